@@ -1,0 +1,53 @@
+import { IntlMessageFormat } from "intl-messageformat";
+import { z } from "zod";
+import { audienceNotices } from "./audiences";
+import { importNotices } from "./imports";
+import { packageNotices } from "./packages";
+import { platformNotices } from "./platform";
+import { reportNotices } from "./reports";
+import { ruleNotices } from "./rules";
+import { tagNotices } from "./tags";
+import type { NoticeText } from "./types";
+import { warehouseNotices } from "./warehouse";
+
+export const noticeTexts = {
+  ...platformNotices,
+  ...warehouseNotices,
+  ...importNotices,
+  ...tagNotices,
+  ...ruleNotices,
+  ...audienceNotices,
+  ...packageNotices,
+  ...reportNotices,
+} as const;
+
+export type NoticeCode = keyof typeof noticeTexts;
+export type NoticeParams = Readonly<Record<string, string | number>>;
+
+/** An error, a warning or a step of a job. The code and parameters let each reader see it in their language. */
+export const noticeSchema = z
+  .object({
+    code: z.string(),
+    message: z.string().describe("The notice in English"),
+    params: z.record(z.string(), z.union([z.string(), z.number()])),
+    node: z.string().optional().describe("The `id` of the rule node it is about, or its path"),
+  })
+  .meta({ id: "Notice" });
+export type Notice = z.infer<typeof noticeSchema>;
+
+function format(text: NoticeText, params: NoticeParams, locale: string): string {
+  const template = locale.startsWith("zh") ? text.zh : text.en;
+  return String(new IntlMessageFormat(template, locale, {}, { ignoreTag: true }).format(params));
+}
+
+export function notice(code: NoticeCode, params: NoticeParams = {}, node?: string): Notice {
+  const message = format(noticeTexts[code], params, "en");
+  return { code, message, params, ...(node === undefined ? {} : { node }) };
+}
+
+/** A stored notice may carry a code that no longer exists; its English text still says what happened. */
+export function translateNotice({ code, params, message }: Notice, locale: string): string {
+  return Object.hasOwn(noticeTexts, code)
+    ? format(noticeTexts[code as NoticeCode], params, locale)
+    : message;
+}

@@ -1,0 +1,3 @@
+import type { NoticeTexts } from "./types";
+
+export const packageNotices = {} as const satisfies NoticeTexts;

@@ -1,0 +1,3 @@
+import type { NoticeTexts } from "./types";
+
+export const reportNotices = {} as const satisfies NoticeTexts;

@@ -1,0 +1,3 @@
+import type { NoticeTexts } from "./types";
+
+export const ruleNotices = {} as const satisfies NoticeTexts;

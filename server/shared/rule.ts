@@ -1,0 +1,141 @@
+import { z } from "zod";
+
+export const RULE_LIMITS = { nodes: 10_000, depth: 100, values: 200_000 } as const;
+
+const valueSchema = z.union([z.string().max(4096), z.number(), z.boolean()]);
+const daysAgoSchema = z.strictObject({ daysAgo: z.int().min(-36_500).max(36_500) });
+const boundSchema = z.union([z.number(), z.string().max(100), daysAgoSchema]);
+const durationSchema = z.string().regex(/^[1-9]\d*[smhd]$/);
+
+const identity = { id: z.string().min(1).max(200).optional() };
+const bounds = {
+  gt: boundSchema.optional(),
+  gte: boundSchema.optional(),
+  lt: boundSchema.optional(),
+  lte: boundSchema.optional(),
+};
+const onTag = {
+  ...identity,
+  tag: z.string().min(1).max(200),
+  dimensions: z.record(z.string(), z.string()).optional(),
+};
+const period = { from: boundSchema.optional(), to: boundSchema.optional() };
+const whereSchema = z.array(
+  z.strictObject({ property: z.string().min(1), in: z.array(valueSchema).optional(), ...bounds }),
+);
+
+/** The nodes with no children. */
+export const conditionSchemas = [
+  z.strictObject({ type: z.literal("all"), ...identity }),
+  z.strictObject({ type: z.literal("tag"), ...onTag, in: z.array(valueSchema) }),
+  z.strictObject({ type: z.literal("range"), ...onTag, ...bounds }),
+  z.strictObject({ type: z.literal("has"), ...onTag }),
+  z.strictObject({ type: z.literal("audience"), ...identity, audience: z.string().min(1).max(200) }),
+  z.strictObject({
+    type: z.literal("event"),
+    ...identity,
+    event: z.string().min(1),
+    where: whereSchema.optional(),
+    measure: z
+      .union([
+        z.literal("count"),
+        z.strictObject({ sum: z.string() }),
+        z.strictObject({ distinct: z.string() }),
+      ])
+      .optional(),
+    ...period,
+    ...bounds,
+  }),
+  z.strictObject({
+    type: z.literal("sequence"),
+    ...identity,
+    steps: z.array(z.strictObject({ event: z.string().min(1), where: whereSchema.optional() })),
+    within: durationSchema,
+    ...period,
+  }),
+] as const;
+
+export type RuleValue = z.infer<typeof valueSchema>;
+export type Bound = z.infer<typeof boundSchema>;
+export type Condition = z.infer<(typeof conditionSchemas)[number]>;
+export type ConditionOf<Type extends Condition["type"]> = Extract<Condition, { type: Type }>;
+export type Operator =
+  | { type: "and"; id?: string; children: RuleNode[] }
+  | { type: "or"; id?: string; children: RuleNode[] }
+  | { type: "atLeast"; id?: string; count: number; children: RuleNode[] }
+  | { type: "except"; id?: string; include: RuleNode; exclude: RuleNode }
+  | { type: "not"; id?: string; child: RuleNode };
+export type RuleNode = Condition | Operator;
+export interface RuleContent {
+  version: 1;
+  root: RuleNode;
+}
+
+const childSchema: z.ZodType<RuleNode, RuleNode> = z.lazy(() => ruleNodeSchema);
+
+export const ruleNodeSchema: z.ZodType<RuleNode, RuleNode> = z
+  .discriminatedUnion("type", [
+    ...conditionSchemas,
+    z.strictObject({ type: z.literal("and"), ...identity, children: z.array(childSchema) }),
+    z.strictObject({ type: z.literal("or"), ...identity, children: z.array(childSchema) }),
+    z.strictObject({
+      type: z.literal("atLeast"),
+      ...identity,
+      count: z.int().min(1),
+      children: z.array(childSchema),
+    }),
+    z.strictObject({
+      type: z.literal("except"),
+      ...identity,
+      include: childSchema,
+      exclude: childSchema,
+    }),
+    z.strictObject({ type: z.literal("not"), ...identity, child: childSchema }),
+  ])
+  .meta({ id: "RuleNode" });
+
+/** The shape alone. Input from outside goes through `parseRule`, which checks limits first and names the node. */
+export const ruleContentSchema = z
+  .strictObject({ version: z.literal(1), root: ruleNodeSchema })
+  .meta({ id: "RuleContent" });
+
+export function childrenOf(node: RuleNode): readonly RuleNode[] {
+  switch (node.type) {
+    case "and":
+    case "or":
+    case "atLeast":
+      return node.children;
+    case "except":
+      return [node.include, node.exclude];
+    case "not":
+      return [node.child];
+    default:
+      return [];
+  }
+}
+
+/** Every node of the tree, parents first. */
+export function nodesOf(root: RuleNode): RuleNode[] {
+  const nodes = [root];
+  for (const node of nodes) {
+    nodes.push(...childrenOf(node));
+  }
+  return nodes;
+}
+
+/** A copy of the tree with each condition replaced. */
+export function mapConditions(node: RuleNode, replace: (condition: Condition) => RuleNode): RuleNode {
+  const map = (child: RuleNode): RuleNode => mapConditions(child, replace);
+  switch (node.type) {
+    case "and":
+    case "or":
+    case "atLeast":
+      return { ...node, children: node.children.map(map) };
+    case "except":
+      return { ...node, include: map(node.include), exclude: map(node.exclude) };
+    case "not":
+      return { ...node, child: map(node.child) };
+    default:
+      return replace(node);
+  }
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+
+export const tagKindSchema = z.enum(["choice", "number", "date", "boolean"]);
+export type TagKind = z.infer<typeof tagKindSchema>;
+
+export const tagSchema = z
+  .object({
+    key: z.string(),
+    name: z.string(),
+    description: z.string(),
+    category: z.string().describe("A path with `/` between levels, or empty"),
+    kind: tagKindSchema,
+    multiple: z.boolean().describe("Whether a user may have several values"),
+    dimensions: z.array(z.string()),
+    users: z.int().describe("Users who have any value"),
+    valueCount: z.int(),
+    source: z.object({ type: z.string(), name: z.string() }),
+    loadedAt: z.iso.datetime(),
+  })
+  .meta({ id: "Tag" });
+export type Tag = z.infer<typeof tagSchema>;
+
+export const tagListSchema = z.object({ tags: z.array(tagSchema), everyone: z.int() });
+
+export const tagEditSchema = z.strictObject({
+  key: z.string(),
+  name: z.string().trim().min(1).max(200).optional(),
+  description: z.string().trim().max(2000).optional(),
+  category: z.string().trim().max(200).optional(),
+});
+export type TagEdit = z.infer<typeof tagEditSchema>;
+
+export const valueQuerySchema = z.strictObject({
+  key: z.string(),
+  search: z.string().max(200).optional().describe("Only values that contain this text"),
+  only: z.array(z.string()).max(1000).optional().describe("Only these values"),
+  limit: z.int().min(1).max(100_000).default(100),
+  offset: z.int().min(0).default(0),
+});
+export type ValueQuery = z.infer<typeof valueQuerySchema>;
+
+/** Choices come most common first; numbers and dates in ascending order. */
+export const valueListSchema = z.object({
+  values: z.array(z.object({ value: z.string(), count: z.int() })),
+  more: z.boolean().describe("Whether there are values past this page"),
+});
+export type ValueList = z.infer<typeof valueListSchema>;
+
+/** Equal-width bins of a number or date tag. `from` is inclusive and `to` exclusive. */
+export const histogramSchema = z.object({
+  min: z.string().nullable(),
+  max: z.string().nullable(),
+  bins: z.array(z.object({ from: z.string(), to: z.string(), count: z.int() })),
+});
+export type Histogram = z.infer<typeof histogramSchema>;
+
+export const identifierTypeSchema = z
+  .object({ key: z.string(), name: z.string(), loaded: z.boolean().describe("Whether any were imported") })
+  .meta({ id: "IdentifierType" });
+export type IdentifierType = z.infer<typeof identifierTypeSchema>;
