@@ -1,0 +1,27 @@
+import shellEn from "../shell/messages/en.json";
+import shellZh from "../shell/messages/zh.json";
+import uiEn from "../ui/messages/en.json";
+import uiZh from "../ui/messages/zh.json";
+import type { Locale } from "./locale";
+
+/** Each feature's texts, under the namespace that `useTranslations` takes. */
+const features = {
+  shell: { en: shellEn, zh: shellZh },
+  ui: { en: uiEn, zh: uiZh },
+};
+
+export type Messages = { [Feature in keyof typeof features]: (typeof features)[Feature]["en"] };
+
+function messagesIn(locale: Locale): Messages {
+  const entries = Object.entries(features).map(([feature, texts]) => [feature, texts[locale]]);
+  return Object.fromEntries(entries);
+}
+
+export const messages: Record<Locale, Messages> = { en: messagesIn("en"), zh: messagesIn("zh") };
+
+declare module "next-intl" {
+  interface AppConfig {
+    Locale: Locale;
+    Messages: Messages;
+  }
+}

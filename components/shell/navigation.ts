@@ -1,0 +1,22 @@
+import {
+  IconChartBar,
+  IconCirclesRelation,
+  IconFileImport,
+  IconHome,
+  IconListCheck,
+  IconPackage,
+  IconSettings,
+  IconTags,
+} from "@tabler/icons-react";
+
+/** `label` is a key under `shell.navigation`. */
+export const navigation = [
+  { href: "/", label: "home", icon: IconHome },
+  { href: "/audiences", label: "audiences", icon: IconCirclesRelation },
+  { href: "/reports", label: "reports", icon: IconChartBar },
+  { href: "/packages", label: "packages", icon: IconPackage },
+  { href: "/tags", label: "tags", icon: IconTags },
+  { href: "/import", label: "import", icon: IconFileImport },
+  { href: "/jobs", label: "jobs", icon: IconListCheck },
+  { href: "/settings", label: "settings", icon: IconSettings },
+] as const;

@@ -1,0 +1,39 @@
+"use client";
+
+import { MantineProvider } from "@mantine/core";
+import { Notifications } from "@mantine/notifications";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { NextIntlClientProvider } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { Locale } from "../i18n/locale";
+import type { Messages } from "../i18n/messages";
+import { createApiClient, createQueryClient, TRPCProvider } from "../ui/trpc";
+import { resolveCssVariables, theme } from "./theme";
+
+interface ProvidersProps {
+  locale: Locale;
+  messages: Messages;
+  children: ReactNode;
+}
+
+export function Providers({ locale, messages, children }: ProvidersProps): ReactNode {
+  const [queryClient] = useState(createQueryClient);
+  const [apiClient] = useState(createApiClient);
+  return (
+    // Times are written by `useFormat` in the reader's zone; next-intl only insists on having one.
+    <NextIntlClientProvider locale={locale} messages={messages} timeZone="UTC">
+      <MantineProvider
+        theme={theme}
+        cssVariablesResolver={resolveCssVariables}
+        defaultColorScheme="auto"
+      >
+        <QueryClientProvider client={queryClient}>
+          <TRPCProvider trpcClient={apiClient} queryClient={queryClient}>
+            <Notifications position="bottom-center" limit={3} />
+            {children}
+          </TRPCProvider>
+        </QueryClientProvider>
+      </MantineProvider>
+    </NextIntlClientProvider>
+  );
+}

@@ -1,0 +1,45 @@
+"use client";
+
+import { Group } from "@mantine/core";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { AccountMenu } from "./account-menu";
+import { Brand } from "./brand";
+import { navigation } from "./navigation";
+import { Preferences } from "./preferences";
+import classes from "./shell.module.css";
+
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const t = useTranslations("shell");
+  const section = `/${usePathname().split("/")[1]}`;
+  return (
+    <>
+      <header className={classes.bar}>
+        <a href="#content" className={`${classes.link} ${classes.skip}`}>
+          {t("skip")}
+        </a>
+        <Brand />
+        <nav className={classes.links} aria-label={t("mainNavigation")}>
+          {navigation.map(({ href, label, icon: Icon }) => (
+            <Link
+              key={href}
+              href={href}
+              className={classes.link}
+              aria-current={href === section ? "page" : undefined}
+            >
+              <Icon size={16} stroke={1.8} aria-hidden />
+              {t(`navigation.${label}`)}
+            </Link>
+          ))}
+        </nav>
+        <Group gap={4} wrap="nowrap">
+          <Preferences />
+          <AccountMenu />
+        </Group>
+      </header>
+      <main id="content">{children}</main>
+    </>
+  );
+}

@@ -1,0 +1,13 @@
+/** @type {import("next").NextConfig} */
+export default {
+  distDir: process.env.CORRAL_WEB_DIR || ".next",
+  agentRules: false,
+  devIndicators: false,
+  poweredByHeader: false,
+  typescript: {
+    // `tsc` checks the types. Next leaves a tsconfig alone when it extends another.
+    ignoreBuildErrors: true,
+    tsconfigPath: "app/tsconfig.json",
+  },
+  experimental: { optimizePackageImports: ["@mantine/core", "@mantine/hooks"] },
+};
