@@ -1,0 +1,317 @@
+-- CreateSchema
+CREATE SCHEMA IF NOT EXISTS "public";
+
+-- CreateTable
+CREATE TABLE "Audience" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "foldedName" TEXT NOT NULL,
+    "description" TEXT NOT NULL DEFAULT '',
+    "version" INTEGER NOT NULL,
+    "rule" JSONB NOT NULL,
+    "ownerId" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Audience_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AudienceVersion" (
+    "audienceId" TEXT NOT NULL,
+    "number" INTEGER NOT NULL,
+    "rule" JSONB NOT NULL,
+    "drawing" JSONB,
+    "count" BIGINT NOT NULL,
+    "authorName" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "AudienceVersion_pkey" PRIMARY KEY ("audienceId","number")
+);
+
+-- CreateTable
+CREATE TABLE "AuditEntry" (
+    "id" BIGSERIAL NOT NULL,
+    "actorId" TEXT NOT NULL,
+    "actorName" TEXT NOT NULL,
+    "actorKind" TEXT NOT NULL,
+    "action" TEXT NOT NULL,
+    "subjectType" TEXT NOT NULL,
+    "subjectId" TEXT NOT NULL,
+    "before" JSONB,
+    "after" JSONB,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "AuditEntry_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Account" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "emailVerified" BOOLEAN NOT NULL DEFAULT false,
+    "image" TEXT,
+    "role" TEXT NOT NULL DEFAULT 'viewer',
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Account_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Session" (
+    "id" TEXT NOT NULL,
+    "token" TEXT NOT NULL,
+    "accountId" TEXT NOT NULL,
+    "ipAddress" TEXT,
+    "userAgent" TEXT,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Session_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Credential" (
+    "id" TEXT NOT NULL,
+    "accountId" TEXT NOT NULL,
+    "providerId" TEXT NOT NULL,
+    "subject" TEXT NOT NULL,
+    "password" TEXT,
+    "accessToken" TEXT,
+    "refreshToken" TEXT,
+    "idToken" TEXT,
+    "accessTokenExpiresAt" TIMESTAMPTZ(3),
+    "refreshTokenExpiresAt" TIMESTAMPTZ(3),
+    "scope" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Credential_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Verification" (
+    "id" TEXT NOT NULL,
+    "identifier" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Verification_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ApiKey" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "prefix" TEXT NOT NULL,
+    "scopes" TEXT[],
+    "creatorId" TEXT NOT NULL,
+    "creatorName" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "lastUsedAt" TIMESTAMPTZ(3),
+    "revokedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "ApiKey_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Job" (
+    "id" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "lane" TEXT NOT NULL,
+    "scope" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "input" JSONB NOT NULL,
+    "actor" JSONB NOT NULL,
+    "state" TEXT NOT NULL DEFAULT 'queued',
+    "attempt" INTEGER NOT NULL DEFAULT 0,
+    "crashes" INTEGER NOT NULL DEFAULT 0,
+    "leaseUntil" TIMESTAMPTZ(3),
+    "progress" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "step" JSONB,
+    "result" JSONB,
+    "error" JSONB,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "startedAt" TIMESTAMPTZ(3),
+    "finishedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Job_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Snapshot" (
+    "versionId" INTEGER NOT NULL,
+    "audienceId" TEXT NOT NULL,
+    "audienceVersion" INTEGER NOT NULL,
+    "members" BIGINT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Snapshot_pkey" PRIMARY KEY ("versionId")
+);
+
+-- CreateTable
+CREATE TABLE "Workspace" (
+    "id" INTEGER NOT NULL DEFAULT 1,
+    "identity" TEXT NOT NULL,
+    "format" INTEGER NOT NULL,
+    "bucketShift" INTEGER NOT NULL,
+    "placement" JSONB NOT NULL,
+    "timeZone" TEXT NOT NULL,
+    "defaultCountry" TEXT,
+    "defaultEncoding" TEXT NOT NULL DEFAULT 'utf-8',
+    "revision" INTEGER NOT NULL DEFAULT 0,
+    "everyoneVersion" INTEGER,
+    "everyoneCount" BIGINT NOT NULL DEFAULT 0,
+    "publishedAt" TIMESTAMPTZ(3),
+    "synthetic" BOOLEAN NOT NULL DEFAULT false,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Workspace_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Tag" (
+    "id" SERIAL NOT NULL,
+    "key" TEXT NOT NULL,
+    "foldedKey" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "description" TEXT NOT NULL DEFAULT '',
+    "category" TEXT NOT NULL DEFAULT '',
+    "kind" TEXT NOT NULL,
+    "multiple" BOOLEAN NOT NULL DEFAULT false,
+    "caseSensitive" BOOLEAN NOT NULL DEFAULT false,
+    "dimensions" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "source" JSONB NOT NULL,
+    "users" BIGINT NOT NULL DEFAULT 0,
+    "valueCount" INTEGER NOT NULL DEFAULT 0,
+    "loadedAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Tag_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "TagLayer" (
+    "tagId" INTEGER NOT NULL,
+    "versionId" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "field" INTEGER NOT NULL,
+    "layout" JSONB NOT NULL,
+    "retiredAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "TagLayer_pkey" PRIMARY KEY ("tagId","versionId")
+);
+
+-- CreateTable
+CREATE TABLE "IdentifierType" (
+    "id" SERIAL NOT NULL,
+    "key" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "form" TEXT NOT NULL,
+
+    CONSTRAINT "IdentifierType_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "IdentifierLayer" (
+    "typeId" INTEGER NOT NULL,
+    "versionId" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "field" INTEGER NOT NULL,
+    "retiredAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "IdentifierLayer_pkey" PRIMARY KEY ("typeId","versionId")
+);
+
+-- CreateTable
+CREATE TABLE "Version" (
+    "id" SERIAL NOT NULL,
+    "purpose" TEXT NOT NULL,
+    "users" BIGINT NOT NULL DEFAULT 0,
+    "keepUntil" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Version_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "CodeBatch" (
+    "firstCode" BIGINT NOT NULL,
+    "size" INTEGER NOT NULL,
+    "state" TEXT NOT NULL,
+    "leaseUntil" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "CodeBatch_pkey" PRIMARY KEY ("firstCode")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Audience_foldedName_key" ON "Audience"("foldedName");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_subjectType_subjectId_idx" ON "AuditEntry"("subjectType", "subjectId");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_createdAt_idx" ON "AuditEntry"("createdAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Account_email_key" ON "Account"("email");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Session_token_key" ON "Session"("token");
+
+-- CreateIndex
+CREATE INDEX "Session_accountId_idx" ON "Session"("accountId");
+
+-- CreateIndex
+CREATE INDEX "Credential_accountId_idx" ON "Credential"("accountId");
+
+-- CreateIndex
+CREATE INDEX "Verification_identifier_idx" ON "Verification"("identifier");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ApiKey_hash_key" ON "ApiKey"("hash");
+
+-- CreateIndex
+CREATE INDEX "Job_state_lane_createdAt_idx" ON "Job"("state", "lane", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "Job_createdAt_idx" ON "Job"("createdAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Tag_foldedKey_key" ON "Tag"("foldedKey");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "IdentifierType_key_key" ON "IdentifierType"("key");
+
+-- CreateIndex
+CREATE INDEX "CodeBatch_state_idx" ON "CodeBatch"("state");
+
+-- AddForeignKey
+ALTER TABLE "AudienceVersion" ADD CONSTRAINT "AudienceVersion_audienceId_fkey" FOREIGN KEY ("audienceId") REFERENCES "Audience"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Session" ADD CONSTRAINT "Session_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Credential" ADD CONSTRAINT "Credential_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_versionId_fkey" FOREIGN KEY ("versionId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "TagLayer" ADD CONSTRAINT "TagLayer_tagId_fkey" FOREIGN KEY ("tagId") REFERENCES "Tag"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "TagLayer" ADD CONSTRAINT "TagLayer_versionId_fkey" FOREIGN KEY ("versionId") REFERENCES "Version"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "IdentifierLayer" ADD CONSTRAINT "IdentifierLayer_typeId_fkey" FOREIGN KEY ("typeId") REFERENCES "IdentifierType"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "IdentifierLayer" ADD CONSTRAINT "IdentifierLayer_versionId_fkey" FOREIGN KEY ("versionId") REFERENCES "Version"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,0 +1,42 @@
+import { existsSync, fsyncSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { PGlite } from "@electric-sql/pglite";
+
+interface NodeFileSystem {
+  stream_ops: { fsync?(stream: { nfd?: number }): number };
+}
+
+/** `-F` turns fsync off, and the default way of flushing the log, fdatasync, is a stub in WebAssembly. */
+const startParams = [
+  ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
+  ...["-c", "wal_sync_method=fsync"],
+];
+
+/** Emscripten's file system answers PostgreSQL's fsync without passing it on to the disk. */
+function passFsyncToDisk(pglite: PGlite): void {
+  const { NODEFS } = pglite.Module.FS.filesystems as unknown as { NODEFS: NodeFileSystem };
+  NODEFS.stream_ops.fsync = ({ nfd }) => {
+    if (nfd !== undefined) {
+      fsyncSync(nfd);
+    }
+    return 0;
+  };
+}
+
+/** Built aside and renamed, so that a first start that is killed leaves no half-made database. */
+async function create(directory: string): Promise<void> {
+  const draft = `${directory}.new`;
+  await rm(draft, { recursive: true, force: true });
+  await (await PGlite.create(draft)).close();
+  await rename(draft, directory);
+}
+
+export async function openPglite(directory: string): Promise<PGlite> {
+  if (!existsSync(directory)) {
+    await create(directory);
+  }
+  const pglite = await PGlite.create(directory, { startParams });
+  passFsyncToDisk(pglite);
+  await pglite.exec("SET TIME ZONE 'UTC'");
+  return pglite;
+}

@@ -1,0 +1,20 @@
+import { Prisma } from "./generated/client";
+
+/** PostgreSQL refuses NUL and halves of surrogate pairs, and people's files hold both. */
+export function toStorableText(text: string): string {
+  return text.replace(/[\0\p{Surrogate}]/gu, "\uFFFD");
+}
+
+function toStorable(_key: string, value: unknown): unknown {
+  if (typeof value === "bigint") {
+    return Number(value);
+  }
+  return typeof value === "string" ? toStorableText(value) : value;
+}
+
+/** A value as a JSON column takes it. Nothing becomes SQL's NULL. */
+export function toJson(value: unknown): Prisma.InputJsonValue | typeof Prisma.DbNull {
+  return value === undefined || value === null
+    ? Prisma.DbNull
+    : JSON.parse(JSON.stringify(value, toStorable));
+}

@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import { PrismaPg } from "@prisma/adapter-pg";
+import pg from "pg";
+import { PrismaPGlite } from "pglite-prisma-adapter";
+import { log } from "../log";
+import type { Settings } from "../settings";
+import { CorralError } from "../shared/errors";
+import { openPglite } from "./embedded";
+import { PrismaClient } from "./generated/client";
+import { migrate, readMigrations } from "./migrate";
+import type { Database } from "./types";
+
+export interface OpenDatabase {
+  db: Database;
+  close(): Promise<void>;
+}
+
+/** Prisma's defaults of a few seconds are too short for a queue of serial transactions. */
+const transactionOptions = { maxWait: 120_000, timeout: 120_000 };
+
+async function openEmbedded(directory: string): Promise<OpenDatabase> {
+  const pglite = await openPglite(directory);
+  try {
+    await migrate(pglite, await readMigrations());
+  } catch (error) {
+    await pglite.close();
+    throw error;
+  }
+  const db = new PrismaClient({ adapter: new PrismaPGlite(pglite), transactionOptions });
+  return {
+    db,
+    async close(): Promise<void> {
+      await db.$disconnect();
+      await pglite.close();
+    },
+  };
+}
+
+async function openPostgres(connectionString: string): Promise<OpenDatabase> {
+  // Prisma sends times without an offset, so the session must read them as UTC.
+  const config = { connectionString, options: "-c TimeZone=UTC" };
+  const client = new pg.Client({ ...config, connectionTimeoutMillis: 15_000 });
+  await client.connect().catch((cause: NodeJS.ErrnoException) => {
+    const reason = cause.message || (cause.code ?? "");
+    throw new CorralError("database.unreachable", { reason }, { cause });
+  });
+  try {
+    await migrate(
+      { query: (sql, values) => client.query(sql, values), exec: (sql) => client.query(sql) },
+      await readMigrations(),
+    );
+  } finally {
+    await client.end();
+  }
+  const adapter = new PrismaPg(config, {
+    onPoolError: (error) => log.warn({ err: error }, "An idle PostgreSQL connection failed"),
+  });
+  const db = new PrismaClient({ adapter, transactionOptions });
+  return { db, close: () => db.$disconnect() };
+}
+
+/** Opens the metadata store and brings its schema up to date. */
+export function openDatabase(
+  settings: Pick<Settings, "dataDirectory" | "databaseUrl">,
+): Promise<OpenDatabase> {
+  return settings.databaseUrl
+    ? openPostgres(settings.databaseUrl)
+    : openEmbedded(join(settings.dataDirectory, "postgres"));
+}

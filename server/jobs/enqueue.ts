@@ -1,0 +1,29 @@
+import type { z } from "zod";
+import { type Actor, requireScope } from "../auth/actor";
+import type { Prisma } from "../db/generated/client";
+import { toStorableText } from "../db/json";
+import type { Transaction } from "../db/types";
+import type { JobDefinition } from "./define";
+
+/** Call `stores.jobs.wake()` after the commit, or the job waits for the runner's next look. */
+export async function enqueueJob<Schema extends z.ZodType>(
+  transaction: Transaction,
+  actor: Actor,
+  { kind, lane, scope }: JobDefinition<Schema>,
+  input: z.input<Schema>,
+  title: string,
+): Promise<{ jobId: string }> {
+  requireScope(actor, scope);
+  const { id } = await transaction.job.create({
+    data: {
+      kind,
+      lane,
+      scope,
+      title: toStorableText(title),
+      input: input as Prisma.InputJsonValue,
+      actor: { ...actor },
+    },
+    select: { id: true },
+  });
+  return { jobId: id };
+}

@@ -1,0 +1,51 @@
+import { z } from "zod";
+
+export const SCOPES = [
+  "tags:read",
+  "tags:write",
+  "imports:write",
+  "audiences:read",
+  "audiences:write",
+  "packages:read",
+  "packages:write",
+  "identifiers:export",
+  "reports:read",
+  "jobs:read",
+  "jobs:write",
+  "keys:write",
+  "workspace:read",
+  "workspace:write",
+  "accounts:write",
+  "audit:read",
+] as const;
+
+export const scopeSchema = z.enum(SCOPES).meta({ id: "Scope" });
+export type Scope = z.infer<typeof scopeSchema>;
+
+const viewer: readonly Scope[] = [
+  "workspace:read",
+  "tags:read",
+  "audiences:read",
+  "reports:read",
+  "jobs:read",
+];
+const marketer: readonly Scope[] = [
+  ...viewer,
+  "audiences:write",
+  "packages:read",
+  "packages:write",
+  "jobs:write",
+];
+const operator: readonly Scope[] = [...marketer, "identifiers:export"];
+
+export const ROLE_SCOPES = { admin: SCOPES, operator, marketer, viewer } as const;
+export type Role = keyof typeof ROLE_SCOPES;
+
+/** A role that this release does not know grants nothing. */
+export function scopesOfRole(role: string): readonly Scope[] {
+  return Object.hasOwn(ROLE_SCOPES, role) ? ROLE_SCOPES[role as Role] : [];
+}
+
+export function knownScopes(names: readonly string[]): Scope[] {
+  return SCOPES.filter((scope) => names.includes(scope));
+}
