@@ -4,17 +4,16 @@ import { Group, Progress, Stack, Text } from "@mantine/core";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useEffectEvent } from "react";
+import { isFinished, type Job } from "@/server/shared/jobs";
 import { ErrorState } from "./states";
-import { type Outputs, useTRPC } from "./trpc";
+import { useTRPC } from "./trpc";
 import { useFormat } from "./use-format";
 import { useNotice } from "./use-notice";
-
-type Job = Outputs["jobs"]["get"];
 
 const POLL_MS = 500;
 
 function hasEnded(job: Job | undefined): boolean {
-  return job !== undefined && job.status !== "queued" && job.status !== "running";
+  return job !== undefined && isFinished(job);
 }
 
 /** Follows a job until it ends. */
@@ -47,15 +46,15 @@ export function JobProgress({ jobId, onEnd }: JobProgressProps): ReactNode {
   }, [endedId]);
 
   if (error) return <ErrorState error={error} onRetry={refetch} />;
-  if (job?.status === "failed") return <ErrorState error={job.error} />;
+  if (job?.state === "failed") return <ErrorState error={job.error} />;
 
-  const status = job?.status ?? "queued";
-  const fraction = status === "succeeded" ? 1 : (job?.progress ?? 0);
+  const state = job?.state ?? "queued";
+  const fraction = state === "succeeded" ? 1 : (job?.progress ?? 0);
   return (
     <Stack gap={6}>
       <Group justify="space-between" wrap="nowrap">
         <Text size="sm" role="status">
-          {status === "running" && job?.step ? text(job.step) : t(status)}
+          {state === "running" && job?.step ? text(job.step) : t(state)}
         </Text>
         <Text size="sm" c="dimmed">
           {format.percent(Math.floor(fraction * 100) / 100)}

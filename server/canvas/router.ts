@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { openAudience } from "../audiences/read";
+import { saveAudience } from "../audiences/save";
+import { parseRule } from "../rules/parse";
+import {
+  audienceDescriptionSchema,
+  audienceNameSchema,
+  audienceReferenceSchema,
+} from "../shared/audiences";
+import { drawingSchema, graphSchema } from "../shared/graph/drawing";
+import { readGraph } from "../shared/graph/read-graph";
+import { requireRule } from "../shared/graph/to-rule";
+import { procedureWith, router } from "../trpc/procedure";
+import { countGraph } from "./count";
+import { countWaterfall } from "./waterfall";
+
+const graphQuerySchema = z.strictObject({ graph: graphSchema, audienceId: z.string().optional() });
+
+const drawnAudienceSchema = z.strictObject({
+  audience: z.string().optional(),
+  expectedVersion: z.int().min(0),
+  name: audienceNameSchema,
+  description: audienceDescriptionSchema,
+  drawing: drawingSchema,
+});
+
+export const canvasRouter = router({
+  open: procedureWith("audiences:read")
+    .input(audienceReferenceSchema)
+    .query(({ ctx, input }) => openAudience(ctx.stores, input.audience)),
+
+  count: procedureWith("audiences:read")
+    .input(graphQuerySchema)
+    .query(({ ctx, input, signal }) => countGraph(ctx.stores, input, signal)),
+
+  waterfall: procedureWith("audiences:read")
+    .input(graphQuerySchema)
+    .query(({ ctx, input, signal }) => countWaterfall(ctx.stores, input, signal)),
+
+  save: procedureWith("audiences:write")
+    .input(drawnAudienceSchema)
+    .mutation(({ ctx, input }) => {
+      const rule = parseRule(requireRule(readGraph(input.drawing)));
+      return saveAudience(ctx.stores, ctx.actor, { ...input, rule });
+    }),
+});

@@ -1,0 +1,23 @@
+import type { Notice } from "./notices";
+
+/** What the server knows about the nodes of one graph, by node ID. */
+export interface GraphCounts {
+  /** A node is missing here when it, or a node that it depends on, has a problem. */
+  counts: Record<string, number>;
+  problems: Record<string, Notice>;
+  warnings: Notice[];
+  everyone: number;
+}
+
+export interface WaterfallStep {
+  /** The node that narrows the audience here. The last step may stand for several. */
+  nodeIds: string[];
+  excluded: boolean;
+  /** Users left after this step and all before it. */
+  remaining: number;
+}
+
+export interface Waterfall {
+  everyone: number;
+  steps: WaterfallStep[];
+}
