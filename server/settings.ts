@@ -42,7 +42,10 @@ function readOrCreateSecret(dataDirectory: string): string {
   const path = join(dataDirectory, "secret");
   if (!existsSync(path)) {
     const draft = `${path}.${randomUUID()}`;
-    writeFileSync(draft, `${randomBytes(32).toString("base64url")}\n`, { mode: 0o600, flush: true });
+    writeFileSync(draft, `${randomBytes(32).toString("base64url")}\n`, {
+      mode: 0o600,
+      flush: true,
+    });
     try {
       // Unlike a rename, a link never replaces the secret of a start that got there first.
       linkSync(draft, path);
@@ -69,7 +72,12 @@ export function readAddress(
 ): Address {
   return {
     host: overrides.host || env.CORRAL_HOST || "127.0.0.1",
-    port: wholeNumber("--port (CORRAL_PORT)", overrides.port ?? (env.CORRAL_PORT || 3000), 0, 65_535),
+    port: wholeNumber(
+      "--port (CORRAL_PORT)",
+      overrides.port ?? (env.CORRAL_PORT || 3000),
+      0,
+      65_535,
+    ),
   };
 }
 

@@ -2,8 +2,8 @@ import { existsSync, fsyncSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { PGlite } from "@electric-sql/pglite";
 
-interface NodeFileSystem {
-  stream_ops: { fsync?(stream: { nfd?: number }): number };
+interface FileOperations {
+  fsync?(stream: { nfd?: number }): number;
 }
 
 /** `-F` turns fsync off, and the default way of flushing the log, fdatasync, is a stub in WebAssembly. */
@@ -14,8 +14,9 @@ const startParams = [
 
 /** Emscripten's file system answers PostgreSQL's fsync without passing it on to the disk. */
 function passFsyncToDisk(pglite: PGlite): void {
-  const { NODEFS } = pglite.Module.FS.filesystems as unknown as { NODEFS: NodeFileSystem };
-  NODEFS.stream_ops.fsync = ({ nfd }) => {
+  // Every file on the mount shares one table of operations.
+  const { node } = pglite.Module.FS.lookupPath("/pglite/data/PG_VERSION", {});
+  (node as unknown as { stream_ops: FileOperations }).stream_ops.fsync = ({ nfd }) => {
     if (nfd !== undefined) {
       fsyncSync(nfd);
     }

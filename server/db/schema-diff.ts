@@ -18,7 +18,9 @@ async function loadSchemaEngine(): Promise<void> {
     await readFile(join(entry, "../schema_engine_bg.wasm")),
     { "./schema_engine_bg.js": bindings as unknown as WebAssembly.ModuleImports },
   );
-  (bindings as unknown as { __wbg_set_wasm(exports: unknown): void }).__wbg_set_wasm(instance.exports);
+  (bindings as unknown as { __wbg_set_wasm(exports: unknown): void }).__wbg_set_wasm(
+    instance.exports,
+  );
   (instance.exports.__wbindgen_start as () => void)();
 }
 

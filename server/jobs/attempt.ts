@@ -94,7 +94,9 @@ class Attempt {
     }
   }
 
-  private async finish<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+  private async finish<Result>(
+    work: (transaction: Transaction) => Promise<Result>,
+  ): Promise<Result> {
     const outcome = await this.stores.db.$transaction(async (transaction) => {
       // First, so that the row stays locked against a cancellation while the work runs.
       const { count } = await transaction.job.updateMany({

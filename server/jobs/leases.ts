@@ -57,7 +57,11 @@ export async function renewLease(db: Database, { id, attempt }: Claim): Promise<
  * Queues again, or at the cap fails, the jobs whose runner has died. An instance that has the
  * database to itself need not wait for leases to run out: what it is not running, nobody is.
  */
-export async function recoverCrashed(db: Database, ownIds: string[], alone: boolean): Promise<void> {
+export async function recoverCrashed(
+  db: Database,
+  ownIds: string[],
+  alone: boolean,
+): Promise<void> {
   const error = JSON.stringify(notice("job.keptCrashing", { times: MAX_CRASHES }));
   await db.$executeRaw`
     UPDATE "Job"

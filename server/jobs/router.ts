@@ -14,24 +14,40 @@ const waitSchema = z
   .describe("Seconds to hold the answer back while the job is unfinished");
 
 export const jobsRouter = router({
-  list: procedureWith("jobs:read", { method: "GET", path: "/jobs", summary: "List jobs, newest first" })
+  list: procedureWith("jobs:read", {
+    method: "GET",
+    path: "/jobs",
+    summary: "List jobs, newest first",
+  })
     .input(jobQuerySchema)
     .output(jobListSchema)
     .query(({ ctx, input }) => listJobs(ctx.stores.db, input)),
 
-  get: procedureWith("jobs:read", { method: "GET", path: "/jobs/{id}", summary: "Read a job, or wait for it" })
+  get: procedureWith("jobs:read", {
+    method: "GET",
+    path: "/jobs/{id}",
+    summary: "Read a job, or wait for it",
+  })
     .input(jobIdSchema.extend({ wait: waitSchema }))
     .output(jobSchema)
     .query(({ ctx, input, signal }) =>
       waitForJob(ctx.stores, input.id, { timeoutMs: input.wait * 1000, signal }),
     ),
 
-  cancel: procedureWith("jobs:write", { method: "POST", path: "/jobs/{id}/cancel", summary: "Cancel a queued or running job" })
+  cancel: procedureWith("jobs:write", {
+    method: "POST",
+    path: "/jobs/{id}/cancel",
+    summary: "Cancel a queued or running job",
+  })
     .input(jobIdSchema)
     .output(jobSchema)
     .mutation(({ ctx, input }) => cancelJob(ctx.stores, ctx.actor, input.id)),
 
-  retry: procedureWith("jobs:write", { method: "POST", path: "/jobs/{id}/retry", summary: "Run a failed or cancelled job again" })
+  retry: procedureWith("jobs:write", {
+    method: "POST",
+    path: "/jobs/{id}/retry",
+    summary: "Run a failed or cancelled job again",
+  })
     .input(jobIdSchema)
     .output(jobSchema)
     .mutation(({ ctx, input }) => retryJob(ctx.stores, ctx.actor, input.id)),

@@ -55,7 +55,10 @@ export function bundleCli() {
     {
       name: "separate-server",
       setup(bundler) {
-        bundler.onResolve({ filter: /^\.\/serve$/ }, () => ({ path: "./serve.js", external: true }));
+        bundler.onResolve({ filter: /^\.\/serve$/ }, () => ({
+          path: "./serve.js",
+          external: true,
+        }));
       },
     },
   ]);
