@@ -69,13 +69,15 @@ class Attempt {
 
   /** Skips a turn rather than overlap, so a slow database is not sent a backlog. */
   private repeat(intervalMs: number, work: () => Promise<void>): () => void {
-    let turn: Promise<void> | undefined;
-    const timer = setInterval(() => {
-      turn ??= work()
-        .catch((error) => log.warn({ err: error, job: this.claim.id }, "Could not update a job"))
-        .finally(() => {
-          turn = undefined;
+    let busy = false;
+    const timer = setInterval(async () => {
+      if (!busy) {
+        busy = true;
+        await work().catch((error) => {
+          log.warn({ err: error, job: this.claim.id }, "Could not update a job");
         });
+        busy = false;
+      }
     }, intervalMs);
     return () => clearInterval(timer);
   }

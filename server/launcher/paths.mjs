@@ -1,7 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 
-export const root = resolve(import.meta.dirname, "../..");
+// Not `import.meta.dirname`: an older Node has to get far enough to be told that it is too old.
+export const root = fileURLToPath(new URL("../..", import.meta.url));
 
 /**
  * Every file under a folder of the package, in a stable order and relative to its root.

@@ -1,18 +1,20 @@
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
-import { root } from "./paths.mjs";
+import { attempt, fail } from "./run.mjs";
+
+/** Corral never runs Prisma's schema engine, but Prisma downloads it unless told of an executable. */
+export const PRISMA_OFFLINE = {
+  PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
+  CHECKPOINT_DISABLE: "1",
+};
 
 /** @returns {void} */
 export function generatePrismaClient() {
-  const prisma = join(root, "node_modules/prisma/build/index.js");
-  execFileSync(process.execPath, [prisma, "generate", "--schema", "prisma/schema", "--no-hints"], {
-    cwd: root,
-    env: {
-      ...process.env,
-      // `generate` never runs the schema engine, but downloads it unless this names an executable.
-      PRISMA_SCHEMA_ENGINE_BINARY: process.execPath,
-      CHECKPOINT_DISABLE: "1",
-    },
-    stdio: ["ignore", "ignore", "inherit"],
-  });
+  const args = [
+    "node_modules/prisma/build/index.js",
+    "generate",
+    "--schema=prisma/schema",
+    "--no-hints",
+  ];
+  if (!attempt(process.execPath, args, PRISMA_OFFLINE)) {
+    fail("The database client could not be generated.");
+  }
 }

@@ -11,6 +11,16 @@ export const platformNotices = {
     en: "The request is not valid: {reason}",
     zh: "请求无效：{reason}",
   },
+  "request.abandoned": {
+    status: 400,
+    en: "The caller went away before the answer was ready.",
+    zh: "调用方在结果返回前已断开。",
+  },
+  "request.unstorableText": {
+    status: 400,
+    en: "The request holds a NUL character, which cannot be stored.",
+    zh: "请求中含有无法存储的 NUL 字符。",
+  },
   "request.notJson": {
     status: 400,
     en: "The request''s body is not valid JSON: {reason}",

@@ -1,0 +1,101 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
+import {
+  type Browser,
+  type BrowserContext,
+  test as base,
+  expect,
+  type Page,
+} from "@playwright/test";
+import { serveCorral, startCorral } from "../../server/testing/bin";
+
+export { expect };
+
+export const ADMIN = {
+  name: "Admin",
+  email: "admin@example.com",
+  password: "a long test password",
+};
+
+type SignedInState = Awaited<ReturnType<BrowserContext["storageState"]>>;
+
+export interface Corral {
+  url: string;
+  /** The one-time link that the admin was created through. */
+  setupLink: string;
+  signedIn: SignedInState;
+  /** Runs a client command against this server, and gives what it printed with `--json`. */
+  // biome-ignore lint/suspicious/noExplicitAny: tests read whatever a command printed
+  cli(...args: string[]): Promise<any>;
+}
+
+interface WorkerFixtures {
+  /**
+   * "sample", the default, is one workspace with the sample data, shared by the specs that use it.
+   * `test.use({ workspace: NAME })` with any other name gets a server of its own, empty.
+   */
+  workspace: string;
+  corral: Corral;
+}
+
+async function createAdmin(browser: Browser, setupLink: string): Promise<SignedInState> {
+  const page = await browser.newPage({ locale: "en-US" });
+  await page.goto(setupLink);
+  await page.getByLabel("Your name").fill(ADMIN.name);
+  await page.getByLabel("E-mail").fill(ADMIN.email);
+  await page.getByLabel(/^Password/).fill(ADMIN.password);
+  await page.getByRole("button", { name: "Create the admin account" }).click();
+  await page.waitForURL(new URL("/", setupLink).href);
+  const state = await page.context().storageState();
+  await page.close();
+  return state;
+}
+
+/** Pages open on a real built server, signed in as its admin. An uncaught error fails the test. */
+export const test = base.extend<object, WorkerFixtures>({
+  workspace: ["sample", { option: true, scope: "worker" }],
+
+  corral: [
+    async ({ browser, workspace }, use) => {
+      const data = await mkdtemp(join(tmpdir(), "corral-e2e-"));
+      const server = await serveCorral(data, workspace === "sample" ? ["--demo"] : []);
+      try {
+        const setupLink = server.setupLink as string;
+        await use({
+          url: server.url,
+          setupLink,
+          signedIn: await createAdmin(browser, setupLink),
+          async cli(...args) {
+            const { code, stdout, stderr } = await startCorral(["--data", data, "--json", ...args])
+              .ended;
+            expect(code, stderr).toBe(0);
+            return JSON.parse(stdout);
+          },
+        });
+      } finally {
+        const { stderr } = await server.stop();
+        await rm(data, { recursive: true, force: true });
+        expect(stderr).not.toContain('"level":"error"');
+      }
+    },
+    { scope: "worker", timeout: 600_000 },
+  ],
+
+  baseURL: ({ corral }, use) => use(corral.url),
+  storageState: ({ corral }, use) => use(corral.signedIn),
+
+  page: async ({ page }, use) => {
+    const errors: Error[] = [];
+    page.on("pageerror", (error) => errors.push(error));
+    await use(page);
+    expect(errors).toEqual([]);
+  },
+});
+
+export async function expectAccessible(page: Page): Promise<void> {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+}

@@ -1,0 +1,28 @@
+import { defineConfig } from "@playwright/test";
+import { findChromium } from "./server/launcher/browser.mjs";
+
+const DATA_SPECS = "**/*.data.spec.ts";
+
+export default defineConfig({
+  testDir: "e2e",
+  // Each worker runs a server, a ClickHouse and a browser.
+  workers: 1,
+  forbidOnly: true,
+  timeout: 180_000,
+  expect: { timeout: 30_000 },
+  reporter: "list",
+  projects: [
+    { name: "main", testIgnore: DATA_SPECS },
+    { name: "data", testMatch: DATA_SPECS },
+  ],
+  use: {
+    locale: "en-US",
+    viewport: { width: 1440, height: 900 },
+    actionTimeout: 30_000,
+    screenshot: "only-on-failure",
+    launchOptions: {
+      executablePath: findChromium(),
+      args: ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+    },
+  },
+});

@@ -1,0 +1,125 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import type { ImportResult, UserImport } from "../../shared/imports";
+import type { TagKind } from "../../shared/tags";
+import { CommandError } from "../errors";
+import { followJob } from "../follow-job";
+import { collect, openSession } from "../session";
+import { formatCount, table } from "../terminal";
+import { checkWritable, saveToFile, uploadFile } from "../transfer";
+
+const KINDS: readonly TagKind[] = ["choice", "number", "date", "boolean"];
+const DELIMITERS: Record<string, UserImport["delimiter"]> = {
+  ",": ",",
+  ";": ";",
+  "|": "|",
+  "\t": "\t",
+  "\\t": "\t",
+  tab: "\t",
+};
+
+interface Options extends Partial<Omit<UserImport, "uploadId" | "identifiers" | "kinds">> {
+  identifier?: UserImport["identifiers"];
+  kind?: UserImport["kinds"];
+  rejected?: string;
+}
+
+/** A column's name may hold `=`, so the split is made on the other side's terms. */
+function parseIdentifier(
+  text: string,
+  earlier?: UserImport["identifiers"],
+): UserImport["identifiers"] {
+  const [, type, column] = text.match(/^([^=]+)=(.+)$/s) ?? [];
+  if (!type || !column) {
+    throw new InvalidArgumentError("Write it as TYPE=COLUMN, such as email=Mail.");
+  }
+  return collect({ type, column }, earlier);
+}
+
+function parseKind(text: string, earlier?: UserImport["kinds"]): UserImport["kinds"] {
+  const [, column, given] = text.match(/^(.+)=([^=]+)$/s) ?? [];
+  const kind = KINDS.find((known) => known === given);
+  if (!column || !kind) {
+    throw new InvalidArgumentError(`Write it as COLUMN=KIND, with one of ${KINDS.join(", ")}.`);
+  }
+  return collect({ column, kind }, earlier);
+}
+
+function parseDelimiter(text: string): UserImport["delimiter"] {
+  if (!Object.hasOwn(DELIMITERS, text)) {
+    throw new InvalidArgumentError("Use a comma, a semicolon, a vertical bar or the word tab.");
+  }
+  return DELIMITERS[text];
+}
+
+function describe(result: ImportResult, rejectedFile: string | undefined): string[] {
+  const lines = [
+    `Rows: ${formatCount(result.rows)}`,
+    `Users: ${formatCount(result.users)} (${formatCount(result.newUsers)} new)`,
+    `Rejected rows: ${formatCount(result.rejected)}`,
+  ];
+  if (result.rejected > 0) {
+    lines.push(
+      rejectedFile
+        ? `They are listed with their reasons in ${rejectedFile}.`
+        : "Download them with their reasons from the Jobs page, or import with --rejected FILE.",
+    );
+  }
+  const tags = table(result.tags, [
+    { heading: "TAG", cell: ({ key }) => key },
+    { heading: "KIND", cell: ({ kind }) => kind },
+    { heading: "CHANGE", cell: ({ created }) => (created ? "created" : "updated") },
+  ]);
+  return result.tags.length > 0 ? [...lines, "", ...tags] : lines;
+}
+
+async function importUsers(file: string, options: Options, command: Command): Promise<void> {
+  const { identifier, kind, rejected, ...choices } = options;
+  if (choices.id === undefined && !choices.rowIds) {
+    throw new CommandError(
+      "Name the column of user IDs with --id, or number the rows with --row-ids.",
+    );
+  }
+  if (rejected) {
+    await checkWritable(rejected);
+  }
+  const { api, report } = openSession(command);
+  const upload = await uploadFile(api, file);
+  const { jobId } = await api.post<{ jobId: string }>("/imports/users", {
+    ...choices,
+    uploadId: upload.id,
+    identifiers: identifier,
+    kinds: kind,
+  });
+  const result = await followJob<ImportResult>(api, jobId);
+  if (rejected) {
+    await saveToFile(await api.open("GET", `/imports/${jobId}/rejected`), rejected);
+  }
+  report({ ...result, jobId }, () => describe(result, rejected));
+}
+
+export const importUsersCommand: Command = new Command("users")
+  .description("import a table with one user a row; each other column becomes a tag")
+  .argument("<file>", "a CSV or TSV file, or - for stdin")
+  .option("--id <column>", "the column of user IDs")
+  .addOption(new Option("--row-ids", "number the rows from 1 instead").conflicts("id"))
+  .option("--identifier <type=column>", "a column of identifiers (repeatable)", parseIdentifier)
+  .option("--kind <column=kind>", `one of ${KINDS.join(", ")} (repeatable)`, parseKind)
+  .option("--multi <column>", "a column with several values a cell (repeatable)", collect)
+  .option("--multi-separator <text>", "what stands between those values (default: |)")
+  .option(
+    "--case-sensitive <column>",
+    "a new tag whose values differ by case (repeatable)",
+    collect,
+  )
+  .option("--skip <column>", "a column to leave out (repeatable)", collect)
+  .option("--replace", "also clear the file's tags for everyone who is not in it")
+  .option("--encoding <name>", "such as gb18030 or windows-1252 (default: the workspace's)")
+  .option("--delimiter <character>", ", ; | or tab (default: from the file)", parseDelimiter)
+  .option("--columns <a,b,c>", "column names, for a file with no header", (text) => text.split(","))
+  .addOption(new Option("--date-order <order>", "how to read 03/04/2024").choices(["dmy", "mdy"]))
+  .addOption(new Option("--decimal-mark <mark>", "how to read 1,234").choices([".", ","]))
+  .option("--country <code>", "for phone numbers without a country code, such as CN", (text) =>
+    text.toUpperCase(),
+  )
+  .option("--rejected <file>", "write the rejected rows, with their reasons, to this CSV file")
+  .action(importUsers);

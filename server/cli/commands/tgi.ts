@@ -1,0 +1,59 @@
+import { Command } from "commander";
+import type { TgiQuery, TgiReport, TgiRow } from "../../shared/reports";
+import { collect, openSession } from "../session";
+import { type Column, formatCount, table } from "../terminal";
+
+function index(value: number | null): string {
+  return value === null ? "–" : value.toFixed(1);
+}
+
+function percent(share: number | null): string {
+  return share === null ? "–" : `${(share * 100).toFixed(1)}%`;
+}
+
+const COLUMNS: Column<TgiRow>[] = [
+  { heading: "TAG", cell: ({ tag }) => tag },
+  { heading: "VALUE", cell: ({ value }) => value },
+  { heading: "USERS", cell: ({ count }) => formatCount(count), numeric: true },
+  { heading: "SHARE", cell: ({ share }) => percent(share), numeric: true },
+  { heading: "BASELINE", cell: ({ baselineShare }) => percent(baselineShare), numeric: true },
+  { heading: "TGI", cell: ({ tgi }) => index(tgi), numeric: true },
+  { heading: "95% LOW", cell: ({ low }) => index(low), numeric: true },
+  { heading: "HIGH", cell: ({ high }) => index(high), numeric: true },
+];
+
+function describe({ audiences, baseline, rows }: TgiReport): string[] {
+  const against = `${baseline.name ?? "everyone"} (${formatCount(baseline.count)})`;
+  return audiences
+    .flatMap(({ id, name, count }) => [
+      "",
+      `${name} (${formatCount(count)}) against ${against}`,
+      ...table(
+        rows.filter((row) => row.audienceId === id),
+        COLUMNS,
+      ),
+    ])
+    .slice(1);
+}
+
+export const tgiCommand: Command = new Command("tgi")
+  .description("show what sets audiences apart from a baseline")
+  .argument("<audiences...>", "names or IDs")
+  .option("--baseline <audience>", "what to compare with (default: everyone)")
+  .option(
+    "--tag <key>",
+    "every value of this tag, instead of the most distinctive (repeatable)",
+    collect,
+  )
+  .action(
+    async (
+      audiences: string[],
+      options: { baseline?: string; tag?: string[] },
+      command: Command,
+    ) => {
+      const { api, report } = openSession(command);
+      const query: TgiQuery = { audiences, baseline: options.baseline, tags: options.tag };
+      const result = await api.post<TgiReport>("/tgi", query);
+      report(result, () => describe(result));
+    },
+  );

@@ -1,0 +1,79 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
+import { Hono } from "hono";
+import { createAuthenticator } from "../auth/authenticate";
+import { createSignIn } from "../auth/sign-in";
+import { CorralError } from "../shared/errors";
+import type { Stores } from "../stores";
+import { describeFailure } from "../trpc/failure";
+import type { Context } from "../trpc/procedure";
+import { appRouter } from "../trpc/root";
+import { createAuthRoutes } from "./auth-routes";
+import { withBoundedBody } from "./body";
+import type { RequestHandler } from "./listen";
+import { guardPages } from "./page-guard";
+import { problemResponse } from "./problem";
+import { createRestApi } from "./rest";
+
+const API_PATH = /^\/(api|p|v1)(\/|\?|$)/;
+
+interface AppOptions {
+  localKey?: string;
+  /** Without it, only the API is served. */
+  pages?: RequestHandler;
+}
+
+export function createApp(stores: Stores, { localKey, pages }: AppOptions = {}): RequestHandler {
+  const { db, settings } = stores;
+  const signIn = createSignIn(db, settings);
+  const authenticator = createAuthenticator({ db, settings, signIn, localKey });
+
+  async function contextOf(request: Request): Promise<Context> {
+    const actor = await authenticator.authenticate(request);
+    return { stores, actor, forgetCredentials: authenticator.forget };
+  }
+
+  async function answerTrpc(request: Request): Promise<Response> {
+    // Nothing is read for a stranger, but tRPC must be the one to refuse, in its own format.
+    const admitted = contextOf(request).then(async (context) => ({
+      context,
+      request: await withBoundedBody(request),
+    }));
+    return fetchRequestHandler({
+      endpoint: "/api/trpc",
+      router: appRouter,
+      req: (await admitted.catch(() => ({ request }))).request,
+      createContext: async () => (await admitted).context,
+      allowMethodOverride: true,
+      allowBatching: false,
+    });
+  }
+
+  const app = new Hono<{ Bindings: HttpBindings }>();
+  app.get("/api/health", () => Response.json({ status: "ok" }));
+  app.route("/api", createAuthRoutes(db, signIn, authenticator));
+  app.on(["GET", "POST"], "/api/trpc/*", ({ req }) => answerTrpc(req.raw));
+  app.route("/api/v1", createRestApi(contextOf));
+  app.notFound(({ req }) =>
+    problemResponse(new CorralError("request.noRoute", { path: req.path })),
+  );
+  app.onError((error, { req }) =>
+    problemResponse(
+      req.raw.signal.aborted ? new CorralError("request.abandoned") : describeFailure(error),
+    ),
+  );
+
+  // Next shares this process, and expects the real Request and Response.
+  const answerApi = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+  const answerPage = pages && guardPages(authenticator, pages);
+
+  return (request: IncomingMessage, response: ServerResponse) => {
+    response.setHeader("x-content-type-options", "nosniff");
+    if (answerPage && !API_PATH.test(request.url ?? "")) {
+      return answerPage(request, response);
+    }
+    response.setHeader("cache-control", "no-store");
+    return answerApi(request, response);
+  };
+}

@@ -1,0 +1,53 @@
+import { Hono } from "hono";
+import { requireScope } from "../auth/actor";
+import { CorralError } from "../shared/errors";
+import type { Context } from "../trpc/procedure";
+import { describeApi } from "./openapi";
+import { listOperations } from "./operations";
+import { problemResponse } from "./problem";
+
+function honoPath(path: string): string {
+  return path.replace(/\{(\w+)\}/g, ":$1");
+}
+
+/** /api/v1. A caller is known, and has the scope, before any of the body is read. */
+export function createRestApi(contextOf: (request: Request) => Promise<Context>): Hono {
+  const api = new Hono();
+  // The first match wins, so /a/b has to come before /a/{name}.
+  const operations = listOperations().sort(
+    (a, b) => Number(a.path > b.path) - Number(a.path < b.path),
+  );
+  const description = describeApi(operations);
+
+  api.get("/openapi.json", () => Response.json(description));
+
+  for (const operation of operations) {
+    api.on(operation.method, honoPath(operation.path), async ({ req }) => {
+      const context = await contextOf(req.raw);
+      requireScope(context.actor, operation.scope);
+      return operation.handle(context, req.raw, req.param());
+    });
+  }
+
+  for (const path of new Set(operations.map((operation) => operation.path))) {
+    const allowed = operations
+      .flatMap((other) => (other.path === path ? other.method : []))
+      .join(", ");
+    api.all(honoPath(path), async ({ req }) => {
+      await contextOf(req.raw);
+      const error = new CorralError("request.wrongMethod", {
+        path: req.path,
+        method: req.method,
+        allowed,
+      });
+      return problemResponse(error, { allow: allowed });
+    });
+  }
+
+  api.all("*", async ({ req }) => {
+    await contextOf(req.raw);
+    throw new CorralError("request.noRoute", { path: req.path });
+  });
+
+  return api;
+}

@@ -1,0 +1,3 @@
+import type { StreamRoute } from "./stream-route";
+
+export const streamRoutes: readonly StreamRoute[] = [];

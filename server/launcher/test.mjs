@@ -1,0 +1,49 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { installBrowser } from "./browser.mjs";
+import { checkNodeVersion } from "./preflight.mjs";
+import { pagesStep, prepare, serverSteps } from "./prepare.mjs";
+import { attempt, fail } from "./run.mjs";
+
+/**
+ * @param {string} tool
+ * @param {string[]} args
+ * @returns {void}
+ */
+function check(tool, ...args) {
+  console.error(`\n> ${tool} ${args.join(" ")}`);
+  if (!attempt(`node_modules/.bin/${tool}`, args)) {
+    fail(`${tool} failed.`);
+  }
+}
+
+checkNodeVersion();
+
+const onRealData = process.argv.includes("--data");
+if (onRealData) {
+  const folder = process.env.CORRAL_TEST_DATA;
+  if (!folder || !existsSync(folder)) {
+    fail("Set CORRAL_TEST_DATA to the folder that holds the public data sets.");
+  }
+  process.env.CORRAL_TEST_DATA = resolve(folder);
+}
+
+// The tests start stores and servers of their own, and must never reach a configured workspace.
+for (const name of Object.keys(process.env)) {
+  if (/^(CORRAL_(?!TEST_DATA|WEB_DIR|LOG_LEVEL)|CLICKHOUSE_|DATABASE_URL$|NODE_ENV$)/.test(name)) {
+    delete process.env[name];
+  }
+}
+
+await prepare([...serverSteps, pagesStep]);
+installBrowser();
+
+if (onRealData) {
+  check("vitest", "run", "--mode=data");
+  check("playwright", "test", "--project=data");
+} else {
+  check("biome", "check", "--error-on-warnings");
+  check("tsc");
+  check("vitest", "run");
+  check("playwright", "test", "--project=main");
+}

@@ -1,0 +1,69 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { packageRoot } from "../package-root";
+
+export interface Outcome {
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+export interface Running {
+  child: ChildProcessWithoutNullStreams;
+  /** What it has printed so far. */
+  output: Omit<Outcome, "code">;
+  ended: Promise<Outcome>;
+}
+
+/** Starts the real `corral` bin, with none of the caller's own Corral settings. */
+export function startCorral(args: string[], env: Record<string, string> = {}): Running {
+  const inherited = Object.entries(process.env).filter(
+    ([name]) => !/^(CORRAL_(?!WEB_DIR)|CLICKHOUSE_|DATABASE_URL$|NODE_ENV$|TEST$)/.test(name),
+  );
+  const child = spawn(
+    process.execPath,
+    [join(packageRoot, "server/launcher/corral.mjs"), ...args],
+    {
+      env: { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv,
+    },
+  );
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      output[name] += text;
+    });
+  }
+  return { child, output, ended: once(child, "close").then(([code]) => ({ code, ...output })) };
+}
+
+export interface Served extends Running {
+  url: string;
+  setupLink?: string;
+  stop(signal?: NodeJS.Signals): Promise<Outcome>;
+}
+
+/** `corral serve` on a free port, once it has said that it is ready. */
+export async function serveCorral(
+  dataDirectory: string,
+  args: string[] = [],
+  env: Record<string, string> = {},
+): Promise<Served> {
+  const running = startCorral(["serve", "--data", dataDirectory, "--port", "0", ...args], env);
+  const url = await new Promise<string>((resolve, reject) => {
+    running.child.stdout.on("data", () => {
+      const found = running.output.stdout.match(/ready at (\S+)\n/)?.[1];
+      if (found) resolve(found);
+    });
+    running.ended.then(({ stderr }) => reject(new Error(`The server did not start:\n${stderr}`)));
+  });
+  return {
+    ...running,
+    url,
+    setupLink: running.output.stdout.match(/\S+\/setup\?\S+/)?.[0],
+    stop(signal = "SIGTERM") {
+      running.child.kill(signal);
+      return running.ended;
+    },
+  };
+}
