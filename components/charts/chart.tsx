@@ -43,7 +43,9 @@ export function Chart({ option, height, label }: ChartProps): ReactNode {
   const [chart, setChart] = useState<EChartsType>();
 
   useEffect(() => {
-    if (!container.current) return;
+    if (!container.current) {
+      return;
+    }
     const created = init(container.current, chartTheme(scheme), { renderer: "svg" });
     const observer = new ResizeObserver(() => created.resize());
     observer.observe(container.current);
@@ -55,8 +57,9 @@ export function Chart({ option, height, label }: ChartProps): ReactNode {
   }, [scheme]);
 
   useEffect(() => {
-    if (chart && !chart.isDisposed())
+    if (chart && !chart.isDisposed()) {
       chart.setOption({ animation: false, ...option }, { notMerge: true });
+    }
   }, [chart, option]);
 
   return <div ref={container} role="img" aria-label={label} style={{ height, minWidth: 0 }} />;

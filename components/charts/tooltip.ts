@@ -24,7 +24,9 @@ export function tooltipContent(title: string, lines: readonly TooltipLine[]): HT
   content.append(element(title, { fontWeight: "600", marginBottom: "2px" }));
   for (const { label, value, color } of lines) {
     const row = element("", { display: "flex", gap: "6px", alignItems: "baseline" });
-    if (color) row.append(element("●", { color }));
+    if (color) {
+      row.append(element("●", { color }));
+    }
     row.append(
       element(label, { flex: "1" }),
       element(value, { fontWeight: "600", marginLeft: "12px", whiteSpace: "nowrap" }),

@@ -11,7 +11,9 @@ export function chooseLocale(chosen: string | undefined, acceptLanguage: string 
   const wanted = [chosen, ...(acceptLanguage ?? "").split(",")];
   for (const language of wanted) {
     const locale = LOCALES.find((known) => language?.trim().toLowerCase().startsWith(known));
-    if (locale) return locale;
+    if (locale) {
+      return locale;
+    }
   }
   return "en";
 }

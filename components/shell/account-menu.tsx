@@ -17,8 +17,11 @@ export function AccountMenu(): ReactNode {
       () => false,
     );
     // A full page load also drops everything that was cached for this account.
-    if (signedOut) window.location.assign("/sign-in");
-    else notifications.show({ color: "red", message: t("signOutFailed") });
+    if (signedOut) {
+      window.location.assign("/sign-in");
+    } else {
+      notifications.show({ color: "red", message: t("signOutFailed") });
+    }
   }
 
   return (

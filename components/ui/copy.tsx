@@ -8,7 +8,9 @@ import { type ReactNode, useState } from "react";
 
 /** `navigator.clipboard` is missing on plain HTTP, where a self-hosted server often lives. */
 async function copyText(text: string): Promise<void> {
-  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  if (navigator.clipboard) {
+    return navigator.clipboard.writeText(text);
+  }
   const fill = (event: ClipboardEvent): void => {
     event.clipboardData?.setData("text/plain", text);
     event.preventDefault();

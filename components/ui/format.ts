@@ -42,8 +42,12 @@ export function createFormat(locale: string): Format {
   }
 
   function percent(fraction: number): string {
-    if (fraction > 0 && fraction < 0.001) return `<${percentage.format(0.001)}`;
-    if (fraction > 0.999 && fraction < 1) return `>${percentage.format(0.999)}`;
+    if (fraction > 0 && fraction < 0.001) {
+      return `<${percentage.format(0.001)}`;
+    }
+    if (fraction > 0.999 && fraction < 1) {
+      return `>${percentage.format(0.999)}`;
+    }
     return percentage.format(fraction);
   }
 

@@ -42,11 +42,17 @@ export function JobProgress({ jobId, onEnd }: JobProgressProps): ReactNode {
   const endedId = hasEnded(job) ? jobId : undefined;
   const announceEnd = useEffectEvent(() => job && onEnd?.(job));
   useEffect(() => {
-    if (endedId) announceEnd();
+    if (endedId) {
+      announceEnd();
+    }
   }, [endedId]);
 
-  if (error) return <ErrorState error={error} onRetry={refetch} />;
-  if (job?.state === "failed") return <ErrorState error={job.error} />;
+  if (error) {
+    return <ErrorState error={error} onRetry={refetch} />;
+  }
+  if (job?.state === "failed") {
+    return <ErrorState error={job.error} />;
+  }
 
   const state = job?.state ?? "queued";
   const fraction = state === "succeeded" ? 1 : (job?.progress ?? 0);

@@ -59,7 +59,9 @@ export function ErrorState({ error, onRetry }: { error: unknown; onRetry?(): voi
 
 export function Warnings({ notices }: { notices: readonly Notice[] }): ReactNode {
   const { text } = useNotice();
-  if (notices.length === 0) return null;
+  if (notices.length === 0) {
+    return null;
+  }
   return (
     <Alert color="yellow" icon={<IconAlertTriangle />} role="status">
       {[...new Set(notices.map(text))].map((line) => (
@@ -79,7 +81,11 @@ interface QueryStateProps<Data> {
 
 /** A query's data, or its loading or error state. */
 export function QueryState<Data>({ query, loading, children }: QueryStateProps<Data>): ReactNode {
-  if (query.error) return <ErrorState error={query.error} onRetry={query.refetch} />;
-  if (query.data === undefined) return loading ?? <LoadingState />;
+  if (query.error) {
+    return <ErrorState error={query.error} onRetry={query.refetch} />;
+  }
+  if (query.data === undefined) {
+    return loading ?? <LoadingState />;
+  }
   return children(query.data);
 }

@@ -26,8 +26,12 @@ export function useNotice(): NoticeReader {
     const text = (notice: Notice): string => translateNotice(notice, locale);
     const errorText = (error: unknown): string => {
       const notice = noticeOf(error);
-      if (notice) return text(notice);
-      if (isTRPCClientError(error) && !error.data) return t("unreachable");
+      if (notice) {
+        return text(notice);
+      }
+      if (isTRPCClientError(error) && !error.data) {
+        return t("unreachable");
+      }
       return error instanceof Error ? error.message : t("failed");
     };
     const closeButtonProps = { "aria-label": t("close") };

@@ -45,7 +45,9 @@ async function countNow(
   try {
     return { count: (await estimateRule(stores, rule, signal)).count, problem: null };
   } catch (error) {
-    if (!isCorralError(error)) throw error;
+    if (!isCorralError(error)) {
+      throw error;
+    }
     return { count: null, problem: error.notice };
   }
 }
@@ -73,7 +75,9 @@ export async function openAudience(
     (await stores.db.audienceVersion.findUnique({
       where: { audienceId_number: { audienceId: id, number: summary.version } },
     }));
-  if (!summary || !stored) throw new CorralError("audience.notFound", { audience });
+  if (!summary || !stored) {
+    throw new CorralError("audience.notFound", { audience });
+  }
   return {
     ...summary,
     rule: stored.rule as unknown as RuleContent,

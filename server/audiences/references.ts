@@ -6,7 +6,9 @@ export type KnownAudience = NonNullable<ReturnType<Catalog["findAudience"]>>;
 
 export function requireAudience(catalog: Catalog, audience: string): KnownAudience {
   const found = catalog.findAudience(audience);
-  if (!found) throw new CorralError("audience.notFound", { audience });
+  if (!found) {
+    throw new CorralError("audience.notFound", { audience });
+  }
   return found;
 }
 

@@ -38,17 +38,24 @@ function planSave(catalog: Catalog, draft: AudienceDraft): Plan {
   const chosen =
     draft.audience === undefined ? undefined : requireAudience(catalog, draft.audience);
   const name = draft.name ?? chosen?.name;
-  if (name === undefined) throw new Error("A draft needs a name or an audience");
+  if (name === undefined) {
+    throw new Error("A draft needs a name or an audience");
+  }
   // Audiences are looked up by name or ID, so the two must never be confused.
-  if (z.guid().safeParse(name).success) throw new CorralError("audience.nameLikeId", { name });
+  if (z.guid().safeParse(name).success) {
+    throw new CorralError("audience.nameLikeId", { name });
+  }
 
   const namesake = catalog.findAudience(name);
   const taken = chosen ? namesake?.id !== chosen.id : draft.expectedVersion === 0;
-  if (namesake && taken) throw new CorralError("audience.nameTaken", { name: namesake.name });
+  if (namesake && taken) {
+    throw new CorralError("audience.nameTaken", { name: namesake.name });
+  }
 
   const existing = chosen ?? namesake;
-  if (!existing && draft.expectedVersion)
+  if (!existing && draft.expectedVersion) {
     throw new CorralError("audience.notFound", { audience: name });
+  }
   return {
     existing,
     name: chosen ? name : (existing?.name ?? name),

@@ -23,7 +23,9 @@ export function checkGraph(catalog: Catalog, { graph, audienceId }: GraphQuery):
           checkRule(catalog, { version: 1, root: condition }, { savingAudienceId: audienceId });
           return undefined;
         } catch (error) {
-          if (!isCorralError(error)) throw error;
+          if (!isCorralError(error)) {
+            throw error;
+          }
           return error.notice;
         }
       },

@@ -51,7 +51,9 @@ export async function countGraph(
   for (const [id, { root }] of reading.rules) {
     // A node that passes its input on, as the result does, has that input's rule and count.
     const count = nodes[root.id ?? id];
-    if (count !== undefined) counts[id] = count;
+    if (count !== undefined) {
+      counts[id] = count;
+    }
   }
   return { counts, problems: Object.fromEntries(reading.problems), warnings, everyone };
 }

@@ -22,7 +22,9 @@ function filtersOf(node: RuleNode, excluded: boolean): Filter[] {
   if (node.type === "except" && !excluded) {
     return [...filtersOf(node.include, false), ...filtersOf(node.exclude, true)];
   }
-  if (node.type === "not") return filtersOf(node.child, !excluded);
+  if (node.type === "not") {
+    return filtersOf(node.child, !excluded);
+  }
   return [{ node, excluded }];
 }
 
@@ -42,7 +44,9 @@ export async function countWaterfall(
   const reading = checkGraph(await stores.catalog.read(), query);
   const filters = filtersOf(reading.rules.get(RESULT_ID)?.root ?? requireRule(reading).root, false);
   const groups = filters.slice(0, MOST_STEPS - 1).map((filter) => [filter]);
-  if (filters.length >= MOST_STEPS) groups.push(filters.slice(MOST_STEPS - 1));
+  if (filters.length >= MOST_STEPS) {
+    groups.push(filters.slice(MOST_STEPS - 1));
+  }
 
   const roots = groups.map((_, step) => applied(groups.slice(0, step + 1).flat()));
   const { counts, everyone } = await estimateNodes(stores, roots, signal);

@@ -61,25 +61,38 @@ export function edgeId({ source, target, excluded }: GraphEdge): string {
 /** Faults that no edit on the canvas can make. Those that a person can make are named by `readGraph`. */
 function findDamage({ nodes, edges }: Graph): string | undefined {
   const contents = new Map(nodes.map(({ id, content }) => [id, content]));
-  if (contents.size < nodes.length) return "Two nodes have the same id";
-  if (!contents.has(RESULT_ID)) return "There is no result node";
+  if (contents.size < nodes.length) {
+    return "Two nodes have the same id";
+  }
+  if (!contents.has(RESULT_ID)) {
+    return "There is no result node";
+  }
   if (nodes.some(({ id, content }) => (id === RESULT_ID) !== (content.type === "result"))) {
     return `The result node, and no other, has the id "${RESULT_ID}"`;
   }
-  if (new Set(edges.map(edgeId)).size < edges.length) return "An edge is repeated";
+  if (new Set(edges.map(edgeId)).size < edges.length) {
+    return "An edge is repeated";
+  }
   for (const edge of edges) {
     const target = contents.get(edge.target);
-    if (!target || !contents.has(edge.source)) return `Edge ${edgeId(edge)} has a missing end`;
-    if (edge.source === RESULT_ID || isCondition(target))
+    if (!target || !contents.has(edge.source)) {
+      return `Edge ${edgeId(edge)} has a missing end`;
+    }
+    if (edge.source === RESULT_ID || isCondition(target)) {
       return `Edge ${edgeId(edge)} runs backwards`;
-    if (edge.excluded && target.type !== "except") return `Edge ${edgeId(edge)} cannot be excluded`;
+    }
+    if (edge.excluded && target.type !== "except") {
+      return `Edge ${edgeId(edge)} cannot be excluded`;
+    }
   }
   return undefined;
 }
 
 function refuseDamage(graph: Graph, context: z.RefinementCtx): void {
   const message = findDamage(graph);
-  if (message) context.addIssue({ code: "custom", message });
+  if (message) {
+    context.addIssue({ code: "custom", message });
+  }
 }
 
 export const graphSchema = z.strictObject(graphShape).superRefine(refuseDamage);
@@ -102,8 +115,11 @@ export function edgesBy(
   const groups = new Map<string, GraphEdge[]>();
   for (const edge of edges) {
     const group = groups.get(edge[end]);
-    if (group) group.push(edge);
-    else groups.set(edge[end], [edge]);
+    if (group) {
+      group.push(edge);
+    } else {
+      groups.set(edge[end], [edge]);
+    }
   }
   return groups;
 }
@@ -119,7 +135,9 @@ export function reachable(
   const groups = edgesBy(near, edges);
   const found = new Set([start]);
   for (const id of found) {
-    for (const edge of groups.get(id) ?? []) found.add(edge[far]);
+    for (const edge of groups.get(id) ?? []) {
+      found.add(edge[far]);
+    }
   }
   return found;
 }

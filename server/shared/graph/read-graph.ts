@@ -48,14 +48,18 @@ function peel(ids: string[], edges: GraphEdge[], near: "source" | "target"): Set
     for (const edge of onward.get(id) ?? []) {
       const left = (waiting.get(edge[near]) ?? 0) - 1;
       waiting.set(edge[near], left);
-      if (left === 0) order.add(edge[near]);
+      if (left === 0) {
+        order.add(edge[near]);
+      }
     }
   }
   return order;
 }
 
 function conditionFault(condition: Condition): Fault | undefined {
-  if (condition.type === "tag" && condition.in.length === 0) return ["graph.noValues"];
+  if (condition.type === "tag" && condition.in.length === 0) {
+    return ["graph.noValues"];
+  }
   if (
     condition.type === "range" &&
     (condition.gt ?? condition.gte ?? condition.lt ?? condition.lte) === undefined
@@ -70,26 +74,37 @@ function wiringFault(
   drawn: GraphEdge[],
   live: GraphEdge[],
 ): Fault | undefined {
-  if (drawn.length === 0)
+  if (drawn.length === 0) {
     return [content.type === "result" ? "graph.emptyResult" : "graph.noInputs"];
+  }
   if (content.type === "atLeast" && live.length < content.count) {
     return ["graph.tooFewInputs", { count: content.count }];
   }
   if (content.type === "result" || content.type === "except") {
     const kept = live.filter((edge) => !edge.excluded).length;
-    if (kept > 1) return ["graph.tooManyInputs"];
-    if (kept === 0) return [content.type === "result" ? "graph.allOff" : "graph.nothingKept"];
+    if (kept > 1) {
+      return ["graph.tooManyInputs"];
+    }
+    if (kept === 0) {
+      return [content.type === "result" ? "graph.allOff" : "graph.nothingKept"];
+    }
   }
-  if (content.type === "except" && !drawn.some((edge) => edge.excluded))
+  if (content.type === "except" && !drawn.some((edge) => edge.excluded)) {
     return ["graph.nothingExcluded"];
+  }
   return undefined;
 }
 
 function sizeFault(size: RuleSize): Fault | undefined {
-  if (size.nodes > RULE_LIMITS.nodes) return ["graph.tooLarge", { limit: RULE_LIMITS.nodes }];
-  if (size.depth > RULE_LIMITS.depth) return ["graph.tooDeep", { limit: RULE_LIMITS.depth }];
-  if (size.values > RULE_LIMITS.values)
+  if (size.nodes > RULE_LIMITS.nodes) {
+    return ["graph.tooLarge", { limit: RULE_LIMITS.nodes }];
+  }
+  if (size.depth > RULE_LIMITS.depth) {
+    return ["graph.tooDeep", { limit: RULE_LIMITS.depth }];
+  }
+  if (size.values > RULE_LIMITS.values) {
     return ["graph.tooManyValues", { limit: RULE_LIMITS.values }];
+  }
   return undefined;
 }
 
@@ -106,7 +121,9 @@ function over(inputs: Sized[], root: RuleNode): Sized {
 }
 
 function anyOf(inputs: Sized[]): Sized {
-  if (inputs.length === 1 && inputs[0]) return inputs[0];
+  if (inputs.length === 1 && inputs[0]) {
+    return inputs[0];
+  }
   return over(inputs, { type: "or", children: inputs.map(({ root }) => root) });
 }
 
@@ -124,7 +141,9 @@ function applyOperator(content: OperatorContent, kept: Sized[], excluded: Sized[
     }
     case "except": {
       const include = anyOf(kept);
-      if (excluded.length === 0) return include;
+      if (excluded.length === 0) {
+        return include;
+      }
       const exclude = anyOf(excluded);
       return over([include, exclude], {
         ...content,
@@ -151,7 +170,9 @@ export function readGraph(graph: Graph, { findProblem }: ReadOptions = {}): Grap
 
   function readCondition(id: string, content: Condition): Sized | undefined {
     const fault = conditionFault(content);
-    if (fault) return fail(id, fault);
+    if (fault) {
+      return fail(id, fault);
+    }
     const problem = findProblem?.(content);
     if (problem) {
       problems.set(id, { ...problem, node: id });
@@ -162,7 +183,9 @@ export function readGraph(graph: Graph, { findProblem }: ReadOptions = {}): Grap
   }
 
   function readNode({ id, content }: GraphNode): Sized | undefined {
-    if (isCondition(content)) return readCondition(id, content);
+    if (isCondition(content)) {
+      return readCondition(id, content);
+    }
     const drawn = inputs.get(id) ?? [];
     const live = drawn.filter(({ source }) => !off.has(source));
     if (content.type !== "result" && drawn.length > 0 && live.length === 0) {
@@ -170,12 +193,16 @@ export function readGraph(graph: Graph, { findProblem }: ReadOptions = {}): Grap
       return undefined;
     }
     const fault = wiringFault(content, drawn, live);
-    if (fault) return fail(id, fault);
+    if (fault) {
+      return fail(id, fault);
+    }
     const kept: Sized[] = [];
     const excluded: Sized[] = [];
     for (const edge of live) {
       const input = rules.get(edge.source);
-      if (!input) return undefined;
+      if (!input) {
+        return undefined;
+      }
       (edge.excluded ? excluded : kept).push(input);
     }
     return content.type === "result" ? anyOf(kept) : applyOperator(content, kept, excluded);
@@ -186,14 +213,19 @@ export function readGraph(graph: Graph, { findProblem }: ReadOptions = {}): Grap
   for (const id of inputsFirst) {
     const rule = readNode(nodes.get(id) as GraphNode);
     const fault = rule && sizeFault(rule.size);
-    if (fault) fail(id, fault);
-    else if (rule) rules.set(id, rule);
+    if (fault) {
+      fail(id, fault);
+    } else if (rule) {
+      rules.set(id, rule);
+    }
   }
 
   // What can be reached from neither the inputs' end nor the result's end is caught in a cycle.
   const outputsFirst = peel(ids, switchedOn, "source");
   for (const id of ids) {
-    if (!inputsFirst.has(id) && !outputsFirst.has(id)) fail(id, ["graph.cycle"]);
+    if (!inputsFirst.has(id) && !outputsFirst.has(id)) {
+      fail(id, ["graph.cycle"]);
+    }
   }
 
   const liveEdges = graph.edges.filter(({ source }) => !off.has(source));

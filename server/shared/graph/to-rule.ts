@@ -7,8 +7,12 @@ import type { GraphReading } from "./read-graph";
 /** Writes out shared nodes. An `id` names one node, so it stays on the first copy alone. */
 function expand(node: RuleNode, seenIds: Set<string>): RuleNode {
   const copy = { ...node };
-  if (copy.id !== undefined && seenIds.has(copy.id)) delete copy.id;
-  if (copy.id !== undefined) seenIds.add(copy.id);
+  if (copy.id !== undefined && seenIds.has(copy.id)) {
+    delete copy.id;
+  }
+  if (copy.id !== undefined) {
+    seenIds.add(copy.id);
+  }
   const child = (inner: RuleNode): RuleNode => expand(inner, seenIds);
   switch (copy.type) {
     case "and":
@@ -37,8 +41,12 @@ export function findRule(reading: GraphReading): RuleContent | undefined {
 /** The result's RuleContent, or an error that names the first wrong node. */
 export function requireRule(reading: GraphReading): RuleContent {
   const rule = findRule(reading);
-  if (rule) return rule;
+  if (rule) {
+    return rule;
+  }
   const [problem] = blockingProblems(reading);
-  if (!problem) throw new Error("A result without a rule must have a problem upstream");
+  if (!problem) {
+    throw new Error("A result without a rule must have a problem upstream");
+  }
   throw new CorralError(problem.code as NoticeCode, problem.params, { node: problem.node });
 }
