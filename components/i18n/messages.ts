@@ -1,3 +1,7 @@
+import audiencesEn from "../audiences/messages/en.json";
+import audiencesZh from "../audiences/messages/zh.json";
+import canvasEn from "../canvas/messages/en.json";
+import canvasZh from "../canvas/messages/zh.json";
 import shellEn from "../shell/messages/en.json";
 import shellZh from "../shell/messages/zh.json";
 import uiEn from "../ui/messages/en.json";
@@ -6,6 +10,8 @@ import type { Locale } from "./locale";
 
 /** Each feature's texts, under the namespace that `useTranslations` takes. */
 const features = {
+  audiences: { en: audiencesEn, zh: audiencesZh },
+  canvas: { en: canvasEn, zh: canvasZh },
   shell: { en: shellEn, zh: shellZh },
   ui: { en: uiEn, zh: uiZh },
 };

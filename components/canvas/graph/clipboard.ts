@@ -76,3 +76,8 @@ export function paste(drawing: Drawing, piece: Drawing): Addition | Drawing {
     added: [...copies.values()],
   };
 }
+
+export function duplicate(drawing: Drawing, ids: readonly string[]): Addition | Drawing {
+  const piece = extract(drawing, ids);
+  return piece ? paste(drawing, piece) : drawing;
+}

@@ -182,3 +182,15 @@ export function group(
   const wired = others.reduce((current, member) => addInput(current, member, id), inserted);
   return { drawing: keepTidy(drawing, wired), added: [id] };
 }
+
+/** Narrows a node to the users who have some value of a tag. */
+export function requireValue(drawing: Drawing, id: string, tag: string): Addition {
+  const [placed, added] = placeAfter(
+    drawing,
+    id,
+    outputsOf(drawing, id),
+    { type: "has", tag },
+    "and",
+  );
+  return { drawing: keepTidy(drawing, placed), added: [added] };
+}

@@ -1,0 +1,1 @@
+export { AudiencesPage as default } from "@/components/audiences/audiences-page";

@@ -1,0 +1,74 @@
+import { type ReactNode, useEffect, useMemo, useReducer, useState } from "react";
+import { type Draft, loadDraft } from "./draft";
+import classes from "./editor.module.css";
+import { ActionsContext, type EditorActions, LibraryContext, StatusContext } from "./editor-state";
+import { Flow } from "./flow/flow";
+import { focusInspector } from "./focus";
+import { reduceHistory, startHistory } from "./graph/history";
+import { Header } from "./header";
+import { Palette } from "./palette";
+import { SidePanel } from "./panel/side-panel";
+import { useGraphStatus } from "./use-graph-status";
+import { useLibraryQueries } from "./use-library-queries";
+import { useSaving } from "./use-saving";
+import { useShortcuts } from "./use-shortcuts";
+
+interface EditorProps {
+  audienceId: string | undefined;
+  saved: Draft;
+  onDiscard(): void;
+}
+
+export function Editor({ audienceId, saved, onDiscard }: EditorProps): ReactNode {
+  const [start] = useState(() => loadDraft(audienceId) ?? saved);
+  const [history, dispatch] = useReducer(reduceHistory, start.drawing, startHistory);
+  const { drawing, selection, added } = history;
+  const actions = useMemo(
+    (): EditorActions => ({
+      dispatch,
+      edit: (edit, mergeKey) => dispatch({ type: "edit", edit, mergeKey }),
+      select: (ids) => dispatch({ type: "select", select: () => ids }),
+    }),
+    [],
+  );
+  const { library, error, retry } = useLibraryQueries();
+  const status = useGraphStatus(drawing, audienceId);
+  const saving = useSaving({
+    audienceId,
+    saved,
+    start,
+    drawing,
+    onWrongNode: (id) => actions.select([id]),
+  });
+  useShortcuts(history, actions, saving.save);
+
+  useEffect(() => {
+    if (added.length === 1) {
+      focusInspector();
+    }
+  }, [added]);
+
+  return (
+    <ActionsContext value={actions}>
+      <LibraryContext value={library}>
+        <StatusContext value={status}>
+          <div className={classes.editor}>
+            <Header audienceId={audienceId} saving={saving} onDiscard={onDiscard} />
+            <Palette
+              audienceId={audienceId}
+              selectedId={selection.length === 1 ? selection[0] : undefined}
+              error={error}
+              onRetry={retry}
+            />
+            <Flow history={history} />
+            <SidePanel
+              selection={selection}
+              description={saving.draft.description}
+              onDescribe={saving.setDescription}
+            />
+          </div>
+        </StatusContext>
+      </LibraryContext>
+    </ActionsContext>
+  );
+}

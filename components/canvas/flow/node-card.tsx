@@ -1,0 +1,159 @@
+import { Menu } from "@mantine/core";
+import {
+  IconAlertCircle,
+  IconAlertTriangle,
+  IconChevronDown,
+  IconMinus,
+  IconPlus,
+} from "@tabler/icons-react";
+import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
+import { useTranslations } from "next-intl";
+import { memo, type ReactNode } from "react";
+import {
+  type GraphNode,
+  isCondition,
+  isOperator,
+  OPERATOR_TYPES,
+} from "@/server/shared/graph/drawing";
+import { useFormat } from "../../ui/use-format";
+import { useNotice } from "../../ui/use-notice";
+import { useActions, useStatus } from "../editor-state";
+import { switchOperator } from "../graph/edits";
+import { sizeOf } from "../graph/layout";
+import type { Joiner } from "../graph/place";
+import { LiveCount } from "../live-count";
+import { NodeIcon, OperatorIcon } from "../node-icon";
+import { useDescribe } from "../use-describe";
+import classes from "./flow.module.css";
+
+/** From left to right on a node that a condition is held over. */
+export const DROP_ZONES: readonly Joiner[] = ["or", "and", "except"];
+
+export type FlowNode = Node<{ node: GraphNode; drop?: Joiner | "whole" }>;
+
+function KindMenu({ id, title }: { id: string; title: string }): ReactNode {
+  const t = useTranslations("canvas");
+  const { edit } = useActions();
+  return (
+    <Menu position="bottom-end">
+      <Menu.Target>
+        <button
+          type="button"
+          className={`${classes.kind} nodrag`}
+          tabIndex={-1}
+          aria-label={t("switchKind", { name: title })}
+        >
+          <IconChevronDown size={14} />
+        </button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {OPERATOR_TYPES.map((type) => (
+          <Menu.Item
+            key={type}
+            leftSection={<OperatorIcon type={type} />}
+            onClick={() => edit((drawing) => switchOperator(drawing, id, type))}
+          >
+            {t(`operators.${type}.name`)}
+          </Menu.Item>
+        ))}
+      </Menu.Dropdown>
+    </Menu>
+  );
+}
+
+function ExceptPorts(): ReactNode {
+  const t = useTranslations("canvas");
+  return (
+    <div className={classes.ports}>
+      <div className={classes.port} data-side="kept">
+        <Handle type="target" position={Position.Left} id="in" />
+        <IconPlus size={11} stroke={3} aria-hidden /> {t("keep")}
+      </div>
+      <div className={classes.port} data-side="excluded">
+        <Handle type="target" position={Position.Left} id="excluded" />
+        <IconMinus size={11} stroke={3} aria-hidden /> {t("exclude")}
+      </div>
+    </div>
+  );
+}
+
+function Footer({ id }: { id: string }): ReactNode {
+  const t = useTranslations("canvas");
+  const format = useFormat();
+  const { text } = useNotice();
+  const { problems, reading, answer, countOf, warningsOf, stale } = useStatus();
+  const problem = problems.get(id);
+  if (problem) {
+    return (
+      <div className={classes.problem} title={text(problem)}>
+        <IconAlertCircle size={13} aria-hidden />
+        <span>{text(problem)}</span>
+      </div>
+    );
+  }
+  const count = countOf(id);
+  const [warning] = warningsOf(id);
+  const share = count !== undefined && answer && !stale ? format.share(count, answer.everyone) : "";
+  return (
+    <div className={classes.footer}>
+      <LiveCount nodeId={id} />
+      {warning && <IconAlertTriangle size={13} className={classes.warning} title={text(warning)} />}
+      <span className={classes.share}>{reading.off.has(id) ? t("off") : share}</span>
+    </div>
+  );
+}
+
+function DropZones({ active }: { active: Joiner }): ReactNode {
+  const t = useTranslations("canvas");
+  return (
+    <div className={classes.zones}>
+      {DROP_ZONES.map((joiner) => (
+        <div key={joiner} data-active={joiner === active || undefined} data-joiner={joiner}>
+          <OperatorIcon type={joiner} />
+          {t(`joiners.${joiner}`)}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+export const NodeCard = memo(function NodeCard({
+  id,
+  data: { node, drop },
+}: NodeProps<FlowNode>): ReactNode {
+  const { content } = node;
+  const { problems, reading } = useStatus();
+  const { title, detail } = useDescribe()(content);
+  const { width, height } = sizeOf(content);
+  return (
+    <div
+      className={classes.card}
+      style={{ width, minHeight: height }}
+      data-role={isCondition(content) ? "condition" : content.type}
+      data-wrong={problems.has(id) || undefined}
+      data-off={reading.off.has(id) || undefined}
+      data-unused={!reading.used.has(id) || undefined}
+      data-drop={drop}
+    >
+      <div className={classes.header}>
+        <NodeIcon content={content} />
+        <span className={classes.title} title={title}>
+          {title}
+        </span>
+        {isOperator(content) && <KindMenu id={id} title={title} />}
+      </div>
+      {detail && (
+        <div className={classes.detail} title={detail}>
+          {detail}
+        </div>
+      )}
+      {content.type === "except" && <ExceptPorts />}
+      <Footer id={id} />
+      {!isCondition(content) && content.type !== "except" && (
+        <Handle type="target" position={Position.Left} id="in" />
+      )}
+      {content.type !== "result" && <Handle type="source" position={Position.Right} id="out" />}
+      {drop && drop !== "whole" && <DropZones active={drop} />}
+    </div>
+  );
+});

@@ -1,0 +1,233 @@
+import {
+  Anchor,
+  Button,
+  Checkbox,
+  Group,
+  Modal,
+  Pill,
+  Stack,
+  Text,
+  Textarea,
+  TextInput,
+} from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { IconSearch } from "@tabler/icons-react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useState } from "react";
+import type { RuleValue } from "@/server/shared/rule";
+import type { Tag } from "@/server/shared/tags";
+import { foldName } from "@/server/shared/text";
+import { LoadingState, QueryState } from "../../ui/states";
+import { useTRPC } from "../../ui/trpc";
+import { useFormat } from "../../ui/use-format";
+import { useValueLabel } from "../../ui/use-value-label";
+import classes from "./pickers.module.css";
+import { splitValues, withValues } from "./values";
+
+const PAGE = 50;
+const PILLS_SHOWN = 30;
+
+function PasteDialog({
+  onAdd,
+  onClose,
+}: {
+  onAdd(values: string[]): void;
+  onClose(): void;
+}): ReactNode {
+  const t = useTranslations("canvas.values");
+  const [text, setText] = useState("");
+  const values = splitValues(text);
+  return (
+    <Modal
+      opened
+      onClose={onClose}
+      title={t("paste")}
+      closeButtonProps={{ "aria-label": t("cancel") }}
+    >
+      <Textarea
+        data-autofocus
+        rows={10}
+        label={t("pasteLabel")}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
+      <Group justify="flex-end" mt="md">
+        <Button
+          disabled={values.length === 0}
+          onClick={() => {
+            onAdd(values);
+            onClose();
+          }}
+        >
+          {t("add", { count: values.length })}
+        </Button>
+      </Group>
+    </Modal>
+  );
+}
+
+interface ValuePickerProps {
+  tag: Tag;
+  chosen: RuleValue[];
+  onChange(values: RuleValue[]): void;
+}
+
+export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactNode {
+  const t = useTranslations("canvas.values");
+  const format = useFormat();
+  const labelOf = useValueLabel();
+  const [search, setSearch] = useState("");
+  const [asked] = useDebouncedValue(search.trim(), 150);
+  const [limit, setLimit] = useState(PAGE);
+  const [pasting, setPasting] = useState(false);
+  const query = useQuery(
+    useTRPC().tags.values.queryOptions(
+      { key: tag.key, search: asked || undefined, limit },
+      { placeholderData: keepPreviousData, trpc: { abortOnUnmount: true } },
+    ),
+  );
+  const listed = query.data?.values ?? [];
+  const largest = Math.max(1, ...listed.map(({ count }) => count));
+
+  // A pasted "beijing" ticks "Beijing", unless the tag tells the two apart and lists both.
+  const exact = new Set(listed.map(({ value }) => value));
+  const folded = (value: string): string => foldName(labelOf(tag.kind, value));
+  const spellings = new Map(listed.map(({ value }) => [folded(value), value]));
+  const rowOf = (value: RuleValue): string =>
+    exact.has(String(value))
+      ? String(value)
+      : (spellings.get(folded(String(value))) ?? String(value));
+  const ticked = new Set(chosen.map(rowOf));
+
+  const add = (values: string[]): void =>
+    onChange(
+      withValues(
+        chosen,
+        values.filter((value) => !ticked.has(value)),
+      ),
+    );
+  const toggle = (row: string): void =>
+    ticked.has(row) ? onChange(chosen.filter((value) => rowOf(value) !== row)) : add([row]);
+
+  function pasteList(event: ClipboardEvent): void {
+    const text = event.clipboardData.getData("text/plain");
+    if (/[\n\t]/.test(text.trim())) {
+      event.preventDefault();
+      add(splitValues(text));
+    }
+  }
+
+  function takeMatch(event: KeyboardEvent): void {
+    const typed = search.trim();
+    if (event.key !== "Enter" || event.nativeEvent.isComposing || !typed) {
+      return;
+    }
+    const isCurrent = asked === typed && !query.isPlaceholderData;
+    const match = spellings.get(folded(typed)) ?? (isCurrent ? listed[0]?.value : undefined);
+    if (match !== undefined) {
+      add([match]);
+      setSearch("");
+    }
+  }
+
+  return (
+    <Stack gap={8}>
+      {tag.kind !== "boolean" && (
+        <TextInput
+          data-autofocus
+          type="search"
+          size="xs"
+          maxLength={200}
+          leftSection={<IconSearch size={14} />}
+          aria-label={t("searchLabel")}
+          placeholder={t("search", { count: tag.valueCount })}
+          value={search}
+          onChange={(event) => setSearch(event.target.value)}
+          onKeyDown={takeMatch}
+          onPaste={pasteList}
+        />
+      )}
+      <QueryState
+        query={query}
+        loading={<LoadingState rows={Math.min(tag.valueCount, 5)} height={24} />}
+      >
+        {({ more }) => (
+          <div className={classes.values}>
+            {listed.map(({ value, count }) => (
+              // biome-ignore lint/a11y/noLabelWithoutControl: Checkbox renders the input
+              <label key={value} className={classes.value}>
+                <Checkbox
+                  size="xs"
+                  radius="sm"
+                  aria-label={labelOf(tag.kind, value)}
+                  checked={ticked.has(value)}
+                  onChange={() => toggle(value)}
+                />
+                <Text span inherit truncate title={value}>
+                  {labelOf(tag.kind, value)}
+                </Text>
+                <Text span size="xs" c="dimmed">
+                  {format.count(count)}
+                </Text>
+                <span className={classes.bar} style={{ width: `${(100 * count) / largest}%` }} />
+              </label>
+            ))}
+            {listed.length === 0 && (
+              <Text size="xs" c="dimmed" p={6}>
+                {t("noMatch")}
+              </Text>
+            )}
+            {more && (
+              <Button
+                variant="subtle"
+                size="compact-xs"
+                fullWidth
+                onClick={() => setLimit(limit + 2 * PAGE)}
+              >
+                {t("more")}
+              </Button>
+            )}
+          </div>
+        )}
+      </QueryState>
+      {tag.kind !== "boolean" && (
+        <>
+          <Group gap="sm">
+            <Anchor component="button" size="xs" onClick={() => add([...exact])}>
+              {t("selectShown")}
+            </Anchor>
+            <Anchor component="button" size="xs" onClick={() => setPasting(true)}>
+              {t("paste")}
+            </Anchor>
+            {chosen.length > 0 && (
+              <Anchor component="button" size="xs" ml="auto" onClick={() => onChange([])}>
+                {t("clear", { count: chosen.length })}
+              </Anchor>
+            )}
+          </Group>
+          <Group gap={4}>
+            {[...new Set(chosen.slice(0, PILLS_SHOWN).map(String))].map((value) => (
+              <Pill
+                key={value}
+                withRemoveButton
+                removeButtonProps={{
+                  "aria-label": t("remove", { value }),
+                  "aria-hidden": false,
+                  tabIndex: 0,
+                }}
+                onRemove={() => onChange(chosen.filter((other) => String(other) !== value))}
+              >
+                {value}
+              </Pill>
+            ))}
+            {chosen.length > PILLS_SHOWN && (
+              <Pill>+{format.count(chosen.length - PILLS_SHOWN)}</Pill>
+            )}
+          </Group>
+        </>
+      )}
+      {pasting && <PasteDialog onAdd={add} onClose={() => setPasting(false)} />}
+    </Stack>
+  );
+}
