@@ -1,15 +1,33 @@
 import audiencesEn from "../audiences/messages/en.json";
 import audiencesZh from "../audiences/messages/zh.json";
+import authEn from "../auth/messages/en.json";
+import authZh from "../auth/messages/zh.json";
 import canvasEn from "../canvas/messages/en.json";
 import canvasZh from "../canvas/messages/zh.json";
+import homeEn from "../home/messages/en.json";
+import homeZh from "../home/messages/zh.json";
+import importsEn from "../imports/messages/en.json";
+import importsZh from "../imports/messages/zh.json";
+import jobsEn from "../jobs/messages/en.json";
+import jobsZh from "../jobs/messages/zh.json";
+import settingsEn from "../settings/messages/en.json";
+import settingsZh from "../settings/messages/zh.json";
 import shellEn from "../shell/messages/en.json";
 import shellZh from "../shell/messages/zh.json";
+import tagsEn from "../tags/messages/en.json";
+import tagsZh from "../tags/messages/zh.json";
 import uiEn from "../ui/messages/en.json";
 import uiZh from "../ui/messages/zh.json";
 import type { Locale } from "./locale";
 
 /** Each feature's texts, under the namespace that `useTranslations` takes. */
 const features = {
+  settings: { en: settingsEn, zh: settingsZh },
+  tags: { en: tagsEn, zh: tagsZh },
+  imports: { en: importsEn, zh: importsZh },
+  jobs: { en: jobsEn, zh: jobsZh },
+  home: { en: homeEn, zh: homeZh },
+  auth: { en: authEn, zh: authZh },
   audiences: { en: audiencesEn, zh: audiencesZh },
   canvas: { en: canvasEn, zh: canvasZh },
   shell: { en: shellEn, zh: shellZh },

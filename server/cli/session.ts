@@ -28,8 +28,8 @@ export function openSession(command: Command): Session {
 }
 
 /** For an option that may be given several times. */
-export function collect<Item>(item: Item, earlier: Item[] = []): Item[] {
-  return [...earlier, item];
+export function collect(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }
 
 export const RULE_HELP = "RuleContent as JSON text, @FILE, or @- for stdin";

@@ -26,22 +26,22 @@ interface Options extends Partial<Omit<UserImport, "uploadId" | "identifiers" | 
 /** A column's name may hold `=`, so the split is made on the other side's terms. */
 function parseIdentifier(
   text: string,
-  earlier?: UserImport["identifiers"],
+  earlier: UserImport["identifiers"] = [],
 ): UserImport["identifiers"] {
   const [, type, column] = text.match(/^([^=]+)=(.+)$/s) ?? [];
   if (!type || !column) {
     throw new InvalidArgumentError("Write it as TYPE=COLUMN, such as email=Mail.");
   }
-  return collect({ type, column }, earlier);
+  return [...earlier, { type, column }];
 }
 
-function parseKind(text: string, earlier?: UserImport["kinds"]): UserImport["kinds"] {
+function parseKind(text: string, earlier: UserImport["kinds"] = []): UserImport["kinds"] {
   const [, column, given] = text.match(/^(.+)=([^=]+)$/s) ?? [];
   const kind = KINDS.find((known) => known === given);
   if (!column || !kind) {
     throw new InvalidArgumentError(`Write it as COLUMN=KIND, with one of ${KINDS.join(", ")}.`);
   }
-  return collect({ column, kind }, earlier);
+  return [...earlier, { column, kind }];
 }
 
 function parseDelimiter(text: string): UserImport["delimiter"] {

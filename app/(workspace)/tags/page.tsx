@@ -1,0 +1,1 @@
+export { TagsPage as default } from "@/components/tags/tags-page";

@@ -1,0 +1,82 @@
+"use client";
+
+import { Badge, Button, SimpleGrid } from "@mantine/core";
+import { IconFileImport, IconFlask, IconPlus } from "@tabler/icons-react";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useEffect, useRef } from "react";
+import { jobsRefetchInterval } from "../jobs/polling";
+import { Page } from "../ui/page";
+import { ErrorState, LoadingState } from "../ui/states";
+import { useTRPC } from "../ui/trpc";
+import { Figures, RecentAudiences, RecentJobs } from "./overview";
+import { Welcome } from "./welcome";
+
+const SHOWN_JOBS = 5;
+
+/** A job that has just succeeded may have changed every figure on the page. */
+function useRefreshOnChange(successes: string | undefined): void {
+  const queryClient = useQueryClient();
+  const seen = useRef(successes);
+  useEffect(() => {
+    if (seen.current !== undefined && seen.current !== successes) queryClient.invalidateQueries();
+    seen.current = successes;
+  }, [successes, queryClient]);
+}
+
+export function HomePage(): ReactNode {
+  const t = useTranslations("home");
+  const trpc = useTRPC();
+  const workspace = useQuery(trpc.workspace.get.queryOptions());
+  const recent = useQuery(
+    trpc.jobs.list.queryOptions({ limit: SHOWN_JOBS }, { refetchInterval: jobsRefetchInterval }),
+  );
+  const jobs = recent.data?.jobs;
+  useRefreshOnChange(jobs?.flatMap(({ id, state }) => (state === "succeeded" ? id : [])).join());
+
+  const error = workspace.error ?? recent.error;
+  if (error || !workspace.data || !jobs) {
+    return (
+      <Page title={t("title")}>
+        {error ? <ErrorState error={error} /> : <LoadingState height={88} rows={3} />}
+      </Page>
+    );
+  }
+  if (workspace.data.everyone === 0) {
+    return <Welcome latestJob={jobs[0]} />;
+  }
+  return (
+    <Page
+      title={t("title")}
+      description={
+        workspace.data.synthetic && (
+          <Badge color="yellow" size="lg" mt={6} fz="xs" leftSection={<IconFlask size={14} />}>
+            {t("synthetic")}
+          </Badge>
+        )
+      }
+      actions={
+        <>
+          <Button
+            component={Link}
+            href="/import"
+            variant="default"
+            leftSection={<IconFileImport size={16} />}
+          >
+            {t("import")}
+          </Button>
+          <Button component={Link} href="/audiences/new" leftSection={<IconPlus size={16} />}>
+            {t("newAudience")}
+          </Button>
+        </>
+      }
+    >
+      <Figures workspace={workspace.data} />
+      <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">
+        <RecentAudiences everyone={workspace.data.everyone} />
+        <RecentJobs jobs={jobs} />
+      </SimpleGrid>
+    </Page>
+  );
+}

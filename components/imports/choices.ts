@@ -1,0 +1,112 @@
+import type { Preview, Reading, UserImport } from "@/server/shared/imports";
+import type { TagKind } from "@/server/shared/tags";
+
+export type PreviewColumn = Preview["columns"][number];
+
+export interface ColumnChoice {
+  use: "tag" | "skip" | `identifier:${string}`;
+  /** `auto` leaves it to the import, which sees the whole column and not only the preview. */
+  kind: TagKind | "multiple" | "auto";
+  caseSensitive: boolean;
+}
+
+export type IdChoice = "rows" | `column:${string}`;
+
+/** Only what the person has changed, so that it survives a new preview and a failed import. */
+export interface Choices {
+  id?: IdChoice;
+  columns: ReadonlyMap<string, Partial<ColumnChoice>>;
+  multiSeparator: string;
+  replace?: boolean;
+}
+
+export const NO_CHOICES: Choices = { columns: new Map(), multiSeparator: "|" };
+
+export interface PlannedColumn extends PreviewColumn, ColumnChoice {
+  isId: boolean;
+}
+
+/** The choices laid over what the preview suggests. */
+export interface Plan {
+  id: IdChoice | undefined;
+  columns: PlannedColumn[];
+  multiSeparator: string;
+  /** Undefined while the file would change existing data and nobody has said how. */
+  replace: boolean | undefined;
+}
+
+export function kindOf({
+  kind,
+  multiple,
+}: {
+  kind: TagKind;
+  multiple: boolean;
+}): TagKind | "multiple" {
+  return multiple ? "multiple" : kind;
+}
+
+function planId(columns: PreviewColumn[], chosen: IdChoice | undefined): IdChoice | undefined {
+  if (chosen === "rows" || columns.some(({ name }) => `column:${name}` === chosen)) return chosen;
+  const likely = columns.find((column) => column.likelyId);
+  return likely && `column:${likely.name}`;
+}
+
+function planColumn(
+  column: PreviewColumn,
+  isId: boolean,
+  chosen: Partial<ColumnChoice> = {},
+): PlannedColumn {
+  const use =
+    chosen.use ?? (column.likelyIdentifier ? `identifier:${column.likelyIdentifier}` : "tag");
+  return {
+    ...column,
+    isId,
+    // The ID column can be an identifier as well, but never a tag.
+    use: isId && use === "tag" ? "skip" : use,
+    kind: column.existing
+      ? kindOf(column.existing)
+      : (chosen.kind ?? (column.likelyMultiple ? "multiple" : "auto")),
+    caseSensitive: !column.existing && (chosen.caseSensitive ?? false),
+  };
+}
+
+function identifierTypeOf({ use }: ColumnChoice): string | undefined {
+  return use.match(/^identifier:(.+)$/)?.[1];
+}
+
+export function planImport(preview: Preview, choices: Choices, loadedTypes: string[]): Plan {
+  const id = planId(preview.columns, choices.id);
+  const columns = preview.columns.map((column) =>
+    planColumn(column, id === `column:${column.name}`, choices.columns.get(column.name)),
+  );
+  const changesExisting = columns.some((column) =>
+    column.use === "tag" ? column.existing : loadedTypes.includes(identifierTypeOf(column) ?? ""),
+  );
+  const replace = choices.replace ?? (changesExisting ? undefined : false);
+  return { id, columns, multiSeparator: choices.multiSeparator, replace };
+}
+
+export function toRequest(
+  reading: Reading,
+  { id, columns, multiSeparator, replace }: Plan,
+): UserImport {
+  const names = (some: PlannedColumn[]): string[] => some.map(({ name }) => name);
+  const tags = columns.filter(({ use }) => use === "tag");
+  return {
+    ...reading,
+    id: columns.find(({ isId }) => isId)?.name,
+    rowIds: id === "rows",
+    identifiers: columns.flatMap((column) => {
+      const type = identifierTypeOf(column);
+      return type ? [{ type, column: column.name }] : [];
+    }),
+    kinds: tags.flatMap(({ name, kind }) =>
+      kind === "auto" || kind === "multiple" ? [] : [{ column: name, kind }],
+    ),
+    multi: names(tags.filter(({ kind }) => kind === "multiple")),
+    multiSeparator: multiSeparator || NO_CHOICES.multiSeparator,
+    caseSensitive: names(tags.filter(({ caseSensitive }) => caseSensitive)),
+    skip: names(columns.filter(({ use, isId }) => use === "skip" && !isId)),
+    replace: replace ?? false,
+  };
+}

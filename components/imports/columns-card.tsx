@@ -1,0 +1,198 @@
+"use client";
+
+import {
+  Badge,
+  Card,
+  Checkbox,
+  Group,
+  NativeSelect,
+  Stack,
+  Table,
+  Text,
+  TextInput,
+  Title,
+} from "@mantine/core";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { IdentifierType } from "@/server/shared/tags";
+import type { Choices, ColumnChoice, IdChoice, Plan, PlannedColumn } from "./choices";
+
+const KINDS = ["choice", "multiple", "number", "date", "boolean"] as const;
+const SHOWN_EXAMPLES = 4;
+
+interface ColumnRowProps {
+  column: PlannedColumn;
+  cells: string[];
+  identifierTypes: IdentifierType[];
+  onChange(change: Partial<ColumnChoice>): void;
+}
+
+function ColumnRow({ column, cells, identifierTypes, onChange }: ColumnRowProps): ReactNode {
+  const t = useTranslations("imports.columns");
+  const kindName = useTranslations("tags.kinds");
+  const { name, use, kind, isId, existing, likelyKind } = column;
+  const isTag = use === "tag";
+  const holdsText =
+    kind === "auto" ? likelyKind === "choice" : kind === "choice" || kind === "multiple";
+  const identifiers = identifierTypes.map(({ key, name }) => ({
+    value: `identifier:${key}` as const,
+    label: name,
+  }));
+  const uses = isId
+    ? [
+        { value: "skip", label: t("onlyId") },
+        { group: t("alsoIdentifier"), items: identifiers },
+      ]
+    : [
+        { value: "tag", label: t("tag") },
+        { value: "skip", label: t("skip") },
+        { group: t("identifier"), items: identifiers },
+      ];
+
+  return (
+    <Table.Tr>
+      <Table.Td>
+        <Group gap="xs" wrap="nowrap">
+          <Text
+            size="sm"
+            fw={500}
+            title={name}
+            c={use === "skip" && !isId ? "dimmed" : undefined}
+            truncate
+          >
+            {name}
+          </Text>
+          {isId && <Badge flex="none">{t("id")}</Badge>}
+          {isTag && existing && (
+            <Badge color="gray" flex="none">
+              {t("existing")}
+            </Badge>
+          )}
+        </Group>
+      </Table.Td>
+      <Table.Td>
+        <Text size="xs" c="dimmed" truncate>
+          {[...new Set(cells.filter(Boolean))].slice(0, SHOWN_EXAMPLES).join(" · ")}
+        </Text>
+      </Table.Td>
+      <Table.Td>
+        <NativeSelect
+          size="xs"
+          aria-label={t("useOf", { name })}
+          value={use}
+          data={uses}
+          onChange={({ currentTarget }) =>
+            onChange({ use: currentTarget.value as ColumnChoice["use"] })
+          }
+        />
+      </Table.Td>
+      <Table.Td>
+        {isTag && (
+          <NativeSelect
+            size="xs"
+            aria-label={t("kindOf", { name })}
+            disabled={existing !== null}
+            value={kind}
+            data={[
+              { value: "auto", label: t("automatic", { kind: kindName(likelyKind) }) },
+              ...KINDS.map((value) => ({ value, label: kindName(value) })),
+            ]}
+            onChange={({ currentTarget }) =>
+              onChange({ kind: currentTarget.value as ColumnChoice["kind"] })
+            }
+          />
+        )}
+      </Table.Td>
+      <Table.Td>
+        {isTag && !existing && (holdsText || column.caseSensitive) && (
+          <Checkbox
+            size="xs"
+            aria-label={t("caseOf", { name })}
+            checked={column.caseSensitive}
+            onChange={({ currentTarget }) => onChange({ caseSensitive: currentTarget.checked })}
+          />
+        )}
+      </Table.Td>
+    </Table.Tr>
+  );
+}
+
+interface ColumnsCardProps {
+  plan: Plan;
+  rows: string[][];
+  identifierTypes: IdentifierType[];
+  choices: Choices;
+  onChange(change: Partial<Choices>): void;
+}
+
+export function ColumnsCard({
+  plan,
+  rows,
+  identifierTypes,
+  choices,
+  onChange,
+}: ColumnsCardProps): ReactNode {
+  const t = useTranslations("imports.columns");
+
+  function changeColumn(name: string, change: Partial<ColumnChoice>): void {
+    onChange({
+      columns: new Map(choices.columns).set(name, { ...choices.columns.get(name), ...change }),
+    });
+  }
+
+  return (
+    <Card p="lg">
+      <Stack>
+        <Title order={2}>{t("title")}</Title>
+        <Group align="flex-start" justify="space-between">
+          <NativeSelect
+            w={520}
+            maw="100%"
+            label={t("id")}
+            description={plan.id === "rows" ? t("rowsHint") : t("idHint")}
+            inputWrapperOrder={["label", "input", "description"]}
+            value={plan.id ?? ""}
+            onChange={({ currentTarget }) => onChange({ id: currentTarget.value as IdChoice })}
+            data={[
+              ...(plan.id ? [] : [{ value: "", label: t("chooseId"), disabled: true }]),
+              ...plan.columns.map(({ name }) => ({ value: `column:${name}`, label: name })),
+              { value: "rows", label: t("rows") },
+            ]}
+          />
+          {plan.columns.some(({ use, kind }) => use === "tag" && kind === "multiple") && (
+            <TextInput
+              w={240}
+              label={t("separator")}
+              placeholder="|"
+              maxLength={8}
+              value={choices.multiSeparator}
+              onChange={({ currentTarget }) => onChange({ multiSeparator: currentTarget.value })}
+            />
+          )}
+        </Group>
+        <Table layout="fixed" verticalSpacing={6}>
+          <Table.Thead>
+            <Table.Tr>
+              <Table.Th w="24%">{t("column")}</Table.Th>
+              <Table.Th>{t("examples")}</Table.Th>
+              <Table.Th w={180}>{t("use")}</Table.Th>
+              <Table.Th w={230}>{t("kind")}</Table.Th>
+              <Table.Th w={110}>{t("case")}</Table.Th>
+            </Table.Tr>
+          </Table.Thead>
+          <Table.Tbody>
+            {plan.columns.map((column, index) => (
+              <ColumnRow
+                key={column.name}
+                column={column}
+                cells={rows.map((row) => row[index] ?? "")}
+                identifierTypes={identifierTypes}
+                onChange={(change) => changeColumn(column.name, change)}
+              />
+            ))}
+          </Table.Tbody>
+        </Table>
+      </Stack>
+    </Card>
+  );
+}

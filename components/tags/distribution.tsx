@@ -1,0 +1,136 @@
+"use client";
+
+import { Box, Button, Group, Progress, Stack, Text, TextInput, Title } from "@mantine/core";
+import { useDebouncedValue } from "@mantine/hooks";
+import { IconSearch } from "@tabler/icons-react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { Histogram, Tag } from "@/server/shared/tags";
+import { Chart, type ChartOption } from "../charts/chart";
+import { tooltipContent } from "../charts/tooltip";
+import { QueryState } from "../ui/states";
+import { useTRPC } from "../ui/trpc";
+import { useFormat } from "../ui/use-format";
+
+const PAGE_SIZE = 50;
+/** Up to this many values are all shown at a glance, numbers and dates too. */
+const FEW_VALUES = 12;
+
+function ValueBars({ tag }: { tag: Tag }): ReactNode {
+  const t = useTranslations("tags.distribution");
+  const format = useFormat();
+  const [typed, setTyped] = useState("");
+  const [search] = useDebouncedValue(typed.trim(), 250);
+  const [limit, setLimit] = useState(PAGE_SIZE);
+  const query = useQuery(
+    useTRPC().tags.values.queryOptions(
+      { key: tag.key, search: search || undefined, limit },
+      { placeholderData: keepPreviousData },
+    ),
+  );
+  const largest = Math.max(1, ...(query.data?.values.map(({ count }) => count) ?? []));
+
+  return (
+    <>
+      {tag.valueCount > FEW_VALUES && (
+        <TextInput
+          type="search"
+          aria-label={t("search")}
+          placeholder={t("search")}
+          leftSection={<IconSearch size={16} />}
+          maxLength={200}
+          value={typed}
+          onChange={({ currentTarget }) => setTyped(currentTarget.value)}
+        />
+      )}
+      <QueryState query={query}>
+        {({ values, more }) => (
+          <>
+            <Stack component="ul" gap={10} m={0} p={0} aria-busy={query.isPlaceholderData}>
+              {values.map(({ value, count }) => (
+                <Box component="li" key={value} display="block">
+                  <Group gap="xs" wrap="nowrap" mb={3}>
+                    <Text size="sm" flex={1} title={value} truncate>
+                      {value}
+                    </Text>
+                    <Text size="sm">{format.count(count)}</Text>
+                    <Text size="xs" c="dimmed" w={48} ta="right">
+                      {format.share(count, tag.users)}
+                    </Text>
+                  </Group>
+                  <Progress size={5} value={(100 * count) / largest} aria-hidden />
+                </Box>
+              ))}
+            </Stack>
+            {values.length === 0 && (
+              <Text size="sm" c="dimmed">
+                {t("none")}
+              </Text>
+            )}
+            {more && (
+              <Button
+                variant="default"
+                loading={query.isPlaceholderData}
+                onClick={() => setLimit(limit + PAGE_SIZE)}
+              >
+                {t("more")}
+              </Button>
+            )}
+          </>
+        )}
+      </QueryState>
+    </>
+  );
+}
+
+function HistogramChart({ histogram: { bins, min, max } }: { histogram: Histogram }): ReactNode {
+  const t = useTranslations("tags.distribution");
+  const format = useFormat();
+  const span = t("span", { min: min ?? "–", max: max ?? "–" });
+  const option: ChartOption = {
+    grid: { left: 8, right: 16, top: 12, bottom: 8 },
+    xAxis: { type: "category", data: bins.map(({ from }) => from) },
+    yAxis: { type: "value", minInterval: 1, axisLabel: { formatter: format.compact } },
+    tooltip: {
+      trigger: "axis",
+      confine: true,
+      axisPointer: { type: "shadow" },
+      formatter(points) {
+        const { from = "", to = "", count = 0 } = bins[[points].flat()[0]?.dataIndex ?? 0] ?? {};
+        return tooltipContent(t("bin", { from, to }), [
+          { label: t("users"), value: format.count(count) },
+        ]);
+      },
+    },
+    series: [
+      { type: "bar", barCategoryGap: "12%", barMaxWidth: 80, data: bins.map(({ count }) => count) },
+    ],
+  };
+  return (
+    <>
+      <Chart option={option} height={260} label={`${t("title")}. ${span}`} />
+      <Text size="xs" c="dimmed">
+        {span}
+      </Text>
+    </>
+  );
+}
+
+function Bins({ tag }: { tag: Tag }): ReactNode {
+  const query = useQuery(useTRPC().tags.histogram.queryOptions({ key: tag.key }));
+  return (
+    <QueryState query={query}>{(histogram) => <HistogramChart histogram={histogram} />}</QueryState>
+  );
+}
+
+export function Distribution({ tag }: { tag: Tag }): ReactNode {
+  const t = useTranslations("tags.distribution");
+  const binned = (tag.kind === "number" || tag.kind === "date") && tag.valueCount > FEW_VALUES;
+  return (
+    <Stack gap="sm">
+      <Title order={3}>{t("title")}</Title>
+      {binned ? <Bins tag={tag} /> : <ValueBars tag={tag} />}
+    </Stack>
+  );
+}

@@ -1,0 +1,22 @@
+import { Box, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+
+interface FigureProps {
+  label: string;
+  value: string;
+  title?: string;
+}
+
+/** One large number under its name. */
+export function Figure({ label, value, title }: FigureProps): ReactNode {
+  return (
+    <Box role="group" aria-label={label} miw={0}>
+      <Text size="xs" c="dimmed" fw={500}>
+        {label}
+      </Text>
+      <Text fz={24} fw={600} lh={1.3} title={title} truncate>
+        {value}
+      </Text>
+    </Box>
+  );
+}

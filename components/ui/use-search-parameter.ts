@@ -1,0 +1,12 @@
+import { useSearchParams } from "next/navigation";
+
+/** State kept in the address, so that it survives a reload and can be linked to. */
+export function useSearchParameter(name: string): [string | null, (value: string | null) => void] {
+  function set(value: string | null): void {
+    const url = new URL(window.location.href);
+    if (value === null) url.searchParams.delete(name);
+    else url.searchParams.set(name, value);
+    window.history.replaceState(null, "", url);
+  }
+  return [useSearchParams().get(name), set];
+}
