@@ -10,6 +10,10 @@ import importsEn from "../imports/messages/en.json";
 import importsZh from "../imports/messages/zh.json";
 import jobsEn from "../jobs/messages/en.json";
 import jobsZh from "../jobs/messages/zh.json";
+import packagesEn from "../packages/messages/en.json";
+import packagesZh from "../packages/messages/zh.json";
+import reportsEn from "../reports/messages/en.json";
+import reportsZh from "../reports/messages/zh.json";
 import settingsEn from "../settings/messages/en.json";
 import settingsZh from "../settings/messages/zh.json";
 import shellEn from "../shell/messages/en.json";
@@ -22,6 +26,8 @@ import type { Locale } from "./locale";
 
 /** Each feature's texts, under the namespace that `useTranslations` takes. */
 const features = {
+  packages: { en: packagesEn, zh: packagesZh },
+  reports: { en: reportsEn, zh: reportsZh },
   settings: { en: settingsEn, zh: settingsZh },
   tags: { en: tagsEn, zh: tagsZh },
   imports: { en: importsEn, zh: importsZh },

@@ -12,7 +12,7 @@ import { useNotice } from "./use-notice";
 
 const POLL_MS = 500;
 
-function hasEnded(job: Job | undefined): boolean {
+function hasEnded(job: Pick<Job, "state"> | undefined): boolean {
   return job !== undefined && isFinished(job);
 }
 

@@ -4,8 +4,11 @@ import { useSearchParams } from "next/navigation";
 export function useSearchParameter(name: string): [string | null, (value: string | null) => void] {
   function set(value: string | null): void {
     const url = new URL(window.location.href);
-    if (value === null) url.searchParams.delete(name);
-    else url.searchParams.set(name, value);
+    if (value === null) {
+      url.searchParams.delete(name);
+    } else {
+      url.searchParams.set(name, value);
+    }
     window.history.replaceState(null, "", url);
   }
   return [useSearchParams().get(name), set];

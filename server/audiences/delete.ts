@@ -4,7 +4,7 @@ import { changeCatalog } from "../catalog/change";
 import { loadCatalog } from "../catalog/load";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
-import { findDependants, requireAudience } from "./references";
+import { findDependants } from "./dependants";
 
 export function deleteAudience(
   stores: Stores,
@@ -13,7 +13,7 @@ export function deleteAudience(
 ): Promise<{ id: string; name: string }> {
   return changeCatalog(stores, async (transaction) => {
     const catalog = await loadCatalog(transaction);
-    const { id, name, version, rule } = requireAudience(catalog, audience);
+    const { id, name, version, rule } = catalog.requireAudience(audience);
     const dependants = findDependants(catalog).get(id) ?? [];
     if (dependants.length > 0) {
       throw new CorralError("audience.inUse", {

@@ -5,7 +5,7 @@ import { CorralError, isCorralError } from "../shared/errors";
 import type { Drawing } from "../shared/graph/drawing";
 import type { RuleContent } from "../shared/rule";
 import type { Stores } from "../stores";
-import { findDependants, requireAudience } from "./references";
+import { findDependants } from "./dependants";
 
 const COUNTS_AT_ONCE = 3;
 
@@ -68,7 +68,7 @@ export async function openAudience(
   stores: Stores,
   audience: string,
 ): Promise<AudienceSummary & { rule: RuleContent; drawing: Drawing | null }> {
-  const { id } = requireAudience(await stores.catalog.read(), audience);
+  const { id } = (await stores.catalog.read()).requireAudience(audience);
   const [summary] = await listSummaries(stores, id);
   const stored =
     summary &&

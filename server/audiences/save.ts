@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
-import type { Catalog } from "../catalog/catalog";
+import type { Catalog, CatalogAudience } from "../catalog/catalog";
 import { changeCatalog } from "../catalog/change";
 import { loadCatalog } from "../catalog/load";
+import type { Prisma } from "../db/generated/client";
 import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
 import { estimateRule } from "../estimates/estimate";
@@ -15,7 +16,6 @@ import type { Drawing } from "../shared/graph/drawing";
 import type { RuleContent } from "../shared/rule";
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
-import { type KnownAudience, requireAudience } from "./references";
 
 export interface AudienceDraft {
   /** The audience to change, by name or ID. Without it, the one called `name`, or a new one. */
@@ -29,14 +29,13 @@ export interface AudienceDraft {
 }
 
 interface Plan {
-  existing: KnownAudience | undefined;
+  existing: CatalogAudience | undefined;
   name: string;
   rule: RuleContent;
 }
 
 function planSave(catalog: Catalog, draft: AudienceDraft): Plan {
-  const chosen =
-    draft.audience === undefined ? undefined : requireAudience(catalog, draft.audience);
+  const chosen = draft.audience === undefined ? undefined : catalog.requireAudience(draft.audience);
   const name = draft.name ?? chosen?.name;
   if (name === undefined) {
     throw new Error("A draft needs a name or an audience");
@@ -83,6 +82,7 @@ async function writeVersion(
     throw new CorralError("audience.conflict", { name: audience.name, author, version, expected });
   }
 
+  const storedRule = toJson(rule) as Prisma.InputJsonValue;
   const version = (previous?.number ?? 0) + 1;
   const description = draft.description ?? previous?.audience.description ?? "";
   const fields = {
@@ -90,7 +90,7 @@ async function writeVersion(
     foldedName: foldName(name),
     description,
     version,
-    rule: toJson(rule),
+    rule: storedRule,
     updatedAt: new Date(),
   };
   const { id } = existing
@@ -100,14 +100,14 @@ async function writeVersion(
       });
 
   const stillDrawn =
-    previous && isDeepStrictEqual(previous.rule, toJson(rule)) ? previous.drawing : null;
+    previous && isDeepStrictEqual(previous.rule, storedRule) ? previous.drawing : null;
   const drawing = draft.drawing ?? stillDrawn;
   await transaction.audienceVersion.create({
     data: {
       audienceId: id,
       number: version,
-      rule: toJson(rule),
-      drawing: drawing ? toJson(drawing) : undefined,
+      rule: storedRule,
+      drawing: toJson(drawing),
       count,
       authorName: actor.name,
     },

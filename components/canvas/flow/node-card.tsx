@@ -86,7 +86,7 @@ function Footer({ id }: { id: string }): ReactNode {
   if (problem) {
     return (
       <div className={classes.problem} title={text(problem)}>
-        <IconAlertCircle size={13} aria-hidden />
+        <IconAlertCircle className={classes.problemIcon} size={13} aria-hidden />
         <span>{text(problem)}</span>
       </div>
     );

@@ -1,16 +1,5 @@
 import type { Catalog } from "../catalog/catalog";
-import { CorralError } from "../shared/errors";
 import { nodesOf } from "../shared/rule";
-
-export type KnownAudience = NonNullable<ReturnType<Catalog["findAudience"]>>;
-
-export function requireAudience(catalog: Catalog, audience: string): KnownAudience {
-  const found = catalog.findAudience(audience);
-  if (!found) {
-    throw new CorralError("audience.notFound", { audience });
-  }
-  return found;
-}
 
 /** For each audience ID, the audiences whose rule names it. */
 export function findDependants(catalog: Catalog): Map<string, { id: string; name: string }[]> {

@@ -1,0 +1,1 @@
+export { PackagesPage as default } from "@/components/packages/packages-page";
