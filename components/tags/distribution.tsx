@@ -12,6 +12,7 @@ import { tooltipContent } from "../charts/tooltip";
 import { QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
+import { useValueLabel } from "../ui/use-value-label";
 
 const PAGE_SIZE = 50;
 /** Up to this many values are all shown at a glance, numbers and dates too. */
@@ -20,6 +21,7 @@ const FEW_VALUES = 12;
 function ValueBars({ tag }: { tag: Tag }): ReactNode {
   const t = useTranslations("tags.distribution");
   const format = useFormat();
+  const label = useValueLabel();
   const [typed, setTyped] = useState("");
   const [search] = useDebouncedValue(typed.trim(), 250);
   const [limit, setLimit] = useState(PAGE_SIZE);
@@ -52,7 +54,7 @@ function ValueBars({ tag }: { tag: Tag }): ReactNode {
                 <Box component="li" key={value} display="block">
                   <Group gap="xs" wrap="nowrap" mb={3}>
                     <Text size="sm" flex={1} title={value} truncate>
-                      {value}
+                      {label(tag.kind, value)}
                     </Text>
                     <Text size="sm">{format.count(count)}</Text>
                     <Text size="xs" c="dimmed" w={48} ta="right">

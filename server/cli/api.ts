@@ -44,7 +44,7 @@ export class Api {
       ? import("node:https")
       : import("node:http"));
     const headers = { authorization: `Bearer ${key}`, ...payload?.headers };
-    const outgoing = request(`${url}${path.startsWith("/p/") ? "" : "/api/v1"}${path}`, {
+    const outgoing = request(`${url}/api/v1${path}`, {
       method,
       headers,
     });

@@ -4,6 +4,7 @@ import { Command, Option } from "commander";
 import { packageRoot } from "../package-root";
 import { audienceSaveCommand } from "./commands/audience-save";
 import { estimateCommand } from "./commands/estimate";
+import { exportCommand } from "./commands/export";
 import { importUsersCommand } from "./commands/import-users";
 import { tagsCommand } from "./commands/tags";
 import { tgiCommand } from "./commands/tgi";
@@ -35,6 +36,7 @@ const program = new Command("corral")
   .addCommand(
     new Command("audience").description("work with audiences").addCommand(audienceSaveCommand),
   )
+  .addCommand(exportCommand)
   .addCommand(tgiCommand);
 
 function showGlobalOptions(command: Command): void {

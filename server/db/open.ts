@@ -7,6 +7,7 @@ import type { Settings } from "../settings";
 import { CorralError } from "../shared/errors";
 import { openPglite } from "./embedded";
 import { PrismaClient } from "./generated/client";
+import { lockDataDirectory } from "./lock";
 import { migrate, readMigrations } from "./migrate";
 import type { Database } from "./types";
 
@@ -18,22 +19,29 @@ export interface OpenDatabase {
 /** Prisma's defaults of a few seconds are too short for a queue of serial transactions. */
 const transactionOptions = { maxWait: 120_000, timeout: 120_000 };
 
-async function openEmbedded(directory: string): Promise<OpenDatabase> {
-  const pglite = await openPglite(directory);
+type DatabaseSettings = Pick<Settings, "dataDirectory" | "databaseUrl" | "clickhouseUrl">;
+
+async function openEmbedded({
+  dataDirectory,
+  clickhouseUrl,
+}: DatabaseSettings): Promise<OpenDatabase> {
+  const unlock = clickhouseUrl ? lockDataDirectory(dataDirectory) : undefined;
+  const pglite = await openPglite(join(dataDirectory, "postgres"));
+  const db = new PrismaClient({ adapter: new PrismaPGlite(pglite), transactionOptions });
+
+  async function close(): Promise<void> {
+    await db.$disconnect();
+    await pglite.close();
+    unlock?.();
+  }
+
   try {
     await migrate(pglite, await readMigrations());
   } catch (error) {
-    await pglite.close();
+    await close();
     throw error;
   }
-  const db = new PrismaClient({ adapter: new PrismaPGlite(pglite), transactionOptions });
-  return {
-    db,
-    async close(): Promise<void> {
-      await db.$disconnect();
-      await pglite.close();
-    },
-  };
+  return { db, close };
 }
 
 async function openPostgres(connectionString: string): Promise<OpenDatabase> {
@@ -60,10 +68,6 @@ async function openPostgres(connectionString: string): Promise<OpenDatabase> {
 }
 
 /** Opens the metadata store and brings its schema up to date. */
-export function openDatabase(
-  settings: Pick<Settings, "dataDirectory" | "databaseUrl">,
-): Promise<OpenDatabase> {
-  return settings.databaseUrl
-    ? openPostgres(settings.databaseUrl)
-    : openEmbedded(join(settings.dataDirectory, "postgres"));
+export function openDatabase(settings: DatabaseSettings): Promise<OpenDatabase> {
+  return settings.databaseUrl ? openPostgres(settings.databaseUrl) : openEmbedded(settings);
 }

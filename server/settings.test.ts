@@ -1,0 +1,48 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readSettings } from "./settings";
+import { useDirectories } from "./testing/directory";
+
+const newDirectory = useDirectories();
+const read = (env, overrides = {}) =>
+  readSettings(overrides, { CORRAL_DATA: newDirectory(), ...env });
+
+test("the defaults are the documented ones, and an empty variable is an unset one", () => {
+  expect(read({ CORRAL_PORT: "", DATABASE_URL: "", CORRAL_ADMIN_KEY: "" })).toMatchObject({
+    host: "127.0.0.1",
+    port: 3000,
+    publicUrl: "http://127.0.0.1:3000",
+    bucketShift: 20,
+    databaseUrl: undefined,
+    adminKey: undefined,
+  });
+});
+
+test("an option comes before its variable, and the public URL follows the address", () => {
+  expect(read({ CORRAL_PORT: "4000", CORRAL_HOST: "::1" }, { port: 5000 }).publicUrl).toBe(
+    "http://[::1]:5000",
+  );
+  expect(read({ CORRAL_PUBLIC_URL: "https://corral.example.com/" }).publicUrl).toBe(
+    "https://corral.example.com",
+  );
+});
+
+test("the secret is generated once, and only its owner can read it", () => {
+  const env = { CORRAL_DATA: newDirectory() };
+  const { secret } = read(env);
+
+  expect(read(env).secret).toBe(secret);
+  expect(read({}).secret).not.toBe(secret);
+  expect(statSync(join(env.CORRAL_DATA, "secret")).mode & 0o777).toBe(0o600);
+});
+
+test.each([
+  ["CORRAL_PORT", "80a"],
+  ["CORRAL_PORT", "65536"],
+  ["CORRAL_BUCKET_SHIFT", "1"],
+  ["CORRAL_PUBLIC_URL", "corral.example.com"],
+  ["CORRAL_PUBLIC_URL", "https://example.com/corral"],
+])("%s=%s is refused by name", (name, value) => {
+  expect(() => read({ [name]: value })).toThrow(name);
+});
