@@ -1,0 +1,54 @@
+import type { Locator, Page } from "@playwright/test";
+import { expect } from "./test";
+
+type File = Parameters<Locator["setInputFiles"]>[0];
+
+/** Takes a file through the import wizard. `adjust` runs on the step that shows its columns. */
+export async function importFile(
+  page: Page,
+  file: File,
+  idColumn: string,
+  adjust?: () => Promise<unknown>,
+): Promise<void> {
+  await page.goto("/import");
+  const chooser = page.waitForEvent("filechooser");
+  await page.getByRole("button", { name: "Choose a file" }).click();
+  await (await chooser).setFiles(file);
+  await page.getByLabel("User ID", { exact: true }).selectOption({ label: idColumn });
+  await adjust?.();
+  await page.getByRole("button", { name: "Start the import" }).click();
+  await expect(page.getByRole("link", { name: "Draw an audience" })).toBeVisible({
+    timeout: 120_000,
+  });
+}
+
+export async function choose(page: Page, label: string, option: string): Promise<void> {
+  await page.getByRole("combobox", { name: label, exact: true }).click();
+  await page.getByRole("option", { name: option, exact: true }).click();
+}
+
+/** Makes a package on the packages page, and a link to it. */
+export async function makeLink(page: Page): Promise<{ card: Locator; url: string }> {
+  const made = page.waitForResponse(/packages\.create$/);
+  await page.getByRole("button", { name: "Make package" }).click();
+  await made;
+  const card = page.getByRole("article").first().filter({ hasNotText: "Active" });
+  await card.getByRole("button", { name: "New link" }).click();
+  await page.getByRole("button", { name: "Create link" }).click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  const newest = page.getByRole("article").first();
+  return { card: newest, url: await newest.getByLabel("Link address").inputValue() };
+}
+
+/** Pulls a link from outside the browser, and so with no account. */
+export async function pullLines(url: string): Promise<string[]> {
+  const response = await fetch(url);
+  expect(response.status).toBe(200);
+  return (await response.text()).trimEnd().split("\n").sort();
+}
+
+/** The cells of one value's row in the TGI page's table. */
+export function reportCells(page: Page, value: string): Locator {
+  const name = page.getByRole("cell", { name: value, exact: true });
+  return page.getByRole("row").filter({ has: name }).getByRole("cell");
+}
