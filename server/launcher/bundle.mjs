@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { build } from "esbuild";
+import { build, stop } from "esbuild";
 import { filesUnder, root } from "./paths.mjs";
 
 /**
@@ -62,4 +62,13 @@ export function bundleCli() {
       },
     },
   ]);
+}
+
+/**
+ * Ends esbuild's helper process too, which would otherwise stay for as long as the server runs.
+ * @returns {Promise<void>}
+ */
+export async function bundleAll() {
+  await Promise.all([bundleCli(), bundleWorkers()]);
+  await stop();
 }

@@ -65,8 +65,8 @@ export const serverSteps = [
     () => filesUnder("server"),
     async () => {
       // Imported late: it needs esbuild, which the first step installs.
-      const { bundleCli, bundleWorkers } = await import("./bundle.mjs");
-      await Promise.all([bundleCli(), bundleWorkers()]);
+      const { bundleAll } = await import("./bundle.mjs");
+      await bundleAll();
     },
   ),
 ];
