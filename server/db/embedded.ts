@@ -1,5 +1,5 @@
 import { existsSync, fsyncSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { chmod, rename, rm } from "node:fs/promises";
 import { PGlite } from "@electric-sql/pglite";
 
 interface FileOperations {
@@ -29,6 +29,8 @@ async function create(directory: string): Promise<void> {
   const draft = `${directory}.new`;
   await rm(draft, { recursive: true, force: true });
   await (await PGlite.create(draft)).close();
+  // It will hold sessions and password hashes, whatever the mode of the directory above it.
+  await chmod(draft, 0o700);
   await rename(draft, directory);
 }
 
