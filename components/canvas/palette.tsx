@@ -152,7 +152,7 @@ export function Palette({ audienceId, selectedId, error, onRetry }: PaletteProps
         size="xs"
         m={10}
         leftSection={<IconSearch size={14} />}
-        placeholder={t("palette.search")}
+        placeholder={t("palette.searchShort")}
         aria-label={t("palette.search")}
         value={search}
         onChange={(event) => setSearch(event.target.value)}

@@ -56,6 +56,11 @@ export function useDescribe(): (content: NodeContent) => Description {
     }
 
     function describeRange(range: ConditionOf<"range">, tag: Tag | undefined): string {
+      const { gt, gte, lt, lte } = range;
+      const endsToday = typeof lte === "object" && lte.daysAgo === 0 && (gte ?? lt) === undefined;
+      if (endsToday && typeof gt === "object" && gt.daysAgo > 1) {
+        return t("words.lastDays", { days: gt.daysAgo });
+      }
       const isDate = tag?.kind === "date";
       const parts = (["gt", "gte", "lt", "lte"] as const).flatMap((side) => {
         const bound = range[side];

@@ -89,7 +89,7 @@ export function Flow({ history }: { history: History }): ReactNode {
         zoomOnDoubleClick={false}
         ariaLabelConfig={ariaLabels}
       >
-        <Background gap={20} size={1.2} />
+        <Background gap={20} size={1.6} />
         {drawing.nodes.length >= MINIMAP_FROM_NODES && (
           <MiniMap pannable zoomable position="bottom-left" style={MINIMAP_SIZE} />
         )}

@@ -51,6 +51,8 @@ describe("dropping", () => {
     [and(a, b), "result", "except", "except(and(a,b),x)"],
     [except(a, b), "result", "except", "except(a,or(b,x))"],
     [except(a, b), "except", "and", "except(a,or(b,x))"],
+    [except(and(a, b), c), "result", "and", "except(and(a,b,x),c)"],
+    [except(a, b), "result", "or", "or(except(a,b),x)"],
     [except(a, b), "a", "and", "except(and(a,x),b)"],
     [except(a, b), "b", "except", "except(a,except(b,x))"],
   ])("a condition on a node (%#)", (root, name, joiner, expected) => {

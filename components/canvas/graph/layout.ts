@@ -9,7 +9,7 @@ import {
   RESULT_ID,
 } from "@/server/shared/graph/drawing";
 
-export const GAP = { x: 48, y: 22 };
+export const GAP = { x: 40, y: 22 };
 const ORIGIN: Point = { x: 0, y: 0 };
 
 export interface Size {
@@ -21,12 +21,12 @@ export type Box = Point & Size;
 /** Sizes are fixed, so that a graph can be laid out before it is on the screen. */
 export function sizeOf(content: NodeContent): Size {
   if (isCondition(content)) {
-    return { width: 204, height: 88 };
+    return { width: 188, height: 90 };
   }
   if (content.type === "result") {
     return { width: 148, height: 76 };
   }
-  return { width: 148, height: content.type === "except" ? 116 : 68 };
+  return { width: 140, height: content.type === "except" ? 116 : 68 };
 }
 
 export function positionOf(drawing: Drawing, id: string): Point {

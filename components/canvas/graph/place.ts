@@ -107,6 +107,14 @@ function placeAfter(
   return feed(inserted, operator, content);
 }
 
+/** Narrowing an exclusion equals narrowing what it keeps, which makes for a shallower graph. */
+function keptSideOf(drawing: Drawing, edge: GraphEdge): GraphEdge {
+  const node = findNode(drawing, edge.source);
+  const isOwnExclusion =
+    node?.content.type === "except" && !node.off && outputsOf(drawing, node.id).length === 1;
+  return (isOwnExclusion && inputsOf(drawing, node.id).find(({ excluded }) => !excluded)) || edge;
+}
+
 function placeOnNode(
   drawing: Drawing,
   content: NodeContent,
@@ -122,6 +130,10 @@ function placeOnNode(
   }
 
   const [input] = inputsOf(drawing, id);
+  if (input && isCondition(content) && joiner === "and") {
+    const edge = keptSideOf(drawing, input);
+    return placeAfter(drawing, edge.source, [edge], content, joiner);
+  }
   if (input) {
     return placeAfter(drawing, input.source, [input], content, joiner);
   }

@@ -14,7 +14,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { IconSearch } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { type ClipboardEvent, type KeyboardEvent, type ReactNode, useState } from "react";
+import { type ClipboardEvent, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { RuleValue } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
 import { foldName } from "@/server/shared/text";
@@ -80,6 +80,7 @@ export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactN
   const [search, setSearch] = useState("");
   const [asked] = useDebouncedValue(search.trim(), 150);
   const [limit, setLimit] = useState(PAGE);
+  const [entered, setEntered] = useState(false);
   const [pasting, setPasting] = useState(false);
   const query = useQuery(
     useTRPC().tags.values.queryOptions(
@@ -118,18 +119,19 @@ export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactN
     }
   }
 
-  function takeMatch(event: KeyboardEvent): void {
-    const typed = search.trim();
-    if (event.key !== "Enter" || event.nativeEvent.isComposing || !typed) {
-      return;
+  // Enter takes the best match for what was typed, and so may have to wait for the search.
+  const addFound = useEffectEvent((value: string) => add([value]));
+  const isCurrent = asked === search.trim() && query.isSuccess && !query.isPlaceholderData;
+  const bestMatch = spellings.get(folded(asked)) ?? listed[0]?.value;
+  useEffect(() => {
+    if (entered && isCurrent) {
+      setEntered(false);
+      if (bestMatch !== undefined) {
+        addFound(bestMatch);
+        setSearch("");
+      }
     }
-    const isCurrent = asked === typed && !query.isPlaceholderData;
-    const match = spellings.get(folded(typed)) ?? (isCurrent ? listed[0]?.value : undefined);
-    if (match !== undefined) {
-      add([match]);
-      setSearch("");
-    }
-  }
+  }, [entered, isCurrent, bestMatch]);
 
   return (
     <Stack gap={8}>
@@ -144,7 +146,9 @@ export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactN
           placeholder={t("search", { count: tag.valueCount })}
           value={search}
           onChange={(event) => setSearch(event.target.value)}
-          onKeyDown={takeMatch}
+          onKeyDown={({ key, nativeEvent }) =>
+            setEntered(key === "Enter" && !nativeEvent.isComposing && search.trim() !== "")
+          }
           onPaste={pasteList}
         />
       )}
