@@ -4,6 +4,7 @@ import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { Hono } from "hono";
 import { createAuthenticator } from "../auth/authenticate";
 import { createSignIn } from "../auth/sign-in";
+import { servePackageLink } from "../packages/serve-link";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
 import { describeFailure } from "../trpc/failure";
@@ -55,6 +56,9 @@ export function createApp(stores: Stores, { localKey, pages }: AppOptions = {}):
   app.route("/api", createAuthRoutes(db, signIn, authenticator));
   app.on(["GET", "POST"], "/api/trpc/*", ({ req }) => answerTrpc(req.raw));
   app.route("/api/v1", createRestApi(contextOf));
+  app.get("/p/:token/:fileName", ({ req }) =>
+    servePackageLink(stores, req.raw, req.param("token")),
+  );
   app.notFound(({ req }) =>
     problemResponse(new CorralError("request.noRoute", { path: req.path })),
   );

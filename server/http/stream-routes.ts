@@ -1,3 +1,10 @@
+import { rejectedRowsRoute } from "../imports/rejected-route";
+import { packageFileRoute } from "../packages/routes";
+import { uploadRoute } from "../uploads/routes";
 import type { StreamRoute } from "./stream-route";
 
-export const streamRoutes: readonly StreamRoute[] = [];
+export const streamRoutes: readonly StreamRoute[] = [
+  uploadRoute,
+  rejectedRowsRoute,
+  packageFileRoute,
+];

@@ -1,4 +1,11 @@
+import { importUsersJob } from "../imports/job";
+import { buildPackageJob } from "../packages/build";
+import { loadSampleJob } from "../sample/job";
 import type { JobDefinition } from "./define";
 
 /** Every kind of job that the server runs. */
-export const jobDefinitions: readonly JobDefinition[] = [];
+export const jobDefinitions: readonly JobDefinition[] = [
+  importUsersJob,
+  loadSampleJob,
+  buildPackageJob,
+];

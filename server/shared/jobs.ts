@@ -13,7 +13,7 @@ export const jobSchema = z
     scope: z.string().describe("Needed, besides `jobs:write`, to cancel or retry it"),
     progress: z.number().describe("From 0 to 1"),
     step: noticeSchema.nullable().describe("What it is doing now"),
-    result: z.unknown().describe("Once it has succeeded; the shape depends on `kind`"),
+    result: z.unknown().optional().describe("Once it has succeeded; the shape depends on `kind`"),
     error: noticeSchema.nullable(),
     attempts: z.int(),
     startedBy: z.string(),

@@ -1,7 +1,13 @@
 import { audiencesRouter } from "../audiences/router";
 import { canvasRouter } from "../canvas/router";
+import { estimatesRouter } from "../estimates/router";
+import { importsRouter } from "../imports/router";
 import { jobsRouter } from "../jobs/router";
 import { keysRouter } from "../keys/router";
+import { packagesRouter } from "../packages/router";
+import { reportsRouter } from "../reports/router";
+import { tagsRouter } from "../tags/router";
+import { workspaceRouter } from "../workspace/router";
 import { router } from "./procedure";
 
 export const appRouter = router({
@@ -9,6 +15,12 @@ export const appRouter = router({
   canvas: canvasRouter,
   jobs: jobsRouter,
   keys: keysRouter,
+  estimates: estimatesRouter,
+  imports: importsRouter,
+  packages: packagesRouter,
+  reports: reportsRouter,
+  tags: tagsRouter,
+  workspace: workspaceRouter,
 });
 
 export type AppRouter = typeof appRouter;

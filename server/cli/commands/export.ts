@@ -31,7 +31,11 @@ async function exportAudience(audience: string, options: Options, command: Comma
     );
   }
 
-  const { id, jobId } = await api.post<Package>("/packages", { audience, idType, hash });
+  const { id, jobId } = await api.post<Pick<Package, "id" | "jobId">>("/packages", {
+    audience,
+    idType,
+    hash,
+  });
   await followJob(api, jobId);
   const built = await api.get<Package>(`/packages/${id}`);
   const { members, membersWithId, lines, sha256 } = built;
