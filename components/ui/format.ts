@@ -68,7 +68,7 @@ export function createFormat(locale: string): Format {
       const unit = TIME_UNITS.find(([, length]) => Math.abs(seconds) >= length);
       return unit
         ? distance.format(Math.round(seconds / unit[1]), unit[0])
-        : distance.format(0, "second");
+        : distance.format(Math.trunc(seconds), "second");
     },
   };
 }

@@ -78,7 +78,7 @@ export function Flow({ history }: { history: History }): ReactNode {
         {...elements}
         nodeTypes={NODE_TYPES}
         onConnect={onConnect}
-        onInit={() => camera.fit(drawing)}
+        onInit={() => camera.open(drawing)}
         onKeyDown={onKeyDown}
         minZoom={MIN_ZOOM}
         maxZoom={1.5}

@@ -31,7 +31,8 @@ export const DROP_ZONES: readonly Joiner[] = ["or", "and", "except"];
 
 export type FlowNode = Node<{ node: GraphNode; drop?: Joiner | "whole" }>;
 
-function KindMenu({ id, title }: { id: string; title: string }): ReactNode {
+// Every card is drawn again for each new count, and a menu is the costly part of one.
+const KindMenu = memo(function KindMenu({ id, title }: { id: string; title: string }): ReactNode {
   const t = useTranslations("canvas");
   const { edit } = useActions();
   return (
@@ -59,7 +60,7 @@ function KindMenu({ id, title }: { id: string; title: string }): ReactNode {
       </Menu.Dropdown>
     </Menu>
   );
-}
+});
 
 function ExceptPorts(): ReactNode {
   const t = useTranslations("canvas");
