@@ -93,6 +93,10 @@ test("import, draw, count, save, reopen, pull the package, read the TGI", async 
     await page.getByRole("dialog").getByRole("button", { name: "Revoke" }).click();
     await expect(card).toContainText("Revoked");
     expect((await fetch(url)).ok).toBe(false);
+
+    await card.getByRole("button", { name: "Delete" }).click();
+    await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+    await expect(page.getByRole("article")).toHaveCount(1);
   });
 
   await test.step("the TGI report finds the planted correlation", async () => {

@@ -77,7 +77,7 @@ function LinkDialog({ packageId, onClose }: { packageId: string; onClose(): void
   );
 }
 
-function LinkRow({ link, fileName }: { link: Link; fileName: string }): ReactNode {
+function LinkRow({ link, item }: { link: Link; item: Package }): ReactNode {
   const t = useTranslations("packages.links");
   const format = useFormat();
   const [revoking, setRevoking] = useState(false);
@@ -131,14 +131,14 @@ function LinkRow({ link, fileName }: { link: Link; fileName: string }): ReactNod
           </Button>
         </Group>
       )}
-      {link.url && showsCurl && <CodeBlock code={curlLine(link.url, fileName)} />}
+      {link.url && showsCurl && <CodeBlock code={curlLine(link.url, item.fileName)} />}
       {revoking && (
         <ConfirmDialog
           title={t("revokeTitle")}
           confirmLabel={t("revoke")}
           pending={revoke.isPending}
           error={revoke.error}
-          onConfirm={() => revoke.mutate({ id: link.id })}
+          onConfirm={() => revoke.mutate({ id: item.id, linkId: link.id })}
           onClose={() => setRevoking(false)}
         >
           {t("revokeWarning")}
@@ -155,7 +155,7 @@ export function Links({ item }: { item: Package }): ReactNode {
     <>
       <Divider color="var(--line)" />
       {item.links.map((link) => (
-        <LinkRow key={link.id} link={link} fileName={item.fileName} />
+        <LinkRow key={link.id} link={link} item={item} />
       ))}
       <Group gap="sm">
         <Button

@@ -1,10 +1,11 @@
-import { Anchor, Badge, Box, Button, Card, Group, Text, Title } from "@mantine/core";
-import { IconArrowRight, IconDownload } from "@tabler/icons-react";
-import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { ActionIcon, Anchor, Badge, Box, Button, Card, Group, Text, Title } from "@mantine/core";
+import { IconArrowRight, IconDownload, IconTrash } from "@tabler/icons-react";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
-import { Fragment, type ReactNode } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import type { Package } from "@/server/shared/packages";
+import { ConfirmDialog } from "../ui/confirm-dialog";
 import { JobProgress } from "../ui/job-progress";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
@@ -49,6 +50,9 @@ export function PackageCard({ item }: { item: Package }): ReactNode {
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const format = useFormat();
+  const refresh = (): Promise<void> => queryClient.invalidateQueries(trpc.packages.pathFilter());
+  const [deleting, setDeleting] = useState(false);
+  const deletion = useMutation(trpc.packages.delete.mutationOptions({ onSuccess: refresh }));
   const types = useQuery(trpc.tags.identifierTypes.queryOptions()).data?.types;
   const typeName =
     item.idType === "user"
@@ -56,7 +60,7 @@ export function PackageCard({ item }: { item: Package }): ReactNode {
       : (types?.find(({ key }) => key === item.idType)?.name ?? item.idType);
   return (
     <Card component="article" style={{ gap: 14 }}>
-      <Group align="flex-start" wrap="nowrap">
+      <Group align="flex-start" wrap="nowrap" gap="xs">
         <Box flex={1} miw={0}>
           <Group gap={8}>
             <Title order={3} fz="md" style={{ overflowWrap: "anywhere" }}>
@@ -82,13 +86,29 @@ export function PackageCard({ item }: { item: Package }): ReactNode {
             {t("download", { size: format.bytes(item.bytes ?? 0) })}
           </Button>
         )}
+        <ActionIcon
+          variant="subtle"
+          color="gray"
+          size={30}
+          aria-label={t("delete")}
+          onClick={() => setDeleting(true)}
+        >
+          <IconTrash size={17} stroke={1.7} />
+        </ActionIcon>
       </Group>
-      {item.state === "building" && (
-        <JobProgress
-          jobId={item.jobId}
-          onEnd={() => queryClient.invalidateQueries(trpc.packages.pathFilter())}
-        />
+      {deleting && (
+        <ConfirmDialog
+          title={t("deleteTitle")}
+          confirmLabel={t("delete")}
+          pending={deletion.isPending}
+          error={deletion.error}
+          onConfirm={() => deletion.mutate({ id: item.id })}
+          onClose={() => setDeleting(false)}
+        >
+          {t("deleteWarning")}
+        </ConfirmDialog>
       )}
+      {item.state === "building" && <JobProgress jobId={item.jobId} onEnd={refresh} />}
       {item.state === "failed" && <ErrorState error={item.error} />}
       {item.state === "ready" && <Figures item={item} />}
       {item.state === "ready" && <Links item={item} />}

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { systemActor } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
 import { graphFromRule } from "../shared/graph/from-rule";
-import { importCsv, openTestStores } from "../testing/stores";
+import { importCsv, openTestStores, type TestStores } from "../testing/stores";
 import { deleteAudience } from "./delete";
 import { getAudience, listAudiences, openAudience } from "./read";
 import { saveAudience } from "./save";
@@ -17,7 +17,7 @@ const city = (name) => ({ type: "tag", tag: "city", in: [name] });
 const member = (audience) => ({ type: "audience", audience });
 const rule = (root) => ({ version: 1, root });
 
-let stores: Awaited<ReturnType<typeof openTestStores>>;
+let stores: TestStores;
 const save = (name, root, more = {}) =>
   saveAudience(stores, systemActor, { name, rule: rule(root), ...more });
 

@@ -4,7 +4,7 @@ import { saveAudience } from "../audiences/save";
 import { systemActor } from "../auth/actor";
 import { graphSchema } from "../shared/graph/drawing";
 import { graphFromRule } from "../shared/graph/from-rule";
-import { importCsv, openTestStores } from "../testing/stores";
+import { importCsv, openTestStores, type TestStores } from "../testing/stores";
 import { countGraph } from "./count";
 import { countWaterfall } from "./waterfall";
 
@@ -18,7 +18,7 @@ const lyon = { type: "tag", tag: "city", in: ["Lyon"] };
 const young = { type: "range", tag: "age", lt: 40 };
 const graphOf = (root) => graphFromRule({ version: 1, root });
 
-let stores: Awaited<ReturnType<typeof openTestStores>>;
+let stores: TestStores;
 beforeAll(async () => {
   stores = await openTestStores({ bucketShift: 4 });
   await importCsv(
