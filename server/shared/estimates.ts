@@ -14,3 +14,8 @@ export const explanationSchema = z.object({
   parameters: z.record(z.string(), z.unknown()),
 });
 export type Explanation = z.infer<typeof explanationSchema>;
+
+export const reachSchema = z.object({
+  identifiers: z.array(z.object({ type: z.string(), name: z.string(), users: z.int() })),
+});
+export type Reach = z.infer<typeof reachSchema>;

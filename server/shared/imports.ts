@@ -2,12 +2,7 @@ import { z } from "zod";
 import { noticeSchema } from "./notices";
 import { tagKindSchema } from "./tags";
 
-export const IMPORT_LIMITS = {
-  uploadBytes: 64 * 2 ** 30,
-  columns: 1000,
-  idBytes: 512,
-  valueBytes: 4096,
-} as const;
+export { IMPORT_LIMITS } from "./limits";
 
 export const uploadSchema = z
   .object({ id: z.string(), fileName: z.string(), bytes: z.int() })
@@ -21,7 +16,11 @@ export const readingSchema = z.strictObject({
   uploadId: z.string(),
   encoding: z.string().max(40).optional(),
   delimiter: z.enum([",", ";", "\t", "|"]).optional(),
-  columns: z.array(columnName).min(1).optional().describe("Column names, for a file with no header"),
+  columns: z
+    .array(columnName)
+    .min(1)
+    .optional()
+    .describe("Column names, for a file with no header"),
   dateOrder: z.enum(["dmy", "mdy"]).optional(),
   decimalMark: z.enum([".", ","]).optional(),
 });
@@ -33,7 +32,9 @@ export const previewSchema = z.object({
   columns: z.array(
     z.object({
       name: z.string(),
-      likelyKind: tagKindSchema.describe("From the first rows; the import decides from all of them"),
+      likelyKind: tagKindSchema.describe(
+        "From the first rows; the import decides from all of them",
+      ),
       likelyMultiple: z.boolean(),
       likelyId: z.boolean(),
       likelyIdentifier: z.string().nullable(),

@@ -121,6 +121,26 @@ CREATE TABLE "ApiKey" (
 );
 
 -- CreateTable
+CREATE TABLE "Upload" (
+    "id" TEXT NOT NULL,
+    "fileName" TEXT NOT NULL,
+    "bytes" BIGINT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Upload_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "RejectedRows" (
+    "jobId" TEXT NOT NULL,
+    "fileKey" TEXT NOT NULL,
+    "columns" TEXT[],
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "RejectedRows_pkey" PRIMARY KEY ("jobId")
+);
+
+-- CreateTable
 CREATE TABLE "Job" (
     "id" TEXT NOT NULL,
     "kind" TEXT NOT NULL,
@@ -149,10 +169,54 @@ CREATE TABLE "Snapshot" (
     "versionId" INTEGER NOT NULL,
     "audienceId" TEXT NOT NULL,
     "audienceVersion" INTEGER NOT NULL,
-    "members" BIGINT NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Snapshot_pkey" PRIMARY KEY ("versionId")
+);
+
+-- CreateTable
+CREATE TABLE "Package" (
+    "id" TEXT NOT NULL,
+    "audienceId" TEXT NOT NULL,
+    "audienceName" TEXT NOT NULL,
+    "idType" TEXT NOT NULL,
+    "hash" TEXT,
+    "jobId" TEXT NOT NULL,
+    "snapshotId" INTEGER,
+    "members" BIGINT,
+    "membersWithId" BIGINT,
+    "lines" BIGINT,
+    "fileKey" TEXT,
+    "bytes" BIGINT,
+    "sha256" TEXT,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Package_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "PackageLink" (
+    "id" TEXT NOT NULL,
+    "packageId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "tokenHash" TEXT NOT NULL,
+    "tokenEncrypted" TEXT NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "revokedAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "PackageLink_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "PackagePull" (
+    "id" TEXT NOT NULL,
+    "linkId" TEXT NOT NULL,
+    "userAgent" TEXT NOT NULL,
+    "pulledAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "PackagePull_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -234,6 +298,7 @@ CREATE TABLE "Version" (
     "id" SERIAL NOT NULL,
     "purpose" TEXT NOT NULL,
     "users" BIGINT NOT NULL DEFAULT 0,
+    "publishedAt" TIMESTAMPTZ(3),
     "keepUntil" TIMESTAMPTZ(3),
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -243,7 +308,7 @@ CREATE TABLE "Version" (
 -- CreateTable
 CREATE TABLE "CodeBatch" (
     "firstCode" BIGINT NOT NULL,
-    "size" INTEGER NOT NULL,
+    "size" BIGINT NOT NULL,
     "state" TEXT NOT NULL,
     "leaseUntil" TIMESTAMPTZ(3) NOT NULL,
 
@@ -284,6 +349,21 @@ CREATE INDEX "Job_state_lane_createdAt_idx" ON "Job"("state", "lane", "createdAt
 CREATE INDEX "Job_createdAt_idx" ON "Job"("createdAt");
 
 -- CreateIndex
+CREATE INDEX "Package_audienceId_idx" ON "Package"("audienceId");
+
+-- CreateIndex
+CREATE INDEX "Package_createdAt_idx" ON "Package"("createdAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "PackageLink_tokenHash_key" ON "PackageLink"("tokenHash");
+
+-- CreateIndex
+CREATE INDEX "PackageLink_packageId_idx" ON "PackageLink"("packageId");
+
+-- CreateIndex
+CREATE INDEX "PackagePull_linkId_pulledAt_idx" ON "PackagePull"("linkId", "pulledAt");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Tag_foldedKey_key" ON "Tag"("foldedKey");
 
 -- CreateIndex
@@ -303,6 +383,15 @@ ALTER TABLE "Credential" ADD CONSTRAINT "Credential_accountId_fkey" FOREIGN KEY 
 
 -- AddForeignKey
 ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_versionId_fkey" FOREIGN KEY ("versionId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Package" ADD CONSTRAINT "Package_snapshotId_fkey" FOREIGN KEY ("snapshotId") REFERENCES "Snapshot"("versionId") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "PackageLink" ADD CONSTRAINT "PackageLink_packageId_fkey" FOREIGN KEY ("packageId") REFERENCES "Package"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "PackagePull" ADD CONSTRAINT "PackagePull_linkId_fkey" FOREIGN KEY ("linkId") REFERENCES "PackageLink"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "TagLayer" ADD CONSTRAINT "TagLayer_tagId_fkey" FOREIGN KEY ("tagId") REFERENCES "Tag"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -46,4 +46,46 @@ export const warehouseNotices = {
     en: "This workspace is spread over {expected} shards, but the cluster has {found}.",
     zh: "本工作区分布在 {expected} 个分片上，但集群只有 {found} 个。",
   },
+  "workspace.unknownTimeZone": {
+    en: "“{zone}” is not a time zone. Use a name such as Asia/Shanghai or UTC.",
+    zh: "“{zone}”不是有效的时区，请使用 Asia/Shanghai、UTC 这样的名称。",
+  },
+  "workspace.unknownCountry": {
+    en: "“{country}” is not a country code. Use two letters, such as CN or US.",
+    zh: "“{country}”不是有效的国家或地区代码，请使用 CN、US 这样的两位字母。",
+  },
+  "workspace.notEmpty": {
+    status: 409,
+    en: "Sample data is loaded only into an empty workspace, so that it never mixes with real users.",
+    zh: "示例数据只能载入空的工作区，以免与真实用户混在一起。",
+  },
+  "cluster.unknown": {
+    status: 500,
+    en: "ClickHouse has no cluster named “{cluster}”. Check CLICKHOUSE_CLUSTER.",
+    zh: "ClickHouse 中没有名为“{cluster}”的集群，请检查 CLICKHOUSE_CLUSTER。",
+  },
+  "cluster.unsupported": {
+    status: 500,
+    en: "Each shard of the cluster “{cluster}” must have one replica and a weight of 1.",
+    zh: "集群“{cluster}”的每个分片必须只有一个副本，且权重为 1。",
+  },
+  "warehouse.incomplete": {
+    status: 503,
+    en: "ClickHouse holds {found, number} users where {expected, number} were published, so no count is given.",
+    zh: "ClickHouse 中有 {found, number} 名用户，而已发布的是 {expected, number} 名，因此不提供人数。",
+  },
+  "version.expired": {
+    status: 503,
+    en: "This work stalled for so long that its data was cleaned up. Run it again.",
+    zh: "该任务停滞过久，其数据已被清理，请重新运行。",
+  },
+  "dictionary.fenced": {
+    status: 503,
+    en: "This import stalled and another one took over the numbering of new users. Run it again.",
+    zh: "本次导入停滞，新用户的编号已由另一次导入接管，请重新运行。",
+  },
+  "dictionary.full": {
+    en: "A workspace holds at most 4,294,967,295 user IDs, and this one is full.",
+    zh: "一个工作区最多容纳 4,294,967,295 个用户 ID，当前已满。",
+  },
 } as const satisfies NoticeTexts;

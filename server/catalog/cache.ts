@@ -1,0 +1,36 @@
+import type { Database } from "../db/types";
+import type { Catalog } from "./catalog";
+import { loadCatalog, readRevision } from "./load";
+
+/** Keeps the catalog between changes, so that a count does not wait for the metadata store. */
+export class CatalogCache {
+  private loading: Promise<Catalog> | undefined;
+
+  /** `shared` says that other instances write to the same database. */
+  constructor(
+    private readonly db: Database,
+    private readonly shared: boolean,
+  ) {}
+
+  async read(): Promise<Catalog> {
+    const revision = this.shared ? await readRevision(this.db) : 0;
+    for (;;) {
+      const loading = this.load();
+      const catalog = await loading;
+      if (catalog.workspace.revision >= revision) return catalog;
+      if (this.loading === loading) this.invalidate();
+    }
+  }
+
+  invalidate(): void {
+    this.loading = undefined;
+  }
+
+  private load(): Promise<Catalog> {
+    this.loading ??= loadCatalog(this.db).catch((error: unknown) => {
+      this.invalidate();
+      throw error;
+    });
+    return this.loading;
+  }
+}

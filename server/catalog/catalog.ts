@@ -1,0 +1,108 @@
+import { CorralError } from "../shared/errors";
+import type { RuleContent } from "../shared/rule";
+import type { Tag } from "../shared/tags";
+import { foldName } from "../shared/text";
+import type { LayerLayout } from "./layout";
+
+/** A set of users stored as bitmaps: a version's own users, everyone, or a snapshot. */
+export interface StoredSet {
+  readonly version: number;
+  readonly users: number;
+}
+
+/** One field of one version. It speaks for the users in `touched`, whether or not they have a value. */
+export interface Layer {
+  readonly version: number;
+  readonly field: number;
+  readonly touched: number;
+}
+
+export interface TagLayer extends Layer {
+  readonly layout: LayerLayout;
+}
+
+export interface CatalogTag extends Readonly<Tag> {
+  readonly id: number;
+  readonly caseSensitive: boolean;
+  /** Oldest first. */
+  readonly layers: readonly TagLayer[];
+}
+
+export type IdentifierForm = "upper" | "lower" | "phone" | "keep";
+
+export interface CatalogIdentifierType {
+  readonly id: number;
+  readonly key: string;
+  readonly name: string;
+  readonly form: IdentifierForm;
+  readonly layers: readonly Layer[];
+}
+
+export interface CatalogAudience {
+  readonly id: string;
+  readonly name: string;
+  readonly version: number;
+  readonly rule: RuleContent;
+}
+
+export interface CatalogWorkspace {
+  readonly revision: number;
+  readonly timeZone: string;
+  readonly defaultCountry: string | null;
+  readonly defaultEncoding: string;
+  readonly synthetic: boolean;
+  readonly publishedAt: string | null;
+  /** Version 0, which has no rows, until something is published. */
+  readonly everyone: StoredSet;
+  /** Every published user's code is below this. */
+  readonly codeEnd: number;
+}
+
+/** The published state at one moment. A reader holds one from start to end, and so never sees half an import. */
+export class Catalog {
+  private readonly tagsByKey: ReadonlyMap<string, CatalogTag>;
+  private readonly audiencesById: ReadonlyMap<string, CatalogAudience>;
+  private readonly audiencesByName: ReadonlyMap<string, CatalogAudience>;
+
+  constructor(
+    readonly workspace: CatalogWorkspace,
+    readonly tags: readonly CatalogTag[],
+    readonly identifierTypes: readonly CatalogIdentifierType[],
+    readonly audiences: readonly CatalogAudience[],
+  ) {
+    this.tagsByKey = new Map(tags.map((tag) => [foldName(tag.key), tag]));
+    this.audiencesById = new Map(audiences.map((audience) => [audience.id, audience]));
+    this.audiencesByName = new Map(
+      audiences.map((audience) => [foldName(audience.name), audience]),
+    );
+  }
+
+  findTag(key: string): CatalogTag | undefined {
+    return this.tagsByKey.get(foldName(key));
+  }
+
+  findAudience(nameOrId: string): CatalogAudience | undefined {
+    return this.audiencesById.get(nameOrId) ?? this.audiencesByName.get(foldName(nameOrId));
+  }
+
+  requireTag(key: string): CatalogTag {
+    const tag = this.findTag(key);
+    if (!tag) throw new CorralError("tag.notFound", { tag: key });
+    return tag;
+  }
+
+  requireAudience(nameOrId: string): CatalogAudience {
+    const audience = this.findAudience(nameOrId);
+    if (!audience) throw new CorralError("audience.notFound", { audience: nameOrId });
+    return audience;
+  }
+
+  requireIdentifierType(key: string): CatalogIdentifierType {
+    const type = this.identifierTypes.find((candidate) => candidate.key === foldName(key));
+    if (!type) {
+      const known = this.identifierTypes.map((candidate) => candidate.key).join(", ");
+      throw new CorralError("identifier.unknownType", { type: key, known });
+    }
+    return type;
+  }
+}

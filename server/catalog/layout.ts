@@ -1,0 +1,31 @@
+import { z } from "zod";
+
+/**
+ * What was written for one layer. A layer numbers its values from 1: choices from the most common
+ * down, everything else in ascending order, so that a range of values is a range of ordinals.
+ * An ordinal with no bitmap of its own has postings.
+ */
+export const layerLayoutSchema = z.object({
+  /** The highest ordinal. */
+  values: z.int(),
+  /** Users who have a value. When that is all the version's users, no bitmap repeats them. */
+  users: z.int(),
+  /** Choices: the ordinals up to this one have a bitmap each. */
+  dense: z.int(),
+  /** Ordered kinds: the first ordinal of each bin. Every bin has a bitmap. */
+  lows: z.array(z.int()),
+  /** The number that each bin starts with. */
+  edges: z.array(z.string()),
+  /** Ordinals K, each the last of a bin, for which one bitmap holds ordinals 1 to K. */
+  prefixes: z.array(z.int()),
+});
+export type LayerLayout = z.infer<typeof layerLayoutSchema>;
+
+export interface Bin {
+  readonly low: number;
+  readonly high: number;
+}
+
+export function binsOf({ lows, values }: Pick<LayerLayout, "lows" | "values">): Bin[] {
+  return lows.map((low, index) => ({ low, high: (lows[index + 1] ?? values + 1) - 1 }));
+}

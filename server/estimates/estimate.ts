@@ -1,0 +1,50 @@
+import { nodesById } from "../rules/ids";
+import { CorralError } from "../shared/errors";
+import type { Estimate } from "../shared/estimates";
+import type { RuleContent, RuleNode } from "../shared/rule";
+import type { Stores } from "../stores";
+import { countInEngine } from "./evaluate";
+import { whileWaiting } from "./options";
+import { planRules } from "./plan";
+
+export interface NodeEstimates extends Omit<Estimate, "count"> {
+  /** One for each root. */
+  readonly counts: number[];
+}
+
+/** Counts several rules, and each of their nodes that has an `id`, against one state of the data. */
+export async function estimateNodes(
+  stores: Stores,
+  roots: readonly RuleNode[],
+  signal?: AbortSignal,
+): Promise<NodeEstimates> {
+  const options = whileWaiting(signal);
+  const catalog = await stores.catalog.read();
+  const named = [...nodesById(roots)];
+  const plan = await planRules(stores, catalog, roots, options);
+
+  const sets = [
+    plan.sets.everyone,
+    ...[...roots, ...named.map(([, node]) => node)].map(plan.toSet),
+  ];
+  const { codeEnd, everyone: published } = catalog.workspace;
+  const [everyone = 0, ...counts] = await countInEngine(stores.warehouse, sets, codeEnd, options);
+  if (everyone !== published.users) {
+    throw new CorralError("warehouse.incomplete", { found: everyone, expected: published.users });
+  }
+  return {
+    counts: counts.slice(0, roots.length),
+    nodes: Object.fromEntries(named.map(([id], index) => [id, counts[roots.length + index] ?? 0])),
+    everyone,
+    warnings: plan.warnings,
+  };
+}
+
+export async function estimateRule(
+  stores: Stores,
+  rule: RuleContent,
+  signal?: AbortSignal,
+): Promise<Estimate> {
+  const { counts, ...rest } = await estimateNodes(stores, [rule.root], signal);
+  return { count: counts[0] ?? 0, ...rest };
+}

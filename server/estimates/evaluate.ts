@@ -1,0 +1,83 @@
+import pLimit from "p-limit";
+import type { StoredSet } from "../catalog/catalog";
+import { compileCounts, compileMembers } from "../rules/compile";
+import { inDependencyOrder, type SetNode } from "../rules/sets";
+import type { CodeRange } from "../warehouse/buckets";
+import type { StatementOptions } from "../warehouse/shard";
+import { sql } from "../warehouse/sql";
+import type { Warehouse } from "../warehouse/warehouse";
+
+const STATEMENT_BYTES = 512 * 2 ** 20;
+const STATEMENTS_AT_ONCE = 2;
+
+/** A statement holds all its sets at once, so a large rule is run over a few buckets at a time. */
+export function chunksFor(
+  warehouse: Warehouse,
+  sets: readonly SetNode[],
+  codeEnd: number,
+): CodeRange[] {
+  // Roaring spends two bytes a member until one bit a code is cheaper.
+  const bytes = inDependencyOrder(sets).reduce(
+    (total, { users }) => total + Math.min(users * 2, codeEnd / 8),
+    0,
+  );
+  const statements = Math.max(1, Math.ceil(bytes / warehouse.shards.length / STATEMENT_BYTES));
+  return warehouse.buckets.chunks(codeEnd, codeEnd / statements + warehouse.buckets.size);
+}
+
+/** The size of each set, by SQL. */
+export async function countInEngine(
+  warehouse: Warehouse,
+  sets: readonly SetNode[],
+  codeEnd: number,
+  options: StatementOptions,
+): Promise<number[]> {
+  const unique = [...new Set(sets)];
+  if (unique.length === 0) return [];
+  const answers = await pLimit(STATEMENTS_AT_ONCE).map(
+    chunksFor(warehouse, unique, codeEnd),
+    (codes) =>
+      warehouse.rowsOfEveryShard<{ counts: number[] }>(
+        compileCounts(unique, warehouse.buckets, codes),
+        options,
+      ),
+  );
+  const totals = new Map(
+    unique.map((set, index) => [
+      set,
+      answers.flat().reduce((total, { counts }) => total + (counts[index] ?? 0), 0),
+    ]),
+  );
+  return sets.map((set) => totals.get(set) ?? 0);
+}
+
+/** Stores the set's members as `version`'s own set, each bucket on its shard. */
+export async function storeSet(
+  warehouse: Warehouse,
+  set: SetNode,
+  version: number,
+  codeEnd: number,
+  options: StatementOptions,
+): Promise<StoredSet> {
+  for (const codes of chunksFor(warehouse, [set], codeEnd)) {
+    await warehouse.runOnEveryShard(
+      sql`INSERT INTO bitmaps
+        SELECT ${version}, 0, 0, 0, bucket, members FROM (${compileMembers(set, warehouse.buckets, codes)})
+        WHERE bitmapCardinality(members) > 0`,
+      options,
+    );
+  }
+  return measureSet(warehouse, version, options);
+}
+
+export async function measureSet(
+  warehouse: Warehouse,
+  version: number,
+  options: StatementOptions,
+): Promise<StoredSet> {
+  const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
+    sql`SELECT sum(bitmapCardinality(members)) AS users FROM bitmaps WHERE version = ${version} AND field = 0`,
+    options,
+  );
+  return { version, users: shares.reduce((total, { users }) => total + users, 0) };
+}

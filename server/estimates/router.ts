@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { ruleInputSchema } from "../rules/parse";
+import { estimateSchema, explanationSchema, reachSchema } from "../shared/estimates";
+import { procedureWith, router } from "../trpc/procedure";
+import { estimateRule } from "./estimate";
+import { explainRule } from "./explain";
+import { measureReach, sampleMembers } from "./members";
+
+const ruleRequestSchema = z.strictObject({ rule: ruleInputSchema });
+
+export const estimatesRouter = router({
+  count: procedureWith("audiences:read", {
+    method: "POST",
+    path: "/estimate",
+    summary: "Count a rule's members exactly",
+  })
+    .input(ruleRequestSchema)
+    .output(estimateSchema)
+    .query(({ ctx, input, signal }) => estimateRule(ctx.stores, input.rule, signal)),
+
+  explain: procedureWith("audiences:read", {
+    method: "POST",
+    path: "/estimate/sql",
+    summary: "Show the statement that counts a rule",
+  })
+    .input(ruleRequestSchema)
+    .output(explanationSchema)
+    .query(({ ctx, input }) => explainRule(ctx.stores, input.rule)),
+
+  reach: procedureWith("audiences:read", {
+    method: "POST",
+    path: "/estimate/reach",
+    summary: "Count a rule's members per identifier type",
+  })
+    .input(ruleRequestSchema)
+    .output(reachSchema)
+    .query(({ ctx, input, signal }) => measureReach(ctx.stores, input.rule, signal)),
+
+  sample: procedureWith("packages:write", {
+    method: "POST",
+    path: "/estimate/sample",
+    summary: "List the IDs of ten of a rule's members",
+  })
+    .input(ruleRequestSchema)
+    .output(z.object({ users: z.array(z.string()) }))
+    .query(({ ctx, input, signal }) => sampleMembers(ctx.stores, input.rule, signal)),
+});

@@ -1,0 +1,102 @@
+import { recordAudit } from "../audit/record";
+import type { Actor } from "../auth/actor";
+import { toStorableText } from "../db/json";
+import type { Transaction } from "../db/types";
+import { requireCountry } from "../identifiers/phones";
+import { defineJob, type JobContext } from "../jobs/define";
+import { enqueueJob } from "../jobs/enqueue";
+import { type Publication, publishSegment } from "../segments/publish";
+import { Workbench } from "../segments/workbench";
+import { type ImportResult, type UserImport, userImportSchema } from "../shared/imports";
+import { notice } from "../shared/notices";
+import type { Stores } from "../stores";
+import { withDraftVersion } from "../versions/draft";
+import { planColumns } from "./columns";
+import { type Loaded, loadStaged } from "./load-staged";
+import { openDelimitedFile } from "./reading/file";
+import { stageFile } from "./stage-file";
+
+type Addition = (transaction: Transaction) => Promise<void>;
+
+/** `alongside` commits together with the new data. */
+export async function publishImport(
+  context: JobContext,
+  { segment, rows, rejected, rejectedFile, warnings }: Loaded,
+  { replace, source }: Omit<Publication, "segment">,
+  alongside?: Addition,
+): Promise<ImportResult> {
+  const { jobId, actor, stores } = context;
+  context.progress(0.97, notice("import.publishing"));
+  try {
+    return await publishSegment(
+      context,
+      { segment, replace, source },
+      async (transaction, published) => {
+        if (rejectedFile) {
+          const columns = rejectedFile.columns.map(toStorableText);
+          await transaction.rejectedRows.create({
+            data: { jobId, fileKey: rejectedFile.key, columns },
+          });
+        }
+        const figures = { rows, users: segment.users, rejected, ...published };
+        await recordAudit(transaction, actor, {
+          action: "import.publish",
+          subjectType: "job",
+          subjectId: jobId,
+          after: { ...figures, source, replace },
+        });
+        await alongside?.(transaction);
+        return { ...figures, warnings };
+      },
+    );
+  } catch (error) {
+    if (rejectedFile) await stores.files.remove(rejectedFile.key);
+    throw error;
+  }
+}
+
+export async function importUsers(
+  context: JobContext,
+  input: UserImport,
+  alongside?: Addition,
+): Promise<ImportResult> {
+  const { stores, signal, progress } = context;
+  const catalog = await stores.catalog.read();
+  const file = await openDelimitedFile(stores, input);
+  const { columns, delimiter, titleRows } = file.head;
+  const plan = planColumns(catalog, columns, input);
+
+  return withDraftVersion(stores, "segment", async (version) => {
+    const bench = new Workbench(stores, catalog, version, signal, progress);
+    const reading = notice("import.readingFile");
+    const rows = await stageFile(bench, plan, file, (share) => progress(0.3 * share, reading));
+    const loaded = await loadStaged(bench, plan, rows, { ...input, delimiter });
+    if (titleRows > 0) loaded.warnings.unshift(notice("import.titleRows", { rows: titleRows }));
+    const source = { type: "file", name: file.upload.fileName };
+    return publishImport(context, loaded, { replace: input.replace, source }, alongside);
+  });
+}
+
+export const importUsersJob = defineJob({
+  kind: "import-users",
+  lane: "bulk",
+  scope: "imports:write",
+  input: userImportSchema,
+  run: (context, input) => importUsers(context, input),
+});
+
+/** Refuses at once whatever the file's first rows already show to be wrong. */
+export async function startUserImport(
+  stores: Stores,
+  actor: Actor,
+  input: UserImport,
+): Promise<{ jobId: string }> {
+  const file = await openDelimitedFile(stores, input);
+  planColumns(await stores.catalog.read(), file.head.columns, input);
+  if (input.country !== undefined) requireCountry(input.country);
+  const job = await stores.db.$transaction((transaction) =>
+    enqueueJob(transaction, actor, importUsersJob, input, file.upload.fileName),
+  );
+  stores.jobs.wake();
+  return job;
+}

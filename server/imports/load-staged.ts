@@ -1,0 +1,115 @@
+import { requireCountry } from "../identifiers/phones";
+import { invertSegment } from "../segments/invert";
+import type { Segment } from "../segments/publish";
+import { createSegment } from "../segments/table";
+import { planLayouts } from "../segments/values";
+import type { Workbench } from "../segments/workbench";
+import { CorralError } from "../shared/errors";
+import { type Notice, notice } from "../shared/notices";
+import { sql } from "../warehouse/sql";
+import type { ColumnPlan } from "./columns";
+import { type Conventions, settleKinds } from "./kinds";
+import { type RejectionGroup, rejectRows, storeRejectedRows } from "./rejections";
+import { readSpellings } from "./spellings";
+import { numberSpellings } from "./values";
+import { writeRows } from "./write-rows";
+
+export interface Loaded {
+  readonly segment: Segment;
+  readonly rows: number;
+  readonly rejected: number;
+  readonly rejectedFile: { key: string; columns: readonly string[] } | undefined;
+  readonly warnings: Notice[];
+}
+
+const REJECTION_WARNINGS = 10;
+
+function describeRejections(
+  plan: ColumnPlan,
+  { problem, column, rows, firstLine, example }: RejectionGroup,
+): Notice {
+  return notice("import.rejectedRows", {
+    problem,
+    rows,
+    row: firstLine,
+    column: plan.names[column] ?? "",
+    value: example,
+    hasValue: Number(example !== ""),
+  });
+}
+
+async function repairWarnings(bench: Workbench): Promise<Notice[]> {
+  const repaired = await bench.row<{ rows: number; id: string }>(sql`
+    SELECT count() AS rows, argMin(staged.id, row) AS id FROM ${bench.table("staged")} AS staged WHERE repaired`);
+  return repaired.rows > 0 ? [notice("import.repairedIds", repaired)] : [];
+}
+
+/** Turns the staged rows into a finished, unpublished version. */
+export async function loadStaged(
+  bench: Workbench,
+  plan: ColumnPlan,
+  rows: number,
+  options: Conventions & { country?: string | undefined },
+): Promise<Loaded> {
+  if (rows === 0) throw new CorralError("import.noRows");
+  const country = options.country ?? bench.catalog.workspace.defaultCountry;
+
+  const tags = settleKinds(plan.tags, await readSpellings(bench, plan.tags, rows), options);
+  const rejections = await rejectRows(bench, plan, tags, rows);
+  const rejected = rejections.reduce((total, group) => total + group.rows, 0);
+  const rejectionWarnings = rejections
+    .slice(0, REJECTION_WARNINGS)
+    .map((group) => describeRejections(plan, group));
+  if (rejected === rows)
+    throw new CorralError("import.allRejected", { reason: rejectionWarnings[0]?.message ?? "" });
+
+  await numberSpellings(bench, tags);
+  const planned = await planLayouts(bench, tags, rows - rejected);
+  const fields = tags.map((tag) => ({
+    ...tag,
+    multiple: tag.separator !== undefined,
+    layout: planned(tag),
+  }));
+  const identifiers = plan.identifiers.map(({ field, type }) => ({
+    field,
+    type,
+    storesCanonical: type.form === "phone",
+  }));
+  await createSegment(bench, fields, identifiers);
+  const rowWarnings = await writeRows(
+    bench,
+    plan,
+    tags,
+    rows,
+    country ? requireCountry(country) : undefined,
+  );
+
+  const inverted = await invertSegment(bench, fields, (tag, share) =>
+    bench.progress(0.7 + 0.27 * share, notice("import.indexing", { tag: tag.name })),
+  );
+  // A new tag with no values has no kind to go by, and a guess would bind every later import.
+  const isBlank = (tag: (typeof inverted.tags)[number]): boolean =>
+    tag.layout.users === 0 &&
+    plan.tags.some(({ field, kind }) => field === tag.field && kind === undefined);
+  return {
+    segment: {
+      version: bench.version,
+      users: inverted.users,
+      tags: inverted.tags.filter((tag) => !isBlank(tag)),
+      identifiers,
+    },
+    rows,
+    rejected,
+    warnings: [
+      ...plan.warnings,
+      ...rejectionWarnings,
+      ...(await repairWarnings(bench)),
+      ...rowWarnings,
+      ...inverted.tags
+        .filter(isBlank)
+        .map(({ name }) => notice("import.blankColumn", { column: name })),
+    ],
+    rejectedFile:
+      rejected > 0 ? { key: await storeRejectedRows(bench, plan), columns: plan.names } : undefined,
+  };
+}

@@ -1,0 +1,66 @@
+import type { Preview, Reading } from "../shared/imports";
+import { foldName } from "../shared/text";
+import type { Stores } from "../stores";
+import { array, sql, tuple } from "../warehouse/sql";
+import { type Evidence, inferKind } from "./kinds";
+import { openDelimitedFile } from "./reading/file";
+import { selectEvidence, withReadings } from "./spellings";
+
+const ROWS_SHOWN = 20;
+const LONGEST_SAMPLE = 200;
+const ID_HEADING =
+  /^((user|customer|member|client|household|account|external|用户|客户|会员)?(id|编号)|uid)$/;
+const IDENTIFIER_HEADINGS: Record<string, RegExp> = {
+  email: /^(e?mail(address)?|(电子)?邮箱|电子邮件)$/,
+  phone: /^((tele)?phone(number)?|mobile(phone|number)?|(手机|电话)(号|号码)?)$/,
+};
+
+function compact(name: string): string {
+  return foldName(name).replace(/[\s_.-]/g, "");
+}
+
+/** The first rows of a file, and suggestions from them for the wizard. Nothing is written. */
+export async function previewFile(
+  stores: Stores,
+  reading: Reading,
+  signal?: AbortSignal,
+): Promise<Preview> {
+  const { head, encoding } = await openDelimitedFile(stores, reading);
+  const catalog = await stores.catalog.read();
+  const cellsOf = (index: number): string[] => head.sample.map((row) => row[index] ?? "");
+
+  const samples = head.columns.flatMap((_, index) =>
+    cellsOf(index).map((cell) => tuple(index, cell.slice(0, LONGEST_SAMPLE).toWellFormed())),
+  );
+  const counted = sql`(
+    SELECT sample.1 AS field, sample.2 AS spelling, count() AS cells, 1 AS firstRow
+    FROM (SELECT arrayJoin(${array("Tuple(UInt32, String)", samples)}) AS sample) GROUP BY field, spelling)`;
+  const evidence = await stores.warehouse.home.rows<Evidence>(
+    selectEvidence(sql`(${withReadings(counted, [], catalog.workspace.timeZone)})`),
+    { signal },
+  );
+
+  const idIndex = head.columns.findIndex((name) => ID_HEADING.test(compact(name)));
+  return {
+    delimiter: head.delimiter,
+    encoding,
+    rows: head.sample
+      .slice(0, ROWS_SHOWN)
+      .map((row) => head.columns.map((_, index) => row[index] ?? "")),
+    columns: head.columns.map((name, index) => {
+      const existing = catalog.findTag(name);
+      const identifier = catalog.identifierTypes.find(
+        ({ key }) =>
+          compact(key) === compact(name) || IDENTIFIER_HEADINGS[key]?.test(compact(name)),
+      );
+      return {
+        name,
+        likelyKind: inferKind(evidence.find(({ field }) => field === index)),
+        likelyMultiple: cellsOf(index).some((cell) => /\S\|\S/.test(cell)),
+        likelyId: index === idIndex,
+        likelyIdentifier: identifier?.key ?? null,
+        existing: existing ? { kind: existing.kind, multiple: existing.multiple } : null,
+      };
+    }),
+  };
+}

@@ -1,0 +1,102 @@
+import { Readable } from "node:stream";
+import { ClickHouseError } from "@clickhouse/client";
+import type { Workbench } from "../segments/workbench";
+import { CorralError } from "../shared/errors";
+import { join, raw, type Sql, sql } from "../warehouse/sql";
+import type { ColumnPlan } from "./columns";
+import type { DelimitedFile } from "./reading/file";
+import type { Head } from "./reading/head";
+import { createStagedTable, insertStaged } from "./staged";
+
+// Sent as a last row. ClickHouse accepts a quote that never closes, and would swallow the rest of the file.
+const END_MARK = "\u0001end of file\u0001";
+const SPARE_CELLS = 3;
+
+function readerSettings({ delimiter }: Head): Record<string, string | number> {
+  return {
+    format_csv_delimiter: delimiter,
+    format_csv_allow_single_quotes: 0,
+    // With these, a cell is NULL only when the row ended before it.
+    format_csv_null_representation: END_MARK.repeat(2),
+    input_format_csv_empty_as_default: 0,
+    input_format_csv_allow_variable_number_of_columns: 1,
+    input_format_csv_allow_cr_end_of_line: 1,
+    input_format_csv_allow_whitespace_or_tab_as_delimiter: Number(delimiter === "\t"),
+    input_format_csv_detect_header: 0,
+    // The parallel reader cuts the file by counting quotes, which one inch mark in a cell throws off.
+    input_format_parallel_parsing: 0,
+    // Rows are numbered as they pass, so they must pass in order.
+    max_threads: 1,
+  };
+}
+
+function selectRows(head: Head): Sql {
+  const count = head.columns.length;
+  const cells = Array.from({ length: head.width + SPARE_CELLS }, (_, index) => `r${index}`);
+  const structure = cells.map(
+    (cell, index) => `${cell} ${index < count - 1 ? "String" : "Nullable(String)"}`,
+  );
+  const spare = cells.slice(count);
+  const hasText = (names: string[]): Sql =>
+    join(
+      names.map((name) => raw(`notEmpty(ifNull(${name}, ''))`)),
+      " OR ",
+    );
+  return sql`
+    SELECT rowNumberInAllBlocks() + 1 AS row, line,
+      multiIf(isNull(${raw(`r${count - 1}`)}), 'tooFewCells', ${hasText(spare)}, 'tooManyCells', '') AS shape,
+      ${join(cells.slice(0, count).map((cell, index) => raw(`ifNull(${cell}, '') AS s${index}`)))}
+    FROM (
+      SELECT *, rowNumberInAllBlocks() + ${head.rowsBefore + 1} AS line
+      FROM input(${raw(`'${structure.join(", ")}'`)})
+    )
+    WHERE ${hasText(cells)}`;
+}
+
+function describeParseError(error: unknown, head: Head): unknown {
+  const row =
+    error instanceof ClickHouseError ? /\(at row (\d+)\)/.exec(error.message)?.[1] : undefined;
+  return row === undefined
+    ? error
+    : new CorralError("file.badQuotes", { row: Number(row) + head.rowsBefore }, { cause: error });
+}
+
+/** Streams the file into the staged table, and returns the number of data rows. */
+export async function stageFile(
+  bench: Workbench,
+  plan: ColumnPlan,
+  file: DelimitedFile,
+  onRead: (share: number) => void,
+): Promise<number> {
+  const { head } = file;
+  const staged = await createStagedTable(bench, plan);
+
+  // The client reports a failing body as a broken connection, which hides the cause.
+  let readFailure: unknown;
+  async function* body(): AsyncIterable<Buffer> {
+    try {
+      yield* file.body(onRead);
+      yield Buffer.from(`\n${END_MARK}\n`);
+    } catch (error) {
+      readFailure = error;
+      throw error;
+    }
+  }
+  await bench.stores.warehouse.home
+    .write(
+      sql`${insertStaged(bench, plan, selectRows(head))} FORMAT CSV`,
+      Readable.from(body(), { objectMode: false }),
+      {
+        ...bench.options,
+        settings: readerSettings(head),
+      },
+    )
+    .catch((error: unknown) => {
+      throw readFailure ?? describeParseError(error, head);
+    });
+
+  const last = await bench.row<{ row: number; line: number; isEnd: number }>(sql`
+    SELECT row, line, id = ${END_MARK} OR c0 = ${END_MARK} AS isEnd FROM ${staged} ORDER BY row DESC LIMIT 1`);
+  if (!last.isEnd) throw new CorralError("file.openQuote", { row: last.line });
+  return last.row - 1;
+}

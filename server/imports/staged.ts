@@ -1,0 +1,78 @@
+// The source's rows as text, in a scratch table. Every kind of source is imported from here on alike.
+import type { Workbench } from "../segments/workbench";
+import { IMPORT_LIMITS } from "../shared/imports";
+import {
+  hasLineBreak,
+  hasZeroFraction,
+  isMissing,
+  isRounded,
+  trimmed,
+  withoutZeroFraction,
+} from "../warehouse/cells";
+import { join, raw, type Sql, sql } from "../warehouse/sql";
+import type { ColumnPlan } from "./columns";
+
+export const PROBLEM_TYPE = raw(`Enum8(
+  '' = 0, 'tooFewCells' = 1, 'tooManyCells' = 2, 'noId' = 3, 'roundedId' = 4, 'lineBreakInId' = 5,
+  'longId' = 6, 'notNumber' = 7, 'notDate' = 8, 'notBoolean' = 9, 'longValue' = 10, 'superseded' = 11)`);
+
+export function cellColumn(index: number): Sql {
+  return raw(`c${index}`);
+}
+
+/** The values of a cell, as a list. */
+export function cellValues({
+  index,
+  separator,
+}: {
+  index: number;
+  separator: string | undefined;
+}): Sql {
+  return separator === undefined
+    ? sql`[${cellColumn(index)}]`
+    : sql`splitByString(${separator}, ${cellColumn(index)})`;
+}
+
+/** `multiIf` cases for what makes a user ID or an identifier unusable. */
+export function idProblems(text: Sql): Sql {
+  return sql`${isRounded(text)}, 'roundedId', ${hasLineBreak(text)}, 'lineBreakInId',
+    length(${text}) > ${IMPORT_LIMITS.idBytes}, 'longId'`;
+}
+
+/**
+ * `row` numbers the data rows from 1; `line` is the row's number as a spreadsheet shows it.
+ * The ID column's own cell is kept only when the row is rejected, since `id` repeats it.
+ */
+export function createStagedTable(bench: Workbench, plan: ColumnPlan): Promise<Sql> {
+  const cells = plan.names.map((_, index) => sql`${cellColumn(index)} String`);
+  return bench.createTable(
+    "staged",
+    sql`row UInt32 CODEC(DoubleDelta), line UInt32 CODEC(DoubleDelta), id String, hash UInt64 CODEC(NONE),
+      problem ${PROBLEM_TYPE}, repaired Bool, ${join(cells)}`,
+    "row",
+  );
+}
+
+/** A cell as the source had it, or the user ID for the ID column. */
+export function stagedCell(plan: ColumnPlan, index: number): Sql {
+  return index === plan.idIndex
+    ? sql`if(problem = '', id, ${cellColumn(index)})`
+    : cellColumn(index);
+}
+
+/** `source` yields `row`, `line`, a `shape` problem or '', and a text `s<index>` per column. */
+export function insertStaged(bench: Workbench, plan: ColumnPlan, source: Sql): Sql {
+  const given = raw("given");
+  const sourceCell = (index: number): Sql => raw(`s${index}`);
+  const cells = plan.names.map((_, index) =>
+    index === plan.idIndex ? sql`if(problem = '', '', ${sourceCell(index)})` : sourceCell(index),
+  );
+  return sql`INSERT INTO ${bench.table("staged")}
+    SELECT row, line, ${withoutZeroFraction(given)} AS id, xxh3(id),
+      multiIf(shape != '', shape, ${isMissing(given)}, 'noId', ${idProblems(given)}, '') AS problem,
+      ${hasZeroFraction(given)}, ${join(cells)}
+    FROM (
+      SELECT *, ${plan.idIndex === undefined ? sql`toString(row)` : trimmed(sourceCell(plan.idIndex))} AS given
+      FROM (${source})
+    )`;
+}

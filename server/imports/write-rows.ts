@@ -1,0 +1,78 @@
+import type { CountryCode } from "libphonenumber-js";
+import { PhoneParser } from "../identifiers/phones";
+import type { Workbench } from "../segments/workbench";
+import { type Notice, notice } from "../shared/notices";
+import { isMissing, withoutZeroFraction } from "../warehouse/cells";
+import { segmentTable } from "../warehouse/schema";
+import { join, raw, type Sql, sql } from "../warehouse/sql";
+import { Coder, type RowRange } from "./codes";
+import type { ColumnPlan, IdentifierField } from "./columns";
+import { identifierValues } from "./rejections";
+import { ordinalsOf, type SettledTag } from "./values";
+
+// Other writers of new users wait for one batch at most.
+const ROWS_PER_BATCH = 2 ** 20;
+
+function batchesOf(rows: number): RowRange[] {
+  return Array.from({ length: Math.ceil(rows / ROWS_PER_BATCH) }, (_, index) => ({
+    first: index * ROWS_PER_BATCH + 1,
+    last: Math.min(rows, (index + 1) * ROWS_PER_BATCH),
+  }));
+}
+
+function identifiersOf(plan: ColumnPlan, { columns }: IdentifierField): Sql {
+  const value = raw("value");
+  const all = sql`arrayConcat(${join(columns.map((column) => identifierValues(plan, column)))})`;
+  return sql`arrayMap(value -> ${withoutZeroFraction(value)}, arrayFilter(value -> NOT ${isMissing(value)}, ${all}))`;
+}
+
+/** Codes the staged rows and writes them to the segment, each on the shard of its bucket. */
+export async function writeRows(
+  bench: Workbench,
+  plan: ColumnPlan,
+  tags: readonly SettledTag[],
+  rows: number,
+  country: CountryCode | undefined,
+): Promise<Notice[]> {
+  const target = bench.stores.warehouse.spread(segmentTable(bench.version));
+  const phones = new PhoneParser(bench, country);
+  const write = async (source: Sql, tagCells: readonly Sql[]): Promise<void> => {
+    const cells = [raw("code"), ...tagCells];
+    for (const identifier of plan.identifiers) {
+      const values = identifiersOf(plan, identifier);
+      cells.push(values);
+      if (identifier.type.form === "phone") cells.push(await phones.parse(values, source));
+    }
+    await bench.run(sql`INSERT INTO ${target} SELECT ${join(cells)} FROM ${source}`);
+  };
+
+  bench.progress(0.42, notice("import.findingUsers"));
+  const coder = new Coder(bench, rows);
+  const repeats = await coder.supersedeRepeats();
+  await coder.findKnownUsers();
+  try {
+    for (const range of batchesOf(rows)) {
+      bench.progress(
+        0.45 + (0.25 * range.first) / rows,
+        notice("import.writingUsers", { done: range.first - 1, rows }),
+      );
+      await write(
+        await coder.codeRows(range),
+        tags.map((tag) => ordinalsOf(bench, tag)),
+      );
+    }
+    // Several rows for one user are the usual way to list several devices, so none is dropped.
+    if (repeats.rows > 0 && plan.identifiers.length > 0) {
+      const sourceOf = await coder.codeSupersededRows(repeats.rows);
+      const noValues = tags.map(({ separator }) => raw(separator === undefined ? "0" : "[]"));
+      for (const range of batchesOf(rows)) await write(sourceOf(range), noValues);
+    }
+  } finally {
+    await phones.close();
+  }
+
+  return [
+    ...(repeats.rows > 0 ? [notice("import.repeatedUsers", repeats)] : []),
+    ...(phones.unreadable.count > 0 ? [notice("import.unreadablePhones", phones.unreadable)] : []),
+  ];
+}

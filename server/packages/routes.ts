@@ -1,0 +1,28 @@
+import { recordAudit } from "../audit/record";
+import { requireScope } from "../auth/actor";
+import { toStorableText } from "../db/json";
+import { defineStreamRoute } from "../http/stream-route";
+import { CorralError } from "../shared/errors";
+import { scopesToExport } from "./access";
+import { sendFile } from "./serve-link";
+
+export const packageFileRoute = defineStreamRoute({
+  method: "GET",
+  path: "/packages/{id}/file",
+  scope: "packages:write",
+  summary: "Download a package",
+  responseType: "text/plain",
+  async handle({ stores, actor, request, params }) {
+    const row = await stores.db.package.findUnique({
+      where: { id: toStorableText(params.id ?? "") },
+    });
+    if (!row) throw new CorralError("package.notFound");
+    for (const scope of scopesToExport(row)) requireScope(actor, scope);
+    await recordAudit(stores.db, actor, {
+      action: "package.download",
+      subjectType: "package",
+      subjectId: row.id,
+    });
+    return sendFile(stores, request, row);
+  },
+});

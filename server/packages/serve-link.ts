@@ -1,0 +1,46 @@
+import { Readable } from "node:stream";
+import type { Package as PackageRow } from "../db/generated/client";
+import { toStorableText } from "../db/json";
+import { CorralError } from "../shared/errors";
+import type { Stores } from "../stores";
+import { fileNameOf, linkState } from "./read";
+import { hashToken } from "./tokens";
+
+export async function sendFile(
+  { files }: Stores,
+  request: Request,
+  row: PackageRow,
+): Promise<Response> {
+  if (!row.fileKey) throw new CorralError("package.notReady");
+  const body = request.method === "HEAD" ? null : Readable.toWeb(await files.read(row.fileKey));
+  return new Response(body as ReadableStream | null, {
+    headers: {
+      "content-type": "text/plain; charset=utf-8",
+      "content-length": String(row.bytes),
+      "content-disposition": `attachment; filename="${fileNameOf(row)}"`,
+      "cache-control": "private, no-store",
+      "x-content-type-options": "nosniff",
+      etag: `"${row.sha256}"`,
+    },
+  });
+}
+
+/** The token is the whole credential. */
+export async function servePackageLink(
+  stores: Stores,
+  request: Request,
+  token: string,
+): Promise<Response> {
+  const link = await stores.db.packageLink.findUnique({
+    where: { tokenHash: hashToken(token) },
+    include: { package: true },
+  });
+  if (!link) throw new CorralError("link.notFound");
+  const state = linkState(link);
+  if (state !== "active") throw new CorralError(`link.${state}`);
+  if (request.method === "GET") {
+    const userAgent = toStorableText(request.headers.get("user-agent") ?? "").slice(0, 200);
+    await stores.db.packagePull.create({ data: { linkId: link.id, userAgent } });
+  }
+  return sendFile(stores, request, link.package);
+}

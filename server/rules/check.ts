@@ -1,0 +1,20 @@
+import type { Catalog } from "../catalog/catalog";
+import { mapConditions, type RuleContent } from "../shared/rule";
+import { nodesById } from "./ids";
+import { type ResolveOptions, resolveRules } from "./resolve";
+
+/** Refuses a rule that has no meaning. Returns it as it is stored: audiences by ID, tags by their own key. */
+export function checkRule(
+  catalog: Catalog,
+  rule: RuleContent,
+  options: ResolveOptions = {},
+): RuleContent {
+  nodesById([rule.root]);
+  const { conditions, audiences } = resolveRules(catalog, [rule.root], options);
+  const root = mapConditions(rule.root, (node) => {
+    if (node.type === "audience")
+      return { ...node, audience: audiences.get(node)?.id ?? node.audience };
+    return "tag" in node ? { ...node, tag: conditions.get(node)?.tag.key ?? node.tag } : node;
+  });
+  return { ...rule, root };
+}

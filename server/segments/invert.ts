@@ -1,0 +1,172 @@
+// The inverted view, built on each shard from its own rows of the segment.
+import type { LayerLayout } from "../catalog/layout";
+import { binsOf } from "../catalog/layout";
+import { measureSet } from "../estimates/evaluate";
+import type { CodeRange } from "../warehouse/buckets";
+import { fieldColumn, segmentTable } from "../warehouse/schema";
+import { array, join, raw, type Sql, sql } from "../warehouse/sql";
+import type { TagField } from "./table";
+import type { Workbench } from "./workbench";
+
+const USERS_PER_STATEMENT = 2 ** 24;
+
+// One part per statement, so that a value's postings are not scattered.
+const ONE_PART = { min_insert_block_size_rows: 2 ** 26, min_insert_block_size_bytes: 2 ** 30 };
+
+class Inverter {
+  private readonly segment: Sql;
+  private readonly bucket: Sql;
+
+  constructor(
+    private readonly bench: Workbench,
+    private readonly chunks: readonly CodeRange[],
+  ) {
+    this.segment = segmentTable(bench.version);
+    this.bucket = bench.stores.warehouse.buckets.ofCode;
+  }
+
+  /** The bitmap `(field, 1, high)`, or the version's own set, of the rows that pass `test`. */
+  async writeSet(field: number, high: number, test: Sql): Promise<void> {
+    await this.forEachChunk(
+      (within) => sql`
+        INSERT INTO bitmaps
+        SELECT ${this.bench.version}, ${field}, ${Math.min(1, high)}, ${high}, ${this.bucket} AS bucket, bitmapBuild(groupArray(code))
+        FROM ${this.segment} WHERE ${within} AND ${test} GROUP BY bucket`,
+    );
+  }
+
+  async writeValues(tag: TagField): Promise<void> {
+    const { field, multiple, layout } = tag;
+    const { version } = this.bench;
+    const column = fieldColumn(field);
+    const assignments = (within: Sql): Sql => sql`(
+      SELECT code, toUInt32(${multiple ? sql`arrayJoin(${column})` : column}) AS ordinal FROM ${this.segment} WHERE ${within})`;
+
+    const bins = binsOf(layout);
+    const lows = array("UInt32", layout.lows);
+    const low = bins.length > 0 ? sql`roundDown(ordinal, ${lows})` : raw("ordinal");
+    const high =
+      bins.length > 0
+        ? sql`transform(low, ${lows}, ${array(
+            "UInt32",
+            bins.map((bin) => bin.high),
+          )}, 0)`
+        : raw("low");
+    await this.forEachChunk(
+      (within) => sql`
+        INSERT INTO bitmaps
+        SELECT ${version}, ${field}, low, ${high}, bucket, bitmapBuild(codes) FROM (
+          SELECT ${low} AS low, ${this.bucket} AS bucket, groupArray(code) AS codes FROM ${assignments(within)}
+          WHERE ordinal BETWEEN 1 AND ${bins.length > 0 ? layout.values : layout.dense} GROUP BY low, bucket)`,
+    );
+
+    const alone = bins.filter((bin) => bin.low === bin.high).map((bin) => bin.low);
+    if (layout.dense + alone.length === layout.values) return;
+    await this.forEachChunk(
+      (within) => sql`
+        INSERT INTO postings
+        SELECT ${version}, ${field}, ${low}, ordinal, code FROM ${assignments(within)}
+        WHERE ordinal > ${layout.dense} AND ordinal NOT IN ${array("UInt32", alone)}`,
+    );
+  }
+
+  async writePrefixes({ field, layout }: TagField): Promise<void> {
+    if (layout.prefixes.length === 0) return;
+    const { version } = this.bench;
+    await this.forEachChunk(
+      (_, buckets) => sql`
+        INSERT INTO bitmaps
+        SELECT ${version}, ${field}, 1, prefix, bucket, groupBitmapMergeState(portion)
+        FROM (
+          SELECT bucket, arrayFirst(last -> last >= high, ${array("UInt32", layout.prefixes)}) AS upTo,
+            groupBitmapMergeState(members) AS portion
+          FROM bitmaps WHERE version = ${version} AND field = ${field} AND ${buckets} AND upTo > 0
+          GROUP BY bucket, upTo
+        )
+        ARRAY JOIN arrayFilter(last -> last >= upTo, ${array("UInt32", layout.prefixes)}) AS prefix
+        GROUP BY bucket, prefix`,
+    );
+  }
+
+  private async forEachChunk(statement: (codes: Sql, buckets: Sql) => Sql): Promise<void> {
+    const { warehouse } = this.bench.stores;
+    const { size } = warehouse.buckets;
+    for (const { from, to } of this.chunks) {
+      await warehouse.runOnEveryShard(
+        statement(
+          sql`code >= ${from} AND code < ${to}`,
+          sql`bucket >= ${from / size} AND bucket < ${to / size}`,
+        ),
+        { ...this.bench.options, settings: ONE_PART },
+      );
+    }
+  }
+}
+
+function hasValue({ field, multiple }: TagField): Sql {
+  return multiple ? sql`notEmpty(${fieldColumn(field)})` : sql`${fieldColumn(field)} != 0`;
+}
+
+/** Copies the values that someone has from the scratch table into `tag_values`, with their counts. */
+async function writeValueCounts(bench: Workbench, tags: readonly TagField[]): Promise<void> {
+  const { version, stores } = bench;
+  const { warehouse } = stores;
+  const counts = warehouse.gathered(sql`
+    SELECT field, low AS ordinal, sum(bitmapCardinality(members)) AS users FROM ${warehouse.local(raw("bitmaps"))}
+    WHERE version = ${version} AND field > 0 AND low = high GROUP BY field, ordinal
+    UNION ALL
+    SELECT field, ordinal, count() AS users FROM ${warehouse.local(raw("postings"))}
+    WHERE version = ${version} GROUP BY field, ordinal`);
+  if (tags.length === 0) return;
+  await bench.run(
+    sql`INSERT INTO tag_values
+      SELECT ${version}, field, '', number, key, label, ordinal, total
+      FROM ${bench.table("values")} AS numbered
+      JOIN (SELECT field, ordinal, sum(users) AS total FROM ${counts} GROUP BY field, ordinal) AS counted
+        USING (field, ordinal)`,
+    ONE_PART,
+  );
+}
+
+export interface Inverted<Tag> {
+  /** The users that the version speaks for. */
+  readonly users: number;
+  readonly tags: (Tag & { readonly layout: LayerLayout })[];
+}
+
+export async function invertSegment<Tag extends TagField>(
+  bench: Workbench,
+  tags: readonly Tag[],
+  onTag: (tag: Tag, shareDone: number) => void,
+): Promise<Inverted<Tag>> {
+  const { warehouse } = bench.stores;
+  const filled = tags.map((tag) => sql`countIf(${hasValue(tag)})`);
+  const shares = await warehouse.rowsOfEveryShard<{ rows: number; end: number; filled: number[] }>(
+    sql`SELECT count() AS rows, toUInt64(max(code)) + 1 AS end, [${join(filled)}] AS filled FROM ${segmentTable(bench.version)}`,
+    bench.options,
+  );
+  const end = Math.max(...shares.map((share) => share.end));
+  const rows = Math.max(1, ...shares.map((share) => share.rows));
+  const inverter = new Inverter(
+    bench,
+    warehouse.buckets.chunks(end, (USERS_PER_STATEMENT * end) / rows),
+  );
+
+  await inverter.writeSet(0, 0, sql`1`);
+  const { users } = await measureSet(warehouse, bench.version, bench.options);
+
+  const finished: Inverted<Tag>["tags"] = [];
+  for (const [index, tag] of tags.entries()) {
+    onTag(tag, index / tags.length);
+    const withValue = shares.reduce((total, share) => total + (share.filled[index] ?? 0), 0);
+    finished.push({ ...tag, layout: { ...tag.layout, users: withValue } });
+    if (withValue === 0) continue;
+    await inverter.writeValues(tag);
+    await inverter.writePrefixes(tag);
+    // With one value, that value's bitmap already is "has a value".
+    if (withValue < users && tag.layout.values > 1)
+      await inverter.writeSet(tag.field, tag.layout.values, hasValue(tag));
+  }
+  await writeValueCounts(bench, tags);
+  return { users, tags: finished };
+}

@@ -1,0 +1,212 @@
+import type {
+  Catalog,
+  CatalogIdentifierType,
+  Layer,
+  StoredSet,
+  TagLayer,
+} from "../catalog/catalog";
+import { finishByChangingCatalog } from "../catalog/change";
+import type { LayerLayout } from "../catalog/layout";
+import { loadCatalog } from "../catalog/load";
+import type { Transaction } from "../db/types";
+import { countInEngine, storeSet } from "../estimates/evaluate";
+import type { JobContext } from "../jobs/define";
+import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
+import { SetBuilder } from "../rules/sets";
+import { CorralError } from "../shared/errors";
+import { nodesOf } from "../shared/rule";
+import type { Tag, TagKind } from "../shared/tags";
+import { foldName } from "../shared/text";
+import { countLiveValues } from "../tags/counts";
+import { keepVersion, retireVersion, withDraftVersion } from "../versions/draft";
+
+export interface SegmentTag {
+  readonly name: string;
+  readonly field: number;
+  readonly kind: TagKind;
+  readonly multiple: boolean;
+  readonly caseSensitive: boolean;
+  readonly layout: LayerLayout;
+}
+
+/** A version that is completely written, and that no reader knows of yet. */
+export interface Segment extends StoredSet {
+  readonly tags: readonly SegmentTag[];
+  readonly identifiers: readonly { readonly field: number; readonly type: CatalogIdentifierType }[];
+}
+
+export interface Publication {
+  readonly segment: Segment;
+  /** Whether users outside the segment lose its tags and identifiers. */
+  readonly replace: boolean;
+  readonly source: Tag["source"];
+}
+
+export interface Published {
+  readonly newUsers: number;
+  readonly tags: { key: string; kind: TagKind; created: boolean }[];
+}
+
+/** What publishing will make true, worked out against one state of the catalog. */
+interface Outcome {
+  readonly everyone: StoredSet;
+  /** Earlier versions whose every user is in the segment, so that their layers no longer show. */
+  readonly covered: readonly number[];
+  readonly tags: readonly { incoming: SegmentTag; users: number; valueCount: number }[];
+}
+
+class PublishedMeanwhile extends Error {}
+
+function checkCompatible(catalog: Catalog, incoming: SegmentTag, replace: boolean): void {
+  const tag = catalog.findTag(incoming.name);
+  if (!tag) return;
+  if (!replace && tag.caseSensitive !== incoming.caseSensitive) {
+    throw new CorralError("import.caseChange", { tag: tag.key });
+  }
+  if (tag.kind === incoming.kind) return;
+  if (!replace)
+    throw new CorralError("import.kindChange", { tag: tag.key, from: tag.kind, to: incoming.kind });
+  const dependants = catalog.audiences.filter(({ rule }) =>
+    nodesOf(rule.root).some((node) => "tag" in node && catalog.findTag(node.tag) === tag),
+  );
+  if (dependants.length > 0) {
+    throw new CorralError("tag.inUse", {
+      tag: tag.key,
+      audiences: dependants.map(({ name }) => name).join(", "),
+    });
+  }
+}
+
+async function foresee(
+  { stores, signal }: JobContext,
+  catalog: Catalog,
+  { segment, replace }: Publication,
+  everyoneVersion: number,
+): Promise<Outcome> {
+  const { warehouse } = stores;
+  const { codeEnd, everyone: before } = catalog.workspace;
+  const sets = new SetBuilder({ version: everyoneVersion, users: before.users + segment.users });
+  const union = sets.merge([sets.stored(before), sets.stored(segment)]);
+  const everyone = await storeSet(warehouse, union, everyoneVersion, codeEnd, { signal });
+
+  const earlierLayers = (tag: SegmentTag): readonly TagLayer[] =>
+    replace ? [] : (catalog.findTag(tag.name)?.layers ?? []);
+  const earlier: Layer[] = [
+    ...segment.tags.flatMap(earlierLayers),
+    ...catalog.identifierTypes.flatMap(({ layers }) => layers),
+  ];
+  const leftOver = earlier.map((layer) =>
+    sets.except(touchedBy(sets, layer), sets.stored(segment)),
+  );
+  const remaining = await countInEngine(warehouse, leftOver, codeEnd, { signal });
+  const covered = earlier
+    .filter((_, index) => remaining[index] === 0)
+    .map(({ version }) => version);
+
+  const stacks = segment.tags.map((tag, id) => ({
+    id,
+    layers: [
+      ...earlierLayers(tag).filter(({ version }) => !covered.includes(version)),
+      { version: segment.version, field: tag.field, touched: segment.users, layout: tag.layout },
+    ],
+  }));
+  const holders = stacks.map(({ layers }) =>
+    throughLayers(sets, layers, (layer) => withAnyValue(sets, layer)),
+  );
+  const users = await countInEngine(warehouse, holders, codeEnd, { signal });
+  const valueCounts = await countLiveValues(warehouse, { everyone }, stacks, { signal });
+  return {
+    everyone,
+    covered,
+    tags: segment.tags.map((incoming, id) => ({
+      incoming,
+      users: users[id] ?? 0,
+      valueCount: valueCounts.get(id) ?? 0,
+    })),
+  };
+}
+
+async function flipPointers(
+  transaction: Transaction,
+  { segment, replace, source }: Publication,
+  outcome: Outcome,
+  position: number,
+): Promise<void> {
+  const now = new Date();
+  const outgoing = {
+    retiredAt: null,
+    ...(replace ? {} : { versionId: { in: [...outcome.covered] } }),
+  };
+  const versionId = segment.version;
+
+  for (const { incoming, users, valueCount } of outcome.tags) {
+    const { name, kind, multiple, caseSensitive, field, layout } = incoming;
+    const loaded = { kind, caseSensitive, users, valueCount, source, loadedAt: now };
+    const { id: tagId } = await transaction.tag.upsert({
+      where: { foldedKey: foldName(name) },
+      create: { ...loaded, multiple, key: name, foldedKey: foldName(name), name },
+      update: { ...loaded, multiple: replace ? multiple : multiple || undefined },
+    });
+    await transaction.tagLayer.updateMany({
+      where: { tagId, ...outgoing },
+      data: { retiredAt: now },
+    });
+    await transaction.tagLayer.create({ data: { tagId, versionId, field, position, layout } });
+  }
+  for (const { field, type } of segment.identifiers) {
+    await transaction.identifierLayer.updateMany({
+      where: { typeId: type.id, ...outgoing },
+      data: { retiredAt: now },
+    });
+    await transaction.identifierLayer.create({
+      data: { typeId: type.id, versionId, field, position },
+    });
+  }
+
+  await keepVersion(transaction, versionId, segment.users);
+  await keepVersion(transaction, outcome.everyone.version, outcome.everyone.users);
+  await transaction.workspace.updateMany({
+    data: {
+      everyoneVersion: outcome.everyone.version,
+      everyoneCount: outcome.everyone.users,
+      publishedAt: now,
+    },
+  });
+}
+
+/**
+ * Makes the segment visible and finishes the job, in one transaction that `conclude` may add to.
+ * If another import publishes first, the outcome is worked out again on top of it.
+ */
+export async function publishSegment<Result>(
+  context: JobContext,
+  publication: Publication,
+  conclude: (transaction: Transaction, published: Published) => Promise<Result>,
+): Promise<Result> {
+  const { segment, replace } = publication;
+  const catalog = await loadCatalog(context.stores.db);
+  const before = catalog.workspace.everyone;
+  for (const tag of segment.tags) checkCompatible(catalog, tag, replace);
+
+  try {
+    return await withDraftVersion(context.stores, "everyone", async (everyoneVersion) => {
+      const outcome = await foresee(context, catalog, publication, everyoneVersion);
+      return finishByChangingCatalog(context, async (transaction) => {
+        const current = await loadCatalog(transaction);
+        if (current.workspace.everyone.version !== before.version) throw new PublishedMeanwhile();
+        for (const tag of segment.tags) checkCompatible(current, tag, replace);
+
+        await flipPointers(transaction, publication, outcome, current.workspace.revision);
+        await retireVersion(transaction, before.version);
+        const tags = segment.tags.map(({ name, kind }) => {
+          const existing = current.findTag(name);
+          return { key: existing?.key ?? name, kind, created: existing === undefined };
+        });
+        return conclude(transaction, { newUsers: outcome.everyone.users - before.users, tags });
+      });
+    });
+  } catch (error) {
+    if (error instanceof PublishedMeanwhile) return publishSegment(context, publication, conclude);
+    throw error;
+  }
+}

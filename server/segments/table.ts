@@ -1,0 +1,48 @@
+// The forward view: one immutable table per version, a row per user and a column per field.
+import { DURABLE, fieldColumn, segmentTable, UNMERGED } from "../warehouse/schema";
+import { join, raw, type Sql, sql } from "../warehouse/sql";
+import type { PlannedLayout } from "./values";
+import type { Workbench } from "./workbench";
+
+export interface TagField {
+  readonly field: number;
+  readonly multiple: boolean;
+  readonly layout: PlannedLayout;
+}
+
+export interface IdentifierColumn {
+  readonly field: number;
+  /** Only phone numbers store their canonical form; the others' is a change of case. */
+  readonly storesCanonical: boolean;
+}
+
+function ordinalType({ multiple, layout }: TagField): string {
+  const bits = [8, 16].find((width) => layout.values < 2 ** width) ?? 32;
+  return multiple ? `Array(UInt${bits})` : `UInt${bits}`;
+}
+
+/** A user may have further rows, which hold identifiers only. */
+export async function createSegment(
+  bench: Workbench,
+  tags: readonly TagField[],
+  identifiers: readonly IdentifierColumn[],
+): Promise<void> {
+  const columns = [
+    sql`code UInt32 CODEC(Delta, LZ4)`,
+    ...tags.map((tag) => sql`${fieldColumn(tag.field)} ${raw(ordinalType(tag))}`),
+    ...identifiers.flatMap(({ field, storesCanonical }) => [
+      sql`${fieldColumn(field)} Array(String)`,
+      ...(storesCanonical ? [sql`${fieldColumn(field)}_canonical Array(String)`] : []),
+    ]),
+  ];
+  await bench.stores.warehouse.runOnEveryShard(
+    sql`CREATE TABLE ${segmentTable(bench.version)} (${join(columns)})
+      ENGINE = MergeTree ORDER BY code SETTINGS ${DURABLE}, ${UNMERGED}`,
+    bench.options,
+  );
+}
+
+/** A field's ordinals as a list, whether the column holds one or several. It may hold 0, for no value. */
+export function ordinalList(field: number): Sql {
+  return sql`CAST(arrayFlatten([${fieldColumn(field)}]), 'Array(UInt32)')`;
+}

@@ -1,0 +1,98 @@
+import type { LayerLayout } from "../catalog/layout";
+import type { TagKind } from "../shared/tags";
+import { NUMBER_TYPE } from "../warehouse/schema";
+import { array, raw, type Sql, sql } from "../warehouse/sql";
+import type { Workbench } from "./workbench";
+
+/** A layout before any user has been written. */
+export type PlannedLayout = Omit<LayerLayout, "users">;
+
+// A row of `bitmaps` costs about as much to read as this many postings.
+const USERS_PER_BITMAP = 64;
+const ALWAYS_DENSE = 64;
+const [FEWEST_BINS, MOST_BINS] = [16, 256];
+const PREFIXES = 16;
+
+/** The version's values. `sources` holds whatever each one stands for in the input. */
+export function createValuesTable(bench: Workbench, sourceType: string): Promise<Sql> {
+  return bench.createTable(
+    "values",
+    sql`field UInt32, number ${raw(NUMBER_TYPE)}, key String, label String, weight UInt64,
+      sources Array(${raw(sourceType)}), ordinal UInt32`,
+    "(field, ordinal)",
+  );
+}
+
+/** `select` yields the table's other columns. Choices, which have a key, go by weight, and the rest by number. */
+export function numberValues(bench: Workbench, select: Sql): Promise<void> {
+  return bench.run(sql`
+    INSERT INTO ${bench.table("values")}
+    SELECT field, number, key, label, weight, sources,
+      row_number() OVER (PARTITION BY field ORDER BY if(key = '', 0, weight) DESC, number, key)
+    FROM (${select})`);
+}
+
+interface PlannedBin {
+  field: number;
+  low: number;
+  high: number;
+  edge: string;
+  /** Which sixteenth of the users comes before the bin. */
+  portion: number;
+}
+
+/** Bins of about equal weight. A value heavy enough to fill one stands alone, so it needs no postings. */
+function readBins(
+  bench: Workbench,
+  fields: readonly number[],
+  bins: number,
+): Promise<PlannedBin[]> {
+  return bench.rows(sql`
+    SELECT field, min(ordinal) AS low, max(ordinal) AS high, toString(min(number)) AS edge,
+      intDiv(min(before) * ${PREFIXES}, any(total)) AS portion
+    FROM (
+      SELECT field, ordinal, number, weight,
+        sum(weight) OVER (PARTITION BY field ORDER BY ordinal ROWS UNBOUNDED PRECEDING) - weight AS before
+      FROM ${bench.table("values")} WHERE field IN ${array("UInt32", fields)}
+    ) AS weighed
+    JOIN (SELECT field, sum(weight) AS total, count() AS values FROM ${bench.table("values")} GROUP BY field) AS totals
+      USING field
+    GROUP BY field, intDiv(before * ${bins}, total), if(values <= ${bins} OR weight * ${bins} >= total, ordinal, 0)
+    ORDER BY field, low`);
+}
+
+/** Decides which bitmaps each tag gets, for a version of about `users` users. */
+export async function planLayouts(
+  bench: Workbench,
+  tags: readonly { field: number; kind: TagKind }[],
+  users: number,
+): Promise<(tag: { field: number; kind: TagKind }) => PlannedLayout> {
+  // Even a small update may touch every bucket.
+  const buckets = Math.ceil(
+    Math.max(users, bench.catalog.workspace.codeEnd) / bench.stores.warehouse.buckets.size,
+  );
+  const sizes = await bench.rows<{ field: number; values: number; dense: number }>(sql`
+    SELECT field, count() AS values, countIf(ordinal <= ${ALWAYS_DENSE} OR weight >= ${buckets * USERS_PER_BITMAP}) AS dense
+    FROM ${bench.table("values")} GROUP BY field`);
+  const ordered = tags.filter(({ kind }) => kind !== "choice").map(({ field }) => field);
+  const binCount = Math.floor(
+    Math.min(MOST_BINS, Math.max(FEWEST_BINS, users / buckets / USERS_PER_BITMAP)),
+  );
+  const allBins = ordered.length > 0 ? await readBins(bench, ordered, binCount) : [];
+
+  return ({ field, kind }) => {
+    const { values = 0, dense = 0 } = sizes.find((size) => size.field === field) ?? {};
+    const bins = allBins.filter((bin) => bin.field === field);
+    // The first bin is its own prefix, and the last one's is "has a value".
+    const prefixes = bins.filter(
+      (bin, index) => index > 0 && bin.portion < (bins[index + 1]?.portion ?? 0),
+    );
+    return {
+      values,
+      dense: kind === "choice" ? dense : 0,
+      lows: bins.map(({ low }) => low),
+      edges: bins.map(({ edge }) => edge),
+      prefixes: bins.length > PREFIXES / 2 ? prefixes.map(({ high }) => high) : [],
+    };
+  };
+}

@@ -1,0 +1,44 @@
+import type { Catalog } from "../catalog/catalog";
+import type { Notice } from "../shared/notices";
+import type { Stores } from "../stores";
+import { scratchTable, UNMERGED } from "../warehouse/schema";
+import type { StatementOptions } from "../warehouse/shard";
+import { raw, type Sql, sql } from "../warehouse/sql";
+
+/** What the steps that write one version share. Its scratch tables are on the first shard. */
+export class Workbench {
+  readonly options: StatementOptions;
+
+  constructor(
+    readonly stores: Stores,
+    readonly catalog: Catalog,
+    readonly version: number,
+    readonly signal: AbortSignal,
+    readonly progress: (fraction: number, step: Notice) => void,
+  ) {
+    this.options = { signal };
+  }
+
+  table(name: string): Sql {
+    return scratchTable(this.version, name);
+  }
+
+  async createTable(name: string, columns: Sql, orderBy: string): Promise<Sql> {
+    await this.run(sql`
+      CREATE TABLE ${this.table(name)} (${columns})
+      ENGINE = MergeTree ORDER BY ${raw(orderBy)} SETTINGS ${UNMERGED}`);
+    return this.table(name);
+  }
+
+  run(statement: Sql, settings?: StatementOptions["settings"]): Promise<void> {
+    return this.stores.warehouse.home.run(statement, { ...this.options, settings });
+  }
+
+  rows<Row>(statement: Sql): Promise<Row[]> {
+    return this.stores.warehouse.home.rows(statement, this.options);
+  }
+
+  row<Row>(statement: Sql): Promise<Row> {
+    return this.stores.warehouse.home.row(statement, this.options);
+  }
+}

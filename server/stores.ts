@@ -1,0 +1,63 @@
+import { join } from "node:path";
+import { CatalogCache } from "./catalog/cache";
+import { openDatabase } from "./db/open";
+import type { Database } from "./db/types";
+import { Memory } from "./estimates/memory";
+import { openFileStore } from "./files/open";
+import type { FileStore } from "./files/store";
+import { createJobSignals, type JobSignals } from "./jobs/signals";
+import type { Settings } from "./settings";
+import { connect } from "./warehouse/connect";
+import { startEngine } from "./warehouse/embedded/supervisor";
+import type { Warehouse } from "./warehouse/warehouse";
+import { openWorkspace } from "./workspace/open";
+
+/** Everything that a domain function reads or writes. */
+export interface Stores {
+  readonly settings: Settings;
+  readonly db: Database;
+  readonly warehouse: Warehouse;
+  readonly catalog: CatalogCache;
+  readonly memory: Memory;
+  readonly files: FileStore;
+  readonly jobs: JobSignals;
+}
+
+export async function openStores(settings: Settings): Promise<Stores & { close(): Promise<void> }> {
+  const closers: (() => Promise<unknown>)[] = [];
+  const close = async (): Promise<void> => {
+    for (const closer of closers.splice(0).reverse()) await closer();
+  };
+
+  try {
+    // The engine goes first: it locks the data directory, and PGlite does not.
+    let address = settings.clickhouseUrl;
+    if (address === undefined) {
+      const engine = await startEngine({ directory: join(settings.dataDirectory, "clickhouse") });
+      closers.push(engine.stop);
+      address = engine.url;
+    }
+    const topology = await connect(address, settings.clickhouseCluster);
+    closers.push(() => Promise.all(topology.shards.map((shard) => shard.close())));
+
+    const { db, close: closeDatabase } = await openDatabase(settings);
+    closers.push(closeDatabase);
+
+    const warehouse = await openWorkspace(db, topology, settings);
+    const memory = new Memory();
+    closers.push(() => memory.close());
+    return {
+      settings,
+      db,
+      warehouse,
+      catalog: new CatalogCache(db, settings.databaseUrl !== undefined),
+      memory,
+      files: openFileStore(settings),
+      jobs: createJobSignals(),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,127 @@
+// Counts every value of some tags within some sets of users, from the forward view.
+import type { CatalogWorkspace, TagLayer } from "../catalog/catalog";
+import { touchedBy } from "../rules/layers";
+import { SetBuilder, type SetNode } from "../rules/sets";
+import { isMember } from "../segments/membership";
+import { ordinalList } from "../segments/table";
+import { segmentTable } from "../warehouse/schema";
+import type { StatementOptions } from "../warehouse/shard";
+import { array, join, raw, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
+import type { Warehouse } from "../warehouse/warehouse";
+
+export interface LayeredTag {
+  readonly id: number;
+  readonly layers: readonly TagLayer[];
+}
+
+/** The fields of one version that the same later versions override, and that one scan can therefore share. */
+interface Scan {
+  readonly version: number;
+  readonly overridden: SetNode;
+  readonly fields: number[];
+}
+
+function planScans(sets: SetBuilder, tags: readonly LayeredTag[]): Scan[] {
+  const scans = new Map<string, Scan>();
+  for (const { layers } of tags) {
+    for (const [index, { version, field }] of layers.entries()) {
+      const overridden = sets.merge(layers.slice(index + 1).map((later) => touchedBy(sets, later)));
+      const key = `${version} ${overridden.key}`;
+      const scan = scans.get(key) ?? { version, overridden, fields: [] };
+      scan.fields.push(field);
+      scans.set(key, scan);
+    }
+  }
+  return [...scans.values()];
+}
+
+/** Per field and ordinal: the users who have been overridden since, and the others in each group. */
+function scanSegment(
+  warehouse: Warehouse,
+  sets: SetBuilder,
+  scan: Scan,
+  groups: readonly SetNode[],
+): Sql[] {
+  const needed = sets.merge([scan.overridden, ...groups]);
+  if (needed === sets.nobody) return [];
+  const test = (set: SetNode): Sql =>
+    set === sets.nobody ? sql`0` : set === needed ? sql`1` : isMember(set, warehouse.buckets);
+  const flags = groups.map((group, index) => sql`${test(group)} AND NOT isGone AS in${raw(index)}`);
+  const counts = groups.map((_, index) => raw(`countIf(in${index}) AS count${index}`));
+  const cells = scan.fields.map(
+    (field) => sql`arrayMap(ordinal -> ${raw(field * 2 ** 32)} + ordinal, ${ordinalList(field)})`,
+  );
+  return [
+    sql`SELECT ${join([sql`${scan.version} AS version`, raw("cell"), raw("countIf(isGone) AS gone"), ...counts])}
+      FROM (
+        SELECT ${join([sql`${test(scan.overridden)} AS isGone`, ...flags])}, arrayConcat(${join(cells)}) AS cells
+        FROM ${segmentTable(scan.version)} WHERE ${isMember(needed, warehouse.buckets)}
+      )
+      ARRAY JOIN cells AS cell GROUP BY cell`,
+  ];
+}
+
+/**
+ * A row per value that anyone has: `tag` (its ID), `number`, `key`, `label`, `total` for everyone,
+ * and `count0`, `count1`… for the groups. Totals are stored, so only the groups' rows are counted.
+ */
+export function selectValueCounts(
+  warehouse: Warehouse,
+  sets: SetBuilder,
+  tags: readonly LayeredTag[],
+  groups: readonly SetNode[],
+): Sql {
+  const layers = tags.flatMap(({ id, layers: own }) =>
+    own.map((layer, age) => ({ ...layer, id, age })),
+  );
+  const addresses = array(
+    "UInt64",
+    layers.map(({ version, field }) => version * 2 ** 16 + field),
+  );
+  const ofLayer = (values: number[]): Sql =>
+    sql`transform(toUInt64(version) * 65536 + field, ${addresses}, ${array("UInt32", values)}, 0)`;
+  const countNames = groups.map((_, index) => `count${index}`);
+  const sums = (names: string[]): Sql[] => names.map((name) => raw(`sum(${name}) AS ${name}`));
+
+  const scans = planScans(sets, tags).flatMap((scan) => scanSegment(warehouse, sets, scan, groups));
+  const counted =
+    scans.length === 0
+      ? sql`SELECT ${join(["version", "cell", "gone", ...countNames].map((name) => raw(`toUInt32(0) AS ${name}`)))}`
+      : sql`SELECT ${join([raw("version, cell"), ...sums(["gone", ...countNames])])}
+          FROM ${warehouse.gathered(unionAll(scans))} GROUP BY version, cell`;
+  const perLayer = sql`
+    SELECT ${join([raw("tag, age, number, key, label AS spelling, users - gone AS live"), ...countNames.map(raw)])}
+    FROM (
+      SELECT version, bitShiftLeft(toUInt64(field), 32) + ordinal AS cell, number, key, label, users,
+        ${ofLayer(layers.map(({ id }) => id))} AS tag, ${ofLayer(layers.map(({ age }) => age))} AS age
+      FROM tag_values
+      WHERE (version, field) IN ${array(
+        "Tuple(UInt32, UInt32)",
+        layers.map(({ version, field }) => tuple(version, field)),
+      )}
+    ) AS stored
+    LEFT ANY JOIN (${counted}) AS counted USING (version, cell)`;
+
+  if (tags.every((tag) => tag.layers.length <= 1)) {
+    return sql`SELECT ${join([raw("tag, number, key, spelling AS label, live AS total"), ...countNames.map(raw)])} FROM (${perLayer})`;
+  }
+  return sql`
+    SELECT ${join([raw("tag, number, key, argMin(spelling, age) AS label, sum(live) AS total"), ...sums(countNames)])}
+    FROM (${perLayer}) GROUP BY tag, number, key HAVING total > 0`;
+}
+
+/** For each tag's ID, the number of values that someone has. */
+export async function countLiveValues(
+  warehouse: Warehouse,
+  { everyone }: Pick<CatalogWorkspace, "everyone">,
+  tags: readonly LayeredTag[],
+  options: StatementOptions,
+): Promise<Map<number, number>> {
+  if (tags.length === 0) return new Map();
+  const counts = selectValueCounts(warehouse, new SetBuilder(everyone), tags, []);
+  const rows = await warehouse.home.rows<{ tag: number; values: number }>(
+    sql`SELECT tag, count() AS values FROM (${counts}) GROUP BY tag`,
+    options,
+  );
+  return new Map(rows.map(({ tag, values }) => [tag, values]));
+}

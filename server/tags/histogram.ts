@@ -1,0 +1,80 @@
+import Big from "big.js";
+import type { CatalogTag } from "../catalog/catalog";
+import { whileWaiting } from "../estimates/options";
+import { SetBuilder } from "../rules/sets";
+import { CorralError } from "../shared/errors";
+import type { Histogram } from "../shared/tags";
+import { isoDay } from "../shared/values";
+import type { Stores } from "../stores";
+import { NUMBER_TYPE } from "../warehouse/schema";
+import { array, sql } from "../warehouse/sql";
+import { selectValueCounts } from "./counts";
+
+const MOST_BINS = 40;
+
+export function showNumber(tag: Pick<CatalogTag, "kind">, number: Big): string {
+  return tag.kind === "date" ? isoDay(number.toNumber()) : number.toFixed();
+}
+
+/** The smallest of 1, 2 or 5 times a power of ten that is at least `width`. */
+export function roundWidth(width: Big): Big {
+  const power = new Big(`1e${width.e}`);
+  return (
+    [1, 2, 5].map((factor) => power.times(factor)).find((step) => step.gte(width)) ??
+    power.times(10)
+  );
+}
+
+export function roundDownTo(number: Big, step: Big): Big {
+  const rest = number.mod(step);
+  return number.minus(rest).minus(rest.lt(0) ? step : 0);
+}
+
+export async function readHistogram(
+  stores: Stores,
+  key: string,
+  signal?: AbortSignal,
+): Promise<Histogram> {
+  const catalog = await stores.catalog.read();
+  const tag = catalog.requireTag(key);
+  if (tag.kind !== "number" && tag.kind !== "date")
+    throw new CorralError("tag.notOrdered", { tag: tag.key });
+  if (tag.users === 0) return { min: null, max: null, bins: [] };
+
+  const { home } = stores.warehouse;
+  const counts = selectValueCounts(
+    stores.warehouse,
+    new SetBuilder(catalog.workspace.everyone),
+    [tag],
+    [],
+  );
+  const extent = await home.row<{ min: string; max: string; whole: number }>(
+    sql`SELECT min(number) AS min, max(number) AS max, min(number = trunc(number)) AS whole FROM (${counts})`,
+    whileWaiting(signal),
+  );
+  const [min, max] = [new Big(extent.min), new Big(extent.max)];
+  const narrowest = new Big(extent.whole || min.eq(max) ? 1 : "1e-36");
+  const even = max.minus(min).times(1 / MOST_BINS);
+  const width = roundWidth(even.gt(narrowest) ? even : narrowest);
+
+  const starts: Big[] = [];
+  for (let start = roundDownTo(min, width); start.lte(max); start = start.plus(width))
+    starts.push(start);
+  const edges = array(
+    NUMBER_TYPE,
+    starts.slice(1).map((start) => start.toFixed()),
+  );
+  const filled = await home.rows<{ bin: number; count: number }>(
+    sql`SELECT arrayCount(edge -> edge <= number, ${edges}) AS bin, sum(total) AS count FROM (${counts}) GROUP BY bin`,
+    whileWaiting(signal),
+  );
+  return {
+    min: showNumber(tag, min),
+    max: showNumber(tag, max),
+    bins: starts.map((start, index) => ({
+      from: showNumber(tag, start),
+      to: showNumber(tag, start.plus(width)),
+      count: filled.find(({ bin }) => bin === index)?.count ?? 0,
+    })),
+  };
+}

@@ -1,0 +1,66 @@
+import { log } from "../log";
+import type { Stores } from "../stores";
+import { removeOldUploads } from "../uploads/retention";
+import { GRACE_MS } from "./draft";
+import { dropField, sweep } from "./sweep";
+
+const INTERVAL_MS = 5 * 60_000;
+
+/** Frees what nothing points to any more and no reader can still hold. */
+export async function collect(stores: Stores, now = new Date()): Promise<void> {
+  const { db, warehouse } = stores;
+  // A running job may hold a catalog as old as its start.
+  const oldestJob = await db.job.findFirst({
+    where: { state: "running" },
+    orderBy: { startedAt: "asc" },
+  });
+  const horizon = oldestJob?.startedAt ?? now;
+  const retired = { retiredAt: { lt: new Date(horizon.getTime() - GRACE_MS) } };
+
+  await db.version.deleteMany({
+    where: {
+      OR: [
+        { keepUntil: { lt: horizon } },
+        { keepUntil: { lt: now }, publishedAt: null },
+        {
+          purpose: "segment",
+          publishedAt: retired.retiredAt,
+          // `every` alone would let a live layer through, because its null compares as unknown.
+          tagLayers: { none: { retiredAt: null }, every: retired },
+          identifierLayers: { none: { retiredAt: null }, every: retired },
+        },
+      ],
+    },
+  });
+  await sweep(stores);
+
+  const layers = [
+    ...(await db.tagLayer.findMany({ where: retired })),
+    ...(await db.identifierLayer.findMany({ where: retired })),
+  ];
+  for (const { versionId, field } of layers) {
+    await dropField(warehouse, versionId, field);
+    await db.tagLayer.deleteMany({ where: { versionId, field } });
+    await db.identifierLayer.deleteMany({ where: { versionId, field } });
+  }
+  await removeOldUploads(stores, now);
+}
+
+export function startCollector(stores: Stores): { stop(): Promise<void> } {
+  let running: Promise<void> | undefined;
+  const run = (): void => {
+    running ??= collect(stores)
+      .catch((error: unknown) => log.warn({ err: error }, "Old data was not collected"))
+      .finally(() => {
+        running = undefined;
+      });
+  };
+  const timer = setInterval(run, INTERVAL_MS);
+  run();
+  return {
+    async stop() {
+      clearInterval(timer);
+      await running;
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import type { Transaction } from "../db/types";
+import { log } from "../log";
+import { CorralError } from "../shared/errors";
+import type { Stores } from "../stores";
+import { dropScratchTables, sweep } from "./sweep";
+
+export type VersionPurpose = "segment" | "everyone" | "snapshot" | "scratch";
+
+const LEASE_MS = 10 * 60_000;
+const RENEWAL_MS = 60_000;
+
+/** A retired version stays this long, which is longer than any request may run. Jobs hold theirs until they end. */
+export const GRACE_MS = 15 * 60_000;
+
+async function release(stores: Stores, version: number): Promise<void> {
+  const { count } = await stores.db.version.deleteMany({
+    where: { id: version, keepUntil: { not: null }, publishedAt: null },
+  });
+  await (count > 0 ? sweep(stores, version) : dropScratchTables(stores.warehouse, version));
+}
+
+/** Lends `write` a fresh version. Unless `keepVersion` was committed for it, it is removed afterwards. */
+export async function withDraftVersion<Result>(
+  stores: Stores,
+  purpose: VersionPurpose,
+  write: (version: number) => Promise<Result>,
+): Promise<Result> {
+  const lease = (): { keepUntil: Date } => ({ keepUntil: new Date(Date.now() + LEASE_MS) });
+  const { id } = await stores.db.version.create({ data: { purpose, ...lease() } });
+  const renewal = setInterval(() => {
+    stores.db.version
+      .updateMany({ where: { id, publishedAt: null }, data: lease() })
+      .catch((error: unknown) => log.warn({ err: error }, "A version's lease was not renewed"));
+  }, RENEWAL_MS);
+  try {
+    return await write(id);
+  } finally {
+    clearInterval(renewal);
+    await release(stores, id).catch((error: unknown) =>
+      log.warn({ err: error }, "A draft version is left for the collector"),
+    );
+  }
+}
+
+/** Part of the transaction that publishes the version. */
+export async function keepVersion(
+  transaction: Transaction,
+  version: number,
+  users: number,
+): Promise<void> {
+  const { count } = await transaction.version.updateMany({
+    where: { id: version },
+    data: { users, keepUntil: null, publishedAt: new Date() },
+  });
+  if (count === 0) throw new CorralError("version.expired");
+}
+
+/** Lets the collector have a version of everyone, or a snapshot, once its readers are done. */
+export async function retireVersion(transaction: Transaction, version: number): Promise<void> {
+  await transaction.version.updateMany({
+    where: { id: version },
+    data: { keepUntil: new Date(Date.now() + GRACE_MS) },
+  });
+}

@@ -1,0 +1,106 @@
+import type { Database } from "../db/types";
+import { fieldColumn, segmentTable, VERSIONED_TABLES } from "../warehouse/schema";
+import type { Shard } from "../warehouse/shard";
+import { array, identifier, join, raw, sql } from "../warehouse/sql";
+import type { Warehouse } from "../warehouse/warehouse";
+
+interface OwnedTable {
+  name: string;
+  version: number;
+}
+
+interface Partition {
+  table: string;
+  version: number;
+  field: number;
+}
+
+function listTables(shard: Shard): Promise<OwnedTable[]> {
+  return shard.rows(sql`
+    SELECT name, toUInt32(splitByChar('_', name)[2]) AS version FROM system.tables
+    WHERE database = currentDatabase() AND match(name, '^(segment_[0-9]+|scratch_[0-9]+_.+)$')`);
+}
+
+function listPartitions(shard: Shard): Promise<Partition[]> {
+  return shard.rows(sql`
+    SELECT DISTINCT table, partition_id AS id,
+      toUInt32(splitByChar('-', id)[1]) AS version, toUInt32(splitByChar('-', id)[2]) AS field
+    FROM system.parts
+    WHERE database = currentDatabase() AND active AND table IN ${array("String", VERSIONED_TABLES)}`);
+}
+
+// A server refuses to drop more than 50 GB unless told that it is meant.
+const ANY_SIZE = { settings: { max_table_size_to_drop: 0, max_partition_size_to_drop: 0 } };
+
+async function dropTables(shard: Shard, tables: readonly OwnedTable[]): Promise<void> {
+  for (const { name } of tables) {
+    await shard.run(sql`DROP TABLE IF EXISTS ${identifier(name)} SYNC`, ANY_SIZE);
+  }
+}
+
+async function dropPartitions(shard: Shard, partitions: readonly Partition[]): Promise<void> {
+  for (const table of VERSIONED_TABLES) {
+    const drops = partitions
+      .filter((partition) => partition.table === table)
+      .map(({ version, field }) => sql`DROP PARTITION (${raw(version)}, ${raw(field)})`);
+    if (drops.length > 0) await shard.run(sql`ALTER TABLE ${raw(table)} ${join(drops)}`, ANY_SIZE);
+  }
+}
+
+export async function dropScratchTables(warehouse: Warehouse, version: number): Promise<void> {
+  for (const shard of warehouse.shards) {
+    const tables = await listTables(shard);
+    await dropTables(
+      shard,
+      tables.filter(({ name }) => name.startsWith(`scratch_${version}_`)),
+    );
+  }
+}
+
+/** Removes from ClickHouse whatever belongs to a version that the metadata does not have. */
+export async function sweep(
+  { db, warehouse }: { db: Database; warehouse: Warehouse },
+  onlyVersion?: number,
+): Promise<void> {
+  for (const shard of warehouse.shards) {
+    // In this order: a version is recorded before it is written, so nothing new can look orphaned.
+    const tables = await listTables(shard);
+    const partitions = await listPartitions(shard);
+    const versions = await db.version.findMany({
+      where: { id: onlyVersion },
+      select: { id: true, publishedAt: true },
+    });
+    const known = new Set(versions.map(({ id }) => id));
+    const published = new Set(
+      versions.filter(({ publishedAt }) => publishedAt).map(({ id }) => id),
+    );
+    const isOrphan = ({ version }: { version: number }): boolean =>
+      !known.has(version) && (onlyVersion ?? version) === version;
+    const isLeftOver = ({ name, version }: OwnedTable): boolean =>
+      name.startsWith("scratch_") && published.has(version);
+
+    await dropTables(
+      shard,
+      tables.filter((table) => isOrphan(table) || isLeftOver(table)),
+    );
+    await dropPartitions(shard, partitions.filter(isOrphan));
+  }
+}
+
+/** Frees one field of a version whose other fields are still in use. */
+export async function dropField(
+  warehouse: Warehouse,
+  version: number,
+  field: number,
+): Promise<void> {
+  const column = fieldColumn(field);
+  for (const shard of warehouse.shards) {
+    await dropPartitions(
+      shard,
+      VERSIONED_TABLES.map((table) => ({ table, version, field })),
+    );
+    await shard.run(sql`
+      ALTER TABLE ${segmentTable(version)}
+      DROP COLUMN IF EXISTS ${column}, DROP COLUMN IF EXISTS ${column}_canonical`);
+  }
+}

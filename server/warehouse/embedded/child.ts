@@ -1,0 +1,29 @@
+// The embedded ClickHouse: `clickhouse local`, loaded from chDB's library and told to serve HTTP.
+import { libchdbPath } from "chdb/libchdb";
+import { DataType, load, open } from "ffi-rs";
+
+// The parent holds the other end of stdin, so the engine cannot outlive it. Every acknowledged
+// write is already on disk, and an orderly exit would wait for the thread that is serving.
+process.stdin.on("close", () => process.kill(process.pid, "SIGKILL")).resume();
+
+const library = "chdb";
+const commandLine = ["clickhouse", ...process.argv.slice(2)];
+open({ library, path: libchdbPath() });
+
+const result = await load({
+  library,
+  funcName: "chdb_query_cmdline",
+  retType: DataType.External,
+  paramsType: [DataType.I32, DataType.StringArray],
+  paramsValue: [commandLine.length, commandLine],
+  runInNewThread: true,
+});
+
+// A result without an error holds a null pointer, which must not be read as text.
+const errorCall = { library, funcName: "chdb_result_error", paramsValue: [result] };
+if (load({ ...errorCall, retType: DataType.U64, paramsType: [DataType.External] })) {
+  const error = load({ ...errorCall, retType: DataType.String, paramsType: [DataType.External] });
+  process.stderr.write(`${error}\n`, () => process.kill(process.pid, "SIGKILL"));
+} else {
+  process.kill(process.pid, "SIGKILL");
+}

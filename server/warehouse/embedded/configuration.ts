@@ -1,0 +1,113 @@
+import { createHash } from "node:crypto";
+import { mkdir, writeFile } from "node:fs/promises";
+import { totalmem } from "node:os";
+import { join } from "node:path";
+
+export const ENGINE_USER = "corral";
+
+export interface EngineConfiguration {
+  readonly directory: string;
+  readonly password: string;
+  readonly httpPort: number;
+  readonly memoryBytes?: number;
+  /** Makes the engine one shard of a cluster on this machine. */
+  readonly cluster?: { readonly name: string; readonly tcpPorts: number[]; readonly index: number };
+}
+
+const GIBIBYTE = 2 ** 30;
+const USERS_FILE = "users.xml";
+
+/** Every text here is a constant, a number or Base64, so none needs escaping. */
+function toXml(name: string, value: unknown): string {
+  if (Array.isArray(value)) return value.map((item) => toXml(name, item)).join("");
+  const content =
+    typeof value === "object" && value !== null
+      ? Object.entries(value)
+          .map(([key, item]) => toXml(key, item))
+          .join("")
+      : String(value);
+  return `<${name}>${content}</${name}>`;
+}
+
+function defaultMemoryBytes(): number {
+  const available = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return Math.floor(Math.min(8 * GIBIBYTE, available * 0.6));
+}
+
+function usersOf({ password }: EngineConfiguration): object {
+  const local = { networks: { ip: "127.0.0.1" }, profile: "default" };
+  return {
+    profiles: { default: {} },
+    users: {
+      // `clickhouse local` runs its own statement as this user and insists on an empty password.
+      default: {
+        ...local,
+        password: "",
+        grants: { query: "GRANT SYSTEM LISTEN, CREATE ARBITRARY TEMPORARY TABLE ON *.*" },
+      },
+      [ENGINE_USER]: {
+        ...local,
+        password_sha256_hex: createHash("sha256").update(password).digest("hex"),
+      },
+    },
+  };
+}
+
+function serverOf(configuration: EngineConfiguration): object {
+  const { password, cluster } = configuration;
+  const credentials = Buffer.from(`${ENGINE_USER}:${password}`).toString("base64");
+  const memoryBytes = configuration.memoryBytes ?? defaultMemoryBytes();
+  return {
+    users_config: USERS_FILE,
+    timezone: "UTC",
+    max_server_memory_usage: memoryBytes,
+    mark_cache_size: Math.floor(memoryBytes / 16),
+    keep_alive_timeout: 30,
+    database_atomic_delay_before_drop_table_sec: 0,
+    // With this as the only handler, a request without the app's password gets 404, even for `default`.
+    http_handlers: {
+      rule: {
+        headers: { Authorization: `Basic ${credentials}` },
+        handler: { type: "dynamic_query_handler" },
+      },
+    },
+    ...(cluster && {
+      remote_servers: {
+        [cluster.name]: {
+          shard: cluster.tcpPorts.map((port) => ({
+            replica: { host: "127.0.0.1", port, user: ENGINE_USER, password },
+          })),
+        },
+      },
+    }),
+  };
+}
+
+/** Writes the engine's settings, readable by the owner alone, and returns its command line. */
+export async function writeConfiguration(
+  configuration: EngineConfiguration,
+  settingsDirectory: string,
+): Promise<string[]> {
+  const { directory, httpPort, cluster } = configuration;
+  await mkdir(directory, { recursive: true, mode: 0o700 });
+
+  const serverFile = join(settingsDirectory, "server.xml");
+  const write = (file: string, settings: object): Promise<void> =>
+    writeFile(file, toXml("clickhouse", settings), { mode: 0o600 });
+  await write(join(settingsDirectory, USERS_FILE), usersOf(configuration));
+  await write(serverFile, serverOf(configuration));
+
+  const statements = [
+    ...(cluster ? ["SYSTEM START LISTEN TCP"] : []),
+    "SYSTEM START LISTEN HTTP",
+    "SELECT count() FROM numbers(1e10) WHERE sleepEachRow(0.2) = 0 SETTINGS max_block_size = 1",
+  ];
+  return [
+    `--path=${directory}`,
+    `--config-file=${serverFile}`,
+    "--listen_host=127.0.0.1",
+    `--http_port=${httpPort}`,
+    ...(cluster ? [`--tcp_port=${cluster.tcpPorts[cluster.index]}`] : []),
+    `--query=${statements.join("; ")}`,
+  ];
+}

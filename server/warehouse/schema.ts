@@ -1,0 +1,77 @@
+import { raw, type Sql, sql } from "./sql";
+
+/** ClickHouse acknowledges an insert before it is on disk unless told otherwise. */
+export const DURABLE = raw(
+  "fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1",
+);
+
+/** For tables that are written once, in order: merging their parts would only copy them. */
+export const UNMERGED = raw(
+  "max_bytes_to_merge_at_max_space_in_pool = 1, parts_to_delay_insert = 100000, parts_to_throw_insert = 100000",
+);
+
+/** Holds any number of up to 38 digits on either side of the point, and a date as days since 1970. */
+export const NUMBER_TYPE = "Decimal(76, 38)";
+
+/** The tables whose rows belong to a version, each partitioned by `(version, field)`. */
+export const VERSIONED_TABLES = ["bitmaps", "postings", "tag_values"] as const;
+
+/** A version's rows: one per user, with a column `f<field>` per tag or identifier type. */
+export function segmentTable(version: number): Sql {
+  return raw(`segment_${version}`);
+}
+
+export function fieldColumn(field: number): Sql {
+  return raw(`f${field}`);
+}
+
+/** A table that lives only while `version` is being written. */
+export function scratchTable(version: number, name: string): Sql {
+  return raw(`scratch_${version}_${name}`);
+}
+
+/** Entry N brings a shard from format N to N + 1. Each statement can be run again after a crash. */
+export const MIGRATIONS: readonly (readonly Sql[])[] = [
+  [
+    sql`CREATE TABLE IF NOT EXISTS dictionary (
+      hash UInt64 CODEC(NONE),
+      id String,
+      code UInt32 CODEC(T64, LZ4)
+    ) ENGINE = MergeTree PARTITION BY bitShiftRight(code, 20) ORDER BY hash
+    SETTINGS index_granularity = 4096, ${DURABLE}`,
+
+    // The users whose ordinal in a field lies between `low` and `high`. Field 0 is the version's own set.
+    sql`CREATE TABLE IF NOT EXISTS bitmaps (
+      version UInt32,
+      field UInt32,
+      low UInt32,
+      high UInt32,
+      bucket UInt32,
+      members AggregateFunction(groupBitmap, UInt32) CODEC(NONE)
+    ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field, low, high, bucket)
+    SETTINGS index_granularity = 8, min_compress_block_size = 4096, ${DURABLE}`,
+
+    // The users of values too rare for a bitmap. `low` is the first ordinal of the value's bin.
+    sql`CREATE TABLE IF NOT EXISTS postings (
+      version UInt32,
+      field UInt32,
+      low UInt32 CODEC(Delta, LZ4),
+      ordinal UInt32 CODEC(Delta, LZ4),
+      code UInt32 CODEC(T64, LZ4)
+    ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field, low)
+    SETTINGS index_granularity = 2048, ${DURABLE}`,
+
+    // `dimensions` is empty for a tag without them. `number` is 0 for choices, and `key` empty for the rest.
+    sql`CREATE TABLE IF NOT EXISTS tag_values (
+      version UInt32,
+      field UInt32,
+      dimensions String,
+      number ${raw(NUMBER_TYPE)},
+      key String,
+      label String,
+      ordinal UInt32,
+      users UInt32
+    ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field, dimensions, number, key)
+    SETTINGS index_granularity = 2048, ${DURABLE}`,
+  ],
+];

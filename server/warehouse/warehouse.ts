@@ -1,0 +1,70 @@
+import type { Buckets } from "./buckets";
+import type { Shard, StatementOptions } from "./shard";
+import { identifier, type Sql, sql } from "./sql";
+
+export interface Topology {
+  readonly database: string;
+  /** Unset for a single server. */
+  readonly cluster: string | undefined;
+  readonly shards: readonly [Shard, ...Shard[]];
+}
+
+/**
+ * The one way to ClickHouse. Data keyed by user code is spread over the shards by bucket.
+ * The first shard also holds what has no bucket (tag values, files being imported) and merges results.
+ */
+export class Warehouse {
+  constructor(
+    private readonly topology: Topology,
+    readonly buckets: Buckets,
+  ) {}
+
+  get home(): Shard {
+    return this.topology.shards[0];
+  }
+
+  get shards(): readonly Shard[] {
+    return this.topology.shards;
+  }
+
+  async runOnEveryShard(statement: Sql, options?: StatementOptions): Promise<void> {
+    await this.rowsOfEveryShard(statement, options);
+  }
+
+  /** Fails if any shard fails, so a missing shard is never a smaller answer. */
+  async rowsOfEveryShard<Row>(statement: Sql, options?: StatementOptions): Promise<Row[]> {
+    const answers = await Promise.all(
+      this.shards.map((shard) => shard.rows<Row>(statement, options)),
+    );
+    return answers.flat();
+  }
+
+  /** A table's name for use inside `gathered`, where the current database is not ours. */
+  local(table: Sql): Sql {
+    return sql`${this.databaseName}.${table}`;
+  }
+
+  /** For a FROM clause on the first shard: the rows that `select` gives on each shard. */
+  gathered(select: Sql): Sql {
+    const { cluster } = this.topology;
+    return cluster === undefined ? sql`(${select})` : sql`cluster(${cluster}, view(${select}))`;
+  }
+
+  /** For a FROM clause on the first shard: a table's rows from all shards. */
+  whole(table: Sql): Sql {
+    const { cluster } = this.topology;
+    return cluster === undefined ? table : sql`cluster(${cluster}, ${this.local(table)})`;
+  }
+
+  /** For INSERT INTO on the first shard: each row goes to the shard that holds its `code`. */
+  spread(table: Sql): Sql {
+    const { cluster } = this.topology;
+    return cluster === undefined
+      ? table
+      : sql`FUNCTION cluster(${cluster}, ${this.local(table)}, ${this.buckets.shardOfCode})`;
+  }
+
+  private get databaseName(): Sql {
+    return identifier(this.topology.database);
+  }
+}

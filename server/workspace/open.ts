@@ -1,0 +1,64 @@
+import type { Database } from "../db/types";
+import type { Settings } from "../settings";
+import { CorralError } from "../shared/errors";
+import { Buckets, type Placement, placementSchema } from "../warehouse/buckets";
+import { migrateShards } from "../warehouse/migrate";
+import { type Topology, Warehouse } from "../warehouse/warehouse";
+
+/** The format of stored data that this release writes. */
+export const WORKSPACE_FORMAT = 1;
+
+const IDENTIFIER_TYPES = [
+  { key: "idfa", name: "IDFA", form: "upper" },
+  { key: "gaid", name: "GAID", form: "lower" },
+  { key: "imei", name: "IMEI", form: "lower" },
+  { key: "oaid", name: "OAID", form: "keep" },
+  { key: "android_id", name: "Android ID", form: "lower" },
+  { key: "caid", name: "CAID", form: "keep" },
+  { key: "wechat_openid", name: "WeChat OpenID", form: "keep" },
+  { key: "push_token", name: "Push token", form: "keep" },
+  { key: "email", name: "E-mail", form: "lower" },
+  { key: "phone", name: "Phone", form: "phone" },
+];
+
+async function createIfMissing(db: Database, settings: Settings, shards: number): Promise<void> {
+  await db.$transaction(async (transaction) => {
+    const { count } = await transaction.workspace.createMany({
+      skipDuplicates: true,
+      data: {
+        format: WORKSPACE_FORMAT,
+        bucketShift: settings.bucketShift,
+        placement: [{ fromBucket: 0, shards }] satisfies Placement,
+        timeZone: new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC",
+      },
+    });
+    if (count > 0) await transaction.identifierType.createMany({ data: IDENTIFIER_TYPES });
+  });
+}
+
+/** Creates the workspace on the first start, and makes sure that the two stores belong together. */
+export async function openWorkspace(
+  db: Database,
+  topology: Topology,
+  settings: Settings,
+): Promise<Warehouse> {
+  await createIfMissing(db, settings, topology.shards.length);
+  const workspace = await db.workspace.findFirstOrThrow();
+  if (workspace.format > WORKSPACE_FORMAT) {
+    throw new CorralError("workspace.newerFormat", {
+      found: workspace.format,
+      known: WORKSPACE_FORMAT,
+    });
+  }
+  const placement = placementSchema.parse(workspace.placement);
+  const placed = Math.max(...placement.map(({ shards }) => shards));
+  if (topology.shards.length < placed) {
+    throw new CorralError("workspace.missingShard", {
+      expected: placed,
+      found: topology.shards.length,
+    });
+  }
+  const hasData = (await db.codeBatch.count()) > 0;
+  await migrateShards(topology.shards, workspace.identity, hasData ? placed : 0);
+  return new Warehouse(topology, new Buckets(workspace.bucketShift, placement));
+}

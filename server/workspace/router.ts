@@ -1,0 +1,32 @@
+import { z } from "zod";
+import { startSampleLoad } from "../sample/job";
+import { workspaceEditSchema, workspaceSchema } from "../shared/workspace";
+import { procedureWith, router } from "../trpc/procedure";
+import { describeWorkspace, editWorkspace } from "./settings";
+
+export const workspaceRouter = router({
+  get: procedureWith("workspace:read", {
+    method: "GET",
+    path: "/workspace",
+    summary: "Read the workspace's size and settings",
+  })
+    .output(workspaceSchema)
+    .query(async ({ ctx }) => describeWorkspace(await ctx.stores.catalog.read())),
+
+  update: procedureWith("workspace:write", {
+    method: "PATCH",
+    path: "/workspace",
+    summary: "Change the workspace's settings",
+  })
+    .input(workspaceEditSchema)
+    .output(workspaceSchema)
+    .mutation(({ ctx, input }) => editWorkspace(ctx.stores, ctx.actor, input)),
+
+  loadSample: procedureWith("imports:write", {
+    method: "POST",
+    path: "/workspace/sample",
+    summary: "Start loading synthetic sample data into an empty workspace",
+  })
+    .output(z.object({ jobId: z.string() }))
+    .mutation(({ ctx }) => startSampleLoad(ctx.stores, ctx.actor)),
+});
