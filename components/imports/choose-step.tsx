@@ -115,7 +115,7 @@ export function ChooseStep({ draft, onChange, onStarted, onDiscard }: ChooseStep
             </Button>
             <Button
               disabled={!plan?.id || plan.replace === undefined || preview.isPlaceholderData}
-              loading={start.isPending}
+              loading={start.isPending || start.isSuccess}
               onClick={() => plan && start.mutate(toRequest(reading, plan))}
             >
               {t("start")}

@@ -141,7 +141,7 @@ export function ColumnsCard({
   }
 
   return (
-    <Card p="lg">
+    <Card p="lg" style={{ overflow: "visible" }}>
       <Stack>
         <Title order={2}>{t("title")}</Title>
         <Group align="flex-start" justify="space-between">
@@ -170,7 +170,12 @@ export function ColumnsCard({
             />
           )}
         </Group>
-        <Table layout="fixed" verticalSpacing={6}>
+        <Table
+          layout="fixed"
+          verticalSpacing={6}
+          stickyHeader
+          stickyHeaderOffset="var(--shell-height)"
+        >
           <Table.Thead>
             <Table.Tr>
               <Table.Th w="24%">{t("column")}</Table.Th>

@@ -45,7 +45,7 @@ export function ImportPage(): ReactNode {
 
   const step = jobId ? "import" : draft ? "choose" : "upload";
   return (
-    <Page title={t("title")} description={t("description")} width={1120}>
+    <Page title={t("title")} description={t("description")}>
       <Stepper active={STEPS.indexOf(step)} size="sm" iconSize={28} maw={640}>
         {STEPS.map((name) => (
           <Stepper.Step key={name} label={t(`steps.${name}`)} />

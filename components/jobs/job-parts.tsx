@@ -11,10 +11,12 @@ const STATE_COLORS = { queued: "gray", succeeded: "teal", failed: "red", cancell
 export function JobName({ job, note }: { job: Job; note?: string }): ReactNode {
   const t = useTranslations("jobs.kinds");
   const kind = job.kind as Parameters<typeof t>[0];
+  // Every other title is the name of somebody's file or audience.
+  const title = kind === "load-sample" ? t("sampleTitle") : job.title;
   return (
     <Box miw={0}>
-      <Text size="sm" fw={500} title={job.title} truncate>
-        {job.title}
+      <Text size="sm" fw={500} title={title} truncate>
+        {title}
       </Text>
       <Text size="xs" c="dimmed" truncate>
         {t.has(kind) ? t(kind) : job.kind}

@@ -9,7 +9,7 @@ import { WorkspaceCard } from "./workspace-card";
 export function SettingsPage(): ReactNode {
   const t = useTranslations("settings");
   return (
-    <Page title={t("title")} width={1120}>
+    <Page title={t("title")}>
       <WorkspaceCard />
       <KeysCard />
     </Page>
