@@ -1,5 +1,7 @@
 import { expect, expectAccessible, test } from "./support/test";
 
+test.use({ workspace: "admin" });
+
 test("an API key is shown once, keeps to its scopes, and can be revoked", async ({
   page,
   corral,

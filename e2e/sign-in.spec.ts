@@ -1,6 +1,6 @@
 import { ADMIN, expect, expectAccessible, test } from "./support/test";
 
-test.use({ storageState: { cookies: [], origins: [] } });
+test.use({ workspace: "admin", storageState: { cookies: [], origins: [] } });
 
 test("a visitor signs in, lands where they were going, and signs out", async ({ page, corral }) => {
   // Not the name that the server printed, as happens when people type the address.

@@ -35,7 +35,7 @@ function ModeCard({
         value={plan.replace === undefined ? null : chosen}
         onChange={(mode) => onChange({ replace: mode === "replace" })}
       >
-        <Stack mt="sm" gap="sm">
+        <Stack mt="sm" gap="sm" className={classes.choice}>
           <Radio value="update" label={t("update")} description={t("updateHint")} />
           <Radio value="replace" label={t("replace")} description={t("replaceHint")} />
         </Stack>

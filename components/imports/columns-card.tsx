@@ -16,6 +16,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { IdentifierType } from "@/server/shared/tags";
 import type { Choices, ColumnChoice, IdChoice, Plan, PlannedColumn } from "./choices";
+import classes from "./imports.module.css";
 
 const KINDS = ["choice", "multiple", "number", "date", "boolean"] as const;
 const SHOWN_EXAMPLES = 4;
@@ -106,6 +107,7 @@ function ColumnRow({ column, cells, identifierTypes, onChange }: ColumnRowProps)
       <Table.Td>
         {isTag && !existing && (holdsText || column.caseSensitive) && (
           <Checkbox
+            className={classes.choice}
             size="xs"
             aria-label={t("caseOf", { name })}
             checked={column.caseSensitive}
