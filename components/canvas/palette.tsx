@@ -32,9 +32,27 @@ function startingCondition({ key, kind }: Tag): NodeContent {
     : { type: "tag", tag: key, in: [] };
 }
 
-function useSections(
-  audienceId: string | undefined,
-): { title: string; items: Item[]; tiles?: boolean }[] {
+interface Section {
+  title: string;
+  items: Item[];
+  tiles?: boolean;
+}
+
+/** An exact name, then names that start with the search, then the rest. */
+function closestFirst(sections: Section[], wanted: string): Section[] {
+  function closeness(item: Item | undefined): number {
+    const names = item ? [item.label, item.key].map(foldName) : [];
+    return Number(names.includes(wanted)) + Number(names.some((name) => name.startsWith(wanted)));
+  }
+  return sections
+    .map((section) => ({
+      ...section,
+      items: section.items.toSorted((a, b) => closeness(b) - closeness(a)),
+    }))
+    .sort((a, b) => closeness(b.items[0]) - closeness(a.items[0]));
+}
+
+function useSections(audienceId: string | undefined): Section[] {
   const t = useTranslations("canvas");
   const locale = useLocale();
   const { tags, audiences } = useLibrary();
@@ -119,16 +137,17 @@ export function Palette({ audienceId, selectedId, error, onRetry }: PaletteProps
   const matches = (...texts: string[]): boolean =>
     texts.some((text) => foldName(text).includes(wanted));
   const everything = useSections(audienceId);
-  const narrowed = (keep: (item: Item, title: string) => boolean): typeof everything =>
+  const narrowed = (keep: (item: Item, title: string) => boolean): Section[] =>
     everything
       .map((section) => ({
         ...section,
         items: section.items.filter((item) => keep(item, section.title)),
       }))
       .filter(({ items }) => items.length > 0);
-  // Descriptions and categories are searched only when no name matches, so that Enter takes the tag that was typed.
+  // Descriptions and categories are searched only when no name matches.
   const byName = narrowed(({ label, key }) => matches(label, key));
-  const sections = byName.length > 0 ? byName : narrowed(({ hint }, title) => matches(hint, title));
+  const found = byName.length > 0 ? byName : narrowed(({ hint }, title) => matches(hint, title));
+  const sections = wanted ? closestFirst(found, wanted) : found;
 
   function add(content: NodeContent): void {
     setSearch("");

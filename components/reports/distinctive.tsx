@@ -17,6 +17,14 @@ import classes from "./reports.module.css";
 import { useLabels } from "./use-labels";
 
 const FIRST_ROWS = 8;
+const FIRST_ROWS_OF_A_TAG = 2;
+
+/** The head of a ranking, in which no one tag crowds out the others. */
+function firstRows(rows: TgiRow[]): TgiRow[] {
+  const placeInTag = (row: TgiRow): number =>
+    rows.filter(({ tag }) => tag === row.tag).indexOf(row);
+  return rows.filter((row) => placeInTag(row) < FIRST_ROWS_OF_A_TAG).slice(0, FIRST_ROWS);
+}
 
 interface RankingProps {
   title: string;
@@ -30,9 +38,8 @@ function Ranking({ title, rows, color, onShowTag }: RankingProps): ReactNode {
   const labels = useLabels();
   const [expanded, setExpanded] = useState(false);
   const distance = ({ tgi }: TgiRow): number => Math.abs((tgi ?? 100) - 100);
-  const shown = (expanded ? rows : rows.slice(0, FIRST_ROWS)).toSorted(
-    (a, b) => distance(b) - distance(a),
-  );
+  const first = rows.length > FIRST_ROWS ? firstRows(rows) : rows;
+  const shown = (expanded ? rows : first).toSorted((a, b) => distance(b) - distance(a));
   const longest = Math.max(100, ...shown.map(distance));
   return (
     <Box mx={-8}>
@@ -52,14 +59,14 @@ function Ranking({ title, rows, color, onShowTag }: RankingProps): ReactNode {
           className={classes.finding}
           onClick={() => onShowTag(row.tag)}
         >
-          <Text span inherit truncate title={`${labels.tag(row.tag)}: ${labels.value(row)}`}>
-            <Text span inherit c="dimmed">
+          <span className={classes.name} title={`${labels.tag(row.tag)}: ${labels.value(row)}`}>
+            <Text span inherit truncate c="dimmed">
               {labels.tag(row.tag)}
             </Text>{" "}
-            <Text span inherit fw={500} ml={2}>
+            <Text span inherit truncate fw={500} flex="none" maw="70%">
               {labels.value(row)}
             </Text>
-          </Text>
+          </span>
           <Text span inherit ta="right">
             {labels.share(row.share)}{" "}
             <Text span inherit c="dimmed">

@@ -40,10 +40,25 @@ export function CopyIcon({ text, label }: { text: string; label?: string }): Rea
   );
 }
 
-export function CodeBlock({ code, label }: { code: string; label?: string }): ReactNode {
+interface CodeBlockProps {
+  code: string;
+  label?: string;
+  /** Scrolls sideways, for code whose indentation matters. */
+  keepLines?: boolean;
+}
+
+export function CodeBlock({ code, label, keepLines }: CodeBlockProps): ReactNode {
   return (
     <Box pos="relative">
-      <Code block pr={44} py={11} style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
+      <Code
+        block
+        pr={44}
+        py={11}
+        tabIndex={keepLines ? 0 : undefined}
+        style={
+          keepLines ? { maxHeight: "55vh" } : { whiteSpace: "pre-wrap", overflowWrap: "anywhere" }
+        }
+      >
         {code}
       </Code>
       <Box pos="absolute" top={6} right={6}>

@@ -130,7 +130,7 @@ export const NodeCard = memo(function NodeCard({
     <div
       className={classes.card}
       style={{ width, minHeight: height }}
-      data-role={isCondition(content) ? "condition" : content.type}
+      data-role={content.type}
       data-wrong={problems.has(id) || undefined}
       data-off={reading.off.has(id) || undefined}
       data-unused={!reading.used.has(id) || undefined}

@@ -214,6 +214,7 @@ export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactN
             {[...new Set(chosen.slice(0, PILLS_SHOWN).map(String))].map((value) => (
               <Pill
                 key={value}
+                bg="var(--hover)"
                 withRemoveButton
                 removeButtonProps={{
                   "aria-label": t("remove", { value }),

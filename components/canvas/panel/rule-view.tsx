@@ -1,4 +1,4 @@
-import { SegmentedControl, Stack } from "@mantine/core";
+import { Anchor, Modal, SegmentedControl, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useMemo, useState } from "react";
@@ -61,6 +61,28 @@ function Words({ node }: { node: RuleNode }): ReactNode {
   }
 }
 
+function WideCode({ title, code }: { title: string; code: string }): ReactNode {
+  const t = useTranslations("canvas");
+  const [enlarged, setEnlarged] = useState(false);
+  return (
+    <div>
+      <CodeBlock code={code} keepLines />
+      <Anchor component="button" size="xs" mt={6} onClick={() => setEnlarged(true)}>
+        {t("panel.enlarge")}
+      </Anchor>
+      <Modal
+        size={1000}
+        title={title}
+        opened={enlarged}
+        onClose={() => setEnlarged(false)}
+        closeButtonProps={{ "aria-label": t("tools.close") }}
+      >
+        <CodeBlock code={code} />
+      </Modal>
+    </div>
+  );
+}
+
 function Sql({ rule }: { rule: RuleContent }): ReactNode {
   const t = useTranslations("canvas.panel");
   const query = useQuery(useTRPC().estimates.explain.queryOptions({ rule }, WHILE_CURRENT));
@@ -68,7 +90,7 @@ function Sql({ rule }: { rule: RuleContent }): ReactNode {
     <QueryState query={query}>
       {({ sql, parameters }) => (
         <>
-          <CodeBlock code={sql} />
+          <WideCode title="SQL" code={sql} />
           <Section title={t("parameters")}>
             <CodeBlock
               code={Object.entries(parameters)
@@ -110,7 +132,7 @@ export function RuleView(): ReactNode {
         </div>
       )}
       {form === "words" && negates && <Note>{t("missingValues")}</Note>}
-      {form === "json" && <CodeBlock code={JSON.stringify(rule, null, 2)} />}
+      {form === "json" && <WideCode title="RuleContent" code={JSON.stringify(rule, null, 2)} />}
       {form === "sql" && <Sql rule={rule} />}
     </Stack>
   );
