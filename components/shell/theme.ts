@@ -65,6 +65,10 @@ export const resolveCssVariables: CSSVariablesResolver = () => ({
     "--mantine-color-orange-light-color": "#9a3412",
   },
   dark: {
+    "--mantine-color-brand-light": "#2f3560",
+    "--mantine-color-brand-light-hover": "#383f73",
+    "--mantine-color-brand-light-color": "#c6cdfc",
+    "--mantine-color-red-light-color": "#ffc9c9",
     "--mantine-color-placeholder": "#9096a5",
     "--mantine-color-error": "#ff9a92",
     "--mantine-color-red-filled": "#c92a2a",

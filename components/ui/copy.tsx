@@ -52,6 +52,7 @@ export function CodeBlock({ code, label, keepLines }: CodeBlockProps): ReactNode
     <Box pos="relative">
       <Code
         block
+        bg="var(--page)"
         pr={44}
         py={11}
         tabIndex={keepLines ? 0 : undefined}
