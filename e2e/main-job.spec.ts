@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { Canvas, written } from "./support/canvas";
 import { choose, importFile, makeLink, pullLines, reportCells } from "./support/journey";
 import { countOf, HOSTILE, people, peopleCsv } from "./support/people";
@@ -131,7 +131,17 @@ test("import, draw, count, save, reopen, pull the package, read the TGI", async 
   });
 });
 
-test("an empty audience or baseline is explained", async ({ page, corral }) => {
+test("an empty audience or baseline is explained", async ({ page, corral }, info) => {
+  await writeFile(info.outputPath("people.csv"), peopleCsv);
+  await corral.cli(
+    "import",
+    "users",
+    info.outputPath("people.csv"),
+    "--id",
+    "id",
+    "--identifier",
+    "email=email",
+  );
   const save = (name, root) =>
     corral.cli("audience", "save", name, JSON.stringify({ version: 1, root }));
   const nobody = await save("Nobody", { type: "not", child: { type: "all" } });
