@@ -1,13 +1,14 @@
 import type { Preview, Reading } from "../shared/imports";
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
-import { array, sql, tuple } from "../warehouse/sql";
+import { array, sql } from "../warehouse/sql";
 import { type Evidence, inferKind } from "./kinds";
 import { openDelimitedFile } from "./reading/file";
 import { selectEvidence, withReadings } from "./spellings";
 
 const ROWS_SHOWN = 20;
-const LONGEST_SAMPLE = 200;
+const ROWS_JUDGED = 200;
+const LONGEST_SAMPLE = 50;
 const ID_HEADING =
   /^((user|customer|member|client|household|account|external|用户|客户|会员)?(id|编号)|uid)$/;
 const IDENTIFIER_HEADINGS: Record<string, RegExp> = {
@@ -27,14 +28,19 @@ export async function previewFile(
 ): Promise<Preview> {
   const { head, encoding } = await openDelimitedFile(stores, reading);
   const catalog = await stores.catalog.read();
-  const cellsOf = (index: number): string[] => head.sample.map((row) => row[index] ?? "");
+  const cellsOf = (index: number): string[] =>
+    head.sample.slice(0, ROWS_JUDGED).map((row) => row[index] ?? "");
 
-  const samples = head.columns.flatMap((_, index) =>
-    cellsOf(index).map((cell) => tuple(index, cell.slice(0, LONGEST_SAMPLE).toWellFormed())),
+  // A text per column parses far faster than a list of thousands of tuples.
+  const samples = head.columns.map((_, index) =>
+    cellsOf(index).map((cell) => cell.slice(0, LONGEST_SAMPLE).toWellFormed()),
   );
+  const lists = samples.map((cells) => JSON.stringify(cells));
   const counted = sql`(
-    SELECT sample.1 AS field, sample.2 AS spelling, count() AS cells, 1 AS firstRow
-    FROM (SELECT arrayJoin(${array("Tuple(UInt32, String)", samples)}) AS sample) GROUP BY field, spelling)`;
+    SELECT field, arrayJoin(JSONExtract(list, 'Array(String)')) AS spelling, count() AS cells, 1 AS firstRow
+    FROM (SELECT list, position - 1 AS field FROM (SELECT ${array("String", lists)} AS lists)
+      ARRAY JOIN lists AS list, arrayEnumerate(lists) AS position)
+    GROUP BY field, spelling)`;
   const evidence = await stores.warehouse.home.rows<Evidence>(
     selectEvidence(sql`(${withReadings(counted, [], catalog.workspace.timeZone)})`),
     { signal },

@@ -77,12 +77,12 @@ export function selectCandidates(
     sql`${array(type, audiences.map(pick))}[audience]`;
   return sql`
     SELECT ${COLUMNS}, audience FROM (
-      SELECT *, counts[audience] AS observed, ${baseline.count} AS reference,
+      SELECT *, audience, counts[audience] AS observed, ${baseline.count} AS reference,
         reference * ${of("Float64", ({ size }) => size / baseline.size)} AS expected,
         log((observed + 0.5) / (expected + 0.5)) AS lift
       FROM (${values}) ARRAY JOIN range(1, ${audiences.length + 1}) AS audience
     )
-    WHERE reference > 0 AND greatest(observed, expected) >= ${of("UInt32", ({ minimumCount }) => minimumCount)}
+    WHERE reference > 0 AND greatest(toFloat64(observed), expected) >= ${of("UInt32", ({ minimumCount }) => minimumCount)}
     ORDER BY abs(lift) - ${Z} * sqrt(1 / (observed + 0.5) + 1 / reference) DESC, tag, key, number
     LIMIT ${limit} BY audience, lift > 0, has(${of("Array(UInt32)", ({ definingTags }) => definingTags)}, tag)`;
 }

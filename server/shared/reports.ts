@@ -35,7 +35,10 @@ export const tgiRowSchema = z.object({
   baselineCount: z.int(),
   share: z.number().nullable(),
   baselineShare: z.number().nullable(),
-  tgi: z.number().nullable().describe("Null when the audience is empty or the baseline has nobody with the value"),
+  tgi: z
+    .number()
+    .nullable()
+    .describe("Null when the audience is empty or the baseline has nobody with the value"),
   low: z.number().nullable().describe("Lower end of the 95% interval"),
   high: z.number().nullable(),
   defining: z.boolean().describe("Whether the audience's own rule uses this tag"),

@@ -30,7 +30,11 @@ export const conditionSchemas = [
   z.strictObject({ type: z.literal("tag"), ...onTag, in: z.array(valueSchema) }),
   z.strictObject({ type: z.literal("range"), ...onTag, ...bounds }),
   z.strictObject({ type: z.literal("has"), ...onTag }),
-  z.strictObject({ type: z.literal("audience"), ...identity, audience: z.string().min(1).max(200) }),
+  z.strictObject({
+    type: z.literal("audience"),
+    ...identity,
+    audience: z.string().min(1).max(200),
+  }),
   z.strictObject({
     type: z.literal("event"),
     ...identity,
@@ -124,7 +128,10 @@ export function nodesOf(root: RuleNode): RuleNode[] {
 }
 
 /** A copy of the tree with each condition replaced. */
-export function mapConditions(node: RuleNode, replace: (condition: Condition) => RuleNode): RuleNode {
+export function mapConditions(
+  node: RuleNode,
+  replace: (condition: Condition) => RuleNode,
+): RuleNode {
   const map = (child: RuleNode): RuleNode => mapConditions(child, replace);
   switch (node.type) {
     case "and":

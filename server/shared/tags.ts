@@ -55,6 +55,10 @@ export const histogramSchema = z.object({
 export type Histogram = z.infer<typeof histogramSchema>;
 
 export const identifierTypeSchema = z
-  .object({ key: z.string(), name: z.string(), loaded: z.boolean().describe("Whether any were imported") })
+  .object({
+    key: z.string(),
+    name: z.string(),
+    loaded: z.boolean().describe("Whether any were imported"),
+  })
   .meta({ id: "IdentifierType" });
 export type IdentifierType = z.infer<typeof identifierTypeSchema>;

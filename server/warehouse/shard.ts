@@ -7,6 +7,7 @@ import {
   type ClickHouseSettings,
   createClient,
 } from "@clickhouse/client";
+import { log } from "../log";
 import { CorralError } from "../shared/errors";
 import { render, type Sql, sql } from "./sql";
 
@@ -144,6 +145,7 @@ export class Shard {
     signal?.throwIfAborted();
     const { text, parameters } = render(statement);
     const queryId = randomUUID();
+    const startedAt = performance.now();
     const kill = (): void => {
       // If the engine cannot be told, it has gone, and the statement with it.
       this.run(sql`KILL QUERY WHERE query_id = ${queryId}`).catch(() => undefined);
@@ -162,6 +164,11 @@ export class Shard {
       throw translate(error);
     } finally {
       signal?.removeEventListener("abort", kill);
+      // The text holds no values, so it is safe to log.
+      log.debug(
+        { ms: Math.round(performance.now() - startedAt), sql: text.slice(0, 2000) },
+        "Statement",
+      );
     }
   }
 }
