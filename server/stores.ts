@@ -45,7 +45,7 @@ export async function openStores(settings: Settings): Promise<Stores & { close()
 
     const warehouse = await openWorkspace(db, topology, settings);
     const memory = new Memory();
-    closers.push(() => memory.close());
+    closers.push(() => memory.clear());
     return {
       settings,
       db,

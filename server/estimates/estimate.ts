@@ -3,6 +3,7 @@ import { CorralError } from "../shared/errors";
 import type { Estimate } from "../shared/estimates";
 import type { RuleContent, RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
+import { countInMemory } from "./count-in-memory";
 import { countInEngine } from "./evaluate";
 import { whileWaiting } from "./options";
 import { planRules } from "./plan";
@@ -28,7 +29,11 @@ export async function estimateNodes(
     ...[...roots, ...named.map(([, node]) => node)].map(plan.toSet),
   ];
   const { codeEnd, everyone: published } = catalog.workspace;
-  const [everyone = 0, ...counts] = await countInEngine(stores.warehouse, sets, codeEnd, options);
+  // Someone who wants each node's count is editing, and will ask about the same conditions again.
+  const remembered =
+    named.length > 0 ? await countInMemory(stores, sets, codeEnd, options) : undefined;
+  const [everyone = 0, ...counts] =
+    remembered ?? (await countInEngine(stores.warehouse, sets, codeEnd, options));
   if (everyone !== published.users) {
     throw new CorralError("warehouse.incomplete", { found: everyone, expected: published.users });
   }

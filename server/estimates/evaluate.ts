@@ -9,20 +9,31 @@ import type { Warehouse } from "../warehouse/warehouse";
 
 const STATEMENT_BYTES = 512 * 2 ** 20;
 const STATEMENTS_AT_ONCE = 2;
+const WORTH_HALVING_BYTES = 16 * 2 ** 20;
 
-/** A statement holds all its sets at once, so a large rule is run over a few buckets at a time. */
+/** Roughly. Roaring spends two bytes a member until one bit a code is cheaper. */
+export function bytesOf(sets: readonly SetNode[], codeEnd: number): number {
+  return sets.reduce((total, { users }) => total + Math.min(users * 2, codeEnd / 8), 0);
+}
+
+/**
+ * A statement holds all its sets at once, so a large rule is run over a few buckets at a time.
+ * Its set operations use one core, so from a modest size on it pays to run two halves side by side.
+ */
 export function chunksFor(
   warehouse: Warehouse,
   sets: readonly SetNode[],
   codeEnd: number,
 ): CodeRange[] {
-  // Roaring spends two bytes a member until one bit a code is cheaper.
-  const bytes = inDependencyOrder(sets).reduce(
-    (total, { users }) => total + Math.min(users * 2, codeEnd / 8),
-    0,
+  const bytes = bytesOf(inDependencyOrder(sets), codeEnd) / warehouse.shards.length;
+  const statements =
+    bytes < WORTH_HALVING_BYTES
+      ? 1
+      : STATEMENTS_AT_ONCE * Math.ceil(bytes / STATEMENTS_AT_ONCE / STATEMENT_BYTES);
+  return warehouse.buckets.chunks(
+    codeEnd,
+    Math.ceil(codeEnd / statements) + warehouse.buckets.size - 1,
   );
-  const statements = Math.max(1, Math.ceil(bytes / warehouse.shards.length / STATEMENT_BYTES));
-  return warehouse.buckets.chunks(codeEnd, codeEnd / statements + warehouse.buckets.size);
 }
 
 /** The size of each set, by SQL. */

@@ -1,5 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { LocatedValue } from "../rules/layers";
+import { BitmapCache } from "./bitmap-cache";
+
+const BITMAP_CACHE_BYTES = 640 * 2 ** 20;
 
 /** The values of one bin of a layer, in ascending order. */
 export interface BinValues {
@@ -19,5 +22,11 @@ export class Memory {
     sizeCalculation: ({ numbers }) => numbers.length + 1,
   });
 
-  async close(): Promise<void> {}
+  readonly bitmaps = new BitmapCache(BITMAP_CACHE_BYTES);
+
+  async clear(): Promise<void> {
+    this.values.clear();
+    this.bins.clear();
+    await this.bitmaps.resize(this.bitmaps.capacityBytes);
+  }
 }

@@ -18,6 +18,14 @@ export const estimatesRouter = router({
     .output(estimateSchema)
     .query(({ ctx, input, signal }) => estimateRule(ctx.stores, input.rule, signal)),
 
+  clearCache: procedureWith("workspace:write", {
+    method: "DELETE",
+    path: "/estimate/cache",
+    summary: "Empty this instance's cache of bitmaps and values",
+  })
+    .output(z.object({}))
+    .mutation(({ ctx }) => ctx.stores.memory.clear().then(() => ({}))),
+
   explain: procedureWith("audiences:read", {
     method: "POST",
     path: "/estimate/sql",

@@ -1,0 +1,22 @@
+import { parentPort, workerData } from "node:worker_threads";
+import { type CountRequest, RoaringEvaluator } from "./roaring";
+
+// Short against the pause between two edits by one person.
+const IDLE_MS = 20;
+
+const evaluator = new RoaringEvaluator(workerData.capacityBytes);
+let idle: NodeJS.Timeout | undefined;
+
+/** One step at a time, so that a request never waits behind more than one. */
+function prepareWhileIdle(steps: Generator<void>, delay: number): void {
+  idle = setTimeout(() => {
+    if (!steps.next().done) prepareWhileIdle(steps, 0);
+  }, delay);
+}
+
+parentPort?.on("message", ({ id, request }: { id: number; request: CountRequest }) => {
+  clearTimeout(idle);
+  const reply = evaluator.count(request);
+  parentPort?.postMessage({ id, reply });
+  if ("counts" in reply) prepareWhileIdle(evaluator.preparations(request.nodes), IDLE_MS);
+});

@@ -1,0 +1,92 @@
+import pLimit from "p-limit";
+import { scanLeaves } from "../rules/scan";
+import { inDependencyOrder, type Leaf, type SetNode } from "../rules/sets";
+import type { Stores } from "../stores";
+import type { StatementOptions } from "../warehouse/shard";
+import { join, raw, sql } from "../warehouse/sql";
+import { bytesOf, chunksFor } from "./evaluate";
+import type { CountRequest, FlatNode } from "./roaring";
+
+// The pieces' addresses travel in the URL of the statement that reads them.
+const MOST_PIECES = 2000;
+
+// Bounds the bytes that are between the engine and the cache at any moment.
+const inTurn = pLimit(2);
+
+/** A buffer of its own, so that it can be handed to the worker without a copy. */
+function concatenate(chunks: readonly Buffer[]): Uint8Array {
+  const bytes = Buffer.allocUnsafeSlow(chunks.reduce((total, chunk) => total + chunk.length, 0));
+  chunks.reduce((offset, chunk) => offset + chunk.copy(bytes, offset), 0);
+  return bytes;
+}
+
+async function fetchLeaves(
+  { warehouse }: Stores,
+  leaves: readonly Leaf[],
+  codeEnd: number,
+  options: StatementOptions,
+): Promise<CountRequest["supplied"]> {
+  const names = leaves.map((_, index) => raw(`set${index}`));
+  const reads = chunksFor(warehouse, leaves, codeEnd).flatMap((codes) => {
+    const scan = scanLeaves(
+      leaves,
+      (leaf) => names[leaves.indexOf(leaf)] ?? raw(""),
+      warehouse.buckets,
+      codes,
+    );
+    const statement = sql`SELECT ${join(names)} FROM (${scan}) FORMAT RowBinary`;
+    return warehouse.shards.map(
+      (shard) => () =>
+        shard.read(statement, async (bytes) => concatenate(await bytes.toArray()), options),
+    );
+  });
+  return {
+    keys: leaves.map(({ key }) => key),
+    rows: await pLimit(2 * warehouse.shards.length).map(reads, (read) => read()),
+  };
+}
+
+/**
+ * The size of each set, from bitmaps kept in memory; only the leaves not seen lately are read from the engine.
+ * Answers nothing if the rule is too large for the cache.
+ */
+export async function countInMemory(
+  stores: Stores,
+  sets: readonly SetNode[],
+  codeEnd: number,
+  options: StatementOptions,
+): Promise<number[] | undefined> {
+  const cache = stores.memory.bitmaps;
+  const all = inDependencyOrder(sets);
+  const leaves = all.filter((node) => node.type === "leaf");
+  const pieces = leaves.reduce(
+    (total, leaf) => total + leaf.bitmaps.length + leaf.postings.length,
+    0,
+  );
+  if (pieces > MOST_PIECES || bytesOf(all, codeEnd) >= cache.capacityBytes / 2) return undefined;
+
+  const nodes = new Map(
+    all.map((node): [string, FlatNode] => [
+      node.key,
+      node.type === "leaf"
+        ? { type: "leaf" }
+        : { type: node.type, children: node.children.map(({ key }) => key) },
+    ]),
+  );
+  const request = { nodes, outputs: sets.map(({ key }) => key) };
+  let reply = await cache.count(request);
+  if (reply && "missing" in reply) {
+    const missing = new Set(reply.missing);
+    reply = await inTurn(async () => {
+      const supplied = await fetchLeaves(
+        stores,
+        leaves.filter(({ key }) => missing.has(key)),
+        codeEnd,
+        options,
+      );
+      return cache.count({ ...request, supplied });
+    });
+  }
+  // Something that was there a moment ago may have made room for another person's bitmaps.
+  return reply && "counts" in reply ? reply.counts : undefined;
+}
