@@ -1,0 +1,97 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { saveAudience } from "../audiences/save";
+import { systemActor } from "../auth/actor";
+import { estimateRule } from "../estimates/estimate";
+import { explainRule } from "../estimates/explain";
+import { RULE_LIMITS } from "../shared/rule";
+import { importCsv, openTestStores } from "../testing/stores";
+import { parseRule } from "./parse";
+
+const users = Array.from({ length: 120_000 }, (_, index) => ({
+  code: `c${index}`,
+  group: index % 2500,
+  amount: (index * 7) % 9973,
+}));
+let stores;
+
+beforeAll(async () => {
+  stores = await openTestStores({ bucketShift: 15 });
+  const rows = users.map(
+    ({ code, group, amount }, index) => `${index},${code},g${group},${amount}`,
+  );
+  await importCsv(stores, ["id,code,group,amount", ...rows].join("\n"));
+  // With no room for bitmaps in memory, every count is SQL's.
+  await stores.memory.bitmaps.resize(0);
+});
+afterAll(() => stores.close());
+
+const estimate = (root) => estimateRule(stores, parseRule({ version: 1, root }));
+const inGroups = (...groups) => ({
+  type: "tag",
+  tag: "group",
+  in: groups.map((group) => `g${group}`),
+});
+
+test("a rule of 2,000 conditions", async () => {
+  const children = Array.from({ length: 1000 }, (_, index) => ({
+    type: "and",
+    children: [inGroups(index), { type: "range", tag: "amount", gte: index * 9 }],
+  }));
+  expect((await estimate({ type: "or", children })).count).toBe(
+    users.filter(({ group, amount }) => group < 1000 && amount >= group * 9).length,
+  );
+});
+
+test("a rule of 100,000 values", async () => {
+  const wanted = Array.from({ length: 100_000 }, (_, index) => `C${index + (index % 2) * 60_000}`);
+  const lowerCase = new Set(wanted.map((value) => value.toLowerCase()));
+  expect((await estimate({ type: "tag", tag: "code", in: wanted })).count).toBe(
+    users.filter(({ code }) => lowerCase.has(code)).length,
+  );
+});
+
+test("at least 40 of 200", async () => {
+  const children = Array.from({ length: 200 }, (_, index) =>
+    inGroups(...Array.from({ length: 60 }, (_, step) => index + step)),
+  );
+  const memberships = (group) =>
+    children.filter((_, index) => group >= index && group < index + 60).length;
+  const enough = new Set(
+    Array.from({ length: 300 }, (_, group) => group).filter((group) => memberships(group) >= 40),
+  );
+  expect((await estimate({ type: "atLeast", count: 40, children })).count).toBe(
+    users.filter(({ group }) => enough.has(group)).length,
+  );
+});
+
+test("a chain of 30 audiences that each use the previous one twice stays a short statement", async () => {
+  let isMember = users.map(({ amount }) => amount < 5000);
+  let previous = { type: "range", tag: "amount", lt: 5000 };
+  for (let link = 1; link <= 30; link++) {
+    const flipped = { type: "range", tag: "amount", gte: link * 300 };
+    const root = {
+      type: "or",
+      children: [
+        { type: "except", include: previous, exclude: flipped },
+        { type: "except", include: flipped, exclude: previous },
+      ],
+    };
+    await saveAudience(stores, systemActor, { name: `link ${link}`, rule: { version: 1, root } });
+    isMember = isMember.map((member, index) => member !== users[index].amount >= link * 300);
+    previous = { type: "audience", audience: `link ${link}` };
+  }
+  expect((await estimate(previous)).count).toBe(isMember.filter(Boolean).length);
+  expect((await explainRule(stores, { version: 1, root: previous })).sql.length).toBeLessThan(
+    50_000,
+  );
+});
+
+test("the deepest rule allowed, with every node counted", async () => {
+  let root = { type: "all" };
+  for (let depth = 1; depth < RULE_LIMITS.depth; depth++) {
+    root = { type: "except", id: `without ${depth}`, include: root, exclude: inGroups(depth) };
+  }
+  const { count, nodes } = await estimate(root);
+  expect(count).toBe(users.filter(({ group }) => group === 0 || group >= RULE_LIMITS.depth).length);
+  expect(nodes["without 50"]).toBe(users.filter(({ group }) => group === 0 || group > 50).length);
+});
