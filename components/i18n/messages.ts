@@ -18,6 +18,8 @@ import settingsEn from "../settings/messages/en.json";
 import settingsZh from "../settings/messages/zh.json";
 import shellEn from "../shell/messages/en.json";
 import shellZh from "../shell/messages/zh.json";
+import sourcesEn from "../sources/messages/en.json";
+import sourcesZh from "../sources/messages/zh.json";
 import tagsEn from "../tags/messages/en.json";
 import tagsZh from "../tags/messages/zh.json";
 import uiEn from "../ui/messages/en.json";
@@ -29,6 +31,7 @@ const features = {
   packages: { en: packagesEn, zh: packagesZh },
   reports: { en: reportsEn, zh: reportsZh },
   settings: { en: settingsEn, zh: settingsZh },
+  sources: { en: sourcesEn, zh: sourcesZh },
   tags: { en: tagsEn, zh: tagsZh },
   imports: { en: importsEn, zh: importsZh },
   jobs: { en: jobsEn, zh: jobsZh },

@@ -1,6 +1,7 @@
 import { importUsersJob } from "../imports/job";
 import { buildPackageJob } from "../packages/build";
 import { loadSampleJob } from "../sample/job";
+import { sourceJobs } from "../sources/job";
 import type { JobDefinition } from "./define";
 
 /** Every kind of job that the server runs. */
@@ -8,4 +9,5 @@ export const jobDefinitions: readonly JobDefinition[] = [
   importUsersJob,
   loadSampleJob,
   buildPackageJob,
+  ...sourceJobs,
 ];

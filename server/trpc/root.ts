@@ -6,6 +6,7 @@ import { jobsRouter } from "../jobs/router";
 import { keysRouter } from "../keys/router";
 import { packagesRouter } from "../packages/router";
 import { reportsRouter } from "../reports/router";
+import { sourcesRouter } from "../sources/router";
 import { tagsRouter } from "../tags/router";
 import { workspaceRouter } from "../workspace/router";
 import { router } from "./procedure";
@@ -19,6 +20,7 @@ export const appRouter = router({
   imports: importsRouter,
   packages: packagesRouter,
   reports: reportsRouter,
+  sources: sourcesRouter,
   tags: tagsRouter,
   workspace: workspaceRouter,
 });

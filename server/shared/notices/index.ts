@@ -6,6 +6,7 @@ import { packageNotices } from "./packages";
 import { platformNotices } from "./platform";
 import { reportNotices } from "./reports";
 import { ruleNotices } from "./rules";
+import { sourceNotices } from "./sources";
 import { tagNotices } from "./tags";
 import type { NoticeText } from "./types";
 import { warehouseNotices } from "./warehouse";
@@ -19,6 +20,7 @@ export const noticeTexts = {
   ...audienceNotices,
   ...packageNotices,
   ...reportNotices,
+  ...sourceNotices,
 } as const;
 
 export type NoticeCode = keyof typeof noticeTexts;
