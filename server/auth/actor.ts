@@ -5,7 +5,10 @@ import { SCOPES, type Scope } from "../shared/scopes";
 export interface Actor {
   readonly id: string;
   readonly name: string;
-  readonly kind: "account" | "key" | "system";
+  readonly kind: "account" | "key" | "link" | "system";
+  /** The account itself, or the one that a key was made by. */
+  readonly accountId?: string;
+  readonly sessionId?: string;
   readonly scopes: readonly Scope[];
 }
 

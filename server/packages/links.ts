@@ -41,7 +41,7 @@ export async function createLink(
       action: "link.create",
       subjectType: "link",
       subjectId: id,
-      after,
+      after: { ...after, audienceName: target.audienceName },
     });
     return id;
   });

@@ -22,6 +22,7 @@ export const packageFileRoute = defineStreamRoute({
       action: "package.download",
       subjectType: "package",
       subjectId: row.id,
+      after: { audienceName: row.audienceName, idType: row.idType, hash: row.hash },
     });
     return sendFile(stores, request, row);
   },

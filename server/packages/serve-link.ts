@@ -1,4 +1,6 @@
 import { Readable } from "node:stream";
+import { recordAudit } from "../audit/record";
+import type { Actor } from "../auth/actor";
 import type { Package as PackageRow } from "../db/generated/client";
 import { toStorableText } from "../db/json";
 import { CorralError } from "../shared/errors";
@@ -40,7 +42,17 @@ export async function servePackageLink(
   if (state !== "active") throw new CorralError(`link.${state}`);
   if (request.method === "GET") {
     const userAgent = toStorableText(request.headers.get("user-agent") ?? "").slice(0, 200);
-    await stores.db.packagePull.create({ data: { linkId: link.id, userAgent } });
+    const { audienceName, idType, hash } = link.package;
+    const puller: Actor = { id: link.id, name: link.name, kind: "link", scopes: [] };
+    await stores.db.$transaction(async (transaction) => {
+      await transaction.packagePull.create({ data: { linkId: link.id, userAgent } });
+      await recordAudit(transaction, puller, {
+        action: "package.pull",
+        subjectType: "package",
+        subjectId: link.packageId,
+        after: { audienceName, idType, hash, userAgent },
+      });
+    });
   }
   return sendFile(stores, request, link.package);
 }

@@ -3,11 +3,14 @@ import { z } from "zod";
 export const SCOPES = [
   "tags:read",
   "tags:write",
+  "tags:restricted",
   "imports:write",
   "audiences:read",
   "audiences:write",
   "packages:read",
   "packages:write",
+  "users:read",
+  "identifiers:read",
   "identifiers:export",
   "reports:read",
   "jobs:read",
@@ -36,10 +39,17 @@ const marketer: readonly Scope[] = [
   "packages:write",
   "jobs:write",
 ];
-const operator: readonly Scope[] = [...marketer, "identifiers:export"];
+const operator: readonly Scope[] = [
+  ...marketer,
+  "users:read",
+  "identifiers:read",
+  "identifiers:export",
+];
 
 export const ROLE_SCOPES = { admin: SCOPES, operator, marketer, viewer } as const;
-export type Role = keyof typeof ROLE_SCOPES;
+
+export const roleSchema = z.enum(["viewer", "marketer", "operator", "admin"]).meta({ id: "Role" });
+export type Role = z.infer<typeof roleSchema>;
 
 /** A role that this release does not know grants nothing. */
 export function scopesOfRole(role: string): readonly Scope[] {

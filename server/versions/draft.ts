@@ -4,7 +4,7 @@ import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
 import { dropScratchTables, sweep } from "./sweep";
 
-export type VersionPurpose = "segment" | "everyone" | "snapshot" | "scratch";
+export type VersionPurpose = "segment" | "everyone" | "snapshot" | "members" | "scratch";
 
 const LEASE_MS = 10 * 60_000;
 const RENEWAL_MS = 60_000;
@@ -55,7 +55,7 @@ export async function keepVersion(
   if (count === 0) throw new CorralError("version.expired");
 }
 
-/** Lets the collector have a version of everyone, or a snapshot, once its readers are done. */
+/** Lets the collector have a version of everyone, a snapshot or stored members, once its readers are done. */
 export async function retireVersion(transaction: Transaction, version: number): Promise<void> {
   await transaction.version.updateMany({
     where: { id: version },
