@@ -22,6 +22,8 @@ const SETTINGS = {
   async_insert: 0,
   distributed_foreground_insert: 1,
   skip_unavailable_shards: 0,
+  // Otherwise the first shard runs its part in place, and hands the others its own answer to each scalar subquery.
+  prefer_localhost_replica: 0,
   join_use_nulls: 0,
   output_format_json_quote_64bit_integers: 0,
   output_format_json_quote_decimals: 1,
