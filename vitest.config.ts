@@ -1,15 +1,23 @@
 import { defineConfig } from "vitest/config";
 
-const DATA_TESTS = "**/*.data.test.ts";
+/** Each of these modes runs only its own `*.MODE.test.ts` files, which a plain run leaves out. */
+const MODES = ["data", "services"];
 
 export default defineConfig(({ mode }) => ({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    include:
-      mode === "data" ? [`server/${DATA_TESTS}`] : ["{server,components,bench}/**/*.test.{ts,tsx}"],
-    exclude: mode === "data" ? [] : [DATA_TESTS],
-    globalSetup: "server/testing/global-setup.ts",
-    env: { CORRAL_LOG_LEVEL: process.env.CORRAL_LOG_LEVEL ?? "error" },
+    include: MODES.includes(mode)
+      ? [`server/**/*.${mode}.test.ts`]
+      : ["{server,components,bench}/**/*.test.{ts,tsx}"],
+    exclude: MODES.filter((other) => other !== mode).map((other) => `**/*.${other}.test.ts`),
+    globalSetup: [
+      "server/testing/global-setup.ts",
+      ...(mode === "services" ? ["server/testing/install-services.ts"] : []),
+    ],
+    env: {
+      CORRAL_LOG_LEVEL: process.env.CORRAL_LOG_LEVEL ?? "error",
+      AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
+    },
     // Most files start a ClickHouse and a PostgreSQL of their own; these only catch hangs.
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -1,8 +1,20 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import querystring from "node:querystring";
 import { resolveDataDirectory } from "./data-directory";
 import { CorralError } from "./shared/errors";
+
+export interface S3Settings {
+  /** Unset for Amazon S3 itself. */
+  readonly endpoint?: string;
+  readonly bucket: string;
+  /** Empty, or ending in a slash. */
+  readonly prefix: string;
+  readonly region: string;
+  /** Unset, the AWS SDK looks in its usual places. */
+  readonly credentials?: { readonly accessKeyId: string; readonly secretAccessKey: string };
+}
 
 export interface Settings {
   readonly dataDirectory: string;
@@ -15,6 +27,10 @@ export interface Settings {
   readonly clickhouseUrl?: string;
   readonly clickhouseCluster?: string;
   readonly databaseUrl?: string;
+  /** Unset, files are kept in the data directory. */
+  readonly s3?: S3Settings;
+  /** The embedded ClickHouse's cap. Unset, it follows the machine's memory. */
+  readonly engineMemoryBytes?: number;
   /** Used only when a workspace is created; afterwards the stored one counts. */
   readonly bucketShift: number;
 }
@@ -36,6 +52,37 @@ function webOrigin(given: string): string {
     throw new CorralError("settings.badPublicUrl", { given });
   }
   return url.origin;
+}
+
+/** `s3://bucket/prefix` for Amazon, or `https://host/bucket/prefix` for any other server. */
+function readS3(given: string, env: Environment): S3Settings {
+  const url = URL.canParse(given) ? new URL(given) : undefined;
+  const isAmazon = url?.protocol === "s3:";
+  const path = isAmazon ? url.host + url.pathname : url?.pathname;
+  const [bucket, ...folders] = (path ?? "")
+    .split("/")
+    .filter(Boolean)
+    .map((part) => querystring.unescape(part));
+  if (!url || !bucket || !/^(s3|https?):$/.test(url.protocol) || !url.username !== !url.password) {
+    // It may hold a secret, so it is not repeated.
+    throw new CorralError("settings.badS3Url");
+  }
+  return {
+    endpoint: isAmazon ? undefined : url.origin,
+    bucket,
+    prefix: folders.map((folder) => `${folder}/`).join(""),
+    region: env.AWS_REGION || "us-east-1",
+    credentials: url.username
+      ? {
+          accessKeyId: querystring.unescape(url.username),
+          secretAccessKey: querystring.unescape(url.password),
+        }
+      : undefined,
+  };
+}
+
+function readEngineMemory({ CORRAL_ENGINE_MEMORY_MB: given }: Environment): number | undefined {
+  return given ? wholeNumber("CORRAL_ENGINE_MEMORY_MB", given, 1024, 2 ** 24) * 2 ** 20 : undefined;
 }
 
 function readOrCreateSecret(dataDirectory: string): string {
@@ -90,6 +137,12 @@ export function readSettings(
   const shift = overrides.bucketShift ?? (env.CORRAL_BUCKET_SHIFT || 20);
   const bucketShift = wholeNumber("CORRAL_BUCKET_SHIFT", shift, 2, 31);
   const publicUrl = webOrigin(overrides.publicUrl || env.CORRAL_PUBLIC_URL || localUrl(address));
+  const clickhouseUrl = overrides.clickhouseUrl || env.CLICKHOUSE_URL || undefined;
+  const clickhouseCluster = overrides.clickhouseCluster || env.CLICKHOUSE_CLUSTER || undefined;
+  if (clickhouseUrl && !/^https?:$/.test(URL.parse(clickhouseUrl)?.protocol ?? "")) {
+    throw new CorralError("settings.badClickhouseUrl");
+  }
+  if (clickhouseCluster && !clickhouseUrl) throw new CorralError("cluster.needsUrl");
   const dataDirectory = resolveDataDirectory(overrides.dataDirectory, env);
   mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
   return {
@@ -99,8 +152,10 @@ export function readSettings(
     bucketShift,
     secret: overrides.secret || env.CORRAL_SECRET || readOrCreateSecret(dataDirectory),
     adminKey: overrides.adminKey || env.CORRAL_ADMIN_KEY || undefined,
-    clickhouseUrl: overrides.clickhouseUrl || env.CLICKHOUSE_URL || undefined,
-    clickhouseCluster: overrides.clickhouseCluster || env.CLICKHOUSE_CLUSTER || undefined,
+    clickhouseUrl,
+    clickhouseCluster,
+    s3: overrides.s3 ?? (env.CORRAL_S3_URL ? readS3(env.CORRAL_S3_URL, env) : undefined),
+    engineMemoryBytes: overrides.engineMemoryBytes ?? readEngineMemory(env),
     databaseUrl: overrides.databaseUrl || env.DATABASE_URL || undefined,
   };
 }

@@ -33,7 +33,10 @@ export async function openStores(settings: Settings): Promise<Stores & { close()
     // The engine goes first: it locks the data directory, and PGlite does not.
     let address = settings.clickhouseUrl;
     if (address === undefined) {
-      const engine = await startEngine({ directory: join(settings.dataDirectory, "clickhouse") });
+      const engine = await startEngine({
+        directory: join(settings.dataDirectory, "clickhouse"),
+        memoryBytes: settings.engineMemoryBytes,
+      });
       closers.push(engine.stop);
       address = engine.url;
     }
@@ -42,6 +45,9 @@ export async function openStores(settings: Settings): Promise<Stores & { close()
 
     const { db, close: closeDatabase } = await openDatabase(settings);
     closers.push(closeDatabase);
+
+    const files = await openFileStore(settings);
+    closers.push(async () => files.close());
 
     const warehouse = await openWorkspace(db, topology, settings);
     const memory = new Memory();
@@ -52,7 +58,7 @@ export async function openStores(settings: Settings): Promise<Stores & { close()
       warehouse,
       catalog: new CatalogCache(db, settings.databaseUrl !== undefined),
       memory,
-      files: openFileStore(settings),
+      files,
       jobs: createJobSignals(),
       close,
     };

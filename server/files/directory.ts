@@ -5,9 +5,8 @@ import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { CorralError } from "../shared/errors";
-import type { FileStore } from "./store";
+import { checkedKey, type FileStore } from "./store";
 
-const KEY = /^\w[\w.-]*(\/\w[\w.-]*)*$/;
 const ABANDONED_AFTER_MS = 24 * 3600_000;
 
 function explain(cause: unknown): unknown {
@@ -37,12 +36,7 @@ export function openDirectoryStore(root: string): FileStore {
   mkdirSync(drafts, { recursive: true, mode: 0o700 });
   removeAbandoned(drafts);
 
-  function pathOf(key: string): string {
-    if (!KEY.test(key)) {
-      throw new Error(`Not a file key: ${JSON.stringify(key)}`);
-    }
-    return join(root, key);
-  }
+  const pathOf = (key: string): string => join(root, checkedKey(key));
 
   return {
     async write(key, stream): Promise<{ bytes: number }> {
@@ -72,5 +66,7 @@ export function openDirectoryStore(root: string): FileStore {
     async remove(key): Promise<void> {
       await rm(pathOf(key), { force: true });
     },
+
+    close(): void {},
   };
 }

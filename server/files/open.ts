@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import type { Settings } from "../settings";
 import { openDirectoryStore } from "./directory";
+import { openS3Store } from "./s3";
 import type { FileStore } from "./store";
 
-export function openFileStore(settings: Pick<Settings, "dataDirectory">): FileStore {
-  return openDirectoryStore(join(settings.dataDirectory, "files"));
+export async function openFileStore({ dataDirectory, s3 }: Settings): Promise<FileStore> {
+  return s3 ? openS3Store(s3) : openDirectoryStore(join(dataDirectory, "files"));
 }

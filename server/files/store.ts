@@ -13,4 +13,12 @@ export interface FileStore {
   read(key: string, range?: ByteRange): Promise<Readable>;
   /** Removing what is not there is no error. */
   remove(key: string): Promise<void>;
+  close(): void;
+}
+
+export function checkedKey(key: string): string {
+  if (!/^\w[\w.-]*(\/\w[\w.-]*)*$/.test(key)) {
+    throw new Error(`Not a file key: ${JSON.stringify(key)}`);
+  }
+  return key;
 }

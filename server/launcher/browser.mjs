@@ -1,25 +1,15 @@
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { findOnPath, installDebianPackages } from "./programs.mjs";
 import { attempt, fail } from "./run.mjs";
 
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
-
-/**
- * @param {string} name
- * @returns {string | undefined}
- */
-function findOnPath(name) {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  return folders.map((folder) => join(folder, name)).find(existsSync);
-}
 
 /**
  * Ubuntu's `chromium-browser` is a stub that only works with a snap, so each one is tried.
  * @returns {string | undefined}
  */
 export function findChromium() {
-  return BROWSERS.map(findOnPath).find(
+  return BROWSERS.map((name) => findOnPath(name)).find(
     (path) => path && spawnSync(path, ["--version"]).status === 0,
   );
 }
@@ -27,23 +17,6 @@ export function findChromium() {
 /** @returns {boolean} */
 function hasChineseFont() {
   return process.platform !== "linux" || spawnSync("fc-list", [":lang=zh"]).stdout?.length > 0;
-}
-
-/**
- * Only where that needs no password.
- * @param {string[]} packages
- * @returns {void}
- */
-function installDebianPackages(packages) {
-  const isRoot = process.getuid?.() === 0;
-  if (!findOnPath("apt-get") || (!isRoot && spawnSync("sudo", ["-n", "true"]).status !== 0)) {
-    return;
-  }
-  console.error(`Installing ${packages.join(" and ")}…`);
-  const aptGet = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"];
-  for (const args of [["update"], ["install", "-y", "--no-install-recommends", ...packages]]) {
-    attempt(isRoot ? "env" : "sudo", [...aptGet, ...args]);
-  }
 }
 
 /** @returns {void} */

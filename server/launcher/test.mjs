@@ -30,18 +30,23 @@ if (onRealData) {
 
 // The tests start stores and servers of their own, and must never reach a configured workspace.
 for (const name of Object.keys(process.env)) {
-  if (/^(CORRAL_(?!TEST_DATA|WEB_DIR|LOG_LEVEL)|CLICKHOUSE_|DATABASE_URL$|NODE_ENV$)/.test(name)) {
+  if (
+    /^(CORRAL_(?!TEST_DATA|WEB_DIR|LOG_LEVEL)|CLICKHOUSE_|AWS_|DATABASE_URL$|NODE_ENV$)/.test(name)
+  ) {
     delete process.env[name];
   }
 }
 
 await prepare([...serverSteps, pagesStep]);
-installBrowser();
 
-if (onRealData) {
+if (process.argv.includes("--services")) {
+  check("vitest", "run", "--mode=services");
+} else if (onRealData) {
+  installBrowser();
   check("vitest", "run", "--mode=data");
   check("playwright", "test", "--project=data");
 } else {
+  installBrowser();
   check("biome", "check", "--error-on-warnings");
   check("tsc");
   check("vitest", "run");

@@ -19,7 +19,7 @@ export interface Running {
 /** Starts the real `corral` bin, with none of the caller's own Corral settings. */
 export function startCorral(args: string[], env: Record<string, string> = {}): Running {
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(CORRAL_(?!WEB_DIR)|CLICKHOUSE_|DATABASE_URL$|NODE_ENV$|TEST$)/.test(name),
+    ([name]) => !/^(CORRAL_(?!WEB_DIR)|CLICKHOUSE_|AWS_|DATABASE_URL$|NODE_ENV$|TEST$)/.test(name),
   );
   const child = spawn(
     process.execPath,

@@ -8,7 +8,7 @@ import { startUserImport } from "../imports/job";
 import { jobDefinitions } from "../jobs/registry";
 import { startJobRunner } from "../jobs/runner";
 import { waitForJob } from "../jobs/wait";
-import { readSettings, type Settings } from "../settings";
+import { type Environment, readSettings, type Settings } from "../settings";
 import { type ImportResult, userImportSchema } from "../shared/imports";
 import { openStores, type Stores } from "../stores";
 import { storeUpload } from "../uploads/uploads";
@@ -16,9 +16,14 @@ import { storeUpload } from "../uploads/uploads";
 export type TestStores = Awaited<ReturnType<typeof openTestStores>>;
 
 /** A new workspace on the real engine and database, with its jobs running. */
-export async function openTestStores(overrides: Partial<Settings> = {}) {
+export async function openTestStores(overrides: Partial<Settings> = {}, env: Environment = {}) {
   const dataDirectory = await mkdtemp(join(tmpdir(), "corral-test-"));
-  const stores = await openStores(readSettings({ dataDirectory, ...overrides }, {}));
+  const stores = await openStores(readSettings({ dataDirectory, ...overrides }, env)).catch(
+    async (error) => {
+      await rm(dataDirectory, { recursive: true, force: true });
+      throw error;
+    },
+  );
   const runner = startJobRunner(stores, jobDefinitions);
   return {
     ...stores,

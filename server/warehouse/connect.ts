@@ -1,4 +1,4 @@
-import { CorralError } from "../shared/errors";
+import { CorralError, isCorralError } from "../shared/errors";
 import { Shard } from "./shard";
 import { identifier, sql } from "./sql";
 import type { Topology } from "./warehouse";
@@ -12,6 +12,10 @@ async function withShard<Result>(
   const shard = new Shard(url);
   try {
     return await work(shard);
+  } catch (cause) {
+    if (isCorralError(cause) || !(cause instanceof Error)) throw cause;
+    const reason = cause.message.trim().split("\n")[0] ?? "";
+    throw new CorralError("engine.refused", { host: url.host, reason }, { cause });
   } finally {
     await shard.close();
   }

@@ -1,7 +1,8 @@
 import { CorralError } from "../shared/errors";
 import { DURABLE, MIGRATIONS } from "./schema";
 import type { Shard } from "./shard";
-import { sql } from "./sql";
+import { raw, sql } from "./sql";
+import type { Warehouse } from "./warehouse";
 
 interface Stamp {
   identity: string;
@@ -46,4 +47,20 @@ export async function migrateShards(
       await shard.run(sql`INSERT INTO stamps SELECT ${identity}, ${position}, ${index + 1}`);
     }
   }
+}
+
+/**
+ * The stamps were read over HTTP, but the first shard reaches the others by its own definition of the
+ * cluster. That way too each must answer for itself, subqueries included, and from its own position.
+ */
+export async function checkRouting(warehouse: Warehouse): Promise<void> {
+  if (warehouse.shards.length === 1) return;
+  const stamps = warehouse.local(raw("stamps"));
+  const own = sql`SELECT (SELECT max(position) FROM ${stamps}) AS position`;
+  const answers = await warehouse.home.rows<{ position: number }>(
+    sql`SELECT position FROM ${warehouse.gathered(own)} ORDER BY shardNum()`,
+  );
+  const found = answers.map(({ position }) => position + 1).join(", ");
+  const expected = warehouse.shards.map((_, position) => position + 1).join(", ");
+  if (found !== expected) throw new CorralError("cluster.misrouted", { found, expected });
 }

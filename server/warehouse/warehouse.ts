@@ -1,4 +1,5 @@
 import type { Buckets } from "./buckets";
+import { qualifyTables } from "./qualify";
 import type { Shard, StatementOptions } from "./shard";
 import { identifier, type Sql, sql } from "./sql";
 
@@ -23,6 +24,11 @@ export class Warehouse {
     return this.topology.shards[0];
   }
 
+  /** The database that holds Corral's own tables. */
+  get database(): string {
+    return this.topology.database;
+  }
+
   get shards(): readonly Shard[] {
     return this.topology.shards;
   }
@@ -39,15 +45,20 @@ export class Warehouse {
     return answers.flat();
   }
 
-  /** A table's name for use inside `gathered`, where the current database is not ours. */
+  /** A table's name with its database, for a statement that one shard passes to another. */
   local(table: Sql): Sql {
     return sql`${this.databaseName}.${table}`;
   }
 
-  /** For a FROM clause on the first shard: the rows that `select` gives on each shard. */
+  /**
+   * For a FROM clause on the first shard: the rows that `select` gives on each shard, subqueries and all.
+   * There the current database is not ours, so the tables that it names are given theirs.
+   */
   gathered(select: Sql): Sql {
     const { cluster } = this.topology;
-    return cluster === undefined ? sql`(${select})` : sql`cluster(${cluster}, view(${select}))`;
+    return cluster === undefined
+      ? sql`(${select})`
+      : sql`cluster(${cluster}, view(${qualifyTables(select, this.databaseName)}))`;
   }
 
   /** For a FROM clause on the first shard: a table's rows from all shards. */
@@ -65,6 +76,6 @@ export class Warehouse {
   }
 
   private get databaseName(): Sql {
-    return identifier(this.topology.database);
+    return identifier(this.database);
   }
 }

@@ -2,7 +2,7 @@ import type { Database } from "../db/types";
 import type { Settings } from "../settings";
 import { CorralError } from "../shared/errors";
 import { Buckets, type Placement, placementSchema } from "../warehouse/buckets";
-import { migrateShards } from "../warehouse/migrate";
+import { checkRouting, migrateShards } from "../warehouse/migrate";
 import { type Topology, Warehouse } from "../warehouse/warehouse";
 
 /** The format of stored data that this release writes. */
@@ -60,5 +60,7 @@ export async function openWorkspace(
   }
   const hasData = (await db.codeBatch.count()) > 0;
   await migrateShards(topology.shards, workspace.identity, hasData ? placed : 0);
-  return new Warehouse(topology, new Buckets(workspace.bucketShift, placement));
+  const warehouse = new Warehouse(topology, new Buckets(workspace.bucketShift, placement));
+  await checkRouting(warehouse);
+  return warehouse;
 }

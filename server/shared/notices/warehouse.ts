@@ -16,6 +16,11 @@ export const warehouseNotices = {
     en: "ClickHouse cannot be reached, so there is no answer: {reason}",
     zh: "无法连接 ClickHouse，因此没有结果：{reason}",
   },
+  "engine.refused": {
+    status: 503,
+    en: "ClickHouse at {host} refused Corral: {reason}",
+    zh: "{host} 上的 ClickHouse 拒绝了 Corral 的请求：{reason}",
+  },
   "engine.outOfMemory": {
     status: 503,
     en: "ClickHouse ran out of memory. Try again when it is less busy, or give it more.",
@@ -59,10 +64,32 @@ export const warehouseNotices = {
     en: "Sample data is loaded only into an empty workspace, so that it never mixes with real users.",
     zh: "示例数据只能载入空的工作区，以免与真实用户混在一起。",
   },
+  "settings.badClickhouseUrl": {
+    en: "CLICKHOUSE_URL must name ClickHouse''s HTTP interface, such as http://corral:PASSWORD@clickhouse:8123/corral.",
+    zh: "CLICKHOUSE_URL 必须是 ClickHouse 的 HTTP 接口地址，例如 http://corral:PASSWORD@clickhouse:8123/corral。",
+  },
+  "settings.badS3Url": {
+    en: "CORRAL_S3_URL must look like s3://bucket/prefix or https://KEY:SECRET@host/bucket/prefix.",
+    zh: "CORRAL_S3_URL 应形如 s3://bucket/prefix 或 https://KEY:SECRET@host/bucket/prefix。",
+  },
+  "files.unavailable": {
+    status: 503,
+    en: "The S3 bucket “{bucket}” cannot be used: {reason}",
+    zh: "无法使用 S3 存储桶“{bucket}”：{reason}",
+  },
+  "cluster.needsUrl": {
+    en: "CLICKHOUSE_CLUSTER needs CLICKHOUSE_URL, the address of one of the cluster''s servers.",
+    zh: "设置 CLICKHOUSE_CLUSTER 时还需要设置 CLICKHOUSE_URL，即集群中任一服务器的地址。",
+  },
   "cluster.unknown": {
     status: 500,
     en: "ClickHouse has no cluster named “{cluster}”. Check CLICKHOUSE_CLUSTER.",
     zh: "ClickHouse 中没有名为“{cluster}”的集群，请检查 CLICKHOUSE_CLUSTER。",
+  },
+  "cluster.misrouted": {
+    status: 500,
+    en: "Asked through the first shard, the cluster answers from shards {found} instead of {expected}. Give every server the same definition of the cluster.",
+    zh: "通过第一个分片查询时，集群的应答来自分片 {found}，而不是 {expected}。请在每台服务器上使用相同的集群定义。",
   },
   "cluster.unsupported": {
     status: 500,

@@ -16,6 +16,8 @@ export interface Engine {
   /** The process that is serving now. */
   processId(): number | undefined;
   stop(): Promise<void>;
+  /** Stops it without letting it finish anything. */
+  kill(): Promise<void>;
 }
 
 interface Running {
@@ -119,6 +121,12 @@ export async function startEngine(
     }
   };
   const supervising = supervise();
+  const kill = async (): Promise<void> => {
+    stopping.abort();
+    running.child.kill("SIGKILL");
+    await Promise.all([running.ended, supervising]);
+    await rm(settingsDirectory, { recursive: true, force: true });
+  };
 
   return {
     url: `http://${ENGINE_USER}:${configuration.password}@127.0.0.1:${configuration.httpPort}`,
@@ -129,9 +137,8 @@ export async function startEngine(
       if (await ask(configuration, "KILL QUERY WHERE user = ''")) {
         await Promise.race([running.ended, sleep(STOP_TIMEOUT_MS, undefined, { ref: false })]);
       }
-      running.child.kill("SIGKILL");
-      await Promise.all([running.ended, supervising]);
-      await rm(settingsDirectory, { recursive: true, force: true });
+      await kill();
     },
+    kill,
   };
 }

@@ -1,0 +1,29 @@
+import { startCluster } from "./services/clickhouse";
+import { startPostgres } from "./services/postgres";
+import { startS3 } from "./services/s3";
+import { openTestStores } from "./stores";
+
+export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
+
+/** Two shards, PostgreSQL and S3, and the environment that makes an instance use them. */
+export async function startDeployment() {
+  const [cluster, postgres, s3] = await Promise.all([startCluster(2), startPostgres(), startS3()]);
+  const env = {
+    CLICKHOUSE_URL: `${cluster.urls[0]}/corral`,
+    CLICKHOUSE_CLUSTER: cluster.name,
+    DATABASE_URL: postgres.url,
+    CORRAL_S3_URL: `${s3.url}/files`,
+    CORRAL_SECRET: "the-secret-that-all-test-instances-share",
+    // 128 users a bucket, so that a few hundred reach both shards.
+    CORRAL_BUCKET_SHIFT: "7",
+  };
+  return {
+    cluster,
+    s3,
+    env,
+    /** An instance inside the test's own process, with a job runner and caches of its own. */
+    openInstance: (changes: Record<string, string> = {}) =>
+      openTestStores({}, { ...env, ...changes }),
+    stop: () => Promise.all([cluster.stop(), postgres.stop(), s3.stop()]),
+  };
+}

@@ -1,0 +1,41 @@
+import { serveCorral } from "./bin";
+
+const ADMIN_KEY = "the-admin-key-of-the-test-instances";
+
+export type Instance = Awaited<ReturnType<typeof serveInstance>>;
+
+/** A real `corral serve`, and its REST API as an admin. A refusal is thrown, with the problem's fields. */
+export async function serveInstance(dataDirectory: string, env: Record<string, string>) {
+  const served = await serveCorral(dataDirectory, [], { ...env, CORRAL_ADMIN_KEY: ADMIN_KEY });
+
+  function send(method: string, path: string, body?: unknown) {
+    return fetch(`${served.url}/api/v1${path}`, {
+      method,
+      headers: { authorization: `Bearer ${ADMIN_KEY}` },
+      body: typeof body === "string" ? body : JSON.stringify(body),
+    });
+  }
+
+  async function call(method: string, path: string, body?: unknown) {
+    const response = await send(method, path, body);
+    const answer = await response.json();
+    if (!response.ok) throw Object.assign(new Error(answer.detail), answer);
+    return answer;
+  }
+
+  async function resultOf({ jobId }: { jobId: string }) {
+    const job = await call("GET", `/jobs/${jobId}?wait=60`);
+    if (job.state !== "succeeded") {
+      throw Object.assign(new Error(job.error?.message ?? job.state), job.error);
+    }
+    return { ...job.result, jobId };
+  }
+
+  return {
+    ...served,
+    send,
+    resultOf,
+    get: (path: string) => call("GET", path),
+    post: (path: string, body: unknown = {}) => call("POST", path, body),
+  };
+}

@@ -1,0 +1,158 @@
+// Random data and rules against a plain interpreter, for any arrangement of stores.
+import { setTimeout as sleep } from "node:timers/promises";
+import { beforeAll, describe, expect, test } from "vitest";
+import { saveAudience } from "../audiences/save";
+import { systemActor } from "../auth/actor";
+import { estimateRule } from "../estimates/estimate";
+import { reportTgi } from "../reports/tgi";
+import { nodesOf, type RuleNode } from "../shared/rule";
+import type { Stores } from "../stores";
+import { listValues } from "../tags/values";
+import { collect } from "../versions/collect";
+import { editWorkspace } from "../workspace/settings";
+import { packageLines } from "./packages";
+import { importRandomUsers, membersOf, type Population, randomRules, userIds } from "./population";
+
+const STAGES = [
+  { name: "after one import", seed: 1, imports: [{ ids: userIds(0, 1200) }] },
+  {
+    name: "after updates that change, clear and add users",
+    seed: 2,
+    imports: [
+      { ids: userIds(600, 1400, 3) },
+      { ids: userIds(0, 1500, 7), tags: ["score", "likes", "colour"] },
+      { ids: userIds(0, 1500, 7), tags: ["score", "seen"] },
+    ],
+  },
+  {
+    name: "after replacing some tags and collecting the old versions",
+    seed: 3,
+    imports: [{ ids: userIds(100, 900), tags: ["shop", "seen", "level"], replace: true }],
+    thenCollect: true,
+  },
+];
+
+/** `writer` loads the data and `reader` answers the questions. They may be two instances of one workspace. */
+export function describeProperties(instances: () => { writer: Stores; reader: Stores }) {
+  const population: Population = new Map();
+  const audiences: Record<string, RuleNode> = {};
+  let writer: Stores;
+  let stores: Stores;
+
+  beforeAll(async () => {
+    ({ writer, reader: stores } = instances());
+    await editWorkspace(writer, systemActor, { timeZone: "UTC" });
+  });
+
+  const count = async (root) => (await estimateRule(stores, { version: 1, root })).count;
+
+  async function save(name, root) {
+    audiences[name] = root;
+    await saveAudience(writer, systemActor, { name, rule: { version: 1, root } });
+  }
+
+  function tally(ids, tag) {
+    const counts = {};
+    for (const id of ids) {
+      for (const value of new Set(population.get(id)[tag]))
+        counts[value] = (counts[value] ?? 0) + 1;
+    }
+    return counts;
+  }
+
+  describe.each(STAGES)("$name", ({ seed, imports, thenCollect }) => {
+    beforeAll(async () => {
+      for (const [index, options] of imports.entries()) {
+        await importRandomUsers(writer, population, { ...options, seed: seed * 10 + index });
+      }
+      if (thenCollect) await collect(writer, new Date(Date.now() + 3_600_000));
+      await save("low", { type: "range", tag: "score", lt: 20 });
+      await save("not low", { type: "not", child: { type: "audience", audience: "low" } });
+    });
+
+    test.each([
+      ["by SQL", 0],
+      ["from a cache so small that it keeps evicting", 12_000],
+      ["from a roomy cache", 2 ** 28],
+    ])("every node of a random rule has the interpreter's count, %s", async (_, capacity) => {
+      await stores.memory.bitmaps.resize(capacity);
+      let partial = 0;
+      for (const root of randomRules(40, seed + capacity, ["low", "not low"])) {
+        const size = (node) => membersOf(population, node, audiences).length;
+        const named = nodesOf(root).filter(({ id }) => id);
+        expect(
+          await estimateRule(stores, { version: 1, root }),
+          JSON.stringify(root),
+        ).toMatchObject({
+          count: size(root),
+          everyone: population.size,
+          nodes: Object.fromEntries(named.map((node) => [node.id, size(node)])),
+        });
+        if (size(root) > 0 && size(root) < population.size) partial++;
+      }
+      expect(partial).toBeGreaterThan(20);
+    });
+
+    test("swapping one condition after another keeps the cache exact", async () => {
+      const conditions = randomRules(9, seed + 300).map((node, index) => ({
+        ...node,
+        id: `condition ${index}`,
+      }));
+      for (const type of ["and", "or"]) {
+        const children = conditions.slice(0, 4);
+        for (const [step, next] of conditions.slice(4).entries()) {
+          children[step % 4] = next;
+          expect(await count({ type, children })).toBe(
+            membersOf(population, { type, children }).length,
+          );
+          // The pause in which the cache prepares for the next edit.
+          await sleep(50);
+        }
+      }
+    });
+
+    test("De Morgan's laws hold", async () => {
+      const not = (child) => ({ type: "not", child });
+      const rules = randomRules(8, seed + 100, ["low"]);
+      for (const children of [rules.slice(0, 2), rules.slice(2, 5), rules.slice(5)]) {
+        expect(await count(not({ type: "and", children }))).toBe(
+          await count({ type: "or", children: children.map(not) }),
+        );
+        expect(await count(not({ type: "or", children }))).toBe(
+          await count({ type: "and", children: children.map(not) }),
+        );
+      }
+    });
+
+    test("a package holds exactly the interpreter's members", async () => {
+      for (const root of randomRules(4, seed + 200, ["not low"])) {
+        await save("random", root);
+        const { lines } = await packageLines(stores, { audience: "random" });
+        expect(lines.sort()).toEqual(membersOf(population, root, audiences).sort());
+      }
+    });
+
+    test.each(["colour", "shop", "likes", "score", "seen", "vip"])(
+      "the values of %s are counted exactly",
+      async (key) => {
+        const everyone = [...population.keys()];
+        const { values } = await listValues(stores, { key, limit: 10_000, offset: 0 });
+        expect(Object.fromEntries(values.map(({ value, count }) => [value, count]))).toEqual(
+          tally(everyone, key),
+        );
+        expect((await stores.catalog.read()).findTag(key)).toMatchObject({
+          users: membersOf(population, { type: "has", tag: key }).length,
+          valueCount: values.length,
+        });
+
+        const { rows } = await reportTgi(stores, { audiences: ["low"], tags: [key] });
+        const counted = (field) =>
+          Object.fromEntries(
+            rows.filter((row) => row[field]).map((row) => [row.value, row[field]]),
+          );
+        expect(counted("count")).toEqual(tally(membersOf(population, audiences.low), key));
+        expect(counted("baselineCount")).toEqual(tally(everyone, key));
+      },
+    );
+  });
+}
