@@ -226,7 +226,8 @@ test.each([1, 0])(
     await expect(open()).rejects.toMatchObject(unreachable);
 
     await deployment.cluster.startShard(shard);
-    expect(await count(first, inLagos)).toBe(lagos);
+    // The embedded engine that plays the other shard may be restarting too: a reset native connection ends it.
+    await expect.poll(() => count(first, inLagos)).toBe(lagos);
     expect(await count(first, neverAsked)).toBe(where(({ spend }) => spend > 100 + shard).length);
     await first.post(`/jobs/${started.jobId}/retry`);
     await first.resultOf(started);

@@ -10,6 +10,15 @@ const library = "chdb";
 const commandLine = ["clickhouse", ...process.argv.slice(2)];
 open({ library, path: libchdbPath() });
 
+// After a fatal error the engine's own handlers keep it up, refusing everything, which delays the restart.
+load({
+  library,
+  funcName: "chdb_set_signal_handlers_enabled",
+  retType: DataType.Void,
+  paramsType: [DataType.I32],
+  paramsValue: [0],
+});
+
 const result = await load({
   library,
   funcName: "chdb_query_cmdline",
