@@ -1,3 +1,4 @@
+import type { Catalog } from "../catalog/catalog";
 import type { Preview, Reading } from "../shared/imports";
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
@@ -18,6 +19,17 @@ const IDENTIFIER_HEADINGS: Record<string, RegExp> = {
 
 function compact(name: string): string {
   return foldName(name).replace(/[\s_.-]/g, "");
+}
+
+export function isLikelyId(name: string): boolean {
+  return ID_HEADING.test(compact(name));
+}
+
+export function likelyIdentifier({ identifierTypes }: Catalog, name: string): string | null {
+  const type = identifierTypes.find(
+    ({ key }) => compact(key) === compact(name) || IDENTIFIER_HEADINGS[key]?.test(compact(name)),
+  );
+  return type?.key ?? null;
 }
 
 /** The first rows of a file, and suggestions from them for the wizard. Nothing is written. */
@@ -46,7 +58,7 @@ export async function previewFile(
     { signal },
   );
 
-  const idIndex = head.columns.findIndex((name) => ID_HEADING.test(compact(name)));
+  const idIndex = head.columns.findIndex(isLikelyId);
   return {
     delimiter: head.delimiter,
     encoding,
@@ -55,16 +67,12 @@ export async function previewFile(
       .map((row) => head.columns.map((_, index) => row[index] ?? "")),
     columns: head.columns.map((name, index) => {
       const existing = catalog.findTag(name);
-      const identifier = catalog.identifierTypes.find(
-        ({ key }) =>
-          compact(key) === compact(name) || IDENTIFIER_HEADINGS[key]?.test(compact(name)),
-      );
       return {
         name,
         likelyKind: inferKind(evidence.find(({ field }) => field === index)),
         likelyMultiple: cellsOf(index).some((cell) => /\S\|\S/.test(cell)),
         likelyId: index === idIndex,
-        likelyIdentifier: identifier?.key ?? null,
+        likelyIdentifier: likelyIdentifier(catalog, name),
         existing: existing ? { kind: existing.kind, multiple: existing.multiple } : null,
       };
     }),

@@ -5,6 +5,7 @@ export const SCOPES = [
   "tags:write",
   "tags:restricted",
   "imports:write",
+  "sources:write",
   "audiences:read",
   "audiences:write",
   "packages:read",

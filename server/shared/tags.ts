@@ -14,7 +14,11 @@ export const tagSchema = z
     dimensions: z.array(z.string()),
     users: z.int().describe("Users who have any value"),
     valueCount: z.int(),
-    source: z.object({ type: z.string(), name: z.string() }),
+    source: z.object({
+      type: z.string(),
+      name: z.string(),
+      id: z.string().optional().describe("Of a registered source"),
+    }),
     loadedAt: z.iso.datetime(),
   })
   .meta({ id: "Tag" });
