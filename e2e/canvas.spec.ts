@@ -300,8 +300,9 @@ test("a saved audience is a node, and cannot be deleted while it is one", async 
   await page.goto("/audiences");
   await page
     .getByRole("row", { name: /^Gold plan/ })
-    .getByRole("button", { name: "Delete" })
+    .getByRole("button", { name: "More actions" })
     .click();
+  await page.getByRole("menuitem", { name: "Delete" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
   await expect(page.getByRole("dialog").getByRole("alert")).toContainText("Upsell");
 });

@@ -6,7 +6,7 @@ test("an API key is shown once, keeps to its scopes, and can be revoked", async 
   page,
   corral,
 }) => {
-  await page.goto("/settings");
+  await page.goto("/settings/keys");
   await expect(page.getByText("No API keys yet")).toBeVisible();
   await page.getByRole("button", { name: "New API key" }).click();
   const dialog = page.getByRole("dialog");

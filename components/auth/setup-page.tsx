@@ -7,26 +7,17 @@ import { useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { PASSWORD_LENGTH } from "@/server/shared/setup";
-import { noticeInProblem } from "../ui/problem";
 import { ErrorState } from "../ui/states";
 import { AuthForm, AuthFrame } from "./auth-frame";
-import { useNeedsSetup } from "./use-needs-setup";
+import { callOpenRoute, useWaysIn } from "./ways-in";
 
 export function SetupPage(): ReactNode {
   const t = useTranslations("auth");
   const token = useSearchParams().get("token");
-  const needsSetup = useNeedsSetup();
+  const needsSetup = useWaysIn().needed;
   const create = useMutation({
     async mutationFn(fields: Record<string, string>) {
-      const response = await fetch("/api/setup", {
-        method: "POST",
-        headers: { "content-type": "application/json" },
-        body: JSON.stringify({ ...fields, token }),
-      }).catch(() => undefined);
-      if (!response?.ok) {
-        const body = await response?.json().catch(() => undefined);
-        throw noticeInProblem(body) ?? new Error(t("unreachable"));
-      }
+      await callOpenRoute("/api/setup", t("unreachable"), { ...fields, token });
       window.location.replace("/");
     },
   });

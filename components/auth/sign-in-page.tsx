@@ -10,7 +10,8 @@ import { authClient } from "../shell/auth-client";
 import { ErrorState } from "../ui/states";
 import { AuthForm, AuthFrame } from "./auth-frame";
 import { destination } from "./destination";
-import { useNeedsSetup } from "./use-needs-setup";
+import { ProviderButton } from "./provider-button";
+import { useWaysIn } from "./ways-in";
 
 const REFUSALS: Record<number, "wrong" | "foreignOrigin" | "throttled"> = {
   400: "wrong",
@@ -19,16 +20,29 @@ const REFUSALS: Record<number, "wrong" | "foreignOrigin" | "throttled"> = {
   429: "throttled",
 };
 
+/** By better-auth's codes. */
+const CAUSES = new Map<
+  string | null | undefined,
+  "deactivated" | "oidc.notAdmitted" | "oidc.unverified"
+>([
+  ["account_deactivated", "deactivated"],
+  ["signup_disabled", "oidc.notAdmitted"],
+  ["account_not_linked", "oidc.unverified"],
+]);
+
 export function SignInPage(): ReactNode {
   const t = useTranslations("auth");
-  const next = useSearchParams().get("next");
-  const needsSetup = useNeedsSetup();
+  const parameters = useSearchParams();
+  const next = parameters.get("next");
+  const providerError = parameters.get("error");
+  const needsSetup = useWaysIn().needed;
   const signIn = useMutation({
     async mutationFn({ email = "", password = "" }: Record<string, string>) {
       const { error } = await authClient.signIn
         .email({ email, password })
-        .catch(() => ({ error: { status: 0 } }));
-      if (error) throw new Error(t(REFUSALS[error.status] ?? "unreachable"));
+        .catch(() => ({ error: { status: 0, code: undefined } }));
+      if (error)
+        throw new Error(t(CAUSES.get(error.code) ?? REFUSALS[error.status] ?? "unreachable"));
       window.location.assign(destination(next, window.location.origin));
     },
   });
@@ -36,6 +50,10 @@ export function SignInPage(): ReactNode {
   return (
     <AuthFrame title={t("signIn")}>
       {needsSetup && <Alert icon={<IconInfoCircle />}>{t("useLink")}</Alert>}
+      {providerError && signIn.isIdle && (
+        <ErrorState error={new Error(t(CAUSES.get(providerError) ?? "oidc.failed"))} />
+      )}
+      <ProviderButton next={next} />
       <AuthForm onSubmit={signIn.mutate}>
         <TextInput
           name="email"

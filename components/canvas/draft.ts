@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { drawingSchema } from "@/server/shared/graph/drawing";
+import { useVisitor } from "../ui/visitor";
 
 const draftSchema = z.object({
   name: z.string(),
@@ -10,24 +11,26 @@ const draftSchema = z.object({
 });
 export type Draft = z.infer<typeof draftSchema>;
 
-const keyOf = (audienceId: string | undefined): string => `corral.draft.${audienceId ?? "new"}`;
+/** People may share a browser, so each account has its own drafts. */
+export function useDraftKey(audienceId: string | undefined): string {
+  return `corral.draft.${useVisitor().id}.${audienceId ?? "new"}`;
+}
 
-export function loadDraft(audienceId: string | undefined): Draft | undefined {
+export function loadDraft(key: string): Draft | undefined {
   try {
-    return draftSchema.safeParse(JSON.parse(localStorage.getItem(keyOf(audienceId)) ?? "null"))
-      .data;
+    return draftSchema.safeParse(JSON.parse(localStorage.getItem(key) ?? "null")).data;
   } catch {
     return undefined;
   }
 }
 
 /** Keeps the draft, or forgets it when there is none. False if the browser's storage is full or off. */
-export function storeDraft(audienceId: string | undefined, draft: Draft | undefined): boolean {
+export function storeDraft(key: string, draft: Draft | undefined): boolean {
   try {
     if (draft) {
-      localStorage.setItem(keyOf(audienceId), JSON.stringify(draft));
+      localStorage.setItem(key, JSON.stringify(draft));
     } else {
-      localStorage.removeItem(keyOf(audienceId));
+      localStorage.removeItem(key);
     }
     return true;
   } catch {

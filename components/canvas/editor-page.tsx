@@ -1,35 +1,21 @@
 "use client";
 
-import { Box, Button } from "@mantine/core";
+import { Box } from "@mantine/core";
 import { useMounted } from "@mantine/hooks";
-import { IconMapOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { ReactFlowProvider } from "@xyflow/react";
-import Link from "next/link";
-import { useTranslations } from "next-intl";
+import { redirect } from "next/navigation";
 import { type ReactNode, useMemo, useState } from "react";
 import { graphFromRule } from "@/server/shared/graph/from-rule";
-import { DocumentTitle } from "../ui/page";
-import { EmptyState, ErrorState, LoadingState } from "../ui/states";
+import { MissingAudience } from "../audiences/missing-audience";
+import { ErrorState, LoadingState } from "../ui/states";
 import { statusOf, useTRPC } from "../ui/trpc";
-import { type Draft, storeDraft } from "./draft";
+import { type Draft, storeDraft, useDraftKey } from "./draft";
 import { Editor } from "./editor";
 import { EMPTY_DRAWING } from "./graph/edits";
 import { layOut } from "./graph/layout";
 
 const BLANK: Draft = { name: "", description: "", drawing: EMPTY_DRAWING, expectedVersion: 0 };
-
-function MissingAudience(): ReactNode {
-  const t = useTranslations("canvas.missing");
-  return (
-    <EmptyState icon={<IconMapOff />} title={t("title")} description={t("description")}>
-      <DocumentTitle title={t("title")} />
-      <Button component={Link} href="/audiences">
-        {t("back")}
-      </Button>
-    </EmptyState>
-  );
-}
 
 /** Opens a saved audience, or a blank canvas. Nothing here waits for a count. */
 export function EditorPage({ audience }: { audience?: string }): ReactNode {
@@ -43,6 +29,8 @@ export function EditorPage({ audience }: { audience?: string }): ReactNode {
       { enabled: audience !== undefined, gcTime: 0, staleTime: "static" },
     ),
   );
+
+  const draftKey = useDraftKey(data?.id);
 
   const saved = useMemo((): Draft | undefined => {
     if (!data) {
@@ -61,12 +49,16 @@ export function EditorPage({ audience }: { audience?: string }): ReactNode {
     if (audience !== undefined) {
       await refetch();
     }
-    storeDraft(data?.id, undefined);
+    storeDraft(draftKey, undefined);
     setOpening(opening + 1);
   }
 
   if (statusOf(error) === 404) {
     return <MissingAudience />;
+  }
+  if (data?.kind === "list") {
+    // It has no rule to draw.
+    redirect(`/audiences/${data.id}/details`);
   }
   if (error || !saved || !mounted) {
     return (

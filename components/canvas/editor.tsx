@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useMemo, useReducer, useState } from "react";
-import { type Draft, loadDraft } from "./draft";
+import { type Draft, loadDraft, useDraftKey } from "./draft";
 import classes from "./editor.module.css";
 import { ActionsContext, type EditorActions, LibraryContext, StatusContext } from "./editor-state";
 import { Flow } from "./flow/flow";
@@ -20,7 +20,8 @@ interface EditorProps {
 }
 
 export function Editor({ audienceId, saved, onDiscard }: EditorProps): ReactNode {
-  const [start] = useState(() => loadDraft(audienceId) ?? saved);
+  const draftKey = useDraftKey(audienceId);
+  const [start] = useState(() => loadDraft(draftKey) ?? saved);
   const [history, dispatch] = useReducer(reduceHistory, start.drawing, startHistory);
   const { drawing, selection, added } = history;
   const actions = useMemo(

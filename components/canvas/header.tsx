@@ -15,6 +15,7 @@ import {
   IconChartBar,
   IconCopy,
   IconDots,
+  IconHistory,
   IconPackage,
 } from "@tabler/icons-react";
 import Link from "next/link";
@@ -23,6 +24,7 @@ import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "../ui/confirm-dialog";
 import { DocumentTitle } from "../ui/page";
 import { useNotice } from "../ui/use-notice";
+import { useCan } from "../ui/visitor";
 import classes from "./editor.module.css";
 import type { Saving } from "./use-saving";
 
@@ -32,7 +34,7 @@ interface HeaderProps {
   onDiscard(): void;
 }
 
-function ConflictDialog({ saving, onDiscard }: Omit<HeaderProps, "audienceId">): ReactNode {
+function ConflictDialog({ audienceId, saving, onDiscard }: HeaderProps): ReactNode {
   const t = useTranslations("canvas.header");
   const { text } = useNotice();
   if (!saving.conflict) {
@@ -41,13 +43,16 @@ function ConflictDialog({ saving, onDiscard }: Omit<HeaderProps, "audienceId">):
   return (
     <Modal
       opened
-      size="lg"
+      size={700}
       onClose={saving.dismissConflict}
       title={t("conflictTitle")}
       closeButtonProps={{ "aria-label": t("keepEditing") }}
     >
       <Text size="sm">{text(saving.conflict)}</Text>
       <Group justify="flex-end" gap="xs" mt="lg">
+        <Anchor href={`/audiences/${audienceId}/details`} target="_blank" size="sm" mr="auto">
+          {t("seeTheirs")}
+        </Anchor>
         <Button variant="default" onClick={onDiscard}>
           {t("openTheirs")}
         </Button>
@@ -88,6 +93,8 @@ function NextStep({
 export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNode {
   const t = useTranslations("canvas.header");
   const [discarding, setDiscarding] = useState(false);
+  const can = useCan();
+  const canSave = can("audiences:write");
   const { draft, dirty, nameError } = saving;
   const isSaved = audienceId !== undefined && !dirty;
   const title = draft.name.trim() || t("untitled");
@@ -126,19 +133,34 @@ export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNod
         truncate
         role="status"
       >
-        {nameError ?? state}
+        {nameError ?? (canSave ? state : t("cannotSave"))}
       </Text>
+      {audienceId && (
+        <NextStep
+          href={`/audiences/${audienceId}/details`}
+          label={t("history")}
+          icon={<IconHistory size={15} />}
+        />
+      )}
       <NextStep
         href={isSaved ? `/reports?audience=${audienceId}` : undefined}
         label={t("report")}
         icon={<IconChartBar size={15} />}
       />
-      <NextStep
-        href={isSaved ? `/packages?audience=${audienceId}` : undefined}
-        label={t("package")}
-        icon={<IconPackage size={15} />}
-      />
-      <Button size="xs" px="lg" loading={saving.pending} disabled={isSaved} onClick={saving.save}>
+      {can("packages:write") && (
+        <NextStep
+          href={isSaved ? `/packages?audience=${audienceId}` : undefined}
+          label={t("package")}
+          icon={<IconPackage size={15} />}
+        />
+      )}
+      <Button
+        size="xs"
+        px="lg"
+        loading={saving.pending}
+        disabled={isSaved || !canSave}
+        onClick={saving.save}
+      >
         {t("save")}
       </Button>
       <Menu position="bottom-end">
@@ -150,7 +172,7 @@ export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNod
         <Menu.Dropdown>
           <Menu.Item
             leftSection={<IconCopy size={15} />}
-            disabled={audienceId === undefined}
+            disabled={audienceId === undefined || !canSave}
             onClick={saving.saveCopy}
           >
             {t("saveCopy")}
@@ -164,7 +186,7 @@ export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNod
           </Menu.Item>
         </Menu.Dropdown>
       </Menu>
-      <ConflictDialog saving={saving} onDiscard={onDiscard} />
+      <ConflictDialog audienceId={audienceId} saving={saving} onDiscard={onDiscard} />
       {discarding && (
         <ConfirmDialog
           title={t("discard")}

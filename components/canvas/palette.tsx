@@ -12,6 +12,7 @@ import {
 import type { Tag } from "@/server/shared/tags";
 import { foldName } from "@/server/shared/text";
 import { ErrorState, LoadingState } from "../ui/states";
+import { IfCan } from "../ui/visitor";
 import classes from "./editor.module.css";
 import { useActions, useLibrary } from "./editor-state";
 import { startDrag } from "./flow/use-drop";
@@ -89,7 +90,7 @@ function useSections(audienceId: string | undefined): Section[] {
     {
       title: t("palette.audiences"),
       items: audiences
-        .filter(({ id }) => id !== audienceId)
+        .filter(({ id, archivedAt }) => id !== audienceId && !archivedAt)
         .map(({ id, name, description }) => ({
           key: name,
           label: name,
@@ -212,9 +213,11 @@ export function Palette({ audienceId, selectedId, error, onRetry }: PaletteProps
         {loaded && tags.length === 0 && (
           <Text size="xs" c="dimmed" p="xs">
             {t("palette.noTags")}{" "}
-            <Anchor component={Link} href="/import" inherit underline="always">
-              {t("palette.import")}
-            </Anchor>
+            <IfCan scope="imports:write">
+              <Anchor component={Link} href="/import" inherit underline="always">
+                {t("palette.import")}
+              </Anchor>
+            </IfCan>
           </Text>
         )}
       </div>

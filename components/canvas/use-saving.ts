@@ -7,7 +7,8 @@ import type { Drawing } from "@/server/shared/graph/drawing";
 import type { Notice } from "@/server/shared/notices";
 import { useTRPC } from "../ui/trpc";
 import { noticeOf, useNotice } from "../ui/use-notice";
-import { type Draft, storeDraft } from "./draft";
+import { useCan } from "../ui/visitor";
+import { type Draft, storeDraft, useDraftKey } from "./draft";
 
 interface SavingOptions {
   audienceId: string | undefined;
@@ -49,6 +50,8 @@ export function useSaving({
   const router = useRouter();
   const queryClient = useQueryClient();
   const { showError, showSuccess, text } = useNotice();
+  const draftKey = useDraftKey(audienceId);
+  const canSave = useCan()("audiences:write");
   const nameInput = useRef<HTMLInputElement>(null);
   const [name, setName] = useState(start.name);
   const [description, setDescription] = useState(start.description);
@@ -68,8 +71,8 @@ export function useSaving({
     drawing !== lastSaved.drawing;
 
   useEffect(
-    () => setDraftKept(storeDraft(audienceId, dirty ? draft : undefined)),
-    [audienceId, dirty, draft],
+    () => setDraftKept(storeDraft(draftKey, dirty ? draft : undefined)),
+    [draftKey, dirty, draft],
   );
   useWindowEvent("beforeunload", (event) => {
     if (dirty && !draftKept) {
@@ -91,7 +94,7 @@ export function useSaving({
           setLastSaved(sent as Draft);
           setExpectedVersion(version);
         } else {
-          storeDraft(audienceId, undefined);
+          storeDraft(draftKey, undefined);
           router.replace(`/audiences/${id}`);
         }
       },
@@ -136,7 +139,7 @@ export function useSaving({
       setNameError(undefined);
     },
     save() {
-      if (dirty || audienceId === undefined) {
+      if (canSave && (dirty || audienceId === undefined)) {
         send({ audience: audienceId });
       }
     },

@@ -10,6 +10,7 @@ import { jobsRefetchInterval } from "../jobs/polling";
 import { Page } from "../ui/page";
 import { ErrorState, LoadingState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
+import { IfCan } from "../ui/visitor";
 import { Figures, RecentAudiences, RecentJobs } from "./overview";
 import { Welcome } from "./welcome";
 
@@ -58,17 +59,21 @@ export function HomePage(): ReactNode {
       }
       actions={
         <>
-          <Button
-            component={Link}
-            href="/import"
-            variant="default"
-            leftSection={<IconFileImport size={16} />}
-          >
-            {t("import")}
-          </Button>
-          <Button component={Link} href="/audiences/new" leftSection={<IconPlus size={16} />}>
-            {t("newAudience")}
-          </Button>
+          <IfCan scope="imports:write">
+            <Button
+              component={Link}
+              href="/import"
+              variant="default"
+              leftSection={<IconFileImport size={16} />}
+            >
+              {t("import")}
+            </Button>
+          </IfCan>
+          <IfCan scope="audiences:write">
+            <Button component={Link} href="/audiences/new" leftSection={<IconPlus size={16} />}>
+              {t("newAudience")}
+            </Button>
+          </IfCan>
         </>
       }
     >

@@ -90,12 +90,12 @@ function Rows<Item extends { id: string }>({ items, empty, children }: RowsProps
 export function RecentAudiences({ everyone }: { everyone: number }): ReactNode {
   const t = useTranslations("home");
   const format = useFormat();
-  const query = useQuery(useTRPC().audiences.list.queryOptions());
+  const query = useQuery(useTRPC().audiences.list.queryOptions({ limit: SHOWN_AUDIENCES }));
   return (
     <Panel title={t("recentAudiences")} href="/audiences">
       <QueryState query={query}>
         {({ audiences }) => (
-          <Rows items={audiences.slice(0, SHOWN_AUDIENCES)} empty={t("noAudiences")}>
+          <Rows items={audiences} empty={t("noAudiences")}>
             {({ id, name, count, savedBy, updatedAt }) => (
               <>
                 <Box miw={0}>

@@ -9,8 +9,9 @@ import type { ReactNode } from "react";
 import { isFinished, type Job } from "@/server/shared/jobs";
 import { JobProgress } from "../ui/job-progress";
 import { Page } from "../ui/page";
-import { ErrorState } from "../ui/states";
+import { EmptyState, ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
+import { useCan } from "../ui/visitor";
 
 interface WayInProps {
   icon: ReactNode;
@@ -44,7 +45,21 @@ export function Welcome({ latestJob }: { latestJob: Job | undefined }): ReactNod
   const refresh = (): Promise<void> => queryClient.invalidateQueries();
   const loadSample = useMutation(trpc.workspace.loadSample.mutationOptions({ onSuccess: refresh }));
   const working = latestJob !== undefined && !isFinished(latestJob);
+  const can = useCan();
 
+  if (!can("imports:write")) {
+    return (
+      <Page title={t("welcome.title")} width={920}>
+        <Card>
+          <EmptyState
+            icon={<IconFileImport />}
+            title={t("welcome.waitTitle")}
+            description={t("welcome.wait")}
+          />
+        </Card>
+      </Page>
+    );
+  }
   return (
     <Page title={t("welcome.title")} description={t("welcome.description")} width={920}>
       <SimpleGrid cols={{ base: 1, sm: 2 }} spacing="lg">

@@ -1,5 +1,9 @@
+import accountsEn from "../accounts/messages/en.json";
+import accountsZh from "../accounts/messages/zh.json";
 import audiencesEn from "../audiences/messages/en.json";
 import audiencesZh from "../audiences/messages/zh.json";
+import auditEn from "../audit/messages/en.json";
+import auditZh from "../audit/messages/zh.json";
 import authEn from "../auth/messages/en.json";
 import authZh from "../auth/messages/zh.json";
 import canvasEn from "../canvas/messages/en.json";
@@ -28,6 +32,8 @@ import type { Locale } from "./locale";
 
 /** Each feature's texts, under the namespace that `useTranslations` takes. */
 const features = {
+  accounts: { en: accountsEn, zh: accountsZh },
+  audit: { en: auditEn, zh: auditZh },
   packages: { en: packagesEn, zh: packagesZh },
   reports: { en: reportsEn, zh: reportsZh },
   settings: { en: settingsEn, zh: settingsZh },

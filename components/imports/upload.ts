@@ -2,6 +2,8 @@ import type { Upload } from "@/server/shared/imports";
 import { noticeInProblem } from "../ui/problem";
 
 interface UploadOptions {
+  /** Under /api/v1. */
+  route?: string;
   signal: AbortSignal;
   onProgress(bytes: number): void;
   /** What to say when the server names no cause. */
@@ -11,11 +13,11 @@ interface UploadOptions {
 /** Through XMLHttpRequest, because `fetch` cannot tell how much has been sent. */
 export function uploadFile(
   file: File,
-  { signal, onProgress, failureText }: UploadOptions,
+  { route = "/uploads", signal, onProgress, failureText }: UploadOptions,
 ): Promise<Upload> {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
-    request.open("POST", `/api/v1/uploads?${new URLSearchParams({ fileName: file.name })}`);
+    request.open("POST", `/api/v1${route}?${new URLSearchParams({ fileName: file.name })}`);
     request.setRequestHeader("content-type", "application/octet-stream");
     request.responseType = "json";
     request.upload.onprogress = ({ loaded }) => onProgress(loaded);

@@ -16,11 +16,14 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { isFinished, type Job, type JobState } from "@/server/shared/jobs";
+import { listResultSchema } from "@/server/shared/lists";
+import type { Scope } from "@/server/shared/scopes";
 import { Page } from "../ui/page";
 import { EmptyState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useNotice } from "../ui/use-notice";
+import { useCan } from "../ui/visitor";
 import { JobName, JobStatus } from "./job-parts";
 import { jobsRefetchInterval } from "./polling";
 
@@ -42,7 +45,19 @@ function JobAction({ job }: { job: Job }): ReactNode {
   };
   const cancel = useMutation(trpc.jobs.cancel.mutationOptions(options));
   const retry = useMutation(trpc.jobs.retry.mutationOptions(options));
+  const can = useCan();
 
+  if (!can("jobs:write") || !can(job.scope as Scope)) {
+    return null;
+  }
+  const listId = job.kind === "import-list" && listResultSchema.safeParse(job.result).data?.id;
+  if (listId) {
+    return (
+      <Button component={Link} href={`/audiences/${listId}/details`} variant="default" size="xs">
+        {t("result")}
+      </Button>
+    );
+  }
   if (job.state === "succeeded") {
     return (
       job.kind === "import-users" && (

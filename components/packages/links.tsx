@@ -20,6 +20,7 @@ import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { curlLine } from "./curl";
+import { useMayExport } from "./use-may-export";
 
 const LIFETIME_DAYS = [1, 7, 30, 90, 365];
 
@@ -151,6 +152,7 @@ function LinkRow({ link, item }: { link: Link; item: Package }): ReactNode {
 export function Links({ item }: { item: Package }): ReactNode {
   const t = useTranslations("packages.links");
   const [creating, setCreating] = useState(false);
+  const mayExport = useMayExport();
   return (
     <>
       <Divider color="var(--line)" />
@@ -161,6 +163,7 @@ export function Links({ item }: { item: Package }): ReactNode {
         <Button
           size="xs"
           variant="light"
+          disabled={!mayExport(item)}
           leftSection={<IconLink size={15} />}
           onClick={() => setCreating(true)}
         >

@@ -11,6 +11,7 @@ import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { Links } from "./links";
+import { useMayExport } from "./use-may-export";
 
 function Figures({ item }: { item: Package }): ReactNode {
   const t = useTranslations("packages");
@@ -54,6 +55,7 @@ export function PackageCard({ item }: { item: Package }): ReactNode {
   const [deleting, setDeleting] = useState(false);
   const deletion = useMutation(trpc.packages.delete.mutationOptions({ onSuccess: refresh }));
   const types = useQuery(trpc.tags.identifierTypes.queryOptions()).data?.types;
+  const mayExport = useMayExport();
   const typeName =
     item.idType === "user"
       ? t("userId")
@@ -75,7 +77,7 @@ export function PackageCard({ item }: { item: Package }): ReactNode {
             {t("madeBy", { when: format.dateTime(item.createdAt), author: item.createdBy })}
           </Text>
         </Box>
-        {item.state === "ready" && (
+        {item.state === "ready" && mayExport(item) && (
           <Button
             component="a"
             href={`/api/v1/packages/${item.id}/file`}

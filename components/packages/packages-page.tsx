@@ -20,6 +20,7 @@ import { Page } from "../ui/page";
 import { EmptyState, ErrorState, LoadingState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { PackageCard } from "./package-card";
+import { useMayExport } from "./use-may-export";
 
 const PAGE_SIZE = 10;
 
@@ -36,7 +37,9 @@ function PackageForm({ audience, onAudience, onMade }: PackageFormProps): ReactN
   const audiences = useQuery(trpc.audiences.summaries.queryOptions());
   const types = useQuery(trpc.tags.identifierTypes.queryOptions());
   const [idType, setIdType] = useState("user");
-  const [hash, setHash] = useState<Hash | "raw">("raw");
+  const [chosenForm, setHash] = useState<Hash | "raw">("raw");
+  const mayBeRaw = useMayExport()({ idType, hash: null });
+  const hash = chosenForm === "raw" && !mayBeRaw ? "sha256" : chosenForm;
   const create = useMutation(
     trpc.packages.create.mutationOptions({
       onSuccess() {
@@ -71,7 +74,9 @@ function PackageForm({ audience, onAudience, onMade }: PackageFormProps): ReactN
           placeholder={t("chooseAudience")}
           nothingFoundMessage={t("noAudience")}
           searchable
-          data={audiences.data?.map(({ id, name }) => ({ value: id, label: name }))}
+          data={audiences.data
+            ?.filter(({ id, archivedAt }) => !archivedAt || id === audience)
+            .map(({ id, name }) => ({ value: id, label: name }))}
           value={audience ?? null}
           onChange={onAudience}
         />
@@ -93,6 +98,7 @@ function PackageForm({ audience, onAudience, onMade }: PackageFormProps): ReactN
             data={(["raw", "md5", "sha256"] as const).map((value) => ({
               value,
               label: t(`forms.${value}`),
+              disabled: value === "raw" && !mayBeRaw,
             }))}
           />
         </Input.Wrapper>

@@ -12,6 +12,7 @@ import { Page } from "../ui/page";
 import { EmptyState, ErrorState, LoadingState, QueryState, Warnings } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
+import { IfCan } from "../ui/visitor";
 import { Distinctive } from "./distinctive";
 import { REPORT_QUERY, TagProfile } from "./tag-profile";
 import { MOST_AUDIENCES, useChoices } from "./use-choices";
@@ -94,7 +95,10 @@ export function ReportsPage(): ReactNode {
       { ...REPORT_QUERY, enabled: audiences.length > 0 },
     ),
   );
-  const options = saved.data?.map(({ id, name }) => ({ value: id, label: name })) ?? [];
+  const options =
+    saved.data
+      ?.filter(({ id, archivedAt }) => !archivedAt || id === baseline || audiences.includes(id))
+      .map(({ id, name }) => ({ value: id, label: name })) ?? [];
   const noneSaved = saved.data?.length === 0;
 
   return (
@@ -139,9 +143,11 @@ export function ReportsPage(): ReactNode {
           description={t("explanation")}
         >
           {noneSaved && (
-            <Button component={Link} href="/audiences/new">
-              {t("create")}
-            </Button>
+            <IfCan scope="audiences:write">
+              <Button component={Link} href="/audiences/new">
+                {t("create")}
+              </Button>
+            </IfCan>
           )}
         </EmptyState>
       ) : (

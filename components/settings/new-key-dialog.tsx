@@ -5,12 +5,10 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { KeyDraft } from "@/server/shared/keys";
-import { knownScopes, ROLE_SCOPES, type Role, SCOPES } from "@/server/shared/scopes";
+import { knownScopes, ROLE_SCOPES, roleSchema, SCOPES } from "@/server/shared/scopes";
 import { CodeBlock } from "../ui/copy";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
-
-const ROLES: Role[] = ["viewer", "marketer", "operator", "admin"];
 
 interface KeyFormProps {
   pending: boolean;
@@ -47,7 +45,7 @@ function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
             <Text size="xs" c="dimmed">
               {t("keys.likeRole")}
             </Text>
-            {ROLES.map((role) => (
+            {roleSchema.options.map((role) => (
               <Button
                 key={role}
                 variant="default"

@@ -10,10 +10,11 @@ import { encodingOptions } from "../imports/encodings";
 import { ErrorState, LoadingState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useNotice } from "../ui/use-notice";
+import { useCan } from "../ui/visitor";
 
 const NO_COUNTRY = "none";
 
-function countryOptions(locale: string): { value: string; label: string }[] {
+export function countryOptions(locale: string): { value: string; label: string }[] {
   const names = new Intl.DisplayNames(locale, { type: "region" });
   return getCountries()
     .map((code) => ({ value: code, label: `${names.of(code)} (${code})` }))
@@ -25,6 +26,7 @@ function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
   const locale = useLocale();
   const queryClient = useQueryClient();
   const { showSuccess } = useNotice();
+  const canEdit = useCan()("workspace:write");
   const [edit, setEdit] = useState<WorkspaceEdit>({});
   const update = useMutation(
     useTRPC().workspace.update.mutationOptions({
@@ -39,6 +41,7 @@ function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
   const { timeZone, defaultCountry, defaultEncoding } = { ...saved, ...edit };
   const change = (fields: WorkspaceEdit): void => setEdit({ ...edit, ...fields });
   const shared = {
+    disabled: !canEdit,
     searchable: true,
     allowDeselect: false,
     inputWrapperOrder: ["label" as const, "input" as const, "description" as const],
@@ -73,15 +76,17 @@ function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
         />
       </SimpleGrid>
       {update.error && <ErrorState error={update.error} />}
-      <Group justify="flex-end">
-        <Button
-          disabled={Object.keys(edit).length === 0}
-          loading={update.isPending}
-          onClick={() => update.mutate(edit)}
-        >
-          {t("save")}
-        </Button>
-      </Group>
+      {canEdit && (
+        <Group justify="flex-end">
+          <Button
+            disabled={Object.keys(edit).length === 0}
+            loading={update.isPending}
+            onClick={() => update.mutate(edit)}
+          >
+            {t("save")}
+          </Button>
+        </Group>
+      )}
     </>
   );
 }

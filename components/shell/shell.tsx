@@ -5,34 +5,39 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import type { Visitor } from "@/server/shared/accounts";
+import { mayOpenPage } from "@/server/shared/pages";
+import { VisitorContext } from "../ui/visitor";
 import { AccountMenu } from "./account-menu";
 import { Brand } from "./brand";
 import { navigation } from "./navigation";
 import { Preferences } from "./preferences";
 import classes from "./shell.module.css";
 
-export function Shell({ children }: { children: ReactNode }): ReactNode {
+export function Shell({ visitor, children }: { visitor: Visitor; children: ReactNode }): ReactNode {
   const t = useTranslations("shell");
   const section = `/${usePathname().split("/")[1]}`;
   return (
-    <>
+    <VisitorContext value={visitor}>
       <header className={classes.bar}>
         <a href="#content" className={`${classes.link} ${classes.skip}`}>
           {t("skip")}
         </a>
         <Brand />
         <nav className={classes.links} aria-label={t("mainNavigation")}>
-          {navigation.map(({ href, label, icon: Icon }) => (
-            <Link
-              key={href}
-              href={href}
-              className={classes.link}
-              aria-current={href === section ? "page" : undefined}
-            >
-              <Icon size={16} stroke={1.8} aria-hidden />
-              {t(`navigation.${label}`)}
-            </Link>
-          ))}
+          {navigation
+            .filter(({ href }) => mayOpenPage(visitor.scopes, href))
+            .map(({ href, label, icon: Icon }) => (
+              <Link
+                key={href}
+                href={href}
+                className={classes.link}
+                aria-current={href === section ? "page" : undefined}
+              >
+                <Icon size={16} stroke={1.8} aria-hidden />
+                {t(`navigation.${label}`)}
+              </Link>
+            ))}
         </nav>
         <Group gap={4} wrap="nowrap">
           <Preferences />
@@ -40,6 +45,6 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         </Group>
       </header>
       <main id="content">{children}</main>
-    </>
+    </VisitorContext>
   );
 }

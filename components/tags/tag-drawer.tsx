@@ -23,6 +23,7 @@ import { Figure } from "../ui/figure";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
+import { IfCan } from "../ui/visitor";
 import { Distribution } from "./distribution";
 
 function TagForm({
@@ -100,15 +101,17 @@ function TagFacts({ tag, onEdit }: { tag: Tag; onEdit(): void }): ReactNode {
         <Code>{tag.key}</Code>
         <Badge>{t(`kinds.${tag.multiple ? "multiple" : tag.kind}`)}</Badge>
         {tag.category && <Badge color="gray">{tag.category}</Badge>}
-        <Button
-          variant="default"
-          size="xs"
-          ml="auto"
-          leftSection={<IconPencil size={14} />}
-          onClick={onEdit}
-        >
-          {t("edit.start")}
-        </Button>
+        <IfCan scope="tags:write">
+          <Button
+            variant="default"
+            size="xs"
+            ml="auto"
+            leftSection={<IconPencil size={14} />}
+            onClick={onEdit}
+          >
+            {t("edit.start")}
+          </Button>
+        </IfCan>
       </Group>
       {tag.description && (
         <Text size="sm" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>

@@ -23,6 +23,7 @@ import { EmptyState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useSearchParameter } from "../ui/use-search-parameter";
+import { IfCan } from "../ui/visitor";
 import { filterTags, listCategories } from "./categories";
 import { TagDrawer } from "./tag-drawer";
 
@@ -156,9 +157,11 @@ export function TagsPage(): ReactNode {
           ) : (
             <Card>
               <EmptyState icon={<IconTags />} title={t("empty")} description={t("emptyHint")}>
-                <Button component={Link} href="/import">
-                  {t("import")}
-                </Button>
+                <IfCan scope="imports:write">
+                  <Button component={Link} href="/import">
+                    {t("import")}
+                  </Button>
+                </IfCan>
               </EmptyState>
             </Card>
           )

@@ -37,6 +37,8 @@ interface WorkerFixtures {
    * `test.use({ workspace: NAME })` with any other name gets a server of its own, empty.
    */
   workspace: string;
+  /** Variables for the server. */
+  serverEnv: Record<string, string>;
   corral: Corral;
 }
 
@@ -56,11 +58,12 @@ async function createAdmin(browser: Browser, setupLink: string): Promise<SignedI
 /** Pages open on a real built server, signed in as its admin. An uncaught error fails the test. */
 export const test = base.extend<object, WorkerFixtures>({
   workspace: ["sample", { option: true, scope: "worker" }],
+  serverEnv: [{}, { option: true, scope: "worker" }],
 
   corral: [
-    async ({ browser, workspace }, use) => {
+    async ({ browser, workspace, serverEnv }, use) => {
       const data = await mkdtemp(join(tmpdir(), "corral-e2e-"));
-      const server = await serveCorral(data, workspace === "sample" ? ["--demo"] : []);
+      const server = await serveCorral(data, workspace === "sample" ? ["--demo"] : [], serverEnv);
       try {
         const setupLink = server.setupLink as string;
         await use({

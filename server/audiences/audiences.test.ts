@@ -145,13 +145,12 @@ describe("references", () => {
   });
 
   test("a broken audience stays editable and deletable, and stops nothing else", async () => {
-    const broken = [await save("Mend me", city("Lyon")), await save("Drop me", city("Lyon"))];
+    await importCsv(stores, "id,gone\n1,x\n");
+    await save("Mend me", { type: "has", tag: "gone" });
+    await save("Drop me", { type: "has", tag: "gone" });
     await save("Sound", city("Porto"));
     await changeCatalog(stores, (transaction) =>
-      transaction.audience.updateMany({
-        where: { id: { in: broken.map(({ id }) => id) } },
-        data: { rule: rule({ type: "has", tag: "gone" }) },
-      }),
+      transaction.tag.deleteMany({ where: { key: "gone" } }),
     );
 
     const listed = Object.fromEntries(

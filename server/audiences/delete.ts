@@ -4,16 +4,18 @@ import { changeCatalog } from "../catalog/change";
 import { loadCatalog } from "../catalog/load";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
-import { findDependants } from "./dependants";
+import { retireVersion } from "../versions/draft";
+import { findDependants } from "./uses";
 
-export function deleteAudience(
+export async function deleteAudience(
   stores: Stores,
   actor: Actor,
   audience: string,
 ): Promise<{ id: string; name: string }> {
+  const earlier = await stores.catalog.read();
   return changeCatalog(stores, async (transaction) => {
-    const catalog = await loadCatalog(transaction);
-    const { id, name, version, rule } = catalog.requireAudience(audience);
+    const catalog = await loadCatalog(transaction, earlier);
+    const { id, name, version, rule, members } = catalog.requireAudience(audience);
     const dependants = findDependants(catalog).get(id) ?? [];
     if (dependants.length > 0) {
       throw new CorralError("audience.inUse", {
@@ -22,12 +24,18 @@ export function deleteAudience(
         dependants: dependants.map((dependant) => `“${dependant.name}”`).join(", "),
       });
     }
+    // A duplicate may share stored members, and then the last audience to go releases them.
+    const ownSets = await transaction.version.findMany({
+      where: { audienceVersions: { some: { audienceId: id }, every: { audienceId: id } } },
+      select: { id: true },
+    });
     await transaction.audience.delete({ where: { id } });
+    for (const set of ownSets) await retireVersion(transaction, set.id);
     await recordAudit(transaction, actor, {
       action: "audience.delete",
       subjectType: "audience",
       subjectId: id,
-      before: { name, version, rule },
+      before: { name, version, ...(members ? { members: members.users } : { rule }) },
     });
     return { id, name };
   });

@@ -1,66 +1,100 @@
-import pLimit from "p-limit";
-import { estimateRule } from "../estimates/estimate";
-import type { Audience, AudienceList, AudienceSummary, CurrentCount } from "../shared/audiences";
-import { CorralError, isCorralError } from "../shared/errors";
+import type { Catalog } from "../catalog/catalog";
+import {
+  type Audience,
+  type AudienceList,
+  type AudienceQuery,
+  type AudienceSummary,
+  type CurrentCount,
+  matchesQuery,
+  ruleOfAudience,
+} from "../shared/audiences";
+import { CorralError } from "../shared/errors";
 import type { Drawing } from "../shared/graph/drawing";
 import type { RuleContent } from "../shared/rule";
 import type { Stores } from "../stores";
-import { findDependants } from "./dependants";
+import { measureAudiences } from "./count";
+import { findDependants, usesOf } from "./uses";
+import { findVersion } from "./versions";
 
-const COUNTS_AT_ONCE = 3;
+function describeUses(catalog: Catalog, id: string): AudienceSummary["uses"] {
+  const audience = catalog.findAudience(id);
+  const { audienceIds = [], tagKeys = [] } = audience ? usesOf(audience) : {};
+  return {
+    audiences: audienceIds.map((id) => ({ id, name: catalog.findAudience(id)?.name ?? id })),
+    tags: tagKeys.map((key) => ({ key, name: catalog.findTag(key)?.name ?? key })),
+  };
+}
 
 /** Asks nothing of the warehouse, so it answers at once. */
 export async function listSummaries(stores: Stores, onlyId?: string): Promise<AudienceSummary[]> {
-  const dependants = findDependants(await stores.catalog.read());
+  const catalog = await stores.catalog.read();
+  const dependants = findDependants(catalog);
   const rows = await stores.db.audience.findMany({
     where: { id: onlyId },
     omit: { rule: true },
-    include: {
-      versions: { select: { count: true, authorName: true }, orderBy: { number: "desc" }, take: 1 },
-    },
+    include: { owner: { select: { id: true, name: true } } },
     orderBy: [{ updatedAt: "desc" }, { foldedName: "asc" }],
   });
-  return rows.map(
-    ({ id, name, description, version, versions: [latest], createdAt, updatedAt }) => ({
-      id,
-      name,
-      description,
-      version,
-      savedCount: Number(latest?.count ?? 0),
-      savedBy: latest?.authorName ?? "",
-      createdAt: createdAt.toISOString(),
-      updatedAt: updatedAt.toISOString(),
-      usedBy: dependants.get(id) ?? [],
-    }),
-  );
+  return rows.map((row) => ({
+    id: row.id,
+    name: row.name,
+    description: row.description,
+    kind: row.membersId === null ? "rule" : "list",
+    owner: row.owner,
+    labels: row.labels,
+    archivedAt: row.archivedAt?.toISOString() ?? null,
+    version: row.version,
+    savedCount: Number(row.savedCount),
+    savedBy: row.savedBy,
+    createdAt: row.createdAt.toISOString(),
+    updatedAt: row.updatedAt.toISOString(),
+    uses: describeUses(catalog, row.id),
+    usedBy: dependants.get(row.id) ?? [],
+  }));
 }
 
-/** An audience that cannot be counted says why, and fails nothing that merely shows it. */
-async function countNow(
+export async function readSummary(stores: Stores, audience: string): Promise<AudienceSummary> {
+  const { id } = (await stores.catalog.read()).requireAudience(audience);
+  const [summary] = await listSummaries(stores, id);
+  if (!summary) throw new CorralError("audience.notFound", { audience });
+  return summary;
+}
+
+/** By ID, on the current data. Audiences that no longer exist are left out. */
+export async function countAudiences(
   stores: Stores,
-  rule: RuleContent,
+  ids: readonly string[],
   signal?: AbortSignal,
-): Promise<CurrentCount> {
-  signal?.throwIfAborted();
-  try {
-    return { count: (await estimateRule(stores, rule, signal)).count, problem: null };
-  } catch (error) {
-    if (!isCorralError(error)) {
-      throw error;
+): Promise<Record<string, CurrentCount>> {
+  const catalog = await stores.catalog.read();
+  const audiences = ids.flatMap((id) => catalog.findAudience(id) ?? []);
+  const counts: Record<string, CurrentCount> = {};
+  for await (const batch of measureAudiences(stores, catalog, audiences, { signal })) {
+    for (const measured of batch) {
+      const problem = measured.count === null ? measured.problem : null;
+      counts[measured.audience.id] = { count: measured.count, problem };
     }
-    return { count: null, problem: error.notice };
   }
+  return counts;
 }
 
-export async function listAudiences(stores: Stores, signal?: AbortSignal): Promise<AudienceList> {
-  const audiences = await pLimit(COUNTS_AT_ONCE).map(
-    await listSummaries(stores),
-    async (summary) => {
-      const rule: RuleContent = { version: 1, root: { type: "audience", audience: summary.id } };
-      return { ...summary, ...(await countNow(stores, rule, signal)) };
-    },
+export async function listAudiences(
+  stores: Stores,
+  query: AudienceQuery = {},
+  signal?: AbortSignal,
+): Promise<AudienceList> {
+  const matching = (await listSummaries(stores)).filter((summary) => matchesQuery(summary, query));
+  const page = matching.slice(query.offset).slice(0, query.limit);
+  const counts = await countAudiences(
+    stores,
+    page.map(({ id }) => id),
+    signal,
   );
-  return { audiences };
+  const audiences = page.flatMap((summary) => {
+    const current = counts[summary.id];
+    return current ? { ...summary, ...current } : [];
+  });
+  return { audiences, total: matching.length };
 }
 
 /** The current version as it was stored, neither checked nor counted, so a broken one opens too. */
@@ -68,19 +102,11 @@ export async function openAudience(
   stores: Stores,
   audience: string,
 ): Promise<AudienceSummary & { rule: RuleContent; drawing: Drawing | null }> {
-  const { id } = (await stores.catalog.read()).requireAudience(audience);
-  const [summary] = await listSummaries(stores, id);
-  const stored =
-    summary &&
-    (await stores.db.audienceVersion.findUnique({
-      where: { audienceId_number: { audienceId: id, number: summary.version } },
-    }));
-  if (!summary || !stored) {
-    throw new CorralError("audience.notFound", { audience });
-  }
+  const summary = await readSummary(stores, audience);
+  const stored = await findVersion(stores.db, summary, summary.version);
   return {
     ...summary,
-    rule: stored.rule as unknown as RuleContent,
+    rule: (stored.rule as RuleContent | null) ?? ruleOfAudience(summary.id),
     drawing: stored.drawing as Drawing | null,
   };
 }
@@ -91,5 +117,7 @@ export async function getAudience(
   signal?: AbortSignal,
 ): Promise<Audience> {
   const { drawing: _drawing, ...opened } = await openAudience(stores, audience);
-  return { ...opened, ...(await countNow(stores, opened.rule, signal)) };
+  const current = (await countAudiences(stores, [opened.id], signal))[opened.id];
+  if (!current) throw new CorralError("audience.notFound", { audience });
+  return { ...opened, ...current };
 }

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { startTestServer } from "../testing/server";
+import { cookieOf, startTestServer } from "../testing/server";
 import { issueSetupLink } from "./setup";
 
 const admin = { name: "Admin", email: "admin@example.com", password: "a long test password" };
@@ -18,11 +18,6 @@ function post(path, body, headers = {}, base = server.url) {
   });
 }
 
-const cookieOf = (response) =>
-  response.headers
-    .getSetCookie()
-    .map((cookie) => cookie.split(";")[0])
-    .join("; ");
 const openPage = (path, cookie = "") =>
   fetch(server.url + path, { headers: { cookie }, redirect: "manual" });
 const newToken = async () =>
@@ -110,6 +105,13 @@ describe("accounts, from the first start on", () => {
       }),
     );
     expect(new Set(guesses.map(({ status }) => status))).toEqual(new Set([401, 429]));
+  });
+
+  test("somebody else at the same address can still sign in", async () => {
+    const { email, password } = await server.signUp("colleague@example.com", "viewer");
+    expect((await post("/api/auth/sign-in/email", { email, password })).status).toBe(200);
+    const shouted = { ...admin, email: admin.email.toUpperCase() };
+    expect((await post("/api/auth/sign-in/email", shouted)).status).toBe(429);
   });
 });
 

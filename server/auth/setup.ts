@@ -1,10 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { hashPassword } from "better-auth/crypto";
-import { recordAudit } from "../audit/record";
+import { createAccount } from "../accounts/accounts";
+import { storePassword } from "../accounts/passwords";
 import type { Database, Transaction } from "../db/types";
 import { CorralError } from "../shared/errors";
 import type { Setup } from "../shared/setup";
-import { systemActor } from "./actor";
 import { hashToken, randomToken } from "./tokens";
 
 /** There is one row, so a new link replaces the last one. */
@@ -45,21 +44,7 @@ export async function createAdmin(
     if (count === 0) {
       throw new CorralError("setup.badLink");
     }
-    const id = randomUUID();
-    const credential = {
-      id: randomUUID(),
-      providerId: "credential",
-      subject: id,
-      password: await hashPassword(password),
-    };
-    await transaction.account.create({
-      data: { id, name, email, role: "admin", credentials: { create: credential } },
-    });
-    await recordAudit(transaction, systemActor, {
-      action: "account.create",
-      subjectType: "account",
-      subjectId: id,
-      after: { name, email, role: "admin" },
-    });
+    const admin = await createAccount(transaction, { name, email, role: "admin" }, "setup");
+    await storePassword(transaction, admin, await hashPassword(password));
   });
 }

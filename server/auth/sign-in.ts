@@ -1,11 +1,14 @@
 import { betterAuth } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
+import { APIError } from "better-auth/api";
 import type { Database } from "../db/types";
 import { log } from "../log";
 import type { Settings } from "../settings";
 import { scopesOfRole } from "../shared/scopes";
 import { PASSWORD_LENGTH } from "../shared/setup";
 import type { Actor } from "./actor";
+import { oidcPlugin } from "./oidc";
+import type { OidcSettings } from "./oidc-settings";
 import { isOwnOrigin } from "./origin";
 
 /** Set from the socket, over anything the caller sent, so throttling cannot be dodged by a header. */
@@ -14,6 +17,8 @@ export const COOKIE_PREFIX = "corral";
 
 /** The part of better-auth that the rest of the server sees. */
 export interface SignIn {
+  /** Set when people can also sign in through OIDC. */
+  provider: { name: string | undefined } | undefined;
   /** Answers /api/auth/*. */
   handle(request: Request): Promise<Response>;
   /** The response sets the session cookie. */
@@ -21,7 +26,11 @@ export interface SignIn {
   findSessionActor(cookie: string): Promise<Actor | undefined>;
 }
 
-export function createSignIn(db: Database, { publicUrl, secret }: Settings): SignIn {
+export function createSignIn(
+  db: Database,
+  { publicUrl, secret }: Settings,
+  oidc?: OidcSettings,
+): SignIn {
   const auth = betterAuth({
     appName: "Corral",
     baseURL: publicUrl,
@@ -30,10 +39,39 @@ export function createSignIn(db: Database, { publicUrl, secret }: Settings): Sig
     // Here a user is a person in the data, so better-auth's models go by other names.
     user: {
       modelName: "Account",
-      additionalFields: { role: { type: "string", input: false, defaultValue: "viewer" } },
+      additionalFields: {
+        role: { type: "string", input: false, defaultValue: "viewer" },
+        deactivatedAt: { type: "date", input: false, required: false },
+      },
     },
     session: { modelName: "Session", fields: { userId: "accountId" } },
-    account: { modelName: "Credential", fields: { userId: "accountId", accountId: "subject" } },
+    account: {
+      modelName: "Credential",
+      fields: { userId: "accountId", accountId: "subject" },
+      encryptOAuthTokens: true,
+      // Nobody signs up here, so every account's address was given by an admin or the provider.
+      accountLinking: { requireLocalEmailVerified: false },
+    },
+    plugins: oidc ? [oidcPlugin(db, oidc)] : [],
+    onAPIError: { errorURL: "/sign-in" },
+    databaseHooks: {
+      session: {
+        create: {
+          async before({ userId }) {
+            const { count } = await db.account.updateMany({
+              where: { id: userId, deactivatedAt: null },
+              data: { signedInAt: new Date() },
+            });
+            if (count === 0) {
+              throw new APIError("FORBIDDEN", {
+                code: "account_deactivated",
+                message: "This account is deactivated.",
+              });
+            }
+          },
+        },
+      },
+    },
     verification: { modelName: "Verification" },
     emailAndPassword: {
       enabled: true,
@@ -45,7 +83,8 @@ export function createSignIn(db: Database, { publicUrl, secret }: Settings): Sig
       request && isOwnOrigin(request.headers, publicUrl) ? [request.headers.get("origin")] : [],
     rateLimit: {
       enabled: true,
-      customRules: { "/sign-in/email": { window: 10, max: 5 }, "/get-session": false },
+      // By address, and so shared by a whole office. Guesses at one account are limited apart.
+      customRules: { "/sign-in/*": { window: 10, max: 100 }, "/get-session": false },
     },
     advanced: {
       cookiePrefix: COOKIE_PREFIX,
@@ -59,6 +98,7 @@ export function createSignIn(db: Database, { publicUrl, secret }: Settings): Sig
   });
 
   return {
+    provider: oidc && { name: oidc.name },
     handle: (request) => auth.handler(request),
     withPassword: (email, password, headers) =>
       auth.api.signInEmail({ body: { email, password }, headers, asResponse: true }),
@@ -68,11 +108,18 @@ export function createSignIn(db: Database, { publicUrl, secret }: Settings): Sig
         headers: new Headers({ cookie }),
         query: { disableRefresh: true },
       });
-      if (!session) {
+      if (!session || session.user.deactivatedAt) {
         return undefined;
       }
       const { id, name, role } = session.user;
-      return { id, name, kind: "account", scopes: scopesOfRole(role) };
+      return {
+        id,
+        name,
+        kind: "account",
+        accountId: id,
+        sessionId: session.session.id,
+        scopes: scopesOfRole(role),
+      };
     },
   };
 }

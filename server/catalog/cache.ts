@@ -5,6 +5,7 @@ import { loadCatalog, readRevision } from "./load";
 /** Keeps the catalog between changes, so that a count does not wait for the metadata store. */
 export class CatalogCache {
   private loading: Promise<Catalog> | undefined;
+  private latest: Catalog | undefined;
 
   /** `shared` says that other instances write to the same database. */
   constructor(
@@ -17,6 +18,7 @@ export class CatalogCache {
     for (;;) {
       const loading = this.load();
       const catalog = await loading;
+      this.latest = catalog;
       if (catalog.workspace.revision >= revision) return catalog;
       if (this.loading === loading) this.invalidate();
     }
@@ -27,7 +29,7 @@ export class CatalogCache {
   }
 
   private load(): Promise<Catalog> {
-    this.loading ??= loadCatalog(this.db).catch((error: unknown) => {
+    this.loading ??= loadCatalog(this.db, this.latest).catch((error: unknown) => {
       this.invalidate();
       throw error;
     });

@@ -4,7 +4,7 @@ import type { Tag } from "../shared/tags";
 import { foldName } from "../shared/text";
 import type { LayerLayout } from "./layout";
 
-/** A set of users stored as bitmaps: a version's own users, everyone, or a snapshot. */
+/** A set of users stored as bitmaps: a version's own users, everyone, a snapshot or a list. */
 export interface StoredSet {
   readonly version: number;
   readonly users: number;
@@ -42,7 +42,10 @@ export interface CatalogAudience {
   readonly id: string;
   readonly name: string;
   readonly version: number;
+  /** For stored members, the rule that names the audience itself, so every reader treats both alike. */
   readonly rule: RuleContent;
+  readonly members?: StoredSet;
+  readonly archived: boolean;
 }
 
 export interface CatalogWorkspace {

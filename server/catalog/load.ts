@@ -1,8 +1,10 @@
 import type { Transaction } from "../db/types";
+import { ruleOfAudience } from "../shared/audiences";
 import type { RuleContent } from "../shared/rule";
 import { tagSchema } from "../shared/tags";
 import {
   Catalog,
+  type CatalogAudience,
   type CatalogIdentifierType,
   type CatalogTag,
   type CatalogWorkspace,
@@ -66,23 +68,45 @@ async function loadIdentifierTypes(db: Transaction): Promise<CatalogIdentifierTy
   }));
 }
 
+/** A version never changes, so only the rules that `earlier` lacks are fetched. */
+async function loadAudiences(db: Transaction, earlier?: Catalog): Promise<CatalogAudience[]> {
+  const heads = await db.$queryRaw<
+    { id: string; name: string; version: number; archived: boolean }[]
+  >`SELECT id, name, version, "archivedAt" IS NOT NULL AS archived FROM "Audience"`;
+  const changed = heads.filter(({ id, version }) => earlier?.findAudience(id)?.version !== version);
+  const rows = await db.audience.findMany({
+    where: earlier && { id: { in: changed.map(({ id }) => id) } },
+    select: { id: true, rule: true, members: { select: { id: true, users: true } } },
+  });
+  const contents = new Map(
+    rows.map(({ id, rule, members }): [string, Pick<CatalogAudience, "rule" | "members">] => [
+      id,
+      members
+        ? {
+            rule: ruleOfAudience(id),
+            members: { version: members.id, users: Number(members.users) },
+          }
+        : { rule: rule as unknown as RuleContent },
+    ]),
+  );
+  // One that is in neither was deleted between the reads, which the caller notices.
+  return heads.flatMap((head) => {
+    const content = contents.get(head.id) ?? earlier?.findAudience(head.id);
+    return content ? { ...content, ...head } : [];
+  });
+}
+
 export async function readRevision(db: Transaction): Promise<number> {
   return (await db.workspace.findFirstOrThrow({ select: { revision: true } })).revision;
 }
 
-export async function loadCatalog(db: Transaction): Promise<Catalog> {
+/** `earlier` is any committed catalog of the workspace. It only saves work. */
+export async function loadCatalog(db: Transaction, earlier?: Catalog): Promise<Catalog> {
   const workspace = await loadWorkspace(db);
   const tags = await loadTags(db);
   const identifierTypes = await loadIdentifierTypes(db);
-  const audiences = await db.audience.findMany({
-    select: { id: true, name: true, version: true, rule: true },
-  });
+  const audiences = await loadAudiences(db, earlier);
   // A change that committed between these reads would mix two states.
-  if ((await readRevision(db)) !== workspace.revision) return loadCatalog(db);
-  return new Catalog(
-    workspace,
-    tags,
-    identifierTypes,
-    audiences.map((audience) => ({ ...audience, rule: audience.rule as unknown as RuleContent })),
-  );
+  if ((await readRevision(db)) !== workspace.revision) return loadCatalog(db, earlier);
+  return new Catalog(workspace, tags, identifierTypes, audiences);
 }

@@ -5,6 +5,7 @@ import { packageRoot } from "../package-root";
 import { audienceSaveCommand } from "./commands/audience-save";
 import { estimateCommand } from "./commands/estimate";
 import { exportCommand } from "./commands/export";
+import { importListCommand } from "./commands/import-list";
 import { importUsersCommand } from "./commands/import-users";
 import { tagsCommand } from "./commands/tags";
 import { tgiCommand } from "./commands/tgi";
@@ -30,7 +31,12 @@ const program = new Command("corral")
   .option("--data <directory>", "the data directory (default: CORRAL_DATA or ./data)")
   .option("--json", "print the result as one JSON document")
   .addCommand(serveCommand)
-  .addCommand(new Command("import").description("load data").addCommand(importUsersCommand))
+  .addCommand(
+    new Command("import")
+      .description("load data")
+      .addCommand(importUsersCommand)
+      .addCommand(importListCommand),
+  )
   .addCommand(tagsCommand)
   .addCommand(estimateCommand)
   .addCommand(

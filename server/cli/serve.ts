@@ -1,5 +1,7 @@
 import { once } from "node:events";
+import { startRecounter } from "../audiences/sizes";
 import { systemActor } from "../auth/actor";
+import { readOidcSettings } from "../auth/oidc-settings";
 import { issueSetupLink } from "../auth/setup";
 import { randomToken } from "../auth/tokens";
 import { createApp } from "../http/app";
@@ -55,6 +57,7 @@ async function start(
   cleanups: Cleanup[],
   signal: AbortSignal,
 ): Promise<void> {
+  const oidc = readOidcSettings();
   // The port comes first: it is the quickest thing to fail, and the public URL depends on it.
   const wanted = readAddress(options);
   const listener = await listen(wanted);
@@ -68,7 +71,11 @@ async function start(
   const stores = await openStores(settings);
   cleanups.push(() => stores.close());
   signal.throwIfAborted();
-  for (const worker of [startJobRunner(stores, jobDefinitions), startCollector(stores)]) {
+  for (const worker of [
+    startJobRunner(stores, jobDefinitions),
+    startCollector(stores),
+    startRecounter(stores),
+  ]) {
     cleanups.push(() => worker.stop());
   }
 
@@ -81,7 +88,7 @@ async function start(
   signal.throwIfAborted();
 
   const localKey = randomToken();
-  listener.serve(createApp(stores, { localKey, pages: pages.handle }));
+  listener.serve(createApp(stores, { localKey, oidc, pages: pages.handle }));
   // Once more, so that requests end before the stores they use.
   cleanups.push(listener.close);
   cleanups.push(

@@ -38,10 +38,10 @@ async function openInput(
 }
 
 /** Streams a file, a pipe or (as `-`) stdin to the server. */
-export async function uploadFile(api: Api, path: string): Promise<Upload> {
+export async function uploadFile(api: Api, path: string, route = "/uploads"): Promise<Upload> {
   const { chunks, size } = await openInput(path);
   const fileName = path === "-" ? "stdin" : basename(path);
-  return api.send(`/uploads?${new URLSearchParams({ fileName })}`, {
+  return api.send(`${route}?${new URLSearchParams({ fileName })}`, {
     headers: {
       "content-type": "application/octet-stream",
       ...(size && { "content-length": size }),

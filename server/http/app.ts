@@ -3,6 +3,7 @@ import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { Hono } from "hono";
 import { createAuthenticator } from "../auth/authenticate";
+import type { OidcSettings } from "../auth/oidc-settings";
 import { createSignIn } from "../auth/sign-in";
 import { servePackageLink } from "../packages/serve-link";
 import { CorralError } from "../shared/errors";
@@ -21,13 +22,16 @@ const API_PATH = /^\/(api|p|v1)(\/|\?|$)/;
 
 interface AppOptions {
   localKey?: string;
+  oidc?: OidcSettings;
   /** Without it, only the API is served. */
   pages?: RequestHandler;
 }
 
-export function createApp(stores: Stores, { localKey, pages }: AppOptions = {}): RequestHandler {
+export type App = RequestHandler & { routes: readonly { method: string; path: string }[] };
+
+export function createApp(stores: Stores, { localKey, oidc, pages }: AppOptions = {}): App {
   const { db, settings } = stores;
-  const signIn = createSignIn(db, settings);
+  const signIn = createSignIn(db, settings, oidc);
   const authenticator = createAuthenticator({ db, settings, signIn, localKey });
 
   async function contextOf(request: Request): Promise<Context> {
@@ -72,7 +76,7 @@ export function createApp(stores: Stores, { localKey, pages }: AppOptions = {}):
   const answerApi = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const answerPage = pages && guardPages(authenticator, pages);
 
-  return (request: IncomingMessage, response: ServerResponse) => {
+  const answer = (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     response.setHeader("x-content-type-options", "nosniff");
     if (answerPage && !API_PATH.test(request.url ?? "")) {
       return answerPage(request, response);
@@ -80,4 +84,5 @@ export function createApp(stores: Stores, { localKey, pages }: AppOptions = {}):
     response.setHeader("cache-control", "no-store");
     return answerApi(request, response);
   };
+  return Object.assign(answer, { routes: app.routes });
 }

@@ -1,14 +1,27 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
+import { z } from "zod";
+import { readOffer, redeemLink } from "../accounts/links";
 import type { Authenticator } from "../auth/authenticate";
+import { OIDC_PROVIDER } from "../auth/oidc";
 import { createAdmin, needsSetup } from "../auth/setup";
 import { CLIENT_ADDRESS_HEADER, type SignIn } from "../auth/sign-in";
+import { throttled } from "../auth/throttle";
 import type { Database } from "../db/types";
+import { redemptionSchema } from "../shared/accounts";
 import { setupSchema } from "../shared/setup";
 import { invalidRequest } from "../trpc/failure";
 import { readJson, withBoundedBody } from "./body";
 
 type NodeApp = Hono<{ Bindings: HttpBindings }>;
+
+async function readInput<Input>(request: Request, schema: z.ZodType<Input>): Promise<Input> {
+  const result = schema.safeParse(await readJson(request));
+  if (result.error) {
+    throw invalidRequest(result.error);
+  }
+  return result.data;
+}
 
 /** The routes that need no account, because they lead to one. */
 export function createAuthRoutes(
@@ -18,26 +31,62 @@ export function createAuthRoutes(
 ): NodeApp {
   const routes: NodeApp = new Hono();
 
-  routes.all("/auth/*", async ({ req, env }) => {
-    const request = await withBoundedBody(req.raw);
-    request.headers.set(CLIENT_ADDRESS_HEADER, env.incoming.socket.remoteAddress ?? "");
-    const response = await signIn.handle(request);
-    if (req.method === "POST" && response.ok) {
-      // Signing out and changing a password both end sessions.
+  async function forBetterAuth(raw: Request, { incoming }: HttpBindings): Promise<Request> {
+    const request = await withBoundedBody(raw);
+    request.headers.set(CLIENT_ADDRESS_HEADER, incoming.socket.remoteAddress ?? "");
+    return request;
+  }
+
+  // better-auth has many more routes, which would change accounts without a scope or an audit entry.
+  for (const [method, path] of [
+    ["GET", "/auth/get-session"],
+    ["POST", "/auth/sign-in/social"],
+    ["GET", `/auth/callback/${OIDC_PROVIDER}`],
+  ] as const) {
+    routes.on(method, path, async ({ req, env }) =>
+      signIn.handle(await forBetterAuth(req.raw, env)),
+    );
+  }
+
+  routes.post("/auth/sign-in/email", async ({ req, env }) => {
+    const request = await forBetterAuth(req.raw, env);
+    const { email } = await readInput(request.clone(), z.object({ email: z.string() }));
+    // Behind a proxy everyone has one address, so the e-mail keeps people's failures apart.
+    const guesser = `${request.headers.get(CLIENT_ADDRESS_HEADER)} ${email.toLowerCase()}`;
+    return throttled(
+      guesser,
+      () => signIn.handle(request),
+      ({ ok }) => ok,
+    );
+  });
+
+  routes.post("/auth/sign-out", async ({ req, env }) => {
+    const response = await signIn.handle(await forBetterAuth(req.raw, env));
+    if (response.ok) {
       authenticator.forget();
     }
     return response;
   });
 
-  routes.get("/setup", async () => Response.json({ needed: await needsSetup(db) }));
+  routes.get("/setup", async () =>
+    Response.json({ needed: await needsSetup(db), provider: signIn.provider }),
+  );
 
   routes.post("/setup", async ({ req }) => {
-    const { data: setup, error } = setupSchema.safeParse(await readJson(req.raw));
-    if (error) {
-      throw invalidRequest(error);
-    }
+    const setup = await readInput(req.raw, setupSchema);
     await createAdmin(db, setup);
     return signIn.withPassword(setup.email, setup.password, new Headers([...req.raw.headers]));
+  });
+
+  routes.get("/join", async ({ req }) =>
+    Response.json(await readOffer(db, req.query("token") ?? "")),
+  );
+
+  routes.post("/join", async ({ req }) => {
+    const redemption = await readInput(req.raw, redemptionSchema);
+    const email = await redeemLink(db, redemption);
+    authenticator.forget();
+    return signIn.withPassword(email, redemption.password, new Headers([...req.raw.headers]));
   });
 
   return routes;

@@ -1,45 +1,113 @@
+import { readdirSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { PAGE_ACCESS } from "../shared/pages";
 import { SCOPES } from "../shared/scopes";
 import { startTestServer } from "../testing/server";
 import { listProcedures } from "../trpc/list";
 import { listOperations } from "./operations";
 
+// Written out rather than imported, so that widening a role takes a change here too.
+const viewer = ["workspace:read", "tags:read", "audiences:read", "reports:read", "jobs:read"];
+const marketer = [...viewer, "audiences:write", "packages:read", "packages:write", "jobs:write"];
+const operator = [...marketer, "users:read", "identifiers:read", "identifiers:export"];
+const ROLES = { viewer, marketer, operator, admin: SCOPES };
+
+/** Every route that answers without a scope. */
+const OPEN_ROUTES = [
+  "GET /api/health",
+  "GET /api/v1/openapi.json",
+  "GET /api/auth/get-session",
+  "GET /api/auth/callback/oidc",
+  "POST /api/auth/sign-in/email",
+  "POST /api/auth/sign-in/social",
+  "POST /api/auth/sign-out",
+  "GET /api/setup",
+  "POST /api/setup",
+  "GET /api/join",
+  "POST /api/join",
+  "GET /p/:token/:fileName",
+];
+
+const appFiles = readdirSync("app", { recursive: true });
+const pages = appFiles
+  .filter((file) => /(^|\/)page\.\w+$/.test(file))
+  .map((file) => `/${file.replace(/\(\w+\)\//g, "").replace(/\/?page\.\w+$/, "")}`);
+
 let server;
-const keysLacking = new Map();
+const cookies = {};
+const keysLacking = {};
 
 beforeAll(async () => {
-  server = await startTestServer();
+  server = await startTestServer({ pages: async (_request, response) => response.end("page") });
   for (const scope of SCOPES) {
-    keysLacking.set(scope, await server.keyWith(SCOPES.filter((other) => other !== scope)));
+    keysLacking[scope] = await server.keyWith(SCOPES.filter((other) => other !== scope));
+  }
+  for (const role of Object.keys(ROLES)) {
+    cookies[role] = (await server.signUp(`${role}@example.com`, role)).cookie;
   }
 });
 afterAll(() => server.close());
 
-test.each(listProcedures())("the procedure $name needs $scope", async ({ name, scope }) => {
-  async function call(key) {
-    const response = await fetch(`${server.url}/api/trpc/${name}`, {
-      method: "POST",
-      headers: {
-        "content-type": "application/json",
-        ...(key && { authorization: `Bearer ${key}` }),
-      },
-      body: "{}",
+const calls = [
+  ...listProcedures().map(({ name, scope }) => ({
+    method: "POST",
+    path: `/api/trpc/${name}`,
+    scope,
+  })),
+  ...listOperations().map(({ method, path, scope }) => ({ method, path: `/api/v1${path}`, scope })),
+];
+
+test.each(calls)("$method $path needs $scope", async ({ method, path, scope }) => {
+  async function verdict(headers) {
+    const response = await fetch(server.url + path.replace(/\{\w+\}/g, "x"), {
+      method,
+      headers: { "content-type": "application/json", origin: server.url, ...headers },
+      // No object, so that most of those who are let in change nothing.
+      body: method === "GET" ? undefined : "[]",
     });
-    return [response.status, (await response.json()).error?.data.notice.code];
+    const body = await response.json();
+    if (response.status !== 401 && response.status !== 403) {
+      return response.status < 500 ? "admitted" : response.status;
+    }
+    return (body.error?.data.notice ?? body).code;
   }
 
   expect(SCOPES).toContain(scope);
-  expect(await call()).toEqual([401, "auth.required"]);
-  expect(await call(keysLacking.get(scope))).toEqual([403, "auth.missingScope"]);
+  expect(await verdict({})).toBe("auth.required");
+  expect(await verdict({ authorization: "Bearer corral_unknown" })).toBe("auth.badKey");
+  expect(await verdict({ authorization: `Bearer ${keysLacking[scope]}` })).toBe(
+    "auth.missingScope",
+  );
+  for (const [role, scopes] of Object.entries(ROLES)) {
+    const expected = scopes.includes(scope) ? "admitted" : "auth.missingScope";
+    expect(await verdict({ cookie: cookies[role] }), role).toBe(expected);
+  }
 });
 
-test.each(listOperations())("$method $path needs $scope", async ({ method, path, scope }) => {
-  async function call(key) {
-    const response = await server.rest(method, path.replace(/\{\w+\}/g, "x"), undefined, { key });
-    return [response.status, (await response.json()).code];
+test.each(pages)("the page %s declares who may open it", async (page) => {
+  async function destination(cookie = "") {
+    const url = server.url + page.replace(/\[\w+\]/g, "x");
+    const response = await fetch(url, { headers: { cookie }, redirect: "manual" });
+    return response.headers.get("location")?.split("?")[0] ?? (await response.text());
   }
 
-  expect(await call(null)).toEqual([401, "auth.required"]);
-  expect(await call("corral_unknown")).toEqual([401, "auth.badKey"]);
-  expect(await call(keysLacking.get(scope))).toEqual([403, "auth.missingScope"]);
+  const access = PAGE_ACCESS[page];
+  expect(["open", "account", ...SCOPES]).toContain(access);
+  expect(await destination()).toBe(access === "open" ? "page" : "/sign-in");
+  for (const [role, scopes] of Object.entries(ROLES)) {
+    const allowed = ["open", "account", ...scopes].includes(access);
+    expect(await destination(cookies[role]), role).toBe(allowed ? "page" : "/forbidden");
+  }
+});
+
+test("nothing answers but what was walked above and the open routes", () => {
+  const walked = calls.map(({ method, path }) => `${method} ${path.replace(/\{(\w+)\}/g, ":$1")}`);
+  const others = server.routes
+    .map(({ method, path }) => `${method} ${path}`)
+    // These two hand over to the procedures, and refuse unknown paths and methods.
+    .filter((route) => !/^(\w+ \/api\/trpc\/\*$|ALL \/api\/v1\/)/.test(route))
+    .filter((route) => !walked.includes(route));
+  expect(others.sort()).toEqual(OPEN_ROUTES.toSorted());
+  expect(appFiles.filter((file) => /(^|\/)route\.\w+$/.test(file))).toEqual([]);
+  expect(pages.toSorted()).toEqual(Object.keys(PAGE_ACCESS).sort());
 });

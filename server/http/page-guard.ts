@@ -1,18 +1,33 @@
+import type { ServerResponse } from "node:http";
 import type { Authenticator } from "../auth/authenticate";
+import { VISITOR_HEADER, type Visitor } from "../shared/accounts";
+import { accessToPage, mayOpenPage } from "../shared/pages";
 import type { RequestHandler } from "./listen";
 
-const OPEN_PATH = /^\/(sign-in|setup|icon\.svg|favicon\.ico|_next\/static\/.+)$/;
+const ASSET_PATH = /^\/(icon\.svg|favicon\.ico|_next\/static\/.+)$/;
+
+function redirect(response: ServerResponse, location: string): void {
+  response.writeHead(302, { location, "cache-control": "no-store" }).end();
+}
 
 /** Sends anyone without a session to sign in, and from there back to where they were going. */
 export function guardPages(authenticator: Authenticator, pages: RequestHandler): RequestHandler {
   return async (request, response) => {
     // Parsed, so that dot segments are judged by where they lead.
     const { pathname, search } = new URL(`http://corral/${request.url?.replace(/^\/+/, "")}`);
-    if (!OPEN_PATH.test(pathname) && !(await authenticator.findSession(request.headers.cookie))) {
-      const wanted = pathname + search;
-      const location = wanted === "/" ? "/sign-in" : `/sign-in?next=${encodeURIComponent(wanted)}`;
-      response.writeHead(302, { location, "cache-control": "no-store" }).end();
-      return;
+    delete request.headers[VISITOR_HEADER];
+    if (!ASSET_PATH.test(pathname) && accessToPage(pathname) !== "open") {
+      const actor = await authenticator.findSession(request.headers.cookie);
+      if (!actor) {
+        const wanted = pathname + search;
+        const query = wanted === "/" ? "" : `?next=${encodeURIComponent(wanted)}`;
+        return redirect(response, `/sign-in${query}`);
+      }
+      if (!mayOpenPage(actor.scopes, pathname)) {
+        return redirect(response, "/forbidden");
+      }
+      const visitor: Visitor = { id: actor.id, scopes: actor.scopes };
+      request.headers[VISITOR_HEADER] = JSON.stringify(visitor);
     }
     response.setHeader("x-frame-options", "DENY");
     response.setHeader("referrer-policy", "same-origin");

@@ -1,3 +1,4 @@
+import { listUploadRoute, unmatchedRoute } from "../audiences/lists/routes";
 import { rejectedRowsRoute } from "../imports/rejected-route";
 import { packageFileRoute } from "../packages/routes";
 import { uploadRoute } from "../uploads/routes";
@@ -7,4 +8,6 @@ export const streamRoutes: readonly StreamRoute[] = [
   uploadRoute,
   rejectedRowsRoute,
   packageFileRoute,
+  listUploadRoute,
+  unmatchedRoute,
 ];

@@ -1,3 +1,4 @@
+import { importListJob } from "../audiences/lists/job";
 import { importUsersJob } from "../imports/job";
 import { buildPackageJob } from "../packages/build";
 import { loadSampleJob } from "../sample/job";
@@ -7,6 +8,7 @@ import type { JobDefinition } from "./define";
 /** Every kind of job that the server runs. */
 export const jobDefinitions: readonly JobDefinition[] = [
   importUsersJob,
+  importListJob,
   loadSampleJob,
   buildPackageJob,
   ...sourceJobs,

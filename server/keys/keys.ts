@@ -2,11 +2,11 @@ import { recordAudit } from "../audit/record";
 import { type Actor, requireScope } from "../auth/actor";
 import { hashToken, randomToken } from "../auth/tokens";
 import type { ApiKey as KeyRow } from "../db/generated/client";
-import type { Database } from "../db/types";
+import type { Database, Transaction } from "../db/types";
 import { log } from "../log";
 import { CorralError } from "../shared/errors";
 import type { ApiKey, CreatedKey, KeyDraft } from "../shared/keys";
-import { knownScopes } from "../shared/scopes";
+import { knownScopes, SCOPES, scopesOfRole } from "../shared/scopes";
 
 const KEY_PREFIX = "corral_";
 const SHOWN_CHARACTERS = KEY_PREFIX.length + 5;
@@ -42,6 +42,7 @@ export async function createKey(db: Database, actor: Actor, draft: KeyDraft): Pr
         scopes,
         hash: hashToken(key),
         prefix: key.slice(0, SHOWN_CHARACTERS),
+        accountId: actor.accountId,
         creatorId: actor.id,
         creatorName: actor.name,
       },
@@ -56,33 +57,52 @@ export async function createKey(db: Database, actor: Actor, draft: KeyDraft): Pr
   });
 }
 
+async function revoke(
+  transaction: Transaction,
+  actor: Actor,
+  where: { id: string } | { accountId: string },
+): Promise<void> {
+  const revoked = await transaction.apiKey.updateManyAndReturn({
+    where: { ...where, revokedAt: null },
+    data: { revokedAt: new Date() },
+  });
+  for (const { id, name, scopes } of revoked) {
+    await recordAudit(transaction, actor, {
+      action: "key.revoke",
+      subjectType: "key",
+      subjectId: id,
+      before: { name, scopes },
+    });
+  }
+}
+
 /** Revoking a key twice changes nothing. */
 export function revokeKey(db: Database, actor: Actor, id: string): Promise<ApiKey> {
   return db.$transaction(async (transaction) => {
-    const { count } = await transaction.apiKey.updateMany({
-      where: { id, revokedAt: null },
-      data: { revokedAt: new Date() },
-    });
+    await revoke(transaction, actor, { id });
     const row = await transaction.apiKey.findUnique({ where: { id } });
     if (!row) {
       throw new CorralError("key.notFound", { id });
-    }
-    if (count > 0) {
-      await recordAudit(transaction, actor, {
-        action: "key.revoke",
-        subjectType: "key",
-        subjectId: id,
-        before: { name: row.name, scopes: row.scopes },
-      });
     }
     return toApiKey(row);
   });
 }
 
+export function revokeKeysOf(
+  transaction: Transaction,
+  actor: Actor,
+  accountId: string,
+): Promise<void> {
+  return revoke(transaction, actor, { accountId });
+}
+
 /** Whom the key with this hash acts as, unless it is unknown or revoked. Notes that it was used. */
 export async function findKeyActor(db: Database, hash: string): Promise<Actor | undefined> {
-  const row = await db.apiKey.findUnique({ where: { hash, revokedAt: null } });
-  if (!row) {
+  const row = await db.apiKey.findUnique({
+    where: { hash, revokedAt: null },
+    include: { account: true },
+  });
+  if (!row || row.account?.deactivatedAt) {
     return undefined;
   }
   if (Date.now() - (row.lastUsedAt?.getTime() ?? 0) > LAST_USED_STEP_MS) {
@@ -90,5 +110,7 @@ export async function findKeyActor(db: Database, hash: string): Promise<Actor | 
       .updateMany({ where: { hash }, data: { lastUsedAt: new Date() } })
       .catch((error) => log.warn({ err: error, key: row.id }, "Could not note a key's use"));
   }
-  return { id: row.id, name: row.name, kind: "key", scopes: knownScopes(row.scopes) };
+  const allowed = row.account ? scopesOfRole(row.account.role) : SCOPES;
+  const scopes = allowed.filter((scope) => row.scopes.includes(scope));
+  return { id: row.id, name: row.name, kind: "key", accountId: row.account?.id, scopes };
 }

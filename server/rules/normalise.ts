@@ -80,8 +80,10 @@ export function normaliser(
       case "event":
       case "sequence":
         return membersOf(sets, required(resolution.conditions.get(node)), locations);
-      case "audience":
-        return toSet(required(resolution.audiences.get(node)).rule.root);
+      case "audience": {
+        const { members, rule } = required(resolution.audiences.get(node));
+        return members ? sets.stored(members) : toSet(rule.root);
+      }
       case "and":
         return sets.and(operandsOf(node).map(toSet));
       case "or": {

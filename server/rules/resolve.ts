@@ -147,6 +147,7 @@ class Resolver implements Resolution {
       throw new CorralError("rule.cycle", { node: name, chain }, { node: name });
     }
     this.audiences.set(node, audience);
+    if (audience.members) return 0;
     return (
       1 +
       this.visit(audience.rule.root, { path: "root", depth: place.depth + 1, inside, entry: name })

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { listOriginSchema } from "./lists";
 import { noticeSchema } from "./notices";
-import { ruleContentSchema } from "./rule";
+import { type RuleContent, ruleContentSchema } from "./rule";
+import { foldName } from "./text";
 
 const printable = (text: string): boolean => !/[\p{Cc}\p{Cs}]/u.test(text);
 
@@ -20,18 +22,47 @@ export const audienceReferenceSchema = z.strictObject({
   audience: z.string().min(1).max(200).describe("A name or ID"),
 });
 
+export const LABELS_PER_AUDIENCE = 20;
+const labelsSchema = z
+  .array(z.string().trim().min(1).max(40).refine(printable, "A label is printable text"))
+  .max(LABELS_PER_AUDIENCE);
+
+export const expectedVersionSchema = z
+  .int()
+  .min(0)
+  .optional()
+  .describe("Answer 409 unless this is the current version; 0 means that the audience must be new");
+
+/** The rule whose members are the audience's. */
+export function ruleOfAudience(audience: string): RuleContent {
+  return { version: 1, root: { type: "audience", audience } };
+}
+
+const namedSchema = z.object({ id: z.string(), name: z.string() });
+export type Named = z.infer<typeof namedSchema>;
+
+const kindSchema = z.enum(["rule", "list"]).describe("A `list` has fixed, stored members");
+
 export const audienceSummarySchema = z.object({
   id: z.string(),
   name: z.string(),
   description: z.string(),
+  kind: kindSchema,
+  owner: namedSchema.nullable(),
+  labels: z.array(z.string()),
+  archivedAt: z.iso.datetime().nullable(),
   version: z.int(),
   savedCount: z.int().describe("Members when this version was saved"),
   savedBy: z.string(),
   createdAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),
-  usedBy: z
-    .array(z.object({ id: z.string(), name: z.string() }))
-    .describe("Audiences whose rule names this one"),
+  uses: z
+    .object({
+      audiences: z.array(namedSchema),
+      tags: z.array(z.object({ key: z.string(), name: z.string() })),
+    })
+    .describe("What its own rule names"),
+  usedBy: z.array(namedSchema).describe("Audiences whose rule names this one"),
 });
 export type AudienceSummary = z.infer<typeof audienceSummarySchema>;
 
@@ -41,9 +72,46 @@ const currentCountSchema = z.object({
 });
 export type CurrentCount = z.infer<typeof currentCountSchema>;
 
+export const audienceQuerySchema = z.strictObject({
+  search: z.string().max(200).optional().describe("In the name, description or labels"),
+  owner: z.string().optional().describe("An account's ID"),
+  label: z.string().max(40).optional(),
+  kind: kindSchema.optional(),
+  archived: z.boolean().optional().describe("List the archived audiences instead of the others"),
+  limit: z.int().min(1).optional().describe("All of them by default"),
+  offset: z.int().min(0).optional(),
+});
+export type AudienceQuery = z.infer<typeof audienceQuerySchema>;
+
+export function matchesQuery(audience: AudienceSummary, query: AudienceQuery): boolean {
+  const { name, description, labels, owner, kind, archivedAt } = audience;
+  const text = foldName([name, description, ...labels].join("\n"));
+  return (
+    (archivedAt !== null) === (query.archived ?? false) &&
+    foldName(query.search ?? "")
+      .split(/\s+/)
+      .every((word) => text.includes(word)) &&
+    (!query.owner || query.owner === owner?.id) &&
+    (!query.kind || query.kind === kind) &&
+    (!query.label || labels.map(foldName).includes(foldName(query.label)))
+  );
+}
+
+export const audienceEditSchema = audienceReferenceSchema.extend({
+  name: audienceNameSchema.optional().describe("A new name or description makes a new version"),
+  description: audienceDescriptionSchema.optional(),
+  expectedVersion: expectedVersionSchema,
+  ownerId: z.string().nullable().optional(),
+  addLabels: labelsSchema.optional(),
+  removeLabels: labelsSchema.optional(),
+  archived: z.boolean().optional(),
+});
+export type AudienceEdit = z.infer<typeof audienceEditSchema>;
+
 /** Most recently saved first. */
 export const audienceListSchema = z.object({
   audiences: z.array(audienceSummarySchema.extend(currentCountSchema.shape)),
+  total: z.int(),
 });
 export type AudienceList = z.infer<typeof audienceListSchema>;
 
@@ -60,3 +128,41 @@ export const savedAudienceSchema = z.object({
   warnings: z.array(noticeSchema),
 });
 export type SavedAudience = z.infer<typeof savedAudienceSchema>;
+
+/** How stored members came about. Each way of making them has its own `type`. */
+export const originSchema = z.discriminatedUnion("type", [listOriginSchema]);
+export type Origin = z.infer<typeof originSchema>;
+
+export const versionReferenceSchema = audienceReferenceSchema.extend({ version: z.int32().min(1) });
+
+export const versionSummarySchema = z.object({
+  version: z.int(),
+  name: z.string(),
+  description: z.string(),
+  origin: originSchema.nullable().describe("Null for a rule"),
+  restoredFrom: z.int().nullable(),
+  count: z.int().describe("Members when it was saved"),
+  savedBy: z.string(),
+  savedAt: z.iso.datetime(),
+});
+export type VersionSummary = z.infer<typeof versionSummarySchema>;
+
+export const audienceVersionSchema = versionSummarySchema
+  .extend({ rule: ruleContentSchema.nullable().describe("Null for a list") })
+  .meta({ id: "AudienceVersion" });
+export type AudienceVersion = z.infer<typeof audienceVersionSchema>;
+
+export const movementSchema = z.object({
+  joined: z.int().describe("In `version` but not in `from`, on the current data"),
+  left: z.int(),
+  stayed: z.int(),
+});
+export type Movement = z.infer<typeof movementSchema>;
+
+export const sizePointSchema = z.object({
+  measuredAt: z.iso.datetime(),
+  version: z.int(),
+  cause: z.enum(["saved", "changed"]),
+  count: z.int().nullable().describe("Null while the audience was broken"),
+});
+export type SizePoint = z.infer<typeof sizePointSchema>;

@@ -1,10 +1,11 @@
 import { createTRPCClient, httpLink, type TRPCClient } from "@trpc/client";
+import { invite } from "../accounts/links";
 import { systemActor } from "../auth/actor";
 import { createApp } from "../http/app";
 import { listen, type RequestHandler } from "../http/listen";
 import { createKey } from "../keys/keys";
 import { localUrl } from "../settings";
-import { SCOPES, type Scope } from "../shared/scopes";
+import { type Role, SCOPES, type Scope } from "../shared/scopes";
 import type { AppRouter } from "../trpc/root";
 import { openTestStores } from "./stores";
 
@@ -14,6 +15,13 @@ interface CallOptions {
   /** The admin's by default; null sends none. */
   key?: string | null;
   headers?: Record<string, string>;
+}
+
+export function cookieOf(response: Response): string {
+  return response.headers
+    .getSetCookie()
+    .map((cookie) => cookie.split(";")[0])
+    .join("; ");
 }
 
 /** The whole API on a free port, over real stores. `pages` stands in for Next. */
@@ -29,7 +37,8 @@ export async function startTestServer({
   const stores = await openTestStores(options);
   // The stores were opened before the port was known, and links are made from their settings.
   Object.assign(stores.settings, { port: listener.port, publicUrl: url });
-  listener.serve(createApp(stores, { pages }));
+  const app = createApp(stores, { pages });
+  listener.serve(app);
 
   async function keyWith(scopes: readonly Scope[]): Promise<string> {
     return (await createKey(stores.db, systemActor, { name: "test", scopes: [...scopes] })).key;
@@ -57,8 +66,22 @@ export async function startTestServer({
     });
   }
 
+  /** Invites an account and accepts, as a browser would. */
+  async function signUp(email: string, role: Role) {
+    const password = "a long test password";
+    const link = await invite(stores, systemActor, { email, role });
+    const response = await fetch(`${url}/api/join`, {
+      method: "POST",
+      body: JSON.stringify({ token: new URL(link.url).searchParams.get("token"), password }),
+    });
+    const { user } = (await response.json()) as { user: { id: string } };
+    return { id: user.id, email, password, cookie: cookieOf(response) };
+  }
+
   return {
     url,
+    routes: app.routes,
+    signUp,
     stores,
     adminKey,
     keyWith,

@@ -1,4 +1,7 @@
+import { accountsRouter } from "../accounts/router";
+import { listsRouter } from "../audiences/lists/router";
 import { audiencesRouter } from "../audiences/router";
+import { auditRouter } from "../audit/router";
 import { canvasRouter } from "../canvas/router";
 import { estimatesRouter } from "../estimates/router";
 import { importsRouter } from "../imports/router";
@@ -12,10 +15,13 @@ import { workspaceRouter } from "../workspace/router";
 import { router } from "./procedure";
 
 export const appRouter = router({
+  accounts: accountsRouter,
   audiences: audiencesRouter,
+  audit: auditRouter,
   canvas: canvasRouter,
   jobs: jobsRouter,
   keys: keysRouter,
+  lists: listsRouter,
   estimates: estimatesRouter,
   imports: importsRouter,
   packages: packagesRouter,

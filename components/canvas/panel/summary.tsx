@@ -9,6 +9,7 @@ import { LoadingState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
+import { IfCan } from "../../ui/visitor";
 import { useActions, useStatus } from "../editor-state";
 import { findNode } from "../graph/edits";
 import { useDescribe } from "../use-describe";
@@ -94,7 +95,7 @@ export function Summary({
         <>
           <Waterfall />
           {count > 0 && <Reach rule={rule} count={count} />}
-          {count > 0 && <MemberSample rule={rule} />}
+          <IfCan scope="packages:write">{count > 0 && <MemberSample rule={rule} />}</IfCan>
         </>
       )}
       <Section title={t("description")}>

@@ -8,8 +8,13 @@ CREATE TABLE "Audience" (
     "foldedName" TEXT NOT NULL,
     "description" TEXT NOT NULL DEFAULT '',
     "version" INTEGER NOT NULL,
-    "rule" JSONB NOT NULL,
+    "rule" JSONB,
+    "membersId" INTEGER,
+    "savedCount" BIGINT NOT NULL,
+    "savedBy" TEXT NOT NULL,
     "ownerId" TEXT,
+    "labels" TEXT[],
+    "archivedAt" TIMESTAMPTZ(3),
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -20,13 +25,32 @@ CREATE TABLE "Audience" (
 CREATE TABLE "AudienceVersion" (
     "audienceId" TEXT NOT NULL,
     "number" INTEGER NOT NULL,
-    "rule" JSONB NOT NULL,
+    "name" TEXT NOT NULL,
+    "description" TEXT NOT NULL,
+    "rule" JSONB,
     "drawing" JSONB,
+    "membersId" INTEGER,
+    "origin" JSONB,
+    "restoredFrom" INTEGER,
     "count" BIGINT NOT NULL,
     "authorName" TEXT NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "AudienceVersion_pkey" PRIMARY KEY ("audienceId","number")
+);
+
+-- CreateTable
+CREATE TABLE "AudienceSize" (
+    "id" BIGSERIAL NOT NULL,
+    "audienceId" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "cause" TEXT NOT NULL,
+    "stamp" TEXT NOT NULL,
+    "setKey" TEXT,
+    "count" BIGINT,
+    "measuredAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "AudienceSize_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -55,8 +79,25 @@ CREATE TABLE "Account" (
     "role" TEXT NOT NULL DEFAULT 'viewer',
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+    "deactivatedAt" TIMESTAMPTZ(3),
+    "signedInAt" TIMESTAMPTZ(3),
 
     CONSTRAINT "Account_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AccountLink" (
+    "id" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "tokenHash" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "issuerId" TEXT,
+    "createdBy" TEXT NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "AccountLink_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -111,6 +152,7 @@ CREATE TABLE "ApiKey" (
     "hash" TEXT NOT NULL,
     "prefix" TEXT NOT NULL,
     "scopes" TEXT[],
+    "accountId" TEXT,
     "creatorId" TEXT NOT NULL,
     "creatorName" TEXT NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -319,13 +361,34 @@ CREATE TABLE "CodeBatch" (
 CREATE UNIQUE INDEX "Audience_foldedName_key" ON "Audience"("foldedName");
 
 -- CreateIndex
+CREATE INDEX "AudienceVersion_membersId_idx" ON "AudienceVersion"("membersId");
+
+-- CreateIndex
+CREATE INDEX "AudienceSize_audienceId_id_idx" ON "AudienceSize"("audienceId", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "AudienceSize_audienceId_stamp_key" ON "AudienceSize"("audienceId", "stamp");
+
+-- CreateIndex
 CREATE INDEX "AuditEntry_subjectType_subjectId_idx" ON "AuditEntry"("subjectType", "subjectId");
 
 -- CreateIndex
 CREATE INDEX "AuditEntry_createdAt_idx" ON "AuditEntry"("createdAt");
 
 -- CreateIndex
+CREATE INDEX "AuditEntry_action_idx" ON "AuditEntry"("action");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_actorId_idx" ON "AuditEntry"("actorId");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Account_email_key" ON "Account"("email");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "AccountLink_tokenHash_key" ON "AccountLink"("tokenHash");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "AccountLink_email_key" ON "AccountLink"("email");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Session_token_key" ON "Session"("token");
@@ -373,13 +436,28 @@ CREATE UNIQUE INDEX "IdentifierType_key_key" ON "IdentifierType"("key");
 CREATE INDEX "CodeBatch_state_idx" ON "CodeBatch"("state");
 
 -- AddForeignKey
+ALTER TABLE "Audience" ADD CONSTRAINT "Audience_membersId_fkey" FOREIGN KEY ("membersId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Audience" ADD CONSTRAINT "Audience_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "Account"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "AudienceVersion" ADD CONSTRAINT "AudienceVersion_audienceId_fkey" FOREIGN KEY ("audienceId") REFERENCES "Audience"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "AudienceVersion" ADD CONSTRAINT "AudienceVersion_membersId_fkey" FOREIGN KEY ("membersId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "AudienceSize" ADD CONSTRAINT "AudienceSize_audienceId_fkey" FOREIGN KEY ("audienceId") REFERENCES "Audience"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Session" ADD CONSTRAINT "Session_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Credential" ADD CONSTRAINT "Credential_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ApiKey" ADD CONSTRAINT "ApiKey_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_versionId_fkey" FOREIGN KEY ("versionId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

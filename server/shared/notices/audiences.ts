@@ -25,6 +25,73 @@ export const audienceNotices = {
     en: "“{name}” cannot be deleted while {count, plural, one {this audience uses} other {these audiences use}} it: {dependants}.",
     zh: "“{name}”正被 {count} 个人群使用，无法删除：{dependants}。",
   },
+  "audience.noVersion": {
+    status: 404,
+    en: "“{name}” has no version {version}.",
+    zh: "“{name}”没有第 {version} 版。",
+  },
+  "audience.tooManyLabels": {
+    en: "An audience can have at most {limit} labels.",
+    zh: "一个人群最多可有 {limit} 个分组标记。",
+  },
+  "audience.unknownOwner": {
+    en: "The owner must be an active account.",
+    zh: "负责人必须是未停用的账号。",
+  },
+  "list.exists": {
+    status: 409,
+    en: "“{name}” already exists. Choose whether to append to it or replace it (--append or --replace; `mode` in the API).",
+    zh: "“{name}”已存在。请选择追加还是替换（--append 或 --replace；API 中为 `mode`）。",
+  },
+  "list.appendToRule": {
+    en: "“{name}” is defined by a rule, so nothing can be appended to it. Upload the list under another name, and join the two with a union.",
+    zh: "“{name}”由规则定义，无法追加。请用其他名称上传名单，再用并集合并。",
+  },
+  "list.whichColumn": {
+    en: "The file has several columns: {columns}. Name the one with the IDs (--id; `id` in the API).",
+    zh: "文件包含多列：{columns}。请指定 ID 所在的列（--id；API 中为 `id`）。",
+  },
+  "list.noIdentifiers": {
+    en: "No user has an identifier of the type “{type}”, so nothing could match.",
+    zh: "没有任何用户带有“{type}”类型的标识，无法匹配。",
+  },
+  "list.noEntries": {
+    en: "The file has no entries.",
+    zh: "文件中没有任何条目。",
+  },
+  "list.noUnmatched": {
+    status: 404,
+    en: "There are no unmatched entries to download. They are kept for 7 days.",
+    zh: "没有可下载的未匹配条目。未匹配条目仅保留 7 天。",
+  },
+  "list.reading": {
+    en: "Reading the list",
+    zh: "正在读取名单",
+  },
+  "list.matching": {
+    en: "Matching entries to users",
+    zh: "正在匹配用户",
+  },
+  "list.saving": {
+    en: "Saving the members",
+    zh: "正在保存成员",
+  },
+  "list.heading": {
+    en: "The first line, “{text}”, was read as a heading.",
+    zh: "第一行“{text}”已作为表头处理。",
+  },
+  "list.nothingMatched": {
+    en: "No entry matched. Check the ID type.",
+    zh: "没有任何条目匹配成功，请检查 ID 类型。",
+  },
+  "list.roundedEntries": {
+    en: "{count, plural, one {# entry looks} other {# entries look}} like 1.23E+17: a spreadsheet rounded the digits away. Export the column as text.",
+    zh: "{count} 个条目形如 1.23E+17，数字已被电子表格舍入。请将该列按文本格式导出。",
+  },
+  "list.unreadablePhones": {
+    en: "{count, plural, one {# entry} other {# entries}} could not be read as a phone number. For numbers without a country code, choose a country.",
+    zh: "{count} 个条目无法识别为电话号码。若号码不带国家代码，请选择国家或地区。",
+  },
   "graph.noValues": { en: "Choose at least one value", zh: "请至少选择一个值" },
   "graph.noBounds": { en: "Set a lower or upper limit", zh: "请设置下限或上限" },
   "graph.noInputs": { en: "Connect an input", zh: "请连接输入" },

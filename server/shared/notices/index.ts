@@ -1,5 +1,6 @@
 import { IntlMessageFormat } from "intl-messageformat";
 import { z } from "zod";
+import { accountNotices } from "./accounts";
 import { audienceNotices } from "./audiences";
 import { importNotices } from "./imports";
 import { packageNotices } from "./packages";
@@ -18,6 +19,7 @@ export const noticeTexts = {
   ...tagNotices,
   ...ruleNotices,
   ...audienceNotices,
+  ...accountNotices,
   ...packageNotices,
   ...reportNotices,
   ...sourceNotices,

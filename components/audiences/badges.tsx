@@ -1,0 +1,19 @@
+import { Badge } from "@mantine/core";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { AudienceSummary } from "@/server/shared/audiences";
+
+export function AudienceBadges({ audience }: { audience: AudienceSummary }): ReactNode {
+  const t = useTranslations("audiences");
+  return (
+    <>
+      {audience.archivedAt && <Badge color="yellow">{t("archived")}</Badge>}
+      {audience.kind === "list" && <Badge>{t("kinds.list")}</Badge>}
+      {audience.labels.map((label) => (
+        <Badge key={label} color="gray">
+          {label}
+        </Badge>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,161 @@
+import {
+  Button,
+  FileInput,
+  Group,
+  NativeSelect,
+  Progress,
+  Radio,
+  Stack,
+  TextInput,
+} from "@mantine/core";
+import { IconFile } from "@tabler/icons-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useLocale, useTranslations } from "next-intl";
+import { type FormEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import type { AudienceSummary } from "@/server/shared/audiences";
+import type { ListMode } from "@/server/shared/lists";
+import { foldName } from "@/server/shared/text";
+import { encodingOptions } from "../../imports/encodings";
+import { uploadFile } from "../../imports/upload";
+import { countryOptions } from "../../settings/workspace-card";
+import { ErrorState } from "../../ui/states";
+import { useTRPC, useTRPCClient } from "../../ui/trpc";
+
+interface ListFormProps {
+  audience: AudienceSummary | undefined;
+  /** While its job runs. The form stays filled in, in case that fails. */
+  busy: boolean;
+  onStarted(jobId: string): void;
+}
+
+export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNode {
+  const t = useTranslations("audiences.lists");
+  const locale = useLocale();
+  const trpc = useTRPC();
+  const client = useTRPCClient();
+  const workspace = useQuery(trpc.workspace.get.queryOptions()).data;
+  const types = useQuery(trpc.tags.identifierTypes.queryOptions()).data?.types ?? [];
+  const audiences = useQuery(trpc.audiences.summaries.queryOptions()).data;
+  const [file, setFile] = useState<File | null>(null);
+  const [name, setName] = useState(audience?.name ?? "");
+  const [idType, setIdType] = useState("user");
+  const [column, setColumn] = useState("");
+  const [encoding, setEncoding] = useState<string>();
+  const [country, setCountry] = useState<string>();
+  const [mode, setMode] = useState<ListMode>();
+  const [sent, setSent] = useState(0);
+  const existing = audiences?.find((other) => foldName(other.name) === foldName(name));
+
+  const sending = useRef<AbortController>(null);
+  useEffect(() => () => sending.current?.abort(), []);
+  const start = useMutation({
+    async mutationFn(chosen: File) {
+      sending.current = new AbortController();
+      const upload = await uploadFile(chosen, {
+        route: "/lists/uploads",
+        signal: sending.current.signal,
+        onProgress: (bytes) => setSent(bytes / chosen.size),
+        failureText: t("uploadFailed"),
+      });
+      return client.lists.import.mutate({
+        uploadId: upload.id,
+        name,
+        idType,
+        encoding,
+        country: country || undefined,
+        id: column.trim() || undefined,
+        mode: existing ? mode : "create",
+        expectedVersion: mode === "replace" ? existing?.version : undefined,
+      });
+    },
+    onSuccess: ({ jobId }) => onStarted(jobId),
+  });
+
+  function chooseFile(chosen: File | null): void {
+    setFile(chosen);
+    if (chosen && name === "") setName(chosen.name.replace(/\.\w+$/, ""));
+  }
+
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    if (file) start.mutate(file);
+  }
+
+  return (
+    <Stack component="form" onSubmit={submit}>
+      <FileInput
+        label={t("file")}
+        description={t("fileHint")}
+        placeholder={t("chooseFile")}
+        leftSection={<IconFile size={16} />}
+        value={file}
+        onChange={chooseFile}
+      />
+      <TextInput
+        label={t("name")}
+        maxLength={200}
+        readOnly={audience !== undefined}
+        value={name}
+        onChange={(event) => {
+          setName(event.target.value);
+          setMode(undefined);
+        }}
+      />
+      {existing && (
+        <Radio.Group
+          label={t("exists", { name: existing.name })}
+          value={mode ?? null}
+          onChange={(chosen) => setMode(chosen as ListMode)}
+        >
+          <Stack gap="xs" mt={6}>
+            <Radio value="append" label={t("append")} disabled={existing.kind !== "list"} />
+            <Radio value="replace" label={t("replace")} />
+          </Stack>
+        </Radio.Group>
+      )}
+      <Group grow align="flex-start">
+        <NativeSelect
+          label={t("idType")}
+          data={[
+            { value: "user", label: t("userId") },
+            ...types
+              .filter(({ loaded }) => loaded)
+              .map(({ key, name }) => ({ value: key, label: name })),
+          ]}
+          value={idType}
+          onChange={(event) => setIdType(event.target.value)}
+        />
+        <TextInput
+          label={t("column")}
+          placeholder={t("columnHint")}
+          value={column}
+          onChange={(event) => setColumn(event.target.value)}
+        />
+        <NativeSelect
+          label={t("encoding")}
+          data={encodingOptions(workspace?.defaultEncoding)}
+          value={encoding ?? workspace?.defaultEncoding ?? "utf-8"}
+          onChange={(event) => setEncoding(event.target.value)}
+        />
+      </Group>
+      {idType === "phone" && (
+        <NativeSelect
+          label={t("country")}
+          data={[{ value: "", label: t("defaultCountry") }, ...countryOptions(locale)]}
+          value={country ?? ""}
+          onChange={(event) => setCountry(event.target.value)}
+        />
+      )}
+      {start.isPending && <Progress value={100 * sent} animated aria-label={t("uploading")} />}
+      {start.error && <ErrorState error={start.error} />}
+      <Button
+        type="submit"
+        ml="auto"
+        loading={start.isPending || busy}
+        disabled={!file || !name.trim() || (existing && !mode)}
+      >
+        {t("match")}
+      </Button>
+    </Stack>
+  );
+}

@@ -1,0 +1,19 @@
+import { Button } from "@mantine/core";
+import { IconMapOff } from "@tabler/icons-react";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { DocumentTitle } from "../ui/page";
+import { EmptyState } from "../ui/states";
+
+export function MissingAudience(): ReactNode {
+  const t = useTranslations("canvas.missing");
+  return (
+    <EmptyState icon={<IconMapOff />} title={t("title")} description={t("description")}>
+      <DocumentTitle title={t("title")} />
+      <Button component={Link} href="/audiences">
+        {t("back")}
+      </Button>
+    </EmptyState>
+  );
+}

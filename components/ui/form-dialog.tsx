@@ -1,0 +1,53 @@
+"use client";
+
+import { Button, Group, Modal, Stack } from "@mantine/core";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { ErrorState } from "./states";
+
+interface FormDialogProps {
+  title: string;
+  submitLabel: string;
+  /** The call that submitting makes. */
+  mutation: { isPending: boolean; error: unknown };
+  disabled?: boolean;
+  children: ReactNode;
+  onSubmit(): void;
+  onClose(): void;
+}
+
+/** A short form. It is open for as long as it is rendered. */
+export function FormDialog(props: FormDialogProps): ReactNode {
+  const t = useTranslations("ui");
+  const { isPending, error } = props.mutation;
+  return (
+    <Modal
+      opened
+      size={500}
+      title={props.title}
+      onClose={props.onClose}
+      closeOnClickOutside={false}
+      closeButtonProps={{ "aria-label": t("close") }}
+    >
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          props.onSubmit();
+        }}
+      >
+        <Stack>
+          {props.children}
+          {error ? <ErrorState error={error} /> : null}
+          <Group justify="flex-end" gap="xs">
+            <Button variant="default" onClick={props.onClose}>
+              {t("cancel")}
+            </Button>
+            <Button type="submit" loading={isPending} disabled={props.disabled}>
+              {props.submitLabel}
+            </Button>
+          </Group>
+        </Stack>
+      </form>
+    </Modal>
+  );
+}

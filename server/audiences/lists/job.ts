@@ -1,0 +1,132 @@
+import type { Actor } from "../../auth/actor";
+import type { Catalog, CatalogAudience, CatalogIdentifierType } from "../../catalog/catalog";
+import { requireCountry } from "../../identifiers/phones";
+import { defineJob, type JobContext } from "../../jobs/define";
+import { enqueueJob } from "../../jobs/enqueue";
+import { USER_ID_TYPE } from "../../packages/write-file";
+import { Workbench } from "../../segments/workbench";
+import { CorralError } from "../../shared/errors";
+import type { ListMode, ListResult } from "../../shared/lists";
+import { type Notice, notice } from "../../shared/notices";
+import { foldName } from "../../shared/text";
+import type { Stores } from "../../stores";
+import { withDraftVersion } from "../../versions/draft";
+import { isRounded } from "../../warehouse/cells";
+import { type Sql, sql } from "../../warehouse/sql";
+import { finishBySavingMembers } from "../save-members";
+import { findTarget } from "../write-version";
+import { type ListFile, openList, stageEntries, whichColumn } from "./entries";
+import { type ListImport, listImportSchema } from "./input";
+import { type Match, matchEntries } from "./match";
+import { keepUnmatched } from "./unmatched";
+
+function findType(catalog: Catalog, idType: string): CatalogIdentifierType | undefined {
+  if (idType === USER_ID_TYPE) return undefined;
+  const type = catalog.requireIdentifierType(idType);
+  if (type.layers.length === 0) throw new CorralError("list.noIdentifiers", { type: idType });
+  return type;
+}
+
+function checkMode(mode: ListMode, existing: CatalogAudience | undefined): void {
+  if (!existing) return;
+  const { name, members } = existing;
+  if (mode === "create") throw new CorralError("list.exists", { name });
+  if (mode === "append" && !members) throw new CorralError("list.appendToRule", { name });
+}
+
+interface Tally {
+  rows: number;
+  matched: number;
+  warnings: Notice[];
+  /** A FROM clause with the entries that matched nobody. */
+  unmatched: Sql;
+}
+
+async function tally(bench: Workbench, list: ListFile, entries: Sql, match: Match): Promise<Tally> {
+  // A bitmap, since a set of as many numbers would take a hundred times the memory.
+  const isMatched = sql`bitmapContains((SELECT groupBitmapState(line) FROM ${match.lines}), line)`;
+  type Figures = Record<"lines" | "matched" | "first" | "firstMatched" | "rounded", number>;
+  const { lines, matched, first, firstMatched, rounded } = await bench.row<Figures>(sql`
+    SELECT count() AS lines, countIf(hit) AS matched, min(line) AS first,
+      argMin(hit, line) AS firstMatched, countIf(NOT hit AND ${isRounded(sql`entry`)}) AS rounded
+    FROM (SELECT line, entry, ${isMatched} AS hit FROM ${entries})`);
+  if (matched === 0 && list.cells) throw whichColumn(list.cells);
+  const heading = firstMatched ? undefined : list.heading;
+  const headings = Number(heading !== undefined);
+  if (lines <= headings) throw new CorralError("list.noEntries");
+  const unreadable = match.unreadablePhones - headings;
+  return {
+    rows: lines - headings,
+    matched,
+    warnings: [
+      heading !== undefined && notice("list.heading", { text: heading.slice(0, 60) }),
+      matched === 0 && notice("list.nothingMatched"),
+      rounded > 0 && notice("list.roundedEntries", { count: rounded }),
+      unreadable > 0 && notice("list.unreadablePhones", { count: unreadable }),
+    ].filter((warning) => warning !== false),
+    unmatched: sql`(SELECT * FROM ${entries} WHERE line >= ${first + headings} AND NOT ${isMatched})`,
+  };
+}
+
+async function importList(context: JobContext, input: ListImport): Promise<ListResult> {
+  const { stores, actor, signal, progress } = context;
+  const { name, description, expectedVersion, idType, mode } = input;
+  const catalog = await stores.catalog.read();
+  const type = findType(catalog, idType);
+  const country = input.country ?? catalog.workspace.defaultCountry;
+  const list = await openList(stores, catalog, input);
+
+  return withDraftVersion(stores, "scratch", async (version) => {
+    const bench = new Workbench(stores, catalog, version, signal, progress);
+    const reading = notice("list.reading");
+    const entries = await stageEntries(bench, list, (share) => progress(0.3 * share, reading));
+    progress(0.3, notice("list.matching"));
+    const region = country ? requireCountry(country) : undefined;
+    const match = await matchEntries(bench, entries, type, region);
+
+    progress(0.85, notice("list.saving"));
+    const { rows, matched, warnings, unmatched } = await tally(bench, list, entries, match);
+    const report = { rows, matched, unmatched: rows - matched, users: match.users.users };
+    const kept = await keepUnmatched(bench, actor, unmatched);
+    const { fileName } = list.file.upload;
+    return finishBySavingMembers(context, {
+      name,
+      description,
+      expectedVersion,
+      origin: { type: "list", fileName, idType, mode, ...report, ...kept },
+      choose(sets, existing) {
+        checkMode(mode, existing);
+        const earlier = mode === "append" && existing?.members ? [existing.members] : [];
+        return sets.merge([match.users, ...earlier].map((set) => sets.stored(set)));
+      },
+      extra: { ...report, warnings },
+    });
+  });
+}
+
+export const importListJob = defineJob({
+  kind: "import-list",
+  lane: "interactive",
+  scope: "audiences:write",
+  input: listImportSchema,
+  run: importList,
+});
+
+/** Refuses at once whatever the name and the file's first rows already show to be wrong. */
+export async function startListImport(
+  stores: Stores,
+  actor: Actor,
+  request: ListImport,
+): Promise<{ jobId: string }> {
+  const input = { ...request, idType: foldName(request.idType) };
+  const catalog = await stores.catalog.read();
+  checkMode(input.mode, findTarget(catalog, input).existing);
+  findType(catalog, input.idType);
+  if (input.country !== undefined) requireCountry(input.country);
+  await openList(stores, catalog, input);
+  const job = await stores.db.$transaction((transaction) =>
+    enqueueJob(transaction, actor, importListJob, input, input.name),
+  );
+  stores.jobs.wake();
+  return job;
+}

@@ -1,0 +1,144 @@
+import type { Actor } from "../auth/actor";
+import { changeCatalog } from "../catalog/change";
+import type { Version as SetRow, AudienceVersion as VersionRow } from "../db/generated/client";
+import type { Transaction } from "../db/types";
+import { whileWaiting } from "../estimates/options";
+import { planRules } from "../estimates/plan";
+import {
+  type AudienceVersion,
+  type Movement,
+  type Named,
+  type Origin,
+  originSchema,
+  type SavedAudience,
+  type VersionSummary,
+} from "../shared/audiences";
+import { CorralError } from "../shared/errors";
+import type { Drawing } from "../shared/graph/drawing";
+import type { RuleContent } from "../shared/rule";
+import type { Stores } from "../stores";
+import { countSets } from "./count";
+import { countVersion, saveVersion } from "./save";
+import { type Content, writeVersion } from "./write-version";
+
+interface VersionReference {
+  audience: string;
+  version: number;
+}
+
+type StoredVersion = VersionRow & { members: SetRow | null };
+
+export async function findVersion(
+  db: Transaction,
+  { id, name }: Named,
+  version: number,
+): Promise<StoredVersion> {
+  const row = await db.audienceVersion.findUnique({
+    where: { audienceId_number: { audienceId: id, number: version } },
+    include: { members: true },
+  });
+  if (!row) throw new CorralError("audience.noVersion", { name, version });
+  return row;
+}
+
+export function contentOf({ rule, drawing, members, origin }: StoredVersion): Content {
+  return members
+    ? { members: { version: members.id, users: Number(members.users) }, origin: origin as Origin }
+    : { rule: rule as unknown as RuleContent, drawing: (drawing as Drawing | null) ?? undefined };
+}
+
+function summarise(row: Omit<VersionRow, "rule" | "drawing">): VersionSummary {
+  return {
+    version: row.number,
+    name: row.name,
+    description: row.description,
+    origin: originSchema.nullable().parse(row.origin),
+    restoredFrom: row.restoredFrom,
+    count: Number(row.count),
+    savedBy: row.authorName,
+    savedAt: row.createdAt.toISOString(),
+  };
+}
+
+export async function listVersions(
+  stores: Stores,
+  { audience, limit, offset }: { audience: string; limit: number; offset: number },
+): Promise<{ versions: VersionSummary[]; total: number }> {
+  const { id, version } = (await stores.catalog.read()).requireAudience(audience);
+  const rows = await stores.db.audienceVersion.findMany({
+    where: { audienceId: id, number: { lte: version - offset } },
+    omit: { rule: true, drawing: true },
+    orderBy: { number: "desc" },
+    take: limit,
+  });
+  return { versions: rows.map(summarise), total: version };
+}
+
+export async function readVersion(
+  stores: Stores,
+  { audience, version }: VersionReference,
+): Promise<AudienceVersion> {
+  const catalog = await stores.catalog.read();
+  const row = await findVersion(stores.db, catalog.requireAudience(audience), version);
+  return { ...summarise(row), rule: row.rule as RuleContent | null };
+}
+
+/** Both versions are counted on the current data, so the difference is the edit's alone. */
+export async function compareVersions(
+  stores: Stores,
+  { audience, version, from }: VersionReference & { from: number },
+  signal?: AbortSignal,
+): Promise<Movement> {
+  const catalog = await stores.catalog.read();
+  const found = catalog.requireAudience(audience);
+  const contents = [
+    contentOf(await findVersion(stores.db, found, from)),
+    contentOf(await findVersion(stores.db, found, version)),
+  ];
+  const roots = contents.flatMap((content) => ("rule" in content ? content.rule.root : []));
+  const { sets, toSet } = await planRules(stores, catalog, roots, whileWaiting(signal));
+  const both = contents.map((content) =>
+    "rule" in content ? toSet(content.rule.root) : sets.stored(content.members),
+  );
+  const wanted = [...both, sets.and(both)];
+  const counts = await countSets(stores, catalog, sets.everyone, wanted, signal);
+  const [before = 0, after = 0, stayed = 0] = counts;
+  return { joined: after - stayed, left: before - stayed, stayed };
+}
+
+/** History only grows: the old rule or members become the newest version, under the present name. */
+export async function restoreVersion(
+  stores: Stores,
+  actor: Actor,
+  { audience, version, expectedVersion }: VersionReference & { expectedVersion?: number },
+): Promise<SavedAudience> {
+  const found = (await stores.catalog.read()).requireAudience(audience);
+  const content = contentOf(await findVersion(stores.db, found, version));
+  return saveVersion(stores, actor, {
+    audience: found.id,
+    expectedVersion,
+    content,
+    restoredFrom: version,
+  });
+}
+
+export async function duplicateAudience(
+  stores: Stores,
+  actor: Actor,
+  { audience, name }: { audience: string; name: string },
+): Promise<SavedAudience> {
+  const original = (await stores.catalog.read()).requireAudience(audience);
+  const row = await findVersion(stores.db, original, original.version);
+  const copy = { name, description: row.description, expectedVersion: 0, content: contentOf(row) };
+  const counted = await countVersion(stores, copy);
+  return changeCatalog(stores, async (transaction) => {
+    // Had the original gone meanwhile, its stored members would be on their way to the collector.
+    const source = await transaction.audience.findUnique({
+      where: { id: original.id },
+      select: { labels: true },
+    });
+    if (!source) throw new CorralError("audience.notFound", { audience });
+    const written = await writeVersion(transaction, actor, { ...counted, ...source });
+    return { ...written, count: counted.count, warnings: counted.warnings };
+  });
+}

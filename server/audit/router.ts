@@ -1,0 +1,26 @@
+import { z } from "zod";
+import { auditEntrySchema, auditPageSchema, auditQuerySchema } from "../shared/audit";
+import { procedureWith, router } from "../trpc/procedure";
+import { listAuditFilters, readAuditEntry, searchAudit } from "./read";
+
+export const auditRouter = router({
+  list: procedureWith("audit:read", {
+    method: "GET",
+    path: "/audit",
+    summary: "Search the audit log, newest first",
+  })
+    .input(auditQuerySchema)
+    .output(auditPageSchema)
+    .query(({ ctx, input }) => searchAudit(ctx.stores.db, input)),
+
+  get: procedureWith("audit:read", {
+    method: "GET",
+    path: "/audit/{id}",
+    summary: "Read an audit entry with its before and after",
+  })
+    .input(z.strictObject({ id: z.int().min(1) }))
+    .output(auditEntrySchema)
+    .query(({ ctx, input }) => readAuditEntry(ctx.stores.db, input.id)),
+
+  filters: procedureWith("audit:read").query(({ ctx }) => listAuditFilters(ctx.stores.db)),
+});

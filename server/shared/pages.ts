@@ -1,0 +1,39 @@
+import type { Scope } from "./scopes";
+
+/** What each page under app/ needs: a scope, any account, or nothing because it leads to an account. */
+export const PAGE_ACCESS = {
+  "/sign-in": "open",
+  "/setup": "open",
+  "/join": "open",
+  "/forbidden": "account",
+  "/": "workspace:read",
+  "/audiences": "audiences:read",
+  "/audiences/new": "audiences:read",
+  "/audiences/[id]": "audiences:read",
+  "/audiences/[id]/details": "audiences:read",
+  "/reports": "reports:read",
+  "/packages": "packages:read",
+  "/tags": "tags:read",
+  "/import": "imports:write",
+  "/jobs": "jobs:read",
+  "/settings": "workspace:read",
+  "/settings/keys": "keys:write",
+  "/settings/accounts": "accounts:write",
+  "/settings/audit": "audit:read",
+} as const satisfies Record<string, Scope | "account" | "open">;
+
+export type PageAccess = (typeof PAGE_ACCESS)[keyof typeof PAGE_ACCESS];
+
+const PATTERNS = Object.entries(PAGE_ACCESS).map(
+  ([route, access]) => [new RegExp(`^${route.replace(/\[\w+\]/g, "[^/]+")}$`), access] as const,
+);
+
+/** An address with no page needs an account, which is then told so. */
+export function accessToPage(pathname: string): PageAccess {
+  return PATTERNS.find(([pattern]) => pattern.test(pathname))?.[1] ?? "account";
+}
+
+export function mayOpenPage(scopes: readonly Scope[], pathname: string): boolean {
+  const access = accessToPage(pathname);
+  return access === "open" || access === "account" || scopes.includes(access);
+}
