@@ -30,6 +30,7 @@ export async function startTestServer({
   ...options
 }: {
   bucketShift?: number;
+  clickhouseUrl?: string;
   pages?: RequestHandler;
 } = {}) {
   const listener = await listen({ host: "127.0.0.1", port: 0 });

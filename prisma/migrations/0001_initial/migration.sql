@@ -282,6 +282,24 @@ CREATE TABLE "Workspace" (
 );
 
 -- CreateTable
+CREATE TABLE "Source" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "foldedName" TEXT NOT NULL,
+    "origin" JSONB NOT NULL,
+    "mapping" JSONB NOT NULL,
+    "revision" INTEGER NOT NULL DEFAULT 1,
+    "knownKeys" JSONB NOT NULL DEFAULT '[]',
+    "jobId" TEXT,
+    "loadedAt" TIMESTAMPTZ(3),
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Source_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Tag" (
     "id" SERIAL NOT NULL,
     "key" TEXT NOT NULL,
@@ -425,6 +443,9 @@ CREATE INDEX "PackageLink_packageId_idx" ON "PackageLink"("packageId");
 
 -- CreateIndex
 CREATE INDEX "PackagePull_linkId_pulledAt_idx" ON "PackagePull"("linkId", "pulledAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Source_foldedName_key" ON "Source"("foldedName");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Tag_foldedKey_key" ON "Tag"("foldedKey");
