@@ -7,11 +7,11 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Job } from "@/server/shared/jobs";
 import type { Notice } from "@/server/shared/notices";
-import { Page } from "../ui/page";
 import { useNotice } from "../ui/use-notice";
 import { useSearchParameter } from "../ui/use-search-parameter";
 import { NO_CHOICES } from "./choices";
 import { ChooseStep, type Draft } from "./choose-step";
+import { ImportFrame } from "./import-frame";
 import { JobStep } from "./job-step";
 import { UploadStep } from "./upload-step";
 
@@ -45,7 +45,7 @@ export function ImportPage(): ReactNode {
 
   const step = jobId ? "import" : draft ? "choose" : "upload";
   return (
-    <Page title={t("title")} description={t("description")}>
+    <ImportFrame tab="file">
       <Stepper active={STEPS.indexOf(step)} size="sm" iconSize={28} maw={640}>
         {STEPS.map((name) => (
           <Stepper.Step key={name} label={t(`steps.${name}`)} />
@@ -74,6 +74,6 @@ export function ImportPage(): ReactNode {
         />
       )}
       {jobId && <JobStep jobId={jobId} onEnd={handleEnd} onRestart={restart} />}
-    </Page>
+    </ImportFrame>
   );
 }

@@ -15,7 +15,13 @@ import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useNotice } from "../ui/use-notice";
 
-function Result({ jobId, result }: { jobId: string; result: ImportResult }): ReactNode {
+export function ImportOutcome({
+  jobId,
+  result,
+}: {
+  jobId: string;
+  result: ImportResult;
+}): ReactNode {
   const t = useTranslations("imports.result");
   const format = useFormat();
   const lists = [
@@ -102,7 +108,7 @@ export function JobStep({ jobId, onEnd, onRestart }: JobStepProps): ReactNode {
         <div hidden={result !== undefined}>
           <JobProgress jobId={jobId} onEnd={onEnd} />
         </div>
-        {result && <Result jobId={jobId} result={result} />}
+        {result && <ImportOutcome jobId={jobId} result={result} />}
         <Group gap="xs">
           <Text size="sm" c="dimmed" flex={1}>
             {running && t("mayLeave")}

@@ -39,6 +39,8 @@ interface WorkerFixtures {
   workspace: string;
   /** Variables for the server. */
   serverEnv: Record<string, string>;
+  /** Variables for the server, for a spec that brings a service of its own. */
+  serverEnv: Record<string, string>;
   corral: Corral;
 }
 
