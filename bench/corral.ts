@@ -1,0 +1,93 @@
+// A real `corral serve`, driven through its REST API alone.
+import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { Api } from "../server/cli/api";
+import { uploadFile } from "../server/cli/transfer";
+import { packageRoot } from "../server/package-root";
+import type { Estimate } from "../server/shared/estimates";
+import type { ImportResult } from "../server/shared/imports";
+import type { Job } from "../server/shared/jobs";
+import type { RuleNode } from "../server/shared/rule";
+
+export class Corral {
+  private constructor(
+    readonly process: ChildProcess,
+    readonly url: string,
+    readonly api: Api,
+  ) {}
+
+  static async start(dataDirectory: string): Promise<Corral> {
+    const key = randomUUID();
+    // Whatever workspace the caller's variables name, the benchmark must not write to it.
+    const inherited = Object.entries(process.env).filter(
+      ([name]) => !/^(CORRAL_(?!WEB_DIR|LOG_LEVEL)|CLICKHOUSE_|DATABASE_URL$)/.test(name),
+    );
+    const child = spawn(
+      process.execPath,
+      [
+        join(packageRoot, "server/launcher/corral.mjs"),
+        "serve",
+        "--data",
+        dataDirectory,
+        "--port",
+        "0",
+      ],
+      {
+        env: { ...Object.fromEntries(inherited), NODE_ENV: "production", CORRAL_ADMIN_KEY: key },
+        stdio: ["ignore", "pipe", "inherit"],
+      },
+    );
+    for await (const line of createInterface(child.stdout)) {
+      const url = /ready at (\S+)/.exec(line)?.[1];
+      if (url === undefined) continue;
+      child.stdout.resume();
+      return new Corral(child, url, new Api({ url, key }));
+    }
+    throw new Error("Corral did not start");
+  }
+
+  async stop(): Promise<void> {
+    if (this.process.exitCode !== null || this.process.signalCode !== null) return;
+    this.process.kill();
+    await once(this.process, "exit");
+  }
+
+  async resultOf<Result>({ jobId }: { jobId: string }): Promise<Result> {
+    for (;;) {
+      const job = await this.api.get<Job>(`/jobs/${jobId}?wait=60`);
+      if (job.state === "succeeded") return job.result as Result;
+      if (job.state !== "queued" && job.state !== "running") {
+        throw new Error(job.error?.message ?? `The job was ${job.state}`);
+      }
+    }
+  }
+
+  /** Uploads the file, imports it and waits until it is published. */
+  async import(path: string, options: object): Promise<ImportResult> {
+    const upload = await uploadFile(this.api, path);
+    return this.resultOf(
+      await this.api.post("/imports/users", { ...options, uploadId: upload.id }),
+    );
+  }
+
+  estimate(root: RuleNode): Promise<Estimate> {
+    return this.api.post("/estimate", { rule: { version: 1, root } });
+  }
+
+  async delete(path: string): Promise<void> {
+    await (await this.api.open("DELETE", path)).toArray();
+  }
+
+  emptyCache(): Promise<void> {
+    return this.delete("/estimate/cache");
+  }
+
+  /** Returns the audience's ID. */
+  async saveAudience(root: RuleNode): Promise<string> {
+    const audience = { name: `Audience ${randomUUID()}`, rule: { version: 1, root } };
+    return (await this.api.post<{ id: string }>("/audiences", audience)).id;
+  }
+}

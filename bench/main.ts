@@ -1,0 +1,137 @@
+import { mkdir } from "node:fs/promises";
+import { cpus, totalmem } from "node:os";
+import { join } from "node:path";
+import { InvalidArgumentError, program } from "commander";
+import { packageRoot } from "../server/package-root";
+import { Baselines } from "./baselines";
+import {
+  estimateAudiences,
+  estimateCold,
+  estimateEdit,
+  estimateRange,
+  estimateWide,
+} from "./cases/estimates";
+import { complexPackage, packageOfATenth } from "./cases/packages";
+import { fullProfile, tgiAll, tgiDense } from "./cases/tgi";
+import { Updates } from "./cases/updates";
+import { valueSearch } from "./cases/values";
+import { Corral } from "./corral";
+import { IMPORT_OPTIONS, writeUsers } from "./data-set";
+import { equals, noTimings, type Setting, type Timings, timed, timesOf } from "./measure";
+import { watchMemory } from "./memory";
+import { Report } from "./report";
+import { KeptWorkspace } from "./workspace";
+
+interface Run extends Setting {
+  readonly csv: string;
+  readonly updates: Updates;
+  readonly importMs: number[];
+}
+
+/** In the order they run, after `import`. A case may report under several names. */
+const CASES = {
+  "estimate-cold": estimateCold,
+  "estimate-edit": estimateEdit,
+  "estimate-wide": estimateWide,
+  "estimate-range": estimateRange,
+  "tgi-dense": tgiDense,
+  "tgi-all": tgiAll,
+  package: packageOfATenth,
+  "value-search": valueSearch,
+  "package-complex": complexPackage,
+  profile: fullProfile,
+  "estimate-audiences": estimateAudiences,
+  update: async ({ updates, importMs }) => ({
+    ...(await updates.update()),
+    baselines: { "Corral's full import": importMs },
+  }),
+  "estimate-layered": ({ updates }) => updates.estimateThroughLayers(),
+  busy: ({ updates, csv }) => updates.underLoad(csv),
+  "reload-200-tags": ({ updates }) => updates.reloadManyTags(),
+} satisfies Record<string, (run: Run) => Promise<Timings | Record<string, Timings>>>;
+
+const NAMES = ["import", ...Object.keys(CASES)];
+
+/** Above ten million users, these run only when asked for by name. */
+const SLOW_CASES = [
+  "package-complex",
+  "profile",
+  "estimate-layered",
+  "busy",
+  "reload-200-tags",
+  "estimate-audiences",
+];
+
+function parseUsers(text: string): number {
+  const [, digits, unit = ""] = /^(\d[\d_]*(?:e\d+)?)([km]?)$/i.exec(text) ?? [];
+  const users = Number(digits?.replaceAll("_", "")) * ({ k: 1e3, m: 1e6 }[unit.toLowerCase()] ?? 1);
+  if (users >= 1000) return users;
+  throw new InvalidArgumentError("Give a number from 1000, such as 500000 or 10M.");
+}
+
+function parseNames(text: string): string[] {
+  const names = text.split(",").map((name) => name.trim());
+  if (names.every((name) => NAMES.includes(name))) return names;
+  throw new InvalidArgumentError(`The cases are ${NAMES.join(", ")}.`);
+}
+
+const { users, only, json } = program
+  .name("npm run bench --")
+  .option("--users <N>", "how many users", parseUsers, 10_000_000)
+  .option("--only <NAME,…>", `some of: ${NAMES.join(", ")}`, parseNames)
+  .option("--json", "end with the results as one line of JSON")
+  .parse()
+  .opts<{ users: number; only?: string[]; json?: boolean }>();
+
+const chosen = only ?? NAMES.filter((name) => users <= 10_000_000 || !SLOW_CASES.includes(name));
+const directory = join(packageRoot, "bench/data", String(users));
+await mkdir(directory, { recursive: true });
+
+const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
+console.log(`${users.toLocaleString("en")} users on ${machine}`);
+
+const report = new Report();
+const workspace = new KeptWorkspace(directory);
+const baselines = await Baselines.start(join(directory, "baselines"));
+let corral: Corral | undefined;
+try {
+  console.error("Preparing the data set…");
+  const csv = await writeUsers(baselines.clickhouse, join(directory, "users.csv"), users);
+
+  const loads = noTimings();
+  if (chosen.includes("import") || !(await baselines.hasClickHouseTable())) {
+    await baselines.prepareClickHouseLoad();
+    await timed(timesOf(loads, "ClickHouse"), () => baselines.loadClickHouse(csv));
+    await baselines.settle();
+  }
+  if (chosen.includes("import") || chosen.includes("update") || !workspace.exists) {
+    await workspace.discard();
+    const fresh = await Corral.start(workspace.path);
+    corral = fresh;
+    const peak = await watchMemory(fresh.process.pid);
+    const imported = await timed(loads.corral, () => fresh.import(csv, IMPORT_OPTIONS));
+    equals([[imported.users]])(await baselines.numbers("ClickHouse", "SELECT count() FROM users"));
+    if (chosen.includes("import")) console.log(report.add("import", loads, await peak()));
+    await fresh.stop();
+    await workspace.keep();
+  }
+  await baselines.openDuckDb(csv);
+  await workspace.restore();
+  corral = await Corral.start(workspace.path);
+
+  const setting = { users, directory, corral, baselines };
+  const run = { ...setting, csv, updates: new Updates(setting), importMs: loads.corral };
+  for (const [name, measure] of Object.entries(CASES)) {
+    if (!chosen.includes(name)) continue;
+    const peak = await watchMemory(corral.process.pid);
+    const measured: Timings | Record<string, Timings> = await measure(run);
+    const parts = Array.isArray(measured.corral) ? { [name]: measured } : measured;
+    for (const [part, timings] of Object.entries(parts)) {
+      console.log(report.add(part, timings, await peak()));
+    }
+  }
+} finally {
+  await corral?.stop();
+  await baselines.stop();
+}
+if (json) console.log(JSON.stringify({ users, machine, ...report }));
