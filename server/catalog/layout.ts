@@ -29,3 +29,12 @@ export interface Bin {
 export function binsOf({ lows, values }: Pick<LayerLayout, "lows" | "values">): Bin[] {
   return lows.map((low, index) => ({ low, high: (lows[index + 1] ?? values + 1) - 1 }));
 }
+
+/** Rare choices share rows of postings. Each doubling of the ordinal has this many bins, so they stay even. */
+export const RARE_BINS_PER_DOUBLING = 2 ** 11;
+
+/** The first ordinal of a rare choice's bin. */
+export function rareBinOf(ordinal: number): number {
+  const width = Math.max(1, 2 ** (31 - Math.clz32(ordinal)) / RARE_BINS_PER_DOUBLING);
+  return ordinal - (ordinal % width);
+}

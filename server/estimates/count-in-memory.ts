@@ -7,9 +7,6 @@ import { join, raw, sql } from "../warehouse/sql";
 import { bytesOf, chunksFor } from "./evaluate";
 import type { CountRequest, FlatNode } from "./roaring";
 
-// The pieces' addresses travel in the URL of the statement that reads them.
-const MOST_PIECES = 2000;
-
 // Bounds the bytes that are between the engine and the cache at any moment.
 const inTurn = pLimit(2);
 
@@ -59,11 +56,7 @@ export async function countInMemory(
   const cache = stores.memory.bitmaps;
   const all = inDependencyOrder(sets);
   const leaves = all.filter((node) => node.type === "leaf");
-  const pieces = leaves.reduce(
-    (total, leaf) => total + leaf.bitmaps.length + leaf.postings.length,
-    0,
-  );
-  if (pieces > MOST_PIECES || bytesOf(all, codeEnd) >= cache.capacityBytes / 2) return undefined;
+  if (bytesOf(all, codeEnd) >= cache.capacityBytes / 2) return undefined;
 
   const nodes = new Map(
     all.map((node): [string, FlatNode] => [

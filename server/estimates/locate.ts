@@ -7,8 +7,7 @@ import type { TagCondition } from "../rules/resolve";
 import type { Stores } from "../stores";
 import { NUMBER_TYPE } from "../warehouse/schema";
 import type { StatementOptions } from "../warehouse/shard";
-import { array, bound, join, sql, tuple } from "../warehouse/sql";
-import type { BinValues } from "./memory";
+import { array, bound, join, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
 
 interface ValueAddress {
   readonly layer: TagLayer;
@@ -16,13 +15,18 @@ interface ValueAddress {
   readonly ordered: boolean;
 }
 
-interface BinAddress {
+/** One end of a range, which falls inside a bin. */
+interface BoundAddress {
   readonly layer: TagLayer;
   readonly bin: number;
+  readonly number: string;
 }
 
+type PlacedBound = BoundAddress & { readonly position: number };
+
 const VALUES_PER_STATEMENT = 50_000;
-const BINS_PER_STATEMENT = 100;
+const BOUNDS_PER_STATEMENT = 200;
+const LARGEST_NUMBER = `${"9".repeat(38)}.${"9".repeat(38)}`;
 
 function nameOf(
   { version, field }: { version: number; field: number },
@@ -55,6 +59,19 @@ function searchLayout({ layout }: TagLayer, number: Big): { ordinal: number } | 
   return bin.low === bin.high || startsNextBin ? { ordinal: bin.high + 1 } : { bin: index };
 }
 
+/** Asks every layer for every value, which finds a few that nobody wanted but keeps the lists flat. */
+function selectValues(addresses: readonly ValueAddress[], test: (keys: string[]) => Sql): Sql[] {
+  if (addresses.length === 0) return [];
+  const layers = [...new Set(addresses.map(({ layer }) => layer))];
+  return [
+    sql`SELECT version, field, if(key = '', toString(number), key) AS text, ordinal, users FROM tag_values
+      WHERE (version, field) IN ${array(
+        "Tuple(UInt32, UInt32)",
+        layers.map(({ version, field }) => tuple(version, field)),
+      )} AND dimensions = '' AND ${test([...new Set(addresses.map(({ key }) => key))])}`,
+  ];
+}
+
 async function readValues(
   { warehouse, memory }: Stores,
   wanted: ReadonlyMap<string, ValueAddress>,
@@ -63,49 +80,70 @@ async function readValues(
   const found = new Map([...wanted.keys()].map((name) => [name, memory.values.get(name)]));
   const missing = [...wanted].filter(([name]) => found.get(name) === undefined);
   for (const batch of batchesOf(missing, VALUES_PER_STATEMENT)) {
-    const addresses = batch.map(([, { layer, key, ordered }]) =>
-      tuple(layer.version, layer.field, "", ordered ? key : "0", ordered ? "" : key),
-    );
+    const addresses = batch.map(([, address]) => address);
+    const selects = [
+      ...selectValues(
+        addresses.filter(({ ordered }) => !ordered),
+        (keys) => sql`number = 0 AND key IN ${array("String", keys)}`,
+      ),
+      ...selectValues(
+        addresses.filter(({ ordered }) => ordered),
+        (numbers) => sql`number IN ${array(NUMBER_TYPE, numbers)}`,
+      ),
+    ];
     const rows = await warehouse.home.rows<
       LocatedValue & { version: number; field: number; text: string }
-    >(
-      sql`SELECT version, field, if(key = '', toString(number), key) AS text, ordinal, users FROM tag_values
-        WHERE (version, field, dimensions, number, key)
-          IN ${array(`Tuple(UInt32, UInt32, String, ${NUMBER_TYPE}, String)`, addresses)}`,
-      options,
-    );
-    for (const row of rows)
-      found.set(nameOf(row, row.text), { ordinal: row.ordinal, users: row.users });
+    >(unionAll(selects), options);
+    for (const { text, ordinal, users, ...layer } of rows) {
+      found.set(nameOf(layer, text), { ordinal, users });
+    }
     for (const [name] of batch) memory.values.set(name, found.get(name) ?? false);
   }
   return found;
 }
 
-async function readBins(
+/** For each bound, by its position, the first ordinal in its bin whose value is not below it. */
+function selectFirstOrdinals(layer: TagLayer, bounds: readonly PlacedBound[]): Sql {
+  const { edges, lows } = layer.layout;
+  const ranges = [...new Set(bounds.map(({ bin }) => bin))].map((bin) => {
+    return sql`number BETWEEN ${bound(NUMBER_TYPE, edges[bin])} AND ${bound(NUMBER_TYPE, edges[bin + 1] ?? LARGEST_NUMBER)}`;
+  });
+  const wanted = bounds.map(({ position, bin, number }) => tuple(position, lows[bin], number));
+  return sql`
+    SELECT wanted.1 AS position, min(ordinal) AS first
+    FROM (
+      SELECT number, ordinal, roundDown(ordinal, ${array("UInt32", lows)}) AS low FROM tag_values
+      WHERE version = ${layer.version} AND field = ${layer.field} AND dimensions = '' AND indexHint(${join(ranges, " OR ")})
+    ) AS stored
+    JOIN (SELECT arrayJoin(${array(`Tuple(UInt32, UInt32, ${NUMBER_TYPE})`, wanted)}) AS wanted) AS bounds ON low = wanted.2
+    WHERE number >= wanted.3 GROUP BY position`;
+}
+
+async function readBounds(
   { warehouse, memory }: Stores,
-  wanted: ReadonlyMap<string, BinAddress>,
+  wanted: ReadonlyMap<string, BoundAddress>,
   options: StatementOptions,
-): Promise<Map<string, BinValues | undefined>> {
-  const found = new Map([...wanted.keys()].map((name) => [name, memory.bins.get(name)]));
-  const missing = [...wanted].filter(([name]) => found.get(name) === undefined);
-  for (const batch of batchesOf(missing, BINS_PER_STATEMENT)) {
-    const tests = batch.map(([, { layer, bin }]) => {
-      const [from, to] = layer.layout.edges
-        .slice(bin, bin + 2)
-        .map((edge) => bound(NUMBER_TYPE, edge));
-      return sql`version = ${layer.version} AND field = ${layer.field} AND dimensions = ''
-        ${from ? sql`AND number >= ${from}` : sql``} ${to ? sql`AND number < ${to}` : sql``}`;
-    });
-    const rows = await warehouse.home.rows<BinValues & { index: number }>(
-      sql`SELECT multiIf(${join(tests.map((test, index) => sql`${test}, ${index}`))}, 0) AS index,
-          arraySort(groupArray(number)) AS numbers, arraySort(groupArray(ordinal)) AS ordinals
-        FROM tag_values WHERE ${join(tests, " OR ")} GROUP BY index`,
+): Promise<Map<string, number | undefined>> {
+  const found = new Map([...wanted.keys()].map((name) => [name, memory.bounds.get(name)]));
+  const missing = [...wanted]
+    .filter(([name]) => found.get(name) === undefined)
+    .map(([name, address], position) => ({ ...address, name, position }));
+  for (const batch of batchesOf(missing, BOUNDS_PER_STATEMENT)) {
+    const selects = [...new Set(batch.map(({ layer }) => layer))].map((layer) =>
+      selectFirstOrdinals(
+        layer,
+        batch.filter((each) => each.layer === layer),
+      ),
+    );
+    const rows = await warehouse.home.rows<{ position: number; first: number }>(
+      unionAll(selects),
       options,
     );
-    for (const [index, [name]] of batch.entries()) {
-      const values = rows.find((row) => row.index === index) ?? { numbers: [], ordinals: [] };
-      found.set(name, values);
-      memory.bins.set(name, values);
+    const firsts = new Map(rows.map(({ position, first }) => [position, first]));
+    for (const { name, position, layer, bin } of batch) {
+      const first = firsts.get(position) ?? layer.layout.lows[bin + 1] ?? layer.layout.values + 1;
+      found.set(name, first);
+      memory.bounds.set(name, first);
     }
   }
   return found;
@@ -118,7 +156,7 @@ export async function locate(
   options: StatementOptions,
 ): Promise<Locations> {
   const wantedValues = new Map<string, ValueAddress>();
-  const wantedBins = new Map<string, BinAddress>();
+  const wantedBounds = new Map<string, BoundAddress>();
   for (const { tag, selection } of conditions) {
     for (const layer of tag.layers) {
       for (const { key } of selection.type === "values" ? selection.values : []) {
@@ -127,23 +165,25 @@ export async function locate(
       }
       for (const number of selection.type === "range" ? [selection.from, selection.to] : []) {
         const place = searchLayout(layer, number);
-        if ("bin" in place) wantedBins.set(nameOf(layer, place.bin), { layer, bin: place.bin });
+        if ("ordinal" in place) continue;
+        const address = { layer, bin: place.bin, number: number.toFixed() };
+        wantedBounds.set(nameOf(layer, address.number), address);
       }
     }
   }
 
-  const [values, bins] = await Promise.all([
+  const [values, bounds] = await Promise.all([
     readValues(stores, wantedValues, options),
-    readBins(stores, wantedBins, options),
+    readBounds(stores, wantedBounds, options),
   ]);
   return {
     value: (layer, key) => values.get(nameOf(layer, key)) || undefined,
     firstFrom(layer, number) {
       const place = searchLayout(layer, number);
-      if ("ordinal" in place) return place.ordinal;
-      const { numbers = [], ordinals = [] } = bins.get(nameOf(layer, place.bin)) ?? {};
-      const nextBin = layer.layout.lows[place.bin + 1] ?? layer.layout.values + 1;
-      return ordinals[countWhile(numbers, (value) => value.lt(number))] ?? nextBin;
+      const first =
+        "ordinal" in place ? place.ordinal : bounds.get(nameOf(layer, number.toFixed()));
+      if (first === undefined) throw new Error("The bound is not one of the conditions'");
+      return first;
     },
   };
 }

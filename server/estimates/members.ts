@@ -1,10 +1,10 @@
-import { selectIdentifiers } from "../identifiers/select";
+import { holdersOf } from "../identifiers/select";
 import { compileMembers } from "../rules/compile";
 import type { Reach } from "../shared/estimates";
 import type { RuleContent } from "../shared/rule";
 import type { Stores } from "../stores";
 import { array, sql } from "../warehouse/sql";
-import { chunksFor } from "./evaluate";
+import { chunksFor, countInEngine } from "./evaluate";
 import { whileWaiting } from "./options";
 import { planRules } from "./plan";
 
@@ -21,19 +21,16 @@ export async function measureReach(
   const catalog = await stores.catalog.read();
   const { sets, toSet } = await planRules(stores, catalog, [rule.root], options);
 
-  const identifiers: Reach["identifiers"] = [];
-  for (const type of catalog.identifierTypes.filter(({ layers }) => layers.length > 0)) {
-    const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
-      sql`SELECT groupBitmap(code) AS users FROM (${selectIdentifiers(type, sets, toSet(rule.root), warehouse.buckets)})`,
-      options,
-    );
-    identifiers.push({
-      type: type.key,
-      name: type.name,
-      users: shares.reduce((total, { users }) => total + users, 0),
-    });
-  }
-  return { identifiers };
+  const types = catalog.identifierTypes.filter(({ layers }) => layers.length > 0);
+  const reached = types.map((type) => sets.and([toSet(rule.root), holdersOf(type, sets, false)]));
+  const users = await countInEngine(warehouse, reached, catalog.workspace.codeEnd, options);
+  return {
+    identifiers: types.map(({ key, name }, index) => ({
+      type: key,
+      name,
+      users: users[index] ?? 0,
+    })),
+  };
 }
 
 /** The IDs of a few members: the ones who were imported first. */

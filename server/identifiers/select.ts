@@ -1,7 +1,7 @@
 import type { CatalogIdentifierType } from "../catalog/catalog";
-import { touchedBy } from "../rules/layers";
+import { throughLayers, touchedBy } from "../rules/layers";
 import type { SetBuilder, SetNode } from "../rules/sets";
-import { isMember } from "../segments/membership";
+import { isMember, isMemberIn } from "../segments/membership";
 import type { Buckets } from "../warehouse/buckets";
 import { fieldColumn, segmentTable } from "../warehouse/schema";
 import { array, raw, type Sql, sql, unionAll } from "../warehouse/sql";
@@ -15,6 +15,21 @@ const PLACEHOLDERS = [
   "02:00:00:00:00:00",
   "unknown",
 ];
+
+export function reachesSomeone(identifier: Sql): Sql {
+  return sql`lower(${identifier}) NOT IN ${array("String", PLACEHOLDERS)}`;
+}
+
+/** The two bitmaps of an identifier's field: who has one, and, for phones, who has one that could be read. */
+export const HOLDERS = { any: 1, readable: 2 } as const;
+
+/** The users who have an identifier of the type. Only one with a canonical form can be hashed. */
+export function holdersOf(type: CatalogIdentifierType, sets: SetBuilder, toHash: boolean): SetNode {
+  const ordinal = toHash && type.form === "phone" ? HOLDERS.readable : HOLDERS.any;
+  return throughLayers(sets, type.layers, ({ version, field, touched }) =>
+    sets.leaf([{ version, field, low: 1, high: ordinal }], [], touched),
+  );
+}
 
 /**
  * On each shard: `code`, `received` and `canonical` for every identifier of the type that the users have.
@@ -43,9 +58,9 @@ export function selectIdentifiers(
     }[type.form];
     return sql`
       SELECT code, received, ${raw(canonical)} AS canonical
-      FROM (SELECT * FROM ${segmentTable(layer.version)} WHERE ${isMember(sets.except(users, later), buckets)})
+      FROM (SELECT * FROM ${segmentTable(layer.version)} WHERE ${isMemberIn(sets, layer, sets.except(users, later), buckets)})
       ARRAY JOIN ${expansion}
-      WHERE lower(received) NOT IN ${array("String", PLACEHOLDERS)}`;
+      WHERE ${reachesSomeone(raw("received"))}`;
   });
   return unionAll(selects);
 }

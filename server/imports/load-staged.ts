@@ -84,7 +84,7 @@ export async function loadStaged(
     country ? requireCountry(country) : undefined,
   );
 
-  const inverted = await invertSegment(bench, fields, (tag, share) =>
+  const inverted = await invertSegment(bench, fields, identifiers, (tag, share) =>
     bench.progress(0.7 + 0.27 * share, notice("import.indexing", { tag: tag.name })),
   );
   // A new tag with no values has no kind to go by, and a guess would bind every later import.

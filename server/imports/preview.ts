@@ -49,7 +49,7 @@ export async function previewFile(
   );
   const lists = samples.map((cells) => JSON.stringify(cells));
   const counted = sql`(
-    SELECT field, arrayJoin(JSONExtract(list, 'Array(String)')) AS spelling, count() AS cells, 1 AS firstRow
+    SELECT field, arrayJoin(JSONExtract(list, 'Array(String)')) AS spelling, count() AS cells, 1 AS firstPlace
     FROM (SELECT list, position - 1 AS field FROM (SELECT ${array("String", lists)} AS lists)
       ARRAY JOIN lists AS list, arrayEnumerate(lists) AS position)
     GROUP BY field, spelling)`;

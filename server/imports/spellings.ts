@@ -19,7 +19,7 @@ export function withReadings(source: Sql, choiceFields: readonly number[], timeZ
   const ifDigits = (reading: Sql): Sql => sql`if(hasDigits, ${reading}, NULL)`;
   const ifDated = (reading: Sql): Sql => sql`if(hasDigits AND length(text) >= 6, ${reading}, NULL)`;
   return sql`
-    SELECT field, spelling, cells, firstRow, text,
+    SELECT field, spelling, cells, firstPlace, text,
       ${cells.isNotApplicable(candidate)} AS notApplicable,
       ${cells.looksLikeCode(candidate)} AS codeLike,
       ${cells.asYesNo(candidate)} AS yesNo,
@@ -50,8 +50,8 @@ export function selectEvidence(readings: Sql): Sql {
       ${fitting("yesNo")}, sumIf(cells, codeLike) AS codeCells,
       uniqExactIf(yesNo, NOT match(text, '^[01]$')) > 0 AS hasYesNoWords,
       countIf(isNotNull(yesNo) AND length(text) > 1) > 0 OR uniqExact(yesNo) = 2 AS isClearlyYesNo,
-      argMinIf(text, firstRow, ifNull(withPoint != withComma, 0)) AS markExample,
-      argMinIf(text, firstRow, ifNull(dayFirst != monthFirst, 0)) AS orderExample
+      argMinIf(text, firstPlace, ifNull(withPoint != withComma, 0)) AS markExample,
+      argMinIf(text, firstPlace, ifNull(dayFirst != monthFirst, 0)) AS orderExample
     FROM ${readings} GROUP BY field`;
 }
 
@@ -62,7 +62,7 @@ async function countSpellings(
 ): Promise<Sql> {
   const counted = await bench.createTable(
     "counted",
-    sql`field UInt32, spelling String, cells UInt64, firstRow UInt32`,
+    sql`field UInt32, spelling String, cells UInt64, firstPlace UInt64`,
     "field",
   );
   const step = Math.max(1, Math.min(COLUMNS_PER_STATEMENT, Math.floor(CELLS_PER_STATEMENT / rows)));
@@ -74,10 +74,14 @@ async function countSpellings(
       notice("import.readingValues", { tags: names.slice(0, 100) }),
     );
     const selects = group.map((tag) => {
-      const spelling =
-        tag.separator === undefined ? cellColumn(tag.index) : sql`arrayJoin(${cellValues(tag)})`;
-      return sql`SELECT ${tag.field}, ${spelling} AS spelling, count(), min(row)
-        FROM ${bench.table("staged")} WHERE problem = '' GROUP BY spelling`;
+      const staged = bench.table("staged");
+      if (tag.separator === undefined) {
+        return sql`SELECT ${tag.field}, ${cellColumn(tag.index)} AS spelling, count(), toUInt64(min(row))
+          FROM ${staged} WHERE problem = '' GROUP BY spelling`;
+      }
+      return sql`SELECT ${tag.field}, spelling, count(), min(bitShiftLeft(toUInt64(row), 32) + position)
+        FROM (SELECT row, ${cellValues(tag)} AS parts FROM ${staged} WHERE problem = '')
+        ARRAY JOIN parts AS spelling, arrayEnumerate(parts) AS position GROUP BY spelling`;
     });
     await bench.run(sql`INSERT INTO ${counted} ${unionAll(selects)}`);
   }
@@ -101,7 +105,7 @@ export async function readSpellings(
   const number = raw(`Nullable(${NUMBER_TYPE})`);
   const spellings = await bench.createTable(
     "spellings",
-    sql`field UInt32, spelling String, cells UInt64, firstRow UInt32, text String,
+    sql`field UInt32, spelling String, cells UInt64, firstPlace UInt64, text String,
       notApplicable Bool, codeLike Bool, yesNo Nullable(UInt8), withPoint ${number}, withComma ${number},
       dayFirst Nullable(Int32), monthFirst Nullable(Int32), compactDay Nullable(Int32)`,
     "field",

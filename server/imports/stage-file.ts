@@ -12,7 +12,7 @@ import { createStagedTable, insertStaged } from "./staged";
 const END_MARK = "\u0001end of file\u0001";
 const SPARE_CELLS = 3;
 
-function readerSettings({ delimiter }: Head): Record<string, string | number> {
+function readerSettings({ head: { delimiter }, upload }: DelimitedFile): Record<string, string | number> {
   return {
     format_csv_delimiter: delimiter,
     format_csv_allow_single_quotes: 0,
@@ -24,9 +24,15 @@ function readerSettings({ delimiter }: Head): Record<string, string | number> {
     input_format_csv_allow_whitespace_or_tab_as_delimiter: Number(delimiter === "\t"),
     input_format_csv_detect_header: 0,
     // The parallel reader cuts the file by counting quotes, which one inch mark in a cell throws off.
-    input_format_parallel_parsing: 0,
-    // Rows are numbered as they pass, so they must pass in order.
-    max_threads: 1,
+    input_format_parallel_parsing: Number(!upload.hasQuotes),
+    input_format_null_as_default: 0,
+    input_format_defaults_for_omitted_fields: 0,
+    // Rows are numbered as they pass, so they must pass in one stream.
+    parallelize_output_from_storages: 0,
+    max_insert_threads: 1,
+    // Blocks of this size stay in memory that the engine has already touched.
+    min_insert_block_size_rows: 250_000,
+    min_chunk_bytes_for_parallel_parsing: 4 * 2 ** 20,
   };
 }
 
@@ -88,7 +94,7 @@ export async function stageFile(
       Readable.from(body(), { objectMode: false }),
       {
         ...bench.options,
-        settings: readerSettings(head),
+        settings: readerSettings(file),
       },
     )
     .catch((error: unknown) => {

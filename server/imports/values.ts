@@ -1,5 +1,5 @@
-import { createValuesTable, numberValues } from "../segments/values";
-import type { Workbench } from "../segments/workbench";
+import { createValuesTable, numberChoices, numberOrderedValues } from "../segments/values";
+import { allOf, type Workbench } from "../segments/workbench";
 import { IMPORT_LIMITS } from "../shared/imports";
 import type { TagKind } from "../shared/tags";
 import { dayText, folded } from "../warehouse/cells";
@@ -21,7 +21,7 @@ export function selectInterpreted(bench: Workbench, tags: readonly SettledTag[])
   const readAs = (reading: ValueReading): Sql => among((tag) => tag.reading === reading);
   const exact = (value: string): Sql => raw(`CAST(${value}, 'Nullable(${NUMBER_TYPE})')`);
   return sql`(
-    SELECT field, spelling, cells, firstRow, ${readAs("text")} AS isChoice,
+    SELECT field, spelling, cells, firstPlace, ${readAs("text")} AS isChoice,
       multiIf(${readAs("withPoint")}, withPoint, ${readAs("withComma")}, withComma,
         ${readAs("dayFirst")}, ${exact("coalesce(dayFirst, compactDay)")},
         ${readAs("monthFirst")}, ${exact("coalesce(monthFirst, compactDay)")},
@@ -36,28 +36,36 @@ export function selectInterpreted(bench: Workbench, tags: readonly SettledTag[])
   )`;
 }
 
-/** Numbers the values, and makes for each tag a table from spelling to ordinal. */
+/** Numbers the values, and lists for each tag the ordinal of every spelling. */
 export async function numberSpellings(
   bench: Workbench,
   tags: readonly SettledTag[],
 ): Promise<void> {
   await createValuesTable(bench, "String");
-  await numberValues(
-    bench,
-    sql`SELECT field, number, key, argMin(shown, firstRow) AS label, sum(cells) AS weight, groupArray(spelling) AS sources
-      FROM ${selectInterpreted(bench, tags)} WHERE fits GROUP BY field, number, key`,
-  );
-  for (const { field } of tags) {
-    await bench.run(sql`
-      CREATE TABLE ${bench.table(`ordinals${field}`)} ENGINE = Join(ANY, LEFT, spelling) AS
-      SELECT arrayJoin(sources) AS spelling, ordinal FROM ${bench.table("values")} WHERE field = ${field}`);
-  }
+  const valuesBy = (column: string, kinds: Sql): Sql => sql`
+    SELECT field, ${raw(column)}, argMin(shown, firstPlace) AS label, sum(cells) AS weight, groupArray(spelling) AS sources
+    FROM ${selectInterpreted(bench, tags)} WHERE ${kinds} AND fits GROUP BY field, ${raw(column)}`;
+  await allOf([
+    numberChoices(bench, valuesBy("key", sql`isChoice`)),
+    numberOrderedValues(bench, valuesBy("number", sql`NOT isChoice`)),
+  ]);
+  // The blank spelling gives a row to a tag that has no values.
+  const fields = array("UInt32", tags.map(({ field }) => field));
+  await bench.run(sql`
+    CREATE TABLE ${bench.table("ordinals")} ENGINE = MergeTree ORDER BY field SETTINGS index_granularity = 1 AS
+    SELECT field, groupArray(source) AS spellings, groupArray(ordinal) AS ordinals FROM (
+      SELECT field, arrayJoin(sources) AS source, ordinal FROM ${bench.table("values")}
+      UNION ALL
+      SELECT arrayJoin(${fields}), '', toUInt32(0)
+    ) GROUP BY field`);
 }
 
 /** A staged row's ordinal for the tag, or 0 for no value; a list of them if the tag takes several. */
 export function ordinalsOf(bench: Workbench, tag: SettledTag): Sql {
+  const list = (column: string): Sql =>
+    sql`(SELECT ${raw(column)} FROM ${bench.table("ordinals")} WHERE field = ${raw(tag.field)})`;
   const lookUp = (spelling: Sql): Sql =>
-    sql`joinGet('${bench.table(`ordinals${tag.field}`)}', 'ordinal', ${spelling})`;
+    sql`transform(${spelling}, ${list("spellings")}, ${list("ordinals")}, toUInt32(0))`;
   return tag.separator === undefined
     ? lookUp(cellColumn(tag.index))
     : sql`arrayDistinct(arrayFilter(ordinal -> ordinal != 0, arrayMap(part -> ${lookUp(raw("part"))}, ${cellValues(tag)})))`;

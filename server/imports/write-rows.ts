@@ -1,10 +1,10 @@
 import type { CountryCode } from "libphonenumber-js";
 import { PhoneParser } from "../identifiers/phones";
-import type { Workbench } from "../segments/workbench";
+import { allOf, type Workbench } from "../segments/workbench";
 import { type Notice, notice } from "../shared/notices";
 import { isMissing, withoutZeroFraction } from "../warehouse/cells";
 import { segmentTable } from "../warehouse/schema";
-import { join, raw, type Sql, sql } from "../warehouse/sql";
+import { join, raw, type Sql, sql, unionAll } from "../warehouse/sql";
 import { Coder, type RowRange } from "./codes";
 import type { ColumnPlan, IdentifierField } from "./columns";
 import { identifierValues } from "./rejections";
@@ -12,6 +12,9 @@ import { ordinalsOf, type SettledTag } from "./values";
 
 // Other writers of new users wait for one batch at most.
 const ROWS_PER_BATCH = 2 ** 20;
+
+// A statement first builds its tables of spellings, which pays only over many rows.
+const BATCHES_PER_STATEMENT = 16;
 
 function batchesOf(rows: number): RowRange[] {
   return Array.from({ length: Math.ceil(rows / ROWS_PER_BATCH) }, (_, index) => ({
@@ -43,7 +46,9 @@ export async function writeRows(
       cells.push(values);
       if (identifier.type.form === "phone") cells.push(await phones.parse(values, source));
     }
-    await bench.run(sql`INSERT INTO ${target} SELECT ${join(cells)} FROM ${source}`);
+    await bench.run(sql`INSERT INTO ${target} SELECT ${join(cells)} FROM ${source}`, {
+      max_insert_threads: 2,
+    });
   };
 
   bench.progress(0.42, notice("import.findingUsers"));
@@ -51,16 +56,30 @@ export async function writeRows(
   const repeats = await coder.supersedeRepeats();
   await coder.findKnownUsers();
   try {
-    for (const range of batchesOf(rows)) {
-      bench.progress(
-        0.45 + (0.25 * range.first) / rows,
-        notice("import.writingUsers", { done: range.first - 1, rows }),
-      );
-      await write(
-        await coder.codeRows(range),
+    // Phone numbers pass through memory, so they go one batch at a time.
+    const hasPhones = plan.identifiers.some(({ type }) => type.form === "phone");
+    const batches = batchesOf(rows);
+    let writing = Promise.resolve();
+    while (batches.length > 0) {
+      const group = batches.splice(0, hasPhones ? 1 : BATCHES_PER_STATEMENT);
+      const sources: Sql[] = [];
+      const code = async (): Promise<void> => {
+        for (const range of group) {
+          bench.progress(
+            0.45 + (0.25 * range.first) / rows,
+            notice("import.writingUsers", { done: range.first - 1, rows }),
+          );
+          sources.push(sql`SELECT * FROM ${await coder.codeRows(range)}`);
+        }
+      };
+      // The dictionary is written on one core, so the rows coded before are written meanwhile.
+      await allOf([code(), writing]);
+      writing = write(
+        sql`(${unionAll(sources)})`,
         tags.map((tag) => ordinalsOf(bench, tag)),
       );
     }
+    await writing;
     // Several rows for one user are the usual way to list several devices, so none is dropped.
     if (repeats.rows > 0 && plan.identifiers.length > 0) {
       const sourceOf = await coder.codeSupersededRows(repeats.rows);

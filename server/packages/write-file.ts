@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Catalog, StoredSet } from "../catalog/catalog";
-import { selectIdentifiers, selectUserIds } from "../identifiers/select";
+import { countInEngine } from "../estimates/evaluate";
+import { holdersOf, selectIdentifiers, selectUserIds } from "../identifiers/select";
 import { SetBuilder } from "../rules/sets";
 import type { Hash } from "../shared/packages";
 import type { Stores } from "../stores";
@@ -53,22 +54,19 @@ export async function writePackageFile(
 ): Promise<WrittenFile> {
   const sets = new SetBuilder(catalog.workspace.everyone);
   const members = sets.stored(request.snapshot);
-  const all =
-    request.idType === USER_ID_TYPE
-      ? selectUserIds(members, warehouse.buckets)
-      : selectIdentifiers(
-          catalog.requireIdentifierType(request.idType),
-          sets,
-          members,
-          warehouse.buckets,
-        );
+  const type =
+    request.idType === USER_ID_TYPE ? undefined : catalog.requireIdentifierType(request.idType);
+  const all = type
+    ? selectIdentifiers(type, sets, members, warehouse.buckets)
+    : selectUserIds(members, warehouse.buckets);
   const usable = request.hash === null ? all : sql`SELECT * FROM (${all}) WHERE canonical != ''`;
 
-  const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
-    sql`SELECT groupBitmap(code) AS users FROM (${usable})`,
-    { signal },
-  );
-  const membersWithId = shares.reduce((total, { users }) => total + users, 0);
+  const holders = type
+    ? sets.and([members, holdersOf(type, sets, request.hash !== null)])
+    : members;
+  const [membersWithId = 0] = await countInEngine(warehouse, [holders], catalog.workspace.codeEnd, {
+    signal,
+  });
 
   let lines = 0;
   const checksum = createHash("sha256");

@@ -1,5 +1,5 @@
 import type { Layer, TagLayer } from "../catalog/catalog";
-import { type Bin, binsOf } from "../catalog/layout";
+import { type Bin, binsOf, rareBinOf } from "../catalog/layout";
 import type { BitmapPiece, PostingsPiece, SetBuilder, SetNode } from "./sets";
 
 export interface LocatedValue {
@@ -52,47 +52,28 @@ export function withValues(
     if (bin ? bin.low === bin.high : ordinal <= layout.dense) {
       bitmaps.push({ version, field, low: ordinal, high: ordinal });
     } else {
-      postings.push({ version, field, low: bin?.low ?? ordinal, first: ordinal, last: ordinal });
+      postings.push({
+        version,
+        field,
+        low: bin?.low ?? rareBinOf(ordinal),
+        first: ordinal,
+        last: ordinal,
+      });
     }
   }
   const users = values.reduce((total, value) => total + value.users, 0);
   return sets.leaf(bitmaps, postings, Math.min(users, layout.users));
 }
 
-/**
- * The users with an ordinal from `first` to `last`. The middle is the difference of two prefixes,
- * whole bins come next, and the bins that the ends cut through are read value by value.
- */
-export function withOrdinalsBetween(
-  sets: SetBuilder,
-  layer: TagLayer,
-  first: number,
-  last: number,
-): SetNode {
+/** Whole bins as bitmaps, and the bins that the ends cut through value by value. */
+function withSpan(sets: SetBuilder, layer: TagLayer, first: number, last: number): SetNode {
   const { version, field, layout } = layer;
-  if (first > last) return sets.nobody;
-  if (first === 1 && last === layout.values) return withAnyValue(sets, layer);
-
   const allBins = binsOf(layout);
-  const usersPerBin = layout.users / allBins.length;
-  const prefix = (high: number): SetNode => {
-    if (high === 0) return sets.nobody;
-    if (high === layout.values) return withAnyValue(sets, layer);
-    const bins = allBins.filter((bin) => bin.high <= high).length;
-    return sets.leaf([bitmapOf(layer, { low: 1, high })], [], bins * usersPerBin);
-  };
-  const boundaries = [0, ...layout.prefixes, layout.values].filter(
-    (high) => high >= first - 1 && high <= last,
-  );
-  const [after = 0, upTo = 0] = [boundaries[0], boundaries.at(-1)];
-
-  const rest = allBins.filter(
-    ({ low, high }) => high >= first && low <= last && (high <= after || low > upTo),
-  );
+  const bins = first > last ? [] : allBins.filter(({ low, high }) => high >= first && low <= last);
   const isWhole = ({ low, high }: Bin): boolean => low >= first && high <= last;
-  const ends = sets.leaf(
-    rest.filter(isWhole).map((bin) => bitmapOf(layer, bin)),
-    rest
+  return sets.leaf(
+    bins.filter(isWhole).map((bin) => bitmapOf(layer, bin)),
+    bins
       .filter((bin) => !isWhole(bin))
       .map(({ low, high }) => ({
         version,
@@ -101,7 +82,42 @@ export function withOrdinalsBetween(
         first: Math.max(low, first),
         last: Math.min(high, last),
       })),
-    rest.length * usersPerBin,
+    (bins.length * layout.users) / allBins.length,
   );
-  return sets.merge([sets.except(prefix(upTo), prefix(after)), ends]);
+}
+
+/** How many bins end at or before the ordinal. Bins hold about equal numbers of users. */
+function binsUpTo({ layout }: TagLayer, ordinal: number): number {
+  return binsOf(layout).findLastIndex(({ high }) => high <= ordinal) + 1;
+}
+
+/** The users with an ordinal up to `last`: the nearest prefix, plus or minus what lies between. */
+function withOrdinalsUpTo(sets: SetBuilder, layer: TagLayer, last: number): SetNode {
+  const { prefixes, values, users, lows } = layer.layout;
+  const below = [0, ...prefixes, values].findLast((high) => high <= last) ?? 0;
+  const above = prefixes.find((high) => high > last) ?? values;
+  const isNearerAbove = binsUpTo(layer, above) + binsUpTo(layer, below) < 2 * binsUpTo(layer, last);
+  const prefix = (high: number): SetNode => {
+    if (high === 0) return sets.nobody;
+    if (high === values) return withAnyValue(sets, layer);
+    const share = binsUpTo(layer, high) / lows.length;
+    return sets.leaf([bitmapOf(layer, { low: 1, high })], [], share * users);
+  };
+  return isNearerAbove
+    ? sets.except(prefix(above), withSpan(sets, layer, last + 1, above))
+    : sets.or([prefix(below), withSpan(sets, layer, below + 1, last)]);
+}
+
+export function withOrdinalsBetween(
+  sets: SetBuilder,
+  layer: TagLayer,
+  first: number,
+  last: number,
+): SetNode {
+  if (first > last) return sets.nobody;
+  const { prefixes, values } = layer.layout;
+  if (first === 1 && last === values) return withAnyValue(sets, layer);
+  return prefixes.some((high) => high >= first && high <= last)
+    ? sets.except(withOrdinalsUpTo(sets, layer, last), withOrdinalsUpTo(sets, layer, first - 1))
+    : withSpan(sets, layer, first, last);
 }

@@ -110,9 +110,13 @@ function readPostings(
   return [
     sql`    SELECT ${buckets.ofCode} AS bucket, bitmapBuild(groupArray(code)) AS members,
       transform(roundDown(${offset} + ordinal, ${cuts}), ${cuts}, ${array("UInt32", [...partFrom.values()])}, 0) AS part
-    FROM postings
-    WHERE (version, field, low) IN ${array("Tuple(UInt32, UInt32, UInt32)", addresses)}
-      AND code >= ${codes.from} AND code < ${codes.to} AND part != 0
+    FROM (
+      SELECT version, field, ordinals, codes FROM postings
+      WHERE (version, field, low) IN ${array("Tuple(UInt32, UInt32, UInt32)", addresses)}
+        AND last >= ${codes.from} AND first < ${codes.to}
+    )
+    ARRAY JOIN ordinals AS ordinal, codes AS code
+    WHERE code >= ${codes.from} AND code < ${codes.to} AND part != 0
     GROUP BY bucket, part`,
   ];
 }

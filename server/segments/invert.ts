@@ -1,17 +1,23 @@
 // The inverted view, built on each shard from its own rows of the segment.
 import type { LayerLayout } from "../catalog/layout";
-import { binsOf } from "../catalog/layout";
+import { binsOf, RARE_BINS_PER_DOUBLING } from "../catalog/layout";
 import { measureSet } from "../estimates/evaluate";
+import { HOLDERS, reachesSomeone } from "../identifiers/select";
 import type { CodeRange } from "../warehouse/buckets";
 import { fieldColumn, segmentTable } from "../warehouse/schema";
 import { array, join, raw, type Sql, sql } from "../warehouse/sql";
-import type { TagField } from "./table";
-import type { Workbench } from "./workbench";
+import type { IdentifierColumn, TagField } from "./table";
+import { inPairs, type Workbench } from "./workbench";
 
 const USERS_PER_STATEMENT = 2 ** 24;
 
 // One part per statement, so that a value's postings are not scattered.
 const ONE_PART = { min_insert_block_size_rows: 2 ** 26, min_insert_block_size_bytes: 2 ** 30 };
+
+/** The SQL twin of `rareBinOf`. */
+const RARE_BIN = raw(
+  `toUInt32(bitAnd(ordinal, -greatest(1, intDiv(roundToExp2(ordinal), ${RARE_BINS_PER_DOUBLING}))))`,
+);
 
 class Inverter {
   private readonly segment: Sql;
@@ -35,29 +41,41 @@ class Inverter {
     );
   }
 
-  async writeValues(tag: TagField): Promise<void> {
-    const { field, multiple, layout } = tag;
+  async writeHolders({ field, storesCanonical }: IdentifierColumn): Promise<void> {
+    const column = fieldColumn(field);
+    const usable = reachesSomeone(raw("value"));
+    await this.writeSet(field, HOLDERS.any, sql`arrayExists(value -> ${usable}, ${column})`);
+    if (!storesCanonical) return;
+    await this.writeSet(
+      field,
+      HOLDERS.readable,
+      sql`arrayExists((value, canonical) -> ${usable} AND canonical != '', ${column}, ${column}_canonical)`,
+    );
+  }
+
+  async writeValues({ field, multiple, layout }: TagField): Promise<void> {
     const { version } = this.bench;
     const column = fieldColumn(field);
     const assignments = (within: Sql): Sql => sql`(
       SELECT code, toUInt32(${multiple ? sql`arrayJoin(${column})` : column}) AS ordinal FROM ${this.segment} WHERE ${within})`;
 
     const bins = binsOf(layout);
+    const isOrdered = bins.length > 0;
     const lows = array("UInt32", layout.lows);
-    const low = bins.length > 0 ? sql`roundDown(ordinal, ${lows})` : raw("ordinal");
-    const high =
-      bins.length > 0
-        ? sql`transform(low, ${lows}, ${array(
-            "UInt32",
-            bins.map((bin) => bin.high),
-          )}, 0)`
-        : raw("low");
+    const highs = array(
+      "UInt32",
+      bins.map((bin) => bin.high),
+    );
+    const binOfOrdinal = sql`roundDown(ordinal, ${lows})`;
     await this.forEachChunk(
       (within) => sql`
         INSERT INTO bitmaps
-        SELECT ${version}, ${field}, low, ${high}, bucket, bitmapBuild(codes) FROM (
-          SELECT ${low} AS low, ${this.bucket} AS bucket, groupArray(code) AS codes FROM ${assignments(within)}
-          WHERE ordinal BETWEEN 1 AND ${bins.length > 0 ? layout.values : layout.dense} GROUP BY low, bucket)`,
+        SELECT ${version}, ${field}, low, ${isOrdered ? sql`transform(low, ${lows}, ${highs}, 0)` : raw("low")}, bucket, bitmapBuild(codes)
+        FROM (
+          SELECT ${isOrdered ? binOfOrdinal : raw("ordinal")} AS low, ${this.bucket} AS bucket, groupArray(code) AS codes
+          FROM ${assignments(within)}
+          WHERE ordinal BETWEEN 1 AND ${isOrdered ? layout.values : layout.dense} GROUP BY low, bucket
+        )`,
     );
 
     const alone = bins.filter((bin) => bin.low === bin.high).map((bin) => bin.low);
@@ -65,8 +83,11 @@ class Inverter {
     await this.forEachChunk(
       (within) => sql`
         INSERT INTO postings
-        SELECT ${version}, ${field}, ${low}, ordinal, code FROM ${assignments(within)}
-        WHERE ordinal > ${layout.dense} AND ordinal NOT IN ${array("UInt32", alone)}`,
+        SELECT ${version}, ${field}, low, arrayMin(codes), arrayMax(codes), ordinals, codes FROM (
+          SELECT ${isOrdered ? binOfOrdinal : RARE_BIN} AS low, groupArray(ordinal) AS ordinals, groupArray(code) AS codes
+          FROM ${assignments(within)}
+          WHERE ordinal > ${layout.dense} AND ordinal NOT IN ${array("UInt32", alone)} GROUP BY low
+        )`,
     );
   }
 
@@ -115,7 +136,7 @@ async function writeValueCounts(bench: Workbench, tags: readonly TagField[]): Pr
     SELECT field, low AS ordinal, sum(bitmapCardinality(members)) AS users FROM ${warehouse.local(raw("bitmaps"))}
     WHERE version = ${version} AND field > 0 AND low = high GROUP BY field, ordinal
     UNION ALL
-    SELECT field, ordinal, count() AS users FROM ${warehouse.local(raw("postings"))}
+    SELECT field, arrayJoin(ordinals) AS ordinal, count() AS users FROM ${warehouse.local(raw("postings"))}
     WHERE version = ${version} GROUP BY field, ordinal`);
   if (tags.length === 0) return;
   await bench.run(
@@ -137,6 +158,7 @@ export interface Inverted<Tag> {
 export async function invertSegment<Tag extends TagField>(
   bench: Workbench,
   tags: readonly Tag[],
+  identifiers: readonly IdentifierColumn[],
   onTag: (tag: Tag, shareDone: number) => void,
 ): Promise<Inverted<Tag>> {
   const { warehouse } = bench.stores;
@@ -155,18 +177,24 @@ export async function invertSegment<Tag extends TagField>(
   await inverter.writeSet(0, 0, sql`1`);
   const { users } = await measureSet(warehouse, bench.version, bench.options);
 
-  const finished: Inverted<Tag>["tags"] = [];
-  for (const [index, tag] of tags.entries()) {
-    onTag(tag, index / tags.length);
+  const finished = tags.map((tag, index) => {
     const withValue = shares.reduce((total, share) => total + (share.filled[index] ?? 0), 0);
-    finished.push({ ...tag, layout: { ...tag.layout, users: withValue } });
-    if (withValue === 0) continue;
+    return { ...tag, layout: { ...tag.layout, users: withValue } };
+  });
+  const writeTag = async (tag: (typeof finished)[number], index: number): Promise<void> => {
+    onTag(tag, index / tags.length);
+    if (tag.layout.users === 0) return;
     await inverter.writeValues(tag);
     await inverter.writePrefixes(tag);
     // With one value, that value's bitmap already is "has a value".
-    if (withValue < users && tag.layout.values > 1)
+    if (tag.layout.users < users && tag.layout.values > 1) {
       await inverter.writeSet(tag.field, tag.layout.values, hasValue(tag));
-  }
+    }
+  };
+  await inPairs([
+    ...finished.map((tag, index) => () => writeTag(tag, index)),
+    ...identifiers.map((identifier) => () => inverter.writeHolders(identifier)),
+  ]);
   await writeValueCounts(bench, tags);
   return { users, tags: finished };
 }

@@ -1,5 +1,7 @@
+import type { Layer } from "../catalog/catalog";
 import { compileMembers } from "../rules/compile";
-import type { SetNode } from "../rules/sets";
+import { touchedBy } from "../rules/layers";
+import type { SetBuilder, SetNode } from "../rules/sets";
 import type { Buckets } from "../warehouse/buckets";
 import { type Sql, sql } from "../warehouse/sql";
 
@@ -12,4 +14,13 @@ export function bitmapOf(set: SetNode, buckets: Buckets): Sql {
 /** A test of the column `code`, for a statement that runs on each shard. */
 export function isMember(set: SetNode, buckets: Buckets): Sql {
   return sql`bitmapContains(${bitmapOf(set, buckets)}, code)`;
+}
+
+/**
+ * The same for the rows of a layer's segment. Asking who is left out takes half the time:
+ * that is nearly everyone, and a dense bitmap answers from one bit where a sparse one has to search.
+ */
+export function isMemberIn(sets: SetBuilder, layer: Layer, set: SetNode, buckets: Buckets): Sql {
+  const others = sets.except(touchedBy(sets, layer), set);
+  return others === sets.nobody ? sql`1` : sql`NOT ${isMember(others, buckets)}`;
 }

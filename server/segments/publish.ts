@@ -17,7 +17,7 @@ import { CorralError } from "../shared/errors";
 import { nodesOf } from "../shared/rule";
 import type { Tag, TagKind } from "../shared/tags";
 import { foldName } from "../shared/text";
-import { countLiveValues } from "../tags/counts";
+import { writeTotals } from "../tags/totals";
 import { keepVersion, retireVersion, withDraftVersion } from "../versions/draft";
 
 export interface SegmentTag {
@@ -103,25 +103,22 @@ async function foresee(
     .filter((_, index) => remaining[index] === 0)
     .map(({ version }) => version);
 
-  const stacks = segment.tags.map((tag, id) => ({
-    id,
-    layers: [
-      ...earlierLayers(tag).filter(({ version }) => !covered.includes(version)),
-      { version: segment.version, field: tag.field, touched: segment.users, layout: tag.layout },
-    ],
-  }));
-  const holders = stacks.map(({ layers }) =>
+  const stacks = segment.tags.map((tag) => [
+    ...earlierLayers(tag).filter(({ version }) => !covered.includes(version)),
+    { version: segment.version, field: tag.field, touched: segment.users, layout: tag.layout },
+  ]);
+  const holders = stacks.map((layers) =>
     throughLayers(sets, layers, (layer) => withAnyValue(sets, layer)),
   );
   const users = await countInEngine(warehouse, holders, codeEnd, { signal });
-  const valueCounts = await countLiveValues(warehouse, { everyone }, stacks, { signal });
+  const valueCounts = await writeTotals(warehouse, everyone, segment.version, stacks, { signal });
   return {
     everyone,
     covered,
     tags: segment.tags.map((incoming, id) => ({
       incoming,
       users: users[id] ?? 0,
-      valueCount: valueCounts.get(id) ?? 0,
+      valueCount: valueCounts[id] ?? 0,
     })),
   };
 }

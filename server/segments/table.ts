@@ -16,9 +16,10 @@ export interface IdentifierColumn {
   readonly storesCanonical: boolean;
 }
 
+/** Ordinals in the order of their users hardly compress, and read five times faster as they are. */
 function ordinalType({ multiple, layout }: TagField): string {
   const bits = [8, 16].find((width) => layout.values < 2 ** width) ?? 32;
-  return multiple ? `Array(UInt${bits})` : `UInt${bits}`;
+  return multiple ? `Array(UInt${bits})` : `UInt${bits} CODEC(NONE)`;
 }
 
 /** A user may have further rows, which hold identifiers only. */

@@ -23,12 +23,19 @@ export function createValuesTable(bench: Workbench, sourceType: string): Promise
   );
 }
 
-/** `select` yields the table's other columns. Choices, which have a key, go by weight, and the rest by number. */
-export function numberValues(bench: Workbench, select: Sql): Promise<void> {
+/** `select` yields `field`, `key`, `label`, `weight` and `sources`. The commonest value comes first. */
+export function numberChoices(bench: Workbench, select: Sql): Promise<void> {
   return bench.run(sql`
-    INSERT INTO ${bench.table("values")}
-    SELECT field, number, key, label, weight, sources,
-      row_number() OVER (PARTITION BY field ORDER BY if(key = '', 0, weight) DESC, number, key)
+    INSERT INTO ${bench.table("values")} (field, key, label, weight, sources, ordinal)
+    SELECT field, key, label, weight, sources, row_number() OVER (PARTITION BY field ORDER BY weight DESC, xxh3(key))
+    FROM (${select})`);
+}
+
+/** The same with `number` in the place of `key`. The smallest value comes first. */
+export function numberOrderedValues(bench: Workbench, select: Sql): Promise<void> {
+  return bench.run(sql`
+    INSERT INTO ${bench.table("values")} (field, number, label, weight, sources, ordinal)
+    SELECT field, number, label, weight, sources, row_number() OVER (PARTITION BY field ORDER BY number)
     FROM (${select})`);
 }
 

@@ -42,3 +42,22 @@ export class Workbench {
     return this.stores.warehouse.home.row(statement, this.options);
   }
 }
+
+/** Waits for every step even if one fails, so that none is still writing while the version is removed. */
+export async function allOf(steps: readonly Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(steps);
+  await Promise.all(steps);
+}
+
+/** Most statements here spend much of their time on one core, so two run side by side. */
+export function inPairs(steps: readonly (() => Promise<unknown>)[]): Promise<void> {
+  const waiting = [...steps];
+  const work = async (): Promise<void> => {
+    try {
+      for (let step = waiting.shift(); step; step = waiting.shift()) await step();
+    } finally {
+      waiting.length = 0;
+    }
+  };
+  return allOf([work(), work()]);
+}

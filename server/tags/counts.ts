@@ -1,11 +1,10 @@
 // Counts every value of some tags within some sets of users, from the forward view.
-import type { CatalogWorkspace, TagLayer } from "../catalog/catalog";
+import type { Layer, TagLayer } from "../catalog/catalog";
 import { touchedBy } from "../rules/layers";
-import { SetBuilder, type SetNode } from "../rules/sets";
-import { isMember } from "../segments/membership";
+import type { SetBuilder, SetNode } from "../rules/sets";
+import { isMemberIn } from "../segments/membership";
 import { ordinalList } from "../segments/table";
 import { segmentTable } from "../warehouse/schema";
-import type { StatementOptions } from "../warehouse/shard";
 import { array, join, raw, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 
@@ -16,7 +15,7 @@ export interface LayeredTag {
 
 /** The fields of one version that the same later versions override, and that one scan can therefore share. */
 interface Scan {
-  readonly version: number;
+  readonly layer: Layer;
   readonly overridden: SetNode;
   readonly fields: number[];
 }
@@ -24,11 +23,11 @@ interface Scan {
 function planScans(sets: SetBuilder, tags: readonly LayeredTag[]): Scan[] {
   const scans = new Map<string, Scan>();
   for (const { layers } of tags) {
-    for (const [index, { version, field }] of layers.entries()) {
+    for (const [index, layer] of layers.entries()) {
       const overridden = sets.merge(layers.slice(index + 1).map((later) => touchedBy(sets, later)));
-      const key = `${version} ${overridden.key}`;
-      const scan = scans.get(key) ?? { version, overridden, fields: [] };
-      scan.fields.push(field);
+      const key = `${layer.version} ${overridden.key}`;
+      const scan = scans.get(key) ?? { layer, overridden, fields: [] };
+      scan.fields.push(layer.field);
       scans.set(key, scan);
     }
   }
@@ -44,18 +43,20 @@ function scanSegment(
 ): Sql[] {
   const needed = sets.merge([scan.overridden, ...groups]);
   if (needed === sets.nobody) return [];
+  const { version } = scan.layer;
+  const isIn = (set: SetNode): Sql => isMemberIn(sets, scan.layer, set, warehouse.buckets);
   const test = (set: SetNode): Sql =>
-    set === sets.nobody ? sql`0` : set === needed ? sql`1` : isMember(set, warehouse.buckets);
+    set === sets.nobody ? sql`0` : set === needed ? sql`1` : isIn(set);
   const flags = groups.map((group, index) => sql`${test(group)} AND NOT isGone AS in${raw(index)}`);
   const counts = groups.map((_, index) => raw(`countIf(in${index}) AS count${index}`));
   const cells = scan.fields.map(
     (field) => sql`arrayMap(ordinal -> ${raw(field * 2 ** 32)} + ordinal, ${ordinalList(field)})`,
   );
   return [
-    sql`SELECT ${join([sql`${scan.version} AS version`, raw("cell"), raw("countIf(isGone) AS gone"), ...counts])}
+    sql`SELECT ${join([sql`${version} AS version`, raw("cell"), raw("countIf(isGone) AS gone"), ...counts])}
       FROM (
         SELECT ${join([sql`${test(scan.overridden)} AS isGone`, ...flags])}, arrayConcat(${join(cells)}) AS cells
-        FROM ${segmentTable(scan.version)} WHERE ${isMember(needed, warehouse.buckets)}
+        FROM ${segmentTable(version)} WHERE ${isIn(needed)}
       )
       ARRAY JOIN cells AS cell GROUP BY cell`,
   ];
@@ -108,20 +109,4 @@ export function selectValueCounts(
   return sql`
     SELECT ${join([raw("tag, number, key, argMin(spelling, age) AS label, sum(live) AS total"), ...sums(countNames)])}
     FROM (${perLayer}) GROUP BY tag, number, key HAVING total > 0`;
-}
-
-/** For each tag's ID, the number of values that someone has. */
-export async function countLiveValues(
-  warehouse: Warehouse,
-  { everyone }: Pick<CatalogWorkspace, "everyone">,
-  tags: readonly LayeredTag[],
-  options: StatementOptions,
-): Promise<Map<number, number>> {
-  if (tags.length === 0) return new Map();
-  const counts = selectValueCounts(warehouse, new SetBuilder(everyone), tags, []);
-  const rows = await warehouse.home.rows<{ tag: number; values: number }>(
-    sql`SELECT tag, count() AS values FROM (${counts}) GROUP BY tag`,
-    options,
-  );
-  return new Map(rows.map(({ tag, values }) => [tag, values]));
 }

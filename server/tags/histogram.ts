@@ -1,14 +1,13 @@
 import Big from "big.js";
 import type { CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
-import { SetBuilder } from "../rules/sets";
 import { CorralError } from "../shared/errors";
 import type { Histogram } from "../shared/tags";
 import { isoDay } from "../shared/values";
 import type { Stores } from "../stores";
 import { NUMBER_TYPE } from "../warehouse/schema";
 import { array, sql } from "../warehouse/sql";
-import { selectValueCounts } from "./counts";
+import { selectTotals } from "./totals";
 
 const MOST_BINS = 40;
 
@@ -42,12 +41,7 @@ export async function readHistogram(
   if (tag.users === 0) return { min: null, max: null, bins: [] };
 
   const { home } = stores.warehouse;
-  const counts = selectValueCounts(
-    stores.warehouse,
-    new SetBuilder(catalog.workspace.everyone),
-    [tag],
-    [],
-  );
+  const counts = selectTotals(tag.layers);
   const extent = await home.row<{ min: string; max: string; whole: number }>(
     sql`SELECT min(number) AS min, max(number) AS max, min(number = trunc(number)) AS whole FROM (${counts})`,
     whileWaiting(signal),

@@ -1,14 +1,13 @@
 import type { CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
 import { valueKey } from "../rules/selection";
-import { SetBuilder } from "../rules/sets";
 import type { ValueList, ValueQuery } from "../shared/tags";
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
 import { folded } from "../warehouse/cells";
 import { NUMBER_TYPE } from "../warehouse/schema";
 import { array, join, raw, type Sql, sql } from "../warehouse/sql";
-import { selectValueCounts } from "./counts";
+import { selectTotals } from "./totals";
 
 function matching(tag: CatalogTag, { search, only }: ValueQuery): Sql {
   const tests = [sql`1`];
@@ -35,12 +34,7 @@ export async function listValues(
 ): Promise<ValueList> {
   const catalog = await stores.catalog.read();
   const tag = catalog.requireTag(query.key);
-  const counts = selectValueCounts(
-    stores.warehouse,
-    new SetBuilder(catalog.workspace.everyone),
-    [tag],
-    [],
-  );
+  const counts = selectTotals(tag.layers);
   const order = tag.kind === "number" || tag.kind === "date" ? "number" : "total DESC, key, number";
   const values = await stores.warehouse.home.rows<ValueList["values"][number]>(
     sql`SELECT label AS value, total AS count FROM (${counts}) WHERE ${matching(tag, query)}

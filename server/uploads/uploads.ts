@@ -14,13 +14,10 @@ export function refuseOversizedUpload(bytes: number): void {
   }
 }
 
-async function* withinLimit(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  let bytes = 0;
-  for await (const chunk of chunks) {
-    bytes += chunk.length;
-    refuseOversizedUpload(bytes);
-    yield chunk;
-  }
+const DOUBLE_QUOTE = 0x22;
+
+export interface StoredUpload extends Upload {
+  readonly hasQuotes: boolean;
 }
 
 /** An upload that breaks off leaves no file and no record. */
@@ -30,13 +27,24 @@ export async function storeUpload(
   chunks: AsyncIterable<Uint8Array>,
 ): Promise<Upload> {
   const id = randomUUID();
-  const { bytes } = await files.write(uploadKey(id), withinLimit(chunks));
-  await db.upload.create({ data: { id, fileName: toStorableText(fileName), bytes } });
+  let received = 0;
+  let hasQuotes = false;
+  async function* inspected(): AsyncIterable<Uint8Array> {
+    for await (const chunk of chunks) {
+      received += chunk.length;
+      refuseOversizedUpload(received);
+      // A Buffer searches natively, and many times faster than a plain array of bytes.
+      hasQuotes ||= Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).includes(DOUBLE_QUOTE);
+      yield chunk;
+    }
+  }
+  const { bytes } = await files.write(uploadKey(id), inspected());
+  await db.upload.create({ data: { id, fileName: toStorableText(fileName), bytes, hasQuotes } });
   return { id, fileName, bytes };
 }
 
-export async function readUpload({ db }: Stores, id: string): Promise<Upload> {
+export async function readUpload({ db }: Stores, id: string): Promise<StoredUpload> {
   const upload = await db.upload.findUnique({ where: { id: toStorableText(id) } });
   if (!upload) throw new CorralError("upload.notFound");
-  return { id, fileName: upload.fileName, bytes: Number(upload.bytes) };
+  return { id, fileName: upload.fileName, bytes: Number(upload.bytes), hasQuotes: upload.hasQuotes };
 }

@@ -190,7 +190,9 @@ test("all data of a bucket is on one shard, and both shards have their share", a
   for (const [position, shard] of observer.warehouse.shards.entries()) {
     const found = await shard.rows(sql`
       SELECT replaceRegexpOne(_table, '_[0-9]+$', '') AS kind, groupUniqArray(intDiv(code, 128) % 2) AS shards
-      FROM merge('^(dictionary|postings|segment_[0-9]+)$') GROUP BY kind
+      FROM merge('^(dictionary|segment_[0-9]+)$') GROUP BY kind
+      UNION ALL
+      SELECT 'postings', groupUniqArray(intDiv(arrayJoin(codes), 128) % 2) FROM postings
       UNION ALL
       SELECT 'bitmaps', groupUniqArray(intDiv(arrayJoin(bitmapToArray(members)), 128) % 2) FROM bitmaps`);
     expect(Object.fromEntries(found.map(({ kind, shards }) => [kind, shards]))).toEqual({

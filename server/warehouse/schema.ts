@@ -14,7 +14,7 @@ export const UNMERGED = raw(
 export const NUMBER_TYPE = "Decimal(76, 38)";
 
 /** The tables whose rows belong to a version, each partitioned by `(version, field)`. */
-export const VERSIONED_TABLES = ["bitmaps", "postings", "tag_values"] as const;
+export const VERSIONED_TABLES = ["bitmaps", "postings", "tag_values", "value_totals"] as const;
 
 /** A version's rows: one per user, with a column `f<field>` per tag or identifier type. */
 export function segmentTable(version: number): Sql {
@@ -51,15 +51,18 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
     ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field, low, high, bucket)
     SETTINGS index_granularity = 8, min_compress_block_size = 4096, ${DURABLE}`,
 
-    // The users of values too rare for a bitmap. `low` is the first ordinal of the value's bin.
+    // The users of values that have no bitmap of their own. A row lists those of one bin of values,
+    // which starts at the ordinal `low`, among the codes from `first` to `last`.
     sql`CREATE TABLE IF NOT EXISTS postings (
       version UInt32,
       field UInt32,
-      low UInt32 CODEC(Delta, LZ4),
-      ordinal UInt32 CODEC(Delta, LZ4),
-      code UInt32 CODEC(T64, LZ4)
-    ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field, low)
-    SETTINGS index_granularity = 2048, ${DURABLE}`,
+      low UInt32,
+      first UInt32,
+      last UInt32,
+      ordinals Array(UInt32) CODEC(T64, LZ4),
+      codes Array(UInt32) CODEC(T64, LZ4)
+    ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field, low, first)
+    SETTINGS index_granularity = 64, index_granularity_bytes = 65536, min_compress_block_size = 4096, ${DURABLE}`,
 
     // `dimensions` is empty for a tag without them. `number` is 0 for choices, and `key` empty for the rest.
     sql`CREATE TABLE IF NOT EXISTS tag_values (
@@ -73,5 +76,16 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
       users UInt32
     ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field, dimensions, number, key)
     SETTINGS index_granularity = 2048, ${DURABLE}`,
+
+    // A tag's values and their users as seen through all its layers, kept with the newest of several.
+    sql`CREATE TABLE IF NOT EXISTS value_totals (
+      version UInt32,
+      field UInt32,
+      dimensions String,
+      number ${raw(NUMBER_TYPE)},
+      key String,
+      label String,
+      users UInt32
+    ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field) SETTINGS ${DURABLE}`,
   ],
 ];

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Readable } from "node:stream";
+import { text as readText } from "node:stream/consumers";
 import {
   type ClickHouseClient,
   ClickHouseError,
@@ -9,6 +10,7 @@ import {
 } from "@clickhouse/client";
 import { log } from "../log";
 import { CorralError } from "../shared/errors";
+import { asForm } from "./form";
 import { render, type Sql, sql } from "./sql";
 
 export interface StatementOptions {
@@ -32,6 +34,7 @@ const SETTINGS = {
   cancel_http_readonly_queries_on_client_close: 1,
   use_query_condition_cache: 0,
   max_query_size: 64 * 2 ** 20,
+  max_subquery_depth: 1000,
   max_ast_elements: 10_000_000,
   max_expanded_ast_elements: 10_000_000,
   max_partitions_per_insert_block: 0,
@@ -84,7 +87,6 @@ export class Shard {
       application: "corral",
       max_open_connections: 64,
       request_timeout: LONGEST_STATEMENT_MS,
-      use_multipart_params_auto: true,
       log: { level: ClickHouseLogLevel.OFF },
     });
   }
@@ -93,8 +95,8 @@ export class Shard {
     return this.send(statement, options, async (request) => {
       // Held back until the end, a failure arrives as an error and never as a short answer.
       request.clickhouse_settings.wait_end_of_query = 1;
-      const result = await this.client.query({ ...request, format: "JSONEachRow" });
-      const lines = (await result.text()).split("\n").slice(0, -1);
+      request.clickhouse_settings.default_format = "JSONEachRow";
+      const lines = (await readText(await this.open(request))).split("\n").slice(0, -1);
       return lines.map((line) => JSON.parse(line) as Row);
     });
   }
@@ -126,7 +128,7 @@ export class Shard {
     options: StatementOptions = {},
   ): Promise<Result> {
     return this.send(statement, options, async (request) => {
-      const { stream } = await this.client.exec(request);
+      const stream = await this.open(request);
       try {
         return await consume(stream);
       } finally {
@@ -137,6 +139,12 @@ export class Shard {
 
   close(): Promise<void> {
     return this.client.close();
+  }
+
+  private async open({ query, query_params, ...request }: Request): Promise<Readable> {
+    const form = asForm({ text: query, parameters: query_params });
+    const { stream } = await this.client.exec({ ...request, query: " ", ...form });
+    return stream;
   }
 
   private async send<Result>(

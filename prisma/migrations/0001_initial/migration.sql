@@ -167,6 +167,7 @@ CREATE TABLE "Upload" (
     "id" TEXT NOT NULL,
     "fileName" TEXT NOT NULL,
     "bytes" BIGINT NOT NULL,
+    "hasQuotes" BOOLEAN NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Upload_pkey" PRIMARY KEY ("id")

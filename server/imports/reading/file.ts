@@ -2,12 +2,12 @@ import { buffer } from "node:stream/consumers";
 import { CorralError } from "../../shared/errors";
 import type { Reading, Upload } from "../../shared/imports";
 import type { Stores } from "../../stores";
-import { readUpload, uploadKey } from "../../uploads/uploads";
+import { readUpload, type StoredUpload, uploadKey } from "../../uploads/uploads";
 import { decode, requireEncoding } from "./decode";
 import { type Head, readHead } from "./head";
 
 export interface DelimitedFile {
-  readonly upload: Upload;
+  readonly upload: StoredUpload;
   readonly encoding: string;
   readonly head: Head;
   /** The data rows as UTF-8. `onRead` is told the share of the file read so far. */
