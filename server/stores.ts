@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { CatalogCache } from "./catalog/cache";
+import { CatalogCache, type CatalogReader } from "./catalog/cache";
 import { openDatabase } from "./db/open";
 import type { Database } from "./db/types";
 import { Memory } from "./estimates/memory";
@@ -17,7 +17,8 @@ export interface Stores {
   readonly settings: Settings;
   readonly db: Database;
   readonly warehouse: Warehouse;
-  readonly catalog: CatalogCache;
+  /** In a request or a job, it reads only what the actor may see. */
+  readonly catalog: CatalogReader;
   readonly memory: Memory;
   readonly files: FileStore;
   readonly jobs: JobSignals;

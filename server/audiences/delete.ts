@@ -1,11 +1,12 @@
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
-import { loadCatalog } from "../catalog/load";
+import { nameDependants } from "../catalog/dependants";
+import { loadCatalogFor } from "../catalog/load";
+import { dependantsOf } from "../catalog/uses";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
 import { retireVersion } from "../versions/draft";
-import { findDependants } from "./uses";
 
 export async function deleteAudience(
   stores: Stores,
@@ -14,15 +15,12 @@ export async function deleteAudience(
 ): Promise<{ id: string; name: string }> {
   const earlier = await stores.catalog.read();
   return changeCatalog(stores, async (transaction) => {
-    const catalog = await loadCatalog(transaction, earlier);
-    const { id, name, version, rule, members } = catalog.requireAudience(audience);
-    const dependants = findDependants(catalog).get(id) ?? [];
+    const catalog = await loadCatalogFor(actor, transaction, earlier);
+    const found = catalog.requireAudience(audience);
+    const { id, name, version, rule, members } = found;
+    const dependants = dependantsOf(catalog.whole, found);
     if (dependants.length > 0) {
-      throw new CorralError("audience.inUse", {
-        name,
-        count: dependants.length,
-        dependants: dependants.map((dependant) => `“${dependant.name}”`).join(", "),
-      });
+      throw new CorralError("audience.inUse", { name, ...nameDependants(catalog, dependants) });
     }
     // A duplicate may share stored members, and then the last audience to go releases them.
     const ownSets = await transaction.version.findMany({

@@ -79,7 +79,7 @@ export async function editAudience(
   edit: AudienceEdit,
 ): Promise<AudienceSummary> {
   const audience = (await stores.catalog.read()).requireAudience(edit.audience);
-  const current = await findVersion(stores.db, audience, audience.version);
+  const current = await findVersion(stores, audience, audience.version);
   refuseConflict(current, edit.expectedVersion);
   const { name = current.name, description = current.description } = edit;
   // The canvas saves these two along with the rule, so it must see a change of them as a conflict.

@@ -1,4 +1,6 @@
 import type { Catalog } from "../catalog/catalog";
+import { dependantsOf, isTag } from "../catalog/uses";
+import { namesHidden } from "../catalog/view";
 import {
   type Audience,
   type AudienceList,
@@ -13,7 +15,7 @@ import type { Drawing } from "../shared/graph/drawing";
 import type { RuleContent } from "../shared/rule";
 import type { Stores } from "../stores";
 import { measureAudiences } from "./count";
-import { findDependants, usesOf } from "./uses";
+import { usesOf } from "./uses";
 import { findVersion } from "./versions";
 
 function describeUses(catalog: Catalog, id: string): AudienceSummary["uses"] {
@@ -25,32 +27,39 @@ function describeUses(catalog: Catalog, id: string): AudienceSummary["uses"] {
   };
 }
 
+function describeDependants(catalog: Catalog, id: string): AudienceSummary["usedBy"] {
+  return dependantsOf(catalog, catalog.requireAudience(id)).flatMap((user) =>
+    isTag(user) ? [] : { id: user.id, name: user.name },
+  );
+}
+
 /** Asks nothing of the warehouse, so it answers at once. */
 export async function listSummaries(stores: Stores, onlyId?: string): Promise<AudienceSummary[]> {
   const catalog = await stores.catalog.read();
-  const dependants = findDependants(catalog);
   const rows = await stores.db.audience.findMany({
     where: { id: onlyId },
     omit: { rule: true },
     include: { owner: { select: { id: true, name: true } } },
     orderBy: [{ updatedAt: "desc" }, { foldedName: "asc" }],
   });
-  return rows.map((row) => ({
-    id: row.id,
-    name: row.name,
-    description: row.description,
-    kind: row.membersId === null ? "rule" : "list",
-    owner: row.owner,
-    labels: row.labels,
-    archivedAt: row.archivedAt?.toISOString() ?? null,
-    version: row.version,
-    savedCount: Number(row.savedCount),
-    savedBy: row.savedBy,
-    createdAt: row.createdAt.toISOString(),
-    updatedAt: row.updatedAt.toISOString(),
-    uses: describeUses(catalog, row.id),
-    usedBy: dependants.get(row.id) ?? [],
-  }));
+  return rows
+    .filter(({ id }) => catalog.findAudience(id))
+    .map((row) => ({
+      id: row.id,
+      name: row.name,
+      description: row.description,
+      kind: row.membersId === null ? "rule" : "list",
+      owner: row.owner,
+      labels: row.labels,
+      archivedAt: row.archivedAt?.toISOString() ?? null,
+      version: row.version,
+      savedCount: Number(row.savedCount),
+      savedBy: row.savedBy,
+      createdAt: row.createdAt.toISOString(),
+      updatedAt: row.updatedAt.toISOString(),
+      uses: describeUses(catalog, row.id),
+      usedBy: describeDependants(catalog, row.id),
+    }));
 }
 
 export async function readSummary(stores: Stores, audience: string): Promise<AudienceSummary> {
@@ -103,11 +112,14 @@ export async function openAudience(
   audience: string,
 ): Promise<AudienceSummary & { rule: RuleContent; drawing: Drawing | null }> {
   const summary = await readSummary(stores, audience);
-  const stored = await findVersion(stores.db, summary, summary.version);
+  const stored = await findVersion(stores, summary, summary.version);
+  const drawing = stored.drawing as Drawing | null;
+  // A node that is switched off or loose is in the drawing without being in the rule.
+  const drawn = drawing?.nodes.map(({ content }) => content) ?? [];
   return {
     ...summary,
     rule: (stored.rule as RuleContent | null) ?? ruleOfAudience(summary.id),
-    drawing: stored.drawing as Drawing | null,
+    drawing: namesHidden(await stores.catalog.read(), drawn) ? null : drawing,
   };
 }
 

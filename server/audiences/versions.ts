@@ -1,7 +1,8 @@
 import type { Actor } from "../auth/actor";
+import type { Catalog } from "../catalog/catalog";
 import { changeCatalog } from "../catalog/change";
+import { isRuleHidden } from "../catalog/view";
 import type { Version as SetRow, AudienceVersion as VersionRow } from "../db/generated/client";
-import type { Transaction } from "../db/types";
 import { whileWaiting } from "../estimates/options";
 import { planRules } from "../estimates/plan";
 import {
@@ -29,15 +30,17 @@ interface VersionReference {
 type StoredVersion = VersionRow & { members: SetRow | null };
 
 export async function findVersion(
-  db: Transaction,
+  stores: Stores,
   { id, name }: Named,
   version: number,
 ): Promise<StoredVersion> {
-  const row = await db.audienceVersion.findUnique({
+  const row = await stores.db.audienceVersion.findUnique({
     where: { audienceId_number: { audienceId: id, number: version } },
     include: { members: true },
   });
-  if (!row) throw new CorralError("audience.noVersion", { name, version });
+  if (!row || isRuleHidden(await stores.catalog.read(), row.rule as RuleContent | null)) {
+    throw new CorralError("audience.noVersion", { name, version });
+  }
   return row;
 }
 
@@ -60,18 +63,32 @@ function summarise(row: Omit<VersionRow, "rule" | "drawing">): VersionSummary {
   };
 }
 
+async function findHiddenVersions(stores: Stores, catalog: Catalog, id: string): Promise<number[]> {
+  if (!catalog.hidden) return [];
+  const rows = await stores.db.audienceVersion.findMany({
+    where: { audienceId: id },
+    select: { number: true, rule: true },
+  });
+  return rows
+    .filter(({ rule }) => isRuleHidden(catalog, rule as RuleContent | null))
+    .map(({ number }) => number);
+}
+
 export async function listVersions(
   stores: Stores,
   { audience, limit, offset }: { audience: string; limit: number; offset: number },
 ): Promise<{ versions: VersionSummary[]; total: number }> {
-  const { id, version } = (await stores.catalog.read()).requireAudience(audience);
+  const catalog = await stores.catalog.read();
+  const { id, version } = catalog.requireAudience(audience);
+  const hidden = await findHiddenVersions(stores, catalog, id);
   const rows = await stores.db.audienceVersion.findMany({
-    where: { audienceId: id, number: { lte: version - offset } },
+    where: { audienceId: id, number: { lte: version, notIn: hidden } },
     omit: { rule: true, drawing: true },
     orderBy: { number: "desc" },
+    skip: offset,
     take: limit,
   });
-  return { versions: rows.map(summarise), total: version };
+  return { versions: rows.map(summarise), total: version - hidden.length };
 }
 
 export async function readVersion(
@@ -79,7 +96,7 @@ export async function readVersion(
   { audience, version }: VersionReference,
 ): Promise<AudienceVersion> {
   const catalog = await stores.catalog.read();
-  const row = await findVersion(stores.db, catalog.requireAudience(audience), version);
+  const row = await findVersion(stores, catalog.requireAudience(audience), version);
   return { ...summarise(row), rule: row.rule as RuleContent | null };
 }
 
@@ -92,8 +109,8 @@ export async function compareVersions(
   const catalog = await stores.catalog.read();
   const found = catalog.requireAudience(audience);
   const contents = [
-    contentOf(await findVersion(stores.db, found, from)),
-    contentOf(await findVersion(stores.db, found, version)),
+    contentOf(await findVersion(stores, found, from)),
+    contentOf(await findVersion(stores, found, version)),
   ];
   const roots = contents.flatMap((content) => ("rule" in content ? content.rule.root : []));
   const { sets, toSet } = await planRules(stores, catalog, roots, whileWaiting(signal));
@@ -113,7 +130,7 @@ export async function restoreVersion(
   { audience, version, expectedVersion }: VersionReference & { expectedVersion?: number },
 ): Promise<SavedAudience> {
   const found = (await stores.catalog.read()).requireAudience(audience);
-  const content = contentOf(await findVersion(stores.db, found, version));
+  const content = contentOf(await findVersion(stores, found, version));
   return saveVersion(stores, actor, {
     audience: found.id,
     expectedVersion,
@@ -128,7 +145,7 @@ export async function duplicateAudience(
   { audience, name }: { audience: string; name: string },
 ): Promise<SavedAudience> {
   const original = (await stores.catalog.read()).requireAudience(audience);
-  const row = await findVersion(stores.db, original, original.version);
+  const row = await findVersion(stores, original, original.version);
   const copy = { name, description: row.description, expectedVersion: 0, content: contentOf(row) };
   const counted = await countVersion(stores, copy);
   return changeCatalog(stores, async (transaction) => {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import type { Catalog, CatalogAudience, StoredSet } from "../catalog/catalog";
-import { loadCatalog } from "../catalog/load";
+import { loadCatalogFor } from "../catalog/load";
 import type { AudienceVersion as VersionRow } from "../db/generated/client";
 import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
@@ -59,6 +59,10 @@ export function findTarget(
   const taken = chosen ? namesake?.id !== chosen.id : target.expectedVersion === 0;
   if (namesake && taken) throw new CorralError("audience.nameTaken", { name: namesake.name });
 
+  if (!namesake && catalog.whole.findAudience(name)) {
+    throw new CorralError("audience.nameTaken", { name });
+  }
+
   const existing = chosen ?? namesake;
   if (!existing && target.expectedVersion) {
     throw new CorralError("audience.notFound", { audience: name });
@@ -86,7 +90,7 @@ export async function writeVersion(
 ): Promise<WrittenVersion> {
   const { content, count, countedOn, restoredFrom } = draft;
   // Checked again here, where writers take turns: two saves could each add half of a cycle.
-  const catalog = await loadCatalog(transaction, countedOn);
+  const catalog = await loadCatalogFor(actor, transaction, countedOn);
   const { existing, name } = findTarget(catalog, draft);
   const previous =
     existing &&

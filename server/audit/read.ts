@@ -35,12 +35,24 @@ function summarise(row: Row): AuditSummary {
   };
 }
 
+/** `hidden` is a pattern. One entry that matches it withholds the whole story of its subject. */
+function isVisible(hidden: string | undefined): Prisma.Sql {
+  if (hidden === undefined) return sql`true`;
+  return sql`("subjectType", "subjectId") NOT IN (
+    SELECT "subjectType", "subjectId" FROM "AuditEntry"
+    WHERE concat_ws(' ', to_json("subjectId"), before, after) ~* ${hidden})`;
+}
+
 /** Without before and after, since either may be a rule of several megabytes. */
-export async function searchAudit(db: Database, query: AuditQuery): Promise<AuditPage> {
+export async function searchAudit(
+  db: Database,
+  query: AuditQuery,
+  hidden?: string,
+): Promise<AuditPage> {
   const { search, actions, actorId, subjectId, from, to, cursor, limit } = query;
   const text = sql`lower(concat_ws(' ', "actorName", action, "subjectId", before::text, after::text))`;
   const conditions = [
-    sql`true`,
+    isVisible(hidden),
     search && sql`strpos(${text}, lower(${search})) > 0`,
     actions?.length && sql`action IN (${join(actions)})`,
     actorId && sql`"actorId" = ${actorId}`,
@@ -56,9 +68,13 @@ export async function searchAudit(db: Database, query: AuditQuery): Promise<Audi
   return { entries, next: rows.length > limit ? (entries.at(-1)?.id ?? null) : null };
 }
 
-export async function readAuditEntry(db: Database, id: number): Promise<AuditEntry> {
+export async function readAuditEntry(
+  db: Database,
+  id: number,
+  hidden?: string,
+): Promise<AuditEntry> {
   const [row] = await db.$queryRaw<(Row & { before: unknown; after: unknown })[]>`
-    SELECT ${COLUMNS}, before, after FROM "AuditEntry" WHERE id = ${id}`;
+    SELECT ${COLUMNS}, before, after FROM "AuditEntry" WHERE id = ${id} AND ${isVisible(hidden)}`;
   if (!row) throw new CorralError("audit.notFound", { id: String(id) });
   return { ...summarise(row), before: row.before, after: row.after };
 }

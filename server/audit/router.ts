@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hiddenPattern } from "../catalog/view";
 import { auditEntrySchema, auditPageSchema, auditQuerySchema } from "../shared/audit";
 import { procedureWith, router } from "../trpc/procedure";
 import { listAuditFilters, readAuditEntry, searchAudit } from "./read";
@@ -11,7 +12,9 @@ export const auditRouter = router({
   })
     .input(auditQuerySchema)
     .output(auditPageSchema)
-    .query(({ ctx, input }) => searchAudit(ctx.stores.db, input)),
+    .query(async ({ ctx, input }) =>
+      searchAudit(ctx.stores.db, input, hiddenPattern(await ctx.stores.catalog.read())),
+    ),
 
   get: procedureWith("audit:read", {
     method: "GET",
@@ -20,7 +23,9 @@ export const auditRouter = router({
   })
     .input(z.strictObject({ id: z.int().min(1) }))
     .output(auditEntrySchema)
-    .query(({ ctx, input }) => readAuditEntry(ctx.stores.db, input.id)),
+    .query(async ({ ctx, input }) =>
+      readAuditEntry(ctx.stores.db, input.id, hiddenPattern(await ctx.stores.catalog.read())),
+    ),
 
   filters: procedureWith("audit:read").query(({ ctx }) => listAuditFilters(ctx.stores.db)),
 });

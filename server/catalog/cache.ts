@@ -2,8 +2,13 @@ import type { Database } from "../db/types";
 import type { Catalog } from "./catalog";
 import { loadCatalog, readRevision } from "./load";
 
+export interface CatalogReader {
+  read(): Promise<Catalog>;
+  invalidate(): void;
+}
+
 /** Keeps the catalog between changes, so that a count does not wait for the metadata store. */
-export class CatalogCache {
+export class CatalogCache implements CatalogReader {
   private loading: Promise<Catalog> | undefined;
   private latest: Catalog | undefined;
 

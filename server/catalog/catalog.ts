@@ -1,6 +1,6 @@
 import { CorralError } from "../shared/errors";
 import type { RuleContent } from "../shared/rule";
-import type { Tag } from "../shared/tags";
+import type { Tag, TagDefinition } from "../shared/tags";
 import { foldName } from "../shared/text";
 import type { LayerLayout } from "./layout";
 
@@ -21,11 +21,22 @@ export interface TagLayer extends Layer {
   readonly layout: LayerLayout;
 }
 
+/** Values that count as one. `keys` holds them all, `key` included. */
+export interface Merge {
+  readonly into: string;
+  readonly key: string;
+  readonly keys: readonly string[];
+}
+
 export interface CatalogTag extends Readonly<Tag> {
   readonly id: number;
   readonly caseSensitive: boolean;
-  /** Oldest first. */
+  /** Oldest first. A derived tag has none, and its `users` are counted when asked for. */
   readonly layers: readonly TagLayer[];
+  readonly definition: TagDefinition | null;
+  readonly restrictedAt: Date | null;
+  readonly labelsByKey: ReadonlyMap<string, string>;
+  readonly mergesByKey: ReadonlyMap<string, Merge>;
 }
 
 export type IdentifierForm = "upper" | "lower" | "phone" | "keep";
@@ -61,6 +72,22 @@ export interface CatalogWorkspace {
   readonly codeEnd: number;
 }
 
+/** What an actor's view of the catalog leaves out. */
+export interface Hidden {
+  readonly tagIds: number[];
+  readonly tagKeys: string[];
+  readonly audienceIds: string[];
+  /** When a tag was last restricted. */
+  readonly since: Date;
+}
+
+export interface Secrets {
+  /** Old versions, jobs and the audit log still name these. */
+  readonly deletedRestricted: readonly Pick<CatalogTag, "id" | "key" | "restrictedAt">[];
+  readonly whole?: Catalog;
+  readonly hidden?: Hidden;
+}
+
 /** The published state at one moment. A reader holds one from start to end, and so never sees half an import. */
 export class Catalog {
   private readonly tagsByKey: ReadonlyMap<string, CatalogTag>;
@@ -72,12 +99,22 @@ export class Catalog {
     readonly tags: readonly CatalogTag[],
     readonly identifierTypes: readonly CatalogIdentifierType[],
     readonly audiences: readonly CatalogAudience[],
+    readonly secrets: Secrets,
   ) {
     this.tagsByKey = new Map(tags.map((tag) => [foldName(tag.key), tag]));
     this.audiencesById = new Map(audiences.map((audience) => [audience.id, audience]));
     this.audiencesByName = new Map(
       audiences.map((audience) => [foldName(audience.name), audience]),
     );
+  }
+
+  /** With what the actor may not see. Only for keeping keys unique and dependants whole; never shown. */
+  get whole(): Catalog {
+    return this.secrets.whole ?? this;
+  }
+
+  get hidden(): Hidden | undefined {
+    return this.secrets.hidden;
   }
 
   findTag(key: string): CatalogTag | undefined {

@@ -1,6 +1,6 @@
 import type { Database, Transaction } from "../db/types";
 import type { JobContext } from "../jobs/define";
-import type { CatalogCache } from "./cache";
+import type { CatalogReader } from "./cache";
 
 type Change<Result> = (transaction: Transaction) => Promise<Result>;
 
@@ -14,7 +14,7 @@ function inTurn<Result>(change: Change<Result>): Change<Result> {
 
 /** The transaction for every write to what the catalog holds. */
 export function changeCatalog<Result>(
-  stores: { db: Database; catalog: CatalogCache },
+  stores: { db: Database; catalog: CatalogReader },
   change: Change<Result>,
 ): Promise<Result> {
   return stores.db.$transaction(inTurn(change)).finally(() => stores.catalog.invalidate());

@@ -1,7 +1,8 @@
+import type { Actor } from "../auth/actor";
 import type { Transaction } from "../db/types";
 import { ruleOfAudience } from "../shared/audiences";
 import type { RuleContent } from "../shared/rule";
-import { tagSchema } from "../shared/tags";
+import { type TagDefinition, tagSchema } from "../shared/tags";
 import {
   Catalog,
   type CatalogAudience,
@@ -12,6 +13,8 @@ import {
   type Layer,
 } from "./catalog";
 import { layerLayoutSchema } from "./layout";
+import { indexValues } from "./values";
+import { catalogFor } from "./view";
 
 const LIVE_LAYERS = {
   where: { retiredAt: null },
@@ -42,16 +45,33 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
 }
 
 async function loadTags(db: Transaction): Promise<CatalogTag[]> {
-  const rows = await db.tag.findMany({ orderBy: { id: "asc" }, include: { layers: LIVE_LAYERS } });
-  return rows.map((row) => ({
-    ...tagSchema.parse({ ...row, users: Number(row.users), loadedAt: row.loadedAt.toISOString() }),
-    id: row.id,
-    caseSensitive: row.caseSensitive,
-    layers: row.layers.map((layer) => ({
-      ...toLayer(layer),
-      layout: layerLayoutSchema.parse(layer.layout),
-    })),
-  }));
+  const rows = await db.tag.findMany({
+    where: { deletedAt: null },
+    orderBy: { id: "asc" },
+    include: { layers: LIVE_LAYERS, owner: { select: { id: true, name: true } } },
+  });
+  return rows.map((row) => {
+    const { id, caseSensitive, restrictedAt } = row;
+    const tag = tagSchema.parse({
+      ...row,
+      users: Number(row.users),
+      loadedAt: row.loadedAt.toISOString(),
+      restricted: restrictedAt !== null,
+      derived: row.definition !== null,
+    });
+    return {
+      ...tag,
+      ...indexValues({ ...tag, caseSensitive }),
+      id,
+      caseSensitive,
+      restrictedAt,
+      definition: row.definition as TagDefinition | null,
+      layers: row.layers.map((layer) => ({
+        ...toLayer(layer),
+        layout: layerLayoutSchema.parse(layer.layout),
+      })),
+    };
+  });
 }
 
 async function loadIdentifierTypes(db: Transaction): Promise<CatalogIdentifierType[]> {
@@ -105,8 +125,21 @@ export async function loadCatalog(db: Transaction, earlier?: Catalog): Promise<C
   const workspace = await loadWorkspace(db);
   const tags = await loadTags(db);
   const identifierTypes = await loadIdentifierTypes(db);
-  const audiences = await loadAudiences(db, earlier);
+  const audiences = await loadAudiences(db, earlier?.whole);
+  const deletedRestricted = await db.tag.findMany({
+    where: { deletedAt: { not: null }, restrictedAt: { not: null } },
+    select: { id: true, key: true, restrictedAt: true },
+  });
   // A change that committed between these reads would mix two states.
   if ((await readRevision(db)) !== workspace.revision) return loadCatalog(db, earlier);
-  return new Catalog(workspace, tags, identifierTypes, audiences);
+  return new Catalog(workspace, tags, identifierTypes, audiences, { deletedRestricted });
+}
+
+/** What the actor may see, from inside a transaction that changes the catalog. */
+export async function loadCatalogFor(
+  actor: Actor,
+  db: Transaction,
+  earlier?: Catalog,
+): Promise<Catalog> {
+  return catalogFor(actor, await loadCatalog(db, earlier));
 }

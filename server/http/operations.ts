@@ -1,5 +1,6 @@
 import { callTRPCProcedure } from "@trpc/server";
 import type { z } from "zod";
+import { storesFor } from "../catalog/view";
 import { CorralError } from "../shared/errors";
 import type { Scope } from "../shared/scopes";
 import { invalidRequest } from "../trpc/failure";
@@ -91,7 +92,13 @@ function fromStreamRoute(route: StreamRoute): Operation {
       if (query?.error) {
         throw invalidRequest(query.error);
       }
-      return route.handle({ stores, actor, request, params, query: query?.data });
+      return route.handle({
+        stores: storesFor(actor, stores),
+        actor,
+        request,
+        params,
+        query: query?.data,
+      });
     },
   };
 }

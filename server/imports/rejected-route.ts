@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { stringify } from "csv-stringify/sync";
 import { z } from "zod";
 import { defineStreamRoute } from "../http/stream-route";
+import { findHiddenJobs } from "../jobs/hidden";
 import { CorralError } from "../shared/errors";
 import { notice, translateNotice } from "../shared/notices";
 
@@ -44,9 +45,10 @@ export const rejectedRowsRoute = defineStreamRoute({
   summary: "Download the rows that an import rejected, each with its row number and reason",
   query: z.strictObject({ locale: z.enum(["en", "zh"]).default("en") }),
   responseType: "text/csv",
-  async handle({ stores, params, query }) {
+  async handle({ stores, actor, params, query }) {
     const rejected = await stores.db.rejectedRows.findUnique({ where: { jobId: params.jobId } });
-    if (!rejected) throw new CorralError("import.noRejectedRows");
+    const hidden = await findHiddenJobs(stores, actor, params.jobId);
+    if (!rejected || hidden.length > 0) throw new CorralError("import.noRejectedRows");
     const csv = toCsv(await stores.files.read(rejected.fileKey), rejected.columns, query.locale);
     return new Response(Readable.toWeb(Readable.from(csv)) as ReadableStream, {
       headers: {

@@ -12,7 +12,10 @@ import { createStagedTable, insertStaged } from "./staged";
 const END_MARK = "\u0001end of file\u0001";
 const SPARE_CELLS = 3;
 
-function readerSettings({ head: { delimiter }, upload }: DelimitedFile): Record<string, string | number> {
+function readerSettings({
+  head: { delimiter },
+  upload,
+}: DelimitedFile): Record<string, string | number> {
   return {
     format_csv_delimiter: delimiter,
     format_csv_allow_single_quotes: 0,

@@ -50,7 +50,10 @@ export async function numberSpellings(
     numberOrderedValues(bench, valuesBy("number", sql`NOT isChoice`)),
   ]);
   // The blank spelling gives a row to a tag that has no values.
-  const fields = array("UInt32", tags.map(({ field }) => field));
+  const fields = array(
+    "UInt32",
+    tags.map(({ field }) => field),
+  );
   await bench.run(sql`
     CREATE TABLE ${bench.table("ordinals")} ENGINE = MergeTree ORDER BY field SETTINGS index_granularity = 1 AS
     SELECT field, groupArray(source) AS spellings, groupArray(ordinal) AS ordinals FROM (

@@ -1,3 +1,4 @@
+import { storesFor } from "../catalog/view";
 import type { Prisma } from "../db/generated/client";
 import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
@@ -36,7 +37,7 @@ class Attempt {
       stopping.throwIfAborted();
       const result = await definition.run(
         {
-          stores,
+          stores: storesFor(claim.actor, stores),
           jobId: claim.id,
           actor: claim.actor,
           signal: this.controller.signal,

@@ -7,6 +7,7 @@ import type { Job, JobState } from "../shared/jobs";
 import type { NoticeCode } from "../shared/notices";
 import type { Scope } from "../shared/scopes";
 import type { Stores } from "../stores";
+import { refuseHiddenJob } from "./hidden";
 import { readJob } from "./read";
 
 interface Transition {
@@ -16,7 +17,13 @@ interface Transition {
   data: Prisma.JobUpdateManyMutationInput;
 }
 
-function move(stores: Stores, actor: Actor, id: string, transition: Transition): Promise<Job> {
+async function move(
+  stores: Stores,
+  actor: Actor,
+  id: string,
+  transition: Transition,
+): Promise<Job> {
+  await refuseHiddenJob(stores, actor, id);
   return stores.db.$transaction(async (transaction) => {
     const before = await readJob(transaction, id);
     requireScope(actor, before.scope as Scope);

@@ -35,8 +35,9 @@ export async function readJob(db: Transaction, id: string): Promise<Job> {
 export async function listJobs(
   db: Transaction,
   { states, kind, limit, offset }: JobQuery,
+  hiddenIds: string[] = [],
 ): Promise<JobList> {
-  const where = { kind, state: states && { in: states } };
+  const where = { kind, state: states && { in: states }, id: { notIn: hiddenIds } };
   const rows = await db.job.findMany({
     where,
     omit: { input: true },

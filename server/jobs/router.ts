@@ -2,6 +2,7 @@ import { z } from "zod";
 import { jobListSchema, jobQuerySchema, jobSchema } from "../shared/jobs";
 import { procedureWith, router } from "../trpc/procedure";
 import { cancelJob, retryJob } from "./control";
+import { findHiddenJobs, refuseHiddenJob } from "./hidden";
 import { listJobs } from "./read";
 import { waitForJob } from "./wait";
 
@@ -21,7 +22,9 @@ export const jobsRouter = router({
   })
     .input(jobQuerySchema)
     .output(jobListSchema)
-    .query(({ ctx, input }) => listJobs(ctx.stores.db, input)),
+    .query(async ({ ctx, input }) =>
+      listJobs(ctx.stores.db, input, await findHiddenJobs(ctx.stores, ctx.actor)),
+    ),
 
   get: procedureWith("jobs:read", {
     method: "GET",
@@ -30,9 +33,11 @@ export const jobsRouter = router({
   })
     .input(jobIdSchema.extend({ wait: waitSchema }))
     .output(jobSchema)
-    .query(({ ctx, input, signal }) =>
-      waitForJob(ctx.stores, input.id, { timeoutMs: input.wait * 1000, signal }),
-    ),
+    .query(async ({ ctx, input, signal }) => {
+      const job = await waitForJob(ctx.stores, input.id, { timeoutMs: input.wait * 1000, signal });
+      await refuseHiddenJob(ctx.stores, ctx.actor, job.id);
+      return job;
+    }),
 
   cancel: procedureWith("jobs:write", {
     method: "POST",

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { recordAudit } from "../audit/record";
 import { type Actor, requireScope } from "../auth/actor";
+import { tagsBehind } from "../catalog/uses";
 import { storeSet } from "../estimates/evaluate";
 import { planRules } from "../estimates/plan";
 import { defineJob, type JobContext } from "../jobs/define";
@@ -65,7 +66,13 @@ async function buildPackage(context: JobContext, packageId: string): Promise<Bui
         });
         const { count } = await transaction.package.updateMany({
           where: { id: packageId },
-          data: { ...file, snapshotId: version, members: snapshot.users, fileKey: key },
+          data: {
+            ...file,
+            snapshotId: version,
+            members: snapshot.users,
+            fileKey: key,
+            tagIds: tagsBehind(catalog, audience).map((tag) => tag.id),
+          },
         });
         if (count === 0) throw new CorralError("package.notFound");
         return {
@@ -86,7 +93,8 @@ export const buildPackageJob = defineJob({
   kind: "build-package",
   lane: "interactive",
   scope: "packages:write",
-  input: z.object({ packageId: z.string() }),
+  // What it is built on is there so that the job is hidden along with a restricted tag.
+  input: z.object({ packageId: z.string(), builtOn: z.array(z.string()).optional() }),
   run: (context, { packageId }) => buildPackage(context, packageId),
 });
 
@@ -111,22 +119,30 @@ export async function startPackage(
   for (const scope of scopesToExport(contents)) requireScope(actor, scope);
 
   const id = randomUUID();
+  const tags = tagsBehind(catalog, audience);
+  const keys = tags.map(({ key }) => key);
   const { jobId } = await stores.db.$transaction(async (transaction) => {
     const job = await enqueueJob(
       transaction,
       actor,
       buildPackageJob,
-      { packageId: id },
+      { packageId: id, builtOn: [audience.id, ...keys] },
       audience.name,
     );
     await transaction.package.create({
-      data: { ...contents, id, jobId: job.jobId, createdBy: actor.name },
+      data: {
+        ...contents,
+        id,
+        tagIds: tags.map((tag) => tag.id),
+        jobId: job.jobId,
+        createdBy: actor.name,
+      },
     });
     await recordAudit(transaction, actor, {
       action: "package.create",
       subjectType: "package",
       subjectId: id,
-      after: contents,
+      after: { ...contents, tags: keys },
     });
     return job;
   });

@@ -1,4 +1,5 @@
 import type { Actor } from "../auth/actor";
+import type { Catalog } from "../catalog/catalog";
 import type { Prisma } from "../db/generated/client";
 import { toStorableText } from "../db/json";
 import { CorralError } from "../shared/errors";
@@ -97,9 +98,17 @@ async function toPackages(
   });
 }
 
+/** A package is as secret as the audience it was made from, then or now. */
+export function visiblePackages({ hidden }: Catalog): Prisma.PackageWhereInput {
+  if (!hidden) return {};
+  return {
+    NOT: [{ audienceId: { in: hidden.audienceIds } }, { tagIds: { hasSome: hidden.tagIds } }],
+  };
+}
+
 export async function readPackage(stores: Stores, actor: Actor, id: string): Promise<Package> {
   const rows = await stores.db.package.findMany({
-    where: { id: toStorableText(id) },
+    where: { id: toStorableText(id), ...visiblePackages(await stores.catalog.read()) },
     include: WITH_LINKS,
   });
   const [found] = await toPackages(stores, actor, rows);
@@ -113,7 +122,10 @@ export async function listPackages(
   query: PackageQuery,
 ): Promise<PackageList> {
   const catalog = await stores.catalog.read();
-  const where = { audienceId: query.audience && catalog.requireAudience(query.audience).id };
+  const where = {
+    audienceId: query.audience && catalog.requireAudience(query.audience).id,
+    ...visiblePackages(catalog),
+  };
   const rows = await stores.db.package.findMany({
     where,
     include: WITH_LINKS,

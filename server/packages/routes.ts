@@ -4,6 +4,7 @@ import { toStorableText } from "../db/json";
 import { defineStreamRoute } from "../http/stream-route";
 import { CorralError } from "../shared/errors";
 import { scopesToExport } from "./access";
+import { visiblePackages } from "./read";
 import { sendFile } from "./serve-link";
 
 export const packageFileRoute = defineStreamRoute({
@@ -13,8 +14,11 @@ export const packageFileRoute = defineStreamRoute({
   summary: "Download a package",
   responseType: "text/plain",
   async handle({ stores, actor, request, params }) {
-    const row = await stores.db.package.findUnique({
-      where: { id: toStorableText(params.id ?? "") },
+    const row = await stores.db.package.findFirst({
+      where: {
+        id: toStorableText(params.id ?? ""),
+        ...visiblePackages(await stores.catalog.read()),
+      },
     });
     if (!row) throw new CorralError("package.notFound");
     for (const scope of scopesToExport(row)) requireScope(actor, scope);

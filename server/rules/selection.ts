@@ -31,7 +31,10 @@ function parseNumber(value: RuleValue): Big | undefined {
 }
 
 /** The form under which a tag stores the value. */
-export function valueKey(tag: CatalogTag, value: RuleValue): string | undefined {
+export function valueKey(
+  tag: Pick<CatalogTag, "kind" | "caseSensitive">,
+  value: RuleValue,
+): string | undefined {
   const text = String(value).trim().toWellFormed();
   switch (tag.kind) {
     case "choice":

@@ -1,7 +1,32 @@
 import { z } from "zod";
+import { ruleContentSchema } from "./rule";
 
 export const tagKindSchema = z.enum(["choice", "number", "date", "boolean"]);
 export type TagKind = z.infer<typeof tagKindSchema>;
+
+export const TAG_LIMITS = {
+  labels: 5000,
+  merges: 500,
+  mergedValues: 5000,
+  bins: 50,
+  derivedValues: 50,
+} as const;
+
+export const tagStateSchema = z
+  .enum(["draft", "active", "retired"])
+  .describe("Only an active tag is offered, ranked in TGI, or may be added to a saved rule");
+export type TagState = z.infer<typeof tagStateSchema>;
+
+export const tagDefinitionSchema = z
+  .object({
+    type: z.literal("rules"),
+    match: z
+      .enum(["first", "all"])
+      .describe("Whether a user gets the first value whose rule they meet, or every such value"),
+    values: z.array(z.object({ value: z.string(), rule: ruleContentSchema })),
+  })
+  .meta({ id: "TagDefinition" });
+export type TagDefinition = z.infer<typeof tagDefinitionSchema>;
 
 export const tagSchema = z
   .object({
@@ -13,7 +38,14 @@ export const tagSchema = z
     multiple: z.boolean().describe("Whether a user may have several values"),
     dimensions: z.array(z.string()),
     users: z.int().describe("Users who have any value"),
-    valueCount: z.int(),
+    valueCount: z.int().describe("Distinct values as they were loaded, before merging"),
+    state: tagStateSchema,
+    restricted: z.boolean(),
+    derived: z.boolean().describe("Whether rules define its values"),
+    owner: z.object({ id: z.string(), name: z.string() }).nullable(),
+    labels: z.array(z.object({ value: z.string(), label: z.string() })),
+    merges: z.array(z.object({ into: z.string(), values: z.array(z.string()) })),
+    bins: z.array(z.string()).describe("The edges that histograms and TGI group by"),
     source: z.object({
       type: z.string(),
       name: z.string(),

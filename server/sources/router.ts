@@ -13,6 +13,7 @@ import {
 } from "../shared/sources";
 import { procedureWith, router } from "../trpc/procedure";
 import { listKeys, listTables, previewTable } from "./browse";
+import { findHiddenSources, refuseHiddenSource } from "./hidden";
 import { startSourceLoad } from "./job";
 import { describeSource, findSource, listSources } from "./read";
 import { deleteSource, saveSource } from "./save";
@@ -24,7 +25,11 @@ export const sourcesRouter = router({
     summary: "List the sources, each with its last load",
   })
     .output(sourceListSchema)
-    .query(({ ctx }) => listSources(ctx.stores)),
+    .query(async ({ ctx }) => {
+      const list = await listSources(ctx.stores);
+      const hidden = await findHiddenSources(ctx.stores, ctx.actor);
+      return { ...list, sources: list.sources.filter(({ id }) => !hidden.has(id)) };
+    }),
 
   get: procedureWith("imports:write", {
     method: "GET",
@@ -33,9 +38,10 @@ export const sourcesRouter = router({
   })
     .input(sourceReferenceSchema)
     .output(sourceSchema)
-    .query(async ({ ctx, input }) =>
-      describeSource(ctx.stores.db, await findSource(ctx.stores.db, input.source)),
-    ),
+    .query(async ({ ctx, input }) => {
+      await refuseHiddenSource(ctx.stores, ctx.actor, input.source);
+      return describeSource(ctx.stores.db, await findSource(ctx.stores.db, input.source));
+    }),
 
   create: procedureWith("sources:write", {
     method: "POST",
@@ -53,9 +59,10 @@ export const sourcesRouter = router({
   })
     .input(sourceReferenceSchema.extend(sourceDefinitionSchema.shape))
     .output(sourceSchema)
-    .mutation(({ ctx, input: { source, ...definition } }) =>
-      saveSource(ctx.stores, ctx.actor, definition, source),
-    ),
+    .mutation(async ({ ctx, input: { source, ...definition } }) => {
+      await refuseHiddenSource(ctx.stores, ctx.actor, source);
+      return saveSource(ctx.stores, ctx.actor, definition, source);
+    }),
 
   delete: procedureWith("sources:write", {
     method: "DELETE",
@@ -64,7 +71,10 @@ export const sourcesRouter = router({
   })
     .input(sourceReferenceSchema)
     .output(z.object({ id: z.string() }))
-    .mutation(({ ctx, input }) => deleteSource(ctx.stores, ctx.actor, input.source)),
+    .mutation(async ({ ctx, input }) => {
+      await refuseHiddenSource(ctx.stores, ctx.actor, input.source);
+      return deleteSource(ctx.stores, ctx.actor, input.source);
+    }),
 
   load: procedureWith("imports:write", {
     method: "POST",
@@ -73,7 +83,10 @@ export const sourcesRouter = router({
   })
     .input(sourceReferenceSchema)
     .output(startedJobSchema)
-    .mutation(({ ctx, input }) => startSourceLoad(ctx.stores, ctx.actor, input.source)),
+    .mutation(async ({ ctx, input }) => {
+      await refuseHiddenSource(ctx.stores, ctx.actor, input.source);
+      return startSourceLoad(ctx.stores, ctx.actor, input.source);
+    }),
 
   tables: procedureWith("sources:write", {
     method: "GET",

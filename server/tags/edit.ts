@@ -1,7 +1,7 @@
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
-import { loadCatalog } from "../catalog/load";
+import { loadCatalogFor } from "../catalog/load";
 import { toStorableText } from "../db/json";
 import type { Tag, TagEdit } from "../shared/tags";
 import type { Stores } from "../stores";
@@ -16,7 +16,7 @@ function tidyCategory(path: string): string {
 
 export function editTag(stores: Stores, actor: Actor, edit: TagEdit): Promise<Tag> {
   return changeCatalog(stores, async (transaction) => {
-    const tag = (await loadCatalog(transaction)).requireTag(edit.key);
+    const tag = (await loadCatalogFor(actor, transaction)).requireTag(edit.key);
     const before = { name: tag.name, description: tag.description, category: tag.category };
     const after = {
       name: toStorableText(edit.name ?? tag.name),

@@ -1,5 +1,6 @@
 import { initTRPC } from "@trpc/server";
 import { type Actor, requireScope } from "../auth/actor";
+import { storesFor } from "../catalog/view";
 import { CorralError } from "../shared/errors";
 import type { Scope } from "../shared/scopes";
 import type { Stores } from "../stores";
@@ -37,11 +38,11 @@ const trpc = initTRPC
 
 export const router = trpc.router;
 
-/** The only way to make a procedure, so none can be without a scope. */
+/** The only way to make a procedure, so none can be without a scope or see a tag that its actor may not. */
 export function procedureWith(scope: Scope, rest?: RestRoute): typeof trpc.procedure {
   return trpc.procedure.meta({ scope, rest }).use(async ({ ctx, next, signal }) => {
     requireScope(ctx.actor, scope);
-    const result = await next();
+    const result = await next({ ctx: { stores: storesFor(ctx.actor, ctx.stores) } });
     if (!result.ok && signal?.aborted) {
       throw new CorralError("request.abandoned");
     }

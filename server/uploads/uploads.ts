@@ -34,7 +34,9 @@ export async function storeUpload(
       received += chunk.length;
       refuseOversizedUpload(received);
       // A Buffer searches natively, and many times faster than a plain array of bytes.
-      hasQuotes ||= Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).includes(DOUBLE_QUOTE);
+      hasQuotes ||= Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).includes(
+        DOUBLE_QUOTE,
+      );
       yield chunk;
     }
   }
@@ -46,5 +48,10 @@ export async function storeUpload(
 export async function readUpload({ db }: Stores, id: string): Promise<StoredUpload> {
   const upload = await db.upload.findUnique({ where: { id: toStorableText(id) } });
   if (!upload) throw new CorralError("upload.notFound");
-  return { id, fileName: upload.fileName, bytes: Number(upload.bytes), hasQuotes: upload.hasQuotes };
+  return {
+    id,
+    fileName: upload.fileName,
+    bytes: Number(upload.bytes),
+    hasQuotes: upload.hasQuotes,
+  };
 }

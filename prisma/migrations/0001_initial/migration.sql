@@ -222,6 +222,7 @@ CREATE TABLE "Package" (
     "id" TEXT NOT NULL,
     "audienceId" TEXT NOT NULL,
     "audienceName" TEXT NOT NULL,
+    "tagIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
     "idType" TEXT NOT NULL,
     "hash" TEXT,
     "jobId" TEXT NOT NULL,
@@ -304,7 +305,7 @@ CREATE TABLE "Source" (
 CREATE TABLE "Tag" (
     "id" SERIAL NOT NULL,
     "key" TEXT NOT NULL,
-    "foldedKey" TEXT NOT NULL,
+    "foldedKey" TEXT,
     "name" TEXT NOT NULL,
     "description" TEXT NOT NULL DEFAULT '',
     "category" TEXT NOT NULL DEFAULT '',
@@ -312,11 +313,19 @@ CREATE TABLE "Tag" (
     "multiple" BOOLEAN NOT NULL DEFAULT false,
     "caseSensitive" BOOLEAN NOT NULL DEFAULT false,
     "dimensions" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "state" TEXT NOT NULL DEFAULT 'active',
+    "ownerId" TEXT,
+    "restrictedAt" TIMESTAMPTZ(3),
+    "definition" JSONB,
+    "labels" JSONB NOT NULL DEFAULT '[]',
+    "merges" JSONB NOT NULL DEFAULT '[]',
+    "bins" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "source" JSONB NOT NULL,
     "users" BIGINT NOT NULL DEFAULT 0,
     "valueCount" INTEGER NOT NULL DEFAULT 0,
     "loadedAt" TIMESTAMPTZ(3) NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "deletedAt" TIMESTAMPTZ(3),
 
     CONSTRAINT "Tag_pkey" PRIMARY KEY ("id")
 );
@@ -492,6 +501,9 @@ ALTER TABLE "PackageLink" ADD CONSTRAINT "PackageLink_packageId_fkey" FOREIGN KE
 
 -- AddForeignKey
 ALTER TABLE "PackagePull" ADD CONSTRAINT "PackagePull_linkId_fkey" FOREIGN KEY ("linkId") REFERENCES "PackageLink"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Tag" ADD CONSTRAINT "Tag_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "Account"("id") ON DELETE SET NULL ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "TagLayer" ADD CONSTRAINT "TagLayer_tagId_fkey" FOREIGN KEY ("tagId") REFERENCES "Tag"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -44,7 +44,7 @@ export async function readUnmatched(
   version: number,
 ): Promise<Readable> {
   const found = (await stores.catalog.read()).requireAudience(audience);
-  const { origin } = await findVersion(stores.db, found, version);
+  const { origin } = await findVersion(stores, found, version);
   const kept = keptSchema.safeParse(origin).data?.unmatchedFile;
   if (!kept || (await stores.db.upload.count({ where: { id: kept.uploadId } })) === 0) {
     throw new CorralError("list.noUnmatched");
