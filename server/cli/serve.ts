@@ -4,6 +4,7 @@ import { systemActor } from "../auth/actor";
 import { readOidcSettings } from "../auth/oidc-settings";
 import { issueSetupLink } from "../auth/setup";
 import { randomToken } from "../auth/tokens";
+import { startCompactor } from "../compaction/schedule";
 import { createApp } from "../http/app";
 import { listen } from "../http/listen";
 import { startPages } from "../http/pages";
@@ -74,6 +75,7 @@ async function start(
   for (const worker of [
     startJobRunner(stores, jobDefinitions),
     startCollector(stores),
+    startCompactor(stores),
     startRecounter(stores),
   ]) {
     cleanups.push(() => worker.stop());

@@ -1,5 +1,6 @@
 import type { CountryCode } from "libphonenumber-js";
 import { PhoneParser } from "../identifiers/phones";
+import { writingRows } from "../segments/table";
 import { allOf, type Workbench } from "../segments/workbench";
 import { type Notice, notice } from "../shared/notices";
 import { isMissing, withoutZeroFraction } from "../warehouse/cells";
@@ -46,9 +47,10 @@ export async function writeRows(
       cells.push(values);
       if (identifier.type.form === "phone") cells.push(await phones.parse(values, source));
     }
-    await bench.run(sql`INSERT INTO ${target} SELECT ${join(cells)} FROM ${source}`, {
-      max_insert_threads: 2,
-    });
+    await bench.run(
+      sql`INSERT INTO ${target} SELECT ${join(cells)} FROM ${source}`,
+      writingRows(cells.length),
+    );
   };
 
   bench.progress(0.42, notice("import.findingUsers"));

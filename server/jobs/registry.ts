@@ -1,4 +1,5 @@
 import { importListJob } from "../audiences/lists/job";
+import { compactJob } from "../compaction/job";
 import { importUsersJob } from "../imports/job";
 import { buildPackageJob } from "../packages/build";
 import { loadSampleJob } from "../sample/job";
@@ -11,5 +12,6 @@ export const jobDefinitions: readonly JobDefinition[] = [
   importListJob,
   loadSampleJob,
   buildPackageJob,
+  compactJob,
   ...sourceJobs,
 ];

@@ -118,7 +118,7 @@ class Inverter {
           sql`code >= ${from} AND code < ${to}`,
           sql`bucket >= ${from / size} AND bucket < ${to / size}`,
         ),
-        { ...this.bench.options, settings: ONE_PART },
+        this.bench.with(ONE_PART),
       );
     }
   }

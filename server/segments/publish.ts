@@ -57,6 +57,15 @@ interface Outcome {
 
 class PublishedMeanwhile extends Error {}
 
+/** The versions that the outcome was worked out from. */
+function basisOf(catalog: Catalog, segment: Segment): string {
+  const layers = [
+    ...segment.tags.flatMap(({ name }) => catalog.findTag(name)?.layers ?? []),
+    ...catalog.identifierTypes.flatMap((type) => type.layers),
+  ];
+  return [catalog.workspace.everyone, ...layers].map(({ version }) => version).join();
+}
+
 function checkCompatible(catalog: Catalog, incoming: SegmentTag, replace: boolean): void {
   const tag = catalog.findTag(incoming.name);
   if (!tag) return;
@@ -173,7 +182,7 @@ async function flipPointers(
 
 /**
  * Makes the segment visible and finishes the job, in one transaction that `conclude` may add to.
- * If another import publishes first, the outcome is worked out again on top of it.
+ * If another import or a compaction publishes first, the outcome is worked out again on top of it.
  */
 export async function publishSegment<Result>(
   context: JobContext,
@@ -190,7 +199,7 @@ export async function publishSegment<Result>(
       const outcome = await foresee(context, catalog, publication, everyoneVersion);
       return finishByChangingCatalog(context, async (transaction) => {
         const current = await loadCatalog(transaction);
-        if (current.workspace.everyone.version !== before.version) throw new PublishedMeanwhile();
+        if (basisOf(current, segment) !== basisOf(catalog, segment)) throw new PublishedMeanwhile();
         for (const tag of segment.tags) checkCompatible(current, tag, replace);
 
         await flipPointers(transaction, publication, outcome, current.workspace.revision);

@@ -19,6 +19,10 @@ export class Workbench {
     this.options = { signal };
   }
 
+  with(settings: StatementOptions["settings"]): StatementOptions {
+    return { signal: this.signal, settings };
+  }
+
   table(name: string): Sql {
     return scratchTable(this.version, name);
   }
@@ -31,7 +35,7 @@ export class Workbench {
   }
 
   run(statement: Sql, settings?: StatementOptions["settings"]): Promise<void> {
-    return this.stores.warehouse.home.run(statement, { ...this.options, settings });
+    return this.stores.warehouse.home.run(statement, this.with(settings));
   }
 
   rows<Row>(statement: Sql): Promise<Row[]> {

@@ -55,3 +55,17 @@ export async function writeTotals(
   );
   return tags.map(({ id }) => rows.find(({ field }) => field === id)?.values ?? 0);
 }
+
+/** Hands the totals of `layers` on to a field that will take the newest one's place. */
+export function copyTotals(
+  { home }: Warehouse,
+  layers: readonly TagLayer[],
+  version: number,
+  field: number,
+  options: StatementOptions,
+): Promise<void> {
+  return home.run(
+    sql`INSERT INTO value_totals SELECT ${version}, ${field}, '', number, key, label, total FROM (${selectTotals(layers)})`,
+    options,
+  );
+}

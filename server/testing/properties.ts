@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
 import { saveAudience } from "../audiences/save";
 import { systemActor } from "../auth/actor";
+import { startCompaction } from "../compaction/job";
 import { estimateRule } from "../estimates/estimate";
 import { reportTgi } from "../reports/tgi";
 import { nodesOf, type RuleNode } from "../shared/rule";
@@ -12,6 +13,7 @@ import { collect } from "../versions/collect";
 import { editWorkspace } from "../workspace/settings";
 import { packageLines } from "./packages";
 import { importRandomUsers, membersOf, type Population, randomRules, userIds } from "./population";
+import { resultOf } from "./stores";
 
 const STAGES = [
   { name: "after one import", seed: 1, imports: [{ ids: userIds(0, 1200) }] },
@@ -23,6 +25,12 @@ const STAGES = [
       { ids: userIds(0, 1500, 7), tags: ["score", "likes", "colour"] },
       { ids: userIds(0, 1500, 7), tags: ["score", "seen"] },
     ],
+  },
+  {
+    name: "after compacting small updates, and leaving the large layers",
+    seed: 4,
+    imports: [{ ids: userIds(0, 1600, 97) }, { ids: userIds(0, 1600, 89) }],
+    thenCompact: true,
   },
   {
     name: "after replacing some tags and collecting the old versions",
@@ -60,10 +68,15 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
     return counts;
   }
 
-  describe.each(STAGES)("$name", ({ seed, imports, thenCollect }) => {
+  describe.each(STAGES)("$name", ({ seed, imports, thenCompact, thenCollect }) => {
     beforeAll(async () => {
       for (const [index, options] of imports.entries()) {
         await importRandomUsers(writer, population, { ...options, seed: seed * 10 + index });
+      }
+      if (thenCompact) {
+        const job = await startCompaction(writer, systemActor);
+        const { layersRemoved } = await resultOf<{ layersRemoved: number }>(writer, job);
+        expect(layersRemoved).toBeGreaterThan(5);
       }
       if (thenCollect) await collect(writer, new Date(Date.now() + 3_600_000));
       await save("low", { type: "range", tag: "score", lt: 20 });

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import type { z } from "zod";
 import { systemActor } from "../auth/actor";
-import { startUserImport } from "../imports/job";
+import { importUsers, startUserImport } from "../imports/job";
+import type { JobContext } from "../jobs/define";
 import { jobDefinitions } from "../jobs/registry";
 import { startJobRunner } from "../jobs/runner";
 import { waitForJob } from "../jobs/wait";
@@ -45,17 +46,41 @@ export async function resultOf<Result>(stores: Stores, { jobId }: { jobId: strin
 
 export type ImportOptions = Omit<z.input<typeof userImportSchema>, "uploadId">;
 
+async function uploadCsv(stores: Stores, content: string | Uint8Array, options: ImportOptions) {
+  const upload = await storeUpload(stores, "users.csv", Readable.from([Buffer.from(content)]));
+  return userImportSchema.parse({
+    id: options.rowIds ? undefined : "id",
+    ...options,
+    uploadId: upload.id,
+  });
+}
+
 /** Imports through the real job. The ID column is `id` unless the options say otherwise. */
 export async function importCsv(
   stores: Stores,
   content: string | Uint8Array,
   options: ImportOptions = {},
 ) {
-  const upload = await storeUpload(stores, "users.csv", Readable.from([Buffer.from(content)]));
-  const input = userImportSchema.parse({
-    id: options.rowIds ? undefined : "id",
-    ...options,
-    uploadId: upload.id,
-  });
+  const input = await uploadCsv(stores, content, options);
   return resultOf<ImportResult>(stores, await startUserImport(stores, systemActor, input));
+}
+
+/** Imports past the queue, as another instance would. `beforePublishing` runs ahead of each try to publish. */
+export async function importWithoutJob(
+  stores: Stores,
+  content: string,
+  beforePublishing?: () => Promise<void>,
+) {
+  const context: JobContext = {
+    stores,
+    jobId: "none",
+    actor: systemActor,
+    signal: new AbortController().signal,
+    progress() {},
+    async finish(work) {
+      await beforePublishing?.();
+      return stores.db.$transaction(work);
+    },
+  };
+  return importUsers(context, await uploadCsv(stores, content, {}));
 }

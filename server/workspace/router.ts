@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { startCompaction } from "../compaction/job";
 import { startSampleLoad } from "../sample/job";
 import { workspaceEditSchema, workspaceSchema } from "../shared/workspace";
 import { procedureWith, router } from "../trpc/procedure";
@@ -29,4 +30,12 @@ export const workspaceRouter = router({
   })
     .output(z.object({ jobId: z.string() }))
     .mutation(({ ctx }) => startSampleLoad(ctx.stores, ctx.actor)),
+
+  compact: procedureWith("imports:write", {
+    method: "POST",
+    path: "/workspace/compaction",
+    summary: "Start merging the layers that updates have left, ahead of the schedule",
+  })
+    .output(z.object({ jobId: z.string() }))
+    .mutation(({ ctx }) => startCompaction(ctx.stores, ctx.actor)),
 });

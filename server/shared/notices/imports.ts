@@ -163,5 +163,7 @@ export const importNotices = {
   },
   "import.indexing": { en: "Building bitmaps for {tag}", zh: "正在为 {tag} 构建位图" },
   "import.publishing": { en: "Publishing", zh: "正在发布" },
+  "compaction.merging": { en: "Merging updates", zh: "正在合并更新" },
+  "compaction.indexing": { en: "Building bitmaps", zh: "正在构建位图" },
   "sample.generating": { en: "Making synthetic users", zh: "正在生成合成用户" },
 } as const satisfies NoticeTexts;

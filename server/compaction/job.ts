@@ -1,0 +1,108 @@
+import { z } from "zod";
+import type { Actor } from "../auth/actor";
+import type { Catalog, Layer } from "../catalog/catalog";
+import { changeCatalog } from "../catalog/change";
+import { loadCatalog } from "../catalog/load";
+import type { Transaction } from "../db/types";
+import { defineJob, type JobContext } from "../jobs/define";
+import { enqueueJob } from "../jobs/enqueue";
+import { Workbench } from "../segments/workbench";
+import type { Stores } from "../stores";
+import { keepVersion, withDraftVersion } from "../versions/draft";
+import { type Merge, mergedLayers, planMerges } from "./plan";
+import { type MergedVersion, writeMerged } from "./write";
+
+/** Layers may have been added on top meanwhile, but none of the merged ones may have gone. */
+function isStillWanted(current: Catalog, merge: Merge): boolean {
+  const isWhole = (owner: { layers: readonly Layer[] } | undefined): boolean =>
+    mergedLayers(merge, owner?.layers ?? []).length === merge.versions.length;
+  return (
+    merge.tags.every(({ id }) => isWhole(current.tags.find((tag) => tag.id === id))) &&
+    merge.identifierTypes.every(({ id }) =>
+      isWhole(current.identifierTypes.find((type) => type.id === id)),
+    )
+  );
+}
+
+/** The new layer takes the place of the newest one that it replaces. */
+async function swapLayers(
+  transaction: Transaction,
+  merge: Merge,
+  { version: versionId, users, tags, identifiers }: MergedVersion,
+): Promise<void> {
+  const merged = { versionId: { in: [...merge.versions] } };
+  const newest = { versionId: merge.versions.at(-1) };
+  const retired = { retiredAt: new Date() };
+  const { tagLayer, identifierLayer } = transaction;
+  for (const { id: tagId, field, layout } of tags) {
+    const { position } = await tagLayer.findFirstOrThrow({ where: { tagId, ...newest } });
+    await tagLayer.updateMany({ where: { tagId, ...merged }, data: retired });
+    await tagLayer.create({ data: { tagId, versionId, field, position, layout } });
+  }
+  for (const { type, field } of identifiers) {
+    const typeId = type.id;
+    const { position } = await identifierLayer.findFirstOrThrow({ where: { typeId, ...newest } });
+    await identifierLayer.updateMany({ where: { typeId, ...merged }, data: retired });
+    await identifierLayer.create({ data: { typeId, versionId, field, position } });
+  }
+  await keepVersion(transaction, versionId, users);
+}
+
+/** Changes no answer. Returns false, having changed nothing, if an import replaced a layer first. */
+export function mergeLayers(
+  { stores, signal, progress }: Pick<JobContext, "stores" | "signal" | "progress">,
+  catalog: Catalog,
+  merge: Merge,
+): Promise<boolean> {
+  return withDraftVersion(stores, "segment", async (version) => {
+    const written = await writeMerged(
+      new Workbench(stores, catalog, version, signal, progress),
+      merge,
+    );
+    signal.throwIfAborted();
+    return changeCatalog(stores, async (transaction) => {
+      if (!isStillWanted(await loadCatalog(transaction, catalog), merge)) return false;
+      await swapLayers(transaction, merge, written);
+      return true;
+    });
+  });
+}
+
+export const compactJob = defineJob({
+  kind: "compact",
+  lane: "bulk",
+  scope: "imports:write",
+  input: z.object({ fewestLayers: z.int().min(2) }),
+  async run(context, { fewestLayers }): Promise<{ layersRemoved: number }> {
+    const catalog = await loadCatalog(context.stores.db);
+    const merges = planMerges(catalog, fewestLayers);
+    let layersRemoved = 0;
+    for (const [index, merge] of merges.entries()) {
+      const progress: JobContext["progress"] = (fraction, step) =>
+        context.progress((index + fraction) / merges.length, step);
+      if (await mergeLayers({ ...context, progress }, catalog, merge)) {
+        const owners = merge.tags.length + merge.identifierTypes.length;
+        layersRemoved += owners * (merge.versions.length - 1);
+      }
+    }
+    return { layersRemoved };
+  },
+});
+
+/** Joins a compaction that is still waiting, since that one will see the same layers. */
+export async function startCompaction(
+  stores: Stores,
+  actor: Actor,
+  fewestLayers = 2,
+): Promise<{ jobId: string }> {
+  const job = await stores.db.$transaction(async (transaction) => {
+    const waiting = await transaction.job.findFirst({
+      where: { kind: compactJob.kind, state: "queued", input: { equals: { fewestLayers } } },
+    });
+    return waiting
+      ? { jobId: waiting.id }
+      : enqueueJob(transaction, actor, compactJob, { fewestLayers }, "Tag updates");
+  });
+  stores.jobs.wake();
+  return job;
+}
