@@ -149,9 +149,10 @@ describe("references", () => {
     await save("Mend me", { type: "has", tag: "gone" });
     await save("Drop me", { type: "has", tag: "gone" });
     await save("Sound", city("Porto"));
-    await changeCatalog(stores, (transaction) =>
-      transaction.tag.deleteMany({ where: { key: "gone" } }),
-    );
+    await changeCatalog(stores, async (transaction) => {
+      await transaction.tagLayer.deleteMany({ where: { tag: { key: "gone" } } });
+      await transaction.tag.deleteMany({ where: { key: "gone" } });
+    });
 
     const listed = Object.fromEntries(
       (await listAudiences(stores)).audiences.map((entry) => [entry.name, entry]),

@@ -1,9 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { estimateRule } from "../estimates/estimate";
-import { jobDefinitions } from "../jobs/registry";
-import { startJobRunner } from "../jobs/runner";
 import { userIds } from "../testing/population";
-import { importCsv, openTestStores } from "../testing/stores";
+import { importCsv, importWithoutJob, openTestStores } from "../testing/stores";
 import { sql } from "../warehouse/sql";
 import { committedCodes, withCodeBatch } from "./allocator";
 import { codeIn } from "./ranges";
@@ -23,14 +21,12 @@ async function dictionary() {
 }
 
 test("imports of overlapping IDs at the same time give each user one code, and all are published", async () => {
-  const runners = [1, 2].map(() => startJobRunner(stores, jobDefinitions));
   const files = [userIds(0, 600), userIds(300, 900), userIds(0, 1000, 2)];
   await Promise.all(
     files.map((ids, index) =>
-      importCsv(stores, [`id,file${index}`, ...ids.map((id) => `${id},x`)].join("\n")),
+      importWithoutJob(stores, [`id,file${index}`, ...ids.map((id) => `${id},x`)].join("\n")),
     ),
   );
-  await Promise.all(runners.map((runner) => runner.stop()));
 
   const everyone = new Set(files.flat()).size;
   expect(await dictionary()).toEqual({ entries: everyone, ids: everyone, codes: everyone });

@@ -15,6 +15,7 @@ export const PAGE_ACCESS = {
   "/packages": "packages:read",
   "/tags": "tags:read",
   "/import": "imports:write",
+  "/import/tables": "imports:write",
   "/jobs": "jobs:read",
   "/settings": "workspace:read",
   "/settings/keys": "keys:write",

@@ -1,0 +1,130 @@
+// The public data sets, through the command line. The figures are the ones published with the files.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "csv-parse/sync";
+import { afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { bundleCli } from "../launcher/bundle.mjs";
+import { startCorral } from "../testing/bin";
+import { startTestServer } from "../testing/server";
+
+const pathOf = (name) => join(process.env.CORRAL_TEST_DATA, name);
+const rowsOf = (name, delimiter) => parse(readFileSync(pathOf(name)), { columns: true, delimiter });
+const rule = (root) => JSON.stringify({ version: 1, root });
+const is = (tag, ...values) => ({ type: "tag", tag, in: values });
+let server;
+
+beforeAll(bundleCli);
+beforeEach(async () => {
+  server = await startTestServer();
+});
+afterEach(() => server.close());
+
+async function corral(...args) {
+  const env = { CORRAL_URL: server.url, CORRAL_API_KEY: server.adminKey };
+  const { code, stdout, stderr } = await startCorral([...args, "--json"], env).ended;
+  expect(code, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
+const count = async (root) => (await corral("estimate", rule(root))).count;
+const load = (name, ...options) => corral("import", "users", pathOf(name), ...options);
+
+async function pull(audience) {
+  const { url } = await corral("export", audience, "--link");
+  return (await (await fetch(url)).text()).trimEnd().split("\n").sort();
+}
+
+test("bank-full.csv", async () => {
+  expect(await load("bank-full.csv", "--row-ids")).toMatchObject({ users: 45_211, rejected: 0 });
+  const savers = {
+    type: "except",
+    include: {
+      type: "and",
+      children: [is("job", "student", "retired"), { type: "range", tag: "balance", gte: 1000 }],
+    },
+    exclude: is("loan", "yes"),
+  };
+  expect(await corral("audience", "save", "Savers", rule(savers))).toMatchObject({ count: 1236 });
+  const expected = rowsOf("bank-full.csv", ";").flatMap(({ job, balance, loan }, index) =>
+    ["student", "retired"].includes(job) && Number(balance) >= 1000 && loan !== "yes"
+      ? String(index + 1)
+      : [],
+  );
+  expect(await pull("Savers")).toEqual(expected.sort());
+
+  expect((await corral("audience", "save", "Yes", rule(is("y", "yes")))).count).toBe(5289);
+  const { rows } = await corral("tgi", "Yes", "--tag", "job", "--tag", "poutcome");
+  expect(rows.find(({ value }) => value === "student")).toMatchObject({
+    count: 269,
+    baselineCount: 938,
+    tgi: expect.closeTo(245.1, 1),
+  });
+  expect(rows.find(({ value }) => value === "success")).toMatchObject({
+    count: 978,
+    baselineCount: 1511,
+    tgi: expect.closeTo(553.3, 1),
+  });
+});
+
+test("Telco-Customer-Churn.csv", async () => {
+  const name = "Telco-Customer-Churn.csv";
+  expect(await load(name, "--id", "customerID")).toMatchObject({ users: 7043, rejected: 0 });
+  expect((await corral("tags")).tags.find(({ key }) => key === "TotalCharges")).toMatchObject({
+    kind: "number",
+    users: 7043 - 11,
+  });
+  const [churned, monthly] = [is("Churn", "Yes"), is("Contract", "Month-to-month")];
+  expect([await count(churned), await count(monthly)]).toEqual([1869, 3875]);
+
+  const both = rule({ type: "and", children: [churned, monthly] });
+  expect((await corral("audience", "save", "Both", both)).count).toBe(1655);
+  const expected = rowsOf(name, ",")
+    .filter(({ Churn, Contract }) => Churn === "Yes" && Contract === "Month-to-month")
+    .map(({ customerID }) => customerID);
+  expect(await pull("Both")).toEqual(expected.sort());
+});
+
+test("marketing_campaign.csv has tabs, day-first dates and a user 0", async () => {
+  const name = "marketing_campaign.csv";
+  expect(await load(name, "--id", "ID")).toMatchObject({ users: 2240, rejected: 0 });
+  expect(await count(is("Response", 1))).toBe(334);
+  expect(await count({ type: "not", child: { type: "has", tag: "Income" } })).toBe(24);
+  expect(
+    await count({ type: "range", tag: "Dt_Customer", gte: "2013-03-01", lt: "2013-04-01" }),
+  ).toBe(rowsOf(name, "\t").filter((row) => row.Dt_Customer.endsWith("-03-2013")).length);
+});
+
+test("hillstrom.csv keeps equal rows as separate users", async () => {
+  expect(await load("hillstrom.csv", "--row-ids")).toMatchObject({ users: 64_000 });
+  const converted = (segment) =>
+    count({ type: "and", children: [is("segment", segment), is("conversion", 1)] });
+  expect([await converted("Mens E-Mail"), await converted("No E-Mail")]).toEqual([267, 122]);
+});
+
+test("online-retail-2010-12-01.csv has IDs with a zero fraction, and rows with none", async () => {
+  expect(await load("online-retail-2010-12-01.csv", "--id", "CustomerID")).toMatchObject({
+    rows: 3108,
+    rejected: 1140,
+    users: 98,
+  });
+  await corral("audience", "save", "All", rule({ type: "all" }));
+  expect(await pull("All")).toContain("17850");
+});
+
+test("each file of csv-spectrum gives the cells of its JSON", async () => {
+  const names = readdirSync(pathOf("csv-spectrum/csvs"));
+  expect(names).not.toEqual([]);
+  for (const name of names) {
+    const json = pathOf(`csv-spectrum/json/${name.replace(/csv$/, "json")}`);
+    const records = JSON.parse(readFileSync(json, "utf8"));
+    const columns = Object.keys(records[0]);
+    const asText = columns.flatMap((column) => ["--kind", `${column}=choice`]);
+    await load(`csv-spectrum/csvs/${name}`, "--row-ids", "--replace", ...asText);
+    for (const column of columns) {
+      const { values } = await (await server.rest("GET", `/tags/${column}/values`)).json();
+      const cells = values.flatMap(({ value, count }) => Array(count).fill(value));
+      const expected = records.map((record) => record[column].trim()).filter(Boolean);
+      expect(cells.sort(), `${name}: ${column}`).toEqual(expected.sort());
+    }
+  }
+});
