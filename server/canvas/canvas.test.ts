@@ -163,3 +163,22 @@ test("a long waterfall ends in one step for the rest, and at the true count", as
   expect(steps.flatMap(({ nodeIds }) => nodeIds)).toHaveLength(40);
   expect(steps.at(-1).remaining).toBe(countOf(({ age }) => age > 57));
 });
+
+test.each([29, 30, 44, 59])(
+  "condition %i of 60 is named when it empties the result",
+  async (place) => {
+    const children = Array.from({ length: 60 }, (_, index) => ({
+      type: "range",
+      tag: "age",
+      gt: index === place ? 500 : index / 2,
+    }));
+    const graph = graphOf({ type: "and", children });
+    const { steps } = await countWaterfall(stores, { graph });
+    const emptying = steps.findIndex(({ remaining }) => remaining === 0);
+    expect(steps[emptying].nodeIds).toEqual([
+      graph.nodes.find(({ content }) => content.gt === 500).id,
+    ]);
+    expect(steps[emptying - 1].remaining).toBe(countOf(({ age }) => age > (place - 1) / 2));
+    expect(steps.flatMap(({ nodeIds }) => nodeIds)).toHaveLength(60);
+  },
+);

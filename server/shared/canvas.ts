@@ -10,7 +10,7 @@ export interface GraphCounts {
 }
 
 export interface WaterfallStep {
-  /** The node that narrows the audience here. The last step may stand for several. */
+  /** The node that narrows the audience here. Far down a long rule, a step stands for several. */
   nodeIds: string[];
   excluded: boolean;
   /** Users left after this step and all before it. */
