@@ -28,6 +28,8 @@ import tagsEn from "../tags/messages/en.json";
 import tagsZh from "../tags/messages/zh.json";
 import uiEn from "../ui/messages/en.json";
 import uiZh from "../ui/messages/zh.json";
+import usersEn from "../users/messages/en.json";
+import usersZh from "../users/messages/zh.json";
 import type { Locale } from "./locale";
 
 /** Each feature's texts, under the namespace that `useTranslations` takes. */
@@ -46,6 +48,7 @@ const features = {
   audiences: { en: audiencesEn, zh: audiencesZh },
   canvas: { en: canvasEn, zh: canvasZh },
   shell: { en: shellEn, zh: shellZh },
+  users: { en: usersEn, zh: usersZh },
   ui: { en: uiEn, zh: uiZh },
 };
 

@@ -7,6 +7,7 @@ import {
   IconPackage,
   IconSettings,
   IconTags,
+  IconUserSearch,
 } from "@tabler/icons-react";
 
 /** `label` is a key under `shell.navigation`. */
@@ -16,6 +17,7 @@ export const navigation = [
   { href: "/reports", label: "reports", icon: IconChartBar },
   { href: "/packages", label: "packages", icon: IconPackage },
   { href: "/tags", label: "tags", icon: IconTags },
+  { href: "/users", label: "users", icon: IconUserSearch },
   { href: "/import", label: "import", icon: IconFileImport },
   { href: "/jobs", label: "jobs", icon: IconListCheck },
   { href: "/settings", label: "settings", icon: IconSettings },

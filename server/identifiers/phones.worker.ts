@@ -1,5 +1,6 @@
 import { parentPort } from "node:worker_threads";
-import { type CountryCode, parsePhoneNumberFromString } from "libphonenumber-js";
+import type { CountryCode } from "libphonenumber-js";
+import { canonicalPhone } from "./canonical-phone";
 
 export interface PhoneRequest {
   /** One a line. */
@@ -7,13 +8,6 @@ export interface PhoneRequest {
   readonly country: CountryCode | undefined;
 }
 
-/** E.164, or empty if the text cannot be a phone number. */
-function canonical(text: string, defaultCountry: CountryCode | undefined): string {
-  // 00 is the international prefix nearly everywhere, and no national number starts with it.
-  const number = parsePhoneNumberFromString(text.replace(/^00/, "+"), { defaultCountry });
-  return number?.isPossible() ? number.number : "";
-}
-
 parentPort?.on("message", ({ numbers, country }: PhoneRequest) => {
-  parentPort?.postMessage(numbers.split("\n").map((text) => canonical(text, country)));
+  parentPort?.postMessage(numbers.split("\n").map((text) => canonicalPhone(text, country)));
 });

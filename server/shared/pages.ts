@@ -14,6 +14,7 @@ export const PAGE_ACCESS = {
   "/reports": "reports:read",
   "/packages": "packages:read",
   "/tags": "tags:read",
+  "/users": "users:read",
   "/import": "imports:write",
   "/import/tables": "imports:write",
   "/jobs": "jobs:read",

@@ -1,4 +1,5 @@
 // Random data and rules against a plain interpreter, for any arrangement of stores.
+import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
 import { saveAudience } from "../audiences/save";
@@ -6,13 +7,23 @@ import { systemActor } from "../auth/actor";
 import { startCompaction } from "../compaction/job";
 import { estimateRule } from "../estimates/estimate";
 import { reportTgi } from "../reports/tgi";
-import { nodesOf, type RuleNode } from "../shared/rule";
+import { childrenOf, nodesOf, type RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
 import { listValues } from "../tags/values";
+import { explainMembership } from "../users/explain";
+import { readProfile } from "../users/profile";
+import { searchUsers } from "../users/search";
 import { collect } from "../versions/collect";
 import { editWorkspace } from "../workspace/settings";
 import { packageLines } from "./packages";
-import { importRandomUsers, membersOf, type Population, randomRules, userIds } from "./population";
+import {
+  importRandomUsers,
+  isMember,
+  membersOf,
+  type Population,
+  randomRules,
+  userIds,
+} from "./population";
 import { resultOf } from "./stores";
 
 const STAGES = [
@@ -143,6 +154,37 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
         const { lines } = await packageLines(stores, { audience: "random" });
         expect(lines.sort()).toEqual(membersOf(population, root, audiences).sort());
       }
+    });
+
+    test("a user's values, audiences and reasons are the interpreter's", async () => {
+      const rules = randomRules(12, seed + 400, ["low", "not low"]);
+      for (const [index, root] of rules.entries()) await save(`rule ${index}`, root);
+      const depthFirst = (node) => [node, ...childrenOf(node).flatMap(depthFirst)];
+
+      for (const [index, id] of [...population.keys()].filter((_, n) => n % 59 === 0).entries()) {
+        const traits = population.get(id);
+        const holds = (node) => isMember(node, traits, audiences);
+        const profile = await readProfile(stores, systemActor, id);
+        expect(
+          Object.fromEntries(profile.tags.map(({ key, values }) => [key, new Set(values)])),
+        ).toEqual(
+          Object.fromEntries(
+            Object.entries(traits)
+              .filter(([, values]) => values.length > 0)
+              .map(([key, values]) => [key, new Set(values.map(String))]),
+          ),
+        );
+        expect(new Set(profile.audiences.map(({ name }) => name))).toEqual(
+          new Set(Object.keys(audiences).filter((name) => holds(audiences[name]))),
+        );
+        const audience = `rule ${index % rules.length}`;
+        const { nodes } = await explainMembership(stores, systemActor, { id, audience });
+        expect(nodes.map(({ matches }) => matches)).toEqual(
+          depthFirst(audiences[audience]).map(holds),
+        );
+      }
+      const found = await searchUsers(stores, systemActor, { text: hash("md5", "u1100") });
+      expect(found.users).toEqual([{ id: "u1100", matches: [{ type: "user", form: "md5" }] }]);
     });
 
     test.each(["colour", "shop", "likes", "score", "seen", "vip"])(

@@ -11,6 +11,7 @@ import { packagesRouter } from "../packages/router";
 import { reportsRouter } from "../reports/router";
 import { sourcesRouter } from "../sources/router";
 import { tagsRouter } from "../tags/router";
+import { usersRouter } from "../users/router";
 import { workspaceRouter } from "../workspace/router";
 import { router } from "./procedure";
 
@@ -28,6 +29,7 @@ export const appRouter = router({
   reports: reportsRouter,
   sources: sourcesRouter,
   tags: tagsRouter,
+  users: usersRouter,
   workspace: workspaceRouter,
 });
 

@@ -1,11 +1,15 @@
 import { Anchor, Code, Group, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { RuleContent } from "@/server/shared/rule";
 import { LoadingState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
+import { useCan } from "../../ui/visitor";
+import { userHref } from "../../users/look-up";
+import { useStatus } from "../editor-state";
 import { WHILE_CURRENT } from "../use-graph-status";
 import classes from "./panel.module.css";
 import { Section } from "./parts";
@@ -43,6 +47,8 @@ export function Reach({ rule, count }: { rule: RuleContent; count: number }): Re
 /** Asked for, not shown unasked: these are real people's IDs, and the canvas is often on a shared screen. */
 export function MemberSample({ rule }: { rule: RuleContent }): ReactNode {
   const t = useTranslations("canvas.panel");
+  const can = useCan();
+  const { audienceId } = useStatus();
   const [wanted, setWanted] = useState(false);
   const query = useQuery(
     useTRPC().estimates.sample.queryOptions({ rule }, { ...WHILE_CURRENT, enabled: wanted }),
@@ -53,9 +59,21 @@ export function MemberSample({ rule }: { rule: RuleContent }): ReactNode {
         <QueryState query={query} loading={<LoadingState rows={2} height={16} />}>
           {({ users }) => (
             <Group gap={4} data-testid="member-sample">
-              {users.map((user) => (
-                <Code key={user}>{user}</Code>
-              ))}
+              {users.map((user) =>
+                can("users:read") ? (
+                  <Anchor
+                    key={user}
+                    component={Link}
+                    href={userHref(user, audienceId)}
+                    prefetch={false}
+                    title={t("lookUp")}
+                  >
+                    <Code c="inherit">{user}</Code>
+                  </Anchor>
+                ) : (
+                  <Code key={user}>{user}</Code>
+                ),
+              )}
             </Group>
           )}
         </QueryState>

@@ -10,6 +10,7 @@ import { ruleNotices } from "./rules";
 import { sourceNotices } from "./sources";
 import { tagNotices } from "./tags";
 import type { NoticeText } from "./types";
+import { userNotices } from "./users";
 import { warehouseNotices } from "./warehouse";
 
 export const noticeTexts = {
@@ -23,6 +24,7 @@ export const noticeTexts = {
   ...packageNotices,
   ...reportNotices,
   ...sourceNotices,
+  ...userNotices,
 } as const;
 
 export type NoticeCode = keyof typeof noticeTexts;

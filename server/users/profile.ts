@@ -1,0 +1,70 @@
+import { recordAudit } from "../audit/record";
+import type { Actor } from "../auth/actor";
+import type { CatalogIdentifierType } from "../catalog/catalog";
+import { whileWaiting } from "../estimates/options";
+import { MOST_VALUES_SHOWN, type UserProfile } from "../shared/users";
+import type { Stores } from "../stores";
+import { planAudiences } from "./audiences";
+import { maskIdentifier } from "./mask";
+import { setsHolding } from "./membership";
+import { type Cells, readIdentifiers, readOrdinals } from "./rows";
+import { requireCode } from "./user";
+import { nameValues } from "./values";
+
+function listIdentifiers(
+  types: readonly CatalogIdentifierType[],
+  cells: Cells<string>,
+  masked: boolean,
+): UserProfile["identifiers"] {
+  return types.flatMap(({ key, name, layers }) => {
+    const layer = cells.current(layers);
+    const own = [...new Set(layer && cells.in(layer))].sort();
+    const shown = own.slice(0, MOST_VALUES_SHOWN);
+    const values = masked ? shown.map(maskIdentifier) : shown;
+    return own.length > 0 ? { type: key, name, values, total: own.length } : [];
+  });
+}
+
+/** All that is known of one user, at one moment. */
+export async function readProfile(
+  stores: Stores,
+  actor: Actor,
+  id: string,
+  signal?: AbortSignal,
+): Promise<UserProfile> {
+  const { warehouse } = stores;
+  const options = whileWaiting(signal);
+  const catalog = await stores.catalog.read();
+  const code = await requireCode(warehouse, catalog, id, options);
+
+  const tagLayers = catalog.tags.flatMap(({ layers }) => layers);
+  const identifierLayers = catalog.identifierTypes.flatMap(({ layers }) => layers);
+  const [ordinals, identifiers, { sets, undecided }] = await Promise.all([
+    readOrdinals(warehouse, code, tagLayers, options),
+    readIdentifiers(warehouse, code, identifierLayers, options),
+    planAudiences(stores, catalog, options),
+  ]);
+  const [tags, holding] = await Promise.all([
+    nameValues(warehouse, catalog.tags, ordinals, options),
+    setsHolding(warehouse, code, ordinals, [...sets.values()], options),
+  ]);
+
+  const masked = !actor.scopes.includes("identifiers:read");
+  await recordAudit(stores.db, actor, {
+    action: "user.view",
+    subjectType: "user",
+    subjectId: id,
+    after: { name: id, masked },
+  });
+  return {
+    id,
+    tags,
+    identifiers: listIdentifiers(catalog.identifierTypes, identifiers, masked),
+    masked,
+    audiences: [...sets]
+      .filter(([, set]) => holding.has(set))
+      .map(([{ id, name, archived }]) => ({ id, name, archived }))
+      .sort((left, right) => left.name.localeCompare(right.name)),
+    undecided,
+  };
+}

@@ -1,0 +1,150 @@
+import { recordAudit } from "../audit/record";
+import type { Actor } from "../auth/actor";
+import type { Catalog, CatalogIdentifierType } from "../catalog/catalog";
+import { whileWaiting } from "../estimates/options";
+import { canonicalPhone } from "../identifiers/canonical-phone";
+import { requireCountry } from "../identifiers/phones";
+import { selectIdentifiers, selectUserIds } from "../identifiers/select";
+import { SetBuilder } from "../rules/sets";
+import {
+  type FoundUsers,
+  MOST_USERS_FOUND,
+  type UserMatch,
+  type UserSearch,
+} from "../shared/users";
+import type { Stores } from "../stores";
+import type { StatementOptions } from "../warehouse/shard";
+import { array, raw, type Sql, sql, unionAll } from "../warehouse/sql";
+import type { Warehouse } from "../warehouse/warehouse";
+import { maskIdentifier } from "./mask";
+import { findCode } from "./user";
+
+type Hit = UserMatch & { code: number };
+
+const DIGESTS = [
+  { form: "md5", shape: /^[0-9a-f]{32}$/i, hash: raw("MD5") },
+  { form: "sha256", shape: /^[0-9a-f]{64}$/i, hash: raw("SHA256") },
+] as const;
+
+function isIdentifier(type: CatalogIdentifierType, text: string, catalog: Catalog): Sql {
+  switch (type.form) {
+    case "upper":
+      return sql`canonical = upper(${text})`;
+    case "lower":
+      return sql`canonical = lowerUTF8(${text})`;
+    case "keep":
+      return sql`canonical = ${text}`;
+    case "phone": {
+      // An import may have read national numbers for another country, so the spelling counts too.
+      const { defaultCountry } = catalog.workspace;
+      const number = canonicalPhone(
+        text,
+        defaultCountry ? requireCountry(defaultCountry) : undefined,
+      );
+      return sql`(received = ${text} OR canonical = ${number || text})`;
+    }
+  }
+}
+
+/** Identifiers and digests have no index, so this reads one column of every user for each type. */
+async function scan(
+  warehouse: Warehouse,
+  catalog: Catalog,
+  text: string,
+  { types, userIds }: { types: readonly CatalogIdentifierType[]; userIds: boolean },
+  options: StatementOptions,
+): Promise<Hit[]> {
+  const sets = new SetBuilder(catalog.workspace.everyone);
+  const digest = DIGESTS.find(({ shape }) => shape.test(text));
+  const isHashed = digest
+    ? sql`(canonical != '' AND ${digest.hash}(canonical) = unhex(${text}))`
+    : sql`0`;
+  const select = (type: string, rows: Sql, isRaw: Sql): Sql => sql`
+    (SELECT DISTINCT code, ${type} AS type, if(${isRaw}, 'raw', ${digest?.form ?? "raw"}) AS form
+      FROM (${rows}) WHERE ${isRaw} OR ${isHashed} ORDER BY code LIMIT ${MOST_USERS_FOUND + 1})`;
+
+  const selects = types.map((type) =>
+    select(
+      type.key,
+      selectIdentifiers(type, sets, sets.everyone, warehouse.buckets),
+      isIdentifier(type, text, catalog),
+    ),
+  );
+  if (userIds && digest) {
+    selects.push(select("user", selectUserIds(sets.everyone, warehouse.buckets), sql`0`));
+  }
+  return selects.length === 0 ? [] : warehouse.rowsOfEveryShard<Hit>(unionAll(selects), options);
+}
+
+async function nameUsers(
+  warehouse: Warehouse,
+  hits: readonly Hit[],
+  options: StatementOptions,
+): Promise<Omit<FoundUsers, "searched">> {
+  const codes = [...new Set(hits.map(({ code }) => code))].sort((left, right) => left - right);
+  const rows = await warehouse.rowsOfEveryShard<{ id: string; code: number }>(
+    sql`SELECT id, code FROM dictionary WHERE code IN ${array("UInt32", codes.slice(0, MOST_USERS_FOUND))}`,
+    options,
+  );
+  const users = rows
+    .sort((left, right) => left.code - right.code)
+    .map(({ id, code }) => ({
+      id,
+      matches: hits
+        .filter((hit) => hit.code === code)
+        .map(({ type, form }) => ({ type, form }))
+        .sort((left, right) => left.type.localeCompare(right.type)),
+    }));
+  return { users, more: codes.length > MOST_USERS_FOUND };
+}
+
+async function findUsers(
+  { warehouse }: Stores,
+  catalog: Catalog,
+  text: string,
+  type: string | undefined,
+  options: StatementOptions,
+): Promise<FoundUsers> {
+  const anyType = type === undefined || type === "all";
+  const userIds = anyType || type === "user";
+  const code = userIds ? await findCode(warehouse, catalog, text, options) : undefined;
+  const exact = { type: "user", form: "raw" } as const;
+  if (code !== undefined && type === undefined) {
+    return { users: [{ id: text, matches: [exact] }], more: false, searched: ["user"] };
+  }
+
+  const named = userIds ? [] : [catalog.requireIdentifierType(type)];
+  const types = (anyType ? catalog.identifierTypes : named).filter(
+    ({ layers }) => layers.length > 0,
+  );
+  const hits = await scan(warehouse, catalog, text, { types, userIds }, options);
+  if (code !== undefined) hits.push({ ...exact, code });
+  return {
+    ...(await nameUsers(warehouse, hits, options)),
+    searched: [...(userIds ? ["user"] : []), ...types.map(({ key }) => key)],
+  };
+}
+
+/** The users behind an ID of any kind. Several may share one identifier. */
+export async function searchUsers(
+  stores: Stores,
+  actor: Actor,
+  search: UserSearch,
+  signal?: AbortSignal,
+): Promise<FoundUsers> {
+  const text = search.text.trim().toWellFormed();
+  const catalog = await stores.catalog.read();
+  const found =
+    text === ""
+      ? { users: [], more: false, searched: [] }
+      : await findUsers(stores, catalog, text, search.type, whileWaiting(signal));
+  // The log outlives the data and has other readers, so it does not keep the identifier.
+  const name = maskIdentifier(text);
+  await recordAudit(stores.db, actor, {
+    action: "user.search",
+    subjectType: "user",
+    subjectId: name,
+    after: { name, searched: found.searched, found: found.users.map(({ id }) => id) },
+  });
+  return found;
+}
