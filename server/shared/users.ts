@@ -59,8 +59,10 @@ export const userProfileSchema = z
     masked: z.boolean().describe("Identifiers are masked without the scope `identifiers:read`"),
     audiences: z.array(namedAudienceSchema.extend({ archived: z.boolean() })),
     undecided: z
-      .array(namedAudienceSchema.extend({ problem: noticeSchema }))
-      .describe("Audiences whose rules cannot be evaluated"),
+      .array(
+        namedAudienceSchema.extend({ kind: z.enum(["audience", "tag"]), problem: noticeSchema }),
+      )
+      .describe("Audiences and derived tags whose rules cannot be evaluated"),
   })
   .meta({ id: "UserProfile" });
 export type UserProfile = z.infer<typeof userProfileSchema>;

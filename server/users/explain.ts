@@ -64,7 +64,7 @@ export async function explainMembership(
     action: "user.explain",
     subjectType: "user",
     subjectId: query.id,
-    after: { name: query.id, audience: name, version },
+    after: { name: query.id, audience: name, audienceId: id, version },
   });
   return {
     audience: { id, name, version },

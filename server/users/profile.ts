@@ -4,9 +4,9 @@ import type { CatalogIdentifierType } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
 import { MOST_VALUES_SHOWN, type UserProfile } from "../shared/users";
 import type { Stores } from "../stores";
-import { planAudiences } from "./audiences";
 import { maskIdentifier } from "./mask";
 import { setsHolding } from "./membership";
+import { planCatalog } from "./plan";
 import { type Cells, readIdentifiers, readOrdinals } from "./rows";
 import { requireCode } from "./user";
 import { nameValues } from "./values";
@@ -39,15 +39,19 @@ export async function readProfile(
 
   const tagLayers = catalog.tags.flatMap(({ layers }) => layers);
   const identifierLayers = catalog.identifierTypes.flatMap(({ layers }) => layers);
-  const [ordinals, identifiers, { sets, undecided }] = await Promise.all([
+  const [ordinals, identifiers, { audiences, derived, undecided }] = await Promise.all([
     readOrdinals(warehouse, code, tagLayers, options),
     readIdentifiers(warehouse, code, identifierLayers, options),
-    planAudiences(stores, catalog, options),
+    planCatalog(stores, catalog, options),
   ]);
-  const [tags, holding] = await Promise.all([
+  const sets = [...audiences, ...derived].map(({ set }) => set);
+  const [values, holding] = await Promise.all([
     nameValues(warehouse, catalog.tags, ordinals, options),
-    setsHolding(warehouse, code, ordinals, [...sets.values()], options),
+    setsHolding(warehouse, code, ordinals, sets, options),
   ]);
+  for (const { tag, value, set } of derived) {
+    if (holding.has(set)) values.set(tag, [...(values.get(tag) ?? []), value]);
+  }
 
   const masked = !actor.scopes.includes("identifiers:read");
   await recordAudit(stores.db, actor, {
@@ -58,12 +62,16 @@ export async function readProfile(
   });
   return {
     id,
-    tags,
+    tags: catalog.tags.flatMap((tag) => {
+      const own = values.get(tag);
+      const { key, name } = tag;
+      return own ? { key, name, values: own.slice(0, MOST_VALUES_SHOWN), total: own.length } : [];
+    }),
     identifiers: listIdentifiers(catalog.identifierTypes, identifiers, masked),
     masked,
-    audiences: [...sets]
-      .filter(([, set]) => holding.has(set))
-      .map(([{ id, name, archived }]) => ({ id, name, archived }))
+    audiences: audiences
+      .filter(({ set }) => holding.has(set))
+      .map(({ audience: { id, name, archived } }) => ({ id, name, archived }))
       .sort((left, right) => left.name.localeCompare(right.name)),
     undecided,
   };

@@ -1,40 +1,40 @@
 import type { CatalogTag } from "../catalog/catalog";
-import { MOST_VALUES_SHOWN, type UserProfile } from "../shared/users";
+import { valueKey } from "../rules/selection";
 import type { StatementOptions } from "../warehouse/shard";
 import { array, sql, tuple } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 import type { Cells } from "./rows";
 
-/** The user's values, for each tag in which they have any. */
+/** The user's values of the loaded tags. A merged value goes by the one it was merged into. */
 export async function nameValues(
   warehouse: Warehouse,
   tags: readonly CatalogTag[],
   ordinals: Cells<number>,
   options: StatementOptions,
-): Promise<UserProfile["tags"]> {
+): Promise<Map<CatalogTag, string[]>> {
   const held = tags.flatMap((tag) => {
     const layer = ordinals.current(tag.layers);
     const own = [...new Set(layer && ordinals.in(layer))].sort((left, right) => left - right);
-    return layer && own.length > 0
-      ? { tag, layer, shown: own.slice(0, MOST_VALUES_SHOWN), total: own.length }
-      : [];
+    return layer && own.length > 0 ? { tag, layer, own } : [];
   });
-  if (held.length === 0) return [];
+  if (held.length === 0) return new Map();
 
-  const addresses = held.flatMap(({ layer, shown }) =>
-    shown.map((ordinal) => tuple(layer.version, layer.field, ordinal)),
+  const addresses = held.flatMap(({ layer, own }) =>
+    own.map((ordinal) => tuple(layer.version, layer.field, ordinal)),
   );
   const rows = await warehouse.home.rows<{ address: string; label: string }>(
     sql`SELECT concat(version, '.', field, '.', ordinal) AS address, label FROM tag_values
-      PREWHERE ordinal IN ${array("UInt32", [...new Set(held.flatMap(({ shown }) => shown))])}
+      PREWHERE ordinal IN ${array("UInt32", [...new Set(held.flatMap(({ own }) => own))])}
       WHERE (version, field, ordinal) IN ${array("Tuple(UInt32, UInt32, UInt32)", addresses)}`,
     options,
   );
-  const labels = new Map(rows.map(({ address, label }) => [address, label]));
-  return held.map(({ tag: { key, name }, layer: { version, field }, shown, total }) => ({
-    key,
-    name,
-    values: shown.flatMap((ordinal) => labels.get(`${version}.${field}.${ordinal}`) ?? []),
-    total,
-  }));
+  const spellings = new Map(rows.map(({ address, label }) => [address, label]));
+  return new Map(
+    held.map(({ tag, layer: { version, field }, own }) => {
+      const values = own
+        .flatMap((ordinal) => spellings.get(`${version}.${field}.${ordinal}`) ?? [])
+        .map((value) => tag.mergesByKey.get(valueKey(tag, value) ?? "")?.into ?? value);
+      return [tag, [...new Set(values)]];
+    }),
+  );
 }
