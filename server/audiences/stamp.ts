@@ -1,9 +1,14 @@
 import { hash } from "node:crypto";
-import type { Catalog, CatalogAudience } from "../catalog/catalog";
+import type { Catalog, CatalogAudience, CatalogTag } from "../catalog/catalog";
+import { rulesOf } from "../catalog/uses";
 import { today } from "../shared/values";
 import { usesOf } from "./uses";
 
 type Stamped = Pick<CatalogAudience, "version" | "rule" | "members">;
+
+function digest(state: unknown): string {
+  return hash("sha256", JSON.stringify(state), "base64url").slice(0, 22);
+}
 
 /**
  * A stamp changes when an audience is due for a new point in its size over time.
@@ -13,8 +18,19 @@ export function stamper(catalog: Catalog, now = new Date()): (audience: Stamped)
   const { publishedAt, everyone, timeZone } = catalog.workspace;
   const day = today(now, timeZone);
   const stamps = new Map<Stamped, string>();
+  const tagStamps = new Map<CatalogTag, string>();
 
-  return function stampOf(audience): string {
+  function stampOfTag(tag: CatalogTag): string {
+    let stamp = tagStamps.get(tag);
+    if (stamp === undefined) {
+      const inputs = rulesOf(tag).map((rule) => stampOf({ version: 0, rule }));
+      stamp = digest([tag.id, tag.merges, tag.definition, inputs]);
+      tagStamps.set(tag, stamp);
+    }
+    return stamp;
+  }
+
+  function stampOf(audience: Stamped): string {
     let stamp = stamps.get(audience);
     if (stamp === undefined) {
       const { audienceIds, tagKeys, hasRelativeDates } = usesOf(audience);
@@ -23,12 +39,14 @@ export function stamper(catalog: Catalog, now = new Date()): (audience: Stamped)
         publishedAt,
         everyone.version,
         hasRelativeDates && day,
-        tagKeys.map((key) => catalog.findTag(key)?.id),
+        tagKeys.flatMap((key) => catalog.findTag(key) ?? []).map(stampOfTag),
         audienceIds.flatMap((id) => catalog.findAudience(id) ?? []).map(stampOf),
       ];
-      stamp = hash("sha256", JSON.stringify(state), "base64url").slice(0, 22);
+      stamp = digest(state);
       stamps.set(audience, stamp);
     }
     return stamp;
-  };
+  }
+
+  return stampOf;
 }

@@ -7,7 +7,7 @@ import { loadCatalogFor } from "../catalog/load";
 import type { AudienceVersion as VersionRow } from "../db/generated/client";
 import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
-import { checkRule } from "../rules/check";
+import { checkRule, refuseInactiveTags } from "../rules/check";
 import { type Origin, originSchema, ruleOfAudience } from "../shared/audiences";
 import { CorralError } from "../shared/errors";
 import type { Drawing } from "../shared/graph/drawing";
@@ -104,6 +104,7 @@ export async function writeVersion(
     "rule" in content
       ? checkRule(catalog, content.rule, { savingAudienceId: existing?.id })
       : undefined;
+  if (rule) refuseInactiveTags(catalog, rule, existing ? [existing.rule] : []);
   const version = (previous?.number ?? 0) + 1;
   const fields = {
     name,

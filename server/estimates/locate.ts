@@ -159,7 +159,7 @@ export async function locate(
   const wantedBounds = new Map<string, BoundAddress>();
   for (const { tag, selection } of conditions) {
     for (const layer of tag.layers) {
-      for (const { key } of selection.type === "values" ? selection.values : []) {
+      for (const key of selection.type === "values" ? selection.keys : []) {
         if (key)
           wantedValues.set(nameOf(layer, key), { layer, key, ordered: tag.kind !== "choice" });
       }

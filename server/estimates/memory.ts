@@ -13,11 +13,14 @@ export class Memory {
   });
   /** The first ordinal that is not below a range's end. */
   readonly bounds = new LRUCache<string, number>({ max: 50_000 });
+  /** By set key, for the merged and derived values that have no stored count. */
+  readonly counts = new LRUCache<string, number>({ max: 50_000 });
   readonly bitmaps = new BitmapCache(BITMAP_CACHE_BYTES);
 
   async clear(): Promise<void> {
     this.values.clear();
     this.bounds.clear();
+    this.counts.clear();
     await this.bitmaps.resize(this.bitmaps.capacityBytes);
   }
 }

@@ -1,5 +1,5 @@
 import type { Catalog } from "../catalog/catalog";
-import { normaliser, unknownValueWarnings } from "../rules/normalise";
+import { inactiveTagWarnings, normaliser, unknownValueWarnings } from "../rules/normalise";
 import { type Resolution, resolveRules } from "../rules/resolve";
 import { SetBuilder, type SetNode } from "../rules/sets";
 import type { Notice } from "../shared/notices";
@@ -22,14 +22,14 @@ export async function planRules(
   catalog: Catalog,
   roots: readonly RuleNode[],
   options: StatementOptions = {},
+  sets = new SetBuilder(catalog.workspace.everyone),
 ): Promise<Plan> {
   const resolution = resolveRules(catalog, roots);
   const locations = await locate(stores, resolution.conditions.values(), options);
-  const sets = new SetBuilder(catalog.workspace.everyone);
   return {
     sets,
     resolution,
-    warnings: unknownValueWarnings(resolution, locations),
+    warnings: [...unknownValueWarnings(resolution, locations), ...inactiveTagWarnings(resolution)],
     toSet: normaliser(sets, resolution, locations),
   };
 }

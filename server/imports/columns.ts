@@ -5,6 +5,7 @@ import type { UserImport } from "../shared/imports";
 import { type Notice, notice } from "../shared/notices";
 import type { TagKind } from "../shared/tags";
 import { foldName } from "../shared/text";
+import { refuseReservedKey } from "../tags/importable";
 
 interface Column {
   /** The position in the source, from 0. */
@@ -64,6 +65,7 @@ function planTag(
   if (name.length > LONGEST_KEY || toStorableText(name) !== name) {
     throw new CorralError("import.badHeading", { column: name.slice(0, 60), limit: LONGEST_KEY });
   }
+  refuseReservedKey(catalog, name);
   const existing = catalog.findTag(name);
   const declared = choices.kinds.findLast((choice) => isNamed(choice.column))?.kind;
   // Once a tag takes several values, its cells are always split: "a|b" must not become a value.

@@ -16,7 +16,10 @@ import { type Loaded, loadStaged } from "./load-staged";
 import { openDelimitedFile } from "./reading/file";
 import { stageFile } from "./stage-file";
 
-type Addition = (transaction: Transaction) => Promise<void>;
+type Addition = (
+  transaction: Transaction,
+  loaded: Pick<Loaded, "rejected" | "warnings">,
+) => Promise<void>;
 
 /** `alongside` commits together with the new data. */
 export async function publishImport(
@@ -45,7 +48,7 @@ export async function publishImport(
           subjectId: jobId,
           after: { ...figures, source, replace },
         });
-        await alongside?.(transaction);
+        await alongside?.(transaction, { rejected, warnings });
         return { ...figures, warnings };
       },
     );

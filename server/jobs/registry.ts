@@ -4,6 +4,7 @@ import { importUsersJob } from "../imports/job";
 import { buildPackageJob } from "../packages/build";
 import { loadSampleJob } from "../sample/job";
 import { sourceJobs } from "../sources/job";
+import { retypeTagJob } from "../tags/retype";
 import type { JobDefinition } from "./define";
 
 /** Every kind of job that the server runs. */
@@ -12,6 +13,7 @@ export const jobDefinitions: readonly JobDefinition[] = [
   importListJob,
   loadSampleJob,
   buildPackageJob,
+  retypeTagJob,
   compactJob,
   ...sourceJobs,
 ];

@@ -2,16 +2,18 @@
 import Big from "big.js";
 import type { CatalogTag } from "../catalog/catalog";
 import type { TgiRow } from "../shared/reports";
-import { roundDownTo, roundWidth, showNumber } from "../tags/histogram";
+import { ownEdges, roundDownTo, roundWidth, showNumber } from "../tags/histogram";
 
 const RANGES = 8;
 const FEW_VALUES = 12;
 
 /**
  * Where one range ends and the next begins, or nothing if the values are few enough to stand alone.
- * Ranges hold roughly equal numbers of users and start on round numbers.
+ * Unless the tag has bins, ranges hold roughly equal numbers of users and start on round numbers.
  */
 export function rangeEdges(tag: CatalogTag): Big[] {
+  const own = ownEdges(tag);
+  if (own.length > 0) return own;
   if ((tag.kind !== "number" && tag.kind !== "date") || tag.valueCount <= FEW_VALUES) return [];
   const [largest] = tag.layers.toSorted((left, right) => right.layout.users - left.layout.users);
   const { lows = [], edges = [], prefixes = [] } = largest?.layout ?? {};

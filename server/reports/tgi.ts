@@ -7,7 +7,9 @@ import { CorralError } from "../shared/errors";
 import { notice } from "../shared/notices";
 import type { TgiQuery, TgiReport, TgiRow } from "../shared/reports";
 import type { Stores } from "../stores";
+import { countComputedValues, withComputedValues } from "../tags/computed";
 import { selectValueCounts } from "../tags/counts";
+import { labelOf } from "../tags/labels";
 import { raw } from "../warehouse/sql";
 import { type Proportion, ratioInterval } from "./interval";
 import { describeRange, rangeEdges } from "./ranges";
@@ -55,7 +57,7 @@ export async function reportTgi(
     query.baseline === undefined ? undefined : catalog.requireAudience(query.baseline);
   const tags = query.tags?.length
     ? [...new Set(query.tags.map((key) => catalog.requireTag(key)))]
-    : catalog.tags;
+    : catalog.tags.filter(({ state }) => state === "active");
   const isRanking = !query.tags?.length;
 
   const roots = [...chosen, ...(baseline ? [baseline] : [])].map(({ rule }) => rule.root);
@@ -83,8 +85,12 @@ export async function reportTgi(
 
   let counted: (CountedValue & { audience?: number })[] = [];
   if (tags.length > 0 && (baselineSize > 0 || !isRanking)) {
+    const imported = tags.filter(({ derived }) => !derived);
+    const stored =
+      imported.length > 0 ? selectValueCounts(warehouse, sets, imported, groups) : undefined;
+    const computed = await countComputedValues(stores, catalog, tags, { sets, groups, signal });
     const values = selectCountedValues(
-      selectValueCounts(warehouse, sets, tags, groups),
+      withComputedValues(stored, tags, computed, groups.length),
       edges,
       groups.length,
     );
@@ -118,7 +124,7 @@ export async function reportTgi(
         audienceId: audience.id,
         tag: tag.key,
         ...(value.range < 0
-          ? { value: value.label }
+          ? { value: value.label, ...labelOf(tag, value.label) }
           : describeRange(tag, edges.get(tag.id) ?? [], value.range)),
         ...figures,
         defining: audience.definingTags.includes(tag.id),

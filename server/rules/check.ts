@@ -1,4 +1,6 @@
 import type { Catalog } from "../catalog/catalog";
+import { usesOfRule } from "../catalog/uses";
+import { CorralError } from "../shared/errors";
 import { mapConditions, type RuleContent } from "../shared/rule";
 import { nodesById } from "./ids";
 import { type ResolveOptions, resolveRules } from "./resolve";
@@ -17,4 +19,18 @@ export function checkRule(
     return "tag" in node ? { ...node, tag: conditions.get(node)?.tag.key ?? node.tag } : node;
   });
   return { ...rule, root };
+}
+
+/** A checked rule may keep a draft or retired tag that the rules it replaces had, but not add one. */
+export function refuseInactiveTags(
+  catalog: Catalog,
+  rule: RuleContent,
+  replaced: readonly RuleContent[],
+): void {
+  const had = new Set(replaced.flatMap((each) => usesOfRule(each).tagKeys));
+  for (const key of usesOfRule(rule).tagKeys) {
+    const { state } = catalog.requireTag(key);
+    if (state !== "active" && !had.has(key))
+      throw new CorralError("tag.notActive", { tag: key, state });
+  }
 }

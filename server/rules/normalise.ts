@@ -2,6 +2,8 @@ import type Big from "big.js";
 import type { TagLayer } from "../catalog/catalog";
 import { type Notice, notice } from "../shared/notices";
 import type { RuleNode } from "../shared/rule";
+import type { TagDefinition } from "../shared/tags";
+import { foldName } from "../shared/text";
 import { atLeast } from "./at-least";
 import {
   type LocatedValue,
@@ -11,6 +13,7 @@ import {
   withValues,
 } from "./layers";
 import type { Resolution, TagCondition } from "./resolve";
+import type { Selection } from "./selection";
 import type { SetBuilder, SetNode } from "./sets";
 
 /** Where the values that some conditions name are, in each layer of their tags. */
@@ -32,9 +35,7 @@ function membersOf(
       case "any":
         return withAnyValue(sets, layer);
       case "values": {
-        const found = selection.values.flatMap(({ key }) =>
-          key === undefined ? [] : (locations.value(layer, key) ?? []),
-        );
+        const found = [...selection.keys].flatMap((key) => locations.value(layer, key) ?? []);
         return withValues(sets, layer, found);
       }
       case "range": {
@@ -70,6 +71,18 @@ export function normaliser(
 ): (node: RuleNode) => SetNode {
   const done = new Map<RuleNode, SetNode>();
 
+  function derive({ match, values }: TagDefinition, selection: Selection): SetNode {
+    const meeting = values.map(({ rule }) => toSet(rule.root));
+    if (selection.type !== "values") return sets.or(meeting);
+    return sets.or(
+      values.flatMap(({ value }, index) => {
+        if (!selection.keys.has(foldName(value))) return [];
+        const taken = match === "first" ? sets.or(meeting.slice(0, index)) : sets.nobody;
+        return sets.except(required(meeting[index]), taken);
+      }),
+    );
+  }
+
   function build(node: RuleNode): SetNode {
     switch (node.type) {
       case "all":
@@ -78,8 +91,13 @@ export function normaliser(
       case "range":
       case "has":
       case "event":
-      case "sequence":
-        return membersOf(sets, required(resolution.conditions.get(node)), locations);
+      case "sequence": {
+        const condition = required(resolution.conditions.get(node));
+        const { definition } = condition.tag;
+        return definition
+          ? derive(definition, condition.selection)
+          : membersOf(sets, condition, locations);
+      }
       case "audience": {
         const { members, rule } = required(resolution.audiences.get(node));
         return members ? sets.stored(members) : toSet(rule.root);
@@ -114,12 +132,27 @@ export function normaliser(
 export function unknownValueWarnings(resolution: Resolution, locations: Locations): Notice[] {
   return [...resolution.conditions.values()].flatMap(({ tag, selection, node }) => {
     if (selection.type !== "values") return [];
+    const shownAs = (key: string): string => tag.mergesByKey.get(key)?.key ?? key;
+    const known = new Set(
+      tag.definition?.values.map(({ value }) => foldName(value)) ??
+        [...selection.keys]
+          .filter((key) => tag.layers.some((layer) => locations.value(layer, key)))
+          .map(shownAs),
+    );
     const unknown = selection.values.filter(
-      ({ key }) => key === undefined || !tag.layers.some((layer) => locations.value(layer, key)),
+      ({ key }) => key === undefined || !known.has(shownAs(key)),
     );
     if (unknown.length === 0) return [];
     const named = unknown.slice(0, VALUES_NAMED_IN_WARNING).map(({ given }) => `“${given}”`);
     const params = { tag: tag.key, values: named.join(", "), more: unknown.length - named.length };
     return [notice("rule.unknownValues", params, node)];
   });
+}
+
+export function inactiveTagWarnings({ conditions }: Resolution): Notice[] {
+  const inactive = [...conditions.values()].filter(({ tag }) => tag.state !== "active");
+  const distinct = new Map(inactive.map((each) => [`${each.tag.id} ${each.node}`, each]));
+  return [...distinct.values()].map(({ tag, node }) =>
+    notice("tag.inactive", { tag: tag.key, state: tag.state }, node),
+  );
 }

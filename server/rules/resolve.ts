@@ -1,10 +1,11 @@
 import type { Catalog, CatalogAudience, CatalogTag } from "../catalog/catalog";
+import { type Entry, isTag, rulesOf } from "../catalog/uses";
 import { CorralError } from "../shared/errors";
 import type { ConditionOf, RuleNode } from "../shared/rule";
 import { today } from "../shared/values";
 import { type Refuse, type Selection, selectRange, selectValues } from "./selection";
 
-/** Counted through the audiences that a rule uses, each audience once. */
+/** Counted through the audiences and derived tags that a rule uses, each of them once. */
 export const EXPANDED_LIMITS = { nodes: 50_000, depth: 200, values: 1_000_000 } as const;
 
 export interface TagCondition {
@@ -24,13 +25,15 @@ export interface ResolveOptions {
   readonly now?: Date;
   /** The audience that the rule is about to become, which it therefore must not reach. */
   readonly savingAudienceId?: string | undefined;
+  /** The same for a derived tag. */
+  readonly savingTagId?: number | undefined;
 }
 
 interface Place {
   readonly path: string;
   readonly depth: number;
-  /** The audiences being expanded, outermost first, and the caller's node that led into them. */
-  readonly inside: readonly CatalogAudience[];
+  /** The audiences and derived tags being expanded, outermost first, and the caller's node that led into them. */
+  readonly inside: readonly Entry[];
   readonly entry?: string;
 }
 
@@ -69,10 +72,16 @@ class Resolver implements Resolution {
         { node: node.id ?? place.path, ...params },
         { node: name },
       );
-      const audience = place.inside.at(-1)?.name;
-      if (audience === undefined) throw error;
-      const details = { node: name, audience, reason: error.message };
-      throw new CorralError("rule.brokenAudience", details, { node: name });
+      const within = place.inside.at(-1);
+      if (within === undefined) throw error;
+      const details = { node: name, reason: error.message };
+      throw isTag(within)
+        ? new CorralError("rule.brokenTag", { ...details, tag: within.key }, { node: name })
+        : new CorralError(
+            "rule.brokenAudience",
+            { ...details, audience: within.name },
+            { node: name },
+          );
     };
     const below = (child: RuleNode, step: string): number =>
       1 + this.visit(child, { ...place, path: `${place.path}.${step}`, depth: place.depth + 1 });
@@ -82,11 +91,18 @@ class Resolver implements Resolution {
         return 0;
       case "tag":
       case "range":
-      case "has":
-        this.conditions.set(node, { ...this.readCondition(node, refuse), node: name });
-        return 0;
-      case "audience":
-        return this.enterAudience(node, name, place, refuse);
+      case "has": {
+        const condition = this.readCondition(node, refuse);
+        this.conditions.set(node, { ...condition, node: name });
+        return condition.tag.derived ? this.enter(condition.tag, name, place) : 0;
+      }
+      case "audience": {
+        const audience =
+          this.catalog.findAudience(node.audience) ??
+          refuse("rule.unknownAudience", { audience: node.audience });
+        this.audiences.set(node, audience);
+        return this.enter(audience, name, place);
+      }
       case "event":
       case "sequence":
         return refuse("rule.noEvents", { type: node.type });
@@ -122,36 +138,27 @@ class Resolver implements Resolution {
         const day = today(this.options.now ?? new Date(), this.catalog.workspace.timeZone);
         return { tag, selection: selectRange(tag, node, day, refuse) };
       }
-      case "tag":
-        this.values += node.in.length;
+      case "tag": {
+        const selection = selectValues(tag, node, refuse);
+        this.values += Math.max(node.in.length, selection.keys.size);
         if (this.values > EXPANDED_LIMITS.values) {
           throw new CorralError("rule.tooManyValues", { limit: EXPANDED_LIMITS.values });
         }
-        return { tag, selection: selectValues(tag, node, refuse) };
+        return { tag, selection };
+      }
     }
   }
 
-  private enterAudience(
-    node: ConditionOf<"audience">,
-    name: string,
-    place: Place,
-    refuse: Refuse,
-  ): number {
-    const audience =
-      this.catalog.findAudience(node.audience) ??
-      refuse("rule.unknownAudience", { audience: node.audience });
-    const inside = [...place.inside, audience];
-    const isSelf = audience.id === this.options.savingAudienceId;
-    if (isSelf || place.inside.includes(audience)) {
-      const chain = [...(isSelf ? [audience] : []), ...inside].map((each) => each.name).join(" → ");
+  private enter(entry: Entry, name: string, place: Place): number {
+    const inside = [...place.inside, entry];
+    const isSelf =
+      entry.id === (isTag(entry) ? this.options.savingTagId : this.options.savingAudienceId);
+    if (isSelf || place.inside.includes(entry)) {
+      const chain = [...(isSelf ? [entry] : []), ...inside].map((each) => each.name).join(" → ");
       throw new CorralError("rule.cycle", { node: name, chain }, { node: name });
     }
-    this.audiences.set(node, audience);
-    if (audience.members) return 0;
-    return (
-      1 +
-      this.visit(audience.rule.root, { path: "root", depth: place.depth + 1, inside, entry: name })
-    );
+    const within = { path: "root", depth: place.depth + 1, inside, entry: name };
+    return Math.max(0, ...rulesOf(entry).map(({ root }) => 1 + this.visit(root, within)));
   }
 }
 

@@ -17,7 +17,12 @@ export interface WantedValue {
 /** Which of a tag's values a condition asks for. A range holds `from` and leaves out `to`. */
 export type Selection =
   | { readonly type: "any" }
-  | { readonly type: "values"; readonly values: readonly WantedValue[] }
+  | {
+      readonly type: "values";
+      readonly values: readonly WantedValue[];
+      /** Those of the values, and of all that is merged with them. */
+      readonly keys: ReadonlySet<string>;
+    }
   | { readonly type: "range"; readonly from: Big; readonly to: Big };
 
 const DECIMALS = 38;
@@ -59,13 +64,37 @@ function refuseRounded(value: unknown, refuse: Refuse): void {
   }
 }
 
-export function selectValues(tag: CatalogTag, node: ConditionOf<"tag">, refuse: Refuse): Selection {
+/** Any one of some merged values stands for them all. */
+export function withMergedKeys(
+  { mergesByKey }: Pick<CatalogTag, "mergesByKey">,
+  keys: readonly string[],
+): Set<string> {
+  const all = new Set<string>();
+  for (const key of keys) {
+    if (all.has(key)) continue;
+    for (const each of mergesByKey.get(key)?.keys ?? [key]) all.add(each);
+  }
+  return all;
+}
+
+export function selectValues(
+  tag: CatalogTag,
+  node: ConditionOf<"tag">,
+  refuse: Refuse,
+): Extract<Selection, { type: "values" }> {
   if (node.in.length === 0) refuse("rule.noValues", { tag: tag.key });
   const values = node.in.map((value) => {
     refuseRounded(value, refuse);
     return { given: String(value), key: valueKey(tag, value) };
   });
-  return { type: "values", values };
+  return {
+    type: "values",
+    values,
+    keys: withMergedKeys(
+      tag,
+      values.flatMap(({ key }) => key ?? []),
+    ),
+  };
 }
 
 function readBound(tag: CatalogTag, bound: Bound, today: number, refuse: Refuse): Big {

@@ -7,16 +7,17 @@ import type {
 } from "../catalog/catalog";
 import { finishByChangingCatalog } from "../catalog/change";
 import type { LayerLayout } from "../catalog/layout";
-import { loadCatalog } from "../catalog/load";
+import { loadCatalogFor } from "../catalog/load";
 import type { Transaction } from "../db/types";
 import { countInEngine, storeSet } from "../estimates/evaluate";
 import type { JobContext } from "../jobs/define";
 import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
 import { CorralError } from "../shared/errors";
-import { nodesOf } from "../shared/rule";
 import type { Tag, TagKind } from "../shared/tags";
 import { foldName } from "../shared/text";
+import { refuseInUse } from "../tags/change";
+import { refuseReservedKey } from "../tags/importable";
 import { writeTotals } from "../tags/totals";
 import { keepVersion, retireVersion, withDraftVersion } from "../versions/draft";
 
@@ -67,6 +68,7 @@ function basisOf(catalog: Catalog, segment: Segment): string {
 }
 
 function checkCompatible(catalog: Catalog, incoming: SegmentTag, replace: boolean): void {
+  refuseReservedKey(catalog, incoming.name);
   const tag = catalog.findTag(incoming.name);
   if (!tag) return;
   if (!replace && tag.caseSensitive !== incoming.caseSensitive) {
@@ -75,15 +77,7 @@ function checkCompatible(catalog: Catalog, incoming: SegmentTag, replace: boolea
   if (tag.kind === incoming.kind) return;
   if (!replace)
     throw new CorralError("import.kindChange", { tag: tag.key, from: tag.kind, to: incoming.kind });
-  const dependants = catalog.audiences.filter(({ rule }) =>
-    nodesOf(rule.root).some((node) => "tag" in node && catalog.findTag(node.tag) === tag),
-  );
-  if (dependants.length > 0) {
-    throw new CorralError("tag.inUse", {
-      tag: tag.key,
-      audiences: dependants.map(({ name }) => name).join(", "),
-    });
-  }
+  refuseInUse(catalog, tag, "tag.inUse");
 }
 
 async function foresee(
@@ -190,7 +184,7 @@ export async function publishSegment<Result>(
   conclude: (transaction: Transaction, published: Published) => Promise<Result>,
 ): Promise<Result> {
   const { segment, replace } = publication;
-  const catalog = await loadCatalog(context.stores.db);
+  const catalog = await loadCatalogFor(context.actor, context.stores.db);
   const before = catalog.workspace.everyone;
   for (const tag of segment.tags) checkCompatible(catalog, tag, replace);
 
@@ -198,9 +192,14 @@ export async function publishSegment<Result>(
     return await withDraftVersion(context.stores, "everyone", async (everyoneVersion) => {
       const outcome = await foresee(context, catalog, publication, everyoneVersion);
       return finishByChangingCatalog(context, async (transaction) => {
-        const current = await loadCatalog(transaction);
+        const current = await loadCatalogFor(context.actor, transaction);
         if (basisOf(current, segment) !== basisOf(catalog, segment)) throw new PublishedMeanwhile();
         for (const tag of segment.tags) checkCompatible(current, tag, replace);
+        // The outcome counted on the layers of a tag that has been deleted since.
+        if (
+          segment.tags.some(({ name }) => current.findTag(name)?.id !== catalog.findTag(name)?.id)
+        )
+          throw new PublishedMeanwhile();
 
         await flipPointers(transaction, publication, outcome, current.workspace.revision);
         await retireVersion(transaction, before.version);

@@ -27,6 +27,7 @@ export const tgiRowSchema = z.object({
   audienceId: z.string(),
   tag: z.string(),
   value: z.string(),
+  label: z.string().optional().describe("Present when the value has one"),
   range: z
     .object({ gte: z.string().optional(), lt: z.string().optional() })
     .optional()

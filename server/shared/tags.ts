@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { noticeSchema } from "./notices";
 import { ruleContentSchema } from "./rule";
 
 export const tagKindSchema = z.enum(["choice", "number", "date", "boolean"]);
@@ -56,19 +57,37 @@ export const tagSchema = z
   .meta({ id: "Tag" });
 export type Tag = z.infer<typeof tagSchema>;
 
-export const tagListSchema = z.object({ tags: z.array(tagSchema), everyone: z.int() });
-
-export const tagEditSchema = z.strictObject({
-  key: z.string(),
-  name: z.string().trim().min(1).max(200).optional(),
-  description: z.string().trim().max(2000).optional(),
-  category: z.string().trim().max(200).optional(),
+export const listedTagSchema = tagSchema.extend({
+  dependants: z.int().describe("The audiences and derived tags whose own rules name it"),
+  problem: noticeSchema.optional().describe("Why a derived tag's `users` could not be counted"),
 });
-export type TagEdit = z.infer<typeof tagEditSchema>;
+export type ListedTag = z.infer<typeof listedTagSchema>;
+
+export const tagListSchema = z.object({ tags: z.array(listedTagSchema), everyone: z.int() });
+export type TagList = z.infer<typeof tagListSchema>;
+
+export const tagDetailsSchema = listedTagSchema
+  .extend({
+    definition: tagDefinitionSchema.nullable(),
+    usedBy: z.array(
+      z.object({
+        type: z.string().describe("`audience` or `tag`"),
+        id: z.string().describe("An audience's ID or a tag's key"),
+        name: z.string(),
+        direct: z.boolean().describe("False if it uses the tag only through another"),
+      }),
+    ),
+  })
+  .meta({ id: "TagDetails" });
+export type TagDetails = z.infer<typeof tagDetailsSchema>;
 
 export const valueQuerySchema = z.strictObject({
   key: z.string(),
-  search: z.string().max(200).optional().describe("Only values that contain this text"),
+  search: z
+    .string()
+    .max(200)
+    .optional()
+    .describe("Only values that contain this text, or whose label or merged values do"),
   only: z.array(z.string()).max(1000).optional().describe("Only these values"),
   limit: z.int().min(1).max(100_000).default(100),
   offset: z.int().min(0).default(0),
@@ -77,12 +96,19 @@ export type ValueQuery = z.infer<typeof valueQuerySchema>;
 
 /** Choices come most common first; numbers and dates in ascending order. */
 export const valueListSchema = z.object({
-  values: z.array(z.object({ value: z.string(), count: z.int() })),
+  values: z.array(
+    z.object({
+      value: z.string(),
+      count: z.int(),
+      label: z.string().optional(),
+      merged: z.array(z.string()).optional().describe("The values that were merged into it"),
+    }),
+  ),
   more: z.boolean().describe("Whether there are values past this page"),
 });
 export type ValueList = z.infer<typeof valueListSchema>;
 
-/** Equal-width bins of a number or date tag. `from` is inclusive and `to` exclusive. */
+/** A tag's own bins, or else bins of equal width. `from` is inclusive and `to` exclusive. */
 export const histogramSchema = z.object({
   min: z.string().nullable(),
   max: z.string().nullable(),
@@ -94,6 +120,7 @@ export const identifierTypeSchema = z
   .object({
     key: z.string(),
     name: z.string(),
+    form: z.enum(["keep", "lower", "upper", "phone"]),
     loaded: z.boolean().describe("Whether any were imported"),
   })
   .meta({ id: "IdentifierType" });

@@ -1,6 +1,7 @@
 import Big from "big.js";
 import type { CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
+import { valueKey } from "../rules/selection";
 import { CorralError } from "../shared/errors";
 import type { Histogram } from "../shared/tags";
 import { isoDay } from "../shared/values";
@@ -29,6 +30,32 @@ export function roundDownTo(number: Big, step: Big): Big {
   return number.minus(rest).minus(rest.lt(0) ? step : 0);
 }
 
+/** The bins that an admin set, unless an import has changed the tag's kind since. */
+export function ownEdges(tag: CatalogTag): Big[] {
+  if (tag.kind !== "number" && tag.kind !== "date") return [];
+  return tag.bins.flatMap((edge) => valueKey(tag, edge) ?? []).map((key) => new Big(key));
+}
+
+function evenEdges(min: Big, max: Big, areWhole: boolean): Big[] {
+  const narrowest = new Big(areWhole || min.eq(max) ? 1 : "1e-36");
+  const even = max.minus(min).times(1 / MOST_BINS);
+  const width = roundWidth(even.gt(narrowest) ? even : narrowest);
+  let edge = roundDownTo(min, width);
+  const edges = [edge];
+  while (edge.lte(max)) {
+    edge = edge.plus(width);
+    edges.push(edge);
+  }
+  return edges;
+}
+
+/** Adds a bin at either end for the values that lie outside. */
+function enclosing(edges: readonly Big[], min: Big, max: Big): Big[] {
+  const below = edges.every((edge) => edge.gt(min)) ? [min] : [];
+  const above = edges.every((edge) => edge.lte(max)) ? [roundDownTo(max, new Big(1)).plus(1)] : [];
+  return [...below, ...edges, ...above];
+}
+
 export async function readHistogram(
   stores: Stores,
   key: string,
@@ -47,13 +74,9 @@ export async function readHistogram(
     whileWaiting(signal),
   );
   const [min, max] = [new Big(extent.min), new Big(extent.max)];
-  const narrowest = new Big(extent.whole || min.eq(max) ? 1 : "1e-36");
-  const even = max.minus(min).times(1 / MOST_BINS);
-  const width = roundWidth(even.gt(narrowest) ? even : narrowest);
-
-  const starts: Big[] = [];
-  for (let start = roundDownTo(min, width); start.lte(max); start = start.plus(width))
-    starts.push(start);
+  const own = ownEdges(tag);
+  const bounds = own.length > 0 ? enclosing(own, min, max) : evenEdges(min, max, !!extent.whole);
+  const starts = bounds.slice(0, -1);
   const edges = array(
     NUMBER_TYPE,
     starts.slice(1).map((start) => start.toFixed()),
@@ -67,7 +90,7 @@ export async function readHistogram(
     max: showNumber(tag, max),
     bins: starts.map((start, index) => ({
       from: showNumber(tag, start),
-      to: showNumber(tag, start.plus(width)),
+      to: showNumber(tag, bounds[index + 1] ?? start),
       count: filled.find(({ bin }) => bin === index)?.count ?? 0,
     })),
   };

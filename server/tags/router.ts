@@ -1,25 +1,46 @@
 import { z } from "zod";
+import { listOwners } from "../audiences/edit";
+import { startedJobSchema } from "../shared/jobs";
+import {
+  bulkEditSchema,
+  newIdentifierTypeSchema,
+  retypeSchema,
+  tagEditSchema,
+  tagReferenceSchema,
+  valueEditSchema,
+} from "../shared/tag-edits";
 import {
   histogramSchema,
   identifierTypeSchema,
-  tagEditSchema,
+  tagDetailsSchema,
   tagListSchema,
-  tagSchema,
   valueListSchema,
   valueQuerySchema,
 } from "../shared/tags";
 import { procedureWith, router } from "../trpc/procedure";
-import { editTag } from "./edit";
+import { deleteTag } from "./delete";
+import { createDerivedTag, newTagSchema, redefineTag, redefinitionSchema } from "./derived";
+import { editTag, editTags } from "./edit";
+import { editValues } from "./edit-values";
 import { readHistogram } from "./histogram";
+import { addIdentifierType, listIdentifierTypes } from "./identifier-types";
+import { listTags, readTag } from "./read";
+import { startRetype } from "./retype";
 import { listValues } from "./values";
 
 export const tagsRouter = router({
   list: procedureWith("tags:read", { method: "GET", path: "/tags", summary: "List the tags" })
     .output(tagListSchema)
-    .query(async ({ ctx }) => {
-      const { tags, workspace } = await ctx.stores.catalog.read();
-      return { tags: [...tags], everyone: workspace.everyone.users };
-    }),
+    .query(({ ctx, signal }) => listTags(ctx.stores, signal)),
+
+  get: procedureWith("tags:read", {
+    method: "GET",
+    path: "/tags/{key}",
+    summary: "Read a tag, its rules if it is derived, and what uses it",
+  })
+    .input(tagReferenceSchema)
+    .output(tagDetailsSchema)
+    .query(({ ctx, input, signal }) => readTag(ctx.stores, input.key, signal)),
 
   values: procedureWith("tags:read", {
     method: "GET",
@@ -33,20 +54,88 @@ export const tagsRouter = router({
   histogram: procedureWith("tags:read", {
     method: "GET",
     path: "/tags/{key}/histogram",
-    summary: "Count a number or date tag in equal bins",
+    summary: "Count a number or date tag in its own bins, or in equal ones",
   })
-    .input(z.strictObject({ key: z.string() }))
+    .input(tagReferenceSchema)
     .output(histogramSchema)
     .query(({ ctx, input, signal }) => readHistogram(ctx.stores, input.key, signal)),
+
+  owners: procedureWith("tags:write").query(({ ctx }) => listOwners(ctx.stores.db)),
+
+  create: procedureWith("tags:write", {
+    method: "POST",
+    path: "/tags",
+    summary: "Create a derived tag",
+  })
+    .input(newTagSchema)
+    .output(tagDetailsSchema)
+    .mutation(async ({ ctx, input }) => {
+      await createDerivedTag(ctx.stores, ctx.actor, input);
+      return readTag(ctx.stores, input.key);
+    }),
+
+  redefine: procedureWith("tags:write", {
+    method: "PUT",
+    path: "/tags/{key}/definition",
+    summary: "Replace a derived tag's values and rules",
+  })
+    .input(redefinitionSchema)
+    .output(tagDetailsSchema)
+    .mutation(async ({ ctx, input }) => {
+      await redefineTag(ctx.stores, ctx.actor, input);
+      return readTag(ctx.stores, input.key);
+    }),
 
   update: procedureWith("tags:write", {
     method: "PATCH",
     path: "/tags/{key}",
-    summary: "Change a tag's name, description or category",
+    summary: "Describe, file, retire, restrict or bin a tag",
   })
     .input(tagEditSchema)
-    .output(tagSchema)
-    .mutation(({ ctx, input }) => editTag(ctx.stores, ctx.actor, input)),
+    .output(tagDetailsSchema)
+    .mutation(async ({ ctx, input }) => {
+      await editTag(ctx.stores, ctx.actor, input);
+      return readTag(ctx.stores, input.key);
+    }),
+
+  updateMany: procedureWith("tags:write", {
+    method: "PATCH",
+    path: "/tags",
+    summary: "Change the category, owner, state or restriction of several tags",
+  })
+    .input(bulkEditSchema)
+    .output(z.object({ keys: z.array(z.string()) }))
+    .mutation(({ ctx, input }) => editTags(ctx.stores, ctx.actor, input)),
+
+  editValues: procedureWith("tags:write", {
+    method: "PATCH",
+    path: "/tags/{key}/values",
+    summary: "Label, merge or unmerge a tag's values",
+  })
+    .input(valueEditSchema)
+    .output(tagDetailsSchema)
+    .mutation(async ({ ctx, input }) => {
+      await editValues(ctx.stores, ctx.actor, input);
+      return readTag(ctx.stores, input.key);
+    }),
+
+  retype: procedureWith("tags:write", {
+    method: "POST",
+    path: "/tags/{key}/retype",
+    summary: "Start converting an unused tag's values to another kind",
+  })
+    .input(retypeSchema)
+    .output(startedJobSchema)
+    .mutation(({ ctx, input }) => startRetype(ctx.stores, ctx.actor, input)),
+
+  delete: procedureWith("tags:write", {
+    method: "DELETE",
+    path: "/tags/{key}",
+    summary: "Delete an unused tag and its data",
+  })
+    .input(tagReferenceSchema)
+    .output(z.object({ key: z.string() }))
+    .mutation(({ ctx, input }) => deleteTag(ctx.stores, ctx.actor, input.key)),
 
   identifierTypes: procedureWith("tags:read", {
     method: "GET",
@@ -54,14 +143,14 @@ export const tagsRouter = router({
     summary: "List the identifier types",
   })
     .output(z.object({ types: z.array(identifierTypeSchema) }))
-    .query(async ({ ctx }) => {
-      const { identifierTypes } = await ctx.stores.catalog.read();
-      return {
-        types: identifierTypes.map(({ key, name, layers }) => ({
-          key,
-          name,
-          loaded: layers.length > 0,
-        })),
-      };
-    }),
+    .query(({ ctx }) => listIdentifierTypes(ctx.stores)),
+
+  addIdentifierType: procedureWith("tags:write", {
+    method: "POST",
+    path: "/identifier-types",
+    summary: "Add an identifier type",
+  })
+    .input(newIdentifierTypeSchema)
+    .output(identifierTypeSchema)
+    .mutation(({ ctx, input }) => addIdentifierType(ctx.stores, ctx.actor, input)),
 });

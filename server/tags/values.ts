@@ -7,24 +7,41 @@ import type { Stores } from "../stores";
 import { folded } from "../warehouse/cells";
 import { NUMBER_TYPE } from "../warehouse/schema";
 import { array, join, raw, type Sql, sql } from "../warehouse/sql";
+import { countComputedValues, withComputedValues } from "./computed";
+import { labelOf } from "./labels";
 import { selectTotals } from "./totals";
 
+/** A merged value is found under what it was merged into. */
+function isOneOf(tag: CatalogTag, keys: readonly string[]): Sql {
+  const listed = keys.map((key) => tag.mergesByKey.get(key)?.key ?? key);
+  return tag.kind === "choice"
+    ? sql`key IN ${array("String", listed)}`
+    : sql`number IN ${array(NUMBER_TYPE, listed)}`;
+}
+
+function containing(tag: CatalogTag, text: string): Sql {
+  const isFolded = tag.kind === "choice" && !tag.caseSensitive;
+  const inValue = sql`position(${isFolded ? raw("key") : folded(raw("label"))}, ${text}) > 0`;
+  const otherwise = [
+    ...[...tag.mergesByKey.keys()].filter((key) => foldName(key).includes(text)),
+    ...[...tag.labelsByKey].flatMap(([key, label]) => (foldName(label).includes(text) ? key : [])),
+  ];
+  return otherwise.length === 0 ? inValue : sql`(${inValue} OR ${isOneOf(tag, otherwise)})`;
+}
+
 function matching(tag: CatalogTag, { search, only }: ValueQuery): Sql {
-  const tests = [sql`1`];
   const text = foldName(search ?? "").toWellFormed();
-  if (text !== "") {
-    const isFolded = tag.kind === "choice" && !tag.caseSensitive;
-    tests.push(sql`position(${isFolded ? raw("key") : folded(raw("label"))}, ${text}) > 0`);
+  const keys = only?.flatMap((value) => valueKey(tag, value) ?? []);
+  const tests = [sql`1`, text === "" ? [] : containing(tag, text), keys ? isOneOf(tag, keys) : []];
+  return join(tests.flat(), " AND ");
+}
+
+function orderOf(tag: CatalogTag): Sql {
+  if (tag.definition) {
+    const values = tag.definition.values.map(({ value }) => value);
+    return sql`indexOf(${array("String", values)}, label)`;
   }
-  if (only) {
-    const keys = only.flatMap((value) => valueKey(tag, value) ?? []);
-    tests.push(
-      tag.kind === "choice"
-        ? sql`key IN ${array("String", keys)}`
-        : sql`number IN ${array(NUMBER_TYPE, keys)}`,
-    );
-  }
-  return join(tests, " AND ");
+  return raw(tag.kind === "number" || tag.kind === "date" ? "number" : "total DESC, key, number");
 }
 
 export async function listValues(
@@ -34,12 +51,21 @@ export async function listValues(
 ): Promise<ValueList> {
   const catalog = await stores.catalog.read();
   const tag = catalog.requireTag(query.key);
-  const counts = selectTotals(tag.layers);
-  const order = tag.kind === "number" || tag.kind === "date" ? "number" : "total DESC, key, number";
-  const values = await stores.warehouse.home.rows<ValueList["values"][number]>(
+  const computed = await countComputedValues(stores, catalog, [tag], { signal });
+  const stored = sql`SELECT ${tag.id} AS tag, * FROM (${selectTotals(tag.layers)})`;
+  const counts = withComputedValues(tag.derived ? undefined : stored, [tag], computed, 0);
+  const rows = await stores.warehouse.home.rows<{ value: string; count: number }>(
     sql`SELECT label AS value, total AS count FROM (${counts}) WHERE ${matching(tag, query)}
-      ORDER BY ${raw(order)} LIMIT ${query.limit + 1} OFFSET ${query.offset}`,
+      ORDER BY ${orderOf(tag)} LIMIT ${query.limit + 1} OFFSET ${query.offset}`,
     whileWaiting(signal),
   );
-  return { values: values.slice(0, query.limit), more: values.length > query.limit };
+  const merged = new Map(tag.merges.map(({ into, values }) => [into, values]));
+  return {
+    values: rows.slice(0, query.limit).map((row) => ({
+      ...row,
+      ...labelOf(tag, row.value),
+      ...(tag.kind === "choice" && merged.has(row.value) && { merged: merged.get(row.value) }),
+    })),
+    more: rows.length > query.limit,
+  };
 }

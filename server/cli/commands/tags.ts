@@ -31,7 +31,7 @@ async function listValues({ api, report }: Session, key: string): Promise<void> 
   report({ values }, () =>
     table(values, [
       { heading: "USERS", cell: ({ count }) => formatCount(count), numeric: true },
-      { heading: "VALUE", cell: ({ value }) => value },
+      { heading: "VALUE", cell: ({ value, label }) => (label ? `${value} (${label})` : value) },
     ]),
   );
 }

@@ -13,7 +13,7 @@ function percent(share: number | null): string {
 
 const COLUMNS: Column<TgiRow>[] = [
   { heading: "TAG", cell: ({ tag }) => tag },
-  { heading: "VALUE", cell: ({ value }) => value },
+  { heading: "VALUE", cell: ({ value, label }) => label ?? value },
   { heading: "USERS", cell: ({ count }) => formatCount(count), numeric: true },
   { heading: "SHARE", cell: ({ share }) => percent(share), numeric: true },
   { heading: "BASELINE", cell: ({ baselineShare }) => percent(baselineShare), numeric: true },

@@ -22,8 +22,8 @@ export const audienceNotices = {
   },
   "audience.inUse": {
     status: 409,
-    en: "“{name}” cannot be deleted while {count, plural, one {this audience uses} other {these audiences use}} it: {dependants}.",
-    zh: "“{name}”正被 {count} 个人群使用，无法删除：{dependants}。",
+    en: "“{name}” cannot be deleted while it is used by {dependants}.",
+    zh: "“{name}”正被 {count} 个人群或衍生标签使用，无法删除：{dependants}。",
   },
   "audience.noVersion": {
     status: 404,

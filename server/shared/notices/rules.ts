@@ -50,8 +50,8 @@ export const ruleNotices = {
     zh: "节点 {node} 使用的人群“{audience}”的规则已失效：{reason}",
   },
   "rule.cycle": {
-    en: "An audience cannot use itself, and this is a cycle: {chain} (node {node}).",
-    zh: "人群不能引用自身，这里出现了循环：{chain}（节点 {node}）。",
+    en: "An audience or derived tag cannot use itself, and this is a cycle: {chain} (node {node}).",
+    zh: "人群或衍生标签不能引用自身，这里出现了循环：{chain}（节点 {node}）。",
   },
   "rule.noChildren": {
     en: "The “{type}” at node {node} is empty. Give it at least one child.",

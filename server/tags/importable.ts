@@ -1,0 +1,9 @@
+import type { Catalog } from "../catalog/catalog";
+import { CorralError } from "../shared/errors";
+
+/** Refuses a column that would write to a derived tag, or to one that the importer may not see. */
+export function refuseReservedKey(catalog: Catalog, key: string): void {
+  const tag = catalog.findTag(key);
+  if (tag?.derived) throw new CorralError("tag.derivedColumn", { tag: tag.key });
+  if (!tag && catalog.whole.findTag(key)) throw new CorralError("tag.keyTaken", { tag: key });
+}

@@ -1,0 +1,50 @@
+import type { Catalog, CatalogTag } from "../catalog/catalog";
+import { dependantsOf, isTag, withDependants } from "../catalog/uses";
+import { isCorralError } from "../shared/errors";
+import type { ListedTag, TagDetails, TagList } from "../shared/tags";
+import type { Stores } from "../stores";
+import { countNodes } from "./computed";
+
+async function describeTag(
+  stores: Stores,
+  catalog: Catalog,
+  tag: CatalogTag,
+  signal?: AbortSignal,
+): Promise<ListedTag> {
+  const listed = { ...tag, dependants: dependantsOf(catalog, tag).length };
+  if (!tag.derived) return listed;
+  try {
+    const [counts] = await countNodes(stores, catalog, [{ type: "has", tag: tag.key }], { signal });
+    return { ...listed, users: counts?.[0] ?? 0 };
+  } catch (error) {
+    // One that cannot be counted has to stay in reach, to be mended.
+    if (!isCorralError(error)) throw error;
+    return { ...listed, problem: error.notice };
+  }
+}
+
+export async function listTags(stores: Stores, signal?: AbortSignal): Promise<TagList> {
+  const catalog = await stores.catalog.read();
+  const tags: ListedTag[] = [];
+  for (const tag of catalog.tags) tags.push(await describeTag(stores, catalog, tag, signal));
+  return { tags, everyone: catalog.workspace.everyone.users };
+}
+
+export async function readTag(
+  stores: Stores,
+  key: string,
+  signal?: AbortSignal,
+): Promise<TagDetails> {
+  const catalog = await stores.catalog.read();
+  const tag = catalog.requireTag(key);
+  const direct = new Set(dependantsOf(catalog, tag));
+  return {
+    ...(await describeTag(stores, catalog, tag, signal)),
+    definition: tag.definition,
+    usedBy: [...withDependants(catalog, [...direct])].map((entry) => ({
+      ...(isTag(entry) ? { type: "tag", id: entry.key } : { type: "audience", id: entry.id }),
+      name: entry.name,
+      direct: direct.has(entry),
+    })),
+  };
+}

@@ -1,0 +1,143 @@
+// Retyping writes the tag's values out and imports them again, so they are read exactly as a file's are.
+import { PassThrough } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { recordAudit } from "../audit/record";
+import type { Actor } from "../auth/actor";
+import type { Catalog, CatalogTag } from "../catalog/catalog";
+import { importUsers } from "../imports/job";
+import { defineJob, type JobContext } from "../jobs/define";
+import { enqueueJob } from "../jobs/enqueue";
+import { touchedBy } from "../rules/layers";
+import { SetBuilder } from "../rules/sets";
+import { isMemberIn } from "../segments/membership";
+import { ordinalList } from "../segments/table";
+import { CorralError } from "../shared/errors";
+import { type ImportResult, type Upload, userImportSchema } from "../shared/imports";
+import { notice } from "../shared/notices";
+import { type Retype, retypeSchema } from "../shared/tag-edits";
+import type { Stores } from "../stores";
+import { storeUpload } from "../uploads/uploads";
+import { segmentTable } from "../warehouse/schema";
+import { sql, unionAll } from "../warehouse/sql";
+import { refuseInUse } from "./change";
+
+const CODES_PER_STATEMENT = 4_000_000;
+
+function requireRetypable(catalog: Catalog, { key, kind }: Retype): CatalogTag {
+  const tag = catalog.requireTag(key);
+  refuseInUse(catalog, tag, "tag.inUse");
+  const reason =
+    (tag.derived && "derived") ||
+    (tag.multiple && "multiple") ||
+    (tag.kind === kind && "same") ||
+    (tag.users === 0 && "empty");
+  if (reason) throw new CorralError("tag.notRetypable", { tag: tag.key, reason });
+  return tag;
+}
+
+/** A line of CSV for each user who has a value: the ID, then the value. */
+async function exportValues(
+  { stores, signal }: JobContext,
+  { workspace }: Catalog,
+  tag: CatalogTag,
+): Promise<Upload> {
+  const { warehouse } = stores;
+  const sets = new SetBuilder(workspace.everyone);
+  const lines = new PassThrough();
+
+  async function write(): Promise<void> {
+    for (const { from, to } of warehouse.buckets.chunks(workspace.codeEnd, CODES_PER_STATEMENT)) {
+      const inChunk = sql`code >= ${from} AND code < ${to}`;
+      const selects = tag.layers.map((layer, index) => {
+        const later = tag.layers.slice(index + 1).map((each) => touchedBy(sets, each));
+        const current = isMemberIn(sets, layer, sets.not(sets.merge(later)), warehouse.buckets);
+        const holders = warehouse.gathered(sql`
+          SELECT id, ordinal FROM (SELECT id, code FROM dictionary WHERE ${inChunk}) AS known
+          JOIN (
+            SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal
+            FROM ${segmentTable(layer.version)} WHERE ${inChunk} AND ${current}
+          ) AS held USING code`);
+        return sql`SELECT id, label FROM ${holders} AS holders
+          JOIN (
+            SELECT ordinal, label FROM tag_values WHERE version = ${layer.version} AND field = ${layer.field}
+          ) AS spellings USING ordinal`;
+      });
+      await warehouse.home.read(
+        sql`SELECT id, label FROM (${unionAll(selects)}) FORMAT CSV`,
+        (bytes) => pipeline(bytes, lines, { end: false }),
+        { signal },
+      );
+    }
+  }
+
+  // A failed statement breaks the stream, and so the upload.
+  write().then(
+    () => lines.end(),
+    (error: Error) => lines.destroy(error),
+  );
+  return storeUpload(stores, tag.key, lines);
+}
+
+async function retypeTag(context: JobContext, request: Retype): Promise<ImportResult> {
+  const catalog = await context.stores.catalog.read();
+  const tag = requireRetypable(catalog, request);
+  context.progress(0, notice("tag.readingValues", { tag: tag.key }));
+  const upload = await exportValues(context, catalog, tag);
+  const id = `${tag.key} id`;
+  const input = userImportSchema.parse({
+    uploadId: upload.id,
+    encoding: "utf-8",
+    delimiter: ",",
+    decimalMark: ".",
+    dateOrder: request.dateOrder,
+    columns: [id, tag.key],
+    id,
+    kinds: [{ column: tag.key, kind: request.kind }],
+    replace: true,
+  });
+
+  return importUsers(context, input, async (transaction, { rejected, warnings }) => {
+    if (rejected > 0) {
+      const example = warnings.find(({ code }) => code === "import.rejectedRows")?.params.value;
+      throw new CorralError("tag.valuesDoNotFit", { users: rejected, value: example ?? "" });
+    }
+    // Any but the layer just written came from an import that the exported values know nothing of.
+    const newLayers = await transaction.tagLayer.count({
+      where: { tagId: tag.id, position: { gt: catalog.workspace.revision } },
+    });
+    if (newLayers !== 1) throw new CorralError("tag.changedMeanwhile", { tag: tag.key });
+    const { count } = await transaction.tag.updateMany({
+      where: { id: tag.id, deletedAt: null },
+      data: { source: tag.source, loadedAt: new Date(tag.loadedAt), merges: [], bins: [] },
+    });
+    if (count === 0) throw new CorralError("tag.notFound", { tag: tag.key });
+    await recordAudit(transaction, context.actor, {
+      action: "tag.retype",
+      subjectType: "tag",
+      subjectId: tag.key,
+      before: { name: tag.name, kind: tag.kind, merges: tag.merges, bins: tag.bins },
+      after: { name: tag.name, kind: request.kind },
+    });
+  });
+}
+
+export const retypeTagJob = defineJob({
+  kind: "retype-tag",
+  lane: "bulk",
+  scope: "tags:write",
+  input: retypeSchema,
+  run: retypeTag,
+});
+
+export async function startRetype(
+  stores: Stores,
+  actor: Actor,
+  request: Retype,
+): Promise<{ jobId: string }> {
+  const { key, name } = requireRetypable(await stores.catalog.read(), request);
+  const job = await stores.db.$transaction((transaction) =>
+    enqueueJob(transaction, actor, retypeTagJob, { ...request, key }, name),
+  );
+  stores.jobs.wake();
+  return job;
+}
