@@ -3,6 +3,7 @@ import { parse } from "csv-parse/sync";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { saveAudience } from "../audiences/save";
 import { systemActor } from "../auth/actor";
+import { IMPORT_LIMITS } from "../shared/limits";
 import { listValues } from "../tags/values";
 import { packageLines } from "../testing/packages";
 import { startTestServer } from "../testing/server";
@@ -296,4 +297,13 @@ describe("a failed import changes nothing", () => {
     });
     await expect.poll(state).toEqual(before);
   });
+});
+
+test("a file with as many columns as are allowed", async () => {
+  const tags = Array.from({ length: IMPORT_LIMITS.columns - 1 }, (_, index) => `wide${index}`);
+  const rowOf = (id, offset) => [id, ...tags.map((_, index) => `v${index + offset}`)].join();
+  const result = await importCsv(stores, [["id", ...tags], rowOf("a", 0), rowOf("b", 1)].join("\n"));
+
+  expect(result.tags).toHaveLength(tags.length);
+  expect(await valuesOf("wide998")).toEqual({ v998: 1, v999: 1 });
 });
