@@ -1,7 +1,13 @@
 import { type ReactNode, useEffect, useMemo, useReducer, useState } from "react";
 import { type Draft, loadDraft, useDraftKey } from "./draft";
 import classes from "./editor.module.css";
-import { ActionsContext, type EditorActions, LibraryContext, StatusContext } from "./editor-state";
+import {
+  ActionsContext,
+  type EditorActions,
+  LibraryContext,
+  StaleContext,
+  StatusContext,
+} from "./editor-state";
 import { Flow } from "./flow/flow";
 import { focusInspector } from "./focus";
 import { reduceHistory, startHistory } from "./graph/history";
@@ -61,7 +67,9 @@ export function Editor({ audienceId, saved, onDiscard }: EditorProps): ReactNode
               error={error}
               onRetry={retry}
             />
-            <Flow history={history} />
+            <StaleContext value={status.stale}>
+              <Flow history={history} />
+            </StaleContext>
             <SidePanel
               selection={selection}
               description={saving.draft.description}

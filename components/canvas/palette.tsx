@@ -2,7 +2,7 @@ import { Anchor, SegmentedControl, Text, TextInput } from "@mantine/core";
 import { IconSearch } from "@tabler/icons-react";
 import Link from "next/link";
 import { useLocale, useTranslations } from "next-intl";
-import { type KeyboardEvent, type ReactNode, useState } from "react";
+import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
 import {
   isOperator,
   type NodeContent,
@@ -127,7 +127,12 @@ interface PaletteProps {
   onRetry(): void;
 }
 
-export function Palette({ audienceId, selectedId, error, onRetry }: PaletteProps): ReactNode {
+export const Palette = memo(function Palette({
+  audienceId,
+  selectedId,
+  error,
+  onRetry,
+}: PaletteProps): ReactNode {
   const t = useTranslations("canvas");
   const { edit } = useActions();
   const { loaded, tags } = useLibrary();
@@ -239,4 +244,4 @@ export function Palette({ audienceId, selectedId, error, onRetry }: PaletteProps
       </div>
     </section>
   );
-}
+});

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useMemo } from "react";
+import { useCallback, useMemo } from "react";
 import { foldName } from "@/server/shared/text";
 import { useTRPC } from "../ui/trpc";
 import type { Library } from "./editor-state";
@@ -23,9 +23,14 @@ export function useLibraryQueries(): { library: Library; error: unknown; retry()
     };
   }, [tagQuery.data, audienceQuery.data]);
 
+  const retry = useCallback(
+    () => Promise.all([tagQuery.refetch(), audienceQuery.refetch()]),
+    [tagQuery.refetch, audienceQuery.refetch],
+  );
+
   return {
     library,
     error: tagQuery.error ?? audienceQuery.error,
-    retry: () => Promise.all([tagQuery.refetch(), audienceQuery.refetch()]),
+    retry,
   };
 }

@@ -5,6 +5,7 @@ import { Background, type Connection, MiniMap, ReactFlow } from "@xyflow/react";
 import { useTranslations } from "next-intl";
 import {
   type KeyboardEvent,
+  memo,
   type ReactNode,
   useEffect,
   useEffectEvent,
@@ -28,7 +29,7 @@ const MULTI_SELECT_KEYS = ["Meta", "Control", "Shift"];
 const MINIMAP_FROM_NODES = 10;
 const MINIMAP_SIZE = { width: 150, height: 100 };
 
-export function Flow({ history }: { history: History }): ReactNode {
+export const Flow = memo(function Flow({ history }: { history: History }): ReactNode {
   const t = useTranslations("canvas");
   const { drawing, selection, added } = history;
   const { edit, select } = useActions();
@@ -106,4 +107,4 @@ export function Flow({ history }: { history: History }): ReactNode {
       )}
     </section>
   );
-}
+});

@@ -8,30 +8,43 @@ import {
 } from "@tabler/icons-react";
 import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import { useTranslations } from "next-intl";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, use } from "react";
 import {
-  type GraphNode,
   isCondition,
   isOperator,
+  type NodeContent,
   OPERATOR_TYPES,
 } from "@/server/shared/graph/drawing";
 import { useFormat } from "../../ui/use-format";
-import { useNotice } from "../../ui/use-notice";
-import { useActions, useStatus } from "../editor-state";
+import { StaleContext, useActions } from "../editor-state";
 import { switchOperator } from "../graph/edits";
 import { sizeOf } from "../graph/layout";
 import type { Joiner } from "../graph/place";
 import { LiveCount } from "../live-count";
 import { NodeIcon, OperatorIcon } from "../node-icon";
-import { useDescribe } from "../use-describe";
+import type { Description } from "../use-describe";
 import classes from "./flow.module.css";
 
 /** From left to right on a node that a condition is held over. */
 export const DROP_ZONES: readonly Joiner[] = ["or", "and", "except"];
 
-export type FlowNode = Node<{ node: GraphNode; drop?: Joiner | "whole" }>;
+/** All that a card shows, in values that compare with `===`, so that an edit redraws only the cards it changes. */
+export type CardData = {
+  content: NodeContent;
+  description: Description;
+  drop: Joiner | "whole" | undefined;
+  off: boolean;
+  used: boolean;
+  /** Whether it has a rule that can be counted. */
+  countable: boolean;
+  count: number | undefined;
+  everyone: number | undefined;
+  problem: string | undefined;
+  warning: string | undefined;
+};
+export type FlowNode = Node<CardData>;
 
-// Every card is drawn again for each new count, and a menu is the costly part of one.
+// A card is drawn again for each new count, and a menu is the costly part of one.
 const KindMenu = memo(function KindMenu({ id, title }: { id: string; title: string }): ReactNode {
   const t = useTranslations("canvas");
   const { edit } = useActions();
@@ -78,28 +91,25 @@ function ExceptPorts(): ReactNode {
   );
 }
 
-function Footer({ id }: { id: string }): ReactNode {
+function Footer({ count, countable, everyone, off, problem, warning }: CardData): ReactNode {
   const t = useTranslations("canvas");
   const format = useFormat();
-  const { text } = useNotice();
-  const { problems, reading, answer, countOf, warningsOf, stale } = useStatus();
-  const problem = problems.get(id);
+  const stale = use(StaleContext);
   if (problem) {
     return (
-      <div className={classes.problem} title={text(problem)}>
+      <div className={classes.problem} title={problem}>
         <IconAlertCircle className={classes.problemIcon} size={13} aria-hidden />
-        <span>{text(problem)}</span>
+        <span>{problem}</span>
       </div>
     );
   }
-  const count = countOf(id);
-  const [warning] = warningsOf(id);
-  const share = count !== undefined && answer && !stale ? format.share(count, answer.everyone) : "";
+  const isKnown = count !== undefined && everyone !== undefined && !stale;
+  const share = isKnown ? format.share(count, everyone) : "";
   return (
     <div className={classes.footer}>
-      <LiveCount nodeId={id} />
-      {warning && <IconAlertTriangle size={13} className={classes.warning} title={text(warning)} />}
-      <span className={classes.share}>{reading.off.has(id) ? t("off") : share}</span>
+      <LiveCount count={count} waiting={stale && countable} />
+      {warning && <IconAlertTriangle size={13} className={classes.warning} title={warning} />}
+      <span className={classes.share}>{off ? t("off") : share}</span>
     </div>
   );
 }
@@ -118,22 +128,18 @@ function DropZones({ active }: { active: Joiner }): ReactNode {
   );
 }
 
-export const NodeCard = memo(function NodeCard({
-  id,
-  data: { node, drop },
-}: NodeProps<FlowNode>): ReactNode {
-  const { content } = node;
-  const { problems, reading } = useStatus();
-  const { title, detail } = useDescribe()(content);
+export const NodeCard = memo(function NodeCard({ id, data }: NodeProps<FlowNode>): ReactNode {
+  const { content, drop } = data;
+  const { title, detail } = data.description;
   const { width, height } = sizeOf(content);
   return (
     <div
       className={classes.card}
       style={{ width, minHeight: height }}
       data-role={content.type}
-      data-wrong={problems.has(id) || undefined}
-      data-off={reading.off.has(id) || undefined}
-      data-unused={!reading.used.has(id) || undefined}
+      data-wrong={data.problem !== undefined || undefined}
+      data-off={data.off || undefined}
+      data-unused={!data.used || undefined}
       data-drop={drop}
     >
       <div className={classes.header}>
@@ -149,7 +155,7 @@ export const NodeCard = memo(function NodeCard({
         </div>
       )}
       {content.type === "except" && <ExceptPorts />}
-      <Footer id={id} />
+      <Footer {...data} />
       {!isCondition(content) && content.type !== "except" && (
         <Handle type="target" position={Position.Left} id="in" />
       )}

@@ -1,14 +1,18 @@
+import { shallowEqual } from "@mantine/hooks";
 import type { Edge, OnEdgesChange, OnNodesChange } from "@xyflow/react";
 import { useTranslations } from "next-intl";
 import { useMemo, useState } from "react";
-import { type Drawing, edgeId, type GraphNode, type Point } from "@/server/shared/graph/drawing";
+import { type Drawing, edgeId, type NodeContent, type Point } from "@/server/shared/graph/drawing";
+import { useNotice } from "../../ui/use-notice";
 import { useActions, useStatus } from "../editor-state";
 import { moveNodes } from "../graph/edits";
 import { positionOf, type Size } from "../graph/layout";
-import { useDescribe } from "../use-describe";
+import { type Description, useDescribe } from "../use-describe";
 import classes from "./flow.module.css";
-import type { FlowNode } from "./node-card";
+import type { CardData, FlowNode } from "./node-card";
 import type { DropHover } from "./use-drop";
+
+type Describe = (content: NodeContent) => Description;
 
 interface Elements {
   nodes: FlowNode[];
@@ -17,31 +21,74 @@ interface Elements {
   onEdgesChange: OnEdgesChange;
 }
 
-/** React Flow draws a node again whenever its object is new, so unchanged ones are handed back. */
-function reuse(cache: WeakMap<GraphNode, FlowNode>, next: FlowNode): FlowNode {
-  const last = cache.get(next.data.node);
-  if (
-    last &&
-    last.position === next.position &&
-    last.selected === next.selected &&
-    last.measured === next.measured &&
-    last.ariaLabel === next.ariaLabel &&
-    last.data.drop === next.data.drop
-  ) {
-    return last;
-  }
-  cache.set(next.data.node, next);
-  return next;
+/**
+ * React Flow draws a node or an edge again whenever its object is new, so unchanged ones are handed
+ * back. `owners` holds each item's ID.
+ */
+function reuser<Item extends object>(): (
+  items: Item[],
+  owners: readonly { id: string }[],
+) => Item[] {
+  let known = new Map<string | undefined, Item>();
+  return (items, owners) => {
+    const kept = items.map((item, index) => {
+      const last = known.get(owners[index]?.id);
+      return last && shallowEqual(last, item) ? last : item;
+    });
+    known = new Map(kept.map((item, index) => [owners[index]?.id, item]));
+    return kept;
+  };
 }
 
-function useEdges(selected: ReadonlySet<string>, hoveredId: string | undefined): Edge[] {
+/** Wording is the slow part of a card, and an edit leaves nearly every node as it was. */
+function useDescriptions(): Describe {
+  const describe = useDescribe();
+  return useMemo(() => {
+    const known = new WeakMap<NodeContent, Description>();
+    return (content) => {
+      const description = known.get(content) ?? describe(content);
+      known.set(content, description);
+      return description;
+    };
+  }, [describe]);
+}
+
+function useCards(describe: Describe, hover: DropHover | undefined): CardData[] {
+  const { text } = useNotice();
+  const { graph, reading, problems, answer, countOf, warningsOf } = useStatus();
+  const [reuse] = useState(reuser<CardData>);
+  return useMemo(() => {
+    const cards = graph.nodes.map(({ id, content }): CardData => {
+      const [problem, warning] = [problems.get(id), warningsOf(id)[0]];
+      return {
+        content,
+        description: describe(content),
+        drop: hover?.id === id ? hover.zone : undefined,
+        off: reading.off.has(id),
+        used: reading.used.has(id),
+        countable: reading.rules.has(id),
+        count: countOf(id),
+        everyone: answer?.everyone,
+        problem: problem && text(problem),
+        warning: warning && text(warning),
+      };
+    });
+    return reuse(cards, graph.nodes);
+  }, [graph, reading, problems, answer, countOf, warningsOf, describe, hover, text, reuse]);
+}
+
+function useEdges(
+  describe: Describe,
+  selected: ReadonlySet<string>,
+  hoveredId: string | undefined,
+): Edge[] {
   const t = useTranslations("canvas");
   const { graph, reading } = useStatus();
-  const describe = useDescribe();
+  const [reuse] = useState(reuser<Edge>);
   return useMemo(() => {
     const nodes = new Map(graph.nodes.map((node) => [node.id, node.content]));
     const phrases = new Map(graph.nodes.map(({ id, content }) => [id, describe(content).phrase]));
-    return graph.edges.map((edge) => {
+    const edges = graph.edges.map((edge) => {
       const id = edgeId(edge);
       const into = nodes.get(edge.target)?.type;
       const removes = edge.excluded || into === "not";
@@ -65,7 +112,8 @@ function useEdges(selected: ReadonlySet<string>, hoveredId: string | undefined):
         }),
       };
     });
-  }, [graph, reading, describe, selected, hoveredId, t]);
+    return reuse(edges, edges);
+  }, [graph, reading, describe, selected, hoveredId, t, reuse]);
 }
 
 /** The drawing as React Flow's nodes and edges, and React Flow's changes as edits of the drawing. */
@@ -75,33 +123,29 @@ export function useElements(
   hover: DropHover | undefined,
 ): Elements {
   const { dispatch, edit } = useActions();
-  const describe = useDescribe();
-  const [cache] = useState(() => new WeakMap<GraphNode, FlowNode>());
+  const describe = useDescriptions();
+  const cards = useCards(describe, hover);
+  const [reuse] = useState(reuser<FlowNode>);
   const [measured, setMeasured] = useState<Record<string, Size>>({});
   // A drag stays here until it ends, so that it redraws the flow alone and is undone in one step.
   const [dragged, setDragged] = useState<Record<string, Point>>({});
   const selected = useMemo(() => new Set(selection), [selection]);
-  const labels = useMemo(
-    () => drawing.nodes.map(({ content }) => describe(content).phrase),
-    [drawing.nodes, describe],
-  );
 
-  const nodes = useMemo(
-    () =>
-      drawing.nodes.map((node, index) =>
-        reuse(cache, {
-          id: node.id,
-          // A change of type makes React Flow look for the handles again.
-          type: node.content.type === "except" ? "twoInputs" : "card",
-          position: dragged[node.id] ?? positionOf(drawing, node.id),
-          measured: measured[node.id],
-          selected: selected.has(node.id),
-          ariaLabel: labels[index],
-          data: { node, drop: hover?.id === node.id ? hover.zone : undefined },
-        }),
-      ),
-    [drawing, dragged, measured, selected, labels, hover, cache],
-  );
+  const nodes = useMemo(() => {
+    const all = drawing.nodes.map(
+      ({ id, content }, index): FlowNode => ({
+        id,
+        // A change of type makes React Flow look for the handles again.
+        type: content.type === "except" ? "twoInputs" : "card",
+        position: dragged[id] ?? positionOf(drawing, id),
+        measured: measured[id],
+        selected: selected.has(id),
+        ariaLabel: describe(content).phrase,
+        data: cards[index] as CardData,
+      }),
+    );
+    return reuse(all, all);
+  }, [drawing, dragged, measured, selected, describe, cards, reuse]);
 
   function applySelection(changes: { id: string; selected: boolean }[]): void {
     if (changes.length === 0) {
@@ -142,7 +186,7 @@ export function useElements(
 
   return {
     nodes,
-    edges: useEdges(selected, hover?.id),
+    edges: useEdges(describe, selected, hover?.id),
     onNodesChange,
     onEdgesChange: (changes) => applySelection(changes.getByType("select")),
   };

@@ -1,6 +1,6 @@
 import { Group, Loader, Progress, Tabs, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
+import { memo, type ReactNode, useState } from "react";
 import { RESULT_ID } from "@/server/shared/graph/drawing";
 import { ErrorState } from "../../ui/states";
 import { useFormat } from "../../ui/use-format";
@@ -14,7 +14,7 @@ import { Summary } from "./summary";
 function Headline(): ReactNode {
   const t = useTranslations("canvas");
   const format = useFormat();
-  const { answer, countOf, stale, error, retry } = useStatus();
+  const { answer, reading, countOf, stale, error, retry } = useStatus();
   const count = countOf(RESULT_ID);
   const known = answer && count !== undefined;
   const caption = known
@@ -32,7 +32,16 @@ function Headline(): ReactNode {
         <ErrorState error={error} onRetry={retry} />
       ) : (
         <div role="status">
-          <LiveCount nodeId={RESULT_ID} className={classes.size} />
+          <LiveCount
+            count={count}
+            waiting={stale && reading.rules.has(RESULT_ID)}
+            className={classes.size}
+          />
+          {known && !stale && (
+            <Text span size="sm" c="dimmed" ml={8}>
+              {format.spoken(count)}
+            </Text>
+          )}
           <Progress
             size={4}
             my={5}
@@ -56,7 +65,11 @@ interface SidePanelProps {
   onDescribe(description: string): void;
 }
 
-export function SidePanel({ selection, description, onDescribe }: SidePanelProps): ReactNode {
+export const SidePanel = memo(function SidePanel({
+  selection,
+  description,
+  onDescribe,
+}: SidePanelProps): ReactNode {
   const t = useTranslations("canvas.panel");
   const { select } = useActions();
   const [overview, setOverview] = useState("summary");
@@ -103,4 +116,4 @@ export function SidePanel({ selection, description, onDescribe }: SidePanelProps
       </Tabs>
     </section>
   );
-}
+});
