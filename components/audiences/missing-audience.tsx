@@ -3,14 +3,12 @@ import { IconMapOff } from "@tabler/icons-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { DocumentTitle } from "../ui/page";
 import { EmptyState } from "../ui/states";
 
 export function MissingAudience(): ReactNode {
   const t = useTranslations("canvas.missing");
   return (
-    <EmptyState icon={<IconMapOff />} title={t("title")} description={t("description")}>
-      <DocumentTitle title={t("title")} />
+    <EmptyState wholePage icon={<IconMapOff />} title={t("title")} description={t("description")}>
       <Button component={Link} href="/audiences">
         {t("back")}
       </Button>

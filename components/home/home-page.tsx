@@ -33,14 +33,32 @@ export function HomePage(): ReactNode {
   const recent = useQuery(
     trpc.jobs.list.queryOptions({ limit: SHOWN_JOBS }, { refetchInterval: jobsRefetchInterval }),
   );
+  // A long job stays in view however many were started after it.
+  const unfinished = useQuery(
+    trpc.jobs.list.queryOptions(
+      { states: ["running", "queued"], limit: SHOWN_JOBS },
+      { refetchInterval: jobsRefetchInterval },
+    ),
+  );
   const jobs = recent.data?.jobs;
+  const earlier = (unfinished.data?.jobs ?? []).filter(({ id }) =>
+    jobs?.every((job) => job.id !== id),
+  );
+  useRefreshOnChange(jobs && earlier.map(({ id }) => id).join());
   useRefreshOnChange(jobs?.flatMap(({ id, state }) => (state === "succeeded" ? id : [])).join());
 
   const error = workspace.error ?? recent.error;
   if (error || !workspace.data || !jobs) {
     return (
       <Page title={t("title")}>
-        {error ? <ErrorState error={error} /> : <LoadingState height={88} rows={3} />}
+        {error ? (
+          <ErrorState
+            error={error}
+            onRetry={() => Promise.all([workspace.refetch(), recent.refetch()])}
+          />
+        ) : (
+          <LoadingState height={88} rows={3} />
+        )}
       </Page>
     );
   }
@@ -80,7 +98,7 @@ export function HomePage(): ReactNode {
       <Figures workspace={workspace.data} />
       <SimpleGrid cols={{ base: 1, md: 2 }} spacing="lg">
         <RecentAudiences everyone={workspace.data.everyone} />
-        <RecentJobs jobs={jobs} />
+        <RecentJobs jobs={[...jobs, ...earlier]} />
       </SimpleGrid>
     </Page>
   );

@@ -20,7 +20,7 @@ export function Figures({ workspace }: { workspace: Workspace }): ReactNode {
   const format = useFormat();
   const { everyone, tags, audiences, publishedAt } = workspace;
   const figures = [
-    { label: t("users"), value: format.count(everyone) },
+    { label: t("users"), value: format.count(everyone), aside: format.spoken(everyone) },
     { label: t("tags"), value: format.count(tags) },
     { label: t("audiences"), value: format.count(audiences) },
     {

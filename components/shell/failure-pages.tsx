@@ -5,15 +5,13 @@ import { IconAlertTriangle, IconMapOff } from "@tabler/icons-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { DocumentTitle } from "../ui/page";
 import { EmptyState } from "../ui/states";
 
 export function NotFoundPage(): ReactNode {
   const t = useTranslations("shell.notFound");
   return (
     <Center component="main" mih="80vh">
-      <DocumentTitle title={t("title")} />
-      <EmptyState icon={<IconMapOff />} title={t("title")} description={t("description")}>
+      <EmptyState wholePage icon={<IconMapOff />} title={t("title")} description={t("description")}>
         <Button component={Link} href="/">
           {t("home")}
         </Button>
@@ -26,8 +24,12 @@ export function CrashPage(): ReactNode {
   const t = useTranslations("shell.crash");
   return (
     <Center component="main" mih="80vh">
-      <DocumentTitle title={t("title")} />
-      <EmptyState icon={<IconAlertTriangle />} title={t("title")} description={t("description")}>
+      <EmptyState
+        wholePage
+        icon={<IconAlertTriangle />}
+        title={t("title")}
+        description={t("description")}
+      >
         <Button onClick={() => window.location.reload()}>{t("reload")}</Button>
       </EmptyState>
     </Center>

@@ -5,18 +5,17 @@ import { IconLock } from "@tabler/icons-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { DocumentTitle } from "../ui/page";
 import { EmptyState } from "../ui/states";
 
 export function ForbiddenPage(): ReactNode {
   const t = useTranslations("shell");
   return (
     <EmptyState
+      wholePage
       icon={<IconLock />}
       title={t("forbidden.title")}
       description={t("forbidden.description")}
     >
-      <DocumentTitle title={t("forbidden.title")} />
       <Button component={Link} href="/">
         {t("notFound.home")}
       </Button>

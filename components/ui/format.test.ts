@@ -22,3 +22,9 @@ test("days, sizes and distances in time", () => {
     "3 hours ago",
   );
 });
+
+test("only a reader of Chinese gets 万 and 亿 beside an exact count", () => {
+  const counts = [9999, 24_745, 123_456_789];
+  expect(counts.map(createFormat("zh").spoken)).toEqual([undefined, "约 2.5万", "约 1.2亿"]);
+  expect(createFormat("en").spoken(123_456_789)).toBeUndefined();
+});

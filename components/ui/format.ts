@@ -3,6 +3,8 @@ export interface Format {
   count(value: number): string;
   /** 1.2M, or 123.5万 in Chinese. */
   compact(value: number): string;
+  /** What to put beside every digit for a reader who counts in 万 and 亿, not thousands: 约 1.2亿. */
+  spoken(value: number): string | undefined;
   decimal(value: number, digits?: number): string;
   /** A fraction as a percentage. Only none and all are shown as 0% and 100%. */
   percent(fraction: number): string;
@@ -54,6 +56,8 @@ export function createFormat(locale: string): Format {
   return {
     count: (value) => whole.format(value),
     compact: (value) => compact.format(value),
+    spoken: (value) =>
+      locale === "zh" && value >= 10_000 ? `约 ${compact.format(value)}` : undefined,
     decimal,
     percent,
     share: (part, total) => (total > 0 ? percent(part / total) : "–"),

@@ -5,19 +5,31 @@ import { IconAlertCircle, IconAlertTriangle } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Notice } from "@/server/shared/notices";
+import { DocumentTitle } from "./page";
 import { useNotice } from "./use-notice";
 
 interface EmptyStateProps {
   icon?: ReactNode;
   title: string;
   description?: ReactNode;
+  /** For a state that is the whole page, whose title is then the page's heading and the document's. */
+  wholePage?: boolean;
   /** Buttons that lead out of the empty state. */
   children?: ReactNode;
 }
 
-export function EmptyState({ children, ...content }: EmptyStateProps): ReactNode {
+export function EmptyState({
+  icon,
+  title,
+  description,
+  wholePage,
+  children,
+}: EmptyStateProps): ReactNode {
   return (
-    <Frame variant="light" size="sm" py={48} px="md" maw={480} mx="auto" {...content}>
+    <Frame variant="light" size="sm" py={48} px="md" maw={480} mx="auto" icon={icon}>
+      {wholePage && <DocumentTitle title={title} />}
+      <Frame.Title order={wholePage ? 1 : undefined}>{title}</Frame.Title>
+      {description && <Frame.Description>{description}</Frame.Description>}
       {children && <Frame.Actions>{children}</Frame.Actions>}
     </Frame>
   );

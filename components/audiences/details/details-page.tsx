@@ -50,7 +50,11 @@ function Size({ audience: { id } }: { audience: AudienceSummary }): ReactNode {
           </Text>
         </Box>
         <Group gap="xl">
-          <Figure label={t("members")} value={count === null ? waiting : format.count(count)} />
+          <Figure
+            label={t("members")}
+            value={count === null ? waiting : format.count(count)}
+            aside={format.spoken(count ?? 0)}
+          />
           <Figure
             label={t("ofEveryone")}
             value={count === null ? waiting : format.share(count, everyone)}

@@ -47,7 +47,7 @@ export function Versions({ audience }: { audience: AudienceSummary }): ReactNode
                       : t("version", { version })
                   }
                   description={
-                    <Text span inherit c="dimmed">
+                    <Text span inherit c={version === selected ? "bright" : "dimmed"}>
                       {savedBy} · {format.dateTime(savedAt)}
                     </Text>
                   }
