@@ -40,8 +40,6 @@ export interface GraphStatus {
 export const ActionsContext = createContext<EditorActions | null>(null);
 export const LibraryContext = createContext<Library | null>(null);
 export const StatusContext = createContext<GraphStatus | null>(null);
-/** The status's `stale` alone, so that a count is not drawn again for each keystroke elsewhere. */
-export const StaleContext = createContext(false);
 
 function provided<Value>(value: Value | null): Value {
   if (value === null) {

@@ -1,17 +1,12 @@
 import { type ReactNode, useEffect, useMemo, useReducer, useState } from "react";
 import { type Draft, loadDraft, useDraftKey } from "./draft";
 import classes from "./editor.module.css";
-import {
-  ActionsContext,
-  type EditorActions,
-  LibraryContext,
-  StaleContext,
-  StatusContext,
-} from "./editor-state";
+import { ActionsContext, type EditorActions, LibraryContext, StatusContext } from "./editor-state";
 import { Flow } from "./flow/flow";
 import { focusInspector } from "./focus";
 import { reduceHistory, startHistory } from "./graph/history";
 import { Header } from "./header";
+import { CountScope } from "./live-count";
 import { Palette } from "./palette";
 import { SidePanel } from "./panel/side-panel";
 import { useGraphStatus } from "./use-graph-status";
@@ -67,14 +62,14 @@ export function Editor({ audienceId, saved, onDiscard }: EditorProps): ReactNode
               error={error}
               onRetry={retry}
             />
-            <StaleContext value={status.stale}>
+            <CountScope>
               <Flow history={history} />
-            </StaleContext>
-            <SidePanel
-              selection={selection}
-              description={saving.draft.description}
-              onDescribe={saving.setDescription}
-            />
+              <SidePanel
+                selection={selection}
+                description={saving.draft.description}
+                onDescribe={saving.setDescription}
+              />
+            </CountScope>
           </div>
         </StatusContext>
       </LibraryContext>

@@ -1,28 +1,41 @@
-import { useTranslations } from "next-intl";
+import { useDebouncedValue } from "@mantine/hooks";
 import type { ReactNode } from "react";
 import { useFormat } from "../ui/use-format";
 import classes from "./editor.module.css";
+import { useStatus } from "./editor-state";
+
+/** Most answers come sooner than this, so quick edits do not flicker. */
+const OVERDUE_MS = 300;
+
+/**
+ * The counts inside are greyed while newer ones are on their way, and soon struck through.
+ * One attribute does that for them all, so that hundreds of cards need not be drawn again.
+ */
+export function CountScope({ children }: { children: ReactNode }): ReactNode {
+  const { stale } = useStatus();
+  const [overdue] = useDebouncedValue(stale, stale ? OVERDUE_MS : 0);
+  const whileStale = overdue ? "overdue" : "stale";
+  return (
+    <div className={classes.scope} data-counts={stale ? whileStale : "current"}>
+      {children}
+    </div>
+  );
+}
 
 interface LiveCountProps {
   count: number | undefined;
-  /** Whether a newer count is on its way. */
-  waiting: boolean;
   className?: string;
 }
 
-/** A node's count. While a newer one is on its way it is greyed, struck through and marked busy. */
-export function LiveCount({ count, waiting, className = "" }: LiveCountProps): ReactNode {
-  const t = useTranslations("canvas");
+export function LiveCount({ count, className = "" }: LiveCountProps): ReactNode {
   const format = useFormat();
   return (
     <span
       className={`${classes.count} ${className}`}
       data-testid="count"
-      data-stale={(waiting && count !== undefined) || undefined}
-      aria-busy={waiting}
-      title={waiting ? t("counting") : undefined}
+      data-known={count !== undefined}
     >
-      {count === undefined ? (waiting ? "…" : "–") : format.count(count)}
+      {count === undefined ? "–" : format.count(count)}
     </span>
   );
 }

@@ -57,9 +57,8 @@ export class Canvas {
 
   /** Waits for the node's count to be both right and current. */
   async expectCount(title: string, count: number): Promise<void> {
-    await expect(this.node(title).locator("[data-testid=count][aria-busy=false]")).toHaveText(
-      written(count),
-    );
+    const current = this.page.locator("[data-counts=current]").locator(this.node(title));
+    await expect(current.getByTestId("count")).toHaveText(written(count));
   }
 
   async saveAs(name: string): Promise<void> {

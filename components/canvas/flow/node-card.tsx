@@ -8,7 +8,7 @@ import {
 } from "@tabler/icons-react";
 import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import { useTranslations } from "next-intl";
-import { memo, type ReactNode, use } from "react";
+import { memo, type ReactNode } from "react";
 import {
   isCondition,
   isOperator,
@@ -16,7 +16,7 @@ import {
   OPERATOR_TYPES,
 } from "@/server/shared/graph/drawing";
 import { useFormat } from "../../ui/use-format";
-import { StaleContext, useActions } from "../editor-state";
+import { useActions } from "../editor-state";
 import { switchOperator } from "../graph/edits";
 import { sizeOf } from "../graph/layout";
 import type { Joiner } from "../graph/place";
@@ -35,8 +35,6 @@ export type CardData = {
   drop: Joiner | "whole" | undefined;
   off: boolean;
   used: boolean;
-  /** Whether it has a rule that can be counted. */
-  countable: boolean;
   count: number | undefined;
   everyone: number | undefined;
   problem: string | undefined;
@@ -91,10 +89,9 @@ function ExceptPorts(): ReactNode {
   );
 }
 
-function Footer({ count, countable, everyone, off, problem, warning }: CardData): ReactNode {
+function Footer({ count, everyone, off, problem, warning }: CardData): ReactNode {
   const t = useTranslations("canvas");
   const format = useFormat();
-  const stale = use(StaleContext);
   if (problem) {
     return (
       <div className={classes.problem} title={problem}>
@@ -103,11 +100,11 @@ function Footer({ count, countable, everyone, off, problem, warning }: CardData)
       </div>
     );
   }
-  const isKnown = count !== undefined && everyone !== undefined && !stale;
+  const isKnown = count !== undefined && everyone !== undefined;
   const share = isKnown ? format.share(count, everyone) : "";
   return (
     <div className={classes.footer}>
-      <LiveCount count={count} waiting={stale && countable} />
+      <LiveCount count={count} />
       {warning && <IconAlertTriangle size={13} className={classes.warning} title={warning} />}
       <span className={classes.share}>{off ? t("off") : share}</span>
     </div>

@@ -66,7 +66,6 @@ function useCards(describe: Describe, hover: DropHover | undefined): CardData[] 
         drop: hover?.id === id ? hover.zone : undefined,
         off: reading.off.has(id),
         used: reading.used.has(id),
-        countable: reading.rules.has(id),
         count: countOf(id),
         everyone: answer?.everyone,
         problem: problem && text(problem),

@@ -14,7 +14,7 @@ import { Summary } from "./summary";
 function Headline(): ReactNode {
   const t = useTranslations("canvas");
   const format = useFormat();
-  const { answer, reading, countOf, stale, error, retry } = useStatus();
+  const { answer, countOf, stale, error, retry } = useStatus();
   const count = countOf(RESULT_ID);
   const known = answer && count !== undefined;
   const caption = known
@@ -31,12 +31,8 @@ function Headline(): ReactNode {
       {error ? (
         <ErrorState error={error} onRetry={retry} />
       ) : (
-        <div role="status">
-          <LiveCount
-            count={count}
-            waiting={stale && reading.rules.has(RESULT_ID)}
-            className={classes.size}
-          />
+        <div role="status" aria-busy={stale}>
+          <LiveCount count={count} className={classes.size} />
           {known && !stale && (
             <Text span size="sm" c="dimmed" ml={8}>
               {format.spoken(count)}
