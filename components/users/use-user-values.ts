@@ -15,7 +15,10 @@ export function useUserValues(): (held: UserProfile["tags"][number], most?: numb
     const tag = findTag(key);
     const named = values
       .slice(0, most)
-      .map((value) => (tag?.kind === "date" ? format.date(value) : labelOf(tag?.kind, value)));
+      .map(
+        ({ value, label }) =>
+          label ?? (tag?.kind === "date" ? format.date(value) : labelOf(tag?.kind, value)),
+      );
     const more = total - named.length;
     return more > 0 ? `${list.format(named)} ${t("more", { count: more })}` : list.format(named);
   };

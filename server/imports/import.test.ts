@@ -302,7 +302,10 @@ describe("a failed import changes nothing", () => {
 test("a file with as many columns as are allowed", async () => {
   const tags = Array.from({ length: IMPORT_LIMITS.columns - 1 }, (_, index) => `wide${index}`);
   const rowOf = (id, offset) => [id, ...tags.map((_, index) => `v${index + offset}`)].join();
-  const result = await importCsv(stores, [["id", ...tags], rowOf("a", 0), rowOf("b", 1)].join("\n"));
+  const result = await importCsv(
+    stores,
+    [["id", ...tags], rowOf("a", 0), rowOf("b", 1)].join("\n"),
+  );
 
   expect(result.tags).toHaveLength(tags.length);
   expect(await valuesOf("wide998")).toEqual({ v998: 1, v999: 1 });

@@ -44,7 +44,9 @@ export const userProfileSchema = z
       z.object({
         key: z.string(),
         name: z.string(),
-        values: z.array(z.string()).describe(`The first ${MOST_VALUES_SHOWN}`),
+        values: z
+          .array(z.object({ value: z.string(), label: z.string().optional() }))
+          .describe(`The first ${MOST_VALUES_SHOWN}`),
         total: z.int(),
       }),
     ),

@@ -166,7 +166,9 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
         const holds = (node) => isMember(node, traits, audiences);
         const profile = await readProfile(stores, systemActor, id);
         expect(
-          Object.fromEntries(profile.tags.map(({ key, values }) => [key, new Set(values)])),
+          Object.fromEntries(
+            profile.tags.map(({ key, values }) => [key, new Set(values.map(({ value }) => value))]),
+          ),
         ).toEqual(
           Object.fromEntries(
             Object.entries(traits)

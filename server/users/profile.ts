@@ -1,15 +1,29 @@
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
-import type { CatalogIdentifierType } from "../catalog/catalog";
+import type { CatalogIdentifierType, CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
 import { MOST_VALUES_SHOWN, type UserProfile } from "../shared/users";
 import type { Stores } from "../stores";
+import { labelOf } from "../tags/labels";
 import { maskIdentifier } from "./mask";
 import { setsHolding } from "./membership";
 import { planCatalog } from "./plan";
 import { type Cells, readIdentifiers, readOrdinals } from "./rows";
 import { requireCode } from "./user";
 import { nameValues } from "./values";
+
+function listTags(
+  tags: readonly CatalogTag[],
+  held: ReadonlyMap<CatalogTag, string[]>,
+): UserProfile["tags"] {
+  return tags.flatMap((tag) => {
+    const own = held.get(tag) ?? [];
+    const values = own
+      .slice(0, MOST_VALUES_SHOWN)
+      .map((value) => ({ value, ...labelOf(tag, value) }));
+    return own.length > 0 ? { key: tag.key, name: tag.name, values, total: own.length } : [];
+  });
+}
 
 function listIdentifiers(
   types: readonly CatalogIdentifierType[],
@@ -62,11 +76,7 @@ export async function readProfile(
   });
   return {
     id,
-    tags: catalog.tags.flatMap((tag) => {
-      const own = values.get(tag);
-      const { key, name } = tag;
-      return own ? { key, name, values: own.slice(0, MOST_VALUES_SHOWN), total: own.length } : [];
-    }),
+    tags: listTags(catalog.tags, values),
     identifiers: listIdentifiers(catalog.identifierTypes, identifiers, masked),
     masked,
     audiences: audiences

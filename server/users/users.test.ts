@@ -1,9 +1,11 @@
 import { hash } from "node:crypto";
+import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { systemActor } from "../auth/actor";
 import { toJson } from "../db/json";
 import { startTestServer } from "../testing/server";
-import { importCsv } from "../testing/stores";
+import { importCsv, resultOf } from "../testing/stores";
+import { storeUpload } from "../uploads/uploads";
 import { sql } from "../warehouse/sql";
 import { editWorkspace } from "../workspace/settings";
 import { maskIdentifier } from "./mask";
@@ -85,7 +87,7 @@ test("a code that was never published is nobody's", async () => {
   );
   expect((await read("ghost")).status).toBe(404);
   expect(await idsOf(hash("md5", "ghost"))).toEqual([]);
-  expect((await (await read("7")).json()).tags).toMatchObject([{ values: ["Porto"] }]);
+  expect((await (await read("7")).json()).tags).toMatchObject([{ values: [{ value: "Porto" }] }]);
 });
 
 test("identifiers are whole only with identifiers:read", async () => {
@@ -122,4 +124,85 @@ test("look-ups are audited, without the identifier", async () => {
     { action: "user.search", after: { found: ["007"] } },
   ]);
   expect(JSON.stringify(toJson(entries))).not.toContain("second@");
+});
+
+test("labels, merges and derived tags are applied, and restricted tags left out", async () => {
+  const { tags, audiences } = server.trpc;
+  const ruleOf = (tag, value) => ({ version: 1, root: { type: "tag", tag, in: [value] } });
+  await importCsv(server.stores, "id,income\n007,high\n7,low\n");
+  await tags.editValues.mutate({
+    key: "city",
+    merge: [{ into: "Europe", values: ["lyon", "Porto"] }],
+    labels: [{ value: "europe", label: "In Europe" }],
+    confirm: true,
+  });
+  const values = [
+    { value: "Top", rule: ruleOf("income", "high") },
+    { value: "Rest", rule: { version: 1, root: { type: "all" } } },
+  ];
+  await tags.create.mutate({
+    key: "tier",
+    name: "Tier",
+    definition: { type: "rules", match: "first", values },
+  });
+  await audiences.save.mutate({ name: "Top tier", rule: ruleOf("tier", "Top") });
+  await tags.update.mutate({ key: "income", restricted: true });
+
+  async function summary(id, options?) {
+    const profile = await (await read(id, options)).json();
+    return {
+      ...Object.fromEntries(profile.tags.map(({ key, values }) => [key, values])),
+      audiences: profile.audiences.map(({ name }) => name),
+      undecided: profile.undecided,
+    };
+  }
+  const open = {
+    city: [{ value: "Europe", label: "In Europe" }],
+    audiences: ["Lyon/Rhône"],
+    undecided: [],
+  };
+  expect(await summary("007")).toEqual({
+    ...open,
+    income: [{ value: "high" }],
+    tier: [{ value: "Top" }],
+    audiences: ["Lyon/Rhône", "Top tier"],
+  });
+  expect(await summary("7")).toEqual({
+    ...open,
+    income: [{ value: "low" }],
+    tier: [{ value: "Rest" }],
+  });
+
+  const limited = { key: await server.keyWith(["users:read", "audit:read"]) };
+  const explain = (options?) =>
+    server.rest("GET", "/users/007/audiences/Top tier", undefined, options);
+  expect(await summary("007", limited)).toEqual(open);
+  expect([(await explain()).status, (await explain(limited)).status]).toEqual([200, 404]);
+  const log = await server.rest("GET", "/audit?search=Top tier", undefined, limited);
+  expect((await log.json()).entries).toEqual([]);
+});
+
+test("a fixed list is explained by being on it, and a rule by the nodes that decide", async () => {
+  const upload = await storeUpload(server.stores, "list.txt", Readable.from([Buffer.from("7\n")]));
+  await resultOf(
+    server.stores,
+    await server.trpc.lists.import.mutate({ uploadId: upload.id, name: "Listed" }),
+  );
+  const listed = { type: "audience", audience: "Listed", id: "listed" };
+  const children = [
+    { type: "has", tag: "city", id: "city" },
+    { type: "not", child: listed, id: "not" },
+    { type: "tag", tag: "city", in: ["Accra"], id: "accra" },
+  ];
+  const root = { type: "atLeast", count: 2, children, id: "root" };
+  await server.trpc.audiences.save.mutate({ name: "Two of three", rule: { version: 1, root } });
+
+  async function reasons(id, audience) {
+    const { member, nodes } = await server.trpc.users.explain.query({ id, audience });
+    return [member, ...nodes.flatMap(({ node, decisive }) => (decisive ? node.id : []))];
+  }
+  expect(await reasons("7", "Listed")).toEqual([true]);
+  expect(await reasons("007", "Listed")).toEqual([false]);
+  expect(await reasons("7", "Two of three")).toEqual([false, "root", "not", "listed", "accra"]);
+  expect(await reasons("007", "Two of three")).toEqual([true, "root", "city", "not", "listed"]);
 });
