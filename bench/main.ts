@@ -41,12 +41,13 @@ const CASES = {
   "package-complex": complexPackage,
   profile: fullProfile,
   "estimate-audiences": estimateAudiences,
+  busy: ({ updates, csv }) => updates.underLoad(csv),
   update: async ({ updates, importMs }) => ({
     ...(await updates.update()),
     baselines: { "Corral's full import": importMs },
   }),
   "estimate-layered": ({ updates }) => updates.estimateThroughLayers(),
-  busy: ({ updates, csv }) => updates.underLoad(csv),
+  compaction: ({ updates }) => updates.compact(),
   "reload-200-tags": ({ updates }) => updates.reloadManyTags(),
 } satisfies Record<string, (run: Run) => Promise<Timings | Record<string, Timings>>>;
 
@@ -57,6 +58,7 @@ const SLOW_CASES = [
   "package-complex",
   "profile",
   "estimate-layered",
+  "compaction",
   "busy",
   "reload-200-tags",
   "estimate-audiences",

@@ -1,6 +1,8 @@
-// The cases that change the data. They run last, and in this order.
+// The cases that change the data. They run last.
+import { ok } from "node:assert";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { JobList } from "../../server/shared/jobs";
 import {
   IMPORT_OPTIONS,
   MANY_TAGS,
@@ -39,8 +41,30 @@ export class Updates {
   }
 
   async estimateThroughLayers(): Promise<Timings> {
+    await this.pileUpLayers();
+    const timings = await this.estimateCold();
+    const { total } = await this.setting.corral.api.get<JobList>("/jobs?kind=compact");
+    ok(total === 0, "The layers were compacted before they were measured");
+    return timings;
+  }
+
+  async compact(): Promise<Record<string, Timings>> {
     const { corral } = this.setting;
-    while (this.applied < LAYERS) await corral.import(await this.nextFile(), IMPORT_OPTIONS);
+    await this.pileUpLayers();
+    const compaction = noTimings();
+    await timed(compaction.corral, async () =>
+      corral.resultOf(await corral.api.post("/workspace/compaction", {})),
+    );
+    return { compaction, "estimate-compacted": await this.estimateCold() };
+  }
+
+  private async pileUpLayers(): Promise<void> {
+    while (this.applied < LAYERS)
+      await this.setting.corral.import(await this.nextFile(), IMPORT_OPTIONS);
+  }
+
+  private async estimateCold(): Promise<Timings> {
+    const { corral } = this.setting;
     const dealer = new RuleDealer("cold");
     const counts = new Map<Condition, number>();
     const timings = await rounds(20, async ({ corral: times }) => {

@@ -23,7 +23,8 @@ import { EmptyState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useNotice } from "../ui/use-notice";
-import { useCan } from "../ui/visitor";
+import { IfCan, useCan } from "../ui/visitor";
+import { CompactButton } from "./compact-button";
 import { JobName, JobStatus } from "./job-parts";
 import { jobsRefetchInterval } from "./polling";
 
@@ -138,15 +139,20 @@ export function JobsPage(): ReactNode {
       title={t("title")}
       description={t("description")}
       actions={
-        <SegmentedControl
-          aria-label={t("show")}
-          value={filter}
-          onChange={(chosen) => setView({ filter: chosen as Filter, page: 1 })}
-          data={(Object.keys(FILTERS) as Filter[]).map((value) => ({
-            value,
-            label: t(`filters.${value}`),
-          }))}
-        />
+        <Group>
+          <IfCan scope="imports:write">
+            <CompactButton />
+          </IfCan>
+          <SegmentedControl
+            aria-label={t("show")}
+            value={filter}
+            onChange={(chosen) => setView({ filter: chosen as Filter, page: 1 })}
+            data={(Object.keys(FILTERS) as Filter[]).map((value) => ({
+              value,
+              label: t(`filters.${value}`),
+            }))}
+          />
+        </Group>
       }
     >
       <QueryState query={query}>

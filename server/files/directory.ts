@@ -60,7 +60,8 @@ export function openDirectoryStore(root: string): FileStore {
       const handle = await open(pathOf(key), "r").catch((cause: NodeJS.ErrnoException) => {
         throw cause.code === "ENOENT" ? new CorralError("files.missing", {}, { cause }) : cause;
       });
-      return handle.createReadStream({ ...range, highWaterMark: 1 << 20 });
+      // Decoded, a larger chunk would be a string that only a full garbage collection frees.
+      return handle.createReadStream({ ...range, highWaterMark: 120 * 1024 });
     },
 
     async remove(key): Promise<void> {
