@@ -131,7 +131,7 @@ test("the tags page finds a tag, shows its values as text, and edits it", async 
   corral,
 }) => {
   await page.goto("/tags");
-  await expect(page.getByRole("row", { name: /^age/ })).toContainText("33.3%");
+  await expect(page.getByRole("row", { name: /^Select age/ })).toContainText("33.3%");
   await page.getByRole("searchbox", { name: "Search tags" }).fill("CIT");
   await expect(page.getByRole("row")).toHaveCount(2);
   await page.getByRole("button", { name: "city" }).click();

@@ -12,7 +12,7 @@ import {
 import type { Tag } from "@/server/shared/tags";
 import { foldName } from "@/server/shared/text";
 import { ErrorState, LoadingState } from "../ui/states";
-import { IfCan } from "../ui/visitor";
+import { IfCan, useCan } from "../ui/visitor";
 import classes from "./editor.module.css";
 import { useActions, useLibrary } from "./editor-state";
 import { startDrag } from "./flow/use-drop";
@@ -56,7 +56,9 @@ function closestFirst(sections: Section[], wanted: string): Section[] {
 function useSections(audienceId: string | undefined): Section[] {
   const t = useTranslations("canvas");
   const locale = useLocale();
-  const { tags, audiences } = useLibrary();
+  const { tags: all, audiences } = useLibrary();
+  const mayTryDrafts = useCan()("tags:write");
+  const tags = all.filter(({ state }) => state === "active" || (state === "draft" && mayTryDrafts));
   const categories = [...new Set(tags.map(({ category }) => category))].sort(
     (a, b) => Number(a === "") - Number(b === "") || a.localeCompare(b, locale),
   );

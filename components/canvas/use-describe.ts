@@ -34,7 +34,7 @@ export function useDescribe(): (content: NodeContent) => Description {
       if (values.length === 0) {
         return "";
       }
-      const named = values.slice(0, VALUES_NAMED).map((value) => labelOf(tag?.kind, String(value)));
+      const named = values.slice(0, VALUES_NAMED).map((value) => labelOf(tag, String(value)));
       const more = values.length - named.length;
       const text =
         more > 0 ? t("words.orMore", { values: list.format(named), more }) : anyOf.format(named);

@@ -108,7 +108,7 @@ export function TagProfile({
 }: TagProfileProps): ReactNode {
   const t = useTranslations("reports");
   const labels = useLabels();
-  const key = chosenTag ?? suggestedTag ?? labels.tags[0]?.key;
+  const key = chosenTag ?? suggestedTag ?? labels.tags.find(({ state }) => state === "active")?.key;
   const tag = labels.tags.find((candidate) => candidate.key === key);
   const query = useQuery(
     useTRPC().reports.tgi.queryOptions(
@@ -150,7 +150,9 @@ export function TagProfile({
           searchable
           allowDeselect={false}
           aria-label={t("tag")}
-          data={labels.tags.map((option) => ({ value: option.key, label: option.name }))}
+          data={labels.tags
+            .filter((option) => option.state === "active" || option === tag)
+            .map((option) => ({ value: option.key, label: option.name }))}
           value={key}
           onChange={(next) => next && onChoose(next)}
         />

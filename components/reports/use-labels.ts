@@ -32,7 +32,7 @@ export function useLabels(): Labels {
       if (gte !== undefined) {
         return `≥ ${gte}`;
       }
-      return lt === undefined ? labelOf(byKey.get(tag)?.kind, value) : `< ${lt}`;
+      return lt === undefined ? labelOf(byKey.get(tag), value) : `< ${lt}`;
     },
     share: (share) => (typeof share === "number" ? format.percent(share) : "–"),
     tgi: (tgi) => (typeof tgi === "number" ? format.decimal(tgi) : "–"),

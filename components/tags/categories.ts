@@ -43,12 +43,16 @@ export function listCategories(tags: Pick<Tag, "category">[]): Category[] {
   });
 }
 
-export function filterTags(tags: Tag[], category: string | undefined, search: string): Tag[] {
+export function filterTags<Listed extends Tag>(
+  tags: Listed[],
+  category: string | undefined,
+  search: string,
+): Listed[] {
   const wanted = foldName(search);
   return tags.filter(
     (tag) =>
       (category === undefined || pathsOf(tag).includes(category)) &&
-      [tag.key, tag.name, tag.description, tag.category].some((text) =>
+      [tag.key, tag.name, tag.description, tag.category, tag.owner?.name ?? ""].some((text) =>
         foldName(text).includes(wanted),
       ),
   );

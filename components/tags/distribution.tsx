@@ -50,11 +50,11 @@ function ValueBars({ tag }: { tag: Tag }): ReactNode {
         {({ values, more }) => (
           <>
             <Stack component="ul" gap={10} m={0} p={0} aria-busy={query.isPlaceholderData}>
-              {values.map(({ value, count }) => (
+              {values.map(({ value, count, merged = [] }) => (
                 <Box component="li" key={value} display="block">
                   <Group gap="xs" wrap="nowrap" mb={3}>
-                    <Text size="sm" flex={1} title={value} truncate>
-                      {label(tag.kind, value)}
+                    <Text size="sm" flex={1} title={[value, ...merged].join(", ")} truncate>
+                      {label(tag, value)}
                     </Text>
                     <Text size="sm">{format.count(count)}</Text>
                     <Text size="xs" c="dimmed" w={48} ta="right">
@@ -128,7 +128,9 @@ function Bins({ tag }: { tag: Tag }): ReactNode {
 
 export function Distribution({ tag }: { tag: Tag }): ReactNode {
   const t = useTranslations("tags.distribution");
-  const binned = (tag.kind === "number" || tag.kind === "date") && tag.valueCount > FEW_VALUES;
+  const binned =
+    (tag.kind === "number" || tag.kind === "date") &&
+    (tag.valueCount > FEW_VALUES || tag.bins.length > 0);
   return (
     <Stack gap="sm">
       <Title order={3}>{t("title")}</Title>

@@ -1,8 +1,8 @@
 "use client";
 
 import {
-  Autocomplete,
   Badge,
+  Box,
   Button,
   Code,
   Divider,
@@ -11,107 +11,40 @@ import {
   SimpleGrid,
   Stack,
   Text,
-  Textarea,
-  TextInput,
+  Title,
 } from "@mantine/core";
 import { IconPencil } from "@tabler/icons-react";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { Tag } from "@/server/shared/tags";
+import type { ListedTag, Tag, TagDefinition } from "@/server/shared/tags";
 import { Figure } from "../ui/figure";
-import { ErrorState } from "../ui/states";
+import { QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { IfCan } from "../ui/visitor";
+import { TagBadges } from "./badges";
+import { DerivedDialog } from "./derived/derived-dialog";
+import { RuleInWords } from "./derived/value-card";
+import { DeleteDialog, InUseDialog, RetypeDialog } from "./dialogs";
 import { Distribution } from "./distribution";
+import { TagForm } from "./tag-form";
+import { Usage } from "./usage";
+import { ValuesDialog } from "./values-dialog";
 
-function TagForm({
-  tag,
-  categories,
-  onDone,
-}: {
-  tag: Tag;
-  categories: string[];
-  onDone(): void;
-}): ReactNode {
-  const t = useTranslations("tags.edit");
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
-  const [name, setName] = useState(tag.name);
-  const [category, setCategory] = useState(tag.category);
-  const [description, setDescription] = useState(tag.description);
-  const update = useMutation(
-    trpc.tags.update.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.tags.list.queryFilter()).then(onDone),
-    }),
-  );
+type Action = "edit" | "values" | "rules" | "retype" | "delete";
 
-  return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        update.mutate({ key: tag.key, name, category, description });
-      }}
-    >
-      <Stack gap="sm">
-        <TextInput
-          label={t("name")}
-          description={t("nameHint", { key: tag.key })}
-          maxLength={200}
-          autoFocus
-          value={name}
-          onChange={({ currentTarget }) => setName(currentTarget.value)}
-        />
-        <Autocomplete
-          label={t("category")}
-          description={t("categoryHint")}
-          maxLength={200}
-          data={categories}
-          value={category}
-          onChange={setCategory}
-        />
-        <Textarea
-          label={t("description")}
-          maxLength={2000}
-          rows={3}
-          value={description}
-          onChange={({ currentTarget }) => setDescription(currentTarget.value)}
-        />
-        {update.error && <ErrorState error={update.error} />}
-        <Group justify="flex-end" gap="xs">
-          <Button variant="default" onClick={onDone}>
-            {t("cancel")}
-          </Button>
-          <Button type="submit" disabled={!name.trim()} loading={update.isPending}>
-            {t("save")}
-          </Button>
-        </Group>
-      </Stack>
-    </form>
-  );
-}
-
-function TagFacts({ tag, onEdit }: { tag: Tag; onEdit(): void }): ReactNode {
+function TagFacts({ tag, onAct }: { tag: Tag; onAct(action: Action): void }): ReactNode {
   const t = useTranslations("tags");
   const format = useFormat();
+  const button = { variant: "default", size: "xs" };
   return (
     <Stack gap="xs">
       <Group gap="xs">
         <Code>{tag.key}</Code>
         <Badge>{t(`kinds.${tag.multiple ? "multiple" : tag.kind}`)}</Badge>
+        <TagBadges tag={tag} />
         {tag.category && <Badge color="gray">{tag.category}</Badge>}
-        <IfCan scope="tags:write">
-          <Button
-            variant="default"
-            size="xs"
-            ml="auto"
-            leftSection={<IconPencil size={14} />}
-            onClick={onEdit}
-          >
-            {t("edit.start")}
-          </Button>
-        </IfCan>
       </Group>
       {tag.description && (
         <Text size="sm" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
@@ -119,23 +52,84 @@ function TagFacts({ tag, onEdit }: { tag: Tag; onEdit(): void }): ReactNode {
         </Text>
       )}
       <Text size="xs" c="dimmed">
-        {t("source", { name: tag.source.name, time: format.dateTime(tag.loadedAt) })}
+        {t(tag.derived ? "derived.source" : "source", {
+          name: tag.source.name,
+          time: format.dateTime(tag.loadedAt),
+        })}
+        {tag.owner && ` · ${t("ownedBy", { name: tag.owner.name })}`}
       </Text>
+      <IfCan scope="tags:write">
+        <Group gap="xs" mt={4}>
+          <Button {...button} leftSection={<IconPencil size={14} />} onClick={() => onAct("edit")}>
+            {t("edit.start")}
+          </Button>
+          <Button {...button} onClick={() => onAct("values")}>
+            {t(
+              tag.kind === "choice" && !tag.derived ? "editValues.start" : "editValues.startLabels",
+            )}
+          </Button>
+          {tag.derived && (
+            <Button {...button} onClick={() => onAct("rules")}>
+              {t("derived.edit")}
+            </Button>
+          )}
+          {!tag.derived && !tag.multiple && (
+            <Button {...button} onClick={() => onAct("retype")}>
+              {t("retype.start")}
+            </Button>
+          )}
+          <Button {...button} ml="auto" onClick={() => onAct("delete")}>
+            {t("delete.start")}
+          </Button>
+        </Group>
+      </IfCan>
+    </Stack>
+  );
+}
+
+function Rules({ definition }: { definition: TagDefinition }): ReactNode {
+  const t = useTranslations("tags.derived");
+  return (
+    <Stack gap="xs">
+      <Title order={3}>{t("rules")}</Title>
+      <Text size="xs" c="dimmed">
+        {t(definition.match)}
+      </Text>
+      {definition.values.map(({ value, rule }) => (
+        <Box key={value}>
+          <Text size="sm" fw={600}>
+            {value}
+          </Text>
+          <RuleInWords rule={rule} />
+        </Box>
+      ))}
     </Stack>
   );
 }
 
 interface TagDrawerProps {
-  tag: Tag;
+  tag: ListedTag;
   everyone: number;
-  categories: string[];
   onClose(): void;
 }
 
-export function TagDrawer({ tag, everyone, categories, onClose }: TagDrawerProps): ReactNode {
+export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode {
   const t = useTranslations("tags");
   const format = useFormat();
-  const [editing, setEditing] = useState(false);
+  const [action, setAction] = useState<Action>();
+  const query = useQuery(useTRPC().tags.get.queryOptions({ key: tag.key }));
+  const details = query.data;
+  const done = (): void => setAction(undefined);
+
+  function dialog(): ReactNode {
+    if (action === "values") return <ValuesDialog tag={tag} onClose={done} />;
+    if (!details || !action || action === "edit") return null;
+    if (action === "rules") return <DerivedDialog tag={details} onSaved={done} onClose={done} />;
+    if (details.usedBy.length > 0) return <InUseDialog tag={details} onClose={done} />;
+    if (action === "retype") return <RetypeDialog tag={details} onClose={done} />;
+    return <DeleteDialog tag={details} onDeleted={onClose} onClose={done} />;
+  }
+
   return (
     <Drawer
       opened
@@ -144,25 +138,38 @@ export function TagDrawer({ tag, everyone, categories, onClose }: TagDrawerProps
       padding="lg"
       title={tag.name}
       onClose={onClose}
-      closeOnClickOutside={!editing}
+      closeOnClickOutside={!action}
+      closeOnEscape={!action}
       closeButtonProps={{ "aria-label": t("close") }}
       overlayProps={{ backgroundOpacity: 0.25 }}
       styles={{ title: { fontSize: 18, fontWeight: 600, overflowWrap: "anywhere" } }}
     >
       <Stack gap="lg">
-        {editing ? (
-          <TagForm tag={tag} categories={categories} onDone={() => setEditing(false)} />
+        {action === "edit" ? (
+          <TagForm tag={tag} onDone={done} />
         ) : (
-          <TagFacts tag={tag} onEdit={() => setEditing(true)} />
+          <TagFacts tag={tag} onAct={setAction} />
         )}
         <Divider />
         <SimpleGrid cols={3}>
-          <Figure label={t("users")} value={format.count(tag.users)} />
-          <Figure label={t("coverage")} value={format.share(tag.users, everyone)} />
-          <Figure label={t("values")} value={format.count(tag.valueCount)} />
+          <Figure label={t("users")} value={tag.problem ? "–" : format.count(tag.users)} />
+          <Figure
+            label={t("coverage")}
+            value={tag.problem ? "–" : format.share(tag.users, everyone)}
+          />
+          <Figure
+            label={t(tag.merges.length > 0 ? "valuesUnmerged" : "values")}
+            value={format.count(tag.valueCount)}
+          />
         </SimpleGrid>
+        <Stack gap="sm">
+          <Title order={3}>{t("usage.title")}</Title>
+          <QueryState query={query}>{({ usedBy }) => <Usage usedBy={usedBy} />}</QueryState>
+        </Stack>
         <Distribution tag={tag} />
+        {details?.definition && <Rules definition={details.definition} />}
       </Stack>
+      {dialog()}
     </Drawer>
   );
 }

@@ -1,19 +1,17 @@
 import { useTranslations } from "next-intl";
 import { useCallback } from "react";
-import type { TagKind } from "@/server/shared/tags";
+import type { Tag } from "@/server/shared/tags";
+import { labelOfValue, valueIdentity } from "./value-identity";
 
-/** A tag's value as people read it. Only yes and no differ from how they are stored. */
-export function useValueLabel(): (kind: TagKind | undefined, value: string) => string {
+/** A tag's value as people read it: its label, what it was merged into, or yes and no. */
+export function useValueLabel(): (tag: Tag | undefined, value: string) => string {
   const t = useTranslations("ui");
   return useCallback(
-    (kind, value) => {
-      if (kind === "boolean" && /^(true|yes|1)$/i.test(value)) {
-        return t("yes");
-      }
-      if (kind === "boolean" && /^(false|no|0)$/i.test(value)) {
-        return t("no");
-      }
-      return value;
+    (tag, value) => {
+      if (!tag) return value;
+      const identity = valueIdentity(tag, value);
+      const isAnswer = tag.kind === "boolean" && (identity === "yes" || identity === "no");
+      return labelOfValue(tag, value) ?? (isAnswer ? t(identity) : value);
     },
     [t],
   );

@@ -17,7 +17,7 @@ export function useUserValues(): (held: UserProfile["tags"][number], most?: numb
       .slice(0, most)
       .map(
         ({ value, label }) =>
-          label ?? (tag?.kind === "date" ? format.date(value) : labelOf(tag?.kind, value)),
+          label ?? (tag?.kind === "date" ? format.date(value) : labelOf(tag, value)),
       );
     const more = total - named.length;
     return more > 0 ? `${list.format(named)} ${t("more", { count: more })}` : list.format(named);

@@ -30,7 +30,6 @@ export interface Merge {
 
 export interface CatalogTag extends Readonly<Tag> {
   readonly id: number;
-  readonly caseSensitive: boolean;
   /** Oldest first. A derived tag has none, and its `users` are counted when asked for. */
   readonly layers: readonly TagLayer[];
   readonly definition: TagDefinition | null;

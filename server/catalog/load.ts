@@ -51,7 +51,7 @@ async function loadTags(db: Transaction): Promise<CatalogTag[]> {
     include: { layers: LIVE_LAYERS, owner: { select: { id: true, name: true } } },
   });
   return rows.map((row) => {
-    const { id, caseSensitive, restrictedAt } = row;
+    const { id, restrictedAt } = row;
     const tag = tagSchema.parse({
       ...row,
       users: Number(row.users),
@@ -61,9 +61,8 @@ async function loadTags(db: Transaction): Promise<CatalogTag[]> {
     });
     return {
       ...tag,
-      ...indexValues({ ...tag, caseSensitive }),
+      ...indexValues(tag),
       id,
-      caseSensitive,
       restrictedAt,
       definition: row.definition as TagDefinition | null,
       layers: row.layers.map((layer) => ({

@@ -37,6 +37,7 @@ export const tagSchema = z
     category: z.string().describe("A path with `/` between levels, or empty"),
     kind: tagKindSchema,
     multiple: z.boolean().describe("Whether a user may have several values"),
+    caseSensitive: z.boolean(),
     dimensions: z.array(z.string()),
     users: z.int().describe("Users who have any value"),
     valueCount: z.int().describe("Distinct values as they were loaded, before merging"),

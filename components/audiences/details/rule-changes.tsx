@@ -42,7 +42,7 @@ function ValueChanges({
   const t = useTranslations("audiences.changes");
   const list = new Intl.ListFormat(useLocale(), { style: "narrow" });
   const labelOf = useValueLabel();
-  const kind = useLibrary().findTag(now.tag)?.kind;
+  const tag = useLibrary().findTag(now.tag);
   const sides = [
     ["added", now, was],
     ["removed", was, now],
@@ -50,7 +50,7 @@ function ValueChanges({
   return sides.map(([side, from, without]) => {
     const others = new Set(without.in.map(String));
     const values = [...new Set(from.in.map(String))].filter((value) => !others.has(value));
-    const named = values.slice(0, VALUES_NAMED).map((value) => labelOf(kind, value));
+    const named = values.slice(0, VALUES_NAMED).map((value) => labelOf(tag, value));
     return (
       values.length > 0 && (
         <Text key={side} size="xs" className={classes[side]}>

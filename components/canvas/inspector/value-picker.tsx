@@ -17,11 +17,11 @@ import { useTranslations } from "next-intl";
 import { type ClipboardEvent, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { RuleValue } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
-import { foldName } from "@/server/shared/text";
 import { LoadingState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useValueLabel } from "../../ui/use-value-label";
+import { valueIdentity } from "../../ui/value-identity";
 import classes from "./pickers.module.css";
 import { splitValues, withValues } from "./values";
 
@@ -91,9 +91,9 @@ export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactN
   const listed = query.data?.values ?? [];
   const largest = Math.max(1, ...listed.map(({ count }) => count));
 
-  // A pasted "beijing" ticks "Beijing", unless the tag tells the two apart and lists both.
+  // A pasted "beijing" ticks "Beijing", unless the tag tells the two apart, and so does a merged "BJ".
   const exact = new Set(listed.map(({ value }) => value));
-  const folded = (value: string): string => foldName(labelOf(tag.kind, value));
+  const folded = (value: string): string => valueIdentity(tag, value);
   const spellings = new Map(listed.map(({ value }) => [folded(value), value]));
   const rowOf = (value: RuleValue): string =>
     exact.has(String(value))
@@ -158,18 +158,18 @@ export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactN
       >
         {({ more }) => (
           <div className={classes.values}>
-            {listed.map(({ value, count }) => (
+            {listed.map(({ value, count, merged = [] }) => (
               // biome-ignore lint/a11y/noLabelWithoutControl: Checkbox renders the input
               <label key={value} className={classes.value}>
                 <Checkbox
                   size="xs"
                   radius="sm"
-                  aria-label={labelOf(tag.kind, value)}
+                  aria-label={labelOf(tag, value)}
                   checked={ticked.has(value)}
                   onChange={() => toggle(value)}
                 />
-                <Text span inherit truncate title={value}>
-                  {labelOf(tag.kind, value)}
+                <Text span inherit truncate title={[value, ...merged].join(", ")}>
+                  {labelOf(tag, value)}
                 </Text>
                 <Text span size="xs" c="dimmed">
                   {format.count(count)}
@@ -217,13 +217,13 @@ export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactN
                 bg="var(--hover)"
                 withRemoveButton
                 removeButtonProps={{
-                  "aria-label": t("remove", { value }),
+                  "aria-label": t("remove", { value: labelOf(tag, value) }),
                   "aria-hidden": false,
                   tabIndex: 0,
                 }}
                 onRemove={() => onChange(chosen.filter((other) => String(other) !== value))}
               >
-                {value}
+                {labelOf(tag, value)}
               </Pill>
             ))}
             {chosen.length > PILLS_SHOWN && (

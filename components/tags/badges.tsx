@@ -1,0 +1,25 @@
+import { Badge } from "@mantine/core";
+import { IconLock } from "@tabler/icons-react";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { Tag } from "@/server/shared/tags";
+
+/** Only what sets the tag apart from an ordinary one. */
+export function TagBadges({ tag }: { tag: Tag }): ReactNode {
+  const t = useTranslations("tags");
+  return (
+    <>
+      {tag.derived && <Badge flex="none">{t("derived.badge")}</Badge>}
+      {tag.state !== "active" && (
+        <Badge color="gray" flex="none">
+          {t(`states.${tag.state}`)}
+        </Badge>
+      )}
+      {tag.restricted && (
+        <Badge color="gray" flex="none" leftSection={<IconLock size={11} />}>
+          {t("restricted")}
+        </Badge>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,114 @@
+import { Box, Button, CloseButton, Group, SegmentedControl, Select, Stack } from "@mantine/core";
+import { IconChevronDown, IconChevronUp } from "@tabler/icons-react";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { useLibrary } from "../../canvas/editor-state";
+import { TagPicker } from "../../canvas/inspector/tag-condition";
+import { useDescribe } from "../../canvas/use-describe";
+import type { Clause, Editable } from "./draft";
+
+interface ClauseRowProps {
+  clause: Clause;
+  /** The tag being defined, which cannot be its own input. */
+  ownKey: string | undefined;
+  onChange(clause: Clause): void;
+  onRemove: (() => void) | undefined;
+}
+
+function subjectOf(condition: Editable): string {
+  if (condition.type === "all") return "all";
+  return condition.type === "audience" ? `audience ${condition.audience}` : `tag ${condition.tag}`;
+}
+
+export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps): ReactNode {
+  const t = useTranslations("tags.derived");
+  const { tags, audiences, findTag } = useLibrary();
+  const describe = useDescribe();
+  const [isOpen, setOpen] = useState(false);
+  const { condition, negated } = clause;
+  const tag = condition && "tag" in condition ? findTag(condition.tag) : undefined;
+  const chosen = condition && subjectOf(condition);
+
+  const groups: Record<"tags" | "audiences", [string, Editable][]> = {
+    tags: tags
+      .filter((each) => each === tag || (each.state === "active" && each.key !== ownKey))
+      .map(({ key, name, kind }) => [
+        name,
+        kind === "number" || kind === "date"
+          ? { type: "range", tag: key }
+          : { type: "tag", tag: key, in: [] },
+      ]),
+    audiences: [
+      [t("everyone"), { type: "all" }],
+      ...audiences
+        .filter(({ id, archivedAt }) => !archivedAt || chosen === `audience ${id}`)
+        .map(({ id, name }): [string, Editable] => [name, { type: "audience", audience: id }]),
+    ],
+  };
+
+  function choose(subject: string | null): void {
+    const found = Object.values(groups)
+      .flat()
+      .find(([, each]) => subjectOf(each) === subject);
+    onChange({ ...clause, condition: found?.[1] });
+    setOpen(true);
+  }
+
+  return (
+    <Stack gap={8}>
+      <Group gap="xs" wrap="nowrap">
+        <SegmentedControl
+          size="xs"
+          flex="none"
+          aria-label={t("polarity")}
+          data={[
+            { value: "meets", label: t("meets") },
+            { value: "fails", label: t("fails") },
+          ]}
+          value={negated ? "fails" : "meets"}
+          onChange={(value) => onChange({ ...clause, negated: value === "fails" })}
+        />
+        <Select
+          size="xs"
+          w={200}
+          flex="none"
+          searchable
+          allowDeselect={false}
+          aria-label={t("subject")}
+          placeholder={t("subject")}
+          data={(["tags", "audiences"] as const).map((group) => ({
+            group: t(group),
+            items: groups[group].map(([label, each]) => ({ value: subjectOf(each), label })),
+          }))}
+          value={chosen ?? null}
+          onChange={choose}
+        />
+        {tag && condition && (
+          <Button
+            size="xs"
+            variant="default"
+            fw={400}
+            aria-expanded={isOpen}
+            rightSection={isOpen ? <IconChevronUp size={14} /> : <IconChevronDown size={14} />}
+            onClick={() => setOpen(!isOpen)}
+          >
+            {describe(condition).detail || t("choose")}
+          </Button>
+        )}
+        {onRemove && <CloseButton ml="auto" aria-label={t("removeCondition")} onClick={onRemove} />}
+      </Group>
+      {isOpen && tag && condition && "tag" in condition && (
+        <Box maw={420} pl="md" pb="xs">
+          <Stack gap="xs">
+            <TagPicker
+              key={tag.key}
+              tag={tag}
+              condition={condition}
+              onChange={(next) => onChange({ ...clause, condition: next })}
+            />
+          </Stack>
+        </Box>
+      )}
+    </Stack>
+  );
+}

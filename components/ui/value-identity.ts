@@ -1,0 +1,41 @@
+// Which spellings are one value, for ticking and labelling. Counts never depend on this.
+import type { Tag } from "@/server/shared/tags";
+import { foldName } from "@/server/shared/text";
+import { NO_SPELLINGS, YES_SPELLINGS } from "@/server/shared/values";
+
+interface Index {
+  labels: Map<string, string>;
+  mergedInto: Map<string, string>;
+}
+
+const indexes = new WeakMap<Tag, Index>();
+
+function plain({ kind, caseSensitive }: Tag, value: string): string {
+  const folded = foldName(value);
+  if (kind === "boolean" && YES_SPELLINGS.includes(folded)) return "yes";
+  if (kind === "boolean" && NO_SPELLINGS.includes(folded)) return "no";
+  if (kind === "number" && /^-?\d+\.\d+$/.test(folded)) return folded.replace(/\.?0+$/, "");
+  return caseSensitive ? value.trim().normalize("NFC") : folded;
+}
+
+function indexOf(tag: Tag): Index {
+  const index = indexes.get(tag) ?? {
+    labels: new Map(tag.labels.map(({ value, label }) => [plain(tag, value), label])),
+    mergedInto: new Map(
+      (tag.kind === "choice" ? tag.merges : []).flatMap(({ into, values }) =>
+        values.map((value) => [plain(tag, value), into]),
+      ),
+    ),
+  };
+  indexes.set(tag, index);
+  return index;
+}
+
+export function valueIdentity(tag: Tag, value: string): string {
+  return plain(tag, indexOf(tag).mergedInto.get(plain(tag, value)) ?? value);
+}
+
+export function labelOfValue(tag: Tag, value: string): string | undefined {
+  const { labels, mergedInto } = indexOf(tag);
+  return labels.get(valueIdentity(tag, value)) ?? mergedInto.get(plain(tag, value));
+}
