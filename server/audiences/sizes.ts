@@ -7,6 +7,7 @@ import { today } from "../shared/values";
 import type { Stores } from "../stores";
 import { measureAudiences } from "./count";
 import { stamper } from "./stamp";
+import { findHiddenVersions } from "./versions";
 
 const LOOK_MS = 3000;
 const RETRY_MS = 5 * 60_000;
@@ -20,9 +21,10 @@ interface LatestPoint {
 }
 
 export async function listSizes(stores: Stores, audience: string): Promise<SizePoint[]> {
-  const { id } = (await stores.catalog.read()).requireAudience(audience);
+  const catalog = await stores.catalog.read();
+  const { id } = catalog.requireAudience(audience);
   const rows = await stores.db.audienceSize.findMany({
-    where: { audienceId: id },
+    where: { audienceId: id, version: { notIn: await findHiddenVersions(stores, catalog, id) } },
     orderBy: [{ measuredAt: "asc" }, { id: "asc" }],
   });
   return rows.map(({ measuredAt, version, cause, count }) => ({

@@ -63,7 +63,11 @@ function summarise(row: Omit<VersionRow, "rule" | "drawing">): VersionSummary {
   };
 }
 
-async function findHiddenVersions(stores: Stores, catalog: Catalog, id: string): Promise<number[]> {
+export async function findHiddenVersions(
+  stores: Stores,
+  catalog: Catalog,
+  id: string,
+): Promise<number[]> {
   if (!catalog.hidden) return [];
   const rows = await stores.db.audienceVersion.findMany({
     where: { audienceId: id },

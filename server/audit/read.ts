@@ -35,11 +35,14 @@ function summarise(row: Row): AuditSummary {
   };
 }
 
-/** `hidden` is a pattern. One entry that matches it withholds the whole story of its subject. */
+/**
+ * `hidden` is a pattern. One entry that matches it withholds the whole story of its subject,
+ * with the links and look-ups that point to that subject.
+ */
 function isVisible(hidden: string | undefined): Prisma.Sql {
   if (hidden === undefined) return sql`true`;
-  return sql`("subjectType", "subjectId") NOT IN (
-    SELECT "subjectType", "subjectId" FROM "AuditEntry"
+  return sql`NOT ARRAY["subjectId", after ->> 'packageId', after ->> 'audienceId'] && ARRAY(
+    SELECT DISTINCT "subjectId" FROM "AuditEntry"
     WHERE concat_ws(' ', to_json("subjectId"), before, after) ~* ${hidden})`;
 }
 
