@@ -64,7 +64,7 @@ export function TagTable({ tags, everyone, ticked, onTick, onOpen }: TagTablePro
           <Table.Th w={80} ta="right">
             {t("usage.title")}
           </Table.Th>
-          <Table.Th w={130} ta="right">
+          <Table.Th w={150} ta="right">
             {t("loaded")}
           </Table.Th>
         </Table.Tr>
@@ -90,7 +90,7 @@ export function TagTable({ tags, everyone, ticked, onTick, onOpen }: TagTablePro
             </IfCan>
             <Table.Td>
               <Group gap={6} wrap="nowrap" style={{ overflow: "hidden" }}>
-                <Anchor component="button" size="sm" fw={500} miw={48} ta="left" truncate>
+                <Anchor component="button" size="sm" fw={500} miw={24} ta="left" truncate>
                   {tag.name}
                 </Anchor>
                 <TagBadges tag={tag} />

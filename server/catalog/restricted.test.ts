@@ -78,7 +78,7 @@ beforeAll(async () => {
     expectedVersion: 1,
     name: "Reformed",
     description: "",
-    drawing: { ...graph, positions },
+    drawing: { version: 1, ...graph, positions },
   });
 
   await save("Secret deleted", rich);

@@ -43,7 +43,8 @@ async function exportValues(
 ): Promise<Upload> {
   const { warehouse } = stores;
   const sets = new SetBuilder(workspace.everyone);
-  const lines = new PassThrough();
+  // It may fail before the upload starts to read it, which then meets the error itself.
+  const lines = new PassThrough().on("error", () => {});
 
   async function write(): Promise<void> {
     for (const { from, to } of warehouse.buckets.chunks(workspace.codeEnd, CODES_PER_STATEMENT)) {
