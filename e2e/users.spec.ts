@@ -56,7 +56,7 @@ test("a user is found by a hash or from the canvas, and their membership explain
   await expect(explanation.getByRole("listitem")).toHaveCount(5);
   await expect(explanation.getByRole("img", { name: "Does not match" })).toHaveCount(2);
   await expect(explanation.getByRole("listitem").filter({ hasText: "Reason" })).toHaveText([
-    /Exclude: churned is Yes/,
+    /Excluded by: churned is Yes/,
   ]);
 
   await new Canvas(page).open(id);

@@ -104,7 +104,9 @@ function Reasons({ membership, ...subject }: Subject & { membership: Membership 
                   aria-label={t(matches ? "matches" : "fails")}
                 />
                 <Box flex={1} miw={0}>
-                  {excluded && <b className={classes.excluded}>{t("excluded")} </b>}
+                  {excluded && (
+                    <b className={classes.excluded}>{t(matches ? "excluded" : "notExcluded")} </b>
+                  )}
                   <Words node={node} {...subject} />
                 </Box>
                 {decisive && !isOperator && <span className={classes.reason}>{t("reason")}</span>}

@@ -37,8 +37,6 @@ interface WorkerFixtures {
    * `test.use({ workspace: NAME })` with any other name gets a server of its own, empty.
    */
   workspace: string;
-  /** Variables for the server. */
-  serverEnv: Record<string, string>;
   /** Variables for the server, for a spec that brings a service of its own. */
   serverEnv: Record<string, string>;
   corral: Corral;
@@ -99,8 +97,13 @@ export const test = base.extend<object, WorkerFixtures>({
   },
 });
 
-export async function expectAccessible(page: Page): Promise<void> {
+/** What axe rates serious or critical. */
+export async function findViolations(page: Page): Promise<string[]> {
   const { violations } = await new AxeBuilder({ page }).analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+  return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+}
+
+export async function expectAccessible(page: Page): Promise<void> {
+  expect(await findViolations(page)).toEqual([]);
 }

@@ -1,0 +1,140 @@
+// Walks every page under app/, on data in which each name that a person can choose looks like markup.
+import { readdirSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import type { Page } from "@playwright/test";
+import { LOCALE_COOKIE } from "../components/i18n/locale";
+import { accessToPage } from "../server/shared/pages";
+import { HOSTILE, peopleCsv } from "./support/people";
+import { expect, findViolations, test } from "./support/test";
+
+test.use({ workspace: "every-page" });
+
+const routes = readdirSync("app", { recursive: true, encoding: "utf8" })
+  .filter((file) => /(^|\/)page\.tsx$/.test(file))
+  .map((file) => `/${file.replace(/\(\w+\)\//g, "").replace(/\/?page\.tsx$/, "")}`)
+  .sort();
+
+const TAG = "<img src=y onerror=alert(2)>";
+const AMOUNT = "<img src=z onerror=alert(3)>";
+const query = (fields) => `?${new URLSearchParams(fields)}`;
+
+const isOpen = (route) => accessToPage(route) === "open";
+
+let audience: string;
+
+/** Where to open a route that needs a parameter, or has more to show with one. */
+function addressesOf(route: string): string[] {
+  const path = route.replace("/audiences/[id]", `/audiences/${audience}`);
+  expect(path, "say here what the new route's parameter should be").not.toContain("[");
+  const queries = {
+    "/reports": ["", query({ audience, tag: TAG })],
+    "/packages": [query({ audience })],
+    "/tags": ["", query({ tag: TAG })],
+    "/users": ["", query({ id: HOSTILE, audience })],
+  }[route];
+  return (queries ?? [""]).map((search) => path + search);
+}
+
+async function open(page: Page, address: string): Promise<void> {
+  await page.goto(address);
+  await expect(page.getByRole("heading").first()).toBeAttached();
+  await page.waitForLoadState("networkidle");
+  await expect(page.locator(".mantine-Skeleton-root, [aria-busy=true]")).toHaveCount(0);
+}
+
+test.beforeAll(async ({ corral }, info) => {
+  const file = info.outputPath(`${HOSTILE}.csv`);
+  const csv = peopleCsv.replace("city,age", `${TAG},${AMOUNT}`);
+  await writeFile(
+    file,
+    `${csv}\n${HOSTILE},${HOSTILE},${HOSTILE},30,gold,no,2024-03-05,${HOSTILE}`,
+  );
+  await corral.cli("import", "users", file, "--id", "id", "--identifier", "email=email");
+  const root = {
+    type: "except",
+    include: { type: "tag", tag: TAG, in: [HOSTILE, "Lyon"] },
+    exclude: { type: "range", tag: AMOUNT, gte: 60 },
+  };
+  const rule = JSON.stringify({ version: 1, root });
+  audience = (await corral.cli("audience", "save", HOSTILE, rule)).id;
+  await corral.cli("export", audience, "--link");
+});
+
+for (const [colorScheme, locale] of [
+  ["light", "en"],
+  ["dark", "zh"],
+] as const) {
+  test(`every page is accessible and keeps text as text, in ${colorScheme} and ${locale}`, async ({
+    page,
+    context,
+    corral,
+  }) => {
+    test.setTimeout(400_000);
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    page.on("console", (message) => {
+      expect.soft(message.text()).not.toMatch(/MISSING_MESSAGE|FORMATTING_ERROR|INVALID_MESSAGE/);
+    });
+    const language = { name: LOCALE_COOKIE, value: locale, url: corral.url };
+
+    async function check(address: string): Promise<void> {
+      await open(page, address);
+      expect.soft(new URL(page.url()).pathname).toBe(address.split("?")[0]);
+      expect.soft(await findViolations(page), address).toEqual([]);
+      expect.soft(await page.locator("[onerror]").count(), address).toBe(0);
+    }
+
+    await context.addCookies([language]);
+    for (const route of routes.filter((route) => !isOpen(route))) {
+      for (const address of addressesOf(route)) await check(address);
+    }
+    await check("/no-such-page");
+
+    await context.clearCookies();
+    await context.addCookies([language]);
+    for (const route of routes.filter(isOpen)) await check(route);
+  });
+}
+
+test("every page says so when its data cannot be loaded", async ({ page }) => {
+  const data = { httpStatus: 500, notice: { code: "", params: {}, message: "Out of order" } };
+  const json = { error: { code: -32603, message: "", data } };
+  await page.route("**/api/trpc/*", (route) => route.fulfill({ status: 500, json }));
+  // These load nothing before a person has done something.
+  const idle = ["/forbidden", "/import"];
+  for (const route of routes.filter((route) => !isOpen(route) && !idle.includes(route))) {
+    await page.goto(addressesOf(route).at(-1));
+    const alert = page.getByRole("alert").filter({ hasText: "Out of order" });
+    await expect
+      .soft(alert.getByRole("button", { name: "Try again" }).first(), route)
+      .toBeVisible({ timeout: 6000 });
+  }
+});
+
+test("a tag, value or audience named like markup is text in chart tooltips", async ({ page }) => {
+  async function hoverEveryChart(name: string): Promise<void> {
+    const charts = await page.locator("[_echarts_instance_]").all();
+    const tooltips: string[] = [];
+    for (const chart of charts) {
+      await chart.scrollIntoViewIfNeeded();
+      const { x, y, width, height } = await chart.boundingBox();
+      for (let step = 1; step < 12; step++) {
+        await page.mouse.move(x + width * 0.7, y + (height * step) / 12, { steps: 2 });
+        tooltips.push(await chart.locator("> div").nth(1).textContent());
+        expect(await page.locator("[onerror]").count()).toBe(0);
+      }
+    }
+    expect(tooltips.join()).toContain(name);
+  }
+
+  await open(page, `/reports${query({ audience, tag: TAG })}`);
+  await hoverEveryChart(`${HOSTILE}●${HOSTILE}`);
+  await open(page, `/reports${query({ audience, tag: AMOUNT })}`);
+  await hoverEveryChart(HOSTILE);
+
+  await open(page, `/audiences/${audience}`);
+  await page.locator(".react-flow__node").filter({ hasText: TAG }).click();
+  await expect(
+    page.getByTestId("inspector").getByRole("checkbox", { name: HOSTILE }),
+  ).toBeChecked();
+  await expect(page.locator("[onerror]")).toHaveCount(0);
+});
