@@ -299,6 +299,13 @@ describe("a failed import changes nothing", () => {
   });
 });
 
+test("full-width digits and a trailing minus are read, and a row of totals is pointed out", async () => {
+  const { warnings } = await importCsv(stores, "id,owed\na,１２．５\nb,3-\nTotal,9.5\n");
+
+  expect(await valuesOf("owed")).toEqual({ "12.5": 1, "-3": 1, "9.5": 1 });
+  expect(warnings).toMatchObject([{ code: "import.totalRow", params: { row: 4, id: "Total" } }]);
+});
+
 test("a file with as many columns as are allowed", async () => {
   const tags = Array.from({ length: IMPORT_LIMITS.columns - 1 }, (_, index) => `wide${index}`);
   const rowOf = (id, offset) => [id, ...tags.map((_, index) => `v${index + offset}`)].join();

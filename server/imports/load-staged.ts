@@ -6,7 +6,7 @@ import { planLayouts } from "../segments/values";
 import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
-import { sql } from "../warehouse/sql";
+import { array, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
 import { type Conventions, settleKinds } from "./kinds";
 import { type RejectionGroup, rejectRows, storeRejectedRows } from "./rejections";
@@ -42,6 +42,16 @@ async function repairWarnings(bench: Workbench): Promise<Notice[]> {
   const repaired = await bench.row<{ rows: number; id: string }>(sql`
     SELECT count() AS rows, argMin(staged.id, row) AS id FROM ${bench.table("staged")} AS staged WHERE repaired`);
   return repaired.rows > 0 ? [notice("import.repairedIds", repaired)] : [];
+}
+
+const TOTAL_LABELS = ["total", "totals", "grand total", "sum", "合计", "总计", "总和"];
+
+/** Any text is a valid ID, so a spreadsheet's row of totals cannot be told from a user for certain. */
+async function totalWarnings(bench: Workbench, rows: number): Promise<Notice[]> {
+  const found = await bench.rows<{ row: number; id: string }>(sql`
+    SELECT line AS row, id FROM ${bench.table("staged")} AS staged
+    WHERE staged.row = ${rows} AND problem = '' AND lower(id) IN ${array("String", TOTAL_LABELS)}`);
+  return found.map((last) => notice("import.totalRow", last));
 }
 
 /** Turns the staged rows into a finished, unpublished version. */
@@ -104,6 +114,7 @@ export async function loadStaged(
       ...plan.warnings,
       ...rejectionWarnings,
       ...(await repairWarnings(bench)),
+      ...(await totalWarnings(bench, rows)),
       ...rowWarnings,
       ...inverted.tags
         .filter(isBlank)

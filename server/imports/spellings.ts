@@ -30,7 +30,7 @@ export function withReadings(source: Sql, choiceFields: readonly number[], timeZ
       ${ifDated(cells.asCompactDay(candidate))} AS compactDay
     FROM (
       SELECT *, ${cells.trimmed(raw("spelling"))} AS text,
-        if(has(${array("UInt32", choiceFields)}, field) OR length(text) > 100, '', text) AS candidate,
+        if(has(${array("UInt32", choiceFields)}, field) OR length(text) > 100, '', ${cells.withNarrowDigits(raw("text"))}) AS candidate,
         match(candidate, '[0-9]') AS hasDigits,
         if(hasDigits, ${cells.withoutUnits(candidate)}, '') AS bare,
         if(hasDigits AND length(text) >= 8 AND NOT match(candidate, '^[0-9]*[.,]?[0-9]*$'),

@@ -53,11 +53,17 @@ export function asYesNo(text: Sql): Sql {
     lower(${text}) IN ${array("String", NO_SPELLINGS)}, 0, NULL)`;
 }
 
-/** The text without a currency or percent sign, and with a plain minus. */
+/** Chinese and Japanese input methods type digits and their punctuation at full width. */
+export function withNarrowDigits(text: Sql): Sql {
+  return sql`translateUTF8(${text}, ${"０１２３４５６７８９．，－＋／％："}, ${"0123456789.,-+/%:"})`;
+}
+
+/** The text without a currency or percent sign, and with a plain minus in front. */
 export function withoutUnits(text: Sql): Sql {
   const units = String.raw`^([+-]?)\p{Sc}${SPACE}?|${SPACE}?[\p{Sc}%]$`;
   const signed = sql`replaceRegexpOne(replaceOne(${text}, '−', '-'), ${String.raw`^\((\p{Sc}.*|.*[.,].*)\)$`}, '-\\\\1')`;
-  return sql`replaceRegexpOne(${signed}, ${units}, '\\\\1')`;
+  const minusFirst = sql`replaceRegexpOne(${signed}, '^([0-9][0-9.,]*)-$', '-\\\\1')`;
+  return sql`replaceRegexpOne(${minusFirst}, ${units}, '\\\\1')`;
 }
 
 /** The exact number, or NULL, reading `mark` as the decimal mark and the other one as grouping thousands. */

@@ -162,6 +162,10 @@ export const importNotices = {
     zh: "正在写入用户：{done, number} / {rows, number}",
   },
   "import.indexing": { en: "Building bitmaps for {tag}", zh: "正在为 {tag} 构建位图" },
+  "import.totalRow": {
+    en: "The last row, {row}, looks like a row of totals, and was imported as the user “{id}”.",
+    zh: "最后一行（第 {row} 行）看起来是合计行，已作为用户“{id}”导入。",
+  },
   "import.publishing": { en: "Publishing", zh: "正在发布" },
   "compaction.merging": { en: "Merging updates", zh: "正在合并更新" },
   "compaction.indexing": { en: "Building bitmaps", zh: "正在构建位图" },
