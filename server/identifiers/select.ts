@@ -33,13 +33,15 @@ export function holdersOf(type: CatalogIdentifierType, sets: SetBuilder, toHash:
 
 /**
  * On each shard: `code`, `received` and `canonical` for every identifier of the type that the users have.
- * `canonical` is empty for a phone number that could not be read.
+ * `canonical` is empty for a phone number that could not be read. Rows in which no identifier passes
+ * `test`, an expression of those two, are dropped before any other work is done on them.
  */
 export function selectIdentifiers(
   type: CatalogIdentifierType,
   sets: SetBuilder,
   users: SetNode,
   buckets: Buckets,
+  test?: (received: Sql, canonical: Sql) => Sql,
 ): Sql {
   const selects = type.layers.map((layer, index) => {
     const later = sets.merge(type.layers.slice(index + 1).map((other) => touchedBy(sets, other)));
@@ -56,9 +58,15 @@ export function selectIdentifiers(
       keep: "received",
       phone: "international",
     }[type.form];
+    const passes = test?.(raw("received"), raw(canonical));
+    const lambda =
+      passes && type.form === "phone"
+        ? sql`(received, international) -> ${passes}, ${column}, ${column}_canonical`
+        : passes && sql`received -> ${passes}, ${column}`;
+    const narrowed = lambda ? sql`PREWHERE arrayExists(${lambda})` : sql``;
     return sql`
       SELECT code, received, ${raw(canonical)} AS canonical
-      FROM (SELECT * FROM ${segmentTable(layer.version)} WHERE ${isMemberIn(sets, layer, sets.except(users, later), buckets)})
+      FROM (SELECT * FROM ${segmentTable(layer.version)} ${narrowed} WHERE ${isMemberIn(sets, layer, sets.except(users, later), buckets)})
       ARRAY JOIN ${expansion}
       WHERE ${reachesSomeone(raw("received"))}`;
   });

@@ -26,22 +26,21 @@ const DIGESTS = [
   { form: "sha256", shape: /^[0-9a-f]{64}$/i, hash: raw("SHA256") },
 ] as const;
 
-function isIdentifier(type: CatalogIdentifierType, text: string, catalog: Catalog): Sql {
+type Test = (received: Sql, canonical: Sql) => Sql;
+
+function isSpelling(type: CatalogIdentifierType, text: string, catalog: Catalog): Test {
   switch (type.form) {
     case "upper":
-      return sql`canonical = upper(${text})`;
+      return (_, canonical) => sql`${canonical} = upper(${text})`;
     case "lower":
-      return sql`canonical = lowerUTF8(${text})`;
+      return (_, canonical) => sql`${canonical} = lowerUTF8(${text})`;
     case "keep":
-      return sql`canonical = ${text}`;
+      return (_, canonical) => sql`${canonical} = ${text}`;
     case "phone": {
       // An import may have read national numbers for another country, so the spelling counts too.
-      const { defaultCountry } = catalog.workspace;
-      const number = canonicalPhone(
-        text,
-        defaultCountry ? requireCountry(defaultCountry) : undefined,
-      );
-      return sql`(received = ${text} OR canonical = ${number || text})`;
+      const { defaultCountry: country } = catalog.workspace;
+      const number = canonicalPhone(text, country ? requireCountry(country) : undefined) || text;
+      return (received, canonical) => sql`(${received} = ${text} OR ${canonical} = ${number})`;
     }
   }
 }
@@ -56,22 +55,31 @@ async function scan(
 ): Promise<Hit[]> {
   const sets = new SetBuilder(catalog.workspace.everyone);
   const digest = DIGESTS.find(({ shape }) => shape.test(text));
-  const isHashed = digest
-    ? sql`(canonical != '' AND ${digest.hash}(canonical) = unhex(${text}))`
-    : sql`0`;
-  const select = (type: string, rows: Sql, isRaw: Sql): Sql => sql`
-    (SELECT DISTINCT code, ${type} AS type, if(${isRaw}, 'raw', ${digest?.form ?? "raw"}) AS form
-      FROM (${rows}) WHERE ${isRaw} OR ${isHashed} ORDER BY code LIMIT ${MOST_USERS_FOUND + 1})`;
+  const isHashed: Test = (_, canonical) =>
+    digest ? sql`(${digest.hash}(${canonical}) = unhex(${text}) AND ${canonical} != '')` : sql`0`;
 
+  function select(type: string, isRaw: Test, rows: (test: Test) => Sql): Sql {
+    const test: Test = (...forms) => sql`(${isRaw(...forms)} OR ${isHashed(...forms)})`;
+    const columns = [raw("received"), raw("canonical")] as const;
+    return sql`
+      (SELECT DISTINCT code, ${type} AS type, if(${isRaw(...columns)}, 'raw', ${digest?.form ?? "raw"}) AS form
+        FROM (${rows(test)}) WHERE ${test(...columns)} ORDER BY code LIMIT ${MOST_USERS_FOUND + 1})`;
+  }
+
+  const { buckets } = warehouse;
   const selects = types.map((type) =>
-    select(
-      type.key,
-      selectIdentifiers(type, sets, sets.everyone, warehouse.buckets),
-      isIdentifier(type, text, catalog),
+    select(type.key, isSpelling(type, text, catalog), (test) =>
+      selectIdentifiers(type, sets, sets.everyone, buckets, test),
     ),
   );
   if (userIds && digest) {
-    selects.push(select("user", selectUserIds(sets.everyone, warehouse.buckets), sql`0`));
+    selects.push(
+      select(
+        "user",
+        () => sql`0`,
+        () => selectUserIds(sets.everyone, buckets),
+      ),
+    );
   }
   return selects.length === 0 ? [] : warehouse.rowsOfEveryShard<Hit>(unionAll(selects), options);
 }
