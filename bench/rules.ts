@@ -17,14 +17,18 @@ export function anyOf(tag: Choice, values: readonly number[]): Condition {
   return {
     node: { type: "tag", tag, in: values.map(String) },
     where(dialect) {
-      if (!isMultiple(tag)) return `${tag} IN (${list})`;
-      if (values.length <= FEW_VALUES) {
+      const isFew = values.length <= FEW_VALUES;
+      // DuckDB walks a written list value by value, but makes a hash table of a subquery.
+      const set = isFew || dialect === "ClickHouse" ? `(${list})` : `(SELECT unnest([${list}]))`;
+      if (!isMultiple(tag)) return `${tag} IN ${set}`;
+      if (isFew) {
         const has = dialect === "DuckDB" ? "list_contains" : "has";
         return `(${values.map((value) => `${has}(${tag}, ${value})`).join(" OR ")})`;
       }
-      return dialect === "DuckDB"
-        ? `len(list_filter(${tag}, lambda value: value IN (${list}))) > 0`
-        : `arrayExists(value -> value IN (${list}), ${tag})`;
+      if (dialect === "ClickHouse") return `arrayExists(value -> value IN ${set}, ${tag})`;
+      // Eight times faster than `list_has_any`.
+      const places = Array.from({ length: CHOICES[tag].draws }, (_, place) => place + 1);
+      return `(${places.map((place) => `coalesce(${tag}[${place}] IN ${set}, false)`).join(" OR ")})`;
     },
   };
 }

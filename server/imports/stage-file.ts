@@ -105,7 +105,8 @@ export async function stageFile(
     });
 
   const last = await bench.row<{ row: number; line: number; isEnd: number }>(sql`
-    SELECT row, line, id = ${END_MARK} OR c0 = ${END_MARK} AS isEnd FROM ${staged} ORDER BY row DESC LIMIT 1`);
+    SELECT row, line, id = ${END_MARK} OR c0 = ${END_MARK} AS isEnd FROM ${staged}
+    WHERE row = (SELECT count() FROM ${staged})`);
   if (!last.isEnd) throw new CorralError("file.openQuote", { row: last.line });
   return last.row - 1;
 }
