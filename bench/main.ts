@@ -125,6 +125,7 @@ try {
   const run = { ...setting, csv, updates: new Updates(setting), importMs: loads.corral };
   for (const [name, measure] of Object.entries(CASES)) {
     if (!chosen.includes(name)) continue;
+    if (name.startsWith("estimate")) await workspace.warm();
     const peak = await watchMemory(corral.process.pid);
     const measured: Timings | Record<string, Timings> = await measure(run);
     const parts = Array.isArray(measured.corral) ? { [name]: measured } : measured;

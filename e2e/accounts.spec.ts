@@ -23,9 +23,9 @@ const test = base.extend({
   /** A second person's browser, signed out. */
   guest: async ({ browser, corral }, use) => {
     const storageState = { cookies: [], origins: [] };
-    const page = await browser.newPage({ baseURL: corral.url, storageState });
-    await use(page);
-    await page.close();
+    const context = await browser.newContext({ baseURL: corral.url, storageState });
+    await use(await context.newPage());
+    await context.close();
   },
 });
 test.use({ workspace: "accounts" });

@@ -18,7 +18,9 @@ async function fingerprint(chunks: AsyncIterable<Buffer>): Promise<object> {
     rest = Buffer.concat([rest, chunk]);
     let at = 0;
     for (; at + LINE_BYTES <= rest.length; at += LINE_BYTES, lines++) {
-      for (const [word, sum] of sums.entries()) sums[word] = sum + rest.readUInt32LE(at + word * 4);
+      for (let word = 0; word < sums.length; word++) {
+        sums[word] = (sums[word] ?? 0) + rest.readUInt32LE(at + word * 4);
+      }
     }
     rest = rest.subarray(at);
   }

@@ -54,7 +54,7 @@ export function selectIdentifiers(
     }[type.form];
     const canonical = {
       upper: "upper(received)",
-      lower: "if(length(received) = lengthUTF8(received), lower(received), lowerUTF8(received))",
+      lower: "lowerUTF8(received)",
       keep: "received",
       phone: "international",
     }[type.form];

@@ -24,6 +24,7 @@ export interface WrittenFile {
 }
 
 const DIGESTS = { md5: "MD5", sha256: "SHA256" } as const satisfies Record<Hash, string>;
+const HASHED_LINE_BYTES = { md5: 33, sha256: 65 } as const satisfies Record<Hash, number>;
 const LINE_FEED = 10;
 
 /** Users may share an identifier, and one may be spelled in two ways, but it gets one line. */
@@ -68,11 +69,12 @@ export async function writePackageFile(
     signal,
   });
 
-  let lines = 0;
+  let [lines, written] = [0, 0];
   const checksum = createHash("sha256");
   async function* measured(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
     for await (const chunk of chunks) {
-      lines += countLines(chunk);
+      written += chunk.length;
+      lines = request.hash ? written / HASHED_LINE_BYTES[request.hash] : lines + countLines(chunk);
       checksum.update(chunk);
       onLines(lines, membersWithId);
       yield chunk;

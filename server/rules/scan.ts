@@ -109,9 +109,9 @@ function readPostings(
   const cuts = array("UInt64", [...partFrom.keys()]);
   return [
     sql`    SELECT ${buckets.ofCode} AS bucket, bitmapBuild(groupArray(code)) AS members,
-      transform(roundDown(${offset} + ordinal, ${cuts}), ${cuts}, ${array("UInt32", [...partFrom.values()])}, 0) AS part
+      transform(roundDown(start + ordinal, ${cuts}), ${cuts}, ${array("UInt32", [...partFrom.values()])}, 0) AS part
     FROM (
-      SELECT version, field, ordinals, codes FROM postings
+      SELECT ${offset} AS start, ordinals, codes FROM postings
       WHERE (version, field, low) IN ${array("Tuple(UInt32, UInt32, UInt32)", addresses)}
         AND last >= ${codes.from} AND first < ${codes.to}
     )
