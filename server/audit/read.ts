@@ -1,3 +1,4 @@
+import { mentions } from "../catalog/mentions";
 import { Prisma } from "../db/generated/client";
 import type { Database } from "../db/types";
 import type { AuditEntry, AuditPage, AuditQuery, AuditSummary } from "../shared/audit";
@@ -17,6 +18,7 @@ interface Row {
 
 const { sql, join } = Prisma;
 
+const UNRELATED_TO_TAGS = ["account", "invitation", "key", "workspace", "identifierType"];
 const NAME_FIELDS = ["audienceName", "name", "email", "key"];
 const COLUMNS = sql`id, "createdAt", "actorId", "actorName", "actorKind", action, "subjectType", "subjectId",
   coalesce(${join(NAME_FIELDS.map((field) => sql`after ->> ${field}::text, before ->> ${field}::text`))},
@@ -43,7 +45,8 @@ function isVisible(hidden: string | undefined): Prisma.Sql {
   if (hidden === undefined) return sql`true`;
   return sql`NOT ARRAY["subjectId", after ->> 'packageId', after ->> 'audienceId'] && ARRAY(
     SELECT DISTINCT "subjectId" FROM "AuditEntry"
-    WHERE concat_ws(' ', to_json("subjectId"), before, after) ~* ${hidden})`;
+    WHERE "subjectType" NOT IN (${join(UNRELATED_TO_TAGS)})
+      AND ${mentions(sql`to_json("subjectId"), before, after`, hidden)})`;
 }
 
 /** Without before and after, since either may be a rule of several megabytes. */

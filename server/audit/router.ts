@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { hiddenPattern } from "../catalog/view";
+import { hiddenPattern } from "../catalog/mentions";
 import { auditEntrySchema, auditPageSchema, auditQuerySchema } from "../shared/audit";
 import { procedureWith, router } from "../trpc/procedure";
 import { listAuditFilters, readAuditEntry, searchAudit } from "./read";

@@ -230,3 +230,23 @@ test("deleting it does not bring its history to light", async () => {
     expect(await call(outsider, name, input), name).not.toMatch(SECRET);
   }
 });
+
+test("a key that is also one of Corral's own words hides only what names the tag", async () => {
+  const { stores, trpc: admin } = server;
+  const keys = ["file", "choice", "read"];
+  const naming = await importCsv(stores, `id,${keys}\n1,a,b,c`);
+  const other = await importCsv(stores, "id,colour\n1,red", {
+    kinds: [{ column: "colour", kind: "choice" }],
+  });
+  await admin.tags.updateMany.mutate({ keys, restricted: true });
+  await server.keyWith(["tags:read"]);
+
+  const jobs = (await outsider.jobs.list.query({})).jobs.map(({ id }) => id);
+  const { entries } = await outsider.audit.list.query({});
+  for (const shown of [jobs, entries.map(({ subjectId }) => subjectId)]) {
+    expect(shown).toContain(other.jobId);
+    expect(shown).not.toContain(naming.jobId);
+  }
+  expect(entries[0].action).toBe("key.create");
+  expect(entries.filter(({ subjectId }) => keys.includes(subjectId))).toEqual([]);
+});

@@ -67,22 +67,3 @@ export function namesHidden({ hidden }: Catalog, nodes: readonly object[]): bool
 export function isRuleHidden(catalog: Catalog, rule: RuleContent | null): boolean {
   return !!catalog.hidden && !!rule && namesHidden(catalog, nodesOf(rule.root));
 }
-
-/**
- * A PostgreSQL pattern, for `~*`, that finds a hidden key or audience ID as a word of a JSON text.
- * Jobs and audit entries have no fixed shape, so any that mentions one is withheld whole.
- */
-export function hiddenPattern({ hidden }: Catalog): string | undefined {
-  const words = [
-    // The database may know the case of ASCII letters only.
-    ...(hidden?.tagKeys ?? []).flatMap((key) => [key, foldName(key), key.toUpperCase()]),
-    ...(hidden?.audienceIds ?? []),
-  ].map((word) =>
-    JSON.stringify(word)
-      .slice(1, -1)
-      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
-  );
-  if (words.length === 0) return undefined;
-  // What `": ` follows is the name of a field.
-  return `(?<![a-z0-9_])(?:${[...new Set(words)].join("|")})(?![a-z0-9_]|": )`;
-}

@@ -1,5 +1,5 @@
 import type { Actor } from "../auth/actor";
-import { hiddenPattern } from "../catalog/view";
+import { hiddenPattern, mentions } from "../catalog/mentions";
 import { Prisma } from "../db/generated/client";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
@@ -19,7 +19,7 @@ export async function findHiddenJobs(
   const rows = await stores.db.$queryRaw<{ id: string }[]>`
     SELECT id FROM "Job"
     WHERE ${onlyId === undefined ? Prisma.sql`true` : Prisma.sql`id = ${onlyId}`}
-      AND concat_ws(' ', input, result, error -> 'params', step -> 'params') ~* ${pattern}
+      AND ${mentions(Prisma.sql`input, result, error -> 'params', step -> 'params'`, pattern)}
       AND NOT (actor ->> 'id' = ${actor.id} AND NOT actor -> 'scopes' @> '"tags:restricted"'
         AND "createdAt" > ${catalog.hidden?.since.toISOString()}::timestamptz)`;
   return rows.map(({ id }) => id);

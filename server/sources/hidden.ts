@@ -1,5 +1,6 @@
 import type { Actor } from "../auth/actor";
-import { hiddenPattern } from "../catalog/view";
+import { hiddenPattern, mentions } from "../catalog/mentions";
+import { Prisma } from "../db/generated/client";
 import { findHiddenJobs } from "../jobs/hidden";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
@@ -12,7 +13,7 @@ export async function findHiddenSources(stores: Stores, actor: Actor): Promise<S
   if (!pattern) return new Set();
   const naming = await stores.db.$queryRaw<{ id: string }[]>`
     SELECT id FROM "Source"
-    WHERE concat_ws(' ', mapping, "knownKeys") ~* ${pattern}
+    WHERE ${mentions(Prisma.sql`mapping, "knownKeys"`, pattern)}
       OR "jobId" = ANY(${await findHiddenJobs(stores, actor)}::text[])`;
   const loading = catalog.whole.tags.filter(({ key }) => !catalog.findTag(key));
   return new Set([
