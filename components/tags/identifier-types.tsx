@@ -1,5 +1,5 @@
 import { Code, Select, SimpleGrid, Table, TextInput } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import {
@@ -10,6 +10,7 @@ import {
 import { FormDialog } from "../ui/form-dialog";
 import { QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
+import { useIdentifierTypes } from "../ui/use-identifier-types";
 import { useTagChange } from "./use-tag-change";
 
 const BLANK: NewIdentifierType = { key: "", name: "", form: "keep" };
@@ -18,7 +19,7 @@ export function IdentifierTypesDialog({ onClose }: { onClose(): void }): ReactNo
   const t = useTranslations("tags.identifiers");
   const trpc = useTRPC();
   const [draft, setDraft] = useState(BLANK);
-  const query = useQuery(trpc.tags.identifierTypes.queryOptions());
+  const query = useIdentifierTypes();
   const add = useMutation(
     trpc.tags.addIdentifierType.mutationOptions(useTagChange(() => setDraft(BLANK))),
   );

@@ -9,6 +9,7 @@ import { useLibraryQueries } from "../canvas/use-library-queries";
 import { CopyIcon } from "../ui/copy";
 import { ErrorState, LoadingState, QueryState } from "../ui/states";
 import { statusOf, useTRPC } from "../ui/trpc";
+import { useIdentifierName } from "../ui/use-identifier-types";
 import { AudiencesCard } from "./audiences-card";
 import { ONLY_WHEN_ASKED } from "./look-up";
 import { TagsCard } from "./tags-card";
@@ -16,6 +17,7 @@ import classes from "./users.module.css";
 
 function IdentifiersCard({ profile }: { profile: UserProfile }): ReactNode {
   const t = useTranslations("users");
+  const nameOf = useIdentifierName();
   const { identifiers, masked } = profile;
   return (
     <Card component="section" aria-label={t("identifiers.title")} p="lg" style={{ gap: 8 }}>
@@ -35,7 +37,7 @@ function IdentifiersCard({ profile }: { profile: UserProfile }): ReactNode {
         <dl className={classes.facts}>
           {identifiers.map(({ type, name, values, total }) => (
             <div key={type}>
-              <dt>{name}</dt>
+              <dt>{nameOf(type, name)}</dt>
               <dd>
                 {[...values.entries()].map(([place, value]) => (
                   <Group key={place} gap={4} wrap="nowrap" justify="space-between">

@@ -2,13 +2,14 @@
 
 import { Button, Card, Group, NativeSelect, TextInput } from "@mantine/core";
 import { IconSearch, IconUserSearch } from "@tabler/icons-react";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { LONGEST_ID, type UserSearch } from "@/server/shared/users";
 import { Page } from "../ui/page";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states";
-import { useTRPC, useTRPCClient } from "../ui/trpc";
+import { useTRPCClient } from "../ui/trpc";
+import { useIdentifierTypes } from "../ui/use-identifier-types";
 import { useSearchParameter } from "../ui/use-search-parameter";
 import { Matches } from "./matches";
 import { Profile } from "./profile";
@@ -20,7 +21,7 @@ export function UsersPage(): ReactNode {
   // What was typed may be an identifier, so it stays out of the address and the browser's history.
   const [text, setText] = useState("");
   const [type, setType] = useState("");
-  const types = useQuery(useTRPC().tags.identifierTypes.queryOptions()).data?.types ?? [];
+  const types = useIdentifierTypes().data?.types ?? [];
   const search = useMutation({
     mutationFn: (input: UserSearch) => client.users.search.query(input),
     gcTime: 0,

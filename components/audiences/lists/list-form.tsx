@@ -20,6 +20,7 @@ import { uploadFile } from "../../imports/upload";
 import { countryOptions } from "../../settings/workspace-card";
 import { ErrorState } from "../../ui/states";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
+import { useIdentifierTypes } from "../../ui/use-identifier-types";
 
 interface ListFormProps {
   audience: AudienceSummary | undefined;
@@ -34,7 +35,7 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
   const trpc = useTRPC();
   const client = useTRPCClient();
   const workspace = useQuery(trpc.workspace.get.queryOptions()).data;
-  const types = useQuery(trpc.tags.identifierTypes.queryOptions()).data?.types ?? [];
+  const types = useIdentifierTypes().data?.types ?? [];
   const audiences = useQuery(trpc.audiences.summaries.queryOptions()).data;
   const [file, setFile] = useState<File | null>(null);
   const [name, setName] = useState(audience?.name ?? "");

@@ -7,6 +7,7 @@ import type { RuleContent } from "@/server/shared/rule";
 import { LoadingState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
+import { useIdentifierName } from "../../ui/use-identifier-types";
 import { useCan } from "../../ui/visitor";
 import { userHref } from "../../users/look-up";
 import { useStatus } from "../editor-state";
@@ -17,6 +18,7 @@ import { Section } from "./parts";
 export function Reach({ rule, count }: { rule: RuleContent; count: number }): ReactNode {
   const t = useTranslations("canvas.panel");
   const format = useFormat();
+  const nameOf = useIdentifierName();
   const query = useQuery(useTRPC().estimates.reach.queryOptions({ rule }, WHILE_CURRENT));
   return (
     <Section title={t("reach")}>
@@ -27,7 +29,7 @@ export function Reach({ rule, count }: { rule: RuleContent; count: number }): Re
             {identifiers.map(({ type, name, users }) => (
               <div key={type} className={classes.line}>
                 <Text span inherit flex={1}>
-                  {name}
+                  {nameOf(type, name)}
                 </Text>
                 <Text span inherit c="dimmed">
                   {format.share(users, count)}

@@ -1,0 +1,32 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { useCallback } from "react";
+import { type Outputs, useTRPC } from "./trpc";
+
+type Listed = Outputs["tags"]["identifierTypes"];
+
+/** The built-in types whose names are ordinary words. The others are the same in every language. */
+const TRANSLATED = ["email", "phone", "push_token", "wechat_openid"] as const;
+
+/** An identifier type's name in the reader's language. */
+export function useIdentifierName(): (key: string, name: string) => string {
+  const t = useTranslations("ui.identifierTypes");
+  return useCallback(
+    (key, name) => {
+      const known = TRANSLATED.find((each) => each === key);
+      return known ? t(known) : name;
+    },
+    [t],
+  );
+}
+
+export function useIdentifierTypes(): UseQueryResult<Listed, unknown> {
+  const nameOf = useIdentifierName();
+  const select = useCallback(
+    ({ types }: Listed) => ({
+      types: types.map((type) => ({ ...type, name: nameOf(type.key, type.name) })),
+    }),
+    [nameOf],
+  );
+  return useQuery(useTRPC().tags.identifierTypes.queryOptions(undefined, { select }));
+}
