@@ -157,10 +157,7 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
             label={t("coverage")}
             value={tag.problem ? "–" : format.share(tag.users, everyone)}
           />
-          <Figure
-            label={t(tag.merges.length > 0 ? "valuesUnmerged" : "values")}
-            value={format.count(tag.valueCount)}
-          />
+          <Figure label={t("values")} value={format.count(tag.valueCount)} />
         </SimpleGrid>
         <Stack gap="sm">
           <Title order={3}>{t("usage.title")}</Title>

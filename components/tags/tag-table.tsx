@@ -104,9 +104,7 @@ export function TagTable({ tags, everyone, ticked, onTick, onOpen }: TagTablePro
             <Table.Td>
               {t(`kinds.${tag.multiple ? "multiple" : tag.kind}`)}
               <Text size="xs" c="dimmed">
-                {t(tag.merges.length > 0 ? "unmergedCount" : "valueCount", {
-                  count: tag.valueCount,
-                })}
+                {t("valueCount", { count: tag.valueCount })}
               </Text>
             </Table.Td>
             <Table.Td>

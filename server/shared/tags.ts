@@ -40,7 +40,7 @@ export const tagSchema = z
     caseSensitive: z.boolean(),
     dimensions: z.array(z.string()),
     users: z.int().describe("Users who have any value"),
-    valueCount: z.int().describe("Distinct values as they were loaded, before merging"),
+    valueCount: z.int().describe("Distinct values, with those that are merged counted as one"),
     state: tagStateSchema,
     restricted: z.boolean(),
     derived: z.boolean().describe("Whether rules define its values"),
@@ -60,7 +60,9 @@ export type Tag = z.infer<typeof tagSchema>;
 
 export const listedTagSchema = tagSchema.extend({
   dependants: z.int().describe("The audiences and derived tags whose own rules name it"),
-  problem: noticeSchema.optional().describe("Why a derived tag's `users` could not be counted"),
+  problem: noticeSchema
+    .optional()
+    .describe("Why a derived tag's `users`, or merged values, could not be counted"),
 });
 export type ListedTag = z.infer<typeof listedTagSchema>;
 

@@ -4,6 +4,7 @@ import { isCorralError } from "../shared/errors";
 import type { ListedTag, TagDetails, TagList } from "../shared/tags";
 import type { Stores } from "../stores";
 import { countNodes } from "./computed";
+import { countValues } from "./values";
 
 async function describeTag(
   stores: Stores,
@@ -12,8 +13,8 @@ async function describeTag(
   signal?: AbortSignal,
 ): Promise<ListedTag> {
   const listed = { ...tag, dependants: dependantsOf(catalog, tag).length };
-  if (!tag.derived) return listed;
   try {
+    if (!tag.derived) return { ...listed, valueCount: await countValues(stores, tag, signal) };
     const [counts] = await countNodes(stores, catalog, [{ type: "has", tag: tag.key }], { signal });
     return { ...listed, users: counts?.[0] ?? 0 };
   } catch (error) {

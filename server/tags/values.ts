@@ -44,6 +44,29 @@ function orderOf(tag: CatalogTag): Sql {
   return raw(tag.kind === "number" || tag.kind === "date" ? "number" : "total DESC, key, number");
 }
 
+// A catalog's tags never change, and every page that lists them asks again.
+const knownValueCounts = new WeakMap<CatalogTag, number>();
+
+/** The rows of the value list. Merged values are looked up, since a merge may name some that nobody has. */
+export async function countValues(
+  { warehouse }: Stores,
+  tag: CatalogTag,
+  signal?: AbortSignal,
+): Promise<number> {
+  if (tag.mergesByKey.size === 0) return tag.valueCount;
+  let count = knownValueCounts.get(tag);
+  if (count === undefined) {
+    const held = await warehouse.home.rows<{ key: string }>(
+      sql`SELECT key FROM (${selectTotals(tag.layers)}) WHERE key IN ${array("String", [...tag.mergesByKey.keys()])}`,
+      whileWaiting(signal),
+    );
+    const merges = new Set(held.map(({ key }) => tag.mergesByKey.get(key)));
+    count = tag.valueCount - held.length + merges.size;
+    knownValueCounts.set(tag, count);
+  }
+  return count;
+}
+
 export async function listValues(
   stores: Stores,
   query: ValueQuery,
