@@ -4,6 +4,7 @@ import { pipeline } from "node:stream/promises";
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import type { Catalog, CatalogTag } from "../catalog/catalog";
+import type { Transaction } from "../db/types";
 import { importUsers } from "../imports/job";
 import { defineJob, type JobContext } from "../jobs/define";
 import { enqueueJob } from "../jobs/enqueue";
@@ -79,6 +80,18 @@ async function exportValues(
   return storeUpload(stores, tag.key, lines);
 }
 
+/** Converted values are no fresher than they were. An import that was published meanwhile is. */
+async function keepFreshness(transaction: Transaction, { workspace }: Catalog): Promise<void> {
+  const newer = { where: { position: { gt: workspace.revision } } };
+  const layers =
+    (await transaction.tagLayer.count(newer)) + (await transaction.identifierLayer.count(newer));
+  if (layers > 1) return;
+  await transaction.workspace.updateMany({
+    where: { everyoneCount: workspace.everyone.users },
+    data: { publishedAt: workspace.publishedAt },
+  });
+}
+
 async function retypeTag(context: JobContext, request: Retype): Promise<ImportResult> {
   const catalog = await context.stores.catalog.read();
   const tag = requireRetypable(catalog, request);
@@ -112,6 +125,7 @@ async function retypeTag(context: JobContext, request: Retype): Promise<ImportRe
       data: { source: tag.source, loadedAt: new Date(tag.loadedAt), merges: [], bins: [] },
     });
     if (count === 0) throw new CorralError("tag.notFound", { tag: tag.key });
+    await keepFreshness(transaction, catalog);
     await recordAudit(transaction, context.actor, {
       action: "tag.retype",
       subjectType: "tag",
