@@ -46,7 +46,9 @@ export function AudienceRow({ audience, current, everyone }: AudienceRowProps): 
   const format = useFormat();
   const { text } = useNotice();
   const { id, name, description, kind, owner, version, usedBy, updatedAt, savedBy } = audience;
-  const dependants = usedBy.map((dependant) => dependant.name).join(", ");
+  const dependants = [...usedBy, ...audience.usedByTags]
+    .map((dependant) => dependant.name)
+    .join(", ");
   return (
     <Table.Tr>
       <Table.Td>

@@ -17,6 +17,7 @@ export interface NoticeReader {
   errorText(error: unknown): string;
   showError(error: unknown): void;
   showSuccess(message: string): void;
+  showWarning(notice: Notice): void;
 }
 
 export function useNotice(): NoticeReader {
@@ -42,6 +43,14 @@ export function useNotice(): NoticeReader {
         notifications.show({
           color: "red",
           message: errorText(error),
+          autoClose: 10_000,
+          closeButtonProps,
+        });
+      },
+      showWarning: (notice) => {
+        notifications.show({
+          color: "yellow",
+          message: text(notice),
           autoClose: 10_000,
           closeButtonProps,
         });

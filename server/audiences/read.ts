@@ -27,10 +27,15 @@ function describeUses(catalog: Catalog, id: string): AudienceSummary["uses"] {
   };
 }
 
-function describeDependants(catalog: Catalog, id: string): AudienceSummary["usedBy"] {
-  return dependantsOf(catalog, catalog.requireAudience(id)).flatMap((user) =>
-    isTag(user) ? [] : { id: user.id, name: user.name },
-  );
+function describeDependants(
+  catalog: Catalog,
+  id: string,
+): Pick<AudienceSummary, "usedBy" | "usedByTags"> {
+  const users = dependantsOf(catalog, catalog.requireAudience(id));
+  return {
+    usedBy: users.flatMap((user) => (isTag(user) ? [] : { id: user.id, name: user.name })),
+    usedByTags: users.filter(isTag).map(({ key, name }) => ({ key, name })),
+  };
 }
 
 /** Asks nothing of the warehouse, so it answers at once. */
@@ -58,7 +63,7 @@ export async function listSummaries(stores: Stores, onlyId?: string): Promise<Au
       createdAt: row.createdAt.toISOString(),
       updatedAt: row.updatedAt.toISOString(),
       uses: describeUses(catalog, row.id),
-      usedBy: describeDependants(catalog, row.id),
+      ...describeDependants(catalog, row.id),
     }));
 }
 

@@ -13,6 +13,7 @@ import { CorralError } from "../shared/errors";
 import type { Drawing } from "../shared/graph/drawing";
 import type { RuleContent } from "../shared/rule";
 import { foldName } from "../shared/text";
+import { refuseUndefinedValues } from "../tags/defined-values";
 import { stamper } from "./stamp";
 
 /** Which audience a new version is for. */
@@ -104,7 +105,10 @@ export async function writeVersion(
     "rule" in content
       ? checkRule(catalog, content.rule, { savingAudienceId: existing?.id })
       : undefined;
-  if (rule) refuseInactiveTags(catalog, rule, existing ? [existing.rule] : []);
+  if (rule) {
+    refuseInactiveTags(catalog, rule, existing ? [existing.rule] : []);
+    refuseUndefinedValues(catalog, rule);
+  }
   const version = (previous?.number ?? 0) + 1;
   const fields = {
     name,

@@ -63,6 +63,9 @@ export const audienceSummarySchema = z.object({
     })
     .describe("What its own rule names"),
   usedBy: z.array(namedSchema).describe("Audiences whose rule names this one"),
+  usedByTags: z
+    .array(z.object({ key: z.string(), name: z.string() }))
+    .describe("Derived tags whose rules name this one"),
 });
 export type AudienceSummary = z.infer<typeof audienceSummarySchema>;
 

@@ -80,6 +80,7 @@ async function expectValues(key, oracle) {
   expect(Object.fromEntries(values.map(({ value, count }) => [value, count]))).toEqual(
     Object.fromEntries(entries.map(([value, keep]) => [value, countOf(keep)])),
   );
+  expect((await api.tags.get.query({ key })).valueCount).toBe(entries.length);
   for (const baseline of [undefined, "Even"]) {
     const { rows } = await api.reports.tgi.query({ audiences: ["Young"], baseline, tags: [key] });
     expect(rows.map((row) => [row.value, row.count, row.baselineCount]).sort()).toEqual(
@@ -253,6 +254,23 @@ describe("derived tags", () => {
       ["traits", true],
       ["tier", false],
     ]);
+    expect((await api.audiences.summary.query({ audience: "Young" })).usedByTags).toEqual([
+      { key: "traits", name: "traits" },
+    ]);
+  });
+
+  test("a version that excludes a value renamed since is not restored", async () => {
+    await api.tags.create.mutate({ key: "risk", definition: define({ High: tag("sex", 1) }) });
+    await save("Safe", { type: "not", child: tag("risk", "high") });
+    await save("Safe", tag("sex", 2));
+    await api.tags.redefine.mutate({ key: "risk", definition: define({ Top: tag("sex", 1) }) });
+    expect(
+      await refusal(api.audiences.restore.mutate({ audience: "Safe", version: 1 })),
+    ).toMatchObject({ code: "tag.undefinedValue", params: { tag: "risk", value: "high" } });
+    const definition = define({ Any: tag("risk", "High") });
+    expect((await refusal(api.tags.create.mutate({ key: "risky", definition }))).message).toContain(
+      "has no value “High”",
+    );
   });
 });
 
@@ -288,7 +306,9 @@ describe("retyping and deleting", () => {
       code: "tag.valuesDoNotFit",
       params: { users: countOf(({ code }) => Number(code) > 1) },
     });
+    const { publishedAt } = await api.workspace.get.query();
     await retype("code", "number");
+    expect((await api.workspace.get.query()).publishedAt).toBe(publishedAt);
     await expectCount(
       { type: "and", children: [range("code", { gte: 3 }), audience("Even")] },
       ({ code, sex }) => Number(code) >= 3 && sex === 2,

@@ -16,6 +16,7 @@ import { TAG_LIMITS, type TagDefinition, tagDefinitionSchema } from "../shared/t
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
+import { refuseUndefinedValues } from "./defined-values";
 import { tidyCategory } from "./edit";
 
 const definitionInputSchema = z.strictObject({
@@ -49,6 +50,7 @@ function checkDefinition(
     try {
       const checked = checkRule(catalog, rule, { savingTagId: existing?.id });
       refuseInactiveTags(catalog, checked, existing ? rulesOf(existing) : []);
+      refuseUndefinedValues(catalog, checked);
       return { value, rule: checked };
     } catch (cause) {
       if (!isCorralError(cause)) throw cause;

@@ -98,9 +98,19 @@ function Links({ links }: { links: { href: string; name: string }[] }): ReactNod
 function Facts({ audience }: { audience: AudienceSummary }): ReactNode {
   const t = useTranslations("audiences");
   const format = useFormat();
-  const { owner, createdAt, uses, usedBy } = audience;
+  const { owner, createdAt, uses, usedBy, usedByTags } = audience;
   const toLink = ({ id, name }: Named): { href: string; name: string } => ({
     href: `/audiences/${id}/details`,
+    name,
+  });
+  const toTagLink = ({
+    key,
+    name,
+  }: {
+    key: string;
+    name: string;
+  }): { href: string; name: string } => ({
+    href: `/tags?${new URLSearchParams({ tag: key })}`,
     name,
   });
   return (
@@ -111,18 +121,13 @@ function Facts({ audience }: { audience: AudienceSummary }): ReactNode {
           <Fact label={t("created")}>{format.date(createdAt)}</Fact>
         </SimpleGrid>
         <Fact label={t("usesTags")}>
-          <Links
-            links={uses.tags.map(({ key, name }) => ({
-              href: `/tags?${new URLSearchParams({ tag: key })}`,
-              name,
-            }))}
-          />
+          <Links links={uses.tags.map(toTagLink)} />
         </Fact>
         <Fact label={t("usesAudiences")}>
           <Links links={uses.audiences.map(toLink)} />
         </Fact>
         <Fact label={t("usedBy")}>
-          <Links links={usedBy.map(toLink)} />
+          <Links links={[...usedBy.map(toLink), ...usedByTags.map(toTagLink)]} />
         </Fact>
       </Stack>
     </Card>

@@ -23,6 +23,8 @@ export function SizeChart({ points }: { points: SizePoint[] }): ReactNode {
       xAxis: {
         type: "time",
         splitNumber: 3,
+        // Labels end at the minute, and would repeat.
+        minInterval: 60_000,
         axisLine: { lineStyle: { color: colors.line } },
         axisTick: { show: false },
         axisLabel: {

@@ -8,6 +8,7 @@ import classes from "../../ui/changes.module.css";
 import { FormDialog } from "../../ui/form-dialog";
 import { QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
+import { useIdentifierTypes } from "../../ui/use-identifier-types";
 import { useNotice } from "../../ui/use-notice";
 import { useCan } from "../../ui/visitor";
 import { MatchFigures } from "../lists/match-report";
@@ -25,12 +26,13 @@ function RestoreDialog({
   onClose,
 }: VersionProps & { onClose(restored: boolean): void }): ReactNode {
   const t = useTranslations("audiences.versions");
-  const { showSuccess } = useNotice();
+  const { showSuccess, showWarning } = useNotice();
   const [expectedVersion] = useState(audience.version);
   const restore = useMutation(
     useTRPC().audiences.restore.mutationOptions({
       onSuccess(saved) {
         showSuccess(t("restored", { version, current: saved.version }));
+        for (const warning of saved.warnings) showWarning(warning);
         onClose(true);
       },
       onSettled: useRefreshAudiences(),
@@ -45,7 +47,10 @@ function RestoreDialog({
       onClose={() => onClose(false)}
     >
       <Text size="sm">
-        {t("restoreHint", { next: expectedVersion + 1, users: audience.usedBy.length })}
+        {t("restoreHint", {
+          next: expectedVersion + 1,
+          users: audience.usedBy.length + audience.usedByTags.length,
+        })}
       </Text>
     </FormDialog>
   );
@@ -113,7 +118,7 @@ export function VersionView({
       from > 0 ? { audience: audience.id, version: from } : skipToken,
     ),
   );
-  const types = useQuery(trpc.tags.identifierTypes.queryOptions()).data?.types;
+  const types = useIdentifierTypes().data?.types;
   const others = Array.from(
     { length: audience.version },
     (_, index) => audience.version - index,

@@ -26,6 +26,11 @@ export const tagNotices = {
     en: "The value “{value}” cannot be removed or renamed while it is used by {dependants}. A label changes how it is shown.",
     zh: "取值“{value}”正被使用，不能删除或改名，可以改用显示名称。使用方：{dependants}。",
   },
+  "tag.undefinedValue": {
+    status: 422,
+    en: "The derived tag “{tag}” has no value “{value}”. It may have been renamed or removed; use one of its present values.",
+    zh: "衍生标签“{tag}”没有取值“{value}”，该取值可能已被改名或删除，请改用现有取值。",
+  },
   "tag.needsConfirmation": {
     status: 409,
     en: "This may change who is in {dependants}. Confirm to go ahead.",
