@@ -152,6 +152,8 @@ test("OIDC admits accounts, invitations and the listed domain, and nobody else",
     [`unverified:${ADMIN.email}`, "has not verified your e-mail address"],
     ["Member@staff.example.com", "No jobs yet"],
     ["guest@example.org", "No jobs yet"],
+    // Known by now, so found by subject and not by address.
+    ["guest@example.org", "No jobs yet"],
     [ADMIN.email, "No jobs yet"],
   ]) {
     await arriveAs(login);

@@ -14,7 +14,7 @@ export async function storePassword(
   { id: accountId, sessionId }: Actor,
   hash: string,
 ): Promise<void> {
-  const credential = { accountId, providerId: PASSWORD_PROVIDER };
+  const credential = { ownerId: accountId, providerId: PASSWORD_PROVIDER };
   await transaction.credential.deleteMany({ where: credential });
   await transaction.credential.create({
     data: { ...credential, id: randomUUID(), subject: accountId, password: hash },
@@ -28,7 +28,7 @@ export async function changePassword(
   { current, password }: PasswordChange,
 ): Promise<void> {
   const stored = await db.credential.findFirst({
-    where: { accountId: actor.id, providerId: PASSWORD_PROVIDER },
+    where: { ownerId: actor.id, providerId: PASSWORD_PROVIDER },
     include: { account: { select: { email: true } } },
   });
   if (!stored?.password) throw new CorralError("account.noPassword");

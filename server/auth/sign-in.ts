@@ -47,7 +47,7 @@ export function createSignIn(
     session: { modelName: "Session", fields: { userId: "accountId" } },
     account: {
       modelName: "Credential",
-      fields: { userId: "accountId", accountId: "subject" },
+      fields: { userId: "ownerId", accountId: "subject" },
       encryptOAuthTokens: true,
       // Nobody signs up here, so every account's address was given by an admin or the provider.
       accountLinking: { requireLocalEmailVerified: false },
@@ -94,7 +94,11 @@ export function createSignIn(
       ipAddress: { ipAddressHeaders: [CLIENT_ADDRESS_HEADER] },
     },
     telemetry: { enabled: false },
-    logger: { level: "warn", log: (level, message, err) => log[level]({ err }, message) },
+    logger: {
+      level: "warn",
+      // better-auth calls it an error when it turns someone away, which is no fault of the server.
+      log: (level, message, err) => log[err instanceof Error ? level : "warn"]({ err }, message),
+    },
   });
 
   return {
