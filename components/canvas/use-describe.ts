@@ -5,6 +5,7 @@ import type { Bound, Condition, ConditionOf, RuleValue } from "@/server/shared/r
 import type { Tag } from "@/server/shared/tags";
 import { useFormat } from "../ui/use-format";
 import { useValueLabel } from "../ui/use-value-label";
+import { withoutMergedRepeats } from "../ui/value-identity";
 import { useLibrary } from "./editor-state";
 
 const VALUES_NAMED = 4;
@@ -30,7 +31,8 @@ export function useDescribe(): (content: NodeContent) => Description {
     const anyOf = new Intl.ListFormat(locale, { type: "disjunction" });
     const list = new Intl.ListFormat(locale, { type: "conjunction", style: "narrow" });
 
-    function describeValues(values: RuleValue[], tag: Tag | undefined): string {
+    function describeValues(chosen: RuleValue[], tag: Tag | undefined): string {
+      const values = withoutMergedRepeats(tag, chosen);
       if (values.length === 0) {
         return "";
       }
