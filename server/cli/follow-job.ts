@@ -5,18 +5,25 @@ import { showProgress } from "./terminal";
 
 const INTERRUPTED = 130;
 
+/** Under npx one Ctrl-C may arrive twice, and leaving at the echo would leave the job running. */
+const ECHO_MS = 1000;
+
 /** Waits for the job's result. Ctrl-C cancels the job; a second one only leaves. */
 export async function followJob<Result>(api: Api, jobId: string): Promise<Result> {
   const waitSeconds = process.stderr.isTTY ? 0.3 : 20;
-  let interrupted = false;
+  let interruptedAt: number | undefined;
 
   function cancel(): void {
-    interrupted = true;
+    if (interruptedAt !== undefined) {
+      if (performance.now() - interruptedAt > ECHO_MS) process.exit(INTERRUPTED);
+      return;
+    }
+    interruptedAt = performance.now();
     // If it is refused the job has ended already, or goes on; either way the loop tells the truth.
     api.post(`/jobs/${jobId}/cancel`).catch(() => {});
   }
 
-  process.once("SIGINT", cancel);
+  process.on("SIGINT", cancel);
   try {
     for (;;) {
       const job = await api.get<Job>(`/jobs/${jobId}?wait=${waitSeconds}`);
@@ -26,7 +33,7 @@ export async function followJob<Result>(api: Api, jobId: string): Promise<Result
         case "failed":
           throw new CommandError(job.error?.message ?? "The job failed.");
         case "cancelled":
-          throw new CommandError("The job was cancelled.", interrupted ? INTERRUPTED : 1);
+          throw new CommandError("The job was cancelled.", interruptedAt ? INTERRUPTED : 1);
         case "queued":
           showProgress("Waiting for earlier jobs");
           break;

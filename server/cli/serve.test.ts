@@ -1,7 +1,10 @@
-import { statSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { serveCorral, startCorral } from "../testing/bin";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { packageRoot } from "../package-root";
+import { corralEnvironment, serveCorral, startCorral } from "../testing/bin";
 import { useDirectories } from "../testing/directory";
 
 const newDirectory = useDirectories();
@@ -64,4 +67,22 @@ test("Ctrl-C stops it cleanly, and --demo then leaves the users alone", async ()
 
   expect(await count()).toBe(2);
   expect(await server.stop("SIGTERM")).toMatchObject({ code: 0, stderr: "" });
+});
+
+test("SIGTERM to npx stops the server that it started", async () => {
+  const npx = spawn("npx", ["corral", "serve", "--data", data, "--port", "0"], {
+    cwd: packageRoot,
+    env: corralEnvironment(),
+  });
+  npx.stderr.resume();
+  onTestFinished(() => void npx.kill());
+  await new Promise((resolve) => {
+    npx.stdout.on("data", (text) => text.includes("Corral is ready") && resolve());
+  });
+
+  npx.kill("SIGTERM");
+
+  // The pipes close only when the server, which shares them, has gone too.
+  await once(npx, "close");
+  expect(existsSync(join(data, "server.json"))).toBe(false);
 });

@@ -9,6 +9,12 @@ const { values, positionals } = parseArgs({
 });
 const serving = positionals[0] === "serve" && !values.help && !values.h;
 
+// npx passes a signal only to its shell. Debian's dies of it, and would leave the server behind.
+if (serving && /^["']?corral\b/.test(process.env.npm_lifecycle_script ?? "")) {
+  const shell = process.ppid;
+  setInterval(() => process.ppid !== shell && process.kill(process.pid, "SIGTERM"), 250).unref();
+}
+
 // Client commands skip the look for changed sources, to start at once.
 if (serving || !existsSync(cli)) {
   const { checkNodeVersion, checkPortIsFree } = await import("./preflight.mjs");

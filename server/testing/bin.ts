@@ -16,17 +16,20 @@ export interface Running {
   ended: Promise<Outcome>;
 }
 
-/** Starts the real `corral` bin, with none of the caller's own Corral settings. */
-export function startCorral(args: string[], env: Record<string, string> = {}): Running {
+/** The environment with none of the caller's own Corral settings. */
+export function corralEnvironment(env: Record<string, string> = {}): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(CORRAL_(?!WEB_DIR)|CLICKHOUSE_|AWS_|DATABASE_URL$|NODE_ENV$|TEST$)/.test(name),
   );
+  return { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv;
+}
+
+/** Starts the real `corral` bin. */
+export function startCorral(args: string[], env: Record<string, string> = {}): Running {
   const child = spawn(
     process.execPath,
     [join(packageRoot, "server/launcher/corral.mjs"), ...args],
-    {
-      env: { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv,
-    },
+    { env: corralEnvironment(env) },
   );
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
