@@ -63,6 +63,13 @@ test("import reports rows, users and the rejected, and writes those out", () => 
   expect(linesOf(readFileSync(join(directory, "rejected.csv"), "utf8"))).toHaveLength(2);
 });
 
+test("an import that rejects nothing succeeds, and empties the file of rejected rows", async () => {
+  const stale = file("stale.csv", "row,reason\n2,from an earlier run\n");
+  const clean = file("clean.csv", "id,age\n00,20\n");
+  await json("import", "users", clean, "--id", "id", "--rejected", stale);
+  expect(readFileSync(stale, "utf8")).toBe("");
+});
+
 test("tags lists the tags, and the values of one", async () => {
   const { tags } = await json("tags");
   expect(Object.fromEntries(tags.map(({ key, kind }) => [key, kind]))).toEqual({
@@ -122,6 +129,14 @@ test("tgi compares an audience with everyone", async () => {
   expect((await corral("tgi", "Young", "--tag", "city")).stdout).toMatch(
     /Oslo +3 +30\.0% +33\.3% +90\.0/,
   );
+});
+
+test("tgi's table leaves out the tags that define the audience", async () => {
+  const rule = { version: 1, root: { type: "tag", tag: "city", in: ["Oslo"] } };
+  await json("audience", "save", "Northern", JSON.stringify(rule));
+  const { stdout } = await corral("tgi", "Northern");
+  expect(stdout).toContain("own rule uses them: city.");
+  expect(stdout).not.toContain("Oslo");
 });
 
 test("a file with no header can come through a pipe, in another encoding", async () => {

@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { ImportResult, UserImport } from "../../shared/imports";
 import type { TagKind } from "../../shared/tags";
@@ -91,8 +92,11 @@ async function importUsers(file: string, options: Options, command: Command): Pr
     kinds: kind,
   });
   const result = await followJob<ImportResult>(api, jobId);
-  if (rejected) {
+  if (rejected && result.rejected > 0) {
     await saveToFile(await api.open("GET", `/imports/${jobId}/rejected`), rejected);
+  } else if (rejected) {
+    // The rows of an earlier run must not pass for this one's.
+    await writeFile(rejected, "");
   }
   report({ ...result, jobId }, () => describe(result, rejected));
 }

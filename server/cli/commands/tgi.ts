@@ -22,16 +22,25 @@ const COLUMNS: Column<TgiRow>[] = [
   { heading: "HIGH", cell: ({ high }) => index(high), numeric: true },
 ];
 
-function describe({ audiences, baseline, rows }: TgiReport): string[] {
+/** The more common values come first. Those of the rule's own tags are extreme by definition. */
+function ranking(rows: readonly TgiRow[]): string[] {
+  const isRarer = ({ tgi }: TgiRow): number => Number(tgi !== null && tgi < 100);
+  const found = rows
+    .filter(({ defining }) => !defining)
+    .sort((left, right) => isRarer(left) - isRarer(right));
+  const defining = new Set(rows.filter((row) => row.defining).map(({ tag }) => tag));
+  const note = `Left out, because the audience's own rule uses them: ${[...defining].join(", ")}. See them with --tag.`;
+  return [...table(found, COLUMNS), ...(defining.size > 0 ? [note] : [])];
+}
+
+function describe({ audiences, baseline, rows }: TgiReport, isRanking: boolean): string[] {
+  const show = isRanking ? ranking : (own: TgiRow[]) => table(own, COLUMNS);
   const against = `${baseline.name ?? "everyone"} (${formatCount(baseline.count)})`;
   return audiences
     .flatMap(({ id, name, count }) => [
       "",
       `${name} (${formatCount(count)}) against ${against}`,
-      ...table(
-        rows.filter((row) => row.audienceId === id),
-        COLUMNS,
-      ),
+      ...show(rows.filter((row) => row.audienceId === id)),
     ])
     .slice(1);
 }
@@ -54,6 +63,6 @@ export const tgiCommand: Command = new Command("tgi")
       const { api, report } = openSession(command);
       const query: TgiQuery = { audiences, baseline: options.baseline, tags: options.tag };
       const result = await api.post<TgiReport>("/tgi", query);
-      report(result, () => describe(result));
+      report(result, () => describe(result, options.tag === undefined));
     },
   );
