@@ -83,12 +83,29 @@ describe("layout", () => {
     expect(await holdersOf("letter")).toEqual(["1", "3"]);
   });
 
+  test("row numbers that are already users' IDs are warned of", async () => {
+    const { warnings } = await importCsv(stores, "shape\nround\nflat\n", { rowIds: true });
+    expect(warnings).toMatchObject([{ code: "import.rowIdsReused", params: { users: 2 } }]);
+  });
+
+  test("a data frame's unnamed index does not make the header a title", async () => {
+    const { rows } = await importCsv(stores, ",fruit\n0,fig\n1,lime\n", { rowIds: true });
+    expect(rows).toBe(2);
+    expect(await valuesOf("fruit")).toEqual({ fig: 1, lime: 1 });
+  });
+
   test("another encoding is refused until it is named", async () => {
     const gb18030 = Buffer.concat([Buffer.from("id,town\n1,"), Buffer.from("b1b1bea9", "hex")]);
     await expect(importCsv(stores, gb18030)).rejects.toThrow(/--encoding/);
     await importCsv(stores, gb18030, { encoding: "GB18030" });
     expect(await valuesOf("town")).toEqual({ 北京: 1 });
   });
+});
+
+test("N/A in a column of identifiers is no identifier", async () => {
+  const file = fileOf({ reach: ["a", "a", "a"], mail: ["N/A", " - ", "na@example.com"] });
+  await importCsv(stores, file, { identifiers: [{ type: "email", column: "mail" }] });
+  expect(await holdersOf("reach", { idType: "email" })).toEqual(["na@example.com"]);
 });
 
 describe("kinds", () => {

@@ -25,7 +25,7 @@ type Addition = (
 export async function publishImport(
   context: JobContext,
   { segment, rows, rejected, rejectedFile, warnings }: Loaded,
-  { replace, source }: Omit<Publication, "segment">,
+  { replace, source, rowIds }: Omit<Publication, "segment"> & { readonly rowIds?: boolean },
   alongside?: Addition,
 ): Promise<ImportResult> {
   const { jobId, actor, stores } = context;
@@ -49,7 +49,10 @@ export async function publishImport(
           after: { ...figures, source, replace },
         });
         await alongside?.(transaction, { rejected, warnings });
-        return { ...figures, warnings };
+        // Row 1 of any file is the user “1”, so unrelated files would blend unnoticed.
+        const users = rowIds ? segment.users - published.newUsers : 0;
+        const reused = users > 0 ? [notice("import.rowIdsReused", { users })] : [];
+        return { ...figures, warnings: [...reused, ...warnings] };
       },
     );
   } catch (error) {
@@ -76,7 +79,8 @@ export async function importUsers(
     const loaded = await loadStaged(bench, plan, rows, { ...input, delimiter });
     if (titleRows > 0) loaded.warnings.unshift(notice("import.titleRows", { rows: titleRows }));
     const source = { type: "file", name: file.upload.fileName };
-    return publishImport(context, loaded, { replace: input.replace, source }, alongside);
+    const { replace, rowIds } = input;
+    return publishImport(context, loaded, { replace, rowIds, source }, alongside);
   });
 }
 

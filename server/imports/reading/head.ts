@@ -56,9 +56,12 @@ function usualWidth(rows: readonly Row[]): { width: number; share: number } {
 function findHeader(rows: readonly Row[]): number {
   const { width } = usualWidth(rows);
   const fullest = Math.min(width, Math.max(...rows.map(filledCells)));
+  // A data frame leaves the heading of its index blank, whereas a title starts in the first cell.
+  const hasIndex = (row: Row): boolean =>
+    row.record.length === width && row.record[0] === "" && filledCells(row) === width - 1;
   return Math.max(
     0,
-    rows.findIndex((row) => filledCells(row) > fullest / 2),
+    rows.findIndex((row) => filledCells(row) > fullest / 2 || hasIndex(row)),
   );
 }
 

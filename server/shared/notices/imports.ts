@@ -146,6 +146,10 @@ export const importNotices = {
     en: "{rows, plural, one {# ID} other {# IDs}} ended in “.0”, which was dropped: “{id}.0” is the user “{id}”.",
     zh: "{rows, number} 个 ID 以“.0”结尾，已去除：“{id}.0”即用户“{id}”。",
   },
+  "import.rowIdsReused": {
+    en: "{users, plural, one {# row number was} other {# row numbers were}} already in use as a user ID. Those rows updated the existing users, which is right only if they are the same people in the same order.",
+    zh: "有 {users, number} 个行号已是现有用户的 ID，这些行更新了对应的用户。只有当他们是同一批人且顺序相同时，结果才正确。",
+  },
   "import.repeatedUsers": {
     en: "{rows, plural, one {# row is} other {# rows are}} for a user who appears again, such as “{example}”. A user''s last row gives the tags; identifiers come from all of them.",
     zh: "{rows, number} 行的用户在后面再次出现，例如“{example}”。标签取该用户的最后一行，标识则取自所有行。",
