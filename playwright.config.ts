@@ -5,8 +5,8 @@ const DATA_SPECS = "**/*.data.spec.ts";
 
 export default defineConfig({
   testDir: "e2e",
-  // Each worker runs a server, a ClickHouse and a browser.
-  workers: 1,
+  // Each worker runs a server, a ClickHouse and a browser, and spends much of its time waiting for them.
+  workers: 2,
   forbidOnly: true,
   timeout: 180_000,
   expect: { timeout: 30_000 },

@@ -14,6 +14,8 @@ export default defineConfig(({ mode }) => ({
       "server/testing/global-setup.ts",
       ...(mode === "services" ? ["server/testing/install-services.ts"] : []),
     ],
+    // By default one core is left idle, which on a small machine is half of it.
+    maxWorkers: "100%",
     env: {
       CORRAL_LOG_LEVEL: process.env.CORRAL_LOG_LEVEL ?? "error",
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",

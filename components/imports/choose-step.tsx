@@ -7,6 +7,7 @@ import type { ReactNode } from "react";
 import type { Reading, Upload } from "@/server/shared/imports";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
+import { useIdentifierTypes } from "../ui/use-identifier-types";
 import { type Choices, type Plan, planImport, toRequest } from "./choices";
 import { ColumnsCard } from "./columns-card";
 import classes from "./imports.module.css";
@@ -71,7 +72,7 @@ export function ChooseStep({ draft, onChange, onStarted, onDiscard }: ChooseStep
       refetchOnWindowFocus: false,
     }),
   );
-  const identifiers = useQuery(trpc.tags.identifierTypes.queryOptions());
+  const identifiers = useIdentifierTypes();
   const start = useMutation(
     trpc.imports.users.mutationOptions({ onSuccess: ({ jobId }) => onStarted(jobId) }),
   );

@@ -1,6 +1,6 @@
 import { ActionIcon, Anchor, Badge, Box, Button, Card, Group, Text, Title } from "@mantine/core";
 import { IconArrowRight, IconDownload, IconTrash } from "@tabler/icons-react";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { Fragment, type ReactNode, useState } from "react";
@@ -10,6 +10,7 @@ import { JobProgress } from "../ui/job-progress";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
+import { useIdentifierTypes } from "../ui/use-identifier-types";
 import { Links } from "./links";
 import { useMayExport } from "./use-may-export";
 
@@ -54,7 +55,7 @@ export function PackageCard({ item }: { item: Package }): ReactNode {
   const refresh = (): Promise<void> => queryClient.invalidateQueries(trpc.packages.pathFilter());
   const [deleting, setDeleting] = useState(false);
   const deletion = useMutation(trpc.packages.delete.mutationOptions({ onSuccess: refresh }));
-  const types = useQuery(trpc.tags.identifierTypes.queryOptions()).data?.types;
+  const types = useIdentifierTypes().data?.types;
   const mayExport = useMayExport();
   const typeName =
     item.idType === "user"

@@ -19,6 +19,7 @@ import type { Hash } from "@/server/shared/packages";
 import { Page } from "../ui/page";
 import { EmptyState, ErrorState, LoadingState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
+import { useIdentifierTypes } from "../ui/use-identifier-types";
 import { PackageCard } from "./package-card";
 import { useMayExport } from "./use-may-export";
 
@@ -35,7 +36,7 @@ function PackageForm({ audience, onAudience, onMade }: PackageFormProps): ReactN
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const audiences = useQuery(trpc.audiences.summaries.queryOptions());
-  const types = useQuery(trpc.tags.identifierTypes.queryOptions());
+  const types = useIdentifierTypes();
   const [idType, setIdType] = useState("user");
   const [chosenForm, setHash] = useState<Hash | "raw">("raw");
   const mayBeRaw = useMayExport()({ idType, hash: null });

@@ -1,11 +1,10 @@
 "use client";
 
 import { Badge, Group, NativeSelect, Table, Text, TextInput } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { TagColumns } from "@/server/shared/sources";
-import { useTRPC } from "../ui/trpc";
+import { useIdentifierTypes } from "../ui/use-identifier-types";
 import {
   type Column,
   kindOf,
@@ -22,7 +21,7 @@ type ColumnProps = MappingProps & { column: Column };
 
 function UseSelect({ column, mapping, onChange }: ColumnProps): ReactNode {
   const t = useTranslations();
-  const types = useQuery(useTRPC().tags.identifierTypes.queryOptions()).data?.types ?? [];
+  const types = useIdentifierTypes().data?.types ?? [];
   const { name, shape, canBeId } = column;
   const isId = name === mapping.id;
   const items = types.map((type) => ({ value: `identifier:${type.key}`, label: type.name }));
