@@ -109,6 +109,12 @@ test("N/A in a column of identifiers is no identifier", async () => {
 });
 
 describe("kinds", () => {
+  test("a moment before 1970 or after 2106 keeps its day", async () => {
+    const moments = ["1960-05-05T00:00:00Z", "1969-12-31T20:00:00-02:00", "9999-12-31T23:59:59Z"];
+    await importCsv(stores, fileOf({ moment: moments }));
+    expect(await valuesOf("moment")).toEqual({ "1960-05-05": 1, "1969-12-31": 1, "9999-12-31": 1 });
+  });
+
   test("each is inferred, and its usual spellings are read", async () => {
     const { tags } = await importCsv(
       stores,

@@ -105,8 +105,9 @@ function dayByPattern(
 
 /** A date whose spelling leaves no doubt. A moment with a UTC offset falls on its day in `timeZone`. */
 export function asDay(text: Sql, timeZone: string): Sql {
+  // With a precision of 0 the result is a DateTime, which holds only 1970 to 2106.
   const moment = sql`if(match(${text}, ${String.raw`^\d{4}-\d\d-\d\d[T ]${CLOCK} ?${ZONE}$`}),
-    toInt32(toDate32(parseDateTime64BestEffortOrNull(${text}, 0, ${timeZone}))), NULL)`;
+    toInt32(toDate32(parseDateTime64BestEffortOrNull(${text}, 3, ${timeZone}))), NULL)`;
   return sql`coalesce(
     ${dayByPattern(text, String.raw`(\d{4})(?:[-/.]| ?年 ?)(\d\d?)(?:[-/.]| ?月 ?)(\d\d?)(?: ?[日号])?`, [1, 2, 3])},
     ${dayByPattern(text, String.raw`(\d\d?)(?:st|nd|rd|th|\.)?[- ]${MONTH}[-, ] ?(\d{4}|\d\d)`, [3, 2, 1])},
