@@ -1,6 +1,8 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { TRPCClientErrorLike } from "@trpc/client";
 import { useTranslations } from "next-intl";
 import { useCallback } from "react";
+import type { AppRouter } from "@/server/trpc/root";
 import { type Outputs, useTRPC } from "./trpc";
 
 type Listed = Outputs["tags"]["identifierTypes"];
@@ -20,7 +22,7 @@ export function useIdentifierName(): (key: string, name: string) => string {
   );
 }
 
-export function useIdentifierTypes(): UseQueryResult<Listed, unknown> {
+export function useIdentifierTypes(): UseQueryResult<Listed, TRPCClientErrorLike<AppRouter>> {
   const nameOf = useIdentifierName();
   const select = useCallback(
     ({ types }: Listed) => ({

@@ -329,6 +329,21 @@ test("full-width digits and a trailing minus are read, and a row of totals is po
   expect(warnings).toMatchObject([{ code: "import.totalRow", params: { row: 4, id: "Total" } }]);
 });
 
+test("a number too fine to be stored is rejected, not cut", async () => {
+  const csv = "id,fine\na,1e-50\nb,1.5e-37\nc,0.000\n";
+  const result = await importCsv(stores, csv, { kinds: [{ column: "fine", kind: "number" }] });
+
+  expect(result).toMatchObject({ users: 2, rejected: 1 });
+  expect(await valuesOf("fine")).toEqual({ 0: 1, [`0.${"0".repeat(36)}15`]: 1 });
+});
+
+test("a header that comes again, as in joined files, is not a user", async () => {
+  const result = await importCsv(stores, "id,joint\na,joint\nid,joint\nid,y\n");
+
+  expect(result).toMatchObject({ rows: 2, users: 2, rejected: 0 });
+  expect(await valuesOf("joint")).toEqual({ joint: 1, y: 1 });
+});
+
 test("a file with as many columns as are allowed", async () => {
   const tags = Array.from({ length: IMPORT_LIMITS.columns - 1 }, (_, index) => `wide${index}`);
   const rowOf = (id, offset) => [id, ...tags.map((_, index) => `v${index + offset}`)].join();

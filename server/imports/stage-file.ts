@@ -11,6 +11,7 @@ import { createStagedTable, insertStaged } from "./staged";
 // Sent as a last row. ClickHouse accepts a quote that never closes, and would swallow the rest of the file.
 const END_MARK = "\u0001end of file\u0001";
 const SPARE_CELLS = 3;
+const HEADER_CELLS_COMPARED = 5;
 
 function readerSettings({
   head: { delimiter },
@@ -39,7 +40,20 @@ function readerSettings({
   };
 }
 
-function selectRows(head: Head): Sql {
+/**
+ * Files that were joined end to end repeat their header. Only the ID column tells it for certain:
+ * in a survey's export, a ticked cell holds its own column's name.
+ */
+function isHeaderAgain({ columns, rowsBefore }: Head, idIndex: number | undefined): Sql {
+  if (rowsBefore === 0 || idIndex === undefined) return sql`0`;
+  const compared = new Set([idIndex, ...[...columns.keys()].slice(-HEADER_CELLS_COMPARED)]);
+  const tests = [...compared].map(
+    (index) => sql`ifNull(r${raw(index)}, '') = ${columns[index] ?? ""}`,
+  );
+  return join(tests, " AND ");
+}
+
+function selectRows(head: Head, plan: ColumnPlan): Sql {
   const count = head.columns.length;
   const cells = Array.from({ length: head.width + SPARE_CELLS }, (_, index) => `r${index}`);
   const structure = cells.map(
@@ -59,7 +73,7 @@ function selectRows(head: Head): Sql {
       SELECT *, rowNumberInAllBlocks() + ${head.rowsBefore + 1} AS line
       FROM input(${raw(`'${structure.join(", ")}'`)})
     )
-    WHERE ${hasText(cells)}`;
+    WHERE (${hasText(cells)}) AND NOT (${isHeaderAgain(head, plan.idIndex)})`;
 }
 
 function describeParseError(error: unknown, head: Head): unknown {
@@ -93,7 +107,7 @@ export async function stageFile(
   }
   await bench.stores.warehouse.home
     .write(
-      sql`${insertStaged(bench, plan, selectRows(head))} FORMAT CSV`,
+      sql`${insertStaged(bench, plan, selectRows(head, plan))} FORMAT CSV`,
       Readable.from(body(), { objectMode: false }),
       {
         ...bench.options,

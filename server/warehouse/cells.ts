@@ -72,7 +72,9 @@ export function asNumber(text: Sql, mark: "." | ","): Sql {
   const whole = String.raw`\d+|[1-9]\d{0,2}(${grouping}\d{3})+`;
   const pattern = String.raw`^[+-]?((${whole})([${mark}]\d+)?|[${mark}]\d+)([eE][+-]?\d{1,2})?$`;
   const plain = sql`replaceOne(replaceRegexpAll(${text}, ${grouping}, ''), ',', '.')`;
-  return sql`if(match(${text}, ${pattern}), toDecimal256OrNull(${plain}, 38), NULL)`;
+  // The engine would cut off the places past the 38th, and so change the number.
+  const places = sql`length(extract(${plain}, '[.]([0-9]*[1-9])')) - toInt32OrZero(extract(${plain}, '[eE]([+-]?[0-9]+)$'))`;
+  return sql`if(match(${text}, ${pattern}) AND ${places} <= 38, toDecimal256OrNull(${plain}, 38), NULL)`;
 }
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
