@@ -36,7 +36,13 @@ afterAll(() => database.close());
 
 /** An instance with signals of its own. One that is `shared` believes that there are others. */
 function instance({ shared = false } = {}) {
-  return { db, jobs: createJobSignals(), settings: { databaseUrl: shared ? "shared" : undefined } };
+  return {
+    db,
+    jobs: createJobSignals(),
+    settings: { databaseUrl: shared ? "shared" : undefined },
+    // Jobs ask the catalog only which tags are hidden, and here none is.
+    catalog: { read: async () => ({}) },
+  };
 }
 
 function run(stores, ...definitions) {
