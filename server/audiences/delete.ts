@@ -1,6 +1,7 @@
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
+import { refuseIfConsentNeeds } from "../catalog/consent";
 import { nameDependants } from "../catalog/dependants";
 import { loadCatalogFor } from "../catalog/load";
 import { dependantsOf } from "../catalog/uses";
@@ -18,6 +19,11 @@ export async function deleteAudience(
     const catalog = await loadCatalogFor(actor, transaction, earlier);
     const found = catalog.requireAudience(audience);
     const { id, name, version, rule, members } = found;
+    const delivery = await transaction.delivery.findFirst({
+      where: { OR: [{ audienceId: id }, { arms: { some: { audienceId: id } } }] },
+    });
+    if (delivery) throw new CorralError("audience.inDelivery", { name, delivery: delivery.name });
+    refuseIfConsentNeeds(catalog, found);
     const dependants = dependantsOf(catalog.whole, found);
     if (dependants.length > 0) {
       throw new CorralError("audience.inUse", { name, ...nameDependants(catalog, dependants) });

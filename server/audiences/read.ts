@@ -54,6 +54,7 @@ export async function listSummaries(stores: Stores, onlyId?: string): Promise<Au
       name: row.name,
       description: row.description,
       kind: row.membersId === null ? "rule" : "list",
+      deliveryId: catalog.findAudience(row.id)?.deliveryId ?? null,
       owner: row.owner,
       labels: row.labels,
       archivedAt: row.archivedAt?.toISOString() ?? null,

@@ -6,9 +6,15 @@ import { SetBuilder, type SetNode } from "../rules/sets";
 import type { Origin } from "../shared/audiences";
 import { isCorralError } from "../shared/errors";
 import { keepVersion, withDraftVersion } from "../versions/draft";
-import { findTarget, type Target, type WrittenVersion, writeVersion } from "./write-version";
+import {
+  findTarget,
+  type NewVersion,
+  type Target,
+  type WrittenVersion,
+  writeVersion,
+} from "./write-version";
 
-export interface MembersDraft<Extra> extends Target {
+export interface MembersDraft<Extra> extends Target, Pick<NewVersion, "sourceId"> {
   origin: Origin;
   /** A part of everyone. Asked again if somebody saves the audience meanwhile. */
   choose(sets: SetBuilder, existing: CatalogAudience | undefined): SetNode;

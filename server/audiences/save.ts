@@ -2,11 +2,13 @@ import type { Actor } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
 import { estimateRule } from "../estimates/estimate";
 import { checkRule } from "../rules/check";
+import { SetBuilder } from "../rules/sets";
 import type { SavedAudience } from "../shared/audiences";
 import type { Drawing } from "../shared/graph/drawing";
 import type { Notice } from "../shared/notices";
 import type { RuleContent } from "../shared/rule";
 import type { Stores } from "../stores";
+import { countSets } from "./count";
 import { findTarget, type NewVersion, type Target, writeVersion } from "./write-version";
 
 export interface AudienceDraft extends Target {
@@ -25,7 +27,11 @@ export async function countVersion(
   const { existing } = findTarget(countedOn, draft);
   const { content } = draft;
   if ("members" in content) {
-    return { ...draft, countedOn, count: content.members.users, warnings: [] };
+    const sets = new SetBuilder(countedOn.workspace.everyone);
+    const [count = 0] = await countSets(stores, countedOn, sets.everyone, [
+      sets.kept(content.members),
+    ]);
+    return { ...draft, countedOn, count, warnings: [] };
   }
   const rule = checkRule(countedOn, content.rule, { savingAudienceId: existing?.id });
   const { count, warnings } = await estimateRule(stores, rule);

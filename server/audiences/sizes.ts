@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Catalog } from "../catalog/catalog";
 import type { Database } from "../db/types";
-import { log } from "../log";
+import { type Poller, startPolling } from "../jobs/poll";
 import type { SizePoint } from "../shared/audiences";
 import { today } from "../shared/values";
 import type { Stores } from "../stores";
@@ -96,14 +95,12 @@ export async function thinSizes(db: Database, now = new Date()): Promise<void> {
 }
 
 /** Watches the cached catalog, and so costs nothing while nothing changes. */
-export function startRecounter(stores: Stores): { stop(): Promise<void> } {
-  const stopping = new AbortController();
-  const { signal } = stopping;
+export function startRecounter(stores: Stores): Poller {
   let seen: Catalog | undefined;
   let seenDay: number | undefined;
   let retryAt = Number.POSITIVE_INFINITY;
 
-  async function look(): Promise<void> {
+  async function look(signal: AbortSignal): Promise<void> {
     const catalog = await stores.catalog.read();
     const day = today(new Date(), catalog.workspace.timeZone);
     const isNewDay = day !== seenDay;
@@ -113,19 +110,5 @@ export function startRecounter(stores: Stores): { stop(): Promise<void> } {
     if (isNewDay) await thinSizes(stores.db);
   }
 
-  async function run(): Promise<void> {
-    while (await sleep(LOOK_MS, true, { signal }).catch(() => false)) {
-      await look().catch((error: unknown) => {
-        if (!signal.aborted) log.warn({ err: error }, "Audiences were not recounted");
-      });
-    }
-  }
-
-  const running = run();
-  return {
-    stop() {
-      stopping.abort();
-      return running;
-    },
-  };
+  return startPolling(LOOK_MS, "Audiences were not recounted", look);
 }

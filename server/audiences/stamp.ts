@@ -36,6 +36,7 @@ export function stamper(catalog: Catalog, now = new Date()): (audience: Stamped)
       const { audienceIds, tagKeys, hasRelativeDates } = usesOf(audience);
       const state = [
         audience.version,
+        audience.members?.version,
         publishedAt,
         everyone.version,
         hasRelativeDates && day,

@@ -119,7 +119,7 @@ export async function compareVersions(
   const roots = contents.flatMap((content) => ("rule" in content ? content.rule.root : []));
   const { sets, toSet } = await planRules(stores, catalog, roots, whileWaiting(signal));
   const both = contents.map((content) =>
-    "rule" in content ? toSet(content.rule.root) : sets.stored(content.members),
+    "rule" in content ? toSet(content.rule.root) : sets.kept(content.members),
   );
   const wanted = [...both, sets.and(both)];
   const counts = await countSets(stores, catalog, sets.everyone, wanted, signal);

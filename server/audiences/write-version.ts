@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { recordAudit } from "../audit/record";
-import type { Actor } from "../auth/actor";
+import { type Actor, requireScope } from "../auth/actor";
 import type { Catalog, CatalogAudience, StoredSet } from "../catalog/catalog";
+import { presetsNeeding } from "../catalog/consent";
 import { loadCatalogFor } from "../catalog/load";
 import type { AudienceVersion as VersionRow } from "../db/generated/client";
 import { toJson } from "../db/json";
@@ -37,6 +38,8 @@ export interface NewVersion extends Target {
   restoredFrom?: number;
   /** For an audience that is new. */
   labels?: string[];
+  /** For a new one whose members were taken from another, so that it is as secret as that one. */
+  sourceId?: string;
 }
 
 export interface WrittenVersion {
@@ -101,6 +104,11 @@ export async function writeVersion(
   if (previous) refuseConflict(previous, draft.expectedVersion);
 
   const { members, origin } = "members" in content ? content : {};
+  if (existing?.deliveryId && members?.version !== existing.members?.version) {
+    throw new CorralError("audience.isArm", { name: existing.name });
+  }
+  if (existing && presetsNeeding(catalog, existing).length > 0)
+    requireScope(actor, "privacy:write");
   const rule =
     "rule" in content
       ? checkRule(catalog, content.rule, { savingAudienceId: existing?.id })
@@ -129,7 +137,12 @@ export async function writeVersion(
   const { id } = existing
     ? await transaction.audience.update({ where: { id: existing.id }, data: current, select })
     : await transaction.audience.create({
-        data: { ...current, ownerId: actor.accountId, labels: draft.labels ?? [] },
+        data: {
+          ...current,
+          ownerId: actor.accountId,
+          labels: draft.labels ?? [],
+          sourceId: draft.sourceId,
+        },
         select,
       });
 

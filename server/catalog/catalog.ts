@@ -1,4 +1,5 @@
 import { CorralError } from "../shared/errors";
+import type { Hash } from "../shared/identifiers";
 import type { RuleContent } from "../shared/rule";
 import type { Tag, TagDefinition } from "../shared/tags";
 import { foldName } from "../shared/text";
@@ -10,11 +11,18 @@ export interface StoredSet {
   readonly users: number;
 }
 
+export interface Everyone extends StoredSet {
+  /** Those who have left it. Sets that were stored earlier may still hold their codes. */
+  readonly erased?: StoredSet | undefined;
+}
+
 /** One field of one version. It speaks for the users in `touched`, whether or not they have a value. */
 export interface Layer {
   readonly version: number;
   readonly field: number;
   readonly touched: number;
+  /** It may hold erased users, until their rows are purged. Readers mask them meanwhile. */
+  readonly holdsErased?: boolean;
 }
 
 export interface TagLayer extends Layer {
@@ -45,6 +53,8 @@ export interface CatalogIdentifierType {
   readonly key: string;
   readonly name: string;
   readonly form: IdentifierForm;
+  /** Set for the twin, such as `email:md5`, that holds a type's identifiers that came already hashed. */
+  readonly hash: Hash | null;
   readonly layers: readonly Layer[];
 }
 
@@ -56,6 +66,9 @@ export interface CatalogAudience {
   readonly rule: RuleContent;
   readonly members?: StoredSet;
   readonly archived: boolean;
+  /** For an arm: the audience that was split, and the delivery if that still adds to it. */
+  readonly sourceId?: string | null;
+  readonly deliveryId?: string | null;
 }
 
 export interface CatalogWorkspace {
@@ -66,7 +79,11 @@ export interface CatalogWorkspace {
   readonly synthetic: boolean;
   readonly publishedAt: string | null;
   /** Version 0, which has no rows, until something is published. */
-  readonly everyone: StoredSet;
+  readonly everyone: Everyone;
+  readonly erasures: number;
+  readonly retentionDays: number;
+  /** By preset. */
+  readonly consent: ReadonlyMap<string, RuleContent>;
   /** Every published user's code is below this. */
   readonly codeEnd: number;
 }
@@ -139,9 +156,17 @@ export class Catalog {
   requireIdentifierType(key: string): CatalogIdentifierType {
     const type = this.identifierTypes.find((candidate) => candidate.key === foldName(key));
     if (!type) {
-      const known = this.identifierTypes.map((candidate) => candidate.key).join(", ");
+      const known = this.identifierTypes.flatMap(({ key, hash }) => (hash ? [] : key)).join(", ");
       throw new CorralError("identifier.unknownType", { type: key, known });
     }
     return type;
+  }
+
+  /** Of the type and its hashed twins, those that were imported. */
+  loadedForms(type: CatalogIdentifierType): CatalogIdentifierType[] {
+    return this.identifierTypes.filter(
+      ({ key, layers }) =>
+        layers.length > 0 && (key === type.key || key.startsWith(`${type.key}:`)),
+    );
   }
 }

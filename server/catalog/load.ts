@@ -1,6 +1,7 @@
 import type { Actor } from "../auth/actor";
 import type { Transaction } from "../db/types";
 import { ruleOfAudience } from "../shared/audiences";
+import type { Hash } from "../shared/identifiers";
 import type { RuleContent } from "../shared/rule";
 import { type TagDefinition, tagSchema } from "../shared/tags";
 import {
@@ -19,11 +20,18 @@ import { catalogFor } from "./view";
 const LIVE_LAYERS = {
   where: { retiredAt: null },
   orderBy: { position: "asc" },
-  include: { version: { select: { users: true } } },
+  include: { version: { select: { users: true, cleanOf: true } } },
 } as const;
 
-function toLayer(row: { versionId: number; field: number; version: { users: bigint } }): Layer {
-  return { version: row.versionId, field: row.field, touched: Number(row.version.users) };
+interface LayerRow {
+  versionId: number;
+  field: number;
+  version: { users: bigint; cleanOf: number };
+}
+
+function toLayer({ versionId, field, version }: LayerRow, erasures: number): Layer {
+  const holdsErased = version.cleanOf < erasures;
+  return { version: versionId, field, touched: Number(version.users), holdsErased };
 }
 
 async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
@@ -32,6 +40,13 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
     where: { state: "committed" },
     orderBy: { firstCode: "desc" },
   });
+  const erased =
+    row.erasedVersion === null
+      ? undefined
+      : { version: row.erasedVersion, users: Number(row.erasedCount) };
+  const consent = (await db.presetSettings.findMany()).flatMap(({ preset, consent: rule }) =>
+    rule ? [[preset, rule as unknown as RuleContent] as const] : [],
+  );
   return {
     revision: row.revision,
     timeZone: row.timeZone,
@@ -39,12 +54,15 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
     defaultEncoding: row.defaultEncoding,
     synthetic: row.synthetic,
     publishedAt: row.publishedAt?.toISOString() ?? null,
-    everyone: { version: row.everyoneVersion ?? 0, users: Number(row.everyoneCount) },
+    everyone: { version: row.everyoneVersion ?? 0, users: Number(row.everyoneCount), erased },
+    erasures: row.erasures,
+    retentionDays: row.retentionDays,
+    consent: new Map(consent),
     codeEnd: lastBatch ? Number(lastBatch.firstCode + lastBatch.size) : 0,
   };
 }
 
-async function loadTags(db: Transaction): Promise<CatalogTag[]> {
+async function loadTags(db: Transaction, erasures: number): Promise<CatalogTag[]> {
   const rows = await db.tag.findMany({
     where: { deletedAt: null },
     orderBy: { id: "asc" },
@@ -66,33 +84,42 @@ async function loadTags(db: Transaction): Promise<CatalogTag[]> {
       restrictedAt,
       definition: row.definition as TagDefinition | null,
       layers: row.layers.map((layer) => ({
-        ...toLayer(layer),
+        ...toLayer(layer, erasures),
         layout: layerLayoutSchema.parse(layer.layout),
       })),
     };
   });
 }
 
-async function loadIdentifierTypes(db: Transaction): Promise<CatalogIdentifierType[]> {
+async function loadIdentifierTypes(
+  db: Transaction,
+  erasures: number,
+): Promise<CatalogIdentifierType[]> {
   const rows = await db.identifierType.findMany({
     orderBy: { id: "asc" },
     include: { layers: LIVE_LAYERS },
   });
-  return rows.map(({ id, key, name, form, layers }) => ({
+  return rows.map(({ id, key, name, form, hash, layers }) => ({
     id,
     key,
     name,
     form: form as IdentifierForm,
-    layers: layers.map(toLayer),
+    hash: hash as Hash | null,
+    layers: layers.map((layer) => toLayer(layer, erasures)),
   }));
 }
 
-/** A version never changes, so only the rules that `earlier` lacks are fetched. */
+type AudienceHead = Omit<CatalogAudience, "rule" | "members"> & { membersId: number | null };
+
+/** A version never changes, except that an arm grows, so only what `earlier` lacks is fetched. */
 async function loadAudiences(db: Transaction, earlier?: Catalog): Promise<CatalogAudience[]> {
-  const heads = await db.$queryRaw<
-    { id: string; name: string; version: number; archived: boolean }[]
-  >`SELECT id, name, version, "archivedAt" IS NOT NULL AS archived FROM "Audience"`;
-  const changed = heads.filter(({ id, version }) => earlier?.findAudience(id)?.version !== version);
+  const heads = await db.$queryRaw<AudienceHead[]>`
+    SELECT id, audience.name, version, "archivedAt" IS NOT NULL AS archived, "membersId", "sourceId", "deliveryId"
+    FROM "Audience" audience LEFT JOIN "Arm" ON "audienceId" = id`;
+  const changed = heads.filter(({ id, version, membersId }) => {
+    const known = earlier?.findAudience(id);
+    return known?.version !== version || (known.members?.version ?? null) !== membersId;
+  });
   const rows = await db.audience.findMany({
     where: earlier && { id: { in: changed.map(({ id }) => id) } },
     select: { id: true, rule: true, members: { select: { id: true, users: true } } },
@@ -122,8 +149,8 @@ export async function readRevision(db: Transaction): Promise<number> {
 /** `earlier` is any committed catalog of the workspace. It only saves work. */
 export async function loadCatalog(db: Transaction, earlier?: Catalog): Promise<Catalog> {
   const workspace = await loadWorkspace(db);
-  const tags = await loadTags(db);
-  const identifierTypes = await loadIdentifierTypes(db);
+  const tags = await loadTags(db, workspace.erasures);
+  const identifierTypes = await loadIdentifierTypes(db, workspace.erasures);
   const audiences = await loadAudiences(db, earlier?.whole);
   const deletedRestricted = await db.tag.findMany({
     where: { deletedAt: { not: null }, restrictedAt: { not: null } },

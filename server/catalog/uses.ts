@@ -40,14 +40,19 @@ export function rulesOf(entry: Entry): RuleContent[] {
   return entry.members ? [] : [entry.rule];
 }
 
-function inputsOf(catalog: Catalog, entry: Entry): Entry[] {
-  const inputs = rulesOf(entry)
+function namedBy(catalog: Catalog, rules: readonly RuleContent[]): Entry[] {
+  const inputs = rules
     .map(usesOfRule)
     .flatMap(({ tagKeys, audienceIds }) => [
       ...tagKeys.flatMap((key) => catalog.findTag(key) ?? []),
       ...audienceIds.flatMap((id) => catalog.findAudience(id) ?? []),
     ]);
   return [...new Set(inputs)];
+}
+
+function inputsOf(catalog: Catalog, entry: Entry): Entry[] {
+  const source = !isTag(entry) && entry.members && catalog.findAudience(entry.sourceId ?? "");
+  return source ? [source] : namedBy(catalog, rulesOf(entry));
 }
 
 /** Those whose own rules name the entry. */
@@ -80,4 +85,9 @@ export function withDependants(catalog: Catalog, entries: readonly Entry[]): Set
 /** Every tag that the entry is built on at any remove, and the entry itself if it is one. */
 export function tagsBehind(catalog: Catalog, entry: Entry): CatalogTag[] {
   return [...reach([entry], (each) => inputsOf(catalog, each))].filter(isTag);
+}
+
+/** Everything that the rules are evaluated from. An arm is stored, so the walk ends there. */
+export function entriesBehind(catalog: Catalog, rules: readonly RuleContent[]): Set<Entry> {
+  return reach(namedBy(catalog, rules), (entry) => namedBy(catalog, rulesOf(entry)));
 }

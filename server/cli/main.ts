@@ -6,7 +6,8 @@ import { audienceSaveCommand } from "./commands/audience-save";
 import { estimateCommand } from "./commands/estimate";
 import { exportCommand } from "./commands/export";
 import { importListCommand } from "./commands/import-list";
-import { importUsersCommand } from "./commands/import-users";
+import { importIdentifiersCommand, importUsersCommand } from "./commands/import-users";
+import { eraseCommand, suppressCommand, userExportCommand } from "./commands/privacy";
 import { tagsCommand } from "./commands/tags";
 import { tgiCommand } from "./commands/tgi";
 import { CommandError, describeError } from "./errors";
@@ -35,6 +36,7 @@ const program = new Command("corral")
     new Command("import")
       .description("load data")
       .addCommand(importUsersCommand)
+      .addCommand(importIdentifiersCommand)
       .addCommand(importListCommand),
   )
   .addCommand(tagsCommand)
@@ -43,6 +45,9 @@ const program = new Command("corral")
     new Command("audience").description("work with audiences").addCommand(audienceSaveCommand),
   )
   .addCommand(exportCommand)
+  .addCommand(suppressCommand)
+  .addCommand(eraseCommand)
+  .addCommand(new Command("user").description("work with one user").addCommand(userExportCommand))
   .addCommand(tgiCommand);
 
 function showGlobalOptions(command: Command): void {

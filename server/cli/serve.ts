@@ -13,9 +13,11 @@ import { startJobRunner } from "../jobs/runner";
 import { waitForJob } from "../jobs/wait";
 import { log } from "../log";
 import { startSampleLoad } from "../sample/job";
+import { startScheduler } from "../schedules/tick";
 import { localUrl, readAddress, readSettings } from "../settings";
 import { openStores, type Stores } from "../stores";
 import { startCollector } from "../versions/collect";
+import { startWebhookSender } from "../webhooks/send";
 import { CommandError } from "./errors";
 import { announceLocalServer } from "./local-server";
 
@@ -77,6 +79,8 @@ async function start(
     startCollector(stores),
     startCompactor(stores),
     startRecounter(stores),
+    startScheduler(stores),
+    startWebhookSender(stores),
   ]) {
     cleanups.push(() => worker.stop());
   }

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import type { Notice } from "../shared/notices";
 import { Api } from "./api";
 import { findConnection } from "./connection";
@@ -30,6 +30,12 @@ export function openSession(command: Command): Session {
 /** For an option that may be given several times. */
 export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
+}
+
+export function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text))
+    throw new InvalidArgumentError("Give a whole number from 1, in digits only.");
+  return Number(text);
 }
 
 export const RULE_HELP = "RuleContent as JSON text, @FILE, or @- for stdin";

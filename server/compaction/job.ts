@@ -1,13 +1,15 @@
 import { z } from "zod";
 import type { Actor } from "../auth/actor";
-import type { Catalog, Layer } from "../catalog/catalog";
+import type { Catalog, CatalogTag, Layer } from "../catalog/catalog";
 import { changeCatalog } from "../catalog/change";
 import { loadCatalog } from "../catalog/load";
 import type { Transaction } from "../db/types";
 import { defineJob, type JobContext } from "../jobs/define";
 import { enqueueJob } from "../jobs/enqueue";
+import { holdErased } from "../rules/layers";
 import { Workbench } from "../segments/workbench";
 import type { Stores } from "../stores";
+import { measureTag } from "../tags/totals";
 import { keepVersion, withDraftVersion } from "../versions/draft";
 import { type Merge, mergedLayers, planMerges } from "./plan";
 import { type MergedVersion, writeMerged } from "./write";
@@ -29,6 +31,7 @@ async function swapLayers(
   transaction: Transaction,
   merge: Merge,
   { version: versionId, users, tags, identifiers }: MergedVersion,
+  cleanOf: number,
 ): Promise<void> {
   const merged = { versionId: { in: [...merge.versions] } };
   const newest = { versionId: merge.versions.at(-1) };
@@ -45,7 +48,7 @@ async function swapLayers(
     await identifierLayer.updateMany({ where: { typeId, ...merged }, data: retired });
     await identifierLayer.create({ data: { typeId, versionId, field, position } });
   }
-  await keepVersion(transaction, versionId, users);
+  await keepVersion(transaction, versionId, users, cleanOf);
 }
 
 /** Changes no answer. Returns false, having changed nothing, if an import replaced a layer first. */
@@ -59,10 +62,19 @@ export function mergeLayers(
       new Workbench(stores, catalog, version, signal, progress),
       merge,
     );
+    const extents = new Map<CatalogTag, { users: number; valueCount: number }>();
+    for (const tag of merge.tags.filter(({ layers }) => holdErased(layers))) {
+      extents.set(tag, await measureTag(stores.warehouse, catalog, tag, { signal }));
+    }
     signal.throwIfAborted();
     return changeCatalog(stores, async (transaction) => {
       if (!isStillWanted(await loadCatalog(transaction, catalog), merge)) return false;
-      await swapLayers(transaction, merge, written);
+      for (const [{ id }, data] of extents) {
+        // An import that came meanwhile has counted the tag itself.
+        const newer = { retiredAt: null, position: { gt: catalog.workspace.revision } };
+        await transaction.tag.updateMany({ where: { id, layers: { none: newer } }, data });
+      }
+      await swapLayers(transaction, merge, written, catalog.workspace.erasures);
       return true;
     });
   });

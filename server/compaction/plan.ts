@@ -26,12 +26,14 @@ function layersToMerge(layers: readonly Layer[]): readonly Layer[] {
   return layers.slice(first);
 }
 
-/** For the tags and identifier types that have at least `fewestLayers`. */
-export function planMerges(catalog: Catalog, fewestLayers: number): Merge[] {
+function groupMerges(
+  catalog: Catalog,
+  choose: (layers: readonly Layer[]) => readonly Layer[],
+): Merge[] {
   const merges = new Map<string, Merge>();
   const mergeOf = (layers: readonly Layer[]): Merge | undefined => {
-    const versions = layersToMerge(layers).map(({ version }) => version);
-    if (layers.length < fewestLayers || versions.length < 2) return undefined;
+    const versions = choose(layers).map(({ version }) => version);
+    if (versions.length === 0) return undefined;
     const merge = merges.get(versions.join()) ?? { versions, tags: [], identifierTypes: [] };
     merges.set(versions.join(), merge);
     return merge;
@@ -39,6 +41,22 @@ export function planMerges(catalog: Catalog, fewestLayers: number): Merge[] {
   for (const tag of catalog.tags) mergeOf(tag.layers)?.tags.push(tag);
   for (const type of catalog.identifierTypes) mergeOf(type.layers)?.identifierTypes.push(type);
   return [...merges.values()];
+}
+
+/** For the tags and identifier types that have at least `fewestLayers`. */
+export function planMerges(catalog: Catalog, fewestLayers: number): Merge[] {
+  return groupMerges(catalog, (layers) => {
+    const chosen = layersToMerge(layers);
+    return layers.length < fewestLayers || chosen.length < 2 ? [] : chosen;
+  });
+}
+
+/** Rewrites every layer that holds erased users, along with those on top of it. */
+export function planPurge(catalog: Catalog): Merge[] {
+  return groupMerges(catalog, (layers) => {
+    const first = layers.findIndex(({ holdsErased }) => holdsErased);
+    return first < 0 ? [] : layers.slice(first);
+  });
 }
 
 export function mergedLayers<Kind extends Layer>(merge: Merge, layers: readonly Kind[]): Kind[] {

@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { systemActor } from "../auth/actor";
-import { log } from "../log";
+import { type Poller, startPolling } from "../jobs/poll";
 import type { Stores } from "../stores";
 import { compactJob, startCompaction } from "./job";
 import { planMerges } from "./plan";
@@ -35,20 +34,6 @@ export async function compactIfDue(
   return inTheWay > 0 ? undefined : startCompaction(stores, systemActor, fewestLayers);
 }
 
-export function startCompactor(stores: Stores): { stop(): Promise<void> } {
-  const stopping = new AbortController();
-  async function run(): Promise<void> {
-    while (await sleep(LOOK_MS, true, { signal: stopping.signal }).catch(() => false)) {
-      await compactIfDue(stores).catch((error: unknown) =>
-        log.warn({ err: error }, "Compaction was not started"),
-      );
-    }
-  }
-  const running = run();
-  return {
-    stop() {
-      stopping.abort();
-      return running;
-    },
-  };
+export function startCompactor(stores: Stores): Poller {
+  return startPolling(LOOK_MS, "Compaction was not started", () => compactIfDue(stores));
 }

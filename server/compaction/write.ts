@@ -1,10 +1,16 @@
 // Writes the version that stands in for the merged layers. Users' rows never leave their shard.
-import type { CatalogIdentifierType, CatalogTag, Layer } from "../catalog/catalog";
-import { touchedBy } from "../rules/layers";
+import type { CatalogTag, Layer } from "../catalog/catalog";
+import { overriddenIn, touchedBy } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
 import { type Inverted, invertSegment } from "../segments/invert";
 import { isMemberIn } from "../segments/membership";
-import { createSegment, type IdentifierColumn, ordinalList, writingRows } from "../segments/table";
+import {
+  createSegment,
+  type IdentifierColumn,
+  ordinalList,
+  storesCanonical,
+  writingRows,
+} from "../segments/table";
 import {
   createValuesTable,
   numberChoices,
@@ -23,13 +29,9 @@ interface MergedTag extends Pick<CatalogTag, "id" | "kind" | "multiple"> {
   readonly tag: CatalogTag;
 }
 
-interface MergedIdentifier extends IdentifierColumn {
-  readonly type: CatalogIdentifierType;
-}
-
 export interface MergedVersion extends Inverted<MergedTag> {
   readonly version: number;
-  readonly identifiers: readonly MergedIdentifier[];
+  readonly identifiers: readonly IdentifierColumn[];
 }
 
 /** Numbers the values afresh. Each one's `sources` are its ordinals in the merged layers. */
@@ -84,13 +86,7 @@ async function shareOrdinals(
       UNION ALL
       SELECT arrayJoin(${array("UInt32", fields)}), (arrayJoin(${array("UInt32", merge.versions)}), toUInt32(0)), toUInt32(0)
     ) GROUP BY field, version`);
-  for (const shard of warehouse.shards.slice(1)) {
-    await warehouse.home.read(
-      sql`SELECT * FROM ${table} FORMAT RowBinary`,
-      (bytes) => shard.write(sql`INSERT INTO ${table} FORMAT RowBinary`, bytes, bench.options),
-      bench.options,
-    );
-  }
+  await bench.share(table);
 }
 
 function layerOf(layers: readonly Layer[], version: number): Layer {
@@ -110,9 +106,9 @@ function tagCell(bench: Workbench, { tag, field, multiple }: MergedTag, version:
     : renumbered(fieldColumn(source));
 }
 
-function identifierCells({ type, storesCanonical }: MergedIdentifier, version: number): Sql[] {
+function identifierCells({ type }: IdentifierColumn, version: number): Sql[] {
   const column = fieldColumn(layerOf(type.layers, version).field);
-  return storesCanonical ? [column, sql`${column}_canonical`] : [column];
+  return storesCanonical(type) ? [column, sql`${column}_canonical`] : [column];
 }
 
 /** Copies from each layer the rows of the users that no later one touches. */
@@ -121,14 +117,13 @@ async function copyRows(
   merge: Merge,
   layers: readonly Layer[],
   tags: readonly MergedTag[],
-  identifiers: readonly MergedIdentifier[],
+  identifiers: readonly IdentifierColumn[],
 ): Promise<void> {
   const { warehouse } = bench.stores;
   const sets = new SetBuilder(bench.catalog.workspace.everyone);
   for (const [index, layer] of layers.entries()) {
     bench.progress(0.1 + (0.4 * index) / merge.versions.length, notice("compaction.merging"));
-    const later = sets.merge(layers.slice(index + 1).map((other) => touchedBy(sets, other)));
-    const shown = sets.except(touchedBy(sets, layer), later);
+    const shown = sets.except(touchedBy(sets, layer), overriddenIn(sets, layers, layer));
     const cells = [
       raw("code"),
       ...tags.map((tag) => tagCell(bench, tag, layer.version)),
@@ -150,7 +145,6 @@ export async function writeMerged(bench: Workbench, merge: Merge): Promise<Merge
   const identifiers = merge.identifierTypes.map((type, index) => ({
     type,
     field: tags.length + index + 1,
-    storesCanonical: type.form === "phone",
   }));
   // A layer speaks for all the users of its version, so any one tag's layers stand for the rest.
   const layers = mergedLayers<Layer>(
@@ -175,7 +169,7 @@ export async function writeMerged(bench: Workbench, merge: Merge): Promise<Merge
     bench.progress(0.5 + 0.45 * share, notice("compaction.indexing")),
   );
   for (const { tag, field } of tags.filter(({ tag }) => tag.layers.length > layers.length)) {
-    await copyTotals(bench.stores.warehouse, tag.layers, bench.version, field, bench.options);
+    await copyTotals(bench, tag.layers, field);
   }
   return { ...inverted, version: bench.version, identifiers };
 }

@@ -21,8 +21,13 @@ export async function measureReach(
   const catalog = await stores.catalog.read();
   const { sets, toSet } = await planRules(stores, catalog, [rule.root], options);
 
-  const types = catalog.identifierTypes.filter(({ layers }) => layers.length > 0);
-  const reached = types.map((type) => sets.and([toSet(rule.root), holdersOf(type, sets, false)]));
+  const types = catalog.identifierTypes.filter(
+    (type) => !type.hash && catalog.loadedForms(type).length > 0,
+  );
+  const reached = types.map((type) => {
+    const holders = catalog.loadedForms(type).map((form) => holdersOf(form, sets, false));
+    return sets.and([toSet(rule.root), sets.or(holders)]);
+  });
   const users = await countInEngine(warehouse, reached, catalog.workspace.codeEnd, options);
   return {
     identifiers: types.map(({ key, name }, index) => ({

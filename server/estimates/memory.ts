@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { MembershipCache } from "../memberships/cache";
 import type { LocatedValue } from "../rules/layers";
 import { BitmapCache } from "./bitmap-cache";
 
@@ -16,11 +17,13 @@ export class Memory {
   /** By set key, for the merged and derived values that have no stored count. */
   readonly counts = new LRUCache<string, number>({ max: 50_000 });
   readonly bitmaps = new BitmapCache(BITMAP_CACHE_BYTES);
+  readonly memberships = new MembershipCache();
 
   async clear(): Promise<void> {
     this.values.clear();
     this.bounds.clear();
     this.counts.clear();
+    this.memberships.clear();
     await this.bitmaps.resize(this.bitmaps.capacityBytes);
   }
 }

@@ -1,10 +1,7 @@
 // Evaluates sets as Roaring bitmaps in memory. It runs in a worker thread.
 import { LRUCache } from "lru-cache";
-import roaring from "roaring";
 import type { Operation } from "../rules/sets";
-
-const { RoaringBitmap32 } = roaring;
-type Bitmap = InstanceType<typeof RoaringBitmap32>;
+import { type Bitmap, RoaringBitmap32, readStates } from "./states";
 
 /** A set, with its children by key. */
 export type FlatNode =
@@ -21,35 +18,6 @@ export interface CountRequest {
 export type CountReply = { readonly counts: number[] } | { readonly missing: string[] };
 
 const MOST_SIBLINGS = 8;
-
-/** Reads ClickHouse's `groupBitmap` states: a kind, a length, then a few plain codes or a Roaring bitmap. */
-function readStates(bytes: Buffer, into: readonly Bitmap[]): void {
-  let offset = 0;
-  const readLength = (): number => {
-    let length = 0;
-    for (let shift = 0; ; shift += 7) {
-      const byte = bytes.readUInt8(offset++);
-      length += (byte & 0x7f) * 2 ** shift;
-      if (byte < 0x80) return length;
-    }
-  };
-  while (offset < bytes.length) {
-    for (const bitmap of into) {
-      const isSmall = bytes.readUInt8(offset++) === 0;
-      const length = readLength();
-      if (isSmall) {
-        for (let index = 0; index < length; index++)
-          bitmap.add(bytes.readUInt32LE(offset + index * 4));
-        offset += length * 4;
-      } else {
-        const bucket = RoaringBitmap32.deserialize(bytes.subarray(offset, offset + length), true);
-        bitmap.orInPlace(bucket);
-        bucket.clear();
-        offset += length;
-      }
-    }
-  }
-}
 
 function groupKey(type: string, keys: readonly string[]): string {
   return `${type} ${keys.join(" ")}`;

@@ -5,7 +5,7 @@ import { Hono } from "hono";
 import { createAuthenticator } from "../auth/authenticate";
 import type { OidcSettings } from "../auth/oidc-settings";
 import { createSignIn } from "../auth/sign-in";
-import { servePackageLink } from "../packages/serve-link";
+import { createLinkRoutes } from "../links/routes";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
 import { describeFailure } from "../trpc/failure";
@@ -60,9 +60,7 @@ export function createApp(stores: Stores, { localKey, oidc, pages }: AppOptions 
   app.route("/api", createAuthRoutes(db, signIn, authenticator));
   app.on(["GET", "POST"], "/api/trpc/*", ({ req }) => answerTrpc(req.raw));
   app.route("/api/v1", createRestApi(contextOf));
-  app.get("/p/:token/:fileName", ({ req }) =>
-    servePackageLink(stores, req.raw, req.param("token")),
-  );
+  app.route("/p", createLinkRoutes(stores));
   app.notFound(({ req }) =>
     problemResponse(new CorralError("request.noRoute", { path: req.path })),
   );

@@ -1,6 +1,7 @@
 import { listUploadRoute, unmatchedRoute } from "../audiences/lists/routes";
 import { rejectedRowsRoute } from "../imports/rejected-route";
 import { packageFileRoute } from "../packages/routes";
+import { privacyUploadRoute } from "../privacy/routes";
 import { uploadRoute } from "../uploads/routes";
 import type { StreamRoute } from "./stream-route";
 
@@ -10,4 +11,5 @@ export const streamRoutes: readonly StreamRoute[] = [
   packageFileRoute,
   listUploadRoute,
   unmatchedRoute,
+  privacyUploadRoute,
 ];

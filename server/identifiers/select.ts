@@ -1,24 +1,11 @@
 import type { CatalogIdentifierType } from "../catalog/catalog";
-import { throughLayers, touchedBy } from "../rules/layers";
+import { overriddenIn, throughLayers } from "../rules/layers";
 import type { SetBuilder, SetNode } from "../rules/sets";
 import { isMember, isMemberIn } from "../segments/membership";
 import type { Buckets } from "../warehouse/buckets";
 import { fieldColumn, segmentTable } from "../warehouse/schema";
-import { array, raw, type Sql, sql, unionAll } from "../warehouse/sql";
-
-/** What devices report when tracking is off. Millions share each, so they reach nobody. */
-const PLACEHOLDERS = [
-  "00000000-0000-0000-0000-000000000000",
-  "00000000000000000000000000000000",
-  "000000000000000",
-  "9774d56d682e549c",
-  "02:00:00:00:00:00",
-  "unknown",
-];
-
-export function reachesSomeone(identifier: Sql): Sql {
-  return sql`lower(${identifier}) NOT IN ${array("String", PLACEHOLDERS)}`;
-}
+import { raw, type Sql, sql, unionAll } from "../warehouse/sql";
+import { reachesSomeone } from "./placeholders";
 
 /** The two bitmaps of an identifier's field: who has one, and, for phones, who has one that could be read. */
 export const HOLDERS = { any: 1, readable: 2 } as const;
@@ -43,8 +30,8 @@ export function selectIdentifiers(
   buckets: Buckets,
   test?: (received: Sql, canonical: Sql) => Sql,
 ): Sql {
-  const selects = type.layers.map((layer, index) => {
-    const later = sets.merge(type.layers.slice(index + 1).map((other) => touchedBy(sets, other)));
+  const selects = type.layers.map((layer) => {
+    const shown = sets.except(users, overriddenIn(sets, type.layers, layer));
     const column = fieldColumn(layer.field);
     const expansion = {
       upper: sql`${column} AS received`,
@@ -66,9 +53,9 @@ export function selectIdentifiers(
     const narrowed = lambda ? sql`PREWHERE arrayExists(${lambda})` : sql``;
     return sql`
       SELECT code, received, ${raw(canonical)} AS canonical
-      FROM (SELECT * FROM ${segmentTable(layer.version)} ${narrowed} WHERE ${isMemberIn(sets, layer, sets.except(users, later), buckets)})
+      FROM (SELECT * FROM ${segmentTable(layer.version)} ${narrowed} WHERE ${isMemberIn(sets, layer, shown, buckets)})
       ARRAY JOIN ${expansion}
-      WHERE ${reachesSomeone(raw("received"))}`;
+      WHERE ${reachesSomeone(raw("received"), type.hash)}`;
   });
   return unionAll(selects);
 }

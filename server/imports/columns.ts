@@ -50,7 +50,8 @@ export type ColumnChoices = Pick<
   | "caseSensitive"
   | "skip"
   | "replace"
->;
+> &
+  Partial<Pick<UserImport, "addIdentifiers" | "identifiersOnly">>;
 
 const LONGEST_KEY = 200;
 const NAMES_IN_MESSAGE = 30;
@@ -101,6 +102,11 @@ export function planColumns(
 ): ColumnPlan {
   if ((choices.id !== undefined) === choices.rowIds) throw new CorralError("import.noIdChoice");
 
+  if (choices.addIdentifiers && choices.replace) throw new CorralError("import.addAndReplace");
+  if (choices.identifiersOnly && choices.identifiers.length === 0) {
+    throw new CorralError("import.noIdentifierColumn");
+  }
+
   const folded = names.map(foldName);
   const indexOf = (name: string): number => {
     const index = name.trim() === "" ? -1 : folded.indexOf(foldName(name));
@@ -127,7 +133,7 @@ export function planColumns(
     type: catalog.requireIdentifierType(type),
     index: indexOf(column),
   }));
-  const tags = used
+  const tags = (choices.identifiersOnly ? [] : used)
     .filter(
       ({ index }) => index !== idIndex && !mapped.some((identifier) => identifier.index === index),
     )

@@ -1,17 +1,21 @@
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
+import { loadCatalog } from "../catalog/load";
 import { toStorableText } from "../db/json";
 import type { Transaction } from "../db/types";
+import { removeLooseFiles } from "../files/loose";
 import { requireCountry } from "../identifiers/phones";
 import { defineJob, type JobContext } from "../jobs/define";
-import { enqueueJob } from "../jobs/enqueue";
+import { startJob } from "../jobs/enqueue";
 import { type Publication, publishSegment } from "../segments/publish";
 import { Workbench } from "../segments/workbench";
 import { type ImportResult, type UserImport, userImportSchema } from "../shared/imports";
 import { notice } from "../shared/notices";
 import type { Stores } from "../stores";
+import { discardUploads } from "../uploads/retention";
 import { withDraftVersion } from "../versions/draft";
 import { planColumns } from "./columns";
+import { refuseIfChanged } from "./keep-identifiers";
 import { type Loaded, loadStaged } from "./load-staged";
 import { openDelimitedFile } from "./reading/file";
 import { stageFile } from "./stage-file";
@@ -80,7 +84,18 @@ export async function importUsers(
     if (titleRows > 0) loaded.warnings.unshift(notice("import.titleRows", { rows: titleRows }));
     const source = { type: "file", name: file.upload.fileName };
     const { replace, rowIds } = input;
-    return publishImport(context, loaded, { replace, rowIds, source }, alongside);
+    return publishImport(
+      context,
+      loaded,
+      { replace, rowIds, source },
+      async (transaction, outcome) => {
+        if (input.addIdentifiers)
+          refuseIfChanged(await loadCatalog(transaction, catalog), plan.identifiers, version);
+        // The file still has the rows of the erased.
+        if (loaded.erasedRows > 0) await discardUploads(transaction, { id: file.upload.id });
+        await alongside?.(transaction, outcome);
+      },
+    ).finally(() => removeLooseFiles(stores));
   });
 }
 
@@ -101,9 +116,5 @@ export async function startUserImport(
   const file = await openDelimitedFile(stores, input);
   planColumns(await stores.catalog.read(), file.head.columns, input);
   if (input.country !== undefined) requireCountry(input.country);
-  const job = await stores.db.$transaction((transaction) =>
-    enqueueJob(transaction, actor, importUsersJob, input, file.upload.fileName),
-  );
-  stores.jobs.wake();
-  return job;
+  return startJob(stores, actor, importUsersJob, input, file.upload.fileName);
 }

@@ -8,6 +8,7 @@ import { CorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
 import { array, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
+import { keepEarlierIdentifiers } from "./keep-identifiers";
 import { type Conventions, settleKinds } from "./kinds";
 import { type RejectionGroup, rejectRows, storeRejectedRows } from "./rejections";
 import { readSpellings } from "./spellings";
@@ -18,6 +19,8 @@ export interface Loaded {
   readonly segment: Segment;
   readonly rows: number;
   readonly rejected: number;
+  /** Those among the rejected whose user was erased. */
+  readonly erasedRows: number;
   readonly rejectedFile: { key: string; columns: readonly string[] } | undefined;
   readonly warnings: Notice[];
 }
@@ -59,7 +62,7 @@ export async function loadStaged(
   bench: Workbench,
   plan: ColumnPlan,
   rows: number,
-  options: Conventions & { country?: string | undefined },
+  options: Conventions & { country?: string | undefined; addIdentifiers?: boolean },
 ): Promise<Loaded> {
   if (rows === 0) throw new CorralError("import.noRows");
   const country = options.country ?? bench.catalog.workspace.defaultCountry;
@@ -80,11 +83,7 @@ export async function loadStaged(
     multiple: tag.separator !== undefined,
     layout: planned(tag),
   }));
-  const identifiers = plan.identifiers.map(({ field, type }) => ({
-    field,
-    type,
-    storesCanonical: type.form === "phone",
-  }));
+  const { identifiers } = plan;
   await createSegment(bench, fields, identifiers);
   const rowWarnings = await writeRows(
     bench,
@@ -93,6 +92,8 @@ export async function loadStaged(
     rows,
     country ? requireCountry(country) : undefined,
   );
+
+  if (options.addIdentifiers) await keepEarlierIdentifiers(bench, identifiers);
 
   const inverted = await invertSegment(bench, fields, identifiers, (tag, share) =>
     bench.progress(0.7 + 0.27 * share, notice("import.indexing", { tag: tag.name })),
@@ -104,12 +105,14 @@ export async function loadStaged(
   return {
     segment: {
       version: bench.version,
+      readAt: bench.catalog.workspace,
       users: inverted.users,
       tags: inverted.tags.filter((tag) => !isBlank(tag)),
       identifiers,
     },
     rows,
     rejected,
+    erasedRows: rejections.find(({ problem }) => problem === "erased")?.rows ?? 0,
     warnings: [
       ...plan.warnings,
       ...rejectionWarnings,

@@ -1,4 +1,5 @@
 import type { Catalog } from "../catalog/catalog";
+import { type Hash, hashedTypeKey } from "../shared/identifiers";
 import type { Preview, Reading } from "../shared/imports";
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
@@ -26,10 +27,11 @@ export function isLikelyId(name: string): boolean {
 }
 
 export function likelyIdentifier({ identifierTypes }: Catalog, name: string): string | null {
+  const [, heading = "", hash] = /^(.*?)(md5|sha256)?$/s.exec(compact(name)) ?? [];
   const type = identifierTypes.find(
-    ({ key }) => compact(key) === compact(name) || IDENTIFIER_HEADINGS[key]?.test(compact(name)),
+    ({ key }) => compact(key) === heading || IDENTIFIER_HEADINGS[key]?.test(heading),
   );
-  return type?.key ?? null;
+  return type && hash ? hashedTypeKey(type.key, hash as Hash) : (type?.key ?? null);
 }
 
 /** The first rows of a file, and suggestions from them for the wizard. Nothing is written. */

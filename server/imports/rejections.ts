@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { isDigest } from "../identifiers/digests";
 import type { Workbench } from "../segments/workbench";
 import type { TagKind } from "../shared/tags";
-import { trimmed } from "../warehouse/cells";
-import { join, raw, type Sql, sql } from "../warehouse/sql";
+import { isMissing, trimmed } from "../warehouse/cells";
+import { array, join, raw, type Sql, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
 import { cellValues, idProblems, PROBLEM_TYPE, stagedCell } from "./staged";
 import { type SettledTag, selectInterpreted } from "./values";
@@ -21,6 +22,13 @@ export interface RejectionGroup {
   readonly rows: number;
   readonly firstLine: number;
   readonly example: string;
+}
+
+// Case counts here, because "nan" or "Na" may be someone's name in a type that an admin added.
+const NO_IDENTIFIER = ["N/A", "n/a", "#N/A", "NA", "NaN", "-"];
+
+export function isIdentifier(value: Sql): Sql {
+  return sql`(NOT ${isMissing(value)} AND NOT has(${array("String", NO_IDENTIFIER)}, ${value}))`;
 }
 
 /** An identifier column's values in a staged row, trimmed. */
@@ -60,12 +68,16 @@ export async function rejectRows(
         const misfit = sql`part IN (SELECT spelling FROM ${misfits} WHERE field = ${tag.field})`;
         return sql`(if(arrayExists(part -> ${misfit}, ${cellValues(tag)}), ${MISFITS[tag.kind]}, ''), ${tag.index})`;
       }),
-    ...plan.identifiers
-      .flatMap(({ columns }) => columns)
-      .map((column) => {
-        const problems = sql`arrayMap(value -> multiIf(${idProblems(raw("value"))}, ''), ${identifierValues(plan, column)})`;
+    ...plan.identifiers.flatMap(({ type: { hash }, columns }) =>
+      columns.map((column) => {
+        const value = raw("value");
+        const cases = hash
+          ? sql`${isIdentifier(value)} AND NOT ${isDigest(hash, value)}, 'notDigest'`
+          : idProblems(value);
+        const problems = sql`arrayMap(value -> multiIf(${cases}, ''), ${identifierValues(plan, column)})`;
         return sql`(arrayFirst(found -> found != '', ${problems}), ${column.index})`;
       }),
+    ),
   ];
   await bench.run(sql`
     INSERT INTO ${skipped}

@@ -107,7 +107,7 @@ export async function stageFile(
   }
   await bench.stores.warehouse.home
     .write(
-      sql`${insertStaged(bench, plan, selectRows(head, plan))} FORMAT CSV`,
+      sql`${await insertStaged(bench, plan, selectRows(head, plan))} FORMAT CSV`,
       Readable.from(body(), { objectMode: false }),
       {
         ...bench.options,

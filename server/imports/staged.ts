@@ -1,4 +1,5 @@
 // The source's rows as text, in a scratch table. Every kind of source is imported from here on alike.
+import { testOfErasure } from "../privacy/erasure/hashes";
 import type { Workbench } from "../segments/workbench";
 import { IMPORT_LIMITS } from "../shared/imports";
 import {
@@ -14,7 +15,8 @@ import type { ColumnPlan } from "./columns";
 
 export const PROBLEM_TYPE = raw(`Enum8(
   '' = 0, 'tooFewCells' = 1, 'tooManyCells' = 2, 'noId' = 3, 'roundedId' = 4, 'lineBreakInId' = 5,
-  'longId' = 6, 'notNumber' = 7, 'notDate' = 8, 'notBoolean' = 9, 'longValue' = 10, 'superseded' = 11)`);
+  'longId' = 6, 'notNumber' = 7, 'notDate' = 8, 'notBoolean' = 9, 'longValue' = 10, 'superseded' = 11,
+  'erased' = 12, 'notDigest' = 13)`);
 
 export function cellColumn(index: number): Sql {
   return raw(`c${index}`);
@@ -61,15 +63,20 @@ export function stagedCell(plan: ColumnPlan, index: number): Sql {
 }
 
 /** `source` yields `row`, `line`, a `shape` problem or '', and a text `s<index>` per column. */
-export function insertStaged(bench: Workbench, plan: ColumnPlan, source: Sql): Sql {
+export async function insertStaged(bench: Workbench, plan: ColumnPlan, source: Sql): Promise<Sql> {
   const given = raw("given");
   const sourceCell = (index: number): Sql => raw(`s${index}`);
+  const isErased = (await testOfErasure(bench.stores.db))?.(withoutZeroFraction(given));
+  // Nothing of an erased user's row is kept, even among the rejected ones.
+  const unlessErased = (text: Sql): Sql => (isErased ? sql`if(${isErased}, '', ${text})` : text);
   const cells = plan.names.map((_, index) =>
-    index === plan.idIndex ? sql`if(problem = '', '', ${sourceCell(index)})` : sourceCell(index),
+    unlessErased(
+      index === plan.idIndex ? sql`if(problem = '', '', ${sourceCell(index)})` : sourceCell(index),
+    ),
   );
   return sql`INSERT INTO ${bench.table("staged")}
-    SELECT row, line, ${withoutZeroFraction(given)} AS id, xxh3(id),
-      multiIf(shape != '', shape, ${isMissing(given)}, 'noId', ${idProblems(given)}, '') AS problem,
+    SELECT row, line, ${unlessErased(withoutZeroFraction(given))} AS id, xxh3(id),
+      multiIf(${isErased ? sql`${isErased}, 'erased', ` : sql``}shape != '', shape, ${isMissing(given)}, 'noId', ${idProblems(given)}, '') AS problem,
       ${hasZeroFraction(given)}, ${join(cells)}
     FROM (
       SELECT *, ${plan.idIndex === undefined ? sql`toString(row)` : trimmed(sourceCell(plan.idIndex))} AS given

@@ -3,12 +3,12 @@ import { PhoneParser } from "../identifiers/phones";
 import { writingRows } from "../segments/table";
 import { allOf, type Workbench } from "../segments/workbench";
 import { type Notice, notice } from "../shared/notices";
-import { isMissing, withoutZeroFraction } from "../warehouse/cells";
+import { withoutZeroFraction } from "../warehouse/cells";
 import { segmentTable } from "../warehouse/schema";
-import { array, join, raw, type Sql, sql, unionAll } from "../warehouse/sql";
+import { join, raw, type Sql, sql, unionAll } from "../warehouse/sql";
 import { Coder, type RowRange } from "./codes";
 import type { ColumnPlan, IdentifierField } from "./columns";
-import { identifierValues } from "./rejections";
+import { identifierValues, isIdentifier } from "./rejections";
 import { ordinalsOf, type SettledTag } from "./values";
 
 // Other writers of new users wait for one batch at most.
@@ -24,14 +24,10 @@ function batchesOf(rows: number): RowRange[] {
   }));
 }
 
-// Case counts here, because "nan" or "Na" may be someone's name in a type that an admin added.
-const NO_IDENTIFIER = ["N/A", "n/a", "#N/A", "NA", "NaN", "-"];
-
 function identifiersOf(plan: ColumnPlan, { columns }: IdentifierField): Sql {
   const value = raw("value");
   const all = sql`arrayConcat(${join(columns.map((column) => identifierValues(plan, column)))})`;
-  const isGiven = sql`NOT ${isMissing(value)} AND NOT has(${array("String", NO_IDENTIFIER)}, value)`;
-  return sql`arrayMap(value -> ${withoutZeroFraction(value)}, arrayFilter(value -> ${isGiven}, ${all}))`;
+  return sql`arrayMap(value -> ${withoutZeroFraction(value)}, arrayFilter(value -> ${isIdentifier(value)}, ${all}))`;
 }
 
 /** Codes the staged rows and writes them to the segment, each on the shard of its bucket. */

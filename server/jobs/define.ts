@@ -5,8 +5,8 @@ import type { Notice } from "../shared/notices";
 import type { Scope } from "../shared/scopes";
 import type { Stores } from "../stores";
 
-/** Loads go in `bulk`, so that what someone is waiting for never queues behind one. */
-export type Lane = "bulk" | "interactive";
+/** Loads go in `bulk`, so that what someone is waiting for never queues behind one. An erasure waits for nothing. */
+export type Lane = "bulk" | "interactive" | "refresh" | "erasure";
 
 export interface JobContext {
   readonly stores: Stores;

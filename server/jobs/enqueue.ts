@@ -3,6 +3,7 @@ import { type Actor, requireScope } from "../auth/actor";
 import type { Prisma } from "../db/generated/client";
 import { toStorableText } from "../db/json";
 import type { Transaction } from "../db/types";
+import type { Stores } from "../stores";
 import type { JobDefinition } from "./define";
 
 /** Call `stores.jobs.wake()` after the commit, or the job waits for the runner's next look. */
@@ -26,4 +27,17 @@ export async function enqueueJob<Schema extends z.ZodType>(
     select: { id: true },
   });
   return { jobId: id };
+}
+
+/** For a job that nothing else has to commit with. */
+export async function startJob<Schema extends z.ZodType>(
+  stores: Stores,
+  actor: Actor,
+  definition: JobDefinition<Schema>,
+  input: z.input<Schema>,
+  title: string,
+): Promise<{ jobId: string }> {
+  const job = await enqueueJob(stores.db, actor, definition, input, title);
+  stores.jobs.wake();
+  return job;
 }

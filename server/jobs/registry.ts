@@ -1,8 +1,14 @@
 import { importListJob } from "../audiences/lists/job";
 import { compactJob } from "../compaction/job";
+import { runDeliveryJob } from "../deliveries/job";
 import { importUsersJob } from "../imports/job";
 import { buildPackageJob } from "../packages/build";
+import { eraseJob } from "../privacy/erasure/job";
+import { purgeJob } from "../privacy/erasure/purge";
+import { suppressJob } from "../privacy/suppression/job";
 import { loadSampleJob } from "../sample/job";
+import { takeSnapshotJob } from "../snapshots/job";
+import { saveSnapshotJob } from "../snapshots/save";
 import { sourceJobs } from "../sources/job";
 import { retypeTagJob } from "../tags/retype";
 import type { JobDefinition } from "./define";
@@ -13,6 +19,12 @@ export const jobDefinitions: readonly JobDefinition[] = [
   importListJob,
   loadSampleJob,
   buildPackageJob,
+  runDeliveryJob,
+  takeSnapshotJob,
+  saveSnapshotJob,
+  suppressJob,
+  eraseJob,
+  purgeJob,
   retypeTagJob,
   compactJob,
   ...sourceJobs,

@@ -6,6 +6,8 @@ import { claimNext, recoverCrashed } from "./leases";
 
 const LANES: readonly { lane: Lane; slots: number }[] = [
   { lane: "interactive", slots: 2 },
+  { lane: "erasure", slots: 1 },
+  { lane: "refresh", slots: 1 },
   { lane: "bulk", slots: 1 },
 ];
 

@@ -1,19 +1,22 @@
-import type { Actor } from "../auth/actor";
-import type { Scope } from "../shared/scopes";
-import { USER_ID_TYPE } from "./write-file";
+import { type Actor, requireScope } from "../auth/actor";
+import type { Catalog } from "../catalog/catalog";
+import type { Prisma } from "../db/generated/client";
+import { type Format, scopesToExport } from "../shared/packages";
 
-interface Contents {
-  readonly idType: string;
-  readonly hash?: string | null;
+export function mayExport(actor: Actor, format: Format): boolean {
+  return scopesToExport(format).every((scope) => actor.scopes.includes(scope));
 }
 
-/** What it takes to make a package, download it or hand out its link. */
-export function scopesToExport({ idType, hash }: Contents): Scope[] {
-  return idType === USER_ID_TYPE || hash
-    ? ["packages:write"]
-    : ["packages:write", "identifiers:export"];
+export function requireExport(actor: Actor, format: Format): void {
+  for (const scope of scopesToExport(format)) requireScope(actor, scope);
 }
 
-export function mayExport(actor: Actor, contents: Contents): boolean {
-  return scopesToExport(contents).every((scope) => actor.scopes.includes(scope));
+/** A package or a snapshot is as secret as the audience it was made from, then or now. */
+export function notHidden({
+  hidden,
+}: Catalog): Prisma.PackageWhereInput & Prisma.SnapshotWhereInput {
+  if (!hidden) return {};
+  return {
+    NOT: [{ audienceId: { in: hidden.audienceIds } }, { tagIds: { hasSome: hidden.tagIds } }],
+  };
 }

@@ -1,91 +1,108 @@
-import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { recordAudit } from "../audit/record";
-import { type Actor, requireScope } from "../auth/actor";
-import { tagsBehind } from "../catalog/uses";
-import { storeSet } from "../estimates/evaluate";
-import { planRules } from "../estimates/plan";
-import { defineJob, type JobContext } from "../jobs/define";
-import { enqueueJob } from "../jobs/enqueue";
-import { resolveRules } from "../rules/resolve";
+import type { Prisma } from "../db/generated/client";
+import type { Transaction } from "../db/types";
+import { armSets, WITH_ARMS } from "../deliveries/arms";
+import { discardFiles } from "../files/loose";
+import { defineJob } from "../jobs/define";
 import { CorralError } from "../shared/errors";
-import { notice } from "../shared/notices";
-import { hashSchema, type PackageRequest } from "../shared/packages";
-import { foldName } from "../shared/text";
-import type { Stores } from "../stores";
-import { keepVersion, withDraftVersion } from "../versions/draft";
-import { scopesToExport } from "./access";
-import { USER_ID_TYPE, writePackageFile } from "./write-file";
+import { type Notice, notice } from "../shared/notices";
+import { type Figures, formatSchema, shapingSchema } from "../shared/packages";
+import { Overtaken, type Run, type RunContext, withRun } from "../snapshots/run";
+import { storedSetOf, takeSnapshot } from "../snapshots/take";
+import { announcePackage } from "../webhooks/announce";
+import { discardChangeSets } from "./discard";
+import { keepEdition, writeEdition } from "./edition";
+import { keysOf } from "./files/store";
+import { stemOf } from "./format";
 
-interface BuildResult {
+export interface BuildResult extends Figures {
   packageId: string;
-  members: number;
-  membersWithId: number;
-  lines: number;
+  warnings: Notice[];
 }
 
-async function buildPackage(context: JobContext, packageId: string): Promise<BuildResult> {
-  const { stores, signal, progress } = context;
-  const record = await stores.db.package.findUnique({ where: { id: packageId } });
-  if (!record) throw new CorralError("package.notFound");
-  const catalog = await stores.catalog.read();
-  const audience = catalog.findAudience(record.audienceId);
-  if (!audience) throw new CorralError("audience.notFound", { audience: record.audienceName });
+type Commit = (work: (transaction: Transaction) => Promise<BuildResult>) => Promise<BuildResult>;
 
-  progress(0, notice("package.freezing"));
-  const plan = await planRules(stores, catalog, [audience.rule.root], { signal });
-  return withDraftVersion(stores, "snapshot", async (version) => {
-    const members = plan.toSet(audience.rule.root);
-    const snapshot = await storeSet(stores.warehouse, members, version, catalog.workspace.codeEnd, {
-      signal,
+const WITH_SOURCES = {
+  snapshot: { include: { version: true } },
+  output: { include: { delivery: { include: WITH_ARMS } } },
+} as const;
+
+type Row = Prisma.PackageGetPayload<{ include: typeof WITH_SOURCES }>;
+
+async function warnOfChoices({ stores }: Run, row: Row, members: number): Promise<Notice[]> {
+  const limit = shapingSchema.nullable().parse(row.shaping)?.limit ?? 0;
+  const holdouts = row.output
+    ? 0
+    : await stores.db.arm.count({ where: { audienceId: row.audienceId, holdout: true } });
+  return [
+    ...(members < limit ? [notice("package.belowLimit", { members, limit })] : []),
+    ...(holdouts > 0 ? [notice("package.ofHoldout")] : []),
+  ];
+}
+
+/** Writes a package's files, for the first time or in place of those it has. */
+export function buildPackage(
+  context: RunContext,
+  packageId: string,
+  commit: Commit,
+): Promise<BuildResult> {
+  return withRun(context, async (run) => {
+    const { sets, catalog, stores } = run;
+    const where = { id: packageId };
+    const row = await stores.db.package.findUnique({ where, include: WITH_SOURCES });
+    if (!row) throw new CorralError("package.notFound");
+    if (row.expiredAt) throw new CorralError("package.expired");
+
+    const audience = catalog.findAudience(row.audienceId);
+    const shaping = shapingSchema.parse(row.shaping ?? {});
+    const taken =
+      audience && !row.snapshot
+        ? await takeSnapshot(run, { audience, shaping, cause: "package" })
+        : undefined;
+    const snapshot = row.snapshot ? storedSetOf(row.snapshot.version) : taken?.members;
+    if (!snapshot) throw new CorralError("audience.notFound", { audience: row.audienceName });
+
+    const arms = row.output?.delivery.arms.map(({ holdout, audience: arm }) => ({
+      holdout,
+      assigned: arm.members ? sets.kept(storedSetOf(arm.members)) : sets.nobody,
+    }));
+    const format = formatSchema.parse(row.format);
+    const written = await writeEdition(run, {
+      format,
+      stem: stemOf(format, row.outputId ?? row.id),
+      ...armSets(sets, sets.kept(snapshot), arms ?? [], row.output?.arms ?? []),
+      keepsLines: row.output !== null,
+      share: [0.1, 1],
     });
+    const warnings = [
+      ...(await warnOfChoices(run, row, written.figures.members)),
+      ...written.warnings,
+    ];
+    const columnIds = format.columns.map((key) => catalog.requireTag(key).id);
 
-    const writing = notice("package.writing");
-    progress(0.1, writing);
-    const key = `packages/${packageId}-${version}`;
-    const request = {
-      snapshot,
-      key,
-      idType: record.idType,
-      hash: hashSchema.nullable().parse(record.hash),
-    };
-    try {
-      const file = await writePackageFile(stores, catalog, request, signal, (lines, expected) =>
-        progress(0.3 + 0.7 * Math.min(1, lines / expected), writing),
-      );
-      if (record.idType === USER_ID_TYPE && file.lines !== snapshot.users) {
-        throw new CorralError("warehouse.incomplete", {
-          found: file.lines,
-          expected: snapshot.users,
+    return commit(async (transaction) => {
+      await run.requireNoNewErasure(transaction);
+      await taken?.keep(transaction);
+      const { count } = await transaction.package.updateMany({
+        where: { ...where, edition: row.edition, expiredAt: null },
+        data: {
+          ...(await keepEdition(transaction, run, { ...written, warnings })),
+          snapshotId: snapshot.version,
+          tagIds: [...new Set([...row.tagIds, ...(taken?.tagIds ?? []), ...columnIds])],
+        },
+      });
+      if (count === 0) throw new Overtaken();
+      await discardFiles(transaction, keysOf(row.files));
+      await discardChangeSets(transaction, { packageId });
+      if (row.builtAt === null) {
+        const deliveryId = row.output?.deliveryId;
+        await transaction.exposure.create({
+          data: { edition: written.edition, packageId, deliveryId },
         });
       }
-      return await context.finish(async (transaction) => {
-        await keepVersion(transaction, version, snapshot.users);
-        await transaction.snapshot.create({
-          data: { versionId: version, audienceId: audience.id, audienceVersion: audience.version },
-        });
-        const { count } = await transaction.package.updateMany({
-          where: { id: packageId },
-          data: {
-            ...file,
-            snapshotId: version,
-            members: snapshot.users,
-            fileKey: key,
-            tagIds: tagsBehind(catalog, audience).map((tag) => tag.id),
-          },
-        });
-        if (count === 0) throw new CorralError("package.notFound");
-        return {
-          packageId,
-          members: snapshot.users,
-          membersWithId: file.membersWithId,
-          lines: file.lines,
-        };
-      });
-    } catch (error) {
-      await stores.files.remove(key);
-      throw error;
-    }
+      await announcePackage(transaction, packageId);
+      return { packageId, ...written.figures, warnings };
+    });
   });
 }
 
@@ -95,57 +112,5 @@ export const buildPackageJob = defineJob({
   scope: "packages:write",
   // What it is built on is there so that the job is hidden along with a restricted tag.
   input: z.object({ packageId: z.string(), builtOn: z.array(z.string()).optional() }),
-  run: (context, { packageId }) => buildPackage(context, packageId),
+  run: (context, { packageId }) => buildPackage(context, packageId, context.finish),
 });
-
-export async function startPackage(
-  stores: Stores,
-  actor: Actor,
-  request: PackageRequest,
-): Promise<{ id: string; jobId: string }> {
-  const catalog = await stores.catalog.read();
-  const audience = catalog.requireAudience(request.audience);
-  resolveRules(catalog, [audience.rule.root]);
-  const idType = foldName(request.idType);
-  if (idType !== USER_ID_TYPE && catalog.requireIdentifierType(idType).layers.length === 0) {
-    throw new CorralError("package.noIdentifiers", { type: idType });
-  }
-  const contents = {
-    audienceId: audience.id,
-    audienceName: audience.name,
-    idType,
-    hash: request.hash,
-  };
-  for (const scope of scopesToExport(contents)) requireScope(actor, scope);
-
-  const id = randomUUID();
-  const tags = tagsBehind(catalog, audience);
-  const keys = tags.map(({ key }) => key);
-  const { jobId } = await stores.db.$transaction(async (transaction) => {
-    const job = await enqueueJob(
-      transaction,
-      actor,
-      buildPackageJob,
-      { packageId: id, builtOn: [audience.id, ...keys] },
-      audience.name,
-    );
-    await transaction.package.create({
-      data: {
-        ...contents,
-        id,
-        tagIds: tags.map((tag) => tag.id),
-        jobId: job.jobId,
-        createdBy: actor.name,
-      },
-    });
-    await recordAudit(transaction, actor, {
-      action: "package.create",
-      subjectType: "package",
-      subjectId: id,
-      after: { ...contents, tags: keys },
-    });
-    return job;
-  });
-  stores.jobs.wake();
-  return { id, jobId };
-}

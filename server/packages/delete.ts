@@ -1,7 +1,10 @@
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
+import { removeLooseFiles } from "../files/loose";
+import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
-import { retireVersion } from "../versions/draft";
+import { discardPackages } from "./discard";
+import { findLatestPackage } from "./latest";
 import { readPackage } from "./read";
 
 /** Its links stop working at once. */
@@ -10,23 +13,23 @@ export async function deletePackage(
   actor: Actor,
   packageId: string,
 ): Promise<{ id: string }> {
-  const { id, audienceName, idType, hash } = await readPackage(stores, actor, packageId);
-  const fileKey = await stores.db.$transaction(async (transaction) => {
-    const deleted = await transaction.package.delete({ where: { id } });
-    if (deleted.snapshotId !== null) {
-      const unused = { versionId: deleted.snapshotId, packages: { none: {} } };
-      const { count } = await transaction.snapshot.deleteMany({ where: unused });
-      if (count > 0) await retireVersion(transaction, deleted.snapshotId);
-    }
-    const before = { audienceName, idType, hash };
+  const { id, audienceId, audienceName, preset, idType, hash, outputId } = await readPackage(
+    stores,
+    actor,
+    packageId,
+  );
+  await stores.db.$transaction(async (transaction) => {
+    // Its consumers would be handed an older one.
+    if (outputId && (await findLatestPackage(transaction, outputId))?.id === id)
+      throw new CorralError("package.isLatest");
+    await discardPackages(transaction, { id });
     await recordAudit(transaction, actor, {
       action: "package.delete",
       subjectType: "package",
       subjectId: id,
-      before,
+      before: { audienceId, audienceName, preset, idType, hash },
     });
-    return deleted.fileKey;
   });
-  if (fileKey) await stores.files.remove(fileKey);
+  await removeLooseFiles(stores);
   return { id };
 }

@@ -1,117 +1,109 @@
+import { z } from "zod";
 import type { Actor } from "../auth/actor";
-import type { Catalog } from "../catalog/catalog";
-import type { Prisma } from "../db/generated/client";
+import type { Package as PackageRow, Prisma } from "../db/generated/client";
 import { toStorableText } from "../db/json";
+import { toLink, WITH_LINKS } from "../links/read";
 import { CorralError } from "../shared/errors";
-import type { Notice } from "../shared/notices";
+import { type Notice, noticeSchema } from "../shared/notices";
 import {
-  hashSchema,
-  type Link,
+  figuresSchema,
+  fileSchema,
+  formatSchema,
   type Package,
   type PackageList,
   type PackageQuery,
+  shapingSchema,
 } from "../shared/packages";
 import type { Stores } from "../stores";
-import { mayExport } from "./access";
-import { revealToken } from "./tokens";
+import { notHidden } from "./access";
+import { layoutOf } from "./format";
 
-const WITH_LINKS = {
-  links: {
-    orderBy: { createdAt: "desc" },
-    include: {
-      _count: { select: { pulls: true } },
-      pulls: { orderBy: { pulledAt: "desc" }, take: 1 },
-    },
-  },
-} as const;
+const WITH_DETAILS = { ...WITH_LINKS, snapshot: true, output: true } as const;
 
-type PackageRow = Prisma.PackageGetPayload<{ include: typeof WITH_LINKS }>;
+const NO_FIGURES = {
+  members: null,
+  suppressed: null,
+  withoutConsent: null,
+  withoutId: null,
+  membersWithId: null,
+  withheld: null,
+  lines: null,
+};
 
-/** Without the audience's name, which is nobody's business outside the company. */
-export function fileNameOf({
-  id,
-  idType,
-  hash,
-}: Pick<PackageRow, "id" | "idType" | "hash">): string {
-  return `${[idType, hash ?? [], id.slice(0, 8)].flat().join("-")}.txt`;
+/** Whether its files may be handed out. */
+export function isServable({ edition, cleanOf }: PackageRow, erasures: number): boolean {
+  return edition !== null && cleanOf >= erasures;
 }
 
-export function linkState(link: { revokedAt: Date | null; expiresAt: Date }): Link["state"] {
-  if (link.revokedAt) return "revoked";
-  return link.expiresAt > new Date() ? "active" : "expired";
-}
-
-function toLink(
-  { settings }: Stores,
-  actor: Actor,
+function stateOf(
   row: PackageRow,
-  link: PackageRow["links"][number],
-): Link {
-  const state = linkState(link);
-  const token =
-    state === "active" &&
-    mayExport(actor, row) &&
-    revealToken(settings.secret, link.tokenEncrypted);
-  return {
-    id: link.id,
-    name: link.name,
-    url: token ? `${settings.publicUrl}/p/${token}/${fileNameOf(row)}` : null,
-    state,
-    expiresAt: link.expiresAt.toISOString(),
-    createdAt: link.createdAt.toISOString(),
-    pulls: link._count.pulls,
-    lastPulledAt: link.pulls[0]?.pulledAt.toISOString() ?? null,
-  };
+  jobState: string | undefined,
+  erasures: number,
+): Package["state"] {
+  if (row.expiredAt) return "expired";
+  if (jobState === "queued" || jobState === "running") return "building";
+  if (!row.builtAt) return "failed";
+  return isServable(row, erasures) ? "ready" : "stale";
 }
 
-async function toPackages(
+export async function findPackages(
   stores: Stores,
   actor: Actor,
-  rows: readonly PackageRow[],
+  where: Prisma.PackageWhereInput,
+  page: { take?: number; skip?: number } = {},
 ): Promise<Package[]> {
-  const stopped = await stores.db.job.findMany({
-    where: { id: { in: rows.map(({ jobId }) => jobId) }, state: { in: ["failed", "cancelled"] } },
-    select: { id: true, error: true },
-  });
-  const figure = (value: bigint | null): number | null => (value === null ? null : Number(value));
+  const catalog = await stores.catalog.read();
+  const [rows, jobs] = await stores.db.$transaction(
+    async (transaction) => {
+      const found = await transaction.package.findMany({
+        where: { ...where, ...notHidden(catalog) },
+        include: WITH_DETAILS,
+        orderBy: [{ createdAt: "desc" }, { id: "desc" }],
+        ...page,
+      });
+      const ids = found.map(({ jobId }) => jobId);
+      const select = { id: true, state: true, error: true };
+      return [
+        found,
+        await transaction.job.findMany({ where: { id: { in: ids } }, select }),
+      ] as const;
+    },
+    // Or a job that succeeds between the two reads would leave its package looking failed.
+    { isolationLevel: "RepeatableRead" },
+  );
   return rows.map((row) => {
-    const failure = stopped.find(({ id }) => id === row.jobId);
+    const job = jobs.find(({ id }) => id === row.jobId);
+    const format = formatSchema.parse(row.format);
+    const files = z.array(fileSchema).parse(row.files);
     return {
       id: row.id,
       audienceId: row.audienceId,
       audienceName: row.audienceName,
-      idType: row.idType,
-      hash: hashSchema.nullable().parse(row.hash),
-      state: row.fileKey ? "ready" : failure ? "failed" : "building",
+      ...format,
+      label: layoutOf(format).label,
+      shaping: shapingSchema.nullable().parse(row.shaping),
+      snapshotId: row.snapshotId,
+      audienceSize: row.snapshot && Number(row.snapshot.audienceSize),
+      excluded: row.snapshot && Number(row.snapshot.excluded),
+      deliveryId: row.output?.deliveryId ?? null,
+      outputId: row.outputId,
+      state: stateOf(row, job?.state, catalog.workspace.erasures),
       jobId: row.jobId,
-      error: (failure?.error ?? null) as Notice | null,
-      members: figure(row.members),
-      membersWithId: figure(row.membersWithId),
-      lines: figure(row.lines),
-      bytes: figure(row.bytes),
-      sha256: row.sha256,
-      fileName: fileNameOf(row),
+      error: job?.state === "failed" ? (job.error as Notice) : null,
+      warnings: z.array(noticeSchema).parse(row.warnings),
+      ...(figuresSchema.nullable().parse(row.figures) ?? NO_FIGURES),
+      files,
       createdAt: row.createdAt.toISOString(),
       createdBy: row.createdBy,
-      links: row.links.map((link) => toLink(stores, actor, row, link)),
+      links: row.links.map((link) =>
+        toLink(stores, actor, link, { format, files, ownerId: row.outputId ?? row.id }),
+      ),
     };
   });
 }
 
-/** A package is as secret as the audience it was made from, then or now. */
-export function visiblePackages({ hidden }: Catalog): Prisma.PackageWhereInput {
-  if (!hidden) return {};
-  return {
-    NOT: [{ audienceId: { in: hidden.audienceIds } }, { tagIds: { hasSome: hidden.tagIds } }],
-  };
-}
-
 export async function readPackage(stores: Stores, actor: Actor, id: string): Promise<Package> {
-  const rows = await stores.db.package.findMany({
-    where: { id: toStorableText(id), ...visiblePackages(await stores.catalog.read()) },
-    include: WITH_LINKS,
-  });
-  const [found] = await toPackages(stores, actor, rows);
+  const [found] = await findPackages(stores, actor, { id: toStorableText(id) });
   if (!found) throw new CorralError("package.notFound");
   return found;
 }
@@ -124,17 +116,10 @@ export async function listPackages(
   const catalog = await stores.catalog.read();
   const where = {
     audienceId: query.audience && catalog.requireAudience(query.audience).id,
-    ...visiblePackages(catalog),
+    ...(query.delivery && { output: { deliveryId: toStorableText(query.delivery) } }),
   };
-  const rows = await stores.db.package.findMany({
-    where,
-    include: WITH_LINKS,
-    orderBy: [{ createdAt: "desc" }, { id: "desc" }],
-    take: query.limit,
-    skip: query.offset,
-  });
   return {
-    packages: await toPackages(stores, actor, rows),
-    total: await stores.db.package.count({ where }),
+    packages: await findPackages(stores, actor, where, { take: query.limit, skip: query.offset }),
+    total: await stores.db.package.count({ where: { ...where, ...notHidden(catalog) } }),
   };
 }

@@ -1,19 +1,17 @@
 import { z } from "zod";
 import {
-  linkRequestSchema,
-  linkSchema,
   packageListSchema,
   packageQuerySchema,
   packageRequestSchema,
   packageSchema,
 } from "../shared/packages";
 import { procedureWith, router } from "../trpc/procedure";
-import { startPackage } from "./build";
 import { deletePackage } from "./delete";
-import { createLink, revokeLink } from "./links";
 import { listPackages, readPackage } from "./read";
+import { startPackage, startRebuild } from "./start";
 
 const byIdSchema = z.strictObject({ id: z.string() });
+const startedSchema = z.object({ id: z.string(), jobId: z.string() });
 
 export const packagesRouter = router({
   list: procedureWith("packages:read", {
@@ -28,7 +26,7 @@ export const packagesRouter = router({
   get: procedureWith("packages:read", {
     method: "GET",
     path: "/packages/{id}",
-    summary: "Read a package's figures and links",
+    summary: "Read a package's figures, files and links",
   })
     .input(byIdSchema)
     .output(packageSchema)
@@ -37,36 +35,27 @@ export const packagesRouter = router({
   create: procedureWith("packages:write", {
     method: "POST",
     path: "/packages",
-    summary: "Start building a package of an audience",
+    summary: "Start building a package of an audience or a snapshot",
   })
     .input(packageRequestSchema)
-    .output(z.object({ id: z.string(), jobId: z.string() }))
+    .output(startedSchema)
     .mutation(({ ctx, input }) => startPackage(ctx.stores, ctx.actor, input)),
+
+  rebuild: procedureWith("packages:write", {
+    method: "POST",
+    path: "/packages/{id}/rebuild",
+    summary: "Start writing a package's files again, from the same snapshot",
+  })
+    .input(byIdSchema)
+    .output(startedSchema)
+    .mutation(({ ctx, input }) => startRebuild(ctx.stores, ctx.actor, input.id)),
 
   delete: procedureWith("packages:write", {
     method: "DELETE",
     path: "/packages/{id}",
-    summary: "Delete a package, its file and its links",
+    summary: "Delete a package, its files and its links",
   })
     .input(byIdSchema)
     .output(z.object({ id: z.string() }))
     .mutation(({ ctx, input }) => deletePackage(ctx.stores, ctx.actor, input.id)),
-
-  createLink: procedureWith("packages:write", {
-    method: "POST",
-    path: "/packages/{id}/links",
-    summary: "Make a link that needs no account",
-  })
-    .input(linkRequestSchema)
-    .output(linkSchema)
-    .mutation(({ ctx, input }) => createLink(ctx.stores, ctx.actor, input)),
-
-  revokeLink: procedureWith("packages:write", {
-    method: "DELETE",
-    path: "/packages/{id}/links/{linkId}",
-    summary: "Revoke a link",
-  })
-    .input(byIdSchema.extend({ linkId: z.string() }))
-    .output(linkSchema)
-    .mutation(({ ctx, input }) => revokeLink(ctx.stores, ctx.actor, input.id, input.linkId)),
 });

@@ -1,33 +1,60 @@
+import { z } from "zod";
 import { recordAudit } from "../audit/record";
-import { requireScope } from "../auth/actor";
 import { toStorableText } from "../db/json";
 import { defineStreamRoute } from "../http/stream-route";
+import { sendFile } from "../links/send-file";
 import { CorralError } from "../shared/errors";
-import { scopesToExport } from "./access";
-import { visiblePackages } from "./read";
-import { sendFile } from "./serve-link";
+import { formatSchema } from "../shared/packages";
+import { notHidden, requireExport } from "./access";
+import { storedFilesSchema } from "./files/store";
+import { isServable } from "./read";
 
 export const packageFileRoute = defineStreamRoute({
   method: "GET",
   path: "/packages/{id}/file",
   scope: "packages:write",
-  summary: "Download a package",
-  responseType: "text/plain",
-  async handle({ stores, actor, request, params }) {
+  summary: "Download a package's file",
+  query: z.strictObject({
+    part: z.int().min(1).optional().describe("From 1; needed if there are several files"),
+  }),
+  responseType: "application/octet-stream",
+  async handle({ stores, actor, request, params, query }) {
+    const catalog = await stores.catalog.read();
     const row = await stores.db.package.findFirst({
-      where: {
-        id: toStorableText(params.id ?? ""),
-        ...visiblePackages(await stores.catalog.read()),
-      },
+      where: { id: toStorableText(params.id ?? ""), ...notHidden(catalog) },
     });
     if (!row) throw new CorralError("package.notFound");
-    for (const scope of scopesToExport(row)) requireScope(actor, scope);
-    await recordAudit(stores.db, actor, {
-      action: "package.download",
-      subjectType: "package",
-      subjectId: row.id,
-      after: { audienceName: row.audienceName, idType: row.idType, hash: row.hash },
+    const format = formatSchema.parse(row.format);
+    requireExport(actor, format);
+    if (!isServable(row, catalog.workspace.erasures)) {
+      throw new CorralError(
+        row.expiredAt ? "package.expired" : row.builtAt ? "package.stale" : "package.notReady",
+      );
+    }
+    const files = storedFilesSchema.parse(row.files);
+    const file =
+      query.part === undefined && files.length > 1 ? undefined : files[(query.part ?? 1) - 1];
+    if (!file) throw new CorralError("package.whichPart", { parts: files.length });
+
+    const { id, audienceId, audienceName } = row;
+    return sendFile(stores, request, file, async () => {
+      await stores.db.package.updateMany({
+        where: { id, takenAt: null },
+        data: { takenAt: new Date() },
+      });
+      await recordAudit(stores.db, actor, {
+        action: "package.download",
+        subjectType: "package",
+        subjectId: id,
+        after: {
+          audienceId,
+          audienceName,
+          preset: format.preset,
+          idType: format.idType,
+          hash: format.hash,
+        },
+      });
+      return undefined;
     });
-    return sendFile(stores, request, row);
   },
 });

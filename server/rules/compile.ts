@@ -121,3 +121,19 @@ export function compileMembers(set: SetNode, buckets: Buckets, codes: CodeRange)
   const [definitions, last] = stages.finish(stages.walk(set), "members", buckets, codes);
   return sql`${definitions}\nSELECT bucket, members FROM ${last}`;
 }
+
+/** A row per bucket within `codes`, with one column: a tuple of each set's members there. */
+export function compileAllMembers(
+  sets: readonly SetNode[],
+  buckets: Buckets,
+  codes: CodeRange,
+): Sql {
+  const stages = new Stages(sets);
+  const walked = sets.map((set) => stages.walk(set));
+  const all = {
+    text: `tuple(${walked.map(({ text }) => text).join(", ")})`,
+    reads: walked.flatMap(({ reads }) => reads),
+  };
+  const [definitions, last] = stages.finish(all, "memberships", buckets, codes);
+  return sql`${definitions}\nSELECT memberships FROM ${last}`;
+}

@@ -11,6 +11,20 @@ export function touchedBy(sets: SetBuilder, { version, touched }: Layer): SetNod
   return sets.stored({ version, users: touched });
 }
 
+function orErased(sets: SetBuilder, layer: Layer, overridden: SetNode): SetNode {
+  return layer.holdsErased ? sets.merge([overridden, sets.erased]) : overridden;
+}
+
+/** The users for whom the layer does not speak: those of the later ones, and the erased. */
+export function overriddenIn(sets: SetBuilder, layers: readonly Layer[], layer: Layer): SetNode {
+  const later = layers.slice(layers.indexOf(layer) + 1).map((other) => touchedBy(sets, other));
+  return orErased(sets, layer, sets.merge(later));
+}
+
+export function holdErased(layers: readonly Layer[]): boolean {
+  return layers.some(({ holdsErased }) => holdsErased);
+}
+
 /** Reads layers, oldest first: each overrides the ones before it for the users it touches. */
 export function throughLayers<Kind extends Layer>(
   sets: SetBuilder,
@@ -21,7 +35,7 @@ export function throughLayers<Kind extends Layer>(
   let overridden: SetNode = sets.nobody;
   const visible: SetNode[] = [];
   for (const layer of layers.toReversed()) {
-    visible.push(sets.except(members(layer), overridden));
+    visible.push(sets.except(members(layer), orErased(sets, layer, overridden)));
     overridden = sets.merge([overridden, touchedBy(sets, layer)]);
   }
   return sets.or(visible);

@@ -100,7 +100,7 @@ export function normaliser(
       }
       case "audience": {
         const { members, rule } = required(resolution.audiences.get(node));
-        return members ? sets.stored(members) : toSet(rule.root);
+        return members ? sets.kept(members) : toSet(rule.root);
       }
       case "and":
         return sets.and(operandsOf(node).map(toSet));

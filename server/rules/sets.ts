@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { StoredSet } from "../catalog/catalog";
+import type { Everyone, StoredSet } from "../catalog/catalog";
 
 /** The stored bitmap of the ordinals `low` to `high`. */
 export interface BitmapPiece {
@@ -59,12 +59,20 @@ export class SetBuilder {
   private readonly built = new Map<string, SetNode>();
   readonly nobody: Leaf;
   readonly everyone: Leaf;
+  readonly erased: Leaf;
 
-  constructor(everyone: StoredSet) {
+  constructor(everyone: Everyone) {
     this.nobody = this.leaf([], [], 0);
     this.everyone = this.stored(everyone);
+    this.erased = everyone.erased ? this.stored(everyone.erased) : this.nobody;
   }
 
+  /** A list, snapshot or arm as it is now. */
+  kept(set: StoredSet): SetNode {
+    return this.except(this.stored(set), this.erased);
+  }
+
+  /** As it was written, erased users and all. */
   stored({ version, users }: StoredSet): Leaf {
     return this.leaf([{ version, field: 0, low: 0, high: 0 }], [], users);
   }

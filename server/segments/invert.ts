@@ -2,11 +2,12 @@
 import type { LayerLayout } from "../catalog/layout";
 import { binsOf, RARE_BINS_PER_DOUBLING } from "../catalog/layout";
 import { measureSet } from "../estimates/evaluate";
-import { HOLDERS, reachesSomeone } from "../identifiers/select";
+import { reachesSomeone } from "../identifiers/placeholders";
+import { HOLDERS } from "../identifiers/select";
 import type { CodeRange } from "../warehouse/buckets";
 import { fieldColumn, segmentTable } from "../warehouse/schema";
 import { array, join, raw, type Sql, sql } from "../warehouse/sql";
-import type { IdentifierColumn, TagField } from "./table";
+import { type IdentifierColumn, storesCanonical, type TagField } from "./table";
 import { inPairs, type Workbench } from "./workbench";
 
 const USERS_PER_STATEMENT = 2 ** 24;
@@ -41,11 +42,11 @@ class Inverter {
     );
   }
 
-  async writeHolders({ field, storesCanonical }: IdentifierColumn): Promise<void> {
+  async writeHolders({ field, type }: IdentifierColumn): Promise<void> {
     const column = fieldColumn(field);
-    const usable = reachesSomeone(raw("value"));
+    const usable = reachesSomeone(raw("value"), type.hash);
     await this.writeSet(field, HOLDERS.any, sql`arrayExists(value -> ${usable}, ${column})`);
-    if (!storesCanonical) return;
+    if (!storesCanonical(type)) return;
     await this.writeSet(
       field,
       HOLDERS.readable,

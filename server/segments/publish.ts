@@ -1,6 +1,7 @@
 import type {
   Catalog,
   CatalogIdentifierType,
+  CatalogWorkspace,
   Layer,
   StoredSet,
   TagLayer,
@@ -11,6 +12,7 @@ import { loadCatalogFor } from "../catalog/load";
 import type { Transaction } from "../db/types";
 import { countInEngine, storeSet } from "../estimates/evaluate";
 import type { JobContext } from "../jobs/define";
+import { eraseLatecomers } from "../privacy/erasure/commit";
 import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
 import { CorralError } from "../shared/errors";
@@ -32,6 +34,8 @@ export interface SegmentTag {
 
 /** A version that is completely written, and that no reader knows of yet. */
 export interface Segment extends StoredSet {
+  /** The workspace as it was when the rows were read. */
+  readonly readAt: CatalogWorkspace;
   readonly tags: readonly SegmentTag[];
   readonly identifiers: readonly { readonly field: number; readonly type: CatalogIdentifierType }[];
 }
@@ -51,6 +55,8 @@ export interface Published {
 /** What publishing will make true, worked out against one state of the catalog. */
 interface Outcome {
   readonly everyone: StoredSet;
+  /** Whether some of the segment's users were erased while it was written. */
+  readonly holdsErased: boolean;
   /** Earlier versions whose every user is in the segment, so that their layers no longer show. */
   readonly covered: readonly number[];
   readonly tags: readonly { incoming: SegmentTag; users: number; valueCount: number }[];
@@ -88,9 +94,18 @@ async function foresee(
 ): Promise<Outcome> {
   const { warehouse } = stores;
   const { codeEnd, everyone: before } = catalog.workspace;
-  const sets = new SetBuilder({ version: everyoneVersion, users: before.users + segment.users });
-  const union = sets.merge([sets.stored(before), sets.stored(segment)]);
+  const { erased } = before;
+  const sets = new SetBuilder({
+    version: everyoneVersion,
+    users: before.users + segment.users,
+    erased,
+  });
+  const union = sets.merge([sets.stored(before), sets.kept(segment)]);
   const everyone = await storeSet(warehouse, union, everyoneVersion, codeEnd, { signal });
+  const [kept] = erased
+    ? await countInEngine(warehouse, [sets.kept(segment)], codeEnd, { signal })
+    : [segment.users];
+  const holdsErased = kept !== segment.users;
 
   const earlierLayers = (tag: SegmentTag): readonly TagLayer[] =>
     replace ? [] : (catalog.findTag(tag.name)?.layers ?? []);
@@ -108,15 +123,28 @@ async function foresee(
 
   const stacks = segment.tags.map((tag) => [
     ...earlierLayers(tag).filter(({ version }) => !covered.includes(version)),
-    { version: segment.version, field: tag.field, touched: segment.users, layout: tag.layout },
+    {
+      version: segment.version,
+      field: tag.field,
+      touched: segment.users,
+      holdsErased,
+      layout: tag.layout,
+    },
   ]);
   const holders = stacks.map((layers) =>
     throughLayers(sets, layers, (layer) => withAnyValue(sets, layer)),
   );
   const users = await countInEngine(warehouse, holders, codeEnd, { signal });
-  const valueCounts = await writeTotals(warehouse, everyone, segment.version, stacks, { signal });
+  const valueCounts = await writeTotals(
+    warehouse,
+    { ...everyone, erased },
+    segment.version,
+    stacks,
+    { signal },
+  );
   return {
     everyone,
+    holdsErased,
     covered,
     tags: segment.tags.map((incoming, id) => ({
       incoming,
@@ -130,7 +158,7 @@ async function flipPointers(
   transaction: Transaction,
   { segment, replace, source }: Publication,
   outcome: Outcome,
-  position: number,
+  { revision: position, erasures }: CatalogWorkspace,
 ): Promise<void> {
   const now = new Date();
   const outgoing = {
@@ -163,7 +191,7 @@ async function flipPointers(
     });
   }
 
-  await keepVersion(transaction, versionId, segment.users);
+  await keepVersion(transaction, versionId, segment.users, outcome.holdsErased ? 0 : erasures);
   await keepVersion(transaction, outcome.everyone.version, outcome.everyone.users);
   await transaction.workspace.updateMany({
     data: {
@@ -187,6 +215,9 @@ export async function publishSegment<Result>(
   const catalog = await loadCatalogFor(context.actor, context.stores.db);
   const before = catalog.workspace.everyone;
   for (const tag of segment.tags) checkCompatible(catalog, tag, replace);
+  if (await eraseLatecomers(context, catalog, segment.readAt)) {
+    return publishSegment(context, publication, conclude);
+  }
 
   try {
     return await withDraftVersion(context.stores, "everyone", async (everyoneVersion) => {
@@ -201,7 +232,7 @@ export async function publishSegment<Result>(
         )
           throw new PublishedMeanwhile();
 
-        await flipPointers(transaction, publication, outcome, current.workspace.revision);
+        await flipPointers(transaction, publication, outcome, current.workspace);
         await retireVersion(transaction, before.version);
         const tags = segment.tags.map(({ name, kind }) => {
           const existing = current.findTag(name);

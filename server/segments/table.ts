@@ -1,4 +1,5 @@
 // The forward view: one immutable table per version, a row per user and a column per field.
+import type { CatalogIdentifierType } from "../catalog/catalog";
 import { DURABLE, fieldColumn, segmentTable, UNMERGED } from "../warehouse/schema";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
 import type { PlannedLayout } from "./values";
@@ -12,8 +13,12 @@ export interface TagField {
 
 export interface IdentifierColumn {
   readonly field: number;
-  /** Only phone numbers store their canonical form; the others' is a change of case. */
-  readonly storesCanonical: boolean;
+  readonly type: CatalogIdentifierType;
+}
+
+/** Only phone numbers store their canonical form; the others' is a change of case. */
+export function storesCanonical({ form }: CatalogIdentifierType): boolean {
+  return form === "phone";
 }
 
 /** Ordinals in the order of their users hardly compress, and read five times faster as they are. */
@@ -31,9 +36,9 @@ export async function createSegment(
   const columns = [
     sql`code UInt32 CODEC(Delta, LZ4)`,
     ...tags.map((tag) => sql`${fieldColumn(tag.field)} ${raw(ordinalType(tag))}`),
-    ...identifiers.flatMap(({ field, storesCanonical }) => [
+    ...identifiers.flatMap(({ field, type }) => [
       sql`${fieldColumn(field)} Array(String)`,
-      ...(storesCanonical ? [sql`${fieldColumn(field)}_canonical Array(String)`] : []),
+      ...(storesCanonical(type) ? [sql`${fieldColumn(field)}_canonical Array(String)`] : []),
     ]),
   ];
   await bench.stores.warehouse.runOnEveryShard(

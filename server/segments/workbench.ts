@@ -34,6 +34,25 @@ export class Workbench {
     return this.table(name);
   }
 
+  /** An empty table on every shard. */
+  async createEverywhere(name: string, columns: Sql): Promise<Sql> {
+    await this.stores.warehouse.runOnEveryShard(
+      sql`CREATE TABLE ${this.table(name)} (${columns})
+        ENGINE = MergeTree ORDER BY tuple() SETTINGS ${UNMERGED}`,
+      this.options,
+    );
+    return this.table(name);
+  }
+
+  /** Gives the other shards the rows that the first one has in the table. */
+  share(table: Sql): Promise<void> {
+    return this.stores.warehouse.copyToOtherShards(
+      table,
+      sql`SELECT * FROM ${table}`,
+      this.options,
+    );
+  }
+
   run(statement: Sql, settings?: StatementOptions["settings"]): Promise<void> {
     return this.stores.warehouse.home.run(statement, this.with(settings));
   }

@@ -48,6 +48,10 @@ export const audienceSummarySchema = z.object({
   name: z.string(),
   description: z.string(),
   kind: kindSchema,
+  deliveryId: z
+    .string()
+    .nullable()
+    .describe("Set for an arm, whose members only its delivery adds to"),
   owner: namedSchema.nullable(),
   labels: z.array(z.string()),
   archivedAt: z.iso.datetime().nullable(),
@@ -132,8 +136,19 @@ export const savedAudienceSchema = z.object({
 });
 export type SavedAudience = z.infer<typeof savedAudienceSchema>;
 
+export const snapshotPartSchema = z.enum(["members", "entered", "exited"]);
+
 /** How stored members came about. Each way of making them has its own `type`. */
-export const originSchema = z.discriminatedUnion("type", [listOriginSchema]);
+export const originSchema = z.discriminatedUnion("type", [
+  listOriginSchema,
+  z.object({ type: z.literal("arm"), deliveryId: z.string() }),
+  z.object({
+    type: z.literal("snapshot"),
+    snapshotId: z.int(),
+    part: snapshotPartSchema,
+    takenAt: z.iso.datetime(),
+  }),
+]);
 export type Origin = z.infer<typeof originSchema>;
 
 export const versionReferenceSchema = audienceReferenceSchema.extend({ version: z.int32().min(1) });

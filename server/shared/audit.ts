@@ -42,6 +42,11 @@ export type AuditPage = z.infer<typeof auditPageSchema>;
 /** The actions by which users' IDs leave Corral, or are made ready to. */
 export const EXPORT_ACTIONS = [
   "package.create",
+  "package.rebuild",
+  "delivery.create",
+  "delivery.addOutput",
+  "delivery.run",
+  "user.export",
   "package.download",
   "package.pull",
   "link.create",

@@ -48,7 +48,15 @@ export type Preview = z.infer<typeof previewSchema>;
 export const userImportSchema = readingSchema.extend({
   id: columnName.optional().describe("The column of user IDs; give this or `rowIds`"),
   rowIds: z.boolean().default(false),
-  identifiers: z.array(z.strictObject({ type: z.string(), column: columnName })).default([]),
+  identifiers: z
+    .array(z.strictObject({ type: z.string(), column: columnName }))
+    .default([])
+    .describe("For a column that is already hashed, the type is such as `email:sha256`"),
+  addIdentifiers: z
+    .boolean()
+    .default(false)
+    .describe("Keep the identifiers that the file's users have, instead of replacing them"),
+  identifiersOnly: z.boolean().default(false).describe("Leave out the other columns"),
   kinds: z.array(z.strictObject({ column: columnName, kind: tagKindSchema })).default([]),
   multi: z.array(columnName).default([]),
   multiSeparator: z.string().min(1).max(8).default("|"),

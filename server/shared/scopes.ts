@@ -13,6 +13,9 @@ export const SCOPES = [
   "users:read",
   "identifiers:read",
   "identifiers:export",
+  "memberships:read",
+  "privacy:write",
+  "webhooks:write",
   "reports:read",
   "jobs:read",
   "jobs:write",
@@ -45,6 +48,7 @@ const operator: readonly Scope[] = [
   "users:read",
   "identifiers:read",
   "identifiers:export",
+  "memberships:read",
 ];
 
 export const ROLE_SCOPES = { admin: SCOPES, operator, marketer, viewer } as const;

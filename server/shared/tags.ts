@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hashSchema } from "./identifiers";
 import { noticeSchema } from "./notices";
 import { ruleContentSchema } from "./rule";
 
@@ -125,6 +126,7 @@ export const identifierTypeSchema = z
     name: z.string(),
     form: z.enum(["keep", "lower", "upper", "phone"]),
     loaded: z.boolean().describe("Whether any were imported"),
+    hashes: z.array(hashSchema).describe("The hashes that some of them came in"),
   })
   .meta({ id: "IdentifierType" });
 export type IdentifierType = z.infer<typeof identifierTypeSchema>;

@@ -10,6 +10,7 @@ export const workspaceSchema = z
     timeZone: z.string(),
     defaultCountry: z.string().nullable(),
     defaultEncoding: z.string(),
+    retentionDays: z.int().describe("How long package files and unnamed snapshots are kept"),
   })
   .meta({ id: "Workspace" });
 export type Workspace = z.infer<typeof workspaceSchema>;
@@ -18,5 +19,6 @@ export const workspaceEditSchema = z.strictObject({
   timeZone: z.string().max(64).optional(),
   defaultCountry: z.string().length(2).nullable().optional(),
   defaultEncoding: z.string().max(40).optional(),
+  retentionDays: z.int().min(1).max(3650).optional(),
 });
 export type WorkspaceEdit = z.infer<typeof workspaceEditSchema>;

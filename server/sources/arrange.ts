@@ -78,7 +78,7 @@ export class Arrangement {
       const cells = isWide ? this.selectWide(test, separator) : this.selectGrouped(test, separator);
       const numbered = sql`
         SELECT row_number() OVER () + ${rows} AS row, row AS line, '' AS shape, * FROM (${cells})`;
-      await bench.run(insertStaged(bench, plan, numbered));
+      await bench.run(await insertStaged(bench, plan, numbered));
       rows += users;
     }
     return rows;

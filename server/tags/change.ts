@@ -1,6 +1,7 @@
 import type { Actor } from "../auth/actor";
 import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { changeCatalog } from "../catalog/change";
+import { refuseIfConsentNeeds } from "../catalog/consent";
 import { nameDependants } from "../catalog/dependants";
 import { loadCatalogFor } from "../catalog/load";
 import { dependantsOf, type Entry, rulesOf, withDependants } from "../catalog/uses";
@@ -23,6 +24,7 @@ export async function changeTags<Result>(
 }
 
 export function refuseInUse(catalog: Catalog, tag: CatalogTag, code: NoticeCode): void {
+  refuseIfConsentNeeds(catalog, tag);
   const dependants = dependantsOf(catalog.whole, tag);
   if (dependants.length > 0) {
     throw new CorralError(code, { tag: tag.key, ...nameDependants(catalog, dependants) });

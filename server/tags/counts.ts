@@ -1,6 +1,6 @@
 // Counts every value of some tags within some sets of users, from the forward view.
 import type { Layer, TagLayer } from "../catalog/catalog";
-import { touchedBy } from "../rules/layers";
+import { overriddenIn } from "../rules/layers";
 import type { SetBuilder, SetNode } from "../rules/sets";
 import { isMemberIn } from "../segments/membership";
 import { ordinalList } from "../segments/table";
@@ -23,8 +23,8 @@ interface Scan {
 function planScans(sets: SetBuilder, tags: readonly LayeredTag[]): Scan[] {
   const scans = new Map<string, Scan>();
   for (const { layers } of tags) {
-    for (const [index, layer] of layers.entries()) {
-      const overridden = sets.merge(layers.slice(index + 1).map((later) => touchedBy(sets, later)));
+    for (const layer of layers) {
+      const overridden = overriddenIn(sets, layers, layer);
       const key = `${layer.version} ${overridden.key}`;
       const scan = scans.get(key) ?? { layer, overridden, fields: [] };
       scan.fields.push(layer.field);
@@ -104,7 +104,7 @@ export function selectValueCounts(
     LEFT ANY JOIN (${counted}) AS counted USING (version, cell)`;
 
   if (tags.every((tag) => tag.layers.length <= 1)) {
-    return sql`SELECT ${join([raw("tag, number, key, spelling AS label, live AS total"), ...countNames.map(raw)])} FROM (${perLayer})`;
+    return sql`SELECT ${join([raw("tag, number, key, spelling AS label, live AS total"), ...countNames.map(raw)])} FROM (${perLayer}) WHERE live > 0`;
   }
   return sql`
     SELECT ${join([raw("tag, number, key, argMin(spelling, age) AS label, sum(live) AS total"), ...sums(countNames)])}

@@ -8,7 +8,7 @@ import { isoDay } from "../shared/values";
 import type { Stores } from "../stores";
 import { NUMBER_TYPE } from "../warehouse/schema";
 import { array, sql } from "../warehouse/sql";
-import { selectTotals } from "./totals";
+import { measureTag, selectTotals } from "./totals";
 
 const MOST_BINS = 40;
 
@@ -65,10 +65,11 @@ export async function readHistogram(
   const tag = catalog.requireTag(key);
   if (tag.kind !== "number" && tag.kind !== "date")
     throw new CorralError("tag.notOrdered", { tag: tag.key });
-  if (tag.users === 0) return { min: null, max: null, bins: [] };
+  const { users } = await measureTag(stores.warehouse, catalog, tag, whileWaiting(signal));
+  if (users === 0) return { min: null, max: null, bins: [] };
 
   const { home } = stores.warehouse;
-  const counts = selectTotals(tag.layers);
+  const counts = selectTotals(stores.warehouse, catalog, tag.layers);
   const extent = await home.row<{ min: string; max: string; whole: number }>(
     sql`SELECT min(number) AS min, max(number) AS max, min(number = trunc(number)) AS whole FROM (${counts})`,
     whileWaiting(signal),

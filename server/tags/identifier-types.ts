@@ -1,22 +1,29 @@
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
-import { USER_ID_TYPE } from "../packages/write-file";
+import { addMissingTwins } from "../identifiers/twins";
 import { CorralError } from "../shared/errors";
+import { USER_ID_TYPE } from "../shared/identifiers";
 import type { NewIdentifierType } from "../shared/tag-edits";
 import type { IdentifierType } from "../shared/tags";
 import type { Stores } from "../stores";
 import { changeTags } from "./change";
 
 export async function listIdentifierTypes(stores: Stores): Promise<{ types: IdentifierType[] }> {
-  const { identifierTypes } = await stores.catalog.read();
-  return {
-    types: identifierTypes.map(({ key, name, form, layers }) => ({
-      key,
-      name,
-      form,
-      loaded: layers.length > 0,
-    })),
-  };
+  const catalog = await stores.catalog.read();
+  const types = catalog.identifierTypes
+    .filter(({ hash }) => hash === null)
+    .map((type) => {
+      const forms = catalog.loadedForms(type);
+      const { key, name, form } = type;
+      return {
+        key,
+        name,
+        form,
+        loaded: forms.length > 0,
+        hashes: forms.flatMap(({ hash }) => hash ?? []),
+      };
+    });
+  return { types };
 }
 
 export function addIdentifierType(
@@ -29,12 +36,13 @@ export function addIdentifierType(
       throw new CorralError("identifier.typeTaken", { type: type.key });
     }
     await transaction.identifierType.create({ data: type });
+    await addMissingTwins(transaction);
     await recordAudit(transaction, actor, {
       action: "identifierType.create",
       subjectType: "identifierType",
       subjectId: type.key,
       after: type,
     });
-    return { ...type, loaded: false };
+    return { ...type, loaded: false, hashes: [] };
   });
 }

@@ -4,7 +4,7 @@ import { isCorralError } from "../shared/errors";
 import type { ListedTag, TagDetails, TagList } from "../shared/tags";
 import type { Stores } from "../stores";
 import { countNodes } from "./computed";
-import { countValues } from "./values";
+import { measureExtent } from "./values";
 
 async function describeTag(
   stores: Stores,
@@ -14,7 +14,7 @@ async function describeTag(
 ): Promise<ListedTag> {
   const listed = { ...tag, dependants: dependantsOf(catalog, tag).length };
   try {
-    if (!tag.derived) return { ...listed, valueCount: await countValues(stores, tag, signal) };
+    if (!tag.derived) return { ...listed, ...(await measureExtent(stores, catalog, tag, signal)) };
     const [counts] = await countNodes(stores, catalog, [{ type: "has", tag: tag.key }], { signal });
     return { ...listed, users: counts?.[0] ?? 0 };
   } catch (error) {

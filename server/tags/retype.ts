@@ -7,8 +7,8 @@ import type { Catalog, CatalogTag } from "../catalog/catalog";
 import type { Transaction } from "../db/types";
 import { importUsers } from "../imports/job";
 import { defineJob, type JobContext } from "../jobs/define";
-import { enqueueJob } from "../jobs/enqueue";
-import { touchedBy } from "../rules/layers";
+import { startJob } from "../jobs/enqueue";
+import { overriddenIn } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
 import { isMemberIn } from "../segments/membership";
 import { ordinalList } from "../segments/table";
@@ -50,9 +50,9 @@ async function exportValues(
   async function write(): Promise<void> {
     for (const { from, to } of warehouse.buckets.chunks(workspace.codeEnd, CODES_PER_STATEMENT)) {
       const inChunk = sql`code >= ${from} AND code < ${to}`;
-      const selects = tag.layers.map((layer, index) => {
-        const later = tag.layers.slice(index + 1).map((each) => touchedBy(sets, each));
-        const current = isMemberIn(sets, layer, sets.not(sets.merge(later)), warehouse.buckets);
+      const selects = tag.layers.map((layer) => {
+        const shown = sets.not(overriddenIn(sets, tag.layers, layer));
+        const current = isMemberIn(sets, layer, shown, warehouse.buckets);
         const holders = warehouse.gathered(sql`
           SELECT id, ordinal FROM (SELECT id, code FROM dictionary WHERE ${inChunk}) AS known
           JOIN (
@@ -150,9 +150,5 @@ export async function startRetype(
   request: Retype,
 ): Promise<{ jobId: string }> {
   const { key, name } = requireRetypable(await stores.catalog.read(), request);
-  const job = await stores.db.$transaction((transaction) =>
-    enqueueJob(transaction, actor, retypeTagJob, { ...request, key }, name),
-  );
-  stores.jobs.wake();
-  return job;
+  return startJob(stores, actor, retypeTagJob, { ...request, key }, name);
 }

@@ -1,13 +1,26 @@
 // How many users have each value of a tag. One layer records that itself; for several it is worked out once.
-import type { StoredSet, TagLayer } from "../catalog/catalog";
+
+import type { Catalog, CatalogTag, Everyone, TagLayer } from "../catalog/catalog";
+import { countInEngine } from "../estimates/evaluate";
+import { holdErased, throughLayers, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
+import type { Workbench } from "../segments/workbench";
 import type { StatementOptions } from "../warehouse/shard";
 import { array, raw, type Sql, sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 import { selectValueCounts } from "./counts";
 
 /** A row per value that anyone has: `number`, `key`, `label` and `total`. */
-export function selectTotals(layers: readonly TagLayer[]): Sql {
+export function selectTotals(
+  warehouse: Warehouse,
+  catalog: Catalog,
+  layers: readonly TagLayer[],
+): Sql {
+  // The stored ones count the erased until they are purged.
+  if (holdErased(layers)) {
+    const sets = new SetBuilder(catalog.workspace.everyone);
+    return sql`SELECT number, key, label, total FROM (${selectValueCounts(warehouse, sets, [{ id: 0, layers }], [])})`;
+  }
   const { version = 0, field = 0 } = layers.at(-1) ?? {};
   return sql`SELECT number, key, label, users AS total FROM ${raw(layers.length > 1 ? "value_totals" : "tag_values")}
     WHERE version = ${version} AND field = ${field}`;
@@ -19,7 +32,7 @@ export function selectTotals(layers: readonly TagLayer[]): Sql {
  */
 export async function writeTotals(
   warehouse: Warehouse,
-  everyone: StoredSet,
+  everyone: Everyone,
   version: number,
   stacks: readonly (readonly TagLayer[])[],
   options: StatementOptions,
@@ -35,7 +48,7 @@ export async function writeTotals(
     await home.run(sql`ALTER TABLE value_totals DROP PARTITION (${raw(version)}, ${raw(field)})`);
   }
 
-  const layered = tags.filter(({ layers }) => layers.length > 1);
+  const layered = tags.filter(({ layers }) => layers.length > 1 || holdErased(layers));
   if (layered.length > 0) {
     await home.run(
       sql`INSERT INTO value_totals SELECT ${version}, tag, '', number, key, label, total
@@ -58,14 +71,30 @@ export async function writeTotals(
 
 /** Hands the totals of `layers` on to a field that will take the newest one's place. */
 export function copyTotals(
-  { home }: Warehouse,
+  bench: Workbench,
   layers: readonly TagLayer[],
-  version: number,
   field: number,
-  options: StatementOptions,
 ): Promise<void> {
-  return home.run(
-    sql`INSERT INTO value_totals SELECT ${version}, ${field}, '', number, key, label, total FROM (${selectTotals(layers)})`,
+  const totals = selectTotals(bench.stores.warehouse, bench.catalog, layers);
+  return bench.run(
+    sql`INSERT INTO value_totals SELECT ${bench.version}, ${field}, '', number, key, label, total FROM (${totals})`,
+  );
+}
+
+/** How many users and values the tag has. The catalog's figures count the erased until they are purged. */
+export async function measureTag(
+  warehouse: Warehouse,
+  catalog: Catalog,
+  tag: CatalogTag,
+  options: StatementOptions,
+): Promise<Pick<CatalogTag, "users" | "valueCount">> {
+  if (!holdErased(tag.layers)) return { users: tag.users, valueCount: tag.valueCount };
+  const sets = new SetBuilder(catalog.workspace.everyone);
+  const holders = throughLayers(sets, tag.layers, (layer) => withAnyValue(sets, layer));
+  const [users = 0] = await countInEngine(warehouse, [holders], catalog.workspace.codeEnd, options);
+  const { valueCount } = await warehouse.home.row<{ valueCount: number }>(
+    sql`SELECT count() AS valueCount FROM (${selectTotals(warehouse, catalog, tag.layers)})`,
     options,
   );
+  return { users, valueCount };
 }

@@ -1,4 +1,4 @@
-import type { CatalogTag } from "../catalog/catalog";
+import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
 import { valueKey } from "../rules/selection";
 import type { ValueList, ValueQuery } from "../shared/tags";
@@ -9,7 +9,7 @@ import { NUMBER_TYPE } from "../warehouse/schema";
 import { array, join, raw, type Sql, sql } from "../warehouse/sql";
 import { countComputedValues, withComputedValues } from "./computed";
 import { labelOf } from "./labels";
-import { selectTotals } from "./totals";
+import { measureTag, selectTotals } from "./totals";
 
 /** A merged value is found under what it was merged into. */
 function isOneOf(tag: CatalogTag, keys: readonly string[]): Sql {
@@ -44,27 +44,34 @@ function orderOf(tag: CatalogTag): Sql {
   return raw(tag.kind === "number" || tag.kind === "date" ? "number" : "total DESC, key, number");
 }
 
-// A catalog's tags never change, and every page that lists them asks again.
-const knownValueCounts = new WeakMap<CatalogTag, number>();
+type Extent = Pick<CatalogTag, "users" | "valueCount">;
 
-/** The rows of the value list. Merged values are looked up, since a merge may name some that nobody has. */
-export async function countValues(
+// A catalog's tags never change, and every page that lists them asks again.
+const knownExtents = new WeakMap<CatalogTag, Extent>();
+
+/** Its users, and the rows of its value list. A merge may name values that nobody has, so they are looked up. */
+export async function measureExtent(
   { warehouse }: Stores,
+  catalog: Catalog,
   tag: CatalogTag,
   signal?: AbortSignal,
-): Promise<number> {
-  if (tag.mergesByKey.size === 0) return tag.valueCount;
-  let count = knownValueCounts.get(tag);
-  if (count === undefined) {
-    const held = await warehouse.home.rows<{ key: string }>(
-      sql`SELECT key FROM (${selectTotals(tag.layers)}) WHERE key IN ${array("String", [...tag.mergesByKey.keys()])}`,
-      whileWaiting(signal),
-    );
-    const merges = new Set(held.map(({ key }) => tag.mergesByKey.get(key)));
-    count = tag.valueCount - held.length + merges.size;
-    knownValueCounts.set(tag, count);
-  }
-  return count;
+): Promise<Extent> {
+  const known = knownExtents.get(tag);
+  if (known) return known;
+  const options = whileWaiting(signal);
+  const { users, valueCount } = await measureTag(warehouse, catalog, tag, options);
+  const held =
+    tag.mergesByKey.size === 0
+      ? []
+      : await warehouse.home.rows<{ key: string }>(
+          sql`SELECT key FROM (${selectTotals(warehouse, catalog, tag.layers)})
+            WHERE key IN ${array("String", [...tag.mergesByKey.keys()])}`,
+          options,
+        );
+  const merges = new Set(held.map(({ key }) => tag.mergesByKey.get(key)));
+  const extent = { users, valueCount: valueCount - held.length + merges.size };
+  knownExtents.set(tag, extent);
+  return extent;
 }
 
 export async function listValues(
@@ -75,7 +82,7 @@ export async function listValues(
   const catalog = await stores.catalog.read();
   const tag = catalog.requireTag(query.key);
   const computed = await countComputedValues(stores, catalog, [tag], { signal });
-  const stored = sql`SELECT ${tag.id} AS tag, * FROM (${selectTotals(tag.layers)})`;
+  const stored = sql`SELECT ${tag.id} AS tag, * FROM (${selectTotals(stores.warehouse, catalog, tag.layers)})`;
   const counts = withComputedValues(tag.derived ? undefined : stored, [tag], computed, 0);
   const rows = await stores.warehouse.home.rows<{ value: string; count: number }>(
     sql`SELECT label AS value, total AS count FROM (${counts}) WHERE ${matching(tag, query)}

@@ -1,21 +1,26 @@
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
+import type { z } from "zod";
 import { systemActor } from "../auth/actor";
-import { startPackage } from "../packages/build";
-import type { PackageRequest } from "../shared/packages";
+import type { BuildResult } from "../packages/build";
+import { storedFilesSchema } from "../packages/files/store";
+import { startPackage } from "../packages/start";
+import { packageRequestSchema } from "../shared/packages";
 import type { Stores } from "../stores";
 import { resultOf } from "./stores";
 
-/** Builds a package through the real job, and reads its file. */
-export async function packageLines(
-  stores: Stores,
-  request: Partial<PackageRequest> & { audience: string },
-) {
-  const started = await startPackage(stores, systemActor, { idType: "user", ...request });
-  const figures = await resultOf<{ members: number; membersWithId: number; lines: number }>(
-    stores,
-    started,
+export function linesOf(content: Buffer | string | undefined): string[] {
+  return String(content).split("\n").slice(0, -1);
+}
+
+/** Builds a package through the real job, and reads its files. `lines` are the first one's. */
+export async function packageLines(stores: Stores, request: z.input<typeof packageRequestSchema>) {
+  const started = await startPackage(stores, systemActor, packageRequestSchema.parse(request));
+  const figures = await resultOf<BuildResult>(stores, started);
+  const row = await stores.db.package.findUniqueOrThrow({ where: { id: started.id } });
+  const files = await Promise.all(
+    storedFilesSchema
+      .parse(row.files)
+      .map(async (file) => ({ ...file, content: await buffer(await stores.files.read(file.key)) })),
   );
-  const { fileKey } = await stores.db.package.findUniqueOrThrow({ where: { id: started.id } });
-  const content = await text(await stores.files.read(fileKey ?? ""));
-  return { id: started.id, figures, lines: content.split("\n").slice(0, -1) };
+  return { id: started.id, figures, files, lines: linesOf(files[0]?.content) };
 }

@@ -3,15 +3,22 @@ import { listsRouter } from "../audiences/lists/router";
 import { audiencesRouter } from "../audiences/router";
 import { auditRouter } from "../audit/router";
 import { canvasRouter } from "../canvas/router";
+import { deliveriesRouter } from "../deliveries/router";
 import { estimatesRouter } from "../estimates/router";
 import { importsRouter } from "../imports/router";
 import { jobsRouter } from "../jobs/router";
 import { keysRouter } from "../keys/router";
+import { linksRouter } from "../links/router";
+import { membershipsRouter } from "../memberships/router";
 import { packagesRouter } from "../packages/router";
+import { presetsRouter } from "../presets/router";
+import { privacyRouter } from "../privacy/router";
 import { reportsRouter } from "../reports/router";
+import { snapshotsRouter } from "../snapshots/router";
 import { sourcesRouter } from "../sources/router";
 import { tagsRouter } from "../tags/router";
 import { usersRouter } from "../users/router";
+import { webhooksRouter } from "../webhooks/router";
 import { workspaceRouter } from "../workspace/router";
 import { router } from "./procedure";
 
@@ -20,16 +27,23 @@ export const appRouter = router({
   audiences: audiencesRouter,
   audit: auditRouter,
   canvas: canvasRouter,
-  jobs: jobsRouter,
-  keys: keysRouter,
-  lists: listsRouter,
+  deliveries: deliveriesRouter,
   estimates: estimatesRouter,
   imports: importsRouter,
+  jobs: jobsRouter,
+  keys: keysRouter,
+  links: linksRouter,
+  lists: listsRouter,
+  memberships: membershipsRouter,
   packages: packagesRouter,
+  presets: presetsRouter,
+  privacy: privacyRouter,
   reports: reportsRouter,
+  snapshots: snapshotsRouter,
   sources: sourcesRouter,
   tags: tagsRouter,
   users: usersRouter,
+  webhooks: webhooksRouter,
   workspace: workspaceRouter,
 });
 

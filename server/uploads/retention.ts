@@ -1,17 +1,34 @@
+import type { Prisma } from "../db/generated/client";
+import type { Transaction } from "../db/types";
+import { discardFiles } from "../files/loose";
 import type { Stores } from "../stores";
 import { uploadKey } from "./uploads";
 
 /** Long enough to retry a failed import or fetch its rejected rows after a weekend. */
 const KEPT_DAYS = 7;
 
-export async function removeOldUploads({ db, files }: Stores, now: Date): Promise<void> {
+export async function discardUploads(
+  transaction: Transaction,
+  where: Prisma.UploadWhereInput,
+): Promise<void> {
+  const ids = (await transaction.upload.findMany({ where })).map(({ id }) => id);
+  await discardFiles(transaction, ids.map(uploadKey));
+  await transaction.upload.deleteMany({ where: { id: { in: ids } } });
+}
+
+export async function discardRejectedRows(
+  transaction: Transaction,
+  where: Prisma.RejectedRowsWhereInput,
+): Promise<void> {
+  const keys = (await transaction.rejectedRows.findMany({ where })).map(({ fileKey }) => fileKey);
+  await discardFiles(transaction, keys);
+  await transaction.rejectedRows.deleteMany({ where: { fileKey: { in: keys } } });
+}
+
+export async function discardOldUploads({ db }: Stores, now: Date): Promise<void> {
   const old = { createdAt: { lt: new Date(now.getTime() - KEPT_DAYS * 86_400_000) } };
-  for (const { id } of await db.upload.findMany({ where: old })) {
-    await files.remove(uploadKey(id));
-    await db.upload.deleteMany({ where: { id } });
-  }
-  for (const { jobId, fileKey } of await db.rejectedRows.findMany({ where: old })) {
-    await files.remove(fileKey);
-    await db.rejectedRows.deleteMany({ where: { jobId } });
-  }
+  await db.$transaction(async (transaction) => {
+    await discardUploads(transaction, old);
+    await discardRejectedRows(transaction, old);
+  });
 }

@@ -15,12 +15,11 @@ import { nameValues } from "./values";
 function listTags(
   tags: readonly CatalogTag[],
   held: ReadonlyMap<CatalogTag, string[]>,
+  most: number,
 ): UserProfile["tags"] {
   return tags.flatMap((tag) => {
     const own = held.get(tag) ?? [];
-    const values = own
-      .slice(0, MOST_VALUES_SHOWN)
-      .map((value) => ({ value, ...labelOf(tag, value) }));
+    const values = own.slice(0, most).map((value) => ({ value, ...labelOf(tag, value) }));
     return own.length > 0 ? { key: tag.key, name: tag.name, values, total: own.length } : [];
   });
 }
@@ -29,11 +28,12 @@ function listIdentifiers(
   types: readonly CatalogIdentifierType[],
   cells: Cells<string>,
   masked: boolean,
+  most: number,
 ): UserProfile["identifiers"] {
   return types.flatMap(({ key, name, layers }) => {
     const layer = cells.current(layers);
     const own = [...new Set(layer && cells.in(layer))].sort();
-    const shown = own.slice(0, MOST_VALUES_SHOWN);
+    const shown = own.slice(0, most);
     const values = masked ? shown.map(maskIdentifier) : shown;
     return own.length > 0 ? { type: key, name, values, total: own.length } : [];
   });
@@ -45,6 +45,7 @@ export async function readProfile(
   actor: Actor,
   id: string,
   signal?: AbortSignal,
+  mostValues = MOST_VALUES_SHOWN,
 ): Promise<UserProfile> {
   const { warehouse } = stores;
   const options = whileWaiting(signal);
@@ -76,8 +77,8 @@ export async function readProfile(
   });
   return {
     id,
-    tags: listTags(catalog.tags, values),
-    identifiers: listIdentifiers(catalog.identifierTypes, identifiers, masked),
+    tags: listTags(catalog.tags, values, mostValues),
+    identifiers: listIdentifiers(catalog.identifierTypes, identifiers, masked, mostValues),
     masked,
     audiences: audiences
       .filter(({ set }) => holding.has(set))

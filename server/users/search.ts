@@ -2,8 +2,8 @@ import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import type { Catalog, CatalogIdentifierType } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
-import { canonicalPhone } from "../identifiers/canonical-phone";
-import { requireCountry } from "../identifiers/phones";
+import { canonicalSpellings } from "../identifiers/canonical";
+import { digestOf } from "../identifiers/digests";
 import { selectIdentifiers, selectUserIds } from "../identifiers/select";
 import { SetBuilder } from "../rules/sets";
 import {
@@ -22,27 +22,18 @@ import { findCode } from "./user";
 type Hit = UserMatch & { code: number };
 
 const DIGESTS = [
-  { form: "md5", shape: /^[0-9a-f]{32}$/i, hash: raw("MD5") },
-  { form: "sha256", shape: /^[0-9a-f]{64}$/i, hash: raw("SHA256") },
+  { form: "md5", shape: /^[0-9a-f]{32}$/i },
+  { form: "sha256", shape: /^[0-9a-f]{64}$/i },
 ] as const;
 
 type Test = (received: Sql, canonical: Sql) => Sql;
 
 function isSpelling(type: CatalogIdentifierType, text: string, catalog: Catalog): Test {
-  switch (type.form) {
-    case "upper":
-      return (_, canonical) => sql`${canonical} = upper(${text})`;
-    case "lower":
-      return (_, canonical) => sql`${canonical} = lowerUTF8(${text})`;
-    case "keep":
-      return (_, canonical) => sql`${canonical} = ${text}`;
-    case "phone": {
-      // An import may have read national numbers for another country, so the spelling counts too.
-      const { defaultCountry: country } = catalog.workspace;
-      const number = canonicalPhone(text, country ? requireCountry(country) : undefined) || text;
-      return (received, canonical) => sql`(${received} = ${text} OR ${canonical} = ${number})`;
-    }
-  }
+  const wanted = array("String", canonicalSpellings(catalog, type, text));
+  // An import may have read national numbers for another country, so the spelling counts too.
+  return type.form === "phone"
+    ? (received, canonical) => sql`(${received} = ${text} OR ${canonical} IN ${wanted})`
+    : (_, canonical) => sql`${canonical} IN ${wanted}`;
 }
 
 /** Identifiers and digests have no index, so this reads one column of every user for each type. */
@@ -56,7 +47,9 @@ async function scan(
   const sets = new SetBuilder(catalog.workspace.everyone);
   const digest = DIGESTS.find(({ shape }) => shape.test(text));
   const isHashed: Test = (_, canonical) =>
-    digest ? sql`(${digest.hash}(${canonical}) = unhex(${text}) AND ${canonical} != '')` : sql`0`;
+    digest
+      ? sql`(${digestOf(digest.form, canonical)} = unhex(${text}) AND ${canonical} != '')`
+      : sql`0`;
 
   function select(type: string, isRaw: Test, rows: (test: Test) => Sql): Sql {
     const test: Test = (...forms) => sql`(${isRaw(...forms)} OR ${isHashed(...forms)})`;
@@ -121,7 +114,7 @@ async function findUsers(
     return { users: [{ id: text, matches: [exact] }], more: false, searched: ["user"] };
   }
 
-  const named = userIds ? [] : [catalog.requireIdentifierType(type)];
+  const named = userIds ? [] : catalog.loadedForms(catalog.requireIdentifierType(type));
   const types = (anyType ? catalog.identifierTypes : named).filter(
     ({ layers }) => layers.length > 0,
   );

@@ -1,6 +1,10 @@
+import { removeLooseFiles } from "../files/loose";
 import { log } from "../log";
+import { applyRetention } from "../packages/retention";
+import { purgeIfDue } from "../privacy/erasure/purge";
 import type { Stores } from "../stores";
-import { removeOldUploads } from "../uploads/retention";
+import { discardOldUploads } from "../uploads/retention";
+import { forgetOldCalls } from "../webhooks/send";
 import { GRACE_MS } from "./draft";
 import { dropField, sweep } from "./sweep";
 
@@ -17,11 +21,19 @@ export async function collect(stores: Stores, now = new Date()): Promise<void> {
   const horizon = oldestJob?.startedAt ?? now;
   const retired = { retiredAt: { lt: new Date(horizon.getTime() - GRACE_MS) } };
 
+  await applyRetention(stores, now);
   await db.version.deleteMany({
     where: {
       OR: [
         { keepUntil: { lt: horizon } },
         { keepUntil: { lt: now }, publishedAt: null },
+        {
+          purpose: "lines",
+          keepUntil: null,
+          packages: { none: {} },
+          holdings: { none: {} },
+          changeSet: null,
+        },
         {
           purpose: "segment",
           publishedAt: retired.retiredAt,
@@ -43,7 +55,10 @@ export async function collect(stores: Stores, now = new Date()): Promise<void> {
     await db.tagLayer.deleteMany({ where: { versionId, field } });
     await db.identifierLayer.deleteMany({ where: { versionId, field } });
   }
-  await removeOldUploads(stores, now);
+  await discardOldUploads(stores, now);
+  await removeLooseFiles(stores, now);
+  await forgetOldCalls(stores, now);
+  await purgeIfDue(stores, now);
 }
 
 export function startCollector(stores: Stores): { stop(): Promise<void> } {

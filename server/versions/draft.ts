@@ -4,7 +4,8 @@ import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
 import { dropScratchTables, sweep } from "./sweep";
 
-export type VersionPurpose = "segment" | "everyone" | "snapshot" | "members" | "scratch";
+export type VersionPurpose =
+  "segment" | "everyone" | "erased" | "snapshot" | "members" | "lines" | "assignments" | "scratch";
 
 const LEASE_MS = 10 * 60_000;
 const RENEWAL_MS = 60_000;
@@ -19,27 +20,43 @@ async function release(stores: Stores, version: number): Promise<void> {
   await (count > 0 ? sweep(stores, version) : dropScratchTables(stores.warehouse, version));
 }
 
-/** Lends `write` a fresh version. Unless `keepVersion` was committed for it, it is removed afterwards. */
-export async function withDraftVersion<Result>(
+/** Lends a fresh version. */
+export type Draft = (purpose: VersionPurpose) => Promise<number>;
+
+/** Each version that `write` takes is removed afterwards, unless `keepVersion` was committed for it. */
+export async function withDrafts<Result>(
+  stores: Stores,
+  write: (draft: Draft) => Promise<Result>,
+): Promise<Result> {
+  const lease = (): { keepUntil: Date } => ({ keepUntil: new Date(Date.now() + LEASE_MS) });
+  const lent: number[] = [];
+  const renewal = setInterval(() => {
+    stores.db.version
+      .updateMany({ where: { id: { in: lent }, publishedAt: null }, data: lease() })
+      .catch((error: unknown) => log.warn({ err: error }, "A version's lease was not renewed"));
+  }, RENEWAL_MS);
+  try {
+    return await write(async (purpose) => {
+      const { id } = await stores.db.version.create({ data: { purpose, ...lease() } });
+      lent.push(id);
+      return id;
+    });
+  } finally {
+    clearInterval(renewal);
+    for (const id of lent) {
+      await release(stores, id).catch((error: unknown) =>
+        log.warn({ err: error }, "A draft version is left for the collector"),
+      );
+    }
+  }
+}
+
+export function withDraftVersion<Result>(
   stores: Stores,
   purpose: VersionPurpose,
   write: (version: number) => Promise<Result>,
 ): Promise<Result> {
-  const lease = (): { keepUntil: Date } => ({ keepUntil: new Date(Date.now() + LEASE_MS) });
-  const { id } = await stores.db.version.create({ data: { purpose, ...lease() } });
-  const renewal = setInterval(() => {
-    stores.db.version
-      .updateMany({ where: { id, publishedAt: null }, data: lease() })
-      .catch((error: unknown) => log.warn({ err: error }, "A version's lease was not renewed"));
-  }, RENEWAL_MS);
-  try {
-    return await write(id);
-  } finally {
-    clearInterval(renewal);
-    await release(stores, id).catch((error: unknown) =>
-      log.warn({ err: error }, "A draft version is left for the collector"),
-    );
-  }
+  return withDrafts(stores, async (draft) => write(await draft(purpose)));
 }
 
 /** Part of the transaction that publishes the version. */
@@ -47,10 +64,11 @@ export async function keepVersion(
   transaction: Transaction,
   version: number,
   users: number,
+  cleanOf = 0,
 ): Promise<void> {
   const { count } = await transaction.version.updateMany({
     where: { id: version },
-    data: { users, keepUntil: null, publishedAt: new Date() },
+    data: { users, cleanOf, keepUntil: null, publishedAt: new Date() },
   });
   if (count === 0) throw new CorralError("version.expired");
 }

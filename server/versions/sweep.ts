@@ -1,5 +1,5 @@
 import type { Database } from "../db/types";
-import { fieldColumn, segmentTable, VERSIONED_TABLES } from "../warehouse/schema";
+import { fieldColumn, OWNED_TABLES, segmentTable, VERSIONED_TABLES } from "../warehouse/schema";
 import type { Shard } from "../warehouse/shard";
 import { array, identifier, join, raw, sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
@@ -18,7 +18,7 @@ interface Partition {
 function listTables(shard: Shard): Promise<OwnedTable[]> {
   return shard.rows(sql`
     SELECT name, toUInt32(splitByChar('_', name)[2]) AS version FROM system.tables
-    WHERE database = currentDatabase() AND match(name, '^(segment_[0-9]+|scratch_[0-9]+_.+)$')`);
+    WHERE database = currentDatabase() AND match(name, ${`^(${OWNED_TABLES})$`})`);
 }
 
 function listPartitions(shard: Shard): Promise<Partition[]> {

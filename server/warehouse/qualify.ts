@@ -1,10 +1,10 @@
-import { MIGRATIONS } from "./schema";
+import { MIGRATIONS, OWNED_TABLES } from "./schema";
 import { join, raw, render, Sql, sql } from "./sql";
 
 const FIXED_TABLES = MIGRATIONS.flat().flatMap(
   (statement) => /CREATE TABLE IF NOT EXISTS (\w+)/.exec(render(statement).text)?.[1] ?? [],
 );
-const TABLES = [...FIXED_TABLES, String.raw`segment_\d+`, String.raw`scratch_\d+_\w+`];
+const TABLES = [...FIXED_TABLES, OWNED_TABLES];
 const BEFORE_TABLE = new RegExp(
   String.raw`(?<=\b(?:FROM|(?<!ARRAY )JOIN)\s+)(?=(?:${TABLES.join("|")})\b(?!\.))`,
 );

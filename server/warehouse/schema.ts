@@ -21,6 +21,19 @@ export function segmentTable(version: number): Sql {
   return raw(`segment_${version}`);
 }
 
+/** On the first shard: the `identity` and `line` of each ID in a package, or in a consumer's changes. */
+export function linesTable(version: number): Sql {
+  return raw(`lines_${version}`);
+}
+
+/** The `code`, `arm` and `entered` of everyone that a delivery has assigned. */
+export function assignmentsTable(version: number): Sql {
+  return raw(`assignments_${version}`);
+}
+
+/** The names of the tables that belong to one version, which is the first number in them. */
+export const OWNED_TABLES = String.raw`(?:segment|lines|assignments)_\d+|scratch_\d+_\w+`;
+
 export function fieldColumn(field: number): Sql {
   return raw(`f${field}`);
 }
@@ -87,5 +100,27 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
       label String,
       users UInt32
     ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field) SETTINGS ${DURABLE}`,
+  ],
+  [
+    // Who was in each package. It outlasts the files, for as long as an exclusion can look back.
+    sql`CREATE TABLE IF NOT EXISTS exposures (
+      edition UInt32,
+      day Date,
+      bucket UInt32,
+      members AggregateFunction(groupBitmap, UInt32)
+    ) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (edition, bucket) TTL day + INTERVAL 370 DAY
+    SETTINGS index_granularity = 8, ttl_only_drop_parts = 1, ${DURABLE}`,
+
+    // Every shard has all of these. `given` tells a digest that was listed from one made of a raw entry.
+    sql`CREATE TABLE IF NOT EXISTS suppressed_ids (change UInt32, type String, digest String, given Bool)
+    ENGINE = MergeTree ORDER BY (type, digest) SETTINGS ${DURABLE}`,
+
+    // And all of these: the keyed hashes of erased user IDs, under the version of the attempt that wrote them.
+    sql`CREATE TABLE IF NOT EXISTS erased_ids (batch UInt32, hash FixedString(16))
+    ENGINE = MergeTree ORDER BY hash SETTINGS ${DURABLE}`,
+
+    // What a mutation deletes from the dictionary. It must find its list again after a restart.
+    sql`CREATE TABLE IF NOT EXISTS purged_codes (code UInt32)
+    ENGINE = MergeTree ORDER BY code SETTINGS ${DURABLE}`,
   ],
 ];

@@ -45,6 +45,17 @@ export class Warehouse {
     return answers.flat();
   }
 
+  /** Appends what `select` gives on the first shard to the table on each of the others. */
+  async copyToOtherShards(table: Sql, select: Sql, options?: StatementOptions): Promise<void> {
+    for (const shard of this.shards.slice(1)) {
+      await this.home.read(
+        sql`${select} FORMAT RowBinary`,
+        (bytes) => shard.write(sql`INSERT INTO ${table} FORMAT RowBinary`, bytes, options),
+        options,
+      );
+    }
+  }
+
   /** A table's name with its database, for a statement that one shard passes to another. */
   local(table: Sql): Sql {
     return sql`${this.databaseName}.${table}`;

@@ -1,4 +1,5 @@
 import type { Database } from "../db/types";
+import { addMissingTwins } from "../identifiers/twins";
 import type { Settings } from "../settings";
 import { CorralError } from "../shared/errors";
 import { Buckets, type Placement, placementSchema } from "../warehouse/buckets";
@@ -33,6 +34,7 @@ async function createIfMissing(db: Database, settings: Settings, shards: number)
       },
     });
     if (count > 0) await transaction.identifierType.createMany({ data: IDENTIFIER_TYPES });
+    await addMissingTwins(transaction);
   });
 }
 

@@ -37,6 +37,7 @@ export async function editWorkspace(
   edit: WorkspaceEdit,
 ): Promise<Workspace> {
   const data = {
+    retentionDays: edit.retentionDays,
     timeZone:
       edit.timeZone === undefined ? undefined : await requireTimeZone(stores, edit.timeZone),
     defaultCountry: edit.defaultCountry && requireCountry(edit.defaultCountry),
@@ -44,7 +45,12 @@ export async function editWorkspace(
       edit.defaultEncoding === undefined ? undefined : requireEncoding(edit.defaultEncoding),
   };
   await changeCatalog(stores, async (transaction) => {
-    const select = { timeZone: true, defaultCountry: true, defaultEncoding: true };
+    const select = {
+      timeZone: true,
+      defaultCountry: true,
+      defaultEncoding: true,
+      retentionDays: true,
+    };
     const before = await transaction.workspace.findFirstOrThrow({ select });
     const after = await transaction.workspace.update({ where: { id: 1 }, data, select });
     await recordAudit(transaction, actor, {

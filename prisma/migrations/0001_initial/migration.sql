@@ -10,6 +10,7 @@ CREATE TABLE "Audience" (
     "version" INTEGER NOT NULL,
     "rule" JSONB,
     "membersId" INTEGER,
+    "sourceId" TEXT,
     "savedCount" BIGINT NOT NULL,
     "savedBy" TEXT NOT NULL,
     "ownerId" TEXT,
@@ -163,6 +164,48 @@ CREATE TABLE "ApiKey" (
 );
 
 -- CreateTable
+CREATE TABLE "Delivery" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "foldedName" TEXT NOT NULL,
+    "audienceId" TEXT NOT NULL,
+    "seed" TEXT NOT NULL,
+    "limit" INTEGER,
+    "excludeDays" INTEGER,
+    "revision" INTEGER NOT NULL DEFAULT 0,
+    "snapshotId" INTEGER,
+    "assignmentsId" INTEGER,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Delivery_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Arm" (
+    "deliveryId" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "share" INTEGER NOT NULL,
+    "holdout" BOOLEAN NOT NULL,
+    "expected" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "audienceId" TEXT NOT NULL,
+
+    CONSTRAINT "Arm_pkey" PRIMARY KEY ("deliveryId","position")
+);
+
+-- CreateTable
+CREATE TABLE "Output" (
+    "id" TEXT NOT NULL,
+    "deliveryId" TEXT NOT NULL,
+    "format" JSONB NOT NULL,
+    "arms" INTEGER[],
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Output_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Upload" (
     "id" TEXT NOT NULL,
     "fileName" TEXT NOT NULL,
@@ -208,46 +251,56 @@ CREATE TABLE "Job" (
 );
 
 -- CreateTable
-CREATE TABLE "Snapshot" (
-    "versionId" INTEGER NOT NULL,
-    "audienceId" TEXT NOT NULL,
-    "audienceVersion" INTEGER NOT NULL,
-    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
-
-    CONSTRAINT "Snapshot_pkey" PRIMARY KEY ("versionId")
-);
-
--- CreateTable
 CREATE TABLE "Package" (
     "id" TEXT NOT NULL,
     "audienceId" TEXT NOT NULL,
     "audienceName" TEXT NOT NULL,
     "tagIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
-    "idType" TEXT NOT NULL,
-    "hash" TEXT,
+    "format" JSONB NOT NULL,
+    "shaping" JSONB,
+    "outputId" TEXT,
     "jobId" TEXT NOT NULL,
     "snapshotId" INTEGER,
-    "members" BIGINT,
-    "membersWithId" BIGINT,
-    "lines" BIGINT,
-    "fileKey" TEXT,
-    "bytes" BIGINT,
-    "sha256" TEXT,
+    "edition" INTEGER,
+    "linesId" INTEGER,
+    "figures" JSONB,
+    "files" JSONB NOT NULL DEFAULT '[]',
+    "warnings" JSONB NOT NULL DEFAULT '[]',
+    "cleanOf" INTEGER NOT NULL DEFAULT 0,
     "createdBy" TEXT NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "builtAt" TIMESTAMPTZ(3),
+    "takenAt" TIMESTAMPTZ(3),
+    "expiredAt" TIMESTAMPTZ(3),
 
     CONSTRAINT "Package_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
+CREATE TABLE "Exposure" (
+    "edition" INTEGER NOT NULL,
+    "packageId" TEXT NOT NULL,
+    "deliveryId" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Exposure_pkey" PRIMARY KEY ("edition")
+);
+
+-- CreateTable
 CREATE TABLE "PackageLink" (
     "id" TEXT NOT NULL,
-    "packageId" TEXT NOT NULL,
+    "packageId" TEXT,
+    "outputId" TEXT,
     "name" TEXT NOT NULL,
     "tokenHash" TEXT NOT NULL,
     "tokenEncrypted" TEXT NOT NULL,
-    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "userName" TEXT,
+    "passwordHash" TEXT,
+    "passwordEncrypted" TEXT,
+    "expiresAt" TIMESTAMPTZ(3),
     "revokedAt" TIMESTAMPTZ(3),
+    "generation" INTEGER NOT NULL DEFAULT 0,
+    "completedAt" TIMESTAMPTZ(3),
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "PackageLink_pkey" PRIMARY KEY ("id")
@@ -257,10 +310,81 @@ CREATE TABLE "PackageLink" (
 CREATE TABLE "PackagePull" (
     "id" TEXT NOT NULL,
     "linkId" TEXT NOT NULL,
+    "edition" INTEGER NOT NULL,
+    "fileName" TEXT NOT NULL,
+    "start" BIGINT NOT NULL,
+    "end" BIGINT NOT NULL,
+    "finished" BOOLEAN NOT NULL DEFAULT false,
+    "pending" BOOLEAN NOT NULL DEFAULT true,
     "userAgent" TEXT NOT NULL,
     "pulledAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "PackagePull_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Holding" (
+    "linkId" TEXT NOT NULL,
+    "linesId" INTEGER NOT NULL,
+    "certain" BOOLEAN NOT NULL,
+
+    CONSTRAINT "Holding_pkey" PRIMARY KEY ("linkId","linesId")
+);
+
+-- CreateTable
+CREATE TABLE "ChangeSet" (
+    "linesId" INTEGER NOT NULL,
+    "linkId" TEXT NOT NULL,
+    "packageId" TEXT NOT NULL,
+    "generation" INTEGER NOT NULL,
+    "add" JSONB NOT NULL,
+    "remove" JSONB NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "ChangeSet_pkey" PRIMARY KEY ("linesId")
+);
+
+-- CreateTable
+CREATE TABLE "PresetSettings" (
+    "preset" TEXT NOT NULL,
+    "options" JSONB NOT NULL DEFAULT '{}',
+    "consent" JSONB,
+
+    CONSTRAINT "PresetSettings_pkey" PRIMARY KEY ("preset")
+);
+
+-- CreateTable
+CREATE TABLE "LooseFile" (
+    "key" TEXT NOT NULL,
+    "removeAfter" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "LooseFile_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "SuppressionChange" (
+    "id" SERIAL NOT NULL,
+    "action" TEXT NOT NULL,
+    "idType" TEXT NOT NULL,
+    "note" TEXT NOT NULL,
+    "entries" BIGINT NOT NULL DEFAULT 0,
+    "createdBy" TEXT NOT NULL,
+    "committedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "SuppressionChange_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Erasure" (
+    "number" INTEGER NOT NULL,
+    "batch" INTEGER NOT NULL,
+    "jobId" TEXT,
+    "entries" BIGINT NOT NULL,
+    "erased" BIGINT NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Erasure_pkey" PRIMARY KEY ("number")
 );
 
 -- CreateTable
@@ -276,11 +400,55 @@ CREATE TABLE "Workspace" (
     "revision" INTEGER NOT NULL DEFAULT 0,
     "everyoneVersion" INTEGER,
     "everyoneCount" BIGINT NOT NULL DEFAULT 0,
+    "erasures" INTEGER NOT NULL DEFAULT 0,
+    "purged" INTEGER NOT NULL DEFAULT 0,
+    "erasedVersion" INTEGER,
+    "erasedCount" BIGINT NOT NULL DEFAULT 0,
+    "erasureKey" TEXT NOT NULL DEFAULT (gen_random_uuid())::text,
+    "suppressedVersion" INTEGER,
+    "suppressedBasis" TEXT,
+    "retentionDays" INTEGER NOT NULL DEFAULT 30,
     "publishedAt" TIMESTAMPTZ(3),
     "synthetic" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Workspace_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Snapshot" (
+    "versionId" INTEGER NOT NULL,
+    "audienceId" TEXT NOT NULL,
+    "audienceName" TEXT NOT NULL DEFAULT '',
+    "audienceVersion" INTEGER NOT NULL,
+    "tagIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
+    "name" TEXT,
+    "cause" TEXT NOT NULL DEFAULT 'package',
+    "series" TEXT,
+    "previousId" INTEGER,
+    "entered" BIGINT,
+    "exited" BIGINT,
+    "audienceSize" BIGINT NOT NULL DEFAULT 0,
+    "excluded" BIGINT NOT NULL DEFAULT 0,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Snapshot_pkey" PRIMARY KEY ("versionId")
+);
+
+-- CreateTable
+CREATE TABLE "Schedule" (
+    "id" TEXT NOT NULL,
+    "audienceId" TEXT,
+    "deliveryId" TEXT,
+    "cron" TEXT,
+    "onChange" BOOLEAN NOT NULL DEFAULT false,
+    "lastDueAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "stamp" TEXT,
+    "jobId" TEXT,
+    "failures" INTEGER NOT NULL DEFAULT 0,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Schedule_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -348,6 +516,7 @@ CREATE TABLE "IdentifierType" (
     "key" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "form" TEXT NOT NULL,
+    "hash" TEXT,
 
     CONSTRAINT "IdentifierType_pkey" PRIMARY KEY ("id")
 );
@@ -368,6 +537,7 @@ CREATE TABLE "Version" (
     "id" SERIAL NOT NULL,
     "purpose" TEXT NOT NULL,
     "users" BIGINT NOT NULL DEFAULT 0,
+    "cleanOf" INTEGER NOT NULL DEFAULT 0,
     "publishedAt" TIMESTAMPTZ(3),
     "keepUntil" TIMESTAMPTZ(3),
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -383,6 +553,33 @@ CREATE TABLE "CodeBatch" (
     "leaseUntil" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "CodeBatch_pkey" PRIMARY KEY ("firstCode")
+);
+
+-- CreateTable
+CREATE TABLE "Webhook" (
+    "id" TEXT NOT NULL,
+    "url" TEXT NOT NULL,
+    "secretEncrypted" TEXT NOT NULL,
+    "events" TEXT[],
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Webhook_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "WebhookCall" (
+    "id" TEXT NOT NULL,
+    "webhookId" TEXT NOT NULL,
+    "eventKey" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "body" TEXT NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "dueAt" TIMESTAMPTZ(3) DEFAULT CURRENT_TIMESTAMP,
+    "accepted" BOOLEAN NOT NULL DEFAULT false,
+    "outcome" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "WebhookCall_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateIndex
@@ -434,6 +631,15 @@ CREATE INDEX "Verification_identifier_idx" ON "Verification"("identifier");
 CREATE UNIQUE INDEX "ApiKey_hash_key" ON "ApiKey"("hash");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Delivery_foldedName_key" ON "Delivery"("foldedName");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Arm_audienceId_key" ON "Arm"("audienceId");
+
+-- CreateIndex
+CREATE INDEX "Output_deliveryId_idx" ON "Output"("deliveryId");
+
+-- CreateIndex
 CREATE INDEX "Job_state_lane_createdAt_idx" ON "Job"("state", "lane", "createdAt");
 
 -- CreateIndex
@@ -443,7 +649,13 @@ CREATE INDEX "Job_createdAt_idx" ON "Job"("createdAt");
 CREATE INDEX "Package_audienceId_idx" ON "Package"("audienceId");
 
 -- CreateIndex
+CREATE INDEX "Package_outputId_createdAt_idx" ON "Package"("outputId", "createdAt");
+
+-- CreateIndex
 CREATE INDEX "Package_createdAt_idx" ON "Package"("createdAt");
+
+-- CreateIndex
+CREATE INDEX "Exposure_createdAt_idx" ON "Exposure"("createdAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "PackageLink_tokenHash_key" ON "PackageLink"("tokenHash");
@@ -452,7 +664,28 @@ CREATE UNIQUE INDEX "PackageLink_tokenHash_key" ON "PackageLink"("tokenHash");
 CREATE INDEX "PackageLink_packageId_idx" ON "PackageLink"("packageId");
 
 -- CreateIndex
+CREATE INDEX "PackageLink_outputId_idx" ON "PackageLink"("outputId");
+
+-- CreateIndex
 CREATE INDEX "PackagePull_linkId_pulledAt_idx" ON "PackagePull"("linkId", "pulledAt");
+
+-- CreateIndex
+CREATE INDEX "ChangeSet_linkId_idx" ON "ChangeSet"("linkId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Erasure_jobId_key" ON "Erasure"("jobId");
+
+-- CreateIndex
+CREATE INDEX "Snapshot_audienceId_idx" ON "Snapshot"("audienceId");
+
+-- CreateIndex
+CREATE INDEX "Snapshot_series_versionId_idx" ON "Snapshot"("series", "versionId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Schedule_audienceId_key" ON "Schedule"("audienceId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Schedule_deliveryId_key" ON "Schedule"("deliveryId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Source_foldedName_key" ON "Source"("foldedName");
@@ -465,6 +698,12 @@ CREATE UNIQUE INDEX "IdentifierType_key_key" ON "IdentifierType"("key");
 
 -- CreateIndex
 CREATE INDEX "CodeBatch_state_idx" ON "CodeBatch"("state");
+
+-- CreateIndex
+CREATE INDEX "WebhookCall_dueAt_idx" ON "WebhookCall"("dueAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "WebhookCall_webhookId_eventKey_key" ON "WebhookCall"("webhookId", "eventKey");
 
 -- AddForeignKey
 ALTER TABLE "Audience" ADD CONSTRAINT "Audience_membersId_fkey" FOREIGN KEY ("membersId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
@@ -491,16 +730,64 @@ ALTER TABLE "Credential" ADD CONSTRAINT "Credential_accountId_fkey" FOREIGN KEY 
 ALTER TABLE "ApiKey" ADD CONSTRAINT "ApiKey_accountId_fkey" FOREIGN KEY ("accountId") REFERENCES "Account"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
-ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_versionId_fkey" FOREIGN KEY ("versionId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+ALTER TABLE "Delivery" ADD CONSTRAINT "Delivery_audienceId_fkey" FOREIGN KEY ("audienceId") REFERENCES "Audience"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Delivery" ADD CONSTRAINT "Delivery_snapshotId_fkey" FOREIGN KEY ("snapshotId") REFERENCES "Snapshot"("versionId") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Delivery" ADD CONSTRAINT "Delivery_assignmentsId_fkey" FOREIGN KEY ("assignmentsId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Arm" ADD CONSTRAINT "Arm_deliveryId_fkey" FOREIGN KEY ("deliveryId") REFERENCES "Delivery"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Arm" ADD CONSTRAINT "Arm_audienceId_fkey" FOREIGN KEY ("audienceId") REFERENCES "Audience"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Output" ADD CONSTRAINT "Output_deliveryId_fkey" FOREIGN KEY ("deliveryId") REFERENCES "Delivery"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Package" ADD CONSTRAINT "Package_outputId_fkey" FOREIGN KEY ("outputId") REFERENCES "Output"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Package" ADD CONSTRAINT "Package_snapshotId_fkey" FOREIGN KEY ("snapshotId") REFERENCES "Snapshot"("versionId") ON DELETE SET NULL ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "Package" ADD CONSTRAINT "Package_linesId_fkey" FOREIGN KEY ("linesId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "PackageLink" ADD CONSTRAINT "PackageLink_packageId_fkey" FOREIGN KEY ("packageId") REFERENCES "Package"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "PackageLink" ADD CONSTRAINT "PackageLink_outputId_fkey" FOREIGN KEY ("outputId") REFERENCES "Output"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "PackagePull" ADD CONSTRAINT "PackagePull_linkId_fkey" FOREIGN KEY ("linkId") REFERENCES "PackageLink"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Holding" ADD CONSTRAINT "Holding_linkId_fkey" FOREIGN KEY ("linkId") REFERENCES "PackageLink"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Holding" ADD CONSTRAINT "Holding_linesId_fkey" FOREIGN KEY ("linesId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ChangeSet" ADD CONSTRAINT "ChangeSet_linesId_fkey" FOREIGN KEY ("linesId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ChangeSet" ADD CONSTRAINT "ChangeSet_linkId_fkey" FOREIGN KEY ("linkId") REFERENCES "PackageLink"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ChangeSet" ADD CONSTRAINT "ChangeSet_packageId_fkey" FOREIGN KEY ("packageId") REFERENCES "Package"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_versionId_fkey" FOREIGN KEY ("versionId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Schedule" ADD CONSTRAINT "Schedule_audienceId_fkey" FOREIGN KEY ("audienceId") REFERENCES "Audience"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Schedule" ADD CONSTRAINT "Schedule_deliveryId_fkey" FOREIGN KEY ("deliveryId") REFERENCES "Delivery"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Tag" ADD CONSTRAINT "Tag_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "Account"("id") ON DELETE SET NULL ON UPDATE CASCADE;
@@ -516,3 +803,6 @@ ALTER TABLE "IdentifierLayer" ADD CONSTRAINT "IdentifierLayer_typeId_fkey" FOREI
 
 -- AddForeignKey
 ALTER TABLE "IdentifierLayer" ADD CONSTRAINT "IdentifierLayer_versionId_fkey" FOREIGN KEY ("versionId") REFERENCES "Version"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "WebhookCall" ADD CONSTRAINT "WebhookCall_webhookId_fkey" FOREIGN KEY ("webhookId") REFERENCES "Webhook"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -44,7 +44,7 @@ export function whichColumn(columns: readonly string[]): CorralError {
 export async function openList(
   stores: Stores,
   catalog: Catalog,
-  input: ListImport,
+  input: Pick<ListImport, "uploadId" | "encoding" | "delimiter" | "columns" | "id" | "idType">,
 ): Promise<ListFile> {
   const { idType, uploadId } = input;
   const isDeclared = (input.id ?? input.columns ?? input.delimiter) !== undefined;

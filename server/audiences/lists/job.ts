@@ -2,10 +2,10 @@ import type { Actor } from "../../auth/actor";
 import type { Catalog, CatalogAudience, CatalogIdentifierType } from "../../catalog/catalog";
 import { requireCountry } from "../../identifiers/phones";
 import { defineJob, type JobContext } from "../../jobs/define";
-import { enqueueJob } from "../../jobs/enqueue";
-import { USER_ID_TYPE } from "../../packages/write-file";
+import { startJob } from "../../jobs/enqueue";
 import { Workbench } from "../../segments/workbench";
 import { CorralError } from "../../shared/errors";
+import { USER_ID_TYPE } from "../../shared/identifiers";
 import type { ListMode, ListResult } from "../../shared/lists";
 import { type Notice, notice } from "../../shared/notices";
 import { foldName } from "../../shared/text";
@@ -23,7 +23,8 @@ import { keepUnmatched } from "./unmatched";
 function findType(catalog: Catalog, idType: string): CatalogIdentifierType | undefined {
   if (idType === USER_ID_TYPE) return undefined;
   const type = catalog.requireIdentifierType(idType);
-  if (type.layers.length === 0) throw new CorralError("list.noIdentifiers", { type: idType });
+  if (catalog.loadedForms(type).length === 0)
+    throw new CorralError("list.noIdentifiers", { type: idType });
   return type;
 }
 
@@ -97,7 +98,7 @@ async function importList(context: JobContext, input: ListImport): Promise<ListR
       choose(sets, existing) {
         checkMode(mode, existing);
         const earlier = mode === "append" && existing?.members ? [existing.members] : [];
-        return sets.merge([match.users, ...earlier].map((set) => sets.stored(set)));
+        return sets.merge([match.users, ...earlier].map((set) => sets.kept(set)));
       },
       extra: { ...report, warnings },
     });
@@ -124,9 +125,5 @@ export async function startListImport(
   findType(catalog, input.idType);
   if (input.country !== undefined) requireCountry(input.country);
   await openList(stores, catalog, input);
-  const job = await stores.db.$transaction((transaction) =>
-    enqueueJob(transaction, actor, importListJob, input, input.name),
-  );
-  stores.jobs.wake();
-  return job;
+  return startJob(stores, actor, importListJob, input, input.name);
 }

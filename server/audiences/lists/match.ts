@@ -2,12 +2,13 @@
 import type { CountryCode } from "libphonenumber-js";
 import type { CatalogIdentifierType, StoredSet } from "../../catalog/catalog";
 import { measureSet } from "../../estimates/evaluate";
+import { digestOf } from "../../identifiers/digests";
 import { PhoneParser } from "../../identifiers/phones";
 import { selectIdentifiers, selectUserIds } from "../../identifiers/select";
 import { SetBuilder } from "../../rules/sets";
 import type { Workbench } from "../../segments/workbench";
-import { UNMERGED } from "../../warehouse/schema";
-import { join, type Sql, sql } from "../../warehouse/sql";
+import type { Hash } from "../../shared/identifiers";
+import { join, type Sql, sql, unionAll } from "../../warehouse/sql";
 
 export interface Match {
   /** The users found, as the workbench's own set. */
@@ -20,14 +21,14 @@ export interface Match {
 /** Keys are held in memory a slice at a time, so a list of any length fits. */
 const KEYS_PER_PASS = 8_000_000;
 
-const IS_DIGEST = sql`(length(entry) IN (32, 64) AND match(entry, '^[0-9a-fA-F]+$'))`;
+export const IS_DIGEST = sql`(length(entry) IN (32, 64) AND match(entry, '^[0-9a-fA-F]+$'))`;
 
-async function writeKeys(
-  bench: Workbench,
+/** A FROM clause with the `line`, `entry` and `canonical` form of each usable entry. */
+export async function withCanonicalForms(
   entries: Sql,
   type: CatalogIdentifierType | undefined,
   phones: PhoneParser,
-): Promise<void> {
+): Promise<Sql> {
   const usable = sql`(SELECT * FROM ${entries} WHERE usable)`;
   const canonical =
     type?.form === "phone"
@@ -35,24 +36,19 @@ async function writeKeys(
       : { upper: sql`upper(entry)`, lower: sql`lowerUTF8(entry)`, keep: sql`entry` }[
           type?.form ?? "keep"
         ];
-  await bench.run(sql`
-    INSERT INTO ${bench.table("keys")}
-    SELECT line, arrayJoin(arrayConcat(
-      [concat('r', if(canonical = '', entry, canonical))],
-      if(${IS_DIGEST}, [concat('h', unhex(entry))], [])))
-    FROM (SELECT line, entry, ${canonical} AS canonical FROM ${usable})`);
+  return sql`(SELECT line, entry, if(${canonical} = '', entry, ${canonical}) AS canonical FROM ${usable})`;
 }
 
-/** Each shard searches its own users, so it needs all the keys. */
-async function copyKeysToShards({ stores, options }: Workbench, keys: Sql): Promise<void> {
-  const { home, shards } = stores.warehouse;
-  for (const shard of shards.slice(1)) {
-    await home.read(
-      sql`SELECT * FROM ${keys} FORMAT RowBinary`,
-      (bytes) => shard.write(sql`INSERT INTO ${keys} FORMAT RowBinary`, bytes, options),
-      options,
-    );
-  }
+/** `hashes` are those that some of the type's identifiers came in. */
+function writeKeys(bench: Workbench, entries: Sql, hashes: readonly Hash[]): Promise<void> {
+  const forms = [
+    sql`concat('r', canonical)`,
+    ...hashes.map((hash) => sql`concat('h', ${digestOf(hash, sql`canonical`)})`),
+  ];
+  return bench.run(sql`
+    INSERT INTO ${bench.table("keys")}
+    SELECT line, arrayJoin(arrayConcat([${join(forms)}], if(${IS_DIGEST}, [concat('h', unhex(entry))], [])))
+    FROM ${entries}`);
 }
 
 /** Finds the users behind the entries. Without a type, entries are user IDs. */
@@ -64,19 +60,18 @@ export async function matchEntries(
 ): Promise<Match> {
   const { stores, catalog, version, options } = bench;
   const { warehouse } = stores;
-  const [keys, hits] = [bench.table("keys"), bench.table("hits")];
-  for (const table of [
-    sql`${keys} (line UInt32, key String)`,
-    sql`${hits} (code UInt32, key String)`,
-  ]) {
-    await warehouse.runOnEveryShard(
-      sql`CREATE TABLE ${table} ENGINE = MergeTree ORDER BY tuple() SETTINGS ${UNMERGED}`,
-      options,
-    );
-  }
+  const keys = await bench.createEverywhere("keys", sql`line UInt32, key String`);
+  const hits = await bench.createEverywhere("hits", sql`code UInt32, key String`);
+  const loaded = type ? catalog.loadedForms(type) : [];
   const phones = new PhoneParser(bench, country);
-  await writeKeys(bench, entries, type, phones).finally(() => phones.close());
-  await copyKeysToShards(bench, keys);
+  const canonical = await withCanonicalForms(entries, type, phones).finally(() => phones.close());
+  await writeKeys(
+    bench,
+    canonical,
+    loaded.flatMap(({ hash }) => hash ?? []),
+  );
+  // Each shard searches its own users, so it needs all the keys.
+  await bench.share(keys);
 
   // Hashing every identifier is the costly part, so it is done only for the digests in the list.
   const { total, md5, sha256 } = await bench.row<Record<"total" | "md5" | "sha256", number>>(sql`
@@ -89,9 +84,16 @@ export async function matchEntries(
     ...(sha256 > 0 ? [sql`if(canonical = '', '', concat('h', SHA256(canonical)))`] : []),
   ];
   const sets = new SetBuilder(catalog.workspace.everyone);
-  const identifiers = type
-    ? selectIdentifiers(type, sets, sets.everyone, warehouse.buckets)
-    : selectUserIds(sets.everyone, warehouse.buckets);
+  const keyed = (identifiers: Sql, hash: Hash | null): Sql => sql`
+    SELECT code, form FROM (${identifiers})
+    ARRAY JOIN [${hash ? sql`concat('h', unhex(canonical))` : join(forms)}] AS form`;
+  const known = unionAll(
+    type
+      ? loaded.map((each) =>
+          keyed(selectIdentifiers(each, sets, sets.everyone, warehouse.buckets), each.hash),
+        )
+      : [keyed(selectUserIds(sets.everyone, warehouse.buckets), null)],
+  );
 
   const lines = await bench.createTable("lines", sql`line UInt32`, "line");
   const passes = Math.ceil(total / KEYS_PER_PASS);
@@ -99,7 +101,7 @@ export async function matchEntries(
     const inSlice = sql`cityHash64(key) % ${passes} = ${pass}`;
     await warehouse.runOnEveryShard(
       sql`INSERT INTO ${hits}
-        SELECT code, form FROM (${identifiers}) ARRAY JOIN [${join(forms)}] AS form
+        SELECT code, form FROM (${known})
         WHERE form IN (SELECT key FROM ${keys} WHERE ${inSlice})`,
       options,
     );

@@ -101,15 +101,33 @@ async function importUsers(file: string, options: Options, command: Command): Pr
   report({ ...result, jobId }, () => describe(result, rejected));
 }
 
-export const importUsersCommand: Command = new Command("users")
+function readingTable(name: string): Command {
+  return new Command(name)
+    .argument("<file>", "a CSV or TSV file, or - for stdin")
+    .option("--id <column>", "the column of user IDs")
+    .option(
+      "--identifier <type=column>",
+      "a column of identifiers; for digests, such as email:sha256=Mail (repeatable)",
+      parseIdentifier,
+    )
+    .option("--multi <column>", "a column with several values a cell (repeatable)", collect)
+    .option("--multi-separator <text>", "what stands between those values (default: |)")
+    .option("--encoding <name>", "such as gb18030 or windows-1252 (default: the workspace's)")
+    .option("--delimiter <character>", ", ; | or tab (default: from the file)", parseDelimiter)
+    .option("--columns <a,b,c>", "column names, for a file with no header", (text) =>
+      text.split(","),
+    )
+    .addOption(new Option("--date-order <order>", "how to read 03/04/2024").choices(["dmy", "mdy"]))
+    .option("--country <code>", "for phone numbers without a country code, such as CN", (text) =>
+      text.toUpperCase(),
+    )
+    .option("--rejected <file>", "write the rejected rows, with their reasons, to this CSV file");
+}
+
+export const importUsersCommand: Command = readingTable("users")
   .description("import a table with one user a row; each other column becomes a tag")
-  .argument("<file>", "a CSV or TSV file, or - for stdin")
-  .option("--id <column>", "the column of user IDs")
   .addOption(new Option("--row-ids", "number the rows from 1 instead").conflicts("id"))
-  .option("--identifier <type=column>", "a column of identifiers (repeatable)", parseIdentifier)
   .option("--kind <column=kind>", `one of ${KINDS.join(", ")} (repeatable)`, parseKind)
-  .option("--multi <column>", "a column with several values a cell (repeatable)", collect)
-  .option("--multi-separator <text>", "what stands between those values (default: |)")
   .option(
     "--case-sensitive <column>",
     "a new tag whose values differ by case (repeatable)",
@@ -117,13 +135,15 @@ export const importUsersCommand: Command = new Command("users")
   )
   .option("--skip <column>", "a column to leave out (repeatable)", collect)
   .option("--replace", "also clear the file's tags for everyone who is not in it")
-  .option("--encoding <name>", "such as gb18030 or windows-1252 (default: the workspace's)")
-  .option("--delimiter <character>", ", ; | or tab (default: from the file)", parseDelimiter)
-  .option("--columns <a,b,c>", "column names, for a file with no header", (text) => text.split(","))
-  .addOption(new Option("--date-order <order>", "how to read 03/04/2024").choices(["dmy", "mdy"]))
   .addOption(new Option("--decimal-mark <mark>", "how to read 1,234").choices([".", ","]))
-  .option("--country <code>", "for phone numbers without a country code, such as CN", (text) =>
-    text.toUpperCase(),
-  )
-  .option("--rejected <file>", "write the rejected rows, with their reasons, to this CSV file")
   .action(importUsers);
+
+export const importIdentifiersCommand: Command = readingTable("identifiers")
+  .description("import identifiers alone, any number of rows a user; other columns are left out")
+  .option("--add", "keep the identifiers that these users have, instead of replacing them")
+  .action((file: string, { add, ...options }: Options & { add?: boolean }, command: Command) => {
+    if (options.id === undefined || !options.identifier) {
+      throw new CommandError("Name the columns with --id COLUMN and --identifier TYPE=COLUMN.");
+    }
+    return importUsers(file, { ...options, identifiersOnly: true, addIdentifiers: add }, command);
+  });

@@ -1,6 +1,16 @@
 import type { NoticeTexts } from "./types";
 
 export const audienceNotices = {
+  "audience.inDelivery": {
+    status: 409,
+    en: "“{name}” belongs to the delivery “{delivery}”. Delete that first.",
+    zh: "“{name}”属于投放“{delivery}”，请先删除该投放。",
+  },
+  "audience.isArm": {
+    status: 409,
+    en: "“{name}” is an arm, so only its delivery changes its members. Duplicate it to get a list of your own.",
+    zh: "“{name}”是一个分组，其成员只能由所属投放更改。如需自己的名单，请复制该人群。",
+  },
   "audience.notFound": {
     status: 404,
     en: "There is no audience “{audience}”.",

@@ -8,6 +8,8 @@ const PROBLEM_EN = `{problem, select,
   roundedId {A spreadsheet rounded the ID in “{column}”; export that column as text}
   lineBreakInId {The ID in “{column}” contains a line break}
   longId {The ID in “{column}” is longer than ${IMPORT_LIMITS.idBytes} bytes}
+  erased {The user was erased, and cannot be imported again}
+  notDigest {“{column}” is to hold hashes, and this cell is not one of that kind}
   notNumber {“{column}” holds numbers, and this cell is not one}
   notDate {“{column}” holds dates, and this cell is not one}
   notBoolean {“{column}” holds yes or no, and this cell is neither}
@@ -20,12 +22,27 @@ const PROBLEM_ZH = `{problem, select,
   roundedId {“{column}”中的 ID 已被电子表格舍入，请将该列按文本导出}
   lineBreakInId {“{column}”中的 ID 含有换行}
   longId {“{column}”中的 ID 超过 ${IMPORT_LIMITS.idBytes} 字节}
+  erased {该用户已被删除，不能再次导入}
+  notDigest {“{column}”应为哈希值，而该单元格不是这种哈希值}
   notNumber {“{column}”是数值列，而该单元格不是数值}
   notDate {“{column}”是日期列，而该单元格不是日期}
   notBoolean {“{column}”是“是/否”列，而该单元格两者都不是}
   other {“{column}”中的取值超过 ${IMPORT_LIMITS.valueBytes} 字节}}`;
 
 export const importNotices = {
+  "import.addAndReplace": {
+    en: "An import can add to users' identifiers or replace everyone's, but not both.",
+    zh: "导入可以追加用户的标识，也可以替换所有人的标识，但不能同时进行。",
+  },
+  "import.noIdentifierColumn": {
+    en: "Name at least one column of identifiers.",
+    zh: "请至少指定一个标识列。",
+  },
+  "import.identifiersChanged": {
+    status: 409,
+    en: "The {type} identifiers changed while these were being added. Nothing was imported; retry the job.",
+    zh: "追加期间 {type} 标识发生了变化，未导入任何内容，请重试该任务。",
+  },
   "upload.tooLarge": {
     status: 413,
     en: "A file may be at most {limit, number} GiB. Split it and import the parts.",
@@ -33,8 +50,8 @@ export const importNotices = {
   },
   "upload.notFound": {
     status: 404,
-    en: "That upload is not here. Uploads are kept for 7 days; upload the file again.",
-    zh: "找不到该上传文件。上传的文件保留 7 天，请重新上传。",
+    en: "That upload is not here. Uploads are kept for 7 days, or until a user is erased; upload the file again.",
+    zh: "找不到该上传文件。上传的文件保留 7 天，删除用户时也会一并清除，请重新上传。",
   },
   "file.empty": { en: "The file is empty.", zh: "文件为空。" },
   "file.otherFormat": {

@@ -2,9 +2,11 @@ import { IntlMessageFormat } from "intl-messageformat";
 import { z } from "zod";
 import { accountNotices } from "./accounts";
 import { audienceNotices } from "./audiences";
+import { deliveryNotices } from "./deliveries";
 import { importNotices } from "./imports";
 import { packageNotices } from "./packages";
 import { platformNotices } from "./platform";
+import { privacyNotices } from "./privacy";
 import { reportNotices } from "./reports";
 import { ruleNotices } from "./rules";
 import { sourceNotices } from "./sources";
@@ -22,6 +24,8 @@ export const noticeTexts = {
   ...audienceNotices,
   ...accountNotices,
   ...packageNotices,
+  ...deliveryNotices,
+  ...privacyNotices,
   ...reportNotices,
   ...sourceNotices,
   ...userNotices,

@@ -1,0 +1,126 @@
+import { writeVersion } from "../audiences/write-version";
+import { recordAudit } from "../audit/record";
+import type { Actor } from "../auth/actor";
+import { changeCatalog } from "../catalog/change";
+import { loadCatalogFor } from "../catalog/load";
+import { removeLooseFiles } from "../files/loose";
+import { discardPackages } from "../packages/discard";
+import { setTiming } from "../schedules/record";
+import type { Delivery, DeliveryEdit } from "../shared/deliveries";
+import { CorralError } from "../shared/errors";
+import { foldName } from "../shared/text";
+import { discardSnapshots } from "../snapshots/edit";
+import { storedSetOf } from "../snapshots/take";
+import type { Stores } from "../stores";
+import { retireVersion } from "../versions/draft";
+import { armAudienceName, checkArms, shareOf } from "./arms";
+import { refuseTakenName } from "./create";
+import { type DeliveryRow, readDelivery, requireDelivery } from "./read";
+
+function forAudit({ name, audienceId, limit, excludeDays, arms, schedule }: DeliveryRow): object {
+  return {
+    ...{ name, audienceId, limit, excludeDays },
+    arms: arms.map((arm) => ({ name: arm.name, percent: arm.share / 100, holdout: arm.holdout })),
+    schedule: { cron: schedule?.cron, onChange: schedule?.onChange },
+  };
+}
+
+export async function editDelivery(
+  stores: Stores,
+  actor: Actor,
+  edit: DeliveryEdit,
+): Promise<Delivery> {
+  const earlier = await stores.catalog.read();
+  const deliveryId = await changeCatalog(stores, async (transaction) => {
+    const catalog = await loadCatalogFor(actor, transaction, earlier);
+    const before = await requireDelivery(transaction, catalog, edit.id);
+    const { id } = before;
+    const { name = before.name, limit = before.limit, excludeDays = before.excludeDays } = edit;
+    await refuseTakenName(transaction, name, id);
+    if (edit.arms && edit.arms.length !== before.arms.length)
+      throw new CorralError("delivery.armsAreFixed", { count: before.arms.length });
+    const arms = before.arms.map((was, index) => ({
+      was,
+      ...was,
+      percent: was.share / 100,
+      ...edit.arms?.[index],
+    }));
+    checkArms(arms);
+
+    for (const { was, audience, audienceId, ...arm } of arms) {
+      await transaction.arm.update({
+        where: { audienceId },
+        data: { name: arm.name, share: shareOf(arm) },
+      });
+      const renamed = armAudienceName(name, arm.name);
+      // An audience that someone gave a name of its own keeps it.
+      if (
+        audience.name !== armAudienceName(before.name, was.name) ||
+        audience.name === renamed ||
+        !audience.members
+      )
+        continue;
+      await writeVersion(transaction, actor, {
+        audience: audienceId,
+        name: renamed,
+        content: {
+          members: storedSetOf(audience.members),
+          origin: { type: "arm", deliveryId: id },
+        },
+        count: Number(audience.savedCount),
+        countedOn: catalog,
+      });
+    }
+    const altersRuns =
+      limit !== before.limit ||
+      excludeDays !== before.excludeDays ||
+      arms.some((arm) => shareOf(arm) !== arm.share);
+    await transaction.delivery.update({
+      where: { id },
+      data: {
+        name,
+        foldedName: foldName(name),
+        limit,
+        excludeDays,
+        revision: { increment: Number(altersRuns) },
+      },
+    });
+    if (edit.schedule)
+      await setTiming(transaction, { deliveryId: id }, edit.schedule, catalog.workspace.timeZone);
+    await recordAudit(transaction, actor, {
+      action: "delivery.update",
+      subjectType: "delivery",
+      subjectId: id,
+      before: forAudit(before),
+      after: forAudit(await requireDelivery(transaction, catalog, id)),
+    });
+    return id;
+  });
+  return readDelivery(stores, actor, deliveryId);
+}
+
+/** Its packages and links go too. Its arms stay, as fixed lists, and so do its named snapshots. */
+export async function deleteDelivery(
+  stores: Stores,
+  actor: Actor,
+  nameOrId: string,
+): Promise<{ id: string }> {
+  const catalog = await stores.catalog.read();
+  const deleted = await changeCatalog(stores, async (transaction) => {
+    const before = await requireDelivery(transaction, catalog, nameOrId);
+    const { id, assignmentsId } = before;
+    await discardPackages(transaction, { output: { deliveryId: id } });
+    await transaction.delivery.delete({ where: { id } });
+    await discardSnapshots(transaction, { series: id, name: null });
+    if (assignmentsId !== null) await retireVersion(transaction, assignmentsId);
+    await recordAudit(transaction, actor, {
+      action: "delivery.delete",
+      subjectType: "delivery",
+      subjectId: id,
+      before: forAudit(before),
+    });
+    return { id };
+  });
+  await removeLooseFiles(stores);
+  return deleted;
+}

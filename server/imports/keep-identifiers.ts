@@ -1,0 +1,44 @@
+import type { Catalog } from "../catalog/catalog";
+import { selectIdentifiers } from "../identifiers/select";
+import { SetBuilder } from "../rules/sets";
+import { storesCanonical } from "../segments/table";
+import type { Workbench } from "../segments/workbench";
+import { CorralError } from "../shared/errors";
+import { fieldColumn, segmentTable } from "../warehouse/schema";
+import { sql } from "../warehouse/sql";
+import type { IdentifierField } from "./columns";
+
+/** A layer replaces its users' identifiers, so to add to them it takes the earlier ones along. */
+export async function keepEarlierIdentifiers(
+  { stores: { warehouse }, catalog, version, options }: Workbench,
+  identifiers: readonly IdentifierField[],
+): Promise<void> {
+  const sets = new SetBuilder(catalog.workspace.everyone);
+  const segment = segmentTable(version);
+  for (const { field, type } of identifiers.filter(({ type }) => type.layers.length > 0)) {
+    const column = fieldColumn(field);
+    const isPhone = storesCanonical(type);
+    await warehouse.runOnEveryShard(
+      sql`INSERT INTO ${segment} (code, ${column}${isPhone ? sql`, ${column}_canonical` : sql``})
+        SELECT code, [received]${isPhone ? sql`, [canonical]` : sql``}
+        FROM (${selectIdentifiers(type, sets, sets.everyone, warehouse.buckets)})
+        WHERE bitmapContains((SELECT groupBitmapState(code) FROM ${segment}), code)
+          AND (code, received) NOT IN (SELECT code, arrayJoin(${column}) FROM ${segment})`,
+      options,
+    );
+  }
+}
+
+/** What another instance published meanwhile was not taken along, and would be lost. */
+export function refuseIfChanged(
+  current: Catalog,
+  identifiers: readonly IdentifierField[],
+  version: number,
+): void {
+  for (const { type } of identifiers) {
+    const known = new Set([version, ...type.layers.map((layer) => layer.version)]);
+    if (current.requireIdentifierType(type.key).layers.some((layer) => !known.has(layer.version))) {
+      throw new CorralError("import.identifiersChanged", { type: type.key });
+    }
+  }
+}

@@ -1,0 +1,92 @@
+import type { ChangeSet, Holding, Package as PackageRow } from "../db/generated/client";
+import { linesIn, writeFiles } from "../packages/files/write";
+import { layoutOf } from "../packages/format";
+import { storedLines } from "../packages/lines";
+import { CorralError } from "../shared/errors";
+import { formatSchema } from "../shared/packages";
+import { Overtaken, type Run, withRun } from "../snapshots/run";
+import type { Stores } from "../stores";
+import { keepVersion } from "../versions/draft";
+import { sql, unionAll } from "../warehouse/sql";
+import { lockLink, settle } from "./pulls";
+
+/** To add: what the consumer may lack. To remove: what it may have, and should not. */
+async function writeChanges(
+  run: Run,
+  target: PackageRow,
+  linesId: number,
+  holdings: readonly Holding[],
+): Promise<{ linesId: number } & Record<"add" | "remove", Awaited<ReturnType<typeof writeFiles>>>> {
+  const bench = await run.bench("lines");
+  const changes = await bench.createTable("changes", sql`line String, isAdded Bool`, "tuple()");
+  const rows = unionAll([
+    sql`SELECT identity, line AS text, 1 AS wanted FROM ${storedLines(linesId)}`,
+    ...holdings.map(
+      (held) => sql`SELECT identity, line AS text, 0 AS wanted FROM ${storedLines(held.linesId)}`,
+    ),
+  ]);
+  const surelyHas = holdings.some(({ certain }) => certain)
+    ? sql`countIf(NOT wanted) = ${holdings.length}`
+    : sql`0`;
+  await bench.run(sql`
+    INSERT INTO ${changes} SELECT argMax(text, wanted), max(wanted) FROM (${rows})
+    GROUP BY identity HAVING NOT (max(wanted) AND ${surelyHas})`);
+
+  const layout = layoutOf(formatSchema.parse(target.format));
+  const write = (stem: string, isAdded: number): ReturnType<typeof writeFiles> =>
+    writeFiles(run, {
+      layout,
+      stem,
+      lines: sql`(SELECT line FROM ${changes} WHERE isAdded = ${isAdded})`,
+    });
+  return { linesId: bench.version, add: await write("add", 1), remove: await write("remove", 0) };
+}
+
+function findOrWrite(stores: Stores, linkId: string, target: PackageRow): Promise<ChangeSet> {
+  // Not tied to the request: a consumer that gives up waiting finds the files there when it asks again.
+  const context = { stores, signal: new AbortController().signal, progress(): void {} };
+  return withRun(context, async (run) => {
+    const { generation, holdings } = await stores.db.packageLink.findUniqueOrThrow({
+      where: { id: linkId },
+      include: { holdings: true },
+    });
+    const where = { linkId, packageId: target.id, generation };
+    const known = await stores.db.changeSet.findFirst({ where, orderBy: { linesId: "asc" } });
+    if (known) return known;
+    if (target.linesId === null) throw new CorralError("link.rebuilding");
+
+    const written = await writeChanges(run, target, target.linesId, holdings);
+    return stores.db.$transaction(async (transaction) => {
+      const link = await lockLink(transaction, linkId);
+      if (link.generation !== generation) throw new Overtaken();
+      const { count } = await transaction.package.updateMany({
+        where: { id: target.id, edition: target.edition },
+        data: { edition: target.edition },
+      });
+      if (count === 0) throw new CorralError("link.rebuilding");
+      // With nothing to add or remove, the consumer has the package already.
+      const isUpToDate = linesIn([...written.add, ...written.remove]) === 0;
+      if (isUpToDate) await settle(transaction, link, target);
+      await keepVersion(transaction, written.linesId, 0);
+      await run.files.keep(transaction);
+      return transaction.changeSet.create({
+        data: { ...where, ...written, generation: generation + Number(isUpToDate) },
+      });
+    });
+  });
+}
+
+const underWay = new Map<string, Promise<ChangeSet>>();
+
+/** The add and remove files that bring the link's consumer to the package. They are written when first asked for. */
+export function findChanges(
+  stores: Stores,
+  linkId: string,
+  target: PackageRow,
+): Promise<ChangeSet> {
+  const key = `${linkId} ${target.edition}`;
+  const finding =
+    underWay.get(key) ?? findOrWrite(stores, linkId, target).finally(() => underWay.delete(key));
+  underWay.set(key, finding);
+  return finding;
+}

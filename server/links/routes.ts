@@ -1,0 +1,117 @@
+import { Hono } from "hono";
+import { auth as readBasicAuth } from "hono/utils/basic-auth";
+import { hashToken } from "../auth/tokens";
+import type { PackageLink } from "../db/generated/client";
+import { toStorableText } from "../db/json";
+import { problemResponse } from "../http/problem";
+import { linesIn } from "../packages/files/write";
+import { layoutOf } from "../packages/format";
+import { CorralError, isCorralError } from "../shared/errors";
+import { figuresSchema, formatSchema } from "../shared/packages";
+import type { Stores } from "../stores";
+import { findCurrentOffer, findEdition } from "./offers";
+import { beginPull, type Offer } from "./pulls";
+import { CHANGES, linkState, MANIFEST } from "./read";
+import { sendFile } from "./send-file";
+
+const HEADERS: Readonly<Record<number, Record<string, string>>> = {
+  401: { "www-authenticate": 'Basic realm="Corral package", charset="UTF-8"' },
+  503: { "retry-after": "30" },
+};
+
+async function admit({ db }: Stores, request: Request, token: string): Promise<PackageLink> {
+  const link = await db.packageLink.findUnique({ where: { tokenHash: hashToken(token) } });
+  if (!link) throw new CorralError("link.notFound");
+  const state = linkState(link);
+  if (state !== "active") throw new CorralError(`link.${state}`);
+  const given = readBasicAuth(request);
+  if (
+    link.passwordHash &&
+    (given?.username !== link.userName || hashToken(given.password) !== link.passwordHash)
+  ) {
+    throw new CorralError("link.wrongPassword");
+  }
+  return link;
+}
+
+function describeOffer(
+  { target, edition, files, isChanges }: Offer,
+  link: PackageLink,
+  base: string,
+): object {
+  const { format, label } = layoutOf(formatSchema.parse(target.format));
+  const list = (prefix: string): object => {
+    const chosen = files.filter(({ name }) => name.startsWith(prefix));
+    const listed = chosen.map(({ key: _key, ...file }) => ({
+      ...file,
+      url: `${base}/${edition}/${file.name}`,
+    }));
+    return { lines: linesIn(chosen), files: listed };
+  };
+  const { preset, idType, hash } = format;
+  const head = {
+    packageId: target.id,
+    edition,
+    builtAt: target.builtAt,
+    preset,
+    idType,
+    hash,
+    label,
+  };
+  return isChanges
+    ? { ...head, since: link.completedAt, add: list("add"), remove: list("remove") }
+    : { ...head, members: figuresSchema.parse(target.figures).members, ...list("") };
+}
+
+async function serve(
+  stores: Stores,
+  request: Request,
+  token: string,
+  name: string,
+  edition?: number,
+): Promise<Response> {
+  const link = await admit(stores, request, token);
+  const wantsChanges = name === CHANGES || /^(add|remove)(-part\d+)?\.\w+$/.test(name);
+  const offer = await (edition
+    ? findEdition(stores, link, edition)
+    : findCurrentOffer(stores, link, wantsChanges));
+  if (name === (offer.isChanges ? CHANGES : MANIFEST)) {
+    return Response.json(describeOffer(offer, link, `${stores.settings.publicUrl}/p/${token}`));
+  }
+  const file = offer.files.find((candidate) => candidate.name === name);
+  if (!file) {
+    // The first part alone would pass for the whole.
+    const isInParts = offer.files.some(
+      (candidate) => candidate.name.replace(/-part\d+\./, ".") === name,
+    );
+    throw new CorralError(isInParts ? "link.inParts" : "link.noSuchFile", {
+      list: offer.isChanges ? CHANGES : MANIFEST,
+    });
+  }
+  const userAgent = toStorableText(request.headers.get("user-agent") ?? "").slice(0, 200);
+  return sendFile(stores, request, file, (span) =>
+    beginPull(stores, link, offer, { ...span, fileName: name, userAgent }),
+  );
+}
+
+function refuse(error: unknown): Response {
+  if (!isCorralError(error)) throw error;
+  return problemResponse(error, HEADERS[error.status]);
+}
+
+/** /p. The token in the path is the credential, so nothing here is logged. */
+export function createLinkRoutes(stores: Stores): Hono {
+  return new Hono()
+    .get("/:token/:name", ({ req }) =>
+      serve(stores, req.raw, req.param("token"), req.param("name")).catch(refuse),
+    )
+    .get("/:token/:edition{[1-9][0-9]{0,8}}/:name", ({ req }) =>
+      serve(
+        stores,
+        req.raw,
+        req.param("token"),
+        req.param("name"),
+        Number(req.param("edition")),
+      ).catch(refuse),
+    );
+}

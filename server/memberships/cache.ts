@@ -1,0 +1,97 @@
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import { type Bitmap, RoaringBitmap32, readStates } from "../estimates/states";
+import { compileAllMembers } from "../rules/compile";
+import type { SetNode } from "../rules/sets";
+import { sql } from "../warehouse/sql";
+import type { Warehouse } from "../warehouse/warehouse";
+import type { IdIndex } from "./id-index";
+
+const BITMAP_BYTES = 384 * 2 ** 20;
+const SETS_PER_STATEMENT = 50;
+const LEAST_BLOCK_SHIFT = 20;
+
+/** What look-ups keep between requests. Every key names a version, so no entry can go stale. */
+export class MembershipCache {
+  /** By set and block of codes, so that a workspace too large for memory is slower, and still right. */
+  private readonly bitmaps = new LRUCache<string, Bitmap>({
+    maxSize: BITMAP_BYTES,
+    sizeCalculation: (bitmap) => bitmap.getSerializationSizeInBytes(true) + 300,
+  });
+  private readonly indexes = new Map<string, Promise<IdIndex>>();
+  private readonly loading = pLimit(2);
+  private readonly underWay = new Map<string, Promise<Map<string, Bitmap>>>();
+  /** User IDs below this code have an index of their own, which a small import leaves alone. */
+  settledCodes = 0;
+
+  /** Whether each set has the user. */
+  async holding(warehouse: Warehouse, sets: readonly SetNode[], code: number): Promise<boolean[]> {
+    const size = 2 ** Math.max(LEAST_BLOCK_SHIFT, warehouse.buckets.shift);
+    const block = Math.floor(code / size);
+    const answers = sets.map(({ key }) => this.bitmaps.get(`${block} ${key}`)?.has(code));
+    if (!answers.includes(undefined)) return answers as boolean[];
+
+    const missing = [...new Set(sets.filter((_, index) => answers[index] === undefined))];
+    const unasked = missing.filter(({ key }) => !this.underWay.has(`${block} ${key}`));
+    for (let start = 0; start < unasked.length; start += SETS_PER_STATEMENT) {
+      const batch = unasked.slice(start, start + SETS_PER_STATEMENT);
+      const loaded = this.loading(() => this.load(warehouse, batch, block, size)).finally(() => {
+        for (const { key } of batch) this.underWay.delete(`${block} ${key}`);
+      });
+      for (const { key } of batch) this.underWay.set(`${block} ${key}`, loaded);
+    }
+    return Promise.all(
+      sets.map(
+        async ({ key }, index) =>
+          answers[index] ??
+          (await this.underWay.get(`${block} ${key}`))?.get(key)?.has(code) === true,
+      ),
+    );
+  }
+
+  index(key: string, build: () => Promise<IdIndex>): Promise<IdIndex> {
+    const known = this.indexes.get(key);
+    if (known) return known;
+    const building = build();
+    this.indexes.set(key, building);
+    building.catch(() => this.indexes.delete(key));
+    return building;
+  }
+
+  dropIndexes(isUnwanted: (key: string) => boolean): void {
+    for (const [key, index] of this.indexes) {
+      if (!isUnwanted(key)) continue;
+      this.indexes.delete(key);
+      index.then(
+        (built) => built.closeSoon(),
+        () => {},
+      );
+    }
+  }
+
+  clear(): void {
+    this.bitmaps.clear();
+    this.dropIndexes(() => true);
+  }
+
+  private async load(
+    warehouse: Warehouse,
+    sets: readonly SetNode[],
+    block: number,
+    size: number,
+  ): Promise<Map<string, Bitmap>> {
+    const loaded = new Map(sets.map(({ key }) => [key, new RoaringBitmap32()]));
+    const select = compileAllMembers(sets, warehouse.buckets, {
+      from: block * size,
+      to: (block + 1) * size,
+    });
+    for (const shard of warehouse.shards) {
+      const chunks = await shard.read(sql`${select} FORMAT RowBinary`, (bytes) => bytes.toArray(), {
+        settings: { wait_end_of_query: 1 },
+      });
+      readStates(Buffer.concat(chunks), [...loaded.values()]);
+    }
+    for (const [key, bitmap] of loaded) this.bitmaps.set(`${block} ${key}`, bitmap);
+    return loaded;
+  }
+}

@@ -1,0 +1,115 @@
+import { hash as digest } from "node:crypto";
+import type { Catalog, CatalogIdentifierType, Layer } from "../catalog/catalog";
+import { canonicalSpellings } from "../identifiers/canonical";
+import { selectIdentifiers } from "../identifiers/select";
+import { overriddenIn } from "../rules/layers";
+import { SetBuilder, type SetNode } from "../rules/sets";
+import { type Hash, USER_ID_TYPE } from "../shared/identifiers";
+import type { Stores } from "../stores";
+import { type Sql, sql } from "../warehouse/sql";
+import { IdIndex } from "./id-index";
+
+/** Where IDs of one type are found. A code from its index counts only if it is in `shown`. */
+interface Source {
+  readonly key: string;
+  readonly select: Sql;
+  readonly shown: SetNode;
+  readonly type?: CatalogIdentifierType;
+}
+
+const knownSources = new WeakMap<Catalog, Map<string, Source[]>>();
+
+function userSources(
+  { memory: { memberships } }: Stores,
+  { workspace }: Catalog,
+  sets: SetBuilder,
+): Source[] {
+  const end = workspace.codeEnd;
+  if (end - memberships.settledCodes > memberships.settledCodes / 8) memberships.settledCodes = end;
+  const runs = [
+    [0, memberships.settledCodes],
+    [memberships.settledCodes, end],
+  ] as const;
+  return runs
+    .filter(([from, to]) => from < to)
+    .map(([from, to]) => ({
+      key: `users ${from}-${to}`,
+      select: sql`SELECT id AS text, code FROM dictionary WHERE code >= ${from} AND code < ${to}`,
+      shown: sets.everyone,
+    }));
+}
+
+/** An index is of all that the layer has, so it holds for as long as the layer does. */
+function layerSource(
+  { warehouse }: Stores,
+  sets: SetBuilder,
+  type: CatalogIdentifierType,
+  layer: Layer,
+): Source {
+  const whole = { ...type, layers: [{ ...layer, holdsErased: false }] };
+  const rows = selectIdentifiers(whole, sets, sets.everyone, warehouse.buckets);
+  return {
+    key: `layer ${layer.version}.${layer.field}`,
+    select: sql`SELECT if(canonical = '', received, canonical) AS text, code FROM (${rows})`,
+    shown: sets.except(sets.everyone, overriddenIn(sets, type.layers, layer)),
+    type,
+  };
+}
+
+function listSources(stores: Stores, catalog: Catalog): Map<string, Source[]> {
+  const sets = new SetBuilder(catalog.workspace.everyone);
+  const sources = new Map([[USER_ID_TYPE, userSources(stores, catalog, sets)]]);
+  for (const named of catalog.identifierTypes) {
+    const layers = catalog
+      .loadedForms(named)
+      .flatMap((type) => type.layers.map((layer) => layerSource(stores, sets, type, layer)));
+    sources.set(named.key, layers);
+  }
+  const keys = new Set([...sources.values()].flat().map(({ key }) => key));
+  stores.memory.memberships.dropIndexes((key) => !keys.has(key.slice(key.indexOf(" ") + 1)));
+  knownSources.set(catalog, sources);
+  return sources;
+}
+
+/** The digests under which the text may be in the source. A raw identifier is also found by its own digest. */
+function digestsOf(catalog: Catalog, { type }: Source, text: string): [Hash, Buffer][] {
+  const spellings = type ? canonicalSpellings(catalog, type, text) : [text];
+  const made = spellings.map((spelling): [Hash, Buffer] => [
+    "md5",
+    digest("md5", spelling, "buffer"),
+  ]);
+  const mayBeDigest = type?.hash === null && /^([0-9a-f]{32}){1,2}$/i.test(text);
+  return mayBeDigest
+    ? [...made, [text.length === 32 ? "md5" : "sha256", Buffer.from(text, "hex")]]
+    : made;
+}
+
+/** The codes of the users who have the ID. */
+export async function findUsers(
+  stores: Stores,
+  { whole: catalog }: Catalog,
+  idType: string,
+  id: string,
+): Promise<number[]> {
+  const {
+    warehouse,
+    settings,
+    memory: { memberships },
+  } = stores;
+  const key = idType === USER_ID_TYPE ? idType : catalog.requireIdentifierType(idType).key;
+  const text = id.trim();
+  const users = new Set<number>();
+  if (!text.isWellFormed()) return [];
+  for (const source of (knownSources.get(catalog) ?? listSources(stores, catalog)).get(key) ?? []) {
+    for (const [hash, bytes] of digestsOf(catalog, source, text)) {
+      const index = await memberships.index(`${hash} ${source.key}`, () =>
+        IdIndex.build(warehouse, settings.dataDirectory, source.select, hash),
+      );
+      for (const code of index.codesOf(bytes)) {
+        const [isShown] = await memberships.holding(warehouse, [source.shown], code);
+        if (isShown) users.add(code);
+      }
+    }
+  }
+  return [...users];
+}

@@ -1,0 +1,11 @@
+import { type Sql, sql } from "../../warehouse/sql";
+
+/** As a CSV cell, in quotes only if it needs them. */
+export function quoted(text: Sql): Sql {
+  return sql`if(match(${text}, '[",;\\t\\r\\n]'), concat('"', replaceAll(${text}, '"', '""'), '"'), ${text})`;
+}
+
+/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
+export function asText(text: Sql): Sql {
+  return quoted(sql`if(match(${text}, '^[-=+@\\t\\r]'), concat(${"'"}, ${text}), ${text})`);
+}

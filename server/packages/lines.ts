@@ -1,0 +1,173 @@
+// From users to the distinct IDs of a format. The engine normalises, hashes and removes duplicates.
+import type { CatalogIdentifierType } from "../catalog/catalog";
+import { digestOf, fromHex, toHex } from "../identifiers/digests";
+import { holdersOf, selectIdentifiers, selectUserIds } from "../identifiers/select";
+import { selectListed } from "../privacy/suppression/users";
+import type { SetNode } from "../rules/sets";
+import type { Workbench } from "../segments/workbench";
+import type { Run } from "../snapshots/run";
+import { DURABLE, linesTable } from "../warehouse/schema";
+import { join, raw, type Sql, sql, unionAll } from "../warehouse/sql";
+import type { Recipe } from "./format";
+
+/** A form of the type, or nothing for user IDs. */
+type Source = CatalogIdentifierType | undefined;
+
+function sourcesOf(types: readonly CatalogIdentifierType[]): readonly Source[] {
+  return types.length === 0 ? [undefined] : types;
+}
+
+/** On each shard: `code`, `received`, `canonical` and `normal`, which is empty for an ID that is of no use. */
+function selectNormal(
+  { sets, stores }: Run,
+  { rule, format }: Recipe,
+  source: Source,
+  users: SetNode,
+): Sql {
+  const { buckets } = stores.warehouse;
+  const rows = source
+    ? selectIdentifiers(source, sets, users, buckets)
+    : selectUserIds(users, buckets);
+  const canonical = raw("canonical");
+  const asItIs = format.hash ? canonical : sql`if(canonical = '', received, canonical)`;
+  const normal = source?.hash ? canonical : (rule?.normalise(canonical) ?? asItIs);
+  return sql`SELECT code, received, canonical, ${normal} AS normal FROM (${rows})`;
+}
+
+/** What makes two IDs one line: the digest's bytes, or else the normal form. */
+function identityOf({ format: { hash } }: Recipe, source: Source): Sql {
+  const normal = raw("normal");
+  if (hash === null) return normal;
+  if (hash !== "md5_sha256") return source?.hash ? fromHex(hash, normal) : digestOf(hash, normal);
+  return digestOf("sha256", source?.hash ? normal : toHex(digestOf("md5", normal)));
+}
+
+/** The presets that take every type write a raw ID as it was received. */
+function keepsSpelling({ format, rule }: Recipe): boolean {
+  return format.hash === null && !rule;
+}
+
+function lineOf(recipe: Recipe, spelling: Sql): Sql {
+  if (keepsSpelling(recipe)) return spelling;
+  return recipe.format.hash ? toHex(raw("identity")) : raw("identity");
+}
+
+/** The users who have an ID that can be written, and how many IDs the platform's rule turned down. */
+export async function findReachable(
+  run: Run,
+  recipe: Recipe,
+  users: SetNode,
+): Promise<{ reachable: SetNode; malformed: number }> {
+  const { sets, stores } = run;
+  if (recipe.usable.length === 0) return { reachable: users, malformed: 0 };
+  const rows = unionAll(recipe.usable.map((type) => selectNormal(run, recipe, type, users)));
+  const shares = recipe.rule
+    ? await stores.warehouse.rowsOfEveryShard<{ ids: number }>(
+        sql`SELECT countIf(normal = '') AS ids FROM (${rows})`,
+        run.options,
+      )
+    : [];
+  const malformed = shares.reduce((total, { ids }) => total + ids, 0);
+  if (malformed > 0) {
+    const stored = await run.storeCodes(
+      await run.draft("scratch"),
+      sql`(${rows}) WHERE normal != ''`,
+    );
+    return { reachable: sets.stored(stored), malformed };
+  }
+  const holders = recipe.usable.map((type) => holdersOf(type, sets, !keepsSpelling(recipe)));
+  return { reachable: sets.and([users, sets.or(holders)]), malformed };
+}
+
+/** A FROM clause on the first shard with each `line`, for when nothing is withheld and nothing kept. */
+export function selectLines(run: Run, recipe: Recipe, users: SetNode): Sql {
+  const spelling = keepsSpelling(recipe) ? sql`, received` : sql``;
+  const selects = sourcesOf(recipe.usable).map(
+    (source) => sql`SELECT ${identityOf(recipe, source)} AS identity${spelling}
+      FROM (${selectNormal(run, recipe, source, users)}) WHERE normal != ''`,
+  );
+  const rows = run.stores.warehouse.gathered(unionAll(selects));
+  return recipe.usable.length === 0
+    ? sql`(SELECT ${lineOf(recipe, raw("received"))} AS line FROM ${rows})`
+    : sql`(SELECT ${lineOf(recipe, sql`min(received)`)} AS line FROM ${rows} GROUP BY identity)`;
+}
+
+/**
+ * An ID's row, or, for a blocked user, the same with no `identity`. Two rows are of one identifier if
+ * they share a key. One user may have it raw and another only hashed, so digests are keys too.
+ */
+function selectKeyed(
+  run: Run,
+  recipe: Recipe,
+  source: Source,
+  users: SetNode,
+  blocked: boolean,
+): Sql {
+  const digests = source?.hash
+    ? [sql`unhex(canonical)`]
+    : recipe.loaded.flatMap(({ hash }) =>
+        hash ? sql`if(canonical = '', '', ${digestOf(hash, raw("canonical"))})` : [],
+      );
+  const fits = !source || recipe.usable.includes(source);
+  // Casting a FixedString would drop the zero bytes at a digest's end.
+  const own = fits ? sql`if(normal = '', '', concat(${identityOf(recipe, source)}, ''))` : sql`''`;
+  const keys = digests.map((digest) => sql`concat(${digest}, '')`);
+  return sql`
+    SELECT ${blocked ? sql`''` : sql`own`} AS identity, received, code, arrayFilter(key -> key != '', [${join([sql`own`, ...keys])}]) AS keys
+    FROM (SELECT *, ${own} AS own FROM (${selectNormal(run, recipe, source, users)}))
+    WHERE ${blocked ? sql`1` : sql`own != ''`}`;
+}
+
+/**
+ * Fills the bench's lines table with the IDs of `users`, less those that someone `blocked` also has
+ * and those on the suppression list. Grouping, unlike a set of blocked IDs, can spill to disk.
+ */
+export async function storeLines(
+  run: Run,
+  bench: Workbench,
+  recipe: Recipe,
+  { users, blocked }: { users: SetNode; blocked: SetNode },
+): Promise<{ lines: number; withheld: number }> {
+  const table = linesTable(bench.version);
+  const isListed = await selectListed(run.stores.db);
+  const rows = unionAll([
+    ...sourcesOf(recipe.usable).map((source) => selectKeyed(run, recipe, source, users, false)),
+    ...(blocked === run.sets.nobody
+      ? []
+      : recipe.loaded.map((type) => selectKeyed(run, recipe, type, blocked, true))),
+  ]);
+  const listed = isListed
+    ? sql`UNION ALL SELECT '', '', toUInt32(0), digest FROM (${isListed}) WHERE type = ${recipe.format.idType}`
+    : sql``;
+  const keyed = sql`(
+    SELECT identity AS owner, ${keepsSpelling(recipe) ? sql`received` : sql`''`} AS spelling, code, arrayJoin(keys) AS key
+    FROM ${run.stores.warehouse.gathered(rows)} ${listed})`;
+  const hasOneKey = recipe.loaded.every(({ hash }) => hash === null);
+  const holders =
+    recipe.columns.length > 0 ? sql`groupUniqArrayIf(code, owner != '')` : sql`emptyArrayUInt32()`;
+  const grouped = hasOneKey
+    ? sql`SELECT key AS identity, minIf(spelling, owner != '') AS first, ${holders} AS holders, max(owner = '') AS barred
+        FROM ${keyed} GROUP BY key HAVING max(owner != '')`
+    : sql`SELECT owner AS identity, min(spelling) AS first, ${holders} AS holders, max(shared) AS barred
+        FROM (
+          SELECT row.1 AS owner, row.2 AS spelling, row.3 AS code, shared FROM (
+            SELECT groupArrayIf((owner, spelling, code), owner != '') AS rows, max(owner = '') AS shared
+            FROM ${keyed} GROUP BY key
+          ) ARRAY JOIN rows AS row
+        ) GROUP BY owner`;
+
+  await bench.run(sql`
+    CREATE TABLE ${table} (identity String, line String, codes Array(UInt32), withheld Bool)
+    ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
+  await bench.run(sql`
+    INSERT INTO ${table}
+    SELECT if(barred, '', identity), if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped})`);
+  return bench.row(
+    sql`SELECT countIf(NOT withheld) AS lines, countIf(withheld) AS withheld FROM ${table}`,
+  );
+}
+
+/** A FROM clause with the `identity`, `line` and holders' `codes` of what `storeLines` let through. */
+export function storedLines(version: number): Sql {
+  return sql`(SELECT identity, line, codes FROM ${linesTable(version)} WHERE NOT withheld)`;
+}
