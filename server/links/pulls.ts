@@ -84,6 +84,8 @@ async function finishPull(
   pullId: string,
   offer: Offer,
 ): Promise<void> {
+  // The link may have been deleted while its file was on the way.
+  if ((await transaction.packageLink.count({ where: { id: linkId } })) === 0) return;
   const link = await lockLink(transaction, linkId);
   const { pending } = await transaction.packagePull.update({
     where: { id: pullId },

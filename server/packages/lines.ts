@@ -157,17 +157,17 @@ export async function storeLines(
         ) GROUP BY owner`;
 
   await bench.run(sql`
-    CREATE TABLE ${table} (identity String, line String, codes Array(UInt32), withheld Bool)
+    CREATE TABLE ${table} (identity String, line String, codes Array(UInt32), isWithheld Bool)
     ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
   await bench.run(sql`
     INSERT INTO ${table}
     SELECT if(barred, '', identity), if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped})`);
   return bench.row(
-    sql`SELECT countIf(NOT withheld) AS lines, countIf(withheld) AS withheld FROM ${table}`,
+    sql`SELECT countIf(NOT isWithheld) AS lines, countIf(isWithheld) AS withheld FROM ${table}`,
   );
 }
 
 /** A FROM clause with the `identity`, `line` and holders' `codes` of what `storeLines` let through. */
 export function storedLines(version: number): Sql {
-  return sql`(SELECT identity, line, codes FROM ${linesTable(version)} WHERE NOT withheld)`;
+  return sql`(SELECT identity, line, codes FROM ${linesTable(version)} WHERE NOT isWithheld)`;
 }

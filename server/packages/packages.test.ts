@@ -64,9 +64,11 @@ test("a link needs no account, counts its pulls, and stops when revoked, expired
   expect(await (await fetch(revoked.url)).text()).toBe(`${lines.join("\n")}\n`);
   expect((await fetch(revoked.url.replace("/p/", "/p/x"))).status).toBe(404);
 
-  expect(
-    await (await server.rest("DELETE", `/packages/${id}/links/${revoked.id}`)).json(),
-  ).toMatchObject({ state: "revoked", url: null, pulls: 1 });
+  expect(await (await server.rest("DELETE", `/links/${revoked.id}`)).json()).toMatchObject({
+    state: "revoked",
+    url: null,
+    pulls: 1,
+  });
   await stores.db.packageLink.update({
     where: { id: expired.id },
     data: { expiresAt: new Date(0) },
@@ -78,6 +80,80 @@ test("a link needs no account, counts its pulls, and stops when revoked, expired
   ]).toEqual([410, 410, 200]);
   await server.rest("DELETE", `/packages/${id}`);
   expect((await fetch(deleted.url)).status).toBe(404);
+});
+
+test("a link may ask for a password, and its manifest describes the file", async () => {
+  const { id, files } = await build({ preset: "google", idType: "email" });
+  const { url, manifestUrl, password } = await link(id, { userName: "google" });
+  const signedIn = (secret) => ({
+    headers: { authorization: `Basic ${btoa(`google:${secret}`)}` },
+  });
+  expect(url).toMatch(/\.csv$/);
+  for (const response of [await fetch(url), await fetch(manifestUrl, signedIn("guess"))]) {
+    expect([response.status, response.headers.get("www-authenticate")]).toEqual([
+      401,
+      expect.stringMatching(/^Basic/),
+    ]);
+  }
+  const manifest = await (await fetch(manifestUrl, signedIn(password))).json();
+  const content = await (await fetch(manifest.files[0].url, signedIn(password))).text();
+  expect(content).toBe(String(files[0].content));
+  expect(manifest).toMatchObject({
+    members: 4,
+    lines: 2,
+    files: [{ bytes: content.length, sha256: hash("sha256", content) }],
+  });
+});
+
+test("HEAD, ETag and Range work, and ranges add up to a complete pull", async () => {
+  const { id, files } = await build({ hash: "md5" });
+  const content = String(files[0].content);
+  const { url, id: linkId } = await link(id);
+  const get = async (headers) => {
+    const response = await fetch(url, { headers });
+    return [response.status, await response.text()];
+  };
+  const completedAt = async () =>
+    (await server.trpc.packages.get.query({ id })).links[0].completedAt;
+
+  const { headers } = await fetch(url, { method: "HEAD" });
+  expect(Number(headers.get("content-length"))).toBe(content.length);
+  expect(await get({ "if-none-match": headers.get("etag") })).toEqual([304, ""]);
+  expect(await get({ range: "bytes=999-" })).toEqual([416, ""]);
+  expect(await get({ range: "bytes=-100" })).toEqual([206, content.slice(-100)]);
+  expect(await completedAt()).toBeNull();
+  expect(await get({ range: "bytes=0-39" })).toEqual([206, content.slice(0, 40)]);
+  expect(await completedAt()).not.toBeNull();
+  expect(await get({ range: "bytes=5-", "if-range": '"another"' })).toEqual([200, content]);
+  const { pulls } = await server.trpc.links.pulls.query({ id: linkId });
+  expect(pulls.map(({ start, end }) => [start, end])).toEqual([
+    [0, 132],
+    [0, 40],
+    [32, 132],
+  ]);
+});
+
+test("memberships are found by user ID or by an identifier in any spelling", async () => {
+  const key = await server.keyWith(["memberships:read"]);
+  const ask = async (query) =>
+    (
+      await server.rest("GET", `/memberships/Wanted?${new URLSearchParams(query)}`, undefined, {
+        key,
+      })
+    ).json();
+  expect(await ask({ id: "a" })).toEqual({ member: true, users: 1 });
+  expect(await ask({ id: "d" })).toEqual({ member: false, users: 1 });
+  expect(await ask({ id: "stranger" })).toEqual({ member: false, users: 0 });
+  expect(await ask({ type: "email", id: " MARY@example.com" })).toEqual({ member: true, users: 2 });
+  expect(await ask({ type: "phone", id: "+86 139 0013 9000" })).toEqual({
+    member: false,
+    users: 1,
+  });
+  expect(await ask({ type: "idfa", id: hash("md5", IDFA.toUpperCase()) })).toEqual({
+    member: true,
+    users: 1,
+  });
+  expect((await server.rest("GET", "/users/a", undefined, { key })).status).toBe(403);
 });
 
 test("no token is stored in the clear", async () => {
@@ -118,6 +194,11 @@ test("a package stays frozen while the data changes, and the next one has the ne
   await collect(stores, new Date(Date.now() + 3_600_000));
   expect(await (await fetch(url)).text()).toBe(`${lines.join("\n")}\n`);
   expect((await build({ idType: "email" })).lines).toEqual(["new@example.com"]);
+  const { results } = await server.trpc.memberships.batch.query({
+    type: "email",
+    ids: ["new@example.com", "mary@example.com"],
+  });
+  expect(results.map(({ users }) => users)).toEqual([1, 0]);
 });
 
 test("our own export imports again", async () => {

@@ -6,6 +6,8 @@ import { saveAudience } from "../audiences/save";
 import { systemActor } from "../auth/actor";
 import { startCompaction } from "../compaction/job";
 import { estimateRule } from "../estimates/estimate";
+import { lookUpMemberships } from "../memberships/look-up";
+import { startErasure } from "../privacy/erasure/job";
 import { reportTgi } from "../reports/tgi";
 import { childrenOf, nodesOf, type RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
@@ -26,6 +28,8 @@ import {
 } from "./population";
 import { resultOf } from "./stores";
 
+const ERASED = userIds(5, 1600, 11);
+
 const STAGES = [
   { name: "after one import", seed: 1, imports: [{ ids: userIds(0, 1200) }] },
   {
@@ -38,15 +42,22 @@ const STAGES = [
     ],
   },
   {
-    name: "after compacting small updates, and leaving the large layers",
+    name: "after compacting small updates, leaving the large layers, and erasing users",
     seed: 4,
     imports: [{ ids: userIds(0, 1600, 97) }, { ids: userIds(0, 1600, 89) }],
     thenCompact: true,
+    thenErase: ERASED,
   },
   {
     name: "after replacing some tags and collecting the old versions",
     seed: 3,
-    imports: [{ ids: userIds(100, 900), tags: ["shop", "seen", "level"], replace: true }],
+    imports: [
+      {
+        ids: userIds(100, 900).filter((id) => !ERASED.includes(id)),
+        tags: ["shop", "seen", "level"],
+        replace: true,
+      },
+    ],
     thenCollect: true,
   },
 ];
@@ -79,7 +90,7 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
     return counts;
   }
 
-  describe.each(STAGES)("$name", ({ seed, imports, thenCompact, thenCollect }) => {
+  describe.each(STAGES)("$name", ({ seed, imports, thenCompact, thenErase, thenCollect }) => {
     beforeAll(async () => {
       for (const [index, options] of imports.entries()) {
         await importRandomUsers(writer, population, { ...options, seed: seed * 10 + index });
@@ -88,6 +99,10 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
         const job = await startCompaction(writer, systemActor);
         const { layersRemoved } = await resultOf<{ layersRemoved: number }>(writer, job);
         expect(layersRemoved).toBeGreaterThan(5);
+      }
+      if (thenErase) {
+        await resultOf(writer, await startErasure(writer, systemActor, { ids: thenErase }));
+        for (const id of thenErase) population.delete(id);
       }
       if (thenCollect) await collect(writer, new Date(Date.now() + 3_600_000));
       await save("low", { type: "range", tag: "score", lt: 20 });
@@ -185,6 +200,23 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
           depthFirst(audiences[audience]).map(holds),
         );
       }
+      const ids = [...userIds(0, 1600, 5), "stranger"];
+      const catalog = await stores.catalog.read();
+      const { results } = await lookUpMemberships(stores, { ids, type: "user" });
+      expect(
+        results.map((result) =>
+          result.audiences.map((id) => catalog.requireAudience(id).name).sort(),
+        ),
+      ).toEqual(
+        ids.map((id) =>
+          Object.keys(audiences)
+            .filter(
+              (name) =>
+                population.has(id) && isMember(audiences[name], population.get(id), audiences),
+            )
+            .sort(),
+        ),
+      );
       const found = await searchUsers(stores, systemActor, { text: hash("md5", "u1100") });
       expect(found.users).toEqual([{ id: "u1100", matches: [{ type: "user", form: "md5" }] }]);
     });

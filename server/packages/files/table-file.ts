@@ -56,11 +56,9 @@ const TYPED = {
 } as const satisfies Record<CatalogTag["kind"], string>;
 
 function selectParquet(rows: Sql, names: readonly string[], tags: readonly CatalogTag[]): Sql {
-  const cells = tags.map(({ kind, multiple, definition }, index) => {
+  const cells = tags.map(({ kind, multiple }, index) => {
     const items = sql`arrayMap(item -> ${raw(TYPED[kind])}, c${raw(index)})`;
-    return multiple || definition?.values.length === 0
-      ? items
-      : sql`arrayElementOrNull(${items}, 1)`;
+    return multiple ? items : sql`arrayElementOrNull(${items}, 1)`;
   });
   // The row is one tuple, so that no name that a tag was given can shadow a column.
   const named = names.map(

@@ -1,0 +1,211 @@
+import { hash } from "node:crypto";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { linesOf, packageLines } from "../testing/packages";
+import { startTestServer } from "../testing/server";
+import { importCsv, resultOf } from "../testing/stores";
+import { collect } from "../versions/collect";
+import { identifier, sql } from "../warehouse/sql";
+
+const USERS = `id,plan,consent,email,phone
+ann-1,paid,yes,ann@example.com,+8613800138000
+bob-2,paid,yes,bob@example.com|family@example.com,
+cat-3,free,yes,Family@example.com,
+dan-4,paid,no,dan@example.com,+8613900139000
+eve-5,paid,yes,,
+fay-6,paid,yes,fay@example.com,
+`;
+const OPTIONS = {
+  identifiers: ["email", "phone"].map((type) => ({ type, column: type })),
+  multi: ["email"],
+};
+const ruleOf = (root) => ({ version: 1, root });
+const PAID = ruleOf({ type: "tag", tag: "plan", in: ["paid"] });
+let server;
+let api;
+
+const finish = async (starting) => resultOf(server.stores, await starting);
+const suppress = (request) => finish(api.privacy.suppress.mutate(request));
+const count = async (root) => (await api.estimates.count.query({ rule: ruleOf(root) })).count;
+const pull = async ({ url }) => linesOf(await (await fetch(url)).text()).sort();
+
+async function build(request) {
+  const built = await packageLines(server.stores, { audience: "Paid", ...request });
+  return { ...built, lines: built.lines.sort() };
+}
+
+beforeAll(async () => {
+  server = await startTestServer({ bucketShift: 2 });
+  api = server.trpc;
+  await importCsv(server.stores, USERS, OPTIONS);
+  await api.audiences.save.mutate({ name: "Paid", rule: PAID });
+});
+afterAll(() => server.close());
+
+describe("the suppression list", () => {
+  test("keeps a user out by any of their IDs, raw or hashed, and withholds what they share", async () => {
+    await suppress({ ids: ["cat-3", "nobody yet"] });
+    await suppress({ ids: ["138 0013 8000"], idType: "phone", country: "CN" });
+    const last = await suppress({ ids: [hash("md5", "fay@example.com")], idType: "email" });
+    expect(last.suppressed).toBe(3);
+
+    const { lines, figures } = await build({ idType: "email" });
+    expect(lines).toEqual(["bob@example.com", "dan@example.com"]);
+    expect(figures).toMatchObject({
+      members: 5,
+      suppressed: 2,
+      withoutId: 1,
+      withheld: 1,
+      lines: 2,
+    });
+    expect((await build()).lines).toEqual(["bob-2", "dan-4", "eve-5"]);
+  });
+
+  test("catches a user who is imported later, and one who has a listed ID only as a digest", async () => {
+    await suppress({ ids: ["Gus@example.com"], idType: "email" });
+    await importCsv(
+      server.stores,
+      `id,plan,digest\nnobody yet,paid,\ngus-7,paid,${hash("sha256", "gus@example.com")}`,
+      { identifiers: [{ type: "email:sha256", column: "digest" }] },
+    );
+    expect((await build()).lines).toEqual(["bob-2", "dan-4", "eve-5"]);
+    const hashed = await build({ idType: "email", hash: "sha256" });
+    expect(hashed.lines).toEqual(
+      ["bob@example.com", "dan@example.com"].map((email) => hash("sha256", email)).sort(),
+    );
+  });
+
+  test("lets go of an ID that is taken off, in whatever spelling", async () => {
+    await suppress({ action: "remove", ids: ["+86 138 0013 8000"], idType: "phone" });
+    await suppress({ action: "remove", ids: ["FAY@example.com"], idType: "email" });
+    await suppress({ action: "remove", ids: ["cat-3"] });
+    expect((await build()).lines).toEqual(["ann-1", "bob-2", "dan-4", "eve-5", "fay-6"]);
+  });
+});
+
+test("a preset's consent rule binds that preset alone, and its tag cannot be deleted", async () => {
+  const rule = ruleOf({ type: "tag", tag: "consent", in: [true] });
+  await api.presets.setConsent.mutate({ key: "meta", rule });
+  const meta = await build({ preset: "meta", idType: "phone" });
+  expect(meta.lines).toEqual([hash("sha256", "8613800138000"), "phone"].sort());
+  expect(meta.figures).toMatchObject({ members: 7, suppressed: 3, withoutConsent: 1 });
+  expect((await build({ preset: "google", idType: "phone" })).figures.lines).toBe(2);
+  expect((await server.rest("DELETE", "/tags/consent")).status).toBe(409);
+});
+
+test("a user's export has their tags, identifiers, audiences and packages", async () => {
+  const held = await api.privacy.exportUser.query({ id: "dan-4" });
+  expect(held).toMatchObject({ id: "dan-4", suppressed: false, audiences: [{ name: "Paid" }] });
+  expect(JSON.stringify(held)).toMatch(/dan@example\.com.*\+8613900139000/);
+  expect(held.packages.map(({ preset }) => preset)).toEqual([...Array(5).fill("text"), "google"]);
+  expect((await api.privacy.exportUser.query({ id: "gus-7" })).suppressed).toBe(true);
+});
+
+describe("an erasure", () => {
+  const LEFT = ["bob-2", "eve-5", "fay-6"];
+  let fixed;
+  let latest;
+  let unlinked;
+  let result;
+
+  beforeAll(async () => {
+    fixed = await api.links.toPackage.mutate({ id: (await build()).id });
+    unlinked = await build({ idType: "email" });
+    const { snapshotId } = await finish(api.snapshots.take.mutate({ audience: "Paid" }));
+    await finish(api.snapshots.save.mutate({ id: snapshotId, name: "Frozen" }));
+    const arms = [{ name: "All", percent: 100 }];
+    await finish(
+      api.deliveries.create.mutate({ name: "Feed", audience: "Paid", arms, outputs: [{}] }),
+    );
+    const { outputs } = await api.deliveries.get.query({ id: "Feed" });
+    latest = await api.links.toLatest.mutate({ id: outputs[0].id });
+    await pull(latest);
+    await api.users.get.query({ id: "ann-1" });
+    await api.memberships.list.query({ id: "ann-1" });
+  });
+
+  test("makes links answer 503 until their files are rebuilt", async () => {
+    const { files } = server.stores;
+    const write = files.write.bind(files);
+    const statuses = [];
+    const spy = vi.spyOn(files, "write").mockImplementation(async (key, content) => {
+      if (key.startsWith("packages/") && statuses.length === 0) {
+        for (const { url } of [fixed, latest]) statuses.push((await fetch(url)).status);
+      }
+      return write(key, content);
+    });
+    result = await finish(api.privacy.erase.mutate({ ids: ["ann-1", "dan-4", "zed-9", "ann-1"] }));
+    spy.mockRestore();
+
+    expect(statuses).toEqual([503, 503]);
+    expect(result).toMatchObject({ entries: 3, erased: 2, rebuilt: 2 });
+    const changes = await (await fetch(latest.changesUrl)).json();
+    expect(await pull(changes.remove.files[0])).toEqual(["ann-1", "dan-4"]);
+    expect([await pull(fixed), await pull(latest)]).toEqual([LEFT, LEFT]);
+    expect((await server.rest("GET", `/packages/${unlinked.id}/file`)).ok).toBe(false);
+  });
+
+  test("takes the users out of counts, snapshots, arms and look-ups", async () => {
+    for (const audience of ["Paid", "Frozen", "Feed · All"]) {
+      expect(await count({ type: "audience", audience })).toBe(5);
+    }
+    expect(await count({ type: "not", child: PAID.root })).toBe(1);
+    expect((await api.tags.values.query({ key: "plan" })).values).toMatchObject([
+      { value: "paid", count: 5 },
+      { value: "free", count: 1 },
+    ]);
+    const { snapshots } = await api.snapshots.list.query({ audience: "Paid" });
+    expect(snapshots[0].members).toBe(5);
+    expect((await server.rest("GET", "/users/ann-1")).status).toBe(404);
+    expect((await api.users.search.query({ text: "dan@example.com" })).users).toEqual([]);
+    for (const query of [{ id: "ann-1" }, { id: "ann@example.com", type: "email" }]) {
+      expect(await api.memberships.list.query(query)).toMatchObject({ users: 0, audiences: [] });
+    }
+  });
+
+  test("leaves no trace in the engine, the database or the kept files once it is purged", async () => {
+    const { db, warehouse, settings } = server.stores;
+    await finish({ jobId: result.purgeJobId });
+    expect((await api.privacy.erasures.query({})).erasures).toMatchObject([{ purged: true }]);
+    await collect(server.stores, new Date(Date.now() + 8 * 86_400_000));
+
+    const texts = [];
+    const tables = await warehouse.home.rows(
+      sql`SELECT name FROM system.tables WHERE database = currentDatabase()`,
+    );
+    for (const { name } of tables) {
+      texts.push(JSON.stringify(await warehouse.home.rows(sql`SELECT * FROM ${identifier(name)}`)));
+    }
+    const models =
+      await db.$queryRaw`SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'`;
+    for (const { tablename } of models) {
+      const rows = await db.$queryRawUnsafe(`SELECT entry::text FROM "${tablename}" entry`);
+      texts.push(JSON.stringify(rows));
+    }
+    const folder = join(settings.dataDirectory, "files");
+    for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
+      if (entry.isFile()) texts.push(await readFile(join(entry.parentPath, entry.name), "latin1"));
+    }
+    expect(texts.join()).toContain("bob@example.com");
+    expect(texts.join().match(/ann-1|dan-4|zed-9|ann@example|13900139000/g)).toBeNull();
+  });
+
+  test("keeps a re-import from bringing them back", async () => {
+    const imported = await importCsv(server.stores, `${USERS}zed-9,paid,yes,,\n`, OPTIONS);
+    expect(imported).toMatchObject({ users: 4, newUsers: 0 });
+    expect((await build()).lines).toEqual(LEFT);
+  });
+});
+
+test("all of it needs the privacy scope", async () => {
+  const key = await server.keyWith(["packages:write", "users:read", "workspace:write"]);
+  for (const [method, path, body] of [
+    ["POST", "/erasures", { ids: ["bob-2"] }],
+    ["POST", "/suppressions", { ids: ["bob-2"] }],
+    ["PUT", "/presets/meta/consent", { rule: null }],
+    ["GET", "/users/bob-2/export"],
+  ]) {
+    expect((await server.rest(method, path, body, { key })).status).toBe(403);
+  }
+});
