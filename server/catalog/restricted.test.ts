@@ -84,9 +84,18 @@ beforeAll(async () => {
   await save("Secret deleted", rich);
   made.package = await admin.packages.create.mutate({ audience: "Secret deleted" });
   await resultOf(stores, made.package);
-  await admin.packages.createLink.mutate({ id: made.package.id });
+  await admin.links.toPackage.mutate({ id: made.package.id });
   await admin.users.explain.query({ id: "1", audience: "Secret deleted" });
   await admin.audiences.delete.mutate({ audience: "Secret deleted" });
+
+  const arms = [{ name: "A", percent: 100 }];
+  for (const delivery of [
+    { name: "Secret campaign", audience: "Secret rich", arms },
+    { name: "Table", audience: "Open", outputs: [{ preset: "csv", columns: ["secret_income"] }] },
+  ]) {
+    await resultOf(stores, await admin.deliveries.create.mutate(delivery));
+  }
+  await admin.presets.setConsent.mutate({ key: "meta", rule: rule(rich) });
 
   const origin = { type: "warehouse", database: "dw", table: "people" };
   const mapping = {
@@ -117,6 +126,10 @@ const LISTINGS = [
   ["reports.tgi", { audiences: ["Open"] }],
   ["users.get", { id: "1" }],
   ["packages.list", {}],
+  ["deliveries.list", {}],
+  ["deliveries.get", { id: "Table" }],
+  ["snapshots.list", {}],
+  ["presets.list"],
   ["jobs.list", {}],
   ["sources.list"],
   ["audit.list", {}],
@@ -168,6 +181,7 @@ test("asking for one by name is answered exactly as for one that does not exist"
       { key },
     ]),
     ["tags.updateMany", { keys: [key], restricted: false }],
+    ["packages.create", { audience: "Open", preset: "csv", columns: [key] }],
     ["tags.retype", { key, kind: "number" }],
     ["reports.tgi", { audiences: ["Open"], tags: [key] }],
   ];
@@ -178,6 +192,9 @@ test("asking for one by name is answered exactly as for one that does not exist"
       { audience },
     ]),
     ...["canvas.open", "packages.list", "packages.create"].map((name) => [name, { audience }]),
+    ...["list", "take", "schedule"].map((name) => [`snapshots.${name}`, { audience }]),
+    ["deliveries.create", { audience, name: "Attempt" }],
+    ["memberships.check", { audience, id: "1" }],
     ["audiences.duplicate", { audience, name: "Copy" }],
     ["reports.tgi", { audiences: ["Open"], baseline: audience }],
     ["users.explain", { id: "1", audience }],
@@ -222,6 +239,9 @@ test("it cannot be previewed, overwritten or replaced by a namesake", async () =
 
 test("deleting it does not bring its history to light", async () => {
   const admin = server.trpc;
+  await admin.presets.setConsent.mutate({ key: "meta", rule: null });
+  await admin.deliveries.delete.mutate({ id: "Secret campaign" });
+  await admin.audiences.delete.mutate({ audience: "Secret campaign · A" });
   await admin.audiences.delete.mutate({ audience: "Secret nested" });
   await admin.tags.delete.mutate({ key: "secret_tier" });
   await admin.audiences.delete.mutate({ audience: "Secret rich" });

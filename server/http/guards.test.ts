@@ -9,7 +9,13 @@ import { listOperations } from "./operations";
 // Written out rather than imported, so that widening a role takes a change here too.
 const viewer = ["workspace:read", "tags:read", "audiences:read", "reports:read", "jobs:read"];
 const marketer = [...viewer, "audiences:write", "packages:read", "packages:write", "jobs:write"];
-const operator = [...marketer, "users:read", "identifiers:read", "identifiers:export"];
+const operator = [
+  ...marketer,
+  "users:read",
+  "identifiers:read",
+  "identifiers:export",
+  "memberships:read",
+];
 const ROLES = { viewer, marketer, operator, admin: SCOPES };
 
 /** Every route that answers without a scope. */
@@ -25,7 +31,8 @@ const OPEN_ROUTES = [
   "POST /api/setup",
   "GET /api/join",
   "POST /api/join",
-  "GET /p/:token/:fileName",
+  "GET /p/:token/:name",
+  "GET /p/:token/:edition{[1-9][0-9]{0,8}}/:name",
 ];
 
 const appFiles = readdirSync("app", { recursive: true });

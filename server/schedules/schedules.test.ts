@@ -121,6 +121,7 @@ describe("a webhook", () => {
   test("announces a run whose workers kept being killed, which is tried again ever more slowly", async () => {
     const { db } = server.stores;
     await api.snapshots.setSchedule.mutate({ audience: "Paid", onChange: true });
+    await importCsv(server.stores, "id,plan\nf,paid");
     async function killRepeatedly({ id }) {
       // As a server leaves its job when it is killed for the last time that is forgiven.
       await db.job.update({

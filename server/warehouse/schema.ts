@@ -100,8 +100,7 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
       label String,
       users UInt32
     ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field) SETTINGS ${DURABLE}`,
-  ],
-  [
+
     // Who was in each package. It outlasts the files, for as long as an exclusion can look back.
     sql`CREATE TABLE IF NOT EXISTS exposures (
       edition UInt32,
