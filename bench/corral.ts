@@ -16,6 +16,7 @@ export class Corral {
   private constructor(
     readonly process: ChildProcess,
     readonly url: string,
+    readonly key: string,
     readonly api: Api,
   ) {}
 
@@ -44,7 +45,7 @@ export class Corral {
       const url = /ready at (\S+)/.exec(line)?.[1];
       if (url === undefined) continue;
       child.stdout.resume();
-      return new Corral(child, url, new Api({ url, key }));
+      return new Corral(child, url, key, new Api({ url, key }));
     }
     throw new Error("Corral did not start");
   }

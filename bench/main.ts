@@ -11,6 +11,8 @@ import {
   estimateRange,
   estimateWide,
 } from "./cases/estimates";
+import { lookalike, overlapOfTen } from "./cases/insight";
+import { memberships } from "./cases/memberships";
 import { complexPackage, packageOfATenth } from "./cases/packages";
 import { fullProfile, tgiAll, tgiDense } from "./cases/tgi";
 import { Updates } from "./cases/updates";
@@ -40,6 +42,9 @@ const CASES = {
   "value-search": valueSearch,
   "package-complex": complexPackage,
   profile: fullProfile,
+  overlap: overlapOfTen,
+  lookalike,
+  membership: memberships,
   "estimate-audiences": estimateAudiences,
   busy: ({ updates, csv }) => updates.underLoad(csv),
   update: async ({ updates, importMs }) => ({
@@ -57,6 +62,9 @@ const NAMES = ["import", ...Object.keys(CASES)];
 const SLOW_CASES = [
   "package-complex",
   "profile",
+  "overlap",
+  "lookalike",
+  "membership",
   "estimate-layered",
   "compaction",
   "busy",

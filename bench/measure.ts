@@ -7,6 +7,8 @@ import type { Corral } from "./corral";
 export interface Timings {
   readonly corral: number[];
   readonly baselines: Record<string, number[]>;
+  /** For rounds that ran side by side. */
+  readonly perSecond?: number;
 }
 
 export interface Setting {

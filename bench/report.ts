@@ -6,6 +6,8 @@ interface Figures extends PeakMemory {
   readonly rounds: number;
   readonly corralMs: number;
   readonly corralP95Ms: number;
+  readonly corralP99Ms?: number;
+  readonly perSecond?: number;
 }
 
 interface Comparison extends Figures {
@@ -36,12 +38,13 @@ export class Report {
   readonly timings: Figures[] = [];
 
   /** Returns the case as one line of text. */
-  add(name: string, { corral, baselines }: Timings, memory: PeakMemory): string {
+  add(name: string, { corral, baselines, perSecond }: Timings, memory: PeakMemory): string {
     const figures = {
       name,
       rounds: corral.length,
       corralMs: median(corral),
       corralP95Ms: p95(corral),
+      ...(perSecond && { perSecond, corralP99Ms: Number(percentile(corral, 0.99).toFixed(2)) }),
       ...memory,
     };
     const line = `${name.padEnd(19)}${shown(figures.corralMs).padStart(8)}, P95 ${shown(figures.corralP95Ms).padEnd(9)}`;
@@ -52,7 +55,10 @@ export class Report {
     );
     if (ranked[0] === undefined) {
       this.timings.push(figures);
-      return `${line} ${peak}`;
+      const rate = figures.corralP99Ms
+        ? `P99 ${shown(figures.corralP99Ms)}, ${perSecond} a second; `
+        : "";
+      return `${line} ${rate}${peak}`;
     }
 
     const [baseline, times] = ranked[0];

@@ -156,7 +156,7 @@ export async function duplicateAudience(
     // Had the original gone meanwhile, its stored members would be on their way to the collector.
     const source = await transaction.audience.findUnique({
       where: { id: original.id },
-      select: { labels: true },
+      select: { labels: true, tagIds: true },
     });
     if (!source) throw new CorralError("audience.notFound", { audience });
     const written = await writeVersion(transaction, actor, { ...counted, ...source });

@@ -38,8 +38,8 @@ export interface NewVersion extends Target {
   restoredFrom?: number;
   /** For an audience that is new. */
   labels?: string[];
-  /** For a new one whose members were taken from another, so that it is as secret as that one. */
-  sourceId?: string;
+  /** The tags that stored members were chosen by, so that the audience is as secret as they are. */
+  tagIds?: readonly number[];
 }
 
 export interface WrittenVersion {
@@ -130,6 +130,7 @@ export async function writeVersion(
     version,
     savedCount: count,
     savedBy: actor.name,
+    tagIds: [...new Set([...(existing?.tagIds ?? []), ...(draft.tagIds ?? [])])],
     archivedAt: null,
     updatedAt: new Date(),
   };
@@ -141,7 +142,6 @@ export async function writeVersion(
           ...current,
           ownerId: actor.accountId,
           labels: draft.labels ?? [],
-          sourceId: draft.sourceId,
         },
         select,
       });
@@ -163,12 +163,13 @@ export async function writeVersion(
   await transaction.audienceSize.create({
     data: { audienceId: id, version, cause: "saved", stamp, count },
   });
+  const chosenBy = catalog.tags.flatMap((tag) => (draft.tagIds?.includes(tag.id) ? tag.key : []));
   await recordAudit(transaction, actor, {
     action: `audience.${restoredFrom ? "restore" : previous ? "update" : "create"}`,
     subjectType: "audience",
     subjectId: id,
     before: previous && forAudit(previous),
-    after: { ...forAudit(written), restoredFrom },
+    after: { ...forAudit(written), restoredFrom, ...(chosenBy.length > 0 && { chosenBy }) },
   });
   return { id, name, version };
 }

@@ -43,7 +43,7 @@ function summarise(row: Row): AuditSummary {
  */
 function isVisible(hidden: string | undefined): Prisma.Sql {
   if (hidden === undefined) return sql`true`;
-  return sql`NOT ARRAY["subjectId", after ->> 'packageId', after ->> 'audienceId'] && ARRAY(
+  return sql`NOT ARRAY["subjectId", after ->> 'packageId', after ->> 'audienceId', before ->> 'audienceId'] && ARRAY(
     SELECT DISTINCT "subjectId" FROM "AuditEntry"
     WHERE "subjectType" NOT IN (${join(UNRELATED_TO_TAGS)})
       AND ${mentions(sql`to_json("subjectId"), before, after`, hidden)})`;

@@ -66,8 +66,9 @@ export interface CatalogAudience {
   readonly rule: RuleContent;
   readonly members?: StoredSet;
   readonly archived: boolean;
-  /** For an arm: the audience that was split, and the delivery if that still adds to it. */
-  readonly sourceId?: string | null;
+  /** The tags that its stored members were chosen by. It is as secret as they are, but does not need them. */
+  readonly tagIds?: readonly number[];
+  /** For an arm, while its delivery still adds to it. */
   readonly deliveryId?: string | null;
 }
 

@@ -114,7 +114,7 @@ type AudienceHead = Omit<CatalogAudience, "rule" | "members"> & { membersId: num
 /** A version never changes, except that an arm grows, so only what `earlier` lacks is fetched. */
 async function loadAudiences(db: Transaction, earlier?: Catalog): Promise<CatalogAudience[]> {
   const heads = await db.$queryRaw<AudienceHead[]>`
-    SELECT id, audience.name, version, "archivedAt" IS NOT NULL AS archived, "membersId", "sourceId", "deliveryId"
+    SELECT id, audience.name, version, "archivedAt" IS NOT NULL AS archived, "membersId", "tagIds", "deliveryId"
     FROM "Audience" audience LEFT JOIN "Arm" ON "audienceId" = id`;
   const changed = heads.filter(({ id, version, membersId }) => {
     const known = earlier?.findAudience(id);

@@ -91,11 +91,20 @@ beforeAll(async () => {
   const arms = [{ name: "A", percent: 100 }];
   for (const delivery of [
     { name: "Secret campaign", audience: "Secret rich", arms },
-    { name: "Table", audience: "Open", outputs: [{ preset: "csv", columns: ["secret_income"] }] },
+    {
+      name: "Table",
+      audience: "Reformed",
+      outputs: [{ preset: "csv", columns: ["secret_income"] }],
+    },
   ]) {
-    await resultOf(stores, await admin.deliveries.create.mutate(delivery));
+    made[delivery.name] = await resultOf(stores, await admin.deliveries.create.mutate(delivery));
   }
   await admin.presets.setConsent.mutate({ key: "meta", rule: rule(rich) });
+  const { modelId } = await resultOf(
+    stores,
+    await admin.lookalikes.train.mutate({ seed: "Secret rich", useDefiningTags: true }),
+  );
+  made.modelId = modelId;
 
   const origin = { type: "warehouse", database: "dw", table: "people" };
   const mapping = {
@@ -130,6 +139,7 @@ const LISTINGS = [
   ["deliveries.get", { id: "Table" }],
   ["snapshots.list", {}],
   ["presets.list"],
+  ["lookalikes.list", {}],
   ["jobs.list", {}],
   ["sources.list"],
   ["audit.list", {}],
@@ -145,6 +155,7 @@ test("nothing that is listed names a restricted tag or what is built on it", asy
     expect(await call(outsider, "audit.get", { id })).not.toMatch(SECRET);
   expect((await outsider.audit.list.query({ search: "secret" })).entries).toEqual([]);
   expect((await outsider.jobs.list.query({})).jobs.map(({ id }) => id)).toEqual([
+    made.Table.jobId,
     made.openImport.jobId,
   ]);
 
@@ -198,6 +209,12 @@ test("asking for one by name is answered exactly as for one that does not exist"
     ["audiences.duplicate", { audience, name: "Copy" }],
     ["reports.tgi", { audiences: ["Open"], baseline: audience }],
     ["users.explain", { id: "1", audience }],
+    ["overlap.measure", { audiences: ["Open", audience] }],
+    ["lookalikes.train", { seed: "Open", pool: audience }],
+    [
+      "lift.measure",
+      { treatment: "Open", control: audience, outcome: { type: "tag", tag: "city" } },
+    ],
   ];
   for (const [secret, decoy] of Object.entries(DECOYS)) {
     const calls = secret.includes("_") ? onTag : onAudience;
@@ -217,6 +234,7 @@ test("its jobs, files, packages and sources are not found", async () => {
     `/packages/${made.package.id}`,
     `/packages/${made.package.id}/file`,
     `/sources/${made.source.id}`,
+    `/lookalikes/${made.modelId}`,
   ]) {
     expect((await server.rest("GET", path)).status, path).toBe(200);
     expect((await server.rest("GET", path, undefined, { key: outsiderKey })).status, path).toBe(

@@ -51,8 +51,7 @@ function namedBy(catalog: Catalog, rules: readonly RuleContent[]): Entry[] {
 }
 
 function inputsOf(catalog: Catalog, entry: Entry): Entry[] {
-  const source = !isTag(entry) && entry.members && catalog.findAudience(entry.sourceId ?? "");
-  return source ? [source] : namedBy(catalog, rulesOf(entry));
+  return namedBy(catalog, rulesOf(entry));
 }
 
 /** Those whose own rules name the entry. */
@@ -82,9 +81,15 @@ export function withDependants(catalog: Catalog, entries: readonly Entry[]): Set
   return reach(entries, (entry) => dependantsOf(catalog, entry));
 }
 
-/** Every tag that the entry is built on at any remove, and the entry itself if it is one. */
+/** Every tag that the entry is built on or was chosen by, at any remove, and the entry itself if it is one. */
 export function tagsBehind(catalog: Catalog, entry: Entry): CatalogTag[] {
-  return [...reach([entry], (each) => inputsOf(catalog, each))].filter(isTag);
+  const chosenBy = (each: Entry): CatalogTag[] =>
+    isTag(each) || !each.tagIds?.length
+      ? []
+      : catalog.tags.filter(({ id }) => each.tagIds?.includes(id));
+  return [...reach([entry], (each) => [...inputsOf(catalog, each), ...chosenBy(each)])].filter(
+    isTag,
+  );
 }
 
 /** Everything that the rules are evaluated from. An arm is stored, so the walk ends there. */

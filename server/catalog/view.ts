@@ -13,7 +13,11 @@ function withoutRestricted(whole: Catalog): Catalog {
   const { deletedRestricted } = whole.secrets;
   if (restricted.length + deletedRestricted.length === 0) return whole;
 
-  const entries = withDependants(whole, restricted);
+  const secretIds = new Set([...restricted, ...deletedRestricted].map(({ id }) => id));
+  const chosenBySecrets = whole.audiences.filter(({ tagIds }) =>
+    tagIds?.some((id) => secretIds.has(id)),
+  );
+  const entries = withDependants(whole, [...restricted, ...chosenBySecrets]);
   const tags = [...entries].filter(isTag);
   const keys = [...tags, ...deletedRestricted.filter(({ key }) => !whole.findTag(key))];
   const moments = [...restricted, ...deletedRestricted].map((tag) => tag.restrictedAt?.getTime());

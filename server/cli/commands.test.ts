@@ -220,3 +220,53 @@ test("a failed job's cause is the command's", async () => {
   expect(code).toBe(1);
   expect(stderr).toContain("customer");
 });
+
+test("a region of an overlap is saved, compared, exported, and has users suppressed and erased", async () => {
+  const is = (tag, value) =>
+    JSON.stringify({ version: 1, root: { type: "tag", tag, in: [value] } });
+  await json("audience", "save", "Lima", is("city", "Lima"));
+  const inLima = users.filter(({ city }) => city === "Lima");
+  const older = inLima.filter((user) => !young.includes(user));
+  const both = inLima.length - older.length;
+  expect((await json("overlap", "Young", "Lima")).matrix).toEqual([
+    [young.length, both],
+    [both, inLima.length],
+  ]);
+  await json("overlap", "Young", "Lima", "--save", "Older", "--outside", "Young");
+
+  const fans = (group) => ({
+    size: group.length,
+    converted: group.filter(({ likes }) => likes.includes("jazz")).length,
+  });
+  expect(
+    await json(
+      "lift",
+      "--treatment",
+      "Older",
+      "--control",
+      "Young",
+      "--outcome",
+      is("likes", "jazz"),
+    ),
+  ).toMatchObject({ treatment: fans(older), control: fans(young) });
+
+  expect(await json("suppress", file("stop.txt", `${older[0].id}\r\n`))).toMatchObject({
+    suppressed: 1,
+  });
+  const { url, count } = await json(
+    "export",
+    "Older",
+    "--preset",
+    "meta",
+    "--limit",
+    "100",
+    "--link",
+  );
+  expect(count).toBe(older.length - 1);
+  expect(await json("erase", file("erase.txt", `\uFEFF${older[1].id}\n\nnobody\n`))).toMatchObject({
+    erased: 1,
+  });
+  expect(linesOf(await (await fetch(url)).text())).toEqual(
+    [...older.slice(2).map(({ id }) => id), "extern_id"].sort(),
+  );
+});

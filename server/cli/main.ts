@@ -7,6 +7,9 @@ import { estimateCommand } from "./commands/estimate";
 import { exportCommand } from "./commands/export";
 import { importListCommand } from "./commands/import-list";
 import { importIdentifiersCommand, importUsersCommand } from "./commands/import-users";
+import { liftCommand } from "./commands/lift";
+import { lookalikeCommand } from "./commands/lookalike";
+import { overlapCommand } from "./commands/overlap";
 import { eraseCommand, suppressCommand, userExportCommand } from "./commands/privacy";
 import { tagsCommand } from "./commands/tags";
 import { tgiCommand } from "./commands/tgi";
@@ -48,7 +51,10 @@ const program = new Command("corral")
   .addCommand(suppressCommand)
   .addCommand(eraseCommand)
   .addCommand(new Command("user").description("work with one user").addCommand(userExportCommand))
-  .addCommand(tgiCommand);
+  .addCommand(tgiCommand)
+  .addCommand(overlapCommand)
+  .addCommand(lookalikeCommand)
+  .addCommand(liftCommand);
 
 function showGlobalOptions(command: Command): void {
   command.configureHelp({ showGlobalOptions: true }).commands.forEach(showGlobalOptions);

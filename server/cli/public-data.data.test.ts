@@ -1,16 +1,19 @@
 // The public data sets, through the command line. The figures are the ones published with the files.
-import { readdirSync, readFileSync } from "node:fs";
+import { hash } from "node:crypto";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { bundleCli } from "../launcher/bundle.mjs";
 import { startCorral } from "../testing/bin";
+import { useDirectories } from "../testing/directory";
 import { startTestServer } from "../testing/server";
 
 const pathOf = (name) => join(process.env.CORRAL_TEST_DATA, name);
 const rowsOf = (name, delimiter) => parse(readFileSync(pathOf(name)), { columns: true, delimiter });
 const rule = (root) => JSON.stringify({ version: 1, root });
 const is = (tag, ...values) => ({ type: "tag", tag, in: values });
+const directories = useDirectories();
 let server;
 
 beforeAll(bundleCli);
@@ -64,6 +67,23 @@ test("bank-full.csv", async () => {
     baselineCount: 1511,
     tgi: expect.closeTo(553.3, 1),
   });
+
+  const yes = rowsOf("bank-full.csv", ";").flatMap(({ y }, index) =>
+    y === "yes" ? String(index + 1) : [],
+  );
+  const seed = new Set(yes.filter((id) => hash("md5", id, "buffer")[0] < 128));
+  const hidden = new Set(yes.filter((id) => !seed.has(id)));
+  const list = join(directories(), "seed.txt");
+  writeFileSync(list, [...seed].join("\n"));
+  await corral("import", "list", list, "--name", "Seed");
+  const size = String(hidden.size);
+  await corral("lookalike", "Seed", "--size", size, "--name", "Alike", "--exclude-tag", "y");
+  const alike = await pull("Alike");
+  expect(alike).toHaveLength(hidden.size);
+  expect(alike.filter((id) => seed.has(id))).toEqual([]);
+  const baseRate = hidden.size / (45_211 - seed.size);
+  console.log(alike.filter((id) => hidden.has(id)).length / hidden.size / baseRate);
+  expect(alike.filter((id) => hidden.has(id)).length / hidden.size).toBeGreaterThan(5 * baseRate);
 });
 
 test("Telco-Customer-Churn.csv", async () => {
@@ -94,11 +114,28 @@ test("marketing_campaign.csv has tabs, day-first dates and a user 0", async () =
   ).toBe(rowsOf(name, "\t").filter((row) => row.Dt_Customer.endsWith("-03-2013")).length);
 });
 
-test("hillstrom.csv keeps equal rows as separate users", async () => {
+test("hillstrom.csv keeps equal rows as separate users, and gives the published lift", async () => {
   expect(await load("hillstrom.csv", "--row-ids")).toMatchObject({ users: 64_000 });
-  const converted = (segment) =>
-    count({ type: "and", children: [is("segment", segment), is("conversion", 1)] });
-  expect([await converted("Mens E-Mail"), await converted("No E-Mail")]).toEqual([267, 122]);
+  const [treatment, control] = ["Mens E-Mail", "No E-Mail"];
+  for (const name of [treatment, control])
+    await corral("audience", "save", name, rule(is("segment", name)));
+  const lift = await corral(
+    "lift",
+    "--treatment",
+    treatment,
+    "--control",
+    control,
+    "--outcome",
+    rule(is("conversion", 1)),
+  );
+  expect(lift).toMatchObject({
+    treatment: { size: 21_307, converted: 267 },
+    control: { size: 21_306, converted: 122 },
+    difference: expect.closeTo(0.006805, 6),
+    low: expect.closeTo(0.005014, 6),
+    high: expect.closeTo(0.008641, 6),
+  });
+  expect(lift.p.toPrecision(3)).toBe("1.52e-13");
 });
 
 test("online-retail-2010-12-01.csv has IDs with a zero fraction, and rows with none", async () => {

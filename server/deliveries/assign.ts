@@ -1,13 +1,13 @@
 // A user is given an arm once, on first entering. Later runs only add newcomers.
 import type { StoredSet } from "../catalog/catalog";
-import type { Prisma } from "../db/generated/client";
+import type { Audience, Prisma } from "../db/generated/client";
 import type { Transaction } from "../db/types";
 import type { SetNode } from "../rules/sets";
 import { isMember } from "../segments/membership";
 import { CorralError } from "../shared/errors";
 import type { Run } from "../snapshots/run";
 import { drawn } from "../snapshots/shape";
-import { storedSetOf } from "../snapshots/take";
+import { storedSetOf, type TakenSnapshot } from "../snapshots/take";
 import { keepVersion, retireVersion } from "../versions/draft";
 import { assignmentsTable, DURABLE } from "../warehouse/schema";
 import { array, raw, sql } from "../warehouse/sql";
@@ -61,15 +61,14 @@ async function writeAssignments(
 /** An arm grows without a new version, or a daily run would bury its history. */
 async function growArm(
   transaction: Transaction,
-  audienceId: string,
-  before: number | null,
-  members: StoredSet,
+  { id: audienceId, membersId: before, tagIds }: Audience,
+  { members, tagIds: chosenBy }: Pick<TakenSnapshot, "members" | "tagIds">,
 ): Promise<void> {
   const membersId = members.version;
   await keepVersion(transaction, membersId, members.users);
   await transaction.audience.update({
     where: { id: audienceId },
-    data: { membersId, savedCount: members.users },
+    data: { membersId, savedCount: members.users, tagIds: [...new Set([...tagIds, ...chosenBy])] },
   });
   await transaction.audienceVersion.updateMany({
     where: { audienceId },
@@ -87,7 +86,7 @@ async function growArm(
 export async function assignArms(
   run: Run,
   delivery: DeliveryWithArms,
-  snapshot: StoredSet,
+  { members: snapshot, tagIds }: TakenSnapshot,
 ): Promise<Assignment> {
   const { sets } = run;
   const known = delivery.assignments ? storedSetOf(delivery.assignments) : undefined;
@@ -128,7 +127,7 @@ export async function assignArms(
           where: { audienceId },
           data: { expected: { increment: (count * share) / WHOLE_SHARE } },
         });
-        if (members) await growArm(transaction, audienceId, audience.membersId, members);
+        if (members) await growArm(transaction, audience, { members, tagIds });
       }
     },
   };

@@ -5,6 +5,7 @@ import { recordAudit } from "../audit/record";
 import { type Actor, requireScope } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
 import { loadCatalogFor } from "../catalog/load";
+import { tagsBehind } from "../catalog/uses";
 import type { Transaction } from "../db/types";
 import { requireExport } from "../packages/access";
 import { checkFormat } from "../packages/format";
@@ -72,7 +73,7 @@ export async function createDelivery(
       const written = await writeVersion(transaction, actor, {
         name: armAudienceName(name, arm.name),
         expectedVersion: 0,
-        sourceId: audience.id,
+        tagIds: tagsBehind(catalog, audience).map((tag) => tag.id),
         content: {
           members: { version: nobody.id, users: 0 },
           origin: { type: "arm", deliveryId: id },

@@ -42,7 +42,7 @@ async function runDelivery(
   const { members, entered, exited } = snapshot;
 
   run.progress(0.1, notice("delivery.splitting"));
-  const assignment = await assignArms(run, delivery, members);
+  const assignment = await assignArms(run, delivery, snapshot);
   const made: { outputId: string; format: Format; edition: Edition }[] = [];
   const step = 0.8 / delivery.outputs.length;
   for (const [index, output] of delivery.outputs.entries()) {

@@ -2,6 +2,8 @@ import { importListJob } from "../audiences/lists/job";
 import { compactJob } from "../compaction/job";
 import { runDeliveryJob } from "../deliveries/job";
 import { importUsersJob } from "../imports/job";
+import { saveLookalikeJob } from "../lookalikes/save";
+import { trainLookalikeJob } from "../lookalikes/train";
 import { buildPackageJob } from "../packages/build";
 import { eraseJob } from "../privacy/erasure/job";
 import { purgeJob } from "../privacy/erasure/purge";
@@ -25,6 +27,8 @@ export const jobDefinitions: readonly JobDefinition[] = [
   suppressJob,
   eraseJob,
   purgeJob,
+  trainLookalikeJob,
+  saveLookalikeJob,
   retypeTagJob,
   compactJob,
   ...sourceJobs,

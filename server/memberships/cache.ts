@@ -1,9 +1,8 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { type Bitmap, RoaringBitmap32, readStates } from "../estimates/states";
-import { compileAllMembers } from "../rules/compile";
+import { readMembers } from "../estimates/read-members";
+import type { Bitmap } from "../estimates/states";
 import type { SetNode } from "../rules/sets";
-import { sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 import type { IdIndex } from "./id-index";
 
@@ -80,17 +79,8 @@ export class MembershipCache {
     block: number,
     size: number,
   ): Promise<Map<string, Bitmap>> {
-    const loaded = new Map(sets.map(({ key }) => [key, new RoaringBitmap32()]));
-    const select = compileAllMembers(sets, warehouse.buckets, {
-      from: block * size,
-      to: (block + 1) * size,
-    });
-    for (const shard of warehouse.shards) {
-      const chunks = await shard.read(sql`${select} FORMAT RowBinary`, (bytes) => bytes.toArray(), {
-        settings: { wait_end_of_query: 1 },
-      });
-      readStates(Buffer.concat(chunks), [...loaded.values()]);
-    }
+    const codes = { from: block * size, to: (block + 1) * size };
+    const loaded = await readMembers(warehouse, sets, codes);
     for (const [key, bitmap] of loaded) this.bitmaps.set(`${block} ${key}`, bitmap);
     return loaded;
   }

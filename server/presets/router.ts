@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { ruleInputSchema } from "../rules/parse";
 import { presetOptionsSchema, presetSchema } from "../shared/presets";
-import { ruleContentSchema } from "../shared/rule";
 import { procedureWith, router } from "../trpc/procedure";
 import { listPresets, setConsent, setPresetOptions } from "./settings";
 
@@ -29,7 +29,7 @@ export const presetsRouter = router({
     path: "/presets/{key}/consent",
     summary: "Set or clear the rule that users must meet to go in a preset's packages",
   })
-    .input(byKeySchema.extend({ rule: ruleContentSchema.nullable() }))
+    .input(byKeySchema.extend({ rule: ruleInputSchema.nullable() }))
     .output(presetSchema)
     .mutation(({ ctx, input }) => setConsent(ctx.stores, ctx.actor, input)),
 });

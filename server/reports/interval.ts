@@ -7,7 +7,7 @@ export interface Proportion {
   readonly size: number;
 }
 
-function wilson({ count, size }: Proportion): { share: number; low: number; high: number } {
+export function wilson({ count, size }: Proportion): { share: number; low: number; high: number } {
   const centre = count + Z ** 2 / 2;
   const margin = Z * Math.sqrt((count * (size - count)) / size + Z ** 2 / 4);
   return {

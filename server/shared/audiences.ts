@@ -148,6 +148,7 @@ export const originSchema = z.discriminatedUnion("type", [
     part: snapshotPartSchema,
     takenAt: z.iso.datetime(),
   }),
+  z.object({ type: z.literal("lookalike"), modelId: z.string(), auc: z.number() }),
 ]);
 export type Origin = z.infer<typeof originSchema>;
 

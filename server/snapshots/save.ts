@@ -34,7 +34,7 @@ export const saveSnapshotJob = defineJob({
     return finishBySavingMembers(context, {
       name,
       expectedVersion: 0,
-      sourceId: row.audienceId,
+      tagIds: row.tagIds,
       origin: { type: "snapshot", snapshotId: id, part, takenAt: row.createdAt.toISOString() },
       choose(sets) {
         const [now, before] = [

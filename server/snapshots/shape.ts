@@ -2,6 +2,7 @@ import type { StoredSet } from "../catalog/catalog";
 import { measureSet } from "../estimates/evaluate";
 import type { SetNode } from "../rules/sets";
 import { isMember } from "../segments/membership";
+import type { Workbench } from "../segments/workbench";
 import { array, bound, type Sql, sql } from "../warehouse/sql";
 import type { Run } from "./run";
 
@@ -49,6 +50,17 @@ export async function storeSample(
     sql`INSERT INTO ${lots} SELECT code, ${drawn(seed, "limit")} FROM dictionary WHERE ${isMember(members, warehouse.buckets)}`,
     run.options,
   );
+  return storeLowest(run, bench, lots, limit);
+}
+
+/** Stores the `limit` users with the lowest `lot` in a table on every shard, as the bench's own set. */
+export async function storeLowest(
+  run: Run,
+  bench: Workbench,
+  lots: Sql,
+  limit: number,
+): Promise<StoredSet> {
+  const { warehouse } = run.stores;
   // Only the one bin in which the last place falls has to be sorted.
   const binOf = sql`bitShiftRight(lot, 52)`;
   const { bin, before } = await bench.row<{ bin: number; before: number }>(sql`

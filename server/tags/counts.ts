@@ -14,13 +14,13 @@ export interface LayeredTag {
 }
 
 /** The fields of one version that the same later versions override, and that one scan can therefore share. */
-interface Scan {
+export interface Scan {
   readonly layer: Layer;
   readonly overridden: SetNode;
   readonly fields: number[];
 }
 
-function planScans(sets: SetBuilder, tags: readonly LayeredTag[]): Scan[] {
+export function planScans(sets: SetBuilder, tags: readonly LayeredTag[]): Scan[] {
   const scans = new Map<string, Scan>();
   for (const { layers } of tags) {
     for (const layer of layers) {

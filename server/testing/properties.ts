@@ -2,11 +2,13 @@
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
+import { deleteAudience } from "../audiences/delete";
 import { saveAudience } from "../audiences/save";
 import { systemActor } from "../auth/actor";
 import { startCompaction } from "../compaction/job";
 import { estimateRule } from "../estimates/estimate";
 import { lookUpMemberships } from "../memberships/look-up";
+import { measureOverlap, saveRegion } from "../overlap/overlap";
 import { startErasure } from "../privacy/erasure/job";
 import { reportTgi } from "../reports/tgi";
 import { childrenOf, nodesOf, type RuleNode } from "../shared/rule";
@@ -161,6 +163,32 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
           await count({ type: "and", children: children.map(not) }),
         );
       }
+    });
+
+    test("the regions of an overlap are the interpreter's, and so is one that is saved", async () => {
+      const rules = [...randomRules(3, seed + 500, ["low"]), audiences.low];
+      const names = rules.map((_, index) => `side ${index}`);
+      for (const [index, name] of names.entries()) await save(name, rules[index]);
+      const expected = {};
+      for (const traits of population.values()) {
+        const region = [...rules.keys()].filter((index) =>
+          isMember(rules[index], traits, audiences),
+        );
+        if (region.length > 0) expected[region] = (expected[region] ?? 0) + 1;
+      }
+      const { regions, matrix } = await measureOverlap(stores, { audiences: names });
+      expect(Object.fromEntries(regions.map((region) => [region.audiences, region.count]))).toEqual(
+        expected,
+      );
+      expect(matrix[0][3]).toBe(
+        membersOf(population, { type: "and", children: [rules[0], rules[3]] }, audiences).length,
+      );
+
+      const inside = regions[0].audiences.map((index) => names[index]);
+      const outside = names.filter((name) => !inside.includes(name));
+      const saved = await saveRegion(writer, systemActor, { name: "region", inside, outside });
+      expect(saved.count).toBe(regions[0].count);
+      await deleteAudience(writer, systemActor, saved.id);
     });
 
     test("a package holds exactly the interpreter's members", async () => {

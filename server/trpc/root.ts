@@ -8,8 +8,11 @@ import { estimatesRouter } from "../estimates/router";
 import { importsRouter } from "../imports/router";
 import { jobsRouter } from "../jobs/router";
 import { keysRouter } from "../keys/router";
+import { liftRouter } from "../lift/router";
 import { linksRouter } from "../links/router";
+import { lookalikesRouter } from "../lookalikes/router";
 import { membershipsRouter } from "../memberships/router";
+import { overlapRouter } from "../overlap/router";
 import { packagesRouter } from "../packages/router";
 import { presetsRouter } from "../presets/router";
 import { privacyRouter } from "../privacy/router";
@@ -35,6 +38,9 @@ export const appRouter = router({
   links: linksRouter,
   lists: listsRouter,
   memberships: membershipsRouter,
+  overlap: overlapRouter,
+  lookalikes: lookalikesRouter,
+  lift: liftRouter,
   packages: packagesRouter,
   presets: presetsRouter,
   privacy: privacyRouter,

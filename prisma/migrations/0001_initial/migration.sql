@@ -10,7 +10,7 @@ CREATE TABLE "Audience" (
     "version" INTEGER NOT NULL,
     "rule" JSONB,
     "membersId" INTEGER,
-    "sourceId" TEXT,
+    "tagIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
     "savedCount" BIGINT NOT NULL,
     "savedBy" TEXT NOT NULL,
     "ownerId" TEXT,
@@ -248,6 +248,20 @@ CREATE TABLE "Job" (
     "finishedAt" TIMESTAMPTZ(3),
 
     CONSTRAINT "Job_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "LookalikeModel" (
+    "id" TEXT NOT NULL,
+    "inputs" JSONB NOT NULL,
+    "audienceIds" TEXT[],
+    "tagIds" INTEGER[],
+    "weights" JSONB NOT NULL,
+    "report" JSONB NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "LookalikeModel_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -644,6 +658,9 @@ CREATE INDEX "Job_state_lane_createdAt_idx" ON "Job"("state", "lane", "createdAt
 
 -- CreateIndex
 CREATE INDEX "Job_createdAt_idx" ON "Job"("createdAt");
+
+-- CreateIndex
+CREATE INDEX "LookalikeModel_createdAt_idx" ON "LookalikeModel"("createdAt");
 
 -- CreateIndex
 CREATE INDEX "Package_audienceId_idx" ON "Package"("audienceId");

@@ -4,6 +4,7 @@ import { accountNotices } from "./accounts";
 import { audienceNotices } from "./audiences";
 import { deliveryNotices } from "./deliveries";
 import { importNotices } from "./imports";
+import { insightNotices } from "./insight";
 import { packageNotices } from "./packages";
 import { platformNotices } from "./platform";
 import { privacyNotices } from "./privacy";
@@ -26,6 +27,7 @@ export const noticeTexts = {
   ...packageNotices,
   ...deliveryNotices,
   ...privacyNotices,
+  ...insightNotices,
   ...reportNotices,
   ...sourceNotices,
   ...userNotices,

@@ -1,0 +1,21 @@
+import { z } from "zod";
+import { ruleInputSchema } from "../rules/parse";
+import { liftQuerySchema, liftSchema, ruleOutcomeSchema, tagOutcomeSchema } from "../shared/lift";
+import { procedureWith, router } from "../trpc/procedure";
+import { measureLift } from "./lift";
+
+const outcome = z.discriminatedUnion("type", [
+  ruleOutcomeSchema.extend({ rule: ruleInputSchema }),
+  tagOutcomeSchema,
+]);
+
+export const liftRouter = router({
+  measure: procedureWith("reports:read", {
+    method: "POST",
+    path: "/lift",
+    summary: "Compare a delivery's arms, or two audiences, on an outcome",
+  })
+    .input(liftQuerySchema.extend({ outcome }))
+    .output(liftSchema)
+    .query(({ ctx, input, signal }) => measureLift(ctx.stores, input, signal)),
+});

@@ -1,0 +1,108 @@
+import chiSquareCdf from "@stdlib/stats-base-dists-chisquare-cdf";
+import normalCdf from "@stdlib/stats-base-dists-normal-cdf";
+import tCdf from "@stdlib/stats-base-dists-t-cdf";
+import tQuantile from "@stdlib/stats-base-dists-t-quantile";
+import adjust from "@stdlib/stats-padjust";
+import { type Proportion, ratioInterval, wilson } from "../reports/interval";
+import type { Comparison, LiftGroup } from "../shared/lift";
+
+/** A group's outcome. */
+export interface Sample extends Omit<LiftGroup, "rate"> {
+  /** For numbers: the sum of their squared distances from the mean. */
+  readonly squares?: number;
+}
+
+type Inference = Pick<Comparison, "low" | "high" | "p" | "liftLow" | "liftHigh">;
+
+const UNKNOWN: Inference = { low: null, high: null, p: null, liftLow: null, liftHigh: null };
+
+/** Newcombe's interval from the two Wilson intervals, and the pooled z-test. */
+function inferFromRates(treatment: Proportion, control: Proportion): Inference {
+  const [first, second] = [wilson(treatment), wilson(control)];
+  const difference = first.share - second.share;
+  const pooled = (treatment.count + control.count) / (treatment.size + control.size);
+  const error = Math.sqrt(pooled * (1 - pooled) * (1 / treatment.size + 1 / control.size));
+  const ratio = control.count > 0 && ratioInterval(treatment, control, { count: 0, size: 0 });
+  return {
+    low: difference - Math.hypot(first.share - first.low, second.high - second.share),
+    high: difference + Math.hypot(first.high - first.share, second.share - second.low),
+    p: error === 0 ? 1 : 2 * normalCdf(-Math.abs(difference) / error, 0, 1),
+    liftLow: ratio ? ratio.low - 1 : null,
+    liftHigh: ratio ? ratio.high - 1 : null,
+  };
+}
+
+/** Welch's t-test, and Fieller's interval for the ratio. */
+function inferFromMeans(treatment: Sample, control: Sample): Inference {
+  const summarise = ({ size, total, squares = 0 }: Sample): { mean: number; variance: number } => ({
+    mean: total / size,
+    variance: squares / (size - 1) / size,
+  });
+  const [first, second] = [summarise(treatment), summarise(control)];
+  const variance = first.variance + second.variance;
+  if (treatment.size < 2 || control.size < 2 || variance === 0) return UNKNOWN;
+
+  const freedom =
+    variance ** 2 /
+    (first.variance ** 2 / (treatment.size - 1) + second.variance ** 2 / (control.size - 1));
+  const critical = tQuantile(0.975, freedom);
+  const difference = first.mean - second.mean;
+  const error = Math.sqrt(variance);
+  // The ratio has no bounded interval while the control's mean could be zero.
+  const bottom = second.mean ** 2 - critical ** 2 * second.variance;
+  const reach = critical * Math.sqrt(first.variance * bottom + second.variance * first.mean ** 2);
+  const liftAt = (side: number): number | null =>
+    second.mean > 0 && bottom > 0 ? (first.mean * second.mean + side * reach) / bottom - 1 : null;
+  return {
+    low: difference - critical * error,
+    high: difference + critical * error,
+    p: 2 * tCdf(-Math.abs(difference) / error, freedom),
+    liftLow: liftAt(-1),
+    liftHigh: liftAt(1),
+  };
+}
+
+export function compare(treatment: Sample, control: Sample): Comparison {
+  const toGroup = ({ size, converted, total }: Sample): LiftGroup => ({
+    size,
+    converted,
+    total,
+    rate: size === 0 ? null : total / size,
+  });
+  const groups = { treatment: toGroup(treatment), control: toGroup(control) };
+  const [rate, controlRate] = [groups.treatment.rate, groups.control.rate];
+  if (rate === null || controlRate === null) {
+    return { ...groups, ...UNKNOWN, difference: null, lift: null, incremental: null };
+  }
+  const difference = rate - controlRate;
+  const proportionOf = ({ converted, size }: Sample): Proportion => ({ count: converted, size });
+  return {
+    ...groups,
+    difference,
+    lift: controlRate > 0 ? difference / controlRate : null,
+    incremental: difference * treatment.size,
+    ...(treatment.squares === undefined
+      ? inferFromRates(proportionOf(treatment), proportionOf(control))
+      : inferFromMeans(treatment, control)),
+  };
+}
+
+/** By Holm's method, since among a dozen rows one will often look significant by chance. */
+export function withAdjustedP<Row extends Comparison>(
+  rows: readonly Row[],
+): (Row & { adjustedP: number | null })[] {
+  const tested = rows.filter(({ p }) => p !== null);
+  const values = tested.map(({ p }) => p ?? 1);
+  const adjusted = tested.length > 1 ? adjust(values, "holm") : values;
+  return rows.map((row) => ({ ...row, adjustedP: adjusted[tested.indexOf(row)] ?? null }));
+}
+
+/** The chance of sizes at least this far from a split by `weights`, by Pearson's chi-squared test. */
+export function fitOfSplit(sizes: readonly number[], weights: readonly number[]): number {
+  const sum = (numbers: readonly number[]): number => numbers.reduce((all, each) => all + each, 0);
+  const expected = weights.map((weight) => (weight * sum(sizes)) / sum(weights));
+  const terms = expected.flatMap((size, index) =>
+    size > 0 ? ((sizes[index] ?? 0) - size) ** 2 / size : [],
+  );
+  return terms.length < 2 ? 1 : 1 - chiSquareCdf(sum(terms), terms.length - 1);
+}

@@ -1,0 +1,158 @@
+import { hash } from "node:crypto";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { packageLines } from "../testing/packages";
+import { startTestServer } from "../testing/server";
+import { importCsv, resultOf } from "../testing/stores";
+import { measureAuc } from "./evaluate";
+import { minimise } from "./regression";
+
+const random = (...salt) => hash("md5", salt.join(), "buffer").readUInt32BE() / 2 ** 32;
+
+/** Buying follows the city, middle age and tea. The shop and the coin are noise. */
+const users = Array.from({ length: 4000 }, (_, index) => {
+  const pick = (name, values) => values[Math.floor(random(index, name) * values.length)];
+  const city = pick("city", ["Oslo", "Lima", "Rome", "Roma", ""]);
+  const age = 18 + Math.floor(random(index, "age") * 60);
+  const likes = ["tea", "jazz", "golf"].filter((like) => random(index, like) < 0.3);
+  const logOdds =
+    -4 + 2.5 * city.startsWith("Rom") + 2 * (age >= 40 && age < 55) + 1.5 * likes.includes("tea");
+  const buyer = random(index, "buyer") < 1 / (1 + Math.exp(-logOdds));
+  const noise = { shop: pick("shop", [..."abcdefgh"]), coin: pick("coin", ["heads", "tails"]) };
+  return { id: `u${index}`, city, age, likes, buyer, ...noise };
+});
+const is = (tag, value) => ({ version: 1, root: { type: "tag", tag, in: [value] } });
+let server;
+let api;
+
+async function load(rows, columns) {
+  const lines = rows.map((user) => columns.map((column) => [user[column]].flat().join("|")));
+  await importCsv(server.stores, [columns, ...lines].join("\n"), {
+    multi: columns.filter((column) => column === "likes"),
+  });
+}
+
+async function train(request) {
+  const { modelId } = await resultOf(server.stores, await api.lookalikes.train.mutate(request));
+  return api.lookalikes.get.query({ id: modelId });
+}
+
+async function choose({ id }, size) {
+  const saved = await resultOf(
+    server.stores,
+    await api.lookalikes.save.mutate({ id, size, name: "Alike" }),
+  );
+  const chosen = new Set((await packageLines(server.stores, { audience: saved.id })).lines);
+  return { ...saved, members: users.filter((user) => chosen.has(user.id)) };
+}
+
+beforeAll(async () => {
+  server = await startTestServer({ bucketShift: 10 });
+  api = server.trpc;
+  // A third of the users get their real age and city only from a second layer.
+  const misled = users.map((user, index) =>
+    index % 3 ? user : { ...user, age: 45, city: "Rome" },
+  );
+  await load(misled, Object.keys(users[0]));
+  await load(
+    users.filter((_, index) => index % 3 === 0),
+    ["id", "age", "city"],
+  );
+  await api.tags.editValues.mutate({ key: "city", merge: [{ into: "Rome", values: ["Roma"] }] });
+  await api.audiences.save.mutate({ name: "Buyers", rule: is("buyer", true) });
+  await api.audiences.save.mutate({ name: "Heads", rule: is("coin", "heads") });
+  await api.audiences.save.mutate({ name: "Shop", rule: is("shop", "a") });
+});
+afterAll(() => server.close());
+
+test("the fit ends where the penalised loss has no slope", async () => {
+  const examples = users.map(({ city, likes, buyer }) => ({
+    features: [city === "Rome", city !== "Rome", likes.includes("tea")].flatMap((has, index) =>
+      has ? index : [],
+    ),
+    isPositive: buyer,
+  }));
+  const weights = new Float64Array(4);
+  for (let round = 0; round < 400; round++) await minimise(examples, weights, 20);
+  const slopes = [20 * weights[0], 20 * weights[1], 20 * weights[2], 0];
+  for (const { features, isPositive } of examples) {
+    const score = [...features, 3].reduce((sum, feature) => sum + weights[feature], 0);
+    for (const feature of [...features, 3])
+      slopes[feature] += 1 / (1 + Math.exp(-score)) - isPositive;
+  }
+  expect(slopes).toEqual(slopes.map(() => expect.closeTo(0, 2)));
+});
+
+test("the AUC is the share of pairs in the right order, with ties counting half", () => {
+  const [positives, negatives] = [true, false].map((buyer) =>
+    users.slice(0, 300).flatMap((user) => (user.buyer === buyer ? user.age : [])),
+  );
+  const pairs = positives.flatMap((left) =>
+    negatives.map((right) => (Math.sign(left - right) + 1) / 2),
+  );
+  expect(measureAuc(positives, negatives).auc).toBeCloseTo(
+    pairs.reduce((sum, pair) => sum + pair) / pairs.length,
+    12,
+  );
+});
+
+test("a model finds the planted traits, and its audience is the best scored outside the seed", async () => {
+  const model = await train({ seed: "Buyers" });
+  expect(model).toMatchObject({ definingTags: ["buyer"], betterThanChance: true, warnings: [] });
+  expect(model.auc).toBeGreaterThan(0.78);
+  expect(model.factors[0]).toMatchObject({ tag: "city", value: "Rome" });
+  expect(model.factors.slice(0, 4)).toContainEqual(expect.objectContaining({ value: "tea" }));
+  expect(model.curve[0].lift).toBeGreaterThan(2);
+  expect(model.curve.at(-1)).toMatchObject({ size: model.candidates, lift: expect.closeTo(1, 10) });
+
+  const { weights } = await server.stores.db.lookalikeModel.findUniqueOrThrow({
+    where: { id: model.id },
+  });
+  const featuresOf = (user, { key, kind, edges }) =>
+    kind === "choice"
+      ? [user[key]].flat().map((value) => value.toLowerCase().replace("roma", "rome"))
+      : [String(edges.filter((edge) => Number(edge) <= user[key]).length)];
+  const scoreOf = (user) =>
+    weights
+      .flatMap((tag) => tag.weights.filter(([name]) => featuresOf(user, tag).includes(name)))
+      .reduce((sum, [, weight]) => sum + weight, 0);
+  const { members } = await choose(model, 500);
+  const passedOver = users.filter((user) => !user.buyer && !members.includes(user));
+  expect([members.length, members.filter(({ buyer }) => buyer).length]).toEqual([500, 0]);
+  expect(Math.min(...members.map(scoreOf))).toBeGreaterThan(
+    Math.max(...passedOver.map(scoreOf)) - 0.001,
+  );
+});
+
+test("the pool, the negatives and excluded tags are respected, and a changed tag stops the model", async () => {
+  const model = await train({
+    seed: "Buyers",
+    pool: "Heads",
+    negatives: "Shop",
+    excludeTags: ["CITY"],
+  });
+  expect(model.tags.toSorted()).toEqual(["age", "likes"]);
+  const candidates = users.filter(
+    ({ buyer, coin, shop }) => !buyer && coin === "heads" && shop !== "a",
+  );
+  expect(candidates).toEqual(expect.arrayContaining((await choose(model, 40)).members));
+  expect(await choose(model, 100_000)).toMatchObject({
+    members: candidates,
+    warnings: [{ code: "lookalike.fewCandidates" }],
+  });
+  await expect(api.lookalikes.save.mutate({ id: model.id, size: 5, name: "Shop" })).rejects.toThrow(
+    /Shop/,
+  );
+  await api.tags.update.mutate({ key: "likes", restricted: true });
+  await expect(choose(model, 40)).rejects.toMatchObject({ code: "lookalike.outdated" });
+});
+
+test("a seed that nothing predicts is said to be no better than chance, and a tiny one is refused", async () => {
+  const model = await train({ seed: "Heads" });
+  expect(model).toMatchObject({
+    betterThanChance: false,
+    warnings: [{ code: "lookalike.chance" }],
+  });
+  expect(model.tags).not.toContain("likes");
+  await api.audiences.save.mutate({ name: "Nobody", rule: is("shop", "z") });
+  await expect(train({ seed: "Nobody" })).rejects.toThrow(/at least 20 users in the seed/);
+});

@@ -1,0 +1,126 @@
+import { z } from "zod";
+import { findTarget, type Target, writeVersion } from "../audiences/write-version";
+import type { Actor } from "../auth/actor";
+import type { Catalog } from "../catalog/catalog";
+import { finishByChangingCatalog } from "../catalog/change";
+import { defineJob, type JobContext } from "../jobs/define";
+import { startJob } from "../jobs/enqueue";
+import { originSchema } from "../shared/audiences";
+import { CorralError } from "../shared/errors";
+import {
+  type LookalikeModel,
+  type LookalikeResult,
+  type LookalikeSaving,
+  lookalikeSavingSchema,
+} from "../shared/lookalikes";
+import { notice } from "../shared/notices";
+import { type Run, withRun } from "../snapshots/run";
+import type { Stores } from "../stores";
+import { keepVersion } from "../versions/draft";
+import {
+  definingTagIds,
+  listAudiences,
+  type ModelAudiences,
+  planAudiences,
+  requireAudiences,
+} from "./audiences";
+import { weighedTagsSchema } from "./features";
+import { requireModel, toModel } from "./read";
+import { storeBest } from "./score";
+
+const inputSchema = lookalikeSavingSchema.extend({
+  expectedVersion: z.int(),
+  builtOn: z.array(z.string()),
+});
+
+function audiencesOf(catalog: Catalog, { seed, negatives, pool }: LookalikeModel): ModelAudiences {
+  const gone = [seed, negatives, pool].find((input) => input && !catalog.findAudience(input.id));
+  if (gone) throw new CorralError("audience.notFound", { audience: gone.name });
+  return requireAudiences(catalog, { seed: seed.id, negatives: negatives?.id, pool: pool?.id });
+}
+
+/** On today's data, and without today's seed. */
+async function save(
+  context: JobContext,
+  run: Run,
+  input: z.infer<typeof inputSchema>,
+): Promise<LookalikeResult> {
+  const { catalog, stores } = run;
+  const { id: modelId, name, expectedVersion } = input;
+  const row = await requireModel(stores, modelId);
+  const model = toModel(row);
+  const audiences = audiencesOf(catalog, model);
+  const { candidates } = await planAudiences(run, audiences);
+  const [available = 0] = await run.count(candidates);
+  const size = Math.min(input.size, available);
+  const members =
+    size === available
+      ? await run.store("members", candidates)
+      : await storeBest(
+          run,
+          weighedTagsSchema.parse(row.weights),
+          { candidates, size },
+          (fraction) => run.progress(0.9 * fraction, notice("lookalike.scoring")),
+        );
+  if (members.users !== size) {
+    await run.requireNoNewErasure(stores.db);
+    throw new CorralError("warehouse.incomplete", { found: members.users, expected: size });
+  }
+
+  const { auc } = model;
+  const short =
+    size < input.size ? [notice("lookalike.fewCandidates", { size, asked: input.size })] : [];
+  return finishByChangingCatalog(context, async (transaction) => {
+    await run.requireNoNewErasure(transaction);
+    await keepVersion(transaction, members.version, size);
+    const written = await writeVersion(transaction, context.actor, {
+      name,
+      expectedVersion,
+      content: { members, origin: { type: "lookalike", modelId, auc } },
+      tagIds: definingTagIds(catalog, audiences),
+      count: size,
+      countedOn: catalog,
+    });
+    return { ...written, count: size, modelId, auc, warnings: [...model.warnings, ...short] };
+  });
+}
+
+export const saveLookalikeJob = defineJob({
+  kind: "save-lookalike",
+  lane: "interactive",
+  scope: "audiences:write",
+  input: inputSchema,
+  run: (context, input) => withRun(context, (run) => save(context, run, input)),
+});
+
+/** Only a lookalike is replaced. Any other audience of that name would lose its rule to a slip. */
+async function versionToReplace({ db }: Stores, catalog: Catalog, target: Target): Promise<number> {
+  const { existing } = findTarget(catalog, target);
+  if (!existing) return 0;
+  const { origin } = await db.audienceVersion.findUniqueOrThrow({
+    where: { audienceId_number: { audienceId: existing.id, number: existing.version } },
+  });
+  if (originSchema.nullable().parse(origin)?.type === "lookalike") return existing.version;
+  throw new CorralError("audience.nameTaken", { name: existing.name });
+}
+
+export async function startSavingLookalike(
+  stores: Stores,
+  actor: Actor,
+  saving: LookalikeSaving,
+): Promise<{ jobId: string }> {
+  const catalog = await stores.catalog.read();
+  const row = await requireModel(stores, saving.id);
+  const audiences = listAudiences(audiencesOf(catalog, toModel(row)));
+  const own = audiences.find((audience) => audience === catalog.findAudience(saving.name));
+  if (own) throw new CorralError("audience.nameTaken", { name: own.name });
+  const expectedVersion = await versionToReplace(stores, catalog, { name: saving.name });
+  const builtOn = catalog.tags.flatMap(({ id, key }) => (row.tagIds.includes(id) ? key : []));
+  return startJob(
+    stores,
+    actor,
+    saveLookalikeJob,
+    { ...saving, expectedVersion, builtOn },
+    saving.name,
+  );
+}
