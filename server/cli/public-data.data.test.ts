@@ -82,7 +82,6 @@ test("bank-full.csv", async () => {
   expect(alike).toHaveLength(hidden.size);
   expect(alike.filter((id) => seed.has(id))).toEqual([]);
   const baseRate = hidden.size / (45_211 - seed.size);
-  console.log(alike.filter((id) => hidden.has(id)).length / hidden.size / baseRate);
   expect(alike.filter((id) => hidden.has(id)).length / hidden.size).toBeGreaterThan(5 * baseRate);
 });
 

@@ -153,6 +153,58 @@ describe("the main job", () => {
   });
 });
 
+test("a delivery, its lift and a lookalike span the shards and the instances", async () => {
+  const pull = async ({ url }) =>
+    (await (await fetch(second.url + new URL(url).pathname)).text()).trimEnd().split("\n");
+  const lagos = where(livesInLagos);
+  const listed = lagos.slice(0, 30).map(({ id }) => id);
+  await second.resultOf(await first.post("/suppressions", { ids: listed }));
+  const arms = [
+    { name: "Mailed", percent: 80 },
+    { name: "Holdout", percent: 20, holdout: true },
+  ];
+  const outputs = [{ preset: "csv", columns: ["spend"] }, { idType: "phone" }];
+  const request = { name: "Mail", audience: "Lagos", seed: "s", limit: 400, arms, outputs };
+  await second.resultOf(await first.post("/deliveries", request));
+
+  const drawn = (purpose, { id }) =>
+    createHash("md5").update(`s:${purpose}:${id}`).digest().readBigUInt64BE();
+  const kept = lagos
+    .toSorted((left, right) => Number(drawn("limit", left) - drawn("limit", right)))
+    .slice(0, 400);
+  const heldOut = kept.filter((user) => drawn("arm", user) % 10_000n >= 8000n);
+  const barred = [...heldOut, ...listed.map((id) => users.get(id))];
+  const sent = kept.filter((user) => !barred.includes(user));
+  const [table, phones] = await Promise.all(
+    (await first.get("/deliveries/Mail")).outputs.map(async ({ id }) =>
+      pull(await first.post(`/outputs/${id}/links`)),
+    ),
+  );
+  expect(table.slice(1).sort()).toEqual(sent.map(({ id, spend }) => `${id},${spend}`).sort());
+  const allowed = sent.flatMap(({ phone }) =>
+    phone && !barred.some((user) => user.phone === phone) ? phone : [],
+  );
+  expect(phones.sort()).toEqual([...new Set(allowed)].sort());
+
+  const outcome = { type: "tag", tag: "spend" };
+  expect((await second.post("/lift", { delivery: "Mail", outcome })).control).toMatchObject({
+    size: heldOut.length,
+    total: heldOut.reduce((total, { spend }) => total + spend, 0),
+  });
+
+  const training = { seed: "Lagos", useDefiningTags: true };
+  const { modelId, auc } = await first.resultOf(await first.post("/lookalikes", training));
+  expect(auc).toBe(1);
+  await second.resultOf(
+    await second.post(`/lookalikes/${modelId}/audiences`, { size: 300, name: "Alike" }),
+  );
+  expect((await first.post("/overlap", { audiences: ["Lagos", "Alike"] })).matrix).toEqual([
+    [lagos.length, 0],
+    [0, 300],
+  ]);
+  await second.resultOf(await first.post("/suppressions", { ids: listed, action: "remove" }));
+});
+
 test("imports of overlapping IDs on both instances at once keep the dictionary one-to-one", async () => {
   const files = [
     numbers(1000, 4000),
