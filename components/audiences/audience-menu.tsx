@@ -64,7 +64,7 @@ export function AudienceMenu({ audience, onDeleted }: AudienceMenuProps): ReactN
           <Menu.Item leftSection={<IconPencil size={15} />} onClick={() => setOpen("edit")}>
             {t("edit")}
           </Menu.Item>
-          {audience.kind === "list" && (
+          {audience.kind === "list" && !audience.deliveryId && (
             <Menu.Item leftSection={<IconUpload size={15} />} onClick={() => setOpen("upload")}>
               {t("lists.update")}
             </Menu.Item>

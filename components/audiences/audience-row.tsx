@@ -110,7 +110,11 @@ export function AudienceRow({ audience, current, everyone }: AudienceRowProps): 
           <IconLink href={`/audiences/${id}/details`} label={t("details")} icon={IconHistory} />
           <IconLink href={`/reports?audience=${id}`} label={t("report")} icon={IconChartBar} />
           <IfCan scope="packages:write">
-            <IconLink href={`/packages?audience=${id}`} label={t("package")} icon={IconPackage} />
+            <IconLink
+              href={`/packages?audience=${id}&new`}
+              label={t("package")}
+              icon={IconPackage}
+            />
           </IfCan>
           <AudienceMenu audience={audience} />
         </Group>

@@ -8,7 +8,9 @@ export function AudienceBadges({ audience }: { audience: AudienceSummary }): Rea
   return (
     <>
       {audience.archivedAt && <Badge color="yellow">{t("archived")}</Badge>}
-      {audience.kind === "list" && <Badge>{t("kinds.list")}</Badge>}
+      {audience.kind === "list" && (
+        <Badge>{t(audience.deliveryId ? "kinds.arm" : "kinds.list")}</Badge>
+      )}
       {audience.labels.map((label) => (
         <Badge key={label} color="gray">
           {label}

@@ -149,7 +149,7 @@ export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNod
       />
       {can("packages:write") && (
         <NextStep
-          href={isSaved ? `/packages?audience=${audienceId}` : undefined}
+          href={isSaved ? `/packages?audience=${audienceId}&new` : undefined}
           label={t("package")}
           icon={<IconPackage size={15} />}
         />

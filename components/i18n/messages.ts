@@ -8,20 +8,32 @@ import authEn from "../auth/messages/en.json";
 import authZh from "../auth/messages/zh.json";
 import canvasEn from "../canvas/messages/en.json";
 import canvasZh from "../canvas/messages/zh.json";
+import deliveriesEn from "../deliveries/messages/en.json";
+import deliveriesZh from "../deliveries/messages/zh.json";
 import homeEn from "../home/messages/en.json";
 import homeZh from "../home/messages/zh.json";
 import importsEn from "../imports/messages/en.json";
 import importsZh from "../imports/messages/zh.json";
 import jobsEn from "../jobs/messages/en.json";
 import jobsZh from "../jobs/messages/zh.json";
+import linksEn from "../links/messages/en.json";
+import linksZh from "../links/messages/zh.json";
 import packagesEn from "../packages/messages/en.json";
 import packagesZh from "../packages/messages/zh.json";
+import presetsEn from "../presets/messages/en.json";
+import presetsZh from "../presets/messages/zh.json";
+import privacyEn from "../privacy/messages/en.json";
+import privacyZh from "../privacy/messages/zh.json";
 import reportsEn from "../reports/messages/en.json";
 import reportsZh from "../reports/messages/zh.json";
+import schedulesEn from "../schedules/messages/en.json";
+import schedulesZh from "../schedules/messages/zh.json";
 import settingsEn from "../settings/messages/en.json";
 import settingsZh from "../settings/messages/zh.json";
 import shellEn from "../shell/messages/en.json";
 import shellZh from "../shell/messages/zh.json";
+import snapshotsEn from "../snapshots/messages/en.json";
+import snapshotsZh from "../snapshots/messages/zh.json";
 import sourcesEn from "../sources/messages/en.json";
 import sourcesZh from "../sources/messages/zh.json";
 import tagsEn from "../tags/messages/en.json";
@@ -30,12 +42,21 @@ import uiEn from "../ui/messages/en.json";
 import uiZh from "../ui/messages/zh.json";
 import usersEn from "../users/messages/en.json";
 import usersZh from "../users/messages/zh.json";
+import webhooksEn from "../webhooks/messages/en.json";
+import webhooksZh from "../webhooks/messages/zh.json";
 import type { Locale } from "./locale";
 
 /** Each feature's texts, under the namespace that `useTranslations` takes. */
 const features = {
   accounts: { en: accountsEn, zh: accountsZh },
   audit: { en: auditEn, zh: auditZh },
+  deliveries: { en: deliveriesEn, zh: deliveriesZh },
+  links: { en: linksEn, zh: linksZh },
+  presets: { en: presetsEn, zh: presetsZh },
+  privacy: { en: privacyEn, zh: privacyZh },
+  schedules: { en: schedulesEn, zh: schedulesZh },
+  snapshots: { en: snapshotsEn, zh: snapshotsZh },
+  webhooks: { en: webhooksEn, zh: webhooksZh },
   packages: { en: packagesEn, zh: packagesZh },
   reports: { en: reportsEn, zh: reportsZh },
   settings: { en: settingsEn, zh: settingsZh },

@@ -55,3 +55,15 @@ test("update or replace must be chosen once the file touches existing tags or id
   expect(planImport(preview, NO_CHOICES, ["email"]).replace).toBeUndefined();
   expect(planImport(preview, NO_CHOICES, ["phone"]).replace).toBe(false);
 });
+
+test("hashed identifiers can come alone, and are added only in an update", () => {
+  const columns = new Map([["mail", { hash: "md5" }]]);
+  const choices = { columns, identifiersOnly: true, addIdentifiers: true };
+  expect(requestFor(choices)).toMatchObject({
+    identifiers: [{ type: "email:md5", column: "mail" }],
+    multi: [],
+    skip: ["age", "likes"],
+    addIdentifiers: true,
+  });
+  expect(requestFor({ ...choices, replace: true }).addIdentifiers).toBe(false);
+});

@@ -1,3 +1,4 @@
+import { type Hash, hashedTypeKey } from "@/server/shared/identifiers";
 import type { Preview, Reading, UserImport } from "@/server/shared/imports";
 import type { TagKind } from "@/server/shared/tags";
 
@@ -8,6 +9,8 @@ export interface ColumnChoice {
   /** `auto` leaves it to the import, which sees the whole column and not only the preview. */
   kind: TagKind | "multiple" | "auto";
   caseSensitive: boolean;
+  /** For identifiers that come already hashed. */
+  hash: Hash | "raw";
 }
 
 export type IdChoice = "rows" | `column:${string}`;
@@ -18,6 +21,8 @@ export interface Choices {
   columns: ReadonlyMap<string, Partial<ColumnChoice>>;
   multiSeparator: string;
   replace?: boolean;
+  identifiersOnly?: boolean;
+  addIdentifiers?: boolean;
 }
 
 export const NO_CHOICES: Choices = { columns: new Map(), multiSeparator: "|" };
@@ -33,6 +38,8 @@ export interface Plan {
   multiSeparator: string;
   /** Undefined while the file would change existing data and nobody has said how. */
   replace: boolean | undefined;
+  identifiersOnly: boolean;
+  addIdentifiers: boolean;
 }
 
 export function kindOf({
@@ -54,6 +61,7 @@ function planId(columns: PreviewColumn[], chosen: IdChoice | undefined): IdChoic
 function planColumn(
   column: PreviewColumn,
   isId: boolean,
+  mayBeTag: boolean,
   chosen: Partial<ColumnChoice> = {},
 ): PlannedColumn {
   const use =
@@ -62,33 +70,43 @@ function planColumn(
     ...column,
     isId,
     // The ID column can be an identifier as well, but never a tag.
-    use: isId && use === "tag" ? "skip" : use,
+    use: (isId || !mayBeTag) && use === "tag" ? "skip" : use,
     kind: column.existing
       ? kindOf(column.existing)
       : (chosen.kind ?? (column.likelyMultiple ? "multiple" : "auto")),
     caseSensitive: !column.existing && (chosen.caseSensitive ?? false),
+    hash: chosen.hash ?? "raw",
   };
 }
 
-function identifierTypeOf({ use }: ColumnChoice): string | undefined {
+export function identifierTypeOf({ use }: ColumnChoice): string | undefined {
   return use.match(/^identifier:(.+)$/)?.[1];
 }
 
 export function planImport(preview: Preview, choices: Choices, loadedTypes: string[]): Plan {
   const id = planId(preview.columns, choices.id);
+  const { multiSeparator, identifiersOnly = false } = choices;
   const columns = preview.columns.map((column) =>
-    planColumn(column, id === `column:${column.name}`, choices.columns.get(column.name)),
+    planColumn(
+      column,
+      id === `column:${column.name}`,
+      !identifiersOnly,
+      choices.columns.get(column.name),
+    ),
   );
   const changesExisting = columns.some((column) =>
     column.use === "tag" ? column.existing : loadedTypes.includes(identifierTypeOf(column) ?? ""),
   );
   const replace = choices.replace ?? (changesExisting ? undefined : false);
-  return { id, columns, multiSeparator: choices.multiSeparator, replace };
+  // A replacement keeps nothing that was there before.
+  const addIdentifiers =
+    !replace && columns.some(identifierTypeOf) && (choices.addIdentifiers ?? false);
+  return { id, columns, multiSeparator, replace, identifiersOnly, addIdentifiers };
 }
 
 export function toRequest(
   reading: Reading,
-  { id, columns, multiSeparator, replace }: Plan,
+  { id, columns, multiSeparator, replace, identifiersOnly, addIdentifiers }: Plan,
 ): UserImport {
   const names = (some: PlannedColumn[]): string[] => some.map(({ name }) => name);
   const tags = columns.filter(({ use }) => use === "tag");
@@ -98,8 +116,14 @@ export function toRequest(
     rowIds: id === "rows",
     identifiers: columns.flatMap((column) => {
       const type = identifierTypeOf(column);
-      return type ? [{ type, column: column.name }] : [];
+      if (!type) return [];
+      return {
+        type: column.hash === "raw" ? type : hashedTypeKey(type, column.hash),
+        column: column.name,
+      };
     }),
+    identifiersOnly,
+    addIdentifiers,
     kinds: tags.flatMap(({ name, kind }) =>
       kind === "auto" || kind === "multiple" ? [] : [{ column: name, kind }],
     ),

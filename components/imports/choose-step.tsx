@@ -1,6 +1,6 @@
 "use client";
 
-import { Button, Card, Group, Radio, Stack, Text } from "@mantine/core";
+import { Button, Card, Checkbox, Group, Radio, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -8,7 +8,7 @@ import type { Reading, Upload } from "@/server/shared/imports";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useIdentifierTypes } from "../ui/use-identifier-types";
-import { type Choices, type Plan, planImport, toRequest } from "./choices";
+import { type Choices, identifierTypeOf, type Plan, planImport, toRequest } from "./choices";
 import { ColumnsCard } from "./columns-card";
 import classes from "./imports.module.css";
 import { ReadingCard } from "./reading-card";
@@ -41,13 +41,29 @@ function ModeCard({
           <Radio value="replace" label={t("replace")} description={t("replaceHint")} />
         </Stack>
       </Radio.Group>
+      {plan.columns.some(identifierTypeOf) && (
+        <Checkbox
+          mt="lg"
+          className={classes.choice}
+          label={t("addIdentifiers")}
+          description={t(plan.replace ? "addNeedsUpdate" : "addIdentifiersHint")}
+          disabled={plan.replace}
+          checked={plan.addIdentifiers}
+          onChange={({ currentTarget }) => onChange({ addIdentifiers: currentTarget.checked })}
+        />
+      )}
     </Card>
   );
+}
+
+function lacksIdentifiers({ identifiersOnly, columns }: Plan): boolean {
+  return identifiersOnly && !columns.some(identifierTypeOf);
 }
 
 function Summary({ plan }: { plan: Plan }): ReactNode {
   const t = useTranslations("imports");
   if (!plan.id) return t("needsId");
+  if (lacksIdentifiers(plan)) return t("needsIdentifier");
   if (plan.replace === undefined) return t("needsMode");
   return t("summary", {
     tags: plan.columns.filter(({ use }) => use === "tag").length,
@@ -115,7 +131,12 @@ export function ChooseStep({ draft, onChange, onStarted, onDiscard }: ChooseStep
               {t("otherFile")}
             </Button>
             <Button
-              disabled={!plan?.id || plan.replace === undefined || preview.isPlaceholderData}
+              disabled={
+                !plan?.id ||
+                lacksIdentifiers(plan) ||
+                plan.replace === undefined ||
+                preview.isPlaceholderData
+              }
               loading={start.isPending || start.isSuccess}
               onClick={() => plan && start.mutate(toRequest(reading, plan))}
             >

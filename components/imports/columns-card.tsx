@@ -14,8 +14,16 @@ import {
 } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { HASH_NAMES, hashSchema } from "@/server/shared/identifiers";
 import type { IdentifierType } from "@/server/shared/tags";
-import type { Choices, ColumnChoice, IdChoice, Plan, PlannedColumn } from "./choices";
+import {
+  type Choices,
+  type ColumnChoice,
+  type IdChoice,
+  identifierTypeOf,
+  type Plan,
+  type PlannedColumn,
+} from "./choices";
 import classes from "./imports.module.css";
 
 const KINDS = ["choice", "multiple", "number", "date", "boolean"] as const;
@@ -24,11 +32,18 @@ const SHOWN_EXAMPLES = 4;
 interface ColumnRowProps {
   column: PlannedColumn;
   cells: string[];
+  mayBeTag: boolean;
   identifierTypes: IdentifierType[];
   onChange(change: Partial<ColumnChoice>): void;
 }
 
-function ColumnRow({ column, cells, identifierTypes, onChange }: ColumnRowProps): ReactNode {
+function ColumnRow({
+  column,
+  cells,
+  mayBeTag,
+  identifierTypes,
+  onChange,
+}: ColumnRowProps): ReactNode {
   const t = useTranslations("imports.columns");
   const kindName = useTranslations("tags.kinds");
   const { name, use, kind, isId, existing, likelyKind } = column;
@@ -45,7 +60,7 @@ function ColumnRow({ column, cells, identifierTypes, onChange }: ColumnRowProps)
         { group: t("alsoIdentifier"), items: identifiers },
       ]
     : [
-        { value: "tag", label: t("tag") },
+        ...(mayBeTag ? [{ value: "tag", label: t("tag") }] : []),
         { value: "skip", label: t("skip") },
         { group: t("identifier"), items: identifiers },
       ];
@@ -88,6 +103,23 @@ function ColumnRow({ column, cells, identifierTypes, onChange }: ColumnRowProps)
         />
       </Table.Td>
       <Table.Td>
+        {identifierTypeOf(column) && (
+          <NativeSelect
+            size="xs"
+            aria-label={t("hashOf", { name })}
+            value={column.hash}
+            data={[
+              { value: "raw", label: t("notHashed") },
+              ...hashSchema.options.map((value) => ({
+                value,
+                label: t("hashed", { hash: HASH_NAMES[value] }),
+              })),
+            ]}
+            onChange={({ currentTarget }) =>
+              onChange({ hash: currentTarget.value as ColumnChoice["hash"] })
+            }
+          />
+        )}
         {isTag && (
           <NativeSelect
             size="xs"
@@ -172,6 +204,13 @@ export function ColumnsCard({
             />
           )}
         </Group>
+        <Checkbox
+          className={classes.choice}
+          label={t("identifiersOnly")}
+          description={t("identifiersOnlyHint")}
+          checked={plan.identifiersOnly}
+          onChange={({ currentTarget }) => onChange({ identifiersOnly: currentTarget.checked })}
+        />
         <Table
           layout="fixed"
           verticalSpacing={6}
@@ -192,6 +231,7 @@ export function ColumnsCard({
               <ColumnRow
                 key={column.name}
                 column={column}
+                mayBeTag={!plan.identifiersOnly}
                 cells={rows.map((row) => row[index] ?? "")}
                 identifierTypes={identifierTypes}
                 onChange={(change) => changeColumn(column.name, change)}
@@ -199,6 +239,11 @@ export function ColumnsCard({
             ))}
           </Table.Tbody>
         </Table>
+        {plan.columns.some((column) => identifierTypeOf(column) && column.hash !== "raw") && (
+          <Text size="xs" c="dimmed">
+            {t("hashedHint")}
+          </Text>
+        )}
       </Stack>
     </Card>
   );

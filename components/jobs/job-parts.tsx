@@ -13,7 +13,12 @@ export function JobName({ job, note }: { job: Job; note?: string }): ReactNode {
   const kind = job.kind as Parameters<typeof t>[0];
   // Every other title is the name of somebody's file or audience.
   const title =
-    { "load-sample": t("sampleTitle"), compact: t("compactTitle") }[job.kind] ?? job.title;
+    {
+      "load-sample": t("sampleTitle"),
+      compact: t("compactTitle"),
+      erase: t("eraseTitle"),
+      purge: t("purgeTitle"),
+    }[job.kind] ?? job.title;
   return (
     <Box miw={0}>
       <Text size="sm" fw={500} title={title} truncate>

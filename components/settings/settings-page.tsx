@@ -14,6 +14,8 @@ import { WorkspaceCard } from "./workspace-card";
 
 const SECTIONS = [
   { href: "/settings", label: "workspace" },
+  { href: "/settings/presets", label: "presets" },
+  { href: "/settings/webhooks", label: "webhooks" },
   { href: "/settings/accounts", label: "accounts" },
   { href: "/settings/keys", label: "keys" },
   { href: "/settings/audit", label: "audit" },

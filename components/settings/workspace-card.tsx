@@ -11,6 +11,7 @@ import { ErrorState, LoadingState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useNotice } from "../ui/use-notice";
 import { useCan } from "../ui/visitor";
+import { WholeNumberInput } from "../ui/whole-number-input";
 
 const NO_COUNTRY = "none";
 
@@ -38,7 +39,7 @@ function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
       },
     }),
   );
-  const { timeZone, defaultCountry, defaultEncoding } = { ...saved, ...edit };
+  const { timeZone, defaultCountry, defaultEncoding, retentionDays } = { ...saved, ...edit };
   const change = (fields: WorkspaceEdit): void => setEdit({ ...edit, ...fields });
   const shared = {
     disabled: !canEdit,
@@ -49,7 +50,7 @@ function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
 
   return (
     <>
-      <SimpleGrid cols={{ base: 1, sm: 3 }}>
+      <SimpleGrid cols={{ base: 1, sm: 2, lg: 4 }}>
         <Select
           {...shared}
           label={t("timeZone")}
@@ -74,12 +75,21 @@ function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
           value={defaultEncoding}
           onChange={(value) => value && change({ defaultEncoding: value })}
         />
+        <WholeNumberInput
+          disabled={!canEdit}
+          label={t("retention")}
+          description={t("retentionHint")}
+          min={1}
+          max={3650}
+          value={retentionDays || null}
+          onChange={(days) => change({ retentionDays: days ?? 0 })}
+        />
       </SimpleGrid>
       {update.error && <ErrorState error={update.error} />}
       {canEdit && (
         <Group justify="flex-end">
           <Button
-            disabled={Object.keys(edit).length === 0}
+            disabled={Object.keys(edit).length === 0 || retentionDays === 0}
             loading={update.isPending}
             onClick={() => update.mutate(edit)}
           >

@@ -11,6 +11,7 @@ interface FormDialogProps {
   /** The call that submitting makes. */
   mutation: { isPending: boolean; error: unknown };
   disabled?: boolean;
+  size?: number;
   children: ReactNode;
   onSubmit(): void;
   onClose(): void;
@@ -23,7 +24,7 @@ export function FormDialog(props: FormDialogProps): ReactNode {
   return (
     <Modal
       opened
-      size={500}
+      size={props.size ?? 500}
       title={props.title}
       onClose={props.onClose}
       closeOnClickOutside={false}

@@ -2,6 +2,7 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { TRPCClientErrorLike } from "@trpc/client";
 import { useTranslations } from "next-intl";
 import { useCallback } from "react";
+import { USER_ID_TYPE } from "@/server/shared/identifiers";
 import type { AppRouter } from "@/server/trpc/root";
 import { type Outputs, useTRPC } from "./trpc";
 
@@ -31,4 +32,12 @@ export function useIdentifierTypes(): UseQueryResult<Listed, TRPCClientErrorLike
     [nameOf],
   );
   return useQuery(useTRPC().tags.identifierTypes.queryOptions(undefined, { select }));
+}
+
+/** The name of an identifier type, or of the user ID, by its key. */
+export function useIdTypeName(): (key: string) => string {
+  const t = useTranslations("ui");
+  const types = useIdentifierTypes().data?.types;
+  return (key) =>
+    key === USER_ID_TYPE ? t("userId") : (types?.find((type) => type.key === key)?.name ?? key);
 }

@@ -6,10 +6,12 @@ import type { ReactNode } from "react";
 import type { UserProfile } from "@/server/shared/users";
 import { LibraryContext } from "../canvas/editor-state";
 import { useLibraryQueries } from "../canvas/use-library-queries";
+import { UserActions } from "../privacy/user-actions";
 import { CopyIcon } from "../ui/copy";
 import { ErrorState, LoadingState, QueryState } from "../ui/states";
 import { statusOf, useTRPC } from "../ui/trpc";
 import { useIdentifierName } from "../ui/use-identifier-types";
+import { IfCan } from "../ui/visitor";
 import { AudiencesCard } from "./audiences-card";
 import { ONLY_WHEN_ASKED } from "./look-up";
 import { TagsCard } from "./tags-card";
@@ -57,7 +59,7 @@ function IdentifiersCard({ profile }: { profile: UserProfile }): ReactNode {
   );
 }
 
-export function Profile({ id }: { id: string }): ReactNode {
+export function Profile({ id, onErased }: { id: string; onErased(): void }): ReactNode {
   const t = useTranslations("users");
   const { library } = useLibraryQueries();
   const query = useQuery(useTRPC().users.get.queryOptions({ id }, ONLY_WHEN_ASKED));
@@ -66,17 +68,22 @@ export function Profile({ id }: { id: string }): ReactNode {
   }
   return (
     <LibraryContext value={library}>
-      <Box>
-        <Text size="xs" c="dimmed" fw={500}>
-          {t("userId")}
-        </Text>
-        <Group gap={6} wrap="nowrap">
-          <Title order={2} fz={20} style={{ overflowWrap: "anywhere" }}>
-            {id}
-          </Title>
-          <CopyIcon text={id} />
-        </Group>
-      </Box>
+      <Group justify="space-between" align="flex-end" wrap="nowrap">
+        <Box>
+          <Text size="xs" c="dimmed" fw={500}>
+            {t("userId")}
+          </Text>
+          <Group gap={6} wrap="nowrap">
+            <Title order={2} fz={20} style={{ overflowWrap: "anywhere" }}>
+              {id}
+            </Title>
+            <CopyIcon text={id} />
+          </Group>
+        </Box>
+        <IfCan scope="privacy:write">
+          <UserActions id={id} onErased={onErased} />
+        </IfCan>
+      </Group>
       <QueryState query={query} loading={<LoadingState rows={2} height={160} />}>
         {(profile) => (
           <Grid>

@@ -34,6 +34,12 @@ export function UsersPage(): ReactNode {
     });
   }
 
+  function clear(): void {
+    setId(null);
+    setText("");
+    search.reset();
+  }
+
   const asked = search.variables;
   const stoppedEarly =
     asked &&
@@ -90,7 +96,7 @@ export function UsersPage(): ReactNode {
           onWiden={stoppedEarly ? () => find({ ...asked, type: "all" }) : undefined}
         />
       )}
-      {id && <Profile key={id} id={id} />}
+      {id && <Profile key={id} id={id} onErased={clear} />}
       {!id && search.isIdle && (
         <Card>
           <EmptyState

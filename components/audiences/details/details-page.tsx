@@ -12,13 +12,15 @@ import {
   Text,
   Title,
 } from "@mantine/core";
-import { IconChartBar, IconPackage, IconSchema } from "@tabler/icons-react";
+import { IconChartBar, IconPackage, IconSchema, IconSend } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { AudienceSummary, Named } from "@/server/shared/audiences";
+import { AudienceSnapshots } from "../../snapshots/audience-snapshots";
+import { Fact } from "../../ui/fact";
 import { Figure } from "../../ui/figure";
 import { Page } from "../../ui/page";
 import { ErrorState, LoadingState, QueryState } from "../../ui/states";
@@ -66,17 +68,6 @@ function Size({ audience: { id } }: { audience: AudienceSummary }): ReactNode {
         {({ points }) => <SizeChart points={points} />}
       </QueryState>
     </Card>
-  );
-}
-
-function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
-  return (
-    <Box role="group" aria-label={label} fz="sm" style={{ overflowWrap: "anywhere" }}>
-      <Text size="xs" c="dimmed" fw={500}>
-        {label}
-      </Text>
-      {children}
-    </Box>
   );
 }
 
@@ -137,7 +128,7 @@ function Facts({ audience }: { audience: AudienceSummary }): ReactNode {
 function Details({ audience }: { audience: AudienceSummary }): ReactNode {
   const t = useTranslations("audiences");
   const router = useRouter();
-  const { id, name, description, kind } = audience;
+  const { id, name, description, kind, deliveryId } = audience;
   return (
     <Page
       title={name}
@@ -160,11 +151,21 @@ function Details({ audience }: { audience: AudienceSummary }): ReactNode {
           <IfCan scope="packages:write">
             <Button
               component={Link}
-              href={`/packages?audience=${id}`}
+              href={`/packages?audience=${id}&new`}
               variant="default"
               leftSection={<IconPackage size={16} />}
             >
               {t("package")}
+            </Button>
+          </IfCan>
+          <IfCan scope={deliveryId ? "packages:read" : "packages:write"}>
+            <Button
+              component={Link}
+              href={deliveryId ? `/deliveries/${deliveryId}` : `/deliveries/new?audience=${id}`}
+              variant="default"
+              leftSection={<IconSend size={16} />}
+            >
+              {t(deliveryId ? "openDelivery" : "deliver")}
             </Button>
           </IfCan>
           {kind === "rule" && (
@@ -189,6 +190,7 @@ function Details({ audience }: { audience: AudienceSummary }): ReactNode {
         </Grid.Col>
       </Grid>
       <Versions audience={audience} />
+      <AudienceSnapshots audience={id} />
     </Page>
   );
 }

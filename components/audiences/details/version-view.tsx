@@ -8,12 +8,11 @@ import classes from "../../ui/changes.module.css";
 import { FormDialog } from "../../ui/form-dialog";
 import { QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
-import { useIdentifierTypes } from "../../ui/use-identifier-types";
 import { useNotice } from "../../ui/use-notice";
 import { useCan } from "../../ui/visitor";
-import { MatchFigures } from "../lists/match-report";
 import { useRefreshAudiences } from "../use-refresh";
 import { ChangeLine, RuleChanges } from "./rule-changes";
+import { VersionOrigin } from "./version-origin";
 
 interface VersionProps {
   audience: AudienceSummary;
@@ -118,7 +117,6 @@ export function VersionView({
       from > 0 ? { audience: audience.id, version: from } : skipToken,
     ),
   );
-  const types = useIdentifierTypes().data?.types;
   const others = Array.from(
     { length: audience.version },
     (_, index) => audience.version - index,
@@ -145,7 +143,7 @@ export function VersionView({
             onChange={(event) => setFrom(Number(event.target.value))}
           />
         )}
-        {version !== audience.version && can("audiences:write") && (
+        {version !== audience.version && !audience.deliveryId && can("audiences:write") && (
           <Button
             size="xs"
             variant="light"
@@ -164,16 +162,7 @@ export function VersionView({
               {(before) => <Changes before={before} after={after} />}
             </QueryState>
             {after.origin && (
-              <>
-                <Text size="sm">
-                  {t(`origin.${after.origin.mode}`, {
-                    file: after.origin.fileName,
-                    type:
-                      types?.find(({ key }) => key === after.origin?.idType)?.name ?? t("userId"),
-                  })}
-                </Text>
-                <MatchFigures report={after.origin} audienceId={audience.id} version={version} />
-              </>
+              <VersionOrigin origin={after.origin} audienceId={audience.id} version={version} />
             )}
           </>
         )}

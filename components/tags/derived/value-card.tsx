@@ -41,7 +41,7 @@ export function RuleInWords({ rule }: { rule: RuleContent }): ReactNode {
   );
 }
 
-function LiveCount({ rule }: { rule: RuleContent | undefined }): ReactNode {
+export function LiveCount({ rule }: { rule: RuleContent | undefined }): ReactNode {
   const t = useTranslations("tags.derived");
   const { errorText } = useNotice();
   const current = JSON.stringify(rule ?? null);
@@ -58,9 +58,65 @@ function LiveCount({ rule }: { rule: RuleContent | undefined }): ReactNode {
   );
 }
 
+export function Conditions({
+  draft,
+  ownKey,
+  onChange,
+}: Pick<ValueCardProps, "draft" | "ownKey" | "onChange">): ReactNode {
+  const t = useTranslations("tags.derived");
+  const { clauses, kept } = draft;
+  return kept ? (
+    <>
+      <RuleInWords rule={kept} />
+      <Button
+        variant="default"
+        size="xs"
+        mr="auto"
+        onClick={() => onChange({ ...draft, kept: undefined })}
+      >
+        {t("replaceRule")}
+      </Button>
+    </>
+  ) : (
+    <>
+      {clauses.map((clause, index) => (
+        <ClauseRow
+          key={clause.id}
+          clause={clause}
+          ownKey={ownKey}
+          onChange={(next) => onChange({ ...draft, clauses: clauses.with(index, next) })}
+          onRemove={
+            clauses.length > 1
+              ? () => onChange({ ...draft, clauses: clauses.toSpliced(index, 1) })
+              : undefined
+          }
+        />
+      ))}
+      <Group gap="xs">
+        <Button
+          variant="subtle"
+          size="compact-xs"
+          leftSection={<IconPlus size={14} />}
+          onClick={() => onChange({ ...draft, clauses: [...clauses, blankClause()] })}
+        >
+          {t("addCondition")}
+        </Button>
+        {clauses.length > 1 && (
+          <SegmentedControl<ValueDraft["joiner"]>
+            size="xs"
+            aria-label={t("joiner")}
+            data={(["and", "or"] as const).map((value) => ({ value, label: t(value) }))}
+            value={draft.joiner}
+            onChange={(joiner) => onChange({ ...draft, joiner })}
+          />
+        )}
+      </Group>
+    </>
+  );
+}
+
 export function ValueCard(props: ValueCardProps): ReactNode {
   const { draft, position, total, onChange } = props;
-  const { clauses, kept } = draft;
   const t = useTranslations("tags.derived");
   const title = t("value", { position: position + 1 });
   const tool = { variant: "subtle", color: "gray" };
@@ -103,54 +159,7 @@ export function ValueCard(props: ValueCardProps): ReactNode {
             <IconTrash size={16} />
           </ActionIcon>
         </Group>
-        {kept ? (
-          <>
-            <RuleInWords rule={kept} />
-            <Button
-              variant="default"
-              size="xs"
-              mr="auto"
-              onClick={() => onChange({ ...draft, kept: undefined })}
-            >
-              {t("replaceRule")}
-            </Button>
-          </>
-        ) : (
-          <>
-            {clauses.map((clause, index) => (
-              <ClauseRow
-                key={clause.id}
-                clause={clause}
-                ownKey={props.ownKey}
-                onChange={(next) => onChange({ ...draft, clauses: clauses.with(index, next) })}
-                onRemove={
-                  clauses.length > 1
-                    ? () => onChange({ ...draft, clauses: clauses.toSpliced(index, 1) })
-                    : undefined
-                }
-              />
-            ))}
-            <Group gap="xs">
-              <Button
-                variant="subtle"
-                size="compact-xs"
-                leftSection={<IconPlus size={14} />}
-                onClick={() => onChange({ ...draft, clauses: [...clauses, blankClause()] })}
-              >
-                {t("addCondition")}
-              </Button>
-              {clauses.length > 1 && (
-                <SegmentedControl<ValueDraft["joiner"]>
-                  size="xs"
-                  aria-label={t("joiner")}
-                  data={(["and", "or"] as const).map((value) => ({ value, label: t(value) }))}
-                  value={draft.joiner}
-                  onChange={(joiner) => onChange({ ...draft, joiner })}
-                />
-              )}
-            </Group>
-          </>
-        )}
+        <Conditions draft={draft} ownKey={props.ownKey} onChange={onChange} />
       </Stack>
     </Card>
   );

@@ -1,0 +1,1 @@
+export { NewDeliveryPage as default } from "@/components/deliveries/new-delivery-page";

@@ -1,0 +1,1 @@
+export { PresetsPage as default } from "@/components/presets/presets-page";

@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { BLANK_FORMAT, planFormat } from "./format-draft";
+
+const takes = (idType, ...hashes) => ({ idType, hashes: hashes.map((hash) => ({ hash })) });
+const platform = {
+  key: "platform",
+  takesColumns: false,
+  types: [takes("phone", "md5"), takes("email", "none", "sha256"), takes("idfa", "none")],
+};
+const imported = (...keys) =>
+  ["email", "phone", "idfa"].map((key) => ({ key, loaded: keys.includes(key) }));
+
+test("choices made for another preset give way to what this one takes and was imported", () => {
+  const draft = { ...BLANK_FORMAT, idType: "user", hash: "md5", columns: ["city"] };
+  expect(planFormat(draft, platform, imported("email"), true).request).toEqual({
+    preset: "platform",
+    idType: "email",
+    hash: "none",
+    columns: [],
+    options: {},
+  });
+  expect(planFormat(draft, platform, imported(), true).request).toBeUndefined();
+});
+
+test("raw identifiers are never asked for without the scope", () => {
+  const draft = { ...BLANK_FORMAT, hash: "none" };
+  expect(planFormat(draft, platform, imported("email"), false).request.hash).toBe("sha256");
+  expect(planFormat(draft, platform, imported("idfa"), false).request).toBeUndefined();
+});

@@ -1,0 +1,55 @@
+import { USER_ID_TYPE } from "@/server/shared/identifiers";
+import type { FormatRequest } from "@/server/shared/packages";
+import { type Hashing, type PresetInfo, presetOptionsSchema } from "@/server/shared/presets";
+import type { IdentifierType } from "@/server/shared/tags";
+
+/** What the person has chosen. Part of it may not suit the preset that they chose afterwards. */
+export type FormatDraft = Omit<FormatRequest, "idType"> & { idType?: string };
+
+export const BLANK_FORMAT: FormatDraft = { preset: "text", columns: [], options: {} };
+
+const GENERAL_HASHINGS: readonly Hashing[] = ["none", "md5", "sha256"];
+
+export interface FormatPlan {
+  preset: PresetInfo;
+  /** Those that were imported come first. */
+  idTypes: { key: string; loaded: boolean }[];
+  idType: string | undefined;
+  hashes: { hash: Hashing; label?: string; allowed: boolean }[];
+  hash: Hashing | undefined;
+  /** Unset while there is nothing that could be written. */
+  request: FormatRequest | undefined;
+}
+
+/** Keeps each choice that the preset and the person's scopes allow, and takes the first allowed for the rest. */
+export function planFormat(
+  draft: FormatDraft,
+  preset: PresetInfo,
+  types: readonly Pick<IdentifierType, "key" | "loaded">[],
+  mayExportRaw: boolean,
+): FormatPlan {
+  const known = [{ key: USER_ID_TYPE, loaded: true }, ...types];
+  const idTypes = (preset.types?.map(({ idType }) => idType) ?? known.map(({ key }) => key))
+    .map((key) => ({ key, loaded: known.some((type) => type.key === key && type.loaded) }))
+    .sort((left, right) => Number(right.loaded) - Number(left.loaded));
+  const usable = idTypes.flatMap(({ key, loaded }) => (loaded ? key : []));
+  const idType = usable.find((key) => key === draft.idType) ?? usable[0];
+
+  const offered = preset.types
+    ? (preset.types.find((type) => type.idType === idType)?.hashes ?? [])
+    : GENERAL_HASHINGS.map((hash) => ({ hash }));
+  const hashes = offered.map((each) => ({
+    ...each,
+    allowed: each.hash !== "none" || idType === USER_ID_TYPE || mayExportRaw,
+  }));
+  const allowed = hashes.flatMap((each) => (each.allowed ? each.hash : []));
+  const hash = allowed.find((each) => each === draft.hash) ?? allowed[0];
+
+  const { options } = draft;
+  const columns = preset.takesColumns ? draft.columns : [];
+  const request =
+    idType && hash && presetOptionsSchema.safeParse(options).success
+      ? { preset: preset.key, idType, hash, columns, options }
+      : undefined;
+  return { preset, idTypes, idType, hashes, hash, request };
+}

@@ -1,0 +1,46 @@
+"use client";
+
+import { ActionIcon, Group, Text, TextInput } from "@mantine/core";
+import { IconEye, IconEyeOff } from "@tabler/icons-react";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { CopyIcon } from "./copy";
+
+interface CopyFieldProps {
+  label: string;
+  value: string;
+  /** Kept from onlookers until it is asked for. */
+  secret?: boolean;
+}
+
+/** A value to paste elsewhere, on one line with its name. */
+export function CopyField({ label, value, secret }: CopyFieldProps): ReactNode {
+  const t = useTranslations("ui");
+  const [isShown, setShown] = useState(!secret);
+  return (
+    <Group gap={6} wrap="nowrap" miw={0}>
+      <Text size="xs" c="dimmed" w={112} flex="none" aria-hidden>
+        {label}
+      </Text>
+      <TextInput
+        flex={1}
+        size="xs"
+        readOnly
+        aria-label={label}
+        value={isShown ? value : "•".repeat(24)}
+        onFocus={(event) => isShown && event.target.select()}
+      />
+      {secret && (
+        <ActionIcon
+          variant="default"
+          aria-label={t("showNamed", { name: label })}
+          aria-pressed={isShown}
+          onClick={() => setShown(!isShown)}
+        >
+          {isShown ? <IconEyeOff size={15} /> : <IconEye size={15} />}
+        </ActionIcon>
+      )}
+      <CopyIcon text={value} label={t("copyNamed", { name: label })} />
+    </Group>
+  );
+}

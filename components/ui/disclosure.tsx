@@ -1,0 +1,34 @@
+"use client";
+
+import { Button, Stack } from "@mantine/core";
+import { IconChevronDown, IconChevronRight } from "@tabler/icons-react";
+import { type ReactNode, useState } from "react";
+
+interface DisclosureProps {
+  label: string;
+  startsOpen?: boolean;
+  children: ReactNode;
+}
+
+/** What most people never need, behind one line. */
+export function Disclosure({ label, startsOpen = false, children }: DisclosureProps): ReactNode {
+  const [isOpen, setOpen] = useState(startsOpen);
+  const Chevron = isOpen ? IconChevronDown : IconChevronRight;
+  return (
+    <Stack gap="xs">
+      <Button
+        variant="subtle"
+        size="compact-sm"
+        fz={13}
+        ml={-6}
+        mr="auto"
+        leftSection={<Chevron size={15} />}
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+      >
+        {label}
+      </Button>
+      {isOpen && children}
+    </Stack>
+  );
+}

@@ -1,0 +1,56 @@
+import { Table, Text, VisuallyHidden } from "@mantine/core";
+import type { Key, ReactNode } from "react";
+
+export interface Column<Row> {
+  heading: string;
+  /** `actions` have a heading for screen readers only. */
+  kind?: "number" | "actions";
+  cell(row: Row): ReactNode;
+}
+
+interface RowsProps<Row> {
+  rows: readonly Row[];
+  columns: readonly Column<Row>[];
+  keyOf(row: Row, index: number): Key;
+  /** Said in place of a table with no rows. */
+  empty?: string;
+}
+
+/** A plain table. */
+export function Rows<Row>({ rows, columns, keyOf, empty }: RowsProps<Row>): ReactNode {
+  if (rows.length === 0) {
+    return (
+      <Text size="sm" c="dimmed">
+        {empty}
+      </Text>
+    );
+  }
+  return (
+    <Table verticalSpacing={8} tabularNums>
+      <Table.Thead>
+        <Table.Tr>
+          {columns.map(({ heading, kind }) => (
+            <Table.Th key={heading} ta={kind && "right"} style={{ whiteSpace: "nowrap" }}>
+              {kind === "actions" ? <VisuallyHidden>{heading}</VisuallyHidden> : heading}
+            </Table.Th>
+          ))}
+        </Table.Tr>
+      </Table.Thead>
+      <Table.Tbody>
+        {rows.map((row, index) => (
+          <Table.Tr key={keyOf(row, index)}>
+            {columns.map(({ heading, kind, cell }) => (
+              <Table.Td
+                key={heading}
+                ta={kind && "right"}
+                style={kind ? { whiteSpace: "nowrap" } : { overflowWrap: "anywhere" }}
+              >
+                {cell(row)}
+              </Table.Td>
+            ))}
+          </Table.Tr>
+        ))}
+      </Table.Tbody>
+    </Table>
+  );
+}
