@@ -21,10 +21,13 @@ const query = (fields) => `?${new URLSearchParams(fields)}`;
 const isOpen = (route) => accessToPage(route) === "open";
 
 let audience: string;
+let delivery: string;
 
 /** Where to open a route that needs a parameter, or has more to show with one. */
 function addressesOf(route: string): string[] {
-  const path = route.replace("/audiences/[id]", `/audiences/${audience}`);
+  const path = route
+    .replace("/audiences/[id]", `/audiences/${audience}`)
+    .replace("/deliveries/[id]", `/deliveries/${delivery}`);
   expect(path, "say here what the new route's parameter should be").not.toContain("[");
   const queries = {
     "/reports": ["", query({ audience, tag: TAG })],
@@ -42,7 +45,7 @@ async function open(page: Page, address: string): Promise<void> {
   await expect(page.locator(".mantine-Skeleton-root, [aria-busy=true]")).toHaveCount(0);
 }
 
-test.beforeAll(async ({ corral }, info) => {
+test.beforeAll(async ({ corral, playwright }, info) => {
   const file = info.outputPath(`${HOSTILE}.csv`);
   const csv = peopleCsv.replace("city,age", `${TAG},${AMOUNT}`);
   await writeFile(
@@ -58,6 +61,26 @@ test.beforeAll(async ({ corral }, info) => {
   const rule = JSON.stringify({ version: 1, root });
   audience = (await corral.cli("audience", "save", HOSTILE, rule)).id;
   await corral.cli("export", audience, "--link");
+
+  const api = await playwright.request.newContext({
+    baseURL: corral.url,
+    storageState: corral.signedIn,
+    extraHTTPHeaders: { origin: corral.url },
+  });
+  async function post(path: string, data: object): Promise<{ id: string }> {
+    const response = await api.post(`/api/v1${path}`, { data });
+    await expect(response).toBeOK();
+    return response.json();
+  }
+  const arms = [
+    { name: TAG, percent: 80 },
+    { name: AMOUNT, percent: 20, holdout: true },
+  ];
+  const outputs = [{ preset: "tiktok", idType: "email" }];
+  delivery = (await post("/deliveries", { name: HOSTILE, audience, arms, outputs })).id;
+  await post(`/audiences/${audience}/snapshots`, { name: HOSTILE });
+  await post("/suppressions", { ids: ["000001"], note: HOSTILE });
+  await api.dispose();
 });
 
 for (const [colorScheme, locale] of [

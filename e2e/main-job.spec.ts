@@ -78,11 +78,12 @@ test("import, draw, count, save, reopen, pull the package, read the TGI", async 
   });
 
   await test.step("a hashed package, until its link is revoked", async () => {
-    await choose(page, "ID type", "E-mail");
+    await page.getByRole("button", { name: "New package" }).click();
+    await page.getByLabel("ID type").selectOption("email");
     await page.getByText("SHA-256", { exact: true }).click();
     const { card, url } = await makeLink(page);
     await expect(card.getByTestId("members")).toHaveText(written(members.length));
-    await expect(card.getByTestId("membersWithId")).toHaveText(written(withEmail.length));
+    await expect(card.getByTestId("lines")).toHaveText(written(withEmail.length));
     const digests = withEmail.map(({ email }) =>
       createHash("sha256").update(email.toLowerCase()).digest("hex"),
     );

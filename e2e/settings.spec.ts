@@ -39,9 +39,10 @@ test("the workspace's defaults are saved", async ({ page }) => {
     await page.getByRole("combobox", { name }).fill(typed);
     await page.getByRole("option", { name: option }).click();
   }
+  await page.getByLabel("Retention (days)").fill("45");
   await page.getByRole("button", { name: "Save" }).click();
   await expect(page.getByText("The settings were saved.")).toBeVisible();
 
   const saved = await (await page.request.get("/api/v1/workspace")).json();
-  expect(saved).toMatchObject({ timeZone: "Europe/Oslo", defaultCountry: "NO" });
+  expect(saved).toMatchObject({ timeZone: "Europe/Oslo", defaultCountry: "NO", retentionDays: 45 });
 });

@@ -27,17 +27,19 @@ export async function choose(page: Page, label: string, option: string): Promise
   await page.getByRole("option", { name: option, exact: true }).click();
 }
 
-/** Makes a package on the packages page, and a link to it. */
+/** Submits the open dialog for a new package, and makes a link to that package. */
 export async function makeLink(page: Page): Promise<{ card: Locator; url: string }> {
-  const made = page.waitForResponse(/packages\.create$/);
   await page.getByRole("button", { name: "Make package" }).click();
-  await made;
+  await expect(page.getByRole("dialog")).toBeHidden();
   const card = page.getByRole("article").first().filter({ hasNotText: "Active" });
   await card.getByRole("button", { name: "New link" }).click();
   await page.getByRole("button", { name: "Create link" }).click();
   await expect(page.getByRole("dialog")).toBeHidden();
   const newest = page.getByRole("article").first();
-  return { card: newest, url: await newest.getByLabel("Link address").inputValue() };
+  return {
+    card: newest,
+    url: await newest.getByLabel("Link address", { exact: true }).inputValue(),
+  };
 }
 
 /** Pulls a link from outside the browser, and so with no account. */
