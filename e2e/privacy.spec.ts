@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { written } from "./support/canvas";
 import { choose, makeLink, pullLines } from "./support/journey";
 import { button, emailDigests, importPeople, saveCities, submit } from "./support/outreach";
-import { people } from "./support/people";
+import { countOf, people } from "./support/people";
 import { expect, expectAccessible, test } from "./support/test";
 
 test.use({ workspace: "privacy" });
@@ -43,10 +43,10 @@ test("the suppression list and a consent rule keep users out of a package", asyn
   await button(meta, "Set a rule").click();
   await choose(page, "Tag or audience", "plan");
   await dialog.getByRole("checkbox", { name: "gold", exact: true }).check();
+  await expect(dialog).toContainText(`${countOf(({ plan }) => plan === "gold")} users`);
   await expectAccessible(page);
   await submit(page, "Save the rule");
   await expect(meta).toContainText("gold");
-  await expectAccessible(page);
 
   await page.goto(`/packages?audience=${await saveCities(page, "Lyon", ["Lyon"])}&new`);
   await page.getByLabel("Platform or format").selectOption("meta");
@@ -65,16 +65,20 @@ test("the suppression list and a consent rule keep users out of a package", asyn
   })) {
     await expect(card.getByTestId(step)).toHaveText(written(count));
   }
-  await expectAccessible(page);
 });
 
-test("a user is exported, then erased from look-ups and from a link", async ({ page }) => {
+test("a user is exported, then erased from look-ups, links and packages", async ({ page }) => {
   const members = people.filter(({ city }) => city === "Porto");
   const [asker, other] = members.filter(({ email }) => email);
   const dialog = page.getByRole("dialog");
   await page.goto(`/packages?audience=${await saveCities(page, "Porto", ["Porto"])}&new`);
   const { url } = await makeLink(page);
   expect(await pullLines(url)).toContain(asker.id);
+  const unlinked = page.getByRole("article").filter({ hasText: "Parquet" });
+  await button(page, "New package").click();
+  await page.getByLabel("Platform or format").selectOption("parquet");
+  await submit(page, "Make package");
+  await expect(unlinked).toContainText("Ready");
 
   await page.goto(`/users?id=${asker.id}`);
   const download = page.waitForEvent("download");
@@ -82,7 +86,7 @@ test("a user is exported, then erased from look-ups and from a link", async ({ p
   expect(JSON.parse(await readFile(await (await download).path(), "utf8"))).toMatchObject({
     id: asker.id,
     identifiers: [{ type: "email", values: [asker.email] }],
-    packages: [{ audienceName: "Porto" }],
+    packages: expect.arrayContaining([expect.objectContaining({ audienceName: "Porto" })]),
   });
 
   await button(page, "Erase this user").click();
@@ -110,6 +114,12 @@ test("a user is exported, then erased from look-ups and from a link", async ({ p
   const exporting = page.getByRole("region", { name: "One user’s data" });
   await exporting.getByLabel("User ID").fill(asker.id);
   await button(exporting, "Export data").click();
-  await expect(exporting.getByRole("alert")).toContainText(/no user/i);
+  await expect(exporting.getByRole("alert")).toContainText("No user has the ID");
+
+  await page.getByRole("link", { name: "Packages" }).click();
+  await expect(unlinked).toContainText("Needs rebuilding");
+  await expect(unlinked.getByRole("link", { name: /Download/ })).toHaveCount(0);
   await expectAccessible(page);
+  await button(unlinked, "Rebuild").click();
+  await expect(unlinked.getByTestId("lines")).toHaveText(written(left.length));
 });

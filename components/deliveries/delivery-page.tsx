@@ -42,23 +42,21 @@ function Overview({ delivery }: { delivery: Delivery }): ReactNode {
           ))}
         </Group>
         <Group gap="8px 40px" align="flex-start">
+          <Fact label={t("audience")}>
+            <Anchor component={Link} href={`/audiences/${delivery.audienceId}/details`} size="sm">
+              {delivery.audienceName}
+            </Anchor>
+          </Fact>
+          {limit !== null && <Fact label={t("limit")}>{t("limited", { count: limit })}</Fact>}
+          {excludeDays !== null && (
+            <Fact label={t("exclusion")}>
+              {t("excluded", { days: excludeDays, count: snapshot?.excluded ?? 0 })}
+            </Fact>
+          )}
+          {seed !== delivery.id && <Fact label={t("seed")}>{seed}</Fact>}
           <Fact label={t("lastRun")}>{snapshot ? format.dateTime(snapshot.createdAt) : "–"}</Fact>
           <ScheduleFacts schedule={schedule} />
         </Group>
-      </Group>
-      <Group gap="8px 48px" align="flex-start">
-        <Fact label={t("audience")}>
-          <Anchor component={Link} href={`/audiences/${delivery.audienceId}/details`} size="sm">
-            {delivery.audienceName}
-          </Anchor>
-        </Fact>
-        {limit !== null && <Fact label={t("limit")}>{t("limited", { count: limit })}</Fact>}
-        {excludeDays !== null && (
-          <Fact label={t("exclusion")}>
-            {t("excluded", { days: excludeDays, count: snapshot?.excluded ?? 0 })}
-          </Fact>
-        )}
-        {seed !== delivery.id && <Fact label={t("seed")}>{seed}</Fact>}
       </Group>
       <RunStatus schedule={schedule} />
     </Card>

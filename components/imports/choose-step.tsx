@@ -1,6 +1,6 @@
 "use client";
 
-import { Button, Card, Checkbox, Group, Radio, Stack, Text } from "@mantine/core";
+import { Button, Card, Group, Radio, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -41,17 +41,6 @@ function ModeCard({
           <Radio value="replace" label={t("replace")} description={t("replaceHint")} />
         </Stack>
       </Radio.Group>
-      {plan.columns.some(identifierTypeOf) && (
-        <Checkbox
-          mt="lg"
-          className={classes.choice}
-          label={t("addIdentifiers")}
-          description={t(plan.replace ? "addNeedsUpdate" : "addIdentifiersHint")}
-          disabled={plan.replace}
-          checked={plan.addIdentifiers}
-          onChange={({ currentTarget }) => onChange({ addIdentifiers: currentTarget.checked })}
-        />
-      )}
     </Card>
   );
 }

@@ -6,6 +6,7 @@ import {
   Checkbox,
   Group,
   NativeSelect,
+  SimpleGrid,
   Stack,
   Table,
   Text,
@@ -204,13 +205,26 @@ export function ColumnsCard({
             />
           )}
         </Group>
-        <Checkbox
-          className={classes.choice}
-          label={t("identifiersOnly")}
-          description={t("identifiersOnlyHint")}
-          checked={plan.identifiersOnly}
-          onChange={({ currentTarget }) => onChange({ identifiersOnly: currentTarget.checked })}
-        />
+        <SimpleGrid cols={{ base: 1, md: 2 }}>
+          {" "}
+          <Checkbox
+            className={classes.choice}
+            label={t("identifiersOnly")}
+            description={t("identifiersOnlyHint")}
+            checked={plan.identifiersOnly}
+            onChange={({ currentTarget }) => onChange({ identifiersOnly: currentTarget.checked })}
+          />
+          {plan.columns.some(identifierTypeOf) && (
+            <Checkbox
+              className={classes.choice}
+              label={t("addIdentifiers")}
+              description={t(plan.replace ? "addNeedsUpdate" : "addIdentifiersHint")}
+              disabled={plan.replace}
+              checked={plan.addIdentifiers}
+              onChange={({ currentTarget }) => onChange({ addIdentifiers: currentTarget.checked })}
+            />
+          )}
+        </SimpleGrid>
         <Table
           layout="fixed"
           verticalSpacing={6}

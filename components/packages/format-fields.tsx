@@ -142,7 +142,7 @@ export function FormatFields({ form }: { form: FormatForm }): ReactNode {
             })),
           ]}
           value={idType ?? ""}
-          onChange={(event) => change({ idType: event.target.value, hash: undefined })}
+          onChange={(event) => change({ idType: event.target.value, hash: undefined, options: {} })}
         />
       </SimpleGrid>
       {idType ? (
@@ -161,11 +161,12 @@ export function FormatFields({ form }: { form: FormatForm }): ReactNode {
           {t("format.needsConsent", { platform: preset.name })}
         </Text>
       )}
-      {namesOf(preset.defaults).length > 0 && (
+      {idType && namesOf(preset.defaults).length > 0 && (
         <Disclosure label={t("format.options")}>
           <OptionFields
             columns={2}
             preset={preset}
+            idType={idType}
             value={{ ...preset.options, ...draft.options }}
             onChange={(options) => change({ options: departures(options, preset.options) })}
           />

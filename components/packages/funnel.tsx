@@ -1,4 +1,4 @@
-import { Box, Group, Progress, Stack, Text } from "@mantine/core";
+import { Box, ColorSwatch, Group, Progress, Stack, Text } from "@mantine/core";
 import { IconArrowRight } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { Fragment, type ReactNode } from "react";
@@ -6,7 +6,11 @@ import { type Figures, figuresSchema, type Package } from "@/server/shared/packa
 import { useFormat } from "../ui/use-format";
 
 /** The members fall into these three, so together they fill the bar. */
-const PARTS = { membersWithId: "brand", withoutId: "gray.5", suppressed: "orange.5" } as const;
+const PARTS = [
+  { figure: "membersWithId", step: "lines", color: "var(--mantine-color-brand-5)" },
+  { figure: "withoutId", step: "withoutId", color: "var(--mantine-color-gray-5)" },
+  { figure: "suppressed", step: "suppressed", color: "var(--mantine-color-orange-5)" },
+] as const;
 const LOSSES: readonly (keyof Figures)[] = ["suppressed", "withoutId", "withheld"];
 
 function useExplanations(item: Package, figures: Figures | undefined): string {
@@ -16,7 +20,10 @@ function useExplanations(item: Package, figures: Figures | undefined): string {
   const { shaping, audienceSize, excluded } = item;
   return [
     members === 0 && t("noMembers"),
-    shaping && audienceSize !== null && t("audienceSize", { count: audienceSize }),
+    shaping &&
+      audienceSize !== null &&
+      audienceSize !== members &&
+      t("audienceSize", { count: audienceSize }),
     shaping && excluded && t("excluded", { count: excluded, days: shaping.excludeDays ?? 0 }),
     shaping?.limit && t("limited", { count: shaping.limit }),
     shaping?.limit && shaping.seed && t("seed", { seed: shaping.seed }),
@@ -47,9 +54,17 @@ export function Funnel({ item }: { item: Package }): ReactNode {
               <IconArrowRight size={16} color="var(--mantine-color-dimmed)" aria-hidden />
             )}
             <Box role="group" aria-label={t(step)}>
-              <Text size="xs" c="dimmed">
-                {t(step)}
-              </Text>
+              <Group gap={6}>
+                {PARTS.map(
+                  (part) =>
+                    part.step === step && (
+                      <ColorSwatch key={step} size={8} withShadow={false} color={part.color} />
+                    ),
+                )}
+                <Text size="xs" c="dimmed">
+                  {t(step)}
+                </Text>
+              </Group>
               <Text size="xl" fw={600} lh={1.3} c={LOSSES.includes(step) ? "dimmed" : undefined}>
                 {LOSSES.includes(step) && figures[step] > 0 && "−"}
                 <span data-testid={step}>{format.count(figures[step])}</span>
@@ -63,12 +78,12 @@ export function Funnel({ item }: { item: Package }): ReactNode {
               {t("reach", { share: format.share(figures.membersWithId, figures.members) })}
             </Text>
             <Progress.Root aria-hidden>
-              {(Object.keys(PARTS) as (keyof typeof PARTS)[]).map((part) => (
+              {PARTS.map(({ figure, color }) => (
                 <Progress.Section
-                  key={part}
+                  key={figure}
                   withAria={false}
-                  color={PARTS[part]}
-                  value={(100 * figures[part]) / figures.members}
+                  color={color}
+                  value={(100 * figures[figure]) / figures.members}
                 />
               ))}
             </Progress.Root>

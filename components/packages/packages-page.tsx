@@ -5,6 +5,7 @@ import { IconPackage, IconPlus } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { SCHEDULE_POLL_MS } from "../schedules/run-status";
 import { Page } from "../ui/page";
 import { Pager, usePaging } from "../ui/paging";
 import { EmptyState, LoadingState, QueryState } from "../ui/states";
@@ -26,7 +27,7 @@ export function PackagesPage(): ReactNode {
   const query = useQuery(
     useTRPC().packages.list.queryOptions(
       { audience: audience ?? undefined, delivery: delivery ?? undefined, ...paging.range },
-      { placeholderData: keepPreviousData },
+      { placeholderData: keepPreviousData, refetchInterval: SCHEDULE_POLL_MS },
     ),
   );
 

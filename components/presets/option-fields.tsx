@@ -3,7 +3,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type PresetInfo, type PresetOptions, presetOptionsSchema } from "@/server/shared/presets";
 import { WholeNumberInput } from "../ui/whole-number-input";
-import { namesOf, type OptionName } from "./options";
+import { bearsOn, namesOf, type OptionName } from "./options";
 
 const CHOICES = {
   deviceCase: ["usual", "upper", "lower"],
@@ -13,6 +13,8 @@ const CHOICES = {
 
 interface OptionFieldsProps {
   preset: PresetInfo;
+  /** Leaves out the options that make no difference to this kind of ID. */
+  idType?: string;
   value: PresetOptions;
   onChange(value: PresetOptions): void;
 }
@@ -69,24 +71,25 @@ function OptionField({
   }
 }
 
-/** Every option that the preset takes. Those that are only Corral's guess say so. */
+/** The options that the preset takes. Those that are only Corral's guess say so. */
 export function OptionFields({
   columns,
   ...props
 }: OptionFieldsProps & { columns: number }): ReactNode {
   const t = useTranslations("presets");
   const { defaults, assumed, name: platform } = props.preset;
+  const names = namesOf(defaults).filter((name) => !props.idType || bearsOn(name, props.idType));
   return (
     <>
       <SimpleGrid cols={{ base: 1, sm: columns }} verticalSpacing="sm">
-        {namesOf(defaults).map((name) => (
+        {names.map((name) => (
           <Stack key={name} gap={4} role="group" aria-label={t(`options.${name}`)}>
             <OptionField name={name} {...props} />
             {assumed.includes(name) && <Badge color="yellow">{t("assumed")}</Badge>}
           </Stack>
         ))}
       </SimpleGrid>
-      {assumed.length > 0 && (
+      {names.some((name) => assumed.includes(name)) && (
         <Text size="xs" c="dimmed">
           {t("assumedHint", { platform })}
         </Text>

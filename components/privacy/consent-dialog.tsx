@@ -1,11 +1,11 @@
-import { Text } from "@mantine/core";
+import { Button, Group, Modal, Stack, Text } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { PresetInfo } from "@/server/shared/presets";
 import { blankValue, toDraft, toRule } from "../tags/derived/draft";
 import { Conditions, LiveCount } from "../tags/derived/value-card";
-import { FormDialog } from "../ui/form-dialog";
+import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 
 export function ConsentDialog({
@@ -16,6 +16,7 @@ export function ConsentDialog({
   onClose(): void;
 }): ReactNode {
   const t = useTranslations("privacy.consent");
+  const common = useTranslations("ui");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const { key, name, consent } = preset;
@@ -28,19 +29,35 @@ export function ConsentDialog({
       onSuccess: () => queryClient.invalidateQueries(trpc.presets.pathFilter()).then(onClose),
     }),
   );
+  // Not a form: Enter belongs to the value picker, and must not save half a rule.
   return (
-    <FormDialog
+    <Modal
+      opened
       size={720}
       title={t("dialogTitle", { platform: name })}
-      submitLabel={t("save")}
-      mutation={save}
-      disabled={!rule}
-      onSubmit={() => rule && save.mutate({ key, rule })}
       onClose={onClose}
+      closeOnClickOutside={false}
+      closeButtonProps={{ "aria-label": common("close") }}
     >
-      <Text size="sm">{t("hint", { platform: name })}</Text>
-      <Conditions draft={draft} ownKey={undefined} onChange={setDraft} />
-      <LiveCount rule={rule} />
-    </FormDialog>
+      <Stack>
+        <Text size="sm">{t("hint", { platform: name })}</Text>
+        <Conditions draft={draft} ownKey={undefined} onChange={setDraft} />
+        {save.error && <ErrorState error={save.error} />}
+        <Group justify="flex-end" gap="xs" wrap="nowrap">
+          <LiveCount rule={rule} />
+          <Button variant="default" flex="none" onClick={onClose}>
+            {common("cancel")}
+          </Button>
+          <Button
+            flex="none"
+            disabled={!rule}
+            loading={save.isPending}
+            onClick={() => rule && save.mutate({ key, rule })}
+          >
+            {t("save")}
+          </Button>
+        </Group>
+      </Stack>
+    </Modal>
   );
 }

@@ -10,6 +10,7 @@ import { LoadingState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { EraseDialog } from "./erase-dialog";
+import { RunningJobs } from "./running-jobs";
 
 /** Purging goes on long after the dialog has closed. */
 const POLL_MS = 5000;
@@ -76,7 +77,7 @@ export function ErasureCard(): ReactNode {
           </>
         )}
       </QueryState>
-      {erasing && <EraseDialog onClose={() => setErasing(false)} />}
+      {erasing ? <EraseDialog onClose={() => setErasing(false)} /> : <RunningJobs kind="erase" />}
     </Section>
   );
 }

@@ -12,6 +12,7 @@ import { LoadingState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useIdTypeName } from "../ui/use-identifier-types";
+import { RunningJobs } from "./running-jobs";
 import { SuppressionDialog } from "./suppression-dialog";
 
 export function SuppressionCard(): ReactNode {
@@ -78,7 +79,11 @@ export function SuppressionCard(): ReactNode {
           </>
         )}
       </QueryState>
-      {action && <SuppressionDialog action={action} onClose={() => setAction(undefined)} />}
+      {action ? (
+        <SuppressionDialog action={action} onClose={() => setAction(undefined)} />
+      ) : (
+        <RunningJobs kind="suppress" />
+      )}
     </Section>
   );
 }

@@ -6,13 +6,12 @@ import { type ReactNode, useState } from "react";
 
 interface DisclosureProps {
   label: string;
-  startsOpen?: boolean;
   children: ReactNode;
 }
 
 /** What most people never need, behind one line. */
-export function Disclosure({ label, startsOpen = false, children }: DisclosureProps): ReactNode {
-  const [isOpen, setOpen] = useState(startsOpen);
+export function Disclosure({ label, children }: DisclosureProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
   const Chevron = isOpen ? IconChevronDown : IconChevronRight;
   return (
     <Stack gap="xs">

@@ -26,7 +26,7 @@ export function Rows<Row>({ rows, columns, keyOf, empty }: RowsProps<Row>): Reac
     );
   }
   return (
-    <Table verticalSpacing={8} tabularNums>
+    <Table verticalSpacing={8}>
       <Table.Thead>
         <Table.Tr>
           {columns.map(({ heading, kind }) => (
@@ -43,7 +43,11 @@ export function Rows<Row>({ rows, columns, keyOf, empty }: RowsProps<Row>): Reac
               <Table.Td
                 key={heading}
                 ta={kind && "right"}
-                style={kind ? { whiteSpace: "nowrap" } : { overflowWrap: "anywhere" }}
+                style={
+                  kind
+                    ? { whiteSpace: "nowrap", fontVariantNumeric: "tabular-nums" }
+                    : { overflowWrap: "anywhere" }
+                }
               >
                 {cell(row)}
               </Table.Td>

@@ -16,6 +16,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { RuleContent } from "@/server/shared/rule";
 import { RuleChanges } from "../../audiences/details/rule-changes";
+import classes from "../../ui/changes.module.css";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 import { ClauseRow } from "./clause-row";
@@ -35,7 +36,7 @@ interface ValueCardProps {
 
 export function RuleInWords({ rule }: { rule: RuleContent }): ReactNode {
   return (
-    <Box component="ul" m={0} p={0}>
+    <Box component="ul" m={0} p={0} className={classes.unmarked}>
       <RuleChanges before={rule} after={rule} />
     </Box>
   );
