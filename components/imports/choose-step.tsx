@@ -8,7 +8,7 @@ import type { Reading, Upload } from "@/server/shared/imports";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useIdentifierTypes } from "../ui/use-identifier-types";
-import { type Choices, type Plan, planImport, toRequest } from "./choices";
+import { type Choices, identifierTypeOf, type Plan, planImport, toRequest } from "./choices";
 import { ColumnsCard } from "./columns-card";
 import classes from "./imports.module.css";
 import { ReadingCard } from "./reading-card";
@@ -45,9 +45,14 @@ function ModeCard({
   );
 }
 
+function lacksIdentifiers({ identifiersOnly, columns }: Plan): boolean {
+  return identifiersOnly && !columns.some(identifierTypeOf);
+}
+
 function Summary({ plan }: { plan: Plan }): ReactNode {
   const t = useTranslations("imports");
   if (!plan.id) return t("needsId");
+  if (lacksIdentifiers(plan)) return t("needsIdentifier");
   if (plan.replace === undefined) return t("needsMode");
   return t("summary", {
     tags: plan.columns.filter(({ use }) => use === "tag").length,
@@ -115,7 +120,12 @@ export function ChooseStep({ draft, onChange, onStarted, onDiscard }: ChooseStep
               {t("otherFile")}
             </Button>
             <Button
-              disabled={!plan?.id || plan.replace === undefined || preview.isPlaceholderData}
+              disabled={
+                !plan?.id ||
+                lacksIdentifiers(plan) ||
+                plan.replace === undefined ||
+                preview.isPlaceholderData
+              }
               loading={start.isPending || start.isSuccess}
               onClick={() => plan && start.mutate(toRequest(reading, plan))}
             >
