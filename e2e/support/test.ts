@@ -10,6 +10,7 @@ import {
   type Page,
 } from "@playwright/test";
 import { serveCorral, startCorral } from "../../server/testing/bin";
+import { copyEmptyDatabase } from "../../server/testing/empty-database";
 
 export { expect };
 
@@ -63,6 +64,7 @@ export const test = base.extend<object, WorkerFixtures>({
   corral: [
     async ({ browser, workspace, serverEnv }, use) => {
       const data = await mkdtemp(join(tmpdir(), "corral-e2e-"));
+      await copyEmptyDatabase(data);
       const server = await serveCorral(data, workspace === "sample" ? ["--demo"] : [], serverEnv);
       try {
         const setupLink = server.setupLink as string;

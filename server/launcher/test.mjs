@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statfsSync } from "node:fs";
 import { resolve } from "node:path";
 import { installBrowser } from "./browser.mjs";
 import { checkNodeVersion } from "./preflight.mjs";
@@ -35,6 +35,12 @@ for (const name of Object.keys(process.env)) {
   ) {
     delete process.env[name];
   }
+}
+
+// Every write of the stores is flushed, which in memory costs nothing.
+const inMemory = existsSync("/dev/shm") && statfsSync("/dev/shm");
+if (inMemory && inMemory.bavail * inMemory.bsize > 8 * 2 ** 30) {
+  process.env.TMPDIR ??= "/dev/shm";
 }
 
 await prepare([...serverSteps, pagesStep]);

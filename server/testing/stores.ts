@@ -13,12 +13,14 @@ import { type Environment, readSettings, type Settings } from "../settings";
 import { type ImportResult, userImportSchema } from "../shared/imports";
 import { openStores, type Stores } from "../stores";
 import { storeUpload } from "../uploads/uploads";
+import { copyEmptyDatabase } from "./empty-database";
 
 export type TestStores = Awaited<ReturnType<typeof openTestStores>>;
 
 /** A new workspace on the real engine and database, with its jobs running. */
 export async function openTestStores(overrides: Partial<Settings> = {}, env: Environment = {}) {
   const dataDirectory = await mkdtemp(join(tmpdir(), "corral-test-"));
+  if (!env.DATABASE_URL) await copyEmptyDatabase(dataDirectory);
   const stores = await openStores(readSettings({ dataDirectory, ...overrides }, env)).catch(
     async (error) => {
       await rm(dataDirectory, { recursive: true, force: true });
