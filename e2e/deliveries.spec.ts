@@ -111,6 +111,8 @@ test("a delivery holds its holdout out of every platform, run after run", async 
     await button(page, "Edit").click();
     await dialog.getByLabel("Name of the arm").last().fill("Control");
     await submit(page, "Save");
+    await page.getByRole("link", { name: "Control" }).click();
+    await expect(page.getByText("Everyone whom a delivery had assigned to this arm")).toBeVisible();
     const canvas = new Canvas(page);
     await canvas.open();
     await canvas.dropAt("Spring · Control", 200, 380);
@@ -159,7 +161,9 @@ test("snapshots tell who exited, and make packages of the past", async ({ page }
   await dialog.getByLabel("Those who exited").check();
   await button(dialog, "Save the audience").click();
   await expect(dialog).toContainText(`with ${livingIn("北京").length} members`);
-  await submit(page, "Done");
+  await dialog.getByRole("link").click();
+  await expect(page.getByText("Those who exited in the snapshot of")).toBeVisible();
+  await page.goBack();
 
   await act(rows.filter({ hasText: "Before" }), "Make a package");
   const { url } = await makeLink(page);
