@@ -1,7 +1,16 @@
 "use client";
 
 import { useComputedColorScheme } from "@mantine/core";
-import { BarChart, type BarSeriesOption, LineChart, type LineSeriesOption } from "echarts/charts";
+import {
+  BarChart,
+  type BarSeriesOption,
+  CustomChart,
+  type CustomSeriesOption,
+  LineChart,
+  type LineSeriesOption,
+  ScatterChart,
+  type ScatterSeriesOption,
+} from "echarts/charts";
 import {
   GridComponent,
   type GridComponentOption,
@@ -11,15 +20,29 @@ import {
   type TooltipComponentOption,
 } from "echarts/components";
 import { type ComposeOption, type EChartsType, init, use as register } from "echarts/core";
+import { LabelLayout } from "echarts/features";
 import { SVGRenderer } from "echarts/renderers";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import classes from "./chart.module.css";
 import { chartColors, chartTheme, type Scheme } from "./theme";
 
-register([BarChart, LineChart, GridComponent, LegendComponent, TooltipComponent, SVGRenderer]);
+register([
+  BarChart,
+  CustomChart,
+  LineChart,
+  ScatterChart,
+  GridComponent,
+  LegendComponent,
+  TooltipComponent,
+  LabelLayout,
+  SVGRenderer,
+]);
 
 export type ChartOption = ComposeOption<
   | BarSeriesOption
+  | CustomSeriesOption
   | LineSeriesOption
+  | ScatterSeriesOption
   | GridComponentOption
   | LegendComponentOption
   | TooltipComponentOption
@@ -29,38 +52,74 @@ export function useChartColors(): (typeof chartColors)[Scheme] {
   return chartColors[useComputedColorScheme("light")];
 }
 
+/** A click on a bar, a point or a category's label, at a place in the window. */
+export interface ChartClick {
+  series: number;
+  index: number;
+  x: number;
+  y: number;
+}
+
 interface ChartProps {
   /** A tooltip's `formatter` must return `tooltipContent`, never a string. */
   option: ChartOption;
   height: number;
   /** What the chart shows, for those who cannot see it. */
   label: string;
+  onPick?(click: ChartClick): void;
 }
 
-export function Chart({ option, height, label }: ChartProps): ReactNode {
+/** Paper is laid out before any script can redraw, so the drawing has to be able to scale. */
+function makeScalable(chart: EChartsType): void {
+  const box = `0 0 ${chart.getWidth()} ${chart.getHeight()}`;
+  chart.getDom().querySelector("svg")?.setAttribute("viewBox", box);
+}
+
+export function Chart({ option, height, label, onPick }: ChartProps): ReactNode {
   const container = useRef<HTMLDivElement>(null);
+  const chart = useRef<EChartsType>(undefined);
   const scheme = useComputedColorScheme("light");
-  const [chart, setChart] = useState<EChartsType>();
+  const pick = useEffectEvent((click: ChartClick) => onPick?.(click));
 
   useEffect(() => {
     if (!container.current) {
       return;
     }
     const created = init(container.current, chartTheme(scheme), { renderer: "svg" });
-    const observer = new ResizeObserver(() => created.resize());
+    created.on("click", ({ seriesIndex = 0, dataIndex, event }) => {
+      const { left, top } = created.getDom().getBoundingClientRect();
+      const [x, y] = [left + (event?.offsetX ?? 0), top + (event?.offsetY ?? 0)];
+      pick({ series: seriesIndex, index: dataIndex, x, y });
+    });
+    const observer = new ResizeObserver(() => {
+      if (!matchMedia("print").matches) {
+        created.resize();
+        makeScalable(created);
+      }
+    });
     observer.observe(container.current);
-    setChart(created);
+    chart.current = created;
     return () => {
       observer.disconnect();
       created.dispose();
     };
   }, [scheme]);
 
+  // A new scheme makes a new, empty chart.
   useEffect(() => {
-    if (chart && !chart.isDisposed()) {
-      chart.setOption({ animation: false, ...option }, { notMerge: true });
+    if (chart.current) {
+      chart.current.setOption({ animation: false, ...option }, { notMerge: true });
+      makeScalable(chart.current);
     }
-  }, [chart, option]);
+  }, [scheme, option]);
 
-  return <div ref={container} role="img" aria-label={label} style={{ height, minWidth: 0 }} />;
+  return (
+    <div
+      ref={container}
+      role="img"
+      aria-label={label}
+      className={classes.chart}
+      style={{ height }}
+    />
+  );
 }

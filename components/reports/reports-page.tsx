@@ -1,141 +1,114 @@
 "use client";
 
-import { Alert, Button, Card, ColorSwatch, Group, MultiSelect, Select, Text } from "@mantine/core";
-import { IconChartBar, IconInfoCircle } from "@tabler/icons-react";
+import { Button, Card, Group, MultiSelect, NumberInput, Select } from "@mantine/core";
+import { useDebouncedCallback } from "@mantine/hooks";
+import { IconBookmark, IconChartBar } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
-import type { TgiReport } from "@/server/shared/reports";
-import { useChartColors } from "../charts/chart";
-import { Page } from "../ui/page";
-import { EmptyState, ErrorState, LoadingState, QueryState, Warnings } from "../ui/states";
-import { useTRPC } from "../ui/trpc";
-import { useFormat } from "../ui/use-format";
+import { type ReactNode, useState } from "react";
+import { TGI_LIMITS } from "@/server/shared/reports";
+import { EmptyState, ErrorState } from "../ui/states";
+import { useTRPC, useTRPCClient } from "../ui/trpc";
 import { IfCan } from "../ui/visitor";
-import { Distinctive } from "./distinctive";
-import { REPORT_QUERY, TagProfile } from "./tag-profile";
-import { MOST_AUDIENCES, useChoices } from "./use-choices";
+import { BaseSwitch, ExportMenu } from "./controls";
+import { ReportBody } from "./report-body";
+import classes from "./reports.module.css";
+import { ReportsFrame } from "./reports-frame";
+import { NameDialog } from "./saved/name-dialog";
+import type { Source } from "./source";
+import { definitionOf, useChoices } from "./use-choices";
 
-/** The key to the colours of every chart below it. */
-function Legend({ report }: { report: TgiReport }): ReactNode {
+const TYPING_MS = 500;
+
+function Chooser({ options }: { options: { value: string; label: string }[] }): ReactNode {
   const t = useTranslations("reports");
-  const format = useFormat();
-  const colors = useChartColors();
-  const entries = [
-    ...report.audiences.map((audience, index) => ({ ...audience, color: colors.series[index] })),
-    {
-      id: "baseline",
-      name: t("baselineNamed", { name: report.baseline.name ?? t("everyone") }),
-      count: report.baseline.count,
-      color: colors.neutral,
-    },
-  ];
-  return (
-    <Group gap="6px 24px" mt="md">
-      {entries.map(({ id, name, count, color }) => (
-        <Group key={id} gap={6} wrap="nowrap" maw="100%">
-          <ColorSwatch color={color ?? colors.neutral} size={10} radius={2} withShadow={false} />
-          <Text size="sm" truncate>
-            {name}
-          </Text>
-          <Text size="sm" fw={600}>
-            {format.count(count)}
-          </Text>
-        </Group>
-      ))}
-    </Group>
+  const [{ audiences, baseline, base, minimumCount }, choose] = useChoices();
+  const setMinimum = useDebouncedCallback(
+    (typed: string | number) => choose({ minimumCount: Number(typed) || undefined }),
+    TYPING_MS,
   );
-}
-
-function Findings({ report }: { report: TgiReport }): ReactNode {
-  const t = useTranslations("reports");
-  const [choices, choose] = useChoices();
-  const empty = report.audiences.filter(({ count }) => count === 0);
-  const reasons =
-    report.baseline.count === 0
-      ? [t("emptyBaseline")]
-      : empty.map(({ name }) => t("emptyAudience", { name }));
-  const comparable = report.baseline.count > 0 && empty.length < report.audiences.length;
-  const suggested = report.rows.find(({ defining }) => !defining) ?? report.rows[0];
-
-  function showTag(tag: string): void {
-    choose({ tag });
-    document.getElementById("tag-profile")?.scrollIntoView();
-  }
-
+  const most = TGI_LIMITS.audiences;
   return (
-    <>
-      {reasons.map((reason) => (
-        <Alert key={reason} color="yellow" icon={<IconInfoCircle />} role="status">
-          {reason}
-        </Alert>
-      ))}
-      {reasons.length === 0 && <Warnings notices={report.warnings} />}
-      {comparable && <Distinctive report={report} onShowTag={showTag} />}
-      {comparable && (
-        <TagProfile
-          suggestedTag={suggested?.tag}
-          choices={choices}
-          onChoose={(tag) => choose({ tag })}
+    <Card className={classes.screenOnly}>
+      <Group align="flex-start">
+        <MultiSelect
+          flex={1}
+          miw={280}
+          label={t("audiences")}
+          placeholder={audiences.length < most ? t("chooseAudiences", { count: most }) : undefined}
+          searchable
+          hidePickedOptions
+          maxValues={most}
+          nothingFoundMessage={t("noMatch")}
+          data={options}
+          value={options.length > 0 ? audiences : []}
+          onChange={(chosen) => choose({ audiences: chosen })}
         />
-      )}
-    </>
+        <Select
+          w={200}
+          label={t("baseline")}
+          searchable
+          allowDeselect={false}
+          data={[{ value: "everyone", label: t("everyone") }, ...options]}
+          value={baseline ?? "everyone"}
+          onChange={(chosen) =>
+            choose({ baseline: chosen && chosen !== "everyone" ? chosen : undefined })
+          }
+        />
+        <BaseSwitch base={base ?? "members"} />
+        <NumberInput
+          w={120}
+          label={t("minimumCount")}
+          placeholder={t("automatic")}
+          min={1}
+          max={1_000_000_000}
+          clampBehavior="strict"
+          allowDecimal={false}
+          allowNegative={false}
+          hideControls
+          defaultValue={minimumCount}
+          onChange={setMinimum}
+        />
+      </Group>
+    </Card>
   );
 }
 
 export function ReportsPage(): ReactNode {
   const t = useTranslations("reports");
-  const trpc = useTRPC();
-  const [{ audiences, baseline }, choose] = useChoices();
-  const saved = useQuery(trpc.audiences.summaries.queryOptions());
-  const report = useQuery(
-    trpc.reports.tgi.queryOptions(
-      { audiences, baseline },
-      { ...REPORT_QUERY, enabled: audiences.length > 0 },
-    ),
-  );
+  const { reports } = useTRPCClient();
+  const [choices] = useChoices();
+  const [isSaving, setSaving] = useState(false);
+  const { audiences, baseline } = choices;
+  const saved = useQuery(useTRPC().audiences.summaries.queryOptions());
   const options =
     saved.data
       ?.filter(({ id, archivedAt }) => !archivedAt || id === baseline || audiences.includes(id))
       .map(({ id, name }) => ({ value: id, label: name })) ?? [];
   const noneSaved = saved.data?.length === 0;
+  const source: Source = { definition: definitionOf(choices), base: choices.base ?? "members" };
+  const names = audiences.flatMap((id) => options.find(({ value }) => value === id)?.label ?? []);
 
+  const actions = (
+    <Group gap="xs">
+      <ExportMenu source={source} name={t("title")} />
+      <IfCan scope="reports:write">
+        <Button leftSection={<IconBookmark size={16} />} onClick={() => setSaving(true)}>
+          {t("saved.save")}
+        </Button>
+      </IfCan>
+    </Group>
+  );
   return (
-    <Page title={t("title")} description={t("description")}>
+    <ReportsFrame
+      tab="tgi"
+      title={t("title")}
+      description={t("description")}
+      actions={audiences.length > 0 && actions}
+    >
       {saved.error && <ErrorState error={saved.error} onRetry={saved.refetch} />}
-      <Card>
-        <Group align="flex-start">
-          <MultiSelect
-            flex={3}
-            label={t("audiences")}
-            placeholder={
-              audiences.length < MOST_AUDIENCES
-                ? t("chooseAudiences", { count: MOST_AUDIENCES })
-                : undefined
-            }
-            searchable
-            hidePickedOptions
-            maxValues={MOST_AUDIENCES}
-            nothingFoundMessage={t("noMatch")}
-            data={options}
-            value={saved.data ? audiences : []}
-            onChange={(chosen) => choose({ audiences: chosen })}
-          />
-          <Select
-            flex={1}
-            label={t("baseline")}
-            searchable
-            allowDeselect={false}
-            data={[{ value: "everyone", label: t("everyone") }, ...options]}
-            value={baseline ?? "everyone"}
-            onChange={(chosen) =>
-              choose({ baseline: chosen && chosen !== "everyone" ? chosen : undefined })
-            }
-          />
-        </Group>
-        {report.data && <Legend report={report.data} />}
-      </Card>
+      <Chooser options={options} />
       {audiences.length === 0 ? (
         <EmptyState
           icon={<IconChartBar />}
@@ -151,10 +124,19 @@ export function ReportsPage(): ReactNode {
           )}
         </EmptyState>
       ) : (
-        <QueryState query={report} loading={<LoadingState rows={2} height={280} />}>
-          {(data) => <Findings report={data} />}
-        </QueryState>
+        <ReportBody source={source} />
       )}
-    </Page>
+      {isSaving && (
+        <NameDialog
+          title={t("saved.save")}
+          description={t("saved.saveNote")}
+          suggestion={names.join(", ")}
+          start={async (name) =>
+            `/reports/saved/${(await reports.create.mutate({ ...source.definition, name })).id}`
+          }
+          onClose={() => setSaving(false)}
+        />
+      )}
+    </ReportsFrame>
   );
 }

@@ -1,40 +1,50 @@
-import { useQuery } from "@tanstack/react-query";
-import { useTranslations } from "next-intl";
-import type { TgiRow } from "@/server/shared/reports";
-import type { Tag } from "@/server/shared/tags";
-import { useTRPC } from "../ui/trpc";
+import { useLocale, useTranslations } from "next-intl";
+import type { Figures, ReportTag, TgiValue } from "@/server/shared/reports";
 import { useFormat } from "../ui/use-format";
-import { useValueLabel } from "../ui/use-value-label";
 
 export interface Labels {
-  tags: Tag[];
   tag(key: string): string;
-  value(row: TgiRow): string;
+  value(value: TgiValue): string;
+  /** The tag and the value together. */
+  trait(value: TgiValue): string;
   /** A dash stands for a figure that cannot be computed. */
   share(share: number | null | undefined): string;
   tgi(tgi: number | null | undefined): string;
+  interval(figures: Figures | null | undefined): string;
 }
 
-export function useLabels(): Labels {
+/** Names come from the report, since a saved one outlives its tags. */
+export function useLabels(tags: readonly ReportTag[]): Labels {
   const t = useTranslations("reports");
+  const answers = useTranslations("ui");
   const format = useFormat();
-  const labelOf = useValueLabel();
-  const tags = useQuery(useTRPC().tags.list.queryOptions()).data?.tags ?? [];
-  const byKey = new Map(tags.map((tag) => [tag.key, tag]));
+  // A long-tailed value may be held by one member in 100,000, and still be a finding.
+  const tiny = new Intl.NumberFormat(useLocale(), {
+    style: "percent",
+    maximumSignificantDigits: 2,
+  });
+  const byKey = new Map(tags.map((each) => [each.key, each]));
+  const tag = (key: string): string => byKey.get(key)?.name ?? key;
+  const tgi: Labels["tgi"] = (index) => (typeof index === "number" ? format.decimal(index) : "–");
+
+  function value({ tag: key, value: text, label, range }: TgiValue): string {
+    if (range?.gte !== undefined && range.lt !== undefined) {
+      return t("between", { gte: range.gte, lt: range.lt });
+    }
+    const isAnswer = byKey.get(key)?.kind === "boolean" && (text === "yes" || text === "no");
+    return label ?? (isAnswer ? answers(text) : text);
+  }
+
   return {
-    tags,
-    tag: (key) => byKey.get(key)?.name ?? key,
-    value({ tag, value, range }) {
-      const { gte, lt } = range ?? {};
-      if (gte !== undefined && lt !== undefined) {
-        return t("between", { gte, lt });
-      }
-      if (gte !== undefined) {
-        return `≥ ${gte}`;
-      }
-      return lt === undefined ? labelOf(byKey.get(tag), value) : `< ${lt}`;
+    tag,
+    value,
+    tgi,
+    trait: (each) => t("trait", { tag: tag(each.tag), value: value(each) }),
+    share(share) {
+      if (typeof share !== "number") return "–";
+      return share < 0.01 ? tiny.format(share) : format.percent(share);
     },
-    share: (share) => (typeof share === "number" ? format.percent(share) : "–"),
-    tgi: (tgi) => (typeof tgi === "number" ? format.decimal(tgi) : "–"),
+    interval: (figures) =>
+      typeof figures?.low === "number" ? `${tgi(figures.low)} – ${tgi(figures.high)}` : "–",
   };
 }

@@ -8,7 +8,14 @@ import { listOperations } from "./operations";
 
 // Written out rather than imported, so that widening a role takes a change here too.
 const viewer = ["workspace:read", "tags:read", "audiences:read", "reports:read", "jobs:read"];
-const marketer = [...viewer, "audiences:write", "packages:read", "packages:write", "jobs:write"];
+const marketer = [
+  ...viewer,
+  "audiences:write",
+  "packages:read",
+  "packages:write",
+  "jobs:write",
+  "reports:write",
+];
 const operator = [...marketer, "users:read", "identifiers:read", "identifiers:export"];
 const ROLES = { viewer, marketer, operator, admin: SCOPES };
 

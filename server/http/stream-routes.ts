@@ -1,12 +1,15 @@
 import { listUploadRoute, unmatchedRoute } from "../audiences/lists/routes";
 import { rejectedRowsRoute } from "../imports/rejected-route";
 import { packageFileRoute } from "../packages/routes";
+import { reportExportRoute, tgiExportRoute } from "../reports/routes";
 import { uploadRoute } from "../uploads/routes";
 import type { StreamRoute } from "./stream-route";
 
 export const streamRoutes: readonly StreamRoute[] = [
   uploadRoute,
   rejectedRowsRoute,
+  tgiExportRoute,
+  reportExportRoute,
   packageFileRoute,
   listUploadRoute,
   unmatchedRoute,

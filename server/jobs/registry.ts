@@ -2,6 +2,7 @@ import { importListJob } from "../audiences/lists/job";
 import { compactJob } from "../compaction/job";
 import { importUsersJob } from "../imports/job";
 import { buildPackageJob } from "../packages/build";
+import { tgiReportJob } from "../reports/saved/job";
 import { loadSampleJob } from "../sample/job";
 import { sourceJobs } from "../sources/job";
 import { retypeTagJob } from "../tags/retype";
@@ -15,5 +16,6 @@ export const jobDefinitions: readonly JobDefinition[] = [
   buildPackageJob,
   retypeTagJob,
   compactJob,
+  tgiReportJob,
   ...sourceJobs,
 ];

@@ -1,5 +1,6 @@
-/** The 97.5th percentile of the normal distribution. */
-export const Z = 1.959963984540054;
+import normalQuantile from "@stdlib/stats-base-dists-normal-quantile";
+
+export const Z: number = normalQuantile(0.975, 0, 1);
 
 /** Of `size` users, `count` have the value. */
 export interface Proportion {
@@ -33,7 +34,8 @@ function correlation(audience: Proportion, baseline: Proportion, both: Proportio
 
 /**
  * A 95% interval for the ratio of two shares whose groups may overlap, by the method of variance
- * estimates recovery (MOVER-R) on their Wilson intervals. The baseline's count must not be zero.
+ * estimates recovery (MOVER-R) on their Wilson intervals. When the baseline's count is zero,
+ * only `low` means anything.
  */
 export function ratioInterval(
   audience: Proportion,

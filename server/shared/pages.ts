@@ -12,6 +12,8 @@ export const PAGE_ACCESS = {
   "/audiences/[id]": "audiences:read",
   "/audiences/[id]/details": "audiences:read",
   "/reports": "reports:read",
+  "/reports/saved": "reports:read",
+  "/reports/saved/[id]": "reports:read",
   "/packages": "packages:read",
   "/tags": "tags:read",
   "/users": "users:read",

@@ -14,6 +14,7 @@ export const SCOPES = [
   "identifiers:read",
   "identifiers:export",
   "reports:read",
+  "reports:write",
   "jobs:read",
   "jobs:write",
   "keys:write",
@@ -39,6 +40,7 @@ const marketer: readonly Scope[] = [
   "packages:read",
   "packages:write",
   "jobs:write",
+  "reports:write",
 ];
 const operator: readonly Scope[] = [
   ...marketer,

@@ -1,0 +1,10 @@
+import type { ReactNode } from "react";
+import { SavedReportPage } from "@/components/reports/saved/report-page";
+
+export default async function ReportPage({
+  params,
+}: {
+  params: Promise<{ id: string }>;
+}): Promise<ReactNode> {
+  return <SavedReportPage id={(await params).id} />;
+}

@@ -1,0 +1,1 @@
+export { SavedReportsPage as default } from "@/components/reports/saved/list-page";

@@ -1,0 +1,83 @@
+import type { CatalogTag } from "../catalog/catalog";
+import { whileWaiting } from "../estimates/options";
+import { CorralError } from "../shared/errors";
+import { TGI_LIMITS } from "../shared/reports";
+import { countComputedValues, withComputedValues } from "../tags/computed";
+import { selectValueCounts } from "../tags/counts";
+import { labelOf } from "../tags/labels";
+import type { Sql } from "../warehouse/sql";
+import { type MeasuredValue, positionsOf } from "./measurement";
+import { describeRange, type Edges, histogramEdges } from "./ranges";
+import type { Study } from "./study";
+import { type CountedValue, type Selection, selectAll, selectCountedValues } from "./tgi-sql";
+
+/** A statement with a row for every value or range of the tags. There must be at least one tag. */
+export async function selectValues(
+  study: Study,
+  tags: readonly CatalogTag[],
+  edges: Edges,
+): Promise<Sql> {
+  const { stores, catalog, sets, groups } = study;
+  const imported = tags.filter(({ derived }) => !derived);
+  const stored =
+    imported.length > 0 ? selectValueCounts(stores.warehouse, sets, imported, groups) : undefined;
+  const computed = await countComputedValues(stores, catalog, tags, study);
+  const own = [...edges].filter(([id]) => tags.some((tag) => tag.id === id));
+  return selectCountedValues(
+    withComputedValues(stored, tags, computed, groups.length),
+    new Map(own),
+    groups.length,
+  );
+}
+
+export function describeValue(
+  tag: CatalogTag,
+  edges: Edges,
+  { label, range, counts }: CountedValue,
+): MeasuredValue {
+  return range < 0
+    ? { tag: tag.key, value: label, ...labelOf(tag, label), counts }
+    : { ...describeRange(tag, edges.get(tag.id) ?? [], range), counts };
+}
+
+export async function countValues(
+  study: Study,
+  tags: readonly CatalogTag[],
+  edges: Edges,
+  selection: Selection,
+): Promise<MeasuredValue[]> {
+  if (tags.length === 0) return [];
+  const values = await selectValues(study, tags, edges);
+  const counted = await study.stores.warehouse.home.rows<CountedValue>(
+    selectAll(values, positionsOf(study.frame, 0)[1], selection, TGI_LIMITS.values + 1),
+    whileWaiting(study.signal),
+  );
+  if (counted.length > TGI_LIMITS.values) {
+    throw new CorralError("tgi.tooManyRows", { limit: TGI_LIMITS.values });
+  }
+  const tagsById = new Map(tags.map((tag) => [tag.id, tag]));
+  return counted.flatMap((value) => {
+    const tag = tagsById.get(value.tag);
+    return tag ? [describeValue(tag, edges, value)] : [];
+  });
+}
+
+/** Numbers and dates have a row for every bin, the empty ones too. Other tags are not grouped. */
+export async function countHistograms(
+  study: Study,
+  tags: readonly CatalogTag[],
+  selection: Selection = {},
+): Promise<MeasuredValue[]> {
+  const edges = await histogramEdges(study.stores, tags, study.signal);
+  const counted = await countValues(study, tags, edges, selection);
+  const nobody = study.frame.sizes.map(() => 0);
+  return tags.flatMap((tag) => {
+    const own = counted.filter((value) => value.tag === tag.key);
+    const bounds = edges.get(tag.id);
+    if (!bounds) return own;
+    return bounds.slice(1).map((_, index) => {
+      const bin = describeRange(tag, bounds, index + 1);
+      return own.find(({ value }) => value === bin.value) ?? { ...bin, counts: nobody };
+    });
+  });
+}

@@ -1,0 +1,59 @@
+import type { Catalog, CatalogTag } from "../catalog/catalog";
+import { CorralError } from "../shared/errors";
+import {
+  type CrossQuery,
+  type CrossTab,
+  ruleOfTrait,
+  TGI_LIMITS,
+  type TgiValue,
+  traitOf,
+} from "../shared/reports";
+import type { RuleNode } from "../shared/rule";
+import type { Stores } from "../stores";
+import { countValues } from "./count-values";
+import { baselineOf, type Crossing } from "./measurement";
+import { presentCrossing } from "./present";
+import { edgesOf } from "./ranges";
+import { countInGroups, measureTags, openStudy, type Study } from "./study";
+
+export function crossedTags(catalog: Catalog, keys: readonly string[]): CatalogTag[] {
+  const tags = keys.map((key) => catalog.requireTag(key));
+  if (new Set(tags).size < tags.length) throw new CorralError("tgi.sameTagTwice");
+  return tags;
+}
+
+/** Each cell is counted as the rule that names it, so it agrees with the canvas for every kind of tag. */
+export async function countCrossing(study: Study, keys: readonly string[]): Promise<Crossing> {
+  const tags = crossedTags(study.catalog, keys);
+  const edges = edgesOf(tags);
+  const values = await countValues(study, tags, edges, { top: TGI_LIMITS.crossValues });
+  const [down = [], across = []] = tags.map(({ key }): TgiValue[] => {
+    const own = values.filter(({ tag }) => tag === key);
+    const commonest = own
+      .toSorted(
+        (left, right) =>
+          baselineOf(study.frame, right.counts) - baselineOf(study.frame, left.counts),
+      )
+      .slice(0, TGI_LIMITS.crossValues);
+    return own.filter((value) => commonest.includes(value)).map(({ counts, ...value }) => value);
+  });
+
+  const all = (children: RuleNode[]): RuleNode => ({ type: "and", children });
+  const [holders = [], ...cells] = await countInGroups(study, [
+    all(tags.map(({ key }) => ({ type: "has", tag: key }))),
+    ...down.flatMap((row) =>
+      across.map((column) => all([row, column].map(traitOf).map(ruleOfTrait))),
+    ),
+  ]);
+  return { tags: await measureTags(study, tags, edges, false), down, across, cells, holders };
+}
+
+export async function reportCrossTab(
+  stores: Stores,
+  query: CrossQuery,
+  signal?: AbortSignal,
+): Promise<CrossTab> {
+  const study = await openStudy(stores, query, signal);
+  const crossing = await countCrossing(study, query.cross);
+  return presentCrossing({ ...study.frame, tags: [] }, crossing, query.base ?? "members");
+}

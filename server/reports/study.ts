@@ -1,0 +1,118 @@
+// Settles who is compared, on one catalog, before any value is counted.
+import { countSets } from "../audiences/count";
+import type { Catalog, CatalogTag } from "../catalog/catalog";
+import { tagsBehind } from "../catalog/uses";
+import { whileWaiting } from "../estimates/options";
+import { planRules } from "../estimates/plan";
+import { resolveRules } from "../rules/resolve";
+import type { SetBuilder, SetNode } from "../rules/sets";
+import { ruleOfTrait, type Subject, type TgiValue, type Trait } from "../shared/reports";
+import type { RuleNode } from "../shared/rule";
+import type { Stores } from "../stores";
+import { countNodes } from "../tags/computed";
+import { labelOf } from "../tags/labels";
+import type { Counts, Frame, MeasuredTag } from "./measurement";
+import { type Edges, nameRange } from "./ranges";
+
+const USUAL_MINIMUM = 10;
+
+export interface Study {
+  /** Its catalog is this study's, whatever is published meanwhile. */
+  readonly stores: Stores;
+  readonly catalog: Catalog;
+  readonly signal: AbortSignal | undefined;
+  readonly sets: SetBuilder;
+  /** In the order of `Counts`, after everyone. */
+  readonly groups: readonly SetNode[];
+  readonly frame: Omit<Frame, "tags">;
+}
+
+/** The tags that the rules use, and the derived tags that only restate those. */
+function definingTagsOf(catalog: Catalog, roots: readonly RuleNode[]): string[] {
+  const used = new Set([...resolveRules(catalog, roots).conditions.values()].map(({ tag }) => tag));
+  const restates = (tag: CatalogTag): boolean => {
+    const inputs = tagsBehind(catalog, tag).filter(({ derived }) => !derived);
+    return inputs.length > 0 && inputs.every((input) => used.has(input));
+  };
+  return catalog.tags
+    .filter((tag) => used.has(tag) || (tag.derived && restates(tag)))
+    .map(({ key }) => key);
+}
+
+function describeTrait(catalog: Catalog, trait: Trait): TgiValue {
+  const tag = catalog.requireTag(trait.tag);
+  return "range" in trait
+    ? { tag: tag.key, value: nameRange(trait.range), range: trait.range }
+    : { tag: tag.key, value: trait.value, ...labelOf(tag, trait.value) };
+}
+
+export async function openStudy(
+  stores: Stores,
+  subject: Subject,
+  signal: AbortSignal | undefined,
+): Promise<Study> {
+  const catalog = await stores.catalog.read();
+  const chosen = [...new Set(subject.audiences.map((name) => catalog.requireAudience(name)))];
+  const baseline =
+    subject.baseline === undefined ? undefined : catalog.requireAudience(subject.baseline);
+  const within = subject.within?.map((trait) => describeTrait(catalog, trait)) ?? [];
+  const traits = subject.within?.map(ruleOfTrait) ?? [];
+  const common = [...traits, ...(baseline ? [baseline.rule.root] : [])];
+
+  const roots = [...chosen.map(({ rule }) => rule.root), ...common];
+  const { sets, toSet, warnings } = await planRules(stores, catalog, roots, whileWaiting(signal));
+  const members = chosen.map(({ rule }) => sets.and([rule.root, ...traits].map(toSet)));
+  const reference = baseline && toSet(baseline.rule.root);
+  const groups = reference
+    ? [...members, reference, ...members.map((set) => sets.and([set, reference]))]
+    : members;
+  const sizes = await countSets(stores, catalog, sets.everyone, groups, signal);
+
+  const { revision, publishedAt, everyone } = catalog.workspace;
+  const frame = {
+    dataVersion: { revision, publishedAt, countedAt: new Date().toISOString() },
+    audiences: chosen.map(({ id, name, version, rule }, index) => ({
+      id,
+      name,
+      version,
+      minimumCount:
+        subject.minimumCount ??
+        Math.max(1, Math.min(USUAL_MINIMUM, Math.floor((sizes[index] ?? 0) / 20))),
+      definingTags: definingTagsOf(catalog, [rule.root, ...common]),
+    })),
+    baseline: baseline ? { id: baseline.id, name: baseline.name } : null,
+    within,
+    sizes: [everyone.users, ...sizes],
+    warnings,
+  };
+  const pinned = { read: async () => catalog, invalidate: () => stores.catalog.invalidate() };
+  return { stores: { ...stores, catalog: pinned }, catalog, signal, sets, groups, frame };
+}
+
+export function countInGroups(study: Study, nodes: readonly RuleNode[]): Promise<Counts[]> {
+  return countNodes(study.stores, study.catalog, nodes, study);
+}
+
+export function activeTags({ catalog }: Study): CatalogTag[] {
+  return catalog.tags.filter(({ state }) => state === "active");
+}
+
+export async function measureTags(
+  study: Study,
+  tags: readonly CatalogTag[],
+  edges: Edges,
+  withHolders: boolean,
+): Promise<MeasuredTag[]> {
+  const nodes = tags.map(({ key }): RuleNode => ({ type: "has", tag: key }));
+  const holders = withHolders ? await countInGroups(study, nodes) : [];
+  return tags.map((tag, index) => ({
+    key: tag.key,
+    name: tag.name,
+    kind: tag.kind,
+    multiple: tag.multiple,
+    valueCount: tag.valueCount,
+    builtOn: tagsBehind(study.catalog, tag).map(({ id }) => id),
+    edges: edges.get(tag.id)?.map((edge) => edge.toFixed()) ?? [],
+    holders: holders[index],
+  }));
+}
