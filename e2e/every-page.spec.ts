@@ -21,10 +21,13 @@ const query = (fields) => `?${new URLSearchParams(fields)}`;
 const isOpen = (route) => accessToPage(route) === "open";
 
 let audience: string;
+let report: string;
 
 /** Where to open a route that needs a parameter, or has more to show with one. */
 function addressesOf(route: string): string[] {
-  const path = route.replace("/audiences/[id]", `/audiences/${audience}`);
+  const path = route
+    .replace("/audiences/[id]", `/audiences/${audience}`)
+    .replace("/reports/saved/[id]", `/reports/saved/${report}`);
   expect(path, "say here what the new route's parameter should be").not.toContain("[");
   const queries = {
     "/reports": ["", query({ audience, tag: TAG })],
@@ -57,6 +60,8 @@ test.beforeAll(async ({ corral }, info) => {
   };
   const rule = JSON.stringify({ version: 1, root });
   audience = (await corral.cli("audience", "save", HOSTILE, rule)).id;
+  report = (await corral.cli("tgi", audience, "--save", HOSTILE, "--cross", TAG, "--cross", AMOUNT))
+    .id;
   await corral.cli("export", audience, "--link");
 });
 

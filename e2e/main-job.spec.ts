@@ -107,6 +107,7 @@ test("import, draw, count, save, reopen, pull the package, read the TGI", async 
       .getByRole("region", { name: "Most distinctive values" })
       .getByRole("button", { name: /plan gold/ })
       .click();
+    await page.getByRole("menuitem", { name: "Show all of plan" }).click();
     const isGold = ({ plan }) => plan === "gold";
     const gold = members.filter(isGold).length;
     const tgi = (100 * (gold / members.length)) / (countOf(isGold) / people.length);

@@ -170,6 +170,9 @@ test("asking for one by name is answered exactly as for one that does not exist"
     ["tags.updateMany", { keys: [key], restricted: false }],
     ["tags.retype", { key, kind: "number" }],
     ["reports.tgi", { audiences: ["Open"], tags: [key] }],
+    ["reports.tgi", { audiences: ["Open"], within: [{ tag: key, value: "a" }] }],
+    ["reports.crossTab", { audiences: ["Open"], cross: ["city", key] }],
+    ["reports.create", { audiences: ["Open"], cross: ["city", key] }],
   ];
   const onAudience = (audience) => [
     ...onRule(inAudience(audience)),
@@ -180,6 +183,7 @@ test("asking for one by name is answered exactly as for one that does not exist"
     ...["canvas.open", "packages.list", "packages.create"].map((name) => [name, { audience }]),
     ["audiences.duplicate", { audience, name: "Copy" }],
     ["reports.tgi", { audiences: ["Open"], baseline: audience }],
+    ["reports.create", { audiences: [audience] }],
     ["users.explain", { id: "1", audience }],
   ];
   for (const [secret, decoy] of Object.entries(DECOYS)) {
