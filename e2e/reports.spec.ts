@@ -59,7 +59,7 @@ test("a trait is read, narrowed to and opened on the canvas", async ({ page }) =
   await test.step("a chart's label narrows the audience, and Back widens it", async () => {
     await page
       .getByRole("img", { name: /leading findings/ })
-      .getByText("city: Lyon")
+      .getByText("Lyon")
       .click();
     await page.getByRole("menuitem", { name: "Narrow the audience to this" }).click();
     await expect(page.getByText(`Gold ${written(both)}`)).toBeVisible();

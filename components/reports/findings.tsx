@@ -12,7 +12,7 @@ import classes from "./reports.module.css";
 
 const FIRST_EACH_WAY = 7;
 const FIRST_OF_A_TAG = 2;
-const CHART_PX = 428;
+const CHART_PX = 512;
 
 /** The head of a ranking, in which no one tag crowds out the others. */
 function firstRows(rows: TgiRow[]): TgiRow[] {
@@ -51,7 +51,11 @@ export function Findings(): ReactNode {
               />
             </Figure>
             <Figure title={t("reachChart")}>
-              <ReachChart rows={found} height={first.length > FIRST_EACH_WAY ? CHART_PX : 280} />
+              <ReachChart
+                rows={found}
+                named={first}
+                height={first.length > FIRST_EACH_WAY ? CHART_PX : 280}
+              />
             </Figure>
           </div>
           <FiguresTable

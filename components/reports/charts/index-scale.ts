@@ -12,7 +12,7 @@ export interface IndexScale {
 }
 
 const LINEAR_UP_TO = 200;
-const LOWEST_DOUBLINGS = -4;
+const LOWEST_DOUBLINGS = -3;
 const MOST_TICKS = 8;
 
 /** Linear near 100. Beyond that it doubles at each step, so that 50 and 200 are equally far out. */

@@ -7,18 +7,30 @@ import { useFormat } from "../../ui/use-format";
 import { useReport } from "../report-context";
 import { indexScale } from "./index-scale";
 
+interface ReachChartProps {
+  rows: TgiRow[];
+  /** Those that get a label. The others have only their tooltip. */
+  named: TgiRow[];
+  height: number;
+}
+
 /** A point for each finding. Those at the top right are both typical of the audience and widespread in it. */
-export function ReachChart({ rows, height }: { rows: TgiRow[]; height: number }): ReactNode {
+export function ReachChart({ rows, named, height }: ReachChartProps): ReactNode {
   const t = useTranslations("reports");
   const format = useFormat();
   const colors = useChartColors();
-  const { labels, colourOf, pick } = useReport();
+  const { report, labels, colourOf, pick } = useReport();
   const points = rows.filter(({ tgi }) => tgi !== null);
   const scale = indexScale(points, (tgi) => format.decimal(tgi, 0));
+  // A choice speaks for itself, but "Yes" and "3 to <5" do not.
+  const nameOf = (row: TgiRow): string =>
+    report.tags.find(({ key }) => key === row.tag)?.kind === "choice"
+      ? labels.value(row)
+      : `${labels.tag(row.tag)}\n${labels.value(row)}`;
   const option: ChartOption = {
     grid: {
       left: 4,
-      right: 28,
+      right: 72,
       top: 28,
       bottom: 4,
       outerBoundsMode: "same",
@@ -54,15 +66,19 @@ export function ReachChart({ rows, height }: { rows: TgiRow[]; height: number })
         color: colourOf(points[0]?.audienceId ?? ""),
         label: {
           show: true,
-          position: "top",
+          position: "right",
           color: colors.text,
           fontSize: 11,
           width: 110,
           overflow: "truncate",
-          formatter: ({ dataIndex }) => (points[dataIndex] ? labels.value(points[dataIndex]) : ""),
+          formatter: ({ dataIndex }) => (points[dataIndex] ? nameOf(points[dataIndex]) : ""),
         },
         labelLayout: { hideOverlap: true },
-        data: points.map(({ share, tgi }) => [share ?? 0, scale.place(tgi ?? 100)]),
+        data: points.map((row) => ({
+          value: [row.share ?? 0, scale.place(row.tgi ?? 100)],
+          label: { show: named.includes(row) },
+          itemStyle: { opacity: named.includes(row) ? 1 : 0.45 },
+        })),
       },
     ],
   };

@@ -33,17 +33,26 @@ function useBands({ values, withTag }: ValueChartProps): Bands {
   const { report, labels, colourOf, pick } = useReport();
   const nameOf = withTag ? labels.trait : labels.value;
   const audienceIds = values[0]?.rows.map((row) => row?.audienceId ?? "") ?? [];
-  const data = values.map(({ first }) => nameOf(first));
+  // On a line of its own, a long tag name cannot push the value out of sight.
+  const data = values.map(({ first }) =>
+    withTag ? `${labels.tag(first.tag)}\n${labels.value(first)}` : labels.value(first),
+  );
   const categories = { type: "category", data, triggerEvent: true } as const;
   return {
     audienceIds,
     categories,
-    height: values.length * ((audienceIds.length + 1) * BAR_PX + 8) + AXIS_PX,
+    height: values.length * ((audienceIds.length + 1) * BAR_PX + (withTag ? 14 : 8)) + AXIS_PX,
     down: {
       ...categories,
       inverse: true,
       axisLine: { lineStyle: { color: colors.dimmed } },
-      axisLabel: { color: colors.text, width: 200, overflow: "truncate", interval: 0 },
+      axisLabel: {
+        color: colors.text,
+        width: 190,
+        lineHeight: 14,
+        overflow: "truncate",
+        interval: 0,
+      },
     },
     onPick({ index, x, y }) {
       const value = values[index];
