@@ -48,7 +48,7 @@ export function Portraits(): ReactNode {
         {report.portraits.map(({ audienceId, traits, tested, findings }) => {
           const audience = report.audiences.find(({ id }) => id === audienceId);
           if (!audience?.count) return null;
-          const defining = audience.definingTags.map(labels.tag).join(", ");
+          const defining = audience.definingTags.map(labels.tag).join(" · ");
           return (
             <div key={audienceId} className={classes.together}>
               <Title order={3} mb={6}>

@@ -1,5 +1,4 @@
 import type { CatalogTag } from "../catalog/catalog";
-import { whileWaiting } from "../estimates/options";
 import { CorralError } from "../shared/errors";
 import { TGI_LIMITS } from "../shared/reports";
 import { countComputedValues, withComputedValues } from "../tags/computed";
@@ -16,6 +15,7 @@ export async function selectValues(
   study: Study,
   tags: readonly CatalogTag[],
   edges: Edges,
+  least = 0,
 ): Promise<Sql> {
   const { stores, catalog, sets, groups } = study;
   const imported = tags.filter(({ derived }) => !derived);
@@ -27,6 +27,7 @@ export async function selectValues(
     withComputedValues(stored, tags, computed, groups.length),
     new Map(own),
     groups.length,
+    least,
   );
 }
 
@@ -50,7 +51,7 @@ export async function countValues(
   const values = await selectValues(study, tags, edges);
   const counted = await study.stores.warehouse.home.rows<CountedValue>(
     selectAll(values, positionsOf(study.frame, 0)[1], selection, TGI_LIMITS.values + 1),
-    whileWaiting(study.signal),
+    study.options,
   );
   if (counted.length > TGI_LIMITS.values) {
     throw new CorralError("tgi.tooManyRows", { limit: TGI_LIMITS.values });

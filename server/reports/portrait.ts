@@ -1,6 +1,7 @@
 // The few findings that describe an audience, in plain sentences.
 import { type Notice, notice } from "../shared/notices";
 import { type Base, isOver, type TgiRow } from "../shared/reports";
+import { FALSE_DISCOVERY_RATE } from "./significance";
 
 const TRAITS_EACH_WAY = 5;
 const TRAITS_OF_A_TAG = 2;
@@ -14,14 +15,19 @@ const percentage = new Intl.NumberFormat("en", {
   roundingPriority: "morePrecision",
 });
 
-function isNotable({ low, high }: TgiRow): boolean {
+/**
+ * A sentence is quoted on its own, so it must not be the one finding in twenty that is chance.
+ * It has to pass Bonferroni's stricter correction.
+ */
+function isNotable({ low, high, p }: TgiRow, tested: number): boolean {
+  if ((p ?? 1) * tested > FALSE_DISCOVERY_RATE) return false;
   if (low === null || high === null) return true;
   return low >= 100 * NOTABLE_RATIO || high <= 100 / NOTABLE_RATIO;
 }
 
 /** From one audience's findings in their order: the over-represented, then the under-represented. */
-export function leadingRows(findings: readonly TgiRow[]): TgiRow[] {
-  const notable = findings.filter((row) => !row.defining && isNotable(row));
+export function leadingRows(findings: readonly TgiRow[], tested: number): TgiRow[] {
+  const notable = findings.filter((row) => !row.defining && isNotable(row, tested));
   return [true, false].flatMap((over) => {
     const rows = notable.filter((row) => isOver(row) === over);
     const placeInTag = (row: TgiRow): number =>

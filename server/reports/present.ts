@@ -82,11 +82,12 @@ export function presentRanking(frame: Frame, ranking: Ranking, base: Base): TgiR
       .filter(isOwn)
       .map((finding) => ({ ...toRow(index, finding), q: finding.q }));
     const tallies = ranking.tallies.filter(isOwn).filter(({ tag }) => !definingTags.includes(tag));
+    const tested = tallies.reduce((total, tally) => total + tally.tested, 0);
     const portrait = {
       audienceId: id,
-      tested: tallies.reduce((total, { tested }) => total + tested, 0),
+      tested,
       findings: tallies.reduce((total, { findings }) => total + findings, 0),
-      traits: leadingRows(rows).map((row) => ({
+      traits: leadingRows(rows, tested).map((row) => ({
         sentence: sentenceOf(row, tagNames.get(row.tag) ?? row.tag, base),
         row,
       })),

@@ -1,4 +1,3 @@
-import { whileWaiting } from "../estimates/options";
 import type { Base } from "../shared/reports";
 import { describeValue, selectValues } from "./count-values";
 import {
@@ -41,9 +40,10 @@ export async function rankValues(
   if (searches.length === 0) return { findings: [], tallies: [] };
 
   const tags = [...new Set(searches.map(({ source }) => source))];
+  const least = Math.min(...frame.audiences.map(({ minimumCount }) => minimumCount));
   const rows = await study.stores.warehouse.home.rows<RankedValue>(
-    selectFindings(await selectValues(study, tags, edges), searches),
-    whileWaiting(study.signal),
+    selectFindings(await selectValues(study, tags, edges, least), searches),
+    study.options,
   );
 
   const findings: Finding[] = [];

@@ -58,7 +58,6 @@ const COUNTS = raw(`toFloat64(counts[ownAt]) AS own, toFloat64(counts[baselineAt
  * depend on how they divide, which the correction requires. One short of the minimum count gets p = 1.
  */
 function selectTested(values: Sql, searches: readonly Search[]): Sql {
-  const least = searches.reduce((low, { minimumCount }) => Math.min(low, minimumCount), 2 ** 31);
   const term = (expected: string, by: string): Sql =>
     raw(`(${expected} + ${by}) * log1p(${by} / (${expected}))`);
   return sql`
@@ -70,7 +69,7 @@ function selectTested(values: Sql, searches: readonly Search[]): Sql {
       SELECT *, ${COUNTS}, firstOwn * (own - both) + firstShared * both AS observed,
         (observed + secondOwn * (reference - both) + secondShared * both) / (firstSize + secondSize) AS pooled,
         observed - firstSize * pooled AS excess, excess - sign(excess) / 2 AS gap
-      FROM (SELECT toUInt32(tag) AS tag, number, key, label, range, counts FROM (${values}) WHERE counts[1] >= ${least}) AS counted
+      FROM (SELECT toUInt32(tag) AS tag, number, key, label, range, counts FROM (${values})) AS counted
       INNER JOIN (${selectSearches(searches)}) AS searches USING tag
       WHERE own + reference - both >= minimum
     )`;
@@ -104,7 +103,7 @@ export function selectFindings(values: Sql, searches: readonly Search[]): Sql {
   const folded = sql`
     SELECT search, count() AS weight, min(chance) AS p, any((number, key, label, range, counts)) AS value
     FROM (${selectTested(values, searches)})
-    GROUP BY search, if(chance <= ${FALSE_DISCOVERY_RATE}, rowNumberInAllBlocks() + 1, 0)`;
+    GROUP BY search, if(chance <= ${FALSE_DISCOVERY_RATE} AS mayPass, label, ''), if(mayPass, range, -2)`;
   const scaled = sql`
     SELECT *, value.1 AS number, value.2 AS key, value.3 AS label, value.4 AS range, value.5 AS counts,
       p * sum(weight) OVER (PARTITION BY family) / sum(weight) OVER (PARTITION BY family ORDER BY p) AS scaled

@@ -11,6 +11,7 @@ import type { RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
 import { countNodes } from "../tags/computed";
 import { labelOf } from "../tags/labels";
+import type { StatementOptions } from "../warehouse/shard";
 import type { Counts, Frame, MeasuredTag } from "./measurement";
 import { type Edges, nameRange } from "./ranges";
 
@@ -21,6 +22,8 @@ export interface Study {
   readonly stores: Stores;
   readonly catalog: Catalog;
   readonly signal: AbortSignal | undefined;
+  /** For the statements that read every value. */
+  readonly options: StatementOptions;
   readonly sets: SetBuilder;
   /** In the order of `Counts`, after everyone. */
   readonly groups: readonly SetNode[];
@@ -60,7 +63,8 @@ export async function openStudy(
   const common = [...traits, ...(baseline ? [baseline.rule.root] : [])];
 
   const roots = [...chosen.map(({ rule }) => rule.root), ...common];
-  const { sets, toSet, warnings } = await planRules(stores, catalog, roots, whileWaiting(signal));
+  const options = whileWaiting(signal);
+  const { sets, toSet, warnings } = await planRules(stores, catalog, roots, options);
   const members = chosen.map(({ rule }) => sets.and([rule.root, ...traits].map(toSet)));
   const reference = baseline && toSet(baseline.rule.root);
   const groups = reference
@@ -86,7 +90,7 @@ export async function openStudy(
     warnings,
   };
   const pinned = { read: async () => catalog, invalidate: () => stores.catalog.invalidate() };
-  return { stores: { ...stores, catalog: pinned }, catalog, signal, sets, groups, frame };
+  return { stores: { ...stores, catalog: pinned }, catalog, signal, options, sets, groups, frame };
 }
 
 export function countInGroups(study: Study, nodes: readonly RuleNode[]): Promise<Counts[]> {

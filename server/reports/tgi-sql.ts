@@ -12,24 +12,35 @@ export interface CountedValue {
   readonly counts: Counts;
 }
 
-/** Sums the values of the tags that have `edges` into ranges, and leaves the others as they are. */
-export function selectCountedValues(valueCounts: Sql, edges: Edges, groups: number): Sql {
-  const counts = ["total", ...Array.from({ length: groups }, (_, index) => `count${index}`)];
+/**
+ * Sums the values of the tags that have `edges` into ranges. The other tags' values stay as they are,
+ * without those that fewer than `least` users have.
+ */
+export function selectCountedValues(
+  valueCounts: Sql,
+  edges: Edges,
+  groups: number,
+  least: number,
+): Sql {
+  const names = ["total", ...Array.from({ length: groups }, (_, index) => `count${index}`)];
+  const counts = (of: (name: string) => string): Sql =>
+    raw(`[${names.map((name) => `toUInt32(${of(name)})`).join(", ")}]`);
+  const kept = sql`(${valueCounts}) WHERE total >= ${least} OR has(${array("UInt32", [...edges.keys()])}, tag)`;
   if (edges.size === 0) {
-    return sql`SELECT tag, number, key, label, -1 AS range, [${raw(counts.map((count) => `toUInt32(${count})`).join(", "))}] AS counts FROM (${valueCounts})`;
+    return sql`SELECT tag, number, key, label, -1 AS range, ${counts(String)} AS counts FROM ${kept}`;
   }
+  // Comparisons of whole columns are far quicker than a search of the edges in every row.
   const cases = [...edges].map(([tag, own]) => {
-    const numbers = array(
-      NUMBER_TYPE,
-      own.map((edge) => edge.toFixed()),
+    const passed = own.map(
+      (edge) => sql`(number >= CAST(${edge.toFixed()}, '${raw(NUMBER_TYPE)}'))`,
     );
-    return sql`tag = ${tag}, toInt32(arrayCount(edge -> edge <= number, ${numbers}))`;
+    return sql`tag = ${tag}, toInt32(${join(passed, " + ")})`;
   });
   return sql`
     SELECT tag, start AS number, key, name AS label, range, counts FROM (
       SELECT tag, key, multiIf(${join(cases)}, -1) AS range, min(number) AS start, if(range < 0, label, '') AS name,
-        [${raw(counts.map((count) => `toUInt32(sum(${count}))`).join(", "))}] AS counts
-      FROM (${valueCounts}) GROUP BY tag, key, name, range
+        ${counts((name) => `sum(${name})`)} AS counts
+      FROM ${kept} GROUP BY tag, key, name, range
     )`;
 }
 

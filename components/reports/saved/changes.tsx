@@ -59,6 +59,7 @@ function ChangeTable({ rows }: { rows: Change[] }): ReactNode {
               <td>{`${(row.change ?? 0) > 0 ? "+" : ""}${labels.tgi(row.change)}`}</td>
               <td>
                 <Badge
+                  miw="max-content"
                   color={
                     row.verdict === "rose" ? "teal" : row.verdict === "fell" ? "orange" : "gray"
                   }

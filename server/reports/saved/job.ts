@@ -67,7 +67,8 @@ async function runReport(
   const { stores, signal, progress } = context;
   const { definition } = await readReport(stores, reportId);
   progress(0, notice("report.counting"));
-  const study = await openStudy(stores, definition, signal);
+  // A job's data is kept for as long as it runs, so its scans need no time limit.
+  const study = { ...(await openStudy(stores, definition, signal)), options: { signal } };
   const earlier = earlierId === undefined ? undefined : await findMeasurement(stores, earlierId);
   const measurement = await measureWhole(study, { cross: definition.cross, earlier, progress });
   // An audience may have been edited while the job waited.
