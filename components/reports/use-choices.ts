@@ -94,9 +94,11 @@ export function useChoices(): [Choices, (changes: Partial<Choices>) => void] {
   const choices = readChoices(useSearchParams());
 
   function choose(changes: Partial<Choices>): void {
-    const next = { ...choices, ...changes };
+    // The page may not have caught up with the last choice yet, but the address has.
+    const current = readChoices(new URLSearchParams(window.location.search));
+    const next = { ...current, ...changes };
     const colours = assignColours(
-      next.audiences.map((id) => choices.colours[choices.audiences.indexOf(id)]),
+      next.audiences.map((id) => current.colours[current.audiences.indexOf(id)]),
     );
     // The back button undoes a narrowing, but does not retrace every other choice.
     const method = changes.within ? "pushState" : "replaceState";

@@ -116,7 +116,8 @@ export function expectedFigures(people: readonly Person[]): Expected {
     baselineShare: other.share,
     low: 100 * low,
     high: 100 / inverse,
-    cautious: own.share > other.share ? low : inverse,
+    // Rounded, so that values with equal counts tie whatever the order of summing.
+    cautious: Number((own.share > other.share ? low : inverse).toFixed(9)),
     p: gTest(
       people,
       (person) =>
