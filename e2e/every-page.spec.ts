@@ -22,12 +22,14 @@ const isOpen = (route) => accessToPage(route) === "open";
 
 let audience: string;
 let delivery: string;
+let report: string;
 
 /** Where to open a route that needs a parameter, or has more to show with one. */
 function addressesOf(route: string): string[] {
   const path = route
     .replace("/audiences/[id]", `/audiences/${audience}`)
-    .replace("/deliveries/[id]", `/deliveries/${delivery}`);
+    .replace("/deliveries/[id]", `/deliveries/${delivery}`)
+    .replace("/reports/saved/[id]", `/reports/saved/${report}`);
   expect(path, "say here what the new route's parameter should be").not.toContain("[");
   const queries = {
     "/reports": ["", query({ audience, tag: TAG })],
@@ -60,6 +62,8 @@ test.beforeAll(async ({ corral, playwright }, info) => {
   };
   const rule = JSON.stringify({ version: 1, root });
   audience = (await corral.cli("audience", "save", HOSTILE, rule)).id;
+  report = (await corral.cli("tgi", audience, "--save", HOSTILE, "--cross", TAG, "--cross", AMOUNT))
+    .id;
   await corral.cli("export", audience, "--link");
 
   const api = await playwright.request.newContext({

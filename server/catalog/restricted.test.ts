@@ -195,6 +195,9 @@ test("asking for one by name is answered exactly as for one that does not exist"
     ["packages.create", { audience: "Open", preset: "csv", columns: [key] }],
     ["tags.retype", { key, kind: "number" }],
     ["reports.tgi", { audiences: ["Open"], tags: [key] }],
+    ["reports.tgi", { audiences: ["Open"], within: [{ tag: key, value: "a" }] }],
+    ["reports.crossTab", { audiences: ["Open"], cross: ["city", key] }],
+    ["reports.create", { audiences: ["Open"], cross: ["city", key] }],
   ];
   const onAudience = (audience) => [
     ...onRule(inAudience(audience)),
@@ -208,6 +211,7 @@ test("asking for one by name is answered exactly as for one that does not exist"
     ["memberships.check", { audience, id: "1" }],
     ["audiences.duplicate", { audience, name: "Copy" }],
     ["reports.tgi", { audiences: ["Open"], baseline: audience }],
+    ["reports.create", { audiences: [audience] }],
     ["users.explain", { id: "1", audience }],
     ["overlap.measure", { audiences: ["Open", audience] }],
     ["lookalikes.train", { seed: "Open", pool: audience }],

@@ -8,6 +8,7 @@ import { buildPackageJob } from "../packages/build";
 import { eraseJob } from "../privacy/erasure/job";
 import { purgeJob } from "../privacy/erasure/purge";
 import { suppressJob } from "../privacy/suppression/job";
+import { tgiReportJob } from "../reports/saved/job";
 import { loadSampleJob } from "../sample/job";
 import { takeSnapshotJob } from "../snapshots/job";
 import { saveSnapshotJob } from "../snapshots/save";
@@ -31,5 +32,6 @@ export const jobDefinitions: readonly JobDefinition[] = [
   saveLookalikeJob,
   retypeTagJob,
   compactJob,
+  tgiReportJob,
   ...sourceJobs,
 ];

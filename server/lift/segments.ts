@@ -1,6 +1,6 @@
 import type { CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
-import { describeRange, rangeEdges } from "../reports/ranges";
+import { describeRange, edgesOf } from "../reports/ranges";
 import type { SetNode } from "../rules/sets";
 import type { Lift } from "../shared/lift";
 import type { RuleNode } from "../shared/rule";
@@ -41,7 +41,7 @@ export async function listSegments(
   users: SetNode,
 ): Promise<{ segments: Segment[]; isCut: boolean }> {
   const { key } = tag;
-  const edges = rangeEdges(tag);
+  const edges = edgesOf([tag]).get(tag.id) ?? [];
   const ranges = Array.from({ length: edges.length + 1 }, (_, index) => index);
   const all: Segment[] =
     edges.length > 0

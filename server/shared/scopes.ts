@@ -17,6 +17,7 @@ export const SCOPES = [
   "privacy:write",
   "webhooks:write",
   "reports:read",
+  "reports:write",
   "jobs:read",
   "jobs:write",
   "keys:write",
@@ -42,6 +43,7 @@ const marketer: readonly Scope[] = [
   "packages:read",
   "packages:write",
   "jobs:write",
+  "reports:write",
 ];
 const operator: readonly Scope[] = [
   ...marketer,

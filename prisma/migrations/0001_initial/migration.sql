@@ -402,6 +402,23 @@ CREATE TABLE "Erasure" (
 );
 
 -- CreateTable
+CREATE TABLE "Report" (
+    "id" TEXT NOT NULL,
+    "seriesId" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "definition" JSONB NOT NULL,
+    "audienceIds" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "tagIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
+    "jobId" TEXT NOT NULL,
+    "dataVersion" JSONB,
+    "measurement" JSONB,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Report_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Workspace" (
     "id" INTEGER NOT NULL DEFAULT 1,
     "identity" TEXT NOT NULL,
@@ -691,6 +708,12 @@ CREATE INDEX "ChangeSet_linkId_idx" ON "ChangeSet"("linkId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Erasure_jobId_key" ON "Erasure"("jobId");
+
+-- CreateIndex
+CREATE INDEX "Report_seriesId_idx" ON "Report"("seriesId");
+
+-- CreateIndex
+CREATE INDEX "Report_createdAt_idx" ON "Report"("createdAt");
 
 -- CreateIndex
 CREATE INDEX "Snapshot_audienceId_idx" ON "Snapshot"("audienceId");
