@@ -23,16 +23,26 @@ const isOpen = (route) => accessToPage(route) === "open";
 let audience: string;
 let delivery: string;
 let report: string;
+let model: string;
+let other: string;
 
 /** Where to open a route that needs a parameter, or has more to show with one. */
 function addressesOf(route: string): string[] {
   const path = route
     .replace("/audiences/[id]", `/audiences/${audience}`)
     .replace("/deliveries/[id]", `/deliveries/${delivery}`)
+    .replace("/reports/lookalikes/[id]", `/reports/lookalikes/${model}`)
     .replace("/reports/saved/[id]", `/reports/saved/${report}`);
   expect(path, "say here what the new route's parameter should be").not.toContain("[");
   const queries = {
     "/reports": ["", query({ audience, tag: TAG })],
+    "/reports/overlap": [
+      query([
+        ["audience", audience],
+        ["audience", other],
+      ]),
+    ],
+    "/reports/lift": [query({ delivery, tag: AMOUNT, by: TAG })],
     "/packages": [query({ audience })],
     "/tags": ["", query({ tag: TAG })],
     "/users": ["", query({ id: HOSTILE, audience })],
@@ -64,6 +74,8 @@ test.beforeAll(async ({ corral, playwright }, info) => {
   audience = (await corral.cli("audience", "save", HOSTILE, rule)).id;
   report = (await corral.cli("tgi", audience, "--save", HOSTILE, "--cross", TAG, "--cross", AMOUNT))
     .id;
+  const lookalike = ["--size", "50", "--name", TAG, "--use-defining-tags"];
+  ({ id: other, modelId: model } = await corral.cli("lookalike", audience, ...lookalike));
   await corral.cli("export", audience, "--link");
 
   const api = await playwright.request.newContext({

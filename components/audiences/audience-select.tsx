@@ -1,9 +1,8 @@
 import { Select } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ErrorState } from "../ui/states";
-import { useTRPC } from "../ui/trpc";
+import { useAudienceOptions } from "./use-audience-options";
 
 interface AudienceSelectProps {
   value: string | null;
@@ -12,7 +11,7 @@ interface AudienceSelectProps {
 
 export function AudienceSelect({ value, onChange }: AudienceSelectProps): ReactNode {
   const t = useTranslations("packages");
-  const { data, error, refetch } = useQuery(useTRPC().audiences.summaries.queryOptions());
+  const { options, error, refetch } = useAudienceOptions([value]);
   if (error) return <ErrorState error={error} onRetry={refetch} />;
   return (
     <Select
@@ -21,9 +20,7 @@ export function AudienceSelect({ value, onChange }: AudienceSelectProps): ReactN
       nothingFoundMessage={t("noAudience")}
       searchable
       allowDeselect={false}
-      data={data
-        ?.filter(({ id, archivedAt }) => !archivedAt || id === value)
-        .map(({ id, name }) => ({ value: id, label: name }))}
+      data={options}
       value={value}
       onChange={onChange}
     />

@@ -42,6 +42,7 @@ export function chartTheme(scheme: Scheme): object {
     textStyle: { fontFamily: FONT_FAMILY, color: text },
     categoryAxis: axis,
     valueAxis: axis,
+    logAxis: axis,
     legend: { textStyle: { color: text } },
     tooltip: {
       backgroundColor: surface,

@@ -1,4 +1,4 @@
-import { Anchor, Badge, Group } from "@mantine/core";
+import { Anchor, Badge, Button, Group } from "@mantine/core";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -8,11 +8,21 @@ import { Section } from "../ui/section";
 import { useFormat } from "../ui/use-format";
 import { ArmSwatch, SharesBar } from "./shares-bar";
 
-export function ArmsCard({ arms }: Pick<Delivery, "arms">): ReactNode {
+export function ArmsCard({ id, arms }: Pick<Delivery, "id" | "arms">): ReactNode {
   const t = useTranslations("deliveries.arms");
   const format = useFormat();
   return (
-    <Section title={t("title")} description={t("asAudiences")}>
+    <Section
+      title={t("title")}
+      description={t("asAudiences")}
+      actions={
+        arms.length > 1 && (
+          <Button component={Link} href={`/reports/lift?delivery=${id}`} variant="default">
+            {t("lift")}
+          </Button>
+        )
+      }
+    >
       <SharesBar arms={arms} />
       <Rows
         rows={arms}

@@ -147,7 +147,7 @@ export function DeliveryPage({ id }: { id: string }): ReactNode {
     >
       {failure}
       <Overview delivery={delivery} />
-      {delivery.arms.length > 0 && <ArmsCard arms={delivery.arms} />}
+      {delivery.arms.length > 0 && <ArmsCard id={id} arms={delivery.arms} />}
       <Outputs delivery={delivery} />
       <Section title={t("runs")} description={t("runsHint")}>
         <SnapshotsTable of={{ delivery: delivery.id }} />

@@ -16,8 +16,14 @@ import importsEn from "../imports/messages/en.json";
 import importsZh from "../imports/messages/zh.json";
 import jobsEn from "../jobs/messages/en.json";
 import jobsZh from "../jobs/messages/zh.json";
+import liftEn from "../lift/messages/en.json";
+import liftZh from "../lift/messages/zh.json";
 import linksEn from "../links/messages/en.json";
 import linksZh from "../links/messages/zh.json";
+import lookalikesEn from "../lookalikes/messages/en.json";
+import lookalikesZh from "../lookalikes/messages/zh.json";
+import overlapEn from "../overlap/messages/en.json";
+import overlapZh from "../overlap/messages/zh.json";
 import packagesEn from "../packages/messages/en.json";
 import packagesZh from "../packages/messages/zh.json";
 import presetsEn from "../presets/messages/en.json";
@@ -59,6 +65,9 @@ const features = {
   webhooks: { en: webhooksEn, zh: webhooksZh },
   packages: { en: packagesEn, zh: packagesZh },
   reports: { en: reportsEn, zh: reportsZh },
+  lift: { en: liftEn, zh: liftZh },
+  lookalikes: { en: lookalikesEn, zh: lookalikesZh },
+  overlap: { en: overlapEn, zh: overlapZh },
   settings: { en: settingsEn, zh: settingsZh },
   sources: { en: sourcesEn, zh: sourcesZh },
   tags: { en: tagsEn, zh: tagsZh },

@@ -1,7 +1,13 @@
 "use client";
 
 import { Stack, Tabs } from "@mantine/core";
-import { IconBookmarks, IconChartBar } from "@tabler/icons-react";
+import {
+  IconBookmarks,
+  IconChartBar,
+  IconCirclesRelation,
+  IconFlask,
+  IconUsersPlus,
+} from "@tabler/icons-react";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -15,6 +21,9 @@ import { useLightPrinting } from "./use-light-printing";
 const TABS = [
   { name: "tgi", href: "/reports", icon: IconChartBar },
   { name: "saved", href: "/reports/saved", icon: IconBookmarks },
+  { name: "overlap", href: "/reports/overlap", icon: IconCirclesRelation },
+  { name: "lookalikes", href: "/reports/lookalikes", icon: IconUsersPlus },
+  { name: "lift", href: "/reports/lift", icon: IconFlask },
 ] as const;
 
 export const SHEET_ID = "report-sheet";

@@ -3,13 +3,13 @@
 import { Button, Card, Group, MultiSelect, NumberInput, Select } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import { IconBookmark, IconChartBar } from "@tabler/icons-react";
-import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { TGI_LIMITS } from "@/server/shared/reports";
+import { type AudienceOption, useAudienceOptions } from "../audiences/use-audience-options";
 import { EmptyState, ErrorState } from "../ui/states";
-import { useTRPC, useTRPCClient } from "../ui/trpc";
+import { useTRPCClient } from "../ui/trpc";
 import { IfCan } from "../ui/visitor";
 import { BaseSwitch, ExportMenu } from "./controls";
 import { ReportBody } from "./report-body";
@@ -21,7 +21,7 @@ import { definitionOf, useChoices } from "./use-choices";
 
 const TYPING_MS = 500;
 
-function Chooser({ options }: { options: { value: string; label: string }[] }): ReactNode {
+function Chooser({ options }: { options: AudienceOption[] }): ReactNode {
   const t = useTranslations("reports");
   const [{ audiences, baseline, base, minimumCount }, choose] = useChoices();
   const setMinimum = useDebouncedCallback(
@@ -81,12 +81,8 @@ export function ReportsPage(): ReactNode {
   const [choices] = useChoices();
   const [isSaving, setSaving] = useState(false);
   const { audiences, baseline } = choices;
-  const saved = useQuery(useTRPC().audiences.summaries.queryOptions());
-  const options =
-    saved.data
-      ?.filter(({ id, archivedAt }) => !archivedAt || id === baseline || audiences.includes(id))
-      .map(({ id, name }) => ({ value: id, label: name })) ?? [];
-  const noneSaved = saved.data?.length === 0;
+  const { options, isLoaded, error, refetch } = useAudienceOptions([baseline, ...audiences]);
+  const noneSaved = isLoaded && options.length === 0;
   const source: Source = { definition: definitionOf(choices), base: choices.base ?? "members" };
   const names = audiences.flatMap((id) => options.find(({ value }) => value === id)?.label ?? []);
 
@@ -107,7 +103,7 @@ export function ReportsPage(): ReactNode {
       description={t("description")}
       actions={audiences.length > 0 && actions}
     >
-      {saved.error && <ErrorState error={saved.error} onRetry={saved.refetch} />}
+      {error ? <ErrorState error={error} onRetry={refetch} /> : null}
       <Chooser options={options} />
       {audiences.length === 0 ? (
         <EmptyState

@@ -14,7 +14,7 @@ export interface Labels {
 }
 
 /** Names come from the report, since a saved one outlives its tags. */
-export function useLabels(tags: readonly ReportTag[]): Labels {
+export function useLabels(tags: readonly Pick<ReportTag, "key" | "name" | "kind">[]): Labels {
   const t = useTranslations("reports");
   const answers = useTranslations("ui");
   const format = useFormat();

@@ -1,4 +1,5 @@
-import { Text } from "@mantine/core";
+import { Anchor, Text } from "@mantine/core";
+import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Origin } from "@/server/shared/audiences";
@@ -24,6 +25,20 @@ export function VersionOrigin({ origin, audienceId, version }: VersionOriginProp
       return (
         <Text size="sm">
           {t(`origin.${origin.part}`, { when: format.dateTime(origin.takenAt) })}
+        </Text>
+      );
+    case "lookalike":
+      return (
+        <Text size="sm">
+          {t("origin.lookalike", { auc: format.decimal(origin.auc, 3) })}{" "}
+          <Anchor
+            component={Link}
+            href={`/reports/lookalikes/${origin.modelId}`}
+            inherit
+            underline="always"
+          >
+            {t("origin.model")}
+          </Anchor>
         </Text>
       );
     case "list":

@@ -1,0 +1,1 @@
+export { LiftPage as default } from "@/components/lift/lift-page";

@@ -1,0 +1,1 @@
+export { LookalikesPage as default } from "@/components/lookalikes/lookalikes-page";

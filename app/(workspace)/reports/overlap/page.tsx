@@ -1,0 +1,1 @@
+export { OverlapPage as default } from "@/components/overlap/overlap-page";

@@ -1,0 +1,111 @@
+import { Anchor, Button, Group, Slider, Stack, Text, TextInput } from "@mantine/core";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { LookalikeModel, LookalikeResult } from "@/server/shared/lookalikes";
+import { useRefreshAudiences } from "../audiences/use-refresh";
+import { Section } from "../reports/parts";
+import shared from "../reports/reports.module.css";
+import { useStatistics } from "../reports/use-statistics";
+import { Figure } from "../ui/figure";
+import { JobDialog } from "../ui/job-dialog";
+import { Warnings } from "../ui/states";
+import { useTRPCClient } from "../ui/trpc";
+import { IfCan } from "../ui/visitor";
+import { WholeNumberInput } from "../ui/whole-number-input";
+import { CurveChart } from "./curve-chart";
+import { estimateAt } from "./estimate";
+
+interface SaveDialogProps {
+  model: LookalikeModel;
+  size: number;
+  onClose(): void;
+}
+
+function SaveDialog({ model, size, onClose }: SaveDialogProps): ReactNode {
+  const t = useTranslations("lookalikes");
+  const client = useTRPCClient();
+  const [name, setName] = useState(t("like", { seed: model.seed.name }).slice(0, 200));
+
+  function report({ id, name, count, warnings }: LookalikeResult): ReactNode {
+    return (
+      <>
+        <Text size="sm" style={{ overflowWrap: "anywhere" }}>
+          {t("saved", { name, count })}{" "}
+          <Anchor component={Link} href={`/audiences/${id}/details`} inherit underline="always">
+            {t("open")}
+          </Anchor>
+        </Text>
+        <Warnings notices={warnings} />
+      </>
+    );
+  }
+
+  return (
+    <JobDialog
+      title={t("saveTitle", { count: size })}
+      submitLabel={t("score")}
+      disabled={name.trim() === ""}
+      start={() => client.lookalikes.save.mutate({ id: model.id, size, name })}
+      report={(result) => report(result as LookalikeResult)}
+      onEnd={useRefreshAudiences()}
+      onClose={onClose}
+    >
+      <TextInput
+        label={t("name")}
+        description={t("nameNote")}
+        maxLength={200}
+        value={name}
+        onChange={(event) => setName(event.currentTarget.value)}
+        data-autofocus
+      />
+    </JobDialog>
+  );
+}
+
+export function SizeSection({ model }: { model: LookalikeModel }): ReactNode {
+  const t = useTranslations("lookalikes");
+  const { percent, number } = useStatistics();
+  const { curve, candidates, seed } = model;
+  const [size, setSize] = useState<number | null>(Math.min(seed.count, Math.ceil(candidates / 4)));
+  const [isSaving, setSaving] = useState(false);
+  const chosen = size ? estimateAt(model, Math.min(size, candidates)) : undefined;
+  const step = curve.findLastIndex((point) => point.size <= (size ?? 0));
+  return (
+    <Section title={t("curve")} note={t("curveNote")}>
+      <Group align="flex-start" gap="lg 32px">
+        <Stack flex={1} miw={320}>
+          <CurveChart model={model} chosen={chosen} onPick={setSize} />
+        </Stack>
+        <Stack w={260} gap="sm">
+          <WholeNumberInput label={t("size")} value={size} onChange={setSize} />
+          <Slider
+            className={shared.screenOnly}
+            thumbLabel={t("slider")}
+            label={null}
+            max={curve.length - 1}
+            value={Math.max(0, step)}
+            onChange={(next) => setSize(curve[next]?.size ?? null)}
+          />
+          <Figure
+            label={t("precision")}
+            value={chosen ? percent(chosen.precision) : "–"}
+            aside={chosen && t("timesRandom", { times: number(chosen.lift) })}
+          />
+          <Figure label={t("recall")} value={chosen ? percent(chosen.recall) : "–"} />
+          <Text size="xs" c="dimmed">
+            {t("figuresNote")}
+          </Text>
+          <IfCan scope="audiences:write">
+            <Button className={shared.screenOnly} disabled={!size} onClick={() => setSaving(true)}>
+              {t("save")}
+            </Button>
+          </IfCan>
+        </Stack>
+      </Group>
+      {isSaving && size && (
+        <SaveDialog model={model} size={size} onClose={() => setSaving(false)} />
+      )}
+    </Section>
+  );
+}
