@@ -233,8 +233,8 @@ lines",,2024-02-29,,-x`,
     const [header, ...rows] = parse(files[0].content, { bom: true });
     expect(header).toEqual(["user", "'=note", ...columns.slice(1)]);
     expect(rows.sort()).toEqual([
-      ["'+t1", '\'=SUM(A1,"x")', "-2.5", "1969-07-20", "true", "tea|茶", "born|vip"],
-      ["t2", "'@home", "10", "", "false", "", "vip"],
+      ["'+t1", '\'=SUM(A1,"x")', "-2.5", "1969-07-20", "yes", "tea|茶", "born|vip"],
+      ["t2", "'@home", "10", "", "no", "", "vip"],
       ["t3", "two\nlines", "", "2024-02-29", "", "'-x", "born"],
     ]);
   });
