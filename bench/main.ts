@@ -6,6 +6,7 @@ import { packageRoot } from "../server/package-root";
 import { Baselines } from "./baselines";
 import {
   estimateAudiences,
+  estimateCanvas,
   estimateCold,
   estimateEdit,
   estimateRange,
@@ -33,6 +34,7 @@ interface Run extends Setting {
 /** In the order they run, after `import`. A case may report under several names. */
 const CASES = {
   "estimate-cold": estimateCold,
+  "estimate-canvas": estimateCanvas,
   "estimate-edit": estimateEdit,
   "estimate-wide": estimateWide,
   "estimate-range": estimateRange,

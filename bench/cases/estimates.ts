@@ -23,6 +23,19 @@ export function estimateCold(setting: Setting): Promise<Timings> {
   return coldEstimates(setting, () => dealer.typical());
 }
 
+/** With an ID, as from the canvas, the bitmaps are fetched into the cache. The baselines count the same. */
+export function estimateCanvas(setting: Setting): Promise<Timings> {
+  const dealer = new RuleDealer("canvas");
+  return coldEstimates(
+    setting,
+    () => {
+      const { node, where } = dealer.typical();
+      return { node: { ...node, id: "result" }, where };
+    },
+    ROUNDS / 2,
+  );
+}
+
 export function estimateWide(setting: Setting): Promise<Timings> {
   const dealer = new RuleDealer("wide");
   return coldEstimates(setting, () => dealer.wide(), ROUNDS / 2);

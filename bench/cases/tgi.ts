@@ -2,7 +2,7 @@ import { ok } from "node:assert";
 import normalQuantile from "@stdlib/stats-base-dists-normal-quantile";
 import { Z } from "../../server/reports/interval";
 import type { TgiReport, TgiRow } from "../../server/shared/reports";
-import type { Dialect } from "../baselines";
+import { DIALECTS, type Dialect } from "../baselines";
 import { CHOICE_TAGS, type Choice, DENSE_TAGS, isMultiple } from "../data-set";
 import { equals, race, rounds, type Setting, type Timings, timed } from "../measure";
 import { type Condition, RuleDealer } from "../rules";
@@ -10,20 +10,20 @@ import { type Condition, RuleDealer } from "../rules";
 // A few more than Corral lists, so that rounding at the cut cannot fail the comparison.
 const RANKED_EACH_WAY = 55;
 const RANKED_OF_EVERY_TAG = 5;
+// Fewer than Corral lists, since its ranges of the number and the date take places too.
+const SURELY_LISTED = 30;
 
-/** Rows of the tag's position, the value, its members in the audience, and all its users. */
-function selectCounts(dialect: Dialect, tags: readonly Choice[], audience: Condition): string {
-  const [expand, countIf] =
-    dialect === "DuckDB" ? ["unnest", "count_if"] : ["arrayJoin", "countIf"];
+/** Rows of the tag's position, the value, and its `members` among the users who meet `condition`. */
+function selectMembers(dialect: Dialect, tags: readonly Choice[], condition: string): string {
   // The rule is tested once per user, whatever the number of tags.
-  const source = `(SELECT ${tags.join(", ")}, ${audience.where(dialect)} AS member FROM users)`;
+  const source = `(SELECT ${tags.join(", ")} FROM users WHERE ${condition})`;
   if (dialect === "ClickHouse") return countInOneScan(tags, source);
   const selects = tags.map(
     (tag) => `
-      SELECT ${CHOICE_TAGS.indexOf(tag)} AS tag, value, ${countIf}(member) AS members, count(*) AS total
-      FROM (SELECT ${isMultiple(tag) ? `${expand}(${tag})` : tag} AS value, member FROM marked) GROUP BY value`,
+      SELECT ${CHOICE_TAGS.indexOf(tag)} AS tag, value, count(*) AS members
+      FROM (SELECT ${isMultiple(tag) ? `unnest(${tag})` : tag} AS value FROM chosen) GROUP BY value`,
   );
-  return `WITH marked AS MATERIALIZED ${source} ${selects.join(" UNION ALL ")}`;
+  return `WITH chosen AS MATERIALIZED ${source} ${selects.join(" UNION ALL ")}`;
 }
 
 function countInOneScan(tags: readonly Choice[], source: string): string {
@@ -33,8 +33,37 @@ function countInOneScan(tags: readonly Choice[], source: string): string {
       ? `arrayMap(value -> ${offset} + value, ${tag})`
       : `[${offset} + ${tag}]`;
   });
-  return `SELECT intDiv(cell, ${2 ** 24}) AS tag, cell % ${2 ** 24} AS value, countIf(member) AS members, count() AS total
+  return `SELECT toUInt8(intDiv(cell, ${2 ** 24})) AS tag, toUInt32(cell % ${2 ** 24}) AS value, count() AS members
     FROM ${source} ARRAY JOIN arrayConcat(${cells.join(", ")}) AS cell GROUP BY cell`;
+}
+
+/** Corral stores each value's total as it loads, so the baselines are given the same, off the clock. */
+async function storeTotals({ baselines }: Setting): Promise<void> {
+  for (const dialect of DIALECTS) {
+    const engine = dialect === "ClickHouse" ? "ENGINE = Memory" : "";
+    await baselines.numbers(
+      dialect,
+      `CREATE OR REPLACE TABLE totals ${engine} AS SELECT tag, value, members AS total
+      FROM (${selectMembers(dialect, CHOICE_TAGS, "true")}) ORDER BY tag, value`,
+    );
+  }
+}
+
+/** Rows of the tag's position, the value, its members in the audience, and all its users, if those are at least `least`. */
+function selectCounts(
+  dialect: Dialect,
+  tags: readonly Choice[],
+  audience: Condition,
+  least = 1,
+): string {
+  const positions = tags.map((tag) => CHOICE_TAGS.indexOf(tag));
+  return `SELECT tag, value, coalesce(members, 0) AS members, total
+    FROM (SELECT * FROM totals WHERE tag IN (${positions.join(", ")}) AND total >= ${least}) AS totals
+    LEFT JOIN (${selectMembers(dialect, tags, audience.where(dialect))}) AS counted USING (tag, value)`;
+}
+
+function minimumCount(size: number): number {
+  return Math.max(1, Math.min(10, Math.floor(size / 20)));
 }
 
 /**
@@ -49,7 +78,7 @@ function selectRanked(
   tags: readonly number[],
   weakest: { defining: number; other: number },
 ): string {
-  const least = Math.max(1, Math.min(10, Math.floor(size / 20)));
+  const least = minimumCount(size);
   const [n, all, z] = [size, users, Z].map((number) => number.toExponential());
   const term = (expected: string, by: string): string =>
     `(${expected} + ${by}) * ln(1 + ${by} / (${expected}))`;
@@ -73,7 +102,7 @@ function selectRanked(
       >= CASE WHEN tag IN (${tags.join(", ")}) THEN ${weakest.defining} ELSE ${weakest.other} END`;
   const order = "ORDER BY cautious DESC, tag, CAST(value AS VARCHAR)";
   return `
-    SELECT tag, value, members, total FROM (
+    SELECT place, tag, value, members, total FROM (
       SELECT *, row_number() OVER (PARTITION BY excess > 0, tag IN (${tags.join(", ")}) ${order}) AS place,
         row_number() OVER (PARTITION BY excess > 0, tag ${order}) AS place_in_tag
       FROM (
@@ -109,7 +138,8 @@ async function report(
   return timed(timings.corral, () => corral.api.post("/tgi", { audiences, tags }));
 }
 
-export function tgiDense(setting: Setting): Promise<Timings> {
+export async function tgiDense(setting: Setting): Promise<Timings> {
+  await storeTotals(setting);
   const dealer = new RuleDealer("tgi-dense");
   return rounds(5, async (timings) => {
     const audience = dealer.typical();
@@ -123,10 +153,16 @@ export function tgiDense(setting: Setting): Promise<Timings> {
   });
 }
 
-function rankEverything(setting: Setting, count: number, deal: () => Condition): Promise<Timings> {
+async function rankEverything(
+  setting: Setting,
+  count: number,
+  deal: () => Condition,
+): Promise<Timings> {
+  await storeTotals(setting);
   return rounds(count, async (timings) => {
     const audience = deal();
     const { rows, audiences } = await report(setting, timings, audience);
+    const size = audiences[0]?.count ?? 0;
     // Corral also ranks ranges of the number and the date, which the baselines are spared.
     const lines = asLines(rows.filter(({ range }) => range === undefined));
     const defining = CHOICE_TAGS.flatMap((tag, index) =>
@@ -137,8 +173,8 @@ function rankEverything(setting: Setting, count: number, deal: () => Condition):
       timings,
       (dialect) =>
         selectRanked(
-          selectCounts(dialect, CHOICE_TAGS, audience),
-          audiences[0]?.count ?? 0,
+          selectCounts(dialect, CHOICE_TAGS, audience, minimumCount(size)),
+          size,
           setting.users,
           defining,
           {
@@ -147,9 +183,13 @@ function rankEverything(setting: Setting, count: number, deal: () => Condition):
           },
         ),
       (ranked) => {
-        const found = new Set(ranked.map((row) => row.join()));
+        const found = new Set(ranked.map((row) => row.slice(1).join()));
+        const leading = ranked.flatMap(([place = 0, ...row]) =>
+          place <= SURELY_LISTED ? row.join() : [],
+        );
         ok(lines.length > 0, "Corral ranked no value");
         equals([])(lines.filter((line) => !found.has(line)));
+        equals([])(leading.filter((line) => !lines.includes(line)));
       },
     );
   });

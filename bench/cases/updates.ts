@@ -76,11 +76,11 @@ export class Updates {
     return timings;
   }
 
-  /** The second load of 200 tags for every user, which replaces the first. */
+  /** A load of 200 tags for every user, which replaces one that had only a few of them. */
   async reloadManyTags(): Promise<Timings> {
     const { corral, baselines, users } = this.setting;
-    const file = await this.manyTagsFile();
-    await corral.import(file, { id: "id" });
+    const file = await this.manyTagsFile(users);
+    await corral.import(await this.manyTagsFile(Math.ceil(users / 100)), { id: "id" });
     const timings = noTimings();
     await timed(timings.corral, () => corral.import(file, { id: "id", replace: true }));
     const { count } = await corral.estimate({ type: "tag", tag: `trait${MANY_TAGS}`, in: [7] });
@@ -132,9 +132,9 @@ export class Updates {
     return { "busy-edit": edits, "busy-health": health, "busy-package": waiting };
   }
 
-  private manyTagsFile(): Promise<string> {
-    const { baselines, directory, users } = this.setting;
-    return writeManyTags(baselines.clickhouse, join(directory, "many-tags.csv"), users);
+  private manyTagsFile(users: number): Promise<string> {
+    const { baselines, directory } = this.setting;
+    return writeManyTags(baselines.clickhouse, join(directory, `many-tags-${users}.csv`), users);
   }
 
   private nextFile(): Promise<string> {

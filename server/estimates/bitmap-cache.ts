@@ -20,7 +20,9 @@ export class BitmapCache {
   count(request: CountRequest): Promise<CountReply | undefined> {
     this.worker ??= this.start();
     const id = ++this.lastId;
-    const transferred = request.supplied?.rows.map(({ buffer }) => buffer as ArrayBuffer);
+    const transferred = request.supplied?.flatMap(({ rows }) =>
+      rows.map(({ buffer }) => buffer as ArrayBuffer),
+    );
     this.worker.postMessage({ id, request }, transferred);
     return new Promise((resolve, reject) => this.waiting.set(id, { resolve, reject }));
   }

@@ -1,11 +1,18 @@
 import pLimit from "p-limit";
+import type { Catalog } from "../catalog/catalog";
 import { scanLeaves } from "../rules/scan";
 import { inDependencyOrder, type Leaf, type SetNode } from "../rules/sets";
 import type { Stores } from "../stores";
 import type { StatementOptions } from "../warehouse/shard";
 import { join, raw, sql } from "../warehouse/sql";
-import { bytesOf, chunksFor } from "./evaluate";
-import type { CountRequest, FlatNode } from "./roaring";
+import type { Warehouse } from "../warehouse/warehouse";
+import { bytesOf, chunksFor, measureSet, requireEveryone } from "./evaluate";
+import type { FlatNode, Supplied } from "./roaring";
+
+type Published = Pick<Catalog["workspace"], "codeEnd" | "everyone">;
+
+// The engine's time to analyse a statement grows faster than its columns.
+const LEAVES_PER_STATEMENT = 500;
 
 // Bounds the bytes that are between the engine and the cache at any moment.
 const inTurn = pLimit(2);
@@ -17,12 +24,12 @@ function concatenate(chunks: readonly Buffer[]): Uint8Array {
   return bytes;
 }
 
-async function fetchLeaves(
-  { warehouse }: Stores,
+async function fetchBatch(
+  warehouse: Warehouse,
   leaves: readonly Leaf[],
   codeEnd: number,
   options: StatementOptions,
-): Promise<CountRequest["supplied"]> {
+): Promise<Supplied> {
   const names = leaves.map((_, index) => raw(`set${index}`));
   const reads = chunksFor(warehouse, leaves, codeEnd).flatMap((codes) => {
     const scan = scanLeaves(
@@ -43,6 +50,25 @@ async function fetchLeaves(
   };
 }
 
+/** What is read here is kept, so the shards are checked each time, and not by the everyone in the cache. */
+async function fetchLeaves(
+  { warehouse }: Stores,
+  leaves: readonly Leaf[],
+  { codeEnd, everyone }: Published,
+  options: StatementOptions,
+): Promise<Supplied[]> {
+  const batches = Array.from(
+    { length: Math.ceil(leaves.length / LEAVES_PER_STATEMENT) },
+    (_, index) => leaves.slice(index * LEAVES_PER_STATEMENT, (index + 1) * LEAVES_PER_STATEMENT),
+  );
+  const [supplied, found] = await Promise.all([
+    pLimit(1).map(batches, (batch) => fetchBatch(warehouse, batch, codeEnd, options)),
+    measureSet(warehouse, everyone.version, options),
+  ]);
+  requireEveryone(found.users, everyone);
+  return supplied;
+}
+
 /**
  * The size of each set, from bitmaps kept in memory; only the leaves not seen lately are read from the engine.
  * Answers nothing if the rule is too large for the cache.
@@ -50,13 +76,13 @@ async function fetchLeaves(
 export async function countInMemory(
   stores: Stores,
   sets: readonly SetNode[],
-  codeEnd: number,
+  published: Published,
   options: StatementOptions,
 ): Promise<number[] | undefined> {
   const cache = stores.memory.bitmaps;
   const all = inDependencyOrder(sets);
   const leaves = all.filter((node) => node.type === "leaf");
-  if (bytesOf(all, codeEnd) >= cache.capacityBytes / 2) return undefined;
+  if (bytesOf(all, published.codeEnd) >= cache.capacityBytes / 2) return undefined;
 
   const nodes = new Map(
     all.map((node): [string, FlatNode] => [
@@ -74,7 +100,7 @@ export async function countInMemory(
       const supplied = await fetchLeaves(
         stores,
         leaves.filter(({ key }) => missing.has(key)),
-        codeEnd,
+        published,
         options,
       );
       return cache.count({ ...request, supplied });

@@ -1,10 +1,9 @@
 import { nodesById } from "../rules/ids";
-import { CorralError } from "../shared/errors";
 import type { Estimate } from "../shared/estimates";
 import type { RuleContent, RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
 import { countInMemory } from "./count-in-memory";
-import { countInEngine } from "./evaluate";
+import { countInEngine, requireEveryone } from "./evaluate";
 import { whileWaiting } from "./options";
 import { planRules } from "./plan";
 
@@ -31,12 +30,10 @@ export async function estimateNodes(
   const { codeEnd, everyone: published } = catalog.workspace;
   // Someone who wants each node's count is editing, and will ask about the same conditions again.
   const remembered =
-    named.length > 0 ? await countInMemory(stores, sets, codeEnd, options) : undefined;
+    named.length > 0 ? await countInMemory(stores, sets, catalog.workspace, options) : undefined;
   const [everyone = 0, ...counts] =
     remembered ?? (await countInEngine(stores.warehouse, sets, codeEnd, options));
-  if (everyone !== published.users) {
-    throw new CorralError("warehouse.incomplete", { found: everyone, expected: published.users });
-  }
+  requireEveryone(everyone, published);
   return {
     counts: counts.slice(0, roots.length),
     nodes: Object.fromEntries(named.map(([id], index) => [id, counts[roots.length + index] ?? 0])),

@@ -1,7 +1,9 @@
 import pLimit from "p-limit";
 import type { StoredSet } from "../catalog/catalog";
 import { compileCounts, compileMembers } from "../rules/compile";
+import { isVeryLarge } from "../rules/levels";
 import { inDependencyOrder, type SetNode } from "../rules/sets";
+import { CorralError } from "../shared/errors";
 import type { CodeRange } from "../warehouse/buckets";
 import type { StatementOptions } from "../warehouse/shard";
 import { sql } from "../warehouse/sql";
@@ -25,7 +27,11 @@ export function chunksFor(
   sets: readonly SetNode[],
   codeEnd: number,
 ): CodeRange[] {
-  const bytes = bytesOf(inDependencyOrder(sets), codeEnd) / warehouse.shards.length;
+  const order = inDependencyOrder(sets);
+  const copies = isVeryLarge(order)
+    ? order.flatMap((node) => (node.type === "leaf" ? [] : node.children))
+    : [];
+  const bytes = bytesOf([...order, ...copies], codeEnd) / warehouse.shards.length;
   const statements =
     bytes < WORTH_HALVING_BYTES
       ? 1
@@ -79,6 +85,11 @@ export async function storeSet(
     );
   }
   return measureSet(warehouse, version, options);
+}
+
+/** A shard that has lost its data would otherwise make every count smaller. */
+export function requireEveryone(found: number, { users }: Pick<StoredSet, "users">): void {
+  if (found !== users) throw new CorralError("warehouse.incomplete", { found, expected: users });
 }
 
 export async function measureSet(

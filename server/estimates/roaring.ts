@@ -8,11 +8,16 @@ export type FlatNode =
   | { readonly type: "leaf" }
   | { readonly type: Operation["type"]; readonly children: readonly string[] };
 
+/** RowBinary from the engine: for each bucket, one bitmap state per key. */
+export interface Supplied {
+  readonly keys: readonly string[];
+  readonly rows: readonly Uint8Array[];
+}
+
 export interface CountRequest {
   readonly nodes: ReadonlyMap<string, FlatNode>;
   readonly outputs: readonly string[];
-  /** RowBinary from the engine: for each bucket, one bitmap state per key. */
-  readonly supplied?: { readonly keys: readonly string[]; readonly rows: readonly Uint8Array[] };
+  readonly supplied?: readonly Supplied[];
 }
 
 export type CountReply = { readonly counts: number[] } | { readonly missing: string[] };
@@ -37,6 +42,14 @@ const COUNT: Record<Operation["type"], (left: Bitmap, right: Bitmap) => number> 
   except: (left, right) => left.andNotCardinality(right),
 };
 
+function readSupplied({ keys, rows }: Supplied): [string, Bitmap][] {
+  const entries = keys.map((key): [string, Bitmap] => [key, new RoaringBitmap32()]);
+  const bitmaps = entries.map(([, bitmap]) => bitmap);
+  for (const bytes of rows)
+    readStates(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), bitmaps);
+  return entries;
+}
+
 export class RoaringEvaluator {
   private readonly cache: LRUCache<string, Bitmap>;
   private readonly sizes = new LRUCache<string, number>({ max: 50_000 });
@@ -54,16 +67,13 @@ export class RoaringEvaluator {
     });
   }
 
-  count({ nodes, outputs, supplied }: CountRequest): CountReply {
+  count({ nodes, outputs, supplied = [] }: CountRequest): CountReply {
     return this.withNodes(nodes, () => {
-      const bitmaps = (supplied?.keys ?? []).map(() => new RoaringBitmap32());
-      for (const rows of supplied?.rows ?? [])
-        readStates(Buffer.from(rows.buffer, rows.byteOffset, rows.length), bitmaps);
+      const fetched = new Map(supplied.flatMap(readSupplied));
       const missing = new Set<string>();
-      const visited = new Set(supplied?.keys);
+      const visited = new Set(fetched.keys());
       for (const key of outputs) this.findMissing(key, visited, missing);
-      for (const [index, key] of (supplied?.keys ?? []).entries())
-        this.keep(key, bitmaps[index] ?? new RoaringBitmap32());
+      for (const [key, bitmap] of fetched) this.keep(key, bitmap);
       if (missing.size > 0) return { missing: [...missing] };
 
       // A set that no other is built from is only counted, never built.

@@ -1,5 +1,6 @@
 import type { Buckets, CodeRange } from "../warehouse/buckets";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
+import { compileInLevels, isVeryLarge } from "./levels";
 import { scanLeaves } from "./scan";
 import { inDependencyOrder, type Operation, type SetNode } from "./sets";
 
@@ -103,8 +104,12 @@ class Stages {
   }
 }
 
-/** One row whose `counts` holds the size of each set, within `codes`. It is empty if no bucket has data. */
+/** One row whose `counts` holds the size of each set, within `codes`. Zeros at its end may be left off. */
 export function compileCounts(sets: readonly SetNode[], buckets: Buckets, codes: CodeRange): Sql {
+  if (isVeryLarge(inDependencyOrder(sets))) {
+    return sql`SELECT groupArrayInsertAt(size, part) AS counts FROM (
+      SELECT part, sum(bitmapCardinality(members)) AS size FROM (${compileInLevels(sets, buckets, codes)}) GROUP BY part)`;
+  }
   const stages = new Stages(sets);
   const counts = sets.map((set) => stages.walk(set, "Cardinality"));
   const list = {
@@ -117,6 +122,9 @@ export function compileCounts(sets: readonly SetNode[], buckets: Buckets, codes:
 
 /** A row per bucket within `codes`, with the set's `members` there. */
 export function compileMembers(set: SetNode, buckets: Buckets, codes: CodeRange): Sql {
+  if (isVeryLarge(inDependencyOrder([set]))) {
+    return sql`SELECT bucket, members FROM (${compileInLevels([set], buckets, codes)})`;
+  }
   const stages = new Stages([set]);
   const [definitions, last] = stages.finish(stages.walk(set), "members", buckets, codes);
   return sql`${definitions}\nSELECT bucket, members FROM ${last}`;
@@ -128,6 +136,11 @@ export function compileAllMembers(
   buckets: Buckets,
   codes: CodeRange,
 ): Sql {
+  if (isVeryLarge(inDependencyOrder(sets))) {
+    const columns = sets.map((_, part) => raw(`groupBitmapMergeStateIf(members, part = ${part})`));
+    return sql`SELECT tuple(${join(columns)}) AS memberships
+      FROM (${compileInLevels(sets, buckets, codes)}) GROUP BY bucket`;
+  }
   const stages = new Stages(sets);
   const walked = sets.map((set) => stages.walk(set));
   const all = {

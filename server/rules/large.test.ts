@@ -4,7 +4,9 @@ import { systemActor } from "../auth/actor";
 import { estimateRule } from "../estimates/estimate";
 import { explainRule } from "../estimates/explain";
 import { RULE_LIMITS } from "../shared/rule";
+import { packageLines } from "../testing/packages";
 import { importCsv, openTestStores } from "../testing/stores";
+import { sql } from "../warehouse/sql";
 import { parseRule } from "./parse";
 
 const users = Array.from({ length: 120_000 }, (_, index) => ({
@@ -30,16 +32,6 @@ const inGroups = (...groups) => ({
   type: "tag",
   tag: "group",
   in: groups.map((group) => `g${group}`),
-});
-
-test("a rule of 2,000 conditions", async () => {
-  const children = Array.from({ length: 1000 }, (_, index) => ({
-    type: "and",
-    children: [inGroups(index), { type: "range", tag: "amount", gte: index * 9 }],
-  }));
-  expect((await estimate({ type: "or", children })).count).toBe(
-    users.filter(({ group, amount }) => group < 1000 && amount >= group * 9).length,
-  );
 });
 
 test("a rule of 100,000 values", async () => {
@@ -94,4 +86,37 @@ test("the deepest rule allowed, with every node counted", async () => {
   const { count, nodes } = await estimate(root);
   expect(count).toBe(users.filter(({ group }) => group === 0 || group >= RULE_LIMITS.depth).length);
   expect(nodes["without 50"]).toBe(users.filter(({ group }) => group === 0 || group > 50).length);
+});
+
+test("2,000 conditions through updates, counted and exported", async () => {
+  for (let update = 0; update < 3; update++) {
+    const moved = [...users.entries()].filter(([index]) => index % 199 === update);
+    for (const [, user] of moved) {
+      Object.assign(user, { group: (user.group + 7) % 2500, amount: 9972 - user.amount });
+    }
+    const rows = moved.map(([index, { group, amount }]) => `${index},g${group},${amount}`);
+    await importCsv(stores, ["id,group,amount", ...rows].join("\n"));
+  }
+  const children = Array.from({ length: 1000 }, (_, index) => ({
+    type: "and",
+    children: [inGroups(index), { type: "range", tag: "amount", gte: index * 9 }],
+  }));
+  const rule = { version: 1, root: { type: "or", children } };
+  const expected = users.flatMap(({ group, amount }, index) =>
+    group < 1000 && amount >= group * 9 ? [String(index)] : [],
+  );
+  expect((await saveAudience(stores, systemActor, { name: "wide", rule })).count).toBe(
+    expected.length,
+  );
+  const { lines } = await packageLines(stores, { audience: "wide" });
+  expect(lines.sort()).toEqual(expected.sort());
+});
+
+test("lost bitmaps are an error, even while everyone is in the cache", async () => {
+  await stores.memory.bitmaps.resize(2 ** 28);
+  await estimate({ ...inGroups(1), id: "edited" });
+  await stores.warehouse.home.run(sql`DELETE FROM bitmaps WHERE bucket = 1`);
+  await expect(estimate({ ...inGroups(2), id: "edited" })).rejects.toMatchObject({
+    code: "warehouse.incomplete",
+  });
 });

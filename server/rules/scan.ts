@@ -121,6 +121,20 @@ function readPostings(
   ];
 }
 
+/** The stored `rows` of the leaves, as `bucket`, `members` and `part`, and the parts that make up each leaf. */
+export function scanParts(
+  leaves: readonly Leaf[],
+  buckets: Buckets,
+  codes: CodeRange,
+): { rows: Sql; partsOfLeaf: readonly number[][] } {
+  const parts = new Parts(leaves.length);
+  const rows = unionAll([
+    readBitmaps(leaves, parts, buckets, codes),
+    ...readPostings(leaves, parts, buckets, codes),
+  ]);
+  return { rows, partsOfLeaf: parts.ofLeaf };
+}
+
 /** The one scan of a statement: a row per bucket, with each leaf's bitmap under the name given for it. */
 export function scanLeaves(
   leaves: readonly Leaf[],
@@ -128,13 +142,9 @@ export function scanLeaves(
   buckets: Buckets,
   codes: CodeRange,
 ): Sql {
-  const parts = new Parts(leaves.length);
-  const rows = unionAll([
-    readBitmaps(leaves, parts, buckets, codes),
-    ...readPostings(leaves, parts, buckets, codes),
-  ]);
+  const { rows, partsOfLeaf } = scanParts(leaves, buckets, codes);
   const columns = leaves.map((leaf, index) => {
-    const own = parts.ofLeaf[index] ?? [];
+    const own = partsOfLeaf[index] ?? [];
     const test = own.length > 1 ? `part IN (${own.join(", ")})` : `part = ${own[0] ?? 0}`;
     return sql`groupBitmapMergeStateIf(members, ${raw(test)}) AS ${nameOf(leaf)}`;
   });

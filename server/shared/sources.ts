@@ -63,7 +63,9 @@ export const sourceMappingSchema = z
     skip: listOf(tagKey).describe("Tags of a Map column or a long table to leave out"),
     dateOrder: z.enum(["dmy", "mdy"]).optional().describe("For dates held as text"),
     country: z.string().length(2).optional().describe("For phone numbers without a country code"),
-    replace: z.boolean().describe("Also clear the source's tags for users outside the table"),
+    replace: z
+      .boolean()
+      .describe("Also clear the source's tags and identifier types for users outside the table"),
   })
   .meta({ id: "SourceMapping" });
 export type SourceMapping = z.infer<typeof sourceMappingSchema>;

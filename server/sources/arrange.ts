@@ -1,9 +1,11 @@
 // Turns the copied rows, in which a user may appear any number of times, into one staged row per user.
+
 import type { ColumnPlan } from "../imports/columns";
 import { createStagedTable, insertStaged } from "../imports/staged";
 import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
 import { notice } from "../shared/notices";
+import { folded, isMissing, trimmed } from "../warehouse/cells";
 import { array, bound, join, raw, type Sql, sql } from "../warehouse/sql";
 import { USER } from "./copy";
 import type { Field } from "./fields";
@@ -104,11 +106,18 @@ export class Arrangement {
   /** A row per user and field: the field's `place`, and the different values `found` for it. */
   private selectValues(test: Sql): Sql {
     const entries = this.inputs.map((input) => this.entriesOf(input));
+    const value = raw("value");
+    const folding = this.fields.flatMap(({ foldsCase }, place) => (foldsCase ? place : []));
+    const identity = sql`if(has(${array("UInt32", folding)}, place), ${folded(value)}, value)`;
     return sql`
-      SELECT hash, ${USER} AS user, toUInt32(entry.1) AS place,
-        arraySort(arrayDistinct(arrayFilter(value -> value != '', groupArrayArray(entry.2)))) AS found
-      FROM ${this.copy} ARRAY JOIN arrayConcat(${join(entries)}) AS entry
-      WHERE ${test} AND entry.1 >= 0 GROUP BY hash, user, place`;
+      SELECT hash, user, place,
+        arrayFilter((value, turn) -> turn = 1, texts, arrayEnumerateUniq(arrayMap(value -> ${identity}, texts))) AS found
+      FROM (
+        SELECT hash, ${USER} AS user, toUInt32(entry.1) AS place, arraySort(arrayFilter(value -> NOT ${isMissing(value)},
+          arrayMap(value -> ${trimmed(value)}, arrayDistinct(groupArrayArray(entry.2))))) AS texts
+        FROM ${this.copy} ARRAY JOIN arrayConcat(${join(entries)}) AS entry
+        WHERE ${test} AND entry.1 >= 0 GROUP BY hash, user, place
+      )`;
   }
 
   /** A row's values for the input, as a list of `(place, values)`. A key that is left out has the place -1. */

@@ -55,8 +55,13 @@ export function canCutInRanges({ type, shape, item }: TableColumn): boolean {
   return shape === "value" && isExact && !type.includes("Nullable(");
 }
 
-/** Empty for NULL. A moment falls on its day in `timeZone`. */
+/** Empty for NULL, NaN and infinity. A moment falls on its day in `timeZone`. */
 export function textOf(value: Sql, { item }: TableColumn, timeZone: string): Sql {
+  if (/^B?Float/.test(item)) {
+    // A tag keeps 38 places, which the digits of a very small score run past.
+    const cut = sql`toString(ifNull(toDecimal256OrNull(toString(${value}), 38), 0))`;
+    return sql`ifNull(multiIf(NOT isFinite(${value}), '', abs(${value}) < 1e-20, ${cut}, toString(${value})), '')`;
+  }
   const plain = item.startsWith("DateTime") ? sql`toDate32(${value}, ${timeZone})` : value;
   return sql`ifNull(toString(${plain}), '')`;
 }

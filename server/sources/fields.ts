@@ -1,9 +1,11 @@
 // The columns of the import that a source amounts to: the ID, the identifiers and a column per tag.
+
 import { z } from "zod";
 import type { Catalog } from "../catalog/catalog";
 import { type ColumnPlan, planColumns } from "../imports/columns";
 import { CorralError } from "../shared/errors";
 import { IMPORT_LIMITS } from "../shared/imports";
+import { type Notice, notice } from "../shared/notices";
 import type { SourceKind, SourceMapping } from "../shared/sources";
 import { foldName } from "../shared/text";
 import type { Input } from "./inputs";
@@ -21,6 +23,8 @@ export interface Field {
   readonly kind: SourceKind | undefined;
   /** Whether a user may turn out to have several values. */
   readonly maySplit: boolean;
+  /** Whether spellings that differ in case are one value. */
+  readonly foldsCase: boolean;
 }
 
 function prefixOf({ tags }: Input): string {
@@ -39,8 +43,10 @@ function planTag(catalog: Catalog, mapping: SourceMapping, input: Input, name: s
   const typed = input.kind ?? (isKeyed ? undefined : "choice");
   const current = existing?.multiple ? "multiple" : existing?.kind;
   const kind = declared ?? (typed === "multiple" ? typed : (current ?? typed));
-  const isOpen = isKeyed && declared === undefined && (kind ?? "choice") === "choice";
-  return { name, input, keys: [], kind, maySplit: kind === "multiple" || isOpen };
+  const isOpen = isKeyed && !existing && !declared && (kind ?? "choice") === "choice";
+  const foldsCase =
+    !existing?.caseSensitive && !mapping.caseSensitive.map(foldName).includes(foldName(name));
+  return { name, input, keys: [], kind, maySplit: kind === "multiple" || isOpen, foldsCase };
 }
 
 export function planFields(
@@ -65,7 +71,7 @@ export function planFields(
   for (const input of inputs) {
     const { tags, column } = input;
     if (tags === undefined) {
-      add({ name: column, input, keys: [], kind: undefined, maySplit: true });
+      add({ name: column, input, keys: [], kind: undefined, maySplit: true, foldsCase: false });
     } else if (tags.type === "column") {
       add(planTag(catalog, mapping, input, tags.tag ?? column));
     } else {
@@ -106,4 +112,27 @@ export function planImport(
     skip: [],
     replace: mapping.replace,
   });
+}
+
+/** What a load does, or leaves undone, that its mapping does not show. */
+export function warnOfMapping(
+  sourceId: string,
+  mapping: SourceMapping,
+  plan: ColumnPlan,
+): Notice[] {
+  const loaded = new Set(plan.tags.map(({ name }) => foldName(name)));
+  const absent = [...mapping.kinds.map(({ tag }) => tag), ...mapping.caseSensitive].filter(
+    (tag) => !loaded.has(foldName(tag)),
+  );
+  return [
+    ...plan.tags.flatMap(({ existing }) =>
+      existing?.source.id && existing.source.id !== sourceId
+        ? [notice("source.takesOver", { tag: existing.key, table: existing.source.name })]
+        : [],
+    ),
+    ...absent.map((tag) => notice("source.absentTag", { tag })),
+    ...mapping.skip
+      .filter((tag) => loaded.has(foldName(tag)))
+      .map((tag) => notice("source.notSkipped", { tag })),
+  ];
 }

@@ -17,7 +17,7 @@ import { sql } from "../warehouse/sql";
 import { Arrangement } from "./arrange";
 import { checkSource } from "./check";
 import { TableCopy } from "./copy";
-import { type Key, keysSchema, planFields, planImport, tagNameOf } from "./fields";
+import { type Key, keysSchema, planFields, planImport, tagNameOf, warnOfMapping } from "./fields";
 import type { Input } from "./inputs";
 import { definitionOf, findSource, lockSource } from "./read";
 import { surveyCopy } from "./survey";
@@ -60,7 +60,7 @@ async function loadSource(context: JobContext, sourceId: string): Promise<Import
 
     const { dateOrder, country, replace } = mapping;
     const loaded = await loadStaged(bench, plan, rows, { decimalMark: ".", dateOrder, country });
-    loaded.warnings.unshift(...survey.warnings);
+    loaded.warnings.unshift(...survey.warnings, ...warnOfMapping(source.id, mapping, plan));
     const publication = {
       replace,
       source: { type: origin.type, name: table.label, id: source.id },

@@ -224,6 +224,41 @@ test("rows that disagree are refused, unless the latest or the table's own engin
   expect(await valuesOf(stores, "level")).toEqual({ 2: 1, 7: 1 });
 });
 
+test("spellings of one value agree, and a tag that takes one value goes on doing so", async () => {
+  const rows = [
+    ["s1", "tier", "Gold"],
+    ["s1", "tier", "gold "],
+    ["s1", "years", "30"],
+    ["s1", "years", "NULL"],
+  ].map(([id, tag, value]) => ({ id, tag, value }));
+  await createTable(home, "dw.spelt", LONG, rows);
+  expect(
+    await load("spelt", { tags: [long("")], kinds: [{ tag: "yaers", kind: "number" }] }),
+  ).toMatchObject({ warnings: [{ code: "source.absentTag", params: { tag: "yaers" } }] });
+  expect(await findTag("tier")).toMatchObject({ multiple: false, valueCount: 1 });
+  expect(await findTag("years")).toMatchObject({ kind: "number", valueCount: 1 });
+
+  await insertRows(home, "dw.spelt", [{ id: "s1", tag: "tier", value: "silver" }]);
+  await expect(reload(stores, "dw.spelt")).rejects.toMatchObject({ code: "source.severalValues" });
+});
+
+test("a tiny or infinite float costs no user their row, and taking over a tag is told", async () => {
+  const scores = [1.2345678901234566e-25, 1e-50, "inf", null];
+  const rows = scores.map((score, index) => ({ id: `f${index}`, score }));
+  for (const name of ["scores", "rival"]) {
+    await table(name, "id String, score Nullable(Float64)", rows);
+  }
+  const mapping = { tags: [column("score")] };
+  expect(await load("scores", mapping)).toMatchObject({ users: 4, rejected: 0 });
+  expect(await valuesOf(stores, "score")).toEqual({
+    0: 1,
+    [`0.${"0".repeat(24)}12345678901234`]: 1,
+  });
+  expect(await load("rival", mapping)).toMatchObject({
+    warnings: [{ code: "source.takesOver", params: { tag: "score", table: "dw.scores" } }],
+  });
+});
+
 test.each([
   [true, { z: 1 }, {}],
   [false, { z: 1, y: 1 }, { 6: 1 }],

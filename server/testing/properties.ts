@@ -1,4 +1,5 @@
 // Random data and rules against a plain interpreter, for any arrangement of stores.
+
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -7,10 +8,14 @@ import { saveAudience } from "../audiences/save";
 import { systemActor } from "../auth/actor";
 import { startCompaction } from "../compaction/job";
 import { estimateRule } from "../estimates/estimate";
+import { countInEngine } from "../estimates/evaluate";
+import { planRules } from "../estimates/plan";
 import { lookUpMemberships } from "../memberships/look-up";
 import { measureOverlap, saveRegion } from "../overlap/overlap";
 import { startErasure } from "../privacy/erasure/job";
 import { reportTgi } from "../reports/tgi";
+import { isVeryLarge } from "../rules/levels";
+import { inDependencyOrder } from "../rules/sets";
 import { childrenOf, nodesOf, type RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
 import { listValues } from "../tags/values";
@@ -133,6 +138,20 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
       }
       expect(partial).toBeGreaterThan(20);
     });
+
+    test.runIf(thenErase)(
+      "so has every node in a rule so large that its sets become rows",
+      async () => {
+        const roots = randomRules(400, seed + 600, ["low", "not low"]);
+        const nodes = roots.flatMap(nodesOf);
+        const catalog = await stores.catalog.read();
+        const sets = nodes.map((await planRules(stores, catalog, roots)).toSet);
+        expect(isVeryLarge(inDependencyOrder(sets))).toBe(true);
+        expect(await countInEngine(stores.warehouse, sets, catalog.workspace.codeEnd, {})).toEqual(
+          nodes.map((node) => membersOf(population, node, audiences).length),
+        );
+      },
+    );
 
     test("swapping one condition after another keeps the cache exact", async () => {
       const conditions = randomRules(9, seed + 300).map((node, index) => ({

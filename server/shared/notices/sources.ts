@@ -88,6 +88,18 @@ export const sourceNotices = {
     en: "{values, plural, one {# value has} other {# values have}} no tag name in “{column}”, and {values, plural, one {was} other {were}} left out.",
     zh: "{values, number} 个取值在“{column}”中没有标签名，已跳过。",
   },
+  "source.takesOver": {
+    en: "The tag “{tag}” came from the table {table} until now. Sources that share a tag overwrite each other.",
+    zh: "标签“{tag}”此前来自表 {table}。共用同一标签的数据源会互相覆盖。",
+  },
+  "source.absentTag": {
+    en: "The mapping has a setting for “{tag}”, but the load has no such tag.",
+    zh: "映射中有“{tag}”的设置，但本次加载没有这个标签。",
+  },
+  "source.notSkipped": {
+    en: "“{tag}” was loaded: only the keys of a map or a long table can be skipped. Take its column out of the mapping.",
+    zh: "“{tag}”已被加载：只有 Map 或长表中的键可以跳过。请从映射中移除该列。",
+  },
   "source.measuring": { en: "Measuring {table}", zh: "正在统计 {table}" },
   "source.copying": {
     en: "Reading {table}: chunk {chunk, number} of {chunks, number}",
