@@ -94,5 +94,5 @@ test("lift compares two audiences, and survives a reload", async ({ page }) => {
     `+${threeDigits(pointsAmong(({ churned }) => churned))} points`,
   );
   await expect(page.getByText(/higher in “Lyon” than in “Elsewhere”/)).toBeVisible();
-  await expect(page.getByText(/did not assign these groups at random/)).toBeVisible();
+  await expect(page.getByText(/Unless they were assigned at random/)).toBeVisible();
 });

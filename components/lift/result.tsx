@@ -34,7 +34,9 @@ function Summary({ query: { outcome }, lift }: ResultProps): ReactNode {
   const { findTag } = useLibrary();
   const isRate = outcome.type === "rule";
   const words = useWords(isRate);
-  const { treatmentName, controlName, incremental } = lift;
+  const { treatmentName, controlName } = lift;
+  const extra = (difference: number | null): string =>
+    difference === null ? "–" : signed(difference * lift.treatment.size);
   const withInterval = (interval: string): string => t("withInterval", { interval });
   return (
     <Section title={t("result")} note={lift.randomised && t("everAssigned")}>
@@ -56,10 +58,15 @@ function Summary({ query: { outcome }, lift }: ResultProps): ReactNode {
             </Text>
           </div>
           <Figure label={t("p")} value={words.p(lift.p)} />
-          <Figure
-            label={t(isRate ? "extraConversions" : "extraTotal")}
-            value={incremental === null ? "–" : signed(incremental)}
-          />
+          <div>
+            <Figure
+              label={t(isRate ? "extraConversions" : "extraTotal")}
+              value={extra(lift.difference)}
+            />
+            <Text size="xs" c="dimmed">
+              {withInterval(t("between", { low: extra(lift.low), high: extra(lift.high) }))}
+            </Text>
+          </div>
           <Fact label={t("outcome")}>
             {outcome.type === "rule" ? (
               <RuleInWords rule={outcome.rule} />

@@ -1,13 +1,17 @@
-import type { CurvePoint, LookalikeModel } from "@/server/shared/lookalikes";
+import type { CurvePoint } from "@/server/shared/lookalikes";
 
-type Curve = Pick<LookalikeModel, "curve" | "baseRate" | "seed">;
-
-/** The curve's figures for any size up to all the candidates, with recall on a straight line between its points. */
-export function estimateAt({ curve, baseRate, seed }: Curve, size: number): CurvePoint {
-  const before = curve.findLast((point) => point.size < size) ?? { size: 0, recall: 0 };
-  const after = curve.find((point) => point.size >= size) ?? { size, recall: 1 };
+/** The figures for any size up to all the candidates, on a straight line between the curve's points. */
+export function estimateAt(curve: readonly CurvePoint[], size: number): CurvePoint | undefined {
+  const after = curve.find((point) => point.size >= size);
+  if (!after) return undefined;
+  const before = curve.findLast((point) => point.size < size) ?? { ...after, size: 0, recall: 0 };
   const along = (size - before.size) / (after.size - before.size);
-  const recall = before.recall + along * (after.recall - before.recall);
-  const precision = (recall * seed.count) / (recall * seed.count + size);
-  return { size, recall, precision, lift: precision / baseRate };
+  const between = (figure: keyof CurvePoint): number =>
+    before[figure] + along * (after[figure] - before[figure]);
+  return {
+    size,
+    recall: between("recall"),
+    precision: between("precision"),
+    lift: between("lift"),
+  };
 }

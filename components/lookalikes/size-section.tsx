@@ -69,10 +69,10 @@ export function SizeSection({ model }: { model: LookalikeModel }): ReactNode {
   const { curve, candidates, seed } = model;
   const [size, setSize] = useState<number | null>(Math.min(seed.count, Math.ceil(candidates / 4)));
   const [isSaving, setSaving] = useState(false);
-  const chosen = size ? estimateAt(model, Math.min(size, candidates)) : undefined;
+  const chosen = size ? estimateAt(curve, Math.min(size, candidates)) : undefined;
   const step = curve.findLastIndex((point) => point.size <= (size ?? 0));
   return (
-    <Section title={t("curve")} note={t("curveNote")}>
+    <Section title={t("curve")} note={model.betterThanChance && t("curveNote")}>
       <Group align="flex-start" gap="lg 32px">
         <Stack flex={1} miw={320}>
           <CurveChart model={model} chosen={chosen} onPick={setSize} />

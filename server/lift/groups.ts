@@ -30,6 +30,7 @@ async function findArms(
   catalog: Catalog,
   query: LiftQuery & { delivery: string },
 ): Promise<Groups> {
+  if (query.plannedPercent !== undefined) throw new CorralError("lift.alreadyPlanned");
   const delivery = await requireDelivery(db, catalog, query.delivery);
   const arms = delivery.arms.map((arm) => ({
     name: arm.name,
@@ -42,10 +43,12 @@ async function findArms(
     if (found.length === 0) throw new CorralError("delivery.noSuchArm", { name });
     return found;
   };
-  const control = query.control ? named(query.control) : arms.filter(({ arm }) => arm.holdout);
-  const treatment = query.treatment
-    ? named(query.treatment)
-    : arms.filter((group) => !group.arm.holdout && !control.includes(group));
+  const control: Group[] = query.control
+    ? named(query.control)
+    : arms.filter(({ arm }) => arm.holdout);
+  const treatment = (
+    query.treatment ? named(query.treatment) : arms.filter(({ arm }) => !arm.holdout)
+  ).filter((group) => !control.includes(group));
   if (control.length === 0 || treatment.length === 0) {
     throw new CorralError("lift.whichArms", { arms: arms.map(({ name }) => name).join(", ") });
   }

@@ -3,6 +3,7 @@ import { packageLines } from "../testing/packages";
 import { startTestServer } from "../testing/server";
 import { importCsv, resultOf } from "../testing/stores";
 import { array, sql } from "../warehouse/sql";
+import { compare } from "./statistics";
 
 // 56 of 70 against 48 of 80 is the first example of Newcombe (1998), Statistics in Medicine 17, 873.
 const users = Array.from({ length: 150 }, (_, index) => ({
@@ -61,19 +62,47 @@ test("two rates get Newcombe's interval and the engine's own z-test", async () =
   expect(codesOf(planned)).toContain("lift.unevenSplit");
 });
 
-test.each(["spend", "serial"])("the means of %s get the engine's own Welch test", async (tag) => {
-  // Moving every value changes no difference, and spares the oracle the large numbers.
-  const values = users.map((user) => Number(user[tag]) - (tag === "serial" ? 1e12 : 0));
-  const sides = users.map(({ side }) => Number(side !== "mailed"));
-  const { figures } = await server.stores.warehouse.home.row(sql`
-    SELECT [(welchTTest(0.95)(value, side) AS test).2, test.3, test.4] AS figures FROM system.one
+test.each(["spend", "serial"])(
+  "the means of %s get the more cautious of the engine's t-tests",
+  async (tag) => {
+    // Moving every value changes no difference, and spares the oracle the large numbers.
+    const values = users.map((user) => Number(user[tag]) - (tag === "serial" ? 1e12 : 0));
+    const sides = users.map(({ side }) => Number(side !== "mailed"));
+    const { welch, student } = await server.stores.warehouse.home.row(sql`
+    SELECT [(welchTTest(0.95)(value, side) AS first).2, first.3, first.4] AS welch,
+      [(studentTTest(0.95)(value, side) AS second).2, second.3, second.4] AS student FROM system.one
     ARRAY JOIN ${array("Float64", values)} AS value, ${array("UInt8", sides)} AS side`);
-  const { p, low, high } = await api.lift.measure.query({
-    ...SIDES,
-    outcome: { type: "tag", tag },
-  });
-  expect([p, low, high]).toEqual(figures.map((figure) => expect.closeTo(figure, 2)));
-});
+    const figures = welch[1] < student[1] ? welch : student;
+    const { p, low, high } = await api.lift.measure.query({
+      ...SIDES,
+      outcome: { type: "tag", tag },
+    });
+    expect([p, low, high]).toEqual(figures.map((figure) => expect.closeTo(figure, 2)));
+  },
+);
+
+test.each([true, false])(
+  "a small holdout with rare buyers seldom shows lift that is not there (amounts: %s)",
+  (isAmount) => {
+    let state = 1;
+    const random = () => {
+      state = (state * 48_271) % 2_147_483_647;
+      return state / 2_147_483_647;
+    };
+    const draw = (size) => {
+      const amounts = Array.from({ length: size }, () =>
+        random() < 0.012 ? -100 * Math.log(random()) : 0,
+      );
+      const converted = amounts.filter(Boolean).length;
+      const total = amounts.reduce((sum, amount) => sum + amount);
+      const squares = amounts.reduce((sum, amount) => sum + (amount - total / size) ** 2, 0);
+      return isAmount ? { size, converted, total, squares } : { size, converted, total: converted };
+    };
+    const chances = Array.from({ length: 1000 }, () => compare(draw(1700), draw(90)).p);
+    expect(chances.filter((p) => p < 0.05).length).toBeLessThan(50);
+    expect(chances.filter((p) => p < 0.004).length).toBeLessThan(8);
+  },
+);
 
 test("a breakdown has each value, and those who have none", async () => {
   const { breakdown } = await api.lift.measure.query({
@@ -126,6 +155,9 @@ test("a delivery's arms count everyone who was assigned, and a change of shares 
     warnings: [],
   });
 
+  const { audiences } = await api.reports.tgi.query({ audiences: ["Mail · A"] });
+  expect(audiences[0].definingTags).toEqual(["city"]);
+
   const reweighted = [10, 10, 80].map((percent, index) => ({ name: arms[index].name, percent }));
   await api.deliveries.update.mutate({ id: "Mail", arms: reweighted });
   await api.audiences.save.mutate({ name: "Target", rule: { version: 1, root: { type: "all" } } });
@@ -138,6 +170,8 @@ test.each([
   [{ treatment: "mailed", control: "Everyone" }, /70 users are in both/],
   [{ treatment: "mailed" }, /both a treatment and a control/],
   [{ ...SIDES, outcome: { type: "tag", tag: "city" } }, /one number per user/],
+  [{ delivery: "Mail", treatment: "Holdout" }, /Say which arm/],
+  [{ delivery: "Mail", plannedPercent: 50 }, /knows its own shares/],
   [{ delivery: "Mail", control: "C" }, /no arm called “C”/],
 ])("%j is refused", async (query, message) => {
   await expect(api.lift.measure.query({ outcome: BOUGHT, ...query })).rejects.toThrow(message);

@@ -10,8 +10,8 @@ import { type Counting, count, countConversions, requireNumberTag, sumNumbers } 
 import { listSegments, MOST_SEGMENTS } from "./segments";
 import { compare, type Sample, withAdjustedP } from "./statistics";
 
-/** Below this many users with or without the outcome, the normal approximation is rough. */
-const FEW = 5;
+/** Below this many users with or without the outcome, the approximations are rough. Amounts are skewed, and need more. */
+const FEW = { rate: 5, mean: 30 };
 
 type Pair = readonly [treatment: SetNode, control: SetNode];
 type Measure = (groups: readonly SetNode[]) => Promise<Sample[]>;
@@ -54,7 +54,8 @@ function warnOfFew({ treatment, control }: Comparison, isRate: boolean): Notice[
   const counts = [treatment, control].flatMap(({ size, converted }) =>
     isRate ? [converted, size - converted] : converted,
   );
-  return Math.min(...counts) < FEW ? [notice("lift.fewOutcomes", { few: FEW })] : [];
+  const few = isRate ? FEW.rate : FEW.mean;
+  return Math.min(...counts) < few ? [notice("lift.fewOutcomes", { few })] : [];
 }
 
 /** Everyone that a delivery ever assigned counts, since an arm's audience holds them all. */

@@ -4,6 +4,7 @@ import tCdf from "@stdlib/stats-base-dists-t-cdf";
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
 import adjust from "@stdlib/stats-padjust";
 import { type Proportion, ratioInterval, wilson } from "../reports/interval";
+import { pValue } from "../reports/significance";
 import type { Comparison, LiftGroup } from "../shared/lift";
 
 /** A group's outcome. */
@@ -16,35 +17,58 @@ type Inference = Pick<Comparison, "low" | "high" | "p" | "liftLow" | "liftHigh">
 
 const UNKNOWN: Inference = { low: null, high: null, p: null, liftLow: null, liftHigh: null };
 
-/** Newcombe's interval from the two Wilson intervals, and the pooled z-test. */
+/** With fewer expected in a cell of the table, the z-test finds effects that are not there. */
+const FEWEST_EXPECTED_FOR_Z = 20;
+const NOBODY: Proportion = { count: 0, size: 0 };
+
+/** Newcombe's interval from the two Wilson intervals, and the pooled z-test or else the G-test. */
 function inferFromRates(treatment: Proportion, control: Proportion): Inference {
   const [first, second] = [wilson(treatment), wilson(control)];
   const difference = first.share - second.share;
   const pooled = (treatment.count + control.count) / (treatment.size + control.size);
   const error = Math.sqrt(pooled * (1 - pooled) * (1 / treatment.size + 1 / control.size));
-  const ratio = control.count > 0 && ratioInterval(treatment, control, { count: 0, size: 0 });
+  const ratio = control.count > 0 && ratioInterval(treatment, control, NOBODY);
+  const fewestExpected = Math.min(pooled, 1 - pooled) * Math.min(treatment.size, control.size);
   return {
     low: difference - Math.hypot(first.share - first.low, second.high - second.share),
     high: difference + Math.hypot(first.high - first.share, second.share - second.low),
-    p: error === 0 ? 1 : 2 * normalCdf(-Math.abs(difference) / error, 0, 1),
+    p:
+      fewestExpected < FEWEST_EXPECTED_FOR_Z
+        ? pValue(treatment, control, NOBODY)
+        : 2 * normalCdf(-Math.abs(difference) / error, 0, 1),
     liftLow: ratio ? ratio.low - 1 : null,
     liftHigh: ratio ? ratio.high - 1 : null,
   };
 }
 
-/** Welch's t-test, and Fieller's interval for the ratio. */
-function inferFromMeans(treatment: Sample, control: Sample): Inference {
-  const summarise = ({ size, total, squares = 0 }: Sample): { mean: number; variance: number } => ({
-    mean: total / size,
-    variance: squares / (size - 1) / size,
-  });
-  const [first, second] = [summarise(treatment), summarise(control)];
-  const variance = first.variance + second.variance;
-  if (treatment.size < 2 || control.size < 2 || variance === 0) return UNKNOWN;
+/**
+ * Each mean's variance, by Welch or by Student, whichever gives the larger sum. A small holdout that
+ * happens to miss the few large spenders looks both low and steady, and Welch alone would call that lift.
+ */
+function cautiousVariances(
+  treatment: Sample,
+  control: Sample,
+): [treatment: number, control: number, freedom: number] {
+  const own = ({ size, squares = 0 }: Sample): number => squares / (size - 1) / size;
+  const [first, second] = [own(treatment), own(control)];
+  const freedom = treatment.size + control.size - 2;
+  const pooled = ((treatment.squares ?? 0) + (control.squares ?? 0)) / freedom;
+  if (pooled / treatment.size + pooled / control.size > first + second) {
+    return [pooled / treatment.size, pooled / control.size, freedom];
+  }
+  const spread = first ** 2 / (treatment.size - 1) + second ** 2 / (control.size - 1);
+  return [first, second, (first + second) ** 2 / spread];
+}
 
-  const freedom =
-    variance ** 2 /
-    (first.variance ** 2 / (treatment.size - 1) + second.variance ** 2 / (control.size - 1));
+/** A t-test, and Fieller's interval for the ratio. */
+function inferFromMeans(treatment: Sample, control: Sample): Inference {
+  if (treatment.size < 2 || control.size < 2) return UNKNOWN;
+  const [ofTreatment, ofControl, freedom] = cautiousVariances(treatment, control);
+  const first = { mean: treatment.total / treatment.size, variance: ofTreatment };
+  const second = { mean: control.total / control.size, variance: ofControl };
+  const variance = ofTreatment + ofControl;
+  if (variance === 0) return UNKNOWN;
+
   const critical = tQuantile(0.975, freedom);
   const difference = first.mean - second.mean;
   const error = Math.sqrt(variance);

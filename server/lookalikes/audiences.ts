@@ -28,22 +28,22 @@ export function listAudiences({ seed, negatives, pool }: ModelAudiences): Catalo
   return [seed, negatives ?? [], pool ?? []].flat();
 }
 
-/** A model would learn these back, and find only the audiences' own rules. */
 export function definingTagIds(catalog: Catalog, audiences: ModelAudiences): number[] {
   const tags = listAudiences(audiences).flatMap((audience) => tagsBehind(catalog, audience));
   return [...new Set(tags.map(({ id }) => id))];
 }
 
-/** A user in both the seed and the negatives counts as seed. Neither kind is ever a candidate. */
+/** A user in both the seed and the negatives counts as seed. The others are everyone else, and the candidates those of them in the pool. */
 export async function planAudiences(
   run: Run,
   audiences: ModelAudiences,
-): Promise<Record<Role | "candidates", SetNode>> {
+): Promise<Record<Role | "others" | "candidates", SetNode>> {
   const { sets } = run;
   const seed = await run.plan(audiences.seed.rule);
   const negatives = audiences.negatives
     ? sets.except(await run.plan(audiences.negatives.rule), seed)
     : sets.nobody;
   const pool = audiences.pool ? await run.plan(audiences.pool.rule) : sets.everyone;
-  return { seed, negatives, pool, candidates: sets.except(pool, sets.or([seed, negatives])) };
+  const others = sets.not(sets.or([seed, negatives]));
+  return { seed, negatives, pool, others, candidates: sets.and([pool, others]) };
 }

@@ -4,7 +4,7 @@ import type { CurvePoint, ModelReport } from "../shared/lookalikes";
 
 const CURVE_POINTS = 40;
 /** A point that rests on fewer sampled candidates would be mostly noise. */
-const FEWEST_CANDIDATES = 20;
+const FEWEST_CANDIDATES = 50;
 
 /** For a score, the share of `scores` above it, with ties counting half. */
 function shareAbove(scores: readonly number[]): (score: number) => number {
@@ -42,30 +42,35 @@ export function measureAuc(
   return { auc, aucLow, aucHigh, betterThanChance: aucLow > 0.5 };
 }
 
-/** From samples of the seed's and the candidates' scores, scaled up to the real `sizes`. */
-export function drawCurve(
-  seed: readonly number[],
-  candidates: readonly number[],
-  sizes: { seed: number; candidates: number },
-): CurvePoint[] {
-  const ranked = candidates.toSorted((left, right) => right - left);
+/** The scores of some of a group's users, and how many it has in all. */
+interface Scored {
+  readonly scores: readonly number[];
+  readonly size: number;
+}
+
+/** Each size sets a threshold among the candidates. Precision and recall are those of all users above it. */
+export function drawCurve(seed: Scored, others: Scored, candidates: Scored): CurvePoint[] {
+  const ranked = candidates.scores.toSorted((left, right) => right - left);
   const fewest = Math.min(FEWEST_CANDIDATES, ranked.length);
   const ranks = Array.from({ length: CURVE_POINTS }, (_, point) =>
     Math.round(fewest * (ranked.length / fewest) ** (point / (CURVE_POINTS - 1))),
   );
-  const baseRate = sizes.seed / (sizes.seed + sizes.candidates);
+  const baseRate = seed.size / (seed.size + others.size);
   return [...new Set(ranks)].map((rank) => {
-    const threshold = ranked[rank - 1] as number;
-    // An audience takes only some of the candidates who tie at its edge, and so that share of the seed.
+    const isAll = rank === others.scores.length && candidates.size === others.size;
+    const threshold = isAll ? -Infinity : (ranked[rank - 1] as number);
+    // An audience takes only some of the candidates who tie at its edge, and so that share of any group.
     const first = ranked.indexOf(threshold);
     const taken = (rank - first) / (ranked.lastIndexOf(threshold) + 1 - first);
-    const reached = seed.reduce(
-      (sum, score) => sum + (score > threshold ? 1 : score === threshold ? taken : 0),
-      0,
-    );
-    const recall = rank === ranked.length ? 1 : reached / seed.length;
-    const size = Math.round((sizes.candidates * rank) / ranked.length);
-    const precision = (recall * sizes.seed) / (recall * sizes.seed + size);
-    return { size, recall, precision, lift: precision / baseRate };
+    const reached = ({ scores, size }: Scored): number =>
+      (size / scores.length) *
+      scores.reduce(
+        (sum, score) => sum + (score > threshold ? 1 : score === threshold ? taken : 0),
+        0,
+      );
+    const [hits, misses] = [reached(seed), reached(others)];
+    const precision = hits + misses === 0 ? baseRate : hits / (hits + misses);
+    const size = Math.round((candidates.size * rank) / ranked.length);
+    return { size, recall: hits / seed.size, precision, lift: precision / baseRate };
   });
 }

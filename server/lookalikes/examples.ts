@@ -22,8 +22,8 @@ export interface Feature {
 }
 
 export interface Example {
-  /** A position in the groups that were drawn from. */
-  readonly group: number;
+  /** Positions of the groups that it was drawn from. */
+  readonly groups: readonly number[];
   readonly heldOut: boolean;
   /** Positions in `features`. */
   readonly features: readonly number[];
@@ -127,9 +127,9 @@ export async function readExamples(
   );
   const positions = array("Int32", [...features.keys()]);
   const examples = await bench.rows<Example>(sql`
-    SELECT max(part) AS group, toBool(${IS_HELD_OUT}) AS heldOut, arraySort(groupUniqArrayIf(position, position >= 0)) AS features
+    SELECT groupUniqArrayIf(part, position < -1) AS groups, toBool(${IS_HELD_OUT}) AS heldOut, arraySort(groupUniqArrayIf(position, position >= 0)) AS features
     FROM (
-      SELECT code, part, toInt32(-1) AS position FROM ${stores.warehouse.whole(drawn)}
+      SELECT code, part, toInt32(-2) AS position FROM ${stores.warehouse.whole(drawn)}
       UNION ALL
       SELECT code, 0, toInt32(transform(concat(toString(tag), ' ', name), ${names}, ${positions}, -1)) FROM ${cells})
     GROUP BY code ORDER BY ${lotOf("order")}`);

@@ -40,13 +40,16 @@ export function listFactors(
     return counts.map((count) => count / own.length);
   };
   const [inSeed, inOthers] = [sharesAmong(true), sharesAmong(false)];
+  // A user has one value of such a tag or another, so only the differences of their weights mean anything.
+  const means = new Map(tags.flatMap(({ tag }) => (tag.multiple ? [] : [[tag.id, 0]])));
+  for (const [index, { tag }] of features.entries()) {
+    const mean = means.get(tag);
+    if (mean !== undefined) means.set(tag, mean + (weights[index] ?? 0) * (inOthers[index] ?? 0));
+  }
   return features
     .map((feature, index) => {
-      const [weight = 0, seedShare = 0, otherShare = 0] = [
-        weights[index],
-        inSeed[index],
-        inOthers[index],
-      ];
+      const [seedShare = 0, otherShare = 0] = [inSeed[index], inOthers[index]];
+      const weight = (weights[index] ?? 0) - (means.get(feature.tag) ?? 0);
       return {
         feature,
         weight,

@@ -130,7 +130,7 @@ test("the pool, the negatives and excluded tags are respected, and a changed tag
     negatives: "Shop",
     excludeTags: ["CITY"],
   });
-  expect(model.tags.toSorted()).toEqual(["age", "likes"]);
+  expect(model.tags.toSorted()).toEqual(["age", "coin", "likes"]);
   const candidates = users.filter(
     ({ buyer, coin, shop }) => !buyer && coin === "heads" && shop !== "a",
   );
@@ -153,6 +153,8 @@ test("a seed that nothing predicts is said to be no better than chance, and a ti
     warnings: [{ code: "lookalike.chance" }],
   });
   expect(model.tags).not.toContain("likes");
+  // Buyers differ from the rest in city and age, which says nothing about the coin.
+  expect((await train({ seed: "Heads", pool: "Buyers" })).betterThanChance).toBe(false);
   await api.audiences.save.mutate({ name: "Nobody", rule: is("shop", "z") });
   await expect(train({ seed: "Nobody" })).rejects.toThrow(/at least 20 users in the seed/);
 });

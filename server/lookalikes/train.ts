@@ -20,7 +20,7 @@ import { type Run, withRun } from "../snapshots/run";
 import type { Stores } from "../stores";
 import { definingTagIds, listAudiences, planAudiences, requireAudiences } from "./audiences";
 import { drawCurve, measureAuc } from "./evaluate";
-import { type Population, readExamples } from "./examples";
+import { type Example, type Population, readExamples } from "./examples";
 import { listFactors } from "./factors";
 import { type FeatureTag, toFeatureTag, type WeighedTag } from "./features";
 import { scoreOf, trainModel } from "./regression";
@@ -33,32 +33,38 @@ interface Learned {
   >;
 }
 
-/** The seed is set against the last of the groups, which is the candidates unless there are negatives. */
-async function learn(
-  run: Run,
-  tags: readonly FeatureTag[],
-  groups: readonly [seed: Population, candidates: Population, ...negatives: Population[]],
-): Promise<Learned> {
-  const { features, examples } = await readExamples(run, tags, groups, (fraction) =>
+interface Groups {
+  readonly seed: Population;
+  readonly others: Population;
+  /** What the seed is set against: the negatives, or else the others. */
+  readonly contrast: Population;
+  readonly candidates: Population;
+}
+
+/** The pool has no say in the fit or its test, or the model would be praised for telling the pool from the rest. */
+async function learn(run: Run, tags: readonly FeatureTag[], groups: Groups): Promise<Learned> {
+  const drawn = [...new Set(Object.values(groups))];
+  const { features, examples } = await readExamples(run, tags, drawn, (fraction) =>
     run.progress(0.1 + 0.4 * fraction, notice("lookalike.sampling")),
   );
   if (features.length === 0) throw new CorralError("lookalike.noTags");
-  const contrast = groups.length - 1;
+  const isIn = (example: Example, group: Population): boolean =>
+    example.groups.includes(drawn.indexOf(group));
   const training = examples
-    .filter(({ group, heldOut }) => !heldOut && (group === 0 || group === contrast))
-    .map((example) => ({ features: example.features, isPositive: example.group === 0 }));
+    .filter((each) => !each.heldOut && (isIn(each, groups.seed) || isIn(each, groups.contrast)))
+    .map((each) => ({ features: each.features, isPositive: isIn(each, groups.seed) }));
   const onProgress = (fraction: number): void =>
     run.progress(0.5 + 0.5 * fraction, notice("lookalike.training"));
   onProgress(0);
   const weights = await trainModel(training, features.length, { signal: run.signal, onProgress });
 
-  const scoresOf = (wanted: number): number[] => {
-    const wasTrainedOn = wanted === 0 || wanted === contrast;
+  const scoresOf = (group: Population): number[] => {
+    const wasTrainedOn = group === groups.seed || group === groups.contrast;
     return examples
-      .filter(({ group, heldOut }) => group === wanted && (heldOut || !wasTrainedOn))
-      .map((example) => scoreOf(weights, example.features));
+      .filter((each) => isIn(each, group) && (each.heldOut || !wasTrainedOn))
+      .map((each) => scoreOf(weights, each.features));
   };
-  const [seed, others] = [scoresOf(0), scoresOf(contrast)];
+  const [seed, others] = [scoresOf(groups.seed), scoresOf(groups.others)];
   if (seed.length < 2 || others.length < 2) throw new CorralError("lookalike.noneHeldOut");
   const weighed = tags.map(({ tag: { id, key, kind }, edges }) => ({
     ...{ id, key, kind, edges: [...edges] },
@@ -72,7 +78,11 @@ async function learn(
       ...measureAuc(seed, others),
       trainedOn: training.length,
       heldOut: seed.length + others.length,
-      curve: drawCurve(seed, scoresOf(1), { seed: groups[0].size, candidates: groups[1].size }),
+      curve: drawCurve(
+        { scores: seed, size: groups.seed.size },
+        { scores: others, size: groups.others.size },
+        { scores: scoresOf(groups.candidates), size: groups.candidates.size },
+      ),
       factors: listFactors(tags, features, training, weights),
     },
   };
@@ -86,13 +96,9 @@ async function train(
   const { catalog } = run;
   const audiences = requireAudiences(catalog, request);
   run.progress(0, notice("lookalike.sampling"));
-  const { seed, negatives, pool, candidates } = await planAudiences(run, audiences);
-  const [seedSize = 0, negativesSize = 0, poolSize = 0, candidatesSize = 0] = await run.count(
-    seed,
-    negatives,
-    pool,
-    candidates,
-  );
+  const { seed, negatives, pool, others, candidates } = await planAudiences(run, audiences);
+  const [seedSize = 0, negativesSize = 0, poolSize = 0, othersSize = 0, candidatesSize = 0] =
+    await run.count(seed, negatives, pool, others, candidates);
   const requireEnough = (group: string, users: Population["users"], size: number): Population => {
     if (size >= FEWEST_EXAMPLES) return { users, size };
     throw new CorralError("lookalike.tooFew", { group, size, fewest: FEWEST_EXAMPLES });
@@ -106,15 +112,20 @@ async function train(
       tag.layers.length > 0 &&
       !request.excludeTags.includes(tag.key),
   );
-  const definingIds = definingTagIds(catalog, audiences);
-  const defining = usable.filter(({ id }) => !request.useDefiningTags && definingIds.includes(id));
+  // A model would learn these back, and find only the audiences' own rules.
+  const learnedBack = definingTagIds(catalog, { ...audiences, pool: undefined });
+  const defining = usable.filter(({ id }) => !request.useDefiningTags && learnedBack.includes(id));
   const tags = usable.filter((tag) => !defining.includes(tag)).map(toFeatureTag);
   if (tags.length === 0) throw new CorralError("lookalike.noTags");
-  const { weighed, figures } = await learn(run, tags, [
-    requireEnough("seed", seed, seedSize),
-    requireEnough("candidates", candidates, candidatesSize),
-    ...(audiences.negatives ? [requireEnough("negatives", negatives, negativesSize)] : []),
-  ]);
+  const inSeed = requireEnough("seed", seed, seedSize);
+  const inPool = requireEnough("candidates", candidates, candidatesSize);
+  const rest = othersSize === candidatesSize ? inPool : { users: others, size: othersSize };
+  const { weighed, figures } = await learn(run, tags, {
+    seed: inSeed,
+    others: rest,
+    contrast: audiences.negatives ? requireEnough("negatives", negatives, negativesSize) : rest,
+    candidates: inPool,
+  });
 
   const describe = ({ id, name }: CatalogAudience, count: number): ModelInputs["seed"] => ({
     id,
@@ -131,7 +142,7 @@ async function train(
   const report: ModelReport = {
     ...figures,
     candidates: candidatesSize,
-    baseRate: seedSize / (seedSize + candidatesSize),
+    baseRate: seedSize / (seedSize + othersSize),
     tags: weighed.map(({ key }) => key),
     definingTags: defining.map(({ key }) => key),
     warnings: figures.betterThanChance ? [] : [notice("lookalike.chance", { auc: figures.auc })],
@@ -142,7 +153,13 @@ async function train(
       data: {
         inputs,
         audienceIds: listAudiences(audiences).map((audience) => audience.id),
-        tagIds: [...new Set([...definingIds, ...excludedIds, ...weighed.map((tag) => tag.id)])],
+        tagIds: [
+          ...new Set([
+            ...definingTagIds(catalog, audiences),
+            ...excludedIds,
+            ...weighed.map((tag) => tag.id),
+          ]),
+        ],
         weights: weighed,
         report: report as Prisma.InputJsonObject,
         createdBy: context.actor.name,

@@ -1,4 +1,5 @@
 import type { CatalogTag } from "../catalog/catalog";
+import { valueKey } from "../rules/selection";
 import { CorralError } from "../shared/errors";
 import { TGI_LIMITS } from "../shared/reports";
 import { countComputedValues, withComputedValues } from "../tags/computed";
@@ -56,10 +57,14 @@ export async function countValues(
   if (counted.length > TGI_LIMITS.values) {
     throw new CorralError("tgi.tooManyRows", { limit: TGI_LIMITS.values });
   }
+  const isKept = (tag: CatalogTag, { label, counts: [total = 0] }: CountedValue): boolean =>
+    tag.kind !== "choice" ||
+    total >= (study.fewestUsers ?? 0) ||
+    !!selection.besides?.some(([id, key]) => id === tag.id && key === valueKey(tag, label));
   const tagsById = new Map(tags.map((tag) => [tag.id, tag]));
   return counted.flatMap((value) => {
     const tag = tagsById.get(value.tag);
-    return tag ? [describeValue(tag, edges, value)] : [];
+    return tag && isKept(tag, value) ? [describeValue(tag, edges, value)] : [];
   });
 }
 

@@ -9,6 +9,8 @@ export interface MeasuredAudience {
   readonly id: string;
   readonly name: string;
   readonly version: number;
+  /** Of its rule, and of those that the rule reaches. */
+  readonly fingerprint: string;
   readonly minimumCount: number;
   readonly definingTags: readonly string[];
 }
@@ -25,7 +27,7 @@ export interface MeasuredTag extends ReportTag {
 export interface Frame {
   readonly dataVersion: DataVersion;
   readonly audiences: readonly MeasuredAudience[];
-  readonly baseline: { readonly id: string; readonly name: string } | null;
+  readonly baseline: Pick<MeasuredAudience, "id" | "name" | "fingerprint"> | null;
   readonly within: readonly TgiValue[];
   readonly sizes: Counts;
   readonly tags: readonly MeasuredTag[];

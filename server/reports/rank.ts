@@ -42,7 +42,10 @@ export async function rankValues(
   const tags = [...new Set(searches.map(({ source }) => source))];
   const least = Math.min(...frame.audiences.map(({ minimumCount }) => minimumCount));
   const rows = await study.stores.warehouse.home.rows<RankedValue>(
-    selectFindings(await selectValues(study, tags, edges, least), searches),
+    selectFindings(
+      await selectValues(study, tags, edges, Math.max(least, study.fewestUsers ?? 0)),
+      searches,
+    ),
     study.options,
   );
 

@@ -1,4 +1,5 @@
 // Settles who is compared, on one catalog, before any value is counted.
+import { hash } from "node:crypto";
 import { countSets } from "../audiences/count";
 import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { tagsBehind } from "../catalog/uses";
@@ -7,7 +8,7 @@ import { planRules } from "../estimates/plan";
 import { resolveRules } from "../rules/resolve";
 import type { SetBuilder, SetNode } from "../rules/sets";
 import { ruleOfTrait, type Subject, type TgiValue, type Trait } from "../shared/reports";
-import type { RuleNode } from "../shared/rule";
+import type { RuleContent, RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
 import { countNodes } from "../tags/computed";
 import { labelOf } from "../tags/labels";
@@ -28,11 +29,18 @@ export interface Study {
   /** In the order of `Counts`, after everyone. */
   readonly groups: readonly SetNode[];
   readonly frame: Omit<Frame, "tags">;
+  /** Values that fewer users have, in all, are left out. */
+  readonly fewestUsers?: number;
 }
 
-/** The tags that the rules use, and the derived tags that only restate those. */
+/** The tags that the rules use or that chose their stored members, and the derived tags that only restate those. */
 function definingTagsOf(catalog: Catalog, roots: readonly RuleNode[]): string[] {
-  const used = new Set([...resolveRules(catalog, roots).conditions.values()].map(({ tag }) => tag));
+  const { conditions, audiences } = resolveRules(catalog, roots);
+  const chosenBy = [...audiences.values()].flatMap(({ tagIds = [] }) => tagIds);
+  const used = new Set([
+    ...[...conditions.values()].map(({ tag }) => tag),
+    ...catalog.tags.filter(({ id }) => chosenBy.includes(id)),
+  ]);
   const restates = (tag: CatalogTag): boolean => {
     const inputs = tagsBehind(catalog, tag).filter(({ derived }) => !derived);
     return inputs.length > 0 && inputs.every((input) => used.has(input));
@@ -40,6 +48,16 @@ function definingTagsOf(catalog: Catalog, roots: readonly RuleNode[]): string[] 
   return catalog.tags
     .filter((tag) => used.has(tag) || (tag.derived && restates(tag)))
     .map(({ key }) => key);
+}
+
+/** It changes with the rule, and with any audience or derived tag that the rule reaches. */
+function fingerprintOf(catalog: Catalog, { root }: RuleContent): string {
+  const { conditions, audiences } = resolveRules(catalog, [root]);
+  const reached = [
+    ...[...audiences.values()].map(({ rule, members, version }) => (members ? version : rule)),
+    ...[...conditions.values()].flatMap(({ tag }) => tag.definition ?? []),
+  ];
+  return hash("sha256", JSON.stringify([root, reached]), "base64url");
 }
 
 function describeTrait(catalog: Catalog, trait: Trait): TgiValue {
@@ -79,12 +97,15 @@ export async function openStudy(
       id,
       name,
       version,
+      fingerprint: fingerprintOf(catalog, rule),
       minimumCount:
         subject.minimumCount ??
         Math.max(1, Math.min(USUAL_MINIMUM, Math.floor((sizes[index] ?? 0) / 20))),
       definingTags: definingTagsOf(catalog, [rule.root, ...common]),
     })),
-    baseline: baseline ? { id: baseline.id, name: baseline.name } : null,
+    baseline: baseline
+      ? { id: baseline.id, name: baseline.name, fingerprint: fingerprintOf(catalog, baseline.rule) }
+      : null,
     within,
     sizes: [everyone.users, ...sizes],
     warnings,

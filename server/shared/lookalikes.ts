@@ -10,13 +10,13 @@ export const trainingRequestSchema = z.strictObject({
   seed: nameSchema.describe("The audience to resemble, by name or ID"),
   negatives: nameSchema
     .optional()
-    .describe("An audience to differ from; by default, the candidates"),
+    .describe("An audience to differ from; by default, everyone else"),
   pool: nameSchema.optional().describe("The audience to choose from; everyone by default"),
   excludeTags: z.array(nameSchema).max(2000).default([]),
   useDefiningTags: z
     .boolean()
     .default(false)
-    .describe("Also learn from the tags that these audiences are built on"),
+    .describe("Also learn from the tags that the seed and the negatives are built on"),
 });
 export type TrainingRequest = z.infer<typeof trainingRequestSchema>;
 
@@ -45,7 +45,9 @@ export const factorSchema = z.object({
   value: z.string(),
   label: z.string().optional(),
   range: z.object({ gte: z.string().optional(), lt: z.string().optional() }).optional(),
-  oddsRatio: z.number().describe("What having it multiplies the odds of being in the seed by"),
+  oddsRatio: z
+    .number()
+    .describe("The odds of being in the seed with it, over those at the tag's average"),
   seedShare: z.number(),
   otherShare: z.number().describe("Among those that the seed was set against"),
 });
@@ -53,8 +55,10 @@ export type Factor = z.infer<typeof factorSchema>;
 
 export const modelReportSchema = z.object({
   candidates: z.int().describe("The pool, without the seed and the negatives"),
-  baseRate: z.number().describe("The seed's share of the seed and the candidates together"),
-  auc: z.number().describe("On users that were held out of training"),
+  baseRate: z.number().describe("The seed's share of everyone but the negatives"),
+  auc: z
+    .number()
+    .describe("Of the seed against everyone else, on users that were held out of training"),
   aucLow: z.number(),
   aucHigh: z.number(),
   betterThanChance: z.boolean().describe("Whether the AUC's 95% interval lies above 0.5"),

@@ -35,10 +35,10 @@ export const lookalikeCommand: Command = new Command("lookalike")
   .argument("<audience>", "the seed, by name or ID")
   .requiredOption("--size <N>", "how many users", parseCount)
   .requiredOption("--name <name>", "of a new audience, or of an earlier lookalike to replace")
-  .option("--negatives <audience>", "users to differ from (default: the candidates)")
+  .option("--negatives <audience>", "users to differ from (default: everyone else)")
   .option("--pool <audience>", "where to choose from (default: everyone)")
   .option("--exclude-tag <key>", "a tag not to learn from (repeatable)", collect)
-  .option("--use-defining-tags", "also learn from the tags that these audiences are built on")
+  .option("--use-defining-tags", "also learn from the tags that define the seed or the negatives")
   .action(async (seed: string, options: Options, command: Command) => {
     const { size, name, excludeTag: excludeTags, ...choices } = options;
     const { api, report } = openSession(command);

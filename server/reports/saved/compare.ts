@@ -3,9 +3,11 @@ import { type Notice, notice } from "../../shared/notices";
 import type { Base, Change, Comparison, Figures, TgiRow } from "../../shared/reports";
 import type { Stores } from "../../stores";
 import { rowMaker } from "../figures";
-import type { Measurement } from "../measurement";
+import { baselineOf, type Measurement } from "../measurement";
 import { identityOf, presentHeading } from "../present";
 import { readFinishedReport } from "./read";
+
+const LARGE_CHANGE = 0.2;
 
 /** Every value that a run kept, with one audience's figures, and which of them were its findings. */
 function rowsOf(
@@ -65,13 +67,20 @@ function changesOf(runs: readonly Measurement[], audienceId: string, base: Base)
 
 function cautionsOn(earlier: Measurement, later: Measurement): Notice[] {
   const setting = ({ baseline, within }: Measurement): string =>
-    JSON.stringify([baseline?.id, within.map(identityOf).sort()]);
-  const edits = later.audiences.flatMap(({ id, name, version }) => {
-    const before = earlier.audiences.find((audience) => audience.id === id)?.version ?? version;
-    const params = { audience: name, earlier: before, later: version };
-    return before === version ? [] : notice("report.otherRule", params);
+    JSON.stringify([baseline?.id, baseline?.fingerprint, within.map(identityOf).sort()]);
+  const edits = later.audiences.flatMap(({ id, name, fingerprint }) => {
+    const before = earlier.audiences.find((audience) => audience.id === id);
+    return before && before.fingerprint !== fingerprint
+      ? notice("report.otherRule", { audience: name })
+      : [];
   });
+  const sizes = {
+    earlier: baselineOf(earlier, earlier.sizes),
+    later: baselineOf(later, later.sizes),
+  };
+  const isResized = Math.abs(sizes.later - sizes.earlier) > LARGE_CHANGE * sizes.earlier;
   return [
+    ...(isResized ? [notice("report.baselineResized", sizes)] : []),
     ...(setting(earlier) === setting(later) ? [] : [notice("report.otherBaseline")]),
     ...edits,
   ];
@@ -82,6 +91,9 @@ export function compareMeasurements(
   later: Measurement,
   base: Base,
 ): Comparison {
+  if (earlier.dataVersion.countedAt > later.dataVersion.countedAt) {
+    throw new CorralError("report.notEarlier");
+  }
   const common = later.audiences.filter(({ id }) =>
     earlier.audiences.some((audience) => audience.id === id),
   );

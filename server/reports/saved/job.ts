@@ -23,6 +23,9 @@ import { measureWhole } from "../measure";
 import { openStudy } from "../study";
 import { findMeasurement, readReport } from "./read";
 
+/** A rarer value may be somebody's name or address, and a saved report outlasts their erasure. */
+const FEWEST_USERS_KEPT = 5;
+
 const inputSchema = z.object({
   reportId: z.string(),
   earlierId: z.string().optional(),
@@ -68,7 +71,11 @@ async function runReport(
   const { definition } = await readReport(stores, reportId);
   progress(0, notice("report.counting"));
   // A job's data is kept for as long as it runs, so its scans need no time limit.
-  const study = { ...(await openStudy(stores, definition, signal)), options: { signal } };
+  const study = {
+    ...(await openStudy(stores, definition, signal)),
+    options: { signal },
+    fewestUsers: FEWEST_USERS_KEPT,
+  };
   const earlier = earlierId === undefined ? undefined : await findMeasurement(stores, earlierId);
   const measurement = await measureWhole(study, { cross: definition.cross, earlier, progress });
   // An audience may have been edited while the job waited.

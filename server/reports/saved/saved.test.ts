@@ -249,3 +249,24 @@ test("a report outlives its audience, but cannot be rerun without it", async () 
     data: { notice: { code: "audience.notFound" } },
   });
 });
+
+test("a value that one user has is not saved, and an edit behind the baseline is warned of", async () => {
+  await importCsv(server.stores, "id,nickname\n0,Only Me");
+  await save("Drinkers", "drink", "tea");
+  const rule = { version: 1, root: { type: "audience", audience: "Drinkers" } };
+  await api.audiences.save.mutate({ name: "Base", rule });
+  const draft = { audiences: ["@Members"], baseline: "Base", minimumCount: 1 };
+  const earlier = await finished(api.reports.create.mutate(draft));
+  await save("Drinkers", "drink", "coffee");
+  const later = await finished(api.reports.rerun.mutate({ id: earlier.id }));
+
+  expect(JSON.stringify(await server.stores.db.report.findMany())).not.toContain("Only Me");
+  const { warnings } = await api.reports.compare.query({ id: later.id, against: earlier.id });
+  expect(warnings.map(({ code }) => code)).toEqual([
+    "report.baselineResized",
+    "report.otherBaseline",
+  ]);
+  await expect(api.reports.compare.query({ id: earlier.id, against: later.id })).rejects.toThrow(
+    /Swap/,
+  );
+});

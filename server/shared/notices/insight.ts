@@ -41,6 +41,10 @@ export const insightNotices = {
     en: "Give a delivery, or both a treatment and a control audience.",
     zh: "请指定一个投放，或同时指定实验人群和对照人群。",
   },
+  "lift.alreadyPlanned": {
+    en: "A delivery knows its own shares. Give a planned percentage only for two audiences.",
+    zh: "投放已有自己的分组比例。计划占比只适用于比较两个人群。",
+  },
   "lift.noSplit": {
     en: "The delivery “{delivery}” is not split, so it has no arms to compare.",
     zh: "投放“{delivery}”没有分组，无法比较。",
@@ -62,16 +66,16 @@ export const insightNotices = {
     zh: "“{tag}”不是每个用户一个数值的标签，无法求均值。请改用规则作为结果指标。",
   },
   "lift.notRandomised": {
-    en: "Corral did not assign these groups at random. Unless you did, the difference may come from who is in them and not from the campaign.",
-    zh: "这两组不是由 Corral 随机分配的。除非你已自行随机分组，否则差异可能来自人群本身，而非活动效果。",
+    en: "These groups are not the arms of an existing delivery. Unless they were assigned at random, the difference may come from who is in them and not from the campaign.",
+    zh: "这两组不是某个现有投放的分组。除非它们是随机分配的，否则差异可能来自人群本身，而非活动效果。",
   },
   "lift.unevenSplit": {
     en: "The groups' sizes ({sizes}) do not fit the split ({planned}). Users may have been lost from one of them, which would bias the result.",
     zh: "各组人数（{sizes}）与分组比例（{planned}）不符。某一组可能丢失了用户，结果会因此产生偏差。",
   },
   "lift.reweighted": {
-    en: "The arms' shares were changed after users had been assigned. If earlier and later users behave differently, the result is biased.",
-    zh: "分组比例在已有用户分组之后被修改过。如果先后进入的用户行为不同，结果会有偏差。",
+    en: "The arms' shares were changed after users had been assigned. If more have entered since, and they behave differently, the result is biased.",
+    zh: "分组比例在已有用户分组之后被修改过。如果此后又有用户进入且行为不同，结果会有偏差。",
   },
   "lift.fewOutcomes": {
     en: "A group has fewer than {few, number} users with, or without, the outcome, so the p-value is rough.",

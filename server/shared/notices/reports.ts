@@ -73,9 +73,17 @@ export const reportNotices = {
     en: "The two runs have different baselines or narrowing, so a change may come from that alone.",
     zh: "两次运行的基准或缩小条件不同，变化可能仅由此造成。",
   },
+  "report.baselineResized": {
+    en: "The baseline went from {earlier, number} users to {later, number}, which can move every TGI.",
+    zh: "基准人数从 {earlier, number} 变为 {later, number}，所有 TGI 都可能因此变化。",
+  },
+  "report.notEarlier": {
+    en: "The report to compare with was run after this one. Swap the two.",
+    zh: "用于比较的报告晚于本报告，请将两者对调。",
+  },
   "report.otherRule": {
-    en: "“{audience}” was edited between the runs (version {earlier}, then {later}).",
-    zh: "“{audience}”在两次运行之间被修改过（版本 {earlier} → {later}）。",
+    en: "“{audience}”, or something that it is built on, was edited between the runs.",
+    zh: "“{audience}”或它所依赖的内容在两次运行之间被修改过。",
   },
   "report.counting": { en: "Counting the audiences", zh: "正在统计人群" },
   "report.ranking": { en: "Testing every value of every tag", zh: "正在检验所有标签的全部取值" },
