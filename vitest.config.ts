@@ -16,6 +16,8 @@ export default defineConfig(({ mode }) => ({
     ],
     // By default one core is left idle, which on a small machine is half of it.
     maxWorkers: "100%",
+    // Loading the server's modules takes seconds, so each worker does it once.
+    isolate: false,
     env: {
       CORRAL_LOG_LEVEL: process.env.CORRAL_LOG_LEVEL ?? "error",
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",

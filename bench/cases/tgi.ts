@@ -12,6 +12,8 @@ const RANKED_EACH_WAY = 55;
 const RANKED_OF_EVERY_TAG = 5;
 // Fewer than Corral lists, since its ranges of the number and the date take places too.
 const SURELY_LISTED = 30;
+/** Past this, a value is a finding among any number of others. */
+const SURE_STATISTIC = 60;
 
 /** Rows of the tag's position, the value, and its `members` among the users who meet `condition`. */
 function selectMembers(dialect: Dialect, tags: readonly Choice[], condition: string): string {
@@ -117,8 +119,8 @@ function selectRanked(
 
 /** A little under the G statistic that gives the largest `p` among the rows. */
 function weakestOf(rows: readonly TgiRow[]): number {
-  const p = Math.max(1e-300, ...rows.map((row) => row.p ?? 0));
-  return 0.999 * normalQuantile(p / 2, 0, 1) ** 2;
+  const p = Math.max(0, ...rows.map((row) => row.p ?? 0));
+  return Math.min(SURE_STATISTIC, 0.999 * normalQuantile(p / 2, 0, 1) ** 2);
 }
 
 function asLines(rows: readonly TgiRow[]): string[] {

@@ -19,8 +19,11 @@ function hasChineseFont() {
   return process.platform !== "linux" || spawnSync("fc-list", [":lang=zh"]).stdout?.length > 0;
 }
 
-/** @returns {void} */
-export function installBrowser() {
+/**
+ * Needs nothing from npm.
+ * @returns {void}
+ */
+export function installFromDebian() {
   const missing = [
     ...(findChromium() ? [] : ["chromium"]),
     ...(hasChineseFont() ? [] : ["fontconfig", "fonts-noto-cjk"]),
@@ -28,6 +31,11 @@ export function installBrowser() {
   if (missing.length > 0) {
     installDebianPackages(missing);
   }
+}
+
+/** @returns {void} */
+export function installBrowser() {
+  installFromDebian();
   const download = ["node_modules/@playwright/test/cli.js", "install", "chromium"];
   if (!findChromium() && !attempt(process.execPath, download)) {
     fail("The browser tests need Chromium or Chrome on PATH, and none could be installed.");

@@ -1,3 +1,5 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, statfsSync } from "node:fs";
 import { resolve } from "node:path";
 import { installBrowser } from "./browser.mjs";
@@ -43,9 +45,13 @@ if (inMemory && inMemory.bavail * inMemory.bsize > 8 * 2 ** 30) {
   process.env.TMPDIR ??= "/dev/shm";
 }
 
-await prepare([...serverSteps, pagesStep]);
+const onServices = process.argv.includes("--services");
+await Promise.all([
+  onServices || once(fork(new URL("fetch-browser.mjs", import.meta.url)), "exit"),
+  prepare([...serverSteps, pagesStep]),
+]);
 
-if (process.argv.includes("--services")) {
+if (onServices) {
   check("vitest", "run", "--mode=services");
 } else if (onRealData) {
   installBrowser();

@@ -255,7 +255,8 @@ test("a value that one user has is not saved, and an edit behind the baseline is
   await save("Drinkers", "drink", "tea");
   const rule = { version: 1, root: { type: "audience", audience: "Drinkers" } };
   await api.audiences.save.mutate({ name: "Base", rule });
-  const draft = { audiences: ["@Members"], baseline: "Base", minimumCount: 1 };
+  await save("Insiders", "member", "in");
+  const draft = { audiences: ["Insiders"], baseline: "Base", minimumCount: 1 };
   const earlier = await finished(api.reports.create.mutate(draft));
   await save("Drinkers", "drink", "coffee");
   const later = await finished(api.reports.rerun.mutate({ id: earlier.id }));
