@@ -10,6 +10,7 @@ import { type ReactNode, useState } from "react";
 import type { Delivery } from "@/server/shared/deliveries";
 import { useRefreshPackages } from "../packages/use-refresh";
 import { RunStatus, SCHEDULE_POLL_MS, ScheduleFacts } from "../schedules/run-status";
+import { useTimingWords } from "../schedules/use-timing-words";
 import { SnapshotsTable } from "../snapshots/snapshots-table";
 import { DeleteButton } from "../ui/delete-button";
 import { Fact } from "../ui/fact";
@@ -28,6 +29,7 @@ import { Outputs } from "./outputs";
 function Overview({ delivery }: { delivery: Delivery }): ReactNode {
   const t = useTranslations("deliveries");
   const format = useFormat();
+  const { moment } = useTimingWords();
   const { snapshot, schedule, limit, excludeDays, seed } = delivery;
   return (
     <Card component="section" aria-label={t("overview")} p="lg" style={{ gap: 16 }}>
@@ -54,7 +56,7 @@ function Overview({ delivery }: { delivery: Delivery }): ReactNode {
             </Fact>
           )}
           {seed !== delivery.id && <Fact label={t("seed")}>{seed}</Fact>}
-          <Fact label={t("lastRun")}>{snapshot ? format.dateTime(snapshot.createdAt) : "–"}</Fact>
+          <Fact label={t("lastRun")}>{snapshot ? moment(new Date(snapshot.createdAt)) : "–"}</Fact>
           <ScheduleFacts schedule={schedule} />
         </Group>
       </Group>

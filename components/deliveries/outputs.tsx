@@ -22,10 +22,11 @@ function OutputCard({ output }: { output: Delivery["outputs"][number] }): ReactN
   const client = useTRPCClient();
   const format = useFormat();
   const refresh = useRefreshPackages();
-  const { id, latest, arms, links } = output;
+  const { id, latest, arms, columns, links } = output;
   const name = usePresetName()(output.preset);
   const facts = [
     arms.length > 0 && t("ofArms", { arms: arms.join(", ") }),
+    columns.length > 0 && t("withColumns", { columns: columns.join(", ") }),
     latest ? t("latest", { when: format.dateTime(latest.createdAt) }) : t("noPackage"),
   ];
   return (

@@ -55,11 +55,14 @@ export function LinkRow({ link }: { link: Link }): ReactNode {
   const format = useFormat();
   const can = useCan();
   const refresh = useRefreshPackages();
-  const [open, setOpen] = useState<"revoke" | "pulls">();
+  const [open, setOpen] = useState<"revoke" | "resend" | "pulls">();
   const [withMore, setWithMore] = useState(false);
   const close = (): void => setOpen(undefined);
   const revoke = useMutation(
     useTRPC().links.revoke.mutationOptions({ onSuccess: () => refresh().then(close) }),
+  );
+  const resend = useMutation(
+    useTRPC().links.resend.mutationOptions({ onSuccess: () => refresh().then(close) }),
   );
   const { name, state, url, expiresAt, lastPulledAt, completedAt } = link;
   const isActive = state === "active";
@@ -90,6 +93,11 @@ export function LinkRow({ link }: { link: Link }): ReactNode {
         <Button {...small} onClick={() => setOpen("pulls")}>
           {t("log.title")}
         </Button>
+        {link.changesUrl && link.pulls > 0 && (
+          <Button {...small} onClick={() => setOpen("resend")}>
+            {t("resend")}
+          </Button>
+        )}
         {isActive && can("packages:write") && (
           <Button {...small} color="red" onClick={() => setOpen("revoke")}>
             {t("revoke")}
@@ -105,6 +113,18 @@ export function LinkRow({ link }: { link: Link }): ReactNode {
             refresh();
           }}
         />
+      )}
+      {open === "resend" && (
+        <ConfirmDialog
+          title={t("resendTitle")}
+          confirmLabel={t("resend")}
+          pending={resend.isPending}
+          error={resend.error}
+          onConfirm={() => resend.mutate({ id: link.id })}
+          onClose={close}
+        >
+          {t("resendWarning")}
+        </ConfirmDialog>
       )}
       {open === "revoke" && (
         <ConfirmDialog

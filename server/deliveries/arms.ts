@@ -2,6 +2,7 @@ import type { SetBuilder, SetNode } from "../rules/sets";
 import type { ArmRequest } from "../shared/deliveries";
 import { CorralError } from "../shared/errors";
 import { foldName } from "../shared/text";
+import type { Holdouts } from "./holdouts";
 
 /** Shares are in hundredths of a percent. */
 export const WHOLE_SHARE = 10_000;
@@ -49,14 +50,18 @@ export function chooseArms(
 export function armSets(
   sets: SetBuilder,
   snapshot: SetNode,
-  arms: readonly { holdout: boolean; assigned: SetNode }[],
+  arms: readonly { audienceId: string; holdout: boolean; assigned: SetNode }[],
   positions: readonly number[],
-): { members: SetNode; heldOut: SetNode } {
+): { members: SetNode; heldOut: Holdouts } {
   const chosen = arms.flatMap(({ assigned }, position) =>
     positions.includes(position) ? assigned : [],
   );
+  const holdouts = arms.filter(({ holdout }) => holdout);
   return {
     members: arms.length === 0 ? snapshot : sets.and([snapshot, sets.or(chosen)]),
-    heldOut: sets.or(arms.flatMap(({ holdout, assigned }) => (holdout ? assigned : []))),
+    heldOut: {
+      ids: holdouts.map(({ audienceId }) => audienceId),
+      users: sets.or(holdouts.map(({ assigned }) => assigned)),
+    },
   };
 }

@@ -19,7 +19,7 @@ export type DeliveryWithArms = Prisma.DeliveryGetPayload<{
 
 export interface Assignment {
   /** With everyone ever assigned to each. */
-  readonly arms: readonly { holdout: boolean; assigned: SetNode }[];
+  readonly arms: readonly { audienceId: string; holdout: boolean; assigned: SetNode }[];
   /** Part of the run's commit, which must change the catalog. */
   keep(transaction: Transaction): Promise<void>;
 }
@@ -110,7 +110,8 @@ export async function assignArms(
     arms.push({ ...arm, members });
   }
   return {
-    arms: arms.map(({ holdout, members }) => ({
+    arms: arms.map(({ audienceId, holdout, members }) => ({
+      audienceId,
       holdout,
       assigned: members ? sets.kept(members) : sets.nobody,
     })),

@@ -1,4 +1,6 @@
 import { hash } from "node:crypto";
+import { once } from "node:events";
+import { connect } from "node:net";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { linesOf, packageLines } from "../testing/packages";
 import { userIds } from "../testing/population";
@@ -158,7 +160,7 @@ describe("a split", () => {
 
   test("withholds an identifier that a held-out user also has", async () => {
     const sharer = userIds(200, 400).find((id) => armOf(id) === 1);
-    const heldOut = userIds(0, 200).find((id) => armOf(id) === 2);
+    const heldOut = userIds(100, 200).find((id) => armOf(id) === 2);
     await importCsv(server.stores, `id,email\n${heldOut},${emailOf(sharer).toUpperCase()}`, {
       identifiers: [{ type: "email", column: "email" }],
       addIdentifiers: true,
@@ -167,6 +169,47 @@ describe("a split", () => {
     const [, { latest, links }] = (await api.deliveries.get.query({ id: "Summer" })).outputs;
     expect(latest).toMatchObject({ withheld: 1, lines: latest.members - 1 });
     expect(await pull(links[0].url)).not.toContain(hash("sha256", emailOf(sharer)));
+
+    const ofArm = (audience) => packageLines(server.stores, { audience, idType: "email" });
+    const codesOf = ({ figures }) => figures.warnings.map(({ code }) => code);
+    const [plain, control] = ["Summer · Offer", "Summer · Control"];
+    for (const [name, root] of [
+      ["built on", { type: "audience", audience: plain }],
+      [
+        "mixed",
+        {
+          type: "or",
+          children: [plain, control].map((audience) => ({ type: "audience", audience })),
+        },
+      ],
+    ]) {
+      await api.audiences.save.mutate({ name, rule: { version: 1, root } });
+    }
+    for (const [audience, isSent, codes] of [
+      [plain, false, ["package.ofArm"]],
+      ["built on", false, []],
+      [control, true, ["package.ofHoldout"]],
+      ["mixed", true, ["package.hasHeldOut"]],
+    ]) {
+      const built = await ofArm(audience);
+      const lines = built.lines.map((line) => line.toLowerCase());
+      expect([lines.includes(emailOf(sharer)), codesOf(built)]).toEqual([isSent, codes]);
+    }
+
+    await resultOf(server.stores, await api.privacy.erase.mutate({ ids: [heldOut] }));
+    await run("Summer");
+    expect(await pull(links[0].url)).not.toContain(hash("sha256", emailOf(sharer)));
+    expect((await ofArm(plain)).figures.withheld).toBe(1);
+    expect((await ofArm("all")).lines).toContain(emailOf(sharer));
+  });
+
+  test("cannot be renamed by a key that may not rename its arms' audiences", async () => {
+    const key = await server.keyWith(["packages:read", "packages:write"]);
+    const patch = async (body) =>
+      (await server.rest("PATCH", `/deliveries/${delivery.id}`, body, { key })).status;
+    expect([await patch({ name: "Autumn" }), await patch({ excludeDays: null })]).toEqual([
+      403, 200,
+    ]);
   });
 
   test.each([
@@ -233,6 +276,105 @@ describe("a consumer that can only add and remove", () => {
     await catchUp(link, held);
     expect(sorted(held)).toEqual(sorted(userIds(6, 16)));
   });
+
+  test.each(["keep-alive", "close"])(
+    "gets a file again after hanging up on it (%s)",
+    async (connection) => {
+      const link = await api.links.toLatest.mutate({ id: output.id });
+      const { add } = await (await fetch(link.changesUrl)).json();
+      const { hostname, port, pathname } = new URL(add.files[0].url);
+      const isFinished = async () =>
+        (await api.links.pulls.query({ id: link.id })).pulls[0]?.finished;
+      const socket = connect({ host: hostname, port, allowHalfOpen: true });
+      socket.write(
+        `GET ${pathname} HTTP/1.1\r\nHost: ${hostname}:${port}\r\nConnection: ${connection}\r\n\r\n`,
+      );
+      await once(socket, "readable");
+      await expect.poll(isFinished).toBe(true);
+      socket.resetAndDestroy();
+      await expect.poll(isFinished).toBe(false);
+      expect(await catchUp(link, new Set())).toEqual([10, 0]);
+    },
+  );
+
+  test("can say what it holds, or be sent everything again", async () => {
+    const link = await api.links.toLatest.mutate({ id: output.id });
+    expect(link.expiresAt).toBeNull();
+    const since = (edition) => ({ changesUrl: `${link.changesUrl}?since=${edition}` });
+    const { edition } = await (await fetch(link.changesUrl)).json();
+    const held = new Set();
+    await catchUp(link, held);
+    await moveTo(userIds(8, 18));
+    await catchUp(link, new Set());
+    await moveTo(userIds(9, 19));
+    // With the package's own lines gone, only the link still has that edition.
+    await collect(server.stores, new Date(Date.now() + 5 * DAY_MS));
+    await server.stores.db.package.updateMany({ where: { edition }, data: { linesId: null } });
+
+    expect(await (await fetch(since(edition).changesUrl)).json()).toMatchObject({ since: edition });
+    expect(await catchUp(since(edition), held)).toEqual([3, 3]);
+    expect(sorted(held)).toEqual(sorted(userIds(9, 19)));
+    expect(await catchUp(link, held)).toEqual([0, 0]);
+    await api.links.resend.mutate({ id: link.id });
+    expect(await catchUp(link, held)).toEqual([10, 3]);
+    expect(await catchUp(since(0), new Set())).toEqual([10, 0]);
+    for (const [text, status] of [
+      ["999999", 410],
+      ["yesterday", 400],
+    ]) {
+      expect((await fetch(since(text).changesUrl)).status).toBe(status);
+    }
+  });
+
+  test("is told to remove a line only in the spelling that it was sent", async () => {
+    const [id] = userIds(9, 10);
+    const setPhone = (phone) =>
+      importCsv(server.stores, `id,phone\n${id},${phone}`, {
+        identifiers: [{ type: "phone", column: "phone" }],
+        country: "cn",
+      });
+    await setPhone("150 0000 0001");
+    const { outputs } = await create({
+      name: "Phones",
+      audience: "feed",
+      outputs: [{ idType: "phone" }],
+    });
+    const link = await api.links.toLatest.mutate({ id: outputs[0].id });
+    const held = new Set(await pull(link.url));
+    for (const phone of ["+8615000000001", "+8615000000002"]) {
+      await setPhone(phone);
+      await run("Phones");
+      await catchUp(link, held);
+      expect([...held]).toEqual([phone]);
+    }
+  });
+});
+
+test("an output's column cannot be deleted, and a fixed package is rebuilt with it empty", async () => {
+  const [id] = userIds(9, 10);
+  await importCsv(server.stores, `id,tier\n${id},gold`);
+  const format = { preset: "csv", columns: ["tier"] };
+  const fixed = await packageLines(server.stores, { audience: "feed", ...format });
+  const output = await api.deliveries.addOutput.mutate({ id: "Feed", ...format });
+  await resultOf(server.stores, output);
+  const refusal = await server.rest("DELETE", "/tags/tier");
+  expect([refusal.status, (await refusal.json()).detail]).toEqual([
+    409,
+    expect.stringContaining("Feed"),
+  ]);
+
+  await api.deliveries.removeOutput.mutate({ id: output.id });
+  expect((await server.rest("DELETE", "/tags/tier")).status).toBe(200);
+  const { warnings } = await resultOf(
+    server.stores,
+    await api.packages.rebuild.mutate({ id: fixed.id }),
+  );
+  expect(warnings).toMatchObject([{ code: "package.columnGone" }]);
+  const [heading, ...rows] = await pull((await api.links.toPackage.mutate({ id: fixed.id })).url);
+  expect([heading, sorted(rows)]).toEqual([
+    "user,tier",
+    sorted(userIds(9, 19).map((user) => `${user},`)),
+  ]);
 });
 
 test("retention removes old files and snapshots, but not what is named, linked or the latest", async () => {

@@ -1,6 +1,6 @@
 import { writeVersion } from "../audiences/write-version";
 import { recordAudit } from "../audit/record";
-import type { Actor } from "../auth/actor";
+import { type Actor, requireScope } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
 import { loadCatalogFor } from "../catalog/load";
 import { removeLooseFiles } from "../files/loose";
@@ -60,6 +60,7 @@ export async function editDelivery(
         !audience.members
       )
         continue;
+      requireScope(actor, "audiences:write");
       await writeVersion(transaction, actor, {
         audience: audienceId,
         name: renamed,

@@ -1,7 +1,7 @@
 import { finishByChangingCatalog } from "../catalog/change";
 import { defineJob, type JobContext } from "../jobs/define";
 import { type Edition, keepEdition, writeEdition } from "../packages/edition";
-import { stemOf, withAllOptions } from "../packages/format";
+import { columnTagIds, stemOf, withAllOptions } from "../packages/format";
 import { noteSuccess, type RunInput, runInputSchema } from "../schedules/record";
 import { stampOfDelivery } from "../schedules/stamp";
 import { CorralError } from "../shared/errors";
@@ -51,6 +51,7 @@ async function runDelivery(
       format,
       stem: stemOf(format, output.id),
       ...armSets(sets, sets.stored(members), assignment.arms, output.arms),
+      holdoutIds: snapshot.holdoutIds,
       keepsLines: true,
       share: [0.2 + index * step, 0.2 + (index + 1) * step],
     });
@@ -83,7 +84,7 @@ async function runDelivery(
           audienceId: audience.id,
           audienceName: audience.name,
           snapshotId: members.version,
-          tagIds: [...snapshot.tagIds, ...format.columns.map((key) => catalog.requireTag(key).id)],
+          tagIds: [...snapshot.tagIds, ...columnTagIds(catalog, format)],
         },
       });
       await transaction.exposure.create({

@@ -2,14 +2,15 @@ import { hash } from "node:crypto";
 import type { Catalog, CatalogIdentifierType } from "../catalog/catalog";
 import { canonicalPhone } from "./canonical-phone";
 import { requireCountry } from "./phones";
+import { spellingsOfText, textWithHyphens } from "./spellings";
 
 /** The twin of what `selectIdentifiers` does in SQL, for an ID that somebody asks about. */
 function canonicalOf({ workspace }: Catalog, type: CatalogIdentifierType, text: string): string {
   switch (type.form) {
     case "upper":
-      return text.replace(/[a-z]+/g, (letters) => letters.toUpperCase());
+      return textWithHyphens(type, text).replace(/[a-z]+/g, (letters) => letters.toUpperCase());
     case "lower":
-      return text.toLowerCase();
+      return textWithHyphens(type, text).toLowerCase();
     case "keep":
       return text;
     case "phone": {
@@ -19,7 +20,7 @@ function canonicalOf({ workspace }: Catalog, type: CatalogIdentifierType, text: 
   }
 }
 
-/** What the text could be stored as. Among hashed identifiers that is the text itself, or its digest. */
+/** What the text could be stored as. Among hashed identifiers that is the text itself, or a digest of a spelling. */
 export function canonicalSpellings(
   catalog: Catalog,
   type: CatalogIdentifierType,
@@ -28,5 +29,7 @@ export function canonicalSpellings(
   const own = canonicalOf(catalog, type, text);
   if (type.hash === null) return [own];
   const unhashed = catalog.requireIdentifierType(type.key.slice(0, type.key.lastIndexOf(":")));
-  return [own, hash(type.hash, canonicalOf(catalog, unhashed, text))];
+  const { hash: algorithm } = type;
+  const spellings = spellingsOfText(unhashed, canonicalOf(catalog, unhashed, text));
+  return [own, ...spellings.map((spelling) => hash(algorithm, spelling))];
 }

@@ -5,8 +5,7 @@ import { array, type Sql, sql } from "../warehouse/sql";
 /** What devices report when tracking is off. Millions share each, so they reach nobody. */
 const PLACEHOLDERS = [
   "00000000-0000-0000-0000-000000000000",
-  "00000000000000000000000000000000",
-  "000000000000000",
+  ...Array.from({ length: 64 }, (_, index) => "0".repeat(index + 1)),
   "9774d56d682e549c",
   "02:00:00:00:00:00",
   "020000000000",

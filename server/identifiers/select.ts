@@ -6,6 +6,10 @@ import type { Buckets } from "../warehouse/buckets";
 import { fieldColumn, segmentTable } from "../warehouse/schema";
 import { raw, type Sql, sql, unionAll } from "../warehouse/sql";
 import { reachesSomeone } from "./placeholders";
+import { withHyphens } from "./spellings";
+
+/** Of the columns of `selectIdentifiers`: a phone number that could not be read stands for itself. */
+export const CANONICAL_OR_RECEIVED = raw("if(canonical = '', received, canonical)");
 
 /** The two bitmaps of an identifier's field: who has one, and, for phones, who has one that could be read. */
 export const HOLDERS = { any: 1, readable: 2 } as const;
@@ -39,20 +43,21 @@ export function selectIdentifiers(
       keep: sql`${column} AS received`,
       phone: sql`${column} AS received, ${column}_canonical AS international`,
     }[type.form];
-    const canonical = {
+    const cased = {
       upper: "upper(received)",
       lower: "lowerUTF8(received)",
       keep: "received",
       phone: "international",
     }[type.form];
-    const passes = test?.(raw("received"), raw(canonical));
+    const canonical = withHyphens(type, raw(cased));
+    const passes = test?.(raw("received"), canonical);
     const lambda =
       passes && type.form === "phone"
         ? sql`(received, international) -> ${passes}, ${column}, ${column}_canonical`
         : passes && sql`received -> ${passes}, ${column}`;
     const narrowed = lambda ? sql`PREWHERE arrayExists(${lambda})` : sql``;
     return sql`
-      SELECT code, received, ${raw(canonical)} AS canonical
+      SELECT code, received, ${canonical} AS canonical
       FROM (SELECT * FROM ${segmentTable(layer.version)} ${narrowed} WHERE ${isMemberIn(sets, layer, shown, buckets)})
       ARRAY JOIN ${expansion}
       WHERE ${reachesSomeone(raw("received"), type.hash)}`;

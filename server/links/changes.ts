@@ -8,9 +8,12 @@ import { Overtaken, type Run, withRun } from "../snapshots/run";
 import type { Stores } from "../stores";
 import { keepVersion } from "../versions/draft";
 import { sql, unionAll } from "../warehouse/sql";
-import { lockLink, settle } from "./pulls";
+import { CURRENT, lockLink, settle } from "./holdings";
 
-/** To add: what the consumer may lack. To remove: what it may have, and should not. */
+/**
+ * To add: what the consumer may lack. To remove: what it may have, and should not. Lines are compared
+ * as they are written, since the consumer knows an ID only in the spelling that it was sent.
+ */
 async function writeChanges(
   run: Run,
   target: PackageRow,
@@ -20,17 +23,17 @@ async function writeChanges(
   const bench = await run.bench("lines");
   const changes = await bench.createTable("changes", sql`line String, isAdded Bool`, "tuple()");
   const rows = unionAll([
-    sql`SELECT identity, line AS text, 1 AS wanted FROM ${storedLines(linesId)}`,
+    sql`SELECT line, toUInt32(0) AS holding FROM ${storedLines(linesId)}`,
     ...holdings.map(
-      (held) => sql`SELECT identity, line AS text, 0 AS wanted FROM ${storedLines(held.linesId)}`,
+      (held) => sql`SELECT line, ${held.linesId} AS holding FROM ${storedLines(held.linesId)}`,
     ),
   ]);
-  const surelyHas = holdings.some(({ certain }) => certain)
-    ? sql`countIf(NOT wanted) = ${holdings.length}`
-    : sql`0`;
+  const isInAll =
+    holdings.length === 1 ? sql`max(holding) > 0` : sql`uniqExact(holding) > ${holdings.length}`;
+  const surelyHas = holdings.some(({ certain }) => certain) ? isInAll : sql`0`;
   await bench.run(sql`
-    INSERT INTO ${changes} SELECT argMax(text, wanted), max(wanted) FROM (${rows})
-    GROUP BY identity HAVING NOT (max(wanted) AND ${surelyHas})`);
+    INSERT INTO ${changes} SELECT line, min(holding) = 0 AS wanted FROM (${rows})
+    GROUP BY line HAVING NOT (wanted AND ${surelyHas})`);
 
   const layout = layoutOf(formatSchema.parse(target.format));
   const write = (stem: string, isAdded: number): ReturnType<typeof writeFiles> =>
@@ -48,13 +51,15 @@ function findOrWrite(stores: Stores, linkId: string, target: PackageRow): Promis
   return withRun(context, async (run) => {
     const { generation, holdings } = await stores.db.packageLink.findUniqueOrThrow({
       where: { id: linkId },
-      include: { holdings: true },
+      include: { holdings: { where: CURRENT } },
     });
     const where = { linkId, packageId: target.id, generation };
     const known = await stores.db.changeSet.findFirst({ where, orderBy: { linesId: "asc" } });
     if (known) return known;
     if (target.linesId === null) throw new CorralError("link.rebuilding");
 
+    const [held, another] = holdings;
+    const since = held?.certain && !another ? held.linesId : null;
     const written = await writeChanges(run, target, target.linesId, holdings);
     return stores.db.$transaction(async (transaction) => {
       const link = await lockLink(transaction, linkId);
@@ -66,11 +71,11 @@ function findOrWrite(stores: Stores, linkId: string, target: PackageRow): Promis
       if (count === 0) throw new CorralError("link.rebuilding");
       // With nothing to add or remove, the consumer has the package already.
       const isUpToDate = linesIn([...written.add, ...written.remove]) === 0;
-      if (isUpToDate) await settle(transaction, link, target);
+      if (isUpToDate) await settle(transaction, link, target.linesId);
       await keepVersion(transaction, written.linesId, 0);
       await run.files.keep(transaction);
       return transaction.changeSet.create({
-        data: { ...where, ...written, generation: generation + Number(isUpToDate) },
+        data: { ...where, ...written, since, generation: generation + Number(isUpToDate) },
       });
     });
   });

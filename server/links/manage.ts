@@ -9,6 +9,7 @@ import { readPackage } from "../packages/read";
 import { CorralError } from "../shared/errors";
 import type { Format, Link, LinkRequest, Paging, PullList } from "../shared/packages";
 import type { Stores } from "../stores";
+import { lockLink, unsettle } from "./holdings";
 
 /** A fixed package, or the latest of an output. */
 export type Target = { packageId: string } | { outputId: string };
@@ -98,6 +99,30 @@ export async function revokeLink(stores: Stores, actor: Actor, id: string): Prom
       subjectType: "link",
       subjectId: id,
       before: { name: link.name, audienceId: found.audienceId },
+    });
+  });
+  return (await readLink(stores, actor, id)).link;
+}
+
+/** The next add file holds everything. The remove file goes back as far as the record does, since any pull may be the lost one. */
+export async function resendLink(stores: Stores, actor: Actor, id: string): Promise<Link> {
+  const { link, found } = await readLink(stores, actor, id);
+  requireExport(actor, found);
+  if (link.state !== "active") throw new CorralError(`link.${link.state}`);
+  await stores.db.$transaction(async (transaction) => {
+    const { outputId } = await lockLink(transaction, id);
+    if (outputId === null) throw new CorralError("link.noChanges");
+    const kept = await transaction.holding.findMany({ where: { linkId: id } });
+    await unsettle(
+      transaction,
+      id,
+      kept.map((held) => ({ ...held, certain: false })),
+    );
+    await recordAudit(transaction, actor, {
+      action: "link.resend",
+      subjectType: "link",
+      subjectId: id,
+      after: { name: link.name, audienceId: found.audienceId },
     });
   });
   return (await readLink(stores, actor, id)).link;

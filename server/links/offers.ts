@@ -6,6 +6,7 @@ import { isServable } from "../packages/read";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
 import { findChanges } from "./changes";
+import { restate } from "./holdings";
 import type { Offer } from "./pulls";
 
 async function requireServable(
@@ -28,12 +29,13 @@ function offerOfPackage(target: PackageRow): Offer {
   };
 }
 
-function offerOfChanges(target: PackageRow, { linesId, add, remove }: ChangeSet): Offer {
+function offerOfChanges(target: PackageRow, { linesId, since, add, remove }: ChangeSet): Offer {
   return {
     target,
     edition: linesId,
     files: [add, remove].flatMap((files) => storedFilesSchema.parse(files)),
     isChanges: true,
+    since,
   };
 }
 
@@ -41,6 +43,7 @@ export async function findCurrentOffer(
   stores: Stores,
   link: PackageLink,
   wantsChanges: boolean,
+  since: number | undefined,
 ): Promise<Offer> {
   if (wantsChanges && !link.outputId) throw new CorralError("link.noChanges");
   const target = await requireServable(
@@ -49,6 +52,8 @@ export async function findCurrentOffer(
       ? await findLatestPackage(stores.db, link.outputId)
       : await stores.db.package.findUnique({ where: { id: link.packageId ?? "" } }),
   );
+  if (wantsChanges && since !== undefined)
+    await stores.db.$transaction((transaction) => restate(transaction, link.id, since));
   return wantsChanges
     ? offerOfChanges(target, await findChanges(stores, link.id, target))
     : offerOfPackage(target);

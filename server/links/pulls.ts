@@ -1,12 +1,12 @@
-// What each consumer has. Its IDs lie between the intersection and the union of the link's holdings,
-// and while none of those is certain it may have nothing at all.
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
-import type { PackageLink, Package as PackageRow } from "../db/generated/client";
+import type { Holding, PackageLink, Package as PackageRow } from "../db/generated/client";
 import type { Transaction } from "../db/types";
+import { log } from "../log";
 import type { StoredFile } from "../packages/files/store";
 import { formatSchema } from "../shared/packages";
 import type { Stores } from "../stores";
+import { addDoubt, listHoldings, lockLink, settle, unsettle } from "./holdings";
 import type { Span } from "./send-file";
 
 /** Files that bring a consumer to a package: its own, or a set of changes. */
@@ -15,50 +15,8 @@ export interface Offer {
   readonly edition: number;
   readonly files: readonly StoredFile[];
   readonly isChanges: boolean;
-}
-
-/** Holds the link's row until the commit. */
-export function lockLink(transaction: Transaction, id: string): Promise<PackageLink> {
-  return transaction.packageLink.update({ where: { id }, data: { generation: { increment: 0 } } });
-}
-
-/** The changes that lead to these same lines stay right, but no others do. */
-async function addDoubt(
-  transaction: Transaction,
-  link: PackageLink,
-  { id: packageId, linesId }: PackageRow,
-): Promise<void> {
-  if (link.outputId === null || linesId === null) return;
-  const [linkId, generation] = [link.id, link.generation + 1];
-  const { count } = await transaction.holding.createMany({
-    data: { linkId, linesId, certain: false },
-    skipDuplicates: true,
-  });
-  if (count === 0) return;
-  await transaction.packageLink.update({ where: { id: linkId }, data: { generation } });
-  await transaction.changeSet.updateMany({
-    where: { linkId, packageId, generation: link.generation },
-    data: { generation },
-  });
-}
-
-export async function settle(
-  transaction: Transaction,
-  link: PackageLink,
-  { linesId }: PackageRow,
-): Promise<void> {
-  const linkId = link.id;
-  await transaction.packagePull.updateMany({
-    where: { linkId, pending: true },
-    data: { pending: false },
-  });
-  await transaction.packageLink.update({
-    where: { id: linkId },
-    data: { generation: { increment: 1 } },
-  });
-  if (link.outputId === null || linesId === null) return;
-  await transaction.holding.deleteMany({ where: { linkId } });
-  await transaction.holding.create({ data: { linkId, linesId, certain: true } });
+  /** The edition that the changes start from, if that is known. */
+  readonly since?: number | null;
 }
 
 async function hasAll(
@@ -95,7 +53,7 @@ async function finishPull(
   const leadsThere =
     !offer.isChanges || (await transaction.changeSet.count({ where: current })) > 0;
   if (pending && leadsThere && (await hasAll(transaction, linkId, offer))) {
-    await settle(transaction, link, offer.target);
+    await settle(transaction, link, offer.target.linesId);
     await transaction.packageLink.update({
       where: { id: linkId },
       data: { completedAt: new Date() },
@@ -106,19 +64,39 @@ async function finishPull(
   }
 }
 
-/** Records that a pull has begun. Returns what records its end. */
+/** Takes back the end of a pull whose bytes did not arrive after all. */
+async function undoPull(
+  transaction: Transaction,
+  pullId: string,
+  { id: linkId, completedAt }: PackageLink,
+  holdings: readonly Holding[],
+): Promise<void> {
+  if ((await transaction.packageLink.count({ where: { id: linkId } })) === 0) return;
+  await lockLink(transaction, linkId);
+  const { pending } = await transaction.packagePull.update({
+    where: { id: pullId },
+    data: { finished: false },
+  });
+  if (pending) return;
+  await unsettle(transaction, linkId, holdings);
+  await transaction.packageLink.update({ where: { id: linkId }, data: { completedAt } });
+}
+
+/** Records that a pull has begun. Returns what records its end, which `lost` prevents or takes back. */
 export async function beginPull(
   { db }: Stores,
   { id: linkId, name }: PackageLink,
   offer: Offer,
   pull: Span & { fileName: string; userAgent: string },
+  lost: AbortSignal,
 ): Promise<() => Promise<void>> {
   const { target, edition } = offer;
   const { audienceId, audienceName } = target;
   const { preset, idType, hash } = formatSchema.parse(target.format);
   const puller: Actor = { id: linkId, name, kind: "link", scopes: [] };
-  const { id } = await db.$transaction(async (transaction) => {
-    await addDoubt(transaction, await lockLink(transaction, linkId), target);
+  const { id, link, holdings } = await db.$transaction(async (transaction) => {
+    const link = await lockLink(transaction, linkId);
+    await addDoubt(transaction, link, target);
     await transaction.packagePull.updateMany({
       where: { linkId, pending: true, edition: { not: edition } },
       data: { pending: false },
@@ -133,7 +111,17 @@ export async function beginPull(
       subjectId: target.id,
       after: { audienceId, audienceName, preset, idType, hash, ...pull },
     });
-    return transaction.packagePull.create({ data: { linkId, edition, ...pull } });
+    const { id } = await transaction.packagePull.create({ data: { linkId, edition, ...pull } });
+    return { id, link, holdings: await listHoldings(transaction, linkId) };
   });
-  return () => db.$transaction((transaction) => finishPull(transaction, linkId, id, offer));
+  return async () => {
+    if (lost.aborted) return;
+    await db.$transaction((transaction) => finishPull(transaction, linkId, id, offer));
+    const undo = (): Promise<void> =>
+      db
+        .$transaction((transaction) => undoPull(transaction, id, link, holdings))
+        .catch((error: unknown) => log.warn({ err: error, linkId }, "A failed pull still counts"));
+    if (lost.aborted) await undo();
+    else lost.addEventListener("abort", undo);
+  };
 }

@@ -1,7 +1,13 @@
 import { z } from "zod";
-import { linkRequestSchema, linkSchema, pagingSchema, pullListSchema } from "../shared/packages";
+import {
+  latestLinkRequestSchema,
+  linkRequestSchema,
+  linkSchema,
+  pagingSchema,
+  pullListSchema,
+} from "../shared/packages";
 import { procedureWith, router } from "../trpc/procedure";
-import { createLink, listPulls, revokeLink } from "./manage";
+import { createLink, listPulls, resendLink, revokeLink } from "./manage";
 
 const id = z.string();
 
@@ -22,9 +28,18 @@ export const linksRouter = router({
     path: "/outputs/{id}/links",
     summary: "Make a link that always serves the latest package of a delivery's output",
   })
-    .input(linkRequestSchema.extend({ id }))
+    .input(latestLinkRequestSchema.extend({ id }))
     .output(linkSchema)
     .mutation(({ ctx, input }) => createLink(ctx.stores, ctx.actor, { outputId: input.id }, input)),
+
+  resend: procedureWith("packages:write", {
+    method: "POST",
+    path: "/links/{id}/resend",
+    summary: "Make the next add file of a link to the latest hold everything",
+  })
+    .input(z.strictObject({ id }))
+    .output(linkSchema)
+    .mutation(({ ctx, input }) => resendLink(ctx.stores, ctx.actor, input.id)),
 
   revoke: procedureWith("packages:write", {
     method: "DELETE",

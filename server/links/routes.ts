@@ -1,4 +1,5 @@
-import { Hono } from "hono";
+import type { HttpBindings } from "@hono/node-server";
+import { type Context, Hono } from "hono";
 import { auth as readBasicAuth } from "hono/utils/basic-auth";
 import { hashToken } from "../auth/tokens";
 import type { PackageLink } from "../db/generated/client";
@@ -9,10 +10,13 @@ import { layoutOf } from "../packages/format";
 import { CorralError, isCorralError } from "../shared/errors";
 import { figuresSchema, formatSchema } from "../shared/packages";
 import type { Stores } from "../stores";
+import { watchDelivery } from "./connection";
 import { findCurrentOffer, findEdition } from "./offers";
 import { beginPull, type Offer } from "./pulls";
 import { CHANGES, linkState, MANIFEST } from "./read";
 import { sendFile } from "./send-file";
+
+type Env = { Bindings: HttpBindings };
 
 const HEADERS: Readonly<Record<number, Record<string, string>>> = {
   401: { "www-authenticate": 'Basic realm="Corral package", charset="UTF-8"' },
@@ -34,11 +38,7 @@ async function admit({ db }: Stores, request: Request, token: string): Promise<P
   return link;
 }
 
-function describeOffer(
-  { target, edition, files, isChanges }: Offer,
-  link: PackageLink,
-  base: string,
-): object {
+function describeOffer({ target, edition, files, isChanges, since }: Offer, base: string): object {
   const { format, label } = layoutOf(formatSchema.parse(target.format));
   const list = (prefix: string): object => {
     const chosen = files.filter(({ name }) => name.startsWith(prefix));
@@ -51,7 +51,7 @@ function describeOffer(
   const { preset, idType, hash } = format;
   const head = {
     packageId: target.id,
-    edition,
+    edition: target.edition,
     builtAt: target.builtAt,
     preset,
     idType,
@@ -59,24 +59,31 @@ function describeOffer(
     label,
   };
   return isChanges
-    ? { ...head, since: link.completedAt, add: list("add"), remove: list("remove") }
+    ? { ...head, since, add: list("add"), remove: list("remove") }
     : { ...head, members: figuresSchema.parse(target.figures).members, ...list("") };
+}
+
+function readSince(text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  if (!/^\d{1,9}$/.test(text)) throw new CorralError("link.badSince");
+  return Number(text);
 }
 
 async function serve(
   stores: Stores,
-  request: Request,
+  { req, env }: Context<Env>,
   token: string,
   name: string,
   edition?: number,
 ): Promise<Response> {
+  const request = req.raw;
   const link = await admit(stores, request, token);
   const wantsChanges = name === CHANGES || /^(add|remove)(-part\d+)?\.\w+$/.test(name);
   const offer = await (edition
     ? findEdition(stores, link, edition)
-    : findCurrentOffer(stores, link, wantsChanges));
+    : findCurrentOffer(stores, link, wantsChanges, readSince(req.query("since"))));
   if (name === (offer.isChanges ? CHANGES : MANIFEST)) {
-    return Response.json(describeOffer(offer, link, `${stores.settings.publicUrl}/p/${token}`));
+    return Response.json(describeOffer(offer, `${stores.settings.publicUrl}/p/${token}`));
   }
   const file = offer.files.find((candidate) => candidate.name === name);
   if (!file) {
@@ -90,7 +97,7 @@ async function serve(
   }
   const userAgent = toStorableText(request.headers.get("user-agent") ?? "").slice(0, 200);
   return sendFile(stores, request, file, (span) =>
-    beginPull(stores, link, offer, { ...span, fileName: name, userAgent }),
+    beginPull(stores, link, offer, { ...span, fileName: name, userAgent }, watchDelivery(env)),
   );
 }
 
@@ -100,18 +107,14 @@ function refuse(error: unknown): Response {
 }
 
 /** /p. The token in the path is the credential, so nothing here is logged. */
-export function createLinkRoutes(stores: Stores): Hono {
-  return new Hono()
-    .get("/:token/:name", ({ req }) =>
-      serve(stores, req.raw, req.param("token"), req.param("name")).catch(refuse),
-    )
-    .get("/:token/:edition{[1-9][0-9]{0,8}}/:name", ({ req }) =>
-      serve(
-        stores,
-        req.raw,
-        req.param("token"),
-        req.param("name"),
-        Number(req.param("edition")),
-      ).catch(refuse),
-    );
+export function createLinkRoutes(stores: Stores): Hono<Env> {
+  return new Hono<Env>()
+    .get("/:token/:name", (context) => {
+      const { token, name } = context.req.param();
+      return serve(stores, context, token, name).catch(refuse);
+    })
+    .get("/:token/:edition{[1-9][0-9]{0,8}}/:name", (context) => {
+      const { token, name, edition } = context.req.param();
+      return serve(stores, context, token, name, Number(edition)).catch(refuse);
+    });
 }

@@ -2,11 +2,12 @@ import { hash as digest } from "node:crypto";
 import type { Catalog, CatalogIdentifierType, Layer } from "../catalog/catalog";
 import { canonicalSpellings } from "../identifiers/canonical";
 import { selectIdentifiers } from "../identifiers/select";
+import { spellingsOf } from "../identifiers/spellings";
 import { overriddenIn } from "../rules/layers";
 import { SetBuilder, type SetNode } from "../rules/sets";
 import { type Hash, USER_ID_TYPE } from "../shared/identifiers";
 import type { Stores } from "../stores";
-import { type Sql, sql } from "../warehouse/sql";
+import { join, raw, type Sql, sql } from "../warehouse/sql";
 import { IdIndex } from "./id-index";
 
 /** Where IDs of one type are found. A code from its index counts only if it is in `shown`. */
@@ -71,17 +72,32 @@ function listSources(stores: Stores, catalog: Catalog): Map<string, Source[]> {
   return sources;
 }
 
-/** The digests under which the text may be in the source. A raw identifier is also found by its own digest. */
-function digestsOf(catalog: Catalog, { type }: Source, text: string): [Hash, Buffer][] {
-  const spellings = type ? canonicalSpellings(catalog, type, text) : [text];
-  const made = spellings.map((spelling): [Hash, Buffer] => [
-    "md5",
-    digest("md5", spelling, "buffer"),
-  ]);
-  const mayBeDigest = type?.hash === null && /^([0-9a-f]{32}){1,2}$/i.test(text);
-  return mayBeDigest
-    ? [...made, [text.length === 32 ? "md5" : "sha256", Buffer.from(text, "hex")]]
-    : made;
+interface Probe {
+  /** Names the index, among those of its source. */
+  readonly kind: string;
+  readonly select: Sql;
+  readonly hash: Hash;
+  readonly bytes: Buffer;
+}
+
+/** Where the text may be in the source. A raw identifier is also found by a digest of any of its spellings. */
+function probesOf(catalog: Catalog, { type, select }: Source, text: string): Probe[] {
+  const stored = type ? canonicalSpellings(catalog, type, text) : [text];
+  const probes = stored.map(
+    (spelling): Probe => ({
+      kind: "md5",
+      select,
+      hash: "md5",
+      bytes: digest("md5", spelling, "buffer"),
+    }),
+  );
+  if (type?.hash !== null || !/^([0-9a-f]{32}){1,2}$/i.test(text)) return probes;
+  const [hash, bytes] = [text.length === 32 ? "md5" : "sha256", Buffer.from(text, "hex")] as const;
+  const spellings = spellingsOf(type, raw("known.text"));
+  if (spellings.length === 1) return [...probes, { kind: hash, select, hash, bytes }];
+  const spelt = sql`SELECT spelling AS text, code FROM (
+    SELECT arrayJoin([${join(spellings)}]) AS spelling, code FROM (${select}) AS known) WHERE spelling != ''`;
+  return [...probes, { kind: `${hash}-spellings`, select: spelt, hash, bytes }];
 }
 
 /** The codes of the users who have the ID. */
@@ -101,9 +117,9 @@ export async function findUsers(
   const users = new Set<number>();
   if (!text.isWellFormed()) return [];
   for (const source of (knownSources.get(catalog) ?? listSources(stores, catalog)).get(key) ?? []) {
-    for (const [hash, bytes] of digestsOf(catalog, source, text)) {
-      const index = await memberships.index(`${hash} ${source.key}`, () =>
-        IdIndex.build(warehouse, settings.dataDirectory, source.select, hash),
+    for (const { kind, select, hash, bytes } of probesOf(catalog, source, text)) {
+      const index = await memberships.index(`${kind} ${source.key}`, () =>
+        IdIndex.build(warehouse, settings.dataDirectory, select, hash),
       );
       for (const code of index.codesOf(bytes)) {
         const [isShown] = await memberships.holding(warehouse, [source.shown], code);

@@ -13,7 +13,7 @@ import { announcePackage } from "../webhooks/announce";
 import { discardChangeSets } from "./discard";
 import { keepEdition, writeEdition } from "./edition";
 import { keysOf } from "./files/store";
-import { stemOf } from "./format";
+import { columnTagIds, stemOf } from "./format";
 
 export interface BuildResult extends Figures {
   packageId: string;
@@ -31,12 +31,12 @@ type Row = Prisma.PackageGetPayload<{ include: typeof WITH_SOURCES }>;
 
 async function warnOfChoices({ stores }: Run, row: Row, members: number): Promise<Notice[]> {
   const limit = shapingSchema.nullable().parse(row.shaping)?.limit ?? 0;
-  const holdouts = row.output
-    ? 0
-    : await stores.db.arm.count({ where: { audienceId: row.audienceId, holdout: true } });
+  const arm = row.output
+    ? null
+    : await stores.db.arm.findUnique({ where: { audienceId: row.audienceId } });
   return [
     ...(members < limit ? [notice("package.belowLimit", { members, limit })] : []),
-    ...(holdouts > 0 ? [notice("package.ofHoldout")] : []),
+    ...(arm ? [notice(arm.holdout ? "package.ofHoldout" : "package.ofArm")] : []),
   ];
 }
 
@@ -62,7 +62,8 @@ export function buildPackage(
     const snapshot = row.snapshot ? storedSetOf(row.snapshot.version) : taken?.members;
     if (!snapshot) throw new CorralError("audience.notFound", { audience: row.audienceName });
 
-    const arms = row.output?.delivery.arms.map(({ holdout, audience: arm }) => ({
+    const arms = row.output?.delivery.arms.map(({ audienceId, holdout, audience: arm }) => ({
+      audienceId,
       holdout,
       assigned: arm.members ? sets.kept(storedSetOf(arm.members)) : sets.nobody,
     }));
@@ -71,6 +72,7 @@ export function buildPackage(
       format,
       stem: stemOf(format, row.outputId ?? row.id),
       ...armSets(sets, sets.kept(snapshot), arms ?? [], row.output?.arms ?? []),
+      holdoutIds: (row.snapshot ?? taken)?.holdoutIds ?? [],
       keepsLines: row.output !== null,
       share: [0.1, 1],
     });
@@ -78,7 +80,7 @@ export function buildPackage(
       ...(await warnOfChoices(run, row, written.figures.members)),
       ...written.warnings,
     ];
-    const columnIds = format.columns.map((key) => catalog.requireTag(key).id);
+    const columnIds = columnTagIds(catalog, format);
 
     return commit(async (transaction) => {
       await run.requireNoNewErasure(transaction);
@@ -94,12 +96,9 @@ export function buildPackage(
       if (count === 0) throw new Overtaken();
       await discardFiles(transaction, keysOf(row.files));
       await discardChangeSets(transaction, { packageId });
-      if (row.builtAt === null) {
-        const deliveryId = row.output?.deliveryId;
-        await transaction.exposure.create({
-          data: { edition: written.edition, packageId, deliveryId },
-        });
-      }
+      await transaction.exposure.create({
+        data: { edition: written.edition, packageId, deliveryId: row.output?.deliveryId },
+      });
       await announcePackage(transaction, packageId);
       return { packageId, ...written.figures, warnings };
     });

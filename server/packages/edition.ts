@@ -1,6 +1,8 @@
 // One set of files: members → suppressed → without this ID → lines.
 import type { Transaction } from "../db/types";
+import { type Holdouts, withHoldoutsBehind } from "../deliveries/holdouts";
 import { holdersOf } from "../identifiers/select";
+import { selectWithheld } from "../privacy/erasure/withheld";
 import { findSuppressed } from "../privacy/suppression/users";
 import { compileMembers } from "../rules/compile";
 import type { SetNode } from "../rules/sets";
@@ -14,13 +16,16 @@ import { sql } from "../warehouse/sql";
 import type { StoredFile } from "./files/store";
 import { linesIn, writeFiles } from "./files/write";
 import { type Recipe, recipeOf } from "./format";
-import { findReachable, selectLines, storedLines, storeLines } from "./lines";
+import { findReachable, findWritten, selectLines, storedLines, storeLines } from "./lines";
 
 export interface EditionOrder {
   readonly format: Format;
   readonly stem: string;
   readonly members: SetNode;
-  readonly heldOut: SetNode;
+  /** The holdouts of the output's own delivery. */
+  readonly heldOut: Holdouts;
+  /** Those of the deliveries whose arms the members were taken from. */
+  readonly holdoutIds: readonly string[];
   /** Whether the lines stay in the engine, for consumers' changes. */
   readonly keepsLines: boolean;
   /** The part of the job's progress that it takes. */
@@ -99,12 +104,19 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
   report(0.1, writing);
   const bench = await run.bench("lines");
   const edition = bench.version;
-  const blocked = sets.or([barred, order.heldOut]);
-  const mayWithhold =
-    format.idType !== USER_ID_TYPE && (blocked !== sets.nobody || listed !== sets.nobody);
-  const isStored = keepsLines || mayWithhold || recipe.preset.container.kind === "table";
+  const { heldOut, warnings } = await withHoldoutsBehind(
+    run,
+    order.heldOut,
+    order.holdoutIds,
+    members,
+  );
+  const blocked = sets.or([barred, heldOut.users]);
+  const isShared = format.idType !== USER_ID_TYPE;
+  const digests = isShared ? await selectWithheld(run, format, heldOut.ids) : undefined;
+  const guard = isShared && (blocked !== sets.nobody || digests) ? { blocked, digests } : undefined;
+  const isStored = keepsLines || guard || recipe.preset.container.kind === "table";
   const { withheld } = isStored
-    ? await storeLines(run, bench, recipe, { users, blocked })
+    ? await storeLines(run, bench, recipe, users, guard)
     : { withheld: 0 };
   const files = await writeFiles(
     run,
@@ -114,16 +126,17 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
       lines: isStored ? storedLines(edition) : selectLines(run, recipe, users),
       onWritten: (ids) => report(0.4 + 0.6 * Math.min(1, ids / membersWithId), writing),
     },
-    { tags: recipe.columns, users },
+    { columns: recipe.columns, users },
   );
   const lines = linesIn(files);
-  if (format.idType === USER_ID_TYPE && lines + withheld !== left) {
+  if (format.idType === USER_ID_TYPE && lines !== left) {
     await run.requireNoNewErasure(stores.db);
     throw new CorralError("warehouse.incomplete", { found: lines, expected: left });
   }
+  const exposed = withheld > 0 ? await findWritten(run, edition) : reachable;
   await stores.warehouse.runOnEveryShard(
     sql`INSERT INTO exposures SELECT ${edition}, today(), bucket, members
-      FROM (${compileMembers(reachable, stores.warehouse.buckets, { from: 0, to: 2 ** 32 })})
+      FROM (${compileMembers(exposed, stores.warehouse.buckets, { from: 0, to: 2 ** 32 })})
       WHERE bitmapCardinality(members) > 0`,
     run.options,
   );
@@ -144,6 +157,10 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
       lines,
     },
     warnings: [
+      ...warnings,
+      ...recipe.columns.flatMap(({ key, tag }) =>
+        tag ? [] : notice("package.columnGone", { tag: key }),
+      ),
       ...(lines < minimum ? [notice("package.belowMinimum", { lines, minimum, preset })] : []),
       ...(malformed > 0
         ? [notice("package.malformed", { count: malformed, type: format.idType, preset })]

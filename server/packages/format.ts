@@ -19,12 +19,18 @@ export interface Layout {
   readonly label: string | null;
 }
 
+export interface Column {
+  readonly key: string;
+  /** Unset once the tag has been deleted. The column is then empty, so that a rebuild still succeeds. */
+  readonly tag: CatalogTag | undefined;
+}
+
 /** And where they come from. Both lists are empty for user IDs. */
 export interface Recipe extends Layout {
   readonly loaded: readonly CatalogIdentifierType[];
   /** Those of the loaded forms that can be turned into the format's. */
   readonly usable: readonly CatalogIdentifierType[];
-  readonly columns: readonly CatalogTag[];
+  readonly columns: readonly Column[];
 }
 
 const GENERAL_HASHINGS: readonly Hashing[] = ["none", "md5", "sha256"];
@@ -62,8 +68,12 @@ export function recipeOf(catalog: Catalog, format: Format): Recipe {
     ...layoutOf(format),
     loaded,
     usable,
-    columns: format.columns.map((key) => catalog.requireTag(key)),
+    columns: format.columns.map((key) => ({ key, tag: catalog.findTag(key) })),
   };
+}
+
+export function columnTagIds(catalog: Catalog, { columns }: Format): number[] {
+  return columns.flatMap((key) => catalog.findTag(key)?.id ?? []);
 }
 
 function hashingsOf(preset: Preset, idType: string): readonly Hashing[] {

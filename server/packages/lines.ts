@@ -1,13 +1,21 @@
 // From users to the distinct IDs of a format. The engine normalises, hashes and removes duplicates.
 import type { CatalogIdentifierType } from "../catalog/catalog";
 import { digestOf, fromHex, toHex } from "../identifiers/digests";
-import { holdersOf, selectIdentifiers, selectUserIds } from "../identifiers/select";
+import {
+  CANONICAL_OR_RECEIVED,
+  holdersOf,
+  selectIdentifiers,
+  selectUserIds,
+} from "../identifiers/select";
+import { digestsOfSpellings, recipientOf } from "../identifiers/spellings";
+import { emailAsGoogleReads } from "../presets/forms";
 import { selectListed } from "../privacy/suppression/users";
 import type { SetNode } from "../rules/sets";
 import type { Workbench } from "../segments/workbench";
+import type { Hash } from "../shared/identifiers";
 import type { Run } from "../snapshots/run";
 import { DURABLE, linesTable } from "../warehouse/schema";
-import { join, raw, type Sql, sql, unionAll } from "../warehouse/sql";
+import { raw, type Sql, sql, unionAll } from "../warehouse/sql";
 import type { Recipe } from "./format";
 
 /** A form of the type, or nothing for user IDs. */
@@ -29,7 +37,7 @@ function selectNormal(
     ? selectIdentifiers(source, sets, users, buckets)
     : selectUserIds(users, buckets);
   const canonical = raw("canonical");
-  const asItIs = format.hash ? canonical : sql`if(canonical = '', received, canonical)`;
+  const asItIs = format.hash ? canonical : CANONICAL_OR_RECEIVED;
   const normal = source?.hash ? canonical : (rule?.normalise(canonical) ?? asItIs);
   return sql`SELECT code, received, canonical, ${normal} AS normal FROM (${rows})`;
 }
@@ -92,59 +100,87 @@ export function selectLines(run: Run, recipe: Recipe, users: SetNode): Sql {
     : sql`(SELECT ${lineOf(recipe, sql`min(received)`)} AS line FROM ${rows} GROUP BY identity)`;
 }
 
+/** What decides that an ID is withheld. */
+export interface Guard {
+  /** The users whose IDs are. */
+  readonly blocked: SetNode;
+  /** Each `digest` that is, for users who have been erased. */
+  readonly digests: Sql | undefined;
+}
+
 /**
- * An ID's row, or, for a blocked user, the same with no `identity`. Two rows are of one identifier if
- * they share a key. One user may have it raw and another only hashed, so digests are keys too.
+ * An array of the keys, beside its line's own, by which an ID is seen to be another's. One user may have it
+ * raw and another only hashed, in any spelling. With nothing to withhold there are none, and no hashing.
  */
+function otherKeys(
+  { loaded, rule }: Recipe,
+  source: Source,
+  guard: Guard | undefined,
+): Sql | undefined {
+  if (!guard || !source) return undefined;
+  if (source.hash) return sql`[unhex(canonical)]`;
+  const hashes = new Set<Hash>(loaded.flatMap(({ hash }) => hash ?? []));
+  if (guard.digests) hashes.add("sha256");
+  if (hashes.size > 0) return digestsOfSpellings(source, CANONICAL_OR_RECEIVED, [...hashes]);
+  if (source.key !== "email" || rule?.normalise === emailAsGoogleReads) return undefined;
+  const isGmail = sql`endsWith(canonical, '@gmail.com') OR endsWith(canonical, '@googlemail.com')`;
+  return sql`[if(${isGmail}, ${recipientOf(source, raw("canonical"))}, '')]`;
+}
+
+/** An ID's row, or, for a blocked user, the same with no `identity`. Two rows are of one identifier if they share a key. */
 function selectKeyed(
   run: Run,
   recipe: Recipe,
   source: Source,
   users: SetNode,
+  guard: Guard | undefined,
   blocked: boolean,
 ): Sql {
-  const digests = source?.hash
-    ? [sql`unhex(canonical)`]
-    : recipe.loaded.flatMap(({ hash }) =>
-        hash ? sql`if(canonical = '', '', ${digestOf(hash, raw("canonical"))})` : [],
-      );
   const fits = !source || recipe.usable.includes(source);
   // Casting a FixedString would drop the zero bytes at a digest's end.
   const own = fits ? sql`if(normal = '', '', concat(${identityOf(recipe, source)}, ''))` : sql`''`;
-  const keys = digests.map((digest) => sql`concat(${digest}, '')`);
+  const others = otherKeys(recipe, source, guard);
+  const keys = others ? sql`arrayDistinct(arrayPushFront(${others}, own))` : sql`[own]`;
   return sql`
-    SELECT ${blocked ? sql`''` : sql`own`} AS identity, received, code, arrayFilter(key -> key != '', [${join([sql`own`, ...keys])}]) AS keys
+    SELECT ${blocked ? sql`''` : sql`own`} AS identity, received, code, arrayFilter(key -> key != '', ${keys}) AS keys
     FROM (SELECT *, ${own} AS own FROM (${selectNormal(run, recipe, source, users)}))
     WHERE ${blocked ? sql`1` : sql`own != ''`}`;
 }
 
 /**
- * Fills the bench's lines table with the IDs of `users`, less those that someone `blocked` also has
+ * Fills the bench's lines table with the IDs of `users`, less those that the guard withholds
  * and those on the suppression list. Grouping, unlike a set of blocked IDs, can spill to disk.
  */
 export async function storeLines(
   run: Run,
   bench: Workbench,
   recipe: Recipe,
-  { users, blocked }: { users: SetNode; blocked: SetNode },
+  users: SetNode,
+  guard: Guard | undefined,
 ): Promise<{ lines: number; withheld: number }> {
   const table = linesTable(bench.version);
-  const isListed = await selectListed(run.stores.db);
+  const isListed = guard && (await selectListed(run.stores.db));
   const rows = unionAll([
-    ...sourcesOf(recipe.usable).map((source) => selectKeyed(run, recipe, source, users, false)),
-    ...(blocked === run.sets.nobody
-      ? []
-      : recipe.loaded.map((type) => selectKeyed(run, recipe, type, blocked, true))),
+    ...sourcesOf(recipe.usable).map((source) =>
+      selectKeyed(run, recipe, source, users, guard, false),
+    ),
+    ...(guard && guard.blocked !== run.sets.nobody
+      ? recipe.loaded.map((type) => selectKeyed(run, recipe, type, guard.blocked, guard, true))
+      : []),
   ]);
-  const listed = isListed
-    ? sql`UNION ALL SELECT '', '', toUInt32(0), digest FROM (${isListed}) WHERE type = ${recipe.format.idType}`
-    : sql``;
-  const keyed = sql`(
+  const digests = [
+    isListed && sql`(${isListed}) WHERE type = ${recipe.format.idType}`,
+    guard?.digests && sql`(${guard.digests})`,
+  ].flatMap((from) => (from ? sql`SELECT '', '', toUInt32(0), digest FROM ${from}` : []));
+  const owned = sql`
     SELECT identity AS owner, ${keepsSpelling(recipe) ? sql`received` : sql`''`} AS spelling, code, arrayJoin(keys) AS key
-    FROM ${run.stores.warehouse.gathered(rows)} ${listed})`;
-  const hasOneKey = recipe.loaded.every(({ hash }) => hash === null);
+    FROM ${run.stores.warehouse.gathered(rows)}`;
+  const keyed = sql`(${unionAll([owned, ...digests])})`;
+  const hasOneKey = recipe.loaded.every((type) => !otherKeys(recipe, type, guard));
   const holders =
-    recipe.columns.length > 0 ? sql`groupUniqArrayIf(code, owner != '')` : sql`emptyArrayUInt32()`;
+    guard || recipe.columns.length > 0
+      ? sql`arrayDistinct(groupArrayIf(code, owner != ''))`
+      : sql`emptyArrayUInt32()`;
   const grouped = hasOneKey
     ? sql`SELECT key AS identity, minIf(spelling, owner != '') AS first, ${holders} AS holders, max(owner = '') AS barred
         FROM ${keyed} GROUP BY key HAVING max(owner != '')`
@@ -157,17 +193,27 @@ export async function storeLines(
         ) GROUP BY owner`;
 
   await bench.run(sql`
-    CREATE TABLE ${table} (identity String, line String, codes Array(UInt32), isWithheld Bool)
+    CREATE TABLE ${table} (line String, codes Array(UInt32), isWithheld Bool)
     ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
   await bench.run(sql`
     INSERT INTO ${table}
-    SELECT if(barred, '', identity), if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped})`);
+    SELECT if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped})`);
   return bench.row(
     sql`SELECT countIf(NOT isWithheld) AS lines, countIf(isWithheld) AS withheld FROM ${table}`,
   );
 }
 
-/** A FROM clause with the `identity`, `line` and holders' `codes` of what `storeLines` let through. */
+/** A FROM clause with the `line` and holders' `codes` of what `storeLines` let through. */
 export function storedLines(version: number): Sql {
-  return sql`(SELECT identity, line, codes FROM ${linesTable(version)} WHERE NOT isWithheld)`;
+  return sql`(SELECT line, codes FROM ${linesTable(version)} WHERE NOT isWithheld)`;
+}
+
+/** The users who have a line among those that `storeLines` let through a guard. */
+export async function findWritten(run: Run, version: number): Promise<SetNode> {
+  const bench = await run.bench("scratch");
+  const codes = await bench.createEverywhere("codes", sql`code UInt32`);
+  await bench.run(
+    sql`INSERT INTO ${run.stores.warehouse.spread(codes)} SELECT arrayJoin(codes) AS code FROM ${storedLines(version)}`,
+  );
+  return run.sets.stored(await run.storeCodes(bench.version, codes));
 }

@@ -201,6 +201,16 @@ test("a package stays frozen while the data changes, and the next one has the ne
   expect(results.map(({ users }) => users)).toEqual([1, 0]);
 });
 
+test("an ID of nothing but zeros is dropped at any length, raw or hashed", async () => {
+  const zeros = (length) => "0".repeat(length);
+  const rows = [`a,${zeros(16)},`, `c,${zeros(64)},${hash("md5", zeros(14))}`, `e,${zeros(15)}1,`];
+  await importCsv(stores, ["id,oaid,oaid:md5", ...rows].join("\n"), {
+    identifiers: ["oaid", "oaid:md5"].map((type) => ({ type, column: type })),
+  });
+  const { lines, figures } = await build({ idType: "oaid", hash: "md5" });
+  expect([lines, figures.membersWithId]).toEqual([[hash("md5", `${zeros(15)}1`)], 1]);
+});
+
 test("our own export imports again", async () => {
   const { lines } = await build();
   expect(await importCsv(stores, `${lines.join("\n")}\n`, { columns: ["id"] })).toMatchObject({

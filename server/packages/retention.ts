@@ -9,6 +9,8 @@ import { listNewestPackages } from "./latest";
 /** A frequent schedule would fill the disk long before any file was old. */
 const KEPT_PER_OUTPUT = 3;
 const CHANGES_KEPT_DAYS = 7;
+/** Long enough for a monthly consumer to say that its last pull failed. */
+const REPLACED_KEPT_DAYS = 35;
 
 /** Spares what is named, what a working link serves, and the latest of every output and series. */
 export async function applyRetention({ db, catalog }: Stores, now: Date): Promise<void> {
@@ -39,7 +41,17 @@ export async function applyRetention({ db, catalog }: Stores, now: Date): Promis
     await discardChangeSets(transaction, {
       OR: [deadLink, { createdAt: olderThan(CHANGES_KEPT_DAYS) }],
     });
-    await transaction.holding.deleteMany({ where: deadLink });
+    const erasure = await transaction.erasure.findFirst({ orderBy: { number: "desc" } });
+    const mayHoldErased = { lines: { publishedAt: { lte: erasure?.createdAt ?? new Date(0) } } };
+    await transaction.holding.deleteMany({
+      where: {
+        OR: [
+          deadLink,
+          { replacedAt: olderThan(REPLACED_KEPT_DAYS) },
+          { replacedAt: olderThan(CHANGES_KEPT_DAYS), ...mayHoldErased },
+        ],
+      },
+    });
     await transaction.exposure.deleteMany({ where: { createdAt: olderThan(MOST_EXCLUDED_DAYS) } });
 
     const latest = await transaction.$queryRaw<{ id: number }[]>`

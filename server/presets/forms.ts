@@ -33,14 +33,10 @@ export function phone(form: PresetOptions["phoneForm"] = "e164"): Normalise {
     })[form];
 }
 
-/** An IDFA or a GAID. Hyphens that were stripped are put back, since they are hashed too. */
+/** An IDFA or a GAID, whose canonical form has its hyphens. */
 export function advertisingId(letters: Case): Normalise {
-  const groups = [8, 4, 4, 4, 12].map((digits) => `([0-9A-Fa-f]{${digits}})`);
-  return (canonical) => {
-    const hyphenated = sql`if(length(${canonical}) = 32,
-      replaceRegexpOne(${canonical}, ${groups.join("")}, ${String.raw`\1-\2-\3-\4-\5`}), ${canonical})`;
-    return sql`${raw(letters)}(${ifMatching(hyphenated, `^${groups.join("-")}$`)})`;
-  };
+  const groups = [8, 4, 4, 4, 12].map((digits) => `[0-9A-Fa-f]{${digits}}`);
+  return (canonical) => sql`${raw(letters)}(${ifMatching(canonical, `^${groups.join("-")}$`)})`;
 }
 
 /** The rules of `idfa` and `gaid`, for a platform that takes both under one name. */

@@ -45,7 +45,10 @@ async function listExposures(
   const packages = await db.package.findMany({
     where: { id: { in: exposures.map(({ packageId }) => packageId) } },
   });
-  return exposures.map(({ packageId: id, createdAt }) => {
+  // Each rebuild of a package is an exposure too.
+  const seen = new Set<string>();
+  const firsts = exposures.filter(({ packageId }) => !seen.has(packageId) && seen.add(packageId));
+  return firsts.map(({ packageId: id, createdAt }) => {
     const found = packages.find((row) => row.id === id);
     const preset = found ? formatSchema.parse(found.format).preset : null;
     return {

@@ -198,6 +198,112 @@ describe("an erasure", () => {
   });
 });
 
+test("an erasure rebuilds only the packages that hold its own users", async () => {
+  for (const id of ["never a user", "cat-3"]) {
+    expect(await finish(api.privacy.erase.mutate({ ids: [id] }))).toMatchObject({ rebuilt: 0 });
+  }
+});
+
+describe("an identifier", () => {
+  const md5 = (text) => hash("md5", text);
+  const uuid = (digit) => `${digit}F1999CD-7177-4937-A474-74937A102630`;
+  const bare = (text) => text.replaceAll("-", "");
+
+  /** Imports users as `[id, type, identifier]`, and saves them as an audience. */
+  async function group(name, users) {
+    const types = [...new Set(users.map(([, type]) => type))];
+    const rows = users.map(([id, type, text]) => [
+      id,
+      name,
+      ...types.map((each) => (each === type ? text : "")),
+    ]);
+    await importCsv(server.stores, [["id", "group", ...types], ...rows].join("\n"), {
+      identifiers: types.map((type) => ({ type, column: type })),
+      country: "cn",
+    });
+    await api.audiences.save.mutate({
+      name,
+      rule: ruleOf({ type: "tag", tag: "group", in: [name] }),
+    });
+  }
+
+  test("is suppressed and looked up in whichever spelling a platform hashes", async () => {
+    const cases = [
+      ["s1", "phone:md5", md5("13500135000"), "13500135000"],
+      ["s2", "idfa", bare(uuid(1)), uuid(1)],
+      ["s3", "phone", "8613700137000", md5("13700137000")],
+      ["s4", "idfa", uuid(2), md5(uuid(2).toLowerCase())],
+      ["s5", "phone", "13600136000", hash("sha256", "8613600136000")],
+      ["s6", "idfa:md5", md5(uuid(3).toLowerCase()), bare(uuid(3))],
+      ["s7", "email", "John.Doe+x@Gmail.com", "johndoe@gmail.com"],
+    ];
+    // This American number has the digits of a Chinese mobile.
+    const others = [
+      ["t1", "phone", "+13805551212"],
+      ["t2", "email", "john.doe@example.com"],
+    ];
+    await group("spelt", [...cases, ...others]);
+    await suppress({ ids: ["13805551212"], idType: "phone", country: "CN" });
+    expect((await build({ audience: "spelt" })).lines).toContain("t1");
+    await suppress({ action: "remove", ids: ["13805551212"], idType: "phone", country: "CN" });
+    await api.workspace.update.mutate({ defaultCountry: "CN" });
+    for (const [id, type, , listed] of cases) {
+      const idType = type.split(":")[0];
+      await suppress({ ids: [listed], idType });
+      const { users } = await api.memberships.list.query({ type: idType, id: listed });
+      expect([id, users]).toEqual([id, id === "s7" ? 0 : 1]);
+    }
+    expect((await build({ audience: "spelt" })).lines).toEqual(["t1", "t2"]);
+  });
+
+  test("is withheld if a suppressed user has it in another spelling, and its holder was not exposed", async () => {
+    await group("twins", [
+      ["w1", "phone", "13100131000"],
+      ["w2", "phone:md5", md5("13100131000")],
+      ["w3", "phone", "13200132000"],
+    ]);
+    await suppress({ ids: ["w2"] });
+    const request = { audience: "twins", preset: "meta", idType: "phone" };
+    await api.presets.setConsent.mutate({ key: "meta", rule: null });
+    const { id, lines } = await build(request);
+    expect(lines).toEqual([hash("sha256", "8613200132000"), "phone"].sort());
+    const packagesOf = async (user) =>
+      (await api.privacy.exportUser.query({ id: user })).packages.map((held) => held.id);
+    expect([await packagesOf("w1"), await packagesOf("w3")]).toEqual([[], [id]]);
+
+    await suppress({ action: "remove", ids: ["w2"] });
+    await finish(api.packages.rebuild.mutate({ id }));
+    expect([await packagesOf("w1"), await packagesOf("w3")]).toEqual([[id], [id]]);
+  });
+
+  test("stays withheld when the suppressed user who shared it is erased, until it is taken off the list", async () => {
+    await group("sharers", [
+      ["e1", "email", "own@x.com"],
+      ["e2", "email", "shared@x.com"],
+      ["e3", "email", "Shared@x.com"],
+      ["e4", "email", "alone@x.com"],
+    ]);
+    await suppress({ ids: ["e2", "e4"] });
+    const request = { audience: "sharers", idType: "email" };
+    const link = await api.links.toPackage.mutate({ id: (await build(request)).id });
+    await finish(api.privacy.erase.mutate({ ids: ["e2", "e4"] }));
+    expect(await pull(link)).toEqual(["own@x.com"]);
+    const kept = () =>
+      server.stores.warehouse.home.rows(
+        sql`SELECT DISTINCT lower(hex(digest)) AS text FROM withheld_ids ORDER BY length(digest)`,
+      );
+    expect(await kept()).toEqual(
+      ["md5", "sha256"].map((name) => ({ text: hash(name, "shared@x.com") })),
+    );
+
+    await suppress({ action: "remove", ids: ["shared@x.com"], idType: "email" });
+    expect((await build(request)).lines).toEqual(["Shared@x.com", "own@x.com"]);
+    const { purgeJobId } = await finish(api.privacy.erase.mutate({ ids: ["e3"] }));
+    await finish({ jobId: purgeJobId });
+    expect(await kept()).toEqual([]);
+  });
+});
+
 test("all of it needs the privacy scope", async () => {
   const key = await server.keyWith(["packages:write", "users:read", "workspace:write"]);
   for (const [method, path, body] of [

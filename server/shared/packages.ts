@@ -68,15 +68,15 @@ export const packageRequestSchema = formatRequestSchema.extend({
 });
 export type PackageRequest = z.infer<typeof packageRequestSchema>;
 
+const lifetimeSchema = z
+  .number()
+  .positive()
+  .max(24 * 3650)
+  .nullable();
+
 export const linkRequestSchema = z.strictObject({
   name: z.string().trim().max(200).default("").describe("Who the link is for"),
-  expiresInHours: z
-    .number()
-    .positive()
-    .max(24 * 3650)
-    .nullable()
-    .default(24 * 7)
-    .describe("Null for never"),
+  expiresInHours: lifetimeSchema.default(24 * 7).describe("Null for never"),
   userName: z
     .string()
     .regex(/^[\w.@-]{1,64}$/, "Use up to 64 letters, digits, _, ., @ and -")
@@ -84,6 +84,11 @@ export const linkRequestSchema = z.strictObject({
     .describe("Also ask for Basic auth, with this name and a generated password"),
 });
 export type LinkRequest = z.infer<typeof linkRequestSchema>;
+
+/** Its consumer pulls on a schedule, which an expiry would stop unnoticed. */
+export const latestLinkRequestSchema = linkRequestSchema.extend({
+  expiresInHours: lifetimeSchema.default(null).describe("Null for never"),
+});
 
 const shown = "Shown while the link works, to those who could have made it";
 
@@ -119,7 +124,9 @@ export const pullListSchema = z.object({
       edition: z.int(),
       start: z.int(),
       end: z.int().describe("The byte after the last one asked for"),
-      finished: z.boolean().describe("Whether all of those were sent"),
+      finished: z
+        .boolean()
+        .describe("Whether all of those were sent, with no sign that they were lost"),
       userAgent: z.string(),
       pulledAt: z.iso.datetime(),
     }),

@@ -1,6 +1,7 @@
 import type { CatalogAudience, StoredSet } from "../catalog/catalog";
 import { tagsBehind } from "../catalog/uses";
 import type { Transaction } from "../db/types";
+import { findHoldoutsBehind } from "../deliveries/holdouts";
 import { CorralError } from "../shared/errors";
 import { notice } from "../shared/notices";
 import type { Shaping } from "../shared/packages";
@@ -23,6 +24,7 @@ export interface TakenSnapshot {
   readonly entered: number | null;
   readonly exited: number | null;
   readonly tagIds: number[];
+  readonly holdoutIds: string[];
   /** Part of the run's commit. */
   keep(transaction: Transaction): Promise<void>;
 }
@@ -69,8 +71,10 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
     ? await run.count(sets.except(now, before), sets.except(before, now))
     : [];
   const tagIds = tagsBehind(catalog, audience).map(({ id }) => id);
+  const holdoutIds = await findHoldoutsBehind(run, audience);
   return {
     members,
+    holdoutIds,
     entered,
     exited,
     tagIds,
@@ -86,7 +90,7 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
           audienceVersion: audience.version,
           previousId: previous?.version,
           excluded: audienceSize - left,
-          ...{ tagIds, name, cause, series, entered, exited, audienceSize },
+          ...{ tagIds, holdoutIds, name, cause, series, entered, exited, audienceSize },
         },
       });
     },

@@ -1,6 +1,7 @@
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import { tagsBehind } from "../catalog/uses";
+import { refuseIfOutputNeeds } from "../deliveries/columns";
 import type { Stores } from "../stores";
 import { changeTags, refuseInUse } from "./change";
 
@@ -9,6 +10,7 @@ export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ 
   return changeTags(stores, actor, async (transaction, catalog) => {
     const tag = catalog.requireTag(key);
     refuseInUse(catalog, tag, "tag.deleteInUse");
+    await refuseIfOutputNeeds(transaction, catalog, tag);
     const now = new Date();
     // A derived tag that was secret through its inputs stays so in the records that name it.
     const restrictedAt = tagsBehind(catalog, tag).find((each) => each.restricted)?.restrictedAt;

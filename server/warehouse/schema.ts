@@ -110,13 +110,19 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
     ) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (edition, bucket) TTL day + INTERVAL 370 DAY
     SETTINGS index_granularity = 8, ttl_only_drop_parts = 1, ${DURABLE}`,
 
-    // Every shard has all of these. `given` tells a digest that was listed from one made of a raw entry.
+    // Every shard has all of these. `given` marks a digest of an unknown spelling, such as one that was listed.
     sql`CREATE TABLE IF NOT EXISTS suppressed_ids (change UInt32, type String, digest String, given Bool)
     ENGINE = MergeTree ORDER BY (type, digest) SETTINGS ${DURABLE}`,
 
     // And all of these: the keyed hashes of erased user IDs, under the version of the attempt that wrote them.
     sql`CREATE TABLE IF NOT EXISTS erased_ids (batch UInt32, hash FixedString(16))
     ENGINE = MergeTree ORDER BY hash SETTINGS ${DURABLE}`,
+
+    // Digests of a user's identifiers that are withheld for the sake of an erased user who shared them.
+    // `batch` is the erasure's, and `lastChange` the suppression list's latest at the time.
+    sql`CREATE TABLE IF NOT EXISTS withheld_ids (
+      batch UInt32, lastChange UInt32, reason String, type String, digest String, code UInt32
+    ) ENGINE = MergeTree ORDER BY (type, digest) SETTINGS ${DURABLE}`,
 
     // What a mutation deletes from the dictionary. It must find its list again after a restart.
     sql`CREATE TABLE IF NOT EXISTS purged_codes (code UInt32)

@@ -341,6 +341,7 @@ CREATE TABLE "Holding" (
     "linkId" TEXT NOT NULL,
     "linesId" INTEGER NOT NULL,
     "certain" BOOLEAN NOT NULL,
+    "replacedAt" TIMESTAMPTZ(3),
 
     CONSTRAINT "Holding_pkey" PRIMARY KEY ("linkId","linesId")
 );
@@ -351,6 +352,7 @@ CREATE TABLE "ChangeSet" (
     "linkId" TEXT NOT NULL,
     "packageId" TEXT NOT NULL,
     "generation" INTEGER NOT NULL,
+    "since" INTEGER,
     "add" JSONB NOT NULL,
     "remove" JSONB NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -453,6 +455,7 @@ CREATE TABLE "Snapshot" (
     "audienceName" TEXT NOT NULL DEFAULT '',
     "audienceVersion" INTEGER NOT NULL,
     "tagIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
+    "holdoutIds" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "name" TEXT,
     "cause" TEXT NOT NULL DEFAULT 'package',
     "series" TEXT,

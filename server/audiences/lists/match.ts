@@ -5,6 +5,7 @@ import { measureSet } from "../../estimates/evaluate";
 import { digestOf } from "../../identifiers/digests";
 import { PhoneParser } from "../../identifiers/phones";
 import { selectIdentifiers, selectUserIds } from "../../identifiers/select";
+import { withHyphens } from "../../identifiers/spellings";
 import { SetBuilder } from "../../rules/sets";
 import type { Workbench } from "../../segments/workbench";
 import type { Hash } from "../../shared/identifiers";
@@ -30,12 +31,13 @@ export async function withCanonicalForms(
   phones: PhoneParser,
 ): Promise<Sql> {
   const usable = sql`(SELECT * FROM ${entries} WHERE usable)`;
-  const canonical =
+  const cased =
     type?.form === "phone"
       ? sql`${await phones.parse(sql`if(${IS_DIGEST}, [], [entry])`, usable)}[1]`
       : { upper: sql`upper(entry)`, lower: sql`lowerUTF8(entry)`, keep: sql`entry` }[
           type?.form ?? "keep"
         ];
+  const canonical = withHyphens(type, cased);
   return sql`(SELECT line, entry, if(${canonical} = '', entry, ${canonical}) AS canonical FROM ${usable})`;
 }
 

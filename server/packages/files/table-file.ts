@@ -4,6 +4,7 @@ import type { SetNode } from "../../rules/sets";
 import { foldName } from "../../shared/text";
 import type { Run } from "../../snapshots/run";
 import { identifier, join, raw, type Sql, sql } from "../../warehouse/sql";
+import type { Column } from "../format";
 import { asText } from "./cells";
 import type { FileOrder } from "./line-files";
 import { type StoredFile, storeFile } from "./store";
@@ -11,12 +12,12 @@ import { selectValues } from "./tag-columns";
 
 /** With these, the order's lines also need `codes`. */
 export interface TagColumns {
-  readonly tags: readonly CatalogTag[];
+  readonly columns: readonly Column[];
   readonly users: SetNode;
 }
 
 /** A FROM clause with `line` and a list `c<N>` per tag. An ID that users share has a row for each. */
-async function joinTags(run: Run, lines: Sql, { tags, users }: TagColumns): Promise<Sql> {
+async function joinTags(run: Run, lines: Sql, { columns, users }: TagColumns): Promise<Sql> {
   const bench = await run.bench("scratch");
   const cells = await bench.createTable(
     "cells",
@@ -24,12 +25,12 @@ async function joinTags(run: Run, lines: Sql, { tags, users }: TagColumns): Prom
     "code",
   );
   await bench.run(sql`INSERT INTO ${cells} SELECT arrayJoin(codes), 0, line FROM ${lines}`);
-  for (const [index, tag] of tags.entries()) {
-    for (const select of await selectValues(run, tag, users)) {
+  for (const [index, { tag }] of columns.entries()) {
+    for (const select of tag ? await selectValues(run, tag, users) : []) {
       await bench.run(sql`INSERT INTO ${cells} SELECT code, ${index + 1}, value FROM (${select})`);
     }
   }
-  const lists = tags.map(
+  const lists = columns.map(
     (_, index) =>
       sql`arraySort(arrayDistinct(arrayFilter((item, at) -> at = ${raw(index + 1)}, items, places))) AS c${raw(index)}`,
   );
@@ -37,11 +38,11 @@ async function joinTags(run: Run, lines: Sql, { tags, users }: TagColumns): Prom
     FROM (SELECT groupArray(value) AS items, groupArray(place) AS places FROM ${cells} GROUP BY code))`;
 }
 
-function selectCsv(rows: Sql, tags: readonly CatalogTag[]): Sql {
-  const cells = tags.map(({ kind }, index) => {
+function selectCsv(rows: Sql, columns: readonly Column[]): Sql {
+  const cells = columns.map(({ tag }, index) => {
     const text = sql`arrayStringConcat(c${raw(index)}, '|')`;
     // A negative number is only a number.
-    return kind === "number"
+    return tag?.kind === "number"
       ? sql`if(length(c${raw(index)}) > 1, ${asText(text)}, ${text})`
       : asText(text);
   });
@@ -55,10 +56,10 @@ const TYPED = {
   boolean: "toBool(item)",
 } as const satisfies Record<CatalogTag["kind"], string>;
 
-function selectParquet(rows: Sql, names: readonly string[], tags: readonly CatalogTag[]): Sql {
-  const cells = tags.map(({ kind, multiple }, index) => {
-    const items = sql`arrayMap(item -> ${raw(TYPED[kind])}, c${raw(index)})`;
-    return multiple ? items : sql`arrayElementOrNull(${items}, 1)`;
+function selectParquet(rows: Sql, names: readonly string[], columns: readonly Column[]): Sql {
+  const cells = columns.map(({ tag }, index) => {
+    const items = sql`arrayMap(item -> ${raw(TYPED[tag?.kind ?? "choice"])}, c${raw(index)})`;
+    return tag?.multiple ? items : sql`arrayElementOrNull(${items}, 1)`;
   });
   // The row is one tuple, so that no name that a tag was given can shadow a column.
   const named = names.map(
@@ -74,7 +75,7 @@ export async function writeTableFile(
   columns?: TagColumns,
 ): Promise<StoredFile[]> {
   const { home } = run.stores.warehouse;
-  const tags = columns?.tags ?? [];
+  const tags = columns?.columns ?? [];
   const rows = columns && tags.length > 0 ? await joinTags(run, lines, columns) : lines;
   let idName = [format.idType, format.hash ?? []].flat().join("_");
   while (tags.some(({ key }) => foldName(key) === idName)) idName += "_id";

@@ -24,6 +24,7 @@ import { findUntouched, keepErased, storeErased } from "./commit";
 import { keyedHasher } from "./hashes";
 import { rebuildAffected } from "./packages";
 import { enqueuePurge } from "./purge";
+import { keepWithheld } from "./withheld";
 
 async function writeHashes(
   run: Run,
@@ -71,7 +72,9 @@ async function hideUsers({ actor, jobId }: JobContext, run: Run, file: IdFile): 
       OR: [{ purpose: "segment", ...isClean }, { snapshot: { packages: { some: isClean } } }],
     },
   });
-  const leaving = sets.except(sets.everyone, sets.stored(everyone));
+  // Not as a complement: a snapshot still has the codes of earlier erasures, which are outside everyone too.
+  const leaving = sets.except(sets.stored(erased), sets.erased);
+  if (figures.erased > 0) await keepWithheld(run, batch, leaving);
   const untouched = await findUntouched(run, candidates.map(storedSetOf), leaving);
 
   run.signal.throwIfAborted();

@@ -72,7 +72,8 @@ async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog
           .flatMap(({ id }) => (id.includes("\0") ? [] : id)),
       );
     }
-    for (const table of [...replaced.map(({ id }) => segmentTable(id)), raw("dictionary")]) {
+    const segments = replaced.map(({ id }) => segmentTable(id));
+    for (const table of [...segments, raw("withheld_ids"), raw("dictionary")]) {
       await shard.run(sql`ALTER TABLE ${table} DELETE WHERE ${isPurged}`, {
         signal,
         settings: { mutations_sync: 1 },

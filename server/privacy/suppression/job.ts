@@ -5,8 +5,8 @@ import type { Actor } from "../../auth/actor";
 import type { Catalog, CatalogIdentifierType } from "../../catalog/catalog";
 import { toStorableText } from "../../db/json";
 import { removeLooseFiles } from "../../files/loose";
-import { digestOf } from "../../identifiers/digests";
 import { PhoneParser, requireCountry } from "../../identifiers/phones";
+import { digestsOfSpellings } from "../../identifiers/spellings";
 import { defineJob, type JobContext } from "../../jobs/define";
 import { startJob } from "../../jobs/enqueue";
 import { CorralError } from "../../shared/errors";
@@ -23,7 +23,7 @@ import { type Run, withRun } from "../../snapshots/run";
 import type { Stores } from "../../stores";
 import { discardUploads } from "../../uploads/retention";
 import { findCode } from "../../users/user";
-import { join, raw, sql } from "../../warehouse/sql";
+import { raw, sql } from "../../warehouse/sql";
 import { openIdFile, stageIds, toIdFile } from "../id-file";
 import { findSuppressed } from "./users";
 
@@ -53,12 +53,14 @@ async function writeDigests(
   const country = input.country ?? catalog.workspace.defaultCountry;
   const phones = new PhoneParser(bench, country ? requireCountry(country) : undefined);
   const canonical = await withCanonicalForms(entries, type, phones).finally(() => phones.close());
-  const made = hashSchema.options.map(
-    (hash) => sql`(concat(${digestOf(hash, raw("canonical"))}, ''), false)`,
-  );
+  const digests = digestsOfSpellings(type, raw("canonical"), hashSchema.options);
+  // A number that could not be read may be any spelling of a user's, just as a digest may.
+  const isUnread =
+    type?.form === "phone" ? sql`NOT (startsWith(canonical, '+') OR ${IS_DIGEST})` : sql`false`;
+  const made = sql`arrayMap(digest -> (digest, toBool(${isUnread})), ${digests})`;
   await bench.run(sql`
-    INSERT INTO suppressed_ids SELECT ${change}, ${input.idType}, form.1, form.2 FROM ${canonical}
-    ARRAY JOIN arrayConcat([${join(made)}], if(${IS_DIGEST}, [(unhex(entry), true)], [])) AS form`);
+    INSERT INTO suppressed_ids SELECT ${change}, ${input.idType}, listed.1, listed.2 FROM ${canonical}
+    ARRAY JOIN arrayConcat(${made}, if(${IS_DIGEST}, [(unhex(entry), true)], [])) AS listed`);
   await stores.warehouse.copyToOtherShards(
     raw("suppressed_ids"),
     sql`SELECT * FROM suppressed_ids WHERE change = ${change}`,

@@ -3,13 +3,14 @@ import { hash } from "node:crypto";
 import type { Catalog, StoredSet } from "../../catalog/catalog";
 import type { Transaction } from "../../db/types";
 import { digestOf } from "../../identifiers/digests";
-import { selectIdentifiers, selectUserIds } from "../../identifiers/select";
+import { CANONICAL_OR_RECEIVED, selectIdentifiers, selectUserIds } from "../../identifiers/select";
+import { digestsOfSpellings, recipientOf } from "../../identifiers/spellings";
 import type { SetNode } from "../../rules/sets";
-import { USER_ID_TYPE } from "../../shared/identifiers";
+import { type Hash, hashSchema, USER_ID_TYPE } from "../../shared/identifiers";
 import type { Run } from "../../snapshots/run";
 import { storedSetOf } from "../../snapshots/take";
 import { keepVersion, retireVersion } from "../../versions/draft";
-import { array, join, raw, type Sql, sql } from "../../warehouse/sql";
+import { array, raw, type Sql, sql } from "../../warehouse/sql";
 
 const COMMITTED = { committedAt: { not: null } };
 
@@ -53,15 +54,23 @@ export async function listBasis(
   );
 }
 
-/** On each shard, statements that give the `code` and `digest` of every ID of the type. */
-function selectDigests({ catalog, sets, stores }: Run, idType: string, withMd5: boolean): Sql[] {
+/**
+ * On each shard, statements that give the `code` and each `digest` of every ID of the type. One digest
+ * finds a raw entry. An entry that was `given` as a digest may be of any spelling.
+ */
+function selectDigests(
+  { catalog, sets, stores }: Run,
+  idType: string,
+  given: readonly Hash[],
+): Sql[] {
   const { buckets } = stores.warehouse;
-  const text = raw("if(canonical = '', received, canonical)");
-  const hashes = withMd5 ? (["sha256", "md5"] as const) : (["sha256"] as const);
-  const made = sql`arrayJoin([${join(hashes.map((name) => sql`concat(${digestOf(name, text)}, '')`))}])`;
-  if (idType === USER_ID_TYPE)
+  const named = idType === USER_ID_TYPE ? undefined : catalog.requireIdentifierType(idType);
+  const spelt = digestsOfSpellings(named, CANONICAL_OR_RECEIVED, given, [raw("received")]);
+  const own = sql`concat(${digestOf("sha256", recipientOf(named, CANONICAL_OR_RECEIVED))}, '')`;
+  const made = sql`arrayJoin(${given.includes("sha256") ? spelt : sql`arrayPushBack(${spelt}, ${own})`})`;
+  if (!named)
     return [sql`SELECT code, ${made} AS digest FROM (${selectUserIds(sets.everyone, buckets)})`];
-  return catalog.loadedForms(catalog.requireIdentifierType(idType)).map(
+  return catalog.loadedForms(named).map(
     (type) => sql`SELECT code, ${type.hash ? sql`unhex(canonical)` : made} AS digest
       FROM (${selectIdentifiers(type, sets, sets.everyone, buckets)})`,
   );
@@ -70,11 +79,14 @@ function selectDigests({ catalog, sets, stores }: Run, idType: string, withMd5: 
 async function matchUsers(run: Run, listed: Sql): Promise<StoredSet> {
   const bench = await run.bench("members");
   const hits = await bench.createEverywhere("hits", sql`code UInt32`);
-  const types = await bench.rows<{ type: string; digests: number; md5: number }>(sql`
-    SELECT type, count() AS digests, countIf(listed AND length(digest) = 16) AS md5 FROM (${listed}) GROUP BY type`);
-  for (const { type, digests, md5 } of types) {
+  const types = await bench.rows<{ type: string; digests: number } & Record<Hash, number>>(sql`
+    SELECT type, count() AS digests, countIf(listed AND length(digest) = 16) AS md5,
+      countIf(listed AND length(digest) = 32) AS sha256
+    FROM (${listed}) GROUP BY type`);
+  for (const { type, digests, ...counts } of types) {
+    const given = hashSchema.options.filter((name) => counts[name] > 0);
     const passes = Math.ceil(digests / DIGESTS_PER_PASS);
-    for (const known of selectDigests(run, type, md5 > 0)) {
+    for (const known of selectDigests(run, type, given)) {
       for (let pass = 0; pass < passes; pass++) {
         await run.stores.warehouse.runOnEveryShard(
           sql`INSERT INTO ${hits} SELECT code FROM (${known})

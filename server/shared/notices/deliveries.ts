@@ -1,6 +1,11 @@
 import type { NoticeTexts } from "./types";
 
 export const deliveryNotices = {
+  "delivery.needsTag": {
+    status: 409,
+    en: "“{tag}” is a column in an output of these deliveries: {deliveries}. Remove those outputs first.",
+    zh: "“{tag}”是以下投放的输出中的一列：{deliveries}。请先移除这些输出。",
+  },
   "delivery.notFound": { status: 404, en: "There is no such delivery.", zh: "该投放不存在。" },
   "delivery.nameTaken": {
     status: 409,

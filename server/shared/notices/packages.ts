@@ -89,6 +89,18 @@ export const packageNotices = {
     en: "This audience is a holdout. Advertising to it spoils the measurement of lift.",
     zh: "该人群是对照组。向其投放会使增量评估失效。",
   },
+  "package.ofArm": {
+    en: "This audience is everyone who was ever assigned to the arm, including those who have since left the delivery’s audience. For current members only, add an output to the delivery.",
+    zh: "该人群包含曾被分入此分组的所有用户，包括已离开投放人群的用户。如只需当前成员，请给该投放添加输出。",
+  },
+  "package.hasHeldOut": {
+    en: "{count, plural, one {One member is} other {# members are}} in a delivery’s holdout. Advertising to them spoils the measurement of lift.",
+    zh: "有 {count, number} 名成员属于某个投放的对照组。向其投放会使增量评估失效。",
+  },
+  "package.columnGone": {
+    en: "The tag “{tag}” has been deleted, so its column is empty.",
+    zh: "标签“{tag}”已被删除，因此该列为空。",
+  },
   "package.malformed": {
     en: "{count, plural, one {One {type} ID was} other {# {type} IDs were}} left out for not having the form that {preset} takes.",
     zh: "有 {count, number} 个 {type} ID 不符合 {preset} 要求的格式，已被剔除。",
@@ -123,6 +135,16 @@ export const packageNotices = {
     status: 410,
     en: "These files have been replaced. Fetch the list of files again.",
     zh: "这些文件已被替换，请重新获取文件清单。",
+  },
+  "link.badSince": {
+    status: 400,
+    en: "“since” takes the edition that you hold, as changes.json or manifest.json gave it, or 0 for nothing.",
+    zh: "“since”应为你持有的版本号（即 changes.json 或 manifest.json 中的 edition），没有则为 0。",
+  },
+  "link.sinceGone": {
+    status: 410,
+    en: "Edition {edition} is not kept for this link, so the changes since it are unknown. Replace what you hold with the whole package, or empty it and ask with since=0.",
+    zh: "该链接未保留版本 {edition}，无法计算此后的增删。请用完整的人群包替换现有数据，或清空后以 since=0 请求。",
   },
   "link.inParts": {
     status: 409,
