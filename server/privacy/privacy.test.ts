@@ -276,6 +276,22 @@ describe("an identifier", () => {
     expect([await packagesOf("w1"), await packagesOf("w3")]).toEqual([[id], [id]]);
   });
 
+  test("of a user without consent is withheld from that preset, as a Gmail mailbox and after an erasure", async () => {
+    await group("mailbox", [
+      ["g1", "email", "jane.roe@gmail.com"],
+      ["g2", "email", "janeroe+ads@gmail.com"],
+    ]);
+    await importCsv(server.stores, "id,consent\ng1,no\ng2,yes");
+    const rule = ruleOf({ type: "tag", tag: "consent", in: [true] });
+    await api.presets.setConsent.mutate({ key: "tiktok", rule });
+    const figuresOf = async (preset) =>
+      (await build({ audience: "mailbox", preset, idType: "email" })).figures;
+    expect(await figuresOf("tiktok")).toMatchObject({ withheld: 1, lines: 0 });
+    await finish(api.privacy.erase.mutate({ ids: ["g1"] }));
+    expect(await figuresOf("tiktok")).toMatchObject({ withheld: 1, lines: 0 });
+    expect(await figuresOf("meta")).toMatchObject({ withheld: 0, lines: 1 });
+  });
+
   test("stays withheld when the suppressed user who shared it is erased, until it is taken off the list", async () => {
     await group("sharers", [
       ["e1", "email", "own@x.com"],
@@ -290,7 +306,7 @@ describe("an identifier", () => {
     expect(await pull(link)).toEqual(["own@x.com"]);
     const kept = () =>
       server.stores.warehouse.home.rows(
-        sql`SELECT DISTINCT lower(hex(digest)) AS text FROM withheld_ids ORDER BY length(digest)`,
+        sql`SELECT DISTINCT lower(hex(digest)) AS text FROM withheld_ids WHERE reason = 'list' ORDER BY length(digest)`,
       );
     expect(await kept()).toEqual(
       ["md5", "sha256"].map((name) => ({ text: hash(name, "shared@x.com") })),
