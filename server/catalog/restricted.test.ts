@@ -267,6 +267,8 @@ test("deleting it does not bring its history to light", async () => {
   await admin.audiences.delete.mutate({ audience: "Secret nested" });
   await admin.tags.delete.mutate({ key: "secret_tier" });
   await admin.audiences.delete.mutate({ audience: "Secret rich" });
+  const { outputs } = await admin.deliveries.get.query({ id: "Table" });
+  await admin.deliveries.removeOutput.mutate({ id: outputs[0].id });
   await admin.tags.delete.mutate({ key: "secret_income" });
   for (const [name, input] of LISTINGS.filter(([name]) => !name.endsWith(".delete"))) {
     expect(await call(outsider, name, input), name).not.toMatch(SECRET);
