@@ -56,7 +56,7 @@ export class WarehouseTable {
   select(columns: Sql, rest: Sql = sql``): Sql {
     const { database, table } = this.name;
     const select = sql`SELECT ${columns} FROM ${identifier(database)}.${identifier(table)} AS source ${rest}`;
-    return this.isOnEveryShard ? this.warehouse.gathered(select) : sql`(${select})`;
+    return this.isOnEveryShard ? this.warehouse.distributed(select) : sql`(${select})`;
   }
 
   /** A missing grant or a broken view is for the table's owner to mend, so they get the engine's words. */

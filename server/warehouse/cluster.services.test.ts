@@ -238,6 +238,17 @@ test("imports of overlapping IDs on both instances at once keep the dictionary o
   );
 });
 
+test("a retyped tag keeps the values of every shard", async () => {
+  const rows = numbers(0, 600).map((number) => ({ id: `u${number}`, floor: number % 7 }));
+  await first.resultOf(await startImport(first, first, rows));
+  await second.resultOf(await second.post("/tags/floor/retype", { kind: "choice" }));
+
+  const { values } = await first.get("/tags/floor/values");
+  expect(Object.fromEntries(values.map(({ value, count }) => [value, count]))).toEqual(
+    tally(rows, "floor"),
+  );
+});
+
 test("all data of a bucket is on one shard, and both shards have their share", async () => {
   for (const [position, shard] of observer.warehouse.shards.entries()) {
     const found = await shard.rows(sql`

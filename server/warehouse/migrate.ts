@@ -58,7 +58,7 @@ export async function checkRouting(warehouse: Warehouse): Promise<void> {
   const stamps = warehouse.local(raw("stamps"));
   const own = sql`SELECT (SELECT max(position) FROM ${stamps}) AS position`;
   const answers = await warehouse.home.rows<{ position: number }>(
-    sql`SELECT position FROM ${warehouse.gathered(own)} ORDER BY shardNum()`,
+    sql`SELECT position FROM ${warehouse.distributed(own)} ORDER BY shardNum()`,
   );
   const found = answers.map(({ position }) => position + 1).join(", ");
   const expected = warehouse.shards.map((_, position) => position + 1).join(", ");

@@ -61,18 +61,26 @@ export class Warehouse {
     return sql`${this.databaseName}.${table}`;
   }
 
-  /**
-   * For a FROM clause on the first shard: the rows that `select` gives on each shard, subqueries and all.
-   * There the current database is not ours, so the tables that it names are given theirs.
-   */
+  /** For a FROM clause on the first shard: the rows that `select` gives on each shard, subqueries and all. */
   gathered(select: Sql): Sql {
+    // The subquery keeps the rest of the statement on the first shard, beside the tables that only it fills.
+    return this.topology.cluster === undefined
+      ? sql`(${select})`
+      : sql`(SELECT * FROM ${this.distributed(select)})`;
+  }
+
+  /**
+   * As `gathered`, but each shard also runs the statement around it, so that must name no other table.
+   * There the current database is not ours, so the tables that `select` names are given theirs.
+   */
+  distributed(select: Sql): Sql {
     const { cluster } = this.topology;
     return cluster === undefined
       ? sql`(${select})`
       : sql`cluster(${cluster}, view(${qualifyTables(select, this.databaseName)}))`;
   }
 
-  /** For a FROM clause on the first shard: a table's rows from all shards. */
+  /** For a FROM clause on the first shard: a table's rows from all shards. Join it only from a subquery. */
   whole(table: Sql): Sql {
     const { cluster } = this.topology;
     return cluster === undefined ? table : sql`cluster(${cluster}, ${this.local(table)})`;
