@@ -45,6 +45,7 @@ function packages(setting: Setting, deal: () => Condition): Promise<Timings> {
     const id = await timed(timings.corral, () => buildPackage(corral, audience));
     const expected = await fingerprint(await corral.api.open("GET", `/packages/${id}/file`));
     await corral.delete(`/packages/${id}`);
+    await corral.delete(`/audiences/${audience}`);
 
     const statement = raw(`SELECT lower(hex(MD5(lower(device)))) FROM baseline.users
       WHERE ${rule.where("ClickHouse")} FORMAT LineAsString`);

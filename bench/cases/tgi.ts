@@ -135,9 +135,13 @@ async function report(
   audience: Condition,
   tags?: readonly Choice[],
 ): Promise<TgiReport> {
-  const audiences = [await corral.saveAudience(audience.node)];
+  const id = await corral.saveAudience(audience.node);
   await corral.emptyCache();
-  return timed(timings.corral, () => corral.api.post("/tgi", { audiences, tags }));
+  const report = await timed(timings.corral, () =>
+    corral.api.post<TgiReport>("/tgi", { audiences: [id], tags }),
+  );
+  await corral.delete(`/audiences/${id}`);
+  return report;
 }
 
 export async function tgiDense(setting: Setting): Promise<Timings> {
