@@ -17,6 +17,7 @@ import type { RequestHandler } from "./listen";
 import { guardPages } from "./page-guard";
 import { problemResponse } from "./problem";
 import { createRestApi } from "./rest";
+import { sendJson } from "./send-json";
 
 const API_PATH = /^\/(api|p|v1)(\/|\?|$)/;
 
@@ -56,7 +57,7 @@ export function createApp(stores: Stores, { localKey, oidc, pages }: AppOptions 
   }
 
   const app = new Hono<{ Bindings: HttpBindings }>();
-  app.get("/api/health", () => Response.json({ status: "ok" }));
+  app.get("/api/health", ({ env }) => sendJson(env.outgoing, { status: "ok" }));
   app.route("/api", createAuthRoutes(db, signIn, authenticator));
   app.on(["GET", "POST"], "/api/trpc/*", ({ req }) => answerTrpc(req.raw));
   app.route("/api/v1", createRestApi(contextOf));

@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { JSON_TYPE, type Operation } from "./operations";
+import type { Operation } from "./operations";
 import { pathParameterNames } from "./parameters";
 import { PROBLEM_TYPE, problemSchema } from "./problem";
+import { JSON_TYPE } from "./send-json";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 type Schemas = Record<string, JsonSchema>;

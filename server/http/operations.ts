@@ -1,3 +1,4 @@
+import type { ServerResponse } from "node:http";
 import { callTRPCProcedure } from "@trpc/server";
 import type { z } from "zod";
 import { storesFor } from "../catalog/view";
@@ -9,6 +10,7 @@ import type { Context, RestRoute } from "../trpc/procedure";
 import { appRouter } from "../trpc/root";
 import { readJson } from "./body";
 import { createParameterReader } from "./parameters";
+import { JSON_TYPE, sendJson } from "./send-json";
 import type { StreamRoute } from "./stream-route";
 import { streamRoutes } from "./stream-routes";
 
@@ -21,10 +23,13 @@ export interface Operation extends RestRoute {
   requestType?: string;
   output?: z.ZodType;
   responseType: string;
-  handle(context: Context, request: Request, params: Record<string, string>): Promise<Response>;
+  handle(
+    context: Context,
+    request: Request,
+    params: Record<string, string>,
+    outgoing: ServerResponse,
+  ): Promise<Response>;
 }
-
-export const JSON_TYPE = "application/json";
 
 async function readObject(request: Request): Promise<object> {
   if (request.url.includes("?")) {
@@ -53,7 +58,7 @@ function fromProcedure(procedure: ProcedureEntry, route: RestRoute): Operation {
     requestType: hasBody ? JSON_TYPE : undefined,
     output,
     responseType: JSON_TYPE,
-    async handle(ctx, request, params): Promise<Response> {
+    async handle(ctx, request, params, outgoing): Promise<Response> {
       const fields = {
         ...(hasBody
           ? await readObject(request)
@@ -69,7 +74,7 @@ function fromProcedure(procedure: ProcedureEntry, route: RestRoute): Operation {
         signal: request.signal,
         batchIndex: 0,
       });
-      return Response.json(result);
+      return sendJson(outgoing, result);
     },
   };
 }

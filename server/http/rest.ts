@@ -1,3 +1,4 @@
+import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { requireScope } from "../auth/actor";
 import { CorralError } from "../shared/errors";
@@ -11,8 +12,10 @@ function honoPath(path: string): string {
 }
 
 /** /api/v1. A caller is known, and has the scope, before any of the body is read. */
-export function createRestApi(contextOf: (request: Request) => Promise<Context>): Hono {
-  const api = new Hono();
+export function createRestApi(
+  contextOf: (request: Request) => Promise<Context>,
+): Hono<{ Bindings: HttpBindings }> {
+  const api = new Hono<{ Bindings: HttpBindings }>();
   // The first match wins, so /a/b has to come before /a/{name}.
   const operations = listOperations().sort(
     (a, b) => Number(a.path > b.path) - Number(a.path < b.path),
@@ -22,10 +25,10 @@ export function createRestApi(contextOf: (request: Request) => Promise<Context>)
   api.get("/openapi.json", () => Response.json(description));
 
   for (const operation of operations) {
-    api.on(operation.method, honoPath(operation.path), async ({ req }) => {
+    api.on(operation.method, honoPath(operation.path), async ({ req, env }) => {
       const context = await contextOf(req.raw);
       requireScope(context.actor, operation.scope);
-      return operation.handle(context, req.raw, req.param());
+      return operation.handle(context, req.raw, req.param(), env.outgoing);
     });
   }
 

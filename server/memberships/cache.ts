@@ -10,6 +10,16 @@ const BITMAP_BYTES = 384 * 2 ** 20;
 const SETS_PER_STATEMENT = 50;
 const LEAST_BLOCK_SHIFT = 20;
 
+const entryNames = new WeakMap<SetNode, string[]>();
+
+/** Made once, because joining and hashing a name costs several times what the look-up does. */
+function entryName(set: SetNode, block: number): string {
+  const names = entryNames.get(set) ?? [];
+  if (names.length === 0) entryNames.set(set, names);
+  names[block] ??= `${block} ${set.key}`;
+  return names[block];
+}
+
 /** What look-ups keep between requests. Every key names a version, so no entry can go stale. */
 export class MembershipCache {
   /** By set and block of codes, so that a workspace too large for memory is slower, and still right. */
@@ -27,23 +37,23 @@ export class MembershipCache {
   async holding(warehouse: Warehouse, sets: readonly SetNode[], code: number): Promise<boolean[]> {
     const size = 2 ** Math.max(LEAST_BLOCK_SHIFT, warehouse.buckets.shift);
     const block = Math.floor(code / size);
-    const answers = sets.map(({ key }) => this.bitmaps.get(`${block} ${key}`)?.has(code));
+    const answers = sets.map((set) => this.bitmaps.get(entryName(set, block))?.has(code));
     if (!answers.includes(undefined)) return answers as boolean[];
 
     const missing = [...new Set(sets.filter((_, index) => answers[index] === undefined))];
-    const unasked = missing.filter(({ key }) => !this.underWay.has(`${block} ${key}`));
+    const unasked = missing.filter((set) => !this.underWay.has(entryName(set, block)));
     for (let start = 0; start < unasked.length; start += SETS_PER_STATEMENT) {
       const batch = unasked.slice(start, start + SETS_PER_STATEMENT);
       const loaded = this.loading(() => this.load(warehouse, batch, block, size)).finally(() => {
-        for (const { key } of batch) this.underWay.delete(`${block} ${key}`);
+        for (const set of batch) this.underWay.delete(entryName(set, block));
       });
-      for (const { key } of batch) this.underWay.set(`${block} ${key}`, loaded);
+      for (const set of batch) this.underWay.set(entryName(set, block), loaded);
     }
     return Promise.all(
       sets.map(
-        async ({ key }, index) =>
+        async (set, index) =>
           answers[index] ??
-          (await this.underWay.get(`${block} ${key}`))?.get(key)?.has(code) === true,
+          (await this.underWay.get(entryName(set, block)))?.get(set.key)?.has(code) === true,
       ),
     );
   }
@@ -81,7 +91,7 @@ export class MembershipCache {
   ): Promise<Map<string, Bitmap>> {
     const codes = { from: block * size, to: (block + 1) * size };
     const loaded = await readMembers(warehouse, sets, codes);
-    for (const [key, bitmap] of loaded) this.bitmaps.set(`${block} ${key}`, bitmap);
+    for (const set of sets) this.bitmaps.set(entryName(set, block), loaded.get(set.key));
     return loaded;
   }
 }

@@ -21,10 +21,15 @@ const page = Buffer.alloc(PAGE_RECORDS * RECORD_BYTES);
  * holds them in place of the heap, and one with no name, so nothing is left after a crash.
  */
 export class IdIndex {
+  /** The first four bytes of each page, or 0 until a search has read them. */
+  private readonly pagePrefixes: Uint32Array;
+
   private constructor(
     private readonly file: FileHandle,
-    private readonly records: number,
-  ) {}
+    bytes: number,
+  ) {
+    this.pagePrefixes = new Uint32Array(Math.ceil(bytes / page.length));
+  }
 
   /** `select` gives `text` and `code` on each shard. */
   static async build(
@@ -44,7 +49,7 @@ export class IdIndex {
           for await (const chunk of chunks) await file.writeFile(chunk);
         },
       );
-      return new IdIndex(file, (await file.stat()).size / RECORD_BYTES);
+      return new IdIndex(file, (await file.stat()).size);
     } catch (error) {
       await file.close();
       throw error;
@@ -52,22 +57,22 @@ export class IdIndex {
   }
 
   codesOf(digest: Buffer): number[] {
-    const compare = (record: number): number =>
-      page.compare(digest, 0, KEY_BYTES, record * RECORD_BYTES, record * RECORD_BYTES + KEY_BYTES);
-    let [low, high] = [0, this.records];
-    while (high - low > PAGE_RECORDS / 2) {
-      const middle = Math.floor((low + high) / 2);
-      this.read(middle, 1);
-      if (compare(0) < 0) low = middle + 1;
-      else high = middle;
+    const prefix = digest.readUInt32BE(0);
+    // The last page that starts below the prefix, since equal keys may begin at its end.
+    let [low, high] = [0, this.pagePrefixes.length - 1];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (this.prefixOfPage(middle) < prefix) low = middle;
+      else high = middle - 1;
     }
     const codes: number[] = [];
-    for (let first = low; first < this.records; first += PAGE_RECORDS) {
-      const count = this.read(first, PAGE_RECORDS);
-      for (let record = 0; record < count; record++) {
-        const order = compare(record);
+    for (let number = low; number < this.pagePrefixes.length; number++) {
+      const end = this.read(number, page.length);
+      for (let start = 0; start < end; start += RECORD_BYTES) {
+        if (page.readUInt32BE(start) < prefix) continue;
+        const order = page.compare(digest, 0, KEY_BYTES, start, start + KEY_BYTES);
         if (order > 0) return codes;
-        if (order === 0) codes.push(page.readUInt32LE(record * RECORD_BYTES + KEY_BYTES));
+        if (order === 0) codes.push(page.readUInt32LE(start + KEY_BYTES));
       }
     }
     return codes;
@@ -78,9 +83,16 @@ export class IdIndex {
     setTimeout(() => this.file.close(), LINGER_MS).unref();
   }
 
-  private read(first: number, count: number): number {
-    return (
-      readSync(this.file.fd, page, 0, count * RECORD_BYTES, first * RECORD_BYTES) / RECORD_BYTES
-    );
+  private prefixOfPage(number: number): number {
+    if (!this.pagePrefixes[number]) {
+      this.read(number, RECORD_BYTES);
+      this.pagePrefixes[number] = page.readUInt32BE(0);
+    }
+    return this.pagePrefixes[number] as number;
+  }
+
+  /** Fills `page`, and gives the number of bytes that there were. */
+  private read(number: number, bytes: number): number {
+    return readSync(this.file.fd, page, 0, bytes, number * page.length);
   }
 }

@@ -15,11 +15,18 @@ export function isoDay(day: number): string {
   return new Date(day * DAY_MS).toISOString().slice(0, 10);
 }
 
+// Every membership look-up asks, and days begin on whole seconds.
+let lastAsked = { second: Number.NaN, timeZone: "", day: 0 };
+
 /** The day that it is at `now` in the time zone. */
 export function today(now: Date, timeZone: string): number {
+  const second = Math.floor(now.getTime() / 1000);
+  if (second === lastAsked.second && timeZone === lastAsked.timeZone) return lastAsked.day;
   const parts = dateFormatIn(timeZone).formatToParts(now);
   const part = (type: string): number => Number(parts.find((each) => each.type === type)?.value);
-  return Date.UTC(part("year"), part("month") - 1, part("day")) / DAY_MS;
+  const day = Date.UTC(part("year"), part("month") - 1, part("day")) / DAY_MS;
+  lastAsked = { second, timeZone, day };
+  return day;
 }
 
 // Making a format takes far longer than using one.
