@@ -1,24 +1,43 @@
 import type { Catalog } from "../catalog/catalog";
 import { resolveRules } from "../rules/resolve";
+import type { SetNode } from "../rules/sets";
 import { CorralError } from "../shared/errors";
 import type { MembershipBatch, MembershipResults } from "../shared/memberships";
 import type { Stores } from "../stores";
 import { type CatalogPlan, planCatalog } from "../users/plan";
 import { findUsers } from "./find-users";
 
+interface Choice {
+  readonly ids: readonly string[];
+  readonly sets: readonly SetNode[];
+}
+
+/** The cache knows a list of sets by its identity, so the usual one is made once. */
+const defaultChoices = new WeakMap<CatalogPlan, Choice>();
+
+function choiceOf(planned: CatalogPlan["audiences"]): Choice {
+  return { ids: planned.map(({ audience }) => audience.id), sets: planned.map(({ set }) => set) };
+}
+
+function chooseUnarchived(plan: CatalogPlan): Choice {
+  const choice =
+    defaultChoices.get(plan) ??
+    choiceOf(plan.audiences.filter(({ audience }) => !audience.archived));
+  defaultChoices.set(plan, choice);
+  return choice;
+}
+
 /** A broken audience that is asked for by name is refused. "Not a member" would be a guess. */
-function chooseAudiences(
-  catalog: Catalog,
-  plan: CatalogPlan,
-  names: readonly string[] | undefined,
-): CatalogPlan["audiences"] {
-  if (!names) return plan.audiences.filter(({ audience }) => !audience.archived);
-  return [...new Set(names.map((name) => catalog.requireAudience(name)))].map((audience) => {
-    const planned = plan.audiences.find((candidate) => candidate.audience === audience);
-    if (planned) return planned;
-    resolveRules(catalog, [audience.rule.root]);
-    throw new CorralError("audience.notFound", { audience: audience.name });
-  });
+function chooseNamed(catalog: Catalog, plan: CatalogPlan, names: readonly string[]): Choice {
+  const audiences = [...new Set(names.map((name) => catalog.requireAudience(name)))];
+  return choiceOf(
+    audiences.map((audience) => {
+      const planned = plan.audiences.find((candidate) => candidate.audience === audience);
+      if (planned) return planned;
+      resolveRules(catalog, [audience.rule.root]);
+      throw new CorralError("audience.notFound", { audience: audience.name });
+    }),
+  );
 }
 
 /** By each audience's current rule and the current data. */
@@ -28,8 +47,9 @@ export async function lookUpMemberships(
 ): Promise<MembershipResults> {
   const catalog = await stores.catalog.read();
   const plan = await planCatalog(stores, catalog, {});
-  const chosen = chooseAudiences(catalog, plan, batch.audiences);
-  const sets = chosen.map(({ set }) => set);
+  const { ids, sets } = batch.audiences
+    ? chooseNamed(catalog, plan, batch.audiences)
+    : chooseUnarchived(plan);
 
   const found: number[][] = [];
   for (const id of batch.ids) found.push(await findUsers(stores, catalog, batch.type, id));
@@ -41,8 +61,8 @@ export async function lookUpMemberships(
   return {
     results: batch.ids.map((id, place) => {
       const users = (found[place] ?? []).map((code) => answers.get(code));
-      const holding = chosen.filter((_, index) => users.some((answer) => answer?.[index]));
-      return { id, users: users.length, audiences: holding.map(({ audience }) => audience.id) };
+      const audiences = ids.filter((_, index) => users.some((answer) => answer?.[index]));
+      return { id, users: users.length, audiences };
     }),
     undecided: batch.audiences
       ? []
