@@ -71,11 +71,17 @@ test("a trait is read, narrowed to and opened on the canvas", async ({ page }) =
     await choose(page, "Tag down", "city");
     await choose(page, "Tag across", "churned");
     const count = countOf((person) => isGold(person) && inLyon(person) && person.churned);
-    await page
+    const cell = page
       .getByRole("region", { name: "Cross-tab" })
       .getByRole("row", { name: /Lyon/ })
-      .getByRole("button", { name: new RegExp(`\\b${count} ·`) })
-      .click();
+      .getByRole("button", { name: new RegExp(`\\b${count} ·`) });
+    // The window's edge cuts through the cell, so the corner that its menu hangs from is out of sight.
+    await cell.evaluate((element) =>
+      window.scrollBy(0, element.getBoundingClientRect().bottom - window.innerHeight - 10),
+    );
+    const { x, y } = await cell.boundingBox();
+    await page.mouse.click(x + 5, y + 5);
+    await expect(page.getByRole("menu")).toBeInViewport({ ratio: 0.99 });
     await page.getByRole("menuitem", { name: "Open on the canvas" }).click();
     await expect(page.locator(".react-flow__node", { hasText: "Result" })).toContainText(
       written(count),

@@ -106,7 +106,9 @@ export function PickButton({
       onClick={({ currentTarget, clientX, detail }) => {
         const { left, bottom } = currentTarget.getBoundingClientRect();
         // A click from the keyboard has no place of its own.
-        pick({ values, x: detail === 0 ? left : clientX, y: bottom });
+        const x = detail === 0 ? left : clientX;
+        // A menu that hangs from a point outside the window is not shown.
+        pick({ values, x, y: Math.min(bottom, window.innerHeight - 1) });
       }}
       {...props}
     />
