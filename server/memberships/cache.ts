@@ -83,6 +83,7 @@ export class MembershipCache {
     const blocks = this.lineUps.get(sets) ?? [];
     if (blocks[block]) return blocks[block];
     const bitmaps = sets.map(({ key }) => this.bitmaps.get(`${block} ${key}`));
+    // A list of one is made anew for each request, and would never be found again.
     if (sets.length > 1 && !bitmaps.includes(undefined)) {
       blocks[block] = bitmaps;
       this.lineUps.set(sets, blocks);
