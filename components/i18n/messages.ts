@@ -22,6 +22,8 @@ import linksEn from "../links/messages/en.json";
 import linksZh from "../links/messages/zh.json";
 import lookalikesEn from "../lookalikes/messages/en.json";
 import lookalikesZh from "../lookalikes/messages/zh.json";
+import operationsEn from "../operations/messages/en.json";
+import operationsZh from "../operations/messages/zh.json";
 import overlapEn from "../overlap/messages/en.json";
 import overlapZh from "../overlap/messages/zh.json";
 import packagesEn from "../packages/messages/en.json";
@@ -67,6 +69,7 @@ const features = {
   reports: { en: reportsEn, zh: reportsZh },
   lift: { en: liftEn, zh: liftZh },
   lookalikes: { en: lookalikesEn, zh: lookalikesZh },
+  operations: { en: operationsEn, zh: operationsZh },
   overlap: { en: overlapEn, zh: overlapZh },
   settings: { en: settingsEn, zh: settingsZh },
   sources: { en: sourcesEn, zh: sourcesZh },

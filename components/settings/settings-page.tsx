@@ -19,6 +19,7 @@ const SECTIONS = [
   { href: "/settings/accounts", label: "accounts" },
   { href: "/settings/keys", label: "keys" },
   { href: "/settings/audit", label: "audit" },
+  { href: "/settings/storage", label: "storage" },
 ] as const;
 
 export function SettingsFrame({ children }: { children: ReactNode }): ReactNode {

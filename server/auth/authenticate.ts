@@ -16,6 +16,7 @@ const SESSION_COOKIE = new RegExp(`(?:__Secure-)?${COOKIE_PREFIX}\\.session_toke
 export interface Authenticator {
   /** By API key, or else by session. Throws if there is neither. */
   authenticate(request: Request): Promise<Actor>;
+  byKey(key: string): Promise<Actor>;
   findSession(cookieHeader: string | null | undefined): Promise<Actor | undefined>;
   forget(): void;
 }
@@ -92,6 +93,7 @@ export function createAuthenticator({ db, settings, signIn, localKey }: Sources)
       const key = request.headers.get("authorization")?.match(/^Bearer +(.+)$/i)?.[1];
       return key ? byKey(key) : bySession(request);
     },
+    byKey,
     findSession,
     forget: () => cache.clear(),
   };

@@ -6,9 +6,10 @@ import { audienceSaveCommand } from "./commands/audience-save";
 import { estimateCommand } from "./commands/estimate";
 import { exportCommand } from "./commands/export";
 import { importListCommand } from "./commands/import-list";
-import { importIdentifiersCommand, importUsersCommand } from "./commands/import-users";
+import { importCommands } from "./commands/import-users";
 import { liftCommand } from "./commands/lift";
 import { lookalikeCommand } from "./commands/lookalike";
+import { operationCommands } from "./commands/operations";
 import { overlapCommand } from "./commands/overlap";
 import { eraseCommand, suppressCommand, userExportCommand } from "./commands/privacy";
 import { tagsCommand } from "./commands/tags";
@@ -29,19 +30,16 @@ const serveCommand = new Command("serve")
     process.exit();
   });
 
+const importCommand = new Command("import").description("load data");
+for (const command of [...importCommands, importListCommand]) importCommand.addCommand(command);
+
 const program = new Command("corral")
   .description("Corral: exact audiences from your own data")
   .version(JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version)
   .option("--data <directory>", "the data directory (default: CORRAL_DATA or ./data)")
   .option("--json", "print the result as one JSON document")
   .addCommand(serveCommand)
-  .addCommand(
-    new Command("import")
-      .description("load data")
-      .addCommand(importUsersCommand)
-      .addCommand(importIdentifiersCommand)
-      .addCommand(importListCommand),
-  )
+  .addCommand(importCommand)
   .addCommand(tagsCommand)
   .addCommand(estimateCommand)
   .addCommand(
@@ -55,6 +53,7 @@ const program = new Command("corral")
   .addCommand(overlapCommand)
   .addCommand(lookalikeCommand)
   .addCommand(liftCommand);
+for (const command of operationCommands) program.addCommand(command);
 
 function showGlobalOptions(command: Command): void {
   command.configureHelp({ showGlobalOptions: true }).commands.forEach(showGlobalOptions);

@@ -5,6 +5,7 @@ import { Hono } from "hono";
 import { createAuthenticator } from "../auth/authenticate";
 import type { OidcSettings } from "../auth/oidc-settings";
 import { createSignIn } from "../auth/sign-in";
+import { createTrackingRoutes } from "../events/tracking/routes";
 import { createLinkRoutes } from "../links/routes";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
@@ -61,6 +62,7 @@ export function createApp(stores: Stores, { localKey, oidc, pages }: AppOptions 
   app.route("/api", createAuthRoutes(db, signIn, authenticator));
   app.on(["GET", "POST"], "/api/trpc/*", ({ req }) => answerTrpc(req.raw));
   app.route("/api/v1", createRestApi(contextOf));
+  app.route("/v1", createTrackingRoutes(stores, authenticator));
   app.route("/p", createLinkRoutes(stores));
   app.notFound(({ req }) =>
     problemResponse(new CorralError("request.noRoute", { path: req.path })),

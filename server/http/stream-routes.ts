@@ -1,5 +1,6 @@
 import { listUploadRoute, unmatchedRoute } from "../audiences/lists/routes";
 import { rejectedRowsRoute } from "../imports/rejected-route";
+import { operationRoutes } from "../operations/routes";
 import { packageFileRoute } from "../packages/routes";
 import { privacyUploadRoute } from "../privacy/routes";
 import { reportExportRoute, tgiExportRoute } from "../reports/routes";
@@ -15,4 +16,5 @@ export const streamRoutes: readonly StreamRoute[] = [
   listUploadRoute,
   unmatchedRoute,
   privacyUploadRoute,
+  ...operationRoutes,
 ];

@@ -5,7 +5,7 @@ import { toStorableText } from "../db/json";
 import type { Transaction } from "../db/types";
 import { removeLooseFiles } from "../files/loose";
 import { requireCountry } from "../identifiers/phones";
-import { defineJob, type JobContext } from "../jobs/define";
+import { defineJob, type JobContext, type JobDefinition } from "../jobs/define";
 import { startJob } from "../jobs/enqueue";
 import { type Publication, publishSegment } from "../segments/publish";
 import { Workbench } from "../segments/workbench";
@@ -106,6 +106,8 @@ export const importUsersJob = defineJob({
   input: userImportSchema,
   run: (context, input) => importUsers(context, input),
 });
+
+export const importJobs: readonly JobDefinition[] = [importUsersJob];
 
 /** Refuses at once whatever the file's first rows already show to be wrong. */
 export async function startUserImport(

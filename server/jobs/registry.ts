@@ -1,9 +1,10 @@
 import { importListJob } from "../audiences/lists/job";
 import { compactJob } from "../compaction/job";
 import { runDeliveryJob } from "../deliveries/job";
-import { importUsersJob } from "../imports/job";
+import { importJobs } from "../imports/job";
 import { saveLookalikeJob } from "../lookalikes/save";
 import { trainLookalikeJob } from "../lookalikes/train";
+import { operationJobs } from "../operations/jobs";
 import { buildPackageJob } from "../packages/build";
 import { eraseJob } from "../privacy/erasure/job";
 import { purgeJob } from "../privacy/erasure/purge";
@@ -18,7 +19,7 @@ import type { JobDefinition } from "./define";
 
 /** Every kind of job that the server runs. */
 export const jobDefinitions: readonly JobDefinition[] = [
-  importUsersJob,
+  ...importJobs,
   importListJob,
   loadSampleJob,
   buildPackageJob,
@@ -34,4 +35,5 @@ export const jobDefinitions: readonly JobDefinition[] = [
   compactJob,
   tgiReportJob,
   ...sourceJobs,
+  ...operationJobs,
 ];

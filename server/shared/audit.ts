@@ -47,6 +47,7 @@ export const EXPORT_ACTIONS = [
   "delivery.addOutput",
   "delivery.run",
   "user.export",
+  "backup.download",
   "package.download",
   "package.pull",
   "link.create",

@@ -34,6 +34,7 @@ export const PAGE_ACCESS = {
   "/settings/keys": "keys:write",
   "/settings/accounts": "accounts:write",
   "/settings/audit": "audit:read",
+  "/settings/storage": "monitoring:read",
 } as const satisfies Record<string, Scope | "account" | "open">;
 
 export type PageAccess = (typeof PAGE_ACCESS)[keyof typeof PAGE_ACCESS];

@@ -6,6 +6,7 @@ export const SCOPES = [
   "tags:restricted",
   "imports:write",
   "sources:write",
+  "events:write",
   "audiences:read",
   "audiences:write",
   "packages:read",
@@ -25,6 +26,8 @@ export const SCOPES = [
   "workspace:write",
   "accounts:write",
   "audit:read",
+  "backups:write",
+  "monitoring:read",
 ] as const;
 
 export const scopeSchema = z.enum(SCOPES).meta({ id: "Scope" });

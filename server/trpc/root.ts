@@ -12,6 +12,7 @@ import { liftRouter } from "../lift/router";
 import { linksRouter } from "../links/router";
 import { lookalikesRouter } from "../lookalikes/router";
 import { membershipsRouter } from "../memberships/router";
+import { operationsRouter } from "../operations/router";
 import { overlapRouter } from "../overlap/router";
 import { packagesRouter } from "../packages/router";
 import { presetsRouter } from "../presets/router";
@@ -38,6 +39,7 @@ export const appRouter = router({
   links: linksRouter,
   lists: listsRouter,
   memberships: membershipsRouter,
+  operations: operationsRouter,
   overlap: overlapRouter,
   lookalikes: lookalikesRouter,
   lift: liftRouter,

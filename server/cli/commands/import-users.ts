@@ -101,9 +101,20 @@ async function importUsers(file: string, options: Options, command: Command): Pr
   report({ ...result, jobId }, () => describe(result, rejected));
 }
 
-function readingTable(name: string): Command {
+export function readingFile(name: string): Command {
   return new Command(name)
     .argument("<file>", "a CSV or TSV file, or - for stdin")
+    .option("--encoding <name>", "such as gb18030 or windows-1252 (default: the workspace's)")
+    .option("--delimiter <character>", ", ; | or tab (default: from the file)", parseDelimiter)
+    .option("--columns <a,b,c>", "column names, for a file with no header", (text) =>
+      text.split(","),
+    )
+    .addOption(new Option("--date-order <order>", "how to read 03/04/2024").choices(["dmy", "mdy"]))
+    .option("--rejected <file>", "write the rejected rows, with their reasons, to this CSV file");
+}
+
+function readingTable(name: string): Command {
+  return readingFile(name)
     .option("--id <column>", "the column of user IDs")
     .option(
       "--identifier <type=column>",
@@ -112,19 +123,12 @@ function readingTable(name: string): Command {
     )
     .option("--multi <column>", "a column with several values a cell (repeatable)", collect)
     .option("--multi-separator <text>", "what stands between those values (default: |)")
-    .option("--encoding <name>", "such as gb18030 or windows-1252 (default: the workspace's)")
-    .option("--delimiter <character>", ", ; | or tab (default: from the file)", parseDelimiter)
-    .option("--columns <a,b,c>", "column names, for a file with no header", (text) =>
-      text.split(","),
-    )
-    .addOption(new Option("--date-order <order>", "how to read 03/04/2024").choices(["dmy", "mdy"]))
     .option("--country <code>", "for phone numbers without a country code, such as CN", (text) =>
       text.toUpperCase(),
-    )
-    .option("--rejected <file>", "write the rejected rows, with their reasons, to this CSV file");
+    );
 }
 
-export const importUsersCommand: Command = readingTable("users")
+const importUsersCommand: Command = readingTable("users")
   .description("import a table with one user a row; each other column becomes a tag")
   .addOption(new Option("--row-ids", "number the rows from 1 instead").conflicts("id"))
   .option("--kind <column=kind>", `one of ${KINDS.join(", ")} (repeatable)`, parseKind)
@@ -138,7 +142,7 @@ export const importUsersCommand: Command = readingTable("users")
   .addOption(new Option("--decimal-mark <mark>", "how to read 1,234").choices([".", ","]))
   .action(importUsers);
 
-export const importIdentifiersCommand: Command = readingTable("identifiers")
+const importIdentifiersCommand: Command = readingTable("identifiers")
   .description("import identifiers alone, any number of rows a user; other columns are left out")
   .option("--add", "keep the identifiers that these users have, instead of replacing them")
   .action((file: string, { add, ...options }: Options & { add?: boolean }, command: Command) => {
@@ -147,3 +151,5 @@ export const importIdentifiersCommand: Command = readingTable("identifiers")
     }
     return importUsers(file, { ...options, identifiersOnly: true, addIdentifiers: add }, command);
   });
+
+export const importCommands: readonly Command[] = [importUsersCommand, importIdentifiersCommand];

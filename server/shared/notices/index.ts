@@ -5,6 +5,7 @@ import { audienceNotices } from "./audiences";
 import { deliveryNotices } from "./deliveries";
 import { importNotices } from "./imports";
 import { insightNotices } from "./insight";
+import { operationNotices } from "./operations";
 import { packageNotices } from "./packages";
 import { platformNotices } from "./platform";
 import { privacyNotices } from "./privacy";
@@ -31,6 +32,7 @@ export const noticeTexts = {
   ...reportNotices,
   ...sourceNotices,
   ...userNotices,
+  ...operationNotices,
 } as const;
 
 export type NoticeCode = keyof typeof noticeTexts;

@@ -1,0 +1,3 @@
+import type { JobDefinition } from "../jobs/define";
+
+export const operationJobs: readonly JobDefinition[] = [];

@@ -1,0 +1,3 @@
+import { router } from "../trpc/procedure";
+
+export const operationsRouter = router({});

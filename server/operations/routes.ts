@@ -1,0 +1,3 @@
+import type { StreamRoute } from "../http/stream-route";
+
+export const operationRoutes: readonly StreamRoute[] = [];

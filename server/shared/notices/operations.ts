@@ -1,0 +1,3 @@
+import type { NoticeTexts } from "./types";
+
+export const operationNotices = {} as const satisfies NoticeTexts;
