@@ -1,7 +1,7 @@
 "use client";
 
 import { Stack, Tabs } from "@mantine/core";
-import { IconDatabase, IconFileText } from "@tabler/icons-react";
+import { IconBolt, IconDatabase, IconFileText } from "@tabler/icons-react";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -9,6 +9,7 @@ import { Page } from "../ui/page";
 
 const TABS = [
   { name: "file", href: "/import", icon: IconFileText },
+  { name: "events", href: "/import/events", icon: IconBolt },
   { name: "tables", href: "/import/tables", icon: IconDatabase },
 ] as const;
 
@@ -22,7 +23,7 @@ export function ImportFrame({ tab, children }: ImportFrameProps): ReactNode {
   const t = useTranslations("imports");
   const router = useRouter();
   return (
-    <Page title={t("title")} description={t("description")}>
+    <Page title={t(tab === "events" ? "eventsTitle" : "title")} description={t("description")}>
       <Tabs value={tab} activateTabWithKeyboard={false}>
         <Tabs.List>
           {TABS.map(({ name, href, icon: Icon }) => (

@@ -5,6 +5,7 @@ import { IconAlertCircle } from "@tabler/icons-react";
 import { useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { importResultSchema } from "@/server/shared/imports";
 import type { Job } from "@/server/shared/jobs";
 import type { Notice } from "@/server/shared/notices";
 import { useNotice } from "../ui/use-notice";
@@ -12,10 +13,15 @@ import { useSearchParameter } from "../ui/use-search-parameter";
 import { NO_CHOICES } from "./choices";
 import { ChooseStep, type Draft } from "./choose-step";
 import { ImportFrame } from "./import-frame";
-import { JobStep } from "./job-step";
+import { ImportOutcome, JobStep } from "./job-step";
 import { UploadStep } from "./upload-step";
 
 const STEPS = ["upload", "choose", "import"] as const;
+
+function showOutcome(job: Job): ReactNode {
+  const result = importResultSchema.safeParse(job.result).data;
+  return result && <ImportOutcome jobId={job.id} result={result} />;
+}
 
 export function ImportPage(): ReactNode {
   const t = useTranslations("imports");
@@ -73,7 +79,9 @@ export function ImportPage(): ReactNode {
           onDiscard={restart}
         />
       )}
-      {jobId && <JobStep jobId={jobId} onEnd={handleEnd} onRestart={restart} />}
+      {jobId && (
+        <JobStep jobId={jobId} outcome={showOutcome} onEnd={handleEnd} onRestart={restart} />
+      )}
     </ImportFrame>
   );
 }

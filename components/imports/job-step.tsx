@@ -6,7 +6,7 @@ import { useMutation } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { type ImportResult, importResultSchema } from "@/server/shared/imports";
+import type { ImportResult } from "@/server/shared/imports";
 import { isFinished, type Job } from "@/server/shared/jobs";
 import { Figure } from "../ui/figure";
 import { JobProgress, useJob } from "../ui/job-progress";
@@ -14,6 +14,26 @@ import { Warnings } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useNotice } from "../ui/use-notice";
+
+export function RejectedRowsLink({ jobId }: { jobId: string }): ReactNode {
+  const t = useTranslations("imports.result");
+  return (
+    <Group gap="sm">
+      <Button
+        component="a"
+        href={`/api/v1/imports/${jobId}/rejected`}
+        download
+        variant="default"
+        leftSection={<IconDownload size={16} />}
+      >
+        {t("download")}
+      </Button>
+      <Text size="sm" c="dimmed">
+        {t("downloadHint")}
+      </Text>
+    </Group>
+  );
+}
 
 export function ImportOutcome({
   jobId,
@@ -36,22 +56,7 @@ export function ImportOutcome({
         ))}
       </SimpleGrid>
       <Warnings notices={result.warnings} />
-      {result.rejected > 0 && (
-        <Group gap="sm">
-          <Button
-            component="a"
-            href={`/api/v1/imports/${jobId}/rejected`}
-            download
-            variant="default"
-            leftSection={<IconDownload size={16} />}
-          >
-            {t("download")}
-          </Button>
-          <Text size="sm" c="dimmed">
-            {t("downloadHint")}
-          </Text>
-        </Group>
-      )}
+      {result.rejected > 0 && <RejectedRowsLink jobId={jobId} />}
       {lists.map(({ label, tags }) => (
         <Stack key={label} gap={6}>
           <Text size="xs" c="dimmed" fw={500}>
@@ -80,35 +85,37 @@ export function ImportOutcome({
 
 interface JobStepProps {
   jobId: string;
+  /** Shows a job that has succeeded. */
+  outcome(job: Job): ReactNode;
   onEnd(job: Job): void;
   onRestart(): void;
 }
 
-export function JobStep({ jobId, onEnd, onRestart }: JobStepProps): ReactNode {
+export function JobStep({ jobId, outcome, onEnd, onRestart }: JobStepProps): ReactNode {
   const t = useTranslations("imports");
   const job = useJob(jobId).data;
   const cancel = useMutation(
     useTRPC().jobs.cancel.mutationOptions({ onError: useNotice().showError }),
   );
-  const result = importResultSchema.safeParse(job?.result).data;
+  const succeeded = job?.state === "succeeded";
   const running = job && !isFinished(job);
 
   return (
     <Card p="xl">
       <Stack gap="lg">
         <Group gap="xs" wrap="nowrap">
-          {result && <IconCircleCheck color="var(--kept)" size={22} />}
+          {succeeded && <IconCircleCheck color="var(--kept)" size={22} />}
           <Title order={2} lineClamp={1}>
-            {result
-              ? t("result.title", { name: job?.title ?? "" })
+            {succeeded
+              ? t("result.title", { name: job.title ?? "" })
               : (job?.title ?? t("steps.import"))}
           </Title>
         </Group>
         {/* Stays mounted, because it is what announces the end. */}
-        <div hidden={result !== undefined}>
+        <div hidden={succeeded}>
           <JobProgress jobId={jobId} onEnd={onEnd} />
         </div>
-        {result && <ImportOutcome jobId={jobId} result={result} />}
+        {succeeded && outcome(job)}
         <Group gap="xs">
           <Text size="sm" c="dimmed" flex={1}>
             {running && t("mayLeave")}
@@ -126,7 +133,7 @@ export function JobStep({ jobId, onEnd, onRestart }: JobStepProps): ReactNode {
               {t("result.another")}
             </Button>
           )}
-          {result && (
+          {succeeded && (
             <Button component={Link} href="/audiences/new">
               {t("result.build")}
             </Button>

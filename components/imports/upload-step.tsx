@@ -16,7 +16,13 @@ interface Transfer {
   controller: AbortController;
 }
 
-export function UploadStep({ onUploaded }: { onUploaded(upload: Upload): void }): ReactNode {
+interface UploadStepProps {
+  /** What the file should hold, if not users. */
+  hint?: string;
+  onUploaded(upload: Upload): void;
+}
+
+export function UploadStep({ hint, onUploaded }: UploadStepProps): ReactNode {
   const t = useTranslations("imports.upload");
   const format = useFormat();
   const [transfer, setTransfer] = useState<Transfer>();
@@ -83,7 +89,7 @@ export function UploadStep({ onUploaded }: { onUploaded(upload: Upload): void })
         ) : (
           <>
             <Text size="sm" c="dimmed" ta="center" maw={520}>
-              {t("hint")}
+              {hint ?? t("hint")}
             </Text>
             <FileButton onChange={start}>
               {(props) => (
