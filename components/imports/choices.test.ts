@@ -11,6 +11,7 @@ function previewOf(columns) {
   };
   return {
     columns: Object.entries(columns).map(([name, hints]) => ({ name, ...plain, ...hints })),
+    rows: [],
   };
 }
 
@@ -66,4 +67,11 @@ test("hashed identifiers can come alone, and are added only in an update", () =>
     addIdentifiers: true,
   });
   expect(requestFor({ ...choices, replace: true }).addIdentifiers).toBe(false);
+});
+
+test("in a file with a row for each user and tag, the choices are about the tags", () => {
+  const tags = previewOf({ age: {}, likes: { likelyMultiple: true } });
+  const long = { ...previewOf({ who: {}, k: {}, v: {} }), long: { tag: "k", value: "v", tags } };
+  const request = toRequest({ uploadId: "u" }, planImport(long, NO_CHOICES, []));
+  expect(request).toMatchObject({ id: "who", multi: ["likes"], skip: [] });
 });

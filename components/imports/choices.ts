@@ -1,5 +1,5 @@
 import { type Hash, hashedTypeKey } from "@/server/shared/identifiers";
-import type { Preview, Reading, UserImport } from "@/server/shared/imports";
+import type { Preview, PreviewRequest, PreviewTable, UserImport } from "@/server/shared/imports";
 import type { TagKind } from "@/server/shared/tags";
 
 export type PreviewColumn = Preview["columns"][number];
@@ -27,13 +27,21 @@ export interface Choices {
 
 export const NO_CHOICES: Choices = { columns: new Map(), multiSeparator: "|" };
 
-export interface PlannedColumn extends PreviewColumn, ColumnChoice {
+interface SampledColumn extends PreviewColumn {
+  cells: string[];
+}
+
+export interface PlannedColumn extends SampledColumn, ColumnChoice {
   isId: boolean;
 }
 
 /** The choices laid over what the preview suggests. */
 export interface Plan {
   id: IdChoice | undefined;
+  /** The columns that may hold the user ID. */
+  idColumns: string[];
+  /** For a row per user and tag, `columns` are the ID and the tags of the first rows. */
+  isLong: boolean;
   columns: PlannedColumn[];
   multiSeparator: string;
   /** Undefined while the file would change existing data and nobody has said how. */
@@ -58,8 +66,34 @@ function planId(columns: PreviewColumn[], chosen: IdChoice | undefined): IdChoic
   return likely && `column:${likely.name}`;
 }
 
+function withCells({ columns, rows }: PreviewTable): SampledColumn[] {
+  return columns.map((column, index) => ({
+    ...column,
+    cells: rows.map((row) => row[index] ?? ""),
+  }));
+}
+
+function listColumns(
+  preview: Preview,
+  chosen: IdChoice | undefined,
+): Pick<Plan, "id" | "idColumns"> & { columns: SampledColumn[] } {
+  const { long } = preview;
+  const own = withCells(preview).filter(
+    ({ name }) => name !== "" && name !== long?.tag && name !== long?.value,
+  );
+  const idColumns = own.map(({ name }) => name);
+  if (!long) return { id: planId(own, chosen), idColumns, columns: own };
+  const only: IdChoice | undefined = own.length === 1 ? `column:${idColumns[0]}` : undefined;
+  const id = only ?? planId(own, chosen === "rows" ? undefined : chosen);
+  return {
+    id,
+    idColumns,
+    columns: [...own.filter(({ name }) => id === `column:${name}`), ...withCells(long.tags)],
+  };
+}
+
 function planColumn(
-  column: PreviewColumn,
+  column: SampledColumn,
   isId: boolean,
   mayBeTag: boolean,
   chosen: Partial<ColumnChoice> = {},
@@ -84,9 +118,9 @@ export function identifierTypeOf({ use }: ColumnChoice): string | undefined {
 }
 
 export function planImport(preview: Preview, choices: Choices, loadedTypes: string[]): Plan {
-  const id = planId(preview.columns, choices.id);
+  const { id, idColumns, columns: listed } = listColumns(preview, choices.id);
   const { multiSeparator, identifiersOnly = false } = choices;
-  const columns = preview.columns.map((column) =>
+  const columns = listed.map((column) =>
     planColumn(
       column,
       id === `column:${column.name}`,
@@ -101,11 +135,20 @@ export function planImport(preview: Preview, choices: Choices, loadedTypes: stri
   // A replacement keeps nothing that was there before.
   const addIdentifiers =
     !replace && columns.some(identifierTypeOf) && (choices.addIdentifiers ?? false);
-  return { id, columns, multiSeparator, replace, identifiersOnly, addIdentifiers };
+  return {
+    id,
+    idColumns,
+    isLong: Boolean(preview.long),
+    columns,
+    multiSeparator,
+    replace,
+    identifiersOnly,
+    addIdentifiers,
+  };
 }
 
 export function toRequest(
-  reading: Reading,
+  reading: PreviewRequest,
   { id, columns, multiSeparator, replace, identifiersOnly, addIdentifiers }: Plan,
 ): UserImport {
   const names = (some: PlannedColumn[]): string[] => some.map(({ name }) => name);

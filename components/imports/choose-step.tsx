@@ -4,7 +4,7 @@ import { Button, Card, Group, Radio, Stack, Text } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { Reading, Upload } from "@/server/shared/imports";
+import type { PreviewRequest, Upload } from "@/server/shared/imports";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useIdentifierTypes } from "../ui/use-identifier-types";
@@ -12,10 +12,12 @@ import { type Choices, identifierTypeOf, type Plan, planImport, toRequest } from
 import { ColumnsCard } from "./columns-card";
 import classes from "./imports.module.css";
 import { ReadingCard } from "./reading-card";
+import { ShapeCard } from "./shape-card";
+import { TrialDialog } from "./trial-dialog";
 
 export interface Draft {
   upload: Upload;
-  reading: Reading;
+  reading: PreviewRequest;
   choices: Choices;
 }
 
@@ -54,6 +56,7 @@ function Summary({ plan }: { plan: Plan }): ReactNode {
   if (!plan.id) return t("needsId");
   if (lacksIdentifiers(plan)) return t("needsIdentifier");
   if (plan.replace === undefined) return t("needsMode");
+  if (plan.isLong && !plan.identifiersOnly) return t("longSummary");
   return t("summary", {
     tags: plan.columns.filter(({ use }) => use === "tag").length,
     identifiers: plan.columns.filter(({ use }) => use.startsWith("identifier:")).length,
@@ -81,27 +84,43 @@ export function ChooseStep({ draft, onChange, onStarted, onDiscard }: ChooseStep
   const start = useMutation(
     trpc.imports.users.mutationOptions({ onSuccess: ({ jobId }) => onStarted(jobId) }),
   );
+  const trial = useMutation(trpc.imports.dryRun.mutationOptions({ onMutate: () => start.reset() }));
 
   const types = identifiers.data?.types;
   const loadedTypes = types?.flatMap(({ key, loaded }) => (loaded ? key : []));
   const plan = preview.data && loadedTypes && planImport(preview.data, choices, loadedTypes);
   const changeChoices = (change: Partial<Choices>): void =>
     onChange({ choices: { ...choices, ...change } });
-  const error = start.error ?? identifiers.error;
+  const error = start.error ?? trial.error ?? identifiers.error;
+  const isReady =
+    plan?.id && !lacksIdentifiers(plan) && plan.replace !== undefined && !preview.isPlaceholderData;
+  const request = isReady ? toRequest(reading, plan) : undefined;
+
+  function startImport(): void {
+    trial.reset();
+    if (request) start.mutate(request);
+  }
+
+  function changeReading(change: Partial<PreviewRequest>): void {
+    // Other options may give other columns, among which those of the tags and values are chosen anew.
+    const keepsColumns = "dateOrder" in change || "decimalMark" in change;
+    onChange({ reading: { ...reading, ...(!keepsColumns && { long: undefined }), ...change } });
+  }
 
   return (
     <>
-      <ReadingCard
-        upload={upload}
-        reading={reading}
-        preview={preview}
-        onChange={(change) => onChange({ reading: { ...reading, ...change } })}
-      />
+      <ReadingCard upload={upload} reading={reading} preview={preview} onChange={changeReading} />
+      {preview.data && (
+        <ShapeCard
+          preview={preview.data}
+          chosen={reading.long}
+          onChange={(long) => changeReading({ long })}
+        />
+      )}
       {plan && (
         <>
           <ColumnsCard
             plan={plan}
-            rows={preview.data?.rows ?? []}
             identifierTypes={types ?? []}
             choices={choices}
             onChange={changeChoices}
@@ -120,20 +139,26 @@ export function ChooseStep({ draft, onChange, onStarted, onDiscard }: ChooseStep
               {t("otherFile")}
             </Button>
             <Button
-              disabled={
-                !plan?.id ||
-                lacksIdentifiers(plan) ||
-                plan.replace === undefined ||
-                preview.isPlaceholderData
-              }
+              variant="default"
+              disabled={!request}
+              loading={trial.isPending}
+              onClick={() => request && trial.mutate(request)}
+            >
+              {t("trial.start")}
+            </Button>
+            <Button
+              disabled={!request}
               loading={start.isPending || start.isSuccess}
-              onClick={() => plan && start.mutate(toRequest(reading, plan))}
+              onClick={startImport}
             >
               {t("start")}
             </Button>
           </Group>
         </Stack>
       </Card>
+      {trial.data && (
+        <TrialDialog jobId={trial.data.jobId} onImport={startImport} onClose={trial.reset} />
+      )}
     </>
   );
 }

@@ -32,22 +32,15 @@ const SHOWN_EXAMPLES = 4;
 
 interface ColumnRowProps {
   column: PlannedColumn;
-  cells: string[];
   mayBeTag: boolean;
   identifierTypes: IdentifierType[];
   onChange(change: Partial<ColumnChoice>): void;
 }
 
-function ColumnRow({
-  column,
-  cells,
-  mayBeTag,
-  identifierTypes,
-  onChange,
-}: ColumnRowProps): ReactNode {
+function ColumnRow({ column, mayBeTag, identifierTypes, onChange }: ColumnRowProps): ReactNode {
   const t = useTranslations("imports.columns");
   const kindName = useTranslations("tags.kinds");
-  const { name, use, kind, isId, existing, likelyKind } = column;
+  const { name, use, kind, isId, existing, likelyKind, cells } = column;
   const isTag = use === "tag";
   const holdsText =
     kind === "auto" ? likelyKind === "choice" : kind === "choice" || kind === "multiple";
@@ -154,7 +147,6 @@ function ColumnRow({
 
 interface ColumnsCardProps {
   plan: Plan;
-  rows: string[][];
   identifierTypes: IdentifierType[];
   choices: Choices;
   onChange(change: Partial<Choices>): void;
@@ -162,7 +154,6 @@ interface ColumnsCardProps {
 
 export function ColumnsCard({
   plan,
-  rows,
   identifierTypes,
   choices,
   onChange,
@@ -190,8 +181,8 @@ export function ColumnsCard({
             onChange={({ currentTarget }) => onChange({ id: currentTarget.value as IdChoice })}
             data={[
               ...(plan.id ? [] : [{ value: "", label: t("chooseId"), disabled: true }]),
-              ...plan.columns.map(({ name }) => ({ value: `column:${name}`, label: name })),
-              { value: "rows", label: t("rows") },
+              ...plan.idColumns.map((name) => ({ value: `column:${name}`, label: name })),
+              ...(plan.isLong ? [] : [{ value: "rows", label: t("rows") }]),
             ]}
           />
           {plan.columns.some(({ use, kind }) => use === "tag" && kind === "multiple") && (
@@ -206,7 +197,6 @@ export function ColumnsCard({
           )}
         </Group>
         <SimpleGrid cols={{ base: 1, md: 2 }}>
-          {" "}
           <Checkbox
             className={classes.choice}
             label={t("identifiersOnly")}
@@ -241,12 +231,11 @@ export function ColumnsCard({
             </Table.Tr>
           </Table.Thead>
           <Table.Tbody>
-            {plan.columns.map((column, index) => (
+            {plan.columns.map((column) => (
               <ColumnRow
                 key={column.name}
                 column={column}
                 mayBeTag={!plan.identifiersOnly}
-                cells={rows.map((row) => row[index] ?? "")}
                 identifierTypes={identifierTypes}
                 onChange={(change) => changeColumn(column.name, change)}
               />

@@ -14,6 +14,7 @@ import { NO_CHOICES } from "./choices";
 import { ChooseStep, type Draft } from "./choose-step";
 import { ImportFrame } from "./import-frame";
 import { ImportOutcome, JobStep } from "./job-step";
+import { RollbackCard } from "./rollback-card";
 import { UploadStep } from "./upload-step";
 
 const STEPS = ["upload", "choose", "import"] as const;
@@ -64,6 +65,7 @@ export function ImportPage(): ReactNode {
           }
         />
       )}
+      {step === "upload" && <RollbackCard />}
       {step === "choose" && failure && (
         <Alert color="red" icon={<IconAlertCircle />} title={t("failed")}>
           <Text size="sm" style={{ overflowWrap: "anywhere" }}>

@@ -1,16 +1,34 @@
 "use client";
 
-import { Card, Group, NativeSelect, Stack, Table, Text, TextInput, Title } from "@mantine/core";
+import {
+  Card,
+  Group,
+  NativeSelect,
+  NumberInput,
+  Stack,
+  Table,
+  Text,
+  TextInput,
+  Title,
+} from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Preview, Reading, Upload } from "@/server/shared/imports";
 import { QueryState } from "../ui/states";
+import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { encodingOptions } from "./encodings";
 import classes from "./imports.module.css";
 
-const DELIMITER_NAMES = { ",": "comma", ";": "semicolon", "\t": "tab", "|": "bar" } as const;
+const DELIMITER_NAMES = {
+  ",": "comma",
+  ";": "semicolon",
+  "\t": "tab",
+  "|": "bar",
+  " ": "space",
+} as const;
 
 function PreviewTable({ preview }: { preview: Preview }): ReactNode {
   const t = useTranslations("imports.reading");
@@ -43,6 +61,15 @@ export function ReadingCard({ upload, reading, onChange, preview }: ReadingCardP
     (text: string) => onChange({ columns: text.trim() ? text.split(/[,，]/) : undefined }),
     { delay: 500 },
   );
+  const file = useQuery(
+    useTRPC().imports.describe.queryOptions(
+      { uploadId: upload.id },
+      { refetchOnWindowFocus: false },
+    ),
+  ).data;
+  const { type = "text", sheets = [] } = file ?? {};
+  const foundFormat = preview.data?.format;
+  const hasKeys = type === "parquet" || foundFormat === "json";
 
   const delimiters = Object.entries(DELIMITER_NAMES).map(([value, name]) => ({
     value,
@@ -84,8 +111,32 @@ export function ReadingCard({ upload, reading, onChange, preview }: ReadingCardP
           </Text>
         </Group>
         <Group gap="sm" align="flex-end">
-          {select("encoding", encodings, preview.data?.encoding)}
-          {select("delimiter", delimiters, preview.data?.delimiter)}
+          {sheets.length > 1 && (
+            <NativeSelect
+              flex={1}
+              miw={170}
+              label={t("sheet")}
+              value={reading.sheet ?? ""}
+              onChange={({ currentTarget }) =>
+                onChange({ sheet: currentTarget.value || undefined })
+              }
+              data={[
+                {
+                  value: "",
+                  label: t(preview.data && !reading.sheet ? "visibleSheet" : "chooseSheet"),
+                },
+                ...sheets,
+              ]}
+            />
+          )}
+          {type !== "xlsx" &&
+            select("encoding", encodings, type === "text" ? preview.data?.encoding : undefined)}
+          {type === "text" &&
+            select(
+              "delimiter",
+              delimiters,
+              foundFormat === "json" ? undefined : preview.data?.delimiter,
+            )}
           {select("dateOrder", [
             { value: "dmy", label: t("dmy") },
             { value: "mdy", label: t("mdy") },
@@ -94,10 +145,25 @@ export function ReadingCard({ upload, reading, onChange, preview }: ReadingCardP
             { value: ".", label: t("point") },
             { value: ",", label: t("decimalComma") },
           ])}
+          {!hasKeys && (
+            <NumberInput
+              w={110}
+              label={t("headerRow")}
+              placeholder={t("automatic")}
+              min={1}
+              max={1000}
+              clampBehavior="strict"
+              allowDecimal={false}
+              allowNegative={false}
+              hideControls
+              defaultValue={reading.headerRow}
+              onChange={(row) => onChange({ headerRow: Number(row) || undefined })}
+            />
+          )}
           <TextInput
             flex={1.4}
             miw={220}
-            label={t("columns")}
+            label={t(hasKeys ? "onlyColumns" : reading.headerRow ? "otherNames" : "columns")}
             placeholder={t("columnsExample")}
             defaultValue={reading.columns?.join(",")}
             onChange={({ currentTarget }) => setColumns(currentTarget.value)}

@@ -113,6 +113,34 @@ test("marketing_campaign.csv has tabs, day-first dates and a user 0", async () =
   ).toBe(rowsOf(name, "\t").filter((row) => row.Dt_Customer.endsWith("-03-2013")).length);
 });
 
+test("marketing_campaign.xlsx gives the same tags as the CSV", async () => {
+  async function everyValue() {
+    const { tags } = await corral("tags");
+    const valuesOf = async (key) =>
+      (await server.rest("GET", `/tags/${key}/values?limit=1000`)).json();
+    return Promise.all(
+      tags.map(async ({ key, kind, users }) => [key, kind, users, (await valuesOf(key)).values]),
+    );
+  }
+  await load("marketing_campaign.csv", "--id", "ID");
+  const fromCsv = await everyValue();
+  expect(fromCsv.filter(([, , , values]) => values.length > 0)).toHaveLength(28);
+  expect(await corral("import", "rollback")).toMatchObject({ removedUsers: 2240 });
+
+  const figures = { users: 2240, newUsers: 2240, rejected: 0 };
+  expect(await load("marketing_campaign.xlsx", "--id", "ID", "--dry-run")).toMatchObject(figures);
+  expect(await load("marketing_campaign.xlsx", "--id", "ID")).toMatchObject(figures);
+  expect(await everyValue()).toEqual(fromCsv);
+});
+
+test("completejourney has 801 households with demographics", async () => {
+  const name = "completejourney/demographics.csv";
+  expect(await load(name, "--id", "household_id")).toMatchObject({ users: 801, rejected: 0 });
+  expect(await count(is("marital_status", "Married"))).toBe(
+    rowsOf(name, ",").filter((row) => row.marital_status === "Married").length,
+  );
+});
+
 test("hillstrom.csv keeps equal rows as separate users, and gives the published lift", async () => {
   expect(await load("hillstrom.csv", "--row-ids")).toMatchObject({ users: 64_000 });
   const [treatment, control] = ["Mens E-Mail", "No E-Mail"];

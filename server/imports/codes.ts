@@ -15,7 +15,7 @@ export interface RowRange {
 const ROWS_PER_GROUPING = 32_000_000;
 const ROWS_PER_JOIN = 8_000_000;
 
-function hashSlices(rows: number, rowsPerSlice: number): Sql[] {
+export function hashSlices(rows: number, rowsPerSlice: number): Sql[] {
   const slices = BigInt(Math.max(1, Math.ceil(rows / rowsPerSlice)));
   const boundary = (slice: bigint): bigint => (slice * 2n ** 64n) / slices;
   return Array.from({ length: Number(slices) }, (_, index) => {

@@ -95,6 +95,18 @@ function planTag(
   };
 }
 
+export function findColumn(
+  names: readonly string[],
+  name: string,
+  folded: readonly string[] = names.map(foldName),
+): number {
+  const index = name.trim() === "" ? -1 : folded.indexOf(foldName(name));
+  if (index >= 0) return index;
+  const columns =
+    names.slice(0, NAMES_IN_MESSAGE).join(", ") + (names.length > NAMES_IN_MESSAGE ? ", …" : "");
+  throw new CorralError("import.unknownColumn", { column: name, columns: columns.slice(0, 1000) });
+}
+
 export function planColumns(
   catalog: Catalog,
   names: readonly string[],
@@ -108,13 +120,7 @@ export function planColumns(
   }
 
   const folded = names.map(foldName);
-  const indexOf = (name: string): number => {
-    const index = name.trim() === "" ? -1 : folded.indexOf(foldName(name));
-    if (index >= 0) return index;
-    const columns =
-      names.slice(0, NAMES_IN_MESSAGE).join(", ") + (names.length > NAMES_IN_MESSAGE ? ", …" : "");
-    throw new CorralError("import.unknownColumn", { column: name, columns });
-  };
+  const indexOf = (name: string): number => findColumn(names, name, folded);
   for (const name of [...choices.kinds.map(({ column }) => column), ...choices.caseSensitive])
     indexOf(name);
   const skipped = new Set(choices.skip.map((name) => folded[indexOf(name)]));

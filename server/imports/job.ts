@@ -1,7 +1,6 @@
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import { loadCatalog } from "../catalog/load";
-import { toStorableText } from "../db/json";
 import type { Transaction } from "../db/types";
 import { removeLooseFiles } from "../files/loose";
 import { requireCountry } from "../identifiers/phones";
@@ -14,11 +13,13 @@ import { notice } from "../shared/notices";
 import type { Stores } from "../stores";
 import { discardUploads } from "../uploads/retention";
 import { withDraftVersion } from "../versions/draft";
-import { planColumns } from "./columns";
 import { refuseIfChanged } from "./keep-identifiers";
 import { type Loaded, loadStaged } from "./load-staged";
-import { openDelimitedFile } from "./reading/file";
-import { stageFile } from "./stage-file";
+import { keepRejectedRows } from "./rejections";
+import { rollBackImportJob } from "./rollback/job";
+import { remembering } from "./rollback/undo";
+import { previewImportJob } from "./trial";
+import { openUsers } from "./users-file";
 
 type Addition = (
   transaction: Transaction,
@@ -39,12 +40,7 @@ export async function publishImport(
       context,
       { segment, replace, source },
       async (transaction, published) => {
-        if (rejectedFile) {
-          const columns = rejectedFile.columns.map(toStorableText);
-          await transaction.rejectedRows.create({
-            data: { jobId, fileKey: rejectedFile.key, columns },
-          });
-        }
+        if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
         const figures = { rows, users: segment.users, rejected, ...published };
         await recordAudit(transaction, actor, {
           action: "import.publish",
@@ -72,16 +68,13 @@ export async function importUsers(
 ): Promise<ImportResult> {
   const { stores, signal, progress } = context;
   const catalog = await stores.catalog.read();
-  const file = await openDelimitedFile(stores, input);
-  const { columns, delimiter, titleRows } = file.head;
-  const plan = planColumns(catalog, columns, input);
+  const opened = await openUsers(stores, catalog, input, { signal, isThorough: true });
+  const { file } = opened;
 
   return withDraftVersion(stores, "segment", async (version) => {
     const bench = new Workbench(stores, catalog, version, signal, progress);
-    const reading = notice("import.readingFile");
-    const rows = await stageFile(bench, plan, file, (share) => progress(0.3 * share, reading));
-    const loaded = await loadStaged(bench, plan, rows, { ...input, delimiter });
-    if (titleRows > 0) loaded.warnings.unshift(notice("import.titleRows", { rows: titleRows }));
+    const { plan, rows, options } = await opened.stage(bench);
+    const loaded = await loadStaged(bench, plan, rows, options);
     const source = { type: "file", name: file.upload.fileName };
     const { replace, rowIds } = input;
     return publishImport(
@@ -104,19 +97,23 @@ export const importUsersJob = defineJob({
   lane: "bulk",
   scope: "imports:write",
   input: userImportSchema,
-  run: (context, input) => importUsers(context, input),
+  run: (context, input) => importUsers(remembering(context), input),
 });
 
-export const importJobs: readonly JobDefinition[] = [importUsersJob];
+export const importJobs: readonly JobDefinition[] = [
+  importUsersJob,
+  previewImportJob,
+  rollBackImportJob,
+];
 
 /** Refuses at once whatever the file's first rows already show to be wrong. */
 export async function startUserImport(
   stores: Stores,
   actor: Actor,
   input: UserImport,
+  job: JobDefinition<typeof userImportSchema> = importUsersJob,
 ): Promise<{ jobId: string }> {
-  const file = await openDelimitedFile(stores, input);
-  planColumns(await stores.catalog.read(), file.head.columns, input);
+  const { file } = await openUsers(stores, await stores.catalog.read(), input);
   if (input.country !== undefined) requireCountry(input.country);
-  return startJob(stores, actor, importUsersJob, input, file.upload.fileName);
+  return startJob(stores, actor, job, input, file.upload.fileName);
 }

@@ -25,6 +25,8 @@ export type ValueReading = "text" | "yesNo" | "withPoint" | "withComma" | "dayFi
 
 export type Conventions = Pick<Reading, "decimalMark" | "dateOrder"> & {
   readonly delimiter?: string;
+  /** Whether the file has number cells, which come with a point unless `decimalMark` says otherwise. */
+  readonly hasTypedNumbers?: boolean;
 };
 
 /** A few stray words do not turn a number or date column into choices. Their rows are rejected instead. */
@@ -62,10 +64,21 @@ function readNumbers(
   conventions: Conventions,
 ): ValueReading {
   if (conventions.decimalMark) return conventions.decimalMark === "." ? "withPoint" : "withComma";
-  const lean = leaning(own, alike, (evidence) => evidence.withPointCells - evidence.withCommaCells);
-  if (lean !== 0) return lean > 0 ? "withPoint" : "withComma";
+  const { hasTypedNumbers } = conventions;
+  // Number cells say nothing about how the file's text is written, nor the other way round.
+  const lean = leaning(
+    own,
+    hasTypedNumbers ? [] : alike,
+    (evidence) => evidence.withPointCells - evidence.withCommaCells,
+  );
+  const mayMisread = hasTypedNumbers && lean < 0 && own.markExample !== "";
+  if (lean !== 0 && !mayMisread) return lean > 0 ? "withPoint" : "withComma";
   // Spreadsheets that write decimal commas separate their cells with semicolons.
-  if (own.markExample.includes(",") || (own.markExample !== "" && conventions.delimiter === ";")) {
+  if (
+    mayMisread ||
+    own.markExample.includes(",") ||
+    (own.markExample !== "" && conventions.delimiter === ";")
+  ) {
     throw new CorralError("import.ambiguousNumber", { column, example: own.markExample });
   }
   return "withPoint";

@@ -10,9 +10,15 @@ import { array, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
 import { keepEarlierIdentifiers } from "./keep-identifiers";
 import { type Conventions, settleKinds } from "./kinds";
-import { type RejectionGroup, rejectRows, storeRejectedRows } from "./rejections";
+import {
+  groupRejections,
+  type RejectionGroup,
+  type RejectionTables,
+  rejectRows,
+  storeRejectedRows,
+} from "./rejections";
 import { readSpellings } from "./spellings";
-import { numberSpellings } from "./values";
+import { numberSpellings, type SettledTag } from "./values";
 import { writeRows } from "./write-rows";
 
 export interface Loaded {
@@ -23,6 +29,27 @@ export interface Loaded {
   readonly erasedRows: number;
   readonly rejectedFile: { key: string; columns: readonly string[] } | undefined;
   readonly warnings: Notice[];
+}
+
+/** The file's own rows, if the staged ones were each made of several. */
+export interface FileRows {
+  readonly count: number;
+  readonly plan: ColumnPlan;
+  traceRejections(): Promise<RejectionTables>;
+}
+
+export interface LoadOptions extends Conventions {
+  readonly country?: string | undefined;
+  readonly addIdentifiers?: boolean;
+  readonly fileRows?: FileRows | undefined;
+}
+
+/** What the staged rows say, before any of them is written. */
+export interface Judgement extends Pick<Loaded, "rows" | "rejected" | "erasedRows" | "warnings"> {
+  readonly tags: readonly SettledTag[];
+  /** The staged rows that were not rejected. */
+  readonly accepted: number;
+  storeRejected(): Promise<Loaded["rejectedFile"]>;
 }
 
 const REJECTION_WARNINGS = 10;
@@ -57,27 +84,66 @@ async function totalWarnings(bench: Workbench, rows: number): Promise<Notice[]> 
   return found.map((last) => notice("import.totalRow", last));
 }
 
+function countOf(groups: readonly RejectionGroup[]): number {
+  return groups.reduce((total, group) => total + group.rows, 0);
+}
+
+/** Settles the kinds, rejects the rows that do not fit, and numbers the values. */
+export async function judgeStaged(
+  bench: Workbench,
+  plan: ColumnPlan,
+  rows: number,
+  options: LoadOptions,
+): Promise<Judgement> {
+  if (rows === 0) throw new CorralError("import.noRows");
+  const tags = settleKinds(plan.tags, await readSpellings(bench, plan.tags, rows), options);
+  const ofStaged = await rejectRows(bench, plan, tags, rows);
+  const { fileRows } = options;
+  const filePlan = fileRows?.plan ?? plan;
+  const tables = ofStaged.length > 0 ? await fileRows?.traceRejections() : undefined;
+  const rejections = tables ? await groupRejections(bench, filePlan, tables) : ofStaged;
+  const rejectionWarnings = rejections
+    .slice(0, REJECTION_WARNINGS)
+    .map((group) => describeRejections(filePlan, group));
+  const accepted = rows - countOf(ofStaged);
+  if (accepted === 0)
+    throw new CorralError("import.allRejected", { reason: rejectionWarnings[0]?.message ?? "" });
+
+  await numberSpellings(bench, tags);
+  return {
+    tags,
+    accepted,
+    rows: fileRows?.count ?? rows,
+    rejected: countOf(rejections),
+    erasedRows: rejections.find(({ problem }) => problem === "erased")?.rows ?? 0,
+    warnings: [
+      ...plan.warnings,
+      ...rejectionWarnings,
+      ...(await repairWarnings(bench)),
+      ...(await totalWarnings(bench, rows)),
+    ],
+    storeRejected: async () =>
+      rejections.length > 0
+        ? { key: await storeRejectedRows(bench, filePlan, tables), columns: filePlan.names }
+        : undefined,
+  };
+}
+
 /** Turns the staged rows into a finished, unpublished version. */
 export async function loadStaged(
   bench: Workbench,
   plan: ColumnPlan,
   rows: number,
-  options: Conventions & { country?: string | undefined; addIdentifiers?: boolean },
+  options: LoadOptions,
 ): Promise<Loaded> {
-  if (rows === 0) throw new CorralError("import.noRows");
   const country = options.country ?? bench.catalog.workspace.defaultCountry;
-
-  const tags = settleKinds(plan.tags, await readSpellings(bench, plan.tags, rows), options);
-  const rejections = await rejectRows(bench, plan, tags, rows);
-  const rejected = rejections.reduce((total, group) => total + group.rows, 0);
-  const rejectionWarnings = rejections
-    .slice(0, REJECTION_WARNINGS)
-    .map((group) => describeRejections(plan, group));
-  if (rejected === rows)
-    throw new CorralError("import.allRejected", { reason: rejectionWarnings[0]?.message ?? "" });
-
-  await numberSpellings(bench, tags);
-  const planned = await planLayouts(bench, tags, rows - rejected);
+  const { tags, accepted, storeRejected, ...judged } = await judgeStaged(
+    bench,
+    plan,
+    rows,
+    options,
+  );
+  const planned = await planLayouts(bench, tags, accepted);
   const fields = tags.map((tag) => ({
     ...tag,
     multiple: tag.separator !== undefined,
@@ -110,20 +176,14 @@ export async function loadStaged(
       tags: inverted.tags.filter((tag) => !isBlank(tag)),
       identifiers,
     },
-    rows,
-    rejected,
-    erasedRows: rejections.find(({ problem }) => problem === "erased")?.rows ?? 0,
+    ...judged,
     warnings: [
-      ...plan.warnings,
-      ...rejectionWarnings,
-      ...(await repairWarnings(bench)),
-      ...(await totalWarnings(bench, rows)),
+      ...judged.warnings,
       ...rowWarnings,
       ...inverted.tags
         .filter(isBlank)
         .map(({ name }) => notice("import.blankColumn", { column: name })),
     ],
-    rejectedFile:
-      rejected > 0 ? { key: await storeRejectedRows(bench, plan), columns: plan.names } : undefined,
+    rejectedFile: await storeRejected(),
   };
 }

@@ -1,52 +1,38 @@
-import type { Catalog } from "../catalog/catalog";
-import { type Hash, hashedTypeKey } from "../shared/identifiers";
-import type { Preview, Reading } from "../shared/imports";
+import type { LongColumns, Preview, PreviewRequest, PreviewTable } from "../shared/imports";
+import { IMPORT_LIMITS } from "../shared/limits";
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
 import { array, sql } from "../warehouse/sql";
+import { findColumn } from "./columns";
+import { isLikelyId, likelyIdentifier } from "./headings";
 import { type Evidence, inferKind } from "./kinds";
+import { hasOnlyUserBeside, likelyLongColumns } from "./long/form";
 import { openDelimitedFile } from "./reading/file";
 import { selectEvidence, withReadings } from "./spellings";
+
+export { isLikelyId, likelyIdentifier };
 
 const ROWS_SHOWN = 20;
 const ROWS_JUDGED = 200;
 const LONGEST_SAMPLE = 50;
-const ID_HEADING =
-  /^((user|customer|member|client|household|account|external|用户|客户|会员)?(id|编号)|uid)$/;
-const IDENTIFIER_HEADINGS: Record<string, RegExp> = {
-  email: /^(e?mail(address)?|(电子)?邮箱|电子邮件)$/,
-  phone: /^((tele)?phone(number)?|mobile(phone|number)?|(手机|电话)(号|号码)?)$/,
-};
 
-function compact(name: string): string {
-  return foldName(name).replace(/[\s_.-]/g, "");
+interface Sample {
+  readonly names: readonly string[];
+  readonly rows: readonly string[][];
+  readonly lists: readonly string[];
 }
 
-export function isLikelyId(name: string): boolean {
-  return ID_HEADING.test(compact(name));
-}
-
-export function likelyIdentifier({ identifierTypes }: Catalog, name: string): string | null {
-  const [, heading = "", hash] = /^(.*?)(md5|sha256)?$/s.exec(compact(name)) ?? [];
-  const type = identifierTypes.find(
-    ({ key }) => compact(key) === heading || IDENTIFIER_HEADINGS[key]?.test(heading),
-  );
-  return type && hash ? hashedTypeKey(type.key, hash as Hash) : (type?.key ?? null);
-}
-
-/** The first rows of a file, and suggestions from them for the wizard. Nothing is written. */
-export async function previewFile(
+async function suggest(
   stores: Stores,
-  reading: Reading,
+  { names, rows, lists: listColumns }: Sample,
   signal?: AbortSignal,
-): Promise<Preview> {
-  const { head, encoding } = await openDelimitedFile(stores, reading);
+): Promise<PreviewTable> {
   const catalog = await stores.catalog.read();
   const cellsOf = (index: number): string[] =>
-    head.sample.slice(0, ROWS_JUDGED).map((row) => row[index] ?? "");
+    rows.slice(0, ROWS_JUDGED).map((row) => row[index] ?? "");
 
   // A text per column parses far faster than a list of thousands of tuples.
-  const samples = head.columns.map((_, index) =>
+  const samples = names.map((_, index) =>
     cellsOf(index).map((cell) => cell.slice(0, LONGEST_SAMPLE).toWellFormed()),
   );
   const lists = samples.map((cells) => JSON.stringify(cells));
@@ -60,23 +46,61 @@ export async function previewFile(
     { signal },
   );
 
-  const idIndex = head.columns.findIndex(isLikelyId);
+  const idIndex = names.findIndex(isLikelyId);
   return {
-    delimiter: head.delimiter,
-    encoding,
-    rows: head.sample
-      .slice(0, ROWS_SHOWN)
-      .map((row) => head.columns.map((_, index) => row[index] ?? "")),
-    columns: head.columns.map((name, index) => {
+    rows: rows.slice(0, ROWS_SHOWN).map((row) => names.map((_, index) => row[index] ?? "")),
+    columns: names.map((name, index) => {
       const existing = catalog.findTag(name);
       return {
         name,
         likelyKind: inferKind(evidence.find(({ field }) => field === index)),
-        likelyMultiple: cellsOf(index).some((cell) => /\S\|\S/.test(cell)),
+        likelyMultiple:
+          listColumns.includes(name) || cellsOf(index).some((cell) => /\S\|\S/.test(cell)),
         likelyId: index === idIndex,
         likelyIdentifier: likelyIdentifier(catalog, name),
         existing: existing ? { kind: existing.kind, multiple: existing.multiple } : null,
       };
     }),
+  };
+}
+
+/** A column for each tag, with its values from the top down. A row of it is no one user's. */
+function sampleOfTags({ names, rows, lists }: Sample, { tag, value }: LongColumns): Sample {
+  const [tagIndex, valueIndex] = [findColumn(names, tag), findColumn(names, value)];
+  const tags = new Map<string, { name: string; cells: string[] }>();
+  for (const row of rows) {
+    const name = (row[tagIndex] ?? "").trim();
+    if (/^(NULL|null|\\N)?$/.test(name)) continue;
+    const found = tags.get(foldName(name)) ?? { name, cells: [] };
+    tags.set(foldName(name), found);
+    found.cells.push(row[valueIndex] ?? "");
+  }
+  const columns = [...tags.values()].slice(0, IMPORT_LIMITS.columns);
+  const length = Math.min(ROWS_JUDGED, Math.max(0, ...columns.map(({ cells }) => cells.length)));
+  const keys = columns.map(({ name }) => name);
+  return {
+    names: keys,
+    rows: Array.from({ length }, (_, index) => columns.map(({ cells }) => cells[index] ?? "")),
+    lists: lists.includes(names[valueIndex] ?? "") ? keys : [],
+  };
+}
+
+/** The first rows of a file, and suggestions from them for the wizard. Nothing is kept. */
+export async function previewFile(
+  stores: Stores,
+  request: PreviewRequest,
+  signal?: AbortSignal,
+): Promise<Preview> {
+  const { head, format, encoding, lists } = await openDelimitedFile(stores, request, { signal });
+  const sample = { names: head.columns, rows: head.sample, lists };
+  const long = request.long ?? (hasOnlyUserBeside(head.columns) && likelyLongColumns(head.columns));
+  return {
+    format,
+    delimiter: format === "spaced" ? " " : head.delimiter,
+    encoding,
+    ...(await suggest(stores, sample, signal)),
+    long: long
+      ? { ...long, tags: await suggest(stores, sampleOfTags(sample, long), signal) }
+      : null,
   };
 }

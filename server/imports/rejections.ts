@@ -1,4 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { toStorableText } from "../db/json";
+import type { Transaction } from "../db/types";
 import { isDigest } from "../identifiers/digests";
 import type { Workbench } from "../segments/workbench";
 import type { TagKind } from "../shared/tags";
@@ -85,31 +87,67 @@ export async function rejectRows(
     FROM (SELECT row, arrayFirst(check -> check.1 != '', [${join(checks)}]) AS fault FROM ${bench.table("staged")} WHERE row <= ${rows})
     WHERE fault.1 != ''`);
 
+  return groupRejections(bench, plan);
+}
+
+/** The rows as they were staged, and the reasons for which some are left out. */
+export interface RejectionTables {
+  readonly staged: Sql;
+  readonly skipped: Sql;
+}
+
+export function groupRejections(
+  bench: Workbench,
+  plan: ColumnPlan,
+  tables?: RejectionTables,
+): Promise<RejectionGroup[]> {
   return bench.rows(sql`
     SELECT toString(reason) AS problem, column, count() AS rows, min(line) AS firstLine,
       leftUTF8(argMin(cells[column + 1], line), 60) AS example
-    FROM (${selectRejected(bench, plan)}) GROUP BY problem, column ORDER BY rows DESC, firstLine`);
+    FROM (${selectRejected(bench, plan, tables)}) GROUP BY problem, column ORDER BY problem = 'sameUser', rows DESC, firstLine`);
 }
 
-function selectRejected(bench: Workbench, plan: ColumnPlan): Sql {
-  const rejected = sql`(SELECT * FROM ${bench.table("skipped")} WHERE reason != 'superseded')`;
+function selectRejected(
+  bench: Workbench,
+  plan: ColumnPlan,
+  { staged, skipped }: RejectionTables = {
+    staged: bench.table("staged"),
+    skipped: bench.table("skipped"),
+  },
+): Sql {
+  const rejected = sql`(SELECT * FROM ${skipped} WHERE reason != 'superseded')`;
   return sql`
     SELECT line, reason, column, cells
     FROM (
       SELECT row, line, [${join(plan.names.map((_, index) => stagedCell(plan, index)))}] AS cells
-      FROM ${bench.table("staged")} WHERE row IN (SELECT row FROM ${rejected})
+      FROM ${staged} WHERE row IN (SELECT row FROM ${rejected})
     ) AS original
     JOIN ${rejected} AS rejected USING row`;
 }
 
 /** Writes the rejected rows to the file store, one JSON array a line, and returns the file's key. */
-export async function storeRejectedRows(bench: Workbench, plan: ColumnPlan): Promise<string> {
+export async function storeRejectedRows(
+  bench: Workbench,
+  plan: ColumnPlan,
+  tables?: RejectionTables,
+): Promise<string> {
   const { warehouse, files } = bench.stores;
   const key = `rejected/${randomUUID()}`;
   await warehouse.home.read(
-    sql`${selectRejected(bench, plan)} ORDER BY line FORMAT JSONCompactEachRow`,
+    sql`${selectRejected(bench, plan, tables)} ORDER BY line FORMAT JSONCompactEachRow`,
     (bytes) => files.write(key, bytes),
     bench.options,
   );
   return key;
+}
+
+/** Part of the transaction that ends the job. */
+export async function keepRejectedRows(
+  transaction: Transaction,
+  jobId: string,
+  { key, columns }: { key: string; columns: readonly string[] },
+): Promise<void> {
+  await transaction.rejectedRows.create({
+    data: { jobId, fileKey: key, columns: columns.map(toStorableText) },
+  });
 }

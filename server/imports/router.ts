@@ -1,16 +1,35 @@
 import { z } from "zod";
-import { previewSchema, readingSchema, userImportSchema } from "../shared/imports";
+import {
+  fileDescriptionSchema,
+  lastImportSchema,
+  previewRequestSchema,
+  previewSchema,
+  userImportSchema,
+} from "../shared/imports";
+import { startedJobSchema } from "../shared/jobs";
 import { procedureWith, router } from "../trpc/procedure";
 import { startUserImport } from "./job";
 import { previewFile } from "./preview";
+import { describeFile } from "./reading/file";
+import { findLastImport, startRollback } from "./rollback/job";
+import { previewImportJob } from "./trial";
 
 export const importsRouter = router({
+  describe: procedureWith("imports:write", {
+    method: "GET",
+    path: "/uploads/{uploadId}",
+    summary: "Tell what type of file an upload is, and list a workbook's sheets",
+  })
+    .input(z.strictObject({ uploadId: z.string() }))
+    .output(fileDescriptionSchema)
+    .query(({ ctx, input, signal }) => describeFile(ctx.stores, input.uploadId, signal)),
+
   preview: procedureWith("imports:write", {
     method: "POST",
     path: "/imports/preview",
     summary: "Read the first rows of an upload",
   })
-    .input(readingSchema)
+    .input(previewRequestSchema)
     .output(previewSchema)
     .query(({ ctx, input, signal }) => previewFile(ctx.stores, input, signal)),
 
@@ -22,4 +41,30 @@ export const importsRouter = router({
     .input(userImportSchema)
     .output(z.object({ jobId: z.string() }))
     .mutation(({ ctx, input }) => startUserImport(ctx.stores, ctx.actor, input)),
+
+  dryRun: procedureWith("imports:write", {
+    method: "POST",
+    path: "/imports/users/dry-run",
+    summary: "Start reading a whole upload as an import would, and publish nothing",
+  })
+    .input(userImportSchema)
+    .output(startedJobSchema)
+    .mutation(({ ctx, input }) => startUserImport(ctx.stores, ctx.actor, input, previewImportJob)),
+
+  last: procedureWith("imports:write", {
+    method: "GET",
+    path: "/imports/last",
+    summary: "Get the import that can be rolled back, if there is one",
+  })
+    .output(z.object({ import: lastImportSchema.nullable() }))
+    .query(async ({ ctx }) => ({ import: await findLastImport(ctx.stores) })),
+
+  rollBack: procedureWith("imports:write", {
+    method: "POST",
+    path: "/imports/{jobId}/rollback",
+    summary: "Start rolling back the last import of a file of users",
+  })
+    .input(z.strictObject({ jobId: z.string() }))
+    .output(startedJobSchema)
+    .mutation(({ ctx, input }) => startRollback(ctx.stores, ctx.actor, input.jobId)),
 });

@@ -27,7 +27,7 @@ export function withReadings(source: Sql, choiceFields: readonly number[], timeZ
       ${ifDigits(cells.asNumber(bare, ","))} AS withComma,
       ${ifDated(sql`coalesce(plainDay, ${cells.asOrderedDay(candidate, "dmy")})`)} AS dayFirst,
       ${ifDated(sql`coalesce(plainDay, ${cells.asOrderedDay(candidate, "mdy")})`)} AS monthFirst,
-      ${ifDated(cells.asCompactDay(candidate))} AS compactDay
+      coalesce(${ifDated(cells.asCompactDay(candidate))}, ${ifDigits(cells.asSerialDay(candidate))}) AS compactDay
     FROM (
       SELECT *, ${cells.trimmed(raw("spelling"))} AS text,
         if(has(${array("UInt32", choiceFields)}, field) OR length(text) > 100, '', ${cells.withNarrowDigits(raw("text"))}) AS candidate,

@@ -1,4 +1,3 @@
-import { Readable } from "node:stream";
 import { ClickHouseError } from "@clickhouse/client";
 import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
@@ -6,6 +5,7 @@ import { join, raw, type Sql, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
 import type { DelimitedFile } from "./reading/file";
 import type { Head } from "./reading/head";
+import { sendBytes } from "./reading/send";
 import { createStagedTable, insertStaged } from "./staged";
 
 // Sent as a last row. ClickHouse accepts a quote that never closes, and would swallow the rest of the file.
@@ -15,7 +15,7 @@ const HEADER_CELLS_COMPARED = 5;
 
 function readerSettings({
   head: { delimiter },
-  upload,
+  mayHaveQuotes,
 }: DelimitedFile): Record<string, string | number> {
   return {
     format_csv_delimiter: delimiter,
@@ -28,7 +28,7 @@ function readerSettings({
     input_format_csv_allow_whitespace_or_tab_as_delimiter: Number(delimiter === "\t"),
     input_format_csv_detect_header: 0,
     // The parallel reader cuts the file by counting quotes, which one inch mark in a cell throws off.
-    input_format_parallel_parsing: Number(!upload.hasQuotes),
+    input_format_parallel_parsing: Number(!mayHaveQuotes),
     input_format_null_as_default: 0,
     input_format_defaults_for_omitted_fields: 0,
     // Rows are numbered as they pass, so they must pass in one stream.
@@ -67,7 +67,7 @@ function selectRows(head: Head, plan: ColumnPlan): Sql {
     );
   return sql`
     SELECT rowNumberInAllBlocks() + 1 AS row, line,
-      multiIf(isNull(${raw(`r${count - 1}`)}), 'tooFewCells', ${hasText(spare)}, 'tooManyCells', '') AS shape,
+      multiIf(${raw(head.isRagged ? 0 : `isNull(r${count - 1})`)}, 'tooFewCells', ${hasText(spare)}, 'tooManyCells', '') AS shape,
       ${join(cells.slice(0, count).map((cell, index) => raw(`ifNull(${cell}, '') AS s${index}`)))}
     FROM (
       SELECT *, rowNumberInAllBlocks() + ${head.rowsBefore + 1} AS line
@@ -94,29 +94,18 @@ export async function stageFile(
   const { head } = file;
   const staged = await createStagedTable(bench, plan);
 
-  // The client reports a failing body as a broken connection, which hides the cause.
-  let readFailure: unknown;
   async function* body(): AsyncIterable<Buffer> {
-    try {
-      yield* file.body(onRead);
-      yield Buffer.from(`\n${END_MARK}\n`);
-    } catch (error) {
-      readFailure = error;
-      throw error;
-    }
+    yield* file.body(onRead);
+    yield Buffer.from(`\n${END_MARK}\n`);
   }
-  await bench.stores.warehouse.home
-    .write(
-      sql`${await insertStaged(bench, plan, selectRows(head, plan))} FORMAT CSV`,
-      Readable.from(body(), { objectMode: false }),
-      {
-        ...bench.options,
-        settings: readerSettings(file),
-      },
-    )
-    .catch((error: unknown) => {
-      throw readFailure ?? describeParseError(error, head);
-    });
+  await sendBytes(
+    bench.stores.warehouse.home,
+    sql`${await insertStaged(bench, plan, selectRows(head, plan))} FORMAT CSV`,
+    body(),
+    bench.with(readerSettings(file)),
+  ).catch((error: unknown) => {
+    throw describeParseError(error, head);
+  });
 
   const last = await bench.row<{ row: number; line: number; isEnd: number }>(sql`
     SELECT row, line, id = ${END_MARK} OR c0 = ${END_MARK} AS isEnd FROM ${staged}

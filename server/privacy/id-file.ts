@@ -1,11 +1,11 @@
 import { Readable } from "node:stream";
-import type { z } from "zod";
+import { z } from "zod";
 import { type ListFile, openList, stageEntries, whichColumn } from "../audiences/lists/entries";
 import type { Catalog } from "../catalog/catalog";
 import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
-import type { IdSource, idFileSchema } from "../shared/privacy";
+import { type IdSource, idFileSchema } from "../shared/privacy";
 import type { Stores } from "../stores";
 import { storeUpload } from "../uploads/uploads";
 import { isRounded } from "../warehouse/cells";
@@ -16,9 +16,10 @@ export type IdFile = z.infer<typeof idFileSchema>;
 /** IDs that came in the request become an upload too, so that no job's input holds them. */
 export async function toIdFile(
   stores: Stores,
-  { ids, uploadId, encoding, delimiter, columns, id }: IdSource,
+  { ids, uploadId, ...source }: IdSource,
 ): Promise<IdFile> {
-  if (uploadId !== undefined && !ids) return { uploadId, encoding, delimiter, columns, id };
+  if (uploadId !== undefined && !ids)
+    return z.object(idFileSchema.shape).parse({ ...source, uploadId });
   if (uploadId !== undefined || !ids) throw new CorralError("privacy.whichIds");
   const given = ids.filter((text) => text.trim() !== "");
   if (given.length === 0) throw new CorralError("list.noEntries");
@@ -39,7 +40,7 @@ export async function openIdFile(
 ): Promise<ListFile> {
   const list = await openList(stores, catalog, { ...file, idType });
   const [first = []] = list.file.head.sample;
-  if (list.cells && /[,;\t]/.test(first.join("\t"))) throw whichColumn(list.cells);
+  if (list.cells && /[,;\t]| {2}/.test(first.join("\t"))) throw whichColumn(list.cells);
   return list;
 }
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { IMPORT_LIMITS } from "./limits";
 import { noticeSchema } from "./notices";
 import { tagKindSchema } from "./tags";
 
-export { IMPORT_LIMITS } from "./limits";
+export { IMPORT_LIMITS };
 
 export const uploadSchema = z
   .object({ id: z.string(), fileName: z.string(), bytes: z.int() })
@@ -15,20 +16,51 @@ const columnName = z.string().max(1000);
 export const readingSchema = z.strictObject({
   uploadId: z.string(),
   encoding: z.string().max(40).optional(),
-  delimiter: z.enum([",", ";", "\t", "|"]).optional(),
+  delimiter: z
+    .enum([",", ";", "\t", "|", " "])
+    .optional()
+    .describe("A space is for space-aligned text"),
+  sheet: z.string().max(200).optional().describe("For a workbook with several sheets"),
+  headerRow: z.int().min(1).max(1000).optional().describe("The header's row, counted from 1"),
   columns: z
     .array(columnName)
     .min(1)
+    .max(IMPORT_LIMITS.columns)
     .optional()
-    .describe("Column names, for a file with no header"),
+    .describe(
+      "Column names, for a file with no header or in place of `headerRow`. For JSON objects and Parquet, the columns to read.",
+    ),
   dateOrder: z.enum(["dmy", "mdy"]).optional(),
   decimalMark: z.enum([".", ","]).optional(),
 });
 export type Reading = z.infer<typeof readingSchema>;
 
-export const previewSchema = z.object({
-  delimiter: z.string(),
-  encoding: z.string(),
+/** The options that matter for a file of IDs, which has no values to read. */
+export const idReadingSchema = readingSchema.omit({ dateOrder: true, decimalMark: true });
+
+export const fileFormatSchema = z.enum(["delimited", "spaced", "json", "xlsx", "parquet"]);
+export type FileFormat = z.infer<typeof fileFormatSchema>;
+
+export const fileDescriptionSchema = z.object({
+  type: z.enum(["text", "xlsx", "parquet"]),
+  sheets: z.array(z.string()).describe("Those of a workbook that are not empty"),
+});
+export type FileDescription = z.infer<typeof fileDescriptionSchema>;
+
+const longColumnsSchema = z.strictObject({ tag: columnName, value: columnName });
+export type LongColumns = z.infer<typeof longColumnsSchema>;
+
+const longSchema = z
+  .union([longColumnsSchema, z.literal(false)])
+  .optional()
+  .describe(
+    "For a row per user and tag: the columns of tag keys and of values. By default the headings decide.",
+  );
+
+export const previewRequestSchema = readingSchema.extend({ long: longSchema });
+export type PreviewRequest = z.infer<typeof previewRequestSchema>;
+
+const previewTableSchema = z.object({
   columns: z.array(
     z.object({
       name: z.string(),
@@ -43,9 +75,21 @@ export const previewSchema = z.object({
   ),
   rows: z.array(z.array(z.string())),
 });
+export type PreviewTable = z.infer<typeof previewTableSchema>;
+
+export const previewSchema = previewTableSchema.extend({
+  format: fileFormatSchema,
+  delimiter: z.string(),
+  encoding: z.string(),
+  long: longColumnsSchema
+    .extend({
+      tags: previewTableSchema.describe("The tags of the first rows, each with some of its values"),
+    })
+    .nullable(),
+});
 export type Preview = z.infer<typeof previewSchema>;
 
-export const userImportSchema = readingSchema.extend({
+export const userImportSchema = previewRequestSchema.extend({
   id: columnName.optional().describe("The column of user IDs; give this or `rowIds`"),
   rowIds: z.boolean().default(false),
   identifiers: z
@@ -77,3 +121,31 @@ export const importResultSchema = z.object({
   tags: z.array(z.object({ key: z.string(), kind: tagKindSchema, created: z.boolean() })),
 });
 export type ImportResult = z.infer<typeof importResultSchema>;
+
+/** The result of a `preview-import` job: what the import would do. */
+export const importTrialSchema = importResultSchema.extend({
+  tags: z.array(
+    importResultSchema.shape.tags.element.extend({
+      users: z.int().describe("The file's users who would have a value"),
+    }),
+  ),
+});
+export type ImportTrial = z.infer<typeof importTrialSchema>;
+
+export const lastImportSchema = z.object({
+  jobId: z.string(),
+  fileName: z.string(),
+  publishedAt: z.iso.datetime(),
+  until: z.iso.datetime().describe("After this it can no longer be rolled back"),
+});
+export type LastImport = z.infer<typeof lastImportSchema>;
+
+/** The result of a `roll-back-import` job. */
+export const rollbackResultSchema = z.object({
+  restoredTags: z.array(z.string()),
+  removedTags: z.array(z.string()),
+  restoredIdentifierTypes: z.array(z.string()),
+  removedUsers: z.int(),
+  warnings: z.array(noticeSchema),
+});
+export type RollbackResult = z.infer<typeof rollbackResultSchema>;

@@ -1,4 +1,5 @@
 import { removeLooseFiles } from "../files/loose";
+import { findHeld } from "../imports/rollback/undo";
 import { log } from "../log";
 import { applyRetention } from "../packages/retention";
 import { purgeIfDue } from "../privacy/erasure/purge";
@@ -21,9 +22,13 @@ export async function collect(stores: Stores, now = new Date()): Promise<void> {
   const horizon = oldestJob?.startedAt ?? now;
   const retired = { retiredAt: { lt: new Date(horizon.getTime() - GRACE_MS) } };
 
+  // Asked first: what a later import keeps for a rollback is retired too late to be freed below.
+  const held = await findHeld(db, new Date(now.getTime() - GRACE_MS));
+
   await applyRetention(stores, now);
   await db.version.deleteMany({
     where: {
+      id: { notIn: held.versions },
       OR: [
         { keepUntil: { lt: horizon } },
         { keepUntil: { lt: now }, publishedAt: null },
@@ -51,6 +56,7 @@ export async function collect(stores: Stores, now = new Date()): Promise<void> {
     ...(await db.identifierLayer.findMany({ where: retired })),
   ];
   for (const { versionId, field } of layers) {
+    if (held.hasLayer(versionId, field)) continue;
     await dropField(warehouse, versionId, field);
     await db.tagLayer.deleteMany({ where: { versionId, field } });
     await db.identifierLayer.deleteMany({ where: { versionId, field } });

@@ -27,16 +27,17 @@ export function folded(text: Sql): Sql {
 
 /** A spreadsheet or data frame took the ID for a number and wrote `17850.0`. */
 export function hasZeroFraction(text: Sql): Sql {
-  return sql`(endsWith(${text}, '.0') AND match(${text}, '^[0-9]+[.]0$'))`;
+  return sql`((endsWith(${text}, '.0') OR endsWith(${text}, '.00')) AND match(${text}, '^[0-9]+[.]00?$'))`;
 }
 
 export function withoutZeroFraction(text: Sql): Sql {
-  return sql`if(${hasZeroFraction(text)}, left(${text}, -2), ${text})`;
+  return sql`if(${hasZeroFraction(text)}, left(${text}, position(${text}, '.') - 1), ${text})`;
 }
 
 /** A spreadsheet rounded the ID to `1.23E+17`, and the digits are gone. */
 export function isRounded(text: Sql): Sql {
-  return sql`(position(${text}, '+') > 2 AND match(${text}, '^[0-9]([.,][0-9]+)?[eE][+][0-9]+$'))`;
+  const mayBeRounded = sql`(position(${text}, '+') > 2 OR position(${text}, '.') = 2)`;
+  return sql`(${mayBeRounded} AND match(${text}, '^[0-9]([.,][0-9]+[eE][+]?|[eE][+])[0-9]+$'))`;
 }
 
 export function hasLineBreak(text: Sql): Sql {
@@ -83,6 +84,7 @@ const CLOCK = String.raw`\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?`;
 const ZONE = String.raw`(?:Z|UTC|[+-]\d\d(?::?\d\d)?)`;
 const TIME = `(?:,?[T ]?${CLOCK}(?: ?[AP]M)?)?`;
 const DAYS_FROM_JULIAN_EPOCH = 40_587;
+const SERIAL_OF_1970 = 25_569;
 
 /** Days since 1970, or NULL if the parts, which are text, are not a real day. */
 function dayFrom(year: Sql, month: Sql, day: Sql): Sql {
@@ -128,6 +130,11 @@ export function asOrderedDay(text: Sql, order: "dmy" | "mdy"): Sql {
 /** `20240305`, which is a number unless the column is known to hold dates. */
 export function asCompactDay(text: Sql): Sql {
   return dayByPattern(text, String.raw`(\d{4})(\d\d)(\d\d)`, [1, 2, 3]);
+}
+
+/** `45356`, as a spreadsheet counts days. It too is a number unless the column is known to hold dates. */
+export function asSerialDay(text: Sql): Sql {
+  return sql`if(match(${text}, '^[1-9][0-9]{4}([.,][0-9]+)?$'), toInt32OrZero(left(${text}, 5)) - ${raw(SERIAL_OF_1970)}, NULL)`;
 }
 
 export function dayText(days: Sql): Sql {

@@ -31,6 +31,7 @@ interface ListFormProps {
 
 export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNode {
   const t = useTranslations("audiences.lists");
+  const reading = useTranslations("imports.reading");
   const locale = useLocale();
   const trpc = useTRPC();
   const client = useTRPCClient();
@@ -41,10 +42,12 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
   const [name, setName] = useState(audience?.name ?? "");
   const [idType, setIdType] = useState("user");
   const [column, setColumn] = useState("");
+  const [sheet, setSheet] = useState("");
   const [encoding, setEncoding] = useState<string>();
   const [country, setCountry] = useState<string>();
   const [mode, setMode] = useState<ListMode>();
   const [sent, setSent] = useState(0);
+  const isWorkbook = /\.xls[xm]$/i.test(file?.name ?? "");
   const existing = audiences?.find((other) => foldName(other.name) === foldName(name));
 
   const sending = useRef<AbortController>(null);
@@ -63,6 +66,7 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
         name,
         idType,
         encoding,
+        sheet: (isWorkbook && sheet.trim()) || undefined,
         country: country || undefined,
         id: column.trim() || undefined,
         mode: existing ? mode : "create",
@@ -132,12 +136,21 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
           value={column}
           onChange={(event) => setColumn(event.target.value)}
         />
-        <NativeSelect
-          label={t("encoding")}
-          data={encodingOptions(workspace?.defaultEncoding)}
-          value={encoding ?? workspace?.defaultEncoding ?? "utf-8"}
-          onChange={(event) => setEncoding(event.target.value)}
-        />
+        {isWorkbook ? (
+          <TextInput
+            label={reading("sheet")}
+            placeholder={reading("automatic")}
+            value={sheet}
+            onChange={(event) => setSheet(event.target.value)}
+          />
+        ) : (
+          <NativeSelect
+            label={t("encoding")}
+            data={encodingOptions(workspace?.defaultEncoding)}
+            value={encoding ?? workspace?.defaultEncoding ?? "utf-8"}
+            onChange={(event) => setEncoding(event.target.value)}
+          />
+        )}
       </Group>
       {idType === "phone" && (
         <NativeSelect

@@ -1,12 +1,13 @@
 // A list's entries, as the scratch table `entries`.
-import { Readable } from "node:stream";
 import type { Catalog } from "../../catalog/catalog";
 import { type ColumnPlan, planColumns } from "../../imports/columns";
+import { hasGap } from "../../imports/reading/aligned";
 import { type DelimitedFile, openDelimitedFile } from "../../imports/reading/file";
+import { sendBytes } from "../../imports/reading/send";
 import { stageFile } from "../../imports/stage-file";
 import type { Workbench } from "../../segments/workbench";
 import { CorralError, isCorralError } from "../../shared/errors";
-import { IMPORT_LIMITS, userImportSchema } from "../../shared/imports";
+import { IMPORT_LIMITS, type idReadingSchema, userImportSchema } from "../../shared/imports";
 import { foldName } from "../../shared/text";
 import type { Stores } from "../../stores";
 import { trimmed, withoutZeroFraction } from "../../warehouse/cells";
@@ -41,21 +42,37 @@ export function whichColumn(columns: readonly string[]): CorralError {
   return new CorralError("list.whichColumn", { columns: columns.slice(0, 30).join(", ") });
 }
 
+type ListReading = Pick<ListImport, keyof typeof idReadingSchema.shape | "id" | "idType">;
+
 export async function openList(
   stores: Stores,
   catalog: Catalog,
-  input: Pick<ListImport, "uploadId" | "encoding" | "delimiter" | "columns" | "id" | "idType">,
+  input: ListReading,
 ): Promise<ListFile> {
   const { idType, uploadId } = input;
-  const isDeclared = (input.id ?? input.columns ?? input.delimiter) !== undefined;
-  const table = await openDelimitedFile(stores, input).catch((error: unknown) => {
+  const isDeclared =
+    (input.id ?? input.columns ?? input.delimiter ?? input.headerRow) !== undefined;
+  let table = await openDelimitedFile(stores, input).catch((error: unknown) => {
     if (!isDeclared && isCorralError(error) && error.code === "file.ambiguousDelimiter") return;
     throw error;
   });
+  // "phone number" over "+1 5550100" is one column.
+  const line =
+    table?.format === "spaced" && !input.delimiter ? table.head.columns.join(" ") : undefined;
+  if (
+    line !== undefined &&
+    (isHeadingFor(idType, line) || foldName(line) === foldName(input.id ?? ""))
+  ) {
+    table = await openDelimitedFile(stores, { ...input, delimiter: "\t" });
+  }
   const columns = table?.head.columns ?? [];
   const likely = columns.filter((column) => isHeadingFor(idType, column));
+  const isText = !table || table.format === "delimited" || table.format === "spaced";
+  // Cells that the format itself sets apart are never one entry.
+  const isTable =
+    table?.head.isNamed || ((table?.head.width ?? 0) > 1 && (likely.length > 0 || !isText));
 
-  if (table && (isDeclared || (table.head.width > 1 && likely.length > 0))) {
+  if (table && (isDeclared || isTable || (table.head.titleRows > 0 && likely.length > 0))) {
     const candidates = columns.length === 1 ? columns : likely;
     const id = input.id ?? (candidates.length === 1 ? candidates[0] : undefined);
     if (id === undefined) throw whichColumn(columns);
@@ -64,14 +81,16 @@ export async function openList(
     return { file: table, plan: planColumns(catalog, columns, choices) };
   }
 
-  const file = await openDelimitedFile(stores, { ...input, delimiter: "\t", columns: ["entry"] });
+  const delimiter = isText ? "\t" : undefined;
+  const file = await openDelimitedFile(stores, { ...input, delimiter, columns: ["entry"] });
   const [first = "", ...rest] = file.head.sample.map((cells) => cells.join("\t").trim());
   const isWord = (text: string): boolean => !/[\d@]/.test(text);
   const standsOut = isWord(first) && rest.length > 0 && !rest.some(isWord);
   return {
     file,
     heading: isHeadingFor(idType, first) || standsOut ? first : undefined,
-    cells: columns.length > 1 ? columns : undefined,
+    cells:
+      columns.length > 1 && (table?.format !== "spaced" || hasGap(first)) ? columns : undefined,
   };
 }
 
@@ -81,18 +100,13 @@ async function insertLines(
   file: DelimitedFile,
   onRead: (share: number) => void,
 ): Promise<void> {
-  // The client reports a failing body as a broken connection, which hides the cause.
-  let readFailure: unknown;
-  const body = Readable.from(file.body(onRead), { objectMode: false }).on("error", (error) => {
-    readFailure = error;
-  });
   const text = sql`text`;
   // A spreadsheet quotes a lone cell as it would any other.
   const unquoted = sql`if(length(text) > 1 AND startsWith(text, '"') AND endsWith(text, '"'),
     replaceAll(substring(text, 2, length(text) - 2), '""', '"'), text)`;
-  await bench.stores.warehouse.home
-    .write(
-      sql`INSERT INTO ${entries}
+  await sendBytes(
+    bench.stores.warehouse.home,
+    sql`INSERT INTO ${entries}
         SELECT line, ${withoutZeroFraction(text)}, length(text) <= ${IMPORT_LIMITS.idBytes}
         FROM (SELECT line, ${trimmed(sql`cell`)} AS text FROM (
           SELECT rowNumberInAllBlocks() + 1 AS line, ${unquoted} AS cell FROM (
@@ -100,12 +114,9 @@ async function insertLines(
             ARRAY JOIN splitByChar('\\r', if(endsWith(given, '\\r'), left(given, -1), given)) AS piece)))
         WHERE text != ''
         FORMAT LineAsString`,
-      body,
-      { ...bench.options, settings: { input_format_parallel_parsing: 0, max_threads: 1 } },
-    )
-    .catch((error: unknown) => {
-      throw readFailure ?? error;
-    });
+    file.body(onRead),
+    bench.with({ input_format_parallel_parsing: 0, max_threads: 1 }),
+  );
 }
 
 /** `line` is the entry's row as a spreadsheet shows it. One that is not `usable` matches nobody. */

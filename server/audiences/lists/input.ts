@@ -4,18 +4,16 @@ import {
   audienceNameSchema,
   expectedVersionSchema,
 } from "../../shared/audiences";
-import { readingSchema } from "../../shared/imports";
+import { idReadingSchema } from "../../shared/imports";
 import { listModeSchema } from "../../shared/lists";
 
-export const listImportSchema = readingSchema
-  .pick({ uploadId: true, encoding: true, delimiter: true, columns: true })
-  .extend({
-    name: audienceNameSchema,
-    description: audienceDescriptionSchema.optional(),
-    idType: z.string().max(100).default("user"),
-    id: z.string().max(1000).optional().describe("The column of IDs, in a file with a header"),
-    country: z.string().length(2).optional().describe("For phone numbers without a country code"),
-    mode: listModeSchema.default("create").describe("`create` refuses a name that exists"),
-    expectedVersion: expectedVersionSchema,
-  });
+export const listImportSchema = idReadingSchema.extend({
+  name: audienceNameSchema,
+  description: audienceDescriptionSchema.optional(),
+  idType: z.string().max(100).default("user"),
+  id: z.string().max(1000).optional().describe("The column of IDs, in a file with a header"),
+  country: z.string().length(2).optional().describe("For phone numbers without a country code"),
+  mode: listModeSchema.default("create").describe("`create` refuses a name that exists"),
+  expectedVersion: expectedVersionSchema,
+});
 export type ListImport = z.infer<typeof listImportSchema>;

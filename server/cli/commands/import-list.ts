@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import type { ListResult } from "../../shared/lists";
 import { followJob } from "../follow-job";
+import { withReadingOptions } from "../reading-options";
 import { openSession } from "../session";
 import { formatCount } from "../terminal";
 import { checkWritable, saveToFile, uploadFile } from "../transfer";
@@ -40,7 +41,7 @@ async function importList(file: string, options: Options, command: Command): Pro
   ]);
 }
 
-export const importListCommand: Command = new Command("list")
+export const importListCommand: Command = withReadingOptions(new Command("list"))
   .description("match a list of IDs, raw or hashed, to users and save them as an audience")
   .argument("<file>", "one ID a line or a table, or - for stdin")
   .requiredOption("--name <name>", "the audience's name")
@@ -49,10 +50,6 @@ export const importListCommand: Command = new Command("list")
   .option("--append", "add to the list if it exists")
   .addOption(
     new Option("--replace", "replace the members if the audience exists").conflicts("append"),
-  )
-  .option("--encoding <name>", "such as gb18030 or windows-1252 (default: the workspace's)")
-  .option("--columns <a,b,c>", "column names, for a table with no header", (text) =>
-    text.split(","),
   )
   .addOption(
     new Option("--date-order <order>", "taken by every import; a list holds no dates").choices([

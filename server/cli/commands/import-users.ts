@@ -1,27 +1,25 @@
 import { writeFile } from "node:fs/promises";
 import { Command, InvalidArgumentError, Option } from "commander";
-import type { ImportResult, UserImport } from "../../shared/imports";
+import type { ImportResult, ImportTrial, UserImport } from "../../shared/imports";
 import type { TagKind } from "../../shared/tags";
 import { CommandError } from "../errors";
 import { followJob } from "../follow-job";
+import { withReadingOptions } from "../reading-options";
 import { collect, openSession } from "../session";
 import { formatCount, table } from "../terminal";
 import { checkWritable, saveToFile, uploadFile } from "../transfer";
+import { importRollbackCommand } from "./import-rollback";
 
 const KINDS: readonly TagKind[] = ["choice", "number", "date", "boolean"];
-const DELIMITERS: Record<string, UserImport["delimiter"]> = {
-  ",": ",",
-  ";": ";",
-  "|": "|",
-  "\t": "\t",
-  "\\t": "\t",
-  tab: "\t",
-};
 
 interface Options extends Partial<Omit<UserImport, "uploadId" | "identifiers" | "kinds">> {
   identifier?: UserImport["identifiers"];
   kind?: UserImport["kinds"];
   rejected?: string;
+  dryRun?: boolean;
+  tagColumn?: string;
+  valueColumn?: string;
+  wide?: boolean;
 }
 
 /** A column's name may hold `=`, so the split is made on the other side's terms. */
@@ -45,13 +43,6 @@ function parseKind(text: string, earlier: UserImport["kinds"] = []): UserImport[
   return [...earlier, { column, kind }];
 }
 
-function parseDelimiter(text: string): UserImport["delimiter"] {
-  if (!Object.hasOwn(DELIMITERS, text)) {
-    throw new InvalidArgumentError("Use a comma, a semicolon, a vertical bar or the word tab.");
-  }
-  return DELIMITERS[text];
-}
-
 function describe(result: ImportResult, rejectedFile: string | undefined): string[] {
   const lines = [
     `Rows: ${formatCount(result.rows)}`,
@@ -73,8 +64,30 @@ function describe(result: ImportResult, rejectedFile: string | undefined): strin
   return result.tags.length > 0 ? [...lines, "", ...tags] : lines;
 }
 
+function describeTrial(result: ImportTrial, rejectedFile: string | undefined): string[] {
+  const tags = table(result.tags, [
+    { heading: "TAG", cell: ({ key }) => key },
+    { heading: "KIND", cell: ({ kind }) => kind },
+    { heading: "CHANGE", cell: ({ created }) => (created ? "create" : "update") },
+    { heading: "USERS", cell: ({ users }) => formatCount(users) },
+  ]);
+  return [
+    "Nothing was published. The import would give:",
+    ...describe({ ...result, tags: [] }, rejectedFile),
+    ...(result.tags.length > 0 ? ["", ...tags] : []),
+  ];
+}
+
+function longForm({ tagColumn: tag, valueColumn: value, wide }: Options): UserImport["long"] {
+  if (tag !== undefined && value !== undefined) return { tag, value };
+  if ((tag ?? value) !== undefined)
+    throw new CommandError("Give both --tag-column and --value-column.");
+  return wide ? false : undefined;
+}
+
 async function importUsers(file: string, options: Options, command: Command): Promise<void> {
-  const { identifier, kind, rejected, ...choices } = options;
+  const { identifier, kind, rejected, dryRun, tagColumn, valueColumn, wide, ...choices } = options;
+  const long = longForm({ tagColumn, valueColumn, wide });
   if (choices.id === undefined && !choices.rowIds) {
     throw new CommandError(
       "Name the column of user IDs with --id, or number the rows with --row-ids.",
@@ -85,8 +98,9 @@ async function importUsers(file: string, options: Options, command: Command): Pr
   }
   const { api, report } = openSession(command);
   const upload = await uploadFile(api, file);
-  const { jobId } = await api.post<{ jobId: string }>("/imports/users", {
+  const { jobId } = await api.post<{ jobId: string }>(`/imports/users${dryRun ? "/dry-run" : ""}`, {
     ...choices,
+    long,
     uploadId: upload.id,
     identifiers: identifier,
     kinds: kind,
@@ -98,17 +112,14 @@ async function importUsers(file: string, options: Options, command: Command): Pr
     // The rows of an earlier run must not pass for this one's.
     await writeFile(rejected, "");
   }
-  report({ ...result, jobId }, () => describe(result, rejected));
+  report({ ...result, jobId }, () =>
+    dryRun ? describeTrial(result as ImportTrial, rejected) : describe(result, rejected),
+  );
 }
 
 export function readingFile(name: string): Command {
-  return new Command(name)
-    .argument("<file>", "a CSV or TSV file, or - for stdin")
-    .option("--encoding <name>", "such as gb18030 or windows-1252 (default: the workspace's)")
-    .option("--delimiter <character>", ", ; | or tab (default: from the file)", parseDelimiter)
-    .option("--columns <a,b,c>", "column names, for a file with no header", (text) =>
-      text.split(","),
-    )
+  return withReadingOptions(new Command(name))
+    .argument("<file>", "CSV, TSV, aligned text, XLSX, JSON or Parquet, or - for stdin")
     .addOption(new Option("--date-order <order>", "how to read 03/04/2024").choices(["dmy", "mdy"]))
     .option("--rejected <file>", "write the rejected rows, with their reasons, to this CSV file");
 }
@@ -121,6 +132,15 @@ function readingTable(name: string): Command {
       "a column of identifiers; for digests, such as email:sha256=Mail (repeatable)",
       parseIdentifier,
     )
+    .option("--tag-column <column>", "for a row per user and tag: the column of tag keys")
+    .option("--value-column <column>", "and the column of their values")
+    .addOption(
+      new Option("--wide", "a column for each tag, whatever the headings are").conflicts([
+        "tagColumn",
+        "valueColumn",
+      ]),
+    )
+    .option("--dry-run", "read the whole file and report what would change, but publish nothing")
     .option("--multi <column>", "a column with several values a cell (repeatable)", collect)
     .option("--multi-separator <text>", "what stands between those values (default: |)")
     .option("--country <code>", "for phone numbers without a country code, such as CN", (text) =>
@@ -152,4 +172,8 @@ const importIdentifiersCommand: Command = readingTable("identifiers")
     return importUsers(file, { ...options, identifiersOnly: true, addIdentifiers: add }, command);
   });
 
-export const importCommands: readonly Command[] = [importUsersCommand, importIdentifiersCommand];
+export const importCommands: readonly Command[] = [
+  importUsersCommand,
+  importIdentifiersCommand,
+  importRollbackCommand,
+];

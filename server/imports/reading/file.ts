@@ -1,66 +1,99 @@
-import { buffer } from "node:stream/consumers";
+// The one reader of users, identifiers, lists and events.
 import { CorralError } from "../../shared/errors";
-import type { Reading, Upload } from "../../shared/imports";
+import type { FileDescription, FileFormat, Reading } from "../../shared/imports";
 import type { Stores } from "../../stores";
 import { readUpload, type StoredUpload, uploadKey } from "../../uploads/uploads";
-import { decode, requireEncoding } from "./decode";
+import type { Conventions } from "../kinds";
+import type { OnRead, StoredFile } from "./bytes";
+import { type Container, openContainer } from "./container";
+import type { Spelling } from "./csv";
+import { requireEncoding } from "./decode";
 import { type Head, readHead } from "./head";
+import { RowGuard } from "./row-guard";
+import { type Opening, openParquet, openSheet, openText, openWorkbook, type Table } from "./tables";
 
 export interface DelimitedFile {
   readonly upload: StoredUpload;
+  readonly format: FileFormat;
   readonly encoding: string;
   readonly head: Head;
-  /** The data rows as UTF-8. `onRead` is told the share of the file read so far. */
-  body(onRead: (share: number) => void): AsyncIterable<Buffer>;
+  /** The columns whose cells are lists in the file, and come with a separator between their items. */
+  readonly lists: readonly string[];
+  /** What settles how its numbers and dates are read. */
+  readonly conventions: Conventions;
+  /** Without a double quote, every line end ends a row. */
+  readonly mayHaveQuotes: boolean;
+  /** The data rows as UTF-8, with `head.delimiter` between their cells. */
+  body(onRead: OnRead): AsyncIterable<Buffer>;
 }
 
-const HEAD_CHARACTERS = 512 * 1024;
-
-const OTHER_FORMATS = [
-  { name: "XLSX / ZIP", signature: "PK\x03\x04" },
-  { name: "XLS", signature: "\xd0\xcf\x11\xe0" },
-  { name: "gzip", signature: "\x1f\x8b" },
-  { name: "Parquet", signature: "PAR1\x15" },
-];
-
-async function refuseOtherFormats({ files }: Stores, upload: Upload): Promise<void> {
-  if (upload.bytes === 0) throw new CorralError("file.empty");
-  const start = await buffer(await files.read(uploadKey(upload.id), { start: 0, end: 7 }));
-  const format = OTHER_FORMATS.find(({ signature }) =>
-    start.toString("latin1").startsWith(signature),
-  );
-  if (format) throw new CorralError("file.otherFormat", { format: format.name });
+export interface OpenOptions {
+  readonly signal?: AbortSignal | undefined;
+  /** For a job: all of a JSON file is searched for keys. Otherwise one that first appears late is refused. */
+  readonly isThorough?: boolean;
 }
 
-export async function openDelimitedFile(stores: Stores, reading: Reading): Promise<DelimitedFile> {
+function storedFile({ files }: Stores, upload: StoredUpload): StoredFile {
+  return { size: upload.bytes, read: (range) => files.read(uploadKey(upload.id), range) };
+}
+
+function openTable(container: Container, opening: Opening): Promise<Table> {
+  if (container.type === "xlsx") return openSheet(container.parts, opening);
+  if (opening.reading.sheet !== undefined) throw new CorralError("file.noSheets");
+  return container.type === "text" ? openText(container.bytes, opening) : openParquet(opening);
+}
+
+function commonestLineEnd(text: string): string {
+  return text.split("\r").length > 2 * text.split("\n").length - 2 ? "\r" : "\n";
+}
+
+export async function openDelimitedFile(
+  stores: Stores,
+  reading: Reading & Spelling,
+  { signal, isThorough = false }: OpenOptions = {},
+): Promise<DelimitedFile> {
   const upload = await readUpload(stores, reading.uploadId);
   const { workspace } = await stores.catalog.read();
   const encoding = requireEncoding(reading.encoding ?? workspace.defaultEncoding);
-  await refuseOtherFormats(stores, upload);
+  const file = storedFile(stores, upload);
+  const container = await openContainer(file);
+  const table = await openTable(container, { stores, file, reading, encoding, isThorough, signal });
+  const { format, delimiter } = table;
+  const head = readHead(table, reading);
 
-  async function* bytes(onRead?: (share: number) => void): AsyncIterable<Uint8Array> {
-    let read = 0;
-    for await (const chunk of await stores.files.read(uploadKey(upload.id))) {
-      read += chunk.length;
-      onRead?.(read / upload.bytes);
-      yield chunk;
-    }
-  }
-
-  let start = "";
-  for await (const text of decode(bytes(), encoding)) {
-    start += text;
-    if (start.length > HEAD_CHARACTERS) break;
-  }
-  const head = readHead(start, start.length <= HEAD_CHARACTERS, reading);
-
-  async function* body(onRead: (share: number) => void): AsyncIterable<Buffer> {
+  async function* body(onRead: OnRead): AsyncIterable<Buffer> {
+    const guard = new RowGuard(delimiter, commonestLineEnd(table.start.text));
     let toSkip = head.bytesBefore;
-    for await (const text of decode(bytes(onRead), encoding)) {
+    for await (const text of table.text(onRead)) {
+      guard.check(text);
       const chunk = Buffer.from(text);
       if (chunk.length > toSkip) yield chunk.subarray(toSkip);
       toSkip = Math.max(0, toSkip - chunk.length);
     }
   }
-  return { upload, encoding, head, body };
+  const isAsStored = format === "delimited" && container.type === "text" && !container.isPacked;
+  const { decimalMark, dateOrder } = reading;
+  const hasTypedNumbers = format !== "delimited" && format !== "spaced";
+  return {
+    upload,
+    format,
+    encoding,
+    head,
+    lists: table.lists ?? [],
+    conventions: { decimalMark, dateOrder, delimiter, hasTypedNumbers },
+    mayHaveQuotes: upload.hasQuotes || !isAsStored,
+    body,
+  };
+}
+
+/** What there is to choose from before the file can be read. */
+export async function describeFile(
+  stores: Stores,
+  uploadId: string,
+  signal?: AbortSignal,
+): Promise<FileDescription> {
+  const container = await openContainer(storedFile(stores, await readUpload(stores, uploadId)));
+  const workbook =
+    container.type === "xlsx" ? await openWorkbook(container.parts, signal) : undefined;
+  return { type: container.type, sheets: workbook?.sheets.map(({ name }) => name) ?? [] };
 }

@@ -1,6 +1,6 @@
 import { parse } from "csv-parse/sync";
 import { CorralError } from "../../shared/errors";
-import { IMPORT_LIMITS, type Reading } from "../../shared/imports";
+import { type FileFormat, IMPORT_LIMITS, type Reading } from "../../shared/imports";
 
 /** The start of a delimited file, and what it says about the rest. */
 export interface Head {
@@ -14,7 +14,24 @@ export interface Head {
   readonly bytesBefore: number;
   /** Rows with text in them above the header, such as a title. */
   readonly titleRows: number;
+  /** Whether a row may end before its empty cells, as in a spreadsheet. */
+  readonly isRagged: boolean;
+  /** Whether the format names its columns apart from its rows. */
+  readonly isNamed: boolean;
   readonly sample: readonly string[][];
+}
+
+export interface Start {
+  readonly text: string;
+  readonly isWholeFile: boolean;
+}
+
+interface HeadSource {
+  readonly format: FileFormat;
+  readonly delimiter: string;
+  readonly start: Start;
+  readonly names?: readonly string[] | undefined;
+  readonly headerRow?: number | undefined;
 }
 
 interface Row {
@@ -23,8 +40,18 @@ interface Row {
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
+const HEAD_CHARACTERS = 512 * 1024;
 const SAMPLE_ROWS = 1000;
 const SEPARATOR_HINT = /^"?sep=(.)"?[,;\t]*(\r\n|\r|\n)/i;
+
+export async function readStart(texts: AsyncIterable<string>): Promise<Start> {
+  let text = "";
+  for await (const more of texts) {
+    text += more;
+    if (text.length > HEAD_CHARACTERS) return { text, isWholeFile: false };
+  }
+  return { text, isWholeFile: true };
+}
 
 function filledCells({ record }: Row): number {
   return record.filter((cell) => cell.trim() !== "").length;
@@ -65,52 +92,86 @@ function findHeader(rows: readonly Row[]): number {
   );
 }
 
-/** The delimiter that splits the first rows most evenly. */
-function chooseDelimiter(text: string, isWholeFile: boolean): string {
+/** The delimiter that the file names, or that splits its first rows most evenly, if any does. */
+export function findDelimiter({ text, isWholeFile }: Start): {
+  delimiter?: string;
+  splitsFirstRow: boolean;
+} {
+  const hinted = SEPARATOR_HINT.exec(text)?.[1];
+  if (hinted !== undefined && DELIMITERS.includes(hinted))
+    return { delimiter: hinted, splitsFirstRow: true };
   const [best, second] = DELIMITERS.map((delimiter) => {
     const rows = readRows(text, delimiter, isWholeFile);
-    const splitsFirstRow = Number((rows[0]?.record.length ?? 0) > 1);
+    const splitsFirstRow = (rows[0]?.record.length ?? 0) > 1;
     const { width, share } = usualWidth(rows);
-    return { delimiter, width, score: width > 1 ? share + splitsFirstRow : splitsFirstRow / 2 };
+    const score = width > 1 ? share + Number(splitsFirstRow) : Number(splitsFirstRow) / 2;
+    return { delimiter, splitsFirstRow, width, score };
   })
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score || b.width - a.width);
   if (best && second && best.score === second.score && best.width === second.width) {
     const [first, other] = [best, second].map(({ delimiter }) => JSON.stringify(delimiter));
-    throw new CorralError("file.ambiguousDelimiter", { first: first ?? "", other: other ?? "" });
+    throw new CorralError("file.ambiguousDelimiter", { first: first ?? "", second: other ?? "" });
   }
-  return best?.delimiter ?? ",";
+  return best ?? { splitsFirstRow: false };
+}
+
+function padded(rows: Row[]): Row[] {
+  const width = Math.max(...rows.map(({ record }) => record.length));
+  return rows.map(({ record, info }) => ({
+    info,
+    record: [...record, ...Array<string>(width - record.length).fill("")],
+  }));
+}
+
+function placeOfHeader(rows: readonly Row[], headerRow: number | undefined): number {
+  if (headerRow === undefined) return findHeader(rows);
+  const index = rows.findIndex(({ info }) => info.records === headerRow);
+  if (index < 0) throw new CorralError("file.noHeaderInRow", { row: headerRow });
+  return index;
 }
 
 export function readHead(
-  start: string,
-  isWholeFile: boolean,
-  reading: Pick<Reading, "delimiter" | "columns">,
+  source: HeadSource,
+  reading: Pick<Reading, "columns" | "headerRow">,
 ): Head {
-  if (start.includes("\0")) throw new CorralError("file.notText");
-  const [hint = "", hinted] = SEPARATOR_HINT.exec(start) ?? [];
-  const text = start.slice(hint.length);
-  const delimiter =
-    reading.delimiter ??
-    DELIMITERS.find((each) => each === hinted) ??
-    chooseDelimiter(text, isWholeFile);
-
-  const rows = readRows(text, delimiter, isWholeFile);
-  if (rows.length === 0)
-    throw new CorralError(text.trim() === "" ? "file.empty" : "file.noRowEnds");
-  const headerIndex = reading.columns ? -1 : findHeader(rows);
+  const { format, delimiter, start, names } = source;
+  const [hint = ""] = (format === "delimited" && SEPARATOR_HINT.exec(start.text)) || [];
+  const text = start.text.slice(hint.length);
+  const isRagged = format === "xlsx";
+  const found = readRows(text, delimiter, start.isWholeFile);
+  const rows = isRagged ? padded(found) : found;
+  if (rows.length === 0 && !names) {
+    throw text.trim() === ""
+      ? new CorralError("file.empty")
+      : new CorralError("file.noRowEnds", { limit: HEAD_CHARACTERS });
+  }
+  const headerRow = reading.headerRow ?? source.headerRow;
+  const hasHeader = !names && (headerRow !== undefined || !reading.columns);
+  const headerIndex = hasHeader ? placeOfHeader(rows, headerRow) : -1;
   const header = rows[headerIndex];
-  const cells = (reading.columns ?? header?.record ?? []).map((name) => name.trim());
+  const cells = (names ?? reading.columns ?? header?.record ?? []).map((name) => name.trim());
   if (cells.length > IMPORT_LIMITS.columns) {
     throw new CorralError("file.tooManyColumns", { limit: IMPORT_LIMITS.columns });
   }
+  if (cells.every((name) => name === "")) throw new CorralError("file.noNames");
+  const sample = rows.slice(headerIndex + 1).map(({ record }) => record);
+  // A last column without a heading is a column if most rows fill it. If few do, those have shifted.
+  const isFilled = (index: number): boolean =>
+    sample.filter((row) => row.length === cells.length && row[index]?.trim()).length * 2 >
+    sample.length;
   return {
     delimiter,
-    columns: cells.slice(0, cells.findLastIndex((name) => name !== "") + 1),
+    columns: cells.slice(
+      0,
+      cells.findLastIndex((name, index) => name !== "" || isFilled(index)) + 1,
+    ),
     width: cells.length,
     rowsBefore: header?.info.records ?? 0,
     bytesBefore: Buffer.byteLength(hint) + (header?.info.bytes ?? 0),
     titleRows: Math.max(0, headerIndex),
-    sample: rows.slice(headerIndex + 1).map(({ record }) => record),
+    isRagged,
+    isNamed: names !== undefined,
+    sample,
   };
 }

@@ -1,4 +1,5 @@
 import { IMPORT_LIMITS } from "../limits";
+import { fileNotices } from "./files";
 import type { NoticeTexts } from "./types";
 
 const PROBLEM_EN = `{problem, select,
@@ -9,6 +10,8 @@ const PROBLEM_EN = `{problem, select,
   lineBreakInId {The ID in “{column}” contains a line break}
   longId {The ID in “{column}” is longer than ${IMPORT_LIMITS.idBytes} bytes}
   erased {The user was erased, and cannot be imported again}
+  noTag {The tag in “{column}” is missing}
+  sameUser {Another row of the same user was rejected}
   notDigest {“{column}” is to hold hashes, and this cell is not one of that kind}
   notNumber {“{column}” holds numbers, and this cell is not one}
   notDate {“{column}” holds dates, and this cell is not one}
@@ -23,6 +26,8 @@ const PROBLEM_ZH = `{problem, select,
   lineBreakInId {“{column}”中的 ID 含有换行}
   longId {“{column}”中的 ID 超过 ${IMPORT_LIMITS.idBytes} 字节}
   erased {该用户已被删除，不能再次导入}
+  noTag {“{column}”中缺少标签}
+  sameUser {同一用户的另一行被拒绝}
   notDigest {“{column}”应为哈希值，而该单元格不是这种哈希值}
   notNumber {“{column}”是数值列，而该单元格不是数值}
   notDate {“{column}”是日期列，而该单元格不是日期}
@@ -30,6 +35,7 @@ const PROBLEM_ZH = `{problem, select,
   other {“{column}”中的取值超过 ${IMPORT_LIMITS.valueBytes} 字节}}`;
 
 export const importNotices = {
+  ...fileNotices,
   "import.addAndReplace": {
     en: "An import can add to users' identifiers or replace everyone's, but not both.",
     zh: "导入可以追加用户的标识，也可以替换所有人的标识，但不能同时进行。",
@@ -53,54 +59,17 @@ export const importNotices = {
     en: "That upload is not here. Uploads are kept for 7 days, or until a user is erased; upload the file again.",
     zh: "找不到该上传文件。上传的文件保留 7 天，删除用户时也会一并清除，请重新上传。",
   },
-  "file.empty": { en: "The file is empty.", zh: "文件为空。" },
-  "file.otherFormat": {
-    en: "This is a {format} file. Save or unpack it as CSV and import that.",
-    zh: "这是 {format} 文件，请另存或解压为 CSV 后再导入。",
-  },
-  "file.notText": {
-    en: "The file holds zero bytes, so it is not text in the chosen encoding. If it is UTF-16, set the encoding (--encoding utf-16le).",
-    zh: "文件含有空字节，不是所选编码的文本。如果是 UTF-16，请设置编码（--encoding utf-16le）。",
-  },
-  "file.unknownEncoding": {
-    en: "“{encoding}” is not an encoding. Try utf-8, gb18030, big5, shift_jis or windows-1252.",
-    zh: "“{encoding}”不是有效的编码。可用 utf-8、gb18030、big5、shift_jis、windows-1252 等。",
-  },
-  "file.undecodable": {
-    en: "The file is not valid {encoding}. Choose its encoding (--encoding), such as gb18030 or windows-1252.",
-    zh: "文件不是有效的 {encoding} 编码。请选择它的编码（--encoding），例如 gb18030 或 windows-1252。",
-  },
-  "file.ambiguousDelimiter": {
-    en: "The cells could be separated by {first} or by {second}. Choose the delimiter (--delimiter).",
-    zh: "单元格的分隔符可能是 {first}，也可能是 {second}。请选择分隔符（--delimiter）。",
-  },
-  "file.noRowEnds": {
-    en: "No complete row was found at the start of the file. Look for a quote that is never closed.",
-    zh: "文件开头没有完整的一行，请检查是否有未闭合的引号。",
-  },
-  "file.tooManyColumns": {
-    en: "The file has more than {limit, number} columns. Split it and import the parts.",
-    zh: "文件超过 {limit, number} 列，请拆分后分别导入。",
-  },
-  "file.badQuotes": {
-    en: "Row {row, number} has text after a closing quote. Inside a quoted cell, write each quote twice.",
-    zh: "第 {row, number} 行在右引号之后还有文字。带引号的单元格内，引号须写两次。",
-  },
-  "file.openQuote": {
-    en: "A quote in row {row, number} is never closed, so the rest of the file would be one cell.",
-    zh: "第 {row, number} 行的引号没有闭合，文件其余内容会被当成一个单元格。",
-  },
   "import.noIdChoice": {
     en: "Either name the column of user IDs (--id) or number the rows (--row-ids).",
     zh: "请指定用户 ID 列（--id），或改用行号（--row-ids），二者择一。",
   },
   "import.unknownColumn": {
-    en: "There is no column “{column}”. The columns are: {columns}.",
-    zh: "没有名为“{column}”的列。现有的列：{columns}。",
+    en: "There is no column “{column}”. The columns are: {columns}. If that is not the header, give its row (--header-row) or name the columns (--columns).",
+    zh: "没有名为“{column}”的列。现有的列：{columns}。如果这不是表头，请指定表头所在的行（--header-row）或给出列名（--columns）。",
   },
   "import.duplicateColumn": {
-    en: "Two columns are named “{column}”. Rename one, or skip both (--skip).",
-    zh: "有两列都名为“{column}”。请重命名其中一列，或跳过它们（--skip）。",
+    en: "Two columns are named “{column}”. Skip both (--skip), or give every column a name (--header-row with --columns).",
+    zh: "有两列都名为“{column}”。请跳过它们（--skip），或为各列重新命名（同时使用 --header-row 和 --columns）。",
   },
   "import.badHeading": {
     en: "The heading “{column}” cannot be a tag''s key, which is text of at most {limit} characters.",
@@ -174,6 +143,57 @@ export const importNotices = {
   "import.unreadablePhones": {
     en: "{count, plural, one {# phone number} other {# phone numbers}} could not be put in international form, such as “{example}”, and will be left out of hashed packages. For numbers without a country code, give the country (--country) and import again.",
     zh: "{count, number} 个电话号码无法转换为国际格式（例如“{example}”），哈希人群包将不含这些号码。若号码不带国家代码，请指定国家或地区（--country）后重新导入。",
+  },
+  "import.noHeader": {
+    en: "The first row, “{row}”, looks like data. Name the columns (--columns), or say that it is the header (--header-row {position}).",
+    zh: "第一行“{row}”看起来是数据。请给出列名（--columns），或确认它就是表头（--header-row {position}）。",
+  },
+  "import.mayBeLong": {
+    en: "The file seems to have a row for each user and tag. If so, name the two columns (--tag-column “{tag}” --value-column “{value}”); if not, say that it has a column for each tag (--wide).",
+    zh: "此文件似乎是每个用户的每个标签各占一行。如果是，请指定这两列（--tag-column “{tag}” --value-column “{value}”）；如果不是，请说明每个标签各占一列（--wide）。",
+  },
+  "import.longColumns": {
+    en: "A file with a row for each user and tag needs three different columns: the user ID (--id), the tag (--tag-column) and the value (--value-column).",
+    zh: "每个用户的每个标签各占一行的文件需要三个不同的列：用户 ID（--id）、标签（--tag-column）和取值（--value-column）。",
+  },
+  "import.readAsLong": {
+    en: "The file was read as a row for each user and tag, with the tags in “{tag}” and their values in “{value}”.",
+    zh: "已按“每个用户的每个标签各占一行”读取：标签在“{tag}”列，取值在“{value}”列。",
+  },
+  "import.unusedColumns": {
+    en: "Only the user, the tag and the value were read. Left out: {columns}.",
+    zh: "只读取了用户、标签和取值，未读取：{columns}。",
+  },
+  "import.tooManyTags": {
+    en: "“{column}” names more than {limit, number} tags. Check that it is the column of tags, or split the file by tag.",
+    zh: "“{column}”中的标签超过 {limit, number} 个。请确认它是标签列，或按标签拆分文件。",
+  },
+  "import.repeatedTags": {
+    en: "{rows, plural, one {# row is} other {# rows are}} for a user and tag that appear again, such as “{example}” and “{tag}”. The last row gives the value. To keep them all, let the tag take several (--multi).",
+    zh: "{rows, number} 行的用户和标签在后面再次出现，例如“{example}”和“{tag}”。取值以最后一行为准。若要全部保留，请将该标签设为多值（--multi）。",
+  },
+  "import.arranging": {
+    en: "Gathering each user''s rows",
+    zh: "正在汇总每个用户的各行",
+  },
+  "rollback.notLast": {
+    status: 409,
+    en: "Only the last import of a file of users can be rolled back, once, and for {days} days.",
+    zh: "只能回滚最近一次用户文件导入，且仅限一次，须在 {days} 天内进行。",
+  },
+  "rollback.erased": {
+    status: 409,
+    en: "Users were erased around or since that import, and the earlier data must not come back. Import the right values instead.",
+    zh: "该次导入前后有用户被删除，不能恢复更早的数据。请改为导入正确的取值。",
+  },
+  "rollback.changed": {
+    status: 409,
+    en: "“{name}” has been loaded again since that import, which can therefore not be rolled back.",
+    zh: "“{name}”在该次导入之后又被加载过，因此无法回滚。",
+  },
+  "rollback.usersStay": {
+    en: "The {users, plural, one {# user} other {# users}} that the import added {users, plural, one {stays} other {stay}}, without its values, because other data has been added or saved since and may hold them.",
+    zh: "该次导入新增的 {users, number} 个用户会保留（不含此次导入的取值），因为此后新增或保存的其他数据可能包含他们。",
   },
   "import.readingFile": { en: "Reading the file", zh: "正在读取文件" },
   "import.readingValues": { en: "Reading the values of {tags}", zh: "正在读取 {tags} 的取值" },

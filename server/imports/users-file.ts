@@ -1,0 +1,58 @@
+// A file of users, from its upload to the staged table.
+import type { Catalog } from "../catalog/catalog";
+import type { Workbench } from "../segments/workbench";
+import type { UserImport } from "../shared/imports";
+import { notice } from "../shared/notices";
+import type { Stores } from "../stores";
+import { type ColumnPlan, planColumns } from "./columns";
+import { refuseDataAsHeader } from "./headings";
+import type { LoadOptions } from "./load-staged";
+import { findLongForm } from "./long/form";
+import { pivotStaged } from "./long/pivot";
+import { type DelimitedFile, type OpenOptions, openDelimitedFile } from "./reading/file";
+import { stageFile } from "./stage-file";
+
+export interface UsersFile {
+  readonly file: DelimitedFile;
+  stage(bench: Workbench): Promise<{ plan: ColumnPlan; rows: number; options: LoadOptions }>;
+}
+
+/** Refuses whatever the first rows already show to be wrong. */
+export async function openUsers(
+  stores: Stores,
+  catalog: Catalog,
+  input: UserImport,
+  opening?: OpenOptions,
+): Promise<UsersFile> {
+  const file = await openDelimitedFile(stores, input, opening);
+  const { head, lists } = file;
+  if (input.rowIds && head.rowsBefore > 0 && input.headerRow === undefined)
+    refuseDataAsHeader(head);
+  const long = findLongForm(head, input);
+  const filePlan =
+    long?.plan ??
+    planColumns(catalog, head.columns, { ...input, multi: [...input.multi, ...lists] });
+  const titles = head.titleRows > 0 ? [notice("import.titleRows", { rows: head.titleRows })] : [];
+
+  async function stage(bench: Workbench): ReturnType<UsersFile["stage"]> {
+    const reading = notice("import.readingFile");
+    const count = await stageFile(bench, filePlan, file, (share) =>
+      bench.progress(0.3 * share, reading),
+    );
+    const { plan, rows, fileRows } = long
+      ? await pivotStaged(
+          bench,
+          long,
+          count,
+          input,
+          lists.includes(head.columns[long.valueIndex] ?? ""),
+        )
+      : { plan: filePlan, rows: count, fileRows: undefined };
+    return {
+      plan: { ...plan, warnings: [...titles, ...plan.warnings] },
+      rows,
+      options: { ...input, ...file.conventions, fileRows },
+    };
+  }
+  return { file, stage };
+}
