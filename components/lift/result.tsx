@@ -32,7 +32,7 @@ function Summary({ query: { outcome }, lift }: ResultProps): ReactNode {
   const format = useFormat();
   const { number, signed } = useStatistics();
   const { findTag } = useLibrary();
-  const isRate = outcome.type === "rule";
+  const isRate = outcome.type !== "tag";
   const words = useWords(isRate);
   const { treatmentName, controlName } = lift;
   const extra = (difference: number | null): string =>
@@ -68,11 +68,10 @@ function Summary({ query: { outcome }, lift }: ResultProps): ReactNode {
             </Text>
           </div>
           <Fact label={t("outcome")}>
-            {outcome.type === "rule" ? (
-              <RuleInWords rule={outcome.rule} />
-            ) : (
-              (findTag(outcome.tag)?.name ?? outcome.tag)
-            )}
+            {outcome.type === "rule" && <RuleInWords rule={outcome.rule} />}
+            {outcome.type === "tag" && (findTag(outcome.tag)?.name ?? outcome.tag)}
+            {outcome.type === "event" &&
+              t("eventOutcome", { event: outcome.event, days: outcome.withinDays })}
           </Fact>
         </Group>
         <Rows

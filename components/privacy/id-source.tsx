@@ -22,6 +22,11 @@ interface Draft {
   file: File | null;
   column: string;
   encoding?: string;
+  sheet?: string;
+}
+
+function isWorkbook(file: File | null): boolean {
+  return /\.xls[xm]$/i.test(file?.name ?? "");
 }
 
 interface IdSourceForm {
@@ -54,7 +59,8 @@ export function useIdSource(): IdSourceForm {
       onProgress: (bytes) => setSent(bytes / file.size),
       failureText: t("uploadFailed"),
     }).finally(() => setSent(undefined));
-    return { uploadId: upload.id, encoding, id: column.trim() || undefined };
+    const sheet = (isWorkbook(file) && draft.sheet?.trim()) || undefined;
+    return { uploadId: upload.id, encoding, sheet, id: column.trim() || undefined };
   }
 
   return {
@@ -71,6 +77,7 @@ export function useIdSource(): IdSourceForm {
 export function IdSourceFields({ form, label }: { form: IdSourceForm; label: string }): ReactNode {
   const t = useTranslations("privacy.ids");
   const lists = useTranslations("audiences.lists");
+  const reading = useTranslations("imports.reading");
   const usual = useQuery(useTRPC().workspace.get.queryOptions()).data?.defaultEncoding;
   const { draft, ids, sent, change } = form;
   return (
@@ -111,12 +118,21 @@ export function IdSourceFields({ form, label }: { form: IdSourceForm; label: str
               value={draft.column}
               onChange={(event) => change({ column: event.target.value })}
             />
-            <NativeSelect
-              label={lists("encoding")}
-              data={encodingOptions(usual)}
-              value={draft.encoding ?? usual ?? "utf-8"}
-              onChange={(event) => change({ encoding: event.target.value })}
-            />
+            {isWorkbook(draft.file) ? (
+              <TextInput
+                label={reading("sheet")}
+                placeholder={reading("automatic")}
+                value={draft.sheet ?? ""}
+                onChange={(event) => change({ sheet: event.target.value })}
+              />
+            ) : (
+              <NativeSelect
+                label={lists("encoding")}
+                data={encodingOptions(usual)}
+                value={draft.encoding ?? usual ?? "utf-8"}
+                onChange={(event) => change({ encoding: event.target.value })}
+              />
+            )}
           </Group>
           {sent !== undefined && (
             <Progress value={100 * sent} animated aria-label={lists("uploading")} />

@@ -1,4 +1,5 @@
 import type { Catalog } from "../catalog/catalog";
+import { trackingEpoch } from "../catalog/events";
 import type { Database } from "../db/types";
 import { type Poller, startPolling } from "../jobs/poll";
 import type { SizePoint } from "../shared/audiences";
@@ -97,6 +98,7 @@ export async function thinSizes(db: Database, now = new Date()): Promise<void> {
 /** Watches the cached catalog, and so costs nothing while nothing changes. */
 export function startRecounter(stores: Stores): Poller {
   let seen: Catalog | undefined;
+  let seenEpoch: number | undefined;
   let seenDay: number | undefined;
   let retryAt = Number.POSITIVE_INFINITY;
 
@@ -104,8 +106,9 @@ export function startRecounter(stores: Stores): Poller {
     const catalog = await stores.catalog.read();
     const day = today(new Date(), catalog.workspace.timeZone);
     const isNewDay = day !== seenDay;
-    if (catalog === seen && !isNewDay && Date.now() < retryAt) return;
-    [seen, seenDay, retryAt] = [catalog, day, Date.now() + RETRY_MS];
+    const epoch = trackingEpoch(catalog.workspace.events, new Date());
+    if (catalog === seen && epoch === seenEpoch && !isNewDay && Date.now() < retryAt) return;
+    [seen, seenEpoch, seenDay, retryAt] = [catalog, epoch, day, Date.now() + RETRY_MS];
     if ((await recountAudiences(stores, signal)) === 0) retryAt = Number.POSITIVE_INFINITY;
     if (isNewDay) await thinSizes(stores.db);
   }

@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import type { Catalog, CatalogAudience, CatalogTag } from "../catalog/catalog";
+import { trackingEpoch } from "../catalog/events";
 import { rulesOf } from "../catalog/uses";
 import { today } from "../shared/values";
 import { usesOf } from "./uses";
@@ -15,7 +16,7 @@ function digest(state: unknown): string {
  * It never stands in for a count that someone asked for.
  */
 export function stamper(catalog: Catalog, now = new Date()): (audience: Stamped) => string {
-  const { publishedAt, everyone, timeZone } = catalog.workspace;
+  const { publishedAt, erasures, events, timeZone } = catalog.workspace;
   const day = today(now, timeZone);
   const stamps = new Map<Stamped, string>();
   const tagStamps = new Map<CatalogTag, string>();
@@ -38,7 +39,8 @@ export function stamper(catalog: Catalog, now = new Date()): (audience: Stamped)
         audience.version,
         audience.members?.version,
         publishedAt,
-        everyone.version,
+        erasures,
+        trackingEpoch(events, now),
         hasRelativeDates && day,
         tagKeys.flatMap((key) => catalog.findTag(key) ?? []).map(stampOfTag),
         audienceIds.flatMap((id) => catalog.findAudience(id) ?? []).map(stampOf),

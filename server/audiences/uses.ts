@@ -1,7 +1,7 @@
 import type { CatalogAudience } from "../catalog/catalog";
 import { type Uses, usesOfRule } from "../catalog/uses";
 
-const NOTHING: Uses = { audienceIds: [], tagKeys: [], hasRelativeDates: false };
+const NOTHING: Uses = { audienceIds: [], tagKeys: [], eventKeys: [], hasRelativeDates: false };
 
 export function usesOf({ rule, members }: Pick<CatalogAudience, "rule" | "members">): Uses {
   return members ? NOTHING : usesOfRule(rule);

@@ -3,6 +3,7 @@ import type { Hash } from "../shared/identifiers";
 import type { RuleContent } from "../shared/rule";
 import type { Tag, TagDefinition } from "../shared/tags";
 import { foldName } from "../shared/text";
+import type { CatalogEvents } from "./events";
 import type { LayerLayout } from "./layout";
 
 /** A set of users stored as bitmaps: a version's own users, everyone, a snapshot or a list. */
@@ -41,6 +42,10 @@ export interface CatalogTag extends Readonly<Tag> {
   /** Oldest first. A derived tag has none, and its `users` are counted when asked for. */
   readonly layers: readonly TagLayer[];
   readonly definition: TagDefinition | null;
+  /** A behaviour tag that counts or adds up: whoever has no value has 0. */
+  readonly startsAtZero: boolean;
+  /** A behaviour tag before its first refresh. It has no meaning yet. */
+  readonly isUnbuilt: boolean;
   readonly restrictedAt: Date | null;
   readonly labelsByKey: ReadonlyMap<string, string>;
   readonly mergesByKey: ReadonlyMap<string, Merge>;
@@ -87,6 +92,7 @@ export interface CatalogWorkspace {
   readonly consent: ReadonlyMap<string, RuleContent>;
   /** Every published user's code is below this. */
   readonly codeEnd: number;
+  readonly events: CatalogEvents;
 }
 
 /** What an actor's view of the catalog leaves out. */
@@ -145,6 +151,14 @@ export class Catalog {
   requireTag(key: string): CatalogTag {
     const tag = this.findTag(key);
     if (!tag) throw new CorralError("tag.notFound", { tag: key });
+    return tag;
+  }
+
+  /** For what needs one value a user, or one list of them. */
+  requirePlainTag(key: string): CatalogTag {
+    const tag = this.requireTag(key);
+    if (tag.dimensions.length > 0) throw new CorralError("tag.hasDimensions", { tag: tag.key });
+    if (tag.isUnbuilt) throw new CorralError("rule.unbuiltTag", { tag: tag.key, node: "query" });
     return tag;
   }
 

@@ -3,7 +3,7 @@ import type { Transaction } from "../db/types";
 import { ruleOfAudience } from "../shared/audiences";
 import type { Hash } from "../shared/identifiers";
 import type { RuleContent } from "../shared/rule";
-import { type TagDefinition, tagSchema } from "../shared/tags";
+import { BEHAVIOUR_SOURCE, type TagDefinition, tagSchema } from "../shared/tags";
 import {
   Catalog,
   type CatalogAudience,
@@ -13,6 +13,7 @@ import {
   type IdentifierForm,
   type Layer,
 } from "./catalog";
+import { loadEvents } from "./events";
 import { layerLayoutSchema } from "./layout";
 import { indexValues } from "./values";
 import { catalogFor } from "./view";
@@ -59,6 +60,7 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
     retentionDays: row.retentionDays,
     consent: new Map(consent),
     codeEnd: lastBatch ? Number(lastBatch.firstCode + lastBatch.size) : 0,
+    events: await loadEvents(db, row),
   };
 }
 
@@ -82,6 +84,8 @@ async function loadTags(db: Transaction, erasures: number): Promise<CatalogTag[]
       ...indexValues(tag),
       id,
       restrictedAt,
+      startsAtZero: row.startsAtZero,
+      isUnbuilt: tag.source.type === BEHAVIOUR_SOURCE && row.layers.length === 0,
       definition: row.definition as TagDefinition | null,
       layers: row.layers.map((layer) => ({
         ...toLayer(layer, erasures),

@@ -1,5 +1,6 @@
 // Who is built on whom. Audiences and derived tags may each use tags and audiences.
-import { nodesOf, type RuleContent } from "../shared/rule";
+import { nodesOf, type RuleContent, stepsOf } from "../shared/rule";
+import { foldName } from "../shared/text";
 import type { Catalog, CatalogAudience, CatalogTag } from "./catalog";
 
 export type Entry = CatalogTag | CatalogAudience;
@@ -8,6 +9,7 @@ export type Entry = CatalogTag | CatalogAudience;
 export interface Uses {
   readonly audienceIds: readonly string[];
   readonly tagKeys: readonly string[];
+  readonly eventKeys: readonly string[];
   readonly hasRelativeDates: boolean;
 }
 
@@ -23,10 +25,12 @@ export function usesOfRule(rule: RuleContent): Uses {
   let uses = knownUses.get(rule);
   if (!uses) {
     const nodes = nodesOf(rule.root);
+    const steps = nodes.flatMap(stepsOf);
     uses = {
       audienceIds: [...new Set(nodes.flatMap((node) => ("audience" in node ? node.audience : [])))],
       tagKeys: [...new Set(nodes.flatMap((node) => ("tag" in node ? node.tag : [])))],
-      hasRelativeDates: nodes.some((node) =>
+      eventKeys: [...new Set(steps.map(({ event }) => foldName(event)))],
+      hasRelativeDates: [...nodes, ...steps.flatMap(({ where = [] }) => where)].some((node) =>
         Object.values(node).some((field) => typeof field === "object" && "daysAgo" in field),
       ),
     };

@@ -5,6 +5,8 @@ import { packageRoot } from "../package-root";
 import { audienceSaveCommand } from "./commands/audience-save";
 import { estimateCommand } from "./commands/estimate";
 import { exportCommand } from "./commands/export";
+import { funnelCommand } from "./commands/funnel";
+import { importEventsCommand } from "./commands/import-events";
 import { importListCommand } from "./commands/import-list";
 import { importCommands } from "./commands/import-users";
 import { liftCommand } from "./commands/lift";
@@ -31,7 +33,8 @@ const serveCommand = new Command("serve")
   });
 
 const importCommand = new Command("import").description("load data");
-for (const command of [...importCommands, importListCommand]) importCommand.addCommand(command);
+for (const command of [...importCommands, importListCommand, importEventsCommand])
+  importCommand.addCommand(command);
 
 const program = new Command("corral")
   .description("Corral: exact audiences from your own data")
@@ -52,6 +55,7 @@ const program = new Command("corral")
   .addCommand(tgiCommand)
   .addCommand(overlapCommand)
   .addCommand(lookalikeCommand)
+  .addCommand(funnelCommand)
   .addCommand(liftCommand);
 for (const command of operationCommands) program.addCommand(command);
 

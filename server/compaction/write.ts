@@ -14,6 +14,7 @@ import {
 import {
   createValuesTable,
   numberChoices,
+  numberCombinations,
   numberOrderedValues,
   planLayouts,
 } from "../segments/values";
@@ -24,7 +25,7 @@ import { fieldColumn, segmentTable } from "../warehouse/schema";
 import { array, join, raw, type Sql, sql, tuple } from "../warehouse/sql";
 import { type Merge, mergedLayers } from "./plan";
 
-interface MergedTag extends Pick<CatalogTag, "id" | "kind" | "multiple"> {
+interface MergedTag extends Pick<CatalogTag, "id" | "kind" | "multiple" | "dimensions"> {
   readonly field: number;
   readonly tag: CatalogTag;
 }
@@ -58,8 +59,10 @@ async function numberValues(
       GROUP BY target, ${raw(column)}`;
   };
   await createValuesTable(bench, "Tuple(UInt32, UInt32)");
-  const choices = tags.filter(({ kind }) => kind === "choice");
-  const ordered = tags.filter(({ kind }) => kind !== "choice");
+  const combined = tags.filter(({ dimensions }) => dimensions.length > 0);
+  const choices = tags.filter((tag) => tag.kind === "choice" && !combined.includes(tag));
+  const ordered = tags.filter((tag) => tag.kind !== "choice" && !combined.includes(tag));
+  if (combined.length > 0) await numberCombinations(bench, valuesBy("number, key", combined));
   if (choices.length > 0) await numberChoices(bench, valuesBy("key", choices));
   if (ordered.length > 0) await numberOrderedValues(bench, valuesBy("number", ordered));
 }
@@ -139,8 +142,9 @@ async function copyRows(
 
 export async function writeMerged(bench: Workbench, merge: Merge): Promise<MergedVersion> {
   const tags = merge.tags.map((tag, index) => {
-    const { id, kind, multiple } = tag;
-    return { id, kind, multiple, tag, field: index + 1 };
+    const { id, kind, dimensions } = tag;
+    const multiple = tag.multiple || dimensions.length > 0;
+    return { id, kind, multiple, dimensions, tag, field: index + 1 };
   });
   const identifiers = merge.identifierTypes.map((type, index) => ({
     type,

@@ -12,6 +12,8 @@ import type { Warehouse } from "../warehouse/warehouse";
 const STATEMENT_BYTES = 512 * 2 ** 20;
 const STATEMENTS_AT_ONCE = 2;
 const WORTH_HALVING_BYTES = 16 * 2 ** 20;
+/** A condition on events keeps something for each user while it reads. */
+const CODES_WITH_EVENTS = 2 ** 20;
 
 /** Roughly. Roaring spends two bytes a member until one bit a code is cheaper. */
 export function bytesOf(sets: readonly SetNode[], codeEnd: number): number {
@@ -36,9 +38,11 @@ export function chunksFor(
     bytes < WORTH_HALVING_BYTES
       ? 1
       : STATEMENTS_AT_ONCE * Math.ceil(bytes / STATEMENTS_AT_ONCE / STATEMENT_BYTES);
+  const codes = Math.ceil(codeEnd / statements) + warehouse.buckets.size - 1;
+  const readsEvents = order.some((node) => node.type === "leaf" && node.events);
   return warehouse.buckets.chunks(
     codeEnd,
-    Math.ceil(codeEnd / statements) + warehouse.buckets.size - 1,
+    readsEvents ? Math.min(codes, CODES_WITH_EVENTS) : codes,
   );
 }
 

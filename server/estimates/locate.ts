@@ -5,9 +5,10 @@ import type { LocatedValue } from "../rules/layers";
 import type { Locations } from "../rules/normalise";
 import type { TagCondition } from "../rules/resolve";
 import type { Stores } from "../stores";
-import { NUMBER_TYPE } from "../warehouse/schema";
+import { LARGEST_NUMBER, NUMBER_TYPE } from "../warehouse/schema";
 import type { StatementOptions } from "../warehouse/shard";
 import { array, bound, join, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
+import { locateCombinations } from "./locate-combinations";
 
 interface ValueAddress {
   readonly layer: TagLayer;
@@ -26,7 +27,6 @@ type PlacedBound = BoundAddress & { readonly position: number };
 
 const VALUES_PER_STATEMENT = 50_000;
 const BOUNDS_PER_STATEMENT = 200;
-const LARGEST_NUMBER = `${"9".repeat(38)}.${"9".repeat(38)}`;
 
 function nameOf(
   { version, field }: { version: number; field: number },
@@ -68,7 +68,7 @@ function selectValues(addresses: readonly ValueAddress[], test: (keys: string[])
       WHERE (version, field) IN ${array(
         "Tuple(UInt32, UInt32)",
         layers.map(({ version, field }) => tuple(version, field)),
-      )} AND dimensions = '' AND ${test([...new Set(addresses.map(({ key }) => key))])}`,
+      )} AND ${test([...new Set(addresses.map(({ key }) => key))])}`,
   ];
 }
 
@@ -113,7 +113,7 @@ function selectFirstOrdinals(layer: TagLayer, bounds: readonly PlacedBound[]): S
     SELECT wanted.1 AS position, min(ordinal) AS first
     FROM (
       SELECT number, ordinal, roundDown(ordinal, ${array("UInt32", lows)}) AS low FROM tag_values
-      WHERE version = ${layer.version} AND field = ${layer.field} AND dimensions = '' AND indexHint(${join(ranges, " OR ")})
+      WHERE version = ${layer.version} AND field = ${layer.field} AND indexHint(${join(ranges, " OR ")})
     ) AS stored
     JOIN (SELECT arrayJoin(${array(`Tuple(UInt32, UInt32, ${NUMBER_TYPE})`, wanted)}) AS wanted) AS bounds ON low = wanted.2
     WHERE number >= wanted.3 GROUP BY position`;
@@ -152,12 +152,14 @@ async function readBounds(
 /** Finds the ordinals that the conditions' values and bounds have in each layer. */
 export async function locate(
   stores: Stores,
-  conditions: Iterable<Pick<TagCondition, "tag" | "selection">>,
+  conditions: Iterable<Pick<TagCondition, "tag" | "selection" | "combination">>,
   options: StatementOptions,
 ): Promise<Locations> {
   const wantedValues = new Map<string, ValueAddress>();
   const wantedBounds = new Map<string, BoundAddress>();
-  for (const { tag, selection } of conditions) {
+  const all = [...conditions];
+  const combined = all.filter(({ combination }) => combination !== undefined);
+  for (const { tag, selection } of all.filter(({ combination }) => combination === undefined)) {
     for (const layer of tag.layers) {
       for (const key of selection.type === "values" ? selection.keys : []) {
         if (key)
@@ -172,11 +174,13 @@ export async function locate(
     }
   }
 
-  const [values, bounds] = await Promise.all([
+  const [values, bounds, spans] = await Promise.all([
     readValues(stores, wantedValues, options),
     readBounds(stores, wantedBounds, options),
+    locateCombinations(stores, combined, options),
   ]);
   return {
+    spans,
     value: (layer, key) => values.get(nameOf(layer, key)) || undefined,
     firstFrom(layer, number) {
       const place = searchLayout(layer, number);

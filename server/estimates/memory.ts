@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { MembershipCache } from "../memberships/cache";
-import type { LocatedValue } from "../rules/layers";
+import type { LocatedValue, Span } from "../rules/layers";
 import { BitmapCache } from "./bitmap-cache";
 
 const BITMAP_CACHE_BYTES = 640 * 2 ** 20;
@@ -14,15 +14,30 @@ export class Memory {
   });
   /** The first ordinal that is not below a range's end. */
   readonly bounds = new LRUCache<string, number>({ max: 50_000 });
+  /** The ordinals that a condition on a tag with dimensions asks for. */
+  readonly spans = new LRUCache<string, Span[]>({
+    maxSize: 16 * 2 ** 20,
+    sizeCalculation: (spans, key) => key.length * 2 + spans.length * 100 + 100,
+  });
+  /** True once an event has had the value; otherwise the revision of its name at which none had. */
+  readonly propertyValues = new LRUCache<string, true | number>({ max: 10_000 });
   /** By set key, for the merged and derived values that have no stored count. */
   readonly counts = new LRUCache<string, number>({ max: 50_000 });
+  /** The codes of users who were tracked lately. A code never changes. */
+  readonly codes = new LRUCache<string, number>({
+    maxSize: 48 * 2 ** 20,
+    sizeCalculation: (_, id) => id.length * 2 + 100,
+  });
   readonly bitmaps = new BitmapCache(BITMAP_CACHE_BYTES);
   readonly memberships = new MembershipCache();
 
   async clear(): Promise<void> {
     this.values.clear();
     this.bounds.clear();
+    this.spans.clear();
+    this.propertyValues.clear();
     this.counts.clear();
+    this.codes.clear();
     this.memberships.clear();
     await this.bitmaps.resize(this.bitmaps.capacityBytes);
   }

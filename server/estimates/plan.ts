@@ -1,4 +1,5 @@
 import type { Catalog } from "../catalog/catalog";
+import { warnOfUnknownValues } from "../events/unknown-values";
 import { inactiveTagWarnings, normaliser, unknownValueWarnings } from "../rules/normalise";
 import { type Resolution, resolveRules } from "../rules/resolve";
 import { SetBuilder, type SetNode } from "../rules/sets";
@@ -25,11 +26,21 @@ export async function planRules(
   sets = new SetBuilder(catalog.workspace.everyone),
 ): Promise<Plan> {
   const resolution = resolveRules(catalog, roots);
-  const locations = await locate(stores, resolution.conditions.values(), options);
+  const onEvents = [...resolution.events.values()];
+  const filters = onEvents.flatMap((each) => each.filters.map((filter) => ({ ...each, filter })));
+  const [locations, unknownValues] = await Promise.all([
+    locate(stores, resolution.conditions.values(), options),
+    warnOfUnknownValues(stores, catalog, filters, options),
+  ]);
   return {
     sets,
     resolution,
-    warnings: [...unknownValueWarnings(resolution, locations), ...inactiveTagWarnings(resolution)],
+    warnings: [
+      ...unknownValueWarnings(resolution, locations),
+      ...inactiveTagWarnings(resolution),
+      ...onEvents.flatMap(({ warnings }) => warnings),
+      ...unknownValues,
+    ],
     toSet: normaliser(sets, resolution, locations),
   };
 }

@@ -54,7 +54,7 @@ export interface Judgement extends Pick<Loaded, "rows" | "rejected" | "erasedRow
 
 const REJECTION_WARNINGS = 10;
 
-function describeRejections(
+export function describeRejections(
   plan: ColumnPlan,
   { problem, column, rows, firstLine, example }: RejectionGroup,
 ): Notice {
@@ -68,7 +68,7 @@ function describeRejections(
   });
 }
 
-async function repairWarnings(bench: Workbench): Promise<Notice[]> {
+export async function repairWarnings(bench: Workbench): Promise<Notice[]> {
   const repaired = await bench.row<{ rows: number; id: string }>(sql`
     SELECT count() AS rows, argMin(staged.id, row) AS id FROM ${bench.table("staged")} AS staged WHERE repaired`);
   return repaired.rows > 0 ? [notice("import.repairedIds", repaired)] : [];

@@ -10,8 +10,6 @@ import { hasOnlyUserBeside, likelyLongColumns } from "./long/form";
 import { openDelimitedFile } from "./reading/file";
 import { selectEvidence, withReadings } from "./spellings";
 
-export { isLikelyId, likelyIdentifier };
-
 const ROWS_SHOWN = 20;
 const ROWS_JUDGED = 200;
 const LONGEST_SAMPLE = 50;

@@ -1,6 +1,9 @@
+import { saveCellJob } from "../analyses/save-cell";
 import { importListJob } from "../audiences/lists/job";
+import { refreshBehaviourJob } from "../behaviours/refresh";
 import { compactJob } from "../compaction/job";
 import { runDeliveryJob } from "../deliveries/job";
+import { importEventsJob } from "../events/import/job";
 import { importJobs } from "../imports/job";
 import { saveLookalikeJob } from "../lookalikes/save";
 import { trainLookalikeJob } from "../lookalikes/train";
@@ -21,6 +24,9 @@ import type { JobDefinition } from "./define";
 export const jobDefinitions: readonly JobDefinition[] = [
   ...importJobs,
   importListJob,
+  importEventsJob,
+  refreshBehaviourJob,
+  saveCellJob,
   loadSampleJob,
   buildPackageJob,
   runDeliveryJob,

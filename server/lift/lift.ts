@@ -5,6 +5,7 @@ import { CorralError } from "../shared/errors";
 import type { Comparison, Lift, LiftQuery } from "../shared/lift";
 import { type Notice, notice } from "../shared/notices";
 import type { Stores } from "../stores";
+import { planEventOutcome } from "./event-outcome";
 import { findGroups, type Group, warnOfDesign } from "./groups";
 import { type Counting, count, countConversions, requireNumberTag, sumNumbers } from "./outcomes";
 import { listSegments, MOST_SEGMENTS } from "./segments";
@@ -30,7 +31,7 @@ async function breakDown(
   [treatment, control]: Pair,
 ): Promise<Pick<Lift, "breakdown" | "warnings">> {
   const { stores, catalog, sets, signal } = counting;
-  const tag = catalog.requireTag(key);
+  const tag = catalog.requirePlainTag(key);
   const { segments, isCut } = await listSegments(counting, tag, sets.or([treatment, control]));
   const nodes = segments.map(({ node }) => node);
   const { toSet } = await planRules(stores, catalog, nodes, whileWaiting(signal), sets);
@@ -72,10 +73,6 @@ export async function measureLift(
   if (outcome.type === "rule") roots.push(outcome.rule.root);
   const { sets, toSet, warnings } = await planRules(stores, catalog, roots, whileWaiting(signal));
   const counting = { stores, catalog, sets, signal };
-  const measure: Measure = (measured) =>
-    outcome.type === "rule"
-      ? countConversions(counting, measured, toSet(outcome.rule.root))
-      : sumNumbers(counting, measured, requireNumberTag(catalog, outcome.tag));
 
   const setOf = ({ audience }: Group): SetNode => toSet(audience.rule.root);
   const nameOf = (side: readonly Group[]): string => side.map(({ name }) => name).join(" + ");
@@ -83,6 +80,16 @@ export async function measureLift(
   const names = { treatmentName: nameOf(groups.treatment), controlName: nameOf(groups.control) };
   const [shared = 0, ...sizes] = await count(counting, [sets.and(pair), ...all.map(setOf)]);
   if (shared > 0) throw new CorralError("lift.groupsOverlap", { ...names, count: shared });
+
+  const onEvent =
+    outcome.type === "event"
+      ? await planEventOutcome(counting, all, sets.or(pair), outcome)
+      : undefined;
+  const converts = outcome.type === "rule" ? toSet(outcome.rule.root) : onEvent?.converts;
+  const measure: Measure = (measured) =>
+    outcome.type === "tag"
+      ? sumNumbers(counting, measured, requireNumberTag(catalog, outcome.tag))
+      : countConversions(counting, measured, converts ?? sets.nobody);
 
   const arms = groups.treatment.length > 1 ? groups.treatment : [];
   const [whole, ...ofArms] = (await comparePairs(measure, [
@@ -104,7 +111,8 @@ export async function measureLift(
     breakdown: parts.breakdown,
     warnings: [
       ...warnOfDesign(all, sizes, query.plannedPercent),
-      ...warnOfFew(whole, outcome.type === "rule"),
+      ...warnOfFew(whole, outcome.type !== "tag"),
+      ...(onEvent?.warnings ?? []),
       ...parts.warnings,
       ...warnings,
     ],

@@ -39,7 +39,7 @@ export async function countConversions(
 }
 
 export function requireNumberTag(catalog: Catalog, key: string): CatalogTag {
-  const tag = catalog.requireTag(key);
+  const tag = catalog.requirePlainTag(key);
   if (tag.kind !== "number" || tag.multiple)
     throw new CorralError("lift.notANumber", { tag: tag.key });
   return tag;

@@ -1,12 +1,19 @@
 import { z } from "zod";
 import { ruleInputSchema } from "../rules/parse";
-import { liftQuerySchema, liftSchema, ruleOutcomeSchema, tagOutcomeSchema } from "../shared/lift";
+import {
+  eventOutcomeSchema,
+  liftQuerySchema,
+  liftSchema,
+  ruleOutcomeSchema,
+  tagOutcomeSchema,
+} from "../shared/lift";
 import { procedureWith, router } from "../trpc/procedure";
 import { measureLift } from "./lift";
 
 const outcome = z.discriminatedUnion("type", [
   ruleOutcomeSchema.extend({ rule: ruleInputSchema }),
   tagOutcomeSchema,
+  eventOutcomeSchema,
 ]);
 
 export const liftRouter = router({

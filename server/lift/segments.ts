@@ -2,6 +2,7 @@ import type { CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
 import { describeRange, edgesOf } from "../reports/ranges";
 import type { SetNode } from "../rules/sets";
+import { CorralError } from "../shared/errors";
 import type { Lift } from "../shared/lift";
 import type { RuleNode } from "../shared/rule";
 import { countComputedValues, withComputedValues } from "../tags/computed";
@@ -22,6 +23,7 @@ async function listCommonest(
   { stores, catalog, sets, signal }: Counting,
   tag: CatalogTag,
   users: SetNode,
+  most: number,
 ): Promise<string[]> {
   const { warehouse } = stores;
   const groups = [users];
@@ -29,34 +31,48 @@ async function listCommonest(
   const computed = await countComputedValues(stores, catalog, [tag], { sets, groups, signal });
   const rows = await warehouse.home.rows<{ label: string }>(
     sql`SELECT label FROM (${withComputedValues(stored, [tag], computed, 1)}) WHERE count0 > 0
-      ORDER BY number, count0 DESC, key LIMIT ${MOST_SEGMENTS + 1}`,
+      ORDER BY number, count0 DESC, key LIMIT ${most + 1}`,
     whileWaiting(signal),
   );
   return rows.map(({ label }) => label);
 }
 
+/** None unless the tag is grouped into ranges. */
+function listRanges(tag: CatalogTag): Segment[] {
+  const edges = edgesOf([tag]).get(tag.id) ?? [];
+  if (edges.length === 0) return [];
+  return Array.from({ length: edges.length + 1 }, (_, index) => {
+    const { value, range } = describeRange(tag, edges, index);
+    return { value, range, node: { type: "range", tag: tag.key, ...range } };
+  });
+}
+
+/** `value` is a range's name where the tag has ranges. Null stands for the users without a value. */
+export function segmentOf(tag: CatalogTag, value: string | null): Segment {
+  const { key } = tag;
+  if (value === null) return { value, node: { type: "not", child: { type: "has", tag: key } } };
+  const ranges = listRanges(tag);
+  if (ranges.length === 0) {
+    return { value, ...labelOf(tag, value), node: { type: "tag", tag: key, in: [value] } };
+  }
+  const found = ranges.find((range) => range.value === value);
+  if (!found) throw new CorralError("analysis.noSuchCell");
+  return found;
+}
+
+/** `most` limits a tag's own values. */
 export async function listSegments(
   counting: Counting,
   tag: CatalogTag,
   users: SetNode,
+  most = MOST_SEGMENTS,
 ): Promise<{ segments: Segment[]; isCut: boolean }> {
-  const { key } = tag;
-  const edges = edgesOf([tag]).get(tag.id) ?? [];
-  const ranges = Array.from({ length: edges.length + 1 }, (_, index) => index);
-  const all: Segment[] =
-    edges.length > 0
+  const ranges = listRanges(tag);
+  const limit = ranges.length > 0 ? MOST_SEGMENTS : most;
+  const all =
+    ranges.length > 0
       ? ranges
-          .map((index) => describeRange(tag, edges, index))
-          .map(({ value, range }) => ({
-            value,
-            range,
-            node: { type: "range", tag: key, ...range },
-          }))
-      : (await listCommonest(counting, tag, users)).map((value) => ({
-          value,
-          ...labelOf(tag, value),
-          node: { type: "tag", tag: key, in: [value] },
-        }));
-  const without: Segment = { value: null, node: { type: "not", child: { type: "has", tag: key } } };
-  return { segments: [...all.slice(0, MOST_SEGMENTS), without], isCut: all.length > MOST_SEGMENTS };
+      : (await listCommonest(counting, tag, users, most)).map((value) => segmentOf(tag, value));
+  const without = tag.startsAtZero ? [] : [segmentOf(tag, null)];
+  return { segments: [...all.slice(0, limit), ...without], isCut: all.length > limit };
 }

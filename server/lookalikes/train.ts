@@ -110,6 +110,7 @@ async function train(
       tag.state === "active" &&
       !tag.restricted &&
       tag.layers.length > 0 &&
+      tag.dimensions.length === 0 &&
       !request.excludeTags.includes(tag.key),
   );
   // A model would learn these back, and find only the audiences' own rules.

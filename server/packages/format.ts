@@ -104,7 +104,7 @@ export function checkFormat(catalog: Catalog, request: FormatRequest): Format {
     preset: preset.key,
     idType,
     hash: hash === "none" ? null : hash,
-    columns: [...new Set(request.columns.map((key) => catalog.requireTag(key).key))],
+    columns: [...new Set(request.columns.map((key) => catalog.requirePlainTag(key).key))],
     options: request.options,
   };
   recipeOf(catalog, format);

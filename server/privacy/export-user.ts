@@ -1,5 +1,6 @@
 import { recordAudit } from "../audit/record";
 import { type Actor, requireScope } from "../auth/actor";
+import { listAnonymousIds, readEventsOf } from "../events/user-events";
 import { formatSchema } from "../shared/packages";
 import type { UserExport } from "../shared/privacy";
 import { withRun } from "../snapshots/run";
@@ -71,7 +72,10 @@ export async function exportUser(
     requireScope(actor, scope);
   const { warehouse } = stores;
   const profile = await readProfile(stores, actor, id, signal, Number.POSITIVE_INFINITY);
-  const code = await requireCode(warehouse, await stores.catalog.read(), id, { signal });
+  const catalog = await stores.catalog.read();
+  const code = await requireCode(warehouse, catalog, id, { signal });
+  const events = await readEventsOf(warehouse, catalog, code, {}, { signal });
+  const anonymousIds = await listAnonymousIds(warehouse, catalog, code);
   const suppressed = await withRun({ stores, signal, progress() {} }, async (run) => {
     const set = await findSuppressed(run);
     return (await setsHolding(warehouse, code, new Cells([]), [set], run.options)).has(set);
@@ -86,5 +90,6 @@ export async function exportUser(
     subjectId: id,
     after: { name: id },
   });
-  return { ...profile, exportedAt: new Date().toISOString(), suppressed, deliveries, packages };
+  const exportedAt = new Date().toISOString();
+  return { ...profile, exportedAt, suppressed, anonymousIds, events, deliveries, packages };
 }

@@ -17,7 +17,7 @@ import { edgesOf } from "./ranges";
 import { countInGroups, measureTags, openStudy, type Study } from "./study";
 
 export function crossedTags(catalog: Catalog, keys: readonly string[]): CatalogTag[] {
-  const tags = keys.map((key) => catalog.requireTag(key));
+  const tags = keys.map((key) => catalog.requirePlainTag(key));
   if (new Set(tags).size < tags.length) throw new CorralError("tgi.sameTagTwice");
   return tags;
 }

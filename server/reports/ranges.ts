@@ -71,7 +71,7 @@ export async function histogramEdges(
 ): Promise<Edges> {
   const edges = new Map<number, Big[]>();
   for (const tag of tags.filter(isOrdered)) {
-    const { bins } = await readHistogram(stores, tag.key, signal);
+    const { bins } = await readHistogram(stores, tag, signal);
     const keys = [...bins.map(({ from }) => from), ...bins.slice(-1).map(({ to }) => to)].flatMap(
       (bound) => valueKey(tag, bound) ?? [],
     );

@@ -61,7 +61,7 @@ function fingerprintOf(catalog: Catalog, { root }: RuleContent): string {
 }
 
 function describeTrait(catalog: Catalog, trait: Trait): TgiValue {
-  const tag = catalog.requireTag(trait.tag);
+  const tag = catalog.requirePlainTag(trait.tag);
   return "range" in trait
     ? { tag: tag.key, value: nameRange(trait.range), range: trait.range }
     : { tag: tag.key, value: trait.value, ...labelOf(tag, trait.value) };
@@ -119,7 +119,10 @@ export function countInGroups(study: Study, nodes: readonly RuleNode[]): Promise
 }
 
 export function activeTags({ catalog }: Study): CatalogTag[] {
-  return catalog.tags.filter(({ state }) => state === "active");
+  return catalog.tags.filter(
+    ({ state, dimensions, isUnbuilt }) =>
+      state === "active" && dimensions.length === 0 && !isUnbuilt,
+  );
 }
 
 export async function measureTags(

@@ -14,7 +14,7 @@ export async function reportTgi(
 ): Promise<TgiReport> {
   const { base = "members", top, binned, histogram } = query;
   const study = await openStudy(stores, query, signal);
-  const named = [...new Set(query.tags?.map((key) => study.catalog.requireTag(key)))];
+  const named = [...new Set(query.tags?.map((key) => study.catalog.requirePlainTag(key)))];
   const isRanking = named.length === 0;
   const tags = isRanking ? activeTags(study) : named;
   const edges = edgesOf(isRanking || binned ? tags : []);

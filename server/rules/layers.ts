@@ -7,6 +7,13 @@ export interface LocatedValue {
   readonly users: number;
 }
 
+/** Ordinals from `first` to `last`. For one value, `found` is its key. */
+export interface Span {
+  readonly first: number;
+  readonly last: number;
+  readonly found: string;
+}
+
 export function touchedBy(sets: SetBuilder, { version, touched }: Layer): SetNode {
   return sets.stored({ version, users: touched });
 }
@@ -80,7 +87,7 @@ export function withValues(
 }
 
 /** Whole bins as bitmaps, and the bins that the ends cut through value by value. */
-function withSpan(sets: SetBuilder, layer: TagLayer, first: number, last: number): SetNode {
+export function withSpan(sets: SetBuilder, layer: TagLayer, first: number, last: number): SetNode {
   const { version, field, layout } = layer;
   const allBins = binsOf(layout);
   const bins = first > last ? [] : allBins.filter(({ low, high }) => high >= first && low <= last);

@@ -1,5 +1,6 @@
 import type Big from "big.js";
 import type { TagLayer } from "../catalog/catalog";
+import { DIMENSION_SEPARATOR } from "../shared/dimensions";
 import { type Notice, notice } from "../shared/notices";
 import type { RuleNode } from "../shared/rule";
 import type { TagDefinition } from "../shared/tags";
@@ -7,13 +8,15 @@ import { foldName } from "../shared/text";
 import { atLeast } from "./at-least";
 import {
   type LocatedValue,
+  type Span,
   throughLayers,
   withAnyValue,
   withOrdinalsBetween,
+  withSpan,
   withValues,
 } from "./layers";
 import type { Resolution, TagCondition } from "./resolve";
-import type { Selection } from "./selection";
+import { includesZero, type Selection } from "./selection";
 import type { SetBuilder, SetNode } from "./sets";
 
 /** Where the values that some conditions name are, in each layer of their tags. */
@@ -21,16 +24,21 @@ export interface Locations {
   value(layer: TagLayer, key: string): LocatedValue | undefined;
   /** The ordinal of the first value that is not below `number`, or one past the last. */
   firstFrom(layer: TagLayer, number: Big): number;
+  spans(layer: TagLayer, combination: string, selection: Selection): Span[];
 }
 
 const VALUES_NAMED_IN_WARNING = 5;
 
 function membersOf(
   sets: SetBuilder,
-  { tag, selection }: TagCondition,
+  { tag, selection, combination }: TagCondition,
   locations: Locations,
 ): SetNode {
   return throughLayers(sets, tag.layers, (layer) => {
+    if (combination !== undefined) {
+      const spans = locations.spans(layer, combination, selection);
+      return sets.merge(spans.map(({ first, last }) => withSpan(sets, layer, first, last)));
+    }
     switch (selection.type) {
       case "any":
         return withAnyValue(sets, layer);
@@ -89,14 +97,19 @@ export function normaliser(
         return sets.everyone;
       case "tag":
       case "range":
-      case "has":
+      case "has": {
+        const condition = required(resolution.conditions.get(node));
+        const { tag, selection } = condition;
+        if (tag.definition) return derive(tag.definition, selection);
+        const members = membersOf(sets, condition, locations);
+        if (!tag.startsAtZero || !includesZero(selection)) return members;
+        const counted = membersOf(sets, { ...condition, selection: { type: "any" } }, locations);
+        return sets.or([members, sets.not(counted)]);
+      }
       case "event":
       case "sequence": {
-        const condition = required(resolution.conditions.get(node));
-        const { definition } = condition.tag;
-        return definition
-          ? derive(definition, condition.selection)
-          : membersOf(sets, condition, locations);
+        const { piece, isNegated } = required(resolution.events.get(node));
+        return isNegated ? sets.not(sets.fromEvents(piece)) : sets.fromEvents(piece);
       }
       case "audience": {
         const { members, rule } = required(resolution.audiences.get(node));
@@ -128,24 +141,44 @@ export function normaliser(
   return toSet;
 }
 
+export function quoteSome(values: readonly string[]): { values: string; more: number } {
+  const named = values.slice(0, VALUES_NAMED_IN_WARNING).map((value) => `“${value}”`);
+  return { values: named.join(", "), more: values.length - named.length };
+}
+
+function knownKeys(
+  { tag, selection, combination }: TagCondition,
+  keys: ReadonlySet<string>,
+  locations: Locations,
+): string[] {
+  if (tag.definition) return tag.definition.values.map(({ value }) => foldName(value));
+  if (combination === undefined) {
+    return [...keys].filter((key) => tag.layers.some((layer) => locations.value(layer, key)));
+  }
+  const spans = tag.layers.flatMap((layer) => locations.spans(layer, combination, selection));
+  return spans.map(({ found }) => found);
+}
+
 /** A value that nobody has is not an error, since data changes, but it is often a slip. */
 export function unknownValueWarnings(resolution: Resolution, locations: Locations): Notice[] {
-  return [...resolution.conditions.values()].flatMap(({ tag, selection, node }) => {
+  return [...resolution.conditions.values()].flatMap((condition) => {
+    const { tag, selection, combination, node } = condition;
+    if (
+      combination !== undefined &&
+      tag.layers.every((layer) => locations.spans(layer, combination, { type: "any" }).length === 0)
+    ) {
+      const named = combination.split(DIMENSION_SEPARATOR).slice(0, -1).join(", ");
+      return [notice("rule.unknownCombination", { tag: tag.key, combination: named }, node)];
+    }
     if (selection.type !== "values") return [];
     const shownAs = (key: string): string => tag.mergesByKey.get(key)?.key ?? key;
-    const known = new Set(
-      tag.definition?.values.map(({ value }) => foldName(value)) ??
-        [...selection.keys]
-          .filter((key) => tag.layers.some((layer) => locations.value(layer, key)))
-          .map(shownAs),
-    );
-    const unknown = selection.values.filter(
-      ({ key }) => key === undefined || !known.has(shownAs(key)),
-    );
+    const known = new Set(knownKeys(condition, selection.keys, locations).map(shownAs));
+    if (tag.startsAtZero) known.add("0");
+    const unknown = selection.values
+      .filter(({ key }) => key === undefined || !known.has(shownAs(key)))
+      .map(({ given }) => given);
     if (unknown.length === 0) return [];
-    const named = unknown.slice(0, VALUES_NAMED_IN_WARNING).map(({ given }) => `“${given}”`);
-    const params = { tag: tag.key, values: named.join(", "), more: unknown.length - named.length };
-    return [notice("rule.unknownValues", params, node)];
+    return [notice("rule.unknownValues", { tag: tag.key, ...quoteSome(unknown) }, node)];
   });
 }
 

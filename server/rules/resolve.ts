@@ -1,9 +1,18 @@
 import type { Catalog, CatalogAudience, CatalogTag } from "../catalog/catalog";
 import { type Entry, isTag, rulesOf } from "../catalog/uses";
 import { CorralError } from "../shared/errors";
-import type { ConditionOf, RuleNode } from "../shared/rule";
+import type { Notice } from "../shared/notices";
+import { type ConditionOf, EVENT_RULE_LIMITS, type RuleNode, stepsOf } from "../shared/rule";
 import { today } from "../shared/values";
-import { type Refuse, type Selection, selectRange, selectValues } from "./selection";
+import { type EventCondition, readEventCondition } from "./events/conditions";
+import { EventReader } from "./events/filter";
+import {
+  type Refuse,
+  type Selection,
+  selectCombination,
+  selectRange,
+  selectValues,
+} from "./selection";
 
 /** Counted through the audiences and derived tags that a rule uses, each of them once. */
 export const EXPANDED_LIMITS = { nodes: 50_000, depth: 200, values: 1_000_000 } as const;
@@ -11,14 +20,22 @@ export const EXPANDED_LIMITS = { nodes: 50_000, depth: 200, values: 1_000_000 } 
 export interface TagCondition {
   readonly tag: CatalogTag;
   readonly selection: Selection;
+  /** For a tag with dimensions. Unset, `has` asks for a value in any. */
+  readonly combination?: string | undefined;
   /** The node that a warning about this condition is shown on. */
   readonly node: string;
+}
+
+export interface ResolvedEvents extends EventCondition {
+  readonly node: string;
+  readonly warnings: readonly Notice[];
 }
 
 /** What the names in some rules stand for. Having one proves that the rules are valid. */
 export interface Resolution {
   readonly conditions: ReadonlyMap<RuleNode, TagCondition>;
   readonly audiences: ReadonlyMap<RuleNode, CatalogAudience>;
+  readonly events: ReadonlyMap<RuleNode, ResolvedEvents>;
 }
 
 export interface ResolveOptions {
@@ -40,6 +57,8 @@ interface Place {
 class Resolver implements Resolution {
   readonly conditions = new Map<RuleNode, TagCondition>();
   readonly audiences = new Map<RuleNode, CatalogAudience>();
+  readonly events = new Map<RuleNode, ResolvedEvents>();
+  private readonly scans = new Set<string>();
   private readonly heights = new Map<RuleNode, number>();
   private values = 0;
 
@@ -105,7 +124,8 @@ class Resolver implements Resolution {
       }
       case "event":
       case "sequence":
-        return refuse("rule.noEvents", { type: node.type });
+        this.events.set(node, this.readEvents(node, name, refuse));
+        return 0;
       case "not":
         return below(node.child, "child");
       case "except":
@@ -124,28 +144,50 @@ class Resolver implements Resolution {
   private readCondition(
     node: ConditionOf<"tag" | "range" | "has">,
     refuse: Refuse,
-  ): { tag: CatalogTag; selection: Selection } {
+  ): Omit<TagCondition, "node"> {
     const tag = this.catalog.findTag(node.tag) ?? refuse("rule.unknownTag", { tag: node.tag });
-    const dimension = Object.keys(node.dimensions ?? {}).find(
-      (key) => !tag.dimensions.includes(key),
-    );
-    if (dimension !== undefined) refuse("rule.unknownDimension", { tag: tag.key, dimension });
+    if (tag.isUnbuilt) refuse("rule.unbuiltTag", { tag: tag.key });
+    const { dimensions = {} } = node;
+    const isWhole =
+      Object.keys(dimensions).length === 0 && (node.type === "has" || tag.dimensions.length === 0);
+    const combination = isWhole ? undefined : selectCombination(tag, dimensions, refuse);
 
     switch (node.type) {
       case "has":
-        return { tag, selection: { type: "any" } };
+        return { tag, combination, selection: { type: "any" } };
       case "range": {
         const day = today(this.options.now ?? new Date(), this.catalog.workspace.timeZone);
-        return { tag, selection: selectRange(tag, node, day, refuse) };
+        return { tag, combination, selection: selectRange(tag, node, day, refuse) };
       }
       case "tag": {
         const selection = selectValues(tag, node, refuse);
-        this.values += Math.max(node.in.length, selection.keys.size);
-        if (this.values > EXPANDED_LIMITS.values) {
-          throw new CorralError("rule.tooManyValues", { limit: EXPANDED_LIMITS.values });
-        }
-        return { tag, selection };
+        this.countValues(Math.max(node.in.length, selection.keys.size));
+        return { tag, combination, selection };
       }
+    }
+  }
+
+  private readEvents(
+    node: ConditionOf<"event" | "sequence">,
+    name: string,
+    refuse: Refuse,
+  ): ResolvedEvents {
+    for (const { where = [] } of stepsOf(node)) {
+      for (const test of where) this.countValues(test.in?.length ?? 0);
+    }
+    const reader = new EventReader(this.catalog, this.options.now ?? new Date(), refuse, name);
+    const condition = readEventCondition(reader, node, this.catalog.workspace.events, refuse);
+    // Each different one is a scan of its own.
+    if (this.scans.add(condition.piece.key).size > EVENT_RULE_LIMITS.conditions) {
+      throw new CorralError("event.tooManyConditions", { limit: EVENT_RULE_LIMITS.conditions });
+    }
+    return { ...condition, node: name, warnings: reader.warnings };
+  }
+
+  private countValues(values: number): void {
+    this.values += values;
+    if (this.values > EXPANDED_LIMITS.values) {
+      throw new CorralError("rule.tooManyValues", { limit: EXPANDED_LIMITS.values });
     }
   }
 

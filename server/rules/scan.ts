@@ -121,6 +121,20 @@ function readPostings(
   ];
 }
 
+function readEvents(
+  leaves: readonly Leaf[],
+  parts: Parts,
+  buckets: Buckets,
+  codes: CodeRange,
+): Sql[] {
+  return leaves.flatMap(({ events }, leaf) =>
+    events
+      ? sql`    SELECT ${buckets.ofCode} AS bucket, groupBitmapState(code) AS members, ${parts.wantedBy([leaf])} AS part
+    FROM (${events.select(codes)}) GROUP BY bucket`
+      : [],
+  );
+}
+
 /** The stored `rows` of the leaves, as `bucket`, `members` and `part`, and the parts that make up each leaf. */
 export function scanParts(
   leaves: readonly Leaf[],
@@ -131,6 +145,7 @@ export function scanParts(
   const rows = unionAll([
     readBitmaps(leaves, parts, buckets, codes),
     ...readPostings(leaves, parts, buckets, codes),
+    ...readEvents(leaves, parts, buckets, codes),
   ]);
   return { rows, partsOfLeaf: parts.ofLeaf };
 }

@@ -1,5 +1,6 @@
 import Big from "big.js";
 import type { CatalogTag } from "../catalog/catalog";
+import { combinationOf } from "../shared/dimensions";
 import type { NoticeCode, NoticeParams } from "../shared/notices";
 import type { Bound, ConditionOf, RuleValue } from "../shared/rule";
 import { foldName } from "../shared/text";
@@ -30,7 +31,7 @@ const STEP = new Big(`1e-${DECIMALS}`);
 const BEYOND = new Big("1e38");
 const DECIMAL_TEXT = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?$/i;
 
-function parseNumber(value: RuleValue): Big | undefined {
+export function parseNumber(value: RuleValue): Big | undefined {
   const text = String(value).trim();
   return DECIMAL_TEXT.test(text) ? new Big(text.replace(/^\+/, "")) : undefined;
 }
@@ -58,7 +59,7 @@ export function valueKey(
 }
 
 /** JSON has already rounded a number this large, so it may not be the one that was typed. */
-function refuseRounded(value: unknown, refuse: Refuse): void {
+export function refuseRounded(value: unknown, refuse: Refuse): void {
   if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     refuse("rule.roundedNumber", { value: String(value) });
   }
@@ -131,4 +132,33 @@ export function selectRange(
     from: lower.reduce((highest, next) => (next.gt(highest) ? next : highest), BEYOND.neg()),
     to: upper.reduce((lowest, next) => (next.lt(lowest) ? next : lowest), BEYOND),
   };
+}
+
+/** How the values of one combination begin. A tag's dimensions are given whole, since a part has no one value. */
+export function selectCombination(
+  tag: Pick<CatalogTag, "key" | "dimensions">,
+  given: Readonly<Record<string, string>>,
+  refuse: Refuse,
+): string {
+  const names = tag.dimensions.map(foldName);
+  const values = new Map<string, string>();
+  for (const [dimension, value] of Object.entries(given)) {
+    const name = foldName(dimension);
+    if (!names.includes(name) || values.has(name)) {
+      refuse("rule.unknownDimension", { tag: tag.key, dimension });
+    }
+    values.set(name, foldName(value).toWellFormed());
+  }
+  return combinationOf(
+    tag.dimensions.map(
+      (dimension) =>
+        values.get(foldName(dimension)) ??
+        refuse("rule.missingDimension", { tag: tag.key, dimension }),
+    ),
+  );
+}
+
+export function includesZero(selection: Selection): boolean {
+  if (selection.type === "range") return selection.from.lte(0) && selection.to.gt(0);
+  return selection.type === "values" && selection.keys.has("0");
 }

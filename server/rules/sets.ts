@@ -1,5 +1,7 @@
 import { hash } from "node:crypto";
 import type { Everyone, StoredSet } from "../catalog/catalog";
+import type { CodeRange } from "../warehouse/buckets";
+import type { Sql } from "../warehouse/sql";
 
 /** The stored bitmap of the ordinals `low` to `high`. */
 export interface BitmapPiece {
@@ -18,6 +20,13 @@ export interface PostingsPiece {
   readonly last: number;
 }
 
+/** The users whom a query finds among the events. Its key covers the state of the events that it reads. */
+export interface EventPiece {
+  readonly key: string;
+  /** Yields each one's `code`, perhaps several times. */
+  select(codes: CodeRange): Sql;
+}
+
 interface Identified {
   /** Equal keys mean equal members, for ever: a key covers the versions that the set is read from. */
   readonly key: string;
@@ -25,11 +34,12 @@ interface Identified {
   readonly users: number;
 }
 
-/** The union of some stored pieces. */
+/** The union of some stored pieces, or one piece that is read from events. */
 export interface Leaf extends Identified {
   readonly type: "leaf";
   readonly bitmaps: readonly BitmapPiece[];
   readonly postings: readonly PostingsPiece[];
+  readonly events?: EventPiece;
 }
 
 export interface Operation extends Identified {
@@ -44,6 +54,10 @@ export type SetNode = Leaf | Operation;
 function distinct<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item> {
   const entries = items.map((item) => [keyOf(item), item] as const);
   return new Map(entries.sort(([left], [right]) => (left < right ? -1 : Number(left > right))));
+}
+
+function isStored(set: SetNode): set is Leaf {
+  return set.type === "leaf" && set.events === undefined;
 }
 
 export function bitmapKey({ version, field, low, high }: BitmapPiece): string {
@@ -89,6 +103,14 @@ export class SetBuilder {
     });
   }
 
+  /** Events stay until a purge, so the erased are taken out here. */
+  fromEvents(events: EventPiece): SetNode {
+    const key = this.keyOf("events", [events.key]);
+    const { users } = this.everyone;
+    const found = this.share({ type: "leaf", key, users, bitmaps: [], postings: [], events });
+    return this.except(found, this.erased);
+  }
+
   and(sets: readonly SetNode[]): SetNode {
     if (sets.includes(this.nobody)) return this.nobody;
     // Subtracting a set is cheaper than building its complement and intersecting with that.
@@ -107,11 +129,11 @@ export class SetBuilder {
   /** A union whose leaves are read as one, for when none of them is needed on its own. */
   merge(sets: readonly SetNode[]): SetNode {
     if (sets.includes(this.everyone)) return this.everyone;
-    const leaves = sets.filter((set) => set.type === "leaf");
+    const leaves = sets.filter(isStored);
     const bitmaps = leaves.flatMap((leaf) => leaf.bitmaps);
     const postings = leaves.flatMap((leaf) => leaf.postings);
     const merged = this.leaf(bitmaps, postings, this.totalUsers(leaves));
-    return this.or([merged, ...sets.filter((set) => set.type !== "leaf")]);
+    return this.or([merged, ...sets.filter((set) => !isStored(set))]);
   }
 
   xor(left: SetNode, right: SetNode): SetNode {

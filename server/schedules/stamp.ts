@@ -25,16 +25,20 @@ function stateBehind(
   now: Date,
   deliveryId?: string,
 ): unknown {
-  const { everyone, timeZone } = catalog.workspace;
+  const { everyone, events, timeZone } = catalog.workspace;
   const entries = [...entriesBehind(catalog, rules)];
   const stateOf = (entry: Entry): unknown =>
     isTag(entry)
       ? [entry.id, newest(entry), entry.merges, entry.definition]
       : [entry.rule, entry.deliveryId !== deliveryId && entry.members?.version];
-  const movesDaily = [...rules, ...entries.flatMap(rulesOf)].some(
-    (rule) => usesOfRule(rule).hasRelativeDates,
-  );
-  return [rules, entries.map(stateOf), everyone.users, movesDaily && today(now, timeZone)];
+  const uses = [...rules, ...entries.flatMap(rulesOf)].map(usesOfRule);
+  return [
+    rules,
+    entries.map(stateOf),
+    everyone.users,
+    uses.some(({ hasRelativeDates }) => hasRelativeDates) && today(now, timeZone),
+    uses.flatMap(({ eventKeys }) => eventKeys.map((key) => events.names.get(key)?.revision)),
+  ];
 }
 
 export function stampOfAudience(

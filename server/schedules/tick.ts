@@ -1,5 +1,7 @@
 import { systemActor } from "../auth/actor";
+import { refreshDueBehaviours } from "../behaviours/schedule";
 import type { Catalog } from "../catalog/catalog";
+import { TRACKING_PACE_MS } from "../catalog/events";
 import { entriesBehind, isTag } from "../catalog/uses";
 import type { Job, Prisma } from "../db/generated/client";
 import { type Poller, startPolling } from "../jobs/poll";
@@ -69,7 +71,12 @@ async function findOccasion(
   }
   // A run that failed or was cancelled is not started again by the very change that started it.
   const tried = job && job.state !== "succeeded" && runInputSchema.parse(job.input).stamp;
-  if (stamp && stamp !== row.stamp && stamp !== tried) return { cause: "change", stamp };
+  const lastRun = row.lastDueAt.getTime();
+  const isTooSoon =
+    catalog.workspace.events.trackedAt > lastRun && now.getTime() < lastRun + TRACKING_PACE_MS;
+  if (stamp && stamp !== row.stamp && stamp !== tried && !isTooSoon) {
+    return { cause: "change", stamp };
+  }
   return hasCome(retryAt(row, job)) ? { cause: "schedule", stamp } : undefined;
 }
 
@@ -104,5 +111,13 @@ export async function startDueRuns(stores: Stores, now = new Date()): Promise<st
 }
 
 export function startScheduler(stores: Stores): Poller {
-  return startPolling(LOOK_MS, "Scheduled runs were not started", () => startDueRuns(stores));
+  const pollers = [
+    startPolling(LOOK_MS, "Scheduled runs were not started", () => startDueRuns(stores)),
+    startPolling(LOOK_MS, "Behaviour tags were not refreshed", () => refreshDueBehaviours(stores)),
+  ];
+  return {
+    async stop() {
+      await Promise.all(pollers.map((poller) => poller.stop()));
+    },
+  };
 }

@@ -142,7 +142,7 @@ async function writeValueCounts(bench: Workbench, tags: readonly TagField[]): Pr
   if (tags.length === 0) return;
   await bench.run(
     sql`INSERT INTO tag_values
-      SELECT ${version}, field, '', number, key, label, ordinal, total
+      SELECT ${version}, field, number, key, label, ordinal, total
       FROM ${bench.table("values")} AS numbered
       JOIN (SELECT field, ordinal, sum(users) AS total FROM ${counts} GROUP BY field, ordinal) AS counted
         USING (field, ordinal)`,

@@ -11,12 +11,13 @@ import type { LayerLayout } from "../catalog/layout";
 import { loadCatalogFor } from "../catalog/load";
 import type { Transaction } from "../db/types";
 import { countInEngine, storeSet } from "../estimates/evaluate";
+import { holdingTracking } from "../events/batches";
 import type { JobContext } from "../jobs/define";
 import { eraseLatecomers } from "../privacy/erasure/commit";
 import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
 import { CorralError } from "../shared/errors";
-import type { Tag, TagKind } from "../shared/tags";
+import { BEHAVIOUR_SOURCE, type Tag, type TagKind, TRACKING_SOURCE } from "../shared/tags";
 import { foldName } from "../shared/text";
 import { refuseInUse } from "../tags/change";
 import { refuseReservedKey } from "../tags/importable";
@@ -29,6 +30,7 @@ export interface SegmentTag {
   readonly kind: TagKind;
   readonly multiple: boolean;
   readonly caseSensitive: boolean;
+  readonly dimensions?: readonly string[];
   readonly layout: LayerLayout;
 }
 
@@ -73,12 +75,24 @@ function basisOf(catalog: Catalog, segment: Segment): string {
   return [catalog.workspace.everyone, ...layers].map(({ version }) => version).join();
 }
 
-function checkCompatible(catalog: Catalog, incoming: SegmentTag, replace: boolean): void {
+function checkCompatible(
+  catalog: Catalog,
+  incoming: SegmentTag,
+  { replace, source }: Publication,
+): void {
+  // A refresh checks for itself that its tag is still what it was.
+  if (source.type === BEHAVIOUR_SOURCE) return;
   refuseReservedKey(catalog, incoming.name);
   const tag = catalog.findTag(incoming.name);
   if (!tag) return;
   if (!replace && tag.caseSensitive !== incoming.caseSensitive) {
     throw new CorralError("import.caseChange", { tag: tag.key });
+  }
+  const [had, has] = [tag, incoming].map(({ dimensions = [] }) => dimensions.map(foldName).join());
+  if (had !== has) {
+    const dimensions = tag.dimensions.join(", ") || "none";
+    if (!replace) throw new CorralError("tag.dimensionChange", { tag: tag.key, dimensions });
+    refuseInUse(catalog, tag, "tag.inUse");
   }
   if (tag.kind === incoming.kind) return;
   if (!replace)
@@ -166,14 +180,20 @@ async function flipPointers(
     ...(replace ? {} : { versionId: { in: [...outcome.covered] } }),
   };
   const versionId = segment.version;
+  const isTracked = source.type === TRACKING_SOURCE;
 
   for (const { incoming, users, valueCount } of outcome.tags) {
     const { name, kind, multiple, caseSensitive, field, layout } = incoming;
-    const loaded = { kind, caseSensitive, users, valueCount, source, loadedAt: now };
+    const dimensions = [...(incoming.dimensions ?? [])];
+    const loaded = { kind, caseSensitive, dimensions, users, valueCount, source, loadedAt: now };
     const { id: tagId } = await transaction.tag.upsert({
       where: { foldedKey: foldName(name) },
       create: { ...loaded, multiple, key: name, foldedKey: foldName(name), name },
-      update: { ...loaded, multiple: replace ? multiple : multiple || undefined },
+      update: {
+        ...loaded,
+        multiple: replace ? multiple : multiple || undefined,
+        source: isTracked ? undefined : source,
+      },
     });
     await transaction.tagLayer.updateMany({
       where: { tagId, ...outgoing },
@@ -197,26 +217,22 @@ async function flipPointers(
     data: {
       everyoneVersion: outcome.everyone.version,
       everyoneCount: outcome.everyone.users,
-      publishedAt: now,
+      publishedAt: isTracked ? undefined : now,
     },
   });
 }
 
-/**
- * Makes the segment visible and finishes the job, in one transaction that `conclude` may add to.
- * If another import or a compaction publishes first, the outcome is worked out again on top of it.
- */
-export async function publishSegment<Result>(
+async function publish<Result>(
   context: JobContext,
   publication: Publication,
   conclude: (transaction: Transaction, published: Published) => Promise<Result>,
 ): Promise<Result> {
-  const { segment, replace } = publication;
+  const { segment } = publication;
   const catalog = await loadCatalogFor(context.actor, context.stores.db);
   const before = catalog.workspace.everyone;
-  for (const tag of segment.tags) checkCompatible(catalog, tag, replace);
+  for (const tag of segment.tags) checkCompatible(catalog, tag, publication);
   if (await eraseLatecomers(context, catalog, segment.readAt)) {
-    return publishSegment(context, publication, conclude);
+    return publish(context, publication, conclude);
   }
 
   try {
@@ -225,7 +241,7 @@ export async function publishSegment<Result>(
       return finishByChangingCatalog(context, async (transaction) => {
         const current = await loadCatalogFor(context.actor, transaction);
         if (basisOf(current, segment) !== basisOf(catalog, segment)) throw new PublishedMeanwhile();
-        for (const tag of segment.tags) checkCompatible(current, tag, replace);
+        for (const tag of segment.tags) checkCompatible(current, tag, publication);
         // The outcome counted on the layers of a tag that has been deleted since.
         if (
           segment.tags.some(({ name }) => current.findTag(name)?.id !== catalog.findTag(name)?.id)
@@ -242,7 +258,20 @@ export async function publishSegment<Result>(
       });
     });
   } catch (error) {
-    if (error instanceof PublishedMeanwhile) return publishSegment(context, publication, conclude);
+    if (error instanceof PublishedMeanwhile) return publish(context, publication, conclude);
     throw error;
   }
+}
+
+/**
+ * Makes the segment visible and finishes the job, in one transaction that `conclude` may add to.
+ * If another import or a compaction publishes first, the outcome is worked out again on top of it.
+ */
+export function publishSegment<Result>(
+  context: JobContext,
+  publication: Publication,
+  conclude: (transaction: Transaction, published: Published) => Promise<Result>,
+): Promise<Result> {
+  const work = (): Promise<Result> => publish(context, publication, conclude);
+  return publication.source.type === TRACKING_SOURCE ? work() : holdingTracking(context, work);
 }

@@ -39,6 +39,24 @@ export function numberOrderedValues(bench: Workbench, select: Sql): Promise<void
     FROM (${select})`);
 }
 
+/** For a tag with dimensions, with both `key` and `number`. The values of a combination stay together, in order. */
+export function numberCombinations(bench: Workbench, select: Sql): Promise<void> {
+  return bench.run(sql`
+    INSERT INTO ${bench.table("values")} (field, number, key, label, weight, sources, ordinal)
+    SELECT field, number, key, label, weight, sources, row_number() OVER (PARTITION BY field ORDER BY key, number)
+    FROM (${select})`);
+}
+
+interface PlannedTag {
+  readonly field: number;
+  readonly kind: TagKind;
+  readonly dimensions?: readonly string[] | undefined;
+}
+
+function isBinned({ kind, dimensions = [] }: PlannedTag): boolean {
+  return kind !== "choice" || dimensions.length > 0;
+}
+
 interface PlannedBin {
   field: number;
   low: number;
@@ -71,9 +89,9 @@ function readBins(
 /** Decides which bitmaps each tag gets, for a version of about `users` users. */
 export async function planLayouts(
   bench: Workbench,
-  tags: readonly { field: number; kind: TagKind }[],
+  tags: readonly PlannedTag[],
   users: number,
-): Promise<(tag: { field: number; kind: TagKind }) => PlannedLayout> {
+): Promise<(tag: PlannedTag) => PlannedLayout> {
   // Even a small update may touch every bucket.
   const buckets = Math.ceil(
     Math.max(users, bench.catalog.workspace.codeEnd) / bench.stores.warehouse.buckets.size,
@@ -81,13 +99,14 @@ export async function planLayouts(
   const sizes = await bench.rows<{ field: number; values: number; dense: number }>(sql`
     SELECT field, count() AS values, countIf(ordinal <= ${ALWAYS_DENSE} OR weight >= ${buckets * USERS_PER_BITMAP}) AS dense
     FROM ${bench.table("values")} GROUP BY field`);
-  const ordered = tags.filter(({ kind }) => kind !== "choice").map(({ field }) => field);
+  const ordered = tags.filter(isBinned).map(({ field }) => field);
   const binCount = Math.floor(
     Math.min(MOST_BINS, Math.max(FEWEST_BINS, users / buckets / USERS_PER_BITMAP)),
   );
   const allBins = ordered.length > 0 ? await readBins(bench, ordered, binCount) : [];
 
-  return ({ field, kind }) => {
+  return (tag) => {
+    const { field, dimensions = [] } = tag;
     const { values = 0, dense = 0 } = sizes.find((size) => size.field === field) ?? {};
     const bins = allBins.filter((bin) => bin.field === field);
     // The first bin is its own prefix, and the last one's is "has a value".
@@ -96,10 +115,14 @@ export async function planLayouts(
     );
     return {
       values,
-      dense: kind === "choice" ? dense : 0,
+      dense: isBinned(tag) ? 0 : dense,
       lows: bins.map(({ low }) => low),
       edges: bins.map(({ edge }) => edge),
-      prefixes: bins.length > PREFIXES / 2 ? prefixes.map(({ high }) => high) : [],
+      // A range is the difference of two prefixes only while each user has one value.
+      prefixes:
+        bins.length > PREFIXES / 2 && dimensions.length === 0
+          ? prefixes.map(({ high }) => high)
+          : [],
     };
   };
 }

@@ -149,6 +149,7 @@ export const originSchema = z.discriminatedUnion("type", [
     takenAt: z.iso.datetime(),
   }),
   z.object({ type: z.literal("lookalike"), modelId: z.string(), auc: z.number() }),
+  z.object({ type: z.literal("path"), event: z.string(), direction: z.enum(["after", "before"]) }),
 ]);
 export type Origin = z.infer<typeof originSchema>;
 

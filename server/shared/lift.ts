@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { noticeSchema } from "./notices";
-import { ruleContentSchema } from "./rule";
+import { ruleContentSchema, stepSchema } from "./rule";
 
 const nameSchema = z.string().min(1).max(200);
 
@@ -14,6 +14,12 @@ export const tagOutcomeSchema = z.strictObject({
   tag: nameSchema.describe("A number tag; no value counts as 0"),
 });
 
+export const eventOutcomeSchema = stepSchema.extend({
+  type: z.literal("event"),
+  withinDays: z.int().min(1).max(3650).describe("Of each user's entry into the delivery"),
+});
+export type EventOutcome = z.infer<typeof eventOutcomeSchema>;
+
 export const liftQuerySchema = z.strictObject({
   delivery: nameSchema
     .optional()
@@ -22,7 +28,7 @@ export const liftQuerySchema = z.strictObject({
     .optional()
     .describe("An audience. In a delivery, all other arms by default."),
   control: nameSchema.optional().describe("An audience. In a delivery, its holdout by default."),
-  outcome: z.discriminatedUnion("type", [ruleOutcomeSchema, tagOutcomeSchema]),
+  outcome: z.discriminatedUnion("type", [ruleOutcomeSchema, tagOutcomeSchema, eventOutcomeSchema]),
   breakdown: nameSchema.optional().describe("A tag"),
   plannedPercent: z
     .number()

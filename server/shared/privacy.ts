@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { userEventSchema } from "./events";
 import { USER_ID_TYPE } from "./identifiers";
-import { readingSchema } from "./imports";
+import { idReadingSchema } from "./imports";
 import { noticeSchema } from "./notices";
 import { userProfileSchema } from "./users";
 
@@ -8,11 +9,9 @@ export const MOST_IDS_IN_REQUEST = 100_000;
 export const MOST_IDS_ERASED = 1_000_000;
 
 /** A list of IDs in an upload, read as a fixed list's is. */
-export const idFileSchema = readingSchema
-  .pick({ uploadId: true, encoding: true, delimiter: true, columns: true })
-  .extend({
-    id: z.string().max(1000).optional().describe("The column of IDs, in a file with a header"),
-  });
+export const idFileSchema = idReadingSchema.extend({
+  id: z.string().max(1000).optional().describe("The column of IDs, in a file with a header"),
+});
 
 export const idSourceSchema = idFileSchema.partial({ uploadId: true }).extend({
   ids: z
@@ -92,6 +91,8 @@ export type ErasureList = z.infer<typeof erasureListSchema>;
 export const userExportSchema = userProfileSchema.extend({
   exportedAt: z.iso.datetime(),
   suppressed: z.boolean(),
+  anonymousIds: z.array(z.string()),
+  events: z.array(userEventSchema),
   deliveries: z.array(
     z.object({ name: z.string(), arm: z.string().nullable(), enteredAt: z.iso.datetime() }),
   ),

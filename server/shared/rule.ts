@@ -2,10 +2,15 @@ import { z } from "zod";
 
 export const RULE_LIMITS = { nodes: 10_000, depth: 100, values: 200_000 } as const;
 
+export const EVENT_RULE_LIMITS = { conditions: 200, steps: 20, tests: 20 } as const;
+
 const valueSchema = z.union([z.string().max(4096), z.number(), z.boolean()]);
-const daysAgoSchema = z.strictObject({ daysAgo: z.int().min(-36_500).max(36_500) });
+export const daysAgoSchema = z.strictObject({ daysAgo: z.int().min(-36_500).max(36_500) });
 const boundSchema = z.union([z.number(), z.string().max(100), daysAgoSchema]);
-const durationSchema = z.string().regex(/^[1-9]\d*[smhd]$/);
+export const durationSchema = z
+  .string()
+  .regex(/^[1-9]\d*[smhd]$/, "Write a duration as 30m, 12h or 7d");
+const eventNameSchema = z.string().min(1).max(200);
 
 const identity = { id: z.string().min(1).max(200).optional() };
 const bounds = {
@@ -20,9 +25,13 @@ const onTag = {
   dimensions: z.record(z.string(), z.string()).optional(),
 };
 const period = { from: boundSchema.optional(), to: boundSchema.optional() };
-const whereSchema = z.array(
-  z.strictObject({ property: z.string().min(1), in: z.array(valueSchema).optional(), ...bounds }),
-);
+const propertyTestSchema = z.strictObject({
+  property: eventNameSchema,
+  in: z.array(valueSchema).max(RULE_LIMITS.values).optional(),
+  ...bounds,
+});
+export const whereSchema = z.array(propertyTestSchema).max(EVENT_RULE_LIMITS.tests);
+export const stepSchema = z.strictObject({ event: eventNameSchema, where: whereSchema.optional() });
 
 /** The nodes with no children. */
 export const conditionSchemas = [
@@ -38,13 +47,12 @@ export const conditionSchemas = [
   z.strictObject({
     type: z.literal("event"),
     ...identity,
-    event: z.string().min(1),
-    where: whereSchema.optional(),
+    ...stepSchema.shape,
     measure: z
       .union([
         z.literal("count"),
-        z.strictObject({ sum: z.string() }),
-        z.strictObject({ distinct: z.string() }),
+        z.strictObject({ sum: eventNameSchema }),
+        z.strictObject({ distinct: eventNameSchema }),
       ])
       .optional(),
     ...period,
@@ -53,7 +61,7 @@ export const conditionSchemas = [
   z.strictObject({
     type: z.literal("sequence"),
     ...identity,
-    steps: z.array(z.strictObject({ event: z.string().min(1), where: whereSchema.optional() })),
+    steps: z.array(stepSchema),
     within: durationSchema,
     ...period,
   }),
@@ -61,6 +69,9 @@ export const conditionSchemas = [
 
 export type RuleValue = z.infer<typeof valueSchema>;
 export type Bound = z.infer<typeof boundSchema>;
+export type Bounds = { [Operator in keyof typeof bounds]?: Bound | undefined };
+export type PropertyTest = z.infer<typeof propertyTestSchema>;
+export type Step = z.infer<typeof stepSchema>;
 export type Condition = z.infer<(typeof conditionSchemas)[number]>;
 export type ConditionOf<Type extends Condition["type"]> = Extract<Condition, { type: Type }>;
 export type Operator =
@@ -116,6 +127,12 @@ export function childrenOf(node: RuleNode): readonly RuleNode[] {
     default:
       return [];
   }
+}
+
+/** The events that a node names itself. */
+export function stepsOf(node: RuleNode): readonly Step[] {
+  if (node.type === "sequence") return node.steps;
+  return node.type === "event" ? [node] : [];
 }
 
 /** Every node of the tree, parents first. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MOST_DIMENSIONS } from "./dimensions";
 import { hashSchema } from "./identifiers";
 import { noticeSchema } from "./notices";
 import { ruleContentSchema } from "./rule";
@@ -13,6 +14,11 @@ export const TAG_LIMITS = {
   bins: 50,
   derivedValues: 50,
 } as const;
+
+/** The `source.type` of a tag that is worked out from events. */
+export const BEHAVIOUR_SOURCE = "behaviour";
+/** That of a tag that `identify` created. */
+export const TRACKING_SOURCE = "tracking";
 
 export const tagStateSchema = z
   .enum(["draft", "active", "retired"])
@@ -85,8 +91,24 @@ export const tagDetailsSchema = listedTagSchema
   .meta({ id: "TagDetails" });
 export type TagDetails = z.infer<typeof tagDetailsSchema>;
 
-export const valueQuerySchema = z.strictObject({
+export const histogramQuerySchema = z.strictObject({
   key: z.string(),
+  dimensions: z
+    .array(z.string().max(4096))
+    .max(MOST_DIMENSIONS)
+    .optional()
+    .describe("For a tag that has them: a value of each, in the tag's order"),
+});
+export type HistogramQuery = z.infer<typeof histogramQuerySchema>;
+
+export const dimensionQuerySchema = z.strictObject({
+  key: z.string(),
+  dimension: z.string().max(200),
+  search: z.string().max(200).optional(),
+});
+export type DimensionQuery = z.infer<typeof dimensionQuerySchema>;
+
+export const valueQuerySchema = histogramQuerySchema.extend({
   search: z
     .string()
     .max(200)

@@ -45,7 +45,13 @@ export const userProfileSchema = z
         key: z.string(),
         name: z.string(),
         values: z
-          .array(z.object({ value: z.string(), label: z.string().optional() }))
+          .array(
+            z.object({
+              value: z.string(),
+              label: z.string().optional(),
+              dimensions: z.record(z.string(), z.string()).optional(),
+            }),
+          )
           .describe(`The first ${MOST_VALUES_SHOWN}`),
         total: z.int(),
       }),

@@ -1,5 +1,5 @@
 import { whileWaiting } from "../estimates/options";
-import { isLikelyId, likelyIdentifier } from "../imports/preview";
+import { isLikelyId, likelyIdentifier } from "../imports/headings";
 import { IMPORT_LIMITS } from "../shared/imports";
 import type { KeyQuery, TableList, TableName, TablePreview, TableQuery } from "../shared/sources";
 import type { Stores } from "../stores";

@@ -22,6 +22,7 @@ export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ 
       where: { tagId: tag.id, retiredAt: null },
       data: { retiredAt: now },
     });
+    await transaction.behaviour.deleteMany({ where: { tagId: tag.id } });
     const { name, kind, source, definition, users } = tag;
     await recordAudit(transaction, actor, {
       action: "tag.delete",

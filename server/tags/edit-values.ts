@@ -82,7 +82,7 @@ function onlyIn<Item>(one: readonly Item[], other: readonly Item[]): Item[] {
 /** Touches metadata alone, so it can be undone and holds for values that are imported later. */
 export function editValues(stores: Stores, actor: Actor, edit: ValueEdit): Promise<void> {
   return changeTags(stores, actor, async (transaction, catalog) => {
-    const tag = catalog.requireTag(edit.key);
+    const tag = catalog.requirePlainTag(edit.key);
     const data = { merges: remerge(tag, edit), labels: relabel(tag, edit) };
     if (isDeepStrictEqual(data, { merges: tag.merges, labels: tag.labels })) return;
 

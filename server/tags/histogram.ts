@@ -3,12 +3,12 @@ import type { CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
 import { valueKey } from "../rules/selection";
 import { CorralError } from "../shared/errors";
-import type { Histogram } from "../shared/tags";
+import type { Histogram, HistogramQuery } from "../shared/tags";
 import { isoDay } from "../shared/values";
 import type { Stores } from "../stores";
 import { NUMBER_TYPE } from "../warehouse/schema";
 import { array, sql } from "../warehouse/sql";
-import { measureTag, selectTotals } from "./totals";
+import { selectTotalsFor } from "./combinations";
 
 const MOST_BINS = 40;
 
@@ -58,22 +58,21 @@ function enclosing(edges: readonly Big[], min: Big, max: Big): Big[] {
 
 export async function readHistogram(
   stores: Stores,
-  key: string,
+  { key, dimensions }: HistogramQuery,
   signal?: AbortSignal,
 ): Promise<Histogram> {
   const catalog = await stores.catalog.read();
   const tag = catalog.requireTag(key);
   if (tag.kind !== "number" && tag.kind !== "date")
     throw new CorralError("tag.notOrdered", { tag: tag.key });
-  const { users } = await measureTag(stores.warehouse, catalog, tag, whileWaiting(signal));
-  if (users === 0) return { min: null, max: null, bins: [] };
 
   const { home } = stores.warehouse;
-  const counts = selectTotals(stores.warehouse, catalog, tag.layers);
-  const extent = await home.row<{ min: string; max: string; whole: number }>(
-    sql`SELECT min(number) AS min, max(number) AS max, min(number = trunc(number)) AS whole FROM (${counts})`,
+  const counts = selectTotalsFor(stores.warehouse, catalog, tag, dimensions);
+  const extent = await home.row<{ min: string; max: string; whole: number; values: number }>(
+    sql`SELECT min(number) AS min, max(number) AS max, min(number = trunc(number)) AS whole, count() AS values FROM (${counts})`,
     whileWaiting(signal),
   );
+  if (extent.values === 0) return { min: null, max: null, bins: [] };
   const [min, max] = [new Big(extent.min), new Big(extent.max)];
   const own = ownEdges(tag);
   const bounds = own.length > 0 ? enclosing(own, min, max) : evenEdges(min, max, !!extent.whole);

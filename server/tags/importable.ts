@@ -1,9 +1,13 @@
 import type { Catalog } from "../catalog/catalog";
 import { CorralError } from "../shared/errors";
+import { BEHAVIOUR_SOURCE } from "../shared/tags";
 
-/** Refuses a column that would write to a derived tag, or to one that the importer may not see. */
+/** Refuses a column that would write to a derived or behaviour tag, or to one that the importer may not see. */
 export function refuseReservedKey(catalog: Catalog, key: string): void {
   const tag = catalog.findTag(key);
   if (tag?.derived) throw new CorralError("tag.derivedColumn", { tag: tag.key });
+  if (tag?.source.type === BEHAVIOUR_SOURCE) {
+    throw new CorralError("tag.behaviourColumn", { tag: tag.key });
+  }
   if (!tag && catalog.whole.findTag(key)) throw new CorralError("tag.keyTaken", { tag: key });
 }

@@ -16,17 +16,20 @@ import { CorralError } from "../shared/errors";
 import { type ImportResult, type Upload, userImportSchema } from "../shared/imports";
 import { notice } from "../shared/notices";
 import { type Retype, retypeSchema } from "../shared/tag-edits";
+import { BEHAVIOUR_SOURCE } from "../shared/tags";
 import type { Stores } from "../stores";
 import { storeUpload } from "../uploads/uploads";
 import { segmentTable } from "../warehouse/schema";
 import { sql, unionAll } from "../warehouse/sql";
 import { refuseInUse } from "./change";
+import { refuseReservedKey } from "./importable";
 
 const CODES_PER_STATEMENT = 4_000_000;
 
 function requireRetypable(catalog: Catalog, { key, kind }: Retype): CatalogTag {
-  const tag = catalog.requireTag(key);
+  const tag = catalog.requirePlainTag(key);
   refuseInUse(catalog, tag, "tag.inUse");
+  if (tag.source.type === BEHAVIOUR_SOURCE) refuseReservedKey(catalog, tag.key);
   const reason =
     (tag.derived && "derived") ||
     (tag.multiple && "multiple") ||

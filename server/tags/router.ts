@@ -10,6 +10,8 @@ import {
   valueEditSchema,
 } from "../shared/tag-edits";
 import {
+  dimensionQuerySchema,
+  histogramQuerySchema,
   histogramSchema,
   identifierTypeSchema,
   tagDetailsSchema,
@@ -18,6 +20,7 @@ import {
   valueQuerySchema,
 } from "../shared/tags";
 import { procedureWith, router } from "../trpc/procedure";
+import { listDimensionValues } from "./combinations";
 import { deleteTag } from "./delete";
 import { createDerivedTag, newTagSchema, redefineTag, redefinitionSchema } from "./derived";
 import { editTag, editTags } from "./edit";
@@ -56,9 +59,18 @@ export const tagsRouter = router({
     path: "/tags/{key}/histogram",
     summary: "Count a number or date tag in its own bins, or in equal ones",
   })
-    .input(tagReferenceSchema)
+    .input(histogramQuerySchema)
     .output(histogramSchema)
-    .query(({ ctx, input, signal }) => readHistogram(ctx.stores, input.key, signal)),
+    .query(({ ctx, input, signal }) => readHistogram(ctx.stores, input, signal)),
+
+  dimensionValues: procedureWith("tags:read", {
+    method: "GET",
+    path: "/tags/{key}/dimensions/{dimension}",
+    summary: "List the values of one of a tag's dimensions",
+  })
+    .input(dimensionQuerySchema)
+    .output(z.object({ values: z.array(z.string()), more: z.boolean() }))
+    .query(({ ctx, input, signal }) => listDimensionValues(ctx.stores, input, signal)),
 
   owners: procedureWith("tags:write").query(({ ctx }) => listOwners(ctx.stores.db)),
 

@@ -51,7 +51,7 @@ export async function writeTotals(
   const layered = tags.filter(({ layers }) => layers.length > 1 || holdErased(layers));
   if (layered.length > 0) {
     await home.run(
-      sql`INSERT INTO value_totals SELECT ${version}, tag, '', number, key, label, total
+      sql`INSERT INTO value_totals SELECT ${version}, tag, number, key, label, total
         FROM (${selectValueCounts(warehouse, new SetBuilder(everyone), layered, [])})`,
       options,
     );
@@ -77,7 +77,7 @@ export function copyTotals(
 ): Promise<void> {
   const totals = selectTotals(bench.stores.warehouse, bench.catalog, layers);
   return bench.run(
-    sql`INSERT INTO value_totals SELECT ${bench.version}, ${field}, '', number, key, label, total FROM (${totals})`,
+    sql`INSERT INTO value_totals SELECT ${bench.version}, ${field}, number, key, label, total FROM (${totals})`,
   );
 }
 

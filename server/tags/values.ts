@@ -7,6 +7,7 @@ import type { Stores } from "../stores";
 import { folded } from "../warehouse/cells";
 import { NUMBER_TYPE } from "../warehouse/schema";
 import { array, join, raw, type Sql, sql } from "../warehouse/sql";
+import { selectTotalsFor } from "./combinations";
 import { countComputedValues, withComputedValues } from "./computed";
 import { labelOf } from "./labels";
 import { measureTag, selectTotals } from "./totals";
@@ -82,7 +83,7 @@ export async function listValues(
   const catalog = await stores.catalog.read();
   const tag = catalog.requireTag(query.key);
   const computed = await countComputedValues(stores, catalog, [tag], { signal });
-  const stored = sql`SELECT ${tag.id} AS tag, * FROM (${selectTotals(stores.warehouse, catalog, tag.layers)})`;
+  const stored = sql`SELECT ${tag.id} AS tag, * FROM (${selectTotalsFor(stores.warehouse, catalog, tag, query.dimensions)})`;
   const counts = withComputedValues(tag.derived ? undefined : stored, [tag], computed, 0);
   const rows = await stores.warehouse.home.rows<{ value: string; count: number }>(
     sql`SELECT label AS value, total AS count FROM (${counts}) WHERE ${matching(tag, query)}

@@ -3,6 +3,7 @@ import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import type { Bound, RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
+import { type Action, meets, sample } from "./behaviour";
 import { importCsv } from "./stores";
 
 type Value = string | number | boolean;
@@ -29,10 +30,6 @@ const VALUES: Record<string, fc.Arbitrary<Value>> = {
   vip: fc.boolean(),
 };
 const TAGS = Object.keys(VALUES);
-
-function sample<Item>(arbitrary: fc.Arbitrary<Item>, count: number, seed: number) {
-  return fc.sample(fc.noBias(arbitrary), { numRuns: count, seed });
-}
 
 /** Imports random values of `tags` for `ids`, and makes the same change to the population. */
 export async function importRandomUsers(
@@ -75,6 +72,14 @@ export function userIds(from: number, to: number, step = 1) {
   );
 }
 
+const histories = new WeakMap<Traits, Action[]>();
+
+/** A user's events. They are added after the last import, which would replace the traits. */
+export function historyOf(traits: Traits): Action[] {
+  if (!histories.has(traits)) histories.set(traits, []);
+  return histories.get(traits);
+}
+
 export function isMember(
   node: RuleNode,
   traits: Traits,
@@ -112,8 +117,9 @@ export function isMember(
       return !holds(node.child);
     case "atLeast":
       return node.children.filter(holds).length >= node.count;
-    default:
-      throw new Error(`The interpreter has no ${node.type}`);
+    case "event":
+    case "sequence":
+      return meets(historyOf(traits), node);
   }
 }
 
@@ -150,8 +156,13 @@ function valuesOf(tag: string) {
 }
 
 /** About half of the nodes get an `id`. */
-export function randomRules(count: number, seed: number, audiences: string[] = []): RuleNode[] {
-  const condition = fc.oneof(
+export function randomRules(
+  count: number,
+  seed: number,
+  audiences: string[] = [],
+  onEvents?: fc.Arbitrary<RuleNode>,
+): RuleNode[] {
+  const onTags = fc.oneof(
     ...TAGS.map(valuesOf),
     rangeOn(
       "score",
@@ -166,6 +177,10 @@ export function randomRules(count: number, seed: number, audiences: string[] = [
     ),
     ...audiences.map((audience) => fc.constant<RuleNode>({ type: "audience", audience })),
   );
+  // The tags' relative dates are in UTC, which the events' zone is not.
+  const condition = onEvents
+    ? fc.oneof(onEvents, onEvents, valuesOf("colour"), valuesOf("likes"))
+    : onTags;
   const nodeOf = (depth: number): fc.Arbitrary<RuleNode> => {
     if (depth === 0) return condition;
     const child = nodeOf(depth - 1);
@@ -194,7 +209,7 @@ export function randomRules(count: number, seed: number, audiences: string[] = [
   };
   const flips = sample(fc.boolean(), 1009, seed);
   let next = 0;
-  return sample(nodeOf(3), count, seed).map((root) =>
+  return sample(nodeOf(onEvents ? 2 : 3), count, seed).map((root) =>
     JSON.parse(JSON.stringify(root), (_, value) =>
       value?.type && flips[next++ % flips.length] ? { ...value, id: `n${next}` } : value,
     ),

@@ -24,6 +24,7 @@ import { readProfile } from "../users/profile";
 import { searchUsers } from "../users/search";
 import { collect } from "../versions/collect";
 import { editWorkspace } from "../workspace/settings";
+import { describeEventProperties } from "./event-properties";
 import { packageLines } from "./packages";
 import {
   importRandomUsers,
@@ -291,4 +292,6 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
       },
     );
   });
+
+  describeEventProperties(instances, population);
 }

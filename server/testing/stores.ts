@@ -4,12 +4,14 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import type { z } from "zod";
 import { systemActor } from "../auth/actor";
+import { startEventImport } from "../events/import/job";
 import { importUsers, startUserImport } from "../imports/job";
 import type { JobContext } from "../jobs/define";
 import { jobDefinitions } from "../jobs/registry";
 import { startJobRunner } from "../jobs/runner";
 import { waitForJob } from "../jobs/wait";
 import { type Environment, readSettings, type Settings } from "../settings";
+import { type EventImportResult, eventImportSchema } from "../shared/events";
 import { type ImportResult, userImportSchema } from "../shared/imports";
 import { openStores, type Stores } from "../stores";
 import { storeUpload } from "../uploads/uploads";
@@ -85,4 +87,16 @@ export async function importWithoutJob(
     },
   };
   return importUsers(context, await uploadCsv(stores, content, {}));
+}
+
+/** The columns are `id`, `time` and `event` unless the options say otherwise. */
+export async function importEventsCsv(
+  stores: Stores,
+  content: string | Uint8Array,
+  options: Partial<z.input<typeof eventImportSchema>> = {},
+) {
+  const upload = await storeUpload(stores, "events.csv", Readable.from([Buffer.from(content)]));
+  const columns = { id: "id", time: "time", event: options.eventName ? undefined : "event" };
+  const input = eventImportSchema.parse({ ...columns, ...options, uploadId: upload.id });
+  return resultOf<EventImportResult>(stores, await startEventImport(stores, systemActor, input));
 }

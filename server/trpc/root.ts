@@ -1,10 +1,13 @@
 import { accountsRouter } from "../accounts/router";
+import { analysesRouter } from "../analyses/router";
 import { listsRouter } from "../audiences/lists/router";
 import { audiencesRouter } from "../audiences/router";
 import { auditRouter } from "../audit/router";
+import { behavioursRouter } from "../behaviours/router";
 import { canvasRouter } from "../canvas/router";
 import { deliveriesRouter } from "../deliveries/router";
 import { estimatesRouter } from "../estimates/router";
+import { eventsRouter } from "../events/router";
 import { importsRouter } from "../imports/router";
 import { jobsRouter } from "../jobs/router";
 import { keysRouter } from "../keys/router";
@@ -28,11 +31,14 @@ import { router } from "./procedure";
 
 export const appRouter = router({
   accounts: accountsRouter,
+  analyses: analysesRouter,
   audiences: audiencesRouter,
   audit: auditRouter,
+  behaviours: behavioursRouter,
   canvas: canvasRouter,
   deliveries: deliveriesRouter,
   estimates: estimatesRouter,
+  events: eventsRouter,
   imports: importsRouter,
   jobs: jobsRouter,
   keys: keysRouter,

@@ -7,7 +7,7 @@ import {
   type SetNode,
 } from "../rules/sets";
 import type { StatementOptions } from "../warehouse/shard";
-import { array, sql, tuple } from "../warehouse/sql";
+import { array, sql, tuple, unionAll } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 import type { Cells } from "./rows";
 
@@ -31,6 +31,23 @@ async function probeBitmaps(
   return new Set(rows.map(bitmapKey));
 }
 
+/** The leaves read from events that hold the user. Only the user's own events are read. */
+async function probeEvents(
+  warehouse: Warehouse,
+  code: number,
+  sets: readonly SetNode[],
+  options: StatementOptions,
+): Promise<Set<SetNode>> {
+  const selects = sets.flatMap((set, place) =>
+    set.type === "leaf" && set.events
+      ? sql`SELECT DISTINCT ${place} AS place FROM (${set.events.select({ from: code, to: code + 1 })})`
+      : [],
+  );
+  if (selects.length === 0) return new Set();
+  const rows = await warehouse.rowsOfEveryShard<{ place: number }>(unionAll(selects), options);
+  return new Set(rows.flatMap(({ place }) => sets[place] ?? []));
+}
+
 /**
  * The sets, among the roots and all below them, that hold the user. A piece of a tag is a range of
  * ordinals, which the user's own ordinals settle, so a thousand audiences read no more than one does.
@@ -46,7 +63,10 @@ export async function setsHolding(
   const stored = sets
     .flatMap((set) => (set.type === "leaf" ? set.bitmaps : []))
     .filter((piece) => !ordinals.in(piece));
-  const probed = await probeBitmaps(warehouse, code, stored, options);
+  const [probed, holding] = await Promise.all([
+    probeBitmaps(warehouse, code, stored, options),
+    probeEvents(warehouse, code, sets, options),
+  ]);
 
   function hasOrdinal(
     layer: { version: number; field: number },
@@ -62,7 +82,6 @@ export async function setsHolding(
       ordinals.in(piece) ? hasOrdinal(piece, piece.low, piece.high) : probed.has(bitmapKey(piece)),
     ) || postings.some((piece) => hasOrdinal(piece, piece.first, piece.last));
 
-  const holding = new Set<SetNode>();
   function holds(set: SetNode): boolean {
     if (set.type === "leaf") return inLeaf(set);
     const children = set.children.map((child) => holding.has(child));

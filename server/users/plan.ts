@@ -32,12 +32,17 @@ export async function planCatalog(
   if (known?.day === day) return known;
 
   // Each is resolved on its own, so that a broken one stops no other and the limits apply to each.
-  const merged = { conditions: new Map(), audiences: new Map() } satisfies Resolution;
+  const merged = {
+    conditions: new Map(),
+    audiences: new Map(),
+    events: new Map(),
+  } satisfies Resolution;
   function problemOf(roots: readonly RuleNode[]): Notice | undefined {
     try {
-      const { conditions, audiences } = resolveRules(catalog, roots, { now });
+      const { conditions, audiences, events } = resolveRules(catalog, roots, { now });
       for (const [node, condition] of conditions) merged.conditions.set(node, condition);
       for (const [node, audience] of audiences) merged.audiences.set(node, audience);
+      for (const [node, condition] of events) merged.events.set(node, condition);
       return undefined;
     } catch (error) {
       if (!isCorralError(error)) throw error;

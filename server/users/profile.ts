@@ -2,6 +2,7 @@ import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import type { CatalogIdentifierType, CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
+import { splitCombination } from "../shared/dimensions";
 import { MOST_VALUES_SHOWN, type UserProfile } from "../shared/users";
 import type { Stores } from "../stores";
 import { labelOf } from "../tags/labels";
@@ -19,7 +20,13 @@ function listTags(
 ): UserProfile["tags"] {
   return tags.flatMap((tag) => {
     const own = held.get(tag) ?? [];
-    const values = own.slice(0, most).map((value) => ({ value, ...labelOf(tag, value) }));
+    const values = own
+      .slice(0, most)
+      .map((value) =>
+        tag.dimensions.length > 0
+          ? splitCombination(tag.dimensions, value)
+          : { value, ...labelOf(tag, value) },
+      );
     return own.length > 0 ? { key: tag.key, name: tag.name, values, total: own.length } : [];
   });
 }

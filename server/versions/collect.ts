@@ -1,3 +1,4 @@
+import { cleanBatches } from "../events/batches";
 import { removeLooseFiles } from "../files/loose";
 import { findHeld } from "../imports/rollback/undo";
 import { log } from "../log";
@@ -64,6 +65,7 @@ export async function collect(stores: Stores, now = new Date()): Promise<void> {
   await discardOldUploads(stores, now);
   await removeLooseFiles(stores, now);
   await forgetOldCalls(stores, now);
+  await cleanBatches(stores, now);
   await purgeIfDue(stores, now);
 }
 

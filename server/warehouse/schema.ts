@@ -1,3 +1,4 @@
+import { EVENT_LIMITS } from "../shared/events";
 import { raw, type Sql, sql } from "./sql";
 
 /** ClickHouse acknowledges an insert before it is on disk unless told otherwise. */
@@ -12,6 +13,7 @@ export const UNMERGED = raw(
 
 /** Holds any number of up to 38 digits on either side of the point, and a date as days since 1970. */
 export const NUMBER_TYPE = "Decimal(76, 38)";
+export const LARGEST_NUMBER = `${"9".repeat(38)}.${"9".repeat(38)}`;
 
 /** The tables whose rows belong to a version, each partitioned by `(version, field)`. */
 export const VERSIONED_TABLES = ["bitmaps", "postings", "tag_values", "value_totals"] as const;
@@ -42,6 +44,24 @@ export function fieldColumn(field: number): Sql {
 export function scratchTable(version: number, name: string): Sql {
   return raw(`scratch_${version}_${name}`);
 }
+
+/** The tables whose rows count only once their `batch` is committed. */
+export const BATCHED_TABLES = [
+  "events",
+  "anonymous_events",
+  "anonymous_links",
+  "message_ids",
+] as const;
+
+/** What the skip index of `events` holds. A query must spell it the same way. */
+export const FOLDED_PROPERTY_VALUES = raw(
+  "arrayMap(text -> lowerUTF8(text), mapValues(properties))",
+);
+
+const BATCH = raw("batch UInt32 CODEC(LZ4)");
+const EVENT = raw(`event LowCardinality(String),
+      time DateTime64(3, 'UTC') CODEC(T64, LZ4),
+      properties Map(LowCardinality(String), String) CODEC(ZSTD(1))`);
 
 /** Entry N brings a shard from format N to N + 1. Each statement can be run again after a crash. */
 export const MIGRATIONS: readonly (readonly Sql[])[] = [
@@ -77,24 +97,22 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
     ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field, low, first)
     SETTINGS index_granularity = 64, index_granularity_bytes = 65536, min_compress_block_size = 4096, ${DURABLE}`,
 
-    // `dimensions` is empty for a tag without them. `number` is 0 for choices, and `key` empty for the rest.
+    // `number` is 0 for choices, and `key` empty for the rest. With dimensions, `key` and `label` begin with the combination.
     sql`CREATE TABLE IF NOT EXISTS tag_values (
       version UInt32,
       field UInt32,
-      dimensions String,
       number ${raw(NUMBER_TYPE)},
       key String,
       label String,
       ordinal UInt32,
       users UInt32
-    ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field, dimensions, number, key)
+    ) ENGINE = MergeTree PARTITION BY (version, field) ORDER BY (version, field, number, key)
     SETTINGS index_granularity = 2048, ${DURABLE}`,
 
     // A tag's values and their users as seen through all its layers, kept with the newest of several.
     sql`CREATE TABLE IF NOT EXISTS value_totals (
       version UInt32,
       field UInt32,
-      dimensions String,
       number ${raw(NUMBER_TYPE)},
       key String,
       label String,
@@ -127,5 +145,31 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
     // What a mutation deletes from the dictionary. It must find its list again after a restart.
     sql`CREATE TABLE IF NOT EXISTS purged_codes (code UInt32)
     ENGINE = MergeTree ORDER BY code SETTINGS ${DURABLE}`,
+
+    // `event` is the folded name. A blank property is left out.
+    sql`CREATE TABLE IF NOT EXISTS events (
+      ${BATCH},
+      code UInt32 CODEC(Delta, LZ4),
+      ${EVENT},
+      INDEX property_values ${FOLDED_PROPERTY_VALUES} TYPE bloom_filter(0.01) GRANULARITY 1
+    ) ENGINE = MergeTree PARTITION BY toYYYYMM(time) ORDER BY (event, code) SETTINGS ${DURABLE}`,
+
+    // The rest are on the first shard only. A link copies these into `events`.
+    sql`CREATE TABLE IF NOT EXISTS anonymous_events (${BATCH}, anonymous String, ${EVENT})
+    ENGINE = MergeTree ORDER BY anonymous SETTINGS index_granularity = 1024, ${DURABLE}`,
+
+    sql`CREATE TABLE IF NOT EXISTS anonymous_links (${BATCH}, anonymous String, code UInt32)
+    ENGINE = MergeTree ORDER BY anonymous SETTINGS index_granularity = 1024, ${DURABLE}`,
+
+    // In the order of their text, because most senders begin an ID with the time, which keeps a search short.
+    sql`CREATE TABLE IF NOT EXISTS message_ids (${BATCH}, id String, day Date DEFAULT today())
+    ENGINE = MergeTree PARTITION BY day ORDER BY id TTL day + INTERVAL ${raw(EVENT_LIMITS.messageIdDays + 1)} DAY
+    SETTINGS index_granularity = 1024, ttl_only_drop_parts = 1, ${DURABLE}`,
+
+    // Why a message or a trait was not stored. It holds no user's ID or values.
+    sql`CREATE TABLE IF NOT EXISTS discards (
+      received DateTime64(3, 'UTC'), sender String, type String, event String, messageId String, reason String, params String
+    ) ENGINE = MergeTree PARTITION BY toDate(received) ORDER BY received
+    TTL toDate(received) + INTERVAL ${raw(EVENT_LIMITS.discardDays)} DAY SETTINGS ttl_only_drop_parts = 1`,
   ],
 ];

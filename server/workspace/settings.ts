@@ -19,7 +19,7 @@ export function describeWorkspace({ workspace, tags, audiences }: Catalog): Work
 }
 
 /** Both Node and ClickHouse work in the zone, so both must know it. */
-async function requireTimeZone({ warehouse }: Stores, zone: string): Promise<string> {
+export async function requireTimeZone({ warehouse }: Stores, zone: string): Promise<string> {
   const [known] = await warehouse.home.rows<{ name: string }>(
     sql`SELECT time_zone AS name FROM system.time_zones WHERE lower(time_zone) = lower(${zone})`,
   );

@@ -41,6 +41,8 @@ export function VersionOrigin({ origin, audienceId, version }: VersionOriginProp
           </Anchor>
         </Text>
       );
+    case "path":
+      return <Text size="sm">{t("origin.path", origin)}</Text>;
     case "list":
       return (
         <>

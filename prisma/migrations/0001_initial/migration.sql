@@ -206,6 +206,52 @@ CREATE TABLE "Output" (
 );
 
 -- CreateTable
+CREATE TABLE "EventBatch" (
+    "number" INTEGER NOT NULL,
+    "kind" TEXT NOT NULL,
+    "abandoned" BOOLEAN NOT NULL DEFAULT false,
+    "leaseUntil" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "EventBatch_pkey" PRIMARY KEY ("number")
+);
+
+-- CreateTable
+CREATE TABLE "EventName" (
+    "key" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "properties" JSONB NOT NULL,
+    "revision" INTEGER NOT NULL,
+
+    CONSTRAINT "EventName_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "EventImport" (
+    "batch" INTEGER NOT NULL,
+    "fileName" TEXT NOT NULL,
+    "events" BIGINT NOT NULL,
+    "eventKeys" TEXT[],
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "removedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "EventImport_pkey" PRIMARY KEY ("batch")
+);
+
+-- CreateTable
+CREATE TABLE "Behaviour" (
+    "tagId" INTEGER NOT NULL,
+    "definition" JSONB NOT NULL,
+    "cron" TEXT,
+    "lastDueAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "jobId" TEXT,
+    "refreshedAt" TIMESTAMPTZ(3),
+    "basis" TEXT,
+
+    CONSTRAINT "Behaviour_pkey" PRIMARY KEY ("tagId")
+);
+
+-- CreateTable
 CREATE TABLE "Upload" (
     "id" TEXT NOT NULL,
     "fileName" TEXT NOT NULL,
@@ -442,6 +488,9 @@ CREATE TABLE "Workspace" (
     "suppressedBasis" TEXT,
     "retentionDays" INTEGER NOT NULL DEFAULT 30,
     "publishedAt" TIMESTAMPTZ(3),
+    "eventBatches" INTEGER NOT NULL DEFAULT 0,
+    "eventsAt" TIMESTAMPTZ(3),
+    "trackedAt" TIMESTAMPTZ(3),
     "synthetic" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -515,6 +564,7 @@ CREATE TABLE "Tag" (
     "multiple" BOOLEAN NOT NULL DEFAULT false,
     "caseSensitive" BOOLEAN NOT NULL DEFAULT false,
     "dimensions" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "startsAtZero" BOOLEAN NOT NULL DEFAULT false,
     "state" TEXT NOT NULL DEFAULT 'active',
     "ownerId" TEXT,
     "restrictedAt" TIMESTAMPTZ(3),

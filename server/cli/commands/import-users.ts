@@ -2,6 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { ImportResult, ImportTrial, UserImport } from "../../shared/imports";
 import type { TagKind } from "../../shared/tags";
+import type { Api } from "../api";
 import { CommandError } from "../errors";
 import { followJob } from "../follow-job";
 import { withReadingOptions } from "../reading-options";
@@ -43,19 +44,31 @@ function parseKind(text: string, earlier: UserImport["kinds"] = []): UserImport[
   return [...earlier, { column, kind }];
 }
 
+export function describeRejected(rows: number, file: string | undefined): string[] {
+  const where = file
+    ? `They are listed with their reasons in ${file}.`
+    : "Download them with their reasons from the Jobs page, or import with --rejected FILE.";
+  return [`Rejected rows: ${formatCount(rows)}`, ...(rows > 0 ? [where] : [])];
+}
+
+export async function saveRejected(
+  api: Api,
+  jobId: string,
+  rows: number,
+  file: string | undefined,
+): Promise<void> {
+  if (!file) return;
+  // The rows of an earlier run must not pass for this one's.
+  if (rows === 0) return writeFile(file, "");
+  await saveToFile(await api.open("GET", `/imports/${jobId}/rejected`), file);
+}
+
 function describe(result: ImportResult, rejectedFile: string | undefined): string[] {
   const lines = [
     `Rows: ${formatCount(result.rows)}`,
     `Users: ${formatCount(result.users)} (${formatCount(result.newUsers)} new)`,
-    `Rejected rows: ${formatCount(result.rejected)}`,
+    ...describeRejected(result.rejected, rejectedFile),
   ];
-  if (result.rejected > 0) {
-    lines.push(
-      rejectedFile
-        ? `They are listed with their reasons in ${rejectedFile}.`
-        : "Download them with their reasons from the Jobs page, or import with --rejected FILE.",
-    );
-  }
   const tags = table(result.tags, [
     { heading: "TAG", cell: ({ key }) => key },
     { heading: "KIND", cell: ({ kind }) => kind },
@@ -106,12 +119,7 @@ async function importUsers(file: string, options: Options, command: Command): Pr
     kinds: kind,
   });
   const result = await followJob<ImportResult>(api, jobId);
-  if (rejected && result.rejected > 0) {
-    await saveToFile(await api.open("GET", `/imports/${jobId}/rejected`), rejected);
-  } else if (rejected) {
-    // The rows of an earlier run must not pass for this one's.
-    await writeFile(rejected, "");
-  }
+  await saveRejected(api, jobId, result.rejected, rejected);
   report({ ...result, jobId }, () =>
     dryRun ? describeTrial(result as ImportTrial, rejected) : describe(result, rejected),
   );

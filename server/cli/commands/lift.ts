@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import type { Comparison, Lift, LiftGroup } from "../../shared/lift";
 import { CommandError } from "../errors";
-import { openSession, RULE_HELP, readRule } from "../session";
+import { openSession, parseCount, RULE_HELP, readRule } from "../session";
 import { formatCount, table } from "../terminal";
 
 interface Options {
@@ -10,6 +10,8 @@ interface Options {
   control?: string;
   outcome?: string;
   outcomeTag?: string;
+  outcomeEvent?: string;
+  withinDays?: number;
   by?: string;
   plannedPercent?: number;
 }
@@ -49,6 +51,17 @@ function describe(lift: Lift, isRate: boolean): string[] {
   ];
 }
 
+async function readOutcome(options: Options): Promise<object> {
+  const { outcome: rule, outcomeTag: tag, outcomeEvent: event, withinDays } = options;
+  if (event !== undefined) return { type: "event", event, withinDays: withinDays ?? 7 };
+  if (withinDays !== undefined) throw new CommandError("--within-days goes with --outcome-event.");
+  if (rule !== undefined) return { type: "rule", rule: await readRule(rule) };
+  if (tag !== undefined) return { type: "tag", tag };
+  throw new CommandError(
+    "Give the outcome with --outcome RULE, --outcome-tag KEY or --outcome-event NAME.",
+  );
+}
+
 export const liftCommand: Command = new Command("lift")
   .description("compare two audiences, or a delivery's arms, on an outcome")
   .option("--treatment <audience>", "with --delivery, an arm (default: all but the control)")
@@ -60,19 +73,24 @@ export const liftCommand: Command = new Command("lift")
       "outcome",
     ),
   )
+  .addOption(
+    new Option(
+      "--outcome-event <name>",
+      "or who did this soon after entering the delivery",
+    ).conflicts(["outcome", "outcomeTag"]),
+  )
+  .option("--within-days <days>", "how soon (default: 7)", parseCount)
   .option("--by <key>", "break the result down by this tag")
   .option(
     "--planned-percent <number>",
     "the treatment's planned share, to check the sizes against",
     Number,
   )
-  .action(async ({ outcome: rule, outcomeTag: tag, by, ...groups }: Options, command: Command) => {
-    if (rule === undefined && tag === undefined) {
-      throw new CommandError("Give the outcome with --outcome RULE or --outcome-tag KEY.");
-    }
-    const outcome =
-      rule === undefined ? { type: "tag", tag } : { type: "rule", rule: await readRule(rule) };
+  .action(async (options: Options, command: Command) => {
+    const { delivery, treatment, control, plannedPercent, by: breakdown } = options;
+    const outcome = await readOutcome(options);
     const { api, report } = openSession(command);
-    const lift = await api.post<Lift>("/lift", { ...groups, outcome, breakdown: by });
-    report(lift, () => describe(lift, rule !== undefined));
+    const groups = { delivery, treatment, control, plannedPercent };
+    const lift = await api.post<Lift>("/lift", { ...groups, outcome, breakdown });
+    report(lift, () => describe(lift, options.outcomeTag === undefined));
   });

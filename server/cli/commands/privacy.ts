@@ -2,18 +2,15 @@ import { Command } from "commander";
 import type { ErasureResult, SuppressionResult, UserExport } from "../../shared/privacy";
 import type { Api } from "../api";
 import { followJob } from "../follow-job";
+import { withReadingOptions } from "../reading-options";
 import { openSession } from "../session";
 import { formatCount } from "../terminal";
 import { uploadFile } from "../transfer";
 
 function takingIdFile(name: string, what: string): Command {
-  return new Command(name)
+  return withReadingOptions(new Command(name))
     .argument("<file>", `${what}, one a line or in a table, or - for stdin`)
-    .option("--id <column>", "the column of IDs, in a file with a header")
-    .option("--columns <a,b,c>", "column names, for a table with no header", (text) =>
-      text.split(","),
-    )
-    .option("--encoding <name>", "such as gb18030 or windows-1252 (default: the workspace's)");
+    .option("--id <column>", "the column of IDs, in a file with a header");
 }
 
 async function submit<Result>(

@@ -7,6 +7,7 @@ import { finishByChangingCatalog } from "../../catalog/change";
 import { loadCatalogFor } from "../../catalog/load";
 import type { Transaction } from "../../db/types";
 import { refuseIfOutputNeeds } from "../../deliveries/columns";
+import { holdingTracking } from "../../events/batches";
 import { defineJob, type JobContext } from "../../jobs/define";
 import { startJob } from "../../jobs/enqueue";
 import { CorralError } from "../../shared/errors";
@@ -53,7 +54,7 @@ async function planRollback(db: Transaction, catalog: Catalog, jobId: string): P
   if (reloaded) throw new CorralError("rollback.changed", { name: reloaded.key });
 
   for (const { tag, loaded } of tags) {
-    if (loaded?.kind === tag.kind) continue;
+    if (loaded?.kind === tag.kind && loaded.dimensions.join() === tag.dimensions.join()) continue;
     refuseInUse(catalog, tag, loaded ? "tag.inUse" : "tag.deleteInUse");
     if (!loaded) await refuseIfOutputNeeds(db, catalog, tag);
   }
@@ -108,7 +109,11 @@ async function mayHoldNewUsers(
   const running = await transaction.job.count({
     where: { state: "running", id: { not: ownJobId } },
   });
-  return stored + layers + running > 0;
+  const since = { gte: undo.createdAt };
+  const events = await transaction.workspace.count({
+    where: { OR: [{ eventsAt: since }, { trackedAt: since }] },
+  });
+  return stored + layers + running + events > 0;
 }
 
 async function restoreEveryone(
@@ -162,7 +167,7 @@ export const rollBackImportJob = defineJob({
   lane: "bulk",
   scope: "imports:write",
   input: z.object({ importJobId: z.string() }),
-  run: (context, { importJobId }) => rollBack(context, importJobId),
+  run: (context, { importJobId }) => holdingTracking(context, () => rollBack(context, importJobId)),
 });
 
 export async function findLastImport({ db, catalog }: Stores): Promise<LastImport | null> {

@@ -1,6 +1,7 @@
 import { recordAudit } from "../../audit/record";
 import type { Actor } from "../../auth/actor";
 import { changeCatalog } from "../../catalog/change";
+import { holdingTracking } from "../../events/batches";
 import { defineJob, type JobContext } from "../../jobs/define";
 import { startJob } from "../../jobs/enqueue";
 import { CorralError } from "../../shared/errors";
@@ -114,7 +115,8 @@ async function erase(context: JobContext, file: IdFile): Promise<ErasureResult> 
   const where = { jobId };
   // An earlier attempt may have got as far as the commit, and then its upload is gone.
   const isHidden = (await stores.db.erasure.count({ where })) > 0;
-  const ofFile = isHidden ? [] : await withRun(context, (run) => hideUsers(context, run, file));
+  const hide = (): Promise<Notice[]> => withRun(context, (run) => hideUsers(context, run, file));
+  const ofFile = isHidden ? [] : await holdingTracking(context, hide);
   const { rebuilt, warnings } = await rebuildAffected({
     ...context,
     progress: (fraction, step) => context.progress(0.5 + fraction / 2, step),

@@ -6,6 +6,7 @@ import { loadCatalog } from "../../catalog/load";
 import { mergeLayers } from "../../compaction/job";
 import { planPurge } from "../../compaction/plan";
 import type { Transaction } from "../../db/types";
+import { purgeEvents } from "../../events/purge";
 import { removeLooseFiles } from "../../files/loose";
 import { defineJob, type JobContext } from "../../jobs/define";
 import { enqueueJob } from "../../jobs/enqueue";
@@ -112,6 +113,7 @@ export const purgeJob = defineJob({
     const { erasures } = catalog.workspace;
     context.progress(0.8, notice("erasure.purging"));
     await deleteRows(context, catalog);
+    await purgeEvents(stores.warehouse, context.signal);
     const isComplete = await stores.db.$transaction((transaction) =>
       deleteUploads(transaction, erasures),
     );

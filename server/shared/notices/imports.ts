@@ -11,6 +11,9 @@ const PROBLEM_EN = `{problem, select,
   longId {The ID in “{column}” is longer than ${IMPORT_LIMITS.idBytes} bytes}
   erased {The user was erased, and cannot be imported again}
   noTag {The tag in “{column}” is missing}
+  noEvent {The event in “{column}” is missing}
+  longEvent {The event in “{column}” is longer than 200 characters}
+  notTime {“{column}” is not a time between 1970 and 2099}
   sameUser {Another row of the same user was rejected}
   notDigest {“{column}” is to hold hashes, and this cell is not one of that kind}
   notNumber {“{column}” holds numbers, and this cell is not one}
@@ -27,6 +30,9 @@ const PROBLEM_ZH = `{problem, select,
   longId {“{column}”中的 ID 超过 ${IMPORT_LIMITS.idBytes} 字节}
   erased {该用户已被删除，不能再次导入}
   noTag {“{column}”中缺少标签}
+  noEvent {“{column}”中缺少事件名称}
+  longEvent {“{column}”中的事件名称超过 200 个字符}
+  notTime {“{column}”不是 1970 至 2099 年之间的时间}
   sameUser {同一用户的另一行被拒绝}
   notDigest {“{column}”应为哈希值，而该单元格不是这种哈希值}
   notNumber {“{column}”是数值列，而该单元格不是数值}

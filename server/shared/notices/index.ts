@@ -1,8 +1,10 @@
 import { IntlMessageFormat } from "intl-messageformat";
 import { z } from "zod";
 import { accountNotices } from "./accounts";
+import { analysisNotices } from "./analyses";
 import { audienceNotices } from "./audiences";
 import { deliveryNotices } from "./deliveries";
+import { eventNotices } from "./events";
 import { importNotices } from "./imports";
 import { insightNotices } from "./insight";
 import { operationNotices } from "./operations";
@@ -32,6 +34,8 @@ export const noticeTexts = {
   ...reportNotices,
   ...sourceNotices,
   ...userNotices,
+  ...eventNotices,
+  ...analysisNotices,
   ...operationNotices,
 } as const;
 

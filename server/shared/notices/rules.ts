@@ -14,8 +14,8 @@ export const ruleNotices = {
     zh: "节点 {node} 缺少字段“{field}”。",
   },
   "rule.unknownType": {
-    en: "Node {node} has the unknown type “{type}”. The types are all, tag, range, has, audience, and, or, except, not and atLeast.",
-    zh: "节点 {node} 的类型“{type}”未知。可用类型：all、tag、range、has、audience、and、or、except、not、atLeast。",
+    en: "Node {node} has the unknown type “{type}”. The types are all, tag, range, has, audience, event, sequence, and, or, except, not and atLeast.",
+    zh: "节点 {node} 的类型“{type}”未知。可用类型：all、tag、range、has、audience、event、sequence、and、or、except、not、atLeast。",
   },
   "rule.duplicateId": {
     en: "Two different nodes have the id “{node}”. Give each its own.",
@@ -85,9 +85,17 @@ export const ruleNotices = {
     en: "The value {value} has more digits than a JSON number keeps (node {node}). Put it in quotes.",
     zh: "取值 {value} 的位数超出了 JSON 数值的精度（节点 {node}），请加上引号。",
   },
-  "rule.noEvents": {
-    en: "Corral does not collect events, so the “{type}” at node {node} cannot be counted.",
-    zh: "Corral 不采集事件，因此无法计算节点 {node} 的“{type}”。",
+  "rule.missingDimension": {
+    en: "The tag “{tag}” has a value for each “{dimension}”. Say which one in “dimensions” (node {node}).",
+    zh: "标签“{tag}”按“{dimension}”分别取值，请在“dimensions”中指定（节点 {node}）。",
+  },
+  "rule.unknownCombination": {
+    en: "Nobody has a value of “{tag}” for “{combination}”.",
+    zh: "标签“{tag}”在“{combination}”下没有任何用户的取值。",
+  },
+  "rule.unbuiltTag": {
+    en: "The behaviour tag “{tag}” has not been worked out yet{node, select, query {} other { (node {node})}}. Wait for its first refresh.",
+    zh: "行为标签“{tag}”尚未计算{node, select, query {} other {（节点 {node}）}}，请等待首次刷新完成。",
   },
   "rule.unknownValues": {
     en: "Nobody has {values}{more, plural, =0 {} other { and # more}} for the tag “{tag}”.",

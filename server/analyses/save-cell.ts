@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { countVersion } from "../audiences/save";
+import { finishBySavingMembers } from "../audiences/save-members";
+import { findTarget, writeVersion } from "../audiences/write-version";
+import type { Actor } from "../auth/actor";
+import { finishByChangingCatalog } from "../catalog/change";
+import { entriesBehind, isTag, tagsBehind } from "../catalog/uses";
+import { defineJob, type JobContext } from "../jobs/define";
+import { startJob } from "../jobs/enqueue";
+import { allOf } from "../rules/events/sql";
+import { type Cell, type CellSaving, cellSavingSchema } from "../shared/analyses";
+import { CorralError } from "../shared/errors";
+import { notice } from "../shared/notices";
+import type { Stores } from "../stores";
+import { sql } from "../warehouse/sql";
+import { ruleOfCell } from "./cell-rule";
+import { passesThrough, selectPaths } from "./paths";
+import { narrow, openAnalysis } from "./series";
+
+/** No rule can say "the very next event", so a path's users are stored as they are now. */
+async function savePath(
+  context: JobContext,
+  { name, series }: CellSaving,
+  { query, nodes }: Extract<Cell, { type: "paths" }>,
+): Promise<unknown> {
+  if (nodes.some(({ step }) => step > query.steps)) throw new CorralError("analysis.noSuchCell");
+  const analysis = await openAnalysis(context.stores, query, query, context.signal, series);
+  const { catalog } = analysis;
+  const rules = narrow(catalog, query, query, series).nodes.map((root) => ({
+    version: 1 as const,
+    root,
+  }));
+  const tags = [...entriesBehind(catalog, rules)].flatMap((entry) =>
+    isTag(entry) ? entry : tagsBehind(catalog, entry),
+  );
+  return finishBySavingMembers(context, {
+    name,
+    expectedVersion: 0,
+    tagIds: [...new Set(tags.map(({ id }) => id))],
+    origin: { type: "path", event: query.event, direction: query.direction },
+    choose: (sets) =>
+      sets.fromEvents({
+        key: context.jobId,
+        select: (codes) =>
+          sql`SELECT code FROM (${selectPaths(analysis, query, codes)}) WHERE ${allOf(nodes.map(passesThrough))}`,
+      }),
+    extra: {},
+  });
+}
+
+export const saveCellJob = defineJob({
+  kind: "save-cell",
+  lane: "interactive",
+  scope: "audiences:write",
+  input: cellSavingSchema.extend({ builtOn: z.array(z.string()) }),
+  async run(context, saving): Promise<unknown> {
+    const { stores, actor } = context;
+    const { name, series, cell } = saving;
+    context.progress(0, notice("analysis.saving"));
+    if (cell.type === "paths") return savePath(context, saving, cell);
+    const root = ruleOfCell(await stores.catalog.read(), cell, series);
+    const content = { rule: { version: 1 as const, root } };
+    const counted = await countVersion(stores, { name, expectedVersion: 0, content });
+    return finishByChangingCatalog(context, async (transaction) => ({
+      ...(await writeVersion(transaction, actor, counted)),
+      count: counted.count,
+    }));
+  },
+});
+
+export async function startSavingCell(
+  stores: Stores,
+  actor: Actor,
+  saving: CellSaving,
+): Promise<{ jobId: string }> {
+  const catalog = await stores.catalog.read();
+  const { name, series } = saving;
+  findTarget(catalog, { name, expectedVersion: 0 });
+  // Without its series, the audience would be wider than the cell.
+  const { audiences, breakdown } = saving.cell.query;
+  if (
+    (audiences.length > 0 && series.audience === null) ||
+    (!breakdown && series.value !== undefined)
+  ) {
+    throw new CorralError("analysis.noSuchCell");
+  }
+  const builtOn = series.audience === null ? [] : [catalog.requireAudience(series.audience).id];
+  return startJob(stores, actor, saveCellJob, { ...saving, builtOn }, name);
+}

@@ -1,0 +1,35 @@
+import { keyOf, matches, textOf } from "../rules/events/sql";
+import type { TopValues, TopValuesQuery } from "../shared/analyses";
+import { CorralError } from "../shared/errors";
+import type { Stores } from "../stores";
+import { raw, sql } from "../warehouse/sql";
+import { FIGURES, type FiguresRow, shareOfFigures, toFigures } from "./figures";
+import { openAnalysis } from "./series";
+
+export async function rankTopValues(
+  stores: Stores,
+  query: TopValuesQuery,
+  signal?: AbortSignal,
+): Promise<TopValues> {
+  if (query.rankBy === "sum" && query.sum === undefined) throw new CorralError("analysis.noSum");
+  const { warehouse } = stores;
+  const analysis = await openAnalysis(stores, query, query, signal);
+  const property = analysis.reader.property(query.event, query.property);
+  const shares = warehouse.gathered(sql`
+    SELECT series, ${keyOf(property)} AS key, min(${textOf(property)}) AS spelling, ${shareOfFigures(analysis, query)}
+    FROM ${analysis.rows(matches(analysis.first))} WHERE ${analysis.isFirst} AND key != '' GROUP BY series, key`);
+  const rows = await warehouse.home.rows<FiguresRow & { series: number; value: string }>(
+    sql`SELECT series, min(spelling) AS value, ${FIGURES} FROM ${shares} GROUP BY series, key
+      ORDER BY ${raw(query.rankBy)} DESC, key LIMIT ${raw(query.limit)} BY series`,
+    analysis.options,
+  );
+  return {
+    series: analysis.series.map((name, index) => ({
+      ...name,
+      rows: rows
+        .filter(({ series }) => series === index + 1)
+        .map((row) => ({ value: row.value, ...toFigures(row) })),
+    })),
+    warnings: await analysis.warnings(),
+  };
+}

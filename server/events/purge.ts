@@ -1,0 +1,29 @@
+import { array, raw, sql } from "../warehouse/sql";
+import type { Warehouse } from "../warehouse/warehouse";
+
+const IDS_PER_STATEMENT = 1000;
+
+/** Deletes the events of the codes in `purged_codes`, and what they did before they were known. */
+export async function purgeEvents(warehouse: Warehouse, signal: AbortSignal): Promise<void> {
+  const { home } = warehouse;
+  const options = { signal, settings: { mutations_sync: 1 } };
+  const purged = raw("purged_codes");
+  await warehouse.runOnEveryShard(
+    sql`ALTER TABLE events DELETE WHERE code IN (SELECT code FROM ${warehouse.local(purged)})`,
+    options,
+  );
+  const links = await home.rows<{ anonymous: string }>(
+    sql`SELECT anonymous FROM anonymous_links WHERE code IN (SELECT code FROM ${warehouse.whole(purged)})`,
+    { signal },
+  );
+  for (let start = 0; start < links.length; start += IDS_PER_STATEMENT) {
+    const ids = links.slice(start, start + IDS_PER_STATEMENT).map(({ anonymous }) => anonymous);
+    // The links go last, since an attempt that is cut short finds the events through them.
+    for (const table of ["anonymous_events", "anonymous_links"]) {
+      await home.run(
+        sql`ALTER TABLE ${raw(table)} DELETE WHERE anonymous IN ${array("String", ids)}`,
+        options,
+      );
+    }
+  }
+}

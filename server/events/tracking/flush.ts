@@ -1,0 +1,111 @@
+// Stores the messages that have gathered, all or nothing.
+import { systemActor } from "../../auth/actor";
+import type { Catalog } from "../../catalog/catalog";
+import { changeCatalog } from "../../catalog/change";
+import type { Transaction } from "../../db/types";
+import type { JobContext } from "../../jobs/define";
+import { isCommitted } from "../../rules/events/sql";
+import { publishSegment } from "../../segments/publish";
+import { writeUsersOnly } from "../../segments/users-only";
+import { allOf, Workbench } from "../../segments/workbench";
+import { TRACKING_SOURCE } from "../../shared/tags";
+import type { Stores } from "../../stores";
+import { withDraftVersion } from "../../versions/draft";
+import { insertRows } from "../../warehouse/insert";
+import { array, raw, sql } from "../../warehouse/sql";
+import { withBatch } from "../batches";
+import { keepNames } from "../names";
+import { recordDiscards } from "./discards";
+import type { Discard, Message } from "./messages";
+import { planUpdate, writeUpdate } from "./segment";
+import { type Sorted, sortMessages } from "./sort";
+import { findNewcomers } from "./users";
+
+/** Copies what each newly linked ID did before to its user. Later events go there directly. */
+async function adoptEvents(
+  { warehouse }: Stores,
+  { workspace: { events } }: Catalog,
+  { links, names }: Sorted,
+  batch: number,
+): Promise<void> {
+  if (links.size === 0) return;
+  const ids = array("String", [...links.keys()]);
+  const rows = sql`FROM anonymous_events WHERE anonymous IN ${ids} AND ${isCommitted(events)}`;
+  const found = await warehouse.home.rows<{ event: string }>(sql`SELECT DISTINCT event ${rows}`);
+  if (found.length === 0) return;
+  for (const { event } of found) names.add({ key: event, name: event, properties: [] });
+  await warehouse.home.run(sql`
+    INSERT INTO ${warehouse.spread(raw("events"))}
+    SELECT ${batch}, transform(anonymous, ${ids}, ${array("UInt32", [...links.values()])}, toUInt32(0)) AS code,
+      event, time, properties ${rows}`);
+}
+
+function writeRows(stores: Stores, catalog: Catalog, sorted: Sorted, batch: number): Promise<void> {
+  const { warehouse } = stores;
+  const tables = [
+    [warehouse.spread(raw("events")), sorted.events],
+    [raw("anonymous_events"), sorted.anonymous],
+    [raw("anonymous_links"), [...sorted.links].map(([anonymous, code]) => ({ anonymous, code }))],
+    [raw("message_ids"), sorted.messageIds.map((id) => ({ id }))],
+  ] as const;
+  return allOf([
+    adoptEvents(stores, catalog, sorted, batch),
+    ...tables.map(([table, rows]) =>
+      insertRows(
+        warehouse.home,
+        table,
+        rows.map((row) => ({ batch, ...row })),
+      ),
+    ),
+  ]);
+}
+
+/** When it returns, the messages are on disk and in every count that starts from then on. */
+export async function flush(
+  stores: Stores,
+  received: readonly (Message | Discard)[],
+): Promise<void> {
+  const { db, warehouse } = stores;
+  const { signal } = new AbortController();
+  const messages = received.filter((each): each is Message => !("reason" in each));
+  await withBatch(stores, "intake", signal, async (batch) => {
+    const catalog = (await stores.catalog.read()).whole;
+    const sorted = await sortMessages(stores, catalog, messages, signal);
+    const planning = findNewcomers(warehouse, catalog, [...sorted.codes]).then((newcomers) =>
+      planUpdate(warehouse, sorted.traits, newcomers),
+    );
+    await allOf([
+      planning,
+      writeRows(stores, catalog, sorted, batch.number),
+      recordDiscards(warehouse, [
+        ...received.filter((each) => "reason" in each),
+        ...sorted.discards,
+      ]),
+    ]);
+    const update = await planning;
+
+    async function commit(transaction: Transaction): Promise<void> {
+      await batch.commit(transaction);
+      await keepNames(transaction, sorted.names.list());
+      await transaction.workspace.updateMany({ data: { trackedAt: new Date() } });
+    }
+    if (update.codes.length === 0) return changeCatalog(stores, commit);
+
+    const context: JobContext = {
+      stores,
+      signal,
+      jobId: "",
+      actor: systemActor,
+      progress() {},
+      finish: (work) => db.$transaction(work),
+    };
+    await withDraftVersion(stores, "segment", async (version) => {
+      const bench = new Workbench(stores, catalog, version, signal, context.progress);
+      const segment = await (update.targets.length > 0
+        ? writeUpdate(bench, update)
+        : writeUsersOnly(bench, sql`(SELECT arrayJoin(${array("UInt32", update.codes)}) AS code)`));
+      const source = { type: TRACKING_SOURCE, name: "identify" };
+      await publishSegment(context, { segment, replace: false, source }, commit);
+    });
+  });
+}

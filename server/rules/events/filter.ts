@@ -1,0 +1,180 @@
+// Which events a condition, an analysis or a behaviour tag speaks of.
+import Big from "big.js";
+import type { Catalog } from "../../catalog/catalog";
+import type { EventName } from "../../catalog/events";
+import { type Notice, notice } from "../../shared/notices";
+import type { Bound, Bounds, PropertyTest, RuleValue, Step } from "../../shared/rule";
+import { foldName } from "../../shared/text";
+import { dayNumber, isoDay, NO_SPELLINGS, today, YES_SPELLINGS } from "../../shared/values";
+import { parseNumber, type Refuse, refuseRounded } from "../selection";
+
+/** Numbers in properties are exact to this many places, and have at most 20 digits before the point. */
+export const PLACES = 18;
+const BEYOND = new Big("1e40");
+
+export type Comparison = readonly [operator: keyof Bounds, limit: string];
+
+export interface Property {
+  readonly name: string;
+  /** None if no event of the name has had it. */
+  readonly spellings: readonly string[];
+  readonly numeric: boolean;
+}
+
+export interface PropertyFilter {
+  readonly property: Property;
+  /** For each value that was given, the folded texts that stand for it. */
+  readonly values?: readonly { given: string; keys: readonly string[] }[];
+  readonly numbers: readonly Comparison[];
+  readonly days: readonly Comparison[];
+}
+
+export interface EventFilter {
+  readonly key: string;
+  readonly revision: number;
+  readonly where: readonly PropertyFilter[];
+}
+
+/** A day's start, or a local time, in the period's zone; or milliseconds since 1970. */
+export type Moment = string | number;
+
+export interface Period {
+  readonly timeZone: string;
+  readonly from: Moment | undefined;
+  readonly to: Moment | undefined;
+}
+
+const OPERATORS = ["gt", "gte", "lt", "lte"] as const;
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const LONGEST_DURATION_MS = 36_500 * 86_400_000;
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?$/;
+
+// Stored times lie between these, and the engine's calendar ends soon after them.
+const [FIRST_DAY, LAST_DAY] = ["1969-12-30", "2100-01-03"];
+
+export function durationMs(duration: string): number {
+  const unit = UNIT_MS[duration.slice(-1)] ?? 0;
+  return Math.min(Number(duration.slice(0, -1)) * unit, LONGEST_DURATION_MS);
+}
+
+/** Rounded to what is stored, in the direction that keeps the comparison's meaning. */
+function toLimit(operator: keyof Bounds, number: Big): string {
+  if (number.abs().gt(BEYOND)) return BEYOND.times(number.s).toFixed();
+  const isUpward = operator === "gte" || operator === "lt";
+  return number.round(PLACES, isUpward === number.s > 0 ? Big.roundUp : Big.roundDown).toFixed();
+}
+
+/** Reads the parts of one node or query. What is doubtful but has a meaning goes to `warnings`. */
+export class EventReader {
+  readonly warnings: Notice[] = [];
+  private readonly today: number;
+
+  constructor(
+    private readonly catalog: Catalog,
+    now: Date,
+    private readonly refuse: Refuse,
+    private readonly node?: string,
+  ) {
+    this.today = today(now, catalog.workspace.timeZone);
+  }
+
+  filter({ event, where = [] }: Step): EventFilter {
+    const known = this.find(event);
+    if (!known) this.warnings.push(notice("event.unknown", { event }, this.node));
+    return {
+      key: foldName(event).toWellFormed(),
+      revision: known?.revision ?? 0,
+      where: where.map((test) => this.propertyFilter(event, test)),
+    };
+  }
+
+  property(event: string, name: string): Property {
+    const known = this.find(event);
+    const found = known?.properties.filter((own) => foldName(own.name) === foldName(name)) ?? [];
+    if (known && found.length === 0) {
+      this.warnings.push(notice("event.unknownProperty", { event, property: name }, this.node));
+    }
+    return {
+      name: found[0]?.name ?? name,
+      spellings: found.map((own) => own.name),
+      numeric: found.every((own) => own.numeric),
+    };
+  }
+
+  numberProperty(event: string, name: string): Property {
+    const property = this.property(event, name);
+    if (!property.numeric) {
+      this.warnings.push(notice("event.notAllNumbers", { event, property: name }, this.node));
+    }
+    return property;
+  }
+
+  numbers(bounds: Bounds): Comparison[] {
+    return OPERATORS.flatMap((operator): Comparison[] => {
+      const bound = bounds[operator];
+      if (bound === undefined) return [];
+      const number =
+        (typeof bound === "object" ? undefined : parseNumber(bound)) ??
+        this.refuse("event.badBound", { bound: JSON.stringify(bound) });
+      return [[operator, toLimit(operator, number)]];
+    });
+  }
+
+  /** Days since 1970, or nothing if the bound is not a day. */
+  day(bound: Bound): number | undefined {
+    return typeof bound === "object" ? this.today - bound.daysAgo : dayNumber(String(bound).trim());
+  }
+
+  period({ from, to }: { from?: Bound | undefined; to?: Bound | undefined }): Period {
+    return {
+      timeZone: this.catalog.workspace.timeZone,
+      from: from === undefined ? undefined : this.moment(from),
+      to: to === undefined ? undefined : this.moment(to),
+    };
+  }
+
+  private find(event: string): EventName | undefined {
+    return this.catalog.workspace.events.names.get(foldName(event));
+  }
+
+  private moment(bound: Bound): Moment {
+    const clamp = (text: string): string => [FIRST_DAY, text, LAST_DAY].sort()[1] ?? text;
+    const day = this.day(bound);
+    if (day !== undefined) return clamp(isoDay(day));
+    const [, date = "", clock, seconds = ":00", offset] = ISO_TIME.exec(String(bound).trim()) ?? [];
+    const time = Date.parse(`${date}T${clock}${seconds}${offset ?? "Z"}`);
+    if (dayNumber(date) === undefined || Number.isNaN(time)) {
+      this.refuse("event.badMoment", { bound: JSON.stringify(bound) });
+    }
+    return offset ? time : clamp(new Date(time).toISOString().slice(0, -1).replace("T", " "));
+  }
+
+  private propertyFilter(event: string, test: PropertyTest): PropertyFilter {
+    const given = OPERATORS.filter((operator) => test[operator] !== undefined);
+    if (test.in?.length === 0 || (!test.in && given.length === 0)) {
+      this.refuse("event.emptyTest", { property: test.property });
+    }
+    const days = given.flatMap((operator): Comparison[] => {
+      const day = this.day(test[operator] ?? "");
+      return day === undefined ? [] : [[operator, isoDay(day)]];
+    });
+    const numbers = days.length === given.length ? [] : this.numbers(test);
+    const property =
+      numbers.length > 0
+        ? this.numberProperty(event, test.property)
+        : this.property(event, test.property);
+    const values = test.in?.map((value) => {
+      refuseRounded(value, this.refuse);
+      return { given: String(value), keys: keysOf(property, value) };
+    });
+    return { property, values, numbers, days };
+  }
+}
+
+/** Text is compared as text, so that the version "1.10" is not "1.1", unless the property only holds numbers. */
+function keysOf({ numeric }: Property, value: RuleValue): string[] {
+  if (typeof value === "boolean") return value ? YES_SPELLINGS : NO_SPELLINGS;
+  const number = numeric || typeof value === "number" ? parseNumber(value) : undefined;
+  const text = foldName(String(value)).toWellFormed();
+  return number?.abs().lt(BEYOND) ? [...new Set([number.toFixed(), text])] : [text];
+}

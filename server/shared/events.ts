@@ -1,0 +1,148 @@
+import { z } from "zod";
+import { readingSchema } from "./imports";
+import { noticeSchema } from "./notices";
+
+export const EVENT_LIMITS = {
+  names: 1000,
+  nameLength: 200,
+  propertiesPerName: 300,
+  messageBytes: 32 * 1024,
+  batchBytes: 2 * 2 ** 20,
+  batchMessages: 2500,
+  waitingMessages: 50_000,
+  waitingBytes: 64 * 2 ** 20,
+  messageIdDays: 7,
+  discardDays: 14,
+  tagsFromTraits: 1000,
+} as const;
+
+const eventNameSchema = z.string().min(1).max(EVENT_LIMITS.nameLength);
+
+export const eventNamesSchema = z.object({
+  events: z.array(
+    z.object({
+      name: z.string(),
+      properties: z.array(z.object({ name: z.string(), numeric: z.boolean() })),
+    }),
+  ),
+});
+export type EventNames = z.infer<typeof eventNamesSchema>;
+
+export const eventCatalogueSchema = z.object({
+  events: z.array(
+    z.object({
+      name: z.string(),
+      events: z.int(),
+      users: z.int(),
+      firstAt: z.iso.datetime(),
+      lastAt: z.iso.datetime(),
+    }),
+  ),
+  anonymous: z.int().describe("Events of anonymous IDs that are not linked to a user yet"),
+});
+export type EventCatalogue = z.infer<typeof eventCatalogueSchema>;
+
+export const eventReferenceSchema = z.strictObject({ event: eventNameSchema });
+
+export const eventPropertiesSchema = z.object({
+  properties: z.array(
+    z.object({
+      name: z.string(),
+      numeric: z.boolean().describe("Whether every value so far was a number"),
+      events: z.int().describe("The events that have it"),
+    }),
+  ),
+});
+export type EventProperties = z.infer<typeof eventPropertiesSchema>;
+
+export const propertyValueQuerySchema = eventReferenceSchema.extend({
+  property: eventNameSchema,
+  search: z.string().max(200).optional(),
+  limit: z.int().min(1).max(1000).default(50),
+});
+export type PropertyValueQuery = z.infer<typeof propertyValueQuerySchema>;
+
+export const propertyValuesSchema = z.object({
+  values: z.array(z.string()).describe("Suggestions from a part of the events, commonest first"),
+});
+
+export const userEventSchema = z
+  .object({
+    event: z.string(),
+    time: z.iso.datetime(),
+    properties: z.record(z.string(), z.string()),
+  })
+  .meta({ id: "UserEvent" });
+export type UserEvent = z.infer<typeof userEventSchema>;
+
+export const userEventQuerySchema = z.strictObject({
+  id: z.string().min(1).max(4096),
+  event: eventNameSchema.optional(),
+  limit: z.int().min(1).max(1000).default(50),
+  offset: z.int().min(0).max(100_000).default(0),
+});
+export type UserEventQuery = z.infer<typeof userEventQuerySchema>;
+
+export const userEventsSchema = z.object({
+  events: z.array(userEventSchema).describe("Newest first"),
+  more: z.boolean(),
+});
+export type UserEvents = z.infer<typeof userEventsSchema>;
+
+export const discardsSchema = z.object({
+  reasons: z.array(z.object({ code: z.string(), count: z.int() })),
+  latest: z.array(
+    z.object({
+      receivedAt: z.iso.datetime(),
+      sender: z.string().describe("The name of the key"),
+      type: z.string(),
+      event: z.string(),
+      messageId: z.string(),
+      reason: noticeSchema,
+    }),
+  ),
+});
+export type Discards = z.infer<typeof discardsSchema>;
+
+const columnName = z.string().max(1000);
+
+export const eventImportSchema = readingSchema.extend({
+  id: columnName.describe("The column of user IDs"),
+  time: columnName,
+  event: columnName.optional().describe("The column of event names; give this or `eventName`"),
+  eventName: eventNameSchema.optional().describe("The name of every event in the file"),
+  timeZone: z
+    .string()
+    .max(100)
+    .optional()
+    .describe("For times without an offset; the workspace's by default"),
+  skip: z.array(columnName).default([]),
+  append: z.boolean().default(false).describe("Also add rows that equal a stored event"),
+});
+export type EventImport = z.infer<typeof eventImportSchema>;
+
+/** The result of an `import-events` job. */
+export const eventImportResultSchema = z.object({
+  rows: z.int(),
+  users: z.int(),
+  newUsers: z.int(),
+  events: z.int().describe("The events that were added"),
+  duplicates: z.int().describe("Rows that were stored already"),
+  rejected: z.int(),
+  warnings: z.array(noticeSchema),
+});
+export type EventImportResult = z.infer<typeof eventImportResultSchema>;
+
+export const eventImportsSchema = z.object({
+  imports: z.array(
+    z.object({
+      id: z.int(),
+      fileName: z.string(),
+      events: z.int(),
+      createdBy: z.string(),
+      createdAt: z.iso.datetime(),
+      removedAt: z.iso.datetime().nullable(),
+    }),
+  ),
+});
+export type EventImports = z.infer<typeof eventImportsSchema>;
