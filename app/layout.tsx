@@ -9,6 +9,7 @@ import type { ReactNode } from "react";
 import { chooseLocale, LOCALE_COOKIE } from "@/components/i18n/locale";
 import { messages } from "@/components/i18n/messages";
 import { Providers } from "@/components/shell/providers";
+import { NONCE_HEADER } from "@/server/shared/operations";
 
 export const metadata: Metadata = { icons: "/icon.svg" };
 
@@ -17,14 +18,18 @@ export default async function RootLayout({
 }: {
   children: ReactNode;
 }): Promise<ReactNode> {
+  const requestHeaders = await headers();
   const locale = chooseLocale(
     (await cookies()).get(LOCALE_COOKIE)?.value,
-    (await headers()).get("accept-language"),
+    requestHeaders.get("accept-language"),
   );
   return (
     <html lang={locale} {...mantineHtmlProps}>
       <head>
-        <ColorSchemeScript defaultColorScheme="auto" />
+        <ColorSchemeScript
+          defaultColorScheme="auto"
+          nonce={requestHeaders.get(NONCE_HEADER) ?? undefined}
+        />
       </head>
       <body>
         <Providers locale={locale} messages={messages[locale]}>

@@ -1,5 +1,8 @@
 import { resolve } from "node:path";
 
+/** In the data directory while a restore is filling it. */
+export const RESTORE_MARKER = "restoring";
+
 export function resolveDataDirectory(
   chosen?: string,
   env: Readonly<Record<string, string | undefined>> = process.env,

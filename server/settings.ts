@@ -3,6 +3,7 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import { join } from "node:path";
 import querystring from "node:querystring";
 import { resolveDataDirectory } from "./data-directory";
+import { keepOutOfLogs } from "./log";
 import { CorralError } from "./shared/errors";
 
 export interface S3Settings {
@@ -31,6 +32,10 @@ export interface Settings {
   readonly s3?: S3Settings;
   /** The embedded ClickHouse's cap. Unset, it follows the machine's memory. */
   readonly engineMemoryBytes?: number;
+  /** What uploads, packages and the embedded ClickHouse leave free, so that the metadata can always be written. */
+  readonly diskReserveBytes: number;
+  /** Requests a second for each key or account; 0 for no limit. */
+  readonly rateLimit: number;
   /** Used only when a workspace is created; afterwards the stored one counts. */
   readonly bucketShift: number;
 }
@@ -145,8 +150,14 @@ export function readSettings(
   if (clickhouseCluster && !clickhouseUrl) throw new CorralError("cluster.needsUrl");
   const dataDirectory = resolveDataDirectory(overrides.dataDirectory, env);
   mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
-  return {
+  const reserve = env.CORRAL_DISK_RESERVE_MB || 256;
+  const settings: Settings = {
     ...address,
+    diskReserveBytes:
+      overrides.diskReserveBytes ??
+      wholeNumber("CORRAL_DISK_RESERVE_MB", reserve, 0, 2 ** 24) * 2 ** 20,
+    rateLimit:
+      overrides.rateLimit ?? wholeNumber("CORRAL_RATE_LIMIT", env.CORRAL_RATE_LIMIT || 500, 0, 1e6),
     dataDirectory,
     publicUrl,
     bucketShift,
@@ -158,4 +169,7 @@ export function readSettings(
     engineMemoryBytes: overrides.engineMemoryBytes ?? readEngineMemory(env),
     databaseUrl: overrides.databaseUrl || env.DATABASE_URL || undefined,
   };
+  const { secret, adminKey, s3 } = settings;
+  keepOutOfLogs(secret, adminKey, s3?.credentials?.secretAccessKey, env.CORRAL_OIDC_CLIENT_SECRET);
+  return settings;
 }

@@ -1,15 +1,20 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CatalogCache, type CatalogReader } from "./catalog/cache";
+import { RESTORE_MARKER } from "./data-directory";
 import { openDatabase } from "./db/open";
 import type { Database } from "./db/types";
 import { Memory } from "./estimates/memory";
+import { flushDirectory } from "./files/flush";
 import { openFileStore } from "./files/open";
 import type { FileStore } from "./files/store";
 import { createJobSignals, type JobSignals } from "./jobs/signals";
 import type { Settings } from "./settings";
+import { CorralError } from "./shared/errors";
 import { connect } from "./warehouse/connect";
 import { startEngine } from "./warehouse/embedded/supervisor";
-import type { Warehouse } from "./warehouse/warehouse";
+import type { Topology, Warehouse } from "./warehouse/warehouse";
+import { recordFormats, refuseNewerFormats } from "./workspace/formats";
 import { openWorkspace } from "./workspace/open";
 
 /** Everything that a domain function reads or writes. */
@@ -24,25 +29,40 @@ export interface Stores {
   readonly jobs: JobSignals;
 }
 
+export type Closer = () => Promise<unknown>;
+
+/** Connects to ClickHouse, after starting the embedded one if need be. */
+export async function openTopology(settings: Settings, closers: Closer[]): Promise<Topology> {
+  let address = settings.clickhouseUrl;
+  if (address === undefined) {
+    const engine = await startEngine({
+      directory: join(settings.dataDirectory, "clickhouse"),
+      memoryBytes: settings.engineMemoryBytes,
+      diskReserveBytes: settings.diskReserveBytes,
+    });
+    closers.push(engine.stop);
+    address = engine.url;
+  }
+  const topology = await connect(address, settings.clickhouseCluster);
+  closers.push(() => Promise.all(topology.shards.map((shard) => shard.close())));
+  return topology;
+}
+
 export async function openStores(settings: Settings): Promise<Stores & { close(): Promise<void> }> {
-  const closers: (() => Promise<unknown>)[] = [];
+  const directory = settings.dataDirectory;
+  if (existsSync(join(directory, RESTORE_MARKER))) {
+    throw new CorralError("restore.unfinished", { directory });
+  }
+  await refuseNewerFormats(directory);
+
+  const closers: Closer[] = [];
   const close = async (): Promise<void> => {
     for (const closer of closers.splice(0).reverse()) await closer();
   };
 
   try {
     // The engine goes first: it locks the data directory, and PGlite does not.
-    let address = settings.clickhouseUrl;
-    if (address === undefined) {
-      const engine = await startEngine({
-        directory: join(settings.dataDirectory, "clickhouse"),
-        memoryBytes: settings.engineMemoryBytes,
-      });
-      closers.push(engine.stop);
-      address = engine.url;
-    }
-    const topology = await connect(address, settings.clickhouseCluster);
-    closers.push(() => Promise.all(topology.shards.map((shard) => shard.close())));
+    const topology = await openTopology(settings, closers);
 
     const { db, close: closeDatabase } = await openDatabase(settings);
     closers.push(closeDatabase);
@@ -51,6 +71,9 @@ export async function openStores(settings: Settings): Promise<Stores & { close()
     closers.push(async () => files.close());
 
     const warehouse = await openWorkspace(db, topology, settings);
+    await recordFormats(directory);
+    // The first start has made the secret and each store's folder.
+    await flushDirectory(directory);
     const memory = new Memory();
     closers.push(() => memory.clear());
     return {

@@ -11,7 +11,7 @@ import { startPages } from "../http/pages";
 import { jobDefinitions } from "../jobs/registry";
 import { startJobRunner } from "../jobs/runner";
 import { waitForJob } from "../jobs/wait";
-import { log } from "../log";
+import { keepOutOfLogs, log } from "../log";
 import { startSampleLoad } from "../sample/job";
 import { startScheduler } from "../schedules/tick";
 import { localUrl, readAddress, readSettings } from "../settings";
@@ -20,6 +20,8 @@ import { startCollector } from "../versions/collect";
 import { startWebhookSender } from "../webhooks/send";
 import { CommandError } from "./errors";
 import { announceLocalServer } from "./local-server";
+
+export { restoreBackup } from "../operations/backup/restore";
 
 export interface ServeOptions {
   data?: string;
@@ -94,6 +96,7 @@ async function start(
   signal.throwIfAborted();
 
   const localKey = randomToken();
+  keepOutOfLogs(localKey);
   listener.serve(createApp(stores, { localKey, oidc, pages: pages.handle }));
   // Once more, so that requests end before the stores they use.
   cleanups.push(listener.close);

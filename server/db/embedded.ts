@@ -1,6 +1,7 @@
 import { existsSync, fsyncSync } from "node:fs";
 import { chmod, rename, rm } from "node:fs/promises";
 import { PGlite } from "@electric-sql/pglite";
+import { flushTree } from "../files/flush";
 
 interface FileOperations {
   fsync?(stream: { nfd?: number }): number;
@@ -31,6 +32,7 @@ async function create(directory: string): Promise<void> {
   await (await PGlite.create(draft)).close();
   // It will hold sessions and password hashes, whatever the mode of the directory above it.
   await chmod(draft, 0o700);
+  await flushTree(draft);
   await rename(draft, directory);
 }
 

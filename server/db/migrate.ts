@@ -43,7 +43,7 @@ export async function readMigrations(): Promise<Migration[]> {
   );
 }
 
-function checksumOf({ sql }: Migration): string {
+export function checksumOf({ sql }: Migration): string {
   return createHash("sha256").update(sql).digest("hex");
 }
 

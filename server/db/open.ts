@@ -8,7 +8,7 @@ import { CorralError } from "../shared/errors";
 import { openPglite } from "./embedded";
 import { PrismaClient } from "./generated/client";
 import { lockDataDirectory } from "./lock";
-import { migrate, readMigrations } from "./migrate";
+import { type Connection, migrate, readMigrations } from "./migrate";
 import type { Database } from "./types";
 
 export interface OpenDatabase {
@@ -44,22 +44,53 @@ async function openEmbedded({
   return { db, close };
 }
 
-async function openPostgres(connectionString: string): Promise<OpenDatabase> {
-  // Prisma sends times without an offset, so the session must read them as UTC.
-  const config = { connectionString, options: "-c TimeZone=UTC" };
-  const client = new pg.Client({ ...config, connectionTimeoutMillis: 15_000 });
+/** Prisma sends times without an offset, so the session must read them as UTC. */
+const SESSION_OPTIONS = "-c TimeZone=UTC";
+
+interface Session {
+  connection: Connection;
+  close(): Promise<void>;
+}
+
+async function connectToPostgres(connectionString: string): Promise<Session> {
+  const client = new pg.Client({
+    connectionString,
+    options: SESSION_OPTIONS,
+    connectionTimeoutMillis: 15_000,
+  });
+  // A lost connection also fails the next statement, which is where it is reported.
+  client.on("error", () => {});
   await client.connect().catch((cause: NodeJS.ErrnoException) => {
     const reason = cause.message || (cause.code ?? "");
     throw new CorralError("database.unreachable", { reason }, { cause });
   });
+  return {
+    connection: {
+      query: (sql, values) => client.query(sql, values),
+      exec: (sql) => client.query(sql),
+    },
+    close: () => client.end(),
+  };
+}
+
+/** The metadata store as it is, with no migration applied. */
+export async function openSession({
+  databaseUrl,
+  dataDirectory,
+}: DatabaseSettings): Promise<Session> {
+  if (databaseUrl) return connectToPostgres(databaseUrl);
+  const pglite = await openPglite(join(dataDirectory, "postgres"));
+  return { connection: pglite, close: () => pglite.close() };
+}
+
+async function openPostgres(connectionString: string): Promise<OpenDatabase> {
+  const { connection, close } = await connectToPostgres(connectionString);
   try {
-    await migrate(
-      { query: (sql, values) => client.query(sql, values), exec: (sql) => client.query(sql) },
-      await readMigrations(),
-    );
+    await migrate(connection, await readMigrations());
   } finally {
-    await client.end();
+    await close();
   }
+  const config = { connectionString, options: SESSION_OPTIONS };
   const adapter = new PrismaPg(config, {
     onPoolError: (error) => log.warn({ err: error }, "An idle PostgreSQL connection failed"),
   });

@@ -1,13 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
-import { mkdir, open, rename, rm } from "node:fs/promises";
+import { mkdir, open, readdir, rename, rm, stat, statfs } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { CorralError } from "../shared/errors";
-import { checkedKey, type FileStore } from "./store";
+import { flushDirectory } from "./flush";
+import { checkedKey, type FileStore, isKey } from "./store";
 
 const ABANDONED_AFTER_MS = 24 * 3600_000;
+const CHECK_EVERY_BYTES = 4 * 2 ** 20;
 
 function explain(cause: unknown): unknown {
   const code = (cause as NodeJS.ErrnoException | undefined)?.code;
@@ -16,9 +18,22 @@ function explain(cause: unknown): unknown {
     : cause;
 }
 
-async function flushDirectory(path: string): Promise<void> {
-  const directory = await open(path, "r");
-  await directory.sync().finally(() => directory.close());
+/** Fails before the disk is quite full, since the embedded PostgreSQL may share it and cannot go on without room. */
+async function* leavingFree(
+  chunks: AsyncIterable<Uint8Array>,
+  root: string,
+  reserveBytes: number,
+): AsyncIterable<Uint8Array> {
+  let unchecked = CHECK_EVERY_BYTES;
+  for await (const chunk of chunks) {
+    unchecked += chunk.length;
+    if (unchecked >= CHECK_EVERY_BYTES) {
+      unchecked = 0;
+      const { bavail, bsize } = await statfs(root);
+      if (bavail * bsize - chunk.length < reserveBytes) throw new CorralError("files.diskFull");
+    }
+    yield chunk;
+  }
 }
 
 /** Drafts that a crash left behind. A recent one may be another instance's, still growing. */
@@ -31,7 +46,7 @@ function removeAbandoned(drafts: string): void {
   }
 }
 
-export function openDirectoryStore(root: string): FileStore {
+export function openDirectoryStore(root: string, reserveBytes = 0): FileStore {
   const drafts = join(root, ".drafts");
   mkdirSync(drafts, { recursive: true, mode: 0o700 });
   removeAbandoned(drafts);
@@ -45,8 +60,8 @@ export function openDirectoryStore(root: string): FileStore {
       try {
         const handle = await open(draft, "wx", 0o600);
         const file = handle.createWriteStream({ flush: true, highWaterMark: 1 << 20 });
-        await pipeline(stream, file);
-        await mkdir(dirname(path), { recursive: true });
+        await pipeline(leavingFree(stream, root, reserveBytes), file);
+        if (await mkdir(dirname(path), { recursive: true })) await flushDirectory(root);
         await rename(draft, path);
         await flushDirectory(dirname(path));
         return { bytes: file.bytesWritten };
@@ -62,6 +77,17 @@ export function openDirectoryStore(root: string): FileStore {
       });
       // Decoded, a larger chunk would be a string that only a full garbage collection frees.
       return handle.createReadStream({ ...range, highWaterMark: 120 * 1024 });
+    },
+
+    async list(): ReturnType<FileStore["list"]> {
+      const files: { key: string; bytes: number }[] = [];
+      for (const key of (await readdir(root, { recursive: true })).filter(isKey)) {
+        const stats = await stat(pathOf(key)).catch((error: NodeJS.ErrnoException) =>
+          error.code === "ENOENT" ? undefined : Promise.reject(error),
+        );
+        if (stats?.isFile()) files.push({ key, bytes: stats.size });
+      }
+      return files;
     },
 
     async remove(key): Promise<void> {

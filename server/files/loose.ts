@@ -4,6 +4,8 @@ import type { FileStore } from "./store";
 
 const LONGEST_WRITE_MS = 48 * 3_600_000;
 
+export const BACKUP_FOLDER = "backups/";
+
 interface Holders {
   readonly db: Database;
   readonly files: FileStore;
@@ -19,7 +21,12 @@ export async function discardFiles(
 }
 
 export async function removeLooseFiles({ db, files }: Holders, now = new Date()): Promise<void> {
-  for (const { key } of await db.looseFile.findMany({ where: { removeAfter: { lt: now } } })) {
+  const due = await db.looseFile.findMany({ where: { removeAfter: { lt: now } } });
+  if (due.length === 0) return;
+  // A running backup may have to copy them still. One that starts after this look finds them loose.
+  const areHeld = (await db.job.count({ where: { kind: "backup", state: "running" } })) > 0;
+  for (const { key } of due) {
+    if (areHeld && !key.startsWith(BACKUP_FOLDER)) continue;
     await files.remove(key);
     await db.looseFile.deleteMany({ where: { key } });
   }
@@ -28,6 +35,8 @@ export async function removeLooseFiles({ db, files }: Holders, now = new Date())
 export interface DraftFiles extends Pick<FileStore, "write"> {
   /** Part of the transaction that records the files written so far. */
   keep(transaction: Transaction): Promise<void>;
+  /** As `keep`, for files that nothing records. They stay loose, and are removed at that time. */
+  keepUntil(transaction: Transaction, removeAfter: Date): Promise<void>;
 }
 
 /** The files that `work` writes are removed afterwards, unless `keep` was committed. */
@@ -36,18 +45,20 @@ export async function withDraftFiles<Result>(
   work: (drafts: DraftFiles) => Promise<Result>,
 ): Promise<Result> {
   const keys: string[] = [];
-  const where = { key: { in: keys } };
+  const whileWriting = new Date(Date.now() + LONGEST_WRITE_MS);
+  const where = { key: { in: keys }, removeAfter: whileWriting };
   try {
     return await work({
       async write(key, stream) {
         keys.push(key);
-        await db.looseFile.create({
-          data: { key, removeAfter: new Date(Date.now() + LONGEST_WRITE_MS) },
-        });
+        await db.looseFile.create({ data: { key, removeAfter: whileWriting } });
         return files.write(key, stream);
       },
       async keep(transaction) {
-        await transaction.looseFile.deleteMany({ where });
+        await transaction.looseFile.deleteMany({ where: { key: where.key } });
+      },
+      async keepUntil(transaction, removeAfter) {
+        await transaction.looseFile.updateMany({ where, data: { removeAfter } });
       },
     });
   } finally {

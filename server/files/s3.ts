@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import type { S3Settings } from "../settings";
 import { CorralError } from "../shared/errors";
-import { checkedKey, type FileStore } from "./store";
+import { checkedKey, type FileStore, isKey } from "./store";
 
 // S3 takes 10,000 parts, so a file may have 156 GiB. A write holds only the parts under way.
 const PART_BYTES = 16 * 2 ** 20;
@@ -13,7 +13,7 @@ export async function openS3Store(settings: S3Settings): Promise<FileStore> {
   // Its notice about future releases would break the log's one JSON line per entry.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
   // Imported late, so that a server without S3 does not pay for loading them.
-  const { S3 } = await import("@aws-sdk/client-s3");
+  const { S3, paginateListObjectsV2 } = await import("@aws-sdk/client-s3");
   const { Upload } = await import("@aws-sdk/lib-storage");
 
   const { endpoint, bucket, prefix, region, credentials } = settings;
@@ -78,6 +78,21 @@ export async function openS3Store(settings: S3Settings): Promise<FileStore> {
         // A range that starts past the end, as any does in an empty file, holds no bytes.
         (error) => (error.name === "InvalidRange" ? Readable.from([]) : explain(error)),
       );
+    },
+
+    async list(): ReturnType<FileStore["list"]> {
+      const files: { key: string; bytes: number }[] = [];
+      try {
+        const pages = paginateListObjectsV2({ client }, { Bucket: bucket, Prefix: prefix });
+        for await (const { Contents = [] } of pages) {
+          for (const { Key = "", Size = 0 } of Contents) {
+            files.push({ key: Key.slice(prefix.length), bytes: Size });
+          }
+        }
+      } catch (error) {
+        explain(error as Error);
+      }
+      return files.filter(({ key }) => isKey(key));
     },
 
     async remove(key): Promise<void> {

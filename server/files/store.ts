@@ -11,13 +11,18 @@ export interface FileStore {
   /** The file appears whole and flushed to disk, or not at all. */
   write(key: string, stream: AsyncIterable<Uint8Array>): Promise<{ bytes: number }>;
   read(key: string, range?: ByteRange): Promise<Readable>;
+  list(): Promise<{ key: string; bytes: number }[]>;
   /** Removing what is not there is no error. */
   remove(key: string): Promise<void>;
   close(): void;
 }
 
+export function isKey(name: string): boolean {
+  return /^\w[\w.-]*(\/\w[\w.-]*)*$/.test(name);
+}
+
 export function checkedKey(key: string): string {
-  if (!/^\w[\w.-]*(\/\w[\w.-]*)*$/.test(key)) {
+  if (!isKey(key)) {
     throw new Error(`Not a file key: ${JSON.stringify(key)}`);
   }
   return key;

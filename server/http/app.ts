@@ -15,12 +15,17 @@ import { appRouter } from "../trpc/root";
 import { createAuthRoutes } from "./auth-routes";
 import { withBoundedBody } from "./body";
 import type { RequestHandler } from "./listen";
+import { observeRequest } from "./observe";
 import { guardPages } from "./page-guard";
 import { problemResponse } from "./problem";
+import { createRateLimit } from "./rate-limit";
 import { createRestApi } from "./rest";
+import { protectResponse } from "./security-headers";
 import { sendJson } from "./send-json";
 
 const API_PATH = /^\/(api|p|v1)(\/|\?|$)/;
+/** These read the database for callers with no key or account, who are limited by their address. */
+const OPEN_PATH = /^\/(p\/|api\/(setup|join|auth)\b)/;
 
 interface AppOptions {
   localKey?: string;
@@ -36,8 +41,12 @@ export function createApp(stores: Stores, { localKey, oidc, pages }: AppOptions 
   const signIn = createSignIn(db, settings, oidc);
   const authenticator = createAuthenticator({ db, settings, signIn, localKey });
 
-  async function contextOf(request: Request): Promise<Context> {
+  const limitRate = createRateLimit(settings.rateLimit);
+  const overTls = settings.publicUrl.startsWith("https:");
+
+  async function contextOf(request: Request, cost?: number): Promise<Context> {
     const actor = await authenticator.authenticate(request);
+    limitRate(actor.id, cost);
     return { stores, actor, forgetCredentials: authenticator.forget };
   }
 
@@ -59,7 +68,7 @@ export function createApp(stores: Stores, { localKey, oidc, pages }: AppOptions 
 
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.get("/api/health", ({ env }) => sendJson(env.outgoing, { status: "ok" }));
-  app.route("/api", createAuthRoutes(db, signIn, authenticator));
+  app.route("/api", createAuthRoutes(db, signIn, authenticator, settings));
   app.on(["GET", "POST"], "/api/trpc/*", ({ req }) => answerTrpc(req.raw));
   app.route("/api/v1", createRestApi(contextOf));
   app.route("/v1", createTrackingRoutes(stores, authenticator));
@@ -77,12 +86,14 @@ export function createApp(stores: Stores, { localKey, oidc, pages }: AppOptions 
   const answerApi = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const answerPage = pages && guardPages(authenticator, pages);
 
-  const answer = (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    response.setHeader("x-content-type-options", "nosniff");
+  const answer = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    observeRequest(request, response);
+    protectResponse(response, overTls);
     if (answerPage && !API_PATH.test(request.url ?? "")) {
       return answerPage(request, response);
     }
     response.setHeader("cache-control", "no-store");
+    if (OPEN_PATH.test(request.url ?? "")) limitRate(request.socket.remoteAddress ?? "");
     return answerApi(request, response);
   };
   return Object.assign(answer, { routes: app.routes });

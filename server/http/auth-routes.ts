@@ -4,11 +4,14 @@ import { z } from "zod";
 import { readOffer, redeemLink } from "../accounts/links";
 import type { Authenticator } from "../auth/authenticate";
 import { OIDC_PROVIDER } from "../auth/oidc";
+import { isOwnOrigin } from "../auth/origin";
 import { createAdmin, needsSetup } from "../auth/setup";
 import { CLIENT_ADDRESS_HEADER, type SignIn } from "../auth/sign-in";
 import { throttled } from "../auth/throttle";
 import type { Database } from "../db/types";
+import type { Settings } from "../settings";
 import { redemptionSchema } from "../shared/accounts";
+import { CorralError } from "../shared/errors";
 import { setupSchema } from "../shared/setup";
 import { invalidRequest } from "../trpc/failure";
 import { readJson, withBoundedBody } from "./body";
@@ -28,6 +31,7 @@ export function createAuthRoutes(
   db: Database,
   signIn: SignIn,
   authenticator: Authenticator,
+  { publicUrl }: Settings,
 ): NodeApp {
   const routes: NodeApp = new Hono();
 
@@ -35,6 +39,13 @@ export function createAuthRoutes(
     const request = await withBoundedBody(raw);
     request.headers.set(CLIENT_ADDRESS_HEADER, incoming.socket.remoteAddress ?? "");
     return request;
+  }
+
+  /** Else another site could sign a visitor in to an account of its own choosing. A script sends no origin. */
+  function refuseForeignPage({ headers }: Request): void {
+    if (headers.has("origin") && !isOwnOrigin(headers, publicUrl)) {
+      throw new CorralError("auth.foreignOrigin");
+    }
   }
 
   // better-auth has many more routes, which would change accounts without a scope or an audit entry.
@@ -73,6 +84,7 @@ export function createAuthRoutes(
   );
 
   routes.post("/setup", async ({ req }) => {
+    refuseForeignPage(req.raw);
     const setup = await readInput(req.raw, setupSchema);
     await createAdmin(db, setup);
     return signIn.withPassword(setup.email, setup.password, new Headers([...req.raw.headers]));
@@ -83,6 +95,7 @@ export function createAuthRoutes(
   );
 
   routes.post("/join", async ({ req }) => {
+    refuseForeignPage(req.raw);
     const redemption = await readInput(req.raw, redemptionSchema);
     const email = await redeemLink(db, redemption);
     authenticator.forget();

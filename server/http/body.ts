@@ -3,6 +3,8 @@ import { CorralError } from "../shared/errors";
 /** For JSON. Files go through stream routes, which have limits of their own. */
 export const BODY_LIMIT_MEGABYTES = 16;
 const BODY_LIMIT_BYTES = BODY_LIMIT_MEGABYTES * 2 ** 20;
+/** The largest rule and its drawing together have about 400,000. */
+const VALUE_LIMIT = 500_000;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -12,11 +14,30 @@ function checkSize(bytes: number): void {
   }
 }
 
+const [QUOTE, BACKSLASH, COMMA, BRACKET, BRACE] = Buffer.from('"\\,[{');
+
+/** Counts before parsing: two bytes of JSON can take a hundred in memory, and far more as a schema's complaint. */
+function checkValueCount(body: ArrayBuffer): ArrayBuffer {
+  if (body.byteLength <= VALUE_LIMIT) return body;
+  const bytes = new Uint8Array(body);
+  let values = 0;
+  let inText = false;
+  for (let index = 0; index < bytes.length; index++) {
+    const byte = bytes[index];
+    if (byte === QUOTE) inText = !inText;
+    else if (inText) index += Number(byte === BACKSLASH);
+    else if ((byte === COMMA || byte === BRACKET || byte === BRACE) && ++values > VALUE_LIMIT) {
+      throw new CorralError("request.tooManyValues", { limit: VALUE_LIMIT });
+    }
+  }
+  return body;
+}
+
 async function readBytes(request: Request): Promise<ArrayBuffer> {
   const declared = request.headers.get("content-length");
   if (declared !== null) {
     checkSize(Number(declared));
-    return request.arrayBuffer();
+    return checkValueCount(await request.arrayBuffer());
   }
   const chunks: Uint8Array<ArrayBuffer>[] = [];
   let bytes = 0;
@@ -26,7 +47,7 @@ async function readBytes(request: Request): Promise<ArrayBuffer> {
     checkSize(bytes);
     chunks.push(chunk);
   }
-  return new Blob(chunks).arrayBuffer();
+  return checkValueCount(await new Blob(chunks).arrayBuffer());
 }
 
 /** Undefined for an empty body. Text that is not UTF-8 is refused, as it would match nobody. */

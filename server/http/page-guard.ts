@@ -3,6 +3,7 @@ import type { Authenticator } from "../auth/authenticate";
 import { VISITOR_HEADER, type Visitor } from "../shared/accounts";
 import { accessToPage, mayOpenPage } from "../shared/pages";
 import type { RequestHandler } from "./listen";
+import { protectPage } from "./security-headers";
 
 const ASSET_PATH = /^\/(icon\.svg|favicon\.ico|_next\/static\/.+)$/;
 
@@ -29,8 +30,7 @@ export function guardPages(authenticator: Authenticator, pages: RequestHandler):
       const visitor: Visitor = { id: actor.id, scopes: actor.scopes };
       request.headers[VISITOR_HEADER] = JSON.stringify(visitor);
     }
-    response.setHeader("x-frame-options", "DENY");
-    response.setHeader("referrer-policy", "same-origin");
+    protectPage(request, response);
     await pages(request, response);
   };
 }

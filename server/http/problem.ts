@@ -33,6 +33,7 @@ export function problemResponse(
     headers: {
       "content-type": PROBLEM_TYPE,
       ...(status === 401 && { "www-authenticate": "Bearer" }),
+      ...(cause.code === "request.tooMany" && { "retry-after": "1" }),
       ...headers,
     },
   });

@@ -6,6 +6,7 @@ import type { Context } from "../trpc/procedure";
 import { describeApi } from "./openapi";
 import { listOperations } from "./operations";
 import { problemResponse } from "./problem";
+import { LOOK_UPS_PER_REQUEST } from "./rate-limit";
 
 function honoPath(path: string): string {
   return path.replace(/\{(\w+)\}/g, ":$1");
@@ -13,7 +14,7 @@ function honoPath(path: string): string {
 
 /** /api/v1. A caller is known, and has the scope, before any of the body is read. */
 export function createRestApi(
-  contextOf: (request: Request) => Promise<Context>,
+  contextOf: (request: Request, cost?: number) => Promise<Context>,
 ): Hono<{ Bindings: HttpBindings }> {
   const api = new Hono<{ Bindings: HttpBindings }>();
   // The first match wins, so /a/b has to come before /a/{name}.
@@ -25,8 +26,9 @@ export function createRestApi(
   api.get("/openapi.json", () => Response.json(description));
 
   for (const operation of operations) {
+    const cost = operation.scope === "memberships:read" ? 1 / LOOK_UPS_PER_REQUEST : 1;
     api.on(operation.method, honoPath(operation.path), async ({ req, env }) => {
-      const context = await contextOf(req.raw);
+      const context = await contextOf(req.raw, cost);
       requireScope(context.actor, operation.scope);
       return operation.handle(context, req.raw, req.param(), env.outgoing);
     });

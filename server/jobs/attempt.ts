@@ -3,6 +3,7 @@ import type { Prisma } from "../db/generated/client";
 import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
 import { log } from "../log";
+import { jobSeconds } from "../operations/metrics";
 import { CorralError, isCorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
 import type { Stores } from "../stores";
@@ -33,6 +34,8 @@ class Attempt {
       this.repeat(HEARTBEAT_MS, () => this.beat()),
       this.repeat(PROGRESS_MS, () => this.writeProgress()),
     ];
+    let failure: string | undefined;
+    const startedAt = performance.now();
     try {
       stopping.throwIfAborted();
       const result = await definition.run(
@@ -52,13 +55,24 @@ class Attempt {
         await this.finish(async () => result);
       }
     } catch (error) {
+      failure = isCorralError(error) ? error.code : "internal";
       await (stopping.aborted ? this.requeue() : this.fail(error));
     } finally {
+      this.report(performance.now() - startedAt, failure);
       for (const stop of stops) {
         stop();
       }
     }
     stores.jobs.finished(claim.id);
+  }
+
+  /** Only the failure's code, since its parameters may quote people's data. */
+  private report(ms: number, failure: string | undefined): void {
+    const { id: job, kind, attempt } = this.claim;
+    const unsuccessful = this.controller.signal.aborted ? "interrupted" : "failed";
+    const outcome = this.succeeded ? "succeeded" : unsuccessful;
+    jobSeconds.observe({ kind, outcome }, ms / 1000);
+    log.info({ job, kind, attempt, outcome, failure, ms: Math.round(ms) }, "A job ended");
   }
 
   private abort(): void {

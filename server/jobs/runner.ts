@@ -9,6 +9,7 @@ const LANES: readonly { lane: Lane; slots: number }[] = [
   { lane: "erasure", slots: 1 },
   { lane: "refresh", slots: 1 },
   { lane: "bulk", slots: 1 },
+  { lane: "backup", slots: 1 },
 ];
 
 /** How soon work queued or dropped by another instance is noticed. */

@@ -1,3 +1,4 @@
 import type { JobDefinition } from "../jobs/define";
+import { backupJob } from "./backup/job";
 
-export const operationJobs: readonly JobDefinition[] = [];
+export const operationJobs: readonly JobDefinition[] = [backupJob];

@@ -5,9 +5,7 @@ import { CorralError } from "../shared/errors";
 import { Buckets, type Placement, placementSchema } from "../warehouse/buckets";
 import { checkRouting, migrateShards } from "../warehouse/migrate";
 import { type Topology, Warehouse } from "../warehouse/warehouse";
-
-/** The format of stored data that this release writes. */
-export const WORKSPACE_FORMAT = 1;
+import { WORKSPACE_FORMAT } from "./formats";
 
 const IDENTIFIER_TYPES = [
   { key: "idfa", name: "IDFA", form: "upper" },
@@ -34,6 +32,10 @@ async function createIfMissing(db: Database, settings: Settings, shards: number)
       },
     });
     if (count > 0) await transaction.identifierType.createMany({ data: IDENTIFIER_TYPES });
+    const { format } = await transaction.workspace.findFirstOrThrow();
+    if (format > WORKSPACE_FORMAT) {
+      throw new CorralError("workspace.newerFormat", { found: format, known: WORKSPACE_FORMAT });
+    }
     await addMissingTwins(transaction);
   });
 }
@@ -46,12 +48,6 @@ export async function openWorkspace(
 ): Promise<Warehouse> {
   await createIfMissing(db, settings, topology.shards.length);
   const workspace = await db.workspace.findFirstOrThrow();
-  if (workspace.format > WORKSPACE_FORMAT) {
-    throw new CorralError("workspace.newerFormat", {
-      found: workspace.format,
-      known: WORKSPACE_FORMAT,
-    });
-  }
   const placement = placementSchema.parse(workspace.placement);
   const placed = Math.max(...placement.map(({ shards }) => shards));
   if (topology.shards.length < placed) {
@@ -64,5 +60,9 @@ export async function openWorkspace(
   await migrateShards(topology.shards, workspace.identity, hasData ? placed : 0);
   const warehouse = new Warehouse(topology, new Buckets(workspace.bucketShift, placement));
   await checkRouting(warehouse);
+  if (!settings.databaseUrl) {
+    // No other instance can hold it, so the next import need not wait for its lease to run out.
+    await db.codeBatch.updateMany({ where: { state: "open" }, data: { state: "abandoned" } });
+  }
   return warehouse;
 }

@@ -1,3 +1,86 @@
-import type { Command } from "commander";
+import { createHash } from "node:crypto";
+import { createWriteStream } from "node:fs";
+import { lstat, rename, rm } from "node:fs/promises";
+import { dirname } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { Command } from "commander";
+import { flushDirectory } from "../../files/flush";
+import type { Backup } from "../../shared/operations";
+import type { Api } from "../api";
+import { CommandError } from "../errors";
+import { followJob } from "../follow-job";
+import { loadServer } from "../load-server";
+import { openSession } from "../session";
+import { formatCount, print, showProgress, warn } from "../terminal";
+import { checkWritable } from "../transfer";
 
-export const operationCommands: readonly Command[] = [];
+/** An earlier backup at the path stays until this one is whole, checked and on disk. */
+async function download(api: Api, backup: Backup, path: string): Promise<void> {
+  const response = await api.open("GET", `/backups/${backup.id}/file`);
+  async function* checked(): AsyncIterable<Uint8Array> {
+    const digest = createHash("sha256");
+    let bytes = 0;
+    try {
+      for await (const chunk of response) {
+        digest.update(chunk);
+        bytes += chunk.length;
+        showProgress("Downloading the backup", bytes / backup.bytes);
+        yield chunk;
+      }
+    } catch {
+      throw new CommandError("The download was cut off.");
+    }
+    if (digest.digest("hex") !== backup.sha256) {
+      throw new CommandError("The download differs from the backup that the server wrote.");
+    }
+  }
+
+  // A link, pipe or device is written through.
+  if ((await lstat(path).catch(() => undefined))?.isFile() === false) {
+    return pipeline(checked(), createWriteStream(path, { mode: 0o600 }));
+  }
+  const draft = `${path}.${process.pid}.part`;
+  try {
+    await pipeline(checked(), createWriteStream(draft, { mode: 0o600, flush: true }));
+    await rename(draft, path);
+    await flushDirectory(dirname(path));
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+const backupCommand = new Command("backup")
+  .description("copy both stores, the files and the secret, while the server goes on serving")
+  .argument("<file>", "where to write it")
+  .action(async (file: string, _options, command: Command) => {
+    const { api, report } = openSession(command);
+    await checkWritable(file);
+    const { jobId } = await api.post<{ jobId: string }>("/backups");
+    const backup = await followJob<Backup>(api, jobId);
+    await download(api, backup, file);
+    (await api.open("DELETE", `/backups/${backup.id}`)).resume();
+    const { bytes, sha256, users, takenAt } = backup;
+    report({ file, bytes, sha256, users, takenAt }, () => [
+      `Backed up ${formatCount(users)} users to ${file} (${(bytes / 1e6).toFixed(1)} MB).`,
+    ]);
+  });
+
+const restoreCommand = new Command("restore")
+  .description("fill an empty data directory from a backup; no server is needed")
+  .argument("<file>", "a file that `corral backup` wrote")
+  .action(async (file: string, _options, command: Command) => {
+    const { data, json } = command.optsWithGlobals<{ data?: string; json?: boolean }>();
+    const { restoreBackup } = await loadServer();
+    const restored = await restoreBackup(file, data, ({ message }, fraction) =>
+      showProgress(message, fraction),
+    );
+    const { users, takenAt, dataDirectory, warnings } = restored;
+    warn(warnings);
+    print([
+      json
+        ? JSON.stringify(restored)
+        : `Restored ${formatCount(users)} users, as of ${takenAt}, into ${dataDirectory}.`,
+    ]);
+  });
+
+export const operationCommands: readonly Command[] = [backupCommand, restoreCommand];

@@ -31,6 +31,16 @@ export const platformNotices = {
     en: "The request is larger than the limit of {megabytes} MB.",
     zh: "请求超过了 {megabytes} MB 的上限。",
   },
+  "request.tooManyValues": {
+    status: 413,
+    en: "The request holds more than the limit of {limit, number} JSON values. Upload long lists as files.",
+    zh: "请求中的 JSON 值超过了 {limit, number} 个的上限。较长的名单请以文件形式上传。",
+  },
+  "request.tooMany": {
+    status: 429,
+    en: "There were too many requests: the limit is {perSecond, number} a second. Wait a moment.",
+    zh: "请求过于频繁：上限为每秒 {perSecond, number} 次。请稍后重试。",
+  },
   "request.noRoute": {
     status: 404,
     en: "There is nothing at {path}. The API is described at /api/v1/openapi.json.",

@@ -10,6 +10,8 @@ export interface EngineConfiguration {
   readonly password: string;
   readonly httpPort: number;
   readonly memoryBytes?: number;
+  /** Inserts and merges are refused rather than leave less than this free. */
+  readonly diskReserveBytes?: number;
   /** Makes the engine one shard of a cluster on this machine. */
   readonly cluster?: { readonly name: string; readonly tcpPorts: number[]; readonly index: number };
 }
@@ -63,6 +65,9 @@ function serverOf(configuration: EngineConfiguration): object {
     max_server_memory_usage: memoryBytes,
     mark_cache_size: Math.floor(memoryBytes / 16),
     keep_alive_timeout: 30,
+    storage_configuration: {
+      disks: { default: { keep_free_space_bytes: configuration.diskReserveBytes ?? 0 } },
+    },
     database_atomic_delay_before_drop_table_sec: 0,
     // With this as the only handler, a request without the app's password gets 404, even for `default`.
     http_handlers: {

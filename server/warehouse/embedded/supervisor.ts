@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { request } from "node:http";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { log } from "../../log";
+import { keepOutOfLogs, log } from "../../log";
 import { packageRoot } from "../../package-root";
 import { CorralError } from "../../shared/errors";
 import { ENGINE_USER, type EngineConfiguration, writeConfiguration } from "./configuration";
@@ -92,6 +92,7 @@ export async function startEngine(
     password: options.password ?? randomBytes(24).toString("hex"),
     httpPort: options.httpPort ?? (await freePort()),
   };
+  keepOutOfLogs(configuration.password);
   // A folder per start, so that a second start on a locked directory cannot change the first's password.
   await mkdir(options.directory, { recursive: true, mode: 0o700 });
   const settingsDirectory = await mkdtemp(join(options.directory, SETTINGS_PREFIX));

@@ -1,0 +1,1 @@
+export { StoragePage as default } from "@/components/operations/storage-page";

@@ -1,0 +1,133 @@
+import { stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { resolveDataDirectory } from "../../data-directory";
+import { checksumOf, type Migration, migrate, readMigrations } from "../../db/migrate";
+import { type Environment, readSettings, type Settings } from "../../settings";
+import { CorralError } from "../../shared/errors";
+import { type Notice, notice } from "../../shared/notices";
+import { MIGRATIONS } from "../../warehouse/schema";
+import { WORKSPACE_FORMAT } from "../../workspace/formats";
+import { checkArchive, readArchive } from "./archive";
+import { loadEngineTable } from "./engine";
+import { type Manifest, streamNames } from "./manifest";
+import { loadMetadataTable, setSequences, withoutForeignKeys } from "./metadata";
+import { requireEmptyDirectory, type Target, withEmptyStores } from "./target";
+
+export interface Restored {
+  dataDirectory: string;
+  takenAt: string;
+  users: number;
+  warnings: Notice[];
+}
+
+/** A stream of the archive: how it is loaded, and the rows or bytes that must then be there. */
+interface Expected {
+  size: number;
+  load(chunks: AsyncIterable<Uint8Array>): Promise<number>;
+}
+
+/** The migrations that made the backup's tables. Later ones run at the first start, as in any upgrade. */
+async function migrationsOf(manifest: Manifest): Promise<Migration[]> {
+  if (manifest.workspaceFormat > WORKSPACE_FORMAT || manifest.engineFormat > MIGRATIONS.length) {
+    throw new CorralError("restore.newer");
+  }
+  const known = await readMigrations();
+  return manifest.migrations.map(({ name, checksum }) => {
+    const migration = known.find((candidate) => candidate.name === name);
+    if (!migration) throw new CorralError("restore.newer");
+    if (checksumOf(migration) !== checksum) {
+      throw new CorralError("database.changedMigration", { name });
+    }
+    return migration;
+  });
+}
+
+function listExpected(manifest: Manifest, target: Target): Map<string, Expected> {
+  const { connection, shards, files } = target;
+  const expected = new Map<string, Expected>();
+  for (const { name, rows } of manifest.metadata) {
+    expected.set(streamNames.metadata(name), {
+      size: rows,
+      load: (chunks) => loadMetadataTable(connection, name, chunks),
+    });
+  }
+  for (const [position, shard] of shards.entries()) {
+    for (const table of manifest.shards[position] ?? []) {
+      expected.set(streamNames.engine(position, table.name), {
+        size: table.rows,
+        load: (chunks) => loadEngineTable(shard, table, chunks),
+      });
+    }
+  }
+  for (const { key, bytes } of manifest.files) {
+    expected.set(streamNames.file(key), {
+      size: bytes,
+      load: async (chunks) => (await files.write(key, chunks)).bytes,
+    });
+  }
+  return expected;
+}
+
+function saveSecret({ dataDirectory }: Settings, secret: string): Promise<void> {
+  return writeFile(join(dataDirectory, "secret"), `${secret}\n`, { mode: 0o600, flush: true });
+}
+
+/** Fills the stores that `serve` would use with the same directory and variables. They must be empty. */
+export async function restoreBackup(
+  path: string,
+  chosenDirectory: string | undefined,
+  progress: (step: Notice, fraction: number) => void = () => {},
+  env: Environment = process.env,
+): Promise<Restored> {
+  const dataDirectory = resolveDataDirectory(chosenDirectory, env);
+  await requireEmptyDirectory(dataDirectory);
+  const { size } = await stat(path);
+  const reporting = (step: Notice) => (bytes: number) => progress(step, bytes / size);
+  const manifest = await checkArchive(path, reporting(notice("restore.checking")));
+  const migrations = await migrationsOf(manifest);
+
+  // The secret comes from the backup, so none may be generated.
+  const settings = readSettings({ dataDirectory, secret: "unused" }, env);
+  const warnings: Notice[] = [];
+  await withEmptyStores(settings, async (target) => {
+    const { connection, shards } = target;
+    if (shards.length !== manifest.shards.length) {
+      const counts = { expected: manifest.shards.length, found: shards.length };
+      throw new CorralError("restore.otherShards", counts);
+    }
+    const expected = listExpected(manifest, target);
+
+    async function load(name: string, chunks: AsyncIterable<Uint8Array>): Promise<void> {
+      if (name === streamNames.secret) {
+        const secret = (await buffer(chunks)).toString();
+        if ((env.CORRAL_SECRET || secret) !== secret) warnings.push(notice("restore.otherSecret"));
+        return saveSecret(settings, secret);
+      }
+      const stream = expected.get(name);
+      if (!stream) throw new CorralError("restore.damaged");
+      const found = await stream.load(chunks);
+      if (found !== stream.size) {
+        throw new CorralError("restore.incomplete", { name, found, expected: stream.size });
+      }
+      expected.delete(name);
+    }
+
+    await migrate(connection, migrations);
+    // The metadata commits last, so that until then there is no workspace to open.
+    await connection.exec("BEGIN");
+    await withoutForeignKeys(connection, () =>
+      readArchive(path, reporting(notice("restore.loading")), load),
+    );
+    for (const [name, { size }] of expected) {
+      throw new CorralError("restore.incomplete", { name, found: 0, expected: size });
+    }
+    await setSequences(connection, manifest);
+    // The job that took this backup is in it, and so are the records of other backups' files.
+    await connection.exec(`
+      DELETE FROM "Job" WHERE kind = 'backup' AND state IN ('queued', 'running');
+      DELETE FROM "LooseFile"`);
+    await connection.exec("COMMIT");
+  });
+  return { dataDirectory, takenAt: manifest.takenAt, users: manifest.users, warnings };
+}
