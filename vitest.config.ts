@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 /** Each of these modes runs only its own `*.MODE.test.ts` files, which a plain run leaves out. */
-const MODES = ["data", "services"];
+const MODES = ["data", "package", "services"];
 
 export default defineConfig(({ mode }) => ({
   resolve: { alias: { "@": import.meta.dirname } },

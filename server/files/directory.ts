@@ -37,19 +37,22 @@ async function* leavingFree(
 }
 
 /** Drafts that a crash left behind. A recent one may be another instance's, still growing. */
-function removeAbandoned(drafts: string): void {
+function removeAbandoned(drafts: string, alone: boolean): void {
   for (const name of readdirSync(drafts)) {
     const stats = statSync(join(drafts, name), { throwIfNoEntry: false });
-    if (stats && stats.mtimeMs < Date.now() - ABANDONED_AFTER_MS) {
+    if (stats && (alone || stats.mtimeMs < Date.now() - ABANDONED_AFTER_MS)) {
       rmSync(join(drafts, name), { force: true });
     }
   }
 }
 
-export function openDirectoryStore(root: string, reserveBytes = 0): FileStore {
+export function openDirectoryStore(
+  root: string,
+  { reserveBytes = 0, alone = false } = {},
+): FileStore {
   const drafts = join(root, ".drafts");
   mkdirSync(drafts, { recursive: true, mode: 0o700 });
-  removeAbandoned(drafts);
+  removeAbandoned(drafts, alone);
 
   const pathOf = (key: string): string => join(root, checkedKey(key));
 

@@ -4,10 +4,10 @@ import { openDirectoryStore } from "./directory";
 import { openS3Store } from "./s3";
 import type { FileStore } from "./store";
 
-export async function openFileStore({
-  dataDirectory,
-  s3,
-  diskReserveBytes,
-}: Settings): Promise<FileStore> {
-  return s3 ? openS3Store(s3) : openDirectoryStore(join(dataDirectory, "files"), diskReserveBytes);
+export async function openFileStore(settings: Settings): Promise<FileStore> {
+  if (settings.s3) return openS3Store(settings.s3);
+  return openDirectoryStore(join(settings.dataDirectory, "files"), {
+    reserveBytes: settings.diskReserveBytes,
+    alone: !settings.databaseUrl,
+  });
 }

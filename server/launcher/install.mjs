@@ -35,7 +35,7 @@ export function install() {
     "--no-fund",
     "--loglevel=error",
   ];
-  if (!attempt("npm", args, PRISMA_OFFLINE)) {
+  if (!attempt("npm", args, { ...PRISMA_OFFLINE, CORRAL_INSTALLING: "1" })) {
     fail("The dependencies could not be installed; npm's reasons are above.");
   }
 }

@@ -32,9 +32,7 @@ if (onRealData) {
 
 // The tests start stores and servers of their own, and must never reach a configured workspace.
 for (const name of Object.keys(process.env)) {
-  if (
-    /^(CORRAL_(?!TEST_DATA|WEB_DIR|LOG_LEVEL)|CLICKHOUSE_|AWS_|DATABASE_URL$|NODE_ENV$)/.test(name)
-  ) {
+  if (/^(CORRAL_(?!TEST_|WEB_DIR|LOG_LEVEL)|CLICKHOUSE_|AWS_|DATABASE_URL$|NODE_ENV$)/.test(name)) {
     delete process.env[name];
   }
 }
@@ -46,13 +44,16 @@ if (inMemory && inMemory.bavail * inMemory.bsize > 8 * 2 ** 30) {
 }
 
 const onServices = process.argv.includes("--services");
+const onPackage = process.argv.includes("--package");
 await Promise.all([
-  onServices || once(fork(new URL("fetch-browser.mjs", import.meta.url)), "exit"),
+  onServices || onPackage || once(fork(new URL("fetch-browser.mjs", import.meta.url)), "exit"),
   prepare([...serverSteps, pagesStep]),
 ]);
 
 if (onServices) {
   check("vitest", "run", "--mode=services");
+} else if (onPackage) {
+  check("vitest", "run", "--mode=package");
 } else if (onRealData) {
   installBrowser();
   check("vitest", "run", "--mode=data");

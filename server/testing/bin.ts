@@ -24,13 +24,24 @@ export function corralEnvironment(env: Record<string, string> = {}): NodeJS.Proc
   return { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv;
 }
 
+const OWN_BIN = join(packageRoot, "server/launcher/corral.mjs");
+
+/** For another copy of Corral than this one, or another user. */
+export interface Launch {
+  node?: string;
+  bin?: string;
+  cwd?: string;
+  uid?: number;
+  gid?: number;
+}
+
 /** Starts the real `corral` bin. */
-export function startCorral(args: string[], env: Record<string, string> = {}): Running {
-  const child = spawn(
-    process.execPath,
-    [join(packageRoot, "server/launcher/corral.mjs"), ...args],
-    { env: corralEnvironment(env) },
-  );
+export function startCorral(
+  args: string[],
+  env: Record<string, string> = {},
+  { node = process.execPath, bin = OWN_BIN, ...options }: Launch = {},
+): Running {
+  const child = spawn(node, [bin, ...args], { ...options, env: corralEnvironment(env) });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text) => {
@@ -51,8 +62,13 @@ export async function serveCorral(
   dataDirectory: string,
   args: string[] = [],
   env: Record<string, string> = {},
+  launch?: Launch,
 ): Promise<Served> {
-  const running = startCorral(["serve", "--data", dataDirectory, "--port", "0", ...args], env);
+  const running = startCorral(
+    ["serve", "--data", dataDirectory, "--port", "0", ...args],
+    env,
+    launch,
+  );
   const url = await new Promise<string>((resolve, reject) => {
     running.child.stdout.on("data", () => {
       const found = running.output.stdout.match(/ready at (\S+)\n/)?.[1];

@@ -1,12 +1,22 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { serveCorral } from "./bin";
 
-const ADMIN_KEY = "the-admin-key-of-the-test-instances";
+export const ADMIN_KEY = "the-admin-key-of-the-test-instances";
 
 export type Instance = Awaited<ReturnType<typeof serveInstance>>;
 
 /** A real `corral serve`, and its REST API as an admin. A refusal is thrown, with the problem's fields. */
-export async function serveInstance(dataDirectory: string, env: Record<string, string>) {
-  const served = await serveCorral(dataDirectory, [], { ...env, CORRAL_ADMIN_KEY: ADMIN_KEY });
+export async function serveInstance(
+  dataDirectory: string,
+  env: Record<string, string>,
+  bin?: string,
+) {
+  const served = await serveCorral(
+    dataDirectory,
+    [],
+    { ...env, CORRAL_ADMIN_KEY: ADMIN_KEY },
+    { bin },
+  );
 
   function send(method: string, path: string, body?: unknown) {
     return fetch(`${served.url}/api/v1${path}`, {
@@ -31,8 +41,33 @@ export async function serveInstance(dataDirectory: string, env: Record<string, s
     return { ...job.result, jobId };
   }
 
+  async function startImport(csv: string, options: object = {}, fileName = "users.csv") {
+    const upload = await call("POST", `/uploads?${new URLSearchParams({ fileName })}`, csv);
+    return call("POST", "/imports/users", { uploadId: upload.id, id: "id", ...options });
+  }
+
+  async function count(root: object): Promise<number> {
+    return (await call("POST", "/estimate", { rule: { version: 1, root } })).count;
+  }
+
+  /** Sorted. */
+  async function exportIds(audience: string): Promise<string[]> {
+    const built = await call("POST", "/packages", { audience });
+    await resultOf(built);
+    const text = await (await send("GET", `/packages/${built.id}/file`)).text();
+    return text.split("\n").slice(0, -1).sort();
+  }
+
+  async function untilIdle(): Promise<void> {
+    while ((await call("GET", "/jobs?states=queued&states=running")).total > 0) await sleep(100);
+  }
+
   return {
     ...served,
+    startImport,
+    count,
+    exportIds,
+    untilIdle,
     send,
     resultOf,
     get: (path: string) => call("GET", path),

@@ -5,7 +5,7 @@ import { CorralError } from "../../shared/errors";
 import type { CodeRange } from "../../warehouse/buckets";
 import { OWNED_TABLES, scratchTable, UNMERGED } from "../../warehouse/schema";
 import type { Shard } from "../../warehouse/shard";
-import { identifier, raw, type Sql, sql } from "../../warehouse/sql";
+import { raw, type Sql, sql } from "../../warehouse/sql";
 import type { EngineTable } from "./manifest";
 
 const OWNED = new RegExp(`^(?:${OWNED_TABLES})$`);
@@ -56,12 +56,14 @@ export async function freezeTables(
     if (!definition || !engine.endsWith("MergeTree")) {
       throw new CorralError("backup.foreignTable", { table: name });
     }
+    // These statements take no bound name, and the pattern above admits only word characters.
+    const table = raw(name);
     const copy = scratchTable(version, name);
     for (const statement of [
-      sql`CREATE TABLE ${copy} AS ${identifier(name)}`,
+      sql`CREATE TABLE ${copy} AS ${table}`,
       sql`ALTER TABLE ${copy} MODIFY SETTING ${UNMERGED}`,
       sql`SYSTEM STOP MERGES ${copy}`,
-      sql`ALTER TABLE ${copy} ATTACH PARTITION ALL FROM ${identifier(name)}`,
+      sql`ALTER TABLE ${copy} ATTACH PARTITION ALL FROM ${table}`,
     ]) {
       await shard.run(statement, { signal });
     }
@@ -99,7 +101,7 @@ export async function loadEngineTable(
   { name, definition }: EngineTable,
   chunks: AsyncIterable<Uint8Array>,
 ): Promise<number> {
-  const table = identifier(name);
+  const table = raw(name);
   await shard.run(sql`CREATE TABLE ${table} ${raw(definition)}`);
   // Merges fold and expire rows, so they wait until the rows have been counted.
   await shard.run(sql`SYSTEM STOP MERGES ${table}`);

@@ -7,7 +7,7 @@ export const MANIFEST = "manifest.json";
 export const ARCHIVE_FORMAT = 1;
 
 const engineTableSchema = z.object({
-  name: z.string(),
+  name: z.string().regex(/^\w+$/),
   /** What follows the name in its CREATE TABLE. */
   definition: z.string(),
   rows: z.int(),

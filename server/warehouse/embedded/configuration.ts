@@ -105,7 +105,8 @@ export async function writeConfiguration(
   const statements = [
     ...(cluster ? ["SYSTEM START LISTEN TCP"] : []),
     "SYSTEM START LISTEN HTTP",
-    "SELECT count() FROM numbers(1e10) WHERE sleepEachRow(0.2) = 0 SETTINGS max_block_size = 1",
+    // The engine lasts as long as this statement. It allocates nothing, so it survives when memory runs out.
+    "SELECT sleep(4e9) SETTINGS function_sleep_max_microseconds_per_block = 0, memory_overcommit_ratio_denominator = 0, memory_overcommit_ratio_denominator_for_user = 0",
   ];
   return [
     `--path=${directory}`,

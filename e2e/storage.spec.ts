@@ -1,0 +1,45 @@
+import { statSync } from "node:fs";
+import { expect, expectAccessible, test } from "./support/test";
+
+test("an admin sees what takes up space, then takes, downloads and deletes a backup", async ({
+  page,
+}) => {
+  await page.goto("/settings/storage");
+  const storage = page.getByRole("region", { name: "Storage" });
+  await expect(storage.getByRole("row", { name: /^User IDs .* MB/ })).toBeVisible();
+
+  const backups = page.getByRole("region", { name: "Backups" });
+  await backups.getByRole("button", { name: "Back up now" }).click();
+  const downloading = page.waitForEvent("download");
+  await backups.getByRole("link", { name: "Download" }).click();
+  const download = await downloading;
+  expect(download.suggestedFilename()).toMatch(/^corral-\d{8}T\d{6}Z\.tar$/);
+  const [{ bytes }] = (await (await page.request.get("/api/v1/backups")).json()).backups;
+  expect(statSync(await download.path()).size).toBe(bytes);
+  await expect(storage.getByRole("row", { name: /^Backups/ })).toBeVisible();
+  await expectAccessible(page);
+
+  await backups.getByRole("button", { name: "Delete" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+  await expect(backups.getByText("The server holds no backup.")).toBeVisible();
+});
+
+test("the content security policy stops markup that got into a page, and nothing of Corral's own", async ({
+  page,
+}) => {
+  const blocked: string[] = [];
+  await page.exposeFunction("report", (what: string) => blocked.push(what));
+  await page.addInitScript(
+    "addEventListener('securitypolicyviolation', (event) => report(event.effectiveDirective))",
+  );
+  await page.goto("/audiences/new");
+  await expect(page.locator(".react-flow__node").first()).toBeVisible();
+  await page.waitForLoadState("networkidle");
+  expect(blocked).toEqual([]);
+
+  await page.evaluate(() => {
+    document.body.insertAdjacentHTML("beforeend", `<img src="data:," onerror="report('ran')">`);
+  });
+
+  await expect.poll(() => blocked).toEqual(["script-src-attr"]);
+});

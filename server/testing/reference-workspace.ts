@@ -1,0 +1,126 @@
+// A workspace with some of everything, built and checked through the public interface alone,
+// so that one release can build it and a later one check it.
+import { createHash } from "node:crypto";
+import { expect } from "vitest";
+import type { Instance } from "./instance";
+import { linesOf } from "./packages";
+import { cookieOf } from "./server";
+
+const CITIES = ["Lagos", "北京", `O'Neil\\ <b>`];
+const PASSWORD = "a long test password";
+const ERASED = "u3";
+const SUPPRESSED = "u6";
+
+function personOf(number: number) {
+  const city = CITIES[number % 3];
+  return { id: `u${number}`, city, spend: (number * 37) % 501, email: `u${number}@example.com` };
+}
+
+const numbers = (from: number, to: number) => Array.from({ length: to - from }, (_, i) => from + i);
+const moved = numbers(500, 700).map((number) => ({ ...personOf(number), city: "Lagos" }));
+const people = [...numbers(0, 500).map(personOf), ...moved].filter(({ id }) => id !== ERASED);
+const lagos = people.filter(({ city }) => city === "Lagos");
+const inLagos = { type: "tag", tag: "city", in: ["Lagos"] };
+const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
+const pathOf = (url: string) => new URL(url).pathname;
+const tokenOf = (url = "") => new URL(url).searchParams.get("token");
+
+function postOpen({ url }: Instance, path: string, body: object) {
+  return fetch(`${url}/api${path}`, {
+    method: "POST",
+    headers: { "content-type": "application/json", origin: url },
+    body: JSON.stringify(body),
+  });
+}
+
+async function importPeople(corral: Instance, rows: object[]) {
+  const csv = ["id,city,spend,email", ...rows.map((row) => Object.values(row).join())].join("\n");
+  const identifiers = [{ type: "email", column: "email" }];
+  await corral.resultOf(await corral.startImport(csv, { identifiers }));
+}
+
+export type Reference = Awaited<ReturnType<typeof buildReferenceWorkspace>>;
+
+/** Returns what people would have kept: their cookies, keys and links. */
+export async function buildReferenceWorkspace(corral: Instance) {
+  const admin = { name: "Admin", email: "admin@example.com", password: PASSWORD };
+  const token = tokenOf(corral.setupLink);
+  const cookie = cookieOf(await postOpen(corral, "/setup", { ...admin, token }));
+  const invitation = await corral.post("/invitations", { email: "v@example.com", role: "viewer" });
+  await postOpen(corral, "/join", { token: tokenOf(invitation.url), password: PASSWORD });
+  const { key } = await corral.post("/keys", { name: "reader", scopes: ["workspace:read"] });
+
+  await importPeople(corral, numbers(0, 600).map(personOf));
+  await importPeople(corral, moved);
+  await corral.post("/audiences", { name: "Lagos", rule: { version: 1, root: inLagos } });
+  const upload = await corral.post("/uploads?fileName=list.txt", "u1\nu2\nu3\nnobody\n");
+  await corral.resultOf(await corral.post("/lists", { uploadId: upload.id, name: "Listed" }));
+  await corral.resultOf(await corral.post("/suppressions", { ids: [SUPPRESSED] }));
+  const erasure = await corral.resultOf(await corral.post("/erasures", { ids: [ERASED] }));
+  await corral.resultOf({ jobId: erasure.purgeJobId });
+
+  const hashed = { audience: "Lagos", idType: "email", hash: "sha256" };
+  const built = await corral.post("/packages", hashed);
+  await corral.resultOf(built);
+  const link = await corral.post(`/packages/${built.id}/links`, { expiresInHours: null });
+
+  const arms = [
+    { name: "sent", percent: 70 },
+    { name: "held", percent: 30, holdout: true },
+  ];
+  const draft = { name: "Weekly", audience: "Lagos", arms, outputs: [{}] };
+  const delivery = await corral.post("/deliveries", draft);
+  await corral.resultOf(delivery);
+  const { outputs } = await corral.get(`/deliveries/${delivery.id}`);
+  const latest = await corral.post(`/outputs/${outputs[0].id}/links`);
+  return {
+    cookie,
+    key,
+    packageId: built.id,
+    link: pathOf(link.url),
+    deliveryId: delivery.id,
+    latestLink: pathOf(latest.url),
+    sent: linesOf(await (await fetch(latest.url)).text()).sort(),
+  };
+}
+
+/** Other users may have been added since, as long as they have no city. */
+export async function checkReferenceWorkspace(corral: Instance, reference: Reference) {
+  const pull = async (path: string) =>
+    linesOf(await (await fetch(corral.url + path)).text()).sort();
+
+  expect(await corral.count({ type: "has", tag: "city" })).toBe(people.length);
+  for (const city of CITIES) {
+    const residents = people.filter((person) => person.city === city);
+    expect(await corral.count({ type: "tag", tag: "city", in: [city] })).toBe(residents.length);
+  }
+  expect(await corral.count({ type: "range", tag: "spend", gte: 123, lt: 400 })).toBe(
+    people.filter(({ spend }) => spend >= 123 && spend < 400).length,
+  );
+  expect(await corral.count({ type: "audience", audience: "Lagos" })).toBe(lagos.length);
+  expect(await corral.count({ type: "audience", audience: "Listed" })).toBe(2);
+  expect((await corral.get("/memberships/Lagos?type=email&id=u9@example.com")).member).toBe(true);
+
+  for (const [name, value] of [
+    ["cookie", reference.cookie],
+    ["authorization", `Bearer ${reference.key}`],
+  ] as const) {
+    const response = await fetch(`${corral.url}/api/v1/workspace`, { headers: { [name]: value } });
+    expect(response.status, name).toBe(200);
+  }
+  const viewer = { email: "v@example.com", password: PASSWORD };
+  expect((await postOpen(corral, "/auth/sign-in/email", viewer)).status).toBe(200);
+
+  const reachable = lagos.filter(({ id }) => id !== SUPPRESSED);
+  expect(await pull(reference.link)).toEqual(reachable.map(({ email }) => sha256(email)).sort());
+  // Showing a link again takes the secret.
+  const { links } = await corral.get(`/packages/${reference.packageId}`);
+  expect(pathOf(links[0].url)).toBe(reference.link);
+
+  // It can still be written to: nobody changes arms, and the erased stay erased.
+  await corral.resultOf(await corral.post(`/deliveries/${reference.deliveryId}/runs`));
+  expect(reference.sent.length).toBeGreaterThan(lagos.length / 2);
+  expect(await pull(reference.latestLink)).toEqual(reference.sent);
+  await importPeople(corral, [3, 4].map(personOf));
+  expect(await corral.count({ type: "has", tag: "city" })).toBe(people.length);
+}
