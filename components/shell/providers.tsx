@@ -1,5 +1,6 @@
 "use client";
 
+import "./without-eval";
 import { MantineProvider } from "@mantine/core";
 import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";

@@ -79,10 +79,11 @@ test.each(calls)("$method $path needs $scope", async ({ method, path, scope }) =
       // No object, so that most of those who are let in change nothing.
       body: method === "GET" ? undefined : "[]",
     });
-    const body = await response.json();
+    const text = await response.text();
     if (response.status !== 401 && response.status !== 403) {
       return response.status < 500 ? "admitted" : response.status;
     }
+    const body = JSON.parse(text);
     return (body.error?.data.notice ?? body).code;
   }
 
