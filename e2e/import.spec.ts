@@ -1,4 +1,5 @@
 import { text } from "node:stream/consumers";
+import writeExcelFile from "write-excel-file/node";
 import { expect, expectAccessible, test } from "./support/test";
 
 test.use({ workspace: "import" });
@@ -157,6 +158,44 @@ test("the tags page finds a tag, shows its values as text, and edits it", async 
       description: "Where they live",
     }),
   );
+});
+
+test("a sheet with a row for each user and tag is chosen, previewed, imported and rolled back", async ({
+  page,
+  corral,
+}) => {
+  const data = [
+    ["user", "tag", "value"],
+    ["001", "city", "Lima"],
+    ["009", "city", "Lima"],
+    ["009", "visits", 4],
+  ];
+  const workbook = writeExcelFile([
+    { sheet: "Notes", data: [["Read me"]] },
+    { sheet: "Tags", data },
+  ]);
+  const cities = async () => (await corral.cli("tags", "city")).values;
+  const before = await cities();
+  await upload(page, "tags.xlsx", await workbook.toBuffer());
+  await expect(page.getByRole("main").getByRole("alert")).toContainText("several sheets");
+  await page.getByLabel("Sheet").selectOption("Tags");
+  await expect(page.getByLabel("Column of tags")).toHaveValue("tag");
+  await page.getByRole("radio", { name: "Update" }).check();
+
+  await page.getByRole("button", { name: "Preview the result" }).click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByRole("row", { name: /visits/ })).toHaveText("visitsNumberNew1");
+  await expectAccessible(page);
+  expect(await cities()).toEqual(before);
+  await startButton(dialog).click();
+  await expect(page.getByRole("heading", { name: "Imported tags.xlsx" })).toBeVisible();
+  expect(await cities()).toContainEqual({ value: "Lima", count: 2 });
+
+  await page.getByRole("button", { name: "Import another file" }).click();
+  await page.getByRole("button", { name: "Roll back" }).click();
+  await dialog.getByRole("button", { name: "Roll back" }).click();
+  await expect(page.getByText("1 user was removed.")).toBeVisible();
+  expect(await cities()).toEqual(before);
 });
 
 test("a long import is cancelled from the jobs page, and changes nothing", async ({

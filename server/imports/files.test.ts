@@ -232,6 +232,9 @@ describe("formats", () => {
       { id: "j2", weight: "1,5" },
     ]);
     await expect(importCsv(stores, content)).rejects.toThrow(/--decimal-mark/);
+    await expect(tryImport(lines([{ id: "j1", a: "1.500", b: "1,5" }]))).rejects.toThrow(
+      /--decimal-mark/,
+    );
     await importCsv(stores, content, { decimalMark: "," });
     expect(await valuesOf("weight")).toEqual({ 1.234: 1, 1.5: 1 });
   });
@@ -278,7 +281,9 @@ describe("formats", () => {
     ]);
   });
 
-  test("a spreadsheet's day numbers are dates in a column of dates", async () => {
+  test("a spreadsheet's day numbers are pointed out, and are dates in a column of dates", async () => {
+    const { warnings } = await tryImport("id,due date,pay\nj1,45356,45356\n");
+    expect(warnings).toMatchObject([{ code: "import.mayBeDays", params: { column: "due date" } }]);
     await importCsv(stores, "id,due\nj1,45356\nj2,45356.75\n", {
       kinds: [{ column: "due", kind: "date" }],
     });

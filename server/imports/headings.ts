@@ -16,6 +16,13 @@ export function compact(name: string): string {
   return foldName(name).replace(/[\s_.-]/g, "");
 }
 
+const DATE_HEADING =
+  /date|birth|born|joined|since|sign.?up|created|updated|seen|(^|[\s_])(dt|day|at|on)($|[\s_])|日期|时间|生日/;
+
+export function isLikelyDate(name: string): boolean {
+  return DATE_HEADING.test(foldName(name));
+}
+
 export function isLikelyId(name: string): boolean {
   return ID_HEADING.test(compact(name));
 }

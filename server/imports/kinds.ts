@@ -12,6 +12,8 @@ export interface Evidence {
   readonly monthFirstCells: number;
   readonly yesNoCells: number;
   readonly codeCells: number;
+  /** Numbers such as 45356 and 20240305, which may stand for days. */
+  readonly compactDayCells: number;
   readonly hasYesNoWords: number;
   /** A column of nothing but "F" is more likely a sex than a "false". */
   readonly isClearlyYesNo: number;
@@ -64,14 +66,11 @@ function readNumbers(
   conventions: Conventions,
 ): ValueReading {
   if (conventions.decimalMark) return conventions.decimalMark === "." ? "withPoint" : "withComma";
-  const { hasTypedNumbers } = conventions;
-  // Number cells say nothing about how the file's text is written, nor the other way round.
-  const lean = leaning(
-    own,
-    hasTypedNumbers ? [] : alike,
-    (evidence) => evidence.withPointCells - evidence.withCommaCells,
-  );
-  const mayMisread = hasTypedNumbers && lean < 0 && own.markExample !== "";
+  const lead = (evidence: Evidence): number => evidence.withPointCells - evidence.withCommaCells;
+  // Number cells have a point however the file's text is written, so they prove nothing about it.
+  const lean = leaning(own, conventions.hasTypedNumbers ? [] : alike, lead);
+  const mayMisread =
+    conventions.hasTypedNumbers && own.markExample !== "" && alike.some((other) => lead(other) < 0);
   if (lean !== 0 && !mayMisread) return lean > 0 ? "withPoint" : "withComma";
   // Spreadsheets that write decimal commas separate their cells with semicolons.
   if (

@@ -8,8 +8,9 @@ import { CorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
 import { array, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
+import { isLikelyDate } from "./headings";
 import { keepEarlierIdentifiers } from "./keep-identifiers";
-import { type Conventions, settleKinds } from "./kinds";
+import { type Conventions, type Evidence, inferKind, settleKinds } from "./kinds";
 import {
   groupRejections,
   type RejectionGroup,
@@ -74,6 +75,18 @@ export async function repairWarnings(bench: Workbench): Promise<Notice[]> {
   return repaired.rows > 0 ? [notice("import.repairedIds", repaired)] : [];
 }
 
+/** A spreadsheet writes a date that has lost its format as a number of days. */
+function dayNumberWarnings({ tags }: ColumnPlan, evidence: readonly Evidence[]): Notice[] {
+  return tags.flatMap(({ field, name, kind }) => {
+    const own = evidence.find((each) => each.field === field);
+    const mayBeDays =
+      kind === undefined &&
+      inferKind(own) === "number" &&
+      own?.compactDayCells === own?.filledCells;
+    return mayBeDays && isLikelyDate(name) ? notice("import.mayBeDays", { column: name }) : [];
+  });
+}
+
 const TOTAL_LABELS = ["total", "totals", "grand total", "sum", "合计", "总计", "总和"];
 
 /** Any text is a valid ID, so a spreadsheet's row of totals cannot be told from a user for certain. */
@@ -96,7 +109,8 @@ export async function judgeStaged(
   options: LoadOptions,
 ): Promise<Judgement> {
   if (rows === 0) throw new CorralError("import.noRows");
-  const tags = settleKinds(plan.tags, await readSpellings(bench, plan.tags, rows), options);
+  const evidence = await readSpellings(bench, plan.tags, rows);
+  const tags = settleKinds(plan.tags, evidence, options);
   const ofStaged = await rejectRows(bench, plan, tags, rows);
   const { fileRows } = options;
   const filePlan = fileRows?.plan ?? plan;
@@ -119,6 +133,7 @@ export async function judgeStaged(
     warnings: [
       ...plan.warnings,
       ...rejectionWarnings,
+      ...dayNumberWarnings(plan, evidence),
       ...(await repairWarnings(bench)),
       ...(await totalWarnings(bench, rows)),
     ],

@@ -47,7 +47,7 @@ export function selectEvidence(readings: Sql): Sql {
   return sql`
     SELECT field, sumIf(cells, NOT notApplicable) AS filledCells,
       ${fitting("withPoint")}, ${fitting("withComma")}, ${fitting("dayFirst")}, ${fitting("monthFirst")},
-      ${fitting("yesNo")}, sumIf(cells, codeLike) AS codeCells,
+      ${fitting("yesNo")}, ${fitting("compactDay")}, sumIf(cells, codeLike) AS codeCells,
       uniqExactIf(yesNo, NOT match(text, '^[01]$')) > 0 AS hasYesNoWords,
       countIf(isNotNull(yesNo) AND length(text) > 1) > 0 OR uniqExact(yesNo) = 2 AS isClearlyYesNo,
       argMinIf(text, firstPlace, ifNull(withPoint != withComma, 0)) AS markExample,

@@ -178,6 +178,10 @@ export const importNotices = {
     en: "{rows, plural, one {# row is} other {# rows are}} for a user and tag that appear again, such as “{example}” and “{tag}”. The last row gives the value. To keep them all, let the tag take several (--multi).",
     zh: "{rows, number} 行的用户和标签在后面再次出现，例如“{example}”和“{tag}”。取值以最后一行为准。若要全部保留，请将该标签设为多值（--multi）。",
   },
+  "import.mayBeDays": {
+    en: "“{column}” was read as numbers, which may stand for days, as 45356 and 20240305 do. If they do, make its kind date (--kind “{column}=date”).",
+    zh: "“{column}”已按数值读取，但这些数值可能表示日期（如 45356、20240305）。如果是，请将其类型设为日期（--kind “{column}=date”）。",
+  },
   "import.arranging": {
     en: "Gathering each user''s rows",
     zh: "正在汇总每个用户的各行",
