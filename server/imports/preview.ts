@@ -7,7 +7,7 @@ import { findColumn } from "./columns";
 import { isLikelyId, likelyIdentifier } from "./headings";
 import { type Evidence, inferKind } from "./kinds";
 import { hasOnlyUserBeside, likelyLongColumns } from "./long/form";
-import { openDelimitedFile } from "./reading/file";
+import { openTableFile } from "./reading/file";
 import { selectEvidence, withReadings } from "./spellings";
 
 const ROWS_SHOWN = 20;
@@ -89,7 +89,7 @@ export async function previewFile(
   request: PreviewRequest,
   signal?: AbortSignal,
 ): Promise<Preview> {
-  const { head, format, encoding, lists } = await openDelimitedFile(stores, request, { signal });
+  const { head, format, encoding, lists } = await openTableFile(stores, request, { signal });
   const sample = { names: head.columns, rows: head.sample, lists };
   const long = request.long ?? (hasOnlyUserBeside(head.columns) && likelyLongColumns(head.columns));
   return {

@@ -3,7 +3,7 @@ import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
-import type { DelimitedFile } from "./reading/file";
+import type { TableFile } from "./reading/file";
 import type { Head } from "./reading/head";
 import { sendBytes } from "./reading/send";
 import { createStagedTable, insertStaged } from "./staged";
@@ -16,7 +16,7 @@ const HEADER_CELLS_COMPARED = 5;
 function readerSettings({
   head: { delimiter },
   mayHaveQuotes,
-}: DelimitedFile): Record<string, string | number> {
+}: TableFile): Record<string, string | number> {
   return {
     format_csv_delimiter: delimiter,
     format_csv_allow_single_quotes: 0,
@@ -88,7 +88,7 @@ function describeParseError(error: unknown, head: Head): unknown {
 export async function stageFile(
   bench: Workbench,
   plan: ColumnPlan,
-  file: DelimitedFile,
+  file: TableFile,
   onRead: (share: number) => void,
 ): Promise<number> {
   const { head } = file;

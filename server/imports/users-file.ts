@@ -9,11 +9,11 @@ import { refuseDataAsHeader } from "./headings";
 import type { LoadOptions } from "./load-staged";
 import { findLongForm } from "./long/form";
 import { pivotStaged } from "./long/pivot";
-import { type DelimitedFile, type OpenOptions, openDelimitedFile } from "./reading/file";
+import { type OpenOptions, openTableFile, type TableFile } from "./reading/file";
 import { stageFile } from "./stage-file";
 
 export interface UsersFile {
-  readonly file: DelimitedFile;
+  readonly file: TableFile;
   stage(bench: Workbench): Promise<{ plan: ColumnPlan; rows: number; options: LoadOptions }>;
 }
 
@@ -24,7 +24,7 @@ export async function openUsers(
   input: UserImport,
   opening?: OpenOptions,
 ): Promise<UsersFile> {
-  const file = await openDelimitedFile(stores, input, opening);
+  const file = await openTableFile(stores, input, opening);
   const { head, lists } = file;
   if (input.rowIds && head.rowsBefore > 0 && input.headerRow === undefined)
     refuseDataAsHeader(head);

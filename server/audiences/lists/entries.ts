@@ -2,7 +2,7 @@
 import type { Catalog } from "../../catalog/catalog";
 import { type ColumnPlan, planColumns } from "../../imports/columns";
 import { hasGap } from "../../imports/reading/aligned";
-import { type DelimitedFile, openDelimitedFile } from "../../imports/reading/file";
+import { openTableFile, type TableFile } from "../../imports/reading/file";
 import { sendBytes } from "../../imports/reading/send";
 import { stageFile } from "../../imports/stage-file";
 import type { Workbench } from "../../segments/workbench";
@@ -15,7 +15,7 @@ import { type Sql, sql } from "../../warehouse/sql";
 import type { ListImport } from "./input";
 
 export interface ListFile {
-  readonly file: DelimitedFile;
+  readonly file: TableFile;
   /** Set for a table. Without it, each whole line is an entry, whatever marks it holds. */
   readonly plan?: ColumnPlan;
   /** The first line, if it reads like a heading. It is one unless a user has it as an ID. */
@@ -52,7 +52,7 @@ export async function openList(
   const { idType, uploadId } = input;
   const isDeclared =
     (input.id ?? input.columns ?? input.delimiter ?? input.headerRow) !== undefined;
-  let table = await openDelimitedFile(stores, input).catch((error: unknown) => {
+  let table = await openTableFile(stores, input).catch((error: unknown) => {
     if (!isDeclared && isCorralError(error) && error.code === "file.ambiguousDelimiter") return;
     throw error;
   });
@@ -63,7 +63,7 @@ export async function openList(
     line !== undefined &&
     (isHeadingFor(idType, line) || foldName(line) === foldName(input.id ?? ""))
   ) {
-    table = await openDelimitedFile(stores, { ...input, delimiter: "\t" });
+    table = await openTableFile(stores, { ...input, delimiter: "\t" });
   }
   const columns = table?.head.columns ?? [];
   const likely = columns.filter((column) => isHeadingFor(idType, column));
@@ -82,7 +82,7 @@ export async function openList(
   }
 
   const delimiter = isText ? "\t" : undefined;
-  const file = await openDelimitedFile(stores, { ...input, delimiter, columns: ["entry"] });
+  const file = await openTableFile(stores, { ...input, delimiter, columns: ["entry"] });
   const [first = "", ...rest] = file.head.sample.map((cells) => cells.join("\t").trim());
   const isWord = (text: string): boolean => !/[\d@]/.test(text);
   const standsOut = isWord(first) && rest.length > 0 && !rest.some(isWord);
@@ -97,7 +97,7 @@ export async function openList(
 async function insertLines(
   bench: Workbench,
   entries: Sql,
-  file: DelimitedFile,
+  file: TableFile,
   onRead: (share: number) => void,
 ): Promise<void> {
   const text = sql`text`;

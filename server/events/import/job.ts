@@ -4,7 +4,7 @@ import { toStorableText } from "../../db/json";
 import type { Transaction } from "../../db/types";
 import { removeLooseFiles } from "../../files/loose";
 import { describeRejections, repairWarnings } from "../../imports/load-staged";
-import { openDelimitedFile } from "../../imports/reading/file";
+import { openTableFile } from "../../imports/reading/file";
 import { groupRejections, keepRejectedRows, storeRejectedRows } from "../../imports/rejections";
 import { stageFile } from "../../imports/stage-file";
 import { defineJob, type JobContext } from "../../jobs/define";
@@ -51,7 +51,7 @@ async function load(
   const { stores, signal, progress, jobId, actor } = context;
   const earlierImports = await stateOfImports(stores.db);
   const catalog = await stores.catalog.read();
-  const file = await openDelimitedFile(stores, input, { signal, isThorough: true });
+  const file = await openTableFile(stores, input, { signal, isThorough: true });
   const plan = planEventColumns(file.head.columns, input);
   const timeZone = await requireTimeZone(stores, input.timeZone ?? catalog.workspace.timeZone);
   const bench = new Workbench(stores, catalog, version, signal, progress);
@@ -163,7 +163,7 @@ export async function startEventImport(
   actor: Actor,
   input: EventImport,
 ): Promise<{ jobId: string }> {
-  const file = await openDelimitedFile(stores, input);
+  const file = await openTableFile(stores, input);
   planEventColumns(file.head.columns, input);
   if (input.timeZone !== undefined) await requireTimeZone(stores, input.timeZone);
   return startJob(stores, actor, importEventsJob, input, file.upload.fileName);

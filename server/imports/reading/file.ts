@@ -12,7 +12,7 @@ import { type Head, readHead } from "./head";
 import { RowGuard } from "./row-guard";
 import { type Opening, openParquet, openSheet, openText, openWorkbook, type Table } from "./tables";
 
-export interface DelimitedFile {
+export interface TableFile {
   readonly upload: StoredUpload;
   readonly format: FileFormat;
   readonly encoding: string;
@@ -47,11 +47,11 @@ function commonestLineEnd(text: string): string {
   return text.split("\r").length > 2 * text.split("\n").length - 2 ? "\r" : "\n";
 }
 
-export async function openDelimitedFile(
+export async function openTableFile(
   stores: Stores,
   reading: Reading & Spelling,
   { signal, isThorough = false }: OpenOptions = {},
-): Promise<DelimitedFile> {
+): Promise<TableFile> {
   const upload = await readUpload(stores, reading.uploadId);
   const { workspace } = await stores.catalog.read();
   const encoding = requireEncoding(reading.encoding ?? workspace.defaultEncoding);
