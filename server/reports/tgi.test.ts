@@ -29,7 +29,7 @@ describe("on the sample data", () => {
     expect(tags.length).toBeGreaterThanOrEqual(25);
     expect(new Set(tags.map(({ kind, multiple }) => (multiple ? "multiple" : kind))).size).toBe(5);
     expect(tags.filter(({ category }) => category === "")).toEqual([]);
-    expect(audiences).toHaveLength(4);
+    expect(audiences).toHaveLength(5);
     await expect(startSampleLoad(stores, systemActor)).rejects.toMatchObject({
       code: "workspace.notEmpty",
     });

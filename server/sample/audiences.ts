@@ -9,7 +9,7 @@ export interface SampleAudience {
 const HIGH_VALUE = "High-value members 高价值会员";
 const LAPSING = "Lapsing 流失风险";
 
-/** In the order of saving: the last one uses two of the others. */
+/** In the order of saving: the campaign uses two of the others. */
 export const SAMPLE_AUDIENCES: readonly SampleAudience[] = [
   {
     name: HIGH_VALUE,
@@ -48,6 +48,15 @@ export const SAMPLE_AUDIENCES: readonly SampleAudience[] = [
         ],
       },
       exclude: { type: "audience", audience: LAPSING },
+    },
+  },
+  {
+    name: "Abandoned carts 加购未购买",
+    description: "Synthetic. Added to the cart in the last 14 days, and bought nothing in them.",
+    root: {
+      type: "except",
+      include: { type: "event", event: "add_to_cart", from: { daysAgo: 14 } },
+      exclude: { type: "event", event: "purchase", from: { daysAgo: 14 } },
     },
   },
 ];

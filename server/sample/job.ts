@@ -1,18 +1,24 @@
 import { z } from "zod";
 import { saveAudience } from "../audiences/save";
 import type { Actor } from "../auth/actor";
+import { createBehaviour } from "../behaviours/define";
 import type { Transaction } from "../db/types";
+import { importEvents } from "../events/import/job";
 import { importUsers } from "../imports/job";
 import { defineJob, type JobContext } from "../jobs/define";
 import { enqueueJob } from "../jobs/enqueue";
+import { waitForJob } from "../jobs/wait";
 import { CorralError } from "../shared/errors";
-import { type ImportResult, userImportSchema } from "../shared/imports";
+import { eventImportSchema } from "../shared/events";
+import { type ImportResult, type Upload, userImportSchema } from "../shared/imports";
 import { notice } from "../shared/notices";
 import { isoDay, today } from "../shared/values";
 import type { Stores } from "../stores";
 import { storeUpload } from "../uploads/uploads";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
 import { SAMPLE_AUDIENCES } from "./audiences";
+import { SAMPLE_BEHAVIOURS } from "./behaviours";
+import { selectSampleEvents } from "./events";
 import { chance, type SampleTag, sampleTags } from "./tags";
 
 const USERS = 200_000;
@@ -30,17 +36,20 @@ const IDENTIFIERS: Record<string, Sql> = {
 };
 
 /** A SELECT per tag, so that a tag which uses another reads its value and does not repeat its expression. */
-function selectSample(tags: readonly SampleTag[]): Sql {
-  const users = tags.reduce(
+function selectUsers(tags: readonly SampleTag[]): Sql {
+  return tags.reduce(
     (below, { key, value }) => sql`(SELECT *, ${value} AS ${raw(key)} FROM ${below})`,
-    sql`numbers(${USERS})`,
+    sql`(SELECT number, concat('synthetic-', leftPad(toString(number + 1), 6, '0')) AS user_id FROM numbers(${USERS}))`,
   );
+}
+
+function selectSample(tags: readonly SampleTag[]): Sql {
   const identifiers = Object.entries(IDENTIFIERS).map(
     ([type, value]) => sql`${value} AS ${raw(type)}`,
   );
   return sql`
-    SELECT concat('synthetic-', leftPad(toString(number + 1), 6, '0')) AS user_id, ${join(identifiers)}, * EXCEPT number
-    FROM ${users} FORMAT CSVWithNames`;
+    SELECT user_id, ${join(identifiers)}, * EXCEPT (number, user_id)
+    FROM ${selectUsers(tags)} FORMAT CSVWithNames`;
 }
 
 async function describeTags(transaction: Transaction, tags: readonly SampleTag[]): Promise<void> {
@@ -54,20 +63,33 @@ async function describeTags(transaction: Transaction, tags: readonly SampleTag[]
   await transaction.workspace.updateMany({ data: { synthetic: true } });
 }
 
-async function loadUsers(context: JobContext): Promise<void> {
-  const { stores, signal } = context;
-  const { workspace } = await stores.catalog.read();
+function uploadRows({ stores, signal }: JobContext, name: string, select: Sql): Promise<Upload> {
+  return stores.warehouse.home.read(select, (bytes) => storeUpload(stores, name, bytes), {
+    signal,
+  });
+}
+
+/** One part of the load, which fills the progress bar from `from` to `to`. Publishing it must not end the job. */
+function partOf(context: JobContext, from: number, to: number): JobContext {
+  return {
+    ...context,
+    progress: (fraction, step) => context.progress(from + (to - from) * fraction, step),
+    finish(work) {
+      context.signal.throwIfAborted();
+      return context.stores.db.$transaction(work);
+    },
+  };
+}
+
+async function loadUsers(context: JobContext, day: string): Promise<void> {
+  const { workspace } = await context.stores.catalog.read();
   // An earlier attempt may have got this far.
   if (workspace.synthetic) return;
   if (workspace.everyone.users > 0) throw new CorralError("workspace.notEmpty");
 
   context.progress(0, notice("sample.generating"));
-  const tags = sampleTags(isoDay(today(new Date(), workspace.timeZone)));
-  const upload = await stores.warehouse.home.read(
-    selectSample(tags),
-    (bytes) => storeUpload(stores, "synthetic-sample.csv", bytes),
-    { signal },
-  );
+  const tags = sampleTags(day);
+  const upload = await uploadRows(context, "synthetic-sample.csv", selectSample(tags));
   const input = userImportSchema.parse({
     uploadId: upload.id,
     encoding: "utf-8",
@@ -75,14 +97,28 @@ async function loadUsers(context: JobContext): Promise<void> {
     identifiers: Object.keys(IDENTIFIERS).map((type) => ({ type, column: type })),
     multi: tags.filter(({ multiple }) => multiple).map(({ key }) => key),
   });
-  // Publishing must not end this job, which still has the audiences to save.
-  const finish: JobContext["finish"] = (work) => {
-    signal.throwIfAborted();
-    return stores.db.$transaction(work);
-  };
-  await importUsers({ ...context, finish }, input, (transaction) =>
-    describeTags(transaction, tags),
+  await importUsers(context, input, (transaction) => describeTags(transaction, tags));
+}
+
+async function loadEvents(context: JobContext, day: string): Promise<void> {
+  if ((await context.stores.db.eventImport.count()) > 0) return;
+  const select = selectSampleEvents(selectUsers(sampleTags(day)), day);
+  const upload = await uploadRows(context, "synthetic-events.csv", select);
+  const columns = { id: "user_id", time: "time", event: "event" };
+  await importEvents(
+    context,
+    eventImportSchema.parse({ uploadId: upload.id, encoding: "utf-8", ...columns }),
   );
+}
+
+/** Their refreshes are jobs of their own. The sample is ready when they have ended. */
+async function defineBehaviours({ stores, actor, signal, progress }: JobContext): Promise<void> {
+  progress(0.9, notice("behaviour.counting"));
+  for (const behaviour of SAMPLE_BEHAVIOURS) {
+    if ((await stores.catalog.read()).findTag(behaviour.key)) continue;
+    const { jobId } = await createBehaviour(stores, actor, behaviour);
+    await waitForJob(stores, jobId, { signal });
+  }
 }
 
 export const loadSampleJob = defineJob({
@@ -92,7 +128,10 @@ export const loadSampleJob = defineJob({
   input: z.object({}),
   async run(context): Promise<Pick<ImportResult, "users">> {
     const { stores, actor } = context;
-    await loadUsers(context);
+    const day = isoDay(today(new Date(), (await stores.catalog.read()).workspace.timeZone));
+    await loadUsers(partOf(context, 0, 0.7), day);
+    await loadEvents(partOf(context, 0.7, 0.9), day);
+    await defineBehaviours(context);
     for (const { name, description, root } of SAMPLE_AUDIENCES) {
       if ((await stores.catalog.read()).findAudience(name)) continue;
       await saveAudience(stores, actor, { name, description, rule: { version: 1, root } });

@@ -15,7 +15,7 @@ export function chance(seed: string): Sql {
   return sql`((cityHash64(number, ${seed}) % 1000003) / 1000003)`;
 }
 
-function pick(seed: string, weights: Record<string, number>): Sql {
+export function pick(seed: string, weights: Record<string, number>): Sql {
   const shares = array("Float64", Object.values(weights));
   return sql`${array("String", Object.keys(weights))}[
     arrayFirstIndex(total -> total > ${chance(seed)} * arraySum(${shares}), arrayCumSum(${shares}))]`;
@@ -35,7 +35,7 @@ function yesNo(seed: string, probability: string): Sql {
 }
 
 /** The names, each 1/rank as common as the first. */
-function longTail(names: string): Record<string, number> {
+export function longTail(names: string): Record<string, number> {
   return Object.fromEntries(names.split(" ").map((name, index) => [name, 1 / (index + 3)]));
 }
 
