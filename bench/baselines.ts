@@ -1,11 +1,14 @@
 // What Corral is measured against: the same users in one typed wide table, in ClickHouse and in DuckDB.
-import { existsSync } from "node:fs";
+
+import { createWriteStream, existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
 import { startEngine } from "../server/warehouse/embedded/supervisor";
 import { Shard } from "../server/warehouse/shard";
 import { raw, sql } from "../server/warehouse/sql";
+import { selectEvents } from "./event-data";
 
 export type Dialect = "ClickHouse" | "DuckDB";
 export const DIALECTS: readonly Dialect[] = ["ClickHouse", "DuckDB"];
@@ -34,8 +37,8 @@ export class Baselines {
     return new Baselines(directory, shard, () => shard.close().then(engine.stop));
   }
 
-  async hasClickHouseTable(): Promise<boolean> {
-    const exists = sql`EXISTS TABLE baseline.users`;
+  async hasClickHouseTable(name = "users"): Promise<boolean> {
+    const exists = sql`EXISTS TABLE baseline.${raw(name)}`;
     return (await this.clickhouse.row<{ result: number }>(exists)).result === 1;
   }
 
@@ -89,7 +92,41 @@ export class Baselines {
     this.duckdb = await (await DuckDBInstance.create(path, options)).connect();
   }
 
-  /** The statement's rows, as numbers. It names the wide table `users`. */
+  /**
+   * Both get each user as a number. ClickHouse's table is sorted for a funnel and merged into one part.
+   * DuckDB's is in the order of time, so that it passes over the days that a count leaves out.
+   */
+  async loadEvents(users: number): Promise<void> {
+    if (!(await this.hasClickHouseTable("events"))) {
+      await this.clickhouse.run(sql`
+        CREATE OR REPLACE TABLE baseline.loading_events
+          (person UInt32, time DateTime64(3, 'UTC'), event LowCardinality(String), page UInt16)
+        ENGINE = MergeTree ORDER BY (event, person, time)`);
+      await this.clickhouse.run(sql`
+        INSERT INTO baseline.loading_events
+        SELECT person, fromUnixTimestamp64Milli(toInt64(ms)), event, page FROM (${raw(selectEvents(users))})`);
+      await this.clickhouse.run(sql`OPTIMIZE TABLE baseline.loading_events FINAL`);
+      await this.clickhouse.run(sql`RENAME TABLE baseline.loading_events TO baseline.events`);
+    }
+    const isLoaded = "SELECT 1 FROM duckdb_tables() WHERE table_name = 'events'";
+    if ((await this.numbers("DuckDB", isLoaded)).length === 0) {
+      const path = join(this.directory, "events.parquet");
+      await this.clickhouse.read(raw(`${selectEvents(users)} FORMAT Parquet`), (bytes) =>
+        pipeline(bytes, createWriteStream(path)),
+      );
+      await this.duckdb?.run(
+        `CREATE TABLE events AS
+        SELECT person, epoch_ms(ms::BIGINT) AS time, event::ENUM('view', 'search', 'cart', 'buy') AS event, page
+        FROM read_parquet($path) ORDER BY time`,
+        { path },
+      );
+      await this.duckdb?.run("CHECKPOINT");
+      await rm(path);
+    }
+    await this.settle();
+  }
+
+  /** The statement's rows, as numbers. It names the tables `users` and `events`. */
   async numbers(dialect: Dialect, statement: string): Promise<number[][]> {
     if (dialect === "ClickHouse") {
       const settings = { database: "baseline" };

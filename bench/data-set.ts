@@ -68,7 +68,7 @@ function asCsv(users: string): string {
   return `SELECT * REPLACE (${joined.join(", ")}) FROM (${users})`;
 }
 
-async function writeOnce(engine: Shard, path: string, select: string): Promise<string> {
+export async function writeOnce(engine: Shard, path: string, select: string): Promise<string> {
   if (existsSync(path)) return path;
   const settings = { format_custom_field_delimiter: ",", format_custom_escaping_rule: "Raw" };
   await engine.read(

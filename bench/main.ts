@@ -12,10 +12,12 @@ import {
   estimateRange,
   estimateWide,
 } from "./cases/estimates";
+import { Events } from "./cases/events";
 import { lookalike, overlapOfTen } from "./cases/insight";
 import { memberships } from "./cases/memberships";
 import { complexPackage, packageOfATenth } from "./cases/packages";
 import { fullProfile, tgiAll, tgiDense } from "./cases/tgi";
+import { tracking } from "./cases/tracking";
 import { Updates } from "./cases/updates";
 import { valueSearch } from "./cases/values";
 import { Corral } from "./corral";
@@ -28,6 +30,7 @@ import { KeptWorkspace } from "./workspace";
 interface Run extends Setting {
   readonly csv: string;
   readonly updates: Updates;
+  readonly events: Events;
   readonly importMs: number[];
 }
 
@@ -56,6 +59,10 @@ const CASES = {
   "estimate-layered": ({ updates }) => updates.estimateThroughLayers(),
   compaction: ({ updates }) => updates.compact(),
   "reload-200-tags": ({ updates }) => updates.reloadManyTags(),
+  "events-import": ({ events }) => events.load(),
+  "events-count": ({ events }) => events.count(),
+  "events-funnel": ({ events }) => events.funnel(),
+  tracking,
 } satisfies Record<string, (run: Run) => Promise<Timings | Record<string, Timings>>>;
 
 const NAMES = ["import", ...Object.keys(CASES)];
@@ -72,6 +79,10 @@ const SLOW_CASES = [
   "busy",
   "reload-200-tags",
   "estimate-audiences",
+  "events-import",
+  "events-count",
+  "events-funnel",
+  "tracking",
 ];
 
 function parseUsers(text: string): number {
@@ -132,7 +143,13 @@ try {
   corral = await Corral.start(workspace.path);
 
   const setting = { users, directory, corral, baselines };
-  const run = { ...setting, csv, updates: new Updates(setting), importMs: loads.corral };
+  const run = {
+    ...setting,
+    csv,
+    updates: new Updates(setting),
+    events: new Events(setting),
+    importMs: loads.corral,
+  };
   for (const [name, measure] of Object.entries(CASES)) {
     if (!chosen.includes(name)) continue;
     if (name.startsWith("estimate")) await workspace.warm();

@@ -79,7 +79,11 @@ function listColumns(
 ): Pick<Plan, "id" | "idColumns"> & { columns: SampledColumn[] } {
   const { long } = preview;
   const own = withCells(preview).filter(
-    ({ name }) => name !== "" && name !== long?.tag && name !== long?.value,
+    ({ name }) =>
+      name !== "" &&
+      name !== long?.tag &&
+      name !== long?.value &&
+      !long?.dimensions?.includes(name),
   );
   const idColumns = own.map(({ name }) => name);
   if (!long) return { id: planId(own, chosen), idColumns, columns: own };

@@ -1,9 +1,10 @@
 "use client";
 
-import { Card, Group, NativeSelect, Stack, Text } from "@mantine/core";
+import { Card, Group, MultiSelect, NativeSelect, Stack, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { Preview, PreviewRequest } from "@/server/shared/imports";
+import { MOST_DIMENSIONS } from "@/server/shared/dimensions";
+import type { LongColumns, Preview, PreviewRequest } from "@/server/shared/imports";
 
 interface ShapeCardProps {
   preview: Preview;
@@ -23,8 +24,14 @@ export function ShapeCard({ preview, chosen, onChange }: ShapeCardProps): ReactN
   const shapes = {
     auto: undefined,
     wide: false,
-    long: long ? { tag: long.tag, value: long.value } : { tag, value },
+    long: long ? { tag: long.tag, value: long.value, dimensions: long.dimensions } : { tag, value },
   } as const;
+  const besides = (taken: LongColumns, some: readonly string[] = []): string[] =>
+    some.filter((name) => name !== taken.tag && name !== taken.value);
+  function changeLong(change: Partial<LongColumns>): void {
+    const next = { ...shapes.long, ...change };
+    onChange({ ...next, dimensions: besides(next, next.dimensions) });
+  }
   return (
     <Card p="lg">
       <Stack gap="xs">
@@ -54,15 +61,24 @@ export function ShapeCard({ preview, chosen, onChange }: ShapeCardProps): ReactN
                 label={t(role)}
                 value={long[role]}
                 data={names}
-                onChange={({ currentTarget }) =>
-                  onChange({ ...shapes.long, [role]: currentTarget.value })
-                }
+                onChange={({ currentTarget }) => changeLong({ [role]: currentTarget.value })}
               />
             ))}
+          {long && names.length > 3 && (
+            <MultiSelect
+              miw={220}
+              label={t("dimensions")}
+              placeholder={long.dimensions?.length ? undefined : t("noDimensions")}
+              maxValues={Math.min(MOST_DIMENSIONS, names.length - 3)}
+              value={long.dimensions ?? []}
+              data={besides(long, names)}
+              onChange={(dimensions) => changeLong({ dimensions })}
+            />
+          )}
         </Group>
         {long && (
           <Text size="xs" c="dimmed">
-            {t("longHint")}
+            {t("longHint")} {names.length > 3 && t("dimensionsHint")}
           </Text>
         )}
       </Stack>

@@ -80,7 +80,7 @@ function conditionsOf(catalog: Catalog, cell: RuledCell, first: Step): RuleNode[
   }
 }
 
-function firstStepOf(cell: RuledCell): Step {
+export function firstStepOf(cell: Cell): Step {
   if (cell.type === "funnel") return cell.query.steps[0] as Step;
   return cell.type === "retention" ? cell.query.start : cell.query;
 }

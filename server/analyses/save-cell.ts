@@ -3,6 +3,7 @@ import { countVersion } from "../audiences/save";
 import { finishBySavingMembers } from "../audiences/save-members";
 import { findTarget, writeVersion } from "../audiences/write-version";
 import type { Actor } from "../auth/actor";
+import type { Catalog } from "../catalog/catalog";
 import { finishByChangingCatalog } from "../catalog/change";
 import { entriesBehind, isTag, tagsBehind } from "../catalog/uses";
 import { defineJob, type JobContext } from "../jobs/define";
@@ -13,7 +14,7 @@ import { CorralError } from "../shared/errors";
 import { notice } from "../shared/notices";
 import type { Stores } from "../stores";
 import { sql } from "../warehouse/sql";
-import { ruleOfCell } from "./cell-rule";
+import { firstStepOf, ruleOfCell } from "./cell-rule";
 import { passesThrough, selectPaths } from "./paths";
 import { narrow, openAnalysis } from "./series";
 
@@ -68,6 +69,26 @@ export const saveCellJob = defineJob({
   },
 });
 
+/** A series that the analysis does not have would save other users than the cell showed. */
+async function isShown(
+  stores: Stores,
+  catalog: Catalog,
+  { cell, series }: CellSaving,
+): Promise<boolean> {
+  const { audiences, breakdown } = cell.query;
+  const idOf = (name: string): string => catalog.requireAudience(name).id;
+  const isOfAudience =
+    series.audience === null
+      ? audiences.length === 0
+      : audiences.map(idOf).includes(idOf(series.audience));
+  if (!isOfAudience) return false;
+  if (series.value !== undefined) return breakdown !== undefined;
+  if (!breakdown) return true;
+  // A property that none of the events has leaves the series whole.
+  const analysis = await openAnalysis(stores, cell.query, firstStepOf(cell), undefined);
+  return analysis.series.some(({ value }) => value === undefined);
+}
+
 export async function startSavingCell(
   stores: Stores,
   actor: Actor,
@@ -76,14 +97,7 @@ export async function startSavingCell(
   const catalog = await stores.catalog.read();
   const { name, series } = saving;
   findTarget(catalog, { name, expectedVersion: 0 });
-  // Without its series, the audience would be wider than the cell.
-  const { audiences, breakdown } = saving.cell.query;
-  if (
-    (audiences.length > 0 && series.audience === null) ||
-    (!breakdown && series.value !== undefined)
-  ) {
-    throw new CorralError("analysis.noSuchCell");
-  }
+  if (!(await isShown(stores, catalog, saving))) throw new CorralError("analysis.noSuchCell");
   const builtOn = series.audience === null ? [] : [catalog.requireAudience(series.audience).id];
   return startJob(stores, actor, saveCellJob, { ...saving, builtOn }, name);
 }

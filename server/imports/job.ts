@@ -15,6 +15,7 @@ import { discardUploads } from "../uploads/retention";
 import { withDraftVersion } from "../versions/draft";
 import { refuseIfChanged } from "./keep-identifiers";
 import { type Loaded, loadStaged } from "./load-staged";
+import { loadCombined } from "./long/load-combined";
 import { keepRejectedRows } from "./rejections";
 import { rollBackImportJob } from "./rollback/job";
 import { remembering } from "./rollback/undo";
@@ -73,8 +74,10 @@ export async function importUsers(
 
   return withDraftVersion(stores, "segment", async (version) => {
     const bench = new Workbench(stores, catalog, version, signal, progress);
-    const { plan, rows, options } = await opened.stage(bench);
-    const loaded = await loadStaged(bench, plan, rows, options);
+    const { plan, rows, options, shapes } = await opened.stage(bench);
+    const loaded = await (shapes
+      ? loadCombined(bench, plan, rows, options, shapes)
+      : loadStaged(bench, plan, rows, options));
     const source = { type: "file", name: file.upload.fileName };
     const { replace, rowIds } = input;
     return publishImport(

@@ -16,7 +16,7 @@ import type { ColumnPlan } from "./columns";
 export const PROBLEM_TYPE = raw(`Enum8(
   '' = 0, 'tooFewCells' = 1, 'tooManyCells' = 2, 'noId' = 3, 'roundedId' = 4, 'lineBreakInId' = 5,
   'longId' = 6, 'notNumber' = 7, 'notDate' = 8, 'notBoolean' = 9, 'longValue' = 10, 'superseded' = 11,
-  'erased' = 12, 'notDigest' = 13, 'noTag' = 14, 'sameUser' = 15)`);
+  'erased' = 12, 'notDigest' = 13, 'noTag' = 14, 'sameUser' = 15, 'noDimension' = 16)`);
 
 export function cellColumn(index: number): Sql {
   return raw(`c${index}`);

@@ -2,6 +2,7 @@
 import { defineJob, type JobContext } from "../jobs/define";
 import { SetBuilder } from "../rules/sets";
 import { isMember } from "../segments/membership";
+import { checkDimensions } from "../segments/publish";
 import { writingRows } from "../segments/table";
 import { Workbench } from "../segments/workbench";
 import { type ImportTrial, type UserImport, userImportSchema } from "../shared/imports";
@@ -59,7 +60,7 @@ async function tryImport(context: JobContext, input: UserImport): Promise<Import
     const bench = new Workbench(stores, catalog, version, signal, (share, step) =>
       progress(2 * share, step),
     );
-    const { plan, rows, options } = await opened.stage(bench);
+    const { plan, rows, options, shapes } = await opened.stage(bench);
     const judged = await judgeStaged(bench, plan, rows, options);
     bench.progress(0.42, notice("import.findingUsers"));
     const coder = new Coder(bench, rows);
@@ -80,7 +81,15 @@ async function tryImport(context: JobContext, input: UserImport): Promise<Import
         return [];
       }
       if (existing && existing.kind !== kind) refuseInUse(catalog, existing, "tag.inUse");
-      return { key: existing?.key ?? name, kind, created: !existing, users: holders[index] ?? 0 };
+      const dimensions = shapes?.get(tag.field)?.dimensions ?? [];
+      if (existing) checkDimensions(catalog, existing, dimensions, input.replace);
+      return {
+        key: existing?.key ?? name,
+        kind,
+        created: !existing,
+        users: holders[index] ?? 0,
+        ...(dimensions.length > 0 && { dimensions }),
+      };
     });
     const rejectedFile = await judged.storeRejected();
     try {

@@ -1,12 +1,14 @@
 // A file of users, from its upload to the staged table.
 import type { Catalog } from "../catalog/catalog";
 import type { Workbench } from "../segments/workbench";
+import { CorralError } from "../shared/errors";
 import type { UserImport } from "../shared/imports";
 import { notice } from "../shared/notices";
 import type { Stores } from "../stores";
 import { type ColumnPlan, planColumns } from "./columns";
 import { refuseDataAsHeader } from "./headings";
 import type { LoadOptions } from "./load-staged";
+import type { Shapes } from "./long/dimensions";
 import { findLongForm } from "./long/form";
 import { pivotStaged } from "./long/pivot";
 import { type OpenOptions, openTableFile, type TableFile } from "./reading/file";
@@ -14,7 +16,9 @@ import { stageFile } from "./stage-file";
 
 export interface UsersFile {
   readonly file: TableFile;
-  stage(bench: Workbench): Promise<{ plan: ColumnPlan; rows: number; options: LoadOptions }>;
+  stage(
+    bench: Workbench,
+  ): Promise<{ plan: ColumnPlan; rows: number; options: LoadOptions; shapes: Shapes | undefined }>;
 }
 
 /** Refuses whatever the first rows already show to be wrong. */
@@ -29,6 +33,9 @@ export async function openUsers(
   if (input.rowIds && head.rowsBefore > 0 && input.headerRow === undefined)
     refuseDataAsHeader(head);
   const long = findLongForm(head, input);
+  if (long?.dimensions.length && input.identifiers.length > 0) {
+    throw new CorralError("import.dimensionsAndIdentifiers");
+  }
   const filePlan =
     long?.plan ??
     planColumns(catalog, head.columns, { ...input, multi: [...input.multi, ...lists] });
@@ -39,7 +46,7 @@ export async function openUsers(
     const count = await stageFile(bench, filePlan, file, (share) =>
       bench.progress(0.3 * share, reading),
     );
-    const { plan, rows, fileRows } = long
+    const { plan, rows, fileRows, shapes } = long
       ? await pivotStaged(
           bench,
           long,
@@ -47,10 +54,11 @@ export async function openUsers(
           input,
           lists.includes(head.columns[long.valueIndex] ?? ""),
         )
-      : { plan: filePlan, rows: count, fileRows: undefined };
+      : { plan: filePlan, rows: count, fileRows: undefined, shapes: undefined };
     return {
       plan: { ...plan, warnings: [...titles, ...plan.warnings] },
       rows,
+      shapes,
       options: { ...input, ...file.conventions, fileRows },
     };
   }

@@ -1,6 +1,7 @@
 import type {
   Catalog,
   CatalogIdentifierType,
+  CatalogTag,
   CatalogWorkspace,
   Layer,
   StoredSet,
@@ -75,6 +76,18 @@ function basisOf(catalog: Catalog, segment: Segment): string {
   return [catalog.workspace.everyone, ...layers].map(({ version }) => version).join();
 }
 
+export function checkDimensions(
+  catalog: Catalog,
+  tag: CatalogTag,
+  incoming: readonly string[],
+  replace: boolean,
+): void {
+  if (tag.dimensions.map(foldName).join() === incoming.map(foldName).join()) return;
+  const dimensions = tag.dimensions.join(", ") || "none";
+  if (!replace) throw new CorralError("tag.dimensionChange", { tag: tag.key, dimensions });
+  refuseInUse(catalog, tag, "tag.inUse");
+}
+
 function checkCompatible(
   catalog: Catalog,
   incoming: SegmentTag,
@@ -88,12 +101,7 @@ function checkCompatible(
   if (!replace && tag.caseSensitive !== incoming.caseSensitive) {
     throw new CorralError("import.caseChange", { tag: tag.key });
   }
-  const [had, has] = [tag, incoming].map(({ dimensions = [] }) => dimensions.map(foldName).join());
-  if (had !== has) {
-    const dimensions = tag.dimensions.join(", ") || "none";
-    if (!replace) throw new CorralError("tag.dimensionChange", { tag: tag.key, dimensions });
-    refuseInUse(catalog, tag, "tag.inUse");
-  }
+  checkDimensions(catalog, tag, incoming.dimensions ?? [], replace);
   if (tag.kind === incoming.kind) return;
   if (!replace)
     throw new CorralError("import.kindChange", { tag: tag.key, from: tag.kind, to: incoming.kind });

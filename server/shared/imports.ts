@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MOST_DIMENSIONS } from "./dimensions";
 import { IMPORT_LIMITS } from "./limits";
 import { noticeSchema } from "./notices";
 import { tagKindSchema } from "./tags";
@@ -47,7 +48,15 @@ export const fileDescriptionSchema = z.object({
 });
 export type FileDescription = z.infer<typeof fileDescriptionSchema>;
 
-const longColumnsSchema = z.strictObject({ tag: columnName, value: columnName });
+const longColumnsSchema = z.strictObject({
+  tag: columnName,
+  value: columnName,
+  dimensions: z
+    .array(columnName)
+    .max(MOST_DIMENSIONS)
+    .optional()
+    .describe("Columns that give a tag a value for each of their combinations"),
+});
 export type LongColumns = z.infer<typeof longColumnsSchema>;
 
 const longSchema = z
@@ -127,6 +136,7 @@ export const importTrialSchema = importResultSchema.extend({
   tags: z.array(
     importResultSchema.shape.tags.element.extend({
       users: z.int().describe("The file's users who would have a value"),
+      dimensions: z.array(z.string()).optional(),
     }),
   ),
 });

@@ -20,6 +20,7 @@ interface Options extends Partial<Omit<UserImport, "uploadId" | "identifiers" | 
   dryRun?: boolean;
   tagColumn?: string;
   valueColumn?: string;
+  dimension?: string[];
   wide?: boolean;
 }
 
@@ -79,7 +80,10 @@ function describe(result: ImportResult, rejectedFile: string | undefined): strin
 
 function describeTrial(result: ImportTrial, rejectedFile: string | undefined): string[] {
   const tags = table(result.tags, [
-    { heading: "TAG", cell: ({ key }) => key },
+    {
+      heading: "TAG",
+      cell: ({ key, dimensions }) => (dimensions ? `${key} by ${dimensions.join(", ")}` : key),
+    },
     { heading: "KIND", cell: ({ kind }) => kind },
     { heading: "CHANGE", cell: ({ created }) => (created ? "create" : "update") },
     { heading: "USERS", cell: ({ users }) => formatCount(users) },
@@ -91,16 +95,31 @@ function describeTrial(result: ImportTrial, rejectedFile: string | undefined): s
   ];
 }
 
-function longForm({ tagColumn: tag, valueColumn: value, wide }: Options): UserImport["long"] {
-  if (tag !== undefined && value !== undefined) return { tag, value };
-  if ((tag ?? value) !== undefined)
+function longForm({
+  tagColumn: tag,
+  valueColumn: value,
+  dimension: dimensions,
+  wide,
+}: Options): UserImport["long"] {
+  if (tag !== undefined && value !== undefined) return { tag, value, dimensions };
+  if ((tag ?? value ?? dimensions) !== undefined)
     throw new CommandError("Give both --tag-column and --value-column.");
   return wide ? false : undefined;
 }
 
 async function importUsers(file: string, options: Options, command: Command): Promise<void> {
-  const { identifier, kind, rejected, dryRun, tagColumn, valueColumn, wide, ...choices } = options;
-  const long = longForm({ tagColumn, valueColumn, wide });
+  const {
+    identifier,
+    kind,
+    rejected,
+    dryRun,
+    tagColumn,
+    valueColumn,
+    dimension,
+    wide,
+    ...choices
+  } = options;
+  const long = longForm({ tagColumn, valueColumn, dimension, wide });
   if (choices.id === undefined && !choices.rowIds) {
     throw new CommandError(
       "Name the column of user IDs with --id, or number the rows with --row-ids.",
@@ -163,6 +182,11 @@ const importUsersCommand: Command = readingTable("users")
   .option(
     "--case-sensitive <column>",
     "a new tag whose values differ by case (repeatable)",
+    collect,
+  )
+  .option(
+    "--dimension <column>",
+    "with --tag-column: a tag has a value for each of this column's (repeatable)",
     collect,
   )
   .option("--skip <column>", "a column to leave out (repeatable)", collect)

@@ -1,6 +1,9 @@
 import { Command } from "commander";
 import type { Tag, ValueList } from "../../shared/tags";
-import { openSession, type Session } from "../session";
+import { foldName } from "../../shared/text";
+import type { Api } from "../api";
+import { CommandError } from "../errors";
+import { collect, openSession, type Session } from "../session";
 import { formatCount, showProgress, table } from "../terminal";
 
 const PAGE_SIZE = 100_000;
@@ -18,12 +21,34 @@ async function listTags({ api, report }: Session): Promise<void> {
   );
 }
 
-async function listValues({ api, report }: Session, key: string): Promise<void> {
+/** The query that asks for one combination, from options of the form NAME=VALUE. */
+async function combinationQuery(api: Api, path: string, given: readonly string[]): Promise<string> {
+  const { key, dimensions } = await api.get<Tag>(path);
+  const values = dimensions.flatMap((name) => {
+    const option = given.find((text) => foldName(text).startsWith(`${foldName(name)}=`));
+    return option?.split("=").slice(name.split("=").length).join("=") ?? [];
+  });
+  if (values.length !== dimensions.length || given.length !== dimensions.length) {
+    const wanted = dimensions.map((name) => `--dimension ${name}=VALUE`).join(" ");
+    throw new CommandError(
+      wanted ? `For “${key}”, give ${wanted}.` : `“${key}” has no dimensions.`,
+    );
+  }
+  return values.map((value) => `&dimensions=${encodeURIComponent(value)}`).join("");
+}
+
+async function listValues(
+  { api, report }: Session,
+  key: string,
+  dimensions: readonly string[],
+): Promise<void> {
+  const path = `/tags/${encodeURIComponent(key)}`;
+  const combination = await combinationQuery(api, path, dimensions);
   let values: ValueList["values"] = [];
   for (let more = true; more; ) {
     showProgress(`Reading values (${formatCount(values.length)})`);
     const page = await api.get<ValueList>(
-      `/tags/${encodeURIComponent(key)}/values?limit=${PAGE_SIZE}&offset=${values.length}`,
+      `${path}/values?limit=${PAGE_SIZE}&offset=${values.length}${combination}`,
     );
     values = values.concat(page.values);
     more = page.more;
@@ -39,6 +64,10 @@ async function listValues({ api, report }: Session, key: string): Promise<void> 
 export const tagsCommand: Command = new Command("tags")
   .description("list the tags, or all values of one with their counts")
   .argument("[key]", "the tag whose values to list")
-  .action((key: string | undefined, _options, command: Command) =>
-    key === undefined ? listTags(openSession(command)) : listValues(openSession(command), key),
+  .option("--dimension <name=value>", "for a tag with dimensions: one for each", collect)
+  .action(
+    (key: string | undefined, { dimension = [] }: { dimension?: string[] }, command: Command) =>
+      key === undefined
+        ? listTags(openSession(command))
+        : listValues(openSession(command), key, dimension),
   );

@@ -12,6 +12,7 @@ const ISO = String.raw`^\d{4}-\d\d-\d\d[T ]([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d+
 const UNIX_SECONDS = String.raw`^\d{9,10}(\.\d+)?$`;
 const UNIX_MILLISECONDS = String.raw`^\d{13}(\.\d+)?$`;
 const COMPACT = String.raw`^(\d{8})[T ]?(\d\d)(\d\d)(\d\d)?(\.\d+)?(${ZONE})?$`;
+const COMPACT_HOUR = String.raw`^20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])$`;
 const SERIAL = String.raw`^[345]\d{4}(\.\d+)?$`;
 const DAY_AND_CLOCK = String.raw`(?i)^(.*?)(?:,?[T ]?(上午|下午)? ?(\d\d?):(\d\d)(?::(\d\d)?)?(?:[.,](\d+))? ?([AP]M)? ?(${ZONE})?)?$`;
 const SERIAL_OF_1970 = 25_569;
@@ -80,10 +81,11 @@ export async function readTimes(
   const text = cells.trimmed(cellColumn(column.index));
   const is = (pattern: string): Sql => sql`match(${text}, ${pattern})`;
   const milliseconds = sql`toInt64(toDecimal64OrZero(${text}, 3) * 1000)`;
-  const serial = sql`fromUnixTimestamp(toUInt32(round((toFloat64OrZero(${text}) - ${raw(SERIAL_OF_1970)}) * 86400)), 'UTC')`;
+  const serial = sql`toDateTime(toUInt32(round((toFloat64OrZero(${text}) - ${raw(SERIAL_OF_1970)}) * 86400)), 'UTC')`;
   const readings: Record<string, Sql> = {
     [ISO]: parse(text, timeZone),
-    [UNIX_SECONDS]: milliseconds,
+    // 2024030514 is an hour of a day, since as seconds it has yet to come.
+    [UNIX_SECONDS]: sql`if(${is(COMPACT_HOUR)} AND ${milliseconds} > ${Date.now()}, ${parse(sql`concat(${text}, '0000')`, timeZone)}, ${milliseconds})`,
     [UNIX_MILLISECONDS]: sql`toInt64OrZero(left(${text}, 13))`,
     [SERIAL]: parse(sql`toString(${serial})`, timeZone),
   };

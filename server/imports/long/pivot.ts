@@ -10,15 +10,21 @@ import { hashSlices } from "../codes";
 import { type ColumnChoices, type ColumnPlan, planColumns } from "../columns";
 import type { FileRows } from "../load-staged";
 import { cellColumn, createStagedTable, PROBLEM_TYPE } from "../staged";
+import {
+  dimensionCells,
+  keepLastOfEach,
+  placeCombinations,
+  ROWS_PER_SLICE,
+  type Shapes,
+} from "./dimensions";
 import type { LongForm } from "./form";
 
-const ROWS_PER_SLICE = 2_000_000;
 const CELLS_PER_BLOCK = 2_000_000;
 const MOST_TAGS = IMPORT_LIMITS.columns - 1;
 const SPELLINGS_PER_TAG = 10;
 // Longer than any key may be, so that a key which is cut is still refused.
 const KEY_CHARACTERS = 250;
-/** Between a user's identifiers, which may hold any character that can be typed. */
+/** Between a user's identifiers, or values in several combinations, which may hold any character that can be typed. */
 const UNIT_SEPARATOR = "\u001f";
 
 class Pivot {
@@ -64,7 +70,8 @@ class Pivot {
       placed: sql`(
         SELECT row, line, id, hash, repaired, ${cellColumn(form.valueIndex)} AS value,
           transform(${tag}, ${array("String", ["", ...spellings])}, ${array("UInt16", [0, ...positions])}, toUInt16(0)) AS column,
-          CAST(if(problem = '' AND column = 0, 'noTag', toString(problem)) AS ${PROBLEM_TYPE}) AS fault
+          CAST(if(problem = '' AND column = 0, 'noTag', toString(problem)) AS ${PROBLEM_TYPE}) AS fault,
+          ${dimensionCells(form)} AS parts, materialize('') AS combination, -1 AS dimensionIndex
         ${rows})`,
     };
   }
@@ -115,7 +122,7 @@ class Pivot {
       const found = await this.bench.row<{ rows: number; first: [string, number] }>(sql`
         SELECT sum(times - 1) AS rows, argMin((id, column), since) AS first FROM (
           SELECT id, column, count() AS times, min(row) AS since FROM ${placed}
-          WHERE ${slice} AND fault = '' AND has(${array("UInt16", single)}, column) GROUP BY id, column HAVING times > 1)`);
+          WHERE ${slice} AND fault = '' AND has(${array("UInt16", single)}, column) GROUP BY id, column, combination HAVING times > 1)`);
       if (repeats.rows === 0)
         [repeats.example, repeats.tag] = [found.first[0], plan.names[found.first[1]] ?? ""];
       repeats.rows += found.rows;
@@ -132,11 +139,12 @@ class Pivot {
       "row",
     );
     const idIndex = form.plan.idIndex ?? -1;
+    const mayBeAtFault = sql`(reason NOT IN ('notNumber', 'notDate', 'notBoolean') OR value IN (SELECT spelling FROM ${bench.table("misfits")}))`;
     await bench.run(sql`
       INSERT INTO ${skipped}
-      SELECT row, multiIf(fault != '', toString(fault), faultyColumn = column AND column > 0, toString(reason), 'sameUser') AS cause,
+      SELECT row, multiIf(fault != '', toString(fault), faultyColumn = column AND column > 0 AND ${mayBeAtFault}, toString(reason), 'sameUser') AS cause,
         multiIf(cause IN ('tooFewCells', 'tooManyCells', 'sameUser'), -1, cause = 'noTag', ${form.tagIndex},
-          fault != '', ${idIndex}, ${form.valueIndex})
+          fault IN ('noDimension', 'longValue'), dimensionIndex, fault != '', ${idIndex}, ${form.valueIndex})
       FROM ${placed} AS given
       JOIN (
         SELECT id, reason, column AS faultyColumn
@@ -160,12 +168,12 @@ export async function pivotStaged(
   fileRows: number,
   choices: ColumnChoices,
   isList: boolean,
-): Promise<{ plan: ColumnPlan; rows: number; fileRows: FileRows }> {
+): Promise<{ plan: ColumnPlan; rows: number; fileRows: FileRows; shapes: Shapes | undefined }> {
   if (fileRows === 0) throw new CorralError("import.noRows");
   bench.progress(0.3, notice("import.arranging"));
   await bench.run(sql`RENAME TABLE ${bench.table("staged")} TO ${bench.table("long")}`);
   const pivot = new Pivot(bench, form, fileRows);
-  const { names, placed } = await pivot.findTags();
+  const { names, placed: plain } = await pivot.findTags();
 
   const planned = planColumns(bench.catalog, [choices.id ?? "", ...names], {
     ...choices,
@@ -178,11 +186,20 @@ export async function pivotStaged(
       separator: column.separator ?? UNIT_SEPARATOR,
     })),
   }));
+  const { placed, shapes } =
+    form.dimensions.length > 0
+      ? await placeCombinations(bench, form, planned, plain, choices.replace)
+      : { placed: plain, shapes: undefined };
+  const tags = planned.tags.map((tag) =>
+    shapes ? { ...tag, separator: tag.separator ?? UNIT_SEPARATOR } : tag,
+  );
   const warnings = [...form.plan.warnings, ...(await pivot.warnOfRepeats(planned, placed))];
-  const plan = { ...planned, identifiers, warnings };
+  const plan = { ...planned, tags, identifiers, warnings };
+  const counting = shapes ? await keepLastOfEach(bench, planned, placed, fileRows) : placed;
   return {
     plan,
-    rows: await pivot.gather(plan, placed),
+    shapes,
+    rows: await pivot.gather(plan, counting),
     fileRows: {
       count: fileRows,
       plan: form.plan,

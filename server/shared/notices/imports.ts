@@ -11,6 +11,7 @@ const PROBLEM_EN = `{problem, select,
   longId {The ID in “{column}” is longer than ${IMPORT_LIMITS.idBytes} bytes}
   erased {The user was erased, and cannot be imported again}
   noTag {The tag in “{column}” is missing}
+  noDimension {The dimension in “{column}” is missing}
   noEvent {The event in “{column}” is missing}
   longEvent {The event in “{column}” is longer than 200 characters}
   notTime {“{column}” is not a time between 1970 and 2099}
@@ -30,6 +31,7 @@ const PROBLEM_ZH = `{problem, select,
   longId {“{column}”中的 ID 超过 ${IMPORT_LIMITS.idBytes} 字节}
   erased {该用户已被删除，不能再次导入}
   noTag {“{column}”中缺少标签}
+  noDimension {“{column}”中缺少维度}
   noEvent {“{column}”中缺少事件名称}
   longEvent {“{column}”中的事件名称超过 200 个字符}
   notTime {“{column}”不是 1970 至 2099 年之间的时间}
@@ -157,6 +159,14 @@ export const importNotices = {
   "import.mayBeLong": {
     en: "The file seems to have a row for each user and tag. If so, name the two columns (--tag-column “{tag}” --value-column “{value}”); if not, say that it has a column for each tag (--wide).",
     zh: "此文件似乎是每个用户的每个标签各占一行。如果是，请指定这两列（--tag-column “{tag}” --value-column “{value}”）；如果不是，请说明每个标签各占一列（--wide）。",
+  },
+  "import.dimensionColumn": {
+    en: "The column “{column}” is named twice among the user ID, the tag, the value and the dimensions.",
+    zh: "列“{column}”在用户 ID、标签、取值和维度中被指定了两次。",
+  },
+  "import.dimensionsAndIdentifiers": {
+    en: "Identifiers cannot be imported together with dimensions. Leave their rows out (--skip), and import them on their own.",
+    zh: "标识符不能与维度一起导入。请跳过这些行（--skip），再单独导入。",
   },
   "import.longColumns": {
     en: "A file with a row for each user and tag needs three different columns: the user ID (--id), the tag (--tag-column) and the value (--value-column).",

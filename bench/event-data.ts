@@ -1,0 +1,36 @@
+// The synthetic events: a log in the order of time, in which some users are far busier than others.
+import type { Shard } from "../server/warehouse/shard";
+import { writeOnce } from "./data-set";
+
+export const EVENTS_PER_USER = 10;
+export const EVENT_DAYS = 90;
+const DAY_MS = 86_400_000;
+const START_MS = Date.UTC(2025, 0, 1);
+
+export function dayOfEvents(day: number): string {
+  return new Date(START_MS + day * DAY_MS).toISOString().slice(0, 10);
+}
+
+/** The ID of the user with the given number, as the file of users has it. */
+export function userIdOf(number: string): string {
+  return `concat('u', lower(hex(intHash64(toUInt64(${number}) + 1))))`;
+}
+
+/** No two events have the same millisecond, so that a plain `windowFunnel` has only one answer. */
+export function selectEvents(users: number): string {
+  const events = users * EVENTS_PER_USER;
+  const uniform = (salt: string): string =>
+    `(bitShiftRight(sipHash64(number, '${salt}'), 11) / ${2 ** 53})`;
+  // Multiplying by a prime scatters the busy users among the others.
+  return `
+    SELECT toUInt32(toUInt64(pow(${uniform("user")}, 1.5) * ${users}) * 2654435761 % ${users}) AS person,
+      toUInt64(${START_MS} + number * ${(EVENT_DAYS * DAY_MS) / events}) AS ms,
+      multiIf(${uniform("event")} < 0.6, 'view', ${uniform("event")} < 0.75, 'search', ${uniform("event")} < 0.9, 'cart', 'buy') AS event,
+      toUInt16(pow(1001, ${uniform("page")})) AS page
+    FROM numbers_mt(${events})`;
+}
+
+export function writeEvents(engine: Shard, path: string, users: number): Promise<string> {
+  const columns = `${userIdOf("person")} AS id, ms AS time, event, concat('/p/', page) AS page`;
+  return writeOnce(engine, path, `SELECT ${columns} FROM (${selectEvents(users)})`);
+}
