@@ -30,7 +30,7 @@ export function planBehaviour(
   now = new Date(),
 ): BehaviourQuery {
   const { event, aggregate, windows } = definition;
-  const { timeZone, everyone } = catalog.workspace;
+  const { timeZone, everyoneBasis } = catalog.workspace;
   const reader = queryReader(catalog, now);
   const filter = reader.filter(definition);
   const by = definition.by.map((name) => reader.property(event, name));
@@ -83,14 +83,7 @@ export function planBehaviour(
 
   const movesDaily = windows.length > 0 || aggregate.startsWith("daysSince");
   return {
-    basis: [
-      definition,
-      filter,
-      timeZone,
-      movesDaily && day,
-      everyone.users,
-      everyone.erased?.users,
-    ],
+    basis: [definition, filter, timeZone, movesDaily && day, everyoneBasis],
     warnings: reader.warnings,
     selects: (codes) =>
       (windows.length > 0 ? windows : [undefined]).map((own) => select(own, codes)),

@@ -86,6 +86,11 @@ export interface CatalogWorkspace {
   readonly publishedAt: string | null;
   /** Version 0, which has no rows, until something is published. */
   readonly everyone: Everyone;
+  /**
+   * Changes whenever its members do, but unlike its version not with every load. Between
+   * erasures and rollbacks it only grows, so their numbers and its size tell one state from another.
+   */
+  readonly everyoneBasis: string;
   readonly erasures: number;
   readonly retentionDays: number;
   /** By preset. */

@@ -56,6 +56,7 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
     synthetic: row.synthetic,
     publishedAt: row.publishedAt?.toISOString() ?? null,
     everyone: { version: row.everyoneVersion ?? 0, users: Number(row.everyoneCount), erased },
+    everyoneBasis: [row.everyoneCount, row.erasures, row.rollbacks].join(),
     erasures: row.erasures,
     retentionDays: row.retentionDays,
     consent: new Map(consent),

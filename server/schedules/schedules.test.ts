@@ -9,6 +9,7 @@ import { startTestServer } from "../testing/server";
 import { importCsv, resultOf } from "../testing/stores";
 import { sendDueCalls } from "../webhooks/send";
 import { nextMoment } from "./cron";
+import { stampOfAudience } from "./stamp";
 import { startDueRuns } from "./tick";
 
 const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000);
@@ -59,6 +60,26 @@ test("an audience runs when data that it reads changes, and not for other data",
   expect(await tick()).toMatchObject([{ result: { members: 3, entered: 2, exited: 1 } }]);
   expect(await tick()).toEqual([]);
   await api.snapshots.setSchedule.mutate({ audience: "Paid" });
+});
+
+test("and when other users take the place of as many who were rolled back or erased", async () => {
+  await save("Unpaid", { type: "not", child: { type: "has", tag: "plan" } });
+  const stamp = async () => {
+    const catalog = await server.stores.catalog.read();
+    return stampOfAudience(catalog, catalog.requireAudience("Unpaid"));
+  };
+  const run = async (path, body = {}) =>
+    resultOf(server.stores, await (await server.rest("POST", path, body)).json());
+
+  const { jobId } = await importCsv(server.stores, "id,city\nx,Lima");
+  const stamps = [await stamp()];
+  expect(await run(`/imports/${jobId}/rollback`)).toMatchObject({ removedUsers: 1 });
+  await importCsv(server.stores, "id,city\ny,Lima");
+  stamps.push(await stamp());
+  await resultOf(server.stores, { jobId: (await run("/erasures", { ids: ["y"] })).purgeJobId });
+  await importCsv(server.stores, "id,city\nz,Lima");
+  stamps.push(await stamp());
+  expect(new Set(stamps).size).toBe(3);
 });
 
 test("a delivery that reads another's arm runs after it", async () => {

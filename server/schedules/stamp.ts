@@ -25,7 +25,7 @@ function stateBehind(
   now: Date,
   deliveryId?: string,
 ): unknown {
-  const { everyone, events, timeZone } = catalog.workspace;
+  const { everyoneBasis, events, timeZone } = catalog.workspace;
   const entries = [...entriesBehind(catalog, rules)];
   const stateOf = (entry: Entry): unknown =>
     isTag(entry)
@@ -35,7 +35,7 @@ function stateBehind(
   return [
     rules,
     entries.map(stateOf),
-    everyone.users,
+    everyoneBasis,
     uses.some(({ hasRelativeDates }) => hasRelativeDates) && today(now, timeZone),
     uses.flatMap(({ eventKeys }) => eventKeys.map((key) => events.names.get(key)?.revision)),
   ];

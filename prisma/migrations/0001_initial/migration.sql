@@ -494,6 +494,7 @@ CREATE TABLE "Workspace" (
     "revision" INTEGER NOT NULL DEFAULT 0,
     "everyoneVersion" INTEGER,
     "everyoneCount" BIGINT NOT NULL DEFAULT 0,
+    "rollbacks" INTEGER NOT NULL DEFAULT 0,
     "erasures" INTEGER NOT NULL DEFAULT 0,
     "purged" INTEGER NOT NULL DEFAULT 0,
     "erasedVersion" INTEGER,

@@ -124,8 +124,7 @@ async function restoreEveryone(
   await transaction.version.updateMany({ where: { id: version }, data: { keepUntil: null } });
   await retireVersion(transaction, everyone);
   await transaction.workspace.updateMany({
-    // Who is suppressed is remembered by the size of everyone, which other users could now make up.
-    data: { everyoneVersion: version || null, everyoneCount: users, suppressedBasis: null },
+    data: { everyoneVersion: version || null, everyoneCount: users, rollbacks: { increment: 1 } },
   });
 }
 

@@ -47,11 +47,7 @@ export async function listBasis(
   const layers = identifierTypes
     .filter(({ key }) => changes.some(({ idType }) => idType === key.split(":")[0]))
     .map((type) => type.layers.map(({ version }) => version));
-  return hash(
-    "sha256",
-    JSON.stringify([changes, workspace.everyone.users, workspace.erasures, layers]),
-    "base64url",
-  );
+  return hash("sha256", JSON.stringify([changes, workspace.everyoneBasis, layers]), "base64url");
 }
 
 /**
