@@ -46,6 +46,14 @@ export async function serveInstance(
     return call("POST", "/imports/users", { uploadId: upload.id, id: "id", ...options });
   }
 
+  /** Sends messages as Segment's libraries do. Returns whether they were acknowledged. */
+  async function track(batch: object[]): Promise<boolean> {
+    const body = JSON.stringify({ writeKey: ADMIN_KEY, batch });
+    const response = await fetch(`${served.url}/v1/batch`, { method: "POST", body });
+    await response.body?.cancel();
+    return response.ok;
+  }
+
   async function count(root: object): Promise<number> {
     return (await call("POST", "/estimate", { rule: { version: 1, root } })).count;
   }
@@ -65,6 +73,7 @@ export async function serveInstance(
   return {
     ...served,
     startImport,
+    track,
     count,
     exportIds,
     untilIdle,

@@ -21,6 +21,18 @@ const moved = numbers(500, 700).map((number) => ({ ...personOf(number), city: "L
 const people = [...numbers(0, 500).map(personOf), ...moved].filter(({ id }) => id !== ERASED);
 const lagos = people.filter(({ city }) => city === "Lagos");
 const inLagos = { type: "tag", tag: "city", in: ["Lagos"] };
+/** The first are imported and the others tracked. User 3 is among both, and is erased. */
+const purchases = numbers(0, 400).map((n) => ({ id: `u${(n * n + 3) % 89}`, amount: n % 13 }));
+const IMPORTED_PURCHASES = 250;
+const PURCHASE_TIME = "2024-03-05T12:00:00Z";
+const trackedPurchases = purchases.slice(IMPORTED_PURCHASES).map(({ id, amount }, n) => ({
+  type: "track",
+  event: "Purchase",
+  messageId: `purchase-${n}`,
+  userId: id,
+  timestamp: PURCHASE_TIME,
+  properties: { amount },
+}));
 const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
 const pathOf = (url: string) => new URL(url).pathname;
 const tokenOf = (url = "") => new URL(url).searchParams.get("token");
@@ -39,6 +51,40 @@ async function importPeople(corral: Instance, rows: object[]) {
   await corral.resultOf(await corral.startImport(csv, { identifiers }));
 }
 
+async function addPurchases(corral: Instance) {
+  const rows = purchases.slice(0, IMPORTED_PURCHASES);
+  const lines = rows.map(({ id, amount }) => `${id},${PURCHASE_TIME},${amount}`);
+  const csv = ["id,time,amount", ...lines].join("\n");
+  const { id: uploadId } = await corral.post("/uploads?fileName=purchases.csv", csv);
+  const columns = { id: "id", time: "time", eventName: "Purchase" };
+  await corral.resultOf(await corral.post("/imports/events", { uploadId, ...columns }));
+  const anonymous = { type: "track", event: "Browse", anonymousId: "device" };
+  expect(await corral.track([...trackedPurchases, anonymous])).toBe(true);
+  const definition = { event: "Purchase", aggregate: "sum", property: "amount" };
+  await corral.resultOf(await corral.post("/behaviour-tags", { key: "bought", definition }));
+}
+
+async function checkPurchases(corral: Instance) {
+  const sumOf = ({ id }: { id: string }) =>
+    purchases.reduce((sum, purchase) => sum + (purchase.id === id ? purchase.amount : 0), 0);
+  async function expectSums(): Promise<void> {
+    for (const gte of [1, 50, 60]) {
+      const expected = people.filter((person) => sumOf(person) >= gte).length;
+      const measure = { sum: "amount" };
+      expect(await corral.count({ type: "event", event: "Purchase", measure, gte })).toBe(expected);
+      expect(await corral.count({ type: "range", tag: "bought", gte })).toBe(expected);
+    }
+  }
+  await expectSums();
+
+  // Messages that are sent again are still known, and an anonymous visitor's events still wait for a user.
+  const link = { type: "identify", userId: "u1", anonymousId: "device" };
+  expect(await corral.track([...trackedPurchases, link])).toBe(true);
+  expect(await corral.count({ type: "event", event: "Browse" })).toBe(1);
+  await corral.resultOf(await corral.post("/behaviour-tags/bought/refresh"));
+  await expectSums();
+}
+
 export type Reference = Awaited<ReturnType<typeof buildReferenceWorkspace>>;
 
 /** Returns what people would have kept: their cookies, keys and links. */
@@ -52,6 +98,7 @@ export async function buildReferenceWorkspace(corral: Instance) {
 
   await importPeople(corral, numbers(0, 600).map(personOf));
   await importPeople(corral, moved);
+  await addPurchases(corral);
   await corral.post("/audiences", { name: "Lagos", rule: { version: 1, root: inLagos } });
   const upload = await corral.post("/uploads?fileName=list.txt", "u1\nu2\nu3\nnobody\n");
   await corral.resultOf(await corral.post("/lists", { uploadId: upload.id, name: "Listed" }));
@@ -100,6 +147,7 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
   expect(await corral.count({ type: "audience", audience: "Lagos" })).toBe(lagos.length);
   expect(await corral.count({ type: "audience", audience: "Listed" })).toBe(2);
   expect((await corral.get("/memberships/Lagos?type=email&id=u9@example.com")).member).toBe(true);
+  await checkPurchases(corral);
 
   for (const [name, value] of [
     ["cookie", reference.cookie],

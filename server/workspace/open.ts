@@ -61,8 +61,9 @@ export async function openWorkspace(
   const warehouse = new Warehouse(topology, new Buckets(workspace.bucketShift, placement));
   await checkRouting(warehouse);
   if (!settings.databaseUrl) {
-    // No other instance can hold it, so the next import need not wait for its lease to run out.
+    // No other instance can hold them, so imports and tracking need not wait for their leases to run out.
     await db.codeBatch.updateMany({ where: { state: "open" }, data: { state: "abandoned" } });
+    await db.eventBatch.updateMany({ where: { abandoned: false }, data: { abandoned: true } });
   }
   return warehouse;
 }
