@@ -1,4 +1,5 @@
 import {
+  IconArrowsRight,
   IconBolt,
   IconCalendar,
   IconCirclesRelation,
@@ -67,7 +68,7 @@ function iconOf(content: NodeContent, tag: Tag | undefined): TablerIcon {
     return IconCirclesRelation;
   }
   if (!("tag" in content)) {
-    return IconBolt;
+    return content.type === "sequence" ? IconArrowsRight : IconBolt;
   }
   const choice = tag?.multiple ? IconTags : IconTag;
   return { choice, number: IconHash, date: IconCalendar, boolean: IconToggleRight }[

@@ -11,6 +11,7 @@ import {
 } from "@/server/shared/graph/drawing";
 import type { Tag } from "@/server/shared/tags";
 import { foldName } from "@/server/shared/text";
+import { useEventNames } from "../events/use-event-names";
 import { ErrorState, LoadingState } from "../ui/states";
 import { IfCan, useCan } from "../ui/visitor";
 import classes from "./editor.module.css";
@@ -74,6 +75,20 @@ function useSections(audienceId: string | undefined): Section[] {
     hint: t("everyoneMeaning"),
     content: { type: "all" },
   };
+  const events = useEventNames().names.map(
+    (event): Item => ({
+      key: `event:${event}`,
+      label: event,
+      hint: "",
+      content: { type: "event", event },
+    }),
+  );
+  const sequence: Item = {
+    key: "sequence",
+    label: t("sequence"),
+    hint: t("sequenceMeaning"),
+    content: { type: "sequence", steps: [], within: "7d" },
+  };
   return [
     { title: t("palette.operators"), tiles: true, items: [...operators, everyone] },
     ...categories.map((category) => ({
@@ -89,6 +104,10 @@ function useSections(audienceId: string | undefined): Section[] {
           content: startingCondition(tag),
         })),
     })),
+    {
+      title: t("palette.events"),
+      items: events.length > 0 ? [...events, sequence] : [],
+    },
     {
       title: t("palette.audiences"),
       items: audiences

@@ -1,14 +1,13 @@
-import { useLocale, useTranslations } from "next-intl";
+import { useTranslations } from "next-intl";
 import { useMemo } from "react";
 import { isCondition, type NodeContent } from "@/server/shared/graph/drawing";
-import type { Bound, Condition, ConditionOf, RuleValue } from "@/server/shared/rule";
+import type { Condition, RuleValue } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
-import { useFormat } from "../ui/use-format";
+import { useEventWords } from "../events/use-event-words";
 import { useValueLabel } from "../ui/use-value-label";
 import { withoutMergedRepeats } from "../ui/value-identity";
 import { useLibrary } from "./editor-state";
-
-const VALUES_NAMED = 4;
+import { useValueWords } from "./use-value-words";
 
 export interface Description {
   /** The tag, audience or operator. */
@@ -22,57 +21,17 @@ export interface Description {
 /** Puts a node into the reader's words. */
 export function useDescribe(): (content: NodeContent) => Description {
   const t = useTranslations("canvas");
-  const locale = useLocale();
-  const format = useFormat();
+  const words = useValueWords();
+  const eventWords = useEventWords();
   const labelOf = useValueLabel();
   const library = useLibrary();
 
   return useMemo(() => {
-    const anyOf = new Intl.ListFormat(locale, { type: "disjunction" });
-    const list = new Intl.ListFormat(locale, { type: "conjunction", style: "narrow" });
-
     function describeValues(chosen: RuleValue[], tag: Tag | undefined): string {
-      const values = withoutMergedRepeats(tag, chosen);
-      if (values.length === 0) {
-        return "";
-      }
-      const named = values.slice(0, VALUES_NAMED).map((value) => labelOf(tag, String(value)));
-      const more = values.length - named.length;
-      const text =
-        more > 0 ? t("words.orMore", { values: list.format(named), more }) : anyOf.format(named);
-      return t(tag?.multiple ? "words.includes" : "words.is", { values: text });
-    }
-
-    function describeBound(bound: Bound, isDate: boolean): string {
-      if (typeof bound === "object") {
-        return bound.daysAgo < 0
-          ? t("words.daysAhead", { days: -bound.daysAgo })
-          : t("words.daysAgo", { days: bound.daysAgo });
-      }
-      if (typeof bound === "number") {
-        return bound.toLocaleString(locale, { maximumFractionDigits: 20 });
-      }
-      const isDay =
-        isDate && /^\d{4}-\d\d-\d\d$/.test(bound) && new Date(bound).toJSON()?.startsWith(bound);
-      return isDay ? format.date(bound) : bound;
-    }
-
-    function describeRange(range: ConditionOf<"range">, tag: Tag | undefined): string {
-      const { gt, gte, lt, lte } = range;
-      const endsToday = typeof lte === "object" && lte.daysAgo === 0 && (gte ?? lt) === undefined;
-      if (endsToday && typeof gt === "object" && gt.daysAgo > 1) {
-        return t("words.lastDays", { days: gt.daysAgo });
-      }
-      const isDate = tag?.kind === "date";
-      const parts = (["gt", "gte", "lt", "lte"] as const).flatMap((side) => {
-        const bound = range[side];
-        return bound === undefined
-          ? []
-          : t(`words.${isDate ? "date" : "number"}.${side}`, {
-              bound: describeBound(bound, isDate),
-            });
-      });
-      return parts.join(t("words.and"));
+      const values = words.anyOf(withoutMergedRepeats(tag, chosen), (value) =>
+        labelOf(tag, String(value)),
+      );
+      return chosen.length > 0 ? t(tag?.multiple ? "words.includes" : "words.is", { values }) : "";
     }
 
     function describeCondition(condition: Condition): [title: string, detail: string] {
@@ -86,9 +45,8 @@ export function useDescribe(): (content: NodeContent) => Description {
             t("words.savedAudience"),
           ];
         case "event":
-          return [condition.event, t("words.event")];
         case "sequence":
-          return [condition.steps.map(({ event }) => event).join(" → "), t("words.sequence")];
+          return eventWords.condition(condition);
         default: {
           const tag = library.findTag(condition.tag);
           const dimensions = Object.values(condition.dimensions ?? {});
@@ -100,7 +58,7 @@ export function useDescribe(): (content: NodeContent) => Description {
             title,
             condition.type === "tag"
               ? describeValues(condition.in, tag)
-              : describeRange(condition, tag),
+              : words.range(condition, tag?.kind === "date"),
           ];
         }
       }
@@ -123,5 +81,5 @@ export function useDescribe(): (content: NodeContent) => Description {
             : t(`operators.${content.type}.name`);
       return { title, detail: "", phrase: title };
     };
-  }, [t, locale, format, labelOf, library]);
+  }, [t, words, eventWords, labelOf, library]);
 }

@@ -8,6 +8,8 @@ import {
   type CustomSeriesOption,
   LineChart,
   type LineSeriesOption,
+  SankeyChart,
+  type SankeySeriesOption,
   ScatterChart,
   type ScatterSeriesOption,
 } from "echarts/charts";
@@ -30,6 +32,7 @@ register([
   BarChart,
   CustomChart,
   LineChart,
+  SankeyChart,
   ScatterChart,
   GridComponent,
   LegendComponent,
@@ -42,6 +45,7 @@ export type ChartOption = ComposeOption<
   | BarSeriesOption
   | CustomSeriesOption
   | LineSeriesOption
+  | SankeySeriesOption
   | ScatterSeriesOption
   | GridComponentOption
   | LegendComponentOption
@@ -56,6 +60,8 @@ export function useChartColors(): (typeof chartColors)[Scheme] {
 export interface ChartClick {
   series: number;
   index: number;
+  /** In a Sankey chart: `index` is that of a link, not of a node. */
+  isLink: boolean;
   x: number;
   y: number;
 }
@@ -86,10 +92,10 @@ export function Chart({ option, height, label, onPick }: ChartProps): ReactNode 
       return;
     }
     const created = init(container.current, chartTheme(scheme), { renderer: "svg" });
-    created.on("click", ({ seriesIndex = 0, dataIndex, event }) => {
+    created.on("click", ({ seriesIndex = 0, dataIndex, dataType, event }) => {
       const { left, top } = created.getDom().getBoundingClientRect();
       const [x, y] = [left + (event?.offsetX ?? 0), top + (event?.offsetY ?? 0)];
-      pick({ series: seriesIndex, index: dataIndex, x, y });
+      pick({ series: seriesIndex, index: dataIndex, isLink: dataType === "edge", x, y });
     });
     const observer = new ResizeObserver(() => {
       if (!matchMedia("print").matches) {

@@ -1,15 +1,21 @@
 import accountsEn from "../accounts/messages/en.json";
 import accountsZh from "../accounts/messages/zh.json";
+import analysesEn from "../analyses/messages/en.json";
+import analysesZh from "../analyses/messages/zh.json";
 import audiencesEn from "../audiences/messages/en.json";
 import audiencesZh from "../audiences/messages/zh.json";
 import auditEn from "../audit/messages/en.json";
 import auditZh from "../audit/messages/zh.json";
 import authEn from "../auth/messages/en.json";
 import authZh from "../auth/messages/zh.json";
+import behavioursEn from "../behaviours/messages/en.json";
+import behavioursZh from "../behaviours/messages/zh.json";
 import canvasEn from "../canvas/messages/en.json";
 import canvasZh from "../canvas/messages/zh.json";
 import deliveriesEn from "../deliveries/messages/en.json";
 import deliveriesZh from "../deliveries/messages/zh.json";
+import eventsEn from "../events/messages/en.json";
+import eventsZh from "../events/messages/zh.json";
 import homeEn from "../home/messages/en.json";
 import homeZh from "../home/messages/zh.json";
 import importsEn from "../imports/messages/en.json";
@@ -58,6 +64,9 @@ import type { Locale } from "./locale";
 const features = {
   accounts: { en: accountsEn, zh: accountsZh },
   audit: { en: auditEn, zh: auditZh },
+  events: { en: eventsEn, zh: eventsZh },
+  analyses: { en: analysesEn, zh: analysesZh },
+  behaviours: { en: behavioursEn, zh: behavioursZh },
   deliveries: { en: deliveriesEn, zh: deliveriesZh },
   links: { en: linksEn, zh: linksZh },
   presets: { en: presetsEn, zh: presetsZh },

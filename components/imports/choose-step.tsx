@@ -14,6 +14,7 @@ import classes from "./imports.module.css";
 import { ReadingCard } from "./reading-card";
 import { ShapeCard } from "./shape-card";
 import { TrialDialog } from "./trial-dialog";
+import type { ChooseStepProps } from "./wizard";
 
 export interface Draft {
   upload: Upload;
@@ -63,14 +64,12 @@ function Summary({ plan }: { plan: Plan }): ReactNode {
   });
 }
 
-interface ChooseStepProps {
-  draft: Draft;
-  onChange(change: Partial<Draft>): void;
-  onStarted(jobId: string): void;
-  onDiscard(): void;
-}
-
-export function ChooseStep({ draft, onChange, onStarted, onDiscard }: ChooseStepProps): ReactNode {
+export function ChooseStep({
+  draft,
+  onChange,
+  onStarted,
+  onDiscard,
+}: ChooseStepProps<Draft>): ReactNode {
   const t = useTranslations("imports");
   const trpc = useTRPC();
   const { upload, reading, choices } = draft;

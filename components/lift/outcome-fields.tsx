@@ -1,16 +1,54 @@
-import { Group, Input, SegmentedControl, Select, Stack } from "@mantine/core";
+import { Box, Group, Input, SegmentedControl, Select, Stack } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import type { Step } from "@/server/shared/rule";
 import { useLibrary } from "../canvas/editor-state";
+import { StepFields } from "../events/fields/step-fields";
+import { isFinished } from "../events/steps";
 import { blankValue, toDraft, toRule, type ValueDraft } from "../tags/derived/draft";
 import { Conditions } from "../tags/derived/value-card";
-import { ruleOf, useChoices } from "./use-choices";
+import { WholeNumberInput } from "../ui/whole-number-input";
+import { eventOf, ruleOf, useChoices } from "./use-choices";
+
+function EventOutcomeFields(): ReactNode {
+  const t = useTranslations("lift");
+  const [choices, choose] = useChoices();
+  const [step, setStep] = useState<Step | undefined>(eventOf(choices));
+  const [days, setDays] = useState<number | null>(eventOf(choices)?.withinDays ?? 7);
+
+  function change(next: Step | undefined, withinDays: number | null): void {
+    setStep(next);
+    setDays(withinDays);
+    const isReady = next && isFinished(next) && withinDays;
+    choose({ event: isReady ? JSON.stringify({ ...next, type: "event", withinDays }) : null });
+  }
+
+  return (
+    <Group flex={1} align="flex-start" wrap="nowrap" mt={3}>
+      <Box flex={1} miw={260}>
+        <StepFields label={t("did")} step={step} onChange={(next) => change(next, days)} />
+      </Box>
+      <WholeNumberInput
+        size="xs"
+        w={200}
+        label={t("withinDays")}
+        description={t("withinDaysHint")}
+        max={3650}
+        clampBehavior="strict"
+        value={days}
+        onChange={(next) => change(step, next)}
+      />
+    </Group>
+  );
+}
 
 export function OutcomeFields(): ReactNode {
   const t = useTranslations("lift");
   const [choices, choose] = useChoices();
   const { tags } = useLibrary();
-  const [kind, setKind] = useState<"rule" | "tag">(choices.tag ? "tag" : "rule");
+  const [kind, setKind] = useState<"rule" | "tag" | "event">(
+    choices.tag ? "tag" : choices.event ? "event" : "rule",
+  );
   const [draft, setDraft] = useState(() => {
     const rule = ruleOf(choices);
     return rule ? toDraft({ value: "", rule }) : blankValue();
@@ -18,10 +56,11 @@ export function OutcomeFields(): ReactNode {
 
   function changeRule(next: ValueDraft): void {
     setDraft(next);
-    choose({ tag: null, rule: JSON.stringify(toRule(next)) ?? null });
+    choose({ tag: null, event: null, rule: JSON.stringify(toRule(next)) ?? null });
   }
 
-  const numbers = tags.filter((tag) => tag.kind === "number" && !tag.multiple);
+  const plain = tags.filter(({ dimensions }) => dimensions.length === 0);
+  const numbers = plain.filter((tag) => tag.kind === "number" && !tag.multiple);
   const toOption = ({ key, name }: (typeof tags)[number]): { value: string; label: string } => ({
     value: key,
     label: name,
@@ -35,22 +74,25 @@ export function OutcomeFields(): ReactNode {
           data={[
             { value: "rule", label: t("rule") },
             { value: "tag", label: t("number") },
+            { value: "event", label: t("event") },
           ]}
           value={kind}
           onChange={(next) => {
             setKind(next);
             if (next === "rule") changeRule(draft);
-            else choose({ rule: null });
+            else choose({ rule: null, tag: null, event: null });
           }}
         />
       </Input.Wrapper>
-      {kind === "rule" ? (
+      {kind === "event" && <EventOutcomeFields />}
+      {kind === "rule" && (
         <Input.Wrapper label={t("converted")} labelElement="div" flex={1} miw={420}>
           <Stack gap="xs" mt={3}>
             <Conditions draft={draft} ownKey={undefined} onChange={changeRule} />
           </Stack>
         </Input.Wrapper>
-      ) : (
+      )}
+      {kind === "tag" && (
         <Select
           flex={1}
           label={t("numberTag")}
@@ -69,7 +111,7 @@ export function OutcomeFields(): ReactNode {
         searchable
         clearable
         clearButtonProps={{ "aria-label": t("clear") }}
-        data={tags.map(toOption)}
+        data={plain.map(toOption)}
         value={choices.by}
         onChange={(by) => choose({ by })}
       />

@@ -3,6 +3,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Lift, LiftQuery } from "@/server/shared/lift";
 import { useLibrary } from "../canvas/editor-state";
+import { useEventWords } from "../events/use-event-words";
 import { Section } from "../reports/parts";
 import { useLabels } from "../reports/use-labels";
 import { useStatistics } from "../reports/use-statistics";
@@ -32,6 +33,7 @@ function Summary({ query: { outcome }, lift }: ResultProps): ReactNode {
   const format = useFormat();
   const { number, signed } = useStatistics();
   const { findTag } = useLibrary();
+  const eventWords = useEventWords();
   const isRate = outcome.type !== "tag";
   const words = useWords(isRate);
   const { treatmentName, controlName } = lift;
@@ -71,7 +73,7 @@ function Summary({ query: { outcome }, lift }: ResultProps): ReactNode {
             {outcome.type === "rule" && <RuleInWords rule={outcome.rule} />}
             {outcome.type === "tag" && (findTag(outcome.tag)?.name ?? outcome.tag)}
             {outcome.type === "event" &&
-              t("eventOutcome", { event: outcome.event, days: outcome.withinDays })}
+              t("eventOutcome", { event: eventWords.step(outcome), days: outcome.withinDays })}
           </Fact>
         </Group>
         <Rows
@@ -103,7 +105,7 @@ function Summary({ query: { outcome }, lift }: ResultProps): ReactNode {
 export function Result({ query, lift }: ResultProps): ReactNode {
   const t = useTranslations("lift");
   const labels = useLabels(useLibrary().tags);
-  const isRate = query.outcome.type === "rule";
+  const isRate = query.outcome.type !== "tag";
   const tag = query.breakdown;
   return (
     <>

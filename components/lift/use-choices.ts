@@ -1,8 +1,18 @@
 import { useSearchParams } from "next/navigation";
-import type { LiftQuery } from "@/server/shared/lift";
+import { type EventOutcome, eventOutcomeSchema, type LiftQuery } from "@/server/shared/lift";
 import { type RuleContent, ruleContentSchema } from "@/server/shared/rule";
+import { parseParameter } from "../ui/use-search-parameter";
 
-const FIELDS = ["delivery", "treatment", "control", "planned", "rule", "tag", "by"] as const;
+const FIELDS = [
+  "delivery",
+  "treatment",
+  "control",
+  "planned",
+  "rule",
+  "tag",
+  "event",
+  "by",
+] as const;
 
 /** What is compared. It lives in the address, so that a result can be reloaded and shared. */
 export type Choices = Record<(typeof FIELDS)[number], string | null>;
@@ -23,19 +33,22 @@ export function useChoices(): [Choices, typeof choose] {
 }
 
 export function ruleOf({ rule }: Choices): RuleContent | undefined {
-  try {
-    return ruleContentSchema.parse(JSON.parse(rule ?? ""));
-  } catch {
-    // The form then shows no outcome, and asks for one.
-    return undefined;
-  }
+  return parseParameter(ruleContentSchema, rule);
+}
+
+export function eventOf({ event }: Choices): EventOutcome | undefined {
+  return parseParameter(eventOutcomeSchema, event);
 }
 
 /** Nothing until the groups and the outcome are chosen. */
 export function queryOf(choices: Choices): LiftQuery | undefined {
   const { delivery, treatment, control, planned, tag, by } = choices;
   const rule = ruleOf(choices);
-  const outcome = tag ? ({ type: "tag", tag } as const) : rule && ({ type: "rule", rule } as const);
+  const outcome = tag
+    ? ({ type: "tag", tag } as const)
+    : rule
+      ? ({ type: "rule", rule } as const)
+      : eventOf(choices);
   if (!outcome || !(delivery || (treatment && control))) return undefined;
   return {
     outcome,

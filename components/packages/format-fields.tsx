@@ -58,7 +58,9 @@ function ColumnsField({ draft, change }: FormatForm): ReactNode {
       disabled={!mayRead}
       searchable
       maxValues={MOST_COLUMNS}
-      data={tags.map(({ key, name }) => ({ value: key, label: name }))}
+      data={tags
+        .filter(({ dimensions }) => dimensions.length === 0)
+        .map(({ key, name }) => ({ value: key, label: name }))}
       value={draft.columns}
       onChange={(columns) => change({ columns })}
     />

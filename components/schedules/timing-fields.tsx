@@ -18,11 +18,13 @@ function previewNext(cron: string, timezone: string): Date | null {
 }
 
 interface TimingFieldsProps {
+  /** For what cannot follow changes in the data. */
+  clockOnly?: boolean;
   value: TimingDraft;
   onChange(value: TimingDraft): void;
 }
 
-export function TimingFields({ value, onChange }: TimingFieldsProps): ReactNode {
+export function TimingFields({ clockOnly, value, onChange }: TimingFieldsProps): ReactNode {
   const t = useTranslations("schedules");
   const { timeZone, weekday, moment } = useTimingWords();
   const { repeat } = value;
@@ -87,12 +89,14 @@ export function TimingFields({ value, onChange }: TimingFieldsProps): ReactNode 
           {next ? t("preview", { when: moment(next) }) : t("noPreview")}
         </Text>
       )}
-      <Checkbox
-        label={t("onChange")}
-        description={t("onChangeHint")}
-        checked={value.onChange}
-        onChange={(event) => change({ onChange: event.target.checked })}
-      />
+      {!clockOnly && (
+        <Checkbox
+          label={t("onChange")}
+          description={t("onChangeHint")}
+          checked={value.onChange}
+          onChange={(event) => change({ onChange: event.target.checked })}
+        />
+      )}
     </Stack>
   );
 }

@@ -1,4 +1,5 @@
 import {
+  IconBolt,
   IconChartBar,
   IconCirclesRelation,
   IconFileImport,
@@ -17,6 +18,7 @@ export const navigation = [
   { href: "/", label: "home", icon: IconHome },
   { href: "/audiences", label: "audiences", icon: IconCirclesRelation },
   { href: "/reports", label: "reports", icon: IconChartBar },
+  { href: "/events", label: "events", icon: IconBolt },
   { href: "/packages", label: "packages", icon: IconPackage },
   { href: "/deliveries", label: "deliveries", icon: IconSend },
   { href: "/tags", label: "tags", icon: IconTags },

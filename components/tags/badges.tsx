@@ -2,7 +2,7 @@ import { Badge } from "@mantine/core";
 import { IconLock } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { Tag } from "@/server/shared/tags";
+import { BEHAVIOUR_SOURCE, type Tag } from "@/server/shared/tags";
 
 /** Only what sets the tag apart from an ordinary one. */
 export function TagBadges({ tag }: { tag: Tag }): ReactNode {
@@ -10,6 +10,7 @@ export function TagBadges({ tag }: { tag: Tag }): ReactNode {
   return (
     <>
       {tag.derived && <Badge flex="none">{t("derived.badge")}</Badge>}
+      {tag.source.type === BEHAVIOUR_SOURCE && <Badge flex="none">{t("behaviour.badge")}</Badge>}
       {tag.state !== "active" && (
         <Badge color="gray" flex="none">
           {t(`states.${tag.state}`)}

@@ -13,12 +13,19 @@ import { QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useValueLabel } from "../ui/use-value-label";
+import { combinationIn, DimensionFields, type Dimensions } from "./dimension-fields";
 
 const PAGE_SIZE = 50;
 /** Up to this many values are all shown at a glance, numbers and dates too. */
 const FEW_VALUES = 12;
 
-function ValueBars({ tag }: { tag: Tag }): ReactNode {
+interface CombinationProps {
+  tag: Tag;
+  /** A value for each of the tag's dimensions. */
+  dimensions: string[];
+}
+
+function ValueBars({ tag, dimensions }: CombinationProps): ReactNode {
   const t = useTranslations("tags.distribution");
   const format = useFormat();
   const label = useValueLabel();
@@ -27,7 +34,7 @@ function ValueBars({ tag }: { tag: Tag }): ReactNode {
   const [limit, setLimit] = useState(PAGE_SIZE);
   const query = useQuery(
     useTRPC().tags.values.queryOptions(
-      { key: tag.key, search: search || undefined, limit },
+      { key: tag.key, dimensions, search: search || undefined, limit },
       { placeholderData: keepPreviousData },
     ),
   );
@@ -57,9 +64,11 @@ function ValueBars({ tag }: { tag: Tag }): ReactNode {
                       {label(tag, value)}
                     </Text>
                     <Text size="sm">{format.count(count)}</Text>
-                    <Text size="xs" c="dimmed" w={48} ta="right">
-                      {format.share(count, tag.users)}
-                    </Text>
+                    {dimensions.length === 0 && (
+                      <Text size="xs" c="dimmed" w={48} ta="right">
+                        {format.share(count, tag.users)}
+                      </Text>
+                    )}
                   </Group>
                   <Progress size={5} value={(100 * count) / largest} aria-hidden />
                 </Box>
@@ -119,8 +128,8 @@ function HistogramChart({ histogram: { bins, min, max } }: { histogram: Histogra
   );
 }
 
-function Bins({ tag }: { tag: Tag }): ReactNode {
-  const query = useQuery(useTRPC().tags.histogram.queryOptions({ key: tag.key }));
+function Bins({ tag, dimensions }: CombinationProps): ReactNode {
+  const query = useQuery(useTRPC().tags.histogram.queryOptions({ key: tag.key, dimensions }));
   return (
     <QueryState query={query}>{(histogram) => <HistogramChart histogram={histogram} />}</QueryState>
   );
@@ -131,10 +140,20 @@ export function Distribution({ tag }: { tag: Tag }): ReactNode {
   const binned =
     (tag.kind === "number" || tag.kind === "date") &&
     (tag.valueCount > FEW_VALUES || tag.bins.length > 0);
+  const Values = binned ? Bins : ValueBars;
+  const [chosen, setChosen] = useState<Dimensions>();
+  const dimensions = combinationIn(tag, chosen);
   return (
     <Stack gap="sm">
       <Title order={3}>{t("title")}</Title>
-      {binned ? <Bins tag={tag} /> : <ValueBars tag={tag} />}
+      <DimensionFields tag={tag} value={chosen} onChange={setChosen} />
+      {dimensions ? (
+        <Values tag={tag} dimensions={dimensions} />
+      ) : (
+        <Text size="sm" c="dimmed">
+          {t("chooseDimensions")}
+        </Text>
+      )}
     </Stack>
   );
 }

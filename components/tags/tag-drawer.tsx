@@ -17,7 +17,14 @@ import { IconPencil } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { ListedTag, Tag, TagDefinition } from "@/server/shared/tags";
+import {
+  BEHAVIOUR_SOURCE,
+  type ListedTag,
+  type Tag,
+  type TagDefinition,
+} from "@/server/shared/tags";
+import { BehaviourDialog } from "../behaviours/behaviour-dialog";
+import { BehaviourFacts, useBehaviour } from "../behaviours/behaviour-facts";
 import { Figure } from "../ui/figure";
 import { QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
@@ -38,6 +45,8 @@ function TagFacts({ tag, onAct }: { tag: Tag; onAct(action: Action): void }): Re
   const t = useTranslations("tags");
   const format = useFormat();
   const button = { variant: "default", size: "xs" };
+  const isOfEvents = tag.source.type === BEHAVIOUR_SOURCE;
+  const isPlain = tag.dimensions.length === 0;
   return (
     <Stack gap="xs">
       <Group gap="xs">
@@ -52,7 +61,7 @@ function TagFacts({ tag, onAct }: { tag: Tag; onAct(action: Action): void }): Re
         </Text>
       )}
       <Text size="xs" c="dimmed">
-        {t(tag.derived ? "derived.source" : "source", {
+        {t(tag.derived ? "derived.source" : isOfEvents ? "behaviour.source" : "source", {
           name: tag.source.name,
           time: format.dateTime(tag.loadedAt),
         })}
@@ -63,17 +72,21 @@ function TagFacts({ tag, onAct }: { tag: Tag; onAct(action: Action): void }): Re
           <Button {...button} leftSection={<IconPencil size={14} />} onClick={() => onAct("edit")}>
             {t("edit.start")}
           </Button>
-          <Button {...button} onClick={() => onAct("values")}>
-            {t(
-              tag.kind === "choice" && !tag.derived ? "editValues.start" : "editValues.startLabels",
-            )}
-          </Button>
-          {tag.derived && (
-            <Button {...button} onClick={() => onAct("rules")}>
-              {t("derived.edit")}
+          {isPlain && (
+            <Button {...button} onClick={() => onAct("values")}>
+              {t(
+                tag.kind === "choice" && !tag.derived
+                  ? "editValues.start"
+                  : "editValues.startLabels",
+              )}
             </Button>
           )}
-          {!tag.derived && !tag.multiple && (
+          {(tag.derived || isOfEvents) && (
+            <Button {...button} onClick={() => onAct("rules")}>
+              {t(tag.derived ? "derived.edit" : "behaviour.edit")}
+            </Button>
+          )}
+          {!tag.derived && !tag.multiple && !isOfEvents && isPlain && (
             <Button {...button} onClick={() => onAct("retype")}>
               {t("retype.start")}
             </Button>
@@ -119,10 +132,14 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
   const [action, setAction] = useState<Action>();
   const query = useQuery(useTRPC().tags.get.queryOptions({ key: tag.key }));
   const details = query.data;
+  const behaviour = useBehaviour(tag);
   const done = (): void => setAction(undefined);
 
   function dialog(): ReactNode {
     if (action === "values") return <ValuesDialog tag={tag} onClose={done} />;
+    if (action === "rules" && !tag.derived) {
+      return behaviour && <BehaviourDialog behaviour={behaviour} onSaved={done} onClose={done} />;
+    }
     if (!details || !action || action === "edit") return null;
     if (action === "rules") return <DerivedDialog tag={details} onSaved={done} onClose={done} />;
     if (details.usedBy.length > 0) return <InUseDialog tag={details} onClose={done} />;
@@ -150,6 +167,7 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
         ) : (
           <TagFacts tag={tag} onAct={setAction} />
         )}
+        {behaviour && <BehaviourFacts behaviour={behaviour} />}
         <Divider />
         <SimpleGrid cols={3}>
           <Figure label={t("users")} value={tag.problem ? "–" : format.count(tag.users)} />

@@ -17,6 +17,7 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { type TagList, type TagState, tagStateSchema } from "@/server/shared/tags";
+import { BehaviourDialog } from "../behaviours/behaviour-dialog";
 import { LibraryContext } from "../canvas/editor-state";
 import { useLibraryQueries } from "../canvas/use-library-queries";
 import { Page } from "../ui/page";
@@ -131,27 +132,34 @@ function Catalogue({ tags, everyone }: TagList): ReactNode {
 
 function Actions(): ReactNode {
   const t = useTranslations("tags");
-  const [dialog, setDialog] = useState<"identifiers" | "derived">();
+  const [dialog, setDialog] = useState<"identifiers" | "derived" | "behaviour">();
   const [, setOpenKey] = useSearchParameter("tag");
   const close = (): void => setDialog(undefined);
+  const newBehaviour = useTranslations("behaviours")("new");
+
+  function showSaved(key: string): void {
+    close();
+    setOpenKey(key);
+  }
+
   return (
     <IfCan scope="tags:write">
       <Button variant="default" onClick={() => setDialog("identifiers")}>
         {t("identifiers.title")}
       </Button>
+      <Button
+        variant="default"
+        leftSection={<IconPlus size={16} />}
+        onClick={() => setDialog("behaviour")}
+      >
+        {newBehaviour}
+      </Button>
       <Button leftSection={<IconPlus size={16} />} onClick={() => setDialog("derived")}>
         {t("derived.new")}
       </Button>
       {dialog === "identifiers" && <IdentifierTypesDialog onClose={close} />}
-      {dialog === "derived" && (
-        <DerivedDialog
-          onSaved={(key) => {
-            close();
-            setOpenKey(key);
-          }}
-          onClose={close}
-        />
-      )}
+      {dialog === "derived" && <DerivedDialog onSaved={showSaved} onClose={close} />}
+      {dialog === "behaviour" && <BehaviourDialog onSaved={showSaved} onClose={close} />}
     </IfCan>
   );
 }

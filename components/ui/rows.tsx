@@ -5,6 +5,7 @@ export interface Column<Row> {
   heading: string;
   /** `actions` have a heading for screen readers only. */
   kind?: "number" | "actions";
+  width?: number;
   cell(row: Row): ReactNode;
 }
 
@@ -29,8 +30,8 @@ export function Rows<Row>({ rows, columns, keyOf, empty }: RowsProps<Row>): Reac
     <Table verticalSpacing={8}>
       <Table.Thead>
         <Table.Tr>
-          {columns.map(({ heading, kind }) => (
-            <Table.Th key={heading} ta={kind && "right"} style={{ whiteSpace: "nowrap" }}>
+          {columns.map(({ heading, kind, width }) => (
+            <Table.Th key={heading} w={width} ta={kind && "right"} style={{ whiteSpace: "nowrap" }}>
               {kind === "actions" ? <VisuallyHidden>{heading}</VisuallyHidden> : heading}
             </Table.Th>
           ))}

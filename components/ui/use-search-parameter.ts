@@ -1,4 +1,17 @@
 import { useSearchParams } from "next/navigation";
+import type { z } from "zod";
+
+/** JSON from the address. If it is damaged there is nothing, and a form opens as it does without a link. */
+export function parseParameter<Value>(
+  schema: z.ZodType<Value>,
+  text: string | null,
+): Value | undefined {
+  try {
+    return schema.parse(JSON.parse(text ?? ""));
+  } catch {
+    return undefined;
+  }
+}
 
 /** State kept in the address, so that it survives a reload and can be linked to. */
 export function useSearchParameter(name: string): [string | null, (value: string | null) => void] {

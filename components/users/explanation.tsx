@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import type { ConditionOf } from "@/server/shared/rule";
 import { foldName } from "@/server/shared/text";
 import type { ExplainedNode, Membership, UserProfile } from "@/server/shared/users";
 import { useDescribe } from "../canvas/use-describe";
@@ -22,6 +23,22 @@ const LONG_RULE_NODES = 25;
 interface Subject {
   profile: UserProfile;
   onOpen(audience: string): void;
+}
+
+/** Of a tag with dimensions, only the values of the combination that the condition names. */
+function heldFor(
+  { tags }: UserProfile,
+  { tag, dimensions }: ConditionOf<"tag" | "range" | "has">,
+): UserProfile["tags"][number] | undefined {
+  const held = tags.find(({ key }) => foldName(key) === foldName(tag));
+  if (!held || !dimensions || held.total > held.values.length) return held;
+  const spell = (own: object = {}): string =>
+    Object.entries(own)
+      .map((entry) => foldName(entry.join("=")))
+      .sort()
+      .join();
+  const values = held.values.filter((value) => spell(value.dimensions) === spell(dimensions));
+  return values.length > 0 ? { ...held, values, total: values.length } : undefined;
 }
 
 function Words({ node, profile, onOpen }: Subject & Pick<ExplainedNode, "node">): ReactNode {
@@ -48,7 +65,7 @@ function Words({ node, profile, onOpen }: Subject & Pick<ExplainedNode, "node">)
     case "tag":
     case "range":
     case "has": {
-      const held = profile.tags.find(({ key }) => foldName(key) === foldName(node.tag));
+      const held = heldFor(profile, node);
       return (
         <>
           {describe(node).phrase}

@@ -13,6 +13,7 @@ import { statusOf, useTRPC } from "../ui/trpc";
 import { useIdentifierName } from "../ui/use-identifier-types";
 import { IfCan } from "../ui/visitor";
 import { AudiencesCard } from "./audiences-card";
+import { EventsCard } from "./events-card";
 import { ONLY_WHEN_ASKED } from "./look-up";
 import { TagsCard } from "./tags-card";
 import classes from "./users.module.css";
@@ -95,6 +96,9 @@ export function Profile({ id, onErased }: { id: string; onErased(): void }): Rea
             </Grid.Col>
             <Grid.Col span={{ base: 12, md: 6 }}>
               <AudiencesCard profile={profile} />
+            </Grid.Col>
+            <Grid.Col span={12}>
+              <EventsCard id={profile.id} />
             </Grid.Col>
           </Grid>
         )}

@@ -13,12 +13,12 @@ export function useUserValues(): (held: UserProfile["tags"][number], most?: numb
   const list = new Intl.ListFormat(useLocale(), { style: "narrow" });
   return ({ key, values, total }, most = values.length) => {
     const tag = findTag(key);
-    const named = values
-      .slice(0, most)
-      .map(
-        ({ value, label }) =>
-          label ?? (tag?.kind === "date" ? format.date(value) : labelOf(tag, value)),
-      );
+    const named = values.slice(0, most).map(({ value, label, dimensions }) => {
+      const shown = label ?? (tag?.kind === "date" ? format.date(value) : labelOf(tag, value));
+      return dimensions
+        ? t("underDimensions", { dimensions: Object.values(dimensions).join(" · "), value: shown })
+        : shown;
+    });
     const more = total - named.length;
     return more > 0 ? `${list.format(named)} ${t("more", { count: more })}` : list.format(named);
   };

@@ -3,6 +3,7 @@ import { checkRule } from "../rules/check";
 import { isCorralError } from "../shared/errors";
 import type { Graph } from "../shared/graph/drawing";
 import { type GraphReading, readGraph } from "../shared/graph/read-graph";
+import { notice } from "../shared/notices";
 
 export interface GraphQuery {
   graph: Graph;
@@ -26,7 +27,10 @@ export function checkGraph(catalog: Catalog, { graph, audienceId }: GraphQuery):
           if (!isCorralError(error)) {
             throw error;
           }
-          return error.notice;
+          const { code, params } = error.notice;
+          return code === "rule.missingDimension"
+            ? notice("graph.noDimension", params)
+            : error.notice;
         }
       },
     },

@@ -17,7 +17,7 @@ const daySchema = z.union([z.iso.date(), daysAgoSchema]);
 export const intervalSchema = z.enum(["day", "week", "month"]).describe("Weeks start on Monday");
 export type Interval = z.infer<typeof intervalSchema>;
 
-const scopeSchema = z.strictObject({
+export const scopeSchema = z.strictObject({
   from: daySchema.optional(),
   to: daySchema.optional().describe("Exclusive"),
   audiences: z
@@ -31,6 +31,7 @@ const scopeSchema = z.strictObject({
     .describe("A property is read from the first event that the analysis names"),
 });
 export type AnalysisScope = z.infer<typeof scopeSchema>;
+export const SCOPE_FIELDS = { from: true, to: true, audiences: true, breakdown: true } as const;
 
 const sumSchema = nameSchema.optional().describe("A property to add up");
 

@@ -129,6 +129,10 @@ export function childrenOf(node: RuleNode): readonly RuleNode[] {
   }
 }
 
+export function hasBounds({ gt, gte, lt, lte }: Bounds): boolean {
+  return (gt ?? gte ?? lt ?? lte) !== undefined;
+}
+
 /** The events that a node names itself. */
 export function stepsOf(node: RuleNode): readonly Step[] {
   if (node.type === "sequence") return node.steps;

@@ -10,6 +10,7 @@ import {
   type OperatorType,
   RESULT_ID,
 } from "@/server/shared/graph/drawing";
+import type { Condition } from "@/server/shared/rule";
 import { useNotice } from "../../ui/use-notice";
 import { useActions, useLibrary, useStatus } from "../editor-state";
 import { Tool } from "../flow/tools";
@@ -21,7 +22,10 @@ import { NodeIcon, OperatorIcon } from "../node-icon";
 import { Note, Section } from "../panel/parts";
 import { useDescribe } from "../use-describe";
 import { Inputs, Outputs } from "./connections";
+import { EventCondition } from "./event-condition";
 import { TagCondition } from "./tag-condition";
+
+const UNFINISHED = ["graph.noValues", "graph.noBounds", "graph.noSteps", "graph.noDimension"];
 
 function OperatorButtons({
   current,
@@ -123,15 +127,21 @@ function OperatorEditor({ id, content }: { id: string; content: OperatorContent 
 function NodeEditor({ node: { id, content } }: { node: GraphNode }): ReactNode {
   const t = useTranslations("canvas");
   const { problems, warningsOf } = useStatus();
+  const { edit } = useActions();
   const { findAudience } = useLibrary();
   const { text } = useNotice();
   const problem = problems.get(id);
   const audience = content.type === "audience" ? findAudience(content.audience) : undefined;
   // The pickers speak for themselves while empty, and must not shift under the pointer once they are not.
-  const isObvious = problem?.code === "graph.noValues" || problem?.code === "graph.noBounds";
+  const isObvious = UNFINISHED.includes(problem?.code ?? "");
+  const change = (next: Condition, mergeKey?: string): void =>
+    edit((drawing) => setContent(drawing, id, next), mergeKey && `${id}:${mergeKey}`);
   return (
     <>
-      {"tag" in content && <TagCondition id={id} condition={content} />}
+      {"tag" in content && <TagCondition condition={content} onChange={change} />}
+      {(content.type === "event" || content.type === "sequence") && (
+        <EventCondition condition={content} onChange={change} />
+      )}
       {isOperator(content) && <OperatorEditor id={id} content={content} />}
       {content.type === "all" && <Text size="xs">{t("everyoneMeaning")}</Text>}
       {audience && (

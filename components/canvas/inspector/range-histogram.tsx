@@ -16,6 +16,7 @@ const DAY_MS = 86_400_000;
 
 interface RangeHistogramProps {
   tag: Tag;
+  combination: string[];
   range: ConditionOf<"range">;
   onChange(range: ConditionOf<"range">, mergeKey?: string): void;
 }
@@ -123,7 +124,9 @@ function Bars({
 }
 
 export function RangeHistogram(props: RangeHistogramProps): ReactNode {
-  const query = useQuery(useTRPC().tags.histogram.queryOptions({ key: props.tag.key }));
+  const query = useQuery(
+    useTRPC().tags.histogram.queryOptions({ key: props.tag.key, dimensions: props.combination }),
+  );
   return (
     <QueryState query={query} loading={<LoadingState rows={1} height={HEIGHT + 31} />}>
       {(histogram) => <Bars {...props} histogram={histogram} />}

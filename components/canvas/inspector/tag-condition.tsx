@@ -3,9 +3,9 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
 import type { ConditionOf } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
+import { combinationIn, DimensionFields } from "../../tags/dimension-fields";
 import { useFormat } from "../../ui/use-format";
-import { useActions, useLibrary, useStatus } from "../editor-state";
-import { setContent } from "../graph/edits";
+import { useLibrary, useStatus } from "../editor-state";
 import { RangePicker } from "./range-picker";
 import { ValuePicker } from "./value-picker";
 
@@ -18,7 +18,12 @@ interface TagPickerProps {
 }
 
 /** The choice of values, a range or any value, with the picker that fits. */
-export function TagPicker({ tag, condition, onChange }: TagPickerProps): ReactNode {
+function ValueFields({
+  tag,
+  combination,
+  condition,
+  onChange,
+}: TagPickerProps & { combination: string[] }): ReactNode {
   const t = useTranslations("canvas.inspector");
   // A look at another mode must not lose what was chosen in this one.
   const setAside = useRef<Partial<Record<OnTag["type"], OnTag>>>({});
@@ -26,10 +31,10 @@ export function TagPicker({ tag, condition, onChange }: TagPickerProps): ReactNo
   function switchMode(type: OnTag["type"]): void {
     setAside.current[condition.type] = condition;
     const common = { id: condition.id, tag: condition.tag, dimensions: condition.dimensions };
-    onChange(
-      setAside.current[type] ??
-        (type === "tag" ? { type, ...common, in: [] } : { type, ...common }),
-    );
+    onChange({
+      ...(setAside.current[type] ?? (type === "tag" ? { type, in: [] } : { type })),
+      ...common,
+    });
   }
 
   const modes =
@@ -48,29 +53,42 @@ export function TagPicker({ tag, condition, onChange }: TagPickerProps): ReactNo
       {condition.type === "tag" && (
         <ValuePicker
           tag={tag}
+          combination={combination}
           chosen={condition.in}
           onChange={(values) => onChange({ ...condition, in: values })}
         />
       )}
       {condition.type === "range" && (
-        <RangePicker tag={tag} range={condition} onChange={onChange} />
+        <RangePicker tag={tag} combination={combination} range={condition} onChange={onChange} />
       )}
     </>
   );
 }
 
-export function TagCondition({ id, condition }: { id: string; condition: OnTag }): ReactNode {
+/** A tag's dimensions come first, since its values differ from one combination to the next. */
+export function TagPicker(props: TagPickerProps): ReactNode {
+  const { tag, condition, onChange } = props;
+  const combination = combinationIn(tag, condition.dimensions);
+  return (
+    <>
+      <DimensionFields
+        tag={tag}
+        value={condition.dimensions}
+        onChange={(dimensions) => onChange({ ...condition, dimensions })}
+      />
+      {combination && <ValueFields {...props} combination={combination} />}
+    </>
+  );
+}
+
+export function TagCondition({ condition, onChange }: Omit<TagPickerProps, "tag">): ReactNode {
   const t = useTranslations("canvas.inspector");
   const format = useFormat();
-  const { edit } = useActions();
   const everyone = useStatus().answer?.everyone;
   const tag = useLibrary().findTag(condition.tag);
   if (!tag) {
     return null;
   }
-
-  const change = (next: OnTag, mergeKey?: string): void =>
-    edit((drawing) => setContent(drawing, id, next), mergeKey && `${id}:${mergeKey}`);
 
   return (
     <>
@@ -79,7 +97,7 @@ export function TagCondition({ id, condition }: { id: string; condition: OnTag }
           {tag.description}
         </Text>
       )}
-      <TagPicker tag={tag} condition={condition} onChange={change} />
+      <TagPicker tag={tag} condition={condition} onChange={onChange} />
       {everyone !== undefined && (
         <Text size="xs" c="dimmed">
           {t("coverage", { users: tag.users, share: format.share(tag.users, everyone) })}

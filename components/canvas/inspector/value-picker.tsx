@@ -69,11 +69,13 @@ function PasteDialog({
 
 interface ValuePickerProps {
   tag: Tag;
+  /** A value for each of the tag's dimensions. */
+  combination: string[];
   chosen: RuleValue[];
   onChange(values: RuleValue[]): void;
 }
 
-export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactNode {
+export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerProps): ReactNode {
   const t = useTranslations("canvas.values");
   const format = useFormat();
   const labelOf = useValueLabel();
@@ -84,7 +86,7 @@ export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactN
   const [pasting, setPasting] = useState(false);
   const query = useQuery(
     useTRPC().tags.values.queryOptions(
-      { key: tag.key, search: asked || undefined, limit },
+      { key: tag.key, dimensions: combination, search: asked || undefined, limit },
       { placeholderData: keepPreviousData, trpc: { abortOnUnmount: true } },
     ),
   );
@@ -143,7 +145,9 @@ export function ValuePicker({ tag, chosen, onChange }: ValuePickerProps): ReactN
           maxLength={200}
           leftSection={<IconSearch size={14} />}
           aria-label={t("searchLabel")}
-          placeholder={t("search", { count: tag.valueCount })}
+          placeholder={
+            combination.length > 0 ? t("searchLabel") : t("search", { count: tag.valueCount })
+          }
           value={search}
           onChange={(event) => setSearch(event.target.value)}
           onKeyDown={({ key, nativeEvent }) =>

@@ -1,10 +1,12 @@
-import { Box, Button, CloseButton, Group, SegmentedControl, Select, Stack } from "@mantine/core";
+import { Button, CloseButton, Group, SegmentedControl, Select, Stack } from "@mantine/core";
 import { IconChevronDown, IconChevronUp } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { useLibrary } from "../../canvas/editor-state";
+import { EventPicker } from "../../canvas/inspector/event-condition";
 import { TagPicker } from "../../canvas/inspector/tag-condition";
 import { useDescribe } from "../../canvas/use-describe";
+import { useEventNames } from "../../events/use-event-names";
 import type { Clause, Editable } from "./draft";
 
 interface ClauseRowProps {
@@ -17,6 +19,7 @@ interface ClauseRowProps {
 
 function subjectOf(condition: Editable): string {
   if (condition.type === "all") return "all";
+  if (condition.type === "event") return `event ${condition.event}`;
   return condition.type === "audience" ? `audience ${condition.audience}` : `tag ${condition.tag}`;
 }
 
@@ -27,9 +30,11 @@ export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps
   const [isOpen, setOpen] = useState(false);
   const { condition, negated } = clause;
   const tag = condition && "tag" in condition ? findTag(condition.tag) : undefined;
+  const { names } = useEventNames();
+  const event = condition?.type === "event" ? condition : undefined;
   const chosen = condition && subjectOf(condition);
 
-  const groups: Record<"tags" | "audiences", [string, Editable][]> = {
+  const groups: Record<"tags" | "events" | "audiences", [string, Editable][]> = {
     tags: tags
       .filter((each) => each === tag || (each.state === "active" && each.key !== ownKey))
       .map(({ key, name, kind }) => [
@@ -38,6 +43,10 @@ export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps
           ? { type: "range", tag: key }
           : { type: "tag", tag: key, in: [] },
       ]),
+    events: [...new Set([...names, ...(event ? [event.event] : [])])].map((name) => [
+      name,
+      { type: "event", event: name },
+    ]),
     audiences: [
       [t("everyone"), { type: "all" }],
       ...audiences
@@ -45,6 +54,8 @@ export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps
         .map(({ id, name }): [string, Editable] => [name, { type: "audience", audience: id }]),
     ],
   };
+
+  const change = (next: Editable): void => onChange({ ...clause, condition: next });
 
   function choose(subject: string | null): void {
     const found = Object.values(groups)
@@ -76,14 +87,14 @@ export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps
           allowDeselect={false}
           aria-label={t("subject")}
           placeholder={t("subject")}
-          data={(["tags", "audiences"] as const).map((group) => ({
+          data={(["tags", "events", "audiences"] as const).map((group) => ({
             group: t(group),
             items: groups[group].map(([label, each]) => ({ value: subjectOf(each), label })),
           }))}
           value={chosen ?? null}
           onChange={choose}
         />
-        {tag && condition && (
+        {(tag || event) && condition && (
           <Button
             size="xs"
             variant="default"
@@ -97,17 +108,13 @@ export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps
         )}
         {onRemove && <CloseButton ml="auto" aria-label={t("removeCondition")} onClick={onRemove} />}
       </Group>
-      {isOpen && tag && condition && "tag" in condition && (
-        <Box maw={420} pl="md" pb="xs">
-          <Stack gap="xs">
-            <TagPicker
-              key={tag.key}
-              tag={tag}
-              condition={condition}
-              onChange={(next) => onChange({ ...clause, condition: next })}
-            />
-          </Stack>
-        </Box>
+      {isOpen && (tag || event) && (
+        <Stack gap="xs" maw={420} pl="md" pb="xs">
+          {tag && condition && "tag" in condition && (
+            <TagPicker key={tag.key} tag={tag} condition={condition} onChange={change} />
+          )}
+          {event && <EventPicker condition={event} onChange={change} />}
+        </Stack>
       )}
     </Stack>
   );

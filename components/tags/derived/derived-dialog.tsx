@@ -1,4 +1,4 @@
-import { Button, Group, Modal, Radio, SimpleGrid, Stack, TextInput } from "@mantine/core";
+import { Button, Group, Modal, Radio, Stack } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
@@ -7,7 +7,7 @@ import type { RuleContent } from "@/server/shared/rule";
 import { TAG_LIMITS, type TagDefinition, type TagDetails } from "@/server/shared/tags";
 import { useTRPCClient } from "../../ui/trpc";
 import { ChangeError } from "../change-error";
-import { CategoryField } from "../fields";
+import { NamingFields, useNaming } from "../naming";
 import { useTagChange } from "../use-tag-change";
 import { blankValue, toDraft, toRule, type ValueDraft } from "./draft";
 import { ValueCard } from "./value-card";
@@ -34,15 +34,13 @@ function firstMatch(rules: (RuleContent | undefined)[]): RuleContent | undefined
 export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): ReactNode {
   const t = useTranslations("tags");
   const client = useTRPCClient();
-  const [name, setName] = useState("");
-  const [typedKey, setKey] = useState<string>();
-  const [category, setCategory] = useState("");
+  const naming = useNaming();
   const [match, setMatch] = useState<TagDefinition["match"]>(tag?.definition?.match ?? "first");
   const [drafts, setDrafts] = useState(
     () => tag?.definition?.values.map(toDraft) ?? [blankValue()],
   );
 
-  const key = tag?.key ?? (typedKey ?? name.trim().toLowerCase().replace(/\s+/g, "_")).trim();
+  const key = tag?.key ?? naming.values.key;
   const rules = drafts.map(toRule);
   const values = drafts.flatMap(({ value }, index) => {
     const rule = rules[index];
@@ -55,7 +53,7 @@ export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): Re
       const definition = { match, values };
       return tag
         ? client.tags.redefine.mutate({ key, definition, confirm })
-        : client.tags.create.mutate({ key, name: name.trim() || key, category, definition });
+        : client.tags.create.mutate({ ...naming.values, definition });
     },
   });
 
@@ -76,26 +74,7 @@ export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): Re
       closeButtonProps={{ "aria-label": t("close") }}
     >
       <Stack>
-        {!tag && (
-          <SimpleGrid cols={3}>
-            <TextInput
-              data-autofocus
-              label={t("edit.name")}
-              description={t("derived.nameHint")}
-              maxLength={200}
-              value={name}
-              onChange={({ currentTarget }) => setName(currentTarget.value)}
-            />
-            <TextInput
-              label={t("identifiers.key")}
-              description={t("derived.keyHint")}
-              maxLength={200}
-              value={typedKey ?? key}
-              onChange={({ currentTarget }) => setKey(currentTarget.value)}
-            />
-            <CategoryField value={category} onChange={setCategory} />
-          </SimpleGrid>
-        )}
+        {!tag && <NamingFields naming={naming} example={t("derived.nameHint")} />}
         <Radio.Group
           label={t("derived.match")}
           value={match}

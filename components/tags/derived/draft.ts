@@ -1,7 +1,8 @@
 // The form holds a rule as one list of conditions. Anything deeper is kept as it is, never flattened.
+import { conditionFault } from "@/server/shared/graph/read-graph";
 import type { ConditionOf, RuleContent, RuleNode } from "@/server/shared/rule";
 
-export type Editable = ConditionOf<"tag" | "range" | "has" | "audience" | "all">;
+export type Editable = ConditionOf<"tag" | "range" | "has" | "audience" | "all" | "event">;
 
 export interface Clause {
   id: number;
@@ -28,7 +29,7 @@ export function blankValue(): ValueDraft {
 }
 
 function isEditable(node: RuleNode): node is Editable {
-  return ["tag", "range", "has", "audience", "all"].includes(node.type);
+  return ["tag", "range", "has", "audience", "all", "event"].includes(node.type);
 }
 
 export function toDraft({ value, rule }: { value: string; rule: RuleContent }): ValueDraft {
@@ -44,17 +45,11 @@ export function toDraft({ value, rule }: { value: string; rule: RuleContent }): 
   return { ...blankValue(), value, joiner: root.type === "or" ? "or" : "and", clauses };
 }
 
-function isComplete(condition: Editable): boolean {
-  if (condition.type === "tag") return condition.in.length > 0;
-  if (condition.type !== "range") return true;
-  return (condition.gt ?? condition.gte ?? condition.lt ?? condition.lte) !== undefined;
-}
-
 /** Nothing while any condition is unfinished. */
 export function toRule({ kept, joiner, clauses }: ValueDraft): RuleContent | undefined {
   if (kept) return kept;
   const children = clauses.flatMap(({ negated, condition }): RuleNode[] => {
-    if (!condition || !isComplete(condition)) return [];
+    if (!condition || conditionFault(condition)) return [];
     return [negated ? { type: "not", child: condition } : condition];
   });
   const [first] = children;

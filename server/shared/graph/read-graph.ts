@@ -1,5 +1,5 @@
 import { type Notice, type NoticeCode, type NoticeParams, notice } from "../notices";
-import { type Condition, RULE_LIMITS, type RuleNode } from "../rule";
+import { type Condition, hasBounds, RULE_LIMITS, type RuleNode, stepsOf } from "../rule";
 import {
   edgesBy,
   type Graph,
@@ -56,17 +56,21 @@ function peel(ids: string[], edges: GraphEdge[], near: "source" | "target"): Set
   return order;
 }
 
-function conditionFault(condition: Condition): Fault | undefined {
+/** What a condition still lacks. */
+export function conditionFault(condition: Condition): Fault | undefined {
   if (condition.type === "tag" && condition.in.length === 0) {
     return ["graph.noValues"];
   }
-  if (
-    condition.type === "range" &&
-    (condition.gt ?? condition.gte ?? condition.lt ?? condition.lte) === undefined
-  ) {
+  if (condition.type === "range" && !hasBounds(condition)) {
     return ["graph.noBounds"];
   }
-  return undefined;
+  if (condition.type === "sequence" && condition.steps.length === 0) {
+    return ["graph.noSteps"];
+  }
+  const test = stepsOf(condition)
+    .flatMap(({ where = [] }) => where)
+    .find((each) => (each.in ? each.in.length === 0 : !hasBounds(each)));
+  return test && [test.in ? "graph.noValues" : "graph.noBounds"];
 }
 
 function wiringFault(

@@ -104,6 +104,8 @@ export const audienceNotices = {
   },
   "graph.noValues": { en: "Choose at least one value", zh: "请至少选择一个值" },
   "graph.noBounds": { en: "Set a lower or upper limit", zh: "请设置下限或上限" },
+  "graph.noSteps": { en: "Add a step", zh: "请添加步骤" },
+  "graph.noDimension": { en: "Choose the {dimension}", zh: "请选择 {dimension}" },
   "graph.noInputs": { en: "Connect an input", zh: "请连接输入" },
   "graph.emptyResult": { en: "Connect a condition", zh: "请连接一个条件" },
   "graph.allOff": { en: "Every condition is switched off", zh: "所有条件都已停用" },

@@ -1,0 +1,1 @@
+export { FunnelPage as default } from "@/components/analyses/funnel-page";

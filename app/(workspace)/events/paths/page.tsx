@@ -1,0 +1,1 @@
+export { PathsPage as default } from "@/components/analyses/paths-page";

@@ -1,0 +1,1 @@
+export { RetentionPage as default } from "@/components/analyses/retention-page";

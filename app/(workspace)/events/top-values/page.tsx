@@ -1,0 +1,1 @@
+export { TopValuesPage as default } from "@/components/analyses/top-values-page";

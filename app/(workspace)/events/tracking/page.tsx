@@ -1,0 +1,1 @@
+export { TrackingPage as default } from "@/components/events/tracking-page";

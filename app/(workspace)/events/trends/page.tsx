@@ -1,0 +1,1 @@
+export { TrendPage as default } from "@/components/analyses/trend-page";

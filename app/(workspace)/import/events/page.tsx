@@ -1,0 +1,1 @@
+export { EventImportPage as default } from "@/components/events/import/import-page";

@@ -1,0 +1,51 @@
+import type { EventImport } from "@/server/shared/events";
+import type { Preview } from "@/server/shared/imports";
+
+/** Only what the person has changed, so that it survives a new preview and a failed import. */
+export interface Choices {
+  id?: string;
+  time?: string;
+  /** Null when every row is the same event. */
+  event?: string | null;
+  eventName?: string;
+  timeZone?: string;
+  skip?: string[];
+  append?: boolean;
+}
+
+export interface Plan extends Choices {
+  columns: string[];
+  /** The columns that are left to become properties. */
+  others: string[];
+}
+
+const TIME_HEADING = /time|date|^ts$|_at$|时间|日期/i;
+const EVENT_HEADING = /^(event|event[ _]?(name|type)|action|事件|事件名称?|行为)$/i;
+
+/** The choices laid over what the headings suggest. */
+export function planEvents(preview: Preview, choices: Choices): Plan {
+  const named = preview.columns.filter(({ name }) => name !== "");
+  const columns = named.map(({ name }) => name);
+  const known = (name: string | undefined): string | undefined =>
+    columns.find((own) => own === name);
+  const id = known(choices.id) ?? named.find(({ likelyId }) => likelyId)?.name;
+  const time =
+    known(choices.time) ??
+    named.find(({ likelyKind }) => likelyKind === "date")?.name ??
+    columns.find((name) => TIME_HEADING.test(name));
+  const event =
+    choices.event === null
+      ? null
+      : (known(choices.event) ?? columns.find((name) => EVENT_HEADING.test(name.trim())) ?? null);
+  const others = columns.filter((name) => ![id, time, event].includes(name));
+  const skip = others.filter((name) => choices.skip?.includes(name));
+  return { ...choices, id, time, event, skip, columns, others: [...new Set(others)] };
+}
+
+/** Nothing while a choice is missing. */
+export function toRequest(plan: Plan): Omit<EventImport, "uploadId"> | undefined {
+  const { id, time, event, timeZone, skip = [], append = false } = plan;
+  const eventName = plan.eventName?.trim();
+  if (id === undefined || time === undefined || !(event || eventName)) return undefined;
+  return { id, time, ...(event ? { event } : { eventName }), timeZone, skip, append };
+}
