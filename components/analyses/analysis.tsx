@@ -3,7 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { AnalysisScope } from "@/server/shared/analyses";
+import type { AnalysisScope, SeriesKey } from "@/server/shared/analyses";
 import type { Notice } from "@/server/shared/notices";
 import type { Step } from "@/server/shared/rule";
 import { isFinished } from "../events/steps";
@@ -23,7 +23,12 @@ export interface Shown<Query, Result> {
   onPick: ((pick: Picked) => void) | undefined;
 }
 
-interface AnalysisProps<Query, Result> {
+interface Answer {
+  series: SeriesKey[];
+  warnings: Notice[];
+}
+
+interface AnalysisProps<Query, Result extends Answer> {
   name: string;
   scope: Scope;
   /** The events that the form names. */
@@ -32,11 +37,12 @@ interface AnalysisProps<Query, Result> {
   query: Query | undefined;
   fields: ReactNode;
   ask(query: Query, options: { signal: AbortSignal }): Promise<Result>;
+  hasUsers(series: Result["series"][number]): boolean;
   children(shown: Shown<Query, Result>): ReactNode;
 }
 
 /** What every analysis shares: its form, asking as the form changes, and saving what is picked. */
-export function Analysis<Query extends AnalysisScope, Result extends { warnings: Notice[] }>(
+export function Analysis<Query extends AnalysisScope, Result extends Answer>(
   props: AnalysisProps<Query, Result>,
 ): ReactNode {
   const t = useTranslations("analyses");
@@ -51,7 +57,12 @@ export function Analysis<Query extends AnalysisScope, Result extends { warnings:
     refetchOnWindowFocus: false,
     async queryFn({ signal }) {
       const query: Query = JSON.parse(asked ?? "");
-      return { query, result: await props.ask(query, { signal }) };
+      const result = await props.ask(query, { signal });
+      // Those who lack the breakdown's tag are worth a series only if there are any.
+      const series = result.series.filter(
+        (each) => each.value !== null || props.hasUsers(each) || result.series.length === 1,
+      );
+      return { query, result: { ...result, series } };
     },
   });
 

@@ -170,6 +170,7 @@ function FunnelAnalysis(catalogue: EventCatalogue): ReactNode {
       steps={form.steps}
       query={form.steps.length > 0 ? { ...form, ...scope[0] } : undefined}
       ask={client.analyses.funnel.query}
+      hasUsers={({ steps }) => steps.some(({ users }) => users > 0)}
       fields={
         <>
           <StepList steps={form.steps} onChange={(steps) => change({ steps })} />

@@ -178,6 +178,7 @@ function PathsAnalysis(catalogue: EventCatalogue): ReactNode {
       steps={[form]}
       query={{ ...form, ...scope[0] }}
       ask={client.analyses.paths.query}
+      hasUsers={({ nodes }) => nodes.length > 0}
       fields={
         <>
           <StepFields label={t("event")} step={form} onChange={change} />

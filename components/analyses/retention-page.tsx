@@ -145,6 +145,7 @@ function RetentionAnalysis(catalogue: EventCatalogue): ReactNode {
       steps={[form.start, form.return]}
       query={{ ...form, ...scope[0] }}
       ask={client.analyses.retention.query}
+      hasUsers={({ cohorts }) => cohorts.some(({ users }) => users > 0)}
       fields={
         <>
           <StepFields

@@ -44,6 +44,8 @@ function Breakdown({ scope: [{ breakdown }, change], event }: ScopeFieldsProps):
     <Select
       size="xs"
       label={t("breakdown")}
+      description={breakdown && "property" in breakdown && t("withoutProperty")}
+      inputWrapperOrder={["label", "input", "description"]}
       placeholder={t("none")}
       searchable
       clearable

@@ -115,6 +115,7 @@ function TopValuesAnalysis(catalogue: EventCatalogue): ReactNode {
       steps={[form]}
       query={property === undefined ? undefined : { ...form, property, ...scope[0] }}
       ask={client.analyses.topValues.query}
+      hasUsers={({ rows }) => rows.length > 0}
       fields={
         <>
           <StepFields

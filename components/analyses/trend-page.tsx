@@ -184,6 +184,7 @@ function TrendAnalysis(catalogue: EventCatalogue): ReactNode {
       steps={[form]}
       query={{ ...form, ...scope[0] }}
       ask={client.analyses.trend.query}
+      hasUsers={({ total }) => total.users > 0}
       fields={
         <>
           <StepFields label={t("event")} step={form} onChange={change} />

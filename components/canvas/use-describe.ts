@@ -1,7 +1,7 @@
 import { useTranslations } from "next-intl";
 import { useMemo } from "react";
 import { isCondition, type NodeContent } from "@/server/shared/graph/drawing";
-import type { Condition, RuleValue } from "@/server/shared/rule";
+import type { Condition, ConditionOf, RuleValue } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
 import { useEventWords } from "../events/use-event-words";
 import { useValueLabel } from "../ui/use-value-label";
@@ -34,6 +34,16 @@ export function useDescribe(): (content: NodeContent) => Description {
       return chosen.length > 0 ? t(tag?.multiple ? "words.includes" : "words.is", { values }) : "";
     }
 
+    function describeTest(
+      test: ConditionOf<"tag" | "range" | "has">,
+      tag: Tag | undefined,
+    ): string {
+      if (test.type === "has") return t("words.has");
+      return test.type === "tag"
+        ? describeValues(test.in, tag)
+        : words.range(test, tag?.kind === "date");
+    }
+
     function describeCondition(condition: Condition): [title: string, detail: string] {
       switch (condition.type) {
         case "all":
@@ -49,16 +59,11 @@ export function useDescribe(): (content: NodeContent) => Description {
           return eventWords.condition(condition);
         default: {
           const tag = library.findTag(condition.tag);
-          const dimensions = Object.values(condition.dimensions ?? {});
-          const title = [tag?.name ?? condition.tag, ...dimensions].join(" · ");
-          if (condition.type === "has") {
-            return [title, t("words.has")];
-          }
+          const dimensions = Object.values(condition.dimensions ?? {}).join(" · ");
+          const detail = describeTest(condition, tag);
           return [
-            title,
-            condition.type === "tag"
-              ? describeValues(condition.in, tag)
-              : words.range(condition, tag?.kind === "date"),
+            tag?.name ?? condition.tag,
+            dimensions ? t("words.under", { dimensions, detail }) : detail,
           ];
         }
       }

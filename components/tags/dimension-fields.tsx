@@ -23,11 +23,18 @@ export function combinationIn(tag: Tag, dimensions: Dimensions | undefined): str
 interface DimensionSelectProps {
   tag: Tag;
   dimension: string;
+  takesFocus: boolean | undefined;
   value: string | undefined;
   onChange(value: string): void;
 }
 
-function DimensionSelect({ tag, dimension, value, onChange }: DimensionSelectProps): ReactNode {
+function DimensionSelect({
+  tag,
+  dimension,
+  takesFocus,
+  value,
+  onChange,
+}: DimensionSelectProps): ReactNode {
   const t = useTranslations("tags.dimensions");
   const { errorText } = useNotice();
   const [typed, setTyped] = useState("");
@@ -49,7 +56,7 @@ function DimensionSelect({ tag, dimension, value, onChange }: DimensionSelectPro
       placeholder={t(data?.more ? "search" : "choose")}
       nothingFoundMessage={data && t("noMatch")}
       error={error && errorText(error)}
-      data-autofocus={value === undefined || undefined}
+      data-autofocus={(takesFocus && value === undefined) || undefined}
       data={value === undefined || found.includes(value) ? found : [value, ...found]}
       onSearchChange={setTyped}
       value={value ?? null}
@@ -60,11 +67,17 @@ function DimensionSelect({ tag, dimension, value, onChange }: DimensionSelectPro
 
 interface DimensionFieldsProps {
   tag: Tag;
+  takesFocus?: boolean;
   value: Dimensions | undefined;
   onChange(value: Dimensions): void;
 }
 
-export function DimensionFields({ tag, value, onChange }: DimensionFieldsProps): ReactNode {
+export function DimensionFields({
+  tag,
+  takesFocus,
+  value,
+  onChange,
+}: DimensionFieldsProps): ReactNode {
   function choose(dimension: string, next: string): void {
     const entries = tag.dimensions.map((name) => [
       name,
@@ -77,6 +90,7 @@ export function DimensionFields({ tag, value, onChange }: DimensionFieldsProps):
       key={dimension}
       tag={tag}
       dimension={dimension}
+      takesFocus={takesFocus}
       value={chosenFor(value, dimension)}
       onChange={(next) => choose(dimension, next)}
     />

@@ -46,8 +46,8 @@ export function EventsCard({ id }: { id: string }): ReactNode {
               keyOf={(_, index) => index}
               empty={t("none")}
               columns={[
-                { heading: t("time"), width: 200, cell: ({ time }) => format.dateTime(time) },
-                { heading: t("event"), width: 200, cell: (row) => row.event },
+                { heading: t("time"), width: 190, cell: ({ time }) => format.dateTime(time) },
+                { heading: t("event"), width: 130, cell: (row) => row.event },
                 {
                   heading: t("properties"),
                   cell: ({ properties }) => (

@@ -95,10 +95,10 @@ export function Profile({ id, onErased }: { id: string; onErased(): void }): Rea
               </Stack>
             </Grid.Col>
             <Grid.Col span={{ base: 12, md: 6 }}>
-              <AudiencesCard profile={profile} />
-            </Grid.Col>
-            <Grid.Col span={12}>
-              <EventsCard id={profile.id} />
+              <Stack>
+                <AudiencesCard profile={profile} />
+                <EventsCard id={profile.id} />
+              </Stack>
             </Grid.Col>
           </Grid>
         )}

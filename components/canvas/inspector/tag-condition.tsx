@@ -72,6 +72,7 @@ export function TagPicker(props: TagPickerProps): ReactNode {
   return (
     <>
       <DimensionFields
+        takesFocus
         tag={tag}
         value={condition.dimensions}
         onChange={(dimensions) => onChange({ ...condition, dimensions })}
