@@ -19,13 +19,14 @@ export async function measureFunnel(
   const step = stepAmong(filters, [analysis.isFirst, ...others.map(matches)]);
   const level = levelReached(filters.length, durationMs(query.within));
   // Grouping by one number is much the faster.
-  const user = analysis.series.length === 1 ? sql`code` : sql`code, series`;
+  const [user, own] =
+    analysis.series.length === 1 ? [sql`code`, sql`1`] : [sql`code, series`, sql`series`];
 
   const rows = await perUser<{ own: number; level: number; users: number }>(
     analysis,
     (codes) => sql`
       SELECT own, level, count() AS users FROM (
-        SELECT any(series) AS own, ${level} AS level
+        SELECT ${own} AS own, ${level} AS level
         FROM (SELECT code, series, time, ${step} AS step FROM ${analysis.rows(matchesAny(filters), codes)})
         GROUP BY ${user}
       ) GROUP BY own, level`,

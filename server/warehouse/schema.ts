@@ -58,6 +58,22 @@ export const FOLDED_PROPERTY_VALUES = raw(
   "arrayMap(text -> lowerUTF8(text), mapValues(properties))",
 );
 
+const RUN_SHIFT = 20;
+const LONGEST_LIST = 16_000_000;
+
+/**
+ * A projection of `events` lists the users of each event, by run of codes, quarter of an hour and batch.
+ * A query that spells these the same way reads it. The engine cannot store a list much longer than `longest`.
+ */
+export const DOERS = {
+  runShift: RUN_SHIFT,
+  longest: LONGEST_LIST,
+  run: raw(`bitShiftRight(code, ${RUN_SHIFT})`),
+  quarter: raw("toStartOfFifteenMinutes(time)"),
+  codes: raw(`groupArray(${LONGEST_LIST})(code)`),
+} as const;
+const DOERS_KEY = sql`event, ${DOERS.run}, ${DOERS.quarter}, batch`;
+
 const BATCH = raw("batch UInt32 CODEC(LZ4)");
 const EVENT = raw(`event LowCardinality(String),
       time DateTime64(3, 'UTC') CODEC(T64, LZ4),
@@ -151,7 +167,8 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
       ${BATCH},
       code UInt32 CODEC(Delta, LZ4),
       ${EVENT},
-      INDEX property_values ${FOLDED_PROPERTY_VALUES} TYPE bloom_filter(0.01) GRANULARITY 1
+      INDEX property_values ${FOLDED_PROPERTY_VALUES} TYPE bloom_filter(0.01) GRANULARITY 1,
+      PROJECTION doers (SELECT ${DOERS_KEY}, count(), ${DOERS.codes} GROUP BY ${DOERS_KEY}) WITH SETTINGS (index_granularity = 256)
     ) ENGINE = MergeTree PARTITION BY toYYYYMM(time) ORDER BY (event, code) SETTINGS ${DURABLE}`,
 
     // The rest are on the first shard only. A link copies these into `events`.

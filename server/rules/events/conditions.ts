@@ -7,6 +7,7 @@ import { type Sql, sql } from "../../warehouse/sql";
 import type { Refuse } from "../selection";
 import type { EventPiece } from "../sets";
 import { type Comparison, durationMs, type EventFilter, type EventReader } from "./filter";
+import { fitsProjection, selectFrequent } from "./frequency";
 import {
   compare,
   inCodes,
@@ -39,6 +40,17 @@ function forCounts(comparisons: readonly Comparison[]): Comparison[] {
   });
 }
 
+/** The N for which the users to be found are those with at least N events, if there is one. */
+function leastCount(comparisons: readonly Comparison[], isNegated: boolean): number | undefined {
+  const firstsOf = (own: string, after: string): number[] =>
+    comparisons.flatMap(([operator, limit]) =>
+      [own, after].includes(operator) ? Number(limit) + Number(operator === after) : [],
+    );
+  const [firstIn, firstOut] = [firstsOf("gte", "gt"), firstsOf("lt", "lte")];
+  if (isNegated) return firstOut.length > 0 ? Math.min(...firstOut) : undefined;
+  return firstOut.length === 0 ? Math.max(1, ...firstIn) : undefined;
+}
+
 function readEvent(
   reader: EventReader,
   node: ConditionOf<"event">,
@@ -54,7 +66,7 @@ function readEvent(
     reader.property(event, measure.distinct);
   const isNegated = bounds.length > 0 && admitsZero(bounds);
 
-  function select(codes: CodeRange): Sql {
+  function selectFromRows(codes: CodeRange): Sql {
     const rows = sql`FROM events
       WHERE ${matches(filter)} AND ${inPeriod(period)} AND ${inCodes(codes)} AND ${isCommitted(batches)}`;
     if (bounds.length === 0) return sql`SELECT code ${rows}`;
@@ -66,6 +78,18 @@ function readEvent(
       : compare(counted, forCounts(bounds), "Int64");
     return sql`SELECT code ${rows} GROUP BY code HAVING ${isNegated ? sql`NOT ${test}` : test}`;
   }
+  const isPlain = measure === "count" && filter.where.length === 0;
+  const times = isPlain ? leastCount(forCounts(bounds), isNegated) : undefined;
+  const select = (codes: CodeRange): Sql =>
+    times !== undefined && fitsProjection(period, codes)
+      ? selectFrequent(
+          sql`${matches(filter)} AND ${isCommitted(batches)}`,
+          period,
+          codes,
+          times,
+          selectFromRows(codes),
+        )
+      : selectFromRows(codes);
   const key = JSON.stringify([filter, period, bounds, summed, distinct]);
   return { piece: { key, select }, isNegated, filters: [filter] };
 }

@@ -96,10 +96,10 @@ function timeOf(moment: Moment, timeZone: string): Sql {
   return sql`toDateTime64(${local}, 3, ${timeZone})`;
 }
 
-export function inPeriod({ from, to, timeZone }: Period): Sql {
+export function inPeriod({ from, to, timeZone }: Period, time = raw("time")): Sql {
   return allOf([
-    ...(from === undefined ? [] : [sql`time >= ${timeOf(from, timeZone)}`]),
-    ...(to === undefined ? [] : [sql`time < ${timeOf(to, timeZone)}`]),
+    ...(from === undefined ? [] : [sql`${time} >= ${timeOf(from, timeZone)}`]),
+    ...(to === undefined ? [] : [sql`${time} < ${timeOf(to, timeZone)}`]),
   ]);
 }
 
