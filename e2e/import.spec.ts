@@ -215,3 +215,19 @@ test("a long import is cancelled from the jobs page, and changes nothing", async
   await expect(row).toContainText("Cancelled");
   expect((await corral.cli("estimate", '{"version":1,"root":{"type":"all"}}')).count).toBe(3);
 });
+
+test("a long file's further columns become dimensions", async ({ page, corral }) => {
+  const rows = ["001,views,/pricing,4", "001,views,/help,1", "002,views,/pricing,4"];
+  await upload(page, "views.csv", ["user_id,tag,page,value", ...rows].join("\n"));
+  await page.getByLabel("Each row is").selectOption("long");
+  await page.getByLabel("Column of tags").selectOption("tag");
+  await page.getByRole("combobox", { name: "Columns of dimensions" }).click();
+  await page.getByRole("option", { name: "page", exact: true }).and(page.locator("div")).click();
+  await page.keyboard.press("Escape");
+  await expect(page.getByLabel("Kind of views")).toBeVisible();
+  await startButton(page).click();
+
+  await expect(figure(page, "Users")).toHaveText("Users2");
+  const { values } = await corral.cli("tags", "views", "--dimension", "page=/pricing");
+  expect(values).toEqual([{ value: "4", count: 2 }]);
+});

@@ -141,6 +141,54 @@ test("completejourney has 801 households with demographics", async () => {
   );
 });
 
+test("completejourney's purchases give the published buyers, baskets and spend", async () => {
+  await load("completejourney/demographics.csv", "--id", "household_id");
+  const loadPurchases = () =>
+    corral(
+      "import",
+      "events",
+      pathOf("completejourney/transactions_sample.csv"),
+      ...["--id", "household_id", "--time", "transaction_timestamp", "--event-name", "purchase"],
+    );
+  expect(await loadPurchases()).toMatchObject({ rows: 75_000, events: 75_000, users: 2377 });
+  expect(await loadPurchases()).toMatchObject({ events: 0 });
+
+  const bought = (measure, gte) => ({ type: "event", event: "purchase", measure, gte });
+  const spenders = bought({ sum: "sales_value" }, 250);
+  expect(await count(bought())).toBe(2377);
+  expect(await count(bought({ distinct: "basket_id" }, 50))).toBe(159);
+  expect(await count(spenders)).toBe(195);
+  expect(await count({ type: "and", children: [spenders, is("marital_status", "Married")] })).toBe(
+    71,
+  );
+});
+
+test("online-retail-2010-12-01.csv as events keeps every line that has a customer", async () => {
+  const name = "online-retail-2010-12-01.csv";
+  const columns = ["--id", "CustomerID", "--time", "InvoiceDate", "--event-name", "order"];
+  expect(await corral("import", "events", pathOf(name), ...columns)).toMatchObject({
+    rows: 3108,
+    rejected: 1140,
+    events: 3108 - 1140,
+    users: 98,
+  });
+  const { events } = await (await server.rest("GET", "/users/17850/events?limit=1000")).json();
+  const lines = rowsOf(name, ",").filter(({ CustomerID }) => CustomerID === "17850.0");
+  expect(
+    events
+      .map(({ time, properties }) => [time, properties.Description, Number(properties.UnitPrice)])
+      .sort(),
+  ).toEqual(
+    lines
+      .map((line) => [
+        new Date(`${line.InvoiceDate}Z`).toISOString(),
+        line.Description.trim(),
+        Number(line.UnitPrice),
+      ])
+      .sort(),
+  );
+});
+
 test("hillstrom.csv keeps equal rows as separate users, and gives the published lift", async () => {
   expect(await load("hillstrom.csv", "--row-ids")).toMatchObject({ users: 64_000 });
   const [treatment, control] = ["Mens E-Mail", "No E-Mail"];

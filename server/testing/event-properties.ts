@@ -128,6 +128,25 @@ export function describeEventProperties(
       expect(sizes.size).toBeGreaterThan(30);
     });
 
+    test("so has every kind of bound on a plain count, which is read from the projection", async () => {
+      const periods = [{}, { from: { daysAgo: 9 }, to: { daysAgo: 2 } }];
+      const bounds = [
+        {},
+        { gte: 2 },
+        { gt: 2 },
+        { gt: 0, gte: 1.5 },
+        { lt: 2 },
+        { lte: 2, lt: 9 },
+        { gte: 1e30 },
+      ];
+      const nodes = periods.flatMap((period) =>
+        bounds.map((bound) => ({ type: "event", event: "view", ...period, ...bound })),
+      );
+      const expected = nodes.map((node) => membersOf(population, node).length);
+      expect(await Promise.all(nodes.map(count))).toEqual(expected);
+      expect(new Set(expected).size).toBeGreaterThan(8);
+    });
+
     test("a user's events, audiences and reasons are the interpreter's", async () => {
       const root = { type: "or" as const, children: oracle.sample(oracle.eventCondition, 6, 8) };
       await admin.audiences.save({ name: "behaved", rule: { version: 1, root } });
