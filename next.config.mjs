@@ -9,5 +9,9 @@ export default {
     ignoreBuildErrors: true,
     tsconfigPath: "app/tsconfig.json",
   },
-  experimental: { optimizePackageImports: ["@mantine/core", "@mantine/hooks"] },
+  experimental: {
+    optimizePackageImports: ["@mantine/core", "@mantine/hooks"],
+    // Loading every page would hold up the first requests and jobs after a start.
+    preloadEntriesOnStart: false,
+  },
 };

@@ -6,7 +6,7 @@ const DATA_SPECS = "**/*.data.spec.ts";
 export default defineConfig({
   testDir: "e2e",
   // Each worker runs a server, a ClickHouse and a browser, and spends much of its time waiting for them.
-  workers: 2,
+  workers: 3,
   forbidOnly: true,
   timeout: 180_000,
   expect: { timeout: 30_000 },

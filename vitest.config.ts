@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { SHORT_LIVED } from "./server/testing/bin";
 
 /** Each of these modes runs only its own `*.MODE.test.ts` files, which a plain run leaves out. */
 const MODES = ["data", "package", "services"];
@@ -18,6 +19,7 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: "100%",
     // Loading the server's modules takes seconds, so each worker does it once.
     isolate: false,
+    execArgv: [SHORT_LIVED],
     env: {
       CORRAL_LOG_LEVEL: process.env.CORRAL_LOG_LEVEL ?? "error",
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",

@@ -137,7 +137,14 @@ for (const [colorScheme, locale] of [
 test("every page says so when its data cannot be loaded", async ({ page }) => {
   const data = { httpStatus: 500, notice: { code: "", params: {}, message: "Out of order" } };
   const json = { error: { code: -32603, message: "", data } };
-  await page.route("**/api/trpc/*", (route) => route.fulfill({ status: 500, json }));
+  // Not `page.route`, which turns the cache off, so that each page would compile all its scripts anew.
+  await page.addInitScript((body) => {
+    const real = window.fetch;
+    window.fetch = async (address, options) =>
+      String(address).includes("/api/trpc/")
+        ? Response.json(body, { status: 500 })
+        : real(address, options);
+  }, json);
   // These load nothing before a person has done something.
   const idle = ["/forbidden", "/import"];
   for (const route of routes.filter((route) => !isOpen(route) && !idle.includes(route))) {

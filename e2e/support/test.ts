@@ -1,14 +1,16 @@
+import { readFileSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
 import {
   type Browser,
   type BrowserContext,
   test as base,
   expect,
   type Page,
+  request,
 } from "@playwright/test";
+import type Axe from "axe-core";
 import { serveCorral, startCorral } from "../../server/testing/bin";
 import { copyEmptyDatabase } from "../../server/testing/empty-database";
 
@@ -43,7 +45,17 @@ interface WorkerFixtures {
   corral: Corral;
 }
 
-async function createAdmin(browser: Browser, setupLink: string): Promise<SignedInState> {
+async function createAdmin(setupLink: string): Promise<SignedInState> {
+  const { origin, searchParams } = new URL(setupLink);
+  const api = await request.newContext({ extraHTTPHeaders: { origin } });
+  const data = { ...ADMIN, token: searchParams.get("token") };
+  await expect(await api.post(`${origin}/api/setup`, { data })).toBeOK();
+  const state = await api.storageState();
+  await api.dispose();
+  return state;
+}
+
+async function createAdminInBrowser(browser: Browser, setupLink: string): Promise<SignedInState> {
   const page = await browser.newPage({ locale: "en-US" });
   await page.goto(setupLink);
   await page.getByLabel("Your name").fill(ADMIN.name);
@@ -71,7 +83,10 @@ export const test = base.extend<object, WorkerFixtures>({
         await use({
           url: server.url,
           setupLink,
-          signedIn: await createAdmin(browser, setupLink),
+          // The form is part of the main job. The other specs only need its outcome.
+          signedIn: await (workspace === "main-job"
+            ? createAdminInBrowser(browser, setupLink)
+            : createAdmin(setupLink)),
           async cli(...args) {
             const { code, stdout, stderr } = await startCorral(["--data", data, "--json", ...args])
               .ended;
@@ -99,15 +114,23 @@ export const test = base.extend<object, WorkerFixtures>({
   },
 });
 
+const AXE = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
+declare const axe: typeof Axe;
+
 /** What axe rates serious or critical. */
 export async function findViolations(page: Page): Promise<string[]> {
-  const { violations } = await new AxeBuilder({ page })
-    // By default each scan opens a page of its own, for the sake of frames from other origins. There are none.
-    .setLegacyMode()
-    .options({ resultTypes: ["violations"] })
-    .analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(AXE);
+  return page.evaluate(async () => {
+    // `region` is slow, and never rated above moderate.
+    const { violations } = await axe.run({
+      resultTypes: ["violations"],
+      rules: { region: { enabled: false } },
+    });
+    const serious = violations.filter(
+      ({ impact }) => impact === "serious" || impact === "critical",
+    );
+    return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+  });
 }
 
 export async function expectAccessible(page: Page): Promise<void> {

@@ -2,7 +2,14 @@ import { spawnSync } from "node:child_process";
 import { findOnPath, installDebianPackages } from "./programs.mjs";
 import { attempt, fail } from "./run.mjs";
 
-const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+/** The shell has no windows or toolbars to draw, and so takes far less time. */
+const BROWSERS = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+];
 
 /**
  * Ubuntu's `chromium-browser` is a stub that only works with a snap, so each one is tried.
@@ -25,7 +32,7 @@ function hasChineseFont() {
  */
 export function installFromDebian() {
   const missing = [
-    ...(findChromium() ? [] : ["chromium"]),
+    ...(findChromium() ? [] : ["chromium-headless-shell"]),
     ...(hasChineseFont() ? [] : ["fontconfig", "fonts-noto-cjk"]),
   ];
   if (missing.length > 0) {

@@ -24,6 +24,9 @@ export function corralEnvironment(env: Record<string, string> = {}): NodeJS.Proc
   return { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv;
 }
 
+/** V8 spends seconds on optimising PGlite's WebAssembly, which a test ends too soon to earn back. */
+export const SHORT_LIVED = "--wasm-tiering-budget=200000000";
+
 const OWN_BIN = join(packageRoot, "server/launcher/corral.mjs");
 
 /** For another copy of Corral than this one, or another user. */
@@ -41,7 +44,10 @@ export function startCorral(
   env: Record<string, string> = {},
   { node = process.execPath, bin = OWN_BIN, ...options }: Launch = {},
 ): Running {
-  const child = spawn(node, [bin, ...args], { ...options, env: corralEnvironment(env) });
+  const child = spawn(node, [SHORT_LIVED, bin, ...args], {
+    ...options,
+    env: corralEnvironment(env),
+  });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {
     child[name].setEncoding("utf8").on("data", (text) => {

@@ -1,21 +1,26 @@
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { cp, mkdir, rename, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { openPglite } from "../db/embedded";
+import { migrate, readMigrations } from "../db/migrate";
 import { packageRoot } from "../package-root";
 
-/** Under node_modules, so that a new version of PGlite gets a new one. */
-const TEMPLATE = join(packageRoot, "node_modules/.cache/corral/postgres");
+/** Under node_modules, so that a new version of PGlite gets new ones. */
+const TEMPLATES = join(packageRoot, "node_modules/.cache/corral");
 
-/** Gives a data directory a database with no tables. Copying one is seconds quicker than making one. */
+/** Gives a data directory a database with empty tables. Copying one is seconds quicker than making one. */
 export async function copyEmptyDatabase(dataDirectory: string): Promise<void> {
-  if (!existsSync(TEMPLATE)) {
-    const draft = `${TEMPLATE}-${randomUUID()}`;
-    await mkdir(dirname(draft), { recursive: true });
-    await (await openPglite(draft)).close();
+  const migrations = await readMigrations();
+  const template = join(TEMPLATES, `postgres-${hash("sha1", JSON.stringify(migrations))}`);
+  if (!existsSync(template)) {
+    const draft = `${template}-${randomUUID()}`;
+    await mkdir(TEMPLATES, { recursive: true });
+    const pglite = await openPglite(draft);
+    await migrate(pglite, migrations);
+    await pglite.close();
     // Another worker may have got there first.
-    await rename(draft, TEMPLATE).catch(() => rm(draft, { recursive: true }));
+    await rename(draft, template).catch(() => rm(draft, { recursive: true }));
   }
-  await cp(TEMPLATE, join(dataDirectory, "postgres"), { recursive: true });
+  await cp(template, join(dataDirectory, "postgres"), { recursive: true });
 }
