@@ -1,8 +1,11 @@
 // Two real servers on two shards, PostgreSQL and S3. The tests build on each other's data.
 import { createHash } from "node:crypto";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { committedCodes } from "../dictionary/allocator";
 import { codeIn } from "../dictionary/ranges";
+import { restoreBackup } from "../operations/backup/restore";
 import { readSettings } from "../settings";
 import { openStores } from "../stores";
 import { startDeployment } from "../testing/deployment";
@@ -364,4 +367,25 @@ test("a job whose instance is killed is finished by the other, once", async () =
   expect(await readJob(second)).toMatchObject({ attempts: 2 });
   expect(await count(second, { type: "all" })).toBe(users.size);
   await expectExactAnswers(second);
+});
+
+test("a backup restores into an empty cluster, database and bucket, and into no others", async () => {
+  const file = join(newDirectory(), "backup.tar");
+  const { id } = await second.resultOf(await second.post("/backups"));
+  await writeFile(file, (await second.send("GET", `/backups/${id}/file`)).body);
+  await second.stop();
+  await expect(
+    restoreBackup(file, newDirectory(), undefined, deployment.env),
+  ).rejects.toMatchObject({ code: "restore.notEmpty" });
+
+  const empty = await startDeployment();
+  onTestFinished(() => empty.stop());
+  await restoreBackup(file, newDirectory(), undefined, empty.env);
+  const restored = await serveInstance(newDirectory(), empty.env);
+  onTestFinished(() => restored.stop("SIGKILL"));
+
+  await expectExactAnswers(restored);
+  await restored.resultOf(await startImport(restored, restored, [{ id: "later", city: "Lima" }]));
+  expect(await count(restored, { type: "all" })).toBe(users.size);
+  await expectExactPackage(restored, restored);
 });
