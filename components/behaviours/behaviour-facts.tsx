@@ -1,7 +1,7 @@
 import { Button, Group, Stack, Text, Title } from "@mantine/core";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useLocale, useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { z } from "zod";
 import { type Behaviour, startsAtZero } from "@/server/shared/behaviours";
 import { isFinished } from "@/server/shared/jobs";
@@ -35,8 +35,15 @@ export function BehaviourFacts({ behaviour }: { behaviour: Behaviour }): ReactNo
   const event = useEventWords().step(definition);
   const schedule = useTimingWords().describe({ cron, onChange: false });
   const readAgain = (): Promise<void> => queryClient.invalidateQueries();
+  const trpc = useTRPC();
+  // A refresh may have ended after the tag's figures were read, and before its definition was.
+  useEffect(() => {
+    if (!refreshedAt) return;
+    const figures = trpc.tags.pathFilter();
+    queryClient.cancelQueries(figures).then(() => queryClient.invalidateQueries(figures));
+  }, [refreshedAt, queryClient, trpc]);
   const refresh = useMutation(
-    useTRPC().behaviours.refresh.mutationOptions({
+    trpc.behaviours.refresh.mutationOptions({
       onSuccess: readAgain,
       onError: useNotice().showError,
     }),

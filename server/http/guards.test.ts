@@ -42,6 +42,16 @@ const OPEN_ROUTES = [
   "GET /p/:token/:edition{[1-9][0-9]{0,8}}/:name",
 ];
 
+/** Segment's calls, each also under its first letter. */
+const TRACKING_PATHS = [
+  ...new Set(
+    ["batch", "track", "identify", "page", "screen", "group", "alias"].flatMap((call) => [
+      `/v1/${call}`,
+      `/v1/${call[0]}`,
+    ]),
+  ),
+];
+
 const appFiles = readdirSync("app", { recursive: true });
 const pages = appFiles
   .filter((file) => /(^|\/)page\.\w+$/.test(file))
@@ -50,12 +60,14 @@ const pages = appFiles
 let server;
 const cookies = {};
 const keysLacking = {};
+let writeKey;
 
 beforeAll(async () => {
   server = await startTestServer({ pages: async (_request, response) => response.end("page") });
   for (const scope of SCOPES) {
     keysLacking[scope] = await server.keyWith(SCOPES.filter((other) => other !== scope));
   }
+  writeKey = await server.keyWith(["events:write"]);
   for (const role of Object.keys(ROLES)) {
     cookies[role] = (await server.signUp(`${role}@example.com`, role)).cookie;
   }
@@ -99,6 +111,34 @@ test.each(calls)("$method $path needs $scope", async ({ method, path, scope }) =
   }
 });
 
+test.each(TRACKING_PATHS)("POST %s needs a key with events:write", async (path) => {
+  async function verdict(headers, fields = {}) {
+    const response = await fetch(server.url + path, {
+      method: "POST",
+      headers: { origin: server.url, ...headers },
+      // It names no user, so nothing is stored.
+      body: JSON.stringify({ batch: [], ...fields }),
+    });
+    return response.ok ? "admitted" : (await response.json()).code;
+  }
+
+  expect(await verdict({})).toBe("tracking.noKey");
+  // Any page may call these routes, so a session must count for nothing.
+  expect(await verdict({ cookie: cookies.admin })).toBe("tracking.noKey");
+  for (const [key, expected] of [
+    ["corral_unknown", "auth.badKey"],
+    [keysLacking["events:write"], "auth.missingScope"],
+    [writeKey, "admitted"],
+  ]) {
+    const verdicts = await Promise.all([
+      verdict({}, { writeKey: key }),
+      verdict({ authorization: `Bearer ${key}` }),
+      verdict({ authorization: `Basic ${btoa(`${key}:`)}` }),
+    ]);
+    expect(verdicts).toEqual([expected, expected, expected]);
+  }
+});
+
 test.each(pages)("the page %s declares who may open it", async (page) => {
   async function destination(cookie = "") {
     const url = server.url + page.replace(/\[\w+\]/g, "x");
@@ -121,8 +161,11 @@ test("nothing answers but what was walked above and the open routes", () => {
     .map(({ method, path }) => `${method} ${path}`)
     // These two hand over to the procedures, and refuse unknown paths and methods.
     .filter((route) => !/^(\w+ \/api\/trpc\/\*$|ALL \/api\/v1\/)/.test(route))
-    .filter((route) => !walked.includes(route));
-  expect(others.sort()).toEqual(OPEN_ROUTES.toSorted());
+    .filter((route) => !walked.includes(route))
+    .filter((route) => !TRACKING_PATHS.some((path) => route === `POST ${path}`));
+  // Tracking's CORS headers and its limit on the body.
+  const middleware = ["ALL /v1/*", "ALL /v1/*"];
+  expect(others.sort()).toEqual([...OPEN_ROUTES, ...middleware].sort());
   expect(appFiles.filter((file) => /(^|\/)route\.\w+$/.test(file))).toEqual([]);
   expect(pages.toSorted()).toEqual(Object.keys(PAGE_ACCESS).sort());
 });

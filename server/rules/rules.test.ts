@@ -174,7 +174,8 @@ describe("refusals name the node", () => {
     [{ ...tag("city", "Oslo"), dimensions: { page: "x" } }, "rule.unknownDimension", "root"],
     [tag("balance", 2 ** 60), "rule.roundedNumber", "root"],
     [or({ type: "all", id: "a" }, { ...tag("vip", "no"), id: "a" }), "rule.duplicateId", "a"],
-    [{ type: "event", event: "Bought" }, "rule.noEvents", "root"],
+    [{ type: "event", event: "Bought", from: "last week" }, "event.badMoment", "root"],
+    [{ type: "sequence", steps: [], within: "1d" }, "event.badSteps", "root"],
   ])("%j", async (root, code, node) => {
     await expect(estimate(root)).rejects.toMatchObject({
       code,
