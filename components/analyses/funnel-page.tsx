@@ -64,7 +64,7 @@ function FunnelResult({
   }
 
   const option: ChartOption = {
-    grid: { left: 8, right: 8, top: 24, bottom: 8 },
+    grid: { left: 8, right: 8, top: 24, bottom: 28 },
     xAxis: {
       type: "category",
       data: query.steps.map(({ event }, index) => `${index + 1}. ${event}`),

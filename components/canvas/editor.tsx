@@ -34,7 +34,7 @@ export function Editor({ audienceId, saved, onDiscard }: EditorProps): ReactNode
     [],
   );
   const { library, error, retry } = useLibraryQueries();
-  const status = useGraphStatus(drawing, audienceId);
+  const status = useGraphStatus(drawing, audienceId, library);
   const saving = useSaving({
     audienceId,
     saved,

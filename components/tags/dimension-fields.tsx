@@ -10,7 +10,7 @@ import { useNotice } from "../ui/use-notice";
 
 export type Dimensions = Record<string, string>;
 
-function chosenFor(dimensions: Dimensions | undefined, name: string): string | undefined {
+export function chosenFor(dimensions: Dimensions | undefined, name: string): string | undefined {
   return Object.entries(dimensions ?? {}).find(([own]) => foldName(own) === foldName(name))?.[1];
 }
 

@@ -42,8 +42,10 @@ const OPEN_ROUTES = [
   "GET /p/:token/:edition{[1-9][0-9]{0,8}}/:name",
 ];
 
-/** Segment's calls, each also under its first letter. */
+/** Segment's calls, each also under its first letter, and a batch's older name. */
 const TRACKING_PATHS = [
+  "/v1/import",
+  "/v1/import/",
   ...new Set(
     ["batch", "track", "identify", "page", "screen", "group", "alias"].flatMap((call) => [
       `/v1/${call}`,

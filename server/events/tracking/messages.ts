@@ -48,7 +48,10 @@ const DEEPEST_NESTING = 5;
 /** What a program sends when it has no user. As IDs they would make one person of many. */
 const NO_IDS = ["", "null", "NULL", "undefined", "\\N", "[object Object]"];
 
-const momentSchema = z.iso.datetime({ offset: true });
+/** Java leaves out seconds that are zero. */
+const momentSchema = z.iso
+  .datetime({ offset: true })
+  .or(z.iso.datetime({ offset: true, precision: -1 }));
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -131,12 +134,22 @@ function readProperties(fields: Fields): Map<string, string> {
   return properties;
 }
 
-function readDevice(context: Fields): Message["device"] {
-  const { type, advertisingId: id, adTrackingEnabled } = fieldsOf(context.device, "context.device");
+function readDevice({ device }: Fields): Message["device"] {
+  if (!isFields(device)) return undefined;
+  const { type, advertisingId: id, adTrackingEnabled } = device;
   const system = String(type).toLowerCase();
   if (typeof id !== "string" || adTrackingEnabled === false) return undefined;
   if (system === "ios") return { type: "idfa", id };
   return system === "android" ? { type: "gaid", id } : undefined;
+}
+
+function isTooLarge(fields: Fields): boolean {
+  try {
+    return Buffer.byteLength(JSON.stringify(fields)) > EVENT_LIMITS.messageBytes;
+  } catch {
+    // It is nested deeper than the stack allows.
+    return true;
+  }
 }
 
 function interpret(fields: Fields, label: Label, envelope: Envelope): Message {
@@ -144,7 +157,7 @@ function interpret(fields: Fields, label: Label, envelope: Envelope): Message {
   if (!["track", "page", "screen", "identify", "alias"].includes(type)) {
     throw new CorralError("tracking.unknownType", { type });
   }
-  if (Buffer.byteLength(JSON.stringify(fields)) > EVENT_LIMITS.messageBytes) {
+  if (isTooLarge(fields)) {
     throw new CorralError("tracking.tooLarge", { limit: EVENT_LIMITS.messageBytes / 1024 });
   }
   const anonymousField = type === "alias" ? "previousId" : "anonymousId";
@@ -174,8 +187,8 @@ function interpret(fields: Fields, label: Label, envelope: Envelope): Message {
   }
   const own = fieldsOf(fields.properties, "properties");
   if (type !== "track") {
-    const { name, category } = fields;
-    const all = { ...fieldsOf(context.page, "context.page"), name, category, ...own };
+    const [name, category] = [own.name ?? fields.name, own.category ?? fields.category];
+    const all = { ...fieldsOf(context.page, "context.page"), ...own, name, category };
     return { ...message, event: type, properties: readProperties(all) };
   }
   const event = typeof fields.event === "string" ? tidy(fields.event) : "";

@@ -1,4 +1,6 @@
 // Segment's HTTP tracking protocol.
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
@@ -13,12 +15,26 @@ import { describeFailure } from "../../trpc/failure";
 import { Intake } from "./intake";
 import { isFields, readMessage } from "./messages";
 
-/** The browser library shortens each name to its first letter. */
 const CALLS = ["batch", "track", "identify", "page", "screen", "group", "alias"];
+
+/** The browser library shortens each name to its first letter. Those for Android and Java call a batch an import. */
+function pathsOf(call: string): string[] {
+  return [`/${call}`, `/${call[0]}`, ...(call === "batch" ? ["/import", "/import/"] : [])];
+}
+
+/** The mobile libraries compress what they send. */
+async function readBody(request: Request): Promise<Uint8Array> {
+  const bytes = new Uint8Array(await request.arrayBuffer());
+  if (request.headers.get("content-encoding") !== "gzip") return bytes;
+  return promisify(gunzip)(bytes, { maxOutputLength: EVENT_LIMITS.batchBytes }).catch((error) => {
+    if (error.code === "ERR_BUFFER_TOO_LARGE") refuseBatch();
+    throw new CorralError("request.notJson", { reason: `gzip: ${error.message}` });
+  });
+}
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-function parseBody(bytes: ArrayBuffer): Record<string, unknown> {
+function parseBody(bytes: Uint8Array): Record<string, unknown> {
   try {
     const body: unknown = JSON.parse(utf8.decode(bytes));
     if (!isFields(body)) throw new Error("It must be an object");
@@ -52,9 +68,9 @@ export function createTrackingRoutes(stores: Stores, authenticator: Authenticato
   app.use(bodyLimit({ maxSize: EVENT_LIMITS.batchBytes, onError: refuseBatch }));
 
   for (const call of CALLS) {
-    app.on("POST", [`/${call}`, `/${call[0]}`], async (context) => {
+    app.on("POST", pathsOf(call), async (context) => {
       const receivedAt = Date.now();
-      const bytes = await context.req.arrayBuffer();
+      const bytes = await readBody(context.req.raw);
       const body = parseBody(bytes);
       const actor = await authenticator.byKey(keyOf(context.req.raw, body));
       requireScope(actor, "events:write");

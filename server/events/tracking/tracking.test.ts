@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { gzipSync } from "node:zlib";
 import { Analytics } from "@segment/analytics-node";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { EVENT_LIMITS } from "../../shared/events";
@@ -177,6 +178,39 @@ test("what is discarded is listed with its reason, and the rest of the batch is 
   ).toEqual(Object.fromEntries(Object.keys(faults).map((code) => [code, code])));
   expect(await namesOf("dee")).toEqual(["kept"]);
   expect(await count({ type: "tag", tag: "city", in: ["Kyiv"] })).toBe(1);
+});
+
+test("what other libraries send is understood, and no message fails its batch", async () => {
+  const postRaw = (path, body, headers) =>
+    fetch(`${server.url}/v1/${path}`, { method: "POST", body, headers });
+  const packed = (body) => postRaw("import/", gzipSync(body), { "content-encoding": "gzip" });
+  const traits = { city: "Riga", renewed: "0001-01-01T00:00:00Z" };
+  const batch = [
+    {
+      type: "screen",
+      name: "Cart",
+      properties: { name: null },
+      timestamp: "2024-03-05T14:07+02:00",
+    },
+    { type: "identify", traits, context: { device: "phone" } },
+    { type: "track", event: "nested", properties: { list: "DEEP" } },
+  ].map((message) => ({ ...message, userId: "mobile" }));
+  const deep = "[".repeat(15_000) + "]".repeat(15_000);
+  const answers = await Promise.all([
+    packed(JSON.stringify({ writeKey, batch }).replace('"DEEP"', deep)),
+    packed(" ".repeat(EVENT_LIMITS.batchBytes + 1)),
+    postRaw("batch", "{}", { "content-encoding": "gzip" }),
+  ]);
+  expect(await Promise.all(answers.map((answer) => answer.json()))).toMatchObject([
+    { success: true },
+    { code: "tracking.badBatch" },
+    { code: "request.notJson" },
+  ]);
+  expect(await eventsOf("mobile")).toEqual([
+    { event: "screen", time: "2024-03-05T12:07:00.000Z", properties: { name: "Cart" } },
+  ]);
+  const { tags } = await (await server.rest("GET", "/users/mobile")).json();
+  expect(tags).toMatchObject([{ key: "city", values: [{ value: "Riga" }] }]);
 });
 
 test("a request without a write key, or out of shape, is refused", async () => {

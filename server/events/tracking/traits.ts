@@ -32,6 +32,8 @@ export interface Change {
 }
 
 const ISO_MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d/;
+/** What Go and .NET write for a time that was never set. */
+const UNSET_MOMENT = /^0001-01-01T00:00:00/;
 const NO_VALUES = ["", "NULL", "null", "\\N"];
 
 function dayOf(text: string, timeZone: string): string {
@@ -93,7 +95,9 @@ export class TraitChanges {
     if (!isUsableName(name) || items.some(isUnusable)) {
       throw new CorralError("tracking.badTrait", { trait });
     }
-    const texts = items.map(asText).filter((text) => !NO_VALUES.includes(text));
+    const texts = items
+      .map(asText)
+      .filter((text) => !NO_VALUES.includes(text) && !UNSET_MOMENT.test(text));
 
     const type = this.catalog.identifierTypes.find(
       ({ key, hash }) => key === foldName(name) && !hash,
