@@ -58,11 +58,12 @@ export function Analysis<Query extends AnalysisScope, Result extends Answer>(
     async queryFn({ signal }) {
       const query: Query = JSON.parse(asked ?? "");
       const result = await props.ask(query, { signal });
-      // Those who lack the breakdown's tag are worth a series only if there are any.
+      // A value of the breakdown is worth a series only if somebody has it, or if nobody has any.
+      const filled = result.series.filter(props.hasUsers).map(({ audience }) => audience);
       const series = result.series.filter(
-        (each) => each.value !== null || props.hasUsers(each) || result.series.length === 1,
+        (each) => props.hasUsers(each) || (each.value !== null && !filled.includes(each.audience)),
       );
-      return { query, result: { ...result, series } };
+      return { query, result: series.length > 0 ? { ...result, series } : result };
     },
   });
 

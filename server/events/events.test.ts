@@ -124,6 +124,41 @@ test("equal rows are separate events, a file again adds nothing, and a file can 
   expect(await load([header, row, row, row])).toMatchObject({ events: 1, duplicates: 2 });
 });
 
+test("a bound on a day warns of values that are written another way", async () => {
+  const rows = [
+    ["id", "time", "paid", "shipped"],
+    ["sender", "2024-03-25", "2024-03-26", "27/03/2024"],
+    ["sender", "2024-03-25", "", ""],
+  ];
+  await load(rows, { eventName: "parcel" });
+  const since = (property) => {
+    const root = { type: "event", event: "parcel", where: [{ property, gte: "2024-03-01" }] };
+    return api.estimates.count.query({ rule: { version: 1, root } });
+  };
+  expect(await since("paid")).toMatchObject({ count: 1, warnings: [] });
+  expect(await since("shipped")).toMatchObject({
+    count: 0,
+    warnings: [{ code: "event.notAllDays" }],
+  });
+});
+
+test("a behaviour tag's other aggregates pass over events that lack the property", async () => {
+  const rows = [
+    ["id", "time", "stars"],
+    ...[5, "", 1, 1, ""].map((stars, place) => ["critic", fromNow(place - 9), stars]),
+  ];
+  await load(rows, { eventName: "rate" });
+  const expected = { average: "2.3333", min: "1", max: "5", latest: "1", distinct: "2" };
+  for (const [aggregate, value] of Object.entries(expected)) {
+    const [key, definition] = [
+      `${aggregate} stars`,
+      { event: "rate", aggregate, property: "stars" },
+    ];
+    await resultOf(stores, await api.behaviours.create.mutate({ key, definition, cron: null }));
+    expect(await count({ type: "tag", tag: key, in: [value] }), aggregate).toBe(1);
+  }
+});
+
 test("a scheduled refresh takes in late events, and is passed over while nothing changes", async () => {
   const visit = (id, days) =>
     load(

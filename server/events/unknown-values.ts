@@ -1,15 +1,17 @@
 import pLimit from "p-limit";
 import type { Catalog } from "../catalog/catalog";
 import type { EventFilter, PropertyFilter } from "../rules/events/filter";
-import { hasOneOf, isCommitted, keyOf } from "../rules/events/sql";
+import { hasOneOf, isCommitted, isDay, keyOf, textOf } from "../rules/events/sql";
 import { quoteSome } from "../rules/normalise";
 import { type Notice, notice } from "../shared/notices";
 import type { Stores } from "../stores";
 import type { StatementOptions } from "../warehouse/shard";
-import { sql } from "../warehouse/sql";
+import { type Sql, sql } from "../warehouse/sql";
 
 /** A longer list was pasted, not typed, and looking for every value would cost as much as the count. */
 const MOST_VALUES_CHECKED = 20;
+/** On each shard. Looking at every event's day would cost more than the count. */
+const MOST_DAYS_CHECKED = 100_000;
 
 /** A value that no event has is not an error, since events keep coming, but it is often a slip. */
 export async function warnOfUnknownValues(
@@ -18,33 +20,57 @@ export async function warnOfUnknownValues(
   filters: readonly { filter: EventFilter; node?: string }[],
   options: StatementOptions,
 ): Promise<Notice[]> {
-  async function isKnown(
+  /** `name` says what `select` looks for among the filter's events. */
+  async function exists(
     { key, revision }: EventFilter,
-    { property }: PropertyFilter,
-    keys: readonly string[],
+    name: unknown[],
+    select: (rows: Sql) => Sql,
   ): Promise<boolean> {
-    const name = JSON.stringify([key, property.spellings, keys]);
-    const remembered = memory.propertyValues.get(name);
+    const question = JSON.stringify([key, ...name]);
+    const remembered = memory.propertyValues.get(question);
     if (remembered === true || remembered === revision) return remembered === true;
     const rows = await warehouse.rowsOfEveryShard(
-      sql`SELECT ${keyOf(property)} FROM events
-        WHERE event = ${key} AND ${hasOneOf(property, keys)} AND ${isCommitted(events)} LIMIT 1`,
+      sql`${select(sql`FROM events WHERE event = ${key} AND ${isCommitted(events)}`)} LIMIT 1`,
       options,
     );
-    memory.propertyValues.set(name, rows.length > 0 || revision);
+    memory.propertyValues.set(question, rows.length > 0 || revision);
     return rows.length > 0;
   }
+
+  const isKnown = (
+    filter: EventFilter,
+    { property }: PropertyFilter,
+    keys: readonly string[],
+  ): Promise<boolean> =>
+    exists(
+      filter,
+      [property.spellings, keys],
+      (rows) => sql`SELECT ${keyOf(property)} ${rows} AND ${hasOneOf(property, keys)}`,
+    );
+  // With the revision in its name, the warning ends when the file that caused it is removed.
+  const hasOtherThanDays = (filter: EventFilter, { property }: PropertyFilter): Promise<boolean> =>
+    exists(
+      filter,
+      [property.spellings, filter.revision],
+      (
+        rows,
+      ) => sql`SELECT text FROM (SELECT ${textOf(property)} AS text ${rows} LIMIT ${MOST_DAYS_CHECKED})
+        WHERE text != '' AND NOT ${isDay(sql`text`)}`,
+    );
 
   const tests = filters.flatMap((each) => each.filter.where.map((test) => ({ ...each, test })));
   const warnings = await pLimit(2).map(tests, async ({ filter, test, node }) => {
     const { values = [], property } = test;
     if (values.length > MOST_VALUES_CHECKED || property.spellings.length === 0) return [];
+    const event = events.names.get(filter.key)?.name ?? filter.key;
+    if (test.days.length > 0 && (await hasOtherThanDays(filter, test))) {
+      return [notice("event.notAllDays", { event, property: property.name }, node)];
+    }
     const unknown: string[] = [];
     for (const { given, keys } of values) {
       if (!(await isKnown(filter, test, keys))) unknown.push(given);
     }
     if (unknown.length === 0) return [];
-    const event = events.names.get(filter.key)?.name ?? filter.key;
     const params = { event, property: property.name, ...quoteSome(unknown) };
     return [notice("event.unknownValues", params, node)];
   });

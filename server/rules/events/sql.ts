@@ -67,14 +67,17 @@ export function hasOneOf(property: Property, keys: readonly string[]): Sql {
   return sql`(indexHint(hasAny(${FOLDED_PROPERTY_VALUES}, ${list})) AND ${keyOf(property)} IN ${list})`;
 }
 
+export function isDay(text: Sql): Sql {
+  return sql`match(${text}, '^[0-9]{4}-[0-9]{2}-[0-9]{2}')`;
+}
+
 function passes({ property, values, numbers, days }: PropertyFilter): Sql[] {
   const text = textOf(property);
   const keys = values?.flatMap((value) => value.keys);
-  const isDay = sql`match(${text}, '^[0-9]{4}-[0-9]{2}-[0-9]{2}')`;
   return [
     ...(keys ? [hasOneOf(property, keys)] : []),
     ...(numbers.length > 0 ? [sql`ifNull(${compare(numberOf(property), numbers)}, 0)`] : []),
-    ...(days.length > 0 ? [isDay, compare(sql`left(${text}, 10)`, days, "String")] : []),
+    ...(days.length > 0 ? [isDay(text), compare(sql`left(${text}, 10)`, days, "String")] : []),
   ];
 }
 

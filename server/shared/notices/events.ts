@@ -27,6 +27,10 @@ export const eventNotices = {
     en: "Not every “{property}” of “{event}” is a number. Those that are not are left out.",
     zh: "“{event}”的“{property}”并非都是数值，非数值的取值不计入。",
   },
+  "event.notAllDays": {
+    en: "Not every “{property}” of “{event}” is a day written as 2024-03-05. Those that are not are left out.",
+    zh: "“{event}”的“{property}”并非都是 2024-03-05 形式的日期，其他形式的取值不计入。",
+  },
   "event.badBound": {
     en: `The bound {bound} is not a number${AT_NODE.en}. A property may also be compared with dates, such as 2024-03-05.`,
     zh: `边界 {bound} 不是数值${AT_NODE.zh}。属性也可以与日期比较，例如 2024-03-05。`,
