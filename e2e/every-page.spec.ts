@@ -16,6 +16,7 @@ const routes = readdirSync("app", { recursive: true, encoding: "utf8" })
 
 const TAG = "<img src=y onerror=alert(2)>";
 const AMOUNT = "<img src=z onerror=alert(3)>";
+const EVENT = "<img src=w onerror=alert(4)>";
 const query = (fields) => `?${new URLSearchParams(fields)}`;
 
 const isOpen = (route) => accessToPage(route) === "open";
@@ -34,7 +35,11 @@ function addressesOf(route: string): string[] {
     .replace("/reports/lookalikes/[id]", `/reports/lookalikes/${model}`)
     .replace("/reports/saved/[id]", `/reports/saved/${report}`);
   expect(path, "say here what the new route's parameter should be").not.toContain("[");
+  const byProperty = query({ scope: JSON.stringify({ breakdown: { property: TAG } }) });
   const queries = {
+    "/events": [query({ event: EVENT })],
+    "/events/funnels": [byProperty],
+    "/events/trends": [byProperty],
     "/reports": ["", query({ audience, tag: TAG })],
     "/reports/overlap": [
       query([
@@ -65,6 +70,15 @@ test.beforeAll(async ({ corral, playwright }, info) => {
     `${csv}\n${HOSTILE},${HOSTILE},${HOSTILE},30,gold,no,2024-03-05,${HOSTILE}`,
   );
   await corral.cli("import", "users", file, "--id", "id", "--identifier", "email=email");
+  // Both users do one event and then the other, so that every analysis has something to draw.
+  const events = [HOSTILE, "000002"].flatMap((id) =>
+    [EVENT, EVENT, HOSTILE].map((event, step) => {
+      const time = new Date(Date.now() - (3 - step) * 86_400_000).toISOString();
+      return [id, time, event, HOSTILE, step].join();
+    }),
+  );
+  await writeFile(file, [`id,time,event,${TAG},${AMOUNT}`, ...events].join("\n"));
+  await corral.cli("import", "events", file, "--id", "id", "--time", "time", "--event", "event");
   const root = {
     type: "except",
     include: { type: "tag", tag: TAG, in: [HOSTILE, "Lyon"] },
@@ -146,7 +160,7 @@ test("every page says so when its data cannot be loaded", async ({ page }) => {
         : real(address, options);
   }, json);
   // These load nothing before a person has done something.
-  const idle = ["/forbidden", "/import"];
+  const idle = ["/forbidden", "/import", "/import/events"];
   for (const route of routes.filter((route) => !isOpen(route) && !idle.includes(route))) {
     await page.goto(addressesOf(route).at(-1));
     const alert = page.getByRole("alert").filter({ hasText: "Out of order" });
@@ -156,7 +170,7 @@ test("every page says so when its data cannot be loaded", async ({ page }) => {
   }
 });
 
-test("a tag, value or audience named like markup is text in chart tooltips", async ({ page }) => {
+test("a tag, value, audience or event named like markup is text in chart tooltips", async ({ page }) => {
   async function hoverEveryChart(name: string): Promise<void> {
     const charts = await page.locator("[_echarts_instance_]").all();
     const tooltips: string[] = [];
@@ -176,6 +190,10 @@ test("a tag, value or audience named like markup is text in chart tooltips", asy
   await hoverEveryChart(`${HOSTILE}●${HOSTILE}`);
   await open(page, `/reports${query({ audience, tag: AMOUNT })}`);
   await hoverEveryChart(HOSTILE);
+  await open(page, addressesOf("/events/trends")[0]);
+  await hoverEveryChart(HOSTILE);
+  await open(page, "/events/paths");
+  await hoverEveryChart(EVENT);
 
   await open(page, `/audiences/${audience}`);
   await page.locator(".react-flow__node").filter({ hasText: TAG }).click();
