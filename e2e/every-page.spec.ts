@@ -170,7 +170,9 @@ test("every page says so when its data cannot be loaded", async ({ page }) => {
   }
 });
 
-test("a tag, value, audience or event named like markup is text in chart tooltips", async ({ page }) => {
+test("a tag, value, audience or event named like markup is text in chart tooltips", async ({
+  page,
+}) => {
   async function hoverEveryChart(name: string): Promise<void> {
     const charts = await page.locator("[_echarts_instance_]").all();
     const tooltips: string[] = [];

@@ -419,6 +419,17 @@ describe("refusals", () => {
   });
 });
 
+test("a list whose lines end in a lone CR loses its heading, and tells its unmatched entries", async () => {
+  await importCsv(stores, "id,mac\nm1,1\nm2,1\n");
+  const uploadId = await upload("id\rm1\rnobody9\rm2\r");
+  expect(await run("/lists", { uploadId, name: "Mac" })).toMatchObject({
+    rows: 3,
+    matched: 2,
+    unmatched: 1,
+    count: 2,
+  });
+});
+
 test("a dry run says what the import then does, and keeps nothing", async () => {
   const content =
     "id,place,visits,unused\n007,Rome,1,\nd1,,2,\nd1,Bern,,\nd2.0,,3,\n5.0,,4,\n,,5,\n";

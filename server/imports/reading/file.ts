@@ -33,6 +33,9 @@ export interface OpenOptions {
   readonly isThorough?: boolean;
 }
 
+/** Unpacking is far quicker than reading rows, so a small file that unpacks too far is found out first. */
+const UNPACKED_AHEAD_BYTES = 32 * 2 ** 20;
+
 function storedFile({ files }: Stores, upload: StoredUpload): StoredFile {
   return { size: upload.bytes, read: (range) => files.read(uploadKey(upload.id), range) };
 }
@@ -62,6 +65,9 @@ export async function openTableFile(
   const head = readHead(table, reading);
 
   async function* body(onRead: OnRead): AsyncIterable<Buffer> {
+    if (container.type === "text" && container.isPacked && upload.bytes <= UNPACKED_AHEAD_BYTES) {
+      for await (const _ of container.bytes()) signal?.throwIfAborted();
+    }
     const guard = new RowGuard(delimiter, commonestLineEnd(table.start.text));
     let toSkip = head.bytesBefore;
     for await (const text of table.text(onRead)) {

@@ -2,6 +2,9 @@ import { Readable } from "node:stream";
 import type { Shard, StatementOptions } from "../../warehouse/shard";
 import type { Sql } from "../../warehouse/sql";
 
+/** The planner would number rows before an ARRAY JOIN has cut them up, and give the pieces one number. */
+const ROWS_AS_WRITTEN = { query_plan_lift_up_array_join: 0 };
+
 /** Streams the chunks to an `INSERT … FORMAT` statement. If reading them fails, that is what is thrown. */
 export async function sendBytes(
   shard: Shard,
@@ -23,7 +26,11 @@ export async function sendBytes(
         throw error;
       }
     }
-    await shard.write(statement, Readable.from(body(), { objectMode: false }), options);
+    const settings = { ...options.settings, ...ROWS_AS_WRITTEN };
+    await shard.write(statement, Readable.from(body(), { objectMode: false }), {
+      ...options,
+      settings,
+    });
   } catch (error) {
     throw readFailure ?? error;
   } finally {
