@@ -1,6 +1,6 @@
 // Speaks in turns: after each message, it waits for the main thread's answer.
-import { once } from "node:events";
-import { parentPort, workerData } from "node:worker_threads";
+// A new order may come instead, and the conversion that was waiting is then dropped.
+import { parentPort } from "node:worker_threads";
 import { isCorralError } from "../../shared/errors";
 import type { NoticeCode, NoticeParams } from "../../shared/notices";
 import { type Conversions, conversions } from "./conversions";
@@ -12,11 +12,20 @@ export type ConverterMessage =
   | { readonly type: "refusal"; readonly code: NoticeCode; readonly params: NoticeParams }
   | { readonly type: "done" };
 
-async function ask(message: ConverterMessage): Promise<Uint8Array | null> {
-  if (!parentPort) throw new Error("This runs in a worker thread");
-  parentPort.postMessage(message);
-  const [answer] = await once(parentPort, "message");
-  return answer;
+export interface Order {
+  readonly name: keyof Conversions;
+  readonly input: unknown;
+}
+
+type Answer = Uint8Array | null;
+
+let resume: (answer: Answer) => void;
+
+function ask(message: ConverterMessage): Promise<Answer> {
+  parentPort?.postMessage(message);
+  return new Promise((resolve) => {
+    resume = resolve;
+  });
 }
 
 let streams = 0;
@@ -30,11 +39,18 @@ async function* read(path: string): AsyncIterable<Uint8Array> {
   }
 }
 
-const { name, input } = workerData as { name: keyof Conversions; input: never };
-try {
-  for await (const value of conversions[name](read, input)) await ask({ type: "result", value });
-  await ask({ type: "done" });
-} catch (error) {
-  if (!isCorralError(error)) throw error;
-  await ask({ type: "refusal", code: error.code, params: error.notice.params });
+async function carryOut({ name, input }: Order): Promise<void> {
+  try {
+    for await (const value of conversions[name](read, input as never)) {
+      await ask({ type: "result", value });
+    }
+    await ask({ type: "done" });
+  } catch (error) {
+    if (!isCorralError(error)) throw error;
+    await ask({ type: "refusal", code: error.code, params: error.notice.params });
+  }
 }
+
+parentPort?.on("message", (message: Order | Answer) =>
+  message && "name" in message ? carryOut(message) : resume(message),
+);
