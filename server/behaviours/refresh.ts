@@ -71,10 +71,11 @@ async function workOut(
     // The zeros are stored too, so that charts of the tag show them.
     if (!startsAtZero(definition) || dimensionsOf(definition).length > 0) continue;
     const members = compileMembers(new SetBuilder(everyone).everyone, warehouse.buckets, codes);
+    // A NOT IN would be sent to the shards, and only one of them has the assignments.
     await bench.run(sql`
       INSERT INTO ${assignments} SELECT code, 1, 0, '', '0'
-      FROM ${warehouse.gathered(sql`SELECT arrayJoin(bitmapToArray(members)) AS code FROM (${members})`)}
-      WHERE code NOT IN (SELECT code FROM ${assignments} WHERE code >= ${codes.from})`);
+      FROM ${warehouse.gathered(sql`SELECT arrayJoin(bitmapToArray(members)) AS code FROM (${members})`)} AS everyone
+      LEFT ANTI JOIN (SELECT code FROM ${assignments} WHERE code >= ${codes.from}) AS counted USING code`);
   }
   if (definition.score) {
     await writeScores(bench, figures, definition.aggregate.startsWith("daysSince"));
