@@ -329,6 +329,14 @@ test("full-width digits and a trailing minus are read, and a row of totals is po
   expect(warnings).toMatchObject([{ code: "import.totalRow", params: { row: 4, id: "Total" } }]);
 });
 
+test("digits guarded from a spreadsheet are the digits, and a cell far past the header rejects its row", async () => {
+  const csv = 'id,zip\n="007",="01234"\n"=""008""",="1+1"\n009,x,,,,,,stray\n';
+
+  expect(await importCsv(stores, csv)).toMatchObject({ users: 2, rejected: 1 });
+  expect(await holdersOf("zip")).toEqual(["007", "008"]);
+  expect(await valuesOf("zip")).toEqual({ "01234": 1, '="1+1"': 1 });
+});
+
 test("a number too fine to be stored is rejected, not cut", async () => {
   const csv = "id,fine\na,1e-50\nb,1.5e-37\nc,0.000\n";
   const result = await importCsv(stores, csv, { kinds: [{ column: "fine", kind: "number" }] });

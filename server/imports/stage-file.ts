@@ -1,6 +1,7 @@
 import { ClickHouseError } from "@clickhouse/client";
 import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
+import { IMPORT_LIMITS } from "../shared/limits";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
 import type { TableFile } from "./reading/file";
@@ -53,13 +54,32 @@ function isHeaderAgain({ columns, rowsBefore }: Head, idIndex: number | undefine
   return join(tests, " AND ");
 }
 
+/** The engine drops further cells unseen, so it reads a little past the widest of the first rows. */
+function widthToRead({ width, sample }: Head): number {
+  const filled = sample.map((row) => row.findLastIndex((cell) => cell !== "") + 1);
+  return Math.min(Math.max(width, ...filled), IMPORT_LIMITS.columns) + SPARE_CELLS;
+}
+
+/** Exports write `="007"`, so that a spreadsheet keeps the zeros and does not round. */
+const GUARDED_DIGITS = /^="([+]?[0-9]+)"$/;
+
+/** Looking costs time in every cell, so it is done only in a file whose first rows have such a cell. */
+function cellReader({ sample }: Head): (name: string) => Sql {
+  const isGuarded = sample.some((row) => row.some((cell) => GUARDED_DIGITS.test(cell)));
+  return (name) => {
+    const text = raw(`ifNull(${name}, '')`);
+    return isGuarded ? sql`replaceRegexpOne(${text}, ${GUARDED_DIGITS.source}, ${"\\1"})` : text;
+  };
+}
+
 function selectRows(head: Head, plan: ColumnPlan): Sql {
   const count = head.columns.length;
-  const cells = Array.from({ length: head.width + SPARE_CELLS }, (_, index) => `r${index}`);
+  const cells = Array.from({ length: widthToRead(head) }, (_, index) => `r${index}`);
   const structure = cells.map(
     (cell, index) => `${cell} ${index < count - 1 ? "String" : "Nullable(String)"}`,
   );
   const spare = cells.slice(count);
+  const textOf = cellReader(head);
   const hasText = (names: string[]): Sql =>
     join(
       names.map((name) => raw(`notEmpty(ifNull(${name}, ''))`)),
@@ -68,7 +88,7 @@ function selectRows(head: Head, plan: ColumnPlan): Sql {
   return sql`
     SELECT rowNumberInAllBlocks() + 1 AS row, line,
       multiIf(${raw(head.isRagged ? 0 : `isNull(r${count - 1})`)}, 'tooFewCells', ${hasText(spare)}, 'tooManyCells', '') AS shape,
-      ${join(cells.slice(0, count).map((cell, index) => raw(`ifNull(${cell}, '') AS s${index}`)))}
+      ${join(cells.slice(0, count).map((cell, index) => sql`${textOf(cell)} AS s${raw(index)}`))}
     FROM (
       SELECT *, rowNumberInAllBlocks() + ${head.rowsBefore + 1} AS line
       FROM input(${raw(`'${structure.join(", ")}'`)})
