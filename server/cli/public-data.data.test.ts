@@ -133,12 +133,30 @@ test("marketing_campaign.xlsx gives the same tags as the CSV", async () => {
   expect(await everyValue()).toEqual(fromCsv);
 });
 
-test("completejourney has 801 households with demographics", async () => {
+test("completejourney has 801 households with demographics, and their campaigns and redemptions", async () => {
   const name = "completejourney/demographics.csv";
   expect(await load(name, "--id", "household_id")).toMatchObject({ users: 801, rejected: 0 });
   expect(await count(is("marital_status", "Married"))).toBe(
     rowsOf(name, ",").filter((row) => row.marital_status === "Married").length,
   );
+
+  const householdsIn = (file, campaign) =>
+    new Set(
+      rowsOf(file, ",").flatMap((row) => (row.campaign_id === campaign ? row.household_id : [])),
+    ).size;
+  const [sent, redeemed] = ["campaigns", "coupon_redemptions"].map(
+    (file) => `completejourney/${file}.csv`,
+  );
+  const reached = new Set(rowsOf(sent, ",").map(({ household_id }) => household_id));
+  const columns = ["--id", "household_id"];
+  expect(await corral("import", "list", pathOf(sent), ...columns, "--name", "Sent")).toMatchObject({
+    rows: rowsOf(sent, ",").length,
+    count: rowsOf(name, ",").filter(({ household_id }) => reached.has(household_id)).length,
+  });
+  const asEvents = ["--time", "redemption_date", "--event-name", "redeem"];
+  await corral("import", "events", pathOf(redeemed), ...columns, ...asEvents);
+  const where = [{ property: "campaign_id", in: [18] }];
+  expect(await count({ type: "event", event: "redeem", where })).toBe(householdsIn(redeemed, "18"));
 });
 
 test("completejourney's purchases give the published buyers, baskets and spend", async () => {
