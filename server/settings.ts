@@ -27,6 +27,8 @@ export interface Settings {
   readonly adminKey?: string;
   readonly clickhouseUrl?: string;
   readonly clickhouseCluster?: string;
+  /** On an external ClickHouse, the user that runs typed SQL. */
+  readonly clickhouseQueryUser?: { readonly username: string; readonly password: string };
   readonly databaseUrl?: string;
   /** Unset, files are kept in the data directory. */
   readonly s3?: S3Settings;
@@ -165,11 +167,15 @@ export function readSettings(
     adminKey: overrides.adminKey || env.CORRAL_ADMIN_KEY || undefined,
     clickhouseUrl,
     clickhouseCluster,
+    clickhouseQueryUser: env.CLICKHOUSE_QUERY_USER
+      ? { username: env.CLICKHOUSE_QUERY_USER, password: env.CLICKHOUSE_QUERY_PASSWORD ?? "" }
+      : undefined,
     s3: overrides.s3 ?? (env.CORRAL_S3_URL ? readS3(env.CORRAL_S3_URL, env) : undefined),
     engineMemoryBytes: overrides.engineMemoryBytes ?? readEngineMemory(env),
     databaseUrl: overrides.databaseUrl || env.DATABASE_URL || undefined,
   };
   const { secret, adminKey, s3 } = settings;
   keepOutOfLogs(secret, adminKey, s3?.credentials?.secretAccessKey, env.CORRAL_OIDC_CLIENT_SECRET);
+  keepOutOfLogs(env.CLICKHOUSE_QUERY_PASSWORD);
   return settings;
 }

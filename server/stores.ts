@@ -33,7 +33,7 @@ export type Closer = () => Promise<unknown>;
 
 /** Connects to ClickHouse, after starting the embedded one if need be. */
 export async function openTopology(settings: Settings, closers: Closer[]): Promise<Topology> {
-  let address = settings.clickhouseUrl;
+  let { clickhouseUrl: address, clickhouseQueryUser: queryUser } = settings;
   if (address === undefined) {
     const engine = await startEngine({
       directory: join(settings.dataDirectory, "clickhouse"),
@@ -42,9 +42,12 @@ export async function openTopology(settings: Settings, closers: Closer[]): Promi
     });
     closers.push(engine.stop);
     address = engine.url;
+    queryUser = engine.queryUser;
   }
-  const topology = await connect(address, settings.clickhouseCluster);
-  closers.push(() => Promise.all(topology.shards.map((shard) => shard.close())));
+  const topology = await connect(address, settings.clickhouseCluster, queryUser);
+  closers.push(() =>
+    Promise.all([...topology.shards, topology.restricted].map((shard) => shard?.close())),
+  );
   return topology;
 }
 

@@ -12,6 +12,8 @@ import behavioursEn from "../behaviours/messages/en.json";
 import behavioursZh from "../behaviours/messages/zh.json";
 import canvasEn from "../canvas/messages/en.json";
 import canvasZh from "../canvas/messages/zh.json";
+import dataEn from "../data/messages/en.json";
+import dataZh from "../data/messages/zh.json";
 import deliveriesEn from "../deliveries/messages/en.json";
 import deliveriesZh from "../deliveries/messages/zh.json";
 import eventsEn from "../events/messages/en.json";
@@ -67,6 +69,7 @@ const features = {
   events: { en: eventsEn, zh: eventsZh },
   analyses: { en: analysesEn, zh: analysesZh },
   behaviours: { en: behavioursEn, zh: behavioursZh },
+  data: { en: dataEn, zh: dataZh },
   deliveries: { en: deliveriesEn, zh: deliveriesZh },
   links: { en: linksEn, zh: linksZh },
   presets: { en: presetsEn, zh: presetsZh },

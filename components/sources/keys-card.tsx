@@ -15,7 +15,7 @@ import {
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { TableName } from "@/server/shared/sources";
+import type { TableName } from "@/server/shared/origins";
 import classes from "../imports/imports.module.css";
 import { QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";

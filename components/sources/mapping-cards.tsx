@@ -3,7 +3,7 @@
 import { Card, NativeSelect, Radio, SimpleGrid, Stack, Title } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { SourceOrigin } from "@/server/shared/sources";
+import type { OriginOf } from "@/server/shared/origins";
 import classes from "../imports/imports.module.css";
 import { ColumnsTable } from "./columns-table";
 import { KeysCard } from "./keys-card";
@@ -11,7 +11,7 @@ import { type Column, longOf, withEntry, withId, withLayout } from "./mapping";
 import type { MappingProps } from "./tag-cells";
 
 interface MappingCardsProps extends MappingProps {
-  origin: SourceOrigin;
+  origin: OriginOf<"warehouse">;
   columns: Column[];
   onLatest(column: string | undefined): void;
 }

@@ -1,5 +1,5 @@
 // Edits of a source's mapping. Whatever the editor has no control for passes through unchanged.
-import type { SourceKind, SourceMapping, TablePreview, TagColumns } from "@/server/shared/sources";
+import type { SourceKind, TablePreview, TagColumns, UsersMapping } from "@/server/shared/sources";
 import { foldName } from "@/server/shared/text";
 
 export type Column = TablePreview["columns"][number];
@@ -8,7 +8,7 @@ export type Keyed = Exclude<TagColumns, { type: "column" }>;
 export type Use = "tag" | "skip" | `identifier:${string}`;
 
 /** `id` is empty, and `replace` unset, until someone chooses. */
-export type Mapping = Omit<SourceMapping, "replace"> & { replace?: boolean };
+export type Mapping = Omit<UsersMapping, "replace"> & { replace?: boolean };
 
 const TAG_HEADING = /^(tag|label|trait|attr(ibute)?|key|标签)_?(name|key|code|id|名)?$/i;
 const VALUE_HEADING = /(val(ue)?s?|值)$/i;

@@ -7,7 +7,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { importResultSchema } from "@/server/shared/imports";
 import { isFinished } from "@/server/shared/jobs";
-import type { Source } from "@/server/shared/sources";
+import type { WarehouseSource } from "@/server/shared/sources";
 import { ImportOutcome } from "../imports/job-step";
 import { ConfirmDialog } from "../ui/confirm-dialog";
 import { JobProgress } from "../ui/job-progress";
@@ -16,7 +16,13 @@ import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useNotice } from "../ui/use-notice";
 
-export function SourceCard({ source, onEdit }: { source: Source; onEdit(): void }): ReactNode {
+export function SourceCard({
+  source,
+  onEdit,
+}: {
+  source: WarehouseSource;
+  onEdit(): void;
+}): ReactNode {
   const t = useTranslations("sources.card");
   const format = useFormat();
   const trpc = useTRPC();

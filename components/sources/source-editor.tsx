@@ -4,7 +4,8 @@ import { Button, Card, Group, Stack, Text, TextInput, Title } from "@mantine/cor
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useMemo, useState } from "react";
-import type { Source, SourceDefinition, SourceOrigin, TableName } from "@/server/shared/sources";
+import type { OriginOf, TableName } from "@/server/shared/origins";
+import type { SourceDefinition, WarehouseSource } from "@/server/shared/sources";
 import classes from "../imports/imports.module.css";
 import { ErrorState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
@@ -16,14 +17,15 @@ import { TablePicker } from "./table-picker";
 
 interface Draft {
   name: string;
-  origin: SourceOrigin;
+  cron: string | null;
+  origin: OriginOf<"warehouse">;
   /** Unset while the table's columns are to suggest it. */
   mapping?: Mapping;
 }
 
 interface SourceEditorProps {
   /** Unset for a new one. */
-  source: Source | undefined;
+  source: WarehouseSource | undefined;
   onClose(): void;
 }
 
@@ -86,6 +88,7 @@ function Form({ source, draft, onChange, onOtherTable, onClose }: FormProps): Re
           definition: {
             name: draft.name,
             origin,
+            cron: draft.cron,
             mapping: { ...mapping, replace: !!mapping.replace },
           },
           thenLoad,
@@ -155,7 +158,7 @@ export function SourceEditor({ source, onClose }: SourceEditorProps): ReactNode 
     setDraft(
       source && draft
         ? { ...draft, origin: { ...draft.origin, ...table } }
-        : { name: table.table.slice(0, 200), origin: { type: "warehouse", ...table } },
+        : { name: table.table.slice(0, 200), cron: null, origin: { type: "warehouse", ...table } },
     );
     setIsPicking(false);
   }

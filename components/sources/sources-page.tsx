@@ -5,7 +5,7 @@ import { IconDatabase, IconPlugConnected, IconPlus } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { SourceList } from "@/server/shared/sources";
+import { isWarehouseSource, type SourceList } from "@/server/shared/sources";
 import { ImportFrame } from "../imports/import-frame";
 import { EmptyState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
@@ -20,7 +20,8 @@ const EXAMPLE =
 /** Loads may also be started through the API, or by someone else. */
 const IDLE_POLL_MS = 10_000;
 
-function Sources({ sources, hasWarehouse }: SourceList): ReactNode {
+function Sources({ sources: all, hasWarehouse }: SourceList): ReactNode {
+  const sources = all.filter(isWarehouseSource);
   const t = useTranslations("sources");
   const [editing, setEditing] = useSearchParameter("edit");
   if (!hasWarehouse) {

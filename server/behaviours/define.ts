@@ -79,7 +79,7 @@ export async function createBehaviour(
       },
     });
     await transaction.behaviour.create({
-      data: { tagId: tag.id, cron, definition: toJson(definition) as Prisma.InputJsonValue },
+      data: { tagId: tag.id, cron, definition: toJson(definition) },
     });
     await recordAudit(transaction, actor, {
       action: "tag.create",
@@ -120,7 +120,11 @@ export function editBehaviour(stores: Stores, actor: Actor, edit: BehaviourEdit)
     }
     await transaction.behaviour.update({
       where: { tagId: tag.id },
-      data: { cron, definition: toJson(definition) as Prisma.InputJsonValue },
+      data: {
+        cron,
+        scheduledAt: cron === row.cron ? undefined : new Date(),
+        definition: toJson(definition),
+      },
     });
     await recordAudit(transaction, actor, {
       action: "tag.redefine",
@@ -147,8 +151,8 @@ export async function startRefresh(
 }
 
 async function describe(db: Transaction, catalog: Catalog, tag: CatalogTag): Promise<Behaviour> {
-  const { definition, cron, refreshedAt, lastDueAt, jobId } = await requireBehaviour(db, tag);
-  const next = cron === null ? null : nextMoment(cron, catalog.workspace.timeZone, lastDueAt);
+  const { definition, cron, refreshedAt, jobId } = await requireBehaviour(db, tag);
+  const next = cron === null ? null : nextMoment(cron, catalog.workspace.timeZone, new Date());
   const hasJob = jobId !== null && (await db.job.count({ where: { id: jobId } })) > 0;
   return {
     key: tag.key,

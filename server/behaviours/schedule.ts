@@ -1,11 +1,11 @@
-import { type Actor, systemActor } from "../auth/actor";
+import type { Actor } from "../auth/actor";
 import type { CatalogTag } from "../catalog/catalog";
 import type { Transaction } from "../db/types";
 import { enqueueJob } from "../jobs/enqueue";
-import { nextMoment } from "../schedules/cron";
-import { isBusy } from "../schedules/record";
 import { behaviourDefinitionSchema } from "../shared/behaviours";
+import { nodeId } from "../shared/tasks";
 import type { Stores } from "../stores";
+import type { TaskEntry } from "../tasks/entry";
 import { basisOf, refreshBehaviourJob } from "./refresh";
 import { planBehaviour } from "./select";
 
@@ -24,29 +24,31 @@ export async function enqueueRefresh(
   return job;
 }
 
-/** A moment at which nothing has changed is passed over. A refresh that failed is tried at the next. */
-export async function refreshDueBehaviours(stores: Stores, now = new Date()): Promise<string[]> {
-  const { db, warehouse } = stores;
+/** A moment at which nothing has changed is passed over. */
+export async function behaviourTasks(stores: Stores, now: Date): Promise<TaskEntry[]> {
   const catalog = await stores.catalog.read();
-  const started: string[] = [];
-  for (const row of await db.behaviour.findMany({ where: { cron: { not: null } } })) {
-    const { tagId, lastDueAt, jobId } = row;
-    const tag = catalog.tags.find(({ id }) => id === tagId);
-    const due = nextMoment(row.cron ?? "", catalog.workspace.timeZone, lastDueAt);
-    if (!tag || !due || due > now) continue;
-    if (isBusy((await db.job.findUnique({ where: { id: jobId ?? "" } })) ?? undefined)) continue;
-    const definition = behaviourDefinitionSchema.parse(row.definition);
-    const isCurrent = basisOf(planBehaviour(warehouse, catalog, definition, now)) === row.basis;
-    await db.$transaction(async (transaction) => {
-      // Of several instances that see it due, the first to get here moves the moment for the rest.
-      const { count } = await transaction.behaviour.updateMany({
-        where: { tagId, lastDueAt },
-        data: { lastDueAt: now },
-      });
-      if (count === 0 || isCurrent) return;
-      started.push((await enqueueRefresh(transaction, systemActor, tag)).jobId);
-    });
-  }
-  if (started.length > 0) stores.jobs.wake();
-  return started;
+  const rows = await stores.db.behaviour.findMany({ orderBy: { tagId: "asc" } });
+  return rows.flatMap(
+    ({ tagId, cron, scheduledAt, refreshedAt, basis, definition }): TaskEntry[] => {
+      const tag = catalog.tags.find(({ id }) => id === tagId);
+      if (!tag) return [];
+      return [
+        {
+          id: nodeId("tag", tagId),
+          ...{ kind: "tag", name: tag.name, cron, paused: false, scheduledAt, windows: "latest" },
+          succeededAt: refreshedAt,
+          async prepare() {
+            const query = planBehaviour(
+              stores.warehouse,
+              catalog,
+              behaviourDefinitionSchema.parse(definition),
+              now,
+            );
+            return basisOf(query) === basis ? "skip" : undefined;
+          },
+          enqueue: (transaction, actor) => enqueueRefresh(transaction, actor, tag),
+        },
+      ];
+    },
+  );
 }

@@ -1,23 +1,17 @@
 import { once } from "node:events";
-import { startRecounter } from "../audiences/sizes";
 import { systemActor } from "../auth/actor";
 import { readOidcSettings } from "../auth/oidc-settings";
 import { issueSetupLink } from "../auth/setup";
 import { randomToken } from "../auth/tokens";
-import { startCompactor } from "../compaction/schedule";
 import { createApp } from "../http/app";
 import { listen } from "../http/listen";
 import { startPages } from "../http/pages";
-import { jobDefinitions } from "../jobs/registry";
-import { startJobRunner } from "../jobs/runner";
 import { waitForJob } from "../jobs/wait";
 import { keepOutOfLogs, log } from "../log";
 import { startSampleLoad } from "../sample/job";
-import { startScheduler } from "../schedules/tick";
 import { localUrl, readAddress, readSettings } from "../settings";
 import { openStores, type Stores } from "../stores";
-import { startCollector } from "../versions/collect";
-import { startWebhookSender } from "../webhooks/send";
+import { startWorkers } from "../workers";
 import { CommandError } from "./errors";
 import { announceLocalServer } from "./local-server";
 
@@ -76,14 +70,7 @@ async function start(
   const stores = await openStores(settings);
   cleanups.push(() => stores.close());
   signal.throwIfAborted();
-  for (const worker of [
-    startJobRunner(stores, jobDefinitions),
-    startCollector(stores),
-    startCompactor(stores),
-    startRecounter(stores),
-    startScheduler(stores),
-    startWebhookSender(stores),
-  ]) {
+  for (const worker of startWorkers(stores)) {
     cleanups.push(() => worker.stop());
   }
 

@@ -13,6 +13,8 @@ function toStorable(_key: string, value: unknown): unknown {
 }
 
 /** A value as a JSON column takes it. Nothing becomes SQL's NULL. */
+export function toJson(value: object): Prisma.InputJsonValue;
+export function toJson(value: unknown): Prisma.InputJsonValue | typeof Prisma.DbNull;
 export function toJson(value: unknown): Prisma.InputJsonValue | typeof Prisma.DbNull {
   return value === undefined || value === null
     ? Prisma.DbNull

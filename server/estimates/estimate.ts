@@ -21,6 +21,7 @@ export async function estimateNodes(
   const options = whileWaiting(signal);
   const catalog = await stores.catalog.read();
   const named = [...nodesById(roots)];
+  if (named.length > 0) stores.memory.editedAt = Date.now();
   const plan = await planRules(stores, catalog, roots, options);
 
   const sets = [

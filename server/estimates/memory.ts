@@ -28,6 +28,8 @@ export class Memory {
     maxSize: 48 * 2 ** 20,
     sizeCalculation: (_, id) => id.length * 2 + 100,
   });
+  /** When someone last counted on the canvas. Scheduled work makes way for them. */
+  editedAt = 0;
   readonly bitmaps = new BitmapCache(BITMAP_CACHE_BYTES);
   readonly memberships = new MembershipCache();
 

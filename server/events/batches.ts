@@ -67,10 +67,10 @@ export async function hideBatch(transaction: Transaction, number: number): Promi
 async function awaitTurn(
   db: Database,
   number: number,
-  kind: Kind,
+  kinds: Kind[],
   signal: AbortSignal,
 ): Promise<void> {
-  const earlier = { number: { lt: number }, kind: { in: WAITS_FOR[kind] }, abandoned: false };
+  const earlier = { number: { lt: number }, kind: { in: kinds }, abandoned: false };
   while ((await db.eventBatch.count({ where: earlier })) > 0) {
     await sleep(WAIT_MS, undefined, { signal });
     await db.eventBatch.updateMany({
@@ -85,6 +85,7 @@ export async function withBatch<Result>(
   kind: Kind,
   signal: AbortSignal,
   work: (batch: Batch) => Promise<Result>,
+  waitsFor = WAITS_FOR[kind],
 ): Promise<Result> {
   const { db, warehouse } = stores;
   if (!reconciled.has(warehouse)) await hideUnrecorded(stores);
@@ -106,7 +107,7 @@ export async function withBatch<Result>(
     RENEWAL_MS,
   );
   try {
-    await awaitTurn(db, number, kind, signal);
+    await awaitTurn(db, number, waitsFor, signal);
     const result = await work({
       number,
       async commit(transaction) {
@@ -128,8 +129,10 @@ export async function withBatch<Result>(
 export function holdingTracking<Result>(
   { stores, signal }: { stores: BatchStores; signal: AbortSignal },
   work: () => Promise<Result>,
+  isStream = false,
 ): Promise<Result> {
-  return withBatch(stores, "hold", signal, work);
+  // A stream would overtake it too.
+  return withBatch(stores, "hold", signal, work, WAITS_FOR[isStream ? "intake" : "hold"]);
 }
 
 /** Deletes the rows of batches that will never count. */
@@ -140,10 +143,11 @@ export async function cleanBatches(
   const dead = { leaseUntil: { lt: new Date(now.getTime() - CLEAN_AFTER_MS) } };
   await db.eventBatch.updateMany({ where: dead, data: { abandoned: true } });
   const batches = await db.eventBatch.findMany({ where: { ...dead, abandoned: true } });
-  const written = batches.flatMap(({ number, kind }) => (kind === "hold" ? [] : number));
-  for (const table of written.length > 0 ? BATCHED_TABLES : []) {
+  const numbers = batches.flatMap(({ number, kind }) => (kind === "hold" ? [] : number));
+  const written = array("UInt32", numbers);
+  for (const table of numbers.length > 0 ? BATCHED_TABLES : []) {
     await warehouse.runOnEveryShard(
-      sql`ALTER TABLE ${raw(table)} DELETE WHERE batch IN ${array("UInt32", written)}`,
+      sql`ALTER TABLE ${raw(table)} DELETE WHERE batch IN ${written} OR generation IN ${written}`,
       { settings: { mutations_sync: 1 } },
     );
   }

@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { refreshDueBehaviours } from "../behaviours/schedule";
 import { bundleCli } from "../launcher/bundle.mjs";
+import { advanceTasks } from "../tasks/tick";
 import { startCorral } from "../testing/bin";
 import { useDirectories } from "../testing/directory";
 import { workbookOf } from "../testing/files";
@@ -172,12 +172,12 @@ test("a scheduled refresh takes in late events, and is passed over while nothing
   await visit("regular", -1);
   const definition = { event: "visit", aggregate: "count" };
   await resultOf(stores, await api.behaviours.create.mutate({ key: "visits", definition }));
-  expect(await refreshDueBehaviours(stores, new Date(fromNow(1)))).toEqual([]);
+  expect(await advanceTasks(stores, new Date(fromNow(1)))).toEqual([]);
 
   await visit("regular", -20);
   expect(await regulars()).toBe(0);
-  expect(await refreshDueBehaviours(stores, new Date(fromNow(1 - 1 / 12)))).toEqual([]);
-  const [jobId] = await refreshDueBehaviours(stores, new Date(fromNow(2)));
+  expect(await advanceTasks(stores, new Date(fromNow(1 - 1 / 12)))).toEqual([]);
+  const [jobId] = await advanceTasks(stores, new Date(fromNow(2)));
   await resultOf(stores, { jobId });
   expect(await regulars()).toBe(1);
 });

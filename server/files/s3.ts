@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import type { S3 } from "@aws-sdk/client-s3";
 import type { S3Settings } from "../settings";
 import { CorralError } from "../shared/errors";
 import { checkedKey, type FileStore, isKey } from "./store";
@@ -8,16 +9,16 @@ const PART_BYTES = 16 * 2 ** 20;
 const PARTS_AT_ONCE = 2;
 const CONNECTION_TIMEOUT_MS = 10_000;
 
-/** Fails at once if the bucket cannot be reached with these credentials. */
-export async function openS3Store(settings: S3Settings): Promise<FileStore> {
+export async function openS3Client({
+  endpoint,
+  region,
+  credentials,
+}: Omit<S3Settings, "bucket" | "prefix">): Promise<S3> {
   // Its notice about future releases would break the log's one JSON line per entry.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
-  // Imported late, so that a server without S3 does not pay for loading them.
-  const { S3, paginateListObjectsV2 } = await import("@aws-sdk/client-s3");
-  const { Upload } = await import("@aws-sdk/lib-storage");
-
-  const { endpoint, bucket, prefix, region, credentials } = settings;
-  const client = new S3({
+  // Imported late, so that a server without S3 does not pay for loading it.
+  const { S3 } = await import("@aws-sdk/client-s3");
+  return new S3({
     endpoint,
     region,
     credentials: credentials && { ...credentials },
@@ -32,6 +33,14 @@ export async function openS3Store(settings: S3Settings): Promise<FileStore> {
       httpsAgent: { maxSockets: Infinity },
     },
   });
+}
+
+/** Fails at once if the bucket cannot be reached with these credentials. */
+export async function openS3Store(settings: S3Settings): Promise<FileStore> {
+  const client = await openS3Client(settings);
+  const { paginateListObjectsV2 } = await import("@aws-sdk/client-s3");
+  const { Upload } = await import("@aws-sdk/lib-storage");
+  const { bucket, prefix } = settings;
   const objectOf = (key: string): { Bucket: string; Key: string } => ({
     Bucket: bucket,
     Key: prefix + checkedKey(key),

@@ -43,6 +43,10 @@ export interface LoadOptions extends Conventions {
   readonly country?: string | undefined;
   readonly addIdentifiers?: boolean;
   readonly fileRows?: FileRows | undefined;
+  /** For a source with a row per user: one whose row is rejected has no values, rather than outdated ones. */
+  readonly clearsRejected?: boolean;
+  readonly mayRejectAll?: boolean;
+  readonly keepsNoRejected?: boolean;
 }
 
 /** What the staged rows say, before any of them is written. */
@@ -120,7 +124,7 @@ export async function judgeStaged(
     .slice(0, REJECTION_WARNINGS)
     .map((group) => describeRejections(filePlan, group));
   const accepted = rows - countOf(ofStaged);
-  if (accepted === 0)
+  if (accepted === 0 && !options.mayRejectAll)
     throw new CorralError("import.allRejected", { reason: rejectionWarnings[0]?.message ?? "" });
 
   await numberSpellings(bench, tags);
@@ -138,10 +142,20 @@ export async function judgeStaged(
       ...(await totalWarnings(bench, rows)),
     ],
     storeRejected: async () =>
-      rejections.length > 0
+      rejections.length > 0 && !options.keepsNoRejected
         ? { key: await storeRejectedRows(bench, filePlan, tables), columns: filePlan.names }
         : undefined,
   };
+}
+
+/** Adds a row without values for the user of each rejected one, and returns how many. */
+async function stageBlanks(bench: Workbench, rows: number): Promise<number> {
+  const staged = bench.table("staged");
+  await bench.run(sql`
+    INSERT INTO ${staged} (row, line, id, hash)
+    SELECT ${rows} + row_number() OVER (), line, id, hash FROM ${staged}
+    WHERE problem = '' AND row IN (SELECT row FROM ${bench.table("skipped")})`);
+  return (await bench.row<{ all: number }>(sql`SELECT count() AS all FROM ${staged}`)).all - rows;
 }
 
 /** Turns the staged rows into a finished, unpublished version. */
@@ -158,7 +172,8 @@ export async function loadStaged(
     rows,
     options,
   );
-  const planned = await planLayouts(bench, tags, accepted);
+  const blanks = options.clearsRejected && judged.rejected > 0 ? await stageBlanks(bench, rows) : 0;
+  const planned = await planLayouts(bench, tags, accepted + blanks);
   const fields = tags.map((tag) => ({
     ...tag,
     multiple: tag.separator !== undefined,
@@ -170,7 +185,7 @@ export async function loadStaged(
     bench,
     plan,
     tags,
-    rows,
+    rows + blanks,
     country ? requireCountry(country) : undefined,
   );
 

@@ -30,7 +30,7 @@ test("the sample gives the same figures on a cluster as on the embedded stores",
   const deployment = await startDeployment();
   const workspaces = await Promise.all([
     deployment.openInstance({ CORRAL_BUCKET_SHIFT: "14" }),
-    openTestStores(),
+    openTestStores({ bucketShift: 14 }),
   ]);
   onTestFinished(async () => {
     await Promise.all(workspaces.map((stores) => stores.close()));

@@ -6,6 +6,12 @@ export function nextMoment(cron: string, timeZone: string, after: Date): Date | 
   return new Cron(cron, { timezone: timeZone, mode: "5-part" }).nextRun(after);
 }
 
+/** Its last moments up to and including `until`, latest first. */
+export function lastMoments(cron: string, timeZone: string, until: Date, count: number): Date[] {
+  const after = new Date(Math.floor(until.getTime() / 1000) * 1000 + 1000);
+  return new Cron(cron, { timezone: timeZone, mode: "5-part" }).previousRuns(count, after);
+}
+
 export function checkCron(cron: string, timeZone: string): void {
   let next: Date | null;
   try {

@@ -1,17 +1,18 @@
 import { systemActor } from "../auth/actor";
-import { refreshDueBehaviours } from "../behaviours/schedule";
 import type { Catalog } from "../catalog/catalog";
 import { TRACKING_PACE_MS } from "../catalog/events";
 import { entriesBehind, isTag } from "../catalog/uses";
 import type { Job, Prisma } from "../db/generated/client";
-import { type Poller, startPolling } from "../jobs/poll";
+import { nodeId } from "../shared/tasks";
 import type { Stores } from "../stores";
+import { type Board, loadBoard } from "../tasks/board";
+import { isEngineBusy, longestYieldMs } from "../tasks/busy";
+import { lastWindow, lengthOf } from "../tasks/windows";
 import { nextMoment } from "./cron";
 import { isBusy, type RunInput, retryAt, runInputSchema } from "./record";
 import { stampOfAudience, stampOfDelivery } from "./stamp";
 import { enqueueRun, type Subject } from "./start";
 
-const LOOK_MS = 5000;
 const WITH_DELIVERY = { delivery: { include: { outputs: true } } } as const;
 
 interface Entry extends Subject {
@@ -80,6 +81,22 @@ async function findOccasion(
   return hasCome(retryAt(row, job)) ? { cause: "schedule", stamp } : undefined;
 }
 
+/** A run on change has its data already. One whose moment has come waits for its inputs to be complete up to then. */
+async function isHeldUp(
+  stores: Stores,
+  board: Board,
+  { row, audience, delivery }: Entry,
+  now: Date,
+): Promise<boolean> {
+  const { timeZone } = board.catalog.workspace;
+  const dueAt = row.cron && nextMoment(row.cron, timeZone, row.lastDueAt);
+  if (!dueAt || dueAt > now) return false;
+  const id = delivery ? nodeId("delivery", delivery.id) : nodeId("audience", audience.id);
+  if (await board.waitFor(id, dueAt)) return true;
+  const patience = longestYieldMs(lengthOf(lastWindow(row.cron, timeZone, dueAt)));
+  return now.getTime() < dueAt.getTime() + patience && isEngineBusy(stores);
+}
+
 /** Queues the runs that are due. However many moments were missed, one run makes up for them. */
 export async function startDueRuns(stores: Stores, now = new Date()): Promise<string[]> {
   const catalog = await stores.catalog.read();
@@ -88,6 +105,7 @@ export async function startDueRuns(stores: Stores, now = new Date()): Promise<st
     entries.filter(({ job }) => isBusy(job)).map(({ row }) => row.deliveryId),
   );
   const started: string[] = [];
+  let board: Board | undefined;
   for (const entry of inDependencyOrder(entries)) {
     const { id, jobId, deliveryId } = entry.row;
     const occasion = isBusy(entry.job)
@@ -96,6 +114,8 @@ export async function startDueRuns(stores: Stores, now = new Date()): Promise<st
     const mustWait = entry.needs.some((needed) => unsettled.has(needed));
     if (occasion || mustWait) unsettled.add(deliveryId);
     if (!occasion || mustWait) continue;
+    board ??= await loadBoard(stores, now);
+    if (await isHeldUp(stores, board, entry, now)) continue;
     await stores.db.$transaction(async (transaction) => {
       // Of several instances that see it due, the first to get here changes `jobId` for the rest.
       const { count } = await transaction.schedule.updateMany({
@@ -108,16 +128,4 @@ export async function startDueRuns(stores: Stores, now = new Date()): Promise<st
   }
   if (started.length > 0) stores.jobs.wake();
   return started;
-}
-
-export function startScheduler(stores: Stores): Poller {
-  const pollers = [
-    startPolling(LOOK_MS, "Scheduled runs were not started", () => startDueRuns(stores)),
-    startPolling(LOOK_MS, "Behaviour tags were not refreshed", () => refreshDueBehaviours(stores)),
-  ];
-  return {
-    async stop() {
-      await Promise.all(pollers.map((poller) => poller.stop()));
-    },
-  };
 }

@@ -48,6 +48,8 @@ export interface Publication {
   /** Whether users outside the segment lose its tags and identifiers. */
   readonly replace: boolean;
   readonly source: Tag["source"];
+  /** One of a stream's many small updates. What follows the data follows those as it does tracking. */
+  readonly isContinuous?: boolean;
 }
 
 export interface Published {
@@ -178,7 +180,7 @@ async function foresee(
 
 async function flipPointers(
   transaction: Transaction,
-  { segment, replace, source }: Publication,
+  { segment, replace, source, isContinuous }: Publication,
   outcome: Outcome,
   { revision: position, erasures }: CatalogWorkspace,
 ): Promise<void> {
@@ -225,7 +227,8 @@ async function flipPointers(
     data: {
       everyoneVersion: outcome.everyone.version,
       everyoneCount: outcome.everyone.users,
-      publishedAt: isTracked ? undefined : now,
+      publishedAt: isTracked || isContinuous ? undefined : now,
+      trackedAt: isContinuous ? now : undefined,
     },
   });
 }
@@ -281,5 +284,6 @@ export function publishSegment<Result>(
   conclude: (transaction: Transaction, published: Published) => Promise<Result>,
 ): Promise<Result> {
   const work = (): Promise<Result> => publish(context, publication, conclude);
-  return publication.source.type === TRACKING_SOURCE ? work() : holdingTracking(context, work);
+  if (publication.source.type === TRACKING_SOURCE) return work();
+  return holdingTracking(context, work, publication.isContinuous);
 }

@@ -6,6 +6,8 @@ export const SCOPES = [
   "tags:restricted",
   "imports:write",
   "sources:write",
+  "data:read",
+  "data:write",
   "events:write",
   "audiences:read",
   "audiences:write",

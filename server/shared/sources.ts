@@ -1,32 +1,16 @@
 import { z } from "zod";
 import { jobSchema } from "./jobs";
 import { IMPORT_LIMITS } from "./limits";
+import { noticeSchema } from "./notices";
+import { type OriginOf, sourceOriginSchema, tableNameSchema } from "./origins";
 import { tagKindSchema } from "./tags";
+import { printable } from "./text";
 
-const printable = (longest: number): z.ZodString =>
-  z
-    .string()
-    .max(longest)
-    .refine((text) => !/[\p{Cc}\p{Cs}]/u.test(text), "Must be one line of printable text");
 const name = printable(1000).min(1);
 const tagKey = printable(200).trim().min(1);
 const prefix = printable(100).default("").describe("Goes before each key that the data names");
 const listOf = <Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodArray<Item>> =>
   z.array(item).max(IMPORT_LIMITS.columns).default([]);
-
-export const tableNameSchema = z.strictObject({ database: name, table: name });
-export type TableName = z.infer<typeof tableNameSchema>;
-
-export const DEFAULT_ROWS_PER_CHUNK = 10_000_000;
-
-export const sourceOriginSchema = tableNameSchema
-  .extend({
-    type: z.literal("warehouse").describe("A table or view of the ClickHouse that Corral runs on"),
-    latest: name.optional().describe("Read only the rows with the greatest value in this column"),
-    rowsPerChunk: z.int().min(100).optional().describe("10,000,000 by default"),
-  })
-  .meta({ id: "SourceOrigin" });
-export type SourceOrigin = z.infer<typeof sourceOriginSchema>;
 
 export const sourceKindSchema = z.enum([...tagKindSchema.options, "multiple"]);
 export type SourceKind = z.infer<typeof sourceKindSchema>;
@@ -52,37 +36,81 @@ const tagColumnsSchema = z.discriminatedUnion("type", [
 ]);
 export type TagColumns = z.infer<typeof tagColumnsSchema>;
 
+const usersMappingSchema = z.strictObject({
+  type: z.literal("users"),
+  id: name.describe("The column of user IDs"),
+  identifiers: listOf(z.strictObject({ type: name, column: name })),
+  tags: listOf(tagColumnsSchema),
+  kinds: listOf(z.strictObject({ tag: tagKey, kind: sourceKindSchema })),
+  caseSensitive: listOf(tagKey).describe("New tags whose values differ by case"),
+  skip: listOf(tagKey).describe("Tags of a Map column or a long table to leave out"),
+  dateOrder: z.enum(["dmy", "mdy"]).optional().describe("For dates held as text"),
+  country: z.string().length(2).optional().describe("For phone numbers without a country code"),
+  replace: z
+    .boolean()
+    .default(false)
+    .describe("Also clear the source's tags and identifier types for users outside the table"),
+});
+
+const eventsMappingSchema = z.strictObject({
+  type: z.literal("events"),
+  id: name.describe("The column of user IDs"),
+  time: name,
+  event: name.optional().describe("The column of event names; give this or `eventName`"),
+  eventName: name.optional().describe("The name of every event"),
+  skip: listOf(name).describe("Columns that are not to be properties"),
+});
+
+const lookupMappingSchema = z.strictObject({
+  type: z.literal("lookup"),
+  table: z
+    .string()
+    .regex(/^[a-z][a-z0-9_]{0,62}$/, "Must be small letters, digits and _, beginning with a letter")
+    .refine((table) => table !== "events", "Is the name of the events")
+    .describe("Its name in SQL and in rules"),
+  key: name.describe("The column that an event's property is matched with"),
+});
+
 export const sourceMappingSchema = z
-  .strictObject({
-    type: z.literal("users"),
-    id: name.describe("The column of user IDs"),
-    identifiers: listOf(z.strictObject({ type: name, column: name })),
-    tags: listOf(tagColumnsSchema),
-    kinds: listOf(z.strictObject({ tag: tagKey, kind: sourceKindSchema })),
-    caseSensitive: listOf(tagKey).describe("New tags whose values differ by case"),
-    skip: listOf(tagKey).describe("Tags of a Map column or a long table to leave out"),
-    dateOrder: z.enum(["dmy", "mdy"]).optional().describe("For dates held as text"),
-    country: z.string().length(2).optional().describe("For phone numbers without a country code"),
-    replace: z
-      .boolean()
-      .describe("Also clear the source's tags and identifier types for users outside the table"),
-  })
+  .discriminatedUnion("type", [usersMappingSchema, eventsMappingSchema, lookupMappingSchema])
   .meta({ id: "SourceMapping" });
 export type SourceMapping = z.infer<typeof sourceMappingSchema>;
+export type UsersMapping = z.infer<typeof usersMappingSchema>;
+export type EventsMapping = z.infer<typeof eventsMappingSchema>;
 
 export const sourceDefinitionSchema = z.strictObject({
   name: printable(200).trim().min(1),
   origin: sourceOriginSchema,
   mapping: sourceMappingSchema,
+  cron: printable(200).nullable().default(null).describe("When a batch source is loaded"),
 });
 export type SourceDefinition = z.infer<typeof sourceDefinitionSchema>;
 
 export const sourceReferenceSchema = z.strictObject({ source: name.describe("A name or ID") });
 
+export const sourceStateSchema = z.enum([
+  "unloaded",
+  "loading",
+  "loaded",
+  "following",
+  "retrying",
+  "held",
+  "paused",
+  "failed",
+]);
+export type SourceState = z.infer<typeof sourceStateSchema>;
+
 export const sourceSchema = z
   .object({
     id: z.string(),
     ...sourceDefinitionSchema.shape,
+    state: sourceStateSchema.describe("`held`: changes arrive, but cannot be published"),
+    problem: noticeSchema.nullable(),
+    watermark: z.iso.datetime().nullable().describe("All that it had by then is published"),
+    lagSeconds: z.number().nullable().describe("From the watermark to now"),
+    changes: z.int().describe("Rows and changes read so far"),
+    changesPerSecond: z.number().describe("In the last minute of a stream, or the last load"),
+    rejected: z.int().describe("Messages and rows that were left out so far"),
     lastLoad: jobSchema.nullable().describe("Its `result` is that of an import"),
     loadedAt: z.iso.datetime().nullable().describe("When a load was last published"),
     createdBy: z.string(),
@@ -99,6 +127,20 @@ export const sourceListSchema = z.object({
     .describe("False on the embedded ClickHouse, which has no tables of yours"),
 });
 export type SourceList = z.infer<typeof sourceListSchema>;
+
+export const rejectionListSchema = z.object({
+  rejections: z
+    .array(
+      z.object({
+        at: z.iso.datetime(),
+        place: z.string().describe("A message's `partition:offset`, if there is one"),
+        count: z.int(),
+        reason: noticeSchema,
+      }),
+    )
+    .describe("The latest 100"),
+});
+export type RejectionList = z.infer<typeof rejectionListSchema>;
 
 export const tableQuerySchema = z.strictObject({
   database: name.optional(),
@@ -139,3 +181,9 @@ export type TablePreview = z.infer<typeof tablePreviewSchema>;
 
 export const keyQuerySchema = tableNameSchema.extend({ column: name });
 export type KeyQuery = z.infer<typeof keyQuerySchema>;
+
+export type WarehouseSource = Source & { origin: OriginOf<"warehouse">; mapping: UsersMapping };
+
+export function isWarehouseSource(source: Source): source is WarehouseSource {
+  return source.origin.type === "warehouse";
+}

@@ -1,6 +1,12 @@
 import { z } from "zod";
 
-export const webhookEventSchema = z.enum(["package.ready", "package.failed", "refresh.failed"]);
+export const webhookEventSchema = z.enum([
+  "package.ready",
+  "package.failed",
+  "refresh.failed",
+  "alert.opened",
+  "alert.resolved",
+]);
 export type WebhookEvent = z.infer<typeof webhookEventSchema>;
 
 export const webhookRequestSchema = z.strictObject({

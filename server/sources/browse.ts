@@ -1,7 +1,8 @@
 import { whileWaiting } from "../estimates/options";
 import { isLikelyId, likelyIdentifier } from "../imports/headings";
 import { IMPORT_LIMITS } from "../shared/imports";
-import type { KeyQuery, TableList, TableName, TablePreview, TableQuery } from "../shared/sources";
+import type { TableName } from "../shared/origins";
+import type { KeyQuery, TableList, TablePreview, TableQuery } from "../shared/sources";
 import type { Stores } from "../stores";
 import { trimmed } from "../warehouse/cells";
 import { join, raw, sql } from "../warehouse/sql";

@@ -11,6 +11,9 @@ export interface TableColumn {
   readonly item: string;
   /** Whether a cell, or a key of a Map, holds a list. */
   readonly isList: boolean;
+  /** For a copy, whose cells are all text: what they stand for, and where they are. */
+  readonly kind?: TagKind | undefined;
+  readonly cell?: Sql;
 }
 
 const WRAPPER = /^(?:Nullable\(|LowCardinality\(|SimpleAggregateFunction\(\w+, )(.*)\)$/s;
@@ -30,8 +33,11 @@ function unwrapped(type: string): string {
 }
 
 /** Unset for text, which may stand for anything. */
-export function kindOfType({ item }: Pick<TableColumn, "item">): TagKind | undefined {
-  return KINDS.find(([pattern]) => pattern.test(item))?.[1];
+export function kindOfType({
+  item,
+  kind,
+}: Pick<TableColumn, "item" | "kind">): TagKind | undefined {
+  return kind ?? KINDS.find(([pattern]) => pattern.test(item))?.[1];
 }
 
 export function describeColumn(name: string, type: string): TableColumn {

@@ -4,7 +4,8 @@ import { log } from "../log";
 import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
 import { notice } from "../shared/notices";
-import { DEFAULT_ROWS_PER_CHUNK, type SourceOrigin } from "../shared/sources";
+import { DEFAULT_ROWS_PER_CHUNK } from "../shared/origins";
+import type { Stores } from "../stores";
 import { isMissing, withoutZeroFraction } from "../warehouse/cells";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
 import { type Input, requireColumn, STORED_TYPES } from "./inputs";
@@ -21,6 +22,39 @@ export const USER = withoutZeroFraction(raw("copied0"));
 interface Fingerprint {
   rows: number;
   digest: string;
+}
+
+/** The greatest value of a column, and a test of the rows that have it. */
+export interface Latest {
+  readonly text: string;
+  readonly test: Sql;
+}
+
+export interface Selection {
+  readonly latest?: Latest | undefined;
+  readonly rowsPerChunk?: number | undefined;
+}
+
+export async function findLatest(
+  { warehouse }: Stores,
+  table: WarehouseTable,
+  name: string,
+  signal?: AbortSignal,
+): Promise<Latest> {
+  const column = requireColumn(table, name, "latest");
+  // A moment's text is ambiguous in the hour when clocks go back, except in UTC.
+  const isMoment = column.item.startsWith("DateTime");
+  const top = isMoment ? sql`toTimeZone(max(marker), 'UTC')` : sql`max(marker)`;
+  const { text, type } = await warehouse.home
+    .row<{ text: string | null; type: string }>(
+      sql`SELECT toString(${top}) AS text, toTypeName(${top}) AS type FROM ${table.select(sql`${cellOf(column)} AS marker`)}`,
+      { signal, settings: READ_SETTINGS },
+    )
+    .catch(table.explain);
+  return {
+    text: text ?? "",
+    test: text === null ? sql`0` : sql`${cellOf(column)} = CAST(${text}, ${type})`,
+  };
 }
 
 export class TableCopy {
@@ -43,11 +77,11 @@ export class TableCopy {
   }
 
   /** Fills the scratch table `copy`, which is sorted by a `hash` of the user. Returns its number of rows. */
-  async run({ latest, rowsPerChunk = DEFAULT_ROWS_PER_CHUNK }: SourceOrigin): Promise<number> {
+  async run({ latest, rowsPerChunk = DEFAULT_ROWS_PER_CHUNK }: Selection): Promise<number> {
     const { bench } = this;
     const table = this.table.label;
     bench.progress(0, notice("source.measuring", { table }));
-    const wanted = latest === undefined ? sql`1` : await this.isLatest(latest);
+    const wanted = latest?.test ?? sql`1`;
     const ranges = await this.cutInRanges(wanted, rowsPerChunk);
     // One statement sees one state of the table. Several must add up to the state that this one saw.
     const expected =
@@ -85,18 +119,6 @@ export class TableCopy {
   private read<Row>(statement: Sql): Promise<Row> {
     const options = { ...this.bench.options, settings: READ_SETTINGS };
     return this.bench.stores.warehouse.home.row<Row>(statement, options).catch(this.table.explain);
-  }
-
-  /** Settled once, so that a partition which arrives during the load is left for the next. */
-  private async isLatest(name: string): Promise<Sql> {
-    const column = requireColumn(this.table, name, "latest");
-    // A moment's text is ambiguous in the hour when clocks go back, except in UTC.
-    const isMoment = column.item.startsWith("DateTime");
-    const top = isMoment ? sql`toTimeZone(max(marker), 'UTC')` : sql`max(marker)`;
-    const { text, type } = await this.read<{ text: string | null; type: string }>(sql`
-      SELECT toString(${top}) AS text, toTypeName(${top}) AS type
-      FROM ${this.table.select(sql`${cellOf(column)} AS marker`)}`);
-    return text === null ? sql`0` : sql`${cellOf(column)} = CAST(${text}, ${type})`;
   }
 
   /** Tests that every row passes exactly one of. Along the table's own order, each reads only its share. */

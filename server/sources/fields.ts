@@ -6,7 +6,7 @@ import { type ColumnPlan, planColumns } from "../imports/columns";
 import { CorralError } from "../shared/errors";
 import { IMPORT_LIMITS } from "../shared/imports";
 import { type Notice, notice } from "../shared/notices";
-import type { SourceKind, SourceMapping } from "../shared/sources";
+import type { SourceKind, UsersMapping } from "../shared/sources";
 import { foldName } from "../shared/text";
 import type { Input } from "./inputs";
 
@@ -35,7 +35,7 @@ export function tagNameOf(input: Input, key: string): string {
   return (prefixOf(input) + key.trim()).trim();
 }
 
-function planTag(catalog: Catalog, mapping: SourceMapping, input: Input, name: string): Field {
+function planTag(catalog: Catalog, mapping: UsersMapping, input: Input, name: string): Field {
   const declared = mapping.kinds.findLast(({ tag }) => foldName(tag) === foldName(name))?.kind;
   const existing = catalog.findTag(name);
   const isKeyed = input.form === "keyed";
@@ -52,7 +52,7 @@ function planTag(catalog: Catalog, mapping: SourceMapping, input: Input, name: s
 export function planFields(
   catalog: Catalog,
   table: string,
-  mapping: SourceMapping,
+  mapping: UsersMapping,
   inputs: readonly Input[],
   keys: readonly Key[],
 ): Field[] {
@@ -91,7 +91,7 @@ export function planFields(
 /** `split` are the fields in which some user was found to have several values. */
 export function planImport(
   catalog: Catalog,
-  mapping: SourceMapping,
+  mapping: UsersMapping,
   fields: readonly Field[],
   split: ReadonlySet<Field>,
   separator: string,
@@ -115,11 +115,7 @@ export function planImport(
 }
 
 /** What a load does, or leaves undone, that its mapping does not show. */
-export function warnOfMapping(
-  sourceId: string,
-  mapping: SourceMapping,
-  plan: ColumnPlan,
-): Notice[] {
+export function warnOfMapping(sourceId: string, mapping: UsersMapping, plan: ColumnPlan): Notice[] {
   const loaded = new Set(plan.tags.map(({ name }) => foldName(name)));
   const absent = [...mapping.kinds.map(({ tag }) => tag), ...mapping.caseSensitive].filter(
     (tag) => !loaded.has(foldName(tag)),

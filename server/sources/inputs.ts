@@ -1,6 +1,6 @@
 // The columns that a mapping reads, checked against the table and turned into text.
 import { CorralError } from "../shared/errors";
-import type { SourceMapping, TagColumns } from "../shared/sources";
+import type { TagColumns, UsersMapping } from "../shared/sources";
 import type { TagKind } from "../shared/tags";
 import { trimmed } from "../warehouse/cells";
 import { raw, type Sql, sql } from "../warehouse/sql";
@@ -85,7 +85,7 @@ function readTags(table: WarehouseTable, tags: TagColumns, timeZone: string): Re
 /** The user ID comes first, as `copied0`. */
 export function planInputs(
   table: WarehouseTable,
-  mapping: SourceMapping,
+  mapping: UsersMapping,
   timeZone: string,
 ): Input[] {
   const id = readPlain(requireColumn(table, mapping.id, "id"), timeZone);

@@ -1,114 +1,113 @@
 import { z } from "zod";
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
-import type { Catalog } from "../catalog/catalog";
 import type { Source as SourceRow } from "../db/generated/client";
-import { publishImport } from "../imports/job";
-import { loadStaged } from "../imports/load-staged";
+import { toJson } from "../db/json";
+import type { Transaction } from "../db/types";
 import { defineJob, type JobContext, type JobDefinition } from "../jobs/define";
 import { enqueueJob } from "../jobs/enqueue";
-import { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
-import type { ImportResult } from "../shared/imports";
-import { DEFAULT_ROWS_PER_CHUNK } from "../shared/sources";
+import { isStream, isWindowed } from "../shared/origins";
 import type { Stores } from "../stores";
-import { withDraftVersion } from "../versions/draft";
-import { sql } from "../warehouse/sql";
-import { Arrangement } from "./arrange";
-import { checkSource } from "./check";
-import { TableCopy } from "./copy";
-import { type Key, keysSchema, planFields, planImport, tagNameOf, warnOfMapping } from "./fields";
-import type { Input } from "./inputs";
-import { definitionOf, findSource, lockSource } from "./read";
-import { surveyCopy } from "./survey";
+import { lastWindow, storedWindowSchema, type Window } from "../tasks/windows";
+import { loadRemote } from "./load-remote";
+import { loadWarehouse } from "./load-warehouse";
+import { placeholdersOf } from "./origins/placeholders";
+import { definitionOf, findSource, isRemote, lockSource } from "./read";
+import { forgetPosition } from "./record";
 
-const MOST_SLICES_FOR_CHUNKS = 20;
+const inputSchema = z.object({
+  sourceId: z.string(),
+  /** Unset, it is the last one that has ended. */
+  window: storedWindowSchema.optional(),
+  reload: z.boolean().optional(),
+});
 
-/** A key that has gone from the table is still this source's tag, and its old values must go too. */
-function earlierKeys(catalog: Catalog, source: SourceRow, inputs: readonly Input[]): Key[] {
-  return keysSchema.parse(source.knownKeys).filter(({ column, key }) => {
-    const input = inputs.find((each) => each.form === "keyed" && each.column === column);
-    return input && catalog.findTag(tagNameOf(input, key))?.source.id === source.id;
-  });
-}
-
-async function loadSource(context: JobContext, sourceId: string): Promise<ImportResult> {
-  const { stores, signal, progress, jobId } = context;
+async function loadSource(
+  context: JobContext,
+  input: z.infer<typeof inputSchema>,
+): Promise<unknown> {
+  const { stores, jobId } = context;
   // An old job that is retried becomes the latest load again.
-  await stores.db.source.updateMany({ where: { id: sourceId }, data: { jobId } });
-  const source = await findSource(stores.db, sourceId);
-  const { origin, mapping } = definitionOf(source);
-  const catalog = await stores.catalog.read();
-  const { table, inputs } = await checkSource(stores, catalog, { origin, mapping });
-
-  return withDraftVersion(stores, "segment", async (version) => {
-    const bench = new Workbench(stores, catalog, version, signal, progress);
-    const copied = await new TableCopy(bench, table, inputs).run(origin);
-    const survey = await surveyCopy(bench, table.label, inputs);
-    const keys = [...survey.keys, ...earlierKeys(catalog, source, inputs)];
-    const fields = planFields(catalog, table.label, mapping, inputs, keys);
-
-    const arrangement = new Arrangement(bench, fields, inputs);
-    const chunks = Math.ceil(copied / (origin.rowsPerChunk ?? DEFAULT_ROWS_PER_CHUNK));
-    const split = await arrangement.measure(
-      survey.values,
-      Math.min(chunks, MOST_SLICES_FOR_CHUNKS),
-    );
-    const plan = planImport(catalog, mapping, fields, split, survey.separator);
-    const rows = await arrangement.stage(plan, survey.separator);
-    await bench.run(sql`DROP TABLE ${bench.table("copy")} SYNC`, { max_table_size_to_drop: 0 });
-
-    const { dateOrder, country, replace } = mapping;
-    const loaded = await loadStaged(bench, plan, rows, { decimalMark: ".", dateOrder, country });
-    loaded.warnings.unshift(...survey.warnings, ...warnOfMapping(source.id, mapping, plan));
-    const publication = {
-      replace,
-      source: { type: origin.type, name: table.label, id: source.id },
-    };
-    return publishImport(context, loaded, publication, async (transaction) => {
-      const knownKeys = fields.flatMap(({ input, keys: [key] }) =>
-        key === undefined ? [] : [{ column: input.column, key }],
-      );
-      const { count } = await transaction.source.updateMany({
-        where: { id: source.id, revision: source.revision, jobId },
-        data: { loadedAt: new Date(), knownKeys },
-      });
-      if (count === 0) throw new CorralError("source.superseded");
-    });
+  const source = await stores.db.$transaction(async (transaction) => {
+    await takeOver(transaction, await lockSource(transaction, input.sourceId), jobId);
+    return findSource(transaction, input.sourceId);
   });
+  const definition = definitionOf(source);
+  const { origin, mapping, cron } = definition;
+  const { timeZone } = (await stores.catalog.read()).workspace;
+  const startedAt = new Date();
+  const window = input.window ?? lastWindow(cron, timeZone, startedAt);
+  const load = {
+    jobId,
+    startedAt,
+    isReload: input.reload ?? false,
+    placeholders: placeholdersOf(window, timeZone),
+    watermark: isWindowed(origin) ? window.end : startedAt,
+  };
+  if (isRemote(definition)) return loadRemote(context, source, definition, load);
+  if (origin.type !== "warehouse" || mapping.type !== "users")
+    throw new CorralError("source.onlyUsers");
+  return loadWarehouse(context, source, origin, mapping, load);
 }
 
 const loadSourceJob = defineJob({
   kind: "load-source",
   lane: "bulk",
   scope: "imports:write",
-  input: z.object({ sourceId: z.string() }),
-  run: (context, { sourceId }) => loadSource(context, sourceId),
+  input: inputSchema,
+  run: loadSource,
 });
 
 export const sourceJobs: readonly JobDefinition[] = [loadSourceJob];
+
+async function takeOver(transaction: Transaction, source: SourceRow, jobId: string): Promise<void> {
+  const isFollowed = isStream(definitionOf(source).origin);
+  if (isFollowed) await forgetPosition(transaction, source);
+  await transaction.source.update({
+    where: { id: source.id },
+    data: { jobId, problem: toJson(null), paused: isFollowed ? false : undefined },
+  });
+}
+
+export async function isLoading(db: Transaction, { jobId }: SourceRow): Promise<boolean> {
+  return (
+    (await db.job.count({ where: { id: jobId ?? "", state: { in: ["queued", "running"] } } })) > 0
+  );
+}
+
+/** A stream stops until the load has been published. */
+export async function enqueueLoad(
+  transaction: Transaction,
+  actor: Actor,
+  reference: string,
+  { window, reload }: { window?: Window; reload?: boolean | undefined } = {},
+): Promise<{ jobId: string }> {
+  const source = await lockSource(transaction, reference);
+  const { id: sourceId, name } = source;
+  if (await isLoading(transaction, source))
+    throw new CorralError("source.alreadyLoading", { name });
+  const input = { sourceId, reload, window: window && storedWindowSchema.encode(window) };
+  const job = await enqueueJob(transaction, actor, loadSourceJob, input, name);
+  await takeOver(transaction, source, job.jobId);
+  await recordAudit(transaction, actor, {
+    action: "source.load",
+    subjectType: "source",
+    subjectId: sourceId,
+    after: job,
+  });
+  return job;
+}
 
 export async function startSourceLoad(
   stores: Stores,
   actor: Actor,
   reference: string,
+  reload?: boolean,
 ): Promise<{ jobId: string }> {
-  const started = await stores.db.$transaction(async (transaction) => {
-    const { id, name, jobId } = await lockSource(transaction, reference);
-    const underWay = { id: jobId ?? "", state: { in: ["queued", "running"] } };
-    if ((await transaction.job.count({ where: underWay })) > 0) {
-      throw new CorralError("source.alreadyLoading", { name });
-    }
-    const job = await enqueueJob(transaction, actor, loadSourceJob, { sourceId: id }, name);
-    await transaction.source.update({ where: { id }, data: job });
-    await recordAudit(transaction, actor, {
-      action: "source.load",
-      subjectType: "source",
-      subjectId: id,
-      after: job,
-    });
-    return job;
-  });
+  const started = await stores.db.$transaction((transaction) =>
+    enqueueLoad(transaction, actor, reference, { reload }),
+  );
   stores.jobs.wake();
   return started;
 }

@@ -1,21 +1,24 @@
 import { z } from "zod";
 import { startedJobSchema } from "../shared/jobs";
+import { originPreviewSchema, remoteOriginSchema, tableNameSchema } from "../shared/origins";
 import {
   keyQuerySchema,
+  rejectionListSchema,
   sourceDefinitionSchema,
   sourceListSchema,
   sourceReferenceSchema,
   sourceSchema,
   tableListSchema,
-  tableNameSchema,
   tablePreviewSchema,
   tableQuerySchema,
 } from "../shared/sources";
 import { procedureWith, router } from "../trpc/procedure";
 import { listKeys, listTables, previewTable } from "./browse";
+import { setPaused } from "./control";
 import { findHiddenSources, refuseHiddenSource } from "./hidden";
 import { startSourceLoad } from "./job";
-import { describeSource, findSource, listSources } from "./read";
+import { previewOrigin } from "./preview";
+import { describeSource, findSource, listRejections, listSources } from "./read";
 import { deleteSource, saveSource } from "./save";
 
 export const sourcesRouter = router({
@@ -67,26 +70,81 @@ export const sourcesRouter = router({
   delete: procedureWith("sources:write", {
     method: "DELETE",
     path: "/sources/{source}",
-    summary: "Remove a source; its tags stay",
+    summary: "Remove a source; its tags and events stay",
   })
-    .input(sourceReferenceSchema)
+    .input(
+      sourceReferenceSchema.extend({
+        force: z.boolean().default(false).describe("Even if its replication slot cannot be freed"),
+      }),
+    )
     .output(z.object({ id: z.string() }))
     .mutation(async ({ ctx, input }) => {
       await refuseHiddenSource(ctx.stores, ctx.actor, input.source);
-      return deleteSource(ctx.stores, ctx.actor, input.source);
+      return deleteSource(ctx.stores, ctx.actor, input.source, input.force);
     }),
 
   load: procedureWith("imports:write", {
     method: "POST",
     path: "/sources/{source}/loads",
-    summary: "Start loading a source",
+    summary: "Start loading a source; a stream is loaded anew and then followed",
   })
-    .input(sourceReferenceSchema)
+    .input(
+      sourceReferenceSchema.extend({
+        reload: z.boolean().optional().describe("Also read the files that were loaded before"),
+      }),
+    )
     .output(startedJobSchema)
     .mutation(async ({ ctx, input }) => {
       await refuseHiddenSource(ctx.stores, ctx.actor, input.source);
-      return startSourceLoad(ctx.stores, ctx.actor, input.source);
+      return startSourceLoad(ctx.stores, ctx.actor, input.source, input.reload);
     }),
+
+  pause: procedureWith("imports:write", {
+    method: "POST",
+    path: "/sources/{source}/pause",
+    summary: "Pause a stream, or a batch source's schedule",
+  })
+    .input(sourceReferenceSchema)
+    .output(sourceSchema)
+    .mutation(async ({ ctx, input }) => {
+      await refuseHiddenSource(ctx.stores, ctx.actor, input.source);
+      return setPaused(ctx.stores, ctx.actor, input.source, true);
+    }),
+
+  resume: procedureWith("imports:write", {
+    method: "POST",
+    path: "/sources/{source}/resume",
+    summary: "Resume a source; a stream that has lost its place is loaded anew",
+  })
+    .input(sourceReferenceSchema)
+    .output(sourceSchema)
+    .mutation(async ({ ctx, input }) => {
+      await refuseHiddenSource(ctx.stores, ctx.actor, input.source);
+      return setPaused(ctx.stores, ctx.actor, input.source, false);
+    }),
+
+  rejections: procedureWith("imports:write", {
+    method: "GET",
+    path: "/sources/{source}/rejections",
+    summary: "List why messages and rows were left out",
+  })
+    .input(sourceReferenceSchema)
+    .output(rejectionListSchema)
+    .query(async ({ ctx, input }) => {
+      await refuseHiddenSource(ctx.stores, ctx.actor, input.source);
+      return listRejections(ctx.stores.db, input.source);
+    }),
+
+  previewOrigin: procedureWith("sources:write", {
+    method: "POST",
+    path: "/source-previews",
+    summary: "Read the columns and first rows of a table, topic, query or file",
+  })
+    .input(sourceDefinitionSchema.pick({ cron: true }).extend({ origin: remoteOriginSchema }))
+    .output(originPreviewSchema)
+    .mutation(({ ctx, input, signal }) =>
+      previewOrigin(ctx.stores, input.origin, input.cron, signal),
+    ),
 
   tables: procedureWith("sources:write", {
     method: "GET",

@@ -1,6 +1,6 @@
 import { ClickHouseError } from "@clickhouse/client";
 import { CorralError } from "../shared/errors";
-import type { TableName } from "../shared/sources";
+import type { TableName } from "../shared/origins";
 import type { Stores } from "../stores";
 import { identifier, type Sql, sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
@@ -18,7 +18,7 @@ export function requireWarehouse({ settings }: Stores): void {
  * and reading a queue would take its messages away.
  */
 export function isOffered({ database }: Warehouse): Sql {
-  return sql`database != ${database} AND lower(database) NOT IN ('system', 'information_schema')
+  return sql`database NOT IN (${database}, ${`${database}_query`}, ${`${database}_streams`}) AND lower(database) NOT IN ('system', 'information_schema')
     AND database NOT IN (
       SELECT database FROM system.tables WHERE name IN ('stamps', 'dictionary', 'postings')
       GROUP BY database HAVING count() = 3)
@@ -27,24 +27,19 @@ export function isOffered({ database }: Warehouse): Sql {
 }
 
 /** A column of the table in `WarehouseTable.select`. */
-export function cellOf({ name }: TableColumn): Sql {
-  return sql`source.${identifier(name)}`;
+export function cellOf({ name, cell }: TableColumn): Sql {
+  return cell ?? sql`source.${identifier(name)}`;
 }
 
-/** Someone else's table in the connected ClickHouse. Corral only ever reads it. */
+/** A table that tags are loaded from: someone else's in the connected ClickHouse, or rows of a copy. It is only read. */
 export class WarehouseTable {
   constructor(
-    private readonly warehouse: Warehouse,
-    private readonly name: TableName,
+    readonly label: string,
     readonly columns: readonly TableColumn[],
-    private readonly isOnEveryShard: boolean,
+    private readonly selectFrom: (columns: Sql, rest: Sql) => Sql,
     /** The column that it is sorted by first, if ranges of that can be read apart. */
-    readonly rangeColumn: TableColumn | undefined,
+    readonly rangeColumn?: TableColumn,
   ) {}
-
-  get label(): string {
-    return `${this.name.database}.${this.name.table}`;
-  }
 
   column(name: string): TableColumn {
     const column = this.columns.find((each) => each.name === name);
@@ -54,9 +49,7 @@ export class WarehouseTable {
 
   /** For a FROM clause on the first shard. */
   select(columns: Sql, rest: Sql = sql``): Sql {
-    const { database, table } = this.name;
-    const select = sql`SELECT ${columns} FROM ${identifier(database)}.${identifier(table)} AS source ${rest}`;
-    return this.isOnEveryShard ? this.warehouse.distributed(select) : sql`(${select})`;
+    return this.selectFrom(columns, rest);
   }
 
   /** A missing grant or a broken view is for the table's owner to mend, so they get the engine's words. */
@@ -110,5 +103,9 @@ export async function openTable(stores: Stores, name: TableName): Promise<Wareho
     (column) =>
       [column.name, `\`${column.name}\``].includes(firstKey ?? "") && canCutInRanges(column),
   );
-  return new WarehouseTable(warehouse, name, columns, copies > 0, rangeColumn);
+  function selectFrom(cells: Sql, rest: Sql): Sql {
+    const select = sql`SELECT ${cells} FROM ${identifier(database)}.${identifier(table)} AS source ${rest}`;
+    return copies > 0 ? warehouse.distributed(select) : sql`(${select})`;
+  }
+  return new WarehouseTable(label, columns, selectFrom, rangeColumn);
 }

@@ -5,6 +5,7 @@ import { audiencesRouter } from "../audiences/router";
 import { auditRouter } from "../audit/router";
 import { behavioursRouter } from "../behaviours/router";
 import { canvasRouter } from "../canvas/router";
+import { connectionsRouter } from "../connections/router";
 import { deliveriesRouter } from "../deliveries/router";
 import { estimatesRouter } from "../estimates/router";
 import { eventsRouter } from "../events/router";
@@ -24,6 +25,7 @@ import { reportsRouter } from "../reports/router";
 import { snapshotsRouter } from "../snapshots/router";
 import { sourcesRouter } from "../sources/router";
 import { tagsRouter } from "../tags/router";
+import { tasksRouter } from "../tasks/router";
 import { usersRouter } from "../users/router";
 import { webhooksRouter } from "../webhooks/router";
 import { workspaceRouter } from "../workspace/router";
@@ -36,6 +38,7 @@ export const appRouter = router({
   audit: auditRouter,
   behaviours: behavioursRouter,
   canvas: canvasRouter,
+  connections: connectionsRouter,
   deliveries: deliveriesRouter,
   estimates: estimatesRouter,
   events: eventsRouter,
@@ -56,6 +59,7 @@ export const appRouter = router({
   snapshots: snapshotsRouter,
   sources: sourcesRouter,
   tags: tagsRouter,
+  tasks: tasksRouter,
   users: usersRouter,
   webhooks: webhooksRouter,
   workspace: workspaceRouter,

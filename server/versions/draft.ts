@@ -5,7 +5,15 @@ import type { Stores } from "../stores";
 import { dropScratchTables, sweep } from "./sweep";
 
 export type VersionPurpose =
-  "segment" | "everyone" | "erased" | "snapshot" | "members" | "lines" | "assignments" | "scratch";
+  | "segment"
+  | "everyone"
+  | "erased"
+  | "snapshot"
+  | "members"
+  | "lines"
+  | "assignments"
+  | "copy"
+  | "scratch";
 
 const LEASE_MS = 10 * 60_000;
 const RENEWAL_MS = 60_000;

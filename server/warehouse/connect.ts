@@ -1,9 +1,19 @@
+import type { Settings } from "../settings";
 import { CorralError, isCorralError } from "../shared/errors";
 import { Shard } from "./shard";
 import { identifier, sql } from "./sql";
 import type { Topology } from "./warehouse";
 
 const DEFAULT_DATABASE = "corral";
+
+type Credentials = NonNullable<Settings["clickhouseQueryUser"]>;
+
+function asUser(url: URL, { username, password }: Credentials): URL {
+  return Object.assign(new URL(url), {
+    username: encodeURIComponent(username),
+    password: encodeURIComponent(password),
+  });
+}
 
 async function withShard<Result>(
   url: URL,
@@ -42,7 +52,11 @@ async function discoverShards(url: URL, cluster: string): Promise<URL[]> {
 }
 
 /** Connects to the server at `address`, or to every shard of its cluster, and creates the database. */
-export async function connect(address: string, cluster: string | undefined): Promise<Topology> {
+export async function connect(
+  address: string,
+  cluster: string | undefined,
+  queryUser?: Credentials,
+): Promise<Topology> {
   const url = new URL(address);
   const database = decodeURIComponent(url.pathname.slice(1)) || DEFAULT_DATABASE;
   const [first = url, ...others] = cluster === undefined ? [] : await discoverShards(url, cluster);
@@ -55,5 +69,6 @@ export async function connect(address: string, cluster: string | undefined): Pro
     database,
     cluster,
     shards: [new Shard(first, database), ...others.map((other) => new Shard(other, database))],
+    restricted: queryUser && new Shard(asUser(first, queryUser)),
   };
 }

@@ -34,7 +34,7 @@ export function assignmentsTable(version: number): Sql {
 }
 
 /** The names of the tables that belong to one version, which is the first number in them. */
-export const OWNED_TABLES = String.raw`(?:segment|lines|assignments)_\d+|scratch_\d+_\w+`;
+export const OWNED_TABLES = String.raw`(?:segment|lines|assignments|copy|inbox)_\d+|scratch_\d+_\w+`;
 
 export function fieldColumn(field: number): Sql {
   return raw(`f${field}`);
@@ -72,9 +72,10 @@ export const DOERS = {
   quarter: raw("toStartOfFifteenMinutes(time)"),
   codes: raw(`groupArray(${LONGEST_LIST})(code)`),
 } as const;
-const DOERS_KEY = sql`event, ${DOERS.run}, ${DOERS.quarter}, batch`;
+const DOERS_KEY = sql`event, ${DOERS.run}, ${DOERS.quarter}, batch, generation`;
 
-const BATCH = raw("batch UInt32 CODEC(LZ4)");
+// A source's events also carry the batch of its last whole load, so that hiding that one hides them all.
+const BATCH = raw("batch UInt32 CODEC(LZ4), generation UInt32 DEFAULT 0");
 const EVENT = raw(`event LowCardinality(String),
       time DateTime64(3, 'UTC') CODEC(T64, LZ4),
       properties Map(LowCardinality(String), String) CODEC(ZSTD(1))`);

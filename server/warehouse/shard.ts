@@ -10,13 +10,14 @@ import {
 } from "@clickhouse/client";
 import { log } from "../log";
 import { CorralError } from "../shared/errors";
-import { asForm } from "./form";
+import { type Attachment, asForm } from "./form";
 import { render, type Sql, sql } from "./sql";
 
 export interface StatementOptions {
   /** Aborting also stops the statement in the engine. */
   readonly signal?: AbortSignal | undefined;
   readonly settings?: Readonly<Record<string, string | number>>;
+  readonly attachment?: Attachment | undefined;
 }
 
 // Set on every statement, because an external server's defaults are not ours to trust.
@@ -96,7 +97,7 @@ export class Shard {
       // Held back until the end, a failure arrives as an error and never as a short answer.
       request.clickhouse_settings.wait_end_of_query = 1;
       request.clickhouse_settings.default_format = "JSONEachRow";
-      const lines = (await readText(await this.open(request))).split("\n").slice(0, -1);
+      const lines = (await readText(await this.open(request, options))).split("\n").slice(0, -1);
       return lines.map((line) => JSON.parse(line) as Row);
     });
   }
@@ -128,7 +129,7 @@ export class Shard {
     options: StatementOptions = {},
   ): Promise<Result> {
     return this.send(statement, options, async (request) => {
-      const stream = await this.open(request);
+      const stream = await this.open(request, options);
       try {
         return await consume(stream);
       } finally {
@@ -141,8 +142,11 @@ export class Shard {
     return this.client.close();
   }
 
-  private async open({ query, query_params, ...request }: Request): Promise<Readable> {
-    const form = asForm({ text: query, parameters: query_params });
+  private async open(
+    { query, query_params, ...request }: Request,
+    { attachment }: StatementOptions,
+  ): Promise<Readable> {
+    const form = asForm({ text: query, parameters: query_params }, attachment);
     const { stream } = await this.client.exec({ ...request, query: " ", ...form });
     return stream;
   }

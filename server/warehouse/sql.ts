@@ -106,3 +106,14 @@ export function render(root: Sql): Statement {
 export function identifier(name: string): Sql {
   return bound("Identifier", name);
 }
+
+/** For a view, whose text the engine stores, so that it can take no bound value. */
+export function literal(text: string): Sql {
+  return raw(`unhex('${Buffer.from(text).toString("hex")}')`);
+}
+
+/** A name for where the engine takes no bound one, such as after AS. */
+export function quotedName(name: string): Sql {
+  const bytes = [...Buffer.from(name)].map((byte) => `\\x${byte.toString(16).padStart(2, "0")}`);
+  return raw(`\`${/^\w+$/.test(name) ? name : bytes.join("")}\``);
+}

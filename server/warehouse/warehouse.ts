@@ -8,6 +8,8 @@ export interface Topology {
   /** Unset for a single server. */
   readonly cluster: string | undefined;
   readonly shards: readonly [Shard, ...Shard[]];
+  /** The first shard, as the user that runs typed SQL. */
+  readonly restricted?: Shard | undefined;
 }
 
 /**
@@ -27,6 +29,15 @@ export class Warehouse {
   /** The database that holds Corral's own tables. */
   get database(): string {
     return this.topology.database;
+  }
+
+  /** Holds the views that typed SQL may read. */
+  get viewDatabase(): string {
+    return `${this.database}_query`;
+  }
+
+  get restricted(): Shard | undefined {
+    return this.topology.restricted;
   }
 
   get shards(): readonly Shard[] {

@@ -12,7 +12,7 @@ export function bodyOf(type: string, data: object, at = new Date()): string {
   return JSON.stringify({ type, timestamp: at, data });
 }
 
-async function announce(
+export async function announce(
   db: Transaction,
   type: WebhookEvent,
   eventKey: string,

@@ -243,7 +243,7 @@ CREATE TABLE "Behaviour" (
     "tagId" INTEGER NOT NULL,
     "definition" JSONB NOT NULL,
     "cron" TEXT,
-    "lastDueAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "scheduledAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "jobId" TEXT,
     "refreshedAt" TIMESTAMPTZ(3),
     "basis" TEXT,
@@ -561,11 +561,60 @@ CREATE TABLE "Source" (
     "knownKeys" JSONB NOT NULL DEFAULT '[]',
     "jobId" TEXT,
     "loadedAt" TIMESTAMPTZ(3),
+    "cron" TEXT,
+    "paused" BOOLEAN NOT NULL DEFAULT false,
+    "problem" JSONB,
+    "copy" JSONB,
+    "lastTurn" INTEGER NOT NULL DEFAULT 0,
+    "position" JSONB,
+    "follower" TEXT,
+    "leaseUntil" TIMESTAMPTZ(3),
+    "watermark" TIMESTAMPTZ(3),
+    "changes" BIGINT NOT NULL DEFAULT 0,
+    "rate" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "rejected" BIGINT NOT NULL DEFAULT 0,
+    "generation" INTEGER,
+    "eventKeys" TEXT[],
+    "lookup" TEXT,
     "createdBy" TEXT NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "Source_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "SourceFile" (
+    "sourceId" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "etag" TEXT NOT NULL,
+
+    CONSTRAINT "SourceFile_pkey" PRIMARY KEY ("sourceId","key")
+);
+
+-- CreateTable
+CREATE TABLE "SourceRejection" (
+    "id" BIGSERIAL NOT NULL,
+    "sourceId" TEXT NOT NULL,
+    "place" TEXT NOT NULL,
+    "count" INTEGER NOT NULL,
+    "reason" JSONB NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "SourceRejection_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Connection" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "foldedName" TEXT NOT NULL,
+    "settings" JSONB NOT NULL,
+    "password" TEXT,
+    "createdBy" TEXT NOT NULL,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Connection_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -630,6 +679,50 @@ CREATE TABLE "IdentifierLayer" (
     "retiredAt" TIMESTAMPTZ(3),
 
     CONSTRAINT "IdentifierLayer_pkey" PRIMARY KEY ("typeId","versionId")
+);
+
+-- CreateTable
+CREATE TABLE "Task" (
+    "id" TEXT NOT NULL,
+    "cron" TEXT,
+    "lastDueAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Task_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "TaskRun" (
+    "id" TEXT NOT NULL,
+    "taskId" TEXT NOT NULL,
+    "cause" TEXT NOT NULL,
+    "state" TEXT NOT NULL DEFAULT 'waiting',
+    "start" TIMESTAMPTZ(3) NOT NULL,
+    "end" TIMESTAMPTZ(3) NOT NULL,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "jobId" TEXT,
+    "reason" JSONB,
+    "failure" JSONB,
+    "isSettled" BOOLEAN NOT NULL DEFAULT false,
+    "notBefore" TIMESTAMPTZ(3),
+    "yieldedAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "finishedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "TaskRun_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Alert" (
+    "id" TEXT NOT NULL,
+    "openKey" TEXT,
+    "subject" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "severity" TEXT NOT NULL,
+    "reason" JSONB NOT NULL,
+    "openedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "resolvedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Alert_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -800,10 +893,31 @@ CREATE UNIQUE INDEX "Schedule_deliveryId_key" ON "Schedule"("deliveryId");
 CREATE UNIQUE INDEX "Source_foldedName_key" ON "Source"("foldedName");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Source_lookup_key" ON "Source"("lookup");
+
+-- CreateIndex
+CREATE INDEX "SourceRejection_sourceId_id_idx" ON "SourceRejection"("sourceId", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Connection_foldedName_key" ON "Connection"("foldedName");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "Tag_foldedKey_key" ON "Tag"("foldedKey");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "IdentifierType_key_key" ON "IdentifierType"("key");
+
+-- CreateIndex
+CREATE INDEX "TaskRun_taskId_createdAt_idx" ON "TaskRun"("taskId", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "TaskRun_isSettled_idx" ON "TaskRun"("isSettled");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Alert_openKey_key" ON "Alert"("openKey");
+
+-- CreateIndex
+CREATE INDEX "Alert_openedAt_idx" ON "Alert"("openedAt");
 
 -- CreateIndex
 CREATE INDEX "CodeBatch_state_idx" ON "CodeBatch"("state");
@@ -899,6 +1013,12 @@ ALTER TABLE "Schedule" ADD CONSTRAINT "Schedule_audienceId_fkey" FOREIGN KEY ("a
 ALTER TABLE "Schedule" ADD CONSTRAINT "Schedule_deliveryId_fkey" FOREIGN KEY ("deliveryId") REFERENCES "Delivery"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "SourceFile" ADD CONSTRAINT "SourceFile_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "Source"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SourceRejection" ADD CONSTRAINT "SourceRejection_sourceId_fkey" FOREIGN KEY ("sourceId") REFERENCES "Source"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "Tag" ADD CONSTRAINT "Tag_ownerId_fkey" FOREIGN KEY ("ownerId") REFERENCES "Account"("id") ON DELETE SET NULL ON UPDATE CASCADE;
 
 -- AddForeignKey
@@ -912,6 +1032,9 @@ ALTER TABLE "IdentifierLayer" ADD CONSTRAINT "IdentifierLayer_typeId_fkey" FOREI
 
 -- AddForeignKey
 ALTER TABLE "IdentifierLayer" ADD CONSTRAINT "IdentifierLayer_versionId_fkey" FOREIGN KEY ("versionId") REFERENCES "Version"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "TaskRun" ADD CONSTRAINT "TaskRun_taskId_fkey" FOREIGN KEY ("taskId") REFERENCES "Task"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "WebhookCall" ADD CONSTRAINT "WebhookCall_webhookId_fkey" FOREIGN KEY ("webhookId") REFERENCES "Webhook"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -2,12 +2,15 @@ import { type ColumnPlan, findColumn } from "../../imports/columns";
 import { CorralError } from "../../shared/errors";
 import { EVENT_LIMITS, type EventImport } from "../../shared/events";
 import { notice } from "../../shared/notices";
+import type { TagKind } from "../../shared/tags";
 import { foldName } from "../../shared/text";
 import { isUsableName } from "../names";
 
 export interface Column {
   readonly index: number;
   readonly name: string;
+  /** Unset when the cells are to decide. */
+  readonly kind?: TagKind | undefined;
 }
 
 /** What becomes of each column of an events file. */
@@ -18,14 +21,16 @@ export interface EventPlan extends ColumnPlan {
   readonly properties: readonly Column[];
 }
 
-function readEvent(input: EventImport, columnOf: (name: string) => Column): Column | string {
+type EventColumns = Pick<EventImport, "id" | "time" | "event" | "eventName" | "skip">;
+
+function readEvent(input: EventColumns, columnOf: (name: string) => Column): Column | string {
   if (input.event !== undefined && input.eventName === undefined) return columnOf(input.event);
   const name = input.eventName?.trim().normalize("NFC") ?? "";
   if (input.event !== undefined || !isUsableName(name)) throw new CorralError("event.noNameChoice");
   return name;
 }
 
-export function planEventColumns(names: readonly string[], input: EventImport): EventPlan {
+export function planEventColumns(names: readonly string[], input: EventColumns): EventPlan {
   const columns = names.map((name, index) => ({ index, name: name.normalize("NFC") }));
   const columnOf = (name: string): Column => columns[findColumn(names, name)] as Column;
   const [id, time, event] = [columnOf(input.id), columnOf(input.time), readEvent(input, columnOf)];

@@ -3,7 +3,6 @@ import { type Conventions, type Evidence, settleKinds } from "../../imports/kind
 import { selectEvidence, withReadings } from "../../imports/spellings";
 import { cellColumn } from "../../imports/staged";
 import type { Workbench } from "../../segments/workbench";
-import type { TagKind } from "../../shared/tags";
 import { isMissing, isNotApplicable, trimmed } from "../../warehouse/cells";
 import { array, join, raw, type Sql, sql } from "../../warehouse/sql";
 import type { Column } from "./plan";
@@ -45,7 +44,7 @@ export async function readProperties(
     columns.map((column) => ({
       ...column,
       field: column.index,
-      kind: undefined as TagKind | undefined,
+      kind: column.kind,
     })),
     await bench.rows<Evidence>(selectEvidence(spellings)),
     // Dates stay as they are written, so their order is no question.

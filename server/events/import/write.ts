@@ -49,18 +49,19 @@ export async function codeUsers(bench: Workbench): Promise<number> {
   });
 }
 
-async function writeCoded(
+export async function writeCoded(
   bench: Workbench,
   target: Sql,
   batch: number,
   users: number,
+  generation = 0,
 ): Promise<void> {
   const slices = slicesFor(users);
   for (const [index, slice] of slices.entries()) {
     bench.progress(0.65 + (0.25 * index) / slices.length, notice("event.writing"));
     await bench.run(
       sql`INSERT INTO ${bench.stores.warehouse.spread(target)}
-        SELECT ${batch}, code, event, time, properties
+        SELECT ${batch}, ${generation}, code, event, time, properties
         FROM (SELECT * FROM ${acceptedRows(bench)} WHERE ${slice}) AS parsed
         ANY LEFT JOIN (SELECT id, code FROM ${bench.table("users")} WHERE ${slice}) AS coded USING id`,
       { max_insert_threads: 2 },
@@ -114,7 +115,7 @@ export async function writeEvents(
     const within = sql`code >= ${from} AND code < ${from + step}`;
     await warehouse.runOnEveryShard(
       sql`INSERT INTO events
-        SELECT ${batch}, code, event, time, sorted FROM (
+        SELECT ${batch}, 0, code, event, time, sorted FROM (
           SELECT code, event, time, sorted, sum(weight) AS missing FROM (
             SELECT code, event, time, mapSort(properties) AS sorted, 1 AS weight FROM ${incoming} WHERE ${within}
             UNION ALL

@@ -36,7 +36,7 @@ async function adoptEvents(
   for (const { event } of found) names.add({ key: event, name: event, properties: [] });
   await warehouse.home.run(sql`
     INSERT INTO ${warehouse.spread(raw("events"))}
-    SELECT ${batch}, transform(anonymous, ${ids}, ${array("UInt32", [...links.values()])}, toUInt32(0)) AS code,
+    SELECT ${batch}, 0, transform(anonymous, ${ids}, ${array("UInt32", [...links.values()])}, toUInt32(0)) AS code,
       event, time, properties ${rows}`);
 }
 

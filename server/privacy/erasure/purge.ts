@@ -14,6 +14,7 @@ import { activeLinks } from "../../links/read";
 import { SetBuilder } from "../../rules/sets";
 import { bitmapOf } from "../../segments/membership";
 import { notice } from "../../shared/notices";
+import { purgeCopies } from "../../sources/copies/upkeep";
 import type { Stores } from "../../stores";
 import { discardRejectedRows, discardUploads } from "../../uploads/retention";
 import { segmentTable } from "../../warehouse/schema";
@@ -114,6 +115,7 @@ export const purgeJob = defineJob({
     context.progress(0.8, notice("erasure.purging"));
     await deleteRows(context, catalog);
     await purgeEvents(stores.warehouse, context.signal);
+    await purgeCopies(stores, context.signal);
     const isComplete = await stores.db.$transaction((transaction) =>
       deleteUploads(transaction, erasures),
     );

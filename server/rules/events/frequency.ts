@@ -24,7 +24,7 @@ export function fitsProjection({ from, to }: Period, codes: CodeRange): boolean 
 /**
  * In a sorted list, a code is there N times if it is also N − 1 places further on.
  * The list is held whole, so where it would be too long, `otherwise` answers instead.
- * `test` may read only `event` and `batch`.
+ * `test` may read only `event` and what `isCommitted` does.
  */
 export function selectFrequent(
   test: Sql,

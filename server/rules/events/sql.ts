@@ -23,7 +23,9 @@ export function allOf(tests: readonly Sql[]): Sql {
 }
 
 export function isCommitted({ last, hidden }: Batches): Sql {
-  const others = hidden.length === 0 ? [] : [sql`batch NOT IN ${array("UInt32", hidden)}`];
+  const numbers = array("UInt32", hidden);
+  const others =
+    hidden.length === 0 ? [] : [sql`batch NOT IN ${numbers} AND generation NOT IN ${numbers}`];
   return allOf([sql`batch <= ${last}`, ...others]);
 }
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { accountNotices } from "./accounts";
 import { analysisNotices } from "./analyses";
 import { audienceNotices } from "./audiences";
+import { connectionNotices } from "./connections";
 import { deliveryNotices } from "./deliveries";
 import { eventNotices } from "./events";
 import { importNotices } from "./imports";
@@ -14,7 +15,9 @@ import { privacyNotices } from "./privacy";
 import { reportNotices } from "./reports";
 import { ruleNotices } from "./rules";
 import { sourceNotices } from "./sources";
+import { streamNotices } from "./streams";
 import { tagNotices } from "./tags";
+import { taskNotices } from "./tasks";
 import type { NoticeText } from "./types";
 import { userNotices } from "./users";
 import { warehouseNotices } from "./warehouse";
@@ -37,6 +40,9 @@ export const noticeTexts = {
   ...eventNotices,
   ...analysisNotices,
   ...operationNotices,
+  ...connectionNotices,
+  ...streamNotices,
+  ...taskNotices,
 } as const;
 
 export type NoticeCode = keyof typeof noticeTexts;

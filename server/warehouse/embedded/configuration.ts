@@ -5,6 +5,9 @@ import { join } from "node:path";
 
 export const ENGINE_USER = "corral";
 
+/** Runs the SQL that people type. It may read the views of one database, and nothing else. */
+export const QUERY_USER = "corral_query";
+
 export interface EngineConfiguration {
   readonly directory: string;
   readonly password: string;
@@ -36,6 +39,15 @@ function defaultMemoryBytes(): number {
   return Math.floor(Math.min(8 * GIBIBYTE, available * 0.6));
 }
 
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex");
+}
+
+/** Follows from the app's password, and does not give that away. */
+export function queryPassword(password: string): string {
+  return digest(`${QUERY_USER}:${password}`);
+}
+
 function usersOf({ password }: EngineConfiguration): object {
   const local = { networks: { ip: "127.0.0.1" }, profile: "default" };
   return {
@@ -47,9 +59,11 @@ function usersOf({ password }: EngineConfiguration): object {
         password: "",
         grants: { query: "GRANT SYSTEM LISTEN, CREATE ARBITRARY TEMPORARY TABLE ON *.*" },
       },
-      [ENGINE_USER]: {
+      [ENGINE_USER]: { ...local, password_sha256_hex: digest(password) },
+      [QUERY_USER]: {
         ...local,
-        password_sha256_hex: createHash("sha256").update(password).digest("hex"),
+        password_sha256_hex: digest(queryPassword(password)),
+        grants: { query: "GRANT SELECT ON corral_query.*" },
       },
     },
   };
@@ -57,7 +71,7 @@ function usersOf({ password }: EngineConfiguration): object {
 
 function serverOf(configuration: EngineConfiguration): object {
   const { password, cluster } = configuration;
-  const credentials = Buffer.from(`${ENGINE_USER}:${password}`).toString("base64");
+  const credentials = [`${ENGINE_USER}:${password}`, `${QUERY_USER}:${queryPassword(password)}`];
   const memoryBytes = configuration.memoryBytes ?? defaultMemoryBytes();
   return {
     users_config: USERS_FILE,
@@ -68,13 +82,15 @@ function serverOf(configuration: EngineConfiguration): object {
     storage_configuration: {
       disks: { default: { keep_free_space_bytes: configuration.diskReserveBytes ?? 0 } },
     },
+    // The statistics say how far a Kafka source is behind. After a crash, it waits out its old session.
+    kafka: { statistics_interval_ms: 1000, consumer: { session_timeout_ms: 10_000 } },
     database_atomic_delay_before_drop_table_sec: 0,
-    // With this as the only handler, a request without the app's password gets 404, even for `default`.
+    // With these as the only handlers, a request without a password gets 404, even for `default`.
     http_handlers: {
-      rule: {
-        headers: { Authorization: `Basic ${credentials}` },
+      rule: credentials.map((pair) => ({
+        headers: { Authorization: `Basic ${Buffer.from(pair).toString("base64")}` },
         handler: { type: "dynamic_query_handler" },
-      },
+      })),
     },
     ...(cluster && {
       remote_servers: {

@@ -7,12 +7,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { keepOutOfLogs, log } from "../../log";
 import { packageRoot } from "../../package-root";
 import { CorralError } from "../../shared/errors";
-import { ENGINE_USER, type EngineConfiguration, writeConfiguration } from "./configuration";
+import {
+  ENGINE_USER,
+  type EngineConfiguration,
+  QUERY_USER,
+  queryPassword,
+  writeConfiguration,
+} from "./configuration";
 import { freePort } from "./free-port";
 
 export interface Engine {
   /** The HTTP address, with the app's credentials. */
   readonly url: string;
+  readonly queryUser: { readonly username: string; readonly password: string };
   /** The process that is serving now. */
   processId(): number | undefined;
   stop(): Promise<void>;
@@ -131,6 +138,7 @@ export async function startEngine(
 
   return {
     url: `http://${ENGINE_USER}:${configuration.password}@127.0.0.1:${configuration.httpPort}`,
+    queryUser: { username: QUERY_USER, password: queryPassword(configuration.password) },
     processId: () => running.child.pid,
     async stop() {
       stopping.abort();

@@ -1,0 +1,70 @@
+"use client";
+
+import { Badge, Stack, Tabs } from "@mantine/core";
+import {
+  IconBell,
+  IconCalendarClock,
+  IconDatabaseImport,
+  IconPlugConnected,
+  IconSitemap,
+} from "@tabler/icons-react";
+import { useRouter } from "next/navigation";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { mayOpenPage } from "@/server/shared/pages";
+import { Page } from "../ui/page";
+import { useVisitor } from "../ui/visitor";
+import { useOpenAlerts } from "./use-open-alerts";
+
+/** `name` is a key under `data.tabs`. */
+const TABS = [
+  { name: "sources", href: "/data", icon: IconDatabaseImport },
+  { name: "connections", href: "/data/connections", icon: IconPlugConnected },
+  { name: "tasks", href: "/data/tasks", icon: IconCalendarClock },
+  { name: "lineage", href: "/data/lineage", icon: IconSitemap },
+  { name: "alerts", href: "/data/alerts", icon: IconBell },
+] as const;
+
+interface DataFrameProps {
+  tab: (typeof TABS)[number]["name"];
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function DataFrame({ tab, actions, children }: DataFrameProps): ReactNode {
+  const t = useTranslations("data");
+  const router = useRouter();
+  const { scopes } = useVisitor();
+  const alerts = useOpenAlerts();
+  return (
+    <Page title={t(`tabs.${tab}`)} description={t(`descriptions.${tab}`)} actions={actions}>
+      <Tabs value={tab} activateTabWithKeyboard={false}>
+        <Tabs.List mb="lg">
+          {TABS.filter(({ href }) => mayOpenPage(scopes, href)).map(
+            ({ name, href, icon: Icon }) => (
+              <Tabs.Tab
+                key={name}
+                value={name}
+                leftSection={<Icon size={16} />}
+                rightSection={
+                  name === "alerts" &&
+                  alerts > 0 && (
+                    <Badge color="red" size="sm">
+                      {alerts}
+                    </Badge>
+                  )
+                }
+                onClick={() => router.push(href)}
+              >
+                {t(`tabs.${name}`)}
+              </Tabs.Tab>
+            ),
+          )}
+        </Tabs.List>
+        <Tabs.Panel value={tab}>
+          <Stack gap="lg">{children}</Stack>
+        </Tabs.Panel>
+      </Tabs>
+    </Page>
+  );
+}

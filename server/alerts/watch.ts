@@ -1,0 +1,77 @@
+// Incidents are read from the state of things, since what dies with its server cannot report itself.
+import { notice } from "../shared/notices";
+import { isStream } from "../shared/origins";
+import type { Source } from "../shared/sources";
+import { nodeId, type Task } from "../shared/tasks";
+import { describeSource } from "../sources/read";
+import type { Stores } from "../stores";
+import { describeTasks } from "../tasks/read";
+import { type Incident, openAlert, resolveAlerts } from "./incidents";
+
+const PREFIX = "watch ";
+const KEPT_DAYS = 90;
+
+/** A restart or a short loss of the connection is no incident. */
+const LAG_SECONDS = { retrying: 60, following: 5 * 60, paused: 60 * 60 };
+
+type Finding = Pick<Incident, "severity" | "reason">;
+
+/** `pending` neither opens an alert nor ends one. */
+type Verdict = Finding | "pending" | undefined;
+
+function judgeSource({ state, problem, lagSeconds, origin, cron }: Source): Verdict {
+  const lag = lagSeconds ?? 0;
+  if (state === "loading" || (state === "retrying" && lag < LAG_SECONDS.retrying)) return "pending";
+  // The failures of a scheduled load are its task's.
+  if (problem) return cron === null ? { severity: "broken", reason: problem } : undefined;
+  const isBehind =
+    isStream(origin) && lag > (state === "following" ? LAG_SECONDS.following : LAG_SECONDS.paused);
+  return isBehind
+    ? {
+        severity: "warning",
+        reason: notice("alert.lagging", { minutes: Math.floor(lag / 60), state }),
+      }
+    : undefined;
+}
+
+function judgeTask({ state, reason, isLate }: Task): Verdict {
+  if (state === "failed") return reason ? { severity: "broken", reason } : "pending";
+  return isLate
+    ? { severity: "warning", reason: notice("alert.late", { reason: reason?.message ?? "" }) }
+    : undefined;
+}
+
+export async function watchForIncidents(stores: Stores, now = new Date()): Promise<void> {
+  const { db } = stores;
+  const verdicts: (Pick<Incident, "key" | "subject" | "name"> & { verdict: Verdict })[] = [];
+  for (const row of await db.source.findMany()) {
+    const subject = nodeId("source", row.id);
+    const verdict = judgeSource(await describeSource(db, row, now));
+    verdicts.push({ key: `${PREFIX}state ${subject}`, subject, name: row.name, verdict });
+  }
+  for (const task of await describeTasks(stores, now)) {
+    verdicts.push({
+      key: `${PREFIX}task ${task.id}`,
+      subject: task.id,
+      name: task.name,
+      verdict: judgeTask(task),
+    });
+  }
+
+  await db.$transaction(async (transaction) => {
+    for (const { verdict, ...about } of verdicts) {
+      if (typeof verdict === "object") await openAlert(transaction, { ...about, ...verdict });
+    }
+    const lasting = verdicts.flatMap(({ key, verdict }) => (verdict ? key : []));
+    const over = await transaction.alert.findMany({
+      where: { openKey: { startsWith: PREFIX, notIn: lasting } },
+    });
+    await resolveAlerts(
+      transaction,
+      over.flatMap(({ openKey }) => openKey ?? []),
+    );
+    await transaction.alert.deleteMany({
+      where: { resolvedAt: { lt: new Date(now.getTime() - KEPT_DAYS * 86_400_000) } },
+    });
+  });
+}

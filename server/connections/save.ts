@@ -1,0 +1,83 @@
+import { isDeepStrictEqual } from "node:util";
+import { recordAudit } from "../audit/record";
+import type { Actor } from "../auth/actor";
+import { seal } from "../auth/sealing";
+import { refuseTaken } from "../db/unique";
+import type { Connection, ConnectionDefinition } from "../shared/connections";
+import { CorralError } from "../shared/errors";
+import { foldName } from "../shared/text";
+import type { Stores } from "../stores";
+import { checkAccess } from "./check";
+import { type Access, describeConnection, findConnection, readAccess } from "./read";
+
+async function settlePassword(
+  stores: Stores,
+  { settings, password }: ConnectionDefinition,
+  before: Connection | undefined,
+): Promise<string> {
+  if (before && before.settings.type !== settings.type)
+    throw new CorralError("connection.typeChange");
+  if (password !== undefined || !before?.hasPassword) return password ?? "";
+  // Otherwise anyone who may edit it could have the password sent to a server of their own.
+  if (!isDeepStrictEqual(before.settings, settings))
+    throw new CorralError("connection.passwordAgain");
+  return (await readAccess(stores, before.id)).password;
+}
+
+/** Creates a connection, or with a `reference` replaces that one. It has to work. */
+export async function saveConnection(
+  stores: Stores,
+  actor: Actor,
+  definition: ConnectionDefinition,
+  reference?: string,
+): Promise<Connection> {
+  const { db } = stores;
+  const { name, settings } = definition;
+  const before =
+    reference === undefined ? undefined : describeConnection(await findConnection(db, reference));
+  const password = await settlePassword(stores, definition, before);
+  await checkAccess({ ...settings, id: "", name, password } as Access);
+
+  const data = {
+    name,
+    foldedName: foldName(name),
+    settings,
+    password: password === "" ? null : seal(stores.settings.secret, "connections", password),
+    updatedAt: new Date(),
+  };
+  const saving = db.$transaction(async (transaction) => {
+    const row = before
+      ? await transaction.connection.update({ where: { id: before.id }, data })
+      : await transaction.connection.create({ data: { ...data, createdBy: actor.name } });
+    await recordAudit(transaction, actor, {
+      action: before ? "connection.update" : "connection.create",
+      subjectType: "connection",
+      subjectId: row.id,
+      before: before && { name: before.name, settings: before.settings },
+      after: { name, settings },
+    });
+    return describeConnection(row);
+  });
+  return saving.catch(refuseTaken("connection.nameTaken", { name }));
+}
+
+export function deleteConnection(
+  { db }: Stores,
+  actor: Actor,
+  reference: string,
+): Promise<{ id: string }> {
+  return db.$transaction(async (transaction) => {
+    const { id, name, settings } = await findConnection(transaction, reference);
+    const [user] = await transaction.$queryRaw<{ name: string }[]>`
+      SELECT name FROM "Source" WHERE ${id} IN (origin ->> 'connection', origin -> 'ready' ->> 'connection')`;
+    if (user) throw new CorralError("connection.inUse", { name, user: user.name });
+    await transaction.connection.delete({ where: { id } });
+    await recordAudit(transaction, actor, {
+      action: "connection.delete",
+      subjectType: "connection",
+      subjectId: id,
+      before: { name, settings },
+    });
+    return { id };
+  });
+}

@@ -1,0 +1,151 @@
+import type { NoticeTexts } from "./types";
+
+export const streamNotices = {
+  "source.onlyUsers": {
+    en: "A warehouse table gives tags and identifiers. For events or a lookup table, query it through a ClickHouse connection.",
+    zh: "数仓表只能提供标签和标识。如需事件或维表，请通过 ClickHouse 连接查询。",
+  },
+  "source.targetChange": {
+    en: "A source keeps what it fills: users, events, or one lookup table. Add another source instead.",
+    zh: "数据源的目标（用户、事件或某张维表）不能更改，请另建一个数据源。",
+  },
+  "source.lookupTaken": {
+    status: 409,
+    en: "Another source already fills the lookup table “{table}”.",
+    zh: "维表“{table}”已由另一个数据源填充。",
+  },
+  "source.streamHasNoCron": {
+    en: "A table or a topic is followed all the time, so it takes no schedule.",
+    zh: "表或主题会被持续同步，因此不能设置定时。",
+  },
+  "source.noSuchColumn": {
+    en: "There is no column “{column}”. The columns are: {columns}.",
+    zh: "不存在列“{column}”。现有的列：{columns}。",
+  },
+  "source.tooManyColumns": {
+    en: "A source may copy {limit} columns. Choose the ones that it needs.",
+    zh: "一个数据源最多复制 {limit} 列，请只选择需要的列。",
+  },
+  "source.tooManyRows": {
+    en: "One load or transaction may have 4 billion rows.",
+    zh: "一次加载或一个事务最多 40 亿行。",
+  },
+  "source.needsKey": {
+    en: "The messages do not say which columns are the primary key. Name them as the key.",
+    zh: "消息中没有说明哪些列是主键，请指定键列。",
+  },
+  "source.repeatedKey": {
+    en: "Several rows have “{value}” in the column “{column}”, so it cannot be a lookup table’s key.",
+    zh: "列“{column}”中有多行的值为“{value}”，因此不能作为维表的键。",
+  },
+  "source.notPerRow": {
+    en: "A computed column must give one value for each row.",
+    zh: "计算列必须为每一行给出一个值。",
+  },
+  "source.computeFailed": {
+    en: "A computed column could not be worked out: {reason}",
+    zh: "计算列求值失败：{reason}",
+  },
+  "source.cannotFollow": {
+    en: "“{table}” cannot be followed: {fault, select, walLevel {the server’s wal_level is not logical} notTable {it is not an ordinary or a partitioned table that is logged} identity {its replica identity is neither DEFAULT nor FULL} noKey {it has no primary key, or a deferrable one} engine {it is not an InnoDB table} other {a foreign key cascades into it, and the binary log leaves those changes out}}. Change that, or read it with a scheduled query.",
+    zh: "无法同步“{table}”：{fault, select, walLevel {服务器的 wal_level 不是 logical} notTable {它不是记录日志的普通表或分区表} identity {它的 replica identity 既不是 DEFAULT 也不是 FULL} noKey {它没有主键，或主键可延迟} engine {它不是 InnoDB 表} other {有外键会级联修改它，而 binlog 不记录这些变更}}。请修改，或改用定时查询读取。",
+  },
+  "source.needsSetting": {
+    en: "The server needs {setting} = “{value}” for its tables to be followed.",
+    zh: "要同步该服务器的表，需要设置 {setting} = “{value}”。",
+  },
+  "source.badPublication": {
+    en: "The publication “{publication}” does not publish every change of “{table}”.",
+    zh: "发布“{publication}”没有包含“{table}”的全部变更。",
+  },
+  "source.schemaChanged": {
+    en: "The table’s schema has changed, in: {columns}. Check the mapping; resuming loads the table again.",
+    zh: "表结构已变更，涉及：{columns}。请检查映射；恢复时会重新加载该表。",
+  },
+  "source.keyChanged": {
+    en: "The table’s primary key has changed. Save the source again, and then load it.",
+    zh: "表的主键已变更。请重新保存数据源，然后再加载。",
+  },
+  "source.columnGone": {
+    en: "The schema has changed: the column “{column}” is no longer there. Change the source so that it does not read it.",
+    zh: "结构已变更：列“{column}”已不存在。请修改数据源，不再读取该列。",
+  },
+  "source.tableAltered": {
+    en: "The topic says that the table’s schema has changed. Check the mapping, and resume.",
+    zh: "主题中的消息表明表结构已变更。请检查映射后恢复。",
+  },
+  "source.positionLost": {
+    en: "The database no longer has its log from where Corral stopped. Resuming loads the table again.",
+    zh: "数据库已不再保留 Corral 停止处之后的日志。恢复时会重新加载该表。",
+  },
+  "source.restored": {
+    en: "The workspace was restored from a backup. Make sure that the original no longer runs; resuming loads this source again.",
+    zh: "工作区是从备份恢复的。请确认原实例已停止；恢复时会重新加载此数据源。",
+  },
+  "source.reloading": {
+    en: "The table was changed in a way that its log does not spell out, so it is loaded again.",
+    zh: "表发生了日志未逐行记录的变更，因此将重新加载。",
+  },
+  "source.notReleased": {
+    status: 409,
+    en: "“{name}” is paused, but its replication slot could not be freed, and would fill the database’s disk. Try again, or remove it by force and drop the slot by hand. {reason}",
+    zh: "“{name}”已暂停，但未能释放其复制槽，这会占满数据库的磁盘。请重试，或强制删除后手动删除复制槽。{reason}",
+  },
+  "source.messagesExpired": {
+    en: "Offsets {from} to {to} of partition {partition} expired before they were read. Resume to go on without them.",
+    zh: "分区 {partition} 的偏移量 {from} 至 {to} 在读取前已过期。恢复后将跳过这些消息。",
+  },
+  "source.badMessage": {
+    en: "A message could not be read: {reason}",
+    zh: "无法读取消息：{reason}",
+  },
+  "source.badProto": {
+    en: "The .proto text cannot be used: {reason}",
+    zh: "无法使用该 .proto 文本：{reason}",
+  },
+  "source.noMessages": {
+    en: "No row came from the topic “{topic}”. Check its name, format and table, or name the columns yourself.",
+    zh: "未从主题“{topic}”读到任何行。请检查名称、格式和表名，或自行指定列。",
+  },
+  "source.topicSilent": {
+    en: "The brokers have said nothing of the topic “{topic}” for a minute. Check that they run and that it exists.",
+    zh: "Broker 已有一分钟没有返回主题“{topic}”的信息。请确认其正在运行且主题存在。",
+  },
+  "source.needsStatistics": {
+    en: "ClickHouse needs kafka.statistics_interval_ms = 1000 in its configuration, so that Corral can tell how far a topic has been read.",
+    zh: "需要在 ClickHouse 配置中设置 kafka.statistics_interval_ms = 1000，Corral 才能得知主题的读取进度。",
+  },
+  "source.unknownPlaceholder": {
+    en: "There is no placeholder “{name}” here. These are: {known}.",
+    zh: "此处没有占位符“{name}”。可用的有：{known}。",
+  },
+  "source.notReady": {
+    status: 409,
+    en: "The data is not ready: {check, select, marker {“{path}” is not there yet} slow {the ready check did not answer in time} other {the ready check says so}}.",
+    zh: "数据尚未就绪：{check, select, marker {“{path}”还不存在} slow {就绪检查未及时返回} other {就绪检查未通过}}。",
+  },
+  "source.noFiles": {
+    en: "There is no complete file under “{prefix}”.",
+    zh: "“{prefix}”下没有已写完的文件。",
+  },
+  "source.tooManyFiles": {
+    en: "A prefix may hold {limit, number} objects. Choose a longer one, or move old files away.",
+    zh: "一个前缀下最多 {limit, number} 个对象。请使用更长的前缀，或移走旧文件。",
+  },
+  "source.badFile": {
+    en: "{file}: {reason}",
+    zh: "{file}：{reason}",
+  },
+  "source.misshapenRows": {
+    en: "{rows, plural, one {# row has} other {# rows have}} more or fewer cells than the header.",
+    zh: "有 {rows, number} 行的单元格数量与表头不符。",
+  },
+  "source.slowPreview": {
+    en: "No preview came within {seconds} seconds.",
+    zh: "{seconds} 秒内未能得到预览。",
+  },
+  "source.reading": {
+    en: "Reading: {rows, number} rows so far",
+    zh: "正在读取：已读 {rows, number} 行",
+  },
+} as const satisfies NoticeTexts;

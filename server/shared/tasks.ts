@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { noticeSchema } from "./notices";
+
+export const MOST_BACKFILL_RUNS = 1000;
+
+export const nodeKindSchema = z.enum([
+  "source",
+  "tag",
+  "identifier",
+  "event",
+  "lookup",
+  "audience",
+  "delivery",
+  "package",
+  "metric",
+  "check",
+]);
+export type NodeKind = z.infer<typeof nodeKindSchema>;
+
+/** A task, a node of the lineage graph and the subject of an alert all go by this. */
+export function nodeId(kind: NodeKind, id: string | number): string {
+  return `${kind}:${id}`;
+}
+
+export const runSchema = z
+  .object({
+    id: z.string(),
+    cause: z.enum(["schedule", "backfill", "manual"]),
+    state: z.enum(["waiting", "running", "succeeded", "skipped", "failed", "cancelled"]),
+    start: z.iso.datetime().describe("Of its window, included"),
+    end: z.iso.datetime().describe("Of its window, not included. It is due from then on."),
+    attempts: z.int(),
+    jobId: z.string().nullable(),
+    reason: noticeSchema.nullable().describe("What it waits for, or why it failed"),
+    finishedAt: z.iso.datetime().nullable(),
+  })
+  .meta({ id: "TaskRun" });
+export type Run = z.infer<typeof runSchema>;
+
+export const taskSchema = z
+  .object({
+    id: z.string(),
+    kind: nodeKindSchema,
+    name: z.string(),
+    cron: z.string().nullable(),
+    state: z.enum(["idle", "waiting", "running", "failed", "paused"]),
+    reason: noticeSchema.nullable().describe("What it waits for, or why it failed"),
+    dueAt: z.iso.datetime().nullable().describe("Of the run that is waiting or under way"),
+    isLate: z.boolean(),
+    nextAt: z.iso.datetime().nullable(),
+    succeededAt: z.iso.datetime().nullable(),
+    openRuns: z.int(),
+    hasRuns: z.boolean().describe("False for audiences and deliveries, whose pages list theirs"),
+    canBackfill: z.boolean(),
+  })
+  .meta({ id: "Task" });
+export type Task = z.infer<typeof taskSchema>;
+
+export const taskReferenceSchema = z.strictObject({ task: z.string().max(300) });
+
+export const backfillSchema = taskReferenceSchema.extend({
+  from: z.iso.date().describe("The first day, in the workspace's time zone"),
+  to: z.iso.date().describe("The last day"),
+});
+export type Backfill = z.infer<typeof backfillSchema>;
+
+export const healthSchema = z.enum(["ok", "waiting", "warning", "broken"]);
+export type Health = z.infer<typeof healthSchema>;
+
+export const lineageSchema = z.object({
+  nodes: z.array(
+    z.object({
+      id: z.string(),
+      kind: nodeKindSchema,
+      name: z.string(),
+      inputs: z.array(z.string()),
+      health: healthSchema,
+      reason: noticeSchema.nullable(),
+      affectedBy: z.array(z.string()).describe("The broken nodes that it is built on"),
+    }),
+  ),
+});
+export type Lineage = z.infer<typeof lineageSchema>;
+
+export const alertSchema = z
+  .object({
+    id: z.string(),
+    subject: z.string().describe("A node of the lineage graph"),
+    name: z.string(),
+    severity: z.enum(["warning", "broken"]),
+    reason: noticeSchema,
+    openedAt: z.iso.datetime(),
+    resolvedAt: z.iso.datetime().nullable(),
+  })
+  .meta({ id: "Alert" });
+export type Alert = z.infer<typeof alertSchema>;

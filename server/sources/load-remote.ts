@@ -1,0 +1,184 @@
+import { hash } from "node:crypto";
+import { recordAudit } from "../audit/record";
+import type { Row } from "../connections/rows";
+import type { Source as SourceRow } from "../db/generated/client";
+import { toJson } from "../db/json";
+import type { Transaction } from "../db/types";
+import type { JobContext } from "../jobs/define";
+import { log } from "../log";
+import { CorralError } from "../shared/errors";
+import { allColumns, isCumulative, isStream, type RemoteOrigin } from "../shared/origins";
+import { type Draft, keepVersion, retireVersion, withDrafts } from "../versions/draft";
+import { linesOf } from "../warehouse/lines";
+import { join, sql } from "../warehouse/sql";
+import { type Copy, cellAt, copyOf, createCopyTable, rowsAt } from "./copies/copy";
+import { claimTurn, lastWrittenTurn } from "./copies/upkeep";
+import { CopyWriter } from "./copies/writer";
+import { releaseOrigin } from "./origins/follow";
+import { inboxOf } from "./origins/kafka-position";
+import { type Read, readOrigin } from "./origins/load";
+import { requireReady } from "./origins/ready";
+import { publishCopy } from "./publish/publish";
+import type { Result } from "./publish/update";
+import type { RemoteDefinition } from "./read";
+import { type Load, recordLoad, recordRejections } from "./record";
+
+function identityOf(origin: RemoteOrigin): string {
+  const place =
+    origin.type === "kafka" ? [origin.topic, origin.table] : origin.type === "s3" && origin.prefix;
+  return hash(
+    "sha256",
+    JSON.stringify([origin.type, origin.connection, origin.key, place]),
+    "base64url",
+  );
+}
+
+/** A topic, a bucket or a warehouse may no longer have what was read from it, so a reload starts from that. */
+async function carryOver(
+  { stores, signal }: JobContext,
+  earlier: Copy,
+  origin: RemoteOrigin,
+  writer: CopyWriter,
+): Promise<void> {
+  const cells = origin.columns.map(({ name }) => {
+    const at = earlier.columns.findIndex((column) => column.name === name);
+    return at < 0 ? sql`NULL` : cellAt(at);
+  });
+  await stores.warehouse.home.read(
+    sql`SELECT key, ${join(cells)} FROM ${rowsAt(earlier, earlier.received)} FORMAT JSONCompactEachRow`,
+    async (bytes) => {
+      for await (const line of linesOf(bytes)) {
+        const [key, ...cells] = JSON.parse(line) as [string, ...Row];
+        await writer.add([{ key, cells }]);
+      }
+    },
+    { signal },
+  );
+  writer.changes = 0;
+}
+
+async function beginCopy(
+  context: JobContext,
+  source: SourceRow,
+  definition: RemoteDefinition,
+  draft: Draft,
+): Promise<CopyWriter> {
+  const { stores, signal } = context;
+  const { origin } = definition;
+  const copy: Copy = {
+    version: await draft("copy"),
+    revision: source.revision,
+    identity: identityOf(origin),
+    columns: allColumns(origin),
+    ...{ received: 0, published: 0, voided: [], firstRows: 0, rows: 0 },
+  };
+  await createCopyTable(stores.warehouse.home, copy, { signal });
+  const writer = await CopyWriter.open(stores, definition, copy, 1, signal);
+  const earlier = copyOf(source);
+  if (isCumulative(origin) && earlier?.identity === copy.identity)
+    await carryOver(context, earlier, origin, writer);
+  return writer;
+}
+
+async function keepRead(
+  transaction: Transaction,
+  sourceId: string,
+  read: Read,
+  isWhole: boolean,
+): Promise<void> {
+  const { files = [], rejections = [], position = null } = read;
+  const inbox = inboxOf({ position });
+  if (inbox !== undefined) await keepVersion(transaction, inbox, 0);
+  if (isWhole) await transaction.sourceFile.deleteMany({ where: { sourceId } });
+  await transaction.$executeRaw`
+    INSERT INTO "SourceFile" ("sourceId", key, etag)
+    SELECT ${sourceId}, key, etag FROM jsonb_to_recordset(${JSON.stringify(files)}::jsonb) AS file(key text, etag text)
+    ON CONFLICT ("sourceId", key) DO UPDATE SET etag = excluded.etag`;
+  await recordRejections(transaction, sourceId, rejections);
+}
+
+async function loadInto(
+  context: JobContext,
+  source: SourceRow,
+  definition: RemoteDefinition,
+  load: Load,
+  draft: Draft,
+): Promise<Result> {
+  const { stores, signal, actor, jobId } = context;
+  const { origin } = definition;
+  const earlier = copyOf(source);
+  const isAdding = isCumulative(origin) && !isStream(origin) && !load.isReload;
+  const continued = isAdding && earlier?.revision === source.revision ? earlier : undefined;
+  const isWhole = !continued;
+  const writer = continued
+    ? await CopyWriter.open(
+        stores,
+        definition,
+        continued,
+        await claimTurn(stores.db, source.id, await lastWrittenTurn(stores, continued)),
+        signal,
+      )
+    : await beginCopy(context, source, definition, draft);
+  const read = await readOrigin(
+    { context, sourceId: source.id, load, writer, draft, isWhole },
+    origin,
+  );
+  const copy = await writer.finishTurn();
+  // A stream's table may well begin empty, but a snapshot that is has more likely gone wrong.
+  if (copy.rows === 0 && !isStream(origin) && !isCumulative(origin)) {
+    throw new CorralError("source.empty", { table: source.name });
+  }
+
+  const unread = (read.rejections ?? []).reduce((total, { count }) => total + count, 0);
+  return publishCopy(context, {
+    ...{ source, definition, copy, isWhole, earlier, isContinuous: false },
+    async commit(transaction, outcome) {
+      const published = {
+        ...copy,
+        published: copy.received,
+        ...(isWhole && { firstRows: copy.rows }),
+      };
+      const data = {
+        ...outcome.data,
+        copy: published,
+        lastTurn: copy.received,
+        position: toJson(read.position),
+      };
+      const rejected = outcome.rejected + unread;
+      await recordLoad(transaction, source, load, writer.changes, { ...outcome, rejected, data });
+      await keepRead(transaction, source.id, read, isWhole);
+      if (isWhole) await keepVersion(transaction, copy.version, 0);
+      if (isWhole && earlier) await retireVersion(transaction, earlier.version);
+      await recordAudit(transaction, actor, {
+        action: "import.publish",
+        subjectType: "job",
+        subjectId: jobId,
+        after: { rows: writer.changes, rejected, source: { type: origin.type, name: source.name } },
+      });
+    },
+  });
+}
+
+export async function loadRemote(
+  context: JobContext,
+  source: SourceRow,
+  definition: RemoteDefinition,
+  load: Load,
+): Promise<Result> {
+  const { stores } = context;
+  const { origin } = definition;
+  if (!isStream(origin)) await requireReady(stores, origin.ready, load.placeholders);
+  try {
+    return await withDrafts(stores, (draft) => loadInto(context, source, definition, load, draft));
+  } catch (error) {
+    // A slot that nobody reads would fill the database's disk. A later load may have made its own, though.
+    const isLatest =
+      (await stores.db.source.count({ where: { id: source.id, jobId: { not: load.jobId } } })) ===
+      0;
+    if (isLatest)
+      await releaseOrigin(stores, source).catch(() =>
+        log.warn({ source: source.id }, "A source was not released"),
+      );
+    throw error;
+  }
+}

@@ -1,0 +1,64 @@
+import type { Source as SourceRow } from "../db/generated/client";
+import { publishImport } from "../imports/job";
+import type { JobContext } from "../jobs/define";
+import { Workbench } from "../segments/workbench";
+import type { ImportResult } from "../shared/imports";
+import type { OriginOf } from "../shared/origins";
+import type { UsersMapping } from "../shared/sources";
+import type { Stores } from "../stores";
+import { withDraftVersion } from "../versions/draft";
+import { checkWarehouseSource } from "./check";
+import { findLatest, type Latest } from "./copy";
+import { loadTable } from "./load-table";
+import type { Placeholders } from "./origins/placeholders";
+import { requireReady } from "./origins/ready";
+import { type Load, recordLoad } from "./record";
+import type { WarehouseTable } from "./table";
+
+/** Settled once, so that the partition which the check was asked about is the one that is read. */
+export async function findReadyRows(
+  stores: Stores,
+  table: WarehouseTable,
+  origin: OriginOf<"warehouse">,
+  placeholders: Placeholders,
+  signal?: AbortSignal,
+): Promise<Latest | undefined> {
+  const latest =
+    origin.latest === undefined
+      ? undefined
+      : await findLatest(stores, table, origin.latest, signal);
+  await requireReady(stores, origin.ready, {
+    ...placeholders,
+    ...(latest && { latest: latest.text }),
+  });
+  return latest;
+}
+
+export async function loadWarehouse(
+  context: JobContext,
+  source: SourceRow,
+  origin: OriginOf<"warehouse">,
+  mapping: UsersMapping,
+  load: Load,
+): Promise<ImportResult> {
+  const { stores, signal, progress } = context;
+  const catalog = await stores.catalog.read();
+  const table = await checkWarehouseSource(stores, catalog, origin, mapping);
+  const latest = await findReadyRows(stores, table, origin, load.placeholders, signal);
+
+  return withDraftVersion(stores, "segment", async (version) => {
+    const bench = new Workbench(stores, catalog, version, signal, progress);
+    const { knownKeys, ...loaded } = await loadTable(bench, source, table, mapping, {
+      latest,
+      rowsPerChunk: origin.rowsPerChunk,
+      decimalMark: ".",
+    });
+    const publication = {
+      replace: mapping.replace,
+      source: { type: origin.type, name: table.label, id: source.id },
+    };
+    return publishImport(context, loaded, publication, (transaction) =>
+      recordLoad(transaction, source, load, loaded.rows, { ...loaded, data: { knownKeys } }),
+    );
+  });
+}

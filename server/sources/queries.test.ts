@@ -1,0 +1,297 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { watchForIncidents } from "../alerts/watch";
+import { startDueRuns } from "../schedules/tick";
+import { advanceTasks } from "../tasks/tick";
+import { startOriginWarehouse } from "../testing/origin";
+import { startTestServer } from "../testing/server";
+import { resultOf } from "../testing/stores";
+import { raw } from "../warehouse/sql";
+import { copyOf, rowsAt, selectTyped } from "./copies/copy";
+
+const DAY_MS = 86_400_000;
+let server;
+let stores;
+let api;
+let origin;
+
+const today = Math.floor(Date.now() / DAY_MS);
+const day = (offset) => new Date((today + offset) * DAY_MS).toISOString().slice(0, 10);
+const at = (offset, minutes = 0) => new Date((today + offset) * DAY_MS + minutes * 60_000);
+const count = async (root) =>
+  (await api.estimates.count.query({ rule: { version: 1, root } })).count;
+const is = (tag, ...values) => ({ type: "tag", tag, in: values });
+const load = async (source) => resultOf(stores, await api.sources.load.mutate({ source }));
+const create = (name, query, mapping, { cron, ...rest } = {}) =>
+  api.sources.create.mutate({
+    name,
+    cron,
+    origin: { type: "query", connection: "dw", query, ...rest },
+    mapping,
+  });
+const columns = (...names) => names.map((column) => ({ type: "column", column }));
+const task = async (id) => (await api.tasks.list.query()).tasks.find((each) => each.id === id);
+const openAlerts = async () =>
+  (await api.tasks.alerts.query()).alerts.filter(({ resolvedAt }) => !resolvedAt);
+
+/** Lets the scheduler do all that it can at that time. Returns how many jobs that took. */
+async function settle(now) {
+  for (let jobs = 0; ; ) {
+    const started = await advanceTasks(stores, now);
+    if (started.length === 0) return jobs;
+    jobs += started.length;
+    await Promise.allSettled(started.map((jobId) => resultOf(stores, { jobId })));
+  }
+}
+
+beforeAll(async () => {
+  [server, origin] = await Promise.all([startTestServer(), startOriginWarehouse()]);
+  ({ stores } = server);
+  api = server.trpc;
+  await api.workspace.update.mutate({ timeZone: "UTC" });
+  await api.connections.create.mutate(origin.connection);
+});
+afterAll(() => Promise.all([server?.close(), origin?.stop()]));
+
+test("a password is stored encrypted, is never shown, and is not sent to a new address", async () => {
+  const { name, settings, password } = origin.connection;
+  const everything = JSON.stringify([
+    await api.connections.list.query(),
+    await stores.db.connection.findMany(),
+    (await stores.db.auditEntry.findMany()).map(({ before, after }) => [before, after]),
+  ]);
+  expect(everything).not.toContain(password);
+  await api.connections.update.mutate({ connection: name, name, settings });
+  await expect(
+    api.connections.update.mutate({
+      connection: name,
+      name,
+      settings: { ...settings, database: "default" },
+    }),
+  ).rejects.toThrow("give the password again");
+  await expect(
+    api.connections.create.mutate({ name: "bad", settings, password: "wrong" }),
+  ).rejects.toThrow("“bad” failed");
+});
+
+test("a query's users get typed and computed tags, and lose them when they leave it", async () => {
+  await origin.run(
+    "CREATE TABLE people (id UInt64, plan String, born Date, likes Array(String), email String, secret String) ORDER BY id",
+    `INSERT INTO people VALUES (18446744073709551615, 'pro', '1990-05-01', ['a', 'b|c'], 'Ann@Example.com', 'hush'),
+      (2, 'free', '2001-01-01', [], 'bo@example.org', 'hush'), (3, 'pro', '1985-12-31', ['a'], '', 'hush')`,
+  );
+  const computed = [
+    {
+      name: "domain",
+      expression: "lower(splitByChar('@', ifNull(email, ''))[2]) -- of the address",
+    },
+  ];
+  const mapping = {
+    type: "users",
+    id: "id",
+    tags: columns("plan", "born", "likes", "domain"),
+    identifiers: [{ type: "email", column: "email" }],
+  };
+  const saved = await create("People", "SELECT * FROM people;", mapping, { computed });
+  expect(saved.origin.columns.map(({ name }) => name)).not.toContain("secret");
+  expect(await load("People")).toMatchObject({ rows: 3, users: 3, newUsers: 3, rejected: 0 });
+  expect(await count(is("likes", "b|c"))).toBe(1);
+  expect(await count(is("domain", "example.com"))).toBe(1);
+  expect(await count({ type: "range", tag: "born", lt: "1991-01-01" })).toBe(2);
+  expect((await server.rest("GET", "/users/18446744073709551615")).status).toBe(200);
+
+  await origin.run("DELETE FROM people WHERE id = 3");
+  await load("People");
+  expect(await count(is("plan", "pro"))).toBe(1);
+  await expect(api.connections.delete.mutate({ connection: "dw" })).rejects.toThrow(
+    "“People” still uses",
+  );
+});
+
+test("a changed schema and an empty result fail the load, and the last one keeps serving", async () => {
+  await origin.run("ALTER TABLE people RENAME COLUMN plan TO tier");
+  await expect(load("People")).rejects.toMatchObject({ code: "source.columnGone" });
+  await watchForIncidents(stores);
+  await watchForIncidents(stores);
+  expect(await openAlerts()).toMatchObject([{ name: "People", severity: "broken" }]);
+  await origin.run(
+    "ALTER TABLE people RENAME COLUMN tier TO plan",
+    "CREATE TABLE nobody AS people",
+    "EXCHANGE TABLES nobody AND people",
+  );
+  await expect(load("People")).rejects.toMatchObject({ code: "source.empty" });
+  expect(await count(is("plan", "pro"))).toBe(1);
+  await origin.run("EXCHANGE TABLES nobody AND people");
+  await load("People");
+  await watchForIncidents(stores);
+  expect(await openAlerts()).toEqual([]);
+});
+
+test.each([
+  ["file('nothing.txt')", "file()"],
+  ["arrayMap(file, ['nothing.txt'])", "file()"],
+  ["(SELECT count() FROM file('nothing.csv'))", "file()"],
+  ["(SELECT * APPLY toString FROM numbers(1))", "APPLY"],
+  ["(SELECT 1 SETTINGS max_threads = 9)", "SETTINGS"],
+  ["(SELECT any(id) FROM corral.dictionary)", "Not enough privileges"],
+  ["arrayJoin([1, 2])", "one value for each row"],
+  ["missing + 1", "missing"],
+])("the computed column %s is refused", async (expression, words) => {
+  const previewed = {
+    type: "query",
+    connection: "dw",
+    query: "SELECT id FROM people",
+    computed: [{ name: "x", expression }],
+  };
+  await expect(api.sources.previewOrigin.mutate({ origin: previewed })).rejects.toThrow(words);
+});
+
+test("a lookup table is typed, and refuses a key that repeats", async () => {
+  await origin.run(
+    "CREATE TABLE articles (id String, `the topic` String, words UInt32) ORDER BY id",
+    "INSERT INTO articles VALUES ('a1', 'sport', 300), ('a2', 'food', 20)",
+  );
+  const { id } = await create("Articles", "SELECT * FROM articles", {
+    type: "lookup",
+    table: "articles",
+    key: "id",
+  });
+  await load(id);
+  await origin.run("INSERT INTO articles VALUES ('A1', 'cars', 1)");
+  await expect(load(id)).rejects.toMatchObject({ code: "source.repeatedKey" });
+  const copy = copyOf(await stores.db.source.findUnique({ where: { id } }));
+  expect(
+    await stores.warehouse.home.rows(
+      selectTyped(rowsAt(copy, copy.published), copy.columns, "UTC"),
+    ),
+  ).toEqual([
+    { id: "a1", "the topic": "sport", words: 300 },
+    { id: "a2", "the topic": "food", words: 20 },
+  ]);
+  await api.sources.delete.mutate({ source: id });
+});
+
+test("a windowed query is backfilled, waits for its ready check, and holds up what is built on it", async () => {
+  const order = (user, offset, total) => `('${user}', '${day(offset)} 12:00:00', ${total})`;
+  await origin.run(
+    "CREATE TABLE orders (user String, at DateTime('UTC'), total Decimal(9, 2)) ORDER BY at",
+    "CREATE TABLE done (day Date) ORDER BY day",
+    `INSERT INTO orders VALUES ${[order("a", -3, 10), order("a", -2, 10), order("b", -2, 7.5), order("b", -2, 7.5), order("c", 0, 1)]}`,
+    `INSERT INTO done VALUES ('${day(-3)}'), ('${day(-2)}'), ('${day(-1)}')`,
+  );
+  const source = await create(
+    "Orders",
+    "SELECT * FROM orders WHERE at >= {{start}} AND at < {{end}}",
+    { type: "events", id: "user", time: "at", eventName: "order" },
+    {
+      cron: "0 0 * * *",
+      ready: {
+        type: "query",
+        connection: "dw",
+        query: "SELECT count() FROM done WHERE day = '{{day}}'",
+      },
+    },
+  );
+  const id = `source:${source.id}`;
+  const spent = (gte) => ({ type: "event", event: "order", measure: { sum: "total" }, gte });
+  expect(await api.tasks.backfill.mutate({ task: id, from: day(-3), to: day(-2) })).toEqual({
+    runs: 2,
+  });
+  expect(await settle(new Date())).toBe(2);
+  expect([await count(spent(15)), await count(spent(16)), await count(spent(21))]).toEqual([
+    2, 1, 0,
+  ]);
+
+  // A window that is run again takes the place of its earlier rows.
+  await origin.run("DELETE FROM orders WHERE user = 'b'");
+  await api.tasks.backfill.mutate({ task: id, from: day(-2), to: day(-2) });
+  await settle(new Date());
+  expect([await count(spent(1)), await count(spent(20)), await count(spent(21))]).toEqual([
+    1, 1, 0,
+  ]);
+
+  await resultOf(
+    stores,
+    await api.behaviours.create.mutate({
+      key: "orders",
+      cron: "0 0 * * *",
+      definition: { event: "order", aggregate: "count" },
+    }),
+  );
+  const buyers = await api.audiences.save.mutate({
+    name: "Buyers",
+    rule: { version: 1, root: { type: "range", tag: "orders", gte: 1 } },
+  });
+  await api.snapshots.setSchedule.mutate({
+    audience: "Buyers",
+    cron: "0 0 * * *",
+    onChange: false,
+  });
+  const tag = (await api.tasks.list.query()).tasks.find(({ kind }) => kind === "tag").id;
+  expect(await settle(at(1, 1))).toBe(0);
+  expect(await startDueRuns(stores, at(1, 6))).toEqual([]);
+  expect(await task(id)).toMatchObject({ state: "waiting", reason: { code: "source.notReady" } });
+  expect(await task(tag)).toMatchObject({
+    state: "waiting",
+    reason: { params: { name: "Orders" } },
+  });
+  await watchForIncidents(stores, at(1, 61));
+  expect((await openAlerts()).map(({ name, reason }) => `${name} ${reason.code}`).sort()).toEqual([
+    "Buyers alert.late",
+    "Orders alert.late",
+    "orders alert.late",
+  ]);
+
+  // Ready, but broken: it is tried again, and the graph shows what that affects.
+  await origin.run(`INSERT INTO done VALUES ('${day(0)}')`, "RENAME TABLE orders TO moved");
+  expect(await settle(at(1, 62))).toBe(1);
+  await watchForIncidents(stores, at(1, 62));
+  const { nodes } = await api.tasks.lineage.query();
+  expect(nodes.find((node) => node.id === id).health).toBe("broken");
+  expect(nodes.filter(({ affectedBy }) => affectedBy.includes(id)).map((node) => node.id)).toEqual([
+    "event:order",
+    tag,
+    `audience:${buyers.id}`,
+  ]);
+  await origin.run("RENAME TABLE moved TO orders");
+  expect(await settle(at(1, 62))).toBe(0);
+  expect(await settle(at(1, 64))).toBe(2);
+  expect(await count({ type: "audience", audience: "Buyers" })).toBe(2);
+  const [jobId] = await startDueRuns(stores, at(1, 64));
+  await resultOf(stores, { jobId });
+  await watchForIncidents(stores, at(1, 65));
+  expect(await openAlerts()).toEqual([]);
+  expect((await api.tasks.runs.query({ task: id })).runs[0]).toMatchObject({
+    state: "succeeded",
+    attempts: 2,
+    start: at(0).toISOString(),
+  });
+});
+
+test("scheduled work makes way for the canvas, but not for ever", async () => {
+  stores.memory.editedAt = Number.POSITIVE_INFINITY;
+  await origin.run(`INSERT INTO done VALUES ('${day(1)}')`);
+  expect(await settle(at(2, 1))).toBe(0);
+  expect(
+    (await api.tasks.list.query()).tasks.find(({ name }) => name === "Orders").reason.code,
+  ).toBe("task.engineBusy");
+  expect(await settle(at(2, 7))).toBe(1);
+  stores.memory.editedAt = 0;
+});
+
+test("an erased user's rows leave the copy, and do not come back", async () => {
+  const stored = async () => {
+    const copy = copyOf(await stores.db.source.findUnique({ where: { foldedName: "people" } }));
+    return JSON.stringify(
+      await stores.warehouse.home.rows(raw(`SELECT * FROM copy_${copy.version}`)),
+    );
+  };
+  expect(await stored()).toContain("bo@example.org");
+  await resultOf(stores, await api.privacy.erase.mutate({ ids: ["2"] }));
+  await resultOf(stores, {
+    jobId: (await stores.db.job.findFirst({ where: { kind: "purge" } })).id,
+  });
+  expect(await stored()).not.toContain("bo@example.org");
+  await load("People");
+  expect(await stored()).not.toContain("bo@example.org");
+  expect(await count(is("plan", "free"))).toBe(0);
+});

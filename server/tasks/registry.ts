@@ -1,0 +1,13 @@
+import { behaviourTasks } from "../behaviours/schedule";
+import { sourceTasks } from "../sources/tasks";
+import type { Stores } from "../stores";
+import type { TaskEntry } from "./entry";
+
+const PROVIDERS: readonly ((stores: Stores, now: Date) => Promise<TaskEntry[]>)[] = [
+  sourceTasks,
+  behaviourTasks,
+];
+
+export async function listEntries(stores: Stores, now: Date): Promise<TaskEntry[]> {
+  return (await Promise.all(PROVIDERS.map((provider) => provider(stores, now)))).flat();
+}

@@ -1,0 +1,27 @@
+import { watchForIncidents } from "./alerts/watch";
+import { startRecounter } from "./audiences/sizes";
+import { startCompactor } from "./compaction/schedule";
+import { type Poller, startPolling } from "./jobs/poll";
+import { jobDefinitions } from "./jobs/registry";
+import { startJobRunner } from "./jobs/runner";
+import { startDueRuns } from "./schedules/tick";
+import { startFollowing } from "./sources/streams/supervisor";
+import type { Stores } from "./stores";
+import { advanceTasks } from "./tasks/tick";
+import { startCollector } from "./versions/collect";
+import { startWebhookSender } from "./webhooks/send";
+
+/** Everything that a server does unasked. */
+export function startWorkers(stores: Stores): Poller[] {
+  return [
+    startJobRunner(stores, jobDefinitions),
+    startCollector(stores),
+    startCompactor(stores),
+    startRecounter(stores),
+    startFollowing(stores),
+    startPolling(2000, "Tasks were not advanced", () => advanceTasks(stores)),
+    startPolling(5000, "Scheduled runs were not started", () => startDueRuns(stores)),
+    startPolling(5000, "Alerts were not brought up to date", () => watchForIncidents(stores)),
+    startWebhookSender(stores),
+  ];
+}
