@@ -5,6 +5,7 @@ import type { Tag, TagDefinition } from "../shared/tags";
 import { foldName } from "../shared/text";
 import type { CatalogEvents } from "./events";
 import type { LayerLayout } from "./layout";
+import type { Lookup } from "./lookups";
 
 /** A set of users stored as bitmaps: a version's own users, everyone, a snapshot or a list. */
 export interface StoredSet {
@@ -98,6 +99,8 @@ export interface CatalogWorkspace {
   /** Every published user's code is below this. */
   readonly codeEnd: number;
   readonly events: CatalogEvents;
+  /** By name. */
+  readonly lookups: ReadonlyMap<string, Lookup>;
 }
 
 /** What an actor's view of the catalog leaves out. */

@@ -15,6 +15,7 @@ import {
 } from "./catalog";
 import { loadEvents } from "./events";
 import { layerLayoutSchema } from "./layout";
+import { loadLookups } from "./lookups";
 import { indexValues } from "./values";
 import { catalogFor } from "./view";
 
@@ -62,6 +63,7 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
     consent: new Map(consent),
     codeEnd: lastBatch ? Number(lastBatch.firstCode + lastBatch.size) : 0,
     events: await loadEvents(db, row),
+    lookups: await loadLookups(db),
   };
 }
 

@@ -70,6 +70,7 @@ async function beginCopy(
     revision: source.revision,
     identity: identityOf(origin),
     columns: allColumns(origin),
+    ...(definition.mapping.type === "lookup" && { lookupKey: definition.mapping.key }),
     ...{ received: 0, published: 0, voided: [], firstRows: 0, rows: 0 },
   };
   await createCopyTable(stores.warehouse.home, copy, { signal });

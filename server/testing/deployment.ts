@@ -9,8 +9,7 @@ export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
 export async function startDeployment() {
   const [cluster, postgres, s3] = await Promise.all([startCluster(2), startPostgres(), startS3()]);
   const env = {
-    CLICKHOUSE_URL: `${cluster.urls[0]}/corral`,
-    CLICKHOUSE_CLUSTER: cluster.name,
+    ...cluster.env,
     DATABASE_URL: postgres.url,
     CORRAL_S3_URL: `${s3.url}/files`,
     CORRAL_SECRET: "the-secret-that-all-test-instances-share",

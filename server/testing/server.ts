@@ -4,7 +4,7 @@ import { systemActor } from "../auth/actor";
 import { createApp } from "../http/app";
 import { listen, type RequestHandler } from "../http/listen";
 import { createKey } from "../keys/keys";
-import { localUrl } from "../settings";
+import { type Environment, localUrl } from "../settings";
 import { type Role, SCOPES, type Scope } from "../shared/scopes";
 import type { AppRouter } from "../trpc/root";
 import { openTestStores } from "./stores";
@@ -27,15 +27,17 @@ export function cookieOf(response: Response): string {
 /** The whole API on a free port, over real stores. `pages` stands in for Next. */
 export async function startTestServer({
   pages,
+  env,
   ...options
 }: {
   bucketShift?: number;
   clickhouseUrl?: string;
   pages?: RequestHandler;
+  env?: Environment;
 } = {}) {
   const listener = await listen({ host: "127.0.0.1", port: 0 });
   const url = localUrl({ host: "127.0.0.1", port: listener.port });
-  const stores = await openTestStores(options);
+  const stores = await openTestStores(options, env);
   // The stores were opened before the port was known, and links are made from their settings.
   Object.assign(stores.settings, { port: listener.port, publicUrl: url });
   const app = createApp(stores, { pages });

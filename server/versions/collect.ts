@@ -5,6 +5,7 @@ import { log } from "../log";
 import { applyRetention } from "../packages/retention";
 import { purgeIfDue } from "../privacy/erasure/purge";
 import type { Stores } from "../stores";
+import { dropLeftViews } from "../typed-sql/views";
 import { discardOldUploads } from "../uploads/retention";
 import { forgetOldCalls } from "../webhooks/send";
 import { GRACE_MS } from "./draft";
@@ -51,6 +52,7 @@ export async function collect(stores: Stores, now = new Date()): Promise<void> {
     },
   });
   await sweep(stores);
+  await dropLeftViews(warehouse, now);
 
   const layers = [
     ...(await db.tagLayer.findMany({ where: retired })),

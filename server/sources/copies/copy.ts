@@ -15,6 +15,8 @@ export const copySchema = z.object({
   /** What its keys mean. Rows can be carried over to a copy with the same. */
   identity: z.string(),
   columns: z.array(columnSchema),
+  /** For a lookup table: the column that was its key when the copy was made. */
+  lookupKey: z.string().optional(),
   /** The last turn that is stored whole. */
   received: z.int(),
   /** The last turn that is published. */

@@ -29,6 +29,13 @@ export async function startCluster(shards: number) {
   return {
     name,
     urls: engines.map(({ url }) => url),
+    /** What a server needs to use it. */
+    env: {
+      CLICKHOUSE_URL: `${engines[0].url}/corral`,
+      CLICKHOUSE_CLUSTER: name,
+      CLICKHOUSE_QUERY_USER: engines[0].queryUser.username,
+      CLICKHOUSE_QUERY_PASSWORD: engines[0].queryUser.password,
+    },
     startShard,
     /** Without warning, as when a machine fails. */
     killShard: (index: number) => engines[index].kill(),

@@ -1,0 +1,16 @@
+import { formatQueryParams } from "@clickhouse/client/dist/common/index.js";
+import { literal, quotedName, raw, Sql, sql } from "./sql";
+
+/** The same SQL with its values written into it, for a view. Each goes as hexadecimal, so it stays a value. */
+export function inlined({ parts }: Sql): Sql {
+  return new Sql(
+    parts.map((part) => {
+      if (typeof part === "string") return part;
+      if (part instanceof Sql) return inlined(part);
+      const { type, value } = part;
+      if (type === "Identifier") return quotedName(String(value));
+      if (type === "String") return literal(String(value));
+      return sql`CAST(${literal(formatQueryParams({ value }))} AS ${raw(type)})`;
+    }),
+  );
+}
