@@ -51,6 +51,7 @@ export async function startPostgres() {
         "unix_socket_directories=",
         "timezone=Asia/Shanghai",
         "fsync=off",
+        "wal_level=logical",
       ];
       return [binary, "-D", "data", ...settings.flatMap((setting) => ["-c", setting])];
     },
