@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
-import { SHORT_LIVED } from "./server/testing/bin.ts";
+import { SHORT_LIVED } from "./server/testing/node-flags.ts";
 
 /** Each of these modes runs only its own `*.MODE.test.ts` files, which a plain run leaves out. */
 const MODES = ["data", "package", "services"];

@@ -24,6 +24,27 @@ export const jobSeconds = new Histogram({
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
+type NewGauge = (name: string, help: string, ...labelNames: string[]) => Gauge;
+
+async function measureSources(db: Stores["db"], gauge: NewGauge): Promise<void> {
+  const watermark = gauge(
+    "source_watermark_timestamp_seconds",
+    "All that the source had by then is published",
+    "source",
+  );
+  const changes = gauge("source_changes", "Rows and changes read so far", "source");
+  const rejected = gauge("source_rejected", "Messages and rows left out so far", "source");
+  for (const row of await db.source.findMany()) {
+    const labels = { source: row.name };
+    if (row.watermark) watermark.set(labels, row.watermark.getTime() / 1000);
+    changes.set(labels, Number(row.changes));
+    rejected.set(labels, Number(row.rejected));
+  }
+  gauge("open_alerts", "Incidents that are not over").set(
+    await db.alert.count({ where: { resolvedAt: null } }),
+  );
+}
+
 /** Answers while ClickHouse is down too, since that is when it is needed. */
 export async function renderMetrics(stores: Stores): Promise<string> {
   // These start timers, which a server that nobody scrapes can do without.
@@ -31,7 +52,7 @@ export async function renderMetrics(stores: Stores): Promise<string> {
     collectDefaultMetrics({ register: ofProcess });
   }
   const ofStores = new Registry();
-  const gauge = (name: string, help: string, ...labelNames: string[]): Gauge =>
+  const gauge: NewGauge = (name, help, ...labelNames) =>
     new Gauge({ name: `corral_${name}`, help, labelNames, registers: [ofStores] });
   const { db } = stores;
 
@@ -51,6 +72,8 @@ export async function renderMetrics(stores: Stores): Promise<string> {
   gauge("last_backup_timestamp_seconds", "When a backup last succeeded, or 0").set(
     (backup._max.finishedAt?.getTime() ?? 0) / 1000,
   );
+
+  await measureSources(db, gauge);
 
   const signal = AbortSignal.timeout(5000);
   const up = gauge("engine_up", "Whether the ClickHouse shard answers", "shard");

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { startDueRuns } from "../schedules/tick";
 import { advanceTasks } from "../tasks/tick";
 import { startOriginMariadb, startOriginPostgres } from "../testing/origin-databases";
@@ -27,6 +27,11 @@ function caughtUp(source) {
     const { watermark, state, problem } = await read(source);
     return Date.parse(watermark) > now ? state : problem;
   }).toBe("following");
+}
+
+async function runWhenReady(tick) {
+  const jobId = await vi.waitUntil(async () => (await tick(stores))[0], { timeout: 60_000 });
+  return resultOf(stores, { jobId });
 }
 
 async function follow(connection, table, mapping, origin = {}) {
@@ -154,11 +159,9 @@ describe.each(["postgres", "mysql"])("%s", (name) => {
     ]);
 
     await api.sources.resume.mutate({ source: people });
-    let started = [];
-    await soon(async () => (started = await startDueRuns(stores)).length).toBe(1);
-    await resultOf(stores, { jobId: started[0] });
+    await runWhenReady(startDueRuns);
     expect((await api.snapshots.list.query({ audience: name })).snapshots).toMatchObject([
-      { users: 2 },
+      { members: 2 },
     ]);
     await api.snapshots.setSchedule.mutate({ audience: name, cron: null, onChange: false });
   });
@@ -254,9 +257,7 @@ describe.each(["postgres", "mysql"])("%s", (name) => {
       mapping,
     });
     await api.tasks.backfill.mutate({ task: `source:${id}`, from: "2024-03-06", to: "2024-03-06" });
-    let started = [];
-    await soon(async () => (started = await advanceTasks(stores)).length).toBe(1);
-    expect(await resultOf(stores, { jobId: started[0] })).toMatchObject({ events: 1 });
+    expect(await runWhenReady(advanceTasks)).toMatchObject({ events: 1 });
     await api.sources.delete.mutate({ source: id });
   });
 });

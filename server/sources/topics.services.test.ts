@@ -1,6 +1,6 @@
 import { gzipSync } from "node:zlib";
 import protobuf from "protobufjs";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startTestServer } from "../testing/server";
 import { startKafka } from "../testing/services/kafka";
 import { startS3 } from "../testing/services/s3";
@@ -17,7 +17,8 @@ let following;
 const count = async (root) =>
   (await api.estimates.count.query({ rule: { version: 1, root } })).count;
 const is = (tag, ...values) => ({ type: "tag", tag, in: values });
-const soon = (read) => expect.poll(read, { timeout: 90_000, interval: 200 });
+// `expect.poll` loses track of which test it is in when they run side by side.
+const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 200 });
 const read = (source) => api.sources.get.query({ source });
 const load = async (source, reload) =>
   resultOf(stores, await api.sources.load.mutate({ source, reload }));
@@ -45,10 +46,10 @@ async function follow(topic, format, mapping, origin = {}) {
 
 function caughtUp(source) {
   const now = Date.now();
-  return soon(async () => {
+  return eventually(async () => {
     const { watermark, state, problem } = await read(source);
-    return Date.parse(watermark) > now ? state : problem;
-  }).toBe("following");
+    expect(Date.parse(watermark) > now ? state : problem).toBe("following");
+  });
 }
 
 beforeAll(async () => {
@@ -189,10 +190,12 @@ test.concurrent("Debezium's changes are applied, with its dates, decimals and un
   ).toEqual([1, 1, 1, 1]);
 
   send("debezium", [change("c", null, { id: "d3", born: 0, spend: "AA==" })], { key });
-  await soon(() => read("debezium")).toMatchObject({
-    state: "paused",
-    problem: { params: { column: "bio" } },
-  });
+  await eventually(async () =>
+    expect(await read("debezium")).toMatchObject({
+      state: "paused",
+      problem: { params: { column: "bio" } },
+    }),
+  );
 });
 
 test.concurrent("Canal's and TiCDC's changes are applied, and a repeat is not", async () => {
@@ -230,17 +233,20 @@ test.concurrent("Canal's and TiCDC's changes are applied, and a repeat is not", 
     change("INSERT", [row("c6", "pro")]),
   ]);
   const plans = () => Promise.all([is("c_plan", "pro"), is("c_plan", "free")].map(count));
-  await soon(() => read("canal")).toMatchObject({
-    state: "paused",
-    problem: { code: "source.tableAltered" },
-  });
+  await eventually(async () =>
+    expect(await read("canal")).toMatchObject({
+      state: "paused",
+      problem: { code: "source.tableAltered" },
+    }),
+  );
   expect(await plans()).toEqual([2, 1]);
   await api.sources.resume.mutate({ source: "canal" });
-  await soon(plans).toEqual([3, 1]);
+  await eventually(async () => expect(await plans()).toEqual([3, 1]));
 });
 
 test.concurrent("files are taken once their folder has its marker, and a rewritten one replaces its rows", async () => {
-  const put = (Key, Body) => s3.client.putObject({ Bucket: s3.bucket, Key, Body });
+  const put = (Key, Body) =>
+    s3.client.putObject({ Bucket: s3.bucket, Key, Body: Buffer.from(Body) });
   const sales = (...rows) => ["Buyer;Day;Total", ...rows].join("\r\n");
   await put("sales/day=1/a.csv", sales("s1;25.03.2024;1.200,50", "s2;25.03.2024;3,00", "short"));
   await put("sales/day=1/_SUCCESS", "");

@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { packageRoot } from "../package-root";
+import { SHORT_LIVED } from "./node-flags";
 
 export interface Outcome {
   code: number | null;
@@ -23,9 +24,6 @@ export function corralEnvironment(env: Record<string, string> = {}): NodeJS.Proc
   );
   return { ...Object.fromEntries(inherited), ...env } as NodeJS.ProcessEnv;
 }
-
-/** V8 spends seconds on optimising PGlite's WebAssembly, which a test ends too soon to earn back. */
-export const SHORT_LIVED = "--wasm-tiering-budget=200000000";
 
 const OWN_BIN = join(packageRoot, "server/launcher/corral.mjs");
 

@@ -3,6 +3,7 @@
 import { createHash } from "node:crypto";
 import { expect } from "vitest";
 import type { Instance } from "./instance";
+import { startOriginWarehouse } from "./origin";
 import { linesOf } from "./packages";
 import { cookieOf } from "./server";
 
@@ -85,6 +86,31 @@ async function checkPurchases(corral: Instance) {
   await expectSums();
 }
 
+/** Its origin is gone by the time it is checked, so what is there comes from Corral's own stores. */
+async function addSource(corral: Instance) {
+  const warehouse = await startOriginWarehouse();
+  await corral.post("/connections", warehouse.connection);
+  const query = "SELECT concat('u', toString(number)) AS id, number % 4 AS tier FROM numbers(40)";
+  await corral.post("/sources", {
+    name: "Tiers",
+    origin: { type: "query", connection: "dw", query },
+    mapping: { type: "users", id: "id", tags: [{ type: "column", column: "tier" }] },
+    cron: "0 0 29 2 *",
+  });
+  await corral.resultOf(await corral.post("/sources/Tiers/loads"));
+  await warehouse.stop();
+}
+
+async function checkSource(corral: Instance) {
+  // User 3 is erased.
+  expect(await corral.count({ type: "tag", tag: "tier", in: [3] })).toBe(9);
+  expect(await corral.get("/sources/Tiers")).toMatchObject({ state: "loaded", changes: 40 });
+  // It gets as far as calling the server, so the password could be decrypted.
+  await expect(corral.post("/connections/dw/checks")).rejects.toMatchObject({
+    code: "connection.failed",
+  });
+}
+
 export type Reference = Awaited<ReturnType<typeof buildReferenceWorkspace>>;
 
 /** Returns what people would have kept: their cookies, keys and links. */
@@ -99,6 +125,7 @@ export async function buildReferenceWorkspace(corral: Instance) {
   await importPeople(corral, numbers(0, 600).map(personOf));
   await importPeople(corral, moved);
   await addPurchases(corral);
+  await addSource(corral);
   await corral.post("/audiences", { name: "Lagos", rule: { version: 1, root: inLagos } });
   const upload = await corral.post("/uploads?fileName=list.txt", "u1\nu2\nu3\nnobody\n");
   await corral.resultOf(await corral.post("/lists", { uploadId: upload.id, name: "Listed" }));
@@ -148,6 +175,7 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
   expect(await corral.count({ type: "audience", audience: "Listed" })).toBe(2);
   expect((await corral.get("/memberships/Lagos?type=email&id=u9@example.com")).member).toBe(true);
   await checkPurchases(corral);
+  await checkSource(corral);
 
   for (const [name, value] of [
     ["cookie", reference.cookie],

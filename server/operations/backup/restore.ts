@@ -69,6 +69,20 @@ function listExpected(manifest: Manifest, target: Target): Map<string, Expected>
   return expected;
 }
 
+/** The original may still be reading the same slot or consumer group, or have read on in it. */
+async function pauseStreams(connection: Target["connection"]): Promise<boolean> {
+  await connection.exec(`
+    UPDATE "Version" SET "keepUntil" = now() WHERE id IN (SELECT (position ->> 'inbox')::int FROM "Source");
+    UPDATE "Job" SET state = 'cancelled', "finishedAt" = now() WHERE state IN ('queued', 'running')
+      AND id IN (SELECT "jobId" FROM "Source" WHERE origin ->> 'type' IN ('table', 'kafka'))`);
+  const { rows } = await connection.query(
+    `UPDATE "Source" SET paused = true, position = NULL, follower = NULL, "leaseUntil" = NULL, problem = $1::text::jsonb
+     WHERE origin ->> 'type' IN ('table', 'kafka') RETURNING id`,
+    [JSON.stringify({ state: "paused", reason: notice("source.restored") })],
+  );
+  return rows.length > 0;
+}
+
 function saveSecret({ dataDirectory }: Settings, secret: string): Promise<void> {
   return writeFile(join(dataDirectory, "secret"), `${secret}\n`, { mode: 0o600, flush: true });
 }
@@ -127,6 +141,7 @@ export async function restoreBackup(
     await connection.exec(`
       DELETE FROM "Job" WHERE kind = 'backup' AND state IN ('queued', 'running');
       DELETE FROM "LooseFile"`);
+    if (await pauseStreams(connection)) warnings.push(notice("restore.streamsPaused"));
     await connection.exec("COMMIT");
   });
   return { dataDirectory, takenAt: manifest.takenAt, users: manifest.users, warnings };

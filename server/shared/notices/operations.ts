@@ -49,4 +49,8 @@ export const operationNotices = {
     en: "A restore into {directory} is running or was interrupted. If it was interrupted, empty the directory and restore again.",
     zh: "向 {directory} 的恢复正在进行或已中断。如已中断，请清空该目录后重新恢复。",
   },
+  "restore.streamsPaused": {
+    en: "Synced tables and topics are paused. Resume them under Data once the original workspace no longer runs.",
+    zh: "同步的表和主题已暂停。请在原工作区停止运行后，到“数据”中恢复它们。",
+  },
 } as const satisfies NoticeTexts;
