@@ -1,6 +1,6 @@
 "use client";
 
-import { Badge, Stack, Tabs } from "@mantine/core";
+import { Stack, Tabs } from "@mantine/core";
 import {
   IconBell,
   IconCalendarClock,
@@ -12,9 +12,9 @@ import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { mayOpenPage } from "@/server/shared/pages";
+import { AlertCount } from "../alerts/alert-count";
 import { Page } from "../ui/page";
 import { useVisitor } from "../ui/visitor";
-import { useOpenAlerts } from "./use-open-alerts";
 
 /** `name` is a key under `data.tabs`. */
 const TABS = [
@@ -35,7 +35,6 @@ export function DataFrame({ tab, actions, children }: DataFrameProps): ReactNode
   const t = useTranslations("data");
   const router = useRouter();
   const { scopes } = useVisitor();
-  const alerts = useOpenAlerts();
   return (
     <Page title={t(`tabs.${tab}`)} description={t(`descriptions.${tab}`)} actions={actions}>
       <Tabs value={tab} activateTabWithKeyboard={false}>
@@ -46,14 +45,7 @@ export function DataFrame({ tab, actions, children }: DataFrameProps): ReactNode
                 key={name}
                 value={name}
                 leftSection={<Icon size={16} />}
-                rightSection={
-                  name === "alerts" &&
-                  alerts > 0 && (
-                    <Badge color="red" size="sm">
-                      {alerts}
-                    </Badge>
-                  )
-                }
+                rightSection={name === "alerts" && <AlertCount />}
                 onClick={() => router.push(href)}
               >
                 {t(`tabs.${name}`)}

@@ -1,5 +1,7 @@
 import accountsEn from "../accounts/messages/en.json";
 import accountsZh from "../accounts/messages/zh.json";
+import alertsEn from "../alerts/messages/en.json";
+import alertsZh from "../alerts/messages/zh.json";
 import analysesEn from "../analyses/messages/en.json";
 import analysesZh from "../analyses/messages/zh.json";
 import audiencesEn from "../audiences/messages/en.json";
@@ -12,6 +14,8 @@ import behavioursEn from "../behaviours/messages/en.json";
 import behavioursZh from "../behaviours/messages/zh.json";
 import canvasEn from "../canvas/messages/en.json";
 import canvasZh from "../canvas/messages/zh.json";
+import connectionsEn from "../connections/messages/en.json";
+import connectionsZh from "../connections/messages/zh.json";
 import dataEn from "../data/messages/en.json";
 import dataZh from "../data/messages/zh.json";
 import deliveriesEn from "../deliveries/messages/en.json";
@@ -26,6 +30,8 @@ import jobsEn from "../jobs/messages/en.json";
 import jobsZh from "../jobs/messages/zh.json";
 import liftEn from "../lift/messages/en.json";
 import liftZh from "../lift/messages/zh.json";
+import lineageEn from "../lineage/messages/en.json";
+import lineageZh from "../lineage/messages/zh.json";
 import linksEn from "../links/messages/en.json";
 import linksZh from "../links/messages/zh.json";
 import lookalikesEn from "../lookalikes/messages/en.json";
@@ -54,6 +60,8 @@ import sourcesEn from "../sources/messages/en.json";
 import sourcesZh from "../sources/messages/zh.json";
 import tagsEn from "../tags/messages/en.json";
 import tagsZh from "../tags/messages/zh.json";
+import tasksEn from "../tasks/messages/en.json";
+import tasksZh from "../tasks/messages/zh.json";
 import uiEn from "../ui/messages/en.json";
 import uiZh from "../ui/messages/zh.json";
 import usersEn from "../users/messages/en.json";
@@ -69,6 +77,10 @@ const features = {
   events: { en: eventsEn, zh: eventsZh },
   analyses: { en: analysesEn, zh: analysesZh },
   behaviours: { en: behavioursEn, zh: behavioursZh },
+  alerts: { en: alertsEn, zh: alertsZh },
+  connections: { en: connectionsEn, zh: connectionsZh },
+  lineage: { en: lineageEn, zh: lineageZh },
+  tasks: { en: tasksEn, zh: tasksZh },
   data: { en: dataEn, zh: dataZh },
   deliveries: { en: deliveriesEn, zh: deliveriesZh },
   links: { en: linksEn, zh: linksZh },

@@ -1,7 +1,8 @@
 "use client";
 
-import { Stack, Tabs } from "@mantine/core";
+import { Button, Stack, Tabs } from "@mantine/core";
 import { IconBolt, IconDatabase, IconFileText } from "@tabler/icons-react";
+import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -10,7 +11,6 @@ import { Page } from "../ui/page";
 const TABS = [
   { name: "file", href: "/import", icon: IconFileText },
   { name: "events", href: "/import/events", icon: IconBolt },
-  { name: "tables", href: "/import/tables", icon: IconDatabase },
 ] as const;
 
 interface ImportFrameProps {
@@ -22,8 +22,22 @@ interface ImportFrameProps {
 export function ImportFrame({ tab, children }: ImportFrameProps): ReactNode {
   const t = useTranslations("imports");
   const router = useRouter();
+  const sync = (
+    <Button
+      component={Link}
+      href="/data"
+      variant="default"
+      leftSection={<IconDatabase size={16} />}
+    >
+      {t("sync")}
+    </Button>
+  );
   return (
-    <Page title={t(tab === "events" ? "eventsTitle" : "title")} description={t("description")}>
+    <Page
+      title={t(tab === "events" ? "eventsTitle" : "title")}
+      description={t("description")}
+      actions={sync}
+    >
       <Tabs value={tab} activateTabWithKeyboard={false}>
         <Tabs.List>
           {TABS.map(({ name, href, icon: Icon }) => (

@@ -2,6 +2,7 @@ import {
   IconBolt,
   IconChartBar,
   IconCirclesRelation,
+  IconDatabase,
   IconFileImport,
   IconHome,
   IconListCheck,
@@ -25,6 +26,7 @@ export const navigation = [
   { href: "/users", label: "users", icon: IconUserSearch },
   { href: "/privacy", label: "privacy", icon: IconShieldLock },
   { href: "/import", label: "import", icon: IconFileImport },
+  { href: "/data", label: "data", icon: IconDatabase },
   { href: "/jobs", label: "jobs", icon: IconListCheck },
   { href: "/settings", label: "settings", icon: IconSettings },
 ] as const;

@@ -7,6 +7,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Visitor } from "@/server/shared/accounts";
 import { mayOpenPage } from "@/server/shared/pages";
+import { AlertCount } from "../alerts/alert-count";
 import { VisitorContext } from "../ui/visitor";
 import { AccountMenu } from "./account-menu";
 import { Brand } from "./brand";
@@ -36,6 +37,7 @@ export function Shell({ visitor, children }: { visitor: Visitor; children: React
               >
                 <Icon size={16} stroke={1.8} aria-hidden />
                 {t(`navigation.${label}`)}
+                {href === "/data" && <AlertCount />}
               </Link>
             ))}
         </nav>

@@ -12,10 +12,10 @@ import {
   TextInput,
   Title,
 } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { TableName } from "@/server/shared/origins";
+import type { OriginPreview, TableName } from "@/server/shared/origins";
 import classes from "../imports/imports.module.css";
 import { QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
@@ -24,21 +24,37 @@ import { type MappingProps, TagCells } from "./tag-cells";
 
 const KEYS_AT_FIRST = 30;
 
+/** A warehouse table to search, or the rows of a preview. */
+export type KeysFrom = TableName | OriginPreview["rows"];
+
 interface KeysCardProps extends MappingProps {
-  table: TableName;
+  keysFrom: KeysFrom;
   entry: Keyed;
   columns: Column[];
 }
 
 /** The tags that a Map column or a long table names. */
-export function KeysCard({ table, entry, columns, mapping, onChange }: KeysCardProps): ReactNode {
+export function KeysCard({
+  keysFrom,
+  entry,
+  columns,
+  mapping,
+  onChange,
+}: KeysCardProps): ReactNode {
   const t = useTranslations();
   const [showsAll, setShowsAll] = useState(false);
   const { column, prefix } = entry;
-  const found = useQuery(
-    useTRPC().sources.keys.queryOptions({ ...table, column }, { refetchOnWindowFocus: false }),
+  const isPreview = Array.isArray(keysFrom);
+  const search = useQuery(
+    useTRPC().sources.keys.queryOptions(isPreview ? skipToken : { ...keysFrom, column }, {
+      refetchOnWindowFocus: false,
+    }),
   );
-  const keys = found.data?.keys ?? [];
+  const at = columns.findIndex(({ name }) => name === column);
+  const keys = isPreview
+    ? [...new Set(keysFrom.flatMap((row) => row[at] || []))]
+    : (search.data?.keys ?? []);
+  const found = isPreview ? { ...search, data: { keys }, isPending: false } : search;
   const valueColumn = entry.type === "long" ? entry.valueColumn : column;
   const typed = columns.find(({ name }) => name === valueColumn)?.kind ?? null;
   const title = t("sources.keys.title", { column });

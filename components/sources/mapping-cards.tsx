@@ -3,26 +3,20 @@
 import { Card, NativeSelect, Radio, SimpleGrid, Stack, Title } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { OriginOf } from "@/server/shared/origins";
 import classes from "../imports/imports.module.css";
 import { ColumnsTable } from "./columns-table";
-import { KeysCard } from "./keys-card";
+import { KeysCard, type KeysFrom } from "./keys-card";
 import { type Column, longOf, withEntry, withId, withLayout } from "./mapping";
 import type { MappingProps } from "./tag-cells";
 
 interface MappingCardsProps extends MappingProps {
-  origin: OriginOf<"warehouse">;
+  keysFrom: KeysFrom;
   columns: Column[];
-  onLatest(column: string | undefined): void;
+  /** One more field, beside the ID's. */
+  children?: ReactNode;
 }
 
-function LayoutFields({
-  origin,
-  columns,
-  mapping,
-  onChange,
-  onLatest,
-}: MappingCardsProps): ReactNode {
+function LayoutFields({ columns, mapping, onChange, children }: MappingCardsProps): ReactNode {
   const t = useTranslations();
   const long = longOf(mapping);
   const namesOf = (fits: (column: Column) => boolean): string[] =>
@@ -41,18 +35,7 @@ function LayoutFields({
         ]}
         onChange={({ currentTarget }) => onChange(withId(mapping, currentTarget.value))}
       />
-      <NativeSelect
-        label={t("sources.layout.latest")}
-        value={origin.latest ?? ""}
-        data={[
-          { value: "", label: t("sources.layout.allRows") },
-          ...plain.map((column) => ({
-            value: column,
-            label: t("sources.layout.latestOf", { column }),
-          })),
-        ]}
-        onChange={({ currentTarget }) => onLatest(currentTarget.value || undefined)}
-      />
+      {children}
       <NativeSelect
         label={t("sources.layout.title")}
         value={long ? "long" : "wide"}
@@ -88,9 +71,8 @@ function LayoutFields({
 
 export function MappingCards(props: MappingCardsProps): ReactNode {
   const t = useTranslations();
-  const { origin, columns, mapping, onChange } = props;
+  const { keysFrom, columns, mapping, onChange } = props;
   const shared = { columns, mapping, onChange };
-  const table = { database: origin.database, table: origin.table };
   const mode = mapping.replace ? "replace" : "update";
   return (
     <>
@@ -104,7 +86,7 @@ export function MappingCards(props: MappingCardsProps): ReactNode {
       {mapping.tags.map(
         (entry) =>
           entry.type !== "column" && (
-            <KeysCard key={entry.column} table={table} entry={entry} {...shared} />
+            <KeysCard key={entry.column} keysFrom={keysFrom} entry={entry} {...shared} />
           ),
       )}
       <Card p="lg">

@@ -3,10 +3,14 @@
 import { Table, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { TablePreview } from "@/server/shared/sources";
 import classes from "../imports/imports.module.css";
 
-export function PreviewTable({ columns, rows }: TablePreview): ReactNode {
+interface PreviewTableProps {
+  columns: { name: string }[];
+  rows: (string | null)[][];
+}
+
+export function PreviewTable({ columns, rows }: PreviewTableProps): ReactNode {
   const t = useTranslations("sources.editor");
   if (rows.length === 0)
     return (

@@ -1,115 +1,139 @@
 "use client";
 
-import { Badge, Box, Button, Card, Group, Stack, Text, Title } from "@mantine/core";
-import { IconRefresh } from "@tabler/icons-react";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { Anchor, Badge, Box, Card, Group, SimpleGrid, Stack, Text, Title } from "@mantine/core";
+import { useQueryClient } from "@tanstack/react-query";
+import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { importResultSchema } from "@/server/shared/imports";
 import { isFinished } from "@/server/shared/jobs";
-import type { WarehouseSource } from "@/server/shared/sources";
+import { isStream, type SourceOrigin } from "@/server/shared/origins";
+import type { Source, SourceState } from "@/server/shared/sources";
 import { ImportOutcome } from "../imports/job-step";
-import { ConfirmDialog } from "../ui/confirm-dialog";
+import { useTimingWords } from "../schedules/use-timing-words";
+import { Disclosure } from "../ui/disclosure";
+import { Fact } from "../ui/fact";
 import { JobProgress } from "../ui/job-progress";
-import { ErrorState } from "../ui/states";
-import { useTRPC } from "../ui/trpc";
+import { ErrorState, Warnings } from "../ui/states";
 import { useFormat } from "../ui/use-format";
-import { useNotice } from "../ui/use-notice";
+import { OriginIcon } from "./origin-picker";
+import { RejectionsDrawer } from "./rejections-drawer";
+import { SourceActions } from "./source-actions";
 
-export function SourceCard({
-  source,
-  onEdit,
-}: {
-  source: WarehouseSource;
-  onEdit(): void;
-}): ReactNode {
+const COLORS: Record<SourceState, string> = {
+  unloaded: "gray",
+  loading: "indigo",
+  loaded: "teal",
+  following: "teal",
+  retrying: "yellow",
+  held: "red",
+  paused: "yellow",
+  failed: "red",
+};
+
+function placeOf(origin: SourceOrigin): string {
+  switch (origin.type) {
+    case "warehouse":
+      return `${origin.database}.${origin.table}`;
+    case "table":
+      return [origin.schema ?? [], origin.table].flat().join(".");
+    case "kafka":
+      return origin.topic;
+    case "query":
+      return origin.query;
+    case "s3":
+      return `${origin.prefix}*${origin.suffix}`;
+  }
+}
+
+function Facts({ source }: { source: Source }): ReactNode {
   const t = useTranslations("sources.card");
   const format = useFormat();
-  const trpc = useTRPC();
+  const { describe } = useTimingWords();
+  const [showsRejections, setShowsRejections] = useState(false);
+  const { origin, cron, watermark, lagSeconds, changes, changesPerSecond, rejected } = source;
+  return (
+    <SimpleGrid cols={{ base: 2, sm: 3, md: 6 }}>
+      <Fact label={t("updated")}>
+        {isStream(origin) ? t("always") : describe({ cron, onChange: false })}
+      </Fact>
+      <Fact label={t("watermark")}>{watermark ? format.dateTime(watermark) : "–"}</Fact>
+      <Fact label={t("lag")}>{lagSeconds === null ? "–" : format.duration(lagSeconds)}</Fact>
+      <Fact label={t("throughput")}>
+        {t("perSecond", { rate: format.decimal(changesPerSecond, changesPerSecond < 100 ? 1 : 0) })}
+      </Fact>
+      <Fact label={t("changes")}>{format.count(changes)}</Fact>
+      <Fact label={t("rejected")}>
+        {rejected === 0 ? (
+          format.count(0)
+        ) : (
+          <Anchor component="button" size="sm" onClick={() => setShowsRejections(true)}>
+            {t("seeWhy", { count: rejected })}
+          </Anchor>
+        )}
+      </Fact>
+      {showsRejections && (
+        <RejectionsDrawer source={source} onClose={() => setShowsRejections(false)} />
+      )}
+    </SimpleGrid>
+  );
+}
+
+export function SourceCard({ source, onEdit }: { source: Source; onEdit(): void }): ReactNode {
+  const t = useTranslations("sources");
   const queryClient = useQueryClient();
-  const { showError } = useNotice();
-  const [removing, setRemoving] = useState(false);
-
-  const refresh = (): Promise<void> =>
-    queryClient.invalidateQueries(trpc.sources.list.queryFilter());
-  const load = useMutation(
-    trpc.sources.load.mutationOptions({ onSettled: refresh, onError: showError }),
-  );
-  const cancel = useMutation(
-    trpc.jobs.cancel.mutationOptions({ onSettled: refresh, onError: showError }),
-  );
-  const remove = useMutation(trpc.sources.delete.mutationOptions({ onSuccess: refresh }));
-
-  const { id, name, origin, mapping, lastLoad, loadedAt } = source;
-  const running = lastLoad && !isFinished(lastLoad) ? lastLoad : undefined;
+  const { name, origin, mapping, state, problem, lastLoad } = source;
   const result = importResultSchema.safeParse(lastLoad?.result).data;
-
+  const target = t(`card.targets.${mapping.type}`, {
+    table: mapping.type === "lookup" ? mapping.table : "",
+  });
   return (
     <Card p="lg" component="section" aria-label={name}>
       <Stack>
-        <Group gap="xs" wrap="nowrap" align="flex-start">
+        <Group gap="sm" wrap="nowrap" align="flex-start">
+          <OriginIcon type={origin.type} />
           <Box flex={1} miw={0}>
             <Group gap="xs" wrap="nowrap">
               <Title order={2} lineClamp={1}>
                 {name}
               </Title>
-              <Badge color="gray" flex="none">
-                {t(mapping.replace ? "replaces" : "updates")}
+              <Badge
+                color={problem && state === "paused" ? "red" : COLORS[state]}
+                flex="none"
+                role="status"
+              >
+                {t(`states.${state}`)}
               </Badge>
             </Group>
             <Text size="sm" c="dimmed" truncate>
-              {origin.database}.{origin.table} ·{" "}
-              {loadedAt ? t("loaded", { time: format.dateTime(loadedAt) }) : t("never")}
+              {t(`origins.${origin.type}.name`)} → {target} · {placeOf(origin)}
             </Text>
           </Box>
-          <Button variant="subtle" color="gray" onClick={() => setRemoving(true)}>
-            {t("remove")}
-          </Button>
-          <Button variant="default" onClick={onEdit}>
-            {t("edit")}
-          </Button>
-          {running ? (
-            <Button
-              variant="default"
-              loading={cancel.isPending}
-              onClick={() => cancel.mutate({ id: running.id })}
-            >
-              {t("cancel")}
-            </Button>
-          ) : (
-            <Button
-              variant="default"
-              leftSection={<IconRefresh size={16} />}
-              loading={load.isPending}
-              onClick={() => load.mutate({ source: id })}
-            >
-              {t("load")}
-            </Button>
-          )}
+          <SourceActions source={source} onEdit={onEdit} />
         </Group>
-        {running && (
-          <JobProgress jobId={running.id} onEnd={() => queryClient.invalidateQueries()} />
+        <Facts source={source} />
+        {lastLoad && !isFinished(lastLoad) && (
+          <JobProgress jobId={lastLoad.id} onEnd={() => queryClient.invalidateQueries()} />
         )}
-        {lastLoad?.state === "failed" && <ErrorState error={lastLoad.error} />}
+        {problem && <ErrorState error={problem} />}
+        {problem?.code === "quality.blocked" && (
+          <Anchor component={Link} href="/data/quality" size="sm">
+            {t("card.seeQuality")}
+          </Anchor>
+        )}
         {lastLoad?.state === "cancelled" && (
           <Text size="sm" c="dimmed">
-            {t("cancelled")}
+            {t("card.cancelled")}
           </Text>
         )}
-        {lastLoad && result && <ImportOutcome jobId={lastLoad.id} result={result} />}
+        {lastLoad && result && mapping.type === "users" ? (
+          <Disclosure label={t("card.lastLoad", { warnings: result.warnings.length })}>
+            <ImportOutcome jobId={lastLoad.id} result={result} />
+          </Disclosure>
+        ) : (
+          <Warnings notices={result?.warnings ?? []} />
+        )}
       </Stack>
-      {removing && (
-        <ConfirmDialog
-          title={t("removeTitle", { name })}
-          confirmLabel={t("remove")}
-          pending={remove.isPending}
-          error={remove.error}
-          onConfirm={() => remove.mutate({ source: id })}
-          onClose={() => setRemoving(false)}
-        >
-          {t("removeText")}
-        </ConfirmDialog>
-      )}
     </Card>
   );
 }

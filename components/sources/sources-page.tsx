@@ -1,92 +1,74 @@
 "use client";
 
-import { Button, Card, Code, Group, Text } from "@mantine/core";
-import { IconDatabase, IconPlugConnected, IconPlus } from "@tabler/icons-react";
+import { Button } from "@mantine/core";
+import { IconPlus } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { isWarehouseSource, type SourceList } from "@/server/shared/sources";
-import { ImportFrame } from "../imports/import-frame";
-import { EmptyState, QueryState } from "../ui/states";
+import { DataFrame } from "../data/data-frame";
+import { QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useSearchParameter } from "../ui/use-search-parameter";
+import { ORIGIN_TYPES, OriginPicker } from "./origin-picker";
+import { RemoteEditor } from "./remote/remote-editor";
 import { SourceCard } from "./source-card";
-import { SourceEditor } from "./source-editor";
+import { WarehouseEditor } from "./warehouse-editor";
 
-const NEW = "new";
-const EXAMPLE =
-  "CLICKHOUSE_URL=http://USER:PASSWORD@HOST:8123/corral \\\n  npm start -- --data ./warehouse-data";
+const CHOOSING = "new";
+const POLL_MS = 2000;
 
-/** Loads may also be started through the API, or by someone else. */
-const IDLE_POLL_MS = 10_000;
+interface SourcesProps extends SourceList {
+  /** A source's ID, the type of a new one's origin, or `CHOOSING`. */
+  editing: string | null;
+  onEdit(editing: string | null): void;
+}
 
-function Sources({ sources: all, hasWarehouse }: SourceList): ReactNode {
-  const sources = all.filter(isWarehouseSource);
-  const t = useTranslations("sources");
-  const [editing, setEditing] = useSearchParameter("edit");
-  if (!hasWarehouse) {
+function Sources({ sources, hasWarehouse, editing, onEdit }: SourcesProps): ReactNode {
+  const close = (): void => onEdit(null);
+  const source = sources.find(({ id }) => id === editing);
+  const type = source?.origin.type ?? ORIGIN_TYPES.find((each) => each === editing);
+  if (type === "warehouse") {
     return (
-      <Card>
-        <EmptyState
-          icon={<IconPlugConnected />}
-          title={t("embedded.title")}
-          description={t("embedded.description")}
-        >
-          <Code block ta="left">
-            {EXAMPLE}
-          </Code>
-        </EmptyState>
-      </Card>
+      <WarehouseEditor
+        key={editing}
+        source={source && isWarehouseSource(source) ? source : undefined}
+        onClose={close}
+      />
     );
   }
-
-  const edited = sources.find(({ id }) => id === editing);
-  if (edited || editing === NEW) {
-    return <SourceEditor key={editing} source={edited} onClose={() => setEditing(null)} />;
-  }
-  const add = (
-    <Button leftSection={<IconPlus size={16} />} onClick={() => setEditing(NEW)}>
-      {t("add")}
-    </Button>
-  );
-  if (sources.length === 0) {
+  if (type) return <RemoteEditor key={editing} type={type} source={source} onClose={close} />;
+  if (editing === CHOOSING || sources.length === 0) {
     return (
-      <Card>
-        <EmptyState
-          icon={<IconDatabase />}
-          title={t("empty.title")}
-          description={t("empty.description")}
-        >
-          {add}
-        </EmptyState>
-      </Card>
+      <OriginPicker
+        hasWarehouse={hasWarehouse}
+        onPick={onEdit}
+        onCancel={sources.length > 0 ? close : undefined}
+      />
     );
   }
-  return (
-    <>
-      <Group justify="space-between">
-        <Text size="sm" c="dimmed">
-          {t("intro")}
-        </Text>
-        {add}
-      </Group>
-      {sources.map((source) => (
-        <SourceCard key={source.id} source={source} onEdit={() => setEditing(source.id)} />
-      ))}
-    </>
-  );
+  return sources.map((each) => (
+    <SourceCard key={each.id} source={each} onEdit={() => onEdit(each.id)} />
+  ));
 }
 
 export function SourcesPage(): ReactNode {
+  const t = useTranslations("sources");
+  const [editing, setEditing] = useSearchParameter("edit");
   const list = useQuery(
-    useTRPC().sources.list.queryOptions(undefined, { refetchInterval: IDLE_POLL_MS }),
+    useTRPC().sources.list.queryOptions(undefined, { refetchInterval: editing ? false : POLL_MS }),
+  );
+  const add = !editing && !!list.data?.sources.length && (
+    <Button leftSection={<IconPlus size={16} />} onClick={() => setEditing(CHOOSING)}>
+      {t("add")}
+    </Button>
   );
   return (
-    <ImportFrame tab="tables">
-      {/* A poll that fails must not take an open editor with it. */}
-      <QueryState query={{ ...list, error: list.data ? null : list.error }}>
-        {(data) => <Sources {...data} />}
+    <DataFrame tab="sources" actions={add}>
+      {/* A look that fails must not take an open editor with it. */}
+      <QueryState query={{ ...list, error: list.data && editing ? null : list.error }}>
+        {(data) => <Sources {...data} editing={editing} onEdit={setEditing} />}
       </QueryState>
-    </ImportFrame>
+    </DataFrame>
   );
 }

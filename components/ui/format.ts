@@ -16,6 +16,8 @@ export interface Format {
   dateTime(iso: string): string;
   /** "3 minutes ago", "in 7 days". */
   relative(iso: string, now?: number): string;
+  /** In its largest unit: "3 minutes". */
+  duration(seconds: number): string;
 }
 
 const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB"];
@@ -67,6 +69,14 @@ export function createFormat(locale: string): Format {
     },
     date: (iso) => (iso.includes("T") ? day : calendarDay).format(new Date(iso)),
     dateTime: (iso) => moment.format(new Date(iso)),
+    duration(seconds) {
+      const [unit, length] = TIME_UNITS.find(([, own]) => seconds >= own) ?? ["second", 1];
+      return Math.round(seconds / length).toLocaleString(locale, {
+        style: "unit",
+        unit,
+        unitDisplay: "long",
+      });
+    },
     relative(iso, now = Date.now()) {
       const seconds = (new Date(iso).getTime() - now) / 1000;
       const unit = TIME_UNITS.find(([, length]) => Math.abs(seconds) >= length);

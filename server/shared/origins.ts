@@ -1,6 +1,10 @@
 // Where a source's rows come from.
 import { z } from "zod";
-import { connectionNameSchema as connection } from "./connections";
+import {
+  connectionNameSchema as connection,
+  REPLICATED_CONNECTIONS,
+  SQL_CONNECTIONS,
+} from "./connections";
 import { readingSchema } from "./imports";
 import { printable } from "./text";
 
@@ -119,6 +123,13 @@ export const remoteOriginSchema = z.discriminatedUnion("type", [
   }),
 ]);
 export type RemoteOrigin = z.infer<typeof remoteOriginSchema>;
+
+export const ORIGIN_CONNECTIONS = {
+  table: REPLICATED_CONNECTIONS,
+  query: SQL_CONNECTIONS,
+  kafka: ["kafka"],
+  s3: ["s3"],
+} as const;
 
 export const sourceOriginSchema = z
   .discriminatedUnion("type", [warehouseSchema, ...remoteOriginSchema.options])

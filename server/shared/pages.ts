@@ -33,7 +33,6 @@ export const PAGE_ACCESS = {
   "/users": "users:read",
   "/import": "imports:write",
   "/import/events": "imports:write",
-  "/import/tables": "imports:write",
   "/data": "sources:write",
   "/data/connections": "sources:write",
   "/data/tasks": "data:read",

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { jobSchema } from "./jobs";
 import { IMPORT_LIMITS } from "./limits";
 import { noticeSchema } from "./notices";
-import { type OriginOf, sourceOriginSchema, tableNameSchema } from "./origins";
+import { type OriginOf, type RemoteOrigin, sourceOriginSchema, tableNameSchema } from "./origins";
 import { tagKindSchema } from "./tags";
 import { printable } from "./text";
 
@@ -77,6 +77,24 @@ export const sourceMappingSchema = z
 export type SourceMapping = z.infer<typeof sourceMappingSchema>;
 export type UsersMapping = z.infer<typeof usersMappingSchema>;
 export type EventsMapping = z.infer<typeof eventsMappingSchema>;
+export type LookupMapping = z.infer<typeof lookupMappingSchema>;
+
+export function columnsNamedBy(mapping: SourceMapping): string[] {
+  if (mapping.type === "lookup") return [mapping.key];
+  if (mapping.type === "events") return [mapping.id, mapping.time, mapping.event ?? []].flat();
+  const tags = mapping.tags.flatMap((own) => [
+    own.column,
+    ...(own.type === "long" ? [own.valueColumn] : []),
+  ]);
+  return [mapping.id, ...mapping.identifiers.map(({ column }) => column), ...tags];
+}
+
+export function readsColumn(origin: RemoteOrigin, mapping: SourceMapping, name: string): boolean {
+  return (
+    [...columnsNamedBy(mapping), ...origin.key].includes(name) ||
+    origin.computed.some(({ expression }) => expression.includes(name))
+  );
+}
 
 export const sourceDefinitionSchema = z.strictObject({
   name: printable(200).trim().min(1),

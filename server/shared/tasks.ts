@@ -22,6 +22,10 @@ export function nodeId(kind: NodeKind, id: string | number): string {
   return `${kind}:${id}`;
 }
 
+export function kindOfNode(id: string): NodeKind {
+  return nodeKindSchema.parse(id.split(":")[0]);
+}
+
 export const runSchema = z
   .object({
     id: z.string(),
@@ -81,6 +85,7 @@ export const lineageSchema = z.object({
   ),
 });
 export type Lineage = z.infer<typeof lineageSchema>;
+export type LineageNode = Lineage["nodes"][number];
 
 export const alertSchema = z
   .object({

@@ -3,24 +3,26 @@ import type { Catalog } from "../catalog/catalog";
 import { readAccess } from "../connections/read";
 import { requireCountry } from "../identifiers/phones";
 import { checkCron } from "../schedules/cron";
-import {
-  type ConnectionType,
-  REPLICATED_CONNECTIONS,
-  SQL_CONNECTIONS,
-} from "../shared/connections";
 import { CorralError } from "../shared/errors";
 import {
   allColumns,
   type Column,
   isCumulative,
   isStream,
+  ORIGIN_CONNECTIONS,
   type OriginOf,
   type ReadyCheck,
   type RemoteOrigin,
   SOURCE_LIMITS,
   type SourceOrigin,
 } from "../shared/origins";
-import type { SourceDefinition, SourceMapping, UsersMapping } from "../shared/sources";
+import {
+  columnsNamedBy,
+  readsColumn,
+  type SourceDefinition,
+  type SourceMapping,
+  type UsersMapping,
+} from "../shared/sources";
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
 import { lastWindow } from "../tasks/windows";
@@ -34,13 +36,6 @@ import { sampleOrigin } from "./preview";
 import { planEvents } from "./publish/events";
 import { asTable } from "./publish/users";
 import { openTable, type WarehouseTable } from "./table";
-
-const CONNECTIONS: Record<RemoteOrigin["type"], readonly ConnectionType[]> = {
-  table: REPLICATED_CONNECTIONS,
-  query: SQL_CONNECTIONS,
-  kafka: ["kafka"],
-  s3: ["s3"],
-};
 
 function checkUsersMapping(catalog: Catalog, table: WarehouseTable, mapping: UsersMapping): void {
   const inputs = planInputs(table, mapping, catalog.workspace.timeZone);
@@ -73,7 +68,7 @@ async function settleReady(stores: Stores, origin: SourceOrigin): Promise<{ read
   const { id } = await readAccess(
     stores,
     ready.connection,
-    CONNECTIONS[ready.type === "marker" ? "s3" : "query"],
+    ORIGIN_CONNECTIONS[ready.type === "marker" ? "s3" : "query"],
   );
   const hasLatest = origin.type === "warehouse" && origin.latest !== undefined;
   const placeholders = {
@@ -85,16 +80,6 @@ async function settleReady(stores: Stores, origin: SourceOrigin): Promise<{ read
   return { ready: { ...ready, connection: id } };
 }
 
-function namedBy(mapping: SourceMapping): string[] {
-  if (mapping.type === "lookup") return [mapping.key];
-  if (mapping.type === "events") return [mapping.id, mapping.time, mapping.event ?? []].flat();
-  const tags = mapping.tags.flatMap((own) => [
-    own.column,
-    ...(own.type === "long" ? [own.valueColumn] : []),
-  ]);
-  return [mapping.id, ...mapping.identifiers.map(({ column }) => column), ...tags];
-}
-
 /** A column that nothing reads is not copied: it may be a password. */
 function chooseColumns(
   found: readonly Column[],
@@ -103,8 +88,7 @@ function chooseColumns(
   key: readonly string[],
 ): Column[] {
   const isRead = ({ name }: Column): boolean =>
-    [...namedBy(mapping), ...key].includes(name) ||
-    origin.computed.some(({ expression }) => expression.includes(name));
+    readsColumn({ ...origin, key: [...key] }, mapping, name);
   const isWanted = ({ name }: Column): boolean =>
     name !== "" &&
     (mapping.type === "lookup" || (mapping.type === "events" && !mapping.skip.includes(name)));
@@ -141,7 +125,11 @@ async function settleRemote(
   given: RemoteOrigin,
   { mapping, cron }: SourceDefinition,
 ): Promise<RemoteOrigin> {
-  const { id: connection } = await readAccess(stores, given.connection, CONNECTIONS[given.type]);
+  const { id: connection } = await readAccess(
+    stores,
+    given.connection,
+    ORIGIN_CONNECTIONS[given.type],
+  );
   if (given.type === "kafka") messageReader(given);
   // A topic or a bucket may still be empty, so columns that are given for one are taken on trust.
   const isKnown = given.columns.length > 0 && (given.type === "kafka" || given.type === "s3");
@@ -162,7 +150,10 @@ async function settleRemote(
       });
   };
   requireAmong([...key, ...columns.map(({ name }) => name)], sample.columns);
-  requireAmong(namedBy(mapping), allColumns({ ...given, columns: [...sample.columns] }));
+  requireAmong(columnsNamedBy(mapping), allColumns({ ...given, columns: [...sample.columns] }));
+  // A misspelt name would let the column through.
+  if (mapping.type === "events" && given.columns.length === 0)
+    requireAmong(mapping.skip, allColumns({ ...given, columns: [...sample.columns] }));
 
   const { types } = await Computer.open(stores, { columns, computed: given.computed });
   const computed = given.computed.map((own, at) => ({ ...own, type: types[at] }));

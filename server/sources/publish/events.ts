@@ -35,10 +35,12 @@ const REJECTION_WARNINGS = 10;
 
 /** A column's type says whether it holds numbers, so that no update reads it otherwise than the last. */
 export function planEvents(columns: readonly Column[], mapping: EventsMapping): EventPlan {
-  const plan = planEventColumns(
-    columns.map(({ name }) => name),
-    mapping,
-  );
+  const names = columns.map(({ name }) => name);
+  // A skipped column is copied only if something else reads it.
+  const plan = planEventColumns(names, {
+    ...mapping,
+    skip: mapping.skip.filter((name) => names.includes(name)),
+  });
   const properties = plan.properties.map((own) => {
     const isNumber = ["integer", "number"].includes(columns[own.index]?.type ?? "");
     return { ...own, kind: isNumber ? ("number" as const) : ("choice" as const) };

@@ -1,45 +1,43 @@
 "use client";
 
-import { Button, Card, Group, Stack, Text, TextInput, Title } from "@mantine/core";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { Button, Card, Group, NativeSelect, Stack, TextInput, Title } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useMemo, useState } from "react";
 import type { OriginOf, TableName } from "@/server/shared/origins";
 import type { SourceDefinition, WarehouseSource } from "@/server/shared/sources";
-import classes from "../imports/imports.module.css";
-import { ErrorState, QueryState } from "../ui/states";
+import { toTiming, toTimingDraft } from "../schedules/timing-draft";
+import { QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
-import { useNotice } from "../ui/use-notice";
 import { type Mapping, suggestMapping, withinColumns } from "./mapping";
 import { MappingCards } from "./mapping-cards";
 import { PreviewTable } from "./preview-table";
+import { type Missing, SaveFooter } from "./save-footer";
+import { missingInSchedule, ScheduleCard, type ScheduleDraft } from "./schedule-card";
 import { TablePicker } from "./table-picker";
 
 interface Draft {
   name: string;
-  cron: string | null;
   origin: OriginOf<"warehouse">;
   /** Unset while the table's columns are to suggest it. */
   mapping?: Mapping;
 }
 
-interface SourceEditorProps {
+interface WarehouseEditorProps {
   /** Unset for a new one. */
   source: WarehouseSource | undefined;
   onClose(): void;
 }
 
-interface FormProps extends SourceEditorProps {
+interface FormProps extends WarehouseEditorProps {
   draft: Draft;
   onChange(change: Partial<Draft>): void;
   onOtherTable(): void;
 }
 
 function Form({ source, draft, onChange, onOtherTable, onClose }: FormProps): ReactNode {
-  const t = useTranslations("sources.editor");
+  const t = useTranslations("sources");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
-  const { showError } = useNotice();
   const { database, table } = draft.origin;
   const preview = useQuery(
     trpc.sources.preview.queryOptions({ database, table }, { refetchOnWindowFocus: false }),
@@ -52,52 +50,24 @@ function Form({ source, draft, onChange, onOtherTable, onClose }: FormProps): Re
   const latest = columns?.find(({ name }) => name === draft.origin.latest)?.name;
   const origin = { ...draft.origin, latest };
 
-  const create = useMutation(trpc.sources.create.mutationOptions());
-  const update = useMutation(trpc.sources.update.mutationOptions());
-  const load = useMutation(trpc.sources.load.mutationOptions());
-  const save = useMutation({
-    async mutationFn({
-      definition,
-      thenLoad,
-    }: {
-      definition: SourceDefinition;
-      thenLoad: boolean;
-    }) {
-      const { id } = await (source
-        ? update.mutateAsync({ source: source.id, ...definition })
-        : create.mutateAsync(definition));
-      // The source is saved either way, so a load that cannot start is no reason to stay here.
-      if (thenLoad) await load.mutateAsync({ source: id }).catch(showError);
-      await queryClient.invalidateQueries(trpc.sources.list.queryFilter());
-    },
-    onSuccess: onClose,
+  const [schedule, setSchedule] = useState<ScheduleDraft>({
+    timing: toTimingDraft({ cron: source?.cron ?? null, onChange: false }),
+    ready: draft.origin.ready,
   });
 
-  const missing =
-    (!draft.name.trim() && "name") ||
-    (!mapping?.id && "id") ||
-    (mapping?.replace === undefined && "mode");
-  const saveButton = (thenLoad: boolean): ReactNode => (
-    <Button
-      variant={thenLoad ? undefined : "default"}
-      disabled={!!missing || save.isPending}
-      loading={save.isPending && save.variables.thenLoad === thenLoad}
-      onClick={() =>
-        mapping &&
-        save.mutate({
-          definition: {
-            name: draft.name,
-            origin,
-            cron: draft.cron,
-            mapping: { ...mapping, replace: !!mapping.replace },
-          },
-          thenLoad,
-        })
+  function define(): SourceDefinition | Missing {
+    if (!draft.name.trim()) return "name";
+    if (!mapping?.id) return "id";
+    if (mapping.replace === undefined) return "mode";
+    return (
+      missingInSchedule(schedule) ?? {
+        name: draft.name,
+        origin: { ...origin, ready: schedule.ready },
+        cron: toTiming(schedule.timing)?.cron ?? null,
+        mapping: { ...mapping, replace: mapping.replace },
       }
-    >
-      {t(thenLoad ? "saveAndLoad" : "save")}
-    </Button>
-  );
+    );
+  }
 
   return (
     <>
@@ -108,12 +78,12 @@ function Form({ source, draft, onChange, onOtherTable, onClose }: FormProps): Re
               {database}.{table}
             </Title>
             <Button variant="default" onClick={onOtherTable}>
-              {t("otherTable")}
+              {t("editor.otherTable")}
             </Button>
           </Group>
           <TextInput
             maw={400}
-            label={t("name")}
+            label={t("editor.name")}
             maxLength={200}
             value={draft.name}
             onChange={({ currentTarget }) => onChange({ name: currentTarget.value })}
@@ -123,33 +93,36 @@ function Form({ source, draft, onChange, onOtherTable, onClose }: FormProps): Re
       </Card>
       {columns && mapping && (
         <MappingCards
-          origin={origin}
+          keysFrom={{ database, table }}
           columns={columns}
           mapping={mapping}
           onChange={(changed) => onChange({ mapping: changed })}
-          onLatest={(column) => onChange({ origin: { ...origin, latest: column } })}
-        />
+        >
+          <NativeSelect
+            label={t("layout.latest")}
+            value={latest ?? ""}
+            data={[
+              { value: "", label: t("layout.allRows") },
+              ...columns
+                .filter(({ shape }) => shape === "value")
+                .map(({ name }) => ({
+                  value: name,
+                  label: t("layout.latestOf", { column: name }),
+                })),
+            ]}
+            onChange={({ currentTarget }) =>
+              onChange({ origin: { ...origin, latest: currentTarget.value || undefined } })
+            }
+          />
+        </MappingCards>
       )}
-      <Card className={classes.footer} px="lg" py="sm">
-        <Stack gap="sm">
-          {save.error && <ErrorState error={save.error} />}
-          <Group gap="xs">
-            <Text size="sm" c="dimmed" flex={1}>
-              {mapping && missing && t(`needs.${missing}`)}
-            </Text>
-            <Button variant="default" onClick={onClose}>
-              {t("cancel")}
-            </Button>
-            {saveButton(false)}
-            {saveButton(true)}
-          </Group>
-        </Stack>
-      </Card>
+      <ScheduleCard value={schedule} onChange={setSchedule} />
+      <SaveFooter sourceId={source?.id} definition={define()} onClose={onClose} />
     </>
   );
 }
 
-export function SourceEditor({ source, onClose }: SourceEditorProps): ReactNode {
+export function WarehouseEditor({ source, onClose }: WarehouseEditorProps): ReactNode {
   const [draft, setDraft] = useState<Draft | undefined>(source);
   const [isPicking, setIsPicking] = useState(false);
 
@@ -158,7 +131,7 @@ export function SourceEditor({ source, onClose }: SourceEditorProps): ReactNode 
     setDraft(
       source && draft
         ? { ...draft, origin: { ...draft.origin, ...table } }
-        : { name: table.table.slice(0, 200), cron: null, origin: { type: "warehouse", ...table } },
+        : { name: table.table.slice(0, 200), origin: { type: "warehouse", ...table } },
     );
     setIsPicking(false);
   }

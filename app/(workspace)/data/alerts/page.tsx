@@ -1,0 +1,1 @@
+export { AlertsPage as default } from "@/components/alerts/alerts-page";

@@ -1,0 +1,1 @@
+export { LineagePage as default } from "@/components/lineage/lineage-page";
