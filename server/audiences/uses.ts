@@ -1,7 +1,13 @@
 import type { CatalogAudience } from "../catalog/catalog";
 import { type Uses, usesOfRule } from "../catalog/uses";
 
-const NOTHING: Uses = { audienceIds: [], tagKeys: [], eventKeys: [], hasRelativeDates: false };
+const NOTHING: Uses = {
+  audienceIds: [],
+  tagKeys: [],
+  eventKeys: [],
+  lookups: [],
+  hasRelativeDates: false,
+};
 
 export function usesOf({ rule, members }: Pick<CatalogAudience, "rule" | "members">): Uses {
   return members ? NOTHING : usesOfRule(rule);

@@ -3,6 +3,7 @@ import type { CatalogTag } from "../catalog/catalog";
 import type { Transaction } from "../db/types";
 import { enqueueJob } from "../jobs/enqueue";
 import { behaviourDefinitionSchema } from "../shared/behaviours";
+import { isCorralError } from "../shared/errors";
 import { nodeId } from "../shared/tasks";
 import type { Stores } from "../stores";
 import type { TaskEntry } from "../tasks/entry";
@@ -38,13 +39,15 @@ export async function behaviourTasks(stores: Stores, now: Date): Promise<TaskEnt
           ...{ kind: "tag", name: tag.name, cron, paused: false, scheduledAt, windows: "latest" },
           succeededAt: refreshedAt,
           async prepare() {
-            const query = planBehaviour(
-              stores.warehouse,
-              catalog,
-              behaviourDefinitionSchema.parse(definition),
-              now,
-            );
-            return basisOf(query) === basis ? "skip" : undefined;
+            try {
+              const own = behaviourDefinitionSchema.parse(definition);
+              const query = planBehaviour(stores.warehouse, catalog, own, now);
+              return basisOf(query) === basis ? "skip" : undefined;
+            } catch (error) {
+              // A lookup table has lost a column, say. The run fails with that, and so raises an alert.
+              if (isCorralError(error)) return undefined;
+              throw error;
+            }
           },
           enqueue: (transaction, actor) => enqueueRefresh(transaction, actor, tag),
         },

@@ -10,6 +10,7 @@ export interface Uses {
   readonly audienceIds: readonly string[];
   readonly tagKeys: readonly string[];
   readonly eventKeys: readonly string[];
+  readonly lookups: readonly string[];
   readonly hasRelativeDates: boolean;
 }
 
@@ -26,11 +27,13 @@ export function usesOfRule(rule: RuleContent): Uses {
   if (!uses) {
     const nodes = nodesOf(rule.root);
     const steps = nodes.flatMap(stepsOf);
+    const tests = steps.flatMap(({ where = [] }) => where);
     uses = {
       audienceIds: [...new Set(nodes.flatMap((node) => ("audience" in node ? node.audience : [])))],
       tagKeys: [...new Set(nodes.flatMap((node) => ("tag" in node ? node.tag : [])))],
       eventKeys: [...new Set(steps.map(({ event }) => foldName(event)))],
-      hasRelativeDates: [...nodes, ...steps.flatMap(({ where = [] }) => where)].some((node) =>
+      lookups: [...new Set(tests.flatMap(({ lookup }) => lookup?.table ?? []))],
+      hasRelativeDates: [...nodes, ...tests].some((node) =>
         Object.values(node).some((field) => typeof field === "object" && "daysAgo" in field),
       ),
     };

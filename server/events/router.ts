@@ -7,6 +7,8 @@ import {
   eventNamesSchema,
   eventPropertiesSchema,
   eventReferenceSchema,
+  lookupsSchema,
+  lookupValueQuerySchema,
   propertyValueQuerySchema,
   propertyValuesSchema,
   userEventQuerySchema,
@@ -17,6 +19,7 @@ import { procedureWith, router } from "../trpc/procedure";
 import { listEventNames, readCatalogue, readProperties, suggestValues } from "./catalogue";
 import { listEventImports, removeEventImport } from "./import/history";
 import { startEventImport } from "./import/job";
+import { listLookups, suggestLookupValues } from "./lookups";
 import { listDiscards } from "./tracking/discards";
 import { listUserEvents } from "./user-events";
 
@@ -50,6 +53,23 @@ export const eventsRouter = router({
     .input(propertyValueQuerySchema)
     .output(propertyValuesSchema)
     .query(({ ctx, input, signal }) => suggestValues(ctx.stores, input, signal)),
+
+  lookups: procedureWith("tags:read", {
+    method: "GET",
+    path: "/lookups",
+    summary: "List the lookup tables that have been loaded",
+  })
+    .output(lookupsSchema)
+    .query(async ({ ctx }) => listLookups(await ctx.stores.catalog.read())),
+
+  lookupValues: procedureWith("tags:read", {
+    method: "GET",
+    path: "/lookups/{table}/columns/{column}",
+    summary: "Suggest values of a lookup table's column",
+  })
+    .input(lookupValueQuerySchema)
+    .output(z.object({ values: z.array(z.string()).describe("Commonest first") }))
+    .query(({ ctx, input, signal }) => suggestLookupValues(ctx.stores, input, signal)),
 
   ofUser: procedureWith("users:read", {
     method: "GET",

@@ -1,12 +1,13 @@
+import { hash } from "node:crypto";
 import pLimit from "p-limit";
 import type { Catalog } from "../catalog/catalog";
-import type { EventFilter, PropertyFilter } from "../rules/events/filter";
-import { hasOneOf, isCommitted, isDay, keyOf, textOf } from "../rules/events/sql";
+import type { EventFilter, LookedUp, PropertyFilter } from "../rules/events/filter";
+import { hasOneOf, isCommitted, isDay, keyOf, numberIn, textOf } from "../rules/events/sql";
 import { quoteSome } from "../rules/normalise";
 import { type Notice, notice } from "../shared/notices";
 import type { Stores } from "../stores";
 import type { StatementOptions } from "../warehouse/shard";
-import { type Sql, sql } from "../warehouse/sql";
+import { array, type Sql, sql } from "../warehouse/sql";
 
 /** A longer list was pasted, not typed, and looking for every value would cost as much as the count. */
 const MOST_VALUES_CHECKED = 20;
@@ -58,10 +59,42 @@ export async function warnOfUnknownValues(
         WHERE text != '' AND NOT ${isDay(sql`text`)}`,
     );
 
+  /** `cells` names the table's state, so either answer holds for good. */
+  async function hasCell({ cells }: LookedUp, test: Sql): Promise<boolean> {
+    const select = sql`SELECT 1 FROM ${cells} WHERE ${test} LIMIT 1`;
+    const question = hash("sha256", JSON.stringify(select), "base64");
+    const remembered = memory.propertyValues.get(question);
+    if (remembered !== undefined) return remembered === true;
+    const isFound = (await warehouse.home.rows(select, options)).length > 0;
+    memory.propertyValues.set(question, isFound || 0);
+    return isFound;
+  }
+
+  async function checkLookup(
+    lookup: LookedUp,
+    { values = [], numbers, days }: PropertyFilter,
+    node: string | undefined,
+  ): Promise<Notice[]> {
+    const { table, column } = lookup;
+    const text = sql`lookup_text`;
+    const isOther = numbers.length > 0 ? sql`isNull(${numberIn(text)})` : sql`NOT ${isDay(text)}`;
+    if (numbers.length + days.length > 0 && (await hasCell(lookup, isOther))) {
+      return [notice("lookup.notAllComparable", { table, column }, node)];
+    }
+    const unknown: string[] = [];
+    for (const { given, keys } of values) {
+      const isAmong = sql`lowerUTF8(${text}) IN ${array("String", keys)}`;
+      if (!(await hasCell(lookup, isAmong))) unknown.push(given);
+    }
+    if (unknown.length === 0) return [];
+    return [notice("lookup.unknownValues", { table, column, ...quoteSome(unknown) }, node)];
+  }
+
   const tests = filters.flatMap((each) => each.filter.where.map((test) => ({ ...each, test })));
   const warnings = await pLimit(2).map(tests, async ({ filter, test, node }) => {
     const { values = [], property } = test;
     if (values.length > MOST_VALUES_CHECKED || property.spellings.length === 0) return [];
+    if (test.lookup) return checkLookup(test.lookup, test, node);
     const event = events.names.get(filter.key)?.name ?? filter.key;
     if (test.days.length > 0 && (await hasOtherThanDays(filter, test))) {
       return [notice("event.notAllDays", { event, property: property.name }, node)];

@@ -27,10 +27,11 @@ function tagNodes(catalog: Catalog, keys: readonly string[]): string[] {
 function inputsOfRules(catalog: Catalog, rules: readonly RuleContent[]): string[] {
   return rules
     .map(usesOfRule)
-    .flatMap(({ tagKeys, audienceIds, eventKeys }) => [
+    .flatMap(({ tagKeys, audienceIds, eventKeys, lookups }) => [
       ...tagNodes(catalog, tagKeys),
       ...audienceIds.map((id) => nodeId("audience", id)),
       ...eventKeys.map((key) => nodeId("event", key)),
+      ...lookups.map((name) => nodeId("lookup", name)),
     ]);
 }
 

@@ -25,7 +25,7 @@ function stateBehind(
   now: Date,
   deliveryId?: string,
 ): unknown {
-  const { everyoneBasis, events, timeZone } = catalog.workspace;
+  const { everyoneBasis, events, lookups, timeZone } = catalog.workspace;
   const entries = [...entriesBehind(catalog, rules)];
   const stateOf = (entry: Entry): unknown =>
     isTag(entry)
@@ -38,6 +38,7 @@ function stateBehind(
     everyoneBasis,
     uses.some(({ hasRelativeDates }) => hasRelativeDates) && today(now, timeZone),
     uses.flatMap(({ eventKeys }) => eventKeys.map((key) => events.names.get(key)?.revision)),
+    uses.flatMap((own) => own.lookups.map((name) => lookups.get(name)?.state)),
   ];
 }
 

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { readingSchema } from "./imports";
 import { noticeSchema } from "./notices";
+import { columnSchema } from "./origins";
+import { lookupColumnSchema } from "./rule";
 
 export const EVENT_LIMITS = {
   names: 1000,
@@ -65,6 +67,22 @@ export type PropertyValueQuery = z.infer<typeof propertyValueQuerySchema>;
 export const propertyValuesSchema = z.object({
   values: z.array(z.string()).describe("Suggestions from a part of the events, commonest first"),
 });
+
+export const lookupsSchema = z.object({
+  lookups: z.array(
+    z.object({
+      name: z.string(),
+      key: z.string().describe("The column that an event's property is matched with"),
+      columns: z.array(columnSchema),
+    }),
+  ),
+});
+export type Lookups = z.infer<typeof lookupsSchema>;
+
+export const lookupValueQuerySchema = lookupColumnSchema.extend(
+  propertyValueQuerySchema.pick({ search: true, limit: true }).shape,
+);
+export type LookupValueQuery = z.infer<typeof lookupValueQuerySchema>;
 
 export const userEventSchema = z
   .object({

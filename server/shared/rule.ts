@@ -25,8 +25,15 @@ const onTag = {
   dimensions: z.record(z.string(), z.string()).optional(),
 };
 const period = { from: boundSchema.optional(), to: boundSchema.optional() };
+export const lookupColumnSchema = z.strictObject({
+  table: z.string().min(1).max(200),
+  column: z.string().min(1).max(1000),
+});
 const propertyTestSchema = z.strictObject({
   property: eventNameSchema,
+  lookup: lookupColumnSchema
+    .optional()
+    .describe("Tests this column of the row whose key the property is, and not the property"),
   in: z.array(valueSchema).max(RULE_LIMITS.values).optional(),
   ...bounds,
 });
@@ -71,6 +78,7 @@ export type RuleValue = z.infer<typeof valueSchema>;
 export type Bound = z.infer<typeof boundSchema>;
 export type Bounds = { [Operator in keyof typeof bounds]?: Bound | undefined };
 export type PropertyTest = z.infer<typeof propertyTestSchema>;
+export type LookupColumn = z.infer<typeof lookupColumnSchema>;
 export type Step = z.infer<typeof stepSchema>;
 export type Condition = z.infer<(typeof conditionSchemas)[number]>;
 export type ConditionOf<Type extends Condition["type"]> = Extract<Condition, { type: Type }>;

@@ -4,7 +4,9 @@ import type { Actor } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
 import type { Source as SourceRow } from "../db/generated/client";
 import { toJson } from "../db/json";
+import type { Transaction } from "../db/types";
 import { refuseTaken } from "../db/unique";
+import { refuseIfRulesNeed } from "../events/lookups";
 import { CorralError, isCorralError } from "../shared/errors";
 import { isStream } from "../shared/origins";
 import type { Source, SourceDefinition, SourceMapping } from "../shared/sources";
@@ -109,8 +111,15 @@ export async function deleteSource(
   force = false,
 ): Promise<{ id: string }> {
   const found = await findSource(stores.db, reference);
+  const catalog = await stores.catalog.read();
+  const refuseInUse = async (db: Transaction): Promise<void> => {
+    if (found.lookup !== null) await refuseIfRulesNeed(db, catalog, found.lookup);
+  };
+  // Also asked first, since letting go of the origin cannot be undone.
+  await refuseInUse(stores.db);
   await letGo(stores, found, force);
   return changeCatalog(stores, async (transaction) => {
+    await refuseInUse(transaction);
     const source = await lockSource(transaction, found.id);
     const copy = copyOf(source);
     if (copy) await retireVersion(transaction, copy.version);

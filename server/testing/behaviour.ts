@@ -1,6 +1,6 @@
 // Seeded events, and plain answers to questions about them. It shares no code with what it checks.
 import fc from "fast-check";
-import type { Bound, Bounds, ConditionOf, RuleNode, Step } from "../shared/rule";
+import type { Bound, Bounds, ConditionOf, PropertyTest, RuleNode, Step } from "../shared/rule";
 
 export interface Action {
   event: string;
@@ -24,6 +24,18 @@ export const millisecondsOf = (duration: string) =>
 
 const EVENTS = ["view", "View", "view", "cart", "购买", "it's"];
 const PAGES = ["home", "Pricing", "pricing", "帮助", "1.10", "1.1"];
+
+export const PAGE_COLUMNS =
+  "page String, topic Nullable(String), words Decimal(9, 2), labels Array(String), free Bool, added DateTime('UTC')";
+
+/** The lookup table `pages`. It lacks a page that events have, and has one that they lack. */
+export const PAGE_ROWS = [
+  ["home", "Start", 1.5, ["a", "b"], true, "2024-03-04 15:59:59"],
+  [" PRICING ", "Money", 20, ["B"], false, "2024-03-04 16:00:00"],
+  ["帮助", " start", 0, [], true, "2024-03-06 00:00:00"],
+  ["1.10", null, -3, ["c"], false, "2024-03-05 12:00:00"],
+  ["", "money", 7, ["a"], true, "2024-03-05 12:00:00"],
+].map(([page, topic, words, labels, free, added]) => ({ page, topic, words, labels, free, added }));
 
 export function sample<Item>(arbitrary: fc.Arbitrary<Item>, count: number, seed: number) {
   return fc.sample(fc.noBias(arbitrary), { numRuns: count, seed });
@@ -70,12 +82,23 @@ function isWithin(value: number, { gt, gte, lt, lte }: Bounds) {
   );
 }
 
+function fitsRow(key: unknown, test: PropertyTest) {
+  const column = plain(test.lookup.column);
+  const cell = PAGE_ROWS.find(({ page }) => plain(page) === plain(key))?.[column] ?? [];
+  return [cell].flat().some((item) => {
+    if (test.in) return test.in.some((own) => plain(own) === plain(item));
+    if (column !== "added") return isWithin(item, test);
+    return isoOf(dayOf(Date.parse(`${item}Z`))) >= test.gte;
+  });
+}
+
 export function fits({ event, properties }: Action, step: Step) {
   return (
     plain(event) === plain(step.event) &&
     (step.where ?? []).every((test) => {
       const value = properties[plain(test.property)];
       if (value === undefined) return false;
+      if (test.lookup) return fitsRow(value, test);
       return test.in
         ? test.in.some((own) => plain(own) === plain(value))
         : isWithin(Number(value), test);
@@ -128,12 +151,23 @@ const boundsOf = (limit: fc.Arbitrary<number>, minKeys: number) =>
     noNullPrototype: true,
   });
 
+export const LOOKUP_TESTS: PropertyTest[] = [
+  { column: "topic", in: ["START"] },
+  { column: "Topic", in: ["money", "none"] },
+  { column: "words", in: ["1.5", -3] },
+  { column: "words", gte: 0, lt: 20 },
+  { column: "labels", in: ["b", "c"] },
+  { column: "free", in: [false] },
+  { column: "added", gte: "2024-03-05" },
+].map(({ column, ...test }) => ({ property: "page", lookup: { table: "pages", column }, ...test }));
+
 export const randomStep = fc.record(
   {
     event: fc.constantFrom(...EVENTS, " CART "),
     where: fc.array(
       fc.oneof(
         fc.subarray(PAGES, { minLength: 2 }).map((values) => ({ property: "Page", in: values })),
+        fc.constantFrom(...LOOKUP_TESTS),
         fc.constant({ property: "amount", in: [1, "2.5", 0, 3, 4] }),
         boundsOf(fc.integer({ min: -1, max: 6 }), 1).map((bounds) => ({
           property: "amount",

@@ -1,6 +1,6 @@
 // Random events against plain answers, on top of the users that the other properties leave.
 import { stringify } from "csv-stringify/sync";
-import { beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { systemActor } from "../auth/actor";
 import { startCompaction } from "../compaction/job";
 import { estimateRule } from "../estimates/estimate";
@@ -13,6 +13,8 @@ import type { Stores } from "../stores";
 import { appRouter } from "../trpc/root";
 import { editWorkspace } from "../workspace/settings";
 import * as oracle from "./behaviour";
+import { describeLookupProperties } from "./lookup-properties";
+import { startLookups } from "./lookups";
 import {
   historyOf,
   isMember,
@@ -36,6 +38,7 @@ export function describeEventProperties(
     let api: ReturnType<typeof appRouter.createCaller>;
     let admin: typeof api;
     let saved = 0;
+    let lookups: Awaited<ReturnType<typeof startLookups>>;
 
     const count = async (root) => (await estimateRule(stores, { version: 1, root })).count;
     const histories = (node = { type: "all" }) =>
@@ -62,6 +65,8 @@ export function describeEventProperties(
       const actor = { ...systemActor, scopes: SCOPES };
       [api, admin] = [stores, writer].map((own) => appRouter.createCaller({ stores: own, actor }));
       await editWorkspace(writer, systemActor, { timeZone: oracle.ZONE });
+      lookups = await startLookups(writer);
+      await lookups.load("pages", oracle.PAGE_COLUMNS, oracle.PAGE_ROWS);
 
       const ids = [
         ...[...population.keys()].filter((_, index) => index % 3 > 0),
@@ -105,6 +110,8 @@ export function describeEventProperties(
       await resultOf(writer, await startErasure(writer, systemActor, { ids: erased }));
       for (const id of erased) population.delete(id);
     });
+
+    afterAll(() => lookups?.stop());
 
     test.each([
       ["by SQL", 0],
@@ -467,6 +474,8 @@ export function describeEventProperties(
       await resultOf(writer, { jobId: erasure.purgeJobId });
       await checkViews();
     });
+
+    describeLookupProperties(() => ({ writer, api, admin, lookups }), population);
 
     test("traits change the tags they name, and leave the others", async () => {
       const ids = [...population.keys()].filter((_, index) => index % 9 === 0);

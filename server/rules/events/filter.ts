@@ -2,10 +2,13 @@
 import Big from "big.js";
 import type { Catalog } from "../../catalog/catalog";
 import type { EventName } from "../../catalog/events";
+import { cellsOfColumn } from "../../catalog/lookups";
 import { type Notice, notice } from "../../shared/notices";
-import type { Bound, Bounds, PropertyTest, RuleValue, Step } from "../../shared/rule";
+import type { ColumnType } from "../../shared/origins";
+import type { Bound, Bounds, LookupColumn, PropertyTest, RuleValue, Step } from "../../shared/rule";
 import { foldName } from "../../shared/text";
 import { dayNumber, isoDay, NO_SPELLINGS, today, YES_SPELLINGS } from "../../shared/values";
+import type { Sql } from "../../warehouse/sql";
 import { parseNumber, type Refuse, refuseRounded } from "../selection";
 
 /** Numbers in properties are exact to this many places, and have at most 20 digits before the point. */
@@ -21,8 +24,16 @@ export interface Property {
   readonly numeric: boolean;
 }
 
+export interface LookedUp extends LookupColumn {
+  readonly type: ColumnType;
+  /** It names the table's version and turn, so a cache's key that covers it cannot go stale. */
+  readonly cells: Sql;
+}
+
 export interface PropertyFilter {
   readonly property: Property;
+  /** If set, the tests are of this column, in the row whose key the property is. */
+  readonly lookup?: LookedUp | undefined;
   /** For each value that was given, the folded texts that stand for it. */
   readonly values?: readonly { given: string; keys: readonly string[] }[];
   readonly numbers: readonly Comparison[];
@@ -45,6 +56,15 @@ export interface Period {
 }
 
 const OPERATORS = ["gt", "gte", "lt", "lte"] as const;
+const BOUNDS_OF_TYPE: Record<ColumnType, "numbers" | "days" | "any" | "none"> = {
+  text: "any",
+  list: "any",
+  integer: "numbers",
+  number: "numbers",
+  date: "days",
+  time: "days",
+  boolean: "none",
+};
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const LONGEST_DURATION_MS = 36_500 * 86_400_000;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?$/;
@@ -109,6 +129,19 @@ export class EventReader {
     return property;
   }
 
+  /** Unlike a property, a column that is not there is an error: without it the count has no meaning. */
+  lookupColumn({ table, column }: LookupColumn): LookedUp {
+    const { lookups, timeZone } = this.catalog.workspace;
+    const lookup = lookups.get(table) ?? this.refuse("lookup.unknown", { table });
+    const { columns } = lookup.copy;
+    const found =
+      columns.find(({ name }) => name === column) ??
+      columns.find(({ name }) => foldName(name) === foldName(column)) ??
+      this.refuse("lookup.unknownColumn", { table, column });
+    const cells = cellsOfColumn(lookup, columns.indexOf(found), timeZone);
+    return { table, column: found.name, type: found.type, cells };
+  }
+
   numbers(bounds: Bounds): Comparison[] {
     return OPERATORS.flatMap((operator): Comparison[] => {
       const bound = bounds[operator];
@@ -159,22 +192,43 @@ export class EventReader {
       return day === undefined ? [] : [[operator, isoDay(day)]];
     });
     const numbers = days.length === given.length ? [] : this.numbers(test);
+    const lookup = test.lookup && this.lookupColumn(test.lookup);
+    const takes = lookup && BOUNDS_OF_TYPE[lookup.type];
+    if (
+      lookup &&
+      given.length > 0 &&
+      takes !== "any" &&
+      takes !== (numbers.length > 0 ? "numbers" : "days")
+    ) {
+      this.refuse("lookup.wrongBound", { table: lookup.table, column: lookup.column });
+    }
     const property =
-      numbers.length > 0
+      numbers.length > 0 && !lookup
         ? this.numberProperty(event, test.property)
         : this.property(event, test.property);
     const values = test.in?.map((value) => {
       refuseRounded(value, this.refuse);
-      return { given: String(value), keys: keysOf(property, value) };
+      return {
+        given: String(value),
+        keys: lookup ? cellsOf(lookup, value) : keysOf(property, value),
+      };
     });
-    return { property, values, numbers, days };
+    return { property, lookup, values, numbers, days };
   }
 }
 
 /** Text is compared as text, so that the version "1.10" is not "1.1", unless the property only holds numbers. */
-function keysOf({ numeric }: Property, value: RuleValue): string[] {
+function keysOf({ numeric }: Pick<Property, "numeric">, value: RuleValue): string[] {
   if (typeof value === "boolean") return value ? YES_SPELLINGS : NO_SPELLINGS;
   const number = numeric || typeof value === "number" ? parseNumber(value) : undefined;
   const text = foldName(String(value)).toWellFormed();
   return number?.abs().lt(BEYOND) ? [...new Set([number.toFixed(), text])] : [text];
+}
+
+/** A column of yes or no holds "true" and "false", however its origin spells them. */
+function cellsOf({ type }: LookedUp, value: RuleValue): string[] {
+  const keys = keysOf({ numeric: BOUNDS_OF_TYPE[type] === "numbers" }, value);
+  if (type !== "boolean") return keys;
+  if (keys.some((key) => YES_SPELLINGS.includes(key))) return ["true"];
+  return keys.some((key) => NO_SPELLINGS.includes(key)) ? ["false"] : keys;
 }

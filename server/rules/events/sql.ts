@@ -45,9 +45,12 @@ export function keyOf(property: Property): Sql {
 }
 
 /** NULL where it is missing or no number. The engine would read "", "-" and "." as 0. */
-export function numberOf(property: Property): Sql {
-  const text = textOf(property);
+export function numberIn(text: Sql): Sql {
   return sql`if(ascii(right(${text}, 1)) BETWEEN 48 AND 57, toDecimal128OrNull(${text}, ${raw(PLACES)}), NULL)`;
+}
+
+export function numberOf(property: Property): Sql {
+  return numberIn(textOf(property));
 }
 
 /** In a wider type, since the engine does not notice when a sum overflows. */
@@ -73,13 +76,25 @@ export function isDay(text: Sql): Sql {
   return sql`match(${text}, '^[0-9]{4}-[0-9]{2}-[0-9]{2}')`;
 }
 
-function passes({ property, values, numbers, days }: PropertyFilter): Sql[] {
-  const text = textOf(property);
-  const keys = values?.flatMap((value) => value.keys);
+function isWithin(text: Sql, { numbers, days }: PropertyFilter): Sql[] {
   return [
-    ...(keys ? [hasOneOf(property, keys)] : []),
-    ...(numbers.length > 0 ? [sql`ifNull(${compare(numberOf(property), numbers)}, 0)`] : []),
+    ...(numbers.length > 0 ? [sql`ifNull(${compare(numberIn(text), numbers)}, 0)`] : []),
     ...(days.length > 0 ? [isDay(text), compare(sql`left(${text}, 10)`, days, "String")] : []),
+  ];
+}
+
+function passes(test: PropertyFilter): Sql[] {
+  const { property, lookup, values } = test;
+  const keys = values?.flatMap((value) => value.keys);
+  if (!lookup) {
+    return [...(keys ? [hasOneOf(property, keys)] : []), ...isWithin(textOf(property), test)];
+  }
+  const tests = [
+    ...(keys ? [sql`lowerUTF8(lookup_text) IN ${array("String", keys)}`] : []),
+    ...isWithin(raw("lookup_text"), test),
+  ];
+  return [
+    sql`${keyOf(property)} IN (SELECT lookup_key FROM ${lookup.cells} WHERE ${allOf(tests)})`,
   ];
 }
 

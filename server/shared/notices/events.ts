@@ -43,6 +43,31 @@ export const eventNotices = {
     en: `The filter on “{property}” needs values or a bound${AT_NODE.en}.`,
     zh: `“{property}”的筛选条件需要取值或边界${AT_NODE.zh}。`,
   },
+  "lookup.unknown": {
+    en: `No lookup table called “{table}” has been loaded${AT_NODE.en}.`,
+    zh: `尚未加载名为“{table}”的维表${AT_NODE.zh}。`,
+  },
+  "lookup.unknownColumn": {
+    en: `The lookup table “{table}” has no column “{column}”${AT_NODE.en}.`,
+    zh: `维表“{table}”没有“{column}”列${AT_NODE.zh}。`,
+  },
+  "lookup.wrongBound": {
+    en: `“{column}” of “{table}” cannot be compared with that bound${AT_NODE.en}. Numbers take numbers, and dates take days such as 2024-03-05.`,
+    zh: `“{table}”的“{column}”无法与该边界比较${AT_NODE.zh}。数值列请用数值，日期列请用 2024-03-05 形式的日期。`,
+  },
+  "lookup.unknownValues": {
+    en: "No row of “{table}” has {values}{more, plural, =0 {} other { or # more}} as its “{column}”.",
+    zh: "“{table}”中没有任何一行的“{column}”为 {values}{more, plural, =0 {} other { 等另外 # 个}}。",
+  },
+  "lookup.notAllComparable": {
+    en: "Not every “{column}” of “{table}” can be compared with the bound. Those that cannot are left out.",
+    zh: "“{table}”的“{column}”并非都能与该边界比较，无法比较的行不计入。",
+  },
+  "lookup.inUse": {
+    status: 409,
+    en: "The lookup table “{table}” is used by {dependants}. Change {count, plural, one {that} other {those}} first.",
+    zh: "维表“{table}”正被 {dependants} 使用，请先修改这 {count, number} 项。",
+  },
   "event.badSteps": {
     en: "A sequence has from 1 to {limit, number} steps (node {node}).",
     zh: "行为序列需要 1 到 {limit, number} 个步骤（节点 {node}）。",

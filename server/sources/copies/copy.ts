@@ -33,7 +33,7 @@ export function copyOf({ copy }: Pick<SourceRow, "copy">): Copy | undefined {
   return copy === null ? undefined : copySchema.parse(copy);
 }
 
-/** On the first shard. */
+/** On the first shard, and for a lookup table on the others too. */
 export function copyTable({ version }: Pick<Copy, "version">): Sql {
   return raw(`copy_${version}`);
 }
@@ -54,7 +54,7 @@ export async function createCopyTable(
 ): Promise<void> {
   const cells = copy.columns.map((_, at) => sql`${cellAt(at)} Nullable(String) CODEC(ZSTD(1))`);
   await home.run(
-    sql`CREATE TABLE ${copyTable(copy)} (
+    sql`CREATE TABLE IF NOT EXISTS ${copyTable(copy)} (
         key String, age Int64 CODEC(Delta, LZ4), turn UInt32, gone Bool, user String, ${join(cells)},
         INDEX turns turn TYPE minmax GRANULARITY 1
       ) ENGINE = MergeTree ORDER BY (key, age) SETTINGS index_granularity = 2048, ${DURABLE}`,

@@ -6,6 +6,7 @@ import { trimmed, withoutZeroFraction } from "../../warehouse/cells";
 import { join, raw, sql } from "../../warehouse/sql";
 import { definitionOf, isRemote } from "../read";
 import { type Copy, cellAt, cellsOf, copyOf, copyTable, createCopyTable, rowsAt } from "./copy";
+import { mirrorLookup } from "./mirror";
 import { isKeyedByUser } from "./writer";
 
 const FEWEST_ROWS_TO_COMPACT = 200_000;
@@ -19,11 +20,12 @@ export function needsCompaction({ rows, firstRows, voided, received, published }
 
 /** The same rows under a new version, without their history. */
 export async function compactCopy(
-  { db, warehouse: { home } }: Stores,
+  { db, warehouse }: Stores,
   copy: Copy,
   version: number,
   signal: AbortSignal,
 ): Promise<Copy> {
+  const { home } = warehouse;
   const compacted = { ...copy, version, voided: [] };
   const isErased = (await testOfErasure(db))?.(raw("user")) ?? sql`false`;
   await createCopyTable(home, compacted, { signal });
@@ -35,15 +37,16 @@ export async function compactCopy(
   const { rows } = await home.row<{ rows: number }>(
     sql`SELECT count() AS rows FROM ${copyTable(compacted)}`,
   );
+  await mirrorLookup(warehouse, compacted, 0, signal);
   return { ...compacted, rows, firstRows: rows };
 }
 
 /** A restored backup may hold turns that its metadata does not know of. */
 export async function lastWrittenTurn({ warehouse }: Stores, copy: Copy): Promise<number> {
-  const { last } = await warehouse.home.row<{ last: number }>(
-    sql`SELECT max(turn) AS last FROM ${copyTable(copy)} WHERE turn > ${copy.received}`,
-  );
-  return Math.max(last, copy.received);
+  const select = sql`SELECT max(turn) AS last FROM ${copyTable(copy)} WHERE turn > ${copy.received}`;
+  const shards = copy.lookupKey === undefined ? [warehouse.home] : warehouse.shards;
+  const found = await Promise.all(shards.map((shard) => shard.row<{ last: number }>(select)));
+  return Math.max(copy.received, ...found.map(({ last }) => last));
 }
 
 /** A turn that no earlier writer can have begun. */

@@ -5,6 +5,7 @@ import { CorralError } from "../../shared/errors";
 import { folded, trimmed } from "../../warehouse/cells";
 import { sql } from "../../warehouse/sql";
 import { cellAt, rowsAt } from "../copies/copy";
+import { mirrorLookup } from "../copies/mirror";
 import { NOTHING, type Result, type Update } from "./update";
 
 /** Keys are matched as the values of events are, so those that differ only in case are one. */
@@ -25,6 +26,7 @@ export async function publishLookup(
   );
   if (repeated !== "")
     throw new CorralError("source.repeatedKey", { column: key, value: repeated.slice(0, 60) });
+  await mirrorLookup(context.stores.warehouse, copy, copy.published, context.signal);
 
   return finishByChangingCatalog(context, async (transaction) => {
     await update.commit(transaction, NOTHING);
