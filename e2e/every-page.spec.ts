@@ -49,6 +49,8 @@ function addressesOf(route: string): string[] {
     ],
     "/reports/lift": [query({ delivery, tag: AMOUNT, by: TAG })],
     "/packages": [query({ audience })],
+    "/data": ["", query({ edit: "kafka" })],
+    "/data/lineage": [query({ node: `audience:${audience}` })],
     "/tags": ["", query({ tag: TAG })],
     "/users": ["", query({ id: HOSTILE, audience })],
   }[route];

@@ -32,7 +32,11 @@ const test = base.extend({
       const shard = new Shard(new URL(engine.url));
       for (const statement of TABLES) await shard.run(raw(statement));
       await shard.close();
-      await use({ CLICKHOUSE_URL: engine.url });
+      await use({
+        CLICKHOUSE_URL: engine.url,
+        CLICKHOUSE_QUERY_USER: engine.queryUser.username,
+        CLICKHOUSE_QUERY_PASSWORD: engine.queryUser.password,
+      });
       await engine.kill();
       await rm(directory, { recursive: true, force: true });
     },
@@ -131,7 +135,7 @@ test("a query becomes events, is backfilled, and when it breaks the lineage and 
   await dialog.getByLabel("User").fill(warehouse.username);
   await dialog.getByLabel("Password").fill("wrong");
   await button("Test and save").click();
-  await expect(dialog.getByRole("alert")).toContainText("Authentication failed");
+  await expect(dialog.getByRole("alert")).toContainText("The connection “Shop” failed");
   await dialog.getByLabel("Password").fill(warehouse.password);
   await button("Test and save").click();
   await expect(dialog).toBeHidden();

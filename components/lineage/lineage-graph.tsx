@@ -80,12 +80,12 @@ export function LineageGraph({ shown, focus, onFocus }: LineageGraphProps): Reac
   return (
     <section className={classes.frame} aria-label={t("graph")}>
       <ReactFlow
-        key={shape}
+        key={`${focus} ${shape}`}
         nodes={nodes}
         edges={edges}
         nodeTypes={NODE_TYPES}
         fitView
-        fitViewOptions={{ maxZoom: 1, padding: 0.06 }}
+        fitViewOptions={{ maxZoom: 1, padding: "24px" }}
         minZoom={0.1}
         nodesDraggable={false}
         nodesFocusable={false}

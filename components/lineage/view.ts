@@ -77,9 +77,15 @@ export function chooseNodes(nodes: readonly LineageNode[], focus: string | null)
 export function layOut(
   nodes: readonly Pick<Shown, "id" | "inputs">[],
 ): Map<string, { x: number; y: number }> {
-  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: 56, nodesep: 14 });
+  // With the edges reversed, this ranker puts each node right after its last input.
+  const graph = new Graph().setGraph({
+    rankdir: "RL",
+    ranker: "longest-path",
+    ranksep: 56,
+    nodesep: 14,
+  });
   for (const { id } of nodes) graph.setNode(id, { ...NODE_SIZE });
-  for (const { id, inputs } of nodes) for (const input of inputs) graph.setEdge(input, id, {});
+  for (const { id, inputs } of nodes) for (const input of inputs) graph.setEdge(id, input, {});
   layout(graph);
   return new Map(nodes.map(({ id }) => [id, { x: graph.node(id).x, y: graph.node(id).y }]));
 }

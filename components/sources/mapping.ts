@@ -13,6 +13,13 @@ export type Mapping = Omit<UsersMapping, "replace"> & { replace?: boolean };
 const TAG_HEADING = /^(tag|label|trait|attr(ibute)?|key|标签)_?(name|key|code|id|名)?$/i;
 const VALUE_HEADING = /(val(ue)?s?|值)$/i;
 
+const SECRET_HEADING = /passw(or)?d|pwd|secret|(^|_)salt$|密码/i;
+
+/** Such a column is not copied unless someone chooses it. */
+export function looksSecret(name: string): boolean {
+  return SECRET_HEADING.test(name);
+}
+
 const isNamed =
   (tag: string) =>
   (other: string): boolean =>
@@ -73,7 +80,10 @@ export function withLayout(mapping: Mapping, columns: Column[], layout: "wide" |
   const cleared = { ...mapping, tags: [] };
   const free = columns.filter(
     ({ name, shape }) =>
-      shape !== "unsupported" && name !== mapping.id && usageOf(cleared, name) === "skip",
+      shape !== "unsupported" &&
+      !looksSecret(name) &&
+      name !== mapping.id &&
+      usageOf(cleared, name) === "skip",
   );
   if (layout === "wide")
     return free.reduce<Mapping>((next, column) => withUse(next, column, "tag"), cleared);

@@ -51,7 +51,7 @@ export function RejectionsDrawer({
               columns={[
                 {
                   heading: t("sources.rejections.when"),
-                  width: 170,
+                  width: 190,
                   cell: ({ at }) => format.dateTime(at),
                 },
                 ...(source.origin.type === "kafka" ? [place] : []),

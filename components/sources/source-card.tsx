@@ -60,7 +60,12 @@ function Facts({ source }: { source: Source }): ReactNode {
       <Fact label={t("watermark")}>{watermark ? format.dateTime(watermark) : "–"}</Fact>
       <Fact label={t("lag")}>{lagSeconds === null ? "–" : format.duration(lagSeconds)}</Fact>
       <Fact label={t("throughput")}>
-        {t("perSecond", { rate: format.decimal(changesPerSecond, changesPerSecond < 100 ? 1 : 0) })}
+        {t("perSecond", {
+          rate: format.decimal(
+            changesPerSecond,
+            changesPerSecond > 0 && changesPerSecond < 10 ? 1 : 0,
+          ),
+        })}
       </Fact>
       <Fact label={t("changes")}>{format.count(changes)}</Fact>
       <Fact label={t("rejected")}>

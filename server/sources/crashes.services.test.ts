@@ -125,7 +125,10 @@ describe.concurrent.each(["embedded", "cluster"])("%s", (layout) => {
 
   async function killEngine() {
     if (!deployment) {
-      process.kill(Number(execFileSync("pgrep", ["-P", String(corral.child.pid), "-f", "engine.js"])), "SIGKILL");
+      process.kill(
+        Number(execFileSync("pgrep", ["-P", String(corral.child.pid), "-f", "engine.js"])),
+        "SIGKILL",
+      );
       return;
     }
     await deployment.cluster.killShard(0);

@@ -8,6 +8,7 @@ import {
   type SourceMapping,
 } from "@/server/shared/sources";
 import {
+  looksSecret,
   type Column as MappedColumn,
   type Mapping,
   suggestMapping,
@@ -78,13 +79,19 @@ export function suggest(
   key: readonly string[],
 ): MappingDraft {
   if (type === "users") return suggestMapping(columns.map((column) => asMappedColumn(column, "")));
+  const secrets = columns.map((own) => own.name).filter(looksSecret);
   if (type === "lookup") {
     const table = name
       .toLowerCase()
       .replace(/[^a-z0-9]+/g, "_")
       .replace(/^[^a-z]+/, "")
       .slice(0, 63);
-    return { type, table, key: (key.length === 1 ? key[0] : columns[0]?.name) ?? "", skip: [] };
+    return {
+      type,
+      table,
+      key: (key.length === 1 ? key[0] : columns[0]?.name) ?? "",
+      skip: secrets,
+    };
   }
   const time =
     columns.find((own) => own.type === "time") ??
@@ -95,7 +102,13 @@ export function suggest(
   const skip = columns
     .filter((own) => own.likelyIdentifier && own.name !== id)
     .map((own) => own.name);
-  return { type, id, time: time?.name ?? "", ...(event ? { event } : { eventName: name }), skip };
+  return {
+    type,
+    id,
+    time: time?.name ?? "",
+    ...(event ? { event } : { eventName: name }),
+    skip: [...skip, ...secrets],
+  };
 }
 
 /** A column that the origin has gained since is not copied until someone ticks it. */
