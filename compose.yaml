@@ -20,6 +20,8 @@ services:
       CORRAL_SECRET: ${CORRAL_SECRET:?Set it in .env}
       DATABASE_URL: postgres://corral:${POSTGRES_PASSWORD:?Set it in .env}@postgres:5432/corral
       CLICKHOUSE_URL: http://corral:${CLICKHOUSE_PASSWORD:?Set it in .env}@clickhouse:8123/corral
+      CLICKHOUSE_QUERY_USER: corral_query
+      CLICKHOUSE_QUERY_PASSWORD: ${CLICKHOUSE_QUERY_PASSWORD:?Set it in .env}
     volumes:
       - corral:/data
     depends_on:
@@ -46,6 +48,9 @@ services:
     environment:
       CLICKHOUSE_USER: corral
       CLICKHOUSE_PASSWORD: ${CLICKHOUSE_PASSWORD}
+    configs:
+      - { source: query-user, target: /etc/clickhouse-server/users.d/query-user.yaml }
+      - { source: kafka, target: /etc/clickhouse-server/config.d/kafka.yaml }
     ulimits:
       nofile: 262144
     volumes:
@@ -54,6 +59,19 @@ services:
       test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:8123/ping"]
       interval: 5s
       retries: 24
+
+configs:
+  query-user:
+    content: |
+      users:
+        corral_query:
+          password: "${CLICKHOUSE_QUERY_PASSWORD}"
+          profile: default
+          networks: { ip: "::/0" }
+          grants: { query: "GRANT SELECT ON corral_query.*" }
+  kafka:
+    content: |
+      kafka: { statistics_interval_ms: 1000, consumer: { session_timeout_ms: 10000 } }
 
 volumes:
   corral:

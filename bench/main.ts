@@ -16,6 +16,7 @@ import { Events } from "./cases/events";
 import { lookalike, overlapOfTen } from "./cases/insight";
 import { memberships } from "./cases/memberships";
 import { complexPackage, packageOfATenth } from "./cases/packages";
+import { sync } from "./cases/sync";
 import { fullProfile, tgiAll, tgiDense } from "./cases/tgi";
 import { tracking } from "./cases/tracking";
 import { Updates } from "./cases/updates";
@@ -63,6 +64,7 @@ const CASES = {
   "events-count": ({ events }) => events.count(),
   "events-funnel": ({ events }) => events.funnel(),
   tracking,
+  sync,
 } satisfies Record<string, (run: Run) => Promise<Timings | Record<string, Timings>>>;
 
 const NAMES = ["import", ...Object.keys(CASES)];
@@ -83,6 +85,7 @@ const SLOW_CASES = [
   "events-count",
   "events-funnel",
   "tracking",
+  "sync",
 ];
 
 function parseUsers(text: string): number {

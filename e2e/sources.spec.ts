@@ -177,7 +177,7 @@ test("a query becomes events, is backfilled, and when it breaks the lineage and 
     "Large orders",
     JSON.stringify({ version: 1, root }),
   );
-  expect(await corral.cli("count", JSON.stringify({ version: 1, root }))).toMatchObject({
+  expect(await corral.cli("estimate", JSON.stringify({ version: 1, root }))).toMatchObject({
     count: 6,
   });
   const { origin } = await (await page.request.get("/api/v1/sources/shop.orders")).json();

@@ -54,7 +54,7 @@ export function RejectionsDrawer({
                   width: 190,
                   cell: ({ at }) => format.dateTime(at),
                 },
-                ...(source.origin.type === "kafka" ? [place] : []),
+                ...(rejections.some((row) => row.place) ? [place] : []),
                 { heading: t("sources.rejections.why"), cell: ({ reason }) => text(reason) },
               ]}
             />

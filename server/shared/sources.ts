@@ -151,7 +151,7 @@ export const rejectionListSchema = z.object({
     .array(
       z.object({
         at: z.iso.datetime(),
-        place: z.string().describe("A message's `partition:offset`, if there is one"),
+        place: z.string().describe("A message's `partition:offset`, a file's name, or empty"),
         count: z.int(),
         reason: noticeSchema,
       }),

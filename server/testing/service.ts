@@ -34,7 +34,7 @@ export async function startService(recipe: Recipe): Promise<Service> {
   if (owner) await chown(directory, owner.uid, owner.gid);
   const options = { ...owner, cwd: directory };
 
-  const [binary, ...args] = await recipe.command(directory, options);
+  const [binary = "", ...args] = await recipe.command(directory, options);
   const child = spawn(binary, args, { ...options, stdio: ["ignore", "ignore", "pipe"] });
   let printed = "";
   child.stderr.setEncoding("utf8").on("data", (text) => {
