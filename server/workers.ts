@@ -4,6 +4,7 @@ import { startCompactor } from "./compaction/schedule";
 import { type Poller, startPolling } from "./jobs/poll";
 import { jobDefinitions } from "./jobs/registry";
 import { startJobRunner } from "./jobs/runner";
+import { tidyQuality } from "./quality/holds";
 import { startDueRuns } from "./schedules/tick";
 import { startFollowing } from "./sources/streams/supervisor";
 import type { Stores } from "./stores";
@@ -22,6 +23,7 @@ export function startWorkers(stores: Stores): Poller[] {
     startPolling(2000, "Tasks were not advanced", () => advanceTasks(stores)),
     startPolling(5000, "Scheduled runs were not started", () => startDueRuns(stores)),
     startPolling(5000, "Alerts were not brought up to date", () => watchForIncidents(stores)),
+    startPolling(30_000, "Quality results were not tidied", () => tidyQuality(stores)),
     startWebhookSender(stores),
   ];
 }

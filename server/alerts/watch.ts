@@ -10,6 +10,8 @@ import { type Incident, openAlert, resolveAlerts } from "./incidents";
 
 const PREFIX = "watch ";
 const KEPT_DAYS = 90;
+/** A load that a quality rule holds has an alert of its own. */
+const HELD = "quality.blocked";
 
 /** A restart or a short loss of the connection is no incident. */
 const LAG_SECONDS = { retrying: 60, following: 5 * 60, paused: 60 * 60 };
@@ -22,6 +24,7 @@ type Verdict = Finding | "pending" | undefined;
 function judgeSource({ state, problem, lagSeconds, origin, cron }: Source): Verdict {
   const lag = lagSeconds ?? 0;
   if (state === "loading" || (state === "retrying" && lag < LAG_SECONDS.retrying)) return "pending";
+  if (problem?.code === HELD) return undefined;
   // The failures of a scheduled load are its task's.
   if (problem) return cron === null ? { severity: "broken", reason: problem } : undefined;
   const isBehind =
@@ -35,6 +38,7 @@ function judgeSource({ state, problem, lagSeconds, origin, cron }: Source): Verd
 }
 
 function judgeTask({ state, reason, isLate }: Task): Verdict {
+  if (reason?.code === HELD) return undefined;
   if (state === "failed") return reason ? { severity: "broken", reason } : "pending";
   return isLate
     ? { severity: "warning", reason: notice("alert.late", { reason: reason?.message ?? "" }) }

@@ -1,5 +1,5 @@
 import { recordAudit } from "../audit/record";
-import type { Actor } from "../auth/actor";
+import { type Actor, requireScope } from "../auth/actor";
 import { loadCatalog } from "../catalog/load";
 import type { Transaction } from "../db/types";
 import { removeLooseFiles } from "../files/loose";
@@ -22,7 +22,7 @@ import { remembering } from "./rollback/undo";
 import { previewImportJob } from "./trial";
 import { openUsers } from "./users-file";
 
-type Addition = (
+export type Addition = (
   transaction: Transaction,
   loaded: Pick<Loaded, "rejected" | "warnings">,
 ) => Promise<void>;
@@ -31,7 +31,12 @@ type Addition = (
 export async function publishImport(
   context: JobContext,
   { segment, rows, rejected, rejectedFile, warnings }: Loaded,
-  { replace, source, rowIds }: Omit<Publication, "segment"> & { readonly rowIds?: boolean },
+  {
+    replace,
+    source,
+    quality,
+    rowIds,
+  }: Omit<Publication, "segment"> & { readonly rowIds?: boolean },
   alongside?: Addition,
 ): Promise<ImportResult> {
   const { jobId, actor, stores } = context;
@@ -39,8 +44,8 @@ export async function publishImport(
   try {
     return await publishSegment(
       context,
-      { segment, replace, source },
-      async (transaction, published) => {
+      { segment, replace, source, quality },
+      async (transaction, published, doubts) => {
         if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
         const figures = { rows, users: segment.users, rejected, ...published };
         await recordAudit(transaction, actor, {
@@ -53,7 +58,7 @@ export async function publishImport(
         // Row 1 of any file is the user “1”, so unrelated files would blend unnoticed.
         const users = rowIds ? segment.users - published.newUsers : 0;
         const reused = users > 0 ? [notice("import.rowIdsReused", { users })] : [];
-        return { ...figures, warnings: [...reused, ...warnings] };
+        return { ...figures, warnings: [...doubts, ...reused, ...warnings] };
       },
     );
   } catch (error) {
@@ -66,8 +71,11 @@ export async function importUsers(
   context: JobContext,
   input: UserImport,
   alongside?: Addition,
+  quality: Publication["quality"] = input.override ? "override" : undefined,
 ): Promise<ImportResult> {
   const { stores, signal, progress } = context;
+  // Whoever retries the job need not be whoever started it.
+  if (input.override) requireScope(context.actor, "data:write");
   const catalog = await stores.catalog.read();
   const opened = await openUsers(stores, catalog, input, { signal, isThorough: true });
   const { file } = opened;
@@ -83,7 +91,7 @@ export async function importUsers(
     return publishImport(
       context,
       loaded,
-      { replace, rowIds, source },
+      { replace, rowIds, source, quality },
       async (transaction, outcome) => {
         if (input.addIdentifiers)
           refuseIfChanged(await loadCatalog(transaction, catalog), plan.identifiers, version);
@@ -116,6 +124,7 @@ export async function startUserImport(
   input: UserImport,
   job: JobDefinition<typeof userImportSchema> = importUsersJob,
 ): Promise<{ jobId: string }> {
+  if (input.override) requireScope(actor, "data:write");
   const { file } = await openUsers(stores, await stores.catalog.read(), input);
   if (input.country !== undefined) requireCountry(input.country);
   return startJob(stores, actor, job, input, file.upload.fileName);

@@ -58,21 +58,25 @@ export async function cancelJob(stores: Stores, actor: Actor, id: string): Promi
   return job;
 }
 
+export function requeueing(actor: Actor): Prisma.JobUpdateManyMutationInput {
+  return {
+    state: "queued",
+    actor: { ...actor },
+    crashes: 0,
+    progress: 0,
+    error: toJson(null),
+    startedAt: null,
+    finishedAt: null,
+  };
+}
+
 /** The job runs as whoever retries it, so it does nothing that they could not have asked for. */
 export async function retryJob(stores: Stores, actor: Actor, id: string): Promise<Job> {
   const job = await move(stores, actor, id, {
     action: "job.retry",
     from: ["failed", "cancelled"],
     refusal: "job.notRetryable",
-    data: {
-      state: "queued",
-      actor: { ...actor },
-      crashes: 0,
-      progress: 0,
-      error: toJson(null),
-      startedAt: null,
-      finishedAt: null,
-    },
+    data: requeueing(actor),
   });
   stores.jobs.wake();
   return job;

@@ -12,6 +12,7 @@ import { buildPackageJob } from "../packages/build";
 import { eraseJob } from "../privacy/erasure/job";
 import { purgeJob } from "../privacy/erasure/purge";
 import { suppressJob } from "../privacy/suppression/job";
+import { checkQualityJob } from "../quality/job";
 import { tgiReportJob } from "../reports/saved/job";
 import { loadSampleJob } from "../sample/job";
 import { takeSnapshotJob } from "../snapshots/job";
@@ -41,5 +42,6 @@ export const jobDefinitions: readonly JobDefinition[] = [
   compactJob,
   tgiReportJob,
   ...sourceJobs,
+  checkQualityJob,
   ...operationJobs,
 ];

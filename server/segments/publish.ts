@@ -1,71 +1,33 @@
-import type {
-  Catalog,
-  CatalogIdentifierType,
-  CatalogTag,
-  CatalogWorkspace,
-  Layer,
-  StoredSet,
-  TagLayer,
-} from "../catalog/catalog";
+import type { Catalog, CatalogTag, CatalogWorkspace } from "../catalog/catalog";
 import { finishByChangingCatalog } from "../catalog/change";
-import type { LayerLayout } from "../catalog/layout";
 import { loadCatalogFor } from "../catalog/load";
 import type { Transaction } from "../db/types";
-import { countInEngine, storeSet } from "../estimates/evaluate";
 import { holdingTracking } from "../events/batches";
 import type { JobContext } from "../jobs/define";
 import { eraseLatecomers } from "../privacy/erasure/commit";
-import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
-import { SetBuilder } from "../rules/sets";
+import { TagGate } from "../quality/tag-gate";
 import { CorralError } from "../shared/errors";
-import { BEHAVIOUR_SOURCE, type Tag, type TagKind, TRACKING_SOURCE } from "../shared/tags";
+import type { Notice } from "../shared/notices";
+import { BEHAVIOUR_SOURCE, type TagKind, TRACKING_SOURCE } from "../shared/tags";
 import { foldName } from "../shared/text";
 import { refuseInUse } from "../tags/change";
 import { refuseReservedKey } from "../tags/importable";
-import { writeTotals } from "../tags/totals";
 import { keepVersion, retireVersion, withDraftVersion } from "../versions/draft";
+import { foresee, type Outcome, type Publication, type Segment, type SegmentTag } from "./outcome";
 
-export interface SegmentTag {
-  readonly name: string;
-  readonly field: number;
-  readonly kind: TagKind;
-  readonly multiple: boolean;
-  readonly caseSensitive: boolean;
-  readonly dimensions?: readonly string[];
-  readonly layout: LayerLayout;
-}
-
-/** A version that is completely written, and that no reader knows of yet. */
-export interface Segment extends StoredSet {
-  /** The workspace as it was when the rows were read. */
-  readonly readAt: CatalogWorkspace;
-  readonly tags: readonly SegmentTag[];
-  readonly identifiers: readonly { readonly field: number; readonly type: CatalogIdentifierType }[];
-}
-
-export interface Publication {
-  readonly segment: Segment;
-  /** Whether users outside the segment lose its tags and identifiers. */
-  readonly replace: boolean;
-  readonly source: Tag["source"];
-  /** One of a stream's many small updates. What follows the data follows those as it does tracking. */
-  readonly isContinuous?: boolean;
-}
+export type { Publication, Segment, SegmentTag };
 
 export interface Published {
   readonly newUsers: number;
   readonly tags: { key: string; kind: TagKind; created: boolean }[];
 }
 
-/** What publishing will make true, worked out against one state of the catalog. */
-interface Outcome {
-  readonly everyone: StoredSet;
-  /** Whether some of the segment's users were erased while it was written. */
-  readonly holdsErased: boolean;
-  /** Earlier versions whose every user is in the segment, so that their layers no longer show. */
-  readonly covered: readonly number[];
-  readonly tags: readonly { incoming: SegmentTag; users: number; valueCount: number }[];
-}
+/** `doubts` are the failures of quality rules that did not hold the segment. */
+type Conclusion<Result> = (
+  transaction: Transaction,
+  published: Published,
+  doubts: readonly Notice[],
+) => Promise<Result>;
 
 class PublishedMeanwhile extends Error {}
 
@@ -108,74 +70,6 @@ function checkCompatible(
   if (!replace)
     throw new CorralError("import.kindChange", { tag: tag.key, from: tag.kind, to: incoming.kind });
   refuseInUse(catalog, tag, "tag.inUse");
-}
-
-async function foresee(
-  { stores, signal }: JobContext,
-  catalog: Catalog,
-  { segment, replace }: Publication,
-  everyoneVersion: number,
-): Promise<Outcome> {
-  const { warehouse } = stores;
-  const { codeEnd, everyone: before } = catalog.workspace;
-  const { erased } = before;
-  const sets = new SetBuilder({
-    version: everyoneVersion,
-    users: before.users + segment.users,
-    erased,
-  });
-  const union = sets.merge([sets.stored(before), sets.kept(segment)]);
-  const everyone = await storeSet(warehouse, union, everyoneVersion, codeEnd, { signal });
-  const [kept] = erased
-    ? await countInEngine(warehouse, [sets.kept(segment)], codeEnd, { signal })
-    : [segment.users];
-  const holdsErased = kept !== segment.users;
-
-  const earlierLayers = (tag: SegmentTag): readonly TagLayer[] =>
-    replace ? [] : (catalog.findTag(tag.name)?.layers ?? []);
-  const earlier: Layer[] = [
-    ...segment.tags.flatMap(earlierLayers),
-    ...catalog.identifierTypes.flatMap(({ layers }) => layers),
-  ];
-  const leftOver = earlier.map((layer) =>
-    sets.except(touchedBy(sets, layer), sets.stored(segment)),
-  );
-  const remaining = await countInEngine(warehouse, leftOver, codeEnd, { signal });
-  const covered = earlier
-    .filter((_, index) => remaining[index] === 0)
-    .map(({ version }) => version);
-
-  const stacks = segment.tags.map((tag) => [
-    ...earlierLayers(tag).filter(({ version }) => !covered.includes(version)),
-    {
-      version: segment.version,
-      field: tag.field,
-      touched: segment.users,
-      holdsErased,
-      layout: tag.layout,
-    },
-  ]);
-  const holders = stacks.map((layers) =>
-    throughLayers(sets, layers, (layer) => withAnyValue(sets, layer)),
-  );
-  const users = await countInEngine(warehouse, holders, codeEnd, { signal });
-  const valueCounts = await writeTotals(
-    warehouse,
-    { ...everyone, erased },
-    segment.version,
-    stacks,
-    { signal },
-  );
-  return {
-    everyone,
-    holdsErased,
-    covered,
-    tags: segment.tags.map((incoming, id) => ({
-      incoming,
-      users: users[id] ?? 0,
-      valueCount: valueCounts[id] ?? 0,
-    })),
-  };
 }
 
 async function flipPointers(
@@ -236,19 +130,21 @@ async function flipPointers(
 async function publish<Result>(
   context: JobContext,
   publication: Publication,
-  conclude: (transaction: Transaction, published: Published) => Promise<Result>,
+  gate: TagGate,
+  conclude: Conclusion<Result>,
 ): Promise<Result> {
   const { segment } = publication;
   const catalog = await loadCatalogFor(context.actor, context.stores.db);
   const before = catalog.workspace.everyone;
   for (const tag of segment.tags) checkCompatible(catalog, tag, publication);
   if (await eraseLatecomers(context, catalog, segment.readAt)) {
-    return publish(context, publication, conclude);
+    return publish(context, publication, gate, conclude);
   }
 
   try {
     return await withDraftVersion(context.stores, "everyone", async (everyoneVersion) => {
       const outcome = await foresee(context, catalog, publication, everyoneVersion);
+      const passage = await gate.pass(catalog, outcome);
       return finishByChangingCatalog(context, async (transaction) => {
         const current = await loadCatalogFor(context.actor, transaction);
         if (basisOf(current, segment) !== basisOf(catalog, segment)) throw new PublishedMeanwhile();
@@ -265,11 +161,13 @@ async function publish<Result>(
           const existing = current.findTag(name);
           return { key: existing?.key ?? name, kind, created: existing === undefined };
         });
-        return conclude(transaction, { newUsers: outcome.everyone.users - before.users, tags });
+        await passage.commit(transaction);
+        const published = { newUsers: outcome.everyone.users - before.users, tags };
+        return conclude(transaction, published, passage.warnings);
       });
     });
   } catch (error) {
-    if (error instanceof PublishedMeanwhile) return publish(context, publication, conclude);
+    if (error instanceof PublishedMeanwhile) return publish(context, publication, gate, conclude);
     throw error;
   }
 }
@@ -277,13 +175,16 @@ async function publish<Result>(
 /**
  * Makes the segment visible and finishes the job, in one transaction that `conclude` may add to.
  * If another import or a compaction publishes first, the outcome is worked out again on top of it.
+ * If a quality rule holds it, this throws `quality.blocked`.
  */
-export function publishSegment<Result>(
+export async function publishSegment<Result>(
   context: JobContext,
   publication: Publication,
-  conclude: (transaction: Transaction, published: Published) => Promise<Result>,
+  conclude: Conclusion<Result>,
 ): Promise<Result> {
-  const work = (): Promise<Result> => publish(context, publication, conclude);
+  const gate = await TagGate.open(context, publication);
+  await gate.rehearse();
+  const work = (): Promise<Result> => publish(context, publication, gate, conclude);
   if (publication.source.type === TRACKING_SOURCE) return work();
   return holdingTracking(context, work, publication.isContinuous);
 }

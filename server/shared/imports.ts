@@ -117,6 +117,10 @@ export const userImportSchema = previewRequestSchema.extend({
   skip: z.array(columnName).default([]),
   country: z.string().length(2).optional().describe("For phone numbers without a country code"),
   replace: z.boolean().default(false).describe("Also clear the file's tags for everyone else"),
+  override: z
+    .boolean()
+    .optional()
+    .describe("Publish it even if a quality rule would hold it. This takes `data:write`."),
 });
 export type UserImport = z.infer<typeof userImportSchema>;
 

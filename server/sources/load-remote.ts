@@ -133,6 +133,7 @@ async function loadInto(
   const unread = (read.rejections ?? []).reduce((total, { count }) => total + count, 0);
   return publishCopy(context, {
     ...{ source, definition, copy, isWhole, earlier, isContinuous: false },
+    placeholders: load.placeholders,
     async commit(transaction, outcome) {
       const published = {
         ...copy,

@@ -1,6 +1,7 @@
 import type { Source as SourceRow } from "../db/generated/client";
 import { publishImport } from "../imports/job";
 import type { JobContext } from "../jobs/define";
+import { passWarehouseTable } from "../quality/table-gate";
 import { Workbench } from "../segments/workbench";
 import type { ImportResult } from "../shared/imports";
 import type { OriginOf } from "../shared/origins";
@@ -48,17 +49,27 @@ export async function loadWarehouse(
 
   return withDraftVersion(stores, "segment", async (version) => {
     const bench = new Workbench(stores, catalog, version, signal, progress);
-    const { knownKeys, ...loaded } = await loadTable(bench, source, table, mapping, {
-      latest,
+    const { placeholders } = load;
+    const judged = await passWarehouseTable(
+      context,
+      bench,
+      source,
+      { table, latest },
+      { mapping, placeholders },
+    );
+    const { knownKeys, ...loaded } = await loadTable(bench, source, judged.table, mapping, {
+      latest: judged.latest,
       rowsPerChunk: origin.rowsPerChunk,
       decimalMark: ".",
     });
+    loaded.warnings.unshift(...judged.passage.warnings);
     const publication = {
       replace: mapping.replace,
       source: { type: origin.type, name: table.label, id: source.id },
     };
-    return publishImport(context, loaded, publication, (transaction) =>
-      recordLoad(transaction, source, load, loaded.rows, { ...loaded, data: { knownKeys } }),
-    );
+    return publishImport(context, loaded, publication, async (transaction) => {
+      await recordLoad(transaction, source, load, loaded.rows, { ...loaded, data: { knownKeys } });
+      await judged.passage.commit(transaction);
+    });
   });
 }

@@ -5,7 +5,7 @@ import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import type { Catalog, CatalogTag } from "../catalog/catalog";
 import type { Transaction } from "../db/types";
-import { importUsers } from "../imports/job";
+import { type Addition, importUsers } from "../imports/job";
 import { defineJob, type JobContext } from "../jobs/define";
 import { startJob } from "../jobs/enqueue";
 import { overriddenIn } from "../rules/layers";
@@ -113,7 +113,7 @@ async function retypeTag(context: JobContext, request: Retype): Promise<ImportRe
     replace: true,
   });
 
-  return importUsers(context, input, async (transaction, { rejected, warnings }) => {
+  const conclude: Addition = async (transaction, { rejected, warnings }) => {
     if (rejected > 0) {
       const example = warnings.find(({ code }) => code === "import.rejectedRows")?.params.value;
       throw new CorralError("tag.valuesDoNotFit", { users: rejected, value: example ?? "" });
@@ -136,7 +136,9 @@ async function retypeTag(context: JobContext, request: Retype): Promise<ImportRe
       before: { name: tag.name, kind: tag.kind, merges: tag.merges, bins: tag.bins },
       after: { name: tag.name, kind: request.kind },
     });
-  });
+  };
+  // The values are those that the quality rules have let through before.
+  return importUsers(context, input, conclude, "skip");
 }
 
 export const retypeTagJob = defineJob({

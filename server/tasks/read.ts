@@ -101,6 +101,8 @@ export async function visibilityTo(
     where: { audienceId: { in: catalog.hidden?.audienceIds } },
   });
   for (const { id } of deliveries) hidden.add(nodeId("delivery", id));
+  const checks = await stores.db.qualityRule.findMany({ where: { subject: { in: [...hidden] } } });
+  for (const { id } of checks) hidden.add(nodeId("check", id));
   const mention = new RegExp(pattern, "i");
   return (id, contents) => !hidden.has(id) && !mention.test(JSON.stringify([id, contents]));
 }

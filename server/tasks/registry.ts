@@ -1,4 +1,5 @@
 import { behaviourTasks } from "../behaviours/schedule";
+import { qualityTasks } from "../quality/job";
 import { sourceTasks } from "../sources/tasks";
 import type { Stores } from "../stores";
 import type { TaskEntry } from "./entry";
@@ -6,6 +7,7 @@ import type { TaskEntry } from "./entry";
 const PROVIDERS: readonly ((stores: Stores, now: Date) => Promise<TaskEntry[]>)[] = [
   sourceTasks,
   behaviourTasks,
+  qualityTasks,
 ];
 
 export async function listEntries(stores: Stores, now: Date): Promise<TaskEntry[]> {

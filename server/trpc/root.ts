@@ -21,6 +21,7 @@ import { overlapRouter } from "../overlap/router";
 import { packagesRouter } from "../packages/router";
 import { presetsRouter } from "../presets/router";
 import { privacyRouter } from "../privacy/router";
+import { qualityRouter } from "../quality/router";
 import { reportsRouter } from "../reports/router";
 import { snapshotsRouter } from "../snapshots/router";
 import { sourcesRouter } from "../sources/router";
@@ -55,6 +56,7 @@ export const appRouter = router({
   packages: packagesRouter,
   presets: presetsRouter,
   privacy: privacyRouter,
+  quality: qualityRouter,
   reports: reportsRouter,
   snapshots: snapshotsRouter,
   sources: sourcesRouter,

@@ -465,6 +465,57 @@ CREATE TABLE "Erasure" (
 );
 
 -- CreateTable
+CREATE TABLE "QualityRule" (
+    "id" TEXT NOT NULL,
+    "subject" TEXT NOT NULL,
+    "name" TEXT NOT NULL DEFAULT '',
+    "test" JSONB NOT NULL,
+    "action" TEXT NOT NULL,
+    "enabled" BOOLEAN NOT NULL DEFAULT true,
+    "cron" TEXT,
+    "ranAt" TIMESTAMPTZ(3),
+    "basis" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "QualityRule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "QualityResult" (
+    "id" BIGSERIAL NOT NULL,
+    "ruleId" TEXT NOT NULL,
+    "subject" TEXT NOT NULL,
+    "outcome" TEXT NOT NULL,
+    "occasion" TEXT NOT NULL,
+    "reason" JSONB NOT NULL,
+    "failing" DOUBLE PRECISION,
+    "total" DOUBLE PRECISION,
+    "share" DOUBLE PRECISION,
+    "sample" JSONB,
+    "erasures" INTEGER NOT NULL,
+    "holdId" TEXT,
+    "at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "QualityResult_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "QualityHold" (
+    "id" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    "subjects" TEXT[],
+    "name" TEXT NOT NULL,
+    "jobId" TEXT,
+    "reason" JSONB NOT NULL,
+    "waivers" JSONB NOT NULL DEFAULT '[]',
+    "isReleased" BOOLEAN NOT NULL DEFAULT false,
+    "heldAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "QualityHold_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Report" (
     "id" TEXT NOT NULL,
     "seriesId" TEXT NOT NULL,
@@ -872,6 +923,15 @@ CREATE INDEX "ChangeSet_linkId_idx" ON "ChangeSet"("linkId");
 CREATE UNIQUE INDEX "Erasure_jobId_key" ON "Erasure"("jobId");
 
 -- CreateIndex
+CREATE INDEX "QualityResult_ruleId_subject_id_idx" ON "QualityResult"("ruleId", "subject", "id");
+
+-- CreateIndex
+CREATE INDEX "QualityResult_holdId_idx" ON "QualityResult"("holdId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "QualityHold_key_key" ON "QualityHold"("key");
+
+-- CreateIndex
 CREATE INDEX "Report_seriesId_idx" ON "Report"("seriesId");
 
 -- CreateIndex
@@ -1002,6 +1062,12 @@ ALTER TABLE "ChangeSet" ADD CONSTRAINT "ChangeSet_linkId_fkey" FOREIGN KEY ("lin
 
 -- AddForeignKey
 ALTER TABLE "ChangeSet" ADD CONSTRAINT "ChangeSet_packageId_fkey" FOREIGN KEY ("packageId") REFERENCES "Package"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "QualityResult" ADD CONSTRAINT "QualityResult_ruleId_fkey" FOREIGN KEY ("ruleId") REFERENCES "QualityRule"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "QualityResult" ADD CONSTRAINT "QualityResult_holdId_fkey" FOREIGN KEY ("holdId") REFERENCES "QualityHold"("id") ON DELETE SET NULL ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Snapshot" ADD CONSTRAINT "Snapshot_versionId_fkey" FOREIGN KEY ("versionId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -11,6 +11,7 @@ import { removeLooseFiles } from "../../files/loose";
 import { defineJob, type JobContext } from "../../jobs/define";
 import { enqueueJob } from "../../jobs/enqueue";
 import { activeLinks } from "../../links/read";
+import { dropOutdatedSamples } from "../../quality/record";
 import { SetBuilder } from "../../rules/sets";
 import { bitmapOf } from "../../segments/membership";
 import { notice } from "../../shared/notices";
@@ -116,6 +117,7 @@ export const purgeJob = defineJob({
     await deleteRows(context, catalog);
     await purgeEvents(stores.warehouse, context.signal);
     await purgeCopies(stores, context.signal);
+    await dropOutdatedSamples(stores.db);
     const isComplete = await stores.db.$transaction((transaction) =>
       deleteUploads(transaction, erasures),
     );

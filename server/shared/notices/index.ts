@@ -12,6 +12,7 @@ import { operationNotices } from "./operations";
 import { packageNotices } from "./packages";
 import { platformNotices } from "./platform";
 import { privacyNotices } from "./privacy";
+import { qualityNotices } from "./quality";
 import { reportNotices } from "./reports";
 import { ruleNotices } from "./rules";
 import { sourceNotices } from "./sources";
@@ -43,6 +44,7 @@ export const noticeTexts = {
   ...connectionNotices,
   ...streamNotices,
   ...taskNotices,
+  ...qualityNotices,
 } as const;
 
 export type NoticeCode = keyof typeof noticeTexts;

@@ -1,4 +1,5 @@
 import type { JobContext } from "../../jobs/define";
+import { passCopy } from "../../quality/table-gate";
 import { publishEvents } from "./events";
 import { publishLookup } from "./lookup";
 import { NOTHING, type Result, type Update } from "./update";
@@ -13,10 +14,18 @@ function publishMapped(context: JobContext, update: Update): Promise<Result | un
 }
 
 /** Makes what the copy has received visible, and finishes the job. If it fails, what was there keeps serving. */
-export async function publishCopy(context: JobContext, update: Update): Promise<Result> {
-  const { copy, isWhole } = update;
-  const result =
-    isWhole || copy.received > copy.published ? await publishMapped(context, update) : undefined;
+export async function publishCopy(context: JobContext, given: Update): Promise<Result> {
+  const { copy, isWhole } = given;
+  const hasNews = isWhole || copy.received > copy.published;
+  const passage = await passCopy(context, given, hasNews);
+  const update: Update = {
+    ...given,
+    async commit(transaction, outcome) {
+      await given.commit(transaction, outcome);
+      await passage.commit(transaction);
+    },
+  };
+  const result = hasNews ? await publishMapped(context, update) : undefined;
   return (
     result ??
     context.finish(async (transaction) => {

@@ -6,6 +6,7 @@ import type { RemoteOrigin } from "../../shared/origins";
 import type { Tag } from "../../shared/tags";
 import { type Sql, sql } from "../../warehouse/sql";
 import { type Copy, cellsOf, isUnpublished, rowsAt } from "../copies/copy";
+import type { Placeholders } from "../origins/placeholders";
 import type { RemoteDefinition } from "../read";
 import type { Outcome } from "../record";
 
@@ -19,6 +20,8 @@ export interface Update {
   readonly earlier?: Copy | undefined;
   /** One of a stream's many small updates. */
   readonly isContinuous: boolean;
+  /** Of a load's window. */
+  readonly placeholders?: Placeholders | undefined;
   /** Part of the transaction that publishes it. */
   commit(transaction: Transaction, outcome: Outcome): Promise<void>;
 }

@@ -1,0 +1,129 @@
+// A segment, and what publishing it would make of the tags and of everyone.
+import type {
+  Catalog,
+  CatalogIdentifierType,
+  CatalogWorkspace,
+  Layer,
+  StoredSet,
+  TagLayer,
+} from "../catalog/catalog";
+import type { LayerLayout } from "../catalog/layout";
+import { countInEngine, storeSet } from "../estimates/evaluate";
+import type { JobContext } from "../jobs/define";
+import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
+import { SetBuilder } from "../rules/sets";
+import type { Tag, TagKind } from "../shared/tags";
+import { writeTotals } from "../tags/totals";
+
+export interface SegmentTag {
+  readonly name: string;
+  readonly field: number;
+  readonly kind: TagKind;
+  readonly multiple: boolean;
+  readonly caseSensitive: boolean;
+  readonly dimensions?: readonly string[];
+  readonly layout: LayerLayout;
+}
+
+/** A version that is completely written, and that no reader knows of yet. */
+export interface Segment extends StoredSet {
+  /** The workspace as it was when the rows were read. */
+  readonly readAt: CatalogWorkspace;
+  readonly tags: readonly SegmentTag[];
+  readonly identifiers: readonly { readonly field: number; readonly type: CatalogIdentifierType }[];
+}
+
+export interface Publication {
+  readonly segment: Segment;
+  /** Whether users outside the segment lose its tags and identifiers. */
+  readonly replace: boolean;
+  readonly source: Tag["source"];
+  /** One of a stream's many small updates. What follows the data follows those as it does tracking. */
+  readonly isContinuous?: boolean;
+  /** `override` publishes it whatever the quality rules find, and `skip` does not ask them. */
+  readonly quality?: "override" | "skip" | undefined;
+}
+
+/** What publishing will make true, worked out against one state of the catalog. */
+export interface Outcome {
+  readonly everyone: StoredSet;
+  /** Whether some of the segment's users were erased while it was written. */
+  readonly holdsErased: boolean;
+  /** Earlier versions whose every user is in the segment, so that their layers no longer show. */
+  readonly covered: readonly number[];
+  readonly tags: readonly {
+    incoming: SegmentTag;
+    layers: readonly TagLayer[];
+    users: number;
+    valueCount: number;
+  }[];
+}
+
+export async function foresee(
+  { stores, signal }: JobContext,
+  catalog: Catalog,
+  { segment, replace }: Publication,
+  everyoneVersion: number,
+): Promise<Outcome> {
+  const { warehouse } = stores;
+  const { codeEnd, everyone: before } = catalog.workspace;
+  const { erased } = before;
+  const sets = new SetBuilder({
+    version: everyoneVersion,
+    users: before.users + segment.users,
+    erased,
+  });
+  const union = sets.merge([sets.stored(before), sets.kept(segment)]);
+  const everyone = await storeSet(warehouse, union, everyoneVersion, codeEnd, { signal });
+  const [kept] = erased
+    ? await countInEngine(warehouse, [sets.kept(segment)], codeEnd, { signal })
+    : [segment.users];
+  const holdsErased = kept !== segment.users;
+
+  const earlierLayers = (tag: SegmentTag): readonly TagLayer[] =>
+    replace ? [] : (catalog.findTag(tag.name)?.layers ?? []);
+  const earlier: Layer[] = [
+    ...segment.tags.flatMap(earlierLayers),
+    ...catalog.identifierTypes.flatMap(({ layers }) => layers),
+  ];
+  const leftOver = earlier.map((layer) =>
+    sets.except(touchedBy(sets, layer), sets.stored(segment)),
+  );
+  const remaining = await countInEngine(warehouse, leftOver, codeEnd, { signal });
+  const covered = earlier
+    .filter((_, index) => remaining[index] === 0)
+    .map(({ version }) => version);
+
+  const stacks = segment.tags.map((tag) => [
+    ...earlierLayers(tag).filter(({ version }) => !covered.includes(version)),
+    {
+      version: segment.version,
+      field: tag.field,
+      touched: segment.users,
+      holdsErased,
+      layout: tag.layout,
+    },
+  ]);
+  const holders = stacks.map((layers) =>
+    throughLayers(sets, layers, (layer) => withAnyValue(sets, layer)),
+  );
+  const users = await countInEngine(warehouse, holders, codeEnd, { signal });
+  const valueCounts = await writeTotals(
+    warehouse,
+    { ...everyone, erased },
+    segment.version,
+    stacks,
+    { signal },
+  );
+  return {
+    everyone,
+    holdsErased,
+    covered,
+    tags: segment.tags.map((incoming, id) => ({
+      incoming,
+      layers: stacks[id] ?? [],
+      users: users[id] ?? 0,
+      valueCount: valueCounts[id] ?? 0,
+    })),
+  };
+}
