@@ -34,7 +34,9 @@ export async function gatherEvidence(
   const gathered: Evidence[] = [];
   for (const finding of findings) {
     const sample = failed.includes(finding) ? await finding.sample?.() : undefined;
-    const rows = sample?.rows.map((row) => row.map((cell) => cell?.slice(0, CELL_CHARACTERS) ?? null));
+    const rows = sample?.rows.map((row) =>
+      row.map((cell) => cell?.slice(0, CELL_CHARACTERS) ?? null),
+    );
     gathered.push({
       ...finding,
       rows: sample && rows?.length ? { columns: sample.columns, rows } : undefined,
