@@ -6,6 +6,7 @@ import {
   IconCalendarClock,
   IconDatabaseImport,
   IconPlugConnected,
+  IconShieldCheck,
   IconSitemap,
 } from "@tabler/icons-react";
 import { useRouter } from "next/navigation";
@@ -21,6 +22,7 @@ const TABS = [
   { name: "sources", href: "/data", icon: IconDatabaseImport },
   { name: "connections", href: "/data/connections", icon: IconPlugConnected },
   { name: "tasks", href: "/data/tasks", icon: IconCalendarClock },
+  { name: "quality", href: "/data/quality", icon: IconShieldCheck },
   { name: "lineage", href: "/data/lineage", icon: IconSitemap },
   { name: "alerts", href: "/data/alerts", icon: IconBell },
 ] as const;

@@ -46,6 +46,8 @@ import presetsEn from "../presets/messages/en.json";
 import presetsZh from "../presets/messages/zh.json";
 import privacyEn from "../privacy/messages/en.json";
 import privacyZh from "../privacy/messages/zh.json";
+import qualityEn from "../quality/messages/en.json";
+import qualityZh from "../quality/messages/zh.json";
 import reportsEn from "../reports/messages/en.json";
 import reportsZh from "../reports/messages/zh.json";
 import schedulesEn from "../schedules/messages/en.json";
@@ -90,6 +92,7 @@ const features = {
   snapshots: { en: snapshotsEn, zh: snapshotsZh },
   webhooks: { en: webhooksEn, zh: webhooksZh },
   packages: { en: packagesEn, zh: packagesZh },
+  quality: { en: qualityEn, zh: qualityZh },
   reports: { en: reportsEn, zh: reportsZh },
   lift: { en: liftEn, zh: liftZh },
   lookalikes: { en: lookalikesEn, zh: lookalikesZh },

@@ -8,6 +8,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { ImportResult } from "@/server/shared/imports";
 import { isFinished, type Job } from "@/server/shared/jobs";
+import { HeldJob } from "../quality/hold";
 import { Figure } from "../ui/figure";
 import { JobProgress, useJob } from "../ui/job-progress";
 import { Warnings } from "../ui/states";
@@ -83,15 +84,21 @@ export function ImportOutcome({
   );
 }
 
+export function isHeld(job: Job | undefined): boolean {
+  return job?.error?.code === "quality.blocked";
+}
+
 interface JobStepProps {
   jobId: string;
   /** Shows a job that has succeeded. */
   outcome(job: Job): ReactNode;
   onEnd(job: Job): void;
   onRestart(): void;
+  /** Back to the choices, if they are still at hand. */
+  onBack?: (() => void) | undefined;
 }
 
-export function JobStep({ jobId, outcome, onEnd, onRestart }: JobStepProps): ReactNode {
+export function JobStep({ jobId, outcome, onEnd, onRestart, onBack }: JobStepProps): ReactNode {
   const t = useTranslations("imports");
   const job = useJob(jobId).data;
   const cancel = useMutation(
@@ -116,10 +123,16 @@ export function JobStep({ jobId, outcome, onEnd, onRestart }: JobStepProps): Rea
           <JobProgress jobId={jobId} onEnd={onEnd} />
         </div>
         {succeeded && outcome(job)}
+        {isHeld(job) && <HeldJob jobId={jobId} />}
         <Group gap="xs">
           <Text size="sm" c="dimmed" flex={1}>
             {running && t("mayLeave")}
           </Text>
+          {isHeld(job) && onBack && (
+            <Button variant="default" onClick={onBack}>
+              {t("backToChoices")}
+            </Button>
+          )}
           {running ? (
             <Button
               variant="default"

@@ -10,7 +10,7 @@ import type { Job } from "@/server/shared/jobs";
 import type { Notice } from "@/server/shared/notices";
 import { useNotice } from "../ui/use-notice";
 import { useSearchParameter } from "../ui/use-search-parameter";
-import { JobStep } from "./job-step";
+import { isHeld, JobStep } from "./job-step";
 import { UploadStep } from "./upload-step";
 
 const STEPS = ["upload", "choose", "import"] as const;
@@ -52,7 +52,7 @@ export function Wizard<Draft extends object>(props: WizardProps<Draft>): ReactNo
       setDraft(undefined);
       setFailure(null);
       queryClient.invalidateQueries({ refetchType: "none" });
-    } else if (draft) {
+    } else if (draft && !isHeld(job)) {
       // Back to the choices as they were, to be corrected.
       setFailure(job.error);
       setJobId(null);
@@ -83,11 +83,20 @@ export function Wizard<Draft extends object>(props: WizardProps<Draft>): ReactNo
         props.choose({
           draft,
           onChange: (change) => setDraft({ ...draft, ...change }),
-          onStarted: setJobId,
+          onStarted(started) {
+            setFailure(null);
+            setJobId(started);
+          },
           onDiscard: restart,
         })}
       {jobId && (
-        <JobStep jobId={jobId} outcome={props.outcome} onEnd={handleEnd} onRestart={restart} />
+        <JobStep
+          jobId={jobId}
+          outcome={props.outcome}
+          onEnd={handleEnd}
+          onRestart={restart}
+          onBack={draft && (() => setJobId(null))}
+        />
       )}
     </>
   );

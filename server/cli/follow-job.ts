@@ -8,6 +8,11 @@ const INTERRUPTED = 130;
 /** Under npx one Ctrl-C may arrive twice, and leaving at the echo would leave the job running. */
 const ECHO_MS = 1000;
 
+function describeFailure({ id, error }: Job): string {
+  if (error?.code !== "quality.blocked") return error?.message ?? "The job failed.";
+  return `${error.message} See why with “corral quality holds”, or publish it with “corral quality override ${id}”.`;
+}
+
 /** Waits for the job's result. Ctrl-C cancels the job; a second one only leaves. */
 export async function followJob<Result>(api: Api, jobId: string): Promise<Result> {
   const waitSeconds = process.stderr.isTTY ? 0.3 : 20;
@@ -31,7 +36,7 @@ export async function followJob<Result>(api: Api, jobId: string): Promise<Result
         case "succeeded":
           return job.result as Result;
         case "failed":
-          throw new CommandError(job.error?.message ?? "The job failed.");
+          throw new CommandError(describeFailure(job));
         case "cancelled":
           throw new CommandError("The job was cancelled.", interruptedAt ? INTERRUPTED : 1);
         case "queued":

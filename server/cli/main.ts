@@ -14,6 +14,7 @@ import { lookalikeCommand } from "./commands/lookalike";
 import { operationCommands } from "./commands/operations";
 import { overlapCommand } from "./commands/overlap";
 import { eraseCommand, suppressCommand, userExportCommand } from "./commands/privacy";
+import { qualityCommand } from "./commands/quality";
 import { tagsCommand } from "./commands/tags";
 import { tgiCommand } from "./commands/tgi";
 import { CommandError, describeError } from "./errors";
@@ -43,6 +44,7 @@ const program = new Command("corral")
   .option("--json", "print the result as one JSON document")
   .addCommand(serveCommand)
   .addCommand(importCommand)
+  .addCommand(qualityCommand)
   .addCommand(tagsCommand)
   .addCommand(estimateCommand)
   .addCommand(

@@ -158,11 +158,10 @@ test("the built-in rule can be changed, or give way to a tag's own, and leaves b
     aggregate: "daysSinceLast",
     where: [{ property: "page", in: pages }],
   });
-  const define = async (...pages) =>
-    resultOf(
-      stores,
-      await api.behaviours.update.mutate({ key: "seen", definition: definition(...pages) }),
-    );
+  async function define(...pages) {
+    await api.behaviours.update.mutate({ key: "seen", definition: definition(...pages) });
+    return resultOf(stores, await stores.db.behaviour.findFirst());
+  }
   await resultOf(
     stores,
     await api.behaviours.create.mutate({ key: "seen", definition: definition("a") }),

@@ -36,6 +36,7 @@ export const PAGE_ACCESS = {
   "/data": "sources:write",
   "/data/connections": "sources:write",
   "/data/tasks": "data:read",
+  "/data/quality": "data:read",
   "/data/lineage": "data:read",
   "/data/alerts": "data:read",
   "/jobs": "jobs:read",

@@ -191,6 +191,7 @@ const importUsersCommand: Command = readingTable("users")
   )
   .option("--skip <column>", "a column to leave out (repeatable)", collect)
   .option("--replace", "also clear the file's tags for everyone who is not in it")
+  .option("--override", "publish it even if a quality rule would hold it")
   .addOption(new Option("--decimal-mark <mark>", "how to read 1,234").choices([".", ","]))
   .action(importUsers);
 
