@@ -5,6 +5,7 @@ import { type Poller, startPolling } from "./jobs/poll";
 import { jobDefinitions } from "./jobs/registry";
 import { startJobRunner } from "./jobs/runner";
 import { tidyQuality } from "./quality/holds";
+import { startRedisCopier } from "./metrics/redis/sync";
 import { startDueRuns } from "./schedules/tick";
 import { startFollowing } from "./sources/streams/supervisor";
 import type { Stores } from "./stores";
@@ -20,6 +21,7 @@ export function startWorkers(stores: Stores): Poller[] {
     startCompactor(stores),
     startRecounter(stores),
     startFollowing(stores),
+    startRedisCopier(stores),
     startPolling(2000, "Tasks were not advanced", () => advanceTasks(stores)),
     startPolling(5000, "Scheduled runs were not started", () => startDueRuns(stores)),
     startPolling(5000, "Alerts were not brought up to date", () => watchForIncidents(stores)),

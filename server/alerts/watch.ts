@@ -1,4 +1,5 @@
 // Incidents are read from the state of things, since what dies with its server cannot report itself.
+import { findMetricIncidents } from "../metrics/watch";
 import { notice } from "../shared/notices";
 import { isStream } from "../shared/origins";
 import type { Source } from "../shared/sources";
@@ -60,6 +61,9 @@ export async function watchForIncidents(stores: Stores, now = new Date()): Promi
       name: task.name,
       verdict: judgeTask(task),
     });
+  }
+  for (const { key, subject, name, ...verdict } of await findMetricIncidents(stores, now)) {
+    verdicts.push({ key: `${PREFIX}${key}`, subject, name, verdict });
   }
 
   await db.$transaction(async (transaction) => {

@@ -69,7 +69,8 @@ export function deleteConnection(
   return db.$transaction(async (transaction) => {
     const { id, name, settings } = await findConnection(transaction, reference);
     const [user] = await transaction.$queryRaw<{ name: string }[]>`
-      SELECT name FROM "Source" WHERE ${id} IN (origin ->> 'connection', origin -> 'ready' ->> 'connection')`;
+      SELECT name FROM "Source" WHERE ${id} IN (origin ->> 'connection', origin -> 'ready' ->> 'connection')
+      UNION ALL SELECT name FROM "Metric" WHERE definition -> 'redis' ->> 'connection' = ${id}`;
     if (user) throw new CorralError("connection.inUse", { name, user: user.name });
     await transaction.connection.delete({ where: { id } });
     await recordAudit(transaction, actor, {

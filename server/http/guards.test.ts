@@ -7,7 +7,14 @@ import { listProcedures } from "../trpc/list";
 import { listOperations } from "./operations";
 
 // Written out rather than imported, so that widening a role takes a change here too.
-const viewer = ["workspace:read", "tags:read", "audiences:read", "reports:read", "jobs:read"];
+const viewer = [
+  "workspace:read",
+  "tags:read",
+  "audiences:read",
+  "reports:read",
+  "metrics:read",
+  "jobs:read",
+];
 const marketer = [
   ...viewer,
   "audiences:write",
@@ -22,6 +29,7 @@ const operator = [
   "identifiers:read",
   "identifiers:export",
   "memberships:read",
+  "features:read",
 ];
 const ROLES = { viewer, marketer, operator, admin: SCOPES };
 

@@ -6,7 +6,7 @@ import type { Scope } from "../shared/scopes";
 import type { Stores } from "../stores";
 
 /** Loads go in `bulk`, so that what someone is waiting for never queues behind one. An erasure waits for nothing. */
-export type Lane = "bulk" | "interactive" | "refresh" | "erasure" | "backup";
+export type Lane = "bulk" | "interactive" | "refresh" | "metrics" | "erasure" | "backup";
 
 export interface JobContext {
   readonly stores: Stores;

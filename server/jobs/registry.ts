@@ -7,6 +7,7 @@ import { importEventsJob } from "../events/import/job";
 import { importJobs } from "../imports/job";
 import { saveLookalikeJob } from "../lookalikes/save";
 import { trainLookalikeJob } from "../lookalikes/train";
+import { computeMetricJob } from "../metrics/job";
 import { operationJobs } from "../operations/jobs";
 import { buildPackageJob } from "../packages/build";
 import { eraseJob } from "../privacy/erasure/job";
@@ -27,6 +28,7 @@ export const jobDefinitions: readonly JobDefinition[] = [
   importListJob,
   importEventsJob,
   refreshBehaviourJob,
+  computeMetricJob,
   saveCellJob,
   loadSampleJob,
   buildPackageJob,

@@ -8,6 +8,7 @@ const LANES: readonly { lane: Lane; slots: number }[] = [
   { lane: "interactive", slots: 2 },
   { lane: "erasure", slots: 1 },
   { lane: "refresh", slots: 1 },
+  { lane: "metrics", slots: 2 },
   { lane: "bulk", slots: 1 },
   { lane: "backup", slots: 1 },
 ];

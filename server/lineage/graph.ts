@@ -2,6 +2,7 @@
 import type { Catalog } from "../catalog/catalog";
 import { rulesOf, usesOfRule } from "../catalog/uses";
 import type { Transaction } from "../db/types";
+import { inputsOfMetric } from "../metrics/inputs";
 import { behaviourDefinitionSchema } from "../shared/behaviours";
 import { formatSchema } from "../shared/packages";
 import type { RuleContent } from "../shared/rule";
@@ -77,6 +78,10 @@ export async function loadGraph(db: Transaction, catalog: Catalog): Promise<Grap
         own,
       );
     }
+  }
+  const tables = [...graph.keys()];
+  for (const metric of await db.metric.findMany({ orderBy: { foldedName: "asc" } })) {
+    add("metric", metric.id, metric.name, inputsOfMetric(metric, tables));
   }
   for (const tag of catalog.tags) {
     const source = tag.source.id === undefined ? [] : [nodeId("source", tag.source.id)];

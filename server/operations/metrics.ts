@@ -1,4 +1,5 @@
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { delayReader } from "../metrics/delays";
 import { jobStateSchema } from "../shared/jobs";
 import type { Stores } from "../stores";
 import { measureEngine } from "./storage";
@@ -19,6 +20,13 @@ export const jobSeconds = new Histogram({
   help: "How long attempts at jobs took on this instance",
   labelNames: ["kind", "outcome"] as const,
   buckets: [0.1, 1, 10, 60, 600, 3600],
+  registers: [ofProcess],
+});
+
+export const writeSeconds = new Histogram({
+  name: "corral_event_write_duration_seconds",
+  help: "How long tracking requests waited for their messages to be stored and counted",
+  buckets: [0.1, 0.25, 0.5, 1, 2.5, 10, 60],
   registers: [ofProcess],
 });
 
@@ -43,6 +51,23 @@ async function measureSources(db: Stores["db"], gauge: NewGauge): Promise<void> 
   gauge("open_alerts", "Incidents that are not over").set(
     await db.alert.count({ where: { resolvedAt: null } }),
   );
+}
+
+async function measureMetrics(stores: Stores, gauge: NewGauge): Promise<void> {
+  const own = (name: string, help: string): Gauge =>
+    gauge(`metric_${name}_seconds`, help, "metric");
+  const gauges = [
+    ["writeSeconds", own("write_delay", "How long its inputs take to be stored")],
+    ["computeSeconds", own("compute_delay", "From a run's due moment to serving its result")],
+    ["ageSeconds", own("age", "How old the data in its result is")],
+  ] as const;
+  const delaysOf = await delayReader(stores, new Date());
+  for (const metric of await stores.db.metric.findMany()) {
+    const delays = delaysOf(metric);
+    for (const [field, each] of gauges) {
+      if (delays[field] !== null) each.set({ metric: metric.name }, delays[field]);
+    }
+  }
 }
 
 /** Answers while ClickHouse is down too, since that is when it is needed. */
@@ -74,6 +99,7 @@ export async function renderMetrics(stores: Stores): Promise<string> {
   );
 
   await measureSources(db, gauge);
+  await measureMetrics(stores, gauge);
 
   const signal = AbortSignal.timeout(5000);
   const up = gauge("engine_up", "Whether the ClickHouse shard answers", "shard");

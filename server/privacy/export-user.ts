@@ -1,6 +1,7 @@
 import { recordAudit } from "../audit/record";
 import { type Actor, requireScope } from "../auth/actor";
 import { listAnonymousIds, readEventsOf } from "../events/user-events";
+import { listFeatures } from "../metrics/privacy";
 import { formatSchema } from "../shared/packages";
 import type { UserExport } from "../shared/privacy";
 import { withRun } from "../snapshots/run";
@@ -68,7 +69,12 @@ export async function exportUser(
   id: string,
   signal = new AbortController().signal,
 ): Promise<UserExport> {
-  for (const scope of ["users:read", "identifiers:read", "tags:restricted"] as const)
+  for (const scope of [
+    "users:read",
+    "identifiers:read",
+    "tags:restricted",
+    "features:read",
+  ] as const)
     requireScope(actor, scope);
   const { warehouse } = stores;
   const profile = await readProfile(stores, actor, id, signal, Number.POSITIVE_INFINITY);
@@ -76,6 +82,7 @@ export async function exportUser(
   const code = await requireCode(warehouse, catalog, id, { signal });
   const events = await readEventsOf(warehouse, catalog, code, {}, { signal });
   const anonymousIds = await listAnonymousIds(warehouse, catalog, code);
+  const features = await listFeatures(stores, id, signal);
   const suppressed = await withRun({ stores, signal, progress() {} }, async (run) => {
     const set = await findSuppressed(run);
     return (await setsHolding(warehouse, code, new Cells([]), [set], run.options)).has(set);
@@ -91,5 +98,14 @@ export async function exportUser(
     after: { name: id },
   });
   const exportedAt = new Date().toISOString();
-  return { ...profile, exportedAt, suppressed, anonymousIds, events, deliveries, packages };
+  return {
+    ...profile,
+    exportedAt,
+    suppressed,
+    anonymousIds,
+    events,
+    features,
+    deliveries,
+    packages,
+  };
 }

@@ -93,6 +93,7 @@ export const userExportSchema = userProfileSchema.extend({
   suppressed: z.boolean(),
   anonymousIds: z.array(z.string()),
   events: z.array(userEventSchema),
+  features: z.array(z.object({ metric: z.string(), values: z.record(z.string(), z.unknown()) })),
   deliveries: z.array(
     z.object({ name: z.string(), arm: z.string().nullable(), enteredAt: z.iso.datetime() }),
   ),

@@ -17,6 +17,8 @@ export const SCOPES = [
   "identifiers:read",
   "identifiers:export",
   "memberships:read",
+  "metrics:read",
+  "features:read",
   "privacy:write",
   "webhooks:write",
   "reports:read",
@@ -40,6 +42,7 @@ const viewer: readonly Scope[] = [
   "tags:read",
   "audiences:read",
   "reports:read",
+  "metrics:read",
   "jobs:read",
 ];
 const marketer: readonly Scope[] = [
@@ -56,6 +59,7 @@ const operator: readonly Scope[] = [
   "identifiers:read",
   "identifiers:export",
   "memberships:read",
+  "features:read",
 ];
 
 export const ROLE_SCOPES = { admin: SCOPES, operator, marketer, viewer } as const;

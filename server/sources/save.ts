@@ -7,6 +7,7 @@ import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
 import { refuseTaken } from "../db/unique";
 import { refuseIfRulesNeed } from "../events/lookups";
+import { refuseIfMetricsNeed } from "../metrics/inputs";
 import { CorralError, isCorralError } from "../shared/errors";
 import { isStream } from "../shared/origins";
 import type { Source, SourceDefinition, SourceMapping } from "../shared/sources";
@@ -113,7 +114,9 @@ export async function deleteSource(
   const found = await findSource(stores.db, reference);
   const catalog = await stores.catalog.read();
   const refuseInUse = async (db: Transaction): Promise<void> => {
-    if (found.lookup !== null) await refuseIfRulesNeed(db, catalog, found.lookup);
+    if (found.lookup === null) return;
+    await refuseIfRulesNeed(db, catalog, found.lookup);
+    await refuseIfMetricsNeed(db, found.lookup);
   };
   // Also asked first, since letting go of the origin cannot be undone.
   await refuseInUse(stores.db);

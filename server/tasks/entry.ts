@@ -21,6 +21,8 @@ export interface TaskEntry {
    * `each`: every window needs a run of its own. `inOrder`: and a later one overwrites an earlier one.
    */
   readonly windows: "latest" | "each" | "inOrder";
+  /** How long after its moment a run is late, if the task has a limit of its own. */
+  readonly lateAfterMs?: number;
   /** Asked once its inputs are ready: something more to wait for, or `skip` if a run would change nothing. */
   prepare?(window: Window): Promise<Notice | "skip" | undefined>;
   enqueue(transaction: Transaction, actor: Actor, window: Window): Promise<{ jobId: string }>;

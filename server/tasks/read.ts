@@ -12,8 +12,9 @@ import { type Board, type BoardTask, loadBoard } from "./board";
 import { lastWindow, lengthOf } from "./windows";
 
 /** A run is late after one interval, but no sooner than five minutes and no later than an hour. */
-function isLate(dueAt: Date, intervalMs: number, now: Date): boolean {
-  return now.getTime() - dueAt.getTime() > Math.min(Math.max(intervalMs, 5 * 60_000), 60 * 60_000);
+function isLate(dueAt: Date, intervalMs: number, now: Date, ownLimitMs?: number): boolean {
+  const limitMs = ownLimitMs ?? Math.min(Math.max(intervalMs, 5 * 60_000), 60 * 60_000);
+  return now.getTime() - dueAt.getTime() > limitMs;
 }
 
 function describeTask(board: Board, task: BoardTask, now: Date): Task {
@@ -34,7 +35,10 @@ function describeTask(board: Board, task: BoardTask, now: Date): Task {
     state: failure ? "failed" : entry.paused ? "paused" : activity,
     reason: failure ?? ((first?.reason ?? null) as Notice | null),
     dueAt: first?.end.toISOString() ?? null,
-    isLate: !entry.paused && !!scheduled && isLate(scheduled.end, lengthOf(scheduled), now),
+    isLate:
+      !entry.paused &&
+      !!scheduled &&
+      isLate(scheduled.end, lengthOf(scheduled), now, entry.lateAfterMs),
     nextAt: (!entry.paused && board.nextAt(task)?.toISOString()) || null,
     succeededAt: entry.succeededAt?.toISOString() ?? null,
     openRuns: open.length,

@@ -1,5 +1,6 @@
 import { behaviourTasks } from "../behaviours/schedule";
 import { qualityTasks } from "../quality/job";
+import { metricTasks } from "../metrics/tasks";
 import { sourceTasks } from "../sources/tasks";
 import type { Stores } from "../stores";
 import type { TaskEntry } from "./entry";
@@ -8,6 +9,7 @@ const PROVIDERS: readonly ((stores: Stores, now: Date) => Promise<TaskEntry[]>)[
   sourceTasks,
   behaviourTasks,
   qualityTasks,
+  metricTasks,
 ];
 
 export async function listEntries(stores: Stores, now: Date): Promise<TaskEntry[]> {

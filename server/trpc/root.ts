@@ -16,6 +16,7 @@ import { liftRouter } from "../lift/router";
 import { linksRouter } from "../links/router";
 import { lookalikesRouter } from "../lookalikes/router";
 import { membershipsRouter } from "../memberships/router";
+import { metricsRouter } from "../metrics/router";
 import { operationsRouter } from "../operations/router";
 import { overlapRouter } from "../overlap/router";
 import { packagesRouter } from "../packages/router";
@@ -49,6 +50,7 @@ export const appRouter = router({
   links: linksRouter,
   lists: listsRouter,
   memberships: membershipsRouter,
+  metrics: metricsRouter,
   operations: operationsRouter,
   overlap: overlapRouter,
   lookalikes: lookalikesRouter,

@@ -13,6 +13,8 @@ export type VersionPurpose =
   | "lines"
   | "assignments"
   | "copy"
+  | "metric"
+  | "features"
   | "scratch";
 
 const LEASE_MS = 10 * 60_000;

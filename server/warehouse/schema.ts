@@ -34,7 +34,7 @@ export function assignmentsTable(version: number): Sql {
 }
 
 /** The names of the tables that belong to one version, which is the first number in them. */
-export const OWNED_TABLES = String.raw`(?:segment|lines|assignments|copy|inbox)_\d+|scratch_\d+_\w+`;
+export const OWNED_TABLES = String.raw`(?:segment|lines|assignments|copy|metric|inbox)_\d+|scratch_\d+_\w+`;
 
 export function fieldColumn(field: number): Sql {
   return raw(`f${field}`);

@@ -326,6 +326,39 @@ CREATE TABLE "LookalikeModel" (
 );
 
 -- CreateTable
+CREATE TABLE "Metric" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "foldedName" TEXT NOT NULL,
+    "definition" JSONB NOT NULL,
+    "revision" INTEGER NOT NULL DEFAULT 1,
+    "scheduledAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "jobId" TEXT,
+    "result" JSONB,
+    "createdBy" TEXT NOT NULL,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Metric_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "RedisCopy" (
+    "id" TEXT NOT NULL,
+    "metricId" TEXT,
+    "connectionId" TEXT NOT NULL,
+    "prefix" TEXT NOT NULL,
+    "stamp" TEXT,
+    "asOf" TIMESTAMPTZ(3),
+    "problem" JSONB,
+    "isHeld" BOOLEAN NOT NULL DEFAULT false,
+    "writer" TEXT,
+    "version" INTEGER,
+    "leaseUntil" TIMESTAMPTZ(3),
+
+    CONSTRAINT "RedisCopy_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "Package" (
     "id" TEXT NOT NULL,
     "audienceId" TEXT NOT NULL,
@@ -558,6 +591,8 @@ CREATE TABLE "Workspace" (
     "eventBatches" INTEGER NOT NULL DEFAULT 0,
     "eventsAt" TIMESTAMPTZ(3),
     "trackedAt" TIMESTAMPTZ(3),
+    "writeDelayMs" INTEGER NOT NULL DEFAULT 0,
+    "writeDelayAt" TIMESTAMPTZ(3),
     "synthetic" BOOLEAN NOT NULL DEFAULT false,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -893,6 +928,15 @@ CREATE INDEX "Job_createdAt_idx" ON "Job"("createdAt");
 CREATE INDEX "LookalikeModel_createdAt_idx" ON "LookalikeModel"("createdAt");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Metric_foldedName_key" ON "Metric"("foldedName");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "RedisCopy_metricId_key" ON "RedisCopy"("metricId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "RedisCopy_connectionId_prefix_key" ON "RedisCopy"("connectionId", "prefix");
+
+-- CreateIndex
 CREATE INDEX "Package_audienceId_idx" ON "Package"("audienceId");
 
 -- CreateIndex
@@ -1029,6 +1073,12 @@ ALTER TABLE "Arm" ADD CONSTRAINT "Arm_audienceId_fkey" FOREIGN KEY ("audienceId"
 
 -- AddForeignKey
 ALTER TABLE "Output" ADD CONSTRAINT "Output_deliveryId_fkey" FOREIGN KEY ("deliveryId") REFERENCES "Delivery"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "RedisCopy" ADD CONSTRAINT "RedisCopy_metricId_fkey" FOREIGN KEY ("metricId") REFERENCES "Metric"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "RedisCopy" ADD CONSTRAINT "RedisCopy_connectionId_fkey" FOREIGN KEY ("connectionId") REFERENCES "Connection"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Package" ADD CONSTRAINT "Package_outputId_fkey" FOREIGN KEY ("outputId") REFERENCES "Output"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

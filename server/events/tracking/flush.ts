@@ -15,6 +15,7 @@ import { insertRows } from "../../warehouse/insert";
 import { array, raw, sql } from "../../warehouse/sql";
 import { withBatch } from "../batches";
 import { keepNames } from "../names";
+import { recordTracking } from "./delay";
 import { recordDiscards } from "./discards";
 import type { Discard, Message } from "./messages";
 import { planUpdate, writeUpdate } from "./segment";
@@ -68,6 +69,7 @@ export async function flush(
   const { db, warehouse } = stores;
   const { signal } = new AbortController();
   const messages = received.filter((each): each is Message => !("reason" in each));
+  const firstAt = received.reduce((first, each) => Math.min(first, each.receivedAt), Date.now());
   await withBatch(stores, "intake", signal, async (batch) => {
     const catalog = (await stores.catalog.read()).whole;
     const sorted = await sortMessages(stores, catalog, messages, signal);
@@ -87,7 +89,7 @@ export async function flush(
     async function commit(transaction: Transaction): Promise<void> {
       await batch.commit(transaction);
       await keepNames(transaction, sorted.names.list());
-      await transaction.workspace.updateMany({ data: { trackedAt: new Date() } });
+      await recordTracking(transaction, firstAt);
     }
     if (update.codes.length === 0) return changeCatalog(stores, commit);
 

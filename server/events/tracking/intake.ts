@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { writeSeconds } from "../../operations/metrics";
 import { CorralError } from "../../shared/errors";
 import { EVENT_LIMITS } from "../../shared/events";
 import type { Stores } from "../../stores";
@@ -35,11 +36,13 @@ export class Intake {
     if (messages.length === 0) return;
     load.messages += messages.length;
     load.bytes += bytes;
+    const observe = writeSeconds.startTimer();
     try {
       await new Promise<void>((settle) => {
         this.waiting.push({ messages, bytes, settle });
         if (!this.isDraining) void this.drain();
       });
+      observe();
     } finally {
       load.messages -= messages.length;
       load.bytes -= bytes;

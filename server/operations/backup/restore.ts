@@ -83,6 +83,16 @@ async function pauseStreams(connection: Target["connection"]): Promise<boolean> 
   return rows.length > 0;
 }
 
+/** The original may still be writing the same keys, which an old result must not replace. */
+async function holdRedisCopies(connection: Target["connection"]): Promise<boolean> {
+  await connection.exec(`DELETE FROM "RedisCopy" WHERE "metricId" IS NULL`);
+  const { rows } = await connection.query(
+    `UPDATE "RedisCopy" SET "isHeld" = true, writer = NULL, "leaseUntil" = NULL, problem = $1::text::jsonb RETURNING id`,
+    [JSON.stringify(notice("metric.restored"))],
+  );
+  return rows.length > 0;
+}
+
 function saveSecret({ dataDirectory }: Settings, secret: string): Promise<void> {
   return writeFile(join(dataDirectory, "secret"), `${secret}\n`, { mode: 0o600, flush: true });
 }
@@ -142,6 +152,7 @@ export async function restoreBackup(
       DELETE FROM "Job" WHERE kind = 'backup' AND state IN ('queued', 'running');
       DELETE FROM "LooseFile"`);
     if (await pauseStreams(connection)) warnings.push(notice("restore.streamsPaused"));
+    if (await holdRedisCopies(connection)) warnings.push(notice("metric.restored"));
     await connection.exec("COMMIT");
   });
   return { dataDirectory, takenAt: manifest.takenAt, users: manifest.users, warnings };

@@ -4,6 +4,7 @@ import { changeCatalog } from "../../catalog/change";
 import { holdingTracking } from "../../events/batches";
 import { defineJob, type JobContext } from "../../jobs/define";
 import { startJob } from "../../jobs/enqueue";
+import { eraseFeatures } from "../../metrics/privacy";
 import { CorralError } from "../../shared/errors";
 import { USER_ID_TYPE } from "../../shared/identifiers";
 import { type Notice, notice } from "../../shared/notices";
@@ -117,6 +118,7 @@ async function erase(context: JobContext, file: IdFile): Promise<ErasureResult> 
   const isHidden = (await stores.db.erasure.count({ where })) > 0;
   const hide = (): Promise<Notice[]> => withRun(context, (run) => hideUsers(context, run, file));
   const ofFile = isHidden ? [] : await holdingTracking(context, hide);
+  const ofFeatures = await eraseFeatures(stores, context.signal);
   const { rebuilt, warnings } = await rebuildAffected({
     ...context,
     progress: (fraction, step) => context.progress(0.5 + fraction / 2, step),
@@ -129,7 +131,7 @@ async function erase(context: JobContext, file: IdFile): Promise<ErasureResult> 
       erased: Number(erased),
       rebuilt,
       purgeJobId,
-      warnings: [...ofFile, ...warnings],
+      warnings: [...ofFile, ...ofFeatures, ...warnings],
     };
   });
 }

@@ -12,6 +12,7 @@ import { defineJob, type JobContext } from "../../jobs/define";
 import { enqueueJob } from "../../jobs/enqueue";
 import { activeLinks } from "../../links/read";
 import { dropOutdatedSamples } from "../../quality/record";
+import { deleteErasedFeatures } from "../../metrics/privacy";
 import { SetBuilder } from "../../rules/sets";
 import { bitmapOf } from "../../segments/membership";
 import { notice } from "../../shared/notices";
@@ -118,6 +119,7 @@ export const purgeJob = defineJob({
     await purgeEvents(stores.warehouse, context.signal);
     await purgeCopies(stores, context.signal);
     await dropOutdatedSamples(stores.db);
+    await deleteErasedFeatures(stores, context.signal);
     const isComplete = await stores.db.$transaction((transaction) =>
       deleteUploads(transaction, erasures),
     );

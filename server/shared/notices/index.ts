@@ -8,6 +8,7 @@ import { deliveryNotices } from "./deliveries";
 import { eventNotices } from "./events";
 import { importNotices } from "./imports";
 import { insightNotices } from "./insight";
+import { metricNotices } from "./metrics";
 import { operationNotices } from "./operations";
 import { packageNotices } from "./packages";
 import { platformNotices } from "./platform";
@@ -45,6 +46,7 @@ export const noticeTexts = {
   ...streamNotices,
   ...taskNotices,
   ...qualityNotices,
+  ...metricNotices,
 } as const;
 
 export type NoticeCode = keyof typeof noticeTexts;

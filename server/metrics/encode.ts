@@ -1,0 +1,102 @@
+// A typed query's rows as they are served: a key, a number to order by, and the other columns as JSON.
+import { CorralError } from "../shared/errors";
+import { METRIC_LIMITS, type MetricColumn, type MetricPreviewQuery } from "../shared/metrics";
+import { cellFromEngine, typeFromEngine } from "../typed-sql/cells";
+import { join, quotedName, raw, type Sql, sql } from "../warehouse/sql";
+
+interface EngineColumn {
+  readonly name: string;
+  readonly type: string;
+}
+
+export interface Encoding {
+  readonly key: MetricColumn;
+  readonly columns: MetricColumn[];
+  /** Over rows that are called `typed`: their key, score and value. */
+  readonly cells: readonly [Sql, Sql, Sql];
+  /** For ORDER BY, over `key` and `score`. */
+  readonly order: Sql;
+}
+
+function unwrapped(type: string): string {
+  const inner = /^(?:Nullable|LowCardinality)\((.*)\)$/s.exec(type)?.[1];
+  return inner === undefined ? type : unwrapped(inner);
+}
+
+function describe({ name, type }: EngineColumn): MetricColumn {
+  if (type.includes("AggregateFunction("))
+    throw new CorralError("metric.badColumn", { column: name, type });
+  return { name, type: /^(Map|Tuple)\(/.test(unwrapped(type)) ? "object" : typeFromEngine(type) };
+}
+
+function isNumeric({ type }: MetricColumn): boolean {
+  return type === "integer" || type === "number";
+}
+
+function jsonOf(value: Sql, engineType: string, depth = 0): Sql {
+  const type = unwrapped(engineType);
+  const itemType = /^Array\((.*)\)$/s.exec(type)?.[1];
+  if (itemType !== undefined) {
+    const item = raw(`corral_item${depth}`);
+    return sql`concat('[', arrayStringConcat(arrayMap(${item} -> ${jsonOf(item, itemType, depth + 1)}, ${value}), ','), ']')`;
+  }
+  let text = sql`toJSONString(${value})`;
+  if (type.startsWith("DateTime")) text = sql`toJSONString(${cellFromEngine(value, "time")})`;
+  if (type.startsWith("Decimal")) text = sql`toString(${value})`;
+  // Most readers of JSON would round a larger one, which is more likely an ID than an amount.
+  if (/^U?Int(64|128|256)$/.test(type)) {
+    text = sql`if(abs(toFloat64(${value})) <= ${raw(Number.MAX_SAFE_INTEGER)}, toString(${value}), toJSONString(toString(${value})))`;
+  }
+  return sql`ifNull(${text}, 'null')`;
+}
+
+/** Refuses columns that cannot serve as asked. Without a `key` it takes the first. */
+export function planEncoding(found: readonly EngineColumn[], query: MetricPreviewQuery): Encoding {
+  if (found.length > METRIC_LIMITS.columns) {
+    throw new CorralError("metric.tooManyColumns", { limit: METRIC_LIMITS.columns });
+  }
+  const names = found.map(({ name }) => name);
+  const twice = names.find((name, place) => names.indexOf(name) !== place);
+  if (twice !== undefined) throw new CorralError("metric.repeatedColumn", { column: twice });
+  function find(column: string): EngineColumn {
+    const own = found.find(({ name }) => name === column);
+    if (!own) throw new CorralError("metric.noColumn", { column, columns: names.join(", ") });
+    return own;
+  }
+  const cellOf = ({ name }: Pick<EngineColumn, "name">): Sql => sql`typed.${quotedName(name)}`;
+
+  const keyColumn = find(query.key ?? names[0] ?? "");
+  const key = describe(keyColumn);
+  if (key.type === "list" || key.type === "object") {
+    throw new CorralError("metric.badKey", { column: key.name, type: keyColumn.type });
+  }
+  if (query.perUser && unwrapped(keyColumn.type) !== "UInt32") {
+    throw new CorralError("metric.notUsers", { column: key.name });
+  }
+  if (query.perUser && query.rankBy !== null) throw new CorralError("metric.usersUnranked");
+  const ranked = query.rankBy === null ? undefined : describe(find(query.rankBy));
+  if (ranked && !isNumeric(ranked))
+    throw new CorralError("metric.badRank", { column: ranked.name });
+
+  const others = found.filter((column) => column !== keyColumn);
+  const fields = others.flatMap((column, place) => [
+    sql`${`${place === 0 ? "" : ","}${JSON.stringify(column.name)}:`}`,
+    jsonOf(cellOf(column), column.type),
+  ]);
+  const scored = ranked ?? (isNumeric(key) ? key : undefined);
+  const score = scored ? sql`toFloat64(${cellOf(scored)})` : sql`NULL`;
+  // The top of a series is its latest end.
+  const isLatestFirst = !ranked && (key.type === "date" || key.type === "time");
+  return {
+    key,
+    columns: others.map(describe),
+    cells: [
+      sql`toValidUTF8(ifNull(${cellFromEngine(cellOf(key), key.type)}, ''))`,
+      sql`CAST(${score}, 'Nullable(Float64)')`,
+      sql`toValidUTF8(concat(${join([sql`'{'`, ...fields, sql`'}'`])}))`,
+    ],
+    order: isLatestFirst
+      ? sql`key DESC`
+      : sql`score ${raw(ranked && !query.ascending ? "DESC" : "ASC")} NULLS LAST, key`,
+  };
+}

@@ -1,0 +1,94 @@
+// Look-ups. Each reads one result, so its rows are never a mix of two.
+import { whileWaiting } from "../estimates/options";
+import { testOfErasure } from "../privacy/erasure/hashes";
+import { CorralError } from "../shared/errors";
+import {
+  type FoundRows,
+  type MetricResult,
+  type MetricRow,
+  ruleOfRow,
+  type TopQuery,
+} from "../shared/metrics";
+import type { RuleContent } from "../shared/rule";
+import type { Stores } from "../stores";
+import { array, raw, type Sql, sql } from "../warehouse/sql";
+import { definitionOf, findMetric, resultOf, resultTable, type StoredResult } from "./record";
+
+/** The two kinds have scopes of their own, so neither answers at the other's address. */
+type Kind = "rows" | "users";
+
+async function openResult({ db }: Stores, reference: string, kind: Kind): Promise<StoredResult> {
+  const metric = await findMetric(db, reference);
+  const { name, perUser } = definitionOf(metric);
+  if (perUser !== (kind === "users")) {
+    throw new CorralError(perUser ? "metric.isPerUser" : "metric.notPerUser", { name });
+  }
+  const result = resultOf(metric);
+  if (!result) throw new CorralError("metric.notComputed", { name });
+  return result;
+}
+
+/** A test of the rows of features, for the moment between an erasure and their removal. */
+export async function isNotErased(
+  { db, catalog }: Stores,
+  { cleanOf }: StoredResult,
+): Promise<Sql> {
+  const isClean = cleanOf >= (await catalog.read()).workspace.erasures;
+  const isErased = isClean ? undefined : await testOfErasure(db);
+  return isErased ? sql`NOT ${isErased(raw("key"))}` : sql`1`;
+}
+
+async function readRows(
+  { warehouse }: Stores,
+  { version }: StoredResult,
+  test: Sql,
+  signal: AbortSignal | undefined,
+): Promise<MetricRow[]> {
+  const rows = await warehouse.home.rows<{ key: string; rank: number; value: string }>(
+    sql`SELECT key, rank, value FROM ${resultTable(version)} WHERE ${test} ORDER BY rank`,
+    whileWaiting(signal),
+  );
+  return rows.map(({ key, rank, value }) => ({
+    key,
+    rank: rank || null,
+    values: JSON.parse(value),
+  }));
+}
+
+export async function readTop(
+  stores: Stores,
+  { metric, limit, offset }: TopQuery,
+  signal?: AbortSignal,
+): Promise<{ result: MetricResult; rows: MetricRow[] }> {
+  const result = await openResult(stores, metric, "rows");
+  const isWanted = sql`rank > ${offset} AND rank <= ${offset + limit}`;
+  return { result, rows: await readRows(stores, result, isWanted, signal) };
+}
+
+export async function lookUpRows(
+  stores: Stores,
+  reference: string,
+  kind: Kind,
+  keys: readonly string[],
+  signal?: AbortSignal,
+): Promise<FoundRows> {
+  const result = await openResult(stores, reference, kind);
+  const isShown = kind === "users" ? await isNotErased(stores, result) : sql`1`;
+  const wanted = array(
+    "String",
+    keys.filter((key) => key.isWellFormed()),
+  );
+  const rows = await readRows(stores, result, sql`key IN ${wanted} AND ${isShown}`, signal);
+  const byKey = new Map(rows.map((row) => [row.key, row]));
+  return { asOf: result.asOf, rows: keys.map((key) => byKey.get(key) ?? null) };
+}
+
+export async function readRuleOfRow(
+  { db }: Stores,
+  reference: string,
+  key: string,
+): Promise<RuleContent> {
+  const { name, engagement } = definitionOf(await findMetric(db, reference));
+  if (!engagement) throw new CorralError("metric.noEngagement", { name });
+  return ruleOfRow(engagement, key);
+}
