@@ -26,12 +26,14 @@ let delivery: string;
 let report: string;
 let model: string;
 let other: string;
+let metric: string;
 
 /** Where to open a route that needs a parameter, or has more to show with one. */
 function addressesOf(route: string): string[] {
   const path = route
     .replace("/audiences/[id]", `/audiences/${audience}`)
     .replace("/deliveries/[id]", `/deliveries/${delivery}`)
+    .replace("/metrics/[id]", `/metrics/${metric}`)
     .replace("/reports/lookalikes/[id]", `/reports/lookalikes/${model}`)
     .replace("/reports/saved/[id]", `/reports/saved/${report}`);
   expect(path, "say here what the new route's parameter should be").not.toContain("[");
@@ -112,6 +114,10 @@ test.beforeAll(async ({ corral, playwright }, info) => {
   delivery = (await post("/deliveries", { name: HOSTILE, audience, arms, outputs })).id;
   await post(`/audiences/${audience}/snapshots`, { name: HOSTILE });
   await post("/suppressions", { ids: ["000001"], note: HOSTILE });
+  const query = `SELECT event, count() AS "${AMOUNT}" FROM events GROUP BY event`;
+  const engagement = { event: EVENT, property: TAG, days: 7 };
+  const definition = { name: HOSTILE, description: TAG, query, key: "event", cron: null };
+  metric = (await post("/served-metrics", { ...definition, engagement })).id;
   await api.dispose();
 });
 
@@ -198,6 +204,8 @@ test("a tag, value, audience or event named like markup is text in chart tooltip
   await hoverEveryChart(HOSTILE);
   await open(page, "/events/paths");
   await hoverEveryChart(EVENT);
+  await open(page, `/metrics/${metric}`);
+  await hoverEveryChart(AMOUNT);
 
   await open(page, `/audiences/${audience}`);
   await page.locator(".react-flow__node").filter({ hasText: TAG }).click();

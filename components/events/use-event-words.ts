@@ -29,7 +29,8 @@ export function useEventWords(): EventWords {
   return useMemo(() => {
     const joined = (parts: string[]): string => parts.filter(Boolean).join(t("comma"));
 
-    function describeTest({ property, in: values, ...bounds }: PropertyTest): string {
+    function describeTest({ property: own, lookup, in: values, ...bounds }: PropertyTest): string {
+      const property = lookup ? `${own} → ${lookup.column}` : own;
       return joined([
         values ? t("is", { property, values: words.anyOf(values, String) || "…" }) : "",
         values && !hasBounds(bounds)

@@ -36,6 +36,8 @@ import linksEn from "../links/messages/en.json";
 import linksZh from "../links/messages/zh.json";
 import lookalikesEn from "../lookalikes/messages/en.json";
 import lookalikesZh from "../lookalikes/messages/zh.json";
+import metricsEn from "../metrics/messages/en.json";
+import metricsZh from "../metrics/messages/zh.json";
 import operationsEn from "../operations/messages/en.json";
 import operationsZh from "../operations/messages/zh.json";
 import overlapEn from "../overlap/messages/en.json";
@@ -96,6 +98,7 @@ const features = {
   reports: { en: reportsEn, zh: reportsZh },
   lift: { en: liftEn, zh: liftZh },
   lookalikes: { en: lookalikesEn, zh: lookalikesZh },
+  metrics: { en: metricsEn, zh: metricsZh },
   operations: { en: operationsEn, zh: operationsZh },
   overlap: { en: overlapEn, zh: overlapZh },
   settings: { en: settingsEn, zh: settingsZh },

@@ -2,32 +2,25 @@ import { Menu } from "@mantine/core";
 import { IconChartBar, IconCirclesRelation, IconFilter } from "@tabler/icons-react";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
-import { graphFromRule } from "@/server/shared/graph/from-rule";
+import type { ReactNode } from "react";
 import { ruleOfTrait, TGI_LIMITS, type Trait, traitOf } from "@/server/shared/reports";
-import type { RuleNode } from "@/server/shared/rule";
-import { type Draft, loadDraft, storeDraft, useDraftKey } from "../canvas/draft";
-import { layOut } from "../canvas/graph/layout";
-import { ConfirmDialog } from "../ui/confirm-dialog";
-import { useNotice } from "../ui/use-notice";
+import type { RuleContent, RuleNode } from "@/server/shared/rule";
+import { useOpenOnCanvas } from "../canvas/use-open-on-canvas";
 import { type Picked, useReport } from "./report-context";
 import { addressOf, useChoices } from "./use-choices";
 
-function draftOf(audience: string, traits: readonly Trait[]): Draft {
+function ruleOf(audience: string, traits: readonly Trait[]): RuleContent {
   const children: RuleNode[] = [{ type: "audience", audience }, ...traits.map(ruleOfTrait)];
-  const drawing = layOut(graphFromRule({ version: 1, root: { type: "and", children } }));
-  return { name: "", description: "", drawing, expectedVersion: 0 };
+  return { version: 1, root: { type: "and", children } };
 }
 
 /** What can be done with a value that was clicked, in a table or in a chart. */
 export function ValueMenu({ picked, onClose }: { picked?: Picked; onClose(): void }): ReactNode {
   const t = useTranslations("reports.menu");
   const router = useRouter();
-  const { showError } = useNotice();
   const { source, report, labels } = useReport();
   const [, choose] = useChoices();
-  const draftKey = useDraftKey(undefined);
-  const [replacement, setReplacement] = useState<Draft>();
+  const canvas = useOpenOnCanvas();
   const values = picked?.values ?? [];
   const all = [...(source.definition.within ?? []), ...values.map(traitOf)];
   const within = [...new Map(all.map((trait) => [JSON.stringify(trait), trait])).values()];
@@ -39,11 +32,6 @@ export function ValueMenu({ picked, onClose }: { picked?: Picked; onClose(): voi
       choose({ within, tag: undefined });
       window.scrollTo(0, 0);
     }
-  }
-
-  function openOnCanvas(draft: Draft): void {
-    if (storeDraft(draftKey, draft)) router.push("/audiences/new");
-    else showError(new Error(t("noStorage")));
   }
 
   function showTag(tag: string): void {
@@ -84,9 +72,7 @@ export function ValueMenu({ picked, onClose }: { picked?: Picked; onClose(): voi
               <Menu.Item
                 key={id}
                 leftSection={<IconCirclesRelation size={16} />}
-                onClick={() =>
-                  (loadDraft(draftKey) ? setReplacement : openOnCanvas)(draftOf(id, within))
-                }
+                onClick={() => canvas.open(ruleOf(id, within))}
               >
                 {report.audiences.length > 1 ? t("canvasWith", { name }) : t("canvas")}
               </Menu.Item>
@@ -103,16 +89,7 @@ export function ValueMenu({ picked, onClose }: { picked?: Picked; onClose(): voi
           </Menu.Dropdown>
         </Menu>
       )}
-      {replacement && (
-        <ConfirmDialog
-          title={t("replaceTitle")}
-          confirmLabel={t("replace")}
-          onConfirm={() => openOnCanvas(replacement)}
-          onClose={() => setReplacement(undefined)}
-        >
-          {t("replaceBody")}
-        </ConfirmDialog>
-      )}
+      {canvas.dialog}
     </>
   );
 }

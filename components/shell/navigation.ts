@@ -11,6 +11,7 @@ import {
   IconSettings,
   IconShieldLock,
   IconTags,
+  IconTrendingUp,
   IconUserSearch,
 } from "@tabler/icons-react";
 
@@ -20,6 +21,7 @@ export const navigation = [
   { href: "/audiences", label: "audiences", icon: IconCirclesRelation },
   { href: "/reports", label: "reports", icon: IconChartBar },
   { href: "/events", label: "events", icon: IconBolt },
+  { href: "/metrics", label: "metrics", icon: IconTrendingUp },
   { href: "/packages", label: "packages", icon: IconPackage },
   { href: "/deliveries", label: "deliveries", icon: IconSend },
   { href: "/tags", label: "tags", icon: IconTags },

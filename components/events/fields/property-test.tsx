@@ -3,14 +3,23 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { hasBounds, type PropertyTest } from "@/server/shared/rule";
+import type { ColumnType } from "@/server/shared/origins";
+import { hasBounds, type LookupColumn, type PropertyTest } from "@/server/shared/rule";
 import { Limit } from "../../canvas/inspector/limit";
 import { useTRPC } from "../../ui/trpc";
 import { isDateRange } from "../steps";
 import classes from "./fields.module.css";
+import { LookupSelect } from "./lookup-select";
 
 const MODES = ["values", "numbers", "dates"] as const;
 type Mode = (typeof MODES)[number];
+
+const MODE_OF_TYPE: Partial<Record<ColumnType, Mode>> = {
+  integer: "numbers",
+  number: "numbers",
+  date: "dates",
+  time: "dates",
+};
 
 interface PropertyTestProps {
   event: string;
@@ -21,14 +30,22 @@ interface PropertyTestProps {
 
 function Values({ event, test, onChange }: PropertyTestProps): ReactNode {
   const t = useTranslations("events.fields");
-  const { property, in: chosen = [] } = test;
+  const { property, lookup, in: chosen = [] } = test;
+  const trpc = useTRPC();
   const [typed, setTyped] = useState("");
   const [search] = useDebouncedValue(typed.trim().slice(0, 200), 200);
   const [isWanted, setWanted] = useState(false);
-  const suggestions = useQuery(
-    useTRPC().events.values.queryOptions(
+  const options = { placeholderData: keepPreviousData, trpc: { abortOnUnmount: true } };
+  const ofProperty = useQuery(
+    trpc.events.values.queryOptions(
       { event, property, search },
-      { enabled: isWanted, placeholderData: keepPreviousData, trpc: { abortOnUnmount: true } },
+      { ...options, enabled: isWanted && !lookup },
+    ),
+  );
+  const ofColumn = useQuery(
+    trpc.events.lookupValues.queryOptions(
+      { table: "", column: "", ...lookup, search },
+      { ...options, enabled: isWanted && !!lookup },
     ),
   );
   return (
@@ -38,7 +55,7 @@ function Values({ event, test, onChange }: PropertyTestProps): ReactNode {
       placeholder={chosen.length === 0 ? t("chooseValues") : undefined}
       // A value may hold a comma.
       splitChars={["\n", "\t"]}
-      data={suggestions.data?.values ?? []}
+      data={(lookup ? ofColumn : ofProperty).data?.values ?? []}
       searchValue={typed}
       onSearchChange={setTyped}
       onFocus={() => setWanted(true)}
@@ -60,15 +77,15 @@ function Values({ event, test, onChange }: PropertyTestProps): ReactNode {
 export function PropertyTestFields(props: PropertyTestProps): ReactNode {
   const t = useTranslations("events.fields");
   const { test, onChange, onRemove } = props;
-  const { property } = test;
+  const { property, lookup } = test;
   const [wantsDates, setWantsDates] = useState(false);
   // Only finished limits tell their kind: half a date is nothing, and so is half a number.
   const isDate = hasBounds(test) ? isDateRange(test) : wantsDates;
   const mode: Mode = test.in ? "values" : isDate ? "dates" : "numbers";
 
-  function switchMode(next: Mode): void {
+  function switchMode(next: Mode, column: LookupColumn | undefined): void {
     setWantsDates(next === "dates");
-    onChange(next === "values" ? { property, in: [] } : { property });
+    onChange({ property, ...(column && { lookup: column }), ...(next === "values" && { in: [] }) });
   }
 
   return (
@@ -82,15 +99,21 @@ export function PropertyTestFields(props: PropertyTestProps): ReactNode {
           aria-label={t("testOf", { property })}
           data={MODES.map((value) => ({ value, label: t(`modes.${value}`) }))}
           value={mode}
-          onChange={(event) => switchMode(event.target.value as Mode)}
+          onChange={(event) => switchMode(event.target.value as Mode, lookup)}
         />
         <CloseButton size="sm" aria-label={t("removeTest", { property })} onClick={onRemove} />
       </Group>
-      {test.in && <Values {...props} />}
+      <LookupSelect
+        aria-label={t("lookupOf", { property })}
+        none={t("ownValue")}
+        value={lookup}
+        onChange={(column, type = "text") => switchMode(MODE_OF_TYPE[type] ?? "values", column)}
+      />
+      {test.in && <Values key={JSON.stringify(lookup)} {...props} />}
       {(!test.in || hasBounds(test)) &&
         (["lower", "upper"] as const).map((side) => (
           <Limit
-            key={`${mode} ${side}`}
+            key={JSON.stringify([mode, side, lookup])}
             range={test}
             side={side}
             isDate={isDate}

@@ -1,0 +1,10 @@
+import type { ReactNode } from "react";
+import { MetricPage } from "@/components/metrics/metric-page";
+
+export default async function Page({
+  params,
+}: {
+  params: Promise<{ id: string }>;
+}): Promise<ReactNode> {
+  return <MetricPage id={(await params).id} />;
+}

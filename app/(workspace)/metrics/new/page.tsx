@@ -1,0 +1,1 @@
+export { NewMetricPage as default } from "@/components/metrics/editor/editor-page";
