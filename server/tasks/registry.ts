@@ -1,6 +1,6 @@
 import { behaviourTasks } from "../behaviours/schedule";
-import { qualityTasks } from "../quality/job";
 import { metricTasks } from "../metrics/tasks";
+import { qualityTasks } from "../quality/job";
 import { sourceTasks } from "../sources/tasks";
 import type { Stores } from "../stores";
 import type { TaskEntry } from "./entry";
