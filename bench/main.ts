@@ -13,6 +13,7 @@ import {
   estimateWide,
 } from "./cases/estimates";
 import { Events } from "./cases/events";
+import { features } from "./cases/features";
 import { lookalike, overlapOfTen } from "./cases/insight";
 import { memberships } from "./cases/memberships";
 import { complexPackage, packageOfATenth } from "./cases/packages";
@@ -64,6 +65,7 @@ const CASES = {
   "events-count": ({ events }) => events.count(),
   "events-funnel": ({ events }) => events.funnel(),
   tracking,
+  features,
   sync,
 } satisfies Record<string, (run: Run) => Promise<Timings | Record<string, Timings>>>;
 
@@ -85,6 +87,7 @@ const SLOW_CASES = [
   "events-count",
   "events-funnel",
   "tracking",
+  "features",
   "sync",
 ];
 

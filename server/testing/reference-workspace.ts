@@ -98,7 +98,53 @@ async function addSource(corral: Instance) {
     cron: "0 0 29 2 *",
   });
   await corral.resultOf(await corral.post("/sources/Tiers/loads"));
+  const sizes =
+    "SELECT number AS amount, if(number > 9, 'large', 'small') AS size FROM numbers(13)";
+  await corral.post("/sources", {
+    name: "Sizes",
+    origin: { type: "query", connection: "dw", query: sizes },
+    mapping: { type: "lookup", table: "sizes", key: "amount" },
+  });
+  await corral.resultOf(await corral.post("/sources/Sizes/loads"));
   await warehouse.stop();
+}
+
+/** Before the erasure, which has to reach the features. The ranking keeps counting the erased until its next run. */
+async function addMetrics(corral: Instance) {
+  const ranking = {
+    name: "Sizes",
+    query:
+      "SELECT size, count() AS times FROM events JOIN sizes ON toString(amount) = properties['amount'] GROUP BY size",
+    ...{ key: "size", rankBy: "times" },
+  };
+  const features = {
+    name: "Buyers",
+    query: "SELECT user, count() AS times FROM events GROUP BY user",
+    ...{ key: "user", perUser: true, events: ["Purchase"] },
+  };
+  for (const metric of [ranking, features]) {
+    await corral.resultOf(await corral.post("/served-metrics", { ...metric, cron: null }));
+  }
+}
+
+async function checkMetrics(corral: Instance) {
+  const large = purchases.filter(({ amount }) => amount > 9);
+  expect((await corral.get("/served-metrics/Sizes/rows")).rows).toEqual([
+    { key: "small", rank: 1, values: { times: purchases.length - large.length } },
+    { key: "large", rank: 2, values: { times: large.length } },
+  ]);
+  const where = [{ property: "amount", lookup: { table: "sizes", column: "size" }, in: ["large"] }];
+  expect(await corral.count({ type: "event", event: "Purchase", where })).toBe(
+    people.filter((person) => large.some(({ id }) => id === person.id)).length,
+  );
+  async function expectFeatures(): Promise<void> {
+    const { rows } = await corral.post("/served-metrics/Buyers/users", { ids: [ERASED, "u4"] });
+    const times = purchases.filter(({ id }) => id === "u4").length;
+    expect(rows).toEqual([null, { key: "u4", rank: null, values: { times } }]);
+  }
+  await expectFeatures();
+  await corral.resultOf(await corral.post("/served-metrics/Buyers/refresh"));
+  await expectFeatures();
 }
 
 async function checkSource(corral: Instance) {
@@ -126,6 +172,7 @@ export async function buildReferenceWorkspace(corral: Instance) {
   await importPeople(corral, moved);
   await addPurchases(corral);
   await addSource(corral);
+  await addMetrics(corral);
   await corral.post("/audiences", { name: "Lagos", rule: { version: 1, root: inLagos } });
   const upload = await corral.post("/uploads?fileName=list.txt", "u1\nu2\nu3\nnobody\n");
   await corral.resultOf(await corral.post("/lists", { uploadId: upload.id, name: "Listed" }));
@@ -176,6 +223,7 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
   expect((await corral.get("/memberships/Lagos?type=email&id=u9@example.com")).member).toBe(true);
   await checkPurchases(corral);
   await checkSource(corral);
+  await checkMetrics(corral);
 
   for (const [name, value] of [
     ["cookie", reference.cookie],
