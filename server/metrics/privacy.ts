@@ -6,9 +6,9 @@ import { type Notice, notice } from "../shared/notices";
 import type { UserExport } from "../shared/privacy";
 import type { Stores } from "../stores";
 import { raw, sql } from "../warehouse/sql";
+import { lookUpRows } from "./look-up";
 import { definitionOf, lockMetric, resultOf, resultTable } from "./record";
 import { listStaleCopies, syncCopy } from "./redis/sync";
-import { lookUpRows } from "./serve";
 
 const WRITER_WAIT_MS = 250;
 

@@ -17,10 +17,10 @@ import {
 } from "../shared/metrics";
 import { ruleContentSchema } from "../shared/rule";
 import { procedureWith, router } from "../trpc/procedure";
+import { lookUpRows, readRuleOfRow, readTop } from "./look-up";
 import { previewMetric } from "./preview";
 import { listMetrics, readMetric } from "./read";
 import { deleteMetric, saveMetric, startCompute } from "./save";
-import { lookUpRows, readRuleOfRow, readTop } from "./serve";
 import { fillTemplate } from "./templates";
 
 const rowReferenceSchema = metricReferenceSchema.extend({ key: metricKeySchema });

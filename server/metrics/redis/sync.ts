@@ -12,8 +12,8 @@ import { notice } from "../../shared/notices";
 import type { Stores } from "../../stores";
 import { linesOf } from "../../warehouse/lines";
 import { sql } from "../../warehouse/sql";
+import { isNotErased } from "../look-up";
 import { definitionOf, resultOf, resultTable } from "../record";
-import { isNotErased } from "../serve";
 import { type CopiedRow, removeKeys, Staging } from "./keys";
 
 const LEASE_MS = 30_000;
