@@ -48,31 +48,27 @@ function judgeTask({ state, reason, isLate }: Task): Verdict {
 
 export async function watchForIncidents(stores: Stores, now = new Date()): Promise<void> {
   const { db } = stores;
-  const verdicts: (Pick<Incident, "key" | "subject" | "name"> & { verdict: Verdict })[] = [];
+  // A batch source is also a task, and its trouble is still one incident.
+  const verdicts = new Map<string, Omit<Incident, keyof Finding> & { verdict: Verdict }>();
+  function judge(subject: string, name: string, verdict: Verdict): void {
+    const key = PREFIX + subject;
+    if (verdict && typeof verdicts.get(key)?.verdict !== "object")
+      verdicts.set(key, { key, subject, name, verdict });
+  }
   for (const row of await db.source.findMany()) {
-    const subject = nodeId("source", row.id);
-    const verdict = judgeSource(await describeSource(db, row, now));
-    verdicts.push({ key: `${PREFIX}state ${subject}`, subject, name: row.name, verdict });
+    judge(nodeId("source", row.id), row.name, judgeSource(await describeSource(db, row, now)));
   }
-  for (const task of await describeTasks(stores, now)) {
-    verdicts.push({
-      key: `${PREFIX}task ${task.id}`,
-      subject: task.id,
-      name: task.name,
-      verdict: judgeTask(task),
-    });
-  }
+  for (const task of await describeTasks(stores, now)) judge(task.id, task.name, judgeTask(task));
   for (const { key, subject, name, ...verdict } of await findMetricIncidents(stores, now)) {
-    verdicts.push({ key: `${PREFIX}${key}`, subject, name, verdict });
+    verdicts.set(PREFIX + key, { key: PREFIX + key, subject, name, verdict });
   }
 
   await db.$transaction(async (transaction) => {
-    for (const { verdict, ...about } of verdicts) {
+    for (const { verdict, ...about } of verdicts.values()) {
       if (typeof verdict === "object") await openAlert(transaction, { ...about, ...verdict });
     }
-    const lasting = verdicts.flatMap(({ key, verdict }) => (verdict ? key : []));
     const over = await transaction.alert.findMany({
-      where: { openKey: { startsWith: PREFIX, notIn: lasting } },
+      where: { openKey: { startsWith: PREFIX, notIn: [...verdicts.keys()] } },
     });
     await resolveAlerts(
       transaction,

@@ -36,6 +36,8 @@ export function connectionOptions(access: Access<"mysql">): mysql.ConnectionOpti
     user,
     password,
     ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
+    // MySQL 8 has no other way to sign in without TLS.
+    allowPublicKeyRetrieval: !tls,
     charset: "utf8mb4",
     timezone: "Z",
     dateStrings: true,

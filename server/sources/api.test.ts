@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { useDirectories } from "../testing/directory";
 import { startTestServer } from "../testing/server";
+import { resultOf } from "../testing/stores";
 import {
   createTable,
   definitionOf,
@@ -8,6 +9,7 @@ import {
   longRows,
   people,
   TAGS,
+  valuesOf,
   WIDE,
 } from "../testing/warehouse-tables";
 import { startEngine } from "../warehouse/embedded/supervisor";
@@ -154,6 +156,38 @@ test("a source is registered, loaded with a lesser key, edited and removed, and 
     "source.load",
     "source.update",
   ]);
+});
+
+test("the newest partition is loaded only once its ready check passes", async () => {
+  const { home } = server.stores.warehouse;
+  const { origin: url, username: user, password } = new URL(engine.url);
+  await call("POST", "/connections", {
+    name: "own",
+    settings: { type: "clickhouse", url, user },
+    password,
+  });
+  const rows = [
+    { id: "r1", day: "2024-03-04", stage: "old" },
+    { id: "r1", day: "2024-03-05", stage: "new" },
+  ];
+  await createTable(home, "dw.daily", "(id String, day Date, stage String) ENGINE = Memory", rows);
+  await createTable(home, "dw.done", "(day Date) ENGINE = Memory", [{ day: "2024-03-04" }]);
+  const ready = {
+    type: "query",
+    connection: "own",
+    query: "SELECT count() FROM dw.done WHERE day = {{latest}}",
+  };
+  await call("POST", "/sources", {
+    name: "daily",
+    origin: { type: "warehouse", database: "dw", table: "daily", latest: "day", ready },
+    mapping: { type: "users", id: "id", tags: [{ type: "column", column: "stage" }] },
+  });
+  const load = async () => resultOf(server.stores, await call("POST", "/sources/daily/loads", {}));
+
+  await expect(load()).rejects.toMatchObject({ code: "source.notReady" });
+  await home.run(raw("INSERT INTO dw.done SELECT '2024-03-05'"));
+  await load();
+  expect(await valuesOf(server.stores, "stage")).toEqual({ new: 1 });
 });
 
 test("a view that cannot be read says why", async () => {

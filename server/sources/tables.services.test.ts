@@ -295,6 +295,38 @@ test("a large value that an update leaves out is kept, a lost slot is noticed, a
   expect(await held()).toBe(0);
 });
 
+test("a transaction that outgrows every buffer is published whole, and its history is then dropped", async () => {
+  const { run } = databases.postgres;
+  await run(
+    `CREATE TABLE stock (id int PRIMARY KEY, level int); INSERT INTO stock SELECT n, 0 FROM generate_series(1, 70000) n`,
+  );
+  const id = await follow("postgres", "stock", {
+    type: "users",
+    id: "id",
+    tags: [{ type: "column", column: "level" }],
+  });
+  const storedRows = async () => copyOf(await stores.db.source.findUnique({ where: { id } })).rows;
+  const seen = new Set();
+
+  await run(
+    "UPDATE stock SET level = 1; UPDATE stock SET level = 2; DELETE FROM stock WHERE id > 60000",
+  );
+  await soon(async () => {
+    const users = await count({ type: "range", tag: "level", gte: 1 });
+    seen.add(users);
+    return users;
+  }).toBeGreaterThan(0);
+  expect([...seen].filter(Boolean)).toEqual([60_000]);
+  await run("UPDATE stock SET level = 3");
+  await soon(storedRows).toBe(60_000);
+  await run("UPDATE stock SET level = 4 WHERE id = 1");
+  await caughtUp(id);
+  expect(await Promise.all([2, 3, 4].map((level) => count(is("level", level))))).toEqual([
+    0, 59_999, 1,
+  ]);
+  await api.sources.delete.mutate({ source: id });
+});
+
 test("a table that foreign keys cascade into is refused, since MySQL does not log that", async () => {
   await databases.mysql.run(
     "CREATE TABLE parts (id int PRIMARY KEY, kind int, FOREIGN KEY (kind) REFERENCES kinds (id) ON DELETE CASCADE)",

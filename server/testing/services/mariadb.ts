@@ -21,7 +21,11 @@ export async function startMariadb() {
   const service = await startService({
     unprivileged: true,
     async command(directory, spawning) {
-      const common = ["--no-defaults", `--datadir=${directory}/data`, "--innodb-log-file-size=8M"];
+      const common = [
+        "--no-defaults",
+        `--datadir=${directory}/data`,
+        "--loose-innodb-log-file-size=8M",
+      ];
       const install = mysqld ?? findOnPath("mariadb-install-db") ?? "mariadb-install-db";
       execFileSync(install, [...common, mysqld ? "--initialize-insecure" : "--skip-test-db"], {
         ...spawning,
@@ -47,7 +51,8 @@ export async function startMariadb() {
         `--init-file=${directory}/first.sql`,
       ];
     },
-    probe: async () => (await mysql.createConnection(options)).end(),
+    probe: async () =>
+      (await mysql.createConnection({ ...options, allowPublicKeyRetrieval: true })).end(),
   });
   return { ...service, options };
 }
