@@ -69,7 +69,10 @@ export function useEventWords(): EventWords {
         const period = describePeriod(condition);
         if (condition.type === "event") {
           const tests = (condition.where ?? []).map(describeTest);
-          return [condition.event, joined([describeAmount(condition), period, ...tests])];
+          const extent = [describeAmount(condition), period];
+          // A node has room for little, and a topic says more than "at least once".
+          const isOfTopic = !hasBounds(condition) && condition.where?.some(({ lookup }) => lookup);
+          return [condition.event, joined(isOfTopic ? [...tests, period] : [...extent, ...tests])];
         }
         const { steps, within } = condition;
         const span = t("within", { length: Number.parseInt(within, 10), unit: within.slice(-1) });

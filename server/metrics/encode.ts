@@ -29,6 +29,10 @@ function describe({ name, type }: EngineColumn): MetricColumn {
   return { name, type: /^(Map|Tuple)\(/.test(unwrapped(type)) ? "object" : typeFromEngine(type) };
 }
 
+function isPlain({ type }: MetricColumn): boolean {
+  return type !== "list" && type !== "object";
+}
+
 function isNumeric({ type }: MetricColumn): boolean {
   return type === "integer" || type === "number";
 }
@@ -50,7 +54,7 @@ function jsonOf(value: Sql, engineType: string, depth = 0): Sql {
   return sql`ifNull(${text}, 'null')`;
 }
 
-/** Refuses columns that cannot serve as asked. Without a `key` it takes the first. */
+/** Refuses columns that cannot serve as asked. Without a `key` it takes the first that can be one. */
 export function planEncoding(found: readonly EngineColumn[], query: MetricPreviewQuery): Encoding {
   if (found.length > METRIC_LIMITS.columns) {
     throw new CorralError("metric.tooManyColumns", { limit: METRIC_LIMITS.columns });
@@ -65,9 +69,10 @@ export function planEncoding(found: readonly EngineColumn[], query: MetricPrevie
   }
   const cellOf = ({ name }: Pick<EngineColumn, "name">): Sql => sql`typed.${quotedName(name)}`;
 
-  const keyColumn = find(query.key ?? names[0] ?? "");
+  const firstPlain = found.map(describe).find(isPlain);
+  const keyColumn = find(query.key ?? firstPlain?.name ?? names[0] ?? "");
   const key = describe(keyColumn);
-  if (key.type === "list" || key.type === "object") {
+  if (!isPlain(key)) {
     throw new CorralError("metric.badKey", { column: key.name, type: keyColumn.type });
   }
   if (query.perUser && unwrapped(keyColumn.type) !== "UInt32") {
@@ -91,7 +96,7 @@ export function planEncoding(found: readonly EngineColumn[], query: MetricPrevie
     key,
     columns: others.map(describe),
     cells: [
-      sql`toValidUTF8(ifNull(${cellFromEngine(cellOf(key), key.type)}, ''))`,
+      sql`toValidUTF8(ifNull(${cellFromEngine(cellOf(key), typeFromEngine(keyColumn.type))}, ''))`,
       sql`CAST(${score}, 'Nullable(Float64)')`,
       sql`toValidUTF8(concat(${join([sql`'{'`, ...fields, sql`'}'`])}))`,
     ],

@@ -70,8 +70,8 @@ async function compute(context: JobContext, metric: MetricRow): Promise<{ rows: 
         { erasures: number }[]
       >`SELECT erasures FROM "Workspace" FOR SHARE`;
       const current = await lockMetric(transaction, metric.id);
-      if (current?.revision !== metric.revision || latest?.erasures !== erasures)
-        throw new Overtaken();
+      const holdsErased = perUser && latest?.erasures !== erasures;
+      if (current?.revision !== metric.revision || holdsErased) throw new Overtaken();
       const before = resultOf(current);
       // Another instance has published later data meanwhile.
       if (before && before.version > version) return { rows: before.rows };

@@ -1,12 +1,25 @@
 // On two shards.
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { watchForIncidents } from "../alerts/watch";
+import { systemActor } from "../auth/actor";
+import { restoreBackup } from "../operations/backup/restore";
+import { readSettings } from "../settings";
+import { rowsAt } from "../sources/copies/copy";
+import { compactCopy } from "../sources/copies/upkeep";
+import { startFollowing } from "../sources/streams/supervisor";
+import { openStores } from "../stores";
+import { advanceTasks } from "../tasks/tick";
+import { startOriginPostgres } from "../testing/origin-databases";
 import {
   define,
   EVENT,
   fromTemplate,
   loadReading,
   PROPERTY,
+  reads,
   testTemplates,
   track,
 } from "../testing/reading";
@@ -14,7 +27,11 @@ import { startTestServer } from "../testing/server";
 import { startCluster } from "../testing/services/clickhouse";
 import { startRedis } from "../testing/services/redis";
 import { resultOf } from "../testing/stores";
-import { startRedisCopier } from "./redis/sync";
+import { withDraftVersion } from "../versions/draft";
+import { sql } from "../warehouse/sql";
+import { readMetric } from "./read";
+import { startRedisCopier, syncCopy } from "./redis/sync";
+import { saveMetric } from "./save";
 
 const PATIENCE = { timeout: 60_000 };
 let cluster;
@@ -59,6 +76,57 @@ afterAll(async () => {
 });
 
 testTemplates(() => server);
+
+test("a synced lookup table moves counts on both shards, and a metric waits while it lags", async () => {
+  const { stores } = server;
+  const origin = await startOriginPostgres();
+  const following = startFollowing(stores);
+  onTestFinished(() => following.stop().then(origin.stop));
+  await origin.run(`CREATE TABLE shelves (id text PRIMARY KEY, shelf text);
+    INSERT INTO shelves VALUES ('a4', 'front'), ('a2', 'back')`);
+  await api.connections.create.mutate(origin.connection);
+  const { id: source } = await api.sources.create.mutate({
+    name: "Shelves",
+    origin: { type: "table", connection: "postgres", table: "shelves" },
+    mapping: { type: "lookup", table: "shelves", key: "id" },
+  });
+  await resultOf(stores, await api.sources.load.mutate({ source }));
+  const where = [
+    { property: PROPERTY, lookup: { table: "shelves", column: "shelf" }, in: ["front"] },
+  ];
+  const rule = { version: 1, root: { type: "event", event: EVENT, where } };
+  const expectFront = (item) =>
+    expect
+      .poll(async () => (await api.estimates.count.query({ rule })).count, PATIENCE)
+      .toBe(new Set(reads.flatMap((own) => (own.item === item ? own.user : []))).size);
+  await expectFront("a4");
+  await origin.run("DELETE FROM shelves WHERE id = 'a4'; UPDATE shelves SET shelf = 'front'");
+  await expectFront("a2");
+
+  const { copy } = (await stores.catalog.read()).workspace.lookups.get("shelves");
+  await withDraftVersion(stores, "copy", async (version) => {
+    const compacted = await compactCopy(stores, copy, version, new AbortController().signal);
+    const select = sql`SELECT key FROM ${rowsAt(compacted, compacted.published)}`;
+    expect(await stores.warehouse.rowsOfEveryShard(select)).toEqual([{ key: "a2" }, { key: "a2" }]);
+  });
+
+  const { id } = await define(server, {
+    name: "Shelved",
+    query: "SELECT * FROM shelves",
+    key: "id",
+    cron: "* * * * *",
+  });
+  await api.sources.pause.mutate({ source });
+  expect(await advanceTasks(stores, new Date(Date.now() + 60_000))).toEqual([]);
+  const { watermark } = await api.sources.get.query({ source });
+  const lag = (Date.now() - Date.parse(watermark)) / 1000;
+  const { reason, delays } = await read(id);
+  expect(reason).toMatchObject({ code: "task.waitsForSource", params: { name: "Shelves" } });
+  expect(delays.writeSeconds).toBeGreaterThanOrEqual(lag);
+  await expect(api.sources.delete.mutate({ source })).rejects.toThrow("“Shelved”");
+  await api.metrics.delete.mutate({ metric: id });
+  await api.sources.delete.mutate({ source });
+});
 
 test("a ranking reaches Redis", async () => {
   await fromTemplate(server, "Hot", { type: "hot" }, copyTo("hot"));
@@ -172,4 +240,39 @@ test("an erasure reaches Redis, and a Redis that fails raises an alert and loses
   await awaitCopy("Recent");
   expect(await held()).toEqual([false, false, true]);
   expect(await openAlerts()).toEqual([]);
+});
+
+test("a restored workspace leaves Redis alone until the metric is saved again", async () => {
+  const original = await startTestServer();
+  const directory = await mkdtemp(join(tmpdir(), "corral-test-"));
+  onTestFinished(() => original.close().then(() => rm(directory, { recursive: true })));
+  await original.trpc.connections.create.mutate(service.connection);
+  const { id, definition } = await define(original, {
+    name: "One",
+    query: "SELECT 1 AS id",
+    key: "id",
+    ...copyTo("restored"),
+  });
+  const { jobId } = await resultOf(
+    original.stores,
+    await (await original.rest("POST", "/backups")).json(),
+  );
+  const [file, dataDirectory] = [join(directory, "backup.tar"), join(directory, "data")];
+  await writeFile(file, (await original.rest("GET", `/backups/${jobId}/file`)).body);
+  const { warnings } = await restoreBackup(file, dataDirectory, undefined, {});
+  expect(warnings).toMatchObject([{ code: "metric.restored" }]);
+
+  const stores = await openStores(readSettings({ dataDirectory }, {}));
+  try {
+    const copy = await stores.db.redisCopy.findFirstOrThrow();
+    const sync = () => syncCopy(stores, copy.id, new AbortController().signal, true);
+    await sync();
+    expect(await keysOf("restored")).toEqual([]);
+    await saveMetric(stores, systemActor, definition, id);
+    await sync();
+    expect(await redis.hGet("restored:rows", "1")).toBe("{}");
+    expect((await readMetric(stores, systemActor, id)).copy.problem).toBeNull();
+  } finally {
+    await stores.close();
+  }
 });

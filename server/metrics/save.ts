@@ -70,7 +70,7 @@ async function assignCopy(
   await transaction.redisCopy.upsert({
     where: { connectionId_prefix: place },
     create: { ...place, metricId },
-    update: { metricId, stamp: null, asOf: null },
+    update: { metricId, asOf: null },
   });
 }
 

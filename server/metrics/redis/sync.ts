@@ -25,12 +25,13 @@ const RETRY_MS = 15_000;
 const WITH_OWNERS = { metric: true, connection: true } as const;
 type Copy = Prisma.RedisCopyGetPayload<{ include: typeof WITH_OWNERS }>;
 
-/** Names what Redis should hold. Null while there is no result yet. */
-function wantedStamp({ metric, connection }: Copy, erasures: number): string | null {
+/** Names what Redis should hold. Null while there is nothing to write, and nothing of an earlier metric to remove. */
+function wantedStamp({ metric, connection, stamp }: Copy, erasures: number): string | null {
   if (!metric) return "removed";
   const version = resultOf(metric)?.version;
   const erased = definitionOf(metric).perUser ? erasures : 0;
-  return version === undefined ? null : [version, erased, connection.updatedAt.getTime()].join(".");
+  if (version === undefined) return stamp === null ? null : "empty";
+  return [version, erased, connection.updatedAt.getTime()].join(".");
 }
 
 export async function listStaleCopies({ db, catalog }: Stores): Promise<Copy[]> {

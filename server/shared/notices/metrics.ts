@@ -35,7 +35,7 @@ export const metricNotices = {
   },
   "metric.notPerUser": {
     en: "“{name}” does not hold features of users. Look its rows up by key.",
-    zh: "“{name}”保存的不是用户特征，请按键查询。",
+    zh: "“{name}”保存的不是用户特征，请通过键来查询。",
   },
   "metric.noEngagement": {
     en: "“{name}” does not say which events make up a row’s audience.",
