@@ -270,3 +270,32 @@ test("a region of an overlap is saved, compared, exported, and has users suppres
     [...older.slice(2).map(({ id }) => id), "extern_id"].sort(),
   );
 });
+
+test("a held import says how to go on, and is overridden afterwards or in advance", async () => {
+  const rows = (count) =>
+    file(
+      "tiers.csv",
+      ["id,tier", ...Array.from({ length: count }, (_, n) => `q${n},a`)].join("\n"),
+    );
+  const replacing = (count) => ["import", "users", rows(count), "--id", "id", "--replace"];
+  const holders = async () => (await json("tags", "tier")).values[0].count;
+  await json(...replacing(60));
+  const { code, stderr } = await corral(...replacing(30));
+  expect([code, await holders()]).toEqual([1, 60]);
+  expect(stderr).toContain("“tier” goes from 60 to 30 users");
+  const [, result] = /quality rows (\d+)/.exec((await corral("quality", "holds")).stdout);
+  expect(linesOf((await corral("quality", "rows", result)).stdout)).toEqual(
+    ["user", ...Array.from({ length: 30 }, (_, n) => `q${30 + n}`)].sort(),
+  );
+  expect(await json("quality", "override", /override ([\w-]+)/.exec(stderr)[1])).toMatchObject({
+    users: 30,
+  });
+  await json(...replacing(1), "--override");
+  expect(await holders()).toBe(1);
+
+  const { id } = await json("quality", "add", '{"type":"allowed","values":["b"]}', "--tag", "tier");
+  expect(await corral("quality", "check", id)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("1 of 1 users"),
+  });
+});

@@ -106,6 +106,11 @@ export async function discardHold(
   if (hold.state === "publishing") throw new CorralError("quality.stillRunning");
   await stores.db.$transaction(async (transaction) => {
     await removeHolds(transaction, [hold.id]);
+    // What waits for the task goes on with the earlier data.
+    await transaction.taskRun.updateMany({
+      where: { jobId: hold.jobId, state: { in: ["running", "failed"] } },
+      data: { state: "cancelled", isSettled: true, finishedAt: new Date() },
+    });
     await audit(transaction, actor, "quality.discard", hold);
   });
   return { id: hold.id };

@@ -224,6 +224,13 @@ test("a scheduled load that is held is one alert, and its override does not cove
   await settle(inMinutes(60));
   expect([await state(), await negative(), await quality.alerts()]).toEqual(["idle", 30, []]);
   expect((await quality.history(drift))[0].reason.params.share).toBeCloseTo(0.3);
+
+  // One that is given up no longer stands in anything's way.
+  await setAges(40);
+  await settle(inMinutes(120));
+  await api.quality.discard.mutate({ id: (await quality.holds())[0].id });
+  await watchForIncidents(stores);
+  expect([await state(), await negative(), await quality.alerts()]).toEqual(["idle", 30, []]);
   await api.sources.delete.mutate({ source: id });
 });
 

@@ -2,6 +2,8 @@ import { ClickHouseError } from "@clickhouse/client";
 import { resolveAlerts } from "../alerts/incidents";
 import { recordAudit } from "../audit/record";
 import { type Actor, requireScope } from "../auth/actor";
+import { findConnection } from "../connections/read";
+import type { Prisma } from "../db/generated/client";
 import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
 import { checkCron } from "../schedules/cron";
@@ -91,6 +93,15 @@ async function checkSettings(
   await measure(examination, { id: "", test }, { id: target.id, data, before: data });
 }
 
+/** A connection is kept by its ID, so that it can be renamed. */
+async function storedTest(
+  { db }: Stores,
+  { test, enabled }: QualitySettings,
+): Promise<Prisma.InputJsonValue> {
+  if (test.type !== "consistent" || !enabled) return toJson(test);
+  return toJson({ ...test, connection: (await findConnection(db, test.connection)).id });
+}
+
 async function endWarnings(
   transaction: Transaction,
   ruleId: string,
@@ -131,10 +142,11 @@ export async function createRule(
 ): Promise<QualityRule> {
   const target = await findTarget(stores, actor, { tag, source });
   await checkSettings(stores, actor, target, settings);
+  const test = await storedTest(stores, settings);
   const { id } = await stores.db.$transaction(async (transaction) => {
     if ((await transaction.qualityRule.count()) >= QUALITY_LIMITS.rules)
       throw new CorralError("quality.tooManyRules", { limit: QUALITY_LIMITS.rules });
-    const data = { ...settings, test: toJson(settings.test), subject: target.id };
+    const data = { ...settings, test, subject: target.id };
     const row = await transaction.qualityRule.create({ data });
     await audit(transaction, actor, "quality.create", row, target, { after: settings });
     return row;
@@ -151,8 +163,9 @@ export async function updateRule(
   if (isBuiltIn(rule) && settings.test.type !== rule.test.type)
     throw new CorralError("quality.builtIn");
   await checkSettings(stores, actor, target, settings);
+  const test = await storedTest(stores, settings);
   await stores.db.$transaction(async (transaction) => {
-    const data = { ...settings, test: toJson(settings.test), updatedAt: new Date() };
+    const data = { ...settings, test, updatedAt: new Date() };
     await transaction.qualityRule.updateMany({ where: { id }, data });
     if (!settings.enabled) await endWarnings(transaction, id);
     await audit(transaction, actor, "quality.update", rule, target, {

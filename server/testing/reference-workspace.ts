@@ -170,6 +170,11 @@ export async function buildReferenceWorkspace(corral: Instance) {
 
   await importPeople(corral, numbers(0, 600).map(personOf));
   await importPeople(corral, moved);
+  await corral.post("/quality/rules", {
+    tag: "spend",
+    test: { type: "range", min: 0 },
+    action: "block",
+  });
   await addPurchases(corral);
   await addSource(corral);
   await addMetrics(corral);
@@ -246,5 +251,8 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
   expect(reference.sent.length).toBeGreaterThan(lagos.length / 2);
   expect(await pull(reference.latestLink)).toEqual(reference.sent);
   await importPeople(corral, [3, 4].map(personOf));
+  await expect(importPeople(corral, [{ ...personOf(4), spend: -1 }])).rejects.toThrow(
+    "“spend” is out of range",
+  );
   expect(await corral.count({ type: "has", tag: "city" })).toBe(people.length);
 }
