@@ -99,7 +99,9 @@ export function HeldJob({ jobId }: { jobId: string }): ReactNode {
         if (!hold) return <Text size="sm">{t("over")}</Text>;
         return (
           <Stack gap="sm">
-            <Failures hold={hold} />
+            {hold.results.map((result) => (
+              <Found key={result.id} result={result} isTold={hold.results.length === 1} />
+            ))}
             <Group gap="xs">
               <Decisions hold={hold} />
             </Group>

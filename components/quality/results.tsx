@@ -71,15 +71,15 @@ function FailingRows({ id }: Pick<QualityResult, "id">): ReactNode {
   );
 }
 
-/** What a rule found, with the rows behind it. */
-export function Found({ result }: { result: QualityResult }): ReactNode {
+/** What a rule found, with the rows behind it. If the page `isTold` it already, only the rows. */
+export function Found({ result, isTold }: { result: QualityResult; isTold?: boolean }): ReactNode {
   const t = useTranslations("quality.rows");
   const { text } = useNotice();
   const maySee = useCan()("users:read");
   return (
     <div>
       <Text size="sm" style={{ overflowWrap: "anywhere" }}>
-        {text(result.reason)}
+        {!isTold && text(result.reason)}
       </Text>
       {result.hasRows && maySee && (
         <Disclosure label={t("title")}>

@@ -22,10 +22,15 @@ type Finding = Pick<Incident, "severity" | "reason">;
 /** `pending` neither opens an alert nor ends one. */
 type Verdict = Finding | "pending" | undefined;
 
-function judgeSource({ state, problem, lagSeconds, origin, cron }: Source): Verdict {
+function judgeSource(
+  { state, problem, lagSeconds, origin, cron }: Source,
+  isHeld: boolean,
+): Verdict {
   const lag = lagSeconds ?? 0;
   if (state === "loading" || (state === "retrying" && lag < LAG_SECONDS.retrying)) return "pending";
-  if (problem?.code === HELD) return undefined;
+  // A stream whose reload was given up stands still, though.
+  const isStopped = isStream(origin) && state === "failed" && !isHeld;
+  if (problem?.code === HELD && !isStopped) return undefined;
   // The failures of a scheduled load are its task's.
   if (problem) return cron === null ? { severity: "broken", reason: problem } : undefined;
   const isBehind =
@@ -38,8 +43,8 @@ function judgeSource({ state, problem, lagSeconds, origin, cron }: Source): Verd
     : undefined;
 }
 
-function judgeTask({ state, reason, isLate }: Task): Verdict {
-  if (reason?.code === HELD) return undefined;
+function judgeTask({ state, reason, isLate }: Task, isHeld: boolean): Verdict {
+  if (reason?.code === HELD && isHeld) return undefined;
   if (state === "failed") return reason ? { severity: "broken", reason } : "pending";
   return isLate
     ? { severity: "warning", reason: notice("alert.late", { reason: reason?.message ?? "" }) }
@@ -48,6 +53,8 @@ function judgeTask({ state, reason, isLate }: Task): Verdict {
 
 export async function watchForIncidents(stores: Stores, now = new Date()): Promise<void> {
   const { db } = stores;
+  const isHeld = async (subject: string): Promise<boolean> =>
+    (await db.qualityHold.count({ where: { subjects: { has: subject } } })) > 0;
   // A batch source is also a task, and its trouble is still one incident.
   const verdicts = new Map<string, Omit<Incident, keyof Finding> & { verdict: Verdict }>();
   function judge(subject: string, name: string, verdict: Verdict): void {
@@ -56,9 +63,15 @@ export async function watchForIncidents(stores: Stores, now = new Date()): Promi
       verdicts.set(key, { key, subject, name, verdict });
   }
   for (const row of await db.source.findMany()) {
-    judge(nodeId("source", row.id), row.name, judgeSource(await describeSource(db, row, now)));
+    const subject = nodeId("source", row.id);
+    judge(
+      subject,
+      row.name,
+      judgeSource(await describeSource(db, row, now), await isHeld(subject)),
+    );
   }
-  for (const task of await describeTasks(stores, now)) judge(task.id, task.name, judgeTask(task));
+  for (const task of await describeTasks(stores, now))
+    judge(task.id, task.name, judgeTask(task, await isHeld(task.id)));
   for (const { key, subject, name, ...verdict } of await findMetricIncidents(stores, now)) {
     verdicts.set(PREFIX + key, { key: PREFIX + key, subject, name, verdict });
   }

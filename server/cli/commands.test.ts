@@ -285,7 +285,7 @@ test("a held import says how to go on, and is overridden afterwards or in advanc
   expect(stderr).toContain("“tier” goes from 60 to 30 users");
   const [, result] = /quality rows (\d+)/.exec((await corral("quality", "holds")).stdout);
   expect(linesOf((await corral("quality", "rows", result)).stdout)).toEqual(
-    ["user", ...Array.from({ length: 30 }, (_, n) => `q${30 + n}`)].sort(),
+    ["id", ...Array.from({ length: 30 }, (_, n) => `q${30 + n}`)].sort(),
   );
   expect(await json("quality", "override", /override ([\w-]+)/.exec(stderr)[1])).toMatchObject({
     users: 30,

@@ -153,6 +153,23 @@ describe("kinds", () => {
     expect(await valuesOf("born")).toEqual({ "2024-03-05": 6, "2024-03-13": 1 });
   });
 
+  test("a column of mostly numbers that becomes choices is warned of, once", async () => {
+    const rows = Array.from({ length: 10 }, (_, n) => [
+      `w${n}`,
+      n % 4 === 1 ? "unknown" : n,
+      n < 5 ? n : "big",
+      `0${n}`,
+    ]);
+    const content = ["id,mostly,partly,padded", ...rows].join("\n");
+    expect((await importCsv(stores, content)).warnings).toMatchObject([
+      {
+        code: "import.mostlyNumbers",
+        params: { column: "mostly", words: 3, cells: 10, example: "unknown" },
+      },
+    ]);
+    expect((await importCsv(stores, content)).warnings).toEqual([]);
+  });
+
   test("the whole column decides, not its first rows", async () => {
     const late = [
       ...Array.from({ length: 3000 }, (_, row) => `${row % 9}`),
@@ -219,6 +236,14 @@ describe("users", () => {
     );
     expect(await holdersOf("texty")).toEqual([...ids, "17850"].sort());
     expect(warnings).toMatchObject([{ code: "import.repairedIds" }]);
+  });
+
+  test("an ID with a decimal comma is kept as it is, with a warning", async () => {
+    const { warnings } = await importCsv(stores, "id;comma\n17850,0;x\n17850,1;x\n9,00;x\na,0;x\n");
+    expect(await holdersOf("comma")).toHaveLength(4);
+    expect(warnings).toMatchObject([
+      { code: "import.commaIds", params: { rows: 2, id: "17850,0", whole: "17850" } },
+    ]);
   });
 
   test("the last row of a repeated user gives the tags, and all rows give identifiers", async () => {

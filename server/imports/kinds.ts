@@ -20,6 +20,8 @@ export interface Evidence {
   /** A cell that the two decimal marks, or the two date orders, read differently; or empty. */
   readonly markExample: string;
   readonly orderExample: string;
+  /** The first cell that is no number; or empty. */
+  readonly wordExample: string;
 }
 
 /** The column of the `spellings` table that holds a tag's values. */

@@ -73,10 +73,35 @@ export function describeRejections(
   });
 }
 
+/** `17850,0` is left as it is, since a comma also joins the parts of an ID, as in `17850,1`. */
 export async function repairWarnings(bench: Workbench): Promise<Notice[]> {
-  const repaired = await bench.row<{ rows: number; id: string }>(sql`
-    SELECT count() AS rows, argMin(staged.id, row) AS id FROM ${bench.table("staged")} AS staged WHERE repaired`);
-  return repaired.rows > 0 ? [notice("import.repairedIds", repaired)] : [];
+  const hasComma = sql`problem = '' AND (endsWith(id, ',0') OR endsWith(id, ',00')) AND match(id, '^[0-9]+,00?$')`;
+  const { rows, first, commas, example } = await bench.row<{
+    rows: number;
+    first: string;
+    commas: number;
+    example: string;
+  }>(sql`
+    SELECT countIf(repaired) AS rows, argMinIf(id, row, repaired) AS first,
+      countIf(NOT repaired) AS commas, argMinIf(id, row, NOT repaired) AS example
+    FROM ${bench.table("staged")} WHERE repaired OR (${hasComma})`);
+  const [whole = ""] = example.split(",");
+  return [
+    ...(rows > 0 ? [notice("import.repairedIds", { rows, id: first })] : []),
+    ...(commas > 0 ? [notice("import.commaIds", { rows: commas, id: example, whole })] : []),
+  ];
+}
+
+/** With too many words to reject their rows, the column becomes choices, on which no range works. */
+function mixedColumnWarnings({ tags }: ColumnPlan, evidence: readonly Evidence[]): Notice[] {
+  return tags.flatMap(({ field, name, kind }) => {
+    const own = evidence.find((each) => each.field === field);
+    if (!own || kind !== undefined || own.codeCells > 0 || inferKind(own) !== "choice") return [];
+    const numbers = Math.max(own.withPointCells, own.withCommaCells);
+    const cells = own.filledCells;
+    const params = { column: name, cells, words: cells - numbers, example: own.wordExample };
+    return 2 * numbers > cells ? notice("import.mostlyNumbers", params) : [];
+  });
 }
 
 /** A spreadsheet writes a date that has lost its format as a number of days. */
@@ -138,6 +163,7 @@ export async function judgeStaged(
       ...plan.warnings,
       ...rejectionWarnings,
       ...dayNumberWarnings(plan, evidence),
+      ...mixedColumnWarnings(plan, evidence),
       ...(await repairWarnings(bench)),
       ...(await totalWarnings(bench, rows)),
     ],

@@ -51,7 +51,8 @@ export function selectEvidence(readings: Sql): Sql {
       uniqExactIf(yesNo, NOT match(text, '^[01]$')) > 0 AS hasYesNoWords,
       countIf(isNotNull(yesNo) AND length(text) > 1) > 0 OR uniqExact(yesNo) = 2 AS isClearlyYesNo,
       argMinIf(text, firstPlace, ifNull(withPoint != withComma, 0)) AS markExample,
-      argMinIf(text, firstPlace, ifNull(dayFirst != monthFirst, 0)) AS orderExample
+      argMinIf(text, firstPlace, ifNull(dayFirst != monthFirst, 0)) AS orderExample,
+      leftUTF8(argMinIf(text, firstPlace, isNull(withPoint) AND isNull(withComma) AND NOT notApplicable), 60) AS wordExample
     FROM ${readings} GROUP BY field`;
 }
 

@@ -63,12 +63,16 @@ function widthToRead({ width, sample }: Head): number {
 /** Exports write `="007"`, so that a spreadsheet keeps the zeros and does not round. */
 const GUARDED_DIGITS = /^="([+]?[0-9]+)"$/;
 
+export function withoutGuard(text: Sql): Sql {
+  return sql`replaceRegexpOne(${text}, ${GUARDED_DIGITS.source}, ${"\\1"})`;
+}
+
 /** Looking costs time in every cell, so it is done only in a file whose first rows have such a cell. */
 function cellReader({ sample }: Head): (name: string) => Sql {
   const isGuarded = sample.some((row) => row.some((cell) => GUARDED_DIGITS.test(cell)));
   return (name) => {
     const text = raw(`ifNull(${name}, '')`);
-    return isGuarded ? sql`replaceRegexpOne(${text}, ${GUARDED_DIGITS.source}, ${"\\1"})` : text;
+    return isGuarded ? withoutGuard(text) : text;
   };
 }
 

@@ -234,6 +234,31 @@ test("a scheduled load that is held is one alert, and its override does not cove
   await api.sources.delete.mutate({ source: id });
 });
 
+test("a window of events that is held stays out of later ones, until it is overridden", async () => {
+  const day = (offset) => inMinutes(offset * 1440).toISOString().slice(0, 10);
+  await origin.run(
+    "CREATE TABLE sales (id String, day Date, price Int32) ORDER BY id",
+    `INSERT INTO sales VALUES ('s1', '${day(-3)}', 1), ('s2', '${day(-2)}', -1), ('s3', '${day(-2)}', 1), ('s4', '${day(-1)}', 1)`,
+  );
+  const mapping = { type: "events", id: "id", time: "day", eventName: "Sale" };
+  const { id } = await create("sales", "SELECT * FROM sales WHERE day = {{day}}", mapping);
+  await quality.add({ source: id }, { type: "range", column: "price", min: 0 });
+  await quality.add({ source: id }, { type: "consistent", connection: "dw", query: "SELECT count() FROM sales WHERE day <= {{day}}" }, "warn", { cron: "0 0 1 1 *" });
+  await api.tasks.backfill.mutate({ task: `source:${id}`, from: day(-3), to: day(-1) });
+  await settle(new Date());
+  const sales = () => quality.count({ type: "event", event: "Sale", gte: 1, lte: 1 });
+  expect(await sales()).toBe(2);
+  expect((await quality.alerts()).map(({ reason }) => reason.params)).toMatchObject([
+    { finding: "consistent", found: "2", expected: "4" },
+    { finding: "range", failing: 1 },
+  ]);
+  await quality.override((await quality.holds())[0]);
+  expect(await sales()).toBe(4);
+  await api.sources.delete.mutate({ source: id });
+  await tidyQuality(stores);
+  expect(await quality.alerts()).toEqual([]);
+});
+
 test("freshness is checked on a schedule, warns once, and ends with the next load", async () => {
   await replace("daily", 3);
   const rule = await quality.add({ tag: "daily" }, { type: "fresh", minutes: 60 }, "warn");
@@ -303,6 +328,13 @@ test("failing rows mask identifiers, follow restricted tags, and go with an eras
   expect((await quality.rowsOf(await quality.check(typed))).columns).toEqual(["income", "hair"]);
   await api.tags.update.mutate({ key: "income", restricted: true });
   expect((await quality.rowsOf(await quality.check(typed))).columns).toEqual(["hair"]);
+  const { columns } = await (await server.rest("GET", "/quality/columns?source=people")).json();
+  expect(columns.map(({ name, isLent }) => [name, isLent])).toEqual([
+    ["id", false],
+    ["mail", false],
+    ["income", false],
+    ["hair", true],
+  ]);
   for (const column of ["id", "mail", "income", "key"])
     await expect(
       quality.add(source, { type: "sql", query: `SELECT ${column} FROM candidate` }),

@@ -53,7 +53,7 @@ export async function listColumns(
 ): Promise<QualityColumns> {
   const target = await findTarget(stores, actor, given);
   const { columns } = await outlineOf(await examine({ stores, signal: undefined }), target);
-  return { columns: [...columns] };
+  return { columns: columns.map(({ name, type, isLent }) => ({ name, type, isLent })) };
 }
 
 async function checkPattern({ warehouse }: Stores, pattern: string): Promise<void> {

@@ -29,7 +29,7 @@ const TYPES: Record<TagKind, ColumnType> = {
   boolean: "boolean",
 };
 const { sampleRows } = QUALITY_LIMITS;
-const USER_COLUMN = "user";
+const USER_COLUMN = "id";
 
 /** A tag as it is served, or as a load would leave it. */
 export interface TagState {

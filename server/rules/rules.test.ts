@@ -3,7 +3,7 @@ import { saveAudience } from "../audiences/save";
 import { systemActor } from "../auth/actor";
 import { estimateRule } from "../estimates/estimate";
 import { explainRule } from "../estimates/explain";
-import { RULE_LIMITS } from "../shared/rule";
+import { RULE_LIMITS, ruleContentSchema } from "../shared/rule";
 import { foldName } from "../shared/text";
 import { importCsv, openTestStores } from "../testing/stores";
 import { folded, trimmed } from "../warehouse/cells";
@@ -182,6 +182,17 @@ describe("refusals name the node", () => {
       notice: { node },
       message: expect.stringContaining(node),
     });
+  });
+
+  test("a long list of bad values is refused at the first of them", async () => {
+    const values = ["Oslo", ...Array(190_000).fill(null)];
+    for (const root of [
+      { ...tag("city"), in: values },
+      { type: "event", event: "View", where: [{ property: "page", in: values }] },
+    ]) {
+      expect(ruleContentSchema.safeParse({ version: 1, root }).error.issues.length).toBe(1);
+      await expect(estimate(root)).rejects.toThrow("in[1]");
+    }
   });
 
   test("a rule past the limits is refused before it is read", async () => {

@@ -5,6 +5,13 @@ export const RULE_LIMITS = { nodes: 10_000, depth: 100, values: 200_000 } as con
 export const EVENT_RULE_LIMITS = { conditions: 200, steps: 20, tests: 20 } as const;
 
 const valueSchema = z.union([z.string().max(4096), z.number(), z.boolean()]);
+/** The schema would describe every bad value of a list, which for a long one takes seconds. */
+function upToFirstBad(values: RuleValue[]): RuleValue[] {
+  const bad = Array.isArray(values)
+    ? values.findIndex((value) => !valueSchema.safeParse(value).success)
+    : -1;
+  return bad < 0 ? values : values.slice(0, bad + 1);
+}
 export const daysAgoSchema = z.strictObject({ daysAgo: z.int().min(-36_500).max(36_500) });
 const boundSchema = z.union([z.number(), z.string().max(100), daysAgoSchema]);
 export const durationSchema = z
@@ -34,7 +41,7 @@ const propertyTestSchema = z.strictObject({
   lookup: lookupColumnSchema
     .optional()
     .describe("Tests this column of the row whose key the property is, and not the property"),
-  in: z.array(valueSchema).max(RULE_LIMITS.values).optional(),
+  in: z.preprocess(upToFirstBad, z.array(valueSchema).max(RULE_LIMITS.values)).optional(),
   ...bounds,
 });
 export const whereSchema = z.array(propertyTestSchema).max(EVENT_RULE_LIMITS.tests);
@@ -43,7 +50,11 @@ export const stepSchema = z.strictObject({ event: eventNameSchema, where: whereS
 /** The nodes with no children. */
 export const conditionSchemas = [
   z.strictObject({ type: z.literal("all"), ...identity }),
-  z.strictObject({ type: z.literal("tag"), ...onTag, in: z.array(valueSchema) }),
+  z.strictObject({
+    type: z.literal("tag"),
+    ...onTag,
+    in: z.preprocess(upToFirstBad, z.array(valueSchema)),
+  }),
   z.strictObject({ type: z.literal("range"), ...onTag, ...bounds }),
   z.strictObject({ type: z.literal("has"), ...onTag }),
   z.strictObject({

@@ -4,7 +4,7 @@ import { type ColumnPlan, planColumns } from "../../imports/columns";
 import { hasGap } from "../../imports/reading/aligned";
 import { openTableFile, type TableFile } from "../../imports/reading/file";
 import { sendBytes } from "../../imports/reading/send";
-import { stageFile } from "../../imports/stage-file";
+import { stageFile, withoutGuard } from "../../imports/stage-file";
 import type { Workbench } from "../../segments/workbench";
 import { CorralError, isCorralError } from "../../shared/errors";
 import { IMPORT_LIMITS, type idReadingSchema, userImportSchema } from "../../shared/imports";
@@ -108,7 +108,7 @@ async function insertLines(
     bench.stores.warehouse.home,
     sql`INSERT INTO ${entries}
         SELECT line, ${withoutZeroFraction(text)}, length(text) <= ${IMPORT_LIMITS.idBytes}
-        FROM (SELECT line, ${trimmed(sql`cell`)} AS text FROM (
+        FROM (SELECT line, ${withoutGuard(trimmed(sql`cell`))} AS text FROM (
           SELECT rowNumberInAllBlocks() + 1 AS line, ${unquoted} AS cell FROM (
             SELECT ${trimmed(sql`piece`)} AS text FROM input('given String')
             ARRAY JOIN splitByChar('\\r', if(endsWith(given, '\\r'), left(given, -1), given)) AS piece)))

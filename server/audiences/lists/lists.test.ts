@@ -52,6 +52,7 @@ describe("matching", () => {
     ["no header, blanks and repeats", "u1\r\n\r\n u2 \r\nu1\r\nnobody9", {}, 4, 3, ["u1", "u2"]],
     ["old Mac line ends", "u1\ru2\r", {}, 2, 2, ["u1", "u2"]],
     ["a heading", '\uFEFFUser ID\n"u1"\n007\nU2\n', {}, 3, 2, ["007", "u1"]],
+    ["digits that an export guarded", '="007"\nu1\n"=""007"""\n', {}, 3, 3, ["007", "u1"]],
     ["an unmatched first line", "nobody9\nu3\n", {}, 2, 1, ["u3"]],
     ["a first line that is a user's ID", "id\nu3\n", {}, 2, 2, ["id", "u3"]],
     ["IDs that split evenly", "auth0|17\nauth0|18\n", {}, 2, 2, ["auth0|17", "auth0|18"]],

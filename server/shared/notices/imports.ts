@@ -188,6 +188,14 @@ export const importNotices = {
     en: "{rows, plural, one {# row is} other {# rows are}} for a user and tag that appear again, such as “{example}” and “{tag}”. The last row gives the value. To keep them all, let the tag take several (--multi).",
     zh: "{rows, number} 行的用户和标签在后面再次出现，例如“{example}”和“{tag}”。取值以最后一行为准。若要全部保留，请将该标签设为多值（--multi）。",
   },
+  "import.commaIds": {
+    en: "{rows, plural, one {# ID looks} other {# IDs look}} like a number with a decimal comma, and {rows, plural, one {was} other {were}} kept as written: “{id}” is not the user “{whole}”. If it should be, export the column as text and import again.",
+    zh: "{rows, number} 个 ID 看起来是带小数逗号的数字，已按原样保留：“{id}”不是用户“{whole}”。如果两者应为同一用户，请将该列导出为文本后重新导入。",
+  },
+  "import.mostlyNumbers": {
+    en: "“{column}” was read as choices, because {words, number} of its {cells, number} values are not numbers, such as “{example}”. For ranges, make its kind number (--kind “{column}=number”), which rejects those rows.",
+    zh: "“{column}”已按选项读取，因为 {cells, number} 个取值中有 {words, number} 个不是数字，如“{example}”。如需按范围筛选，请将其类型设为数值（--kind “{column}=number”），这些行将被拒绝。",
+  },
   "import.mayBeDays": {
     en: "“{column}” was read as numbers, which may stand for days, as 45356 and 20240305 do. If they do, make its kind date (--kind “{column}=date”).",
     zh: "“{column}”已按数值读取，但这些数值可能表示日期（如 45356、20240305）。如果是，请将其类型设为日期（--kind “{column}=date”）。",
