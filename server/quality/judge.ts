@@ -1,10 +1,11 @@
 import { isCorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
 import { isDrift, isLoadAge, type QualityTest } from "../shared/quality";
+import { measureSql } from "./custom-sql";
 import type { Examination, Measurement, Subject } from "./data";
 import { measureDistribution, measureVolume } from "./drift";
 import type { Rule } from "./rules";
-import { measureSql, measureTally } from "./tallies";
+import { measureTally } from "./tallies";
 import { measureConsistency, measureFreshness } from "./timely";
 
 export interface Finding extends Omit<Measurement, "params" | "isFailed"> {

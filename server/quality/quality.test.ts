@@ -235,7 +235,10 @@ test("a scheduled load that is held is one alert, and its override does not cove
 });
 
 test("a window of events that is held stays out of later ones, until it is overridden", async () => {
-  const day = (offset) => inMinutes(offset * 1440).toISOString().slice(0, 10);
+  const day = (offset) =>
+    inMinutes(offset * 1440)
+      .toISOString()
+      .slice(0, 10);
   await origin.run(
     "CREATE TABLE sales (id String, day Date, price Int32) ORDER BY id",
     `INSERT INTO sales VALUES ('s1', '${day(-3)}', 1), ('s2', '${day(-2)}', -1), ('s3', '${day(-2)}', 1), ('s4', '${day(-1)}', 1)`,
@@ -243,7 +246,16 @@ test("a window of events that is held stays out of later ones, until it is overr
   const mapping = { type: "events", id: "id", time: "day", eventName: "Sale" };
   const { id } = await create("sales", "SELECT * FROM sales WHERE day = {{day}}", mapping);
   await quality.add({ source: id }, { type: "range", column: "price", min: 0 });
-  await quality.add({ source: id }, { type: "consistent", connection: "dw", query: "SELECT count() FROM sales WHERE day <= {{day}}" }, "warn", { cron: "0 0 1 1 *" });
+  await quality.add(
+    { source: id },
+    {
+      type: "consistent",
+      connection: "dw",
+      query: "SELECT count() FROM sales WHERE day <= {{day}}",
+    },
+    "warn",
+    { cron: "0 0 1 1 *" },
+  );
   await api.tasks.backfill.mutate({ task: `source:${id}`, from: day(-3), to: day(-1) });
   await settle(new Date());
   const sales = () => quality.count({ type: "event", event: "Sale", gte: 1, lte: 1 });
@@ -366,6 +378,12 @@ test("failing rows mask identifiers, follow restricted tags, and go with an eras
     "p0",
     "p2",
   ]);
+  expect((await quality.check(typed)).failing).toBe(2);
+  // The view that leaves the erased out holds the key of their hashes.
+  const definitions =
+    "SELECT 1 FROM candidate, system.tables WHERE create_table_query ILIKE '%keyed%'";
+  const prying = await quality.add(source, { type: "sql", query: definitions }, "warn");
+  expect(await quality.check(prying)).toMatchObject({ outcome: "passed" });
   await resultOf(stores, { jobId: purgeJobId });
   const kept = await stores.db.qualityResult.findMany({ select: { sample: true, reason: true } });
   expect(JSON.stringify(kept)).not.toContain('"p1"');

@@ -1,13 +1,9 @@
 // The rules that count failing rows.
 import Big from "big.js";
 import { QUALITY_LIMITS, type TestOf } from "../shared/quality";
-import { withTypedSelect } from "../typed-sql/views";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
 import { type Data, type Examination, findColumn, type Measurement, type Tally } from "./data";
 import { failsRowTest, isBlank, type RowTest, textOf } from "./row-tests";
-
-const SQL_SECONDS = 60;
-const SQL_COLUMNS = 20;
 
 /** Exactly, since 7% of 100 is not 7 in floating point. */
 export function comparePercent(part: number, whole: number, percent: number): number {
@@ -66,37 +62,4 @@ export async function measureTally(
     params: { finding: test.type, column, unit, failing, total },
     ...{ failing, total, sample, share: failing / Math.max(1, total) },
   };
-}
-
-/** `published` has no rows before the first load. */
-export function measureSql(
-  { stores, catalog, signal }: Examination,
-  data: Data,
-  published: Data | undefined,
-  { query }: TestOf<"sql">,
-): Promise<Measurement> {
-  const views = {
-    candidate: data.lent(),
-    published: published?.lent() ?? sql`SELECT * FROM (${data.lent()}) WHERE false`,
-  };
-  const loan = { views, signal, seconds: SQL_SECONDS };
-  return withTypedSelect(stores.warehouse, catalog, query, loan, async (approved) => {
-    const columns = (await approved.columns()).slice(0, SQL_COLUMNS).map(({ name }) => name);
-    const cells = columns.map((_, at) => raw(`leftUTF8(toString(whole.${at + 1}), 1000)`));
-    const [{ failing = 0, rows = [] } = {}] = await approved.rows<{
-      failing: number;
-      rows: (string | null)[][];
-    }>(
-      (
-        typed,
-      ) => sql`SELECT count() AS failing, groupArray(${raw(QUALITY_LIMITS.sampleRows)})([${join(cells)}]) AS rows
-        FROM (SELECT tuple(*) AS whole FROM ${typed})`,
-    );
-    return {
-      isFailed: failing > 0,
-      params: { finding: "sql", failing },
-      failing,
-      sample: async () => ({ columns, rows }),
-    };
-  });
 }

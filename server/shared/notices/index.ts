@@ -63,9 +63,16 @@ export const noticeSchema = z
   .meta({ id: "Notice" });
 export type Notice = z.infer<typeof noticeSchema>;
 
+// Parsing a text takes far longer than filling it in.
+const formats = new Map<string, IntlMessageFormat>();
+
 function format(text: NoticeText, params: NoticeParams, locale: string): string {
   const template = locale.startsWith("zh") ? text.zh : text.en;
-  return String(new IntlMessageFormat(template, locale, {}, { ignoreTag: true }).format(params));
+  const key = `${locale} ${template}`;
+  const parsed =
+    formats.get(key) ?? new IntlMessageFormat(template, locale, {}, { ignoreTag: true });
+  formats.set(key, parsed);
+  return String(parsed.format(params));
 }
 
 export function notice(code: NoticeCode, params: NoticeParams = {}, node?: string): Notice {
