@@ -12,12 +12,6 @@ function honoPath(path: string): string {
   return path.replace(/\{(\w+)\}/g, ":$1");
 }
 
-/** These are asked for every visitor of a site, and so count less towards a key's limit. */
-function isLookUp({ scope, path }: { scope: string; path: string }): boolean {
-  const isOfRows = scope === "metrics:read" && path.includes("/rows");
-  return isOfRows || scope === "memberships:read" || scope === "features:read";
-}
-
 /** /api/v1. A caller is known, and has the scope, before any of the body is read. */
 export function createRestApi(
   contextOf: (request: Request, cost?: number) => Promise<Context>,
@@ -32,7 +26,7 @@ export function createRestApi(
   api.get("/openapi.json", () => Response.json(description));
 
   for (const operation of operations) {
-    const cost = isLookUp(operation) ? 1 / LOOK_UPS_PER_REQUEST : 1;
+    const cost = operation.scope === "memberships:read" ? 1 / LOOK_UPS_PER_REQUEST : 1;
     api.on(operation.method, honoPath(operation.path), async ({ req, env }) => {
       const context = await contextOf(req.raw, cost);
       requireScope(context.actor, operation.scope);
