@@ -172,6 +172,8 @@ test("a step, a bar, a path and a cell are saved with the users that they show",
   await expectSaved(page, "Bought lately", countOf(boughtLately));
 
   await page.getByRole("tab", { name: "Paths" }).click();
+  // The page before has a table to show too.
+  await expect(page.getByRole("heading", { name: "After view" })).toBeVisible();
   await page.getByRole("button", { name: "Show as a table" }).click();
   await page.getByTitle("step 1: view → buy").click();
   await expectSaved(
