@@ -33,7 +33,7 @@ function FailingRows({ id }: Pick<QualityResult, "id">): ReactNode {
       {({ columns, rows }) => (
         <>
           <Box
-            mah={300}
+            mah={316}
             style={{ overflow: "auto" }}
             tabIndex={0}
             role="region"

@@ -4,7 +4,7 @@ import { Badge, Box, Button, Drawer, Group, Switch, Text } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { isDrift, type QualityRule } from "@/server/shared/quality";
+import { isDrift, OFTEN, type QualityRule } from "@/server/shared/quality";
 import { useTimingWords } from "../schedules/use-timing-words";
 import { DeleteButton } from "../ui/delete-button";
 import { JobProgress } from "../ui/job-progress";
@@ -107,7 +107,10 @@ export function RulesTable({ rules }: { rules: QualityRule[] }): ReactNode {
     </>
   );
   const asked = (rule: QualityRule): ReactNode => {
-    const schedule = rule.schedule && describe({ cron: rule.schedule, onChange: false });
+    const schedule =
+      rule.schedule === OFTEN
+        ? t("rules.often")
+        : rule.schedule && describe({ cron: rule.schedule, onChange: false });
     const notes = [rule.name && words.test(rule), schedule].filter(Boolean);
     return noted(rule.name || words.test(rule), notes.join(" · "));
   };

@@ -33,6 +33,8 @@ export function FormDialog(props: FormDialogProps): ReactNode {
       <form
         onSubmit={(event) => {
           event.preventDefault();
+          // A dialog that was opened from another must not submit that one too.
+          event.stopPropagation();
           props.onSubmit();
         }}
       >

@@ -5,6 +5,7 @@ import { startOriginPostgres } from "../testing/origin-databases";
 import { expectTableRules, expectTagRules, qualityOf } from "../testing/quality";
 import { startTestServer } from "../testing/server";
 import { startCluster } from "../testing/services/clickhouse";
+import { resultOf } from "../testing/stores";
 import {
   createTable,
   definitionOf,
@@ -93,6 +94,15 @@ test("a bad load of a warehouse table is blocked, and the last good one keeps se
     "blocked",
     "passed",
   ]);
+
+  // The table still has the row of an erased user.
+  await resultOf(server.stores, await api.privacy.erase.mutate({ ids: ["new1"] }));
+  const [, listed, typed] = hold.results.map(({ ruleId }) => ({ id: ruleId }));
+  expect((await quality.rowsOf(await quality.check(listed))).rows.map(([id]) => id).sort()).toEqual(
+    ["new0", "new2"],
+  );
+  expect(await quality.check(typed)).toMatchObject({ failing: 2 });
+  for (const rule of [listed, typed]) await api.quality.delete.mutate(rule);
 });
 
 test("a stream's bad changes are held until they are mended or overridden, and its good ones read no whole table", async () => {

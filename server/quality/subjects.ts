@@ -5,7 +5,7 @@ import type { CatalogTag } from "../catalog/catalog";
 import type { Source as SourceRow } from "../db/generated/client";
 import { CorralError } from "../shared/errors";
 import { isStream } from "../shared/origins";
-import { isDrift, type QualitySubject, type QualityTarget } from "../shared/quality";
+import { isDrift, OFTEN, type QualitySubject, type QualityTarget } from "../shared/quality";
 import { TRACKING_SOURCE } from "../shared/tags";
 import { nodeId } from "../shared/tasks";
 import { findHiddenSources, refuseHiddenSource } from "../sources/hidden";
@@ -14,7 +14,6 @@ import type { Stores } from "../stores";
 import { unfit } from "./data";
 import { EVERY_TABLE, EVERY_TAG, type Rule } from "./rules";
 
-const OFTEN = "*/5 * * * *";
 const HOURLY = "0 * * * *";
 const CATCH_UP = { tries: 60, pauseMs: 500 };
 

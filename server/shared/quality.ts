@@ -6,6 +6,9 @@ import { printable } from "./text";
 
 export const QUALITY_LIMITS = { rules: 500, values: 1000, results: 100, sampleRows: 50 } as const;
 
+/** The default schedule of freshness, and of rules on data that changes all the time. */
+export const OFTEN = "*/5 * * * *";
+
 /** A tag is judged as a table with this one column. */
 export const TAG_COLUMN = "value";
 
