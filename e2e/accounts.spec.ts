@@ -67,7 +67,16 @@ test("an account is invited, held to its role, reset, deactivated and audited", 
   await guest.getByRole("button", { name: "Create my account" }).click();
   await expect(guest.getByText("There are no users yet")).toBeVisible();
   const navigation = guest.getByRole("navigation", { name: "Main" }).getByRole("link");
-  await expect(navigation).toHaveText(["Home", "Audiences", "Reports", "Tags", "Jobs", "Settings"]);
+  await expect(navigation).toHaveText([
+    "Home",
+    "Audiences",
+    "Reports",
+    "Events",
+    "Metrics",
+    "Tags",
+    "Jobs",
+    "Settings",
+  ]);
   await guest.goto("/settings/audit");
   await expect(guest.getByText("Your role cannot open this page")).toBeVisible();
   await guest.goto("/audiences/new");
