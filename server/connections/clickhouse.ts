@@ -2,7 +2,7 @@
 import { type ClickHouseClient, ClickHouseLogLevel, createClient } from "@clickhouse/client";
 import type { RemoteTable } from "../shared/connections";
 import { cellFromEngine, typeFromEngine } from "../typed-sql/cells";
-import { identifier, join, raw, render, type Sql, sql } from "../warehouse/sql";
+import { join, quotedName, raw, render, type Sql, sql } from "../warehouse/sql";
 import type { Access } from "./read";
 import { MOST_TABLES, type Page, type Query, type Row, type SqlClient } from "./rows";
 
@@ -60,7 +60,7 @@ export class ClickhouseClient implements SqlClient {
       type: typeFromEngine(type),
     }));
     yield { columns, rows: [] };
-    const cells = columns.map(({ name, type }) => cellFromEngine(identifier(name), type));
+    const cells = columns.map(({ name, type }) => cellFromEngine(quotedName(name), type));
     for await (const rows of this.select(sql`SELECT ${join(cells)} FROM ${given}`)) {
       yield { columns, rows };
     }

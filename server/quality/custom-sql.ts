@@ -53,7 +53,7 @@ export async function measureSql(
   if (data.unit === "users" || (await stores.db.erasure.count()) === 0)
     return run(examination, query, views);
 
-  // Typed SQL can read a lent view's definition, and leaving out the erased takes a secret key.
+  // The restricted user can read a lent view's definition, and leaving out the erased takes a secret key.
   return withDraftVersion(stores, "scratch", async (version) => {
     const covers: Views = {};
     for (const [name, select] of Object.entries(views)) {

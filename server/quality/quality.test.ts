@@ -379,11 +379,6 @@ test("failing rows mask identifiers, follow restricted tags, and go with an eras
     "p2",
   ]);
   expect((await quality.check(typed)).failing).toBe(2);
-  // The view that leaves the erased out holds the key of their hashes.
-  const definitions =
-    "SELECT 1 FROM candidate, system.tables WHERE create_table_query ILIKE '%keyed%'";
-  const prying = await quality.add(source, { type: "sql", query: definitions }, "warn");
-  expect(await quality.check(prying)).toMatchObject({ outcome: "passed" });
   await resultOf(stores, { jobId: purgeJobId });
   const kept = await stores.db.qualityResult.findMany({ select: { sample: true, reason: true } });
   expect(JSON.stringify(kept)).not.toContain('"p1"');

@@ -133,13 +133,14 @@ test.each([
   ["(SELECT * APPLY toString FROM numbers(1))", "APPLY"],
   ["(SELECT 1 SETTINGS max_threads = 9)", "SETTINGS"],
   ["(SELECT any(id) FROM corral.dictionary)", "Not enough privileges"],
+  ["(SELECT count() FROM `system` . tables)", "system.tables"],
   ["arrayJoin([1, 2])", "one value for each row"],
   ["missing + 1", "missing"],
 ])("the computed column %s is refused", async (expression, words) => {
   const previewed = {
     type: "query",
     connection: "dw",
-    query: "SELECT id FROM people",
+    query: "SELECT id, 'unnamed' FROM people",
     computed: [{ name: "x", expression }],
   };
   await expect(api.sources.previewOrigin.mutate({ origin: previewed })).rejects.toThrow(words);

@@ -19,6 +19,9 @@ const ALSO_PURE = [
 /** Each reads a schema or a template, which may be a file. */
 const NEVER = /^format(row|rownonewline)$/;
 
+/** These need no grant, and would list the views that are lent to other runs. */
+const OPEN_TO_ALL = /^(system|information_schema)\./;
+
 /** Their contents do not show in the parse. */
 const OPAQUE_NODES: Record<string, string> = {
   ColumnsApplyTransformer: "APPLY",
@@ -54,6 +57,8 @@ export async function guardStatement(
     throw new CorralError("sql.barred", { what: "FORMAT" });
   for (const [index, [kind = "", spelling = ""]] of nodes.entries()) {
     const name = spelling.toLowerCase();
+    if (kind.endsWith("Identifier") && OPEN_TO_ALL.test(name))
+      throw new CorralError("sql.barred", { what: spelling });
     const [kindBefore] = nodes[index - 1] ?? [];
     const [outerKind, outerName = ""] = nodes[index - 2] ?? [];
     // As in `arrayMap(negate, list)`, a function can be handed over by its name.
