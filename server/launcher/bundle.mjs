@@ -55,10 +55,9 @@ export function bundleCli() {
     {
       name: "separate-server",
       setup(bundler) {
-        bundler.onResolve({ filter: /^\.\/serve$/ }, () => ({
-          path: "./serve.js",
-          external: true,
-        }));
+        bundler.onResolve({ filter: /^\.\/serve$/ }, ({ resolveDir }) =>
+          basename(resolveDir) === "cli" ? { path: "./serve.js", external: true } : undefined,
+        );
       },
     },
   ]);

@@ -13,6 +13,7 @@ import { importCsv, resultOf } from "../testing/stores";
 import { collect } from "../versions/collect";
 import { sql } from "../warehouse/sql";
 
+const ENGINE_BYTES = 640 * 2 ** 20;
 const csvOf = (users, city) =>
   ["id,city", ...Array.from({ length: users }, (_, n) => `u${n},${city}`)].join("\n");
 const ruleOf = (root) => ({ rule: { version: 1, root } });
@@ -42,7 +43,7 @@ async function serveWith(changes) {
 }
 
 beforeAll(async () => {
-  server = await startTestServer({ engineMemoryBytes: 640 * 2 ** 20 });
+  server = await startTestServer({ engineMemoryBytes: ENGINE_BYTES });
   stores = server.stores;
   await importCsv(stores, csvOf(100, "Oslo"));
   await json("POST", "/audiences", { name: "Oslo", ...ruleOf(inOslo) });
@@ -219,16 +220,13 @@ describe("faults", () => {
   test("an engine out of memory fails the import, which changes nothing and works again later", async () => {
     const { home } = stores.warehouse;
     await home.run(sql`CREATE TABLE default.ballast (text String) ENGINE = Memory`);
-    const fill = async () => {
-      for (let round = 0; round < 1000; round++) {
-        await home.run(
-          sql`INSERT INTO default.ballast SELECT repeat('x', 1000) FROM numbers(4000)`,
-        );
-      }
-    };
-    await expect(fill()).rejects.toMatchObject({ code: "engine.outOfMemory" });
+    // Filled to the brim, the engine could not even drop the table again.
+    const inUse = sql`SELECT value FROM system.metrics WHERE metric = 'MemoryTracking'`;
+    while ((await home.row(inUse)).value < ENGINE_BYTES - 24 * 2 ** 20) {
+      await home.run(sql`INSERT INTO default.ballast SELECT repeat('x', 1000) FROM numbers(4000)`);
+    }
 
-    const csv = csvOf(200_000, "Lima");
+    const csv = csvOf(1_000_000, "Lima");
     await expect(importCsv(stores, csv)).rejects.toMatchObject({ code: "engine.outOfMemory" });
 
     await expect.poll(() => home.rows(sql`DROP TABLE IF EXISTS default.ballast SYNC`)).toEqual([]);

@@ -40,9 +40,12 @@ async function succeed(
     where: { taskId, state: "failed", ...(entry.windows !== "latest" && { end: run.end }) },
     data: { isSettled: true },
   });
-  const settled = { taskId, isSettled: true };
+  await forgetOldRuns(db, taskId);
+}
+
+async function forgetOldRuns(db: Transaction, taskId: string): Promise<void> {
   const old = await db.taskRun.findMany({
-    where: settled,
+    where: { taskId, isSettled: true },
     orderBy: { finishedAt: "desc" },
     skip: RUNS_KEPT,
     select: { id: true },
@@ -65,6 +68,14 @@ async function followJob({ db }: Stores, task: BoardTask, run: TaskRun, now: Dat
     ? { state: "waiting", notBefore }
     : { state: "failed", finishedAt: job.finishedAt };
   await change(db, run, { ...next, reason, failure: reason });
+  if (notBefore || task.entry.windows !== "latest") return;
+  // Only its last failure has to be made up for.
+  const { taskId } = run;
+  await db.taskRun.updateMany({
+    where: { taskId, state: "failed", end: { lt: run.end } },
+    data: { isSettled: true },
+  });
+  await forgetOldRuns(db, taskId);
 }
 
 async function createDueRuns(
