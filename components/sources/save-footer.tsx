@@ -9,7 +9,7 @@ import type { SourceDefinition } from "@/server/shared/sources";
 import classes from "../imports/imports.module.css";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
-import { useNotice } from "../ui/use-notice";
+import { noticeOf, useNotice } from "../ui/use-notice";
 
 export type Missing =
   "name" | "preview" | "id" | "mode" | "time" | "event" | "lookup" | "schedule" | "ready";
@@ -36,10 +36,11 @@ export function SaveFooter({
   const create = useMutation(trpc.sources.create.mutationOptions());
   const update = useMutation(trpc.sources.update.mutationOptions());
   const load = useMutation(trpc.sources.load.mutationOptions());
+  const isStuck = noticeOf(update.error)?.code === "source.notReleased";
   const save = useMutation({
     async mutationFn({ thenLoad, ...given }: SourceDefinition & { thenLoad: boolean }) {
       const { id, origin, state } = await (sourceId
-        ? update.mutateAsync({ source: sourceId, ...given })
+        ? update.mutateAsync({ source: sourceId, ...given, force: isStuck })
         : create.mutateAsync(given));
       const needsLoad = !isStream(origin) || state === "unloaded" || state === "failed";
       // The source is saved either way, so a load that cannot start is no reason to stay here.
@@ -66,7 +67,7 @@ export function SaveFooter({
         {save.error && <ErrorState error={save.error} />}
         <Group gap="xs">
           <Text size="sm" c="dimmed" flex={1}>
-            {isMissing && t(`needs.${definition}`)}
+            {isMissing ? t(`needs.${definition}`) : isStuck && t("force")}
           </Text>
           <Button variant="default" onClick={onClose}>
             {t("cancel")}

@@ -3,12 +3,17 @@ import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import { seal } from "../auth/sealing";
 import { refuseTaken } from "../db/unique";
-import type { Connection, ConnectionDefinition } from "../shared/connections";
+import type { Connection, ConnectionDefinition, ConnectionSettings } from "../shared/connections";
 import { CorralError } from "../shared/errors";
 import { foldName } from "../shared/text";
+import { movingConnection } from "../sources/release";
 import type { Stores } from "../stores";
 import { checkAccess } from "./check";
 import { type Access, describeConnection, findConnection, readAccess } from "./read";
+
+function placeOf(settings: ConnectionSettings): string {
+  return JSON.stringify(settings, ["host", "port", "database", "brokers"]);
+}
 
 async function settlePassword(
   stores: Stores,
@@ -45,19 +50,22 @@ export async function saveConnection(
     password: password === "" ? null : seal(stores.settings.secret, "connections", password),
     updatedAt: new Date(),
   };
-  const saving = db.$transaction(async (transaction) => {
-    const row = before
-      ? await transaction.connection.update({ where: { id: before.id }, data })
-      : await transaction.connection.create({ data: { ...data, createdBy: actor.name } });
-    await recordAudit(transaction, actor, {
-      action: before ? "connection.update" : "connection.create",
-      subjectType: "connection",
-      subjectId: row.id,
-      before: before && { name: before.name, settings: before.settings },
-      after: { name, settings },
+  const save = (): Promise<Connection> =>
+    db.$transaction(async (transaction) => {
+      const row = before
+        ? await transaction.connection.update({ where: { id: before.id }, data })
+        : await transaction.connection.create({ data: { ...data, createdBy: actor.name } });
+      await recordAudit(transaction, actor, {
+        action: before ? "connection.update" : "connection.create",
+        subjectType: "connection",
+        subjectId: row.id,
+        before: before && { name: before.name, settings: before.settings },
+        after: { name, settings },
+      });
+      return describeConnection(row);
     });
-    return describeConnection(row);
-  });
+  const hasMoved = before && placeOf(before.settings) !== placeOf(settings);
+  const saving = hasMoved ? movingConnection(stores, actor, before.id, save) : save();
   return saving.catch(refuseTaken("connection.nameTaken", { name }));
 }
 

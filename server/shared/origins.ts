@@ -147,6 +147,11 @@ export function isWindowed(origin: SourceOrigin): boolean {
   return origin.type === "query" && /\{\{\s*(start|end|day)/.test(origin.query);
 }
 
+/** Whether a query names its window's own bounds, and not just its day. */
+export function isByMoment({ query }: OriginOf<"query">): boolean {
+  return /\{\{\s*(start|end)/.test(query);
+}
+
 /** Whether a load adds to the rows that were read before, which may be gone from the origin. */
 export function isCumulative(origin: SourceOrigin): boolean {
   return (

@@ -94,7 +94,7 @@ function chooseColumns(
     (mapping.type === "lookup" || (mapping.type === "events" && !mapping.skip.includes(name)));
   const isChosen = ({ name }: Column): boolean => origin.columns.some((own) => own.name === name);
   const columns = [
-    ...origin.columns,
+    ...origin.columns.filter((own) => isRead(own) || isWanted(own)),
     ...found.filter(
       (own) => !isChosen(own) && (isRead(own) || (origin.columns.length === 0 && isWanted(own))),
     ),
@@ -114,7 +114,13 @@ function settleKey(
   if (origin.type === "kafka" && ["debezium", "canal"].includes(origin.format))
     throw new CorralError("source.needsKey");
   // A later row then takes the place of an earlier one for the same user, or the same entry.
-  if (!isCumulative(origin) || mapping.type === "events") return [];
+  // Users in files and windows need none: their last part counts.
+  if (
+    !isCumulative(origin) ||
+    mapping.type === "events" ||
+    (mapping.type === "users" && origin.type !== "kafka")
+  )
+    return [];
   return mapping.type === "lookup"
     ? [mapping.key]
     : [mapping.id, ...mapping.tags.flatMap(({ type, column }) => (type === "long" ? column : []))];

@@ -42,6 +42,7 @@ async function loadSource(
     jobId,
     startedAt,
     isReload: input.reload ?? false,
+    window,
     placeholders: placeholdersOf(window, timeZone),
     watermark: isWindowed(origin) ? window.end : startedAt,
   };

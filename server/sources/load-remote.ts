@@ -7,11 +7,18 @@ import type { Transaction } from "../db/types";
 import type { JobContext } from "../jobs/define";
 import { log } from "../log";
 import { CorralError } from "../shared/errors";
-import { allColumns, isCumulative, isStream, type RemoteOrigin } from "../shared/origins";
+import {
+  allColumns,
+  isByMoment,
+  isCumulative,
+  isStream,
+  type RemoteOrigin,
+} from "../shared/origins";
 import { type Draft, keepVersion, retireVersion, withDrafts } from "../versions/draft";
 import { linesOf } from "../warehouse/lines";
 import { join, sql } from "../warehouse/sql";
 import { type Copy, cellAt, copyOf, createCopyTable, rowsAt } from "./copies/copy";
+import { isInParts } from "./copies/parts";
 import { claimTurn, lastWrittenTurn } from "./copies/upkeep";
 import { CopyWriter } from "./copies/writer";
 import { releaseOrigin } from "./origins/follow";
@@ -24,8 +31,13 @@ import type { RemoteDefinition } from "./read";
 import { type Load, recordLoad, recordRejections } from "./record";
 
 function identityOf(origin: RemoteOrigin): string {
+  // A part that is a day could overlap one that is a window.
   const place =
-    origin.type === "kafka" ? [origin.topic, origin.table] : origin.type === "s3" && origin.prefix;
+    origin.type === "kafka"
+      ? [origin.topic, origin.table]
+      : origin.type === "s3"
+        ? origin.prefix
+        : origin.type === "query" && isInParts(origin) && isByMoment(origin);
   return hash(
     "sha256",
     JSON.stringify([origin.type, origin.connection, origin.key, place]),

@@ -268,6 +268,65 @@ test("a windowed query is backfilled, waits for its ready check, and holds up wh
   });
 });
 
+test("a window that is read again, or under another schedule, counts each event once", async () => {
+  await origin.run(
+    "CREATE TABLE beats (who String, at DateTime('UTC')) ENGINE = Memory",
+    `INSERT INTO beats VALUES ('b', '${day(-3)} 03:00:00'), ('b', '${day(-3)} 12:00:00'), ('b', '${day(-3)} 21:00:00')`,
+  );
+  const backfill = async ({ id }) => {
+    await api.tasks.backfill.mutate({ task: `source:${id}`, from: day(-3), to: day(-3) });
+    await settle(new Date());
+  };
+  for (const [eventName, where] of [
+    ["by moment", "at >= {{start}} AND at < {{end}}"],
+    ["by day", "toDate(at) = {{day}}"],
+  ]) {
+    const mapping = { type: "events", id: "who", time: "at", eventName };
+    const source = await create(eventName, `SELECT * FROM beats WHERE ${where}`, mapping);
+    const exactlyThree = () => count({ type: "event", event: eventName, gte: 3, lte: 3 });
+    await backfill(source);
+    await api.sources.update.mutate({
+      source: source.id,
+      name: eventName,
+      origin: source.origin,
+      mapping,
+      cron: "0 6,18 * * *",
+    });
+    await backfill(source);
+    expect(await exactlyThree(), eventName).toBe(1);
+
+    await api.sources.delete.mutate({ source: source.id });
+    const { imports } = await (await server.rest("GET", "/imports/events")).json();
+    expect(imports[0]).toMatchObject({ fileName: eventName, events: 3 });
+    await server.rest("DELETE", `/imports/events/${imports[0].id}`);
+    expect(await exactlyThree(), eventName).toBe(0);
+  }
+});
+
+test("a user has the rows of their last window, and loses those that leave it", async () => {
+  await origin.run(
+    "CREATE TABLE hobbies (who String, tag String, value String, day Date) ENGINE = Memory",
+    `INSERT INTO hobbies VALUES ('h', 'hobby', 'darts', '${day(-2)}'), ('h', 'pet', 'cat', '${day(-2)}'),
+      ('h', 'hobby', 'golf', '${day(-1)}'), ('h', 'hobby', 'chess', '${day(-1)}')`,
+  );
+  const tags = [{ type: "long", column: "tag", valueColumn: "value" }];
+  const mapping = { type: "users", id: "who", tags, kinds: [{ tag: "hobby", kind: "multiple" }] };
+  const { id } = await create("hobbies", "SELECT * FROM hobbies WHERE day = {{day}}", mapping);
+  const held = () =>
+    Promise.all(
+      [is("hobby", "darts"), is("hobby", "golf"), is("hobby", "chess"), is("pet", "cat")].map(
+        count,
+      ),
+    );
+  await api.tasks.backfill.mutate({ task: `source:${id}`, from: day(-2), to: day(-1) });
+  await settle(new Date());
+  expect(await held()).toEqual([0, 1, 1, 1]);
+  await origin.run(`ALTER TABLE hobbies DELETE WHERE day = '${day(-1)}'`);
+  await load(id);
+  expect(await held()).toEqual([1, 0, 0, 1]);
+  await api.sources.delete.mutate({ source: id });
+});
+
 test("scheduled work makes way for the canvas, but not for ever", async () => {
   stores.memory.editedAt = Number.POSITIVE_INFINITY;
   await origin.run(`INSERT INTO done VALUES ('${day(1)}')`);
@@ -277,6 +336,20 @@ test("scheduled work makes way for the canvas, but not for ever", async () => {
   ).toBe("task.engineBusy");
   expect(await settle(at(2, 7))).toBe(1);
   stores.memory.editedAt = 0;
+});
+
+test("a window that never gets ready does not hold up a whole table for ever", async () => {
+  const ready = { type: "query", connection: "dw", query: `SELECT {{day}} > '${day(0)}'` };
+  const mapping = { type: "users", id: "id", tags: columns("stuck") };
+  const { id } = await create("stuck", "SELECT 's' AS id, 'no' AS stuck", mapping, {
+    cron: "0 0 * * *",
+    ready,
+  });
+  await settle(at(1, 1));
+  expect(await task(`source:${id}`)).toMatchObject({ reason: { code: "source.notReady" } });
+  await settle(at(2, 1));
+  expect(await count(is("stuck", "no"))).toBe(1);
+  await api.sources.delete.mutate({ source: id });
 });
 
 test("an erased user's rows leave the copy, and do not come back", async () => {

@@ -5,6 +5,7 @@ import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
 import { CorralError } from "../shared/errors";
 import type { Notice } from "../shared/notices";
+import type { Window } from "../tasks/windows";
 import { retireVersion } from "../versions/draft";
 import { inboxOf } from "./origins/kafka-position";
 import type { Placeholders } from "./origins/placeholders";
@@ -18,6 +19,7 @@ export interface Load {
   readonly startedAt: Date;
   /** For a source that adds up: whether to make its copy anew. */
   readonly isReload: boolean;
+  readonly window: Window;
   readonly placeholders: Placeholders;
   /** What its data is complete up to. */
   readonly watermark: Date;

@@ -15,11 +15,14 @@ import {
 import { procedureWith, router } from "../trpc/procedure";
 import { listKeys, listTables, previewTable } from "./browse";
 import { setPaused } from "./control";
+import { deleteSource } from "./delete";
 import { findHiddenSources, refuseHiddenSource } from "./hidden";
 import { startSourceLoad } from "./job";
 import { previewOrigin } from "./preview";
 import { describeSource, findSource, listRejections, listSources } from "./read";
-import { deleteSource, saveSource } from "./save";
+import { saveSource } from "./save";
+
+const force = z.boolean().default(false).describe("Even if its replication slot cannot be freed");
 
 export const sourcesRouter = router({
   list: procedureWith("imports:write", {
@@ -60,11 +63,11 @@ export const sourcesRouter = router({
     path: "/sources/{source}",
     summary: "Replace a source's definition",
   })
-    .input(sourceReferenceSchema.extend(sourceDefinitionSchema.shape))
+    .input(sourceReferenceSchema.extend({ ...sourceDefinitionSchema.shape, force }))
     .output(sourceSchema)
-    .mutation(async ({ ctx, input: { source, ...definition } }) => {
+    .mutation(async ({ ctx, input: { source, force, ...definition } }) => {
       await refuseHiddenSource(ctx.stores, ctx.actor, source);
-      return saveSource(ctx.stores, ctx.actor, definition, source);
+      return saveSource(ctx.stores, ctx.actor, definition, source, force);
     }),
 
   delete: procedureWith("sources:write", {
@@ -74,7 +77,7 @@ export const sourcesRouter = router({
   })
     .input(
       sourceReferenceSchema.extend({
-        force: z.boolean().default(false).describe("Even if its replication slot cannot be freed"),
+        force,
       }),
     )
     .output(z.object({ id: z.string() }))

@@ -178,7 +178,9 @@ describe.each(["postgres", "mysql"])("%s", (name) => {
     await caughtUp(people);
     expect(await count(is(plan, "pro"))).toBe(1);
 
-    await run(`TRUNCATE TABLE people; INSERT INTO people VALUES ('${name}6', 'new', '6', 0)`);
+    await run(
+      `-- nightly\nTRUNCATE TABLE people; INSERT INTO people VALUES ('${name}6', 'new', '6', 0)`,
+    );
     await caughtUp(people);
     expect([await count(is(plan, "new")), await count({ type: "has", tag: plan })]).toEqual([1, 1]);
     await api.sources.delete.mutate({ source: people });
@@ -295,6 +297,38 @@ test("a large value that an update leaves out is kept, a lost slot is noticed, a
   expect(await held()).toBe(0);
 });
 
+test("values that change unlogged are loaded again, and a padded key is the same user", async () => {
+  const { run, connection } = databases.postgres;
+  await run(`CREATE TYPE rank AS ENUM ('gold'); CREATE TABLE ranks (id text PRIMARY KEY, rank rank, town text);
+    INSERT INTO ranks VALUES ('r1', 'gold', 'NYC')`);
+  const tags = ["rank", "town"].map((column) => ({ type: "column", column }));
+  const id = await follow("postgres", "ranks", { type: "users", id: "id", tags });
+  await run("ALTER TYPE rank RENAME VALUE 'gold' TO 'top'");
+  await soon(() => count(is("rank", "top"))).toBe(1);
+  await run("ALTER TABLE ranks ALTER town TYPE text USING 'New York'");
+  await soon(() => count(is("town", "New York"))).toBe(1);
+
+  await run("INSERT INTO ranks VALUES ('r1 ', 'top', 'New York')");
+  await caughtUp(id);
+  await run("DELETE FROM ranks WHERE id = 'r1'");
+  await caughtUp(id);
+  expect(await count(is("rank", "top"))).toBe(1);
+
+  await run("CREATE DATABASE other");
+  await api.connections.update.mutate({
+    ...connection,
+    connection: "postgres",
+    settings: { ...connection.settings, database: "other" },
+  });
+  await soon(() => read(id)).toMatchObject({
+    state: "failed",
+    problem: { code: "source.unknownTable" },
+  });
+  expect(await run("SELECT FROM pg_replication_slots")).toEqual([]);
+  await api.connections.update.mutate({ ...connection, connection: "postgres" });
+  await api.sources.delete.mutate({ source: id });
+});
+
 test("a transaction that outgrows every buffer is published whole, and its history is then dropped", async () => {
   const { run } = databases.postgres;
   await run(
@@ -331,7 +365,16 @@ test("a table that foreign keys cascade into is refused, since MySQL does not lo
   await databases.mysql.run(
     "CREATE TABLE parts (id int PRIMARY KEY, kind int, FOREIGN KEY (kind) REFERENCES kinds (id) ON DELETE CASCADE)",
   );
+  // With no more than the grants that following needs.
+  const { connection, run } = databases.mysql;
+  await run(
+    "CREATE USER reader@'127.0.0.1'; GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO reader@'127.0.0.1'",
+  );
+  await api.connections.create.mutate({
+    name: "reader",
+    settings: { ...connection.settings, user: "reader" },
+  });
   await expect(
-    follow("mysql", "parts", { type: "lookup", table: "parts", key: "id" }),
+    follow("reader", "parts", { type: "lookup", table: "parts", key: "id" }),
   ).rejects.toThrow("cascades");
 });

@@ -59,7 +59,9 @@ export class Board {
 }
 
 function lastDueOf(entry: TaskEntry, row: TaskRow | undefined): Date {
-  return row && row.cron === entry.cron ? row.lastDueAt : entry.scheduledAt;
+  // Windows go on from where the old schedule stopped, or the time between would never be read.
+  const goesOn = row?.cron === entry.cron || (row?.cron && entry.windows !== "latest");
+  return row && goesOn ? row.lastDueAt : entry.scheduledAt;
 }
 
 export async function loadBoard(stores: Stores, now: Date): Promise<Board> {

@@ -10,7 +10,7 @@ import { type Notice, notice } from "../shared/notices";
 import type { Stores } from "../stores";
 import { type Board, type BoardTask, loadBoard } from "./board";
 import { isEngineBusy, longestYieldMs } from "./busy";
-import { lastWindow, lengthOf, windowsBetween } from "./windows";
+import { lastWindow, lengthOf, type Window, windowsBetween } from "./windows";
 
 /** The pauses before a failed run is tried again. None is longer than the task's interval. */
 const RETRY_MINUTES = [1, 5, 30];
@@ -143,16 +143,32 @@ async function startIfReady(
     if (mayYield && (await isEngineBusy(stores)))
       return wait(notice("task.engineBusy"), { yieldedAt });
   }
-  const verdict = await entry.prepare?.(run);
+  let window: Window = { start: run.start, end: run.end };
+  let verdict = await entry.prepare?.(window);
+  // A window that never gets ready must not hold up a later one that is.
+  const newest = lastWindow(entry.cron, board.catalog.workspace.timeZone, now);
+  if (
+    typeof verdict === "object" &&
+    entry.windows === "latest" &&
+    newest.end > run.end &&
+    !(await entry.prepare?.(newest))
+  ) {
+    [window, verdict] = [newest, undefined];
+  }
   if (verdict === "skip" && !isManual)
     return succeed(db, task, run, "skipped", now).then(() => undefined);
   if (verdict && verdict !== "skip")
     return wait(verdict, { notBefore: new Date(now.getTime() + ASK_AGAIN_MS) });
 
   return db.$transaction(async (transaction) => {
-    const started = { state: "running", attempts: run.attempts + 1, reason: toJson(null) };
+    const started = {
+      ...window,
+      state: "running",
+      attempts: run.attempts + 1,
+      reason: toJson(null),
+    };
     if (!(await change(transaction, run, started))) return undefined;
-    const { jobId } = await entry.enqueue(transaction, systemActor, run);
+    const { jobId } = await entry.enqueue(transaction, systemActor, window);
     await transaction.taskRun.update({ where: { id: run.id }, data: { jobId } });
     return jobId;
   });

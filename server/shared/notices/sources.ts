@@ -62,8 +62,8 @@ export const sourceNotices = {
     zh: "“{column}”含有非 UTF-8 文本的字节。请改为登记一个对其作转换（例如使用 hex()）的视图。",
   },
   "source.severalValues": {
-    en: "The user “{user}” has several values of “{tag}”, which takes one. Make it a multiple choice, or read only the latest rows.",
-    zh: "用户“{user}”的“{tag}”有多个取值，而该标签只能有一个。请将其设为多选，或只读取最新的行。",
+    en: "The user “{user}” has several values of “{tag}”, which takes one. Make it a multiple choice, or see to it that each user has one row.",
+    zh: "用户“{user}”的“{tag}”有多个取值，而该标签只能有一个。请将其设为多选，或确保每个用户只有一行。",
   },
   "source.empty": {
     en: "“{table}” has no rows, so nothing was changed.",
@@ -89,8 +89,8 @@ export const sourceNotices = {
     zh: "{values, number} 个取值在“{column}”中没有标签名，已跳过。",
   },
   "source.takesOver": {
-    en: "The tag “{tag}” came from the table {table} until now. Sources that share a tag overwrite each other.",
-    zh: "标签“{tag}”此前来自表 {table}。共用同一标签的数据源会互相覆盖。",
+    en: "The tag “{tag}” came from the table {table} until now. Sources that share a tag overwrite each other, and a row that leaves one clears the value.",
+    zh: "标签“{tag}”此前来自表 {table}。共用同一标签的数据源会互相覆盖，任一数据源删除某行时都会清除该值。",
   },
   "source.absentTag": {
     en: "The mapping has a setting for “{tag}”, but the load has no such tag.",

@@ -88,8 +88,8 @@ export const streamNotices = {
   },
   "source.notReleased": {
     status: 409,
-    en: "“{name}” is paused, but its replication slot could not be freed, and would fill the database’s disk. Try again, or remove it by force and drop the slot by hand. {reason}",
-    zh: "“{name}”已暂停，但未能释放其复制槽，这会占满数据库的磁盘。请重试，或强制删除后手动删除复制槽。{reason}",
+    en: "The replication slot of “{name}” could not be freed, and would fill the database’s disk. Try again, or go on by force and drop the slot by hand. {reason}",
+    zh: "未能释放“{name}”的复制槽，这会占满数据库的磁盘。请重试，或强制继续后手动删除复制槽。{reason}",
   },
   "source.messagesExpired": {
     en: "Offsets {from} to {to} of partition {partition} expired before they were read. Resume to go on without them.",
@@ -147,5 +147,13 @@ export const streamNotices = {
   "source.reading": {
     en: "Reading: {rows, number} rows so far",
     zh: "正在读取：已读 {rows, number} 行",
+  },
+  "source.needsPublication": {
+    en: "The connection’s user may not publish the table. Have its owner run CREATE PUBLICATION for_corral FOR TABLE {table}, and name that publication in the source.",
+    zh: "连接的用户无权发布此表。请表的所有者执行 CREATE PUBLICATION for_corral FOR TABLE {table}，然后在数据源中填写该发布的名称。",
+  },
+  "source.sharesEvents": {
+    en: "Events of the same name also came from “{name}”. If they are the same ones, they now count twice: remove those under Import → Events.",
+    zh: "同名事件也来自“{name}”。如果是同一批事件，它们现在会被重复计算：请在“导入 → 事件”中移除那一批。",
   },
 } as const satisfies NoticeTexts;

@@ -56,6 +56,7 @@ export async function createCopyTable(
   await home.run(
     sql`CREATE TABLE IF NOT EXISTS ${copyTable(copy)} (
         key String, age Int64 CODEC(Delta, LZ4), turn UInt32, gone Bool, user String, ${join(cells)},
+        keyDiffers Bool MATERIALIZED user != '' AND key != user,
         INDEX turns turn TYPE minmax GRANULARITY 1
       ) ENGINE = MergeTree ORDER BY (key, age) SETTINGS index_granularity = 2048, ${DURABLE}`,
     options,

@@ -2,12 +2,11 @@
 import type { Transaction } from "../../db/types";
 import { testOfErasure } from "../../privacy/erasure/hashes";
 import type { Stores } from "../../stores";
-import { trimmed, withoutZeroFraction } from "../../warehouse/cells";
 import { join, raw, sql } from "../../warehouse/sql";
 import { definitionOf, isRemote } from "../read";
 import { type Copy, cellAt, cellsOf, copyOf, copyTable, createCopyTable, rowsAt } from "./copy";
 import { mirrorLookup } from "./mirror";
-import { isKeyedByUser } from "./writer";
+import { userInKey } from "./writer";
 
 const FEWEST_ROWS_TO_COMPACT = 200_000;
 const MOST_VOIDED_TURNS = 200;
@@ -57,7 +56,7 @@ export async function claimTurn(db: Transaction, id: string, written: number): P
   return claimed?.turn ?? written + 1;
 }
 
-/** A row becomes a deletion. To remove it would bring back the row that its key had before. */
+/** Unless its key names the user, a row becomes a deletion. To remove it would bring back the row that its key had before. */
 export async function purgeCopies({ db, warehouse }: Stores, signal: AbortSignal): Promise<void> {
   const isErased = await testOfErasure(db, undefined, warehouse.local(raw("erased_ids")));
   if (!isErased) return;
@@ -66,10 +65,10 @@ export async function purgeCopies({ db, warehouse }: Stores, signal: AbortSignal
     const [copy, definition] = [copyOf(source), definitionOf(source)];
     if (!copy || !isRemote(definition)) continue;
     const blanks = copy.columns.map((_, at) => sql`${cellAt(at)} = NULL`);
-    const change =
-      copy.revision === source.revision && isKeyedByUser(definition)
-        ? sql`DELETE WHERE ${isErased(withoutZeroFraction(trimmed(raw("key"))))}`
-        : sql`UPDATE gone = true, user = '', ${join(blanks)} WHERE ${isErased(raw("user"))}`;
+    const named = copy.revision === source.revision && userInKey(definition);
+    const change = named
+      ? sql`DELETE WHERE ${isErased(named)}`
+      : sql`UPDATE gone = true, user = '', ${join(blanks)} WHERE ${isErased(raw("user"))}`;
     await warehouse.home.run(sql`ALTER TABLE ${copyTable(copy)} ${change}`, options);
   }
   // A reason may quote a value.

@@ -35,6 +35,15 @@ export function isKeyedByUser({ origin, mapping }: RemoteDefinition): boolean {
   return mapping.type !== "lookup" && origin.key.length === 1 && origin.key[0] === mapping.id;
 }
 
+/** The ID of a row's user, if that is a part of its `key`. Then even a deletion names them. */
+export function userInKey({ origin: { key }, mapping }: RemoteDefinition): Sql | undefined {
+  const at = mapping.type === "lookup" ? -1 : key.indexOf(mapping.id);
+  if (at < 0) return undefined;
+  return withoutZeroFraction(
+    trimmed(raw(key.length === 1 ? "key" : `JSONExtractString(key, ${at + 1})`)),
+  );
+}
+
 /** Writes one turn after another. None counts until whoever drives it has stored `finishTurn()`. */
 export class CopyWriter {
   /** Changes given to it so far. */
@@ -185,13 +194,14 @@ export class CopyWriter {
     const user = idAt < 0 ? sql`''` : asUser(sql`ifNull(${cellAt(idAt)}, '')`);
     const testOf = idAt < 0 ? undefined : await testOfErasure(this.stores.db);
     const isErased = testOf?.(user) ?? sql`false`;
-    const isKept = isKeyedByUser(this.definition) && testOf?.(asUser(raw("key")));
+    const named = userInKey(this.definition);
+    const isDropped = named && testOf?.(named);
     const cells = columns.map((_, at) => sql`if(erased, NULL, ${cellAt(at)})`);
     const structure = columns.map((_, at) => `c${at} Nullable(String)`).join(", ");
     return sql`INSERT INTO ${copyTable(this.copy)}
       WITH ${isErased} AS erased
       SELECT key, ${this.age(raw("place"))}, ${this.turn}, gone OR erased, if(erased, '', ${user}), ${join(cells)}
       FROM input('key String, place UInt32, gone Bool, ${raw(structure)}')
-      WHERE NOT ${isKept || sql`false`}`;
+      WHERE NOT ${isDropped ?? sql`false`}`;
   }
 }

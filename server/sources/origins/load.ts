@@ -8,8 +8,10 @@ import type { JobContext } from "../../jobs/define";
 import { REPLICATED_CONNECTIONS } from "../../shared/connections";
 import { CorralError } from "../../shared/errors";
 import { notice } from "../../shared/notices";
-import { isWindowed, type OriginOf, type RemoteOrigin } from "../../shared/origins";
+import { isByMoment, type OriginOf, type RemoteOrigin } from "../../shared/origins";
+import type { Window } from "../../tasks/windows";
 import type { Draft } from "../../versions/draft";
+import { findOverlapping, isInParts, keyInPart, partOfWindow, prefixOf } from "../copies/parts";
 import type { CopyWriter } from "../copies/writer";
 import { type Load, REJECTIONS_KEPT } from "../record";
 import { keyReader, picker } from "./columns";
@@ -17,7 +19,7 @@ import { listReadyFiles, readUploadedRows, withUpload } from "./files";
 import { KafkaTopic } from "./kafka";
 import { stopConsuming } from "./kafka-consumer";
 import { loadMysqlTable } from "./mysql-table";
-import { bindQuery } from "./placeholders";
+import { bindQuery, placeholdersOf } from "./placeholders";
 import { loadPostgresTable } from "./postgres-table";
 import type { Position, Rejection } from "./stream";
 
@@ -39,13 +41,12 @@ export interface Read {
 
 const TOPIC_POLL_MS = 200;
 
-/** Rows without a key of their own are numbered within their `part`, which a later run may replace. */
 async function beginPart(
   { writer, context }: Reading,
   origin: RemoteOrigin,
   part: string,
 ): Promise<(page: Page) => Promise<void>> {
-  const prefix = `${JSON.stringify(part)} `;
+  const prefix = prefixOf(part);
   const keyOf = origin.key.length > 0 ? keyReader(origin) : undefined;
   if (!keyOf) await writer.clear(prefix);
   let number = 0;
@@ -53,7 +54,7 @@ async function beginPart(
     const picked = rows.map(picker(origin.columns, columns));
     await writer.add(
       picked.map((cells) => ({
-        key: keyOf?.(cells) ?? prefix + String(++number).padStart(10, "0"),
+        key: keyOf?.(cells) ?? keyInPart(prefix, ++number),
         cells,
       })),
     );
@@ -109,15 +110,43 @@ function foldRejections(rejections: readonly Rejection[]): Rejection[] {
   return first ? [{ ...first, count: first.count + dropped }, ...rest] : [];
 }
 
+/** No moment may be in two parts, so a window takes in the earlier ones that it overlaps. */
+async function widenWindow({ context, load, writer }: Reading): Promise<Window> {
+  const { stores, signal } = context;
+  // Rows that a reload has carried over have to be found too.
+  const overlapping = await findOverlapping(
+    stores.warehouse.home,
+    await writer.finishTurn(),
+    load.window,
+    signal,
+  );
+  for (const window of overlapping) await writer.clear(prefixOf(partOfWindow(window)));
+  const all = [load.window, ...overlapping];
+  return {
+    start: new Date(Math.min(...all.map(({ start }) => start.getTime()))),
+    end: new Date(Math.max(...all.map(({ end }) => end.getTime()))),
+  };
+}
+
 async function readQuery(reading: Reading, origin: OriginOf<"query">): Promise<Read> {
   const { context, load } = reading;
-  const take = await beginPart(
-    reading,
-    origin,
-    isWindowed(origin) ? load.watermark.toISOString() : "",
+  let [part, placeholders] = ["", load.placeholders];
+  if (isInParts(origin) && isByMoment(origin)) {
+    const window = await widenWindow(reading);
+    part = partOfWindow(window);
+    placeholders = placeholdersOf(window, (await context.stores.catalog.read()).workspace.timeZone);
+  } else if (isInParts(origin)) {
+    // However often it runs, it reads a whole day.
+    part = String(placeholders.day);
+  }
+  const take = await beginPart(reading, origin, part);
+  await runQuery(
+    context.stores,
+    origin.connection,
+    bindQuery(origin.query, placeholders),
+    context.signal,
+    take,
   );
-  const query = bindQuery(origin.query, load.placeholders);
-  await runQuery(context.stores, origin.connection, query, context.signal, take);
   return {};
 }
 

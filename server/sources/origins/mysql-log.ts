@@ -20,9 +20,8 @@ const CHECK_MS = 5000;
 /** The log has more than was received, and nothing comes: the connection has died without a word. */
 const LONGEST_SILENCE_MS = 60_000;
 
-/** Statements that can change a table's rows without logging them. */
-const UNLOGGED =
-  /^(\s|\/\*.*?\*\/)*(ALTER|TRUNCATE|DROP|RENAME|CREATE\s+OR|INSERT|UPDATE|DELETE|REPLACE|LOAD|WITH)\b/is;
+/** Of statements that can change rows without logging them. Sought anywhere: a needless reload does no harm. */
+const UNLOGGED = /(?<![a-z_])(ALTER|TRUNCATE|DROP|RENAME|INSERT|UPDATE|DELETE|REPLACE|LOAD)\b/i;
 
 function isAtOrAfter(place: LogPlace, end: LogPlace): boolean {
   const order = place.file.localeCompare(end.file, "en", { numeric: true });

@@ -37,6 +37,8 @@ const REQUIRED_SETTINGS = {
   binlog_row_value_options: "",
 };
 
+const CASCADING = /^ *CONSTRAINT .* ON (DELETE|UPDATE) (CASCADE|SET)/m;
+
 function tableName({ schema, table }: Origin): string {
   return [schema ?? [], table]
     .flat()
@@ -68,12 +70,8 @@ export async function describeMysqlTable(client: MysqlClient, origin: Origin): P
   }
   const isOurs = "table_schema = coalesce(nullif(?, ''), DATABASE()) AND table_name = ?";
   const names = [origin.schema ?? "", table];
-  const [found] = await client.rows<{ owner: string; engine: string | null; cascades: string }>(
-    `SELECT table_schema AS owner, engine AS engine, (
-       SELECT count(*) FROM information_schema.referential_constraints link
-       WHERE link.constraint_schema = own.table_schema AND link.table_name = own.table_name
-         AND concat(delete_rule, update_rule) REGEXP 'CASCADE|SET') AS cascades
-     FROM information_schema.tables own WHERE ${isOurs} AND table_type = 'BASE TABLE'`,
+  const [found] = await client.rows<{ owner: string; engine: string | null }>(
+    `SELECT table_schema AS owner, engine AS engine FROM information_schema.tables WHERE ${isOurs} AND table_type = 'BASE TABLE'`,
     names,
   );
   if (!found) throw new CorralError("source.unknownTable", { table });
@@ -83,10 +81,14 @@ export async function describeMysqlTable(client: MysqlClient, origin: Origin): P
     names,
   );
   const key = listed.filter(({ role }) => role === "PRI").map(({ name }) => name);
+  // MariaDB's information_schema hides foreign keys from a user who may only read.
+  const [creation] = await client.rows<{ "Create Table": string }>(
+    `SHOW CREATE TABLE ${tableName(origin)}`,
+  );
   const fault =
     (key.length === 0 && "noKey") ||
     (found.engine !== "InnoDB" && "engine") ||
-    (Number(found.cascades) > 0 && "cascade");
+    (CASCADING.test(creation?.["Create Table"] ?? "") && "cascade");
   if (fault) throw new CorralError("source.cannotFollow", { table, fault });
   const readable = listed.filter(
     ({ type }) => !/geometry|point|polygon|linestring|^vector/.test(type.split("(")[0] ?? ""),

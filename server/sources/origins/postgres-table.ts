@@ -21,13 +21,14 @@ export interface PostgresTable {
   readonly columns: Column[];
   readonly key: string[];
   readonly shape: Shape;
-  /** Changes when rows may have come or gone unlogged: the table was swapped, or a partition was. */
+  /** Changes when rows may have changed unlogged: the table or a partition was swapped, or a column or its enum altered. */
   readonly storage: string;
 }
 
 type Origin = Pick<OriginOf<"table">, "schema" | "table">;
 
 const SLOT_IN_USE = "55006";
+const NOT_PERMITTED = "42501";
 const SLOT_WAIT = { tries: 40, pauseMs: 500 };
 
 /** Of its slot, and of its own publication. */
@@ -55,7 +56,11 @@ export async function describePostgresTable(
          WHEN own.relkind NOT IN ('r', 'p') OR (own.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = own.oid))
            OR EXISTS (SELECT FROM unnest(parts.kinds) kind WHERE kind NOT IN ('rp', 'pp')) THEN 'notTable'
          WHEN NOT parts.identified THEN 'identity' END AS fault,
-       concat(own.oid, ' ', CASE WHEN own.relkind = 'p' THEN parts.files END) AS storage
+       concat(own.oid, ' ', CASE WHEN own.relkind = 'p' THEN parts.files END, ' ', (
+         SELECT md5(string_agg(concat(attnum, ' ', cell.xmin, ' ', enumlabel), ',' ORDER BY attnum, enumsortorder))
+         FROM pg_attribute cell JOIN pg_type kind ON kind.oid = atttypid
+           LEFT JOIN pg_enum ON enumtypid IN (kind.oid, typelem, typbasetype)
+         WHERE attrelid = own.oid AND attnum > 0)) AS storage
      FROM pg_class own, LATERAL (
        SELECT array_agg(concat(relkind, relpersistence)) AS kinds, bool_and(relreplident IN ('d', 'f')) AS identified,
          string_agg(relfilenode::text, ',' ORDER BY oid) AS files
@@ -144,9 +149,15 @@ export function loadPostgresTable(
     requireSameKey(origin, key);
     await dropSlot(client, name);
     if (origin.publication === undefined) {
-      await client.rows(
-        `CREATE PUBLICATION ${name} FOR TABLE ${tableName(origin)} WITH (publish_via_partition_root = true)`,
-      );
+      await client
+        .rows(
+          `CREATE PUBLICATION ${name} FOR TABLE ${tableName(origin)} WITH (publish_via_partition_root = true)`,
+        )
+        .catch((cause: pg.DatabaseError) => {
+          throw cause.code === NOT_PERMITTED
+            ? new CorralError("source.needsPublication", { table: tableName(origin) }, { cause })
+            : cause;
+        });
     }
     await requirePublication(client, origin, origin.publication ?? name);
 

@@ -112,6 +112,12 @@ async function write(
   }
   const names = (await surveyNames(bench)).list();
   const keys = names.map(({ key }) => key);
+  const sharing =
+    source.generation === null &&
+    (await stores.db.eventImport.findFirst({
+      where: { removedAt: null, eventKeys: { hasSome: keys } },
+    }));
+  if (sharing) warnings.push(notice("source.sharesEvents", { name: sharing.fileName }));
   const result = { ...NOTHING, rows, events: rows - rejected, rejected, warnings };
 
   async function commit(transaction: Transaction): Promise<void> {

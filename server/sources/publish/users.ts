@@ -11,7 +11,8 @@ import type { TagKind } from "../../shared/tags";
 import { withDraftVersion } from "../../versions/draft";
 import { join, type Sql, sql } from "../../warehouse/sql";
 import { describeColumn } from "../column-types";
-import { cellAt, cellsOf, copyTable, isUnpublished, rowsAt } from "../copies/copy";
+import { type Copy, cellAt, cellsOf, copyTable, rowsAt } from "../copies/copy";
+import { isInParts, PART_OF_KEY } from "../copies/parts";
 import { isKeyedByUser } from "../copies/writer";
 import { loadTable } from "../load-table";
 import { WarehouseTable } from "../table";
@@ -59,10 +60,16 @@ async function findConcerned(bench: Workbench, update: Update): Promise<{ rows: 
     return { rows, left: earlier ? left : sql`SELECT '' AS user` };
   }
   const touched = await bench.createTable("touched", sql`user String`, "user");
-  await bench.run(sql`INSERT INTO ${touched} SELECT DISTINCT user FROM ${selectDifferences(copy)}`);
+  // Among parts, it also matters which one a row is in.
+  const differences = selectDifferences(
+    copy,
+    isInParts(update.definition.origin) ? sql`key, ${cellsOf(copy)}` : undefined,
+  );
+  await bench.run(sql`INSERT INTO ${touched} SELECT DISTINCT user FROM ${differences}`);
   const isTouched = sql`user IN (SELECT user FROM ${touched})`;
+  // A key such as "17 " or "17.0" is the user 17 too.
   const keys = isKeyedByUser(update.definition)
-    ? isUnpublished(copy)
+    ? sql`key IN (SELECT user FROM ${touched} UNION ALL SELECT key FROM ${copyTable(copy)} PREWHERE keyDiffers WHERE ${isTouched})`
     : sql`key IN (SELECT key FROM ${copyTable(copy)} WHERE ${isTouched})`;
   const rows = bench.table("concerned");
   await bench.run(sql`CREATE TABLE ${rows} ENGINE = MergeTree ORDER BY tuple() AS
@@ -71,6 +78,14 @@ async function findConcerned(bench: Workbench, update: Update): Promise<{ rows: 
     rows,
     left: sql`SELECT user FROM ${touched} WHERE user NOT IN (SELECT user FROM ${rows})`,
   };
+}
+
+/** Each user's rows from the last file or window that has any. In a long table that goes tag by tag. */
+function ofNewestPart(rows: Sql, { columns }: Copy, mapping: UsersMapping): Sql {
+  const tags = mapping.tags.flatMap(({ type, column }) =>
+    type === "long" ? cellAt(columns.findIndex(({ name }) => name === column)) : [],
+  );
+  return sql`(SELECT * FROM ${rows} QUALIFY ${PART_OF_KEY} = max(${PART_OF_KEY}) OVER (PARTITION BY ${join([sql`user`, ...tags])}))`;
 }
 
 /** Nothing, with nothing committed, if no user is concerned. */
@@ -83,7 +98,8 @@ export function publishUsers(
   const { source, copy, definition, isWhole, isContinuous } = update;
   return withDraftVersion(stores, "segment", async (version) => {
     const bench = new Workbench(stores, await stores.catalog.read(), version, signal, progress);
-    const { rows, left } = await findConcerned(bench, update);
+    const { rows: concerned, left } = await findConcerned(bench, update);
+    const rows = isInParts(definition.origin) ? ofNewestPart(concerned, copy, mapping) : concerned;
     const blanks = copy.columns.map(({ name }) => (name === mapping.id ? sql`user` : sql`NULL`));
     const all = sql`(SELECT ${cellsOf(copy)} FROM ${rows} UNION ALL SELECT ${join(blanks)} FROM (${left}) WHERE user != '')`;
     if ((await bench.rows(sql`SELECT 1 FROM ${all} LIMIT 1`)).length === 0) return undefined;

@@ -34,7 +34,7 @@ export async function startMariadb() {
       const account = "corral@'127.0.0.1'";
       await writeFile(
         join(directory, "first.sql"),
-        `CREATE DATABASE shop CHARACTER SET utf8mb4;\nCREATE USER ${account} IDENTIFIED BY '${password}';\nGRANT ALL ON *.* TO ${account};\n`,
+        `CREATE DATABASE shop CHARACTER SET utf8mb4;\nCREATE USER ${account} IDENTIFIED BY '${password}';\nGRANT ALL ON *.* TO ${account} WITH GRANT OPTION;\n`,
       );
       return [
         mysqld ?? requireProgram(program),
