@@ -15,11 +15,13 @@ import { useNotice } from "../ui/use-notice";
 import { IfCan, useCan } from "../ui/visitor";
 import { Found } from "./results";
 
-function Decisions({ hold: { id, name, jobId, state } }: { hold: Hold }): ReactNode {
+function Decisions({ hold: { id, name, jobId, state, shown } }: { hold: Hold }): ReactNode {
   const t = useTranslations("quality.hold");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const [asking, setAsking] = useState<"override" | "discard">();
+  // The hold may be refreshed behind the dialog.
+  const [seen, setSeen] = useState(shown);
   const close = (): void => setAsking(undefined);
   const options = { onSuccess: close, onSettled: () => queryClient.invalidateQueries() };
   const calls = {
@@ -34,7 +36,13 @@ function Decisions({ hold: { id, name, jobId, state } }: { hold: Hold }): ReactN
           {t("discard.label")}
         </Button>
       )}
-      <Button color="red" onClick={() => setAsking("override")}>
+      <Button
+        color="red"
+        onClick={() => {
+          setSeen(shown);
+          setAsking("override");
+        }}
+      >
         {t("override.label")}
       </Button>
       {asking && (
@@ -43,7 +51,11 @@ function Decisions({ hold: { id, name, jobId, state } }: { hold: Hold }): ReactN
           confirmLabel={t(`${asking}.label`)}
           pending={calls[asking].isPending}
           error={calls[asking].error}
-          onConfirm={() => calls[asking].mutate({ id })}
+          onConfirm={() =>
+            asking === "override"
+              ? calls.override.mutate({ id, shown: seen })
+              : calls.discard.mutate({ id })
+          }
           onClose={close}
         >
           {t(`${asking}.text`)}

@@ -33,6 +33,7 @@ async function settle(
   const { cron, perUser, engagement, redis } = given;
   if (cron !== null) checkCron(cron, catalog.workspace.timeZone);
   if (perUser && engagement) throw new CorralError("metric.usersUnranked");
+  if (!perUser && given.key === "user") throw new CorralError("metric.needsPerUser");
   if (engagement?.lookup) queryReader(catalog).lookupColumn(engagement.lookup);
   // The copy's keys are users' IDs.
   if (perUser && redis) requireScope(actor, "identifiers:export");

@@ -7,6 +7,7 @@ import { join, raw, type Sql, sql } from "../warehouse/sql";
 import type { Data, Examination, Measurement } from "./data";
 
 const SECONDS = 60;
+const MOST_DIGESTS = 10_000;
 const COLUMNS_SHOWN = 20;
 
 type Views = Record<string, Sql>;
@@ -20,19 +21,22 @@ function run(
   return withTypedSelect(stores.warehouse, catalog, query, loan, async (approved) => {
     const columns = (await approved.columns()).slice(0, COLUMNS_SHOWN).map(({ name }) => name);
     const cells = columns.map((_, at) => raw(`leftUTF8(toString(whole.${at + 1}), 1000)`));
-    const [{ failing = 0, rows = [] } = {}] = await approved.rows<{
+    const [{ failing = 0, rows = [], digests = [] } = {}] = await approved.rows<{
       failing: number;
+      digests: string[];
       rows: (string | null)[][];
     }>(
       (
         typed,
-      ) => sql`SELECT count() AS failing, groupArray(${raw(QUALITY_LIMITS.sampleRows)})([${join(cells)}]) AS rows
+      ) => sql`SELECT count() AS failing, groupArray(${raw(QUALITY_LIMITS.sampleRows)})([${join(cells)}]) AS rows,
+          groupArray(${raw(MOST_DIGESTS)})(hex(sipHash64(toString(whole)))) AS digests
         FROM (SELECT tuple(*) AS whole FROM ${typed})`,
     );
     return {
       isFailed: failing > 0,
       params: { finding: "sql", failing },
       failing,
+      digests: failing <= MOST_DIGESTS ? digests : undefined,
       sample: async () => ({ columns, rows }),
     };
   });

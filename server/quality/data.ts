@@ -84,5 +84,7 @@ export interface Measurement {
   readonly total?: number;
   /** How far off it is, from 0 up. */
   readonly share?: number;
+  /** Of each row that a query returned, unless they are too many. */
+  readonly digests?: readonly string[] | undefined;
   readonly sample?: (() => Promise<FailingRows | undefined>) | undefined;
 }

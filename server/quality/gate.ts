@@ -1,6 +1,5 @@
 // Decides from a load's findings whether it is published or held.
 import { hash } from "node:crypto";
-import { z } from "zod";
 import { openAlert, resolveAlerts } from "../alerts/incidents";
 import { recordAudit } from "../audit/record";
 import type { QualityHold } from "../db/generated/client";
@@ -9,7 +8,7 @@ import type { Transaction } from "../db/types";
 import type { JobContext } from "../jobs/define";
 import { CorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
-import { isDrift } from "../shared/quality";
+import { type Failure, failuresSchema, isDrift } from "../shared/quality";
 import type { Examination } from "./data";
 import type { Finding } from "./judge";
 import {
@@ -22,15 +21,9 @@ import {
   trimHistory,
   warningKey,
 } from "./record";
+import { failureOf, isWaived } from "./waivers";
 
-/** An overridden job reads its origin again, which may have moved a little, but not this much. */
-const WORSENING = 0.05;
 const FILE_PREFIX = "file ";
-
-export const waiversSchema = z.array(
-  z.object({ ruleId: z.string(), subject: z.string(), share: z.number().nullable() }),
-);
-export type Waiver = z.infer<typeof waiversSchema>[number];
 
 export interface Load {
   /** The source or behaviour tag whose load it is. A file has none. */
@@ -57,11 +50,11 @@ function keyOf({ owner, part }: Load): string | undefined {
   return owner && [owner, ...(part ? [part] : [])].join(" ");
 }
 
-async function findWaivers({ stores, jobId }: JobContext, load: Load): Promise<Waiver[]> {
+async function findWaivers({ stores, jobId }: JobContext, load: Load): Promise<Failure[]> {
   const own = await stores.db.qualityHold.findFirst({
     where: jobId ? { jobId } : { key: keyOf(load) ?? "", jobId: null },
   });
-  return waiversSchema.parse(own?.waivers ?? []);
+  return failuresSchema.parse(own?.waivers ?? []);
 }
 
 export async function removeHolds(transaction: Transaction, ids: readonly string[]): Promise<void> {
@@ -116,6 +109,7 @@ async function hold(
   const data = {
     ...{
       subjects,
+      tags: [...load.tags],
       jobId,
       name: toStorableText(load.name),
       reason: toJson(reason),
@@ -136,12 +130,12 @@ async function hold(
 /** A held file would overwrite what has been loaded into its tags since. */
 async function endHolds(transaction: Transaction, jobId: string, load: Load): Promise<void> {
   const holds = await transaction.qualityHold.findMany({
-    select: { id: true, key: true, jobId: true, subjects: true },
+    select: { id: true, key: true, jobId: true, tags: true },
   });
-  const isOutdated = ({ key, subjects }: Pick<QualityHold, "key" | "subjects">): boolean =>
+  const isOutdated = ({ key, tags }: Pick<QualityHold, "key" | "tags">): boolean =>
     key.startsWith(FILE_PREFIX) &&
     !load.isContinuous &&
-    subjects.every((subject) => load.tags.includes(subject));
+    tags.some((tag) => load.tags.includes(tag));
   const over = holds.filter(
     (own) => own.key === keyOf(load) || own.jobId === jobId || isOutdated(own),
   );
@@ -178,16 +172,9 @@ export async function passGate(
   const { stores, actor, jobId } = context;
   const isBlocked = ({ outcome }: Finding): boolean => outcome === "blocked";
   const waivers = given.some(isBlocked) ? await findWaivers(context, load) : [];
-  const isWaived = ({ rule, subject, share }: Finding): boolean =>
-    waivers.some(
-      (waiver) =>
-        waiver.ruleId === rule.id &&
-        waiver.subject === subject &&
-        (load.isContinuous || (share ?? 0) <= (waiver.share ?? 0) + WORSENING),
-    );
   const findings = given.map(
     (own): Finding =>
-      isBlocked(own) && (load.isOverridden || isWaived(own))
+      isBlocked(own) && (load.isOverridden || isWaived(failureOf(own.rule.id, own), waivers))
         ? { ...own, outcome: "overridden" }
         : own,
   );

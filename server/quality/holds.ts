@@ -7,11 +7,12 @@ import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
 import { requeueing } from "../jobs/control";
 import { CorralError } from "../shared/errors";
-import type { Hold } from "../shared/quality";
+import { failuresSchema, type Hold, type ShownHold } from "../shared/quality";
 import type { Scope } from "../shared/scopes";
 import { isLoading } from "../sources/job";
+import { retryHeldStreams } from "../sources/record";
 import type { Stores } from "../stores";
-import { removeHolds, waiversSchema } from "./gate";
+import { removeHolds } from "./gate";
 import { findHolds } from "./read";
 import { ALERT_PREFIX, dropOutdatedSamples } from "./record";
 import { BUILT_IN_SUBJECTS, loadTargets, type Target } from "./subjects";
@@ -67,30 +68,25 @@ export async function overrideHold(
   stores: Stores,
   actor: Actor,
   id: string,
+  shown?: ShownHold,
 ): Promise<{ jobId: string | null }> {
   const hold = await requireHold(stores, actor, id);
-  const { jobId, row } = hold;
+  const { row } = hold;
+  const { jobId, failures } = shown ?? hold.shown;
+  if (jobId !== hold.jobId) throw new CorralError("quality.holdReplaced", { name: hold.name });
   const target = (await loadTargets(stores)).get(row.subjects[0] ?? "");
   const source = target?.tag ? undefined : target?.source;
   await stores.db.$transaction(async (transaction) => {
     if (source && (await isLoading(transaction, source)))
       throw new CorralError("quality.stillRunning");
-    const failures = await transaction.qualityResult.findMany({
-      where: { id: { in: hold.results.map((result) => BigInt(result.id)) } },
-      select: { ruleId: true, subject: true, share: true },
-    });
     const { count } = await transaction.qualityHold.updateMany({
       where: { id: hold.id, jobId },
-      data: { isReleased: true, waivers: [...waiversSchema.parse(row.waivers), ...failures] },
+      data: { isReleased: true, waivers: [...failuresSchema.parse(row.waivers), ...failures] },
     });
     if (count === 0) throw new CorralError("quality.holdNotFound");
     await audit(transaction, actor, "quality.override", hold);
     if (jobId !== null) return runAgain(transaction, actor, jobId);
-    // A follower that has been held waits a while, and a new one publishes at once.
-    await transaction.source.updateMany({
-      where: { id: source?.id ?? "" },
-      data: { follower: null, leaseUntil: null },
-    });
+    await retryHeldStreams(transaction);
   });
   stores.jobs.wake();
   return { jobId };

@@ -68,12 +68,13 @@ async function isToBlame(
   examination: Examination,
   rule: Rule,
   { id, before, isPartial }: Subject,
-  { failing }: Measurement,
+  { failing = 0, digests = [] }: Measurement,
 ): Promise<boolean> {
   if (!isPartial || !before || isDrift(rule.test) || isTimely(rule.test)) return true;
-  return (
-    (failing ?? 0) > ((await measure(examination, rule, { id, data: before, before })).failing ?? 0)
-  );
+  const earlier = await measure(examination, rule, { id, data: before, before });
+  const known = earlier.digests && new Set(earlier.digests);
+  // One row of a query's result can stand for any number of users.
+  return failing > (earlier.failing ?? 0) || digests.some((digest) => known && !known.has(digest));
 }
 
 /** A rule that cannot be checked has failed. Outside a load there is nothing to block. */

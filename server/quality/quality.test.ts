@@ -96,6 +96,9 @@ test("an import that halves a tag is held, is one incident however often it is t
   const importer = await without("data:write");
   await expect(importer.quality.override.mutate({ id: hold.id })).rejects.toThrow("data:write");
   await expect(api.quality.override.mutate({ id: first.jobId })).rejects.toThrow("no longer held");
+  await expect(api.quality.override.mutate({ id: first.id, shown: first.shown })).rejects.toThrow(
+    "in place of",
+  );
   await quality.held(
     resultOf(stores, await importer.jobs.retry.mutate({ id: hold.jobId }).then(() => hold)),
   );

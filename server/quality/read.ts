@@ -16,6 +16,7 @@ import type { Stores } from "../stores";
 import { ALERT_PREFIX, warningKey } from "./record";
 import { isBuiltIn, loadRules, type Rule } from "./rules";
 import { BUILT_IN_SUBJECTS, loadTargets, scheduleOf, type Target } from "./subjects";
+import { failureOf } from "./waivers";
 
 type Targets = ReadonlyMap<string, Target>;
 
@@ -119,7 +120,7 @@ export async function findHolds(
 ): Promise<(Hold & { row: QualityHold })[]> {
   const { db } = stores;
   const rows = await db.qualityHold.findMany({
-    include: { results: { select: { subject: true } } },
+    include: { results: { omit: { sample: true } } },
     orderBy: { heldAt: "desc" },
   });
   if (rows.length === 0) return [];
@@ -145,6 +146,12 @@ export async function findHolds(
         ...{ id, name, jobId, row, reason: row.reason as Notice, heldAt: row.heldAt.toISOString() },
         state: row.isReleased && isUnderWay ? "publishing" : "held",
         results: results.filter(({ holdId }) => holdId === id).toReversed(),
+        shown: {
+          jobId,
+          failures: row.results.map((own) =>
+            failureOf(own.ruleId, { ...own, reason: own.reason as Notice }),
+          ),
+        },
       };
     });
 }

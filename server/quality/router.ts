@@ -8,6 +8,7 @@ import {
   qualityRuleSchema,
   qualitySettingsSchema,
   qualityTargetSchema,
+  shownHoldSchema,
 } from "../shared/quality";
 import { printable } from "../shared/text";
 import { procedureWith, router } from "../trpc/procedure";
@@ -127,9 +128,9 @@ export const qualityRouter = router({
     path: "/quality/holds/{id}/override",
     summary: "Publish a held load in spite of its failures",
   })
-    .input(holdReferenceSchema)
+    .input(holdReferenceSchema.extend({ shown: shownHoldSchema.optional() }))
     .output(z.object({ jobId: z.string().nullable().describe("Null for the changes of a stream") }))
-    .mutation(({ ctx, input }) => overrideHold(ctx.stores, ctx.actor, input.id)),
+    .mutation(({ ctx, input }) => overrideHold(ctx.stores, ctx.actor, input.id, input.shown)),
 
   discard: procedureWith("data:write", {
     method: "DELETE",

@@ -19,6 +19,7 @@ import {
   type QualityTarget,
 } from "../shared/quality";
 import { definitionOf } from "../sources/read";
+import { retryHeldStreams } from "../sources/record";
 import { openTable } from "../sources/table";
 import type { Stores } from "../stores";
 import { sql } from "../warehouse/sql";
@@ -168,6 +169,7 @@ export async function updateRule(
     const data = { ...settings, test, updatedAt: new Date() };
     await transaction.qualityRule.updateMany({ where: { id }, data });
     if (!settings.enabled) await endWarnings(transaction, id);
+    await retryHeldStreams(transaction);
     await audit(transaction, actor, "quality.update", rule, target, {
       before: settingsOf(rule),
       after: settings,
@@ -186,6 +188,7 @@ export async function deleteRule(
   await stores.db.$transaction(async (transaction) => {
     await transaction.qualityRule.deleteMany({ where: { id } });
     await endWarnings(transaction, id);
+    await retryHeldStreams(transaction);
     await audit(transaction, actor, "quality.delete", rule, target, { before: settingsOf(rule) });
   });
   return { id };

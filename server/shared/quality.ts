@@ -146,6 +146,21 @@ export const qualityRuleSchema = z
   .meta({ id: "QualityRule" });
 export type QualityRule = z.infer<typeof qualityRuleSchema>;
 
+const failureSchema = z.object({
+  ruleId: z.string(),
+  subject: z.string(),
+  kind: z.string(),
+  share: z.number().nullable(),
+  failing: z.number().nullable(),
+});
+export type Failure = z.infer<typeof failureSchema>;
+export const failuresSchema = z.array(failureSchema).max(10_000);
+
+export const shownHoldSchema = z
+  .object({ jobId: z.string().nullable(), failures: failuresSchema })
+  .describe("Send it with an override, so that nothing newer is let through in its place");
+export type ShownHold = z.infer<typeof shownHoldSchema>;
+
 export const holdSchema = z
   .object({
     id: z.string(),
@@ -155,6 +170,7 @@ export const holdSchema = z
     reason: noticeSchema,
     heldAt: z.iso.datetime(),
     results: z.array(qualityResultSchema),
+    shown: shownHoldSchema,
   })
   .meta({ id: "QualityHold" });
 export type Hold = z.infer<typeof holdSchema>;

@@ -92,3 +92,11 @@ export async function forgetPosition(transaction: Transaction, source: SourceRow
     data: { position: toJson(null), follower: null, leaseUntil: null },
   });
 }
+
+/** A follower that has been held waits a while, and a new one tries to publish at once. */
+export async function retryHeldStreams(transaction: Transaction): Promise<void> {
+  await transaction.source.updateMany({
+    where: { problem: { path: ["state"], equals: "held" } },
+    data: { follower: null, leaseUntil: null },
+  });
+}

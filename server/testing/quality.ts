@@ -135,6 +135,16 @@ export async function expectTagRules(server: TestServer) {
     await api.quality.delete.mutate({ id: rule.id });
   }
 
+  // A value that is already there must not spread unnoticed, though it stays one row of the result.
+  const noTin = await add(
+    { tag: "tier" },
+    { type: "sql", query: "SELECT * FROM candidate WHERE value = 'tin'" },
+  );
+  await importCsv(stores, csvOf(moved.slice(0, 1).map(({ id, tier }) => ({ id, tier }))));
+  const spread = await held(importCsv(stores, csvOf([{ id: "m0", tier: "tin" }])));
+  await api.quality.discard.mutate({ id: spread.id });
+  await api.quality.delete.mutate({ id: noTin.id });
+
   // Gold becomes silver for everyone, which moves exactly gold's share.
   const drift = await add({ tag: "tier" }, { type: "distribution", shift: 20 });
   const typed = await add(

@@ -538,6 +538,7 @@ CREATE TABLE "QualityHold" (
     "id" TEXT NOT NULL,
     "key" TEXT NOT NULL,
     "subjects" TEXT[],
+    "tags" TEXT[],
     "name" TEXT NOT NULL,
     "jobId" TEXT,
     "reason" JSONB NOT NULL,

@@ -56,8 +56,8 @@ export const eventNotices = {
     zh: `“{table}”的“{column}”无法与该边界比较${AT_NODE.zh}。数值列请用数值，日期列请用 2024-03-05 形式的日期。`,
   },
   "lookup.unknownValues": {
-    en: "No row of “{table}” has {values}{more, plural, =0 {} other { or # more}} as its “{column}”.",
-    zh: "“{table}”中没有任何一行的“{column}”为 {values}{more, plural, =0 {} other { 等另外 # 个}}。",
+    en: "No row of “{table}” with a key has {values}{more, plural, =0 {} other { or # more}} as its “{column}”.",
+    zh: "“{table}”中没有任何有键的行的“{column}”为 {values}{more, plural, =0 {} other { 等另外 # 个}}。",
   },
   "lookup.notAllComparable": {
     en: "Not every “{column}” of “{table}” can be compared with the bound. Those that cannot are left out.",

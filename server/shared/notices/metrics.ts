@@ -138,4 +138,8 @@ export const metricNotices = {
     en: "After a restore nothing is written to Redis, since the original may still do so. Save a metric again to resume its copy.",
     zh: "恢复备份后不会写入 Redis，因为原工作区可能仍在写入。重新保存指标即可恢复其副本。",
   },
+  "metric.needsPerUser": {
+    en: "A row for each user has to be saved as features of users (perUser), so that it is guarded and erased like other data about them.",
+    zh: "按用户逐行的结果必须保存为用户特征（perUser），这样才能像其他用户数据一样受到保护并被擦除。",
+  },
 } as const satisfies NoticeTexts;

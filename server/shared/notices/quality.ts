@@ -137,4 +137,9 @@ export const qualityNotices = {
     en: "A stream's changes cannot be given up. Mend the rows at their origin, override, or change the rule.",
     zh: "实时变更无法放弃。请在源端修正数据、强制发布，或修改规则。",
   },
+  "quality.holdReplaced": {
+    status: 409,
+    en: "A later load, “{name}”, has been held in place of the one that you saw. Look at its failures first.",
+    zh: "较新的加载“{name}”已取代你看到的那次被拦截的加载。请先查看它的问题。",
+  },
 } as const satisfies NoticeTexts;
