@@ -22,8 +22,9 @@ import {
 import { startEngine } from "../warehouse/embedded/supervisor";
 import { raw, render } from "../warehouse/sql";
 import { editWorkspace } from "../workspace/settings";
+import { deleteSource } from "./delete";
 import { startSourceLoad } from "./job";
-import { deleteSource, saveSource } from "./save";
+import { saveSource } from "./save";
 
 const newDirectory = useDirectories();
 let engine;
