@@ -57,7 +57,7 @@ export function describeLookupProperties(given, population: Population) {
     await check();
     expect(await isIn()).toBe(true);
 
-    await expect(admin.sources.delete({ source: "pages" })).rejects.toThrow("“starters”, “starts”");
+    await expect(admin.sources.delete({ source: "pages" })).rejects.toThrow(/“starters”.*“starts”/);
     await lookups.load("pages", "page String", PAGE_ROWS);
     await expect(estimate(root)).rejects.toThrow("has no column “topic”");
     await expect(
