@@ -22,7 +22,7 @@ import type { Workbench } from "../segments/workbench";
 import { notice } from "../shared/notices";
 import { copyTotals } from "../tags/totals";
 import { fieldColumn, segmentTable } from "../warehouse/schema";
-import { array, join, raw, type Sql, sql, tuple } from "../warehouse/sql";
+import { among, array, join, raw, type Sql, sql, tuple } from "../warehouse/sql";
 import { type Merge, mergedLayers } from "./plan";
 
 interface MergedTag extends Pick<CatalogTag, "id" | "kind" | "multiple" | "dimensions"> {
@@ -54,7 +54,7 @@ async function numberValues(
         SELECT transform(toUInt64(version) * 65536 + field, ${array("UInt64", numbered)}, ${array("UInt32", targets)}, 0) AS target,
           indexOf(${array("UInt32", merge.versions)}, version) AS age, (version, ordinal) AS source,
           number, key, label AS spelling, users
-        FROM tag_values WHERE (version, field) IN ${array("Tuple(UInt32, UInt32)", addresses)}
+        FROM tag_values WHERE (version, field) IN ${among("Tuple(UInt32, UInt32)", addresses)}
       )
       GROUP BY target, ${raw(column)}`;
   };

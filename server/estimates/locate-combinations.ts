@@ -7,7 +7,7 @@ import type { Selection } from "../rules/selection";
 import type { Stores } from "../stores";
 import { LARGEST_NUMBER, NUMBER_TYPE } from "../warehouse/schema";
 import type { StatementOptions } from "../warehouse/shard";
-import { array, bound, type Sql, sql } from "../warehouse/sql";
+import { among, bound, type Sql, sql } from "../warehouse/sql";
 
 type Condition = Pick<TagCondition, "tag" | "selection" | "combination">;
 export type SpanFinder = (layer: TagLayer, combination: string, selection: Selection) => Span[];
@@ -26,9 +26,9 @@ function selectSpans(layer: TagLayer, { tag, selection, combination = "" }: Cond
     const inCombination = keys.map((key) => combination + key);
     return tag.kind === "choice"
       ? sql`SELECT ordinal AS first, ordinal AS last, substring(key, length(${combination}) + 1) AS found
-          ${rows} AND number = 0 AND key IN ${array("String", inCombination)}`
+          ${rows} AND number = 0 AND key IN ${among("String", inCombination)}`
       : sql`SELECT ordinal AS first, ordinal AS last, toString(number) AS found
-          ${rows} AND key = ${combination} AND number IN ${array(NUMBER_TYPE, keys)}`;
+          ${rows} AND key = ${combination} AND number IN ${among(NUMBER_TYPE, keys)}`;
   }
   // An open end is just past what the type holds.
   const limit = (symbol: Sql, text: string): Sql =>

@@ -7,7 +7,7 @@ import type { TagCondition } from "../rules/resolve";
 import type { Stores } from "../stores";
 import { LARGEST_NUMBER, NUMBER_TYPE } from "../warehouse/schema";
 import type { StatementOptions } from "../warehouse/shard";
-import { array, bound, join, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
+import { among, array, bound, join, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
 import { locateCombinations } from "./locate-combinations";
 
 interface ValueAddress {
@@ -65,7 +65,7 @@ function selectValues(addresses: readonly ValueAddress[], test: (keys: string[])
   const layers = [...new Set(addresses.map(({ layer }) => layer))];
   return [
     sql`SELECT version, field, if(key = '', toString(number), key) AS text, ordinal, users FROM tag_values
-      WHERE (version, field) IN ${array(
+      WHERE (version, field) IN ${among(
         "Tuple(UInt32, UInt32)",
         layers.map(({ version, field }) => tuple(version, field)),
       )} AND ${test([...new Set(addresses.map(({ key }) => key))])}`,
@@ -84,11 +84,11 @@ async function readValues(
     const selects = [
       ...selectValues(
         addresses.filter(({ ordered }) => !ordered),
-        (keys) => sql`number = 0 AND key IN ${array("String", keys)}`,
+        (keys) => sql`number = 0 AND key IN ${among("String", keys)}`,
       ),
       ...selectValues(
         addresses.filter(({ ordered }) => ordered),
-        (numbers) => sql`number IN ${array(NUMBER_TYPE, numbers)}`,
+        (numbers) => sql`number IN ${among(NUMBER_TYPE, numbers)}`,
       ),
     ];
     const rows = await warehouse.home.rows<

@@ -3,7 +3,7 @@ import { compileMembers } from "../rules/compile";
 import type { Reach } from "../shared/estimates";
 import type { RuleContent } from "../shared/rule";
 import type { Stores } from "../stores";
-import { array, sql } from "../warehouse/sql";
+import { among, sql } from "../warehouse/sql";
 import { chunksFor, countInEngine } from "./evaluate";
 import { whileWaiting } from "./options";
 import { planRules } from "./plan";
@@ -61,7 +61,7 @@ export async function sampleMembers(
   }
   const first = codes.sort((left, right) => left - right).slice(0, SAMPLE_SIZE);
   const users = await warehouse.rowsOfEveryShard<{ id: string; code: number }>(
-    sql`SELECT id, code FROM dictionary WHERE code IN ${array("UInt32", first)}`,
+    sql`SELECT id, code FROM dictionary WHERE code IN ${among("UInt32", first)}`,
     options,
   );
   return { users: users.sort((left, right) => left.code - right.code).map(({ id }) => id) };

@@ -1,4 +1,4 @@
-import { array, raw, sql } from "../warehouse/sql";
+import { among, raw, sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 
 const IDS_PER_STATEMENT = 1000;
@@ -21,7 +21,7 @@ export async function purgeEvents(warehouse: Warehouse, signal: AbortSignal): Pr
     // The links go last, since an attempt that is cut short finds the events through them.
     for (const table of ["anonymous_events", "anonymous_links"]) {
       await home.run(
-        sql`ALTER TABLE ${raw(table)} DELETE WHERE anonymous IN ${array("String", ids)}`,
+        sql`ALTER TABLE ${raw(table)} DELETE WHERE anonymous IN ${among("String", ids)}`,
         options,
       );
     }

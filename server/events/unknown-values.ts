@@ -7,7 +7,7 @@ import { quoteSome } from "../rules/normalise";
 import { type Notice, notice } from "../shared/notices";
 import type { Stores } from "../stores";
 import type { StatementOptions } from "../warehouse/shard";
-import { array, type Sql, sql } from "../warehouse/sql";
+import { among, type Sql, sql } from "../warehouse/sql";
 
 /** A longer list was pasted, not typed, and looking for every value would cost as much as the count. */
 const MOST_VALUES_CHECKED = 20;
@@ -83,7 +83,7 @@ export async function warnOfUnknownValues(
     }
     const unknown: string[] = [];
     for (const { given, keys } of values) {
-      const isAmong = sql`lowerUTF8(${text}) IN ${array("String", keys)}`;
+      const isAmong = sql`lowerUTF8(${text}) IN ${among("String", keys)}`;
       if (!(await hasCell(lookup, isAmong))) unknown.push(given);
     }
     if (unknown.length === 0) return [];

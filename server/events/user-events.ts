@@ -6,7 +6,7 @@ import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
 import { requireCode } from "../users/user";
 import type { StatementOptions } from "../warehouse/shard";
-import { array, sql } from "../warehouse/sql";
+import { among, sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 
 /** Newest first. Without a page, all of them. */
@@ -21,7 +21,7 @@ export async function readEventsOf(
   const names = event === undefined ? [...events.names.keys()] : [foldName(event).toWellFormed()];
   const rows = await warehouse.rowsOfEveryShard<Omit<UserEvent, "time"> & { at: number }>(
     sql`SELECT event, ${MILLISECONDS} AS at, properties FROM events
-      WHERE event IN ${array("String", names)} AND code = ${code} AND ${isCommitted(events)}
+      WHERE event IN ${among("String", names)} AND code = ${code} AND ${isCommitted(events)}
       ORDER BY time DESC, batch DESC, event, properties LIMIT ${limit} OFFSET ${offset}`,
     options,
   );

@@ -1,6 +1,6 @@
 import { hash as digest } from "node:crypto";
 import type { Hash } from "../shared/identifiers";
-import { array, type Sql, sql } from "../warehouse/sql";
+import { among, type Sql, sql } from "../warehouse/sql";
 
 /** What devices report when tracking is off. Millions share each, so they reach nobody. */
 const PLACEHOLDERS = [
@@ -22,5 +22,5 @@ function digestsOfPlaceholders(hash: Hash): string[] {
 /** `hash` is set for an identifier that came already hashed. */
 export function reachesSomeone(identifier: Sql, hash: Hash | null): Sql {
   const dropped = hash ? [...PLACEHOLDERS, ...digestsOfPlaceholders(hash)] : PLACEHOLDERS;
-  return sql`lower(${identifier}) NOT IN ${array("String", dropped)}`;
+  return sql`lower(${identifier}) NOT IN ${among("String", dropped)}`;
 }

@@ -6,7 +6,7 @@ import { planLayouts } from "../segments/values";
 import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
-import { array, sql } from "../warehouse/sql";
+import { among, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
 import { isLikelyDate } from "./headings";
 import { keepEarlierIdentifiers } from "./keep-identifiers";
@@ -122,7 +122,7 @@ const TOTAL_LABELS = ["total", "totals", "grand total", "sum", "合计", "总计
 async function totalWarnings(bench: Workbench, rows: number): Promise<Notice[]> {
   const found = await bench.rows<{ row: number; id: string }>(sql`
     SELECT line AS row, id FROM ${bench.table("staged")} AS staged
-    WHERE staged.row = ${rows} AND problem = '' AND lower(id) IN ${array("String", TOTAL_LABELS)}`);
+    WHERE staged.row = ${rows} AND problem = '' AND lower(id) IN ${among("String", TOTAL_LABELS)}`);
   return found.map((last) => notice("import.totalRow", last));
 }
 

@@ -7,7 +7,7 @@ import type { Workbench } from "../segments/workbench";
 import type { Run } from "../snapshots/run";
 import { planScans } from "../tags/counts";
 import { segmentTable } from "../warehouse/schema";
-import { array, join, raw, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
+import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
 import { type FeatureTag, inBatches, selectFeatureNames } from "./features";
 
 const MOST_PER_GROUP = 80_000;
@@ -94,7 +94,7 @@ export async function readExamples(
   const stored = tags.flatMap(({ tag }) => tag.layers);
   const { values } = await stores.warehouse.home.row<{ values: number }>(
     sql`SELECT sum(users) AS values FROM tag_values
-      WHERE (version, field) IN ${array(
+      WHERE (version, field) IN ${among(
         "Tuple(UInt32, UInt32)",
         stored.map(({ version, field }) => tuple(version, field)),
       )}`,

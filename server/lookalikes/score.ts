@@ -9,7 +9,7 @@ import type { Run } from "../snapshots/run";
 import { storeLowest } from "../snapshots/shape";
 import { planScans } from "../tags/counts";
 import { fieldColumn, segmentTable } from "../warehouse/schema";
-import { array, bound, join, raw, type Sql, sql, unionAll } from "../warehouse/sql";
+import { among, array, bound, join, raw, type Sql, sql, unionAll } from "../warehouse/sql";
 import { type FeatureTag, inBatches, selectFeatureNames, type WeighedTag } from "./features";
 
 /** Weights become whole numbers, so that a sum is the same in any order. */
@@ -43,11 +43,11 @@ async function locateFeatures(run: Run, tags: readonly Weighed[]): Promise<Map<s
     const wanted = choices.flatMap(({ weights }) => weights.map(([name]) => name));
     const rows = await run.stores.warehouse.home.rows<Stored & { version: number; field: number }>(
       sql`SELECT version, field, groupArray(first) AS ordinals, groupArray(name) AS names FROM (
-          SELECT version, field, name, min(ordinal) AS first, tag IN ${array(
+          SELECT version, field, name, min(ordinal) AS first, tag IN ${among(
             "UInt32",
             choices.map(({ tag }) => tag.id),
           )} AS isChoice
-          FROM (${selectFeatureNames(batch)}) WHERE NOT isChoice OR name IN ${array("String", wanted)}
+          FROM (${selectFeatureNames(batch)}) WHERE NOT isChoice OR name IN ${among("String", wanted)}
           GROUP BY version, field, name, isChoice, if(isChoice, ordinal, 0)
         ) GROUP BY version, field`,
       run.options,

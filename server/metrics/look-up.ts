@@ -11,7 +11,7 @@ import {
 } from "../shared/metrics";
 import type { RuleContent } from "../shared/rule";
 import type { Stores } from "../stores";
-import { array, raw, type Sql, sql } from "../warehouse/sql";
+import { among, raw, type Sql, sql } from "../warehouse/sql";
 import { definitionOf, findMetric, resultOf, resultTable, type StoredResult } from "./record";
 
 /** The two kinds have scopes of their own, so neither answers at the other's address. */
@@ -74,7 +74,7 @@ export async function lookUpRows(
 ): Promise<FoundRows> {
   const result = await openResult(stores, reference, kind);
   const isShown = kind === "users" ? await isNotErased(stores, result) : sql`1`;
-  const wanted = array(
+  const wanted = among(
     "String",
     keys.filter((key) => key.isWellFormed()),
   );

@@ -12,7 +12,7 @@ import type { TagKind } from "../shared/tags";
 import { measureTag, selectTotals } from "../tags/totals";
 import { typedCell } from "../typed-sql/cells";
 import { segmentTable } from "../warehouse/schema";
-import { array, raw, type Sql, sql } from "../warehouse/sql";
+import { among, raw, type Sql, sql } from "../warehouse/sql";
 import {
   type Data,
   type DataColumn,
@@ -137,7 +137,7 @@ export class TagData implements Data {
     const shown = sets.not(overriddenIn(sets, this.state.tag.layers, layer));
     const held = await warehouse.rowsOfEveryShard<{ code: number; ordinal: number }>(
       sql`SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal FROM ${segmentTable(layer.version)}
-        WHERE ordinal IN ${array("UInt32", [...labels.keys()])} AND ${isMemberIn(sets, layer, shown, warehouse.buckets)}
+        WHERE ordinal IN ${among("UInt32", [...labels.keys()])} AND ${isMemberIn(sets, layer, shown, warehouse.buckets)}
         LIMIT ${raw(sampleRows)}`,
       { signal },
     );
@@ -165,7 +165,7 @@ export class TagData implements Data {
   private async findIds(codes: readonly number[]): Promise<Map<number, string>> {
     const { stores, signal } = this.examination;
     const users = await stores.warehouse.rowsOfEveryShard<{ id: string; code: number }>(
-      sql`SELECT id, code FROM dictionary WHERE code IN ${array("UInt32", codes)}`,
+      sql`SELECT id, code FROM dictionary WHERE code IN ${among("UInt32", codes)}`,
       { signal },
     );
     return new Map(users.map(({ code, id }) => [code, id]));

@@ -1,5 +1,5 @@
 import { NUMBER_TYPE } from "../warehouse/schema";
-import { array, join, raw, type Sql, sql, tuple } from "../warehouse/sql";
+import { among, array, join, raw, type Sql, sql, tuple } from "../warehouse/sql";
 import type { Counts } from "./measurement";
 import type { Edges } from "./ranges";
 
@@ -60,7 +60,7 @@ export function selectAll(
 ): Sql {
   const baselineCount = sql`counts[${baselinePosition + 1}]`;
   const order = sql`ORDER BY ${baselineCount} DESC, key, number`;
-  const wanted = array(
+  const wanted = among(
     "Tuple(UInt32, String)",
     besides.map((pair) => tuple(...pair)),
   );

@@ -6,7 +6,7 @@ import { explainRule } from "../estimates/explain";
 import { RULE_LIMITS } from "../shared/rule";
 import { packageLines } from "../testing/packages";
 import { importCsv, openTestStores } from "../testing/stores";
-import { sql } from "../warehouse/sql";
+import { among, sql, tuple } from "../warehouse/sql";
 import { parseRule } from "./parse";
 
 const users = Array.from({ length: 120_000 }, (_, index) => ({
@@ -40,6 +40,21 @@ test("a rule of 100,000 values", async () => {
   expect((await estimate({ type: "tag", tag: "code", in: wanted })).count).toBe(
     users.filter(({ code }) => lowerCase.has(code)).length,
   );
+});
+
+test("a list of over 1 MiB after IN still narrows the scan by the table's key", async () => {
+  const keys = ["c7", ...Array.from({ length: 20_000 }, (_, index) => `${"z".repeat(60)}${index}`)];
+  const pairs = keys.map((key) => tuple(0, key));
+  for (const isListed of [
+    sql`key IN ${among("String", keys)}`,
+    sql`(number, key) IN ${among("Tuple(UInt8, String)", pairs)}`,
+  ]) {
+    const found = await stores.warehouse.home.rows(
+      sql`SELECT key FROM tag_values WHERE number = 0 AND ${isListed}`,
+      { settings: { max_rows_to_read: users.length / 2 } },
+    );
+    expect(found).toEqual([{ key: "c7" }]);
+  }
 });
 
 test("at least 40 of 200", async () => {

@@ -1,5 +1,5 @@
 import type { Buckets, CodeRange } from "../warehouse/buckets";
-import { array, join, raw, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
+import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
 import { type BitmapPiece, bitmapKey, type Leaf, type PostingsPiece } from "./sets";
 
 /**
@@ -54,7 +54,7 @@ function readBitmaps(
   return sql`    SELECT bucket, members,
       transform(concat(version, '.', field, '.', low, '.', high), ${names}, ${numbers}, 0) AS part
     FROM bitmaps
-    WHERE (version, field, low, high) IN ${array("Tuple(UInt32, UInt32, UInt32, UInt32)", addresses)}
+    WHERE (version, field, low, high) IN ${among("Tuple(UInt32, UInt32, UInt32, UInt32)", addresses)}
       AND bucket >= ${codes.from / buckets.size} AND bucket < ${codes.to / buckets.size}`;
 }
 
@@ -112,7 +112,7 @@ function readPostings(
       transform(roundDown(start + ordinal, ${cuts}), ${cuts}, ${array("UInt32", [...partFrom.values()])}, 0) AS part
     FROM (
       SELECT ${offset} AS start, ordinals, codes FROM postings
-      WHERE (version, field, low) IN ${array("Tuple(UInt32, UInt32, UInt32)", addresses)}
+      WHERE (version, field, low) IN ${among("Tuple(UInt32, UInt32, UInt32)", addresses)}
         AND last >= ${codes.from} AND first < ${codes.to}
     )
     ARRAY JOIN ordinals AS ordinal, codes AS code

@@ -3,7 +3,7 @@ import type { CatalogIdentifierType } from "../catalog/catalog";
 import { CorralError } from "../shared/errors";
 import { IMPORT_LIMITS } from "../shared/limits";
 import { NUMBER_TYPE, segmentTable } from "../warehouse/schema";
-import { array, join, raw, type Sql, sql } from "../warehouse/sql";
+import { among, join, raw, type Sql, sql } from "../warehouse/sql";
 import { invertSegment } from "./invert";
 import type { Segment, SegmentTag } from "./publish";
 import { createSegment, storesCanonical } from "./table";
@@ -44,7 +44,7 @@ async function numberValues(bench: Workbench, tags: readonly AssignedTag[]): Pro
       bench,
       sql`SELECT field, number, key, argMin(spelling, code) AS label, count() AS weight, [0] AS sources
         FROM (SELECT code, field, number, key, label AS spelling FROM ${bench.table("assignments")})
-        WHERE field IN ${array("UInt32", fields)} GROUP BY field, number, key`,
+        WHERE field IN ${among("UInt32", fields)} GROUP BY field, number, key`,
     );
   }
 }

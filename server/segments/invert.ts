@@ -6,7 +6,7 @@ import { reachesSomeone } from "../identifiers/placeholders";
 import { HOLDERS } from "../identifiers/select";
 import type { CodeRange } from "../warehouse/buckets";
 import { fieldColumn, segmentTable } from "../warehouse/schema";
-import { array, join, raw, type Sql, sql } from "../warehouse/sql";
+import { among, array, join, raw, type Sql, sql } from "../warehouse/sql";
 import { type IdentifierColumn, storesCanonical, type TagField } from "./table";
 import { inPairs, type Workbench } from "./workbench";
 
@@ -87,7 +87,7 @@ class Inverter {
         SELECT ${version}, ${field}, low, arrayMin(codes), arrayMax(codes), ordinals, codes FROM (
           SELECT ${isOrdered ? binOfOrdinal : RARE_BIN} AS low, groupArray(ordinal) AS ordinals, groupArray(code) AS codes
           FROM ${assignments(within)}
-          WHERE ordinal > ${layout.dense} AND ordinal NOT IN ${array("UInt32", alone)} GROUP BY low
+          WHERE ordinal > ${layout.dense} AND ordinal NOT IN ${among("UInt32", alone)} GROUP BY low
         )`,
     );
   }

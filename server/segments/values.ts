@@ -1,7 +1,7 @@
 import type { LayerLayout } from "../catalog/layout";
 import type { TagKind } from "../shared/tags";
 import { NUMBER_TYPE } from "../warehouse/schema";
-import { array, raw, type Sql, sql } from "../warehouse/sql";
+import { among, raw, type Sql, sql } from "../warehouse/sql";
 import type { Workbench } from "./workbench";
 
 /** A layout before any user has been written. */
@@ -78,7 +78,7 @@ function readBins(
     FROM (
       SELECT field, ordinal, number, weight,
         sum(weight) OVER (PARTITION BY field ORDER BY ordinal ROWS UNBOUNDED PRECEDING) - weight AS before
-      FROM ${bench.table("values")} WHERE field IN ${array("UInt32", fields)}
+      FROM ${bench.table("values")} WHERE field IN ${among("UInt32", fields)}
     ) AS weighed
     JOIN (SELECT field, sum(weight) AS total, count() AS values FROM ${bench.table("values")} GROUP BY field) AS totals
       USING field

@@ -3,7 +3,7 @@ import { measureSet } from "../estimates/evaluate";
 import type { SetNode } from "../rules/sets";
 import { isMember } from "../segments/membership";
 import type { Workbench } from "../segments/workbench";
-import { array, bound, type Sql, sql } from "../warehouse/sql";
+import { among, bound, type Sql, sql } from "../warehouse/sql";
 import type { Run } from "./run";
 
 /** A 64-bit number drawn for the dictionary's `id`. It is the same in every workspace and release. */
@@ -30,7 +30,7 @@ export async function findRecent(
   await warehouse.runOnEveryShard(
     sql`INSERT INTO bitmaps
       SELECT ${version}, 0, 0, 0, bucket, groupBitmapMergeState(members)
-      FROM exposures WHERE edition IN ${array("UInt32", editions)} GROUP BY bucket`,
+      FROM exposures WHERE edition IN ${among("UInt32", editions)} GROUP BY bucket`,
     run.options,
   );
   return run.sets.stored(await measureSet(warehouse, version, run.options));

@@ -9,7 +9,7 @@ import { SetBuilder, type SetNode } from "../rules/sets";
 import type { RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
 import { NUMBER_TYPE } from "../warehouse/schema";
-import { array, join, raw, type Sql, sql, tuple } from "../warehouse/sql";
+import { among, array, join, raw, type Sql, sql, tuple } from "../warehouse/sql";
 
 const SETS_PER_STATEMENT = 200;
 
@@ -98,7 +98,7 @@ export function withComputedValues(
     [...mergesByKey.keys()].map((key) => tuple(id, key)),
   );
   const alone =
-    merged.length === 0 ? sql`1` : sql`(tag, key) NOT IN ${array("Tuple(UInt32, String)", merged)}`;
+    merged.length === 0 ? sql`1` : sql`(tag, key) NOT IN ${among("Tuple(UInt32, String)", merged)}`;
   return sql`
     SELECT toUInt32(tag) AS tag, number, key, label, ${raw(figures.join(", "))} FROM (${stored}) WHERE ${alone}
     UNION ALL ${added}`;

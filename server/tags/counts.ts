@@ -5,7 +5,7 @@ import type { SetBuilder, SetNode } from "../rules/sets";
 import { isMemberIn } from "../segments/membership";
 import { ordinalList } from "../segments/table";
 import { segmentTable } from "../warehouse/schema";
-import { array, join, raw, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
+import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 
 export interface LayeredTag {
@@ -96,7 +96,7 @@ export function selectValueCounts(
       SELECT version, bitShiftLeft(toUInt64(field), 32) + ordinal AS cell, number, key, label, users,
         ${ofLayer(layers.map(({ id }) => id))} AS tag, ${ofLayer(layers.map(({ age }) => age))} AS age
       FROM tag_values
-      WHERE (version, field) IN ${array(
+      WHERE (version, field) IN ${among(
         "Tuple(UInt32, UInt32)",
         layers.map(({ version, field }) => tuple(version, field)),
       )}

@@ -6,7 +6,7 @@ import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
 import { folded } from "../warehouse/cells";
 import { NUMBER_TYPE } from "../warehouse/schema";
-import { array, join, raw, type Sql, sql } from "../warehouse/sql";
+import { among, array, join, raw, type Sql, sql } from "../warehouse/sql";
 import { selectTotalsFor } from "./combinations";
 import { countComputedValues, withComputedValues } from "./computed";
 import { labelOf } from "./labels";
@@ -16,8 +16,8 @@ import { measureTag, selectTotals } from "./totals";
 function isOneOf(tag: CatalogTag, keys: readonly string[]): Sql {
   const listed = keys.map((key) => tag.mergesByKey.get(key)?.key ?? key);
   return tag.kind === "choice"
-    ? sql`key IN ${array("String", listed)}`
-    : sql`number IN ${array(NUMBER_TYPE, listed)}`;
+    ? sql`key IN ${among("String", listed)}`
+    : sql`number IN ${among(NUMBER_TYPE, listed)}`;
 }
 
 function containing(tag: CatalogTag, text: string): Sql {
@@ -66,7 +66,7 @@ export async function measureExtent(
       ? []
       : await warehouse.home.rows<{ key: string }>(
           sql`SELECT key FROM (${selectTotals(warehouse, catalog, tag.layers)})
-            WHERE key IN ${array("String", [...tag.mergesByKey.keys()])}`,
+            WHERE key IN ${among("String", [...tag.mergesByKey.keys()])}`,
           options,
         );
   const merges = new Set(held.map(({ key }) => tag.mergesByKey.get(key)));

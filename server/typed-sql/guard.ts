@@ -2,7 +2,7 @@
 // further: `file()` reads any path. So the engine's own parse of the text is checked before it runs.
 import { CorralError } from "../shared/errors";
 import type { Shard, StatementOptions } from "../warehouse/shard";
-import { array, type Sql, sql } from "../warehouse/sql";
+import { among, type Sql, sql } from "../warehouse/sql";
 
 /** Kinds of function that work on their arguments alone. One that a later engine adds stays out. */
 const PURE_CATEGORIES = [
@@ -36,7 +36,7 @@ async function barredFunctions(shard: Shard): Promise<ReadonlySet<string>> {
   const rows = await shard.rows<{ name: string }>(sql`
     WITH pure AS (
       SELECT name FROM system.functions
-      WHERE is_aggregate OR toString(categories) IN ${array("String", PURE_CATEGORIES)} OR name IN ${array("String", ALSO_PURE)})
+      WHERE is_aggregate OR toString(categories) IN ${among("String", PURE_CATEGORIES)} OR name IN ${among("String", ALSO_PURE)})
     SELECT lower(name) AS name FROM system.functions AS own WHERE own.name NOT IN pure AND alias_to NOT IN pure`);
   const barred = new Set(rows.map(({ name }) => name));
   barredByShard.set(shard, barred);

@@ -6,7 +6,7 @@ import { isVisible } from "../events/visible";
 import { log } from "../log";
 import { rowsAt, selectTyped } from "../sources/copies/copy";
 import { inlined } from "../warehouse/inline";
-import { array, identifier, join, quotedName, raw, type Sql, sql } from "../warehouse/sql";
+import { among, identifier, join, quotedName, raw, type Sql, sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 import { type Approved, approve, type TypedOptions, typedText } from "./restricted";
 
@@ -30,7 +30,7 @@ export function selectEvents(
   catalog: Catalog,
   keys?: readonly string[],
 ): Sql {
-  const isWanted = keys ? sql`event IN ${array("String", keys)}` : sql`1`;
+  const isWanted = keys ? sql`event IN ${among("String", keys)}` : sql`1`;
   const rows = sql`SELECT code, event, time, properties FROM events WHERE ${isWanted} AND ${isVisible(warehouse, catalog)}`;
   return sql`SELECT code AS user, event, toTimeZone(stored.time, ${catalog.workspace.timeZone}) AS time, properties
     FROM ${warehouse.distributed(rows)} AS stored`;

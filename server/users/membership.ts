@@ -7,7 +7,7 @@ import {
   type SetNode,
 } from "../rules/sets";
 import type { StatementOptions } from "../warehouse/shard";
-import { array, sql, tuple, unionAll } from "../warehouse/sql";
+import { among, sql, tuple, unionAll } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 import type { Cells } from "./rows";
 
@@ -24,7 +24,7 @@ async function probeBitmaps(
   );
   const rows = await warehouse.rowsOfEveryShard<BitmapPiece>(
     sql`SELECT version, field, low, high FROM bitmaps
-      WHERE (version, field, low, high) IN ${array("Tuple(UInt32, UInt32, UInt32, UInt32)", addresses)}
+      WHERE (version, field, low, high) IN ${among("Tuple(UInt32, UInt32, UInt32, UInt32)", addresses)}
         AND bucket = ${code >>> warehouse.buckets.shift} AND bitmapContains(members, ${code})`,
     options,
   );

@@ -14,7 +14,7 @@ import {
 } from "../shared/users";
 import type { Stores } from "../stores";
 import type { StatementOptions } from "../warehouse/shard";
-import { array, raw, type Sql, sql, unionAll } from "../warehouse/sql";
+import { among, raw, type Sql, sql, unionAll } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 import { maskIdentifier } from "./mask";
 import { findCode } from "./user";
@@ -29,7 +29,7 @@ const DIGESTS = [
 type Test = (received: Sql, canonical: Sql) => Sql;
 
 function isSpelling(type: CatalogIdentifierType, text: string, catalog: Catalog): Test {
-  const wanted = array("String", canonicalSpellings(catalog, type, text));
+  const wanted = among("String", canonicalSpellings(catalog, type, text));
   // An import may have read national numbers for another country, so the spelling counts too.
   return type.form === "phone"
     ? (received, canonical) => sql`(${received} = ${text} OR ${canonical} IN ${wanted})`
@@ -84,7 +84,7 @@ async function nameUsers(
 ): Promise<Omit<FoundUsers, "searched">> {
   const codes = [...new Set(hits.map(({ code }) => code))].sort((left, right) => left - right);
   const rows = await warehouse.rowsOfEveryShard<{ id: string; code: number }>(
-    sql`SELECT id, code FROM dictionary WHERE code IN ${array("UInt32", codes.slice(0, MOST_USERS_FOUND))}`,
+    sql`SELECT id, code FROM dictionary WHERE code IN ${among("UInt32", codes.slice(0, MOST_USERS_FOUND))}`,
     options,
   );
   const users = rows

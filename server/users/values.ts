@@ -1,7 +1,7 @@
 import type { CatalogTag } from "../catalog/catalog";
 import { valueKey } from "../rules/selection";
 import type { StatementOptions } from "../warehouse/shard";
-import { array, sql, tuple } from "../warehouse/sql";
+import { among, sql, tuple } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 import type { Cells } from "./rows";
 
@@ -24,8 +24,8 @@ export async function nameValues(
   );
   const rows = await warehouse.home.rows<{ address: string; label: string }>(
     sql`SELECT concat(version, '.', field, '.', ordinal) AS address, label FROM tag_values
-      PREWHERE ordinal IN ${array("UInt32", [...new Set(held.flatMap(({ own }) => own))])}
-      WHERE (version, field, ordinal) IN ${array("Tuple(UInt32, UInt32, UInt32)", addresses)}`,
+      PREWHERE ordinal IN ${among("UInt32", [...new Set(held.flatMap(({ own }) => own))])}
+      WHERE (version, field, ordinal) IN ${among("Tuple(UInt32, UInt32, UInt32)", addresses)}`,
     options,
   );
   const spellings = new Map(rows.map(({ address, label }) => [address, label]));

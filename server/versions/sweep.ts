@@ -1,7 +1,7 @@
 import type { Database } from "../db/types";
 import { fieldColumn, OWNED_TABLES, segmentTable, VERSIONED_TABLES } from "../warehouse/schema";
 import type { Shard } from "../warehouse/shard";
-import { array, identifier, join, raw, sql } from "../warehouse/sql";
+import { among, identifier, join, raw, sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 
 interface OwnedTable {
@@ -26,7 +26,7 @@ function listPartitions(shard: Shard): Promise<Partition[]> {
     SELECT DISTINCT table, partition_id AS id,
       toUInt32(splitByChar('-', id)[1]) AS version, toUInt32(splitByChar('-', id)[2]) AS field
     FROM system.parts
-    WHERE database = currentDatabase() AND active AND table IN ${array("String", VERSIONED_TABLES)}`);
+    WHERE database = currentDatabase() AND active AND table IN ${among("String", VERSIONED_TABLES)}`);
 }
 
 // A server refuses to drop more than 50 GB unless told that it is meant.

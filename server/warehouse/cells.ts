@@ -1,6 +1,6 @@
 // SQL that reads the text of a cell.
 import { NO_SPELLINGS, YES_SPELLINGS } from "../shared/values";
-import { array, raw, type Sql, sql } from "./sql";
+import { among, array, raw, type Sql, sql } from "./sql";
 
 const SPACE = String.raw`[\s\v\p{Zs}\x{FEFF}\x{2028}\x{2029}]`;
 
@@ -50,8 +50,8 @@ export function looksLikeCode(text: Sql): Sql {
 }
 
 export function asYesNo(text: Sql): Sql {
-  return sql`multiIf(lower(${text}) IN ${array("String", YES_SPELLINGS)}, 1,
-    lower(${text}) IN ${array("String", NO_SPELLINGS)}, 0, NULL)`;
+  return sql`multiIf(lower(${text}) IN ${among("String", YES_SPELLINGS)}, 1,
+    lower(${text}) IN ${among("String", NO_SPELLINGS)}, 0, NULL)`;
 }
 
 /** Chinese and Japanese input methods type digits and their punctuation at full width. */

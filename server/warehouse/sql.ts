@@ -86,6 +86,16 @@ export function array(itemType: string, items: readonly unknown[]): Sql {
   return arrays.length === 1 ? join(arrays) : sql`arrayConcat(${join(arrays)})`;
 }
 
+/**
+ * The right side of IN. The engine makes no set of a list over 1 MiB, and walks it for every row instead,
+ * so a long one becomes a subquery.
+ */
+export function among(itemType: string, items: readonly unknown[]): Sql {
+  const list = array(itemType, items);
+  const bytes = items.reduce((total: number, item) => total + sizeOnWire(item), 0);
+  return bytes <= ARRAY_PIECE_BYTES ? list : sql`(SELECT arrayJoin(${list}))`;
+}
+
 export function render(root: Sql): Statement {
   const parameters: Record<string, unknown> = {};
   // Equal scalars, and the same list used twice, share one parameter.

@@ -4,7 +4,7 @@ import { isCommitted } from "../../rules/events/sql";
 import { Workbench } from "../../segments/workbench";
 import { notice } from "../../shared/notices";
 import { withDraftVersion } from "../../versions/draft";
-import { array, raw, type Sql, sql } from "../../warehouse/sql";
+import { among, raw, type Sql, sql } from "../../warehouse/sql";
 import { acceptedRows } from "./parse";
 
 // Work that needs all IDs at once goes by slices of their hashes, so memory does not grow with the file.
@@ -75,7 +75,7 @@ async function findOverlap(bench: Workbench): Promise<{ test: Sql; stored: numbe
     sql`SELECT groupUniqArray(event) AS names, min(time) AS first, max(time) AS last FROM ${acceptedRows(bench)}`,
   );
   const time = (text: string): Sql => sql`toDateTime64(${text}, 3, 'UTC')`;
-  const test = sql`event IN ${array("String", extent.names)} AND time BETWEEN ${time(extent.first)} AND ${time(extent.last)}
+  const test = sql`event IN ${among("String", extent.names)} AND time BETWEEN ${time(extent.first)} AND ${time(extent.last)}
     AND ${isCommitted(bench.catalog.workspace.events)}`;
   const shares = await bench.stores.warehouse.rowsOfEveryShard<{ stored: number }>(
     sql`SELECT count() AS stored FROM events WHERE ${test}`,

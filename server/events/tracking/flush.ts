@@ -31,7 +31,7 @@ async function adoptEvents(
 ): Promise<void> {
   if (links.size === 0) return;
   const ids = array("String", [...links.keys()]);
-  const rows = sql`FROM anonymous_events WHERE anonymous IN ${ids} AND ${isCommitted(events)}`;
+  const rows = sql`FROM anonymous_events WHERE anonymous IN (SELECT arrayJoin(${ids})) AND ${isCommitted(events)}`;
   const found = await warehouse.home.rows<{ event: string }>(sql`SELECT DISTINCT event ${rows}`);
   if (found.length === 0) return;
   for (const { event } of found) names.add({ key: event, name: event, properties: [] });

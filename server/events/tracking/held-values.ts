@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { CatalogIdentifierType, CatalogTag, Layer } from "../../catalog/catalog";
 import { ordinalList, storesCanonical } from "../../segments/table";
 import { fieldColumn, segmentTable } from "../../warehouse/schema";
-import { array, join, type Sql, sql, tuple, unionAll } from "../../warehouse/sql";
+import { among, join, type Sql, sql, tuple, unionAll } from "../../warehouse/sql";
 import type { Warehouse } from "../../warehouse/warehouse";
 
 export type Holder = CatalogTag | CatalogIdentifierType;
@@ -52,7 +52,7 @@ async function readCells(
       cells.set(layer.version, [...(cells.get(layer.version) ?? []), cellOf(holder, layer)]);
     }
   }
-  const wanted = array("UInt32", codes);
+  const wanted = among("UInt32", codes);
   const selects = [...cells].map(
     ([version, own]) =>
       sql`SELECT ${version} AS version, code, cell.1 AS field, cell.2 AS ordinals, cell.3 AS identifiers
@@ -79,7 +79,7 @@ async function nameOrdinals(
   if (addresses.size === 0) return new Map();
   const rows = await warehouse.home.rows<HeldValue & { address: string }>(sql`
     SELECT concat(version, '.', field, '.', ordinal) AS address, number, key, label FROM tag_values
-    WHERE (version, field, ordinal) IN ${array("Tuple(UInt32, UInt32, UInt32)", [...addresses.values()])}`);
+    WHERE (version, field, ordinal) IN ${among("Tuple(UInt32, UInt32, UInt32)", [...addresses.values()])}`);
   return new Map(rows.map(({ address, ...value }) => [address, value]));
 }
 

@@ -15,6 +15,8 @@ interface Request {
 /** Each flush makes new parts in the engine and a new catalog, so they are kept this far apart. */
 const SHORTEST_CYCLE_MS = 100;
 const MESSAGES_PER_FLUSH = 20_000;
+const LONGEST_GATHERING_MS = 500;
+const GATHERING_STEP_MS = 10;
 
 /** Gathers the requests that arrive during one flush into the next, so that a flush to disk serves many. */
 export class Intake {
@@ -58,13 +60,34 @@ export class Intake {
         return messages <= MESSAGES_PER_FLUSH;
       });
       const requests = this.waiting.splice(0, fitting.length);
+      const began = performance.now();
       const outcome = flush(
         this.stores,
         requests.flatMap((request) => request.messages),
       );
       for (const { settle } of requests) settle(outcome);
-      await Promise.allSettled([outcome, sleep(SHORTEST_CYCLE_MS)]);
+      await outcome.catch(() => undefined);
+      const longestMs = Math.min(LONGEST_GATHERING_MS, (performance.now() - began) / 2);
+      await Promise.all([
+        this.awaitSenders(this.waiting.length + requests.length, longestMs),
+        sleep(Math.max(0, began + SHORTEST_CYCLE_MS - performance.now())),
+      ]);
     }
     this.isDraining = false;
+  }
+
+  /**
+   * Senders that were just answered often come straight back. Much of a flush's cost is fixed,
+   * so one for all of them is quicker than one for the first and another for the rest.
+   */
+  private async awaitSenders(expected: number, longestMs: number): Promise<void> {
+    const deadline = performance.now() + longestMs;
+    while (
+      this.waiting.length < expected &&
+      this.load.messages < MESSAGES_PER_FLUSH &&
+      performance.now() < deadline
+    ) {
+      await sleep(GATHERING_STEP_MS);
+    }
   }
 }

@@ -4,7 +4,7 @@ import { isCommitted } from "../../rules/events/sql";
 import { type Notice, notice } from "../../shared/notices";
 import { foldName } from "../../shared/text";
 import type { Stores } from "../../stores";
-import { array, sql } from "../../warehouse/sql";
+import { among, sql } from "../../warehouse/sql";
 import { NameRecord, STORED_NUMBER } from "../names";
 import type { Discard, Message } from "./messages";
 import { TraitChanges } from "./traits";
@@ -42,7 +42,7 @@ async function withoutRetries(
   const ids = distinct(messages.map(({ messageId }) => messageId));
   if (ids.length === 0) return [...messages];
   const stored = await warehouse.home.rows<{ id: string }>(
-    sql`SELECT id FROM message_ids WHERE id IN ${array("String", ids)} AND ${isCommitted(workspace.events)}`,
+    sql`SELECT id FROM message_ids WHERE id IN ${among("String", ids)} AND ${isCommitted(workspace.events)}`,
   );
   const seen = new Set(stored.map(({ id }) => id));
   return messages.filter(({ messageId: id }) => id === "" || (!seen.has(id) && seen.add(id)));
@@ -57,7 +57,7 @@ async function readLinks(
   if (ids.length === 0) return new Map();
   const rows = await warehouse.home.rows<{ anonymous: string; code: number }>(sql`
     SELECT anonymous, code FROM anonymous_links
-    WHERE anonymous IN ${array("String", ids)} AND ${isCommitted(workspace.events)}`);
+    WHERE anonymous IN ${among("String", ids)} AND ${isCommitted(workspace.events)}`);
   return new Map(rows.map(({ anonymous, code }) => [anonymous, code]));
 }
 

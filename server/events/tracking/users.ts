@@ -25,7 +25,7 @@ async function lookUp(
   const wanted = array("String", ids);
   return warehouse.rowsOfEveryShard(sql`
     SELECT id, code FROM dictionary PREWHERE hash IN (SELECT xxh3(arrayJoin(${wanted})))
-    WHERE id IN ${wanted} AND ${codeIn(ranges)}`);
+    WHERE id IN (SELECT arrayJoin(${wanted})) AND ${codeIn(ranges)}`);
 }
 
 async function findErased({ db, warehouse }: Stores, ids: readonly string[]): Promise<Set<string>> {

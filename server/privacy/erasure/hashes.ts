@@ -1,7 +1,7 @@
 // An erased ID is remembered only as a keyed hash. The key is in the database and the hash in the engine.
 import { hash } from "node:crypto";
 import type { Transaction } from "../../db/types";
-import { array, bound, raw, type Sql, sql } from "../../warehouse/sql";
+import { among, bound, raw, type Sql, sql } from "../../warehouse/sql";
 
 export async function keyedHasher(db: Transaction): Promise<(id: Sql) => Sql> {
   const { erasureKey } = await db.workspace.findFirstOrThrow({ select: { erasureKey: true } });
@@ -23,6 +23,6 @@ export async function testOfErasure(
   ];
   if (batches.length === 0) return undefined;
   const hashOf = await keyedHasher(db);
-  const hashes = sql`SELECT erased_ids.hash FROM ${table} WHERE batch IN ${array("UInt32", batches)}`;
+  const hashes = sql`SELECT erased_ids.hash FROM ${table} WHERE batch IN ${among("UInt32", batches)}`;
   return (id) => sql`(${hashOf(id)} IN (${hashes}))`;
 }

@@ -8,7 +8,7 @@ import type { SetNode } from "../../rules/sets";
 import { isCorralError } from "../../shared/errors";
 import { hashSchema } from "../../shared/identifiers";
 import type { Run } from "../../snapshots/run";
-import { array, raw, type Sql, sql, unionAll } from "../../warehouse/sql";
+import { among, raw, type Sql, sql, unionAll } from "../../warehouse/sql";
 import { findSuppressed } from "../suppression/users";
 
 const LISTED = "list";
@@ -104,10 +104,10 @@ export async function selectWithheld(
   const select = sql`
     SELECT digest FROM (
       SELECT digest, reason, lastChange FROM ${warehouse.whole(raw("withheld_ids"))}
-      WHERE type = ${idType} AND reason IN ${array("String", reasons)} AND batch IN ${array("UInt32", batches)}
+      WHERE type = ${idType} AND reason IN ${among("String", reasons)} AND batch IN ${among("UInt32", batches)}
     ) AS kept LEFT JOIN (
       SELECT digest, max(change) AS removed FROM suppressed_ids
-      WHERE type = ${idType} AND change IN ${array("UInt32", removalIds)} GROUP BY digest
+      WHERE type = ${idType} AND change IN ${among("UInt32", removalIds)} GROUP BY digest
     ) AS released USING digest
     WHERE removed <= lastChange OR startsWith(reason, ${heldOutIn("")})`;
   const found = await warehouse.home.rows(sql`SELECT 1 FROM (${select}) LIMIT 1`, options);

@@ -2,7 +2,7 @@
 import type { Batches } from "../../catalog/events";
 import type { CodeRange } from "../../warehouse/buckets";
 import { FOLDED_PROPERTY_VALUES } from "../../warehouse/schema";
-import { array, bound, join, raw, type Sql, sql } from "../../warehouse/sql";
+import { among, array, bound, join, raw, type Sql, sql } from "../../warehouse/sql";
 import {
   type Comparison,
   type EventFilter,
@@ -68,8 +68,9 @@ export function compare(value: Sql, comparisons: readonly Comparison[], type = W
 
 /** The hint lets the skip index pass over blocks that have none of the values. */
 export function hasOneOf(property: Property, keys: readonly string[]): Sql {
-  const list = array("String", [...new Set(keys)].filter(Boolean));
-  return sql`(indexHint(hasAny(${FOLDED_PROPERTY_VALUES}, ${list})) AND ${keyOf(property)} IN ${list})`;
+  const values = [...new Set(keys)].filter(Boolean);
+  return sql`(indexHint(hasAny(${FOLDED_PROPERTY_VALUES}, ${array("String", values)}))
+    AND ${keyOf(property)} IN ${among("String", values)})`;
 }
 
 export function isDay(text: Sql): Sql {
@@ -90,7 +91,7 @@ function passes(test: PropertyFilter): Sql[] {
     return [...(keys ? [hasOneOf(property, keys)] : []), ...isWithin(textOf(property), test)];
   }
   const tests = [
-    ...(keys ? [sql`lowerUTF8(lookup_text) IN ${array("String", keys)}`] : []),
+    ...(keys ? [sql`lowerUTF8(lookup_text) IN ${among("String", keys)}`] : []),
     ...isWithin(raw("lookup_text"), test),
   ];
   return [
@@ -104,7 +105,7 @@ export function matches({ key, where }: EventFilter): Sql {
 
 export function matchesAny(filters: readonly EventFilter[]): Sql {
   const keys = filters.map(({ key }) => key);
-  const named = sql`event IN ${array("String", keys)}`;
+  const named = sql`event IN ${among("String", keys)}`;
   if (filters.every(({ where }) => where.length === 0)) return named;
   return sql`${named} AND (${join(filters.map(matches), " OR ")})`;
 }

@@ -5,7 +5,7 @@ import { CorralError } from "../../shared/errors";
 import { allColumns } from "../../shared/origins";
 import type { Stores } from "../../stores";
 import { trimmed, withoutZeroFraction } from "../../warehouse/cells";
-import { array, bound, join, raw, type Sql, sql } from "../../warehouse/sql";
+import { among, bound, join, raw, type Sql, sql } from "../../warehouse/sql";
 import type { RemoteDefinition } from "../read";
 import { Computer } from "./computed";
 import { type Copy, cellAt, copyTable, rowsAt } from "./copy";
@@ -140,7 +140,7 @@ export class CopyWriter {
     const cells = join(this.definition.origin.columns.map((_, at) => cellAt(at)));
     const stored = new Map<string, Row | null>();
     for (let start = 0; start < keys.length; start += KEYS_PER_READ) {
-      const wanted = sql`key IN ${array("String", keys.slice(start, start + KEYS_PER_READ))}`;
+      const wanted = sql`key IN ${among("String", keys.slice(start, start + KEYS_PER_READ))}`;
       const rows = await this.stores.warehouse.home.rows<{ key: string; cells: Row }>(
         sql`SELECT key, [${cells}] AS cells FROM ${this.current(wanted)}`,
         { signal: this.signal },
