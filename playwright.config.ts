@@ -19,10 +19,15 @@ export default defineConfig({
     locale: "en-US",
     viewport: { width: 1440, height: 900 },
     actionTimeout: 30_000,
+    contextOptions: { reducedMotion: "reduce" },
     screenshot: "only-on-failure",
     launchOptions: {
       executablePath: findChromium(),
-      args: ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+      args: [
+        ...["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+        // With no graphics card, emulating one costs more than drawing without.
+        ...["--disable-gpu", "--disable-software-rasterizer"],
+      ],
     },
   },
 });

@@ -121,40 +121,43 @@ test.beforeAll(async ({ corral, playwright }, info) => {
   await api.dispose();
 });
 
-for (const [colorScheme, locale] of [
-  ["light", "en"],
-  ["dark", "zh"],
-] as const) {
-  test(`every page is accessible and keeps text as text, in ${colorScheme} and ${locale}`, async ({
-    page,
-    context,
-    corral,
-  }) => {
-    test.setTimeout(400_000);
-    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    page.on("console", (message) => {
-      expect.soft(message.text()).not.toMatch(/MISSING_MESSAGE|FORMATTING_ERROR|INVALID_MESSAGE/);
-    });
-    const language = { name: LOCALE_COOKIE, value: locale, url: corral.url };
-
-    async function check(address: string): Promise<void> {
-      await open(page, address);
-      expect.soft(new URL(page.url()).pathname).toBe(address.split("?")[0]);
-      expect.soft(await findViolations(page), address).toEqual([]);
-      expect.soft(await page.locator("[onerror]").count(), address).toBe(0);
-    }
-
-    await context.addCookies([language]);
-    for (const route of routes.filter((route) => !isOpen(route))) {
-      for (const address of addressesOf(route)) await check(address);
-    }
-    await check("/no-such-page");
-
-    await context.clearCookies();
-    await context.addCookies([language]);
-    for (const route of routes.filter(isOpen)) await check(route);
+// In Chinese, since the other specs are in English. Of all that axe checks, only contrast depends on the theme.
+test("every page is accessible in light and dark, and keeps text as text", async ({
+  page,
+  context,
+  corral,
+}) => {
+  test.setTimeout(400_000);
+  page.on("console", (message) => {
+    expect.soft(message.text()).not.toMatch(/MISSING_MESSAGE|FORMATTING_ERROR|INVALID_MESSAGE/);
   });
-}
+  const language = { name: LOCALE_COOKIE, value: "zh", url: corral.url };
+
+  async function setTheme(colorScheme: "light" | "dark"): Promise<void> {
+    await page.emulateMedia({ colorScheme });
+    await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
+  }
+
+  async function check(address: string): Promise<void> {
+    await open(page, address);
+    expect.soft(new URL(page.url()).pathname).toBe(address.split("?")[0]);
+    expect.soft(await findViolations(page), address).toEqual([]);
+    expect.soft(await page.locator("[onerror]").count(), address).toBe(0);
+    await setTheme("dark");
+    expect.soft(await findViolations(page, "color-contrast"), `${address}, dark`).toEqual([]);
+    await setTheme("light");
+  }
+
+  await context.addCookies([language]);
+  for (const route of routes.filter((route) => !isOpen(route))) {
+    for (const address of addressesOf(route)) await check(address);
+  }
+  await check("/no-such-page");
+
+  await context.clearCookies();
+  await context.addCookies([language]);
+  for (const route of routes.filter(isOpen)) await check(route);
+});
 
 test("every page says so when its data cannot be loaded", async ({ page }) => {
   const data = { httpStatus: 500, notice: { code: "", params: {}, message: "Out of order" } };

@@ -117,20 +117,20 @@ export const test = base.extend<object, WorkerFixtures>({
 const AXE = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
 declare const axe: typeof Axe;
 
-/** What axe rates serious or critical. */
-export async function findViolations(page: Page): Promise<string[]> {
+/** What axe rates serious or critical, by all its rules or `only` one. */
+export async function findViolations(page: Page, only?: string): Promise<string[]> {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(AXE);
-  return page.evaluate(async () => {
+  return page.evaluate(async (rule) => {
     // `region` is slow, and never rated above moderate.
     const { violations } = await axe.run({
       resultTypes: ["violations"],
-      rules: { region: { enabled: false } },
+      ...(rule ? { runOnly: [rule] } : { rules: { region: { enabled: false } } }),
     });
     const serious = violations.filter(
       ({ impact }) => impact === "serious" || impact === "critical",
     );
     return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
-  });
+  }, only);
 }
 
 export async function expectAccessible(page: Page): Promise<void> {

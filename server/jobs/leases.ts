@@ -22,6 +22,12 @@ export function heldBy({ id, attempt }: Claim): { id: string; attempt: number; s
   return { id, attempt, state: "running" };
 }
 
+export async function lanesWithQueuedJobs(db: Database): Promise<Set<string>> {
+  const rows = await db.$queryRaw<{ lane: string }[]>`
+    SELECT DISTINCT lane FROM "Job" WHERE state = 'queued'`;
+  return new Set(rows.map(({ lane }) => lane));
+}
+
 /** Takes the lane's oldest queued job, except those with an earlier attempt still winding down. */
 export async function claimNext(
   db: Database,

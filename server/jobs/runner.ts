@@ -2,7 +2,7 @@ import { log } from "../log";
 import type { Stores } from "../stores";
 import { runAttempt } from "./attempt";
 import type { JobDefinition, Lane } from "./define";
-import { claimNext, recoverCrashed } from "./leases";
+import { claimNext, lanesWithQueuedJobs, recoverCrashed } from "./leases";
 
 const LANES: readonly { lane: Lane; slots: number }[] = [
   { lane: "interactive", slots: 2 },
@@ -49,8 +49,9 @@ export function startJobRunner(stores: Stores, definitions: readonly JobDefiniti
   async function round(): Promise<void> {
     roundIsWaiting = false;
     await recoverCrashed(stores.db, [...running.keys()], !stores.settings.databaseUrl);
+    const waiting = await lanesWithQueuedJobs(stores.db);
     for (const { lane, slots } of LANES) {
-      await fill(lane, slots);
+      if (waiting.has(lane)) await fill(lane, slots);
     }
   }
 

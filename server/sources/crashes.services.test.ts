@@ -1,5 +1,5 @@
 // Kills the app and the engine while both databases and a topic are being followed.
-// CORRAL_TEST_KILLS runs more rounds, and CORRAL_TEST_SEED other ones.
+// CORRAL_TEST_KILLS runs more rounds, on a cluster too, and CORRAL_TEST_SEED other ones.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -15,6 +15,7 @@ import { startKafka } from "../testing/services/kafka";
 
 const ROUNDS = Number(process.env.CORRAL_TEST_KILLS || 2);
 const SEED = Number(process.env.CORRAL_TEST_SEED || 1);
+const LAYOUTS = process.env.CORRAL_TEST_KILLS ? ["embedded", "cluster"] : ["embedded"];
 const DATABASES = ["postgres", "mysql"];
 const USERS = 400;
 const LEVELS = 5;
@@ -31,7 +32,7 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all(Object.values(origins).map((origin) => origin.stop())));
 
-describe.concurrent.each(["embedded", "cluster"])("%s", (layout) => {
+describe.concurrent.each(LAYOUTS)("%s", (layout) => {
   const data = newDirectory();
   const [people, orders, plays] = ["people", "orders", "plays"].map((name) => `${layout}_${name}`);
   /** How many messages each user has in the topic. */

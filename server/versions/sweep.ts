@@ -29,12 +29,15 @@ function listPartitions(shard: Shard): Promise<Partition[]> {
     WHERE database = currentDatabase() AND active AND table IN ${among("String", VERSIONED_TABLES)}`);
 }
 
+const TABLES_PER_DROP = 100;
+
 // A server refuses to drop more than 50 GB unless told that it is meant.
 const ANY_SIZE = { settings: { max_table_size_to_drop: 0, max_partition_size_to_drop: 0 } };
 
 async function dropTables(shard: Shard, tables: readonly OwnedTable[]): Promise<void> {
-  for (const { name } of tables) {
-    await shard.run(sql`DROP TABLE IF EXISTS ${identifier(name)} SYNC`, ANY_SIZE);
+  for (let start = 0; start < tables.length; start += TABLES_PER_DROP) {
+    const names = tables.slice(start, start + TABLES_PER_DROP).map(({ name }) => identifier(name));
+    await shard.run(sql`DROP TABLE IF EXISTS ${join(names)} SYNC`, ANY_SIZE);
   }
 }
 
