@@ -1,5 +1,7 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { SHORT_LIVED } from "./server/testing/node-flags.ts";
+import { SlowFirst } from "./server/testing/slow-first.ts";
 
 /** Each of these modes runs only its own `*.MODE.test.ts` files, which a plain run leaves out. */
 const MODES = ["data", "package", "services"];
@@ -16,10 +18,12 @@ export default defineConfig(({ mode }) => ({
       ...(mode === "services" ? ["server/testing/install-services.ts"] : []),
     ],
     // By default one core is left idle, which on a small machine is half of it.
-    maxWorkers: "100%",
+    // Tests of services also spend much of their time waiting for them.
+    maxWorkers: mode === "services" ? availableParallelism() + 1 : "100%",
+    sequence: { sequencer: SlowFirst },
     // Loading the server's modules takes seconds, so each worker does it once.
     isolate: false,
-    execArgv: [SHORT_LIVED],
+    execArgv: SHORT_LIVED,
     env: {
       CORRAL_LOG_LEVEL: process.env.CORRAL_LOG_LEVEL ?? "error",
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",

@@ -4,6 +4,7 @@ import { writeFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
 import { LOCALE_COOKIE } from "../components/i18n/locale";
 import { accessToPage } from "../server/shared/pages";
+import { IS_THOROUGH } from "../server/testing/thorough";
 import { HOSTILE, peopleCsv } from "./support/people";
 import { expect, findViolations, test } from "./support/test";
 
@@ -122,11 +123,7 @@ test.beforeAll(async ({ corral, playwright }, info) => {
 });
 
 // In Chinese, since the other specs are in English. Of all that axe checks, only contrast depends on the theme.
-test("every page is accessible in light and dark, and keeps text as text", async ({
-  page,
-  context,
-  corral,
-}) => {
+test("every page is accessible, and keeps text as text", async ({ page, context, corral }) => {
   test.setTimeout(400_000);
   page.on("console", (message) => {
     expect.soft(message.text()).not.toMatch(/MISSING_MESSAGE|FORMATTING_ERROR|INVALID_MESSAGE/);
@@ -136,6 +133,10 @@ test("every page is accessible in light and dark, and keeps text as text", async
   async function setTheme(colorScheme: "light" | "dark"): Promise<void> {
     await page.emulateMedia({ colorScheme });
     await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
+    // axe would measure the colours halfway through their change.
+    await page.waitForFunction(() =>
+      document.getAnimations().every((animation) => !(animation instanceof CSSTransition)),
+    );
   }
 
   async function check(address: string): Promise<void> {
@@ -143,6 +144,7 @@ test("every page is accessible in light and dark, and keeps text as text", async
     expect.soft(new URL(page.url()).pathname).toBe(address.split("?")[0]);
     expect.soft(await findViolations(page), address).toEqual([]);
     expect.soft(await page.locator("[onerror]").count(), address).toBe(0);
+    if (!IS_THOROUGH) return;
     await setTheme("dark");
     expect.soft(await findViolations(page, "color-contrast"), `${address}, dark`).toEqual([]);
     await setTheme("light");

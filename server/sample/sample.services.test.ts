@@ -4,6 +4,7 @@ import { systemActor } from "../auth/actor";
 import { reportTgi } from "../reports/tgi";
 import { startDeployment } from "../testing/deployment";
 import { openTestStores, resultOf } from "../testing/stores";
+import { IS_THOROUGH } from "../testing/thorough";
 import { startSampleLoad } from "./job";
 
 async function loadAndDescribe(stores) {
@@ -26,19 +27,22 @@ async function loadAndDescribe(stores) {
   };
 }
 
-test("the sample gives the same figures on a cluster as on the embedded stores", async () => {
-  const deployment = await startDeployment();
-  const workspaces = await Promise.all([
-    deployment.openInstance({ CORRAL_BUCKET_SHIFT: "14" }),
-    openTestStores({ bucketShift: 14 }),
-  ]);
-  onTestFinished(async () => {
-    await Promise.all(workspaces.map((stores) => stores.close()));
-    await deployment.stop();
-  });
+test.runIf(IS_THOROUGH)(
+  "the sample gives the same figures on a cluster as when embedded",
+  async () => {
+    const deployment = await startDeployment();
+    const workspaces = await Promise.all([
+      deployment.openInstance({ CORRAL_BUCKET_SHIFT: "14" }),
+      openTestStores({ bucketShift: 14 }),
+    ]);
+    onTestFinished(async () => {
+      await Promise.all(workspaces.map((stores) => stores.close()));
+      await deployment.stop();
+    });
 
-  const [sharded, embedded] = await Promise.all(workspaces.map(loadAndDescribe));
+    const [sharded, embedded] = await Promise.all(workspaces.map(loadAndDescribe));
 
-  expect(embedded.distinctive.length).toBeGreaterThan(10);
-  expect(sharded).toEqual(embedded);
-});
+    expect(embedded.distinctive.length).toBeGreaterThan(10);
+    expect(sharded).toEqual(embedded);
+  },
+);

@@ -1,5 +1,5 @@
 // Kills the app and the engine while both databases and a topic are being followed.
-// CORRAL_TEST_KILLS runs more rounds, on a cluster too, and CORRAL_TEST_SEED other ones.
+// CORRAL_TEST_KILLS runs more rounds, and CORRAL_TEST_SEED other ones.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -12,10 +12,11 @@ import { copyEmptyDatabase } from "../testing/empty-database";
 import { serveInstance } from "../testing/instance";
 import { startOriginMariadb, startOriginPostgres } from "../testing/origin-databases";
 import { startKafka } from "../testing/services/kafka";
+import { IS_THOROUGH } from "../testing/thorough";
 
 const ROUNDS = Number(process.env.CORRAL_TEST_KILLS || 2);
 const SEED = Number(process.env.CORRAL_TEST_SEED || 1);
-const LAYOUTS = process.env.CORRAL_TEST_KILLS ? ["embedded", "cluster"] : ["embedded"];
+const LAYOUTS = IS_THOROUGH ? ["embedded", "cluster"] : ["embedded"];
 const DATABASES = ["postgres", "mysql"];
 const USERS = 400;
 const LEVELS = 5;

@@ -42,7 +42,7 @@ export function startCorral(
   env: Record<string, string> = {},
   { node = process.execPath, bin = OWN_BIN, ...options }: Launch = {},
 ): Running {
-  const child = spawn(node, [SHORT_LIVED, bin, ...args], {
+  const child = spawn(node, [...SHORT_LIVED, bin, ...args], {
     ...options,
     env: corralEnvironment(env),
   });
