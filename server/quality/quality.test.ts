@@ -33,11 +33,14 @@ const create = (name, query, mapping, { cron, ...rest } = {}) =>
   });
 const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000);
 
+/** How many jobs were due. A behaviour tag's refresh is not counted, since it depends on whether `now` is past midnight. */
 async function settle(now) {
   for (let jobs = 0; ; ) {
     const started = await advanceTasks(stores, now);
     if (started.length === 0) return jobs;
-    jobs += started.length;
+    jobs += await stores.db.job.count({
+      where: { id: { in: started }, kind: { not: "refresh-behaviour" } },
+    });
     await Promise.allSettled(started.map((jobId) => resultOf(stores, { jobId })));
   }
 }
