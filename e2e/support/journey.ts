@@ -22,9 +22,15 @@ export async function importFile(
   });
 }
 
+/** A list hides when its field leaves the window, as it may while the page above it is still loading. */
 export async function choose(page: Page, label: string, option: string): Promise<void> {
-  await page.getByRole("combobox", { name: label, exact: true }).click();
-  await page.getByRole("option", { name: option, exact: true }).click();
+  const field = page.getByRole("combobox", { name: label, exact: true });
+  const wanted = page.getByRole("option", { name: option, exact: true });
+  await expect(async () => {
+    await field.evaluate((element) => element.scrollIntoView({ block: "center" }));
+    if ((await field.getAttribute("aria-expanded")) !== "true") await field.click();
+    await wanted.click({ timeout: 5000 });
+  }).toPass({ timeout: 30_000 });
 }
 
 /** Submits the open dialog for a new package, and makes a link to that package. */
