@@ -1,5 +1,14 @@
 import { z } from "zod";
 
+/** How a tag is kept in its version's blocks. */
+const blockLayoutSchema = z.object({
+  /** Slot K has every code's Kth ordinal, or 0. */
+  slots: z.int(),
+  /** Whether some users have further ordinals, which are listed with their codes. */
+  hasRest: z.boolean(),
+});
+export type BlockLayout = z.infer<typeof blockLayoutSchema>;
+
 /**
  * What was written for one layer. A layer numbers its values from 1: choices from the most common
  * down, everything else in ascending order, so that a range of values is a range of ordinals.
@@ -18,6 +27,8 @@ export const layerLayoutSchema = z.object({
   edges: z.array(z.string()),
   /** Ordinals K, each the last of a bin, for which one bitmap holds ordinals 1 to K. */
   prefixes: z.array(z.int()),
+  /** Set for all the tags of a version that has blocks. */
+  blocks: blockLayoutSchema.optional(),
 });
 export type LayerLayout = z.infer<typeof layerLayoutSchema>;
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
-import { mkdir, open, readdir, rename, rm, stat, statfs } from "node:fs/promises";
+import { type FileHandle, mkdir, open, readdir, rename, rm, stat, statfs } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
@@ -10,6 +10,7 @@ import { checkedKey, type FileStore, isKey } from "./store";
 
 const ABANDONED_AFTER_MS = 24 * 3600_000;
 const CHECK_EVERY_BYTES = 4 * 2 ** 20;
+const FLUSH_EVERY_BYTES = 64 * 2 ** 20;
 
 function explain(cause: unknown): unknown {
   const code = (cause as NodeJS.ErrnoException | undefined)?.code;
@@ -34,6 +35,27 @@ async function* leavingFree(
     }
     yield chunk;
   }
+}
+
+/** Has the disk write while more arrives, so that little is left for the last flush. */
+async function* flushingMeanwhile(
+  chunks: AsyncIterable<Uint8Array>,
+  handle: FileHandle,
+): AsyncIterable<Uint8Array> {
+  let flushing = Promise.resolve();
+  let unflushed = 0;
+  for await (const chunk of chunks) {
+    unflushed += chunk.length;
+    if (unflushed >= FLUSH_EVERY_BYTES) {
+      unflushed = 0;
+      await flushing;
+      flushing = handle.datasync();
+      // It is awaited later. The system reports a failed write only once, so none may be passed over.
+      flushing.catch(() => undefined);
+    }
+    yield chunk;
+  }
+  await flushing;
 }
 
 /** Drafts that a crash left behind. A recent one may be another instance's, still growing. */
@@ -63,7 +85,7 @@ export function openDirectoryStore(
       try {
         const handle = await open(draft, "wx", 0o600);
         const file = handle.createWriteStream({ flush: true, highWaterMark: 1 << 20 });
-        await pipeline(leavingFree(stream, root, reserveBytes), file);
+        await pipeline(flushingMeanwhile(leavingFree(stream, root, reserveBytes), handle), file);
         if (await mkdir(dirname(path), { recursive: true })) await flushDirectory(root);
         await rename(draft, path);
         await flushDirectory(dirname(path));

@@ -49,7 +49,8 @@ export async function writeRows(
     }
     await bench.run(
       sql`INSERT INTO ${target} SELECT ${join(cells)} FROM ${source}`,
-      writingRows(cells.length),
+      // Reading all the batches at once would mix their rows, which then have to be sorted.
+      { ...writingRows(cells.length), max_streams_for_union_step: 2 },
     );
   };
 

@@ -68,9 +68,10 @@ async function writeCells(
   const scans = planScans(
     sets,
     tags.map(({ tag }) => tag),
-  ).map(({ layer, overridden, fields }) => {
-    const lists = fields.map(
-      (field) => sql`arrayMap(ordinal -> ${raw(field * 2 ** 32)} + ordinal, ${ordinalList(field)})`,
+  ).map(({ layer, overridden, layers }) => {
+    const lists = layers.map(
+      ({ field }) =>
+        sql`arrayMap(ordinal -> ${raw(field * 2 ** 32)} + ordinal, ${ordinalList(field)})`,
     );
     const shown = isMemberIn(sets, layer, sets.except(users, overridden), warehouse.buckets);
     return sql`SELECT code, ${layer.version} AS version, arrayJoin(arrayConcat(${join(lists)})) AS cell

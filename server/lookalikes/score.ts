@@ -100,8 +100,8 @@ export async function storeBest(
   const scans = planScans(
     sets,
     tags.map(({ tag }) => tag),
-  ).flatMap(({ layer, overridden, fields }) => {
-    const terms = fields.flatMap((field) => {
+  ).flatMap(({ layer, overridden, layers }) => {
+    const terms = layers.flatMap(({ field }) => {
       const stored = located.get(`${layer.version} ${field}`);
       const isOwn = ({ tag }: Weighed): boolean =>
         tag.layers.some((own) => own.version === layer.version && own.field === field);

@@ -7,7 +7,7 @@ import { sql } from "../warehouse/sql";
 /** The first match counts. */
 const TABLE_PARTS: readonly (readonly [RegExp, StoragePart])[] = [
   [/^scratch_/, "scratch"],
-  [/^segment_/, "users"],
+  [/^(segment|blocks)_/, "users"],
   [/^(bitmaps|postings|tag_values|value_totals)$/, "indexes"],
   [/^dictionary$/, "dictionary"],
   [/event/, "events"],

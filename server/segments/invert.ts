@@ -9,6 +9,7 @@ import { fieldColumn, segmentTable } from "../warehouse/schema";
 import { among, array, join, raw, type Sql, sql } from "../warehouse/sql";
 import { type IdentifierColumn, storesCanonical, type TagField } from "./table";
 import { inPairs, type Workbench } from "./workbench";
+import { planBlocks } from "./write-blocks";
 
 const USERS_PER_STATEMENT = 2 ** 24;
 
@@ -178,9 +179,13 @@ export async function invertSegment<Tag extends TagField>(
   await inverter.writeSet(0, 0, sql`1`);
   const { users } = await measureSet(warehouse, bench.version, bench.options);
 
+  const hasFurtherRows = shares.reduce((total, share) => total + share.rows, 0) > users;
+  const blocks = await planBlocks(bench, tags, { users, hasFurtherRows, end });
+
   const finished = tags.map((tag, index) => {
     const withValue = shares.reduce((total, share) => total + (share.filled[index] ?? 0), 0);
-    return { ...tag, layout: { ...tag.layout, users: withValue } };
+    const layout = { ...tag.layout, users: withValue, blocks: blocks.layouts.get(tag.field) };
+    return { ...tag, layout };
   });
   const writeTag = async (tag: (typeof finished)[number], index: number): Promise<void> => {
     onTag(tag, index / tags.length);
@@ -195,6 +200,7 @@ export async function invertSegment<Tag extends TagField>(
   await inPairs([
     ...finished.map((tag, index) => () => writeTag(tag, index)),
     ...identifiers.map((identifier) => () => inverter.writeHolders(identifier)),
+    ...blocks.steps,
   ]);
   await writeValueCounts(bench, tags);
   return { users, tags: finished };

@@ -21,9 +21,13 @@ export function storesCanonical({ form }: CatalogIdentifierType): boolean {
   return form === "phone";
 }
 
+export function ordinalBits({ values }: PlannedLayout): number {
+  return [8, 16].find((width) => values < 2 ** width) ?? 32;
+}
+
 /** Ordinals in the order of their users hardly compress, and read five times faster as they are. */
 function ordinalType({ multiple, layout }: TagField): string {
-  const bits = [8, 16].find((width) => layout.values < 2 ** width) ?? 32;
+  const bits = ordinalBits(layout);
   return multiple ? `Array(UInt${bits})` : `UInt${bits} CODEC(NONE)`;
 }
 

@@ -2,8 +2,10 @@
 import type { Layer, TagLayer } from "../catalog/catalog";
 import { overriddenIn } from "../rules/layers";
 import type { SetBuilder, SetNode } from "../rules/sets";
+import { cellOf, selectRest, selectSlots } from "../segments/blocks";
 import { isMemberIn } from "../segments/membership";
 import { ordinalList } from "../segments/table";
+import type { Buckets } from "../warehouse/buckets";
 import { segmentTable } from "../warehouse/schema";
 import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
@@ -17,7 +19,7 @@ export interface LayeredTag {
 export interface Scan {
   readonly layer: Layer;
   readonly overridden: SetNode;
-  readonly fields: number[];
+  readonly layers: TagLayer[];
 }
 
 export function planScans(sets: SetBuilder, tags: readonly LayeredTag[]): Scan[] {
@@ -26,40 +28,63 @@ export function planScans(sets: SetBuilder, tags: readonly LayeredTag[]): Scan[]
     for (const layer of layers) {
       const overridden = overriddenIn(sets, layers, layer);
       const key = `${layer.version} ${overridden.key}`;
-      const scan = scans.get(key) ?? { layer, overridden, fields: [] };
-      scan.fields.push(layer.field);
+      const scan = scans.get(key) ?? { layer, overridden, layers: [] };
+      scan.layers.push(layer);
       scans.set(key, scan);
     }
   }
   return [...scans.values()];
 }
 
+/** Statements that together yield the `cells` of the `needed` users, and perhaps their `code`. */
+function selectCells(
+  { layer: { version }, layers }: Scan,
+  needed: SetNode,
+  isNeeded: Sql,
+  buckets: Buckets,
+  withCode: boolean,
+): Sql[] {
+  const inBlocks = layers.flatMap(({ field, layout: { blocks } }) =>
+    blocks ? { field, ...blocks } : [],
+  );
+  if (inBlocks.length === layers.length) {
+    return [
+      ...selectSlots(version, inBlocks, needed, buckets, withCode),
+      ...selectRest(version, inBlocks).map(
+        (rest) => sql`SELECT * FROM (${rest}) WHERE ${isNeeded}`,
+      ),
+    ];
+  }
+  const cells = layers.map(
+    ({ field }) =>
+      sql`arrayMap(ordinal -> ${cellOf(field, raw("ordinal"))}, ${ordinalList(field)})`,
+  );
+  return [
+    sql`SELECT code, arrayConcat(${join(cells)}) AS cells FROM ${segmentTable(version)} WHERE ${isNeeded}`,
+  ];
+}
+
 /** Per field and ordinal: the users who have been overridden since, and the others in each group. */
-function scanSegment(
-  warehouse: Warehouse,
+function countCells(
+  { buckets }: Warehouse,
   sets: SetBuilder,
   scan: Scan,
   groups: readonly SetNode[],
 ): Sql[] {
   const needed = sets.merge([scan.overridden, ...groups]);
   if (needed === sets.nobody) return [];
-  const { version } = scan.layer;
-  const isIn = (set: SetNode): Sql => isMemberIn(sets, scan.layer, set, warehouse.buckets);
-  const test = (set: SetNode): Sql =>
-    set === sets.nobody ? sql`0` : set === needed ? sql`1` : isIn(set);
+  const isIn = (set: SetNode): Sql => isMemberIn(sets, scan.layer, set, buckets);
+  const isSettled = (set: SetNode): boolean => set === sets.nobody || set === needed;
+  const test = (set: SetNode): Sql => (isSettled(set) ? raw(Number(set === needed)) : isIn(set));
   const flags = groups.map((group, index) => sql`${test(group)} AND NOT isGone AS in${raw(index)}`);
   const counts = groups.map((_, index) => raw(`countIf(in${index}) AS count${index}`));
-  const cells = scan.fields.map(
-    (field) => sql`arrayMap(ordinal -> ${raw(field * 2 ** 32)} + ordinal, ${ordinalList(field)})`,
-  );
-  return [
-    sql`SELECT ${join([sql`${version} AS version`, raw("cell"), raw("countIf(isGone) AS gone"), ...counts])}
-      FROM (
-        SELECT ${join([sql`${test(scan.overridden)} AS isGone`, ...flags])}, arrayConcat(${join(cells)}) AS cells
-        FROM ${segmentTable(version)} WHERE ${isIn(needed)}
-      )
+  const withCode = ![scan.overridden, ...groups].every(isSettled);
+  return selectCells(scan, needed, isIn(needed), buckets, withCode).map(
+    (rows) => sql`
+      SELECT ${join([sql`${scan.layer.version} AS version`, raw("cell"), raw("countIf(isGone) AS gone"), ...counts])}
+      FROM (SELECT ${join([sql`${test(scan.overridden)} AS isGone`, ...flags])}, cells FROM (${rows}))
       ARRAY JOIN cells AS cell GROUP BY cell`,
-  ];
+  );
 }
 
 /**
@@ -84,7 +109,7 @@ export function selectValueCounts(
   const countNames = groups.map((_, index) => `count${index}`);
   const sums = (names: string[]): Sql[] => names.map((name) => raw(`sum(${name}) AS ${name}`));
 
-  const scans = planScans(sets, tags).flatMap((scan) => scanSegment(warehouse, sets, scan, groups));
+  const scans = planScans(sets, tags).flatMap((scan) => countCells(warehouse, sets, scan, groups));
   const counted =
     scans.length === 0
       ? sql`SELECT ${join(["version", "cell", "gone", ...countNames].map((name) => raw(`toUInt32(0) AS ${name}`)))}`

@@ -1,5 +1,11 @@
 import type { Database } from "../db/types";
-import { fieldColumn, OWNED_TABLES, segmentTable, VERSIONED_TABLES } from "../warehouse/schema";
+import {
+  blocksTable,
+  fieldColumn,
+  OWNED_TABLES,
+  segmentTable,
+  VERSIONED_TABLES,
+} from "../warehouse/schema";
 import type { Shard } from "../warehouse/shard";
 import { among, identifier, join, raw, sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
@@ -105,5 +111,8 @@ export async function dropField(
     await shard.run(sql`
       ALTER TABLE ${segmentTable(version)}
       DROP COLUMN IF EXISTS ${column}, DROP COLUMN IF EXISTS ${column}_canonical`);
+    const blocks = blocksTable(version);
+    const { result: hasBlocks } = await shard.row<{ result: number }>(sql`EXISTS TABLE ${blocks}`);
+    if (hasBlocks) await shard.run(sql`ALTER TABLE ${blocks} DROP COLUMN IF EXISTS ${column}`);
   }
 }

@@ -23,6 +23,11 @@ export function segmentTable(version: number): Sql {
   return raw(`segment_${version}`);
 }
 
+/** A large version's tags again, with a row per block of codes and a tuple of arrays `f<field>` per tag. */
+export function blocksTable(version: number): Sql {
+  return raw(`blocks_${version}`);
+}
+
 /** On the first shard: the `identity` and `line` of each ID in a package, or in a consumer's changes. */
 export function linesTable(version: number): Sql {
   return raw(`lines_${version}`);
@@ -34,7 +39,7 @@ export function assignmentsTable(version: number): Sql {
 }
 
 /** The names of the tables that belong to one version, which is the first number in them. */
-export const OWNED_TABLES = String.raw`(?:segment|lines|assignments|copy|metric|inbox)_\d+|scratch_\d+_\w+`;
+export const OWNED_TABLES = String.raw`(?:segment|blocks|lines|assignments|copy|metric|inbox)_\d+|scratch_\d+_\w+`;
 
 export function fieldColumn(field: number): Sql {
   return raw(`f${field}`);

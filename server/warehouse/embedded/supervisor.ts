@@ -36,12 +36,15 @@ interface Running {
 const STOP_TIMEOUT_MS = 5000;
 const LONGEST_RESTART_DELAY_MS = 30_000;
 const SETTINGS_PREFIX = "settings-";
+/** In ordinary pages, the engine spends up to a third of its time waiting for the kernel to hand them out. */
+const ALLOCATOR_OPTIONS = "thp:always,prof:false";
 
 function spawnEngine(commandLine: string[]): Running {
   // Its own process group keeps Ctrl-C from reaching it before the app has finished with it.
   const child = spawn(process.execPath, [join(packageRoot, "dist/engine.js"), ...commandLine], {
     stdio: ["pipe", "ignore", "pipe"],
     detached: true,
+    env: { JE_MALLOC_CONF: ALLOCATOR_OPTIONS, ...process.env },
   });
   let printed = "";
   child.stderr?.setEncoding("utf8").on("data", (text: string) => {
