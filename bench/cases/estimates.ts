@@ -1,3 +1,4 @@
+import type { RuleNode } from "../../server/shared/rule";
 import { CHOICES } from "../data-set";
 import { equals, noTimings, race, rounds, type Setting, type Timings, timed } from "../measure";
 import { anyOf, type Condition, combine, RuleDealer } from "../rules";
@@ -101,34 +102,34 @@ const AUDIENCES = 1000;
 export async function estimateAudiences(setting: Setting): Promise<Timings> {
   const { corral, baselines } = setting;
   const dealer = new RuleDealer("audiences");
-  const audiences = Array.from({ length: AUDIENCES }, () =>
-    dealer.fresh(() =>
-      combine("and", [
-        dealer.condition("age", 2),
-        dealer.condition("city", 2),
-        anyOf("interests", [1 + Math.floor(dealer.random() * CHOICES.interests.values)]),
-      ]),
-    ),
-  );
-  const references: Condition[] = [];
-  for (const { node, where } of audiences) {
-    references.push({
-      node: { type: "audience", audience: await corral.saveAudience(node) },
-      where,
-    });
+  const references: RuleNode[] = [];
+  const combinations: string[] = [];
+  for (let saved = 0; saved < AUDIENCES; saved++) {
+    const [ages, cities] = [dealer.values("age", 2), dealer.values("city", 2)];
+    const interest = 1 + Math.floor(dealer.random() * CHOICES.interests.values);
+    const conditions = [anyOf("age", ages), anyOf("city", cities), anyOf("interests", [interest])];
+    const audience = await corral.saveAudience(combine("and", conditions).node);
+    references.push({ type: "audience", audience });
+    combinations.push(
+      ...ages.flatMap((age) => cities.map((city) => `(${age}, ${city}, ${interest})`)),
+    );
   }
 
+  // The wide table would take minutes over the rules as they are written, so it only checks the answer.
+  const inAny = `arrayExists(interest -> (age, city, interest) IN (${combinations.join(", ")}), interests)`;
   const timings = noTimings();
-  const rules = Array.from({ length: 5 }, () =>
-    combine("and", [combine("or", references), dealer.fresh(() => dealer.condition("level", 3))]),
-  );
-  for (const rule of rules) {
+  for (let round = 0; round < 5; round++) {
+    const own = dealer.fresh(() => dealer.condition("level", 3));
+    const root: RuleNode = {
+      type: "and",
+      children: [{ type: "or", children: references }, own.node],
+    };
     await corral.emptyCache();
-    const { count } = await timed(timings.corral, () => corral.estimate(rule.node));
-    const statement = `SELECT count() FROM users WHERE ${rule.where("ClickHouse")}`;
+    const { count } = await timed(timings.corral, () => corral.estimate(root));
+    const statement = `SELECT count() FROM users WHERE ${own.where("ClickHouse")} AND ${inAny}`;
     equals([[count]])(await baselines.numbers("ClickHouse", statement));
   }
-  for (const { node } of references) {
+  for (const node of references) {
     if (node.type === "audience") await corral.delete(`/audiences/${node.audience}`);
   }
   return timings;

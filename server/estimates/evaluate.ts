@@ -12,6 +12,7 @@ import type { Warehouse } from "../warehouse/warehouse";
 const STATEMENT_BYTES = 512 * 2 ** 20;
 const STATEMENTS_AT_ONCE = 2;
 const WORTH_HALVING_BYTES = 16 * 2 ** 20;
+const FEW_PIECES = 64;
 /** A condition on events keeps something for each user while it reads. */
 const CODES_WITH_EVENTS = 2 ** 20;
 
@@ -46,6 +47,19 @@ export function chunksFor(
   );
 }
 
+/**
+ * Read a few rows at a time, large bitmaps stay in the processor's cache. It would slow a scan of events,
+ * and a long list of values, which the engine copies for every block.
+ */
+function readingFor(sets: readonly SetNode[]): StatementOptions["settings"] {
+  const leaves = inDependencyOrder(sets).filter((node) => node.type === "leaf");
+  const pieces = leaves.reduce(
+    (total, { bitmaps, postings }) => total + bitmaps.length + postings.length,
+    0,
+  );
+  return pieces <= FEW_PIECES && !leaves.some(({ events }) => events) ? { max_block_size: 32 } : {};
+}
+
 /** The size of each set, by SQL. */
 export async function countInEngine(
   warehouse: Warehouse,
@@ -55,12 +69,13 @@ export async function countInEngine(
 ): Promise<number[]> {
   const unique = [...new Set(sets)];
   if (unique.length === 0) return [];
+  const settings = { ...readingFor(unique), ...options.settings };
   const answers = await pLimit(STATEMENTS_AT_ONCE).map(
     chunksFor(warehouse, unique, codeEnd),
     (codes) =>
       warehouse.rowsOfEveryShard<{ counts: number[] }>(
         compileCounts(unique, warehouse.buckets, codes),
-        options,
+        { ...options, settings },
       ),
   );
   const totals = new Map(

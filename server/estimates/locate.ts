@@ -51,12 +51,20 @@ function countWhile(numbers: readonly string[], passes: (number: Big) => boolean
 }
 
 /** The ordinal, if the layout alone settles it; otherwise the bin whose values have to be read. */
-function searchLayout({ layout }: TagLayer, number: Big): { ordinal: number } | { bin: number } {
+function searchLayout(
+  { layout }: TagLayer,
+  number: Big,
+  isDay: boolean,
+): { ordinal: number } | { bin: number } {
   const index = countWhile(layout.edges, (edge) => edge.lt(number)) - 1;
   const bin = binsOf(layout)[index];
   if (bin === undefined) return { ordinal: 1 };
   const startsNextBin = number.eq(layout.edges[index + 1] ?? "1e38");
-  return bin.low === bin.high || startsNextBin ? { ordinal: bin.high + 1 } : { bin: index };
+  if (bin.low === bin.high || startsNextBin) return { ordinal: bin.high + 1 };
+  const [start = 0, next] = layout.edges.slice(index, index + 2).map(Number);
+  const hasEveryDay = isDay && next === start + bin.high - bin.low + 1;
+  if (!hasEveryDay) return { bin: index };
+  return { ordinal: bin.low + number.minus(start).round(0, Big.roundUp).toNumber() };
 }
 
 /** Asks every layer for every value, which finds a few that nobody wanted but keeps the lists flat. */
@@ -157,6 +165,7 @@ export async function locate(
 ): Promise<Locations> {
   const wantedValues = new Map<string, ValueAddress>();
   const wantedBounds = new Map<string, BoundAddress>();
+  const settled = new Map<string, number>();
   const all = [...conditions];
   const combined = all.filter(({ combination }) => combination !== undefined);
   for (const { tag, selection } of all.filter(({ combination }) => combination === undefined)) {
@@ -166,8 +175,11 @@ export async function locate(
           wantedValues.set(nameOf(layer, key), { layer, key, ordered: tag.kind !== "choice" });
       }
       for (const number of selection.type === "range" ? [selection.from, selection.to] : []) {
-        const place = searchLayout(layer, number);
-        if ("ordinal" in place) continue;
+        const place = searchLayout(layer, number, tag.kind === "date");
+        if ("ordinal" in place) {
+          settled.set(nameOf(layer, number.toFixed()), place.ordinal);
+          continue;
+        }
         const address = { layer, bin: place.bin, number: number.toFixed() };
         wantedBounds.set(nameOf(layer, address.number), address);
       }
@@ -183,9 +195,8 @@ export async function locate(
     spans,
     value: (layer, key) => values.get(nameOf(layer, key)) || undefined,
     firstFrom(layer, number) {
-      const place = searchLayout(layer, number);
-      const first =
-        "ordinal" in place ? place.ordinal : bounds.get(nameOf(layer, number.toFixed()));
+      const name = nameOf(layer, number.toFixed());
+      const first = settled.get(name) ?? bounds.get(name);
       if (first === undefined) throw new Error("The bound is not one of the conditions'");
       return first;
     },

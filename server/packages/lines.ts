@@ -1,6 +1,6 @@
 // From users to the distinct IDs of a format. The engine normalises, hashes and removes duplicates.
 import type { CatalogIdentifierType } from "../catalog/catalog";
-import { digestOf, fromHex, toHex } from "../identifiers/digests";
+import { DIGEST_BYTES, digestOf, fromHex, toHex } from "../identifiers/digests";
 import {
   CANONICAL_OR_RECEIVED,
   holdersOf,
@@ -95,9 +95,17 @@ export function selectLines(run: Run, recipe: Recipe, users: SetNode): Sql {
       FROM (${selectNormal(run, recipe, source, users)}) WHERE normal != ''`,
   );
   const rows = run.stores.warehouse.gathered(unionAll(selects));
-  return recipe.usable.length === 0
-    ? sql`(SELECT ${lineOf(recipe, raw("received"))} AS line FROM ${rows})`
-    : sql`(SELECT ${lineOf(recipe, sql`min(received)`)} AS line FROM ${rows} GROUP BY identity)`;
+  if (recipe.usable.length === 0) {
+    return sql`(SELECT ${lineOf(recipe, raw("received"))} AS line FROM ${rows})`;
+  }
+  const { hash } = recipe.format;
+  if (hash === null) {
+    return sql`(SELECT ${lineOf(recipe, sql`min(received)`)} AS line FROM ${rows} GROUP BY identity)`;
+  }
+  // The engine groups numbers faster than texts of the same size.
+  const bytes = DIGEST_BYTES[hash === "md5" ? hash : "sha256"];
+  return sql`(SELECT ${toHex(raw(`reinterpret(digest, 'FixedString(${bytes})')`))} AS line
+    FROM ${rows} GROUP BY reinterpret(identity, 'UInt${raw(8 * bytes)}') AS digest)`;
 }
 
 /** What decides that an ID is withheld. */

@@ -26,7 +26,7 @@ function rangeEdges(tag: CatalogTag): Big[] {
   if (!isOrdered(tag) || tag.valueCount <= FEW_VALUES) return [];
   const [largest] = tag.layers.toSorted((left, right) => right.layout.users - left.layout.users);
   const { lows = [], edges = [], prefixes = [] } = largest?.layout ?? {};
-  // Each prefix ends at a sixteenth of the users.
+  // The prefixes end at equal shares of the users.
   const quantiles =
     prefixes.length > 0 ? prefixes.map((last) => edges[lows.indexOf(last + 1)]) : edges.slice(1);
   const stride = Math.ceil((quantiles.length + 1) / RANGES);

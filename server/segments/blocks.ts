@@ -23,7 +23,8 @@ export function slotNames({ slots }: BlockLayout): string[] {
 const WIDE_ROWS =
   raw(`merge_tree_min_rows_for_concurrent_read = 1, merge_tree_min_bytes_for_concurrent_read = 1,
   query_plan_join_swap_table = 0, join_algorithm = 'hash', enable_join_runtime_filters = 0,
-  min_joined_block_size_rows = 0, min_joined_block_size_bytes = 0`);
+  min_joined_block_size_rows = 0, min_joined_block_size_bytes = 0,
+  max_block_size = 1000000, preferred_block_size_bytes = 4000000`);
 
 /** A row per block that has members, with their `codes` in order. */
 function selectMembersByBlock(set: SetNode, buckets: Buckets): Sql {

@@ -179,14 +179,18 @@ export async function invertSegment<Tag extends TagField>(
   await inverter.writeSet(0, 0, sql`1`);
   const { users } = await measureSet(warehouse, bench.version, bench.options);
 
-  const hasFurtherRows = shares.reduce((total, share) => total + share.rows, 0) > users;
-  const blocks = await planBlocks(bench, tags, { users, hasFurtherRows, end });
+  const holdersOf = (index: number): number =>
+    shares.reduce((total, share) => total + (share.filled[index] ?? 0), 0);
+  const blocks = await planBlocks(
+    bench,
+    tags.map((tag, index) => ({ ...tag, holders: holdersOf(index) })),
+    { users, end, hasFurtherRows: shares.reduce((total, share) => total + share.rows, 0) > users },
+  );
 
-  const finished = tags.map((tag, index) => {
-    const withValue = shares.reduce((total, share) => total + (share.filled[index] ?? 0), 0);
-    const layout = { ...tag.layout, users: withValue, blocks: blocks.layouts.get(tag.field) };
-    return { ...tag, layout };
-  });
+  const finished = tags.map((tag, index) => ({
+    ...tag,
+    layout: { ...tag.layout, users: holdersOf(index), blocks: blocks.layouts.get(tag.field) },
+  }));
   const writeTag = async (tag: (typeof finished)[number], index: number): Promise<void> => {
     onTag(tag, index / tags.length);
     if (tag.layout.users === 0) return;

@@ -10,8 +10,8 @@ export type PlannedLayout = Omit<LayerLayout, "users">;
 // A row of `bitmaps` costs about as much to read as this many postings.
 const USERS_PER_BITMAP = 64;
 const ALWAYS_DENSE = 64;
-const [FEWEST_BINS, MOST_BINS] = [16, 256];
-const PREFIXES = 16;
+const [FEWEST_BINS, MOST_BINS] = [16, 512];
+const PREFIXES = 32;
 
 /** The version's values. `sources` holds whatever each one stands for in the input. */
 export function createValuesTable(bench: Workbench, sourceType: string): Promise<Sql> {
@@ -62,7 +62,7 @@ interface PlannedBin {
   low: number;
   high: number;
   edge: string;
-  /** Which sixteenth of the users comes before the bin. */
+  /** How many of the prefixes' equal shares of the users come before the bin. */
   portion: number;
 }
 
@@ -120,7 +120,7 @@ export async function planLayouts(
       edges: bins.map(({ edge }) => edge),
       // A range is the difference of two prefixes only while each user has one value.
       prefixes:
-        bins.length > PREFIXES / 2 && dimensions.length === 0
+        bins.length > FEWEST_BINS / 2 && dimensions.length === 0
           ? prefixes.map(({ high }) => high)
           : [],
     };

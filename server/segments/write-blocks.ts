@@ -20,6 +20,9 @@ export interface Extent {
   readonly end: number;
 }
 
+/** `holders` is how many users have a value. */
+type CountedField = TagField & { readonly holders: number };
+
 type PlannedField = TagField & BlockField & { readonly bytesPerCode: number };
 
 /** One array in a field's column. */
@@ -29,9 +32,42 @@ interface Member {
   readonly aggregate: Sql;
 }
 
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
+}
+
+/** By field: how many users have a first value, a second and so on, and how many values there are in all. */
+async function measureLists(
+  { stores, version, options }: Workbench,
+  tags: readonly TagField[],
+): Promise<Map<number, { fills: number[]; values: number }>> {
+  if (tags.length === 0) return new Map();
+  const lengths = tags.map(({ field }) => sql`length(${fieldColumn(field)})`);
+  const histograms = lengths.map(
+    (length) =>
+      sql`countResample(1, ${raw(MOST_SLOTS + 1)}, 1)(least(${length}, ${raw(MOST_SLOTS)}))`,
+  );
+  const totals = lengths.map((length) => sql`sum(${length})`);
+  const shares = await stores.warehouse.rowsOfEveryShard<{
+    byLength: number[][];
+    totals: number[];
+  }>(
+    sql`SELECT [${join(histograms)}] AS byLength, [${join(totals)}] AS totals FROM ${segmentTable(version)}`,
+    options,
+  );
+  return new Map(
+    tags.map(({ field }, index) => {
+      const fills = Array.from({ length: MOST_SLOTS }, (_, slot) =>
+        sum(shares.flatMap(({ byLength }) => byLength[index]?.slice(slot) ?? [])),
+      );
+      return [field, { fills, values: sum(shares.map((share) => share.totals[index] ?? 0)) }];
+    }),
+  );
+}
+
 async function planFields(
   bench: Workbench,
-  tags: readonly TagField[],
+  tags: readonly CountedField[],
   { users, end }: Extent,
 ): Promise<PlannedField[]> {
   const { warehouse } = bench.stores;
@@ -44,28 +80,18 @@ async function planFields(
   const codes = Math.min(buckets.length * size, end);
   if (users < codes * LEAST_FILL) return [];
 
-  const lengths = tags.map(({ field, multiple }) =>
-    multiple ? sql`length(${fieldColumn(field)})` : sql`${fieldColumn(field)} != 0`,
+  const lists = await measureLists(
+    bench,
+    tags.filter(({ multiple }) => multiple),
   );
-  const histograms = lengths.map(
-    (length) =>
-      sql`countResample(1, ${raw(MOST_SLOTS + 1)}, 1)(least(${length}, ${raw(MOST_SLOTS)}))`,
-  );
-  const shares = await warehouse.rowsOfEveryShard<{ byLength: number[][]; totals: number[] }>(
-    sql`SELECT [${join(histograms)}] AS byLength, [${join(lengths.map((length) => sql`sum(${length})`))}] AS totals
-      FROM ${segmentTable(bench.version)}`,
-    bench.options,
-  );
-  const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
-  return tags.map((tag, index) => {
-    const fills = Array.from({ length: MOST_SLOTS }, (_, slot) =>
-      sum(shares.flatMap(({ byLength }) => byLength[index]?.slice(slot) ?? [])),
-    ).filter((fill) => fill >= codes * LEAST_FILL);
-    const rest = sum(shares.map(({ totals }) => totals[index] ?? 0)) - sum(fills);
+  return tags.map((tag) => {
+    const { fills, values } = lists.get(tag.field) ?? { fills: [tag.holders], values: tag.holders };
+    const slots = fills.filter((fill) => fill >= codes * LEAST_FILL);
+    const rest = values - sum(slots);
     const width = ordinalBits(tag.layout) / 8;
     const restBytes = rest > 0 ? 8 + (rest / codes) * (width + 4) : 0;
-    const bytesPerCode = fills.length * width + restBytes;
-    return { ...tag, slots: fills.length, hasRest: rest > 0, bytesPerCode };
+    const bytesPerCode = slots.length * width + restBytes;
+    return { ...tag, slots: slots.length, hasRest: rest > 0, bytesPerCode };
   });
 }
 
@@ -148,7 +174,7 @@ export interface PlannedBlocks {
 /** For after the version's own set is written. */
 export async function planBlocks(
   bench: Workbench,
-  tags: readonly TagField[],
+  tags: readonly CountedField[],
   extent: Extent,
 ): Promise<PlannedBlocks> {
   const { warehouse } = bench.stores;

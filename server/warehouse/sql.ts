@@ -86,6 +86,11 @@ export function array(itemType: string, items: readonly unknown[]): Sql {
   return arrays.length === 1 ? join(arrays) : sql`arrayConcat(${join(arrays)})`;
 }
 
+/** The right side of IN, for a list of any length that the statement also uses as it is. */
+export function elementsOf(list: Sql): Sql {
+  return sql`(SELECT arrayJoin(${list}))`;
+}
+
 /**
  * The right side of IN. The engine makes no set of a list over 1 MiB, and walks it for every row instead,
  * so a long one becomes a subquery.
@@ -93,7 +98,7 @@ export function array(itemType: string, items: readonly unknown[]): Sql {
 export function among(itemType: string, items: readonly unknown[]): Sql {
   const list = array(itemType, items);
   const bytes = items.reduce((total: number, item) => total + sizeOnWire(item), 0);
-  return bytes <= ARRAY_PIECE_BYTES ? list : sql`(SELECT arrayJoin(${list}))`;
+  return bytes <= ARRAY_PIECE_BYTES ? list : elementsOf(list);
 }
 
 export function render(root: Sql): Statement {

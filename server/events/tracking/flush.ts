@@ -12,7 +12,7 @@ import { TRACKING_SOURCE } from "../../shared/tags";
 import type { Stores } from "../../stores";
 import { withDraftVersion } from "../../versions/draft";
 import { insertRows } from "../../warehouse/insert";
-import { array, raw, sql } from "../../warehouse/sql";
+import { array, elementsOf, raw, sql } from "../../warehouse/sql";
 import { withBatch } from "../batches";
 import { keepNames } from "../names";
 import { recordTracking } from "./delay";
@@ -31,7 +31,7 @@ async function adoptEvents(
 ): Promise<void> {
   if (links.size === 0) return;
   const ids = array("String", [...links.keys()]);
-  const rows = sql`FROM anonymous_events WHERE anonymous IN (SELECT arrayJoin(${ids})) AND ${isCommitted(events)}`;
+  const rows = sql`FROM anonymous_events WHERE anonymous IN ${elementsOf(ids)} AND ${isCommitted(events)}`;
   const found = await warehouse.home.rows<{ event: string }>(sql`SELECT DISTINCT event ${rows}`);
   if (found.length === 0) return;
   for (const { event } of found) names.add({ key: event, name: event, properties: [] });

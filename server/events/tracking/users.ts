@@ -7,7 +7,7 @@ import { SetBuilder, type SetNode } from "../../rules/sets";
 import { isMember } from "../../segments/membership";
 import type { Stores } from "../../stores";
 import type { CodeRange } from "../../warehouse/buckets";
-import { array, raw, sql } from "../../warehouse/sql";
+import { array, elementsOf, raw, sql } from "../../warehouse/sql";
 import type { Warehouse } from "../../warehouse/warehouse";
 
 export interface CodedUsers {
@@ -25,7 +25,7 @@ async function lookUp(
   const wanted = array("String", ids);
   return warehouse.rowsOfEveryShard(sql`
     SELECT id, code FROM dictionary PREWHERE hash IN (SELECT xxh3(arrayJoin(${wanted})))
-    WHERE id IN (SELECT arrayJoin(${wanted})) AND ${codeIn(ranges)}`);
+    WHERE id IN ${elementsOf(wanted)} AND ${codeIn(ranges)}`);
 }
 
 async function findErased({ db, warehouse }: Stores, ids: readonly string[]): Promise<Set<string>> {
