@@ -3,7 +3,8 @@ import { MembershipCache } from "../memberships/cache";
 import type { LocatedValue, Span } from "../rules/layers";
 import { BitmapCache } from "./bitmap-cache";
 
-const BITMAP_CACHE_BYTES = 640 * 2 ** 20;
+// With the memberships' cache and a load under way, the process should stay under 2 GB.
+const BITMAP_CACHE_BYTES = 384 * 2 ** 20;
 
 /** What one process remembers between counts. Every key names a version, so no entry can go stale. */
 export class Memory {
