@@ -49,8 +49,13 @@ export async function writeRows(
     }
     await bench.run(
       sql`INSERT INTO ${target} SELECT ${join(cells)} FROM ${source}`,
-      // Reading all the batches at once would mix their rows, which then have to be sorted.
-      { ...writingRows(cells.length), max_streams_for_union_step: 2 },
+      {
+        ...writingRows(cells.length),
+        // Reading all the batches at once would mix their rows, which then have to be sorted.
+        max_streams_for_union_step: 2,
+        // The engine weighs a join's sides by rows alone, and might hold the wide one in memory.
+        query_plan_join_swap_table: 0,
+      },
     );
   };
 
