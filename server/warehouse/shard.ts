@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Readable } from "node:stream";
+import { addAbortSignal, type Readable } from "node:stream";
 import { text as readText } from "node:stream/consumers";
 import {
   type ClickHouseClient,
@@ -12,6 +12,7 @@ import { log } from "../log";
 import { CorralError } from "../shared/errors";
 import { type Attachment, asForm } from "./form";
 import { render, type Sql, sql } from "./sql";
+import { Watchdog } from "./watchdog";
 
 export interface StatementOptions {
   /** Aborting also stops the statement in the engine. */
@@ -43,6 +44,7 @@ const SETTINGS = {
 };
 
 const LONGEST_STATEMENT_MS = 24 * 60 * 60 * 1000;
+const PATIENCE_MS = 30_000;
 const NETWORK_FAILURES = /^(ECONN|EPIPE|ENOTFOUND|EHOSTUNREACH|ENETUNREACH|ETIMEDOUT|EAI_AGAIN)/;
 const SHARD_FAILURES = [
   "ALL_CONNECTION_TRIES_FAILED",
@@ -71,16 +73,17 @@ interface Request {
   query: string;
   query_params: Record<string, unknown>;
   query_id: string;
-  abort_signal: AbortSignal | undefined;
+  abort_signal: AbortSignal;
   clickhouse_settings: ClickHouseSettings;
 }
 
 /** The connection to one ClickHouse server. */
 export class Shard {
   private readonly client: ClickHouseClient;
+  private readonly watchdog: Watchdog;
 
-  constructor(url: URL, database?: string) {
-    this.client = createClient({
+  constructor(url: URL, database?: string, patienceMs = PATIENCE_MS) {
+    const configuration = {
       url: url.origin,
       username: decodeURIComponent(url.username) || "default",
       password: decodeURIComponent(url.password),
@@ -89,7 +92,9 @@ export class Shard {
       max_open_connections: 64,
       request_timeout: LONGEST_STATEMENT_MS,
       log: { level: ClickHouseLogLevel.OFF },
-    });
+    };
+    this.client = createClient(configuration);
+    this.watchdog = new Watchdog(createClient(configuration), patienceMs);
   }
 
   rows<Row>(statement: Sql, options: StatementOptions = {}): Promise<Row[]> {
@@ -138,8 +143,8 @@ export class Shard {
     });
   }
 
-  close(): Promise<void> {
-    return this.client.close();
+  async close(): Promise<void> {
+    await Promise.all([this.client.close(), this.watchdog.close()]);
   }
 
   private async open(
@@ -148,7 +153,7 @@ export class Shard {
   ): Promise<Readable> {
     const form = asForm({ text: query, parameters: query_params }, attachment);
     const { stream } = await this.client.exec({ ...request, query: " ", ...form });
-    return stream;
+    return addAbortSignal(request.abort_signal, stream);
   }
 
   private async send<Result>(
@@ -160,23 +165,29 @@ export class Shard {
     const { text, parameters } = render(statement);
     const queryId = randomUUID();
     const startedAt = performance.now();
+    const stop = new AbortController();
     const kill = (): void => {
+      stop.abort(signal?.reason);
       // If the engine cannot be told, it has gone, and the statement with it.
       this.run(sql`KILL QUERY WHERE query_id = ${queryId}`).catch(() => undefined);
     };
     signal?.addEventListener("abort", kill);
+    const stopWatching = this.watchdog.watch(() =>
+      stop.abort(new CorralError("engine.unreachable", { reason: "ETIMEDOUT" })),
+    );
     try {
       return await perform({
         query: text,
         query_params: parameters,
         query_id: queryId,
-        abort_signal: signal,
+        abort_signal: stop.signal,
         clickhouse_settings: { ...SETTINGS, ...settings } as unknown as ClickHouseSettings,
       });
     } catch (error) {
-      signal?.throwIfAborted();
+      stop.signal.throwIfAborted();
       throw translate(error);
     } finally {
+      stopWatching();
       signal?.removeEventListener("abort", kill);
       // The text holds no values, so it is safe to log.
       log.debug(

@@ -1,9 +1,10 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { connect } from "../connect";
 import { migrateShards } from "../migrate";
+import { Shard } from "../shard";
 import { sql } from "../sql";
 import { startEngine } from "./supervisor";
 
@@ -35,6 +36,28 @@ test("a second start on its directory is refused, and the first goes on", async 
     code: "engine.locked",
   });
   expect(await shard.row(sql`SELECT 1 AS one`)).toEqual({ one: 1 });
+});
+
+test("a slow statement is waited for, but not an engine that hangs", async () => {
+  const impatient = new Shard(new URL(engine.url), undefined, 1000);
+  onTestFinished(() => impatient.close());
+  expect(await impatient.row(sql`SELECT sleep(2.5) AS slept`)).toEqual({ slept: 0 });
+
+  const unreachable = { code: "engine.unreachable" };
+  const endless = sql`SELECT number FROM system.numbers FORMAT TSV`;
+  let later;
+  try {
+    const halfRead = impatient.read(endless, async (bytes) => {
+      process.kill(engine.processId(), "SIGSTOP");
+      later = impatient.row(sql`SELECT 1`).catch((error) => error);
+      await bytes.forEach(() => {});
+    });
+    await expect(halfRead).rejects.toMatchObject(unreachable);
+    expect(await later).toMatchObject(unreachable);
+  } finally {
+    process.kill(engine.processId(), "SIGCONT");
+  }
+  expect(await impatient.row(sql`SELECT 1 AS one`)).toEqual({ one: 1 });
 });
 
 test("aborting a statement stops it in the engine", async () => {
