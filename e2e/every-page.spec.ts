@@ -174,8 +174,12 @@ test("every page says so when its data cannot be loaded", async ({ page }) => {
   }, json);
   // These load nothing before a person has done something.
   const idle = ["/forbidden", "/import", "/import/events"];
+  await open(page, idle[0]);
   for (const route of routes.filter((route) => !isOpen(route) && !idle.includes(route))) {
-    await page.goto(addressesOf(route).at(-1));
+    // As a link would, which spares starting the app again for each page.
+    const address = addressesOf(route).at(-1);
+    await page.evaluate((to) => window.next.router.push(to), address);
+    await page.waitForURL(({ pathname }) => pathname === address.split("?")[0]);
     const alert = page.getByRole("alert").filter({ hasText: "Out of order" });
     await expect
       .soft(alert.getByRole("button", { name: "Try again" }).first(), route)

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll } from "vitest";
 import { startDeployment } from "../testing/deployment";
 import { describeProperties } from "../testing/properties";
+import { IS_THOROUGH } from "../testing/thorough";
 
 let deployment;
 let writer;
@@ -16,4 +17,4 @@ afterAll(async () => {
   await deployment.stop();
 });
 
-describeProperties(() => ({ writer, reader }));
+describeProperties(() => ({ writer, reader }), IS_THOROUGH ? 40 : 16);

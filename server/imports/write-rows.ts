@@ -47,16 +47,13 @@ export async function writeRows(
       cells.push(values);
       if (identifier.type.form === "phone") cells.push(await phones.parse(values, source));
     }
-    await bench.run(
-      sql`INSERT INTO ${target} SELECT ${join(cells)} FROM ${source}`,
-      {
-        ...writingRows(cells.length),
-        // Reading all the batches at once would mix their rows, which then have to be sorted.
-        max_streams_for_union_step: 2,
-        // The engine weighs a join's sides by rows alone, and might hold the wide one in memory.
-        query_plan_join_swap_table: 0,
-      },
-    );
+    await bench.run(sql`INSERT INTO ${target} SELECT ${join(cells)} FROM ${source}`, {
+      ...writingRows(cells.length),
+      // Reading all the batches at once would mix their rows, which then have to be sorted.
+      max_streams_for_union_step: 2,
+      // The engine weighs a join's sides by rows alone, and might hold the wide one in memory.
+      query_plan_join_swap_table: 0,
+    });
   };
 
   bench.progress(0.42, notice("import.findingUsers"));

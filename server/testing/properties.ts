@@ -71,7 +71,10 @@ const STAGES = [
 ];
 
 /** `writer` loads the data and `reader` answers the questions. They may be two instances of one workspace. */
-export function describeProperties(instances: () => { writer: Stores; reader: Stores }) {
+export function describeProperties(
+  instances: () => { writer: Stores; reader: Stores },
+  rulesPerEvaluator = 40,
+) {
   const population: Population = new Map();
   const audiences: Record<string, RuleNode> = {};
   let writer: Stores;
@@ -124,7 +127,7 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
     ])("every node of a random rule has the interpreter's count, %s", async (_, capacity) => {
       await stores.memory.bitmaps.resize(capacity);
       let partial = 0;
-      for (const root of randomRules(40, seed + capacity, ["low", "not low"])) {
+      for (const root of randomRules(rulesPerEvaluator, seed + capacity, ["low", "not low"])) {
         const size = (node) => membersOf(population, node, audiences).length;
         const named = nodesOf(root).filter(({ id }) => id);
         expect(
@@ -137,7 +140,7 @@ export function describeProperties(instances: () => { writer: Stores; reader: St
         });
         if (size(root) > 0 && size(root) < population.size) partial++;
       }
-      expect(partial).toBeGreaterThan(20);
+      expect(partial).toBeGreaterThan(rulesPerEvaluator / 2);
     });
 
     test.runIf(thenErase)(
