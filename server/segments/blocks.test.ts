@@ -1,10 +1,13 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { saveAudience } from "../audiences/save";
 import { systemActor } from "../auth/actor";
 import { estimateRule } from "../estimates/estimate";
+import { startErasure } from "../privacy/erasure/job";
+import { purgeJob } from "../privacy/erasure/purge";
 import { reportTgi } from "../reports/tgi";
+import { CorralError } from "../shared/errors";
 import { listValues } from "../tags/values";
-import { importCsv, openTestStores } from "../testing/stores";
+import { importCsv, openTestStores, resultOf } from "../testing/stores";
 import { collect } from "../versions/collect";
 import { blocksTable } from "../warehouse/schema";
 import { sql } from "../warehouse/sql";
@@ -127,6 +130,28 @@ describe.each([
     expect(Object.fromEntries(values.map(({ value, count }) => [value, count]))).toEqual(
       tally("likes"),
     );
+  });
+
+  test("the erased are in no count before their purge, even of a report on everyone", async () => {
+    const erased = upTo(users).filter((number) => number % 97 === 5);
+    const purge = vi
+      .spyOn(purgeJob, "run")
+      .mockRejectedValue(new CorralError("engine.diskFull", {}));
+    const ids = erased.map((number) => `u${number}`);
+    const { purgeJobId } = await resultOf(stores, await startErasure(stores, systemActor, { ids }));
+    await expect(resultOf(stores, { jobId: purgeJobId })).rejects.toThrow();
+    purge.mockRestore();
+    for (const number of erased) population.delete(number);
+    await saveAudience(stores, systemActor, {
+      name: "all",
+      rule: { version: 1, root: { type: "all" } },
+    });
+    const { rows } = await reportTgi(stores, { audiences: ["all"], tags: ["likes"] });
+    expect(Object.fromEntries(rows.map((row) => [row.value, row.baselineCount]))).toEqual(
+      tally("likes"),
+    );
+    expect(Object.fromEntries(rows.map((row) => [row.value, row.count]))).toEqual(tally("likes"));
+    await expectExactReports();
   });
 
   test("a tag that is replaced leaves the blocks", async () => {

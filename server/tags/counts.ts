@@ -1,6 +1,6 @@
 // Counts every value of some tags within some sets of users, from the forward view.
 import type { Layer, TagLayer } from "../catalog/catalog";
-import { overriddenIn } from "../rules/layers";
+import { overriddenIn, touchedBy } from "../rules/layers";
 import type { SetBuilder, SetNode } from "../rules/sets";
 import { cellOf, selectRest, selectSlots } from "../segments/blocks";
 import { isMemberIn } from "../segments/membership";
@@ -71,7 +71,10 @@ function countCells(
   scan: Scan,
   groups: readonly SetNode[],
 ): Sql[] {
-  const needed = sets.merge([scan.overridden, ...groups]);
+  const union = sets.merge([scan.overridden, ...groups]);
+  // Everyone takes in the rest of a union, but the erased are outside it and must still be counted as gone.
+  const needed =
+    union === sets.everyone && scan.layer.holdsErased ? touchedBy(sets, scan.layer) : union;
   if (needed === sets.nobody) return [];
   const isIn = (set: SetNode): Sql => isMemberIn(sets, scan.layer, set, buckets);
   const isSettled = (set: SetNode): boolean => set === sets.nobody || set === needed;
