@@ -68,7 +68,7 @@ export async function insertStaged(bench: Workbench, plan: ColumnPlan, source: S
   const sourceCell = (index: number): Sql => raw(`s${index}`);
   const isErased = (await testOfErasure(bench.stores.db))?.(withoutZeroFraction(given));
   // Nothing of an erased user's row is kept, even among the rejected ones.
-  const unlessErased = (text: Sql): Sql => (isErased ? sql`if(${isErased}, '', ${text})` : text);
+  const unlessErased = (text: Sql): Sql => (isErased ? sql`if(isErased, '', ${text})` : text);
   const cells = plan.names.map((_, index) =>
     unlessErased(
       index === plan.idIndex ? sql`if(problem = '', '', ${sourceCell(index)})` : sourceCell(index),
@@ -76,10 +76,11 @@ export async function insertStaged(bench: Workbench, plan: ColumnPlan, source: S
   );
   return sql`INSERT INTO ${bench.table("staged")}
     SELECT row, line, ${unlessErased(withoutZeroFraction(given))} AS id, xxh3(id),
-      multiIf(${isErased ? sql`${isErased}, 'erased', ` : sql``}shape != '', shape, ${isMissing(given)}, 'noId', ${idProblems(given)}, '') AS problem,
+      multiIf(${isErased ? sql`isErased, 'erased', ` : sql``}shape != '', shape, ${isMissing(given)}, 'noId', ${idProblems(given)}, '') AS problem,
       ${hasZeroFraction(given)}, ${join(cells)}
     FROM (
       SELECT *, ${plan.idIndex === undefined ? sql`toString(row)` : trimmed(sourceCell(plan.idIndex))} AS given
+        ${isErased ? sql`, ${isErased} AS isErased` : sql``}
       FROM (${source})
     )`;
 }

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { IMPORT_LIMITS } from "../shared/imports";
 import { linesOf, packageLines } from "../testing/packages";
 import { startTestServer } from "../testing/server";
 import { importCsv, resultOf } from "../testing/stores";
@@ -195,6 +196,15 @@ describe("an erasure", () => {
     const imported = await importCsv(server.stores, `${USERS}zed-9,paid,yes,,\n`, OPTIONS);
     expect(imported).toMatchObject({ users: 4, newUsers: 0 });
     expect((await build()).lines).toEqual(LEFT);
+  });
+
+  test("does so for a file with as many columns as are allowed", async () => {
+    const skip = Array.from({ length: IMPORT_LIMITS.columns - 2 }, (_, index) => `c${index}`);
+    const rows = ["ann-1", "bob-2", "zed-9"].map((id) => [id, '="007"', ...skip]);
+    const imported = await importCsv(server.stores, [["id", "form", ...skip], ...rows].join("\n"), {
+      skip,
+    });
+    expect(imported).toMatchObject({ users: 1, newUsers: 0 });
   });
 });
 

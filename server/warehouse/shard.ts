@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { addAbortSignal, type Readable } from "node:stream";
+import { addAbortSignal, Readable } from "node:stream";
 import { text as readText } from "node:stream/consumers";
 import {
   type ClickHouseClient,
@@ -122,7 +122,13 @@ export class Shard {
   async write(statement: Sql, bytes: Readable, options: StatementOptions = {}): Promise<void> {
     await this.send(statement, options, async (request) => {
       request.clickhouse_settings.wait_end_of_query = 1;
-      const { stream } = await this.client.exec({ ...request, values: bytes });
+      // The statement goes ahead of the bytes, since one for a wide file is too long for the URL.
+      async function* body(): AsyncIterable<Uint8Array> {
+        yield Buffer.from(`${request.query}\n`);
+        yield* bytes;
+      }
+      const values = Readable.from(body(), { objectMode: false });
+      const { stream } = await this.client.exec({ ...request, query: " ", values });
       await stream.toArray();
     });
   }
