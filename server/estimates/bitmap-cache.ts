@@ -30,7 +30,11 @@ export class BitmapCache {
   /** Also empties it. */
   async resize(capacityBytes: number): Promise<void> {
     this.capacityBytes = capacityBytes;
-    await this.abandon(({ resolve }) => resolve(undefined))?.terminate();
+    const worker = this.abandon(({ resolve }) => resolve(undefined));
+    if (!worker) return;
+    // Terminating it would leave its bitmaps, which are native memory, allocated for good.
+    worker.postMessage("end");
+    await new Promise((resolve) => worker.once("exit", resolve));
   }
 
   private abandon(tell: (waiting: Waiting) => void): Worker | undefined {

@@ -14,8 +14,14 @@ function prepareWhileIdle(steps: Generator<void>, delay: number): void {
   }, delay);
 }
 
-parentPort?.on("message", ({ id, request }: { id: number; request: CountRequest }) => {
+parentPort?.on("message", (message: { id: number; request: CountRequest } | "end") => {
   clearTimeout(idle);
+  if (message === "end") {
+    evaluator.free();
+    parentPort?.close();
+    return;
+  }
+  const { id, request } = message;
   const reply = evaluator.count(request);
   parentPort?.postMessage({ id, reply });
   if ("counts" in reply) prepareWhileIdle(evaluator.preparations(request.nodes), IDLE_MS);

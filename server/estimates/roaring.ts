@@ -100,6 +100,10 @@ export class RoaringEvaluator {
     }
   }
 
+  free(): void {
+    this.withNodes(new Map(), () => this.cache.clear());
+  }
+
   private withNodes<Result>(nodes: CountRequest["nodes"], work: () => Result): Result {
     this.nodes = nodes;
     try {
