@@ -80,11 +80,16 @@ function countCells(
   const isSettled = (set: SetNode): boolean => set === sets.nobody || set === needed;
   const test = (set: SetNode): Sql => (isSettled(set) ? raw(Number(set === needed)) : isIn(set));
   const flags = groups.map((group, index) => sql`${test(group)} AND NOT isGone AS in${raw(index)}`);
-  const counts = groups.map((_, index) => raw(`countIf(in${index}) AS count${index}`));
+  // The engine is quickest with a lone `count()`, which does for one audience on one layer.
+  const isNoneGone = scan.overridden === sets.nobody;
+  const gone = raw(isNoneGone ? "toUInt64(0) AS gone" : "countIf(isGone) AS gone");
+  const counts = groups.map((group, index) =>
+    raw(`${isNoneGone && group === needed ? "count()" : `countIf(in${index})`} AS count${index}`),
+  );
   const withCode = ![scan.overridden, ...groups].every(isSettled);
   return selectCells(scan, needed, isIn(needed), buckets, withCode).map(
     (rows) => sql`
-      SELECT ${join([sql`${scan.layer.version} AS version`, raw("cell"), raw("countIf(isGone) AS gone"), ...counts])}
+      SELECT ${join([sql`${scan.layer.version} AS version`, raw("cell"), gone, ...counts])}
       FROM (SELECT ${join([sql`${test(scan.overridden)} AS isGone`, ...flags])}, cells FROM (${rows}))
       ARRAY JOIN cells AS cell GROUP BY cell`,
   );
