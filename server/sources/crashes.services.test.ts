@@ -197,9 +197,8 @@ describe.concurrent.each(LAYOUTS)("%s", (layout) => {
     test.sequential("a restored copy leaves the origins alone until it is resumed, and then catches up", async () => {
       const [file, restored] = [join(newDirectory(), "backup.tar"), join(newDirectory(), "new")];
       await whileWriting(async () => {
-        expect(await startCorral(["--data", data, "backup", file]).ended).toMatchObject({
-          code: 0,
-        });
+        const { code, stderr } = await startCorral(["--data", data, "backup", file]).ended;
+        expect(code, stderr).toBe(0);
         await corral.stop();
       });
       const { stdout } = await startCorral(["restore", file, "--data", restored, "--json"]).ended;

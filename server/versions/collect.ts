@@ -9,7 +9,7 @@ import { dropLeftViews } from "../typed-sql/views";
 import { discardOldUploads } from "../uploads/retention";
 import { forgetOldCalls } from "../webhooks/send";
 import { GRACE_MS } from "./draft";
-import { dropField, sweep } from "./sweep";
+import { dropField, dropUnfinishedTables, sweep } from "./sweep";
 
 const INTERVAL_MS = 5 * 60_000;
 
@@ -52,6 +52,7 @@ export async function collect(stores: Stores, now = new Date()): Promise<void> {
     },
   });
   await sweep(stores);
+  await dropUnfinishedTables(warehouse, now);
   await dropLeftViews(warehouse, now);
 
   const layers = [

@@ -4,9 +4,10 @@ import {
   fieldColumn,
   OWNED_TABLES,
   segmentTable,
+  UNFINISHED_PREFIX,
   VERSIONED_TABLES,
 } from "../warehouse/schema";
-import type { Shard } from "../warehouse/shard";
+import { LONGEST_STATEMENT_MS, type Shard } from "../warehouse/shard";
 import { among, identifier, join, raw, sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 
@@ -40,7 +41,7 @@ const TABLES_PER_DROP = 100;
 // A server refuses to drop more than 50 GB unless told that it is meant.
 const ANY_SIZE = { settings: { max_table_size_to_drop: 0, max_partition_size_to_drop: 0 } };
 
-async function dropTables(shard: Shard, tables: readonly OwnedTable[]): Promise<void> {
+async function dropTables(shard: Shard, tables: readonly { name: string }[]): Promise<void> {
   for (let start = 0; start < tables.length; start += TABLES_PER_DROP) {
     const names = tables.slice(start, start + TABLES_PER_DROP).map(({ name }) => identifier(name));
     await shard.run(sql`DROP TABLE IF EXISTS ${join(names)} SYNC`, ANY_SIZE);
@@ -63,6 +64,18 @@ export async function dropScratchTables(warehouse: Warehouse, version: number): 
       shard,
       tables.filter(({ name }) => name.startsWith(`scratch_${version}_`)),
     );
+  }
+}
+
+/** Those that an engine was filling when it was killed. Their names tell no version, so age decides. */
+export async function dropUnfinishedTables(warehouse: Warehouse, now: Date): Promise<void> {
+  const before = Math.floor((now.getTime() - LONGEST_STATEMENT_MS) / 1000);
+  for (const shard of warehouse.shards) {
+    const tables = await shard.rows<{ name: string }>(sql`
+      SELECT name FROM system.tables
+      WHERE database = currentDatabase() AND startsWith(name, ${UNFINISHED_PREFIX})
+        AND toUInt32(metadata_modification_time) BETWEEN 1 AND ${before}`);
+    await dropTables(shard, tables);
   }
 }
 

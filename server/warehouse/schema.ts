@@ -41,6 +41,9 @@ export function assignmentsTable(version: number): Sql {
 /** The names of the tables that belong to one version, which is the first number in them. */
 export const OWNED_TABLES = String.raw`(?:segment|blocks|lines|assignments|copy|metric|inbox)_\d+|scratch_\d+_\w+`;
 
+/** The engine fills a table that is created from a SELECT under such a name, and then renames it. */
+export const UNFINISHED_PREFIX = "_tmp_replace_";
+
 export function fieldColumn(field: number): Sql {
   return raw(`f${field}`);
 }

@@ -43,7 +43,7 @@ const SETTINGS = {
   local_filesystem_read_method: "pread",
 };
 
-const LONGEST_STATEMENT_MS = 24 * 60 * 60 * 1000;
+export const LONGEST_STATEMENT_MS = 24 * 60 * 60 * 1000;
 const PATIENCE_MS = 30_000;
 const NETWORK_FAILURES = /^(ECONN|EPIPE|ENOTFOUND|EHOSTUNREACH|ENETUNREACH|ETIMEDOUT|EAI_AGAIN)/;
 const SHARD_FAILURES = [

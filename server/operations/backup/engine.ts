@@ -3,7 +3,7 @@ import { Readable } from "node:stream";
 import { codeIn } from "../../dictionary/ranges";
 import { CorralError } from "../../shared/errors";
 import type { CodeRange } from "../../warehouse/buckets";
-import { OWNED_TABLES, scratchTable, UNMERGED } from "../../warehouse/schema";
+import { OWNED_TABLES, scratchTable, UNFINISHED_PREFIX, UNMERGED } from "../../warehouse/schema";
 import type { Shard } from "../../warehouse/shard";
 import { raw, type Sql, sql } from "../../warehouse/sql";
 import type { EngineTable } from "./manifest";
@@ -24,7 +24,7 @@ export interface Frozen extends Omit<EngineTable, "rows"> {
 }
 
 function isNeeded(name: string, { versions }: Needed): boolean {
-  if (!OWNED.test(name)) return true;
+  if (!OWNED.test(name)) return !name.startsWith(UNFINISHED_PREFIX);
   const [kind, version] = name.split("_");
   return kind !== "scratch" && versions.has(Number(version));
 }
@@ -52,6 +52,8 @@ export async function freezeTables(
   const frozen: Frozen[] = [];
   for (const { name, engine, creation, bytes } of tables) {
     if (!isNeeded(name, needed)) continue;
+    // It was dropped while it was being listed.
+    if (creation === "") throw new CorralError("backup.overtaken");
     const definition = /^CREATE TABLE (?:\w+|`[^`]+`)\.\w+ (.+)$/s.exec(creation)?.[1];
     if (!definition || !engine.endsWith("MergeTree")) {
       throw new CorralError("backup.foreignTable", { table: name });
