@@ -120,6 +120,8 @@ test("a list of hashes is uploaded, reported on and appended to", async ({ page,
   await page.getByRole("menuitem", { name: "Append or replace" }).click();
   await pick(reachable.slice(90).map(({ id }) => id));
   await expect(dialog.getByRole("button", { name: "Match and save" })).toBeDisabled();
+  await expect(dialog.getByLabel("Match on")).toHaveValue("email");
+  await dialog.getByLabel("Match on").selectOption("user");
   await dialog.getByLabel(/^Append: /).check();
   await dialog.getByRole("button", { name: "Match and save" }).click();
   await dialog.getByRole("button", { name: "Done" }).click();
@@ -127,7 +129,7 @@ test("a list of hashes is uploaded, reported on and appended to", async ({ page,
 
   const file = await fileWith(`${hashes[0].toUpperCase()}\nnobody@example.com\n`);
   const unmatched = join(directory, "unmatched.csv");
-  const options = ["--name", "Fair", "--id-type", "email", "--replace", "--unmatched", unmatched];
+  const options = ["--name", "Fair", "--replace", "--unmatched", unmatched];
   const result = await corral.cli("import", "list", file, ...options);
   expect(result).toMatchObject({ rows: 2, matched: 1, unmatched: 1, count: 1 });
   expect(await readFile(unmatched, "utf8")).toContain("nobody@example.com");

@@ -40,7 +40,7 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
   const audiences = useQuery(trpc.audiences.summaries.queryOptions()).data;
   const [file, setFile] = useState<File | null>(null);
   const [name, setName] = useState(audience?.name ?? "");
-  const [idType, setIdType] = useState("user");
+  const [chosenType, setIdType] = useState<string>();
   const [column, setColumn] = useState("");
   const [sheet, setSheet] = useState("");
   const [encoding, setEncoding] = useState<string>();
@@ -49,6 +49,10 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
   const [sent, setSent] = useState(0);
   const isWorkbook = /\.xls[xm]$/i.test(file?.name ?? "");
   const existing = audiences?.find((other) => foldName(other.name) === foldName(name));
+  const listType = useQuery(
+    trpc.lists.idType.queryOptions({ audience: existing?.id ?? "" }, { enabled: !!existing }),
+  ).data?.idType;
+  const idType = chosenType ?? listType ?? "user";
 
   const sending = useRef<AbortController>(null);
   useEffect(() => () => sending.current?.abort(), []);
@@ -64,7 +68,7 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
       return client.lists.import.mutate({
         uploadId: upload.id,
         name,
-        idType,
+        idType: chosenType,
         encoding,
         sheet: (isWorkbook && sheet.trim()) || undefined,
         country: country || undefined,

@@ -7,6 +7,7 @@ import { sendBytes } from "../../imports/reading/send";
 import { stageFile, withoutGuard } from "../../imports/stage-file";
 import type { Workbench } from "../../segments/workbench";
 import { CorralError, isCorralError } from "../../shared/errors";
+import { USER_ID_TYPE } from "../../shared/identifiers";
 import { IMPORT_LIMITS, type idReadingSchema, userImportSchema } from "../../shared/imports";
 import { foldName } from "../../shared/text";
 import type { Stores } from "../../stores";
@@ -49,7 +50,7 @@ export async function openList(
   catalog: Catalog,
   input: ListReading,
 ): Promise<ListFile> {
-  const { idType, uploadId } = input;
+  const { idType = USER_ID_TYPE, uploadId } = input;
   const isDeclared =
     (input.id ?? input.columns ?? input.delimiter ?? input.headerRow) !== undefined;
   let table = await openTableFile(stores, input).catch((error: unknown) => {

@@ -16,6 +16,7 @@ import { type Sql, sql } from "../../warehouse/sql";
 import { finishBySavingMembers } from "../save-members";
 import { findTarget } from "../write-version";
 import { type ListFile, openList, stageEntries, whichColumn } from "./entries";
+import { findListType } from "./id-type";
 import { type ListImport, listImportSchema } from "./input";
 import { type Match, matchEntries } from "./match";
 import { keepUnmatched } from "./unmatched";
@@ -71,7 +72,7 @@ async function tally(bench: Workbench, list: ListFile, entries: Sql, match: Matc
 
 async function importList(context: JobContext, input: ListImport): Promise<ListResult> {
   const { stores, actor, signal, progress } = context;
-  const { name, description, expectedVersion, idType, mode } = input;
+  const { name, description, expectedVersion, idType = USER_ID_TYPE, mode } = input;
   const catalog = await stores.catalog.read();
   const type = findType(catalog, idType);
   const country = input.country ?? catalog.workspace.defaultCountry;
@@ -97,6 +98,9 @@ async function importList(context: JobContext, input: ListImport): Promise<ListR
       origin: { type: "list", fileName, idType, mode, ...report, ...kept },
       choose(sets, existing) {
         checkMode(mode, existing);
+        if (existing && mode === "replace" && matched === 0) {
+          throw new CorralError("list.emptyReplacement", { name: existing.name, rows, idType });
+        }
         const earlier = mode === "append" && existing?.members ? [existing.members] : [];
         return sets.merge([match.users, ...earlier].map((set) => sets.kept(set)));
       },
@@ -119,9 +123,11 @@ export async function startListImport(
   actor: Actor,
   request: ListImport,
 ): Promise<{ jobId: string }> {
-  const input = { ...request, idType: foldName(request.idType) };
   const catalog = await stores.catalog.read();
-  checkMode(input.mode, findTarget(catalog, input).existing);
+  const { existing } = findTarget(catalog, request);
+  checkMode(request.mode, existing);
+  const idType = foldName(request.idType ?? (await findListType(stores.db, existing)));
+  const input = { ...request, idType };
   findType(catalog, input.idType);
   if (input.country !== undefined) requireCountry(input.country);
   await openList(stores, catalog, input);

@@ -149,6 +149,19 @@ describe("a list is an audience", () => {
     await expect(upload("u1", { name: "All", mode: "append" })).rejects.toThrow(/by a rule/);
   });
 
+  test("a list keeps its type, and a replacement that matches nobody changes nothing", async () => {
+    const mails = { name: "Mails", mode: "replace" };
+    await upload("person5@example.com", { name: "Mails", idType: "email" });
+    await upload("u9", { ...mails, mode: "append", idType: "user" });
+    expect(await upload("person6@example.com", mails)).toMatchObject({ version: 3, count: 1 });
+    for (const idType of [undefined, "user"]) {
+      await expect(upload("nobody@example.com", { ...mails, idType })).rejects.toMatchObject({
+        code: "list.emptyReplacement",
+      });
+    }
+    expect(await membersOf("Mails")).toEqual(["u6"]);
+  });
+
   test("rules and TGI use it", async () => {
     const root = { type: "not", id: "rest", child: { type: "audience", audience: name } };
     const estimate = await server.rest("POST", "/estimate", { rule: { version: 1, root } });

@@ -1,5 +1,8 @@
+import { z } from "zod";
+import { audienceReferenceSchema } from "../../shared/audiences";
 import { startedJobSchema } from "../../shared/jobs";
 import { procedureWith, router } from "../../trpc/procedure";
+import { findListType } from "./id-type";
 import { listImportSchema } from "./input";
 import { startListImport } from "./job";
 
@@ -12,4 +15,16 @@ export const listsRouter = router({
     .input(listImportSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startListImport(ctx.stores, ctx.actor, input)),
+
+  idType: procedureWith("audiences:read", {
+    method: "GET",
+    path: "/lists/{audience}/id-type",
+    summary: "Get the ID type that an upload to this list is matched on by default",
+  })
+    .input(audienceReferenceSchema)
+    .output(z.object({ idType: z.string() }))
+    .query(async ({ ctx, input }) => {
+      const audience = (await ctx.stores.catalog.read()).requireAudience(input.audience);
+      return { idType: await findListType(ctx.stores.db, audience) };
+    }),
 });

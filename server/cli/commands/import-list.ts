@@ -45,7 +45,10 @@ export const importListCommand: Command = withReadingOptions(new Command("list")
   .description("match a list of IDs, raw or hashed, to users and save them as an audience")
   .argument("<file>", "one ID a line or a table, or - for stdin")
   .requiredOption("--name <name>", "the audience's name")
-  .option("--id-type <type>", "user, or an identifier type such as email (default: user)")
+  .option(
+    "--id-type <type>",
+    "user, or an identifier type such as email (default: the list's own, or user)",
+  )
   .option("--id <column>", "the column of IDs, in a file with a header")
   .option("--append", "add to the list if it exists")
   .addOption(

@@ -94,6 +94,10 @@ export const audienceNotices = {
     en: "No entry matched. Check the ID type.",
     zh: "没有任何条目匹配成功，请检查 ID 类型。",
   },
+  "list.emptyReplacement": {
+    en: "{rows, plural, one {The entry matches no user} other {None of the # entries matches a user}} as the type “{idType}”, so “{name}” was left as it is. Check the file and the ID type (--id-type).",
+    zh: "按“{idType}”类型，{rows, number} 个条目均未匹配到用户，因此“{name}”保持不变。请检查文件和 ID 类型（--id-type）。",
+  },
   "list.roundedEntries": {
     en: "{count, plural, one {# entry looks} other {# entries look}} like 1.23E+17: a spreadsheet rounded the digits away. Export the column as text.",
     zh: "{count} 个条目形如 1.23E+17，数字已被电子表格舍入。请将该列按文本格式导出。",
