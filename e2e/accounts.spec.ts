@@ -180,4 +180,11 @@ test("OIDC admits accounts, invitations and the listed domain, and nobody else",
   });
   await arriveAs("Member@staff.example.com");
   await expect(guest.getByText("This account is deactivated.")).toBeVisible();
+
+  const { entries } = await api("GET", "/audit?search=sso&limit=4");
+  expect(entries.map(({ action }) => action)).toEqual([
+    "account.failSignIn",
+    ...Array(3).fill("account.signIn"),
+  ]);
+  expect(entries[0].subjectId).toBe(accounts.find(({ role }) => role === "viewer").id);
 });

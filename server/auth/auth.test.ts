@@ -113,6 +113,36 @@ describe("accounts, from the first start on", () => {
     const shouted = { ...admin, email: admin.email.toUpperCase() };
     expect((await post("/api/auth/sign-in/email", shouted)).status).toBe(429);
   });
+
+  test("sign-ins are audited, and failures are counted without keeping what was typed", async () => {
+    const { email, password } = await server.signUp("audited@example.com", "viewer");
+    const [{ id: start }] = await server.stores.db.auditEntry.findMany({ orderBy: { id: "desc" } });
+    const signIn = (body) => post("/api/auth/sign-in/email", { password: "mistyped", ...body });
+    await signIn({ email });
+    await signIn({ email: email.toUpperCase() });
+    await Promise.all([1, 2, 3].map((n) => signIn({ email: `mistyped${n}@example.com` })));
+    await signIn({ email, password });
+    await signIn({ email });
+
+    const entries = await server.stores.db.auditEntry.findMany({
+      where: { id: { gt: start } },
+      orderBy: { id: "asc" },
+      omit: { id: true },
+    });
+    const { id } = await server.stores.db.account.findUnique({ where: { email } });
+    const failed = { action: "account.failSignIn", actorId: "anonymous" };
+    expect(entries).toMatchObject([
+      { ...failed, subjectId: id, after: { attempts: 2, addresses: ["127.0.0.1"] } },
+      { ...failed, subjectId: "unknown", after: { attempts: 3, methods: ["password"] } },
+      {
+        action: "account.signIn",
+        actorId: id,
+        after: { method: "password", address: "127.0.0.1" },
+      },
+      { ...failed, subjectId: id, after: { attempts: 1 } },
+    ]);
+    expect(JSON.stringify(entries)).not.toMatch(/mistyped/);
+  });
 });
 
 describe("API keys", () => {

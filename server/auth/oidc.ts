@@ -3,6 +3,7 @@ import { changeAccounts, createAccount } from "../accounts/accounts";
 import { toStorableText } from "../db/json";
 import type { Database } from "../db/types";
 import type { OidcSettings } from "./oidc-settings";
+import { currentAttempt } from "./sign-in-audit";
 
 export const OIDC_PROVIDER = "oidc";
 
@@ -54,6 +55,8 @@ export function oidcPlugin(db: Database, settings: OidcSettings): ReturnType<typ
         accountSubject: ({ profile }) => subjectOf(profile),
         async mapProfileToUser(profile) {
           const email = profile.email?.toLowerCase();
+          const attempt = currentAttempt.getStore();
+          if (attempt) attempt.email = email;
           const emailVerified = trustsEmail || profile.emailVerified;
           if (email && emailVerified) {
             const name = toStorableText((profile.name || email).slice(0, 100));

@@ -10,6 +10,7 @@ import type { Actor } from "./actor";
 import { oidcPlugin } from "./oidc";
 import type { OidcSettings } from "./oidc-settings";
 import { isOwnOrigin } from "./origin";
+import { type Attempt, currentAttempt, recordFailedSignIn, recordSignIn } from "./sign-in-audit";
 
 /** Set from the socket, over anything the caller sent, so throttling cannot be dodged by a header. */
 export const CLIENT_ADDRESS_HEADER = "x-corral-client-address";
@@ -21,6 +22,8 @@ export interface SignIn {
   provider: { name: string | undefined } | undefined;
   /** Answers /api/auth/*. */
   handle(request: Request): Promise<Response>;
+  /** As `handle`, for a request that signs in or fails to. Either way it is audited. */
+  attempt(request: Request, method: Attempt["method"], email?: string): Promise<Response>;
   /** The response sets the session cookie. */
   withPassword(email: string, password: string, headers: Headers): Promise<Response>;
   findSessionActor(cookie: string): Promise<Actor | undefined>;
@@ -58,11 +61,15 @@ export function createSignIn(
       session: {
         create: {
           async before({ userId }) {
-            const { count } = await db.account.updateMany({
-              where: { id: userId, deactivatedAt: null },
-              data: { signedInAt: new Date() },
+            const isActive = await db.$transaction(async (transaction) => {
+              const [account] = await transaction.account.updateManyAndReturn({
+                where: { id: userId, deactivatedAt: null },
+                data: { signedInAt: new Date() },
+              });
+              if (account) await recordSignIn(transaction, account);
+              return account !== undefined;
             });
-            if (count === 0) {
+            if (!isActive) {
               throw new APIError("FORBIDDEN", {
                 code: "account_deactivated",
                 message: "This account is deactivated.",
@@ -101,11 +108,27 @@ export function createSignIn(
     },
   });
 
+  async function audited(
+    headers: Headers,
+    given: Pick<Attempt, "method" | "email">,
+    signIn: () => Promise<Response>,
+  ): Promise<Response> {
+    const attempt: Attempt = { ...given, address: headers.get(CLIENT_ADDRESS_HEADER) ?? "" };
+    const response = await currentAttempt.run(attempt, signIn);
+    // A throttled request has tried nothing, and must cost the database nothing.
+    if (!attempt.hasSucceeded && response.status !== 429) await recordFailedSignIn(db, attempt);
+    return response;
+  }
+
   return {
     provider: oidc && { name: oidc.name },
     handle: (request) => auth.handler(request),
+    attempt: (request, method, email) =>
+      audited(request.headers, { method, email }, () => auth.handler(request)),
     withPassword: (email, password, headers) =>
-      auth.api.signInEmail({ body: { email, password }, headers, asResponse: true }),
+      audited(headers, { method: "password", email }, () =>
+        auth.api.signInEmail({ body: { email, password }, headers, asResponse: true }),
+      ),
     async findSessionActor(cookie): Promise<Actor | undefined> {
       // The browser's own look at its session extends it, because only that can renew the cookie.
       const session = await auth.api.getSession({

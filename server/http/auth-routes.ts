@@ -41,6 +41,12 @@ export function createAuthRoutes(
     return request;
   }
 
+  function headersOf(raw: Request, { incoming }: HttpBindings): Headers {
+    const headers = new Headers([...raw.headers]);
+    headers.set(CLIENT_ADDRESS_HEADER, incoming.socket.remoteAddress ?? "");
+    return headers;
+  }
+
   /** Else another site could sign a visitor in to an account of its own choosing. A script sends no origin. */
   function refuseForeignPage({ headers }: Request): void {
     if (headers.has("origin") && !isOwnOrigin(headers, publicUrl)) {
@@ -52,12 +58,15 @@ export function createAuthRoutes(
   for (const [method, path] of [
     ["GET", "/auth/get-session"],
     ["POST", "/auth/sign-in/social"],
-    ["GET", `/auth/callback/${OIDC_PROVIDER}`],
   ] as const) {
     routes.on(method, path, async ({ req, env }) =>
       signIn.handle(await forBetterAuth(req.raw, env)),
     );
   }
+
+  routes.get(`/auth/callback/${OIDC_PROVIDER}`, async ({ req, env }) =>
+    signIn.attempt(await forBetterAuth(req.raw, env), "sso"),
+  );
 
   routes.post("/auth/sign-in/email", async ({ req, env }) => {
     const request = await forBetterAuth(req.raw, env);
@@ -66,7 +75,7 @@ export function createAuthRoutes(
     const guesser = `${request.headers.get(CLIENT_ADDRESS_HEADER)} ${email.toLowerCase()}`;
     return throttled(
       guesser,
-      () => signIn.handle(request),
+      () => signIn.attempt(request, "password", email),
       ({ ok }) => ok,
     );
   });
@@ -83,23 +92,23 @@ export function createAuthRoutes(
     Response.json({ needed: await needsSetup(db), provider: signIn.provider }),
   );
 
-  routes.post("/setup", async ({ req }) => {
+  routes.post("/setup", async ({ req, env }) => {
     refuseForeignPage(req.raw);
     const setup = await readInput(req.raw, setupSchema);
     await createAdmin(db, setup);
-    return signIn.withPassword(setup.email, setup.password, new Headers([...req.raw.headers]));
+    return signIn.withPassword(setup.email, setup.password, headersOf(req.raw, env));
   });
 
   routes.get("/join", async ({ req }) =>
     Response.json(await readOffer(db, req.query("token") ?? "")),
   );
 
-  routes.post("/join", async ({ req }) => {
+  routes.post("/join", async ({ req, env }) => {
     refuseForeignPage(req.raw);
     const redemption = await readInput(req.raw, redemptionSchema);
     const email = await redeemLink(db, redemption);
     authenticator.forget();
-    return signIn.withPassword(email, redemption.password, new Headers([...req.raw.headers]));
+    return signIn.withPassword(email, redemption.password, headersOf(req.raw, env));
   });
 
   return routes;
