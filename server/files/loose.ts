@@ -1,5 +1,7 @@
 // A file and the record that names it cannot commit together, so every file that has none is listed here.
 import type { Database, Transaction } from "../db/types";
+import { runEveryStep } from "../jobs/steps";
+import { log } from "../log";
 import type { FileStore } from "./store";
 
 const LONGEST_WRITE_MS = 48 * 3_600_000;
@@ -25,11 +27,20 @@ export async function removeLooseFiles({ db, files }: Holders, now = new Date())
   if (due.length === 0) return;
   // A running backup may have to copy them still. One that starts after this look finds them loose.
   const areHeld = (await db.job.count({ where: { kind: "backup", state: "running" } })) > 0;
-  for (const { key } of due) {
-    if (areHeld && !key.startsWith(BACKUP_FOLDER)) continue;
-    await files.remove(key);
-    await db.looseFile.deleteMany({ where: { key } });
-  }
+  await runEveryStep(
+    due.map(({ key }) => async () => {
+      if (areHeld && !key.startsWith(BACKUP_FOLDER)) return;
+      await files.remove(key);
+      await db.looseFile.deleteMany({ where: { key } });
+    }),
+  );
+}
+
+/** For after other work, which must not fail over a file that cannot be removed. */
+export function tidyLooseFiles(holders: Holders): Promise<void> {
+  return removeLooseFiles(holders).catch((error: unknown) =>
+    log.warn({ err: error }, "A file is left for the collector"),
+  );
 }
 
 export interface DraftFiles extends Pick<FileStore, "write"> {
@@ -63,6 +74,6 @@ export async function withDraftFiles<Result>(
     });
   } finally {
     await db.looseFile.updateMany({ where, data: { removeAfter: new Date(0) } });
-    await removeLooseFiles({ db, files });
+    await tidyLooseFiles({ db, files });
   }
 }

@@ -2,7 +2,7 @@ import { recordAudit } from "../audit/record";
 import { type Actor, requireScope } from "../auth/actor";
 import { loadCatalog } from "../catalog/load";
 import type { Transaction } from "../db/types";
-import { removeLooseFiles } from "../files/loose";
+import { tidyLooseFiles } from "../files/loose";
 import { requireCountry } from "../identifiers/phones";
 import { defineJob, type JobContext, type JobDefinition } from "../jobs/define";
 import { startJob } from "../jobs/enqueue";
@@ -99,7 +99,7 @@ export async function importUsers(
         if (loaded.erasedRows > 0) await discardUploads(transaction, { id: file.upload.id });
         await alongside?.(transaction, outcome);
       },
-    ).finally(() => removeLooseFiles(stores));
+    ).finally(() => tidyLooseFiles(stores));
   });
 }
 

@@ -1,9 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { toStorableText } from "../db/json";
 import type { Transaction } from "../db/types";
 import { isDigest } from "../identifiers/digests";
 import type { Workbench } from "../segments/workbench";
 import type { TagKind } from "../shared/tags";
+import { newRejectedRowsKey } from "../uploads/orphans";
 import { isMissing, trimmed } from "../warehouse/cells";
 import { array, join, raw, type Sql, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
@@ -132,7 +132,7 @@ export async function storeRejectedRows(
   tables?: RejectionTables,
 ): Promise<string> {
   const { warehouse, files } = bench.stores;
-  const key = `rejected/${randomUUID()}`;
+  const key = newRejectedRowsKey(bench.version);
   await warehouse.home.read(
     sql`${selectRejected(bench, plan, tables)} ORDER BY line FORMAT JSONCompactEachRow`,
     (bytes) => files.write(key, bytes),

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { toStorableText } from "../db/json";
+import { withDraftFiles } from "../files/loose";
 import { CorralError } from "../shared/errors";
 import { IMPORT_LIMITS, type Upload } from "../shared/imports";
 import type { Stores } from "../stores";
@@ -40,9 +41,15 @@ export async function storeUpload(
       yield chunk;
     }
   }
-  const { bytes } = await files.write(uploadKey(id), inspected());
-  await db.upload.create({ data: { id, fileName: toStorableText(fileName), bytes, hasQuotes } });
-  return { id, fileName, bytes };
+  return withDraftFiles({ db, files }, async (drafts) => {
+    const { bytes } = await drafts.write(uploadKey(id), inspected());
+    await db.$transaction(async (transaction) => {
+      const data = { id, fileName: toStorableText(fileName), bytes, hasQuotes };
+      await transaction.upload.create({ data });
+      await drafts.keep(transaction);
+    });
+    return { id, fileName, bytes };
+  });
 }
 
 export async function readUpload({ db }: Stores, id: string): Promise<StoredUpload> {

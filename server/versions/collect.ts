@@ -1,11 +1,13 @@
 import { cleanBatches } from "../events/batches";
 import { removeLooseFiles } from "../files/loose";
-import { findHeld } from "../imports/rollback/undo";
+import { findHeld, type Held } from "../imports/rollback/undo";
+import { runEveryStep } from "../jobs/steps";
 import { log } from "../log";
 import { applyRetention } from "../packages/retention";
 import { purgeIfDue } from "../privacy/erasure/purge";
 import type { Stores } from "../stores";
 import { dropLeftViews } from "../typed-sql/views";
+import { discardOrphanedFiles } from "../uploads/orphans";
 import { discardOldUploads } from "../uploads/retention";
 import { forgetOldCalls } from "../webhooks/send";
 import { GRACE_MS } from "./draft";
@@ -13,9 +15,11 @@ import { dropField, dropUnfinishedTables, sweep } from "./sweep";
 
 const INTERVAL_MS = 5 * 60_000;
 
-/** Frees what nothing points to any more and no reader can still hold. */
-export async function collect(stores: Stores, now = new Date()): Promise<void> {
-  const { db, warehouse } = stores;
+/** The moments before which nobody can still hold a version, and what a rollback needs. */
+async function findLimits(
+  { db }: Stores,
+  now: Date,
+): Promise<{ horizon: Date; retired: { retiredAt: { lt: Date } }; held: Held }> {
   // A running job may hold a catalog as old as its start.
   const oldestJob = await db.job.findFirst({
     where: { state: "running" },
@@ -24,11 +28,14 @@ export async function collect(stores: Stores, now = new Date()): Promise<void> {
   const horizon = oldestJob?.startedAt ?? now;
   const retired = { retiredAt: { lt: new Date(horizon.getTime() - GRACE_MS) } };
 
-  // Asked first: what a later import keeps for a rollback is retired too late to be freed below.
+  // Asked first: what a later import keeps for a rollback is retired too late to be freed now.
   const held = await findHeld(db, new Date(now.getTime() - GRACE_MS));
+  return { horizon, retired, held };
+}
 
-  await applyRetention(stores, now);
-  await db.version.deleteMany({
+async function forgetVersions(stores: Stores, now: Date): Promise<void> {
+  const { horizon, retired, held } = await findLimits(stores, now);
+  await stores.db.version.deleteMany({
     where: {
       id: { notIn: held.versions },
       OR: [
@@ -51,25 +58,41 @@ export async function collect(stores: Stores, now = new Date()): Promise<void> {
       ],
     },
   });
-  await sweep(stores);
-  await dropUnfinishedTables(warehouse, now);
-  await dropLeftViews(warehouse, now);
+}
 
+async function dropRetiredLayers(stores: Stores, now: Date): Promise<void> {
+  const { db, warehouse } = stores;
+  const { retired, held } = await findLimits(stores, now);
   const layers = [
     ...(await db.tagLayer.findMany({ where: retired })),
     ...(await db.identifierLayer.findMany({ where: retired })),
   ];
-  for (const { versionId, field } of layers) {
-    if (held.hasLayer(versionId, field)) continue;
-    await dropField(warehouse, versionId, field);
-    await db.tagLayer.deleteMany({ where: { versionId, field } });
-    await db.identifierLayer.deleteMany({ where: { versionId, field } });
-  }
-  await discardOldUploads(stores, now);
-  await removeLooseFiles(stores, now);
-  await forgetOldCalls(stores, now);
-  await cleanBatches(stores, now);
-  await purgeIfDue(stores, now);
+  await runEveryStep(
+    layers.map(({ versionId, field }) => async () => {
+      if (held.hasLayer(versionId, field)) return;
+      await dropField(warehouse, versionId, field);
+      await db.tagLayer.deleteMany({ where: { versionId, field } });
+      await db.identifierLayer.deleteMany({ where: { versionId, field } });
+    }),
+  );
+}
+
+/** Frees what nothing points to any more and no reader can still hold. */
+export function collect(stores: Stores, now = new Date()): Promise<void> {
+  return runEveryStep([
+    () => applyRetention(stores, now),
+    () => forgetVersions(stores, now),
+    () => sweep(stores),
+    () => dropUnfinishedTables(stores.warehouse, now),
+    () => dropLeftViews(stores.warehouse, now),
+    () => dropRetiredLayers(stores, now),
+    () => discardOldUploads(stores, now),
+    () => discardOrphanedFiles(stores),
+    () => removeLooseFiles(stores, now),
+    () => forgetOldCalls(stores, now),
+    () => cleanBatches(stores, now),
+    () => purgeIfDue(stores, now),
+  ]);
 }
 
 export function startCollector(stores: Stores): { stop(): Promise<void> } {

@@ -1,4 +1,5 @@
 import type { Database } from "../db/types";
+import { runEveryStep } from "../jobs/steps";
 import {
   blocksTable,
   fieldColumn,
@@ -36,6 +37,10 @@ function listPartitions(shard: Shard): Promise<Partition[]> {
     WHERE database = currentDatabase() AND active AND table IN ${among("String", VERSIONED_TABLES)}`);
 }
 
+function onEachShard(warehouse: Warehouse, work: (shard: Shard) => Promise<void>): Promise<void> {
+  return runEveryStep(warehouse.shards.map((shard) => () => work(shard)));
+}
+
 const TABLES_PER_DROP = 100;
 
 // A server refuses to drop more than 50 GB unless told that it is meant.
@@ -70,13 +75,13 @@ export async function dropScratchTables(warehouse: Warehouse, version: number): 
 /** Those that an engine was filling when it was killed. Their names tell no version, so age decides. */
 export async function dropUnfinishedTables(warehouse: Warehouse, now: Date): Promise<void> {
   const before = Math.floor((now.getTime() - LONGEST_STATEMENT_MS) / 1000);
-  for (const shard of warehouse.shards) {
+  await onEachShard(warehouse, async (shard) => {
     const tables = await shard.rows<{ name: string }>(sql`
       SELECT name FROM system.tables
       WHERE database = currentDatabase() AND startsWith(name, ${UNFINISHED_PREFIX})
         AND toUInt32(metadata_modification_time) BETWEEN 1 AND ${before}`);
     await dropTables(shard, tables);
-  }
+  });
 }
 
 /** Removes from ClickHouse whatever belongs to a version that the metadata does not have. */
@@ -84,7 +89,7 @@ export async function sweep(
   { db, warehouse }: { db: Database; warehouse: Warehouse },
   onlyVersion?: number,
 ): Promise<void> {
-  for (const shard of warehouse.shards) {
+  await onEachShard(warehouse, async (shard) => {
     // In this order: a version is recorded before it is written, so nothing new can look orphaned.
     const tables = await listTables(shard);
     const partitions = await listPartitions(shard);
@@ -101,12 +106,12 @@ export async function sweep(
     const isLeftOver = ({ name, version }: OwnedTable): boolean =>
       name.startsWith("scratch_") && published.has(version);
 
-    await dropTables(
-      shard,
-      tables.filter((table) => isOrphan(table) || isLeftOver(table)),
-    );
-    await dropPartitions(shard, partitions.filter(isOrphan));
-  }
+    const unwanted = tables.filter((table) => isOrphan(table) || isLeftOver(table));
+    await runEveryStep([
+      () => dropTables(shard, unwanted),
+      () => dropPartitions(shard, partitions.filter(isOrphan)),
+    ]);
+  });
 }
 
 /** Frees one field of a version whose other fields are still in use. */

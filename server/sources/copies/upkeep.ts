@@ -1,5 +1,6 @@
 // What keeps a copy small, and free of erased users.
 import type { Transaction } from "../../db/types";
+import { runEveryStep } from "../../jobs/steps";
 import { testOfErasure } from "../../privacy/erasure/hashes";
 import type { Stores } from "../../stores";
 import { join, raw, sql } from "../../warehouse/sql";
@@ -61,16 +62,17 @@ export async function purgeCopies({ db, warehouse }: Stores, signal: AbortSignal
   const isErased = await testOfErasure(db, undefined, warehouse.local(raw("erased_ids")));
   if (!isErased) return;
   const options = { signal, settings: { mutations_sync: 1 } };
-  for (const source of await db.source.findMany({ where: { lookup: null } })) {
+  const sources = await db.source.findMany({ where: { lookup: null } });
+  const purges = sources.map((source) => async (): Promise<void> => {
     const [copy, definition] = [copyOf(source), definitionOf(source)];
-    if (!copy || !isRemote(definition)) continue;
+    if (!copy || !isRemote(definition)) return;
     const blanks = copy.columns.map((_, at) => sql`${cellAt(at)} = NULL`);
     const named = copy.revision === source.revision && userInKey(definition);
     const change = named
       ? sql`DELETE WHERE ${isErased(named)}`
       : sql`UPDATE gone = true, user = '', ${join(blanks)} WHERE ${isErased(raw("user"))}`;
     await warehouse.home.run(sql`ALTER TABLE ${copyTable(copy)} ${change}`, options);
-  }
+  });
   // A reason may quote a value.
-  await db.sourceRejection.deleteMany();
+  await runEveryStep([...purges, () => db.sourceRejection.deleteMany()]);
 }

@@ -3,7 +3,7 @@
 import type { Page, Row } from "../../connections/rows";
 import { listCell, ROWS_PER_READ } from "../../connections/rows";
 import type { Bucket, StoredObject } from "../../connections/s3";
-import { removeLooseFiles } from "../../files/loose";
+import { tidyLooseFiles } from "../../files/loose";
 import { openTableFile } from "../../imports/reading/file";
 import { stageFile } from "../../imports/stage-file";
 import { cellColumn } from "../../imports/staged";
@@ -64,7 +64,7 @@ export async function withUpload<Result>(
     throw new CorralError("source.badFile", { file: object.key, reason: cause.message }, { cause });
   } finally {
     await stores.db.$transaction((transaction) => discardUploads(transaction, { id }));
-    await removeLooseFiles(stores);
+    await tidyLooseFiles(stores);
   }
 }
 
