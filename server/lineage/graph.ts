@@ -8,6 +8,7 @@ import { formatSchema } from "../shared/packages";
 import type { RuleContent } from "../shared/rule";
 import { type NodeKind, nodeId } from "../shared/tasks";
 import { foldName } from "../shared/text";
+import { tagsLoadedBy } from "../sources/fields";
 import { definitionOf } from "../sources/read";
 
 export interface GraphNode {
@@ -61,6 +62,7 @@ export async function loadGraph(db: Transaction, catalog: Catalog): Promise<Grap
   }
 
   for (const { key, name } of catalog.workspace.events.names.values()) add("event", key, name);
+  const loaders = new Map<number, string[]>();
   for (const source of await db.source.findMany({ orderBy: { foldedName: "asc" } })) {
     const { mapping } = definitionOf(source);
     const own = [nodeId("source", source.id)];
@@ -69,6 +71,11 @@ export async function loadGraph(db: Transaction, catalog: Catalog): Promise<Grap
     const named =
       mapping.type === "events" && mapping.eventName ? [foldName(mapping.eventName)] : [];
     for (const key of [...source.eventKeys, ...named]) add("event", key, key, own);
+    // A tag records only the source that loaded it last.
+    for (const key of mapping.type === "users" ? tagsLoadedBy(mapping, source.knownKeys) : []) {
+      const tag = catalog.findTag(key);
+      if (tag) loaders.set(tag.id, [...(loaders.get(tag.id) ?? []), ...own]);
+    }
     for (const { type } of mapping.type === "users" ? mapping.identifiers : []) {
       const [key = type] = foldName(type).split(":");
       add(
@@ -85,7 +92,11 @@ export async function loadGraph(db: Transaction, catalog: Catalog): Promise<Grap
   }
   for (const tag of catalog.tags) {
     const source = tag.source.id === undefined ? [] : [nodeId("source", tag.source.id)];
-    add("tag", tag.id, tag.name, [...source, ...inputsOfRules(catalog, rulesOf(tag))]);
+    add("tag", tag.id, tag.name, [
+      ...source,
+      ...(loaders.get(tag.id) ?? []),
+      ...inputsOfRules(catalog, rulesOf(tag)),
+    ]);
   }
   for (const { tagId, definition } of await db.behaviour.findMany()) {
     const { event, where } = behaviourDefinitionSchema.parse(definition);

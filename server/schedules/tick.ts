@@ -92,7 +92,7 @@ async function isHeldUp(
   const dueAt = row.cron && nextMoment(row.cron, timeZone, row.lastDueAt);
   if (!dueAt || dueAt > now) return false;
   const id = delivery ? nodeId("delivery", delivery.id) : nodeId("audience", audience.id);
-  if (await board.waitFor(id, dueAt)) return true;
+  if (await board.waitFor(id, dueAt, row.cron)) return true;
   const patience = longestYieldMs(lengthOf(lastWindow(row.cron, timeZone, dueAt)));
   return now.getTime() < dueAt.getTime() + patience && isEngineBusy(stores);
 }

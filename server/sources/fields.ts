@@ -132,3 +132,15 @@ export function warnOfMapping(sourceId: string, mapping: UsersMapping, plan: Col
       .map((tag) => notice("source.notSkipped", { tag })),
   ];
 }
+
+/** The keys of the tags that a source loads: those that its mapping names, and those that its data last did. */
+export function tagsLoadedBy({ tags }: UsersMapping, knownKeys: unknown): string[] {
+  const keys = keysSchema.parse(knownKeys);
+  return tags.flatMap((entry) =>
+    entry.type === "column"
+      ? (entry.tag ?? entry.column)
+      : keys.flatMap(({ column, key }) =>
+          column === entry.column ? entry.prefix + key.trim() : [],
+        ),
+  );
+}

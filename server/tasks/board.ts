@@ -10,6 +10,7 @@ import { definitionOf } from "../sources/read";
 import type { Stores } from "../stores";
 import type { TaskEntry } from "./entry";
 import { listEntries } from "./registry";
+import { lastWindow } from "./windows";
 
 export interface BoardTask {
   readonly entry: TaskEntry;
@@ -19,7 +20,20 @@ export interface BoardTask {
   readonly open: readonly TaskRun[];
   /** The last run that failed, unless a later one has made up for it. */
   readonly failed: TaskRun | undefined;
+  /** The first such run. */
+  readonly firstFailed: TaskRun | undefined;
 }
+
+/** The later moment that a late run waits for. It is fixed once, or slow inputs would be chased for ever. */
+interface Goal {
+  readonly dueAt: number;
+  readonly end: Date;
+  reachedAt?: number;
+}
+
+/** A run that has not started this long after its goal was reached is given a new one. */
+const GOAL_KEPT_MS = 10 * 60_000;
+const goalsByWorkspace = new WeakMap<Stores["db"], Map<string, Goal>>();
 
 export const OPEN_STATES = ["waiting", "running"];
 
@@ -31,6 +45,7 @@ export class Board {
     readonly catalog: Catalog,
     readonly tasks: ReadonlyMap<string, BoardTask>,
     private readonly streams: ReadonlyMap<string, SourceRow>,
+    private readonly now: Date,
   ) {}
 
   nextAt({ entry, lastDueAt }: BoardTask): Date | null {
@@ -39,8 +54,41 @@ export class Board {
       : nextMoment(entry.cron, this.catalog.workspace.timeZone, lastDueAt);
   }
 
+  /**
+   * Why the node's run that is due at `dueAt` has to wait, if it does. With a `cron`, the run also
+   * makes up for the moments that have come since, and so needs its inputs up to the newest of them.
+   */
+  async waitFor(id: string, dueAt: Date, cron: string | null): Promise<Notice | undefined> {
+    const reason = await this.findGap(id, dueAt);
+    if (reason || cron === null) return reason;
+
+    const goals = goalsByWorkspace.get(this.stores.db) ?? new Map<string, Goal>();
+    goalsByWorkspace.set(this.stores.db, goals);
+    const now = this.now.getTime();
+    let goal = goals.get(id);
+    if (goal?.dueAt !== dueAt.getTime() || now - (goal.reachedAt ?? now) > GOAL_KEPT_MS) {
+      const { end } = lastWindow(cron, this.catalog.workspace.timeZone, this.now);
+      if (end <= dueAt) return undefined;
+      goal = { dueAt: dueAt.getTime(), end };
+      goals.set(id, goal);
+    }
+    const later = await this.findGap(id, goal.end);
+    if (!later) goal.reachedAt ??= now;
+    return later;
+  }
+
+  /** One run of a `latest` task stands for every moment since its last success, not only for its own. */
+  private dueSince({ entry }: BoardTask, run: TaskRun): Date {
+    const { cron, windows, succeededAt, scheduledAt } = entry;
+    const first =
+      windows === "latest" && cron !== null
+        ? nextMoment(cron, this.catalog.workspace.timeZone, succeededAt ?? scheduledAt)
+        : null;
+    return first && first < run.end ? first : run.end;
+  }
+
   /** Why the node's inputs are not yet complete up to `end`, if they are not. */
-  async waitFor(id: string, end: Date): Promise<Notice | undefined> {
+  private async findGap(id: string, end: Date): Promise<Notice | undefined> {
     if (this.tasks.size + this.streams.size === 0) return undefined;
     this.graph ??= loadGraph(this.stores.db, this.catalog);
     for (const { id: input, name } of ancestorsOf(await this.graph, id)) {
@@ -49,10 +97,11 @@ export class Board {
         return notice("task.waitsForSource", { name });
       const task = this.tasks.get(input);
       if (!task) continue;
-      const due = [this.nextAt(task), ...task.open.map((run) => run.end)];
+      const due = [this.nextAt(task), ...task.open.map((run) => this.dueSince(task, run))];
       if (due.some((moment) => moment && moment <= end))
         return notice("task.waitsForTask", { name });
-      if (task.failed && task.failed.end <= end) return notice("task.inputFailed", { name });
+      if (task.firstFailed && this.dueSince(task, task.firstFailed) <= end)
+        return notice("task.inputFailed", { name });
     }
     return undefined;
   }
@@ -81,11 +130,20 @@ export async function loadBoard(stores: Stores, now: Date): Promise<Board> {
       !!finishedAt &&
       entry.succeededAt > finishedAt;
     const open = runs.filter(({ state }) => OPEN_STATES.includes(state));
-    const failed = runs.findLast((run) => run.state === "failed" && !isMadeUpFor(run));
-    return [entry.id, { entry, lastDueAt: lastDueOf(entry, row), open, failed }];
+    const failures = runs.filter((run) => run.state === "failed" && !isMadeUpFor(run));
+    return [
+      entry.id,
+      {
+        entry,
+        lastDueAt: lastDueOf(entry, row),
+        open,
+        failed: failures.at(-1),
+        firstFailed: failures[0],
+      },
+    ];
   });
   const streams = (await db.source.findMany())
     .filter((source) => isStream(definitionOf(source).origin))
     .map((source) => [nodeId("source", source.id), source] as const);
-  return new Board(stores, await stores.catalog.read(), new Map(tasks), new Map(streams));
+  return new Board(stores, await stores.catalog.read(), new Map(tasks), new Map(streams), now);
 }

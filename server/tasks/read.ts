@@ -72,7 +72,7 @@ async function describeSchedules({ db }: Stores, board: Board, now: Date): Promi
     tasks.push({
       ...{ id, kind, name: (delivery ?? audience).name, cron },
       state: failure || isRetry ? "failed" : isBusy(job) ? "running" : dueAt ? "waiting" : "idle",
-      reason: failure ?? (dueAt && ((await board.waitFor(id, dueAt)) ?? null)),
+      reason: failure ?? (dueAt && ((await board.waitFor(id, dueAt, cron)) ?? null)),
       dueAt: dueAt?.toISOString() ?? null,
       isLate: !!dueAt && isLate(dueAt, lengthOf(lastWindow(cron, timeZone, dueAt)), now),
       nextAt: (retryAt(row, job) ?? moment)?.toISOString() ?? null,

@@ -136,7 +136,11 @@ async function startIfReady(
   if ((entry.paused && !isManual) || (run.notBefore && run.notBefore > now)) return undefined;
 
   if (!isManual) {
-    const input = await board.waitFor(entry.id, run.end);
+    const input = await board.waitFor(
+      entry.id,
+      run.end,
+      entry.windows === "latest" ? entry.cron : null,
+    );
     if (input) return wait(input);
     const yieldedAt = run.yieldedAt ?? now;
     const mayYield = now.getTime() - yieldedAt.getTime() < longestYieldMs(lengthOf(run));
