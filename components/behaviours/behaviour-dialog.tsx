@@ -27,6 +27,9 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
   const [timing, setTiming] = useState(() =>
     toTimingDraft({ cron: behaviour ? behaviour.cron : DEFAULT_REFRESH, onChange: false }),
   );
+  const [expected] = useState(
+    behaviour && { definition: behaviour.definition, cron: behaviour.cron },
+  );
   // If the second of three tags is refused, trying again must not make the first again.
   const created = useRef(new Set<string>());
 
@@ -45,7 +48,13 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
     async mutationFn(confirm: boolean) {
       for (const tag of tags) {
         if (behaviour) {
-          await client.behaviours.update.mutate({ key, definition: tag.definition, cron, confirm });
+          await client.behaviours.update.mutate({
+            key,
+            definition: tag.definition,
+            cron,
+            expected,
+            confirm,
+          });
         } else if (!created.current.has(tag.key)) {
           await client.behaviours.create.mutate({ ...tag, category, cron });
           created.current.add(tag.key);

@@ -30,13 +30,14 @@ export function ConnectionDialog({
   const [type, setType] = useState(connection?.settings.type ?? types[0]);
   const [typed, setTyped] = useState(typedOf(connection));
   const [password, setPassword] = useState("");
+  const [expectedUpdatedAt] = useState(connection?.updatedAt);
 
   const create = useMutation(trpc.connections.create.mutationOptions());
   const update = useMutation(trpc.connections.update.mutationOptions());
   const save = useMutation({
     mutationFn: (definition: ConnectionDefinition) =>
       connection
-        ? update.mutateAsync({ connection: connection.id, ...definition })
+        ? update.mutateAsync({ connection: connection.id, expectedUpdatedAt, ...definition })
         : create.mutateAsync(definition),
     async onSuccess(saved) {
       await queryClient.invalidateQueries(trpc.connections.list.queryFilter());

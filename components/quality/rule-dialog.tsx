@@ -61,7 +61,12 @@ export function RuleDialog({ rule, onClose }: { rule?: QualityRule; onClose(): v
 
   const save = useMutation({
     async mutationFn(settings: QualitySettings) {
-      if (rule) return client.quality.update.mutate({ id: rule.id, ...settings });
+      if (rule)
+        return client.quality.update.mutate({
+          id: rule.id,
+          expectedUpdatedAt: rule.updatedAt,
+          ...settings,
+        });
       const created = await client.quality.create.mutate({ ...target, ...settings });
       const isLoaded = isTag || sources.some((own) => own.name === target.source && own.loadedAt);
       // The rule is saved either way, and its row offers the check again.

@@ -24,7 +24,7 @@ function useCallOptions(): { onSettled(): Promise<void>; onError(error: unknown)
 }
 
 function Toggle({ rule, label }: { rule: QualityRule; label: string }): ReactNode {
-  const { id, name, test, action, cron, enabled } = rule;
+  const { id, name, test, action, cron, enabled, updatedAt } = rule;
   const update = useMutation(useTRPC().quality.update.mutationOptions(useCallOptions()));
   return (
     <Switch
@@ -32,7 +32,15 @@ function Toggle({ rule, label }: { rule: QualityRule; label: string }): ReactNod
       checked={update.isPending ? !!update.variables.enabled : enabled}
       disabled={!useCan()("data:write")}
       onChange={({ currentTarget }) =>
-        update.mutate({ id, name, test, action, cron, enabled: currentTarget.checked })
+        update.mutate({
+          id,
+          name,
+          test,
+          action,
+          cron,
+          enabled: currentTarget.checked,
+          expectedUpdatedAt: updatedAt,
+        })
       }
     />
   );

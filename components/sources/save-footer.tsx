@@ -3,9 +3,9 @@
 import { Button, Card, Group, Stack, Text } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { isStream } from "@/server/shared/origins";
-import type { SourceDefinition } from "@/server/shared/sources";
+import type { Source, SourceDefinition } from "@/server/shared/sources";
 import classes from "../imports/imports.module.css";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
@@ -16,7 +16,7 @@ export type Missing =
 
 interface SaveFooterProps {
   /** Unset for a new source. */
-  sourceId: string | undefined;
+  source: Source | undefined;
   isFollowed?: boolean;
   /** Or what has yet to be filled in. */
   definition: SourceDefinition | Missing;
@@ -24,7 +24,7 @@ interface SaveFooterProps {
 }
 
 export function SaveFooter({
-  sourceId,
+  source,
   isFollowed,
   definition,
   onClose,
@@ -33,14 +33,16 @@ export function SaveFooter({
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const { showError } = useNotice();
+  // The list is fetched again while the editor is open, but the editor's fields are not.
+  const [expectedUpdatedAt] = useState(source?.updatedAt);
   const create = useMutation(trpc.sources.create.mutationOptions());
   const update = useMutation(trpc.sources.update.mutationOptions());
   const load = useMutation(trpc.sources.load.mutationOptions());
   const isStuck = noticeOf(update.error)?.code === "source.notReleased";
   const save = useMutation({
     async mutationFn({ thenLoad, ...given }: SourceDefinition & { thenLoad: boolean }) {
-      const { id, origin, state } = await (sourceId
-        ? update.mutateAsync({ source: sourceId, ...given, force: isStuck })
+      const { id, origin, state } = await (source
+        ? update.mutateAsync({ source: source.id, expectedUpdatedAt, ...given, force: isStuck })
         : create.mutateAsync(given));
       const needsLoad = !isStream(origin) || state === "unloaded" || state === "failed";
       // The source is saved either way, so a load that cannot start is no reason to stay here.

@@ -117,12 +117,13 @@ function Form({ source, draft, onChange, onOtherTable, onClose }: FormProps): Re
         </MappingCards>
       )}
       <ScheduleCard value={schedule} onChange={setSchedule} />
-      <SaveFooter sourceId={source?.id} definition={define()} onClose={onClose} />
+      <SaveFooter source={source} definition={define()} onClose={onClose} />
     </>
   );
 }
 
-export function WarehouseEditor({ source, onClose }: WarehouseEditorProps): ReactNode {
+export function WarehouseEditor({ source: latest, onClose }: WarehouseEditorProps): ReactNode {
+  const [source] = useState(latest);
   const [draft, setDraft] = useState<Draft | undefined>(source);
   const [isPicking, setIsPicking] = useState(false);
 

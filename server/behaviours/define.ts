@@ -97,6 +97,8 @@ export function editBehaviour(stores: Stores, actor: Actor, edit: BehaviourEdit)
     const tag = catalog.requireTag(edit.key);
     const row = await requireBehaviour(transaction, tag);
     const before = { definition: behaviourDefinitionSchema.parse(row.definition), cron: row.cron };
+    if (edit.expected && !isDeepStrictEqual(edit.expected, before))
+      throw new CorralError("edit.outdated");
     const { definition = before.definition, cron = before.cron } = edit;
     if (cron !== null) checkCron(cron, catalog.workspace.timeZone);
 

@@ -1,10 +1,12 @@
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { systemActor } from "../auth/actor";
 import { SCOPES } from "../shared/scopes";
 import { startTestServer } from "../testing/server";
 import { importCsv, resultOf } from "../testing/stores";
 import { listProcedures } from "../trpc/list";
 import { storeUpload } from "../uploads/uploads";
+import { storesFor } from "./view";
 
 // Every name and value that must not get out has this in it.
 const SECRET = /secret/i;
@@ -273,6 +275,19 @@ test("deleting it does not bring its history to light", async () => {
   for (const [name, input] of LISTINGS.filter(([name]) => !name.endsWith(".delete"))) {
     expect(await call(outsider, name, input), name).not.toMatch(SECRET);
   }
+});
+
+test("its column is restricted when it is loaded again, and others cannot load it", async () => {
+  const { stores, trpc: admin } = server;
+  await importCsv(stores, "id,ailment\nu1,flu");
+  await admin.tags.update.mutate({ key: "ailment", restricted: true });
+  await admin.tags.delete.mutate({ key: "ailment" });
+  const importer = { ...systemActor, scopes: ["imports:write"] };
+  await expect(importCsv(storesFor(importer, stores), "id,Ailment\nu1,flu")).rejects.toMatchObject({
+    code: "tag.keyTaken",
+  });
+  await importCsv(stores, "id,tag,value\nu1,Ailment,flu");
+  expect(await admin.tags.get.query({ key: "ailment" })).toMatchObject({ restricted: true });
 });
 
 test("a key that is also one of Corral's own words hides only what names the tag", async () => {

@@ -6,6 +6,7 @@ import {
   remoteTablesSchema,
   SQL_CONNECTIONS,
 } from "../shared/connections";
+import { expectedUpdatedAtSchema } from "../shared/edits";
 import { procedureWith, router } from "../trpc/procedure";
 import { checkAccess } from "./check";
 import { describeConnection, readAccess } from "./read";
@@ -38,10 +39,15 @@ export const connectionsRouter = router({
     path: "/connections/{connection}",
     summary: "Replace a connection, if the new one works",
   })
-    .input(connectionReferenceSchema.extend(connectionDefinitionSchema.shape))
+    .input(
+      connectionReferenceSchema.extend({
+        ...connectionDefinitionSchema.shape,
+        expectedUpdatedAt: expectedUpdatedAtSchema,
+      }),
+    )
     .output(connectionSchema)
-    .mutation(({ ctx, input: { connection, ...definition } }) =>
-      saveConnection(ctx.stores, ctx.actor, definition, connection),
+    .mutation(({ ctx, input: { connection, expectedUpdatedAt, ...definition } }) =>
+      saveConnection(ctx.stores, ctx.actor, definition, connection, expectedUpdatedAt),
     ),
 
   delete: procedureWith("sources:write", {

@@ -4,6 +4,7 @@ import type { Actor } from "../auth/actor";
 import { seal } from "../auth/sealing";
 import { refuseTaken } from "../db/unique";
 import type { Connection, ConnectionDefinition, ConnectionSettings } from "../shared/connections";
+import { refuseOutdatedEdit } from "../shared/edits";
 import { CorralError } from "../shared/errors";
 import { foldName } from "../shared/text";
 import { movingConnection } from "../sources/release";
@@ -35,11 +36,14 @@ export async function saveConnection(
   actor: Actor,
   definition: ConnectionDefinition,
   reference?: string,
+  expectedUpdatedAt?: string,
 ): Promise<Connection> {
   const { db } = stores;
   const { name, settings } = definition;
   const before =
     reference === undefined ? undefined : describeConnection(await findConnection(db, reference));
+  // Also asked first, since a move stops the connection's streams.
+  if (before) refuseOutdatedEdit(new Date(before.updatedAt), expectedUpdatedAt);
   const password = await settlePassword(stores, definition, before);
   await checkAccess({ ...settings, id: "", name, password } as Access);
 
@@ -52,6 +56,9 @@ export async function saveConnection(
   };
   const save = (): Promise<Connection> =>
     db.$transaction(async (transaction) => {
+      const [current] = await transaction.$queryRaw<{ updatedAt: Date }[]>`
+        SELECT "updatedAt" FROM "Connection" WHERE id = ${before?.id ?? ""} FOR UPDATE`;
+      if (current) refuseOutdatedEdit(current.updatedAt, expectedUpdatedAt);
       const row = before
         ? await transaction.connection.update({ where: { id: before.id }, data })
         : await transaction.connection.create({ data: { ...data, createdBy: actor.name } });
@@ -80,6 +87,13 @@ export function deleteConnection(
       SELECT name FROM "Source" WHERE ${id} IN (origin ->> 'connection', origin -> 'ready' ->> 'connection')
       UNION ALL SELECT name FROM "Metric" WHERE definition -> 'redis' ->> 'connection' = ${id}`;
     if (user) throw new CorralError("connection.inUse", { name, user: user.name });
+    // A rule that was saved while turned off may have the connection's name in place of its ID.
+    const rules = await transaction.$queryRaw<{ connection: string }[]>`
+      SELECT test ->> 'connection' AS connection FROM "QualityRule" WHERE test ->> 'type' = 'consistent'`;
+    if (
+      rules.some(({ connection }) => connection === id || foldName(connection) === foldName(name))
+    )
+      throw new CorralError("connection.inUseByRule", { name });
     await transaction.connection.delete({ where: { id } });
     await recordAudit(transaction, actor, {
       action: "connection.delete",

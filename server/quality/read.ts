@@ -81,6 +81,7 @@ export async function listRules(stores: Stores, actor: Actor): Promise<QualityRu
       schedule: scheduleOf(rule, targets.get(rule.subject)),
       isWarning: alerts.some(({ openKey }) => openKey?.startsWith(warningKey(id))),
       last: results.find(({ ruleId }) => ruleId === id) ?? null,
+      updatedAt: rule.updatedAt.toISOString(),
     };
   });
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { expectedUpdatedAtSchema } from "../shared/edits";
 import { startedJobSchema } from "../shared/jobs";
 import {
   failingRowsSchema,
@@ -59,7 +60,7 @@ export const qualityRouter = router({
     path: "/quality/rules/{id}",
     summary: "Change a quality rule, or turn it off",
   })
-    .input(qualitySettingsSchema.extend({ id }))
+    .input(qualitySettingsSchema.extend({ id, expectedUpdatedAt: expectedUpdatedAtSchema }))
     .output(qualityRuleSchema)
     .mutation(({ ctx, input }) => updateRule(ctx.stores, ctx.actor, input)),
 

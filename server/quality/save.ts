@@ -7,7 +7,8 @@ import type { Prisma } from "../db/generated/client";
 import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
 import { checkCron } from "../schedules/cron";
-import { CorralError } from "../shared/errors";
+import { refuseOutdatedEdit } from "../shared/edits";
+import { CorralError, isCorralError } from "../shared/errors";
 import { allColumns } from "../shared/origins";
 import {
   isDrift,
@@ -99,8 +100,12 @@ async function storedTest(
   { db }: Stores,
   { test, enabled }: QualitySettings,
 ): Promise<Prisma.InputJsonValue> {
-  if (test.type !== "consistent" || !enabled) return toJson(test);
-  return toJson({ ...test, connection: (await findConnection(db, test.connection)).id });
+  if (test.type !== "consistent") return toJson(test);
+  const found = await findConnection(db, test.connection).catch((error: unknown) => {
+    // A rule whose connection has gone can still be turned off.
+    if (enabled || !isCorralError(error)) throw error;
+  });
+  return toJson({ ...test, connection: found?.id ?? test.connection });
 }
 
 async function endWarnings(
@@ -158,7 +163,11 @@ export async function createRule(
 export async function updateRule(
   stores: Stores,
   actor: Actor,
-  { id, ...settings }: QualitySettings & { id: string },
+  {
+    id,
+    expectedUpdatedAt,
+    ...settings
+  }: QualitySettings & { id: string; expectedUpdatedAt?: string | undefined },
 ): Promise<QualityRule> {
   const { rule, target } = await findRule(stores, actor, id);
   if (isBuiltIn(rule) && settings.test.type !== rule.test.type)
@@ -166,6 +175,9 @@ export async function updateRule(
   await checkSettings(stores, actor, target, settings);
   const test = await storedTest(stores, settings);
   await stores.db.$transaction(async (transaction) => {
+    const [current] = await transaction.$queryRaw<{ updatedAt: Date }[]>`
+      SELECT "updatedAt" FROM "QualityRule" WHERE id = ${id} FOR UPDATE`;
+    if (current) refuseOutdatedEdit(current.updatedAt, expectedUpdatedAt);
     const data = { ...settings, test, updatedAt: new Date() };
     await transaction.qualityRule.updateMany({ where: { id }, data });
     if (!settings.enabled) await endWarnings(transaction, id);

@@ -6,6 +6,7 @@ import { type FailingRows, QUALITY_LIMITS } from "../shared/quality";
 import { foldName } from "../shared/text";
 import { cellAt, selectTyped } from "../sources/copies/copy";
 import { definitionOf } from "../sources/read";
+import { restrictionOfKey } from "../tags/restricted-keys";
 import { maskIdentifier } from "../users/mask";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
 import {
@@ -23,11 +24,13 @@ function classify(catalog: Catalog, source: SourceRow, columns: readonly Column[
   const { mapping } = definitionOf(source);
   if (mapping.type === "lookup")
     return columns.map((column) => ({ ...column, isLent: true, isMasked: false }));
-  const restricted = catalog.tags.filter((tag) => tag.restricted);
+  const restricted = [...catalog.tags, ...catalog.secrets.deletedRestricted].filter(({ key }) =>
+    restrictionOfKey(catalog, key),
+  );
   const tags = mapping.type === "users" ? mapping.tags : [];
   const secret = tags.filter((own) =>
     own.type === "column"
-      ? catalog.findTag(own.tag ?? own.column)?.restricted
+      ? restrictionOfKey(catalog, own.tag ?? own.column)
       : restricted.some(({ key }) => foldName(key).startsWith(foldName(own.prefix))),
   );
   const namesOf = (list: typeof tags): string[] =>

@@ -1,4 +1,4 @@
-import type { Catalog, CatalogTag, CatalogWorkspace } from "../catalog/catalog";
+import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { finishByChangingCatalog } from "../catalog/change";
 import { loadCatalogFor } from "../catalog/load";
 import type { Transaction } from "../db/types";
@@ -12,6 +12,7 @@ import { BEHAVIOUR_SOURCE, type TagKind, TRACKING_SOURCE } from "../shared/tags"
 import { foldName } from "../shared/text";
 import { refuseInUse } from "../tags/change";
 import { refuseReservedKey } from "../tags/importable";
+import { restrictionOfKey } from "../tags/restricted-keys";
 import { keepVersion, retireVersion, withDraftVersion } from "../versions/draft";
 import { foresee, type Outcome, type Publication, type Segment, type SegmentTag } from "./outcome";
 
@@ -76,8 +77,9 @@ async function flipPointers(
   transaction: Transaction,
   { segment, replace, source, isContinuous }: Publication,
   outcome: Outcome,
-  { revision: position, erasures }: CatalogWorkspace,
+  catalog: Catalog,
 ): Promise<void> {
+  const { revision: position, erasures } = catalog.workspace;
   const now = new Date();
   const outgoing = {
     retiredAt: null,
@@ -92,7 +94,14 @@ async function flipPointers(
     const loaded = { kind, caseSensitive, dimensions, users, valueCount, source, loadedAt: now };
     const { id: tagId } = await transaction.tag.upsert({
       where: { foldedKey: foldName(name) },
-      create: { ...loaded, multiple, key: name, foldedKey: foldName(name), name },
+      create: {
+        ...loaded,
+        multiple,
+        key: name,
+        foldedKey: foldName(name),
+        name,
+        restrictedAt: restrictionOfKey(catalog, name),
+      },
       update: {
         ...loaded,
         multiple: replace ? multiple : multiple || undefined,
@@ -155,7 +164,7 @@ async function publish<Result>(
         )
           throw new PublishedMeanwhile();
 
-        await flipPointers(transaction, publication, outcome, current.workspace);
+        await flipPointers(transaction, publication, outcome, current);
         await retireVersion(transaction, before.version);
         const tags = segment.tags.map(({ name, kind }) => {
           const existing = current.findTag(name);

@@ -77,6 +77,10 @@ export const behaviourEditSchema = z.strictObject({
   key: z.string(),
   definition: behaviourDefinitionSchema.optional(),
   cron: cronSchema.optional(),
+  expected: z
+    .object({ definition: behaviourDefinitionSchema, cron: cronSchema })
+    .optional()
+    .describe("Answer 409 unless these are still its definition and schedule"),
   confirm: confirmSchema,
 });
 export type BehaviourEdit = z.infer<typeof behaviourEditSchema>;

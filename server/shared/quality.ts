@@ -142,6 +142,7 @@ export const qualityRuleSchema = z
     schedule: z.string().nullable().describe("`cron`, or else the one that it has by default"),
     isWarning: z.boolean().describe("Whether an alert of its own is open"),
     last: qualityResultSchema.nullable(),
+    updatedAt: z.iso.datetime(),
   })
   .meta({ id: "QualityRule" });
 export type QualityRule = z.infer<typeof qualityRuleSchema>;

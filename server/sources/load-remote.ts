@@ -1,24 +1,14 @@
-import { hash } from "node:crypto";
 import { recordAudit } from "../audit/record";
-import type { Row } from "../connections/rows";
 import type { Source as SourceRow } from "../db/generated/client";
 import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
 import type { JobContext } from "../jobs/define";
 import { log } from "../log";
 import { CorralError } from "../shared/errors";
-import {
-  allColumns,
-  isByMoment,
-  isCumulative,
-  isStream,
-  type RemoteOrigin,
-} from "../shared/origins";
+import { allColumns, isCumulative, isStream } from "../shared/origins";
 import { type Draft, keepVersion, retireVersion, withDrafts } from "../versions/draft";
-import { linesOf } from "../warehouse/lines";
-import { join, sql } from "../warehouse/sql";
-import { type Copy, cellAt, copyOf, createCopyTable, rowsAt } from "./copies/copy";
-import { isInParts } from "./copies/parts";
+import { carryOver, identityOf, makerOf } from "./copies/carry-over";
+import { type Copy, copyOf, createCopyTable } from "./copies/copy";
 import { claimTurn, lastWrittenTurn } from "./copies/upkeep";
 import { CopyWriter } from "./copies/writer";
 import { releaseOrigin } from "./origins/follow";
@@ -29,45 +19,6 @@ import { publishCopy } from "./publish/publish";
 import type { Result } from "./publish/update";
 import type { RemoteDefinition } from "./read";
 import { type Load, recordLoad, recordRejections } from "./record";
-
-function identityOf(origin: RemoteOrigin): string {
-  // A part that is a day could overlap one that is a window.
-  const place =
-    origin.type === "kafka"
-      ? [origin.topic, origin.table]
-      : origin.type === "s3"
-        ? origin.prefix
-        : origin.type === "query" && isInParts(origin) && isByMoment(origin);
-  return hash(
-    "sha256",
-    JSON.stringify([origin.type, origin.connection, origin.key, place]),
-    "base64url",
-  );
-}
-
-/** A topic, a bucket or a warehouse may no longer have what was read from it, so a reload starts from that. */
-async function carryOver(
-  { stores, signal }: JobContext,
-  earlier: Copy,
-  origin: RemoteOrigin,
-  writer: CopyWriter,
-): Promise<void> {
-  const cells = origin.columns.map(({ name }) => {
-    const at = earlier.columns.findIndex((column) => column.name === name);
-    return at < 0 ? sql`NULL` : cellAt(at);
-  });
-  await stores.warehouse.home.read(
-    sql`SELECT key, ${join(cells)} FROM ${rowsAt(earlier, earlier.received)} FORMAT JSONCompactEachRow`,
-    async (bytes) => {
-      for await (const line of linesOf(bytes)) {
-        const [key, ...cells] = JSON.parse(line) as [string, ...Row];
-        await writer.add([{ key, cells }]);
-      }
-    },
-    { signal },
-  );
-  writer.changes = 0;
-}
 
 async function beginCopy(
   context: JobContext,
@@ -81,6 +32,7 @@ async function beginCopy(
     version: await draft("copy"),
     revision: source.revision,
     identity: identityOf(origin),
+    maker: makerOf(definition),
     columns: allColumns(origin),
     ...(definition.mapping.type === "lookup" && { lookupKey: definition.mapping.key }),
     ...{ received: 0, published: 0, voided: [], firstRows: 0, rows: 0 },
@@ -88,8 +40,7 @@ async function beginCopy(
   await createCopyTable(stores.warehouse.home, copy, { signal });
   const writer = await CopyWriter.open(stores, definition, copy, 1, signal);
   const earlier = copyOf(source);
-  if (isCumulative(origin) && earlier?.identity === copy.identity)
-    await carryOver(context, earlier, origin, writer);
+  if (earlier) await carryOver(context, earlier, definition, writer);
   return writer;
 }
 

@@ -1,6 +1,7 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { watchForIncidents } from "../alerts/watch";
 import { startDueRuns } from "../schedules/tick";
+import { describeTasks } from "../tasks/read";
 import { advanceTasks } from "../tasks/tick";
 import { startOriginWarehouse } from "../testing/origin";
 import { startTestServer } from "../testing/server";
@@ -368,4 +369,123 @@ test("an erased user's rows leave the copy, and do not come back", async () => {
   await load("People");
   expect(await stored()).not.toContain("bo@example.org");
   expect(await count(is("plan", "free"))).toBe(0);
+});
+
+const remove = (...sources) =>
+  Promise.all(sources.map(({ id }) => api.sources.delete.mutate({ source: id })));
+const edit = ({ id, name, origin, mapping, cron }, change) =>
+  api.sources.update.mutate({ source: id, name, origin, mapping, cron, ...change });
+
+test("a windowed query keeps its earlier windows when its key or a column's name changes", async () => {
+  await origin.run(
+    "CREATE TABLE ranks (who String, rank String, other String, day Date) ORDER BY who",
+    `INSERT INTO ranks VALUES ('k1', 'low', '', '${day(-3)}'), ('k1', 'high', '', '${day(-2)}'), ('k2', 'high', '', '${day(-1)}')`,
+  );
+  const mapping = { type: "users", id: "who", tags: columns("rank") };
+  let source = await create("ranks", "SELECT * FROM ranks WHERE day = {{day}}", mapping);
+  await api.tasks.backfill.mutate({ task: `source:${source.id}`, from: day(-3), to: day(-1) });
+  await settle(new Date());
+  const keyedBy = (...key) => edit(source, { origin: { ...source.origin, key } });
+
+  source = await keyedBy("who");
+  await load(source.id);
+  expect(await count(is("rank", "high"))).toBe(2);
+  for (const key of [[], ["who", "other"]]) {
+    await expect(keyedBy(...key)).rejects.toThrow("one window would stand for the whole source");
+  }
+
+  await origin.run("ALTER TABLE ranks RENAME COLUMN rank TO grade");
+  await edit(source, {
+    origin: { ...source.origin, columns: [] },
+    mapping: { ...mapping, tags: [{ type: "column", column: "grade", tag: "rank" }] },
+  });
+  await load(source.id);
+  expect(await count(is("rank", "high"))).toBe(2);
+  await remove(source);
+});
+
+test("an edit that began before someone else's is refused, and so is removing what a rule uses", async () => {
+  const connection = await api.connections.create.mutate({ ...origin.connection, name: "spare" });
+  const mapping = { type: "users", id: "id", tags: columns("edited") };
+  const source = await create("edited", "SELECT 's' AS id, 'x' AS edited", mapping);
+  const test = { type: "consistent", connection: "spare", query: "SELECT 1" };
+  const rule = await api.quality.create.mutate({ source: source.id, test, enabled: false });
+  const saves = [
+    () => edit(source, { name: "renamed", expectedUpdatedAt: source.updatedAt }),
+    () => api.quality.update.mutate({ id: rule.id, test, expectedUpdatedAt: rule.updatedAt }),
+    () =>
+      api.connections.update.mutate({
+        ...origin.connection,
+        name: "spare",
+        connection: connection.id,
+        expectedUpdatedAt: connection.updatedAt,
+      }),
+  ];
+  for (const save of saves) {
+    await save();
+    await expect(save()).rejects.toThrow("Someone else changed this");
+  }
+
+  const removal = () => api.connections.delete.mutate({ connection: "spare" });
+  await expect(removal()).rejects.toThrow("A quality rule still uses");
+  await api.quality.delete.mutate({ id: rule.id });
+  await removal();
+  await remove(source);
+});
+
+test("a restricted tag that was deleted is restricted when a source loads it again", async () => {
+  const mapping = { type: "users", id: "id", tags: columns("salary") };
+  const source = await create("pay", "SELECT 's' AS id, 9 AS salary", mapping);
+  await load(source.id);
+  await api.tags.update.mutate({ key: "salary", restricted: true });
+  await api.tags.delete.mutate({ key: "salary" });
+  await load(source.id);
+  expect(await api.tags.get.query({ key: "salary" })).toMatchObject({ restricted: true });
+  await remove(source);
+});
+
+describe("a run waits for its inputs", () => {
+  const cron = "0 0 * * *";
+  const mapping = (tag) => ({ type: "users", id: "id", tags: columns(tag) });
+  const scheduled = async (tag) => {
+    await api.audiences.save.mutate({
+      name: tag,
+      rule: { version: 1, root: { type: "has", tag } },
+    });
+    await api.snapshots.setSchedule.mutate({ audience: tag, cron, onChange: false });
+  };
+  const waitOf = async (name, now) =>
+    (await describeTasks(stores, now)).find((each) => each.name === name).reason;
+
+  test("up to the newest moment after an outage", async () => {
+    const query = `SELECT 's' AS id, {{day}} AS seen`;
+    const ready = { type: "query", connection: "dw", query: `SELECT {{day}} < '${day(2)}'` };
+    const source = await create("Daily", query, mapping("seen"), { cron, ready });
+    await load(source.id);
+    await scheduled("seen");
+    await settle(at(3, 1));
+    expect(await waitOf("seen", at(3, 1))).toMatchObject({ params: { name: "Daily" } });
+    await edit(source, { origin: { ...source.origin, ready: undefined } });
+    await settle(at(3, 2));
+    expect(await waitOf("seen", at(3, 2))).toBeNull();
+    await remove(source);
+  });
+
+  test("from each source of a tag, however often one has failed", async () => {
+    await origin.run("CREATE TABLE frail ENGINE = Memory AS SELECT 's' AS id, 'a' AS shared");
+    const frail = await create("Frail", "SELECT * FROM frail", mapping("shared"), { cron });
+    const other = await create("Other", "SELECT 't' AS id, 'b' AS shared", mapping("shared"));
+    await load(frail.id);
+    await load(other.id);
+    await scheduled("shared");
+    await origin.run("DROP TABLE frail");
+    for (const offset of [1, 2]) {
+      for (const minutes of [1, 3, 9, 40]) await settle(at(offset, minutes));
+      expect(await waitOf("shared", at(offset, 41))).toMatchObject({
+        code: "task.inputFailed",
+        params: { name: "Frail" },
+      });
+    }
+    await remove(frail, other);
+  });
 });

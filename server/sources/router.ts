@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { expectedUpdatedAtSchema } from "../shared/edits";
 import { startedJobSchema } from "../shared/jobs";
 import { originPreviewSchema, remoteOriginSchema, tableNameSchema } from "../shared/origins";
 import {
@@ -63,11 +64,17 @@ export const sourcesRouter = router({
     path: "/sources/{source}",
     summary: "Replace a source's definition",
   })
-    .input(sourceReferenceSchema.extend({ ...sourceDefinitionSchema.shape, force }))
+    .input(
+      sourceReferenceSchema.extend({
+        ...sourceDefinitionSchema.shape,
+        force,
+        expectedUpdatedAt: expectedUpdatedAtSchema,
+      }),
+    )
     .output(sourceSchema)
-    .mutation(async ({ ctx, input: { source, force, ...definition } }) => {
+    .mutation(async ({ ctx, input: { source, force, expectedUpdatedAt, ...definition } }) => {
       await refuseHiddenSource(ctx.stores, ctx.actor, source);
-      return saveSource(ctx.stores, ctx.actor, definition, source, force);
+      return saveSource(ctx.stores, ctx.actor, definition, source, { force, expectedUpdatedAt });
     }),
 
   delete: procedureWith("sources:write", {

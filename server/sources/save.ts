@@ -3,12 +3,15 @@ import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import { toJson } from "../db/json";
 import { refuseTaken } from "../db/unique";
+import { refuseOutdatedEdit } from "../shared/edits";
 import { CorralError } from "../shared/errors";
 import type { Source, SourceDefinition, SourceMapping } from "../shared/sources";
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
 import { settleDefinition } from "./check";
-import { definitionOf, describeSource, findSource, lockSource } from "./read";
+import { planCarryOver, withMaker } from "./copies/carry-over";
+import { copyOf } from "./copies/copy";
+import { definitionOf, describeSource, findSource, isRemote, lockSource } from "./read";
 import { forgetPosition } from "./record";
 import { letGo } from "./release";
 
@@ -29,7 +32,10 @@ export async function saveSource(
   actor: Actor,
   given: SourceDefinition,
   reference?: string,
-  force = false,
+  {
+    force = false,
+    expectedUpdatedAt,
+  }: { force?: boolean; expectedUpdatedAt?: string | undefined } = {},
 ): Promise<Source> {
   const { db } = stores;
   const definition = await settleDefinition(stores, given);
@@ -48,13 +54,21 @@ export async function saveSource(
     throw new CorralError("source.nameTaken", { name });
   }
   const isAlike = before && loadsAlike(before, definition);
+  // These are also asked first, since letting go of the origin cannot be undone.
+  if (current) refuseOutdatedEdit(current.updatedAt, expectedUpdatedAt);
+  const served = current && copyOf(current);
+  if (before && served && !isAlike && isRemote(definition))
+    planCarryOver(withMaker(served, before), definition);
   if (current && !isAlike) await letGo(stores, current, force);
 
   const data = { ...definition, lookup, foldedName: foldName(name), updatedAt: new Date() };
   const saving = db.$transaction(async (transaction) => {
-    if (current && !isAlike)
-      await forgetPosition(transaction, await lockSource(transaction, current.id));
+    const locked = current && (await lockSource(transaction, current.id));
+    if (locked) refuseOutdatedEdit(locked.updatedAt, expectedUpdatedAt);
+    if (locked && !isAlike) await forgetPosition(transaction, locked);
+    const copy = locked && copyOf(locked);
     const changed = {
+      copy: copy && withMaker(copy, definitionOf(locked)),
       revision: { increment: 1 },
       problem: toJson(null),
       paused: current?.paused && current.problem === null,

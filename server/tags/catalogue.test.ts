@@ -239,7 +239,11 @@ describe("derived tags", () => {
       api.tags.redefine.mutate({ key: "stage", definition: define(values), confirm });
     expect((await refusal(redefine({ Young: stages.Young }, true))).code).toBe("tag.valueInUse");
     expect((await refusal(redefine({ Fan: stages.Fan }))).code).toBe("tag.needsConfirmation");
-    await redefine({ Fan: stages.Fan }, true);
+    const { definition: opened } = await api.tags.get.query({ key: "stage" });
+    const edit = { key: "stage", expectedDefinition: opened, confirm: true };
+    await api.tags.redefine.mutate({ ...edit, definition: define({ Fan: stages.Fan }) });
+    const reverting = api.tags.redefine.mutate({ ...edit, definition: opened });
+    expect((await refusal(reverting)).code).toBe("edit.outdated");
     await expectCount(tag("tier", "A"), likesFootball);
     expect((await refusal(api.audiences.delete.mutate({ audience: "Young" }))).message).toContain(
       "“traits”",

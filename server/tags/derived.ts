@@ -35,6 +35,9 @@ export const newTagSchema = tagEditSchema
 export const redefinitionSchema = z.strictObject({
   key: z.string(),
   definition: definitionInputSchema,
+  expectedDefinition: definitionInputSchema
+    .optional()
+    .describe("Answer 409 unless this is still its definition"),
   confirm: confirmSchema,
 });
 
@@ -123,6 +126,9 @@ export function redefineTag(
   return changeTags(stores, actor, async (transaction, catalog) => {
     const tag = catalog.requireTag(edit.key);
     if (!tag.definition) throw new CorralError("tag.notDerived", { tag: tag.key });
+    const { expectedDefinition = tag.definition } = edit;
+    if (!isDeepStrictEqual(toJson(expectedDefinition), tag.definition))
+      throw new CorralError("edit.outdated");
     const definition = checkDefinition(catalog, edit.definition, tag);
     if (isDeepStrictEqual(toJson(definition), tag.definition)) return;
 

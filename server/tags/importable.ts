@@ -1,6 +1,7 @@
 import type { Catalog } from "../catalog/catalog";
 import { CorralError } from "../shared/errors";
 import { BEHAVIOUR_SOURCE } from "../shared/tags";
+import { restrictionOfKey } from "./restricted-keys";
 
 /** Refuses a column that would write to a derived or behaviour tag, or to one that the importer may not see. */
 export function refuseReservedKey(catalog: Catalog, key: string): void {
@@ -9,5 +10,7 @@ export function refuseReservedKey(catalog: Catalog, key: string): void {
   if (tag?.source.type === BEHAVIOUR_SOURCE) {
     throw new CorralError("tag.behaviourColumn", { tag: tag.key });
   }
-  if (!tag && catalog.whole.findTag(key)) throw new CorralError("tag.keyTaken", { tag: key });
+  if (tag || !catalog.hidden) return;
+  if (catalog.whole.findTag(key) || restrictionOfKey(catalog, key))
+    throw new CorralError("tag.keyTaken", { tag: key });
 }

@@ -164,7 +164,7 @@ export function RemoteEditor({ type, source, onClose }: RemoteEditorProps): Reac
       )}
       {columns && !isStream(origin) && <ScheduleCard value={schedule} onChange={setSchedule} />}
       <SaveFooter
-        sourceId={source?.id}
+        source={source}
         isFollowed={isStream(origin)}
         definition={define()}
         onClose={onClose}

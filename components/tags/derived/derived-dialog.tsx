@@ -39,6 +39,7 @@ export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): Re
   const [drafts, setDrafts] = useState(
     () => tag?.definition?.values.map(toDraft) ?? [blankValue()],
   );
+  const [expectedDefinition] = useState(tag?.definition ?? undefined);
 
   const key = tag?.key ?? naming.values.key;
   const rules = drafts.map(toRule);
@@ -52,7 +53,7 @@ export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): Re
     mutationFn(confirm: boolean) {
       const definition = { match, values };
       return tag
-        ? client.tags.redefine.mutate({ key, definition, confirm })
+        ? client.tags.redefine.mutate({ key, definition, expectedDefinition, confirm })
         : client.tags.create.mutate({ ...naming.values, definition });
     },
   });

@@ -37,6 +37,16 @@ export const connectionNotices = {
     en: "“{user}” still uses the connection “{name}”.",
     zh: "“{user}”仍在使用连接“{name}”。",
   },
+  "edit.outdated": {
+    status: 409,
+    en: "Someone else changed this after you opened it, so nothing was saved. Reload the page to see their version, and make your change again.",
+    zh: "在你打开之后，其他人修改了此项，因此未保存任何内容。请刷新页面查看最新版本，再重新修改。",
+  },
+  "connection.inUseByRule": {
+    status: 409,
+    en: "A quality rule still uses the connection “{name}”. Change or remove that rule first.",
+    zh: "仍有质量规则在使用连接“{name}”。请先修改或删除该规则。",
+  },
   "sql.barred": {
     en: "{what} may not be used here. A query can read only the tables that it is offered, with functions that work on their arguments alone.",
     zh: "此处不能使用 {what}。查询只能读取提供给它的表，且只能使用仅依赖参数的函数。",

@@ -62,6 +62,11 @@ export const streamNotices = {
     en: "The table’s schema has changed, in: {columns}. Check the mapping; resuming loads the table again.",
     zh: "表结构已变更，涉及：{columns}。请检查映射；恢复时会重新加载该表。",
   },
+  "source.losesWindows": {
+    status: 409,
+    en: "After this change, the rows that “{name}” has read so far could not be kept, and one window would stand for the whole source. Give it a key among the columns that it already copies, or make a new source and backfill it.",
+    zh: "此更改之后，“{name}”已读取的行将无法保留，整个数据源将只剩一个时间窗口的数据。请从它已复制的列中选择主键，或新建数据源并回填。",
+  },
   "source.keyChanged": {
     en: "The table’s primary key has changed. Save the source again, and then load it.",
     zh: "表的主键已变更。请重新保存数据源，然后再加载。",

@@ -8,12 +8,25 @@ import { DURABLE } from "../../warehouse/schema";
 import type { Shard, StatementOptions } from "../../warehouse/shard";
 import { join, quotedName, raw, type Sql, sql } from "../../warehouse/sql";
 
+/** What a copy needs to know of the definition that made it, once that has been edited. */
+const makerSchema = z.object({
+  type: z.string(),
+  connection: z.string(),
+  key: z.array(z.string()),
+  /** The topic, the prefix, or whether its rows are in windows. */
+  place: z.string(),
+  /** Pairs of what the mapping read, such as a tag, and the column that it read it from. */
+  roles: z.array(z.tuple([z.string(), z.string()])),
+});
+export type Maker = z.infer<typeof makerSchema>;
+
 export const copySchema = z.object({
   version: z.int(),
   /** Of the source's definition that it was made by. */
   revision: z.int(),
   /** What its keys mean. Rows can be carried over to a copy with the same. */
   identity: z.string(),
+  maker: makerSchema.optional(),
   columns: z.array(columnSchema),
   /** For a lookup table: the column that was its key when the copy was made. */
   lookupKey: z.string().optional(),
