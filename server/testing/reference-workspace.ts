@@ -52,7 +52,7 @@ async function importPeople(corral: Instance, rows: object[]) {
   await corral.resultOf(await corral.startImport(csv, { identifiers }));
 }
 
-async function addPurchases(corral: Instance) {
+async function addPurchases(corral: Instance, cron: string | null) {
   const rows = purchases.slice(0, IMPORTED_PURCHASES);
   const lines = rows.map(({ id, amount }) => `${id},${PURCHASE_TIME},${amount}`);
   const csv = ["id,time,amount", ...lines].join("\n");
@@ -60,9 +60,9 @@ async function addPurchases(corral: Instance) {
   const columns = { id: "id", time: "time", eventName: "Purchase" };
   await corral.resultOf(await corral.post("/imports/events", { uploadId, ...columns }));
   const anonymous = { type: "track", event: "Browse", anonymousId: "device" };
-  expect(await corral.track([...trackedPurchases, anonymous])).toBe(true);
+  if (!(await corral.track([...trackedPurchases, anonymous]))) throw new Error("Not tracked");
   const definition = { event: "Purchase", aggregate: "sum", property: "amount" };
-  await corral.resultOf(await corral.post("/behaviour-tags", { key: "bought", definition }));
+  await corral.resultOf(await corral.post("/behaviour-tags", { key: "bought", definition, cron }));
 }
 
 async function checkPurchases(corral: Instance) {
@@ -78,16 +78,16 @@ async function checkPurchases(corral: Instance) {
   }
   await expectSums();
 
-  // Messages that are sent again are still known, and an anonymous visitor's events still wait for a user.
+  // An anonymous visitor's events still wait for a user.
   const link = { type: "identify", userId: "u1", anonymousId: "device" };
-  expect(await corral.track([...trackedPurchases, link])).toBe(true);
+  expect(await corral.track([link])).toBe(true);
   expect(await corral.count({ type: "event", event: "Browse" })).toBe(1);
   await corral.resultOf(await corral.post("/behaviour-tags/bought/refresh"));
   await expectSums();
 }
 
 /** Its origin is gone by the time it is checked, so what is there comes from Corral's own stores. */
-async function addSource(corral: Instance) {
+async function addSource(corral: Instance, cron: string | null) {
   const warehouse = await startOriginWarehouse();
   await corral.post("/connections", warehouse.connection);
   const query = "SELECT concat('u', toString(number)) AS id, number % 4 AS tier FROM numbers(40)";
@@ -95,7 +95,7 @@ async function addSource(corral: Instance) {
     name: "Tiers",
     origin: { type: "query", connection: "dw", query },
     mapping: { type: "users", id: "id", tags: [{ type: "column", column: "tier" }] },
-    cron: "0 0 29 2 *",
+    cron,
   });
   await corral.resultOf(await corral.post("/sources/Tiers/loads"));
   const sizes =
@@ -151,16 +151,15 @@ async function checkSource(corral: Instance) {
   // User 3 is erased.
   expect(await corral.count({ type: "tag", tag: "tier", in: [3] })).toBe(9);
   expect(await corral.get("/sources/Tiers")).toMatchObject({ state: "loaded", changes: 40 });
-  // It gets as far as calling the server, so the password could be decrypted.
-  await expect(corral.post("/connections/dw/checks")).rejects.toMatchObject({
-    code: "connection.failed",
-  });
 }
 
 export type Reference = Awaited<ReturnType<typeof buildReferenceWorkspace>>;
 
-/** Returns what people would have kept: their cookies, keys and links. */
-export async function buildReferenceWorkspace(corral: Instance) {
+/** Returns what people would have kept: their cookies, keys and links. `cron` is for what is loaded or worked out again. */
+export async function buildReferenceWorkspace(
+  corral: Instance,
+  cron: string | null = "0 0 29 2 *",
+) {
   const admin = { name: "Admin", email: "admin@example.com", password: PASSWORD };
   const token = tokenOf(corral.setupLink);
   const cookie = cookieOf(await postOpen(corral, "/setup", { ...admin, token }));
@@ -175,8 +174,8 @@ export async function buildReferenceWorkspace(corral: Instance) {
     test: { type: "range", min: 0 },
     action: "block",
   });
-  await addPurchases(corral);
-  await addSource(corral);
+  await addPurchases(corral, cron);
+  await addSource(corral, cron);
   await addMetrics(corral);
   await corral.post("/audiences", { name: "Lagos", rule: { version: 1, root: inLagos } });
   const upload = await corral.post("/uploads?fileName=list.txt", "u1\nu2\nu3\nnobody\n");
@@ -210,8 +209,24 @@ export async function buildReferenceWorkspace(corral: Instance) {
   };
 }
 
-/** Other users may have been added since, as long as they have no city. */
+async function statusWith({ url }: Instance, headers: Record<string, string>): Promise<number> {
+  return (await fetch(`${url}/api/v1/workspace`, { headers })).status;
+}
+
+/** For a workspace that was built just now. Other users may have been added, as long as they have no city. */
 export async function checkReferenceWorkspace(corral: Instance, reference: Reference) {
+  expect(await statusWith(corral, { cookie: reference.cookie })).toBe(200);
+  // These are still known, so the sums that are checked below stay as they were.
+  expect(await corral.track(trackedPurchases)).toBe(true);
+  // It gets as far as calling the server, so the password could be decrypted.
+  await expect(corral.post("/connections/dw/checks")).rejects.toMatchObject({
+    code: "connection.failed",
+  });
+  await checkLastingParts(corral, reference);
+}
+
+/** What holds however long ago the workspace was built. Sessions and the IDs of messages expire. */
+export async function checkLastingParts(corral: Instance, reference: Reference) {
   const pull = async (path: string) =>
     linesOf(await (await fetch(corral.url + path)).text()).sort();
 
@@ -230,13 +245,7 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
   await checkSource(corral);
   await checkMetrics(corral);
 
-  for (const [name, value] of [
-    ["cookie", reference.cookie],
-    ["authorization", `Bearer ${reference.key}`],
-  ] as const) {
-    const response = await fetch(`${corral.url}/api/v1/workspace`, { headers: { [name]: value } });
-    expect(response.status, name).toBe(200);
-  }
+  expect(await statusWith(corral, { authorization: `Bearer ${reference.key}` })).toBe(200);
   const viewer = { email: "v@example.com", password: PASSWORD };
   expect((await postOpen(corral, "/auth/sign-in/email", viewer)).status).toBe(200);
 

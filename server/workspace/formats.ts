@@ -6,7 +6,7 @@ import { CorralError } from "../shared/errors";
 import { MIGRATIONS } from "../warehouse/schema";
 
 /** The format of stored data that this release writes. */
-export const WORKSPACE_FORMAT = 1;
+export const WORKSPACE_FORMAT = 2;
 
 const FILE = "formats.json";
 

@@ -36,6 +36,9 @@ async function createIfMissing(db: Database, settings: Settings, shards: number)
     if (format > WORKSPACE_FORMAT) {
       throw new CorralError("workspace.newerFormat", { found: format, known: WORKSPACE_FORMAT });
     }
+    if (format < WORKSPACE_FORMAT) {
+      await transaction.workspace.updateMany({ data: { format: WORKSPACE_FORMAT } });
+    }
     await addMissingTwins(transaction);
   });
 }

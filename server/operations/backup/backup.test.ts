@@ -1,4 +1,4 @@
-// The tests build on each other. With CORRAL_TEST_EARLIER_BIN, that release builds the workspace and takes the backup.
+// The tests build on each other.
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -52,10 +52,9 @@ async function rewritten(change) {
 }
 
 beforeAll(async () => {
-  const earlierBin = process.env.CORRAL_TEST_EARLIER_BIN;
-  if (!earlierBin) await copyEmptyDatabase(data);
+  await copyEmptyDatabase(data);
   const env = { CORRAL_BUCKET_SHIFT: "7", CORRAL_LOG_LEVEL: "debug" };
-  corral = await serveInstance(data, env, earlierBin);
+  corral = await serveInstance(data, env);
   reference = await buildReferenceWorkspace(corral);
 }, 900_000);
 afterAll(() => corral?.stop());
