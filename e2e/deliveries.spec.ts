@@ -107,6 +107,16 @@ test("a delivery holds its holdout out of every platform, run after run", async 
     heldOut.push(...livingIn("Accra").filter(({ id }) => !added.includes(id)));
   });
 
+  await test.step("an Edit dialog that was left open undoes nothing", async () => {
+    await button(page, "Edit").click();
+    const data = { bounds: { growth: 3 } };
+    const headers = { "sec-fetch-site": "same-origin" };
+    await expect(await page.request.patch("/api/v1/deliveries/Spring", { data, headers })).toBeOK();
+    await button(dialog, "Save").click();
+    await expect(dialog.getByRole("alert")).toBeVisible();
+    await submit(page, "Cancel");
+  });
+
   await test.step("a renamed arm is a canvas node of everyone it ever had", async () => {
     await button(page, "Edit").click();
     await dialog.getByLabel("Name of the arm").last().fill("Control");
@@ -127,6 +137,50 @@ test("a delivery holds its holdout out of every platform, run after run", async 
     await expect(page.getByText("No deliveries yet")).toBeVisible();
     expect((await fetch(url)).status).toBe(404);
   });
+});
+
+test("a save names the deliveries that it changes, and a run that halves one waits to be released", async ({
+  page,
+}) => {
+  const cities = ["Lyon", "Porto", "Accra"];
+  const [before, after] = [livingIn(...cities), livingIn("Lyon")].map(({ length }) =>
+    written(length),
+  );
+  await saveCities(page, "Swing", ["Lyon"]);
+  const audience = await saveCities(page, "Swing", cities);
+  const data = { name: "Swings", audience, outputs: [{}] };
+  const headers = { "sec-fetch-site": "same-origin" };
+  const { id, jobId } = await (
+    await page.request.post("/api/v1/deliveries", { data, headers })
+  ).json();
+  await page.request.get(`/api/v1/jobs/${jobId}?wait=60`);
+  const dialog = page.getByRole("dialog");
+
+  await page.goto(`/audiences/${audience}`);
+  await page.getByLabel("Audience name").fill("Swinging");
+  await button(page, "Save").click();
+  await expect(dialog.getByRole("listitem")).toHaveText(`Swings${before} → ${before} members`);
+  await submit(page, "Save");
+
+  await page.getByRole("link", { name: "History" }).click();
+  await page.getByRole("button", { name: /Version 1/ }).click();
+  await button(page, "Restore").click();
+  await expect(dialog.getByRole("listitem")).toHaveText(
+    `SwingsWill be held${before} → ${after} members`,
+  );
+  await expectAccessible(page);
+  await submit(page, "Restore");
+
+  await page.getByRole("link", { name: "Swings" }).click();
+  await button(page, "Run now").click();
+  await expect(page.getByText(`it would go from ${before} members to ${after}`)).toBeVisible();
+  await expectAccessible(page);
+  await button(page, "Release").click();
+  await submit(page, "Release");
+  await expect(page.getByRole("article", { name: "Plain text" }).getByTestId("lines")).toHaveText(
+    after,
+  );
+  await page.request.delete(`/api/v1/deliveries/${id}`, { headers });
 });
 
 test("snapshots tell who exited, and make packages of the past", async ({ page }) => {

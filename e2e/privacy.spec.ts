@@ -20,7 +20,10 @@ test("the suppression list and a consent rule keep users out of a package", asyn
 
   await page.goto("/privacy");
   await button(page, "Add to the list").click();
-  await dialog.getByLabel("IDs", { exact: true }).fill(`${typed.id}\n${forgiven.id}\n`);
+  await dialog.getByLabel("IDs", { exact: true }).fill(`${typed.email}, ${forgiven.email}`);
+  await button(dialog, "Suppress").click();
+  await expect(dialog).toContainText("looks like an e-mail address");
+  await dialog.getByLabel("IDs", { exact: true }).fill(`${typed.id}, ${forgiven.id}\n`);
   await dialog.getByLabel("Note").fill("Unsubscribed");
   await expectAccessible(page);
   await change("Suppress", 2);
@@ -37,7 +40,15 @@ test("the suppression list and a consent rule keep users out of a package", asyn
   await button(page, "Take off the list").click();
   await dialog.getByLabel("IDs", { exact: true }).fill(forgiven.id);
   await change("Take off", 2);
-  await expect(page.getByRole("row", { name: /Added User ID Unsubscribed 2/ })).toBeVisible();
+  await expect(page.getByRole("row", { name: /Added User ID Unsubscribed 2 2/ })).toBeVisible();
+
+  await button(page, "Test an ID").click();
+  await dialog.getByLabel("ID type").selectOption("email");
+  await dialog.getByLabel("ID", { exact: true }).fill(typed.email);
+  await button(dialog, "Test").click();
+  await expect(dialog).toContainText("its user is suppressed by another");
+  await expectAccessible(page);
+  await submit(page, "Cancel");
 
   const meta = page.getByRole("row", { name: /Meta/ });
   await button(meta, "Set a rule").click();

@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import querystring from "node:querystring";
 import { resolveDataDirectory } from "./data-directory";
 import { keepOutOfLogs } from "./log";
@@ -30,6 +30,8 @@ export interface Settings {
   /** On an external ClickHouse, the user that runs typed SQL. */
   readonly clickhouseQueryUser?: { readonly username: string; readonly password: string };
   readonly databaseUrl?: string;
+  /** A second copy of the ledger, for a disk that outlives the data directory. */
+  readonly ledgerPath?: string;
   /** Unset, files are kept in the data directory. */
   readonly s3?: S3Settings;
   /** The embedded ClickHouse's cap. Unset, it follows the machine's memory. */
@@ -170,6 +172,7 @@ export function readSettings(
     clickhouseQueryUser: env.CLICKHOUSE_QUERY_USER
       ? { username: env.CLICKHOUSE_QUERY_USER, password: env.CLICKHOUSE_QUERY_PASSWORD ?? "" }
       : undefined,
+    ledgerPath: env.CORRAL_LEDGER ? resolve(env.CORRAL_LEDGER) : undefined,
     s3: overrides.s3 ?? (env.CORRAL_S3_URL ? readS3(env.CORRAL_S3_URL, env) : undefined),
     engineMemoryBytes: overrides.engineMemoryBytes ?? readEngineMemory(env),
     databaseUrl: overrides.databaseUrl || env.DATABASE_URL || undefined,

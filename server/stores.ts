@@ -51,11 +51,19 @@ export async function openTopology(settings: Settings, closers: Closer[]): Promi
   return topology;
 }
 
-export async function openStores(settings: Settings): Promise<Stores & { close(): Promise<void> }> {
+export type OpenStores = Stores & { close(): Promise<void> };
+
+export async function openStores(settings: Settings): Promise<OpenStores> {
   const directory = settings.dataDirectory;
   if (existsSync(join(directory, RESTORE_MARKER))) {
     throw new CorralError("restore.unfinished", { directory });
   }
+  return openUnfinishedStores(settings);
+}
+
+/** For the restore that is filling them. */
+export async function openUnfinishedStores(settings: Settings): Promise<OpenStores> {
+  const directory = settings.dataDirectory;
   await refuseNewerFormats(directory);
 
   const closers: Closer[] = [];

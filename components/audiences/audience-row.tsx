@@ -46,7 +46,7 @@ export function AudienceRow({ audience, current, everyone }: AudienceRowProps): 
   const format = useFormat();
   const { text } = useNotice();
   const { id, name, description, kind, owner, version, usedBy, updatedAt, savedBy } = audience;
-  const dependants = [...usedBy, ...audience.usedByTags]
+  const dependants = [...usedBy, ...audience.usedByTags, ...audience.usedByDeliveries]
     .map((dependant) => dependant.name)
     .join(", ");
   return (

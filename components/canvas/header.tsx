@@ -21,7 +21,9 @@ import {
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { DeliveryEffects } from "../audiences/delivery-effects";
 import { ConfirmDialog } from "../ui/confirm-dialog";
+import { FormDialog } from "../ui/form-dialog";
 import { DocumentTitle } from "../ui/page";
 import { useNotice } from "../ui/use-notice";
 import { useCan } from "../ui/visitor";
@@ -62,6 +64,24 @@ function ConflictDialog({ audienceId, saving, onDiscard }: HeaderProps): ReactNo
         <Button onClick={saving.saveCopy}>{t("saveCopy")}</Button>
       </Group>
     </Modal>
+  );
+}
+
+function EffectsDialog({ saving: { question, dismissQuestion } }: { saving: Saving }): ReactNode {
+  const t = useTranslations("audiences.effects");
+  const header = useTranslations("canvas.header");
+  if (!question) return null;
+  return (
+    <FormDialog
+      size={560}
+      title={t("title")}
+      submitLabel={header("save")}
+      mutation={{ isPending: false, error: null }}
+      onSubmit={question.confirm}
+      onClose={dismissQuestion}
+    >
+      <DeliveryEffects effects={question.effects} />
+    </FormDialog>
   );
 }
 
@@ -187,6 +207,7 @@ export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNod
         </Menu.Dropdown>
       </Menu>
       <ConflictDialog audienceId={audienceId} saving={saving} onDiscard={onDiscard} />
+      <EffectsDialog saving={saving} />
       {discarding && (
         <ConfirmDialog
           title={t("discard")}

@@ -3,9 +3,10 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type RefObject, useEffect, useMemo, useRef, useState } from "react";
+import type { DeliveryEffect } from "@/server/shared/audiences";
 import type { Drawing } from "@/server/shared/graph/drawing";
 import type { Notice } from "@/server/shared/notices";
-import { useTRPC } from "../ui/trpc";
+import { useTRPC, useTRPCClient } from "../ui/trpc";
 import { noticeOf, useNotice } from "../ui/use-notice";
 import { useCan } from "../ui/visitor";
 import { type Draft, storeDraft, useDraftKey } from "./draft";
@@ -19,6 +20,11 @@ interface SavingOptions {
   onWrongNode(id: string): void;
 }
 
+interface Question {
+  effects: DeliveryEffect[];
+  confirm(): void;
+}
+
 export interface Saving {
   draft: Draft;
   dirty: boolean;
@@ -28,6 +34,8 @@ export interface Saving {
   nameInput: RefObject<HTMLInputElement | null>;
   nameError: string | undefined;
   conflict: Notice | undefined;
+  /** Set while a save waits for a yes, because it changes what deliveries send. */
+  question: Question | undefined;
   setName(name: string): void;
   setDescription(description: string): void;
   save(): void;
@@ -35,6 +43,7 @@ export interface Saving {
   /** Saves on top of the version that somebody else saved meanwhile. */
   saveOverConflict(): void;
   dismissConflict(): void;
+  dismissQuestion(): void;
 }
 
 /** The draft in the browser's storage, and its way to the server. */
@@ -47,6 +56,7 @@ export function useSaving({
 }: SavingOptions): Saving {
   const t = useTranslations("canvas.header");
   const trpc = useTRPC();
+  const client = useTRPCClient();
   const router = useRouter();
   const queryClient = useQueryClient();
   const { showError, showSuccess, text } = useNotice();
@@ -59,6 +69,7 @@ export function useSaving({
   const [lastSaved, setLastSaved] = useState(saved);
   const [nameError, setNameError] = useState<string>();
   const [conflict, setConflict] = useState<Notice>();
+  const [question, setQuestion] = useState<Question>();
   const [draftKept, setDraftKept] = useState(true);
 
   const draft = useMemo(
@@ -85,6 +96,18 @@ export function useSaving({
     nameInput.current?.focus();
   }
 
+  function onError(error: unknown): void {
+    const notice = noticeOf(error);
+    if (notice?.code === "audience.conflict") {
+      setConflict(notice);
+    } else if (notice?.code.startsWith("audience.name")) {
+      refuseName(text(notice));
+    } else {
+      if (notice?.node) onWrongNode(notice.node);
+      showError(error);
+    }
+  }
+
   const { mutate, isPending, isSuccess } = useMutation(
     trpc.canvas.save.mutationOptions({
       onSuccess({ id, name: savedName, version, count }, sent) {
@@ -98,30 +121,33 @@ export function useSaving({
           router.replace(`/audiences/${id}`);
         }
       },
-      onError(error) {
-        const notice = noticeOf(error);
-        if (notice?.code === "audience.conflict") {
-          return setConflict(notice);
-        }
-        if (notice?.code.startsWith("audience.name")) {
-          return refuseName(text(notice));
-        }
-        if (notice?.node) {
-          onWrongNode(notice.node);
-        }
-        showError(error);
-      },
+      onError,
     }),
   );
+  const foresee = useMutation({
+    mutationFn: (sent: Draft & { audience: string }) =>
+      client.canvas.effects.query({ audience: sent.audience, drawing: sent.drawing }),
+    onSuccess(effects, sent) {
+      if (effects.length === 0) return mutate(sent);
+      function confirm(): void {
+        setQuestion(undefined);
+        mutate(sent);
+      }
+      setQuestion({ effects, confirm });
+    },
+    onError,
+  });
   // After its first save, a new audience is on its way to its own address.
-  const pending = isPending || (isSuccess && audienceId === undefined);
+  const pending = isPending || foresee.isPending || (isSuccess && audienceId === undefined);
 
   function send(changes: Partial<Draft> & { audience?: string }): void {
     setConflict(undefined);
     if (name.trim() === "") {
       refuseName(t("nameNeeded"));
-    } else if (!pending) {
-      mutate({ ...draft, ...changes });
+    } else if (!pending && !question) {
+      const { audience } = changes;
+      if (audience === undefined) mutate({ ...draft, ...changes });
+      else foresee.mutate({ ...draft, ...changes, audience });
     }
   }
 
@@ -133,6 +159,7 @@ export function useSaving({
     nameInput,
     nameError,
     conflict,
+    question,
     setDescription,
     setName(next) {
       setName(next);
@@ -148,5 +175,6 @@ export function useSaving({
     saveOverConflict: () =>
       send({ audience: audienceId, expectedVersion: Number(conflict?.params.version) }),
     dismissConflict: () => setConflict(undefined),
+    dismissQuestion: () => setQuestion(undefined),
   };
 }

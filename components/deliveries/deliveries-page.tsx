@@ -20,10 +20,12 @@ import { IfCan } from "../ui/visitor";
 
 type Listed = DeliveryList["deliveries"][number];
 
-function LastRun({ delivery: { schedule, snapshot } }: { delivery: Listed }): ReactNode {
+function LastRun({ delivery: { schedule, snapshot, hold } }: { delivery: Listed }): ReactNode {
   const t = useTranslations("ui.job");
+  const held = useTranslations("deliveries.held");
   const format = useFormat();
   if (schedule.running) return <Badge>{t("running")}</Badge>;
+  if (hold && !hold.released) return <Badge color="orange">{held("badge")}</Badge>;
   if (schedule.error) return <Badge color="red">{t("failed")}</Badge>;
   return snapshot ? format.relative(snapshot.createdAt) : "–";
 }

@@ -21,16 +21,18 @@ import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { statusOf, useTRPC, useTRPCClient } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useNotice } from "../ui/use-notice";
-import { IfCan } from "../ui/visitor";
 import { ArmsCard } from "./arms-card";
 import { EditDialog } from "./edit-dialog";
+import { HeldRun } from "./held-run";
 import { Outputs } from "./outputs";
+import { useMayManage } from "./use-may-manage";
 
 function Overview({ delivery }: { delivery: Delivery }): ReactNode {
   const t = useTranslations("deliveries");
   const format = useFormat();
   const { moment } = useTimingWords();
-  const { snapshot, schedule, limit, excludeDays, seed } = delivery;
+  const { snapshot, schedule, limit, excludeDays, seed, hold } = delivery;
+  const isHeld = schedule.error?.code === "delivery.held";
   return (
     <Card component="section" aria-label={t("overview")} p="lg" style={{ gap: 16 }}>
       <Group justify="space-between" align="flex-start" gap="16px 48px">
@@ -60,7 +62,8 @@ function Overview({ delivery }: { delivery: Delivery }): ReactNode {
           <ScheduleFacts schedule={schedule} />
         </Group>
       </Group>
-      <RunStatus schedule={schedule} />
+      {hold && !hold.released && !schedule.running && <HeldRun delivery={delivery} hold={hold} />}
+      <RunStatus schedule={isHeld ? { ...schedule, error: null } : schedule} />
     </Card>
   );
 }
@@ -77,6 +80,7 @@ function Actions({ delivery }: { delivery: Delivery }): ReactNode {
     }),
   );
   const { id, name, schedule } = delivery;
+  if (!useMayManage(delivery)) return null;
   return (
     <>
       <Button
@@ -141,11 +145,7 @@ export function DeliveryPage({ id }: { id: string }): ReactNode {
         when: format.date(delivery.createdAt),
         author: delivery.createdBy,
       })}
-      actions={
-        <IfCan scope="packages:write">
-          <Actions delivery={delivery} />
-        </IfCan>
-      }
+      actions={<Actions delivery={delivery} />}
     >
       {failure}
       <Overview delivery={delivery} />

@@ -12,6 +12,7 @@ import { FormDialog } from "../ui/form-dialog";
 import { useTRPC } from "../ui/trpc";
 import { findArmsProblem, toArmDraft, toArmRequest } from "./arms-draft";
 import { ArmsFields } from "./arms-fields";
+import { BoundsFields, toBounds, toBoundsDraft } from "./bounds-fields";
 
 export function EditDialog({
   delivery,
@@ -27,14 +28,21 @@ export function EditDialog({
   const [shaping, setShaping] = useState<Shaping>({ limit, excludeDays });
   const [arms, setArms] = useState(() => delivery.arms.map(toArmDraft));
   const [timing, setTiming] = useState(() => toTimingDraft(delivery.schedule));
+  const [boundsDraft, setBounds] = useState(() => toBoundsDraft(delivery.bounds));
+  // The page goes on polling, but the fields are from when the dialog opened.
+  const [expectedUpdatedAt] = useState(delivery.updatedAt);
   const schedule = toTiming(timing);
+  const bounds = toBounds(boundsDraft);
   const update = useMutation(
-    useTRPC().deliveries.update.mutationOptions({ onSuccess: () => refresh().then(onClose) }),
+    useTRPC().deliveries.update.mutationOptions({
+      onSuccess: () => refresh().then(onClose),
+      onError: refresh,
+    }),
   );
 
   function submit(): void {
     const shares = arms.map(toArmRequest).map(({ holdout: _fixed, ...arm }) => arm);
-    update.mutate({ id, name, ...shaping, arms: shares, schedule });
+    update.mutate({ id, name, ...shaping, arms: shares, schedule, bounds, expectedUpdatedAt });
   }
 
   return (
@@ -43,7 +51,9 @@ export function EditDialog({
       title={t("editTitle")}
       submitLabel={t("save")}
       mutation={update}
-      disabled={!name.trim() || !schedule || !isValidShaping(shaping) || !!findArmsProblem(arms)}
+      disabled={
+        !name.trim() || !schedule || !bounds || !isValidShaping(shaping) || !!findArmsProblem(arms)
+      }
       onSubmit={submit}
       onClose={onClose}
     >
@@ -63,6 +73,8 @@ export function EditDialog({
       )}
       <Divider color="var(--line)" />
       <TimingFields value={timing} onChange={setTiming} />
+      <Divider color="var(--line)" />
+      <BoundsFields value={boundsDraft} onChange={setBounds} />
     </FormDialog>
   );
 }

@@ -9,6 +9,7 @@ import { useRouter, useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { MOST_OUTPUTS } from "@/server/shared/deliveries";
+import { DEFAULT_BOUNDS } from "@/server/shared/delivery-bounds";
 import type { FormatRequest, Shaping } from "@/server/shared/packages";
 import { AudienceSelect } from "../audiences/audience-select";
 import { FormatBadges } from "../packages/format-badges";
@@ -22,6 +23,7 @@ import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { type ArmDraft, findArmsProblem, toArmDraft, toArmRequest } from "./arms-draft";
 import { ArmsFields } from "./arms-fields";
+import { BoundsFields, toBounds, toBoundsDraft } from "./bounds-fields";
 import { OutputDialog } from "./output-dialog";
 
 interface OutputDraft {
@@ -106,6 +108,7 @@ export function NewDeliveryPage(): ReactNode {
   ]);
   const [outputs, setOutputs] = useState<OutputDraft[]>([]);
   const [timing, setTiming] = useState(() => toTimingDraft({ cron: null, onChange: false }));
+  const [boundsDraft, setBounds] = useState(toBoundsDraft(DEFAULT_BOUNDS));
   const create = useMutation(
     useTRPC().deliveries.create.mutationOptions({
       onSuccess: ({ id }) => router.push(`/deliveries/${id}`),
@@ -113,8 +116,14 @@ export function NewDeliveryPage(): ReactNode {
   );
   const arms = isSplit ? armDrafts : [];
   const schedule = toTiming(timing);
+  const bounds = toBounds(boundsDraft);
   const isReady =
-    name.trim() && audience && schedule && isValidShaping(shaping) && !findArmsProblem(arms);
+    name.trim() &&
+    audience &&
+    schedule &&
+    bounds &&
+    isValidShaping(shaping) &&
+    !findArmsProblem(arms);
 
   function submit(): void {
     if (!audience) return;
@@ -122,6 +131,7 @@ export function NewDeliveryPage(): ReactNode {
       name,
       audience,
       schedule,
+      bounds,
       ...shaping,
       arms: arms.map(toArmRequest),
       outputs: outputs.map((output) => ({ ...output.format, arms: armNamesOf(output, arms) })),
@@ -160,6 +170,7 @@ export function NewDeliveryPage(): ReactNode {
       <OutputsSection outputs={outputs} arms={arms} onChange={setOutputs} />
       <Section title={t("schedule")}>
         <TimingFields value={timing} onChange={setTiming} />
+        <BoundsFields value={boundsDraft} onChange={setBounds} />
       </Section>
       {create.error && <ErrorState error={create.error} />}
       <Group gap="xs">

@@ -8,6 +8,7 @@ import { type Delivery, MOST_OUTPUTS } from "@/server/shared/deliveries";
 import { Links } from "../links/links";
 import { FormatBadges } from "../packages/format-badges";
 import { PackageBody, RebuildButton, StateBadge } from "../packages/package-parts";
+import { useMayExport } from "../packages/use-may-export";
 import { useRefreshPackages } from "../packages/use-refresh";
 import { usePresetName } from "../presets/use-presets";
 import { DeleteButton } from "../ui/delete-button";
@@ -23,6 +24,7 @@ function OutputCard({ output }: { output: Delivery["outputs"][number] }): ReactN
   const format = useFormat();
   const refresh = useRefreshPackages();
   const { id, latest, arms, columns, links } = output;
+  const mayExport = useMayExport()(output);
   const name = usePresetName()(output.preset);
   const facts = [
     arms.length > 0 && t("ofArms", { arms: arms.join(", ") }),
@@ -45,14 +47,14 @@ function OutputCard({ output }: { output: Delivery["outputs"][number] }): ReactN
           </Text>
         </Box>
         {latest && <RebuildButton item={latest} />}
-        <IfCan scope="packages:write">
+        {mayExport && (
           <DeleteButton
             label={t("remove")}
             title={t("removeTitle")}
             warning={t("removeWarning")}
             remove={() => client.deliveries.removeOutput.mutate({ id }).then(refresh)}
           />
-        </IfCan>
+        )}
       </Group>
       {latest && <PackageBody item={latest} />}
       <Links target={{ kind: "latest", id }} format={output} links={links} />

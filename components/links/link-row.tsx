@@ -9,7 +9,6 @@ import { CodeBlock } from "../ui/copy";
 import { CopyField } from "../ui/copy-field";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
-import { useCan } from "../ui/visitor";
 import { curlLine } from "./curl";
 import { PullsDialog } from "./pulls-dialog";
 
@@ -50,10 +49,9 @@ function Addresses({
   );
 }
 
-export function LinkRow({ link }: { link: Link }): ReactNode {
+export function LinkRow({ link, mayRevoke }: { link: Link; mayRevoke: boolean }): ReactNode {
   const t = useTranslations("links");
   const format = useFormat();
-  const can = useCan();
   const refresh = useRefreshPackages();
   const [open, setOpen] = useState<"revoke" | "resend" | "pulls">();
   const [withMore, setWithMore] = useState(false);
@@ -98,7 +96,7 @@ export function LinkRow({ link }: { link: Link }): ReactNode {
             {t("resend")}
           </Button>
         )}
-        {isActive && can("packages:write") && (
+        {isActive && mayRevoke && (
           <Button {...small} color="red" onClick={() => setOpen("revoke")}>
             {t("revoke")}
           </Button>

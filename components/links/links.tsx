@@ -23,7 +23,7 @@ export function Links({ target, format, links, closed }: LinksProps): ReactNode 
     <>
       <Divider color="var(--line)" />
       {links.map((link) => (
-        <LinkRow key={link.id} link={link} />
+        <LinkRow key={link.id} link={link} mayRevoke={mayExport} />
       ))}
       {!closed && (
         <Group gap="sm" wrap="nowrap">

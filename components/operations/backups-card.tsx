@@ -33,9 +33,19 @@ export function BackupsCard(): ReactNode {
       title={t("title")}
       description={t("description", { hours: BACKUP_KEPT_HOURS })}
       actions={
-        <Button loading={start.isPending || isRunning} onClick={() => start.mutate({})}>
-          {t("start")}
-        </Button>
+        <>
+          <Button
+            component="a"
+            href="/api/v1/ledger"
+            variant="default"
+            leftSection={<IconDownload size={16} />}
+          >
+            {t("ledger")}
+          </Button>
+          <Button loading={start.isPending || isRunning} onClick={() => start.mutate({})}>
+            {t("start")}
+          </Button>
+        </>
       }
     >
       {start.error && <ErrorState error={start.error} />}

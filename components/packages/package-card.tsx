@@ -8,9 +8,9 @@ import { usePresetName } from "../presets/use-presets";
 import { DeleteButton } from "../ui/delete-button";
 import { useTRPCClient } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
-import { IfCan } from "../ui/visitor";
 import { FormatBadges } from "./format-badges";
 import { PackageBody, RebuildButton, StateBadge } from "./package-parts";
+import { useMayExport } from "./use-may-export";
 import { useRefreshPackages } from "./use-refresh";
 
 export function PackageCard({ item }: { item: Package }): ReactNode {
@@ -19,6 +19,7 @@ export function PackageCard({ item }: { item: Package }): ReactNode {
   const format = useFormat();
   const refresh = useRefreshPackages();
   const presetName = usePresetName();
+  const mayExport = useMayExport()(item);
   const { id, state, links, deliveryId } = item;
   return (
     <Card component="article" p="lg" style={{ gap: 14 }}>
@@ -55,14 +56,14 @@ export function PackageCard({ item }: { item: Package }): ReactNode {
           </Text>
         </Box>
         <RebuildButton item={item} />
-        <IfCan scope="packages:write">
+        {mayExport && (
           <DeleteButton
             label={t("delete")}
             title={t("deleteTitle")}
             warning={t("deleteWarning")}
             remove={() => client.packages.delete.mutate({ id }).then(refresh)}
           />
-        </IfCan>
+        )}
       </Group>
       <PackageBody item={item} />
       {(state === "ready" || links.length > 0) && (

@@ -31,7 +31,7 @@ function isWorkbook(file: File | null): boolean {
 
 interface IdSourceForm {
   draft: Draft;
-  /** The different IDs that were typed. */
+  /** The different lines that were typed. The server reads the IDs in each. */
   ids: string[];
   /** From 0 to 1, while the file is being uploaded. */
   sent: number | undefined;
@@ -92,7 +92,7 @@ export function IdSourceFields({ form, label }: { form: IdSourceForm; label: str
         <Textarea
           data-autofocus
           label={label}
-          description={t("count", { count: ids.length })}
+          description={t("hint")}
           inputWrapperOrder={["label", "input", "description", "error"]}
           error={ids.length > MOST_IDS_IN_REQUEST && t("tooMany", { limit: MOST_IDS_IN_REQUEST })}
           rows={5}

@@ -1,5 +1,5 @@
 import { Badge, Button } from "@mantine/core";
-import { IconMinus, IconPlus } from "@tabler/icons-react";
+import { IconMinus, IconPlus, IconSearch } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -12,6 +12,7 @@ import { LoadingState, QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useIdTypeName } from "../ui/use-identifier-types";
+import { CheckDialog } from "./check-dialog";
 import { RunningJobs } from "./running-jobs";
 import { SuppressionDialog } from "./suppression-dialog";
 
@@ -22,6 +23,7 @@ export function SuppressionCard(): ReactNode {
   const nameOf = useIdTypeName();
   const paging = usePaging(5);
   const [action, setAction] = useState<SuppressionRequest["action"]>();
+  const [checking, setChecking] = useState(false);
   const query = useQuery(
     useTRPC().privacy.suppressions.queryOptions(paging.range, {
       placeholderData: keepPreviousData,
@@ -33,6 +35,14 @@ export function SuppressionCard(): ReactNode {
       description={t("description")}
       actions={
         <>
+          <Button
+            size="xs"
+            variant="default"
+            leftSection={<IconSearch size={15} />}
+            onClick={() => setChecking(true)}
+          >
+            {common("check.title")}
+          </Button>
           <Button
             size="xs"
             variant="default"
@@ -73,12 +83,18 @@ export function SuppressionCard(): ReactNode {
                   kind: "number",
                   cell: ({ entries }) => format.count(entries),
                 },
+                {
+                  heading: t("matched"),
+                  kind: "number",
+                  cell: ({ matched }) => (matched === null ? "–" : format.count(matched)),
+                },
               ]}
             />
             <Pager paging={paging} total={total} />
           </>
         )}
       </QueryState>
+      {checking && <CheckDialog onClose={() => setChecking(false)} />}
       {action ? (
         <SuppressionDialog action={action} onClose={() => setAction(undefined)} />
       ) : (

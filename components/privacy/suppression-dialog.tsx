@@ -1,14 +1,13 @@
-import { Group, NativeSelect, Text, TextInput } from "@mantine/core";
-import { useLocale, useTranslations } from "next-intl";
+import { Group, Text, TextInput } from "@mantine/core";
+import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { USER_ID_TYPE } from "@/server/shared/identifiers";
 import { type SuppressionRequest, suppressionResultSchema } from "@/server/shared/privacy";
-import { countryOptions } from "../settings/workspace-card";
 import { JobDialog } from "../ui/job-dialog";
 import { Warnings } from "../ui/states";
 import { useTRPCClient } from "../ui/trpc";
-import { useIdentifierTypes, useIdTypeName } from "../ui/use-identifier-types";
 import { IdSourceFields, useIdSource } from "./id-source";
+import { type IdTypeChoice, IdTypeFields } from "./id-type-fields";
 import { useRefreshPrivacy } from "./use-refresh";
 
 interface SuppressionDialogProps {
@@ -18,25 +17,20 @@ interface SuppressionDialogProps {
 
 export function SuppressionDialog({ action, onClose }: SuppressionDialogProps): ReactNode {
   const t = useTranslations("privacy.suppression");
-  const lists = useTranslations("audiences.lists");
-  const locale = useLocale();
   const client = useTRPCClient();
-  const types = useIdentifierTypes().data?.types ?? [];
-  const nameOf = useIdTypeName();
   const source = useIdSource();
-  const [idType, setIdType] = useState(USER_ID_TYPE);
-  const [country, setCountry] = useState("");
+  const [type, setType] = useState<IdTypeChoice>({ idType: USER_ID_TYPE });
   const [note, setNote] = useState("");
-  const choices = { action, idType, note, country: (idType === "phone" && country) || undefined };
+  const choices = { action, note, ...type };
 
   function report(result: unknown): ReactNode {
-    const { entries, suppressed, warnings } = suppressionResultSchema.parse(result);
+    const { entries, matched, suppressed, warnings } = suppressionResultSchema.parse(result);
     return (
       <>
-        <Text size="sm">{t(`done.${action}`, { entries, suppressed })}</Text>
+        <Text size="sm">{t(`done.${action}`, { entries, matched, suppressed })}</Text>
         <Warnings notices={warnings} />
         <Text size="sm" c="dimmed">
-          {t("fromNowOn")}
+          {t(action === "add" && matched === 0 ? "nobodyYet" : "fromNowOn")}
         </Text>
       </>
     );
@@ -52,27 +46,8 @@ export function SuppressionDialog({ action, onClose }: SuppressionDialogProps): 
       onEnd={useRefreshPrivacy()}
       onClose={onClose}
     >
-      <Group grow align="flex-start">
-        <NativeSelect
-          label={t("idType")}
-          description={t(`idTypeHint.${action}`)}
-          inputWrapperOrder={["label", "input", "description"]}
-          // Types with no imports are offered too: an entry also holds for users who arrive later.
-          data={[USER_ID_TYPE, ...types.map(({ key }) => key)].map((value) => ({
-            value,
-            label: nameOf(value),
-          }))}
-          value={idType}
-          onChange={(event) => setIdType(event.target.value)}
-        />
-        {idType === "phone" && (
-          <NativeSelect
-            label={lists("country")}
-            data={[{ value: "", label: lists("defaultCountry") }, ...countryOptions(locale)]}
-            value={country}
-            onChange={(event) => setCountry(event.target.value)}
-          />
-        )}
+      <Group align="flex-start">
+        <IdTypeFields value={type} description={t(`idTypeHint.${action}`)} onChange={setType} />
       </Group>
       <IdSourceFields form={source} label={t("ids")} />
       <TextInput

@@ -8,6 +8,7 @@ import type { ReactNode } from "react";
 import type { Visitor } from "@/server/shared/accounts";
 import { mayOpenPage } from "@/server/shared/pages";
 import { AlertCount } from "../alerts/alert-count";
+import { PausedBanner } from "../operations/paused-banner";
 import { VisitorContext } from "../ui/visitor";
 import { AccountMenu } from "./account-menu";
 import { Brand } from "./brand";
@@ -46,7 +47,10 @@ export function Shell({ visitor, children }: { visitor: Visitor; children: React
           <AccountMenu />
         </Group>
       </header>
-      <main id="content">{children}</main>
+      <main id="content">
+        <PausedBanner />
+        {children}
+      </main>
     </VisitorContext>
   );
 }

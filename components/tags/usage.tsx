@@ -1,9 +1,20 @@
 import { Anchor, Group, Stack, Text } from "@mantine/core";
-import { IconTag, IconUsers } from "@tabler/icons-react";
+import { IconSend, IconTag, IconUsers } from "@tabler/icons-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { TagDetails } from "@/server/shared/tags";
+
+const ICONS: Readonly<Record<string, ReactNode>> = {
+  tag: <IconTag size={15} />,
+  audience: <IconUsers size={15} />,
+  delivery: <IconSend size={15} />,
+};
+
+function pageOf(type: string, id: string): string {
+  if (type === "tag") return `/tags?tag=${encodeURIComponent(id)}`;
+  return type === "delivery" ? `/deliveries/${id}` : `/audiences/${id}`;
+}
 
 export function Usage({ usedBy }: Pick<TagDetails, "usedBy">): ReactNode {
   const t = useTranslations("tags.usage");
@@ -18,13 +29,8 @@ export function Usage({ usedBy }: Pick<TagDetails, "usedBy">): ReactNode {
     <Stack component="ul" gap={6} m={0} p={0} mah={200} style={{ overflowY: "auto" }}>
       {usedBy.map(({ type, id, name, direct }) => (
         <Group component="li" key={`${type} ${id}`} gap={8} wrap="nowrap">
-          {type === "tag" ? <IconTag size={15} /> : <IconUsers size={15} />}
-          <Anchor
-            component={Link}
-            size="sm"
-            truncate
-            href={type === "tag" ? `/tags?tag=${encodeURIComponent(id)}` : `/audiences/${id}`}
-          >
+          {ICONS[type]}
+          <Anchor component={Link} size="sm" truncate href={pageOf(type, id)}>
             {name}
           </Anchor>
           {!direct && (

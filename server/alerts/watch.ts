@@ -45,6 +45,8 @@ function judgeSource(
 
 function judgeTask({ state, reason, isLate }: Task, isHeld: boolean): Verdict {
   if (reason?.code === HELD && isHeld) return undefined;
+  // So has a delivery's run that is held for its size.
+  if (reason?.code === "delivery.held") return undefined;
   if (state === "failed") return reason ? { severity: "broken", reason } : "pending";
   return isLate
     ? { severity: "warning", reason: notice("alert.late", { reason: reason?.message ?? "" }) }

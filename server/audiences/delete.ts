@@ -5,6 +5,7 @@ import { refuseIfConsentNeeds } from "../catalog/consent";
 import { nameDependants } from "../catalog/dependants";
 import { loadCatalogFor } from "../catalog/load";
 import { dependantsOf } from "../catalog/uses";
+import { refuseIfHoldoutNeeded } from "../deliveries/holdouts";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
 import { retireVersion } from "../versions/draft";
@@ -24,6 +25,7 @@ export async function deleteAudience(
     });
     if (delivery) throw new CorralError("audience.inDelivery", { name, delivery: delivery.name });
     refuseIfConsentNeeds(catalog, found);
+    await refuseIfHoldoutNeeded(transaction, catalog, found);
     const dependants = dependantsOf(catalog.whole, found);
     if (dependants.length > 0) {
       throw new CorralError("audience.inUse", { name, ...nameDependants(catalog, dependants) });

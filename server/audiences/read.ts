@@ -1,6 +1,7 @@
 import type { Catalog } from "../catalog/catalog";
 import { dependantsOf, isTag } from "../catalog/uses";
 import { namesHidden } from "../catalog/view";
+import { type DeliveryWithSize, deliveriesFedBy, listAllDeliveries } from "../deliveries/fed";
 import {
   type Audience,
   type AudienceList,
@@ -30,11 +31,17 @@ function describeUses(catalog: Catalog, id: string): AudienceSummary["uses"] {
 function describeDependants(
   catalog: Catalog,
   id: string,
-): Pick<AudienceSummary, "usedBy" | "usedByTags"> {
-  const users = dependantsOf(catalog, catalog.requireAudience(id));
+  deliveries: readonly DeliveryWithSize[],
+): Pick<AudienceSummary, "usedBy" | "usedByTags" | "usedByDeliveries"> {
+  const audience = catalog.requireAudience(id);
+  const users = dependantsOf(catalog, audience);
   return {
     usedBy: users.flatMap((user) => (isTag(user) ? [] : { id: user.id, name: user.name })),
     usedByTags: users.filter(isTag).map(({ key, name }) => ({ key, name })),
+    usedByDeliveries: deliveriesFedBy(catalog, audience, deliveries).map((delivery) => ({
+      id: delivery.id,
+      name: delivery.name,
+    })),
   };
 }
 
@@ -47,6 +54,7 @@ export async function listSummaries(stores: Stores, onlyId?: string): Promise<Au
     include: { owner: { select: { id: true, name: true } } },
     orderBy: [{ updatedAt: "desc" }, { foldedName: "asc" }],
   });
+  const deliveries = await listAllDeliveries(stores.db);
   return rows
     .filter(({ id }) => catalog.findAudience(id))
     .map((row) => ({
@@ -64,7 +72,7 @@ export async function listSummaries(stores: Stores, onlyId?: string): Promise<Au
       createdAt: row.createdAt.toISOString(),
       updatedAt: row.updatedAt.toISOString(),
       uses: describeUses(catalog, row.id),
-      ...describeDependants(catalog, row.id),
+      ...describeDependants(catalog, row.id, deliveries),
     }));
 }
 

@@ -26,6 +26,7 @@ import { listSizes } from "./sizes";
 import {
   compareVersions,
   duplicateAudience,
+  foreseeRestoring,
   listVersions,
   readVersion,
   restoreVersion,
@@ -38,6 +39,10 @@ const versionFields = {
 };
 
 export const audiencesRouter = router({
+  effectsOfRestoring: procedureWith("audiences:write")
+    .input(versionReferenceSchema)
+    .query(({ ctx, input }) => foreseeRestoring(ctx.stores, input)),
+
   list: procedureWith("audiences:read", {
     method: "GET",
     path: "/audiences",

@@ -14,7 +14,7 @@ import {
   writeVersion,
 } from "./write-version";
 
-export interface MembersDraft<Extra> extends Target, Pick<NewVersion, "tagIds"> {
+export interface MembersDraft<Extra> extends Target, Pick<NewVersion, "tagIds" | "holdoutIds"> {
   origin: Origin;
   /** A part of everyone. Asked again if somebody saves the audience meanwhile. */
   choose(sets: SetBuilder, existing: CatalogAudience | undefined): SetNode;

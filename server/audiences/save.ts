@@ -1,9 +1,10 @@
 import type { Actor } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
+import { foreseeEffects } from "../deliveries/fed";
 import { estimateRule } from "../estimates/estimate";
 import { checkRule } from "../rules/check";
 import { SetBuilder } from "../rules/sets";
-import type { SavedAudience } from "../shared/audiences";
+import { type DeliveryEffect, ruleOfAudience, type SavedAudience } from "../shared/audiences";
 import type { Drawing } from "../shared/graph/drawing";
 import type { Notice } from "../shared/notices";
 import type { RuleContent } from "../shared/rule";
@@ -38,16 +39,36 @@ export async function countVersion(
   return { ...draft, countedOn, count, warnings };
 }
 
+/** What saving the draft would do to the deliveries that its audience feeds. */
+export async function foreseeVersion(
+  stores: Stores,
+  draft: Target & Pick<NewVersion, "content">,
+): Promise<DeliveryEffect[]> {
+  const catalog = await stores.catalog.read();
+  const { existing } = findTarget(catalog, draft);
+  if (!existing) return [];
+  const { content } = draft;
+  return foreseeEffects(
+    stores,
+    catalog,
+    existing,
+    "members" in content
+      ? { rule: ruleOfAudience(existing.id), members: content.members }
+      : { rule: checkRule(catalog, content.rule, { savingAudienceId: existing.id }) },
+  );
+}
+
 export async function saveVersion(
   stores: Stores,
   actor: Actor,
   draft: UncountedVersion,
 ): Promise<SavedAudience> {
   const counted = await countVersion(stores, draft);
+  const deliveries = await foreseeVersion(stores, draft);
   const saved = await changeCatalog(stores, (transaction) =>
     writeVersion(transaction, actor, counted),
   );
-  return { ...saved, count: counted.count, warnings: counted.warnings };
+  return { ...saved, count: counted.count, warnings: counted.warnings, deliveries };
 }
 
 export function saveAudience(

@@ -7,6 +7,7 @@ import { whileWaiting } from "../estimates/options";
 import { planRules } from "../estimates/plan";
 import {
   type AudienceVersion,
+  type DeliveryEffect,
   type Movement,
   type Named,
   type Origin,
@@ -19,7 +20,7 @@ import type { Drawing } from "../shared/graph/drawing";
 import type { RuleContent } from "../shared/rule";
 import type { Stores } from "../stores";
 import { countSets } from "./count";
-import { countVersion, saveVersion } from "./save";
+import { countVersion, foreseeVersion, saveVersion } from "./save";
 import { type Content, writeVersion } from "./write-version";
 
 interface VersionReference {
@@ -127,6 +128,15 @@ export async function compareVersions(
   return { joined: after - stayed, left: before - stayed, stayed };
 }
 
+export async function foreseeRestoring(
+  stores: Stores,
+  { audience, version }: VersionReference,
+): Promise<DeliveryEffect[]> {
+  const found = (await stores.catalog.read()).requireAudience(audience);
+  const content = contentOf(await findVersion(stores, found, version));
+  return foreseeVersion(stores, { audience: found.id, content });
+}
+
 /** History only grows: the old rule or members become the newest version, under the present name. */
 export async function restoreVersion(
   stores: Stores,
@@ -156,10 +166,10 @@ export async function duplicateAudience(
     // Had the original gone meanwhile, its stored members would be on their way to the collector.
     const source = await transaction.audience.findUnique({
       where: { id: original.id },
-      select: { labels: true, tagIds: true },
+      select: { labels: true, tagIds: true, holdoutIds: true, holdoutOf: true },
     });
     if (!source) throw new CorralError("audience.notFound", { audience });
     const written = await writeVersion(transaction, actor, { ...counted, ...source });
-    return { ...written, count: counted.count, warnings: counted.warnings };
+    return { ...written, count: counted.count, warnings: counted.warnings, deliveries: [] };
   });
 }

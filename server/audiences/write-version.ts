@@ -8,6 +8,7 @@ import { loadCatalogFor } from "../catalog/load";
 import type { AudienceVersion as VersionRow } from "../db/generated/client";
 import { toJson } from "../db/json";
 import type { Transaction } from "../db/types";
+import { refuseIfHoldoutNeeded } from "../deliveries/holdouts";
 import { checkRule, refuseInactiveTags } from "../rules/check";
 import { type Origin, originSchema, ruleOfAudience } from "../shared/audiences";
 import { CorralError } from "../shared/errors";
@@ -40,6 +41,10 @@ export interface NewVersion extends Target {
   labels?: string[];
   /** The tags that stored members were chosen by, so that the audience is as secret as they are. */
   tagIds?: readonly number[];
+  /** The holdouts that they were set against, so that packages go on leaving those out. */
+  holdoutIds?: readonly string[];
+  /** For a copy of a holdout. */
+  holdoutOf?: string | null;
 }
 
 export interface WrittenVersion {
@@ -104,8 +109,10 @@ export async function writeVersion(
   if (previous) refuseConflict(previous, draft.expectedVersion);
 
   const { members, origin } = "members" in content ? content : {};
-  if (existing?.deliveryId && members?.version !== existing.members?.version) {
-    throw new CorralError("audience.isArm", { name: existing.name });
+  const keepsMembers = members?.version === existing?.members?.version;
+  if (existing && !keepsMembers) {
+    if (existing.deliveryId) throw new CorralError("audience.isArm", { name: existing.name });
+    await refuseIfHoldoutNeeded(transaction, catalog, existing);
   }
   if (existing && presetsNeeding(catalog, existing).length > 0)
     requireScope(actor, "privacy:write");
@@ -131,6 +138,8 @@ export async function writeVersion(
     savedCount: count,
     savedBy: actor.name,
     tagIds: [...new Set([...(existing?.tagIds ?? []), ...(draft.tagIds ?? [])])],
+    holdoutIds: [...new Set([...(existing?.holdoutIds ?? []), ...(draft.holdoutIds ?? [])])],
+    holdoutOf: draft.holdoutOf ?? (keepsMembers ? existing?.holdoutOf : null),
     archivedAt: null,
     updatedAt: new Date(),
   };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { openAudience } from "../audiences/read";
-import { saveAudience } from "../audiences/save";
+import { foreseeVersion, saveAudience } from "../audiences/save";
 import { parseRule } from "../rules/parse";
 import {
   audienceDescriptionSchema,
@@ -36,6 +36,13 @@ export const canvasRouter = router({
   waterfall: procedureWith("audiences:read")
     .input(graphQuerySchema)
     .query(({ ctx, input, signal }) => countWaterfall(ctx.stores, input, signal)),
+
+  effects: procedureWith("audiences:write")
+    .input(z.strictObject({ audience: z.string(), drawing: drawingSchema }))
+    .query(({ ctx, input: { audience, drawing } }) => {
+      const rule = parseRule(requireRule(readGraph(drawing)));
+      return foreseeVersion(ctx.stores, { audience, content: { rule } });
+    }),
 
   save: procedureWith("audiences:write")
     .input(drawnAudienceSchema)

@@ -74,6 +74,10 @@ export interface CatalogAudience {
   readonly archived: boolean;
   /** The tags that its stored members were chosen by. It is as secret as they are, but does not need them. */
   readonly tagIds?: readonly number[];
+  /** The holdouts that its stored members were set against, by their audiences. */
+  readonly holdoutIds?: readonly string[];
+  /** For a holdout, or a copy of one: the ID of the holdout's own audience. */
+  readonly holdoutOf?: string | null;
   /** For an arm, while its delivery still adds to it. */
   readonly deliveryId?: string | null;
 }
@@ -84,6 +88,8 @@ export interface CatalogWorkspace {
   readonly defaultCountry: string | null;
   readonly defaultEncoding: string;
   readonly synthetic: boolean;
+  /** Since it was restored: no schedule runs, and no webhook is called. */
+  readonly paused: boolean;
   readonly publishedAt: string | null;
   /** Version 0, which has no rows, until something is published. */
   readonly everyone: Everyone;

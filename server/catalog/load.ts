@@ -55,6 +55,7 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
     defaultCountry: row.defaultCountry,
     defaultEncoding: row.defaultEncoding,
     synthetic: row.synthetic,
+    paused: row.pausedAt !== null,
     publishedAt: row.publishedAt?.toISOString() ?? null,
     everyone: { version: row.everyoneVersion ?? 0, users: Number(row.everyoneCount), erased },
     everyoneBasis: [row.everyoneCount, row.erasures, row.rollbacks].join(),
@@ -121,7 +122,8 @@ type AudienceHead = Omit<CatalogAudience, "rule" | "members"> & { membersId: num
 /** A version never changes, except that an arm grows, so only what `earlier` lacks is fetched. */
 async function loadAudiences(db: Transaction, earlier?: Catalog): Promise<CatalogAudience[]> {
   const heads = await db.$queryRaw<AudienceHead[]>`
-    SELECT id, audience.name, version, "archivedAt" IS NOT NULL AS archived, "membersId", "tagIds", "deliveryId"
+    SELECT id, audience.name, version, "archivedAt" IS NOT NULL AS archived, "membersId", "tagIds",
+      "holdoutIds", "holdoutOf", "deliveryId"
     FROM "Audience" audience LEFT JOIN "Arm" ON "audienceId" = id`;
   const changed = heads.filter(({ id, version, membersId }) => {
     const known = earlier?.findAudience(id);

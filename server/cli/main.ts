@@ -13,7 +13,12 @@ import { liftCommand } from "./commands/lift";
 import { lookalikeCommand } from "./commands/lookalike";
 import { operationCommands } from "./commands/operations";
 import { overlapCommand } from "./commands/overlap";
-import { eraseCommand, suppressCommand, userExportCommand } from "./commands/privacy";
+import {
+  eraseCommand,
+  suppressCommand,
+  suppressedCommand,
+  userExportCommand,
+} from "./commands/privacy";
 import { qualityCommand } from "./commands/quality";
 import { tagsCommand } from "./commands/tags";
 import { tgiCommand } from "./commands/tgi";
@@ -52,6 +57,7 @@ const program = new Command("corral")
   )
   .addCommand(exportCommand)
   .addCommand(suppressCommand)
+  .addCommand(suppressedCommand)
   .addCommand(eraseCommand)
   .addCommand(new Command("user").description("work with one user").addCommand(userExportCommand))
   .addCommand(tgiCommand)

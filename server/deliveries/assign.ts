@@ -12,6 +12,7 @@ import { keepVersion, retireVersion } from "../versions/draft";
 import { assignmentsTable, DURABLE } from "../warehouse/schema";
 import { array, raw, sql } from "../warehouse/sql";
 import { WHOLE_SHARE, type WITH_ARMS } from "./arms";
+import { holdoutsToKeep } from "./holdouts";
 
 export type DeliveryWithArms = Prisma.DeliveryGetPayload<{
   include: typeof WITH_ARMS & { assignments: true };
@@ -61,14 +62,22 @@ async function writeAssignments(
 /** An arm grows without a new version, or a daily run would bury its history. */
 async function growArm(
   transaction: Transaction,
-  { id: audienceId, membersId: before, tagIds }: Audience,
-  { members, tagIds: chosenBy }: Pick<TakenSnapshot, "members" | "tagIds">,
+  { id: audienceId, membersId: before, tagIds, holdoutIds }: Audience,
+  members: StoredSet,
+  snapshot: TakenSnapshot,
 ): Promise<void> {
   const membersId = members.version;
   await keepVersion(transaction, membersId, members.users);
   await transaction.audience.update({
     where: { id: audienceId },
-    data: { membersId, savedCount: members.users, tagIds: [...new Set([...tagIds, ...chosenBy])] },
+    data: {
+      membersId,
+      savedCount: members.users,
+      tagIds: [...new Set([...tagIds, ...snapshot.tagIds])],
+      holdoutIds: [...new Set([...holdoutIds, ...holdoutsToKeep(snapshot)])].filter(
+        (id) => id !== audienceId,
+      ),
+    },
   });
   await transaction.audienceVersion.updateMany({
     where: { audienceId },
@@ -86,11 +95,14 @@ async function growArm(
 export async function assignArms(
   run: Run,
   delivery: DeliveryWithArms,
-  { members: snapshot, tagIds }: TakenSnapshot,
+  snapshot: TakenSnapshot,
 ): Promise<Assignment> {
   const { sets } = run;
   const known = delivery.assignments ? storedSetOf(delivery.assignments) : undefined;
-  const newcomers = sets.except(sets.stored(snapshot), known ? sets.stored(known) : sets.nobody);
+  const newcomers = sets.except(
+    sets.stored(snapshot.members),
+    known ? sets.stored(known) : sets.nobody,
+  );
   const [count = 0] = await run.count(newcomers);
   const all = count > 0 ? await writeAssignments(run, delivery, newcomers) : undefined;
   const expected = count + (known?.users ?? 0);
@@ -128,7 +140,7 @@ export async function assignArms(
           where: { audienceId },
           data: { expected: { increment: (count * share) / WHOLE_SHARE } },
         });
-        if (members) await growArm(transaction, audience, { members, tagIds });
+        if (members) await growArm(transaction, audience, members, snapshot);
       }
     },
   };

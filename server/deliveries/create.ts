@@ -17,7 +17,8 @@ import { CorralError } from "../shared/errors";
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
 import { armAudienceName, checkArms, chooseArms, shareOf } from "./arms";
-import { requireDelivery } from "./read";
+import { toBoundColumns } from "./hold";
+import { requireDelivery, requireOwnOutputs } from "./read";
 
 export async function refuseTakenName(
   transaction: Transaction,
@@ -60,6 +61,7 @@ export async function createDelivery(
     await transaction.delivery.create({
       data: {
         ...fields,
+        ...toBoundColumns(request.bounds),
         id,
         foldedName: foldName(name),
         createdBy: actor.name,
@@ -91,6 +93,10 @@ export async function createDelivery(
           audienceId: written.id,
         },
       });
+      if (arm.holdout) {
+        const where = { id: written.id };
+        await transaction.audience.update({ where, data: { holdoutOf: written.id } });
+      }
     }
     await setTiming(transaction, { deliveryId: id }, schedule, catalog.workspace.timeZone);
     await recordAudit(transaction, actor, {
@@ -102,6 +108,7 @@ export async function createDelivery(
         audienceName: audience.name,
         arms,
         schedule,
+        bounds: request.bounds,
         outputs: outputs.map(({ format }) => format),
       },
     });
@@ -124,6 +131,7 @@ export async function startDeliveryRun(
 ): Promise<{ jobId: string }> {
   const catalog = await stores.catalog.read();
   const delivery = await requireDelivery(stores.db, catalog, request.id);
+  requireOwnOutputs(actor, catalog, delivery);
   const audience = catalog.requireAudience(delivery.audienceId);
   const job = await stores.db.$transaction(async (transaction) => {
     await recordAudit(transaction, actor, {

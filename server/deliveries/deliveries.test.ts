@@ -146,7 +146,7 @@ describe("a split", () => {
     expect((await entryOf(early[300]))[0].enteredAt).toBe(before.enteredAt);
   });
 
-  test("gives those who entered and exited as audiences", async () => {
+  test("gives those who entered and exited as audiences, whose packages leave the holdout out", async () => {
     const { snapshots } = await api.snapshots.list.query({ delivery: delivery.id });
     for (const [part, ids] of [
       ["entered", userIds(400, 600)],
@@ -154,7 +154,9 @@ describe("a split", () => {
     ]) {
       const job = await api.snapshots.save.mutate({ id: snapshots[0].id, part, name: part });
       await resultOf(server.stores, job);
-      expect(await membersOf(part)).toEqual(sorted(ids));
+      expect((await api.audiences.get.query({ audience: part })).count).toBe(ids.length);
+      const ends = part === "entered" ? [2000, 4000] : undefined;
+      expect(await membersOf(part)).toEqual(sorted(ids.filter((id) => armOf(id, ends) < 2)));
     }
   });
 

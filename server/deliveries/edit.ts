@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { writeVersion } from "../audiences/write-version";
 import { recordAudit } from "../audit/record";
 import { type Actor, requireScope } from "../auth/actor";
@@ -7,6 +8,7 @@ import { removeLooseFiles } from "../files/loose";
 import { discardPackages } from "../packages/discard";
 import { setTiming } from "../schedules/record";
 import type { Delivery, DeliveryEdit } from "../shared/deliveries";
+import { refuseOutdatedEdit } from "../shared/edits";
 import { CorralError } from "../shared/errors";
 import { foldName } from "../shared/text";
 import { discardSnapshots } from "../snapshots/edit";
@@ -15,11 +17,17 @@ import type { Stores } from "../stores";
 import { retireVersion } from "../versions/draft";
 import { armAudienceName, checkArms, shareOf } from "./arms";
 import { refuseTakenName } from "./create";
-import { type DeliveryRow, readDelivery, requireDelivery } from "./read";
+import { boundsOf, endHold, toBoundColumns } from "./hold";
+import { type DeliveryRow, readDelivery, requireDelivery, requireOwnOutputs } from "./read";
 
-function forAudit({ name, audienceId, limit, excludeDays, arms, schedule }: DeliveryRow): object {
+function forAudit(row: DeliveryRow): object {
+  const { name, audienceId, limit, excludeDays, arms, schedule } = row;
   return {
-    ...{ name, audienceId, limit, excludeDays },
+    name,
+    audienceId,
+    limit,
+    excludeDays,
+    bounds: boundsOf(row),
     arms: arms.map((arm) => ({ name: arm.name, percent: arm.share / 100, holdout: arm.holdout })),
     schedule: { cron: schedule?.cron, onChange: schedule?.onChange },
   };
@@ -34,6 +42,8 @@ export async function editDelivery(
   const deliveryId = await changeCatalog(stores, async (transaction) => {
     const catalog = await loadCatalogFor(actor, transaction, earlier);
     const before = await requireDelivery(transaction, catalog, edit.id);
+    requireOwnOutputs(actor, catalog, before);
+    refuseOutdatedEdit(before.updatedAt, edit.expectedUpdatedAt);
     const { id } = before;
     const { name = before.name, limit = before.limit, excludeDays = before.excludeDays } = edit;
     await refuseTakenName(transaction, name, id);
@@ -72,7 +82,9 @@ export async function editDelivery(
         countedOn: catalog,
       });
     }
+    const bounds = { ...boundsOf(before), ...edit.bounds };
     const altersRuns =
+      !isDeepStrictEqual(bounds, boundsOf(before)) ||
       limit !== before.limit ||
       excludeDays !== before.excludeDays ||
       arms.some((arm) => shareOf(arm) !== arm.share);
@@ -83,6 +95,8 @@ export async function editDelivery(
         foldedName: foldName(name),
         limit,
         excludeDays,
+        ...toBoundColumns(bounds),
+        updatedAt: new Date(),
         revision: { increment: Number(altersRuns) },
       },
     });
@@ -100,7 +114,7 @@ export async function editDelivery(
   return readDelivery(stores, actor, deliveryId);
 }
 
-/** Its packages and links go too. Its arms stay, as fixed lists, and so do its named snapshots. */
+/** Its packages and links go too. Its arms stay, as fixed lists with their holdouts, and so do its named snapshots. */
 export async function deleteDelivery(
   stores: Stores,
   actor: Actor,
@@ -109,7 +123,9 @@ export async function deleteDelivery(
   const catalog = await stores.catalog.read();
   const deleted = await changeCatalog(stores, async (transaction) => {
     const before = await requireDelivery(transaction, catalog, nameOrId);
+    requireOwnOutputs(actor, catalog, before);
     const { id, assignmentsId } = before;
+    await endHold(transaction, id);
     await discardPackages(transaction, { output: { deliveryId: id } });
     await transaction.delivery.delete({ where: { id } });
     await discardSnapshots(transaction, { series: id, name: null });

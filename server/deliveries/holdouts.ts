@@ -1,7 +1,11 @@
-// A holdout also holds for a package that is made from one of its delivery's arms.
-import type { CatalogAudience } from "../catalog/catalog";
+// A holdout also holds for a package of anything that comes from its delivery: an arm, a copy of one,
+// a saved snapshot, or a rule that is built on those. Each such audience records its holdouts.
+import type { Catalog, CatalogAudience } from "../catalog/catalog";
+import { nameDependants } from "../catalog/dependants";
 import { entriesBehind, isTag } from "../catalog/uses";
+import type { Transaction } from "../db/types";
 import type { SetNode } from "../rules/sets";
+import { CorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
 import type { Run } from "../snapshots/run";
 
@@ -12,38 +16,80 @@ export interface Holdouts {
   readonly users: SetNode;
 }
 
+export interface HoldoutsBehind {
+  readonly holdoutIds: readonly string[];
+  /** Those of them that a rule names itself, and so takes in on purpose. */
+  readonly chosenHoldoutIds: readonly string[];
+}
+
 export function assignedTo({ catalog, sets }: Run, audienceId: string): SetNode {
   const members = catalog.findAudience(audienceId)?.members;
   return members ? sets.kept(members) : sets.nobody;
 }
 
-/** The holdouts of the deliveries whose arms the audience is, or is built on. None for a holdout itself. */
-export async function findHoldoutsBehind(run: Run, audience: CatalogAudience): Promise<string[]> {
-  const behind = [...entriesBehind(run.catalog, [audience.rule])];
-  const deliveryIds = behind.flatMap((entry) => (isTag(entry) ? [] : (entry.deliveryId ?? [])));
-  if (deliveryIds.length === 0) return [];
-  const arms = await run.stores.db.arm.findMany({
-    where: { holdout: true, deliveryId: { in: deliveryIds } },
-  });
-  return arms.flatMap(({ audienceId }) => (audienceId === audience.id ? [] : audienceId));
+/** The holdouts that the audience is set against, or is built on. A holdout is not among its own. */
+export function findHoldoutsBehind(catalog: Catalog, audience: CatalogAudience): HoldoutsBehind {
+  const stored = [...entriesBehind(catalog.whole, [audience.rule])].flatMap((entry) =>
+    isTag(entry) || !entry.members ? [] : entry,
+  );
+  const others = (ids: readonly string[]): string[] =>
+    [...new Set(ids)].filter((id) => id !== audience.id);
+  const chosen = stored.flatMap(({ holdoutOf }) => holdoutOf ?? []);
+  return {
+    holdoutIds: others([...stored.flatMap(({ holdoutIds = [] }) => holdoutIds), ...chosen]),
+    chosenHoldoutIds: others(chosen),
+  };
 }
 
-/** Adds the holdouts behind a snapshot to an output's own. A rule that takes in held-out users is obeyed, with a warning. */
-export async function withHoldoutsBehind(
+/** What an audience has to record if it stores members that were taken from these. */
+export function holdoutsToKeep({ holdoutIds, chosenHoldoutIds }: HoldoutsBehind): string[] {
+  return holdoutIds.filter((id) => !chosenHoldoutIds.includes(id));
+}
+
+/** Takes the held-out users out of the members, and adds the holdouts behind them to the output's own. */
+export async function leaveOutHoldouts(
   run: Run,
-  own: Holdouts,
-  ids: readonly string[],
-  members: SetNode,
-): Promise<{ heldOut: Holdouts; warnings: Notice[] }> {
-  if (ids.length === 0) return { heldOut: own, warnings: [] };
+  contents: { members: SetNode; heldOut: Holdouts; behind: HoldoutsBehind },
+): Promise<{ members: SetNode; heldOut: Holdouts; warnings: Notice[] }> {
+  const { heldOut: own, behind } = contents;
+  const ids = behind.holdoutIds.filter((id) => !own.ids.includes(id));
+  if (ids.length === 0) return { members: contents.members, heldOut: own, warnings: [] };
   const { sets } = run;
-  const assigned = sets.or(ids.map((id) => assignedTo(run, id)));
-  const [count = 0] = await run.count(sets.and([members, assigned]));
+  const usersOf = (holdouts: readonly string[]): SetNode =>
+    sets.or(holdouts.map((id) => assignedTo(run, id)));
+  const unwanted = usersOf(ids.filter((id) => !behind.chosenHoldoutIds.includes(id)));
+  const members = sets.except(contents.members, unwanted);
+  const [leftOut = 0, sent = 0] = await run.count(
+    sets.and([contents.members, unwanted]),
+    sets.and([members, usersOf(ids)]),
+  );
   return {
+    members,
     heldOut: {
       ids: [...own.ids, ...ids],
-      users: sets.or([own.users, sets.except(assigned, members)]),
+      users: sets.or([own.users, sets.except(usersOf(ids), members)]),
     },
-    warnings: count > 0 ? [notice("package.hasHeldOut", { count })] : [],
+    warnings: [
+      ...(leftOut > 0 ? [notice("package.leftOutHeldOut", { count: leftOut })] : []),
+      ...(sent > 0 ? [notice("package.hasHeldOut", { count: sent })] : []),
+    ],
   };
+}
+
+/** Its members are the only record of who is held out, so they stay for as long as anything is set against them. */
+export async function refuseIfHoldoutNeeded(
+  transaction: Transaction,
+  catalog: Catalog,
+  { id, name, holdoutOf }: CatalogAudience,
+): Promise<void> {
+  if (holdoutOf !== id) return;
+  const needing = catalog.whole.audiences.filter(
+    (other) =>
+      other.id !== id && !other.holdoutOf && other.members && other.holdoutIds?.includes(id),
+  );
+  if (needing.length > 0) {
+    throw new CorralError("audience.isHoldout", { name, ...nameDependants(catalog, needing) });
+  }
+  const snapshots = await transaction.snapshot.count({ where: { holdoutIds: { has: id } } });
+  if (snapshots > 0) throw new CorralError("audience.isHoldoutOfSnapshots", { name, snapshots });
 }

@@ -12,6 +12,7 @@ import { takeSnapshot } from "../snapshots/take";
 import { announcePackage } from "../webhooks/announce";
 import { armSets, WITH_ARMS } from "./arms";
 import { assignArms } from "./assign";
+import { endHold, holdIfOutOfBounds } from "./hold";
 
 interface RunResult {
   snapshotId: number;
@@ -38,8 +39,11 @@ async function runDelivery(
   const stamp = await stampOfDelivery(stores.db, catalog, delivery);
   const { limit, seed, excludeDays } = delivery;
   const shaping = { limit, seed, excludeDays };
-  const snapshot = await takeSnapshot(run, { audience, cause, name, shaping, series: id });
+  const holdoutIds = delivery.arms.flatMap((arm) => (arm.holdout ? arm.audienceId : []));
+  const order = { audience, cause, name, shaping, holdoutIds, series: id };
+  const snapshot = await takeSnapshot(run, order);
   const { members, entered, exited } = snapshot;
+  await holdIfOutOfBounds(run, delivery, snapshot);
 
   run.progress(0.1, notice("delivery.splitting"));
   const assignment = await assignArms(run, delivery, snapshot);
@@ -51,7 +55,7 @@ async function runDelivery(
       format,
       stem: stemOf(format, output.id),
       ...armSets(sets, sets.stored(members), assignment.arms, output.arms),
-      holdoutIds: snapshot.holdoutIds,
+      behind: snapshot,
       keepsLines: true,
       share: [0.2 + index * step, 0.2 + (index + 1) * step],
     });
@@ -74,6 +78,7 @@ async function runDelivery(
     });
     if (count === 0) throw new Overtaken();
     await assignment.keep(transaction);
+    await endHold(transaction, id);
 
     const packageIds: string[] = [];
     for (const { outputId, format, edition } of made) {

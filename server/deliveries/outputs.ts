@@ -8,6 +8,7 @@ import { checkFormat } from "../packages/format";
 import { enqueuePackage } from "../packages/start";
 import { MOST_OUTPUTS, type OutputRequest } from "../shared/deliveries";
 import { CorralError } from "../shared/errors";
+import { formatSchema } from "../shared/packages";
 import type { Stores } from "../stores";
 import { chooseArms } from "./arms";
 import { requireDelivery, requireOutput } from "./read";
@@ -68,6 +69,7 @@ export async function removeOutput(
   const catalog = await stores.catalog.read();
   await changeCatalog(stores, async (transaction) => {
     const { delivery, output } = await requireOutput(transaction, catalog, id);
+    requireExport(actor, formatSchema.parse(output.format));
     await discardPackages(transaction, { outputId: id });
     await transaction.output.delete({ where: { id } });
     await transaction.delivery.update({ where: { id: delivery.id }, data: NEXT_REVISION });

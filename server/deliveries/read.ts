@@ -1,10 +1,11 @@
 import { countSets } from "../audiences/count";
-import type { Actor } from "../auth/actor";
+import { type Actor, requireScope } from "../auth/actor";
 import type { Catalog } from "../catalog/catalog";
 import type { Output as OutputRow, Prisma } from "../db/generated/client";
 import { toStorableText } from "../db/json";
 import type { Transaction } from "../db/types";
 import { toLink, WITH_LINKS } from "../links/read";
+import { requireExport } from "../packages/access";
 import { findLatestPackage } from "../packages/latest";
 import { findPackages } from "../packages/read";
 import { SetBuilder } from "../rules/sets";
@@ -17,6 +18,7 @@ import { toSnapshots } from "../snapshots/read";
 import { storedSetOf } from "../snapshots/take";
 import type { Stores } from "../stores";
 import { WITH_ARMS } from "./arms";
+import { boundsOf, holdOf } from "./hold";
 
 const WITH_PARTS = {
   ...WITH_ARMS,
@@ -50,6 +52,14 @@ export async function requireDelivery(
   });
   if (!row) throw new CorralError("delivery.notFound");
   return row;
+}
+
+/** Changing, running or deleting a delivery takes every scope that making its outputs would. */
+export function requireOwnOutputs(actor: Actor, catalog: Catalog, { outputs }: DeliveryRow): void {
+  for (const output of outputs) {
+    if (!isVisible(catalog, output)) requireScope(actor, "tags:restricted");
+    requireExport(actor, formatSchema.parse(output.format));
+  }
 }
 
 export async function requireOutput(
@@ -110,7 +120,10 @@ async function toSummaries(
       audienceName: row.audience.name,
       schedule: await describeSchedule(stores.db, row.schedule, catalog.workspace.timeZone),
       snapshot: snapshots.find(({ id }) => id === row.snapshotId) ?? null,
+      bounds: boundsOf(row),
+      hold: holdOf(row),
       createdAt: row.createdAt.toISOString(),
+      updatedAt: row.updatedAt.toISOString(),
       arms: row.arms.map(({ name, share, holdout, audienceId }) => ({
         name,
         percent: share / 100,

@@ -14,6 +14,7 @@ import { createDelivery, startDeliveryRun } from "./create";
 import { deleteDelivery, editDelivery } from "./edit";
 import { addOutput, removeOutput } from "./outputs";
 import { listDeliveries, readDelivery } from "./read";
+import { releaseHeldRun } from "./release";
 
 const id = z.string().describe("The delivery's ID or name");
 const idSchema = z.object({ id: z.string() });
@@ -49,7 +50,7 @@ export const deliveriesRouter = router({
   update: procedureWith("packages:write", {
     method: "PATCH",
     path: "/deliveries/{id}",
-    summary: "Change a delivery's name, shaping, shares or schedule",
+    summary: "Change a delivery's name, shaping, shares, bounds or schedule",
   })
     .input(deliveryEditSchema)
     .output(deliverySchema)
@@ -77,6 +78,20 @@ export const deliveriesRouter = router({
     )
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startDeliveryRun(ctx.stores, ctx.actor, input)),
+
+  release: procedureWith("packages:write", {
+    method: "POST",
+    path: "/deliveries/{id}/release",
+    summary: "Accept the size of a held run, and start the run again",
+  })
+    .input(
+      z.strictObject({
+        id,
+        members: z.int().optional().describe("Answer 409 unless this is the held run's size"),
+      }),
+    )
+    .output(startedJobSchema)
+    .mutation(({ ctx, input }) => releaseHeldRun(ctx.stores, ctx.actor, input)),
 
   addOutput: procedureWith("packages:write", {
     method: "POST",

@@ -2,6 +2,7 @@ import { listUploadRoute, unmatchedRoute } from "../audiences/lists/routes";
 import { rejectedRowsRoute } from "../imports/rejected-route";
 import { operationRoutes } from "../operations/routes";
 import { packageFileRoute } from "../packages/routes";
+import { ledgerRoute } from "../privacy/ledger/route";
 import { privacyUploadRoute } from "../privacy/routes";
 import { reportExportRoute, tgiExportRoute } from "../reports/routes";
 import { uploadRoute } from "../uploads/routes";
@@ -16,5 +17,6 @@ export const streamRoutes: readonly StreamRoute[] = [
   listUploadRoute,
   unmatchedRoute,
   privacyUploadRoute,
+  ledgerRoute,
   ...operationRoutes,
 ];

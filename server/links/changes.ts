@@ -1,13 +1,15 @@
-import type { ChangeSet, Holding, Package as PackageRow } from "../db/generated/client";
+import type { ChangeSet, Holding } from "../db/generated/client";
 import { linesIn, writeFiles } from "../packages/files/write";
 import { layoutOf } from "../packages/format";
 import { storedLines } from "../packages/lines";
+import type { Served } from "../packages/trim/current";
+import { GAP_OF_LINE } from "../packages/trim/listed-file";
 import { CorralError } from "../shared/errors";
 import { formatSchema } from "../shared/packages";
-import { Overtaken, type Run, withRun } from "../snapshots/run";
+import { Overtaken, type Run, unattended, withRun } from "../snapshots/run";
 import type { Stores } from "../stores";
 import { keepVersion } from "../versions/draft";
-import { sql, unionAll } from "../warehouse/sql";
+import { among, sql, unionAll } from "../warehouse/sql";
 import { CURRENT, lockLink, settle } from "./holdings";
 
 /**
@@ -16,7 +18,7 @@ import { CURRENT, lockLink, settle } from "./holdings";
  */
 async function writeChanges(
   run: Run,
-  target: PackageRow,
+  target: Served,
   linesId: number,
   holdings: readonly Holding[],
 ): Promise<{ linesId: number } & Record<"add" | "remove", Awaited<ReturnType<typeof writeFiles>>>> {
@@ -30,7 +32,11 @@ async function writeChanges(
   ]);
   const isInAll =
     holdings.length === 1 ? sql`max(holding) > 0` : sql`uniqExact(holding) > ${holdings.length}`;
-  const surelyHas = holdings.some(({ certain }) => certain) ? isInAll : sql`0`;
+  const gaps = holdings.flatMap((held) => held.gaps);
+  const wasSent = gaps.length > 0 ? sql`${GAP_OF_LINE} NOT IN ${among("UInt32", gaps)}` : sql`1`;
+  const surelyHas = holdings.some(({ certain }) => certain)
+    ? sql`(${isInAll} AND ${wasSent})`
+    : sql`0`;
   await bench.run(sql`
     INSERT INTO ${changes} SELECT line, min(holding) = 0 AS wanted FROM (${rows})
     GROUP BY line HAVING NOT (wanted AND ${surelyHas})`);
@@ -45,15 +51,14 @@ async function writeChanges(
   return { linesId: bench.version, add: await write("add", 1), remove: await write("remove", 0) };
 }
 
-function findOrWrite(stores: Stores, linkId: string, target: PackageRow): Promise<ChangeSet> {
+function findOrWrite(stores: Stores, linkId: string, target: Served): Promise<ChangeSet> {
   // Not tied to the request: a consumer that gives up waiting finds the files there when it asks again.
-  const context = { stores, signal: new AbortController().signal, progress(): void {} };
-  return withRun(context, async (run) => {
+  return withRun(unattended(stores), async (run) => {
     const { generation, holdings } = await stores.db.packageLink.findUniqueOrThrow({
       where: { id: linkId },
       include: { holdings: { where: CURRENT } },
     });
-    const where = { linkId, packageId: target.id, generation };
+    const where = { linkId, packageId: target.id, targetId: target.edition ?? 0, generation };
     const known = await stores.db.changeSet.findFirst({ where, orderBy: { linesId: "asc" } });
     if (known) return known;
     if (target.linesId === null) throw new CorralError("link.rebuilding");
@@ -65,8 +70,8 @@ function findOrWrite(stores: Stores, linkId: string, target: PackageRow): Promis
       const link = await lockLink(transaction, linkId);
       if (link.generation !== generation) throw new Overtaken();
       const { count } = await transaction.package.updateMany({
-        where: { id: target.id, edition: target.edition },
-        data: { edition: target.edition },
+        where: { id: target.id, edition: target.builtEdition },
+        data: { edition: target.builtEdition },
       });
       if (count === 0) throw new CorralError("link.rebuilding");
       // With nothing to add or remove, the consumer has the package already.
@@ -75,7 +80,13 @@ function findOrWrite(stores: Stores, linkId: string, target: PackageRow): Promis
       await keepVersion(transaction, written.linesId, 0);
       await run.files.keep(transaction);
       return transaction.changeSet.create({
-        data: { ...where, ...written, since, generation: generation + Number(isUpToDate) },
+        data: {
+          ...where,
+          ...written,
+          since,
+          optOutState: target.optOutState,
+          generation: generation + Number(isUpToDate),
+        },
       });
     });
   });
@@ -84,11 +95,7 @@ function findOrWrite(stores: Stores, linkId: string, target: PackageRow): Promis
 const underWay = new Map<string, Promise<ChangeSet>>();
 
 /** The add and remove files that bring the link's consumer to the package. They are written when first asked for. */
-export function findChanges(
-  stores: Stores,
-  linkId: string,
-  target: PackageRow,
-): Promise<ChangeSet> {
+export function findChanges(stores: Stores, linkId: string, target: Served): Promise<ChangeSet> {
   const key = `${linkId} ${target.edition}`;
   const finding =
     underWay.get(key) ?? findOrWrite(stores, linkId, target).finally(() => underWay.delete(key));

@@ -46,7 +46,7 @@ async function startAfresh(transaction: Transaction, linkId: string): Promise<vo
 export async function addDoubt(
   transaction: Transaction,
   link: PackageLink,
-  { id: packageId, linesId }: PackageRow,
+  { linesId }: PackageRow,
 ): Promise<void> {
   if (link.outputId === null || linesId === null) return;
   const [linkId, generation] = [link.id, link.generation + 1];
@@ -54,9 +54,23 @@ export async function addDoubt(
   await hold(transaction, { linkId, linesId }, false);
   await transaction.packageLink.update({ where: { id: linkId }, data: { generation } });
   await transaction.changeSet.updateMany({
-    where: { linkId, packageId, generation: link.generation },
+    where: { linkId, targetId: linesId, generation: link.generation },
     data: { generation },
   });
+}
+
+/** The consumer is being sent these lines without some of them, and must be sent those if they come back. */
+export async function addGaps(
+  transaction: Transaction,
+  linkId: string,
+  { linesId }: PackageRow,
+  gaps: readonly number[],
+): Promise<void> {
+  if (linesId === null || gaps.length === 0) return;
+  const where = { linkId, linesId };
+  const held = await transaction.holding.findFirst({ where });
+  const data = { gaps: [...new Set([...(held?.gaps ?? []), ...gaps])] };
+  await transaction.holding.updateMany({ where, data });
 }
 
 /** The consumer has exactly these lines, or with null none. */
@@ -113,7 +127,11 @@ export async function restate(
   const known = await transaction.version.count({
     where: {
       id: edition,
-      OR: [{ holdings: { some: { linkId } } }, { packages: { some: { outputId: link.outputId } } }],
+      OR: [
+        { holdings: { some: { linkId } } },
+        { packages: { some: { outputId: link.outputId } } },
+        { trim: { package: { outputId: link.outputId } } },
+      ],
     },
   });
   if (known === 0) throw new CorralError("link.sinceGone", { edition: String(edition) });

@@ -88,6 +88,7 @@ export async function createLink(
 
 export async function revokeLink(stores: Stores, actor: Actor, id: string): Promise<Link> {
   const { link, found } = await readLink(stores, actor, id);
+  requireExport(actor, found);
   await stores.db.$transaction(async (transaction) => {
     const { count } = await transaction.packageLink.updateMany({
       where: { id, revokedAt: null },

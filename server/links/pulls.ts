@@ -6,7 +6,7 @@ import { log } from "../log";
 import type { StoredFile } from "../packages/files/store";
 import { formatSchema } from "../shared/packages";
 import type { Stores } from "../stores";
-import { addDoubt, listHoldings, lockLink, settle, unsettle } from "./holdings";
+import { addDoubt, addGaps, listHoldings, lockLink, settle, unsettle } from "./holdings";
 import type { Span } from "./send-file";
 
 /** Files that bring a consumer to a package: its own, or a set of changes. */
@@ -14,6 +14,8 @@ export interface Offer {
   readonly target: PackageRow;
   readonly edition: number;
   readonly files: readonly StoredFile[];
+  /** The opt-outs that the files are known to honour. */
+  readonly optOutState: string | null;
   readonly isChanges: boolean;
   /** The edition that the changes start from, if that is known. */
   readonly since?: number | null;
@@ -88,6 +90,7 @@ export async function beginPull(
   { id: linkId, name }: PackageLink,
   offer: Offer,
   pull: Span & { fileName: string; userAgent: string },
+  gaps: readonly number[],
   lost: AbortSignal,
 ): Promise<() => Promise<void>> {
   const { target, edition } = offer;
@@ -97,6 +100,7 @@ export async function beginPull(
   const { id, link, holdings } = await db.$transaction(async (transaction) => {
     const link = await lockLink(transaction, linkId);
     await addDoubt(transaction, link, target);
+    await addGaps(transaction, linkId, target, gaps);
     await transaction.packagePull.updateMany({
       where: { linkId, pending: true, edition: { not: edition } },
       data: { pending: false },

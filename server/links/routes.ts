@@ -5,8 +5,10 @@ import { hashToken } from "../auth/tokens";
 import type { PackageLink } from "../db/generated/client";
 import { toStorableText } from "../db/json";
 import { problemResponse } from "../http/problem";
+import type { StoredFile } from "../packages/files/store";
 import { linesIn } from "../packages/files/write";
 import { layoutOf } from "../packages/format";
+import { checkListedFile } from "../packages/trim/listed-file";
 import { CorralError, isCorralError } from "../shared/errors";
 import { figuresSchema, formatSchema } from "../shared/packages";
 import type { Stores } from "../stores";
@@ -69,6 +71,35 @@ function readSince(text: string | undefined): number | undefined {
   return Number(text);
 }
 
+/** The files of the current offer were checked just now. Those of a named edition may be from long ago. */
+async function sendOffered(
+  stores: Stores,
+  { req, env }: Pick<Context<Env>, "req" | "env">,
+  link: PackageLink,
+  offer: Offer,
+  listed: StoredFile,
+  isOfEdition: boolean,
+): Promise<Response> {
+  const { target, optOutState, isChanges } = offer;
+  const listing = { packageId: target.id, optOutState, hasColumns: !isChanges };
+  const isRemoval = isChanges && listed.name.startsWith("remove");
+  const { file, gaps } =
+    isOfEdition && !isRemoval
+      ? await checkListedFile(stores, listing, listed)
+      : { file: listed, gaps: [] };
+
+  // A copy with lines taken out is sent whole, since no range of it continues the listed file.
+  const isCopy = file !== listed;
+  const headers = new Headers(req.raw.headers);
+  if (isCopy) headers.delete("range");
+  const userAgent = toStorableText(headers.get("user-agent") ?? "").slice(0, 200);
+  return sendFile(stores, { method: req.raw.method, headers }, file, (sent) => {
+    const span = isCopy ? { start: 0, end: listed.bytes } : sent;
+    const pull = { ...span, fileName: listed.name, userAgent };
+    return beginPull(stores, link, offer, pull, gaps, watchDelivery(env));
+  });
+}
+
 async function serve(
   stores: Stores,
   { req, env }: Context<Env>,
@@ -95,10 +126,7 @@ async function serve(
       list: offer.isChanges ? CHANGES : MANIFEST,
     });
   }
-  const userAgent = toStorableText(request.headers.get("user-agent") ?? "").slice(0, 200);
-  return sendFile(stores, request, file, (span) =>
-    beginPull(stores, link, offer, { ...span, fileName: name, userAgent }, watchDelivery(env)),
-  );
+  return sendOffered(stores, { req, env }, link, offer, file, edition !== undefined);
 }
 
 function refuse(error: unknown): Response {

@@ -10,6 +10,8 @@ const CONTENT_TYPES: Readonly<Record<string, string>> = {
   parquet: "application/vnd.apache.parquet",
 };
 
+type FileRequest = Pick<Request, "method" | "headers">;
+
 /** From `start` up to, not including, `end`. */
 export interface Span {
   readonly start: number;
@@ -21,7 +23,7 @@ export type OnSending = (span: Span) => Promise<(() => Promise<void>) | undefine
 
 /** Nothing for the whole file, which is also the answer to several ranges or a malformed one. */
 function findRange(
-  { headers }: Request,
+  { headers }: FileRequest,
   size: number,
   etag: string,
 ): Span | "unsatisfiable" | undefined {
@@ -54,7 +56,7 @@ async function* holdingBackLast(
 
 export async function sendFile(
   { files }: Stores,
-  request: Request,
+  request: FileRequest,
   file: StoredFile,
   onSending: OnSending,
 ): Promise<Response> {

@@ -1,4 +1,5 @@
 import type { Catalog } from "../catalog/catalog";
+import { suppressedIn } from "../privacy/suppression/users";
 import { resolveRules } from "../rules/resolve";
 import type { SetNode } from "../rules/sets";
 import { CorralError } from "../shared/errors";
@@ -40,7 +41,7 @@ function chooseNamed(catalog: Catalog, plan: CatalogPlan, names: readonly string
   );
 }
 
-/** By each audience's current rule and the current data. */
+/** By each audience's current rule and the current data. A suppressed user is in none. */
 export async function lookUpMemberships(
   stores: Stores,
   batch: MembershipBatch,
@@ -55,14 +56,23 @@ export async function lookUpMemberships(
   for (const id of batch.ids) found.push(await findUsers(stores, catalog, batch.type, id));
   // In the order of their codes, so that each block of bitmaps is needed once.
   const answers = new Map<number, boolean[]>();
+  const optedOut = new Set<number>();
+  const suppressed = await suppressedIn(stores, catalog);
+  const { warehouse, memory } = stores;
   for (const code of [...new Set(found.flat())].sort((left, right) => left - right)) {
-    answers.set(code, await stores.memory.memberships.holding(stores.warehouse, sets, code));
+    answers.set(code, await memory.memberships.holding(warehouse, sets, code));
+    if (suppressed.length === 0) continue;
+    const [isSuppressed] = await memory.memberships.holding(warehouse, suppressed, code);
+    if (isSuppressed) optedOut.add(code);
   }
   return {
     results: batch.ids.map((id, place) => {
-      const users = (found[place] ?? []).map((code) => answers.get(code));
+      const codes = found[place] ?? [];
+      // As in a package, an ID is withheld if any of its users is suppressed.
+      const isSuppressed = codes.some((code) => optedOut.has(code));
+      const users = isSuppressed ? [] : codes.map((code) => answers.get(code));
       const audiences = ids.filter((_, index) => users.some((answer) => answer?.[index]));
-      return { id, users: users.length, audiences };
+      return { id, users: codes.length, suppressed: isSuppressed, audiences };
     }),
     undecided: batch.audiences
       ? []

@@ -19,7 +19,7 @@ export const membershipsRouter = router({
     .output(membershipsSchema)
     .query(async ({ ctx, input: { id, type } }) => {
       const { results, undecided } = await lookUpMemberships(ctx.stores, { ids: [id], type });
-      return { id, users: 0, audiences: [], ...results[0], undecided };
+      return { id, users: 0, suppressed: false, audiences: [], ...results[0], undecided };
     }),
 
   check: procedureWith("memberships:read", {
@@ -33,7 +33,8 @@ export const membershipsRouter = router({
       const [result] = (
         await lookUpMemberships(ctx.stores, { ids: [id], type, audiences: [audience] })
       ).results;
-      return { member: result?.audiences.length === 1, users: result?.users ?? 0 };
+      const { users = 0, suppressed = false, audiences = [] } = result ?? {};
+      return { member: audiences.length === 1, users, suppressed };
     }),
 
   batch: procedureWith("memberships:read", {

@@ -259,7 +259,7 @@ test("a restored workspace leaves Redis alone until the metric is saved again", 
   );
   const [file, dataDirectory] = [join(directory, "backup.tar"), join(directory, "data")];
   await writeFile(file, (await original.rest("GET", `/backups/${jobId}/file`)).body);
-  const { warnings } = await restoreBackup(file, dataDirectory, undefined, {});
+  const { warnings } = await restoreBackup(file, { directory: dataDirectory, env: {} });
   expect(warnings).toMatchObject([{ code: "metric.restored" }]);
 
   const stores = await openStores(readSettings({ dataDirectory }, {}));

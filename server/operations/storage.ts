@@ -12,7 +12,7 @@ const TABLE_PARTS: readonly (readonly [RegExp, StoragePart])[] = [
   [/^dictionary$/, "dictionary"],
   [/event/, "events"],
   [/^(lines_|assignments_|exposures$)/, "deliveries"],
-  [/^(suppressed|erased|withheld|purged)_/, "privacy"],
+  [/^(suppressed|erased|withheld|purged|consent)_/, "privacy"],
 ];
 
 interface EngineUsage {

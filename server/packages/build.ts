@@ -1,16 +1,15 @@
 import { z } from "zod";
-import type { Prisma } from "../db/generated/client";
 import type { Transaction } from "../db/types";
-import { armSets, WITH_ARMS } from "../deliveries/arms";
 import { discardFiles } from "../files/loose";
 import { defineJob } from "../jobs/define";
 import { CorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
-import { type Figures, formatSchema, shapingSchema } from "../shared/packages";
+import { type Figures, shapingSchema } from "../shared/packages";
 import { Overtaken, type Run, type RunContext, withRun } from "../snapshots/run";
 import { storedSetOf, takeSnapshot } from "../snapshots/take";
 import { announcePackage } from "../webhooks/announce";
-import { discardChangeSets } from "./discard";
+import { contentsOf, type PackageWithSources, WITH_SOURCES } from "./contents";
+import { discardChangeSets, discardTrims } from "./discard";
 import { keepEdition, writeEdition } from "./edition";
 import { keysOf } from "./files/store";
 import { columnTagIds, stemOf } from "./format";
@@ -22,21 +21,14 @@ export interface BuildResult extends Figures {
 
 type Commit = (work: (transaction: Transaction) => Promise<BuildResult>) => Promise<BuildResult>;
 
-const WITH_SOURCES = {
-  snapshot: { include: { version: true } },
-  output: { include: { delivery: { include: WITH_ARMS } } },
-} as const;
-
-type Row = Prisma.PackageGetPayload<{ include: typeof WITH_SOURCES }>;
-
-async function warnOfChoices({ stores }: Run, row: Row, members: number): Promise<Notice[]> {
+function warnOfChoices({ catalog }: Run, row: PackageWithSources, members: number): Notice[] {
   const limit = shapingSchema.nullable().parse(row.shaping)?.limit ?? 0;
-  const arm = row.output
-    ? null
-    : await stores.db.arm.findUnique({ where: { audienceId: row.audienceId } });
+  const audience = row.output ? undefined : catalog.findAudience(row.audienceId);
+  const isHoldout = audience?.holdoutOf === row.audienceId;
   return [
     ...(members < limit ? [notice("package.belowLimit", { members, limit })] : []),
-    ...(arm ? [notice(arm.holdout ? "package.ofHoldout" : "package.ofArm")] : []),
+    ...(isHoldout ? [notice("package.ofHoldout")] : []),
+    ...(audience?.deliveryId && !isHoldout ? [notice("package.ofArm")] : []),
   ];
 }
 
@@ -60,26 +52,20 @@ export function buildPackage(
         ? await takeSnapshot(run, { audience, shaping, cause: "package" })
         : undefined;
     const snapshot = row.snapshot ? storedSetOf(row.snapshot.version) : taken?.members;
-    if (!snapshot) throw new CorralError("audience.notFound", { audience: row.audienceName });
+    const behind = row.snapshot ?? taken;
+    if (!snapshot || !behind) {
+      throw new CorralError("audience.notFound", { audience: row.audienceName });
+    }
 
-    const arms = row.output?.delivery.arms.map(({ audienceId, holdout, audience: arm }) => ({
-      audienceId,
-      holdout,
-      assigned: arm.members ? sets.kept(storedSetOf(arm.members)) : sets.nobody,
-    }));
-    const format = formatSchema.parse(row.format);
+    const contents = contentsOf(sets, row, snapshot, behind);
+    const { format } = contents;
     const written = await writeEdition(run, {
-      format,
+      ...contents,
       stem: stemOf(format, row.outputId ?? row.id),
-      ...armSets(sets, sets.kept(snapshot), arms ?? [], row.output?.arms ?? []),
-      holdoutIds: (row.snapshot ?? taken)?.holdoutIds ?? [],
       keepsLines: row.output !== null,
       share: [0.1, 1],
     });
-    const warnings = [
-      ...(await warnOfChoices(run, row, written.figures.members)),
-      ...written.warnings,
-    ];
+    const warnings = [...warnOfChoices(run, row, written.figures.members), ...written.warnings];
     const columnIds = columnTagIds(catalog, format);
 
     return commit(async (transaction) => {
@@ -96,6 +82,7 @@ export function buildPackage(
       if (count === 0) throw new Overtaken();
       await discardFiles(transaction, keysOf(row.files));
       await discardChangeSets(transaction, { packageId });
+      await discardTrims(transaction, { packageId });
       await transaction.exposure.create({
         data: { edition: written.edition, packageId, deliveryId: row.output?.deliveryId },
       });

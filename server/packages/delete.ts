@@ -3,6 +3,7 @@ import type { Actor } from "../auth/actor";
 import { removeLooseFiles } from "../files/loose";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
+import { requireExport } from "./access";
 import { discardPackages } from "./discard";
 import { findLatestPackage } from "./latest";
 import { readPackage } from "./read";
@@ -13,11 +14,9 @@ export async function deletePackage(
   actor: Actor,
   packageId: string,
 ): Promise<{ id: string }> {
-  const { id, audienceId, audienceName, preset, idType, hash, outputId } = await readPackage(
-    stores,
-    actor,
-    packageId,
-  );
+  const found = await readPackage(stores, actor, packageId);
+  requireExport(actor, found);
+  const { id, audienceId, audienceName, preset, idType, hash, outputId } = found;
   await stores.db.$transaction(async (transaction) => {
     // Its consumers would be handed an older one.
     if (outputId && (await findLatestPackage(transaction, outputId))?.id === id)

@@ -19,6 +19,21 @@ export async function discardChangeSets(
   });
 }
 
+/** With the add and remove files that lead to them. */
+export async function discardTrims(
+  transaction: Transaction,
+  where: Prisma.TrimWhereInput,
+): Promise<void> {
+  const rows = await transaction.trim.findMany({ where });
+  const editions = { in: rows.map(({ linesId }) => linesId) };
+  await discardFiles(
+    transaction,
+    rows.flatMap(({ files }) => keysOf(files)),
+  );
+  await discardChangeSets(transaction, { targetId: editions });
+  await transaction.trim.deleteMany({ where: { linesId: editions } });
+}
+
 /** The rows stay, with their figures. */
 export async function emptyPackages(
   transaction: Transaction,
@@ -33,6 +48,7 @@ export async function emptyPackages(
     if (count === 0) continue;
     await discardFiles(transaction, keysOf(files));
     await discardChangeSets(transaction, { packageId: id });
+    await discardTrims(transaction, { packageId: id });
   }
 }
 

@@ -1,31 +1,24 @@
-// One set of files: members → suppressed → without this ID → lines.
+// One set of files, as a package is built or rebuilt.
 import type { Transaction } from "../db/types";
-import { type Holdouts, withHoldoutsBehind } from "../deliveries/holdouts";
 import { holdersOf } from "../identifiers/select";
-import { selectWithheld } from "../privacy/erasure/withheld";
-import { findSuppressed } from "../privacy/suppression/users";
 import { compileMembers } from "../rules/compile";
 import type { SetNode } from "../rules/sets";
-import { CorralError, isCorralError } from "../shared/errors";
+import { CorralError } from "../shared/errors";
 import { HASH_NAMES, USER_ID_TYPE } from "../shared/identifiers";
 import { type Notice, notice } from "../shared/notices";
-import type { Figures, Format } from "../shared/packages";
+import type { Figures } from "../shared/packages";
 import type { Run } from "../snapshots/run";
 import { keepVersion } from "../versions/draft";
 import { sql } from "../warehouse/sql";
 import type { StoredFile } from "./files/store";
 import { linesIn, writeFiles } from "./files/write";
-import { type Recipe, recipeOf } from "./format";
-import { findReachable, findWritten, selectLines, storedLines, storeLines } from "./lines";
+import type { Recipe } from "./format";
+import { findWritten, selectLines, storedLines, storeLines } from "./lines";
+import { findOptOuts } from "./opt-outs";
+import { type Contents, findRecipients } from "./recipients";
 
-export interface EditionOrder {
-  readonly format: Format;
+export interface EditionOrder extends Contents {
   readonly stem: string;
-  readonly members: SetNode;
-  /** The holdouts of the output's own delivery. */
-  readonly heldOut: Holdouts;
-  /** Those of the deliveries whose arms the members were taken from. */
-  readonly holdoutIds: readonly string[];
   /** Whether the lines stay in the engine, for consumers' changes. */
   readonly keepsLines: boolean;
   /** The part of the job's progress that it takes. */
@@ -35,22 +28,10 @@ export interface EditionOrder {
 export interface Edition {
   readonly edition: number;
   readonly linesId: number | null;
+  readonly optOutState: string | null;
   readonly figures: Figures;
   readonly files: StoredFile[];
   readonly warnings: Notice[];
-}
-
-async function findConsenting(run: Run, { preset }: Recipe): Promise<SetNode> {
-  const rule = run.catalog.workspace.consent.get(preset.key);
-  try {
-    return rule ? await run.plan(rule) : run.sets.everyone;
-  } catch (cause) {
-    // The cause may name a restricted tag.
-    const isRuleAtFault = isCorralError(cause) && cause.status < 500;
-    throw isRuleAtFault
-      ? new CorralError("consent.broken", { preset: preset.name }, { cause })
-      : cause;
-  }
 }
 
 /** Digests that were imported cannot be normalised again, nor turned into another kind. */
@@ -75,45 +56,22 @@ async function warnOfDigests(
 }
 
 export async function writeEdition(run: Run, order: EditionOrder): Promise<Edition> {
-  const { sets, stores, catalog } = run;
-  const {
-    format,
-    stem,
-    members,
-    keepsLines,
-    share: [from, to],
-  } = order;
-  const recipe = recipeOf(catalog, format);
+  const { format, stem, members, keepsLines } = order;
+  const { stores } = run;
+  const [from, to] = order.share;
   const report = (done: number, step: Notice): void =>
     run.progress(from + (to - from) * done, step);
 
   report(0, notice("package.suppressing"));
-  const listed = await findSuppressed(run);
-  const barred = sets.or([listed, sets.not(await findConsenting(run, recipe))]);
-  const allowed = sets.except(members, barred);
-  const users = barred === sets.nobody ? allowed : sets.stored(await run.store("scratch", allowed));
-  const { reachable, malformed } = await findReachable(run, recipe, users);
-  const [total = 0, unlisted = 0, left = 0, membersWithId = 0] = await run.count(
-    members,
-    sets.except(members, listed),
-    users,
-    reachable,
-  );
+  const optOuts = await findOptOuts(run, format, members);
+  const recipients = await findRecipients(run, order, optOuts);
+  const { recipe, users, reachable, malformed, guard, figures, warnings } = recipients;
+  const left = figures.members - figures.suppressed;
 
   const writing = notice("package.writing");
   report(0.1, writing);
   const bench = await run.bench("lines");
   const edition = bench.version;
-  const { heldOut, warnings } = await withHoldoutsBehind(
-    run,
-    order.heldOut,
-    order.holdoutIds,
-    members,
-  );
-  const blocked = sets.or([barred, heldOut.users]);
-  const isShared = format.idType !== USER_ID_TYPE;
-  const digests = isShared ? await selectWithheld(run, format, heldOut.ids) : undefined;
-  const guard = isShared && (blocked !== sets.nobody || digests) ? { blocked, digests } : undefined;
   const isStored = keepsLines || guard || recipe.preset.container.kind === "table";
   const { withheld } = isStored
     ? await storeLines(run, bench, recipe, users, guard)
@@ -124,7 +82,7 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
       layout: recipe,
       stem,
       lines: isStored ? storedLines(edition) : selectLines(run, recipe, users),
-      onWritten: (ids) => report(0.4 + 0.6 * Math.min(1, ids / membersWithId), writing),
+      onWritten: (ids) => report(0.4 + 0.6 * Math.min(1, ids / figures.membersWithId), writing),
     },
     { columns: recipe.columns, users },
   );
@@ -147,15 +105,8 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
     edition,
     linesId: keepsLines ? edition : null,
     files,
-    figures: {
-      members: total,
-      suppressed: total - left,
-      withoutConsent: unlisted - left,
-      withoutId: left - membersWithId,
-      membersWithId,
-      withheld,
-      lines,
-    },
+    optOutState: optOuts.state,
+    figures: { ...figures, withheld, lines },
     warnings: [
       ...warnings,
       ...recipe.columns.flatMap(({ key, tag }) =>

@@ -9,14 +9,16 @@ import {
 } from "../identifiers/select";
 import { digestsOfSpellings, recipientOf } from "../identifiers/spellings";
 import { emailAsGoogleReads } from "../presets/forms";
-import { selectListed } from "../privacy/suppression/users";
+import { readList, selectListed } from "../privacy/suppression/list";
 import type { SetNode } from "../rules/sets";
 import type { Workbench } from "../segments/workbench";
 import type { Hash } from "../shared/identifiers";
 import type { Run } from "../snapshots/run";
 import { DURABLE, linesTable } from "../warehouse/schema";
 import { raw, type Sql, sql, unionAll } from "../warehouse/sql";
-import type { Recipe } from "./format";
+import type { Layout, Recipe } from "./format";
+
+export const LINE_COLUMNS = raw("line String, codes Array(UInt32), isWithheld Bool");
 
 /** A form of the type, or nothing for user IDs. */
 type Source = CatalogIdentifierType | undefined;
@@ -51,7 +53,7 @@ function identityOf({ format: { hash } }: Recipe, source: Source): Sql {
 }
 
 /** The presets that take every type write a raw ID as it was received. */
-function keepsSpelling({ format, rule }: Recipe): boolean {
+export function keepsSpelling({ format, rule }: Layout): boolean {
   return format.hash === null && !rule;
 }
 
@@ -167,7 +169,8 @@ export async function storeLines(
   guard: Guard | undefined,
 ): Promise<{ lines: number; withheld: number }> {
   const table = linesTable(bench.version);
-  const isListed = guard && (await selectListed(run.stores.db));
+  const list = guard && (await readList(run.stores.db));
+  const isListed = list && list.additions.length > 0 && selectListed(list);
   const rows = unionAll([
     ...sourcesOf(recipe.usable).map((source) =>
       selectKeyed(run, recipe, source, users, guard, false),
@@ -201,8 +204,7 @@ export async function storeLines(
         ) GROUP BY owner`;
 
   await bench.run(sql`
-    CREATE TABLE ${table} (line String, codes Array(UInt32), isWithheld Bool)
-    ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
+    CREATE TABLE ${table} (${LINE_COLUMNS}) ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
   await bench.run(sql`
     INSERT INTO ${table}
     SELECT if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped})`);

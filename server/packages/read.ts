@@ -18,7 +18,12 @@ import type { Stores } from "../stores";
 import { notHidden } from "./access";
 import { layoutOf } from "./format";
 
-const WITH_DETAILS = { ...WITH_LINKS, snapshot: true, output: true } as const;
+const WITH_DETAILS = {
+  ...WITH_LINKS,
+  snapshot: true,
+  output: true,
+  trims: { where: { isCurrent: true } },
+} as const;
 
 const NO_FIGURES = {
   members: null,
@@ -74,7 +79,8 @@ export async function findPackages(
   return rows.map((row) => {
     const job = jobs.find(({ id }) => id === row.jobId);
     const format = formatSchema.parse(row.format);
-    const files = z.array(fileSchema).parse(row.files);
+    const served = row.trims[0] ?? row;
+    const files = z.array(fileSchema).parse(served.files);
     return {
       id: row.id,
       audienceId: row.audienceId,
@@ -91,7 +97,7 @@ export async function findPackages(
       jobId: row.jobId,
       error: job?.state === "failed" ? (job.error as Notice) : null,
       warnings: z.array(noticeSchema).parse(row.warnings),
-      ...(figuresSchema.nullable().parse(row.figures) ?? NO_FIGURES),
+      ...(figuresSchema.nullable().parse(served.figures) ?? NO_FIGURES),
       files,
       createdAt: row.createdAt.toISOString(),
       createdBy: row.createdBy,

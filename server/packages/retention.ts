@@ -3,12 +3,14 @@ import { activeLinks } from "../links/read";
 import { MOST_EXCLUDED_DAYS } from "../shared/packages";
 import { discardSnapshots } from "../snapshots/edit";
 import type { Stores } from "../stores";
-import { discardChangeSets, emptyPackages } from "./discard";
+import { discardChangeSets, discardTrims, emptyPackages } from "./discard";
 import { listNewestPackages } from "./latest";
 
 /** A frequent schedule would fill the disk long before any file was old. */
 const KEPT_PER_OUTPUT = 3;
 const CHANGES_KEPT_DAYS = 7;
+/** For a consumer that was given their addresses, and has not fetched them yet. */
+const TRIMS_KEPT_DAYS = 1;
 /** Long enough for a monthly consumer to say that its last pull failed. */
 const REPLACED_KEPT_DAYS = 35;
 
@@ -41,6 +43,7 @@ export async function applyRetention({ db, catalog }: Stores, now: Date): Promis
     await discardChangeSets(transaction, {
       OR: [deadLink, { createdAt: olderThan(CHANGES_KEPT_DAYS) }],
     });
+    await discardTrims(transaction, { isCurrent: false, servedAt: olderThan(TRIMS_KEPT_DAYS) });
     const erasure = await transaction.erasure.findFirst({ orderBy: { number: "desc" } });
     const mayHoldErased = { lines: { publishedAt: { lte: erasure?.createdAt ?? new Date(0) } } };
     await transaction.holding.deleteMany({

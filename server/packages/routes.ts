@@ -8,6 +8,7 @@ import { formatSchema } from "../shared/packages";
 import { notHidden, requireExport } from "./access";
 import { storedFilesSchema } from "./files/store";
 import { isServable } from "./read";
+import { findServed } from "./trim/current";
 
 export const packageFileRoute = defineStreamRoute({
   method: "GET",
@@ -31,7 +32,7 @@ export const packageFileRoute = defineStreamRoute({
         row.expiredAt ? "package.expired" : row.builtAt ? "package.stale" : "package.notReady",
       );
     }
-    const files = storedFilesSchema.parse(row.files);
+    const files = storedFilesSchema.parse((await findServed(stores, row.id)).files);
     const file =
       query.part === undefined && files.length > 1 ? undefined : files[(query.part ?? 1) - 1];
     if (!file) throw new CorralError("package.whichPart", { parts: files.length });

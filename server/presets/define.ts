@@ -14,6 +14,7 @@ export interface IdRule {
 export interface Packing {
   readonly idsPerLine: number;
   pack(ids: readonly string[], label: string): string;
+  unpack(line: string): string[];
 }
 
 export interface LineContainer {

@@ -1,4 +1,4 @@
-import { PbfWriter } from "pbf";
+import { PbfReader, PbfWriter } from "pbf";
 import type { Preset } from "./define";
 import { advertisingId, imei, phone, unchanged } from "./forms";
 
@@ -25,6 +25,15 @@ function pack(ids: readonly string[], label: string): string {
   return Buffer.from(message.finish()).toString("base64");
 }
 
+function unpack(line: string): string[] {
+  const readItem = (field: number, ids: string[], item: PbfReader): void => {
+    if (field === 3) ids.push(item.readString());
+  };
+  return new PbfReader(Buffer.from(line, "base64")).readFields<string[]>((field, ids, message) => {
+    if (field === 1) message.readMessage(readItem, ids);
+  }, []);
+}
+
 export const oceanengine: Preset = {
   key: "oceanengine",
   name: "Ocean Engine",
@@ -32,7 +41,7 @@ export const oceanengine: Preset = {
     kind: "lines",
     extension: "txt",
     zipped: true,
-    packing: { idsPerLine: 10_000, pack },
+    packing: { idsPerLine: 10_000, pack, unpack },
   },
   defaults: { mostMegabytes: 50, minimum: 0, idfaCase: "upper", phoneForm: "national" },
   assumed: ["minimum", "idfaCase", "phoneForm"],

@@ -1,6 +1,8 @@
 import { hash } from "node:crypto";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
+import { DuckDBInstance } from "@duckdb/node-api";
 import { parse } from "csv-parse/sync";
 import { parquetReadObjects } from "hyparquet";
 import protobuf from "protobufjs";
@@ -248,5 +250,38 @@ lines",,2024-02-29,,-x`,
       ["t2", "@home", 10, null, false, [], ["vip"]],
       ["t3", "two\nlines", null, new Date("2024-02-29"), null, ["-x"], ["born"]],
     ]);
+  });
+});
+
+test("Parquet rounds no number", async () => {
+  const columns = {
+    short: ["0.1", "-123456789012.345"],
+    long: ["1234567890123456789", "-9007199254740993"],
+    huge: ["98765432109876543210", "1"],
+    fine: ["0.12345678901234567891", "12"],
+  };
+  const keys = Object.keys(columns);
+  const rows = [0, 1].map((row) => [`n${row}`, ...keys.map((key) => columns[key][row])].join());
+  await importCsv(server.stores, [["id", ...keys].join(), ...rows].join("\n"), {
+    kinds: keys.map((column) => ({ column, kind: "number" })),
+  });
+  const rule = { version: 1, root: { type: "has", tag: "long" } };
+  await api.audiences.save.mutate({ name: "Numbers", rule });
+  const { files } = await packageLines(server.stores, {
+    audience: "Numbers",
+    preset: "parquet",
+    columns: keys,
+  });
+
+  const path = join(server.stores.settings.dataDirectory, "files", files[0].key);
+  const duck = await (await DuckDBInstance.create()).connect();
+  const result = await duck.runAndReadAll(
+    "SELECT COLUMNS(*)::VARCHAR FROM read_parquet($1) ORDER BY 1",
+    [path],
+  );
+  expect(result.getColumnsObject()).toEqual({
+    ...columns,
+    user: ["n0", "n1"],
+    fine: [columns.fine[0], `12.${"0".repeat(20)}`],
   });
 });

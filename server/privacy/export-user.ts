@@ -4,7 +4,7 @@ import { listAnonymousIds, readEventsOf } from "../events/user-events";
 import { listFeatures } from "../metrics/privacy";
 import { formatSchema } from "../shared/packages";
 import type { UserExport } from "../shared/privacy";
-import { withRun } from "../snapshots/run";
+import { unattended, withRun } from "../snapshots/run";
 import type { Stores } from "../stores";
 import { setsHolding } from "../users/membership";
 import { readProfile } from "../users/profile";
@@ -83,7 +83,7 @@ export async function exportUser(
   const events = await readEventsOf(warehouse, catalog, code, {}, { signal });
   const anonymousIds = await listAnonymousIds(warehouse, catalog, code);
   const features = await listFeatures(stores, id, signal);
-  const suppressed = await withRun({ stores, signal, progress() {} }, async (run) => {
+  const suppressed = await withRun(unattended(stores, signal), async (run) => {
     const set = await findSuppressed(run);
     return (await setsHolding(warehouse, code, new Cells([]), [set], run.options)).has(set);
   });

@@ -2,16 +2,22 @@ import { Readable } from "node:stream";
 import { z } from "zod";
 import { type ListFile, openList, stageEntries, whichColumn } from "../audiences/lists/entries";
 import type { Catalog } from "../catalog/catalog";
+import { openTableFile } from "../imports/reading/file";
 import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
+import { USER_ID_TYPE } from "../shared/identifiers";
 import { type Notice, notice } from "../shared/notices";
 import { type IdSource, idFileSchema } from "../shared/privacy";
 import type { Stores } from "../stores";
 import { storeUpload } from "../uploads/uploads";
+import { findCode } from "../users/user";
 import { isRounded } from "../warehouse/cells";
 import { type Sql, sql } from "../warehouse/sql";
+import { splitEntries } from "./split-entries";
 
-export type IdFile = z.infer<typeof idFileSchema>;
+/** What a job is told of its IDs. */
+export const storedIdsSchema = idFileSchema.extend({ isTyped: z.boolean().optional() });
+export type IdFile = z.infer<typeof storedIdsSchema>;
 
 /** IDs that came in the request become an upload too, so that no job's input holds them. */
 export async function toIdFile(
@@ -21,11 +27,12 @@ export async function toIdFile(
   if (uploadId !== undefined && !ids)
     return z.object(idFileSchema.shape).parse({ ...source, uploadId });
   if (uploadId !== undefined || !ids) throw new CorralError("privacy.whichIds");
-  const given = ids.filter((text) => text.trim() !== "");
-  if (given.length === 0) throw new CorralError("list.noEntries");
-  const text = ["id", ...given.map((each) => `"${each.replaceAll('"', '""')}"`), ""].join("\n");
-  const upload = await storeUpload(stores, "ids.csv", Readable.from([Buffer.from(text)]));
-  return { uploadId: upload.id, encoding: "utf-8", delimiter: ",", id: "id" };
+  const lines = ids.flatMap((pasted) => pasted.split(/\r\n?|\n/));
+  if (lines.every((line) => line.trim() === "")) throw new CorralError("list.noEntries");
+  // Reading takes one pair of quotes off a line, and a user's ID may have quotes of its own.
+  const text = lines.map((line) => `"${line.replaceAll('"', '""')}"`).join("\n");
+  const upload = await storeUpload(stores, "ids.txt", Readable.from([Buffer.from(`${text}\n`)]));
+  return { uploadId: upload.id, encoding: "utf-8", isTyped: true };
 }
 
 /**
@@ -35,12 +42,15 @@ export async function toIdFile(
 export async function openIdFile(
   stores: Stores,
   catalog: Catalog,
-  file: IdFile,
+  { isTyped, ...file }: IdFile,
   idType: string,
 ): Promise<ListFile> {
+  if (isTyped) {
+    return { file: await openTableFile(stores, { ...file, delimiter: "\t", columns: ["entry"] }) };
+  }
   const list = await openList(stores, catalog, { ...file, idType });
-  const [first = []] = list.file.head.sample;
-  if (list.cells && /[,;\t]| {2}/.test(first.join("\t"))) throw whichColumn(list.cells);
+  const [first = [], second] = list.file.head.sample;
+  if (list.cells && second && /[,;\t]| {2}/.test(first.join("\t"))) throw whichColumn(list.cells);
   return list;
 }
 
@@ -50,20 +60,28 @@ export interface StagedIds {
   readonly warnings: Notice[];
 }
 
-/** A first line that reads like a heading is left out, unless `isKnown` says that it is an ID. */
+/** A first line that reads like a heading is left out, unless it is a user's ID. */
 export async function stageIds(
   bench: Workbench,
   list: ListFile,
-  isKnown: (text: string) => Promise<boolean>,
+  idType: string,
 ): Promise<StagedIds> {
+  const { stores, catalog, options } = bench;
   const reading = notice("list.reading");
   const staged = await stageEntries(bench, list, (share) => bench.progress(0.2 * share, reading));
+  const isUser = async (text: string): Promise<boolean> =>
+    idType === USER_ID_TYPE &&
+    (await findCode(stores.warehouse, catalog, text, options)) !== undefined;
   const heading =
-    list.heading !== undefined && !(await isKnown(list.heading)) ? list.heading : undefined;
-  const rows =
+    list.heading !== undefined && !(await isUser(list.heading)) ? list.heading : undefined;
+  const lines =
     heading === undefined
       ? staged
       : sql`(SELECT * FROM ${staged} WHERE line > (SELECT min(line) FROM ${staged}))`;
+  // A table's cell is one user's ID, whatever marks it holds.
+  const isWhole = list.plan && idType === USER_ID_TYPE;
+  const rows = isWhole ? lines : await splitEntries(bench, lines, idType);
+
   const isUsable = sql`usable AND NOT ${isRounded(sql`entry`)}`;
   const { good, bad, firstBad } = await bench.row<Record<"good" | "bad" | "firstBad", number>>(sql`
     SELECT countIf(fine) AS good, countIf(NOT fine) AS bad, minIf(line, NOT fine) AS firstBad

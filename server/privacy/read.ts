@@ -1,12 +1,23 @@
+import type { SuppressionChange } from "../db/generated/client";
 import type { Paging } from "../shared/packages";
 import {
   type ErasureList,
   type SuppressionList,
   suppressionChoicesSchema,
 } from "../shared/privacy";
-import { withRun } from "../snapshots/run";
+import { unattended, withRun } from "../snapshots/run";
 import type { Stores } from "../stores";
 import { findSuppressed } from "./suppression/users";
+
+export function describeChange(row: SuppressionChange): SuppressionList["changes"][number] {
+  return {
+    ...row,
+    action: suppressionChoicesSchema.shape.action.parse(row.action),
+    entries: Number(row.entries),
+    matched: row.matched === null ? null : Number(row.matched),
+    createdAt: (row.committedAt ?? new Date()).toISOString(),
+  };
+}
 
 export async function readSuppressionList(
   stores: Stores,
@@ -19,18 +30,12 @@ export async function readSuppressionList(
     take: limit,
     skip: offset,
   });
-  const context = { stores, signal: new AbortController().signal, progress(): void {} };
-  const [suppressed = 0] = await withRun(context, async (run) =>
+  const [suppressed = 0] = await withRun(unattended(stores), async (run) =>
     run.count(await findSuppressed(run)),
   );
   return {
     suppressed,
-    changes: rows.map((row) => ({
-      ...row,
-      action: suppressionChoicesSchema.shape.action.parse(row.action),
-      entries: Number(row.entries),
-      createdAt: (row.committedAt ?? new Date()).toISOString(),
-    })),
+    changes: rows.map(describeChange),
     total: await stores.db.suppressionChange.count({ where }),
   };
 }

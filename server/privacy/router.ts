@@ -3,7 +3,9 @@ import { pagingSchema } from "../shared/packages";
 import {
   erasureListSchema,
   idSourceSchema,
+  suppressionCheckSchema,
   suppressionListSchema,
+  suppressionQuestionSchema,
   suppressionRequestSchema,
   userExportSchema,
 } from "../shared/privacy";
@@ -12,6 +14,7 @@ import { procedureWith, router } from "../trpc/procedure";
 import { startErasure } from "./erasure/job";
 import { exportUser } from "./export-user";
 import { listErasures, readSuppressionList } from "./read";
+import { checkSuppression } from "./suppression/check";
 import { startSuppression } from "./suppression/job";
 
 export const privacyRouter = router({
@@ -32,6 +35,15 @@ export const privacyRouter = router({
     .input(suppressionRequestSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startSuppression(ctx.stores, ctx.actor, input)),
+
+  check: procedureWith("privacy:write", {
+    method: "POST",
+    path: "/suppressions/check",
+    summary: "Test one ID against the suppression list",
+  })
+    .input(suppressionQuestionSchema)
+    .output(suppressionCheckSchema)
+    .query(({ ctx, input, signal }) => checkSuppression(ctx.stores, input, signal)),
 
   erasures: procedureWith("privacy:write", {
     method: "GET",

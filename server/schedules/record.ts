@@ -32,6 +32,8 @@ export function retryAt(row: ScheduleRow, job: Job | null | undefined): Date | n
   const minutes = RETRY_MINUTES[row.failures];
   const isScheduled = row.cron !== null || row.onChange;
   if (!isScheduled || job?.state !== "failed" || !job.finishedAt || !minutes) return null;
+  // A held run waits for a person.
+  if ((job.error as Notice).code === "delivery.held") return null;
   return new Date(job.finishedAt.getTime() + minutes * 60_000);
 }
 

@@ -5,7 +5,7 @@ import { type Entry, entriesBehind, isTag, rulesOf, usesOfRule } from "../catalo
 import type { Prisma } from "../db/generated/client";
 import type { Transaction } from "../db/types";
 import { withAllOptions } from "../packages/format";
-import { listBasis } from "../privacy/suppression/users";
+import { listBasis } from "../privacy/suppression/list";
 import { formatSchema } from "../shared/packages";
 import type { RuleContent } from "../shared/rule";
 import { today } from "../shared/values";

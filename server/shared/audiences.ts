@@ -70,6 +70,9 @@ export const audienceSummarySchema = z.object({
   usedByTags: z
     .array(z.object({ key: z.string(), name: z.string() }))
     .describe("Derived tags whose rules name this one"),
+  usedByDeliveries: z
+    .array(namedSchema)
+    .describe("Deliveries that send it, or an audience that is built on it"),
 });
 export type AudienceSummary = z.infer<typeof audienceSummarySchema>;
 
@@ -127,12 +130,20 @@ export const audienceSchema = audienceSummarySchema
   .meta({ id: "Audience" });
 export type Audience = z.infer<typeof audienceSchema>;
 
+export const deliveryEffectSchema = namedSchema.extend({
+  before: z.int().nullable().describe("The members of its last run, if it has had one"),
+  after: z.int().nullable().describe("Its audience's, up to its limit. Null if that is broken."),
+  willHold: z.boolean().describe("Whether its next run will be held for this change"),
+});
+export type DeliveryEffect = z.infer<typeof deliveryEffectSchema>;
+
 export const savedAudienceSchema = z.object({
   id: z.string(),
   name: z.string(),
   version: z.int(),
   count: z.int(),
   warnings: z.array(noticeSchema),
+  deliveries: z.array(deliveryEffectSchema).describe("Those that the audience feeds"),
 });
 export type SavedAudience = z.infer<typeof savedAudienceSchema>;
 

@@ -46,6 +46,7 @@ export const EXPORT_ACTIONS = [
   "delivery.create",
   "delivery.addOutput",
   "delivery.run",
+  "delivery.release",
   "user.export",
   "backup.download",
   "package.download",

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { audienceNameSchema } from "./audiences";
+import { boundsSchema, holdSchema } from "./delivery-bounds";
+import { expectedUpdatedAtSchema } from "./edits";
 import {
   formatRequestSchema,
   formatSchema,
@@ -41,6 +43,7 @@ export const deliveryRequestSchema = shapingSchema.extend({
   arms: z.array(armRequestSchema).max(MOST_ARMS).default([]).describe("None for no split"),
   outputs: z.array(outputRequestSchema).max(MOST_OUTPUTS).default([]),
   schedule: timingSchema.optional(),
+  bounds: boundsSchema.partial().optional().describe("By default, halving and doubling"),
 });
 export type DeliveryRequest = z.infer<typeof deliveryRequestSchema>;
 
@@ -53,6 +56,8 @@ export const deliveryEditSchema = shapingSchema.omit({ seed: true }).extend({
     .optional()
     .describe("Every arm, in order. Nobody who has been assigned moves."),
   schedule: timingSchema.optional(),
+  bounds: boundsSchema.partial().optional(),
+  expectedUpdatedAt: expectedUpdatedAtSchema,
 });
 export type DeliveryEdit = z.infer<typeof deliveryEditSchema>;
 
@@ -65,8 +70,11 @@ export const deliverySummarySchema = z.object({
   limit: z.int().nullable(),
   excludeDays: z.int().nullable(),
   schedule: scheduleSchema,
+  bounds: boundsSchema,
+  hold: holdSchema.nullable().describe("Set while a run is held for its size"),
   snapshot: snapshotSchema.nullable().describe("Of the latest run that succeeded"),
   createdAt: z.iso.datetime(),
+  updatedAt: z.iso.datetime().describe("When its settings were last edited"),
   createdBy: z.string(),
 });
 

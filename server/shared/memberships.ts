@@ -30,9 +30,14 @@ export type MembershipBatch = z.infer<typeof membershipBatchSchema>;
 
 const usersSchema = z.int().describe("The users who have the ID; 0 if it is unknown");
 
+const suppressedSchema = z
+  .boolean()
+  .describe("Whether any of them is on the suppression list. The ID is then in no audience.");
+
 const holderSchema = z.object({
   id: z.string(),
   users: usersSchema,
+  suppressed: suppressedSchema,
   audiences: z.array(z.string()).describe("The IDs of the audiences that hold any of them"),
 });
 
@@ -40,7 +45,11 @@ const undecidedSchema = z.array(z.string()).describe("The IDs of audiences whose
 
 export const membershipsSchema = holderSchema.extend({ undecided: undecidedSchema });
 
-export const membershipAnswerSchema = z.object({ member: z.boolean(), users: usersSchema });
+export const membershipAnswerSchema = z.object({
+  member: z.boolean(),
+  users: usersSchema,
+  suppressed: suppressedSchema,
+});
 
 export const membershipResultsSchema = z.object({
   results: z.array(holderSchema).describe("In the order of `ids`"),

@@ -6,6 +6,7 @@ import { noticeSchema } from "./notices";
 import { userProfileSchema } from "./users";
 
 export const MOST_IDS_IN_REQUEST = 100_000;
+const LONGEST_PASTED_LINE = 500_000;
 export const MOST_IDS_ERASED = 1_000_000;
 
 /** A list of IDs in an upload, read as a fixed list's is. */
@@ -15,16 +16,11 @@ export const idFileSchema = idReadingSchema.extend({
 
 export const idSourceSchema = idFileSchema.partial({ uploadId: true }).extend({
   ids: z
-    .array(
-      z
-        .string()
-        .max(512)
-        .regex(/^[^\r\n]*$/, "An ID is one line"),
-    )
+    .array(z.string().max(LONGEST_PASTED_LINE))
     .min(1)
     .max(MOST_IDS_IN_REQUEST)
     .optional()
-    .describe("Give these or `uploadId`"),
+    .describe("Give these or `uploadId`. Each is read as a pasted line, and may hold several IDs."),
 });
 export type IdSource = z.infer<typeof idSourceSchema>;
 
@@ -41,24 +37,39 @@ export type SuppressionRequest = z.infer<typeof suppressionRequestSchema>;
 /** The result of a `suppress` job. */
 export const suppressionResultSchema = z.object({
   entries: z.int(),
+  matched: z.int().describe("The users whom these entries match"),
   suppressed: z.int().describe("All the users on the list afterwards"),
   warnings: z.array(noticeSchema),
 });
 export type SuppressionResult = z.infer<typeof suppressionResultSchema>;
 
+const suppressionChangeSchema = z.object({
+  id: z.int(),
+  action: z.enum(["add", "remove"]),
+  idType: z.string(),
+  note: z.string(),
+  entries: z.int(),
+  matched: z.int().nullable().describe("The users whom they matched then, if that was counted"),
+  createdBy: z.string(),
+  createdAt: z.iso.datetime(),
+});
+
+export const suppressionQuestionSchema = suppressionChoicesSchema
+  .pick({ idType: true, country: true })
+  .extend({ id: z.string().trim().min(1).max(512) });
+export type SuppressionQuestion = z.infer<typeof suppressionQuestionSchema>;
+
+export const suppressionCheckSchema = z.object({
+  listed: z.boolean().describe("Whether the ID itself is on the list"),
+  users: z.int().describe("Those who have the ID, or are suppressed for having had it"),
+  suppressed: z.int().describe("Those of them who are suppressed, by this ID or another"),
+  changes: z.array(suppressionChangeSchema).describe("The additions that list it or them"),
+});
+export type SuppressionCheck = z.infer<typeof suppressionCheckSchema>;
+
 export const suppressionListSchema = z.object({
   suppressed: z.int().describe("The users on the list now"),
-  changes: z.array(
-    z.object({
-      id: z.int(),
-      action: z.enum(["add", "remove"]),
-      idType: z.string(),
-      note: z.string(),
-      entries: z.int(),
-      createdBy: z.string(),
-      createdAt: z.iso.datetime(),
-    }),
-  ),
+  changes: z.array(suppressionChangeSchema),
   total: z.int(),
 });
 export type SuppressionList = z.infer<typeof suppressionListSchema>;

@@ -81,8 +81,8 @@ export const tagDetailsSchema = listedTagSchema
     definition: tagDefinitionSchema.nullable(),
     usedBy: z.array(
       z.object({
-        type: z.string().describe("`audience` or `tag`"),
-        id: z.string().describe("An audience's ID or a tag's key"),
+        type: z.string().describe("`audience`, `tag` or `delivery`"),
+        id: z.string().describe("A tag's key, or else an ID"),
         name: z.string(),
         direct: z.boolean().describe("False if it uses the tag only through another"),
       }),

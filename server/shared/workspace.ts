@@ -6,6 +6,7 @@ export const workspaceSchema = z
     tags: z.int(),
     audiences: z.int(),
     synthetic: z.boolean().describe("Whether the synthetic sample data was loaded"),
+    paused: z.boolean().describe("Since a restore: no schedule runs, and no webhook is called"),
     publishedAt: z.iso.datetime().nullable(),
     timeZone: z.string(),
     defaultCountry: z.string().nullable(),

@@ -15,6 +15,11 @@ import { type Sql, sql } from "../warehouse/sql";
 
 export type RunContext = Pick<JobContext, "stores" | "signal" | "progress">;
 
+/** For work that is no job, and so has no progress to show. */
+export function unattended(stores: Stores, signal = new AbortController().signal): RunContext {
+  return { stores, signal, progress(): void {} };
+}
+
 /** Thrown at the commit by a run whose ground has shifted. It starts again. */
 export class Overtaken extends Error {}
 

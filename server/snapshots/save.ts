@@ -3,6 +3,7 @@ import { finishBySavingMembers } from "../audiences/save-members";
 import { findTarget } from "../audiences/write-version";
 import type { Actor } from "../auth/actor";
 import type { StoredSet } from "../catalog/catalog";
+import { holdoutsToKeep } from "../deliveries/holdouts";
 import { defineJob } from "../jobs/define";
 import { startJob } from "../jobs/enqueue";
 import { CorralError } from "../shared/errors";
@@ -35,6 +36,7 @@ export const saveSnapshotJob = defineJob({
       name,
       expectedVersion: 0,
       tagIds: row.tagIds,
+      holdoutIds: holdoutsToKeep(row),
       origin: { type: "snapshot", snapshotId: id, part, takenAt: row.createdAt.toISOString() },
       choose(sets) {
         const [now, before] = [

@@ -1,7 +1,7 @@
 import type { CatalogAudience, StoredSet } from "../catalog/catalog";
 import { tagsBehind } from "../catalog/uses";
 import type { Transaction } from "../db/types";
-import { findHoldoutsBehind } from "../deliveries/holdouts";
+import { findHoldoutsBehind, type HoldoutsBehind } from "../deliveries/holdouts";
 import { CorralError } from "../shared/errors";
 import { notice } from "../shared/notices";
 import type { Shaping } from "../shared/packages";
@@ -17,14 +17,15 @@ export interface SnapshotOrder {
   /** The ID of the audience or delivery that this is a run of. */
   readonly series?: string;
   readonly name?: string | undefined;
+  /** The holdouts that its delivery splits it into. */
+  readonly holdoutIds?: readonly string[];
 }
 
-export interface TakenSnapshot {
+export interface TakenSnapshot extends HoldoutsBehind {
   readonly members: StoredSet;
   readonly entered: number | null;
   readonly exited: number | null;
   readonly tagIds: number[];
-  readonly holdoutIds: string[];
   /** Part of the run's commit. */
   keep(transaction: Transaction): Promise<void>;
 }
@@ -71,10 +72,13 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
     ? await run.count(sets.except(now, before), sets.except(before, now))
     : [];
   const tagIds = tagsBehind(catalog, audience).map(({ id }) => id);
-  const holdoutIds = await findHoldoutsBehind(run, audience);
+  const behind = findHoldoutsBehind(catalog, audience);
+  const holdoutIds = [...new Set([...behind.holdoutIds, ...(order.holdoutIds ?? [])])];
+  const chosenHoldoutIds = [...behind.chosenHoldoutIds];
   return {
     members,
     holdoutIds,
+    chosenHoldoutIds,
     entered,
     exited,
     tagIds,
@@ -90,7 +94,15 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
           audienceVersion: audience.version,
           previousId: previous?.version,
           excluded: audienceSize - left,
-          ...{ tagIds, holdoutIds, name, cause, series, entered, exited, audienceSize },
+          tagIds,
+          holdoutIds,
+          chosenHoldoutIds,
+          name,
+          cause,
+          series,
+          entered,
+          exited,
+          audienceSize,
         },
       });
     },

@@ -1,5 +1,6 @@
 import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { dependantsOf, isTag, withDependants } from "../catalog/uses";
+import { deliveriesFedBy, listAllDeliveries } from "../deliveries/fed";
 import { isCorralError } from "../shared/errors";
 import type { ListedTag, TagDetails, TagList } from "../shared/tags";
 import type { Stores } from "../stores";
@@ -39,13 +40,18 @@ export async function readTag(
   const catalog = await stores.catalog.read();
   const tag = catalog.requireTag(key);
   const direct = new Set(dependantsOf(catalog, tag));
+  const entries = [...withDependants(catalog, [...direct])].map((entry) => ({
+    ...(isTag(entry) ? { type: "tag", id: entry.key } : { type: "audience", id: entry.id }),
+    name: entry.name,
+    direct: direct.has(entry),
+  }));
+  const deliveries = deliveriesFedBy(catalog, tag, await listAllDeliveries(stores.db));
   return {
     ...(await describeTag(stores, catalog, tag, signal)),
     definition: tag.definition,
-    usedBy: [...withDependants(catalog, [...direct])].map((entry) => ({
-      ...(isTag(entry) ? { type: "tag", id: entry.key } : { type: "audience", id: entry.id }),
-      name: entry.name,
-      direct: direct.has(entry),
-    })),
+    usedBy: [
+      ...entries,
+      ...deliveries.map(({ id, name }) => ({ type: "delivery", id, name, direct: false })),
+    ],
   };
 }

@@ -5,6 +5,7 @@ import { runEveryStep } from "../jobs/steps";
 import { log } from "../log";
 import { applyRetention } from "../packages/retention";
 import { purgeIfDue } from "../privacy/erasure/purge";
+import { screenNewUsers } from "../privacy/suppression/screen";
 import type { Stores } from "../stores";
 import { dropLeftViews } from "../typed-sql/views";
 import { discardOrphanedFiles } from "../uploads/orphans";
@@ -14,6 +15,9 @@ import { GRACE_MS } from "./draft";
 import { dropField, dropUnfinishedTables, sweep } from "./sweep";
 
 const INTERVAL_MS = 5 * 60_000;
+
+/** An identifier that was replaced may still be the only sign that its user has opted out. */
+const SCREENED = { screenedFor: { not: null } };
 
 /** The moments before which nobody can still hold a version, and what a rollback needs. */
 async function findLimits(
@@ -47,13 +51,14 @@ async function forgetVersions(stores: Stores, now: Date): Promise<void> {
           packages: { none: {} },
           holdings: { none: {} },
           changeSet: null,
+          trim: null,
         },
         {
           purpose: "segment",
           publishedAt: retired.retiredAt,
           // `every` alone would let a live layer through, because its null compares as unknown.
           tagLayers: { none: { retiredAt: null }, every: retired },
-          identifierLayers: { none: { retiredAt: null }, every: retired },
+          identifierLayers: { none: { retiredAt: null }, every: { ...retired, ...SCREENED } },
         },
       ],
     },
@@ -65,7 +70,7 @@ async function dropRetiredLayers(stores: Stores, now: Date): Promise<void> {
   const { retired, held } = await findLimits(stores, now);
   const layers = [
     ...(await db.tagLayer.findMany({ where: retired })),
-    ...(await db.identifierLayer.findMany({ where: retired })),
+    ...(await db.identifierLayer.findMany({ where: { ...retired, ...SCREENED } })),
   ];
   await runEveryStep(
     layers.map(({ versionId, field }) => async () => {
@@ -81,6 +86,7 @@ async function dropRetiredLayers(stores: Stores, now: Date): Promise<void> {
 export function collect(stores: Stores, now = new Date()): Promise<void> {
   return runEveryStep([
     () => applyRetention(stores, now),
+    () => screenNewUsers(stores),
     () => forgetVersions(stores, now),
     () => sweep(stores),
     () => dropUnfinishedTables(stores.warehouse, now),

@@ -10,6 +10,7 @@ export type VersionPurpose =
   | "erased"
   | "snapshot"
   | "members"
+  | "consent"
   | "lines"
   | "assignments"
   | "copy"

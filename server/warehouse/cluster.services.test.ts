@@ -375,12 +375,12 @@ test("a backup restores into an empty cluster, database and bucket, and into no 
   await writeFile(file, (await second.send("GET", `/backups/${id}/file`)).body);
   await second.stop();
   await expect(
-    restoreBackup(file, newDirectory(), undefined, deployment.env),
+    restoreBackup(file, { directory: newDirectory(), env: deployment.env }),
   ).rejects.toMatchObject({ code: "restore.notEmpty" });
 
   const empty = await startDeployment();
   onTestFinished(() => empty.stop());
-  await restoreBackup(file, newDirectory(), undefined, empty.env);
+  await restoreBackup(file, { directory: newDirectory(), env: empty.env });
   const restored = await serveInstance(newDirectory(), empty.env);
   onTestFinished(() => restored.stop("SIGKILL"));
 

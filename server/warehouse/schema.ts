@@ -198,4 +198,15 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
     ) ENGINE = MergeTree PARTITION BY toDate(received) ORDER BY received
     TTL toDate(received) + INTERVAL ${raw(EVENT_LIMITS.discardDays)} DAY SETTINGS ttl_only_drop_parts = 1`,
   ],
+  [
+    // A user who had an ID while it was on the suppression list. `change` is the list's latest at the time,
+    // and `batch` the search that found them.
+    sql`CREATE TABLE IF NOT EXISTS suppressed_users (
+      batch UInt32, change UInt32, type String, digest String, code UInt32
+    ) ENGINE = MergeTree ORDER BY code SETTINGS ${DURABLE}`,
+
+    // For the ledger, on the first shard: the keyed hash of each user who withdrew consent, or gave it again.
+    sql`CREATE TABLE IF NOT EXISTS consent_changes (batch UInt32, hash FixedString(16))
+    ENGINE = MergeTree ORDER BY batch SETTINGS ${DURABLE}`,
+  ],
 ];

@@ -6,6 +6,7 @@ import { toStorableText } from "../db/json";
 import { CorralError } from "../shared/errors";
 import type { Webhook, WebhookRequest } from "../shared/webhooks";
 import type { Stores } from "../stores";
+import { isPaused } from "../workspace/pause";
 import { bodyOf } from "./announce";
 import { attemptCall } from "./send";
 
@@ -87,6 +88,7 @@ export async function deleteWebhook(
 /** Sends one call, with no retry, and waits for its outcome. */
 export async function testWebhook(stores: Stores, id: string): Promise<Webhook> {
   await readWebhook(stores, id);
+  if (await isPaused(stores)) throw new CorralError("workspace.paused");
   const type = "webhook.test";
   const call = await stores.db.webhookCall.create({
     data: { webhookId: id, eventKey: randomUUID(), type, body: bodyOf(type, {}), dueAt: null },

@@ -3,6 +3,7 @@ import { unseal } from "../auth/sealing";
 import type { Prisma } from "../db/generated/client";
 import { type Poller, startPolling } from "../jobs/poll";
 import type { Stores } from "../stores";
+import { isPaused } from "../workspace/pause";
 import { announceFailures } from "./announce";
 
 type Call = Prisma.WebhookCallGetPayload<{ include: { webhook: true } }>;
@@ -65,7 +66,7 @@ export async function attemptCall(stores: Stores, call: Call, now = new Date()):
 
 export async function sendDueCalls(stores: Stores, now = new Date()): Promise<void> {
   const { db } = stores;
-  if ((await db.webhook.count()) === 0) return;
+  if ((await db.webhook.count()) === 0 || (await isPaused(stores))) return;
   await announceFailures(db, now);
   const calls = await db.webhookCall.findMany({
     where: { dueAt: { lte: now } },

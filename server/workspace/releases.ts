@@ -12,7 +12,9 @@ export const RELEASES: readonly Release[] = [
   {
     format: 1,
     commit: "49ef029",
-    metadata: { "0001_initial": "7d8d8648a4add2969144e0f401f86d8c9c5e07f9e80a75830eea4201023c767b" },
+    metadata: {
+      "0001_initial": "7d8d8648a4add2969144e0f401f86d8c9c5e07f9e80a75830eea4201023c767b",
+    },
     engine: ["2e6b31468aacdf47fd0227a8fdc1b840eaaa57c2c765e26556d677deb61394e5"],
   },
 ];

@@ -3,6 +3,7 @@ import { startCompaction } from "../compaction/job";
 import { startSampleLoad } from "../sample/job";
 import { workspaceEditSchema, workspaceSchema } from "../shared/workspace";
 import { procedureWith, router } from "../trpc/procedure";
+import { resumeWorkspace } from "./pause";
 import { describeWorkspace, editWorkspace } from "./settings";
 
 export const workspaceRouter = router({
@@ -22,6 +23,14 @@ export const workspaceRouter = router({
     .input(workspaceEditSchema)
     .output(workspaceSchema)
     .mutation(({ ctx, input }) => editWorkspace(ctx.stores, ctx.actor, input)),
+
+  resume: procedureWith("workspace:write", {
+    method: "POST",
+    path: "/workspace/resume",
+    summary: "Let a restored workspace run its schedules and call its webhooks",
+  })
+    .output(z.object({ resumed: z.boolean().describe("False if it was not paused") }))
+    .mutation(({ ctx }) => resumeWorkspace(ctx.stores, ctx.actor)),
 
   loadSample: procedureWith("imports:write", {
     method: "POST",

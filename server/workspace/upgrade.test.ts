@@ -7,8 +7,10 @@ import { chooseMigration, withConversions } from "../db/next-migration";
 import { startCorral } from "../testing/bin";
 import { useDirectories } from "../testing/directory";
 import { serveInstance } from "../testing/instance";
+import { linesOf } from "../testing/packages";
 import { checkLastingParts } from "../testing/reference-workspace";
 import { ask } from "../testing/upgrade/answers";
+import { addressOf, MEMBERS } from "../testing/upgrade/extras";
 import { unpackFixture } from "../testing/upgrade/fixture";
 import { MIGRATIONS } from "../warehouse/schema";
 import { render } from "../warehouse/sql";
@@ -36,6 +38,8 @@ test("db:generate rewrites only a migration that is not released, and keeps its 
   expect(withConversions("new\n", next.sql)).toBe(`new\n\n${next.sql.slice("old\n".length)}`);
 });
 
+const ledger = join(newDirectory(), "ledger.jsonl");
+
 describe.each(["workspace", "backup"])("a %s of format 1", (kind) => {
   let fixture;
   let corral;
@@ -45,15 +49,48 @@ describe.each(["workspace", "backup"])("a %s of format 1", (kind) => {
     let { data } = fixture;
     if (kind === "backup") {
       data = join(newDirectory(), "restored");
-      const restored = await startCorral(["restore", fixture.backup, "--data", data]).ended;
-      expect(restored).toMatchObject({ code: 0 });
+      const restore = (...more) =>
+        startCorral(["restore", fixture.backup, "--data", data, ...more]).ended;
+      expect(await restore()).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining("--no-ledger"),
+      });
+      // The workspace above has written one by now, which must be seen to belong to this backup.
+      expect(await restore("--ledger", ledger)).toMatchObject({ code: 0 });
     }
-    corral = await serveInstance(data, {});
+    corral = await serveInstance(data, { CORRAL_LEDGER: ledger });
   }, 900_000);
   afterAll(() => corral?.stop());
 
   test("gives every answer that the release gave", async () => {
     expect(await ask(corral, Object.keys(fixture.answers))).toMatchObject(fixture.answers);
+  });
+
+  test("honours the opt-outs that came after its links were made", async () => {
+    const pull = async (path) => linesOf(await (await fetch(corral.url + path)).text());
+    const identifiers = [{ type: "email", column: "email" }];
+    await corral.resultOf(
+      await corral.startImport("id,email\nm11,new@example.org", { identifiers }),
+    );
+    const { fixedLink, changesLink } = fixture.extras;
+    expect((await pull(fixedLink)).slice(1).sort()).toEqual(MEMBERS.slice(2));
+    const { add, remove } = await (await fetch(corral.url + changesLink)).json();
+    expect([add.lines, await pull(new URL(remove.files[0].url).pathname)]).toEqual([0, ["m11"]]);
+  });
+
+  test("gives a copy of an arm, a saved snapshot and the arm of a deleted delivery their holdout", async () => {
+    const isHeldOut = (id) =>
+      BigInt(`0x${hash("md5", `trial:arm:${id}`).slice(0, 16)}`) % 10_000n >= 5000n;
+    const withheld = ["m11", ...MEMBERS.filter(isHeldOut)].map(addressOf);
+    const expected = [...new Set(MEMBERS.map(addressOf))].filter(
+      (text) => !withheld.includes(text),
+    );
+    for (const audience of ["Copy", "Saved", "Gone · sent"]) {
+      const built = await corral.post("/packages", { audience, idType: "email" });
+      expect((await corral.resultOf(built)).withheld).toBeGreaterThan(0);
+      const file = await corral.send("GET", `/packages/${built.id}/file`);
+      expect(linesOf(await file.text()).sort()).toEqual(expected);
+    }
   });
 
   test("has the right counts, links and keys, and can be written to", async () => {

@@ -89,7 +89,8 @@ function Links({ links }: { links: { href: string; name: string }[] }): ReactNod
 function Facts({ audience }: { audience: AudienceSummary }): ReactNode {
   const t = useTranslations("audiences");
   const format = useFormat();
-  const { owner, createdAt, uses, usedBy, usedByTags } = audience;
+  const { owner, createdAt, uses, usedBy, usedByTags, usedByDeliveries } = audience;
+  const deliveries = usedByDeliveries.map(({ id, name }) => ({ href: `/deliveries/${id}`, name }));
   const toLink = ({ id, name }: Named): { href: string; name: string } => ({
     href: `/audiences/${id}/details`,
     name,
@@ -118,7 +119,7 @@ function Facts({ audience }: { audience: AudienceSummary }): ReactNode {
           <Links links={uses.audiences.map(toLink)} />
         </Fact>
         <Fact label={t("usedBy")}>
-          <Links links={[...usedBy.map(toLink), ...usedByTags.map(toTagLink)]} />
+          <Links links={[...usedBy.map(toLink), ...usedByTags.map(toTagLink), ...deliveries]} />
         </Fact>
       </Stack>
     </Card>

@@ -10,6 +10,7 @@ import { QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 import { useCan } from "../../ui/visitor";
+import { DeliveryEffects } from "../delivery-effects";
 import { useRefreshAudiences } from "../use-refresh";
 import { ChangeLine, RuleChanges } from "./rule-changes";
 import { VersionOrigin } from "./version-origin";
@@ -27,6 +28,12 @@ function RestoreDialog({
   const t = useTranslations("audiences.versions");
   const { showSuccess, showWarning } = useNotice();
   const [expectedVersion] = useState(audience.version);
+  const effects = useQuery(
+    useTRPC().audiences.effectsOfRestoring.queryOptions(
+      { audience: audience.id, version },
+      { gcTime: 0 },
+    ),
+  );
   const restore = useMutation(
     useTRPC().audiences.restore.mutationOptions({
       onSuccess(saved) {
@@ -42,6 +49,7 @@ function RestoreDialog({
       title={t("restoreTitle", { version })}
       submitLabel={t("restore")}
       mutation={restore}
+      disabled={effects.isPending}
       onSubmit={() => restore.mutate({ audience: audience.id, version, expectedVersion })}
       onClose={() => onClose(false)}
     >
@@ -51,6 +59,7 @@ function RestoreDialog({
           users: audience.usedBy.length + audience.usedByTags.length,
         })}
       </Text>
+      <DeliveryEffects effects={effects.data ?? []} />
     </FormDialog>
   );
 }

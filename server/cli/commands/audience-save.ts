@@ -1,7 +1,13 @@
 import { Command } from "commander";
-import type { SavedAudience } from "../../shared/audiences";
+import type { DeliveryEffect, SavedAudience } from "../../shared/audiences";
 import { openSession, RULE_HELP, readRule } from "../session";
 import { formatCount } from "../terminal";
+
+function describeEffect({ name, before, after, willHold }: DeliveryEffect): string {
+  const sizes = [before, after].flatMap((size) => (size === null ? [] : formatCount(size)));
+  const held = willHold ? " Its next run will be held until someone releases it." : "";
+  return `Feeds the delivery “${name}”: ${sizes.join(" → ")} members.${held}`;
+}
 
 export const audienceSaveCommand: Command = new Command("save")
   .description("save a rule as an audience, or as a new version if the name exists")
@@ -15,5 +21,6 @@ export const audienceSaveCommand: Command = new Command("save")
       `Saved version ${saved.version} of “${saved.name}”.`,
       `Members: ${formatCount(saved.count)}`,
       `ID: ${saved.id}`,
+      ...saved.deliveries.map(describeEffect),
     ]);
   });

@@ -1,5 +1,10 @@
 import { Command } from "commander";
-import type { ErasureResult, SuppressionResult, UserExport } from "../../shared/privacy";
+import type {
+  ErasureResult,
+  SuppressionCheck,
+  SuppressionResult,
+  UserExport,
+} from "../../shared/privacy";
 import type { Api } from "../api";
 import { followJob } from "../follow-job";
 import { withReadingOptions } from "../reading-options";
@@ -59,7 +64,27 @@ export const suppressCommand: Command = takingIdFile("suppress", "IDs, raw or ha
     });
     report(result, () => [
       `Entries: ${formatCount(result.entries)}`,
+      `Users matched: ${formatCount(result.matched)}`,
       `Users now suppressed: ${formatCount(result.suppressed)}`,
+    ]);
+  });
+
+export const suppressedCommand: Command = new Command("suppressed")
+  .description("test one ID against the suppression list")
+  .argument("<id>", "raw or hashed")
+  .option("--id-type <type>", "user, or an identifier type such as email (default: user)")
+  .option("--country <code>", "for a phone number without a country code, such as CN")
+  .action(async (id: string, choices: object, command: Command) => {
+    const { api, report } = openSession(command);
+    const found = await api.post<SuppressionCheck>("/suppressions/check", { ...choices, id });
+    report(found, () => [
+      `On the list: ${found.listed ? "yes" : "no"}`,
+      `Users with this ID: ${formatCount(found.users)}`,
+      `Of those, suppressed: ${formatCount(found.suppressed)}`,
+      ...found.changes.map(
+        ({ idType, createdAt, createdBy, note }) =>
+          `Listed by ${idType} at ${createdAt} by ${createdBy}${note && `: ${note}`}`,
+      ),
     ]);
   });
 

@@ -27,7 +27,7 @@ const imports = { before: 0, after: 0 };
 
 const visitors = (batch) =>
   ["id,batch", ...Array.from({ length: VISITORS }, (_, n) => `v${batch}-${n},${batch}`)].join("\n");
-const restore = (path, directory) => restoreBackup(path, directory, undefined, {});
+const restore = (path, directory) => restoreBackup(path, { directory, env: {} });
 
 function fingerprint(directory) {
   const paths = readdirSync(directory, { recursive: true }).map((name) => join(directory, name));

@@ -70,7 +70,8 @@ export async function freezeTables(
       await shard.run(statement, { signal });
     }
     // Codes handed out since the metadata was read would be handed out again after a restore.
-    const source = name === "dictionary" ? sql`${copy} WHERE ${codeIn(needed.codes)}` : copy;
+    const namesNewCodes = name === "dictionary" || name === "suppressed_users";
+    const source = namesNewCodes ? sql`${copy} WHERE ${codeIn(needed.codes)}` : copy;
     frozen.push({ name, definition, source, bytes });
   }
   return frozen;

@@ -18,6 +18,8 @@ const manifestSchema = z.object({
   format: z.int(),
   takenAt: z.iso.datetime(),
   users: z.int(),
+  /** Where the instance that took it kept the ledger. */
+  ledgerPaths: z.array(z.string()).default([]),
   workspaceFormat: z.int(),
   engineFormat: z.int(),
   migrations: z.array(z.object({ name: z.string(), checksum: z.string() })),

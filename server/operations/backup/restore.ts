@@ -10,6 +10,7 @@ import { MIGRATIONS } from "../../warehouse/schema";
 import { WORKSPACE_FORMAT } from "../../workspace/formats";
 import { checkArchive, readArchive } from "./archive";
 import { loadEngineTable } from "./engine";
+import { type AppliedLedger, applyLedger, findLedger, type LedgerChoice } from "./ledger";
 import { type Manifest, streamNames } from "./manifest";
 import { loadMetadataTable, setSequences, withoutForeignKeys } from "./metadata";
 import { requireEmptyDirectory, type Target, withEmptyStores } from "./target";
@@ -18,7 +19,16 @@ export interface Restored {
   dataDirectory: string;
   takenAt: string;
   users: number;
+  /** What was applied from the ledger, if there was one. */
+  ledger: AppliedLedger | null;
   warnings: Notice[];
+}
+
+export interface RestoreOptions {
+  readonly directory?: string | undefined;
+  readonly ledger?: LedgerChoice;
+  progress?(step: Notice, fraction: number): void;
+  readonly env?: Environment;
 }
 
 /** A stream of the archive: how it is loaded, and the rows or bytes that must then be there. */
@@ -27,7 +37,7 @@ interface Expected {
   load(chunks: AsyncIterable<Uint8Array>): Promise<number>;
 }
 
-/** The migrations that made the backup's tables. Later ones run at the first start, as in any upgrade. */
+/** The migrations that made the backup's tables. Later ones run afterwards, as in any upgrade. */
 async function migrationsOf(manifest: Manifest): Promise<Migration[]> {
   if (manifest.workspaceFormat > WORKSPACE_FORMAT || manifest.engineFormat > MIGRATIONS.length) {
     throw new CorralError("restore.newer");
@@ -100,21 +110,21 @@ function saveSecret({ dataDirectory }: Settings, secret: string): Promise<void> 
 /** Fills the stores that `serve` would use with the same directory and variables. They must be empty. */
 export async function restoreBackup(
   path: string,
-  chosenDirectory: string | undefined,
-  progress: (step: Notice, fraction: number) => void = () => {},
-  env: Environment = process.env,
+  { directory, ledger: choice, progress = () => {}, env = process.env }: RestoreOptions,
 ): Promise<Restored> {
-  const dataDirectory = resolveDataDirectory(chosenDirectory, env);
+  const dataDirectory = resolveDataDirectory(directory, env);
   await requireEmptyDirectory(dataDirectory);
   const { size } = await stat(path);
   const reporting = (step: Notice) => (bytes: number) => progress(step, bytes / size);
   const manifest = await checkArchive(path, reporting(notice("restore.checking")));
   const migrations = await migrationsOf(manifest);
 
+  const ledgerPath = findLedger(choice, manifest, env.CORRAL_LEDGER || undefined);
+
   // The secret comes from the backup, so none may be generated.
   const settings = readSettings({ dataDirectory, secret: "unused" }, env);
   const warnings: Notice[] = [];
-  await withEmptyStores(settings, async (target) => {
+  async function fill(target: Target): Promise<void> {
     const { connection, shards } = target;
     if (shards.length !== manifest.shards.length) {
       const counts = { expected: manifest.shards.length, found: shards.length };
@@ -154,6 +164,18 @@ export async function restoreBackup(
     if (await pauseStreams(connection)) warnings.push(notice("restore.streamsPaused"));
     if (await holdRedisCopies(connection)) warnings.push(notice("metric.restored"));
     await connection.exec("COMMIT");
+  }
+
+  const applied = await withEmptyStores(settings, fill, (stores) => {
+    progress(notice("ledger.applying"), 1);
+    return applyLedger(stores, ledgerPath);
   });
-  return { dataDirectory, takenAt: manifest.takenAt, users: manifest.users, warnings };
+  const { ledger } = applied;
+  return {
+    dataDirectory,
+    takenAt: manifest.takenAt,
+    users: manifest.users - (ledger?.erased ?? 0),
+    ledger,
+    warnings: [...warnings, ...applied.warnings],
+  };
 }

@@ -4,6 +4,7 @@ import type { Transaction } from "../../db/types";
 import { committedCodes } from "../../dictionary/allocator";
 import { BACKUP_FOLDER } from "../../files/loose";
 import type { JobContext } from "../../jobs/define";
+import { ledgerPaths, tryToWriteLedger } from "../../privacy/ledger/copies";
 import { CorralError, isCorralError } from "../../shared/errors";
 import { notice } from "../../shared/notices";
 import { MIGRATIONS } from "../../warehouse/schema";
@@ -46,6 +47,7 @@ function snapshotMetadata(
           format: ARCHIVE_FORMAT,
           takenAt,
           users: Number(workspace.everyoneCount),
+          ledgerPaths: ledgerPaths(stores.settings),
           workspaceFormat: workspace.format,
           engineFormat: MIGRATIONS.length,
           migrations: await readAppliedMigrations(transaction),
@@ -85,6 +87,8 @@ export async function takeBackup(
   progress(0, notice("backup.metadata"));
   await archive.add(streamNames.secret, Readable.from([Buffer.from(settings.secret)]));
   const snapshot = await snapshotMetadata(context, archive);
+  // A restore refuses a ledger that lacks something which the backup has.
+  await tryToWriteLedger(stores);
 
   const frozen: Frozen[][] = [];
   for (const shard of warehouse.shards) {

@@ -10,7 +10,7 @@ import { openFileStore } from "../../files/open";
 import type { FileStore } from "../../files/store";
 import type { Settings } from "../../settings";
 import { CorralError } from "../../shared/errors";
-import { type Closer, openTopology } from "../../stores";
+import { type Closer, openTopology, openUnfinishedStores, type Stores } from "../../stores";
 import type { Shard } from "../../warehouse/shard";
 import { identifier, sql } from "../../warehouse/sql";
 import { LIST_TABLES } from "./metadata";
@@ -59,7 +59,6 @@ async function requireEmptyStores({ connection, shards, files }: Target): Promis
 
 /** The stores were empty, so all that they hold now came from the restore. */
 async function emptyStores({ connection, shards, files }: Target): Promise<void> {
-  await connection.exec("ROLLBACK");
   for (const name of await metadataTables(connection)) {
     await connection.exec(`DROP TABLE ${escapeIdentifier(name)} CASCADE`);
   }
@@ -73,35 +72,54 @@ async function emptyStores({ connection, shards, files }: Target): Promise<void>
   for (const { key } of await files.list()) await files.remove(key);
 }
 
-/** If `fill` fails, the stores are emptied again. If it is killed, a marker keeps servers out. */
-export async function withEmptyStores(
+async function withTarget(
   settings: Settings,
-  fill: (target: Target) => Promise<void>,
+  work: (target: Target) => Promise<void>,
 ): Promise<void> {
-  const directory = settings.dataDirectory;
-  await mkdir(directory, { recursive: true, mode: 0o700 });
-  await writeFile(join(directory, RESTORE_MARKER), "", { flag: "wx", flush: true });
-  await flushDirectory(directory);
-
   const closers: Closer[] = [];
-  let isFilled = false;
   try {
     const { shards } = await openTopology(settings, closers);
     const { connection, close } = await openSession(settings);
     closers.push(close);
     const files = await openFileStore(settings);
     closers.push(async () => files.close());
-
-    const target = { connection, shards, files };
-    await requireEmptyStores(target);
-    await fill(target).catch(async (error) => {
-      // What stopped the restore may stop this too, and is the failure to report.
-      await emptyStores(target).catch(() => undefined);
-      throw error;
-    });
-    isFilled = true;
+    await work({ connection, shards, files });
   } finally {
     for (const close of closers.reverse()) await close();
+  }
+}
+
+/**
+ * `fill` writes the tables as they were, and `finish` then has them as a workspace of this release.
+ * If either fails, the stores are emptied again. If it is killed, a marker keeps servers out.
+ */
+export async function withEmptyStores<Result>(
+  settings: Settings,
+  fill: (target: Target) => Promise<void>,
+  finish: (stores: Stores) => Promise<Result>,
+): Promise<Result> {
+  const directory = settings.dataDirectory;
+  await mkdir(directory, { recursive: true, mode: 0o700 });
+  await writeFile(join(directory, RESTORE_MARKER), "", { flag: "wx", flush: true });
+  await flushDirectory(directory);
+
+  let [wereEmpty, isFilled] = [false, false];
+  try {
+    await withTarget(settings, async (target) => {
+      await requireEmptyStores(target);
+      wereEmpty = true;
+      await fill(target);
+    });
+    const stores = await openUnfinishedStores(settings);
+    const result = await finish(stores).finally(stores.close);
+    isFilled = true;
+    return result;
+  } catch (error) {
+    // The embedded stores go with the directory. What stopped the restore may stop this too, and is the failure to report.
+    const isExternal = settings.databaseUrl ?? settings.clickhouseUrl ?? settings.s3;
+    if (wereEmpty && isExternal) await withTarget(settings, emptyStores).catch(() => undefined);
+    throw error;
+  } finally {
     const written = (await entriesOf(directory)).filter((name) => name !== RESTORE_MARKER);
     for (const name of [...(isFilled ? [] : written), RESTORE_MARKER]) {
       await rm(join(directory, name), { recursive: true, force: true });

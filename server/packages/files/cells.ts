@@ -9,3 +9,8 @@ export function quoted(text: Sql): Sql {
 export function asText(text: Sql): Sql {
   return quoted(sql`if(match(${text}, '^[-=+@\\t\\r]'), concat(${"'"}, ${text}), ${text})`);
 }
+
+/** A cell's text as it was before `asText`. */
+export function withoutApostrophe(text: Sql): Sql {
+  return sql`if(match(${text}, ${String.raw`^'[-=+@\t\r]`}), substring(${text}, 2), ${text})`;
+}

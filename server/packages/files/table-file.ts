@@ -1,12 +1,13 @@
-import type { CatalogTag } from "../../catalog/catalog";
 import type { TableContainer } from "../../presets/define";
 import type { SetNode } from "../../rules/sets";
+import type { Format } from "../../shared/packages";
 import { foldName } from "../../shared/text";
 import type { Run } from "../../snapshots/run";
-import { identifier, join, raw, type Sql, sql } from "../../warehouse/sql";
+import { join, raw, type Sql, sql } from "../../warehouse/sql";
 import type { Column } from "../format";
 import { asText } from "./cells";
 import type { FileOrder } from "./line-files";
+import { selectParquet } from "./parquet";
 import { type StoredFile, storeFile } from "./store";
 import { selectValues } from "./tag-columns";
 
@@ -49,23 +50,11 @@ function selectCsv(rows: Sql, columns: readonly Column[]): Sql {
   return sql`SELECT arrayStringConcat([${join([asText(raw("line")), ...cells])}], ',') FROM ${rows} FORMAT LineAsString`;
 }
 
-const TYPED = {
-  choice: "item",
-  number: "toFloat64(item)",
-  date: "toDate32(item)",
-  boolean: "toBool(item)",
-} as const satisfies Record<CatalogTag["kind"], string>;
-
-function selectParquet(rows: Sql, names: readonly string[], columns: readonly Column[]): Sql {
-  const cells = columns.map(({ tag }, index) => {
-    const items = sql`arrayMap(item -> ${raw(TYPED[tag?.kind ?? "choice"])}, c${raw(index)})`;
-    return tag?.multiple ? items : sql`arrayElementOrNull(${items}, 1)`;
-  });
-  // The row is one tuple, so that no name that a tag was given can shadow a column.
-  const named = names.map(
-    (name, index) => sql`source.row.${raw(index + 1)} AS ${identifier(name)}`,
-  );
-  return sql`SELECT ${join(named)} FROM (SELECT tuple(${join([raw("line"), ...cells])}) AS row FROM ${rows}) AS source FORMAT Parquet`;
+/** It makes way for a tag of the same name. */
+export function idColumnName({ idType, hash }: Format, tagKeys: readonly string[]): string {
+  let name = [idType, hash ?? []].flat().join("_");
+  while (tagKeys.some((key) => foldName(key) === name)) name += "_id";
+  return name;
 }
 
 export async function writeTableFile(
@@ -77,9 +66,8 @@ export async function writeTableFile(
   const { home } = run.stores.warehouse;
   const tags = columns?.columns ?? [];
   const rows = columns && tags.length > 0 ? await joinTags(run, lines, columns) : lines;
-  let idName = [format.idType, format.hash ?? []].flat().join("_");
-  while (tags.some(({ key }) => foldName(key) === idName)) idName += "_id";
-  const names = [idName, ...tags.map(({ key }) => key)];
+  const keys = tags.map(({ key }) => key);
+  const names = [idColumnName(format, keys), ...keys];
 
   const { count } = await home.row<{ count: number }>(
     sql`SELECT ${tags.length > 0 ? sql`sum(length(codes))` : sql`count()`} AS count FROM ${lines}`,
@@ -94,13 +82,14 @@ export async function writeTableFile(
     yield* chunks;
   }
   const file = await home.read(
-    extension === "csv" ? selectCsv(rows, tags) : selectParquet(rows, names, tags),
+    extension === "csv" ? selectCsv(rows, tags) : await selectParquet(run, rows, names, tags),
     (chunks) => storeFile(run.files, withHeading(chunks), false),
     {
       signal: run.signal,
       // Snappy is the one compression that every Parquet reader has.
       settings: {
         optimize_aggregation_in_order: 1,
+        precise_float_parsing: 1,
         output_format_parquet_compression_method: "snappy",
       },
     },

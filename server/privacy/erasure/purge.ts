@@ -77,7 +77,8 @@ async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog
       );
     }
     const segments = replaced.map(({ id }) => segmentTable(id));
-    for (const table of [...segments, raw("withheld_ids"), raw("dictionary")]) {
+    const others = ["withheld_ids", "suppressed_users", "dictionary"].map(raw);
+    for (const table of [...segments, ...others]) {
       await shard.run(sql`ALTER TABLE ${table} DELETE WHERE ${isPurged}`, {
         signal,
         settings: { mutations_sync: 1 },

@@ -17,7 +17,7 @@ const heldOutIn = (audienceId: string): string => `holdout:${audienceId}`;
 
 /** Those of the users whose identifiers are withheld from some package, by reason. */
 async function findBlocked(run: Run, users: SetNode): Promise<[string, SetNode][]> {
-  const { sets, catalog, stores } = run;
+  const { sets, catalog } = run;
   const blocked: [string, SetNode][] = [[LISTED, await findSuppressed(run)]];
   for (const [preset, rule] of catalog.workspace.consent) {
     // A broken rule must not stop an erasure, and nobody is known to meet it.
@@ -27,8 +27,9 @@ async function findBlocked(run: Run, users: SetNode): Promise<[string, SetNode][
     });
     blocked.push([withoutConsent(preset), sets.not(consenting)]);
   }
-  for (const { audienceId } of await stores.db.arm.findMany({ where: { holdout: true } }))
-    blocked.push([heldOutIn(audienceId), assignedTo(run, audienceId)]);
+  for (const { id, holdoutOf } of catalog.audiences) {
+    if (holdoutOf === id) blocked.push([heldOutIn(id), assignedTo(run, id)]);
+  }
   return blocked.map(([reason, set]) => [reason, sets.and([users, set])]);
 }
 

@@ -1,19 +1,15 @@
 import type { z } from "zod";
-import { IS_DIGEST, withCanonicalForms } from "../../audiences/lists/match";
 import { recordAudit } from "../../audit/record";
 import type { Actor } from "../../auth/actor";
-import type { Catalog, CatalogIdentifierType } from "../../catalog/catalog";
+import { changeCatalog } from "../../catalog/change";
 import { toStorableText } from "../../db/json";
 import { removeLooseFiles } from "../../files/loose";
-import { PhoneParser, requireCountry } from "../../identifiers/phones";
-import { digestsOfSpellings } from "../../identifiers/spellings";
+import { requireCountry } from "../../identifiers/phones";
 import { defineJob, type JobContext } from "../../jobs/define";
 import { startJob } from "../../jobs/enqueue";
-import { CorralError } from "../../shared/errors";
-import { hashSchema, USER_ID_TYPE } from "../../shared/identifiers";
-import { type Notice, notice } from "../../shared/notices";
+import { isMember } from "../../segments/membership";
+import { notice } from "../../shared/notices";
 import {
-  idFileSchema,
   type SuppressionRequest,
   type SuppressionResult,
   suppressionChoicesSchema,
@@ -22,91 +18,93 @@ import { foldName } from "../../shared/text";
 import { type Run, withRun } from "../../snapshots/run";
 import type { Stores } from "../../stores";
 import { discardUploads } from "../../uploads/retention";
-import { findCode } from "../../users/user";
-import { raw, sql } from "../../warehouse/sql";
-import { openIdFile, stageIds, toIdFile } from "../id-file";
+import { type Sql, sql } from "../../warehouse/sql";
+import { openIdFile, stageIds, storedIdsSchema, toIdFile } from "../id-file";
+import { checkFit } from "../id-shapes";
+import { tryToWriteLedger } from "../ledger/copies";
+import { digestEntries, findType } from "./digests";
+import { type List, readList, selectSuppressed } from "./list";
+import { markScreened, recordHits, screenUsers } from "./screen";
+import { currentIds, search } from "./search";
 import { findSuppressed } from "./users";
 
-const inputSchema = idFileSchema.extend(suppressionChoicesSchema.shape);
+const inputSchema = storedIdsSchema.extend(suppressionChoicesSchema.shape);
 type Input = z.infer<typeof inputSchema>;
 
-function findType(catalog: Catalog, idType: string): CatalogIdentifierType | undefined {
-  const type = idType === USER_ID_TYPE ? undefined : catalog.requireIdentifierType(idType);
-  if (type?.hash) throw new CorralError("package.hashedType", { type: idType });
-  return type;
+/** On each shard: the `code` of those who have one of the IDs, or are suppressed for having had one. */
+export function selectMatched(run: Run, list: List, digests: Sql, hits: Sql): Sql {
+  return sql`SELECT DISTINCT code FROM (
+      SELECT code FROM ${hits}
+      UNION ALL
+      SELECT code FROM (${selectSuppressed(list)}) WHERE (type, digest) IN (SELECT type, digest FROM (${digests}))
+    ) WHERE ${isMember(run.sets.everyone, run.stores.warehouse.buckets)}`;
 }
 
-/** Writes each entry's digests to every shard, under the change. */
-async function writeDigests(
+async function commitChange(
+  { actor, jobId }: JobContext,
   run: Run,
   input: Input,
-  change: number,
-): Promise<{ entries: number; warnings: Notice[] }> {
+): Promise<Omit<SuppressionResult, "suppressed">> {
   const { stores, catalog, options } = run;
-  const type = findType(catalog, input.idType);
+  const { db, warehouse } = stores;
+  const { action, idType } = input;
   const bench = await run.bench("scratch");
-  const list = await openIdFile(stores, catalog, input, input.idType);
-  const isUser = async (text: string): Promise<boolean> =>
-    !type && (await findCode(stores.warehouse, catalog, text, options)) !== undefined;
-  const { entries, warnings } = await stageIds(bench, list, isUser);
+  const staged = await stageIds(bench, await openIdFile(stores, catalog, input, idType), idType);
+  // What was once listed under the wrong type must be able to come off.
+  const misfits = action === "add" ? await checkFit(bench, staged.entries, idType) : [];
+  const { digests, entries, warnings } = await digestEntries(bench, staged.entries, input);
 
-  const country = input.country ?? catalog.workspace.defaultCountry;
-  const phones = new PhoneParser(bench, country ? requireCountry(country) : undefined);
-  const canonical = await withCanonicalForms(entries, type, phones).finally(() => phones.close());
-  const digests = digestsOfSpellings(type, raw("canonical"), hashSchema.options);
-  // A number that could not be read may be any spelling of a user's, just as a digest may.
-  const isUnread =
-    type?.form === "phone" ? sql`NOT (startsWith(canonical, '+') OR ${IS_DIGEST})` : sql`false`;
-  const made = sql`arrayMap(digest -> (digest, toBool(${isUnread})), ${digests})`;
-  await bench.run(sql`
-    INSERT INTO suppressed_ids SELECT ${change}, ${input.idType}, listed.1, listed.2 FROM ${canonical}
-    ARRAY JOIN arrayConcat(${made}, if(${IS_DIGEST}, [(unhex(entry), true)], [])) AS listed`);
-  await stores.warehouse.copyToOtherShards(
-    raw("suppressed_ids"),
-    sql`SELECT * FROM suppressed_ids WHERE change = ${change}`,
+  run.progress(0.3, notice("list.matching"));
+  const list = await readList(db);
+  // Or an identifier that was replaced before this change would be taken for one that was replaced after it.
+  await screenUsers(run, list);
+  const hits = await search(bench, currentIds(run, idType), digests);
+  const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
+    sql`SELECT count() AS users FROM (${selectMatched(run, list, digests, hits)})`,
     options,
   );
+  const matched = shares.reduce((total, { users }) => total + users, 0);
 
-  const { count } = await bench.row<{ count: number }>(
-    sql`SELECT count() AS count FROM (SELECT 1 FROM ${canonical} GROUP BY canonical)`,
+  const note = toStorableText(input.note);
+  const { id } = await db.suppressionChange.create({
+    data: { action, idType, note, entries, matched, createdBy: actor.name },
+  });
+  await warehouse.runOnEveryShard(
+    sql`INSERT INTO suppressed_ids SELECT ${id}, type, digest, listed FROM (${digests})`,
+    options,
   );
-  const unreadable = phones.unreadable.count;
-  return {
-    entries: count,
-    warnings:
-      unreadable > 0
-        ? [...warnings, notice("list.unreadablePhones", { count: unreadable })]
-        : warnings,
-  };
+  const enterHits = action === "add" ? await recordHits(bench, hits, id) : undefined;
+  await changeCatalog(stores, async (transaction) => {
+    await transaction.suppressionChange.update({
+      where: { id },
+      data: { committedAt: new Date() },
+    });
+    await transaction.ledgerEntry.create({
+      data: { kind: action, subject: idType, batch: id, jobId },
+    });
+    if (enterHits) {
+      await enterHits(transaction);
+      await markScreened(transaction, run, list);
+    }
+    await recordAudit(transaction, actor, {
+      action: `suppression.${action}`,
+      subjectType: "job",
+      subjectId: jobId,
+      after: { name: note, idType, entries, matched },
+    });
+  });
+  return { entries, matched, warnings: [...staged.warnings, ...misfits, ...warnings] };
 }
 
 async function changeList(context: JobContext, input: Input): Promise<SuppressionResult> {
-  const { stores, actor, jobId } = context;
-  const { action, idType, uploadId } = input;
-  const note = toStorableText(input.note);
-  const { id } = await stores.db.suppressionChange.create({
-    data: { action, idType, note, createdBy: actor.name },
-  });
-  return withRun(context, async (run) => {
-    const { entries, warnings } = await writeDigests(run, input, id);
-    await stores.db.$transaction(async (transaction) => {
-      await transaction.suppressionChange.update({
-        where: { id },
-        data: { entries, committedAt: new Date() },
-      });
-      await recordAudit(transaction, actor, {
-        action: `suppression.${action}`,
-        subjectType: "job",
-        subjectId: jobId,
-        after: { name: note, idType, entries },
-      });
-    });
-    context.progress(0.5, notice("list.matching"));
-    const [suppressed = 0] = await run.count(await findSuppressed(run));
-    return context.finish(async (transaction) => {
-      await discardUploads(transaction, { id: uploadId });
-      return { entries, suppressed, warnings };
-    });
+  const change = await withRun(context, (run) => commitChange(context, run, input));
+  const [suppressed = 0] = await withRun(context, async (run) =>
+    run.count(await findSuppressed(run)),
+  );
+  const warnings = [...change.warnings, ...(await tryToWriteLedger(context.stores))];
+  return context.finish(async (transaction) => {
+    await discardUploads(transaction, { id: input.uploadId });
+    return { ...change, suppressed, warnings };
   });
 }
 

@@ -63,4 +63,29 @@ export const deliveryNotices = {
     en: "The address may not hold a user name or password. Check each call’s signature instead.",
     zh: "地址中不能包含用户名或密码。请改为校验每次调用的签名。",
   },
+  "delivery.held": {
+    status: 409,
+    en: "The run is held: it would take “{name}” from {before, number} members to {after, number}. Links go on serving the last package, less any opt-outs. Release the run on the delivery’s page, or correct the audience.",
+    zh: "本次运行已被拦下：它会使“{name}”的成员从 {before, number} 变为 {after, number}。链接继续提供上一个人群包（已剔除退订者）。请在投放页面放行，或修正人群。",
+  },
+  "delivery.notHeld": {
+    status: 409,
+    en: "This delivery has no held run.",
+    zh: "该投放没有被拦下的运行。",
+  },
+  "delivery.holdMoved": {
+    status: 409,
+    en: "The held run now has {after, number} members. Look at it again before you release it.",
+    zh: "被拦下的运行现有 {after, number} 名成员，请重新确认后再放行。",
+  },
+  "audience.isHoldout": {
+    status: 409,
+    en: "“{name}” is the record of who is held out of {dependants}. Delete {count, plural, one {that} other {those}} first.",
+    zh: "“{name}”记录着 {dependants} 的对照组成员，请先删除它们。",
+  },
+  "audience.isHoldoutOfSnapshots": {
+    status: 409,
+    en: "“{name}” is the record of who is held out of {snapshots, plural, one {a snapshot} other {# snapshots}} and of packages made from there. Delete those first, or archive it.",
+    zh: "“{name}”记录着 {snapshots, number} 个快照及其人群包的对照组成员。请先删除它们，或改为归档。",
+  },
 } as const satisfies NoticeTexts;

@@ -97,6 +97,15 @@ export const packageNotices = {
     en: "{count, plural, one {One member is} other {# members are}} in a delivery’s holdout. Advertising to them spoils the measurement of lift.",
     zh: "有 {count, number} 名成员属于某个投放的对照组。向其投放会使增量评估失效。",
   },
+  "package.leftOutHeldOut": {
+    en: "{count, plural, one {One member was} other {# members were}} left out for being in the holdout of a delivery that this audience comes from. To send a holdout on purpose, name it in the rule.",
+    zh: "有 {count, number} 名成员属于该人群所源自投放的对照组，已被剔除。如确需向对照组投放，请在规则中直接引用它。",
+  },
+  "package.unreadable": {
+    status: 500,
+    en: "Someone has opted out, and the package’s files could not be read to take them out: {found, number} IDs were found, not {expected, number}. Rebuild the package.",
+    zh: "有用户退订，但无法读取人群包文件以将其剔除：读到 {found, number} 个 ID，应为 {expected, number} 个。请重新生成人群包。",
+  },
   "package.columnGone": {
     en: "The tag “{tag}” has been deleted, so its column is empty.",
     zh: "标签“{tag}”已被删除，因此该列为空。",

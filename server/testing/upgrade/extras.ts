@@ -53,7 +53,9 @@ async function addHoldouts(corral: Instance) {
     const draft = { name, audience: "Members", seed: "trial", arms };
     const { snapshotId } = await corral.resultOf(await corral.post("/deliveries", draft));
     if (name === "Gone") continue;
-    await corral.resultOf(await corral.post(`/snapshots/${snapshotId}/audiences`, { name: "Saved" }));
+    await corral.resultOf(
+      await corral.post(`/snapshots/${snapshotId}/audiences`, { name: "Saved" }),
+    );
   }
   await corral.post(`/audiences/${encodeURIComponent("Trial · sent")}/duplicate`, { name: "Copy" });
   await corral.send("DELETE", "/deliveries/Gone");

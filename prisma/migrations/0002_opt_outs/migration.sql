@@ -1,0 +1,137 @@
+-- AlterTable
+ALTER TABLE "Audience" ADD COLUMN     "holdoutIds" TEXT[] DEFAULT ARRAY[]::TEXT[],
+ADD COLUMN     "holdoutOf" TEXT;
+
+-- AlterTable
+ALTER TABLE "ChangeSet" ADD COLUMN     "optOutState" TEXT,
+ADD COLUMN     "targetId" INTEGER NOT NULL DEFAULT 0;
+
+-- AlterTable
+ALTER TABLE "Delivery" ADD COLUMN     "growthBound" DOUBLE PRECISION DEFAULT 2,
+ADD COLUMN     "hold" JSONB,
+ADD COLUMN     "shrinkBound" DOUBLE PRECISION DEFAULT 0.5,
+ADD COLUMN     "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP;
+
+-- AlterTable
+ALTER TABLE "Holding" ADD COLUMN     "gaps" INTEGER[] DEFAULT ARRAY[]::INTEGER[];
+
+-- AlterTable
+ALTER TABLE "IdentifierLayer" ADD COLUMN     "screenedFor" INTEGER;
+
+-- AlterTable
+ALTER TABLE "Package" ADD COLUMN     "optOutState" TEXT;
+
+-- AlterTable
+ALTER TABLE "Snapshot" ADD COLUMN     "chosenHoldoutIds" TEXT[] DEFAULT ARRAY[]::TEXT[];
+
+-- AlterTable
+ALTER TABLE "SuppressionChange" ADD COLUMN     "matched" BIGINT;
+
+-- AlterTable
+ALTER TABLE "Workspace" ADD COLUMN     "pausedAt" TIMESTAMPTZ(3),
+ADD COLUMN     "screenedCodeEnd" BIGINT NOT NULL DEFAULT 0,
+ADD COLUMN     "screenedFor" INTEGER NOT NULL DEFAULT 0,
+ADD COLUMN     "screenings" INTEGER NOT NULL DEFAULT 0;
+
+-- CreateTable
+CREATE TABLE "Trim" (
+    "linesId" INTEGER NOT NULL,
+    "packageId" TEXT NOT NULL,
+    "optOutState" TEXT NOT NULL,
+    "checksum" TEXT NOT NULL,
+    "figures" JSONB NOT NULL,
+    "files" JSONB NOT NULL,
+    "isCurrent" BOOLEAN NOT NULL,
+    "servedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Trim_pkey" PRIMARY KEY ("linesId")
+);
+
+-- CreateTable
+CREATE TABLE "LedgerEntry" (
+    "id" SERIAL NOT NULL,
+    "key" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "subject" TEXT NOT NULL DEFAULT '',
+    "batch" INTEGER,
+    "jobId" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "LedgerEntry_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ConsentMark" (
+    "preset" TEXT NOT NULL,
+    "rule" JSONB NOT NULL,
+    "setKey" TEXT NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "consenting" JSONB NOT NULL,
+    "ever" JSONB NOT NULL,
+
+    CONSTRAINT "ConsentMark_pkey" PRIMARY KEY ("preset")
+);
+
+-- CreateIndex
+CREATE INDEX "Trim_packageId_idx" ON "Trim"("packageId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "LedgerEntry_key_key" ON "LedgerEntry"("key");
+
+-- AddForeignKey
+ALTER TABLE "Trim" ADD CONSTRAINT "Trim_linesId_fkey" FOREIGN KEY ("linesId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Trim" ADD CONSTRAINT "Trim_packageId_fkey" FOREIGN KEY ("packageId") REFERENCES "Package"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- Conversions of stored data
+
+-- Add and remove files led to the edition that their package has.
+UPDATE "ChangeSet" SET "targetId" = coalesce(package.edition, 0)
+FROM "Package" package WHERE package.id = "packageId";
+
+UPDATE "Delivery" SET "updatedAt" = "createdAt";
+
+-- The ledger begins with what is there. A workspace and its backups must come to the same keys.
+INSERT INTO "LedgerEntry" (key, kind, subject, batch, "jobId", "createdAt")
+SELECT concat(kind, '-', batch, '-', round(extract(epoch FROM at) * 1000)), kind, subject, batch, "jobId", at
+FROM (
+  SELECT action AS kind, "idType" AS subject, id AS batch, NULL AS "jobId", "committedAt" AS at
+  FROM "SuppressionChange" WHERE "committedAt" IS NOT NULL
+  UNION ALL
+  SELECT 'erase', '', batch, "jobId", "createdAt" FROM "Erasure"
+) entries ORDER BY at, batch;
+
+-- The holdouts of each delivery. For one that was deleted, only the audit log still says which they were.
+CREATE TEMPORARY TABLE holdouts ON COMMIT DROP AS
+SELECT "deliveryId", "audienceId" FROM "Arm" WHERE holdout
+UNION
+SELECT delivery."subjectId", audience.id
+FROM "AuditEntry" delivery
+CROSS JOIN jsonb_array_elements(CASE WHEN delivery.action = 'delivery.create' THEN delivery.after -> 'arms' END) arm
+JOIN "AuditEntry" made ON made.action = 'audience.create'
+  AND made.after -> 'origin' ->> 'deliveryId' = delivery."subjectId"
+  AND made.after ->> 'name' = concat(delivery.after ->> 'name', ' · ', arm ->> 'name')
+  AND made.id < delivery.id
+JOIN "Audience" audience ON audience.id = made."subjectId" AND audience."membersId" IS NOT NULL
+WHERE (arm ->> 'holdout')::boolean;
+
+UPDATE "Audience" SET "holdoutOf" = id WHERE id IN (SELECT "audienceId" FROM holdouts);
+UPDATE "Audience" copy SET "holdoutOf" = holdout.id FROM "Audience" holdout
+WHERE holdout."holdoutOf" = holdout.id AND copy."membersId" = holdout."membersId" AND copy.id <> holdout.id;
+
+UPDATE "Snapshot" SET "holdoutIds" = ARRAY(
+  SELECT unnest("holdoutIds") UNION SELECT "audienceId" FROM holdouts WHERE "deliveryId" = series);
+
+-- Arms, their copies and saved snapshots say where they came from.
+UPDATE "Audience" audience SET "holdoutIds" = ARRAY(
+  SELECT holdout FROM "AudienceVersion" version
+  CROSS JOIN LATERAL (
+    SELECT "audienceId" AS holdout FROM holdouts WHERE "deliveryId" = version.origin ->> 'deliveryId'
+    UNION
+    SELECT unnest(snapshot."holdoutIds") FROM "Snapshot" snapshot
+    WHERE snapshot."versionId"::text = version.origin ->> 'snapshotId' OR snapshot.series = version.origin ->> 'deliveryId'
+  ) behind
+  WHERE version."audienceId" = audience.id AND holdout <> audience.id
+  GROUP BY holdout)
+WHERE "membersId" IS NOT NULL;

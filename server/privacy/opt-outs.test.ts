@@ -1,0 +1,401 @@
+// What links and downloads serve once someone has opted out.
+import { hash } from "node:crypto";
+import fc from "fast-check";
+import { unzipSync } from "fflate";
+import { parquetReadObjects } from "hyparquet";
+import protobuf from "protobufjs";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { linesOf, packageLines } from "../testing/packages";
+import { startTestServer } from "../testing/server";
+import { importCsv, resultOf } from "../testing/stores";
+import { IS_THOROUGH } from "../testing/thorough";
+import { collect } from "../versions/collect";
+
+const DAY_MS = 86_400_000;
+const ruleOf = (root) => ({ version: 1, root });
+const sorted = (items) => [...items].sort();
+const idsOf = (prefix, count) => Array.from({ length: count }, (_, n) => `${prefix}${n}`);
+const emailOf = (id) => `${id}@example.com`;
+let server;
+let api;
+
+const finish = async (starting) => resultOf(server.stores, await starting);
+const suppress = (ids, choices = {}) => finish(api.privacy.suppress.mutate({ ids, ...choices }));
+const json = async (url) => (await fetch(url)).json();
+
+async function bytesOf(url) {
+  const response = await fetch(url);
+  expect(response.status).toBe(200);
+  return Buffer.from(await response.arrayBuffer());
+}
+const pull = async (url) => sorted(linesOf(await bytesOf(url)));
+
+function setIdentifiers(type, pairs) {
+  const rows = pairs.map(([id, text]) => `${id},"${text.replaceAll('"', '""')}"`);
+  return importCsv(server.stores, [`id,${type}`, ...rows].join("\n"), {
+    identifiers: [{ type, column: type }],
+  });
+}
+
+/** Users who have consented, each with an address, as an audience of that name. */
+async function group(name, ids) {
+  const rows = ids.map((id) => `${id},${name},yes,${emailOf(id)}`);
+  await importCsv(server.stores, ["id,group,consent,email", ...rows].join("\n"), {
+    identifiers: [{ type: "email", column: "email" }],
+  });
+  const rule = ruleOf({ type: "tag", tag: "group", in: [name] });
+  await api.audiences.save.mutate({ name, rule });
+}
+
+async function linkTo(audience, format = {}) {
+  const { id } = await packageLines(server.stores, { audience, ...format });
+  return { packageId: id, ...(await api.links.toPackage.mutate({ id })) };
+}
+
+async function feedOf(audience, output = {}) {
+  await finish(api.deliveries.create.mutate({ name: audience, audience, outputs: [output] }));
+  const { outputs } = await api.deliveries.get.query({ id: audience });
+  return api.links.toLatest.mutate({ id: outputs[0].id });
+}
+
+beforeAll(async () => {
+  server = await startTestServer({ bucketShift: 12 });
+  api = server.trpc;
+  await group("first", ["first"]);
+  const rule = ruleOf({ type: "tag", tag: "consent", in: [true] });
+  await api.presets.setConsent.mutate({ key: "text", rule });
+});
+afterAll(() => server.close());
+
+test("a link, its earlier addresses and a download drop whoever opts out, and the remove file names them", async () => {
+  const ids = idsOf("a", 5);
+  await group("a", ids);
+  const [fixed, feed] = [await linkTo("a"), await feedOf("a")];
+  const waiting = await api.links.toLatest.mutate({
+    id: (await api.deliveries.get.query({ id: "a" })).outputs[0].id,
+  });
+  const [listed] = (await json(fixed.manifestUrl)).files;
+  const [add] = (await json(waiting.changesUrl)).add.files;
+  const [firstRun] = (await json(feed.manifestUrl)).files;
+  expect(await pull(feed.url)).toEqual(ids);
+  await finish(api.deliveries.run.mutate({ id: "a" }));
+
+  await suppress(["a0"]);
+  await importCsv(server.stores, "id,consent\na1,no");
+
+  const left = ids.slice(2);
+  const { remove } = await json(feed.changesUrl);
+  expect(await pull(remove.files[0].url)).toEqual(["a0", "a1"]);
+  for (const url of [fixed.url, feed.url, listed.url, add.url, firstRun.url]) {
+    expect(await pull(url)).toEqual(left);
+  }
+  const download = await server.rest("GET", `/packages/${fixed.packageId}/file`);
+  expect(sorted(linesOf(await download.text()))).toEqual(left);
+  const figures = { members: 5, suppressed: 2, withoutConsent: 1, lines: 3 };
+  expect(await api.packages.get.query({ id: fixed.packageId })).toMatchObject(figures);
+
+  const manifest = await json(fixed.manifestUrl);
+  expect(manifest.files[0].sha256).toBe(hash("sha256", await bytesOf(manifest.files[0].url)));
+  const resumed = await fetch(listed.url, { headers: { range: "bytes=3-" } });
+  expect([resumed.status, (await resumed.text()).length]).toEqual([200, 9]);
+
+  await suppress(["a0"], { action: "remove" });
+  expect(await pull(fixed.url)).toEqual(["a0", ...left]);
+});
+
+test("a package keeps its edition through opt-outs that are not its own, and gains nothing from imports", async () => {
+  await group("b", idsOf("b", 3));
+  const link = await linkTo("b", { idType: "email" });
+  const { edition } = await json(link.manifestUrl);
+  await setIdentifiers("email", [["b1", "B1@Example.com"]]);
+  await suppress([emailOf("stranger")], { idType: "email" });
+  expect((await json(link.manifestUrl)).edition).toBe(edition);
+
+  await setIdentifiers("email", [["b2", emailOf("moved")]]);
+  expect(await pull(link.url)).toEqual(["b0", "b1", "b2"].map(emailOf));
+  await suppress([emailOf("moved")], { idType: "email" });
+  expect(await pull(link.url)).toEqual(["b0", "b1"].map(emailOf));
+});
+
+describe("each kind of file is read back whole", () => {
+  const TEXTS = ["plain", '=1+1,"x"', "it's; so", "漢字", "-5", "gone"];
+  const message = protobuf
+    .parse(
+      'syntax = "proto2"; message Item { optional string id = 3; } message Data { repeated Item items = 1; }',
+    )
+    .root.lookupType("Data");
+  const unzipped = (bytes) => linesOf(Buffer.from(Object.values(unzipSync(bytes))[0]));
+  const left = TEXTS.slice(0, -1);
+  const CASES = [
+    [{ preset: "tencent", hash: "none" }, unzipped, left],
+    [
+      { preset: "oceanengine", hash: "none" },
+      (bytes) =>
+        unzipped(bytes).flatMap((line) =>
+          message.decode(Buffer.from(line, "base64")).items.map(({ id }) => id),
+        ),
+      left,
+    ],
+    [
+      { preset: "csv", columns: ["group"] },
+      linesOf,
+      ["\uFEFFoaid,group", "plain,c", `"'=1+1,""x""",c`, `"it's; so",c`, "漢字,c", "'-5,c"],
+    ],
+    [
+      { preset: "parquet", columns: ["group"] },
+      async (bytes) =>
+        (await parquetReadObjects({ file: new Uint8Array(bytes).buffer })).map(
+          ({ oaid, group }) => `${oaid} ${group}`,
+        ),
+      left.map((text) => `${text} c`),
+    ],
+    [
+      { preset: "google", idType: "email", hash: "none" },
+      linesOf,
+      ["Email", ...idsOf("c", 5).map(emailOf)],
+    ],
+  ];
+  const links = new Map();
+
+  beforeAll(async () => {
+    await group("c", idsOf("c", 6));
+    await setIdentifiers(
+      "oaid",
+      TEXTS.map((text, n) => [`c${n}`, text]),
+    );
+    for (const [format] of CASES)
+      links.set(format, await linkTo("c", { idType: "oaid", ...format }));
+    await suppress(["c5"]);
+  });
+
+  test.each(CASES)("%j", async (format, read, expected) => {
+    expect(sorted(await read(await bytesOf(links.get(format).url)))).toEqual(sorted(expected));
+  });
+});
+
+test("parts that are fetched between opt-outs still fit together", async () => {
+  const ids = idsOf("d", 18_000);
+  await group("d", ids);
+  const link = await linkTo("d", {
+    preset: "google",
+    idType: "email",
+    options: { mostMegabytes: 1 },
+  });
+  const digestOf = (id) => hash("sha256", emailOf(id));
+  const { files } = await json(link.manifestUrl);
+  expect(files).toHaveLength(2);
+  const parts = [];
+  for (const { url } of files) parts.push(linesOf(await bytesOf(url)).slice(1));
+  const leaving = parts.map(([line]) => ids.find((id) => digestOf(id) === line));
+
+  await suppress(leaving);
+
+  for (const listing of [files, (await json(link.manifestUrl)).files]) {
+    for (const [index, { url }] of listing.entries()) {
+      expect(linesOf(await bytesOf(url)).slice(1)).toEqual(parts[index].slice(1));
+    }
+  }
+});
+
+test("a link answers though someone opts out during every step of every pull", async () => {
+  const ids = idsOf("e", 8);
+  await group("e", ids);
+  const feed = await feedOf("e");
+  const { files } = server.stores;
+  const write = files.write.bind(files);
+  let next = 1;
+  await suppress(["e0"]);
+  const spy = vi.spyOn(files, "write").mockImplementation(async (key, content) => {
+    if (key.startsWith("packages/")) await suppress([ids[next++]]);
+    return write(key, content);
+  });
+  const { add, edition } = await json(feed.changesUrl);
+  const listedAt = next;
+  const held = await pull(add.files[0].url);
+  spy.mockRestore();
+
+  expect([listedAt, held]).toEqual([4, ids.slice(4)]);
+  // Those who were taken out of the add file on its way must be sent if they come back.
+  await suppress(ids.slice(1, 4), { action: "remove" });
+  const changes = await json(`${feed.changesUrl}?since=${edition}`);
+  expect(await pull(changes.add.files[0].url)).toEqual(ids.slice(1, 4));
+  expect(await pull(changes.remove.files[0].url)).toEqual(["e4"]);
+});
+
+describe("an opt-out follows the person", () => {
+  const sent = async () => sorted((await packageLines(server.stores, { audience: "f" })).lines);
+  const check = (id, idType) => api.privacy.check.query({ id, idType });
+
+  test("to a new address, even if nothing looked while they had the listed one", async () => {
+    await group("f", idsOf("f", 4));
+    await setIdentifiers("email", [["f2", emailOf("earlier")]]);
+    const listed = ["f0", "f2", "later"].map(emailOf);
+    expect(await suppress(listed, { idType: "email", note: "March" })).toMatchObject({
+      matched: 1,
+    });
+    await setIdentifiers("email", [["f1", emailOf("later")]]);
+    await setIdentifiers("email", [
+      ["f0", emailOf("new0")],
+      ["f1", emailOf("new1")],
+    ]);
+    await collect(server.stores, new Date(Date.now() + DAY_MS));
+
+    expect(await sent()).toEqual(["f2", "f3"]);
+    expect(await api.memberships.check.query({ audience: "f", id: "f0" })).toEqual({
+      member: false,
+      users: 1,
+      suppressed: true,
+    });
+    expect(await api.memberships.check.query({ audience: "f", id: "f3" })).toMatchObject({
+      member: true,
+    });
+  });
+
+  test("which one ID can be tested for", async () => {
+    const changes = [{ idType: "email", note: "March", matched: 1 }];
+    const found = { users: 1, suppressed: 1, changes };
+    expect(await check("Ann <F0@example.com>", "email")).toMatchObject({ listed: true, ...found });
+    expect(await check(emailOf("new0"), "email")).toMatchObject({ listed: false, ...found });
+    expect(await check("f1")).toMatchObject({ listed: false, ...found });
+    expect(await check("f3")).toEqual({ listed: false, users: 1, suppressed: 0, changes: [] });
+    await expect(check(emailOf("f0"))).rejects.toThrow("looks like an e-mail address");
+  });
+
+  test("until the address that was listed is taken off", async () => {
+    const lift = (id) => suppress([emailOf(id)], { idType: "email", action: "remove" });
+    await lift("new0");
+    expect(await lift("later")).toMatchObject({ matched: 1 });
+    expect(await sent()).toEqual(["f1", "f2", "f3"]);
+  });
+
+  test("also to an address that a rollback gives back", async () => {
+    const { jobId } = await setIdentifiers("email", [["f3", emailOf("mistake")]]);
+    await suppress([emailOf("f3")], { idType: "email" });
+    await finish((await server.rest("POST", `/imports/${jobId}/rollback`, {})).json());
+    expect(await sent()).toEqual(["f1", "f2"]);
+  });
+});
+
+describe("what people paste", () => {
+  beforeAll(async () => {
+    await group("g", idsOf("g", 12));
+    await importCsv(server.stores, 'id,group\n"g0, g1",other\ng2 g3,other');
+  });
+
+  test.each([
+    [['"g4", "g5";g6', "", "g7 g8"], "user", 5, 5],
+    [["g0, g1", "g2 g3"], "user", 2, 2],
+    [['"Doe, Jo" <G9@example.com>; mailto:g10@example.com g11@example.com'], "email", 3, 3],
+  ])("%j is read as IDs of the type %s", async (ids, idType, entries, matched) => {
+    expect(await suppress(ids, { idType })).toMatchObject({ entries, matched, warnings: [] });
+  });
+
+  test("and holds for exactly those users", async () => {
+    expect(sorted((await packageLines(server.stores, { audience: "g" })).lines)).toEqual(
+      idsOf("g", 4),
+    );
+  });
+
+  test.each([
+    [["g0@example.com, g1@example.com"], "user", "privacy.wrongType"],
+    [["g0", "g1"], "email", "privacy.wrongType"],
+    [["g0@example.com"], "phone", "privacy.wrongType"],
+    [["g0\tGold\t1", "g1\tBlue\t2"], "user", "privacy.pastedTable"],
+  ])("%j is refused as %s", async (ids, idType, code) => {
+    const { total } = await api.privacy.suppressions.query({});
+    await expect(suppress(ids, { idType })).rejects.toMatchObject({ code });
+    expect((await api.privacy.suppressions.query({})).total).toBe(total);
+  });
+
+  test("with a stray of another type holds for the rest, and an erasure is as careful", async () => {
+    const { matched, warnings } = await suppress(["g0", "g1", emailOf("g2")]);
+    expect([matched, warnings]).toMatchObject([2, [{ params: { count: 1, row: 3 } }]]);
+    await expect(finish(api.privacy.erase.mutate({ ids: [emailOf("g2")] }))).rejects.toMatchObject({
+      code: "privacy.wrongType",
+    });
+  });
+});
+
+test("no pull ever holds a user who had opted out before it began", async () => {
+  const ids = idsOf("p", 8);
+  await group("p", ids);
+  const [fixed, feed] = [
+    await linkTo("p", { idType: "email" }),
+    await feedOf("p", { idType: "email" }),
+  ];
+  // A link's record is of one consumer, so the one that adds and removes has its own.
+  const [{ id: outputId }] = (await api.deliveries.get.query({ id: "p" })).outputs;
+  const { changesUrl } = await api.links.toLatest.mutate({ id: outputId });
+  // The model: every address that each user has had, and what they have asked for.
+  const addresses = new Map(ids.map((id) => [id, [emailOf(id)]]));
+  const listed = new Map();
+  const withdrawn = new Set();
+  const barredLines = () =>
+    ids.filter((id) => listed.has(id) || withdrawn.has(id)).flatMap((id) => addresses.get(id));
+  const known = [fixed.url, feed.url];
+  const held = new Set();
+  let linesSeen = 0;
+
+  async function checkedPull(url) {
+    const barred = barredLines();
+    const response = await fetch(url);
+    // An edition that retention or a rebuild has removed serves nobody.
+    if (response.status === 410 && known.indexOf(url) > 1) return [];
+    expect(response.status).toBe(200);
+    const lines = linesOf(await response.text());
+    expect(lines.filter((line) => barred.includes(line))).toEqual([]);
+    linesSeen += lines.length;
+    return lines;
+  }
+
+  const steps = {
+    async toggleListing(id, byAddress) {
+      const entry =
+        listed.get(id) ?? (byAddress ? ["email", addresses.get(id).at(-1)] : ["user", id]);
+      await suppress([entry[1]], { idType: entry[0], action: listed.has(id) ? "remove" : "add" });
+      if (!listed.delete(id)) listed.set(id, entry);
+    },
+    async toggleConsent(id) {
+      await importCsv(server.stores, `id,consent\n${id},${withdrawn.has(id)}`);
+      if (!withdrawn.delete(id)) withdrawn.add(id);
+    },
+    async move(id) {
+      addresses.get(id).push(emailOf(`${id}.${addresses.get(id).length}`));
+      await setIdentifiers("email", [[id, addresses.get(id).at(-1)]]);
+    },
+    run: () => finish(api.deliveries.run.mutate({ id: "p" })),
+    async list(_id, isFixed) {
+      known.push((await json((isFixed ? fixed : feed).manifestUrl)).files[0].url);
+    },
+    async catchUp() {
+      const barred = barredLines();
+      const { add, remove } = await json(changesUrl);
+      for (const line of await pull(remove.files[0].url)) held.delete(line);
+      known.push(add.files[0].url);
+      for (const line of await checkedPull(add.files[0].url)) held.add(line);
+      expect([...held].filter((line) => barred.includes(line))).toEqual([]);
+    },
+  };
+  const step = fc.tuple(
+    fc.constantFrom(...Object.keys(steps), "toggleListing"),
+    fc.constantFrom(...ids),
+    fc.boolean(),
+    fc.nat(),
+  );
+  for (const [name, id, choice, pick] of fc.sample(step, {
+    seed: 13,
+    numRuns: IS_THOROUGH ? 150 : 24,
+  })) {
+    // One pull races the step, and another follows it.
+    const isLifting = name.startsWith("toggle") && (listed.has(id) || withdrawn.has(id));
+    const racing = isLifting ? undefined : checkedPull(known[pick % 2]);
+    await Promise.all([racing, steps[name](id, choice)]);
+    await checkedPull(known[pick % known.length]);
+  }
+
+  await steps.run();
+  await steps.catchUp();
+  const allowed = ids.filter((id) => !listed.has(id) && !withdrawn.has(id));
+  expect(sorted(held)).toEqual(sorted(allowed.map((id) => addresses.get(id).at(-1))));
+  expect(linesSeen).toBeGreaterThan(50);
+});

@@ -1,0 +1,23 @@
+// A restored workspace may be a trial beside the original, so it sends nothing unasked until it is resumed.
+import { recordAudit } from "../audit/record";
+import type { Actor } from "../auth/actor";
+import { changeCatalog } from "../catalog/change";
+import type { Stores } from "../stores";
+
+export async function isPaused({ catalog }: Stores): Promise<boolean> {
+  return (await catalog.read()).workspace.paused;
+}
+
+export function resumeWorkspace(stores: Stores, actor: Actor): Promise<{ resumed: boolean }> {
+  return changeCatalog(stores, async (transaction) => {
+    const { count } = await transaction.workspace.updateMany({
+      where: { pausedAt: { not: null } },
+      data: { pausedAt: null },
+    });
+    if (count > 0) {
+      const subject = { subjectType: "workspace", subjectId: "1" };
+      await recordAudit(transaction, actor, { action: "workspace.resume", ...subject });
+    }
+    return { resumed: count > 0 };
+  });
+}
