@@ -51,7 +51,11 @@ base("on the embedded engine, the page says what warehouse tables need", async (
   await expect(tile).toBeDisabled();
 });
 
-test("tables are registered, loaded, corrected and removed", async ({ page, corral }) => {
+test("tables are registered, loaded, corrected and removed", async ({
+  page,
+  corral,
+  serverEnv,
+}) => {
   const button = (name, within = page) => within.getByRole("button", { name, exact: true });
   const tile = page.getByRole("button", { name: /^Warehouse table/ });
   await page.goto("/data");
@@ -110,6 +114,19 @@ test("tables are registered, loaded, corrected and removed", async ({ page, corr
     { value: "0", count: 100 },
     { value: "1", count: 50 },
   ]);
+
+  const warehouse = new Shard(new URL(serverEnv.CLICKHOUSE_URL));
+  await warehouse.run(raw("ALTER TABLE dw.profiles RENAME COLUMN city TO town"));
+  await warehouse.close();
+  await page.reload();
+  await button("Edit", profiles).click();
+  const question = page.getByLabel("What became of “city”?");
+  await expect(question).toBeVisible();
+  await expect(button("Save")).toBeDisabled();
+  await expectAccessible(page);
+  await question.selectOption({ label: "It is now “town”" });
+  await expect(page.getByLabel("Tag key of town")).toHaveValue("city");
+  await button("Save").click();
 
   await button("More", profiles).click();
   await page.getByRole("menuitem", { name: "Remove" }).click();

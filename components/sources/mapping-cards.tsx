@@ -3,10 +3,20 @@
 import { Card, NativeSelect, Radio, SimpleGrid, Stack, Title } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { columnsNamedBy } from "@/server/shared/sources";
 import classes from "../imports/imports.module.css";
 import { ColumnsTable } from "./columns-table";
 import { KeysCard, type KeysFrom } from "./keys-card";
-import { type Column, longOf, withEntry, withId, withLayout } from "./mapping";
+import { LostColumns } from "./lost-columns";
+import {
+  type Column,
+  longOf,
+  lostColumns,
+  withEntry,
+  withId,
+  withLayout,
+  withReplacedColumn,
+} from "./mapping";
 import type { MappingProps } from "./tag-cells";
 
 interface MappingCardsProps extends MappingProps {
@@ -74,8 +84,18 @@ export function MappingCards(props: MappingCardsProps): ReactNode {
   const { keysFrom, columns, mapping, onChange } = props;
   const shared = { columns, mapping, onChange };
   const mode = mapping.replace ? "replace" : "update";
+  const lost = lostColumns(mapping, columns);
+  const read = columnsNamedBy({ ...mapping, replace: false });
   return (
     <>
+      <LostColumns
+        isMapped
+        lost={lost}
+        unused={columns.flatMap(({ name, shape }) =>
+          shape === "unsupported" || read.includes(name) ? [] : name,
+        )}
+        onSettle={(name, found) => onChange(withReplacedColumn(mapping, name, found))}
+      />
       <Card p="lg" style={{ overflow: "visible" }}>
         <Stack>
           <Title order={2}>{t("imports.columns.title")}</Title>
@@ -85,7 +105,8 @@ export function MappingCards(props: MappingCardsProps): ReactNode {
       </Card>
       {mapping.tags.map(
         (entry) =>
-          entry.type !== "column" && (
+          entry.type !== "column" &&
+          lost.length === 0 && (
             <KeysCard key={entry.column} keysFrom={keysFrom} entry={entry} {...shared} />
           ),
       )}

@@ -1,5 +1,11 @@
 // Edits of a source's mapping. Whatever the editor has no control for passes through unchanged.
-import type { SourceKind, TablePreview, TagColumns, UsersMapping } from "@/server/shared/sources";
+import {
+  columnsNamedBy,
+  type SourceKind,
+  type TablePreview,
+  type TagColumns,
+  type UsersMapping,
+} from "@/server/shared/sources";
 import { foldName } from "@/server/shared/text";
 
 export type Column = TablePreview["columns"][number];
@@ -108,15 +114,33 @@ export function suggestMapping(columns: Column[]): Mapping {
   return withLayout(mapping, columns, column && valueColumn ? "long" : "wide");
 }
 
-/** A column that the table has lost has no row in the editor, so it could never be taken out by hand. */
-export function withinColumns(mapping: Mapping, columns: Column[]): Mapping {
-  const exists = (name: string): boolean => columns.some((column) => column.name === name);
+/** Without an ID column that the origin has lost, so that another has to be chosen. */
+export function withExistingId(mapping: Mapping, columns: readonly { name: string }[]): Mapping {
+  return columns.some(({ name }) => name === mapping.id) ? mapping : { ...mapping, id: "" };
+}
+
+/** The columns of tags and identifiers that the origin has lost. Each waits for someone to say what became of it. */
+export function lostColumns(mapping: Mapping, columns: readonly { name: string }[]): string[] {
+  const [, ...named] = columnsNamedBy({ ...mapping, replace: false });
+  return [...new Set(named)].filter((name) => !columns.some((column) => column.name === name));
+}
+
+/** What was read from `lost` is read from `found`, into the same tags; or without `found`, no longer. */
+export function withReplacedColumn(mapping: Mapping, lost: string, found?: string): Mapping {
+  const moved = (name: string): string => (name === lost ? (found ?? name) : name);
+  const tags = mapping.tags.map((entry): TagColumns => {
+    const column = moved(entry.column);
+    if (entry.type === "long") return { ...entry, column, valueColumn: moved(entry.valueColumn) };
+    if (entry.type === "map" || entry.column !== lost) return { ...entry, column };
+    return { ...entry, column, tag: entry.tag ?? lost };
+  });
   return {
     ...mapping,
-    id: exists(mapping.id) ? mapping.id : "",
-    identifiers: mapping.identifiers.filter(({ column }) => exists(column)),
-    tags: mapping.tags.filter(
-      (entry) => exists(entry.column) && (entry.type !== "long" || exists(entry.valueColumn)),
+    identifiers: mapping.identifiers
+      .map(({ type, column }) => ({ type, column: moved(column) }))
+      .filter(({ column }) => column !== lost),
+    tags: tags.filter(
+      (entry) => entry.column !== lost && (entry.type !== "long" || entry.valueColumn !== lost),
     ),
   };
 }

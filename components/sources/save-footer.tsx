@@ -12,7 +12,7 @@ import { useTRPC } from "../ui/trpc";
 import { noticeOf, useNotice } from "../ui/use-notice";
 
 export type Missing =
-  "name" | "preview" | "id" | "mode" | "time" | "event" | "lookup" | "schedule" | "ready";
+  "name" | "preview" | "id" | "lost" | "mode" | "time" | "event" | "lookup" | "schedule" | "ready";
 
 interface SaveFooterProps {
   /** Unset for a new source. */

@@ -9,7 +9,7 @@ import type { SourceDefinition, WarehouseSource } from "@/server/shared/sources"
 import { toTiming, toTimingDraft } from "../schedules/timing-draft";
 import { QueryState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
-import { type Mapping, suggestMapping, withinColumns } from "./mapping";
+import { lostColumns, type Mapping, suggestMapping, withExistingId } from "./mapping";
 import { MappingCards } from "./mapping-cards";
 import { PreviewTable } from "./preview-table";
 import { type Missing, SaveFooter } from "./save-footer";
@@ -44,11 +44,13 @@ function Form({ source, draft, onChange, onOtherTable, onClose }: FormProps): Re
   );
   const columns = preview.data?.columns;
   const mapping = useMemo(
-    () => columns && withinColumns(draft.mapping ?? suggestMapping(columns), columns),
+    () => columns && withExistingId(draft.mapping ?? suggestMapping(columns), columns),
     [columns, draft.mapping],
   );
-  const latest = columns?.find(({ name }) => name === draft.origin.latest)?.name;
-  const origin = { ...draft.origin, latest };
+  const { origin } = draft;
+  const { latest } = origin;
+  // Without it every partition would be read, so it is never dropped unasked.
+  const lostLatest = columns?.some(({ name }) => name === latest) ? undefined : latest;
 
   const [schedule, setSchedule] = useState<ScheduleDraft>({
     timing: toTimingDraft({ cron: source?.cron ?? null, onChange: false }),
@@ -58,6 +60,7 @@ function Form({ source, draft, onChange, onOtherTable, onClose }: FormProps): Re
   function define(): SourceDefinition | Missing {
     if (!draft.name.trim()) return "name";
     if (!mapping?.id) return "id";
+    if (lostLatest || lostColumns(mapping, columns ?? []).length > 0) return "lost";
     if (mapping.replace === undefined) return "mode";
     return (
       missingInSchedule(schedule) ?? {
@@ -103,6 +106,15 @@ function Form({ source, draft, onChange, onOtherTable, onClose }: FormProps): Re
             value={latest ?? ""}
             data={[
               { value: "", label: t("layout.allRows") },
+              ...(lostLatest
+                ? [
+                    {
+                      value: lostLatest,
+                      label: t("lost.latest", { name: lostLatest }),
+                      disabled: true,
+                    },
+                  ]
+                : []),
               ...columns
                 .filter(({ shape }) => shape === "value")
                 .map(({ name }) => ({

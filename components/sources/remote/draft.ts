@@ -12,7 +12,7 @@ import {
   type Column as MappedColumn,
   type Mapping,
   suggestMapping,
-  withinColumns,
+  withExistingId,
 } from "../mapping";
 import type { Missing } from "../save-footer";
 
@@ -129,13 +129,9 @@ export function draftOfSaved(
   };
 }
 
-/** Without what names a column that is gone. */
+/** A choice that names a column which is gone has to be made again. */
 export function fitted(draft: MappingDraft, columns: PreviewColumn[]): MappingDraft {
-  if (draft.type === "users")
-    return withinColumns(
-      draft,
-      columns.map((column) => asMappedColumn(column, "")),
-    );
+  if (draft.type === "users") return withExistingId(draft, columns);
   const kept = (name: string): string => (columns.some((own) => own.name === name) ? name : "");
   const skip = draft.skip.filter(kept);
   if (draft.type === "lookup") return { ...draft, key: kept(draft.key), skip };
@@ -146,6 +142,20 @@ export function fitted(draft: MappingDraft, columns: PreviewColumn[]): MappingDr
     event: draft.event && kept(draft.event),
     skip,
   };
+}
+
+/** The properties, or a lookup table's columns, that a saved source copies and its origin has lost. */
+export function lostCopies(
+  mapping: SourceMapping,
+  saved: RemoteOrigin,
+  columns: PreviewColumn[],
+): string[] {
+  if (mapping.type === "users") return [];
+  return saved.columns
+    .map(({ name }) => name)
+    .filter(
+      (name) => !readsColumn(saved, mapping, name) && !columns.some((own) => own.name === name),
+    );
 }
 
 export function toMapping(draft: MappingDraft): SourceMapping | Missing {

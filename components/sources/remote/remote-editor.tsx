@@ -9,6 +9,8 @@ import type { Source, SourceDefinition } from "@/server/shared/sources";
 import { toTiming, toTimingDraft } from "../../schedules/timing-draft";
 import { Section } from "../../ui/section";
 import { ErrorState } from "../../ui/states";
+import { LostColumns } from "../lost-columns";
+import { lostColumns } from "../mapping";
 import { MappingCards } from "../mapping-cards";
 import { PreviewTable } from "../preview-table";
 import { type Missing, SaveFooter } from "../save-footer";
@@ -20,6 +22,7 @@ import {
   columnsToCopy,
   draftOfSaved,
   fitted,
+  lostCopies,
   type MappingDraft,
   suggest,
   suggestName,
@@ -67,11 +70,17 @@ export function RemoteEditor({ type, source, onClose }: RemoteEditorProps): Reac
       columns,
     );
   const onDraft = (changed: MappingDraft): void => setEdited({ ...edited, [target]: changed });
+  const [settled, setSettled] = useState<string[]>([]);
+  const unsettled = (
+    source && saved && columns ? lostCopies(source.mapping, saved, columns) : []
+  ).filter((column) => !settled.includes(column));
 
   function define(): SourceDefinition | Missing {
     if (!draft || !columns || preview.isStale) return "preview";
     const mapping = toMapping(draft);
     if (typeof mapping === "string") return mapping;
+    const lost = draft.type === "users" ? lostColumns(draft, columns) : unsettled;
+    if (lost.length > 0) return "lost";
     const missing = name.trim() ? missingInSchedule(schedule) : "name";
     if (missing) return missing;
     const ready = isStream(origin) ? {} : { ready: schedule.ready };
@@ -154,6 +163,17 @@ export function RemoteEditor({ type, source, onClose }: RemoteEditorProps): Reac
           columns={columns.map((column) => asMappedColumn(column, t(`types.${column.type}`)))}
           mapping={draft}
           onChange={onDraft}
+        />
+      )}
+      {draft && draft.type !== "users" && (
+        <LostColumns
+          isMapped={false}
+          lost={unsettled}
+          unused={draft.skip}
+          onSettle={(lost, found) => {
+            setSettled([...settled, lost]);
+            onDraft({ ...draft, skip: draft.skip.filter((column) => column !== found) });
+          }}
         />
       )}
       {shared && draft?.type === "events" && (
