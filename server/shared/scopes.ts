@@ -9,6 +9,7 @@ export const SCOPES = [
   "data:read",
   "data:write",
   "events:write",
+  "events:trusted",
   "audiences:read",
   "audiences:write",
   "packages:read",

@@ -12,7 +12,7 @@ import { TRACKING_SOURCE } from "../../shared/tags";
 import type { Stores } from "../../stores";
 import { withDraftVersion } from "../../versions/draft";
 import { insertRows } from "../../warehouse/insert";
-import { array, elementsOf, raw, sql } from "../../warehouse/sql";
+import { among, array, elementsOf, raw, sql } from "../../warehouse/sql";
 import { withBatch } from "../batches";
 import { keepNames } from "../names";
 import { recordTracking } from "./delay";
@@ -26,7 +26,7 @@ import { findNewcomers } from "./users";
 async function adoptEvents(
   { warehouse }: Stores,
   { workspace: { events } }: Catalog,
-  { links, names }: Sorted,
+  { links, names, consentTest }: Sorted,
   batch: number,
 ): Promise<void> {
   if (links.size === 0) return;
@@ -35,10 +35,24 @@ async function adoptEvents(
   const found = await warehouse.home.rows<{ event: string }>(sql`SELECT DISTINCT event ${rows}`);
   if (found.length === 0) return;
   for (const { event } of found) names.add({ key: event, name: event, properties: [] });
+  // An event that was stored before its consent rule was set must not give consent to whoever is linked to it.
+  const signature = sql`hex(sipHash128(event, toString(properties)))`;
+  const doubtful = found.some(({ event }) => consentTest.keys.includes(event))
+    ? await warehouse.home.rows<{ event: string; properties: object; signature: string }>(
+        sql`SELECT event, properties, ${signature} AS signature ${rows} AND event IN ${among("String", consentTest.keys)}`,
+      )
+    : [];
+  const barred = doubtful
+    .filter(({ event, properties }) =>
+      consentTest.mayGive(event, new Map(Object.entries(properties))),
+    )
+    .map((row) => row.signature);
+  const isAllowed =
+    barred.length > 0 ? sql`${signature} NOT IN ${among("String", barred)}` : sql`1`;
   await warehouse.home.run(sql`
     INSERT INTO ${warehouse.spread(raw("events"))}
     SELECT ${batch}, 0, transform(anonymous, ${ids}, ${array("UInt32", [...links.values()])}, toUInt32(0)) AS code,
-      event, time, properties ${rows}`);
+      event, time, properties ${rows} AND ${isAllowed}`);
 }
 
 function writeRows(stores: Stores, catalog: Catalog, sorted: Sorted, batch: number): Promise<void> {

@@ -13,6 +13,8 @@ type Fields = Record<string, unknown>;
 export interface Envelope {
   /** The name of the key. */
   readonly sender: string;
+  /** Whether the key is a server's. Any other may be in a page, where anyone can read it. */
+  readonly isTrusted: boolean;
   readonly receivedAt: number;
   readonly sentAt: unknown;
   readonly context: unknown;
@@ -25,7 +27,7 @@ export interface Label extends Pick<Envelope, "sender" | "receivedAt"> {
   readonly messageId: string;
 }
 
-export interface Message extends Label {
+export interface Message extends Label, Pick<Envelope, "isTrusted"> {
   readonly userId: string | undefined;
   readonly anonymousId: string | undefined;
   readonly time: number;
@@ -163,6 +165,7 @@ function interpret(fields: Fields, label: Label, envelope: Envelope): Message {
   const anonymousField = type === "alias" ? "previousId" : "anonymousId";
   const message = {
     ...label,
+    isTrusted: envelope.isTrusted,
     messageId: readId(fields.messageId, "messageId") ?? "",
     userId: readId(fields.userId, "userId"),
     anonymousId: readId(fields[anonymousField], anonymousField),

@@ -79,6 +79,7 @@ export function createTrackingRoutes(stores: Stores, authenticator: Authenticato
       if (!Array.isArray(given) || given.length > EVENT_LIMITS.batchMessages) refuseBatch();
       const envelope = {
         sender: actor.name,
+        isTrusted: actor.scopes.includes("events:trusted"),
         receivedAt,
         sentAt: body.sentAt,
         context: body.context,

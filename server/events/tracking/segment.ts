@@ -4,7 +4,7 @@ import type { Segment } from "../../segments/publish";
 import type { Workbench } from "../../segments/workbench";
 import { insertRows } from "../../warehouse/insert";
 import { type HeldValue, type Holder, readHeldValues } from "./held-values";
-import type { Change, Target, TraitChanges, TraitTag } from "./traits";
+import { type Change, identityOf, isTag, type Target, type TraitChanges } from "./traits";
 
 export interface Update {
   /** A change that leaves a user as they are is not here. Most `identify` calls repeat the last. */
@@ -13,16 +13,8 @@ export interface Update {
   valuesOf(target: Target, code: number): readonly HeldValue[];
 }
 
-function isTag(target: Target): target is TraitTag {
-  return "kind" in target;
-}
-
 function holderOf(target: Target): Holder | undefined {
   return isTag(target) ? target.existing : target;
-}
-
-function identityOf(target: Target, { number, key, label }: HeldValue): string {
-  return isTag(target) ? `${number} ${key}` : label;
 }
 
 export async function planUpdate(

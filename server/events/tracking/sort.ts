@@ -5,7 +5,9 @@ import { type Notice, notice } from "../../shared/notices";
 import { foldName } from "../../shared/text";
 import type { Stores } from "../../stores";
 import { among, sql } from "../../warehouse/sql";
+import type { EventTest } from "../../withdrawals/events";
 import { NameRecord, STORED_NUMBER } from "../names";
+import { Guard } from "./guard";
 import type { Discard, Message } from "./messages";
 import { TraitChanges } from "./traits";
 import { codeUsers, findErasedCodes } from "./users";
@@ -22,12 +24,18 @@ export interface Sorted {
   /** The anonymous IDs that get their user now. */
   readonly links: Map<string, number>;
   readonly codes: Set<number>;
+  readonly consentTest: EventTest;
   readonly messageIds: string[];
   readonly names: NameRecord;
   readonly traits: TraitChanges;
   readonly discards: Discard[];
 }
 
+const NEEDS_TRUST = [
+  "tracking.guardedTrait",
+  "tracking.guardedIdentifier",
+  "tracking.consentEvent",
+];
 const IS_NUMBER = new RegExp(STORED_NUMBER);
 
 function distinct(texts: readonly (string | undefined)[]): string[] {
@@ -73,31 +81,36 @@ export async function sortMessages(
     codeUsers(stores, distinct(received.map(({ userId }) => userId)), signal),
   ]);
   const erased = await findErasedCodes(stores.warehouse, catalog, [...known.values()]);
-  const sorted: Sorted = {
-    events: [],
-    anonymous: [],
-    links: new Map(),
-    codes: new Set(),
-    messageIds: distinct(messages.map(({ messageId }) => messageId)),
-    names: new NameRecord(catalog.workspace.events.names),
-    traits: new TraitChanges(catalog),
-    discards: [],
-  };
-
+  const links = new Map<string, number>();
   // Links come first, so that an event is never stored as anonymous in the flush that links it.
   for (const { userId = "", anonymousId } of messages) {
     const code = users.codes.get(userId);
     if (code === undefined || !anonymousId || known.has(anonymousId)) continue;
     known.set(anonymousId, code);
-    sorted.links.set(anonymousId, code);
-    sorted.codes.add(code);
+    links.set(anonymousId, code);
   }
+  const codeOf = ({ userId, anonymousId = "" }: Message): number | undefined =>
+    userId === undefined ? known.get(anonymousId) : users.codes.get(userId);
+  const guard = await Guard.open(stores, catalog, messages, codeOf);
+  const sorted: Sorted = {
+    events: [],
+    anonymous: [],
+    links,
+    codes: new Set(links.values()),
+    consentTest: guard.events,
+    messageIds: [],
+    names: new NameRecord(catalog.workspace.events.names),
+    traits: new TraitChanges(catalog),
+    discards: [],
+  };
 
   function place(message: Message): Notice[] {
     const { userId, anonymousId = "", properties, traits } = message;
-    const code = userId === undefined ? known.get(anonymousId) : users.codes.get(userId);
+    const code = codeOf(message);
     if (users.erased.has(userId ?? "") || erased.has(code ?? -1))
       return [notice("tracking.erased")];
+    const refusal = guard.checkEvent(message, code);
+    if (refusal) return [refusal];
     if (properties) {
       const key = foldName(message.event);
       const excess = sorted.names.add({
@@ -116,10 +129,14 @@ export async function sortMessages(
     }
     if (code === undefined) return traits?.size ? [notice("tracking.anonymousTraits")] : [];
     sorted.codes.add(code);
-    return traits ? sorted.traits.add(code, message) : [];
+    return traits ? sorted.traits.add(code, message, guard.screenFor(message, code)) : [];
   }
   for (const message of messages) {
-    for (const reason of place(message)) sorted.discards.push({ ...message, reason });
+    const reasons = place(message);
+    for (const reason of reasons) sorted.discards.push({ ...message, reason });
+    // A server may yet send the same message, and must not be taken for a retry.
+    const needsTrust = reasons.some(({ code }) => NEEDS_TRUST.includes(code));
+    if (message.messageId && !needsTrust) sorted.messageIds.push(message.messageId);
   }
   return sorted;
 }

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { Analytics } from "@segment/analytics-node";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { EVENT_LIMITS } from "../../shared/events";
 import { packageLines } from "../../testing/packages";
 import { startTestServer } from "../../testing/server";
@@ -285,4 +285,121 @@ test("an erasure hides a user's events at once, refuses more, and its purge dele
   await resultOf(server.stores, { jobId: purgeJobId });
   expect(await traces()).toEqual([0, 0, 0]);
   expect(await namesOf("ann")).toHaveLength(3);
+});
+
+describe("a key that may be in a page", () => {
+  const is = (tag, ...values) => ({ type: "tag", tag, in: values });
+  const asRule = (root) => ({ version: 1, root });
+  const identify = (userId, traits) => ({ type: "identify", userId, traits });
+  const track = (userId, event, properties) => ({ type: "track", userId, event, properties });
+  let serverKey;
+
+  /** The codes of what was discarded. */
+  async function refusals(key, ...batch) {
+    const tally = async () => (await api.events.discards.query({})).reasons;
+    const before = await tally();
+    expect((await post("batch", { writeKey: key, batch })).status).toBe(200);
+    return Object.fromEntries(
+      (await tally()).flatMap(({ code, count }) => {
+        const added = count - (before.find((own) => own.code === code)?.count ?? 0);
+        return added > 0 ? [[code, added]] : [];
+      }),
+    );
+  }
+
+  beforeAll(async () => {
+    serverKey = await server.keyWith(["events:write", "events:trusted"]);
+    const rows = ["p1,yes,no,1,p1@example.com", "p2,no,yes,1,p2@example.com", "p3,yes,no,1,"];
+    await importCsv(server.stores, ["id,ads,barred,income,mail", ...rows].join("\n"), {
+      identifiers: [{ type: "email", column: "mail" }],
+    });
+    await api.tags.update.mutate({ key: "income", restricted: true });
+    const values = [
+      { value: "out", rule: asRule(is("barred", true)) },
+      { value: "in", rule: asRule(is("ads", true)) },
+    ];
+    await api.tags.create.mutate({ key: "standing", definition: { values } });
+    await api.audiences.save.mutate({ name: "Agreed", rule: asRule(is("standing", "in")) });
+    const answered = (granted) =>
+      did("answer", { where: [{ property: "granted", in: [granted] }] });
+    await api.presets.setConsent.mutate({
+      key: "meta",
+      rule: asRule({ type: "audience", audience: "Agreed" }),
+    });
+    await api.presets.setConsent.mutate({
+      key: "google",
+      rule: asRule({ type: "except", include: answered(true), exclude: answered(false) }),
+    });
+  });
+
+  test("gives no consent, writes no restricted tag, and puts no address under a consent", async () => {
+    expect(
+      await refusals(
+        writeKey,
+        identify("p2", { ads: true, barred: null, income: 9, mood: "fine" }),
+        identify("p2", { ads: [false, true] }),
+        identify("p1", { email: "stranger@example.com" }),
+        identify("p2", { email: null }),
+        identify("p3", { email: "stranger@example.com" }),
+        identify("p1", { ads: true, email: "p1@example.com" }),
+        identify("p4", { ads: false, email: "p4@example.com" }),
+        track("p2", "Answer", { Granted: "yes" }),
+      ),
+    ).toEqual({
+      "tracking.guardedTrait": 4,
+      "tracking.guardedIdentifier": 3,
+      "tracking.consentEvent": 1,
+    });
+    const rules = [is("ads", true), is("barred", true), is("income", 9), is("mood", "fine")];
+    expect(await Promise.all([...rules, did("answer")].map(count))).toEqual([2, 1, 0, 1, 0]);
+    await api.audiences.save.mutate({ name: "Asked", rule: asRule({ type: "has", tag: "ads" }) });
+    const { lines } = await packageLines(server.stores, { audience: "Asked", idType: "email" });
+    expect(lines.sort()).toEqual(["p1@example.com", "p2@example.com", "p4@example.com"]);
+  });
+
+  test("withdraws consent for good, and a server's key gives it", async () => {
+    expect(
+      await refusals(
+        writeKey,
+        identify("p1", { ads: false }),
+        identify("p1", { ads: true }),
+        identify("p3", { barred: true }),
+        track("p1", "answer", { granted: false }),
+      ),
+    ).toEqual({ "tracking.guardedTrait": 1 });
+    expect(await Promise.all([is("standing", "in"), did("answer")].map(count))).toEqual([0, 1]);
+
+    expect(
+      await refusals(
+        serverKey,
+        identify("p1", { ads: true, income: 9, email: "new@example.com" }),
+        track("p2", "answer", { granted: true }),
+        { ...track(undefined, "answer", { granted: true }), anonymousId: "visitor" },
+      ),
+    ).toEqual({ "tracking.anonymousConsent": 1 });
+    const rules = [is("standing", "in"), is("income", 9), did("answer")];
+    expect(await Promise.all(rules.map(count))).toEqual([1, 1, 2]);
+  });
+
+  test("gives none through a behaviour tag, or by linking an earlier anonymous event", async () => {
+    const choose = (userId, choice) => track(userId, "choose", { choice });
+    await refusals(
+      writeKey,
+      { ...choose(undefined, "accept"), anonymousId: "early" },
+      choose("p1", "accept"),
+    );
+    const definition = { event: "choose", aggregate: "latest", property: "choice" };
+    await resultOf(server.stores, await api.behaviours.create.mutate({ key: "chose", definition }));
+    await api.presets.setConsent.mutate({ key: "tiktok", rule: asRule(is("chose", "accept")) });
+
+    const link = { type: "alias", previousId: "early", userId: "p2" };
+    expect(await refusals(writeKey, choose("p2", "Accept"), choose("p1", "decline"), link)).toEqual(
+      {
+        "tracking.consentEvent": 1,
+      },
+    );
+    expect(await Promise.all([did("choose"), did("choose", { gte: 2 })].map(count))).toEqual([
+      1, 1,
+    ]);
+  });
 });

@@ -31,6 +31,22 @@ export interface Change {
   readonly isAdded: boolean;
 }
 
+/** Decides what of a message's traits may be stored. Either method throws the reason for leaving one out. */
+export interface Screen {
+  /** Asked before the trait is read, so that its tag is neither changed nor described. */
+  checkName(name: string, value: unknown): void;
+  /** `pending` is what earlier messages of the flush make of the target. Nothing if there is no change to make. */
+  admit(target: Target, change: Change, pending: Change | undefined): Change | undefined;
+}
+
+export function isTag(target: Target): target is TraitTag {
+  return "kind" in target;
+}
+
+export function identityOf(target: Target, { number, key, label }: HeldValue): string {
+  return isTag(target) ? `${number} ${key}` : label;
+}
+
 const ISO_MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d/;
 /** What Go and .NET write for a time that was never set. */
 const UNSET_MOMENT = /^0001-01-01T00:00:00/;
@@ -59,7 +75,7 @@ export class TraitChanges {
   constructor(private readonly catalog: Catalog) {}
 
   /** Returns why some of the traits were left out. The others still count. */
-  add(code: number, { traits, device }: Message): Notice[] {
+  add(code: number, { traits, device }: Message, screen?: Screen): Notice[] {
     const changes = this.byCode.get(code) ?? new Map<Target, Change>();
     this.byCode.set(code, changes);
     const given = [
@@ -68,14 +84,18 @@ export class TraitChanges {
     ];
     return given.flatMap(({ name, value, isAdded }) => {
       try {
+        screen?.checkName(name, value);
         const [target, values] = this.read(name, value);
-        const earlier = isAdded ? changes.get(target as Target) : undefined;
-        if (target) {
-          changes.set(target, {
-            values: [...(earlier?.values ?? []), ...values],
-            isAdded: earlier?.isAdded ?? isAdded,
-          });
-        }
+        if (!target) return [];
+        const pending = changes.get(target);
+        const offered = { values, isAdded };
+        const change = screen ? screen.admit(target, offered, pending) : offered;
+        if (!change) return [];
+        const earlier = change.isAdded ? pending : undefined;
+        changes.set(target, {
+          values: [...(earlier?.values ?? []), ...change.values],
+          isAdded: earlier?.isAdded ?? change.isAdded,
+        });
         return [];
       } catch (error) {
         if (!isCorralError(error)) throw error;

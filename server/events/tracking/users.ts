@@ -72,7 +72,7 @@ export async function codeUsers(
   return { codes, erased };
 }
 
-async function findAmong(
+export async function findAmong(
   warehouse: Warehouse,
   set: SetNode,
   codes: readonly number[],

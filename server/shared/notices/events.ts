@@ -179,6 +179,22 @@ export const eventNotices = {
     en: "The trait “{trait}” was left out: its tag takes {kind, select, number {one number} date {one ISO date} boolean {yes or no} other {shorter texts}}.",
     zh: "已忽略用户属性“{trait}”：该标签只接受{kind, select, number {一个数值} date {一个 ISO 日期} boolean {是或否} other {更短的文本}}。",
   },
+  "tracking.guardedTrait": {
+    en: "A trait was left out: its tag is restricted, or a consent rule reads it and this was no withdrawal. That takes a key with the scope events:trusted.",
+    zh: "已忽略一项用户属性：其标签是受限标签，或被同意规则使用且此次并非撤回同意。这需要带有 events:trusted 权限的密钥。",
+  },
+  "tracking.guardedIdentifier": {
+    en: "The {type} was left out: under a consent rule, replacing an identifier, or adding one to a user who has consented, takes a key with the scope events:trusted.",
+    zh: "已忽略 {type}：设有同意规则时，替换标识或为已同意的用户添加标识，需要带有 events:trusted 权限的密钥。",
+  },
+  "tracking.consentEvent": {
+    en: "This event could give consent, which takes a key with the scope events:trusted.",
+    zh: "此事件可能构成同意，需要带有 events:trusted 权限的密钥。",
+  },
+  "tracking.anonymousConsent": {
+    en: "An event that could give consent must have a userId.",
+    zh: "可能构成同意的事件必须带有 userId。",
+  },
   "tracking.computedTrait": {
     en: "The trait “{trait}” was left out: its tag is derived, worked out from events, or has dimensions.",
     zh: "已忽略用户属性“{trait}”：对应的标签是衍生标签、行为标签或带有维度。",
