@@ -23,6 +23,7 @@ export interface Choices {
   replace?: boolean;
   identifiersOnly?: boolean;
   addIdentifiers?: boolean;
+  sameRows?: boolean;
 }
 
 export const NO_CHOICES: Choices = { columns: new Map(), multiSeparator: "|" };
@@ -48,6 +49,7 @@ export interface Plan {
   replace: boolean | undefined;
   identifiersOnly: boolean;
   addIdentifiers: boolean;
+  sameRows: boolean | undefined;
 }
 
 export function kindOf({
@@ -148,12 +150,13 @@ export function planImport(preview: Preview, choices: Choices, loadedTypes: stri
     replace,
     identifiersOnly,
     addIdentifiers,
+    sameRows: id === "rows" ? choices.sameRows : undefined,
   };
 }
 
 export function toRequest(
   reading: PreviewRequest,
-  { id, columns, multiSeparator, replace, identifiersOnly, addIdentifiers }: Plan,
+  { id, columns, multiSeparator, replace, identifiersOnly, addIdentifiers, sameRows }: Plan,
 ): UserImport {
   const names = (some: PlannedColumn[]): string[] => some.map(({ name }) => name);
   const tags = columns.filter(({ use }) => use === "tag");
@@ -161,6 +164,7 @@ export function toRequest(
     ...reading,
     id: columns.find(({ isId }) => isId)?.name,
     rowIds: id === "rows",
+    sameRows,
     identifiers: columns.flatMap((column) => {
       const type = identifierTypeOf(column);
       if (!type) return [];

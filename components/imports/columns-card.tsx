@@ -197,6 +197,15 @@ export function ColumnsCard({
           )}
         </Group>
         <SimpleGrid cols={{ base: 1, md: 2 }}>
+          {plan.id === "rows" && (
+            <Checkbox
+              className={classes.choice}
+              label={t("sameRows")}
+              description={t("sameRowsHint")}
+              checked={plan.sameRows ?? false}
+              onChange={({ currentTarget }) => onChange({ sameRows: currentTarget.checked })}
+            />
+          )}
           <Checkbox
             className={classes.choice}
             label={t("identifiersOnly")}

@@ -1,6 +1,6 @@
 "use client";
 
-import { Button, Card, Group, Stack, Text, Title } from "@mantine/core";
+import { Button, Card, Checkbox, Group, Stack, Text, Title } from "@mantine/core";
 import { IconArrowBackUp } from "@tabler/icons-react";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
@@ -11,6 +11,7 @@ import { JobProgress, useJob } from "../ui/job-progress";
 import { Warnings } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
+import { useCan } from "../ui/visitor";
 
 function Outcome({ result }: { result: RollbackResult }): ReactNode {
   const t = useTranslations("imports.rollback");
@@ -61,6 +62,8 @@ export function RollbackCard(): ReactNode {
   const trpc = useTRPC();
   const format = useFormat();
   const [isAsking, setAsking] = useState(false);
+  const [restoreConsent, setRestoreConsent] = useState(false);
+  const can = useCan();
   const { data, isFetchedAfterMount } = useQuery(
     trpc.imports.last.queryOptions(undefined, { refetchOnMount: "always" }),
   );
@@ -97,13 +100,24 @@ export function RollbackCard(): ReactNode {
           confirmLabel={t("start")}
           pending={start.isPending}
           error={start.error}
-          onConfirm={() => start.mutate({ jobId: last.jobId })}
+          onConfirm={() => start.mutate({ jobId: last.jobId, restoreConsent })}
+          choices={
+            last.hasConsent &&
+            can("privacy:write") && (
+              <Checkbox
+                label={t("restoreConsent")}
+                checked={restoreConsent}
+                onChange={({ currentTarget }) => setRestoreConsent(currentTarget.checked)}
+              />
+            )
+          }
           onClose={() => {
             setAsking(false);
+            setRestoreConsent(false);
             start.reset();
           }}
         >
-          {t("confirm")}
+          {t("confirm")} {last.hasConsent && t("consent")}
         </ConfirmDialog>
       )}
     </Card>

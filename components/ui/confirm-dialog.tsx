@@ -9,6 +9,8 @@ interface ConfirmDialogProps {
   title: string;
   /** What will be lost. */
   children: ReactNode;
+  /** Fields that bear on it. */
+  choices?: ReactNode;
   confirmLabel: string;
   pending?: boolean;
   error?: unknown;
@@ -28,6 +30,7 @@ export function ConfirmDialog(props: ConfirmDialogProps): ReactNode {
     >
       <Stack>
         <Text size="sm">{props.children}</Text>
+        {props.choices}
         {props.error ? <ErrorState error={props.error} /> : null}
         <Group justify="flex-end" gap="xs">
           <Button variant="default" onClick={props.onClose} data-autofocus>

@@ -249,7 +249,7 @@ test("each file of csv-spectrum gives the cells of its JSON", async () => {
     const records = JSON.parse(readFileSync(json, "utf8"));
     const columns = Object.keys(records[0]);
     const asText = columns.flatMap((column) => ["--kind", `${column}=choice`]);
-    await load(`csv-spectrum/csvs/${name}`, "--row-ids", "--replace", ...asText);
+    await load(`csv-spectrum/csvs/${name}`, "--row-ids", "--same-rows", "--replace", ...asText);
     for (const column of columns) {
       const { values } = await (await server.rest("GET", `/tags/${column}/values`)).json();
       const cells = values.flatMap(({ value, count }) => Array(count).fill(value));

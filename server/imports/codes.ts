@@ -145,3 +145,21 @@ export class Coder {
     }
   }
 }
+
+/** A table of the `id` and `code` of those in `ids`, a FROM clause with `id` and `hash`, who have a code. */
+export async function findCodes(bench: Workbench, name: string, ids: Sql): Promise<Sql> {
+  const { db, warehouse } = bench.stores;
+  const table = await bench.createTable(name, sql`id String, hash UInt64, code UInt32`, "hash");
+  const ranges = await committedCodes(db);
+  const { rows } = await bench.row<{ rows: number }>(sql`SELECT count() AS rows FROM ${ids}`);
+  if (rows === 0 || ranges.length === 0) return table;
+  for (const slice of hashSlices(rows, ROWS_PER_JOIN)) {
+    await bench.run(sql`
+      INSERT INTO ${table} SELECT known.id, known.hash, known.code FROM (
+        SELECT id, hash, code FROM ${warehouse.whole(raw("dictionary"))}
+        WHERE ${slice} AND hash GLOBAL IN (SELECT hash FROM ${ids} WHERE ${slice}) AND ${codeIn(ranges)}
+      ) AS known
+      JOIN (SELECT DISTINCT id FROM ${ids} WHERE ${slice}) AS wanted ON known.id = wanted.id`);
+  }
+  return table;
+}

@@ -1,9 +1,10 @@
+import { EventEmitter, once } from "node:events";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
 import { zipSync } from "fflate";
 import { parquetReadObjects } from "hyparquet";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import writeExcelFile from "write-excel-file/node";
 import { saveAudience } from "../audiences/save";
 import { systemActor } from "../auth/actor";
@@ -335,6 +336,43 @@ describe("a row for each user and tag", () => {
     ]);
   });
 
+  test("only the values that have a row change, also if they change while it loads", async () => {
+    const options = { identifiers: [{ type: "imei", column: "imei" }] };
+    await importCsv(
+      stores,
+      "id,town,years,imei\nl1,Oslo,30,i1\nl2,Lima,40,i2\nl4,Rome,50,i4",
+      options,
+    );
+    await importCsv(
+      stores,
+      "id,tag,value\nl1,town,Bergen\nl2,years,41\nl2,imei,i9\nl4,town,",
+      options,
+    );
+    expect(await valuesOf("town")).toEqual({ Bergen: 1, Lima: 1 });
+    expect(await valuesOf("years")).toEqual({ 30: 1, 41: 1, 50: 1 });
+    expect(await holdersOf("years", { idType: "imei" })).toEqual(["i1", "i4", "i9"]);
+
+    const meanwhile = [() => importCsv(stores, "id,years\nl1,31")];
+    const delta = "id,tag,value\nl1,town,Bodø\nl2,years,42";
+    await importWithoutJob(stores, delta, async () => meanwhile.pop()?.());
+    expect(await valuesOf("years")).toEqual({ 31: 1, 42: 1, 50: 1 });
+  });
+
+  test("with dimensions, only the combinations that have a row change", async () => {
+    const long = { tag: "tag", value: "value", dimensions: ["page"] };
+    const load = (rows) => importCsv(stores, `id,tag,page,value\n${rows}`, { long });
+    await load("l1,views,Home,1\nl1,views,Cart,2\nl2,views,Home,3\nl2,views,Cart,4");
+    await load("l1,views,home,5\nl2,views,,");
+    const held = [
+      ["Home", 5],
+      ["Cart", 2],
+      ["Cart", 4],
+    ].map(([page, views]) =>
+      count({ type: "tag", tag: "views", dimensions: { page }, in: [views] }),
+    );
+    expect(await Promise.all(held)).toEqual([1, 1, 0]);
+  });
+
   test("with further columns, the form is asked for", async () => {
     const content = "id,tag,value,at\nl1,a,1,x\nl1,b,2,x\n";
     await expect(tryImport(content)).rejects.toThrow(/--tag-column.*--wide/);
@@ -449,6 +487,82 @@ test("a dry run says what the import then does, and keeps nothing", async () => 
   expect(await importCsv(stores, content)).toMatchObject(trial);
 });
 
+describe("a row that is not loaded", () => {
+  const email = { identifiers: [{ type: "email", column: "mail" }] };
+  const header = "id,agreed,no_mail,score,mail";
+  const consent = {
+    type: "except",
+    include: { type: "tag", tag: "agreed", in: ["yes"] },
+    exclude: { type: "tag", tag: "no_mail", in: [true] },
+  };
+  const setConsent = (root) =>
+    server.trpc.presets.setConsent.mutate({ key: "meta", rule: root && { version: 1, root } });
+  async function consenting() {
+    await saveAudience(stores, systemActor, {
+      name: "holders",
+      rule: { version: 1, root: consent },
+    });
+    return (await packageLines(stores, { audience: "holders" })).lines.sort();
+  }
+  const load = (rows, options) =>
+    importCsv(stores, [header, ...rows].join("\n"), { ...email, ...options });
+
+  beforeAll(async () => {
+    const rows = ["c1,yes,yes", "c2,yes,no", "c3,no,no", "c4,yes,no", "c5,yes,no", "c6,yes,no"];
+    await load(rows.map((row, n) => `${row},${n},c${n + 1}@example.com`));
+    await setConsent(consent);
+  });
+  afterAll(() => setConsent(null));
+
+  test("clears nothing under replace, withdraws consent, and gives none", async () => {
+    const result = await load(
+      [
+        "c1,yes,no,bad,",
+        "c2,no,no,bad,",
+        "c3,yes,no,bad,",
+        "c4,yes,yes,7,,stray",
+        "c5,yes,no,9,new@example.com",
+        "c9,no,yes,bad,",
+      ],
+      { replace: true },
+    );
+    expect(result).toMatchObject({ users: 1, newUsers: 0, rejected: 5 });
+    expect(result.warnings[0]).toMatchObject({ code: "import.withdrawn", params: { users: 2 } });
+    expect(await consenting()).toEqual(["c5"]);
+    expect(await valuesOf("no_mail")).toEqual({ yes: 2, no: 3 });
+    expect(await valuesOf("score")).toEqual({ 0: 1, 1: 1, 2: 1, 3: 1, 9: 1 });
+    expect(await holdersOf("score", { idType: "email" })).toEqual(
+      ["c1", "c2", "c3", "c4", "new"].map((name) => `${name}@example.com`),
+    );
+  });
+
+  test("stays withdrawn after a rollback, unless that is asked for", async () => {
+    const { import: last } = await call("GET", "/imports/last");
+    expect(await run(`/imports/${last.jobId}/rollback`)).toMatchObject({
+      warnings: [{ code: "rollback.withdrawalsStay", params: { users: 3 } }],
+    });
+    expect(await consenting()).toEqual(["c5"]);
+    expect(await valuesOf("score")).toEqual({ 0: 1, 1: 1, 2: 1, 3: 1, 4: 1, 5: 1 });
+    expect(await valuesOf("agreed")).toEqual({ yes: 3, no: 2 });
+
+    const { jobId } = await importCsv(stores, "id,agreed\nc5,no\nc3,yes");
+    await run(`/imports/${jobId}/rollback`, { restoreConsent: true });
+    expect(await consenting()).toEqual(["c5"]);
+  });
+
+  test("withdraws after its user's earlier row, in a long file, and in a file that is refused", async () => {
+    await load(["c2,yes,no,1,", "c3,yes,no,1,", "c4,yes,no,1,", "c5,yes,no,1,", "c5,no,no,bad,"]);
+    await importCsv(stores, "id,tag,value\nc2,agreed,no\nc2,score,bad\nc1,score,1");
+    await expect(load(["c3,no,no,bad,"])).rejects.toMatchObject({ code: "import.allRejected" });
+    expect(await consenting()).toEqual(["c4"]);
+    await expect(
+      load(["c1,yes,no,1,", "1.23E+17,no,yes,1,"], { replace: true }),
+    ).rejects.toMatchObject({
+      code: "import.unknownRejected",
+    });
+  });
+});
+
 describe("rolling back", () => {
   const rollBack = ({ jobId }) => run(`/imports/${jobId}/rollback`);
   const device = { identifiers: [{ type: "caid", column: "device" }] };
@@ -484,6 +598,29 @@ describe("rolling back", () => {
     await expect(valuesOf("extra")).rejects.toMatchObject({ code: "tag.notFound" });
     expect(await call("GET", "/imports/last")).toEqual({ import: null });
     expect(await tryImport("id\nr3\n")).toMatchObject({ newUsers: 1 });
+  });
+
+  test("removes the new users while another job runs, which starts again", async () => {
+    const before = await everyone();
+    const mistake = await importCsv(stores, "id,level\nr8,9\n");
+    const signals = new EventEmitter();
+    const uploadId = await upload("r1\nr8");
+    const { write } = stores.files;
+    // The list's job stores its unmatched entries once it has found the user.
+    vi.spyOn(stores.files, "write").mockImplementationOnce(async (...file) => {
+      signals.emit("matched");
+      await once(signals, "resume");
+      return write(...file);
+    });
+    const [list] = await Promise.all([
+      call("POST", "/lists", { uploadId, name: "Meanwhile" }),
+      once(signals, "matched"),
+    ]);
+
+    expect(await rollBack(mistake)).toMatchObject({ removedUsers: 1, warnings: [] });
+    signals.emit("resume");
+    expect(await resultOf(stores, list)).toMatchObject({ matched: 1, count: 1 });
+    expect(await everyone()).toBe(before);
   });
 
   test("works after a compaction, and leaves the new users if a list may hold them", async () => {

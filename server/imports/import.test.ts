@@ -79,17 +79,30 @@ describe("layout", () => {
   });
 
   test("a file with no header, numbered by its rows", async () => {
-    await importCsv(stores, "x,\n\n,1\ny,\n", { rowIds: true, columns: ["letter", "other"] });
+    await importCsv(stores, "x,\n\n,1\ny,\n", {
+      rowIds: true,
+      sameRows: true,
+      columns: ["letter", "other"],
+    });
     expect(await holdersOf("letter")).toEqual(["1", "3"]);
   });
 
-  test("row numbers that are already users' IDs are warned of", async () => {
-    const { warnings } = await importCsv(stores, "shape\nround\nflat\n", { rowIds: true });
-    expect(warnings).toMatchObject([{ code: "import.rowIdsReused", params: { users: 2 } }]);
+  test("row numbers that are users already are refused, unless the rows are known to be theirs", async () => {
+    const shapes = "shape\nround\nflat\n";
+    const refusal = { code: "import.rowIdsTaken", params: { users: 2 } };
+    await expect(importCsv(stores, shapes, { rowIds: true })).rejects.toMatchObject(refusal);
+    await importCsv(stores, shapes, { rowIds: true, sameRows: true });
+    expect(await importCsv(stores, shapes, { rowIds: true })).toMatchObject({ newUsers: 0 });
+    await expect(
+      importCsv(stores, "shape\nflat\nround\n", { rowIds: true, replace: true }),
+    ).rejects.toMatchObject(refusal);
   });
 
   test("a data frame's unnamed index does not make the header a title", async () => {
-    const { rows } = await importCsv(stores, ",fruit\n0,fig\n1,lime\n", { rowIds: true });
+    const { rows } = await importCsv(stores, ",fruit\n0,fig\n1,lime\n", {
+      rowIds: true,
+      sameRows: true,
+    });
     expect(rows).toBe(2);
     expect(await valuesOf("fruit")).toEqual({ fig: 1, lime: 1 });
   });

@@ -19,8 +19,10 @@ import { loadCombined } from "./long/load-combined";
 import { keepRejectedRows } from "./rejections";
 import { rollBackImportJob } from "./rollback/job";
 import { remembering } from "./rollback/undo";
+import { checkNumbering, refuseTakenNumbers } from "./row-ids";
 import { previewImportJob } from "./trial";
 import { openUsers } from "./users-file";
+import { publishWithdrawals, withdrawingIfStopped } from "./withdraw";
 
 export type Addition = (
   transaction: Transaction,
@@ -35,8 +37,8 @@ export async function publishImport(
     replace,
     source,
     quality,
-    rowIds,
-  }: Omit<Publication, "segment"> & { readonly rowIds?: boolean },
+    mustBeNew,
+  }: Omit<Publication, "segment"> & { readonly mustBeNew?: boolean | undefined },
   alongside?: Addition,
 ): Promise<ImportResult> {
   const { jobId, actor, stores } = context;
@@ -55,10 +57,8 @@ export async function publishImport(
           after: { ...figures, source, replace },
         });
         await alongside?.(transaction, { rejected, warnings });
-        // Row 1 of any file is the user “1”, so unrelated files would blend unnoticed.
-        const users = rowIds ? segment.users - published.newUsers : 0;
-        const reused = users > 0 ? [notice("import.rowIdsReused", { users })] : [];
-        return { ...figures, warnings: [...doubts, ...reused, ...warnings] };
+        if (mustBeNew) refuseTakenNumbers(segment.users - published.newUsers);
+        return { ...figures, warnings: [...doubts, ...warnings] };
       },
     );
   } catch (error) {
@@ -82,24 +82,29 @@ export async function importUsers(
 
   return withDraftVersion(stores, "segment", async (version) => {
     const bench = new Workbench(stores, catalog, version, signal, progress);
-    const { plan, rows, options, shapes } = await opened.stage(bench);
-    const loaded = await (shapes
-      ? loadCombined(bench, plan, rows, options, shapes)
-      : loadStaged(bench, plan, rows, options));
-    const source = { type: "file", name: file.upload.fileName };
-    const { replace, rowIds } = input;
-    return publishImport(
-      context,
-      loaded,
-      { replace, rowIds, source, quality },
-      async (transaction, outcome) => {
-        if (input.addIdentifiers)
-          refuseIfChanged(await loadCatalog(transaction, catalog), plan.identifiers, version);
-        // The file still has the rows of the erased.
-        if (loaded.erasedRows > 0) await discardUploads(transaction, { id: file.upload.id });
-        await alongside?.(transaction, outcome);
-      },
-    ).finally(() => tidyLooseFiles(stores));
+    const staged = await opened.stage(bench);
+    const { plan, rows, options, shapes } = staged;
+    const { digest, mustBeNew } = (await checkNumbering(bench, staged, input)) ?? {};
+    const source = { type: "file", name: file.upload.fileName, ...(digest && { digest }) };
+
+    async function load(): Promise<ImportResult> {
+      const loaded = await (shapes
+        ? loadCombined(bench, plan, rows, options, shapes)
+        : loadStaged(bench, plan, rows, options));
+      return publishImport(
+        context,
+        loaded,
+        { replace: input.replace, mustBeNew, source, quality },
+        async (transaction, outcome) => {
+          if (input.addIdentifiers)
+            refuseIfChanged(await loadCatalog(transaction, catalog), plan.identifiers, version);
+          // The file still has the rows of the erased.
+          if (loaded.erasedRows > 0) await discardUploads(transaction, { id: file.upload.id });
+          await alongside?.(transaction, outcome);
+        },
+      ).finally(() => tidyLooseFiles(stores));
+    }
+    return withdrawingIfStopped(load, () => publishWithdrawals(context, bench, staged, source));
   });
 }
 

@@ -36,8 +36,14 @@ export function refuseIfChanged(
   version: number,
 ): void {
   for (const { type } of identifiers) {
-    const known = new Set([version, ...type.layers.map((layer) => layer.version)]);
-    if (current.requireIdentifierType(type.key).layers.some((layer) => !known.has(layer.version))) {
+    const known = new Set(type.layers.map((layer) => layer.version));
+    const { layers } = current.requireIdentifierType(type.key);
+    // Whatever lies above the import's own layer is its amendment.
+    const below = layers.slice(
+      0,
+      layers.findIndex((layer) => layer.version === version),
+    );
+    if (below.some((layer) => !known.has(layer.version))) {
       throw new CorralError("import.identifiersChanged", { type: type.key });
     }
   }

@@ -10,15 +10,11 @@ import { among, sql } from "../warehouse/sql";
 import type { ColumnPlan } from "./columns";
 import { isLikelyDate } from "./headings";
 import { keepEarlierIdentifiers } from "./keep-identifiers";
-import { type Conventions, type Evidence, inferKind, settleKinds } from "./kinds";
-import {
-  groupRejections,
-  type RejectionGroup,
-  type RejectionTables,
-  rejectRows,
-  storeRejectedRows,
-} from "./rejections";
+import { type Evidence, inferKind, settleKinds } from "./kinds";
+import { groupRejections, type RejectionGroup, rejectRows, storeRejectedRows } from "./rejections";
+import { findReservations, refuseUnknownRejected } from "./reservations";
 import { readSpellings } from "./spellings";
+import type { LoadOptions } from "./staged";
 import { numberSpellings, type SettledTag } from "./values";
 import { writeRows } from "./write-rows";
 
@@ -30,23 +26,6 @@ export interface Loaded {
   readonly erasedRows: number;
   readonly rejectedFile: { key: string; columns: readonly string[] } | undefined;
   readonly warnings: Notice[];
-}
-
-/** The file's own rows, if the staged ones were each made of several. */
-export interface FileRows {
-  readonly count: number;
-  readonly plan: ColumnPlan;
-  traceRejections(): Promise<RejectionTables>;
-}
-
-export interface LoadOptions extends Conventions {
-  readonly country?: string | undefined;
-  readonly addIdentifiers?: boolean;
-  readonly fileRows?: FileRows | undefined;
-  /** For a source with a row per user: one whose row is rejected has no values, rather than outdated ones. */
-  readonly clearsRejected?: boolean;
-  readonly mayRejectAll?: boolean;
-  readonly keepsNoRejected?: boolean;
 }
 
 /** What the staged rows say, before any of them is written. */
@@ -151,6 +130,8 @@ export async function judgeStaged(
   const accepted = rows - countOf(ofStaged);
   if (accepted === 0 && !options.mayRejectAll)
     throw new CorralError("import.allRejected", { reason: rejectionWarnings[0]?.message ?? "" });
+  if (options.replace && ofStaged.length > 0)
+    await refuseUnknownRejected(bench, { plan, rows, options });
 
   await numberSpellings(bench, tags);
   return {
@@ -174,16 +155,6 @@ export async function judgeStaged(
   };
 }
 
-/** Adds a row without values for the user of each rejected one, and returns how many. */
-async function stageBlanks(bench: Workbench, rows: number): Promise<number> {
-  const staged = bench.table("staged");
-  await bench.run(sql`
-    INSERT INTO ${staged} (row, line, id, hash)
-    SELECT ${rows} + row_number() OVER (), line, id, hash FROM ${staged}
-    WHERE problem = '' AND row IN (SELECT row FROM ${bench.table("skipped")})`);
-  return (await bench.row<{ all: number }>(sql`SELECT count() AS all FROM ${staged}`)).all - rows;
-}
-
 /** Turns the staged rows into a finished, unpublished version. */
 export async function loadStaged(
   bench: Workbench,
@@ -198,8 +169,7 @@ export async function loadStaged(
     rows,
     options,
   );
-  const blanks = options.clearsRejected && judged.rejected > 0 ? await stageBlanks(bench, rows) : 0;
-  const planned = await planLayouts(bench, tags, accepted + blanks);
+  const planned = await planLayouts(bench, tags, accepted);
   const fields = tags.map((tag) => ({
     ...tag,
     multiple: tag.separator !== undefined,
@@ -211,7 +181,7 @@ export async function loadStaged(
     bench,
     plan,
     tags,
-    rows + blanks,
+    rows,
     country ? requireCountry(country) : undefined,
   );
 
@@ -231,6 +201,7 @@ export async function loadStaged(
       users: inverted.users,
       tags: inverted.tags.filter((tag) => !isBlank(tag)),
       identifiers,
+      reservations: await findReservations(bench, { plan, rows, options }, judged.rejected),
     },
     ...judged,
     warnings: [

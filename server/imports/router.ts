@@ -64,7 +64,19 @@ export const importsRouter = router({
     path: "/imports/{jobId}/rollback",
     summary: "Start rolling back the last import of a file of users",
   })
-    .input(z.strictObject({ jobId: z.string() }))
+    .input(
+      z.strictObject({
+        jobId: z.string(),
+        restoreConsent: z
+          .boolean()
+          .optional()
+          .describe(
+            "Also bring back the consents that the import took away. This takes `privacy:write`.",
+          ),
+      }),
+    )
     .output(startedJobSchema)
-    .mutation(({ ctx, input }) => startRollback(ctx.stores, ctx.actor, input.jobId)),
+    .mutation(({ ctx, input }) =>
+      startRollback(ctx.stores, ctx.actor, input.jobId, input.restoreConsent),
+    ),
 });

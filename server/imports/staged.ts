@@ -11,12 +11,43 @@ import {
   withoutZeroFraction,
 } from "../warehouse/cells";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
-import type { ColumnPlan } from "./columns";
+import type { ColumnPlan, TagColumn } from "./columns";
+import type { Conventions } from "./kinds";
+
+/** The file's own rows, if the staged ones were each made of several. */
+export interface FileRows {
+  readonly count: number;
+  readonly plan: ColumnPlan;
+  /** A FROM clause with each row's `id`, `value`, `fault`, `combination`, and the staged `column` that it went to. */
+  readonly placed: Sql;
+  /** Whether one row's value may hold several. */
+  isSplit(tag: TagColumn): boolean;
+  traceRejections(): Promise<{ readonly staged: Sql; readonly skipped: Sql }>;
+}
+
+export interface LoadOptions extends Conventions {
+  readonly country?: string | undefined;
+  readonly addIdentifiers?: boolean;
+  readonly replace?: boolean;
+  readonly fileRows?: FileRows | undefined;
+  readonly mayRejectAll?: boolean;
+  readonly keepsNoRejected?: boolean;
+}
+
+/** A filled staged table, and how it is to be read. */
+export interface Staged {
+  readonly plan: ColumnPlan;
+  readonly rows: number;
+  readonly options: LoadOptions;
+}
 
 export const PROBLEM_TYPE = raw(`Enum8(
   '' = 0, 'tooFewCells' = 1, 'tooManyCells' = 2, 'noId' = 3, 'roundedId' = 4, 'lineBreakInId' = 5,
   'longId' = 6, 'notNumber' = 7, 'notDate' = 8, 'notBoolean' = 9, 'longValue' = 10, 'superseded' = 11,
   'erased' = 12, 'notDigest' = 13, 'noTag' = 14, 'sameUser' = 15, 'noDimension' = 16)`);
+
+/** The problems, none included, with which a row still names its user. */
+export const NAMES_USER = raw("('', 'tooFewCells', 'tooManyCells')");
 
 export function cellColumn(index: number): Sql {
   return raw(`c${index}`);

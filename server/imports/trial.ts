@@ -13,6 +13,7 @@ import { join, sql } from "../warehouse/sql";
 import { Coder } from "./codes";
 import { judgeStaged } from "./load-staged";
 import { keepRejectedRows } from "./rejections";
+import { checkNumbering } from "./row-ids";
 import { openUsers } from "./users-file";
 import { ordinalsOf, type SettledTag } from "./values";
 
@@ -61,6 +62,7 @@ async function tryImport(context: JobContext, input: UserImport): Promise<Import
       progress(2 * share, step),
     );
     const { plan, rows, options, shapes } = await opened.stage(bench);
+    await checkNumbering(bench, { plan, rows, options }, input);
     const judged = await judgeStaged(bench, plan, rows, options);
     bench.progress(0.42, notice("import.findingUsers"));
     const coder = new Coder(bench, rows);
@@ -70,7 +72,6 @@ async function tryImport(context: JobContext, input: UserImport): Promise<Import
     const holders = await countHolders(bench, judged.tags, rows);
 
     const warnings = [
-      ...(input.rowIds && known > 0 ? [notice("import.rowIdsReused", { users: known })] : []),
       ...judged.warnings,
       ...(repeats.rows > 0 ? [notice("import.repeatedUsers", repeats)] : []),
     ];

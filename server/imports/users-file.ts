@@ -7,12 +7,12 @@ import { notice } from "../shared/notices";
 import type { Stores } from "../stores";
 import { type ColumnPlan, planColumns } from "./columns";
 import { refuseDataAsHeader } from "./headings";
-import type { LoadOptions } from "./load-staged";
 import type { Shapes } from "./long/dimensions";
 import { findLongForm } from "./long/form";
 import { pivotStaged } from "./long/pivot";
 import { type OpenOptions, openTableFile, type TableFile } from "./reading/file";
 import { stageFile } from "./stage-file";
+import type { LoadOptions } from "./staged";
 
 export interface UsersFile {
   readonly file: TableFile;

@@ -12,7 +12,11 @@ import { cellColumn, cellValues } from "./staged";
 export type SettledTag = TagColumn & { readonly kind: TagKind; readonly reading: ValueReading };
 
 /** The spellings with the `number` and `key` of their value, and whether they `fit` their tag's kind. */
-export function selectInterpreted(bench: Workbench, tags: readonly SettledTag[]): Sql {
+export function selectInterpreted(
+  bench: Workbench,
+  tags: readonly SettledTag[],
+  spellings = bench.table("spellings"),
+): Sql {
   const among = (test: (tag: SettledTag) => boolean): Sql =>
     sql`has(${array(
       "UInt32",
@@ -31,7 +35,7 @@ export function selectInterpreted(bench: Workbench, tags: readonly SettledTag[])
       multiIf(NOT isChoice, '', ${among((tag) => tag.caseSensitive)}, normalizeUTF8NFC(text), ${folded(raw("text"))}) AS key,
       multiIf(${among(({ kind }) => kind === "number")}, toString(number),
         ${among(({ kind }) => kind === "date")}, ${dayText(raw("number"))}, text) AS shown
-    FROM ${bench.table("spellings")}
+    FROM ${spellings}
     WHERE isChoice OR NOT notApplicable
   )`;
 }

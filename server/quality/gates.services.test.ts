@@ -5,7 +5,7 @@ import { startOriginPostgres } from "../testing/origin-databases";
 import { expectTableRules, expectTagRules, qualityOf } from "../testing/quality";
 import { startTestServer } from "../testing/server";
 import { startCluster } from "../testing/services/clickhouse";
-import { resultOf } from "../testing/stores";
+import { importCsv, resultOf } from "../testing/stores";
 import {
   createTable,
   definitionOf,
@@ -172,3 +172,41 @@ test("a stream's bad changes are held until they are mended or overridden, and i
   expect((await heldFor(400)).results).toMatchObject([{ ruleId: "tag-coverage" }]);
   expect(await quality.count({ type: "has", tag: "balance" })).toBe(400);
 }, 240_000);
+
+test("a held stream publishes withdrawals, and files keep what they do not speak for, on every shard", async () => {
+  const { run } = services.postgres;
+  const { stores } = server;
+  await run(`CREATE TABLE signups (id text PRIMARY KEY, agreed boolean, credit int);
+    INSERT INTO signups SELECT 's' || n, true, 1 FROM generate_series(1, 400) n`);
+  const tags = ["agreed", "credit"].map((column) => ({ type: "column", column }));
+  await api.sources.create.mutate({
+    name: "signups",
+    origin: { type: "table", connection: "postgres", table: "signups" },
+    mapping: { type: "users", id: "id", tags },
+  });
+  await quality.load("signups");
+  const root = { type: "tag", tag: "agreed", in: [true] };
+  await api.presets.setConsent.mutate({ key: "meta", rule: { version: 1, root } });
+  await quality.add({ source: "signups" }, { type: "range", column: "credit", min: 0 });
+  const state = () =>
+    Promise.all([root, { type: "range", tag: "credit", gte: 1 }].map(quality.count));
+
+  await run("UPDATE signups SET agreed = false, credit = -1 WHERE id LIKE '%0'");
+  await soon(state).toEqual([360, 400]);
+  await run("UPDATE signups SET agreed = true, credit = 1");
+  await soon(state).toEqual([400, 400]);
+  await api.sources.delete.mutate({ source: "signups" });
+
+  const file = (header, row) =>
+    [header, ...Array.from({ length: 400 }, (_, n) => `s${n + 1},${row(n)}`)].join("\n");
+  await importCsv(
+    stores,
+    file("id,tag,value", (n) => (n % 2 ? "credit,2" : "agreed,yes")),
+  );
+  expect(await state()).toEqual([400, 400]);
+  const mixed = file("id,agreed,credit", (n) => (n % 10 ? "yes,3" : "no,many"));
+  const { jobId } = await importCsv(stores, mixed, { replace: true });
+  expect(await state()).toEqual([360, 400]);
+  await resultOf(stores, await api.imports.rollBack.mutate({ jobId }));
+  expect(await state()).toEqual([360, 400]);
+});

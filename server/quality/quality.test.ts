@@ -165,7 +165,9 @@ test("the built-in rule can be changed, or give way to a tag's own, and leaves b
     where: [{ property: "page", in: pages }],
   });
   async function define(...pages) {
-    const expected = await api.behaviours.get.query({ key: "seen" });
+    const expected = (await api.behaviours.list.query()).behaviours.find(
+      ({ key }) => key === "seen",
+    );
     const edit = { key: "seen", definition: definition(...pages), expected };
     await api.behaviours.update.mutate(edit);
     await expect(api.behaviours.update.mutate(edit)).rejects.toThrow("Someone else changed this");

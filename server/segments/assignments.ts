@@ -2,8 +2,9 @@
 import type { CatalogIdentifierType } from "../catalog/catalog";
 import { CorralError } from "../shared/errors";
 import { IMPORT_LIMITS } from "../shared/limits";
-import { NUMBER_TYPE, segmentTable } from "../warehouse/schema";
+import { segmentTable } from "../warehouse/schema";
 import { among, join, raw, type Sql, sql } from "../warehouse/sql";
+import { ASSIGNMENT_COLUMNS } from "./held";
 import { invertSegment } from "./invert";
 import type { Segment, SegmentTag } from "./publish";
 import { createSegment, storesCanonical } from "./table";
@@ -25,11 +26,7 @@ const CODES_PER_STATEMENT = 2 ** 21;
  * `label`, and a phone number's canonical one as `key`. Field 0 only says that the version speaks for the user.
  */
 export function createAssignments(bench: Workbench): Promise<Sql> {
-  return bench.createTable(
-    "assignments",
-    sql`code UInt32, field UInt32, number ${raw(NUMBER_TYPE)}, key String, label String`,
-    "code",
-  );
+  return bench.createTable("assignments", ASSIGNMENT_COLUMNS, "code");
 }
 
 async function numberValues(bench: Workbench, tags: readonly AssignedTag[]): Promise<void> {

@@ -14,6 +14,7 @@ import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
 import type { Tag, TagKind } from "../shared/tags";
 import { writeTotals } from "../tags/totals";
+import type { Sql } from "../warehouse/sql";
 
 export interface SegmentTag {
   readonly name: string;
@@ -25,16 +26,36 @@ export interface SegmentTag {
   readonly layout: LayerLayout;
 }
 
+/** What a load does not speak for. These are scratch tables of its version, on the first shard. */
+export interface Reservations {
+  /** The `code` of each user who has a rejected row. */
+  readonly rejected?: Sql | undefined;
+  /** In these fields, a user's values change only for each `code`, `field` and `combination` of the table. */
+  readonly said?: { readonly fields: readonly number[]; readonly table: Sql } | undefined;
+  /** Values that count only where they withdraw consent. */
+  readonly offers?: Sql | undefined;
+}
+
 /** A version that is completely written, and that no reader knows of yet. */
 export interface Segment extends StoredSet {
   /** The workspace as it was when the rows were read. */
   readonly readAt: CatalogWorkspace;
   readonly tags: readonly SegmentTag[];
   readonly identifiers: readonly { readonly field: number; readonly type: CatalogIdentifierType }[];
+  readonly reservations?: Reservations | undefined;
+}
+
+/** The layer that goes on top of a segment with reservations. It has the same fields. */
+export interface Amendment extends Segment {
+  /** The users whose consent it withdraws. */
+  readonly withdrawals: number;
 }
 
 export interface Publication {
   readonly segment: Segment;
+  readonly amendment?: Amendment | undefined;
+  /** It is no load of its tags, which keep their source and their age. */
+  readonly onlyWithdraws?: boolean;
   /** Whether users outside the segment lose its tags and identifiers. */
   readonly replace: boolean;
   readonly source: Tag["source"];
@@ -59,10 +80,16 @@ export interface Outcome {
   }[];
 }
 
+export function layersOfAmendment(amendment: Amendment | undefined, field: number): TagLayer[] {
+  const tag = amendment?.tags.find((own) => own.field === field);
+  if (!amendment || !tag) return [];
+  return [{ version: amendment.version, field, touched: amendment.users, layout: tag.layout }];
+}
+
 export async function foresee(
   { stores, signal }: JobContext,
   catalog: Catalog,
-  { segment, replace }: Publication,
+  { segment, amendment, replace }: Publication,
   everyoneVersion: number,
 ): Promise<Outcome> {
   const { warehouse } = stores;
@@ -103,6 +130,7 @@ export async function foresee(
       holdsErased,
       layout: tag.layout,
     },
+    ...layersOfAmendment(amendment, tag.field),
   ]);
   const holders = stacks.map((layers) =>
     throughLayers(sets, layers, (layer) => withAnyValue(sets, layer)),
@@ -111,7 +139,7 @@ export async function foresee(
   const valueCounts = await writeTotals(
     warehouse,
     { ...everyone, erased },
-    segment.version,
+    (amendment ?? segment).version,
     stacks,
     { signal },
   );

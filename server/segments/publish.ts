@@ -7,14 +7,29 @@ import type { JobContext } from "../jobs/define";
 import { eraseLatecomers } from "../privacy/erasure/commit";
 import { TagGate } from "../quality/tag-gate";
 import { CorralError } from "../shared/errors";
-import type { Notice } from "../shared/notices";
+import { type Notice, notice } from "../shared/notices";
 import { BEHAVIOUR_SOURCE, type TagKind, TRACKING_SOURCE } from "../shared/tags";
 import { foldName } from "../shared/text";
 import { refuseInUse } from "../tags/change";
 import { refuseReservedKey } from "../tags/importable";
 import { restrictionOfKey } from "../tags/restricted-keys";
-import { keepVersion, retireVersion, withDraftVersion } from "../versions/draft";
-import { foresee, type Outcome, type Publication, type Segment, type SegmentTag } from "./outcome";
+import {
+  type Draft,
+  keepVersion,
+  retireVersion,
+  withDrafts,
+  withDraftVersion,
+} from "../versions/draft";
+import { basisOfAmendment, writeAmendment } from "./amendment";
+import {
+  type Amendment,
+  foresee,
+  type Outcome,
+  type Publication,
+  type Segment,
+  type SegmentTag,
+} from "./outcome";
+import { Workbench } from "./workbench";
 
 export type { Publication, Segment, SegmentTag };
 
@@ -23,7 +38,7 @@ export interface Published {
   readonly tags: { key: string; kind: TagKind; created: boolean }[];
 }
 
-/** `doubts` are the failures of quality rules that did not hold the segment. */
+/** `doubts` are the failures of quality rules that did not hold the segment, and the consents that were withdrawn. */
 type Conclusion<Result> = (
   transaction: Transaction,
   published: Published,
@@ -31,6 +46,9 @@ type Conclusion<Result> = (
 ) => Promise<Result>;
 
 class PublishedMeanwhile extends Error {}
+
+/** Thrown in place of publishing an `onlyWithdraws` segment that would change nothing. */
+export class NothingWithdrawn extends Error {}
 
 /** The versions that the outcome was worked out from. */
 function basisOf(catalog: Catalog, segment: Segment): string {
@@ -75,7 +93,7 @@ function checkCompatible(
 
 async function flipPointers(
   transaction: Transaction,
-  { segment, replace, source, isContinuous }: Publication,
+  { segment, amendment, replace, source, isContinuous, onlyWithdraws }: Publication,
   outcome: Outcome,
   catalog: Catalog,
 ): Promise<void> {
@@ -86,10 +104,18 @@ async function flipPointers(
     ...(replace ? {} : { versionId: { in: [...outcome.covered] } }),
   };
   const versionId = segment.version;
+  // Positions are revisions, so the layer on top takes one of its own.
+  const onTop = amendment && { versionId: amendment.version, position: position + 1 };
+  if (amendment) {
+    await transaction.workspace.updateMany({ data: { revision: { increment: 1 } } });
+    await keepVersion(transaction, amendment.version, amendment.users, erasures);
+  }
   const isTracked = source.type === TRACKING_SOURCE;
 
   for (const { incoming, users, valueCount } of outcome.tags) {
-    const { name, kind, multiple, caseSensitive, field, layout } = incoming;
+    const { name, kind, caseSensitive, field, layout } = incoming;
+    const amended = amendment?.tags.find((tag) => tag.field === field);
+    const { multiple } = amended ?? incoming;
     const dimensions = [...(incoming.dimensions ?? [])];
     const loaded = { kind, caseSensitive, dimensions, users, valueCount, source, loadedAt: now };
     const { id: tagId } = await transaction.tag.upsert({
@@ -105,7 +131,8 @@ async function flipPointers(
       update: {
         ...loaded,
         multiple: replace ? multiple : multiple || undefined,
-        source: isTracked ? undefined : source,
+        source: isTracked || onlyWithdraws ? undefined : source,
+        loadedAt: onlyWithdraws ? undefined : now,
       },
     });
     await transaction.tagLayer.updateMany({
@@ -113,6 +140,10 @@ async function flipPointers(
       data: { retiredAt: now },
     });
     await transaction.tagLayer.create({ data: { tagId, versionId, field, position, layout } });
+    if (onTop && amended)
+      await transaction.tagLayer.create({
+        data: { tagId, field, layout: amended.layout, ...onTop },
+      });
   }
   for (const { field, type } of segment.identifiers) {
     await transaction.identifierLayer.updateMany({
@@ -122,6 +153,8 @@ async function flipPointers(
     await transaction.identifierLayer.create({
       data: { typeId: type.id, versionId, field, position },
     });
+    if (onTop)
+      await transaction.identifierLayer.create({ data: { typeId: type.id, field, ...onTop } });
   }
 
   await keepVersion(transaction, versionId, segment.users, outcome.holdsErased ? 0 : erasures);
@@ -136,19 +169,39 @@ async function flipPointers(
   });
 }
 
+/** Gives the publication with the amendment that it needs on top of that catalog. */
+type Amender = (catalog: Catalog) => Promise<Publication>;
+
+/** An amendment repeats published values, so it is written again whenever those have changed. */
+function amenderOf(context: JobContext, publication: Publication, draft: Draft): Amender {
+  const { stores, signal } = context;
+  let last: { basis: string; amendment: Amendment | undefined } | undefined;
+  return async (catalog) => {
+    const basis = basisOfAmendment(catalog, publication.segment);
+    if (last?.basis !== basis) {
+      const bench = new Workbench(stores, catalog, await draft("segment"), signal, () => {});
+      last = { basis, amendment: await writeAmendment(bench, publication) };
+    }
+    if (publication.onlyWithdraws && !last.amendment) throw new NothingWithdrawn();
+    return { ...publication, amendment: last.amendment };
+  };
+}
+
 async function publish<Result>(
   context: JobContext,
-  publication: Publication,
+  given: Publication,
+  amend: Amender,
   gate: TagGate,
   conclude: Conclusion<Result>,
 ): Promise<Result> {
-  const { segment } = publication;
+  const { segment } = given;
   const catalog = await loadCatalogFor(context.actor, context.stores.db);
   const before = catalog.workspace.everyone;
-  for (const tag of segment.tags) checkCompatible(catalog, tag, publication);
+  for (const tag of segment.tags) checkCompatible(catalog, tag, given);
   if (await eraseLatecomers(context, catalog, segment.readAt)) {
-    return publish(context, publication, gate, conclude);
+    return publish(context, given, amend, gate, conclude);
   }
+  const publication = await amend(catalog);
 
   try {
     return await withDraftVersion(context.stores, "everyone", async (everyoneVersion) => {
@@ -172,11 +225,13 @@ async function publish<Result>(
         });
         await passage.commit(transaction);
         const published = { newUsers: outcome.everyone.users - before.users, tags };
-        return conclude(transaction, published, passage.warnings);
+        const users = publication.amendment?.withdrawals ?? 0;
+        const withdrawn = users > 0 ? [notice("import.withdrawn", { users })] : [];
+        return conclude(transaction, published, [...passage.warnings, ...withdrawn]);
       });
     });
   } catch (error) {
-    if (error instanceof PublishedMeanwhile) return publish(context, publication, gate, conclude);
+    if (error instanceof PublishedMeanwhile) return publish(context, given, amend, gate, conclude);
     throw error;
   }
 }
@@ -191,9 +246,17 @@ export async function publishSegment<Result>(
   publication: Publication,
   conclude: Conclusion<Result>,
 ): Promise<Result> {
-  const gate = await TagGate.open(context, publication);
-  await gate.rehearse();
-  const work = (): Promise<Result> => publish(context, publication, gate, conclude);
-  if (publication.source.type === TRACKING_SOURCE) return work();
-  return holdingTracking(context, work, publication.isContinuous);
+  async function publishWith(first: Publication, amend: Amender): Promise<Result> {
+    const gate = await TagGate.open(context, first);
+    await gate.rehearse();
+    const work = (): Promise<Result> => publish(context, publication, amend, gate, conclude);
+    if (publication.source.type === TRACKING_SOURCE) return work();
+    return holdingTracking(context, work, publication.isContinuous);
+  }
+  if (!publication.segment.reservations) return publishWith(publication, async () => publication);
+  return withDrafts(context.stores, async (draft) => {
+    const amend = amenderOf(context, publication, draft);
+    // Written ahead, since publishing makes tracking wait.
+    return publishWith(await amend(await context.stores.catalog.read()), amend);
+  });
 }

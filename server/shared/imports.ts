@@ -101,6 +101,10 @@ export type Preview = z.infer<typeof previewSchema>;
 export const userImportSchema = previewRequestSchema.extend({
   id: columnName.optional().describe("The column of user IDs; give this or `rowIds`"),
   rowIds: z.boolean().default(false),
+  sameRows: z
+    .boolean()
+    .optional()
+    .describe("With `rowIds`: the rows are the users who have those numbers, in the same order"),
   identifiers: z
     .array(z.strictObject({ type: z.string(), column: columnName }))
     .default([])
@@ -151,6 +155,7 @@ export const lastImportSchema = z.object({
   fileName: z.string(),
   publishedAt: z.iso.datetime(),
   until: z.iso.datetime().describe("After this it can no longer be rolled back"),
+  hasConsent: z.boolean().describe("Whether it loaded a tag that a consent rule reads"),
 });
 export type LastImport = z.infer<typeof lastImportSchema>;
 

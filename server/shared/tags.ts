@@ -59,6 +59,7 @@ export const tagSchema = z
       type: z.string(),
       name: z.string(),
       id: z.string().optional().describe("Of a registered source"),
+      digest: z.string().optional().describe("Of the rows of a file that was numbered by them"),
     }),
     loadedAt: z.iso.datetime(),
   })

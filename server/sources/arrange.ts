@@ -5,7 +5,7 @@ import { createStagedTable, insertStaged } from "../imports/staged";
 import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
 import { notice } from "../shared/notices";
-import { folded, isMissing, trimmed } from "../warehouse/cells";
+import { folded, isMissing, trimmed, withoutZeroFraction } from "../warehouse/cells";
 import { array, bound, join, raw, type Sql, sql } from "../warehouse/sql";
 import { USER } from "./copy";
 import type { Field } from "./fields";
@@ -71,15 +71,18 @@ export class Arrangement {
   }
 
   /** Fills the staged table, and returns its number of rows. */
-  async stage(plan: ColumnPlan, separator: string): Promise<number> {
+  async stage(plan: ColumnPlan, separator: string, misshapenUsers?: Sql): Promise<number> {
     const { bench, slices } = this;
+    const shape = misshapenUsers
+      ? sql`if(${withoutZeroFraction(raw("s0"))} IN (SELECT user FROM ${misshapenUsers}), 'tooFewCells', '')`
+      : sql`''`;
     await createStagedTable(bench, plan);
     let rows = 0;
     for (const [index, { test, users, isWide }] of slices.entries()) {
       bench.progress(0.2 + (0.1 * index) / slices.length, notice("source.arranging"));
       const cells = isWide ? this.selectWide(test, separator) : this.selectGrouped(test, separator);
       const numbered = sql`
-        SELECT row_number() OVER () + ${rows} AS row, row AS line, '' AS shape, * FROM (${cells})`;
+        SELECT row_number() OVER () + ${rows} AS row, row AS line, ${shape} AS shape, * FROM (${cells})`;
       await bench.run(await insertStaged(bench, plan, numbered));
       rows += users;
     }

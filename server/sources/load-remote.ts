@@ -9,6 +9,7 @@ import { allColumns, isCumulative, isStream } from "../shared/origins";
 import { type Draft, keepVersion, retireVersion, withDrafts } from "../versions/draft";
 import { carryOver, identityOf, makerOf } from "./copies/carry-over";
 import { type Copy, copyOf, createCopyTable } from "./copies/copy";
+import { MisshapenRows } from "./copies/misshapen";
 import { claimTurn, lastWrittenTurn } from "./copies/upkeep";
 import { CopyWriter } from "./copies/writer";
 import { releaseOrigin } from "./origins/follow";
@@ -83,8 +84,9 @@ async function loadInto(
         signal,
       )
     : await beginCopy(context, source, definition, draft);
+  const misshapen = new MisshapenRows(definition);
   const read = await readOrigin(
-    { context, sourceId: source.id, load, writer, draft, isWhole },
+    { context, sourceId: source.id, load, writer, misshapen, draft, isWhole },
     origin,
   );
   const copy = await writer.finishTurn();
@@ -97,6 +99,7 @@ async function loadInto(
   return publishCopy(context, {
     ...{ source, definition, copy, isWhole, earlier, isContinuous: false },
     placeholders: load.placeholders,
+    misshapen: await misshapen.store(context, copy, draft),
     async commit(transaction, outcome) {
       const published = {
         ...copy,

@@ -1,15 +1,23 @@
 // From a table in the engine to a finished version of tags and identifiers.
 import type { Catalog } from "../catalog/catalog";
 import type { Source as SourceRow } from "../db/generated/client";
-import { type Loaded, type LoadOptions, loadStaged } from "../imports/load-staged";
-import type { Workbench } from "../segments/workbench";
+import { type Loaded, loadStaged } from "../imports/load-staged";
+import { readSpellings } from "../imports/spellings";
+import type { LoadOptions, Staged } from "../imports/staged";
+import { publishWithdrawals } from "../imports/withdraw";
+import type { JobContext } from "../jobs/define";
+import { Workbench } from "../segments/workbench";
+import type { Notice } from "../shared/notices";
 import { DEFAULT_ROWS_PER_CHUNK } from "../shared/origins";
 import type { UsersMapping } from "../shared/sources";
-import { sql } from "../warehouse/sql";
+import { withDraftVersion } from "../versions/draft";
+import { type Sql, sql } from "../warehouse/sql";
+import { findStakes, stakesOn } from "../withdrawals/stakes";
 import { Arrangement } from "./arrange";
 import { type Selection, TableCopy } from "./copy";
 import { type Key, keysSchema, planFields, planImport, tagNameOf, warnOfMapping } from "./fields";
 import { type Input, planInputs } from "./inputs";
+import { definitionOf } from "./read";
 import { surveyCopy } from "./survey";
 import type { WarehouseTable } from "./table";
 
@@ -23,32 +31,82 @@ function earlierKeys(catalog: Catalog, source: SourceRow, inputs: readonly Input
   });
 }
 
-export async function loadTable(
+export interface TableOptions extends Selection, LoadOptions {
+  /** A FROM clause with each `user` whose row has too few or too many cells. */
+  readonly misshapenUsers?: Sql | undefined;
+}
+
+async function stageTable(
   bench: Workbench,
   source: SourceRow,
   table: WarehouseTable,
   mapping: UsersMapping,
-  options: Selection & LoadOptions,
-): Promise<Loaded & { knownKeys: Key[] }> {
+  options: TableOptions,
+  isWanted: (tag: string) => boolean = () => true,
+): Promise<Staged & { warnings: Notice[]; knownKeys: Key[] }> {
   const { catalog } = bench;
   const inputs = planInputs(table, mapping, catalog.workspace.timeZone);
   const copied = await new TableCopy(bench, table, inputs).run(options);
   const survey = await surveyCopy(bench, table.label, inputs);
-  const keys = [...survey.keys, ...earlierKeys(catalog, source, inputs)];
+  const keys = [...survey.keys, ...earlierKeys(catalog, source, inputs)].filter(({ column, key }) =>
+    inputs.some((input) => input.column === column && isWanted(tagNameOf(input, key))),
+  );
   const fields = planFields(catalog, table.label, mapping, inputs, keys);
 
   const arrangement = new Arrangement(bench, fields, inputs);
   const chunks = Math.ceil(copied / (options.rowsPerChunk ?? DEFAULT_ROWS_PER_CHUNK));
   const split = await arrangement.measure(survey.values, Math.min(chunks, MOST_SLICES_FOR_CHUNKS));
   const plan = planImport(catalog, mapping, fields, split, survey.separator);
-  const rows = await arrangement.stage(plan, survey.separator);
+  const rows = await arrangement.stage(plan, survey.separator, options.misshapenUsers);
   await bench.run(sql`DROP TABLE ${bench.table("copy")} SYNC`, { max_table_size_to_drop: 0 });
 
   const { dateOrder = options.dateOrder, country } = mapping;
-  const loaded = await loadStaged(bench, plan, rows, { ...options, dateOrder, country });
-  loaded.warnings.unshift(...survey.warnings, ...warnOfMapping(source.id, mapping, plan));
-  const knownKeys = fields.flatMap(({ input, keys: [key] }) =>
-    key === undefined ? [] : [{ column: input.column, key }],
+  return {
+    plan,
+    rows,
+    options: { ...options, dateOrder, country },
+    warnings: [...survey.warnings, ...warnOfMapping(source.id, mapping, plan)],
+    knownKeys: fields.flatMap(({ input, keys: [key] }) =>
+      key === undefined ? [] : [{ column: input.column, key }],
+    ),
+  };
+}
+
+export async function loadTable(
+  bench: Workbench,
+  source: SourceRow,
+  table: WarehouseTable,
+  mapping: UsersMapping,
+  options: TableOptions,
+): Promise<Loaded & { knownKeys: Key[] }> {
+  const staged = await stageTable(bench, source, table, mapping, options);
+  const loaded = await loadStaged(bench, staged.plan, staged.rows, staged.options);
+  loaded.warnings.unshift(...staged.warnings);
+  return { ...loaded, knownKeys: staged.knownKeys };
+}
+
+/** Reads only the tags that consent rules read, so that nothing else in the table can stand in the way. */
+export async function withdrawFromTable(
+  context: JobContext,
+  source: SourceRow,
+  mapping: UsersMapping,
+  open: (bench: Workbench) => Promise<{ table: WarehouseTable; options: TableOptions } | undefined>,
+): Promise<void> {
+  const { stores, signal } = context;
+  const catalog = await stores.catalog.read();
+  const isRead = (tag: string): boolean => stakesOn(catalog, tag).length > 0;
+  const tags = mapping.tags.filter((entry) =>
+    entry.type === "column" ? isRead(entry.tag ?? entry.column) : findStakes(catalog).tags.size > 0,
   );
-  return { ...loaded, knownKeys };
+  if (tags.length === 0) return;
+  await withDraftVersion(stores, "scratch", async (version) => {
+    const bench = new Workbench(stores, catalog, version, signal, () => {});
+    const opened = await open(bench);
+    if (!opened) return;
+    const narrowed = { ...mapping, tags, identifiers: [] };
+    const staged = await stageTable(bench, source, opened.table, narrowed, opened.options, isRead);
+    await readSpellings(bench, staged.plan.tags, staged.rows);
+    const { type } = definitionOf(source).origin;
+    await publishWithdrawals(context, bench, staged, { type, name: source.name, id: source.id });
+  });
 }

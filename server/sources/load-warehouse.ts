@@ -1,5 +1,6 @@
 import type { Source as SourceRow } from "../db/generated/client";
 import { publishImport } from "../imports/job";
+import { withdrawingIfStopped } from "../imports/withdraw";
 import type { JobContext } from "../jobs/define";
 import { passWarehouseTable } from "../quality/table-gate";
 import { Workbench } from "../segments/workbench";
@@ -10,7 +11,7 @@ import type { Stores } from "../stores";
 import { withDraftVersion } from "../versions/draft";
 import { checkWarehouseSource } from "./check";
 import { findLatest, type Latest } from "./copy";
-import { loadTable } from "./load-table";
+import { loadTable, withdrawFromTable } from "./load-table";
 import type { Placeholders } from "./origins/placeholders";
 import { requireReady } from "./origins/ready";
 import { type Load, recordLoad } from "./record";
@@ -46,8 +47,9 @@ export async function loadWarehouse(
   const catalog = await stores.catalog.read();
   const table = await checkWarehouseSource(stores, catalog, origin, mapping);
   const latest = await findReadyRows(stores, table, origin, load.placeholders, signal);
+  const options = { latest, rowsPerChunk: origin.rowsPerChunk, decimalMark: "." } as const;
 
-  return withDraftVersion(stores, "segment", async (version) => {
+  async function loadInto(version: number): Promise<ImportResult> {
     const bench = new Workbench(stores, catalog, version, signal, progress);
     const { placeholders } = load;
     const judged = await passWarehouseTable(
@@ -58,9 +60,9 @@ export async function loadWarehouse(
       { mapping, placeholders },
     );
     const { knownKeys, ...loaded } = await loadTable(bench, source, judged.table, mapping, {
+      ...options,
       latest: judged.latest,
-      rowsPerChunk: origin.rowsPerChunk,
-      decimalMark: ".",
+      replace: mapping.replace,
     });
     loaded.warnings.unshift(...judged.passage.warnings);
     const publication = {
@@ -71,5 +73,9 @@ export async function loadWarehouse(
       await recordLoad(transaction, source, load, loaded.rows, { ...loaded, data: { knownKeys } });
       await judged.passage.commit(transaction);
     });
-  });
+  }
+  return withdrawingIfStopped(
+    () => withDraftVersion(stores, "segment", loadInto),
+    () => withdrawFromTable(context, source, mapping, async () => ({ table, options })),
+  );
 }

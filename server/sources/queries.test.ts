@@ -489,3 +489,44 @@ describe("a run waits for its inputs", () => {
     await remove(frail, other);
   });
 });
+
+test("a rejected or held row clears nothing, and its withdrawal of consent counts", async () => {
+  const refill = (rows) =>
+    origin.run("TRUNCATE TABLE members", `INSERT INTO members VALUES ${rows}`);
+  await origin.run("CREATE TABLE members (id String, agrees String, points String) ORDER BY id");
+  await refill("('m1', 'yes', '1'), ('m2', 'yes', '2'), ('m3', 'no', '3'), ('m4', 'yes', '4')");
+  const source = await create("Members", "SELECT * FROM members", {
+    type: "users",
+    id: "id",
+    tags: columns("agrees", "points"),
+    kinds: [{ tag: "points", kind: "number" }],
+    replace: true,
+  });
+  await load(source.id);
+  const rule = { version: 1, root: is("agrees", "yes") };
+  await api.presets.setConsent.mutate({ key: "meta", rule });
+  const state = () => Promise.all([rule.root, is("points", 1, 2, 3, 4)].map(count));
+
+  await refill("('m1', 'no', 'x'), ('m2', 'yes', 'x'), ('m3', 'yes', 'x'), ('m4', 'yes', '4')");
+  expect(await load(source.id)).toMatchObject({ rejected: 3 });
+  expect(await state()).toEqual([2, 4]);
+
+  const test = { type: "range", column: "points", max: 10 };
+  await api.quality.create.mutate({ source: source.id, test, action: "block" });
+  await refill("('m1', 'yes', '99'), ('m2', 'no', '99'), ('m3', 'yes', '99'), ('m4', '', '99')");
+  await expect(load(source.id)).rejects.toMatchObject({ code: "quality.blocked" });
+  expect(await state()).toEqual([1, 4]);
+  expect(await api.quality.holds.query()).toMatchObject({ holds: [{ name: "Members" }] });
+});
+
+test("a change of time zone loads the sources that have times again", async () => {
+  const query = "SELECT 's' AS id, toDateTime('2024-03-05 20:00:00', 'UTC') AS joined";
+  const { id } = await create("Joined", query, {
+    type: "users",
+    id: "id",
+    tags: columns("joined"),
+  });
+  await load(id);
+  await api.workspace.update.mutate({ timeZone: "Asia/Tokyo" });
+  await expect.poll(() => count(is("joined", "2024-03-06"))).toBe(1);
+});

@@ -135,7 +135,8 @@ describe.each(["postgres", "mysql"])("%s", (name) => {
     await run(`BEGIN; UPDATE people SET plan = 'never'; ROLLBACK;
       UPDATE people SET id = '${name}4' WHERE id = '${name}3'; UPDATE people SET score = 'many' WHERE id = '${name}2'`);
     await caughtUp(people);
-    expect(await count(is(plan, "pro", "never"))).toBe(1);
+    // The user of the rejected row keeps their plan.
+    expect(await count(is(plan, "pro", "never"))).toBe(2);
     expect(await api.memberships.check.query({ audience: name, id: `${name}4` })).toMatchObject({
       member: true,
     });
@@ -161,7 +162,7 @@ describe.each(["postgres", "mysql"])("%s", (name) => {
     await api.sources.resume.mutate({ source: people });
     await runWhenReady(startDueRuns);
     expect((await api.snapshots.list.query({ audience: name })).snapshots).toMatchObject([
-      { members: 2 },
+      { members: 3 },
     ]);
     await api.snapshots.setSchedule.mutate({ audience: name, cron: null, onChange: false });
   });
@@ -173,10 +174,10 @@ describe.each(["postgres", "mysql"])("%s", (name) => {
       problem: { code: "source.schemaChanged", params: { columns: "added" } },
     });
     await run(`DELETE FROM people WHERE id = '${name}5'`);
-    expect(await count(is(plan, "pro"))).toBe(2);
+    expect(await count(is(plan, "pro"))).toBe(3);
     await api.sources.resume.mutate({ source: people });
     await caughtUp(people);
-    expect(await count(is(plan, "pro"))).toBe(1);
+    expect(await count(is(plan, "pro"))).toBe(2);
 
     await run(
       `-- nightly\nTRUNCATE TABLE people; INSERT INTO people VALUES ('${name}6', 'new', '6', 0)`,

@@ -292,4 +292,17 @@ test.concurrent("files are taken once their folder has its marker, and a rewritt
   await put("users/done", "");
   expect(await load("tiers")).toMatchObject({ users: 1 });
   expect(await stores.db.upload.count()).toBe(0);
+
+  // A row with a stray cell neither clears its user nor holds up their withdrawal.
+  const rule = { version: 1, root: is("f_tier", "gold") };
+  await api.presets.setConsent.mutate({ key: "meta", rule });
+  await put("users/3/a.csv", "id,tier\nf1,gold\nf2,gold\nf3,gold");
+  await load("tiers");
+  await put(
+    "users/4/a.csv",
+    "id,tier\nf1,gold,stray\nf2,no,stray\nf3,no,stray\nf3,gold\nf4,gold\nf5,gold",
+  );
+  await load("tiers");
+  expect([await count(rule.root), await count(is("f_tier", "no"))]).toEqual([4, 1]);
+  expect((await read("tiers")).rejected).toBe(3);
 });

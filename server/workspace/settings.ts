@@ -1,11 +1,12 @@
 import { recordAudit } from "../audit/record";
-import type { Actor } from "../auth/actor";
+import { type Actor, systemActor } from "../auth/actor";
 import type { Catalog } from "../catalog/catalog";
 import { changeCatalog } from "../catalog/change";
 import { requireCountry } from "../identifiers/phones";
 import { requireEncoding } from "../imports/reading/decode";
 import { CorralError } from "../shared/errors";
 import type { Workspace, WorkspaceEdit } from "../shared/workspace";
+import { reloadSourcesWithTimes } from "../sources/time-zone";
 import type { Stores } from "../stores";
 import { sql } from "../warehouse/sql";
 
@@ -53,6 +54,7 @@ export async function editWorkspace(
     };
     const before = await transaction.workspace.findFirstOrThrow({ select });
     const after = await transaction.workspace.update({ where: { id: 1 }, data, select });
+    if (after.timeZone !== before.timeZone) await reloadSourcesWithTimes(transaction, systemActor);
     await recordAudit(transaction, actor, {
       action: "workspace.update",
       subjectType: "workspace",
@@ -61,5 +63,6 @@ export async function editWorkspace(
       after,
     });
   });
+  stores.jobs.wake();
   return describeWorkspace(await stores.catalog.read());
 }

@@ -7,7 +7,7 @@ import { formatCount } from "../terminal";
 
 async function rollBack(
   given: string | undefined,
-  _options: object,
+  options: { restoreConsent?: boolean },
   command: Command,
 ): Promise<void> {
   const { api, report } = openSession(command);
@@ -15,7 +15,7 @@ async function rollBack(
   if (!last) throw new CommandError("There is no import to roll back.");
   const { jobId } = await api.post<{ jobId: string }>(
     `/imports/${encodeURIComponent(given ?? last.jobId)}/rollback`,
-    {},
+    options,
   );
   const result = await followJob<RollbackResult>(api, jobId);
   const lists = {
@@ -35,4 +35,5 @@ async function rollBack(
 export const importRollbackCommand: Command = new Command("rollback")
   .description("undo the last import of a file of users or identifiers")
   .argument("[job]", "the import's job ID, to make sure that it is the last")
+  .option("--restore-consent", "also bring back the consents that the import took away")
   .action(rollBack);

@@ -178,6 +178,7 @@ function readingTable(name: string): Command {
 const importUsersCommand: Command = readingTable("users")
   .description("import a table with one user a row; each other column becomes a tag")
   .addOption(new Option("--row-ids", "number the rows from 1 instead").conflicts("id"))
+  .option("--same-rows", "with --row-ids: the rows are the users who have those numbers already")
   .option("--kind <column=kind>", `one of ${KINDS.join(", ")} (repeatable)`, parseKind)
   .option(
     "--case-sensitive <column>",

@@ -80,7 +80,7 @@ export async function placeCombinations(
         CAST(multiIf(problem != '' OR unusable = 0 OR ${isBlank}, toString(problem), parts[unusable] = '', 'noDimension', 'longValue')
           AS ${PROBLEM_TYPE}) AS fault
       FROM (
-        SELECT * EXCEPT (fault, combination, dimensionIndex), fault AS problem, ${listed}[column + 1] AS own,
+        SELECT * EXCEPT (fault, combination, spelt, dimensionIndex), fault AS problem, ${listed}[column + 1] AS own,
           arrayFirst(place -> length(parts[place]) NOT BETWEEN 1 AND ${IMPORT_LIMITS.valueBytes}, own) AS unusable,
           arrayStringConcat(arrayMap(place -> concat(parts[place], ${DIMENSION_SEPARATOR}), own)) AS spelt
         FROM ${placed}

@@ -4,7 +4,9 @@ import { notice } from "../../shared/notices";
 import { array, type Sql, sql } from "../../warehouse/sql";
 import { Coder, hashSlices } from "../codes";
 import type { ColumnPlan } from "../columns";
-import { judgeStaged, type Loaded, type LoadOptions } from "../load-staged";
+import { judgeStaged, type Loaded } from "../load-staged";
+import { findReservations } from "../reservations";
+import type { LoadOptions } from "../staged";
 import { ROWS_PER_SLICE, type Shapes } from "./dimensions";
 
 const USERS_PER_BATCH = 2 ** 20;
@@ -85,7 +87,11 @@ export async function loadCombined(
   );
   return {
     ...judged,
-    segment: { ...segment, tags: segment.tags.filter((tag) => !blank.includes(tag)) },
+    segment: {
+      ...segment,
+      tags: segment.tags.filter((tag) => !blank.includes(tag)),
+      reservations: await findReservations(bench, { plan, rows, options }, judged.rejected),
+    },
     warnings: [
       ...judged.warnings,
       ...blank.map(({ name }) => notice("import.blankColumn", { column: name })),

@@ -8,8 +8,7 @@ import { isMissing, trimmed } from "../../warehouse/cells";
 import { array, join, raw, type Sql, sql } from "../../warehouse/sql";
 import { hashSlices } from "../codes";
 import { type ColumnChoices, type ColumnPlan, planColumns } from "../columns";
-import type { FileRows } from "../load-staged";
-import { cellColumn, createStagedTable, PROBLEM_TYPE } from "../staged";
+import { cellColumn, createStagedTable, type FileRows, PROBLEM_TYPE } from "../staged";
 import {
   dimensionCells,
   keepLastOfEach,
@@ -71,7 +70,7 @@ class Pivot {
         SELECT row, line, id, hash, repaired, ${cellColumn(form.valueIndex)} AS value,
           transform(${tag}, ${array("String", ["", ...spellings])}, ${array("UInt16", [0, ...positions])}, toUInt16(0)) AS column,
           CAST(if(problem = '' AND column = 0, 'noTag', toString(problem)) AS ${PROBLEM_TYPE}) AS fault,
-          ${dimensionCells(form)} AS parts, materialize('') AS combination, -1 AS dimensionIndex
+          ${dimensionCells(form)} AS parts, materialize('') AS combination, materialize('') AS spelt, -1 AS dimensionIndex
         ${rows})`,
     };
   }
@@ -203,6 +202,8 @@ export async function pivotStaged(
     fileRows: {
       count: fileRows,
       plan: form.plan,
+      placed,
+      isSplit: ({ field, separator }) => shapes?.get(field)?.multiple ?? separator !== undefined,
       traceRejections: async () => ({
         staged: bench.table("long"),
         skipped: await pivot.traceRejections(placed),

@@ -1,7 +1,7 @@
-// A rollback writes nothing to the engine. In one transaction, it points the catalog at what it pointed at before.
+// In one transaction, a rollback points the catalog at what it pointed at before.
 import { z } from "zod";
 import { recordAudit } from "../../audit/record";
-import type { Actor } from "../../auth/actor";
+import { type Actor, requireScope } from "../../auth/actor";
 import type { Catalog, CatalogIdentifierType, CatalogTag } from "../../catalog/catalog";
 import { finishByChangingCatalog } from "../../catalog/change";
 import { loadCatalogFor } from "../../catalog/load";
@@ -10,13 +10,20 @@ import { refuseIfOutputNeeds } from "../../deliveries/columns";
 import { holdingTracking } from "../../events/batches";
 import { defineJob, type JobContext } from "../../jobs/define";
 import { startJob } from "../../jobs/enqueue";
+import { Workbench } from "../../segments/workbench";
 import { CorralError } from "../../shared/errors";
 import type { LastImport, RollbackResult } from "../../shared/imports";
 import { notice } from "../../shared/notices";
 import type { Stores } from "../../stores";
 import { refuseInUse } from "../../tags/change";
-import { retireVersion } from "../../versions/draft";
+import { type Draft, withDrafts } from "../../versions/draft";
+import { findStakes, stakesOn } from "../../withdrawals/stakes";
+import { lockingJobs, mayHoldNewUsers, restartJobs, restoreEveryone } from "./new-users";
 import { type Before, readUndo, UNDO_DAYS, type Undo } from "./undo";
+import { type KeptWithdrawals, keepWithdrawals } from "./withdrawals";
+
+const requestSchema = z.object({ importJobId: z.string(), restoreConsent: z.boolean().optional() });
+type Request = z.infer<typeof requestSchema>;
 
 interface Rollback {
   readonly undo: Undo;
@@ -91,54 +98,56 @@ async function restoreLayers(transaction: Transaction, { tags, types }: Rollback
   }
 }
 
-/** Every stored set must lie within everyone, so the new users leave only if none can hold them. */
-async function mayHoldNewUsers(
-  transaction: Transaction,
-  { workspace }: Catalog,
-  undo: Undo,
-  ownJobId: string,
-): Promise<boolean> {
-  if (workspace.everyone.version !== undo.everyone) return true;
-  const stored = await transaction.version.count({
-    where: { id: { gt: undo.everyone }, purpose: { notIn: ["scratch", "segment"] } },
-  });
-  const loaded = { position: { gt: undo.revision } };
-  const layers =
-    (await transaction.tagLayer.count({ where: loaded })) +
-    (await transaction.identifierLayer.count({ where: loaded }));
-  const running = await transaction.job.count({
-    where: { state: "running", id: { not: ownJobId } },
-  });
-  const since = { gte: undo.createdAt };
-  const events = await transaction.workspace.count({
-    where: { OR: [{ eventsAt: since }, { trackedAt: since }] },
-  });
-  return stored + layers + running + events > 0;
+class ChangedMeanwhile extends Error {}
+
+/** What has to be settled ahead of the transaction. Equal bases mean that it still holds. */
+async function prepare(
+  db: Transaction,
+  catalog: Catalog,
+  importJobId: string,
+): Promise<{ rollback: Rollback; usersStay: boolean; basis: string }> {
+  const rollback = await planRollback(db, catalog, importJobId);
+  const { undo } = rollback;
+  const usersStay = undo.newUsers > 0 && (await mayHoldNewUsers(db, catalog, undo));
+  return {
+    rollback,
+    usersStay,
+    basis: JSON.stringify([usersStay, [...catalog.workspace.consent]]),
+  };
 }
 
-async function restoreEveryone(
-  transaction: Transaction,
-  { before, everyone }: Undo,
-): Promise<void> {
-  const { version, users } = before.everyone;
-  await transaction.version.updateMany({ where: { id: version }, data: { keepUntil: null } });
-  await retireVersion(transaction, everyone);
-  await transaction.workspace.updateMany({
-    data: { everyoneVersion: version || null, everyoneCount: users, rollbacks: { increment: 1 } },
-  });
-}
+async function rollBack(
+  context: JobContext,
+  { importJobId, restoreConsent }: Request,
+  draft: Draft,
+): Promise<RollbackResult> {
+  const { actor, stores, signal } = context;
+  if (restoreConsent) requireScope(actor, "privacy:write");
+  const earlier = await loadCatalogFor(actor, stores.db);
+  const planned = await prepare(stores.db, earlier, importJobId);
+  const consentTags = planned.rollback.tags.filter(
+    ({ tag }) => stakesOn(earlier, tag.key).length > 0,
+  );
+  let withdrawals: KeptWithdrawals | undefined;
+  if (consentTags.length > 0 && !restoreConsent) {
+    const { everyone } = planned.usersStay ? earlier.workspace : planned.rollback.undo.before;
+    const bench = new Workbench(stores, earlier, await draft("segment"), signal, () => {});
+    withdrawals = await keepWithdrawals(bench, consentTags, everyone);
+  }
 
-function rollBack(context: JobContext, importJobId: string): Promise<RollbackResult> {
-  const { actor, jobId } = context;
-  return finishByChangingCatalog(context, async (transaction) => {
+  return finishByChangingCatalog(lockingJobs(context), async (transaction) => {
     const catalog = await loadCatalogFor(actor, transaction);
-    const rollback = await planRollback(transaction, catalog, importJobId);
+    const { rollback, usersStay, basis } = await prepare(transaction, catalog, importJobId);
+    if (basis !== planned.basis) throw new ChangedMeanwhile();
     const { undo, tags, types } = rollback;
     const { newUsers } = undo;
-    const usersStay = newUsers > 0 && (await mayHoldNewUsers(transaction, catalog, undo, jobId));
 
     await restoreLayers(transaction, rollback);
-    if (newUsers > 0 && !usersStay) await restoreEveryone(transaction, undo);
+    await withdrawals?.commit(transaction, catalog);
+    if (newUsers > 0 && !usersStay) {
+      await restoreEveryone(transaction, undo);
+      await restartJobs(transaction);
+    }
     await transaction.workspace.updateMany({ data: { publishedAt: new Date() } });
     await transaction.importUndo.deleteMany();
 
@@ -152,11 +161,14 @@ function rollBack(context: JobContext, importJobId: string): Promise<RollbackRes
       action: "import.rollBack",
       subjectType: "job",
       subjectId: importJobId,
-      after: figures,
+      after: { ...figures, restoreConsent },
     });
     return {
       ...figures,
-      warnings: usersStay ? [notice("rollback.usersStay", { users: newUsers })] : [],
+      warnings: [
+        ...(usersStay ? [notice("rollback.usersStay", { users: newUsers })] : []),
+        ...(withdrawals ? [notice("rollback.withdrawalsStay", { users: withdrawals.users })] : []),
+      ],
     };
   });
 }
@@ -165,22 +177,42 @@ export const rollBackImportJob = defineJob({
   kind: "roll-back-import",
   lane: "bulk",
   scope: "imports:write",
-  input: z.object({ importJobId: z.string() }),
-  run: (context, { importJobId }) => holdingTracking(context, () => rollBack(context, importJobId)),
+  input: requestSchema,
+  async run(context, request): Promise<RollbackResult> {
+    for (;;) {
+      try {
+        return await holdingTracking(context, () =>
+          withDrafts(context.stores, (draft) => rollBack(context, request, draft)),
+        );
+      } catch (error) {
+        if (!(error instanceof ChangedMeanwhile)) throw error;
+      }
+    }
+  },
 });
 
 export async function findLastImport({ db, catalog }: Stores): Promise<LastImport | null> {
   const undo = await readUndo(db);
-  if (!undo || !isVisible(await catalog.read(), undo)) return null;
+  const current = await catalog.read();
+  if (!undo || !isVisible(current, undo)) return null;
+  const hasConsent = undo.before.tags.some(({ id }) => findStakes(current).tags.has(id));
   const { jobId, fileName, createdAt, until } = undo;
-  return { jobId, fileName, publishedAt: createdAt.toISOString(), until: until.toISOString() };
+  return {
+    jobId,
+    fileName,
+    publishedAt: createdAt.toISOString(),
+    until: until.toISOString(),
+    hasConsent,
+  };
 }
 
 export async function startRollback(
   stores: Stores,
   actor: Actor,
   importJobId: string,
+  restoreConsent?: boolean,
 ): Promise<{ jobId: string }> {
+  if (restoreConsent) requireScope(actor, "privacy:write");
   const { undo } = await planRollback(stores.db, await stores.catalog.read(), importJobId);
-  return startJob(stores, actor, rollBackImportJob, { importJobId }, undo.fileName);
+  return startJob(stores, actor, rollBackImportJob, { importJobId, restoreConsent }, undo.fileName);
 }

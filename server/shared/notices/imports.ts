@@ -140,9 +140,18 @@ export const importNotices = {
     en: "{rows, plural, one {# ID} other {# IDs}} ended in “.0”, which was dropped: “{id}.0” is the user “{id}”.",
     zh: "{rows, number} 个 ID 以“.0”结尾，已去除：“{id}.0”即用户“{id}”。",
   },
-  "import.rowIdsReused": {
-    en: "{users, plural, one {# row number was} other {# row numbers were}} already in use as a user ID. Those rows updated the existing users, which is right only if they are the same people in the same order.",
-    zh: "有 {users, number} 个行号已是现有用户的 ID，这些行更新了对应的用户。只有当他们是同一批人且顺序相同时，结果才正确。",
+  "import.rowIdsTaken": {
+    status: 409,
+    en: "{users, plural, one {# row number is} other {# row numbers are}} already in use as a user ID, so this file would be joined to those users by its order alone. Name a column of IDs (--id), or say that the rows are the same people in the same order (--same-rows).",
+    zh: "有 {users, number} 个行号已是现有用户的 ID，此文件将仅凭行的顺序与这些用户合并。请指定用户 ID 列（--id），或确认各行是同一批人且顺序相同（--same-rows）。",
+  },
+  "import.withdrawn": {
+    en: "{users, plural, one {# user withdraws} other {# users withdraw}} consent in a row that was not loaded. That was applied all the same.",
+    zh: "有 {users, number} 个用户在未加载的行中撤回了同意，这些撤回仍已生效。",
+  },
+  "import.unknownRejected": {
+    en: "Row {row, number} was rejected, and its user ID was rounded or may be in another cell. A replacement would clear that user''s values, so nothing was imported. Mend the row, or update instead of replacing.",
+    zh: "第 {row, number} 行被拒绝，且其用户 ID 已被舍入或可能位于其他单元格。替换会清除该用户的取值，因此未导入任何内容。请修正该行，或改用更新方式。",
   },
   "import.repeatedUsers": {
     en: "{rows, plural, one {# row is} other {# rows are}} for a user who appears again, such as “{example}”. A user''s last row gives the tags; identifiers come from all of them.",
@@ -218,6 +227,10 @@ export const importNotices = {
     status: 409,
     en: "“{name}” has been loaded again since that import, which can therefore not be rolled back.",
     zh: "“{name}”在该次导入之后又被加载过，因此无法回滚。",
+  },
+  "rollback.withdrawalsStay": {
+    en: "The earlier values would have given {users, plural, one {# user} other {# users}} a consent that they no longer had. It stays withdrawn.",
+    zh: "更早的取值会让 {users, number} 个用户恢复已不再有的同意，这些同意仍保持撤回状态。",
   },
   "rollback.usersStay": {
     en: "The {users, plural, one {# user} other {# users}} that the import added {users, plural, one {stays} other {stay}}, without its values, because other data has been added or saved since and may hold them.",

@@ -54,8 +54,8 @@ export const qualityNotices = {
   "quality.found": FINDING,
   "quality.blocked": {
     status: 409,
-    en: `A quality rule held this load, so the earlier data keeps serving. ${FINDING.en}{others, plural, =0 {} one { One more check failed.} other { # more checks failed.}}`,
-    zh: `质量规则拦截了本次加载，仍在使用之前的数据。${FINDING.zh}{others, plural, =0 {} other {另有 # 项检查未通过。}}`,
+    en: `A quality rule held this load, so the earlier data keeps serving, less any withdrawals of consent. ${FINDING.en}{others, plural, =0 {} one { One more check failed.} other { # more checks failed.}}`,
+    zh: `质量规则拦截了本次加载，仍在使用之前的数据（其中的撤回同意仍会生效）。${FINDING.zh}{others, plural, =0 {} other {另有 # 项检查未通过。}}`,
   },
   "quality.checking": {
     en: "Checking the quality of “{name}”",

@@ -68,13 +68,14 @@ export async function withUpload<Result>(
   }
 }
 
-/** Hands over the source's columns of each row, and returns how many rows had too few or too many cells. */
+/** Hands over the source's columns of each sound row, and returns how many rows had too few or too many cells. */
 export async function readUploadedRows(
   stores: Stores,
   { columns, reading }: OriginOf<"s3">,
   uploadId: string,
   signal: AbortSignal,
   take: (page: Page) => Promise<void>,
+  note?: (row: Row, isSound: boolean) => void,
 ): Promise<number> {
   const file = await openTableFile(stores, { ...reading, uploadId }, { signal, isThorough: true });
   const names = file.head.columns;
@@ -85,8 +86,8 @@ export async function readUploadedRows(
       throw new CorralError("source.columnGone", { column: name });
     return index < 0 ? sql`NULL` : sql`nullIf(${cellColumn(index)}, '')`;
   });
-  const toRow = (line: string): Row =>
-    (JSON.parse(line) as Row).map((cell, at) =>
+  const toRow = (stored: Row): Row =>
+    stored.map((cell, at) =>
       cell !== null && columns[at]?.type === "list" ? listCell(cell.split(LIST_SEPARATOR)) : cell,
     );
 
@@ -95,14 +96,17 @@ export async function readUploadedRows(
     const plan = { names, idIndex: undefined, tags: [], identifiers: [], warnings: [] };
     let misshapen = await stageFile(bench, plan, file, () => {});
     await stores.warehouse.home.read(
-      sql`SELECT ${join(cells)} FROM ${bench.table("staged")}
-        WHERE row <= ${misshapen} AND problem NOT IN ('tooFewCells', 'tooManyCells') ORDER BY row FORMAT JSONCompactEachRow`,
+      sql`SELECT problem NOT IN ('tooFewCells', 'tooManyCells'), ${join(cells)} FROM ${bench.table("staged")}
+        WHERE row <= ${misshapen} ORDER BY row FORMAT JSONCompactEachRow`,
       async (input) => {
         const rows: Row[] = [];
         for await (const line of linesOf(input)) {
+          const [isSound, ...stored] = JSON.parse(line) as [number, ...Row];
+          const row = toRow(stored);
+          note?.(row, !!isSound);
+          if (!isSound) continue;
           misshapen--;
-          if (rows.push(toRow(line)) === ROWS_PER_READ)
-            await take({ columns, rows: rows.splice(0) });
+          if (rows.push(row) === ROWS_PER_READ) await take({ columns, rows: rows.splice(0) });
         }
         await take({ columns, rows });
       },

@@ -11,6 +11,7 @@ import { notice } from "../../shared/notices";
 import { isByMoment, type OriginOf, type RemoteOrigin } from "../../shared/origins";
 import type { Window } from "../../tasks/windows";
 import type { Draft } from "../../versions/draft";
+import type { MisshapenRows } from "../copies/misshapen";
 import { findOverlapping, isInParts, keyInPart, partOfWindow, prefixOf } from "../copies/parts";
 import type { CopyWriter } from "../copies/writer";
 import { type Load, REJECTIONS_KEPT } from "../record";
@@ -28,6 +29,7 @@ export interface Reading {
   readonly sourceId: string;
   readonly load: Load;
   readonly writer: CopyWriter;
+  readonly misshapen: MisshapenRows;
   readonly draft: Draft;
   /** Whether the copy is new, so that no file counts as loaded. */
   readonly isWhole: boolean;
@@ -166,7 +168,9 @@ async function readFiles(reading: Reading, origin: OriginOf<"s3">): Promise<Read
     for (const file of files) {
       const take = await beginPart(reading, origin, file.key);
       const count = await withUpload(stores, bucket, file, (uploadId) =>
-        readUploadedRows(stores, origin, uploadId, signal, take),
+        readUploadedRows(stores, origin, uploadId, signal, take, (row, isSound) =>
+          reading.misshapen.note(row, isSound),
+        ),
       );
       if (count > 0)
         rejections.push({

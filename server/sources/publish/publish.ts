@@ -1,9 +1,10 @@
+import { withdrawingIfStopped } from "../../imports/withdraw";
 import type { JobContext } from "../../jobs/define";
 import { passCopy } from "../../quality/table-gate";
 import { publishEvents } from "./events";
 import { publishLookup } from "./lookup";
 import { NOTHING, type Result, type Update } from "./update";
-import { publishUsers } from "./users";
+import { publishUsers, withdrawFromCopy } from "./users";
 
 function publishMapped(context: JobContext, update: Update): Promise<Result | undefined> {
   const { mapping } = update.definition;
@@ -13,10 +14,9 @@ function publishMapped(context: JobContext, update: Update): Promise<Result | un
     : publishUsers(context, update, mapping);
 }
 
-/** Makes what the copy has received visible, and finishes the job. If it fails, what was there keeps serving. */
-export async function publishCopy(context: JobContext, given: Update): Promise<Result> {
+async function publishIfPassed(context: JobContext, given: Update): Promise<Result> {
   const { copy, isWhole } = given;
-  const hasNews = isWhole || copy.received > copy.published;
+  const hasNews = isWhole || copy.received > copy.published || !!given.misshapen;
   const passage = await passCopy(context, given, hasNews);
   const update: Update = {
     ...given,
@@ -32,5 +32,15 @@ export async function publishCopy(context: JobContext, given: Update): Promise<R
       await update.commit(transaction, NOTHING);
       return NOTHING;
     })
+  );
+}
+
+/** Makes what the copy has received visible, and finishes the job. If it fails, what was there keeps serving. */
+export function publishCopy(context: JobContext, update: Update): Promise<Result> {
+  const { mapping } = update.definition;
+  if (mapping.type !== "users") return publishIfPassed(context, update);
+  return withdrawingIfStopped(
+    () => publishIfPassed(context, update),
+    () => withdrawFromCopy(context, update, mapping),
   );
 }

@@ -18,6 +18,8 @@ export interface Update {
   /** Whether the copy is new. Then all its rows are published, in place of the `earlier` one's. */
   readonly isWhole: boolean;
   readonly earlier?: Copy | undefined;
+  /** Users' rows that a file had with too few or too many cells. They are rejected, and not kept. */
+  readonly misshapen?: Copy | undefined;
   /** One of a stream's many small updates. */
   readonly isContinuous: boolean;
   /** Of a load's window. */

@@ -1,4 +1,5 @@
 // A user's values are always worked out from all their rows, so a stream ends where a fresh load would.
+// The exception is a user whose row is rejected, who keeps what they had.
 
 import { keepRejectedRows } from "../../imports/rejections";
 import type { JobContext } from "../../jobs/define";
@@ -11,10 +12,11 @@ import type { TagKind } from "../../shared/tags";
 import { withDraftVersion } from "../../versions/draft";
 import { join, type Sql, sql } from "../../warehouse/sql";
 import { describeColumn } from "../column-types";
-import { type Copy, cellAt, cellsOf, copyTable, rowsAt } from "../copies/copy";
+import { type Copy, cellAt, cellsOf, copyTable, isUnpublished, rowsAt } from "../copies/copy";
 import { isInParts, PART_OF_KEY } from "../copies/parts";
 import { isKeyedByUser } from "../copies/writer";
-import { loadTable } from "../load-table";
+import { loadTable, type TableOptions, withdrawFromTable } from "../load-table";
+import type { Outcome } from "../record";
 import { WarehouseTable } from "../table";
 import {
   conventionsOf,
@@ -66,6 +68,11 @@ async function findConcerned(bench: Workbench, update: Update): Promise<{ rows: 
     isInParts(update.definition.origin) ? sql`key, ${cellsOf(copy)}` : undefined,
   );
   await bench.run(sql`INSERT INTO ${touched} SELECT DISTINCT user FROM ${differences}`);
+  // While it was held, a withdrawal may have been published that the origin has since taken back.
+  if (update.source.problem !== null) {
+    const rewritten = rowsAt(copy, copy.received, isUnpublished(copy));
+    await bench.run(sql`INSERT INTO ${touched} SELECT DISTINCT user FROM ${rewritten}`);
+  }
   const isTouched = sql`user IN (SELECT user FROM ${touched})`;
   // A key such as "17 " or "17.0" is the user 17 too.
   const keys = isKeyedByUser(update.definition)
@@ -80,12 +87,58 @@ async function findConcerned(bench: Workbench, update: Update): Promise<{ rows: 
   };
 }
 
-/** Each user's rows from the last file or window that has any. In a long table that goes tag by tag. */
-function ofNewestPart(rows: Sql, { columns }: Copy, mapping: UsersMapping): Sql {
+/** The cells that say whose values a row gives: the user's, and in a long table which tag's. */
+function subjectOf({ columns }: Copy, mapping: UsersMapping): Sql {
   const tags = mapping.tags.flatMap(({ type, column }) =>
     type === "long" ? cellAt(columns.findIndex(({ name }) => name === column)) : [],
   );
-  return sql`(SELECT * FROM ${rows} QUALIFY ${PART_OF_KEY} = max(${PART_OF_KEY}) OVER (PARTITION BY ${join([sql`user`, ...tags])}))`;
+  return join([sql`user`, ...tags.map((cell) => sql`ifNull(${cell}, '')`)]);
+}
+
+/** The rows that the update's users are worked out from. Nothing if no user is concerned. */
+async function openConcerned(
+  bench: Workbench,
+  update: Update,
+  mapping: UsersMapping,
+): Promise<{ table: WarehouseTable; options: TableOptions } | undefined> {
+  const { source, copy, definition, misshapen } = update;
+  const subject = subjectOf(copy, mapping);
+  let { rows, left } = await findConcerned(bench, update);
+  // A user has the rows of the last file or window that has any.
+  if (isInParts(definition.origin))
+    rows = sql`(SELECT * FROM ${rows} QUALIFY ${PART_OF_KEY} = max(${PART_OF_KEY}) OVER (PARTITION BY ${subject}))`;
+  const misshapenUsers = misshapen && rowsAt(misshapen, misshapen.received);
+  if (misshapenUsers) {
+    rows = sql`(
+      SELECT ${cellsOf(copy)} FROM ${rows} WHERE (${subject}) NOT IN (SELECT ${subject} FROM ${misshapenUsers})
+      UNION ALL SELECT ${cellsOf(copy)} FROM ${misshapenUsers})`;
+  }
+  const blanks = copy.columns.map(({ name }) => (name === mapping.id ? sql`user` : sql`NULL`));
+  const all = sql`(SELECT ${cellsOf(copy)} FROM ${rows} UNION ALL SELECT ${join(blanks)} FROM (${left}) WHERE user != '')`;
+  if ((await bench.rows(sql`SELECT 1 FROM ${all} LIMIT 1`)).length === 0) return undefined;
+  return {
+    table: asTable(source.name, copy.columns, all),
+    options: { ...conventionsOf(definition.origin), misshapenUsers },
+  };
+}
+
+export function withdrawFromCopy(
+  context: JobContext,
+  update: Update,
+  mapping: UsersMapping,
+): Promise<void> {
+  return withdrawFromTable(context, update.source, mapping, (bench) =>
+    openConcerned(bench, update, mapping),
+  );
+}
+
+/** Rows with too few or too many cells are reported under their file's name, and must not count twice. */
+function withoutMisshapen({ rejected, warnings }: Outcome): Pick<Result, "rejected" | "warnings"> {
+  const repeated = warnings.find(({ params }) => params.problem === "tooFewCells");
+  return {
+    rejected: rejected - Number(repeated?.params.rows ?? 0),
+    warnings: warnings.filter((warning) => warning !== repeated),
+  };
 }
 
 /** Nothing, with nothing committed, if no user is concerned. */
@@ -95,35 +148,26 @@ export function publishUsers(
   mapping: UsersMapping,
 ): Promise<Result | undefined> {
   const { stores, signal, progress, jobId } = context;
-  const { source, copy, definition, isWhole, isContinuous } = update;
+  const { source, isWhole, isContinuous } = update;
   return withDraftVersion(stores, "segment", async (version) => {
     const bench = new Workbench(stores, await stores.catalog.read(), version, signal, progress);
-    const { rows: concerned, left } = await findConcerned(bench, update);
-    const rows = isInParts(definition.origin) ? ofNewestPart(concerned, copy, mapping) : concerned;
-    const blanks = copy.columns.map(({ name }) => (name === mapping.id ? sql`user` : sql`NULL`));
-    const all = sql`(SELECT ${cellsOf(copy)} FROM ${rows} UNION ALL SELECT ${join(blanks)} FROM (${left}) WHERE user != '')`;
-    if ((await bench.rows(sql`SELECT 1 FROM ${all} LIMIT 1`)).length === 0) return undefined;
+    const opened = await openConcerned(bench, update, mapping);
+    if (!opened) return undefined;
 
-    const table = asTable(source.name, copy.columns, all);
+    const replace = isWhole && mapping.replace;
     const { knownKeys, segment, rejectedFile, ...loaded } = await loadTable(
       bench,
       source,
-      table,
+      opened.table,
       mapping,
-      {
-        ...conventionsOf(definition.origin),
-        clearsRejected: true,
-        mayRejectAll: !isWhole,
-        keepsNoRejected: isContinuous,
-      },
+      { ...opened.options, replace, mayRejectAll: !isWhole, keepsNoRejected: isContinuous },
     );
-    const { rejected, warnings } = loaded;
-    const replace = isWhole && mapping.replace;
+    const { rejected, warnings } = withoutMisshapen(loaded);
     progress(0.97, notice("import.publishing"));
     return publishSegment(
       context,
       { segment, replace, source: tagSourceOf(update), isContinuous },
-      async (transaction, published) => {
+      async (transaction, published, doubts) => {
         if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
         await update.commit(transaction, { rejected, warnings, data: { knownKeys } });
         return {
@@ -132,7 +176,7 @@ export function publishUsers(
           rows: loaded.rows,
           users: segment.users,
           rejected,
-          warnings,
+          warnings: [...doubts, ...warnings],
         };
       },
     ).catch(async (error: unknown) => {
