@@ -98,8 +98,11 @@ test("events, a sequence and a behaviour tag are counted on the canvas", async (
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Name").fill("Views");
   await pick(dialog.getByRole("combobox", { name: "Event" }), "view");
-  await pick(dialog.getByLabel("Over the last").first(), "7 days");
-  await page.keyboard.press("Tab");
+  await expect(dialog.getByPlaceholder("All time")).toBeVisible();
+  for (const days of ["7 days", "30 days"]) {
+    await pick(dialog.getByLabel("Over the last").first(), days);
+    await page.keyboard.press("Tab");
+  }
   await pick(dialog.getByLabel("Separately for each").first(), "page");
   await page.keyboard.press("Tab");
   await expectAccessible(page);

@@ -55,9 +55,10 @@ function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>):
     };
   }
 
-  /** Over the cohorts that are old enough to have that period. */
+  /** Over the cohorts for which that period is over. A part of one would pull the average down. */
   function averageAt(after: number): string {
-    const old = cohorts.filter(({ returned }) => after < returned.length);
+    const old = cohorts.filter(({ finished }) => after < finished);
+    if (old.length === 0) return "–";
     const total = (of: (cohort: Cohort) => number): number =>
       old.reduce((sum, cohort) => sum + of(cohort), 0);
     return format.share(
@@ -109,7 +110,11 @@ function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>):
                         onPick={onPick}
                       >
                         {format.share(users, cohort.users)}
-                        <small>{format.count(users)}</small>
+                        <small>
+                          {after < cohort.finished
+                            ? format.count(users)
+                            : t("retention.soFar", { users })}
+                        </small>
                       </UsersButton>
                     </td>
                   ))}

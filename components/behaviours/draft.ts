@@ -25,7 +25,7 @@ export const BLANK_DRAFT: BehaviourDraft = {
   step: undefined,
   aggregate: "count",
   property: undefined,
-  windows: ["30d"],
+  windows: [],
   by: [],
   score: false,
 };

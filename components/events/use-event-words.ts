@@ -31,8 +31,9 @@ export function useEventWords(): EventWords {
 
     function describeTest({ property: own, lookup, in: values, ...bounds }: PropertyTest): string {
       const property = lookup ? `${own} → ${lookup.column}` : own;
+      const verb = bounds.caseSensitive ? "isExactly" : "is";
       return joined([
-        values ? t("is", { property, values: words.anyOf(values, String) || "…" }) : "",
+        values ? t(verb, { property, values: words.anyOf(values, String) || "…" }) : "",
         values && !hasBounds(bounds)
           ? ""
           : `${property} ${words.range(bounds, isDateRange(bounds)) || "…"}`,

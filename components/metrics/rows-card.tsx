@@ -4,13 +4,14 @@ import { IconCirclesRelation, IconSearch } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { type Metric, type MetricResult, type MetricRow, ruleOfRow } from "@/server/shared/metrics";
+import type { Metric, MetricResult, MetricRow } from "@/server/shared/metrics";
 import { useOpenOnCanvas } from "../canvas/use-open-on-canvas";
 import { Pager, usePaging } from "../ui/paging";
 import type { Column } from "../ui/rows";
 import { Section } from "../ui/section";
 import { QueryState } from "../ui/states";
-import { useTRPC } from "../ui/trpc";
+import { useTRPC, useTRPCClient } from "../ui/trpc";
+import { useNotice } from "../ui/use-notice";
 import { useCan } from "../ui/visitor";
 import { ResultTable } from "./result-table";
 import { METRIC_POLL_MS } from "./use-words";
@@ -21,6 +22,8 @@ const LONGEST_AUDIENCE_NAME = 200;
 export function RowsCard({ metric, result }: { metric: Metric; result: MetricResult }): ReactNode {
   const t = useTranslations("metrics.result");
   const trpc = useTRPC();
+  const client = useTRPCClient();
+  const { showError } = useNotice();
   const can = useCan();
   const canvas = useOpenOnCanvas();
   const paging = usePaging(PAGE_SIZE);
@@ -62,10 +65,12 @@ export function RowsCard({ metric, result }: { metric: Metric; result: MetricRes
               aria-label={t("openNamed", { key: row.key })}
               leftSection={<IconCirclesRelation size={14} />}
               onClick={() =>
-                canvas.open(
-                  ruleOfRow(engagement, row.key),
-                  `${name}: ${row.key}`.slice(0, LONGEST_AUDIENCE_NAME),
-                )
+                client.metrics.rule
+                  .query({ metric: id, key: row.key })
+                  .then(({ rule }) =>
+                    canvas.open(rule, `${name}: ${row.key}`.slice(0, LONGEST_AUDIENCE_NAME)),
+                  )
+                  .catch(showError)
               }
             >
               {t("open")}

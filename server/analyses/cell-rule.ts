@@ -5,8 +5,11 @@ import type { AnalysisScope, Cell, Interval, SeriesKey } from "../shared/analyse
 import { CorralError } from "../shared/errors";
 import { periodStart } from "../shared/periods";
 import type { Bound, RuleNode, Step } from "../shared/rule";
+import { foldName } from "../shared/text";
 import { dayNumber, isoDay } from "../shared/values";
 import { narrow } from "./series";
+
+const LONGER_THAN_A_PERIOD = "32d";
 
 type RuledCell = Exclude<Cell, { type: "paths" }>;
 
@@ -45,6 +48,15 @@ function datesOf(
   };
 }
 
+/** Within the cohort's own period, a return is later than a start, or is the start event itself. */
+function returnedAtOnce(start: Step, back: Step, { from, to }: Dates): RuleNode {
+  const steps = [start, back].map(present);
+  const later: RuleNode = { type: "sequence", steps, within: LONGER_THAN_A_PERIOD, from, to };
+  if (foldName(start.event) !== foldName(back.event)) return later;
+  const both = { event: start.event, where: steps.flatMap(({ where = [] }) => where) };
+  return { type: "or", children: [later, did(both, { from, to })] };
+}
+
 function conditionsOf(catalog: Catalog, cell: RuledCell, first: Step): RuleNode[] {
   switch (cell.type) {
     case "trend":
@@ -70,11 +82,15 @@ function conditionsOf(catalog: Catalog, cell: RuledCell, first: Step): RuleNode[
       const { query, period, after } = cell;
       const dates = datesOf(catalog, query, period);
       const earlier = did(first, { from: dates.start, to: dates.from });
+      const returned =
+        after === 0
+          ? returnedAtOnce(first, query.return, dates)
+          : did(query.return, datesOf(catalog, query, period, after));
       return [
         dates.start === dates.from
           ? did(first, dates)
           : { type: "except", include: did(first, dates), exclude: earlier },
-        ...(after === undefined ? [] : [did(query.return, datesOf(catalog, query, period, after))]),
+        ...(after === undefined ? [] : [returned]),
       ];
     }
   }

@@ -25,7 +25,9 @@ async function savePath(
   { query, nodes }: Extract<Cell, { type: "paths" }>,
 ): Promise<unknown> {
   if (nodes.some(({ step }) => step > query.steps)) throw new CorralError("analysis.noSuchCell");
-  const analysis = await openAnalysis(context.stores, query, query, context.signal, series);
+  const analysis = await openAnalysis(context.stores, query, query, context.signal, {
+    only: series,
+  });
   const { catalog } = analysis;
   const rules = narrow(catalog, query, query, series).nodes.map((root) => ({
     version: 1 as const,

@@ -71,13 +71,19 @@ export function narrow(
   return { name, nodes, first: { event, where: [...where, { ...breakdown, in: [value] }] } };
 }
 
-/** `only` leaves out every other series. */
+interface AnalysisOptions {
+  /** Leaves out every other series. */
+  readonly only?: SeriesKey;
+  /** Leaves out events that are dated in the future, whatever the dates say. */
+  readonly isPastOnly?: boolean;
+}
+
 export async function openAnalysis(
   stores: Stores,
   scope: AnalysisScope,
   step: Step,
   signal: AbortSignal | undefined,
-  only?: SeriesKey,
+  { only, isPastOnly }: AnalysisOptions = {},
 ): Promise<Analysis> {
   const { warehouse } = stores;
   const options = whileWaiting(signal);
@@ -85,7 +91,8 @@ export async function openAnalysis(
   const sets = new SetBuilder(catalog.workspace.everyone);
   const reader = queryReader(catalog);
   const [first, period] = [reader.filter(step), reader.period(scope)];
-  const visible = sql`${inPeriod(period)} AND ${isVisible(warehouse, catalog)}`;
+  const past = { ...period, from: undefined, to: isPastOnly ? reader.futureFrom : undefined };
+  const visible = sql`${inPeriod(period)} AND ${inPeriod(past)} AND ${isVisible(warehouse, catalog)}`;
   const named = [...new Set(scope.audiences.map((name) => catalog.requireAudience(name)))];
   const roots = named.map(({ rule }) => rule.root);
   const plan = await planRules(stores, catalog, roots, options, sets);

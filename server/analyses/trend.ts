@@ -13,9 +13,14 @@ export async function measureTrend(
   signal?: AbortSignal,
 ): Promise<Trend> {
   const { warehouse } = stores;
-  const analysis = await openAnalysis(stores, query, query, signal);
+  const analysis = await openAnalysis(stores, query, query, signal, { isPastOnly: !query.to });
   const { first, isFirst } = analysis;
-  const periods = await listPeriods(analysis, query, [first], ANALYSIS_LIMITS.points);
+  const { starts: periods, warnings } = await listPeriods(
+    analysis,
+    query,
+    [first],
+    ANALYSIS_LIMITS.points,
+  );
   const figures = shareOfFigures(analysis, query);
 
   async function measureBy(period: Sql): Promise<Map<string, FiguresRow>> {
@@ -40,6 +45,6 @@ export async function measureTrend(
       total: toFigures(totals.get(`${index + 1} 0`)),
       points: periods.map((period) => toFigures(points.get(`${index + 1} ${period}`))),
     })),
-    warnings: await analysis.warnings(),
+    warnings: [...(await analysis.warnings()), ...warnings],
   };
 }

@@ -28,8 +28,8 @@ import { type BehaviourQuery, planBehaviour } from "./select";
 const CODES_PER_STATEMENT = 2 ** 20;
 const SCORES = 5;
 
-export function basisOf(query: BehaviourQuery): string {
-  return hash("sha256", JSON.stringify(query.basis), "base64url");
+export async function basisOf(query: BehaviourQuery): Promise<string> {
+  return hash("sha256", JSON.stringify(await query.readBasis()), "base64url");
 }
 
 /** A score is 1 plus the whole fifths of the users that do worse, so equal figures score alike. */
@@ -93,6 +93,7 @@ async function refresh(
   if (!tag || !row) throw new CorralError("behaviour.gone");
   const definition = behaviourDefinitionSchema.parse(row.definition);
   const query = planBehaviour(stores.warehouse, catalog, definition);
+  const basis = await basisOf(query);
 
   return withDraftVersion(stores, "segment", async (version) => {
     const bench = new Workbench(stores, catalog, version, signal, progress);
@@ -114,7 +115,7 @@ async function refresh(
       if (!isDeepStrictEqual(current?.definition, row.definition)) throw new Overtaken();
       await transaction.behaviour.update({
         where: { tagId },
-        data: { refreshedAt: new Date(), basis: basisOf(query) },
+        data: { refreshedAt: new Date(), basis },
       });
       await transaction.tag.update({
         where: { id: tagId },

@@ -42,7 +42,7 @@ export async function behaviourTasks(stores: Stores, now: Date): Promise<TaskEnt
             try {
               const own = behaviourDefinitionSchema.parse(definition);
               const query = planBehaviour(stores.warehouse, catalog, own, now);
-              return basisOf(query) === basis ? "skip" : undefined;
+              return (await basisOf(query)) === basis ? "skip" : undefined;
             } catch (error) {
               // A lookup table has lost a column, say. The run fails with that, and so raises an alert.
               if (isCorralError(error)) return undefined;

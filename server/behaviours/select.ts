@@ -7,7 +7,6 @@ import * as events from "../rules/events/sql";
 import { type BehaviourDefinition, yieldsChoice } from "../shared/behaviours";
 import { DIMENSION_SEPARATOR } from "../shared/dimensions";
 import type { Notice } from "../shared/notices";
-import { today } from "../shared/values";
 import type { CodeRange } from "../warehouse/buckets";
 import { NUMBER_TYPE } from "../warehouse/schema";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
@@ -15,7 +14,7 @@ import type { Warehouse } from "../warehouse/warehouse";
 
 export interface BehaviourQuery {
   /** Equal bases mean equal values. */
-  readonly basis: unknown;
+  readBasis(): Promise<unknown>;
   readonly warnings: readonly Notice[];
   /** For each window, rows of `code`, `number`, `key` and `label`, from one shard's events. */
   selects(codes: CodeRange): Sql[];
@@ -39,7 +38,9 @@ export function planBehaviour(
     definition.property === undefined
       ? { name: "", spellings: [], numeric: false }
       : reader[isOfNumbers ? "numberProperty" : "property"](event, definition.property);
-  const day = today(now, timeZone);
+  const day = reader.today;
+  const movesDaily = windows.length > 0 || aggregate.startsWith("daysSince");
+  const future = { timeZone, from: reader.futureFrom, to: undefined };
 
   const [number, key] = [events.numberOf(property), events.keyOf(property)];
   const figures: Record<BehaviourDefinition["aggregate"], Sql> = {
@@ -58,13 +59,14 @@ export function planBehaviour(
 
   function select(window: string | undefined, codes: CodeRange): Sql {
     const from = window === undefined ? undefined : { daysAgo: Number.parseInt(window, 10) };
+    const period = { ...reader.period({ from }), to: movesDaily ? future.from : undefined };
     const texts = by.map(
       (own) => sql`replaceRegexpAll(${events.textOf(own)}, ${String.raw`\p{Cc}`}, ' ')`,
     );
     const parts = [...texts, ...(windows.length > 1 ? [sql`${window ?? ""}`] : [])];
     const spelt = sql`concat(${join([sql`''`, sql`''`, ...parts.flatMap((part) => [part, sql`${DIMENSION_SEPARATOR}`])])})`;
     const rows = sql`FROM events
-      WHERE ${events.matches(filter)} AND ${events.inPeriod(reader.period({ from }))} AND ${events.inCodes(codes)}
+      WHERE ${events.matches(filter)} AND ${events.inPeriod(period)} AND ${events.inCodes(codes)}
         AND ${events.allOf(texts.map((text) => sql`${text} != ''`))} AND ${isVisible(warehouse, catalog)}`;
     const grouped = sql`code, materialize(lowerUTF8(${spelt})) AS combination, min(${spelt}) AS shown, ${figures[aggregate]} AS figure`;
     if (yieldsChoice(aggregate)) {
@@ -81,9 +83,20 @@ export function planBehaviour(
       FROM (SELECT ${grouped} ${rows} GROUP BY code, combination) WHERE isNotNull(figure)`;
   }
 
-  const movesDaily = windows.length > 0 || aggregate.startsWith("daysSince");
+  /** An event that is dated ahead changes the values when its time comes, though nothing is written. */
+  async function nextEventAt(): Promise<number | null> {
+    const shares = await warehouse.rowsOfEveryShard<{ next: number }>(
+      sql`SELECT min(${events.MILLISECONDS}) AS next FROM events
+        WHERE event = ${filter.key} AND ${events.inPeriod(future)} HAVING count() > 0`,
+    );
+    return shares.length > 0 ? Math.min(...shares.map(({ next }) => next)) : null;
+  }
+
   return {
-    basis: [definition, filter, timeZone, movesDaily && day, everyoneBasis],
+    async readBasis() {
+      const clock = movesDaily && [day, await nextEventAt()];
+      return [definition, filter, timeZone, clock, everyoneBasis];
+    },
     warnings: reader.warnings,
     selects: (codes) =>
       (windows.length > 0 ? windows : [undefined]).map((own) => select(own, codes)),

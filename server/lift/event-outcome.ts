@@ -1,6 +1,6 @@
 // An event within some days of each user's own entry into a delivery.
 import { queryReader } from "../events/query-reader";
-import { inCodes, isCommitted, matches } from "../rules/events/sql";
+import { inCodes, inPeriod, isCommitted, matches } from "../rules/events/sql";
 import type { SetNode } from "../rules/sets";
 import { isMember } from "../segments/membership";
 import { CorralError } from "../shared/errors";
@@ -28,12 +28,13 @@ export async function planEventOutcome(
   const filter = reader.filter(outcome);
   const assignments = assignmentsTable(assignmentsId);
   const end = sql`entered + ${outcome.withinDays * DAY_SECONDS}`;
+  const past = { ...reader.period({}), to: reader.futureFrom };
   const converts = sets.fromEvents({
-    key: JSON.stringify([filter, assignmentsId, outcome.withinDays]),
+    key: JSON.stringify([filter, past, assignmentsId, outcome.withinDays]),
     select: (codes) => sql`
       SELECT code FROM (
         SELECT code, time FROM events
-        WHERE ${matches(filter)} AND ${inCodes(codes)} AND ${isCommitted(catalog.workspace.events)}
+        WHERE ${matches(filter)} AND ${inPeriod(past)} AND ${inCodes(codes)} AND ${isCommitted(catalog.workspace.events)}
       ) AS done
       JOIN (SELECT code, entered FROM ${assignments} WHERE ${inCodes(codes)}) AS assigned USING code
       WHERE time >= entered AND time < ${end}`,

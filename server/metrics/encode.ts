@@ -37,6 +37,37 @@ function isNumeric({ type }: MetricColumn): boolean {
   return type === "integer" || type === "number";
 }
 
+/** The types within a map's or a tuple's brackets, each with its name if it has one. */
+function partsOf(types: string): { name: string | undefined; type: string }[] {
+  const parts = [""];
+  let depth = 0;
+  for (const [token] of types.matchAll(/'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|./gs)) {
+    depth += Number(token === "(") - Number(token === ")");
+    if (token === "," && depth === 0) parts.push("");
+    else parts[parts.length - 1] += token;
+  }
+  return parts.map((part) => {
+    const [, name, type] = /^(?:(\w+|`(?:\\.|[^`\\])*`) )?(.*)$/s.exec(part.trim()) ?? [];
+    return { name: name?.replace(/^`|`$|\\(.)/gs, "$1"), type: type ?? "" };
+  });
+}
+
+/** A map or a tuple is written part by part, so that a large integer in it becomes text too. */
+function jsonOfParts(value: Sql, kind: string, types: string, depth: number): Sql {
+  const parts = partsOf(types);
+  if (kind === "Map") {
+    const [key, item] = [raw(`corral_key${depth}`), raw(`corral_item${depth}`)];
+    const entry = sql`concat(toJSONString(toString(${key})), ':', ${jsonOf(item, parts[1]?.type ?? "", depth + 1)})`;
+    return sql`concat('{', arrayStringConcat(arrayMap((${key}, ${item}) -> ${entry}, mapKeys(${value}), mapValues(${value})), ','), '}')`;
+  }
+  const fields = parts.flatMap(({ name, type }, place) => [
+    sql`${`${place === 0 ? "" : ","}${name === undefined ? "" : `${JSON.stringify(name)}:`}`}`,
+    jsonOf(sql`tupleElement(${value}, ${raw(place + 1)})`, type, depth + 1),
+  ]);
+  const [open, close] = parts[0]?.name === undefined ? "[]" : "{}";
+  return sql`concat(${open ?? ""}, ${join(fields)}, ${close ?? ""})`;
+}
+
 function jsonOf(value: Sql, engineType: string, depth = 0): Sql {
   const type = unwrapped(engineType);
   const itemType = /^Array\((.*)\)$/s.exec(type)?.[1];
@@ -44,6 +75,8 @@ function jsonOf(value: Sql, engineType: string, depth = 0): Sql {
     const item = raw(`corral_item${depth}`);
     return sql`concat('[', arrayStringConcat(arrayMap(${item} -> ${jsonOf(item, itemType, depth + 1)}, ${value}), ','), ']')`;
   }
+  const [, kind, types = ""] = /^(Map|Tuple)\((.*)\)$/s.exec(type) ?? [];
+  if (kind && /Int(64|128|256)/.test(types)) return jsonOfParts(value, kind, types, depth);
   let text = sql`toJSONString(${value})`;
   if (type.startsWith("DateTime")) text = sql`toJSONString(${cellFromEngine(value, "time")})`;
   if (type.startsWith("Decimal")) text = sql`toString(${value})`;

@@ -83,12 +83,35 @@ export async function lookUpRows(
   return { asOf: result.asOf, rows: keys.map((key) => byKey.get(key) ?? null) };
 }
 
+/** The functions by which a query can make one row of `ABC` and `abc`, as the templates do. */
+const CHANGES_CASE = /\b(lower|upper|lcase|ucase|initcap)(UTF8)?\s*\(/i;
+
+async function hasOtherSpelling(
+  { warehouse }: Stores,
+  { version }: StoredResult,
+  key: string,
+): Promise<boolean> {
+  const rows = await warehouse.home.rows(
+    sql`SELECT key FROM ${resultTable(version)} WHERE lowerUTF8(key) = lowerUTF8(${key}) AND key != ${key} LIMIT 1`,
+    whileWaiting(undefined),
+  );
+  return rows.length > 0;
+}
+
+/** A row stands for every spelling of its key only if the query has made one row of them. */
 export async function readRuleOfRow(
-  { db }: Stores,
+  stores: Stores,
   reference: string,
   key: string,
 ): Promise<RuleContent> {
-  const { name, engagement } = definitionOf(await findMetric(db, reference));
+  const metric = await findMetric(stores.db, reference);
+  const { name, engagement, query } = definitionOf(metric);
   if (!engagement) throw new CorralError("metric.noEngagement", { name });
-  return ruleOfRow(engagement, key);
+  const result = resultOf(metric);
+  const hasCase = key.toLowerCase() !== key.toUpperCase();
+  const isOneSpelling =
+    hasCase &&
+    (!CHANGES_CASE.test(query) ||
+      (!!result && (await hasOtherSpelling(stores, result, key.toWellFormed()))));
+  return ruleOfRow(engagement, key, isOneSpelling);
 }

@@ -58,7 +58,8 @@ test("every type of value is served as JSON, and a key may be any text", async (
     key: "value",
     query: String.raw`SELECT 'a/b?c\'\\ 北京' AS value, 2 AS key, 18446744073709551615 AS big, [toInt64(-3), NULL] AS score,
       toDecimal64(1.5, 2) AS money, 0 / 0 AS "no ""number", toDate('2024-03-05') AS day, true AS yes,
-      toDateTime('2024-03-05 08:00:00', 'Asia/Shanghai') AS at, map('a', 1) AS pairs; `,
+      toDateTime('2024-03-05 08:00:00', 'Asia/Shanghai') AS at, map('a', 1) AS pairs,
+      map('id', (18446744073709551615, 'x,y')) AS ids, CAST((1, [18446744073709551615]), 'Tuple(a Int8, "b, c" Array(UInt64))') AS named; `,
   });
   const response = await server.rest(
     "GET",
@@ -70,6 +71,8 @@ test("every type of value is served as JSON, and a key may be any text", async (
     values: {
       ...{ key: 2, big: "18446744073709551615", score: [-3, null], money: 1.5, 'no "number': null },
       ...{ day: "2024-03-05", yes: true, at: "2024-03-05T00:00:00Z", pairs: { a: 1 } },
+      ids: { id: ["18446744073709551615", "x,y"] },
+      named: { a: 1, "b, c": ["18446744073709551615"] },
     },
   });
 });
@@ -246,4 +249,31 @@ test("it waits for the sources that it reads, and both delays are reported and r
   );
   expect(scraped).toContain('corral_metric_compute_delay_seconds{metric="Joined"}');
   expect(await alertsAt(later(3))).not.toContainEqual(["Joined", "metric.slowWrites"]);
+});
+
+test("rows that differ only in case each open as their own users", async () => {
+  const messages = ["ABC", "ABC", "abc"].map((sku, index) => {
+    const message = { type: "track", userId: `case${index}`, event: "Scan", properties: { sku } };
+    return readMessage(message, {
+      sender: "test",
+      receivedAt: Date.now(),
+      sentAt: null,
+      context: null,
+    });
+  });
+  await flush(stores, messages);
+  const engagement = { event: "Scan", property: "sku", days: 7 };
+  for (const [name, item, test, expected] of [
+    ["Apart", "properties['sku']", "1", { ABC: 2, abc: 1 }],
+    ["Filtered", "properties['sku']", "lower(item) = 'abc'", { ABC: 2, abc: 1 }],
+    ["Together", "upper(properties['sku'])", "1", { ABC: 3 }],
+  ]) {
+    const query = `SELECT ${item} AS item, uniqExact(user) AS users FROM events WHERE ${test} GROUP BY item`;
+    await define(server, { name, query, events: ["Scan"], key: "item", engagement });
+    for (const [key, users] of Object.entries(expected)) {
+      const { rule } = await api.metrics.rule.query({ metric: name, key });
+      const { count } = await (await server.rest("POST", "/estimate", { rule })).json();
+      expect(count, `${name} ${key}`).toBe(users);
+    }
+  }
 });

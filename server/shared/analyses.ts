@@ -156,6 +156,9 @@ export const retentionSchema = z.object({
           period: z.iso.date(),
           users: z.int(),
           returned: z.array(z.int()).describe("In the same period, the next, and so on"),
+          finished: z
+            .int()
+            .describe("How many of `returned` are of whole periods. A further one is a part."),
         }),
       ),
     }),

@@ -236,9 +236,11 @@ export const metricDraftSchema = metricDefinitionSchema.omit({
 export type MetricDraft = z.infer<typeof metricDraftSchema>;
 
 /** The users who engaged with a row's key. */
-export function ruleOfRow({ event, days, ...test }: Engagement, key: string): RuleContent {
-  return {
-    version: 1,
-    root: { type: "event", event, where: [{ ...test, in: [key] }], from: { daysAgo: days } },
-  };
+export function ruleOfRow(
+  { event, days, ...test }: Engagement,
+  key: string,
+  caseSensitive: boolean,
+): RuleContent {
+  const where = [{ ...test, in: [key], ...(caseSensitive && { caseSensitive }) }];
+  return { version: 1, root: { type: "event", event, where, from: { daysAgo: days } } };
 }

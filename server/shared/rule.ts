@@ -42,6 +42,7 @@ const propertyTestSchema = z.strictObject({
     .optional()
     .describe("Tests this column of the row whose key the property is, and not the property"),
   in: z.preprocess(upToFirstBad, z.array(valueSchema).max(RULE_LIMITS.values)).optional(),
+  caseSensitive: z.boolean().optional().describe("Whether `in` tells `ABC` from `abc`"),
   ...bounds,
 });
 export const whereSchema = z.array(propertyTestSchema).max(EVENT_RULE_LIMITS.tests);

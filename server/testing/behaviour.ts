@@ -47,7 +47,7 @@ const action = fc.record(
     event: fc.constantFrom(...EVENTS),
     time: fc
       .tuple(
-        fc.constantFrom(1, 1, 1, 2, 2, 3, 8, 9, 20, 40),
+        fc.constantFrom(1, 1, 1, 2, 2, 3, 8, 9, 20, 40, -2),
         fc.constantFrom(0, 0, 1, 3_600_000, DAY_MS - 1),
       )
       .map(([daysAgo, since]) => startOf(TODAY - daysAgo) + since),
@@ -99,6 +99,7 @@ export function fits({ event, properties }: Action, step: Step) {
       const value = properties[plain(test.property)];
       if (value === undefined) return false;
       if (test.lookup) return fitsRow(value, test);
+      if (test.caseSensitive) return test.in.includes(value);
       return test.in
         ? test.in.some((own) => plain(own) === plain(value))
         : isWithin(Number(value), test);
@@ -107,10 +108,9 @@ export function fits({ event, properties }: Action, step: Step) {
 }
 
 export function during(history: Action[], { from, to }: { from?: Bound; to?: Bound }) {
-  return history.filter(
-    ({ time }) =>
-      (from === undefined || time >= momentOf(from)) && (to === undefined || time < momentOf(to)),
-  );
+  const openEnd = typeof from === "object" ? Date.now() : Number.POSITIVE_INFINITY;
+  const end = to === undefined ? openEnd : momentOf(to);
+  return history.filter(({ time }) => (from === undefined || time >= momentOf(from)) && time < end);
 }
 
 export const sumOf = (actions: Action[], property: string) =>

@@ -136,7 +136,7 @@ export function describeEventProperties(
     });
 
     test("so has every kind of bound on a plain count, which is read from the projection", async () => {
-      const periods = [{}, { from: { daysAgo: 9 }, to: { daysAgo: 2 } }];
+      const periods = [{}, { from: { daysAgo: 9 } }, { from: { daysAgo: 9 }, to: { daysAgo: 2 } }];
       const bounds = [
         {},
         { gte: 2 },
@@ -262,13 +262,18 @@ export function describeEventProperties(
         sides.map((side) =>
           trend.periods.map((period, place) => {
             const cohort = side.filter((history) => cohortOf(history) === period);
-            const returned = trend.periods
-              .slice(place)
-              .map(
-                (back) =>
-                  figuresOf(cohort, (each) => isView(each) && periodOf(each.time) === back).users,
-              );
-            return { period, users: cohort.length, returned };
+            const afterStart = cohort.map((history) => {
+              const starts = history.filter((each) => fits(each, query.start));
+              return history.filter(({ time }) => starts.some((start) => start.time < time));
+            });
+            const backs = trend.periods.slice(place);
+            const returned = backs.map(
+              (back) =>
+                figuresOf(afterStart, (each) => isView(each) && periodOf(each.time) === back).users,
+            );
+            const cutShort = periodOf(Date.parse(`${scope.to}T12:00+08:00`));
+            const finished = backs.filter((back) => back !== cutShort).length;
+            return { period, users: cohort.length, returned, finished };
           }),
         ),
       );
@@ -283,6 +288,36 @@ export function describeEventProperties(
           { audience },
         ),
       ).toBe(trend.series[0].points[0].users);
+    });
+
+    test("trends and retention run until today, past the last event and not into days to come", async () => {
+      const days = Array.from({ length: 41 }, (_, place) => isoOf(TODAY - 40 + place));
+      const view = { event: "view" };
+      const past = figuresOf(histories(), (each) => fits(each, view) && each.time < Date.now());
+      const trend = await api.analyses.trend(view);
+      expect(trend).toMatchObject({ periods: days, series: [{ total: { events: past.events } }] });
+      const ahead = await api.analyses.trend({ ...view, to: { daysAgo: -30 } });
+      expect(ahead.periods.at(-1)).toBe(isoOf(TODAY + 2));
+
+      for (const to of [undefined, { daysAgo: -30 }]) {
+        const query = { start: view, return: view, interval: "day" as const, to };
+        const [{ cohorts }] = (await api.analyses.retention(query)).series;
+        expect(cohorts.map(({ period }) => period)).toEqual(days);
+        const { period, users, returned, finished } = cohorts.at(-2);
+        expect({ returned, finished }).toEqual({ returned: [users, 0], finished: 1 });
+        if (!to)
+          expect(await sizeOfCell({ type: "retention", query, period, after: 0 })).toBe(users);
+      }
+    });
+
+    test("a test that matches case tells spellings apart", async () => {
+      const nodes = [["Pricing"], ["pricing", "帮助"], ["PRICING"]].map((pages) => ({
+        type: "event",
+        event: "view",
+        where: [{ property: "page", in: pages, caseSensitive: true }],
+      }));
+      const expected = nodes.map((node) => membersOf(population, node).length);
+      expect(await Promise.all(nodes.map(count))).toEqual(expected);
     });
 
     test("top values", async () => {
@@ -426,7 +461,7 @@ export function describeEventProperties(
       const lastDays = histories().flatMap(
         (history) =>
           history
-            .filter((each) => fits(each, { event: "cart" }))
+            .filter((each) => fits(each, { event: "cart" }) && each.time < Date.now())
             .map(({ time }) => dayOf(time))
             .sort()
             .at(-1) ?? [],

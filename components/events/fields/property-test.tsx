@@ -1,4 +1,4 @@
-import { CloseButton, Group, NativeSelect, Stack, TagsInput, Text } from "@mantine/core";
+import { Checkbox, CloseButton, Group, NativeSelect, Stack, TagsInput, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
@@ -55,6 +55,7 @@ function Values({ event, test, onChange }: PropertyTestProps): ReactNode {
       placeholder={chosen.length === 0 ? t("chooseValues") : undefined}
       // A value may hold a comma.
       splitChars={["\n", "\t"]}
+      isDuplicate={test.caseSensitive ? (text, texts) => texts.includes(text) : undefined}
       data={(lookup ? ofColumn : ofProperty).data?.values ?? []}
       searchValue={typed}
       onSearchChange={setTyped}
@@ -110,6 +111,17 @@ export function PropertyTestFields(props: PropertyTestProps): ReactNode {
         onChange={(column, type = "text") => switchMode(MODE_OF_TYPE[type] ?? "values", column)}
       />
       {test.in && <Values key={JSON.stringify(lookup)} {...props} />}
+      {test.in && (
+        <Checkbox
+          size="xs"
+          label={t("matchCase")}
+          checked={test.caseSensitive ?? false}
+          onChange={({ target }) => {
+            const { caseSensitive, ...rest } = test;
+            onChange(target.checked ? { ...rest, caseSensitive: true } : rest);
+          }}
+        />
+      )}
       {(!test.in || hasBounds(test)) &&
         (["lower", "upper"] as const).map((side) => (
           <Limit

@@ -36,6 +36,8 @@ export interface PropertyFilter {
   readonly lookup?: LookedUp | undefined;
   /** For each value that was given, the folded texts that stand for it. */
   readonly values?: readonly { given: string; keys: readonly string[] }[];
+  /** If case matters, the texts that pass, as they are stored. */
+  readonly spellings?: readonly string[] | undefined;
   readonly numbers: readonly Comparison[];
   readonly days: readonly Comparison[];
 }
@@ -67,6 +69,7 @@ const BOUNDS_OF_TYPE: Record<ColumnType, "numbers" | "days" | "any" | "none"> = 
 };
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const LONGEST_DURATION_MS = 36_500 * 86_400_000;
+export const QUARTER_HOUR_MS = 15 * 60_000;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?$/;
 
 // Stored times lie between these, and the engine's calendar ends soon after them.
@@ -87,7 +90,12 @@ function toLimit(operator: keyof Bounds, number: Big): string {
 /** Reads the parts of one node or query. What is doubtful but has a meaning goes to `warnings`. */
 export class EventReader {
   readonly warnings: Notice[] = [];
-  private readonly today: number;
+  readonly today: number;
+  /**
+   * Events from this moment on lie in the future. It is the end of the current quarter of an hour,
+   * so that a count can be cached until then and read from the projection, which is kept by quarters.
+   */
+  readonly futureFrom: number;
 
   constructor(
     private readonly catalog: Catalog,
@@ -96,6 +104,7 @@ export class EventReader {
     private readonly node?: string,
   ) {
     this.today = today(now, catalog.workspace.timeZone);
+    this.futureFrom = (Math.floor(now.getTime() / QUARTER_HOUR_MS) + 1) * QUARTER_HOUR_MS;
   }
 
   filter({ event, where = [] }: Step): EventFilter {
@@ -158,11 +167,13 @@ export class EventReader {
     return typeof bound === "object" ? this.today - bound.daysAgo : dayNumber(String(bound).trim());
   }
 
+  /** "The last N days" has a start and no end of its own. It ends where the future begins. */
   period({ from, to }: { from?: Bound | undefined; to?: Bound | undefined }): Period {
+    const openEnd = typeof from === "object" && from.daysAgo >= 0 ? this.futureFrom : undefined;
     return {
       timeZone: this.catalog.workspace.timeZone,
       from: from === undefined ? undefined : this.moment(from),
-      to: to === undefined ? undefined : this.moment(to),
+      to: to === undefined ? openEnd : this.moment(to),
     };
   }
 
@@ -213,8 +224,15 @@ export class EventReader {
         keys: lookup ? cellsOf(lookup, value) : keysOf(property, value),
       };
     });
-    return { property, lookup, values, numbers, days };
+    const spellings = test.caseSensitive ? values?.flatMap(spellingsOf) : undefined;
+    return { property, lookup, values, spellings, numbers, days };
   }
+}
+
+/** The text as it was given, and the other ways to write it if it is a number or a yes or no. */
+function spellingsOf({ given, keys }: { given: string; keys: readonly string[] }): string[] {
+  const text = given.trim().toWellFormed().normalize("NFC");
+  return keys.map((key) => (key === foldName(text) ? text : key));
 }
 
 /** Text is compared as text, so that the version "1.10" is not "1.1", unless the property only holds numbers. */

@@ -2,7 +2,7 @@
 import type { CodeRange } from "../../warehouse/buckets";
 import { DOERS } from "../../warehouse/schema";
 import { bound, raw, type Sql, sql } from "../../warehouse/sql";
-import type { Moment, Period } from "./filter";
+import { type Moment, type Period, QUARTER_HOUR_MS } from "./filter";
 import { inPeriod } from "./sql";
 
 /** No user has this code. */
@@ -10,10 +10,8 @@ const NOBODY = 2 ** 32 - 1;
 
 /** Since 1980, every time zone's days have begun on a quarter of an hour. */
 function isOnQuarter(moment: Moment | undefined): boolean {
-  return (
-    moment === undefined ||
-    (typeof moment === "string" && !moment.includes(" ") && moment >= "1980")
-  );
+  if (typeof moment === "number") return moment > 0 && moment % QUARTER_HOUR_MS === 0;
+  return moment === undefined || (!moment.includes(" ") && moment >= "1980");
 }
 
 /** For a few users, the table's own order finds their events sooner. */

@@ -77,8 +77,9 @@ export function isDay(text: Sql): Sql {
   return sql`match(${text}, '^[0-9]{4}-[0-9]{2}-[0-9]{2}')`;
 }
 
-function isWithin(text: Sql, { numbers, days }: PropertyFilter): Sql[] {
+function isWithin(text: Sql, { spellings, numbers, days }: PropertyFilter): Sql[] {
   return [
+    ...(spellings ? [sql`${text} IN ${among("String", spellings)}`] : []),
     ...(numbers.length > 0 ? [sql`ifNull(${compare(numberIn(text), numbers)}, 0)`] : []),
     ...(days.length > 0 ? [isDay(text), compare(sql`left(${text}, 10)`, days, "String")] : []),
   ];

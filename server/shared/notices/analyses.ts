@@ -9,6 +9,10 @@ export const analysisNotices = {
     en: "That is more than {limit, number} periods. Choose fewer days or a longer interval.",
     zh: "周期数超过了 {limit, number} 个。请缩短日期范围，或选择更长的周期。",
   },
+  "analysis.quietSince": {
+    en: "Only the first {limit, number} periods are listed. There are no such events from {day} until today. If your data simply ends, end the dates there too.",
+    zh: "只列出了前 {limit, number} 个周期。从 {day} 至今没有此类事件。如果只是数据到此为止，请将结束日期也设在那里。",
+  },
   "analysis.noSum": {
     en: "To rank by a sum, name the property to add up.",
     zh: "按总和排序时，请指定要求和的属性。",
