@@ -69,6 +69,19 @@ test("a lookalike is trained, sized and saved", async ({ page, corral }) => {
   expect((await corral.cli("overlap", "Like Gold", "Gold", "Lyon")).matrix[0]).toEqual([
     100, 0, 100,
   ]);
+
+  await test.step("saving under the same name asks first", async () => {
+    await page.getByRole("button", { name: "Done" }).click();
+    await page.getByLabel("Audience size", { exact: true }).fill("50");
+    await page.getByRole("button", { name: "Save as an audience" }).click();
+    await page.getByRole("button", { name: "Score and save" }).click();
+    await expect(page.getByText(/an earlier lookalike with 100 members/)).toBeVisible();
+    await page.getByLabel("Replace the members of “Like Gold”").check();
+    await page.getByRole("button", { name: "Score and save" }).click();
+    await expect(page.getByText("Saved “Like Gold” with 50 members.")).toBeVisible({
+      timeout: 30_000,
+    });
+  });
   await page.getByRole("link", { name: "Open the audience" }).click();
   await expect(page.getByText(/best candidates of a lookalike model/)).toBeVisible();
 });

@@ -35,15 +35,15 @@ test("a trait is read, narrowed to and opened on the canvas", async ({ page }) =
   const portrait = page.getByRole("region", { name: "Portrait" });
   const both = countOf((person) => isGold(person) && inLyon(person));
   const lyon = portrait.getByRole("button", { name: /have city “Lyon”/ });
-  await expect(lyon).toContainText(
-    `${Number(((100 * both) / countOf(isGold)).toFixed(1))}% of members`,
-  );
+  const share = both / countOf((person) => isGold(person) && person.city);
+  await expect(lyon).toContainText(`${Number((100 * share).toFixed(1))}% of those with this tag`);
   await expect(portrait).toContainText("Nothing sets this audience apart");
 
-  await test.step("the switch takes shares of those who have the tag", async () => {
-    await page.getByText("Those with the tag").click();
-    const share = both / countOf((person) => isGold(person) && person.city);
-    await expect(lyon).toContainText(`${Number((100 * share).toFixed(1))}% of those with this tag`);
+  await test.step("the switch takes shares of all members", async () => {
+    await page.getByText("All members", { exact: true }).click();
+    await expect(lyon).toContainText(
+      `${Number(((100 * both) / countOf(isGold)).toFixed(1))}% of members`,
+    );
   });
 
   await test.step("an audience keeps its colour when another leaves", async () => {

@@ -1,8 +1,9 @@
-import { Anchor, Button, Group, Slider, Stack, Text, TextInput } from "@mantine/core";
+import { Anchor, Button, Checkbox, Group, Slider, Stack, Text, TextInput } from "@mantine/core";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { LookalikeModel, LookalikeResult } from "@/server/shared/lookalikes";
+import type { Notice } from "@/server/shared/notices";
 import { useRefreshAudiences } from "../audiences/use-refresh";
 import { Section } from "../reports/parts";
 import shared from "../reports/reports.module.css";
@@ -11,6 +12,7 @@ import { Figure } from "../ui/figure";
 import { JobDialog } from "../ui/job-dialog";
 import { Warnings } from "../ui/states";
 import { useTRPCClient } from "../ui/trpc";
+import { noticeOf } from "../ui/use-notice";
 import { IfCan } from "../ui/visitor";
 import { WholeNumberInput } from "../ui/whole-number-input";
 import { CurveChart } from "./curve-chart";
@@ -26,6 +28,25 @@ function SaveDialog({ model, size, onClose }: SaveDialogProps): ReactNode {
   const t = useTranslations("lookalikes");
   const client = useTRPCClient();
   const [name, setName] = useState(t("like", { seed: model.seed.name }).slice(0, 200));
+  // The server's question about the name as it stands, and the answer to it.
+  const [existing, setExisting] = useState<Notice>();
+  const [replace, setReplace] = useState(false);
+
+  async function start(): Promise<{ jobId: string }> {
+    try {
+      return await client.lookalikes.save.mutate({ id: model.id, size, name, replace });
+    } catch (error) {
+      const cause = noticeOf(error);
+      if (cause?.code === "lookalike.exists") setExisting(cause);
+      throw error;
+    }
+  }
+
+  function rename(next: string): void {
+    setName(next);
+    setExisting(undefined);
+    setReplace(false);
+  }
 
   function report({ id, name, count, warnings }: LookalikeResult): ReactNode {
     return (
@@ -45,20 +66,26 @@ function SaveDialog({ model, size, onClose }: SaveDialogProps): ReactNode {
     <JobDialog
       title={t("saveTitle", { count: size })}
       submitLabel={t("score")}
-      disabled={name.trim() === ""}
-      start={() => client.lookalikes.save.mutate({ id: model.id, size, name })}
+      disabled={name.trim() === "" || (!!existing && !replace)}
+      start={start}
       report={(result) => report(result as LookalikeResult)}
       onEnd={useRefreshAudiences()}
       onClose={onClose}
     >
       <TextInput
         label={t("name")}
-        description={t("nameNote")}
         maxLength={200}
         value={name}
-        onChange={(event) => setName(event.currentTarget.value)}
+        onChange={(event) => rename(event.currentTarget.value)}
         data-autofocus
       />
+      {existing && (
+        <Checkbox
+          label={t("replace", { name: String(existing.params.name) })}
+          checked={replace}
+          onChange={({ target }) => setReplace(target.checked)}
+        />
+      )}
     </JobDialog>
   );
 }

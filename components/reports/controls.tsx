@@ -17,8 +17,8 @@ export function BaseSwitch({ base }: { base: Base }): ReactNode {
         display="flex"
         aria-label={t("base")}
         data={[
-          { value: "members", label: t("members") },
           { value: "holders", label: t("holders") },
+          { value: "members", label: t("members") },
         ]}
         value={base}
         onChange={(next) => choose({ base: next })}

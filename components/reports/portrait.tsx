@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { isOver, type Portrait } from "@/server/shared/reports";
 import { useFormat } from "../ui/use-format";
 import { useNotice } from "../ui/use-notice";
+import { Coverage } from "./coverage";
 import { useShade } from "./heat";
 import { PickButton, Section, Swatch } from "./parts";
 import { useReport } from "./report-context";
@@ -49,6 +50,8 @@ export function Portraits(): ReactNode {
           const audience = report.audiences.find(({ id }) => id === audienceId);
           if (!audience?.count) return null;
           const defining = audience.definingTags.map(labels.tag).join(" · ");
+          const differsInCoverage = report.coverage.some((row) => row.audienceId === audienceId);
+          const withoutFindings = differsInCoverage ? "onlyCoverage" : "nothingDistinctive";
           return (
             <div key={audienceId} className={classes.together}>
               <Title order={3} mb={6}>
@@ -67,8 +70,9 @@ export function Portraits(): ReactNode {
                   />
                 </div>
               ) : (
-                <Text size="sm">{t(findings > 0 ? "onlySlight" : "nothingDistinctive")}</Text>
+                <Text size="sm">{t(findings > 0 ? "onlySlight" : withoutFindings)}</Text>
               )}
+              <Coverage audienceId={audienceId} />
               <Text size="xs" c="dimmed" mt={6}>
                 {t("tally", { tested, findings, minimum: audience.minimumCount })}{" "}
                 {defining && t("defining", { tags: defining })}

@@ -6,7 +6,7 @@ import { IconBookmark, IconChartBar } from "@tabler/icons-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { TGI_LIMITS } from "@/server/shared/reports";
+import { DEFAULT_BASE, TGI_LIMITS } from "@/server/shared/reports";
 import { type AudienceOption, useAudienceOptions } from "../audiences/use-audience-options";
 import { EmptyState, ErrorState } from "../ui/states";
 import { useTRPCClient } from "../ui/trpc";
@@ -56,7 +56,7 @@ function Chooser({ options }: { options: AudienceOption[] }): ReactNode {
             choose({ baseline: chosen && chosen !== "everyone" ? chosen : undefined })
           }
         />
-        <BaseSwitch base={base ?? "members"} />
+        <BaseSwitch base={base ?? DEFAULT_BASE} />
         <NumberInput
           w={120}
           label={t("minimumCount")}
@@ -83,7 +83,7 @@ export function ReportsPage(): ReactNode {
   const { audiences, baseline } = choices;
   const { options, isLoaded, error, refetch } = useAudienceOptions([baseline, ...audiences]);
   const noneSaved = isLoaded && options.length === 0;
-  const source: Source = { definition: definitionOf(choices), base: choices.base ?? "members" };
+  const source: Source = { definition: definitionOf(choices), base: choices.base ?? DEFAULT_BASE };
   const names = audiences.flatMap((id) => options.find(({ value }) => value === id)?.label ?? []);
 
   const actions = (

@@ -1,6 +1,9 @@
-import type { Catalog, CatalogAudience } from "../catalog/catalog";
+import type { Catalog, CatalogAudience, CatalogTag } from "../catalog/catalog";
 import { tagsBehind } from "../catalog/uses";
+import { findCriteria } from "../reports/defining";
 import type { SetNode } from "../rules/sets";
+import type { Criteria } from "../shared/audiences";
+import type { RuleNode } from "../shared/rule";
 import type { Run } from "../snapshots/run";
 
 type Role = "seed" | "negatives" | "pool";
@@ -28,9 +31,27 @@ export function listAudiences({ seed, negatives, pool }: ModelAudiences): Catalo
   return [seed, negatives ?? [], pool ?? []].flat();
 }
 
-export function definingTagIds(catalog: Catalog, audiences: ModelAudiences): number[] {
+/** The tags that the audiences are as secret as. */
+export function tagIdsBehind(catalog: Catalog, audiences: ModelAudiences): number[] {
   const tags = listAudiences(audiences).flatMap((audience) => tagsBehind(catalog, audience));
   return [...new Set(tags.map(({ id }) => id))];
+}
+
+/**
+ * The users of whom any of the tags says something. The rest all score alike, so they could only be picked at random.
+ * A count of 0 says nothing, since everyone without events has it.
+ */
+export function planKnown(run: Run, tags: readonly CatalogTag[]): Promise<SetNode> {
+  const children = tags.map(
+    ({ key: tag, startsAtZero }): RuleNode =>
+      startsAtZero ? { type: "not", child: { type: "tag", tag, in: [0] } } : { type: "has", tag },
+  );
+  return run.plan({ version: 1, root: { type: "or", children } });
+}
+
+export function criteriaOf(run: Run, audiences: ModelAudiences): Promise<Criteria> {
+  const rules = listAudiences(audiences).map(({ rule }) => rule);
+  return findCriteria(run.stores.db, run.catalog, rules);
 }
 
 /** A user in both the seed and the negatives counts as seed. The others are everyone else, and the candidates those of them in the pool. */

@@ -1,8 +1,10 @@
 import { hash } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { readMigrations } from "../db/migrate";
+import { SCOPES } from "../shared/scopes";
 import { packageLines } from "../testing/packages";
 import { startTestServer } from "../testing/server";
-import { importCsv, resultOf } from "../testing/stores";
+import { importCsv, importEventsCsv, resultOf } from "../testing/stores";
 import { measureAuc } from "./evaluate";
 import { minimise } from "./regression";
 
@@ -39,7 +41,7 @@ async function train(request) {
 async function choose({ id }, size) {
   const saved = await resultOf(
     server.stores,
-    await api.lookalikes.save.mutate({ id, size, name: "Alike" }),
+    await api.lookalikes.save.mutate({ id, size, name: "Alike", replace: true }),
   );
   const chosen = new Set((await packageLines(server.stores, { audience: saved.id })).lines);
   return { ...saved, members: users.filter((user) => chosen.has(user.id)) };
@@ -157,4 +159,116 @@ test("a seed that nothing predicts is said to be no better than chance, and a ti
   expect((await train({ seed: "Heads", pool: "Buyers" })).betterThanChance).toBe(false);
   await api.audiences.save.mutate({ name: "Nobody", rule: is("shop", "z") });
   await expect(train({ seed: "Nobody" })).rejects.toThrow(/at least 20 users in the seed/);
+});
+
+const finish = async (starting) => resultOf(server.stores, await starting);
+const saveRule = (name, root) => api.audiences.save.mutate({ name, rule: { version: 1, root } });
+const definingTagsOf = async (name) =>
+  (await api.reports.tgi.query({ audiences: [name] })).audiences[0].definingTags.toSorted();
+
+test("an earlier lookalike is replaced only when that is asked for", async () => {
+  const { id } = await train({ seed: "Buyers" });
+  const before = await api.audiences.get.query({ audience: "Alike" });
+  await expect(api.lookalikes.save.mutate({ id, size: 7, name: "alike" })).rejects.toMatchObject({
+    data: { notice: { code: "lookalike.exists" } },
+  });
+  expect((await choose({ id }, 7)).version).toBe(before.version + 1);
+});
+
+test("restricting a weighed tag hides the lookalike and what was made from it, in format 1 too", async () => {
+  const { db, catalog } = server.stores;
+  const model = await train({ seed: "Buyers", excludeTags: ["coin"] });
+  const { id } = await finish(
+    api.lookalikes.save.mutate({ id: model.id, size: 500, name: "Near" }),
+  );
+  await saveRule("On top", { type: "audience", audience: "Near" });
+  await packageLines(server.stores, { audience: "On top" });
+  const { versionId } = await db.snapshot.findFirstOrThrow({ where: { audienceName: "On top" } });
+  const saving = { id: versionId, part: "members", name: "Frozen" };
+  const frozen = await finish(api.snapshots.save.mutate(saving));
+  await api.overlap.save.mutate({ name: "Region", inside: ["Near", "Heads"], outside: [] });
+
+  const key = await server.keyWith(SCOPES.filter((scope) => scope !== "tags:restricted"));
+  async function statusesWithout(tag) {
+    await api.tags.update.mutate({ key: tag, restricted: true });
+    const responses = await Promise.all(
+      ["Near", "On top", "Frozen", "Region"].map((name) =>
+        server.rest("GET", `/audiences/${name}`, undefined, { key }),
+      ),
+    );
+    await api.tags.update.mutate({ key: tag, restricted: false });
+    return [...new Set(responses.map(({ status }) => status))];
+  }
+  async function check() {
+    expect(await statusesWithout("age")).toEqual([404]);
+    // The tags that it weighed are what its portrait is about.
+    for (const name of ["Near", "Frozen"]) expect(await definingTagsOf(name)).toEqual(["buyer"]);
+  }
+  await check();
+
+  const [upgrade] = (await readMigrations())
+    .map(({ sql }) => sql)
+    .join("")
+    .match(/DO \$weighed_tags\$.*\$weighed_tags\$/s);
+  const tagIds = [(await catalog.read()).requireTag("buyer").id];
+  for (const keepsModel of [true, false]) {
+    if (!keepsModel) await api.lookalikes.delete.mutate({ id: model.id });
+    await db.audience.updateMany({ where: { id: { in: [id, frozen.id] } }, data: { tagIds } });
+    const origin = { type: "lookalike", modelId: model.id, auc: model.auc };
+    await db.audienceVersion.updateMany({ where: { audienceId: id }, data: { origin } });
+    expect(await statusesWithout("age")).toEqual([200]);
+    await db.$executeRawUnsafe(upgrade);
+    await check();
+  }
+});
+
+test("neither a model nor a portrait learns from the event that defines the audience", async () => {
+  const buyers = users.filter(({ buyer }) => buyer);
+  const strangers = Array.from({ length: 3000 }, (_, index) => `stranger${index}`);
+  const rows = [
+    ...buyers.map(({ id }) => `${id},Purchase,2024-03-05`),
+    ...strangers.map((id) => `${id},view,2024-03-05`),
+  ];
+  await importEventsCsv(server.stores, ["id,event,time", ...rows].join("\n"));
+  for (const [key, event, aggregate] of [
+    ["orders", "purchase", "count"],
+    ["recency", "PURCHASE", "daysSinceLast"],
+    ["refunds", "refund", "count"],
+  ]) {
+    await finish(api.behaviours.create.mutate({ key, definition: { event, aggregate } }));
+  }
+  const ordered = { type: "range", tag: "orders", gte: 1 };
+  const root = { type: "and", children: [ordered, is("shop", "a").root] };
+  const definition = {
+    type: "rules",
+    match: "first",
+    values: [{ value: "yes", rule: { version: 1, root } }],
+  };
+  await api.tags.create.mutate({ key: "regular", definition });
+  await saveRule("Purchased", { type: "event", event: "purchase" });
+  await saveRule("Ordered", ordered);
+  await packageLines(server.stores, { audience: "Purchased" });
+  const { versionId } = await server.stores.db.snapshot.findFirstOrThrow({
+    where: { audienceName: "Purchased" },
+  });
+  await finish(api.snapshots.save.mutate({ id: versionId, part: "members", name: "Had bought" }));
+  for (const name of ["Purchased", "Ordered", "Had bought"]) {
+    expect(await definingTagsOf(name), name).toEqual(["orders", "recency", "regular"]);
+  }
+
+  // The tag `buyer` has just the seed's users, though no rule says so.
+  const model = await train({ seed: "Purchased" });
+  expect(model.definingTags).toEqual(["orders", "recency", "buyer"]);
+  expect(model.auc).toBeLessThan(0.9);
+
+  // Strangers have nothing but zeros, so they are no candidates.
+  expect(model.candidates).toBe(users.length - buyers.length);
+  const saved = await choose(model, 5000);
+  expect([saved.count, saved.members.length]).toEqual([model.candidates, model.candidates]);
+
+  // A model that did learn from them, as one of format 1 may have, makes no more audiences.
+  const { id, seed } = await train({ seed: "Purchased", useDefiningTags: true });
+  const inputs = { seed, negatives: null, pool: null, excludeTags: [], useDefiningTags: false };
+  await server.stores.db.lookalikeModel.update({ where: { id }, data: { inputs } });
+  await expect(choose({ id }, 5)).rejects.toMatchObject({ code: "lookalike.learnedBack" });
 });

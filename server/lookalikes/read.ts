@@ -3,6 +3,7 @@ import type { Actor } from "../auth/actor";
 import type { Catalog } from "../catalog/catalog";
 import type { LookalikeModel as ModelRow, Prisma } from "../db/generated/client";
 import { toStorableText } from "../db/json";
+import { findCriteria, readsEvents } from "../reports/defining";
 import { CorralError } from "../shared/errors";
 import {
   type LookalikeModel,
@@ -10,6 +11,7 @@ import {
   modelInputsSchema,
   modelReportSchema,
 } from "../shared/lookalikes";
+import { type Notice, notice } from "../shared/notices";
 import type { Paging } from "../shared/packages";
 import type { Stores } from "../stores";
 
@@ -35,6 +37,28 @@ export async function requireModel({ db, catalog }: Stores, id: string): Promise
   const row = await db.lookalikeModel.findFirst({ where });
   if (!row) throw new CorralError("lookalike.notFound");
   return row;
+}
+
+/**
+ * A warning if the model weighs a behaviour tag of the very event that defines its seed or negatives.
+ * Models of format 1 can, and so can any whose seed has been edited since.
+ */
+export async function findLearnedBack(stores: Stores, model: LookalikeModel): Promise<Notice[]> {
+  if (model.useDefiningTags) return [];
+  const catalog = await stores.catalog.read();
+  const rules = [model.seed, model.negatives].flatMap(
+    (input) => (input && catalog.findAudience(input.id)?.rule) ?? [],
+  );
+  const criteria = await findCriteria(stores.db, catalog, rules);
+  const tag = model.tags
+    .flatMap((key) => catalog.findTag(key) ?? [])
+    .find((each) => readsEvents(catalog, each, criteria));
+  return tag ? [notice("lookalike.learnedBack", { tag: tag.key })] : [];
+}
+
+export async function readModel(stores: Stores, id: string): Promise<LookalikeModel> {
+  const model = toModel(await requireModel(stores, id));
+  return { ...model, warnings: [...model.warnings, ...(await findLearnedBack(stores, model))] };
 }
 
 export async function listModels(

@@ -8,7 +8,7 @@ import {
 } from "../shared/lookalikes";
 import { pagingSchema } from "../shared/packages";
 import { procedureWith, router } from "../trpc/procedure";
-import { deleteModel, listModels, requireModel, toModel } from "./read";
+import { deleteModel, listModels, readModel } from "./read";
 import { startSavingLookalike } from "./save";
 import { startTraining } from "./train";
 
@@ -31,7 +31,7 @@ export const lookalikesRouter = router({
   })
     .input(byIdSchema)
     .output(lookalikeModelSchema)
-    .query(async ({ ctx, input }) => toModel(await requireModel(ctx.stores, input.id))),
+    .query(({ ctx, input }) => readModel(ctx.stores, input.id)),
 
   train: procedureWith("audiences:write", {
     method: "POST",

@@ -1,8 +1,9 @@
 import { z } from "zod";
-import { findTarget, type Target, writeVersion } from "../audiences/write-version";
+import { findTarget, writeVersion } from "../audiences/write-version";
 import type { Actor } from "../auth/actor";
 import type { Catalog } from "../catalog/catalog";
 import { finishByChangingCatalog } from "../catalog/change";
+import { isTag, withDependants } from "../catalog/uses";
 import { defineJob, type JobContext } from "../jobs/define";
 import { startJob } from "../jobs/enqueue";
 import { originSchema } from "../shared/audiences";
@@ -18,15 +19,17 @@ import { type Run, withRun } from "../snapshots/run";
 import type { Stores } from "../stores";
 import { keepVersion } from "../versions/draft";
 import {
-  definingTagIds,
+  criteriaOf,
   listAudiences,
   type ModelAudiences,
   planAudiences,
+  planKnown,
   requireAudiences,
+  tagIdsBehind,
 } from "./audiences";
 import { weighedTagsSchema } from "./features";
-import { requireModel, toModel } from "./read";
-import { storeBest } from "./score";
+import { findLearnedBack, requireModel, toModel } from "./read";
+import { findTags, storeBest } from "./score";
 
 const inputSchema = lookalikeSavingSchema.extend({
   expectedVersion: z.int(),
@@ -50,17 +53,19 @@ async function save(
   const row = await requireModel(stores, modelId);
   const model = toModel(row);
   const audiences = audiencesOf(catalog, model);
-  const { candidates } = await planAudiences(run, audiences);
+  const weighed = findTags(run, weighedTagsSchema.parse(row.weights));
+  const tags = weighed.map(({ tag }) => tag);
+  const [fault] = await findLearnedBack(stores, model);
+  if (fault) throw new CorralError("lookalike.learnedBack", fault.params);
+  const planned = await planAudiences(run, audiences);
+  const candidates = run.sets.and([planned.candidates, await planKnown(run, tags)]);
   const [available = 0] = await run.count(candidates);
   const size = Math.min(input.size, available);
   const members =
     size === available
       ? await run.store("members", candidates)
-      : await storeBest(
-          run,
-          weighedTagsSchema.parse(row.weights),
-          { candidates, size },
-          (fraction) => run.progress(0.9 * fraction, notice("lookalike.scoring")),
+      : await storeBest(run, weighed, { candidates, size }, (fraction) =>
+          run.progress(0.9 * fraction, notice("lookalike.scoring")),
         );
   if (members.users !== size) {
     await run.requireNoNewErasure(stores.db);
@@ -68,6 +73,12 @@ async function save(
   }
 
   const { auc } = model;
+  const origin = {
+    type: "lookalike" as const,
+    modelId,
+    auc,
+    ...(await criteriaOf(run, audiences)),
+  };
   const short =
     size < input.size ? [notice("lookalike.fewCandidates", { size, asked: input.size })] : [];
   return finishByChangingCatalog(context, async (transaction) => {
@@ -76,8 +87,8 @@ async function save(
     const written = await writeVersion(transaction, context.actor, {
       name,
       expectedVersion,
-      content: { members, origin: { type: "lookalike", modelId, auc } },
-      tagIds: definingTagIds(catalog, audiences),
+      content: { members, origin },
+      tagIds: [...tagIdsBehind(catalog, audiences), ...tags.map(({ id }) => id)],
       count: size,
       countedOn: catalog,
     });
@@ -93,15 +104,30 @@ export const saveLookalikeJob = defineJob({
   run: (context, input) => withRun(context, (run) => save(context, run, input)),
 });
 
-/** Only a lookalike is replaced. Any other audience of that name would lose its rule to a slip. */
-async function versionToReplace({ db }: Stores, catalog: Catalog, target: Target): Promise<number> {
-  const { existing } = findTarget(catalog, target);
+/** Only a lookalike is replaced, and only when asked. Any other audience of that name would lose its rule to a slip. */
+async function versionToReplace(
+  { db }: Stores,
+  catalog: Catalog,
+  { name, replace }: LookalikeSaving,
+): Promise<number> {
+  const { existing } = findTarget(catalog, { name });
   if (!existing) return 0;
-  const { origin } = await db.audienceVersion.findUniqueOrThrow({
+  const { origin, count } = await db.audienceVersion.findUniqueOrThrow({
     where: { audienceId_number: { audienceId: existing.id, number: existing.version } },
   });
-  if (originSchema.nullable().parse(origin)?.type === "lookalike") return existing.version;
-  throw new CorralError("audience.nameTaken", { name: existing.name });
+  if (originSchema.nullable().parse(origin)?.type !== "lookalike") {
+    throw new CorralError("audience.nameTaken", { name: existing.name });
+  }
+  if (replace) return existing.version;
+  const audienceIds = [...withDependants(catalog, [existing])].flatMap((entry) =>
+    isTag(entry) ? [] : entry.id,
+  );
+  const deliveries = await db.delivery.count({ where: { audienceId: { in: audienceIds } } });
+  throw new CorralError("lookalike.exists", {
+    name: existing.name,
+    count: Number(count),
+    deliveries,
+  });
 }
 
 export async function startSavingLookalike(
@@ -114,7 +140,7 @@ export async function startSavingLookalike(
   const audiences = listAudiences(audiencesOf(catalog, toModel(row)));
   const own = audiences.find((audience) => audience === catalog.findAudience(saving.name));
   if (own) throw new CorralError("audience.nameTaken", { name: own.name });
-  const expectedVersion = await versionToReplace(stores, catalog, { name: saving.name });
+  const expectedVersion = await versionToReplace(stores, catalog, saving);
   const builtOn = catalog.tags.flatMap(({ id, key }) => (row.tagIds.includes(id) ? key : []));
   return startJob(
     stores,

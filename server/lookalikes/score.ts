@@ -26,7 +26,7 @@ interface Stored {
   readonly names: string[];
 }
 
-function findTags({ catalog }: Run, weighed: readonly WeighedTag[]): Weighed[] {
+export function findTags({ catalog }: Run, weighed: readonly WeighedTag[]): Weighed[] {
   return weighed.map(({ id, key, kind, edges, weights }) => {
     const tag = catalog.tags.find((candidate) => candidate.id === id);
     if (tag?.kind !== kind || tag.restricted)
@@ -88,14 +88,13 @@ function termOf({ tag, weights }: Weighed, field: number, { ordinals, names }: S
 /** Stores the `size` candidates who score highest. Ties are settled at random, the same way each time. */
 export async function storeBest(
   run: Run,
-  weighed: readonly WeighedTag[],
+  tags: readonly Weighed[],
   { candidates, size }: { candidates: SetNode; size: number },
   onProgress: (fraction: number) => void,
 ): Promise<StoredSet> {
   const { sets, catalog } = run;
   const { warehouse } = run.stores;
   const { buckets } = warehouse;
-  const tags = findTags(run, weighed);
   const located = await locateFeatures(run, tags);
   const scans = planScans(
     sets,
@@ -123,7 +122,7 @@ export async function storeBest(
     onProgress(from / catalog.workspace.codeEnd);
     const to = from + step;
     const rows = unionAll([
-      // A candidate who has none of the tags is scored too.
+      // A candidate none of whose values has a weight is scored too.
       sql`SELECT arrayJoin(bitmapToArray(members)) AS code, toInt64(0) AS points FROM (${compileMembers(candidates, buckets, { from, to })})`,
       ...scans.map((scan) => sql`${scan} AND code >= ${from} AND code < ${to}`),
     ]);

@@ -6,7 +6,7 @@ import { countComputedValues, withComputedValues } from "../tags/computed";
 import { selectValueCounts } from "../tags/counts";
 import { labelOf } from "../tags/labels";
 import type { Sql } from "../warehouse/sql";
-import { type MeasuredValue, positionsOf } from "./measurement";
+import { type MeasuredTag, type MeasuredValue, positionsOf } from "./measurement";
 import { describeRange, type Edges, histogramEdges } from "./ranges";
 import type { Study } from "./study";
 import { type CountedValue, type Selection, selectAll, selectCountedValues } from "./tgi-sql";
@@ -42,13 +42,15 @@ export function describeValue(
     : { ...describeRange(tag, edges.get(tag.id) ?? [], range), counts };
 }
 
-export async function countValues(
+/** `withRare` has the keys of the tags that lost a value to the study's `fewestUsers`. */
+export async function countKeptValues(
   study: Study,
   tags: readonly CatalogTag[],
   edges: Edges,
   selection: Selection,
-): Promise<MeasuredValue[]> {
-  if (tags.length === 0) return [];
+): Promise<{ values: MeasuredValue[]; withRare: Set<string> }> {
+  const withRare = new Set<string>();
+  if (tags.length === 0) return { values: [], withRare };
   const values = await selectValues(study, tags, edges);
   const counted = await study.stores.warehouse.home.rows<CountedValue>(
     selectAll(values, positionsOf(study.frame, 0)[1], selection, TGI_LIMITS.values + 1),
@@ -62,10 +64,30 @@ export async function countValues(
     total >= (study.fewestUsers ?? 0) ||
     !!selection.besides?.some(([id, key]) => id === tag.id && key === valueKey(tag, label));
   const tagsById = new Map(tags.map((tag) => [tag.id, tag]));
-  return counted.flatMap((value) => {
+  const kept: MeasuredValue[] = [];
+  for (const value of counted) {
     const tag = tagsById.get(value.tag);
-    return tag && isKept(tag, value) ? [describeValue(tag, edges, value)] : [];
-  });
+    if (!tag) continue;
+    if (isKept(tag, value)) kept.push(describeValue(tag, edges, value));
+    else if (value.counts[0]) withRare.add(tag.key);
+  }
+  return { values: kept, withRare };
+}
+
+export async function countValues(
+  study: Study,
+  tags: readonly CatalogTag[],
+  edges: Edges,
+  selection: Selection,
+): Promise<MeasuredValue[]> {
+  return (await countKeptValues(study, tags, edges, selection)).values;
+}
+
+export function markRare(
+  tags: readonly MeasuredTag[],
+  withRare: ReadonlySet<string>,
+): MeasuredTag[] {
+  return tags.map((tag) => ({ ...tag, lacksRareValues: withRare.has(tag.key) }));
 }
 
 /** Numbers and dates have a row for every bin, the empty ones too. Other tags are not grouped. */

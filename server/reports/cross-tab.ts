@@ -3,6 +3,7 @@ import { CorralError } from "../shared/errors";
 import {
   type CrossQuery,
   type CrossTab,
+  DEFAULT_BASE,
   ruleOfTrait,
   TGI_LIMITS,
   type TgiValue,
@@ -10,7 +11,7 @@ import {
 } from "../shared/reports";
 import type { RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
-import { countValues } from "./count-values";
+import { countKeptValues, markRare } from "./count-values";
 import { baselineOf, type Crossing } from "./measurement";
 import { presentCrossing } from "./present";
 import { edgesOf } from "./ranges";
@@ -26,7 +27,8 @@ export function crossedTags(catalog: Catalog, keys: readonly string[]): CatalogT
 export async function countCrossing(study: Study, keys: readonly string[]): Promise<Crossing> {
   const tags = crossedTags(study.catalog, keys);
   const edges = edgesOf(tags);
-  const values = await countValues(study, tags, edges, { top: TGI_LIMITS.crossValues });
+  const selection = { top: TGI_LIMITS.crossValues };
+  const { values, withRare } = await countKeptValues(study, tags, edges, selection);
   const [down = [], across = []] = tags.map(({ key }): TgiValue[] => {
     const own = values.filter(({ tag }) => tag === key);
     const commonest = own
@@ -39,13 +41,17 @@ export async function countCrossing(study: Study, keys: readonly string[]): Prom
   });
 
   const all = (children: RuleNode[]): RuleNode => ({ type: "and", children });
+  // In a tag that starts at zero, a rule finds 0 for the users who have no value.
+  const holds = ({ key, startsAtZero }: CatalogTag): RuleNode =>
+    startsAtZero ? { type: "all" } : { type: "has", tag: key };
   const [holders = [], ...cells] = await countInGroups(study, [
-    all(tags.map(({ key }) => ({ type: "has", tag: key }))),
+    all(tags.map(holds)),
     ...down.flatMap((row) =>
       across.map((column) => all([row, column].map(traitOf).map(ruleOfTrait))),
     ),
   ]);
-  return { tags: await measureTags(study, tags, edges, false), down, across, cells, holders };
+  const measured = await measureTags(study, tags, edges, false);
+  return { tags: markRare(measured, withRare), down, across, cells, holders };
 }
 
 export async function reportCrossTab(
@@ -55,5 +61,5 @@ export async function reportCrossTab(
 ): Promise<CrossTab> {
   const study = await openStudy(stores, query, signal);
   const crossing = await countCrossing(study, query.cross);
-  return presentCrossing({ ...study.frame, tags: [] }, crossing, query.base ?? "members");
+  return presentCrossing({ ...study.frame, tags: [] }, crossing, query.base ?? DEFAULT_BASE);
 }

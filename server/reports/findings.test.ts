@@ -77,9 +77,9 @@ function expectFigures(row, { count, baselineCount, share, baselineShare, low, h
 }
 
 test.each([
-  ["everyone", { minimumCount: 10 }],
+  ["everyone", { minimumCount: 10, base: "members" }],
   ["a baseline that overlaps", { baseline: "Neighbours", minimumCount: 25, base: "holders" }],
-  ["a baseline apart", { baseline: "Others", minimumCount: 25 }],
+  ["a baseline apart", { baseline: "Others", minimumCount: 25, base: "members" }],
 ])("findings against %s are those of a plain calculation, in its order", async (_, options) => {
   const { minimumCount, base, baseline } = options;
   const query = { audiences: ["Fans"], ...options };
@@ -138,6 +138,7 @@ test("the portrait puts the planted traits in words, and leaves out the defining
   const { portraits, matrix } = await reportTgi(stores, {
     audiences: ["Fans", "Others"],
     baseline: "Neighbours",
+    base: "members",
   });
   const golf = figuresFor({ baseline: "Neighbours" }, [], holds("sport", "golf"));
   const percent = (share) => `${Number((100 * share).toFixed(1))}%`;
@@ -157,7 +158,19 @@ test("answering more often is no trait among those who have the tag", async () =
   const tagsFound = async (base) =>
     (await reportTgi(stores, { audiences: ["Fans"], base })).rows.map(({ tag }) => tag);
   expect(await tagsFound("members")).toContain("pet");
-  expect(await tagsFound("holders")).not.toContain("pet");
+  expect(await tagsFound(undefined)).not.toContain("pet");
+});
+
+test("a difference in coverage is said once, with the findings and with a tag's values", async () => {
+  const { coverage } = await reportTgi(stores, { audiences: ["Fans"] });
+  expect(coverage.map(({ tag }) => tag)).toEqual(["badge", "pet"]);
+  expectFigures(
+    coverage[1],
+    figuresFor({}, [], ({ pet }) => pet.length > 0),
+  );
+  expect(coverage[1].sentence.message).toMatch(/^pet is known for [\d.]+% of members, against/);
+  const ofPets = await reportTgi(stores, { audiences: ["Fans", "Lot 1"], tags: ["pet", "sport"] });
+  expect(ofPets.coverage).toEqual([coverage[1]]);
 });
 
 test("random audiences yield next to no findings, though many intervals miss 100", async () => {
@@ -181,7 +194,7 @@ test("narrowing leaves the baseline whole, and makes its tag a defining one", as
   expect(report.audiences[0].definingTags.toSorted()).toEqual(["age", "club", "sport"]);
   expect(report.rows).toHaveLength(3);
   for (const row of report.rows)
-    expectFigures(row, figuresFor({}, [], holds("pet", row.value), isMember));
+    expectFigures(row, figuresFor({ base: "holders" }, ["pet"], holds("pet", row.value), isMember));
 });
 
 test("a histogram has bins of one width, the empty ones too", async () => {
@@ -196,7 +209,7 @@ test("a histogram has bins of one width, the empty ones too", async () => {
 
 test("a cross-tab counts each pair of a value and a range", async () => {
   const options = { baseline: "Neighbours", base: "holders" };
-  const query = { audiences: ["Fans"], cross: ["pet", "age"], ...options };
+  const query = { audiences: ["Fans"], cross: ["pet", "age"], baseline: options.baseline };
   const { down, across, cells } = await reportCrossTab(stores, query);
   expect(cells.length).toBe(3 * across.length);
   expect(across.length).toBeGreaterThan(5);

@@ -1,7 +1,7 @@
 import { valueKey } from "../rules/selection";
 import { type Notice, notice } from "../shared/notices";
 import { TGI_LIMITS } from "../shared/reports";
-import { countHistograms, countValues } from "./count-values";
+import { countHistograms, countKeptValues, markRare } from "./count-values";
 import { countCrossing } from "./cross-tab";
 import type { MeasuredValue, Measurement } from "./measurement";
 import { edgesOf, isOrdered } from "./ranges";
@@ -30,6 +30,7 @@ export async function measureWhole(
 
   const values: MeasuredValue[] = [];
   const histograms: MeasuredValue[] = [];
+  const withRare = new Set<string>();
   for (let start = 0; start < tags.length; start += TAGS_PER_STATEMENT) {
     progress?.(0.5 + (0.4 * start) / tags.length, notice("report.profiling"));
     const batch = tags.slice(start, start + TAGS_PER_STATEMENT);
@@ -38,11 +39,13 @@ export async function measureWhole(
       return tag ? [[tag.id, valueKey(tag, value) ?? ""] as const] : [];
     });
     const selection = { top: TGI_LIMITS.profileValues, besides };
-    values.push(...(await countValues(study, batch, edges, selection)));
+    const kept = await countKeptValues(study, batch, edges, selection);
+    values.push(...kept.values);
+    for (const key of kept.withRare) withRare.add(key);
     histograms.push(...(await countHistograms(study, batch.filter(isOrdered))));
   }
 
   if (cross) progress?.(0.9, notice("report.crossing"));
   const crossing = cross && (await countCrossing(study, cross));
-  return { ...frame, ranking, values, histograms, crossing };
+  return { ...frame, tags: markRare(frame.tags, withRare), ranking, values, histograms, crossing };
 }

@@ -22,6 +22,8 @@ export interface MeasuredTag extends ReportTag {
   readonly edges: readonly string[];
   /** Those who have the tag, if they were counted. */
   readonly holders?: Counts | undefined;
+  /** Whether values that would be shown were too rare to save. Format 1 did not record it. */
+  readonly lacksRareValues?: boolean;
 }
 
 export interface Frame {

@@ -1,6 +1,6 @@
 // The few findings that describe an audience, in plain sentences.
 import { type Notice, notice } from "../shared/notices";
-import { type Base, isOver, type TgiRow } from "../shared/reports";
+import { type Base, type Figures, isOver, type TgiRow } from "../shared/reports";
 import { FALSE_DISCOVERY_RATE } from "./significance";
 
 const TRAITS_EACH_WAY = 5;
@@ -19,7 +19,7 @@ const percentage = new Intl.NumberFormat("en", {
  * A sentence is quoted on its own, so it must not be the one finding in twenty that is chance.
  * It has to pass Bonferroni's stricter correction.
  */
-function isNotable({ low, high, p }: TgiRow, tested: number): boolean {
+export function isNotable({ low, high, p }: Figures, tested: number): boolean {
   if ((p ?? 1) * tested > FALSE_DISCOVERY_RATE) return false;
   if (low === null || high === null) return true;
   return low >= 100 * NOTABLE_RATIO || high <= 100 / NOTABLE_RATIO;
@@ -36,13 +36,19 @@ export function leadingRows(findings: readonly TgiRow[], tested: number): TgiRow
   });
 }
 
+export function describeShares(row: Figures): { share: string; baselineShare: string } {
+  return {
+    share: percentage.format(row.share ?? 0),
+    baselineShare: percentage.format(row.baselineShare ?? 0),
+  };
+}
+
 export function sentenceOf(row: TgiRow, tagName: string, base: Base): Notice {
   const params = {
     base,
     tag: tagName,
     value: row.label ?? row.value,
-    share: percentage.format(row.share ?? 0),
-    baselineShare: percentage.format(row.baselineShare ?? 0),
+    ...describeShares(row),
   };
   if (row.tgi === null) return notice("tgi.traitOnly", params);
   if (isOver(row))

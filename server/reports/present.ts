@@ -1,6 +1,16 @@
 // Turns counts into what the API returns, alike for a report made now and for a saved one.
+import { quoteSome } from "../rules/normalise";
 import { type Notice, notice } from "../shared/notices";
-import type { Base, CrossTab, Figures, Heading, TgiReport, TgiValue } from "../shared/reports";
+import {
+  type Base,
+  type CrossTab,
+  type Figures,
+  type Heading,
+  TGI_LIMITS,
+  type TgiReport,
+  type TgiValue,
+} from "../shared/reports";
+import { compareCoverage } from "./coverage";
 import { figuresOf, rowMaker } from "./figures";
 import {
   baselineOf,
@@ -36,6 +46,13 @@ function explainHolders(frame: Frame): Notice[] {
   );
 }
 
+function explainRareValues({ tags }: Frame): Notice[] {
+  const names = tags.flatMap(({ name, lacksRareValues }) => (lacksRareValues ? name : []));
+  const { values, more } = quoteSome(names);
+  const params = { tags: values, more, fewest: TGI_LIMITS.fewestUsersSaved };
+  return names.length > 0 ? [notice("report.rareValues", params)] : [];
+}
+
 export function presentHeading(frame: Frame, base: Base, rows: readonly Figures[] = []): Heading {
   const { audiences, baseline, sizes } = frame;
   const baselineSize = baselineOf(frame, sizes);
@@ -51,10 +68,11 @@ export function presentHeading(frame: Frame, base: Base, rows: readonly Figures[
     within: [...frame.within],
     base,
     dataVersion: frame.dataVersion,
-    tags: frame.tags.map(({ builtOn, edges, holders, ...tag }) => tag),
+    tags: frame.tags.map(({ builtOn, edges, holders, lacksRareValues, ...tag }) => tag),
     warnings: [
       ...explainSizes(frame),
       ...(hasZeroBaseline ? [notice("tgi.zeroBaseline")] : []),
+      ...explainRareValues(frame),
       ...frame.warnings,
     ],
   };
@@ -69,7 +87,14 @@ export function presentValues(
   const rows = frame.audiences.flatMap((_, index) => values.map((value) => toRow(index, value)));
   const heading = presentHeading(frame, base, rows);
   const warnings = [...heading.warnings, ...(base === "holders" ? explainHolders(frame) : [])];
-  return { ...heading, warnings, rows, portraits: [], matrix: [] };
+  return {
+    ...heading,
+    warnings,
+    rows,
+    coverage: compareCoverage(frame),
+    portraits: [],
+    matrix: [],
+  };
 }
 
 export function presentRanking(frame: Frame, ranking: Ranking, base: Base): TgiReport {
@@ -106,7 +131,8 @@ export function presentRanking(frame: Frame, ranking: Ranking, base: Base): TgiR
   const matrix = [...leading].flatMap((value) =>
     frame.audiences.map((_, index) => toRow(index, value)),
   );
-  return { ...presentHeading(frame, base, rows), rows, portraits, matrix };
+  const coverage = compareCoverage(frame);
+  return { ...presentHeading(frame, base, rows), rows, coverage, portraits, matrix };
 }
 
 export function presentCrossing(frame: Frame, crossing: Crossing, base: Base): CrossTab {

@@ -13,6 +13,7 @@ import type { Stores } from "../stores";
 import { countNodes } from "../tags/computed";
 import { labelOf } from "../tags/labels";
 import type { StatementOptions } from "../warehouse/shard";
+import { definingTags, findCriteria } from "./defining";
 import type { Counts, Frame, MeasuredTag } from "./measurement";
 import { type Edges, nameRange } from "./ranges";
 
@@ -33,21 +34,13 @@ export interface Study {
   readonly fewestUsers?: number;
 }
 
-/** The tags that the rules use or that chose their stored members, and the derived tags that only restate those. */
-function definingTagsOf(catalog: Catalog, roots: readonly RuleNode[]): string[] {
-  const { conditions, audiences } = resolveRules(catalog, roots);
-  const chosenBy = [...audiences.values()].flatMap(({ tagIds = [] }) => tagIds);
-  const used = new Set([
-    ...[...conditions.values()].map(({ tag }) => tag),
-    ...catalog.tags.filter(({ id }) => chosenBy.includes(id)),
-  ]);
-  const restates = (tag: CatalogTag): boolean => {
-    const inputs = tagsBehind(catalog, tag).filter(({ derived }) => !derived);
-    return inputs.length > 0 && inputs.every((input) => used.has(input));
-  };
-  return catalog.tags
-    .filter((tag) => used.has(tag) || (tag.derived && restates(tag)))
-    .map(({ key }) => key);
+async function definingKeysOf(
+  { db }: Stores,
+  catalog: Catalog,
+  roots: readonly RuleNode[],
+): Promise<string[]> {
+  const rules = roots.map((root): RuleContent => ({ version: 1, root }));
+  return definingTags(catalog, await findCriteria(db, catalog, rules)).map(({ key }) => key);
 }
 
 /** It changes with the rule, and with any audience or derived tag that the rule reaches. */
@@ -90,6 +83,9 @@ export async function openStudy(
     : members;
   const sizes = await countSets(stores, catalog, sets.everyone, groups, signal);
 
+  const defining = await Promise.all(
+    chosen.map(({ rule }) => definingKeysOf(stores, catalog, [rule.root, ...common])),
+  );
   const { revision, publishedAt, everyone } = catalog.workspace;
   const frame = {
     dataVersion: { revision, publishedAt, countedAt: new Date().toISOString() },
@@ -101,7 +97,7 @@ export async function openStudy(
       minimumCount:
         subject.minimumCount ??
         Math.max(1, Math.min(USUAL_MINIMUM, Math.floor((sizes[index] ?? 0) / 20))),
-      definingTags: definingTagsOf(catalog, [rule.root, ...common]),
+      definingTags: defining[index] ?? [],
     })),
     baseline: baseline
       ? { id: baseline.id, name: baseline.name, fingerprint: fingerprintOf(catalog, baseline.rule) }
@@ -125,14 +121,26 @@ export function activeTags({ catalog }: Study): CatalogTag[] {
   );
 }
 
+/** Those who have each tag. A tag that everyone has needs no statement. */
+async function countHolders(study: Study, tags: readonly CatalogTag[]): Promise<Counts[]> {
+  const isComplete = ({ layers }: CatalogTag): boolean => {
+    const newest = layers.at(-1);
+    const { users } = study.catalog.workspace.everyone;
+    return !!newest && !newest.holdsErased && newest.layout.users === users;
+  };
+  const partial = tags.filter((tag) => !isComplete(tag));
+  const nodes = partial.map(({ key }): RuleNode => ({ type: "has", tag: key }));
+  const counted = nodes.length > 0 ? await countInGroups(study, nodes) : [];
+  return tags.map((tag) => counted[partial.indexOf(tag)] ?? study.frame.sizes);
+}
+
 export async function measureTags(
   study: Study,
   tags: readonly CatalogTag[],
   edges: Edges,
   withHolders: boolean,
 ): Promise<MeasuredTag[]> {
-  const nodes = tags.map(({ key }): RuleNode => ({ type: "has", tag: key }));
-  const holders = withHolders ? await countInGroups(study, nodes) : [];
+  const holders = withHolders ? await countHolders(study, tags) : [];
   return tags.map((tag, index) => ({
     key: tag.key,
     name: tag.name,

@@ -59,6 +59,7 @@ describe("on the sample data", () => {
       baseline: LAPSING,
       tags: ["os", "income", "signed_up"],
       binned: true,
+      base: "members",
     });
     const [size, baselineSize] = [
       await count(audience(HIGH_VALUE)),

@@ -1,4 +1,4 @@
-import type { TgiQuery, TgiReport } from "../shared/reports";
+import { DEFAULT_BASE, type TgiQuery, type TgiReport } from "../shared/reports";
 import type { Stores } from "../stores";
 import { countHistograms, countValues } from "./count-values";
 import { presentRanking, presentValues } from "./present";
@@ -12,17 +12,21 @@ export async function reportTgi(
   query: TgiQuery,
   signal?: AbortSignal,
 ): Promise<TgiReport> {
-  const { base = "members", top, binned, histogram } = query;
+  const { base = DEFAULT_BASE, top, binned, histogram } = query;
   const study = await openStudy(stores, query, signal);
   const named = [...new Set(query.tags?.map((key) => study.catalog.requirePlainTag(key)))];
   const isRanking = named.length === 0;
   const tags = isRanking ? activeTags(study) : named;
   const edges = edgesOf(isRanking || binned ? tags : []);
-  const frame = { ...study.frame, tags: await measureTags(study, tags, edges, base === "holders") };
+  const measuring = measureTags(study, tags, edges, true);
 
-  if (isRanking) return presentRanking(frame, await rankValues(study, frame, edges, [base]), base);
-  const values = histogram
-    ? await countHistograms(study, tags, { top })
-    : await countValues(study, tags, edges, { top });
-  return presentValues(frame, values, base);
+  if (isRanking) {
+    const frame = { ...study.frame, tags: await measuring };
+    return presentRanking(frame, await rankValues(study, frame, edges, [base]), base);
+  }
+  const [measured, values] = await Promise.all([
+    measuring,
+    histogram ? countHistograms(study, tags, { top }) : countValues(study, tags, edges, { top }),
+  ]);
+  return presentValues({ ...study.frame, tags: measured }, values, base);
 }

@@ -54,8 +54,12 @@ export const factorSchema = z.object({
 export type Factor = z.infer<typeof factorSchema>;
 
 export const modelReportSchema = z.object({
-  candidates: z.int().describe("The pool, without the seed and the negatives"),
-  baseRate: z.number().describe("The seed's share of everyone but the negatives"),
+  candidates: z
+    .int()
+    .describe("The pool, without the seed, the negatives and those who have none of the tags"),
+  baseRate: z
+    .number()
+    .describe("The seed's share of all who have any of the tags, but the negatives"),
   auc: z
     .number()
     .describe("Of the seed against everyone else, on users that were held out of training"),
@@ -92,7 +96,11 @@ export type ModelList = z.infer<typeof modelListSchema>;
 export const lookalikeSavingSchema = z.strictObject({
   id: z.string().max(100),
   size: z.int32().min(1),
-  name: audienceNameSchema.describe("Of a new audience, or of an earlier lookalike to replace"),
+  name: audienceNameSchema.describe("Of a new audience, or with `replace` of an earlier lookalike"),
+  replace: z
+    .boolean()
+    .optional()
+    .describe("Lets an earlier lookalike of that name get these members"),
 });
 export type LookalikeSaving = z.infer<typeof lookalikeSavingSchema>;
 

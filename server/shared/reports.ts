@@ -11,6 +11,8 @@ export const TGI_LIMITS = {
   /** Of each tag, in charts and in a saved report. */
   profileValues: 25,
   crossValues: 12,
+  /** A rarer value may be somebody's name or address, and a saved report outlasts their erasure. */
+  fewestUsersSaved: 5,
   workbookRows: 20_000,
 } as const;
 
@@ -40,8 +42,16 @@ export function ruleOfTrait(trait: Trait): RuleNode {
 
 export const baseSchema = z
   .enum(["members", "holders"])
-  .describe("Whether shares are of all members (the default), or of those who have the tag");
+  .describe("Whether shares are of those who have the tag (the default), or of all members");
 export type Base = z.infer<typeof baseSchema>;
+
+/** Among all members, an audience that is merely better known would look high on every value. */
+export const DEFAULT_BASE: Base = "holders";
+
+/** A saved report names its base. One of format 1 that names none was made on all members, and keeps its figures. */
+export function baseOfSaved({ base }: Pick<Definition, "base">): Base {
+  return base ?? "members";
+}
 
 /** Who is compared with whom. */
 export const subjectSchema = z.strictObject({
@@ -170,10 +180,19 @@ export const portraitSchema = z.object({
 });
 export type Portrait = z.infer<typeof portraitSchema>;
 
+/** A tag that is known for clearly more, or fewer, of an audience than of the baseline. */
+export const coverageSchema = z
+  .object({ ...ofAudience, tag: z.string(), ...figuresSchema.shape, sentence: noticeSchema })
+  .meta({ id: "Coverage" });
+export type Coverage = z.infer<typeof coverageSchema>;
+
 /** Without `tags`, each audience's rows come most distinctive first, over- and under-represented alike. */
 export const tgiReportSchema = headingSchema
   .extend({
     rows: z.array(tgiRowSchema),
+    coverage: z
+      .array(coverageSchema)
+      .describe("Tags that clearly more or fewer members have at all, the clearest first"),
     portraits: z.array(portraitSchema).describe("Without `tags`: one for each audience"),
     matrix: z
       .array(tgiRowSchema)

@@ -47,7 +47,7 @@ const action = fc.record(
     event: fc.constantFrom(...EVENTS),
     time: fc
       .tuple(
-        fc.constantFrom(1, 1, 1, 2, 2, 3, 8, 9, 20, 40, -2),
+        fc.constantFrom(1, 1, 1, 2, 2, 3, 8, 9, 20, 40),
         fc.constantFrom(0, 0, 1, 3_600_000, DAY_MS - 1),
       )
       .map(([daysAgo, since]) => startOf(TODAY - daysAgo) + since),
@@ -62,8 +62,14 @@ const action = fc.record(
   { noNullPrototype: true },
 );
 
+/** Every third user repeats their first event two days from now. */
 export function randomHistories(users: number, seed: number): Action[][] {
-  return sample(fc.array(action, { maxLength: 14, size: "max" }), users, seed);
+  const histories = sample(fc.array(action, { maxLength: 14, size: "max" }), users, seed);
+  return histories.map((history, index) =>
+    index % 3 === 0 && history.length > 0
+      ? [...history, { ...history[0], time: startOf(TODAY + 2) }]
+      : history,
+  );
 }
 
 function momentOf(bound: Bound) {

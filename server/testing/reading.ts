@@ -122,7 +122,8 @@ export function testTemplates(given: () => TestServer) {
       await trpc.metrics.rule.query({ metric: name, key }),
     );
     const engaged = reads.filter(
-      (read) => dayOf(read.time) >= dayOf(NOW) - 2 && read.time <= NOW && keysOf(read).includes(plain(key)),
+      (read) =>
+        dayOf(read.time) >= dayOf(NOW) - 2 && read.time <= NOW && keysOf(read).includes(plain(key)),
     );
     expect(count).toBe(byUser(engaged).length);
   });

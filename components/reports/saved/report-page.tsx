@@ -7,7 +7,7 @@ import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { SavedReport } from "@/server/shared/reports";
+import { baseOfSaved, type SavedReport } from "@/server/shared/reports";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { JobProgress } from "../../ui/job-progress";
 import { EmptyState, QueryState } from "../../ui/states";
@@ -117,7 +117,7 @@ function Run({ report, onEnd }: { report: SavedReport; onEnd(): void }): ReactNo
   const format = useFormat();
   const [{ base, against }] = useChoices();
   const { id, name, definition, dataVersion, jobId, createdBy, createdAt } = report;
-  const source: Source = { definition, savedId: id, base: base ?? definition.base ?? "members" };
+  const source: Source = { definition, savedId: id, base: base ?? baseOfSaved(definition) };
   return (
     <ReportsFrame
       tab="saved"

@@ -7,6 +7,7 @@ import { formatCount, table } from "../terminal";
 interface Options {
   size: number;
   name: string;
+  replace?: boolean;
   negatives?: string;
   pool?: string;
   excludeTag?: string[];
@@ -34,19 +35,24 @@ export const lookalikeCommand: Command = new Command("lookalike")
   .description("save the users who most resemble a seed audience")
   .argument("<audience>", "the seed, by name or ID")
   .requiredOption("--size <N>", "how many users", parseCount)
-  .requiredOption("--name <name>", "of a new audience, or of an earlier lookalike to replace")
+  .requiredOption("--name <name>", "of the new audience")
+  .option("--replace", "give an earlier lookalike of that name these members instead")
   .option("--negatives <audience>", "users to differ from (default: everyone else)")
   .option("--pool <audience>", "where to choose from (default: everyone)")
   .option("--exclude-tag <key>", "a tag not to learn from (repeatable)", collect)
   .option("--use-defining-tags", "also learn from the tags that define the seed or the negatives")
   .action(async (seed: string, options: Options, command: Command) => {
-    const { size, name, excludeTag: excludeTags, ...choices } = options;
+    const { size, name, replace, excludeTag: excludeTags, ...choices } = options;
     const { api, report } = openSession(command);
     const run = async <Result>(path: string, body: object): Promise<Result> =>
       followJob<Result>(api, (await api.post<{ jobId: string }>(path, body)).jobId);
 
     const { modelId } = await run<TrainingResult>("/lookalikes", { seed, excludeTags, ...choices });
-    const saved = await run<LookalikeResult>(`/lookalikes/${modelId}/audiences`, { size, name });
+    const saved = await run<LookalikeResult>(`/lookalikes/${modelId}/audiences`, {
+      size,
+      name,
+      replace,
+    });
     const model = await api.get<LookalikeModel>(`/lookalikes/${modelId}`);
     const { aucLow, aucHigh, betterThanChance, curve, factors } = model;
     report({ ...saved, aucLow, aucHigh, betterThanChance, curve, factors }, () =>

@@ -40,7 +40,7 @@ const FIGURES: Column<Figures>[] = [
 ];
 
 function byAudience<Row extends { audienceId: string }>(
-  { audiences, baseline, within }: Heading,
+  { audiences, baseline, within, base }: Heading,
   rows: readonly Row[],
   show: (own: Row[], audience: Heading["audiences"][number]) => string[],
 ): string[] {
@@ -50,6 +50,7 @@ function byAudience<Row extends { audienceId: string }>(
     .flatMap((audience) => [
       "",
       `${audience.name}${narrowing} (${formatCount(audience.count)}) against ${against}`,
+      `Shares are of ${base === "holders" ? "those who have the tag" : "all members"}.`,
       ...show(
         rows.filter(({ audienceId }) => audienceId === audience.id),
         audience,
@@ -58,8 +59,15 @@ function byAudience<Row extends { audienceId: string }>(
     .slice(1);
 }
 
+function describeCoverage({ coverage }: TgiReport, id: string): string[] {
+  return coverage.flatMap((row) => (row.audienceId === id ? `- ${row.sentence.message}` : []));
+}
+
 export function describeValues(report: TgiReport): string[] {
-  return byAudience(report, report.rows, (own) => table<TgiRow>(own, [...NAMES, ...FIGURES]));
+  return byAudience(report, report.rows, (own, { id }) => [
+    ...describeCoverage(report, id),
+    ...table<TgiRow>(own, [...NAMES, ...FIGURES]),
+  ]);
 }
 
 /** The more common values come first. Those of the defining tags are extreme by definition. */
@@ -75,9 +83,10 @@ export function describeFindings(report: TgiReport): string[] {
       .sort((left, right) => Number(isOver(right)) - Number(isOver(left)));
     const whose =
       report.baseline.id || report.within.length > 0 ? "the comparison" : "the audience's own rule";
-    const note = `Left out, because ${whose} uses them: ${definingTags.join(", ")}. See them with --tag.`;
+    const note = `Left out, because ${whose} uses them or their events: ${definingTags.join(", ")}. See them with --tag.`;
     return [
       ...traits.map(({ sentence }) => `- ${sentence.message}`),
+      ...describeCoverage(report, id),
       `Values tested: ${formatCount(tested)}. Beyond chance: ${formatCount(findings)}.`,
       ...(found.length > 0 ? table<TgiRow>(found, [...NAMES, ...FIGURES]) : []),
       ...(definingTags.length > 0 ? [note] : []),

@@ -171,9 +171,10 @@ export const tgiCommand: Command = new Command("tgi")
   .option("--baseline <audience>", "what to compare with (default: everyone)")
   .option("--tag <key>", "every value of this tag, instead of the findings (repeatable)", collect)
   .addOption(
-    new Option("--base <base>", "take shares of all members, or of those who have the tag").choices(
-      ["members", "holders"],
-    ),
+    new Option(
+      "--base <base>",
+      "take shares of those who have the tag (the default), or of all members",
+    ).choices(["holders", "members"]),
   )
   .option("--min-count <count>", "the members that a finding needs (default: 10)", parseCount)
   .option(

@@ -1,5 +1,11 @@
 // Gathers what an exported file holds.
-import type { Base, TgiQuery, View } from "../../shared/reports";
+import {
+  type Base,
+  baseOfSaved,
+  DEFAULT_BASE,
+  type TgiQuery,
+  type View,
+} from "../../shared/reports";
 import type { Stores } from "../../stores";
 import { measureWhole } from "../measure";
 import type { Measurement } from "../measurement";
@@ -28,7 +34,10 @@ export async function currentContents(
 ): Promise<Contents> {
   if (query.tags?.length) return { values: await reportTgi(stores, query, signal) };
   const study = await openStudy(stores, query, signal);
-  return wholeContents(await measureWhole(study, { cross: query.cross }), query.base ?? "members");
+  return wholeContents(
+    await measureWhole(study, { cross: query.cross }),
+    query.base ?? DEFAULT_BASE,
+  );
 }
 
 export async function savedContents(
@@ -37,7 +46,7 @@ export async function savedContents(
   { against, ...view }: View & { against?: string | undefined },
 ): Promise<Contents> {
   const { report, measurement } = await readFinishedReport(stores, id);
-  const base = view.base ?? report.definition.base ?? "members";
+  const base = view.base ?? baseOfSaved(report.definition);
   const earlier = against === undefined ? undefined : await readFinishedReport(stores, against);
   return {
     ...(view.tags?.length

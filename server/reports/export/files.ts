@@ -1,6 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import writeWorkbook, { type Cell as WorkbookCell } from "write-excel-file/node";
 import { CorralError } from "../../shared/errors";
+import { translateNotice } from "../../shared/notices";
 import { TGI_LIMITS } from "../../shared/reports";
 import { allTables, type Cell, type Column, type Contents, changeTable, rowTables } from "./tables";
 import { type Locale, word } from "./words";
@@ -25,6 +26,14 @@ export function* writeCsv(contents: Contents, locale: Locale): Iterable<Buffer> 
       yield Buffer.from(stringify(chunk, { cast }));
     }
   }
+  // The warnings come last, in the column of notes, since the file has no other place for them.
+  const notes = (comparison ?? contents.values).warnings.map((warning) => [
+    word("about", locale),
+    ...headings.map((heading) =>
+      heading === word("note", locale) ? translateNotice(warning, locale) : null,
+    ),
+  ]);
+  yield Buffer.from(stringify(notes, { cast }));
 }
 
 /** Text is typed and formatted as text, so it is no formula even after someone edits the cell. */

@@ -77,21 +77,44 @@ function noteOn(row: Figures & { defining?: boolean }, locale: Locale): string {
 
 const shown = (value: TgiValue | undefined): string => value?.label ?? value?.value ?? "";
 
-function rowTable(name: Word, { rows, tags }: TgiReport, locale: Locale): Table {
+const ROW_WORDS = [
+  ...(["audience", "tag", "tagName", "value", "label"] as const),
+  ...FIGURES,
+  ...(["q", "note", "base"] as const),
+];
+
+function rowTable(name: Word, { rows, tags, base }: TgiReport, locale: Locale): Table {
   const names = new Map(tags.map((tag) => [tag.key, tag.name]));
   const toCells = (row: TgiRow): Cell[] => [
     ...[row.audience, row.tag, names.get(row.tag) ?? row.tag, row.value, row.label ?? null],
     ...FIGURES.map((figure) => row[figure]),
-    ...[row.q ?? null, noteOn(row, locale)],
+    ...[row.q ?? null, noteOn(row, locale), word(base, locale)],
   ];
-  const words = ["audience", "tag", "tagName", "value", "label", ...FIGURES, "q", "note"] as const;
-  return { name: word(name, locale), columns: columnsOf(words, locale), rows: rows.map(toCells) };
+  return {
+    name: word(name, locale),
+    columns: columnsOf(ROW_WORDS, locale),
+    rows: rows.map(toCells),
+  };
+}
+
+function coverageTable({ coverage, tags }: TgiReport, locale: Locale): Table {
+  const names = new Map(tags.map((tag) => [tag.key, tag.name]));
+  return {
+    name: word("coverage", locale),
+    columns: columnsOf(ROW_WORDS, locale),
+    rows: coverage.map((row) => [
+      ...[row.audience, row.tag, names.get(row.tag) ?? row.tag, null, null],
+      ...FIGURES.map((figure) => row[figure]),
+      ...[null, translateNotice(row.sentence, locale), word("members", locale)],
+    ]),
+  };
 }
 
 /** The tables that have the same columns, and can therefore share one CSV file. */
 export function rowTables({ ranking, values }: Contents, locale: Locale): Table[] {
   const findings = ranking ? [rowTable("findings", ranking, locale)] : [];
-  return [...findings, rowTable("values", values, locale)];
+  const coverage = values.coverage.length > 0 ? [coverageTable(values, locale)] : [];
+  return [...findings, rowTable("values", values, locale), ...coverage];
 }
 
 function portraitTable({ portraits }: TgiReport, locale: Locale): Table {
@@ -123,14 +146,23 @@ function crossTable({ tags, down, across, cells }: CrossTab, locale: Locale): Ta
   };
 }
 
-export function changeTable({ rows }: Comparison, locale: Locale): Table {
-  const words = ["audience", "tag", "value", "earlierTgi", "tgi", "change", "note"] as const;
+export function changeTable({ rows, later }: Comparison, locale: Locale): Table {
+  const words = [
+    "audience",
+    "tag",
+    "value",
+    "earlierTgi",
+    "tgi",
+    "change",
+    "note",
+    "base",
+  ] as const;
   return {
     name: word("changes", locale),
     columns: columnsOf(words, locale),
     rows: rows.map((row) => [
       ...[row.audience, row.tag, shown(row), row.earlier?.tgi ?? null, row.later?.tgi ?? null],
-      ...[row.change, word(row.verdict, locale)],
+      ...[row.change, word(row.verdict, locale), word(later.base, locale)],
     ]),
   };
 }

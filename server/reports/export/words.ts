@@ -3,6 +3,7 @@ const WORDS = {
   portrait: ["Portrait", "画像"],
   findings: ["Findings", "显著特征"],
   values: ["Values", "各标签取值"],
+  coverage: ["Coverage", "标签覆盖"],
   crossTab: ["Cross-tab", "交叉分析"],
   changes: ["Changes", "变化"],
   about: ["About", "说明"],

@@ -1,6 +1,13 @@
 import { CorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
-import type { Base, Change, Comparison, Figures, TgiRow } from "../../shared/reports";
+import {
+  type Base,
+  baseOfSaved,
+  type Change,
+  type Comparison,
+  type Figures,
+  type TgiRow,
+} from "../../shared/reports";
 import type { Stores } from "../../stores";
 import { rowMaker } from "../figures";
 import { baselineOf, type Measurement } from "../measurement";
@@ -112,6 +119,6 @@ export async function compareReports(
 ): Promise<Comparison> {
   const { report, measurement } = await readFinishedReport(stores, id);
   const earlier = await readFinishedReport(stores, against);
-  const chosen = base ?? report.definition.base ?? "members";
+  const chosen = base ?? baseOfSaved(report.definition);
   return compareMeasurements(earlier.measurement, measurement, chosen);
 }

@@ -12,19 +12,18 @@ import { resolveRules } from "../../rules/resolve";
 import { CorralError } from "../../shared/errors";
 import { notice } from "../../shared/notices";
 import {
+  DEFAULT_BASE,
   type Definition,
   type ReportDraft,
   ruleOfTrait,
   type SavedReport,
+  TGI_LIMITS,
 } from "../../shared/reports";
 import type { Stores } from "../../stores";
 import { crossedTags } from "../cross-tab";
 import { measureWhole } from "../measure";
 import { openStudy } from "../study";
 import { findMeasurement, readReport } from "./read";
-
-/** A rarer value may be somebody's name or address, and a saved report outlasts their erasure. */
-const FEWEST_USERS_KEPT = 5;
 
 const inputSchema = z.object({
   reportId: z.string(),
@@ -74,7 +73,7 @@ async function runReport(
   const study = {
     ...(await openStudy(stores, definition, signal)),
     options: { signal },
-    fewestUsers: FEWEST_USERS_KEPT,
+    fewestUsers: TGI_LIMITS.fewestUsersSaved,
   };
   const earlier = earlierId === undefined ? undefined : await findMeasurement(stores, earlierId);
   const measurement = await measureWhole(study, { cross: definition.cross, earlier, progress });
@@ -111,7 +110,7 @@ export async function startReport(
 ): Promise<SavedReport> {
   const { definition, audienceIds, tagIds, tagKeys, ...checked } = check(
     await stores.catalog.read(),
-    draft,
+    { ...draft, base: draft.base ?? DEFAULT_BASE },
   );
   const id = randomUUID();
   const name = toStorableText(given ?? checked.name);

@@ -11,6 +11,7 @@ import {
 } from "../../shared/reports";
 import type { Stores } from "../../stores";
 import type { Measurement } from "../measurement";
+import { withRareValuesNoted } from "./rare-values";
 
 function visibleReports({ hidden }: Catalog): Prisma.ReportWhereInput {
   if (!hidden) return {};
@@ -109,7 +110,7 @@ export async function readFinishedReport(stores: Stores, id: string): Promise<Fi
   const run = await findRun(stores, { id: toStorableText(id) });
   if (!run) throw new CorralError("report.notFound");
   if (!run.measurement) throw new CorralError("report.notReady");
-  return { report: run.report, measurement: run.measurement };
+  return { report: run.report, measurement: withRareValuesNoted(run.measurement) };
 }
 
 /** Nothing if the report is gone, hidden or unfinished. */

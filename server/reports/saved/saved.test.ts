@@ -262,6 +262,10 @@ test("a value that one user has is not saved, and an edit behind the baseline is
   const later = await finished(api.reports.rerun.mutate({ id: earlier.id }));
 
   expect(JSON.stringify(await server.stores.db.report.findMany())).not.toContain("Only Me");
+  const rare = { code: "report.rareValues", params: { tags: expect.stringContaining("nickname") } };
+  const profile = await api.reports.savedTgi.query({ id: later.id, tags: ["nickname"] });
+  expect(profile.warnings[0]).toMatchObject(rare);
+  expect(String(await download(`/reports/${later.id}/export`))).toMatch(/“nickname” are missing/);
   const { warnings } = await api.reports.compare.query({ id: later.id, against: earlier.id });
   expect(warnings.map(({ code }) => code)).toEqual([
     "report.baselineResized",
@@ -270,4 +274,29 @@ test("a value that one user has is not saved, and an edit behind the baseline is
   await expect(api.reports.compare.query({ id: earlier.id, against: later.id })).rejects.toThrow(
     /Swap/,
   );
+});
+
+test("a report is saved among holders, and one of format 1 stays on all members and says so", async () => {
+  const answered = usersIn(2).filter(({ id, member }) => member === "in" || id % 4 === 0);
+  await importCsv(server.stores, toCsv(answered.map(({ id }) => ({ id, pet: "cat" }))));
+  const { id } = await finished(api.reports.create.mutate({ audiences: ["Insiders"] }));
+  const view = () => api.reports.savedTgi.query({ id, tags: ["pet", "nickname"] });
+  const coverage = [{ tag: "pet", share: 1, baselineShare: 0.5 }];
+  expect(await view()).toMatchObject({ base: "holders", rows: [{ tgi: 100 }], coverage });
+  const csv = parse(await download(`/reports/${id}/export?tags=pet`), { bom: true, columns: true });
+  expect(csv).toMatchObject([
+    { Section: "Values", TGI: "100", "Shares are of": "Those who have the tag" },
+    { Section: "Coverage", TGI: "200" },
+  ]);
+
+  const { definition, measurement } = await server.stores.db.report.findUnique({ where: { id } });
+  delete definition.base;
+  for (const tag of measurement.tags) delete tag.lacksRareValues;
+  await server.stores.db.report.update({ where: { id }, data: { definition, measurement } });
+  expect(await view()).toMatchObject({
+    base: "members",
+    rows: [{ tgi: 200 }],
+    coverage,
+    warnings: [{ code: "report.rareValues", params: { tags: "“nickname”" } }],
+  });
 });

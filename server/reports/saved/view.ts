@@ -1,6 +1,7 @@
 import { CorralError } from "../../shared/errors";
 import {
   type Base,
+  baseOfSaved,
   type CrossTab,
   TGI_LIMITS,
   type TgiReport,
@@ -38,12 +39,12 @@ export function viewMeasurement(measurement: Measurement, view: View, base: Base
 
 export async function viewReport(stores: Stores, id: string, view: View): Promise<TgiReport> {
   const { report, measurement } = await readFinishedReport(stores, id);
-  return viewMeasurement(measurement, view, view.base ?? report.definition.base ?? "members");
+  return viewMeasurement(measurement, view, view.base ?? baseOfSaved(report.definition));
 }
 
 export async function viewCrossTab(stores: Stores, id: string, base?: Base): Promise<CrossTab> {
   const { report, measurement } = await readFinishedReport(stores, id);
   if (!measurement.crossing) throw new CorralError("report.noCrossTab");
-  const chosen = base ?? report.definition.base ?? "members";
+  const chosen = base ?? baseOfSaved(report.definition);
   return presentCrossing(measurement, measurement.crossing, chosen);
 }

@@ -33,6 +33,10 @@ export const reportNotices = {
     en: "A workbook holds at most {limit, number} rows, and this one would have {rows, number}. Export it as CSV.",
     zh: "工作簿最多容纳 {limit, number} 行，本次需要 {rows, number} 行。请导出为 CSV。",
   },
+  "tgi.coverage": {
+    en: "{tag} is known for {share} of members, against {baselineShare} of the baseline.",
+    zh: "{share} 的成员有“{tag}”的值，基准中为 {baselineShare}。",
+  },
   "tgi.traitOver": {
     en: "{share} of {base, select, holders {those with this tag} other {members}} have {tag} “{value}”, {times, number} times the baseline’s {baselineShare}.",
     zh: "{base, select, holders {有此标签的成员中，} other {成员中，}}{share} 的“{tag}”为“{value}”，是基准（{baselineShare}）的 {times, number} 倍。",
@@ -50,6 +54,14 @@ export const reportNotices = {
     zh: "没有成员的“{tag}”为“{value}”，而基准中占 {baselineShare}。",
   },
   "report.notFound": { status: 404, en: "There is no such report.", zh: "该报告不存在。" },
+  "report.rareValues": {
+    en: "Values of {tags}{more, plural, =0 {} one { and # more tag} other { and # more tags}} are missing here: a saved report keeps none that fewer than {fewest, number} users have, since it could name a person. A report on the current data shows them.",
+    zh: "此处缺少{tags}{more, plural, =0 {} other {及另外 # 个标签}}的部分取值：少于 {fewest, number} 个用户具有的取值可能指向具体个人，因此不会保存在报告中。基于当前数据的报告会显示这些取值。",
+  },
+  "report.rareUntested": {
+    en: "A saved report tests no value that fewer than {fewest, number} users have, so it may have fewer findings than one on the current data.",
+    zh: "已保存的报告不检验少于 {fewest, number} 个用户具有的取值，因此显著特征可能少于基于当前数据的报告。",
+  },
   "report.notReady": {
     status: 409,
     en: "The report has no figures, because its job has not succeeded.",
