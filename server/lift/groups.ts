@@ -78,6 +78,15 @@ export async function findGroups(
   return { treatment: [toGroup(first)], control: [toGroup(second)] };
 }
 
+/** Whether some users were assigned under other shares than the present ones. */
+export function wasReweighted(arms: readonly Arm[]): boolean {
+  const total = arms.reduce((sum, { expected }) => sum + expected, 0);
+  const shares = arms.reduce((sum, { share }) => sum + share, 0);
+  return arms.some(
+    ({ expected, share }) => !(Math.abs(expected / total - share / shares) < 0.1 / WHOLE_SHARE),
+  );
+}
+
 /** `sizes` are the groups' own, in their order. */
 export function warnOfDesign(
   groups: readonly Group[],
@@ -87,13 +96,7 @@ export function warnOfDesign(
   const arms = groups.flatMap(({ arm }) => arm ?? []);
   const planned = plannedPercent === undefined ? [] : [plannedPercent, 100 - plannedPercent];
   const weights = arms.length > 0 ? arms.map(({ expected }) => expected) : planned;
-  const [total = 0, shares = 0] = [weights, arms.map(({ share }) => share)].map((numbers) =>
-    numbers.reduce((sum, number) => sum + number, 0),
-  );
-  // Users who entered at different times differ, and were then split in different proportions.
-  const wasReweighted = arms.some(
-    ({ expected, share }) => !(Math.abs(expected / total - share / shares) < 0.1 / WHOLE_SHARE),
-  );
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
   const split = {
     sizes: sizes.join(" : "),
     planned: weights.map((weight) => `${Number(((100 * weight) / total).toFixed(2))}%`).join(" : "),
@@ -101,6 +104,6 @@ export function warnOfDesign(
   return [
     ...(arms.length === 0 ? [notice("lift.notRandomised")] : []),
     ...(fitOfSplit(sizes, weights) < UNEVEN_SPLIT_P ? [notice("lift.unevenSplit", split)] : []),
-    ...(wasReweighted ? [notice("lift.reweighted")] : []),
+    ...(wasReweighted(arms) ? [notice("lift.reweighted")] : []),
   ];
 }

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { packageLines } from "../testing/packages";
 import { startTestServer } from "../testing/server";
@@ -164,6 +165,40 @@ test("a delivery's arms count everyone who was assigned, and a change of shares 
   await resultOf(server.stores, await api.deliveries.run.mutate({ id: "Mail" }));
   const named = { treatment: "Mail · A", control: "Mail · Holdout", outcome: BOUGHT };
   expect(codesOf(await api.lift.measure.query(named))).toContain("lift.reweighted");
+});
+
+test("a change of shares does not turn a difference between early and late entrants into lift", async () => {
+  const target = (root) =>
+    api.audiences.save.mutate({ name: "Entrants", rule: { version: 1, root } });
+  const split = (percent) => [
+    { name: "Sent", percent },
+    { name: "Kept", percent: 100 - percent, holdout: true },
+  ];
+  await target(rule("city", "Oslo").root);
+  const delivery = { name: "Waves", audience: "Entrants", arms: split(85), seed: "1" };
+  await resultOf(server.stores, await api.deliveries.create.mutate(delivery));
+  // Times of entry are whole seconds, and the two runs must not share one.
+  await setTimeout(1000);
+  const arms = split(15).map(({ name, percent }) => ({ name, percent }));
+  await api.deliveries.update.mutate({ id: "Waves", arms });
+  await target({ type: "all" });
+  await resultOf(server.stores, await api.deliveries.run.mutate({ id: "Waves" }));
+
+  // Just the early entrants have the outcome, in both arms alike.
+  const outcome = { type: "rule", rule: rule("city", "Oslo") };
+  const { treatment, control, difference, p } = await api.lift.measure.query({
+    delivery: "Waves",
+    outcome,
+  });
+  expect(treatment.converted / treatment.size - control.converted / control.size).toBeGreaterThan(
+    0.3,
+  );
+  expect([difference, p]).toEqual([expect.closeTo(0, 10), expect.closeTo(1, 6)]);
+  const spend = await api.lift.measure.query({
+    delivery: "Waves",
+    outcome: { type: "tag", tag: "spend" },
+  });
+  expect(spend.low).toBeLessThan(spend.difference);
 });
 
 test.each([

@@ -9,19 +9,21 @@ import { planEventOutcome } from "./event-outcome";
 import { findGroups, type Group, warnOfDesign } from "./groups";
 import { type Counting, count, countConversions, requireNumberTag, sumNumbers } from "./outcomes";
 import { listSegments, MOST_SEGMENTS } from "./segments";
-import { compare, type Sample, withAdjustedP } from "./statistics";
+import { compareWaves, type Sample, withAdjustedP } from "./statistics";
+import { planWaves } from "./waves";
 
 /** Below this many users with or without the outcome, the approximations are rough. Amounts are skewed, and need more. */
 const FEW = { rate: 5, mean: 30 };
 
 type Pair = readonly [treatment: SetNode, control: SetNode];
-type Measure = (groups: readonly SetNode[]) => Promise<Sample[]>;
+/** For each group, a sample of each wave of entrants. */
+type Measure = (groups: readonly SetNode[]) => Promise<Sample[][]>;
 
 async function comparePairs(measure: Measure, pairs: readonly Pair[]): Promise<Comparison[]> {
   const groups = [...new Set(pairs.flat())];
   const samples = await measure(groups);
-  const sampleOf = (group: SetNode): Sample => samples[groups.indexOf(group)] as Sample;
-  return pairs.map(([treatment, control]) => compare(sampleOf(treatment), sampleOf(control)));
+  const wavesOf = (group: SetNode): Sample[] => samples[groups.indexOf(group)] ?? [];
+  return pairs.map(([treatment, control]) => compareWaves(wavesOf(treatment), wavesOf(control)));
 }
 
 async function breakDown(
@@ -86,10 +88,18 @@ export async function measureLift(
       ? await planEventOutcome(counting, all, sets.or(pair), outcome)
       : undefined;
   const converts = outcome.type === "rule" ? toSet(outcome.rule.root) : onEvent?.converts;
-  const measure: Measure = (measured) =>
+  const sampleEach = (measured: readonly SetNode[]): Promise<Sample[]> =>
     outcome.type === "tag"
       ? sumNumbers(counting, measured, requireNumberTag(catalog, outcome.tag))
       : countConversions(counting, measured, converts ?? sets.nobody);
+  const waves = await planWaves(counting, all);
+  const measure: Measure = async (measured) => {
+    const byWave: Sample[][] = [];
+    for (const wave of waves) {
+      byWave.push(await sampleEach(measured.map((group) => sets.and([group, wave]))));
+    }
+    return measured.map((_, index) => byWave.map((samples) => samples[index] as Sample));
+  };
 
   const arms = groups.treatment.length > 1 ? groups.treatment : [];
   const [whole, ...ofArms] = (await comparePairs(measure, [
@@ -97,6 +107,8 @@ export async function measureLift(
     ...arms.map((arm): Pair => [setOf(arm), pair[1]]),
   ])) as [Comparison, ...Comparison[]];
   if (whole.difference === null) {
+    if (whole.treatment.size * whole.control.size > 0)
+      throw new CorralError("lift.enteredApart", names);
     const name = whole.treatment.size === 0 ? names.treatmentName : names.controlName;
     throw new CorralError("lift.emptyGroup", { name });
   }

@@ -10,7 +10,7 @@ import type { Comparison, LiftGroup } from "../shared/lift";
 /** A group's outcome. */
 export interface Sample extends Omit<LiftGroup, "rate"> {
   /** For numbers: the sum of their squared distances from the mean. */
-  readonly squares?: number;
+  readonly squares?: number | undefined;
 }
 
 type Inference = Pick<Comparison, "low" | "high" | "p" | "liftLow" | "liftHigh">;
@@ -108,6 +108,47 @@ export function compare(treatment: Sample, control: Sample): Comparison {
     ...(treatment.squares === undefined
       ? inferFromRates(proportionOf(treatment), proportionOf(control))
       : inferFromMeans(treatment, control)),
+  };
+}
+
+/** The waves as one sample with the given weights, at its effective size (Kish). */
+function blend(waves: readonly Sample[], weights: readonly number[]): Sample {
+  const sum = (term: (wave: Sample) => number, power = 1): number =>
+    waves.reduce((all, wave, index) => {
+      const weight = weights[index] ?? 0;
+      return weight > 0 ? all + (weight / wave.size) ** power * term(wave) : all;
+    }, 0);
+  const whole = sum(({ size }) => size);
+  if (whole === 0) return { size: 0, converted: 0, total: 0 };
+  const scale = whole / sum(({ size }) => size, 2);
+  const mean = sum(({ total }) => total) / whole;
+  const spread = sum(({ size, total, squares = 0 }) => squares + size * (total / size - mean) ** 2);
+  return {
+    size: scale * whole,
+    converted: Math.min(scale * whole, scale * sum(({ converted }) => converted)),
+    total: scale * whole * mean,
+    squares: waves[0]?.squares === undefined ? undefined : scale * spread,
+  };
+}
+
+/** Both groups' rates are taken over the same mix of waves, by Mantel and Haenszel's weights. Their counts stay as counted. */
+export function compareWaves(treatment: readonly Sample[], control: readonly Sample[]): Comparison {
+  if (treatment.length === 1) return compare(treatment[0] as Sample, control[0] as Sample);
+  const weights = treatment.map(
+    ({ size }, index) => 1 / (1 / size + 1 / (control[index]?.size ?? 0)),
+  );
+  const blended = compare(blend(treatment, weights), blend(control, weights));
+  const counted = (waves: readonly Sample[], { rate }: LiftGroup): LiftGroup => {
+    const sum = (field: "size" | "converted" | "total"): number =>
+      waves.reduce((all, wave) => all + wave[field], 0);
+    return { size: sum("size"), converted: sum("converted"), total: sum("total"), rate };
+  };
+  const treated = counted(treatment, blended.treatment);
+  return {
+    ...blended,
+    treatment: treated,
+    control: counted(control, blended.control),
+    incremental: blended.difference === null ? null : blended.difference * treated.size,
   };
 }
 

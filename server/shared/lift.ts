@@ -43,7 +43,10 @@ const groupSchema = z.object({
   size: z.int(),
   converted: z.int().describe("Those who meet the rule, or whose number is not 0"),
   total: z.number().describe("The conversions, or the sum of the numbers"),
-  rate: z.number().nullable().describe("`total` per user; null for an empty group"),
+  rate: z
+    .number()
+    .nullable()
+    .describe("`total` per user, weighted if the arms' shares changed; null for an empty group"),
 });
 export type LiftGroup = z.infer<typeof groupSchema>;
 
