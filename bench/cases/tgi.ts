@@ -137,8 +137,9 @@ async function report(
 ): Promise<TgiReport> {
   const id = await corral.saveAudience(audience.node);
   await corral.emptyCache();
+  // The baselines take shares of all members. Corral counts each tag's holders on either base.
   const report = await timed(timings.corral, () =>
-    corral.api.post<TgiReport>("/tgi", { audiences: [id], tags }),
+    corral.api.post<TgiReport>("/tgi", { audiences: [id], tags, base: "members" }),
   );
   await corral.delete(`/audiences/${id}`);
   return report;

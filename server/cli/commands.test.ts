@@ -135,7 +135,7 @@ test("tgi's table leaves out the tags that define the audience", async () => {
   const rule = { version: 1, root: { type: "tag", tag: "city", in: ["Oslo"] } };
   await json("audience", "save", "Northern", JSON.stringify(rule));
   const { stdout } = await corral("tgi", "Northern");
-  expect(stdout).toContain("own rule uses them: city.");
+  expect(stdout).toContain("own rule uses them or their events: city.");
   expect(stdout).not.toContain("Oslo");
 });
 

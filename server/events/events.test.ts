@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "csv-stringify/sync";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { planBehaviour } from "../behaviours/select";
 import { bundleCli } from "../launcher/bundle.mjs";
 import { advanceTasks } from "../tasks/tick";
 import { startCorral } from "../testing/bin";
@@ -10,6 +11,8 @@ import { workbookOf } from "../testing/files";
 import { packageLines } from "../testing/packages";
 import { startTestServer } from "../testing/server";
 import { importCsv, importEventsCsv, resultOf } from "../testing/stores";
+import { assignmentsTable } from "../warehouse/schema";
+import { sql } from "../warehouse/sql";
 
 const directory = useDirectories()();
 const DAY_MS = 86_400_000;
@@ -197,11 +200,21 @@ test("lift counts an event only within the days after entry", async () => {
     stores,
     await api.deliveries.create.mutate({ name: "Spring", audience: "List", arms, seed: "1" }),
   );
-  const daysOf = (id) => [-0.01, 0.01, 6.9, 7.1, 1][ids.indexOf(id) % 5];
-  const shopOf = (id) => (daysOf(id) === 1 ? "outlet" : "main");
-  await load([["id", "time", "shop"], ...ids.map((id) => [id, fromNow(daysOf(id)), shopOf(id)])], {
-    eventName: "order",
+  // The users entered ten days ago, so an order after 12 days lies in the future.
+  const { assignmentsId } = await stores.db.delivery.findFirstOrThrow({
+    where: { name: "Spring" },
   });
+  await stores.warehouse.runOnEveryShard(
+    sql`ALTER TABLE ${assignmentsTable(assignmentsId)} UPDATE entered = entered - INTERVAL 10 DAY WHERE 1 SETTINGS mutations_sync = 1`,
+  );
+  const daysOf = (id) => [-0.01, 0.01, 6.9, 7.1, 1, 12][ids.indexOf(id) % 6];
+  const shopOf = (id) => (daysOf(id) === 1 ? "outlet" : "main");
+  await load(
+    [["id", "time", "shop"], ...ids.map((id) => [id, fromNow(daysOf(id) - 10), shopOf(id)])],
+    {
+      eventName: "order",
+    },
+  );
 
   const { lines: mailed } = await packageLines(stores, { audience: "Spring · Mail" });
   const tally = (group) => ({
@@ -215,7 +228,54 @@ test("lift counts an event only within the days after entry", async () => {
     treatment: tally(mailed),
     control: tally(ids.filter((id) => !mailed.includes(id))),
   });
-  expect(lift.warnings).toContainEqual(expect.objectContaining({ code: "lift.stillOpen" }));
+  const open = await api.lift.measure.query({
+    delivery: "Spring",
+    outcome: { ...outcome, withinDays: 30 },
+  });
+  expect(open.treatment.converted + open.control.converted).toBe(
+    ids.filter((id) => [0.01, 6.9, 7.1].includes(daysOf(id))).length,
+  );
+  expect(open.warnings).toContainEqual(expect.objectContaining({ code: "lift.stillOpen" }));
+});
+
+test("an event that is dated ahead enters a rolling window, and its tag, when its time comes", async () => {
+  await load(
+    [
+      ["id", "time"],
+      ["early", fromNow(-1)],
+      ["ahead", fromNow(0.05)],
+    ],
+    { eventName: "booking" },
+  );
+  const root = { type: "event", event: "booking", from: { daysAgo: 7 }, id: "cached" };
+  const definition = { event: "booking", aggregate: "count", windows: ["7d"], by: [] };
+  const booked = async () =>
+    (await api.estimates.count.query({ rule: { version: 1, root } })).count;
+  const catalog = await stores.catalog.read();
+  const nextEvent = async () =>
+    (await planBehaviour(stores.warehouse, catalog, definition).readBasis())[3][1];
+  expect([await booked(), await nextEvent()]).toEqual([1, expect.any(Number)]);
+  vi.setSystemTime(fromNow(0.06));
+  onTestFinished(() => vi.useRealTimers());
+  expect([await booked(), await nextEvent()]).toEqual([2, null]);
+});
+
+test("events that ended years ago are followed as far as the limit allows", async () => {
+  const rows = [
+    ["first", "2015-01-05"],
+    ["second", "2015-01-05"],
+    ["first", "2015-01-12"],
+    ["third", "2015-01-12"],
+  ];
+  await load([["id", "time"], ...rows], { eventName: "old visit" });
+  const visit = { event: "old visit" };
+  const { series, warnings } = await api.analyses.retention.query({ start: visit, return: visit });
+  expect(series[0].cohorts.slice(0, 2).map(({ returned }) => returned.slice(0, 3))).toEqual([
+    [2, 1, 0],
+    [1, 0, 0],
+  ]);
+  expect(warnings).toMatchObject([{ code: "analysis.quietSince" }]);
+  expect((await api.analyses.trend.query(visit)).periods).toHaveLength(400);
 });
 
 test("a cell of a breakdown is saved only together with its value", async () => {

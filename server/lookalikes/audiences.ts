@@ -1,8 +1,7 @@
 import type { Catalog, CatalogAudience, CatalogTag } from "../catalog/catalog";
 import { tagsBehind } from "../catalog/uses";
-import { findCriteria } from "../reports/defining";
+import { type Criteria, findCriteria } from "../reports/defining";
 import type { SetNode } from "../rules/sets";
-import type { Criteria } from "../shared/audiences";
 import type { RuleNode } from "../shared/rule";
 import type { Run } from "../snapshots/run";
 

@@ -150,13 +150,6 @@ export type SavedAudience = z.infer<typeof savedAudienceSchema>;
 export const snapshotPartSchema = z.enum(["members", "entered", "exited"]);
 
 /** How stored members came about. Each way of making them has its own `type`. */
-/** The tags and events that decide who is in an audience. A lookalike's stored origin has those of its seed, pool and negatives. */
-export const criteriaSchema = z.object({
-  tagIds: z.array(z.int()),
-  eventKeys: z.array(z.string()),
-});
-export type Criteria = z.infer<typeof criteriaSchema>;
-
 export const originSchema = z.discriminatedUnion("type", [
   listOriginSchema,
   z.object({ type: z.literal("arm"), deliveryId: z.string() }),
