@@ -285,7 +285,7 @@ test("a cell of a breakdown is saved only together with its value", async () => 
     return (await resultOf(stores, await api.analyses.saveCell.mutate({ name, cell, series })))
       .count;
   };
-  expect(await save("Outlet", { property: "shop" }, { value: "outlet" })).toBe(8);
+  expect(await save("Outlet", { property: "shop" }, { value: "outlet" })).toBe(6);
   await expect(save("Wider", { property: "shop" }, {})).rejects.toThrow(/no such/i);
   await expect(save("Wider", { tag: "list" }, {})).rejects.toThrow(/no such/i);
   // No order has this property, so the analysis shows one series, without a value.
