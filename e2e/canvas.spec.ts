@@ -286,6 +286,61 @@ test("a draft survives a reload, and meets a newer version with a conflict", asy
   await expect(page.getByText("Saved as version 3")).toBeVisible();
 });
 
+test("two tabs each keep their own draft, and a closed tab's is found again", async ({
+  page,
+  corral,
+}) => {
+  const canvas = await openRule(page, corral, lyon);
+  await canvas.node("city").click();
+  await canvas.tick("Porto");
+  const tab = await page.context().newPage();
+  await tab.goto(page.url());
+  const other = new Canvas(tab);
+  await other.expectCount("Result", countOf(inLyon));
+  await other.node("city").click();
+  await other.tick("Accra");
+  await expect(other.node("city")).toContainText("is Lyon or Accra");
+  await tab.goto("about:blank");
+  await tab.close();
+
+  await page.reload();
+  await expect(canvas.node("city")).toContainText("is Lyon or Porto");
+  await page.keyboard.press("Control+s");
+  await expect(page.getByText("Saved as version 2")).toBeVisible();
+  await page.reload();
+  await expect(canvas.node("city")).toContainText("is Lyon or Accra");
+});
+
+test("labels are pasted, every match is selected, and a load is counted at once", async ({
+  page,
+  corral,
+}, info) => {
+  async function load(rows) {
+    const file = info.outputPath("codes.csv");
+    await writeFile(file, ["id,code", ...rows].join("\n"));
+    await corral.cli("import", "users", file, "--id", "id");
+  }
+  await load(people.slice(0, 130).map(({ id }, n) => `${id},${n < 123 ? "k" : "x"}${n}`));
+  const data = { labels: [{ value: "x125", label: "Student" }] };
+  const headers = { "sec-fetch-site": "same-origin" };
+  await expect(await page.request.patch("/api/v1/tags/code/values", { data, headers })).toBeOK();
+  const canvas = await openRule(page, corral, { type: "tag", tag: "code", in: ["x129"] });
+  await canvas.node("code").click();
+
+  await canvas.inspector.getByRole("button", { name: "Paste a list" }).click();
+  await page.getByLabel("One value a line").fill("student\nLate");
+  await page.getByRole("button", { name: "Add 2 values" }).click();
+  await canvas.expectCount("Result", 2);
+  await expect(canvas.inspector.getByText("Late · nobody")).toBeVisible();
+  await canvas.inspector.getByLabel("Search values").fill("k");
+  await canvas.inspector.getByRole("button", { name: "Select all matches" }).click();
+  await canvas.expectCount("Result", 125);
+
+  await load([`${people[200].id},late`]);
+  await canvas.expectCount("Result", 126);
+  await expect(canvas.inspector.getByText("Late · nobody")).toBeHidden();
+});
+
 test("a saved audience is a node, and cannot be deleted while it is one", async ({
   page,
   corral,

@@ -39,7 +39,17 @@ test("the suppression list and a consent rule keep users out of a package", asyn
 
   await button(page, "Take off the list").click();
   await dialog.getByLabel("IDs", { exact: true }).fill(forgiven.id);
-  await change("Take off", 2);
+  // Submitted twice, it is still one change.
+  await dialog.locator("form").evaluate((form: HTMLFormElement) => {
+    form.requestSubmit();
+    form.requestSubmit();
+  });
+  await expect(dialog).toContainText("now covers 2 users");
+  await submit(page, "Done");
+  const { jobs } = await (await page.request.get("/api/v1/jobs")).json();
+  expect(jobs.filter(({ kind, state }) => kind === "suppress" && state !== "failed")).toHaveLength(
+    3,
+  );
   await expect(page.getByRole("row", { name: /Added User ID Unsubscribed 2 2/ })).toBeVisible();
 
   await button(page, "Test an ID").click();

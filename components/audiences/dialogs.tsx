@@ -3,7 +3,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { type AudienceSummary, LABELS_PER_AUDIENCE } from "@/server/shared/audiences";
-import { storeDraft, useDraftKey } from "../canvas/draft";
+import { forgetDrafts, useDraftPrefix } from "../canvas/draft";
 import { ConfirmDialog } from "../ui/confirm-dialog";
 import { FormDialog } from "../ui/form-dialog";
 import { useTRPC } from "../ui/trpc";
@@ -21,12 +21,12 @@ export function DeleteDialog({
   onDeleted,
 }: AudienceDialogProps & { onDeleted?(): void }): ReactNode {
   const t = useTranslations("audiences");
-  const draftKey = useDraftKey(audience.id);
+  const draftPrefix = useDraftPrefix(audience.id);
   const refresh = useRefreshAudiences();
   const { mutate, isPending, error } = useMutation(
     useTRPC().audiences.delete.mutationOptions({
       onSuccess() {
-        storeDraft(draftKey, undefined);
+        forgetDrafts(draftPrefix);
         (onDeleted ?? refresh)();
         onClose();
       },

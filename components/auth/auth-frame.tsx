@@ -5,6 +5,7 @@ import { useMounted } from "@mantine/hooks";
 import type { ReactNode } from "react";
 import { Brand } from "../shell/brand";
 import { Preferences } from "../shell/preferences";
+import { Form } from "../ui/form";
 import { DocumentTitle } from "../ui/page";
 
 interface AuthFrameProps {
@@ -45,16 +46,14 @@ interface AuthFormProps {
 export function AuthForm({ onSubmit, children }: AuthFormProps): ReactNode {
   const ready = useMounted();
   return (
-    <form
-      method="post"
-      onSubmit={(event) => {
-        event.preventDefault();
-        onSubmit(Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>);
-      }}
+    <Form
+      onSubmit={(form) =>
+        onSubmit(Object.fromEntries(new FormData(form)) as Record<string, string>)
+      }
     >
       <Stack renderRoot={(props) => <fieldset {...props} disabled={!ready} />} bd={0} m={0} p={0}>
         {children}
       </Stack>
-    </form>
+    </Form>
   );
 }

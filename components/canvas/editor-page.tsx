@@ -10,7 +10,7 @@ import { graphFromRule } from "@/server/shared/graph/from-rule";
 import { MissingAudience } from "../audiences/missing-audience";
 import { ErrorState, LoadingState } from "../ui/states";
 import { statusOf, useTRPC } from "../ui/trpc";
-import { type Draft, storeDraft, useDraftKey } from "./draft";
+import type { Draft } from "./draft";
 import { Editor } from "./editor";
 import { EMPTY_DRAWING } from "./graph/edits";
 import { layOut } from "./graph/layout";
@@ -30,8 +30,6 @@ export function EditorPage({ audience }: { audience?: string }): ReactNode {
     ),
   );
 
-  const draftKey = useDraftKey(data?.id);
-
   const saved = useMemo((): Draft | undefined => {
     if (!data) {
       return audience === undefined ? BLANK : undefined;
@@ -49,7 +47,6 @@ export function EditorPage({ audience }: { audience?: string }): ReactNode {
     if (audience !== undefined) {
       await refetch();
     }
-    storeDraft(draftKey, undefined);
     setOpening(opening + 1);
   }
 
@@ -73,7 +70,7 @@ export function EditorPage({ audience }: { audience?: string }): ReactNode {
   }
   return (
     <ReactFlowProvider key={`${data?.id}:${opening}`}>
-      <Editor audienceId={data?.id} saved={saved} onDiscard={discardDraft} />
+      <Editor audienceId={data?.id} saved={saved} isAfresh={opening > 0} onDiscard={discardDraft} />
     </ReactFlowProvider>
   );
 }

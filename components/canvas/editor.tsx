@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useMemo, useReducer, useState } from "react";
-import { type Draft, loadDraft, useDraftKey } from "./draft";
+import { type Draft, findDraft, useDraftPrefix } from "./draft";
 import classes from "./editor.module.css";
 import { ActionsContext, type EditorActions, LibraryContext, StatusContext } from "./editor-state";
 import { Flow } from "./flow/flow";
@@ -17,12 +17,15 @@ import { useShortcuts } from "./use-shortcuts";
 interface EditorProps {
   audienceId: string | undefined;
   saved: Draft;
+  /** Set after a draft was discarded, so that no other is opened in its place. */
+  isAfresh: boolean;
   onDiscard(): void;
 }
 
-export function Editor({ audienceId, saved, onDiscard }: EditorProps): ReactNode {
-  const draftKey = useDraftKey(audienceId);
-  const [start] = useState(() => loadDraft(draftKey) ?? saved);
+export function Editor({ audienceId, saved, isAfresh, onDiscard }: EditorProps): ReactNode {
+  const prefix = useDraftPrefix(audienceId);
+  const [found] = useState(() => (isAfresh ? undefined : findDraft(prefix)));
+  const start = found?.draft ?? saved;
   const [history, dispatch] = useReducer(reduceHistory, start.drawing, startHistory);
   const { drawing, selection, added } = history;
   const actions = useMemo(
@@ -38,11 +41,16 @@ export function Editor({ audienceId, saved, onDiscard }: EditorProps): ReactNode
   const saving = useSaving({
     audienceId,
     saved,
-    start,
+    found,
     drawing,
     onWrongNode: (id) => actions.select([id]),
   });
   useShortcuts(history, actions, saving.save);
+
+  function discard(): void {
+    saving.forgetDraft();
+    onDiscard();
+  }
 
   useEffect(() => {
     if (added.length === 1) {
@@ -55,7 +63,7 @@ export function Editor({ audienceId, saved, onDiscard }: EditorProps): ReactNode
       <LibraryContext value={library}>
         <StatusContext value={status}>
           <div className={classes.editor}>
-            <Header audienceId={audienceId} saving={saving} onDiscard={onDiscard} />
+            <Header audienceId={audienceId} saving={saving} onDiscard={discard} />
             <Palette
               audienceId={audienceId}
               selectedId={selection.length === 1 ? selection[0] : undefined}

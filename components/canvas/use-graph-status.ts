@@ -7,6 +7,7 @@ import { type Notice, notice } from "@/server/shared/notices";
 import { chosenFor } from "../tags/dimension-fields";
 import { useTRPC } from "../ui/trpc";
 import type { GraphStatus, Library } from "./editor-state";
+import { useOutdated } from "./use-outdated";
 
 const TYPING_PAUSE_MS = 120;
 
@@ -45,7 +46,8 @@ export function useGraphStatus(
       { ...WHILE_CURRENT, placeholderData: keepPreviousData },
     ),
   );
-  const stale = asked !== graph || isFetching || isPlaceholderData;
+  const isOutdated = useOutdated(error ? undefined : answer?.state, isFetching);
+  const stale = asked !== graph || isFetching || isPlaceholderData || isOutdated;
 
   return useMemo(() => {
     // An answer that could not be renewed is not shown at all.

@@ -2,20 +2,21 @@ import { useWindowEvent } from "@mantine/hooks";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
-import { type RefObject, useEffect, useMemo, useRef, useState } from "react";
+import { type RefObject, useMemo, useRef, useState } from "react";
 import type { DeliveryEffect } from "@/server/shared/audiences";
 import type { Drawing } from "@/server/shared/graph/drawing";
 import type { Notice } from "@/server/shared/notices";
 import { useTRPC, useTRPCClient } from "../ui/trpc";
 import { noticeOf, useNotice } from "../ui/use-notice";
 import { useCan } from "../ui/visitor";
-import { type Draft, storeDraft, useDraftKey } from "./draft";
+import { type Draft, type FoundDraft, useDraftPrefix } from "./draft";
+import { useKeptDraft } from "./use-kept-draft";
 
 interface SavingOptions {
   audienceId: string | undefined;
-  /** What the server held when the editor opened, and what the editor started from. */
+  /** What the server held when the editor opened, and any unsaved work that it started from instead. */
   saved: Draft;
-  start: Draft;
+  found: FoundDraft | undefined;
   drawing: Drawing;
   onWrongNode(id: string): void;
 }
@@ -44,13 +45,14 @@ export interface Saving {
   saveOverConflict(): void;
   dismissConflict(): void;
   dismissQuestion(): void;
+  forgetDraft(): void;
 }
 
 /** The draft in the browser's storage, and its way to the server. */
 export function useSaving({
   audienceId,
   saved,
-  start,
+  found,
   drawing,
   onWrongNode,
 }: SavingOptions): Saving {
@@ -60,7 +62,7 @@ export function useSaving({
   const router = useRouter();
   const queryClient = useQueryClient();
   const { showError, showSuccess, text } = useNotice();
-  const draftKey = useDraftKey(audienceId);
+  const start = found?.draft ?? saved;
   const canSave = useCan()("audiences:write");
   const nameInput = useRef<HTMLInputElement>(null);
   const [name, setName] = useState(start.name);
@@ -70,7 +72,6 @@ export function useSaving({
   const [nameError, setNameError] = useState<string>();
   const [conflict, setConflict] = useState<Notice>();
   const [question, setQuestion] = useState<Question>();
-  const [draftKept, setDraftKept] = useState(true);
 
   const draft = useMemo(
     () => ({ name, description, drawing, expectedVersion }),
@@ -81,10 +82,8 @@ export function useSaving({
     description !== lastSaved.description ||
     drawing !== lastSaved.drawing;
 
-  useEffect(
-    () => setDraftKept(storeDraft(draftKey, dirty ? draft : undefined)),
-    [draftKey, dirty, draft],
-  );
+  const prefix = useDraftPrefix(audienceId);
+  const { isKept: draftKept, forget } = useKeptDraft(prefix, dirty ? draft : undefined, found?.key);
   useWindowEvent("beforeunload", (event) => {
     if (dirty && !draftKept) {
       event.preventDefault();
@@ -117,7 +116,7 @@ export function useSaving({
           setLastSaved(sent as Draft);
           setExpectedVersion(version);
         } else {
-          storeDraft(draftKey, undefined);
+          forget();
           router.replace(`/audiences/${id}`);
         }
       },
@@ -175,6 +174,7 @@ export function useSaving({
     saveOverConflict: () =>
       send({ audience: audienceId, expectedVersion: Number(conflict?.params.version) }),
     dismissConflict: () => setConflict(undefined),
+    forgetDraft: forget,
     dismissQuestion: () => setQuestion(undefined),
   };
 }

@@ -7,6 +7,7 @@ import type { Job } from "@/server/shared/jobs";
 import type { TrainingResult } from "@/server/shared/lookalikes";
 import { useAudienceOptions } from "../audiences/use-audience-options";
 import { useLibraryQueries } from "../canvas/use-library-queries";
+import { Form } from "../ui/form";
 import { JobProgress } from "../ui/job-progress";
 import { Section } from "../ui/section";
 import { ErrorState } from "../ui/states";
@@ -39,9 +40,8 @@ export function TrainForm(): ReactNode {
   const optional = { clearable: true, clearButtonProps: { "aria-label": t("clear") } };
   return (
     <Section title={t("train")}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
+      <Form
+        onSubmit={() => {
           if (!seed) return;
           train.mutate({
             seed,
@@ -109,7 +109,7 @@ export function TrainForm(): ReactNode {
           {train.error && <ErrorState error={train.error} />}
           {jobId && <JobProgress jobId={jobId} onEnd={onEnd} />}
         </Stack>
-      </form>
+      </Form>
     </Section>
   );
 }

@@ -25,7 +25,7 @@ export function RowsCard({ metric, result }: { metric: Metric; result: MetricRes
   const client = useTRPCClient();
   const { showError } = useNotice();
   const can = useCan();
-  const canvas = useOpenOnCanvas();
+  const openOnCanvas = useOpenOnCanvas();
   const paging = usePaging(PAGE_SIZE);
   const [typed, setTyped] = useState("");
   const [key] = useDebouncedValue(typed, 250);
@@ -68,7 +68,7 @@ export function RowsCard({ metric, result }: { metric: Metric; result: MetricRes
                 client.metrics.rule
                   .query({ metric: id, key: row.key })
                   .then(({ rule }) =>
-                    canvas.open(rule, `${name}: ${row.key}`.slice(0, LONGEST_AUDIENCE_NAME)),
+                    openOnCanvas(rule, `${name}: ${row.key}`.slice(0, LONGEST_AUDIENCE_NAME)),
                   )
                   .catch(showError)
               }
@@ -122,7 +122,6 @@ export function RowsCard({ metric, result }: { metric: Metric; result: MetricRes
           )}
         </QueryState>
       )}
-      {canvas.dialog}
     </Section>
   );
 }

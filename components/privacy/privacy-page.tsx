@@ -6,6 +6,7 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { LONGEST_ID } from "@/server/shared/users";
+import { Form } from "../ui/form";
 import { Page } from "../ui/page";
 import { Section } from "../ui/section";
 import { ErrorState } from "../ui/states";
@@ -29,12 +30,7 @@ function ExportCard(): ReactNode {
         ),
       })}
     >
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          exporting.mutate(id.trim());
-        }}
-      >
+      <Form onSubmit={() => exporting.mutate(id.trim())}>
         <Group gap="xs">
           <TextInput
             w={360}
@@ -55,7 +51,7 @@ function ExportCard(): ReactNode {
             {t("submit")}
           </Button>
         </Group>
-      </form>
+      </Form>
       {exporting.error && <ErrorState error={exporting.error} />}
     </Section>
   );

@@ -20,7 +20,7 @@ export function ValueMenu({ picked, onClose }: { picked?: Picked; onClose(): voi
   const router = useRouter();
   const { source, report, labels } = useReport();
   const [, choose] = useChoices();
-  const canvas = useOpenOnCanvas();
+  const openOnCanvas = useOpenOnCanvas();
   const values = picked?.values ?? [];
   const all = [...(source.definition.within ?? []), ...values.map(traitOf)];
   const within = [...new Map(all.map((trait) => [JSON.stringify(trait), trait])).values()];
@@ -72,7 +72,7 @@ export function ValueMenu({ picked, onClose }: { picked?: Picked; onClose(): voi
               <Menu.Item
                 key={id}
                 leftSection={<IconCirclesRelation size={16} />}
-                onClick={() => canvas.open(ruleOf(id, within))}
+                onClick={() => openOnCanvas(ruleOf(id, within))}
               >
                 {report.audiences.length > 1 ? t("canvasWith", { name }) : t("canvas")}
               </Menu.Item>
@@ -89,7 +89,6 @@ export function ValueMenu({ picked, onClose }: { picked?: Picked; onClose(): voi
           </Menu.Dropdown>
         </Menu>
       )}
-      {canvas.dialog}
     </>
   );
 }

@@ -7,6 +7,7 @@ import { type ReactNode, useState } from "react";
 import type { KeyDraft } from "@/server/shared/keys";
 import { knownScopes, ROLE_SCOPES, roleSchema, SCOPES } from "@/server/shared/scopes";
 import { CodeBlock } from "../ui/copy";
+import { Form } from "../ui/form";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 
@@ -21,12 +22,7 @@ function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
   const [name, setName] = useState("");
   const [scopes, setScopes] = useState([...ROLE_SCOPES.viewer]);
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        onSubmit({ name, scopes });
-      }}
-    >
+    <Form onSubmit={() => onSubmit({ name, scopes })}>
       <Stack>
         <TextInput
           label={t("keys.name")}
@@ -75,7 +71,7 @@ function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
           </Button>
         </Group>
       </Stack>
-    </form>
+    </Form>
   );
 }
 

@@ -4,27 +4,29 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { TagEdit } from "@/server/shared/tag-edits";
 import type { Tag } from "@/server/shared/tags";
+import { Form } from "../ui/form";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
+import { splitNumbers } from "../ui/typed-numbers";
 import { IfCan } from "../ui/visitor";
 import { CategoryField, OwnerField, StateField } from "./fields";
 import { useTagChange } from "./use-tag-change";
 
 export function TagForm({ tag, onDone }: { tag: Tag; onDone(): void }): ReactNode {
   const t = useTranslations("tags.edit");
+  const common = useTranslations("ui");
   // Only what was touched is sent, so that it cannot undo someone else's change to the rest.
   const [edit, setEdit] = useState<TagEdit>({ key: tag.key });
   const [bins, setBins] = useState<string>();
   const update = useMutation(useTRPC().tags.update.mutationOptions(useTagChange(onDone)));
+  const edges = bins === undefined ? undefined : splitNumbers(bins);
   const shown = { ...tag, ownerId: tag.owner?.id ?? null, ...edit };
   const change = (fields: Partial<TagEdit>): void => setEdit({ ...edit, ...fields });
 
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        update.mutate({ ...edit, bins: bins?.split(/[\s,;，；、]+/).filter(Boolean) });
-      }}
+    <Form
+      busy={edges === null}
+      onSubmit={() => update.mutate({ ...edit, bins: edges ?? undefined })}
     >
       <Stack gap="sm">
         <TextInput
@@ -55,6 +57,7 @@ export function TagForm({ tag, onDone }: { tag: Tag; onDone(): void }): ReactNod
           <TextInput
             label={t("bins")}
             description={t("binsHint")}
+            error={edges === null && common("ambiguousCommas")}
             placeholder={tag.kind === "date" ? "2024-01-01, 2025-01-01" : "18, 25, 35, 50"}
             value={bins ?? tag.bins.join(", ")}
             onChange={({ currentTarget }) => setBins(currentTarget.value)}
@@ -73,11 +76,15 @@ export function TagForm({ tag, onDone }: { tag: Tag; onDone(): void }): ReactNod
           <Button variant="default" onClick={onDone}>
             {t("cancel")}
           </Button>
-          <Button type="submit" disabled={!shown.name.trim()} loading={update.isPending}>
+          <Button
+            type="submit"
+            disabled={!shown.name.trim() || edges === null}
+            loading={update.isPending}
+          >
             {t("save")}
           </Button>
         </Group>
       </Stack>
-    </form>
+    </Form>
   );
 }

@@ -3,6 +3,7 @@
 import { Button, Group, Modal, Stack } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Form } from "./form";
 import { ErrorState } from "./states";
 
 interface FormDialogProps {
@@ -30,14 +31,7 @@ export function FormDialog(props: FormDialogProps): ReactNode {
       closeOnClickOutside={false}
       closeButtonProps={{ "aria-label": t("close") }}
     >
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          // A dialog that was opened from another must not submit that one too.
-          event.stopPropagation();
-          props.onSubmit();
-        }}
-      >
+      <Form busy={isPending || props.disabled} onSubmit={() => props.onSubmit()}>
         <Stack>
           {props.children}
           {error ? <ErrorState error={error} /> : null}
@@ -50,7 +44,7 @@ export function FormDialog(props: FormDialogProps): ReactNode {
             </Button>
           </Group>
         </Stack>
-      </form>
+      </Form>
     </Modal>
   );
 }

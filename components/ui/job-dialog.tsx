@@ -5,6 +5,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Job } from "@/server/shared/jobs";
+import { Form } from "./form";
 import { JobProgress } from "./job-progress";
 import { ErrorState } from "./states";
 
@@ -48,12 +49,7 @@ export function JobDialog(props: JobDialogProps): ReactNode {
           </Button>
         </Stack>
       ) : (
-        <form
-          onSubmit={(event) => {
-            event.preventDefault();
-            start.mutate();
-          }}
-        >
+        <Form busy={isRunning || props.disabled} onSubmit={() => start.mutate()}>
           <Stack>
             {props.children}
             {start.error && <ErrorState error={start.error} />}
@@ -80,7 +76,7 @@ export function JobDialog(props: JobDialogProps): ReactNode {
               </Button>
             </Group>
           </Stack>
-        </form>
+        </Form>
       )}
     </Modal>
   );

@@ -3,6 +3,7 @@ import { createTRPCClient, httpLink, isTRPCClientError, type TRPCClient } from "
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { createTRPCContext } from "@trpc/tanstack-react-query";
 import type { AppRouter } from "@/server/trpc/root";
+import { joinRepeats } from "./join-repeats";
 
 export type Inputs = inferRouterInputs<AppRouter>;
 export type Outputs = inferRouterOutputs<AppRouter>;
@@ -12,7 +13,7 @@ export const { TRPCProvider, useTRPC, useTRPCClient } = createTRPCContext<AppRou
 export function createApiClient(): TRPCClient<AppRouter> {
   // Queries travel by POST because a rule does not fit in a URL.
   return createTRPCClient<AppRouter>({
-    links: [httpLink({ url: "/api/trpc", methodOverride: "POST" })],
+    links: [joinRepeats(), httpLink({ url: "/api/trpc", methodOverride: "POST" })],
   });
 }
 

@@ -6,6 +6,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { LONGEST_ID, type UserSearch } from "@/server/shared/users";
+import { Form } from "../ui/form";
 import { Page } from "../ui/page";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states";
 import { useTRPCClient } from "../ui/trpc";
@@ -49,12 +50,7 @@ export function UsersPage(): ReactNode {
 
   return (
     <Page title={t("title")} description={t("description")}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          find({ text, type: type || undefined });
-        }}
-      >
+      <Form onSubmit={() => find({ text, type: type || undefined })}>
         <Group gap="xs" wrap="nowrap">
           <TextInput
             flex={1}
@@ -84,7 +80,7 @@ export function UsersPage(): ReactNode {
             {t("search.submit")}
           </Button>
         </Group>
-      </form>
+      </Form>
       {search.isPending && <LoadingState rows={2} />}
       {search.error && <ErrorState error={search.error} onRetry={() => asked && find(asked)} />}
       {search.data && (

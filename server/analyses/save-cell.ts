@@ -6,6 +6,7 @@ import type { Actor } from "../auth/actor";
 import type { Catalog } from "../catalog/catalog";
 import { finishByChangingCatalog } from "../catalog/change";
 import { entriesBehind, isTag, tagsBehind } from "../catalog/uses";
+import { findHoldoutsBehind, holdoutsToKeep } from "../deliveries/holdouts";
 import { defineJob, type JobContext } from "../jobs/define";
 import { startJob } from "../jobs/enqueue";
 import { allOf } from "../rules/events/sql";
@@ -40,6 +41,7 @@ async function savePath(
     name,
     expectedVersion: 0,
     tagIds: [...new Set(tags.map(({ id }) => id))],
+    holdoutIds: holdoutsToKeep(findHoldoutsBehind(catalog, rules)),
     origin: { type: "path", event: query.event, direction: query.direction },
     choose: (sets) =>
       sets.fromEvents({

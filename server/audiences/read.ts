@@ -1,6 +1,6 @@
+import { withoutHiddenNodes } from "../canvas/hidden-nodes";
 import type { Catalog } from "../catalog/catalog";
 import { dependantsOf, isTag } from "../catalog/uses";
-import { namesHidden } from "../catalog/view";
 import { type DeliveryWithSize, deliveriesFedBy, listAllDeliveries } from "../deliveries/fed";
 import {
   type Audience,
@@ -128,12 +128,10 @@ export async function openAudience(
   const summary = await readSummary(stores, audience);
   const stored = await findVersion(stores, summary, summary.version);
   const drawing = stored.drawing as Drawing | null;
-  // A node that is switched off or loose is in the drawing without being in the rule.
-  const drawn = drawing?.nodes.map(({ content }) => content) ?? [];
   return {
     ...summary,
     rule: (stored.rule as RuleContent | null) ?? ruleOfAudience(summary.id),
-    drawing: namesHidden(await stores.catalog.read(), drawn) ? null : drawing,
+    drawing: drawing && withoutHiddenNodes(await stores.catalog.read(), drawing),
   };
 }
 

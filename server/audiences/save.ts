@@ -76,5 +76,5 @@ export function saveAudience(
   actor: Actor,
   { rule, drawing, ...target }: AudienceDraft,
 ): Promise<SavedAudience> {
-  return saveVersion(stores, actor, { ...target, content: { rule, drawing } });
+  return saveVersion(stores, actor, { ...target, content: { rule, drawing }, isDrawnInView: true });
 }

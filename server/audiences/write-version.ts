@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { recordAudit } from "../audit/record";
 import { type Actor, requireScope } from "../auth/actor";
+import { withHiddenNodes } from "../canvas/hidden-nodes";
 import type { Catalog, CatalogAudience, StoredSet } from "../catalog/catalog";
 import { presetsNeeding } from "../catalog/consent";
 import { loadCatalogFor } from "../catalog/load";
@@ -37,6 +38,8 @@ export interface NewVersion extends Target {
   /** The catalog that the count was made on. */
   countedOn: Catalog;
   restoredFrom?: number;
+  /** Whether the drawing is as the actor saw it, and so lacks any nodes that are hidden from them. */
+  isDrawnInView?: boolean;
   /** For an audience that is new. */
   labels?: string[];
   /** The tags that stored members were chosen by, so that the audience is as secret as they are. */
@@ -156,12 +159,16 @@ export async function writeVersion(
       });
 
   const stillDrawn = isDeepStrictEqual(previous?.rule, fields.rule) ? previous?.drawing : null;
+  const stored = (previous?.drawing ?? undefined) as Drawing | undefined;
+  const edited = "rule" in content ? content.drawing : undefined;
+  const drawing =
+    edited && stored && draft.isDrawnInView ? withHiddenNodes(catalog, edited, stored) : edited;
   const written = await transaction.audienceVersion.create({
     data: {
       ...fields,
       audienceId: id,
       number: version,
-      drawing: toJson("rule" in content ? (content.drawing ?? stillDrawn) : null),
+      drawing: toJson("rule" in content ? (drawing ?? stillDrawn) : null),
       origin: toJson(origin),
       restoredFrom,
       count,

@@ -1,9 +1,11 @@
+import type { Catalog } from "../catalog/catalog";
 import { estimateNodes } from "../estimates/estimate";
-import type { GraphCounts } from "../shared/canvas";
+import type { DataState, GraphCounts } from "../shared/canvas";
 import { RESULT_ID } from "../shared/graph/drawing";
 import type { GraphReading } from "../shared/graph/read-graph";
 import { notice } from "../shared/notices";
 import { RULE_LIMITS, type RuleNode } from "../shared/rule";
+import { today } from "../shared/values";
 import type { Stores } from "../stores";
 import { checkGraph, type GraphQuery } from "./check-graph";
 
@@ -33,13 +35,19 @@ function chooseRoots({ rules, liveEdges, problems }: GraphReading): RuleNode[] {
   return roots;
 }
 
+export function stateOf({ workspace }: Catalog): DataState {
+  return { revision: workspace.revision, day: today(new Date(), workspace.timeZone) };
+}
+
 /** The exact count of every node that has a rule, wired to the result or not, in one statement. */
 export async function countGraph(
   stores: Stores,
   query: GraphQuery,
   signal?: AbortSignal,
 ): Promise<GraphCounts> {
-  const reading = checkGraph(await stores.catalog.read(), query);
+  const catalog = await stores.catalog.read();
+  const state = stateOf(catalog);
+  const reading = checkGraph(catalog, query);
   const roots = chooseRoots(reading);
   const { nodes, everyone, warnings } = await estimateNodes(
     stores,
@@ -55,5 +63,5 @@ export async function countGraph(
       counts[id] = count;
     }
   }
-  return { counts, problems: Object.fromEntries(reading.problems), warnings, everyone };
+  return { counts, problems: Object.fromEntries(reading.problems), warnings, everyone, state };
 }

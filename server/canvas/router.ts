@@ -11,7 +11,7 @@ import { drawingSchema, graphSchema } from "../shared/graph/drawing";
 import { readGraph } from "../shared/graph/read-graph";
 import { requireRule } from "../shared/graph/to-rule";
 import { procedureWith, router } from "../trpc/procedure";
-import { countGraph } from "./count";
+import { countGraph, stateOf } from "./count";
 import { countWaterfall } from "./waterfall";
 
 const graphQuerySchema = z.strictObject({ graph: graphSchema, audienceId: z.string().optional() });
@@ -32,6 +32,10 @@ export const canvasRouter = router({
   count: procedureWith("audiences:read")
     .input(graphQuerySchema)
     .query(({ ctx, input, signal }) => countGraph(ctx.stores, input, signal)),
+
+  state: procedureWith("audiences:read").query(async ({ ctx }) =>
+    stateOf(await ctx.stores.catalog.read()),
+  ),
 
   waterfall: procedureWith("audiences:read")
     .input(graphQuerySchema)

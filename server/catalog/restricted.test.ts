@@ -309,3 +309,33 @@ test("a key that is also one of Corral's own words hides only what names the tag
   expect(entries[0].action).toBe("key.create");
   expect(entries.filter(({ subjectId }) => keys.includes(subjectId))).toEqual([]);
 });
+
+test("a save by someone who cannot see a loose node keeps it, and all the others", async () => {
+  const graph = graphOf(has("city"));
+  graph.nodes.push(
+    { id: "n2", content: has("secret_income") },
+    { id: "n3", content: { type: "not" }, off: true },
+    { id: "n4", content: { type: "all" } },
+  );
+  graph.edges.push({ source: "n2", target: "n3" });
+  const drawn = { name: "Sketch", description: "" };
+  const drawing = { version: 1, ...graph, positions: { n2: { x: 5, y: 7 } } };
+  await server.trpc.canvas.save.mutate({ ...drawn, expectedVersion: 0, drawing });
+
+  const seen = (await outsider.canvas.open.query({ audience: "Sketch" })).drawing;
+  expect(seen.nodes.map(({ id }) => id)).toEqual(["result", "n1", "n3", "n4"]);
+  seen.nodes.push({ id: "n2", content: has("city") });
+  await outsider.canvas.save.mutate({
+    ...drawn,
+    audience: "Sketch",
+    expectedVersion: 1,
+    drawing: seen,
+  });
+
+  const kept = (await server.trpc.canvas.open.query({ audience: "Sketch" })).drawing;
+  expect(kept.nodes).toEqual([...seen.nodes, { id: "n5", content: has("secret_income") }]);
+  expect([kept.edges.at(-1), kept.positions.n5]).toEqual([
+    { source: "n5", target: "n3" },
+    { x: 5, y: 7 },
+  ]);
+});

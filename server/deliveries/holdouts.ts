@@ -7,6 +7,7 @@ import type { Transaction } from "../db/types";
 import type { SetNode } from "../rules/sets";
 import { CorralError } from "../shared/errors";
 import { type Notice, notice } from "../shared/notices";
+import type { RuleContent } from "../shared/rule";
 import type { Run } from "../snapshots/run";
 
 export interface Holdouts {
@@ -27,13 +28,17 @@ export function assignedTo({ catalog, sets }: Run, audienceId: string): SetNode 
   return members ? sets.kept(members) : sets.nobody;
 }
 
-/** The holdouts that the audience is set against, or is built on. A holdout is not among its own. */
-export function findHoldoutsBehind(catalog: Catalog, audience: CatalogAudience): HoldoutsBehind {
-  const stored = [...entriesBehind(catalog.whole, [audience.rule])].flatMap((entry) =>
+/** The holdouts that the rules are set against, or are built on. A holdout, named as `ownId`, is not among its own. */
+export function findHoldoutsBehind(
+  catalog: Catalog,
+  rules: readonly RuleContent[],
+  ownId?: string,
+): HoldoutsBehind {
+  const stored = [...entriesBehind(catalog.whole, rules)].flatMap((entry) =>
     isTag(entry) || !entry.members ? [] : entry,
   );
   const others = (ids: readonly string[]): string[] =>
-    [...new Set(ids)].filter((id) => id !== audience.id);
+    [...new Set(ids)].filter((id) => id !== ownId);
   const chosen = stored.flatMap(({ holdoutOf }) => holdoutOf ?? []);
   return {
     holdoutIds: others([...stored.flatMap(({ holdoutIds = [] }) => holdoutIds), ...chosen]),

@@ -4,6 +4,7 @@ import type { Actor } from "../auth/actor";
 import type { Catalog } from "../catalog/catalog";
 import { finishByChangingCatalog } from "../catalog/change";
 import { isTag, withDependants } from "../catalog/uses";
+import { findHoldoutsBehind, holdoutsToKeep } from "../deliveries/holdouts";
 import { defineJob, type JobContext } from "../jobs/define";
 import { startJob } from "../jobs/enqueue";
 import { originSchema } from "../shared/audiences";
@@ -89,6 +90,9 @@ async function save(
       expectedVersion,
       content: { members, origin },
       tagIds: [...tagIdsBehind(catalog, audiences), ...tags.map(({ id }) => id)],
+      holdoutIds: holdoutsToKeep(
+        findHoldoutsBehind(catalog, audiences.pool ? [audiences.pool.rule] : []),
+      ),
       count: size,
       countedOn: catalog,
     });

@@ -109,14 +109,17 @@ export const dimensionQuerySchema = z.strictObject({
 });
 export type DimensionQuery = z.infer<typeof dimensionQuerySchema>;
 
+export const MOST_VALUES_ASKED = 1000;
+export const MOST_VALUES_LISTED = 100_000;
+
 export const valueQuerySchema = histogramQuerySchema.extend({
   search: z
     .string()
     .max(200)
     .optional()
     .describe("Only values that contain this text, or whose label or merged values do"),
-  only: z.array(z.string()).max(1000).optional().describe("Only these values"),
-  limit: z.int().min(1).max(100_000).default(100),
+  only: z.array(z.string()).max(MOST_VALUES_ASKED).optional().describe("Only these values"),
+  limit: z.int().min(1).max(MOST_VALUES_LISTED).default(100),
   offset: z.int().min(0).default(0),
 });
 export type ValueQuery = z.infer<typeof valueQuerySchema>;

@@ -72,7 +72,7 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
     ? await run.count(sets.except(now, before), sets.except(before, now))
     : [];
   const tagIds = tagsBehind(catalog, audience).map(({ id }) => id);
-  const behind = findHoldoutsBehind(catalog, audience);
+  const behind = findHoldoutsBehind(catalog, [audience.rule], audience.id);
   const holdoutIds = [...new Set([...behind.holdoutIds, ...(order.holdoutIds ?? [])])];
   const chosenHoldoutIds = [...behind.chosenHoldoutIds];
   return {

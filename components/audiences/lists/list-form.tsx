@@ -11,13 +11,14 @@ import {
 import { IconFile } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useLocale, useTranslations } from "next-intl";
-import { type FormEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { AudienceSummary } from "@/server/shared/audiences";
 import type { ListMode } from "@/server/shared/lists";
 import { foldName } from "@/server/shared/text";
 import { encodingOptions } from "../../imports/encodings";
 import { uploadFile } from "../../imports/upload";
 import { countryOptions } from "../../settings/workspace-card";
+import { Form } from "../../ui/form";
 import { ErrorState } from "../../ui/states";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useIdentifierTypes } from "../../ui/use-identifier-types";
@@ -85,95 +86,92 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
     if (chosen && name === "") setName(chosen.name.replace(/\.\w+$/, ""));
   }
 
-  function submit(event: FormEvent): void {
-    event.preventDefault();
-    if (file) start.mutate(file);
-  }
-
   return (
-    <Stack component="form" onSubmit={submit}>
-      <FileInput
-        label={t("file")}
-        description={t("fileHint")}
-        placeholder={t("chooseFile")}
-        leftSection={<IconFile size={16} />}
-        value={file}
-        onChange={chooseFile}
-      />
-      <TextInput
-        label={t("name")}
-        maxLength={200}
-        readOnly={audience !== undefined}
-        value={name}
-        onChange={(event) => {
-          setName(event.target.value);
-          setMode(undefined);
-        }}
-      />
-      {existing && (
-        <Radio.Group
-          label={t("exists", { name: existing.name })}
-          value={mode ?? null}
-          onChange={(chosen) => setMode(chosen as ListMode)}
-        >
-          <Stack gap="xs" mt={6}>
-            <Radio value="append" label={t("append")} disabled={existing.kind !== "list"} />
-            <Radio value="replace" label={t("replace")} />
-          </Stack>
-        </Radio.Group>
-      )}
-      <Group grow align="flex-start">
-        <NativeSelect
-          label={t("idType")}
-          data={[
-            { value: "user", label: t("userId") },
-            ...types
-              .filter(({ loaded }) => loaded)
-              .map(({ key, name }) => ({ value: key, label: name })),
-          ]}
-          value={idType}
-          onChange={(event) => setIdType(event.target.value)}
+    <Form busy={busy} onSubmit={() => file && start.mutate(file)}>
+      <Stack>
+        <FileInput
+          label={t("file")}
+          description={t("fileHint")}
+          placeholder={t("chooseFile")}
+          leftSection={<IconFile size={16} />}
+          value={file}
+          onChange={chooseFile}
         />
         <TextInput
-          label={t("column")}
-          placeholder={t("columnHint")}
-          value={column}
-          onChange={(event) => setColumn(event.target.value)}
+          label={t("name")}
+          maxLength={200}
+          readOnly={audience !== undefined}
+          value={name}
+          onChange={(event) => {
+            setName(event.target.value);
+            setMode(undefined);
+          }}
         />
-        {isWorkbook ? (
-          <TextInput
-            label={reading("sheet")}
-            placeholder={reading("automatic")}
-            value={sheet}
-            onChange={(event) => setSheet(event.target.value)}
-          />
-        ) : (
+        {existing && (
+          <Radio.Group
+            label={t("exists", { name: existing.name })}
+            value={mode ?? null}
+            onChange={(chosen) => setMode(chosen as ListMode)}
+          >
+            <Stack gap="xs" mt={6}>
+              <Radio value="append" label={t("append")} disabled={existing.kind !== "list"} />
+              <Radio value="replace" label={t("replace")} />
+            </Stack>
+          </Radio.Group>
+        )}
+        <Group grow align="flex-start">
           <NativeSelect
-            label={t("encoding")}
-            data={encodingOptions(workspace?.defaultEncoding)}
-            value={encoding ?? workspace?.defaultEncoding ?? "utf-8"}
-            onChange={(event) => setEncoding(event.target.value)}
+            label={t("idType")}
+            data={[
+              { value: "user", label: t("userId") },
+              ...types
+                .filter(({ loaded }) => loaded)
+                .map(({ key, name }) => ({ value: key, label: name })),
+            ]}
+            value={idType}
+            onChange={(event) => setIdType(event.target.value)}
+          />
+          <TextInput
+            label={t("column")}
+            placeholder={t("columnHint")}
+            value={column}
+            onChange={(event) => setColumn(event.target.value)}
+          />
+          {isWorkbook ? (
+            <TextInput
+              label={reading("sheet")}
+              placeholder={reading("automatic")}
+              value={sheet}
+              onChange={(event) => setSheet(event.target.value)}
+            />
+          ) : (
+            <NativeSelect
+              label={t("encoding")}
+              data={encodingOptions(workspace?.defaultEncoding)}
+              value={encoding ?? workspace?.defaultEncoding ?? "utf-8"}
+              onChange={(event) => setEncoding(event.target.value)}
+            />
+          )}
+        </Group>
+        {idType === "phone" && (
+          <NativeSelect
+            label={t("country")}
+            data={[{ value: "", label: t("defaultCountry") }, ...countryOptions(locale)]}
+            value={country ?? ""}
+            onChange={(event) => setCountry(event.target.value)}
           />
         )}
-      </Group>
-      {idType === "phone" && (
-        <NativeSelect
-          label={t("country")}
-          data={[{ value: "", label: t("defaultCountry") }, ...countryOptions(locale)]}
-          value={country ?? ""}
-          onChange={(event) => setCountry(event.target.value)}
-        />
-      )}
-      {start.isPending && <Progress value={100 * sent} animated aria-label={t("uploading")} />}
-      {start.error && <ErrorState error={start.error} />}
-      <Button
-        type="submit"
-        ml="auto"
-        loading={start.isPending || busy}
-        disabled={!file || !name.trim() || (existing && !mode)}
-      >
-        {t("match")}
-      </Button>
-    </Stack>
+        {start.isPending && <Progress value={100 * sent} animated aria-label={t("uploading")} />}
+        {start.error && <ErrorState error={start.error} />}
+        <Button
+          type="submit"
+          ml="auto"
+          loading={start.isPending || busy}
+          disabled={!file || !name.trim() || (existing && !mode)}
+        >
+          {t("match")}
+        </Button>
+      </Stack>
+    </Form>
   );
 }

@@ -1,79 +1,23 @@
-import {
-  Anchor,
-  Button,
-  Checkbox,
-  Group,
-  Modal,
-  Pill,
-  Stack,
-  Text,
-  Textarea,
-  TextInput,
-} from "@mantine/core";
+import { Anchor, Button, Checkbox, Group, Stack, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconSearch } from "@tabler/icons-react";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ClipboardEvent, type ReactNode, useEffect, useEffectEvent, useState } from "react";
 import type { RuleValue } from "@/server/shared/rule";
-import type { Tag } from "@/server/shared/tags";
-import { LoadingState, QueryState } from "../../ui/states";
+import { foldName } from "@/server/shared/text";
+import { ErrorState, LoadingState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useValueLabel } from "../../ui/use-value-label";
 import { valueIdentity } from "../../ui/value-identity";
+import { ChosenValues, type ValuePickerProps } from "./chosen-values";
+import { PasteDialog } from "./paste-dialog";
 import classes from "./pickers.module.css";
-import { splitValues, withValues } from "./values";
+import { useValueLookUps } from "./use-value-look-ups";
+import { splitValuesOf, withValues } from "./values";
 
 const PAGE = 50;
-const PILLS_SHOWN = 30;
-
-function PasteDialog({
-  onAdd,
-  onClose,
-}: {
-  onAdd(values: string[]): void;
-  onClose(): void;
-}): ReactNode {
-  const t = useTranslations("canvas.values");
-  const [text, setText] = useState("");
-  const values = splitValues(text);
-  return (
-    <Modal
-      opened
-      onClose={onClose}
-      title={t("paste")}
-      closeButtonProps={{ "aria-label": t("cancel") }}
-    >
-      <Textarea
-        data-autofocus
-        rows={10}
-        label={t("pasteLabel")}
-        value={text}
-        onChange={(event) => setText(event.target.value)}
-      />
-      <Group justify="flex-end" mt="md">
-        <Button
-          disabled={values.length === 0}
-          onClick={() => {
-            onAdd(values);
-            onClose();
-          }}
-        >
-          {t("add", { count: values.length })}
-        </Button>
-      </Group>
-    </Modal>
-  );
-}
-
-interface ValuePickerProps {
-  tag: Tag;
-  /** A value for each of the tag's dimensions. */
-  combination: string[];
-  chosen: RuleValue[];
-  onChange(values: RuleValue[]): void;
-}
 
 export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerProps): ReactNode {
   const t = useTranslations("canvas.values");
@@ -113,18 +57,32 @@ export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerP
   const toggle = (row: string): void =>
     ticked.has(row) ? onChange(chosen.filter((value) => rowOf(value) !== row)) : add([row]);
 
+  const { findAll, resolve } = useValueLookUps(tag, combination);
+  const adding = useMutation({
+    mutationFn: (find: () => Promise<string[]>) => find(),
+    onSuccess(values) {
+      add(values);
+      setPasting(false);
+    },
+  });
+  const addPasted = (texts: string[]): void => adding.mutate(() => resolve(texts));
+
   function pasteList(event: ClipboardEvent): void {
     const text = event.clipboardData.getData("text/plain");
-    if (/[\n\t]/.test(text.trim())) {
+    const texts = /[\n\t]/.test(text.trim()) && splitValuesOf(tag, text);
+    if (texts) {
       event.preventDefault();
-      add(splitValues(text));
+      addPasted(texts);
     }
   }
 
   // Enter takes the best match for what was typed, and so may have to wait for the search.
   const addFound = useEffectEvent((value: string) => add([value]));
   const isCurrent = asked === search.trim() && query.isSuccess && !query.isPlaceholderData;
-  const bestMatch = spellings.get(folded(asked)) ?? listed[0]?.value;
+  const labelled = listed.find(
+    ({ label }) => label !== undefined && foldName(label) === foldName(asked),
+  );
+  const bestMatch = spellings.get(folded(asked)) ?? (labelled ?? listed[0])?.value;
   useEffect(() => {
     if (entered && isCurrent) {
       setEntered(false);
@@ -202,8 +160,12 @@ export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerP
       {tag.kind !== "boolean" && (
         <>
           <Group gap="sm">
-            <Anchor component="button" size="xs" onClick={() => add([...exact])}>
-              {t("selectShown")}
+            <Anchor
+              component="button"
+              size="xs"
+              onClick={() => adding.mutate(() => findAll(search.trim()))}
+            >
+              {t(search.trim() ? "selectMatches" : "selectAll")}
             </Anchor>
             <Anchor component="button" size="xs" onClick={() => setPasting(true)}>
               {t("paste")}
@@ -214,29 +176,18 @@ export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerP
               </Anchor>
             )}
           </Group>
-          <Group gap={4}>
-            {[...new Set(chosen.slice(0, PILLS_SHOWN).map(String))].map((value) => (
-              <Pill
-                key={value}
-                bg="var(--hover)"
-                withRemoveButton
-                removeButtonProps={{
-                  "aria-label": t("remove", { value: labelOf(tag, value) }),
-                  "aria-hidden": false,
-                  tabIndex: 0,
-                }}
-                onRemove={() => onChange(chosen.filter((other) => String(other) !== value))}
-              >
-                {labelOf(tag, value)}
-              </Pill>
-            ))}
-            {chosen.length > PILLS_SHOWN && (
-              <Pill>+{format.count(chosen.length - PILLS_SHOWN)}</Pill>
-            )}
-          </Group>
+          <ChosenValues tag={tag} combination={combination} chosen={chosen} onChange={onChange} />
         </>
       )}
-      {pasting && <PasteDialog onAdd={add} onClose={() => setPasting(false)} />}
+      {adding.error && !pasting && <ErrorState error={adding.error} />}
+      {pasting && (
+        <PasteDialog
+          tag={tag}
+          adding={adding}
+          onAdd={addPasted}
+          onClose={() => setPasting(false)}
+        />
+      )}
     </Stack>
   );
 }

@@ -1,4 +1,7 @@
 import type { RuleValue } from "@/server/shared/rule";
+import type { Tag } from "@/server/shared/tags";
+import { foldName } from "@/server/shared/text";
+import { splitNumbers } from "../../ui/typed-numbers";
 
 /**
  * The values in pasted text. Lines and tabs, as from a spreadsheet, come first, so that a value
@@ -8,6 +11,20 @@ export function splitValues(text: string): string[] {
   const trimmed = text.trim();
   const parts = trimmed.split(/[\r\n\t]/.test(trimmed) ? /[\r\n\t]+/ : /[,;，；、]/);
   return [...new Set(parts.map((part) => part.trim()).filter(Boolean))];
+}
+
+/** The same for a tag, whose numbers may have commas of their own. Null if those are ambiguous. */
+export function splitValuesOf({ kind }: Pick<Tag, "kind">, text: string): string[] | null {
+  return kind === "number" && !/\p{L}/u.test(text) ? splitNumbers(text) : splitValues(text);
+}
+
+/** Returns what gives the values that a text is the label of. */
+export function indexLabels({ labels }: Pick<Tag, "labels">): (text: string) => string[] {
+  const values = new Map<string, string[]>();
+  for (const { value, label } of labels) {
+    values.set(foldName(label), [...(values.get(foldName(label)) ?? []), value]);
+  }
+  return (text) => values.get(foldName(text)) ?? [];
 }
 
 /** Typed digits as a JSON number where that is exact, and as text where it would not be. */

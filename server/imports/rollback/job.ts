@@ -10,6 +10,7 @@ import { refuseIfOutputNeeds } from "../../deliveries/columns";
 import { holdingTracking } from "../../events/batches";
 import { defineJob, type JobContext } from "../../jobs/define";
 import { startJob } from "../../jobs/enqueue";
+import { requireScreening } from "../../privacy/suppression/screen";
 import { Workbench } from "../../segments/workbench";
 import { CorralError } from "../../shared/errors";
 import type { LastImport, RollbackResult } from "../../shared/imports";
@@ -96,6 +97,7 @@ async function restoreLayers(transaction: Transaction, { tags, types }: Rollback
       transaction.identifierLayer.updateMany({ where: { ...where, typeId: id }, data }),
     );
   }
+  if (types.length > 0) await requireScreening(transaction);
 }
 
 class ChangedMeanwhile extends Error {}
