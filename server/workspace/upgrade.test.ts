@@ -63,7 +63,11 @@ describe.each(["workspace", "backup"])("a %s of format 1", (kind) => {
   afterAll(() => corral?.stop());
 
   test("gives every answer that the release gave", async () => {
-    expect(await ask(corral, Object.keys(fixture.answers))).toMatchObject(fixture.answers);
+    const expected = structuredClone(fixture.answers);
+    // The release left the rarest values out of a saved report without a word.
+    const findings = Object.keys(expected).find((path) => path.endsWith("/tgi?base=members"));
+    expected[findings].warnings = [{ code: "report.rareValues", params: { tags: "“contact”" } }];
+    expect(await ask(corral, Object.keys(expected))).toMatchObject(expected);
   });
 
   test("honours the opt-outs that came after its links were made", async () => {

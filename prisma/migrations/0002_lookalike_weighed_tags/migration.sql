@@ -1,3 +1,5 @@
+-- Conversions of stored data
+
 -- A lookalike is as secret as the tags that its model weighed, and so is whatever was made from it.
 DO $weighed_tags$
 BEGIN
