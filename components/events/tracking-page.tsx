@@ -56,6 +56,7 @@ function Setup(): ReactNode {
         </IfCan>
       }
     >
+      <Text size="sm">{t("trustHint")}</Text>
       {create.error && <ErrorState error={create.error} />}
       <CopyField label={t("host")} value={host} />
       {key && (
