@@ -425,11 +425,11 @@ test("a tag with dimensions is tried, updated, replaced and rolled back", async 
   }
   expect(await state()).toEqual([2, 1, ["5", "7"]]);
 
-  // A user in the file keeps no combination that the file leaves out.
+  // A user in the file keeps the combinations that the file leaves out.
   await importCsv(stores, update, reordered);
-  expect(await state()).toEqual([2, 1, ["3", "7", "8"]]);
+  expect(await state()).toEqual([2, 2, ["3", "7", "8"]]);
   const { jobId } = await importCsv(stores, long("d2,views,Home,3d,1"), { ...LONG, replace: true });
   expect(await state()).toEqual([0, 0, ["1"]]);
   await resultOf(stores, await api.imports.rollBack.mutate({ jobId }));
-  expect(await state()).toEqual([2, 1, ["3", "7", "8"]]);
+  expect(await state()).toEqual([2, 2, ["3", "7", "8"]]);
 });
