@@ -1,4 +1,7 @@
+import { writeFile } from "node:fs/promises";
+import { Canvas } from "./support/canvas";
 import { startIdentityProvider } from "./support/identity-provider";
+import { choose } from "./support/journey";
 import { ADMIN, test as base, expect, expectAccessible } from "./support/test";
 
 const test = base.extend({
@@ -48,9 +51,38 @@ async function signIn(page, email, password) {
   await page.getByRole("button", { name: "Sign in" }).click();
 }
 
+/** A marketer can paste a personal tag's values but not list them, until an admin says that they are ordinary. */
+async function checkPersonalTags(admin, marketer, corral) {
+  const file = test.info().outputPath("desks.csv");
+  await writeFile(file, "id,desk\n1,north@example.com\n2,north@example.com\n3,south@example.com");
+  await corral.cli("import", "users", file, "--id", "id");
+  const canvas = new Canvas(marketer);
+  await canvas.open();
+  await canvas.dropAt("desk", 150, 150);
+  await expect(canvas.inspector).toContainText("These values are personal");
+  await canvas.inspector.getByRole("button", { name: "Paste a list" }).click();
+  await marketer.getByRole("dialog").getByRole("textbox").fill("north@example.com");
+  await marketer.getByRole("dialog").getByRole("button", { name: /^Add/ }).click();
+  await canvas.expectCount("desk", 2);
+  await expectAccessible(marketer);
+
+  await admin.goto("/tags?tag=desk");
+  await admin.getByRole("button", { name: "Edit", exact: true }).click();
+  await expect(admin.getByRole("combobox", { name: "Personal data" })).toHaveValue(
+    "Looks personal",
+  );
+  await expectAccessible(admin);
+  await choose(admin, "Personal data", "Not personal");
+  await admin.getByRole("button", { name: "Save" }).click();
+  await expect(admin.getByText("Personal", { exact: true })).toHaveCount(0);
+  await marketer.goto("/tags?tag=desk");
+  await expect(marketer.getByText("south@example.com")).toBeVisible();
+}
+
 test("an account is invited, held to its role, reset, deactivated and audited", async ({
   page,
   guest,
+  corral,
 }) => {
   const email = "colleague@example.com";
   const dialog = page.getByRole("dialog");
@@ -111,7 +143,9 @@ test("an account is invited, held to its role, reset, deactivated and audited", 
   await guest.getByLabel(/^Password/).fill("the third password");
   await guest.getByRole("button", { name: "Set the password" }).click();
   await expect(navigation.filter({ hasText: "Packages" })).toBeVisible();
+  await checkPersonalTags(page, guest, corral);
 
+  await page.goto("/settings/accounts");
   await act(page, email, "Deactivate");
   await dialog.getByRole("button", { name: "Deactivate" }).click();
   await expect(page.getByRole("row", { name: email })).toContainText("Deactivated");

@@ -171,7 +171,8 @@ test("pickers: search, a pasted list, relative dates, the histogram", async ({ p
     "street",
     countOf(({ street }) => /^Street (1|2|255)$/.test(street)),
   );
-  await expect(canvas.inspector.getByText(/Nowhere./)).toBeVisible();
+  await expect(canvas.inspector.getByText("Nowhere · nobody")).toBeVisible();
+  await expect(canvas.inspector.getByText("Nobody has “Nowhere”")).toBeVisible();
 
   await canvas.dropAt("visited", 150, 350);
   await canvas.inspector.getByRole("button", { name: "Last 30 days" }).click();

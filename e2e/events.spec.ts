@@ -86,6 +86,15 @@ test("a file of events is imported, and a tracked one is listed with it", async 
   await expect(page.getByRole("row", { name: /^buy/ }).getByRole("cell").nth(2)).toHaveText(
     written(buyers),
   );
+  await page.getByRole("button", { name: "share", exact: true }).click();
+  const mark = page.getByRole("combobox", { name: "Personal data: via" });
+  await expect(mark).toHaveValue("Looks ordinary");
+  const marked = page.waitForResponse(/markProperty/);
+  await choose(page, "Personal data: via", "Personal");
+  await marked;
+  await page.reload();
+  await expect(mark).toHaveValue("Personal");
+  await expectAccessible(page);
   await page.goto(`/users?id=${users[0].id}`);
   const latest = page.getByRole("region", { name: "Latest events" }).getByRole("row");
   await expect(latest).toHaveCount(users[0].events.length + 2);

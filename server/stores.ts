@@ -24,6 +24,8 @@ export interface Stores {
   readonly warehouse: Warehouse;
   /** In a request or a job, it reads only what the actor may see. */
   readonly catalog: CatalogReader;
+  /** In a request or a job: whether the actor may not see personal values. */
+  readonly guardsPersonal?: boolean;
   readonly memory: Memory;
   readonly files: FileStore;
   readonly jobs: JobSignals;

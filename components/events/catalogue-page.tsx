@@ -16,6 +16,7 @@ import { useFormat } from "../ui/use-format";
 import { useSearchParameter } from "../ui/use-search-parameter";
 import { IfCan, useCan } from "../ui/visitor";
 import { EventsFrame } from "./events-frame";
+import { PropertyMark } from "./property-mark";
 import { WithEvents } from "./with-events";
 
 const SEARCH_FROM_EVENTS = 10;
@@ -36,12 +37,13 @@ function EventDrawer({
   const t = useTranslations("events.catalogue");
   const format = useFormat();
   const mayAnalyse = useCan()("reports:read");
+  const personal = useTranslations("tags.personal");
   const query = useQuery(useTRPC().events.properties.queryOptions({ event }));
   return (
     <Drawer
       opened
       position="right"
-      size={560}
+      size={680}
       padding="lg"
       title={event}
       onClose={onClose}
@@ -87,6 +89,10 @@ function EventDrawer({
                     ),
                 },
                 { heading: t("holds"), cell: ({ numeric }) => t(numeric ? "numbers" : "text") },
+                {
+                  heading: personal("label"),
+                  cell: (row) => <PropertyMark event={event} property={row} />,
+                },
                 { heading: t("events"), kind: "number", cell: (row) => format.count(row.events) },
                 {
                   heading: t("share"),

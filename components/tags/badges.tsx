@@ -1,11 +1,11 @@
 import { Badge } from "@mantine/core";
-import { IconLock } from "@tabler/icons-react";
+import { IconEyeOff, IconLock } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { BEHAVIOUR_SOURCE, type Tag } from "@/server/shared/tags";
+import { BEHAVIOUR_SOURCE, type ListedTag } from "@/server/shared/tags";
 
 /** Only what sets the tag apart from an ordinary one. */
-export function TagBadges({ tag }: { tag: Tag }): ReactNode {
+export function TagBadges({ tag }: { tag: ListedTag }): ReactNode {
   const t = useTranslations("tags");
   return (
     <>
@@ -19,6 +19,11 @@ export function TagBadges({ tag }: { tag: Tag }): ReactNode {
       {tag.restricted && (
         <Badge color="gray" flex="none" leftSection={<IconLock size={11} />}>
           {t("restricted")}
+        </Badge>
+      )}
+      {tag.personal && (
+        <Badge color="gray" flex="none" leftSection={<IconEyeOff size={11} />}>
+          {t("personal.badge")}
         </Badge>
       )}
     </>

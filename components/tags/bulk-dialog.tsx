@@ -7,6 +7,7 @@ import { FormDialog } from "../ui/form-dialog";
 import { useTRPC } from "../ui/trpc";
 import { IfCan } from "../ui/visitor";
 import { CategoryField, OwnerField, StateField } from "./fields";
+import { PersonalField } from "./personal";
 import { useTagChange } from "./use-tag-change";
 
 interface BulkDialogProps {
@@ -43,6 +44,12 @@ export function BulkDialog({ keys, onDone, onClose }: BulkDialogProps): ReactNod
         placeholder={placeholder}
         value={edit.state}
         onChange={(state) => setEdit({ ...edit, state })}
+      />
+      <PersonalField
+        label={t("personal.label")}
+        placeholder={placeholder}
+        value={edit.personal}
+        onChange={(personal) => setEdit({ ...edit, personal })}
       />
       <IfCan scope="tags:restricted">
         <Select

@@ -14,6 +14,7 @@ import { useTRPC } from "../ui/trpc";
 import { useFormat } from "../ui/use-format";
 import { useValueLabel } from "../ui/use-value-label";
 import { combinationIn, DimensionFields, type Dimensions } from "./dimension-fields";
+import { GuardedNote, useIsGuarded } from "./personal";
 
 const PAGE_SIZE = 50;
 /** Up to this many values are all shown at a glance, numbers and dates too. */
@@ -143,6 +144,8 @@ export function Distribution({ tag }: { tag: Tag }): ReactNode {
   const Values = binned ? Bins : ValueBars;
   const [chosen, setChosen] = useState<Dimensions>();
   const dimensions = combinationIn(tag, chosen);
+  const isGuarded = useIsGuarded(tag);
+  if (isGuarded) return <GuardedNote />;
   return (
     <Stack gap="sm">
       <Title order={3}>{t("title")}</Title>

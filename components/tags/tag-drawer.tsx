@@ -17,12 +17,7 @@ import { IconPencil } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import {
-  BEHAVIOUR_SOURCE,
-  type ListedTag,
-  type Tag,
-  type TagDefinition,
-} from "@/server/shared/tags";
+import { BEHAVIOUR_SOURCE, type ListedTag, type TagDefinition } from "@/server/shared/tags";
 import { BehaviourDialog } from "../behaviours/behaviour-dialog";
 import { BehaviourFacts, useBehaviour } from "../behaviours/behaviour-facts";
 import { Figure } from "../ui/figure";
@@ -41,7 +36,7 @@ import { ValuesDialog } from "./values-dialog";
 
 type Action = "edit" | "values" | "rules" | "retype" | "delete";
 
-function TagFacts({ tag, onAct }: { tag: Tag; onAct(action: Action): void }): ReactNode {
+function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void }): ReactNode {
   const t = useTranslations("tags");
   const format = useFormat();
   const button = { variant: "default", size: "xs" };

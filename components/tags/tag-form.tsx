@@ -3,17 +3,19 @@ import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { TagEdit } from "@/server/shared/tag-edits";
-import type { Tag } from "@/server/shared/tags";
+import type { ListedTag } from "@/server/shared/tags";
 import { Form } from "../ui/form";
 import { ErrorState } from "../ui/states";
 import { useTRPC } from "../ui/trpc";
 import { splitNumbers } from "../ui/typed-numbers";
 import { IfCan } from "../ui/visitor";
 import { CategoryField, OwnerField, StateField } from "./fields";
+import { PersonalField } from "./personal";
 import { useTagChange } from "./use-tag-change";
 
-export function TagForm({ tag, onDone }: { tag: Tag; onDone(): void }): ReactNode {
+export function TagForm({ tag, onDone }: { tag: ListedTag; onDone(): void }): ReactNode {
   const t = useTranslations("tags.edit");
+  const personal = useTranslations("tags.personal");
   const common = useTranslations("ui");
   // Only what was touched is sent, so that it cannot undo someone else's change to the rest.
   const [edit, setEdit] = useState<TagEdit>({ key: tag.key });
@@ -63,6 +65,13 @@ export function TagForm({ tag, onDone }: { tag: Tag; onDone(): void }): ReactNod
             onChange={({ currentTarget }) => setBins(currentTarget.value)}
           />
         )}
+        <PersonalField
+          label={personal("label")}
+          description={personal("hint")}
+          value={edit.personal === undefined ? tag.personalMark : edit.personal}
+          personal={tag.personalMark === null ? tag.personal : undefined}
+          onChange={(mark) => change({ personal: mark })}
+        />
         <IfCan scope="tags:restricted">
           <Switch
             label={t("restrict")}

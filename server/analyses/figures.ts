@@ -1,3 +1,4 @@
+import { guardValues, markOfProperty } from "../personal/properties";
 import { sumOf } from "../rules/events/sql";
 import type { Figures } from "../shared/analyses";
 import { raw, type Sql, sql } from "../warehouse/sql";
@@ -11,9 +12,13 @@ export type FiguresRow = Omit<Figures, "sum"> & { sum: string | number };
 
 /** One shard's share of `FIGURES`. */
 export function shareOfFigures(
-  { reader }: Analysis,
+  { stores, catalog, reader }: Analysis,
   query: { event: string; sum?: string | undefined },
 ): Sql {
+  // The sum for an audience of one is that user's value.
+  if (query.sum !== undefined) {
+    guardValues(stores, query.sum, markOfProperty(catalog, query.event, query.sum), []);
+  }
   const amount =
     query.sum === undefined ? sql`0` : sumOf(reader.numberProperty(query.event, query.sum));
   return sql`count() AS rows, groupBitmap(code) AS holders, ${amount} AS amount`;

@@ -1,4 +1,5 @@
 // An analysis has a series for each audience and each value of its breakdown. One scan serves them all.
+
 import pLimit from "p-limit";
 import { countSets } from "../audiences/count";
 import type { Catalog } from "../catalog/catalog";
@@ -8,6 +9,8 @@ import { queryReader } from "../events/query-reader";
 import { warnOfUnknownValues } from "../events/unknown-values";
 import { isVisible } from "../events/visible";
 import { listSegments, segmentOf } from "../lift/segments";
+import { guardValues, markOfProperty } from "../personal/properties";
+import { showValue } from "../personal/tags";
 import type { EventFilter, EventReader, Period } from "../rules/events/filter";
 import { allOf, inCodes, inPeriod, keyOf, matches, textOf } from "../rules/events/sql";
 import { SetBuilder } from "../rules/sets";
@@ -71,6 +74,13 @@ export function narrow(
   return { name, nodes, first: { event, where: [...where, { ...breakdown, in: [value] }] } };
 }
 
+interface Breakdown {
+  readonly values: SeriesKey["value"][];
+  readonly isCut: boolean;
+  /** A value as the actor may see it. */
+  show?(value: string): string;
+}
+
 interface AnalysisOptions {
   /** Leaves out every other series. */
   readonly only?: SeriesKey;
@@ -101,13 +111,19 @@ export async function openAnalysis(
   await countSets(stores, catalog, sets.everyone, [sets.everyone], signal);
 
   const limit = ANALYSIS_LIMITS.breakdownValues;
-  async function listValues(): Promise<{ values: SeriesKey["value"][]; isCut: boolean }> {
+  async function listValues(): Promise<Breakdown> {
     const { breakdown } = scope;
     if (!breakdown || only) return { values: [only?.value], isCut: false };
     if ("tag" in breakdown) {
       const tag = catalog.requirePlainTag(breakdown.tag);
-      const found = await listSegments({ stores, catalog, sets, signal }, tag, anyone, limit);
-      return { values: found.segments.map(({ value }) => value), isCut: found.isCut };
+      const { segments, isCut } = await listSegments(
+        { stores, catalog, sets, signal },
+        tag,
+        anyone,
+        limit,
+      );
+      const show = (value: string): string => showValue(stores, tag, value);
+      return { values: segments.map(({ value }) => value), isCut, show };
     }
     const property = reader.property(step.event, breakdown.property);
     const shares = warehouse.gathered(sql`
@@ -119,9 +135,11 @@ export async function openAnalysis(
       options,
     );
     const values = rows.slice(0, limit).map(({ value }) => value);
-    return { values: values.length > 0 ? values : [undefined], isCut: rows.length > limit };
+    const mark = markOfProperty(catalog, step.event, breakdown.property);
+    const show = guardValues(stores, property.name, mark, values);
+    return { values: values.length > 0 ? values : [undefined], isCut: rows.length > limit, show };
   }
-  const { values, isCut } = await listValues();
+  const { values, isCut, show } = await listValues();
   const audiences = only ? [only.audience] : named.length > 0 ? named.map(({ id }) => id) : [null];
   const narrowings = audiences.flatMap((audience) =>
     values.map((value) => narrow(catalog, scope, step, { audience, value })),
@@ -143,7 +161,9 @@ export async function openAnalysis(
 
   return {
     ...{ stores, catalog, options, reader, period, first },
-    series: narrowings.map(({ name }) => name),
+    series: narrowings.map(({ name }) =>
+      name.value && show ? { ...name, value: show(name.value) } : name,
+    ),
     isFirst: byProperty ? sql`[${join(firsts)}][series]` : matches(first),
     rows: (test, codes) => sql`(
       SELECT code, event, time, properties, ${series} AS series FROM events

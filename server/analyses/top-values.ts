@@ -1,3 +1,4 @@
+import { guardValues, markOfProperty } from "../personal/properties";
 import { keyOf, matches, textOf } from "../rules/events/sql";
 import type { TopValues, TopValuesQuery } from "../shared/analyses";
 import { CorralError } from "../shared/errors";
@@ -23,12 +24,19 @@ export async function rankTopValues(
       ORDER BY ${raw(query.rankBy)} DESC, key LIMIT ${raw(query.limit)} BY series`,
     analysis.options,
   );
+  const mark = markOfProperty(analysis.catalog, query.event, query.property);
+  const show = guardValues(
+    stores,
+    property.name,
+    mark,
+    rows.map(({ value }) => value),
+  );
   return {
     series: analysis.series.map((name, index) => ({
       ...name,
       rows: rows
         .filter(({ series }) => series === index + 1)
-        .map((row) => ({ value: row.value, ...toFigures(row) })),
+        .map((row) => ({ value: show(row.value), ...toFigures(row) })),
     })),
     warnings: await analysis.warnings(),
   };

@@ -11,6 +11,8 @@ export interface EventName {
   readonly name: string;
   /** Each spelling on its own, since events keep the one they came with. */
   readonly properties: readonly EventProperty[];
+  /** What admins said of its properties, by their folded names. */
+  readonly personal: readonly { key: string; isPersonal: boolean }[];
   /** Equal revisions mean equal events of this name. */
   readonly revision: number;
 }

@@ -53,7 +53,7 @@ export function storesFor<Held extends { catalog: CatalogReader }>(
     read: async () => catalogFor(actor, await stores.catalog.read()),
     invalidate: () => stores.catalog.invalidate(),
   };
-  return { ...stores, catalog };
+  return { ...stores, catalog, guardsPersonal: !actor.scopes.includes("identifiers:read") };
 }
 
 /** For what the catalog does not hold, such as the nodes of a drawing. */

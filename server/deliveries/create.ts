@@ -7,7 +7,7 @@ import { changeCatalog } from "../catalog/change";
 import { loadCatalogFor } from "../catalog/load";
 import { tagsBehind } from "../catalog/uses";
 import type { Transaction } from "../db/types";
-import { requireExport } from "../packages/access";
+import { requireContents } from "../packages/access";
 import { checkFormat } from "../packages/format";
 import { resolveRules } from "../rules/resolve";
 import { setTiming } from "../schedules/record";
@@ -42,6 +42,9 @@ export async function createDelivery(
   checkArms(arms);
   if (arms.length > 0) requireScope(actor, "audiences:write");
   const earlier = await stores.catalog.read();
+  for (const output of request.outputs) {
+    await requireContents(stores, actor, checkFormat(earlier, output));
+  }
   const id = randomUUID();
 
   const { jobId } = await changeCatalog(stores, async (transaction) => {
@@ -54,7 +57,6 @@ export async function createDelivery(
       arms: chooseArms(arms, output.arms),
       createdAt: new Date(Date.now() + index),
     }));
-    for (const { format } of outputs) requireExport(actor, format);
 
     // With a seed of its own, its holdout is independent of every other delivery's.
     const fields = { name, limit, excludeDays, audienceId: audience.id, seed: request.seed ?? id };

@@ -2,7 +2,7 @@ import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
 import { removeLooseFiles } from "../files/loose";
-import { requireExport } from "../packages/access";
+import { requireContents, requireExport } from "../packages/access";
 import { discardPackages } from "../packages/discard";
 import { checkFormat } from "../packages/format";
 import { enqueuePackage } from "../packages/start";
@@ -23,7 +23,7 @@ export async function addOutput(
 ): Promise<{ id: string; jobId: string | null }> {
   const catalog = await stores.catalog.read();
   const format = checkFormat(catalog, request);
-  requireExport(actor, format);
+  await requireContents(stores, actor, format);
   const added = await changeCatalog(stores, async (transaction) => {
     const {
       id: deliveryId,

@@ -5,7 +5,7 @@ import type { Output as OutputRow, Prisma } from "../db/generated/client";
 import { toStorableText } from "../db/json";
 import type { Transaction } from "../db/types";
 import { toLink, WITH_LINKS } from "../links/read";
-import { requireExport } from "../packages/access";
+import { findWithheldColumns, requireExport } from "../packages/access";
 import { findLatestPackage } from "../packages/latest";
 import { findPackages } from "../packages/read";
 import { SetBuilder } from "../rules/sets";
@@ -97,6 +97,7 @@ async function toOutput(
     format: formatSchema.parse(output.format),
     files: latest?.files ?? [],
     ownerId: output.id,
+    withheld: await findWithheldColumns(stores, actor),
   };
   return {
     ...describeOutput(row, output),

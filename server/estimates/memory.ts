@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { MembershipCache } from "../memberships/cache";
+import type { Look } from "../personal/look";
 import type { LocatedValue, Span } from "../rules/layers";
 import { BitmapCache } from "./bitmap-cache";
 
@@ -29,6 +30,8 @@ export class Memory {
     maxSize: 48 * 2 ** 20,
     sizeCalculation: (_, id) => id.length * 2 + 100,
   });
+  /** What the values of each layer look like. */
+  readonly looks = new LRUCache<number, Look>({ max: 100_000 });
   /** When someone last counted on the canvas. Scheduled work makes way for them. */
   editedAt = 0;
   readonly bitmaps = new BitmapCache(BITMAP_CACHE_BYTES);
@@ -41,6 +44,7 @@ export class Memory {
     this.propertyValues.clear();
     this.counts.clear();
     this.codes.clear();
+    this.looks.clear();
     this.memberships.clear();
     await this.bitmaps.resize(this.bitmaps.capacityBytes);
   }

@@ -1,7 +1,10 @@
 // What has been collected. The volumes are counted when asked for, so they follow erasures and removals.
+
 import type { Catalog } from "../catalog/catalog";
 import type { EventName } from "../catalog/events";
 import { whileWaiting } from "../estimates/options";
+import { LONGEST_LOOKED_AT, lookPersonal } from "../personal/look";
+import { guardValues, markOfProperty } from "../personal/properties";
 import { isCommitted, MILLISECONDS, textOf } from "../rules/events/sql";
 import { CorralError } from "../shared/errors";
 import type {
@@ -33,7 +36,7 @@ function propertiesOf({
   return [...merged.values()].sort((left, right) => left.name.localeCompare(right.name));
 }
 
-function requireEvent({ workspace }: Catalog, event: string): EventName {
+export function requireEvent({ workspace }: Catalog, event: string): EventName {
   const found = workspace.events.names.get(foldName(event));
   if (!found) throw new CorralError("event.notFound", { event });
   return found;
@@ -88,19 +91,28 @@ export async function readProperties(
   const { warehouse } = stores;
   const catalog = await stores.catalog.read();
   const found = requireEvent(catalog, event);
-  const rows = await warehouse.rowsOfEveryShard<{ spelling: string; events: number }>(
-    sql`SELECT arrayJoin(properties.keys) AS spelling, count() AS events FROM events
+  const rows = await warehouse.rowsOfEveryShard<{
+    spelling: string;
+    events: number;
+    texts: string[];
+  }>(
+    sql`SELECT spelling, count() AS events, groupUniqArray(100)(leftUTF8(text, ${LONGEST_LOOKED_AT})) AS texts
+      FROM events ARRAY JOIN properties.keys AS spelling, properties.values AS text
       WHERE event = ${found.key} AND ${isVisible(warehouse, catalog)} GROUP BY spelling`,
     whileWaiting(signal),
   );
-  const properties = propertiesOf(found).map(({ name, numeric, spellings }) => ({
-    name,
-    numeric,
-    events: rows.reduce(
-      (total, row) => total + (spellings.includes(row.spelling) ? row.events : 0),
-      0,
-    ),
-  }));
+  const properties = propertiesOf(found).map(({ name, numeric, spellings }) => {
+    const own = rows.filter(({ spelling }) => spellings.includes(spelling));
+    const personalMark = markOfProperty(catalog, event, name) ?? null;
+    const sample = own.flatMap(({ texts }) => texts);
+    return {
+      name,
+      numeric,
+      personal: personalMark ?? lookPersonal(name, sample),
+      personalMark,
+      events: own.reduce((total, { events }) => total + events, 0),
+    };
+  });
   return { properties: properties.filter(({ events }) => events > 0) };
 }
 
@@ -124,5 +136,7 @@ export async function suggestValues(
     sql`SELECT min(spelling) AS value FROM ${some} GROUP BY lowerUTF8(spelling) ORDER BY count() DESC, value LIMIT ${limit}`,
     whileWaiting(signal),
   );
-  return { values: rows.map(({ value }) => value) };
+  const values = rows.map(({ value }) => value);
+  const show = guardValues(stores, own.name, markOfProperty(catalog, event, property), values);
+  return { values: values.filter((value) => show(value) === value) };
 }

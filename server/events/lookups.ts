@@ -1,10 +1,12 @@
 // The lookup tables that conditions on events can filter by.
+
 import type { Catalog } from "../catalog/catalog";
 import { nameDependants } from "../catalog/dependants";
 import { loadCatalog } from "../catalog/load";
 import { rulesOf, usesOfRule } from "../catalog/uses";
 import type { Transaction } from "../db/types";
 import { whileWaiting } from "../estimates/options";
+import { guardValues } from "../personal/properties";
 import { behaviourDefinitionSchema } from "../shared/behaviours";
 import { CorralError } from "../shared/errors";
 import type { Lookups, LookupValueQuery } from "../shared/events";
@@ -31,7 +33,9 @@ export async function suggestLookupValues(
       GROUP BY lowerUTF8(lookup_text) ORDER BY count() DESC, value LIMIT ${limit}`,
     whileWaiting(signal),
   );
-  return { values: rows.map(({ value }) => value) };
+  const values = rows.map(({ value }) => value);
+  const show = guardValues(stores, reference.column, undefined, values);
+  return { values: values.filter((value) => show(value) === value) };
 }
 
 /** Part of a transaction that changes the catalog. The refusal names only what is in the `view`. */

@@ -6,7 +6,7 @@ import { CorralError } from "../shared/errors";
 import { EVENT_LIMITS } from "../shared/events";
 import { type Notice, notice } from "../shared/notices";
 
-type Seen = Omit<EventName, "revision">;
+type Seen = Omit<EventName, "revision" | "personal">;
 
 /** A number as it is stored, within what sums and ranges read exactly. */
 export const STORED_NUMBER = "^-?(0|[1-9][0-9]{0,19})([.][0-9]*[1-9])?$";

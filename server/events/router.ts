@@ -9,6 +9,7 @@ import {
   eventReferenceSchema,
   lookupsSchema,
   lookupValueQuerySchema,
+  propertyMarkingSchema,
   propertyValueQuerySchema,
   propertyValuesSchema,
   userEventQuerySchema,
@@ -20,6 +21,7 @@ import { listEventNames, readCatalogue, readProperties, suggestValues } from "./
 import { listEventImports, removeEventImport } from "./import/history";
 import { startEventImport } from "./import/job";
 import { listLookups, suggestLookupValues } from "./lookups";
+import { markProperty } from "./mark-property";
 import { listDiscards } from "./tracking/discards";
 import { listUserEvents } from "./user-events";
 
@@ -53,6 +55,18 @@ export const eventsRouter = router({
     .input(propertyValueQuerySchema)
     .output(propertyValuesSchema)
     .query(({ ctx, input, signal }) => suggestValues(ctx.stores, input, signal)),
+
+  markProperty: procedureWith("tags:write", {
+    method: "PATCH",
+    path: "/events/{event}/properties/{property}",
+    summary: "Say whether a property is personal",
+  })
+    .input(propertyMarkingSchema)
+    .output(propertyMarkingSchema)
+    .mutation(async ({ ctx, input }) => {
+      await markProperty(ctx.stores, ctx.actor, input);
+      return input;
+    }),
 
   lookups: procedureWith("tags:read", {
     method: "GET",

@@ -1,5 +1,6 @@
 import type { Catalog } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
+import { maskProperties } from "../personal/properties";
 import { isCommitted, MILLISECONDS } from "../rules/events/sql";
 import type { UserEvent, UserEventQuery, UserEvents } from "../shared/events";
 import { foldName } from "../shared/text";
@@ -43,7 +44,13 @@ export async function listUserEvents(
   const code = await requireCode(warehouse, catalog, query.id, options);
   const page = { ...query, limit: query.limit + 1 };
   const events = await readEventsOf(warehouse, catalog, code, page, options);
-  return { events: events.slice(0, query.limit), more: events.length > query.limit };
+  const shown = events.slice(0, query.limit).map((each) => ({
+    ...each,
+    ...(stores.guardsPersonal && {
+      properties: maskProperties(catalog, each.event, each.properties),
+    }),
+  }));
+  return { events: shown, more: events.length > query.limit };
 }
 
 export async function listAnonymousIds(

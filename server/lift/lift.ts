@@ -1,5 +1,6 @@
 import { whileWaiting } from "../estimates/options";
 import { planRules } from "../estimates/plan";
+import { showValue } from "../personal/tags";
 import type { SetNode } from "../rules/sets";
 import { CorralError } from "../shared/errors";
 import type { Comparison, Lift, LiftQuery } from "../shared/lift";
@@ -44,6 +45,7 @@ async function breakDown(
   const rows = segments
     .map(({ node: _node, ...segment }, index) => ({
       ...segment,
+      value: segment.value && showValue(stores, tag, segment.value),
       ...(comparisons[index] as Comparison),
     }))
     .filter((row) => row.treatment.size + row.control.size > 0);

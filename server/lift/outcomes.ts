@@ -1,6 +1,7 @@
 import { countSets } from "../audiences/count";
 import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
+import { refuseGuardedTags } from "../personal/tags";
 import type { SetBuilder, SetNode } from "../rules/sets";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
@@ -51,7 +52,8 @@ export async function sumNumbers(
   groups: readonly SetNode[],
   tag: CatalogTag,
 ): Promise<Sample[]> {
-  const { stores, sets, signal } = counting;
+  const { stores, catalog, sets, signal } = counting;
+  await refuseGuardedTags(stores, catalog, [tag]);
   // Squares are taken around a typical value, or large numbers that differ little would cancel out.
   const edges = tag.layers[0]?.layout.edges ?? [];
   const centre = Number(edges[Math.floor(edges.length / 2)] ?? 0);

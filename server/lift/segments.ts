@@ -1,5 +1,6 @@
 import type { CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
+import { refuseGuardedTags } from "../personal/tags";
 import { describeRange, edgesOf } from "../reports/ranges";
 import type { SetNode } from "../rules/sets";
 import { CorralError } from "../shared/errors";
@@ -67,6 +68,7 @@ export async function listSegments(
   users: SetNode,
   most = MOST_SEGMENTS,
 ): Promise<{ segments: Segment[]; isCut: boolean }> {
+  await refuseGuardedTags(counting.stores, counting.catalog, [tag]);
   const ranges = listRanges(tag);
   const limit = ranges.length > 0 ? MOST_SEGMENTS : most;
   const all =

@@ -4,7 +4,7 @@ import { seal } from "../auth/sealing";
 import { hashToken, randomToken } from "../auth/tokens";
 import { toStorableText } from "../db/json";
 import { readOutput } from "../deliveries/read";
-import { requireExport } from "../packages/access";
+import { requireContents, requireExport } from "../packages/access";
 import { readPackage } from "../packages/read";
 import { CorralError } from "../shared/errors";
 import type { Format, Link, LinkRequest, Paging, PullList } from "../shared/packages";
@@ -52,7 +52,7 @@ export async function createLink(
   request: LinkRequest,
 ): Promise<Link> {
   const found = await readTarget(stores, actor, target);
-  requireExport(actor, found);
+  await requireContents(stores, actor, found);
   if (found.state === "expired" || found.state === "stale")
     throw new CorralError(`package.${found.state}`);
   if (found.state === "building" || found.state === "failed")

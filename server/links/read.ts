@@ -1,7 +1,7 @@
 import type { Actor } from "../auth/actor";
 import { unseal } from "../auth/sealing";
 import type { PackageLink, Prisma } from "../db/generated/client";
-import { mayExport } from "../packages/access";
+import { hasColumn, mayExport } from "../packages/access";
 import { stemOf } from "../packages/format";
 import { extensionOf } from "../presets/define";
 import { requirePreset } from "../presets/registry";
@@ -26,6 +26,8 @@ export interface Contents {
   readonly files: readonly unknown[];
   /** The package or the output whose ID is in the files' names. */
   readonly ownerId: string;
+  /** The tags that the actor may not have as columns. */
+  readonly withheld: readonly string[];
 }
 
 export function linkState({ revokedAt, expiresAt }: PackageLink): Link["state"] {
@@ -41,10 +43,13 @@ export function toLink(
   { settings }: Stores,
   actor: Actor,
   link: Prisma.PackageLinkGetPayload<{ include: typeof WITH_PULLS }>,
-  { format, files, ownerId }: Contents,
+  { format, files, ownerId, withheld }: Contents,
 ): Link {
   const state = linkState(link);
-  const isShown = state === "active" && mayExport(actor, format);
+  const isShown =
+    state === "active" &&
+    mayExport(actor, format) &&
+    !withheld.some((key) => hasColumn(format, key));
   const reveal = (sealed: string | null): string | null =>
     (isShown && sealed && unseal(settings.secret, "package links", sealed)) || null;
   const token = reveal(link.tokenEncrypted);

@@ -4,6 +4,7 @@ import type { Catalog } from "../catalog/catalog";
 import type { LookalikeModel as ModelRow, Prisma } from "../db/generated/client";
 import { toStorableText } from "../db/json";
 import { findCriteria, readsEvents } from "../reports/defining";
+import { findGuardedKeys, showValues } from "../reports/personal";
 import { CorralError } from "../shared/errors";
 import {
   type LookalikeModel,
@@ -13,6 +14,7 @@ import {
 } from "../shared/lookalikes";
 import { type Notice, notice } from "../shared/notices";
 import type { Paging } from "../shared/packages";
+import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
 
 function notHidden({ hidden }: Catalog): Prisma.LookalikeModelWhereInput {
@@ -58,7 +60,15 @@ export async function findLearnedBack(stores: Stores, model: LookalikeModel): Pr
 
 export async function readModel(stores: Stores, id: string): Promise<LookalikeModel> {
   const model = toModel(await requireModel(stores, id));
-  return { ...model, warnings: [...model.warnings, ...(await findLearnedBack(stores, model))] };
+  const catalog = await stores.catalog.read();
+  // It may have weighed a tag before that was personal.
+  const guarded = await findGuardedKeys(stores, catalog);
+  const factors = model.factors.filter(({ tag }) => !guarded.has(foldName(tag)));
+  return {
+    ...model,
+    factors: showValues(stores, catalog, factors),
+    warnings: [...model.warnings, ...(await findLearnedBack(stores, model))],
+  };
 }
 
 export async function listModels(

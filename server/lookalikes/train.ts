@@ -5,6 +5,7 @@ import type { CatalogAudience } from "../catalog/catalog";
 import type { Prisma } from "../db/generated/client";
 import { defineJob, type JobContext } from "../jobs/define";
 import { startJob } from "../jobs/enqueue";
+import { findPersonalTags } from "../personal/tags";
 import { definingTags } from "../reports/defining";
 import { resolveRules } from "../rules/resolve";
 import {
@@ -37,11 +38,13 @@ async function train(
   const { seed, negatives, pool } = await planAudiences(run, audiences);
   const [seedSize = 0, negativesSize = 0, poolSize = 0] = await run.count(seed, negatives, pool);
 
-  // Derived tags repeat other tags, and a restricted one would give itself away through the result.
+  const personal = await findPersonalTags(context.stores, catalog);
+  // Derived tags repeat other tags, and a restricted or personal one would give itself away through the result.
   const usable = catalog.tags.filter(
     (tag) =>
       tag.state === "active" &&
       !tag.restricted &&
+      !personal.includes(tag) &&
       tag.layers.length > 0 &&
       tag.dimensions.length === 0 &&
       !request.excludeTags.includes(tag.key),

@@ -1,7 +1,9 @@
 // Look-ups. Each reads one result, so its rows are never a mix of two.
+
 import { whileWaiting } from "../estimates/options";
 import { testOfErasure } from "../privacy/erasure/hashes";
 import { CorralError } from "../shared/errors";
+import type { MetricDefinition } from "../shared/metrics";
 import {
   type FoundRows,
   type MetricResult,
@@ -12,20 +14,26 @@ import {
 import type { RuleContent } from "../shared/rule";
 import type { Stores } from "../stores";
 import { among, raw, type Sql, sql } from "../warehouse/sql";
+import { guardRows } from "./personal";
 import { definitionOf, findMetric, resultOf, resultTable, type StoredResult } from "./record";
 
 /** The two kinds have scopes of their own, so neither answers at the other's address. */
 type Kind = "rows" | "users";
 
-async function openResult({ db }: Stores, reference: string, kind: Kind): Promise<StoredResult> {
+async function openResult(
+  { db }: Stores,
+  reference: string,
+  kind: Kind,
+): Promise<{ definition: MetricDefinition; result: StoredResult }> {
   const metric = await findMetric(db, reference);
-  const { name, perUser } = definitionOf(metric);
+  const definition = definitionOf(metric);
+  const { name, perUser } = definition;
   if (perUser !== (kind === "users")) {
     throw new CorralError(perUser ? "metric.isPerUser" : "metric.notPerUser", { name });
   }
   const result = resultOf(metric);
   if (!result) throw new CorralError("metric.notComputed", { name });
-  return result;
+  return { definition, result };
 }
 
 /** A test of the rows of features, for the moment between an erasure and their removal. */
@@ -60,9 +68,10 @@ export async function readTop(
   { metric, limit, offset }: TopQuery,
   signal?: AbortSignal,
 ): Promise<{ result: MetricResult; rows: MetricRow[] }> {
-  const result = await openResult(stores, metric, "rows");
+  const { definition, result } = await openResult(stores, metric, "rows");
   const isWanted = sql`rank > ${offset} AND rank <= ${offset + limit}`;
-  return { result, rows: await readRows(stores, result, isWanted, signal) };
+  const rows = await readRows(stores, result, isWanted, signal);
+  return { result, rows: await guardRows(stores, definition, result, rows) };
 }
 
 export async function lookUpRows(
@@ -72,14 +81,15 @@ export async function lookUpRows(
   keys: readonly string[],
   signal?: AbortSignal,
 ): Promise<FoundRows> {
-  const result = await openResult(stores, reference, kind);
+  const { definition, result } = await openResult(stores, reference, kind);
   const isShown = kind === "users" ? await isNotErased(stores, result) : sql`1`;
   const wanted = among(
     "String",
     keys.filter((key) => key.isWellFormed()),
   );
   const rows = await readRows(stores, result, sql`key IN ${wanted} AND ${isShown}`, signal);
-  const byKey = new Map(rows.map((row) => [row.key, row]));
+  const shown = await guardRows(stores, definition, result, rows);
+  const byKey = new Map(rows.map(({ key }, index) => [key, shown[index]]));
   return { asOf: result.asOf, rows: keys.map((key) => byKey.get(key) ?? null) };
 }
 

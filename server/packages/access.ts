@@ -1,7 +1,11 @@
 import { type Actor, requireScope } from "../auth/actor";
 import type { Catalog } from "../catalog/catalog";
 import type { Prisma } from "../db/generated/client";
+import { findPersonalTags } from "../personal/tags";
+import { CorralError } from "../shared/errors";
 import { type Format, scopesToExport } from "../shared/packages";
+import { foldName } from "../shared/text";
+import type { Stores } from "../stores";
 
 export function mayExport(actor: Actor, format: Format): boolean {
   return scopesToExport(format).every((scope) => actor.scopes.includes(scope));
@@ -19,4 +23,23 @@ export function notHidden({
   return {
     NOT: [{ audienceId: { in: hidden.audienceIds } }, { tagIds: { hasSome: hidden.tagIds } }],
   };
+}
+
+/** The keys of the personal tags, if the actor may have other tags as columns but not those. */
+export async function findWithheldColumns(stores: Stores, { scopes }: Actor): Promise<string[]> {
+  if (!scopes.includes("users:read") || scopes.includes("identifiers:export")) return [];
+  const tags = await findPersonalTags(stores, await stores.catalog.read());
+  return tags.map(({ key }) => key);
+}
+
+/** For whatever puts a package's contents into the actor's hands. */
+export async function requireContents(stores: Stores, actor: Actor, format: Format): Promise<void> {
+  requireExport(actor, format);
+  const withheld = await findWithheldColumns(stores, actor);
+  const tag = withheld.find((key) => hasColumn(format, key));
+  if (tag !== undefined) throw new CorralError("personal.column", { tag });
+}
+
+export function hasColumn({ columns }: Format, key: string): boolean {
+  return columns.some((column) => foldName(column) === foldName(key));
 }

@@ -15,7 +15,7 @@ import {
   shapingSchema,
 } from "../shared/packages";
 import type { Stores } from "../stores";
-import { notHidden } from "./access";
+import { findWithheldColumns, notHidden } from "./access";
 import { layoutOf } from "./format";
 
 const WITH_DETAILS = {
@@ -76,6 +76,7 @@ export async function findPackages(
     // Or a job that succeeds between the two reads would leave its package looking failed.
     { isolationLevel: "RepeatableRead" },
   );
+  const withheld = await findWithheldColumns(stores, actor);
   return rows.map((row) => {
     const job = jobs.find(({ id }) => id === row.jobId);
     const format = formatSchema.parse(row.format);
@@ -102,7 +103,7 @@ export async function findPackages(
       createdAt: row.createdAt.toISOString(),
       createdBy: row.createdBy,
       links: row.links.map((link) =>
-        toLink(stores, actor, link, { format, files, ownerId: row.outputId ?? row.id }),
+        toLink(stores, actor, link, { format, files, withheld, ownerId: row.outputId ?? row.id }),
       ),
     };
   });

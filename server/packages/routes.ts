@@ -5,7 +5,7 @@ import { defineStreamRoute } from "../http/stream-route";
 import { sendFile } from "../links/send-file";
 import { CorralError } from "../shared/errors";
 import { formatSchema } from "../shared/packages";
-import { notHidden, requireExport } from "./access";
+import { notHidden, requireContents } from "./access";
 import { storedFilesSchema } from "./files/store";
 import { isServable } from "./read";
 import { findServed } from "./trim/current";
@@ -26,7 +26,7 @@ export const packageFileRoute = defineStreamRoute({
     });
     if (!row) throw new CorralError("package.notFound");
     const format = formatSchema.parse(row.format);
-    requireExport(actor, format);
+    await requireContents(stores, actor, format);
     if (!isServable(row, catalog.workspace.erasures)) {
       throw new CorralError(
         row.expiredAt ? "package.expired" : row.builtAt ? "package.stale" : "package.notReady",

@@ -11,7 +11,7 @@ import { CorralError } from "../shared/errors";
 import type { Format, PackageRequest, Shaping } from "../shared/packages";
 import { deliveryIdOf, requireSnapshot } from "../snapshots/read";
 import type { Stores } from "../stores";
-import { requireExport } from "./access";
+import { requireContents } from "./access";
 import { buildPackageJob } from "./build";
 import { checkFormat, withAllOptions } from "./format";
 import { readPackage } from "./read";
@@ -97,7 +97,7 @@ export async function startPackage(
   const catalog = await stores.catalog.read();
   const source = await findSource(stores, catalog, request);
   const format = checkFormat(catalog, request);
-  requireExport(actor, format);
+  await requireContents(stores, actor, format);
   const started = await stores.db.$transaction((transaction) =>
     enqueuePackage(transaction, actor, catalog, source, format),
   );
@@ -113,7 +113,7 @@ export async function startRebuild(
 ): Promise<Started> {
   const found = await readPackage(stores, actor, packageId);
   const { id, state, audienceId, audienceName, columns } = found;
-  requireExport(actor, found);
+  await requireContents(stores, actor, found);
   if (state === "building") return { id, jobId: found.jobId };
   if (state === "expired") throw new CorralError("package.expired");
   const input = { packageId: id, builtOn: [audienceId, ...columns] };

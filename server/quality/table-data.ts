@@ -1,5 +1,6 @@
 import type { Catalog } from "../catalog/catalog";
 import type { Source as SourceRow } from "../db/generated/client";
+import { maskIdentifier } from "../personal/mask";
 import { testOfErasure } from "../privacy/erasure/hashes";
 import type { Column } from "../shared/origins";
 import { type FailingRows, QUALITY_LIMITS } from "../shared/quality";
@@ -7,7 +8,6 @@ import { foldName } from "../shared/text";
 import { cellAt, selectTyped } from "../sources/copies/copy";
 import { definitionOf } from "../sources/read";
 import { restrictionOfKey } from "../tags/restricted-keys";
-import { maskIdentifier } from "../users/mask";
 import { join, raw, type Sql, sql } from "../warehouse/sql";
 import {
   type Data,

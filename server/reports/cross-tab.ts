@@ -1,4 +1,5 @@
 import type { Catalog, CatalogTag } from "../catalog/catalog";
+import { refuseGuardedTags } from "../personal/tags";
 import { CorralError } from "../shared/errors";
 import {
   type CrossQuery,
@@ -13,6 +14,7 @@ import type { RuleNode } from "../shared/rule";
 import type { Stores } from "../stores";
 import { countKeptValues, markRare } from "./count-values";
 import { baselineOf, type Crossing } from "./measurement";
+import { showCrossing } from "./personal";
 import { presentCrossing } from "./present";
 import { edgesOf } from "./ranges";
 import { countInGroups, measureTags, openStudy, type Study } from "./study";
@@ -26,6 +28,7 @@ export function crossedTags(catalog: Catalog, keys: readonly string[]): CatalogT
 /** Each cell is counted as the rule that names it, so it agrees with the canvas for every kind of tag. */
 export async function countCrossing(study: Study, keys: readonly string[]): Promise<Crossing> {
   const tags = crossedTags(study.catalog, keys);
+  await refuseGuardedTags(study.stores, study.catalog, tags);
   const edges = edgesOf(tags);
   const selection = { top: TGI_LIMITS.crossValues };
   const { values, withRare } = await countKeptValues(study, tags, edges, selection);
@@ -61,5 +64,9 @@ export async function reportCrossTab(
 ): Promise<CrossTab> {
   const study = await openStudy(stores, query, signal);
   const crossing = await countCrossing(study, query.cross);
-  return presentCrossing({ ...study.frame, tags: [] }, crossing, query.base ?? DEFAULT_BASE);
+  return presentCrossing(
+    { ...study.frame, tags: [] },
+    showCrossing(stores, study.catalog, crossing),
+    query.base ?? DEFAULT_BASE,
+  );
 }

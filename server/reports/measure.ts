@@ -22,7 +22,7 @@ export async function measureWhole(
   study: Study,
   { cross, earlier, progress }: MeasureOptions,
 ): Promise<Measurement> {
-  const tags = activeTags(study);
+  const tags = await activeTags(study);
   const edges = edgesOf(tags, earlier?.tags);
   const frame = { ...study.frame, tags: await measureTags(study, tags, edges, true) };
   progress?.(0.1, notice("report.ranking"));

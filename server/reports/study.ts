@@ -1,10 +1,12 @@
 // Settles who is compared, on one catalog, before any value is counted.
+
 import { hash } from "node:crypto";
 import { countSets } from "../audiences/count";
 import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { tagsBehind } from "../catalog/uses";
 import { whileWaiting } from "../estimates/options";
 import { planRules } from "../estimates/plan";
+import { findPersonalTags, refuseGuardedTags } from "../personal/tags";
 import { resolveRules } from "../rules/resolve";
 import type { SetBuilder, SetNode } from "../rules/sets";
 import { ruleOfTrait, type Subject, type TgiValue, type Trait } from "../shared/reports";
@@ -70,6 +72,11 @@ export async function openStudy(
   const baseline =
     subject.baseline === undefined ? undefined : catalog.requireAudience(subject.baseline);
   const within = subject.within?.map((trait) => describeTrait(catalog, trait)) ?? [];
+  await refuseGuardedTags(
+    stores,
+    catalog,
+    within.map(({ tag }) => catalog.requireTag(tag)),
+  );
   const traits = subject.within?.map(ruleOfTrait) ?? [];
   const common = [...traits, ...(baseline ? [baseline.rule.root] : [])];
 
@@ -114,11 +121,14 @@ export function countInGroups(study: Study, nodes: readonly RuleNode[]): Promise
   return countNodes(study.stores, study.catalog, nodes, study);
 }
 
-export function activeTags({ catalog }: Study): CatalogTag[] {
-  return catalog.tags.filter(
+/** The tags that a report covers unless it names some. Like identifiers, personal ones are not among them. */
+export async function activeTags({ stores, catalog }: Study): Promise<CatalogTag[]> {
+  const tags = catalog.tags.filter(
     ({ state, dimensions, isUnbuilt }) =>
       state === "active" && dimensions.length === 0 && !isUnbuilt,
   );
+  const personal = await findPersonalTags(stores, catalog, tags);
+  return tags.filter((tag) => !personal.includes(tag));
 }
 
 /** Those who have each tag. A tag that everyone has needs no statement. */

@@ -1,6 +1,8 @@
+import { refuseGuardedTags } from "../personal/tags";
 import { DEFAULT_BASE, type TgiQuery, type TgiReport } from "../shared/reports";
 import type { Stores } from "../stores";
 import { countHistograms, countValues } from "./count-values";
+import { showValues } from "./personal";
 import { presentRanking, presentValues } from "./present";
 import { edgesOf } from "./ranges";
 import { rankValues } from "./rank";
@@ -15,18 +17,25 @@ export async function reportTgi(
   const { base = DEFAULT_BASE, top, binned, histogram } = query;
   const study = await openStudy(stores, query, signal);
   const named = [...new Set(query.tags?.map((key) => study.catalog.requirePlainTag(key)))];
+  await refuseGuardedTags(stores, study.catalog, named);
   const isRanking = named.length === 0;
-  const tags = isRanking ? activeTags(study) : named;
+  const tags = isRanking ? await activeTags(study) : named;
   const edges = edgesOf(isRanking || binned ? tags : []);
   const measuring = measureTags(study, tags, edges, true);
 
   if (isRanking) {
     const frame = { ...study.frame, tags: await measuring };
-    return presentRanking(frame, await rankValues(study, frame, edges, [base]), base);
+    const ranking = await rankValues(study, frame, edges, [base]);
+    const findings = showValues(stores, study.catalog, ranking.findings);
+    return presentRanking(frame, { ...ranking, findings }, base);
   }
   const [measured, values] = await Promise.all([
     measuring,
     histogram ? countHistograms(study, tags, { top }) : countValues(study, tags, edges, { top }),
   ]);
-  return presentValues({ ...study.frame, tags: measured }, values, base);
+  return presentValues(
+    { ...study.frame, tags: measured },
+    showValues(stores, study.catalog, values),
+    base,
+  );
 }

@@ -4,6 +4,7 @@ import { loadCatalogFor } from "../catalog/load";
 import type { Transaction } from "../db/types";
 import { holdingTracking } from "../events/batches";
 import type { JobContext } from "../jobs/define";
+import { readDeletedPersonalKeys } from "../personal/tags";
 import { eraseLatecomers } from "../privacy/erasure/commit";
 import { TagGate } from "../quality/tag-gate";
 import { CorralError } from "../shared/errors";
@@ -110,6 +111,7 @@ async function flipPointers(
     await transaction.workspace.updateMany({ data: { revision: { increment: 1 } } });
     await keepVersion(transaction, amendment.version, amendment.users, erasures);
   }
+  const personalKeys = await readDeletedPersonalKeys(transaction);
   const isTracked = source.type === TRACKING_SOURCE;
 
   for (const { incoming, users, valueCount } of outcome.tags) {
@@ -127,6 +129,7 @@ async function flipPointers(
         foldedKey: foldName(name),
         name,
         restrictedAt: restrictionOfKey(catalog, name),
+        personalMark: personalKeys.has(foldName(name)) || null,
       },
       update: {
         ...loaded,

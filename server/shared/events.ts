@@ -3,6 +3,7 @@ import { readingSchema } from "./imports";
 import { noticeSchema } from "./notices";
 import { columnSchema } from "./origins";
 import { lookupColumnSchema } from "./rule";
+import { personalMarkSchema } from "./tag-edits";
 
 export const EVENT_LIMITS = {
   names: 1000,
@@ -51,11 +52,24 @@ export const eventPropertiesSchema = z.object({
     z.object({
       name: z.string(),
       numeric: z.boolean().describe("Whether every value so far was a number"),
+      personal: z
+        .boolean()
+        .describe("Whether seeing its values takes the scope `identifiers:read`"),
+      personalMark: z
+        .boolean()
+        .nullable()
+        .describe("What `personal` was set to. Null leaves it to how the values look."),
       events: z.int().describe("The events that have it"),
     }),
   ),
 });
 export type EventProperties = z.infer<typeof eventPropertiesSchema>;
+
+export const propertyMarkingSchema = eventReferenceSchema.extend({
+  property: eventNameSchema,
+  personal: personalMarkSchema,
+});
+export type PropertyMarking = z.infer<typeof propertyMarkingSchema>;
 
 export const propertyValueQuerySchema = eventReferenceSchema.extend({
   property: eventNameSchema,

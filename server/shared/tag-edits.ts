@@ -21,6 +21,11 @@ export const confirmSchema = z
   .optional()
   .describe("Go ahead although the members of saved audiences may change");
 
+export const personalMarkSchema = z
+  .boolean()
+  .nullable()
+  .describe("Null leaves it to how the values look. Only `true` does without `identifiers:read`.");
+
 export const tagReferenceSchema = z.strictObject({ key: z.string() });
 
 /** What can be set on many tags at once. */
@@ -29,6 +34,7 @@ const filing = {
   ownerId: z.string().nullable().optional(),
   state: tagStateSchema.optional(),
   restricted: z.boolean().optional().describe("Needs the scope `tags:restricted`"),
+  personal: personalMarkSchema.optional(),
 };
 
 export const tagEditSchema = tagReferenceSchema.extend({

@@ -50,6 +50,10 @@ export const tagSchema = z
     valueCount: z.int().describe("Distinct values, with those that are merged counted as one"),
     state: tagStateSchema,
     restricted: z.boolean(),
+    personalMark: z
+      .boolean()
+      .nullable()
+      .describe("What `personal` was set to. Null leaves it to how the values look."),
     derived: z.boolean().describe("Whether rules define its values"),
     owner: z.object({ id: z.string(), name: z.string() }).nullable(),
     labels: z.array(z.object({ value: z.string(), label: z.string() })),
@@ -67,6 +71,7 @@ export const tagSchema = z
 export type Tag = z.infer<typeof tagSchema>;
 
 export const listedTagSchema = tagSchema.extend({
+  personal: z.boolean().describe("Whether seeing its values takes the scope `identifiers:read`"),
   dependants: z.int().describe("The audiences and derived tags whose own rules name it"),
   problem: noticeSchema
     .optional()

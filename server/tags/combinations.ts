@@ -1,6 +1,8 @@
 // Reading a tag with dimensions, one combination at a time.
+
 import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
+import { refuseGuardedTags, showValue } from "../personal/tags";
 import { selectCombination } from "../rules/selection";
 import { DIMENSION_SEPARATOR } from "../shared/dimensions";
 import { CorralError } from "../shared/errors";
@@ -50,6 +52,7 @@ export async function listDimensionValues(
 ): Promise<{ values: string[]; more: boolean }> {
   const catalog = await stores.catalog.read();
   const tag = catalog.requireTag(key);
+  await refuseGuardedTags(stores, catalog, [tag]);
   const position = tag.dimensions.map(foldName).indexOf(foldName(dimension));
   if (position < 0)
     throw new CorralError("rule.unknownDimension", { tag: tag.key, dimension, node: "query" });
@@ -61,7 +64,9 @@ export async function listDimensionValues(
     whileWaiting(signal),
   );
   return {
-    values: rows.slice(0, MOST_LISTED).map(({ value }) => value),
+    values: rows
+      .slice(0, MOST_LISTED)
+      .flatMap(({ value }) => (showValue(stores, tag, value) === value ? value : [])),
     more: rows.length > MOST_LISTED,
   };
 }

@@ -53,8 +53,8 @@ async function applyEdit(
   edit: TagEdit,
 ): Promise<void> {
   const tag = catalog.requireTag(edit.key);
-  const { name, description, category, state, restricted, owner, bins } = tag;
-  const before = { name, description, category, state, restricted, owner, bins };
+  const { name, description, category, state, restricted, personalMark, owner, bins } = tag;
+  const before = { name, description, category, state, restricted, personalMark, owner, bins };
   const { ownerId = owner?.id ?? null } = edit;
   const after = {
     name: toStorableText(edit.name ?? name),
@@ -62,11 +62,14 @@ async function applyEdit(
     category: tidyCategory(edit.category ?? category),
     state: edit.state ?? state,
     restricted: edit.restricted ?? restricted,
+    personalMark: edit.personal === undefined ? personalMark : edit.personal,
     owner: ownerId === owner?.id ? owner : await findOwner(transaction, ownerId),
     bins: edit.bins ? readBins(tag, edit.bins) : bins,
   };
   if (isDeepStrictEqual(before, after)) return;
   if (after.restricted !== restricted) requireScope(actor, "tags:restricted");
+  if (after.personalMark !== personalMark && !after.personalMark)
+    requireScope(actor, "identifiers:read");
   if (after.state === "draft" && state !== "draft") refuseInUse(catalog, tag, "tag.draftInUse");
 
   const { owner: _owner, restricted: isRestricted, ...columns } = after;

@@ -1,6 +1,7 @@
 import Big from "big.js";
 import type { CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
+import { refuseGuardedTags } from "../personal/tags";
 import { valueKey } from "../rules/selection";
 import { CorralError } from "../shared/errors";
 import type { Histogram, HistogramQuery } from "../shared/tags";
@@ -65,6 +66,7 @@ export async function readHistogram(
   const tag = catalog.requireTag(key);
   if (tag.kind !== "number" && tag.kind !== "date")
     throw new CorralError("tag.notOrdered", { tag: tag.key });
+  await refuseGuardedTags(stores, catalog, [tag]);
 
   const { home } = stores.warehouse;
   const counts = selectTotalsFor(stores.warehouse, catalog, tag, dimensions);

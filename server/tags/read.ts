@@ -1,6 +1,7 @@
 import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { dependantsOf, isTag, withDependants } from "../catalog/uses";
 import { deliveriesFedBy, listAllDeliveries } from "../deliveries/fed";
+import { findPersonalTags } from "../personal/tags";
 import { isCorralError } from "../shared/errors";
 import type { ListedTag, TagDetails, TagList } from "../shared/tags";
 import type { Stores } from "../stores";
@@ -11,9 +12,11 @@ async function describeTag(
   stores: Stores,
   catalog: Catalog,
   tag: CatalogTag,
+  personal: boolean,
   signal?: AbortSignal,
 ): Promise<ListedTag> {
-  const listed = { ...tag, dependants: dependantsOf(catalog, tag).length };
+  const withheld = personal && stores.guardsPersonal && { labels: [], merges: [], bins: [] };
+  const listed = { ...tag, ...withheld, personal, dependants: dependantsOf(catalog, tag).length };
   try {
     if (!tag.derived) return { ...listed, ...(await measureExtent(stores, catalog, tag, signal)) };
     const [counts] = await countNodes(stores, catalog, [{ type: "has", tag: tag.key }], { signal });
@@ -28,7 +31,10 @@ async function describeTag(
 export async function listTags(stores: Stores, signal?: AbortSignal): Promise<TagList> {
   const catalog = await stores.catalog.read();
   const tags: ListedTag[] = [];
-  for (const tag of catalog.tags) tags.push(await describeTag(stores, catalog, tag, signal));
+  const personal = new Set(await findPersonalTags(stores, catalog));
+  for (const tag of catalog.tags) {
+    tags.push(await describeTag(stores, catalog, tag, personal.has(tag), signal));
+  }
   return { tags, everyone: catalog.workspace.everyone.users };
 }
 
@@ -46,8 +52,9 @@ export async function readTag(
     direct: direct.has(entry),
   }));
   const deliveries = deliveriesFedBy(catalog, tag, await listAllDeliveries(stores.db));
+  const personal = await findPersonalTags(stores, catalog, [tag]);
   return {
-    ...(await describeTag(stores, catalog, tag, signal)),
+    ...(await describeTag(stores, catalog, tag, personal.length > 0, signal)),
     definition: tag.definition,
     usedBy: [
       ...entries,

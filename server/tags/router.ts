@@ -101,7 +101,7 @@ export const tagsRouter = router({
   update: procedureWith("tags:write", {
     method: "PATCH",
     path: "/tags/{key}",
-    summary: "Describe, file, retire, restrict or bin a tag",
+    summary: "Describe, file, retire, restrict or bin a tag, or mark it personal",
   })
     .input(tagEditSchema)
     .output(tagDetailsSchema)

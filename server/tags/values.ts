@@ -1,5 +1,6 @@
 import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
+import { refuseGuardedTags, showValue } from "../personal/tags";
 import { valueKey } from "../rules/selection";
 import type { ValueList, ValueQuery } from "../shared/tags";
 import { foldName } from "../shared/text";
@@ -82,6 +83,7 @@ export async function listValues(
 ): Promise<ValueList> {
   const catalog = await stores.catalog.read();
   const tag = catalog.requireTag(query.key);
+  await refuseGuardedTags(stores, catalog, [tag]);
   const computed = await countComputedValues(stores, catalog, [tag], { signal });
   const stored = sql`SELECT ${tag.id} AS tag, * FROM (${selectTotalsFor(stores.warehouse, catalog, tag, query.dimensions)})`;
   const counts = withComputedValues(tag.derived ? undefined : stored, [tag], computed, 0);
@@ -94,6 +96,7 @@ export async function listValues(
   return {
     values: rows.slice(0, query.limit).map((row) => ({
       ...row,
+      value: showValue(stores, tag, row.value),
       ...labelOf(tag, row.value),
       ...(tag.kind === "choice" && merged.has(row.value) && { merged: merged.get(row.value) }),
     })),

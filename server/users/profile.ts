@@ -2,11 +2,12 @@ import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import type { CatalogIdentifierType, CatalogTag } from "../catalog/catalog";
 import { whileWaiting } from "../estimates/options";
-import { splitCombination } from "../shared/dimensions";
+import { maskIdentifier } from "../personal/mask";
+import { findGuardedTags, showValue } from "../personal/tags";
+import { DIMENSION_SEPARATOR, splitCombination } from "../shared/dimensions";
 import { MOST_VALUES_SHOWN, type UserProfile } from "../shared/users";
 import type { Stores } from "../stores";
 import { labelOf } from "../tags/labels";
-import { maskIdentifier } from "./mask";
 import { setsHolding } from "./membership";
 import { planCatalog } from "./plan";
 import { type Cells, readIdentifiers, readOrdinals } from "./rows";
@@ -16,12 +17,19 @@ import { nameValues } from "./values";
 function listTags(
   tags: readonly CatalogTag[],
   held: ReadonlyMap<CatalogTag, string[]>,
+  show: (tag: CatalogTag, value: string) => string,
   most: number,
 ): UserProfile["tags"] {
   return tags.flatMap((tag) => {
     const own = held.get(tag) ?? [];
     const values = own
       .slice(0, most)
+      .map((value) =>
+        value
+          .split(DIMENSION_SEPARATOR)
+          .map((part) => show(tag, part))
+          .join(DIMENSION_SEPARATOR),
+      )
       .map((value) =>
         tag.dimensions.length > 0
           ? splitCombination(tag.dimensions, value)
@@ -76,6 +84,9 @@ export async function readProfile(
   }
 
   const masked = !actor.scopes.includes("identifiers:read");
+  const guarded = await findGuardedTags(stores, catalog, [...values.keys()]);
+  const show = (tag: CatalogTag, value: string): string =>
+    guarded.includes(tag) ? maskIdentifier(value) : showValue(stores, tag, value);
   await recordAudit(stores.db, actor, {
     action: "user.view",
     subjectType: "user",
@@ -84,7 +95,7 @@ export async function readProfile(
   });
   return {
     id,
-    tags: listTags(catalog.tags, values, mostValues),
+    tags: listTags(catalog.tags, values, show, mostValues),
     identifiers: listIdentifiers(catalog.identifierTypes, identifiers, masked, mostValues),
     masked,
     audiences: audiences

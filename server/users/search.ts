@@ -5,6 +5,7 @@ import { whileWaiting } from "../estimates/options";
 import { canonicalSpellings } from "../identifiers/canonical";
 import { digestOf } from "../identifiers/digests";
 import { selectIdentifiers, selectUserIds } from "../identifiers/select";
+import { maskIdentifier } from "../personal/mask";
 import { SetBuilder } from "../rules/sets";
 import {
   type FoundUsers,
@@ -16,7 +17,6 @@ import type { Stores } from "../stores";
 import type { StatementOptions } from "../warehouse/shard";
 import { among, raw, type Sql, sql, unionAll } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
-import { maskIdentifier } from "./mask";
 import { findCode } from "./user";
 
 type Hit = UserMatch & { code: number };

@@ -3,12 +3,12 @@ import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { systemActor } from "../auth/actor";
 import { toJson } from "../db/json";
+import { maskIdentifier } from "../personal/mask";
 import { startTestServer } from "../testing/server";
 import { importCsv, resultOf } from "../testing/stores";
 import { storeUpload } from "../uploads/uploads";
 import { sql } from "../warehouse/sql";
 import { editWorkspace } from "../workspace/settings";
-import { maskIdentifier } from "./mask";
 
 const ODD_ID = "a/b?c=%20 #北京'\\";
 const IDFA = "6D92078A-8246-4BA4-AE5B-76104861E7DC";

@@ -70,6 +70,17 @@ describe.each(["workspace", "backup"])("a %s of format 1", (kind) => {
     expect(await ask(corral, Object.keys(expected))).toMatchObject(expected);
   });
 
+  test("guards the addresses that it held as an ordinary tag and a property", async () => {
+    const { key } = await corral.post("/keys", { name: "Reader", scopes: ["tags:read"] });
+    const statusOf = async (path) => {
+      const headers = { authorization: `Bearer ${key}` };
+      return (await fetch(`${corral.url}/api/v1${path}`, { headers })).status;
+    };
+    expect(await statusOf("/tags/contact/values")).toBe(403);
+    expect(await statusOf("/events/Sign-up/properties/address")).toBe(403);
+    expect(await statusOf("/tags/grade/values")).toBe(200);
+  });
+
   test("honours the opt-outs that came after its links were made", async () => {
     const pull = async (path) => linesOf(await (await fetch(corral.url + path)).text());
     const identifiers = [{ type: "email", column: "email" }];

@@ -4,6 +4,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { RuleValue } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
+import { useIsGuarded } from "../../tags/personal";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useValueLabel } from "../../ui/use-value-label";
@@ -25,10 +26,11 @@ export function ChosenValues({ tag, combination, chosen, onChange }: ValuePicker
   const format = useFormat();
   const labelOf = useValueLabel();
   const shown = [...new Set(chosen.slice(0, PILLS_SHOWN).map(String))];
+  const isGuarded = useIsGuarded(tag);
   const { data } = useQuery(
     useTRPC().tags.values.queryOptions(
       { key: tag.key, dimensions: combination, only: shown },
-      { enabled: shown.length > 0, trpc: { abortOnUnmount: true } },
+      { enabled: shown.length > 0 && !isGuarded, trpc: { abortOnUnmount: true } },
     ),
   );
   const held = data && new Set(data.values.map(({ value }) => valueIdentity(tag, value)));

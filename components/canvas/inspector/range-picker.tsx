@@ -3,6 +3,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { ConditionOf } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
+import { GuardedNote, useIsGuarded } from "../../tags/personal";
 import { Limit } from "./limit";
 import { RangeHistogram } from "./range-histogram";
 
@@ -20,10 +21,11 @@ interface RangePickerProps {
 export function RangePicker(props: RangePickerProps): ReactNode {
   const t = useTranslations("canvas.range");
   const { tag, range, onChange } = props;
+  const isGuarded = useIsGuarded(tag);
   const isDate = tag.kind === "date";
   return (
     <Stack gap={6}>
-      <RangeHistogram {...props} />
+      {isGuarded ? <GuardedNote /> : <RangeHistogram {...props} />}
       <Limit range={range} side="lower" isDate={isDate} takesFocus onChange={onChange} />
       <Limit range={range} side="upper" isDate={isDate} onChange={onChange} />
       {isDate && (

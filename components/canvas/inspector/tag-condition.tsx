@@ -4,8 +4,10 @@ import { type ReactNode, useRef } from "react";
 import type { ConditionOf } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
 import { combinationIn, DimensionFields } from "../../tags/dimension-fields";
+import { useIsGuarded } from "../../tags/personal";
 import { useFormat } from "../../ui/use-format";
 import { useLibrary, useStatus } from "../editor-state";
+import { GuardedValuePicker } from "./guarded-value-picker";
 import { RangePicker } from "./range-picker";
 import { ValuePicker } from "./value-picker";
 
@@ -27,6 +29,7 @@ function ValueFields({
   const t = useTranslations("canvas.inspector");
   // A look at another mode must not lose what was chosen in this one.
   const setAside = useRef<Partial<Record<OnTag["type"], OnTag>>>({});
+  const Picker = useIsGuarded(tag) ? GuardedValuePicker : ValuePicker;
 
   function switchMode(type: OnTag["type"]): void {
     setAside.current[condition.type] = condition;
@@ -51,7 +54,7 @@ function ValueFields({
         data={modes.map((value) => ({ value, label: t(`modes.${value}`) }))}
       />
       {condition.type === "tag" && (
-        <ValuePicker
+        <Picker
           tag={tag}
           combination={combination}
           chosen={condition.in}

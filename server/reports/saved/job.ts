@@ -2,12 +2,13 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { recordAudit } from "../../audit/record";
 import type { Actor } from "../../auth/actor";
-import type { Catalog } from "../../catalog/catalog";
+import type { Catalog, CatalogTag } from "../../catalog/catalog";
 import { tagsBehind } from "../../catalog/uses";
 import type { Prisma } from "../../db/generated/client";
 import { toJson, toStorableText } from "../../db/json";
 import { defineJob, type JobContext } from "../../jobs/define";
 import { enqueueJob } from "../../jobs/enqueue";
+import { refuseGuardedTags } from "../../personal/tags";
 import { resolveRules } from "../../rules/resolve";
 import { CorralError } from "../../shared/errors";
 import { notice } from "../../shared/notices";
@@ -39,6 +40,8 @@ interface Checked {
   audienceIds: string[];
   tagIds: number[];
   tagKeys: string[];
+  /** The tags that it is narrowed or crossed by. */
+  named: CatalogTag[];
 }
 
 function check(catalog: Catalog, draft: Definition): Checked {
@@ -59,6 +62,7 @@ function check(catalog: Catalog, draft: Definition): Checked {
     audienceIds: audiences.map(({ id }) => id),
     tagIds: tags.map(({ id }) => id),
     tagKeys: tags.map(({ key }) => key),
+    named,
   };
 }
 
@@ -108,10 +112,12 @@ export async function startReport(
   { name: given, ...draft }: ReportDraft,
   earlier?: SavedReport,
 ): Promise<SavedReport> {
-  const { definition, audienceIds, tagIds, tagKeys, ...checked } = check(
-    await stores.catalog.read(),
-    { ...draft, base: draft.base ?? DEFAULT_BASE },
-  );
+  const catalog = await stores.catalog.read();
+  const { definition, audienceIds, tagIds, tagKeys, ...checked } = check(catalog, {
+    ...draft,
+    base: draft.base ?? DEFAULT_BASE,
+  });
+  await refuseGuardedTags(stores, catalog, checked.named);
   const id = randomUUID();
   const name = toStorableText(given ?? checked.name);
   await stores.db.$transaction(async (transaction) => {

@@ -1,4 +1,3 @@
-import type { Catalog } from "../../catalog/catalog";
 import type { Prisma, Report } from "../../db/generated/client";
 import { toStorableText } from "../../db/json";
 import { CorralError } from "../../shared/errors";
@@ -11,37 +10,49 @@ import {
 } from "../../shared/reports";
 import type { Stores } from "../../stores";
 import type { Measurement } from "../measurement";
+import { findGuardedIn, findGuardedReports, showCrossing, showValues } from "../personal";
 import { withRareValuesNoted } from "./rare-values";
 
-function visibleReports({ hidden }: Catalog): Prisma.ReportWhereInput {
-  if (!hidden) return {};
+async function visibleReports(stores: Stores): Promise<Prisma.ReportWhereInput> {
+  const catalog = await stores.catalog.read();
+  const { tagIds = [], audienceIds = [] } = catalog.hidden ?? {};
   return {
-    NOT: [{ tagIds: { hasSome: hidden.tagIds } }, { audienceIds: { hasSome: hidden.audienceIds } }],
+    NOT: [
+      { tagIds: { hasSome: tagIds } },
+      { audienceIds: { hasSome: audienceIds } },
+      { id: { in: await findGuardedReports(stores, catalog) } },
+    ],
   };
 }
 
 /** A report holds every tag that its author could see, so each reader is given only those that they can. */
-function withoutHidden({ hidden }: Catalog, measurement: Measurement): Measurement {
-  if (!hidden) return measurement;
+async function withoutHidden(stores: Stores, measurement: Measurement): Promise<Measurement> {
+  const catalog = await stores.catalog.read();
+  const { tagIds = [], tagKeys = [] } = catalog.hidden ?? {};
+  const guarded = await findGuardedIn(stores, catalog, measurement);
   const tags = measurement.tags.filter(
-    ({ builtOn }) => !builtOn.some((id) => hidden.tagIds.includes(id)),
+    ({ key, builtOn }) => !guarded.includes(key) && !builtOn.some((id) => tagIds.includes(id)),
   );
   const keys = new Set(tags.map(({ key }) => key));
   const dropped = new Set(measurement.tags.map(({ key }) => key).filter((key) => !keys.has(key)));
   const visible = <Entry extends { tag: string }>(entries: readonly Entry[]): Entry[] =>
     entries.filter(({ tag }) => keys.has(tag));
-  const { audiences, ranking, values, histograms } = measurement;
+  const { audiences, ranking, values, histograms, crossing } = measurement;
   return {
     ...measurement,
     tags,
     audiences: audiences.map((audience) => ({
       ...audience,
       definingTags: audience.definingTags.filter(
-        (key) => !dropped.has(key) && !hidden.tagKeys.includes(key),
+        (key) => !dropped.has(key) && !tagKeys.includes(key),
       ),
     })),
-    ranking: { findings: visible(ranking.findings), tallies: visible(ranking.tallies) },
-    values: visible(values),
+    ranking: {
+      findings: showValues(stores, catalog, visible(ranking.findings)),
+      tallies: visible(ranking.tallies),
+    },
+    values: showValues(stores, catalog, visible(values)),
+    crossing: crossing && showCrossing(stores, catalog, crossing),
     histograms: visible(histograms),
   };
 }
@@ -66,7 +77,7 @@ export async function listReports(
 ): Promise<ReportList> {
   const where = {
     seriesId: seriesId === undefined ? undefined : toStorableText(seriesId),
-    ...visibleReports(await stores.catalog.read()),
+    ...(await visibleReports(stores)),
   };
   const rows = await stores.db.report.findMany({
     where,
@@ -81,7 +92,7 @@ export async function listReports(
 
 export async function readReport(stores: Stores, id: string): Promise<SavedReport> {
   const row = await stores.db.report.findFirst({
-    where: { id: toStorableText(id), ...visibleReports(await stores.catalog.read()) },
+    where: { id: toStorableText(id), ...(await visibleReports(stores)) },
     omit: { measurement: true },
   });
   if (!row) throw new CorralError("report.notFound");
@@ -97,13 +108,15 @@ async function findRun(
   stores: Stores,
   where: Prisma.ReportWhereInput,
 ): Promise<{ report: SavedReport; measurement: Measurement | null } | undefined> {
-  const catalog = await stores.catalog.read();
   const row = await stores.db.report.findFirst({
-    where: { ...where, ...visibleReports(catalog) },
+    where: { ...where, ...(await visibleReports(stores)) },
   });
   if (!row) return undefined;
   const stored = row.measurement as Measurement | null;
-  return { report: toReport(stores, row), measurement: stored && withoutHidden(catalog, stored) };
+  return {
+    report: toReport(stores, row),
+    measurement: stored && (await withoutHidden(stores, stored)),
+  };
 }
 
 export async function readFinishedReport(stores: Stores, id: string): Promise<FinishedReport> {

@@ -78,4 +78,19 @@ export const privacyNotices = {
     en: "This workspace was restored from a backup, so it runs no schedule and calls no webhook. Run `corral resume` once it has replaced the original.",
     zh: "此工作区由备份恢复，因此不会运行定时任务，也不会调用 Webhook。在它取代原工作区之后，请运行 `corral resume`。",
   },
+  "personal.guarded": {
+    status: 403,
+    en: "The values of “{name}” are personal, so only operators, admins and keys with the scope identifiers:read see them. If they are not, an admin can mark them as not personal.",
+    zh: "“{name}”的取值属于个人信息，只有运营、管理员和拥有 identifiers:read 权限的密钥可以查看。如果不是，管理员可以将其标记为非个人信息。",
+  },
+  "personal.column": {
+    status: 403,
+    en: "“{tag}” is personal, so exporting it as a column takes the scope identifiers:export.",
+    zh: "“{tag}”属于个人信息，将其作为列导出需要 identifiers:export 权限。",
+  },
+  "personal.unknownProperty": {
+    status: 404,
+    en: "The event “{event}” has no property “{property}”.",
+    zh: "事件“{event}”没有属性“{property}”。",
+  },
 } as const satisfies NoticeTexts;
