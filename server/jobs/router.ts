@@ -3,6 +3,7 @@ import { jobListSchema, jobQuerySchema, jobSchema } from "../shared/jobs";
 import { procedureWith, router } from "../trpc/procedure";
 import { cancelJob, retryJob } from "./control";
 import { findHiddenJobs, refuseHiddenJob } from "./hidden";
+import { maskQuotedCells } from "./quoted-cells";
 import { listJobs } from "./read";
 import { waitForJob } from "./wait";
 
@@ -22,9 +23,14 @@ export const jobsRouter = router({
   })
     .input(jobQuerySchema)
     .output(jobListSchema)
-    .query(async ({ ctx, input }) =>
-      listJobs(ctx.stores.db, input, await findHiddenJobs(ctx.stores, ctx.actor)),
-    ),
+    .query(async ({ ctx, input }) => {
+      const list = await listJobs(
+        ctx.stores.db,
+        input,
+        await findHiddenJobs(ctx.stores, ctx.actor),
+      );
+      return { ...list, jobs: list.jobs.map((job) => maskQuotedCells(ctx.actor, job)) };
+    }),
 
   get: procedureWith("jobs:read", {
     method: "GET",
@@ -36,7 +42,7 @@ export const jobsRouter = router({
     .query(async ({ ctx, input, signal }) => {
       const job = await waitForJob(ctx.stores, input.id, { timeoutMs: input.wait * 1000, signal });
       await refuseHiddenJob(ctx.stores, ctx.actor, job.id);
-      return job;
+      return maskQuotedCells(ctx.actor, job);
     }),
 
   cancel: procedureWith("jobs:write", {

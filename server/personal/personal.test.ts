@@ -145,6 +145,16 @@ test("what may be read has no personal value in it, and no stray address", async
   ]);
 });
 
+test("a job's warnings quote no cell to a viewer", async () => {
+  const identifiers = [{ type: "phone", column: "phone" }];
+  await importCsv(server.stores, "id,phone\nu1,private line", { identifiers });
+  const latest = async (client) =>
+    JSON.stringify(await client.jobs.list.query({ kind: "import-users", limit: 1 }));
+  expect(await latest(admin)).toMatch(PERSONAL);
+  expect(await latest(viewer)).not.toMatch(PERSONAL);
+  expect(await latest(viewer)).toContain("could not be put in international form");
+});
+
 test("a report or a lookalike that names no tags leaves the personal ones out", async () => {
   const { tags } = await admin.reports.tgi.query({ audiences });
   expect(tags.map(({ key }) => key).sort()).toEqual(["even", "town"]);
