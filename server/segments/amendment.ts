@@ -1,9 +1,11 @@
 // A layer speaks for all the tags of its users, and a replacement for everyone. Where a load says less
-// than that, a second layer on top of it repeats what must stay, and adds the consents that were withdrawn.
+// than that, a second layer on top of it repeats what must stay, and keeps withdrawn consents withdrawn.
 import type { Catalog, Layer } from "../catalog/catalog";
 import { SetBuilder } from "../rules/sets";
+import { type Notice, notice } from "../shared/notices";
 import { array, type Sql, sql } from "../warehouse/sql";
 import { applyWithdrawals } from "../withdrawals/apply";
+import { findStanding, upholdStanding } from "../withdrawals/uphold";
 import { type AssignedTag, createAssignments, writeAssignments } from "./assignments";
 import {
   ASSIGNMENT_COLUMNS,
@@ -59,18 +61,19 @@ async function countUsers(bench: Workbench, table: Sql): Promise<number> {
     .users;
 }
 
-/** Nothing if the segment is right as it is. */
+/** There is no amendment if the segment is right as it is. */
 export async function writeAmendment(
   bench: Workbench,
-  { segment, replace }: Pick<Publication, "segment" | "replace">,
-): Promise<Amendment | undefined> {
+  publication: Publication,
+): Promise<Pick<Publication, "amendment" | "carried">> {
+  const { segment, replace } = publication;
   const { catalog, stores } = bench;
   const { warehouse } = stores;
   const { rejected, said, offers } = segment.reservations ?? {};
   const sets = new SetBuilder(catalog.workspace.everyone);
   const isInSegment = isMember(sets.kept(segment), warehouse.buckets);
   const published = publishedHoldings(catalog, segment);
-  const base = await bench.createTable("base", ASSIGNMENT_COLUMNS, "code");
+  let base = await bench.createTable("base", ASSIGNMENT_COLUMNS, "code");
 
   if (replace && rejected) {
     const spared = await shareCodes(bench, "spared", sql`SELECT code FROM ${rejected}`);
@@ -90,14 +93,22 @@ export async function writeAmendment(
     "offering",
     offers ? sql`SELECT code FROM ${offers}` : sql`SELECT 0 WHERE 0`,
   );
-  if ((await countUsers(bench, users)) + (await countUsers(bench, offering)) === 0)
-    return undefined;
+  const standing = await findStanding(bench, publication);
+  if (!standing && (await countUsers(bench, users)) + (await countUsers(bench, offering)) === 0)
+    return {};
 
   const isOffering = isListedIn(offering);
   if (!replace && offers)
     await copyHeld(bench, base, published, sql`${isOffering} AND NOT ${isInSegment}`);
-  const isConcerned = sql`(${isListedIn(users)} OR ${isOffering}) AND ${isInSegment}`;
+  const hasWithdrawn = standing ? isListedIn(standing.users) : sql`0`;
+  const isConcerned = sql`(${isListedIn(users)} OR ${isOffering} OR ${hasWithdrawn}) AND ${isInSegment}`;
   await copyHeld(bench, base, ownHoldings(segment), isConcerned);
+
+  const upheld = standing && (await upholdStanding(bench, segment, standing, base));
+  if (upheld) {
+    base = upheld.base;
+    await bench.run(sql`INSERT INTO ${users} SELECT code FROM ${upheld.users}`);
+  }
 
   let amended: readonly Sql[] = [sql`SELECT * FROM ${base}`];
   let withdrawals = 0;
@@ -111,13 +122,23 @@ export async function writeAmendment(
       "UInt32",
       segment.tags.map(({ field }) => field),
     );
-    const standing = sql`(SELECT * FROM ${offers} WHERE ${isListedIn(known)} AND has(${fields}, field))`;
-    const found = await applyWithdrawals(bench, segment.tags, base, standing);
+    const valid = sql`(SELECT * FROM ${offers} WHERE ${isListedIn(known)} AND has(${fields}, field))`;
+    const found = await applyWithdrawals(bench, segment.tags, base, valid);
     await bench.run(sql`INSERT INTO ${users} SELECT code FROM ${found.users}`);
     amended = found.amended;
     withdrawals = await countUsers(bench, found.users);
   }
-  return writeAmended(bench, segment, users, amended, withdrawals);
+  const written = await writeAmended(bench, segment, users, amended);
+  const kept = upheld ? await countUsers(bench, upheld.users) : 0;
+  return { amendment: written && { ...written, withdrawals, kept }, carried: upheld?.carried };
+}
+
+export function describeAmendment(amendment: Amendment | undefined): Notice[] {
+  const { withdrawals = 0, kept = 0 } = amendment ?? {};
+  return [
+    ...(withdrawals > 0 ? [notice("import.withdrawn", { users: withdrawals })] : []),
+    ...(kept > 0 ? [notice("import.withdrawalsKept", { users: kept })] : []),
+  ];
 }
 
 /** A version for the `users`, with their rows of the `amended` assignments. Nothing if there are no users. */
@@ -126,8 +147,7 @@ export async function writeAmended(
   { tags, identifiers }: Pick<Segment, "identifiers"> & { tags: readonly AssignedTag[] },
   users: Sql,
   amended: readonly Sql[],
-  withdrawals: number,
-): Promise<Amendment | undefined> {
+): Promise<Segment | undefined> {
   if ((await countUsers(bench, users)) === 0) return undefined;
   const assignments = await createAssignments(bench);
   await bench.run(sql`INSERT INTO ${assignments} (code) SELECT code FROM ${users}`);
@@ -140,5 +160,5 @@ export async function writeAmended(
     ...tag,
     multiple: tag.multiple || !!bench.catalog.findTag(tag.name)?.multiple,
   }));
-  return { ...(await writeAssignments(bench, assigned, identifiers)), withdrawals };
+  return writeAssignments(bench, assigned, identifiers);
 }

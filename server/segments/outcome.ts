@@ -45,15 +45,19 @@ export interface Segment extends StoredSet {
   readonly reservations?: Reservations | undefined;
 }
 
-/** The layer that goes on top of a segment with reservations. It has the same fields. */
+/** The layer that goes on top of a segment which may not stand as it is. It has the same fields. */
 export interface Amendment extends Segment {
   /** The users whose consent it withdraws. */
   readonly withdrawals: number;
+  /** The users whose withdrawal through tracking the segment would have undone. */
+  readonly kept: number;
 }
 
 export interface Publication {
   readonly segment: Segment;
   readonly amendment?: Amendment | undefined;
+  /** For a FROM clause: the withdrawals through tracking that the segment agrees with. */
+  readonly carried?: Sql | undefined;
   /** It is no load of its tags, which keep their source and their age. */
   readonly onlyWithdraws?: boolean;
   /** Whether users outside the segment lose its tags and identifiers. */
@@ -80,7 +84,7 @@ export interface Outcome {
   }[];
 }
 
-export function layersOfAmendment(amendment: Amendment | undefined, field: number): TagLayer[] {
+export function layersOfAmendment(amendment: Segment | undefined, field: number): TagLayer[] {
   const tag = amendment?.tags.find((own) => own.field === field);
   if (!amendment || !tag) return [];
   return [{ version: amendment.version, field, touched: amendment.users, layout: tag.layout }];

@@ -8,7 +8,7 @@ import { readDeletedPersonalKeys } from "../personal/tags";
 import { eraseLatecomers } from "../privacy/erasure/commit";
 import { TagGate } from "../quality/tag-gate";
 import { CorralError } from "../shared/errors";
-import { type Notice, notice } from "../shared/notices";
+import type { Notice } from "../shared/notices";
 import { BEHAVIOUR_SOURCE, type TagKind, TRACKING_SOURCE } from "../shared/tags";
 import { foldName } from "../shared/text";
 import { refuseInUse } from "../tags/change";
@@ -21,15 +21,10 @@ import {
   withDrafts,
   withDraftVersion,
 } from "../versions/draft";
-import { basisOfAmendment, writeAmendment } from "./amendment";
-import {
-  type Amendment,
-  foresee,
-  type Outcome,
-  type Publication,
-  type Segment,
-  type SegmentTag,
-} from "./outcome";
+import { latestAnswer, recordCarried } from "../withdrawals/standing";
+import { tagsAtStake } from "../withdrawals/uphold";
+import { basisOfAmendment, describeAmendment, writeAmendment } from "./amendment";
+import { foresee, type Outcome, type Publication, type Segment, type SegmentTag } from "./outcome";
 import { Workbench } from "./workbench";
 
 export type { Publication, Segment, SegmentTag };
@@ -178,15 +173,18 @@ type Amender = (catalog: Catalog) => Promise<Publication>;
 /** An amendment repeats published values, so it is written again whenever those have changed. */
 function amenderOf(context: JobContext, publication: Publication, draft: Draft): Amender {
   const { stores, signal } = context;
-  let last: { basis: string; amendment: Amendment | undefined } | undefined;
+  let last: (Pick<Publication, "amendment" | "carried"> & { basis: string }) | undefined;
   return async (catalog) => {
-    const basis = basisOfAmendment(catalog, publication.segment);
+    const atStake = tagsAtStake(catalog, publication).map(({ id }) => id);
+    const answered = await latestAnswer(stores.warehouse, catalog, atStake);
+    if (!publication.segment.reservations && answered === 0) return publication;
+    const basis = `${answered} ${basisOfAmendment(catalog, publication.segment)}`;
     if (last?.basis !== basis) {
       const bench = new Workbench(stores, catalog, await draft("segment"), signal, () => {});
-      last = { basis, amendment: await writeAmendment(bench, publication) };
+      last = { basis, ...(await writeAmendment(bench, publication)) };
     }
     if (publication.onlyWithdraws && !last.amendment) throw new NothingWithdrawn();
-    return { ...publication, amendment: last.amendment };
+    return { ...publication, amendment: last.amendment, carried: last.carried };
   };
 }
 
@@ -207,7 +205,7 @@ async function publish<Result>(
   const publication = await amend(catalog);
 
   try {
-    return await withDraftVersion(context.stores, "everyone", async (everyoneVersion) => {
+    const result = await withDraftVersion(context.stores, "everyone", async (everyoneVersion) => {
       const outcome = await foresee(context, catalog, publication, everyoneVersion);
       const passage = await gate.pass(catalog, outcome);
       return finishByChangingCatalog(context, async (transaction) => {
@@ -228,11 +226,14 @@ async function publish<Result>(
         });
         await passage.commit(transaction);
         const published = { newUsers: outcome.everyone.users - before.users, tags };
-        const users = publication.amendment?.withdrawals ?? 0;
-        const withdrawn = users > 0 ? [notice("import.withdrawn", { users })] : [];
-        return conclude(transaction, published, [...passage.warnings, ...withdrawn]);
+        return conclude(transaction, published, [
+          ...passage.warnings,
+          ...describeAmendment(publication.amendment),
+        ]);
       });
     });
+    await recordCarried(context, publication);
+    return result;
   } catch (error) {
     if (error instanceof PublishedMeanwhile) return publish(context, given, amend, gate, conclude);
     throw error;
@@ -249,17 +250,13 @@ export async function publishSegment<Result>(
   publication: Publication,
   conclude: Conclusion<Result>,
 ): Promise<Result> {
-  async function publishWith(first: Publication, amend: Amender): Promise<Result> {
-    const gate = await TagGate.open(context, first);
+  return withDrafts(context.stores, async (draft) => {
+    const amend = amenderOf(context, publication, draft);
+    // Written ahead, since publishing makes tracking wait.
+    const gate = await TagGate.open(context, await amend(await context.stores.catalog.read()));
     await gate.rehearse();
     const work = (): Promise<Result> => publish(context, publication, amend, gate, conclude);
     if (publication.source.type === TRACKING_SOURCE) return work();
     return holdingTracking(context, work, publication.isContinuous);
-  }
-  if (!publication.segment.reservations) return publishWith(publication, async () => publication);
-  return withDrafts(context.stores, async (draft) => {
-    const amend = amenderOf(context, publication, draft);
-    // Written ahead, since publishing makes tracking wait.
-    return publishWith(await amend(await context.stores.catalog.read()), amend);
   });
 }

@@ -59,6 +59,8 @@ export const BATCHED_TABLES = [
   "anonymous_events",
   "anonymous_links",
   "message_ids",
+  "withdrawals",
+  "anonymous_withdrawals",
 ] as const;
 
 /** What the skip index of `events` holds. A query must spell it the same way. */
@@ -208,5 +210,15 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
     // For the ledger, on the first shard: the keyed hash of each user who withdrew consent, or gave it again.
     sql`CREATE TABLE IF NOT EXISTS consent_changes (batch UInt32, hash FixedString(16))
     ENGINE = MergeTree ORDER BY batch SETTINGS ${DURABLE}`,
+
+    // On the first shard: tracking withdrew a user's consent in a tag, or gave it again. A `loader` is a source
+    // or a file that carried the withdrawal of that batch too, in that `job`.
+    sql`CREATE TABLE IF NOT EXISTS withdrawals (
+      ${BATCH}, code UInt32, tag UInt32, withdraws Bool, loader String, job String
+    ) ENGINE = MergeTree ORDER BY (tag, code) SETTINGS ${DURABLE}`,
+
+    // Also there: the traits by which an anonymous ID refused consent before it was linked.
+    sql`CREATE TABLE IF NOT EXISTS anonymous_withdrawals (${BATCH}, anonymous String, trait String, value String)
+    ENGINE = MergeTree ORDER BY anonymous SETTINGS index_granularity = 1024, ${DURABLE}`,
   ],
 ];

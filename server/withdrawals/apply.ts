@@ -22,7 +22,7 @@ interface Transition {
 }
 
 export interface Withdrawals {
-  /** A table with the `code` of each user who withdraws, perhaps several times. */
+  /** A table with the `code` and `field` of each withdrawal. */
   readonly users: Sql;
   /** Statements that give all of `base`'s rows, as the withdrawals leave them. */
   readonly amended: readonly Sql[];
@@ -34,10 +34,11 @@ export async function applyWithdrawals(
   tags: readonly AssignedTag[],
   base: Sql,
   offers: Sql,
+  tablePrefix = "",
 ): Promise<Withdrawals> {
   const cells = sql`Array(Tuple(String, String, String))`;
   const changes = await bench.createTable(
-    "changes",
+    `${tablePrefix}changes`,
     sql`code UInt32, field UInt32, combination String, before ${cells}, offered ${cells},
       signature String MATERIALIZED hex(sipHash128(field, toString(before), toString(offered)))`,
     "code",
@@ -72,14 +73,14 @@ export async function applyWithdrawals(
     return { signature, kept: values.map(({ number, key, label }) => [number, key, label]) };
   });
   const verdicts = await bench.createTable(
-    "verdicts",
+    `${tablePrefix}verdicts`,
     sql`signature String, kept ${cells}`,
     "signature",
   );
   await insertRows(bench.stores.warehouse.home, verdicts, rows, bench.options);
 
   const withdrawn = await bench.createTable(
-    "withdrawn",
+    `${tablePrefix}withdrawn`,
     sql`code UInt32, field UInt32, combination String, kept ${cells}`,
     "code",
   );

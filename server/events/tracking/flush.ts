@@ -13,6 +13,7 @@ import type { Stores } from "../../stores";
 import { withDraftVersion } from "../../versions/draft";
 import { insertRows } from "../../warehouse/insert";
 import { among, array, elementsOf, raw, sql } from "../../warehouse/sql";
+import { recordAnswers } from "../../withdrawals/standing";
 import { withBatch } from "../batches";
 import { keepNames } from "../names";
 import { recordTracking } from "./delay";
@@ -61,6 +62,7 @@ function writeRows(stores: Stores, catalog: Catalog, sorted: Sorted, batch: numb
     [warehouse.spread(raw("events")), sorted.events],
     [raw("anonymous_events"), sorted.anonymous],
     [raw("anonymous_links"), [...sorted.links].map(([anonymous, code]) => ({ anonymous, code }))],
+    [raw("anonymous_withdrawals"), sorted.waiting],
     [raw("message_ids"), sorted.messageIds.map((id) => ({ id }))],
   ] as const;
   return allOf([
@@ -88,10 +90,10 @@ export async function flush(
     const catalog = (await stores.catalog.read()).whole;
     const sorted = await sortMessages(stores, catalog, messages, signal);
     const planning = findNewcomers(warehouse, catalog, [...sorted.codes]).then((newcomers) =>
-      planUpdate(warehouse, sorted.traits, newcomers),
+      planUpdate(warehouse, catalog, sorted.traits, newcomers),
     );
     await allOf([
-      planning,
+      planning.then(({ answers }) => recordAnswers(warehouse, catalog, answers, batch.number)),
       writeRows(stores, catalog, sorted, batch.number),
       recordDiscards(warehouse, [
         ...received.filter((each) => "reason" in each),

@@ -1,8 +1,13 @@
 // The version that a flush publishes: its new users, and the users whose traits change.
+
+import type { Catalog } from "../../catalog/catalog";
 import { createAssignments, writeAssignments } from "../../segments/assignments";
 import type { Segment } from "../../segments/publish";
 import type { Workbench } from "../../segments/workbench";
 import { insertRows } from "../../warehouse/insert";
+import { stakesOn } from "../../withdrawals/stakes";
+import type { Answer } from "../../withdrawals/standing";
+import { denies } from "../../withdrawals/values";
 import { type HeldValue, type Holder, readHeldValues } from "./held-values";
 import { type Change, identityOf, isTag, type Target, type TraitChanges } from "./traits";
 
@@ -10,6 +15,7 @@ export interface Update {
   /** A change that leaves a user as they are is not here. Most `identify` calls repeat the last. */
   readonly targets: readonly Target[];
   readonly codes: readonly number[];
+  readonly answers: readonly Answer[];
   valuesOf(target: Target, code: number): readonly HeldValue[];
 }
 
@@ -19,7 +25,8 @@ function holderOf(target: Target): Holder | undefined {
 
 export async function planUpdate(
   warehouse: Workbench["stores"]["warehouse"],
-  { byCode }: TraitChanges,
+  catalog: Catalog,
+  { byCode, answers: said }: TraitChanges,
   newcomers: readonly number[],
 ): Promise<Update> {
   const named = [...new Set([...byCode.values()].flatMap((changes) => [...changes.keys()]))];
@@ -39,6 +46,7 @@ export async function planUpdate(
   }
 
   const [targets, codes] = [new Set<Target>(), new Set(newcomers)];
+  const changed = new Set<string>();
   for (const [code, changes] of byCode) {
     for (const target of changes.keys()) {
       const before = new Set(held(target, code).map((value) => identityOf(target, value)));
@@ -46,9 +54,18 @@ export async function planUpdate(
       if (after.length === before.size && after.every((value) => before.has(value))) continue;
       targets.add(target);
       codes.add(code);
+      if (isTag(target)) changed.add(`${code} ${target.existing?.id}`);
     }
   }
-  return { targets: [...targets], codes: [...codes], valuesOf };
+  const answers = [...said.values()].flatMap(({ code, tag, values }) => {
+    const withdraws = stakesOn(catalog, tag.name).some((stake) => denies(stake, values));
+    // A blank for someone who never answered refuses nothing.
+    const isSilent = withdraws && values.length === 0 && held(tag, code).length === 0;
+    if (!tag.existing || isSilent) return [];
+    const { id, source } = tag.existing;
+    return { code, tag: id, withdraws, knownTo: changed.has(`${code} ${id}`) ? undefined : source };
+  });
+  return { targets: [...targets], codes: [...codes], answers, valuesOf };
 }
 
 export async function writeUpdate(

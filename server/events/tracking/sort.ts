@@ -11,6 +11,7 @@ import { Guard } from "./guard";
 import type { Discard, Message } from "./messages";
 import { TraitChanges } from "./traits";
 import { codeUsers, findErasedCodes } from "./users";
+import { findRefusals, readWaiting, type WaitingTrait } from "./waiting";
 
 interface EventRow {
   readonly event: string;
@@ -21,6 +22,7 @@ interface EventRow {
 export interface Sorted {
   readonly events: (EventRow & { code: number })[];
   readonly anonymous: (EventRow & { anonymous: string })[];
+  readonly waiting: WaitingTrait[];
   /** The anonymous IDs that get their user now. */
   readonly links: Map<string, number>;
   readonly codes: Set<number>;
@@ -91,10 +93,12 @@ export async function sortMessages(
   }
   const codeOf = ({ userId, anonymousId = "" }: Message): number | undefined =>
     userId === undefined ? known.get(anonymousId) : users.codes.get(userId);
-  const guard = await Guard.open(stores, catalog, messages, codeOf);
+  const waited = await readWaiting(stores.warehouse, catalog, [...links.keys()]);
+  const guard = await Guard.open(stores, catalog, [...waited, ...messages], codeOf);
   const sorted: Sorted = {
     events: [],
     anonymous: [],
+    waiting: [],
     links,
     codes: new Set(links.values()),
     consentTest: guard.events,
@@ -127,10 +131,16 @@ export async function sortMessages(
       if (code === undefined) sorted.anonymous.push({ ...row, anonymous: anonymousId });
       else sorted.events.push({ ...row, code });
     }
-    if (code === undefined) return traits?.size ? [notice("tracking.anonymousTraits")] : [];
+    if (code === undefined) {
+      const refusals = findRefusals(catalog, message);
+      sorted.waiting.push(...refusals);
+      return (traits?.size ?? 0) > refusals.length ? [notice("tracking.anonymousTraits")] : [];
+    }
     sorted.codes.add(code);
     return traits ? sorted.traits.add(code, message, guard.screenFor(message, code)) : [];
   }
+  // These were said earlier, so a consent that comes with the link overrides them.
+  for (const message of waited) place(message);
   for (const message of messages) {
     const reasons = place(message);
     for (const reason of reasons) sorted.discards.push({ ...message, reason });

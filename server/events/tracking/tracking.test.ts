@@ -402,4 +402,68 @@ describe("a key that may be in a page", () => {
       1, 1,
     ]);
   });
+
+  const consenting = async () =>
+    (await packageLines(server.stores, { audience: "Agreed", idType: "user" })).lines.sort();
+  /** How many withdrawals the import says that it kept. */
+  async function keptBy(csv, options) {
+    const { warnings } = await importCsv(server.stores, csv, options);
+    return warnings.find(({ code }) => code === "import.withdrawalsKept")?.params.users ?? 0;
+  }
+
+  test("makes a withdrawal that no stale load undoes", async () => {
+    const stale = "id,ads,barred\nw1,yes,no\nw2,yes,no\nw3,yes,no\nw4,yes,no";
+    await keptBy(stale);
+    await refusals(
+      writeKey,
+      identify("w1", { ads: false }),
+      identify("w2", { barred: true }),
+      identify("w3", { ads: null }),
+    );
+    // Neither leaving a user out nor a blank carries their withdrawal. This keeps those of p3 and w2.
+    expect(await keptBy("id,ads,barred\nw1,,no\nw4,yes,no", { replace: true })).toBe(2);
+    expect(await keptBy(stale)).toBe(3);
+    expect(await consenting()).toEqual(["w4"]);
+
+    await refusals(serverKey, identify("w3", { ads: true }));
+    expect(await keptBy("id,ads\nw1,no")).toBe(0);
+    // A page repeats it at the next visit, which is no new withdrawal.
+    await refusals(writeKey, identify("w1", { ads: false }));
+    expect(await keptBy(stale)).toBe(1);
+    expect(await count(is("standing", "in"))).toBe(3);
+
+    // A file that is rolled back has carried nothing.
+    await refusals(writeKey, identify("w1", { ads: false }));
+    await keptBy("id,ads\nw1,no");
+    const { jobId } = (await api.imports.last.query()).import;
+    await resultOf(server.stores, await api.imports.rollBack.mutate({ jobId }));
+    expect(await keptBy(stale)).toBe(2);
+  });
+
+  test("withdraws under an anonymous ID, from the link on, and is erased with the user", async () => {
+    const anonymously = (anonymousId, traits) => ({ type: "identify", anonymousId, traits });
+    expect(
+      await refusals(
+        writeKey,
+        anonymously("v3", { ads: false }),
+        anonymously("v4", { ads: false }),
+        anonymously("v1", { ads: true }),
+      ),
+    ).toEqual({ "tracking.anonymousTraits": 1 });
+    await refusals(
+      serverKey,
+      { type: "alias", previousId: "v1", userId: "w1" },
+      { type: "alias", previousId: "v3", userId: "w3" },
+      { ...identify("w4", { ads: true }), anonymousId: "v4" },
+    );
+    expect(await consenting()).toEqual(["w4"]);
+
+    const erased = await api.privacy.erase.mutate({ ids: ["w3", "w4"] });
+    const stored = () =>
+      server.stores.warehouse.home.row(sql`SELECT (SELECT uniqExact(code) FROM withdrawals) AS users,
+        (SELECT count() FROM anonymous_withdrawals) AS waiting`);
+    await resultOf(server.stores, { jobId: (await resultOf(server.stores, erased)).purgeJobId });
+    // Those of p1, p3, p4, w1 and w2 are left.
+    expect(await stored()).toEqual({ users: 5, waiting: 0 });
+  });
 });

@@ -10,6 +10,8 @@ import type { Notice } from "../../shared/notices";
 import { BEHAVIOUR_SOURCE, type TagKind } from "../../shared/tags";
 import { foldName } from "../../shared/text";
 import { dayNumber, isoDay, today } from "../../shared/values";
+import { stakesOn } from "../../withdrawals/stakes";
+import { denies } from "../../withdrawals/values";
 import { isUsableName } from "../names";
 import type { HeldValue } from "./held-values";
 import { asText, isFields, type Message } from "./messages";
@@ -69,6 +71,8 @@ function kindOf(value: unknown): TagKind {
 /** The changes that a flush's messages make, in the order of their arrival. */
 export class TraitChanges {
   readonly byCode = new Map<number, Map<Target, Change>>();
+  /** What was last said of each user's consent tags, by the user's code and the tag's ID. Repeats are here too. */
+  readonly answers = new Map<string, { code: number; tag: TraitTag; values: HeldValue[] }>();
   private readonly tags = new Map<string, TraitTag>();
   private created = 0;
 
@@ -87,6 +91,7 @@ export class TraitChanges {
         screen?.checkName(name, value);
         const [target, values] = this.read(name, value);
         if (!target) return [];
+        this.noteAnswer(code, target, values, !screen);
         const pending = changes.get(target);
         const offered = { values, isAdded };
         const change = screen ? screen.admit(target, offered, pending) : offered;
@@ -102,6 +107,23 @@ export class TraitChanges {
         return error.notice;
       }
     });
+  }
+
+  /** None if the trait cannot be stored. */
+  valuesOf(name: string, value: unknown): HeldValue[] {
+    try {
+      return this.read(name, value)[1];
+    } catch (error) {
+      if (!isCorralError(error)) throw error;
+      return [];
+    }
+  }
+
+  private noteAnswer(code: number, tag: Target, values: HeldValue[], isTrusted: boolean): void {
+    if (!isTag(tag)) return;
+    const stakes = stakesOn(this.catalog, tag.name);
+    if (isTrusted ? stakes.length > 0 : stakes.some((stake) => denies(stake, values)))
+      this.answers.set(`${code} ${tag.existing?.id}`, { code, tag, values });
   }
 
   private read(name: string, value: unknown): [Target | undefined, HeldValue[]] {

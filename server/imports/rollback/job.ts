@@ -19,6 +19,7 @@ import type { Stores } from "../../stores";
 import { refuseInUse } from "../../tags/change";
 import { type Draft, withDrafts } from "../../versions/draft";
 import { findStakes, stakesOn } from "../../withdrawals/stakes";
+import { forgetCarried } from "../../withdrawals/standing";
 import { lockingJobs, mayHoldNewUsers, restartJobs, restoreEveryone } from "./new-users";
 import { type Before, readUndo, UNDO_DAYS, type Undo } from "./undo";
 import { type KeptWithdrawals, keepWithdrawals } from "./withdrawals";
@@ -130,6 +131,7 @@ async function rollBack(
   const consentTags = planned.rollback.tags.filter(
     ({ tag }) => stakesOn(earlier, tag.key).length > 0,
   );
+  if (consentTags.length > 0) await forgetCarried(stores.warehouse, importJobId);
   let withdrawals: KeptWithdrawals | undefined;
   if (consentTags.length > 0 && !restoreConsent) {
     const { everyone } = planned.usersStay ? earlier.workspace : planned.rollback.undo.before;

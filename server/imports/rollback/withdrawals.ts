@@ -92,7 +92,6 @@ export async function keepWithdrawals(
     { tags, identifiers: [] },
     found.users,
     found.amended,
-    0,
   );
   if (!amendment) return undefined;
 

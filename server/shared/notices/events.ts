@@ -168,8 +168,8 @@ export const eventNotices = {
   "tracking.notAnObject": { en: "Its “{field}” is not an object.", zh: "“{field}”不是对象。" },
   "tracking.erased": { en: "Its user has been erased.", zh: "该用户已被删除。" },
   "tracking.anonymousTraits": {
-    en: "Traits need a user, and this anonymous ID has none yet.",
-    zh: "用户属性需要归属到用户，而该匿名 ID 尚未关联用户。",
+    en: "Traits need a user, and this anonymous ID has none yet. Only a refusal of consent waits for one.",
+    zh: "用户属性需要归属到用户，而该匿名 ID 尚未关联用户。只有拒绝同意的属性会保留至关联之时。",
   },
   "tracking.badTrait": {
     en: "The trait “{trait}” was left out: it is not a usable name with a text, an exact number, yes or no, or a list of them.",
