@@ -381,6 +381,8 @@ test("an output's column cannot be deleted, and a fixed package is rebuilt with 
 
 test("retention removes old files and snapshots, but not what is named, linked or the latest", async () => {
   const build = () => packageLines(server.stores, { audience: "all", limit: 5 });
+  const { db } = server.stores;
+  const where = { id: (await build()).id };
   const [plain, named, linked] = [await build(), await build(), await build()];
   const read = ({ id }) => api.packages.get.query({ id });
   const { snapshotId } = await read(plain);
@@ -388,7 +390,11 @@ test("retention removes old files and snapshots, but not what is named, linked o
   const link = await api.links.toPackage.mutate({ id: linked.id, expiresInHours: null });
 
   const { retentionDays } = await api.workspace.get.query();
-  await collect(server.stores, new Date(Date.now() + (retentionDays + 1) * DAY_MS));
+  const later = new Date(Date.now() + (retentionDays + 1) * DAY_MS);
+  // A package whose record is damaged keeps no other from expiring.
+  await db.package.update({ where, data: { files: "damaged" } });
+  await expect(collect(server.stores, later)).rejects.toThrow();
+  await db.package.update({ where, data: { files: [] } });
   expect(await Promise.all([plain, named, linked].map(read))).toMatchObject([
     { state: "expired", lines: 5, files: [] },
     { state: "ready" },

@@ -3,6 +3,7 @@ import type { Catalog } from "../catalog/catalog";
 import { TRACKING_PACE_MS } from "../catalog/events";
 import { entriesBehind, isTag } from "../catalog/uses";
 import type { Job, Prisma } from "../db/generated/client";
+import { runEveryStep } from "../jobs/steps";
 import { nodeId } from "../shared/tasks";
 import type { Stores } from "../stores";
 import { type Board, loadBoard } from "../tasks/board";
@@ -70,12 +71,13 @@ async function findOccasion(
   if (row.cron && hasCome(nextMoment(row.cron, catalog.workspace.timeZone, row.lastDueAt))) {
     return { cause: "schedule", stamp };
   }
-  // A run that failed or was cancelled is not started again by the very change that started it.
+  // A run that failed, was held or was cancelled is not started again by the very change that started it.
+  // Undoing that change does start one, which ends the hold or the alert.
   const tried = job && job.state !== "succeeded" && runInputSchema.parse(job.input).stamp;
   const lastRun = row.lastDueAt.getTime();
   const isTooSoon =
     catalog.workspace.events.trackedAt > lastRun && now.getTime() < lastRun + TRACKING_PACE_MS;
-  if (stamp && stamp !== row.stamp && stamp !== tried && !isTooSoon) {
+  if (stamp && stamp !== (tried || row.stamp) && !isTooSoon) {
     return { cause: "change", stamp };
   }
   return hasCome(retryAt(row, job)) ? { cause: "schedule", stamp } : undefined;
@@ -106,16 +108,17 @@ export async function startDueRuns(stores: Stores, now = new Date()): Promise<st
   );
   const started: string[] = [];
   let board: Board | undefined;
-  for (const entry of inDependencyOrder(entries)) {
+
+  async function startIfDue(entry: Entry): Promise<void> {
     const { id, jobId, deliveryId } = entry.row;
     const occasion = isBusy(entry.job)
       ? undefined
       : await findOccasion(stores, catalog, entry, now);
     const mustWait = entry.needs.some((needed) => unsettled.has(needed));
     if (occasion || mustWait) unsettled.add(deliveryId);
-    if (!occasion || mustWait) continue;
+    if (!occasion || mustWait) return;
     board ??= await loadBoard(stores, now);
-    if (await isHeldUp(stores, board, entry, now)) continue;
+    if (await isHeldUp(stores, board, entry, now)) return;
     await stores.db.$transaction(async (transaction) => {
       // Of several instances that see it due, the first to get here changes `jobId` for the rest.
       const { count } = await transaction.schedule.updateMany({
@@ -126,6 +129,11 @@ export async function startDueRuns(stores: Stores, now = new Date()): Promise<st
         started.push((await enqueueRun(transaction, systemActor, catalog, entry, occasion)).jobId);
     });
   }
-  if (started.length > 0) stores.jobs.wake();
+
+  try {
+    await runEveryStep(inDependencyOrder(entries).map((entry) => () => startIfDue(entry)));
+  } finally {
+    if (started.length > 0) stores.jobs.wake();
+  }
   return started;
 }
