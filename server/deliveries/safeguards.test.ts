@@ -111,6 +111,20 @@ describe("a run that doubles or halves a delivery", () => {
     expect(await run("Feed")).toMatchObject({ members: 3 });
   });
 
+  test("is let go by undoing the change, whatever becomes of an earlier schedule", async () => {
+    const [jobId] = await save("Inner", below(150)).then(() => startDueRuns(server.stores));
+    await expect(finish({ jobId })).rejects.toMatchObject({ code: "delivery.held" });
+    await save("Inner", below(3));
+    const { db } = server.stores;
+    const { id: audienceId } = await api.audiences.get.query({ audience: "Outer" });
+    await db.schedule.create({ data: { audienceId, cron: "broken", createdAt: new Date(0) } });
+
+    await expect(startDueRuns(server.stores)).rejects.toThrow();
+    await db.schedule.delete({ where: { audienceId } });
+    await finish((await api.deliveries.get.query({ id: "Feed" })).schedule);
+    expect(await openAlerts()).toEqual([]);
+  });
+
   test("and an edit from an outdated form undoes nothing", async () => {
     const edit = { id: "Feed", limit: 5, expectedUpdatedAt: delivery.updatedAt };
     await expect(api.deliveries.update.mutate(edit)).rejects.toMatchObject({
@@ -149,10 +163,14 @@ describe("a holdout", () => {
     await save("Wider", ruleOf({ type: "or", children: [named("Copy"), named("Forty")] }));
     const wider = await finish(api.snapshots.take.mutate({ audience: "Wider" }));
     await finish(api.snapshots.save.mutate({ id: wider.snapshotId, name: "Saved again" }));
+    const exclude = named("Trial · Holdout");
+    await save("Not held", ruleOf({ type: "except", include: named("Forty"), exclude }));
+    const notHeld = await finish(api.snapshots.take.mutate({ audience: "Not held" }));
+    await finish(api.snapshots.save.mutate({ id: notHeld.snapshotId, name: "Rest" }));
     await api.deliveries.delete.mutate({ id: "Trial" });
 
     expect(addresses.length).toBeGreaterThan(0);
-    for (const audience of ["Trial · Offer", "Copy", "Saved", "Wider", "Saved again"]) {
+    for (const audience of ["Trial · Offer", "Copy", "Saved", "Wider", "Saved again", "Rest"]) {
       expect([audience, await sent(audience, "email")]).toEqual([audience, sorted(addresses)]);
     }
     expect(await sent("Saved")).toEqual(sorted(members.filter((id) => !isHeldOut(id))));
