@@ -2,14 +2,16 @@
 import { recordAudit } from "../audit/record";
 import type { Actor } from "../auth/actor";
 import { changeCatalog } from "../catalog/change";
+import { forgetOriginal, refuseIfOriginalIsAhead } from "../privacy/ledger/original";
 import type { Stores } from "../stores";
 
 export async function isPaused({ catalog }: Stores): Promise<boolean> {
   return (await catalog.read()).workspace.paused;
 }
 
-export function resumeWorkspace(stores: Stores, actor: Actor): Promise<{ resumed: boolean }> {
-  return changeCatalog(stores, async (transaction) => {
+export async function resumeWorkspace(stores: Stores, actor: Actor): Promise<{ resumed: boolean }> {
+  if (await isPaused(stores)) await refuseIfOriginalIsAhead(stores);
+  const result = await changeCatalog(stores, async (transaction) => {
     const { count } = await transaction.workspace.updateMany({
       where: { pausedAt: { not: null } },
       data: { pausedAt: null },
@@ -20,4 +22,6 @@ export function resumeWorkspace(stores: Stores, actor: Actor): Promise<{ resumed
     }
     return { resumed: count > 0 };
   });
+  await forgetOriginal(stores.settings);
+  return result;
 }

@@ -90,7 +90,10 @@ describe.each(["workspace", "backup"])("a %s of format 1", (kind) => {
     const { fixedLink, changesLink } = fixture.extras;
     expect((await pull(fixedLink)).slice(1).sort()).toEqual(MEMBERS.slice(2));
     const { add, remove } = await (await fetch(corral.url + changesLink)).json();
-    expect([add.lines, await pull(new URL(remove.files[0].url).pathname)]).toEqual([0, ["m11"]]);
+    expect(await pull(new URL(remove.files[0].url).pathname)).toEqual(["m11"]);
+    // A restored workspace cannot know what its consumers pulled after the backup.
+    const whole = await fetch(corral.url + changesLink.replace("changes.json", "manifest.json"));
+    expect(add.lines).toBe(kind === "backup" ? (await whole.json()).lines : 0);
   });
 
   test("gives a copy of an arm, a saved snapshot and the arm of a deleted delivery their holdout", async () => {

@@ -15,6 +15,8 @@ import { type Manifest, streamNames } from "./manifest";
 import { loadMetadataTable, setSequences, withoutForeignKeys } from "./metadata";
 import { requireEmptyDirectory, type Target, withEmptyStores } from "./target";
 
+const EDITIONS_SKIPPED = 1_000_000;
+
 export interface Restored {
   dataDirectory: string;
   takenAt: string;
@@ -103,6 +105,18 @@ async function holdRedisCopies(connection: Target["connection"]): Promise<boolea
   return rows.length > 0;
 }
 
+/**
+ * Consumers may have pulled from the original since the backup. Their next add file therefore holds
+ * everything, and editions are numbered far beyond any that they could name as `since`.
+ */
+async function doubtConsumers(connection: Target["connection"]): Promise<void> {
+  await connection.exec(`
+    UPDATE "Holding" SET certain = false;
+    UPDATE "PackagePull" SET pending = false WHERE pending;
+    UPDATE "PackageLink" SET generation = generation + 1;
+    SELECT setval('"Version_id_seq"', nextval('"Version_id_seq"') + ${EDITIONS_SKIPPED})`);
+}
+
 function saveSecret({ dataDirectory }: Settings, secret: string): Promise<void> {
   return writeFile(join(dataDirectory, "secret"), `${secret}\n`, { mode: 0o600, flush: true });
 }
@@ -119,7 +133,7 @@ export async function restoreBackup(
   const manifest = await checkArchive(path, reporting(notice("restore.checking")));
   const migrations = await migrationsOf(manifest);
 
-  const ledgerPath = findLedger(choice, manifest, env.CORRAL_LEDGER || undefined);
+  const ledgerPlaces = findLedger(choice, manifest, env.CORRAL_LEDGER || undefined);
 
   // The secret comes from the backup, so none may be generated.
   const settings = readSettings({ dataDirectory, secret: "unused" }, env);
@@ -161,6 +175,7 @@ export async function restoreBackup(
     await connection.exec(`
       DELETE FROM "Job" WHERE kind = 'backup' AND state IN ('queued', 'running');
       DELETE FROM "LooseFile"`);
+    await doubtConsumers(connection);
     if (await pauseStreams(connection)) warnings.push(notice("restore.streamsPaused"));
     if (await holdRedisCopies(connection)) warnings.push(notice("metric.restored"));
     await connection.exec("COMMIT");
@@ -168,7 +183,7 @@ export async function restoreBackup(
 
   const applied = await withEmptyStores(settings, fill, (stores) => {
     progress(notice("ledger.applying"), 1);
-    return applyLedger(stores, ledgerPath);
+    return applyLedger(stores, ledgerPlaces);
   });
   const { ledger } = applied;
   return {

@@ -2,7 +2,7 @@
 // It is only ever appended to, and holds nothing but hashes.
 import { open } from "node:fs/promises";
 import { z } from "zod";
-import { CorralError } from "../../shared/errors";
+import { CorralError, isCorralError } from "../../shared/errors";
 import { linesOf } from "../../warehouse/lines";
 
 const headingSchema = z.object({ ledger: z.literal(1), workspace: z.string() });
@@ -82,4 +82,11 @@ export async function surveyLedger(path: string, workspace: string): Promise<Led
     size = end;
   }
   return { keys, size };
+}
+
+/** Nothing if the file is not this workspace's ledger. */
+export function surveyIfOwn(path: string, workspace: string): Promise<LedgerContents | undefined> {
+  return surveyLedger(path, workspace).catch((error: unknown) =>
+    isCorralError(error) && error.code === "ledger.foreign" ? undefined : Promise.reject(error),
+  );
 }

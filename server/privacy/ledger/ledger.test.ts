@@ -104,7 +104,9 @@ test("a restore finds it, and brings back nobody who was erased or opted out sin
   // As a crash leaves it.
   appendFileSync(ledger, '{"key":"cut sh');
   const data = join(newDirectory(), "new");
-  const { stdout } = await startCorral(["restore", backup, "--data", data, "--json"]).ended;
+  // The copy that is looked at first has fallen behind.
+  const env = { CORRAL_LEDGER: early };
+  const { stdout } = await startCorral(["restore", backup, "--data", data, "--json"], env).ended;
   expect(JSON.parse(stdout)).toMatchObject({
     users: 6,
     ledger: { path: ledger, erased: 1, changes: 3, listed: 2 },
@@ -116,6 +118,8 @@ test("a restore finds it, and brings back nobody who was erased or opted out sin
   expect(await corral.count({ type: "all" })).toBe(6);
   expect(await corral.exportIds("All")).toEqual(ALLOWED);
   expect(linesOf(await (await fetch(corral.url + link)).text()).sort()).toEqual(ALLOWED);
+  const manifest = await fetch(corral.url + link.replace(/[^/]+$/, "manifest.json"));
+  expect((await manifest.json()).edition).toBeGreaterThan(1_000_000);
   await corral.resultOf(await corral.startImport("id,consent\nerased,yes\nstays,yes"));
   expect(await corral.count({ type: "all" })).toBe(6);
   // Until it is resumed, it keeps to its own copy.
@@ -131,6 +135,12 @@ test("the restored workspace runs no schedule and calls no webhook until it is r
   expect([await runs(), calls, (await corral.get("/workspace")).paused]).toEqual([1, [], true]);
 
   const env = { CORRAL_URL: corral.url, CORRAL_API_KEY: ADMIN_KEY };
+  const whole = readFileSync(ledger, "utf8").replace(/[^\n]+$/, "");
+  const later = { ...JSON.parse(linesOf(whole).at(-1)), key: "after the restore" };
+  writeFileSync(ledger, `${whole}${JSON.stringify(later)}\n`);
+  expect((await startCorral(["resume"], env).ended).stderr).toContain("restore once more");
+  writeFileSync(ledger, whole);
+
   expect((await startCorral(["resume", "--json"], env).ended).stdout).toContain('"resumed":true');
   await expect.poll(runs).toBe(2);
   await expect.poll(() => calls.length).toBeGreaterThan(0);

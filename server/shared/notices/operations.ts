@@ -49,6 +49,11 @@ export const operationNotices = {
     en: "A restore into {directory} is running or was interrupted. If it was interrupted, empty the directory and restore again.",
     zh: "向 {directory} 的恢复正在进行或已中断。如已中断，请清空该目录后重新恢复。",
   },
+  "restore.overtaken": {
+    status: 409,
+    en: "The original has entered {count, plural, one {an erasure or opt-out} other {# erasures or opt-outs}} in {place} since this workspace was restored, so those people would be sent again. Stop the original and restore once more. Or repeat the changes here, and move that file away.",
+    zh: "在此工作区恢复之后，原工作区又在 {place} 中记录了 {count, number} 项删除或退订，这些用户会被再次输出。请停止原工作区后重新恢复；或在此处重做这些更改，再移走该文件。",
+  },
   "restore.streamsPaused": {
     en: "Synced tables and topics are paused. Resume them under Data once the original workspace no longer runs.",
     zh: "同步的表和主题已暂停。请在原工作区停止运行后，到“数据”中恢复它们。",
