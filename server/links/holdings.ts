@@ -63,7 +63,7 @@ export async function addDoubt(
 export async function addGaps(
   transaction: Transaction,
   linkId: string,
-  { linesId }: PackageRow,
+  { linesId }: Pick<PackageRow, "linesId">,
   gaps: readonly number[],
 ): Promise<void> {
   if (linesId === null || gaps.length === 0) return;
@@ -71,6 +71,15 @@ export async function addGaps(
   const held = await transaction.holding.findFirst({ where });
   const data = { gaps: [...new Set([...(held?.gaps ?? []), ...gaps])] };
   await transaction.holding.updateMany({ where, data });
+}
+
+export async function closeGaps(
+  transaction: Transaction,
+  linkId: string,
+  { linesId }: PackageRow,
+): Promise<void> {
+  if (linesId === null) return;
+  await transaction.holding.updateMany({ where: { linkId, linesId }, data: { gaps: [] } });
 }
 
 /** The consumer has exactly these lines, or with null none. */
@@ -107,6 +116,7 @@ export async function unsettle(
     where: { linkId, linesId: { in: before.map(({ linesId }) => linesId) } },
     data: CURRENT,
   });
+  for (const held of before) await addGaps(transaction, linkId, held, held.gaps);
   const stillCertain = count === before.length ? before.filter(({ certain }) => certain) : [];
   await transaction.holding.updateMany({
     where: { linkId, linesId: { notIn: stillCertain.map(({ linesId }) => linesId) } },

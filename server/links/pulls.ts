@@ -6,7 +6,7 @@ import { log } from "../log";
 import type { StoredFile } from "../packages/files/store";
 import { formatSchema } from "../shared/packages";
 import type { Stores } from "../stores";
-import { addDoubt, addGaps, listHoldings, lockLink, settle, unsettle } from "./holdings";
+import { addDoubt, addGaps, closeGaps, listHoldings, lockLink, settle, unsettle } from "./holdings";
 import type { Span } from "./send-file";
 
 /** Files that bring a consumer to a package: its own, or a set of changes. */
@@ -43,6 +43,7 @@ async function finishPull(
   linkId: string,
   pullId: string,
   offer: Offer,
+  leavesNoGaps: boolean,
 ): Promise<void> {
   // The link may have been deleted while its file was on the way.
   if ((await transaction.packageLink.count({ where: { id: linkId } })) === 0) return;
@@ -56,6 +57,7 @@ async function finishPull(
     !offer.isChanges || (await transaction.changeSet.count({ where: current })) > 0;
   if (pending && leadsThere && (await hasAll(transaction, linkId, offer))) {
     await settle(transaction, link, offer.target.linesId);
+    if (leavesNoGaps) await closeGaps(transaction, linkId, offer.target);
     await transaction.packageLink.update({
       where: { id: linkId },
       data: { completedAt: new Date() },
@@ -82,6 +84,24 @@ async function undoPull(
   if (pending) return;
   await unsettle(transaction, linkId, holdings);
   await transaction.packageLink.update({ where: { id: linkId }, data: { completedAt } });
+}
+
+/**
+ * Whether a range would continue a download of another edition. The join could make an ID of two halves,
+ * and so name a stranger. A ZIP or Parquet file that is joined so cannot be read at all.
+ */
+export async function continuesAnother(
+  { db }: Stores,
+  linkId: string,
+  { edition }: Offer,
+  { fileName, start }: Span & { fileName: string },
+): Promise<boolean> {
+  if (start === 0 || !/\.(txt|csv)$/.test(fileName)) return false;
+  const last = await db.packagePull.findFirst({
+    where: { linkId, fileName },
+    orderBy: { pulledAt: "desc" },
+  });
+  return last?.pending === true && last.edition !== edition;
 }
 
 /** Records that a pull has begun. Returns what records its end, which `lost` prevents or takes back. */
@@ -118,9 +138,18 @@ export async function beginPull(
     const { id } = await transaction.packagePull.create({ data: { linkId, edition, ...pull } });
     return { id, link, holdings: await listHoldings(transaction, linkId) };
   });
+  // Of several pulls, an earlier one may have had lines taken out.
+  const leavesNoGaps =
+    gaps.length === 0 &&
+    offer.files.every(
+      ({ name, lines, bytes }) =>
+        lines === 0 || (name === pull.fileName && pull.end - pull.start === bytes),
+    );
   return async () => {
     if (lost.aborted) return;
-    await db.$transaction((transaction) => finishPull(transaction, linkId, id, offer));
+    await db.$transaction((transaction) =>
+      finishPull(transaction, linkId, id, offer, leavesNoGaps),
+    );
     const undo = (): Promise<void> =>
       db
         .$transaction((transaction) => undoPull(transaction, id, link, holdings))

@@ -14,7 +14,7 @@ import { figuresSchema, formatSchema } from "../shared/packages";
 import type { Stores } from "../stores";
 import { watchDelivery } from "./connection";
 import { findCurrentOffer, findEdition } from "./offers";
-import { beginPull, type Offer } from "./pulls";
+import { beginPull, continuesAnother, type Offer } from "./pulls";
 import { CHANGES, linkState, MANIFEST } from "./read";
 import { sendFile } from "./send-file";
 
@@ -93,9 +93,13 @@ async function sendOffered(
   const headers = new Headers(req.raw.headers);
   if (isCopy) headers.delete("range");
   const userAgent = toStorableText(headers.get("user-agent") ?? "").slice(0, 200);
-  return sendFile(stores, { method: req.raw.method, headers }, file, (sent) => {
+  return sendFile(stores, { method: req.raw.method, headers }, file, async (sent) => {
     const span = isCopy ? { start: 0, end: listed.bytes } : sent;
     const pull = { ...span, fileName: listed.name, userAgent };
+    const namesItsFile = isOfEdition || headers.has("if-range");
+    if (!namesItsFile && (await continuesAnother(stores, link.id, offer, pull))) {
+      throw new CorralError("link.changedMidway");
+    }
     return beginPull(stores, link, offer, pull, gaps, watchDelivery(env));
   });
 }

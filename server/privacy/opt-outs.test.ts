@@ -222,6 +222,62 @@ test("a link answers though someone opts out during every step of every pull", a
   expect(await pull(changes.remove.files[0].url)).toEqual(["e4"]);
 });
 
+test("someone who was taken out of an add file and came back is added once", async () => {
+  await group("h", idsOf("h", 2));
+  const { changesUrl } = await feedOf("h");
+  const added = async () => pull((await json(changesUrl)).add.files[0].url);
+  const { add } = await json(changesUrl);
+  await suppress(["h0"]);
+  expect(await pull(add.files[0].url)).toEqual(["h1"]);
+  await suppress(["h0"], { action: "remove" });
+  expect([await added(), await added()]).toEqual([["h0"], []]);
+});
+
+test("a download is not continued in another edition", async () => {
+  const { url } = await linkTo("h");
+  const statusOf = async (range) => {
+    const response = await fetch(url, { headers: { range } });
+    await response.arrayBuffer();
+    return response.status;
+  };
+  expect(await statusOf("bytes=0-0")).toBe(206);
+  await suppress(["h0"]);
+  expect(await statusOf("bytes=1-")).toBe(409);
+  expect([await statusOf("bytes=0-0"), await statusOf("bytes=1-")]).toEqual([206, 206]);
+});
+
+test("a user's row goes, though another user keeps the address that it has", async () => {
+  await group("i", idsOf("i", 2));
+  await setIdentifiers("email", [["i1", emailOf("i0")]]);
+  const { url } = await linkTo("i", { idType: "email", preset: "csv", columns: ["group"] });
+  await setIdentifiers("email", [["i1", emailOf("i1")]]);
+  await suppress(["i1"]);
+  expect(linesOf(await bytesOf(url)).slice(1)).toEqual(["i0@example.com,i"]);
+});
+
+test("a withdrawal does not wait for a behaviour tag's next refresh", async () => {
+  async function choose(userId, choice) {
+    const batch = [{ type: "track", userId, event: "choose", properties: { choice } }];
+    const body = JSON.stringify({ writeKey, batch });
+    expect((await fetch(`${server.url}/v1/batch`, { method: "POST", body })).status).toBe(200);
+  }
+  const writeKey = await server.keyWith(["events:write"]);
+  await group("j", idsOf("j", 3));
+  for (const id of idsOf("j", 3)) await choose(id, "accept");
+  const definition = { event: "choose", aggregate: "latest", property: "choice" };
+  await finish(api.behaviours.create.mutate({ key: "chose", definition, cron: null }));
+  const rule = ruleOf({ type: "tag", tag: "chose", in: ["accept"] });
+  await api.presets.setConsent.mutate({ key: "csv", rule });
+  const link = await linkTo("j", { preset: "csv" });
+  const [listed] = (await json(link.manifestUrl)).files;
+
+  await choose("j0", "decline");
+  expect(await pull(link.url)).toEqual(["j1", "j2", "\uFEFFuser"]);
+  await choose("j1", "decline");
+  expect(await pull(listed.url)).toEqual(["j2", "\uFEFFuser"]);
+  await api.presets.setConsent.mutate({ key: "csv", rule: null });
+});
+
 describe("an opt-out follows the person", () => {
   const sent = async () => sorted((await packageLines(server.stores, { audience: "f" })).lines);
   const check = (id, idType) => api.privacy.check.query({ id, idType });
@@ -288,6 +344,23 @@ describe("what people paste", () => {
     [['"Doe, Jo" <G9@example.com>; mailto:g10@example.com g11@example.com'], "email", 3, 3],
   ])("%j is read as IDs of the type %s", async (ids, idType, entries, matched) => {
     expect(await suppress(ids, { idType })).toMatchObject({ entries, matched, warnings: [] });
+  });
+
+  test("an address is found amid words and marks, and also as an import stored it", async () => {
+    await group("k", idsOf("k", 10));
+    await setIdentifiers("email", [["k9", "k 9@example.com"]]);
+    const lines = [
+      "Mary Doe k0@example.com",
+      "- k1@example.com (Jo)",
+      "k2@example.com.",
+      '["k3@example.com","k4@example.com"]',
+      "“k5@example.com”",
+      "k6@example.com\u200B",
+      "(k7@example.com)",
+      "k 9@example.com",
+    ];
+    expect(await suppress(lines, { idType: "email" })).toMatchObject({ matched: 9 });
+    expect(await suppress(['["k7", "k8"]'])).toMatchObject({ entries: 2, matched: 2 });
   });
 
   test("and holds for exactly those users", async () => {

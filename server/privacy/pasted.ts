@@ -2,31 +2,46 @@
 import { USER_ID_TYPE } from "../shared/identifiers";
 
 /** Finds the entries that may be more than a bare ID. The engine reads it too. */
-export const MAY_NEED_READING = `[,;|<"'，；、\\s]|^(?i:mailto|tel):`;
+export const MAY_NEED_READING = `[,;|<"'“”‘’()\\[\\]，；、。（）\\s\\p{Z}\\p{Cf}]|^(?i:mailto|tel):|@.*[.:!?]$`;
 
 /** A bar sets user IDs apart no more than a space does: `auth0|17` is one. */
 const SEPARATORS = /[,;\t，；、]/;
 const DEVICE_TYPES = ["idfa", "gaid", "imei", "oaid", "android_id", "caid", "wechat_openid"];
 
+/** With the invisible marks that web pages and chat programs put around text. */
+const BLANK_ENDS = /^[\s\p{Cf}]+|(?<![\s\p{Cf}])[\s\p{Cf}]+$/gu;
+const WHOLE_ADDRESS = /^[^@]+@[^@.]+\.[^@]+$/;
+
 function unquoted(text: string): string {
   return text
-    .trim()
-    .replace(/^'(.*)'$/s, "$1")
-    .replace(/^"|"$/g, "");
+    .replace(BLANK_ENDS, "")
+    .replace(/^['‘](.*)['’]$/s, "$1")
+    .replace(/^["“]|["”]$/g, "");
+}
+
+/** Without the brackets, quotes and punctuation of the sentence that it stood in. */
+function bareAddress(word: string): string {
+  return unquoted(unquoted(word).replace(/^[([（]+|[)\]）.。:!?]+$/g, "")).replace(/^mailto:/i, "");
 }
 
 function addressesIn(piece: string): string[] {
   const bracketed = [...piece.matchAll(/<([^<>]*@[^<>]*)>/g)].map(([, address = ""]) => address);
   const rest = piece.replace(/<[^<>]*@[^<>]*>/g, " ").trim();
-  // One address with a stray space in it stays whole, as an import would have stored it.
+  const words = rest.split(/\s+/).map(bareAddress);
+  // Where no word is an address by itself, they are one address with a stray space in it.
   const isOne = bracketed.length === 0 && rest.split("@").length === 2;
-  return [...bracketed, ...(isOne ? [rest] : rest.split(/\s+/))]
-    .map((text) => unquoted(text).replace(/^mailto:/i, ""))
-    .filter((text) => text.includes("@"));
+  if (isOne && !words.some((word) => WHOLE_ADDRESS.test(word))) return [bareAddress(rest)];
+  return [...bracketed.map(bareAddress), ...words].filter((text) => text.includes("@"));
+}
+
+/** A program prints a list in square brackets. */
+function unbracketed(line: string): string {
+  const isList = line.startsWith("[") && line.endsWith("]") && /[,"']/.test(line);
+  return isList ? line.slice(1, -1) : line;
 }
 
 function piecesOf(line: string, idType: string): string[] {
-  const cells = line.split(SEPARATORS).map(unquoted);
+  const cells = unbracketed(line.trim()).split(SEPARATORS).map(unquoted);
   const pieces = cells.flatMap((cell) => cell.split("|"));
   if (idType === "email") {
     return line.includes("@") ? pieces.flatMap(addressesIn) : pieces;

@@ -1,5 +1,7 @@
 // The few entries that hold more than a bare ID are read in Node. All others stay in the engine.
 import { Readable } from "node:stream";
+import { selectIdentifiers } from "../identifiers/select";
+import { SetBuilder } from "../rules/sets";
 import type { Workbench } from "../segments/workbench";
 import { CorralError } from "../shared/errors";
 import { USER_ID_TYPE } from "../shared/identifiers";
@@ -12,6 +14,17 @@ const ROWS_TO_JUDGE = 100;
 
 function knownIds({ stores: { warehouse } }: Workbench, texts: Sql): Sql {
   return sql`(SELECT id FROM ${warehouse.gathered(sql`SELECT id FROM dictionary`)} WHERE id IN (${texts}))`;
+}
+
+/** Whether an import stored `entry` as someone's address just as it is, stray marks and all. */
+function isOddAddress({ catalog, stores: { warehouse } }: Workbench, idType: string): Sql {
+  const type = idType === "email" ? catalog.requireIdentifierType(idType) : undefined;
+  if (!type?.layers.length) return sql`false`;
+  const sets = new SetBuilder(catalog.workspace.everyone);
+  const odd = sql`SELECT lowerUTF8(received) AS address
+    FROM (${selectIdentifiers(type, sets, sets.everyone, warehouse.buckets)})
+    WHERE match(address, ${MAY_NEED_READING})`;
+  return sql`lowerUTF8(entry) IN (SELECT address FROM ${warehouse.gathered(odd)})`;
 }
 
 /** Refuses a pasted table of user IDs or of an admin's own type: nothing tells their cells from the others. */
@@ -79,9 +92,9 @@ export async function splitEntries(bench: Workbench, rows: Sql, idType: string):
   );
 
   const result = await bench.createTable("ids", columns, "line");
-  await bench.run(
-    sql`INSERT INTO ${result} SELECT * FROM ${rows} WHERE line NOT IN (SELECT line FROM ${toRead})`,
-  );
+  await bench.run(sql`
+    INSERT INTO ${result} SELECT * FROM ${rows}
+    WHERE line NOT IN (SELECT line FROM ${toRead}) OR ${isOddAddress(bench, idType)}`);
   await bench.run(
     sql`INSERT INTO ${result} ${isUserId ? splitAtSpaces(bench, pieces) : sql`SELECT * FROM ${pieces}`}`,
   );

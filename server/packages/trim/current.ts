@@ -14,6 +14,7 @@ import { storedFilesSchema } from "../files/store";
 import { findOptOuts, type OptOuts } from "../opt-outs";
 import { isServable } from "../read";
 import type { Contents } from "../recipients";
+import { refreshConsentTags } from "./consent-tags";
 import { type Cut, cutFiles } from "./cut";
 
 /** Each is a whole copy of the files. The earlier ones are for consumers who are part-way through them. */
@@ -144,9 +145,9 @@ export function findServed(stores: Stores, packageId: string): Promise<Served> {
     return check.next;
   }
   // Not tied to the request: a consumer that gives up waiting finds the files there when it asks again.
-  const running = withRun(unattended(stores), (run) => trimIfNeeded(run, packageId)).finally(() =>
-    checks.delete(packageId),
-  );
+  const running = refreshConsentTags(stores, packageId)
+    .then(() => withRun(unattended(stores), (run) => trimIfNeeded(run, packageId)))
+    .finally(() => checks.delete(packageId));
   checks.set(packageId, { running });
   return running;
 }

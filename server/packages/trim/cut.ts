@@ -19,6 +19,7 @@ export interface Cut {
   readonly figures: Figures;
   /** Of the lines that remain. */
   readonly checksum: string;
+  /** How many IDs lose a line. */
   readonly dropped: number;
   /** The `line` of each that was dropped. */
   readonly selectDropped: Sql;
@@ -73,19 +74,21 @@ export async function cutFiles(
   const bench = await run.bench("lines");
   const kept = await keepAllowed(bench, recipe, written, storedLines(scratch.version));
 
-  // An ID that users share has a row for each of them in a file with columns.
-  const rows = columns.length > 0 ? sql`sum(length(codes))` : sql`count()`;
-  const { distinct, lines, checksum } = await bench.row<{
-    distinct: number;
-    lines: number;
-    checksum: string;
-  }>(
-    sql`SELECT count() AS "distinct", ${rows} AS lines, toString(sum(cityHash64(line))) AS checksum FROM ${kept}`,
+  // In a file with columns, an ID that users share has a row for each of them, and may lose only one.
+  const rows =
+    columns.length > 0 ? sql`(SELECT line, arrayJoin(codes) AS code FROM ${kept})` : kept;
+  const digest = columns.length > 0 ? sql`cityHash64(line, code)` : sql`cityHash64(line)`;
+  const { lines, checksum } = await bench.row<{ lines: number; checksum: string }>(
+    sql`SELECT count() AS lines, toString(sum(${digest})) AS checksum FROM ${rows}`,
   );
-  const different = columns.length > 0 ? sql`(SELECT 1 FROM ${written} GROUP BY line)` : written;
-  const { before } = await bench.row<{ before: number }>(
-    sql`SELECT count() AS before FROM ${different}`,
-  );
+  const holders = columns.length > 0 ? sql`length(codes)` : sql`1`;
+  const { dropped } = await bench.row<{ dropped: number }>(sql`
+    SELECT count() AS dropped FROM (
+      SELECT line FROM (
+        SELECT line, toInt64(1) AS lost FROM ${written}
+        UNION ALL
+        SELECT line, -toInt64(${holders}) FROM ${kept})
+      GROUP BY line HAVING sum(lost) > 0)`);
 
   async function write(): Promise<StoredFile[]> {
     // Each part is smaller than it was, so it needs no limit.
@@ -108,8 +111,8 @@ export async function cutFiles(
   return {
     linesId: bench.version,
     figures: { ...figures, withheld, lines },
-    checksum: `${distinct} ${checksum}`,
-    dropped: before - distinct,
+    checksum: `${lines} ${checksum}`,
+    dropped,
     selectDropped: sql`SELECT line FROM ${written} WHERE NOT bitmapContains(${keptPositions}, position)`,
     write,
   };

@@ -5,6 +5,7 @@ import type { Stores } from "../../stores";
 import { GRACE_MS } from "../../versions/draft";
 import { raw, sql } from "../../warehouse/sql";
 import type { StoredFile } from "../files/store";
+import { refreshConsentTags } from "./consent-tags";
 import { honours, inspectPackage } from "./current";
 import { cutFiles } from "./cut";
 
@@ -27,12 +28,13 @@ export interface CheckedFile {
 const cutting = pLimit(2);
 
 /** The file as it was listed or, if it holds someone who has opted out, a passing copy without them. */
-export function checkListedFile(
+export async function checkListedFile(
   stores: Stores,
   { packageId, optOutState, hasColumns }: Listing,
   file: StoredFile,
 ): Promise<CheckedFile> {
   const unchanged = { file, gaps: [] };
+  await refreshConsentTags(stores, packageId);
   return withRun(unattended(stores), async (run) => {
     const { contents, optOuts } = await inspectPackage(run, packageId);
     if (file.lines === 0 || honours(optOutState, optOuts)) return unchanged;

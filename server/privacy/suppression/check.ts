@@ -3,7 +3,7 @@ import type { SuppressionCheck, SuppressionQuestion } from "../../shared/privacy
 import { foldName } from "../../shared/text";
 import { unattended, withRun } from "../../snapshots/run";
 import type { Stores } from "../../stores";
-import { type Sql, sql } from "../../warehouse/sql";
+import { array, type Sql, sql } from "../../warehouse/sql";
 import { checkFit } from "../id-shapes";
 import { readOneId } from "../pasted";
 import { describeChange } from "../read";
@@ -12,6 +12,10 @@ import { selectMatched } from "./job";
 import { readList, selectListed, selectSuppressed } from "./list";
 import { currentIds, search } from "./search";
 import { findSuppressed } from "./users";
+
+function asEntries(ids: readonly string[]): Sql {
+  return sql`(SELECT toUInt32(1) AS line, arrayJoin(${array("String", ids)}) AS entry, true AS usable)`;
+}
 
 /** Tests one ID as a change would read it: whether it is on the list, and what keeps its users out. */
 export function checkSuppression(
@@ -26,9 +30,11 @@ export function checkSuppression(
     const suppressed = await findSuppressed(run);
     const list = await readList(db);
     const bench = await run.bench("scratch");
-    const id = readOneId(question.id.toWellFormed(), idType);
-    const entries = sql`(SELECT toUInt32(1) AS line, ${id} AS entry, true AS usable)`;
-    await checkFit(bench, entries, idType);
+    const given = question.id.toWellFormed().trim();
+    const id = readOneId(given, idType);
+    await checkFit(bench, asEntries([id]), idType);
+    // An import may have stored an address with its stray marks.
+    const entries = asEntries(idType === "email" ? [id, given] : [id]);
     const { digests } = await digestEntries(bench, entries, { ...question, idType });
     const hits = await search(bench, currentIds(run, idType), digests);
     const matched = selectMatched(run, list, digests, hits);

@@ -145,6 +145,11 @@ export const packageNotices = {
     en: "These files have been replaced. Fetch the list of files again.",
     zh: "这些文件已被替换，请重新获取文件清单。",
   },
+  "link.changedMidway": {
+    status: 409,
+    en: "The file has changed since this download began. Download it again from the start.",
+    zh: "该文件在本次下载开始后已更新，请从头重新下载。",
+  },
   "link.badSince": {
     status: 400,
     en: "“since” takes the edition that you hold, as changes.json or manifest.json gave it, or 0 for nothing.",
