@@ -141,18 +141,13 @@ test("memberships are found by user ID or by an identifier in any spelling", asy
         key,
       })
     ).json();
-  expect(await ask({ id: "a" })).toEqual({ member: true, users: 1 });
-  expect(await ask({ id: "d" })).toEqual({ member: false, users: 1 });
-  expect(await ask({ id: "stranger" })).toEqual({ member: false, users: 0 });
-  expect(await ask({ type: "email", id: " MARY@example.com" })).toEqual({ member: true, users: 2 });
-  expect(await ask({ type: "phone", id: "+86 139 0013 9000" })).toEqual({
-    member: false,
-    users: 1,
-  });
-  expect(await ask({ type: "idfa", id: hash("md5", IDFA.toUpperCase()) })).toEqual({
-    member: true,
-    users: 1,
-  });
+  const answer = (member, users) => ({ member, users, suppressed: false });
+  expect(await ask({ id: "a" })).toEqual(answer(true, 1));
+  expect(await ask({ id: "d" })).toEqual(answer(false, 1));
+  expect(await ask({ id: "stranger" })).toEqual(answer(false, 0));
+  expect(await ask({ type: "email", id: " MARY@example.com" })).toEqual(answer(true, 2));
+  expect(await ask({ type: "phone", id: "+86 139 0013 9000" })).toEqual(answer(false, 1));
+  expect(await ask({ type: "idfa", id: hash("md5", IDFA.toUpperCase()) })).toEqual(answer(true, 1));
   expect((await server.rest("GET", "/users/a", undefined, { key })).status).toBe(403);
 });
 
