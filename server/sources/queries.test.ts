@@ -519,6 +519,17 @@ test("a rejected or held row clears nothing, and its withdrawal of consent count
   expect(await api.quality.holds.query()).toMatchObject({ holds: [{ name: "Members" }] });
 });
 
+test("a row that changes brings back no consent that was withdrawn through tracking", async () => {
+  const writeKey = await server.keyWith(["events:write"]);
+  const body = JSON.stringify({ writeKey, userId: "m4", traits: { agrees: "no" } });
+  await fetch(`${server.url}/v1/identify`, { method: "POST", body });
+  await origin.run("TRUNCATE TABLE members", "INSERT INTO members VALUES ('m4', 'yes', '5')");
+  await load("Members");
+  expect(await Promise.all([is("agrees", "yes"), is("points", 5)].map(count))).toEqual([0, 1]);
+  const { rejections } = await (await server.rest("GET", "/sources/Members/rejections")).json();
+  expect(rejections[0]).toMatchObject({ count: 1, reason: { code: "import.withdrawalsKept" } });
+});
+
 test("a change of time zone loads the sources that have times again", async () => {
   const query = "SELECT 's' AS id, toDateTime('2024-03-05 20:00:00', 'UTC') AS joined";
   const { id } = await create("Joined", query, {

@@ -52,10 +52,15 @@ export async function recordRejections(
   if (oldest) await db.sourceRejection.deleteMany({ where: { sourceId, id: { lte: oldest.id } } });
 }
 
+/** A stream's updates have no result to read, so the consents that were not loaded are listed here too. */
 export function rejectionsOf({ warnings }: Outcome): Rejection[] {
   return warnings
-    .filter(({ code }) => code === "import.rejectedRows")
-    .map((reason) => ({ place: "", count: Number(reason.params.rows), reason }));
+    .filter(({ code }) => code === "import.rejectedRows" || code === "import.withdrawalsKept")
+    .map((reason) => ({
+      place: "",
+      count: Number(reason.params.rows ?? reason.params.users),
+      reason,
+    }));
 }
 
 /** Part of the transaction that publishes the load. Refuses if the source has changed meanwhile. */

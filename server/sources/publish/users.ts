@@ -169,14 +169,14 @@ export function publishUsers(
       { segment, replace, source: tagSourceOf(update), isContinuous },
       async (transaction, published, doubts) => {
         if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
-        await update.commit(transaction, { rejected, warnings, data: { knownKeys } });
+        const outcome = { rejected, warnings: [...doubts, ...warnings] };
+        await update.commit(transaction, { ...outcome, data: { knownKeys } });
         return {
           ...NOTHING,
           ...published,
           rows: loaded.rows,
           users: segment.users,
-          rejected,
-          warnings: [...doubts, ...warnings],
+          ...outcome,
         };
       },
     ).catch(async (error: unknown) => {
