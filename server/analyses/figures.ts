@@ -1,6 +1,7 @@
-import { guardValues, markOfProperty } from "../personal/properties";
+import { suggestValues } from "../events/catalogue";
 import { sumOf } from "../rules/events/sql";
 import type { Figures } from "../shared/analyses";
+import { foldName } from "../shared/text";
 import { raw, type Sql, sql } from "../warehouse/sql";
 import type { Analysis } from "./series";
 
@@ -10,15 +11,21 @@ export const FIGURES = raw("sum(rows) AS events, sum(holders) AS users, sum(amou
 /** The engine sends a decimal as text. */
 export type FiguresRow = Omit<Figures, "sum"> & { sum: string | number };
 
+/** The sum over one event is that event's value, so a property that may not be listed may not be summed. */
+export async function refuseGuardedSum(
+  { stores, catalog, options }: Analysis,
+  { event, sum }: { event: string; sum?: string | undefined },
+): Promise<void> {
+  if (sum === undefined || !stores.guardsPersonal) return;
+  if (!catalog.workspace.events.names.has(foldName(event))) return;
+  await suggestValues(stores, { event, property: sum, limit: 100 }, options.signal);
+}
+
 /** One shard's share of `FIGURES`. */
 export function shareOfFigures(
-  { stores, catalog, reader }: Analysis,
+  { reader }: Analysis,
   query: { event: string; sum?: string | undefined },
 ): Sql {
-  // The sum for an audience of one is that user's value.
-  if (query.sum !== undefined) {
-    guardValues(stores, query.sum, markOfProperty(catalog, query.event, query.sum), []);
-  }
   const amount =
     query.sum === undefined ? sql`0` : sumOf(reader.numberProperty(query.event, query.sum));
   return sql`count() AS rows, groupBitmap(code) AS holders, ${amount} AS amount`;

@@ -4,7 +4,7 @@ import type { TopValues, TopValuesQuery } from "../shared/analyses";
 import { CorralError } from "../shared/errors";
 import type { Stores } from "../stores";
 import { raw, sql } from "../warehouse/sql";
-import { FIGURES, type FiguresRow, shareOfFigures, toFigures } from "./figures";
+import { FIGURES, type FiguresRow, refuseGuardedSum, shareOfFigures, toFigures } from "./figures";
 import { openAnalysis } from "./series";
 
 export async function rankTopValues(
@@ -15,6 +15,7 @@ export async function rankTopValues(
   if (query.rankBy === "sum" && query.sum === undefined) throw new CorralError("analysis.noSum");
   const { warehouse } = stores;
   const analysis = await openAnalysis(stores, query, query, signal);
+  await refuseGuardedSum(analysis, query);
   const property = analysis.reader.property(query.event, query.property);
   const shares = warehouse.gathered(sql`
     SELECT series, ${keyOf(property)} AS key, min(${textOf(property)}) AS spelling, ${shareOfFigures(analysis, query)}

@@ -3,7 +3,7 @@ import { ANALYSIS_LIMITS, type Trend, type TrendQuery } from "../shared/analyses
 import { isoDay } from "../shared/values";
 import type { Stores } from "../stores";
 import { type Sql, sql } from "../warehouse/sql";
-import { FIGURES, type FiguresRow, shareOfFigures, toFigures } from "./figures";
+import { FIGURES, type FiguresRow, refuseGuardedSum, shareOfFigures, toFigures } from "./figures";
 import { listPeriods, periodOfRow } from "./periods";
 import { openAnalysis } from "./series";
 
@@ -14,6 +14,7 @@ export async function measureTrend(
 ): Promise<Trend> {
   const { warehouse } = stores;
   const analysis = await openAnalysis(stores, query, query, signal, { isPastOnly: !query.to });
+  await refuseGuardedSum(analysis, query);
   const { first, isFirst } = analysis;
   const { starts: periods, warnings } = await listPeriods(
     analysis,

@@ -30,8 +30,8 @@ export class Memory {
     maxSize: 48 * 2 ** 20,
     sizeCalculation: (_, id) => id.length * 2 + 100,
   });
-  /** What the values of each layer look like. */
-  readonly looks = new LRUCache<number, Look>({ max: 100_000 });
+  /** What each layer looks like: the values of each dimension, and then its own. */
+  readonly looks = new LRUCache<number, Look[]>({ max: 100_000 });
   /** When someone last counted on the canvas. Scheduled work makes way for them. */
   editedAt = 0;
   readonly bitmaps = new BitmapCache(BITMAP_CACHE_BYTES);

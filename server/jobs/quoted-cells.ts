@@ -1,16 +1,21 @@
 // Every role may follow jobs, and their warnings and errors quote cells of the data, which may be personal.
 
 import type { Actor } from "../auth/actor";
-import { maskIdentifier, maskStray } from "../personal/mask";
+import { HIDDEN, maskIdentifier, maskStray } from "../personal/mask";
 import type { Job } from "../shared/jobs";
 import { type Notice, noticeSchema, translateNotice } from "../shared/notices";
 
 const CELL_PARAMETERS = ["example", "value", "id", "key", "text"];
 
+function maskParameter(name: string, value: string): string {
+  if (CELL_PARAMETERS.includes(name)) return maskIdentifier(value);
+  // A reason is the engine's own text. A cell in it may hold quotes too, so nothing shows where it ends.
+  return maskStray(name === "reason" ? value.replace(/(?<!\p{L})['"“].*/su, HIDDEN) : value);
+}
+
 function maskNotice(quoting: Notice): Notice {
   const entries = Object.entries(quoting.params).map(([name, value]) => {
-    const mask = CELL_PARAMETERS.includes(name) ? maskIdentifier : maskStray;
-    return [name, typeof value === "string" ? mask(value) : value];
+    return [name, typeof value === "string" ? maskParameter(name, value) : value];
   });
   const masked = { ...quoting, params: Object.fromEntries(entries) };
   return { ...masked, message: translateNotice(masked, "en") };

@@ -1,44 +1,47 @@
 // Whether values look like e-mail addresses, phone numbers or device IDs.
 
-import { DIMENSION_SEPARATOR } from "../shared/dimensions";
+import { subjectOf } from "./names";
 
-/** Also inside other text, such as a page's address. `logo@2x.png` is a file. */
+/** `logo@2x.png` is a file, and `react@18.2.rc` a release. */
 const EMAIL =
-  /[\p{L}\p{N}_](@|%40)(?!\dx\.)[\p{L}\p{N}-]{1,63}(\.[\p{L}\p{N}-]{1,63}){0,8}\.\p{L}{2}/u;
+  /[\p{L}\p{N}_](@|%40)(?!\dx\.|\d+\.\d+\.)[\p{L}\p{N}-]{1,63}(\.[\p{L}\p{N}-]{1,63}){0,8}\.\p{L}{2}/u;
+const INTERNATIONAL_PHONE = /(?<![\w+])(?:\+|%2B)\(?[1-9](?:[\s().-]{0,2}\d){7,14}(?!\d)/i;
+const PHONE_WITH_AREA_CODE = /\([2-9]\d\d\)\s?\d{3}[\s.-]\d{4}(?!\d)/;
+const MAC_ADDRESS = /^(?:[\da-f]{2}[:-]){5}[\da-f]{2}$/i;
+const ID_IN_PAGE_ADDRESS =
+  /[?&](?:phone|mobile|tel|msisdn|idfa|idfv|gaid|oaid|imei|device_?id|android_?id)=(?=[\w%+-]{0,40}\d)[\w%+-]{7}/i;
 
-/** Nothing else is written like these. */
+/** Nothing else is written like these, so most are looked for inside other text too. */
 const UNMISTAKABLE = [
   EMAIL,
-  /^\+(?:[\s().-]{0,2}\d){8,15}$/,
-  /^(?:1[\s.-])?(?:\(\d{3}\)\s?|\d{3}[\s.-])\d{3}[\s.-]\d{4}$/,
-  /^(?:86[\s-]?)?1[3-9]\d[\s-]?\d{4}[\s-]?\d{4}$/,
-  /^(?:[\da-f]{2}[:-]){5}[\da-f]{2}$/i,
+  INTERNATIONAL_PHONE,
+  PHONE_WITH_AREA_CODE,
+  MAC_ADDRESS,
+  ID_IN_PAGE_ADDRESS,
 ];
 
-/** Device IDs, digests and national phone numbers, but the IDs of products and orders as well. */
-const LIKELY = [
-  /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i,
-  /^(?=.*[a-f])(?:[\da-f]{16}|[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/i,
-  /^\(?0[1-9](?:[\s()-]{0,2}\d){8,10}$/,
-  /^(?:01|35|86|99)\d{13}$/,
-];
+const UUID = /^\{?[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\}?$/i;
+const DIGEST = /^(?=.*[a-f])(?:[\da-f]{16}|[\da-f]{32}|[\da-f]{40}|[\da-f]{64})$/i;
+const IMEI = /^(?:01|35|86|99)\d{13}$/;
+const PHONE_WITH_ZERO = /^\(?0[1-9](?:[\s()./-]{0,2}\d){8,10}$/;
+const AMERICAN_PHONE = /^(?:1[\s.-])?\d{3}[\s.-]\d{3}[\s.-]\d{4}$/;
+const CHINESE_MOBILE = /^(?:86[\s-]?)?1[3-9]\d[\s-]?\d{4}[\s-]?\d{4}$/;
 
-/** Any long number or code. Only a name can tell what it is. */
-const POSSIBLE = [/^(?=(?:\D*\d){7})[\d\s().+-]{7,24}$/, /^(?=.*\d)[\w:.-]{16,}$/];
-const DAY = /^\d{4}-\d\d-\d\d/;
+/** The numbers of products and orders are written like these as well. */
+const LIKELY = [UUID, DIGEST, IMEI, PHONE_WITH_ZERO, AMERICAN_PHONE, CHINESE_MOBILE];
 
-function anyWord(words: string, chinese: string): RegExp {
-  return new RegExp(`(?<![a-z])(?:${words})(?:s|id|no|number)?(?![a-z])|${chinese}`);
-}
+/** A few letters may come first, and anything after, as in `tel. 912 34 567 (work)`. */
+const LONG_NUMBER = /^\D{0,6}\d(?:[\s()./-]{0,2}\d){6}/;
+/** Unlike `motorola_edge_30_pro`, it has many digits, or a long run without a break. */
+const LONG_CODE = /^(?=(?:\D*\d){6}|.*[a-z\d]{12})(?=.*\d)[\w:.=+/-]{16,}$/i;
+const IP_ADDRESS = /^(?:\d{1,3}(?:\.\d{1,3}){3}|(?:[\da-f]{0,4}:){3,7}[\da-f]{1,4})$/i;
 
-const NAMES_A_PERSON = anyWord(
-  "e?mail|(?:cell|tele|mobile)?phone|mobile|tel|cell|fax|msisdn|whatsapp|contact|ip|device|idfa|idfv|gaid|aaid|oaid|caid|imei|android|openid|cookie|anonymous",
-  "邮箱|手机|电话|联系|设备",
-);
-const NAMES_A_THING = anyWord(
-  "product|item|article|sku|isbn|ean|upc|gtin|variant|category|brand|order|invoice|transaction|payment|cart|coupon|session|message|request|event|campaign|experiment|content|page|post|video|movie|track|course|plan|store|shop|seller|version",
-  "商品|产品|订单|活动|内容|门店|会话",
-);
+/** Only a name can tell what these are. */
+const POSSIBLE = [LONG_NUMBER, LONG_CODE, IP_ADDRESS];
+
+const DAY = /^(?:\d{4}[/-]\d\d[/-]\d\d|\d\d?[./-]\d\d?[./-](?:19|20)\d\d)(?:$|[T ][\d:.+ Z-]*$)/;
+/** Spreadsheets put `.0` after whole numbers, phone numbers included. */
+const FRACTION = /^[+-]?\d+\.(?!0$)\d+$/;
 
 /** How many of some distinct values are written in each way. It holds none of them. */
 export interface Look {
@@ -51,28 +54,26 @@ export interface Look {
 /** An address is at most 254 characters, and the rest are shorter. */
 export const LONGEST_LOOKED_AT = 1000;
 
+function isWrittenAs(patterns: readonly RegExp[], value: string): boolean {
+  return patterns.some((each) => each.test(value)) && !DAY.test(value) && !FRACTION.test(value);
+}
+
 export function lookOf(values: readonly string[]): Look {
-  const parted = [...new Set(values)].map((value) =>
-    value
-      .slice(0, LONGEST_LOOKED_AT)
-      .split(DIMENSION_SEPARATOR)
-      .filter((part) => !DAY.test(part) || EMAIL.test(part)),
-  );
+  const distinct = [...new Set(values)].map((value) => value.slice(0, LONGEST_LOOKED_AT));
   const count = (patterns: readonly RegExp[]): number =>
-    parted.filter((parts) => parts.some((part) => patterns.some((each) => each.test(part)))).length;
+    distinct.filter((value) => isWrittenAs(patterns, value)).length;
   return {
-    values: parted.length,
+    values: distinct.length,
     unmistakable: count(UNMISTAKABLE),
     likely: count([...UNMISTAKABLE, ...LIKELY]),
     possible: count([...UNMISTAKABLE, ...LIKELY, ...POSSIBLE]),
   };
 }
 
-/** The values of a look that are personal in a tag, a property or a column of that name. */
-export function countPersonal(name: string, look: Look): number {
-  const words = name.replace(/([a-z])([A-Z])/g, "$1 $2").toLowerCase();
-  if (NAMES_A_PERSON.test(words)) return look.possible;
-  return NAMES_A_THING.test(words) ? look.unmistakable : look.likely;
+/** The values of a look that are personal in a tag, a property or a column that goes by these names. */
+export function countPersonal(names: readonly string[], look: Look): number {
+  const counts = { person: look.possible, unknown: look.likely, thing: look.unmistakable };
+  return counts[subjectOf(names)];
 }
 
 /** A slip or two, such as an address typed as a town, must not hide a whole tag. */
@@ -80,11 +81,14 @@ export function areEnough(personal: number, values: number): boolean {
   return personal > 0 && (personal * 2 > values || (personal >= 3 && personal * 10 >= values));
 }
 
-export function lookPersonal(name: string, values: readonly string[]): boolean {
+export function lookPersonal(
+  names: string | readonly string[],
+  values: readonly string[],
+): boolean {
   const look = lookOf(values);
-  return areEnough(countPersonal(name, look), look.values);
+  return areEnough(countPersonal([names].flat(), look), look.values);
 }
 
-export function holdsAddress(value: string): boolean {
-  return EMAIL.test(value);
+export function isUnmistakable(value: string): boolean {
+  return isWrittenAs(UNMISTAKABLE, value);
 }

@@ -1,6 +1,6 @@
-import { holdsAddress } from "./look";
+import { isUnmistakable } from "./look";
 
-const HIDDEN = "••••";
+export const HIDDEN = "••••";
 
 /** Up to a quarter of the text, and at most `most` characters. */
 function shownLength(characters: readonly string[], most: number): number {
@@ -18,7 +18,7 @@ export function maskIdentifier(identifier: string): string {
   return HIDDEN + characters.slice(characters.length - shownLength(characters, 4)).join("");
 }
 
-/** For an address among values that are not personal as a whole. */
+/** For an address or a phone number among values that are not personal as a whole. */
 export function maskStray(value: string): string {
-  return holdsAddress(value) ? maskIdentifier(value) : value;
+  return isUnmistakable(value) ? maskIdentifier(value) : value;
 }

@@ -1,4 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { maskQuotedCells } from "../jobs/quoted-cells";
+import { notice } from "../shared/notices";
 import { ROLE_SCOPES, SCOPES } from "../shared/scopes";
 import { define, track } from "../testing/reading";
 import { startTestServer } from "../testing/server";
@@ -38,7 +40,12 @@ beforeAll(async () => {
     ids.slice(0, 30).map((id) => ({
       userId: `u${id}`,
       event,
-      properties: { to: `private${id}@example.com`, Nick: `private ${id % 3}`, plan: "free" },
+      properties: {
+        to: `private${id}@example.com`,
+        Nick: `private ${id % 3}`,
+        plan: "free",
+        tel: 13_800_100 + id,
+      },
     })),
   );
   await admin.audiences.save.mutate({
@@ -66,7 +73,24 @@ beforeAll(async () => {
     server.stores,
     await admin.behaviours.create.mutate({ key: "latest", definition }),
   );
-  for (const name of ["to", "Nick", "plan"]) {
+  await resultOf(
+    server.stores,
+    await admin.behaviours.create.mutate({
+      key: "highest",
+      definition: { event, aggregate: "max", property: "tel" },
+    }),
+  );
+  for (const [name, columns] of [
+    ["whole", "any(mapFilter((name, text) -> name LIKE 'N%', properties)) AS own"],
+    ["both", "any(properties['plan']) AS plan, any(properties['to']) AS other"],
+  ]) {
+    await define(server, {
+      name,
+      query: `SELECT event, ${columns} FROM events GROUP BY event`,
+      key: "event",
+    });
+  }
+  for (const name of ["to", "Nick", "plan", "tel"]) {
     const query = `SELECT properties['${name}'] AS item, count() AS times FROM events GROUP BY item`;
     await define(server, { name, query, key: "item" });
   }
@@ -74,6 +98,7 @@ beforeAll(async () => {
   await admin.tags.editValues.mutate({ key: "faith", labels });
   await admin.tags.update.mutate({ key: "faith", personal: true });
   await admin.events.markProperty.mutate({ event: "joined", property: "NICK", personal: true });
+  await admin.events.markProperty.mutate({ event, property: "plan", personal: false });
 });
 afterAll(() => server?.close());
 
@@ -82,12 +107,14 @@ test("tags and properties are personal by their look, by a mark, or by the prope
   expect(tags.flatMap(({ key, personal }) => (personal ? key : [])).sort()).toEqual([
     "extra",
     "faith",
+    "highest",
     "latest",
     "number",
   ]);
   expect((await viewer.events.properties.query({ event })).properties).toMatchObject([
     { name: "Nick", personal: true, personalMark: true },
-    { name: "plan", personal: false, personalMark: null },
+    { name: "plan", personal: false, personalMark: false },
+    { name: "tel", personal: true, personalMark: null },
     { name: "to", personal: true, personalMark: null },
   ]);
 });
@@ -113,7 +140,9 @@ function query(client, name, input) {
 
 test.each([
   ...["extra", "faith", "latest"].flatMap(ofTag),
-  ...["to", "Nick"].flatMap(ofProperty),
+  ...["to", "Nick", "tel"].flatMap(ofProperty),
+  ["metrics.top", { metric: "whole" }],
+  ["metrics.top", { metric: "both" }],
   ["tags.histogram", { key: "number" }],
   ["reports.tgi", { audiences, within: [{ tag: "faith", value: "private one" }] }],
 ])("%s of %j is answered to an admin and refused to a viewer", async (name, input) => {
@@ -143,6 +172,21 @@ test("what may be read has no personal value in it, and no stray address", async
   expect((await viewer.metrics.top.query({ metric: "plan" })).rows).toMatchObject([
     { key: "free" },
   ]);
+});
+
+test("a property that looks personal is not summed for a viewer", async () => {
+  await expect(viewer.analyses.trend.query({ event, sum: "tel" })).rejects.toThrow(REFUSED);
+  await expect(
+    viewer.analyses.topValues.query({ event, property: "plan", sum: "tel" }),
+  ).rejects.toThrow(REFUSED);
+});
+
+test("a job's error quotes no cell that the engine could not read", () => {
+  const error = notice("sql.failed", { reason: "Cannot parse string 'O'private' as UInt64" });
+  const job = { scope: "data:write", result: null, error };
+  expect(maskQuotedCells({ scopes: ROLE_SCOPES.viewer }, job).error.message).toBe(
+    "The SQL failed: Cannot parse string ••••",
+  );
 });
 
 test("a job's warnings quote no cell to a viewer", async () => {

@@ -23,9 +23,12 @@ export function guardValues(
   name: string,
   mark: boolean | undefined,
   values: readonly string[],
+  otherNames: readonly string[] = [],
 ): (value: string) => string {
   if (!guardsPersonal || mark === false) return (value) => value;
-  if (mark || lookPersonal(name, values)) throw new CorralError("personal.guarded", { name });
+  if (mark || lookPersonal([name, ...otherNames], values)) {
+    throw new CorralError("personal.guarded", { name });
+  }
   return maskStray;
 }
 

@@ -2,8 +2,10 @@
 
 import type { Catalog, CatalogTag, TagLayer } from "../catalog/catalog";
 import type { Transaction } from "../db/types";
-import { behaviourDefinitionSchema } from "../shared/behaviours";
+import { type BehaviourDefinition, behaviourDefinitionSchema } from "../shared/behaviours";
+import { DIMENSION_SEPARATOR, MOST_DIMENSIONS } from "../shared/dimensions";
 import { CorralError } from "../shared/errors";
+import { BEHAVIOUR_SOURCE } from "../shared/tags";
 import { foldName } from "../shared/text";
 import type { Stores } from "../stores";
 import { among, array, sql, tuple } from "../warehouse/sql";
@@ -17,14 +19,25 @@ function addressOf({ version, field }: TagLayer): number {
   return version * 2 ** 16 + field;
 }
 
+function strideOf({ layout }: TagLayer): number {
+  return Math.ceil((layout.values || 1) / VALUES_SAMPLED);
+}
+
+/** A look for each dimension, and then one for the values themselves. */
+function lookAtParts(labels: readonly string[]): Look[] {
+  const rows = labels.map((label) => label.split(DIMENSION_SEPARATOR));
+  const length = Math.min(MOST_DIMENSIONS + 1, Math.max(...rows.map((row) => row.length)));
+  return Array.from({ length }, (_, part) => lookOf(rows.flatMap((row) => row[part] ?? [])));
+}
+
 /** A layer never changes, so each is sampled once, evenly from its commonest value to its rarest. */
 async function readLooks(
   { warehouse, memory }: Stores,
   layers: readonly TagLayer[],
-): Promise<Map<TagLayer, Look>> {
+): Promise<Map<TagLayer, Look[]>> {
   const known = new Map(layers.map((layer) => [layer, memory.looks.get(addressOf(layer))]));
   const unknown = layers.filter((layer) => !known.get(layer));
-  const strides = unknown.map(({ layout }) => Math.ceil((layout.values || 1) / VALUES_SAMPLED));
+  const strides = unknown.map(strideOf);
   const rows =
     unknown.length === 0
       ? []
@@ -38,36 +51,41 @@ async function readLooks(
             )}
             GROUP BY address`,
         );
-  for (const { address, labels } of rows) memory.looks.set(address, lookOf(labels));
+  for (const { address, labels } of rows) memory.looks.set(address, lookAtParts(labels));
   return new Map(
-    layers.map((layer) => [
-      layer,
-      known.get(layer) ?? memory.looks.get(addressOf(layer)) ?? lookOf([]),
-    ]),
+    layers.map((layer) => [layer, known.get(layer) ?? memory.looks.get(addressOf(layer)) ?? []]),
   );
 }
 
-function seemsPersonal(tag: CatalogTag, looks: ReadonlyMap<TagLayer, Look>): boolean {
-  let [personal, values] = [0, 0];
-  for (const layer of tag.layers) {
-    const look = looks.get(layer);
-    if (!look?.values) continue;
-    const name = [tag.key, ...tag.dimensions].join(" ");
-    personal += (countPersonal(name, look) * layer.layout.values) / look.values;
-    values += layer.layout.values;
-  }
-  return areEnough(personal, values);
+/** Each dimension is judged by its own name, and the values by the tag's and by that of the property that they repeat. */
+function seemsPersonal(
+  tag: CatalogTag,
+  repeated: readonly string[],
+  looks: ReadonlyMap<TagLayer, Look[]>,
+): boolean {
+  const namesOfParts = [...tag.dimensions.map((name) => [name]), [tag.key, ...repeated]];
+  return namesOfParts.some((names, part) => {
+    let [personal, values] = [0, 0];
+    for (const layer of tag.layers) {
+      const look = looks.get(layer)?.[part];
+      if (!look?.values) continue;
+      // Each distinct value of the sample stands for as many as were passed over.
+      personal += countPersonal(names, look) * strideOf(layer);
+      values += look.values * strideOf(layer);
+    }
+    return areEnough(personal, values);
+  });
 }
 
-/** The IDs of the behaviour tags that repeat the values of a property that is marked personal. */
-async function findHeirs({ db }: Stores, catalog: Catalog): Promise<number[]> {
-  const events = [...catalog.workspace.events.names.values()];
-  if (!events.some(({ personal }) => personal.some((mark) => mark.isPersonal))) return [];
-  return (await db.behaviour.findMany()).flatMap(({ tagId, definition }) => {
-    const { event, aggregate, property = "", by } = behaviourDefinitionSchema.parse(definition);
-    const repeated = aggregate === "distinct" ? by : [property, ...by];
-    return repeated.some((name) => markOfProperty(catalog, event, name)) ? tagId : [];
-  });
+/** By the ID of the tag. */
+async function readBehaviours(
+  { db }: Stores,
+  tags: readonly CatalogTag[],
+): Promise<Map<number, BehaviourDefinition>> {
+  const ids = tags.flatMap(({ id, source }) => (source.type === BEHAVIOUR_SOURCE ? id : []));
+  if (ids.length === 0) return new Map();
+  const rows = await db.behaviour.findMany({ where: { tagId: { in: ids } } });
+  return new Map(rows.map((row) => [row.tagId, behaviourDefinitionSchema.parse(row.definition)]));
 }
 
 /** Not for use inside a transaction, since it may read the metadata store. */
@@ -84,10 +102,16 @@ export async function findPersonalTags(
     stores,
     candidates.flatMap(({ layers }) => layers),
   );
-  const heirs = unmarked.length > 0 ? await findHeirs(stores, catalog) : [];
-  return tags.filter(
-    (tag) => tag.personalMark ?? (heirs.includes(tag.id) || seemsPersonal(tag, looks)),
-  );
+  const behaviours = await readBehaviours(stores, unmarked);
+  return tags.filter((tag) => {
+    if (tag.personalMark !== null) return tag.personalMark;
+    const behaviour = behaviours.get(tag.id);
+    if (!behaviour) return seemsPersonal(tag, [], looks);
+    const { event, aggregate, property, by } = behaviour;
+    const repeated = property === undefined || aggregate === "distinct" ? [] : [property];
+    const isMarked = [...repeated, ...by].some((name) => markOfProperty(catalog, event, name));
+    return isMarked || seemsPersonal(tag, repeated, looks);
+  });
 }
 
 /** The tags whose values the actor may not see. */
