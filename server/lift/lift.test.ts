@@ -127,6 +127,9 @@ test("a breakdown has each value, and those who have none", async () => {
   expect(ranges.breakdown.reduce((total, { control }) => total + control.size, 0)).toBe(80);
 });
 
+// These deliveries triple by design.
+const bounds = { shrink: null, growth: null };
+
 test("a delivery's arms count everyone who was assigned, and a change of shares is warned of", async () => {
   await api.audiences.save.mutate({ name: "Target", rule: rule("city", "Oslo") });
   const arms = [
@@ -136,7 +139,13 @@ test("a delivery's arms count everyone who was assigned, and a change of shares 
   ];
   await resultOf(
     server.stores,
-    await api.deliveries.create.mutate({ name: "Mail", audience: "Target", arms, seed: "1" }),
+    await api.deliveries.create.mutate({
+      name: "Mail",
+      audience: "Target",
+      arms,
+      seed: "1",
+      bounds,
+    }),
   );
   await api.audiences.save.mutate({ name: "Target", rule: rule("city", "Lima") });
   await resultOf(server.stores, await api.deliveries.run.mutate({ id: "Mail" }));
@@ -175,7 +184,7 @@ test("a change of shares does not turn a difference between early and late entra
     { name: "Kept", percent: 100 - percent, holdout: true },
   ];
   await target(rule("city", "Oslo").root);
-  const delivery = { name: "Waves", audience: "Entrants", arms: split(85), seed: "1" };
+  const delivery = { name: "Waves", audience: "Entrants", arms: split(85), seed: "1", bounds };
   await resultOf(server.stores, await api.deliveries.create.mutate(delivery));
   // Times of entry are whole seconds, and the two runs must not share one.
   await setTimeout(1000);

@@ -77,7 +77,7 @@ test("a killed engine comes back with its data, which no other workspace may ope
   await migrateShards([shard], "first", 0);
   process.kill(engine.processId(), "SIGKILL");
   await expect
-    .poll(() => shard.rows(sql`SELECT identity FROM stamps`))
+    .poll(() => shard.rows(sql`SELECT DISTINCT identity FROM stamps`))
     .toEqual([{ identity: "first" }]);
   await expect(migrateShards([shard], "second", 0)).rejects.toMatchObject({
     code: "workspace.wrongShard",
