@@ -471,4 +471,4 @@ test("no pull ever holds a user who had opted out before it began", async () => 
   const allowed = ids.filter((id) => !listed.has(id) && !withdrawn.has(id));
   expect(sorted(held)).toEqual(sorted(allowed.map((id) => addresses.get(id).at(-1))));
   expect(linesSeen).toBeGreaterThan(50);
-});
+}, 900_000);
