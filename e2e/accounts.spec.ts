@@ -189,15 +189,16 @@ test("OIDC admits accounts, invitations and the listed domain, and nobody else",
   }
   await api("POST", "/invitations", { email: "guest@example.org", role: "operator" });
 
+  const jobsPage = "Imports and packages run in the background";
   for (const [login, outcome] of [
     ["stranger@notstaff.example.com", "You have no account here."],
     ["unverified:member@staff.example.com", "You have no account here."],
     [`unverified:${ADMIN.email}`, "has not verified your e-mail address"],
-    ["Member@staff.example.com", "No jobs yet"],
-    ["guest@example.org", "No jobs yet"],
+    ["Member@staff.example.com", jobsPage],
+    ["guest@example.org", jobsPage],
     // Known by now, so found by subject and not by address.
-    ["guest@example.org", "No jobs yet"],
-    [ADMIN.email, "No jobs yet"],
+    ["guest@example.org", jobsPage],
+    [ADMIN.email, jobsPage],
   ]) {
     await arriveAs(login);
     await expect(guest.getByText(outcome), login).toBeVisible();
