@@ -37,8 +37,12 @@ export const packageFileRoute = defineStreamRoute({
       query.part === undefined && files.length > 1 ? undefined : files[(query.part ?? 1) - 1];
     if (!file) throw new CorralError("package.whichPart", { parts: files.length });
 
+    // An opt-out changes the file at this address, so a range must say which one it continues.
+    const headers = new Headers(request.headers);
+    if (!headers.has("if-range")) headers.delete("range");
+
     const { id, audienceId, audienceName } = row;
-    return sendFile(stores, request, file, async () => {
+    return sendFile(stores, { method: request.method, headers }, file, async () => {
       await stores.db.package.updateMany({
         where: { id, takenAt: null },
         data: { takenAt: new Date() },

@@ -246,6 +246,28 @@ test("a download is not continued in another edition", async () => {
   expect([await statusOf("bytes=0-0"), await statusOf("bytes=1-")]).toEqual([206, 206]);
 });
 
+test("a download over the API is continued only in the file that it names", async () => {
+  await group("resumed", idsOf("resumed", 3));
+  const { packageId } = await linkTo("resumed");
+  const authorization = `Bearer ${await server.keyWith(["packages:write"])}`;
+  const download = async (headers) => {
+    const response = await fetch(`${server.url}/api/v1/packages/${packageId}/file`, {
+      headers: { authorization, ...headers },
+    });
+    const { status } = response;
+    return { status, text: await response.text(), etag: response.headers.get("etag") };
+  };
+  const first = await download();
+  const rest = { range: "bytes=4-", "if-range": first.etag };
+  expect(await download(rest)).toMatchObject({ status: 206, text: first.text.slice(4) });
+
+  await suppress(["resumed0"]);
+  for (const headers of [rest, { range: "bytes=4-" }]) {
+    const { status, text } = await download(headers);
+    expect([status, sorted(linesOf(text))]).toEqual([200, ["resumed1", "resumed2"]]);
+  }
+});
+
 test("a user's row goes, though another user keeps the address that it has", async () => {
   await group("i", idsOf("i", 2));
   await setIdentifiers("email", [["i1", emailOf("i0")]]);
