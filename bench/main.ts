@@ -16,6 +16,7 @@ import { Events } from "./cases/events";
 import { features } from "./cases/features";
 import { lookalike, overlapOfTen } from "./cases/insight";
 import { memberships } from "./cases/memberships";
+import { pullsAmidOptOuts } from "./cases/opt-outs";
 import { complexPackage, packageOfATenth } from "./cases/packages";
 import { sync } from "./cases/sync";
 import { fullProfile, tgiAll, tgiDense } from "./cases/tgi";
@@ -53,6 +54,7 @@ const CASES = {
   lookalike,
   membership: memberships,
   "estimate-audiences": estimateAudiences,
+  "opt-outs": pullsAmidOptOuts,
   busy: ({ updates, csv }) => updates.underLoad(csv),
   update: async ({ updates, importMs }) => ({
     ...(await updates.update()),
@@ -78,6 +80,7 @@ const SLOW_CASES = [
   "overlap",
   "lookalike",
   "membership",
+  "opt-outs",
   "estimate-layered",
   "compaction",
   "busy",

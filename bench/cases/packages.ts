@@ -10,7 +10,7 @@ import { type Condition, RuleDealer } from "../rules";
 const LINE_BYTES = 33;
 
 /** Equal for the same lines in any order. Each line is a digest already, so its digits are simply summed. */
-async function fingerprint(chunks: AsyncIterable<Buffer>): Promise<object> {
+export async function fingerprint(chunks: AsyncIterable<Buffer>): Promise<object> {
   const sums = new Uint32Array(8);
   let lines = 0;
   let rest: Buffer = Buffer.alloc(0);
