@@ -1,7 +1,36 @@
 import { statSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { serveCorral, startCorral } from "../server/testing/bin";
 import { expect, expectAccessible, test } from "./support/test";
 
-test("an admin sees what takes up space, then takes, downloads and deletes a backup", async ({
+async function restoreAndResume(page, backup, ledger) {
+  const data = await mkdtemp(join(tmpdir(), "corral-restored-"));
+  let server;
+  try {
+    const restore = ["restore", backup, "--ledger", ledger, "--data", data];
+    const { code, stderr } = await startCorral(restore).ended;
+    expect(code, stderr).toBe(0);
+    server = await serveCorral(data);
+
+    // The session is in the backup, and cookies do not tell ports apart.
+    await page.goto(`${server.url}/deliveries`);
+    const banner = page.getByRole("status").filter({ hasText: "restored from a backup" });
+    await expect(banner).toBeVisible();
+    await expectAccessible(page);
+    await banner.getByRole("button", { name: "Resume" }).click();
+    await page.getByRole("dialog").getByRole("button", { name: "Resume" }).click();
+    await expect(banner).toBeHidden();
+    const workspace = await page.request.get(`${server.url}/api/v1/workspace`);
+    expect(await workspace.json()).toMatchObject({ paused: false });
+  } finally {
+    await server?.stop();
+    await rm(data, { recursive: true, force: true });
+  }
+}
+
+test("an admin sees what takes up space, then takes, downloads, deletes and restores a backup", async ({
   page,
 }) => {
   await page.goto("/settings/storage");
@@ -22,6 +51,12 @@ test("an admin sees what takes up space, then takes, downloads and deletes a bac
   await backups.getByRole("button", { name: "Delete" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
   await expect(backups.getByText("The server holds no backup.")).toBeVisible();
+
+  const [ledger] = await Promise.all([
+    page.waitForEvent("download"),
+    backups.getByRole("link", { name: "Ledger" }).click(),
+  ]);
+  await restoreAndResume(page, await download.path(), await ledger.path());
 });
 
 test("the content security policy stops markup that got into a page, and nothing of Corral's own", async ({
