@@ -13,6 +13,7 @@ import { allOf } from "../rules/events/sql";
 import { type Cell, type CellSaving, cellSavingSchema } from "../shared/analyses";
 import { CorralError } from "../shared/errors";
 import { notice } from "../shared/notices";
+import { withRun } from "../snapshots/run";
 import type { Stores } from "../stores";
 import { sql } from "../warehouse/sql";
 import { firstStepOf, ruleOfCell } from "./cell-rule";
@@ -41,7 +42,7 @@ async function savePath(
     name,
     expectedVersion: 0,
     tagIds: [...new Set(tags.map(({ id }) => id))],
-    holdoutIds: holdoutsToKeep(findHoldoutsBehind(catalog, rules)),
+    holdoutIds: holdoutsToKeep(await withRun(context, (run) => findHoldoutsBehind(run, rules))),
     origin: { type: "path", event: query.event, direction: query.direction },
     choose: (sets) =>
       sets.fromEvents({

@@ -28,21 +28,30 @@ export function assignedTo({ catalog, sets }: Run, audienceId: string): SetNode 
   return members ? sets.kept(members) : sets.nobody;
 }
 
-/** The holdouts that the rules are set against, or are built on. A holdout, named as `ownId`, is not among its own. */
-export function findHoldoutsBehind(
-  catalog: Catalog,
+/**
+ * The holdouts that the rules, taken together, are set against or are built on.
+ * A holdout, named as `ownId`, is not among its own.
+ */
+export async function findHoldoutsBehind(
+  run: Run,
   rules: readonly RuleContent[],
   ownId?: string,
-): HoldoutsBehind {
+): Promise<HoldoutsBehind> {
+  const { catalog, sets } = run;
   const stored = [...entriesBehind(catalog.whole, rules)].flatMap((entry) =>
     isTag(entry) || !entry.members ? [] : entry,
   );
   const others = (ids: readonly string[]): string[] =>
     [...new Set(ids)].filter((id) => id !== ownId);
-  const chosen = stored.flatMap(({ holdoutOf }) => holdoutOf ?? []);
+  const named = others(stored.flatMap(({ holdoutOf }) => holdoutOf ?? []));
+  // A rule may name a holdout only to leave it out. What is saved from it must then keep that holdout.
+  const members = named.length > 0 ? await Promise.all(rules.map((rule) => run.plan(rule))) : [];
+  const takenIn = await run.count(
+    ...named.map((id) => sets.and([...members, assignedTo(run, id)])),
+  );
   return {
-    holdoutIds: others([...stored.flatMap(({ holdoutIds = [] }) => holdoutIds), ...chosen]),
-    chosenHoldoutIds: others(chosen),
+    holdoutIds: others([...stored.flatMap(({ holdoutIds = [] }) => holdoutIds), ...named]),
+    chosenHoldoutIds: named.filter((_, index) => takenIn[index]),
   };
 }
 

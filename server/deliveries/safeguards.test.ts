@@ -7,7 +7,7 @@ import { DEFAULT_BOUNDS, isOutOfBounds } from "../shared/delivery-bounds";
 import { ROLE_SCOPES } from "../shared/scopes";
 import { linesOf, packageLines } from "../testing/packages";
 import { startTestServer } from "../testing/server";
-import { importCsv, resultOf } from "../testing/stores";
+import { importCsv, importEventsCsv, resultOf } from "../testing/stores";
 
 const idsBelow = (end) => Array.from({ length: end }, (_, n) => `u${n}`);
 const ruleOf = (root) => ({ version: 1, root });
@@ -174,6 +174,23 @@ describe("a holdout", () => {
       expect([audience, await sent(audience, "email")]).toEqual([audience, sorted(addresses)]);
     }
     expect(await sent("Saved")).toEqual(sorted(members.filter((id) => !isHeldOut(id))));
+  });
+
+  test("holds for a lookalike and a path that are taken from everyone but the holdout", async () => {
+    await save("Others", ruleOf({ type: "range", tag: "n", gte: 100 }));
+    const training = { seed: "Others", pool: "Not held", useDefiningTags: true };
+    const { modelId: id } = await finish(api.lookalikes.train.mutate(training));
+    await finish(api.lookalikes.save.mutate({ id, size: 40, name: "Alike" }));
+    const visits = members.map((member) => `${member},2024-01-01T00:00:00Z,visit`);
+    await importEventsCsv(server.stores, ["id,time,event", ...visits].join("\n"));
+    const query = { event: "visit", audiences: ["Not held"] };
+    const cell = { type: "paths", query, nodes: [{ step: 0, events: ["visit"] }] };
+    const series = { audience: "Not held" };
+    await finish(api.analyses.saveCell.mutate({ name: "Visitors", series, cell }));
+
+    for (const audience of ["Alike", "Visitors"]) {
+      expect([audience, await sent(audience, "email")]).toEqual([audience, sorted(addresses)]);
+    }
   });
 
   test("can be sent on purpose, but neither deleted nor replaced while it is needed", async () => {

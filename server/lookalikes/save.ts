@@ -80,6 +80,7 @@ async function save(
     auc,
     ...(await criteriaOf(run, audiences)),
   };
+  const behind = await findHoldoutsBehind(run, audiences.pool ? [audiences.pool.rule] : []);
   const short =
     size < input.size ? [notice("lookalike.fewCandidates", { size, asked: input.size })] : [];
   return finishByChangingCatalog(context, async (transaction) => {
@@ -90,9 +91,7 @@ async function save(
       expectedVersion,
       content: { members, origin },
       tagIds: [...tagIdsBehind(catalog, audiences), ...tags.map(({ id }) => id)],
-      holdoutIds: holdoutsToKeep(
-        findHoldoutsBehind(catalog, audiences.pool ? [audiences.pool.rule] : []),
-      ),
+      holdoutIds: holdoutsToKeep(behind),
       count: size,
       countedOn: catalog,
     });

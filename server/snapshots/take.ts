@@ -1,7 +1,7 @@
 import type { CatalogAudience, StoredSet } from "../catalog/catalog";
 import { tagsBehind } from "../catalog/uses";
 import type { Transaction } from "../db/types";
-import { assignedTo, findHoldoutsBehind, type HoldoutsBehind } from "../deliveries/holdouts";
+import { findHoldoutsBehind, type HoldoutsBehind } from "../deliveries/holdouts";
 import { CorralError } from "../shared/errors";
 import { notice } from "../shared/notices";
 import type { Shaping } from "../shared/packages";
@@ -72,13 +72,9 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
     ? await run.count(sets.except(now, before), sets.except(before, now))
     : [];
   const tagIds = tagsBehind(catalog, audience).map(({ id }) => id);
-  const behind = findHoldoutsBehind(catalog, [audience.rule], audience.id);
+  const behind = await findHoldoutsBehind(run, [audience.rule], audience.id);
   const holdoutIds = [...new Set([...behind.holdoutIds, ...(order.holdoutIds ?? [])])];
-  // A rule may name a holdout only to leave it out. What is saved from it must then keep that holdout.
-  const takenIn = await run.count(
-    ...behind.chosenHoldoutIds.map((id) => sets.and([everybody, assignedTo(run, id)])),
-  );
-  const chosenHoldoutIds = behind.chosenHoldoutIds.filter((_, index) => takenIn[index]);
+  const chosenHoldoutIds = [...behind.chosenHoldoutIds];
   return {
     members,
     holdoutIds,
