@@ -195,6 +195,14 @@ test("a held stream publishes withdrawals, and files keep what they do not speak
   await soon(state).toEqual([360, 400]);
   await run("UPDATE signups SET agreed = true, credit = 1");
   await soon(state).toEqual([400, 400]);
+
+  // The stream has not heard of a file's refusals, so its next changes give no consent back.
+  await importCsv(stores, "id,agreed\ns1,no\ns400,no");
+  await run("UPDATE signups SET credit = 0");
+  await soon(state).toEqual([398, 0]);
+  await run("UPDATE signups SET credit = 1");
+  await soon(state).toEqual([398, 400]);
+  await importCsv(stores, "id,agreed\ns1,yes\ns400,yes");
   await api.sources.delete.mutate({ source: "signups" });
 
   const file = (header, row) =>

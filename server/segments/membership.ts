@@ -4,11 +4,13 @@ import { touchedBy } from "../rules/layers";
 import type { SetBuilder, SetNode } from "../rules/sets";
 import type { Buckets } from "../warehouse/buckets";
 import { type Sql, sql } from "../warehouse/sql";
+import type { Warehouse } from "../warehouse/warehouse";
+
+const EVERY_BUCKET = { from: 0, to: 2 ** 32 };
 
 /** The set as one bitmap. On a shard it holds that shard's buckets. */
 export function bitmapOf(set: SetNode, buckets: Buckets): Sql {
-  const everyBucket = { from: 0, to: 2 ** 32 };
-  return sql`(SELECT groupBitmapMergeState(members) FROM (${compileMembers(set, buckets, everyBucket)}))`;
+  return sql`(SELECT groupBitmapMergeState(members) FROM (${compileMembers(set, buckets, EVERY_BUCKET)}))`;
 }
 
 /** A test of the column `code`, for a statement that runs on each shard. */
@@ -16,8 +18,15 @@ export function isMember(set: SetNode, buckets: Buckets): Sql {
   return sql`bitmapContains(${bitmapOf(set, buckets)}, code)`;
 }
 
+/** A test of the column `code`, for a table that only the first shard has. */
+export function isMemberAtHome(warehouse: Warehouse, set: SetNode): Sql {
+  const codes = sql`SELECT arrayJoin(bitmapToArray(members)) AS code
+    FROM (${compileMembers(set, warehouse.buckets, EVERY_BUCKET)})`;
+  return sql`bitmapContains((SELECT groupBitmapState(code) FROM ${warehouse.gathered(codes)}), code)`;
+}
+
 /**
- * The same for the rows of a layer's segment. Asking who is left out takes half the time:
+ * As `isMember`, for the rows of a layer's segment. Asking who is left out takes half the time:
  * that is nearly everyone, and a dense bitmap answers from one bit where a sparse one has to search.
  */
 export function isMemberIn(sets: SetBuilder, layer: Layer, set: SetNode, buckets: Buckets): Sql {

@@ -49,14 +49,14 @@ export interface Segment extends StoredSet {
 export interface Amendment extends Segment {
   /** The users whose consent it withdraws. */
   readonly withdrawals: number;
-  /** The users whose withdrawal through tracking the segment would have undone. */
+  /** The users whose standing withdrawal the segment would have undone. */
   readonly kept: number;
 }
 
 export interface Publication {
   readonly segment: Segment;
   readonly amendment?: Amendment | undefined;
-  /** For a FROM clause: the withdrawals through tracking that the segment agrees with. */
+  /** For a FROM clause: the standing withdrawals that the segment agrees with. */
   readonly carried?: Sql | undefined;
   /** It is no load of its tags, which keep their source and their age. */
   readonly onlyWithdraws?: boolean;

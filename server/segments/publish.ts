@@ -21,6 +21,7 @@ import {
   withDrafts,
   withDraftVersion,
 } from "../versions/draft";
+import { findHandedOver, recordRefusals } from "../withdrawals/handover";
 import { latestAnswer, recordCarried } from "../withdrawals/standing";
 import { tagsAtStake } from "../withdrawals/uphold";
 import { basisOfAmendment, describeAmendment, writeAmendment } from "./amendment";
@@ -167,6 +168,21 @@ async function flipPointers(
   });
 }
 
+/** Refusals come from each tag's last loader, unless a load that only withdraws has just added its own. */
+async function recordHandover(
+  { stores, signal }: JobContext,
+  catalog: Catalog,
+  publication: Publication,
+  loader?: Publication["source"],
+): Promise<void> {
+  for (const tag of findHandedOver(catalog, publication)) {
+    await withDraftVersion(stores, "scratch", (version) => {
+      const bench = new Workbench(stores, catalog.whole, version, signal, () => {});
+      return recordRefusals(bench, tag, loader ?? tag.source);
+    });
+  }
+}
+
 /** Gives the publication with the amendment that it needs on top of that catalog. */
 type Amender = (catalog: Catalog) => Promise<Publication>;
 
@@ -174,11 +190,15 @@ type Amender = (catalog: Catalog) => Promise<Publication>;
 function amenderOf(context: JobContext, publication: Publication, draft: Draft): Amender {
   const { stores, signal } = context;
   let last: (Pick<Publication, "amendment" | "carried"> & { basis: string }) | undefined;
+  let recordedOn: string | undefined;
   return async (catalog) => {
-    const atStake = tagsAtStake(catalog, publication).map(({ id }) => id);
+    const published = basisOfAmendment(catalog, publication.segment);
+    if (recordedOn !== published) await recordHandover(context, catalog, publication);
+    recordedOn = published;
+    const atStake = tagsAtStake(catalog, publication).map(({ tag }) => tag.id);
     const answered = await latestAnswer(stores.warehouse, catalog, atStake);
-    if (!publication.segment.reservations && answered === 0) return publication;
-    const basis = `${answered} ${basisOfAmendment(catalog, publication.segment)}`;
+    if (!publication.segment.reservations && answered === undefined) return publication;
+    const basis = `${answered} ${published}`;
     if (last?.basis !== basis) {
       const bench = new Workbench(stores, catalog, await draft("segment"), signal, () => {});
       last = { basis, ...(await writeAmendment(bench, publication)) };
@@ -233,6 +253,10 @@ async function publish<Result>(
       });
     });
     await recordCarried(context, publication);
+    if (publication.onlyWithdraws) {
+      const after = await loadCatalogFor(context.actor, context.stores.db);
+      await recordHandover(context, after, publication, publication.source);
+    }
     return result;
   } catch (error) {
     if (error instanceof PublishedMeanwhile) return publish(context, given, amend, gate, conclude);

@@ -48,10 +48,16 @@ export async function resultOf<Result>(stores: Stores, { jobId }: { jobId: strin
   return { ...(job.result as Result), jobId };
 }
 
-export type ImportOptions = Omit<z.input<typeof userImportSchema>, "uploadId">;
+export type ImportOptions = Omit<z.input<typeof userImportSchema>, "uploadId"> & {
+  fileName?: string;
+};
 
-async function uploadCsv(stores: Stores, content: string | Uint8Array, options: ImportOptions) {
-  const upload = await storeUpload(stores, "users.csv", Readable.from([Buffer.from(content)]));
+async function uploadCsv(
+  stores: Stores,
+  content: string | Uint8Array,
+  { fileName = "users.csv", ...options }: ImportOptions,
+) {
+  const upload = await storeUpload(stores, fileName, Readable.from([Buffer.from(content)]));
   return userImportSchema.parse({
     id: options.rowIds ? undefined : "id",
     ...options,

@@ -211,10 +211,11 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
     sql`CREATE TABLE IF NOT EXISTS consent_changes (batch UInt32, hash FixedString(16))
     ENGINE = MergeTree ORDER BY batch SETTINGS ${DURABLE}`,
 
-    // On the first shard: tracking withdrew a user's consent in a tag, or gave it again. A `loader` is a source
-    // or a file that carried the withdrawal of that batch too, in that `job`.
+    // On the first shard: a user withdrew consent in a tag, or gave it again. Tracking's answers are in the order
+    // of their `batch`, and those that loads gave in between in that of the catalog's `revision`, with a digest
+    // of the values `held`. A `loader` is a source or a file that carried the withdrawal too, in that `job`.
     sql`CREATE TABLE IF NOT EXISTS withdrawals (
-      ${BATCH}, code UInt32, tag UInt32, withdraws Bool, loader String, job String
+      ${BATCH}, revision UInt32, code UInt32, tag UInt32, withdraws Bool, held UInt64, loader String, job String
     ) ENGINE = MergeTree ORDER BY (tag, code) SETTINGS ${DURABLE}`,
 
     // Also there: the traits by which an anonymous ID refused consent before it was linked.

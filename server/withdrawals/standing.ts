@@ -1,4 +1,4 @@
-// A withdrawal that came through tracking stands against loads, whose origin may not have heard of it.
+// A withdrawal stands against loads, whose origin may not have heard of it.
 // It ends when a server's key gives the consent again. A load that has once carried it is free of it.
 import type { Catalog } from "../catalog/catalog";
 import type { JobContext } from "../jobs/define";
@@ -24,29 +24,28 @@ export function loaderOf({ id, type, name }: Tag["source"]): string {
   return id ?? `${type} ${name}`;
 }
 
-/** For a FROM clause: each standing withdrawal's `code`, `tag`, `batch`, and the `loaders` that have carried it. */
-export function selectStanding(
-  { workspace }: Catalog,
-  tags: readonly number[],
-  users: Sql = sql`1`,
-): Sql {
-  return sql`(SELECT code, tag, batch, groupArrayIf(loader, loader != '') AS loaders FROM withdrawals
-    WHERE tag IN ${among("UInt32", tags)} AND ${users} AND ${isCommitted(workspace.events)}
-    GROUP BY code, tag, batch, withdraws
-    QUALIFY withdraws AND batch = max(batch) OVER (PARTITION BY code, tag))`;
+/** The loader of a refusal that came in a file. Any later file is free of it, whatever its name. */
+export const ANY_FILE = "files";
+
+/** For a FROM clause: the latest answer of each user and tag, with the `loaders` that have carried it. */
+export function selectLatest({ workspace }: Catalog, tags: readonly number[], users: Sql): Sql {
+  return sql`(SELECT code, tag, batch, revision, withdraws, max(held) AS held, groupArrayIf(loader, loader != '') AS loaders
+    FROM withdrawals WHERE tag IN ${among("UInt32", tags)} AND ${users} AND ${isCommitted(workspace.events)}
+    GROUP BY code, tag, batch, revision, withdraws
+    QUALIFY (batch, revision) = max((batch, revision)) OVER (PARTITION BY code, tag))`;
 }
 
-/** Changes whenever tracking records an answer on one of the tags. Zero if it never has. */
+/** Changes whenever tracking records an answer on one of the tags. Nothing if they have no answer at all. */
 export async function latestAnswer(
   warehouse: Warehouse,
   { workspace }: Catalog,
   tags: readonly number[],
-): Promise<number> {
-  if (tags.length === 0) return 0;
-  const { latest } = await warehouse.home.row<{ latest: number }>(sql`
+): Promise<number | undefined> {
+  if (tags.length === 0) return undefined;
+  const [row] = await warehouse.home.rows<{ latest: number }>(sql`
     SELECT max(batch) AS latest FROM withdrawals
-    WHERE tag IN ${among("UInt32", tags)} AND ${isCommitted(workspace.events)}`);
-  return latest;
+    WHERE tag IN ${among("UInt32", tags)} AND ${isCommitted(workspace.events)} HAVING count() > 0`);
+  return row?.latest;
 }
 
 /** Pages repeat a user's traits at every visit, so a repeat of a standing withdrawal is not written. */
@@ -60,7 +59,7 @@ export async function recordAnswers(
   const tags = [...new Set(answers.map(({ tag }) => tag))];
   const codes = answers.map(({ code }) => code);
   const found = await warehouse.home.rows<{ code: number; tag: number }>(
-    sql`SELECT code, tag FROM ${selectStanding(catalog, tags, sql`code IN ${among("UInt32", codes)}`)}`,
+    sql`SELECT code, tag FROM ${selectLatest(catalog, tags, sql`code IN ${among("UInt32", codes)}`)} WHERE withdraws`,
   );
   const standing = new Set(found.map(({ code, tag }) => `${code} ${tag}`));
   const rows = answers.flatMap(({ code, tag, withdraws, knownTo }) => {
@@ -79,8 +78,8 @@ export async function recordCarried(
   if (!carried) return;
   await stores.warehouse.home
     .run(sql`
-      INSERT INTO withdrawals (batch, code, tag, withdraws, loader, job)
-      SELECT batch, code, tag, true, ${loaderOf(source)}, ${jobId} FROM ${carried}`)
+      INSERT INTO withdrawals (batch, revision, code, tag, withdraws, loader, job)
+      SELECT batch, revision, code, tag, true, ${loaderOf(source)}, ${jobId} FROM ${carried}`)
     .catch((error: unknown) =>
       log.warn({ err: error }, "The withdrawals in a load were not recorded"),
     );

@@ -1,18 +1,18 @@
 // Keeps the standing withdrawals that a load would undo, and finds those that it carries itself.
-import type { Catalog } from "../catalog/catalog";
+import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { SetBuilder } from "../rules/sets";
 import { ASSIGNMENT_COLUMNS, copyHeld, isListedIn, shareCodes } from "../segments/held";
-import { isMember } from "../segments/membership";
+import { isMemberAtHome } from "../segments/membership";
 import type { Publication, Segment } from "../segments/outcome";
 import type { Workbench } from "../segments/workbench";
 import { TRACKING_SOURCE } from "../shared/tags";
 import { array, type Sql, sql } from "../warehouse/sql";
 import { applyWithdrawals, OFFER_COLUMNS } from "./apply";
 import { stakesOn } from "./stakes";
-import { loaderOf, selectStanding } from "./standing";
+import { ANY_FILE, loaderOf, selectLatest } from "./standing";
 
 export interface Standing {
-  /** The `code`, `field`, `tag` and `batch` of each withdrawal that stands against the load. */
+  /** The `code`, `field`, `tag`, `batch` and `revision` of each withdrawal that stands against the load. */
   readonly table: Sql;
   /** Their codes, on every shard. */
   readonly users: Sql;
@@ -29,12 +29,12 @@ export interface Upheld {
 /** The load's tags that a consent rule reads and that tracking can set. */
 export function tagsAtStake(
   catalog: Catalog,
-  { segment, source, onlyWithdraws }: Publication,
-): { id: number; field: number }[] {
-  if (source.type === TRACKING_SOURCE || onlyWithdraws) return [];
+  { segment, source }: Publication,
+): { tag: CatalogTag; field: number }[] {
+  if (source.type === TRACKING_SOURCE) return [];
   return segment.tags.flatMap(({ name, field }) => {
     const tag = stakesOn(catalog, name)[0]?.tag;
-    return tag?.dimensions.length === 0 ? { id: tag.id, field } : [];
+    return tag?.dimensions.length === 0 ? { tag, field } : [];
   });
 }
 
@@ -43,33 +43,28 @@ export async function findStanding(
   publication: Publication,
 ): Promise<Standing | undefined> {
   const { catalog, stores } = bench;
-  const { segment, replace, source } = publication;
+  const { segment, replace, source, onlyWithdraws } = publication;
   const tags = tagsAtStake(catalog, publication);
-  if (tags.length === 0) return undefined;
-  const ids = tags.map(({ id }) => id);
+  if (onlyWithdraws || tags.length === 0) return undefined;
+  const ids = tags.map(({ tag }) => tag.id);
   const fields = tags.map(({ field }) => field);
-  const all = sql`${selectStanding(catalog, ids)} WHERE NOT has(loaders, ${loaderOf(source)})`;
-  const candidates = await shareCodes(bench, "candidates", sql`SELECT DISTINCT code FROM ${all}`);
   const sets = new SetBuilder(catalog.workspace.everyone);
-  const isConcerned = isMember(
+  const isConcerned = isMemberAtHome(
+    stores.warehouse,
     replace ? sets.everyone : sets.kept(segment),
-    stores.warehouse.buckets,
   );
-  const concerned = stores.warehouse.gathered(
-    sql`SELECT code FROM ${candidates} WHERE ${isConcerned}`,
-  );
-  const users = await shareCodes(bench, "withdrawers", sql`SELECT code FROM ${concerned}`);
-  if ((await bench.rows(sql`SELECT 1 FROM ${users} LIMIT 1`)).length === 0) return undefined;
-
+  const names = array("String", [loaderOf(source), source.id ?? ANY_FILE]);
   const table = await bench.createTable(
     "standing",
-    sql`code UInt32, field UInt32, tag UInt32, batch UInt32`,
+    sql`code UInt32, field UInt32, tag UInt32, batch UInt32, revision UInt32`,
     "code",
   );
   await bench.run(sql`
     INSERT INTO ${table}
-    SELECT code, ${array("UInt32", fields)}[indexOf(${array("UInt32", ids)}, tag)], tag, batch
-    FROM ${all} AND ${isListedIn(users)}`);
+    SELECT code, ${array("UInt32", fields)}[indexOf(${array("UInt32", ids)}, tag)], tag, batch, revision
+    FROM ${selectLatest(catalog, ids, isConcerned)} WHERE withdraws AND NOT hasAny(loaders, ${names})`);
+  if ((await bench.rows(sql`SELECT 1 FROM ${table} LIMIT 1`)).length === 0) return undefined;
+  const users = await shareCodes(bench, "withdrawers", sql`SELECT DISTINCT code FROM ${table}`);
   return { table, users };
 }
 
@@ -100,7 +95,7 @@ export async function upholdStanding(
   for (const select of found.amended) await bench.run(sql`INSERT INTO ${upheld} ${select}`);
 
   // A blank does not carry a withdrawal, since that is what a broken load looks like.
-  const carried = sql`(SELECT code, tag, batch FROM ${table}
+  const carried = sql`(SELECT code, tag, batch, revision FROM ${table}
     WHERE (code, field) IN (SELECT code, field FROM ${loaded})
       AND (code, field) NOT IN (SELECT code, field FROM ${found.users}))`;
   return { base: upheld, users: found.users, carried };

@@ -150,8 +150,8 @@ export const importNotices = {
     zh: "有 {users, number} 个用户在未加载的行中撤回了同意，这些撤回仍已生效。",
   },
   "import.withdrawalsKept": {
-    en: "{users, plural, one {# user has} other {# users have}} withdrawn consent through tracking, and this load would have given it back. It stays withdrawn until a key with the scope events:trusted gives it, or the same source or file has carried the withdrawal and then changes.",
-    zh: "有 {users, number} 个用户已通过上报撤回同意，而此次加载会恢复其同意。这些同意仍保持撤回状态，直到带有 events:trusted 权限的密钥重新授予，或同一数据源或文件先载入该撤回、之后再改为同意。",
+    en: "{users, plural, one {# user has} other {# users have}} withdrawn consent through tracking, another source or a file, and this load would have given it back. It stays withdrawn until a key with the scope events:trusted gives it, or the same source or file has carried the withdrawal and then changes.",
+    zh: "有 {users, number} 个用户已通过上报、其他数据源或文件撤回同意，而此次加载会恢复其同意。这些同意仍保持撤回状态，直到带有 events:trusted 权限的密钥重新授予，或同一数据源或文件先载入该撤回、之后再改为同意。",
   },
   "import.unknownRejected": {
     en: "Row {row, number} was rejected, and its user ID was rounded or may be in another cell. A replacement would clear that user''s values, so nothing was imported. Mend the row, or update instead of replacing.",
