@@ -1,11 +1,10 @@
 // How long a link keeps its consumer waiting, since every pull must honour the opt-outs of that moment.
 import { ok } from "node:assert";
-import { Readable } from "node:stream";
 import type { Link } from "../../server/shared/packages";
 import { among, raw, type Sql, sql } from "../../server/warehouse/sql";
 import { equals, noTimings, type Setting, type Timings, timed } from "../measure";
 import { RuleDealer } from "../rules";
-import { buildPackage, fingerprint } from "./packages";
+import { buildPackage, fingerprint, selectLines } from "./packages";
 
 const ROUNDS = 5;
 const MOST_LISTED = 50_000;
@@ -39,14 +38,11 @@ export async function pullsAmidOptOuts({
     const leaving = await devicesOf(1, isSent());
     await changeList("add", leaving);
     listed.push(...leaving);
-    const expected = await baselines.clickhouse.read(
-      sql`SELECT lower(hex(MD5(lower(device)))) FROM baseline.users WHERE ${isSent()} FORMAT LineAsString`,
-      fingerprint,
-    );
+    const expected = await baselines.clickhouse.read(selectLines(isSent()), fingerprint);
     for (const timings of [afterOptOut, unchanged]) {
       const response = await timed(timings.corral, () => fetch(url));
-      const content = Buffer.from(await response.arrayBuffer());
-      equals(expected)(await fingerprint(Readable.from([content])));
+      ok(response.body);
+      equals(expected)(await fingerprint(response.body));
     }
   }
 

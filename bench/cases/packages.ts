@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { raw } from "../../server/warehouse/sql";
+import { raw, type Sql, sql } from "../../server/warehouse/sql";
 import type { Corral } from "../corral";
 import { equals, rounds, type Setting, type Timings, timed, timesOf } from "../measure";
 import { type Condition, RuleDealer } from "../rules";
@@ -10,7 +10,7 @@ import { type Condition, RuleDealer } from "../rules";
 const LINE_BYTES = 33;
 
 /** Equal for the same lines in any order. Each line is a digest already, so its digits are simply summed. */
-export async function fingerprint(chunks: AsyncIterable<Buffer>): Promise<object> {
+export async function fingerprint(chunks: AsyncIterable<Uint8Array>): Promise<object> {
   const sums = new Uint32Array(8);
   let lines = 0;
   let rest: Buffer = Buffer.alloc(0);
@@ -25,6 +25,11 @@ export async function fingerprint(chunks: AsyncIterable<Buffer>): Promise<object
     rest = rest.subarray(at);
   }
   return { lines, sums, leftOver: rest.length };
+}
+
+/** What `buildPackage` must write for the users of the wide table who meet the condition. */
+export function selectLines(condition: Sql): Sql {
+  return sql`SELECT lower(hex(MD5(lower(device)))) FROM baseline.users WHERE ${condition} FORMAT LineAsString`;
 }
 
 /** Returns the package's ID once its file is written. */
@@ -47,8 +52,7 @@ function packages(setting: Setting, deal: () => Condition): Promise<Timings> {
     await corral.delete(`/packages/${id}`);
     await corral.delete(`/audiences/${audience}`);
 
-    const statement = raw(`SELECT lower(hex(MD5(lower(device)))) FROM baseline.users
-      WHERE ${rule.where("ClickHouse")} FORMAT LineAsString`);
+    const statement = selectLines(raw(rule.where("ClickHouse")));
     await timed(timesOf(timings, "ClickHouse"), () =>
       baselines.clickhouse.read(statement, (bytes) => pipeline(bytes, createWriteStream(path))),
     );

@@ -16,7 +16,7 @@ import { watchDelivery } from "./connection";
 import { findCurrentOffer, findEdition } from "./offers";
 import { beginPull, continuesAnother, type Offer } from "./pulls";
 import { CHANGES, linkState, MANIFEST } from "./read";
-import { sendFile } from "./send-file";
+import { sendFile, withoutRange } from "./send-file";
 
 type Env = { Bindings: HttpBindings };
 
@@ -90,10 +90,9 @@ async function sendOffered(
 
   // A copy with lines taken out is sent whole, since no range of it continues the listed file.
   const isCopy = file !== listed;
-  const headers = new Headers(req.raw.headers);
-  if (isCopy) headers.delete("range");
+  const { headers } = req.raw;
   const userAgent = toStorableText(headers.get("user-agent") ?? "").slice(0, 200);
-  return sendFile(stores, { method: req.raw.method, headers }, file, async (sent) => {
+  return sendFile(stores, isCopy ? withoutRange(req.raw) : req.raw, file, async (sent) => {
     const span = isCopy ? { start: 0, end: listed.bytes } : sent;
     const pull = { ...span, fileName: listed.name, userAgent };
     const namesItsFile = isOfEdition || headers.has("if-range");

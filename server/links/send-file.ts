@@ -21,6 +21,13 @@ export interface Span {
 /** Called before any byte is sent. What it returns is called just before the last ones are. */
 export type OnSending = (span: Span) => Promise<(() => Promise<void>) | undefined>;
 
+/** The same request, for the whole file. */
+export function withoutRange({ method, headers }: FileRequest): FileRequest {
+  const kept = new Headers(headers);
+  kept.delete("range");
+  return { method, headers: kept };
+}
+
 /** Nothing for the whole file, which is also the answer to several ranges or a malformed one. */
 function findRange(
   { headers }: FileRequest,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { recordAudit } from "../audit/record";
 import { toStorableText } from "../db/json";
 import { defineStreamRoute } from "../http/stream-route";
-import { sendFile } from "../links/send-file";
+import { sendFile, withoutRange } from "../links/send-file";
 import { CorralError } from "../shared/errors";
 import { formatSchema } from "../shared/packages";
 import { notHidden, requireContents } from "./access";
@@ -38,11 +38,10 @@ export const packageFileRoute = defineStreamRoute({
     if (!file) throw new CorralError("package.whichPart", { parts: files.length });
 
     // An opt-out changes the file at this address, so a range must say which one it continues.
-    const headers = new Headers(request.headers);
-    if (!headers.has("if-range")) headers.delete("range");
+    const asked = request.headers.has("if-range") ? request : withoutRange(request);
 
     const { id, audienceId, audienceName } = row;
-    return sendFile(stores, { method: request.method, headers }, file, async () => {
+    return sendFile(stores, asked, file, async () => {
       await stores.db.package.updateMany({
         where: { id, takenAt: null },
         data: { takenAt: new Date() },
