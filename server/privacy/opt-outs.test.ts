@@ -5,22 +5,21 @@ import { unzipSync } from "fflate";
 import { parquetReadObjects } from "hyparquet";
 import protobuf from "protobufjs";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { emailOf, idsOf, optOutsOf } from "../testing/opt-outs";
 import { linesOf, packageLines } from "../testing/packages";
 import { startTestServer } from "../testing/server";
 import { importCsv, resultOf } from "../testing/stores";
 import { IS_THOROUGH } from "../testing/thorough";
-import { collect } from "../versions/collect";
 
-const DAY_MS = 86_400_000;
 const ruleOf = (root) => ({ version: 1, root });
 const sorted = (items) => [...items].sort();
-const idsOf = (prefix, count) => Array.from({ length: count }, (_, n) => `${prefix}${n}`);
-const emailOf = (id) => `${id}@example.com`;
 let server;
 let api;
+let group;
+let setIdentifiers;
+let suppress;
 
 const finish = async (starting) => resultOf(server.stores, await starting);
-const suppress = (ids, choices = {}) => finish(api.privacy.suppress.mutate({ ids, ...choices }));
 const json = async (url) => (await fetch(url)).json();
 
 async function bytesOf(url) {
@@ -29,23 +28,6 @@ async function bytesOf(url) {
   return Buffer.from(await response.arrayBuffer());
 }
 const pull = async (url) => sorted(linesOf(await bytesOf(url)));
-
-function setIdentifiers(type, pairs) {
-  const rows = pairs.map(([id, text]) => `${id},"${text.replaceAll('"', '""')}"`);
-  return importCsv(server.stores, [`id,${type}`, ...rows].join("\n"), {
-    identifiers: [{ type, column: type }],
-  });
-}
-
-/** Users who have consented, each with an address, as an audience of that name. */
-async function group(name, ids) {
-  const rows = ids.map((id) => `${id},${name},yes,${emailOf(id)}`);
-  await importCsv(server.stores, ["id,group,consent,email", ...rows].join("\n"), {
-    identifiers: [{ type: "email", column: "email" }],
-  });
-  const rule = ruleOf({ type: "tag", tag: "group", in: [name] });
-  await api.audiences.save.mutate({ name, rule });
-}
 
 async function linkTo(audience, format = {}) {
   const { id } = await packageLines(server.stores, { audience, ...format });
@@ -61,6 +43,7 @@ async function feedOf(audience, output = {}) {
 beforeAll(async () => {
   server = await startTestServer({ bucketShift: 12 });
   api = server.trpc;
+  ({ group, setIdentifiers, suppress } = optOutsOf(server));
   await group("first", ["first"]);
   const rule = ruleOf({ type: "tag", tag: "consent", in: [true] });
   await api.presets.setConsent.mutate({ key: "text", rule });
@@ -249,10 +232,11 @@ test("a download is not continued in another edition", async () => {
 test("a download over the API is continued only in the file that it names", async () => {
   await group("resumed", idsOf("resumed", 3));
   const { packageId } = await linkTo("resumed");
-  const authorization = `Bearer ${await server.keyWith(["packages:write"])}`;
+  const key = await server.keyWith(["packages:write"]);
   const download = async (headers) => {
-    const response = await fetch(`${server.url}/api/v1/packages/${packageId}/file`, {
-      headers: { authorization, ...headers },
+    const response = await server.rest("GET", `/packages/${packageId}/file`, undefined, {
+      key,
+      headers,
     });
     const { status } = response;
     return { status, text: await response.text(), etag: response.headers.get("etag") };
@@ -298,117 +282,6 @@ test("a withdrawal does not wait for a behaviour tag's next refresh", async () =
   await choose("j1", "decline");
   expect(await pull(listed.url)).toEqual(["j2", "\uFEFFuser"]);
   await api.presets.setConsent.mutate({ key: "csv", rule: null });
-});
-
-describe("an opt-out follows the person", () => {
-  const sent = async () => sorted((await packageLines(server.stores, { audience: "f" })).lines);
-  const check = (id, idType) => api.privacy.check.query({ id, idType });
-
-  test("to a new address, even if nothing looked while they had the listed one", async () => {
-    await group("f", idsOf("f", 4));
-    await setIdentifiers("email", [["f2", emailOf("earlier")]]);
-    const listed = ["f0", "f2", "later"].map(emailOf);
-    expect(await suppress(listed, { idType: "email", note: "March" })).toMatchObject({
-      matched: 1,
-    });
-    await setIdentifiers("email", [["f1", emailOf("later")]]);
-    await setIdentifiers("email", [
-      ["f0", emailOf("new0")],
-      ["f1", emailOf("new1")],
-    ]);
-    await collect(server.stores, new Date(Date.now() + DAY_MS));
-
-    expect(await sent()).toEqual(["f2", "f3"]);
-    expect(await api.memberships.check.query({ audience: "f", id: "f0" })).toEqual({
-      member: false,
-      users: 1,
-      suppressed: true,
-    });
-    expect(await api.memberships.check.query({ audience: "f", id: "f3" })).toMatchObject({
-      member: true,
-    });
-  });
-
-  test("which one ID can be tested for", async () => {
-    const changes = [{ idType: "email", note: "March", matched: 1 }];
-    const found = { users: 1, suppressed: 1, changes };
-    expect(await check("Ann <F0@example.com>", "email")).toMatchObject({ listed: true, ...found });
-    expect(await check(emailOf("new0"), "email")).toMatchObject({ listed: false, ...found });
-    expect(await check("f1")).toMatchObject({ listed: false, ...found });
-    expect(await check("f3")).toEqual({ listed: false, users: 1, suppressed: 0, changes: [] });
-    await expect(check(emailOf("f0"))).rejects.toThrow("looks like an e-mail address");
-  });
-
-  test("until the address that was listed is taken off", async () => {
-    const lift = (id) => suppress([emailOf(id)], { idType: "email", action: "remove" });
-    await lift("new0");
-    expect(await lift("later")).toMatchObject({ matched: 1 });
-    expect(await sent()).toEqual(["f1", "f2", "f3"]);
-  });
-
-  test("also to an address that a rollback gives back", async () => {
-    const { jobId } = await setIdentifiers("email", [["f3", emailOf("mistake")]]);
-    await suppress([emailOf("f3")], { idType: "email" });
-    await finish((await server.rest("POST", `/imports/${jobId}/rollback`, {})).json());
-    expect(await sent()).toEqual(["f1", "f2"]);
-  });
-});
-
-describe("what people paste", () => {
-  beforeAll(async () => {
-    await group("g", idsOf("g", 12));
-    await importCsv(server.stores, 'id,group\n"g0, g1",other\ng2 g3,other');
-  });
-
-  test.each([
-    [['"g4", "g5";g6', "", "g7 g8"], "user", 5, 5],
-    [["g0, g1", "g2 g3"], "user", 2, 2],
-    [['"Doe, Jo" <G9@example.com>; mailto:g10@example.com g11@example.com'], "email", 3, 3],
-  ])("%j is read as IDs of the type %s", async (ids, idType, entries, matched) => {
-    expect(await suppress(ids, { idType })).toMatchObject({ entries, matched, warnings: [] });
-  });
-
-  test("an address is found amid words and marks, and also as an import stored it", async () => {
-    await group("k", idsOf("k", 10));
-    await setIdentifiers("email", [["k9", "k 9@example.com"]]);
-    const lines = [
-      "Mary Doe k0@example.com",
-      "- k1@example.com (Jo)",
-      "k2@example.com.",
-      '["k3@example.com","k4@example.com"]',
-      "“k5@example.com”",
-      "k6@example.com\u200B",
-      "(k7@example.com)",
-      "k 9@example.com",
-    ];
-    expect(await suppress(lines, { idType: "email" })).toMatchObject({ matched: 9 });
-    expect(await suppress(['["k7", "k8"]'])).toMatchObject({ entries: 2, matched: 2 });
-  });
-
-  test("and holds for exactly those users", async () => {
-    expect(sorted((await packageLines(server.stores, { audience: "g" })).lines)).toEqual(
-      idsOf("g", 4),
-    );
-  });
-
-  test.each([
-    [["g0@example.com, g1@example.com"], "user", "privacy.wrongType"],
-    [["g0", "g1"], "email", "privacy.wrongType"],
-    [["g0@example.com"], "phone", "privacy.wrongType"],
-    [["g0\tGold\t1", "g1\tBlue\t2"], "user", "privacy.pastedTable"],
-  ])("%j is refused as %s", async (ids, idType, code) => {
-    const { total } = await api.privacy.suppressions.query({});
-    await expect(suppress(ids, { idType })).rejects.toMatchObject({ code });
-    expect((await api.privacy.suppressions.query({})).total).toBe(total);
-  });
-
-  test("with a stray of another type holds for the rest, and an erasure is as careful", async () => {
-    const { matched, warnings } = await suppress(["g0", "g1", emailOf("g2")]);
-    expect([matched, warnings]).toMatchObject([2, [{ params: { count: 1, row: 3 } }]]);
-    await expect(finish(api.privacy.erase.mutate({ ids: [emailOf("g2")] }))).rejects.toMatchObject({
-      code: "privacy.wrongType",
-    });
-  });
 });
 
 test("no pull ever holds a user who had opted out before it began", async () => {
