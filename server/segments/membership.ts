@@ -2,7 +2,7 @@ import type { Layer } from "../catalog/catalog";
 import { compileMembers } from "../rules/compile";
 import { touchedBy } from "../rules/layers";
 import type { SetBuilder, SetNode } from "../rules/sets";
-import type { Buckets } from "../warehouse/buckets";
+import type { Buckets, CodeRange } from "../warehouse/buckets";
 import { type Sql, sql } from "../warehouse/sql";
 import type { Warehouse } from "../warehouse/warehouse";
 
@@ -18,11 +18,19 @@ export function isMember(set: SetNode, buckets: Buckets): Sql {
   return sql`bitmapContains(${bitmapOf(set, buckets)}, code)`;
 }
 
+/** For a FROM clause on the first shard: the `code` of each member. */
+export function membersAtHome(warehouse: Warehouse, set: SetNode, codes: CodeRange): Sql {
+  return warehouse.gathered(sql`SELECT arrayJoin(bitmapToArray(members)) AS code
+    FROM (${compileMembers(set, warehouse.buckets, codes)})`);
+}
+
 /** A test of the column `code`, for a table that only the first shard has. */
-export function isMemberAtHome(warehouse: Warehouse, set: SetNode): Sql {
-  const codes = sql`SELECT arrayJoin(bitmapToArray(members)) AS code
-    FROM (${compileMembers(set, warehouse.buckets, EVERY_BUCKET)})`;
-  return sql`bitmapContains((SELECT groupBitmapState(code) FROM ${warehouse.gathered(codes)}), code)`;
+export function isMemberAtHome(
+  warehouse: Warehouse,
+  set: SetNode,
+  codes: CodeRange = EVERY_BUCKET,
+): Sql {
+  return sql`bitmapContains((SELECT groupBitmapState(code) FROM ${membersAtHome(warehouse, set, codes)}), code)`;
 }
 
 /**

@@ -21,7 +21,7 @@ import {
   withDrafts,
   withDraftVersion,
 } from "../versions/draft";
-import { findHandedOver, recordRefusals } from "../withdrawals/handover";
+import { findHandedOver, recordLoadedAnswers } from "../withdrawals/handover";
 import { latestAnswer, recordCarried } from "../withdrawals/standing";
 import { tagsAtStake } from "../withdrawals/uphold";
 import { basisOfAmendment, describeAmendment, writeAmendment } from "./amendment";
@@ -168,7 +168,7 @@ async function flipPointers(
   });
 }
 
-/** Refusals come from each tag's last loader, unless a load that only withdraws has just added its own. */
+/** Answers come from each tag's last loader, unless a load that only withdraws has just added its own. */
 async function recordHandover(
   { stores, signal }: JobContext,
   catalog: Catalog,
@@ -176,10 +176,7 @@ async function recordHandover(
   loader?: Publication["source"],
 ): Promise<void> {
   for (const tag of findHandedOver(catalog, publication)) {
-    await withDraftVersion(stores, "scratch", (version) => {
-      const bench = new Workbench(stores, catalog.whole, version, signal, () => {});
-      return recordRefusals(bench, tag, loader ?? tag.source);
-    });
+    await recordLoadedAnswers(stores, catalog, tag, loader ?? tag.source, signal);
   }
 }
 

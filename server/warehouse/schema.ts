@@ -213,9 +213,9 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
 
     // On the first shard: a user withdrew consent in a tag, or gave it again. Tracking's answers are in the order
     // of their `batch`, and those that loads gave in between in that of the catalog's `revision`, with a digest
-    // of the values `held`. A `loader` is a source or a file that carried the withdrawal too, in that `job`.
+    // of each condition that is `denied`. A `loader` is a source or a file that carried the withdrawal too, in that `job`.
     sql`CREATE TABLE IF NOT EXISTS withdrawals (
-      ${BATCH}, revision UInt32, code UInt32, tag UInt32, withdraws Bool, held UInt64, loader String, job String
+      ${BATCH}, revision UInt32, code UInt32, tag UInt32, withdraws Bool, denied Array(UInt64), loader String, job String
     ) ENGINE = MergeTree ORDER BY (tag, code) SETTINGS ${DURABLE}`,
 
     // Also there: the traits by which an anonymous ID refused consent before it was linked.

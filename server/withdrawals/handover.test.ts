@@ -76,6 +76,36 @@ test("a file's no stands against sources, and any later file can take it back", 
   expect(await sent()).toEqual(["b", "c"]);
 });
 
+test("a file's no that outlasts its rollback is still the file's", async () => {
+  await load("shop", everyoneAgrees, 8);
+  const { jobId } = await importCsv(server.stores, "id,agrees\nc,no");
+  await resultOf(server.stores, await server.trpc.imports.rollBack.mutate({ jobId }));
+  await load("shop", everyoneAgrees, 9);
+  expect(await sent()).toEqual(["b"]);
+  await importCsv(server.stores, "id,agrees\nc,yes");
+  expect(await sent()).toEqual(["b", "c"]);
+});
+
+test("a consent that is cleared stays so, and another spelling of no locks nobody out", async () => {
+  await load("mailer", { a: "no", b: "", c: "yes" }, 2);
+  await load("shop", { a: "unknown", b: "yes", c: "yes" }, 2);
+  expect(await sent()).toEqual(["c"]);
+  await load("mailer", everyoneAgrees, 3);
+  expect(await sent()).toEqual(["a", "b", "c"]);
+});
+
+test("a file that carried a tracked withdrawal stays free of it through other loads", async () => {
+  const writeKey = await server.keyWith(["events:write"]);
+  const body = JSON.stringify({ writeKey, userId: "a", traits: { agrees: "no" } });
+  await fetch(`${server.url}/v1/identify`, { method: "POST", body });
+  await importCsv(server.stores, "id,agrees\na,no");
+  await importCsv(server.stores, "id,agrees\nc,yes", { fileName: "another.csv" });
+  await load("shop", everyoneAgrees, 3);
+  expect(await sent()).toEqual(["b", "c"]);
+  await importCsv(server.stores, "id,agrees\na,yes");
+  expect(await sent()).toEqual(["a", "b", "c"]);
+});
+
 test("the no of a held load stands too", async () => {
   await load("shop", everyoneAgrees, 6);
   const check = { type: "range", column: "points", max: 10 };
@@ -85,4 +115,18 @@ test("the no of a held load stands too", async () => {
   });
   await load("shop", everyoneAgrees, 7);
   expect(await sent()).toEqual(["b"]);
+});
+
+test("a date of consent that has lapsed is no refusal", async () => {
+  await importCsv(server.stores, "id,since\na,2020-01-01\nb,2020-01-01");
+  const rule = ruleOf({ type: "range", tag: "since", gte: "2024-01-01" });
+  await server.trpc.presets.setConsent.mutate({ key: "text", rule });
+  const query = "SELECT 'a' AS id, toDate('2025-01-01') AS since";
+  const { id: source } = await server.trpc.sources.create.mutate({
+    name: "renewals",
+    origin: { type: "query", connection: "dw", query },
+    mapping: { type: "users", id: "id", tags: [{ type: "column", column: "since" }] },
+  });
+  await resultOf(server.stores, await server.trpc.sources.load.mutate({ source }));
+  expect(await sent()).toEqual(["a"]);
 });

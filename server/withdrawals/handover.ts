@@ -2,16 +2,18 @@
 // Nothing need be recorded while a tag has one loader, so that is done when another takes it over.
 import type { Catalog, CatalogTag } from "../catalog/catalog";
 import { planRules } from "../estimates/plan";
-import { ASSIGNMENT_COLUMNS, copyHeld, slicesOf } from "../segments/held";
-import { isMember, isMemberAtHome } from "../segments/membership";
+import { inCodes } from "../rules/events/sql";
+import { isMemberAtHome, membersAtHome } from "../segments/membership";
 import type { Publication } from "../segments/outcome";
-import type { Workbench } from "../segments/workbench";
 import type { RuleNode } from "../shared/rule";
 import type { Tag } from "../shared/tags";
-import { array, sql } from "../warehouse/sql";
-import { stakesOn } from "./stakes";
+import type { Stores } from "../stores";
+import { array, join, sql } from "../warehouse/sql";
+import { stakesOn, type TagStake } from "./stakes";
 import { ANY_FILE, loaderOf, selectLatest } from "./standing";
 import { tagsAtStake } from "./uphold";
+
+const USERS_PER_STATEMENT = 4_000_000;
 
 /** The consent tags that another source loaded last. Files, which have no ID, count as one loader here. */
 export function findHandedOver(catalog: Catalog, publication: Publication): CatalogTag[] {
@@ -20,44 +22,59 @@ export function findHandedOver(catalog: Catalog, publication: Publication): Cata
   );
 }
 
+function denialOf({ node, gives }: TagStake): RuleNode {
+  return gives ? { type: "not", child: node } : node;
+}
+
+/** The same for as long as the condition is, however often its rule is drawn again. */
+function nameOf({ node, gives }: TagStake): string {
+  return JSON.stringify([gives, { ...node, id: undefined }]);
+}
+
+/** A date of consent that has grown too old is no refusal, and anyone may renew it. */
+function canLapse({ tag, node, gives }: TagStake): boolean {
+  return gives && node.type === "range" && tag.kind === "date";
+}
+
 /**
- * Records each refusal that is new or has changed as coming from `loader`, and ends the withdrawals
- * of users who consent by now. Each tag needs a workbench of its own.
+ * Records each user's answer, where it is new or has changed, as coming from `loader`.
+ * Consents are recorded too, so that a value which is cleared afterwards shows as a withdrawal.
  */
-export async function recordRefusals(
-  bench: Workbench,
+export async function recordLoadedAnswers(
+  stores: Stores,
+  { whole: catalog }: Catalog,
   tag: CatalogTag,
   loader: Tag["source"],
+  signal: AbortSignal,
 ): Promise<void> {
-  const { catalog, stores } = bench;
   const { warehouse } = stores;
-  const children = stakesOn(catalog, tag.key).map(
-    ({ node, gives }): RuleNode => (gives ? { type: "not", child: node } : node),
-  );
-  const denies: RuleNode = { type: "or", children };
+  const { revision, codeEnd } = catalog.workspace;
+  const stakes = stakesOn(catalog, tag.key).map((stake) => ({ stake, denial: denialOf(stake) }));
   const has: RuleNode = { type: "has", tag: tag.key };
-  const { sets, toSet } = await planRules(stores, catalog, [denies, has], bench.options);
-
-  const refusals = await bench.createTable("refusals", ASSIGNMENT_COLUMNS, "code");
-  const refuses = isMember(toSet(denies), warehouse.buckets);
-  await copyHeld(bench, refusals, [{ field: 1, layers: tag.layers }], refuses);
-
-  const { revision } = catalog.workspace;
+  const roots = [has, ...stakes.map(({ denial }) => denial)];
+  const { toSet } = await planRules(stores, catalog, roots, { signal });
   const own = loader.id ?? ANY_FILE;
   // A changed refusal may be made of two loaders' values, so it frees only one that was free already.
   const stillFree = sql`arrayFirst(name -> has(${array("String", [own, loaderOf(loader)])}, name), loaders)`;
-  for (const slice of await slicesOf(bench, refusals)) {
-    await bench.run(sql`
-      INSERT INTO withdrawals (batch, revision, code, tag, withdraws, loader, held)
-      SELECT batch, ${revision}, code, ${tag.id}, true, if(withdraws, ${stillFree}, ${own}), holds
-      FROM (
-        SELECT code, sum(cityHash64(toString(number), key)) AS holds FROM ${refusals} WHERE ${slice} GROUP BY code
-      ) AS refusing
-      LEFT JOIN ${selectLatest(catalog, [tag.id], slice)} AS recorded USING code
-      WHERE NOT withdraws OR held != holds`);
+
+  for (const codes of warehouse.buckets.chunks(codeEnd, USERS_PER_STATEMENT)) {
+    const marks = stakes.map(({ stake, denial }) => {
+      const counts = canLapse(stake) ? sql`(withdraws OR NOT hasValue)` : sql`1`;
+      return sql`if(${counts} AND ${isMemberAtHome(warehouse, toSet(denial), codes)}, cityHash64(${nameOf(stake)}), 0)`;
+    });
+    // Tracking does not say what it denies. That is added to its answer, which so keeps its loaders.
+    await warehouse.home.run(
+      sql`INSERT INTO withdrawals (batch, revision, code, tag, withdraws, denied, loader)
+        SELECT batch, if(isTracked, revision, ${revision}), code, ${tag.id}, refuses, denies,
+          multiIf(isTracked OR NOT refuses, '', withdraws, ${stillFree}, ${own})
+        FROM (
+          SELECT *, arraySort(arrayDistinct(arrayFilter(mark -> mark != 0, [${join(marks)}]))) AS denies,
+            notEmpty(denies) AS refuses, refuses AND withdraws AND empty(denied) AS isTracked
+          FROM (
+            SELECT * FROM (SELECT code, true AS hasValue FROM ${membersAtHome(warehouse, toSet(has), codes)}) AS holders
+            FULL JOIN ${selectLatest(catalog, [tag.id], inCodes(codes))} AS recorded USING code))
+        WHERE tag = 0 OR withdraws != refuses OR denied != denies`,
+      { signal },
+    );
   }
-  const consents = isMemberAtHome(warehouse, sets.except(toSet(has), toSet(denies)));
-  await bench.run(sql`
-    INSERT INTO withdrawals (batch, revision, code, tag, withdraws)
-    SELECT batch, ${revision}, code, tag, false FROM ${selectLatest(catalog, [tag.id], consents)} WHERE withdraws`);
 }

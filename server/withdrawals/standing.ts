@@ -29,7 +29,7 @@ export const ANY_FILE = "files";
 
 /** For a FROM clause: the latest answer of each user and tag, with the `loaders` that have carried it. */
 export function selectLatest({ workspace }: Catalog, tags: readonly number[], users: Sql): Sql {
-  return sql`(SELECT code, tag, batch, revision, withdraws, max(held) AS held, groupArrayIf(loader, loader != '') AS loaders
+  return sql`(SELECT code, tag, batch, revision, withdraws, max(denied) AS denied, groupArrayIf(loader, loader != '') AS loaders
     FROM withdrawals WHERE tag IN ${among("UInt32", tags)} AND ${users} AND ${isCommitted(workspace.events)}
     GROUP BY code, tag, batch, revision, withdraws
     QUALIFY (batch, revision) = max((batch, revision)) OVER (PARTITION BY code, tag))`;

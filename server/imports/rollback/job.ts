@@ -148,6 +148,10 @@ async function rollBack(
 
     await restoreLayers(transaction, rollback);
     await withdrawals?.commit(transaction, catalog);
+    // The withdrawals that stay are the file's, so it remains the last loader of their tags.
+    for (const { id, tag } of withdrawals ? consentTags : []) {
+      await transaction.tag.update({ where: { id }, data: { source: tag.source } });
+    }
     if (newUsers > 0 && !usersStay) {
       await restoreEveryone(transaction, undo);
       await restartJobs(transaction);
