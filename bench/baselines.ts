@@ -5,9 +5,9 @@ import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
-import { startEngine } from "../server/warehouse/embedded/supervisor";
-import { Shard } from "../server/warehouse/shard";
-import { raw, sql } from "../server/warehouse/sql";
+import { startEngine } from "../server/platform/warehouse/embedded/supervisor";
+import { Shard } from "../server/platform/warehouse/shard";
+import { raw, sql } from "../server/platform/warehouse/sql";
 import { selectEvents } from "./event-data";
 
 export type Dialect = "ClickHouse" | "DuckDB";

@@ -2,8 +2,8 @@
 import { createWriteStream, existsSync } from "node:fs";
 import { rename } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import type { Shard } from "../server/warehouse/shard";
-import { raw } from "../server/warehouse/sql";
+import type { Shard } from "../server/platform/warehouse/shard";
+import { raw } from "../server/platform/warehouse/sql";
 
 /** Values are the numbers from 1, which the baselines store as small integers. */
 export const CHOICES = {

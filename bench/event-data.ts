@@ -1,5 +1,5 @@
 // The synthetic events: a log in the order of time, in which some users are far busier than others.
-import type { Shard } from "../server/warehouse/shard";
+import type { Shard } from "../server/platform/warehouse/shard";
 import { writeOnce } from "./data-set";
 
 export const EVENTS_PER_USER = 10;

@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { cpus, totalmem } from "node:os";
 import { join } from "node:path";
 import { InvalidArgumentError, program } from "commander";
-import { packageRoot } from "../server/package-root";
+import { packageRoot } from "../server/platform/config/package-root";
 import { Baselines } from "./baselines";
 import {
   estimateAudiences,

@@ -1,9 +1,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startEngine } from "../server/warehouse/embedded/supervisor";
-import { Shard } from "../server/warehouse/shard";
-import { raw } from "../server/warehouse/sql";
+import { startEngine } from "../server/platform/warehouse/embedded/supervisor";
+import { Shard } from "../server/platform/warehouse/shard";
+import { raw } from "../server/platform/warehouse/sql";
 import { test as base, expect, expectAccessible } from "./support/test";
 
 const TABLES = [

@@ -1,8 +1,8 @@
 // From sending an event to reading it in its user's features, which are computed every minute.
 import { setTimeout as sleep } from "node:timers/promises";
+import { raw } from "../../server/platform/warehouse/sql";
 import type { FoundRows, Metric, MetricDraft } from "../../server/shared/metrics";
 import { startRedis } from "../../server/testing/services/redis";
-import { raw } from "../../server/warehouse/sql";
 import type { Corral } from "../corral";
 import { userIdOf } from "../event-data";
 import { equals, type Setting, type Timings } from "../measure";

@@ -1,6 +1,6 @@
 import { Agent, get } from "node:http";
 import { text } from "node:stream/consumers";
-import { raw } from "../../server/warehouse/sql";
+import { raw } from "../../server/platform/warehouse/sql";
 import { equals, type Setting, type Timings } from "../measure";
 import { combine, RuleDealer } from "../rules";
 

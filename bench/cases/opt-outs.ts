@@ -1,7 +1,7 @@
 // How long a link keeps its consumer waiting, since every pull must honour the opt-outs of that moment.
 import { ok } from "node:assert";
+import { among, raw, type Sql, sql } from "../../server/platform/warehouse/sql";
 import type { Link } from "../../server/shared/packages";
-import { among, raw, type Sql, sql } from "../../server/warehouse/sql";
 import { equals, noTimings, type Setting, type Timings, timed } from "../measure";
 import { RuleDealer } from "../rules";
 import { buildPackage, fingerprint, selectLines } from "./packages";

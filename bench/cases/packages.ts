@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { raw, type Sql, sql } from "../../server/warehouse/sql";
+import { raw, type Sql, sql } from "../../server/platform/warehouse/sql";
 import type { Corral } from "../corral";
 import { equals, rounds, type Setting, type Timings, timed, timesOf } from "../measure";
 import { type Condition, RuleDealer } from "../rules";

@@ -1,12 +1,12 @@
 // A table of the workspace's own users, followed in each database's log. The database runs on the same cores.
 import { setTimeout as sleep } from "node:timers/promises";
+import { raw } from "../../server/platform/warehouse/sql";
 import type { Source } from "../../server/shared/sources";
 import {
   type OriginDatabase,
   startOriginMariadb,
   startOriginPostgres,
 } from "../../server/testing/origin-databases";
-import { raw } from "../../server/warehouse/sql";
 import { userIdOf } from "../event-data";
 import { equals, type Setting, type Timings, timed } from "../measure";
 

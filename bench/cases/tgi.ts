@@ -1,6 +1,6 @@
 import { ok } from "node:assert";
 import normalQuantile from "@stdlib/stats-base-dists-normal-quantile";
-import { Z } from "../../server/reports/interval";
+import { Z } from "../../server/insight/tgi/interval";
 import type { TgiReport, TgiRow } from "../../server/shared/reports";
 import { DIALECTS, type Dialect } from "../baselines";
 import { CHOICE_TAGS, type Choice, DENSE_TAGS, isMultiple } from "../data-set";

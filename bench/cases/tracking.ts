@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
+import { raw } from "../../server/platform/warehouse/sql";
 import type { EventCatalogue } from "../../server/shared/events";
-import { raw } from "../../server/warehouse/sql";
 import { userIdOf } from "../event-data";
 import { equals, type Setting, type Timings } from "../measure";
 

@@ -2,8 +2,8 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { TRPCClientErrorLike } from "@trpc/client";
 import { useTranslations } from "next-intl";
 import { useCallback } from "react";
+import type { AppRouter } from "@/server/main/http/router";
 import { USER_ID_TYPE } from "@/server/shared/identifiers";
-import type { AppRouter } from "@/server/trpc/root";
 import { type Outputs, useTRPC } from "./trpc";
 
 type Listed = Outputs["tags"]["identifierTypes"];

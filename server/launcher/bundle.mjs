@@ -38,7 +38,7 @@ async function bundle(entryPoints, plugins = []) {
  */
 export function bundleWorkers() {
   const sources = filesUnder("server").flatMap((path) => {
-    if (path === "server/warehouse/embedded/child.ts") {
+    if (path === "server/platform/warehouse/embedded/child.ts") {
       return [["engine", path]];
     }
     return path.endsWith(".worker.ts") ? [[basename(path, ".ts"), path]] : [];
@@ -51,7 +51,7 @@ export function bundleWorkers() {
  * @returns {Promise<void>}
  */
 export function bundleCli() {
-  return bundle({ cli: "server/cli/main.ts", serve: "server/cli/serve.ts" }, [
+  return bundle({ cli: "server/main/cli/main.ts", serve: "server/main/cli/serve.ts" }, [
     {
       name: "separate-server",
       setup(bundler) {

@@ -55,7 +55,7 @@ export const serverSteps = [
   { label: "Installing dependencies", isDone: isInstalled, run: install },
   buildStep(
     "Generating the database client",
-    "server/db/generated",
+    "server/platform/db/generated",
     () => filesUnder("prisma/schema"),
     generatePrismaClient,
   ),

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { packageRoot } from "../package-root";
+import { packageRoot } from "../platform/config/package-root";
 import { SHORT_LIVED } from "./node-flags";
 
 export interface Outcome {

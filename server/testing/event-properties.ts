@@ -1,17 +1,17 @@
 // Random events against plain answers, on top of the users that the other properties leave.
 import { stringify } from "csv-stringify/sync";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { systemActor } from "../auth/actor";
-import { startCompaction } from "../compaction/job";
-import { estimateRule } from "../estimates/estimate";
-import { flush } from "../events/tracking/flush";
-import { readMessage } from "../events/tracking/messages";
-import { startErasure } from "../privacy/erasure/job";
+import { startErasure } from "../admin/privacy/erasure/job";
+import type { Stores } from "../admin/workspace/open-stores";
+import { editWorkspace } from "../admin/workspace/settings";
+import { estimateRule } from "../engine/counts/estimate";
+import { startCompaction } from "../engine/layers/compaction/job";
+import { flush } from "../ingest/events/tracking/flush";
+import { readMessage } from "../ingest/events/tracking/messages";
+import { systemActor } from "../kernel/actor/actor";
+import { appRouter } from "../main/http/router";
 import { nodesOf } from "../shared/rule";
 import { SCOPES } from "../shared/scopes";
-import type { Stores } from "../stores";
-import { appRouter } from "../trpc/root";
-import { editWorkspace } from "../workspace/settings";
 import * as oracle from "./behaviour";
 import { describeLookupProperties } from "./lookup-properties";
 import { startLookups } from "./lookups";

@@ -1,6 +1,6 @@
-import { systemActor } from "../auth/actor";
-import type { Stores } from "../stores";
-import { appRouter } from "../trpc/root";
+import type { Stores } from "../admin/workspace/open-stores";
+import { systemActor } from "../kernel/actor/actor";
+import { appRouter } from "../main/http/router";
 import { startOriginWarehouse } from "./origin";
 import { resultOf } from "./stores";
 

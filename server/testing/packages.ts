@@ -1,11 +1,11 @@
 import { buffer } from "node:stream/consumers";
 import type { z } from "zod";
-import { systemActor } from "../auth/actor";
-import type { BuildResult } from "../packages/build";
-import { storedFilesSchema } from "../packages/files/store";
-import { startPackage } from "../packages/start";
+import type { BuildResult } from "../activation/packages/build";
+import { storedFilesSchema } from "../activation/packages/files/store";
+import { startPackage } from "../activation/packages/start";
+import type { Stores } from "../admin/workspace/open-stores";
+import { systemActor } from "../kernel/actor/actor";
 import { packageRequestSchema } from "../shared/packages";
-import type { Stores } from "../stores";
 import { resultOf } from "./stores";
 
 export function linesOf(content: Buffer | string | undefined): string[] {

@@ -4,7 +4,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import mysql from "mysql2/promise";
 import { findOnPath, requireProgram } from "../../launcher/programs.mjs";
-import { freePort } from "../../warehouse/embedded/free-port";
+import { freePort } from "../../platform/warehouse/embedded/free-port";
 import { startService } from "../service";
 
 export const program = {

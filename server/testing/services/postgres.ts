@@ -5,7 +5,7 @@ import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pg from "pg";
 import { requireProgram } from "../../launcher/programs.mjs";
-import { freePort } from "../../warehouse/embedded/free-port";
+import { freePort } from "../../platform/warehouse/embedded/free-port";
 import { startService } from "../service";
 
 const DEBIAN_FOLDER = "/usr/lib/postgresql";

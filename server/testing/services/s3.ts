@@ -3,7 +3,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { S3 } from "@aws-sdk/client-s3";
 import { requireProgram } from "../../launcher/programs.mjs";
-import { freePorts } from "../../warehouse/embedded/free-port";
+import { freePorts } from "../../platform/warehouse/embedded/free-port";
 import { startService } from "../service";
 
 export const program = { binary: "weed", conda: "seaweedfs" };

@@ -1,0 +1,155 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import type { Stores } from "../../admin/workspace/open-stores";
+import { resolveRules } from "../../engine/rules/resolve";
+import { type Actor, requireScope } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import { changeCatalog } from "../../kernel/catalog/change";
+import { loadCatalogFor } from "../../kernel/catalog/load";
+import { tagsBehind } from "../../kernel/catalog/uses";
+import { setTiming } from "../../kernel/tasks/record";
+import { writeVersion } from "../../library/audiences/write-version";
+import type { Transaction } from "../../platform/db/types";
+import type { DeliveryRequest } from "../../shared/deliveries";
+import { CorralError } from "../../shared/errors";
+import { foldName } from "../../shared/text";
+import { checkFormat } from "../packages/format";
+import { requireContents } from "../snapshots/access";
+import { armAudienceName, checkArms, chooseArms, shareOf } from "../snapshots/arms";
+import { toBoundColumns } from "./hold";
+import { requireDelivery, requireOwnOutputs } from "./read";
+import { enqueueRun } from "./start";
+
+export async function refuseTakenName(
+  transaction: Transaction,
+  name: string,
+  ownId: string,
+): Promise<void> {
+  if (z.guid().safeParse(name).success) throw new CorralError("audience.nameLikeId", { name });
+  const taken = await transaction.delivery.count({
+    where: { foldedName: foldName(name), id: { not: ownId } },
+  });
+  if (taken > 0) throw new CorralError("delivery.nameTaken", { name });
+}
+
+/** Also starts its first run. */
+export async function createDelivery(
+  stores: Stores,
+  actor: Actor,
+  request: DeliveryRequest,
+): Promise<{ id: string; jobId: string }> {
+  const { name, limit, excludeDays, arms, schedule = { cron: null, onChange: false } } = request;
+  checkArms(arms);
+  if (arms.length > 0) requireScope(actor, "audiences:write");
+  const earlier = await stores.catalog.read();
+  for (const output of request.outputs) {
+    await requireContents(stores, actor, checkFormat(earlier, output));
+  }
+  const id = randomUUID();
+
+  const { jobId } = await changeCatalog(stores, async (transaction) => {
+    const catalog = await loadCatalogFor(actor, transaction, earlier);
+    const audience = catalog.requireAudience(request.audience);
+    resolveRules(catalog, [audience.rule.root]);
+    await refuseTakenName(transaction, name, id);
+    const outputs = request.outputs.map((output, index) => ({
+      format: checkFormat(catalog, output),
+      arms: chooseArms(arms, output.arms),
+      createdAt: new Date(Date.now() + index),
+    }));
+
+    // With a seed of its own, its holdout is independent of every other delivery's.
+    const fields = { name, limit, excludeDays, audienceId: audience.id, seed: request.seed ?? id };
+    await transaction.delivery.create({
+      data: {
+        ...fields,
+        ...toBoundColumns(request.bounds),
+        id,
+        foldedName: foldName(name),
+        createdBy: actor.name,
+        outputs: { create: outputs },
+      },
+    });
+    for (const [position, arm] of arms.entries()) {
+      const nobody = await transaction.version.create({
+        data: { purpose: "members", publishedAt: new Date() },
+      });
+      const written = await writeVersion(transaction, actor, {
+        name: armAudienceName(name, arm.name),
+        expectedVersion: 0,
+        tagIds: tagsBehind(catalog, audience).map((tag) => tag.id),
+        content: {
+          members: { version: nobody.id, users: 0 },
+          origin: { type: "arm", deliveryId: id },
+        },
+        count: 0,
+        countedOn: catalog,
+      });
+      await transaction.arm.create({
+        data: {
+          deliveryId: id,
+          position,
+          name: arm.name,
+          share: shareOf(arm),
+          holdout: arm.holdout,
+          audienceId: written.id,
+        },
+      });
+      if (arm.holdout) {
+        const where = { id: written.id };
+        await transaction.audience.update({ where, data: { holdoutOf: written.id } });
+      }
+    }
+    await setTiming(transaction, { deliveryId: id }, schedule, catalog.workspace.timeZone);
+    await recordAudit(transaction, actor, {
+      action: "delivery.create",
+      subjectType: "delivery",
+      subjectId: id,
+      after: {
+        ...fields,
+        audienceName: audience.name,
+        arms,
+        schedule,
+        bounds: request.bounds,
+        outputs: outputs.map(({ format }) => format),
+      },
+    });
+    return enqueueRun(
+      transaction,
+      actor,
+      catalog,
+      { audience, delivery: { id, name } },
+      { cause: "request" },
+    );
+  });
+  stores.jobs.wake();
+  return { id, jobId };
+}
+
+export async function startDeliveryRun(
+  stores: Stores,
+  actor: Actor,
+  request: { id: string; name?: string },
+): Promise<{ jobId: string }> {
+  const catalog = await stores.catalog.read();
+  const delivery = await requireDelivery(stores.db, catalog, request.id);
+  requireOwnOutputs(actor, catalog, delivery);
+  const audience = catalog.requireAudience(delivery.audienceId);
+  const job = await stores.db.$transaction(async (transaction) => {
+    await recordAudit(transaction, actor, {
+      action: "delivery.run",
+      subjectType: "delivery",
+      subjectId: delivery.id,
+      after: { name: delivery.name, audienceId: audience.id },
+    });
+    return enqueueRun(
+      transaction,
+      actor,
+      catalog,
+      { audience, delivery },
+      { cause: "request", name: request.name },
+    );
+  });
+  stores.jobs.wake();
+  return job;
+}

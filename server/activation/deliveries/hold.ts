@@ -1,0 +1,72 @@
+// A run that would send far more or far fewer users than the last one is more often a slip than a plan.
+
+import { Overtaken, type Run } from "../../engine/layers/run";
+import { openAlert, resolveAlerts } from "../../kernel/webhooks/incidents";
+import type { Delivery as DeliveryRow } from "../../platform/db/generated/client";
+import { toJson } from "../../platform/db/json";
+import type { Transaction } from "../../platform/db/types";
+import { type Bounds, type Hold, holdSchema, isOutOfBounds } from "../../shared/delivery-bounds";
+import { CorralError } from "../../shared/errors";
+import { nodeId } from "../../shared/tasks";
+import type { TakenSnapshot } from "../snapshots/take";
+
+export function boundsOf(row: Pick<DeliveryRow, "shrinkBound" | "growthBound">): Bounds {
+  return { shrink: row.shrinkBound, growth: row.growthBound };
+}
+
+export function toBoundColumns(
+  bounds: Partial<Bounds> | undefined,
+): Partial<Pick<DeliveryRow, "shrinkBound" | "growthBound">> {
+  return { shrinkBound: bounds?.shrink, growthBound: bounds?.growth };
+}
+
+export function holdOf(row: Pick<DeliveryRow, "hold">): Hold | null {
+  return holdSchema.nullable().parse(row.hold);
+}
+
+function alertKeyOf(deliveryId: string): string {
+  return `held ${nodeId("delivery", deliveryId)}`;
+}
+
+/** Ends the run, before it has assigned or written anything, if its size is out of bounds. */
+export async function holdIfOutOfBounds(
+  { stores }: Run,
+  delivery: DeliveryRow,
+  { members, entered, exited }: TakenSnapshot,
+): Promise<void> {
+  const { id, name, snapshotId, revision } = delivery;
+  if (snapshotId === null) return;
+  const after = members.users;
+  const before = after - (entered ?? 0) + (exited ?? 0);
+  const earlier = holdOf(delivery);
+  // A release is for the size that was shown. The data may have moved on since, and as far as from any run.
+  const accepted = earlier?.released ? [before, earlier.after] : [before];
+  if (accepted.some((size) => !isOutOfBounds(boundsOf(delivery), size, after))) return;
+
+  const refusal = new CorralError("delivery.held", { name, before, after });
+  const heldAt = earlier?.heldAt ?? new Date().toISOString();
+  await stores.db.$transaction(async (transaction) => {
+    const { count } = await transaction.delivery.updateMany({
+      where: { id, revision, snapshotId },
+      data: { hold: { before, after, heldAt, released: false } satisfies Hold },
+    });
+    if (count === 0) throw new Overtaken();
+    await openAlert(transaction, {
+      key: alertKeyOf(id),
+      subject: nodeId("delivery", id),
+      name,
+      severity: "broken",
+      reason: refusal.notice,
+    });
+  });
+  throw refusal;
+}
+
+/** Part of the commit of a run that went through, or of the delivery's deletion. */
+export async function endHold(transaction: Transaction, deliveryId: string): Promise<void> {
+  await transaction.delivery.updateMany({
+    where: { id: deliveryId },
+    data: { hold: toJson(null) },
+  });
+  await resolveAlerts(transaction, [alertKeyOf(deliveryId)]);
+}

@@ -1,0 +1,85 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Actor } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import { changeCatalog } from "../../kernel/catalog/change";
+import { removeLooseFiles } from "../../kernel/uploads/loose";
+import { MOST_OUTPUTS, type OutputRequest } from "../../shared/deliveries";
+import { CorralError } from "../../shared/errors";
+import { formatSchema } from "../../shared/packages";
+import { discardPackages } from "../packages/discard";
+import { checkFormat } from "../packages/format";
+import { enqueuePackage } from "../packages/start";
+import { requireContents, requireExport } from "../snapshots/access";
+import { chooseArms } from "../snapshots/arms";
+import { requireDelivery, requireOutput } from "./read";
+
+const NEXT_REVISION = { revision: { increment: 1 } };
+
+/** Its first package is made from the delivery's latest snapshot, if there is one yet. */
+export async function addOutput(
+  stores: Stores,
+  actor: Actor,
+  request: OutputRequest & { id: string },
+): Promise<{ id: string; jobId: string | null }> {
+  const catalog = await stores.catalog.read();
+  const format = checkFormat(catalog, request);
+  await requireContents(stores, actor, format);
+  const added = await changeCatalog(stores, async (transaction) => {
+    const {
+      id: deliveryId,
+      name,
+      audienceId,
+      audience,
+      snapshot,
+      arms,
+      outputs,
+    } = await requireDelivery(transaction, catalog, request.id);
+    if (outputs.length >= MOST_OUTPUTS)
+      throw new CorralError("delivery.tooManyOutputs", { limit: MOST_OUTPUTS });
+    const { id } = await transaction.output.create({
+      data: { deliveryId, format, arms: chooseArms(arms, request.arms) },
+    });
+    await transaction.delivery.update({ where: { id: deliveryId }, data: NEXT_REVISION });
+    await recordAudit(transaction, actor, {
+      action: "delivery.addOutput",
+      subjectType: "delivery",
+      subjectId: deliveryId,
+      after: { name, audienceId, ...format, arms: request.arms },
+    });
+    if (!snapshot) return { id, jobId: null };
+    const source = {
+      audienceId,
+      audienceName: audience.name,
+      tagIds: snapshot.tagIds,
+      snapshotId: snapshot.versionId,
+      outputId: id,
+    };
+    return { id, jobId: (await enqueuePackage(transaction, actor, catalog, source, format)).jobId };
+  });
+  stores.jobs.wake();
+  return added;
+}
+
+/** Its packages and links go too. */
+export async function removeOutput(
+  stores: Stores,
+  actor: Actor,
+  id: string,
+): Promise<{ id: string }> {
+  const catalog = await stores.catalog.read();
+  await changeCatalog(stores, async (transaction) => {
+    const { delivery, output } = await requireOutput(transaction, catalog, id);
+    requireExport(actor, formatSchema.parse(output.format));
+    await discardPackages(transaction, { outputId: id });
+    await transaction.output.delete({ where: { id } });
+    await transaction.delivery.update({ where: { id: delivery.id }, data: NEXT_REVISION });
+    await recordAudit(transaction, actor, {
+      action: "delivery.removeOutput",
+      subjectType: "delivery",
+      subjectId: delivery.id,
+      before: { name: delivery.name, audienceId: delivery.audienceId, format: output.format },
+    });
+  });
+  await removeLooseFiles(stores);
+  return { id };
+}

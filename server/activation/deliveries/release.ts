@@ -1,0 +1,44 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Actor } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import { CorralError } from "../../shared/errors";
+import { holdOf } from "./hold";
+import { requireDelivery, requireOwnOutputs } from "./read";
+import { enqueueRun } from "./start";
+
+/** Accepts the size of the run that is held, and runs the delivery again on today's data. */
+export async function releaseHeldRun(
+  stores: Stores,
+  actor: Actor,
+  request: { id: string; members?: number | undefined },
+): Promise<{ jobId: string }> {
+  const catalog = await stores.catalog.read();
+  const job = await stores.db.$transaction(async (transaction) => {
+    const delivery = await requireDelivery(transaction, catalog, request.id);
+    requireOwnOutputs(actor, catalog, delivery);
+    const { id, name, audienceId } = delivery;
+    const hold = holdOf(delivery);
+    if (!hold) throw new CorralError("delivery.notHeld");
+    const { before, after } = hold;
+    if ((request.members ?? after) !== after) {
+      throw new CorralError("delivery.holdMoved", { after });
+    }
+    const subject = { audience: catalog.requireAudience(audienceId), delivery };
+    const started = await enqueueRun(transaction, actor, catalog, subject, { cause: "request" });
+    // A new revision keeps a run that is under way from holding it again.
+    await transaction.delivery.update({
+      where: { id },
+      data: { hold: { ...hold, released: true }, revision: { increment: 1 } },
+    });
+    await recordAudit(transaction, actor, {
+      action: "delivery.release",
+      subjectType: "delivery",
+      subjectId: id,
+      before: { members: before },
+      after: { name, audienceId, members: after },
+    });
+    return started;
+  });
+  stores.jobs.wake();
+  return job;
+}

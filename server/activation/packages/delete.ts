@@ -1,0 +1,34 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Actor } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import { removeLooseFiles } from "../../kernel/uploads/loose";
+import { CorralError } from "../../shared/errors";
+import { requireExport } from "../snapshots/access";
+import { discardPackages } from "./discard";
+import { findLatestPackage } from "./latest";
+import { readPackage } from "./read";
+
+/** Its links stop working at once. */
+export async function deletePackage(
+  stores: Stores,
+  actor: Actor,
+  packageId: string,
+): Promise<{ id: string }> {
+  const found = await readPackage(stores, actor, packageId);
+  requireExport(actor, found);
+  const { id, audienceId, audienceName, preset, idType, hash, outputId } = found;
+  await stores.db.$transaction(async (transaction) => {
+    // Its consumers would be handed an older one.
+    if (outputId && (await findLatestPackage(transaction, outputId))?.id === id)
+      throw new CorralError("package.isLatest");
+    await discardPackages(transaction, { id });
+    await recordAudit(transaction, actor, {
+      action: "package.delete",
+      subjectType: "package",
+      subjectId: id,
+      before: { audienceId, audienceName, preset, idType, hash },
+    });
+  });
+  await removeLooseFiles(stores);
+  return { id };
+}

@@ -1,0 +1,16 @@
+import { type Sql, sql } from "../../../platform/warehouse/sql";
+
+/** As a CSV cell, in quotes only if it needs them. */
+export function quoted(text: Sql): Sql {
+  return sql`if(match(${text}, '[",;\\t\\r\\n]'), concat('"', replaceAll(${text}, '"', '""'), '"'), ${text})`;
+}
+
+/** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
+export function asText(text: Sql): Sql {
+  return quoted(sql`if(match(${text}, '^[-=+@\\t\\r]'), concat(${"'"}, ${text}), ${text})`);
+}
+
+/** A cell's text as it was before `asText`. */
+export function withoutApostrophe(text: Sql): Sql {
+  return sql`if(match(${text}, ${String.raw`^'[-=+@\t\r]`}), substring(${text}, 2), ${text})`;
+}

@@ -1,0 +1,98 @@
+import type { Run } from "../../../engine/layers/run";
+import type { SetNode } from "../../../engine/rules/sets";
+import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
+import type { Format } from "../../../shared/packages";
+import { foldName } from "../../../shared/text";
+import type { TableContainer } from "../../presets/define";
+import type { Column } from "../format";
+import { asText } from "./cells";
+import type { FileOrder } from "./line-files";
+import { selectParquet } from "./parquet";
+import { type StoredFile, storeFile } from "./store";
+import { selectValues } from "./tag-columns";
+
+/** With these, the order's lines also need `codes`. */
+export interface TagColumns {
+  readonly columns: readonly Column[];
+  readonly users: SetNode;
+}
+
+/** A FROM clause with `line` and a list `c<N>` per tag. An ID that users share has a row for each. */
+async function joinTags(run: Run, lines: Sql, { columns, users }: TagColumns): Promise<Sql> {
+  const bench = await run.bench("scratch");
+  const cells = await bench.createTable(
+    "cells",
+    sql`code UInt32, place UInt8, value String`,
+    "code",
+  );
+  await bench.run(sql`INSERT INTO ${cells} SELECT arrayJoin(codes), 0, line FROM ${lines}`);
+  for (const [index, { tag }] of columns.entries()) {
+    for (const select of tag ? await selectValues(run, tag, users) : []) {
+      await bench.run(sql`INSERT INTO ${cells} SELECT code, ${index + 1}, value FROM (${select})`);
+    }
+  }
+  const lists = columns.map(
+    (_, index) =>
+      sql`arraySort(arrayDistinct(arrayFilter((item, at) -> at = ${raw(index + 1)}, items, places))) AS c${raw(index)}`,
+  );
+  return sql`(SELECT arrayJoin(arrayFilter((item, at) -> at = 0, items, places)) AS line, ${join(lists)}
+    FROM (SELECT groupArray(value) AS items, groupArray(place) AS places FROM ${cells} GROUP BY code))`;
+}
+
+function selectCsv(rows: Sql, columns: readonly Column[]): Sql {
+  const cells = columns.map(({ tag }, index) => {
+    const text = sql`arrayStringConcat(c${raw(index)}, '|')`;
+    // A negative number is only a number.
+    return tag?.kind === "number"
+      ? sql`if(length(c${raw(index)}) > 1, ${asText(text)}, ${text})`
+      : asText(text);
+  });
+  return sql`SELECT arrayStringConcat([${join([asText(raw("line")), ...cells])}], ',') FROM ${rows} FORMAT LineAsString`;
+}
+
+/** It makes way for a tag of the same name. */
+export function idColumnName({ idType, hash }: Format, tagKeys: readonly string[]): string {
+  let name = [idType, hash ?? []].flat().join("_");
+  while (tagKeys.some((key) => foldName(key) === name)) name += "_id";
+  return name;
+}
+
+export async function writeTableFile(
+  run: Run,
+  { layout: { format }, stem, lines }: FileOrder,
+  { extension }: TableContainer,
+  columns?: TagColumns,
+): Promise<StoredFile[]> {
+  const { home } = run.stores.warehouse;
+  const tags = columns?.columns ?? [];
+  const rows = columns && tags.length > 0 ? await joinTags(run, lines, columns) : lines;
+  const keys = tags.map(({ key }) => key);
+  const names = [idColumnName(format, keys), ...keys];
+
+  const { count } = await home.row<{ count: number }>(
+    sql`SELECT ${tags.length > 0 ? sql`sum(length(codes))` : sql`count()`} AS count FROM ${lines}`,
+    run.options,
+  );
+  const { heading } = await home.row<{ heading: string }>(
+    sql`SELECT arrayStringConcat([${join(names.map((name) => asText(sql`${name}`)))}], ',') AS heading`,
+  );
+  async function* withHeading(chunks: AsyncIterable<Buffer>): AsyncIterable<Buffer> {
+    // Without the mark, Excel reads UTF-8 as the local code page.
+    if (extension === "csv") yield Buffer.from(`\uFEFF${heading}\n`);
+    yield* chunks;
+  }
+  const file = await home.read(
+    extension === "csv" ? selectCsv(rows, tags) : await selectParquet(run, rows, names, tags),
+    (chunks) => storeFile(run.files, withHeading(chunks), false),
+    {
+      signal: run.signal,
+      // Snappy is the one compression that every Parquet reader has.
+      settings: {
+        optimize_aggregation_in_order: 1,
+        precise_float_parsing: 1,
+        output_format_parquet_compression_method: "snappy",
+      },
+    },
+  );
+  return [{ name: `${stem}.${extension}`, lines: count, ...file }];
+}

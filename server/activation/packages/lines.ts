@@ -1,0 +1,230 @@
+// From users to the distinct IDs of a format. The engine normalises, hashes and removes duplicates.
+
+import { DIGEST_BYTES, digestOf, fromHex, toHex } from "../../engine/identifiers/digests";
+import { emailAsGoogleReads } from "../../engine/identifiers/forms";
+import {
+  CANONICAL_OR_RECEIVED,
+  holdersOf,
+  selectIdentifiers,
+  selectUserIds,
+} from "../../engine/identifiers/select";
+import { digestsOfSpellings, recipientOf } from "../../engine/identifiers/spellings";
+import type { Run } from "../../engine/layers/run";
+import type { Workbench } from "../../engine/layers/workbench";
+import type { SetNode } from "../../engine/rules/sets";
+import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
+import { readList, selectListed } from "../../library/suppression/list";
+import { DURABLE, linesTable } from "../../platform/warehouse/schema";
+import { raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
+import type { Hash } from "../../shared/identifiers";
+import type { Layout, Recipe } from "./format";
+
+export const LINE_COLUMNS = raw("line String, codes Array(UInt32), isWithheld Bool");
+
+/** A form of the type, or nothing for user IDs. */
+type Source = CatalogIdentifierType | undefined;
+
+function sourcesOf(types: readonly CatalogIdentifierType[]): readonly Source[] {
+  return types.length === 0 ? [undefined] : types;
+}
+
+/** On each shard: `code`, `received`, `canonical` and `normal`, which is empty for an ID that is of no use. */
+function selectNormal(
+  { sets, stores }: Run,
+  { rule, format }: Recipe,
+  source: Source,
+  users: SetNode,
+): Sql {
+  const { buckets } = stores.warehouse;
+  const rows = source
+    ? selectIdentifiers(source, sets, users, buckets)
+    : selectUserIds(users, buckets);
+  const canonical = raw("canonical");
+  const asItIs = format.hash ? canonical : CANONICAL_OR_RECEIVED;
+  const normal = source?.hash ? canonical : (rule?.normalise(canonical) ?? asItIs);
+  return sql`SELECT code, received, canonical, ${normal} AS normal FROM (${rows})`;
+}
+
+/** What makes two IDs one line: the digest's bytes, or else the normal form. */
+function identityOf({ format: { hash } }: Recipe, source: Source): Sql {
+  const normal = raw("normal");
+  if (hash === null) return normal;
+  if (hash !== "md5_sha256") return source?.hash ? fromHex(hash, normal) : digestOf(hash, normal);
+  return digestOf("sha256", source?.hash ? normal : toHex(digestOf("md5", normal)));
+}
+
+/** The presets that take every type write a raw ID as it was received. */
+export function keepsSpelling({ format, rule }: Layout): boolean {
+  return format.hash === null && !rule;
+}
+
+function lineOf(recipe: Recipe, spelling: Sql): Sql {
+  if (keepsSpelling(recipe)) return spelling;
+  return recipe.format.hash ? toHex(raw("identity")) : raw("identity");
+}
+
+/** The users who have an ID that can be written, and how many IDs the platform's rule turned down. */
+export async function findReachable(
+  run: Run,
+  recipe: Recipe,
+  users: SetNode,
+): Promise<{ reachable: SetNode; malformed: number }> {
+  const { sets, stores } = run;
+  if (recipe.usable.length === 0) return { reachable: users, malformed: 0 };
+  const rows = unionAll(recipe.usable.map((type) => selectNormal(run, recipe, type, users)));
+  const shares = recipe.rule
+    ? await stores.warehouse.rowsOfEveryShard<{ ids: number }>(
+        sql`SELECT countIf(normal = '') AS ids FROM (${rows})`,
+        run.options,
+      )
+    : [];
+  const malformed = shares.reduce((total, { ids }) => total + ids, 0);
+  if (malformed > 0) {
+    const stored = await run.storeCodes(
+      await run.draft("scratch"),
+      sql`(${rows}) WHERE normal != ''`,
+    );
+    return { reachable: sets.stored(stored), malformed };
+  }
+  const holders = recipe.usable.map((type) => holdersOf(type, sets, !keepsSpelling(recipe)));
+  return { reachable: sets.and([users, sets.or(holders)]), malformed };
+}
+
+/** A FROM clause on the first shard with each `line`, for when nothing is withheld and nothing kept. */
+export function selectLines(run: Run, recipe: Recipe, users: SetNode): Sql {
+  const spelling = keepsSpelling(recipe) ? sql`, received` : sql``;
+  const selects = sourcesOf(recipe.usable).map(
+    (source) => sql`SELECT ${identityOf(recipe, source)} AS identity${spelling}
+      FROM (${selectNormal(run, recipe, source, users)}) WHERE normal != ''`,
+  );
+  const rows = run.stores.warehouse.gathered(unionAll(selects));
+  if (recipe.usable.length === 0) {
+    return sql`(SELECT ${lineOf(recipe, raw("received"))} AS line FROM ${rows})`;
+  }
+  const { hash } = recipe.format;
+  if (hash === null) {
+    return sql`(SELECT ${lineOf(recipe, sql`min(received)`)} AS line FROM ${rows} GROUP BY identity)`;
+  }
+  // The engine groups numbers faster than texts of the same size.
+  const bytes = DIGEST_BYTES[hash === "md5" ? hash : "sha256"];
+  return sql`(SELECT ${toHex(raw(`reinterpret(digest, 'FixedString(${bytes})')`))} AS line
+    FROM ${rows} GROUP BY reinterpret(identity, 'UInt${raw(8 * bytes)}') AS digest)`;
+}
+
+/** What decides that an ID is withheld. */
+export interface Guard {
+  /** The users whose IDs are. */
+  readonly blocked: SetNode;
+  /** Each `digest` that is, for users who have been erased. */
+  readonly digests: Sql | undefined;
+}
+
+/**
+ * An array of the keys, beside its line's own, by which an ID is seen to be another's. One user may have it
+ * raw and another only hashed, in any spelling. With nothing to withhold there are none, and no hashing.
+ */
+function otherKeys(
+  { loaded, rule }: Recipe,
+  source: Source,
+  guard: Guard | undefined,
+): Sql | undefined {
+  if (!guard || !source) return undefined;
+  if (source.hash) return sql`[unhex(canonical)]`;
+  const hashes = new Set<Hash>(loaded.flatMap(({ hash }) => hash ?? []));
+  if (guard.digests) hashes.add("sha256");
+  if (hashes.size > 0) return digestsOfSpellings(source, CANONICAL_OR_RECEIVED, [...hashes]);
+  if (source.key !== "email" || rule?.normalise === emailAsGoogleReads) return undefined;
+  const isGmail = sql`endsWith(canonical, '@gmail.com') OR endsWith(canonical, '@googlemail.com')`;
+  return sql`[if(${isGmail}, ${recipientOf(source, raw("canonical"))}, '')]`;
+}
+
+/** An ID's row, or, for a blocked user, the same with no `identity`. Two rows are of one identifier if they share a key. */
+function selectKeyed(
+  run: Run,
+  recipe: Recipe,
+  source: Source,
+  users: SetNode,
+  guard: Guard | undefined,
+  blocked: boolean,
+): Sql {
+  const fits = !source || recipe.usable.includes(source);
+  // Casting a FixedString would drop the zero bytes at a digest's end.
+  const own = fits ? sql`if(normal = '', '', concat(${identityOf(recipe, source)}, ''))` : sql`''`;
+  const others = otherKeys(recipe, source, guard);
+  const keys = others ? sql`arrayDistinct(arrayPushFront(${others}, own))` : sql`[own]`;
+  return sql`
+    SELECT ${blocked ? sql`''` : sql`own`} AS identity, received, code, arrayFilter(key -> key != '', ${keys}) AS keys
+    FROM (SELECT *, ${own} AS own FROM (${selectNormal(run, recipe, source, users)}))
+    WHERE ${blocked ? sql`1` : sql`own != ''`}`;
+}
+
+/**
+ * Fills the bench's lines table with the IDs of `users`, less those that the guard withholds
+ * and those on the suppression list. Grouping, unlike a set of blocked IDs, can spill to disk.
+ */
+export async function storeLines(
+  run: Run,
+  bench: Workbench,
+  recipe: Recipe,
+  users: SetNode,
+  guard: Guard | undefined,
+): Promise<{ lines: number; withheld: number }> {
+  const table = linesTable(bench.version);
+  const list = guard && (await readList(run.stores.db));
+  const isListed = list && list.additions.length > 0 && selectListed(list);
+  const rows = unionAll([
+    ...sourcesOf(recipe.usable).map((source) =>
+      selectKeyed(run, recipe, source, users, guard, false),
+    ),
+    ...(guard && guard.blocked !== run.sets.nobody
+      ? recipe.loaded.map((type) => selectKeyed(run, recipe, type, guard.blocked, guard, true))
+      : []),
+  ]);
+  const digests = [
+    isListed && sql`(${isListed}) WHERE type = ${recipe.format.idType}`,
+    guard?.digests && sql`(${guard.digests})`,
+  ].flatMap((from) => (from ? sql`SELECT '', '', toUInt32(0), digest FROM ${from}` : []));
+  const owned = sql`
+    SELECT identity AS owner, ${keepsSpelling(recipe) ? sql`received` : sql`''`} AS spelling, code, arrayJoin(keys) AS key
+    FROM ${run.stores.warehouse.gathered(rows)}`;
+  const keyed = sql`(${unionAll([owned, ...digests])})`;
+  const hasOneKey = recipe.loaded.every((type) => !otherKeys(recipe, type, guard));
+  const holders =
+    guard || recipe.columns.length > 0
+      ? sql`arrayDistinct(groupArrayIf(code, owner != ''))`
+      : sql`emptyArrayUInt32()`;
+  const grouped = hasOneKey
+    ? sql`SELECT key AS identity, minIf(spelling, owner != '') AS first, ${holders} AS holders, max(owner = '') AS barred
+        FROM ${keyed} GROUP BY key HAVING max(owner != '')`
+    : sql`SELECT owner AS identity, min(spelling) AS first, ${holders} AS holders, max(shared) AS barred
+        FROM (
+          SELECT row.1 AS owner, row.2 AS spelling, row.3 AS code, shared FROM (
+            SELECT groupArrayIf((owner, spelling, code), owner != '') AS rows, max(owner = '') AS shared
+            FROM ${keyed} GROUP BY key
+          ) ARRAY JOIN rows AS row
+        ) GROUP BY owner`;
+
+  await bench.run(sql`
+    CREATE TABLE ${table} (${LINE_COLUMNS}) ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
+  await bench.run(sql`
+    INSERT INTO ${table}
+    SELECT if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped})`);
+  return bench.row(
+    sql`SELECT countIf(NOT isWithheld) AS lines, countIf(isWithheld) AS withheld FROM ${table}`,
+  );
+}
+
+/** A FROM clause with the `line` and holders' `codes` of what `storeLines` let through. */
+export function storedLines(version: number): Sql {
+  return sql`(SELECT line, codes FROM ${linesTable(version)} WHERE NOT isWithheld)`;
+}
+
+/** The users who have a line among those that `storeLines` let through a guard. */
+export async function findWritten(run: Run, version: number): Promise<SetNode> {
+  const bench = await run.bench("scratch");
+  const codes = await bench.createEverywhere("codes", sql`code UInt32`);
+  await bench.run(
+    sql`INSERT INTO ${run.stores.warehouse.spread(codes)} SELECT arrayJoin(codes) AS code FROM ${storedLines(version)}`,
+  );
+  return run.sets.stored(await run.storeCodes(bench.version, codes));
+}

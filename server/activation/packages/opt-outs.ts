@@ -1,0 +1,81 @@
+// Who must not be in a package as things stand, and a digest by which a change in that is noticed.
+import { hash } from "node:crypto";
+import { selectIdentifiers } from "../../engine/identifiers/select";
+import type { Run } from "../../engine/layers/run";
+import { compileMembers } from "../../engine/rules/compile";
+import type { SetNode } from "../../engine/rules/sets";
+import { COMMITTED } from "../../library/suppression/list";
+import { findSuppressed } from "../../library/suppression/users";
+import { type Sql, sql } from "../../platform/warehouse/sql";
+import { CorralError, isCorralError } from "../../shared/errors";
+import { USER_ID_TYPE } from "../../shared/identifiers";
+import type { Format } from "../../shared/packages";
+import { requirePreset } from "../presets/registry";
+import { selectWithheld } from "./withheld";
+
+export interface OptOuts {
+  /** Everyone on the suppression list. */
+  readonly listed: SetNode;
+  /** Those, and everyone without the preset's consent. */
+  readonly barred: SetNode;
+  /** The same for as long as they bear on the package in the same way. Null if they do not at all. */
+  readonly state: string | null;
+}
+
+async function findConsenting(run: Run, { preset }: Format): Promise<SetNode> {
+  const rule = run.catalog.workspace.consent.get(preset);
+  try {
+    return rule ? await run.plan(rule) : run.sets.everyone;
+  } catch (cause) {
+    // The cause may name a restricted tag.
+    const isRuleAtFault = isCorralError(cause) && cause.status < 500;
+    throw isRuleAtFault
+      ? new CorralError("consent.broken", { preset: requirePreset(preset).name }, { cause })
+      : cause;
+  }
+}
+
+/** Of the `item` in each row that `select` gives on the shards, in any order. Empty if there is no row. */
+async function checksumsOf({ stores, options }: Run, select: Sql): Promise<string[]> {
+  const shares = await stores.warehouse.rowsOfEveryShard<{ rows: number; total: string }>(
+    sql`SELECT count() AS rows, toString(sum(cityHash64(item))) AS total FROM (${select})`,
+    options,
+  );
+  return shares.flatMap(({ rows, total }) => (rows > 0 ? `${rows} ${total}` : []));
+}
+
+async function describeUsers(run: Run, users: SetNode): Promise<string[]> {
+  if (users === run.sets.nobody) return [];
+  const buckets = compileMembers(users, run.stores.warehouse.buckets, { from: 0, to: 2 ** 32 });
+  return checksumsOf(
+    run,
+    sql`SELECT arraySort(bitmapToArray(members)) AS item FROM (${buckets}) WHERE bitmapCardinality(members) > 0`,
+  );
+}
+
+/** An identifier is withheld for whoever has it, so users outside the package count too. */
+async function describeIdentifiers(run: Run, format: Format, barred: SetNode): Promise<string[]> {
+  const { catalog, sets, stores } = run;
+  const { idType } = format;
+  const changes = await stores.db.suppressionChange.count({ where: { ...COMMITTED, idType } });
+  const parts = changes > 0 ? [`${changes} changes`] : [];
+  if (await selectWithheld(run, format, [])) parts.push(`${catalog.workspace.erasures} erasures`);
+  if (barred === sets.nobody) return parts;
+  for (const type of catalog.loadedForms(catalog.requireIdentifierType(idType))) {
+    const held = selectIdentifiers(type, sets, barred, stores.warehouse.buckets);
+    parts.push(...(await checksumsOf(run, sql`SELECT received AS item FROM (${held})`)));
+  }
+  return parts;
+}
+
+export async function findOptOuts(run: Run, format: Format, members: SetNode): Promise<OptOuts> {
+  const { sets } = run;
+  const listed = await findSuppressed(run);
+  const barred = sets.or([listed, sets.not(await findConsenting(run, format))]);
+  const parts = [
+    await describeUsers(run, sets.and([members, barred])),
+    format.idType === USER_ID_TYPE ? [] : await describeIdentifiers(run, format, barred),
+  ];
+  const state = parts.flat().length > 0 ? hash("sha256", JSON.stringify(parts), "base64url") : null;
+  return { listed, barred, state };
+}

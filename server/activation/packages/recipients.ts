@@ -1,0 +1,68 @@
+// Whose IDs may go in a package: members → held out → suppressed → without this ID.
+
+import type { Run } from "../../engine/layers/run";
+import type { SetNode } from "../../engine/rules/sets";
+import { USER_ID_TYPE } from "../../shared/identifiers";
+import type { Notice } from "../../shared/notices";
+import type { Figures, Format } from "../../shared/packages";
+import { type Holdouts, type HoldoutsBehind, leaveOutHoldouts } from "../snapshots/holdouts";
+import { type Recipe, recipeOf } from "./format";
+import { findReachable, type Guard } from "./lines";
+import type { OptOuts } from "./opt-outs";
+import { selectWithheld } from "./withheld";
+
+/** What a package is made of. */
+export interface Contents {
+  readonly format: Format;
+  readonly members: SetNode;
+  /** The holdouts of the output's own delivery. */
+  readonly heldOut: Holdouts;
+  /** Those of the deliveries whose arms the members were taken from. */
+  readonly behind: HoldoutsBehind;
+}
+
+export interface Recipients {
+  readonly recipe: Recipe;
+  /** The members who may be sent. */
+  readonly users: SetNode;
+  /** Those of them who have an ID that can be written. */
+  readonly reachable: SetNode;
+  readonly malformed: number;
+  /** Unset if no ID can be withheld. */
+  readonly guard: Guard | undefined;
+  readonly figures: Omit<Figures, "withheld" | "lines">;
+  readonly warnings: Notice[];
+}
+
+export async function findRecipients(
+  run: Run,
+  contents: Contents,
+  { listed, barred }: OptOuts,
+): Promise<Recipients> {
+  const { sets, catalog } = run;
+  const { format } = contents;
+  const recipe = recipeOf(catalog, format);
+  const { members, heldOut, warnings } = await leaveOutHoldouts(run, contents);
+  const allowed = sets.except(members, barred);
+  const users = barred === sets.nobody ? allowed : sets.stored(await run.store("scratch", allowed));
+  const { reachable, malformed } = await findReachable(run, recipe, users);
+  const [total = 0, unlisted = 0, left = 0, membersWithId = 0] = await run.count(
+    members,
+    sets.except(members, listed),
+    users,
+    reachable,
+  );
+
+  const blocked = sets.or([barred, heldOut.users]);
+  const isShared = format.idType !== USER_ID_TYPE;
+  const digests = isShared ? await selectWithheld(run, format, heldOut.ids) : undefined;
+  const guard = isShared && (blocked !== sets.nobody || digests) ? { blocked, digests } : undefined;
+  const figures = {
+    members: total,
+    suppressed: total - left,
+    withoutConsent: unlisted - left,
+    withoutId: left - membersWithId,
+    membersWithId,
+  };
+  return { recipe, users, reachable, malformed, guard, figures, warnings };
+}

@@ -1,0 +1,121 @@
+// An identifier that was withheld for a user's sake stays so once that user is erased. Only those that
+// a remaining user also has are kept, as digests under that user's code, and so are purged with that user.
+
+import {
+  CANONICAL_OR_RECEIVED,
+  holdersOf,
+  selectIdentifiers,
+} from "../../engine/identifiers/select";
+import { digestsOfSpellings, recipientOf } from "../../engine/identifiers/spellings";
+import type { Run } from "../../engine/layers/run";
+import type { SetNode } from "../../engine/rules/sets";
+import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
+import { findSuppressed } from "../../library/suppression/users";
+import { among, raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
+import { isCorralError } from "../../shared/errors";
+import { hashSchema } from "../../shared/identifiers";
+import { assignedTo } from "../snapshots/holdouts";
+
+const LISTED = "list";
+const withoutConsent = (preset: string): string => `consent:${preset}`;
+const heldOutIn = (audienceId: string): string => `holdout:${audienceId}`;
+
+/** Those of the users whose identifiers are withheld from some package, by reason. */
+async function findBlocked(run: Run, users: SetNode): Promise<[string, SetNode][]> {
+  const { sets, catalog } = run;
+  const blocked: [string, SetNode][] = [[LISTED, await findSuppressed(run)]];
+  for (const [preset, rule] of catalog.workspace.consent) {
+    // A broken rule must not stop an erasure, and nobody is known to meet it.
+    const consenting = await run.plan(rule).catch((error: unknown) => {
+      if (isCorralError(error) && error.status < 500) return sets.nobody;
+      throw error;
+    });
+    blocked.push([withoutConsent(preset), sets.not(consenting)]);
+  }
+  for (const { id, holdoutOf } of catalog.audiences) {
+    if (holdoutOf === id) blocked.push([heldOutIn(id), assignedTo(run, id)]);
+  }
+  return blocked.map(([reason, set]) => [reason, sets.and([users, set])]);
+}
+
+/** On each shard: `code`, `digests` and each `key` by which two users are seen to share an identifier. */
+function selectKeys(run: Run, forms: readonly CatalogIdentifierType[], users: SetNode): Sql {
+  const hashes = forms.flatMap(({ hash }) => hash ?? []);
+  const text = CANONICAL_OR_RECEIVED;
+  const selects = forms.map((type) => {
+    const given = sql`[unhex(canonical)]`;
+    const keys = sql`arrayPushBack(${digestsOfSpellings(type, text, hashes)}, ${recipientOf(type, text)})`;
+    return sql`
+      SELECT code, key, ${type.hash ? given : digestsOfSpellings(type, text, hashSchema.options)} AS digests
+      FROM (${selectIdentifiers(type, run.sets, users, run.stores.warehouse.buckets)})
+      ARRAY JOIN ${type.hash ? given : keys} AS key`;
+  });
+  return unionAll(selects);
+}
+
+/** The rows count from the commit of the erasure whose `batch` they are under. */
+export async function keepWithheld(run: Run, batch: number, leaving: SetNode): Promise<void> {
+  const { sets, catalog, options } = run;
+  const { db, warehouse } = run.stores;
+  const blocked = await findBlocked(run, leaving);
+  const { _max } = await db.suppressionChange.aggregate({ _max: { id: true } });
+  for (const type of catalog.identifierTypes.filter(({ hash }) => hash === null)) {
+    const forms = catalog.loadedForms(type);
+    if (forms.length === 0) continue;
+    const holders = sets.or(forms.map((form) => holdersOf(form, sets, false)));
+    const counts = await run.count(...blocked.map(([, users]) => sets.and([users, holders])));
+    const present = blocked.filter((_, index) => counts[index]);
+    if (present.length === 0) continue;
+
+    const bench = await run.bench("scratch");
+    const keys = await bench.createEverywhere("keys", sql`reason String, key String`);
+    for (const [reason, users] of present) {
+      await bench.run(
+        sql`INSERT INTO ${keys} SELECT DISTINCT ${reason}, key FROM ${warehouse.gathered(selectKeys(run, forms, users))}`,
+      );
+    }
+    await bench.share(keys);
+    await warehouse.runOnEveryShard(
+      sql`INSERT INTO withheld_ids
+        SELECT DISTINCT ${batch}, ${_max.id ?? 0}, reason, ${type.key}, arrayJoin(digests), code
+        FROM (
+          SELECT * FROM (${selectKeys(run, forms, sets.except(sets.everyone, leaving))})
+          WHERE key IN (SELECT key FROM ${keys})
+        ) AS shared JOIN ${keys} AS blocked USING key`,
+      options,
+    );
+  }
+}
+
+/**
+ * Each `digest` that a package still withholds for erased users, or nothing if there is none.
+ * Taking an identifier off the suppression list lets go of it, except where a holdout needs it.
+ */
+export async function selectWithheld(
+  { stores: { db, warehouse }, catalog, options }: Run,
+  { idType, preset }: { idType: string; preset: string },
+  holdoutIds: readonly string[],
+): Promise<Sql | undefined> {
+  if (catalog.workspace.erasures === 0) return undefined;
+  const batches = (await db.erasure.findMany()).map(({ batch }) => batch);
+  const removals = await db.suppressionChange.findMany({
+    where: { action: "remove", idType, committedAt: { not: null } },
+  });
+  const removalIds = removals.map(({ id }) => id);
+  const reasons = [
+    LISTED,
+    ...(catalog.workspace.consent.has(preset) ? [withoutConsent(preset)] : []),
+    ...holdoutIds.map(heldOutIn),
+  ];
+  const select = sql`
+    SELECT digest FROM (
+      SELECT digest, reason, lastChange FROM ${warehouse.whole(raw("withheld_ids"))}
+      WHERE type = ${idType} AND reason IN ${among("String", reasons)} AND batch IN ${among("UInt32", batches)}
+    ) AS kept LEFT JOIN (
+      SELECT digest, max(change) AS removed FROM suppressed_ids
+      WHERE type = ${idType} AND change IN ${among("UInt32", removalIds)} GROUP BY digest
+    ) AS released USING digest
+    WHERE removed <= lastChange OR startsWith(reason, ${heldOutIn("")})`;
+  const found = await warehouse.home.rows(sql`SELECT 1 FROM (${select}) LIMIT 1`, options);
+  return found.length > 0 ? select : undefined;
+}

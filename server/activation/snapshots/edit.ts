@@ -1,0 +1,62 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Actor } from "../../kernel/actor/actor";
+import { retireVersion } from "../../kernel/allocations/draft";
+import { recordAudit } from "../../kernel/audit/record";
+import type { Prisma } from "../../platform/db/generated/client";
+import type { Transaction } from "../../platform/db/types";
+import { CorralError } from "../../shared/errors";
+import type { Snapshot } from "../../shared/snapshots";
+import { readSnapshot, requireSnapshot } from "./read";
+
+/** Spares those that a package or a delivery stands on. Returns how many went. */
+export async function discardSnapshots(
+  transaction: Transaction,
+  where: Prisma.SnapshotWhereInput,
+): Promise<number> {
+  const unused = await transaction.snapshot.findMany({
+    where: { AND: where, packages: { none: {} }, deliveries: { none: {} } },
+    select: { versionId: true },
+  });
+  const ids = unused.map(({ versionId }) => versionId);
+  await transaction.snapshot.deleteMany({ where: { versionId: { in: ids } } });
+  for (const id of ids) await retireVersion(transaction, id);
+  return ids.length;
+}
+
+export async function nameSnapshot(
+  stores: Stores,
+  actor: Actor,
+  { id, name }: { id: number; name: string | null },
+): Promise<Snapshot> {
+  const { name: before, audienceId, audienceName } = await requireSnapshot(stores, id);
+  await stores.db.$transaction(async (transaction) => {
+    await transaction.snapshot.updateMany({ where: { versionId: id }, data: { name } });
+    await recordAudit(transaction, actor, {
+      action: "snapshot.name",
+      subjectType: "snapshot",
+      subjectId: String(id),
+      before: { name: before },
+      after: { name, audienceId, audienceName },
+    });
+  });
+  return readSnapshot(stores, id);
+}
+
+export async function deleteSnapshot(
+  stores: Stores,
+  actor: Actor,
+  id: number,
+): Promise<{ id: number }> {
+  const { name, audienceId, audienceName } = await requireSnapshot(stores, id);
+  await stores.db.$transaction(async (transaction) => {
+    if ((await discardSnapshots(transaction, { versionId: id })) === 0)
+      throw new CorralError("snapshot.inUse");
+    await recordAudit(transaction, actor, {
+      action: "snapshot.delete",
+      subjectType: "snapshot",
+      subjectId: String(id),
+      before: { name, audienceId, audienceName },
+    });
+  });
+  return { id };
+}

@@ -1,0 +1,110 @@
+// A holdout also holds for a package of anything that comes from its delivery: an arm, a copy of one,
+// a saved snapshot, or a rule that is built on those. Each such audience records its holdouts.
+
+import type { Run } from "../../engine/layers/run";
+import type { SetNode } from "../../engine/rules/sets";
+import type { Catalog, CatalogAudience } from "../../kernel/catalog/catalog";
+import { nameDependants } from "../../kernel/catalog/dependants";
+import { entriesBehind, isTag } from "../../kernel/catalog/uses";
+import type { Transaction } from "../../platform/db/types";
+import { CorralError } from "../../shared/errors";
+import { type Notice, notice } from "../../shared/notices";
+import type { RuleContent } from "../../shared/rule";
+
+export interface Holdouts {
+  /** The arms' audiences. */
+  readonly ids: readonly string[];
+  /** Those whose identifiers are withheld. */
+  readonly users: SetNode;
+}
+
+export interface HoldoutsBehind {
+  readonly holdoutIds: readonly string[];
+  /** Those of them that a rule names itself, and so takes in on purpose. */
+  readonly chosenHoldoutIds: readonly string[];
+}
+
+export function assignedTo({ catalog, sets }: Run, audienceId: string): SetNode {
+  const members = catalog.findAudience(audienceId)?.members;
+  return members ? sets.kept(members) : sets.nobody;
+}
+
+/**
+ * The holdouts that the rules, taken together, are set against or are built on.
+ * A holdout, named as `ownId`, is not among its own.
+ */
+export async function findHoldoutsBehind(
+  run: Run,
+  rules: readonly RuleContent[],
+  ownId?: string,
+): Promise<HoldoutsBehind> {
+  const { catalog, sets } = run;
+  const stored = [...entriesBehind(catalog.whole, rules)].flatMap((entry) =>
+    isTag(entry) || !entry.members ? [] : entry,
+  );
+  const others = (ids: readonly string[]): string[] =>
+    [...new Set(ids)].filter((id) => id !== ownId);
+  const named = others(stored.flatMap(({ holdoutOf }) => holdoutOf ?? []));
+  // A rule may name a holdout only to leave it out. What is saved from it must then keep that holdout.
+  const members = named.length > 0 ? await Promise.all(rules.map((rule) => run.plan(rule))) : [];
+  const takenIn = await run.count(
+    ...named.map((id) => sets.and([...members, assignedTo(run, id)])),
+  );
+  return {
+    holdoutIds: others([...stored.flatMap(({ holdoutIds = [] }) => holdoutIds), ...named]),
+    chosenHoldoutIds: named.filter((_, index) => takenIn[index]),
+  };
+}
+
+/** What an audience has to record if it stores members that were taken from these. */
+export function holdoutsToKeep({ holdoutIds, chosenHoldoutIds }: HoldoutsBehind): string[] {
+  return holdoutIds.filter((id) => !chosenHoldoutIds.includes(id));
+}
+
+/** Takes the held-out users out of the members, and adds the holdouts behind them to the output's own. */
+export async function leaveOutHoldouts(
+  run: Run,
+  contents: { members: SetNode; heldOut: Holdouts; behind: HoldoutsBehind },
+): Promise<{ members: SetNode; heldOut: Holdouts; warnings: Notice[] }> {
+  const { heldOut: own, behind } = contents;
+  const ids = behind.holdoutIds.filter((id) => !own.ids.includes(id));
+  if (ids.length === 0) return { members: contents.members, heldOut: own, warnings: [] };
+  const { sets } = run;
+  const usersOf = (holdouts: readonly string[]): SetNode =>
+    sets.or(holdouts.map((id) => assignedTo(run, id)));
+  const unwanted = usersOf(ids.filter((id) => !behind.chosenHoldoutIds.includes(id)));
+  const members = sets.except(contents.members, unwanted);
+  const [leftOut = 0, sent = 0] = await run.count(
+    sets.and([contents.members, unwanted]),
+    sets.and([members, usersOf(ids)]),
+  );
+  return {
+    members,
+    heldOut: {
+      ids: [...own.ids, ...ids],
+      users: sets.or([own.users, sets.except(usersOf(ids), members)]),
+    },
+    warnings: [
+      ...(leftOut > 0 ? [notice("package.leftOutHeldOut", { count: leftOut })] : []),
+      ...(sent > 0 ? [notice("package.hasHeldOut", { count: sent })] : []),
+    ],
+  };
+}
+
+/** Its members are the only record of who is held out, so they stay for as long as anything is set against them. */
+export async function refuseIfHoldoutNeeded(
+  transaction: Transaction,
+  catalog: Catalog,
+  { id, name, holdoutOf }: CatalogAudience,
+): Promise<void> {
+  if (holdoutOf !== id) return;
+  const needing = catalog.whole.audiences.filter(
+    (other) =>
+      other.id !== id && !other.holdoutOf && other.members && other.holdoutIds?.includes(id),
+  );
+  if (needing.length > 0) {
+    throw new CorralError("audience.isHoldout", { name, ...nameDependants(catalog, needing) });
+  }
+  const snapshots = await transaction.snapshot.count({ where: { holdoutIds: { has: id } } });
+  if (snapshots > 0) throw new CorralError("audience.isHoldoutOfSnapshots", { name, snapshots });
+}

@@ -1,0 +1,30 @@
+import { withRun } from "../../engine/layers/run";
+import { defineJob } from "../../kernel/jobs/define";
+import { noteSuccess, runInputSchema } from "../../kernel/tasks/record";
+import { stampOfAudience } from "./stamp";
+import { takeSnapshot } from "./take";
+
+/** One run of an audience. */
+export const takeSnapshotJob = defineJob({
+  kind: "take-snapshot",
+  lane: "refresh",
+  scope: "audiences:write",
+  input: runInputSchema,
+  run: (context, { id, cause, name }) =>
+    withRun(context, async (run) => {
+      const audience = (await context.stores.catalog.read()).requireAudience(id);
+      const pinned = run.catalog.requireAudience(audience.id);
+      const stamp = stampOfAudience(run.catalog, pinned);
+      const { members, entered, exited, keep } = await takeSnapshot(run, {
+        audience: pinned,
+        cause,
+        name,
+        series: id,
+      });
+      return context.finish(async (transaction) => {
+        await noteSuccess(transaction, { audienceId: id }, stamp);
+        await keep(transaction);
+        return { snapshotId: members.version, members: members.users, entered, exited };
+      });
+    }),
+});

@@ -1,0 +1,101 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import { countInEngine } from "../../engine/counts/evaluate";
+import { SetBuilder } from "../../engine/rules/sets";
+import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Prisma } from "../../platform/db/generated/client";
+import { toStorableText } from "../../platform/db/json";
+import { CorralError } from "../../shared/errors";
+import {
+  causeSchema,
+  type Snapshot,
+  type SnapshotList,
+  type SnapshotQuery,
+} from "../../shared/snapshots";
+import { notHidden } from "./access";
+import { storedSetOf } from "./take";
+
+export type SnapshotRow = Prisma.SnapshotGetPayload<{ include: { version: true } }>;
+
+export function deliveryIdOf({ series, audienceId }: SnapshotRow): string | null {
+  return series === audienceId ? null : series;
+}
+
+async function countMembers(
+  { warehouse }: Stores,
+  { workspace }: Catalog,
+  rows: readonly SnapshotRow[],
+): Promise<number[]> {
+  const stored = rows.map(({ version }) => storedSetOf(version));
+  if (!workspace.everyone.erased) return stored.map(({ users }) => users);
+  const sets = new SetBuilder(workspace.everyone);
+  return countInEngine(
+    warehouse,
+    stored.map((set) => sets.kept(set)),
+    workspace.codeEnd,
+    {},
+  );
+}
+
+export async function toSnapshots(
+  stores: Stores,
+  rows: readonly SnapshotRow[],
+): Promise<Snapshot[]> {
+  const members = await countMembers(stores, await stores.catalog.read(), rows);
+  const earlier = await stores.db.snapshot.findMany({
+    where: { versionId: { in: rows.flatMap(({ previousId }) => previousId ?? []) } },
+    select: { versionId: true },
+  });
+  return rows.map((row, index) => ({
+    id: row.versionId,
+    name: row.name,
+    audienceId: row.audienceId,
+    audienceName: row.audienceName,
+    audienceVersion: row.audienceVersion,
+    deliveryId: deliveryIdOf(row),
+    cause: causeSchema.parse(row.cause),
+    audienceSize: Number(row.audienceSize),
+    excluded: Number(row.excluded),
+    members: members[index] ?? 0,
+    entered: row.entered === null ? null : Number(row.entered),
+    exited: row.exited === null ? null : Number(row.exited),
+    hasMovement:
+      row.series !== null &&
+      (row.previousId === null || earlier.some(({ versionId }) => versionId === row.previousId)),
+    createdAt: row.createdAt.toISOString(),
+  }));
+}
+
+export async function requireSnapshot(stores: Stores, id: number): Promise<SnapshotRow> {
+  const row = await stores.db.snapshot.findFirst({
+    where: { versionId: id, ...notHidden(await stores.catalog.read()) },
+    include: { version: true },
+  });
+  if (!row) throw new CorralError("snapshot.notFound");
+  return row;
+}
+
+export async function readSnapshot(stores: Stores, id: number): Promise<Snapshot> {
+  const [snapshot] = await toSnapshots(stores, [await requireSnapshot(stores, id)]);
+  return snapshot as Snapshot;
+}
+
+export async function listSnapshots(stores: Stores, query: SnapshotQuery): Promise<SnapshotList> {
+  const catalog = await stores.catalog.read();
+  const audienceId = query.audience && catalog.requireAudience(query.audience).id;
+  const where = {
+    ...(audienceId && { audienceId, OR: [{ series: null }, { series: audienceId }] }),
+    series: query.delivery && toStorableText(query.delivery),
+    ...notHidden(catalog),
+  };
+  const rows = await stores.db.snapshot.findMany({
+    where,
+    include: { version: true },
+    orderBy: { versionId: "desc" },
+    take: query.limit,
+    skip: query.offset,
+  });
+  return {
+    snapshots: await toSnapshots(stores, rows),
+    total: await stores.db.snapshot.count({ where }),
+  };
+}

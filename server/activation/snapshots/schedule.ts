@@ -1,0 +1,55 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import { resolveRules } from "../../engine/rules/resolve";
+import type { Actor } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import { describeSchedule, setTiming } from "../../kernel/tasks/record";
+import type { Schedule, Timing } from "../../shared/snapshots";
+import { enqueueRun } from "../deliveries/start";
+
+export async function readAudienceSchedule(stores: Stores, audience: string): Promise<Schedule> {
+  const catalog = await stores.catalog.read();
+  const row = await stores.db.schedule.findUnique({
+    where: { audienceId: catalog.requireAudience(audience).id },
+  });
+  return describeSchedule(stores.db, row, catalog.workspace.timeZone);
+}
+
+export async function scheduleAudience(
+  stores: Stores,
+  actor: Actor,
+  { audience, ...timing }: Timing & { audience: string },
+): Promise<Schedule> {
+  const catalog = await stores.catalog.read();
+  const { id, name } = catalog.requireAudience(audience);
+  await stores.db.$transaction(async (transaction) => {
+    const before = await setTiming(
+      transaction,
+      { audienceId: id },
+      timing,
+      catalog.workspace.timeZone,
+    );
+    await recordAudit(transaction, actor, {
+      action: "audience.schedule",
+      subjectType: "audience",
+      subjectId: id,
+      before,
+      after: { name, ...timing },
+    });
+  });
+  return readAudienceSchedule(stores, id);
+}
+
+export async function refreshAudience(
+  stores: Stores,
+  actor: Actor,
+  request: { audience: string; name?: string },
+): Promise<{ jobId: string }> {
+  const catalog = await stores.catalog.read();
+  const audience = catalog.requireAudience(request.audience);
+  resolveRules(catalog, [audience.rule.root]);
+  const job = await stores.db.$transaction((transaction) =>
+    enqueueRun(transaction, actor, catalog, { audience }, { cause: "request", name: request.name }),
+  );
+  stores.jobs.wake();
+  return job;
+}

@@ -1,0 +1,110 @@
+import { Overtaken, type Run } from "../../engine/layers/run";
+import { keepVersion } from "../../kernel/allocations/draft";
+import type { CatalogAudience, StoredSet } from "../../kernel/catalog/catalog";
+import { tagsBehind } from "../../kernel/catalog/uses";
+import type { Transaction } from "../../platform/db/types";
+import { CorralError } from "../../shared/errors";
+import { notice } from "../../shared/notices";
+import type { Shaping } from "../../shared/packages";
+import type { Cause } from "../../shared/snapshots";
+import { findHoldoutsBehind, type HoldoutsBehind } from "./holdouts";
+import { findRecent, storeSample } from "./shape";
+
+export interface SnapshotOrder {
+  readonly audience: CatalogAudience;
+  readonly cause: Cause;
+  readonly shaping?: Shaping;
+  /** The ID of the audience or delivery that this is a run of. */
+  readonly series?: string;
+  readonly name?: string | undefined;
+  /** The holdouts that its delivery splits it into. */
+  readonly holdoutIds?: readonly string[];
+}
+
+export interface TakenSnapshot extends HoldoutsBehind {
+  readonly members: StoredSet;
+  readonly entered: number | null;
+  readonly exited: number | null;
+  readonly tagIds: number[];
+  /** Part of the run's commit. */
+  keep(transaction: Transaction): Promise<void>;
+}
+
+export function storedSetOf({ id, users }: { id: number; users: bigint }): StoredSet {
+  return { version: id, users: Number(users) };
+}
+
+async function findLatest(
+  db: Transaction,
+  series: string | undefined,
+): Promise<StoredSet | undefined> {
+  if (series === undefined) return undefined;
+  const latest = await db.version.findFirst({
+    where: { snapshot: { series } },
+    orderBy: { id: "desc" },
+  });
+  return latest ? storedSetOf(latest) : undefined;
+}
+
+/** Freezes the audience: first without the users of recent packages, then cut down to the limit. */
+export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<TakenSnapshot> {
+  const { audience, cause, series, name, shaping: { limit, seed, excludeDays } = {} } = order;
+  const { sets, catalog } = run;
+  run.progress(0, notice("package.freezing"));
+  const previous = await findLatest(run.stores.db, series);
+  const everybody = await run.plan(audience.rule);
+  const recent = excludeDays ? await findRecent(run, excludeDays, series) : sets.nobody;
+  const eligible = sets.except(everybody, recent);
+  const [audienceSize = 0, left = 0] = await run.count(everybody, eligible);
+
+  const expected = Math.min(left, limit ?? left);
+  const members =
+    expected < left
+      ? await storeSample(run, eligible, expected, seed ?? audience.id)
+      : await run.store("snapshot", eligible);
+  if (members.users !== expected) {
+    await run.requireNoNewErasure(run.stores.db);
+    throw new CorralError("warehouse.incomplete", { found: members.users, expected });
+  }
+
+  const [now, before] = [sets.stored(members), previous ? sets.kept(previous) : sets.nobody];
+  const [entered = null, exited = null] = series
+    ? await run.count(sets.except(now, before), sets.except(before, now))
+    : [];
+  const tagIds = tagsBehind(catalog, audience).map(({ id }) => id);
+  const behind = await findHoldoutsBehind(run, [audience.rule], audience.id);
+  const holdoutIds = [...new Set([...behind.holdoutIds, ...(order.holdoutIds ?? [])])];
+  const chosenHoldoutIds = [...behind.chosenHoldoutIds];
+  return {
+    members,
+    holdoutIds,
+    chosenHoldoutIds,
+    entered,
+    exited,
+    tagIds,
+    async keep(transaction) {
+      if ((await findLatest(transaction, series))?.version !== previous?.version)
+        throw new Overtaken();
+      await keepVersion(transaction, members.version, members.users);
+      await transaction.snapshot.create({
+        data: {
+          versionId: members.version,
+          audienceId: audience.id,
+          audienceName: audience.name,
+          audienceVersion: audience.version,
+          previousId: previous?.version,
+          excluded: audienceSize - left,
+          tagIds,
+          holdoutIds,
+          chosenHoldoutIds,
+          name,
+          cause,
+          series,
+          entered,
+          exited,
+          audienceSize,
+        },
+      });
+    },
+  };
+}

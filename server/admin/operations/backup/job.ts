@@ -1,0 +1,80 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { recordAudit } from "../../../kernel/audit/record";
+import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import { BACKUP_FOLDER, removeLooseFiles, withDraftFiles } from "../../../kernel/uploads/loose";
+import { CorralError } from "../../../shared/errors";
+import { BACKUP_KEPT_HOURS, type Backup } from "../../../shared/operations";
+import { ArchiveWriter } from "./archive";
+import { takeBackup, wasOvertaken } from "./take";
+
+const TRIES = 4;
+
+/** A job's attempts each write a file of their own. */
+export function backupPrefix(jobId: string): string {
+  return `${BACKUP_FOLDER}${jobId}.`;
+}
+
+function tryBackup(context: JobContext, version: number): Promise<Backup> {
+  const { stores, actor, jobId } = context;
+  const key = `${backupPrefix(jobId)}${version}`;
+  const archive = new ArchiveWriter();
+  const digest = createHash("sha256");
+  async function* summed(): AsyncIterable<Uint8Array> {
+    for await (const chunk of archive.bytes) {
+      digest.update(chunk);
+      yield chunk;
+    }
+  }
+
+  return withDraftFiles(stores, async (drafts) => {
+    // Whichever side fails first has the cause, and stops the other.
+    const failures: unknown[] = [];
+    const stop = (error: unknown): undefined => {
+      failures.push(error);
+      archive.abort(error);
+    };
+    const [file, manifest] = await Promise.all([
+      drafts.write(key, summed()).catch(stop),
+      takeBackup(context, version, archive).catch(stop),
+    ]);
+    if (!file || !manifest)
+      throw failures.find((error) => error instanceof CorralError) ?? failures[0];
+
+    return context.finish(async (transaction) => {
+      const removeAfter = new Date(Date.now() + BACKUP_KEPT_HOURS * 3_600_000);
+      const { users, takenAt } = manifest;
+      const figures = { bytes: file.bytes, sha256: digest.digest("hex"), users, takenAt };
+      await drafts.keepUntil(transaction, removeAfter);
+      await recordAudit(transaction, actor, {
+        action: "backup.create",
+        subjectType: "job",
+        subjectId: jobId,
+        after: figures,
+      });
+      return { id: jobId, ...figures, expiresAt: removeAfter.toISOString() };
+    });
+  });
+}
+
+export const backupJob = defineJob({
+  kind: "backup",
+  lane: "backup",
+  scope: "backups:write",
+  input: z.object({}),
+  async run(context): Promise<Backup> {
+    const { stores } = context;
+    for (let tries = 1; ; tries++) {
+      try {
+        const backup = await withDraftVersion(stores, "scratch", (id) => tryBackup(context, id));
+        // Those that were spared while it ran.
+        await removeLooseFiles(stores);
+        return backup;
+      } catch (cause) {
+        if (!wasOvertaken(cause)) throw cause;
+        if (tries === TRIES) throw new CorralError("backup.overtaken", {}, { cause });
+      }
+    }
+  },
+});

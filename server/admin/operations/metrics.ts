@@ -1,0 +1,122 @@
+import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
+import { delayReader } from "../../insight/metrics/delays";
+import { jobStateSchema } from "../../shared/jobs";
+import type { Stores } from "../workspace/open-stores";
+import { measureEngine } from "./storage";
+
+/** What this process has done since it started. */
+const ofProcess = new Registry();
+
+export const requestSeconds = new Histogram({
+  name: "corral_request_duration_seconds",
+  help: "How long HTTP requests took",
+  labelNames: ["area", "status"] as const,
+  buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60],
+  registers: [ofProcess],
+});
+
+export const jobSeconds = new Histogram({
+  name: "corral_job_duration_seconds",
+  help: "How long attempts at jobs took on this instance",
+  labelNames: ["kind", "outcome"] as const,
+  buckets: [0.1, 1, 10, 60, 600, 3600],
+  registers: [ofProcess],
+});
+
+export const writeSeconds = new Histogram({
+  name: "corral_event_write_duration_seconds",
+  help: "How long tracking requests waited for their messages to be stored and counted",
+  buckets: [0.1, 0.25, 0.5, 1, 2.5, 10, 60],
+  registers: [ofProcess],
+});
+
+export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+
+type NewGauge = (name: string, help: string, ...labelNames: string[]) => Gauge;
+
+async function measureSources(db: Stores["db"], gauge: NewGauge): Promise<void> {
+  const watermark = gauge(
+    "source_watermark_timestamp_seconds",
+    "All that the source had by then is published",
+    "source",
+  );
+  const changes = gauge("source_changes", "Rows and changes read so far", "source");
+  const rejected = gauge("source_rejected", "Messages and rows left out so far", "source");
+  for (const row of await db.source.findMany()) {
+    const labels = { source: row.name };
+    if (row.watermark) watermark.set(labels, row.watermark.getTime() / 1000);
+    changes.set(labels, Number(row.changes));
+    rejected.set(labels, Number(row.rejected));
+  }
+  gauge("open_alerts", "Incidents that are not over").set(
+    await db.alert.count({ where: { resolvedAt: null } }),
+  );
+}
+
+async function measureMetrics(stores: Stores, gauge: NewGauge): Promise<void> {
+  const own = (name: string, help: string): Gauge =>
+    gauge(`metric_${name}_seconds`, help, "metric");
+  const gauges = [
+    ["writeSeconds", own("write_delay", "How long its inputs take to be stored")],
+    ["computeSeconds", own("compute_delay", "From a run's due moment to serving its result")],
+    ["ageSeconds", own("age", "How old the data in its result is")],
+  ] as const;
+  const delaysOf = await delayReader(stores, new Date());
+  for (const metric of await stores.db.metric.findMany()) {
+    const delays = delaysOf(metric);
+    for (const [field, each] of gauges) {
+      if (delays[field] !== null) each.set({ metric: metric.name }, delays[field]);
+    }
+  }
+}
+
+/** Answers while ClickHouse is down too, since that is when it is needed. */
+export async function renderMetrics(stores: Stores): Promise<string> {
+  // These start timers, which a server that nobody scrapes can do without.
+  if (!ofProcess.getSingleMetric("process_cpu_seconds_total")) {
+    collectDefaultMetrics({ register: ofProcess });
+  }
+  const ofStores = new Registry();
+  const gauge: NewGauge = (name, help, ...labelNames) =>
+    new Gauge({ name: `corral_${name}`, help, labelNames, registers: [ofStores] });
+  const { db } = stores;
+
+  const workspace = await db.workspace.findFirstOrThrow();
+  gauge("users", "Users in published data").set(Number(workspace.everyoneCount));
+
+  const jobs = gauge("jobs", "Jobs of all instances", "state");
+  const counts = await db.job.groupBy({ by: "state", _count: true });
+  for (const state of jobStateSchema.options) {
+    jobs.set({ state }, counts.find((row) => row.state === state)?._count ?? 0);
+  }
+
+  const backup = await db.job.aggregate({
+    where: { kind: "backup", state: "succeeded" },
+    _max: { finishedAt: true },
+  });
+  gauge("last_backup_timestamp_seconds", "When a backup last succeeded, or 0").set(
+    (backup._max.finishedAt?.getTime() ?? 0) / 1000,
+  );
+
+  await measureSources(db, gauge);
+  await measureMetrics(stores, gauge);
+
+  const signal = AbortSignal.timeout(5000);
+  const up = gauge("engine_up", "Whether the ClickHouse shard answers", "shard");
+  const stored = gauge("engine_stored_bytes", "The size of Corral's tables", "shard");
+  const free = gauge("engine_free_bytes", "Free space on the shard's disk", "shard");
+  await Promise.all(
+    stores.warehouse.shards.map(async (connection, index) => {
+      const shard = index + 1;
+      const usage = await measureEngine(connection, signal).catch(() => undefined);
+      up.set({ shard }, usage ? 1 : 0);
+      if (!usage) return;
+      stored.set(
+        { shard },
+        usage.tables.reduce((total, { bytes }) => total + bytes, 0),
+      );
+      free.set({ shard }, usage.freeBytes);
+    }),
+  );
+  return Registry.merge([ofStores, ofProcess]).metrics();
+}

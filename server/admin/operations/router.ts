@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { startJob } from "../../kernel/jobs/enqueue";
+import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { startedJobSchema } from "../../shared/jobs";
+import { backupSchema, storageSchema } from "../../shared/operations";
+import { backupJob } from "./backup/job";
+import { deleteBackup, findUnfinishedBackup, listBackups } from "./backup/stored";
+import { measureStorage } from "./storage";
+
+const idSchema = z.strictObject({ id: z.string() });
+
+export const operationsRouter = router({
+  storage: procedureWith("monitoring:read", {
+    method: "GET",
+    path: "/storage",
+    summary: "Measure what takes up space, and how much is free",
+  })
+    .output(storageSchema)
+    .query(({ ctx, signal }) => measureStorage(ctx.stores, signal)),
+
+  startBackup: procedureWith("backups:write", {
+    method: "POST",
+    path: "/backups",
+    summary: "Start a backup of both stores, the files and the secret",
+  })
+    .input(z.strictObject({}))
+    .output(startedJobSchema)
+    .mutation(({ ctx }) => startJob(ctx.stores, ctx.actor, backupJob, {}, "Workspace")),
+
+  listBackups: procedureWith("backups:write", {
+    method: "GET",
+    path: "/backups",
+    summary: "List the backups that can be downloaded, newest first",
+  })
+    .output(z.object({ backups: z.array(backupSchema), runningJobId: z.string().nullable() }))
+    .query(async ({ ctx: { stores } }) => ({
+      runningJobId: await findUnfinishedBackup(stores.db),
+      backups: await listBackups(stores.db),
+    })),
+
+  deleteBackup: procedureWith("backups:write", {
+    method: "DELETE",
+    path: "/backups/{id}",
+    summary: "Remove the server's copy of a backup",
+  })
+    .input(idSchema)
+    .output(idSchema)
+    .mutation(async ({ ctx, input }) => {
+      await deleteBackup(ctx.stores, ctx.actor, input.id);
+      return input;
+    }),
+});

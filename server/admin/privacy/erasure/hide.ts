@@ -1,0 +1,90 @@
+import { keepWithheld } from "../../../activation/packages/withheld";
+import { storedSetOf } from "../../../activation/snapshots/take";
+import { findUntouched, keepErased, storeErased } from "../../../engine/layers/erased";
+import type { Run } from "../../../engine/layers/run";
+import type { Workbench } from "../../../engine/layers/workbench";
+import type { Actor } from "../../../kernel/actor/actor";
+import { keepVersion, retireVersion } from "../../../kernel/allocations/draft";
+import { recordAudit } from "../../../kernel/audit/record";
+import { changeCatalog } from "../../../kernel/catalog/change";
+import type { Transaction } from "../../../platform/db/types";
+import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
+import { notice } from "../../../shared/notices";
+
+/** Gives every shard the keyed hashes that `select` yields, with the bench's version as their batch. */
+export async function storeHashes(bench: Workbench, select: Sql): Promise<void> {
+  await bench.run(sql`INSERT INTO erased_ids SELECT ${bench.version}, * FROM (${select})`);
+  await bench.stores.warehouse.copyToOtherShards(
+    raw("erased_ids"),
+    sql`SELECT * FROM erased_ids WHERE batch = ${bench.version}`,
+    bench.options,
+  );
+}
+
+export interface ErasureOrder {
+  readonly actor: Actor;
+  /** Unset when a restore repeats the erasure. */
+  readonly jobId?: string;
+  readonly batch: number;
+  readonly entries: number;
+}
+
+/**
+ * From its commit on, the users are in no count, snapshot or look-up, and no file that holds them is served.
+ * `conclude` joins that commit. Returns how many of the entries were users.
+ */
+export async function hideUsers(
+  run: Run,
+  { actor, jobId, batch, entries }: ErasureOrder,
+  conclude: (transaction: Transaction) => Promise<void>,
+): Promise<number> {
+  const { stores, catalog, sets } = run;
+  const { erasures, everyone: before } = catalog.workspace;
+  run.progress(0.3, notice("erasure.hiding"));
+  const erased = await storeErased(run, batch);
+  const everyone = await run.store("everyone", sets.except(sets.everyone, sets.stored(erased)));
+  const figures = { entries, erased: before.users - everyone.users };
+
+  const isClean = { cleanOf: erasures };
+  const candidates = await stores.db.version.findMany({
+    where: {
+      keepUntil: null,
+      OR: [{ purpose: "segment", ...isClean }, { snapshot: { packages: { some: isClean } } }],
+    },
+  });
+  // Not as a complement: a snapshot still has the codes of earlier erasures, which are outside everyone too.
+  const leaving = sets.except(sets.stored(erased), sets.erased);
+  if (figures.erased > 0) await keepWithheld(run, batch, leaving);
+  const untouched = await findUntouched(run, candidates.map(storedSetOf), leaving);
+
+  run.signal.throwIfAborted();
+  await changeCatalog(stores, async (transaction) => {
+    await keepErased(transaction, catalog, erased);
+    await keepVersion(transaction, everyone.version, everyone.users);
+    await retireVersion(transaction, before.version);
+    const number = erasures + 1;
+    await transaction.workspace.updateMany({
+      data: { erasures: number, everyoneVersion: everyone.version, everyoneCount: everyone.users },
+    });
+    const data = { cleanOf: number };
+    await transaction.version.updateMany({
+      where: { id: { in: untouched }, purpose: "segment", ...isClean },
+      data,
+    });
+    await transaction.package.updateMany({
+      where: { snapshotId: { in: untouched }, ...isClean },
+      data,
+    });
+    await transaction.erasure.create({
+      data: { number, batch, jobId, ...figures, createdBy: actor.name },
+    });
+    await recordAudit(transaction, actor, {
+      action: "erasure.create",
+      subjectType: "job",
+      subjectId: jobId ?? "",
+      after: figures,
+    });
+    await conclude(transaction);
+  });
+  return figures.erased;
+}

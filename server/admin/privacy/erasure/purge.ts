@@ -1,0 +1,172 @@
+// What an erasure has only hidden is removed here. A code that is left in a stored set then stands for nobody.
+import { z } from "zod";
+import { activeLinks } from "../../../activation/packages/read-links";
+import { mergeLayers } from "../../../engine/layers/compaction/job";
+import { planPurge } from "../../../engine/layers/compaction/plan";
+import { bitmapOf } from "../../../engine/rules/membership";
+import { SetBuilder } from "../../../engine/rules/sets";
+import { purgeEvents } from "../../../ingest/events/purge";
+import { dropOutdatedSamples } from "../../../ingest/quality/record";
+import { purgeCopies } from "../../../ingest/sources/copies/upkeep";
+import { deleteErasedFeatures } from "../../../insight/metrics/privacy";
+import { systemActor } from "../../../kernel/actor/actor";
+import type { Catalog } from "../../../kernel/catalog/catalog";
+import { loadCatalog } from "../../../kernel/catalog/load";
+import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import { enqueueJob } from "../../../kernel/jobs/enqueue";
+import { removeLooseFiles } from "../../../kernel/uploads/loose";
+import { discardRejectedRows, discardUploads } from "../../../kernel/uploads/retention";
+import type { Transaction } from "../../../platform/db/types";
+import { segmentTable } from "../../../platform/warehouse/schema";
+import { raw, sql } from "../../../platform/warehouse/sql";
+import { notice } from "../../../shared/notices";
+import type { Stores } from "../../workspace/open-stores";
+import { rebuildAffected } from "./packages";
+
+const PAUSE_MS = 60 * 60_000;
+const IDS_PER_STATEMENT = 50_000;
+
+async function rewriteLayers(context: JobContext): Promise<Catalog> {
+  for (;;) {
+    const catalog = await loadCatalog(context.stores.db);
+    const merges = planPurge(catalog);
+    if (merges.length === 0) return catalog;
+    for (const [index, merge] of merges.entries()) {
+      const progress: JobContext["progress"] = (fraction) =>
+        context.progress((0.8 * (index + fraction)) / merges.length, notice("erasure.purging"));
+      await mergeLayers({ ...context, progress }, catalog, merge);
+    }
+  }
+}
+
+/** The log still says who looked somebody up and when, but no longer whom. */
+async function scrubAuditLog({ db }: Stores, ids: string[]): Promise<void> {
+  await db.$executeRaw`
+    UPDATE "AuditEntry" SET "subjectId" = 'erased', after = NULL
+    WHERE "subjectType" = 'user' AND ("subjectId" = ANY(${ids}::text[]) OR after -> 'found' ?| ${ids}::text[])`;
+}
+
+async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog): Promise<void> {
+  const { db, warehouse } = stores;
+  const erased = bitmapOf(new SetBuilder(workspace.everyone).erased, warehouse.buckets);
+  const isPurged = sql`code IN (SELECT code FROM ${warehouse.local(raw("purged_codes"))})`;
+  // Segments that were rewritten wait a while for their readers, but their identifiers need not.
+  const replaced = await db.version.findMany({
+    where: {
+      purpose: "segment",
+      cleanOf: { lt: workspace.erasures },
+      identifierLayers: { some: {} },
+    },
+  });
+  for (const shard of warehouse.shards) {
+    await shard.run(
+      sql`INSERT INTO purged_codes SELECT code FROM (SELECT arrayJoin(bitmapToArray(${erased})) AS code) WHERE NOT ${isPurged}`,
+      { signal },
+    );
+    const rows = await shard.rows<{ id: string }>(
+      sql`SELECT id FROM dictionary WHERE ${isPurged}`,
+      { signal },
+    );
+    if (rows.length === 0) continue;
+    for (let start = 0; start < rows.length; start += IDS_PER_STATEMENT) {
+      await scrubAuditLog(
+        stores,
+        rows
+          .slice(start, start + IDS_PER_STATEMENT)
+          .flatMap(({ id }) => (id.includes("\0") ? [] : id)),
+      );
+    }
+    const segments = replaced.map(({ id }) => segmentTable(id));
+    const others = ["withheld_ids", "suppressed_users", "dictionary"].map(raw);
+    for (const table of [...segments, ...others]) {
+      await shard.run(sql`ALTER TABLE ${table} DELETE WHERE ${isPurged}`, {
+        signal,
+        settings: { mutations_sync: 1 },
+      });
+    }
+  }
+}
+
+/** Any earlier file may name the erased. Returns false if a job still needs one. */
+async function deleteUploads(transaction: Transaction, erasures: number): Promise<boolean> {
+  const { createdAt } = await transaction.erasure.findUniqueOrThrow({
+    where: { number: erasures },
+  });
+  const earlier = { createdAt: { lte: createdAt } };
+  const inUse = await transaction.$queryRaw<{ id: string }[]>`
+    SELECT input ->> 'uploadId' AS id FROM "Job" WHERE state IN ('queued', 'running') AND input ? 'uploadId'`;
+  const begunEarlier = await transaction.job.findMany({
+    where: { ...earlier, finishedAt: { gt: createdAt } },
+    select: { id: true },
+  });
+  await discardUploads(transaction, { ...earlier, id: { notIn: inUse.map(({ id }) => id) } });
+  await discardRejectedRows(transaction, {
+    OR: [earlier, { jobId: { in: begunEarlier.map(({ id }) => id) } }],
+  });
+  return (await transaction.upload.count({ where: earlier })) === 0;
+}
+
+export const purgeJob = defineJob({
+  kind: "purge",
+  lane: "bulk",
+  scope: "privacy:write",
+  input: z.object({}),
+  async run(context): Promise<unknown> {
+    const { stores } = context;
+    const catalog = await rewriteLayers(context);
+    const { erasures } = catalog.workspace;
+    context.progress(0.8, notice("erasure.purging"));
+    await deleteRows(context, catalog);
+    await purgeEvents(stores.warehouse, context.signal);
+    await purgeCopies(stores, context.signal);
+    await dropOutdatedSamples(stores.db);
+    await deleteErasedFeatures(stores, context.signal);
+    const isComplete = await stores.db.$transaction((transaction) =>
+      deleteUploads(transaction, erasures),
+    );
+    await removeLooseFiles(stores);
+    const { warnings } = await rebuildAffected({ ...context, progress() {} });
+    return context.finish(async (transaction) => {
+      if (isComplete)
+        await transaction.workspace.updateMany({
+          where: { purged: { lt: erasures } },
+          data: { purged: erasures },
+        });
+      return { warnings };
+    });
+  },
+});
+
+/** Joins a purge that is still waiting, since that one will see the same erasures. */
+export async function enqueuePurge(transaction: Transaction): Promise<{ jobId: string }> {
+  const waiting = await transaction.job.findFirst({
+    where: { kind: purgeJob.kind, state: "queued" },
+  });
+  return waiting
+    ? { jobId: waiting.id }
+    : enqueueJob(transaction, systemActor, purgeJob, {}, "Erased users");
+}
+
+/** Takes up what a job that failed or was cancelled has left undone. */
+export async function purgeIfDue(stores: Stores, now = new Date()): Promise<void> {
+  const { db } = stores;
+  const catalog = await stores.catalog.read();
+  if (catalog.workspace.erasures === 0) return;
+  const { erasures, purged } = await db.workspace.findFirstOrThrow();
+  const linked = { links: { some: activeLinks(now) } };
+  const unserved = await db.package.count({
+    where: { builtAt: { not: null }, expiredAt: null, cleanOf: { lt: erasures }, ...linked },
+  });
+  if (purged >= erasures && unserved === 0 && planPurge(catalog).length === 0) return;
+  const inTheWay = await db.job.count({
+    where: {
+      OR: [
+        { kind: { in: ["erase", purgeJob.kind] }, state: { in: ["queued", "running"] } },
+        { kind: purgeJob.kind, finishedAt: { gt: new Date(now.getTime() - PAUSE_MS) } },
+      ],
+    },
+  });
+  if (inTheWay > 0) return;
+  await enqueuePurge(db);
+  stores.jobs.wake();
+}

@@ -1,0 +1,111 @@
+import { unattended, withRun } from "../../engine/layers/run";
+import { listAnonymousIds, readEventsOf } from "../../ingest/events/user-events";
+import { listFeatures } from "../../insight/metrics/privacy";
+import { type Actor, requireScope } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import { findSuppressed } from "../../library/suppression/users";
+import { setsHolding } from "../../library/users/membership";
+import { readProfile } from "../../library/users/profile";
+import { Cells } from "../../library/users/rows";
+import { requireCode } from "../../library/users/user";
+import { assignmentsTable } from "../../platform/warehouse/schema";
+import { sql } from "../../platform/warehouse/sql";
+import { formatSchema } from "../../shared/packages";
+import type { UserExport } from "../../shared/privacy";
+import type { Stores } from "../workspace/open-stores";
+
+async function listEntries(
+  { db, warehouse }: Stores,
+  code: number,
+): Promise<UserExport["deliveries"]> {
+  const entries: UserExport["deliveries"] = [];
+  for (const { name, assignmentsId, arms } of await db.delivery.findMany({
+    include: { arms: true },
+    orderBy: { createdAt: "asc" },
+  })) {
+    if (assignmentsId === null) continue;
+    const [row] = await warehouse.rowsOfEveryShard<{ arm: number; seconds: number }>(
+      sql`SELECT arm, toUnixTimestamp(entered) AS seconds FROM ${assignmentsTable(assignmentsId)} WHERE code = ${code}`,
+    );
+    const arm = arms.find(({ position }) => position === row?.arm)?.name ?? null;
+    if (row) entries.push({ name, arm, enteredAt: new Date(row.seconds * 1000).toISOString() });
+  }
+  return entries;
+}
+
+async function listExposures(
+  { db, warehouse }: Stores,
+  code: number,
+): Promise<UserExport["packages"]> {
+  const rows = await warehouse.rowsOfEveryShard<{ edition: number }>(
+    sql`SELECT edition FROM exposures WHERE bucket = ${code >>> warehouse.buckets.shift} AND bitmapContains(members, ${code})`,
+  );
+  const exposures = await db.exposure.findMany({
+    where: { edition: { in: rows.map(({ edition }) => edition) } },
+    orderBy: { createdAt: "asc" },
+  });
+  const packages = await db.package.findMany({
+    where: { id: { in: exposures.map(({ packageId }) => packageId) } },
+  });
+  // Each rebuild of a package is an exposure too.
+  const seen = new Set<string>();
+  const firsts = exposures.filter(({ packageId }) => !seen.has(packageId) && seen.add(packageId));
+  return firsts.map(({ packageId: id, createdAt }) => {
+    const found = packages.find((row) => row.id === id);
+    const preset = found ? formatSchema.parse(found.format).preset : null;
+    return {
+      id,
+      audienceName: found?.audienceName ?? null,
+      preset,
+      createdAt: createdAt.toISOString(),
+    };
+  });
+}
+
+/** All that is held on one user. An answer with parts left out would be false, so it takes every reading scope. */
+export async function exportUser(
+  stores: Stores,
+  actor: Actor,
+  id: string,
+  signal = new AbortController().signal,
+): Promise<UserExport> {
+  for (const scope of [
+    "users:read",
+    "identifiers:read",
+    "tags:restricted",
+    "features:read",
+  ] as const)
+    requireScope(actor, scope);
+  const { warehouse } = stores;
+  const profile = await readProfile(stores, actor, id, signal, Number.POSITIVE_INFINITY);
+  const catalog = await stores.catalog.read();
+  const code = await requireCode(warehouse, catalog, id, { signal });
+  const events = await readEventsOf(warehouse, catalog, code, {}, { signal });
+  const anonymousIds = await listAnonymousIds(warehouse, catalog, code);
+  const features = await listFeatures(stores, id, signal);
+  const suppressed = await withRun(unattended(stores, signal), async (run) => {
+    const set = await findSuppressed(run);
+    return (await setsHolding(warehouse, code, new Cells([]), [set], run.options)).has(set);
+  });
+  const [deliveries, packages] = [
+    await listEntries(stores, code),
+    await listExposures(stores, code),
+  ];
+  await recordAudit(stores.db, actor, {
+    action: "user.export",
+    subjectType: "user",
+    subjectId: id,
+    after: { name: id },
+  });
+  const exportedAt = new Date().toISOString();
+  return {
+    ...profile,
+    exportedAt,
+    suppressed,
+    anonymousIds,
+    events,
+    features,
+    deliveries,
+    packages,
+  };
+}

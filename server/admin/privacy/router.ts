@@ -1,0 +1,74 @@
+import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { startedJobSchema } from "../../shared/jobs";
+import { pagingSchema } from "../../shared/packages";
+import {
+  erasureListSchema,
+  idSourceSchema,
+  suppressionCheckSchema,
+  suppressionListSchema,
+  suppressionQuestionSchema,
+  suppressionRequestSchema,
+  userExportSchema,
+} from "../../shared/privacy";
+import { userReferenceSchema } from "../../shared/users";
+import { startErasure } from "./erasure/job";
+import { exportUser } from "./export-user";
+import { listErasures, readSuppressionList } from "./read";
+import { checkSuppression } from "./suppression/check";
+import { startSuppression } from "./suppression/job";
+
+export const privacyRouter = router({
+  suppressions: procedureWith("privacy:write", {
+    method: "GET",
+    path: "/suppressions",
+    summary: "Count the suppressed users, and list the changes to the suppression list",
+  })
+    .input(pagingSchema)
+    .output(suppressionListSchema)
+    .query(({ ctx, input }) => readSuppressionList(ctx.stores, input)),
+
+  suppress: procedureWith("privacy:write", {
+    method: "POST",
+    path: "/suppressions",
+    summary: "Start putting IDs on the suppression list, or taking them off",
+  })
+    .input(suppressionRequestSchema)
+    .output(startedJobSchema)
+    .mutation(({ ctx, input }) => startSuppression(ctx.stores, ctx.actor, input)),
+
+  check: procedureWith("privacy:write", {
+    method: "POST",
+    path: "/suppressions/check",
+    summary: "Test one ID against the suppression list",
+  })
+    .input(suppressionQuestionSchema)
+    .output(suppressionCheckSchema)
+    .query(({ ctx, input, signal }) => checkSuppression(ctx.stores, input, signal)),
+
+  erasures: procedureWith("privacy:write", {
+    method: "GET",
+    path: "/erasures",
+    summary: "List erasures, newest first",
+  })
+    .input(pagingSchema)
+    .output(erasureListSchema)
+    .query(({ ctx, input }) => listErasures(ctx.stores, input)),
+
+  erase: procedureWith("privacy:write", {
+    method: "POST",
+    path: "/erasures",
+    summary: "Start erasing users, for good",
+  })
+    .input(idSourceSchema)
+    .output(startedJobSchema)
+    .mutation(({ ctx, input }) => startErasure(ctx.stores, ctx.actor, input)),
+
+  exportUser: procedureWith("privacy:write", {
+    method: "GET",
+    path: "/users/{id}/export",
+    summary: "Export all that is held on one user",
+  })
+    .input(userReferenceSchema)
+    .output(userExportSchema)
+    .query(({ ctx, input, signal }) => exportUser(ctx.stores, ctx.actor, input.id, signal)),
+});

@@ -1,0 +1,17 @@
+import { behaviourTasks } from "../../ingest/behaviours/schedule";
+import { qualityTasks } from "../../ingest/quality/job";
+import { sourceTasks } from "../../ingest/sources/tasks";
+import { metricTasks } from "../../insight/metrics/tasks";
+import type { TaskEntry } from "../../kernel/tasks/entry";
+import type { Stores } from "../workspace/open-stores";
+
+const PROVIDERS: readonly ((stores: Stores, now: Date) => Promise<TaskEntry[]>)[] = [
+  sourceTasks,
+  behaviourTasks,
+  qualityTasks,
+  metricTasks,
+];
+
+export async function listEntries(stores: Stores, now: Date): Promise<TaskEntry[]> {
+  return (await Promise.all(PROVIDERS.map((provider) => provider(stores, now)))).flat();
+}

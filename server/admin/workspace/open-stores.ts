@@ -1,0 +1,106 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Memory } from "../../engine/counts/memory";
+import { CatalogCache, type CatalogReader } from "../../kernel/catalog/cache";
+import { createJobSignals, type JobSignals } from "../../kernel/jobs/signals";
+import { RESTORE_MARKER } from "../../platform/config/data-directory";
+import type { Settings } from "../../platform/config/settings";
+import { openDatabase } from "../../platform/db/open";
+import type { Database } from "../../platform/db/types";
+import { flushDirectory } from "../../platform/files/flush";
+import { openFileStore } from "../../platform/files/open";
+import type { FileStore } from "../../platform/files/store";
+import { connect } from "../../platform/warehouse/connect";
+import { startEngine } from "../../platform/warehouse/embedded/supervisor";
+import { recordFormats, refuseNewerFormats } from "../../platform/warehouse/formats";
+import type { Topology, Warehouse } from "../../platform/warehouse/warehouse";
+import { CorralError } from "../../shared/errors";
+import { openWorkspace } from "./open";
+
+/** Everything that a domain function reads or writes. */
+export interface Stores {
+  readonly settings: Settings;
+  readonly db: Database;
+  readonly warehouse: Warehouse;
+  /** In a request or a job, it reads only what the actor may see. */
+  readonly catalog: CatalogReader;
+  /** In a request or a job: whether the actor may not see personal values. */
+  readonly guardsPersonal?: boolean;
+  readonly memory: Memory;
+  readonly files: FileStore;
+  readonly jobs: JobSignals;
+}
+
+export type Closer = () => Promise<unknown>;
+
+/** Connects to ClickHouse, after starting the embedded one if need be. */
+export async function openTopology(settings: Settings, closers: Closer[]): Promise<Topology> {
+  let { clickhouseUrl: address, clickhouseQueryUser: queryUser } = settings;
+  if (address === undefined) {
+    const engine = await startEngine({
+      directory: join(settings.dataDirectory, "clickhouse"),
+      memoryBytes: settings.engineMemoryBytes,
+      diskReserveBytes: settings.diskReserveBytes,
+    });
+    closers.push(engine.stop);
+    address = engine.url;
+    queryUser = engine.queryUser;
+  }
+  const topology = await connect(address, settings.clickhouseCluster, queryUser);
+  closers.push(() =>
+    Promise.all([...topology.shards, topology.restricted].map((shard) => shard?.close())),
+  );
+  return topology;
+}
+
+export type OpenStores = Stores & { close(): Promise<void> };
+
+export async function openStores(settings: Settings): Promise<OpenStores> {
+  const directory = settings.dataDirectory;
+  if (existsSync(join(directory, RESTORE_MARKER))) {
+    throw new CorralError("restore.unfinished", { directory });
+  }
+  return openUnfinishedStores(settings);
+}
+
+/** For the restore that is filling them. */
+export async function openUnfinishedStores(settings: Settings): Promise<OpenStores> {
+  const directory = settings.dataDirectory;
+  await refuseNewerFormats(directory);
+
+  const closers: Closer[] = [];
+  const close = async (): Promise<void> => {
+    for (const closer of closers.splice(0).reverse()) await closer();
+  };
+
+  try {
+    // The engine goes first: it locks the data directory, and PGlite does not.
+    const topology = await openTopology(settings, closers);
+
+    const { db, close: closeDatabase } = await openDatabase(settings);
+    closers.push(closeDatabase);
+
+    const files = await openFileStore(settings);
+    closers.push(async () => files.close());
+
+    const warehouse = await openWorkspace(db, topology, settings);
+    await recordFormats(directory);
+    // The first start has made the secret and each store's folder.
+    await flushDirectory(directory);
+    const memory = new Memory();
+    closers.push(() => memory.clear());
+    return {
+      settings,
+      db,
+      warehouse,
+      catalog: new CatalogCache(db, settings.databaseUrl !== undefined),
+      memory,
+      files,
+      jobs: createJobSignals(),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,53 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Estimate } from "../../shared/estimates";
+import type { RuleContent, RuleNode } from "../../shared/rule";
+import { nodesById } from "../rules/ids";
+import { countInMemory } from "./count-in-memory";
+import { countInEngine, requireEveryone } from "./evaluate";
+import { whileWaiting } from "./options";
+import { planRules } from "./plan";
+
+export interface NodeEstimates extends Omit<Estimate, "count"> {
+  /** One for each root. */
+  readonly counts: number[];
+}
+
+/** Counts several rules, and each of their nodes that has an `id`, against one state of the data. */
+export async function estimateNodes(
+  stores: Stores,
+  roots: readonly RuleNode[],
+  signal?: AbortSignal,
+): Promise<NodeEstimates> {
+  const options = whileWaiting(signal);
+  const catalog = await stores.catalog.read();
+  const named = [...nodesById(roots)];
+  if (named.length > 0) stores.memory.editedAt = Date.now();
+  const plan = await planRules(stores, catalog, roots, options);
+
+  const sets = [
+    plan.sets.everyone,
+    ...[...roots, ...named.map(([, node]) => node)].map(plan.toSet),
+  ];
+  const { codeEnd, everyone: published } = catalog.workspace;
+  // Someone who wants each node's count is editing, and will ask about the same conditions again.
+  const remembered =
+    named.length > 0 ? await countInMemory(stores, sets, catalog.workspace, options) : undefined;
+  const [everyone = 0, ...counts] =
+    remembered ?? (await countInEngine(stores.warehouse, sets, codeEnd, options));
+  requireEveryone(everyone, published);
+  return {
+    counts: counts.slice(0, roots.length),
+    nodes: Object.fromEntries(named.map(([id], index) => [id, counts[roots.length + index] ?? 0])),
+    everyone,
+    warnings: plan.warnings,
+  };
+}
+
+export async function estimateRule(
+  stores: Stores,
+  rule: RuleContent,
+  signal?: AbortSignal,
+): Promise<Estimate> {
+  const { counts, ...rest } = await estimateNodes(stores, [rule.root], signal);
+  return { count: counts[0] ?? 0, ...rest };
+}

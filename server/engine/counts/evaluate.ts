@@ -1,0 +1,124 @@
+import pLimit from "p-limit";
+import type { StoredSet } from "../../kernel/catalog/catalog";
+import type { CodeRange } from "../../platform/warehouse/buckets";
+import type { StatementOptions } from "../../platform/warehouse/shard";
+import { sql } from "../../platform/warehouse/sql";
+import type { Warehouse } from "../../platform/warehouse/warehouse";
+import { CorralError } from "../../shared/errors";
+import { compileCounts, compileMembers } from "../rules/compile";
+import { isVeryLarge } from "../rules/levels";
+import { inDependencyOrder, type SetNode } from "../rules/sets";
+
+const STATEMENT_BYTES = 512 * 2 ** 20;
+const STATEMENTS_AT_ONCE = 2;
+const WORTH_HALVING_BYTES = 16 * 2 ** 20;
+const FEW_PIECES = 64;
+/** A condition on events keeps something for each user while it reads. */
+const CODES_WITH_EVENTS = 2 ** 20;
+
+/** Roughly. Roaring spends two bytes a member until one bit a code is cheaper. */
+export function bytesOf(sets: readonly SetNode[], codeEnd: number): number {
+  return sets.reduce((total, { users }) => total + Math.min(users * 2, codeEnd / 8), 0);
+}
+
+/**
+ * A statement holds all its sets at once, so a large rule is run over a few buckets at a time.
+ * Its set operations use one core, so from a modest size on it pays to run two halves side by side.
+ */
+export function chunksFor(
+  warehouse: Warehouse,
+  sets: readonly SetNode[],
+  codeEnd: number,
+): CodeRange[] {
+  const order = inDependencyOrder(sets);
+  const copies = isVeryLarge(order)
+    ? order.flatMap((node) => (node.type === "leaf" ? [] : node.children))
+    : [];
+  const bytes = bytesOf([...order, ...copies], codeEnd) / warehouse.shards.length;
+  const statements =
+    bytes < WORTH_HALVING_BYTES
+      ? 1
+      : STATEMENTS_AT_ONCE * Math.ceil(bytes / STATEMENTS_AT_ONCE / STATEMENT_BYTES);
+  const codes = Math.ceil(codeEnd / statements) + warehouse.buckets.size - 1;
+  const readsEvents = order.some((node) => node.type === "leaf" && node.events);
+  return warehouse.buckets.chunks(
+    codeEnd,
+    readsEvents ? Math.min(codes, CODES_WITH_EVENTS) : codes,
+  );
+}
+
+/**
+ * Read a few rows at a time, large bitmaps stay in the processor's cache. It would slow a scan of events,
+ * and a long list of values, which the engine copies for every block.
+ */
+function readingFor(sets: readonly SetNode[]): StatementOptions["settings"] {
+  const leaves = inDependencyOrder(sets).filter((node) => node.type === "leaf");
+  const pieces = leaves.reduce(
+    (total, { bitmaps, postings }) => total + bitmaps.length + postings.length,
+    0,
+  );
+  return pieces <= FEW_PIECES && !leaves.some(({ events }) => events) ? { max_block_size: 32 } : {};
+}
+
+/** The size of each set, by SQL. */
+export async function countInEngine(
+  warehouse: Warehouse,
+  sets: readonly SetNode[],
+  codeEnd: number,
+  options: StatementOptions,
+): Promise<number[]> {
+  const unique = [...new Set(sets)];
+  if (unique.length === 0) return [];
+  const settings = { ...readingFor(unique), ...options.settings };
+  const answers = await pLimit(STATEMENTS_AT_ONCE).map(
+    chunksFor(warehouse, unique, codeEnd),
+    (codes) =>
+      warehouse.rowsOfEveryShard<{ counts: number[] }>(
+        compileCounts(unique, warehouse.buckets, codes),
+        { ...options, settings },
+      ),
+  );
+  const totals = new Map(
+    unique.map((set, index) => [
+      set,
+      answers.flat().reduce((total, { counts }) => total + (counts[index] ?? 0), 0),
+    ]),
+  );
+  return sets.map((set) => totals.get(set) ?? 0);
+}
+
+/** Stores the set's members as `version`'s own set, each bucket on its shard. */
+export async function storeSet(
+  warehouse: Warehouse,
+  set: SetNode,
+  version: number,
+  codeEnd: number,
+  options: StatementOptions,
+): Promise<StoredSet> {
+  for (const codes of chunksFor(warehouse, [set], codeEnd)) {
+    await warehouse.runOnEveryShard(
+      sql`INSERT INTO bitmaps
+        SELECT ${version}, 0, 0, 0, bucket, members FROM (${compileMembers(set, warehouse.buckets, codes)})
+        WHERE bitmapCardinality(members) > 0`,
+      options,
+    );
+  }
+  return measureSet(warehouse, version, options);
+}
+
+/** A shard that has lost its data would otherwise make every count smaller. */
+export function requireEveryone(found: number, { users }: Pick<StoredSet, "users">): void {
+  if (found !== users) throw new CorralError("warehouse.incomplete", { found, expected: users });
+}
+
+export async function measureSet(
+  warehouse: Warehouse,
+  version: number,
+  options: StatementOptions,
+): Promise<StoredSet> {
+  const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
+    sql`SELECT sum(bitmapCardinality(members)) AS users FROM bitmaps WHERE version = ${version} AND field = 0`,
+    options,
+  );
+  return { version, users: shares.reduce((total, { users }) => total + users, 0) };
+}

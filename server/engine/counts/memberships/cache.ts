@@ -1,0 +1,111 @@
+import { setImmediate } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import type { Warehouse } from "../../../platform/warehouse/warehouse";
+import type { SetNode } from "../../rules/sets";
+import { readMembers } from "../read-members";
+import { type BlockMembers, blockMembers } from "./block-members";
+import type { IdIndex } from "./id-index";
+
+const BITMAP_BYTES = 384 * 2 ** 20;
+const SETS_PER_STATEMENT = 50;
+const LEAST_BLOCK_SHIFT = 20;
+
+/** What look-ups keep between requests. Every key names a version, so no entry can go stale. */
+export class MembershipCache {
+  /** By set and block of codes, so that a workspace too large for memory is slower, and still right. */
+  private readonly bitmaps = new LRUCache<string, BlockMembers>({
+    maxSize: BITMAP_BYTES,
+    sizeCalculation: ({ bytes }) => bytes + 300,
+    dispose: () => {
+      this.lineUps = new WeakMap();
+    },
+  });
+  /** For a list of sets that is asked again, its bitmaps in each block. Dropped when any is evicted. */
+  private lineUps = new WeakMap<readonly SetNode[], (BlockMembers | undefined)[][]>();
+  private readonly indexes = new Map<string, Promise<IdIndex>>();
+  private readonly loading = pLimit(2);
+  private readonly underWay = new Map<string, Promise<Map<string, BlockMembers>>>();
+  /** User IDs below this code have an index of their own, which a small import leaves alone. */
+  settledCodes = 0;
+
+  /** Whether each set has the user. */
+  async holding(warehouse: Warehouse, sets: readonly SetNode[], code: number): Promise<boolean[]> {
+    const size = 2 ** Math.max(LEAST_BLOCK_SHIFT, warehouse.buckets.shift);
+    const block = Math.floor(code / size);
+    const answers = this.lineUp(sets, block).map((bitmap) => bitmap?.has(code));
+    if (!answers.includes(undefined)) return answers as boolean[];
+
+    const missing = [...new Set(sets.filter((_, index) => answers[index] === undefined))];
+    const unasked = missing.filter(({ key }) => !this.underWay.has(`${block} ${key}`));
+    for (let start = 0; start < unasked.length; start += SETS_PER_STATEMENT) {
+      const batch = unasked.slice(start, start + SETS_PER_STATEMENT);
+      const loaded = this.loading(() => this.load(warehouse, batch, block, size)).finally(() => {
+        for (const { key } of batch) this.underWay.delete(`${block} ${key}`);
+      });
+      for (const { key } of batch) this.underWay.set(`${block} ${key}`, loaded);
+    }
+    return Promise.all(
+      sets.map(
+        async ({ key }, index) =>
+          answers[index] ??
+          (await this.underWay.get(`${block} ${key}`))?.get(key)?.has(code) === true,
+      ),
+    );
+  }
+
+  index(key: string, build: () => Promise<IdIndex>): Promise<IdIndex> {
+    const known = this.indexes.get(key);
+    if (known) return known;
+    const building = build();
+    this.indexes.set(key, building);
+    building.catch(() => this.indexes.delete(key));
+    return building;
+  }
+
+  dropIndexes(isUnwanted: (key: string) => boolean): void {
+    for (const [key, index] of this.indexes) {
+      if (!isUnwanted(key)) continue;
+      this.indexes.delete(key);
+      index.then(
+        (built) => built.closeSoon(),
+        () => {},
+      );
+    }
+  }
+
+  clear(): void {
+    this.bitmaps.clear();
+    this.dropIndexes(() => true);
+  }
+
+  private lineUp(sets: readonly SetNode[], block: number): (BlockMembers | undefined)[] {
+    const blocks = this.lineUps.get(sets) ?? [];
+    if (blocks[block]) return blocks[block];
+    const bitmaps = sets.map(({ key }) => this.bitmaps.get(`${block} ${key}`));
+    // A list of one is made anew for each request, and would never be found again.
+    if (sets.length > 1 && !bitmaps.includes(undefined)) {
+      blocks[block] = bitmaps;
+      this.lineUps.set(sets, blocks);
+    }
+    return bitmaps;
+  }
+
+  private async load(
+    warehouse: Warehouse,
+    sets: readonly SetNode[],
+    block: number,
+    size: number,
+  ): Promise<Map<string, BlockMembers>> {
+    const codes = { from: block * size, to: (block + 1) * size };
+    const loaded = new Map<string, BlockMembers>();
+    for (const [key, bitmap] of await readMembers(warehouse, sets, codes)) {
+      const members = blockMembers(bitmap, codes);
+      loaded.set(key, members);
+      this.bitmaps.set(`${block} ${key}`, members);
+      // Unpacking takes up to milliseconds a set, which other requests should not have to add up.
+      await setImmediate();
+    }
+    return loaded;
+  }
+}

@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { estimateSchema, explanationSchema, reachSchema } from "../../shared/estimates";
+import { ruleInputSchema } from "../rules/parse";
+import { estimateRule } from "./estimate";
+import { explainRule } from "./explain";
+import { measureReach, sampleMembers } from "./members";
+
+const ruleRequestSchema = z.strictObject({ rule: ruleInputSchema });
+
+export const estimatesRouter = router({
+  count: procedureWith("audiences:read", {
+    method: "POST",
+    path: "/estimate",
+    summary: "Count a rule's members exactly",
+  })
+    .input(ruleRequestSchema)
+    .output(estimateSchema)
+    .query(({ ctx, input, signal }) => estimateRule(ctx.stores, input.rule, signal)),
+
+  clearCache: procedureWith("workspace:write", {
+    method: "DELETE",
+    path: "/estimate/cache",
+    summary: "Empty this instance's cache of bitmaps and values",
+  })
+    .output(z.object({}))
+    .mutation(({ ctx }) => ctx.stores.memory.clear().then(() => ({}))),
+
+  explain: procedureWith("audiences:read", {
+    method: "POST",
+    path: "/estimate/sql",
+    summary: "Show the statement that counts a rule",
+  })
+    .input(ruleRequestSchema)
+    .output(explanationSchema)
+    .query(({ ctx, input }) => explainRule(ctx.stores, input.rule)),
+
+  reach: procedureWith("audiences:read", {
+    method: "POST",
+    path: "/estimate/reach",
+    summary: "Count a rule's members per identifier type",
+  })
+    .input(ruleRequestSchema)
+    .output(reachSchema)
+    .query(({ ctx, input, signal }) => measureReach(ctx.stores, input.rule, signal)),
+
+  sample: procedureWith("packages:write", {
+    method: "POST",
+    path: "/estimate/sample",
+    summary: "List the IDs of ten of a rule's members",
+  })
+    .input(ruleRequestSchema)
+    .output(z.object({ users: z.array(z.string()) }))
+    .query(({ ctx, input, signal }) => sampleMembers(ctx.stores, input.rule, signal)),
+});

@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { log } from "../../platform/config/log";
+import type { Database, Transaction } from "../../platform/db/types";
+import type { CodeRange } from "../../platform/warehouse/buckets";
+import { CorralError } from "../../shared/errors";
+
+const LEASE_MS = 15_000;
+const RENEWAL_MS = 3000;
+const WAIT_MS = 50;
+const CODE_LIMIT = 2 ** 32 - 1;
+const ALLOCATOR_LOCK = 7_310_001;
+
+function inTurn<Result>(
+  db: Database,
+  work: (transaction: Transaction) => Promise<Result>,
+): Promise<Result> {
+  return db.$transaction(async (transaction) => {
+    await transaction.$executeRaw`SELECT pg_advisory_xact_lock(${ALLOCATOR_LOCK})`;
+    return work(transaction);
+  });
+}
+
+function lease(): { leaseUntil: Date } {
+  return { leaseUntil: new Date(Date.now() + LEASE_MS) };
+}
+
+/** The codes that are part of the dictionary. Rows with any other code are ignored. */
+export async function committedCodes(db: Database): Promise<CodeRange[]> {
+  const batches = await db.codeBatch.findMany({
+    where: { state: "committed" },
+    orderBy: { firstCode: "asc" },
+  });
+  return batches.map(({ firstCode, size }) => ({
+    from: Number(firstCode),
+    to: Number(firstCode + size),
+  }));
+}
+
+/** Returns the first code, or nothing while another writer's batch is open. */
+async function tryToOpen(transaction: Transaction, size: number): Promise<number | undefined> {
+  const last = await transaction.codeBatch.findFirst({ orderBy: { firstCode: "desc" } });
+  if (last?.state === "open") {
+    if (last.leaseUntil > new Date()) return undefined;
+    await transaction.codeBatch.update({
+      where: { firstCode: last.firstCode },
+      data: { state: "abandoned" },
+    });
+  }
+  const firstCode = last ? Number(last.firstCode + last.size) : 0;
+  if (firstCode + size > CODE_LIMIT) throw new CorralError("dictionary.full");
+  await transaction.codeBatch.create({ data: { firstCode, size, state: "open", ...lease() } });
+  return firstCode;
+}
+
+async function commit(transaction: Transaction, firstCode: number, used: number): Promise<void> {
+  // The fence: a batch that another writer gave up for dead is no longer open.
+  const { count } = await transaction.codeBatch.deleteMany({ where: { firstCode, state: "open" } });
+  if (count === 0) throw new CorralError("dictionary.fenced");
+  if (used === 0) return;
+
+  // Adjacent batches are kept as one row, so the list stays as short as the failures are few.
+  const previous = await transaction.codeBatch.findFirst({ orderBy: { firstCode: "desc" } });
+  if (previous?.state === "committed") {
+    await transaction.codeBatch.update({
+      where: { firstCode: previous.firstCode },
+      data: { size: { increment: used } },
+    });
+  } else {
+    await transaction.codeBatch.create({
+      data: { firstCode, size: used, state: "committed", ...lease() },
+    });
+  }
+}
+
+/**
+ * Reserves up to `size` codes. Only one batch is open at a time, so IDs that `insert` finds to be new
+ * are new. It returns how many codes it used, from the first on. If it fails, the codes are never used again.
+ */
+export async function withCodeBatch(
+  db: Database,
+  size: number,
+  signal: AbortSignal,
+  insert: (firstCode: number) => Promise<number>,
+): Promise<CodeRange> {
+  let firstCode = await inTurn(db, (transaction) => tryToOpen(transaction, size));
+  while (firstCode === undefined) {
+    await sleep(WAIT_MS, undefined, { signal });
+    firstCode = await inTurn(db, (transaction) => tryToOpen(transaction, size));
+  }
+
+  const from = firstCode;
+  const update = (data: { leaseUntil: Date } | { state: string }): Promise<unknown> =>
+    db.codeBatch
+      .updateMany({ where: { firstCode: from, state: "open" }, data })
+      .catch((error: unknown) => log.warn({ err: error }, "A batch of codes was not updated"));
+  const renewal = setInterval(() => update(lease()), RENEWAL_MS);
+  try {
+    const used = await insert(from);
+    await inTurn(db, (transaction) => commit(transaction, from, used));
+    return { from, to: from + used };
+  } catch (error) {
+    await update({ state: "abandoned" });
+    throw error;
+  } finally {
+    clearInterval(renewal);
+  }
+}

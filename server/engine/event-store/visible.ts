@@ -1,0 +1,13 @@
+import type { Catalog } from "../../kernel/catalog/catalog";
+import { type Sql, sql } from "../../platform/warehouse/sql";
+import type { Warehouse } from "../../platform/warehouse/warehouse";
+import { allOf, isCommitted } from "../rules/events/sql";
+import { isMember } from "../rules/membership";
+import { SetBuilder } from "../rules/sets";
+
+/** The rows of `events` that count: committed, and not an erased user's. For a statement on each shard. */
+export function isVisible({ buckets }: Warehouse, { workspace }: Catalog): Sql {
+  const sets = new SetBuilder(workspace.everyone);
+  const erased = sets.erased === sets.nobody ? [] : [sql`NOT ${isMember(sets.erased, buckets)}`];
+  return allOf([isCommitted(workspace.events), ...erased]);
+}

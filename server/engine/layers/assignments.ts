@@ -1,0 +1,107 @@
+// Writes a version from values that are already typed and coded, one a row.
+
+import type { Segment, SegmentTag } from "../../ingest/publishing/publish";
+import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
+import { segmentTable } from "../../platform/warehouse/schema";
+import { among, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { CorralError } from "../../shared/errors";
+import { IMPORT_LIMITS } from "../../shared/limits";
+import { ASSIGNMENT_COLUMNS } from "./held";
+import { invertSegment } from "./invert";
+import { createSegment, storesCanonical } from "./table";
+import {
+  createValuesTable,
+  numberChoices,
+  numberCombinations,
+  numberOrderedValues,
+  planLayouts,
+} from "./values";
+import type { Workbench } from "./workbench";
+
+export type AssignedTag = Omit<SegmentTag, "layout">;
+
+const CODES_PER_STATEMENT = 2 ** 21;
+
+/**
+ * A tag's row has `number`, `key` and `label` as `tag_values` does. An identifier's has the raw form as
+ * `label`, and a phone number's canonical one as `key`. Field 0 only says that the version speaks for the user.
+ */
+export function createAssignments(bench: Workbench): Promise<Sql> {
+  return bench.createTable("assignments", ASSIGNMENT_COLUMNS, "code");
+}
+
+async function numberValues(bench: Workbench, tags: readonly AssignedTag[]): Promise<void> {
+  await createValuesTable(bench, "UInt8");
+  for (const numberAll of [numberChoices, numberOrderedValues, numberCombinations]) {
+    const fields = tags.flatMap(({ field, kind, dimensions = [] }) => {
+      const own = kind === "choice" ? numberChoices : numberOrderedValues;
+      return (dimensions.length > 0 ? numberCombinations : own) === numberAll ? field : [];
+    });
+    if (fields.length === 0) continue;
+    await numberAll(
+      bench,
+      sql`SELECT field, number, key, argMin(spelling, code) AS label, count() AS weight, [0] AS sources
+        FROM (SELECT code, field, number, key, label AS spelling FROM ${bench.table("assignments")})
+        WHERE field IN ${among("UInt32", fields)} GROUP BY field, number, key`,
+    );
+  }
+}
+
+export async function writeAssignments(
+  bench: Workbench,
+  tags: readonly AssignedTag[],
+  identifiers: readonly { field: number; type: CatalogIdentifierType }[] = [],
+): Promise<Segment> {
+  const { warehouse } = bench.stores;
+  const assignments = bench.table("assignments");
+  const [{ users, end }] = await Promise.all([
+    bench.row<{ users: number; end: number }>(
+      sql`SELECT groupBitmap(code) AS users, toUInt64(max(code)) + 1 AS end FROM ${assignments}`,
+    ),
+    numberValues(bench, tags),
+  ]);
+  const planned = await planLayouts(bench, tags, users);
+  const fields = tags.map((tag) => ({
+    ...tag,
+    multiple: tag.multiple || !!tag.dimensions?.length,
+    layout: planned(tag),
+  }));
+  const crowded = fields.find(({ layout }) => layout.values > IMPORT_LIMITS.valuesPerTag);
+  if (crowded) {
+    const limit = IMPORT_LIMITS.valuesPerTag;
+    throw new CorralError("import.tooManyValues", { column: crowded.name, limit });
+  }
+  await createSegment(bench, fields, identifiers);
+
+  const cells = [
+    raw("code"),
+    ...fields.map(({ field, multiple }) =>
+      raw(`${multiple ? "groupUniqArrayIf" : "maxIf"}(ordinal, field = ${field})`),
+    ),
+    ...identifiers.flatMap(({ field, type }) =>
+      (storesCanonical(type) ? ["label", "key"] : ["label"]).map((column) =>
+        raw(`groupArrayIf(${column}, field = ${field})`),
+      ),
+    ),
+  ];
+  for (const { from, to } of warehouse.buckets.chunks(
+    end,
+    (CODES_PER_STATEMENT * end) / (users || 1),
+  )) {
+    await bench.run(sql`
+      INSERT INTO ${warehouse.spread(segmentTable(bench.version))} SELECT ${join(cells)}
+      FROM (SELECT * FROM ${assignments} WHERE code >= ${from} AND code < ${to}) AS assigned
+      LEFT ANY JOIN (SELECT field, number, key, ordinal FROM ${bench.table("values")}) AS numbered
+        USING (field, number, key)
+      GROUP BY code`);
+  }
+  const inverted = await invertSegment(bench, fields, identifiers, () => {});
+  return {
+    version: bench.version,
+    readAt: bench.catalog.workspace,
+    users: inverted.users,
+    // With dimensions a user has many values in all, whether or not they have several in one combination.
+    tags: inverted.tags.map((tag, index) => ({ ...tag, multiple: !!tags[index]?.multiple })),
+    identifiers,
+  };
+}

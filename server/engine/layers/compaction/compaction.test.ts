@@ -1,0 +1,120 @@
+import { hash } from "node:crypto";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { systemActor } from "../../../kernel/actor/actor";
+import { saveAudience } from "../../../library/audiences/save";
+import { listValues } from "../../../library/tags/values";
+import { collect } from "../../../main/boot/collect";
+import { packageLines } from "../../../testing/packages";
+import { importCsv, importWithoutJob, openTestStores, resultOf } from "../../../testing/stores";
+import { estimateRule } from "../../counts/estimate";
+import { mergeLayers, startCompaction } from "./job";
+import { planMerges } from "./plan";
+import { compactIfDue } from "./schedule";
+
+let stores;
+beforeAll(async () => {
+  stores = await openTestStores({ bucketShift: 3 });
+});
+afterAll(() => stores.close());
+
+const layersOf = async (key) => (await stores.catalog.read()).requireTag(key).layers;
+const countOf = async (root) => (await estimateRule(stores, { version: 1, root })).count;
+const context = () => ({ stores, signal: new AbortController().signal, progress() {} });
+
+async function valuesOf(key) {
+  const { values } = await listValues(stores, { key, limit: 100, offset: 0 });
+  return Object.fromEntries(values.map(({ value, count }) => [value, count]));
+}
+
+async function planFor(key) {
+  const catalog = await stores.catalog.read();
+  const merge = planMerges(catalog, 2).find(({ tags }) => tags.some((tag) => tag.key === key));
+  return [catalog, merge];
+}
+
+test.each([
+  { touched: [1000, 10], merged: [] },
+  { touched: [1000, 10, 10, 10], merged: [1, 2, 3] },
+  { touched: [1000, 200, 100], merged: [0, 1, 2] },
+  { touched: [1e6, 1e5, 1e4, 1e3, 100, 10], merged: [3, 4, 5] },
+])("of layers of $touched users, $merged are merged", ({ touched, merged }) => {
+  const layers = touched.map((users, version) => ({ version, touched: users }));
+  const merges = planMerges({ tags: [{ layers }], identifierTypes: [] }, 2);
+  expect(merges.flatMap(({ versions }) => versions)).toEqual(merged);
+});
+
+test("identifiers, first spellings and cleared values survive, once the old layers are gone", async () => {
+  const identifiers = [
+    { type: "phone", column: "phone" },
+    { type: "email", column: "email" },
+  ];
+  const load = (rows, options) =>
+    importCsv(stores, `id,city,phone,email\n${rows}`, { identifiers, country: "US", ...options });
+  await load("a,Oslo,2025550101,a@example.com\nb,Rome,2025550102,b@example.com\nc,Rome,,\n");
+  await load("b,OSLO|Lima,2025550103,\nd,,2025550104,d@example.com\n", { multi: ["city"] });
+  await load("c,,,c@example.com\nc,,,c2@example.com\n");
+
+  await resultOf(stores, await startCompaction(stores, systemActor));
+  await collect(stores, new Date(Date.now() + 3_600_000));
+
+  expect(await layersOf("city")).toHaveLength(1);
+  expect(await valuesOf("city")).toEqual({ Oslo: 2, Lima: 1 });
+  expect(await countOf({ type: "has", tag: "city" })).toBe(2);
+  await saveAudience(stores, systemActor, {
+    name: "all",
+    rule: { version: 1, root: { type: "all" } },
+  });
+  const linesOf = async (idType, digest) =>
+    (await packageLines(stores, { audience: "all", idType, hash: digest })).lines.sort();
+  expect(await linesOf("phone", "md5")).toEqual(
+    ["+12025550101", "+12025550103", "+12025550104"].map((phone) => hash("md5", phone)).sort(),
+  );
+  expect(await linesOf("email")).toEqual(
+    ["a", "c2", "c", "d"].map((name) => `${name}@example.com`),
+  );
+});
+
+test("an update that is published during a compaction stays on top", async () => {
+  await importCsv(stores, "id,tier\na,gold\nb,gold\n");
+  await importCsv(stores, "id,tier\nc,tin\n");
+  const planned = await planFor("tier");
+  await importCsv(stores, "id,tier\na,lead\n");
+
+  expect(await mergeLayers(context(), ...planned)).toBe(true);
+
+  expect(await layersOf("tier")).toHaveLength(2);
+  expect(await valuesOf("tier")).toEqual({ gold: 1, tin: 1, lead: 1 });
+  expect(await countOf({ type: "tag", tag: "tier", in: ["gold"] })).toBe(1);
+});
+
+test("a compaction never brings back what an import replaced meanwhile", async () => {
+  const planned = await planFor("tier");
+  await importCsv(stores, "id,tier\nd,iron\n", { replace: true });
+
+  expect(await mergeLayers(context(), ...planned)).toBe(false);
+
+  expect(await valuesOf("tier")).toEqual({ iron: 1 });
+});
+
+test("an import that a compaction overtakes is worked out again", async () => {
+  await importCsv(stores, "id,tier\na,gold\n");
+  let planned = await planFor("tier");
+  await importWithoutJob(stores, "id,tier\na,tin\nd,tin\n", async () => {
+    if (planned) expect(await mergeLayers(context(), ...planned)).toBe(true);
+    planned = undefined;
+  });
+
+  expect(await valuesOf("tier")).toEqual({ tin: 2 });
+});
+
+test("layers are compacted by themselves once updates have paused", async () => {
+  for (const id of "abcdef") await importCsv(stores, `id,visits\n${id},1\n`);
+  expect(await compactIfDue(stores)).toBeUndefined();
+
+  const later = new Date(Date.now() + 600_000);
+  const job = await compactIfDue(stores, later);
+
+  expect(await resultOf(stores, job)).toMatchObject({ layersRemoved: 5 });
+  expect(await valuesOf("visits")).toEqual({ 1: 6 });
+  expect(await compactIfDue(stores, later)).toBeUndefined();
+});

@@ -1,0 +1,120 @@
+import { z } from "zod";
+import type { Stores } from "../../../admin/workspace/open-stores";
+import type { Actor } from "../../../kernel/actor/actor";
+import { keepVersion, withDraftVersion } from "../../../kernel/allocations/draft";
+import type { Catalog, CatalogTag, Layer } from "../../../kernel/catalog/catalog";
+import { changeCatalog } from "../../../kernel/catalog/change";
+import { loadCatalog } from "../../../kernel/catalog/load";
+import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import { enqueueJob } from "../../../kernel/jobs/enqueue";
+import type { Transaction } from "../../../platform/db/types";
+import { holdErased } from "../../rules/layers";
+import { measureTag } from "../totals";
+import { Workbench } from "../workbench";
+import { type Merge, mergedLayers, planMerges } from "./plan";
+import { type MergedVersion, writeMerged } from "./write";
+
+/** Layers may have been added on top meanwhile, but none of the merged ones may have gone. */
+function isStillWanted(current: Catalog, merge: Merge): boolean {
+  const isWhole = (owner: { layers: readonly Layer[] } | undefined): boolean =>
+    mergedLayers(merge, owner?.layers ?? []).length === merge.versions.length;
+  return (
+    merge.tags.every(({ id }) => isWhole(current.tags.find((tag) => tag.id === id))) &&
+    merge.identifierTypes.every(({ id }) =>
+      isWhole(current.identifierTypes.find((type) => type.id === id)),
+    )
+  );
+}
+
+/** The new layer takes the place of the newest one that it replaces. */
+async function swapLayers(
+  transaction: Transaction,
+  merge: Merge,
+  { version: versionId, users, tags, identifiers }: MergedVersion,
+  cleanOf: number,
+): Promise<void> {
+  const merged = { versionId: { in: [...merge.versions] } };
+  const newest = { versionId: merge.versions.at(-1) };
+  const retired = { retiredAt: new Date() };
+  const { tagLayer, identifierLayer } = transaction;
+  for (const { id: tagId, field, layout } of tags) {
+    const { position } = await tagLayer.findFirstOrThrow({ where: { tagId, ...newest } });
+    await tagLayer.updateMany({ where: { tagId, ...merged }, data: retired });
+    await tagLayer.create({ data: { tagId, versionId, field, position, layout } });
+  }
+  for (const { type, field } of identifiers) {
+    const typeId = type.id;
+    const { position } = await identifierLayer.findFirstOrThrow({ where: { typeId, ...newest } });
+    await identifierLayer.updateMany({ where: { typeId, ...merged }, data: retired });
+    await identifierLayer.create({ data: { typeId, versionId, field, position } });
+  }
+  await keepVersion(transaction, versionId, users, cleanOf);
+}
+
+/** Changes no answer. Returns false, having changed nothing, if an import replaced a layer first. */
+export function mergeLayers(
+  { stores, signal, progress }: Pick<JobContext, "stores" | "signal" | "progress">,
+  catalog: Catalog,
+  merge: Merge,
+): Promise<boolean> {
+  return withDraftVersion(stores, "segment", async (version) => {
+    const written = await writeMerged(
+      new Workbench(stores, catalog, version, signal, progress),
+      merge,
+    );
+    const extents = new Map<CatalogTag, { users: number; valueCount: number }>();
+    for (const tag of merge.tags.filter(({ layers }) => holdErased(layers))) {
+      extents.set(tag, await measureTag(stores.warehouse, catalog, tag, { signal }));
+    }
+    signal.throwIfAborted();
+    return changeCatalog(stores, async (transaction) => {
+      if (!isStillWanted(await loadCatalog(transaction, catalog), merge)) return false;
+      for (const [{ id }, data] of extents) {
+        // An import that came meanwhile has counted the tag itself.
+        const newer = { retiredAt: null, position: { gt: catalog.workspace.revision } };
+        await transaction.tag.updateMany({ where: { id, layers: { none: newer } }, data });
+      }
+      await swapLayers(transaction, merge, written, catalog.workspace.erasures);
+      return true;
+    });
+  });
+}
+
+export const compactJob = defineJob({
+  kind: "compact",
+  lane: "bulk",
+  scope: "imports:write",
+  input: z.object({ fewestLayers: z.int().min(2) }),
+  async run(context, { fewestLayers }): Promise<{ layersRemoved: number }> {
+    const catalog = await loadCatalog(context.stores.db);
+    const merges = planMerges(catalog, fewestLayers);
+    let layersRemoved = 0;
+    for (const [index, merge] of merges.entries()) {
+      const progress: JobContext["progress"] = (fraction, step) =>
+        context.progress((index + fraction) / merges.length, step);
+      if (await mergeLayers({ ...context, progress }, catalog, merge)) {
+        const owners = merge.tags.length + merge.identifierTypes.length;
+        layersRemoved += owners * (merge.versions.length - 1);
+      }
+    }
+    return { layersRemoved };
+  },
+});
+
+/** Joins a compaction that is still waiting, since that one will see the same layers. */
+export async function startCompaction(
+  stores: Stores,
+  actor: Actor,
+  fewestLayers = 2,
+): Promise<{ jobId: string }> {
+  const job = await stores.db.$transaction(async (transaction) => {
+    const waiting = await transaction.job.findFirst({
+      where: { kind: compactJob.kind, state: "queued", input: { equals: { fewestLayers } } },
+    });
+    return waiting
+      ? { jobId: waiting.id }
+      : enqueueJob(transaction, actor, compactJob, { fewestLayers }, "Tag updates");
+  });
+  stores.jobs.wake();
+  return job;
+}

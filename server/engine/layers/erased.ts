@@ -1,0 +1,81 @@
+// Erasing users changes two pointers: everyone, and the erased, whom every stored set is read without.
+
+import { keepVersion, retireVersion, withDrafts } from "../../kernel/allocations/draft";
+import type { Catalog, CatalogWorkspace, StoredSet } from "../../kernel/catalog/catalog";
+import { changeCatalog } from "../../kernel/catalog/change";
+import { withDraftFiles } from "../../kernel/uploads/loose";
+import type { Transaction } from "../../platform/db/types";
+import { raw, sql } from "../../platform/warehouse/sql";
+import { countSets } from "../counts/count";
+import { testOfErasure } from "../dictionary/hashes";
+import type { SetNode } from "../rules/sets";
+import { Overtaken, Run, type RunContext } from "./run";
+
+/** The whole dictionary is searched, since it also has the codes of imports that are not published yet. */
+export async function storeErased(run: Run, pendingBatch?: number): Promise<StoredSet> {
+  const isErased = await testOfErasure(run.stores.db, pendingBatch);
+  const found = await run.storeCodes(
+    await run.draft("scratch"),
+    sql`dictionary WHERE ${isErased?.(raw("id")) ?? sql`0`}`,
+  );
+  return run.store("erased", run.sets.merge([run.sets.erased, run.sets.stored(found)]));
+}
+
+/** Part of a transaction that changes the catalog. */
+export async function keepErased(
+  transaction: Transaction,
+  { workspace }: Catalog,
+  erased: StoredSet,
+): Promise<void> {
+  const before = workspace.everyone.erased?.version ?? null;
+  const { count } = await transaction.workspace.updateMany({
+    where: { erasedVersion: before, everyoneVersion: workspace.everyone.version || null },
+    data: { erasedVersion: erased.version, erasedCount: erased.users },
+  });
+  if (count === 0) throw new Overtaken();
+  await keepVersion(transaction, erased.version, erased.users);
+  if (before !== null) await retireVersion(transaction, before);
+}
+
+/** Of the versions, those whose own sets have none of the users. */
+export async function findUntouched(
+  run: Run,
+  versions: readonly StoredSet[],
+  users: SetNode,
+): Promise<number[]> {
+  const { sets, stores, catalog } = run;
+  const untouched: number[] = [];
+  for (let start = 0; start < versions.length; start += 100) {
+    const batch = versions.slice(start, start + 100);
+    const overlaps = batch.map((version) => sets.and([sets.stored(version), users]));
+    const counts = await countSets(stores, catalog, sets.everyone, overlaps, run.signal);
+    untouched.push(...batch.flatMap(({ version }, index) => (counts[index] === 0 ? version : [])));
+  }
+  return untouched;
+}
+
+/**
+ * An import that read its rows before an erasure may have given codes to erased IDs since.
+ * Returns true if the catalog is out of date, and the import has to read it again.
+ */
+export async function eraseLatecomers(
+  context: RunContext,
+  catalog: Catalog,
+  readAt: CatalogWorkspace,
+): Promise<boolean> {
+  const { stores } = context;
+  if (catalog.workspace.erasures === readAt.erasures) return false;
+  try {
+    return await withDrafts(stores, (draft) =>
+      withDraftFiles(stores, async (files) => {
+        const erased = await storeErased(new Run(context, catalog.whole, draft, files));
+        if (erased.users === catalog.workspace.everyone.erased?.users) return false;
+        await changeCatalog(stores, (transaction) => keepErased(transaction, catalog, erased));
+        return true;
+      }),
+    );
+  } catch (error) {
+    if (error instanceof Overtaken) return true;
+    throw error;
+  }
+}

@@ -1,0 +1,124 @@
+// Reads what layers hold as rows of assignments, so that another version can repeat it.
+import type { CatalogIdentifierType, Layer } from "../../kernel/catalog/catalog";
+import { fieldColumn, NUMBER_TYPE, segmentTable } from "../../platform/warehouse/schema";
+import { among, array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { DIMENSION_SEPARATOR } from "../../shared/dimensions";
+import { overriddenIn } from "../rules/layers";
+import { isMember } from "../rules/membership";
+import { SetBuilder } from "../rules/sets";
+import type { SegmentTag } from "./outcome";
+import { ordinalList, storesCanonical } from "./table";
+import type { Workbench } from "./workbench";
+
+/** A tag's or an identifier type's layers, and the field that their values are to have. */
+export interface Holding {
+  readonly field: number;
+  readonly layers: readonly Layer[];
+  readonly type?: CatalogIdentifierType;
+}
+
+export const ASSIGNMENT_COLUMNS = sql`code UInt32, field UInt32, number ${raw(NUMBER_TYPE)}, key String, label String`;
+
+/** The combination of a row of assignments: the beginning of its `key`, or empty without dimensions. */
+export function combinationIn(tags: readonly Pick<SegmentTag, "field" | "dimensions">[]): Sql {
+  const fields = tags.flatMap(({ field, dimensions }) => (dimensions?.length ? field : []));
+  return sql`if(has(${array("UInt32", fields)}, field), extract(key, ${`^(?s).*${DIMENSION_SEPARATOR}`}), '')`;
+}
+
+/**
+ * Statements for the first shard that give `code`, `field`, `number`, `key` and `label`.
+ * `users` is a test of `code` that each shard can run.
+ */
+function selectHeld(bench: Workbench, holdings: readonly Holding[], users: Sql): Sql[] {
+  const { warehouse } = bench.stores;
+  const sets = new SetBuilder(bench.catalog.workspace.everyone);
+  const selects: Sql[] = [];
+  // Tags that were loaded together are read together.
+  const groups = new Map<string, { version: number; rows: Sql; fields: [number, number][] }>();
+  for (const { field, layers, type } of holdings) {
+    for (const layer of layers) {
+      const overridden = overriddenIn(sets, layers, layer);
+      const isShown =
+        overridden === sets.nobody ? sql`1` : sql`NOT ${isMember(overridden, warehouse.buckets)}`;
+      const rows = sql`FROM ${segmentTable(layer.version)} WHERE ${users} AND ${isShown}`;
+      if (type) {
+        const column = fieldColumn(layer.field);
+        const canonical = storesCanonical(type)
+          ? sql`${column}_canonical`
+          : sql`arrayMap(value -> '', ${column})`;
+        const pairs = sql`SELECT code, arrayJoin(arrayZip(${canonical}, ${column})) AS pair ${rows}`;
+        selects.push(sql`SELECT code, ${field} AS field, 0 AS number, pair.1 AS key, pair.2 AS label
+          FROM ${warehouse.gathered(pairs)}`);
+        continue;
+      }
+      const name = `${layer.version} ${overridden.key}`;
+      const group = groups.get(name) ?? { version: layer.version, rows, fields: [] };
+      group.fields.push([layer.field, field]);
+      groups.set(name, group);
+    }
+  }
+  for (const { version, rows, fields } of groups.values()) {
+    const cells = fields.map(
+      ([from, to]) => sql`(toUInt32(${raw(from)}), toUInt32(${raw(to)}), ${ordinalList(from)})`,
+    );
+    const held = sql`SELECT code, cell.1 AS source, cell.2 AS target, arrayJoin(cell.3) AS ordinal
+      FROM (SELECT code, arrayJoin([${join(cells)}]) AS cell ${rows})`;
+    const sources = among(
+      "UInt32",
+      fields.map(([from]) => from),
+    );
+    selects.push(sql`SELECT code, target AS field, number, key, label FROM ${warehouse.gathered(held)} AS held
+      JOIN (
+        SELECT field AS source, ordinal, number, key, label FROM tag_values
+        WHERE version = ${version} AND field IN ${sources}
+      ) AS named USING (source, ordinal)`);
+  }
+  return selects;
+}
+
+/** Adds the values that pass `test`, an expression of their columns, to the table. */
+export async function copyHeld(
+  bench: Workbench,
+  table: Sql,
+  holdings: readonly Holding[],
+  users: Sql,
+  test: Sql = sql`1`,
+): Promise<void> {
+  for (const select of selectHeld(bench, holdings, users)) {
+    await bench.run(
+      sql`INSERT INTO ${table} SELECT code, field, number, key, label FROM (${select}) WHERE ${test}`,
+      {
+        max_block_size: Math.min(65_536, Math.ceil(1_000_000 / holdings.length)),
+        query_plan_join_swap_table: 0,
+        // The test may name a table that only the first shard has.
+        allow_push_predicate_ast_for_distributed_subqueries: 0,
+      },
+    );
+  }
+}
+
+/** Gives every shard the codes that `select` yields on the first, and returns the table. */
+export async function shareCodes(bench: Workbench, name: string, select: Sql): Promise<Sql> {
+  const table = await bench.createEverywhere(name, sql`code UInt32`);
+  await bench.run(sql`INSERT INTO ${table} ${select}`);
+  await bench.share(table);
+  return table;
+}
+
+/** A test of `code`. A bitmap takes far less memory than a set of as many numbers. */
+export function isListedIn(table: Sql): Sql {
+  return sql`bitmapContains((SELECT groupBitmapState(code) FROM ${table}), code)`;
+}
+
+const ROWS_PER_STATEMENT = 4_000_000;
+
+/** Tests of `code` that cut the table into parts which fit in memory. */
+export async function slicesOf(bench: Workbench, table: Sql): Promise<Sql[]> {
+  const { rows, end } = await bench.row<{ rows: number; end: number }>(
+    sql`SELECT count() AS rows, toUInt64(max(code)) + 1 AS end FROM ${table}`,
+  );
+  if (rows === 0) return [];
+  return bench.stores.warehouse.buckets
+    .chunks(end, (ROWS_PER_STATEMENT * end) / rows)
+    .map(({ from, to }) => sql`code >= ${from} AND code < ${to}`);
+}

@@ -1,0 +1,211 @@
+// The inverted view, built on each shard from its own rows of the segment.
+import type { LayerLayout } from "../../kernel/catalog/layout";
+import { binsOf, RARE_BINS_PER_DOUBLING } from "../../kernel/catalog/layout";
+import type { CodeRange } from "../../platform/warehouse/buckets";
+import { fieldColumn, segmentTable } from "../../platform/warehouse/schema";
+import { among, array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { measureSet } from "../counts/evaluate";
+import { reachesSomeone } from "../identifiers/placeholders";
+import { HOLDERS } from "../identifiers/select";
+import { type IdentifierColumn, storesCanonical, type TagField } from "./table";
+import { inPairs, type Workbench } from "./workbench";
+import { planBlocks } from "./write-blocks";
+
+const USERS_PER_STATEMENT = 2 ** 24;
+
+// One part per statement, so that a value's postings are not scattered.
+const ONE_PART = { min_insert_block_size_rows: 2 ** 26, min_insert_block_size_bytes: 2 ** 30 };
+
+/** The SQL twin of `rareBinOf`. */
+const RARE_BIN = raw(
+  `toUInt32(bitAnd(ordinal, -greatest(1, intDiv(roundToExp2(ordinal), ${RARE_BINS_PER_DOUBLING}))))`,
+);
+
+class Inverter {
+  private readonly segment: Sql;
+  private readonly bucket: Sql;
+
+  constructor(
+    private readonly bench: Workbench,
+    private readonly chunks: readonly CodeRange[],
+  ) {
+    this.segment = segmentTable(bench.version);
+    this.bucket = bench.stores.warehouse.buckets.ofCode;
+  }
+
+  /** The bitmap `(field, 1, high)`, or the version's own set, of the rows that pass `test`. */
+  async writeSet(field: number, high: number, test: Sql): Promise<void> {
+    await this.forEachChunk(
+      (within) => sql`
+        INSERT INTO bitmaps
+        SELECT ${this.bench.version}, ${field}, ${Math.min(1, high)}, ${high}, ${this.bucket} AS bucket, bitmapBuild(groupArray(code))
+        FROM ${this.segment} WHERE ${within} AND ${test} GROUP BY bucket`,
+    );
+  }
+
+  async writeHolders({ field, type }: IdentifierColumn): Promise<void> {
+    const column = fieldColumn(field);
+    const usable = reachesSomeone(raw("value"), type.hash);
+    await this.writeSet(field, HOLDERS.any, sql`arrayExists(value -> ${usable}, ${column})`);
+    if (!storesCanonical(type)) return;
+    await this.writeSet(
+      field,
+      HOLDERS.readable,
+      sql`arrayExists((value, canonical) -> ${usable} AND canonical != '', ${column}, ${column}_canonical)`,
+    );
+  }
+
+  async writeValues({ field, multiple, layout }: TagField): Promise<void> {
+    const { version } = this.bench;
+    const column = fieldColumn(field);
+    const assignments = (within: Sql): Sql => sql`(
+      SELECT code, toUInt32(${multiple ? sql`arrayJoin(${column})` : column}) AS ordinal FROM ${this.segment} WHERE ${within})`;
+
+    const bins = binsOf(layout);
+    const isOrdered = bins.length > 0;
+    const lows = array("UInt32", layout.lows);
+    const highs = array(
+      "UInt32",
+      bins.map((bin) => bin.high),
+    );
+    const binOfOrdinal = sql`roundDown(ordinal, ${lows})`;
+    await this.forEachChunk(
+      (within) => sql`
+        INSERT INTO bitmaps
+        SELECT ${version}, ${field}, low, ${isOrdered ? sql`transform(low, ${lows}, ${highs}, 0)` : raw("low")}, bucket, bitmapBuild(codes)
+        FROM (
+          SELECT ${isOrdered ? binOfOrdinal : raw("ordinal")} AS low, ${this.bucket} AS bucket, groupArray(code) AS codes
+          FROM ${assignments(within)}
+          WHERE ordinal BETWEEN 1 AND ${isOrdered ? layout.values : layout.dense} GROUP BY low, bucket
+        )`,
+    );
+
+    const alone = bins.filter((bin) => bin.low === bin.high).map((bin) => bin.low);
+    if (layout.dense + alone.length === layout.values) return;
+    await this.forEachChunk(
+      (within) => sql`
+        INSERT INTO postings
+        SELECT ${version}, ${field}, low, arrayMin(codes), arrayMax(codes), ordinals, codes FROM (
+          SELECT ${isOrdered ? binOfOrdinal : RARE_BIN} AS low, groupArray(ordinal) AS ordinals, groupArray(code) AS codes
+          FROM ${assignments(within)}
+          WHERE ordinal > ${layout.dense} AND ordinal NOT IN ${among("UInt32", alone)} GROUP BY low
+        )`,
+    );
+  }
+
+  async writePrefixes({ field, layout }: TagField): Promise<void> {
+    if (layout.prefixes.length === 0) return;
+    const { version } = this.bench;
+    await this.forEachChunk(
+      (_, buckets) => sql`
+        INSERT INTO bitmaps
+        SELECT ${version}, ${field}, 1, prefix, bucket, groupBitmapMergeState(portion)
+        FROM (
+          SELECT bucket, arrayFirst(last -> last >= high, ${array("UInt32", layout.prefixes)}) AS upTo,
+            groupBitmapMergeState(members) AS portion
+          FROM bitmaps WHERE version = ${version} AND field = ${field} AND ${buckets} AND upTo > 0
+          GROUP BY bucket, upTo
+        )
+        ARRAY JOIN arrayFilter(last -> last >= upTo, ${array("UInt32", layout.prefixes)}) AS prefix
+        GROUP BY bucket, prefix`,
+    );
+  }
+
+  private async forEachChunk(statement: (codes: Sql, buckets: Sql) => Sql): Promise<void> {
+    const { warehouse } = this.bench.stores;
+    const { size } = warehouse.buckets;
+    for (const { from, to } of this.chunks) {
+      await warehouse.runOnEveryShard(
+        statement(
+          sql`code >= ${from} AND code < ${to}`,
+          sql`bucket >= ${from / size} AND bucket < ${to / size}`,
+        ),
+        this.bench.with(ONE_PART),
+      );
+    }
+  }
+}
+
+function hasValue({ field, multiple }: TagField): Sql {
+  return multiple ? sql`notEmpty(${fieldColumn(field)})` : sql`${fieldColumn(field)} != 0`;
+}
+
+/** Copies the values that someone has from the scratch table into `tag_values`, with their counts. */
+async function writeValueCounts(bench: Workbench, tags: readonly TagField[]): Promise<void> {
+  const { version, stores } = bench;
+  const { warehouse } = stores;
+  const counts = warehouse.gathered(sql`
+    SELECT field, low AS ordinal, sum(bitmapCardinality(members)) AS users FROM ${warehouse.local(raw("bitmaps"))}
+    WHERE version = ${version} AND field > 0 AND low = high GROUP BY field, ordinal
+    UNION ALL
+    SELECT field, arrayJoin(ordinals) AS ordinal, count() AS users FROM ${warehouse.local(raw("postings"))}
+    WHERE version = ${version} GROUP BY field, ordinal`);
+  if (tags.length === 0) return;
+  await bench.run(
+    sql`INSERT INTO tag_values
+      SELECT ${version}, field, number, key, label, ordinal, total
+      FROM ${bench.table("values")} AS numbered
+      JOIN (SELECT field, ordinal, sum(users) AS total FROM ${counts} GROUP BY field, ordinal) AS counted
+        USING (field, ordinal)`,
+    ONE_PART,
+  );
+}
+
+export interface Inverted<Tag> {
+  /** The users that the version speaks for. */
+  readonly users: number;
+  readonly tags: (Tag & { readonly layout: LayerLayout })[];
+}
+
+export async function invertSegment<Tag extends TagField>(
+  bench: Workbench,
+  tags: readonly Tag[],
+  identifiers: readonly IdentifierColumn[],
+  onTag: (tag: Tag, shareDone: number) => void,
+): Promise<Inverted<Tag>> {
+  const { warehouse } = bench.stores;
+  const filled = tags.map((tag) => sql`countIf(${hasValue(tag)})`);
+  const shares = await warehouse.rowsOfEveryShard<{ rows: number; end: number; filled: number[] }>(
+    sql`SELECT count() AS rows, toUInt64(max(code)) + 1 AS end, [${join(filled)}] AS filled FROM ${segmentTable(bench.version)}`,
+    bench.options,
+  );
+  const end = Math.max(...shares.map((share) => share.end));
+  const rows = Math.max(1, ...shares.map((share) => share.rows));
+  const inverter = new Inverter(
+    bench,
+    warehouse.buckets.chunks(end, (USERS_PER_STATEMENT * end) / rows),
+  );
+
+  await inverter.writeSet(0, 0, sql`1`);
+  const { users } = await measureSet(warehouse, bench.version, bench.options);
+
+  const holdersOf = (index: number): number =>
+    shares.reduce((total, share) => total + (share.filled[index] ?? 0), 0);
+  const blocks = await planBlocks(
+    bench,
+    tags.map((tag, index) => ({ ...tag, holders: holdersOf(index) })),
+    { users, end, hasFurtherRows: shares.reduce((total, share) => total + share.rows, 0) > users },
+  );
+
+  const finished = tags.map((tag, index) => ({
+    ...tag,
+    layout: { ...tag.layout, users: holdersOf(index), blocks: blocks.layouts.get(tag.field) },
+  }));
+  const writeTag = async (tag: (typeof finished)[number], index: number): Promise<void> => {
+    onTag(tag, index / tags.length);
+    if (tag.layout.users === 0) return;
+    await inverter.writeValues(tag);
+    await inverter.writePrefixes(tag);
+    // With one value, that value's bitmap already is "has a value".
+    if (tag.layout.users < users && tag.layout.values > 1) {
+      await inverter.writeSet(tag.field, tag.layout.values, hasValue(tag));
+    }
+  };
+  await inPairs([
+    ...finished.map((tag, index) => () => writeTag(tag, index)),
+    ...identifiers.map((identifier) => () => inverter.writeHolders(identifier)),
+    ...blocks.steps,
+  ]);
+  await writeValueCounts(bench, tags);
+  return { users, tags: finished };
+}

@@ -1,0 +1,161 @@
+// A segment, and what publishing it would make of the tags and of everyone.
+import type {
+  Catalog,
+  CatalogIdentifierType,
+  CatalogWorkspace,
+  Layer,
+  StoredSet,
+  TagLayer,
+} from "../../kernel/catalog/catalog";
+import type { LayerLayout } from "../../kernel/catalog/layout";
+import type { JobContext } from "../../kernel/jobs/define";
+import type { Sql } from "../../platform/warehouse/sql";
+import type { Tag, TagKind } from "../../shared/tags";
+import { countInEngine, storeSet } from "../counts/evaluate";
+import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
+import { SetBuilder } from "../rules/sets";
+import { writeTotals } from "./totals";
+
+export interface SegmentTag {
+  readonly name: string;
+  readonly field: number;
+  readonly kind: TagKind;
+  readonly multiple: boolean;
+  readonly caseSensitive: boolean;
+  readonly dimensions?: readonly string[];
+  readonly layout: LayerLayout;
+}
+
+/** What a load does not speak for. These are scratch tables of its version, on the first shard. */
+export interface Reservations {
+  /** The `code` of each user who has a rejected row. */
+  readonly rejected?: Sql | undefined;
+  /** In these fields, a user's values change only for each `code`, `field` and `combination` of the table. */
+  readonly said?: { readonly fields: readonly number[]; readonly table: Sql } | undefined;
+  /** Values that count only where they withdraw consent. */
+  readonly offers?: Sql | undefined;
+}
+
+/** A version that is completely written, and that no reader knows of yet. */
+export interface Segment extends StoredSet {
+  /** The workspace as it was when the rows were read. */
+  readonly readAt: CatalogWorkspace;
+  readonly tags: readonly SegmentTag[];
+  readonly identifiers: readonly { readonly field: number; readonly type: CatalogIdentifierType }[];
+  readonly reservations?: Reservations | undefined;
+}
+
+/** The layer that goes on top of a segment which may not stand as it is. It has the same fields. */
+export interface Amendment extends Segment {
+  /** The users whose consent it withdraws. */
+  readonly withdrawals: number;
+  /** The users whose standing withdrawal the segment would have undone. */
+  readonly kept: number;
+}
+
+export interface Publication {
+  readonly segment: Segment;
+  readonly amendment?: Amendment | undefined;
+  /** For a FROM clause: the standing withdrawals that the segment agrees with. */
+  readonly carried?: Sql | undefined;
+  /** It is no load of its tags, which keep their source and their age. */
+  readonly onlyWithdraws?: boolean;
+  /** Whether users outside the segment lose its tags and identifiers. */
+  readonly replace: boolean;
+  readonly source: Tag["source"];
+  /** One of a stream's many small updates. What follows the data follows those as it does tracking. */
+  readonly isContinuous?: boolean;
+  /** `override` publishes it whatever the quality rules find, and `skip` does not ask them. */
+  readonly quality?: "override" | "skip" | undefined;
+}
+
+/** What publishing will make true, worked out against one state of the catalog. */
+export interface Outcome {
+  readonly everyone: StoredSet;
+  /** Whether some of the segment's users were erased while it was written. */
+  readonly holdsErased: boolean;
+  /** Earlier versions whose every user is in the segment, so that their layers no longer show. */
+  readonly covered: readonly number[];
+  readonly tags: readonly {
+    incoming: SegmentTag;
+    layers: readonly TagLayer[];
+    users: number;
+    valueCount: number;
+  }[];
+}
+
+export function layersOfAmendment(amendment: Segment | undefined, field: number): TagLayer[] {
+  const tag = amendment?.tags.find((own) => own.field === field);
+  if (!amendment || !tag) return [];
+  return [{ version: amendment.version, field, touched: amendment.users, layout: tag.layout }];
+}
+
+export async function foresee(
+  { stores, signal }: JobContext,
+  catalog: Catalog,
+  { segment, amendment, replace }: Publication,
+  everyoneVersion: number,
+): Promise<Outcome> {
+  const { warehouse } = stores;
+  const { codeEnd, everyone: before } = catalog.workspace;
+  const { erased } = before;
+  const sets = new SetBuilder({
+    version: everyoneVersion,
+    users: before.users + segment.users,
+    erased,
+  });
+  const union = sets.merge([sets.stored(before), sets.kept(segment)]);
+  const everyone = await storeSet(warehouse, union, everyoneVersion, codeEnd, { signal });
+  const [kept] = erased
+    ? await countInEngine(warehouse, [sets.kept(segment)], codeEnd, { signal })
+    : [segment.users];
+  const holdsErased = kept !== segment.users;
+
+  const earlierLayers = (tag: SegmentTag): readonly TagLayer[] =>
+    replace ? [] : (catalog.findTag(tag.name)?.layers ?? []);
+  const earlier: Layer[] = [
+    ...segment.tags.flatMap(earlierLayers),
+    ...catalog.identifierTypes.flatMap(({ layers }) => layers),
+  ];
+  const leftOver = earlier.map((layer) =>
+    sets.except(touchedBy(sets, layer), sets.stored(segment)),
+  );
+  const remaining = await countInEngine(warehouse, leftOver, codeEnd, { signal });
+  const covered = earlier
+    .filter((_, index) => remaining[index] === 0)
+    .map(({ version }) => version);
+
+  const stacks = segment.tags.map((tag) => [
+    ...earlierLayers(tag).filter(({ version }) => !covered.includes(version)),
+    {
+      version: segment.version,
+      field: tag.field,
+      touched: segment.users,
+      holdsErased,
+      layout: tag.layout,
+    },
+    ...layersOfAmendment(amendment, tag.field),
+  ]);
+  const holders = stacks.map((layers) =>
+    throughLayers(sets, layers, (layer) => withAnyValue(sets, layer)),
+  );
+  const users = await countInEngine(warehouse, holders, codeEnd, { signal });
+  const valueCounts = await writeTotals(
+    warehouse,
+    { ...everyone, erased },
+    (amendment ?? segment).version,
+    stacks,
+    { signal },
+  );
+  return {
+    everyone,
+    holdsErased,
+    covered,
+    tags: segment.tags.map((incoming, id) => ({
+      incoming,
+      layers: stacks[id] ?? [],
+      users: users[id] ?? 0,
+      valueCount: valueCounts[id] ?? 0,
+    })),
+  };
+}

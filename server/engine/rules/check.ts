@@ -1,0 +1,36 @@
+import type { Catalog } from "../../kernel/catalog/catalog";
+import { usesOfRule } from "../../kernel/catalog/uses";
+import { CorralError } from "../../shared/errors";
+import { mapConditions, type RuleContent } from "../../shared/rule";
+import { nodesById } from "./ids";
+import { type ResolveOptions, resolveRules } from "./resolve";
+
+/** Refuses a rule that has no meaning. Returns it as it is stored: audiences by ID, tags by their own key. */
+export function checkRule(
+  catalog: Catalog,
+  rule: RuleContent,
+  options: ResolveOptions = {},
+): RuleContent {
+  nodesById([rule.root]);
+  const { conditions, audiences } = resolveRules(catalog, [rule.root], options);
+  const root = mapConditions(rule.root, (node) => {
+    if (node.type === "audience")
+      return { ...node, audience: audiences.get(node)?.id ?? node.audience };
+    return "tag" in node ? { ...node, tag: conditions.get(node)?.tag.key ?? node.tag } : node;
+  });
+  return { ...rule, root };
+}
+
+/** A checked rule may keep a draft or retired tag that the rules it replaces had, but not add one. */
+export function refuseInactiveTags(
+  catalog: Catalog,
+  rule: RuleContent,
+  replaced: readonly RuleContent[],
+): void {
+  const had = new Set(replaced.flatMap((each) => usesOfRule(each).tagKeys));
+  for (const key of usesOfRule(rule).tagKeys) {
+    const { state } = catalog.requireTag(key);
+    if (state !== "active" && !had.has(key))
+      throw new CorralError("tag.notActive", { tag: key, state });
+  }
+}

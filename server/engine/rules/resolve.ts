@@ -1,0 +1,216 @@
+import type { Catalog, CatalogAudience, CatalogTag } from "../../kernel/catalog/catalog";
+import { type Entry, isTag, rulesOf } from "../../kernel/catalog/uses";
+import { CorralError } from "../../shared/errors";
+import type { Notice } from "../../shared/notices";
+import { type ConditionOf, EVENT_RULE_LIMITS, type RuleNode, stepsOf } from "../../shared/rule";
+import { today } from "../../shared/values";
+import { type EventCondition, readEventCondition } from "./events/conditions";
+import { EventReader } from "./events/filter";
+import {
+  type Refuse,
+  type Selection,
+  selectCombination,
+  selectRange,
+  selectValues,
+} from "./selection";
+
+/** Counted through the audiences and derived tags that a rule uses, each of them once. */
+export const EXPANDED_LIMITS = { nodes: 50_000, depth: 200, values: 1_000_000 } as const;
+
+export interface TagCondition {
+  readonly tag: CatalogTag;
+  readonly selection: Selection;
+  /** For a tag with dimensions. Unset, `has` asks for a value in any. */
+  readonly combination?: string | undefined;
+  /** The node that a warning about this condition is shown on. */
+  readonly node: string;
+}
+
+export interface ResolvedEvents extends EventCondition {
+  readonly node: string;
+  readonly warnings: readonly Notice[];
+}
+
+/** What the names in some rules stand for. Having one proves that the rules are valid. */
+export interface Resolution {
+  readonly conditions: ReadonlyMap<RuleNode, TagCondition>;
+  readonly audiences: ReadonlyMap<RuleNode, CatalogAudience>;
+  readonly events: ReadonlyMap<RuleNode, ResolvedEvents>;
+}
+
+export interface ResolveOptions {
+  readonly now?: Date;
+  /** The audience that the rule is about to become, which it therefore must not reach. */
+  readonly savingAudienceId?: string | undefined;
+  /** The same for a derived tag. */
+  readonly savingTagId?: number | undefined;
+}
+
+interface Place {
+  readonly path: string;
+  readonly depth: number;
+  /** The audiences and derived tags being expanded, outermost first, and the caller's node that led into them. */
+  readonly inside: readonly Entry[];
+  readonly entry?: string;
+}
+
+class Resolver implements Resolution {
+  readonly conditions = new Map<RuleNode, TagCondition>();
+  readonly audiences = new Map<RuleNode, CatalogAudience>();
+  readonly events = new Map<RuleNode, ResolvedEvents>();
+  private readonly scans = new Set<string>();
+  private readonly heights = new Map<RuleNode, number>();
+  private values = 0;
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly options: ResolveOptions,
+  ) {}
+
+  /** Returns the node's height. A node seen before is not walked again, so diamonds stay cheap. */
+  visit(node: RuleNode, place: Place): number {
+    const name = place.entry ?? node.id ?? place.path;
+    const known = this.heights.get(node);
+    if (place.depth + (known ?? 0) > EXPANDED_LIMITS.depth) {
+      throw new CorralError("rule.tooDeep", { limit: EXPANDED_LIMITS.depth }, { node: name });
+    }
+    if (known !== undefined) return known;
+
+    const height = this.inspect(node, name, place);
+    this.heights.set(node, height);
+    if (this.heights.size > EXPANDED_LIMITS.nodes) {
+      throw new CorralError("rule.tooManyNodes", { limit: EXPANDED_LIMITS.nodes });
+    }
+    return height;
+  }
+
+  private inspect(node: RuleNode, name: string, place: Place): number {
+    const refuse: Refuse = (code, params = {}) => {
+      const error = new CorralError(
+        code,
+        { node: node.id ?? place.path, ...params },
+        { node: name },
+      );
+      const within = place.inside.at(-1);
+      if (within === undefined) throw error;
+      const details = { node: name, reason: error.message };
+      throw isTag(within)
+        ? new CorralError("rule.brokenTag", { ...details, tag: within.key }, { node: name })
+        : new CorralError(
+            "rule.brokenAudience",
+            { ...details, audience: within.name },
+            { node: name },
+          );
+    };
+    const below = (child: RuleNode, step: string): number =>
+      1 + this.visit(child, { ...place, path: `${place.path}.${step}`, depth: place.depth + 1 });
+
+    switch (node.type) {
+      case "all":
+        return 0;
+      case "tag":
+      case "range":
+      case "has": {
+        const condition = this.readCondition(node, refuse);
+        this.conditions.set(node, { ...condition, node: name });
+        return condition.tag.derived ? this.enter(condition.tag, name, place) : 0;
+      }
+      case "audience": {
+        const audience =
+          this.catalog.findAudience(node.audience) ??
+          refuse("rule.unknownAudience", { audience: node.audience });
+        this.audiences.set(node, audience);
+        return this.enter(audience, name, place);
+      }
+      case "event":
+      case "sequence":
+        this.events.set(node, this.readEvents(node, name, refuse));
+        return 0;
+      case "not":
+        return below(node.child, "child");
+      case "except":
+        return Math.max(below(node.include, "include"), below(node.exclude, "exclude"));
+      case "and":
+      case "or":
+      case "atLeast":
+        if (node.children.length === 0) refuse("rule.noChildren", { type: node.type });
+        if (node.type === "atLeast" && node.count > node.children.length) {
+          refuse("rule.countTooHigh", { count: node.count, children: node.children.length });
+        }
+        return Math.max(...node.children.map((child, index) => below(child, `children[${index}]`)));
+    }
+  }
+
+  private readCondition(
+    node: ConditionOf<"tag" | "range" | "has">,
+    refuse: Refuse,
+  ): Omit<TagCondition, "node"> {
+    const tag = this.catalog.findTag(node.tag) ?? refuse("rule.unknownTag", { tag: node.tag });
+    if (tag.isUnbuilt) refuse("rule.unbuiltTag", { tag: tag.key });
+    const { dimensions = {} } = node;
+    const isWhole =
+      Object.keys(dimensions).length === 0 && (node.type === "has" || tag.dimensions.length === 0);
+    const combination = isWhole ? undefined : selectCombination(tag, dimensions, refuse);
+
+    switch (node.type) {
+      case "has":
+        return { tag, combination, selection: { type: "any" } };
+      case "range": {
+        const day = today(this.options.now ?? new Date(), this.catalog.workspace.timeZone);
+        return { tag, combination, selection: selectRange(tag, node, day, refuse) };
+      }
+      case "tag": {
+        const selection = selectValues(tag, node, refuse);
+        this.countValues(Math.max(node.in.length, selection.keys.size));
+        return { tag, combination, selection };
+      }
+    }
+  }
+
+  private readEvents(
+    node: ConditionOf<"event" | "sequence">,
+    name: string,
+    refuse: Refuse,
+  ): ResolvedEvents {
+    for (const { where = [] } of stepsOf(node)) {
+      for (const test of where) this.countValues(test.in?.length ?? 0);
+    }
+    const reader = new EventReader(this.catalog, this.options.now ?? new Date(), refuse, name);
+    const condition = readEventCondition(reader, node, this.catalog.workspace.events, refuse);
+    // Each different one is a scan of its own.
+    if (this.scans.add(condition.piece.key).size > EVENT_RULE_LIMITS.conditions) {
+      throw new CorralError("event.tooManyConditions", { limit: EVENT_RULE_LIMITS.conditions });
+    }
+    return { ...condition, node: name, warnings: reader.warnings };
+  }
+
+  private countValues(values: number): void {
+    this.values += values;
+    if (this.values > EXPANDED_LIMITS.values) {
+      throw new CorralError("rule.tooManyValues", { limit: EXPANDED_LIMITS.values });
+    }
+  }
+
+  private enter(entry: Entry, name: string, place: Place): number {
+    const inside = [...place.inside, entry];
+    const isSelf =
+      entry.id === (isTag(entry) ? this.options.savingTagId : this.options.savingAudienceId);
+    if (isSelf || place.inside.includes(entry)) {
+      const chain = [...(isSelf ? [entry] : []), ...inside].map((each) => each.name).join(" → ");
+      throw new CorralError("rule.cycle", { node: name, chain }, { node: name });
+    }
+    const within = { path: "root", depth: place.depth + 1, inside, entry: name };
+    return Math.max(0, ...rulesOf(entry).map(({ root }) => 1 + this.visit(root, within)));
+  }
+}
+
+/** Looks up every tag and audience, and refuses anything that has no meaning. Nothing is ever dropped. */
+export function resolveRules(
+  catalog: Catalog,
+  roots: readonly RuleNode[],
+  options: ResolveOptions = {},
+): Resolution {
+  const resolver = new Resolver(catalog, { ...options, now: options.now ?? new Date() });
+  for (const root of roots) resolver.visit(root, { path: "root", depth: 0, inside: [] });
+  return resolver;
+}

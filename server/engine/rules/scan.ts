@@ -1,0 +1,181 @@
+import type { Buckets, CodeRange } from "../../platform/warehouse/buckets";
+import {
+  among,
+  array,
+  join,
+  raw,
+  type Sql,
+  sql,
+  tuple,
+  unionAll,
+} from "../../platform/warehouse/sql";
+import { type BitmapPiece, bitmapKey, type Leaf, type PostingsPiece } from "./sets";
+
+/**
+ * Several leaves may want the same stored row. A part is all the rows that the same leaves want,
+ * so each row is read once and carries one small number, and no value appears in the statement.
+ */
+class Parts {
+  private readonly numbers = new Map<string, number>();
+  readonly ofLeaf: number[][];
+
+  constructor(leaves: number) {
+    this.ofLeaf = Array.from({ length: leaves }, () => []);
+  }
+
+  /** Part 0 is for rows that no leaf wants. */
+  wantedBy(leaves: readonly number[]): number {
+    if (leaves.length === 0) return 0;
+    const key = leaves.join();
+    let part = this.numbers.get(key);
+    if (part === undefined) {
+      part = this.numbers.size + 1;
+      this.numbers.set(key, part);
+      for (const leaf of leaves) this.ofLeaf[leaf]?.push(part);
+    }
+    return part;
+  }
+}
+
+function readBitmaps(
+  leaves: readonly Leaf[],
+  parts: Parts,
+  buckets: Buckets,
+  codes: CodeRange,
+): Sql {
+  const wanted = new Map<string, { piece: BitmapPiece; leaves: number[] }>();
+  for (const [index, leaf] of leaves.entries()) {
+    for (const piece of leaf.bitmaps) {
+      const entry = wanted.get(bitmapKey(piece)) ?? { piece, leaves: [] };
+      entry.leaves.push(index);
+      wanted.set(bitmapKey(piece), entry);
+    }
+  }
+  const entries = [...wanted.values()];
+  const addresses = entries.map(({ piece }) =>
+    tuple(piece.version, piece.field, piece.low, piece.high),
+  );
+  const names = array("String", [...wanted.keys()]);
+  const numbers = array(
+    "UInt32",
+    entries.map((entry) => parts.wantedBy(entry.leaves)),
+  );
+  return sql`    SELECT bucket, members,
+      transform(concat(version, '.', field, '.', low, '.', high), ${names}, ${numbers}, 0) AS part
+    FROM bitmaps
+    WHERE (version, field, low, high) IN ${among("Tuple(UInt32, UInt32, UInt32, UInt32)", addresses)}
+      AND bucket >= ${codes.from / buckets.size} AND bucket < ${codes.to / buckets.size}`;
+}
+
+const ORDINALS_PER_LAYER = 2 ** 32;
+
+/** Lays the layers' ordinals end to end on one line, and cuts it wherever the wanting leaves change. */
+function cutIntoParts(
+  wanted: readonly { piece: PostingsPiece; leaf: number }[],
+  positionOf: (piece: PostingsPiece, ordinal: number) => number,
+  parts: Parts,
+): Map<number, number> {
+  const changes = wanted
+    .flatMap(({ piece, leaf }) => [
+      { position: positionOf(piece, piece.first), leaf, step: 1 },
+      { position: positionOf(piece, piece.last + 1), leaf, step: -1 },
+    ])
+    .sort((left, right) => left.position - right.position);
+  const partFrom = new Map([[0, 0]]);
+  const open = new Map<number, number>();
+  for (const [index, { position, leaf, step }] of changes.entries()) {
+    const pieces = (open.get(leaf) ?? 0) + step;
+    if (pieces === 0) open.delete(leaf);
+    else open.set(leaf, pieces);
+    if (changes[index + 1]?.position !== position) {
+      partFrom.set(position, parts.wantedBy([...open.keys()].sort((left, right) => left - right)));
+    }
+  }
+  return partFrom;
+}
+
+function readPostings(
+  leaves: readonly Leaf[],
+  parts: Parts,
+  buckets: Buckets,
+  codes: CodeRange,
+): Sql[] {
+  const wanted = leaves.flatMap(({ postings }, leaf) => postings.map((piece) => ({ piece, leaf })));
+  if (wanted.length === 0) return [];
+
+  const layerKey = ({ version, field }: PostingsPiece): number => version * 2 ** 16 + field;
+  const layers = [...new Set(wanted.map(({ piece }) => layerKey(piece)))];
+  const offsets = new Map(layers.map((layer, index) => [layer, index * ORDINALS_PER_LAYER]));
+  const partFrom = cutIntoParts(
+    wanted,
+    (piece, ordinal) => (offsets.get(layerKey(piece)) ?? 0) + ordinal,
+    parts,
+  );
+
+  const bins = new Map(wanted.map(({ piece }) => [`${layerKey(piece)} ${piece.low}`, piece]));
+  const addresses = [...bins.values()].map(({ version, field, low }) => tuple(version, field, low));
+  const offset = sql`transform(toUInt64(version) * 65536 + field, ${array("UInt64", layers)}, ${array("UInt64", [...offsets.values()])}, 0)`;
+  const cuts = array("UInt64", [...partFrom.keys()]);
+  return [
+    sql`    SELECT ${buckets.ofCode} AS bucket, bitmapBuild(groupArray(code)) AS members,
+      transform(roundDown(start + ordinal, ${cuts}), ${cuts}, ${array("UInt32", [...partFrom.values()])}, 0) AS part
+    FROM (
+      SELECT ${offset} AS start, ordinals, codes FROM postings
+      WHERE (version, field, low) IN ${among("Tuple(UInt32, UInt32, UInt32)", addresses)}
+        AND last >= ${codes.from} AND first < ${codes.to}
+    )
+    ARRAY JOIN ordinals AS ordinal, codes AS code
+    WHERE code >= ${codes.from} AND code < ${codes.to} AND part != 0
+    GROUP BY bucket, part`,
+  ];
+}
+
+function readEvents(
+  leaves: readonly Leaf[],
+  parts: Parts,
+  buckets: Buckets,
+  codes: CodeRange,
+): Sql[] {
+  return leaves.flatMap(({ events }, leaf) =>
+    events
+      ? sql`    SELECT ${buckets.ofCode} AS bucket, groupBitmapState(code) AS members, ${parts.wantedBy([leaf])} AS part
+    FROM (${events.select(codes)}) GROUP BY bucket`
+      : [],
+  );
+}
+
+/** The stored `rows` of the leaves, as `bucket`, `members` and `part`, and the parts that make up each leaf. */
+export function scanParts(
+  leaves: readonly Leaf[],
+  buckets: Buckets,
+  codes: CodeRange,
+): { rows: Sql; partsOfLeaf: readonly number[][] } {
+  const parts = new Parts(leaves.length);
+  const rows = unionAll([
+    readBitmaps(leaves, parts, buckets, codes),
+    ...readPostings(leaves, parts, buckets, codes),
+    ...readEvents(leaves, parts, buckets, codes),
+  ]);
+  return { rows, partsOfLeaf: parts.ofLeaf };
+}
+
+/** The one scan of a statement: a row per bucket, with each leaf's bitmap under the name given for it. */
+export function scanLeaves(
+  leaves: readonly Leaf[],
+  nameOf: (leaf: Leaf) => Sql,
+  buckets: Buckets,
+  codes: CodeRange,
+): Sql {
+  const { rows, partsOfLeaf } = scanParts(leaves, buckets, codes);
+  const columns = leaves.map((leaf, index) => {
+    const own = partsOfLeaf[index] ?? [];
+    const test = own.length > 1 ? `part IN (${own.join(", ")})` : `part = ${own[0] ?? 0}`;
+    return sql`groupBitmapMergeStateIf(members, ${raw(test)}) AS ${nameOf(leaf)}`;
+  });
+  return sql`  SELECT bucket,
+    ${join(columns, ",\n    ")}
+  FROM (
+${rows}
+  )
+  GROUP BY bucket`;
+}

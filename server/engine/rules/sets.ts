@@ -1,0 +1,198 @@
+import { hash } from "node:crypto";
+import type { Everyone, StoredSet } from "../../kernel/catalog/catalog";
+import type { CodeRange } from "../../platform/warehouse/buckets";
+import type { Sql } from "../../platform/warehouse/sql";
+
+/** The stored bitmap of the ordinals `low` to `high`. */
+export interface BitmapPiece {
+  readonly version: number;
+  readonly field: number;
+  readonly low: number;
+  readonly high: number;
+}
+
+/** The postings of the ordinals `first` to `last`, in the bin that starts at `low`. */
+export interface PostingsPiece {
+  readonly version: number;
+  readonly field: number;
+  readonly low: number;
+  readonly first: number;
+  readonly last: number;
+}
+
+/** The users whom a query finds among the events. Its key covers the state of the events that it reads. */
+export interface EventPiece {
+  readonly key: string;
+  /** Yields each one's `code`, perhaps several times. */
+  select(codes: CodeRange): Sql;
+}
+
+interface Identified {
+  /** Equal keys mean equal members, for ever: a key covers the versions that the set is read from. */
+  readonly key: string;
+  /** A rough size, used only to plan memory and order of work. */
+  readonly users: number;
+}
+
+/** The union of some stored pieces, or one piece that is read from events. */
+export interface Leaf extends Identified {
+  readonly type: "leaf";
+  readonly bitmaps: readonly BitmapPiece[];
+  readonly postings: readonly PostingsPiece[];
+  readonly events?: EventPiece;
+}
+
+export interface Operation extends Identified {
+  readonly type: "and" | "or" | "xor" | "except";
+  /** For `except`: the kept set, then the removed one. */
+  readonly children: readonly SetNode[];
+}
+
+/** A rule with everything looked up, as both evaluators read it. Equal subtrees are one object. */
+export type SetNode = Leaf | Operation;
+
+function distinct<Item>(items: readonly Item[], keyOf: (item: Item) => string): Map<string, Item> {
+  const entries = items.map((item) => [keyOf(item), item] as const);
+  return new Map(entries.sort(([left], [right]) => (left < right ? -1 : Number(left > right))));
+}
+
+function isStored(set: SetNode): set is Leaf {
+  return set.type === "leaf" && set.events === undefined;
+}
+
+export function bitmapKey({ version, field, low, high }: BitmapPiece): string {
+  return `${version}.${field}.${low}.${high}`;
+}
+
+function postingsKey({ version, field, first, last }: PostingsPiece): string {
+  return `${version}.${field}:${first}-${last}`;
+}
+
+/** Builds sets in normal form. It relies on every set being part of everyone. */
+export class SetBuilder {
+  private readonly built = new Map<string, SetNode>();
+  readonly nobody: Leaf;
+  readonly everyone: Leaf;
+  readonly erased: Leaf;
+
+  constructor(everyone: Everyone) {
+    this.nobody = this.leaf([], [], 0);
+    this.everyone = this.stored(everyone);
+    this.erased = everyone.erased ? this.stored(everyone.erased) : this.nobody;
+  }
+
+  /** A list, snapshot or arm as it is now. */
+  kept(set: StoredSet): SetNode {
+    return this.except(this.stored(set), this.erased);
+  }
+
+  /** As it was written, erased users and all. */
+  stored({ version, users }: StoredSet): Leaf {
+    return this.leaf([{ version, field: 0, low: 0, high: 0 }], [], users);
+  }
+
+  leaf(bitmaps: readonly BitmapPiece[], postings: readonly PostingsPiece[], users: number): Leaf {
+    const uniqueBitmaps = distinct(bitmaps, bitmapKey);
+    const uniquePostings = distinct(postings, postingsKey);
+    return this.share({
+      type: "leaf",
+      key: this.keyOf("leaf", [...uniqueBitmaps.keys(), ...uniquePostings.keys()]),
+      users,
+      bitmaps: [...uniqueBitmaps.values()],
+      postings: [...uniquePostings.values()],
+    });
+  }
+
+  /** Events stay until a purge, so the erased are taken out here. */
+  fromEvents(events: EventPiece): SetNode {
+    const key = this.keyOf("events", [events.key]);
+    const { users } = this.everyone;
+    const found = this.share({ type: "leaf", key, users, bitmaps: [], postings: [], events });
+    return this.except(found, this.erased);
+  }
+
+  and(sets: readonly SetNode[]): SetNode {
+    if (sets.includes(this.nobody)) return this.nobody;
+    // Subtracting a set is cheaper than building its complement and intersecting with that.
+    const removed = sets.flatMap((set) => this.complemented(set) ?? []);
+    const kept = sets.filter((set) => set !== this.everyone && !this.complemented(set));
+    const users = kept.reduce((fewest, set) => Math.min(fewest, set.users), this.everyone.users);
+    return this.except(this.combine("and", kept, users) ?? this.everyone, this.or(removed));
+  }
+
+  or(sets: readonly SetNode[]): SetNode {
+    if (sets.includes(this.everyone)) return this.everyone;
+    const present = sets.filter((set) => set !== this.nobody);
+    return this.combine("or", present, this.totalUsers(present)) ?? this.nobody;
+  }
+
+  /** A union whose leaves are read as one, for when none of them is needed on its own. */
+  merge(sets: readonly SetNode[]): SetNode {
+    if (sets.includes(this.everyone)) return this.everyone;
+    const leaves = sets.filter(isStored);
+    const bitmaps = leaves.flatMap((leaf) => leaf.bitmaps);
+    const postings = leaves.flatMap((leaf) => leaf.postings);
+    const merged = this.leaf(bitmaps, postings, this.totalUsers(leaves));
+    return this.or([merged, ...sets.filter((set) => !isStored(set))]);
+  }
+
+  xor(left: SetNode, right: SetNode): SetNode {
+    if (left === right) return this.nobody;
+    const present = [left, right].filter((set) => set !== this.nobody);
+    return this.combine("xor", present, this.totalUsers(present)) ?? this.nobody;
+  }
+
+  except(kept: SetNode, removed: SetNode): SetNode {
+    if (kept === this.nobody || removed === this.nobody) return kept;
+    if (kept === removed || removed === this.everyone) return this.nobody;
+    const key = this.keyOf("except", [kept.key, removed.key]);
+    return this.share({ type: "except", key, users: kept.users, children: [kept, removed] });
+  }
+
+  not(set: SetNode): SetNode {
+    return this.complemented(set) ?? this.except(this.everyone, set);
+  }
+
+  private complemented(set: SetNode): SetNode | undefined {
+    return set.type === "except" && set.children[0] === this.everyone ? set.children[1] : undefined;
+  }
+
+  private combine(
+    type: Operation["type"],
+    sets: readonly SetNode[],
+    users: number,
+  ): SetNode | undefined {
+    const children = distinct(sets, (set) => set.key);
+    if (children.size < 2) return sets[0];
+    const key = this.keyOf(type, [...children.keys()]);
+    return this.share({ type, key, users, children: [...children.values()] });
+  }
+
+  private totalUsers(sets: readonly SetNode[]): number {
+    return Math.min(
+      this.everyone.users,
+      sets.reduce((total, set) => total + set.users, 0),
+    );
+  }
+
+  private keyOf(type: string, parts: readonly string[]): string {
+    return hash("sha256", `${type} ${parts.join(" ")}`, "base64url").slice(0, 27);
+  }
+
+  private share<Node extends SetNode>(node: Node): Node {
+    if (!this.built.has(node.key)) this.built.set(node.key, node);
+    return this.built.get(node.key) as Node;
+  }
+}
+
+/** Each node once, children before their parents. */
+export function inDependencyOrder(roots: readonly SetNode[]): SetNode[] {
+  const ordered = new Set<SetNode>();
+  const visit = (node: SetNode): void => {
+    if (ordered.has(node)) return;
+    if (node.type !== "leaf") node.children.forEach(visit);
+    ordered.add(node);
+  };
+  roots.forEach(visit);
+  return [...ordered];
+}

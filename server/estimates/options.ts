@@ -1,9 +1,0 @@
-import type { StatementOptions } from "../warehouse/shard";
-
-/** Well inside the time for which retired versions are kept. */
-const LONGEST_STATEMENT_SECONDS = 300;
-
-/** For statements that someone is waiting for. */
-export function whileWaiting(signal: AbortSignal | undefined): StatementOptions {
-  return { signal, settings: { max_execution_time: LONGEST_STATEMENT_SECONDS } };
-}

@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Actor } from "../../kernel/actor/actor";
+import { seal } from "../../kernel/actor/sealing";
+import { recordAudit } from "../../kernel/audit/record";
+import { refuseTaken } from "../../platform/db/unique";
+import type {
+  Connection,
+  ConnectionDefinition,
+  ConnectionSettings,
+} from "../../shared/connections";
+import { refuseOutdatedEdit } from "../../shared/edits";
+import { CorralError } from "../../shared/errors";
+import { foldName } from "../../shared/text";
+import { checkAccess } from "../connectors/check";
+import { type Access, describeConnection, findConnection, readAccess } from "../connectors/read";
+import { movingConnection } from "../sources/release";
+
+function placeOf(settings: ConnectionSettings): string {
+  return JSON.stringify(settings, ["host", "port", "database", "brokers"]);
+}
+
+async function settlePassword(
+  stores: Stores,
+  { settings, password }: ConnectionDefinition,
+  before: Connection | undefined,
+): Promise<string> {
+  if (before && before.settings.type !== settings.type)
+    throw new CorralError("connection.typeChange");
+  if (password !== undefined || !before?.hasPassword) return password ?? "";
+  // Otherwise anyone who may edit it could have the password sent to a server of their own.
+  if (!isDeepStrictEqual(before.settings, settings))
+    throw new CorralError("connection.passwordAgain");
+  return (await readAccess(stores, before.id)).password;
+}
+
+/** Creates a connection, or with a `reference` replaces that one. It has to work. */
+export async function saveConnection(
+  stores: Stores,
+  actor: Actor,
+  definition: ConnectionDefinition,
+  reference?: string,
+  expectedUpdatedAt?: string,
+): Promise<Connection> {
+  const { db } = stores;
+  const { name, settings } = definition;
+  const before =
+    reference === undefined ? undefined : describeConnection(await findConnection(db, reference));
+  // Also asked first, since a move stops the connection's streams.
+  if (before) refuseOutdatedEdit(new Date(before.updatedAt), expectedUpdatedAt);
+  const password = await settlePassword(stores, definition, before);
+  await checkAccess({ ...settings, id: "", name, password } as Access);
+
+  const data = {
+    name,
+    foldedName: foldName(name),
+    settings,
+    password: password === "" ? null : seal(stores.settings.secret, "connections", password),
+    updatedAt: new Date(),
+  };
+  const save = (): Promise<Connection> =>
+    db.$transaction(async (transaction) => {
+      const [current] = await transaction.$queryRaw<{ updatedAt: Date }[]>`
+        SELECT "updatedAt" FROM "Connection" WHERE id = ${before?.id ?? ""} FOR UPDATE`;
+      if (current) refuseOutdatedEdit(current.updatedAt, expectedUpdatedAt);
+      const row = before
+        ? await transaction.connection.update({ where: { id: before.id }, data })
+        : await transaction.connection.create({ data: { ...data, createdBy: actor.name } });
+      await recordAudit(transaction, actor, {
+        action: before ? "connection.update" : "connection.create",
+        subjectType: "connection",
+        subjectId: row.id,
+        before: before && { name: before.name, settings: before.settings },
+        after: { name, settings },
+      });
+      return describeConnection(row);
+    });
+  const hasMoved = before && placeOf(before.settings) !== placeOf(settings);
+  const saving = hasMoved ? movingConnection(stores, actor, before.id, save) : save();
+  return saving.catch(refuseTaken("connection.nameTaken", { name }));
+}
+
+export function deleteConnection(
+  { db }: Stores,
+  actor: Actor,
+  reference: string,
+): Promise<{ id: string }> {
+  return db.$transaction(async (transaction) => {
+    const { id, name, settings } = await findConnection(transaction, reference);
+    const [user] = await transaction.$queryRaw<{ name: string }[]>`
+      SELECT name FROM "Source" WHERE ${id} IN (origin ->> 'connection', origin -> 'ready' ->> 'connection')
+      UNION ALL SELECT name FROM "Metric" WHERE definition -> 'redis' ->> 'connection' = ${id}`;
+    if (user) throw new CorralError("connection.inUse", { name, user: user.name });
+    // A rule that was saved while turned off may have the connection's name in place of its ID.
+    const rules = await transaction.$queryRaw<{ connection: string }[]>`
+      SELECT test ->> 'connection' AS connection FROM "QualityRule" WHERE test ->> 'type' = 'consistent'`;
+    if (
+      rules.some(({ connection }) => connection === id || foldName(connection) === foldName(name))
+    )
+      throw new CorralError("connection.inUseByRule", { name });
+    await transaction.connection.delete({ where: { id } });
+    await recordAudit(transaction, actor, {
+      action: "connection.delete",
+      subjectType: "connection",
+      subjectId: id,
+      before: { name, settings },
+    });
+    return { id };
+  });
+}

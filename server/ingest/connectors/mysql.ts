@@ -1,0 +1,169 @@
+import { once } from "node:events";
+import mysql from "mysql2";
+import type { RemoteTable } from "../../shared/connections";
+import type { Column, ColumnType } from "../../shared/origins";
+import { type Access, CONNECT_TIMEOUT_MS, tlsOptions } from "./read";
+import {
+  type Cell,
+  listCell,
+  MOST_TABLES,
+  type Page,
+  type Query,
+  ROWS_PER_READ,
+  type SqlClient,
+  weave,
+} from "./rows";
+
+/** A column, and how its values become cells. A query and the binary log must come out alike. */
+export interface MysqlColumn extends Column {
+  toCell(value: unknown): Cell;
+}
+
+const { Types } = mysql;
+const UNSIGNED = 32;
+const SET = 2048;
+const BINARY_CHARSET = 63;
+/** A query gives no more of a FLOAT, while the log has all its bits. */
+const FLOAT_DIGITS = 6;
+
+export function connectionOptions(access: Access<"mysql">): mysql.ConnectionOptions {
+  const { host, port, database, user, password } = access;
+  const tls = tlsOptions(access);
+  return {
+    host,
+    port,
+    database,
+    user,
+    password,
+    ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
+    // MySQL 8 has no other way to sign in without TLS.
+    allowPublicKeyRetrieval: !tls,
+    charset: "utf8mb4",
+    timezone: "Z",
+    dateStrings: true,
+    jsonStrings: true,
+    supportBigNumbers: true,
+    bigNumberStrings: true,
+    flags: ["-LOCAL_FILES"],
+    connectTimeout: CONNECT_TIMEOUT_MS,
+    enableKeepAlive: true,
+    keepAliveInitialDelay: 30_000,
+  };
+}
+
+function asText(value: unknown): string {
+  if (Buffer.isBuffer(value)) return value.toString("hex");
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
+function asMoment(value: unknown): Cell {
+  const text = String(value);
+  return /^0000|-00/.test(text) ? null : text.replace(/(\.\d*?)0+$/, "$1").replace(/\.$/, "");
+}
+
+function readingOf(field: mysql.FieldPacket): [ColumnType, (value: unknown) => Cell] {
+  const { columnLength: length = 0, characterSet } = field;
+  const flags = Number(field.flags);
+  switch (field.columnType) {
+    case Types.TINY:
+      return [length === 1 ? "boolean" : "integer", String];
+    case Types.SHORT:
+    case Types.INT24:
+    case Types.LONG:
+    case Types.YEAR:
+      return ["integer", String];
+    case Types.LONGLONG:
+      return [flags & UNSIGNED ? "number" : "integer", String];
+    case Types.FLOAT:
+      return ["number", (value) => String(Number(Number(value).toPrecision(FLOAT_DIGITS)))];
+    case Types.DOUBLE:
+    case Types.DECIMAL:
+    case Types.NEWDECIMAL:
+      return ["number", String];
+    case Types.BIT:
+      return [length === 1 ? "boolean" : "number", (bits) => String(BigInt(`0x${asText(bits)}`))];
+    case Types.DATE:
+    case Types.NEWDATE:
+      return ["date", asMoment];
+    case Types.DATETIME:
+      return ["time", asMoment];
+    case Types.TIMESTAMP:
+      return ["time", (value) => asMoment(value)?.replace(/ (.*)/, "T$1Z") ?? null];
+  }
+  if (flags & SET) return ["list", (value) => listCell(String(value).split(",").filter(Boolean))];
+  // The log leaves out the zeros that a BINARY is padded with.
+  const isPadded = field.columnType === Types.STRING && characterSet === BINARY_CHARSET;
+  return ["text", (value) => asText(value).padEnd(isPadded ? 2 * length : 0, "0")];
+}
+
+function describeField(field: mysql.FieldPacket): MysqlColumn {
+  const [type, read] = readingOf(field);
+  return { name: field.name, type, toCell: (value) => (value === null ? null : read(value)) };
+}
+
+export class MysqlClient implements SqlClient {
+  private readonly closing = new AbortController();
+
+  private constructor(private readonly connection: mysql.Connection) {
+    connection.on("error", (error) => this.closing.abort(error));
+  }
+
+  static async open(access: Access<"mysql">): Promise<MysqlClient> {
+    const connection = mysql.createConnection(connectionOptions(access));
+    const client = new MysqlClient(connection);
+    await once(connection, "connect");
+    await client.rows("SET time_zone = '+00:00', net_write_timeout = 3600");
+    return client;
+  }
+
+  async rows<Found>(text: string, values?: string[]): Promise<Found[]> {
+    const [rows] = await this.connection.promise().query(text, values);
+    return rows as Found[];
+  }
+
+  tables(): Promise<RemoteTable[]> {
+    return this.rows(`
+      SELECT table_schema AS \`schema\`, table_name AS \`table\` FROM information_schema.tables
+      WHERE table_schema = DATABASE() ORDER BY 2 LIMIT ${MOST_TABLES}`);
+  }
+
+  async columnsOf(select: string): Promise<MysqlColumn[]> {
+    const [, fields] = await this.connection.promise().query(`${select} LIMIT 0`);
+    return fields.map(describeField);
+  }
+
+  /** As a subquery, since not every server that speaks this protocol has read-only transactions. */
+  read(query: Query): AsyncIterable<Page> {
+    // Those servers have no prepared statements either. As hexadecimal, a value can be nothing else.
+    const text = weave(query, (value) =>
+      typeof value !== "string" || /^[\w :.-]*$/.test(value)
+        ? `'${typeof value === "string" ? value : value.local}'`
+        : `_utf8mb4 X'${Buffer.from(value).toString("hex")}'`,
+    );
+    return this.stream(`SELECT * FROM (\n${text}\n) AS given`);
+  }
+
+  async *stream(sql: string): AsyncIterable<Page> {
+    let columns: MysqlColumn[] = [];
+    const stream = this.connection.query({ sql, rowsAsArray: true }).stream();
+    stream.on("fields", (fields: mysql.FieldPacket[] = []) => {
+      columns = fields.map(describeField);
+    });
+    // A lost connection is reported to the connection alone, and would leave the stream open.
+    const { signal } = this.closing;
+    signal.addEventListener("abort", () => stream.destroy(signal.reason));
+    let rows: Cell[][] = [];
+    for await (const values of stream as AsyncIterable<unknown[]>) {
+      if (rows.push(columns.map(({ toCell }, at) => toCell(values[at]))) === ROWS_PER_READ) {
+        yield { columns, rows };
+        rows = [];
+      }
+    }
+    yield { columns, rows };
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    this.connection.destroy();
+  }
+}

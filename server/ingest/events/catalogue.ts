@@ -1,0 +1,142 @@
+// What has been collected. The volumes are counted when asked for, so they follow erasures and removals.
+
+import type { Stores } from "../../admin/workspace/open-stores";
+import { whileWaiting } from "../../engine/counts/options";
+import { isVisible } from "../../engine/event-store/visible";
+import { isCommitted, MILLISECONDS, textOf } from "../../engine/rules/events/sql";
+import type { Catalog } from "../../kernel/catalog/catalog";
+import type { EventName } from "../../kernel/catalog/events";
+import { LONGEST_LOOKED_AT, lookPersonal } from "../../kernel/masking/look";
+import { guardValues, markOfProperty } from "../../library/personal/properties";
+import { sql } from "../../platform/warehouse/sql";
+import { CorralError } from "../../shared/errors";
+import type {
+  EventCatalogue,
+  EventNames,
+  EventProperties,
+  PropertyValueQuery,
+} from "../../shared/events";
+import { foldName } from "../../shared/text";
+
+const EVENTS_SEARCHED = 1_000_000;
+
+/** One entry for all the spellings of a property. */
+function propertiesOf({
+  properties,
+}: EventName): { name: string; numeric: boolean; spellings: string[] }[] {
+  const merged = new Map<string, ReturnType<typeof propertiesOf>[number]>();
+  for (const { name, numeric } of properties) {
+    const entry = merged.get(foldName(name)) ?? { name, numeric, spellings: [] };
+    merged.set(foldName(name), {
+      name: entry.name,
+      numeric: entry.numeric && numeric,
+      spellings: [...entry.spellings, name],
+    });
+  }
+  return [...merged.values()].sort((left, right) => left.name.localeCompare(right.name));
+}
+
+export function requireEvent({ workspace }: Catalog, event: string): EventName {
+  const found = workspace.events.names.get(foldName(event));
+  if (!found) throw new CorralError("event.notFound", { event });
+  return found;
+}
+
+export function listEventNames({ workspace }: Catalog): EventNames {
+  const names = [...workspace.events.names.values()];
+  return { events: names.map((event) => ({ name: event.name, properties: propertiesOf(event) })) };
+}
+
+export async function readCatalogue(stores: Stores, signal?: AbortSignal): Promise<EventCatalogue> {
+  const { warehouse } = stores;
+  const catalog = await stores.catalog.read();
+  const { events } = catalog.workspace;
+  const shares = warehouse.gathered(sql`
+    SELECT event, count() AS rows, groupBitmap(code) AS holders, min(${MILLISECONDS}) AS low, max(${MILLISECONDS}) AS high
+    FROM events WHERE ${isVisible(warehouse, catalog)} GROUP BY event`);
+  const [rows, { anonymous }] = await Promise.all([
+    warehouse.home.rows<{
+      event: string;
+      events: number;
+      users: number;
+      first: number;
+      last: number;
+    }>(
+      sql`SELECT event, sum(rows) AS events, sum(holders) AS users, min(low) AS first, max(high) AS last
+        FROM ${shares} GROUP BY event ORDER BY events DESC, event`,
+      whileWaiting(signal),
+    ),
+    warehouse.home.row<{ anonymous: number }>(
+      sql`SELECT count() AS anonymous FROM anonymous_events AS stored WHERE ${isCommitted(events)}
+        AND stored.anonymous NOT IN (SELECT links.anonymous FROM anonymous_links AS links WHERE ${isCommitted(events)})`,
+      whileWaiting(signal),
+    ),
+  ]);
+  return {
+    events: rows.map(({ event, first, last, ...figures }) => ({
+      name: events.names.get(event)?.name ?? event,
+      ...figures,
+      firstAt: new Date(first).toISOString(),
+      lastAt: new Date(last).toISOString(),
+    })),
+    anonymous,
+  };
+}
+
+export async function readProperties(
+  stores: Stores,
+  event: string,
+  signal?: AbortSignal,
+): Promise<EventProperties> {
+  const { warehouse } = stores;
+  const catalog = await stores.catalog.read();
+  const found = requireEvent(catalog, event);
+  const rows = await warehouse.rowsOfEveryShard<{
+    spelling: string;
+    events: number;
+    texts: string[];
+  }>(
+    sql`SELECT spelling, count() AS events, groupUniqArray(100)(leftUTF8(text, ${LONGEST_LOOKED_AT})) AS texts
+      FROM events ARRAY JOIN properties.keys AS spelling, properties.values AS text
+      WHERE event = ${found.key} AND ${isVisible(warehouse, catalog)} GROUP BY spelling`,
+    whileWaiting(signal),
+  );
+  const properties = propertiesOf(found).map(({ name, numeric, spellings }) => {
+    const own = rows.filter(({ spelling }) => spellings.includes(spelling));
+    const personalMark = markOfProperty(catalog, event, name) ?? null;
+    const sample = own.flatMap(({ texts }) => texts);
+    return {
+      name,
+      numeric,
+      personal: personalMark ?? lookPersonal(name, sample),
+      personalMark,
+      events: own.reduce((total, { events }) => total + events, 0),
+    };
+  });
+  return { properties: properties.filter(({ events }) => events > 0) };
+}
+
+/** For a picker, so it stops early and gives no counts. Top values has the exact ones. */
+export async function suggestValues(
+  stores: Stores,
+  { event, property, search = "", limit }: PropertyValueQuery,
+  signal?: AbortSignal,
+): Promise<{ values: string[] }> {
+  const { warehouse } = stores;
+  const catalog = await stores.catalog.read();
+  const found = requireEvent(catalog, event);
+  const own = propertiesOf(found).find(({ name }) => foldName(name) === foldName(property));
+  if (!own) return { values: [] };
+  const text = foldName(search).toWellFormed();
+  const some = warehouse.gathered(sql`
+    SELECT ${textOf(own)} AS spelling FROM events
+    WHERE event = ${found.key} AND spelling != '' AND position(lowerUTF8(spelling), ${text}) > 0
+      AND ${isVisible(warehouse, catalog)} LIMIT ${text === "" ? EVENTS_SEARCHED : EVENTS_SEARCHED / 100}`);
+  const rows = await warehouse.home.rows<{ value: string }>(
+    sql`SELECT min(spelling) AS value FROM ${some} GROUP BY lowerUTF8(spelling) ORDER BY count() DESC, value LIMIT ${limit}`,
+    whileWaiting(signal),
+  );
+  const values = rows.map(({ value }) => value);
+  const show = guardValues(stores, own.name, markOfProperty(catalog, event, property), values);
+  return { values: values.filter((value) => show(value) === value) };
+}

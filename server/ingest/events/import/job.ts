@@ -1,0 +1,174 @@
+import type { Stores } from "../../../admin/workspace/open-stores";
+import { requireTimeZone } from "../../../admin/workspace/settings";
+import { type Batch, withBatch } from "../../../engine/event-store/batches";
+import { Overtaken } from "../../../engine/layers/run";
+import { writeUsersOnly } from "../../../engine/layers/users-only";
+import { Workbench } from "../../../engine/layers/workbench";
+import type { Actor } from "../../../kernel/actor/actor";
+import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { recordAudit } from "../../../kernel/audit/record";
+import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import { startJob } from "../../../kernel/jobs/enqueue";
+import { removeLooseFiles } from "../../../kernel/uploads/loose";
+import { discardUploads } from "../../../kernel/uploads/retention";
+import { toStorableText } from "../../../platform/db/json";
+import type { Transaction } from "../../../platform/db/types";
+import { sql } from "../../../platform/warehouse/sql";
+import { CorralError } from "../../../shared/errors";
+import {
+  type EventImport,
+  type EventImportResult,
+  eventImportSchema,
+} from "../../../shared/events";
+import { type Notice, notice } from "../../../shared/notices";
+import { openTableFile } from "../../formats/file";
+import { describeRejections, repairWarnings } from "../../imports/load-staged";
+import { groupRejections, keepRejectedRows, storeRejectedRows } from "../../imports/rejections";
+import { stageFile } from "../../imports/stage-file";
+import { publishSegment } from "../../publishing/publish";
+import { keepNames } from "../names";
+import { acceptedRows, parseRows, surveyNames } from "./parse";
+import { planEventColumns } from "./plan";
+import { codeUsers, writeEvents } from "./write";
+
+const REJECTION_WARNINGS = 10;
+
+/** Changes whenever a file's events are added or removed, and with them what counts as stored already. */
+async function stateOfImports(db: Transaction): Promise<string> {
+  const { _count } = await db.eventImport.aggregate({ _count: { batch: true, removedAt: true } });
+  return `${_count.batch} ${_count.removedAt}`;
+}
+
+async function warnOfFuture(bench: Workbench): Promise<Notice[]> {
+  const found = await bench.row<{ rows: number; latest: string }>(sql`
+    SELECT count() AS rows, toString(toDate(max(time))) AS latest FROM ${acceptedRows(bench)}
+    WHERE time > now() + INTERVAL 1 DAY`);
+  return found.rows > 0 ? [notice("event.inFuture", found)] : [];
+}
+
+async function load(
+  context: JobContext,
+  input: EventImport,
+  version: number,
+  batch: Batch,
+): Promise<EventImportResult> {
+  const { stores, signal, progress, jobId, actor } = context;
+  const earlierImports = await stateOfImports(stores.db);
+  const catalog = await stores.catalog.read();
+  const file = await openTableFile(stores, input, { signal, isThorough: true });
+  const plan = planEventColumns(file.head.columns, input);
+  const timeZone = await requireTimeZone(stores, input.timeZone ?? catalog.workspace.timeZone);
+  const bench = new Workbench(stores, catalog, version, signal, progress);
+
+  const reading = notice("import.readingFile");
+  const rows = await stageFile(bench, plan, file, (share) => progress(0.3 * share, reading));
+  if (rows === 0) throw new CorralError("import.noRows");
+  progress(0.3, notice("event.parsing"));
+  await parseRows(bench, plan, rows, timeZone, file.conventions);
+  const rejections = await groupRejections(bench, plan);
+  const rejected = rejections.reduce((total, group) => total + group.rows, 0);
+  const reasons = rejections
+    .slice(0, REJECTION_WARNINGS)
+    .map((group) => describeRejections(plan, group));
+  if (rejected === rows) {
+    throw new CorralError("import.allRejected", { reason: reasons[0]?.message ?? "" });
+  }
+  const names = (await surveyNames(bench)).list();
+
+  progress(0.55, notice("import.findingUsers"));
+  const users = await codeUsers(bench);
+  const accepted = rows - rejected;
+  const events = await writeEvents(bench, batch.number, { ...input, users, rows: accepted });
+  const { warehouse } = stores;
+  const codes = await bench.createEverywhere("joined", sql`code UInt32`);
+  await bench.run(
+    sql`INSERT INTO ${warehouse.spread(codes)} SELECT code FROM ${bench.table("users")}`,
+  );
+  const segment = await writeUsersOnly(bench, codes);
+
+  const { titleRows } = file.head;
+  const duplicates = accepted - events;
+  const warnings = [
+    ...(titleRows > 0 ? [notice("import.titleRows", { rows: titleRows })] : []),
+    ...plan.warnings,
+    ...reasons,
+    ...(await repairWarnings(bench)),
+    ...(await warnOfFuture(bench)),
+    ...(duplicates > 0 ? [notice("event.duplicates", { rows: duplicates })] : []),
+  ];
+  const rejectedKey = rejected > 0 ? await storeRejectedRows(bench, plan) : undefined;
+  const source = { type: "file", name: file.upload.fileName };
+  progress(0.97, notice("import.publishing"));
+  return publishSegment(
+    context,
+    { segment, replace: false, source },
+    async (transaction, { newUsers }) => {
+      if ((await stateOfImports(transaction)) !== earlierImports) throw new Overtaken();
+      await batch.commit(transaction);
+      await keepNames(transaction, names);
+      await transaction.eventImport.create({
+        data: {
+          batch: batch.number,
+          fileName: toStorableText(source.name),
+          events,
+          eventKeys: names.map(({ key }) => key),
+          createdBy: actor.name,
+        },
+      });
+      if (rejectedKey)
+        await keepRejectedRows(transaction, jobId, { key: rejectedKey, columns: plan.names });
+      // The file still has the rows of the erased.
+      if (rejections.some(({ problem }) => problem === "erased")) {
+        await discardUploads(transaction, { id: file.upload.id });
+      }
+      const figures = { rows, users, newUsers, events, duplicates, rejected };
+      await recordAudit(transaction, actor, {
+        action: "events.import",
+        subjectType: "job",
+        subjectId: jobId,
+        after: { ...figures, source },
+      });
+      return { ...figures, warnings };
+    },
+  ).catch(async (error: unknown) => {
+    if (rejectedKey) await stores.files.remove(rejectedKey);
+    throw error;
+  });
+}
+
+export async function importEvents(
+  context: JobContext,
+  input: EventImport,
+): Promise<EventImportResult> {
+  const { stores, signal } = context;
+  try {
+    return await withBatch(stores, "import", signal, (batch) =>
+      withDraftVersion(stores, "segment", (version) => load(context, input, version, batch)),
+    );
+  } catch (error) {
+    if (error instanceof Overtaken) return await importEvents(context, input);
+    throw error;
+  } finally {
+    await removeLooseFiles(stores);
+  }
+}
+
+export const importEventsJob = defineJob({
+  kind: "import-events",
+  lane: "bulk",
+  scope: "imports:write",
+  input: eventImportSchema,
+  run: importEvents,
+});
+
+/** Refuses at once whatever the file's first rows already show to be wrong. */
+export async function startEventImport(
+  stores: Stores,
+  actor: Actor,
+  input: EventImport,
+): Promise<{ jobId: string }> {
+  const file = await openTableFile(stores, input);
+  planEventColumns(file.head.columns, input);
+  if (input.timeZone !== undefined) await requireTimeZone(stores, input.timeZone);
+  return startJob(stores, actor, importEventsJob, input, file.upload.fileName);
+}

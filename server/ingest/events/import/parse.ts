@@ -1,0 +1,74 @@
+// From staged text to typed events that still lack their users' codes.
+
+import type { Workbench } from "../../../engine/layers/workbench";
+import { folded, isMissing, trimmed } from "../../../platform/warehouse/cells";
+import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
+import { CorralError } from "../../../shared/errors";
+import { EVENT_LIMITS } from "../../../shared/events";
+import type { Conventions } from "../../imports/kinds";
+import { cellColumn } from "../../imports/staged";
+import { NameRecord, STORED_NUMBER } from "../names";
+import type { EventPlan } from "./plan";
+import { readProperties } from "./properties";
+import { readTimes } from "./times";
+
+/** The accepted rows, for a FROM clause. */
+export function acceptedRows(bench: Workbench): Sql {
+  return sql`(SELECT * FROM ${bench.table("parsed")} WHERE reason = '')`;
+}
+
+/** Fills the scratch tables `parsed`, and `skipped` with the rows that are rejected. */
+export async function parseRows(
+  bench: Workbench,
+  plan: EventPlan,
+  rows: number,
+  timeZone: string,
+  conventions: Conventions,
+): Promise<void> {
+  const time = await readTimes(bench, plan.time, timeZone, conventions);
+  const properties = await readProperties(bench, plan.properties, conventions);
+  const { event, idIndex = -1 } = plan;
+  const name = typeof event === "string" ? sql`${event}` : trimmed(cellColumn(event.index));
+  const nameIndex = typeof event === "string" ? -1 : event.index;
+  const text = raw("LowCardinality(String)");
+  const parsed = await bench.createTable(
+    "parsed",
+    sql`row UInt32 CODEC(DoubleDelta), id String, hash UInt64 CODEC(NONE), reason ${text}, name ${text}, event ${text},
+      time DateTime64(3, 'UTC'), properties Map(${text}, String)`,
+    "row",
+  );
+  await bench.run(
+    sql`INSERT INTO ${parsed}
+      SELECT row, id, hash,
+        multiIf(problem != '', toString(problem), ${isMissing(raw("given"))} OR position(given, char(0)) > 0, 'noEvent',
+          lengthUTF8(given) > ${EVENT_LIMITS.nameLength}, 'longEvent', isNull(moment), 'notTime', '') AS reason,
+        if(reason = '', normalizeUTF8NFC(given), '') AS spelling, ${folded(raw("spelling"))},
+        fromUnixTimestamp64Milli(ifNull(moment, 0), 'UTC'), ${properties}
+      FROM (SELECT *, ${name} AS given, ${time} AS moment FROM ${bench.table("staged")} WHERE row <= ${rows})`,
+    { max_insert_threads: 2 },
+  );
+  const skipped = await bench.createTable(
+    "skipped",
+    sql`row UInt32, reason String, column Int32`,
+    "row",
+  );
+  await bench.run(sql`
+    INSERT INTO ${skipped}
+    SELECT row, reason, multiIf(reason IN ('tooFewCells', 'tooManyCells'), -1, reason = 'notTime', ${plan.time.index},
+      reason IN ('noEvent', 'longEvent'), ${nameIndex}, ${idIndex})
+    FROM ${parsed} WHERE reason != ''`);
+}
+
+export async function surveyNames(bench: Workbench): Promise<NameRecord> {
+  const rows = await bench.rows<{ key: string; name: string; kinds: Record<string, number> }>(sql`
+    SELECT event AS key, argMin(name, row) AS name,
+      minMap(mapApply((property, value) -> (toString(property), match(value, ${STORED_NUMBER})), properties)) AS kinds
+    FROM ${acceptedRows(bench)} GROUP BY key LIMIT ${EVENT_LIMITS.names + 1}`);
+  const record = new NameRecord(bench.catalog.workspace.events.names);
+  for (const { key, name, kinds } of rows) {
+    const properties = Object.entries(kinds).map(([own, kind]) => ({ name: own, numeric: !!kind }));
+    const excess = record.add({ key, name, properties });
+    if (excess) throw new CorralError("event.refused", { reason: excess.message });
+  }
+  return record;
+}

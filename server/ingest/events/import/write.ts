@@ -1,0 +1,134 @@
+// Gives the parsed events their users' codes, and adds those that are not stored yet.
+
+import { Workbench } from "../../../engine/layers/workbench";
+import { isCommitted } from "../../../engine/rules/events/sql";
+import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { among, raw, type Sql, sql } from "../../../platform/warehouse/sql";
+import { notice } from "../../../shared/notices";
+import { Coder } from "../../imports/codes";
+import { acceptedRows } from "./parse";
+
+// Work that needs all IDs at once goes by slices of their hashes, so memory does not grow with the file.
+const USERS_PER_SLICE = 4_000_000;
+const USERS_PER_BATCH = 2 ** 20;
+const EVENTS_PER_COMPARISON = 2_000_000;
+
+function slicesFor(users: number): Sql[] {
+  const slices = Math.ceil(users / USERS_PER_SLICE);
+  return Array.from({ length: slices }, (_, slice) => sql`hash % ${slices} = ${slice}`);
+}
+
+/** Fills the scratch table `users` with each ID and its code, and returns their number. */
+export async function codeUsers(bench: Workbench): Promise<number> {
+  const { stores, catalog, signal, progress } = bench;
+  const coded = await bench.createTable("users", sql`id String, hash UInt64, code UInt32`, "code");
+  // The coder takes a staged table with a row for each user, so that one needs a version of its own.
+  return withDraftVersion(stores, "scratch", async (version) => {
+    const own = new Workbench(stores, catalog, version, signal, progress);
+    const staged = await own.createTable("staged", sql`row UInt32, id String, hash UInt64`, "row");
+    await own.createTable("skipped", sql`row UInt32`, "row");
+    const { about } = await bench.row<{ about: number }>(
+      sql`SELECT uniq(hash) AS about FROM ${acceptedRows(bench)}`,
+    );
+    let users = 0;
+    for (const slice of slicesFor(about)) {
+      await bench.run(sql`
+        INSERT INTO ${staged} SELECT ${users} + row_number() OVER (ORDER BY first), id, xxh3(id)
+        FROM (SELECT id, min(row) AS first FROM ${acceptedRows(bench)} WHERE ${slice} GROUP BY id)`);
+      ({ users } = await bench.row<{ users: number }>(sql`SELECT count() AS users FROM ${staged}`));
+    }
+    const coder = new Coder(own, users);
+    await coder.findKnownUsers();
+    for (let first = 1; first <= users; first += USERS_PER_BATCH) {
+      const rows = await coder.codeRows({
+        first,
+        last: Math.min(users, first + USERS_PER_BATCH - 1),
+      });
+      await bench.run(sql`INSERT INTO ${coded} SELECT id, hash, code FROM ${rows}`);
+    }
+    return users;
+  });
+}
+
+export async function writeCoded(
+  bench: Workbench,
+  target: Sql,
+  batch: number,
+  users: number,
+  generation = 0,
+): Promise<void> {
+  const slices = slicesFor(users);
+  for (const [index, slice] of slices.entries()) {
+    bench.progress(0.65 + (0.25 * index) / slices.length, notice("event.writing"));
+    await bench.run(
+      sql`INSERT INTO ${bench.stores.warehouse.spread(target)}
+        SELECT ${batch}, ${generation}, code, event, time, properties
+        FROM (SELECT * FROM ${acceptedRows(bench)} WHERE ${slice}) AS parsed
+        ANY LEFT JOIN (SELECT id, code FROM ${bench.table("users")} WHERE ${slice}) AS coded USING id`,
+      { max_insert_threads: 2 },
+    );
+  }
+}
+
+/** The stored events that could equal one of the file's, as a test of their rows. */
+async function findOverlap(bench: Workbench): Promise<{ test: Sql; stored: number }> {
+  const extent = await bench.row<{ names: string[]; first: string; last: string }>(
+    sql`SELECT groupUniqArray(event) AS names, min(time) AS first, max(time) AS last FROM ${acceptedRows(bench)}`,
+  );
+  const time = (text: string): Sql => sql`toDateTime64(${text}, 3, 'UTC')`;
+  const test = sql`event IN ${among("String", extent.names)} AND time BETWEEN ${time(extent.first)} AND ${time(extent.last)}
+    AND ${isCommitted(bench.catalog.workspace.events)}`;
+  const shares = await bench.stores.warehouse.rowsOfEveryShard<{ stored: number }>(
+    sql`SELECT count() AS stored FROM events WHERE ${test}`,
+    bench.options,
+  );
+  return { test, stored: shares.reduce((total, { stored }) => total + stored, 0) };
+}
+
+/**
+ * Equal rows are separate events, so a row is new if the file has more of it than are stored.
+ * That holds for the same file again, for a mended one and for exports that overlap. Returns how many it adds.
+ */
+export async function writeEvents(
+  bench: Workbench,
+  batch: number,
+  { users, rows, append }: { users: number; rows: number; append: boolean },
+): Promise<number> {
+  const { warehouse } = bench.stores;
+  const overlap = append ? undefined : await findOverlap(bench);
+  if (!overlap?.stored) {
+    await writeCoded(bench, raw("events"), batch, users);
+    return rows;
+  }
+
+  const incoming = bench.table("incoming");
+  await warehouse.runOnEveryShard(
+    sql`CREATE TABLE ${incoming} ENGINE = MergeTree ORDER BY code AS SELECT * FROM events LIMIT 0`,
+    bench.options,
+  );
+  await writeCoded(bench, incoming, batch, users);
+  const { end } = await bench.row<{ end: number }>(
+    sql`SELECT toUInt64(max(code)) + 1 AS end FROM ${bench.table("users")}`,
+  );
+  const step = Math.ceil((end * EVENTS_PER_COMPARISON) / (rows + overlap.stored));
+  for (let from = 0; from < end; from += step) {
+    bench.progress(0.9 + (0.07 * from) / end, notice("event.comparing"));
+    const within = sql`code >= ${from} AND code < ${from + step}`;
+    await warehouse.runOnEveryShard(
+      sql`INSERT INTO events
+        SELECT ${batch}, 0, code, event, time, sorted FROM (
+          SELECT code, event, time, sorted, sum(weight) AS missing FROM (
+            SELECT code, event, time, mapSort(properties) AS sorted, 1 AS weight FROM ${incoming} WHERE ${within}
+            UNION ALL
+            SELECT code, event, time, mapSort(properties), -1 FROM events WHERE ${within} AND ${overlap.test}
+          ) GROUP BY code, event, time, sorted HAVING missing > 0
+        ) ARRAY JOIN range(toUInt64(missing)) AS copy`,
+      bench.options,
+    );
+  }
+  const added = await warehouse.rowsOfEveryShard<{ events: number }>(
+    sql`SELECT count() AS events FROM events WHERE batch = ${batch}`,
+    bench.options,
+  );
+  return added.reduce((total, { events }) => total + events, 0);
+}

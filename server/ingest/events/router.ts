@@ -1,0 +1,138 @@
+import { z } from "zod";
+import { procedureWith, router } from "../../kernel/procedure/procedure";
+import {
+  discardsSchema,
+  eventCatalogueSchema,
+  eventImportSchema,
+  eventImportsSchema,
+  eventNamesSchema,
+  eventPropertiesSchema,
+  eventReferenceSchema,
+  lookupsSchema,
+  lookupValueQuerySchema,
+  propertyMarkingSchema,
+  propertyValueQuerySchema,
+  propertyValuesSchema,
+  userEventQuerySchema,
+  userEventsSchema,
+} from "../../shared/events";
+import { startedJobSchema } from "../../shared/jobs";
+import { listEventNames, readCatalogue, readProperties, suggestValues } from "./catalogue";
+import { listEventImports, removeEventImport } from "./import/history";
+import { startEventImport } from "./import/job";
+import { listLookups, suggestLookupValues } from "./lookups";
+import { markProperty } from "./mark-property";
+import { listDiscards } from "./tracking/discards";
+import { listUserEvents } from "./user-events";
+
+export const eventsRouter = router({
+  names: procedureWith("tags:read")
+    .output(eventNamesSchema)
+    .query(async ({ ctx }) => listEventNames(await ctx.stores.catalog.read())),
+
+  catalogue: procedureWith("tags:read", {
+    method: "GET",
+    path: "/events",
+    summary: "List the events with their volumes",
+  })
+    .output(eventCatalogueSchema)
+    .query(({ ctx, signal }) => readCatalogue(ctx.stores, signal)),
+
+  properties: procedureWith("tags:read", {
+    method: "GET",
+    path: "/events/{event}/properties",
+    summary: "List an event's properties with their volumes",
+  })
+    .input(eventReferenceSchema)
+    .output(eventPropertiesSchema)
+    .query(({ ctx, input, signal }) => readProperties(ctx.stores, input.event, signal)),
+
+  values: procedureWith("tags:read", {
+    method: "GET",
+    path: "/events/{event}/properties/{property}",
+    summary: "Suggest values of a property",
+  })
+    .input(propertyValueQuerySchema)
+    .output(propertyValuesSchema)
+    .query(({ ctx, input, signal }) => suggestValues(ctx.stores, input, signal)),
+
+  markProperty: procedureWith("tags:write", {
+    method: "PATCH",
+    path: "/events/{event}/properties/{property}",
+    summary: "Say whether a property is personal",
+  })
+    .input(propertyMarkingSchema)
+    .output(propertyMarkingSchema)
+    .mutation(async ({ ctx, input }) => {
+      await markProperty(ctx.stores, ctx.actor, input);
+      return input;
+    }),
+
+  lookups: procedureWith("tags:read", {
+    method: "GET",
+    path: "/lookups",
+    summary: "List the lookup tables that have been loaded",
+  })
+    .output(lookupsSchema)
+    .query(async ({ ctx }) => listLookups(await ctx.stores.catalog.read())),
+
+  lookupValues: procedureWith("tags:read", {
+    method: "GET",
+    path: "/lookups/{table}/columns/{column}",
+    summary: "Suggest values of a lookup table's column",
+  })
+    .input(lookupValueQuerySchema)
+    .output(z.object({ values: z.array(z.string()).describe("Commonest first") }))
+    .query(({ ctx, input, signal }) => suggestLookupValues(ctx.stores, input, signal)),
+
+  ofUser: procedureWith("users:read", {
+    method: "GET",
+    path: "/users/{id}/events",
+    summary: "Read a user's latest events",
+  })
+    .input(userEventQuerySchema)
+    .output(userEventsSchema)
+    .query(({ ctx, input, signal }) => listUserEvents(ctx.stores, input, signal)),
+
+  discards: procedureWith("imports:write", {
+    method: "GET",
+    path: "/tracking/discards",
+    summary: "List what tracking discarded, and why",
+  })
+    .input(z.strictObject({ reason: z.string().max(100).optional() }))
+    .output(discardsSchema)
+    .query(({ ctx, input }) => listDiscards(ctx.stores.warehouse, input.reason)),
+
+  import: procedureWith("imports:write", {
+    method: "POST",
+    path: "/imports/events",
+    summary: "Start importing events from an upload",
+  })
+    .input(eventImportSchema)
+    .output(startedJobSchema)
+    .mutation(({ ctx, input }) => startEventImport(ctx.stores, ctx.actor, input)),
+
+  imports: procedureWith("imports:write", {
+    method: "GET",
+    path: "/imports/events",
+    summary: "List the latest files that added events",
+  })
+    .output(eventImportsSchema)
+    .query(({ ctx }) => listEventImports(ctx.stores)),
+
+  removeImport: procedureWith("imports:write", {
+    method: "DELETE",
+    path: "/imports/events/{id}",
+    summary: "Remove the events that a file added",
+  })
+    .input(
+      z.strictObject({
+        id: z
+          .int()
+          .min(1)
+          .max(2 ** 31 - 1),
+      }),
+    )
+    .output(z.object({ id: z.int() }))
+    .mutation(({ ctx, input }) => removeEventImport(ctx.stores, ctx.actor, input.id)),
+});

@@ -1,0 +1,130 @@
+// Stores the messages that have gathered, all or nothing.
+
+import type { Stores } from "../../../admin/workspace/open-stores";
+import { withBatch } from "../../../engine/event-store/batches";
+import { writeUsersOnly } from "../../../engine/layers/users-only";
+import { allOf, Workbench } from "../../../engine/layers/workbench";
+import { isCommitted } from "../../../engine/rules/events/sql";
+import { systemActor } from "../../../kernel/actor/actor";
+import { withDraftVersion } from "../../../kernel/allocations/draft";
+import type { Catalog } from "../../../kernel/catalog/catalog";
+import { changeCatalog } from "../../../kernel/catalog/change";
+import type { JobContext } from "../../../kernel/jobs/define";
+import type { Transaction } from "../../../platform/db/types";
+import { insertRows } from "../../../platform/warehouse/insert";
+import { among, array, elementsOf, raw, sql } from "../../../platform/warehouse/sql";
+import { TRACKING_SOURCE } from "../../../shared/tags";
+import { publishSegment } from "../../publishing/publish";
+import { recordAnswers } from "../../withdrawals/standing";
+import { keepNames } from "../names";
+import { recordTracking } from "./delay";
+import { recordDiscards } from "./discards";
+import type { Discard, Message } from "./messages";
+import { planUpdate, writeUpdate } from "./segment";
+import { type Sorted, sortMessages } from "./sort";
+import { findNewcomers } from "./users";
+
+/** Copies what each newly linked ID did before to its user. Later events go there directly. */
+async function adoptEvents(
+  { warehouse }: Stores,
+  { workspace: { events } }: Catalog,
+  { links, names, consentTest }: Sorted,
+  batch: number,
+): Promise<void> {
+  if (links.size === 0) return;
+  const ids = array("String", [...links.keys()]);
+  const rows = sql`FROM anonymous_events WHERE anonymous IN ${elementsOf(ids)} AND ${isCommitted(events)}`;
+  const found = await warehouse.home.rows<{ event: string }>(sql`SELECT DISTINCT event ${rows}`);
+  if (found.length === 0) return;
+  for (const { event } of found) names.add({ key: event, name: event, properties: [] });
+  // An event that was stored before its consent rule was set must not give consent to whoever is linked to it.
+  const signature = sql`hex(sipHash128(event, toString(properties)))`;
+  const doubtful = found.some(({ event }) => consentTest.keys.includes(event))
+    ? await warehouse.home.rows<{ event: string; properties: object; signature: string }>(
+        sql`SELECT event, properties, ${signature} AS signature ${rows} AND event IN ${among("String", consentTest.keys)}`,
+      )
+    : [];
+  const barred = doubtful
+    .filter(({ event, properties }) =>
+      consentTest.mayGive(event, new Map(Object.entries(properties))),
+    )
+    .map((row) => row.signature);
+  const isAllowed =
+    barred.length > 0 ? sql`${signature} NOT IN ${among("String", barred)}` : sql`1`;
+  await warehouse.home.run(sql`
+    INSERT INTO ${warehouse.spread(raw("events"))}
+    SELECT ${batch}, 0, transform(anonymous, ${ids}, ${array("UInt32", [...links.values()])}, toUInt32(0)) AS code,
+      event, time, properties ${rows} AND ${isAllowed}`);
+}
+
+function writeRows(stores: Stores, catalog: Catalog, sorted: Sorted, batch: number): Promise<void> {
+  const { warehouse } = stores;
+  const tables = [
+    [warehouse.spread(raw("events")), sorted.events],
+    [raw("anonymous_events"), sorted.anonymous],
+    [raw("anonymous_links"), [...sorted.links].map(([anonymous, code]) => ({ anonymous, code }))],
+    [raw("anonymous_withdrawals"), sorted.waiting],
+    [raw("message_ids"), sorted.messageIds.map((id) => ({ id }))],
+  ] as const;
+  return allOf([
+    adoptEvents(stores, catalog, sorted, batch),
+    ...tables.map(([table, rows]) =>
+      insertRows(
+        warehouse.home,
+        table,
+        rows.map((row) => ({ batch, ...row })),
+      ),
+    ),
+  ]);
+}
+
+/** When it returns, the messages are on disk and in every count that starts from then on. */
+export async function flush(
+  stores: Stores,
+  received: readonly (Message | Discard)[],
+): Promise<void> {
+  const { db, warehouse } = stores;
+  const { signal } = new AbortController();
+  const messages = received.filter((each): each is Message => !("reason" in each));
+  const firstAt = received.reduce((first, each) => Math.min(first, each.receivedAt), Date.now());
+  await withBatch(stores, "intake", signal, async (batch) => {
+    const catalog = (await stores.catalog.read()).whole;
+    const sorted = await sortMessages(stores, catalog, messages, signal);
+    const planning = findNewcomers(warehouse, catalog, [...sorted.codes]).then((newcomers) =>
+      planUpdate(warehouse, catalog, sorted.traits, newcomers),
+    );
+    await allOf([
+      planning.then(({ answers }) => recordAnswers(warehouse, catalog, answers, batch.number)),
+      writeRows(stores, catalog, sorted, batch.number),
+      recordDiscards(warehouse, [
+        ...received.filter((each) => "reason" in each),
+        ...sorted.discards,
+      ]),
+    ]);
+    const update = await planning;
+
+    async function commit(transaction: Transaction): Promise<void> {
+      await batch.commit(transaction);
+      await keepNames(transaction, sorted.names.list());
+      await recordTracking(transaction, firstAt);
+    }
+    if (update.codes.length === 0) return changeCatalog(stores, commit);
+
+    const context: JobContext = {
+      stores,
+      signal,
+      jobId: "",
+      actor: systemActor,
+      progress() {},
+      finish: (work) => db.$transaction(work),
+    };
+    await withDraftVersion(stores, "segment", async (version) => {
+      const bench = new Workbench(stores, catalog, version, signal, context.progress);
+      const segment = await (update.targets.length > 0
+        ? writeUpdate(bench, update)
+        : writeUsersOnly(bench, sql`(SELECT arrayJoin(${array("UInt32", update.codes)}) AS code)`));
+      const source = { type: TRACKING_SOURCE, name: "identify" };
+      await publishSegment(context, { segment, replace: false, source }, commit);
+    });
+  });
+}

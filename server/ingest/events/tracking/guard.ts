@@ -1,0 +1,142 @@
+// Anyone can read a key that is in a page. So such a key may withdraw consent, but not give it,
+// put another address under it, or write a restricted tag.
+
+import type { Stores } from "../../../admin/workspace/open-stores";
+import { planRules } from "../../../engine/counts/plan";
+import type { Catalog } from "../../../kernel/catalog/catalog";
+import { restrictionOfKey } from "../../../library/tags/restricted-keys";
+import { CorralError, isCorralError } from "../../../shared/errors";
+import { type Notice, notice } from "../../../shared/notices";
+import { foldName } from "../../../shared/text";
+import { type EventTest, loadEventTest } from "../../withdrawals/events";
+import { findStakes, stakesOn } from "../../withdrawals/stakes";
+import { findWithdrawal, isFirstRefusal } from "../../withdrawals/values";
+import { type HeldValue, type Holder, isIdentifierType, readHeldValues } from "./held-values";
+import type { Message } from "./messages";
+import { type Change, identityOf, isTag, type Screen, type Target } from "./traits";
+import { findAmong } from "./users";
+
+/** The consent tags and identifier types that the message names. */
+function guardedIn(catalog: Catalog, { traits, device }: Message): Holder[] {
+  const names = [...(traits?.keys() ?? []), ...(device ? [device.type] : [])];
+  return names.flatMap(
+    (name) =>
+      catalog.identifierTypes.find(({ key }) => key === foldName(name)) ??
+      stakesOn(catalog, name)[0]?.tag ??
+      [],
+  );
+}
+
+async function findConsenting(
+  stores: Stores,
+  catalog: Catalog,
+  codes: readonly number[],
+): Promise<Set<number>> {
+  const roots = [...findStakes(catalog).optIns].map(({ root }) => root);
+  if (roots.length === 0 || codes.length === 0) return new Set();
+  try {
+    const { sets, toSet } = await planRules(stores, catalog, roots);
+    return await findAmong(stores.warehouse, sets.or(roots.map(toSet)), codes);
+  } catch (error) {
+    if (!isCorralError(error) || error.status >= 500) throw error;
+    // While a rule is broken, anyone may have consented.
+    return new Set(codes);
+  }
+}
+
+export class Guard {
+  private constructor(
+    private readonly catalog: Catalog,
+    readonly events: EventTest,
+    private readonly held: (holder: Holder, code: number) => HeldValue[],
+    private readonly consenting: Set<number>,
+  ) {}
+
+  static async open(
+    stores: Stores,
+    catalog: Catalog,
+    messages: readonly Message[],
+    codeOf: (message: Message) => number | undefined,
+  ): Promise<Guard> {
+    const [holders, codes, identified] = [new Set<Holder>(), new Set<number>(), new Set<number>()];
+    for (const message of catalog.workspace.consent.size > 0 ? messages : []) {
+      const code = codeOf(message);
+      if (message.isTrusted || code === undefined) continue;
+      for (const holder of guardedIn(catalog, message)) {
+        holders.add(holder);
+        codes.add(code);
+        if (isIdentifierType(holder)) identified.add(code);
+      }
+    }
+    const [events, held, consenting] = await Promise.all([
+      loadEventTest(stores.db, catalog),
+      readHeldValues(stores.warehouse, [...holders], [...codes]),
+      findConsenting(stores, catalog, [...identified]),
+    ]);
+    return new Guard(catalog, events, held, consenting);
+  }
+
+  /** Any key can link an anonymous ID to any user, so even a server must name the user who consents. */
+  checkEvent(message: Message, code: number | undefined): Notice | undefined {
+    const { event, properties, isTrusted, userId } = message;
+    if (!properties || !this.events.mayGive(event, properties)) return undefined;
+    if (!isTrusted) return notice("tracking.consentEvent");
+    if (userId === undefined || code === undefined) return notice("tracking.anonymousConsent");
+    this.consenting.add(code);
+    return undefined;
+  }
+
+  /** To be asked of each message in the order of their arrival. A server's needs no screen. */
+  screenFor(message: Message, code: number): Screen | undefined {
+    if (!message.isTrusted) {
+      return {
+        checkName: (name, value) => this.checkName(name, value),
+        admit: (target, change, pending) => this.admit(code, target, change, pending),
+      };
+    }
+    const names = [...(message.traits?.keys() ?? [])];
+    if (names.some((name) => stakesOn(this.catalog, name).some(({ gives }) => gives)))
+      this.consenting.add(code);
+    return undefined;
+  }
+
+  private checkName(name: string, value: unknown): void {
+    const [stake] = stakesOn(this.catalog, name);
+    // A list would make the tag take several values, even if it were then refused.
+    const isRefused = stake
+      ? Array.isArray(value) && !stake.tag.multiple
+      : restrictionOfKey(this.catalog, name) !== null;
+    if (isRefused) throw new CorralError("tracking.guardedTrait");
+  }
+
+  private admit(
+    code: number,
+    target: Target,
+    change: Change,
+    pending: Change | undefined,
+  ): Change | undefined {
+    const holder = isTag(target) ? target.existing : target;
+    const stakes = isTag(target) ? stakesOn(this.catalog, target.name) : [];
+    const isGuarded = isTag(target) ? stakes.length > 0 : this.catalog.workspace.consent.size > 0;
+    if (!holder || !isGuarded) return change;
+
+    const before = [
+      ...(pending?.isAdded === false ? [] : this.held(holder, code)),
+      ...(pending?.values ?? []),
+    ];
+    const had = new Set(before.map((value) => identityOf(target, value)));
+    const has = new Set(change.values.map((value) => identityOf(target, value)));
+    const isRepeat = [...has].every((value) => had.has(value));
+    if (isRepeat && (change.isAdded || has.size === had.size)) return undefined;
+
+    if (!isTag(target)) {
+      const onlyAdds = change.isAdded || before.length === 0;
+      if (onlyAdds && !this.consenting.has(code)) return change;
+      throw new CorralError("tracking.guardedIdentifier", { type: target.key });
+    }
+    if (isFirstRefusal(stakes, before, change.values)) return change;
+    const values = findWithdrawal(stakes, before, change.values);
+    if (!values) throw new CorralError("tracking.guardedTrait");
+    return { values, isAdded: false };
+  }
+}

@@ -1,0 +1,106 @@
+// The one reader of users, identifiers, lists and events.
+
+import type { Stores } from "../../admin/workspace/open-stores";
+import { readUpload, type StoredUpload, uploadKey } from "../../kernel/uploads/uploads";
+import { requireEncoding } from "../../platform/files/decode";
+import { CorralError } from "../../shared/errors";
+import type { FileDescription, FileFormat, Reading } from "../../shared/imports";
+import type { Conventions } from "../imports/kinds";
+import type { OnRead, StoredFile } from "./bytes";
+import { type Container, openContainer } from "./container";
+import type { Spelling } from "./csv";
+import { type Head, readHead } from "./head";
+import { RowGuard } from "./row-guard";
+import { type Opening, openParquet, openSheet, openText, openWorkbook, type Table } from "./tables";
+
+export interface TableFile {
+  readonly upload: StoredUpload;
+  readonly format: FileFormat;
+  readonly encoding: string;
+  readonly head: Head;
+  /** The columns whose cells are lists in the file, and come with a separator between their items. */
+  readonly lists: readonly string[];
+  /** What settles how its numbers and dates are read. */
+  readonly conventions: Conventions;
+  /** Without a double quote, every line end ends a row. */
+  readonly mayHaveQuotes: boolean;
+  /** The data rows as UTF-8, with `head.delimiter` between their cells. */
+  body(onRead: OnRead): AsyncIterable<Buffer>;
+}
+
+export interface OpenOptions {
+  readonly signal?: AbortSignal | undefined;
+  /** For a job: all of a JSON file is searched for keys. Otherwise one that first appears late is refused. */
+  readonly isThorough?: boolean;
+}
+
+/** Unpacking is far quicker than reading rows, so a small file that unpacks too far is found out first. */
+const UNPACKED_AHEAD_BYTES = 32 * 2 ** 20;
+
+function storedFile({ files }: Stores, upload: StoredUpload): StoredFile {
+  return { size: upload.bytes, read: (range) => files.read(uploadKey(upload.id), range) };
+}
+
+function openTable(container: Container, opening: Opening): Promise<Table> {
+  if (container.type === "xlsx") return openSheet(container.parts, opening);
+  if (opening.reading.sheet !== undefined) throw new CorralError("file.noSheets");
+  return container.type === "text" ? openText(container.bytes, opening) : openParquet(opening);
+}
+
+function commonestLineEnd(text: string): string {
+  return text.split("\r").length > 2 * text.split("\n").length - 2 ? "\r" : "\n";
+}
+
+export async function openTableFile(
+  stores: Stores,
+  reading: Reading & Spelling,
+  { signal, isThorough = false }: OpenOptions = {},
+): Promise<TableFile> {
+  const upload = await readUpload(stores, reading.uploadId);
+  const { workspace } = await stores.catalog.read();
+  const encoding = requireEncoding(reading.encoding ?? workspace.defaultEncoding);
+  const file = storedFile(stores, upload);
+  const container = await openContainer(file);
+  const table = await openTable(container, { stores, file, reading, encoding, isThorough, signal });
+  const { format, delimiter } = table;
+  const head = readHead(table, reading);
+
+  async function* body(onRead: OnRead): AsyncIterable<Buffer> {
+    if (container.type === "text" && container.isPacked && upload.bytes <= UNPACKED_AHEAD_BYTES) {
+      for await (const _ of container.bytes()) signal?.throwIfAborted();
+    }
+    const guard = new RowGuard(delimiter, commonestLineEnd(table.start.text));
+    let toSkip = head.bytesBefore;
+    for await (const text of table.text(onRead)) {
+      guard.check(text);
+      const chunk = Buffer.from(text);
+      if (chunk.length > toSkip) yield chunk.subarray(toSkip);
+      toSkip = Math.max(0, toSkip - chunk.length);
+    }
+  }
+  const isAsStored = format === "delimited" && container.type === "text" && !container.isPacked;
+  const { decimalMark, dateOrder } = reading;
+  const hasTypedNumbers = format !== "delimited" && format !== "spaced";
+  return {
+    upload,
+    format,
+    encoding,
+    head,
+    lists: table.lists ?? [],
+    conventions: { decimalMark, dateOrder, delimiter, hasTypedNumbers },
+    mayHaveQuotes: upload.hasQuotes || !isAsStored,
+    body,
+  };
+}
+
+/** What there is to choose from before the file can be read. */
+export async function describeFile(
+  stores: Stores,
+  uploadId: string,
+  signal?: AbortSignal,
+): Promise<FileDescription> {
+  const container = await openContainer(storedFile(stores, await readUpload(stores, uploadId)));
+  const workbook =
+    container.type === "xlsx" ? await openWorkbook(container.parts, signal) : undefined;
+  return { type: container.type, sheets: workbook?.sheets.map(({ name }) => name) ?? [] };
+}

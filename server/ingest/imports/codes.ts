@@ -1,0 +1,165 @@
+// Gives each staged row its user's code.
+import { committedCodes, withCodeBatch } from "../../engine/dictionary/allocator";
+import { codeIn, subtractRanges } from "../../engine/dictionary/ranges";
+import type { Workbench } from "../../engine/layers/workbench";
+import type { CodeRange } from "../../platform/warehouse/buckets";
+import { bound, raw, type Sql, sql } from "../../platform/warehouse/sql";
+
+/** Rows from `first` to `last`. */
+export interface RowRange {
+  readonly first: number;
+  readonly last: number;
+}
+
+// Work that needs all IDs at once goes by slices of their hashes, so memory does not grow with the file.
+const ROWS_PER_GROUPING = 32_000_000;
+const ROWS_PER_JOIN = 8_000_000;
+
+export function hashSlices(rows: number, rowsPerSlice: number): Sql[] {
+  const slices = BigInt(Math.max(1, Math.ceil(rows / rowsPerSlice)));
+  const boundary = (slice: bigint): bigint => (slice * 2n ** 64n) / slices;
+  return Array.from({ length: Number(slices) }, (_, index) => {
+    const slice = BigInt(index);
+    return sql`hash BETWEEN ${bound("UInt64", boundary(slice))} AND ${bound("UInt64", boundary(slice + 1n) - 1n)}`;
+  });
+}
+
+export class Coder {
+  private readonly staged: Sql;
+  private readonly skipped: Sql;
+  private readonly codes: Sql;
+  /** The part of the dictionary that cannot hold an ID of the rows still without a code. */
+  private searched: CodeRange[] = [];
+
+  constructor(
+    private readonly bench: Workbench,
+    private readonly rows: number,
+  ) {
+    this.staged = bench.table("staged");
+    this.skipped = bench.table("skipped");
+    this.codes = bench.table("codes");
+  }
+
+  /** When a user has several rows, the last one counts. Returns how many rows that sets aside. */
+  async supersedeRepeats(): Promise<{ rows: number; example: string }> {
+    const accepted = this.accepted({ first: 1, last: this.rows });
+    for (const slice of hashSlices(this.rows, ROWS_PER_GROUPING)) {
+      await this.bench.run(sql`
+        INSERT INTO ${this.skipped}
+        SELECT arrayJoin(arrayPopBack(arraySort(groupArray(row)))), 'superseded', -1 FROM ${this.staged}
+        WHERE hash IN (SELECT hash FROM ${this.staged} WHERE ${slice} GROUP BY hash HAVING count() > 1) AND ${accepted}
+        GROUP BY id`);
+    }
+    return this.bench.row(sql`
+      SELECT count() AS rows, argMin(id, row) AS example FROM ${this.staged} WHERE ${this.superseded()}`);
+  }
+
+  /** The long search, done before any other writer has to wait. */
+  async findKnownUsers(): Promise<void> {
+    await this.bench.createTable("codes", sql`row UInt32, code UInt32`, "row");
+    this.searched = await committedCodes(this.bench.stores.db);
+    await this.lookUp(this.accepted({ first: 1, last: this.rows }), this.rows, this.searched);
+  }
+
+  /** Codes the range's new users. Returns a FROM clause with its accepted rows and their `code`. */
+  async codeRows(range: RowRange): Promise<Sql> {
+    const { db, warehouse } = this.bench.stores;
+    const size = range.last - range.first + 1;
+    const within = sql`row BETWEEN ${range.first} AND ${range.last}`;
+    const uncoded = sql`${this.accepted(range)} AND row NOT IN (SELECT row FROM ${this.codes} WHERE ${within})`;
+    const countUncoded = async (): Promise<number> =>
+      (
+        await this.bench.row<{ rows: number }>(
+          sql`SELECT count() AS rows FROM ${this.staged} WHERE ${uncoded}`,
+        )
+      ).rows;
+
+    let coded = this.joined(within);
+    let unknown = await countUncoded();
+    if (unknown === 0) return coded;
+
+    const batch = await withCodeBatch(db, unknown, this.bench.signal, async (firstCode) => {
+      const addedByOthers = subtractRanges(await committedCodes(db), this.searched);
+      if (addedByOthers.length > 0) {
+        await this.lookUp(uncoded, size, addedByOthers);
+        unknown = await countUncoded();
+      }
+      if (unknown === size) {
+        // A run of nothing but new users, as in a first load, needs no join.
+        coded = sql`(SELECT *, toUInt32(row - ${range.first} + ${firstCode}) AS code FROM ${this.staged} WHERE ${within})`;
+      } else {
+        await this.bench.run(sql`
+          INSERT INTO ${this.codes}
+          SELECT row, ${firstCode} + row_number() OVER (ORDER BY row) - 1 FROM ${this.staged} WHERE ${uncoded}`);
+      }
+      await this.bench.run(sql`
+        INSERT INTO ${warehouse.spread(raw("dictionary"))} SELECT hash, id, code FROM ${coded} WHERE code >= ${firstCode}`);
+      return unknown;
+    });
+    // Repeats were set aside, so this import's own batches hold none of its later IDs.
+    const adjoins = this.searched.at(-1)?.to === batch.from;
+    this.searched.push({
+      from: adjoins ? (this.searched.pop()?.from ?? 0) : batch.from,
+      to: batch.to,
+    });
+    return coded;
+  }
+
+  /** For after every user has a code. Returns the same kind of FROM clause, for the rows set aside. */
+  async codeSupersededRows(count: number): Promise<(range: RowRange) => Sql> {
+    await this.lookUp(this.superseded(), count, await committedCodes(this.bench.stores.db));
+    return ({ first, last }) =>
+      this.joined(sql`row BETWEEN ${first} AND ${last} AND ${this.superseded()}`);
+  }
+
+  private accepted({ first, last }: RowRange): Sql {
+    const within = sql`row BETWEEN ${first} AND ${last}`;
+    return sql`${within} AND row NOT IN (SELECT row FROM ${this.skipped} WHERE ${within})`;
+  }
+
+  private superseded(): Sql {
+    return sql`row IN (SELECT row FROM ${this.skipped} WHERE reason = 'superseded')`;
+  }
+
+  private joined(test: Sql): Sql {
+    return sql`(
+      SELECT * FROM (SELECT * FROM ${this.staged} WHERE ${test}) AS cells
+      JOIN (SELECT * FROM ${this.codes} WHERE ${test}) AS known USING row)`;
+  }
+
+  /** Records the code of each row that passes `test` and whose ID has one within `ranges`. */
+  private async lookUp(test: Sql, rows: number, ranges: readonly CodeRange[]): Promise<void> {
+    if (ranges.length === 0) return;
+    const dictionary = this.bench.stores.warehouse.whole(raw("dictionary"));
+    for (const slice of hashSlices(rows, ROWS_PER_JOIN)) {
+      const wanted = sql`FROM ${this.staged} WHERE ${slice} AND ${test}`;
+      await this.bench.run(sql`
+        INSERT INTO ${this.codes}
+        SELECT wanted.row, known.code
+        FROM (
+          SELECT hash, id, code FROM ${dictionary}
+          WHERE ${slice} AND hash GLOBAL IN (SELECT hash ${wanted}) AND ${codeIn(ranges)}
+        ) AS known
+        JOIN (SELECT hash, id, row ${wanted}) AS wanted ON known.hash = wanted.hash
+        WHERE known.id = wanted.id`);
+    }
+  }
+}
+
+/** A table of the `id` and `code` of those in `ids`, a FROM clause with `id` and `hash`, who have a code. */
+export async function findCodes(bench: Workbench, name: string, ids: Sql): Promise<Sql> {
+  const { db, warehouse } = bench.stores;
+  const table = await bench.createTable(name, sql`id String, hash UInt64, code UInt32`, "hash");
+  const ranges = await committedCodes(db);
+  const { rows } = await bench.row<{ rows: number }>(sql`SELECT count() AS rows FROM ${ids}`);
+  if (rows === 0 || ranges.length === 0) return table;
+  for (const slice of hashSlices(rows, ROWS_PER_JOIN)) {
+    await bench.run(sql`
+      INSERT INTO ${table} SELECT known.id, known.hash, known.code FROM (
+        SELECT id, hash, code FROM ${warehouse.whole(raw("dictionary"))}
+        WHERE ${slice} AND hash GLOBAL IN (SELECT hash FROM ${ids} WHERE ${slice}) AND ${codeIn(ranges)}
+      ) AS known
+      JOIN (SELECT DISTINCT id FROM ${ids} WHERE ${slice}) AS wanted ON known.id = wanted.id`);
+  }
+  return table;
+}

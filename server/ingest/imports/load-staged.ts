@@ -1,0 +1,216 @@
+import { requireCountry } from "../../engine/identifiers/phones";
+import { invertSegment } from "../../engine/layers/invert";
+import { createSegment } from "../../engine/layers/table";
+import { planLayouts } from "../../engine/layers/values";
+import type { Workbench } from "../../engine/layers/workbench";
+import { among, sql } from "../../platform/warehouse/sql";
+import { CorralError } from "../../shared/errors";
+import { type Notice, notice } from "../../shared/notices";
+import type { Segment } from "../publishing/publish";
+import type { ColumnPlan } from "./columns";
+import { isLikelyDate } from "./headings";
+import { keepEarlierIdentifiers } from "./keep-identifiers";
+import { type Evidence, inferKind, settleKinds } from "./kinds";
+import { groupRejections, type RejectionGroup, rejectRows, storeRejectedRows } from "./rejections";
+import { findReservations, refuseUnknownRejected } from "./reservations";
+import { readSpellings } from "./spellings";
+import type { LoadOptions } from "./staged";
+import { numberSpellings, type SettledTag } from "./values";
+import { writeRows } from "./write-rows";
+
+export interface Loaded {
+  readonly segment: Segment;
+  readonly rows: number;
+  readonly rejected: number;
+  /** Those among the rejected whose user was erased. */
+  readonly erasedRows: number;
+  readonly rejectedFile: { key: string; columns: readonly string[] } | undefined;
+  readonly warnings: Notice[];
+}
+
+/** What the staged rows say, before any of them is written. */
+export interface Judgement extends Pick<Loaded, "rows" | "rejected" | "erasedRows" | "warnings"> {
+  readonly tags: readonly SettledTag[];
+  /** The staged rows that were not rejected. */
+  readonly accepted: number;
+  storeRejected(): Promise<Loaded["rejectedFile"]>;
+}
+
+const REJECTION_WARNINGS = 10;
+
+export function describeRejections(
+  plan: ColumnPlan,
+  { problem, column, rows, firstLine, example }: RejectionGroup,
+): Notice {
+  return notice("import.rejectedRows", {
+    problem,
+    rows,
+    row: firstLine,
+    column: plan.names[column] ?? "",
+    value: example,
+    hasValue: Number(example !== ""),
+  });
+}
+
+/** `17850,0` is left as it is, since a comma also joins the parts of an ID, as in `17850,1`. */
+export async function repairWarnings(bench: Workbench): Promise<Notice[]> {
+  const hasComma = sql`problem = '' AND (endsWith(id, ',0') OR endsWith(id, ',00')) AND match(id, '^[0-9]+,00?$')`;
+  const { rows, first, commas, example } = await bench.row<{
+    rows: number;
+    first: string;
+    commas: number;
+    example: string;
+  }>(sql`
+    SELECT countIf(repaired) AS rows, argMinIf(id, row, repaired) AS first,
+      countIf(NOT repaired) AS commas, argMinIf(id, row, NOT repaired) AS example
+    FROM ${bench.table("staged")} WHERE repaired OR (${hasComma})`);
+  const [whole = ""] = example.split(",");
+  return [
+    ...(rows > 0 ? [notice("import.repairedIds", { rows, id: first })] : []),
+    ...(commas > 0 ? [notice("import.commaIds", { rows: commas, id: example, whole })] : []),
+  ];
+}
+
+/** With too many words to reject their rows, the column becomes choices, on which no range works. */
+function mixedColumnWarnings({ tags }: ColumnPlan, evidence: readonly Evidence[]): Notice[] {
+  return tags.flatMap(({ field, name, kind }) => {
+    const own = evidence.find((each) => each.field === field);
+    if (!own || kind !== undefined || own.codeCells > 0 || inferKind(own) !== "choice") return [];
+    const numbers = Math.max(own.withPointCells, own.withCommaCells);
+    const cells = own.filledCells;
+    const params = { column: name, cells, words: cells - numbers, example: own.wordExample };
+    return 2 * numbers > cells ? notice("import.mostlyNumbers", params) : [];
+  });
+}
+
+/** A spreadsheet writes a date that has lost its format as a number of days. */
+function dayNumberWarnings({ tags }: ColumnPlan, evidence: readonly Evidence[]): Notice[] {
+  return tags.flatMap(({ field, name, kind }) => {
+    const own = evidence.find((each) => each.field === field);
+    const mayBeDays =
+      kind === undefined &&
+      inferKind(own) === "number" &&
+      own?.compactDayCells === own?.filledCells;
+    return mayBeDays && isLikelyDate(name) ? notice("import.mayBeDays", { column: name }) : [];
+  });
+}
+
+const TOTAL_LABELS = ["total", "totals", "grand total", "sum", "合计", "总计", "总和"];
+
+/** Any text is a valid ID, so a spreadsheet's row of totals cannot be told from a user for certain. */
+async function totalWarnings(bench: Workbench, rows: number): Promise<Notice[]> {
+  const found = await bench.rows<{ row: number; id: string }>(sql`
+    SELECT line AS row, id FROM ${bench.table("staged")} AS staged
+    WHERE staged.row = ${rows} AND problem = '' AND lower(id) IN ${among("String", TOTAL_LABELS)}`);
+  return found.map((last) => notice("import.totalRow", last));
+}
+
+function countOf(groups: readonly RejectionGroup[]): number {
+  return groups.reduce((total, group) => total + group.rows, 0);
+}
+
+/** Settles the kinds, rejects the rows that do not fit, and numbers the values. */
+export async function judgeStaged(
+  bench: Workbench,
+  plan: ColumnPlan,
+  rows: number,
+  options: LoadOptions,
+): Promise<Judgement> {
+  if (rows === 0) throw new CorralError("import.noRows");
+  const evidence = await readSpellings(bench, plan.tags, rows);
+  const tags = settleKinds(plan.tags, evidence, options);
+  const ofStaged = await rejectRows(bench, plan, tags, rows);
+  const { fileRows } = options;
+  const filePlan = fileRows?.plan ?? plan;
+  const tables = ofStaged.length > 0 ? await fileRows?.traceRejections() : undefined;
+  const rejections = tables ? await groupRejections(bench, filePlan, tables) : ofStaged;
+  const rejectionWarnings = rejections
+    .slice(0, REJECTION_WARNINGS)
+    .map((group) => describeRejections(filePlan, group));
+  const accepted = rows - countOf(ofStaged);
+  if (accepted === 0 && !options.mayRejectAll)
+    throw new CorralError("import.allRejected", { reason: rejectionWarnings[0]?.message ?? "" });
+  if (options.replace && ofStaged.length > 0)
+    await refuseUnknownRejected(bench, { plan, rows, options });
+
+  await numberSpellings(bench, tags);
+  return {
+    tags,
+    accepted,
+    rows: fileRows?.count ?? rows,
+    rejected: countOf(rejections),
+    erasedRows: rejections.find(({ problem }) => problem === "erased")?.rows ?? 0,
+    warnings: [
+      ...plan.warnings,
+      ...rejectionWarnings,
+      ...dayNumberWarnings(plan, evidence),
+      ...mixedColumnWarnings(plan, evidence),
+      ...(await repairWarnings(bench)),
+      ...(await totalWarnings(bench, rows)),
+    ],
+    storeRejected: async () =>
+      rejections.length > 0 && !options.keepsNoRejected
+        ? { key: await storeRejectedRows(bench, filePlan, tables), columns: filePlan.names }
+        : undefined,
+  };
+}
+
+/** Turns the staged rows into a finished, unpublished version. */
+export async function loadStaged(
+  bench: Workbench,
+  plan: ColumnPlan,
+  rows: number,
+  options: LoadOptions,
+): Promise<Loaded> {
+  const country = options.country ?? bench.catalog.workspace.defaultCountry;
+  const { tags, accepted, storeRejected, ...judged } = await judgeStaged(
+    bench,
+    plan,
+    rows,
+    options,
+  );
+  const planned = await planLayouts(bench, tags, accepted);
+  const fields = tags.map((tag) => ({
+    ...tag,
+    multiple: tag.separator !== undefined,
+    layout: planned(tag),
+  }));
+  const { identifiers } = plan;
+  await createSegment(bench, fields, identifiers);
+  const rowWarnings = await writeRows(
+    bench,
+    plan,
+    tags,
+    rows,
+    country ? requireCountry(country) : undefined,
+  );
+
+  if (options.addIdentifiers) await keepEarlierIdentifiers(bench, identifiers);
+
+  const inverted = await invertSegment(bench, fields, identifiers, (tag, share) =>
+    bench.progress(0.7 + 0.27 * share, notice("import.indexing", { tag: tag.name })),
+  );
+  // A new tag with no values has no kind to go by, and a guess would bind every later import.
+  const isBlank = (tag: (typeof inverted.tags)[number]): boolean =>
+    tag.layout.users === 0 &&
+    plan.tags.some(({ field, kind }) => field === tag.field && kind === undefined);
+  return {
+    segment: {
+      version: bench.version,
+      readAt: bench.catalog.workspace,
+      users: inverted.users,
+      tags: inverted.tags.filter((tag) => !isBlank(tag)),
+      identifiers,
+      reservations: await findReservations(bench, { plan, rows, options }, judged.rejected),
+    },
+    ...judged,
+    warnings: [
+      ...judged.warnings,
+      ...rowWarnings,
+      ...inverted.tags
+        .filter(isBlank)
+        .map(({ name }) => notice("import.blankColumn", { column: name })),
+    ],
+    rejectedFile: await storeRejected(),
+  };
+}

@@ -1,0 +1,113 @@
+// What rows that are not loaded say about the tags that consent rules read.
+import type { Workbench } from "../../engine/layers/workbench";
+import { among, raw, type Sql, sql, tuple, unionAll } from "../../platform/warehouse/sql";
+import { NO_SPELLINGS, YES_SPELLINGS } from "../../shared/values";
+import { OFFER_COLUMNS } from "../withdrawals/apply";
+import { stakesOn } from "../withdrawals/stakes";
+import { findCodes, hashSlices } from "./codes";
+import type { TagColumn } from "./columns";
+import { type Evidence, settleKinds } from "./kinds";
+import { selectEvidence, withReadings } from "./spellings";
+import { cellColumn, NAMES_USER, type Staged } from "./staged";
+import { selectInterpreted } from "./values";
+
+const ROWS_PER_SLICE = 4_000_000;
+
+export function consentColumns({ catalog }: Workbench, { plan }: Staged): TagColumn[] {
+  return plan.tags.filter(
+    ({ name, kind, existing }) => kind === existing?.kind && stakesOn(catalog, name).length > 0,
+  );
+}
+
+/** Each user's last word on the tag, in each combination. `ids` are the users that are asked about. */
+function selectStatements(
+  bench: Workbench,
+  { rows, options: { fileRows } }: Staged,
+  tag: TagColumn,
+  ids: Sql,
+  onlyRejected: boolean,
+): Sql {
+  const isSplit = fileRows ? fileRows.isSplit(tag) : tag.separator !== undefined;
+  const spellings = isSplit ? sql`splitByString(${tag.separator ?? ""}, value)` : sql`[value]`;
+  const isAsked = sql`id IN (SELECT id FROM ${ids})`;
+  const isRejected = sql`row IN (SELECT row FROM ${bench.table("skipped")} WHERE reason != 'superseded')`;
+  const last = fileRows
+    ? sql`SELECT id, hash, combination, spelt, value, fault = '' AS isSound FROM ${fileRows.placed}
+        WHERE column = ${tag.index} AND fault IN ${NAMES_USER} AND ${isAsked}
+        ${isSplit ? sql`` : sql`ORDER BY row DESC LIMIT 1 BY id, combination`}`
+    : sql`SELECT * FROM (
+        SELECT row, id, hash, '' AS combination, '' AS spelt, ${cellColumn(tag.index)} AS value, problem = '' AS isSound
+        FROM ${bench.table("staged")} WHERE row <= ${rows} AND problem IN ${NAMES_USER} AND ${isAsked}
+        ORDER BY row DESC LIMIT 1 BY id
+      ) WHERE ${onlyRejected ? isRejected : sql`1`}`;
+  return sql`SELECT id, hash, ${tag.field}, combination, spelt, arrayJoin(${spellings}), isSound FROM (${last})`;
+}
+
+/** The cells of a row with too few or too many may have slipped, so only a value that the tag could well have counts. */
+function isPlausible({ catalog }: Workbench, tags: readonly TagColumn[]): Sql {
+  const named = tags.flatMap(({ name }) =>
+    stakesOn(catalog, name).flatMap(({ selection }) =>
+      selection.type === "values" ? [...selection.keys] : [],
+    ),
+  );
+  const layers = tags.flatMap(({ existing }) => existing?.layers ?? []);
+  const addresses = layers.map(({ version, field }) => tuple(version, field));
+  return sql`(NOT isChoice OR key IN ${among("String", [...named, ...NO_SPELLINGS, ...YES_SPELLINGS])}
+    OR concat(combination, key) IN (SELECT key FROM tag_values WHERE (version, field) IN ${among("Tuple(UInt32, UInt32)", addresses)}))`;
+}
+
+/**
+ * A table of offers from the rows of the `users`, a table of `id`, `hash` and `code`, or else from all rows.
+ * Among all rows a blank offers nothing: lost values are what most broken loads look like.
+ * The scratch table `spellings` must have been filled.
+ */
+export async function gatherOffers(
+  bench: Workbench,
+  staged: Staged,
+  users?: Sql,
+): Promise<Sql | undefined> {
+  const columns = consentColumns(bench, staged);
+  if (columns.length === 0) return undefined;
+  const { plan, rows, options } = staged;
+  const evidence = await bench.rows<Evidence>(selectEvidence(bench.table("spellings")));
+  const tags = settleKinds(plan.tags, evidence, options).filter(({ field }) =>
+    columns.some((column) => column.field === field),
+  );
+  const scope = users ? "rejected" : "all";
+  const everyRow = sql`(SELECT id, hash FROM ${bench.table("staged")} WHERE row <= ${rows})`;
+  const coded = users ?? (await findCodes(bench, "all_codes", everyRow));
+  const slices = hashSlices(options.fileRows?.count ?? rows, ROWS_PER_SLICE);
+
+  const cells = await bench.createTable(
+    `${scope}_cells`,
+    sql`id String, hash UInt64, field UInt32, combination String, spelt String, spelling String, isSound Bool`,
+    "hash",
+  );
+  for (const slice of slices) {
+    const ids = sql`(SELECT id FROM ${coded} WHERE ${slice})`;
+    const selects = tags.map((tag) => sql`(${selectStatements(bench, staged, tag, ids, !!users)})`);
+    await bench.run(sql`INSERT INTO ${cells} ${unionAll(selects)}`);
+  }
+
+  const distinct = sql`(SELECT field, spelling, count() AS cells, 0 AS firstPlace FROM ${cells} GROUP BY field, spelling)`;
+  const choices = tags.flatMap(({ field, kind }) => (kind === "choice" ? field : []));
+  const spellings = bench.table(`${scope}_spellings`);
+  await bench.run(sql`CREATE TABLE ${spellings} AS ${bench.table("spellings")}`);
+  await bench.run(
+    sql`INSERT INTO ${spellings} ${withReadings(distinct, choices, bench.catalog.workspace.timeZone)}`,
+  );
+  const offers = await bench.createTable(`${scope}_offers`, OFFER_COLUMNS, "code");
+  for (const slice of slices) {
+    await bench.run(sql`
+      INSERT INTO ${offers}
+      SELECT code, field, combination, hasValue, number, concat(combination, key), concat(spelt, shown)
+      FROM (SELECT * FROM ${cells} WHERE ${slice}) AS given
+      JOIN (SELECT id, code FROM ${coded} WHERE ${slice}) AS known USING id
+      LEFT JOIN (
+        SELECT field, spelling, true AS hasValue, isChoice, fits, number, key, shown
+        FROM ${selectInterpreted(bench, tags, spellings)}
+      ) AS readings USING (field, spelling)
+      WHERE if(hasValue, fits AND (isSound OR ${isPlausible(bench, tags)}), isSound AND ${raw(users ? 1 : 0)})`);
+  }
+  return offers;
+}

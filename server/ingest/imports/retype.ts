@@ -1,0 +1,159 @@
+// Retyping writes the tag's values out and imports them again, so they are read exactly as a file's are.
+import { PassThrough } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { Stores } from "../../admin/workspace/open-stores";
+import { ordinalList } from "../../engine/layers/table";
+import { overriddenIn } from "../../engine/rules/layers";
+import { isMemberIn } from "../../engine/rules/membership";
+import { SetBuilder } from "../../engine/rules/sets";
+import type { Actor } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import { defineJob, type JobContext } from "../../kernel/jobs/define";
+import { startJob } from "../../kernel/jobs/enqueue";
+import { storeUpload } from "../../kernel/uploads/uploads";
+import { refuseInUse } from "../../library/tags/change";
+import { refuseReservedKey } from "../../library/tags/importable";
+import type { Transaction } from "../../platform/db/types";
+import { segmentTable } from "../../platform/warehouse/schema";
+import { sql, unionAll } from "../../platform/warehouse/sql";
+import { CorralError } from "../../shared/errors";
+import { type ImportResult, type Upload, userImportSchema } from "../../shared/imports";
+import { notice } from "../../shared/notices";
+import { type Retype, retypeSchema } from "../../shared/tag-edits";
+import { BEHAVIOUR_SOURCE } from "../../shared/tags";
+import { type Addition, importUsers } from "./job";
+
+const CODES_PER_STATEMENT = 4_000_000;
+
+function requireRetypable(catalog: Catalog, { key, kind }: Retype): CatalogTag {
+  const tag = catalog.requirePlainTag(key);
+  refuseInUse(catalog, tag, "tag.inUse");
+  if (tag.source.type === BEHAVIOUR_SOURCE) refuseReservedKey(catalog, tag.key);
+  const reason =
+    (tag.derived && "derived") ||
+    (tag.multiple && "multiple") ||
+    (tag.kind === kind && "same") ||
+    (tag.users === 0 && "empty");
+  if (reason) throw new CorralError("tag.notRetypable", { tag: tag.key, reason });
+  return tag;
+}
+
+/** A line of CSV for each user who has a value: the ID, then the value. */
+async function exportValues(
+  { stores, signal }: JobContext,
+  { workspace }: Catalog,
+  tag: CatalogTag,
+): Promise<Upload> {
+  const { warehouse } = stores;
+  const sets = new SetBuilder(workspace.everyone);
+  // It may fail before the upload starts to read it, which then meets the error itself.
+  const lines = new PassThrough().on("error", () => {});
+
+  async function write(): Promise<void> {
+    for (const { from, to } of warehouse.buckets.chunks(workspace.codeEnd, CODES_PER_STATEMENT)) {
+      const inChunk = sql`code >= ${from} AND code < ${to}`;
+      const selects = tag.layers.map((layer) => {
+        const shown = sets.not(overriddenIn(sets, tag.layers, layer));
+        const current = isMemberIn(sets, layer, shown, warehouse.buckets);
+        const holders = warehouse.gathered(sql`
+          SELECT id, ordinal FROM (SELECT id, code FROM dictionary WHERE ${inChunk}) AS known
+          JOIN (
+            SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal
+            FROM ${segmentTable(layer.version)} WHERE ${inChunk} AND ${current}
+          ) AS held USING code`);
+        return sql`SELECT id, label FROM ${holders} AS holders
+          JOIN (
+            SELECT ordinal, label FROM tag_values WHERE version = ${layer.version} AND field = ${layer.field}
+          ) AS spellings USING ordinal`;
+      });
+      await warehouse.home.read(
+        sql`SELECT id, label FROM (${unionAll(selects)}) FORMAT CSV`,
+        (bytes) => pipeline(bytes, lines, { end: false }),
+        { signal },
+      );
+    }
+  }
+
+  // A failed statement breaks the stream, and so the upload.
+  write().then(
+    () => lines.end(),
+    (error: Error) => lines.destroy(error),
+  );
+  return storeUpload(stores, tag.key, lines);
+}
+
+/** Converted values are no fresher than they were. An import that was published meanwhile is. */
+async function keepFreshness(transaction: Transaction, { workspace }: Catalog): Promise<void> {
+  const newer = { where: { position: { gt: workspace.revision } } };
+  const layers =
+    (await transaction.tagLayer.count(newer)) + (await transaction.identifierLayer.count(newer));
+  if (layers > 1) return;
+  await transaction.workspace.updateMany({
+    where: { everyoneCount: workspace.everyone.users },
+    data: { publishedAt: workspace.publishedAt },
+  });
+}
+
+async function retypeTag(context: JobContext, request: Retype): Promise<ImportResult> {
+  const catalog = await context.stores.catalog.read();
+  const tag = requireRetypable(catalog, request);
+  context.progress(0, notice("tag.readingValues", { tag: tag.key }));
+  const upload = await exportValues(context, catalog, tag);
+  const id = `${tag.key} id`;
+  const input = userImportSchema.parse({
+    uploadId: upload.id,
+    encoding: "utf-8",
+    delimiter: ",",
+    decimalMark: ".",
+    dateOrder: request.dateOrder,
+    columns: [id, tag.key],
+    id,
+    kinds: [{ column: tag.key, kind: request.kind }],
+    replace: true,
+  });
+
+  const conclude: Addition = async (transaction, { rejected, warnings }) => {
+    if (rejected > 0) {
+      const example = warnings.find(({ code }) => code === "import.rejectedRows")?.params.value;
+      throw new CorralError("tag.valuesDoNotFit", { users: rejected, value: example ?? "" });
+    }
+    // Any but the layer just written came from an import that the exported values know nothing of.
+    const newLayers = await transaction.tagLayer.count({
+      where: { tagId: tag.id, position: { gt: catalog.workspace.revision } },
+    });
+    if (newLayers !== 1) throw new CorralError("tag.changedMeanwhile", { tag: tag.key });
+    const { count } = await transaction.tag.updateMany({
+      where: { id: tag.id, deletedAt: null },
+      data: { source: tag.source, loadedAt: new Date(tag.loadedAt), merges: [], bins: [] },
+    });
+    if (count === 0) throw new CorralError("tag.notFound", { tag: tag.key });
+    await keepFreshness(transaction, catalog);
+    await recordAudit(transaction, context.actor, {
+      action: "tag.retype",
+      subjectType: "tag",
+      subjectId: tag.key,
+      before: { name: tag.name, kind: tag.kind, merges: tag.merges, bins: tag.bins },
+      after: { name: tag.name, kind: request.kind },
+    });
+  };
+  // The values are those that the quality rules have let through before.
+  return importUsers(context, input, conclude, "skip");
+}
+
+export const retypeTagJob = defineJob({
+  kind: "retype-tag",
+  lane: "bulk",
+  scope: "tags:write",
+  input: retypeSchema,
+  run: retypeTag,
+});
+
+export async function startRetype(
+  stores: Stores,
+  actor: Actor,
+  request: Retype,
+): Promise<{ jobId: string }> {
+  const { key, name } = requireRetypable(await stores.catalog.read(), request);
+  return startJob(stores, actor, retypeTagJob, { ...request, key }, name);
+}

@@ -1,0 +1,226 @@
+// In one transaction, a rollback points the catalog at what it pointed at before.
+import { z } from "zod";
+import type { Stores } from "../../../admin/workspace/open-stores";
+import { holdingTracking } from "../../../engine/event-store/batches";
+import { Workbench } from "../../../engine/layers/workbench";
+import { type Actor, requireScope } from "../../../kernel/actor/actor";
+import { type Draft, withDrafts } from "../../../kernel/allocations/draft";
+import { recordAudit } from "../../../kernel/audit/record";
+import type { Catalog, CatalogIdentifierType, CatalogTag } from "../../../kernel/catalog/catalog";
+import { finishByChangingCatalog } from "../../../kernel/catalog/change";
+import { loadCatalogFor } from "../../../kernel/catalog/load";
+import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import { startJob } from "../../../kernel/jobs/enqueue";
+import { refuseIfOutputNeeds } from "../../../library/lineage/columns";
+import { requireScreening } from "../../../library/suppression/screen";
+import { refuseInUse } from "../../../library/tags/change";
+import type { Transaction } from "../../../platform/db/types";
+import { CorralError } from "../../../shared/errors";
+import type { LastImport, RollbackResult } from "../../../shared/imports";
+import { notice } from "../../../shared/notices";
+import { findStakes, stakesOn } from "../../withdrawals/stakes";
+import { forgetCarried } from "../../withdrawals/standing";
+import { lockingJobs, mayHoldNewUsers, restartJobs, restoreEveryone } from "./new-users";
+import { type Before, readUndo, UNDO_DAYS, type Undo } from "./undo";
+import { type KeptWithdrawals, keepWithdrawals } from "./withdrawals";
+
+const requestSchema = z.object({ importJobId: z.string(), restoreConsent: z.boolean().optional() });
+type Request = z.infer<typeof requestSchema>;
+
+interface Rollback {
+  readonly undo: Undo;
+  /** Without those that have been deleted since, which stay deleted. */
+  readonly tags: (Before["tags"][number] & { tag: CatalogTag })[];
+  readonly types: (Before["identifierTypes"][number] & { type: CatalogIdentifierType })[];
+}
+
+function isVisible({ hidden }: Catalog, { before }: Undo): boolean {
+  return !before.tags.some(({ id }) => hidden?.tagIds.includes(id));
+}
+
+async function planRollback(db: Transaction, catalog: Catalog, jobId: string): Promise<Rollback> {
+  const undo = await readUndo(db);
+  if (undo?.jobId !== jobId || !isVisible(catalog, undo))
+    throw new CorralError("rollback.notLast", { days: UNDO_DAYS });
+  if (undo.isBarredByErasure) throw new CorralError("rollback.erased");
+  const tags = undo.before.tags.flatMap((before) => {
+    const tag = catalog.tags.find(({ id }) => id === before.id);
+    return tag ? { ...before, tag } : [];
+  });
+  const types = undo.before.identifierTypes.flatMap((before) => {
+    const type = catalog.identifierTypes.find(({ id }) => id === before.id);
+    return type ? { ...before, type } : [];
+  });
+
+  // A compaction gives its layer the position of the newest one that it merged, so only a load goes higher.
+  const later = { retiredAt: null, position: { gt: undo.revision } };
+  const among = (owners: readonly { id: number }[]): { in: number[] } => ({
+    in: owners.map(({ id }) => id),
+  });
+  const reloaded =
+    (await db.tag.findFirst({ where: { id: among(tags), layers: { some: later } } })) ??
+    (await db.identifierType.findFirst({ where: { id: among(types), layers: { some: later } } }));
+  if (reloaded) throw new CorralError("rollback.changed", { name: reloaded.key });
+
+  for (const { tag, loaded } of tags) {
+    if (loaded?.kind === tag.kind && loaded.dimensions.join() === tag.dimensions.join()) continue;
+    refuseInUse(catalog, tag, loaded ? "tag.inUse" : "tag.deleteInUse");
+    if (!loaded) await refuseIfOutputNeeds(db, catalog, tag);
+  }
+  return { undo, tags, types };
+}
+
+async function restoreLayers(transaction: Transaction, { tags, types }: Rollback): Promise<void> {
+  const now = new Date();
+  const swap = async (
+    layers: Before["tags"][number]["layers"],
+    update: (change: {
+      where: object;
+      data: { retiredAt: Date | null };
+    }) => Promise<{ count: number }>,
+  ): Promise<void> => {
+    await update({ where: { retiredAt: null }, data: { retiredAt: now } });
+    const versionId = { in: layers.map(({ version }) => version) };
+    const { count } = await update({ where: { versionId }, data: { retiredAt: null } });
+    if (count !== layers.length) throw new CorralError("rollback.notLast", { days: UNDO_DAYS });
+  };
+  for (const { id, tag, layers, loaded } of tags) {
+    await swap(layers, ({ where, data }) =>
+      transaction.tagLayer.updateMany({ where: { ...where, tagId: id }, data }),
+    );
+    const data = loaded
+      ? { ...loaded, ...(loaded.kind !== tag.kind && { merges: [], bins: [] }) }
+      : { foldedKey: null, deletedAt: now, labels: [], merges: [] };
+    await transaction.tag.update({ where: { id }, data });
+  }
+  for (const { id, layers } of types) {
+    await swap(layers, ({ where, data }) =>
+      transaction.identifierLayer.updateMany({ where: { ...where, typeId: id }, data }),
+    );
+  }
+  if (types.length > 0) await requireScreening(transaction);
+}
+
+class ChangedMeanwhile extends Error {}
+
+/** What has to be settled ahead of the transaction. Equal bases mean that it still holds. */
+async function prepare(
+  db: Transaction,
+  catalog: Catalog,
+  importJobId: string,
+): Promise<{ rollback: Rollback; usersStay: boolean; basis: string }> {
+  const rollback = await planRollback(db, catalog, importJobId);
+  const { undo } = rollback;
+  const usersStay = undo.newUsers > 0 && (await mayHoldNewUsers(db, catalog, undo));
+  return {
+    rollback,
+    usersStay,
+    basis: JSON.stringify([usersStay, [...catalog.workspace.consent]]),
+  };
+}
+
+async function rollBack(
+  context: JobContext,
+  { importJobId, restoreConsent }: Request,
+  draft: Draft,
+): Promise<RollbackResult> {
+  const { actor, stores, signal } = context;
+  if (restoreConsent) requireScope(actor, "privacy:write");
+  const earlier = await loadCatalogFor(actor, stores.db);
+  const planned = await prepare(stores.db, earlier, importJobId);
+  const consentTags = planned.rollback.tags.filter(
+    ({ tag }) => stakesOn(earlier, tag.key).length > 0,
+  );
+  if (consentTags.length > 0) await forgetCarried(stores.warehouse, importJobId);
+  let withdrawals: KeptWithdrawals | undefined;
+  if (consentTags.length > 0 && !restoreConsent) {
+    const { everyone } = planned.usersStay ? earlier.workspace : planned.rollback.undo.before;
+    const bench = new Workbench(stores, earlier, await draft("segment"), signal, () => {});
+    withdrawals = await keepWithdrawals(bench, consentTags, everyone);
+  }
+
+  return finishByChangingCatalog(lockingJobs(context), async (transaction) => {
+    const catalog = await loadCatalogFor(actor, transaction);
+    const { rollback, usersStay, basis } = await prepare(transaction, catalog, importJobId);
+    if (basis !== planned.basis) throw new ChangedMeanwhile();
+    const { undo, tags, types } = rollback;
+    const { newUsers } = undo;
+
+    await restoreLayers(transaction, rollback);
+    await withdrawals?.commit(transaction, catalog);
+    // The withdrawals that stay are the file's, so it remains the last loader of their tags.
+    for (const { id, tag } of withdrawals ? consentTags : []) {
+      await transaction.tag.update({ where: { id }, data: { source: tag.source } });
+    }
+    if (newUsers > 0 && !usersStay) {
+      await restoreEveryone(transaction, undo);
+      await restartJobs(transaction);
+    }
+    await transaction.workspace.updateMany({ data: { publishedAt: new Date() } });
+    await transaction.importUndo.deleteMany();
+
+    const figures = {
+      restoredTags: tags.filter(({ loaded }) => loaded).map(({ tag }) => tag.key),
+      removedTags: tags.filter(({ loaded }) => !loaded).map(({ tag }) => tag.key),
+      restoredIdentifierTypes: types.map(({ type }) => type.key),
+      removedUsers: usersStay ? 0 : newUsers,
+    };
+    await recordAudit(transaction, actor, {
+      action: "import.rollBack",
+      subjectType: "job",
+      subjectId: importJobId,
+      after: { ...figures, restoreConsent },
+    });
+    return {
+      ...figures,
+      warnings: [
+        ...(usersStay ? [notice("rollback.usersStay", { users: newUsers })] : []),
+        ...(withdrawals ? [notice("rollback.withdrawalsStay", { users: withdrawals.users })] : []),
+      ],
+    };
+  });
+}
+
+export const rollBackImportJob = defineJob({
+  kind: "roll-back-import",
+  lane: "bulk",
+  scope: "imports:write",
+  input: requestSchema,
+  async run(context, request): Promise<RollbackResult> {
+    for (;;) {
+      try {
+        return await holdingTracking(context, () =>
+          withDrafts(context.stores, (draft) => rollBack(context, request, draft)),
+        );
+      } catch (error) {
+        if (!(error instanceof ChangedMeanwhile)) throw error;
+      }
+    }
+  },
+});
+
+export async function findLastImport({ db, catalog }: Stores): Promise<LastImport | null> {
+  const undo = await readUndo(db);
+  const current = await catalog.read();
+  if (!undo || !isVisible(current, undo)) return null;
+  const hasConsent = undo.before.tags.some(({ id }) => findStakes(current).tags.has(id));
+  const { jobId, fileName, createdAt, until } = undo;
+  return {
+    jobId,
+    fileName,
+    publishedAt: createdAt.toISOString(),
+    until: until.toISOString(),
+    hasConsent,
+  };
+}
+
+export async function startRollback(
+  stores: Stores,
+  actor: Actor,
+  importJobId: string,
+  restoreConsent?: boolean,
+): Promise<{ jobId: string }> {
+  if (restoreConsent) requireScope(actor, "privacy:write");
+  const { undo } = await planRollback(stores.db, await stores.catalog.read(), importJobId);
+  return startJob(stores, actor, rollBackImportJob, { importJobId, restoreConsent }, undo.fileName);
+}

@@ -1,0 +1,75 @@
+// What becomes of the users that the import added.
+
+import { retireVersion } from "../../../kernel/allocations/draft";
+import type { Catalog } from "../../../kernel/catalog/catalog";
+import type { JobContext } from "../../../kernel/jobs/define";
+import { toJson } from "../../../platform/db/json";
+import type { Transaction } from "../../../platform/db/types";
+import type { Undo } from "./undo";
+
+/** Every stored set must lie within everyone, so the new users leave only if none can hold them. */
+export async function mayHoldNewUsers(
+  transaction: Transaction,
+  { workspace }: Catalog,
+  undo: Undo,
+): Promise<boolean> {
+  if (workspace.everyone.version !== undo.everyone) return true;
+  const stored = await transaction.version.count({
+    where: {
+      id: { gt: undo.everyone },
+      publishedAt: { not: null },
+      // A segment counts by its layers, and the others hold no set of users.
+      purpose: { notIn: ["scratch", "segment", "copy", "metric"] },
+    },
+  });
+  const loaded = { position: { gt: undo.revision } };
+  const layers =
+    (await transaction.tagLayer.count({ where: loaded })) +
+    (await transaction.identifierLayer.count({ where: loaded }));
+  const since = { gte: undo.createdAt };
+  const events = await transaction.workspace.count({
+    where: { OR: [{ eventsAt: since }, { trackedAt: since }] },
+  });
+  return stored + layers + events > 0;
+}
+
+export async function restoreEveryone(
+  transaction: Transaction,
+  { before, everyone }: Undo,
+): Promise<void> {
+  const { version, users } = before.everyone;
+  await transaction.version.updateMany({ where: { id: version }, data: { keepUntil: null } });
+  await retireVersion(transaction, everyone);
+  await transaction.workspace.updateMany({
+    data: { everyoneVersion: version || null, everyoneCount: users, rollbacks: { increment: 1 } },
+  });
+}
+
+/** These store no set that they have taken from everyone, or notice by themselves that it has changed. */
+const UNAFFECTED_JOBS = [
+  "roll-back-import",
+  "backup",
+  "compact",
+  "erase",
+  "purge",
+  "check-quality",
+];
+const AFFECTED = { state: "running", kind: { notIn: UNAFFECTED_JOBS } };
+
+/** A running job may have read the users that leave, and be about to store them. Any job can start again. */
+export async function restartJobs(transaction: Transaction): Promise<void> {
+  await transaction.job.updateMany({
+    where: AFFECTED,
+    data: { state: "queued", progress: 0, step: toJson(null), leaseUntil: null },
+  });
+}
+
+/** A job that finishes locks its row and then the workspace's, so the same order avoids a deadlock. */
+export function lockingJobs(context: JobContext): JobContext {
+  const finish: JobContext["finish"] = (work) =>
+    context.finish(async (transaction) => {
+      await transaction.job.updateMany({ where: AFFECTED, data: { state: "running" } });
+      return work(transaction);
+    });
+  return { ...context, finish };
+}

@@ -1,0 +1,119 @@
+// Each distinct spelling in a column is read once, however many cells have it.
+import type { Workbench } from "../../engine/layers/workbench";
+import * as cells from "../../platform/warehouse/cells";
+import { NUMBER_TYPE } from "../../platform/warehouse/schema";
+import { array, raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
+import { CorralError } from "../../shared/errors";
+import { IMPORT_LIMITS } from "../../shared/imports";
+import { notice } from "../../shared/notices";
+import type { TagColumn } from "./columns";
+import type { Evidence } from "./kinds";
+import { cellColumn, cellValues } from "./staged";
+
+const CELLS_PER_STATEMENT = 5_000_000;
+const COLUMNS_PER_STATEMENT = 50;
+
+/** Adds every way of reading it to each `spelling` of `source`. Columns known to be choices skip the work. */
+export function withReadings(source: Sql, choiceFields: readonly number[], timeZone: string): Sql {
+  const [candidate, bare] = [raw("candidate"), raw("bare")];
+  const ifDigits = (reading: Sql): Sql => sql`if(hasDigits, ${reading}, NULL)`;
+  const ifDated = (reading: Sql): Sql => sql`if(hasDigits AND length(text) >= 6, ${reading}, NULL)`;
+  return sql`
+    SELECT field, spelling, cells, firstPlace, text,
+      ${cells.isNotApplicable(candidate)} AS notApplicable,
+      ${cells.looksLikeCode(candidate)} AS codeLike,
+      ${cells.asYesNo(candidate)} AS yesNo,
+      ${ifDigits(cells.asNumber(bare, "."))} AS withPoint,
+      ${ifDigits(cells.asNumber(bare, ","))} AS withComma,
+      ${ifDated(sql`coalesce(plainDay, ${cells.asOrderedDay(candidate, "dmy")})`)} AS dayFirst,
+      ${ifDated(sql`coalesce(plainDay, ${cells.asOrderedDay(candidate, "mdy")})`)} AS monthFirst,
+      coalesce(${ifDated(cells.asCompactDay(candidate))}, ${ifDigits(cells.asSerialDay(candidate))}) AS compactDay
+    FROM (
+      SELECT *, ${cells.trimmed(raw("spelling"))} AS text,
+        if(has(${array("UInt32", choiceFields)}, field) OR length(text) > 100, '', ${cells.withNarrowDigits(raw("text"))}) AS candidate,
+        match(candidate, '[0-9]') AS hasDigits,
+        if(hasDigits, ${cells.withoutUnits(candidate)}, '') AS bare,
+        if(hasDigits AND length(text) >= 8 AND NOT match(candidate, '^[0-9]*[.,]?[0-9]*$'),
+          ${cells.asDay(candidate, timeZone)}, NULL) AS plainDay
+      FROM ${source}
+    )
+    WHERE NOT ${cells.isMissing(raw("text"))}`;
+}
+
+/** One row of `Evidence` per field. */
+export function selectEvidence(readings: Sql): Sql {
+  const fitting = (reading: string): Sql =>
+    raw(`sumIf(cells, isNotNull(${reading})) AS ${reading}Cells`);
+  return sql`
+    SELECT field, sumIf(cells, NOT notApplicable) AS filledCells,
+      ${fitting("withPoint")}, ${fitting("withComma")}, ${fitting("dayFirst")}, ${fitting("monthFirst")},
+      ${fitting("yesNo")}, ${fitting("compactDay")}, sumIf(cells, codeLike) AS codeCells,
+      uniqExactIf(yesNo, NOT match(text, '^[01]$')) > 0 AS hasYesNoWords,
+      countIf(isNotNull(yesNo) AND length(text) > 1) > 0 OR uniqExact(yesNo) = 2 AS isClearlyYesNo,
+      argMinIf(text, firstPlace, ifNull(withPoint != withComma, 0)) AS markExample,
+      argMinIf(text, firstPlace, ifNull(dayFirst != monthFirst, 0)) AS orderExample,
+      leftUTF8(argMinIf(text, firstPlace, isNull(withPoint) AND isNull(withComma) AND NOT notApplicable), 60) AS wordExample
+    FROM ${readings} GROUP BY field`;
+}
+
+async function countSpellings(
+  bench: Workbench,
+  tags: readonly TagColumn[],
+  rows: number,
+): Promise<Sql> {
+  const counted = await bench.createTable(
+    "counted",
+    sql`field UInt32, spelling String, cells UInt64, firstPlace UInt64`,
+    "field",
+  );
+  const step = Math.max(1, Math.min(COLUMNS_PER_STATEMENT, Math.floor(CELLS_PER_STATEMENT / rows)));
+  for (let start = 0; start < tags.length; start += step) {
+    const group = tags.slice(start, start + step);
+    const names = group.map(({ name }) => name).join(", ");
+    bench.progress(
+      0.3 + (0.1 * start) / tags.length,
+      notice("import.readingValues", { tags: names.slice(0, 100) }),
+    );
+    const selects = group.map((tag) => {
+      const staged = bench.table("staged");
+      if (tag.separator === undefined) {
+        return sql`SELECT ${tag.field}, ${cellColumn(tag.index)} AS spelling, count(), toUInt64(min(row))
+          FROM ${staged} WHERE problem = '' GROUP BY spelling`;
+      }
+      return sql`SELECT ${tag.field}, spelling, count(), min(bitShiftLeft(toUInt64(row), 32) + position)
+        FROM (SELECT row, ${cellValues(tag)} AS parts FROM ${staged} WHERE problem = '')
+        ARRAY JOIN parts AS spelling, arrayEnumerate(parts) AS position GROUP BY spelling`;
+    });
+    await bench.run(sql`INSERT INTO ${counted} ${unionAll(selects)}`);
+  }
+
+  const [crowded] = await bench.rows<{ field: number }>(sql`
+    SELECT field FROM ${counted} GROUP BY field HAVING count() > ${IMPORT_LIMITS.valuesPerTag}`);
+  if (crowded) {
+    const column = tags.find(({ field }) => field === crowded.field)?.name ?? "";
+    throw new CorralError("import.tooManyValues", { column, limit: IMPORT_LIMITS.valuesPerTag });
+  }
+  return counted;
+}
+
+/** Fills the scratch table `spellings`, and returns what each whole column says about its kind. */
+export async function readSpellings(
+  bench: Workbench,
+  tags: readonly TagColumn[],
+  rows: number,
+): Promise<Evidence[]> {
+  const counted = await countSpellings(bench, tags, rows);
+  const number = raw(`Nullable(${NUMBER_TYPE})`);
+  const spellings = await bench.createTable(
+    "spellings",
+    sql`field UInt32, spelling String, cells UInt64, firstPlace UInt64, text String,
+      notApplicable Bool, codeLike Bool, yesNo Nullable(UInt8), withPoint ${number}, withComma ${number},
+      dayFirst Nullable(Int32), monthFirst Nullable(Int32), compactDay Nullable(Int32)`,
+    "field",
+  );
+  const choices = tags.filter(({ kind }) => kind === "choice").map(({ field }) => field);
+  await bench.run(
+    sql`INSERT INTO ${spellings} ${withReadings(counted, choices, bench.catalog.workspace.timeZone)}`,
+  );
+  return bench.rows<Evidence>(selectEvidence(spellings));
+}

@@ -1,0 +1,117 @@
+// The source's rows as text, in a scratch table. Every kind of source is imported from here on alike.
+import { testOfErasure } from "../../engine/dictionary/hashes";
+import type { Workbench } from "../../engine/layers/workbench";
+import {
+  hasLineBreak,
+  hasZeroFraction,
+  isMissing,
+  isRounded,
+  trimmed,
+  withoutZeroFraction,
+} from "../../platform/warehouse/cells";
+import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { IMPORT_LIMITS } from "../../shared/imports";
+import type { ColumnPlan, TagColumn } from "./columns";
+import type { Conventions } from "./kinds";
+
+/** The file's own rows, if the staged ones were each made of several. */
+export interface FileRows {
+  readonly count: number;
+  readonly plan: ColumnPlan;
+  /** A FROM clause with each row's `id`, `value`, `fault`, `combination`, and the staged `column` that it went to. */
+  readonly placed: Sql;
+  /** Whether one row's value may hold several. */
+  isSplit(tag: TagColumn): boolean;
+  traceRejections(): Promise<{ readonly staged: Sql; readonly skipped: Sql }>;
+}
+
+export interface LoadOptions extends Conventions {
+  readonly country?: string | undefined;
+  readonly addIdentifiers?: boolean;
+  readonly replace?: boolean;
+  readonly fileRows?: FileRows | undefined;
+  readonly mayRejectAll?: boolean;
+  readonly keepsNoRejected?: boolean;
+}
+
+/** A filled staged table, and how it is to be read. */
+export interface Staged {
+  readonly plan: ColumnPlan;
+  readonly rows: number;
+  readonly options: LoadOptions;
+}
+
+export const PROBLEM_TYPE = raw(`Enum8(
+  '' = 0, 'tooFewCells' = 1, 'tooManyCells' = 2, 'noId' = 3, 'roundedId' = 4, 'lineBreakInId' = 5,
+  'longId' = 6, 'notNumber' = 7, 'notDate' = 8, 'notBoolean' = 9, 'longValue' = 10, 'superseded' = 11,
+  'erased' = 12, 'notDigest' = 13, 'noTag' = 14, 'sameUser' = 15, 'noDimension' = 16)`);
+
+/** The problems, none included, with which a row still names its user. */
+export const NAMES_USER = raw("('', 'tooFewCells', 'tooManyCells')");
+
+export function cellColumn(index: number): Sql {
+  return raw(`c${index}`);
+}
+
+/** The values of a cell, as a list. */
+export function cellValues({
+  index,
+  separator,
+}: {
+  index: number;
+  separator: string | undefined;
+}): Sql {
+  return separator === undefined
+    ? sql`[${cellColumn(index)}]`
+    : sql`splitByString(${separator}, ${cellColumn(index)})`;
+}
+
+/** `multiIf` cases for what makes a user ID or an identifier unusable. */
+export function idProblems(text: Sql): Sql {
+  return sql`${isRounded(text)}, 'roundedId', ${hasLineBreak(text)}, 'lineBreakInId',
+    length(${text}) > ${IMPORT_LIMITS.idBytes}, 'longId'`;
+}
+
+/**
+ * `row` numbers the data rows from 1; `line` is the row's number as a spreadsheet shows it.
+ * The ID column's own cell is kept only when the row is rejected, since `id` repeats it.
+ */
+export function createStagedTable(bench: Workbench, plan: ColumnPlan): Promise<Sql> {
+  const cells = plan.names.map((_, index) => sql`${cellColumn(index)} String`);
+  return bench.createTable(
+    "staged",
+    sql`row UInt32 CODEC(DoubleDelta), line UInt32 CODEC(DoubleDelta), id String, hash UInt64 CODEC(NONE),
+      problem ${PROBLEM_TYPE}, repaired Bool, ${join(cells)}`,
+    "row",
+  );
+}
+
+/** A cell as the source had it, or the user ID for the ID column. */
+export function stagedCell(plan: ColumnPlan, index: number): Sql {
+  return index === plan.idIndex
+    ? sql`if(problem = '', id, ${cellColumn(index)})`
+    : cellColumn(index);
+}
+
+/** `source` yields `row`, `line`, a `shape` problem or '', and a text `s<index>` per column. */
+export async function insertStaged(bench: Workbench, plan: ColumnPlan, source: Sql): Promise<Sql> {
+  const given = raw("given");
+  const sourceCell = (index: number): Sql => raw(`s${index}`);
+  const isErased = (await testOfErasure(bench.stores.db))?.(withoutZeroFraction(given));
+  // Nothing of an erased user's row is kept, even among the rejected ones.
+  const unlessErased = (text: Sql): Sql => (isErased ? sql`if(isErased, '', ${text})` : text);
+  const cells = plan.names.map((_, index) =>
+    unlessErased(
+      index === plan.idIndex ? sql`if(problem = '', '', ${sourceCell(index)})` : sourceCell(index),
+    ),
+  );
+  return sql`INSERT INTO ${bench.table("staged")}
+    SELECT row, line, ${unlessErased(withoutZeroFraction(given))} AS id, xxh3(id),
+      multiIf(${isErased ? sql`isErased, 'erased', ` : sql``}shape != '', shape, ${isMissing(given)}, 'noId', ${idProblems(given)}, '') AS problem,
+      ${hasZeroFraction(given)}, ${join(cells)}
+    FROM (
+      SELECT *, ${plan.idIndex === undefined ? sql`toString(row)` : trimmed(sourceCell(plan.idIndex))} AS given
+        ${isErased ? sql`, ${isErased} AS isErased` : sql``}
+      FROM (${source})
+    )`;
+}

@@ -1,0 +1,67 @@
+// A file of users, from its upload to the staged table.
+
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Workbench } from "../../engine/layers/workbench";
+import type { Catalog } from "../../kernel/catalog/catalog";
+import { CorralError } from "../../shared/errors";
+import type { UserImport } from "../../shared/imports";
+import { notice } from "../../shared/notices";
+import { type OpenOptions, openTableFile, type TableFile } from "../formats/file";
+import { type ColumnPlan, planColumns } from "./columns";
+import { refuseDataAsHeader } from "./headings";
+import type { Shapes } from "./long/dimensions";
+import { findLongForm } from "./long/form";
+import { pivotStaged } from "./long/pivot";
+import { stageFile } from "./stage-file";
+import type { LoadOptions } from "./staged";
+
+export interface UsersFile {
+  readonly file: TableFile;
+  stage(
+    bench: Workbench,
+  ): Promise<{ plan: ColumnPlan; rows: number; options: LoadOptions; shapes: Shapes | undefined }>;
+}
+
+/** Refuses whatever the first rows already show to be wrong. */
+export async function openUsers(
+  stores: Stores,
+  catalog: Catalog,
+  input: UserImport,
+  opening?: OpenOptions,
+): Promise<UsersFile> {
+  const file = await openTableFile(stores, input, opening);
+  const { head, lists } = file;
+  if (input.rowIds && head.rowsBefore > 0 && input.headerRow === undefined)
+    refuseDataAsHeader(head);
+  const long = findLongForm(head, input);
+  if (long?.dimensions.length && input.identifiers.length > 0) {
+    throw new CorralError("import.dimensionsAndIdentifiers");
+  }
+  const filePlan =
+    long?.plan ??
+    planColumns(catalog, head.columns, { ...input, multi: [...input.multi, ...lists] });
+  const titles = head.titleRows > 0 ? [notice("import.titleRows", { rows: head.titleRows })] : [];
+
+  async function stage(bench: Workbench): ReturnType<UsersFile["stage"]> {
+    const reading = notice("import.readingFile");
+    const count = await stageFile(bench, filePlan, file, (share) =>
+      bench.progress(0.3 * share, reading),
+    );
+    const { plan, rows, fileRows, shapes } = long
+      ? await pivotStaged(
+          bench,
+          long,
+          count,
+          input,
+          lists.includes(head.columns[long.valueIndex] ?? ""),
+        )
+      : { plan: filePlan, rows: count, fileRows: undefined, shapes: undefined };
+    return {
+      plan: { ...plan, warnings: [...titles, ...plan.warnings] },
+      rows,
+      shapes,
+      options: { ...input, ...file.conventions, fileRows },
+    };
+  }
+  return { file, stage };
+}

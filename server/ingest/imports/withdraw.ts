@@ -1,0 +1,73 @@
+// A load that is held or refused must not hold up the withdrawals of consent that it carries.
+
+import { createAssignments, writeAssignments } from "../../engine/layers/assignments";
+import { Workbench } from "../../engine/layers/workbench";
+import { withDraftVersion } from "../../kernel/allocations/draft";
+import { recordAudit } from "../../kernel/audit/record";
+import type { JobContext } from "../../kernel/jobs/define";
+import { log } from "../../platform/config/log";
+import { isCorralError } from "../../shared/errors";
+import { NothingWithdrawn, type Publication, publishSegment } from "../publishing/publish";
+import { consentColumns, gatherOffers } from "./offers";
+import type { Staged } from "./staged";
+
+/** After these the rows were read as they were meant. After any other failure they may not have been. */
+const STOPPED_BY_DATA = [
+  "quality.blocked",
+  "import.allRejected",
+  "import.unknownRejected",
+  "source.severalValues",
+];
+
+/** Publishes the withdrawals among the staged rows and nothing else, without ending the job. */
+export async function publishWithdrawals(
+  context: JobContext,
+  bench: Workbench,
+  staged: Staged,
+  source: Publication["source"],
+): Promise<void> {
+  const { stores, signal, actor, jobId } = context;
+  const offers = await gatherOffers(bench, staged);
+  if (!offers) return;
+  const tags = consentColumns(bench, staged).flatMap(({ field, existing }) =>
+    existing ? { ...existing, name: existing.key, field } : [],
+  );
+  await withDraftVersion(stores, "segment", async (version) => {
+    const own = new Workbench(stores, bench.catalog, version, signal, () => {});
+    await createAssignments(own);
+    const segment = { ...(await writeAssignments(own, tags)), reservations: { offers } };
+    await publishSegment(
+      { ...context, finish: (work) => stores.db.$transaction(work) },
+      { segment, source, replace: false, quality: "skip", onlyWithdraws: true },
+      (transaction, _published, [withdrawn]) =>
+        recordAudit(transaction, actor, {
+          action: "import.withdraw",
+          subjectType: source.id ? "source" : "job",
+          subjectId: source.id ?? jobId,
+          after: { source, users: withdrawn?.params.users },
+        }),
+    ).catch((error: unknown) => {
+      if (!(error instanceof NothingWithdrawn)) throw error;
+    });
+  });
+}
+
+/** Runs `load`. If its data stops it, runs `withdraw` before passing the failure on. */
+export async function withdrawingIfStopped<Result>(
+  load: () => Promise<Result>,
+  withdraw: () => Promise<void>,
+): Promise<Result> {
+  try {
+    return await load();
+  } catch (error) {
+    if (isCorralError(error) && STOPPED_BY_DATA.includes(error.code)) {
+      await withdraw().catch((cause: unknown) =>
+        log.warn(
+          isCorralError(cause) ? { failure: cause.code } : { err: cause },
+          "The withdrawals in a stopped load were not published",
+        ),
+      );
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,169 @@
+// A layer speaks for all the tags of its users, and a replacement for everyone. Where a load says less
+// than that, a second layer on top of it repeats what must stay, and keeps withdrawn consents withdrawn.
+
+import {
+  type AssignedTag,
+  createAssignments,
+  writeAssignments,
+} from "../../engine/layers/assignments";
+import {
+  ASSIGNMENT_COLUMNS,
+  combinationIn,
+  copyHeld,
+  type Holding,
+  isListedIn,
+  shareCodes,
+  slicesOf,
+} from "../../engine/layers/held";
+import type { Amendment, Publication, Segment } from "../../engine/layers/outcome";
+import type { Workbench } from "../../engine/layers/workbench";
+import { isMember } from "../../engine/rules/membership";
+import { SetBuilder } from "../../engine/rules/sets";
+import type { Catalog, Layer } from "../../kernel/catalog/catalog";
+import { array, type Sql, sql } from "../../platform/warehouse/sql";
+import { type Notice, notice } from "../../shared/notices";
+import { applyWithdrawals } from "../withdrawals/apply";
+import { findStanding, upholdStanding } from "../withdrawals/uphold";
+
+/** What is published now, as far as it can stand among the segment's values. */
+function publishedHoldings(catalog: Catalog, { tags, identifiers }: Segment): Holding[] {
+  return [
+    ...tags.map(({ field, name, kind, dimensions = [], caseSensitive }) => {
+      const tag = catalog.findTag(name);
+      const fits =
+        tag?.kind === kind &&
+        tag.caseSensitive === caseSensitive &&
+        tag.dimensions.join() === dimensions.join();
+      return { field, layers: fits ? tag.layers : [] };
+    }),
+    ...identifiers.map(({ field, type }) => ({
+      field,
+      type,
+      layers: catalog.requireIdentifierType(type.key).layers,
+    })),
+  ];
+}
+
+function ownHoldings({ version, users, tags, identifiers }: Segment): Holding[] {
+  const layersOf = (field: number): Layer[] => [{ version, field, touched: users }];
+  return [
+    ...tags.map(({ field }) => ({ field, layers: layersOf(field) })),
+    ...identifiers.map(({ field, type }) => ({ field, type, layers: layersOf(field) })),
+  ];
+}
+
+/** Equal bases mean equal amendments. */
+export function basisOfAmendment(catalog: Catalog, segment: Segment): string {
+  const { erasures, consent } = catalog.workspace;
+  const versions = publishedHoldings(catalog, segment).map(({ layers }) =>
+    layers.map(({ version }) => version),
+  );
+  return JSON.stringify([erasures, [...consent], versions]);
+}
+
+async function countUsers(bench: Workbench, table: Sql): Promise<number> {
+  return (await bench.row<{ users: number }>(sql`SELECT groupBitmap(code) AS users FROM ${table}`))
+    .users;
+}
+
+/** There is no amendment if the segment is right as it is. */
+export async function writeAmendment(
+  bench: Workbench,
+  publication: Publication,
+): Promise<Pick<Publication, "amendment" | "carried">> {
+  const { segment, replace } = publication;
+  const { catalog, stores } = bench;
+  const { warehouse } = stores;
+  const { rejected, said, offers } = segment.reservations ?? {};
+  const sets = new SetBuilder(catalog.workspace.everyone);
+  const isInSegment = isMember(sets.kept(segment), warehouse.buckets);
+  const published = publishedHoldings(catalog, segment);
+  let base = await bench.createTable("base", ASSIGNMENT_COLUMNS, "code");
+
+  if (replace && rejected) {
+    const spared = await shareCodes(bench, "spared", sql`SELECT code FROM ${rejected}`);
+    await copyHeld(bench, base, published, sql`${isListedIn(spared)} AND NOT ${isInSegment}`);
+  }
+  if (!replace && said) {
+    const holdings = published.filter(({ field }) => said.fields.includes(field));
+    for (const slice of await slicesOf(bench, said.table)) {
+      const named = sql`(SELECT code, field, combination FROM ${said.table} WHERE ${slice})`;
+      const isUnsaid = sql`(code, field, '') NOT IN ${named} AND (code, field, ${combinationIn(segment.tags)}) NOT IN ${named}`;
+      await copyHeld(bench, base, holdings, sql`${slice} AND ${isInSegment}`, isUnsaid);
+    }
+  }
+  const users = await shareCodes(bench, "users", sql`SELECT DISTINCT code FROM ${base}`);
+  const offering = await shareCodes(
+    bench,
+    "offering",
+    offers ? sql`SELECT code FROM ${offers}` : sql`SELECT 0 WHERE 0`,
+  );
+  const standing = await findStanding(bench, publication);
+  if (!standing && (await countUsers(bench, users)) + (await countUsers(bench, offering)) === 0)
+    return {};
+
+  const isOffering = isListedIn(offering);
+  if (!replace && offers)
+    await copyHeld(bench, base, published, sql`${isOffering} AND NOT ${isInSegment}`);
+  const hasWithdrawn = standing ? isListedIn(standing.users) : sql`0`;
+  const isConcerned = sql`(${isListedIn(users)} OR ${isOffering} OR ${hasWithdrawn}) AND ${isInSegment}`;
+  await copyHeld(bench, base, ownHoldings(segment), isConcerned);
+
+  const upheld = standing && (await upholdStanding(bench, segment, standing, base));
+  if (upheld) {
+    base = upheld.base;
+    await bench.run(sql`INSERT INTO ${users} SELECT code FROM ${upheld.users}`);
+  }
+
+  let amended: readonly Sql[] = [sql`SELECT * FROM ${base}`];
+  let withdrawals = 0;
+  if (offers) {
+    // A code alone does not make a user: a failed import leaves codes behind, and so does an erasure.
+    const members = warehouse.gathered(sql`SELECT code FROM ${offering}
+      WHERE ${isMember(sets.everyone, warehouse.buckets)} OR ${isInSegment}`);
+    const known = await bench.createTable("known", sql`code UInt32`, "code");
+    await bench.run(sql`INSERT INTO ${known} SELECT code FROM ${members}`);
+    const fields = array(
+      "UInt32",
+      segment.tags.map(({ field }) => field),
+    );
+    const valid = sql`(SELECT * FROM ${offers} WHERE ${isListedIn(known)} AND has(${fields}, field))`;
+    const found = await applyWithdrawals(bench, segment.tags, base, valid);
+    await bench.run(sql`INSERT INTO ${users} SELECT code FROM ${found.users}`);
+    amended = found.amended;
+    withdrawals = await countUsers(bench, found.users);
+  }
+  const written = await writeAmended(bench, segment, users, amended);
+  const kept = upheld ? await countUsers(bench, upheld.users) : 0;
+  return { amendment: written && { ...written, withdrawals, kept }, carried: upheld?.carried };
+}
+
+export function describeAmendment(amendment: Amendment | undefined): Notice[] {
+  const { withdrawals = 0, kept = 0 } = amendment ?? {};
+  return [
+    ...(withdrawals > 0 ? [notice("import.withdrawn", { users: withdrawals })] : []),
+    ...(kept > 0 ? [notice("import.withdrawalsKept", { users: kept })] : []),
+  ];
+}
+
+/** A version for the `users`, with their rows of the `amended` assignments. Nothing if there are no users. */
+export async function writeAmended(
+  bench: Workbench,
+  { tags, identifiers }: Pick<Segment, "identifiers"> & { tags: readonly AssignedTag[] },
+  users: Sql,
+  amended: readonly Sql[],
+): Promise<Segment | undefined> {
+  if ((await countUsers(bench, users)) === 0) return undefined;
+  const assignments = await createAssignments(bench);
+  await bench.run(sql`INSERT INTO ${assignments} (code) SELECT code FROM ${users}`);
+  for (const select of amended) {
+    await bench.run(
+      sql`INSERT INTO ${assignments} SELECT * FROM (${select}) WHERE ${isListedIn(users)}`,
+    );
+  }
+  const assigned = tags.map((tag) => ({
+    ...tag,
+    multiple: tag.multiple || !!bench.catalog.findTag(tag.name)?.multiple,
+  }));
+  return writeAssignments(bench, assigned, identifiers);
+}

@@ -1,0 +1,141 @@
+import { foresee, type Outcome, type Publication } from "../../engine/layers/outcome";
+import { holdErased } from "../../engine/rules/layers";
+import { withDraftVersion } from "../../kernel/allocations/draft";
+import type { Catalog, CatalogTag, StoredSet } from "../../kernel/catalog/catalog";
+import type { JobContext } from "../../kernel/jobs/define";
+import { raw, sql } from "../../platform/warehouse/sql";
+import { BEHAVIOUR_SOURCE, TRACKING_SOURCE } from "../../shared/tags";
+import { nodeId } from "../../shared/tasks";
+import type { Examination, Subject } from "../quality/data";
+import { type Passage, passGate, UNCHECKED } from "../quality/gate";
+import { type Finding, judge, runsWithLoad } from "../quality/judge";
+import { EVERY_TAG, loadRules, type Rule, rulesOn } from "../quality/rules";
+import { TagData } from "../quality/tag-data";
+
+function isSlow({ test }: Rule): boolean {
+  return test.type === "sql" || test.type === "consistent";
+}
+
+function subjectOf(
+  examination: Examination,
+  served: CatalogTag,
+  coming: Outcome["tags"][number],
+  everyone: StoredSet,
+  isPartial: boolean,
+): Subject {
+  const { incoming, layers, users } = coming;
+  const { kind, caseSensitive, multiple, dimensions = [] } = incoming;
+  const { version = 0, field = 0 } = layers.at(-1) ?? {};
+  const table = raw(layers.length > 1 || holdErased(layers) ? "value_totals" : "tag_values");
+  const data = new TagData(examination, {
+    tag: {
+      ...served,
+      ...{ kind, caseSensitive, layers, dimensions: [...dimensions] },
+      multiple: multiple || (isPartial && served.multiple),
+    },
+    everyone: { ...everyone, erased: examination.catalog.workspace.everyone.erased },
+    totals: () =>
+      sql`SELECT number, key, label, users AS total FROM ${examination.stores.warehouse.local(table)}
+        WHERE version = ${version} AND field = ${field}`,
+    users: async () => users,
+  });
+  const before = TagData.served(examination, served);
+  return {
+    id: nodeId("tag", served.id),
+    data,
+    before,
+    isPartial,
+    lost: () => data.lostSince(before),
+  };
+}
+
+/** Stands between a segment and its publication. A new tag has no rules, and nothing to be compared with. */
+export class TagGate {
+  private rehearsed: Finding[] = [];
+
+  private constructor(
+    private readonly context: JobContext,
+    private readonly publication: Publication,
+    private readonly rules: readonly Rule[] | undefined,
+  ) {}
+
+  /** Tracking is never held: its senders have no other copy of what they sent. */
+  static async open(context: JobContext, publication: Publication): Promise<TagGate> {
+    const { segment, source, quality, isContinuous = false } = publication;
+    const keys = segment.tags.map(({ name }) => name);
+    if (keys.length === 0 || source.type === TRACKING_SOURCE || quality === "skip")
+      return new TagGate(context, publication, undefined);
+    const { whole } = await context.stores.catalog.read();
+    const subjects = keys
+      .flatMap((key) => whole.findTag(key) ?? [])
+      .map(({ id }) => nodeId("tag", id));
+    const rules = await loadRules(context.stores.db, subjects);
+    return new TagGate(
+      context,
+      publication,
+      rules.filter((rule) => runsWithLoad(rule, isContinuous)),
+    );
+  }
+
+  /** Publishing makes tracking wait, so rules that may take long are judged ahead of it. */
+  async rehearse(): Promise<void> {
+    if (!this.rules?.some((rule) => rule.enabled && isSlow(rule))) return;
+    const { context, publication } = this;
+    const catalog = await context.stores.catalog.read();
+    this.rehearsed = await withDraftVersion(context.stores, "everyone", async (version) =>
+      this.judgeTags(
+        this.examine(catalog),
+        await foresee(context, catalog, publication, version),
+        isSlow,
+      ),
+    );
+  }
+
+  async pass(catalog: Catalog, outcome: Outcome): Promise<Passage> {
+    if (!this.rules) return UNCHECKED;
+    const { source, isContinuous = false, quality } = this.publication;
+    const examination = this.examine(catalog);
+    const findings = await this.judgeTags(examination, outcome, (rule) => !isSlow(rule));
+    const served = this.served(examination);
+    const tags = served.map(({ id }) => nodeId("tag", id));
+    const isBehaviour = source.type === BEHAVIOUR_SOURCE;
+    const load = {
+      owner: isBehaviour ? tags[0] : source.id && nodeId("source", source.id),
+      name: (isBehaviour && served[0]?.key) || source.name,
+      ...{ tags, isContinuous, isOverridden: quality === "override" },
+    };
+    return passGate(this.context, examination, load, [...findings, ...this.rehearsed]);
+  }
+
+  private examine({ whole }: Catalog): Examination {
+    return { stores: this.context.stores, catalog: whole, signal: this.context.signal };
+  }
+
+  private served({ catalog }: Examination): CatalogTag[] {
+    return this.publication.segment.tags.flatMap(({ name }) => catalog.findTag(name) ?? []);
+  }
+
+  private async judgeTags(
+    examination: Examination,
+    outcome: Outcome,
+    isWanted: (rule: Rule) => boolean,
+  ): Promise<Finding[]> {
+    const builtIn = this.publication.source.type === BEHAVIOUR_SOURCE ? undefined : EVERY_TAG;
+    const findings: Finding[] = [];
+    for (const coming of outcome.tags) {
+      const tag = examination.catalog.findTag(coming.incoming.name);
+      if (!tag) continue;
+      const rules = rulesOn(this.rules ?? [], nodeId("tag", tag.id), builtIn).filter(isWanted);
+      if (rules.length === 0) continue;
+      const subject = subjectOf(
+        examination,
+        tag,
+        coming,
+        outcome.everyone,
+        !this.publication.replace,
+      );
+      for (const rule of rules) findings.push(await judge(examination, rule, subject, "load"));
+    }
+    return findings;
+  }
+}

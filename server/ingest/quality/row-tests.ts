@@ -1,0 +1,166 @@
+// The rules that each row passes or fails by itself, as SQL. A blank cell fails only completeness.
+import { testOfErasure } from "../../engine/dictionary/hashes";
+import { parseNumber } from "../../engine/rules/selection";
+import {
+  asYesNo,
+  folded,
+  isMissing,
+  trimmed,
+  withoutZeroFraction,
+} from "../../platform/warehouse/cells";
+import { cellAt, rowsAt } from "../../platform/warehouse/copy-table";
+import { array, bound, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { typedCell } from "../../platform/warehouse/user-cells";
+import { CorralError } from "../../shared/errors";
+import type { Column } from "../../shared/origins";
+import type { QualityTest, TestOf } from "../../shared/quality";
+import { foldName } from "../../shared/text";
+import { dayNumber } from "../../shared/values";
+import { type Data, type Examination, findColumn, unfit } from "./data";
+
+const ROW_TESTS = ["complete", "range", "pattern", "allowed", "lookup", "users"] as const;
+export type RowTest = TestOf<(typeof ROW_TESTS)[number]>;
+
+export function isRowTest(test: QualityTest): test is RowTest {
+  return ROW_TESTS.some((type) => type === test.type);
+}
+
+type Cell = Column & { readonly cell: Sql };
+
+export function textOf({ cell }: Cell): Sql {
+  return trimmed(sql`ifNull(${cell}, '')`);
+}
+
+/** The cell's values as a list, without blanks. */
+export function itemsOf(column: Cell): Sql {
+  const items =
+    column.type === "list"
+      ? sql`arrayMap(part -> ${trimmed(raw("part"))}, ${typedCell(column.cell, "list", "")})`
+      : sql`[${textOf(column)}]`;
+  return sql`arrayFilter(part -> NOT ${isMissing(raw("part"))}, ${items})`;
+}
+
+export function isBlank(column: Cell): Sql {
+  return column.type === "list" ? sql`empty(${itemsOf(column)})` : isMissing(textOf(column));
+}
+
+/** A number, or a date as days since 1970 in the time zone. NULL if the text is neither. */
+export function ordered(text: Sql, { type }: Column, asDate: boolean, timeZone: string): Sql {
+  if (!asDate) return sql`toFloat64OrNull(${text})`;
+  const day = typedCell(text, type === "time" ? "time" : "date", timeZone);
+  return sql`toInt32(toDate32(${day}))`;
+}
+
+export function requireHolds(data: Data, { name, type }: Column, what: "numbers" | "dates"): void {
+  const fitting = [
+    "text",
+    "list",
+    ...(what === "dates" ? ["date", "time"] : ["integer", "number"]),
+  ];
+  if (!fitting.includes(type)) throw unfit(what, data.unit === "users" ? data.name : name);
+}
+
+type ItemTest = (item: Sql) => Sql;
+
+function inRange({ catalog }: Examination, data: Data, test: TestOf<"range">): ItemTest {
+  const { min, max } = test;
+  const given = [min, max].filter((limit) => limit !== undefined);
+  const [first, second = first] = given;
+  if (
+    first === undefined ||
+    second === undefined ||
+    typeof first !== typeof second ||
+    first > second
+  )
+    throw unfit("bounds");
+  const asDate = typeof first === "string";
+  const column = findColumn(data, test.column);
+  requireHolds(data, column, asDate ? "dates" : "numbers");
+  return (item) => {
+    const value = ordered(item, column, asDate, catalog.workspace.timeZone);
+    const within = (sign: string, limit: string | number | undefined): Sql =>
+      limit === undefined
+        ? raw("true")
+        : sql`${value} ${raw(sign)} ${bound("Float64", typeof limit === "string" ? dayNumber(limit) : limit)}`;
+    return sql`ifNull(${within(">=", min)} AND ${within("<=", max)}, false)`;
+  };
+}
+
+function isAllowed(data: Data, { column, values }: TestOf<"allowed">): ItemTest {
+  const { type } = findColumn(data, column);
+  const texts = array("String", values);
+  if (type === "boolean")
+    return (item) => sql`has(arrayMap(own -> ${asYesNo(raw("own"))}, ${texts}), ${asYesNo(item)})`;
+  if (type === "integer" || type === "number") {
+    const numbers = values.flatMap((value) => parseNumber(value)?.toFixed() ?? []);
+    return (item) =>
+      sql`ifNull(toString(toDecimal256OrNull(${item}, 38)), '') IN ${array("String", numbers)}`;
+  }
+  const exact = values.map((value) => value.trim().normalize("NFC"));
+  return data.isCaseSensitive
+    ? (item) => sql`normalizeUTF8NFC(${item}) IN ${array("String", exact)}`
+    : (item) => sql`${folded(item)} IN ${array("String", values.map(foldName))}`;
+}
+
+/** Keys are matched as the values of events are. */
+function isInLookup({ catalog }: Examination, table: string): ItemTest {
+  const lookup = catalog.workspace.lookups.get(table);
+  if (!lookup) throw new CorralError("quality.unknownLookup", { table });
+  const { copy, key } = lookup;
+  const cell = cellAt(copy.columns.findIndex(({ name }) => name === key));
+  const keys = sql`SELECT ${folded(trimmed(sql`ifNull(${cell}, '')`))} FROM ${rowsAt(copy, copy.published)}`;
+  return (item) => sql`${folded(item)} IN (${keys})`;
+}
+
+/** The dictionary also has the IDs of loads that were never published. The erased are not held against anyone. */
+async function isKnownUser(
+  { stores, catalog }: Examination,
+  column: Cell,
+  rows: Sql,
+): Promise<ItemTest> {
+  const { db, warehouse } = stores;
+  const wanted = sql`SELECT xxh3(${withoutZeroFraction(raw("given"))}) FROM ${rows} ARRAY JOIN ${itemsOf(column)} AS given`;
+  const everyone = sql`SELECT groupBitmapMergeState(members) FROM ${warehouse.whole(raw("bitmaps"))}
+    WHERE version = ${catalog.workspace.everyone.version} AND field = 0`;
+  // The limit keeps the test of `code` from being handed down to the shards.
+  const known = sql`SELECT id FROM (
+      SELECT id, code FROM ${warehouse.whole(raw("dictionary"))} WHERE hash GLOBAL IN (${wanted}) LIMIT 4294967296
+    ) WHERE bitmapContains((${everyone}), code)`;
+  const isErased = await testOfErasure(db);
+  return (item) => {
+    const id = withoutZeroFraction(item);
+    return join([sql`${id} IN (${known})`, ...(isErased ? [isErased(id)] : [])], " OR ");
+  };
+}
+
+export function wholeMatch(pattern: string): string {
+  return `^(?:${pattern})$`;
+}
+
+/** A test of the cells in `rows`, which are laid out as the data's. */
+export async function failsRowTest(
+  examination: Examination,
+  data: Data,
+  test: RowTest,
+  rows: Sql,
+): Promise<Sql> {
+  const column = findColumn(data, test.column);
+  const unless = (passes: ItemTest): Sql =>
+    column.type === "list"
+      ? sql`arrayExists(item -> NOT (${passes(raw("item"))}), ${itemsOf(column)})`
+      : sql`(NOT ${isBlank(column)} AND NOT (${passes(textOf(column))}))`;
+  switch (test.type) {
+    case "complete":
+      return isBlank(column);
+    case "range":
+      return unless(inRange(examination, data, test));
+    case "pattern":
+      return unless((item) => sql`match(${item}, ${wholeMatch(test.pattern)})`);
+    case "allowed":
+      return unless(isAllowed(data, test));
+    case "lookup":
+      return unless(isInLookup(examination, test.table));
+    case "users":
+      return unless(await isKnownUser(examination, column, rows));
+  }
+}

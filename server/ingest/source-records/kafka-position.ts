@@ -1,0 +1,15 @@
+import { z } from "zod";
+import type { Source as SourceRow } from "../../platform/db/generated/client";
+
+export const kafkaPositionSchema = z.object({
+  /** The version that owns the inbox. */
+  inbox: z.int(),
+  /** By partition: the next offset, and TiCDC's last watermark. */
+  next: z.record(z.string(), z.number()),
+  watermarks: z.record(z.string(), z.string()),
+});
+export type KafkaPosition = z.infer<typeof kafkaPositionSchema>;
+
+export function inboxOf({ position }: Pick<SourceRow, "position">): number | undefined {
+  return kafkaPositionSchema.safeParse(position).data?.inbox;
+}

@@ -1,0 +1,87 @@
+// What keeps a copy small, and free of erased users.
+
+import type { Stores } from "../../../admin/workspace/open-stores";
+import { testOfErasure } from "../../../engine/dictionary/hashes";
+import { runEveryStep } from "../../../kernel/jobs/steps";
+import type { Transaction } from "../../../platform/db/types";
+import {
+  type Copy,
+  cellAt,
+  cellsOf,
+  copyOf,
+  copyTable,
+  createCopyTable,
+  rowsAt,
+} from "../../../platform/warehouse/copy-table";
+import { join, raw, sql } from "../../../platform/warehouse/sql";
+import { definitionOf, isRemote } from "../../source-records/read";
+import { mirrorLookup } from "./mirror";
+import { userInKey } from "./writer";
+
+const FEWEST_ROWS_TO_COMPACT = 200_000;
+const MOST_VOIDED_TURNS = 200;
+
+/** It is rewritten each time it has doubled, which costs each change a constant amount. */
+export function needsCompaction({ rows, firstRows, voided, received, published }: Copy): boolean {
+  const isLarge = rows > Math.max(FEWEST_ROWS_TO_COMPACT, 2 * firstRows);
+  return received === published && (isLarge || voided.length > MOST_VOIDED_TURNS);
+}
+
+/** The same rows under a new version, without their history. */
+export async function compactCopy(
+  { db, warehouse }: Stores,
+  copy: Copy,
+  version: number,
+  signal: AbortSignal,
+): Promise<Copy> {
+  const { home } = warehouse;
+  const compacted = { ...copy, version, voided: [] };
+  const isErased = (await testOfErasure(db))?.(raw("user")) ?? sql`false`;
+  await createCopyTable(home, compacted, { signal });
+  await home.run(
+    sql`INSERT INTO ${copyTable(compacted)}
+      SELECT key, age, turn, gone, user, ${cellsOf(copy)} FROM ${rowsAt(copy, copy.received)} WHERE NOT ${isErased}`,
+    { signal },
+  );
+  const { rows } = await home.row<{ rows: number }>(
+    sql`SELECT count() AS rows FROM ${copyTable(compacted)}`,
+  );
+  await mirrorLookup(warehouse, compacted, 0, signal);
+  return { ...compacted, rows, firstRows: rows };
+}
+
+/** A restored backup may hold turns that its metadata does not know of. */
+export async function lastWrittenTurn({ warehouse }: Stores, copy: Copy): Promise<number> {
+  const select = sql`SELECT max(turn) AS last FROM ${copyTable(copy)} WHERE turn > ${copy.received}`;
+  const shards = copy.lookupKey === undefined ? [warehouse.home] : warehouse.shards;
+  const found = await Promise.all(shards.map((shard) => shard.row<{ last: number }>(select)));
+  return Math.max(copy.received, ...found.map(({ last }) => last));
+}
+
+/** A turn that no earlier writer can have begun. */
+export async function claimTurn(db: Transaction, id: string, written: number): Promise<number> {
+  const [claimed] = await db.$queryRaw<{ turn: number }[]>`
+    UPDATE "Source" SET "lastTurn" = greatest("lastTurn", ${written}::int) + 1
+    WHERE id = ${id} RETURNING "lastTurn" AS turn`;
+  return claimed?.turn ?? written + 1;
+}
+
+/** Unless its key names the user, a row becomes a deletion. To remove it would bring back the row that its key had before. */
+export async function purgeCopies({ db, warehouse }: Stores, signal: AbortSignal): Promise<void> {
+  const isErased = await testOfErasure(db, undefined, warehouse.local(raw("erased_ids")));
+  if (!isErased) return;
+  const options = { signal, settings: { mutations_sync: 1 } };
+  const sources = await db.source.findMany({ where: { lookup: null } });
+  const purges = sources.map((source) => async (): Promise<void> => {
+    const [copy, definition] = [copyOf(source), definitionOf(source)];
+    if (!copy || !isRemote(definition)) return;
+    const blanks = copy.columns.map((_, at) => sql`${cellAt(at)} = NULL`);
+    const named = copy.revision === source.revision && userInKey(definition);
+    const change = named
+      ? sql`DELETE WHERE ${isErased(named)}`
+      : sql`UPDATE gone = true, user = '', ${join(blanks)} WHERE ${isErased(raw("user"))}`;
+    await warehouse.home.run(sql`ALTER TABLE ${copyTable(copy)} ${change}`, options);
+  });
+  // A reason may quote a value.
+  await runEveryStep([...purges, () => db.sourceRejection.deleteMany()]);
+}

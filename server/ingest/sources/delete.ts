@@ -1,0 +1,64 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import { isVisible } from "../../engine/event-store/visible";
+import { refuseIfMetricsNeed } from "../../insight/metrics/inputs";
+import type { Actor } from "../../kernel/actor/actor";
+import { retireVersion } from "../../kernel/allocations/draft";
+import { recordAudit } from "../../kernel/audit/record";
+import { changeCatalog } from "../../kernel/catalog/change";
+import type { Prisma, Source as SourceRow } from "../../platform/db/generated/client";
+import type { Transaction } from "../../platform/db/types";
+import { copyOf } from "../../platform/warehouse/copy-table";
+import { sql } from "../../platform/warehouse/sql";
+import { refuseIfRulesNeed } from "../events/lookups";
+import { definitionOf, findSource, lockSource } from "../source-records/read";
+import { forgetPosition } from "../source-records/record";
+import { letGo } from "./release";
+
+/** They are then listed with the imported files, where they can be removed. */
+async function describeLeftEvents(
+  { warehouse, catalog }: Stores,
+  { generation, name, eventKeys, createdBy }: SourceRow,
+): Promise<Prisma.EventImportCreateInput[]> {
+  if (generation === null) return [];
+  const counts = await warehouse.rowsOfEveryShard<{ events: number }>(
+    sql`SELECT count() AS events FROM events WHERE generation = ${generation} AND ${isVisible(warehouse, await catalog.read())}`,
+  );
+  const events = counts.reduce((total, count) => total + count.events, 0);
+  return events > 0 ? [{ batch: generation, fileName: name, events, eventKeys, createdBy }] : [];
+}
+
+/** Its tags and events stay as they are, and a load under way publishes nothing. A lookup table goes with it. */
+export async function deleteSource(
+  stores: Stores,
+  actor: Actor,
+  reference: string,
+  force = false,
+): Promise<{ id: string }> {
+  const found = await findSource(stores.db, reference);
+  const catalog = await stores.catalog.read();
+  const refuseInUse = async (db: Transaction): Promise<void> => {
+    if (found.lookup === null) return;
+    await refuseIfRulesNeed(db, catalog, found.lookup);
+    await refuseIfMetricsNeed(db, found.lookup);
+  };
+  // Also asked first, since letting go of the origin cannot be undone.
+  await refuseInUse(stores.db);
+  await letGo(stores, found, force);
+  const left = await describeLeftEvents(stores, await findSource(stores.db, found.id));
+  return changeCatalog(stores, async (transaction) => {
+    await refuseInUse(transaction);
+    const source = await lockSource(transaction, found.id);
+    const copy = copyOf(source);
+    if (copy) await retireVersion(transaction, copy.version);
+    await forgetPosition(transaction, source);
+    await transaction.eventImport.createMany({ data: left });
+    await transaction.source.delete({ where: { id: source.id } });
+    await recordAudit(transaction, actor, {
+      action: "source.delete",
+      subjectType: "source",
+      subjectId: source.id,
+      before: definitionOf(source),
+    });
+    return { id: source.id };
+  });
+}

@@ -1,0 +1,117 @@
+// Files in a bucket, read by the same reader as an upload.
+
+import type { Stores } from "../../../admin/workspace/open-stores";
+import { Workbench } from "../../../engine/layers/workbench";
+import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { tidyLooseFiles } from "../../../kernel/uploads/loose";
+import { discardUploads } from "../../../kernel/uploads/retention";
+import { storeUpload } from "../../../kernel/uploads/uploads";
+import { linesOf } from "../../../platform/warehouse/lines";
+import { join, sql } from "../../../platform/warehouse/sql";
+import { CorralError, isCorralError } from "../../../shared/errors";
+import type { OriginOf } from "../../../shared/origins";
+import { foldName } from "../../../shared/text";
+import type { Page, Row } from "../../connectors/rows";
+import { listCell, ROWS_PER_READ } from "../../connectors/rows";
+import type { Bucket, StoredObject } from "../../connectors/s3";
+import { openTableFile } from "../../formats/file";
+import { stageFile } from "../../imports/stage-file";
+import { cellColumn } from "../../imports/staged";
+
+const MOST_OBJECTS = 200_000;
+const LIST_SEPARATOR = "|";
+
+function folderOf(key: string): string {
+  return key.slice(0, key.lastIndexOf("/") + 1);
+}
+
+/** The files that are complete, in the order of their names. Spark and Hive begin their own with `_` or `.`. */
+export async function listReadyFiles(
+  bucket: Bucket,
+  { prefix, suffix, marker, newestOnly }: OriginOf<"s3">,
+): Promise<StoredObject[]> {
+  const [files, marked] = [[] as StoredObject[], new Set<string>()];
+  let seen = 0;
+  for await (const object of bucket.list(prefix)) {
+    if (++seen > MOST_OBJECTS)
+      throw new CorralError("source.tooManyFiles", { limit: MOST_OBJECTS });
+    const { key, bytes } = object;
+    const isHidden = /(^|\/)[_.]/.test(key.slice(folderOf(prefix).length));
+    if (key === folderOf(key) + marker) marked.add(folderOf(key));
+    else if (bytes > 0 && key.endsWith(suffix) && !isHidden) files.push(object);
+  }
+  const ready = files.filter(({ key }) => marker === undefined || marked.has(folderOf(key)));
+  if (!newestOnly) return ready;
+  const newest = ready
+    .map(({ key }) => folderOf(key))
+    .sort()
+    .at(-1);
+  return ready.filter(({ key }) => folderOf(key) === newest);
+}
+
+/** A failure names the file. */
+export async function withUpload<Result>(
+  stores: Stores,
+  bucket: Bucket,
+  object: StoredObject,
+  work: (uploadId: string) => Promise<Result>,
+): Promise<Result> {
+  const { id } = await storeUpload(stores, object.key, await bucket.read(object));
+  try {
+    return await work(id);
+  } catch (cause) {
+    if (!isCorralError(cause) || cause.status >= 500) throw cause;
+    throw new CorralError("source.badFile", { file: object.key, reason: cause.message }, { cause });
+  } finally {
+    await stores.db.$transaction((transaction) => discardUploads(transaction, { id }));
+    await tidyLooseFiles(stores);
+  }
+}
+
+/** Hands over the source's columns of each sound row, and returns how many rows had too few or too many cells. */
+export async function readUploadedRows(
+  stores: Stores,
+  { columns, reading }: OriginOf<"s3">,
+  uploadId: string,
+  signal: AbortSignal,
+  take: (page: Page) => Promise<void>,
+  note?: (row: Row, isSound: boolean) => void,
+): Promise<number> {
+  const file = await openTableFile(stores, { ...reading, uploadId }, { signal, isThorough: true });
+  const names = file.head.columns;
+  const cells = columns.map(({ name }) => {
+    const index = names.map(foldName).indexOf(foldName(name));
+    // JSON Lines leave out what a row does not have.
+    if (index < 0 && file.format !== "json")
+      throw new CorralError("source.columnGone", { column: name });
+    return index < 0 ? sql`NULL` : sql`nullIf(${cellColumn(index)}, '')`;
+  });
+  const toRow = (stored: Row): Row =>
+    stored.map((cell, at) =>
+      cell !== null && columns[at]?.type === "list" ? listCell(cell.split(LIST_SEPARATOR)) : cell,
+    );
+
+  return withDraftVersion(stores, "scratch", async (version) => {
+    const bench = new Workbench(stores, await stores.catalog.read(), version, signal, () => {});
+    const plan = { names, idIndex: undefined, tags: [], identifiers: [], warnings: [] };
+    let misshapen = await stageFile(bench, plan, file, () => {});
+    await stores.warehouse.home.read(
+      sql`SELECT problem NOT IN ('tooFewCells', 'tooManyCells'), ${join(cells)} FROM ${bench.table("staged")}
+        WHERE row <= ${misshapen} ORDER BY row FORMAT JSONCompactEachRow`,
+      async (input) => {
+        const rows: Row[] = [];
+        for await (const line of linesOf(input)) {
+          const [isSound, ...stored] = JSON.parse(line) as [number, ...Row];
+          const row = toRow(stored);
+          note?.(row, !!isSound);
+          if (!isSound) continue;
+          misshapen--;
+          if (rows.push(row) === ROWS_PER_READ) await take({ columns, rows: rows.splice(0) });
+        }
+        await take({ columns, rows });
+      },
+      bench.options,
+    );
+    return misshapen;
+  });
+}

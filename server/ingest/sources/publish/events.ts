@@ -1,0 +1,176 @@
+// New rows add events. Stored events cannot be changed one by one, so when a row changes or goes,
+// all the source's events are written again as a new generation, which takes the old one's place.
+
+import type { Stores } from "../../../admin/workspace/open-stores";
+import { type Batch, hideBatch, withBatch } from "../../../engine/event-store/batches";
+import { writeUsersOnly } from "../../../engine/layers/users-only";
+import { Workbench } from "../../../engine/layers/workbench";
+import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { finishByChangingCatalog } from "../../../kernel/catalog/change";
+import type { JobContext } from "../../../kernel/jobs/define";
+import type { Transaction } from "../../../platform/db/types";
+import { type Copy, cellAt, isUnpublished, rowsAt } from "../../../platform/warehouse/copy-table";
+import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
+import { CorralError } from "../../../shared/errors";
+import { notice } from "../../../shared/notices";
+import type { Column } from "../../../shared/origins";
+import type { EventsMapping } from "../../../shared/sources";
+import { parseRows, surveyNames } from "../../events/import/parse";
+import { type EventPlan, planEventColumns } from "../../events/import/plan";
+import { codeUsers, writeCoded } from "../../events/import/write";
+import { keepNames } from "../../events/names";
+import { describeRejections } from "../../imports/load-staged";
+import { groupRejections } from "../../imports/rejections";
+import { createStagedTable, insertStaged } from "../../imports/staged";
+import { publishSegment } from "../../publishing/publish";
+import {
+  conventionsOf,
+  NOTHING,
+  type Result,
+  selectDifferences,
+  tagSourceOf,
+  type Update,
+} from "./update";
+
+const REJECTION_WARNINGS = 10;
+
+/** A column's type says whether it holds numbers, so that no update reads it otherwise than the last. */
+export function planEvents(columns: readonly Column[], mapping: EventsMapping): EventPlan {
+  const names = columns.map(({ name }) => name);
+  // A skipped column is copied only if something else reads it.
+  const plan = planEventColumns(names, {
+    ...mapping,
+    skip: mapping.skip.filter((name) => names.includes(name)),
+  });
+  const properties = plan.properties.map((own) => {
+    const isNumber = ["integer", "number"].includes(columns[own.index]?.type ?? "");
+    return { ...own, kind: isNumber ? ("number" as const) : ("choice" as const) };
+  });
+  return { ...plan, properties };
+}
+
+function usedBy({ idIndex = 0, time, event, properties }: EventPlan): number[] {
+  return [
+    idIndex,
+    ...[time, event, ...properties].flatMap((own) => (typeof own === "string" ? [] : own.index)),
+  ];
+}
+
+/** The rows that add events, or nothing if some published event has changed or gone. */
+export async function findAdded(
+  { warehouse }: Stores,
+  copy: Copy,
+  mapping: EventsMapping,
+  signal: AbortSignal,
+): Promise<Sql | undefined> {
+  const isEmpty = async (rows: Sql): Promise<boolean> =>
+    (await warehouse.home.rows(sql`SELECT 1 FROM ${rows} LIMIT 1`, { signal })).length === 0;
+  if (await isEmpty(rowsAt(copy, copy.published, isUnpublished(copy)))) {
+    return rowsAt(copy, copy.received, isUnpublished(copy));
+  }
+  const differences = selectDifferences(
+    copy,
+    join(usedBy(planEvents(copy.columns, mapping)).map(cellAt)),
+  );
+  return (await isEmpty(sql`${differences} WHERE more < 0`))
+    ? sql`(SELECT * FROM ${differences} ARRAY JOIN range(toUInt64(more)) AS repeat)`
+    : undefined;
+}
+
+async function stageRows(bench: Workbench, plan: EventPlan, rows: Sql): Promise<number> {
+  const used = usedBy(plan);
+  const cells = plan.names.map(
+    (_, at) => sql`${used.includes(at) ? sql`ifNull(${cellAt(at)}, '')` : sql`''`} AS s${raw(at)}`,
+  );
+  const staged = await createStagedTable(bench, plan);
+  const numbered = sql`SELECT row_number() OVER () AS row, row AS line, '' AS shape, ${join(cells)} FROM ${rows}`;
+  await bench.run(await insertStaged(bench, plan, numbered));
+  return (await bench.row<{ rows: number }>(sql`SELECT count() AS rows FROM ${staged}`)).rows;
+}
+
+async function write(
+  context: JobContext,
+  bench: Workbench,
+  batch: Batch,
+  update: Update,
+  mapping: EventsMapping,
+): Promise<Result> {
+  const { source, copy, definition, isWhole, isContinuous } = update;
+  const { stores, catalog, signal, progress } = bench;
+  const added = isWhole ? undefined : await findAdded(stores, copy, mapping, signal);
+  const generation = (added && source.generation) ?? batch.number;
+  const plan = planEvents(copy.columns, mapping);
+  progress(0.3, notice("event.parsing"));
+  const rows = await stageRows(bench, plan, added ?? rowsAt(copy, copy.received));
+  await parseRows(bench, plan, rows, catalog.workspace.timeZone, conventionsOf(definition.origin));
+  const rejections = await groupRejections(bench, plan);
+  const rejected = rejections.reduce((total, group) => total + group.rows, 0);
+  const warnings = rejections
+    .slice(0, REJECTION_WARNINGS)
+    .map((group) => describeRejections(plan, group));
+  if (isWhole && rows > 0 && rejected === rows) {
+    throw new CorralError("import.allRejected", { reason: warnings[0]?.message ?? "" });
+  }
+  const names = (await surveyNames(bench)).list();
+  const keys = names.map(({ key }) => key);
+  const sharing =
+    source.generation === null &&
+    (await stores.db.eventImport.findFirst({
+      where: { removedAt: null, eventKeys: { hasSome: keys } },
+    }));
+  if (sharing) warnings.push(notice("source.sharesEvents", { name: sharing.fileName }));
+  const result = { ...NOTHING, rows, events: rows - rejected, rejected, warnings };
+
+  async function commit(transaction: Transaction): Promise<void> {
+    await batch.commit(transaction);
+    const replaced = added ? [] : source.eventKeys.filter((key) => !keys.includes(key));
+    if (!added && source.generation !== null) await hideBatch(transaction, source.generation);
+    await keepNames(transaction, [
+      ...names,
+      ...replaced.map((key) => ({ key, name: key, properties: [] })),
+    ]);
+    const eventKeys = [...new Set([...source.eventKeys, ...keys])];
+    // The rows that a new generation rejects again have been counted before.
+    const counted = added || isWhole ? { rejected, warnings } : { rejected: 0, warnings: [] };
+    await update.commit(transaction, { ...counted, data: { generation, eventKeys } });
+  }
+  if (rejected === rows) {
+    return finishByChangingCatalog(context, async (transaction) => {
+      await commit(transaction);
+      await transaction.workspace.updateMany({ data: { trackedAt: new Date() } });
+      return result;
+    });
+  }
+
+  progress(0.55, notice("import.findingUsers"));
+  const users = await codeUsers(bench);
+  await writeCoded(bench, raw("events"), batch.number, users, generation);
+  const codes = await bench.createEverywhere("joined", sql`code UInt32`);
+  await bench.run(
+    sql`INSERT INTO ${stores.warehouse.spread(codes)} SELECT code FROM ${bench.table("users")}`,
+  );
+  const segment = await writeUsersOnly(bench, codes);
+  progress(0.97, notice("import.publishing"));
+  return publishSegment(
+    context,
+    { segment, replace: false, source: tagSourceOf(update), isContinuous },
+    async (transaction, { newUsers }) => {
+      await commit(transaction);
+      return { ...result, users, newUsers };
+    },
+  );
+}
+
+export function publishEvents(
+  context: JobContext,
+  update: Update,
+  mapping: EventsMapping,
+): Promise<Result> {
+  const { stores, signal, progress } = context;
+  return withBatch(stores, "import", signal, (batch) =>
+    withDraftVersion(stores, "segment", async (version) => {
+      const bench = new Workbench(stores, await stores.catalog.read(), version, signal, progress);
+      return write(context, bench, batch, update, mapping);
+    }),
+  );
+}

@@ -1,0 +1,46 @@
+import type { JobContext } from "../../../kernel/jobs/define";
+import { withdrawingIfStopped } from "../../imports/withdraw";
+import { passCopy } from "../../quality/table-gate";
+import { publishEvents } from "./events";
+import { publishLookup } from "./lookup";
+import { NOTHING, type Result, type Update } from "./update";
+import { publishUsers, withdrawFromCopy } from "./users";
+
+function publishMapped(context: JobContext, update: Update): Promise<Result | undefined> {
+  const { mapping } = update.definition;
+  if (mapping.type === "lookup") return publishLookup(context, update, mapping.key);
+  return mapping.type === "events"
+    ? publishEvents(context, update, mapping)
+    : publishUsers(context, update, mapping);
+}
+
+async function publishIfPassed(context: JobContext, given: Update): Promise<Result> {
+  const { copy, isWhole } = given;
+  const hasNews = isWhole || copy.received > copy.published || !!given.misshapen;
+  const passage = await passCopy(context, given, hasNews);
+  const update: Update = {
+    ...given,
+    async commit(transaction, outcome) {
+      await given.commit(transaction, outcome);
+      await passage.commit(transaction);
+    },
+  };
+  const result = hasNews ? await publishMapped(context, update) : undefined;
+  return (
+    result ??
+    context.finish(async (transaction) => {
+      await update.commit(transaction, NOTHING);
+      return NOTHING;
+    })
+  );
+}
+
+/** Makes what the copy has received visible, and finishes the job. If it fails, what was there keeps serving. */
+export function publishCopy(context: JobContext, update: Update): Promise<Result> {
+  const { mapping } = update.definition;
+  if (mapping.type !== "users") return publishIfPassed(context, update);
+  return withdrawingIfStopped(
+    () => publishIfPassed(context, update),
+    () => withdrawFromCopy(context, update, mapping),
+  );
+}

@@ -1,0 +1,162 @@
+// Sees to it that one instance follows each stream, and decides what a failure leads to.
+import { randomUUID } from "node:crypto";
+import type { Stores } from "../../../admin/workspace/open-stores";
+import { systemActor } from "../../../kernel/actor/actor";
+import { type Poller, startPolling } from "../../../kernel/jobs/poll";
+import { log } from "../../../platform/config/log";
+import type { Source as SourceRow } from "../../../platform/db/generated/client";
+import { toJson } from "../../../platform/db/json";
+import { copyOf } from "../../../platform/warehouse/copy-table";
+import { isCorralError } from "../../../shared/errors";
+import { type Notice, notice } from "../../../shared/notices";
+import { isStream } from "../../../shared/origins";
+import { definitionOf, findSource, isRemote, type Problem } from "../../source-records/read";
+import { forgetPosition } from "../../source-records/record";
+import { enqueueLoad } from "../job";
+import { openStream, releaseOrigin } from "../origins/follow";
+import { Follower } from "./follower";
+
+const LOOK_MS = 1000;
+const LEASE_SECONDS = 15;
+const RETRY_SECONDS = [1, 2, 5, 10, 30];
+
+/** After these the log cannot be read on from where it was. */
+const NEEDS_LOAD = [
+  ...["source.schemaChanged", "source.keyChanged", "source.positionLost", "source.unknownTable"],
+  ...["source.cannotFollow", "source.needsSetting", "source.badPublication"],
+];
+/** These would only happen again. */
+const NEEDS_PERSON = [
+  ...NEEDS_LOAD,
+  "source.computeFailed",
+  "source.notPerRow",
+  "connection.otherSecret",
+];
+
+interface Following {
+  readonly token: string;
+  readonly stopping: AbortController;
+  readonly done: Promise<void>;
+}
+
+async function follow(stores: Stores, source: SourceRow, signal: AbortSignal): Promise<Notice> {
+  const [definition, copy] = [definitionOf(source), copyOf(source)];
+  if (!copy || !isRemote(definition) || !isStream(definition.origin))
+    return notice("source.positionLost");
+  const follower = await Follower.open(stores, source, definition, copy, signal);
+  const stream = await openStream(stores, source, definition.origin);
+  // A database that has stopped answering must not hold up a pause or a shutdown.
+  const close = (): Promise<void> => stream.close();
+  signal.addEventListener("abort", close);
+  return follower.follow(stream).finally(close);
+}
+
+async function settle(
+  stores: Stores,
+  claimed: SourceRow,
+  reason: Notice,
+  isPause: boolean,
+  retrySeconds: number,
+): Promise<void> {
+  const { id, follower } = claimed;
+  const mustPause = isPause || NEEDS_PERSON.includes(reason.code);
+  const problem: Problem = { state: mustPause ? "paused" : "retrying", reason };
+  const isOwn = await stores.db.$transaction(async (transaction) => {
+    const leaseUntil = new Date(Date.now() + (mustPause ? 0 : retrySeconds * 1000));
+    const { count } = await transaction.source.updateMany({
+      where: { id, follower },
+      data: { follower: null, leaseUntil, paused: mustPause, problem: toJson(problem), rate: 0 },
+    });
+    if (count === 0) return false;
+    if (reason.code === "source.reloading") await enqueueLoad(transaction, systemActor, id);
+    if (NEEDS_LOAD.includes(reason.code))
+      await forgetPosition(transaction, await findSource(transaction, id));
+    return true;
+  });
+  stores.jobs.wake();
+  const isTopic = definitionOf(claimed).origin.type === "kafka";
+  if (isOwn && (isTopic ? mustPause : NEEDS_LOAD.includes(reason.code)))
+    await releaseOrigin(stores, claimed);
+}
+
+export function startFollowing(stores: Stores): Poller {
+  const { db } = stores;
+  const following = new Map<string, Following>();
+  const failures = new Map<string, number>();
+  const isAlone = !stores.settings.databaseUrl;
+
+  async function run(source: SourceRow, signal: AbortSignal): Promise<void> {
+    const { id, follower } = source;
+    const startedAt = Date.now();
+    try {
+      await settle(stores, source, await follow(stores, source, signal), true, 0);
+    } catch (error) {
+      if (signal.aborted) {
+        await db.source.updateMany({
+          where: { id, follower },
+          data: { follower: null, leaseUntil: null },
+        });
+        return;
+      }
+      if (!isCorralError(error)) log.error({ err: error, source: id }, "A stream failed");
+      const count = Date.now() - startedAt > 2 * 60_000 ? 0 : (failures.get(id) ?? 0);
+      failures.set(id, count + 1);
+      const reason = isCorralError(error) ? error.notice : notice("internal");
+      await settle(
+        stores,
+        source,
+        reason,
+        false,
+        RETRY_SECONDS[count] ?? Math.max(...RETRY_SECONDS),
+      );
+    }
+  }
+
+  async function renew(): Promise<void> {
+    if (following.size === 0) return;
+    const tokens = [...following.values()].map(({ token }) => token);
+    const held = await db.$queryRaw<{ id: string }[]>`
+      UPDATE "Source" SET "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS})
+      WHERE follower = ANY(${tokens}::text[]) RETURNING id`;
+    for (const [id, { stopping }] of following) {
+      if (!held.some((row) => row.id === id)) stopping.abort();
+    }
+  }
+
+  /** An instance that has the database to itself need not wait for its own old lease to run out. */
+  async function claim(): Promise<boolean> {
+    const token = randomUUID();
+    const [claimed] = await db.$queryRaw<{ id: string }[]>`
+      UPDATE "Source" SET follower = ${token}, "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS})
+      WHERE id = (
+        SELECT id FROM "Source"
+        WHERE position IS NOT NULL AND NOT paused AND id <> ALL(${[...following.keys()]}::text[])
+          AND (coalesce("leaseUntil" < now(), true) OR (${isAlone} AND follower IS NOT NULL))
+        LIMIT 1 FOR UPDATE SKIP LOCKED)
+      RETURNING id`;
+    const source =
+      claimed && (await db.source.findFirst({ where: { id: claimed.id, follower: token } }));
+    if (!source) return false;
+    const stopping = new AbortController();
+    const done = run(source, stopping.signal)
+      .catch((error: unknown) =>
+        log.warn({ err: error, source: source.id }, "A stream's end was not recorded"),
+      )
+      .finally(() => following.delete(source.id));
+    following.set(source.id, { token, stopping, done });
+    return true;
+  }
+
+  const poller = startPolling(LOOK_MS, "Streams were not looked after", async () => {
+    await renew();
+    while (await claim());
+  });
+  return {
+    async stop() {
+      await poller.stop();
+      const all = [...following.values()];
+      for (const { stopping } of all) stopping.abort();
+      await Promise.all(all.map(({ done }) => done));
+    },
+  };
+}

@@ -1,0 +1,98 @@
+// Takes from values that are not to be stored just those that withdraw consent.
+import type { AssignedTag } from "../../engine/layers/assignments";
+import { combinationIn, slicesOf } from "../../engine/layers/held";
+import type { Workbench } from "../../engine/layers/workbench";
+import { insertRows } from "../../platform/warehouse/insert";
+import { NUMBER_TYPE } from "../../platform/warehouse/schema";
+import { raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { stakesOn } from "./stakes";
+import { findWithdrawal } from "./values";
+
+/** A row without `hasValue` offers to clear the user's values in that combination. */
+export const OFFER_COLUMNS = sql`code UInt32, field UInt32, combination String, hasValue Bool,
+  number ${raw(NUMBER_TYPE)}, key String, label String`;
+
+type Cell = [number: string, key: string, label: string];
+
+interface Transition {
+  signature: string;
+  field: number;
+  before: Cell[];
+  offered: Cell[];
+}
+
+export interface Withdrawals {
+  /** A table with the `code` and `field` of each withdrawal. */
+  readonly users: Sql;
+  /** Statements that give all of `base`'s rows, as the withdrawals leave them. */
+  readonly amended: readonly Sql[];
+}
+
+/** `base` has what the users of the `offers` would hold otherwise, as rows of assignments. */
+export async function applyWithdrawals(
+  bench: Workbench,
+  tags: readonly AssignedTag[],
+  base: Sql,
+  offers: Sql,
+  tablePrefix = "",
+): Promise<Withdrawals> {
+  const cells = sql`Array(Tuple(String, String, String))`;
+  const changes = await bench.createTable(
+    `${tablePrefix}changes`,
+    sql`code UInt32, field UInt32, combination String, before ${cells}, offered ${cells},
+      signature String MATERIALIZED hex(sipHash128(field, toString(before), toString(offered)))`,
+    "code",
+  );
+  const cell = sql`(toString(number), key, label)`;
+  const combination = combinationIn(tags);
+  for (const slice of await slicesOf(bench, offers)) {
+    await bench.run(sql`
+      INSERT INTO ${changes}
+      SELECT code, field, combination, arraySort(groupUniqArrayIf(cell, side = 'held')) AS before,
+        arraySort(groupUniqArrayIf(cell, side = 'offered')) AS offered
+      FROM (
+        SELECT code, field, combination, ${cell} AS cell, if(hasValue, 'offered', 'cleared') AS side
+        FROM ${offers} WHERE ${slice}
+        UNION ALL
+        SELECT code, field, ${combination}, ${cell}, 'held' FROM ${base}
+        WHERE ${slice} AND field IN (SELECT field FROM ${offers})
+      )
+      GROUP BY code, field, combination HAVING countIf(side != 'held') > 0 AND before != offered`);
+  }
+
+  // However many users there are, they make few different changes, and each is judged once.
+  const transitions = await bench.rows<Transition>(
+    sql`SELECT signature, field, before, offered FROM ${changes} LIMIT 1 BY signature`,
+  );
+  const toValues = (list: Cell[]): { number: string; key: string; label: string }[] =>
+    list.map(([number, key, label]) => ({ number, key, label }));
+  const stakes = new Map(tags.map(({ field, name }) => [field, stakesOn(bench.catalog, name)]));
+  const rows = transitions.flatMap(({ signature, field, before, offered }) => {
+    const values = findWithdrawal(stakes.get(field) ?? [], toValues(before), toValues(offered));
+    if (!values) return [];
+    return { signature, kept: values.map(({ number, key, label }) => [number, key, label]) };
+  });
+  const verdicts = await bench.createTable(
+    `${tablePrefix}verdicts`,
+    sql`signature String, kept ${cells}`,
+    "signature",
+  );
+  await insertRows(bench.stores.warehouse.home, verdicts, rows, bench.options);
+
+  const withdrawn = await bench.createTable(
+    `${tablePrefix}withdrawn`,
+    sql`code UInt32, field UInt32, combination String, kept ${cells}`,
+    "code",
+  );
+  await bench.run(sql`
+    INSERT INTO ${withdrawn} SELECT code, field, combination, kept
+    FROM (SELECT code, field, combination, signature FROM ${changes}) AS changed
+    JOIN ${verdicts} AS judged USING signature`);
+  const untouched = (await slicesOf(bench, base)).map(
+    (slice) => sql`SELECT * FROM ${base} WHERE ${slice}
+      AND (code, field, ${combination}) NOT IN (SELECT code, field, combination FROM ${withdrawn} WHERE ${slice})`,
+  );
+  const stored = sql`SELECT code, field, CAST(cell.1, '${raw(NUMBER_TYPE)}') AS number, cell.2 AS key, cell.3 AS label
+    FROM ${withdrawn} ARRAY JOIN kept AS cell`;
+  return { users: withdrawn, amended: [...untouched, stored] };
+}

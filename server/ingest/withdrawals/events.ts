@@ -1,0 +1,109 @@
+// Whether one more event could give its user consent, directly or through a behaviour tag. In doubt, it could.
+
+import { parseNumber } from "../../engine/rules/selection";
+import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Transaction } from "../../platform/db/types";
+import { type BehaviourDefinition, behaviourDefinitionSchema } from "../../shared/behaviours";
+import { type Bounds, type RuleValue, type Step, stepsOf } from "../../shared/rule";
+import { BEHAVIOUR_SOURCE } from "../../shared/tags";
+import { foldName } from "../../shared/text";
+import { NO_SPELLINGS, YES_SPELLINGS } from "../../shared/values";
+import { type EventStake, findStakes, type TagStake } from "./stakes";
+import { denies } from "./values";
+
+type Properties = ReadonlyMap<string, string>;
+
+/** Events that pass the step may give consent, unless `isHarmless` clears them. */
+interface Danger {
+  readonly step: Step;
+  isHarmless?(properties: Properties): boolean;
+}
+
+export interface EventTest {
+  /** The events of which some may give consent. */
+  readonly keys: readonly string[];
+  mayGive(event: string, properties: Properties): boolean;
+}
+
+function textsOf(properties: Properties, name: string): string[] {
+  return [...properties].flatMap(([own, text]) =>
+    foldName(own) === foldName(name) ? foldName(text) : [],
+  );
+}
+
+function mayEqual(value: RuleValue, text: string): boolean {
+  if (typeof value === "boolean") return (value ? YES_SPELLINGS : NO_SPELLINGS).includes(text);
+  const number = parseNumber(text);
+  return foldName(String(value)) === text || (!!number && !!parseNumber(value)?.eq(number));
+}
+
+/** Only lists of values are tried. Any other test is taken to pass. */
+function mayPass({ where = [] }: Step, properties: Properties): boolean {
+  return where.every(
+    ({ property, lookup, in: values }) =>
+      !!lookup ||
+      !values ||
+      textsOf(properties, property).some((text) => values.some((value) => mayEqual(value, text))),
+  );
+}
+
+/** Whether a figure that grows can only come to meet the bounds, can only leave them, or can do either. */
+function effectOfGrowth({ gt, gte, lt, lte }: Bounds): "enters" | "leaves" | "either" {
+  if ((lt ?? lte) === undefined) return "enters";
+  return (gt ?? gte) === undefined ? "leaves" : "either";
+}
+
+function dangersOfCondition({ node, gives }: EventStake): Danger[] {
+  // An amount may be negative, so a sum can move either way.
+  const isSum = node.type === "event" && typeof node.measure === "object" && "sum" in node.measure;
+  const effect = node.type === "sequence" ? "enters" : isSum ? "either" : effectOfGrowth(node);
+  return effect === (gives ? "leaves" : "enters") ? [] : stepsOf(node).map((step) => ({ step }));
+}
+
+function onlyWithdraws(
+  { node, gives }: TagStake,
+  { aggregate, score }: BehaviourDefinition,
+): boolean {
+  if (node.type === "has") return !gives;
+  if (node.type !== "range" || score) return false;
+  if (aggregate === "daysSinceLast") return !gives && effectOfGrowth(node) === "leaves";
+  const grows = aggregate === "count" || aggregate === "distinct";
+  return grows && effectOfGrowth(node) === (gives ? "leaves" : "enters");
+}
+
+function dangersOfBehaviour(stake: TagStake, definition: BehaviourDefinition): Danger[] {
+  if (onlyWithdraws(stake, definition)) return [];
+  const { aggregate, property = "" } = definition;
+  if (aggregate !== "latest") return [{ step: definition }];
+  const isHarmless = (properties: Properties): boolean =>
+    textsOf(properties, property).every((text) =>
+      denies(stake, [{ number: "0", key: (stake.combination ?? "") + text }]),
+    );
+  return [{ step: definition, isHarmless }];
+}
+
+export async function loadEventTest(db: Transaction, catalog: Catalog): Promise<EventTest> {
+  const stakes = findStakes(catalog);
+  const dangers = stakes.events.flatMap(dangersOfCondition);
+  const onBehaviours = [...stakes.tags.values()]
+    .flat()
+    .filter(({ tag }) => tag.source.type === BEHAVIOUR_SOURCE);
+  const tagId = { in: onBehaviours.map(({ tag }) => tag.id) };
+  const rows = onBehaviours.length > 0 ? await db.behaviour.findMany({ where: { tagId } }) : [];
+  for (const row of rows) {
+    const definition = behaviourDefinitionSchema.parse(row.definition);
+    for (const stake of stakes.tags.get(row.tagId) ?? [])
+      dangers.push(...dangersOfBehaviour(stake, definition));
+  }
+  const keys = dangers.map(({ step }) => foldName(step.event));
+  return {
+    keys,
+    mayGive(event, properties) {
+      const key = foldName(event);
+      return dangers.some(
+        ({ step, isHarmless }, index) =>
+          keys[index] === key && mayPass(step, properties) && !isHarmless?.(properties),
+      );
+    },
+  };
+}

@@ -1,0 +1,81 @@
+// A "no" that one source or file loaded stands against the others, which may not have heard of it.
+// Nothing need be recorded while a tag has one loader, so that is done when another takes it over.
+
+import type { Stores } from "../../admin/workspace/open-stores";
+import { planRules } from "../../engine/counts/plan";
+import type { Publication } from "../../engine/layers/outcome";
+import { inCodes } from "../../engine/rules/events/sql";
+import { isMemberAtHome, membersAtHome } from "../../engine/rules/membership";
+import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import { array, join, sql } from "../../platform/warehouse/sql";
+import type { RuleNode } from "../../shared/rule";
+import type { Tag } from "../../shared/tags";
+import { stakesOn, type TagStake } from "./stakes";
+import { ANY_FILE, loaderOf, selectLatest } from "./standing";
+import { tagsAtStake } from "./uphold";
+
+const USERS_PER_STATEMENT = 4_000_000;
+
+/** The consent tags that another source loaded last. Files, which have no ID, count as one loader here. */
+export function findHandedOver(catalog: Catalog, publication: Publication): CatalogTag[] {
+  return tagsAtStake(catalog, publication).flatMap(({ tag }) =>
+    tag.source.id === publication.source.id ? [] : tag,
+  );
+}
+
+function denialOf({ node, gives }: TagStake): RuleNode {
+  return gives ? { type: "not", child: node } : node;
+}
+
+/** The same for as long as the condition is, however often its rule is drawn again. */
+function nameOf({ node, gives }: TagStake): string {
+  return JSON.stringify([gives, { ...node, id: undefined }]);
+}
+
+/** A date of consent that has grown too old is no refusal, and anyone may renew it. */
+function canLapse({ tag, node, gives }: TagStake): boolean {
+  return gives && node.type === "range" && tag.kind === "date";
+}
+
+/**
+ * Records each user's answer, where it is new or has changed, as coming from `loader`.
+ * Consents are recorded too, so that a value which is cleared afterwards shows as a withdrawal.
+ */
+export async function recordLoadedAnswers(
+  stores: Stores,
+  { whole: catalog }: Catalog,
+  tag: CatalogTag,
+  loader: Tag["source"],
+  signal: AbortSignal,
+): Promise<void> {
+  const { warehouse } = stores;
+  const { revision, codeEnd } = catalog.workspace;
+  const stakes = stakesOn(catalog, tag.key).map((stake) => ({ stake, denial: denialOf(stake) }));
+  const has: RuleNode = { type: "has", tag: tag.key };
+  const roots = [has, ...stakes.map(({ denial }) => denial)];
+  const { toSet } = await planRules(stores, catalog, roots, { signal });
+  const own = loader.id ?? ANY_FILE;
+  // A changed refusal may be made of two loaders' values, so it frees only one that was free already.
+  const stillFree = sql`arrayFirst(name -> has(${array("String", [own, loaderOf(loader)])}, name), loaders)`;
+
+  for (const codes of warehouse.buckets.chunks(codeEnd, USERS_PER_STATEMENT)) {
+    const marks = stakes.map(({ stake, denial }) => {
+      const counts = canLapse(stake) ? sql`(withdraws OR NOT hasValue)` : sql`1`;
+      return sql`if(${counts} AND ${isMemberAtHome(warehouse, toSet(denial), codes)}, cityHash64(${nameOf(stake)}), 0)`;
+    });
+    // Tracking does not say what it denies. That is added to its answer, which so keeps its loaders.
+    await warehouse.home.run(
+      sql`INSERT INTO withdrawals (batch, revision, code, tag, withdraws, denied, loader)
+        SELECT batch, if(isTracked, revision, ${revision}), code, ${tag.id}, refuses, denies,
+          multiIf(isTracked OR NOT refuses, '', withdraws, ${stillFree}, ${own})
+        FROM (
+          SELECT *, arraySort(arrayDistinct(arrayFilter(mark -> mark != 0, [${join(marks)}]))) AS denies,
+            notEmpty(denies) AS refuses, refuses AND withdraws AND empty(denied) AS isTracked
+          FROM (
+            SELECT * FROM (SELECT code, true AS hasValue FROM ${membersAtHome(warehouse, toSet(has), codes)}) AS holders
+            FULL JOIN ${selectLatest(catalog, [tag.id], inCodes(codes))} AS recorded USING code))
+        WHERE tag = 0 OR withdraws != refuses OR denied != denies`,
+      { signal },
+    );
+  }
+}

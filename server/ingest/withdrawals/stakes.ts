@@ -1,0 +1,135 @@
+// What the consent rules ask of each tag and event, through audiences and derived tags, and which way it counts.
+
+import {
+  type Refuse,
+  type Selection,
+  selectCombination,
+  selectRange,
+  selectValues,
+} from "../../engine/rules/selection";
+import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import { CorralError } from "../../shared/errors";
+import { type ConditionOf, childrenOf, type RuleContent, type RuleNode } from "../../shared/rule";
+import { foldName } from "../../shared/text";
+import { today } from "../../shared/values";
+
+interface Stake {
+  /** Whether meeting the condition counts towards consent. Under a `not` it counts against. */
+  readonly gives: boolean;
+}
+
+export interface TagStake extends Stake {
+  readonly tag: CatalogTag;
+  readonly node: ConditionOf<"tag" | "range" | "has">;
+  readonly selection: Selection;
+  /** For a tag with dimensions. Unset, it is about any. */
+  readonly combination: string | undefined;
+}
+
+export interface EventStake extends Stake {
+  readonly node: ConditionOf<"event" | "sequence">;
+}
+
+export interface Stakes {
+  /** By the tag's ID. */
+  readonly tags: Map<number, TagStake[]>;
+  readonly events: EventStake[];
+  /** The rules that ask for a consent, and not only for the lack of an objection. */
+  readonly optIns: Set<RuleContent>;
+}
+
+const refuse: Refuse = (code, params = {}) => {
+  throw new CorralError(code, { node: "consent", ...params });
+};
+
+const known = new WeakMap<Catalog, Stakes>();
+
+function readStake(
+  { workspace }: Catalog,
+  tag: CatalogTag,
+  node: TagStake["node"],
+  gives: boolean,
+): TagStake {
+  const { dimensions = {} } = node;
+  const combination =
+    Object.keys(dimensions).length > 0 ? selectCombination(tag, dimensions, refuse) : undefined;
+  const stake = { tag, node, gives, combination };
+  if (node.type === "has") return { ...stake, selection: { type: "any" } };
+  if (node.type === "tag") return { ...stake, selection: selectValues(tag, node, refuse) };
+  const day = today(new Date(), workspace.timeZone);
+  return { ...stake, selection: selectRange(tag, node, day, refuse) };
+}
+
+/** Where the first match wins, meeting an earlier value's rule keeps a user from a later value. */
+function rulesBehind({ tag, selection, gives }: TagStake): [RuleNode, boolean][] {
+  const { match, values = [] } = tag.definition ?? {};
+  const isChosen = values.map(
+    ({ value }) => selection.type !== "values" || selection.keys.has(foldName(value)),
+  );
+  return values.flatMap(({ rule }, index): [RuleNode, boolean][] => {
+    if (isChosen[index]) return [[rule.root, gives]];
+    return match === "first" && index < isChosen.lastIndexOf(true) ? [[rule.root, !gives]] : [];
+  });
+}
+
+function addRule(catalog: Catalog, stakes: Stakes, rule: RuleContent): void {
+  const seen = { giving: new Set<RuleNode>(), denying: new Set<RuleNode>() };
+  function visit(node: RuleNode, gives: boolean): void {
+    const visited = gives ? seen.giving : seen.denying;
+    if (visited.has(node)) return;
+    visited.add(node);
+    switch (node.type) {
+      case "all":
+        return;
+      case "not":
+        visit(node.child, !gives);
+        return;
+      case "except":
+        visit(node.include, gives);
+        visit(node.exclude, !gives);
+        return;
+      case "and":
+      case "or":
+      case "atLeast":
+        for (const child of childrenOf(node)) visit(child, gives);
+        return;
+      case "audience": {
+        const audience = catalog.findAudience(node.audience);
+        if (audience && !audience.members) visit(audience.rule.root, gives);
+        else if (gives) stakes.optIns.add(rule);
+        return;
+      }
+      case "event":
+      case "sequence":
+        stakes.events.push({ node, gives });
+        if (gives) stakes.optIns.add(rule);
+        return;
+      default: {
+        const tag = catalog.findTag(node.tag);
+        if (!tag) return;
+        const stake = readStake(catalog, tag, node, gives);
+        for (const [root, counts] of rulesBehind(stake)) visit(root, counts);
+        if (tag.derived) return;
+        stakes.tags.set(tag.id, [...(stakes.tags.get(tag.id) ?? []), stake]);
+        if (gives) stakes.optIns.add(rule);
+      }
+    }
+  }
+  visit(rule.root, true);
+}
+
+export function findStakes({ whole }: Catalog): Stakes {
+  let stakes = known.get(whole);
+  if (!stakes) {
+    stakes = { tags: new Map(), events: [], optIns: new Set() };
+    for (const rule of whole.workspace.consent.values()) addRule(whole, stakes, rule);
+    known.set(whole, stakes);
+  }
+  return stakes;
+}
+
+/** Empty for a tag that no consent rule reads. */
+export function stakesOn(catalog: Catalog, key: string): readonly TagStake[] {
+  const tag = catalog.whole.findTag(key);
+  return (tag && findStakes(catalog).tags.get(tag.id)) ?? [];
+}

@@ -1,0 +1,49 @@
+// An event within some days of each user's own entry into a delivery.
+import { queryReader } from "../../engine/event-store/query-reader";
+import { inCodes, inPeriod, isCommitted, matches } from "../../engine/rules/events/sql";
+import { isMember } from "../../engine/rules/membership";
+import type { SetNode } from "../../engine/rules/sets";
+import { assignmentsTable } from "../../platform/warehouse/schema";
+import { sql } from "../../platform/warehouse/sql";
+import { CorralError } from "../../shared/errors";
+import type { EventOutcome } from "../../shared/lift";
+import { type Notice, notice } from "../../shared/notices";
+import type { Group } from "./groups";
+import type { Counting } from "./outcomes";
+
+const DAY_SECONDS = 86_400;
+
+export async function planEventOutcome(
+  { stores: { db, warehouse }, catalog, sets, signal }: Counting,
+  groups: readonly Group[],
+  compared: SetNode,
+  outcome: EventOutcome,
+): Promise<{ converts: SetNode; warnings: Notice[] }> {
+  const id = groups[0]?.arm?.deliveryId;
+  if (id === undefined) throw new CorralError("lift.needsDelivery");
+  const { assignmentsId } = await db.delivery.findUniqueOrThrow({ where: { id } });
+  if (assignmentsId === null) return { converts: sets.nobody, warnings: [] };
+
+  const reader = queryReader(catalog);
+  const filter = reader.filter(outcome);
+  const assignments = assignmentsTable(assignmentsId);
+  const end = sql`entered + ${outcome.withinDays * DAY_SECONDS}`;
+  const past = { ...reader.period({}), to: reader.futureFrom };
+  const converts = sets.fromEvents({
+    key: JSON.stringify([filter, past, assignmentsId, outcome.withinDays]),
+    select: (codes) => sql`
+      SELECT code FROM (
+        SELECT code, time FROM events
+        WHERE ${matches(filter)} AND ${inPeriod(past)} AND ${inCodes(codes)} AND ${isCommitted(catalog.workspace.events)}
+      ) AS done
+      JOIN (SELECT code, entered FROM ${assignments} WHERE ${inCodes(codes)}) AS assigned USING code
+      WHERE time >= entered AND time < ${end}`,
+  });
+  const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
+    sql`SELECT count() AS users FROM ${assignments} WHERE ${end} > now() AND ${isMember(compared, warehouse.buckets)}`,
+    { signal },
+  );
+  const users = shares.reduce((total, share) => total + share.users, 0);
+  const early = users > 0 ? [notice("lift.stillOpen", { users, days: outcome.withinDays })] : [];
+  return { converts, warnings: [...reader.warnings, ...early] };
+}

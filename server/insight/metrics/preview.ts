@@ -1,0 +1,37 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import { withDraftVersion } from "../../kernel/allocations/draft";
+import { sql } from "../../platform/warehouse/sql";
+import { METRIC_LIMITS, type MetricPreview, type MetricPreviewQuery } from "../../shared/metrics";
+import { stageRows } from "./evaluate";
+import { refuseUnlistedEvents, warnOfUnknownEvents } from "./inputs";
+
+/** A whole run that is thrown away. Users appear as their codes, which is all that the query sees of them. */
+export async function previewMetric(
+  stores: Stores,
+  query: MetricPreviewQuery,
+  signal: AbortSignal | undefined,
+): Promise<MetricPreview> {
+  const { warehouse } = stores;
+  const catalog = await stores.catalog.read();
+  refuseUnlistedEvents(catalog, query);
+  return withDraftVersion(stores, "scratch", async (version) => {
+    const options = { signal, seconds: METRIC_LIMITS.previewSeconds };
+    const staged = await stageRows(warehouse, catalog, query, version, options);
+    const rows = await warehouse.home.rows<{ key: string; value: string }>(
+      sql`SELECT key, value FROM ${staged.table} ORDER BY ${staged.order} LIMIT ${METRIC_LIMITS.previewRows}`,
+      { signal },
+    );
+    return {
+      key: staged.key,
+      columns: staged.columns,
+      rows: rows.map(({ key, value }, place) => ({
+        key,
+        rank: query.perUser ? null : place + 1,
+        values: JSON.parse(value),
+      })),
+      total: staged.rows,
+      problem: staged.refusal?.notice ?? null,
+      warnings: warnOfUnknownEvents(catalog, query),
+    };
+  });
+}

@@ -1,0 +1,28 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import { GRACE_MS } from "../../kernel/allocations/draft";
+import { sweep } from "../../kernel/allocations/sweep";
+
+/** A look-up that has read the old pointer is long done by then. */
+const READERS_MS = 30_000;
+
+/** The collector's grace would keep a quarter of an hour's results of a metric that runs every minute. */
+export async function dropReplacedResults(stores: Stores, now = new Date()): Promise<void> {
+  const { db } = stores;
+  // A backup starts again if a version goes from under it.
+  if ((await db.job.count({ where: { kind: "backup", state: "running" } })) > 0) return;
+  const copying = await db.redisCopy.findMany({
+    where: { writer: { not: null }, leaseUntil: { gt: now } },
+  });
+  const replaced = await db.version.findMany({
+    where: {
+      id: { notIn: copying.flatMap(({ version }) => version ?? []) },
+      purpose: { in: ["metric", "features"] },
+      publishedAt: { not: null },
+      keepUntil: { lt: new Date(now.getTime() + GRACE_MS - READERS_MS) },
+    },
+  });
+  for (const { id } of replaced) {
+    await db.version.deleteMany({ where: { id } });
+    await sweep(stores, id);
+  }
+}

@@ -1,0 +1,57 @@
+import type { Base, Figures, TgiRow } from "../../shared/reports";
+import { type Proportion, ratioInterval } from "./interval";
+import { type Counts, type Frame, type MeasuredValue, positionsOf, sizesFor } from "./measurement";
+import { pValue } from "./significance";
+
+export function tgiFigures(
+  audience: Proportion,
+  baseline: Proportion,
+  both: Proportion,
+  minimumCount: number,
+): Figures {
+  const shareOf = ({ count, size }: Proportion): number | null =>
+    size === 0 ? null : count / size;
+  const [share, baselineShare] = [shareOf(audience), shareOf(baseline)];
+  const expected = baseline.size === 0 ? 0 : (baseline.count * audience.size) / baseline.size;
+  const counts = { count: audience.count, baselineCount: baseline.count, share, baselineShare };
+  const evidence = {
+    p: share === null || baselineShare === null ? null : pValue(audience, baseline, both),
+    small: Math.max(audience.count, expected) < minimumCount,
+  };
+  if (share === null || !baselineShare) {
+    return { ...counts, tgi: null, low: null, high: null, ...evidence };
+  }
+  const { low, high } = ratioInterval(audience, baseline, both);
+  const tgi = (100 * share) / baselineShare;
+  return { ...counts, tgi, low: 100 * low, high: 100 * high, ...evidence };
+}
+
+/** The figures of the audience at a position, for `counts` out of `sizes`. */
+export function figuresOf(frame: Frame, audience: number, counts: Counts, sizes: Counts): Figures {
+  const [own, baseline, both] = positionsOf(frame, audience);
+  const at = (position: number): Proportion => ({
+    count: counts[position] ?? 0,
+    size: sizes[position] ?? 0,
+  });
+  return tgiFigures(at(own), at(baseline), at(both), frame.audiences[audience]?.minimumCount ?? 0);
+}
+
+export function rowMaker(
+  frame: Frame,
+  base: Base,
+): (audience: number, value: MeasuredValue) => TgiRow {
+  const tags = new Map(frame.tags.map((tag) => [tag.key, tag]));
+  return (audience, { tag, value, label, range, counts }) => {
+    const { id = "", name = "", definingTags } = frame.audiences[audience] ?? {};
+    return {
+      audience: name,
+      audienceId: id,
+      tag,
+      value,
+      ...(label !== undefined && { label }),
+      ...(range && { range }),
+      ...figuresOf(frame, audience, counts, sizesFor(frame, tags.get(tag), base)),
+      defining: definingTags?.includes(tag) ?? false,
+    };
+  };
+}

@@ -1,0 +1,21 @@
+import { CorralError } from "../../shared/errors";
+import { SCOPES, type Scope } from "../../shared/scopes";
+
+/** Whoever is behind a request or a job. */
+export interface Actor {
+  readonly id: string;
+  readonly name: string;
+  readonly kind: "account" | "key" | "link" | "system";
+  /** The account itself, or the one that a key was made by. */
+  readonly accountId?: string;
+  readonly sessionId?: string;
+  readonly scopes: readonly Scope[];
+}
+
+export const systemActor: Actor = { id: "system", name: "Corral", kind: "system", scopes: SCOPES };
+
+export function requireScope(actor: Actor, scope: Scope): void {
+  if (!actor.scopes.includes(scope)) {
+    throw new CorralError("auth.missingScope", { scope });
+  }
+}

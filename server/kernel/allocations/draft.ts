@@ -1,0 +1,93 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import { log } from "../../platform/config/log";
+import type { Transaction } from "../../platform/db/types";
+import { CorralError } from "../../shared/errors";
+import { dropScratchTables, sweep } from "./sweep";
+
+export type VersionPurpose =
+  | "segment"
+  | "everyone"
+  | "erased"
+  | "snapshot"
+  | "members"
+  | "consent"
+  | "lines"
+  | "assignments"
+  | "copy"
+  | "metric"
+  | "features"
+  | "scratch";
+
+const LEASE_MS = 10 * 60_000;
+const RENEWAL_MS = 60_000;
+
+/** A retired version stays this long, which is longer than any request may run. Jobs hold theirs until they end. */
+export const GRACE_MS = 15 * 60_000;
+
+async function release(stores: Stores, version: number): Promise<void> {
+  const { count } = await stores.db.version.deleteMany({
+    where: { id: version, keepUntil: { not: null }, publishedAt: null },
+  });
+  await (count > 0 ? sweep(stores, version) : dropScratchTables(stores.warehouse, version));
+}
+
+/** Lends a fresh version. */
+export type Draft = (purpose: VersionPurpose) => Promise<number>;
+
+/** Each version that `write` takes is removed afterwards, unless `keepVersion` was committed for it. */
+export async function withDrafts<Result>(
+  stores: Stores,
+  write: (draft: Draft) => Promise<Result>,
+): Promise<Result> {
+  const lease = (): { keepUntil: Date } => ({ keepUntil: new Date(Date.now() + LEASE_MS) });
+  const lent: number[] = [];
+  const renewal = setInterval(() => {
+    stores.db.version
+      .updateMany({ where: { id: { in: lent }, publishedAt: null }, data: lease() })
+      .catch((error: unknown) => log.warn({ err: error }, "A version's lease was not renewed"));
+  }, RENEWAL_MS);
+  try {
+    return await write(async (purpose) => {
+      const { id } = await stores.db.version.create({ data: { purpose, ...lease() } });
+      lent.push(id);
+      return id;
+    });
+  } finally {
+    clearInterval(renewal);
+    for (const id of lent) {
+      await release(stores, id).catch((error: unknown) =>
+        log.warn({ err: error }, "A draft version is left for the collector"),
+      );
+    }
+  }
+}
+
+export function withDraftVersion<Result>(
+  stores: Stores,
+  purpose: VersionPurpose,
+  write: (version: number) => Promise<Result>,
+): Promise<Result> {
+  return withDrafts(stores, async (draft) => write(await draft(purpose)));
+}
+
+/** Part of the transaction that publishes the version. */
+export async function keepVersion(
+  transaction: Transaction,
+  version: number,
+  users: number,
+  cleanOf = 0,
+): Promise<void> {
+  const { count } = await transaction.version.updateMany({
+    where: { id: version },
+    data: { users, cleanOf, keepUntil: null, publishedAt: new Date() },
+  });
+  if (count === 0) throw new CorralError("version.expired");
+}
+
+/** Lets the collector have a version of everyone, a snapshot or stored members, once its readers are done. */
+export async function retireVersion(transaction: Transaction, version: number): Promise<void> {
+  await transaction.version.updateMany({
+    where: { id: version },
+    data: { keepUntil: new Date(Date.now() + GRACE_MS) },
+  });
+}

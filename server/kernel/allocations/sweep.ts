@@ -1,0 +1,136 @@
+import type { Database } from "../../platform/db/types";
+import {
+  blocksTable,
+  fieldColumn,
+  OWNED_TABLES,
+  segmentTable,
+  UNFINISHED_PREFIX,
+  VERSIONED_TABLES,
+} from "../../platform/warehouse/schema";
+import { LONGEST_STATEMENT_MS, type Shard } from "../../platform/warehouse/shard";
+import { among, identifier, join, raw, sql } from "../../platform/warehouse/sql";
+import type { Warehouse } from "../../platform/warehouse/warehouse";
+import { runEveryStep } from "../jobs/steps";
+
+interface OwnedTable {
+  name: string;
+  version: number;
+}
+
+interface Partition {
+  table: string;
+  version: number;
+  field: number;
+}
+
+function listTables(shard: Shard): Promise<OwnedTable[]> {
+  return shard.rows(sql`
+    SELECT name, toUInt32(splitByChar('_', name)[2]) AS version FROM system.tables
+    WHERE database = currentDatabase() AND match(name, ${`^(${OWNED_TABLES})$`})`);
+}
+
+function listPartitions(shard: Shard): Promise<Partition[]> {
+  return shard.rows(sql`
+    SELECT DISTINCT table, partition_id AS id,
+      toUInt32(splitByChar('-', id)[1]) AS version, toUInt32(splitByChar('-', id)[2]) AS field
+    FROM system.parts
+    WHERE database = currentDatabase() AND active AND table IN ${among("String", VERSIONED_TABLES)}`);
+}
+
+function onEachShard(warehouse: Warehouse, work: (shard: Shard) => Promise<void>): Promise<void> {
+  return runEveryStep(warehouse.shards.map((shard) => () => work(shard)));
+}
+
+const TABLES_PER_DROP = 100;
+
+// A server refuses to drop more than 50 GB unless told that it is meant.
+const ANY_SIZE = { settings: { max_table_size_to_drop: 0, max_partition_size_to_drop: 0 } };
+
+async function dropTables(shard: Shard, tables: readonly { name: string }[]): Promise<void> {
+  for (let start = 0; start < tables.length; start += TABLES_PER_DROP) {
+    const names = tables.slice(start, start + TABLES_PER_DROP).map(({ name }) => identifier(name));
+    await shard.run(sql`DROP TABLE IF EXISTS ${join(names)} SYNC`, ANY_SIZE);
+  }
+}
+
+async function dropPartitions(shard: Shard, partitions: readonly Partition[]): Promise<void> {
+  for (const table of VERSIONED_TABLES) {
+    const drops = partitions
+      .filter((partition) => partition.table === table)
+      .map(({ version, field }) => sql`DROP PARTITION (${raw(version)}, ${raw(field)})`);
+    if (drops.length > 0) await shard.run(sql`ALTER TABLE ${raw(table)} ${join(drops)}`, ANY_SIZE);
+  }
+}
+
+export async function dropScratchTables(warehouse: Warehouse, version: number): Promise<void> {
+  for (const shard of warehouse.shards) {
+    const tables = await listTables(shard);
+    await dropTables(
+      shard,
+      tables.filter(({ name }) => name.startsWith(`scratch_${version}_`)),
+    );
+  }
+}
+
+/** Those that an engine was filling when it was killed. Their names tell no version, so age decides. */
+export async function dropUnfinishedTables(warehouse: Warehouse, now: Date): Promise<void> {
+  const before = Math.floor((now.getTime() - LONGEST_STATEMENT_MS) / 1000);
+  await onEachShard(warehouse, async (shard) => {
+    const tables = await shard.rows<{ name: string }>(sql`
+      SELECT name FROM system.tables
+      WHERE database = currentDatabase() AND startsWith(name, ${UNFINISHED_PREFIX})
+        AND toUInt32(metadata_modification_time) BETWEEN 1 AND ${before}`);
+    await dropTables(shard, tables);
+  });
+}
+
+/** Removes from ClickHouse whatever belongs to a version that the metadata does not have. */
+export async function sweep(
+  { db, warehouse }: { db: Database; warehouse: Warehouse },
+  onlyVersion?: number,
+): Promise<void> {
+  await onEachShard(warehouse, async (shard) => {
+    // In this order: a version is recorded before it is written, so nothing new can look orphaned.
+    const tables = await listTables(shard);
+    const partitions = await listPartitions(shard);
+    const versions = await db.version.findMany({
+      where: { id: onlyVersion },
+      select: { id: true, publishedAt: true },
+    });
+    const known = new Set(versions.map(({ id }) => id));
+    const published = new Set(
+      versions.filter(({ publishedAt }) => publishedAt).map(({ id }) => id),
+    );
+    const isOrphan = ({ version }: { version: number }): boolean =>
+      !known.has(version) && (onlyVersion ?? version) === version;
+    const isLeftOver = ({ name, version }: OwnedTable): boolean =>
+      name.startsWith("scratch_") && published.has(version);
+
+    const unwanted = tables.filter((table) => isOrphan(table) || isLeftOver(table));
+    await runEveryStep([
+      () => dropTables(shard, unwanted),
+      () => dropPartitions(shard, partitions.filter(isOrphan)),
+    ]);
+  });
+}
+
+/** Frees one field of a version whose other fields are still in use. */
+export async function dropField(
+  warehouse: Warehouse,
+  version: number,
+  field: number,
+): Promise<void> {
+  const column = fieldColumn(field);
+  for (const shard of warehouse.shards) {
+    await dropPartitions(
+      shard,
+      VERSIONED_TABLES.map((table) => ({ table, version, field })),
+    );
+    await shard.run(sql`
+      ALTER TABLE ${segmentTable(version)}
+      DROP COLUMN IF EXISTS ${column}, DROP COLUMN IF EXISTS ${column}_canonical`);
+    const blocks = blocksTable(version);
+    const { result: hasBlocks } = await shard.row<{ result: number }>(sql`EXISTS TABLE ${blocks}`);
+    if (hasBlocks) await shard.run(sql`ALTER TABLE ${blocks} DROP COLUMN IF EXISTS ${column}`);
+  }
+}

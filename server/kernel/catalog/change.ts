@@ -1,0 +1,29 @@
+import type { Database, Transaction } from "../../platform/db/types";
+import type { JobContext } from "../jobs/define";
+import type { CatalogReader } from "./cache";
+
+type Change<Result> = (transaction: Transaction) => Promise<Result>;
+
+/** Raising the revision locks the workspace's row, so changes happen one at a time. */
+function inTurn<Result>(change: Change<Result>): Change<Result> {
+  return async (transaction) => {
+    await transaction.workspace.updateMany({ data: { revision: { increment: 1 } } });
+    return change(transaction);
+  };
+}
+
+/** The transaction for every write to what the catalog holds. */
+export function changeCatalog<Result>(
+  stores: { db: Database; catalog: CatalogReader },
+  change: Change<Result>,
+): Promise<Result> {
+  return stores.db.$transaction(inTurn(change)).finally(() => stores.catalog.invalidate());
+}
+
+/** The same, as the last act of a job: the change and the job's success commit together. */
+export function finishByChangingCatalog<Result>(
+  context: JobContext,
+  change: Change<Result>,
+): Promise<Result> {
+  return context.finish(inTurn(change)).finally(() => context.stores.catalog.invalidate());
+}

@@ -1,0 +1,60 @@
+import type { Transaction } from "../../platform/db/types";
+
+export interface EventProperty {
+  readonly name: string;
+  /** Whether every value so far was a number. */
+  readonly numeric: boolean;
+}
+
+export interface EventName {
+  readonly key: string;
+  readonly name: string;
+  /** Each spelling on its own, since events keep the one they came with. */
+  readonly properties: readonly EventProperty[];
+  /** What admins said of its properties, by their folded names. */
+  readonly personal: readonly { key: string; isPersonal: boolean }[];
+  /** Equal revisions mean equal events of this name. */
+  readonly revision: number;
+}
+
+/** Which rows of the event tables are there for a reader: those of batches up to `last`, unless hidden. */
+export interface Batches {
+  readonly last: number;
+  readonly hidden: readonly number[];
+}
+
+export interface CatalogEvents extends Batches {
+  readonly names: ReadonlyMap<string, EventName>;
+  /** When tracking last stored something, in milliseconds. */
+  readonly trackedAt: number;
+}
+
+/** `workspace` is read first, so that every batch it counts is either listed here or committed. */
+export async function loadEvents(
+  db: Transaction,
+  workspace: { eventBatches: number; trackedAt: Date | null },
+): Promise<CatalogEvents> {
+  const last = workspace.eventBatches;
+  const uncommitted = await db.eventBatch.findMany({
+    where: { number: { lte: last }, kind: { not: "hold" } },
+    select: { number: true },
+  });
+  const names = (await db.eventName.findMany({
+    orderBy: { key: "asc" },
+  })) as unknown as EventName[];
+  return {
+    last,
+    hidden: uncommitted.map(({ number }) => number),
+    names: new Map(names.map((name) => [name.key, name])),
+    trackedAt: workspace.trackedAt?.getTime() ?? 0,
+  };
+}
+
+/** Tracking never rests, so what follows the data follows it at this pace. */
+export const TRACKING_PACE_MS = 10 * 60_000;
+
+/** Changes once in each stretch in which something is tracked, and once after the last. */
+export function trackingEpoch({ trackedAt }: CatalogEvents, now: Date): number {
+  const epochOf = (moment: number): number => Math.floor(moment / TRACKING_PACE_MS);
+  return Math.min(epochOf(now.getTime()), epochOf(trackedAt) + 1);
+}

@@ -1,0 +1,58 @@
+import type { Transaction } from "../../platform/db/types";
+import { folded, trimmed } from "../../platform/warehouse/cells";
+import { type Copy, cellAt, copyOf, rowsAt } from "../../platform/warehouse/copy-table";
+import { type Sql, sql } from "../../platform/warehouse/sql";
+import { typedCell } from "../../platform/warehouse/user-cells";
+import type { ColumnType } from "../../shared/origins";
+
+/** A lookup table that has been loaded. Its rows are the copy's, as of the turn that is published. */
+export interface Lookup {
+  readonly name: string;
+  /** The column that an event's property is matched with. */
+  readonly key: string;
+  readonly copy: Copy;
+  /** Equal states mean equal rows. */
+  readonly state: string;
+}
+
+export async function loadLookups(db: Transaction): Promise<ReadonlyMap<string, Lookup>> {
+  const sources = await db.source.findMany({
+    where: { lookup: { not: null } },
+    select: { lookup: true, copy: true },
+    orderBy: { lookup: "asc" },
+  });
+  const lookups = sources.flatMap(({ lookup: name, ...source }): Lookup[] => {
+    const copy = copyOf(source);
+    if (!name || !copy?.lookupKey) return [];
+    return [{ name, key: copy.lookupKey, copy, state: `${copy.version}.${copy.published}` }];
+  });
+  return new Map(lookups.map((lookup) => [lookup.name, lookup]));
+}
+
+/** Spelt as an event's property would be, so that the same tests apply. A list gives a row for each item. */
+function asProperty(cell: Sql, type: ColumnType, timeZone: string): Sql {
+  switch (type) {
+    case "text":
+      return cell;
+    case "integer":
+    case "number":
+      return sql`toString(toDecimal256OrNull(nullIf(${cell}, ''), 18))`;
+    case "boolean":
+    case "date":
+      return sql`toString(${typedCell(cell, type, timeZone)})`;
+    case "time":
+      return sql`toString(toDate32(${typedCell(cell, type, timeZone)}))`;
+    case "list":
+      return sql`arrayJoin(${typedCell(cell, type, timeZone)})`;
+  }
+}
+
+/** For a FROM clause on any shard: each row's `lookup_key`, folded, with the `lookup_text` of its cell in a column. */
+export function cellsOfColumn({ copy, key }: Lookup, place: number, timeZone: string): Sql {
+  const keyCell = cellAt(copy.columns.findIndex(({ name }) => name === key));
+  const text = asProperty(cellAt(place), copy.columns[place]?.type ?? "text", timeZone);
+  return sql`(
+    SELECT ${folded(trimmed(sql`own_key`))} AS lookup_key, normalizeUTF8NFC(${trimmed(sql`own_text`)}) AS lookup_text
+    FROM (SELECT ifNull(${keyCell}, '') AS own_key, ifNull(${text}, '') AS own_text FROM ${rowsAt(copy, copy.published)})
+    WHERE lookup_key != '' AND lookup_text != '')`;
+}

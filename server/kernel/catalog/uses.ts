@@ -1,0 +1,105 @@
+// Who is built on whom. Audiences and derived tags may each use tags and audiences.
+import { nodesOf, type RuleContent, stepsOf } from "../../shared/rule";
+import { foldName } from "../../shared/text";
+import type { Catalog, CatalogAudience, CatalogTag } from "./catalog";
+
+export type Entry = CatalogTag | CatalogAudience;
+
+/** What a rule names itself, without looking into the audiences and derived tags that it uses. */
+export interface Uses {
+  readonly audienceIds: readonly string[];
+  readonly tagKeys: readonly string[];
+  readonly eventKeys: readonly string[];
+  readonly lookups: readonly string[];
+  readonly hasRelativeDates: boolean;
+}
+
+// The catalog keeps a rule's object for as long as its version is current.
+const knownUses = new WeakMap<RuleContent, Uses>();
+const knownDependants = new WeakMap<Catalog, Map<Entry, Entry[]>>();
+
+export function isTag(entry: Entry): entry is CatalogTag {
+  return "key" in entry;
+}
+
+export function usesOfRule(rule: RuleContent): Uses {
+  let uses = knownUses.get(rule);
+  if (!uses) {
+    const nodes = nodesOf(rule.root);
+    const steps = nodes.flatMap(stepsOf);
+    const tests = steps.flatMap(({ where = [] }) => where);
+    uses = {
+      audienceIds: [...new Set(nodes.flatMap((node) => ("audience" in node ? node.audience : [])))],
+      tagKeys: [...new Set(nodes.flatMap((node) => ("tag" in node ? node.tag : [])))],
+      eventKeys: [...new Set(steps.map(({ event }) => foldName(event)))],
+      lookups: [...new Set(tests.flatMap(({ lookup }) => lookup?.table ?? []))],
+      hasRelativeDates: [...nodes, ...tests].some((node) =>
+        Object.values(node).some((field) => typeof field === "object" && "daysAgo" in field),
+      ),
+    };
+    knownUses.set(rule, uses);
+  }
+  return uses;
+}
+
+export function rulesOf(entry: Entry): RuleContent[] {
+  if (isTag(entry)) return entry.definition?.values.map(({ rule }) => rule) ?? [];
+  return entry.members ? [] : [entry.rule];
+}
+
+function namedBy(catalog: Catalog, rules: readonly RuleContent[]): Entry[] {
+  const inputs = rules
+    .map(usesOfRule)
+    .flatMap(({ tagKeys, audienceIds }) => [
+      ...tagKeys.flatMap((key) => catalog.findTag(key) ?? []),
+      ...audienceIds.flatMap((id) => catalog.findAudience(id) ?? []),
+    ]);
+  return [...new Set(inputs)];
+}
+
+function inputsOf(catalog: Catalog, entry: Entry): Entry[] {
+  return namedBy(catalog, rulesOf(entry));
+}
+
+/** Those whose own rules name the entry. */
+export function dependantsOf(catalog: Catalog, entry: Entry): readonly Entry[] {
+  let dependants = knownDependants.get(catalog);
+  if (!dependants) {
+    const entries = [...catalog.tags, ...catalog.audiences];
+    dependants = new Map(entries.map((each) => [each, []]));
+    for (const user of entries) {
+      for (const input of inputsOf(catalog, user)) dependants.get(input)?.push(user);
+    }
+    knownDependants.set(catalog, dependants);
+  }
+  return dependants.get(entry) ?? [];
+}
+
+function reach(start: readonly Entry[], next: (entry: Entry) => readonly Entry[]): Set<Entry> {
+  const reached = new Set(start);
+  for (const entry of reached) {
+    for (const other of next(entry)) reached.add(other);
+  }
+  return reached;
+}
+
+/** The entries, and everything that is built on them at any remove. */
+export function withDependants(catalog: Catalog, entries: readonly Entry[]): Set<Entry> {
+  return reach(entries, (entry) => dependantsOf(catalog, entry));
+}
+
+/** Every tag that the entry is built on or was chosen by, at any remove, and the entry itself if it is one. */
+export function tagsBehind(catalog: Catalog, entry: Entry): CatalogTag[] {
+  const chosenBy = (each: Entry): CatalogTag[] =>
+    isTag(each) || !each.tagIds?.length
+      ? []
+      : catalog.tags.filter(({ id }) => each.tagIds?.includes(id));
+  return [...reach([entry], (each) => [...inputsOf(catalog, each), ...chosenBy(each)])].filter(
+    isTag,
+  );
+}
+
+/** Everything that the rules are evaluated from. An arm is stored, so the walk ends there. */
+export function entriesBehind(catalog: Catalog, rules: readonly RuleContent[]): Set<Entry> {
+  return reach(namedBy(catalog, rules), (entry) => namedBy(catalog, rulesOf(entry)));
+}

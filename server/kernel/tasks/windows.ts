@@ -1,0 +1,48 @@
+// A run's window reaches from one moment of its schedule to the next, and is due when it ends.
+import { z } from "zod";
+import { lastMoments, nextMoment } from "./cron";
+
+export interface Window {
+  readonly start: Date;
+  readonly end: Date;
+}
+
+const moment = z.codec(z.iso.datetime(), z.date(), {
+  decode: (text) => new Date(text),
+  encode: (date) => date.toISOString(),
+});
+
+/** As a job's input holds it. */
+export const storedWindowSchema = z.object({ start: moment, end: moment });
+
+/** What has no schedule goes by days. */
+export const DAILY = "0 0 * * *";
+
+/** The last one that has ended. */
+export function lastWindow(cron: string | null, timeZone: string, now: Date): Window {
+  const [end = now, start = end] = lastMoments(cron ?? DAILY, timeZone, now, 2);
+  return { start, end };
+}
+
+/** The first `limit` of those that end after `after`, and no later than `until`. */
+export function windowsBetween(
+  cron: string | null,
+  timeZone: string,
+  after: Date,
+  until: Date,
+  limit: number,
+): Window[] {
+  const windows: Window[] = [];
+  let start = lastWindow(cron, timeZone, after).end;
+  while (windows.length < limit) {
+    const end = nextMoment(cron ?? DAILY, timeZone, start);
+    if (!end || end > until) break;
+    windows.push({ start, end });
+    start = end;
+  }
+  return windows;
+}
+
+export function lengthOf({ start, end }: Window): number {
+  return end.getTime() - start.getTime();
+}

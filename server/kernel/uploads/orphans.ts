@@ -1,0 +1,32 @@
+// A file whose writer died before recording it would escape both its expiry and every erasure.
+import { randomUUID } from "node:crypto";
+import type { Stores } from "../../admin/workspace/open-stores";
+import { discardFiles } from "./loose";
+import { uploadKey } from "./uploads";
+
+const REJECTED_FOLDER = "rejected/";
+
+/** The key names the draft version that is being written, whose lease tells whether the writer lives. */
+export function newRejectedRowsKey(version: number): string {
+  return `${REJECTED_FOLDER}${version}.${randomUUID()}`;
+}
+
+export async function discardOrphanedFiles({ db, files }: Stores): Promise<void> {
+  // In this order: a file is being written before it is recorded, so nothing new can look orphaned.
+  const stored = await files.list();
+  const loose = await db.looseFile.findMany({ select: { key: true } });
+  const drafts = await db.version.findMany({ where: { publishedAt: null }, select: { id: true } });
+  const uploads = await db.upload.findMany({ select: { id: true } });
+  const rejected = await db.rejectedRows.findMany({ select: { fileKey: true } });
+
+  const known = new Set([
+    ...loose.map(({ key }) => key),
+    ...uploads.map(({ id }) => uploadKey(id)),
+    ...rejected.map(({ fileKey }) => fileKey),
+  ]);
+  const isOrphan = (key: string): boolean =>
+    !known.has(key) &&
+    [uploadKey(""), REJECTED_FOLDER].some((folder) => key.startsWith(folder)) &&
+    !drafts.some(({ id }) => key.startsWith(`${REJECTED_FOLDER}${id}.`));
+  await discardFiles(db, stored.map(({ key }) => key).filter(isOrphan));
+}

@@ -1,0 +1,100 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Actor } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import { changeCatalog } from "../../kernel/catalog/change";
+import type { Transaction } from "../../platform/db/types";
+import {
+  type AudienceEdit,
+  type AudienceSummary,
+  LABELS_PER_AUDIENCE,
+  type Named,
+} from "../../shared/audiences";
+import { CorralError } from "../../shared/errors";
+import { foldName } from "../../shared/text";
+import { readSummary } from "./read";
+import { countVersion } from "./save";
+import { contentOf, findVersion } from "./versions";
+import { refuseConflict, writeVersion } from "./write-version";
+
+export function listOwners(db: Transaction): Promise<Named[]> {
+  return db.account.findMany({
+    where: { deactivatedAt: null },
+    select: { id: true, name: true },
+    orderBy: { name: "asc" },
+  });
+}
+
+/** Labels are added and removed, never set, so two people's edits both count. */
+function relabel(labels: string[], { addLabels = [], removeLabels = [] }: AudienceEdit): string[] {
+  const removed = new Set(removeLabels.map(foldName));
+  const result = [...labels.filter((label) => !removed.has(foldName(label))), ...addLabels].filter(
+    (label, index, all) => all.map(foldName).indexOf(foldName(label)) === index,
+  );
+  if (result.length > LABELS_PER_AUDIENCE) {
+    throw new CorralError("audience.tooManyLabels", { limit: LABELS_PER_AUDIENCE });
+  }
+  return result;
+}
+
+/** Changes what is not part of a version: the owner, the labels and whether it is archived. */
+async function refile(
+  transaction: Transaction,
+  actor: Actor,
+  id: string,
+  edit: AudienceEdit,
+): Promise<void> {
+  const owner = { select: { id: true, name: true } };
+  const select = { name: true, labels: true, archivedAt: true, owner };
+  const before = await transaction.audience.findUnique({ where: { id }, select });
+  if (!before) throw new CorralError("audience.notFound", { audience: edit.audience });
+  const { ownerId, archived = before.archivedAt !== null } = edit;
+  const activeOwner = { where: { id: ownerId ?? "", deactivatedAt: null } };
+  if (typeof ownerId === "string" && (await transaction.account.count(activeOwner)) === 0) {
+    throw new CorralError("audience.unknownOwner");
+  }
+  const after = await transaction.audience.update({
+    where: { id },
+    data: {
+      ownerId,
+      labels: relabel(before.labels, edit),
+      archivedAt: archived ? (before.archivedAt ?? new Date()) : null,
+    },
+    select,
+  });
+  if (isDeepStrictEqual(before, after)) return;
+  const moved = archived !== (before.archivedAt !== null);
+  await recordAudit(transaction, actor, {
+    action: `audience.${moved ? (archived ? "archive" : "unarchive") : "edit"}`,
+    subjectType: "audience",
+    subjectId: id,
+    before,
+    after,
+  });
+}
+
+export async function editAudience(
+  stores: Stores,
+  actor: Actor,
+  edit: AudienceEdit,
+): Promise<AudienceSummary> {
+  const audience = (await stores.catalog.read()).requireAudience(edit.audience);
+  const current = await findVersion(stores, audience, audience.version);
+  refuseConflict(current, edit.expectedVersion);
+  const { name = current.name, description = current.description } = edit;
+  // The canvas saves these two along with the rule, so it must see a change of them as a conflict.
+  const reworded =
+    (name !== current.name || description !== current.description) &&
+    (await countVersion(stores, {
+      audience: audience.id,
+      name,
+      description,
+      expectedVersion: current.number,
+      content: contentOf(current),
+    }));
+  await changeCatalog(stores, async (transaction) => {
+    if (reworded) await writeVersion(transaction, actor, reworded);
+    await refile(transaction, actor, audience.id, edit);
+  });
+  return readSummary(stores, audience.id);
+}

@@ -1,0 +1,57 @@
+import { storeSet } from "../../engine/counts/evaluate";
+import { SetBuilder, type SetNode } from "../../engine/rules/sets";
+import { keepVersion, withDraftVersion } from "../../kernel/allocations/draft";
+import type { CatalogAudience } from "../../kernel/catalog/catalog";
+import { finishByChangingCatalog } from "../../kernel/catalog/change";
+import type { JobContext } from "../../kernel/jobs/define";
+import type { Origin } from "../../shared/audiences";
+import { isCorralError } from "../../shared/errors";
+import {
+  findTarget,
+  type NewVersion,
+  type Target,
+  type WrittenVersion,
+  writeVersion,
+} from "./write-version";
+
+export interface MembersDraft<Extra> extends Target, Pick<NewVersion, "tagIds" | "holdoutIds"> {
+  origin: Origin;
+  /** A part of everyone. Asked again if somebody saves the audience meanwhile. */
+  choose(sets: SetBuilder, existing: CatalogAudience | undefined): SetNode;
+  /** Joins the job's result. */
+  extra: Extra;
+}
+
+/** Ends a job by saving a set of users as an audience's stored members, however the set was found. */
+export async function finishBySavingMembers<Extra extends object>(
+  context: JobContext,
+  draft: MembersDraft<Extra>,
+): Promise<WrittenVersion & { count: number } & Extra> {
+  const { stores, actor, signal } = context;
+  const { origin, choose, extra, ...target } = draft;
+  const catalog = await stores.catalog.read();
+  const { existing } = findTarget(catalog, target);
+  const { everyone, codeEnd } = catalog.workspace;
+  const set = choose(new SetBuilder(everyone), existing);
+  try {
+    return await withDraftVersion(stores, "members", async (version) => {
+      const members = await storeSet(stores.warehouse, set, version, codeEnd, { signal });
+      return finishByChangingCatalog(context, async (transaction) => {
+        await keepVersion(transaction, version, members.users);
+        const written = await writeVersion(transaction, actor, {
+          ...target,
+          expectedVersion: target.expectedVersion ?? existing?.version ?? 0,
+          content: { members, origin },
+          count: members.users,
+          countedOn: catalog,
+        });
+        return { ...written, count: members.users, ...extra };
+      });
+    });
+  } catch (error) {
+    const wasOvertaken =
+      isCorralError(error) && ["audience.conflict", "audience.nameTaken"].includes(error.code);
+    if (!wasOvertaken || target.expectedVersion !== undefined) throw error;
+    return finishBySavingMembers(context, draft);
+  }
+}

@@ -1,0 +1,55 @@
+import { hash } from "node:crypto";
+import type { Catalog, CatalogAudience, CatalogTag } from "../../kernel/catalog/catalog";
+import { trackingEpoch } from "../../kernel/catalog/events";
+import { rulesOf } from "../../kernel/catalog/uses";
+import { today } from "../../shared/values";
+import { usesOf } from "./uses";
+
+type Stamped = Pick<CatalogAudience, "version" | "rule" | "members">;
+
+function digest(state: unknown): string {
+  return hash("sha256", JSON.stringify(state), "base64url").slice(0, 22);
+}
+
+/**
+ * A stamp changes when an audience is due for a new point in its size over time.
+ * It never stands in for a count that someone asked for.
+ */
+export function stamper(catalog: Catalog, now = new Date()): (audience: Stamped) => string {
+  const { publishedAt, erasures, events, timeZone } = catalog.workspace;
+  const day = today(now, timeZone);
+  const stamps = new Map<Stamped, string>();
+  const tagStamps = new Map<CatalogTag, string>();
+
+  function stampOfTag(tag: CatalogTag): string {
+    let stamp = tagStamps.get(tag);
+    if (stamp === undefined) {
+      const inputs = rulesOf(tag).map((rule) => stampOf({ version: 0, rule }));
+      stamp = digest([tag.id, tag.merges, tag.definition, inputs]);
+      tagStamps.set(tag, stamp);
+    }
+    return stamp;
+  }
+
+  function stampOf(audience: Stamped): string {
+    let stamp = stamps.get(audience);
+    if (stamp === undefined) {
+      const { audienceIds, tagKeys, hasRelativeDates } = usesOf(audience);
+      const state = [
+        audience.version,
+        audience.members?.version,
+        publishedAt,
+        erasures,
+        trackingEpoch(events, now),
+        hasRelativeDates && day,
+        tagKeys.flatMap((key) => catalog.findTag(key) ?? []).map(stampOfTag),
+        audienceIds.flatMap((id) => catalog.findAudience(id) ?? []).map(stampOf),
+      ];
+      stamp = digest(state);
+      stamps.set(audience, stamp);
+    }
+    return stamp;
+  }
+
+  return stampOf;
+}

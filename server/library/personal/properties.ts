@@ -1,0 +1,47 @@
+// Events keep coming, so a property that no admin has marked is judged by the very values that would be shown.
+
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Catalog } from "../../kernel/catalog/catalog";
+import { lookPersonal } from "../../kernel/masking/look";
+import { maskIdentifier, maskStray } from "../../kernel/masking/mask";
+import { CorralError } from "../../shared/errors";
+import { foldName } from "../../shared/text";
+
+/** What an admin said of it, if anything. */
+export function markOfProperty(
+  { workspace }: Catalog,
+  event: string,
+  property: string,
+): boolean | undefined {
+  const marks = workspace.events.names.get(foldName(event))?.personal;
+  return marks?.find(({ key }) => key === foldName(property))?.isPersonal;
+}
+
+/** Refuses values that the actor may not see. Otherwise it gives the way to show each of them. */
+export function guardValues(
+  { guardsPersonal }: Stores,
+  name: string,
+  mark: boolean | undefined,
+  values: readonly string[],
+  otherNames: readonly string[] = [],
+): (value: string) => string {
+  if (!guardsPersonal || mark === false) return (value) => value;
+  if (mark || lookPersonal([name, ...otherNames], values)) {
+    throw new CorralError("personal.guarded", { name });
+  }
+  return maskStray;
+}
+
+/** One event's properties, for an actor who may not see identifiers. */
+export function maskProperties(
+  catalog: Catalog,
+  event: string,
+  properties: Readonly<Record<string, string>>,
+): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(properties).map(([name, value]) => {
+      const isPersonal = markOfProperty(catalog, event, name) ?? lookPersonal(name, [value]);
+      return [name, isPersonal ? maskIdentifier(value) : value];
+    }),
+  );
+}

@@ -1,0 +1,141 @@
+// An opt-out follows the person: a user who is found to have a listed ID is recorded, and so stays
+// suppressed when that ID is replaced. Each layer of identifiers is searched before it can be freed.
+
+import type { Stores } from "../../admin/workspace/open-stores";
+import { type Run, unattended, withRun } from "../../engine/layers/run";
+import type { Workbench } from "../../engine/layers/workbench";
+import type { Layer } from "../../kernel/catalog/catalog";
+import type { Transaction } from "../../platform/db/types";
+import { type Sql, sql } from "../../platform/warehouse/sql";
+import { USER_ID_TYPE } from "../../shared/identifiers";
+import { COMMITTED, type List, readList, selectListed } from "./list";
+import { identifiersIn, listedTypeOf, type Place, search, userIdsFrom } from "./search";
+
+/** Returns what enters them in the ledger, as part of a transaction. They count once `change` is committed. */
+export async function recordHits(
+  bench: Workbench,
+  hits: Sql,
+  change: number,
+): Promise<(transaction: Transaction) => Promise<void>> {
+  const { warehouse } = bench.stores;
+  await warehouse.runOnEveryShard(
+    sql`INSERT INTO suppressed_users SELECT DISTINCT ${bench.version}, ${change}, type, digest, code FROM ${hits}`,
+    bench.options,
+  );
+  // A user's own ID never changes, so the ledger's copy of the list finds it again.
+  const byIdentifier = await warehouse.rowsOfEveryShard(
+    sql`SELECT 1 FROM ${hits} WHERE type != ${USER_ID_TYPE} LIMIT 1`,
+    bench.options,
+  );
+  return async (transaction) => {
+    if (byIdentifier.length === 0) return;
+    await transaction.ledgerEntry.create({ data: { kind: "follow", batch: bench.version } });
+  };
+}
+
+interface Due {
+  readonly place: Place;
+  /** Records that it has been searched, unless something has called for another search meanwhile. */
+  mark(transaction: Transaction): Promise<unknown>;
+}
+
+/** A new layer is searched whole, since each of its identifiers was its user's when it was published. */
+async function findDueLayers(run: Run, additions: number): Promise<Due[]> {
+  const rows = await run.stores.db.identifierLayer.findMany({
+    where: { OR: [{ retiredAt: null }, { screenedFor: null }] },
+    include: { version: { select: { users: true } } },
+    orderBy: { position: "asc" },
+  });
+  const toLayer = ({ versionId, field, version }: (typeof rows)[number]): Layer => ({
+    version: versionId,
+    field,
+    touched: Number(version.users),
+  });
+  return rows.flatMap((row, index): Due | never[] => {
+    const { typeId, versionId, screenedFor } = row;
+    const type = run.catalog.identifierTypes.find(({ id }) => id === typeId);
+    if (!type || (screenedFor !== null && screenedFor >= additions)) return [];
+    const later = rows
+      .slice(index + 1)
+      .filter((other) => screenedFor !== null && other.typeId === typeId && !other.retiredAt);
+    return {
+      place: identifiersIn(run, type, toLayer(row), later.map(toLayer)),
+      mark: (transaction) =>
+        transaction.identifierLayer.updateMany({
+          where: { typeId, versionId, screenedFor },
+          data: { screenedFor: additions },
+        }),
+    };
+  });
+}
+
+async function findDueUserIds(run: Run, additions: number): Promise<Due[]> {
+  const { codeEnd } = run.catalog.workspace;
+  const { screenedFor, screenedCodeEnd } = await run.stores.db.workspace.findFirstOrThrow();
+  const from = screenedFor >= additions ? Number(screenedCodeEnd) : 0;
+  if (from >= codeEnd) return [];
+  const data = { screenedFor: additions, screenedCodeEnd: codeEnd };
+  return [
+    {
+      place: userIdsFrom(run, from),
+      mark: (transaction) => transaction.workspace.updateMany({ data }),
+    },
+  ];
+}
+
+/** Searches the IDs that have not been searched for all of the list yet. Usually there are none. */
+export async function screenUsers(run: Run, list: List): Promise<void> {
+  const { db } = run.stores;
+  const additions = list.additions.length;
+  const due = [...(await findDueUserIds(run, additions)), ...(await findDueLayers(run, additions))];
+  if (due.length === 0) return;
+
+  const used = await db.suppressionChange.groupBy({ by: ["idType"], where: COMMITTED });
+  const places = due
+    .map(({ place }) => place)
+    .filter((place) => used.some(({ idType }) => idType === listedTypeOf(place)));
+  const bench = places.length > 0 ? await run.bench("scratch") : undefined;
+  const enter =
+    bench &&
+    (await recordHits(bench, await search(bench, places, selectListed(list)), list.latest));
+  await db.$transaction(async (transaction) => {
+    await transaction.workspace.updateMany({ data: { screenings: { increment: 1 } } });
+    await enter?.(transaction);
+    for (const { mark } of due) await mark(transaction);
+  });
+}
+
+/** For the collector, which frees no layer of identifiers before this has seen it. */
+export function screenNewUsers(stores: Stores): Promise<void> {
+  return withRun(unattended(stores), async (run) => screenUsers(run, await readList(stores.db)));
+}
+
+/**
+ * Part of an addition's commit. Its own search covered all that the run's catalog shows, so what was
+ * up to date `before` it still is.
+ */
+export async function markScreened(
+  transaction: Transaction,
+  { catalog }: Run,
+  before: List,
+): Promise<void> {
+  const additions = before.additions.length;
+  if ((await readList(transaction)).additions.length !== additions + 1) return;
+  const [where, data] = [{ screenedFor: additions }, { screenedFor: additions + 1 }];
+  const versions = catalog.identifierTypes.flatMap(({ layers }) =>
+    layers.map(({ version }) => version),
+  );
+  await transaction.identifierLayer.updateMany({
+    where: { ...where, versionId: { in: versions } },
+    data,
+  });
+  await transaction.workspace.updateMany({
+    where,
+    data: { ...data, screenedCodeEnd: catalog.workspace.codeEnd },
+  });
+}
+
+/** Part of a transaction that brings back identifiers which had been replaced, and so were not searched. */
+export async function requireScreening(transaction: Transaction): Promise<void> {
+  await transaction.identifierLayer.updateMany({ data: { screenedFor: { decrement: 1 } } });
+}

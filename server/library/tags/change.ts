@@ -1,0 +1,56 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Actor } from "../../kernel/actor/actor";
+import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import { changeCatalog } from "../../kernel/catalog/change";
+import { refuseIfConsentNeeds } from "../../kernel/catalog/consent";
+import { nameDependants } from "../../kernel/catalog/dependants";
+import { loadCatalogFor } from "../../kernel/catalog/load";
+import { dependantsOf, type Entry, rulesOf, withDependants } from "../../kernel/catalog/uses";
+import type { Transaction } from "../../platform/db/types";
+import { CorralError } from "../../shared/errors";
+import type { NoticeCode } from "../../shared/notices";
+import { nodesOf, type RuleValue } from "../../shared/rule";
+
+/** Checks and writes in one turn, so that nobody starts to use a tag between the two. */
+export async function changeTags<Result>(
+  stores: Stores,
+  actor: Actor,
+  change: (transaction: Transaction, catalog: Catalog) => Promise<Result>,
+): Promise<Result> {
+  const earlier = await stores.catalog.read();
+  return changeCatalog(stores, async (transaction) =>
+    change(transaction, await loadCatalogFor(actor, transaction, earlier)),
+  );
+}
+
+export function refuseInUse(catalog: Catalog, tag: CatalogTag, code: NoticeCode): void {
+  refuseIfConsentNeeds(catalog, tag);
+  const dependants = dependantsOf(catalog.whole, tag);
+  if (dependants.length > 0) {
+    throw new CorralError(code, { tag: tag.key, ...nameDependants(catalog, dependants) });
+  }
+}
+
+/** The dependants that have a condition on the tag whose values pass the test. */
+export function dependantsNaming(
+  { whole }: Catalog,
+  tag: CatalogTag,
+  test: (values: readonly RuleValue[]) => boolean,
+): Entry[] {
+  return dependantsOf(whole, tag).filter((entry) =>
+    rulesOf(entry)
+      .flatMap(({ root }) => nodesOf(root))
+      .some((node) => node.type === "tag" && whole.findTag(node.tag) === tag && test(node.in)),
+  );
+}
+
+/** A saved audience changes only after someone has been told that it will. */
+export function requireConfirmation(
+  catalog: Catalog,
+  affected: readonly Entry[],
+  confirm: boolean | undefined,
+): void {
+  if (affected.length === 0 || confirm) return;
+  const all = [...withDependants(catalog.whole, affected)];
+  throw new CorralError("tag.needsConfirmation", nameDependants(catalog, all));
+}

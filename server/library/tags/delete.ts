@@ -1,0 +1,35 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Actor } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import { tagsBehind } from "../../kernel/catalog/uses";
+import { refuseIfOutputNeeds } from "../lineage/columns";
+import { changeTags, refuseInUse } from "./change";
+
+/** The key is free at once. The collector drops the data when no reader can still hold it. */
+export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ key: string }> {
+  return changeTags(stores, actor, async (transaction, catalog) => {
+    const tag = catalog.requireTag(key);
+    refuseInUse(catalog, tag, "tag.deleteInUse");
+    await refuseIfOutputNeeds(transaction, catalog, tag);
+    const now = new Date();
+    // A derived tag that was secret through its inputs stays so in the records that name it.
+    const restrictedAt = tagsBehind(catalog, tag).find((each) => each.restricted)?.restrictedAt;
+    await transaction.tag.update({
+      where: { id: tag.id },
+      data: { foldedKey: null, deletedAt: now, restrictedAt, labels: [], merges: [] },
+    });
+    await transaction.tagLayer.updateMany({
+      where: { tagId: tag.id, retiredAt: null },
+      data: { retiredAt: now },
+    });
+    await transaction.behaviour.deleteMany({ where: { tagId: tag.id } });
+    const { name, kind, source, definition, users } = tag;
+    await recordAudit(transaction, actor, {
+      action: "tag.delete",
+      subjectType: "tag",
+      subjectId: tag.key,
+      before: { name, kind, ...(definition ? { definition } : { source, users }) },
+    });
+    return { key: tag.key };
+  });
+}

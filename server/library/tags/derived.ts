@@ -1,0 +1,157 @@
+// A derived tag stores only its rules. They are evaluated whenever it is used, so it is never stale.
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import type { Stores } from "../../admin/workspace/open-stores";
+import { checkRule, refuseInactiveTags } from "../../engine/rules/check";
+import { ruleInputSchema } from "../../engine/rules/parse";
+import { resolveRules } from "../../engine/rules/resolve";
+import { type Actor, requireScope } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import { nameDependants } from "../../kernel/catalog/dependants";
+import { dependantsOf, rulesOf } from "../../kernel/catalog/uses";
+import { toJson, toStorableText } from "../../platform/db/json";
+import { CorralError, isCorralError } from "../../shared/errors";
+import { confirmSchema, printableSchema, tagEditSchema } from "../../shared/tag-edits";
+import { TAG_LIMITS, type TagDefinition, tagDefinitionSchema } from "../../shared/tags";
+import { foldName } from "../../shared/text";
+import { changeTags, dependantsNaming, requireConfirmation } from "./change";
+import { refuseUndefinedValues } from "./defined-values";
+import { tidyCategory } from "./edit";
+
+const definitionInputSchema = z.strictObject({
+  type: z.literal("rules").default("rules"),
+  match: tagDefinitionSchema.shape.match.default("first"),
+  values: z
+    .array(z.strictObject({ value: printableSchema(200), rule: ruleInputSchema }))
+    .min(1)
+    .max(TAG_LIMITS.derivedValues),
+});
+
+export const newTagSchema = tagEditSchema
+  .pick({ name: true, description: true, category: true, state: true, restricted: true })
+  .extend({ key: printableSchema(200), definition: definitionInputSchema });
+
+export const redefinitionSchema = z.strictObject({
+  key: z.string(),
+  definition: definitionInputSchema,
+  expectedDefinition: definitionInputSchema
+    .optional()
+    .describe("Answer 409 unless this is still its definition"),
+  confirm: confirmSchema,
+});
+
+function checkDefinition(
+  catalog: Catalog,
+  definition: TagDefinition,
+  existing?: CatalogTag,
+): TagDefinition {
+  const seen = new Set<string>();
+  const values = definition.values.map(({ value, rule }) => {
+    if (seen.has(foldName(value))) throw new CorralError("tag.repeatedValue", { value });
+    seen.add(foldName(value));
+    try {
+      const checked = checkRule(catalog, rule, { savingTagId: existing?.id });
+      refuseInactiveTags(catalog, checked, existing ? rulesOf(existing) : []);
+      refuseUndefinedValues(catalog, checked);
+      return { value, rule: checked };
+    } catch (cause) {
+      if (!isCorralError(cause)) throw cause;
+      throw new CorralError("tag.badRule", { value, reason: cause.message }, { cause });
+    }
+  });
+  // Each is within the limits, and so must they be together.
+  resolveRules(
+    catalog,
+    values.map(({ rule }) => rule.root),
+  );
+  return { ...definition, values };
+}
+
+function columnsOf(definition: TagDefinition): {
+  definition: ReturnType<typeof toJson>;
+  multiple: boolean;
+  valueCount: number;
+  loadedAt: Date;
+} {
+  return {
+    definition: toJson(definition),
+    multiple: definition.match === "all",
+    valueCount: definition.values.length,
+    loadedAt: new Date(),
+  };
+}
+
+export function createDerivedTag(
+  stores: Stores,
+  actor: Actor,
+  { key, restricted = false, ...draft }: z.infer<typeof newTagSchema>,
+): Promise<void> {
+  if (restricted) requireScope(actor, "tags:restricted");
+  return changeTags(stores, actor, async (transaction, catalog) => {
+    if (catalog.whole.findTag(key)) throw new CorralError("tag.keyTaken", { tag: key });
+    const definition = checkDefinition(catalog, draft.definition);
+    const described = {
+      name: toStorableText(draft.name ?? key),
+      description: toStorableText(draft.description ?? ""),
+      category: tidyCategory(draft.category ?? ""),
+      state: draft.state ?? "active",
+    };
+    await transaction.tag.create({
+      data: {
+        ...described,
+        ...columnsOf(definition),
+        key,
+        foldedKey: foldName(key),
+        kind: "choice",
+        source: { type: "rules", name: "Rules" },
+        ownerId: actor.accountId,
+        restrictedAt: restricted ? new Date() : null,
+      },
+    });
+    await recordAudit(transaction, actor, {
+      action: "tag.create",
+      subjectType: "tag",
+      subjectId: key,
+      after: { ...described, restricted, definition },
+    });
+  });
+}
+
+export function redefineTag(
+  stores: Stores,
+  actor: Actor,
+  edit: z.infer<typeof redefinitionSchema>,
+): Promise<void> {
+  return changeTags(stores, actor, async (transaction, catalog) => {
+    const tag = catalog.requireTag(edit.key);
+    if (!tag.definition) throw new CorralError("tag.notDerived", { tag: tag.key });
+    const { expectedDefinition = tag.definition } = edit;
+    if (!isDeepStrictEqual(toJson(expectedDefinition), tag.definition))
+      throw new CorralError("edit.outdated");
+    const definition = checkDefinition(catalog, edit.definition, tag);
+    if (isDeepStrictEqual(toJson(definition), tag.definition)) return;
+
+    // A condition on a value that has gone would match nobody, and excluding it would exclude nobody.
+    const kept = new Set(definition.values.map(({ value }) => foldName(value)));
+    for (const { value } of tag.definition.values) {
+      if (kept.has(foldName(value))) continue;
+      const users = dependantsNaming(catalog, tag, (named) =>
+        named.some((each) => foldName(String(each)) === foldName(value)),
+      );
+      if (users.length > 0) {
+        throw new CorralError("tag.valueInUse", { value, ...nameDependants(catalog, users) });
+      }
+    }
+    requireConfirmation(catalog, dependantsOf(catalog.whole, tag), edit.confirm);
+
+    await transaction.tag.update({ where: { id: tag.id }, data: columnsOf(definition) });
+    await recordAudit(transaction, actor, {
+      action: "tag.redefine",
+      subjectType: "tag",
+      subjectId: tag.key,
+      before: { name: tag.name, definition: tag.definition },
+      after: { name: tag.name, definition },
+    });
+  });
+}

@@ -1,0 +1,107 @@
+import { isDeepStrictEqual } from "node:util";
+import Big from "big.js";
+import type { Stores } from "../../admin/workspace/open-stores";
+import { valueKey } from "../../engine/rules/selection";
+import { type Actor, requireScope } from "../../kernel/actor/actor";
+import { recordAudit } from "../../kernel/audit/record";
+import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import { toStorableText } from "../../platform/db/json";
+import type { Transaction } from "../../platform/db/types";
+import { CorralError } from "../../shared/errors";
+import type { BulkEdit, TagEdit } from "../../shared/tag-edits";
+import type { Tag } from "../../shared/tags";
+import { changeTags, refuseInUse } from "./change";
+import { showNumber } from "./histogram";
+
+export function tidyCategory(path: string): string {
+  return toStorableText(path)
+    .split("/")
+    .map((level) => level.trim())
+    .filter(Boolean)
+    .join("/");
+}
+
+function readBins(tag: CatalogTag, edges: readonly (string | number)[]): string[] {
+  if (edges.length > 0 && tag.kind !== "number" && tag.kind !== "date") {
+    throw new CorralError("tag.notOrdered", { tag: tag.key });
+  }
+  const numbers: Big[] = [];
+  for (const edge of edges) {
+    const key = valueKey(tag, edge);
+    if (key === undefined || numbers.at(-1)?.gte(key)) {
+      throw new CorralError("tag.badBins", { edge: String(edge), kind: tag.kind });
+    }
+    numbers.push(new Big(key));
+  }
+  return numbers.map((number) => showNumber(tag, number));
+}
+
+async function findOwner(transaction: Transaction, id: string | null): Promise<Tag["owner"]> {
+  if (id === null) return null;
+  const owner = await transaction.account.findFirst({
+    where: { id: toStorableText(id), deactivatedAt: null },
+    select: { id: true, name: true },
+  });
+  if (!owner) throw new CorralError("audience.unknownOwner");
+  return owner;
+}
+
+async function applyEdit(
+  transaction: Transaction,
+  actor: Actor,
+  catalog: Catalog,
+  edit: TagEdit,
+): Promise<void> {
+  const tag = catalog.requireTag(edit.key);
+  const { name, description, category, state, restricted, personalMark, owner, bins } = tag;
+  const before = { name, description, category, state, restricted, personalMark, owner, bins };
+  const { ownerId = owner?.id ?? null } = edit;
+  const after = {
+    name: toStorableText(edit.name ?? name),
+    description: toStorableText(edit.description ?? description),
+    category: tidyCategory(edit.category ?? category),
+    state: edit.state ?? state,
+    restricted: edit.restricted ?? restricted,
+    personalMark: edit.personal === undefined ? personalMark : edit.personal,
+    owner: ownerId === owner?.id ? owner : await findOwner(transaction, ownerId),
+    bins: edit.bins ? readBins(tag, edit.bins) : bins,
+  };
+  if (isDeepStrictEqual(before, after)) return;
+  if (after.restricted !== restricted) requireScope(actor, "tags:restricted");
+  if (after.personalMark !== personalMark && !after.personalMark)
+    requireScope(actor, "identifiers:read");
+  if (after.state === "draft" && state !== "draft") refuseInUse(catalog, tag, "tag.draftInUse");
+
+  const { owner: _owner, restricted: isRestricted, ...columns } = after;
+  const restrictedAt = isRestricted ? (tag.restrictedAt ?? new Date()) : null;
+  await transaction.tag.update({
+    where: { id: tag.id },
+    data: { ...columns, ownerId, restrictedAt },
+  });
+  await recordAudit(transaction, actor, {
+    action: "tag.update",
+    subjectType: "tag",
+    subjectId: tag.key,
+    before,
+    after,
+  });
+}
+
+export function editTag(stores: Stores, actor: Actor, edit: TagEdit): Promise<void> {
+  return changeTags(stores, actor, (transaction, catalog) =>
+    applyEdit(transaction, actor, catalog, edit),
+  );
+}
+
+/** Changes all the tags, or none. */
+export function editTags(
+  stores: Stores,
+  actor: Actor,
+  { keys, ...edit }: BulkEdit,
+): Promise<{ keys: string[] }> {
+  return changeTags(stores, actor, async (transaction, catalog) => {
+    const distinct = [...new Set(keys.map((key) => catalog.requireTag(key).key))];
+    for (const key of distinct) await applyEdit(transaction, actor, catalog, { ...edit, key });
+    return { keys: distinct };
+  });
+}

@@ -1,0 +1,64 @@
+import type { Stores } from "../../admin/workspace/open-stores";
+import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import { dependantsOf, isTag, withDependants } from "../../kernel/catalog/uses";
+import { isCorralError } from "../../shared/errors";
+import type { ListedTag, TagDetails, TagList } from "../../shared/tags";
+import { deliveriesFedBy, listAllDeliveries } from "../audiences/delivery-effects";
+import { findPersonalTags } from "../personal/tags";
+import { countNodes } from "./computed";
+import { measureExtent } from "./values";
+
+async function describeTag(
+  stores: Stores,
+  catalog: Catalog,
+  tag: CatalogTag,
+  personal: boolean,
+  signal?: AbortSignal,
+): Promise<ListedTag> {
+  const withheld = personal && stores.guardsPersonal && { labels: [], merges: [], bins: [] };
+  const listed = { ...tag, ...withheld, personal, dependants: dependantsOf(catalog, tag).length };
+  try {
+    if (!tag.derived) return { ...listed, ...(await measureExtent(stores, catalog, tag, signal)) };
+    const [counts] = await countNodes(stores, catalog, [{ type: "has", tag: tag.key }], { signal });
+    return { ...listed, users: counts?.[0] ?? 0 };
+  } catch (error) {
+    // One that cannot be counted has to stay in reach, to be mended.
+    if (!isCorralError(error)) throw error;
+    return { ...listed, problem: error.notice };
+  }
+}
+
+export async function listTags(stores: Stores, signal?: AbortSignal): Promise<TagList> {
+  const catalog = await stores.catalog.read();
+  const tags: ListedTag[] = [];
+  const personal = new Set(await findPersonalTags(stores, catalog));
+  for (const tag of catalog.tags) {
+    tags.push(await describeTag(stores, catalog, tag, personal.has(tag), signal));
+  }
+  return { tags, everyone: catalog.workspace.everyone.users };
+}
+
+export async function readTag(
+  stores: Stores,
+  key: string,
+  signal?: AbortSignal,
+): Promise<TagDetails> {
+  const catalog = await stores.catalog.read();
+  const tag = catalog.requireTag(key);
+  const direct = new Set(dependantsOf(catalog, tag));
+  const entries = [...withDependants(catalog, [...direct])].map((entry) => ({
+    ...(isTag(entry) ? { type: "tag", id: entry.key } : { type: "audience", id: entry.id }),
+    name: entry.name,
+    direct: direct.has(entry),
+  }));
+  const deliveries = deliveriesFedBy(catalog, tag, await listAllDeliveries(stores.db));
+  const personal = await findPersonalTags(stores, catalog, [tag]);
+  return {
+    ...(await describeTag(stores, catalog, tag, personal.length > 0, signal)),
+    definition: tag.definition,
+    usedBy: [
+      ...entries,
+      ...deliveries.map(({ id, name }) => ({ type: "delivery", id, name, direct: false })),
+    ],
+  };
+}

@@ -1,0 +1,131 @@
+import { hash as digest } from "node:crypto";
+import type { Stores } from "../../../admin/workspace/open-stores";
+import { IdIndex } from "../../../engine/counts/memberships/id-index";
+import { canonicalSpellings } from "../../../engine/identifiers/canonical";
+import { selectIdentifiers } from "../../../engine/identifiers/select";
+import { spellingsOf } from "../../../engine/identifiers/spellings";
+import { overriddenIn } from "../../../engine/rules/layers";
+import { SetBuilder, type SetNode } from "../../../engine/rules/sets";
+import type { Catalog, CatalogIdentifierType, Layer } from "../../../kernel/catalog/catalog";
+import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
+import { type Hash, USER_ID_TYPE } from "../../../shared/identifiers";
+
+/** Where IDs of one type are found. A code from its index counts only if it is in `shown`. */
+interface Source {
+  readonly key: string;
+  readonly select: Sql;
+  readonly shown: SetNode;
+  readonly type?: CatalogIdentifierType;
+}
+
+const knownSources = new WeakMap<Catalog, Map<string, Source[]>>();
+
+function userSources(
+  { memory: { memberships } }: Stores,
+  { workspace }: Catalog,
+  sets: SetBuilder,
+): Source[] {
+  const end = workspace.codeEnd;
+  if (end - memberships.settledCodes > memberships.settledCodes / 8) memberships.settledCodes = end;
+  const runs = [
+    [0, memberships.settledCodes],
+    [memberships.settledCodes, end],
+  ] as const;
+  return runs
+    .filter(([from, to]) => from < to)
+    .map(([from, to]) => ({
+      key: `users ${from}-${to}`,
+      select: sql`SELECT id AS text, code FROM dictionary WHERE code >= ${from} AND code < ${to}`,
+      shown: sets.everyone,
+    }));
+}
+
+/** An index is of all that the layer has, so it holds for as long as the layer does. */
+function layerSource(
+  { warehouse }: Stores,
+  sets: SetBuilder,
+  type: CatalogIdentifierType,
+  layer: Layer,
+): Source {
+  const whole = { ...type, layers: [{ ...layer, holdsErased: false }] };
+  const rows = selectIdentifiers(whole, sets, sets.everyone, warehouse.buckets);
+  return {
+    key: `layer ${layer.version}.${layer.field}`,
+    select: sql`SELECT if(canonical = '', received, canonical) AS text, code FROM (${rows})`,
+    shown: sets.except(sets.everyone, overriddenIn(sets, type.layers, layer)),
+    type,
+  };
+}
+
+function listSources(stores: Stores, catalog: Catalog): Map<string, Source[]> {
+  const sets = new SetBuilder(catalog.workspace.everyone);
+  const sources = new Map([[USER_ID_TYPE, userSources(stores, catalog, sets)]]);
+  for (const named of catalog.identifierTypes) {
+    const layers = catalog
+      .loadedForms(named)
+      .flatMap((type) => type.layers.map((layer) => layerSource(stores, sets, type, layer)));
+    sources.set(named.key, layers);
+  }
+  const keys = new Set([...sources.values()].flat().map(({ key }) => key));
+  stores.memory.memberships.dropIndexes((key) => !keys.has(key.slice(key.indexOf(" ") + 1)));
+  knownSources.set(catalog, sources);
+  return sources;
+}
+
+interface Probe {
+  /** Names the index, among those of its source. */
+  readonly kind: string;
+  readonly select: Sql;
+  readonly hash: Hash;
+  readonly bytes: Buffer;
+}
+
+/** Where the text may be in the source. A raw identifier is also found by a digest of any of its spellings. */
+function probesOf(catalog: Catalog, { type, select }: Source, text: string): Probe[] {
+  const stored = type ? canonicalSpellings(catalog, type, text) : [text];
+  const probes = stored.map(
+    (spelling): Probe => ({
+      kind: "md5",
+      select,
+      hash: "md5",
+      bytes: digest("md5", spelling, "buffer"),
+    }),
+  );
+  if (type?.hash !== null || !/^([0-9a-f]{32}){1,2}$/i.test(text)) return probes;
+  const [hash, bytes] = [text.length === 32 ? "md5" : "sha256", Buffer.from(text, "hex")] as const;
+  const spellings = spellingsOf(type, raw("known.text"));
+  if (spellings.length === 1) return [...probes, { kind: hash, select, hash, bytes }];
+  const spelt = sql`SELECT spelling AS text, code FROM (
+    SELECT arrayJoin([${join(spellings)}]) AS spelling, code FROM (${select}) AS known) WHERE spelling != ''`;
+  return [...probes, { kind: `${hash}-spellings`, select: spelt, hash, bytes }];
+}
+
+/** The codes of the users who have the ID. */
+export async function findUsers(
+  stores: Stores,
+  { whole: catalog }: Catalog,
+  idType: string,
+  id: string,
+): Promise<number[]> {
+  const {
+    warehouse,
+    settings,
+    memory: { memberships },
+  } = stores;
+  const key = idType === USER_ID_TYPE ? idType : catalog.requireIdentifierType(idType).key;
+  const text = id.trim();
+  const users = new Set<number>();
+  if (!text.isWellFormed()) return [];
+  for (const source of (knownSources.get(catalog) ?? listSources(stores, catalog)).get(key) ?? []) {
+    for (const { kind, select, hash, bytes } of probesOf(catalog, source, text)) {
+      const index = await memberships.index(`${kind} ${source.key}`, () =>
+        IdIndex.build(warehouse, settings.dataDirectory, select, hash),
+      );
+      for (const code of index.codesOf(bytes)) {
+        const [isShown] = await memberships.holding(warehouse, [source.shown], code);
+        if (isShown) users.add(code);
+      }
+    }
+  }
+  return [...users];
+}

@@ -1,0 +1,121 @@
+import { applyRetention } from "../../activation/packages/retention";
+import { purgeIfDue } from "../../admin/privacy/erasure/purge";
+import type { Stores } from "../../admin/workspace/open-stores";
+import { cleanBatches } from "../../engine/event-store/batches";
+import { dropLeftViews } from "../../engine/user-sql/views";
+import { findHeld, type Held } from "../../ingest/imports/rollback/undo";
+import { GRACE_MS } from "../../kernel/allocations/draft";
+import { dropField, dropUnfinishedTables, sweep } from "../../kernel/allocations/sweep";
+import { runEveryStep } from "../../kernel/jobs/steps";
+import { removeLooseFiles } from "../../kernel/uploads/loose";
+import { discardOrphanedFiles } from "../../kernel/uploads/orphans";
+import { discardOldUploads } from "../../kernel/uploads/retention";
+import { forgetOldCalls } from "../../kernel/webhooks/send";
+import { screenNewUsers } from "../../library/suppression/screen";
+import { log } from "../../platform/config/log";
+
+const INTERVAL_MS = 5 * 60_000;
+
+/** An identifier that was replaced may still be the only sign that its user has opted out. */
+const SCREENED = { screenedFor: { not: null } };
+
+/** The moments before which nobody can still hold a version, and what a rollback needs. */
+async function findLimits(
+  { db }: Stores,
+  now: Date,
+): Promise<{ horizon: Date; retired: { retiredAt: { lt: Date } }; held: Held }> {
+  // A running job may hold a catalog as old as its start.
+  const oldestJob = await db.job.findFirst({
+    where: { state: "running" },
+    orderBy: { startedAt: "asc" },
+  });
+  const horizon = oldestJob?.startedAt ?? now;
+  const retired = { retiredAt: { lt: new Date(horizon.getTime() - GRACE_MS) } };
+
+  // Asked first: what a later import keeps for a rollback is retired too late to be freed now.
+  const held = await findHeld(db, new Date(now.getTime() - GRACE_MS));
+  return { horizon, retired, held };
+}
+
+async function forgetVersions(stores: Stores, now: Date): Promise<void> {
+  const { horizon, retired, held } = await findLimits(stores, now);
+  await stores.db.version.deleteMany({
+    where: {
+      id: { notIn: held.versions },
+      OR: [
+        { keepUntil: { lt: horizon } },
+        { keepUntil: { lt: now }, publishedAt: null },
+        {
+          purpose: "lines",
+          keepUntil: null,
+          packages: { none: {} },
+          holdings: { none: {} },
+          changeSet: null,
+          trim: null,
+        },
+        {
+          purpose: "segment",
+          publishedAt: retired.retiredAt,
+          // `every` alone would let a live layer through, because its null compares as unknown.
+          tagLayers: { none: { retiredAt: null }, every: retired },
+          identifierLayers: { none: { retiredAt: null }, every: { ...retired, ...SCREENED } },
+        },
+      ],
+    },
+  });
+}
+
+async function dropRetiredLayers(stores: Stores, now: Date): Promise<void> {
+  const { db, warehouse } = stores;
+  const { retired, held } = await findLimits(stores, now);
+  const layers = [
+    ...(await db.tagLayer.findMany({ where: retired })),
+    ...(await db.identifierLayer.findMany({ where: { ...retired, ...SCREENED } })),
+  ];
+  await runEveryStep(
+    layers.map(({ versionId, field }) => async () => {
+      if (held.hasLayer(versionId, field)) return;
+      await dropField(warehouse, versionId, field);
+      await db.tagLayer.deleteMany({ where: { versionId, field } });
+      await db.identifierLayer.deleteMany({ where: { versionId, field } });
+    }),
+  );
+}
+
+/** Frees what nothing points to any more and no reader can still hold. */
+export function collect(stores: Stores, now = new Date()): Promise<void> {
+  return runEveryStep([
+    () => applyRetention(stores, now),
+    () => screenNewUsers(stores),
+    () => forgetVersions(stores, now),
+    () => sweep(stores),
+    () => dropUnfinishedTables(stores.warehouse, now),
+    () => dropLeftViews(stores.warehouse, now),
+    () => dropRetiredLayers(stores, now),
+    () => discardOldUploads(stores, now),
+    () => discardOrphanedFiles(stores),
+    () => removeLooseFiles(stores, now),
+    () => forgetOldCalls(stores, now),
+    () => cleanBatches(stores, now),
+    () => purgeIfDue(stores, now),
+  ]);
+}
+
+export function startCollector(stores: Stores): { stop(): Promise<void> } {
+  let running: Promise<void> | undefined;
+  const run = (): void => {
+    running ??= collect(stores)
+      .catch((error: unknown) => log.warn({ err: error }, "Old data was not collected"))
+      .finally(() => {
+        running = undefined;
+      });
+  };
+  const timer = setInterval(run, INTERVAL_MS);
+  run();
+  return {
+    async stop() {
+      clearInterval(timer);
+      await running;
+    },
+  };
+}

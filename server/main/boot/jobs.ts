@@ -1,0 +1,49 @@
+import { runDeliveryJob } from "../../activation/deliveries/job";
+import { buildPackageJob } from "../../activation/packages/build";
+import { takeSnapshotJob } from "../../activation/snapshots/job";
+import { saveSnapshotJob } from "../../activation/snapshots/save";
+import { operationJobs } from "../../admin/operations/jobs";
+import { eraseJob } from "../../admin/privacy/erasure/job";
+import { purgeJob } from "../../admin/privacy/erasure/purge";
+import { suppressJob } from "../../admin/privacy/suppression/job";
+import { loadSampleJob } from "../../admin/sample/job";
+import { compactJob } from "../../engine/layers/compaction/job";
+import { refreshBehaviourJob } from "../../ingest/behaviours/refresh";
+import { importEventsJob } from "../../ingest/events/import/job";
+import { importJobs } from "../../ingest/imports/job";
+import { importListJob } from "../../ingest/imports/lists/job";
+import { retypeTagJob } from "../../ingest/imports/retype";
+import { checkQualityJob } from "../../ingest/quality/job";
+import { sourceJobs } from "../../ingest/sources/job";
+import { saveCellJob } from "../../insight/event-analyses/save-cell";
+import { saveLookalikeJob } from "../../insight/lookalikes/save";
+import { trainLookalikeJob } from "../../insight/lookalikes/train";
+import { computeMetricJob } from "../../insight/metrics/job";
+import { tgiReportJob } from "../../insight/tgi/saved/job";
+import type { JobDefinition } from "../../kernel/jobs/define";
+
+/** Every kind of job that the server runs. */
+export const jobDefinitions: readonly JobDefinition[] = [
+  ...importJobs,
+  importListJob,
+  importEventsJob,
+  refreshBehaviourJob,
+  computeMetricJob,
+  saveCellJob,
+  loadSampleJob,
+  buildPackageJob,
+  runDeliveryJob,
+  takeSnapshotJob,
+  saveSnapshotJob,
+  suppressJob,
+  eraseJob,
+  purgeJob,
+  trainLookalikeJob,
+  saveLookalikeJob,
+  retypeTagJob,
+  compactJob,
+  tgiReportJob,
+  ...sourceJobs,
+  checkQualityJob,
+  ...operationJobs,
+];

@@ -1,0 +1,38 @@
+import { startLedgerKeeper } from "../../admin/privacy/ledger/copies";
+import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
+import { startDueRuns } from "../../admin/scheduler/schedules/tick";
+import { advanceTasks } from "../../admin/scheduler/tick";
+import type { Stores } from "../../admin/workspace/open-stores";
+import { isPaused } from "../../admin/workspace/pause";
+import { startCompactor } from "../../engine/layers/compaction/schedule";
+import { tidyQuality } from "../../ingest/quality/holds";
+import { startFollowing } from "../../ingest/sources/streams/supervisor";
+import { startRedisCopier } from "../../insight/metrics/redis/sync";
+import { type Poller, startPolling } from "../../kernel/jobs/poll";
+import { startJobRunner } from "../../kernel/jobs/runner";
+import { startWebhookSender } from "../../kernel/webhooks/send";
+import { startRecounter } from "../../library/audiences/sizes";
+import { startCollector } from "./collect";
+import { jobDefinitions } from "./jobs";
+
+/** Everything that a server does unasked. */
+export function startWorkers(stores: Stores): Poller[] {
+  const unlessPaused = (work: (stores: Stores) => Promise<unknown>) => async (): Promise<void> => {
+    if (!(await isPaused(stores))) await work(stores);
+  };
+  return [
+    // First, so that it is stopped last and sees all that the others did.
+    startLedgerKeeper(stores),
+    startJobRunner(stores, jobDefinitions),
+    startCollector(stores),
+    startCompactor(stores),
+    startRecounter(stores),
+    startFollowing(stores),
+    startRedisCopier(stores),
+    startPolling(2000, "Tasks were not advanced", unlessPaused(advanceTasks)),
+    startPolling(5000, "Scheduled runs were not started", unlessPaused(startDueRuns)),
+    startPolling(5000, "Alerts were not brought up to date", unlessPaused(watchForIncidents)),
+    startPolling(30_000, "Quality results were not tidied", () => tidyQuality(stores)),
+    startWebhookSender(stores),
+  ];
+}

@@ -1,0 +1,46 @@
+import { type Command, Option } from "commander";
+import type { EventImport, EventImportResult } from "../../../shared/events";
+import { followJob } from "../follow-job";
+import { collect, openSession } from "../session";
+import { formatCount } from "../terminal";
+import { checkWritable, uploadFile } from "../transfer";
+import { describeRejected, readingFile, saveRejected } from "./import-users";
+
+interface Options extends Partial<Omit<EventImport, "uploadId" | "timeZone">> {
+  timezone?: string;
+  rejected?: string;
+}
+
+async function importEvents(file: string, options: Options, command: Command): Promise<void> {
+  const { timezone: timeZone, rejected, ...choices } = options;
+  if (rejected) await checkWritable(rejected);
+  const { api, report } = openSession(command);
+  const upload = await uploadFile(api, file);
+  const { jobId } = await api.post<{ jobId: string }>("/imports/events", {
+    ...choices,
+    timeZone,
+    uploadId: upload.id,
+  });
+  const result = await followJob<EventImportResult>(api, jobId);
+  await saveRejected(api, jobId, result.rejected, rejected);
+  report({ ...result, jobId }, () => [
+    `Rows: ${formatCount(result.rows)}`,
+    `Events added: ${formatCount(result.events)}`,
+    `Users: ${formatCount(result.users)} (${formatCount(result.newUsers)} new)`,
+    ...describeRejected(result.rejected, rejected),
+  ]);
+}
+
+export const importEventsCommand: Command = readingFile("events")
+  .description("import a table with one event a row; each other column becomes a property")
+  .requiredOption("--id <column>", "the column of user IDs")
+  .requiredOption("--time <column>", "the column of times: ISO, local, Unix or compact")
+  .option("--event <column>", "the column of event names")
+  .addOption(
+    new Option("--event-name <name>", "or the one event that all rows are").conflicts("event"),
+  )
+  .option("--timezone <zone>", "for times without an offset (default: the workspace's)")
+  .option("--skip <column>", "a column to leave out (repeatable)", collect)
+  .option("--append", "also add rows that equal a stored event")
+  .addOption(new Option("--decimal-mark <mark>", "how to read 1,234").choices([".", ","]))
+  .action(importEvents);

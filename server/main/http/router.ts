@@ -1,0 +1,72 @@
+import { deliveriesRouter } from "../../activation/deliveries/router";
+import { linksRouter } from "../../activation/links/router";
+import { packagesRouter } from "../../activation/packages/router";
+import { presetsRouter } from "../../activation/presets/router";
+import { snapshotsRouter } from "../../activation/snapshots/router";
+import { keysRouter } from "../../admin/accounts/keys/router";
+import { accountsRouter } from "../../admin/accounts/router";
+import { operationsRouter } from "../../admin/operations/router";
+import { privacyRouter } from "../../admin/privacy/router";
+import { tasksRouter } from "../../admin/scheduler/router";
+import { workspaceRouter } from "../../admin/workspace/router";
+import { estimatesRouter } from "../../engine/counts/router";
+import { behavioursRouter } from "../../ingest/behaviours/router";
+import { connectionsRouter } from "../../ingest/connections/router";
+import { eventsRouter } from "../../ingest/events/router";
+import { listsRouter } from "../../ingest/imports/lists/router";
+import { importsRouter } from "../../ingest/imports/router";
+import { qualityRouter } from "../../ingest/quality/router";
+import { sourcesRouter } from "../../ingest/sources/router";
+import { analysesRouter } from "../../insight/event-analyses/router";
+import { liftRouter } from "../../insight/lift/router";
+import { lookalikesRouter } from "../../insight/lookalikes/router";
+import { metricsRouter } from "../../insight/metrics/router";
+import { overlapRouter } from "../../insight/overlap/router";
+import { reportsRouter } from "../../insight/tgi/router";
+import { auditRouter } from "../../kernel/audit/router";
+import { jobsRouter } from "../../kernel/jobs/router";
+import { router } from "../../kernel/procedure/procedure";
+import { webhooksRouter } from "../../kernel/webhooks/router";
+import { canvasRouter } from "../../library/audiences/canvas/router";
+import { audiencesRouter } from "../../library/audiences/router";
+import { tagsRouter } from "../../library/tags/router";
+import { membershipsRouter } from "../../library/users/memberships/router";
+import { usersRouter } from "../../library/users/router";
+
+export const appRouter = router({
+  accounts: accountsRouter,
+  analyses: analysesRouter,
+  audiences: audiencesRouter,
+  audit: auditRouter,
+  behaviours: behavioursRouter,
+  canvas: canvasRouter,
+  connections: connectionsRouter,
+  deliveries: deliveriesRouter,
+  estimates: estimatesRouter,
+  events: eventsRouter,
+  imports: importsRouter,
+  jobs: jobsRouter,
+  keys: keysRouter,
+  links: linksRouter,
+  lists: listsRouter,
+  memberships: membershipsRouter,
+  metrics: metricsRouter,
+  operations: operationsRouter,
+  overlap: overlapRouter,
+  lookalikes: lookalikesRouter,
+  lift: liftRouter,
+  packages: packagesRouter,
+  presets: presetsRouter,
+  privacy: privacyRouter,
+  quality: qualityRouter,
+  reports: reportsRouter,
+  snapshots: snapshotsRouter,
+  sources: sourcesRouter,
+  tags: tagsRouter,
+  tasks: tasksRouter,
+  users: usersRouter,
+  webhooks: webhooksRouter,
+  workspace: workspaceRouter,
+});
+
+export type AppRouter = typeof appRouter;

@@ -1,0 +1,22 @@
+import { packageFileRoute } from "../../activation/packages/routes";
+import { operationRoutes } from "../../admin/operations/routes";
+import { ledgerRoute } from "../../admin/privacy/ledger/route";
+import { privacyUploadRoute } from "../../admin/privacy/routes";
+import { listUploadRoute, unmatchedRoute } from "../../ingest/imports/lists/routes";
+import { rejectedRowsRoute } from "../../ingest/imports/rejected-route";
+import { reportExportRoute, tgiExportRoute } from "../../insight/tgi/routes";
+import type { StreamRoute } from "../../kernel/procedure/stream-route";
+import { uploadRoute } from "../../kernel/uploads/routes";
+
+export const streamRoutes: readonly StreamRoute[] = [
+  uploadRoute,
+  rejectedRowsRoute,
+  tgiExportRoute,
+  reportExportRoute,
+  packageFileRoute,
+  listUploadRoute,
+  unmatchedRoute,
+  privacyUploadRoute,
+  ledgerRoute,
+  ...operationRoutes,
+];

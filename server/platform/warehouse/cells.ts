@@ -1,0 +1,142 @@
+// SQL that reads the text of a cell.
+import { NO_SPELLINGS, YES_SPELLINGS } from "../../shared/values";
+import { among, array, raw, type Sql, sql } from "./sql";
+
+const SPACE = String.raw`[\s\v\p{Zs}\x{FEFF}\x{2028}\x{2029}]`;
+
+/** Drops the same outer spaces as JavaScript's `trim`. Plain ASCII ends, the usual case, skip the slow search. */
+export function trimmed(cell: Sql): Sql {
+  return sql`if(
+    (ascii(${cell}) BETWEEN 33 AND 126 AND ascii(right(${cell}, 1)) BETWEEN 33 AND 126) OR empty(${cell}),
+    ${cell}, replaceRegexpAll(${cell}, ${`^${SPACE}+|${SPACE}+$`}, ''))`;
+}
+
+export function isMissing(text: Sql): Sql {
+  return sql`(empty(${text}) OR ${text} = 'NULL' OR ${text} = 'null' OR ${text} = '\\\\N')`;
+}
+
+/** No value in a number, date or yes/no column. In a column of choices these are values: "NA" is Namibia. */
+export function isNotApplicable(text: Sql): Sql {
+  return sql`lower(${text}) IN ('na', 'n/a', '#n/a', 'nan', 'nat', '-')`;
+}
+
+/** The SQL twin of `foldName`. */
+export function folded(text: Sql): Sql {
+  return sql`lowerUTF8(normalizeUTF8NFC(${text}))`;
+}
+
+/** A spreadsheet or data frame took the ID for a number and wrote `17850.0`. */
+export function hasZeroFraction(text: Sql): Sql {
+  return sql`((endsWith(${text}, '.0') OR endsWith(${text}, '.00')) AND match(${text}, '^[0-9]+[.]00?$'))`;
+}
+
+export function withoutZeroFraction(text: Sql): Sql {
+  return sql`if(${hasZeroFraction(text)}, left(${text}, position(${text}, '.') - 1), ${text})`;
+}
+
+/** A spreadsheet rounded the ID to `1.23E+17`, and the digits are gone. */
+export function isRounded(text: Sql): Sql {
+  const mayBeRounded = sql`(position(${text}, '+') > 2 OR position(${text}, '.') = 2)`;
+  return sql`(${mayBeRounded} AND match(${text}, '^[0-9]([.,][0-9]+[eE][+]?|[eE][+])[0-9]+$'))`;
+}
+
+export function hasLineBreak(text: Sql): Sql {
+  return sql`(position(${text}, '\\n') > 0 OR position(${text}, '\\r') > 0)`;
+}
+
+/** Digits that are a code rather than an amount: a postcode with leading zeros, a phone number. */
+export function looksLikeCode(text: Sql): Sql {
+  return sql`match(${text}, '^(0[0-9]+|[+][0-9]{7,})$')`;
+}
+
+export function asYesNo(text: Sql): Sql {
+  return sql`multiIf(lower(${text}) IN ${among("String", YES_SPELLINGS)}, 1,
+    lower(${text}) IN ${among("String", NO_SPELLINGS)}, 0, NULL)`;
+}
+
+/** Chinese and Japanese input methods type digits and their punctuation at full width. */
+export function withNarrowDigits(text: Sql): Sql {
+  return sql`translateUTF8(${text}, ${"０１２３４５６７８９．，－＋／％："}, ${"0123456789.,-+/%:"})`;
+}
+
+/** The text without a currency or percent sign, and with a plain minus in front. */
+export function withoutUnits(text: Sql): Sql {
+  const units = String.raw`^([+-]?)\p{Sc}${SPACE}?|${SPACE}?[\p{Sc}%]$`;
+  const signed = sql`replaceRegexpOne(replaceOne(${text}, '−', '-'), ${String.raw`^\((\p{Sc}.*|.*[.,].*)\)$`}, '-\\\\1')`;
+  const minusFirst = sql`replaceRegexpOne(${signed}, '^([0-9][0-9.,]*)-$', '-\\\\1')`;
+  return sql`replaceRegexpOne(${minusFirst}, ${units}, '\\\\1')`;
+}
+
+/** The exact number, or NULL, reading `mark` as the decimal mark and the other one as grouping thousands. */
+export function asNumber(text: Sql, mark: "." | ","): Sql {
+  const grouping = String.raw`[${mark === "." ? "," : "."}'’\p{Zs}]`;
+  const whole = String.raw`\d+|[1-9]\d{0,2}(${grouping}\d{3})+`;
+  const pattern = String.raw`^[+-]?((${whole})([${mark}]\d+)?|[${mark}]\d+)([eE][+-]?\d{1,2})?$`;
+  const plain = sql`replaceOne(replaceRegexpAll(${text}, ${grouping}, ''), ',', '.')`;
+  // The engine would cut off the places past the 38th, and so change the number.
+  const places = sql`length(extract(${plain}, '[.]([0-9]*[1-9])')) - toInt32OrZero(extract(${plain}, '[eE]([+-]?[0-9]+)$'))`;
+  return sql`if(match(${text}, ${pattern}) AND ${places} <= 38, toDecimal256OrNull(${plain}, 38), NULL)`;
+}
+
+const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTH = `((?:${MONTHS.join("|")})[a-z]{0,6})\\.?`;
+const CLOCK = String.raw`\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?`;
+const ZONE = String.raw`(?:Z|UTC|[+-]\d\d(?::?\d\d)?)`;
+const TIME = `(?:,?[T ]?${CLOCK}(?: ?[AP]M)?)?`;
+const DAYS_FROM_JULIAN_EPOCH = 40_587;
+const SERIAL_OF_1970 = 25_569;
+
+/** Days since 1970, or NULL if the parts, which are text, are not a real day. */
+function dayFrom(year: Sql, month: Sql, day: Sql): Sql {
+  // Two-digit years are read as spreadsheets read them.
+  const fullYear = sql`if(length(${year}) = 2, concat(if(${year} < '30', '20', '19'), ${year}), ${year})`;
+  const text = sql`concat(${fullYear}, '-', leftPad(${month}, 2, '0'), '-', leftPad(${day}, 2, '0'))`;
+  return sql`(toModifiedJulianDayOrNull(${text}) - ${raw(DAYS_FROM_JULIAN_EPOCH)})`;
+}
+
+function dayByPattern(
+  text: Sql,
+  pattern: string,
+  order: [year: number, month: number, day: number],
+): Sql {
+  const groups = sql`extractGroups(${text}, ${`(?i)^${pattern}${TIME}$`})`;
+  const group = (position: number): Sql => sql`${groups}[${raw(position)}]`;
+  const month = pattern.includes(MONTH)
+    ? sql`toString(indexOf(${array("String", MONTHS)}, lower(left(${group(order[1])}, 3))))`
+    : group(order[1]);
+  return dayFrom(group(order[0]), month, group(order[2]));
+}
+
+/** A date whose spelling leaves no doubt. A moment with a UTC offset falls on its day in `timeZone`. */
+export function asDay(text: Sql, timeZone: string): Sql {
+  // With a precision of 0 the result is a DateTime, which holds only 1970 to 2106.
+  const moment = sql`if(match(${text}, ${String.raw`^\d{4}-\d\d-\d\d[T ]${CLOCK} ?${ZONE}$`}),
+    toInt32(toDate32(parseDateTime64BestEffortOrNull(${text}, 3, ${timeZone}))), NULL)`;
+  return sql`coalesce(
+    ${dayByPattern(text, String.raw`(\d{4})(?:[-/.]| ?年 ?)(\d\d?)(?:[-/.]| ?月 ?)(\d\d?)(?: ?[日号])?`, [1, 2, 3])},
+    ${dayByPattern(text, String.raw`(\d\d?)(?:st|nd|rd|th|\.)?[- ]${MONTH}[-, ] ?(\d{4}|\d\d)`, [3, 2, 1])},
+    ${dayByPattern(text, String.raw`${MONTH} (\d\d?)(?:st|nd|rd|th)?,? (\d{4})`, [3, 1, 2])},
+    ${moment})`;
+}
+
+/** `05/03/2024`, in the given order. */
+export function asOrderedDay(text: Sql, order: "dmy" | "mdy"): Sql {
+  const positions: [number, number, number] = order === "dmy" ? [3, 2, 1] : [3, 1, 2];
+  return sql`coalesce(
+    ${dayByPattern(text, String.raw`(\d\d?)[-/.](\d\d?)[-/.](\d{4})`, positions)},
+    ${dayByPattern(text, String.raw`(\d\d?)/(\d\d?)/(\d\d)`, positions)})`;
+}
+
+/** `20240305`, which is a number unless the column is known to hold dates. */
+export function asCompactDay(text: Sql): Sql {
+  return dayByPattern(text, String.raw`(\d{4})(\d\d)(\d\d)`, [1, 2, 3]);
+}
+
+/** `45356`, as a spreadsheet counts days. It too is a number unless the column is known to hold dates. */
+export function asSerialDay(text: Sql): Sql {
+  return sql`if(match(${text}, '^[1-9][0-9]{4}([.,][0-9]+)?$'), toInt32OrZero(left(${text}, 5)) - ${raw(SERIAL_OF_1970)}, NULL)`;
+}
+
+export function dayText(days: Sql): Sql {
+  return sql`fromModifiedJulianDay(toInt32(${days}) + ${raw(DAYS_FROM_JULIAN_EPOCH)})`;
+}

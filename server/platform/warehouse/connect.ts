@@ -1,0 +1,74 @@
+import { CorralError, isCorralError } from "../../shared/errors";
+import type { Settings } from "../config/settings";
+import { Shard } from "./shard";
+import { identifier, sql } from "./sql";
+import type { Topology } from "./warehouse";
+
+const DEFAULT_DATABASE = "corral";
+
+type Credentials = NonNullable<Settings["clickhouseQueryUser"]>;
+
+function asUser(url: URL, { username, password }: Credentials): URL {
+  return Object.assign(new URL(url), {
+    username: encodeURIComponent(username),
+    password: encodeURIComponent(password),
+  });
+}
+
+async function withShard<Result>(
+  url: URL,
+  work: (shard: Shard) => Promise<Result>,
+): Promise<Result> {
+  const shard = new Shard(url);
+  try {
+    return await work(shard);
+  } catch (cause) {
+    if (isCorralError(cause) || !(cause instanceof Error)) throw cause;
+    const reason = cause.message.trim().split("\n")[0] ?? "";
+    throw new CorralError("engine.refused", { host: url.host, reason }, { cause });
+  } finally {
+    await shard.close();
+  }
+}
+
+/** A cluster's definition names native ports only, so each shard is asked for its HTTP port. */
+async function discoverShards(url: URL, cluster: string): Promise<URL[]> {
+  const portName = url.protocol === "https:" ? "https_port" : "http_port";
+  return withShard(url, async (entry) => {
+    const members = await entry.rows<{ host: string; replica: number; weight: number }>(sql`
+      SELECT host_name AS host, replica_num AS replica, shard_weight AS weight
+      FROM system.clusters WHERE cluster = ${cluster} ORDER BY shard_num`);
+    if (members.length === 0) throw new CorralError("cluster.unknown", { cluster });
+    if (members.some(({ replica, weight }) => replica !== 1 || weight !== 1)) {
+      throw new CorralError("cluster.unsupported", { cluster });
+    }
+    const ports = await entry.rows<{ port: number }>(sql`
+      SELECT port FROM cluster(${cluster}, view(SELECT getServerPort(${portName}) AS port))
+      ORDER BY shardNum()`);
+    return members.map(({ host }, index) =>
+      Object.assign(new URL(url), { hostname: host, port: String(ports[index]?.port) }),
+    );
+  });
+}
+
+/** Connects to the server at `address`, or to every shard of its cluster, and creates the database. */
+export async function connect(
+  address: string,
+  cluster: string | undefined,
+  queryUser?: Credentials,
+): Promise<Topology> {
+  const url = new URL(address);
+  const database = decodeURIComponent(url.pathname.slice(1)) || DEFAULT_DATABASE;
+  const [first = url, ...others] = cluster === undefined ? [] : await discoverShards(url, cluster);
+  for (const shardUrl of [first, ...others]) {
+    await withShard(shardUrl, (shard) =>
+      shard.run(sql`CREATE DATABASE IF NOT EXISTS ${identifier(database)} ENGINE = Atomic`),
+    );
+  }
+  return {
+    database,
+    cluster,
+    shards: [new Shard(first, database), ...others.map((other) => new Shard(other, database))],
+    restricted: queryUser && new Shard(asUser(first, queryUser)),
+  };
+}
