@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { Api } from "../server/main/cli/api";
 import { uploadFile } from "../server/main/cli/transfer";
 import { packageRoot } from "../server/platform/config/package-root";
-import type { Estimate } from "../server/shared/estimates";
+import type { RuleCount } from "../server/shared/estimates";
 import type { ImportResult } from "../server/shared/imports";
 import type { Job } from "../server/shared/jobs";
 import type { RuleNode } from "../server/shared/rule";
@@ -74,7 +74,7 @@ export class Corral {
     );
   }
 
-  estimate(root: RuleNode): Promise<Estimate> {
+  estimate(root: RuleNode): Promise<RuleCount> {
     return this.api.post("/estimate", { rule: { version: 1, root } });
   }
 

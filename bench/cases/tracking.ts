@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { raw } from "../../server/platform/warehouse/sql";
-import type { EventCatalogue } from "../../server/shared/events";
+import type { EventList } from "../../server/shared/events";
 import { userIdOf } from "../event-data";
 import { equals, type Setting, type Timings } from "../measure";
 
@@ -55,7 +55,7 @@ export async function tracking({ corral, baselines, users }: Setting): Promise<T
 
   await run(SECONDS.warming);
   const timings = await run(SECONDS.timed);
-  const { events } = await corral.api.get<EventCatalogue>("/events");
+  const { events } = await corral.api.get<EventList>("/events");
   const stored = events.find(({ name }) => name === EVENT);
   const { count } = await corral.estimate({ type: "event", event: EVENT });
   equals([sent, senders.size, senders.size])([stored?.events, stored?.users, count]);

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { noticeSchema } from "./notices";
 
-export const estimateSchema = z.object({
+export const ruleCountSchema = z.object({
   count: z.int(),
   nodes: z.record(z.string(), z.int()).describe("The count of each node that has an `id`"),
   everyone: z.int(),
   warnings: z.array(noticeSchema),
 });
-export type Estimate = z.infer<typeof estimateSchema>;
+export type RuleCount = z.infer<typeof ruleCountSchema>;
 
 export const explanationSchema = z.object({
   sql: z.string(),

@@ -31,7 +31,7 @@ export const eventNamesSchema = z.object({
 });
 export type EventNames = z.infer<typeof eventNamesSchema>;
 
-export const eventCatalogueSchema = z.object({
+export const eventListSchema = z.object({
   events: z.array(
     z.object({
       name: z.string(),
@@ -43,7 +43,7 @@ export const eventCatalogueSchema = z.object({
   ),
   anonymous: z.int().describe("Events of anonymous IDs that are not linked to a user yet"),
 });
-export type EventCatalogue = z.infer<typeof eventCatalogueSchema>;
+export type EventList = z.infer<typeof eventListSchema>;
 
 export const eventReferenceSchema = z.strictObject({ event: eventNameSchema });
 

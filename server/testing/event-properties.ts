@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startErasure } from "../admin/privacy/erasure/job";
 import type { Stores } from "../admin/workspace/open-stores";
 import { editWorkspace } from "../admin/workspace/settings";
-import { estimateRule } from "../engine/counts/estimate";
+import { countRule } from "../engine/counts/estimate";
 import { startCompaction } from "../engine/layers/compaction/job";
 import { flush } from "../ingest/events/tracking/flush";
 import { readMessage } from "../ingest/events/tracking/messages";
@@ -40,7 +40,7 @@ export function describeEventProperties(
     let saved = 0;
     let lookups: Awaited<ReturnType<typeof startLookups>>;
 
-    const count = async (root) => (await estimateRule(stores, { version: 1, root })).count;
+    const count = async (root) => (await countRule(stores, { version: 1, root })).count;
     const histories = (node = { type: "all" }) =>
       membersOf(population, node).map((id) => historyOf(population.get(id)));
     const track = (to: Stores, messages: object[]) =>
@@ -122,10 +122,7 @@ export function describeEventProperties(
       for (const root of randomRules(30, capacity + 7, [], oracle.eventCondition)) {
         const size = (node) => membersOf(population, node).length;
         const named = nodesOf(root).filter(({ id }) => id);
-        expect(
-          await estimateRule(stores, { version: 1, root }),
-          JSON.stringify(root),
-        ).toMatchObject({
+        expect(await countRule(stores, { version: 1, root }), JSON.stringify(root)).toMatchObject({
           count: size(root),
           everyone: population.size,
           nodes: Object.fromEntries(named.map((node) => [node.id, size(node)])),

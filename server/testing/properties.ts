@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { startErasure } from "../admin/privacy/erasure/job";
 import type { Stores } from "../admin/workspace/open-stores";
 import { editWorkspace } from "../admin/workspace/settings";
-import { estimateRule } from "../engine/counts/estimate";
+import { countRule } from "../engine/counts/estimate";
 import { countInEngine } from "../engine/counts/evaluate";
 import { planRules } from "../engine/counts/plan";
 import { startCompaction } from "../engine/layers/compaction/job";
@@ -85,7 +85,7 @@ export function describeProperties(
     await editWorkspace(writer, systemActor, { timeZone: "UTC" });
   });
 
-  const count = async (root) => (await estimateRule(stores, { version: 1, root })).count;
+  const count = async (root) => (await countRule(stores, { version: 1, root })).count;
 
   async function save(name, root) {
     audiences[name] = root;
@@ -130,10 +130,7 @@ export function describeProperties(
       for (const root of randomRules(rulesPerEvaluator, seed + capacity, ["low", "not low"])) {
         const size = (node) => membersOf(population, node, audiences).length;
         const named = nodesOf(root).filter(({ id }) => id);
-        expect(
-          await estimateRule(stores, { version: 1, root }),
-          JSON.stringify(root),
-        ).toMatchObject({
+        expect(await countRule(stores, { version: 1, root }), JSON.stringify(root)).toMatchObject({
           count: size(root),
           everyone: population.size,
           nodes: Object.fromEntries(named.map((node) => [node.id, size(node)])),

@@ -3,7 +3,7 @@
 import type { Run } from "../../engine/layers/run";
 import { isMember } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
-import { keepVersion, retireVersion } from "../../kernel/allocations/draft";
+import { keepAllocation, retireAllocation } from "../../kernel/allocations/draft";
 import type { StoredSet } from "../../kernel/catalog/catalog";
 import type { Audience, Prisma } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
@@ -32,8 +32,8 @@ async function writeAssignments(
   newcomers: SetNode,
 ): Promise<StoredSet> {
   const { warehouse } = run.stores;
-  const version = await run.draft("assignments");
-  const table = assignmentsTable(version);
+  const allocation = await run.draft("assignments");
+  const table = assignmentsTable(allocation);
   let total = 0;
   const ends = delivery.arms.map(({ share }) => {
     total += share;
@@ -57,7 +57,7 @@ async function writeAssignments(
       ${earlier}`,
     run.options,
   );
-  return run.storeCodes(version, table);
+  return run.storeCodes(allocation, table);
 }
 
 /** An arm grows without a new version, or a daily run would bury its history. */
@@ -67,8 +67,8 @@ async function growArm(
   members: StoredSet,
   snapshot: TakenSnapshot,
 ): Promise<void> {
-  const membersId = members.version;
-  await keepVersion(transaction, membersId, members.users);
+  const membersId = members.allocation;
+  await keepAllocation(transaction, membersId, members.users);
   await transaction.audience.update({
     where: { id: audienceId },
     data: {
@@ -89,7 +89,7 @@ async function growArm(
     before !== null &&
     (await transaction.audienceVersion.count({ where: { membersId: before } })) === 0
   ) {
-    await retireVersion(transaction, before);
+    await retireAllocation(transaction, before);
   }
 }
 
@@ -117,7 +117,7 @@ export async function assignArms(
     const members = all
       ? await run.storeCodes(
           await run.draft("members"),
-          sql`${assignmentsTable(all.version)} WHERE arm = ${arm.position}`,
+          sql`${assignmentsTable(all.allocation)} WHERE arm = ${arm.position}`,
         )
       : arm.audience.members && storedSetOf(arm.audience.members);
     arms.push({ ...arm, members });
@@ -130,12 +130,12 @@ export async function assignArms(
     })),
     async keep(transaction) {
       if (!all) return;
-      await keepVersion(transaction, all.version, all.users);
+      await keepAllocation(transaction, all.allocation, all.users);
       await transaction.delivery.update({
         where: { id: delivery.id },
-        data: { assignmentsId: all.version },
+        data: { assignmentsId: all.allocation },
       });
-      if (known) await retireVersion(transaction, known.version);
+      if (known) await retireAllocation(transaction, known.allocation);
       for (const { audienceId, audience, share, members } of arms) {
         await transaction.arm.update({
           where: { audienceId },

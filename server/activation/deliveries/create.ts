@@ -71,7 +71,7 @@ export async function createDelivery(
       },
     });
     for (const [position, arm] of arms.entries()) {
-      const nobody = await transaction.version.create({
+      const nobody = await transaction.allocation.create({
         data: { purpose: "members", publishedAt: new Date() },
       });
       const written = await writeVersion(transaction, actor, {
@@ -79,7 +79,7 @@ export async function createDelivery(
         expectedVersion: 0,
         tagIds: tagsBehind(catalog, audience).map((tag) => tag.id),
         content: {
-          members: { version: nobody.id, users: 0 },
+          members: { allocation: nobody.id, users: 0 },
           origin: { type: "arm", deliveryId: id },
         },
         count: 0,

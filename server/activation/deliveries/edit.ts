@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Stores } from "../../admin/workspace/open-stores";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { retireVersion } from "../../kernel/allocations/draft";
+import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
 import { loadCatalogFor } from "../../kernel/catalog/load";
@@ -129,7 +129,7 @@ export async function deleteDelivery(
     await discardPackages(transaction, { output: { deliveryId: id } });
     await transaction.delivery.delete({ where: { id } });
     await discardSnapshots(transaction, { series: id, name: null });
-    if (assignmentsId !== null) await retireVersion(transaction, assignmentsId);
+    if (assignmentsId !== null) await retireAllocation(transaction, assignmentsId);
     await recordAudit(transaction, actor, {
       action: "delivery.delete",
       subjectType: "delivery",

@@ -74,7 +74,7 @@ async function runDelivery(
         snapshotId: delivery.snapshotId,
         audience: { version: audience.version },
       },
-      data: { snapshotId: members.version },
+      data: { snapshotId: members.allocation },
     });
     if (count === 0) throw new Overtaken();
     await assignment.keep(transaction);
@@ -88,7 +88,7 @@ async function runDelivery(
           ...{ outputId, format, shaping, jobId: context.jobId, createdBy: context.actor.name },
           audienceId: audience.id,
           audienceName: audience.name,
-          snapshotId: members.version,
+          snapshotId: members.allocation,
           tagIds: [...snapshot.tagIds, ...columnTagIds(catalog, format)],
         },
       });
@@ -103,7 +103,7 @@ async function runDelivery(
         ? [notice("package.belowLimit", { members: members.users, limit })]
         : [];
     return {
-      snapshotId: members.version,
+      snapshotId: members.allocation,
       members: members.users,
       entered,
       exited,

@@ -51,7 +51,7 @@ export async function addOutput(
       audienceId,
       audienceName: audience.name,
       tagIds: snapshot.tagIds,
-      snapshotId: snapshot.versionId,
+      snapshotId: snapshot.allocationId,
       outputId: id,
     };
     return { id, jobId: (await enqueuePackage(transaction, actor, catalog, source, format)).jobId };

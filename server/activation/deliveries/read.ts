@@ -24,7 +24,7 @@ const WITH_PARTS = {
   ...WITH_ARMS,
   audience: { select: { name: true } },
   schedule: true,
-  snapshot: { include: { version: true } },
+  snapshot: { include: { allocation: true } },
   outputs: { orderBy: [{ createdAt: "asc" }, { id: "asc" }], include: WITH_LINKS },
 } satisfies Prisma.DeliveryInclude;
 
@@ -148,7 +148,7 @@ export async function readDelivery(
   const [summary] = (await toSummaries(stores, catalog, [row])) as [Summary];
 
   const sets = new SetBuilder(catalog.workspace.everyone);
-  const latest = row.snapshot ? sets.kept(storedSetOf(row.snapshot.version)) : sets.nobody;
+  const latest = row.snapshot ? sets.kept(storedSetOf(row.snapshot.allocation)) : sets.nobody;
   const assigned = row.arms.map(({ audience: { members } }) =>
     members ? sets.kept(storedSetOf(members)) : sets.nobody,
   );

@@ -1,6 +1,6 @@
 import type { Stores } from "../../admin/workspace/open-stores";
 import { Overtaken, type Run, unattended, withRun } from "../../engine/layers/run";
-import { keepVersion } from "../../kernel/allocations/draft";
+import { keepAllocation } from "../../kernel/allocations/draft";
 import type { ChangeSet, Holding } from "../../platform/db/generated/client";
 import { among, sql, unionAll } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
@@ -48,17 +48,21 @@ async function writeChanges(
       stem,
       lines: sql`(SELECT line FROM ${changes} WHERE isAdded = ${isAdded})`,
     });
-  return { linesId: bench.version, add: await write("add", 1), remove: await write("remove", 0) };
+  return {
+    linesId: bench.allocation,
+    add: await write("add", 1),
+    remove: await write("remove", 0),
+  };
 }
 
 function findOrWrite(stores: Stores, linkId: string, target: Served): Promise<ChangeSet> {
   // Not tied to the request: a consumer that gives up waiting finds the files there when it asks again.
   return withRun(unattended(stores), async (run) => {
-    const { generation, holdings } = await stores.db.packageLink.findUniqueOrThrow({
+    const { revision, holdings } = await stores.db.packageLink.findUniqueOrThrow({
       where: { id: linkId },
       include: { holdings: { where: CURRENT } },
     });
-    const where = { linkId, packageId: target.id, targetId: target.edition ?? 0, generation };
+    const where = { linkId, packageId: target.id, targetId: target.edition ?? 0, revision };
     const known = await stores.db.changeSet.findFirst({ where, orderBy: { linesId: "asc" } });
     if (known) return known;
     if (target.linesId === null) throw new CorralError("link.rebuilding");
@@ -68,7 +72,7 @@ function findOrWrite(stores: Stores, linkId: string, target: Served): Promise<Ch
     const written = await writeChanges(run, target, target.linesId, holdings);
     return stores.db.$transaction(async (transaction) => {
       const link = await lockLink(transaction, linkId);
-      if (link.generation !== generation) throw new Overtaken();
+      if (link.revision !== revision) throw new Overtaken();
       const { count } = await transaction.package.updateMany({
         where: { id: target.id, edition: target.builtEdition },
         data: { edition: target.builtEdition },
@@ -77,7 +81,7 @@ function findOrWrite(stores: Stores, linkId: string, target: Served): Promise<Ch
       // With nothing to add or remove, the consumer has the package already.
       const isUpToDate = linesIn([...written.add, ...written.remove]) === 0;
       if (isUpToDate) await settle(transaction, link, target.linesId);
-      await keepVersion(transaction, written.linesId, 0);
+      await keepAllocation(transaction, written.linesId, 0);
       await run.files.keep(transaction);
       return transaction.changeSet.create({
         data: {
@@ -85,7 +89,7 @@ function findOrWrite(stores: Stores, linkId: string, target: Served): Promise<Ch
           ...written,
           since,
           optOutState: target.optOutState,
-          generation: generation + Number(isUpToDate),
+          revision: revision + Number(isUpToDate),
         },
       });
     });

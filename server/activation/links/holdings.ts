@@ -15,7 +15,7 @@ const STATES_KEPT = 3;
 
 /** Holds the link's row until the commit. */
 export function lockLink(transaction: Transaction, id: string): Promise<PackageLink> {
-  return transaction.packageLink.update({ where: { id }, data: { generation: { increment: 0 } } });
+  return transaction.packageLink.update({ where: { id }, data: { revision: { increment: 0 } } });
 }
 
 export function listHoldings(transaction: Transaction, linkId: string): Promise<Holding[]> {
@@ -42,7 +42,7 @@ async function startAfresh(transaction: Transaction, linkId: string): Promise<vo
   });
   await transaction.packageLink.update({
     where: { id: linkId },
-    data: { generation: { increment: 1 } },
+    data: { revision: { increment: 1 } },
   });
 }
 
@@ -53,13 +53,13 @@ export async function addDoubt(
   { linesId }: PackageRow,
 ): Promise<void> {
   if (link.outputId === null || linesId === null) return;
-  const [linkId, generation] = [link.id, link.generation + 1];
+  const [linkId, revision] = [link.id, link.revision + 1];
   if ((await transaction.holding.count({ where: { linkId, linesId, ...CURRENT } })) > 0) return;
   await hold(transaction, { linkId, linesId }, false);
-  await transaction.packageLink.update({ where: { id: linkId }, data: { generation } });
+  await transaction.packageLink.update({ where: { id: linkId }, data: { revision } });
   await transaction.changeSet.updateMany({
-    where: { linkId, targetId: linesId, generation: link.generation },
-    data: { generation },
+    where: { linkId, targetId: linesId, revision: link.revision },
+    data: { revision },
   });
 }
 
@@ -138,7 +138,7 @@ export async function restate(
   const [held, another] = await listHoldings(transaction, linkId);
   if (edition === 0) return held && settle(transaction, link, null);
   if (held?.linesId === edition && held.certain && !another) return;
-  const known = await transaction.version.count({
+  const known = await transaction.allocation.count({
     where: {
       id: edition,
       OR: [

@@ -56,7 +56,7 @@ async function finishPull(
     where: { id: pullId },
     data: { finished: true },
   });
-  const current = { linesId: offer.edition, generation: link.generation };
+  const current = { linesId: offer.edition, revision: link.revision };
   const leadsThere =
     !offer.isChanges || (await transaction.changeSet.count({ where: current })) > 0;
   if (pending && leadsThere && (await hasAll(transaction, linkId, offer))) {

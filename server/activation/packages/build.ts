@@ -51,7 +51,7 @@ export function buildPackage(
       audience && !row.snapshot
         ? await takeSnapshot(run, { audience, shaping, cause: "package" })
         : undefined;
-    const snapshot = row.snapshot ? storedSetOf(row.snapshot.version) : taken?.members;
+    const snapshot = row.snapshot ? storedSetOf(row.snapshot.allocation) : taken?.members;
     const behind = row.snapshot ?? taken;
     if (!snapshot || !behind) {
       throw new CorralError("audience.notFound", { audience: row.audienceName });
@@ -75,7 +75,7 @@ export function buildPackage(
         where: { ...where, edition: row.edition, expiredAt: null },
         data: {
           ...(await keepEdition(transaction, run, { ...written, warnings })),
-          snapshotId: snapshot.version,
+          snapshotId: snapshot.allocation,
           tagIds: [...new Set([...row.tagIds, ...(taken?.tagIds ?? []), ...columnIds])],
         },
       });

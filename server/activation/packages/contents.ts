@@ -8,7 +8,7 @@ import { storedSetOf } from "../snapshots/take";
 import type { Contents } from "./recipients";
 
 export const WITH_SOURCES = {
-  snapshot: { include: { version: true } },
+  snapshot: { include: { allocation: true } },
   output: { include: { delivery: { include: WITH_ARMS } } },
 } as const;
 

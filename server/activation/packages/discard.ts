@@ -64,5 +64,9 @@ export async function discardPackages(
   const untaken = rows.flatMap(({ id, takenAt }) => (takenAt ? [] : id));
   await transaction.exposure.deleteMany({ where: { packageId: { in: untaken } } });
   const snapshots = rows.flatMap(({ snapshotId }) => snapshotId ?? []);
-  await discardSnapshots(transaction, { versionId: { in: snapshots }, series: null, name: null });
+  await discardSnapshots(transaction, {
+    allocationId: { in: snapshots },
+    series: null,
+    name: null,
+  });
 }

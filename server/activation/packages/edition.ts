@@ -4,7 +4,7 @@ import { holdersOf } from "../../engine/identifiers/select";
 import type { Run } from "../../engine/layers/run";
 import { compileMembers } from "../../engine/rules/compile";
 import type { SetNode } from "../../engine/rules/sets";
-import { keepVersion } from "../../kernel/allocations/draft";
+import { keepAllocation } from "../../kernel/allocations/draft";
 import type { Transaction } from "../../platform/db/types";
 import { sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
@@ -72,7 +72,7 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
   const writing = notice("package.writing");
   report(0.1, writing);
   const bench = await run.bench("lines");
-  const edition = bench.version;
+  const edition = bench.allocation;
   const isStored = keepsLines || guard || recipe.preset.container.kind === "table";
   const { withheld } = isStored
     ? await storeLines(run, bench, recipe, users, guard)
@@ -128,7 +128,7 @@ export async function keepEdition(
   run: Run,
   edition: Edition,
 ): Promise<Edition & { cleanOf: number; builtAt: Date }> {
-  if (edition.linesId !== null) await keepVersion(transaction, edition.linesId, 0);
+  if (edition.linesId !== null) await keepAllocation(transaction, edition.linesId, 0);
   await run.files.keep(transaction);
   return { ...edition, cleanOf: run.catalog.workspace.erasures, builtAt: new Date() };
 }

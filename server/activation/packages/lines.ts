@@ -169,7 +169,7 @@ export async function storeLines(
   users: SetNode,
   guard: Guard | undefined,
 ): Promise<{ lines: number; withheld: number }> {
-  const table = linesTable(bench.version);
+  const table = linesTable(bench.allocation);
   const list = guard && (await readList(run.stores.db));
   const isListed = list && list.additions.length > 0 && selectListed(list);
   const rows = unionAll([
@@ -215,16 +215,16 @@ export async function storeLines(
 }
 
 /** A FROM clause with the `line` and holders' `codes` of what `storeLines` let through. */
-export function storedLines(version: number): Sql {
-  return sql`(SELECT line, codes FROM ${linesTable(version)} WHERE NOT isWithheld)`;
+export function storedLines(allocation: number): Sql {
+  return sql`(SELECT line, codes FROM ${linesTable(allocation)} WHERE NOT isWithheld)`;
 }
 
 /** The users who have a line among those that `storeLines` let through a guard. */
-export async function findWritten(run: Run, version: number): Promise<SetNode> {
+export async function findWritten(run: Run, allocation: number): Promise<SetNode> {
   const bench = await run.bench("scratch");
   const codes = await bench.createEverywhere("codes", sql`code UInt32`);
   await bench.run(
-    sql`INSERT INTO ${run.stores.warehouse.spread(codes)} SELECT arrayJoin(codes) AS code FROM ${storedLines(version)}`,
+    sql`INSERT INTO ${run.stores.warehouse.spread(codes)} SELECT arrayJoin(codes) AS code FROM ${storedLines(allocation)}`,
   );
-  return run.sets.stored(await run.storeCodes(bench.version, codes));
+  return run.sets.stored(await run.storeCodes(bench.allocation, codes));
 }

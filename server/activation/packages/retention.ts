@@ -79,7 +79,7 @@ async function discardOldSnapshots(transaction: Transaction, oldest: Date): Prom
   await discardSnapshots(transaction, {
     name: null,
     createdAt: { lt: oldest },
-    versionId: { notIn: latest.map(({ id }) => id) },
+    allocationId: { notIn: latest.map(({ id }) => id) },
   });
 }
 

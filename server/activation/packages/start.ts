@@ -85,7 +85,7 @@ async function findSource(
     audienceId: row.audienceId,
     audienceName: row.audienceName,
     tagIds: row.tagIds,
-    snapshotId: row.versionId,
+    snapshotId: row.allocationId,
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
-import { retireVersion } from "../../kernel/allocations/draft";
+import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Prisma } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
@@ -15,11 +15,11 @@ export async function discardSnapshots(
 ): Promise<number> {
   const unused = await transaction.snapshot.findMany({
     where: { AND: where, packages: { none: {} }, deliveries: { none: {} } },
-    select: { versionId: true },
+    select: { allocationId: true },
   });
-  const ids = unused.map(({ versionId }) => versionId);
-  await transaction.snapshot.deleteMany({ where: { versionId: { in: ids } } });
-  for (const id of ids) await retireVersion(transaction, id);
+  const ids = unused.map(({ allocationId }) => allocationId);
+  await transaction.snapshot.deleteMany({ where: { allocationId: { in: ids } } });
+  for (const id of ids) await retireAllocation(transaction, id);
   return ids.length;
 }
 
@@ -30,7 +30,7 @@ export async function nameSnapshot(
 ): Promise<Snapshot> {
   const { name: before, audienceId, audienceName } = await requireSnapshot(stores, id);
   await stores.db.$transaction(async (transaction) => {
-    await transaction.snapshot.updateMany({ where: { versionId: id }, data: { name } });
+    await transaction.snapshot.updateMany({ where: { allocationId: id }, data: { name } });
     await recordAudit(transaction, actor, {
       action: "snapshot.name",
       subjectType: "snapshot",
@@ -49,7 +49,7 @@ export async function deleteSnapshot(
 ): Promise<{ id: number }> {
   const { name, audienceId, audienceName } = await requireSnapshot(stores, id);
   await stores.db.$transaction(async (transaction) => {
-    if ((await discardSnapshots(transaction, { versionId: id })) === 0)
+    if ((await discardSnapshots(transaction, { allocationId: id })) === 0)
       throw new CorralError("snapshot.inUse");
     await recordAudit(transaction, actor, {
       action: "snapshot.delete",

@@ -24,7 +24,7 @@ export const takeSnapshotJob = defineJob({
       return context.finish(async (transaction) => {
         await noteSuccess(transaction, { audienceId: id }, stamp);
         await keep(transaction);
-        return { snapshotId: members.version, members: members.users, entered, exited };
+        return { snapshotId: members.allocation, members: members.users, entered, exited };
       });
     }),
 });

@@ -14,7 +14,7 @@ import {
 import { notHidden } from "./access";
 import { storedSetOf } from "./take";
 
-export type SnapshotRow = Prisma.SnapshotGetPayload<{ include: { version: true } }>;
+export type SnapshotRow = Prisma.SnapshotGetPayload<{ include: { allocation: true } }>;
 
 export function deliveryIdOf({ series, audienceId }: SnapshotRow): string | null {
   return series === audienceId ? null : series;
@@ -25,7 +25,7 @@ async function countMembers(
   { workspace }: Catalog,
   rows: readonly SnapshotRow[],
 ): Promise<number[]> {
-  const stored = rows.map(({ version }) => storedSetOf(version));
+  const stored = rows.map(({ allocation }) => storedSetOf(allocation));
   if (!workspace.everyone.erased) return stored.map(({ users }) => users);
   const sets = new SetBuilder(workspace.everyone);
   return countInEngine(
@@ -42,11 +42,11 @@ export async function toSnapshots(
 ): Promise<Snapshot[]> {
   const members = await countMembers(stores, await stores.catalog.read(), rows);
   const earlier = await stores.db.snapshot.findMany({
-    where: { versionId: { in: rows.flatMap(({ previousId }) => previousId ?? []) } },
-    select: { versionId: true },
+    where: { allocationId: { in: rows.flatMap(({ previousId }) => previousId ?? []) } },
+    select: { allocationId: true },
   });
   return rows.map((row, index) => ({
-    id: row.versionId,
+    id: row.allocationId,
     name: row.name,
     audienceId: row.audienceId,
     audienceName: row.audienceName,
@@ -60,15 +60,16 @@ export async function toSnapshots(
     exited: row.exited === null ? null : Number(row.exited),
     hasMovement:
       row.series !== null &&
-      (row.previousId === null || earlier.some(({ versionId }) => versionId === row.previousId)),
+      (row.previousId === null ||
+        earlier.some(({ allocationId }) => allocationId === row.previousId)),
     createdAt: row.createdAt.toISOString(),
   }));
 }
 
 export async function requireSnapshot(stores: Stores, id: number): Promise<SnapshotRow> {
   const row = await stores.db.snapshot.findFirst({
-    where: { versionId: id, ...notHidden(await stores.catalog.read()) },
-    include: { version: true },
+    where: { allocationId: id, ...notHidden(await stores.catalog.read()) },
+    include: { allocation: true },
   });
   if (!row) throw new CorralError("snapshot.notFound");
   return row;
@@ -89,8 +90,8 @@ export async function listSnapshots(stores: Stores, query: SnapshotQuery): Promi
   };
   const rows = await stores.db.snapshot.findMany({
     where,
-    include: { version: true },
-    orderBy: { versionId: "desc" },
+    include: { allocation: true },
+    orderBy: { allocationId: "desc" },
     take: query.limit,
     skip: query.offset,
   });

@@ -17,11 +17,11 @@ async function findPrevious(
   { series, previousId }: SnapshotRow,
 ): Promise<StoredSet | undefined> {
   if (series !== null && previousId === null) return undefined;
-  const version =
+  const allocation =
     previousId &&
-    (await stores.db.version.findFirst({ where: { snapshot: { versionId: previousId } } }));
-  if (!version) throw new CorralError("snapshot.noMovement");
-  return storedSetOf(version);
+    (await stores.db.allocation.findFirst({ where: { snapshot: { allocationId: previousId } } }));
+  if (!allocation) throw new CorralError("snapshot.noMovement");
+  return storedSetOf(allocation);
 }
 
 export const saveSnapshotJob = defineJob({
@@ -40,7 +40,7 @@ export const saveSnapshotJob = defineJob({
       origin: { type: "snapshot", snapshotId: id, part, takenAt: row.createdAt.toISOString() },
       choose(sets) {
         const [now, before] = [
-          sets.kept(storedSetOf(row.version)),
+          sets.kept(storedSetOf(row.allocation)),
           previous ? sets.kept(previous) : sets.nobody,
         ];
         return part === "exited" ? sets.except(before, now) : sets.except(now, before);

@@ -26,14 +26,14 @@ export async function findRecent(
     exposure.deliveryId === deliveryId ? [] : exposure.edition,
   );
   if (editions.length === 0) return run.sets.nobody;
-  const version = await run.draft("scratch");
+  const allocation = await run.draft("scratch");
   await warehouse.runOnEveryShard(
     sql`INSERT INTO bitmaps
-      SELECT ${version}, 0, 0, 0, bucket, groupBitmapMergeState(members)
+      SELECT ${allocation}, 0, 0, 0, bucket, groupBitmapMergeState(members)
       FROM exposures WHERE edition IN ${among("UInt32", editions)} GROUP BY bucket`,
     run.options,
   );
-  return run.sets.stored(await measureSet(warehouse, version, run.options));
+  return run.sets.stored(await measureSet(warehouse, allocation, run.options));
 }
 
 /** Stores the `limit` members who drew the lowest numbers. There must be more members than that. */
@@ -72,7 +72,7 @@ export async function storeLowest(
     SELECT toString(lot) AS digits, code FROM ${warehouse.whole(lots)} WHERE ${binOf} = ${bin}
     ORDER BY lot, code LIMIT 1 OFFSET ${limit - before - 1}`);
   return run.storeCodes(
-    bench.version,
+    bench.allocation,
     sql`${lots} WHERE (lot, code) <= (${bound("UInt64", last.digits)}, ${last.code})`,
   );
 }

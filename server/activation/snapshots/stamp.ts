@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import type { Catalog, CatalogAudience, Layer } from "../../kernel/catalog/catalog";
 import { type Entry, entriesBehind, isTag, rulesOf, usesOfRule } from "../../kernel/catalog/uses";
-import { listBasis } from "../../library/suppression/list";
+import { stampOfList } from "../../library/suppression/list";
 import type { Prisma } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
 import { formatSchema } from "../../shared/packages";
@@ -15,7 +15,7 @@ function digest(state: unknown): string {
 }
 
 function newest({ layers }: { layers: readonly Layer[] }): number | undefined {
-  return layers.at(-1)?.version;
+  return layers.at(-1)?.allocation;
 }
 
 /** A delivery's own arms are left out, or each of its runs would call for another. */
@@ -25,17 +25,17 @@ function stateBehind(
   now: Date,
   deliveryId?: string,
 ): unknown {
-  const { everyoneBasis, events, lookups, timeZone } = catalog.workspace;
+  const { everyoneStamp, events, lookups, timeZone } = catalog.workspace;
   const entries = [...entriesBehind(catalog, rules)];
   const stateOf = (entry: Entry): unknown =>
     isTag(entry)
       ? [entry.id, newest(entry), entry.merges, entry.definition]
-      : [entry.rule, entry.deliveryId !== deliveryId && entry.members?.version];
+      : [entry.rule, entry.deliveryId !== deliveryId && entry.members?.allocation];
   const uses = [...rules, ...entries.flatMap(rulesOf)].map(usesOfRule);
   return [
     rules,
     entries.map(stateOf),
-    everyoneBasis,
+    everyoneStamp,
     uses.some(({ hasRelativeDates }) => hasRelativeDates) && today(now, timeZone),
     uses.flatMap(({ eventKeys }) => eventKeys.map((key) => events.names.get(key)?.revision)),
     uses.flatMap((own) => own.lookups.map((name) => lookups.get(name)?.state)),
@@ -75,6 +75,6 @@ export async function stampOfDelivery(
     formats,
     stateBehind(catalog, rules, now, delivery.id),
     identifiers.map(newest),
-    await listBasis(db, catalog),
+    await stampOfList(db, catalog),
   ]);
 }

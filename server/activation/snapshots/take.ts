@@ -1,5 +1,5 @@
 import { Overtaken, type Run } from "../../engine/layers/run";
-import { keepVersion } from "../../kernel/allocations/draft";
+import { keepAllocation } from "../../kernel/allocations/draft";
 import type { CatalogAudience, StoredSet } from "../../kernel/catalog/catalog";
 import { tagsBehind } from "../../kernel/catalog/uses";
 import type { Transaction } from "../../platform/db/types";
@@ -31,7 +31,7 @@ export interface TakenSnapshot extends HoldoutsBehind {
 }
 
 export function storedSetOf({ id, users }: { id: number; users: bigint }): StoredSet {
-  return { version: id, users: Number(users) };
+  return { allocation: id, users: Number(users) };
 }
 
 async function findLatest(
@@ -39,7 +39,7 @@ async function findLatest(
   series: string | undefined,
 ): Promise<StoredSet | undefined> {
   if (series === undefined) return undefined;
-  const latest = await db.version.findFirst({
+  const latest = await db.allocation.findFirst({
     where: { snapshot: { series } },
     orderBy: { id: "desc" },
   });
@@ -83,16 +83,16 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
     exited,
     tagIds,
     async keep(transaction) {
-      if ((await findLatest(transaction, series))?.version !== previous?.version)
+      if ((await findLatest(transaction, series))?.allocation !== previous?.allocation)
         throw new Overtaken();
-      await keepVersion(transaction, members.version, members.users);
+      await keepAllocation(transaction, members.allocation, members.users);
       await transaction.snapshot.create({
         data: {
-          versionId: members.version,
+          allocationId: members.allocation,
           audienceId: audience.id,
           audienceName: audience.name,
           audienceVersion: audience.version,
-          previousId: previous?.version,
+          previousId: previous?.allocation,
           excluded: audienceSize - left,
           tagIds,
           holdoutIds,

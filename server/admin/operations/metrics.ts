@@ -30,7 +30,7 @@ export const writeSeconds = new Histogram({
   registers: [ofProcess],
 });
 
-export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
+export const MONITORING_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
 type NewGauge = (name: string, help: string, ...labelNames: string[]) => Gauge;
 
@@ -71,7 +71,7 @@ async function measureMetrics(stores: Stores, gauge: NewGauge): Promise<void> {
 }
 
 /** Answers while ClickHouse is down too, since that is when it is needed. */
-export async function renderMetrics(stores: Stores): Promise<string> {
+export async function renderMonitoring(stores: Stores): Promise<string> {
   // These start timers, which a server that nobody scrapes can do without.
   if (!ofProcess.getSingleMetric("process_cpu_seconds_total")) {
     collectDefaultMetrics({ register: ofProcess });

@@ -2,7 +2,7 @@ import { sendFile } from "../../activation/packages/send-file";
 import { recordAudit } from "../../kernel/audit/record";
 import { defineStreamRoute, type StreamRoute } from "../../kernel/procedure/stream-route";
 import { requireBackup } from "./backup/stored";
-import { METRICS_TYPE, renderMetrics } from "./metrics";
+import { MONITORING_TYPE, renderMonitoring } from "./metrics";
 
 const backupFileRoute = defineStreamRoute({
   method: "GET",
@@ -32,7 +32,9 @@ const metricsRoute = defineStreamRoute({
   summary: "Read metrics, in Prometheus's text format",
   responseType: "text/plain",
   async handle({ stores }) {
-    return new Response(await renderMetrics(stores), { headers: { "content-type": METRICS_TYPE } });
+    return new Response(await renderMonitoring(stores), {
+      headers: { "content-type": MONITORING_TYPE },
+    });
   },
 });
 

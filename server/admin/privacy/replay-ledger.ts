@@ -175,7 +175,7 @@ async function repeatErasures(run: Run, rows: Sql, entries: readonly Entry[]): P
   const last = entries.findLast(({ kind }) => kind === "erase");
   if (!last) return 0;
   const bench = await run.bench("scratch");
-  const batch = bench.version;
+  const batch = bench.allocation;
   await storeHashes(
     bench,
     sql`SELECT DISTINCT toFixedString(unhex(cells[1]), 16) FROM ${rows} WHERE ${isOf(entries, "erase")}`,

@@ -15,7 +15,7 @@ type Published = Pick<Catalog["workspace"], "codeEnd" | "everyone">;
 const LEAVES_PER_STATEMENT = 500;
 
 // Bounds the bytes that are between the engine and the cache at any moment.
-const inTurn = pLimit(2);
+const twoAtATime = pLimit(2);
 
 /** A buffer of its own, so that it can be handed to the worker without a copy. */
 function concatenate(chunks: readonly Buffer[]): Uint8Array {
@@ -63,7 +63,7 @@ async function fetchLeaves(
   );
   const [supplied, found] = await Promise.all([
     pLimit(1).map(batches, (batch) => fetchBatch(warehouse, batch, codeEnd, options)),
-    measureSet(warehouse, everyone.version, options),
+    measureSet(warehouse, everyone.allocation, options),
   ]);
   requireEveryone(found.users, everyone);
   return supplied;
@@ -96,7 +96,7 @@ export async function countInMemory(
   let reply = await cache.count(request);
   if (reply && "missing" in reply) {
     const missing = new Set(reply.missing);
-    reply = await inTurn(async () => {
+    reply = await twoAtATime(async () => {
       const supplied = await fetchLeaves(
         stores,
         leaves.filter(({ key }) => missing.has(key)),

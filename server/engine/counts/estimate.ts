@@ -1,5 +1,5 @@
 import type { Stores } from "../../admin/workspace/open-stores";
-import type { Estimate } from "../../shared/estimates";
+import type { RuleCount } from "../../shared/estimates";
 import type { RuleContent, RuleNode } from "../../shared/rule";
 import { nodesById } from "../rules/ids";
 import { countInMemory } from "./count-in-memory";
@@ -7,17 +7,17 @@ import { countInEngine, requireEveryone } from "./evaluate";
 import { whileWaiting } from "./options";
 import { planRules } from "./plan";
 
-export interface NodeEstimates extends Omit<Estimate, "count"> {
+export interface RuleCounts extends Omit<RuleCount, "count"> {
   /** One for each root. */
   readonly counts: number[];
 }
 
 /** Counts several rules, and each of their nodes that has an `id`, against one state of the data. */
-export async function estimateNodes(
+export async function countRules(
   stores: Stores,
   roots: readonly RuleNode[],
   signal?: AbortSignal,
-): Promise<NodeEstimates> {
+): Promise<RuleCounts> {
   const options = whileWaiting(signal);
   const catalog = await stores.catalog.read();
   const named = [...nodesById(roots)];
@@ -43,11 +43,11 @@ export async function estimateNodes(
   };
 }
 
-export async function estimateRule(
+export async function countRule(
   stores: Stores,
   rule: RuleContent,
   signal?: AbortSignal,
-): Promise<Estimate> {
-  const { counts, ...rest } = await estimateNodes(stores, [rule.root], signal);
+): Promise<RuleCount> {
+  const { counts, ...rest } = await countRules(stores, [rule.root], signal);
   return { count: counts[0] ?? 0, ...rest };
 }

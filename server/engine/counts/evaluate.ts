@@ -91,19 +91,19 @@ export async function countInEngine(
 export async function storeSet(
   warehouse: Warehouse,
   set: SetNode,
-  version: number,
+  allocation: number,
   codeEnd: number,
   options: StatementOptions,
 ): Promise<StoredSet> {
   for (const codes of chunksFor(warehouse, [set], codeEnd)) {
     await warehouse.runOnEveryShard(
       sql`INSERT INTO bitmaps
-        SELECT ${version}, 0, 0, 0, bucket, members FROM (${compileMembers(set, warehouse.buckets, codes)})
+        SELECT ${allocation}, 0, 0, 0, bucket, members FROM (${compileMembers(set, warehouse.buckets, codes)})
         WHERE bitmapCardinality(members) > 0`,
       options,
     );
   }
-  return measureSet(warehouse, version, options);
+  return measureSet(warehouse, allocation, options);
 }
 
 /** A shard that has lost its data would otherwise make every count smaller. */
@@ -113,12 +113,12 @@ export function requireEveryone(found: number, { users }: Pick<StoredSet, "users
 
 export async function measureSet(
   warehouse: Warehouse,
-  version: number,
+  allocation: number,
   options: StatementOptions,
 ): Promise<StoredSet> {
   const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
-    sql`SELECT sum(bitmapCardinality(members)) AS users FROM bitmaps WHERE version = ${version} AND field = 0`,
+    sql`SELECT sum(bitmapCardinality(members)) AS users FROM bitmaps WHERE version = ${allocation} AND field = 0`,
     options,
   );
-  return { version, users: shares.reduce((total, { users }) => total + users, 0) };
+  return { allocation, users: shares.reduce((total, { users }) => total + users, 0) };
 }

@@ -14,13 +14,17 @@ export type SpanFinder = (layer: TagLayer, combination: string, selection: Selec
 
 const ANY: Selection = { type: "any" };
 
-function nameOf({ version, field }: TagLayer, combination: string, selection: Selection): string {
+function nameOf(
+  { allocation, field }: TagLayer,
+  combination: string,
+  selection: Selection,
+): string {
   const wanted = selection.type === "values" ? [...selection.keys] : selection;
-  return JSON.stringify([version, field, combination, wanted]);
+  return JSON.stringify([allocation, field, combination, wanted]);
 }
 
 function selectSpans(layer: TagLayer, { tag, selection, combination = "" }: Condition): Sql {
-  const rows = sql`FROM tag_values WHERE version = ${layer.version} AND field = ${layer.field}`;
+  const rows = sql`FROM tag_values WHERE version = ${layer.allocation} AND field = ${layer.field}`;
   if (selection.type === "values") {
     const keys = [...selection.keys];
     const inCombination = keys.map((key) => combination + key);

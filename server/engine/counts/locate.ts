@@ -38,10 +38,10 @@ const VALUES_PER_STATEMENT = 50_000;
 const BOUNDS_PER_STATEMENT = 200;
 
 function nameOf(
-  { version, field }: { version: number; field: number },
+  { allocation, field }: { allocation: number; field: number },
   part: string | number,
 ): string {
-  return `${version}.${field} ${part}`;
+  return `${allocation}.${field} ${part}`;
 }
 
 function* batchesOf<Item>(items: readonly Item[], size: number): Generator<Item[]> {
@@ -84,7 +84,7 @@ function selectValues(addresses: readonly ValueAddress[], test: (keys: string[])
     sql`SELECT version, field, if(key = '', toString(number), key) AS text, ordinal, users FROM tag_values
       WHERE (version, field) IN ${among(
         "Tuple(UInt32, UInt32)",
-        layers.map(({ version, field }) => tuple(version, field)),
+        layers.map(({ allocation, field }) => tuple(allocation, field)),
       )} AND ${test([...new Set(addresses.map(({ key }) => key))])}`,
   ];
 }
@@ -111,8 +111,8 @@ async function readValues(
     const rows = await warehouse.home.rows<
       LocatedValue & { version: number; field: number; text: string }
     >(unionAll(selects), options);
-    for (const { text, ordinal, users, ...layer } of rows) {
-      found.set(nameOf(layer, text), { ordinal, users });
+    for (const { version, field, text, ordinal, users } of rows) {
+      found.set(nameOf({ allocation: version, field }, text), { ordinal, users });
     }
     for (const [name] of batch) memory.values.set(name, found.get(name) ?? false);
   }
@@ -130,7 +130,7 @@ function selectFirstOrdinals(layer: TagLayer, bounds: readonly PlacedBound[]): S
     SELECT wanted.1 AS position, min(ordinal) AS first
     FROM (
       SELECT number, ordinal, roundDown(ordinal, ${array("UInt32", lows)}) AS low FROM tag_values
-      WHERE version = ${layer.version} AND field = ${layer.field} AND indexHint(${join(ranges, " OR ")})
+      WHERE version = ${layer.allocation} AND field = ${layer.field} AND indexHint(${join(ranges, " OR ")})
     ) AS stored
     JOIN (SELECT arrayJoin(${array(`Tuple(UInt32, UInt32, ${NUMBER_TYPE})`, wanted)}) AS wanted) AS bounds ON low = wanted.2
     WHERE number >= wanted.3 GROUP BY position`;

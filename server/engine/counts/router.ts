@@ -1,22 +1,22 @@
 import { z } from "zod";
 import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { estimateSchema, explanationSchema, reachSchema } from "../../shared/estimates";
+import { explanationSchema, reachSchema, ruleCountSchema } from "../../shared/estimates";
 import { ruleInputSchema } from "../rules/parse";
-import { estimateRule } from "./estimate";
+import { countRule } from "./estimate";
 import { explainRule } from "./explain";
 import { measureReach, sampleMembers } from "./members";
 
 const ruleRequestSchema = z.strictObject({ rule: ruleInputSchema });
 
-export const estimatesRouter = router({
+export const countsRouter = router({
   count: procedureWith("audiences:read", {
     method: "POST",
     path: "/estimate",
     summary: "Count a rule's members exactly",
   })
     .input(ruleRequestSchema)
-    .output(estimateSchema)
-    .query(({ ctx, input, signal }) => estimateRule(ctx.stores, input.rule, signal)),
+    .output(ruleCountSchema)
+    .query(({ ctx, input, signal }) => countRule(ctx.stores, input.rule, signal)),
 
   clearCache: procedureWith("workspace:write", {
     method: "DELETE",

@@ -10,7 +10,7 @@ const WAIT_MS = 50;
 const CODE_LIMIT = 2 ** 32 - 1;
 const ALLOCATOR_LOCK = 7_310_001;
 
-function inTurn<Result>(
+function underAllocatorLock<Result>(
   db: Database,
   work: (transaction: Transaction) => Promise<Result>,
 ): Promise<Result> {
@@ -82,10 +82,10 @@ export async function withCodeBatch(
   signal: AbortSignal,
   insert: (firstCode: number) => Promise<number>,
 ): Promise<CodeRange> {
-  let firstCode = await inTurn(db, (transaction) => tryToOpen(transaction, size));
+  let firstCode = await underAllocatorLock(db, (transaction) => tryToOpen(transaction, size));
   while (firstCode === undefined) {
     await sleep(WAIT_MS, undefined, { signal });
-    firstCode = await inTurn(db, (transaction) => tryToOpen(transaction, size));
+    firstCode = await underAllocatorLock(db, (transaction) => tryToOpen(transaction, size));
   }
 
   const from = firstCode;
@@ -96,7 +96,7 @@ export async function withCodeBatch(
   const renewal = setInterval(() => update(lease()), RENEWAL_MS);
   try {
     const used = await insert(from);
-    await inTurn(db, (transaction) => commit(transaction, from, used));
+    await underAllocatorLock(db, (transaction) => commit(transaction, from, used));
     return { from, to: from + used };
   } catch (error) {
     await update({ state: "abandoned" });

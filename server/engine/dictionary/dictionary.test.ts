@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { sql } from "../../platform/warehouse/sql";
 import { userIds } from "../../testing/population";
 import { importCsv, importWithoutJob, openTestStores } from "../../testing/stores";
-import { estimateRule } from "../counts/estimate";
+import { countRule } from "../counts/estimate";
 import { committedCodes, withCodeBatch } from "./allocator";
 import { codeIn } from "./ranges";
 
@@ -31,9 +31,10 @@ test("imports of overlapping IDs at the same time give each user one code, and a
   const everyone = new Set(files.flat()).size;
   expect(await dictionary()).toEqual({ entries: everyone, ids: everyone, codes: everyone });
   const children = files.map((_, index) => ({ type: "has", tag: `file${index}` }));
-  expect(await estimateRule(stores, { version: 1, root: { type: "and", children } })).toMatchObject(
-    { count: 150, everyone },
-  );
+  expect(await countRule(stores, { version: 1, root: { type: "and", children } })).toMatchObject({
+    count: 150,
+    everyone,
+  });
 });
 
 test("a writer that stalls is fenced out, its rows are ignored and its codes are never used again", async () => {

@@ -64,7 +64,7 @@ export async function hideBatch(transaction: Transaction, number: number): Promi
   });
 }
 
-async function awaitTurn(
+async function awaitEarlierBatches(
   db: Database,
   number: number,
   kinds: Kind[],
@@ -107,7 +107,7 @@ export async function withBatch<Result>(
     RENEWAL_MS,
   );
   try {
-    await awaitTurn(db, number, waitsFor, signal);
+    await awaitEarlierBatches(db, number, waitsFor, signal);
     const result = await work({
       number,
       async commit(transaction) {

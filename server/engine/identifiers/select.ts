@@ -1,6 +1,6 @@
 import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
 import type { Buckets } from "../../platform/warehouse/buckets";
-import { fieldColumn, segmentTable } from "../../platform/warehouse/schema";
+import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
 import { raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
 import { overriddenIn, throughLayers } from "../rules/layers";
 import { isMember, isMemberIn } from "../rules/membership";
@@ -17,8 +17,8 @@ export const HOLDERS = { any: 1, readable: 2 } as const;
 /** The users who have an identifier of the type. Only one with a canonical form can be hashed. */
 export function holdersOf(type: CatalogIdentifierType, sets: SetBuilder, toHash: boolean): SetNode {
   const ordinal = toHash && type.form === "phone" ? HOLDERS.readable : HOLDERS.any;
-  return throughLayers(sets, type.layers, ({ version, field, touched }) =>
-    sets.leaf([{ version, field, low: 1, high: ordinal }], [], touched),
+  return throughLayers(sets, type.layers, ({ allocation, field, touched }) =>
+    sets.leaf([{ allocation, field, low: 1, high: ordinal }], [], touched),
   );
 }
 
@@ -58,7 +58,7 @@ export function selectIdentifiers(
     const narrowed = lambda ? sql`PREWHERE arrayExists(${lambda})` : sql``;
     return sql`
       SELECT code, received, ${canonical} AS canonical
-      FROM (SELECT * FROM ${segmentTable(layer.version)} ${narrowed} WHERE ${isMemberIn(sets, layer, shown, buckets)})
+      FROM (SELECT * FROM ${layerTable(layer.allocation)} ${narrowed} WHERE ${isMemberIn(sets, layer, shown, buckets)})
       ARRAY JOIN ${expansion}
       WHERE ${reachesSomeone(raw("received"), type.hash)}`;
   });

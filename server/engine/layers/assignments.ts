@@ -1,14 +1,14 @@
 // Writes a version from values that are already typed and coded, one a row.
 
-import type { Segment, SegmentTag } from "../../ingest/publishing/publish";
+import type { NewLayer, NewLayerTag } from "../../ingest/publishing/publish";
 import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
-import { segmentTable } from "../../platform/warehouse/schema";
+import { layerTable } from "../../platform/warehouse/schema";
 import { among, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import { IMPORT_LIMITS } from "../../shared/limits";
 import { ASSIGNMENT_COLUMNS } from "./held";
-import { invertSegment } from "./invert";
-import { createSegment, storesCanonical } from "./table";
+import { invertLayer } from "./invert";
+import { createLayerTable, storesCanonical } from "./table";
 import {
   createValuesTable,
   numberChoices,
@@ -18,7 +18,7 @@ import {
 } from "./values";
 import type { Workbench } from "./workbench";
 
-export type AssignedTag = Omit<SegmentTag, "layout">;
+export type AssignedTag = Omit<NewLayerTag, "layout">;
 
 const CODES_PER_STATEMENT = 2 ** 21;
 
@@ -51,7 +51,7 @@ export async function writeAssignments(
   bench: Workbench,
   tags: readonly AssignedTag[],
   identifiers: readonly { field: number; type: CatalogIdentifierType }[] = [],
-): Promise<Segment> {
+): Promise<NewLayer> {
   const { warehouse } = bench.stores;
   const assignments = bench.table("assignments");
   const [{ users, end }] = await Promise.all([
@@ -71,7 +71,7 @@ export async function writeAssignments(
     const limit = IMPORT_LIMITS.valuesPerTag;
     throw new CorralError("import.tooManyValues", { column: crowded.name, limit });
   }
-  await createSegment(bench, fields, identifiers);
+  await createLayerTable(bench, fields, identifiers);
 
   const cells = [
     raw("code"),
@@ -89,15 +89,15 @@ export async function writeAssignments(
     (CODES_PER_STATEMENT * end) / (users || 1),
   )) {
     await bench.run(sql`
-      INSERT INTO ${warehouse.spread(segmentTable(bench.version))} SELECT ${join(cells)}
+      INSERT INTO ${warehouse.spread(layerTable(bench.allocation))} SELECT ${join(cells)}
       FROM (SELECT * FROM ${assignments} WHERE code >= ${from} AND code < ${to}) AS assigned
       LEFT ANY JOIN (SELECT field, number, key, ordinal FROM ${bench.table("values")}) AS numbered
         USING (field, number, key)
       GROUP BY code`);
   }
-  const inverted = await invertSegment(bench, fields, identifiers, () => {});
+  const inverted = await invertLayer(bench, fields, identifiers, () => {});
   return {
-    version: bench.version,
+    allocation: bench.allocation,
     readAt: bench.catalog.workspace,
     users: inverted.users,
     // With dimensions a user has many values in all, whether or not they have several in one combination.

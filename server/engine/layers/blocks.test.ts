@@ -10,7 +10,7 @@ import { blocksTable } from "../../platform/warehouse/schema";
 import { sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import { importCsv, openTestStores, resultOf } from "../../testing/stores";
-import { estimateRule } from "../counts/estimate";
+import { countRule } from "../counts/estimate";
 
 const dayOf = (offset) => new Date(Date.UTC(2024, 0, 1 + offset)).toISOString().slice(0, 10);
 const upTo = (length) => Array.from({ length }, (_, index) => index);
@@ -113,7 +113,7 @@ describe.each([
     ]) {
       const bounds = { gt: dayOf(from), lte: dayOf(to) };
       const root = { type: "range", tag: "seen", ...bounds };
-      expect((await estimateRule(stores, { version: 1, root })).count).toBe(
+      expect((await countRule(stores, { version: 1, root })).count).toBe(
         [...population.values()].filter(({ seen: [day] }) => day > bounds.gt && day <= bounds.lte)
           .length,
       );
@@ -155,9 +155,9 @@ describe.each([
   });
 
   test("a tag that is replaced leaves the blocks", async () => {
-    const [{ version, field }] = (await stores.catalog.read()).requireTag("rare").layers;
+    const [{ allocation, field }] = (await stores.catalog.read()).requireTag("rare").layers;
     const columns = async () =>
-      (await stores.warehouse.home.rows(sql`DESCRIBE ${blocksTable(version)}`)).map(
+      (await stores.warehouse.home.rows(sql`DESCRIBE ${blocksTable(allocation)}`)).map(
         ({ name }) => name,
       );
     const before = await columns();

@@ -46,7 +46,7 @@ export function cellOf(field: number, ordinal: Sql): Sql {
 
 /** On each shard: the members' `cells` from the fields' slots, and their `code` if asked for. */
 export function selectSlots(
-  version: number,
+  allocation: number,
   fields: readonly BlockField[],
   members: SetNode,
   buckets: Buckets,
@@ -75,7 +75,7 @@ export function selectSlots(
         [${join(slots.map(({ field, name }) => cellOf(field, name)))}] AS cells
       FROM (
         SELECT block, ${join(slots.map(({ column, name }) => sql`${column} AS ${name}`))}
-        FROM ${blocksTable(version)} SETTINGS ${WIDE_ROWS}
+        FROM ${blocksTable(allocation)} SETTINGS ${WIDE_ROWS}
       ) AS stored
       JOIN (${selectMembersByBlock(members, buckets)}) AS wanted USING block
       ARRAY JOIN ${join(arrays)} WHERE isMember SETTINGS ${WIDE_ROWS}`,
@@ -83,7 +83,7 @@ export function selectSlots(
 }
 
 /** On each shard: a `code` and its `cells` for everyone's values that are in no slot. */
-export function selectRest(version: number, fields: readonly BlockField[]): Sql[] {
+export function selectRest(allocation: number, fields: readonly BlockField[]): Sql[] {
   const listed = fields.filter(({ hasRest }) => hasRest).map(({ field }) => field);
   if (listed.length === 0) return [];
   const codes = listed.map((field) => sql`${fieldColumn(field)}.codes`);
@@ -92,7 +92,7 @@ export function selectRest(version: number, fields: readonly BlockField[]): Sql[
       sql`arrayMap(ordinal -> ${cellOf(field, raw("ordinal"))}, ${fieldColumn(field)}.rest)`,
   );
   return [
-    sql`SELECT code, [value] AS cells FROM ${blocksTable(version)}
+    sql`SELECT code, [value] AS cells FROM ${blocksTable(allocation)}
       ARRAY JOIN arrayConcat(${join(codes)}) AS code, arrayConcat(${join(cells)}) AS value SETTINGS ${WIDE_ROWS}`,
   ];
 }

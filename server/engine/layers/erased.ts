@@ -1,6 +1,6 @@
 // Erasing users changes two pointers: everyone, and the erased, whom every stored set is read without.
 
-import { keepVersion, retireVersion, withDrafts } from "../../kernel/allocations/draft";
+import { keepAllocation, retireAllocation, withDrafts } from "../../kernel/allocations/draft";
 import type { Catalog, CatalogWorkspace, StoredSet } from "../../kernel/catalog/catalog";
 import { changeCatalog } from "../../kernel/catalog/change";
 import { withDraftFiles } from "../../kernel/uploads/loose";
@@ -27,29 +27,31 @@ export async function keepErased(
   { workspace }: Catalog,
   erased: StoredSet,
 ): Promise<void> {
-  const before = workspace.everyone.erased?.version ?? null;
+  const before = workspace.everyone.erased?.allocation ?? null;
   const { count } = await transaction.workspace.updateMany({
-    where: { erasedVersion: before, everyoneVersion: workspace.everyone.version || null },
-    data: { erasedVersion: erased.version, erasedCount: erased.users },
+    where: { erasedAllocation: before, everyoneAllocation: workspace.everyone.allocation || null },
+    data: { erasedAllocation: erased.allocation, erasedCount: erased.users },
   });
   if (count === 0) throw new Overtaken();
-  await keepVersion(transaction, erased.version, erased.users);
-  if (before !== null) await retireVersion(transaction, before);
+  await keepAllocation(transaction, erased.allocation, erased.users);
+  if (before !== null) await retireAllocation(transaction, before);
 }
 
 /** Of the versions, those whose own sets have none of the users. */
 export async function findUntouched(
   run: Run,
-  versions: readonly StoredSet[],
+  allocations: readonly StoredSet[],
   users: SetNode,
 ): Promise<number[]> {
   const { sets, stores, catalog } = run;
   const untouched: number[] = [];
-  for (let start = 0; start < versions.length; start += 100) {
-    const batch = versions.slice(start, start + 100);
-    const overlaps = batch.map((version) => sets.and([sets.stored(version), users]));
+  for (let start = 0; start < allocations.length; start += 100) {
+    const batch = allocations.slice(start, start + 100);
+    const overlaps = batch.map((allocation) => sets.and([sets.stored(allocation), users]));
     const counts = await countSets(stores, catalog, sets.everyone, overlaps, run.signal);
-    untouched.push(...batch.flatMap(({ version }, index) => (counts[index] === 0 ? version : [])));
+    untouched.push(
+      ...batch.flatMap(({ allocation }, index) => (counts[index] === 0 ? allocation : [])),
+    );
   }
   return untouched;
 }

@@ -1,12 +1,12 @@
 // Reads what layers hold as rows of assignments, so that another version can repeat it.
 import type { CatalogIdentifierType, Layer } from "../../kernel/catalog/catalog";
-import { fieldColumn, NUMBER_TYPE, segmentTable } from "../../platform/warehouse/schema";
+import { fieldColumn, layerTable, NUMBER_TYPE } from "../../platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { DIMENSION_SEPARATOR } from "../../shared/dimensions";
 import { overriddenIn } from "../rules/layers";
 import { isMember } from "../rules/membership";
 import { SetBuilder } from "../rules/sets";
-import type { SegmentTag } from "./outcome";
+import type { NewLayerTag } from "./outcome";
 import { ordinalList, storesCanonical } from "./table";
 import type { Workbench } from "./workbench";
 
@@ -20,7 +20,7 @@ export interface Holding {
 export const ASSIGNMENT_COLUMNS = sql`code UInt32, field UInt32, number ${raw(NUMBER_TYPE)}, key String, label String`;
 
 /** The combination of a row of assignments: the beginning of its `key`, or empty without dimensions. */
-export function combinationIn(tags: readonly Pick<SegmentTag, "field" | "dimensions">[]): Sql {
+export function combinationIn(tags: readonly Pick<NewLayerTag, "field" | "dimensions">[]): Sql {
   const fields = tags.flatMap(({ field, dimensions }) => (dimensions?.length ? field : []));
   return sql`if(has(${array("UInt32", fields)}, field), extract(key, ${`^(?s).*${DIMENSION_SEPARATOR}`}), '')`;
 }
@@ -34,13 +34,13 @@ function selectHeld(bench: Workbench, holdings: readonly Holding[], users: Sql):
   const sets = new SetBuilder(bench.catalog.workspace.everyone);
   const selects: Sql[] = [];
   // Tags that were loaded together are read together.
-  const groups = new Map<string, { version: number; rows: Sql; fields: [number, number][] }>();
+  const groups = new Map<string, { allocation: number; rows: Sql; fields: [number, number][] }>();
   for (const { field, layers, type } of holdings) {
     for (const layer of layers) {
       const overridden = overriddenIn(sets, layers, layer);
       const isShown =
         overridden === sets.nobody ? sql`1` : sql`NOT ${isMember(overridden, warehouse.buckets)}`;
-      const rows = sql`FROM ${segmentTable(layer.version)} WHERE ${users} AND ${isShown}`;
+      const rows = sql`FROM ${layerTable(layer.allocation)} WHERE ${users} AND ${isShown}`;
       if (type) {
         const column = fieldColumn(layer.field);
         const canonical = storesCanonical(type)
@@ -51,13 +51,13 @@ function selectHeld(bench: Workbench, holdings: readonly Holding[], users: Sql):
           FROM ${warehouse.gathered(pairs)}`);
         continue;
       }
-      const name = `${layer.version} ${overridden.key}`;
-      const group = groups.get(name) ?? { version: layer.version, rows, fields: [] };
+      const name = `${layer.allocation} ${overridden.key}`;
+      const group = groups.get(name) ?? { allocation: layer.allocation, rows, fields: [] };
       group.fields.push([layer.field, field]);
       groups.set(name, group);
     }
   }
-  for (const { version, rows, fields } of groups.values()) {
+  for (const { allocation, rows, fields } of groups.values()) {
     const cells = fields.map(
       ([from, to]) => sql`(toUInt32(${raw(from)}), toUInt32(${raw(to)}), ${ordinalList(from)})`,
     );
@@ -70,7 +70,7 @@ function selectHeld(bench: Workbench, holdings: readonly Holding[], users: Sql):
     selects.push(sql`SELECT code, target AS field, number, key, label FROM ${warehouse.gathered(held)} AS held
       JOIN (
         SELECT field AS source, ordinal, number, key, label FROM tag_values
-        WHERE version = ${version} AND field IN ${sources}
+        WHERE version = ${allocation} AND field IN ${sources}
       ) AS named USING (source, ordinal)`);
   }
   return selects;

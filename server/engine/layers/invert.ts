@@ -2,7 +2,7 @@
 import type { LayerLayout } from "../../kernel/catalog/layout";
 import { binsOf, RARE_BINS_PER_DOUBLING } from "../../kernel/catalog/layout";
 import type { CodeRange } from "../../platform/warehouse/buckets";
-import { fieldColumn, segmentTable } from "../../platform/warehouse/schema";
+import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { measureSet } from "../counts/evaluate";
 import { reachesSomeone } from "../identifiers/placeholders";
@@ -22,14 +22,14 @@ const RARE_BIN = raw(
 );
 
 class Inverter {
-  private readonly segment: Sql;
+  private readonly newLayer: Sql;
   private readonly bucket: Sql;
 
   constructor(
     private readonly bench: Workbench,
     private readonly chunks: readonly CodeRange[],
   ) {
-    this.segment = segmentTable(bench.version);
+    this.newLayer = layerTable(bench.allocation);
     this.bucket = bench.stores.warehouse.buckets.ofCode;
   }
 
@@ -38,8 +38,8 @@ class Inverter {
     await this.forEachChunk(
       (within) => sql`
         INSERT INTO bitmaps
-        SELECT ${this.bench.version}, ${field}, ${Math.min(1, high)}, ${high}, ${this.bucket} AS bucket, bitmapBuild(groupArray(code))
-        FROM ${this.segment} WHERE ${within} AND ${test} GROUP BY bucket`,
+        SELECT ${this.bench.allocation}, ${field}, ${Math.min(1, high)}, ${high}, ${this.bucket} AS bucket, bitmapBuild(groupArray(code))
+        FROM ${this.newLayer} WHERE ${within} AND ${test} GROUP BY bucket`,
     );
   }
 
@@ -56,10 +56,10 @@ class Inverter {
   }
 
   async writeValues({ field, multiple, layout }: TagField): Promise<void> {
-    const { version } = this.bench;
+    const { allocation } = this.bench;
     const column = fieldColumn(field);
     const assignments = (within: Sql): Sql => sql`(
-      SELECT code, toUInt32(${multiple ? sql`arrayJoin(${column})` : column}) AS ordinal FROM ${this.segment} WHERE ${within})`;
+      SELECT code, toUInt32(${multiple ? sql`arrayJoin(${column})` : column}) AS ordinal FROM ${this.newLayer} WHERE ${within})`;
 
     const bins = binsOf(layout);
     const isOrdered = bins.length > 0;
@@ -72,7 +72,7 @@ class Inverter {
     await this.forEachChunk(
       (within) => sql`
         INSERT INTO bitmaps
-        SELECT ${version}, ${field}, low, ${isOrdered ? sql`transform(low, ${lows}, ${highs}, 0)` : raw("low")}, bucket, bitmapBuild(codes)
+        SELECT ${allocation}, ${field}, low, ${isOrdered ? sql`transform(low, ${lows}, ${highs}, 0)` : raw("low")}, bucket, bitmapBuild(codes)
         FROM (
           SELECT ${isOrdered ? binOfOrdinal : raw("ordinal")} AS low, ${this.bucket} AS bucket, groupArray(code) AS codes
           FROM ${assignments(within)}
@@ -85,7 +85,7 @@ class Inverter {
     await this.forEachChunk(
       (within) => sql`
         INSERT INTO postings
-        SELECT ${version}, ${field}, low, arrayMin(codes), arrayMax(codes), ordinals, codes FROM (
+        SELECT ${allocation}, ${field}, low, arrayMin(codes), arrayMax(codes), ordinals, codes FROM (
           SELECT ${isOrdered ? binOfOrdinal : RARE_BIN} AS low, groupArray(ordinal) AS ordinals, groupArray(code) AS codes
           FROM ${assignments(within)}
           WHERE ordinal > ${layout.dense} AND ordinal NOT IN ${among("UInt32", alone)} GROUP BY low
@@ -95,15 +95,15 @@ class Inverter {
 
   async writePrefixes({ field, layout }: TagField): Promise<void> {
     if (layout.prefixes.length === 0) return;
-    const { version } = this.bench;
+    const { allocation } = this.bench;
     await this.forEachChunk(
       (_, buckets) => sql`
         INSERT INTO bitmaps
-        SELECT ${version}, ${field}, 1, prefix, bucket, groupBitmapMergeState(portion)
+        SELECT ${allocation}, ${field}, 1, prefix, bucket, groupBitmapMergeState(portion)
         FROM (
           SELECT bucket, arrayFirst(last -> last >= high, ${array("UInt32", layout.prefixes)}) AS upTo,
             groupBitmapMergeState(members) AS portion
-          FROM bitmaps WHERE version = ${version} AND field = ${field} AND ${buckets} AND upTo > 0
+          FROM bitmaps WHERE version = ${allocation} AND field = ${field} AND ${buckets} AND upTo > 0
           GROUP BY bucket, upTo
         )
         ARRAY JOIN arrayFilter(last -> last >= upTo, ${array("UInt32", layout.prefixes)}) AS prefix
@@ -132,18 +132,18 @@ function hasValue({ field, multiple }: TagField): Sql {
 
 /** Copies the values that someone has from the scratch table into `tag_values`, with their counts. */
 async function writeValueCounts(bench: Workbench, tags: readonly TagField[]): Promise<void> {
-  const { version, stores } = bench;
+  const { allocation, stores } = bench;
   const { warehouse } = stores;
   const counts = warehouse.gathered(sql`
     SELECT field, low AS ordinal, sum(bitmapCardinality(members)) AS users FROM ${warehouse.local(raw("bitmaps"))}
-    WHERE version = ${version} AND field > 0 AND low = high GROUP BY field, ordinal
+    WHERE version = ${allocation} AND field > 0 AND low = high GROUP BY field, ordinal
     UNION ALL
     SELECT field, arrayJoin(ordinals) AS ordinal, count() AS users FROM ${warehouse.local(raw("postings"))}
-    WHERE version = ${version} GROUP BY field, ordinal`);
+    WHERE version = ${allocation} GROUP BY field, ordinal`);
   if (tags.length === 0) return;
   await bench.run(
     sql`INSERT INTO tag_values
-      SELECT ${version}, field, number, key, label, ordinal, total
+      SELECT ${allocation}, field, number, key, label, ordinal, total
       FROM ${bench.table("values")} AS numbered
       JOIN (SELECT field, ordinal, sum(users) AS total FROM ${counts} GROUP BY field, ordinal) AS counted
         USING (field, ordinal)`,
@@ -157,7 +157,7 @@ export interface Inverted<Tag> {
   readonly tags: (Tag & { readonly layout: LayerLayout })[];
 }
 
-export async function invertSegment<Tag extends TagField>(
+export async function invertLayer<Tag extends TagField>(
   bench: Workbench,
   tags: readonly Tag[],
   identifiers: readonly IdentifierColumn[],
@@ -166,7 +166,7 @@ export async function invertSegment<Tag extends TagField>(
   const { warehouse } = bench.stores;
   const filled = tags.map((tag) => sql`countIf(${hasValue(tag)})`);
   const shares = await warehouse.rowsOfEveryShard<{ rows: number; end: number; filled: number[] }>(
-    sql`SELECT count() AS rows, toUInt64(max(code)) + 1 AS end, [${join(filled)}] AS filled FROM ${segmentTable(bench.version)}`,
+    sql`SELECT count() AS rows, toUInt64(max(code)) + 1 AS end, [${join(filled)}] AS filled FROM ${layerTable(bench.allocation)}`,
     bench.options,
   );
   const end = Math.max(...shares.map((share) => share.end));
@@ -177,7 +177,7 @@ export async function invertSegment<Tag extends TagField>(
   );
 
   await inverter.writeSet(0, 0, sql`1`);
-  const { users } = await measureSet(warehouse, bench.version, bench.options);
+  const { users } = await measureSet(warehouse, bench.allocation, bench.options);
 
   const holdersOf = (index: number): number =>
     shares.reduce((total, share) => total + (share.filled[index] ?? 0), 0);

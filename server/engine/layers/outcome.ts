@@ -16,7 +16,7 @@ import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
 import { writeTotals } from "./totals";
 
-export interface SegmentTag {
+export interface NewLayerTag {
   readonly name: string;
   readonly field: number;
   readonly kind: TagKind;
@@ -37,16 +37,16 @@ export interface Reservations {
 }
 
 /** A version that is completely written, and that no reader knows of yet. */
-export interface Segment extends StoredSet {
+export interface NewLayer extends StoredSet {
   /** The workspace as it was when the rows were read. */
   readonly readAt: CatalogWorkspace;
-  readonly tags: readonly SegmentTag[];
+  readonly tags: readonly NewLayerTag[];
   readonly identifiers: readonly { readonly field: number; readonly type: CatalogIdentifierType }[];
   readonly reservations?: Reservations | undefined;
 }
 
 /** The layer that goes on top of a segment which may not stand as it is. It has the same fields. */
-export interface Amendment extends Segment {
+export interface Amendment extends NewLayer {
   /** The users whose consent it withdraws. */
   readonly withdrawals: number;
   /** The users whose standing withdrawal the segment would have undone. */
@@ -54,7 +54,7 @@ export interface Amendment extends Segment {
 }
 
 export interface Publication {
-  readonly segment: Segment;
+  readonly newLayer: NewLayer;
   readonly amendment?: Amendment | undefined;
   /** For a FROM clause: the standing withdrawals that the segment agrees with. */
   readonly carried?: Sql | undefined;
@@ -77,60 +77,62 @@ export interface Outcome {
   /** Earlier versions whose every user is in the segment, so that their layers no longer show. */
   readonly covered: readonly number[];
   readonly tags: readonly {
-    incoming: SegmentTag;
+    incoming: NewLayerTag;
     layers: readonly TagLayer[];
     users: number;
     valueCount: number;
   }[];
 }
 
-export function layersOfAmendment(amendment: Segment | undefined, field: number): TagLayer[] {
+export function layersOfAmendment(amendment: NewLayer | undefined, field: number): TagLayer[] {
   const tag = amendment?.tags.find((own) => own.field === field);
   if (!amendment || !tag) return [];
-  return [{ version: amendment.version, field, touched: amendment.users, layout: tag.layout }];
+  return [
+    { allocation: amendment.allocation, field, touched: amendment.users, layout: tag.layout },
+  ];
 }
 
 export async function foresee(
   { stores, signal }: JobContext,
   catalog: Catalog,
-  { segment, amendment, replace }: Publication,
-  everyoneVersion: number,
+  { newLayer, amendment, replace }: Publication,
+  everyoneAllocation: number,
 ): Promise<Outcome> {
   const { warehouse } = stores;
   const { codeEnd, everyone: before } = catalog.workspace;
   const { erased } = before;
   const sets = new SetBuilder({
-    version: everyoneVersion,
-    users: before.users + segment.users,
+    allocation: everyoneAllocation,
+    users: before.users + newLayer.users,
     erased,
   });
-  const union = sets.merge([sets.stored(before), sets.kept(segment)]);
-  const everyone = await storeSet(warehouse, union, everyoneVersion, codeEnd, { signal });
+  const union = sets.merge([sets.stored(before), sets.kept(newLayer)]);
+  const everyone = await storeSet(warehouse, union, everyoneAllocation, codeEnd, { signal });
   const [kept] = erased
-    ? await countInEngine(warehouse, [sets.kept(segment)], codeEnd, { signal })
-    : [segment.users];
-  const holdsErased = kept !== segment.users;
+    ? await countInEngine(warehouse, [sets.kept(newLayer)], codeEnd, { signal })
+    : [newLayer.users];
+  const holdsErased = kept !== newLayer.users;
 
-  const earlierLayers = (tag: SegmentTag): readonly TagLayer[] =>
+  const earlierLayers = (tag: NewLayerTag): readonly TagLayer[] =>
     replace ? [] : (catalog.findTag(tag.name)?.layers ?? []);
   const earlier: Layer[] = [
-    ...segment.tags.flatMap(earlierLayers),
+    ...newLayer.tags.flatMap(earlierLayers),
     ...catalog.identifierTypes.flatMap(({ layers }) => layers),
   ];
   const leftOver = earlier.map((layer) =>
-    sets.except(touchedBy(sets, layer), sets.stored(segment)),
+    sets.except(touchedBy(sets, layer), sets.stored(newLayer)),
   );
   const remaining = await countInEngine(warehouse, leftOver, codeEnd, { signal });
   const covered = earlier
     .filter((_, index) => remaining[index] === 0)
-    .map(({ version }) => version);
+    .map(({ allocation }) => allocation);
 
-  const stacks = segment.tags.map((tag) => [
-    ...earlierLayers(tag).filter(({ version }) => !covered.includes(version)),
+  const stacks = newLayer.tags.map((tag) => [
+    ...earlierLayers(tag).filter(({ allocation }) => !covered.includes(allocation)),
     {
-      version: segment.version,
+      allocation: newLayer.allocation,
       field: tag.field,
-      touched: segment.users,
+      touched: newLayer.users,
       holdsErased,
       layout: tag.layout,
     },
@@ -143,7 +145,7 @@ export async function foresee(
   const valueCounts = await writeTotals(
     warehouse,
     { ...everyone, erased },
-    (amendment ?? segment).version,
+    (amendment ?? newLayer).allocation,
     stacks,
     { signal },
   );
@@ -151,7 +153,7 @@ export async function foresee(
     everyone,
     holdsErased,
     covered,
-    tags: segment.tags.map((incoming, id) => ({
+    tags: newLayer.tags.map((incoming, id) => ({
       incoming,
       layers: stacks[id] ?? [],
       users: users[id] ?? 0,

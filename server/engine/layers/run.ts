@@ -1,5 +1,5 @@
 import type { Stores } from "../../admin/workspace/open-stores";
-import { type Draft, type VersionPurpose, withDrafts } from "../../kernel/allocations/draft";
+import { type AllocationPurpose, type Draft, withDrafts } from "../../kernel/allocations/draft";
 import type { Catalog, StoredSet } from "../../kernel/catalog/catalog";
 import type { JobContext } from "../../kernel/jobs/define";
 import { type DraftFiles, withDraftFiles } from "../../kernel/uploads/loose";
@@ -43,7 +43,7 @@ export class Run {
     this.sets = new SetBuilder(catalog.workspace.everyone);
   }
 
-  async bench(purpose: VersionPurpose): Promise<Workbench> {
+  async bench(purpose: AllocationPurpose): Promise<Workbench> {
     return new Workbench(
       this.stores,
       this.catalog,
@@ -63,21 +63,21 @@ export class Run {
     return countSets(this.stores, this.catalog, this.sets.everyone, sets, this.signal);
   }
 
-  async store(purpose: VersionPurpose, set: SetNode): Promise<StoredSet> {
+  async store(purpose: AllocationPurpose, set: SetNode): Promise<StoredSet> {
     const { codeEnd } = this.catalog.workspace;
     return storeSet(this.stores.warehouse, set, await this.draft(purpose), codeEnd, this.options);
   }
 
   /** Stores the `code` of each row that `from` has on each shard, as the version's own set. */
-  async storeCodes(version: number, from: Sql): Promise<StoredSet> {
+  async storeCodes(allocation: number, from: Sql): Promise<StoredSet> {
     const { warehouse } = this.stores;
     await warehouse.runOnEveryShard(
       sql`INSERT INTO bitmaps
-        SELECT ${version}, 0, 0, 0, ${warehouse.buckets.ofCode} AS bucket, groupBitmapState(code)
+        SELECT ${allocation}, 0, 0, 0, ${warehouse.buckets.ofCode} AS bucket, groupBitmapState(code)
         FROM ${from} GROUP BY bucket`,
       this.options,
     );
-    return measureSet(warehouse, version, this.options);
+    return measureSet(warehouse, allocation, this.options);
   }
 
   /** Part of the commit. The lock makes an erasure wait until it can see what was made. */

@@ -1,6 +1,6 @@
 // The forward view: one immutable table per version, a row per user and a column per field.
 import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
-import { DURABLE, fieldColumn, segmentTable, UNMERGED } from "../../platform/warehouse/schema";
+import { DURABLE, fieldColumn, layerTable, UNMERGED } from "../../platform/warehouse/schema";
 import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import type { PlannedLayout } from "./values";
 import type { Workbench } from "./workbench";
@@ -32,7 +32,7 @@ function ordinalType({ multiple, layout }: TagField): string {
 }
 
 /** A user may have further rows, which hold identifiers only. */
-export async function createSegment(
+export async function createLayerTable(
   bench: Workbench,
   tags: readonly TagField[],
   identifiers: readonly IdentifierColumn[],
@@ -46,7 +46,7 @@ export async function createSegment(
     ]),
   ];
   await bench.stores.warehouse.runOnEveryShard(
-    sql`CREATE TABLE ${segmentTable(bench.version)} (${join(columns)})
+    sql`CREATE TABLE ${layerTable(bench.allocation)} (${join(columns)})
       ENGINE = MergeTree ORDER BY code SETTINGS ${DURABLE}, ${UNMERGED}`,
     bench.options,
   );

@@ -21,9 +21,9 @@ export function selectTotals(
     const sets = new SetBuilder(catalog.workspace.everyone);
     return sql`SELECT number, key, label, total FROM (${selectValueCounts(warehouse, sets, [{ id: 0, layers }], [])})`;
   }
-  const { version = 0, field = 0 } = layers.at(-1) ?? {};
+  const { allocation = 0, field = 0 } = layers.at(-1) ?? {};
   return sql`SELECT number, key, label, users AS total FROM ${raw(layers.length > 1 ? "value_totals" : "tag_values")}
-    WHERE version = ${version} AND field = ${field}`;
+    WHERE version = ${allocation} AND field = ${field}`;
 }
 
 /**
@@ -33,7 +33,7 @@ export function selectTotals(
 export async function writeTotals(
   warehouse: Warehouse,
   everyone: Everyone,
-  version: number,
+  allocation: number,
   stacks: readonly (readonly TagLayer[])[],
   options: StatementOptions,
 ): Promise<number[]> {
@@ -41,17 +41,19 @@ export async function writeTotals(
   const tags = stacks.map((layers) => ({ id: layers.at(-1)?.field ?? 0, layers }));
   // Left by an earlier try, which another import overtook.
   const stale = await home.rows<{ field: number }>(
-    sql`SELECT DISTINCT field FROM value_totals WHERE version = ${version}`,
+    sql`SELECT DISTINCT field FROM value_totals WHERE version = ${allocation}`,
     options,
   );
   for (const { field } of stale) {
-    await home.run(sql`ALTER TABLE value_totals DROP PARTITION (${raw(version)}, ${raw(field)})`);
+    await home.run(
+      sql`ALTER TABLE value_totals DROP PARTITION (${raw(allocation)}, ${raw(field)})`,
+    );
   }
 
   const layered = tags.filter(({ layers }) => layers.length > 1 || holdErased(layers));
   if (layered.length > 0) {
     await home.run(
-      sql`INSERT INTO value_totals SELECT ${version}, tag, number, key, label, total
+      sql`INSERT INTO value_totals SELECT ${allocation}, tag, number, key, label, total
         FROM (${selectValueCounts(warehouse, new SetBuilder(everyone), layered, [])})`,
       options,
     );
@@ -61,9 +63,9 @@ export async function writeTotals(
     layered.map(({ id }) => id),
   );
   const rows = await home.rows<{ field: number; values: number }>(
-    sql`SELECT field, count() AS values FROM value_totals WHERE version = ${version} GROUP BY field
+    sql`SELECT field, count() AS values FROM value_totals WHERE version = ${allocation} GROUP BY field
       UNION ALL
-      SELECT field, count() AS values FROM tag_values WHERE version = ${version} AND field NOT IN ${layeredFields} GROUP BY field`,
+      SELECT field, count() AS values FROM tag_values WHERE version = ${allocation} AND field NOT IN ${layeredFields} GROUP BY field`,
     options,
   );
   return tags.map(({ id }) => rows.find(({ field }) => field === id)?.values ?? 0);
@@ -77,7 +79,7 @@ export function copyTotals(
 ): Promise<void> {
   const totals = selectTotals(bench.stores.warehouse, bench.catalog, layers);
   return bench.run(
-    sql`INSERT INTO value_totals SELECT ${bench.version}, ${field}, number, key, label, total FROM (${totals})`,
+    sql`INSERT INTO value_totals SELECT ${bench.allocation}, ${field}, number, key, label, total FROM (${totals})`,
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Segment } from "../../ingest/publishing/publish";
+import type { NewLayer } from "../../ingest/publishing/publish";
 import { type Sql, sql } from "../../platform/warehouse/sql";
 import { measureSet } from "../counts/evaluate";
 import type { Workbench } from "./workbench";
@@ -7,19 +7,19 @@ import type { Workbench } from "./workbench";
  * A version with no tags. Publishing it adds users to everyone: the `code` of each row in `from`,
  * which every shard reads for itself.
  */
-export async function writeUsersOnly(bench: Workbench, from: Sql): Promise<Segment> {
+export async function writeUsersOnly(bench: Workbench, from: Sql): Promise<NewLayer> {
   const { warehouse } = bench.stores;
   const { buckets } = warehouse;
   await Promise.all(
     warehouse.shards.map((shard, position) =>
       shard.run(
         sql`INSERT INTO bitmaps
-          SELECT ${bench.version}, 0, 0, 0, ${buckets.ofCode} AS bucket, groupBitmapState(code)
+          SELECT ${bench.allocation}, 0, 0, 0, ${buckets.ofCode} AS bucket, groupBitmapState(code)
           FROM ${from} WHERE ${buckets.shardOfCode} = ${position} GROUP BY bucket`,
         bench.options,
       ),
     ),
   );
-  const set = await measureSet(warehouse, bench.version, bench.options);
+  const set = await measureSet(warehouse, bench.allocation, bench.options);
   return { ...set, readAt: bench.catalog.workspace, tags: [], identifiers: [] };
 }

@@ -12,7 +12,7 @@ export class Workbench {
   constructor(
     readonly stores: Stores,
     readonly catalog: Catalog,
-    readonly version: number,
+    readonly allocation: number,
     readonly signal: AbortSignal,
     readonly progress: (fraction: number, step: Notice) => void,
   ) {
@@ -24,7 +24,7 @@ export class Workbench {
   }
 
   table(name: string): Sql {
-    return scratchTable(this.version, name);
+    return scratchTable(this.allocation, name);
   }
 
   async createTable(name: string, columns: Sql, orderBy: string): Promise<Sql> {

@@ -5,7 +5,7 @@ import {
   blocksTable,
   DURABLE,
   fieldColumn,
-  segmentTable,
+  layerTable,
   UNMERGED,
 } from "../../platform/warehouse/schema";
 import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
@@ -44,7 +44,7 @@ function sum(numbers: readonly number[]): number {
 
 /** By field: how many users have a first value, a second and so on, and how many values there are in all. */
 async function measureLists(
-  { stores, version, options }: Workbench,
+  { stores, allocation, options }: Workbench,
   tags: readonly TagField[],
 ): Promise<Map<number, { fills: number[]; values: number }>> {
   if (tags.length === 0) return new Map();
@@ -58,7 +58,7 @@ async function measureLists(
     byLength: number[][];
     totals: number[];
   }>(
-    sql`SELECT [${join(histograms)}] AS byLength, [${join(totals)}] AS totals FROM ${segmentTable(version)}`,
+    sql`SELECT [${join(histograms)}] AS byLength, [${join(totals)}] AS totals FROM ${layerTable(allocation)}`,
     options,
   );
   return new Map(
@@ -80,7 +80,7 @@ async function planFields(
   const { size } = warehouse.buckets;
   if (tags.length === 0 || users < Math.max(size, FEWEST_USERS)) return [];
   const buckets = await warehouse.rowsOfEveryShard(
-    sql`SELECT bucket FROM bitmaps WHERE version = ${bench.version} AND field = 0`,
+    sql`SELECT bucket FROM bitmaps WHERE version = ${bench.allocation} AND field = 0`,
     bench.options,
   );
   const codes = Math.min(buckets.length * size, end);
@@ -140,7 +140,7 @@ function membersOf(own: PlannedField): Member[] {
 
 /** Exactly one row for each code in `range` whose bucket the version touches on this shard. */
 function selectEveryCode(
-  { stores, version }: Workbench,
+  { stores, allocation }: Workbench,
   fields: readonly PlannedField[],
   { hasFurtherRows }: Extent,
   { from, to }: CodeRange,
@@ -153,13 +153,13 @@ function selectEveryCode(
   );
   const inBucket = sql`range(greatest(toInt64(bucket) * ${size}, ${from}), least((toInt64(bucket) + 1) * ${size}, ${to}))`;
   return sql`
-    SELECT code, ${join(values)} FROM ${segmentTable(version)}
+    SELECT code, ${join(values)} FROM ${layerTable(allocation)}
     WHERE code >= ${from} AND code < ${to} ${raw(hasFurtherRows ? "GROUP BY code" : "")}
     UNION ALL
     SELECT arrayJoin(bitmapToArray(bitmapAndnot(bitmapBuild(CAST(${inBucket}, 'Array(UInt32)')), members))),
       ${join(inputs.map(({ blank }) => blank))}
     FROM bitmaps
-    WHERE version = ${version} AND field = 0 AND bitmapCardinality(members) < ${size}
+    WHERE version = ${allocation} AND field = 0 AND bitmapCardinality(members) < ${size}
       AND bucket >= ${Math.floor(from / size)} AND bucket < ${Math.ceil(to / size)}`;
 }
 
@@ -188,7 +188,7 @@ export async function planBlocks(
   const fields = planned.filter(({ slots, hasRest }) => slots > 0 || hasRest);
   if (fields.length === 0) return { layouts: new Map(), steps: [] };
 
-  const table = blocksTable(bench.version);
+  const table = blocksTable(bench.allocation);
   const columns = fields.map((own) => {
     const members = membersOf(own).map(({ name, type }) => `${name} ${type}`);
     return sql`${fieldColumn(own.field)} Tuple(${raw(members.join(", "))}) CODEC(NONE)`;

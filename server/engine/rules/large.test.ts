@@ -5,7 +5,7 @@ import { among, sql, tuple } from "../../platform/warehouse/sql";
 import { RULE_LIMITS } from "../../shared/rule";
 import { packageLines } from "../../testing/packages";
 import { importCsv, openTestStores } from "../../testing/stores";
-import { estimateRule } from "../counts/estimate";
+import { countRule } from "../counts/estimate";
 import { explainRule } from "../counts/explain";
 import { parseRule } from "./parse";
 
@@ -27,7 +27,7 @@ beforeAll(async () => {
 });
 afterAll(() => stores.close());
 
-const estimate = (root) => estimateRule(stores, parseRule({ version: 1, root }));
+const estimate = (root) => countRule(stores, parseRule({ version: 1, root }));
 const inGroups = (...groups) => ({
   type: "tag",
   tag: "group",

@@ -14,8 +14,8 @@ export interface Span {
   readonly found: string;
 }
 
-export function touchedBy(sets: SetBuilder, { version, touched }: Layer): SetNode {
-  return sets.stored({ version, users: touched });
+export function touchedBy(sets: SetBuilder, { allocation, touched }: Layer): SetNode {
+  return sets.stored({ allocation, users: touched });
 }
 
 function orErased(sets: SetBuilder, layer: Layer, overridden: SetNode): SetNode {
@@ -48,8 +48,8 @@ export function throughLayers<Kind extends Layer>(
   return sets.or(visible);
 }
 
-function bitmapOf({ version, field }: Layer, { low, high }: Bin): BitmapPiece {
-  return { version, field, low, high };
+function bitmapOf({ allocation, field }: Layer, { low, high }: Bin): BitmapPiece {
+  return { allocation, field, low, high };
 }
 
 export function withAnyValue(sets: SetBuilder, layer: TagLayer): SetNode {
@@ -64,17 +64,17 @@ export function withValues(
   layer: TagLayer,
   values: readonly LocatedValue[],
 ): SetNode {
-  const { version, field, layout } = layer;
+  const { allocation, field, layout } = layer;
   const bins = binsOf(layout);
   const bitmaps: BitmapPiece[] = [];
   const postings: PostingsPiece[] = [];
   for (const { ordinal } of values) {
     const bin = bins.find(({ high }) => ordinal <= high);
     if (bin ? bin.low === bin.high : ordinal <= layout.dense) {
-      bitmaps.push({ version, field, low: ordinal, high: ordinal });
+      bitmaps.push({ allocation, field, low: ordinal, high: ordinal });
     } else {
       postings.push({
-        version,
+        allocation,
         field,
         low: bin?.low ?? rareBinOf(ordinal),
         first: ordinal,
@@ -88,7 +88,7 @@ export function withValues(
 
 /** Whole bins as bitmaps, and the bins that the ends cut through value by value. */
 export function withSpan(sets: SetBuilder, layer: TagLayer, first: number, last: number): SetNode {
-  const { version, field, layout } = layer;
+  const { allocation, field, layout } = layer;
   const allBins = binsOf(layout);
   const bins = first > last ? [] : allBins.filter(({ low, high }) => high >= first && low <= last);
   const isWhole = ({ low, high }: Bin): boolean => low >= first && high <= last;
@@ -97,7 +97,7 @@ export function withSpan(sets: SetBuilder, layer: TagLayer, first: number, last:
     bins
       .filter((bin) => !isWhole(bin))
       .map(({ low, high }) => ({
-        version,
+        allocation,
         field,
         low,
         first: Math.max(low, first),

@@ -7,7 +7,7 @@ import { raw, sql } from "../../platform/warehouse/sql";
 import { RULE_LIMITS, ruleContentSchema } from "../../shared/rule";
 import { foldName } from "../../shared/text";
 import { importCsv, openTestStores } from "../../testing/stores";
-import { estimateRule } from "../counts/estimate";
+import { countRule } from "../counts/estimate";
 import { explainRule } from "../counts/explain";
 import { parseRule } from "./parse";
 
@@ -45,7 +45,7 @@ beforeAll(async () => {
 });
 afterAll(() => stores.close());
 
-const estimate = async (root) => estimateRule(stores, parseRule({ version: 1, root }));
+const estimate = async (root) => countRule(stores, parseRule({ version: 1, root }));
 const count = async (root) => (await estimate(root)).count;
 const tag = (key, ...values) => ({ type: "tag", tag: key, in: values });
 const and = (...children) => ({ type: "and", children });

@@ -53,7 +53,7 @@ function readBitmaps(
   }
   const entries = [...wanted.values()];
   const addresses = entries.map(({ piece }) =>
-    tuple(piece.version, piece.field, piece.low, piece.high),
+    tuple(piece.allocation, piece.field, piece.low, piece.high),
   );
   const names = array("String", [...wanted.keys()]);
   const numbers = array(
@@ -103,7 +103,7 @@ function readPostings(
   const wanted = leaves.flatMap(({ postings }, leaf) => postings.map((piece) => ({ piece, leaf })));
   if (wanted.length === 0) return [];
 
-  const layerKey = ({ version, field }: PostingsPiece): number => version * 2 ** 16 + field;
+  const layerKey = ({ allocation, field }: PostingsPiece): number => allocation * 2 ** 16 + field;
   const layers = [...new Set(wanted.map(({ piece }) => layerKey(piece)))];
   const offsets = new Map(layers.map((layer, index) => [layer, index * ORDINALS_PER_LAYER]));
   const partFrom = cutIntoParts(
@@ -113,7 +113,9 @@ function readPostings(
   );
 
   const bins = new Map(wanted.map(({ piece }) => [`${layerKey(piece)} ${piece.low}`, piece]));
-  const addresses = [...bins.values()].map(({ version, field, low }) => tuple(version, field, low));
+  const addresses = [...bins.values()].map(({ allocation, field, low }) =>
+    tuple(allocation, field, low),
+  );
   const offset = sql`transform(toUInt64(version) * 65536 + field, ${array("UInt64", layers)}, ${array("UInt64", [...offsets.values()])}, 0)`;
   const cuts = array("UInt64", [...partFrom.keys()]);
   return [

@@ -5,7 +5,7 @@ import type { Sql } from "../../platform/warehouse/sql";
 
 /** The stored bitmap of the ordinals `low` to `high`. */
 export interface BitmapPiece {
-  readonly version: number;
+  readonly allocation: number;
   readonly field: number;
   readonly low: number;
   readonly high: number;
@@ -13,7 +13,7 @@ export interface BitmapPiece {
 
 /** The postings of the ordinals `first` to `last`, in the bin that starts at `low`. */
 export interface PostingsPiece {
-  readonly version: number;
+  readonly allocation: number;
   readonly field: number;
   readonly low: number;
   readonly first: number;
@@ -60,12 +60,12 @@ function isStored(set: SetNode): set is Leaf {
   return set.type === "leaf" && set.events === undefined;
 }
 
-export function bitmapKey({ version, field, low, high }: BitmapPiece): string {
-  return `${version}.${field}.${low}.${high}`;
+export function bitmapKey({ allocation, field, low, high }: BitmapPiece): string {
+  return `${allocation}.${field}.${low}.${high}`;
 }
 
-function postingsKey({ version, field, first, last }: PostingsPiece): string {
-  return `${version}.${field}:${first}-${last}`;
+function postingsKey({ allocation, field, first, last }: PostingsPiece): string {
+  return `${allocation}.${field}:${first}-${last}`;
 }
 
 /** Builds sets in normal form. It relies on every set being part of everyone. */
@@ -87,8 +87,8 @@ export class SetBuilder {
   }
 
   /** As it was written, erased users and all. */
-  stored({ version, users }: StoredSet): Leaf {
-    return this.leaf([{ version, field: 0, low: 0, high: 0 }], [], users);
+  stored({ allocation, users }: StoredSet): Leaf {
+    return this.leaf([{ allocation, field: 0, low: 0, high: 0 }], [], users);
   }
 
   leaf(bitmaps: readonly BitmapPiece[], postings: readonly PostingsPiece[], users: number): Leaf {

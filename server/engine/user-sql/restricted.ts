@@ -7,9 +7,9 @@ import type { Warehouse } from "../../platform/warehouse/warehouse";
 import { CorralError, isCorralError } from "../../shared/errors";
 import { guardStatement } from "./guard";
 
-export const TYPED_SQL_LIMITS = { seconds: 120, memoryBytes: 2 * 2 ** 30 } as const;
+export const USER_SQL_LIMITS = { seconds: 120, memoryBytes: 2 * 2 ** 30 } as const;
 
-export interface TypedOptions {
+export interface UserSqlOptions {
   readonly signal?: AbortSignal | undefined;
   readonly seconds?: number;
   readonly attachment?: Attachment;
@@ -20,7 +20,7 @@ export interface TypedOptions {
 export interface Approved {
   columns(): Promise<{ name: string; type: string }[]>;
   /** `around` is Corral's own statement over the typed one's result. */
-  rows<Row>(around: (typed: Sql) => Sql, options?: TypedOptions): Promise<Row[]>;
+  rows<Row>(around: (typed: Sql) => Sql, options?: UserSqlOptions): Promise<Row[]>;
   /** For anything else, such as streaming the result. */
   send<Result>(
     work: (shard: Shard, typed: Sql, options: StatementOptions) => Promise<Result>,
@@ -30,7 +30,7 @@ export interface Approved {
 const verified = new WeakSet<Shard>();
 
 /** A person's text as a part of a statement. On lines of its own, so that a comment ends with it. */
-export function typedText(text: string): Sql {
+export function userSql(text: string): Sql {
   return raw(`\n${text.replace(/;\s*$/, "")}\n`);
 }
 
@@ -52,7 +52,7 @@ function explain(seconds: number): (cause: unknown) => never {
     const code = isCorralError(cause) ? cause.code : undefined;
     if (code === "engine.timedOut") throw new CorralError("sql.tooSlow", { seconds }, { cause });
     if (code === "engine.outOfMemory") {
-      const gibibytes = TYPED_SQL_LIMITS.memoryBytes / 2 ** 30;
+      const gibibytes = USER_SQL_LIMITS.memoryBytes / 2 ** 30;
       throw new CorralError("sql.tooLarge", { gibibytes }, { cause });
     }
     if (!(cause instanceof ClickHouseError)) throw cause;
@@ -63,24 +63,24 @@ function explain(seconds: number): (cause: unknown) => never {
   };
 }
 
-/** `select` is a whole SELECT, of which any part may be `typedText`. */
+/** `select` is a whole SELECT, of which any part may be `userSql`. */
 export async function approve(
   warehouse: Warehouse,
   select: Sql,
-  given: TypedOptions = {},
+  given: UserSqlOptions = {},
 ): Promise<Approved> {
   const shard = await restrictedShard(warehouse);
   const typed = sql`(${select})`;
 
   function limited<Result>(
     work: (options: StatementOptions) => Promise<Result>,
-    own?: TypedOptions,
+    own?: UserSqlOptions,
   ): Promise<Result> {
-    const { signal, attachment, seconds = TYPED_SQL_LIMITS.seconds } = { ...given, ...own };
+    const { signal, attachment, seconds = USER_SQL_LIMITS.seconds } = { ...given, ...own };
     const settings = {
       ...given.settings,
       max_execution_time: seconds,
-      max_memory_usage: TYPED_SQL_LIMITS.memoryBytes,
+      max_memory_usage: USER_SQL_LIMITS.memoryBytes,
       // Counts on the canvas get the cores first.
       os_threads_nice_value_query: 10,
       readonly: 1,

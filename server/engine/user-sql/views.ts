@@ -16,12 +16,12 @@ import {
 } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";
 import { isVisible } from "../event-store/visible";
-import { type Approved, approve, type TypedOptions, typedText } from "./restricted";
+import { type Approved, approve, type UserSqlOptions, userSql } from "./restricted";
 
 /** A view that is older was left by a crash. */
 const LONGEST_LOAN_SECONDS = 60 * 60;
 
-export interface Loan extends TypedOptions {
+export interface Loan extends UserSqlOptions {
   /** Further tables by name, each a SELECT for the first shard. They come before lookup tables of the same name. */
   readonly views?: Readonly<Record<string, Sql>>;
 }
@@ -75,7 +75,7 @@ export async function dropLeftViews(warehouse: Warehouse, now = new Date()): Pro
 }
 
 /** `text` is a SELECT that a person typed. It may name `events`, any lookup table and the loan's `views`. */
-export async function withTypedSelect<Result>(
+export async function withUserSelect<Result>(
   warehouse: Warehouse,
   catalog: Catalog,
   text: string,
@@ -90,7 +90,7 @@ export async function withTypedSelect<Result>(
   const aliases = lent.map(
     ({ name, view }) => sql`${quotedName(name)} AS (SELECT * FROM ${placeOf(view)})`,
   );
-  const select = sql`${aliases.length > 0 ? sql`WITH ${join(aliases)}` : raw("")} SELECT * FROM (${typedText(text)})`;
+  const select = sql`${aliases.length > 0 ? sql`WITH ${join(aliases)}` : raw("")} SELECT * FROM (${userSql(text)})`;
   const settings = {
     session_timezone: catalog.workspace.timeZone,
     joined_subquery_requires_alias: 0,

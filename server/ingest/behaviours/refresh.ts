@@ -7,7 +7,7 @@ import { Overtaken } from "../../engine/layers/run";
 import { Workbench } from "../../engine/layers/workbench";
 import { compileMembers } from "../../engine/rules/compile";
 import { SetBuilder } from "../../engine/rules/sets";
-import { withDraftVersion } from "../../kernel/allocations/draft";
+import { withAllocation } from "../../kernel/allocations/draft";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { defineJob, type JobContext } from "../../kernel/jobs/define";
 import { NUMBER_TYPE } from "../../platform/warehouse/schema";
@@ -22,14 +22,14 @@ import {
 import { CorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
 import { BEHAVIOUR_SOURCE } from "../../shared/tags";
-import { publishSegment } from "../publishing/publish";
+import { publishLayer } from "../publishing/publish";
 import { type BehaviourQuery, planBehaviour } from "./select";
 
 const CODES_PER_STATEMENT = 2 ** 20;
 const SCORES = 5;
 
-export async function basisOf(query: BehaviourQuery): Promise<string> {
-  return hash("sha256", JSON.stringify(await query.readBasis()), "base64url");
+export async function stampOf(query: BehaviourQuery): Promise<string> {
+  return hash("sha256", JSON.stringify(await query.readStamp()), "base64url");
 }
 
 /** A score is 1 plus the whole fifths of the users that do worse, so equal figures score alike. */
@@ -93,13 +93,13 @@ async function refresh(
   if (!tag || !row) throw new CorralError("behaviour.gone");
   const definition = behaviourDefinitionSchema.parse(row.definition);
   const query = planBehaviour(stores.warehouse, catalog, definition);
-  const basis = await basisOf(query);
+  const stamp = await stampOf(query);
 
-  return withDraftVersion(stores, "segment", async (version) => {
-    const bench = new Workbench(stores, catalog, version, signal, progress);
+  return withAllocation(stores, "segment", async (allocation) => {
+    const bench = new Workbench(stores, catalog, allocation, signal, progress);
     await workOut(bench, definition, query);
     progress(0.7, notice("compaction.indexing"));
-    const segment = await writeAssignments(bench, [
+    const newLayer = await writeAssignments(bench, [
       {
         name: tag.key,
         field: 1,
@@ -110,18 +110,18 @@ async function refresh(
       },
     ]);
     const source = { type: BEHAVIOUR_SOURCE, name: definition.event };
-    return publishSegment(context, { segment, replace: true, source }, async (transaction) => {
+    return publishLayer(context, { newLayer, replace: true, source }, async (transaction) => {
       const current = await transaction.behaviour.findUnique({ where: { tagId } });
       if (!isDeepStrictEqual(current?.definition, row.definition)) throw new Overtaken();
       await transaction.behaviour.update({
         where: { tagId },
-        data: { refreshedAt: new Date(), basis },
+        data: { refreshedAt: new Date(), stamp },
       });
       await transaction.tag.update({
         where: { id: tagId },
         data: { startsAtZero: startsAtZero(definition) },
       });
-      return { users: segment.users, warnings: query.warnings };
+      return { users: newLayer.users, warnings: query.warnings };
     });
   });
 }

@@ -7,7 +7,7 @@ import type { Transaction } from "../../platform/db/types";
 import { behaviourDefinitionSchema } from "../../shared/behaviours";
 import { isCorralError } from "../../shared/errors";
 import { nodeId } from "../../shared/tasks";
-import { basisOf, refreshBehaviourJob } from "./refresh";
+import { refreshBehaviourJob, stampOf } from "./refresh";
 import { planBehaviour } from "./select";
 
 /** Joins a refresh that is still waiting, since that one will see the same events. */
@@ -30,7 +30,7 @@ export async function behaviourTasks(stores: Stores, now: Date): Promise<TaskEnt
   const catalog = await stores.catalog.read();
   const rows = await stores.db.behaviour.findMany({ orderBy: { tagId: "asc" } });
   return rows.flatMap(
-    ({ tagId, cron, scheduledAt, refreshedAt, basis, definition }): TaskEntry[] => {
+    ({ tagId, cron, scheduledAt, refreshedAt, stamp, definition }): TaskEntry[] => {
       const tag = catalog.tags.find(({ id }) => id === tagId);
       if (!tag) return [];
       return [
@@ -42,7 +42,7 @@ export async function behaviourTasks(stores: Stores, now: Date): Promise<TaskEnt
             try {
               const own = behaviourDefinitionSchema.parse(definition);
               const query = planBehaviour(stores.warehouse, catalog, own, now);
-              return (await basisOf(query)) === basis ? "skip" : undefined;
+              return (await stampOf(query)) === stamp ? "skip" : undefined;
             } catch (error) {
               // A lookup table has lost a column, say. The run fails with that, and so raises an alert.
               if (isCorralError(error)) return undefined;

@@ -15,7 +15,7 @@ import type { Notice } from "../../shared/notices";
 
 export interface BehaviourQuery {
   /** Equal bases mean equal values. */
-  readBasis(): Promise<unknown>;
+  readStamp(): Promise<unknown>;
   readonly warnings: readonly Notice[];
   /** For each window, rows of `code`, `number`, `key` and `label`, from one shard's events. */
   selects(codes: CodeRange): Sql[];
@@ -30,7 +30,7 @@ export function planBehaviour(
   now = new Date(),
 ): BehaviourQuery {
   const { event, aggregate, windows } = definition;
-  const { timeZone, everyoneBasis } = catalog.workspace;
+  const { timeZone, everyoneStamp } = catalog.workspace;
   const reader = queryReader(catalog, now);
   const filter = reader.filter(definition);
   const by = definition.by.map((name) => reader.property(event, name));
@@ -94,9 +94,9 @@ export function planBehaviour(
   }
 
   return {
-    async readBasis() {
+    async readStamp() {
       const clock = movesDaily && [day, await nextEventAt()];
-      return [definition, filter, timeZone, clock, everyoneBasis];
+      return [definition, filter, timeZone, clock, everyoneStamp];
     },
     warnings: reader.warnings,
     selects: (codes) =>

@@ -11,7 +11,7 @@ import { guardValues, markOfProperty } from "../../library/personal/properties";
 import { sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import type {
-  EventCatalogue,
+  EventList,
   EventNames,
   EventProperties,
   PropertyValueQuery,
@@ -47,7 +47,7 @@ export function listEventNames({ workspace }: Catalog): EventNames {
   return { events: names.map((event) => ({ name: event.name, properties: propertiesOf(event) })) };
 }
 
-export async function readCatalogue(stores: Stores, signal?: AbortSignal): Promise<EventCatalogue> {
+export async function listEvents(stores: Stores, signal?: AbortSignal): Promise<EventList> {
   const { warehouse } = stores;
   const catalog = await stores.catalog.read();
   const { events } = catalog.workspace;

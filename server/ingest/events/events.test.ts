@@ -253,7 +253,7 @@ test("an event that is dated ahead enters a rolling window, and its tag, when it
     (await api.estimates.count.query({ rule: { version: 1, root } })).count;
   const catalog = await stores.catalog.read();
   const nextEvent = async () =>
-    (await planBehaviour(stores.warehouse, catalog, definition).readBasis())[3][1];
+    (await planBehaviour(stores.warehouse, catalog, definition).readStamp())[3][1];
   expect([await booked(), await nextEvent()]).toEqual([1, expect.any(Number)]);
   vi.setSystemTime(fromNow(0.06));
   onTestFinished(() => vi.useRealTimers());

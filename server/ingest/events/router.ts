@@ -2,9 +2,9 @@ import { z } from "zod";
 import { procedureWith, router } from "../../kernel/procedure/procedure";
 import {
   discardsSchema,
-  eventCatalogueSchema,
   eventImportSchema,
   eventImportsSchema,
+  eventListSchema,
   eventNamesSchema,
   eventPropertiesSchema,
   eventReferenceSchema,
@@ -17,7 +17,7 @@ import {
   userEventsSchema,
 } from "../../shared/events";
 import { startedJobSchema } from "../../shared/jobs";
-import { listEventNames, readCatalogue, readProperties, suggestValues } from "./catalogue";
+import { listEventNames, listEvents, readProperties, suggestValues } from "./catalogue";
 import { listEventImports, removeEventImport } from "./import/history";
 import { startEventImport } from "./import/job";
 import { listLookups, suggestLookupValues } from "./lookups";
@@ -35,8 +35,8 @@ export const eventsRouter = router({
     path: "/events",
     summary: "List the events with their volumes",
   })
-    .output(eventCatalogueSchema)
-    .query(({ ctx, signal }) => readCatalogue(ctx.stores, signal)),
+    .output(eventListSchema)
+    .query(({ ctx, signal }) => listEvents(ctx.stores, signal)),
 
   properties: procedureWith("tags:read", {
     method: "GET",

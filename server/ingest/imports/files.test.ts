@@ -647,7 +647,7 @@ describe("rolling back", () => {
   });
 
   test("is refused after an erasure, and the replaced rows are then freed", async () => {
-    const [{ version }] = (await stores.catalog.read()).findTag("level").layers.slice(-1);
+    const [{ allocation }] = (await stores.catalog.read()).findTag("level").layers.slice(-1);
     const imported = await importCsv(stores, "id,level\nr1,5\n", { replace: true });
     const { purgeJobId } = await run("/erasures", { ids: ["r2"] });
     await resultOf(stores, { jobId: purgeJobId });
@@ -656,7 +656,7 @@ describe("rolling back", () => {
     await collect(stores, new Date(Date.now() + 86_400_000));
     expect(
       await stores.warehouse.home.rows(
-        sql`SELECT name FROM system.tables WHERE name = ${`segment_${version}`}`,
+        sql`SELECT name FROM system.tables WHERE name = ${`segment_${allocation}`}`,
       ),
     ).toEqual([]);
   });

@@ -2,7 +2,7 @@ import type { Stores } from "../../admin/workspace/open-stores";
 import { requireCountry } from "../../engine/identifiers/phones";
 import { Workbench } from "../../engine/layers/workbench";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { withDraftVersion } from "../../kernel/allocations/draft";
+import { withAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import { loadCatalog } from "../../kernel/catalog/load";
 import { defineJob, type JobContext, type JobDefinition } from "../../kernel/jobs/define";
@@ -12,7 +12,7 @@ import { discardUploads } from "../../kernel/uploads/retention";
 import type { Transaction } from "../../platform/db/types";
 import { type ImportResult, type UserImport, userImportSchema } from "../../shared/imports";
 import { notice } from "../../shared/notices";
-import { type Publication, publishSegment } from "../publishing/publish";
+import { type Publication, publishLayer } from "../publishing/publish";
 import { refuseIfChanged } from "./keep-identifiers";
 import { type Loaded, loadStaged } from "./load-staged";
 import { loadCombined } from "./long/load-combined";
@@ -32,24 +32,24 @@ export type Addition = (
 /** `alongside` commits together with the new data. */
 export async function publishImport(
   context: JobContext,
-  { segment, rows, rejected, rejectedFile, warnings }: Loaded,
+  { newLayer, rows, rejected, rejectedFile, warnings }: Loaded,
   {
     replace,
     source,
     quality,
     mustBeNew,
-  }: Omit<Publication, "segment"> & { readonly mustBeNew?: boolean | undefined },
+  }: Omit<Publication, "newLayer"> & { readonly mustBeNew?: boolean | undefined },
   alongside?: Addition,
 ): Promise<ImportResult> {
   const { jobId, actor, stores } = context;
   context.progress(0.97, notice("import.publishing"));
   try {
-    return await publishSegment(
+    return await publishLayer(
       context,
-      { segment, replace, source, quality },
+      { newLayer, replace, source, quality },
       async (transaction, published, doubts) => {
         if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
-        const figures = { rows, users: segment.users, rejected, ...published };
+        const figures = { rows, users: newLayer.users, rejected, ...published };
         await recordAudit(transaction, actor, {
           action: "import.publish",
           subjectType: "job",
@@ -57,7 +57,7 @@ export async function publishImport(
           after: { ...figures, source, replace },
         });
         await alongside?.(transaction, { rejected, warnings });
-        if (mustBeNew) refuseTakenNumbers(segment.users - published.newUsers);
+        if (mustBeNew) refuseTakenNumbers(newLayer.users - published.newUsers);
         return { ...figures, warnings: [...doubts, ...warnings] };
       },
     );
@@ -80,8 +80,8 @@ export async function importUsers(
   const opened = await openUsers(stores, catalog, input, { signal, isThorough: true });
   const { file } = opened;
 
-  return withDraftVersion(stores, "segment", async (version) => {
-    const bench = new Workbench(stores, catalog, version, signal, progress);
+  return withAllocation(stores, "segment", async (allocation) => {
+    const bench = new Workbench(stores, catalog, allocation, signal, progress);
     const staged = await opened.stage(bench);
     const { plan, rows, options, shapes } = staged;
     const { digest, mustBeNew } = (await checkNumbering(bench, staged, input)) ?? {};
@@ -97,7 +97,7 @@ export async function importUsers(
         { replace: input.replace, mustBeNew, source, quality },
         async (transaction, outcome) => {
           if (input.addIdentifiers)
-            refuseIfChanged(await loadCatalog(transaction, catalog), plan.identifiers, version);
+            refuseIfChanged(await loadCatalog(transaction, catalog), plan.identifiers, allocation);
           // The file still has the rows of the erased.
           if (loaded.erasedRows > 0) await discardUploads(transaction, { id: file.upload.id });
           await alongside?.(transaction, outcome);

@@ -3,27 +3,27 @@ import { storesCanonical } from "../../engine/layers/table";
 import type { Workbench } from "../../engine/layers/workbench";
 import { SetBuilder } from "../../engine/rules/sets";
 import type { Catalog } from "../../kernel/catalog/catalog";
-import { fieldColumn, segmentTable } from "../../platform/warehouse/schema";
+import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
 import { sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import type { IdentifierField } from "./columns";
 
 /** A layer replaces its users' identifiers, so to add to them it takes the earlier ones along. */
 export async function keepEarlierIdentifiers(
-  { stores: { warehouse }, catalog, version, options }: Workbench,
+  { stores: { warehouse }, catalog, allocation, options }: Workbench,
   identifiers: readonly IdentifierField[],
 ): Promise<void> {
   const sets = new SetBuilder(catalog.workspace.everyone);
-  const segment = segmentTable(version);
+  const newLayer = layerTable(allocation);
   for (const { field, type } of identifiers.filter(({ type }) => type.layers.length > 0)) {
     const column = fieldColumn(field);
     const isPhone = storesCanonical(type);
     await warehouse.runOnEveryShard(
-      sql`INSERT INTO ${segment} (code, ${column}${isPhone ? sql`, ${column}_canonical` : sql``})
+      sql`INSERT INTO ${newLayer} (code, ${column}${isPhone ? sql`, ${column}_canonical` : sql``})
         SELECT code, [received]${isPhone ? sql`, [canonical]` : sql``}
         FROM (${selectIdentifiers(type, sets, sets.everyone, warehouse.buckets)})
-        WHERE bitmapContains((SELECT groupBitmapState(code) FROM ${segment}), code)
-          AND (code, received) NOT IN (SELECT code, arrayJoin(${column}) FROM ${segment})`,
+        WHERE bitmapContains((SELECT groupBitmapState(code) FROM ${newLayer}), code)
+          AND (code, received) NOT IN (SELECT code, arrayJoin(${column}) FROM ${newLayer})`,
       options,
     );
   }
@@ -33,17 +33,17 @@ export async function keepEarlierIdentifiers(
 export function refuseIfChanged(
   current: Catalog,
   identifiers: readonly IdentifierField[],
-  version: number,
+  allocation: number,
 ): void {
   for (const { type } of identifiers) {
-    const known = new Set(type.layers.map((layer) => layer.version));
+    const known = new Set(type.layers.map((layer) => layer.allocation));
     const { layers } = current.requireIdentifierType(type.key);
     // Whatever lies above the import's own layer is its amendment.
     const below = layers.slice(
       0,
-      layers.findIndex((layer) => layer.version === version),
+      layers.findIndex((layer) => layer.allocation === allocation),
     );
-    if (below.some((layer) => !known.has(layer.version))) {
+    if (below.some((layer) => !known.has(layer.allocation))) {
       throw new CorralError("import.identifiersChanged", { type: type.key });
     }
   }

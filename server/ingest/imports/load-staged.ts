@@ -1,12 +1,12 @@
 import { requireCountry } from "../../engine/identifiers/phones";
-import { invertSegment } from "../../engine/layers/invert";
-import { createSegment } from "../../engine/layers/table";
+import { invertLayer } from "../../engine/layers/invert";
+import { createLayerTable } from "../../engine/layers/table";
 import { planLayouts } from "../../engine/layers/values";
 import type { Workbench } from "../../engine/layers/workbench";
 import { among, sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
-import type { Segment } from "../publishing/publish";
+import type { NewLayer } from "../publishing/publish";
 import type { ColumnPlan } from "./columns";
 import { isLikelyDate } from "./headings";
 import { keepEarlierIdentifiers } from "./keep-identifiers";
@@ -19,7 +19,7 @@ import { numberSpellings, type SettledTag } from "./values";
 import { writeRows } from "./write-rows";
 
 export interface Loaded {
-  readonly segment: Segment;
+  readonly newLayer: NewLayer;
   readonly rows: number;
   readonly rejected: number;
   /** Those among the rejected whose user was erased. */
@@ -176,7 +176,7 @@ export async function loadStaged(
     layout: planned(tag),
   }));
   const { identifiers } = plan;
-  await createSegment(bench, fields, identifiers);
+  await createLayerTable(bench, fields, identifiers);
   const rowWarnings = await writeRows(
     bench,
     plan,
@@ -187,7 +187,7 @@ export async function loadStaged(
 
   if (options.addIdentifiers) await keepEarlierIdentifiers(bench, identifiers);
 
-  const inverted = await invertSegment(bench, fields, identifiers, (tag, share) =>
+  const inverted = await invertLayer(bench, fields, identifiers, (tag, share) =>
     bench.progress(0.7 + 0.27 * share, notice("import.indexing", { tag: tag.name })),
   );
   // A new tag with no values has no kind to go by, and a guess would bind every later import.
@@ -195,8 +195,8 @@ export async function loadStaged(
     tag.layout.users === 0 &&
     plan.tags.some(({ field, kind }) => field === tag.field && kind === undefined);
   return {
-    segment: {
-      version: bench.version,
+    newLayer: {
+      allocation: bench.allocation,
       readAt: bench.catalog.workspace,
       users: inverted.users,
       tags: inverted.tags.filter((tag) => !isBlank(tag)),

@@ -51,7 +51,7 @@ function isPlausible({ catalog }: Workbench, tags: readonly TagColumn[]): Sql {
     ),
   );
   const layers = tags.flatMap(({ existing }) => existing?.layers ?? []);
-  const addresses = layers.map(({ version, field }) => tuple(version, field));
+  const addresses = layers.map(({ allocation, field }) => tuple(allocation, field));
   return sql`(NOT isChoice OR key IN ${among("String", [...named, ...NO_SPELLINGS, ...YES_SPELLINGS])}
     OR concat(combination, key) IN (SELECT key FROM tag_values WHERE (version, field) IN ${among("Tuple(UInt32, UInt32)", addresses)}))`;
 }

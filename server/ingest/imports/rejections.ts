@@ -132,7 +132,7 @@ export async function storeRejectedRows(
   tables?: RejectionTables,
 ): Promise<string> {
   const { warehouse, files } = bench.stores;
-  const key = newRejectedRowsKey(bench.version);
+  const key = newRejectedRowsKey(bench.allocation);
   await warehouse.home.read(
     sql`${selectRejected(bench, plan, tables)} ORDER BY line FORMAT JSONCompactEachRow`,
     (bytes) => files.write(key, bytes),

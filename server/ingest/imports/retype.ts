@@ -15,7 +15,7 @@ import { storeUpload } from "../../kernel/uploads/uploads";
 import { refuseInUse } from "../../library/tags/change";
 import { refuseReservedKey } from "../../library/tags/importable";
 import type { Transaction } from "../../platform/db/types";
-import { segmentTable } from "../../platform/warehouse/schema";
+import { layerTable } from "../../platform/warehouse/schema";
 import { sql, unionAll } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import { type ImportResult, type Upload, userImportSchema } from "../../shared/imports";
@@ -60,11 +60,11 @@ async function exportValues(
           SELECT id, ordinal FROM (SELECT id, code FROM dictionary WHERE ${inChunk}) AS known
           JOIN (
             SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal
-            FROM ${segmentTable(layer.version)} WHERE ${inChunk} AND ${current}
+            FROM ${layerTable(layer.allocation)} WHERE ${inChunk} AND ${current}
           ) AS held USING code`);
         return sql`SELECT id, label FROM ${holders} AS holders
           JOIN (
-            SELECT ordinal, label FROM tag_values WHERE version = ${layer.version} AND field = ${layer.field}
+            SELECT ordinal, label FROM tag_values WHERE version = ${layer.allocation} AND field = ${layer.field}
           ) AS spellings USING ordinal`;
       });
       await warehouse.home.read(
@@ -85,7 +85,7 @@ async function exportValues(
 
 /** Converted values are no fresher than they were. An import that was published meanwhile is. */
 async function keepFreshness(transaction: Transaction, { workspace }: Catalog): Promise<void> {
-  const newer = { where: { position: { gt: workspace.revision } } };
+  const newer = { where: { revision: { gt: workspace.revision } } };
   const layers =
     (await transaction.tagLayer.count(newer)) + (await transaction.identifierLayer.count(newer));
   if (layers > 1) return;
@@ -120,7 +120,7 @@ async function retypeTag(context: JobContext, request: Retype): Promise<ImportRe
     }
     // Any but the layer just written came from an import that the exported values know nothing of.
     const newLayers = await transaction.tagLayer.count({
-      where: { tagId: tag.id, position: { gt: catalog.workspace.revision } },
+      where: { tagId: tag.id, revision: { gt: catalog.workspace.revision } },
     });
     if (newLayers !== 1) throw new CorralError("tag.changedMeanwhile", { tag: tag.key });
     const { count } = await transaction.tag.updateMany({

@@ -4,7 +4,7 @@ import { writingRows } from "../../engine/layers/table";
 import { Workbench } from "../../engine/layers/workbench";
 import { isMember } from "../../engine/rules/membership";
 import { SetBuilder } from "../../engine/rules/sets";
-import { withDraftVersion } from "../../kernel/allocations/draft";
+import { withAllocation } from "../../kernel/allocations/draft";
 import { defineJob, type JobContext } from "../../kernel/jobs/define";
 import { refuseInUse } from "../../library/tags/change";
 import { join, sql } from "../../platform/warehouse/sql";
@@ -57,9 +57,9 @@ async function tryImport(context: JobContext, input: UserImport): Promise<Import
   const catalog = await stores.catalog.read();
   const opened = await openUsers(stores, catalog, input, { signal, isThorough: true });
 
-  return withDraftVersion(stores, "scratch", async (version) => {
+  return withAllocation(stores, "scratch", async (allocation) => {
     // The steps up to here are the first half of an import.
-    const bench = new Workbench(stores, catalog, version, signal, (share, step) =>
+    const bench = new Workbench(stores, catalog, allocation, signal, (share, step) =>
       progress(2 * share, step),
     );
     const { plan, rows, options, shapes } = await opened.stage(bench);

@@ -2,12 +2,12 @@
 
 import { createAssignments, writeAssignments } from "../../engine/layers/assignments";
 import { Workbench } from "../../engine/layers/workbench";
-import { withDraftVersion } from "../../kernel/allocations/draft";
+import { withAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import type { JobContext } from "../../kernel/jobs/define";
 import { log } from "../../platform/config/log";
 import { isCorralError } from "../../shared/errors";
-import { NothingWithdrawn, type Publication, publishSegment } from "../publishing/publish";
+import { NothingWithdrawn, type Publication, publishLayer } from "../publishing/publish";
 import { consentColumns, gatherOffers } from "./offers";
 import type { Staged } from "./staged";
 
@@ -32,13 +32,13 @@ export async function publishWithdrawals(
   const tags = consentColumns(bench, staged).flatMap(({ field, existing }) =>
     existing ? { ...existing, name: existing.key, field } : [],
   );
-  await withDraftVersion(stores, "segment", async (version) => {
-    const own = new Workbench(stores, bench.catalog, version, signal, () => {});
+  await withAllocation(stores, "segment", async (allocation) => {
+    const own = new Workbench(stores, bench.catalog, allocation, signal, () => {});
     await createAssignments(own);
-    const segment = { ...(await writeAssignments(own, tags)), reservations: { offers } };
-    await publishSegment(
+    const newLayer = { ...(await writeAssignments(own, tags)), reservations: { offers } };
+    await publishLayer(
       { ...context, finish: (work) => stores.db.$transaction(work) },
-      { segment, source, replace: false, quality: "skip", onlyWithdraws: true },
+      { newLayer, source, replace: false, quality: "skip", onlyWithdraws: true },
       (transaction, _published, [withdrawn]) =>
         recordAudit(transaction, actor, {
           action: "import.withdraw",

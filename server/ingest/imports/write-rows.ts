@@ -3,7 +3,7 @@ import { PhoneParser } from "../../engine/identifiers/phones";
 import { writingRows } from "../../engine/layers/table";
 import { allOf, type Workbench } from "../../engine/layers/workbench";
 import { withoutZeroFraction } from "../../platform/warehouse/cells";
-import { segmentTable } from "../../platform/warehouse/schema";
+import { layerTable } from "../../platform/warehouse/schema";
 import { join, raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
 import { type Notice, notice } from "../../shared/notices";
 import { Coder, type RowRange } from "./codes";
@@ -38,7 +38,7 @@ export async function writeRows(
   rows: number,
   country: CountryCode | undefined,
 ): Promise<Notice[]> {
-  const target = bench.stores.warehouse.spread(segmentTable(bench.version));
+  const target = bench.stores.warehouse.spread(layerTable(bench.allocation));
   const phones = new PhoneParser(bench, country);
   const write = async (source: Sql, tagCells: readonly Sql[]): Promise<void> => {
     const cells = [raw("code"), ...tagCells];

@@ -15,7 +15,7 @@ import {
   shareCodes,
   slicesOf,
 } from "../../engine/layers/held";
-import type { Amendment, Publication, Segment } from "../../engine/layers/outcome";
+import type { Amendment, NewLayer, Publication } from "../../engine/layers/outcome";
 import type { Workbench } from "../../engine/layers/workbench";
 import { isMember } from "../../engine/rules/membership";
 import { SetBuilder } from "../../engine/rules/sets";
@@ -26,7 +26,7 @@ import { applyWithdrawals } from "../withdrawals/apply";
 import { findStanding, upholdStanding } from "../withdrawals/uphold";
 
 /** What is published now, as far as it can stand among the segment's values. */
-function publishedHoldings(catalog: Catalog, { tags, identifiers }: Segment): Holding[] {
+function publishedHoldings(catalog: Catalog, { tags, identifiers }: NewLayer): Holding[] {
   return [
     ...tags.map(({ field, name, kind, dimensions = [], caseSensitive }) => {
       const tag = catalog.findTag(name);
@@ -44,8 +44,8 @@ function publishedHoldings(catalog: Catalog, { tags, identifiers }: Segment): Ho
   ];
 }
 
-function ownHoldings({ version, users, tags, identifiers }: Segment): Holding[] {
-  const layersOf = (field: number): Layer[] => [{ version, field, touched: users }];
+function ownHoldings({ allocation, users, tags, identifiers }: NewLayer): Holding[] {
+  const layersOf = (field: number): Layer[] => [{ allocation, field, touched: users }];
   return [
     ...tags.map(({ field }) => ({ field, layers: layersOf(field) })),
     ...identifiers.map(({ field, type }) => ({ field, type, layers: layersOf(field) })),
@@ -53,12 +53,12 @@ function ownHoldings({ version, users, tags, identifiers }: Segment): Holding[] 
 }
 
 /** Equal bases mean equal amendments. */
-export function basisOfAmendment(catalog: Catalog, segment: Segment): string {
+export function stampOfAmendment(catalog: Catalog, newLayer: NewLayer): string {
   const { erasures, consent } = catalog.workspace;
-  const versions = publishedHoldings(catalog, segment).map(({ layers }) =>
-    layers.map(({ version }) => version),
+  const allocations = publishedHoldings(catalog, newLayer).map(({ layers }) =>
+    layers.map(({ allocation }) => allocation),
   );
-  return JSON.stringify([erasures, [...consent], versions]);
+  return JSON.stringify([erasures, [...consent], allocations]);
 }
 
 async function countUsers(bench: Workbench, table: Sql): Promise<number> {
@@ -71,25 +71,25 @@ export async function writeAmendment(
   bench: Workbench,
   publication: Publication,
 ): Promise<Pick<Publication, "amendment" | "carried">> {
-  const { segment, replace } = publication;
+  const { newLayer, replace } = publication;
   const { catalog, stores } = bench;
   const { warehouse } = stores;
-  const { rejected, said, offers } = segment.reservations ?? {};
+  const { rejected, said, offers } = newLayer.reservations ?? {};
   const sets = new SetBuilder(catalog.workspace.everyone);
-  const isInSegment = isMember(sets.kept(segment), warehouse.buckets);
-  const published = publishedHoldings(catalog, segment);
+  const isInNewLayer = isMember(sets.kept(newLayer), warehouse.buckets);
+  const published = publishedHoldings(catalog, newLayer);
   let base = await bench.createTable("base", ASSIGNMENT_COLUMNS, "code");
 
   if (replace && rejected) {
     const spared = await shareCodes(bench, "spared", sql`SELECT code FROM ${rejected}`);
-    await copyHeld(bench, base, published, sql`${isListedIn(spared)} AND NOT ${isInSegment}`);
+    await copyHeld(bench, base, published, sql`${isListedIn(spared)} AND NOT ${isInNewLayer}`);
   }
   if (!replace && said) {
     const holdings = published.filter(({ field }) => said.fields.includes(field));
     for (const slice of await slicesOf(bench, said.table)) {
       const named = sql`(SELECT code, field, combination FROM ${said.table} WHERE ${slice})`;
-      const isUnsaid = sql`(code, field, '') NOT IN ${named} AND (code, field, ${combinationIn(segment.tags)}) NOT IN ${named}`;
-      await copyHeld(bench, base, holdings, sql`${slice} AND ${isInSegment}`, isUnsaid);
+      const isUnsaid = sql`(code, field, '') NOT IN ${named} AND (code, field, ${combinationIn(newLayer.tags)}) NOT IN ${named}`;
+      await copyHeld(bench, base, holdings, sql`${slice} AND ${isInNewLayer}`, isUnsaid);
     }
   }
   const users = await shareCodes(bench, "users", sql`SELECT DISTINCT code FROM ${base}`);
@@ -104,12 +104,12 @@ export async function writeAmendment(
 
   const isOffering = isListedIn(offering);
   if (!replace && offers)
-    await copyHeld(bench, base, published, sql`${isOffering} AND NOT ${isInSegment}`);
+    await copyHeld(bench, base, published, sql`${isOffering} AND NOT ${isInNewLayer}`);
   const hasWithdrawn = standing ? isListedIn(standing.users) : sql`0`;
-  const isConcerned = sql`(${isListedIn(users)} OR ${isOffering} OR ${hasWithdrawn}) AND ${isInSegment}`;
-  await copyHeld(bench, base, ownHoldings(segment), isConcerned);
+  const isConcerned = sql`(${isListedIn(users)} OR ${isOffering} OR ${hasWithdrawn}) AND ${isInNewLayer}`;
+  await copyHeld(bench, base, ownHoldings(newLayer), isConcerned);
 
-  const upheld = standing && (await upholdStanding(bench, segment, standing, base));
+  const upheld = standing && (await upholdStanding(bench, newLayer, standing, base));
   if (upheld) {
     base = upheld.base;
     await bench.run(sql`INSERT INTO ${users} SELECT code FROM ${upheld.users}`);
@@ -120,20 +120,20 @@ export async function writeAmendment(
   if (offers) {
     // A code alone does not make a user: a failed import leaves codes behind, and so does an erasure.
     const members = warehouse.gathered(sql`SELECT code FROM ${offering}
-      WHERE ${isMember(sets.everyone, warehouse.buckets)} OR ${isInSegment}`);
+      WHERE ${isMember(sets.everyone, warehouse.buckets)} OR ${isInNewLayer}`);
     const known = await bench.createTable("known", sql`code UInt32`, "code");
     await bench.run(sql`INSERT INTO ${known} SELECT code FROM ${members}`);
     const fields = array(
       "UInt32",
-      segment.tags.map(({ field }) => field),
+      newLayer.tags.map(({ field }) => field),
     );
     const valid = sql`(SELECT * FROM ${offers} WHERE ${isListedIn(known)} AND has(${fields}, field))`;
-    const found = await applyWithdrawals(bench, segment.tags, base, valid);
+    const found = await applyWithdrawals(bench, newLayer.tags, base, valid);
     await bench.run(sql`INSERT INTO ${users} SELECT code FROM ${found.users}`);
     amended = found.amended;
     withdrawals = await countUsers(bench, found.users);
   }
-  const written = await writeAmended(bench, segment, users, amended);
+  const written = await writeAmended(bench, newLayer, users, amended);
   const kept = upheld ? await countUsers(bench, upheld.users) : 0;
   return { amendment: written && { ...written, withdrawals, kept }, carried: upheld?.carried };
 }
@@ -149,10 +149,10 @@ export function describeAmendment(amendment: Amendment | undefined): Notice[] {
 /** A version for the `users`, with their rows of the `amended` assignments. Nothing if there are no users. */
 export async function writeAmended(
   bench: Workbench,
-  { tags, identifiers }: Pick<Segment, "identifiers"> & { tags: readonly AssignedTag[] },
+  { tags, identifiers }: Pick<NewLayer, "identifiers"> & { tags: readonly AssignedTag[] },
   users: Sql,
   amended: readonly Sql[],
-): Promise<Segment | undefined> {
+): Promise<NewLayer | undefined> {
   if ((await countUsers(bench, users)) === 0) return undefined;
   const assignments = await createAssignments(bench);
   await bench.run(sql`INSERT INTO ${assignments} (code) SELECT code FROM ${users}`);

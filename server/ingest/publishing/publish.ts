@@ -2,18 +2,18 @@ import { holdingTracking } from "../../engine/event-store/batches";
 import { eraseLatecomers } from "../../engine/layers/erased";
 import {
   foresee,
+  type NewLayer,
+  type NewLayerTag,
   type Outcome,
   type Publication,
-  type Segment,
-  type SegmentTag,
 } from "../../engine/layers/outcome";
 import { Workbench } from "../../engine/layers/workbench";
 import {
   type Draft,
-  keepVersion,
-  retireVersion,
+  keepAllocation,
+  retireAllocation,
+  withAllocation,
   withDrafts,
-  withDraftVersion,
 } from "../../kernel/allocations/draft";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { finishByChangingCatalog } from "../../kernel/catalog/change";
@@ -31,10 +31,10 @@ import { foldName } from "../../shared/text";
 import { findHandedOver, recordLoadedAnswers } from "../withdrawals/handover";
 import { latestAnswer, recordCarried } from "../withdrawals/standing";
 import { tagsAtStake } from "../withdrawals/uphold";
-import { basisOfAmendment, describeAmendment, writeAmendment } from "./amendment";
+import { describeAmendment, stampOfAmendment, writeAmendment } from "./amendment";
 import { TagGate } from "./tag-gate";
 
-export type { Publication, Segment, SegmentTag };
+export type { NewLayer, NewLayerTag, Publication };
 
 export interface Published {
   readonly newUsers: number;
@@ -54,12 +54,12 @@ class PublishedMeanwhile extends Error {}
 export class NothingWithdrawn extends Error {}
 
 /** The versions that the outcome was worked out from. */
-function basisOf(catalog: Catalog, segment: Segment): string {
+function stampOf(catalog: Catalog, newLayer: NewLayer): string {
   const layers = [
-    ...segment.tags.flatMap(({ name }) => catalog.findTag(name)?.layers ?? []),
+    ...newLayer.tags.flatMap(({ name }) => catalog.findTag(name)?.layers ?? []),
     ...catalog.identifierTypes.flatMap((type) => type.layers),
   ];
-  return [catalog.workspace.everyone, ...layers].map(({ version }) => version).join();
+  return [catalog.workspace.everyone, ...layers].map(({ allocation }) => allocation).join();
 }
 
 export function checkDimensions(
@@ -76,7 +76,7 @@ export function checkDimensions(
 
 function checkCompatible(
   catalog: Catalog,
-  incoming: SegmentTag,
+  incoming: NewLayerTag,
   { replace, source }: Publication,
 ): void {
   // A refresh checks for itself that its tag is still what it was.
@@ -96,22 +96,22 @@ function checkCompatible(
 
 async function flipPointers(
   transaction: Transaction,
-  { segment, amendment, replace, source, isContinuous, onlyWithdraws }: Publication,
+  { newLayer, amendment, replace, source, isContinuous, onlyWithdraws }: Publication,
   outcome: Outcome,
   catalog: Catalog,
 ): Promise<void> {
-  const { revision: position, erasures } = catalog.workspace;
+  const { revision, erasures } = catalog.workspace;
   const now = new Date();
   const outgoing = {
     retiredAt: null,
-    ...(replace ? {} : { versionId: { in: [...outcome.covered] } }),
+    ...(replace ? {} : { allocationId: { in: [...outcome.covered] } }),
   };
-  const versionId = segment.version;
+  const allocationId = newLayer.allocation;
   // Positions are revisions, so the layer on top takes one of its own.
-  const onTop = amendment && { versionId: amendment.version, position: position + 1 };
+  const onTop = amendment && { allocationId: amendment.allocation, revision: revision + 1 };
   if (amendment) {
     await transaction.workspace.updateMany({ data: { revision: { increment: 1 } } });
-    await keepVersion(transaction, amendment.version, amendment.users, erasures);
+    await keepAllocation(transaction, amendment.allocation, amendment.users, erasures);
   }
   const personalKeys = await readDeletedPersonalKeys(transaction);
   const isTracked = source.type === TRACKING_SOURCE;
@@ -144,29 +144,34 @@ async function flipPointers(
       where: { tagId, ...outgoing },
       data: { retiredAt: now },
     });
-    await transaction.tagLayer.create({ data: { tagId, versionId, field, position, layout } });
+    await transaction.tagLayer.create({ data: { tagId, allocationId, field, revision, layout } });
     if (onTop && amended)
       await transaction.tagLayer.create({
         data: { tagId, field, layout: amended.layout, ...onTop },
       });
   }
-  for (const { field, type } of segment.identifiers) {
+  for (const { field, type } of newLayer.identifiers) {
     await transaction.identifierLayer.updateMany({
       where: { typeId: type.id, ...outgoing },
       data: { retiredAt: now },
     });
     await transaction.identifierLayer.create({
-      data: { typeId: type.id, versionId, field, position },
+      data: { typeId: type.id, allocationId, field, revision },
     });
     if (onTop)
       await transaction.identifierLayer.create({ data: { typeId: type.id, field, ...onTop } });
   }
 
-  await keepVersion(transaction, versionId, segment.users, outcome.holdsErased ? 0 : erasures);
-  await keepVersion(transaction, outcome.everyone.version, outcome.everyone.users);
+  await keepAllocation(
+    transaction,
+    allocationId,
+    newLayer.users,
+    outcome.holdsErased ? 0 : erasures,
+  );
+  await keepAllocation(transaction, outcome.everyone.allocation, outcome.everyone.users);
   await transaction.workspace.updateMany({
     data: {
-      everyoneVersion: outcome.everyone.version,
+      everyoneAllocation: outcome.everyone.allocation,
       everyoneCount: outcome.everyone.users,
       publishedAt: isTracked || isContinuous ? undefined : now,
       trackedAt: isContinuous ? now : undefined,
@@ -192,19 +197,19 @@ type Amender = (catalog: Catalog) => Promise<Publication>;
 /** An amendment repeats published values, so it is written again whenever those have changed. */
 function amenderOf(context: JobContext, publication: Publication, draft: Draft): Amender {
   const { stores, signal } = context;
-  let last: (Pick<Publication, "amendment" | "carried"> & { basis: string }) | undefined;
+  let last: (Pick<Publication, "amendment" | "carried"> & { stamp: string }) | undefined;
   let recordedOn: string | undefined;
   return async (catalog) => {
-    const published = basisOfAmendment(catalog, publication.segment);
+    const published = stampOfAmendment(catalog, publication.newLayer);
     if (recordedOn !== published) await recordHandover(context, catalog, publication);
     recordedOn = published;
     const atStake = tagsAtStake(catalog, publication).map(({ tag }) => tag.id);
     const answered = await latestAnswer(stores.warehouse, catalog, atStake);
-    if (!publication.segment.reservations && answered === undefined) return publication;
-    const basis = `${answered} ${published}`;
-    if (last?.basis !== basis) {
+    if (!publication.newLayer.reservations && answered === undefined) return publication;
+    const stamp = `${answered} ${published}`;
+    if (last?.stamp !== stamp) {
       const bench = new Workbench(stores, catalog, await draft("segment"), signal, () => {});
-      last = { basis, ...(await writeAmendment(bench, publication)) };
+      last = { stamp, ...(await writeAmendment(bench, publication)) };
     }
     if (publication.onlyWithdraws && !last.amendment) throw new NothingWithdrawn();
     return { ...publication, amendment: last.amendment, carried: last.carried };
@@ -218,32 +223,33 @@ async function publish<Result>(
   gate: TagGate,
   conclude: Conclusion<Result>,
 ): Promise<Result> {
-  const { segment } = given;
+  const { newLayer } = given;
   const catalog = await loadCatalogFor(context.actor, context.stores.db);
   const before = catalog.workspace.everyone;
-  for (const tag of segment.tags) checkCompatible(catalog, tag, given);
-  if (await eraseLatecomers(context, catalog, segment.readAt)) {
+  for (const tag of newLayer.tags) checkCompatible(catalog, tag, given);
+  if (await eraseLatecomers(context, catalog, newLayer.readAt)) {
     return publish(context, given, amend, gate, conclude);
   }
   const publication = await amend(catalog);
 
   try {
-    const result = await withDraftVersion(context.stores, "everyone", async (everyoneVersion) => {
-      const outcome = await foresee(context, catalog, publication, everyoneVersion);
+    const result = await withAllocation(context.stores, "everyone", async (everyoneAllocation) => {
+      const outcome = await foresee(context, catalog, publication, everyoneAllocation);
       const passage = await gate.pass(catalog, outcome);
       return finishByChangingCatalog(context, async (transaction) => {
         const current = await loadCatalogFor(context.actor, transaction);
-        if (basisOf(current, segment) !== basisOf(catalog, segment)) throw new PublishedMeanwhile();
-        for (const tag of segment.tags) checkCompatible(current, tag, publication);
+        if (stampOf(current, newLayer) !== stampOf(catalog, newLayer))
+          throw new PublishedMeanwhile();
+        for (const tag of newLayer.tags) checkCompatible(current, tag, publication);
         // The outcome counted on the layers of a tag that has been deleted since.
         if (
-          segment.tags.some(({ name }) => current.findTag(name)?.id !== catalog.findTag(name)?.id)
+          newLayer.tags.some(({ name }) => current.findTag(name)?.id !== catalog.findTag(name)?.id)
         )
           throw new PublishedMeanwhile();
 
         await flipPointers(transaction, publication, outcome, current);
-        await retireVersion(transaction, before.version);
-        const tags = segment.tags.map(({ name, kind }) => {
+        await retireAllocation(transaction, before.allocation);
+        const tags = newLayer.tags.map(({ name, kind }) => {
           const existing = current.findTag(name);
           return { key: existing?.key ?? name, kind, created: existing === undefined };
         });
@@ -272,7 +278,7 @@ async function publish<Result>(
  * If another import or a compaction publishes first, the outcome is worked out again on top of it.
  * If a quality rule holds it, this throws `quality.blocked`.
  */
-export async function publishSegment<Result>(
+export async function publishLayer<Result>(
   context: JobContext,
   publication: Publication,
   conclude: Conclusion<Result>,

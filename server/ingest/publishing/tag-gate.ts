@@ -1,6 +1,6 @@
 import { foresee, type Outcome, type Publication } from "../../engine/layers/outcome";
 import { holdErased } from "../../engine/rules/layers";
-import { withDraftVersion } from "../../kernel/allocations/draft";
+import { withAllocation } from "../../kernel/allocations/draft";
 import type { Catalog, CatalogTag, StoredSet } from "../../kernel/catalog/catalog";
 import type { JobContext } from "../../kernel/jobs/define";
 import { raw, sql } from "../../platform/warehouse/sql";
@@ -25,7 +25,7 @@ function subjectOf(
 ): Subject {
   const { incoming, layers, users } = coming;
   const { kind, caseSensitive, multiple, dimensions = [] } = incoming;
-  const { version = 0, field = 0 } = layers.at(-1) ?? {};
+  const { allocation = 0, field = 0 } = layers.at(-1) ?? {};
   const table = raw(layers.length > 1 || holdErased(layers) ? "value_totals" : "tag_values");
   const data = new TagData(examination, {
     tag: {
@@ -36,7 +36,7 @@ function subjectOf(
     everyone: { ...everyone, erased: examination.catalog.workspace.everyone.erased },
     totals: () =>
       sql`SELECT number, key, label, users AS total FROM ${examination.stores.warehouse.local(table)}
-        WHERE version = ${version} AND field = ${field}`,
+        WHERE version = ${allocation} AND field = ${field}`,
     users: async () => users,
   });
   const before = TagData.served(examination, served);
@@ -61,8 +61,8 @@ export class TagGate {
 
   /** Tracking is never held: its senders have no other copy of what they sent. */
   static async open(context: JobContext, publication: Publication): Promise<TagGate> {
-    const { segment, source, quality, isContinuous = false } = publication;
-    const keys = segment.tags.map(({ name }) => name);
+    const { newLayer, source, quality, isContinuous = false } = publication;
+    const keys = newLayer.tags.map(({ name }) => name);
     if (keys.length === 0 || source.type === TRACKING_SOURCE || quality === "skip")
       return new TagGate(context, publication, undefined);
     const { whole } = await context.stores.catalog.read();
@@ -82,10 +82,10 @@ export class TagGate {
     if (!this.rules?.some((rule) => rule.enabled && isSlow(rule))) return;
     const { context, publication } = this;
     const catalog = await context.stores.catalog.read();
-    this.rehearsed = await withDraftVersion(context.stores, "everyone", async (version) =>
+    this.rehearsed = await withAllocation(context.stores, "everyone", async (allocation) =>
       this.judgeTags(
         this.examine(catalog),
-        await foresee(context, catalog, publication, version),
+        await foresee(context, catalog, publication, allocation),
         isSlow,
       ),
     );
@@ -112,7 +112,7 @@ export class TagGate {
   }
 
   private served({ catalog }: Examination): CatalogTag[] {
-    return this.publication.segment.tags.flatMap(({ name }) => catalog.findTag(name) ?? []);
+    return this.publication.newLayer.tags.flatMap(({ name }) => catalog.findTag(name) ?? []);
   }
 
   private async judgeTags(

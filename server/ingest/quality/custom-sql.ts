@@ -1,5 +1,5 @@
-import { withTypedSelect } from "../../engine/user-sql/views";
-import { withDraftVersion } from "../../kernel/allocations/draft";
+import { withUserSelect } from "../../engine/user-sql/views";
+import { withAllocation } from "../../kernel/allocations/draft";
 import { inlined } from "../../platform/warehouse/inline";
 import { scratchTable } from "../../platform/warehouse/schema";
 import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
@@ -18,7 +18,7 @@ function run(
   views: Views,
 ): Promise<Measurement> {
   const loan = { views, signal, seconds: SECONDS };
-  return withTypedSelect(stores.warehouse, catalog, query, loan, async (approved) => {
+  return withUserSelect(stores.warehouse, catalog, query, loan, async (approved) => {
     const columns = (await approved.columns()).slice(0, COLUMNS_SHOWN).map(({ name }) => name);
     const cells = columns.map((_, at) => raw(`leftUTF8(toString(whole.${at + 1}), 1000)`));
     const [{ failing = 0, rows = [], digests = [] } = {}] = await approved.rows<{
@@ -58,10 +58,10 @@ export async function measureSql(
     return run(examination, query, views);
 
   // The restricted user can read a lent view's definition, and leaving out the erased takes a secret key.
-  return withDraftVersion(stores, "scratch", async (version) => {
+  return withAllocation(stores, "scratch", async (allocation) => {
     const covers: Views = {};
     for (const [name, select] of Object.entries(views)) {
-      const view = scratchTable(version, name);
+      const view = scratchTable(allocation, name);
       await stores.warehouse.home.run(sql`CREATE VIEW ${view} AS ${inlined(select)}`, { signal });
       covers[name] = sql`SELECT * FROM ${stores.warehouse.local(view)}`;
     }

@@ -90,22 +90,22 @@ async function servedSubject(
 }
 
 /** Equal for as long as the rule would find the same. Nothing if that cannot be told without judging. */
-function basisOf(
+function stampOf(
   { catalog }: Examination,
   { test, updatedAt }: Rule,
   target: Target,
   now: Date,
 ): string | null {
-  const { everyoneBasis, lookups } = catalog.workspace;
+  const { everyoneStamp, lookups } = catalog.workspace;
   const copy = target.tag ? undefined : copyOf(target.source);
-  const state = target.tag?.layers.at(-1)?.version ?? (copy && [copy.version, copy.published]);
+  const state = target.tag?.layers.at(-1)?.allocation ?? (copy && [copy.version, copy.published]);
   if (test.type === "fresh" && isLoadAge(test)) {
     const age = now.getTime() - (loadedAtOf(target)?.getTime() ?? 0);
     return JSON.stringify([updatedAt, age > test.minutes * 60_000]);
   }
   if (isTimely(test) || test.type === "sql" || state === undefined) return null;
   const lookup = test.type === "lookup" && lookups.get(test.table)?.state;
-  return JSON.stringify([updatedAt, state, everyoneBasis, lookup]);
+  return JSON.stringify([updatedAt, state, everyoneStamp, lookup]);
 }
 
 export const checkQualityJob = defineJob({
@@ -128,8 +128,8 @@ export const checkQualityJob = defineJob({
     });
     return context.finish(async (transaction) => {
       await recordFindings(transaction, evidence, "check");
-      const basis = basisOf(examination, rule, target, ranAt);
-      await transaction.qualityRule.updateMany({ where: { id: ruleId }, data: { ranAt, basis } });
+      const stamp = stampOf(examination, rule, target, ranAt);
+      await transaction.qualityRule.updateMany({ where: { id: ruleId }, data: { ranAt, stamp } });
       return { outcome: evidence[0]?.outcome, reason: evidence[0]?.reason };
     });
   },
@@ -164,8 +164,8 @@ export async function qualityTasks(stores: Stores, now: Date): Promise<TaskEntry
         async prepare() {
           if (!target.tag && target.source.loadedAt === null && !isLoadAge(rule.test))
             return "skip";
-          const basis = basisOf(await examine({ stores, signal: undefined }), rule, target, now);
-          return basis !== null && basis === rule.basis ? "skip" : undefined;
+          const stamp = stampOf(await examine({ stores, signal: undefined }), rule, target, now);
+          return stamp !== null && stamp === rule.stamp ? "skip" : undefined;
         },
         enqueue: (transaction, actor) => enqueueCheck(transaction, actor, rule, target),
       },

@@ -121,7 +121,7 @@ async function isKnownUser(
   const { db, warehouse } = stores;
   const wanted = sql`SELECT xxh3(${withoutZeroFraction(raw("given"))}) FROM ${rows} ARRAY JOIN ${itemsOf(column)} AS given`;
   const everyone = sql`SELECT groupBitmapMergeState(members) FROM ${warehouse.whole(raw("bitmaps"))}
-    WHERE version = ${catalog.workspace.everyone.version} AND field = 0`;
+    WHERE version = ${catalog.workspace.everyone.allocation} AND field = 0`;
   // The limit keeps the test of `code` from being handed down to the shards.
   const known = sql`SELECT id FROM (
       SELECT id, code FROM ${warehouse.whole(raw("dictionary"))} WHERE hash GLOBAL IN (${wanted}) LIMIT 4294967296

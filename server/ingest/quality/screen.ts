@@ -22,8 +22,8 @@ interface Bounds {
 /** By source. A process that knows nothing, such as after a restart, judges in full. */
 const known = new Map<string, Bounds>();
 
-function stateOf({ catalog }: Examination, { version }: Copy, turn: number): string {
-  return `${version}.${turn}.${catalog.workspace.erasures}`;
+function stateOf({ catalog }: Examination, { version: allocation }: Copy, turn: number): string {
+  return `${allocation}.${turn}.${catalog.workspace.erasures}`;
 }
 
 function stampOf({ id, updatedAt }: Rule): string {

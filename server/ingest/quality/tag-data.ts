@@ -8,7 +8,7 @@ import { overriddenIn, throughLayers, withAnyValue } from "../../engine/rules/la
 import { isMemberIn } from "../../engine/rules/membership";
 import { SetBuilder, type SetNode } from "../../engine/rules/sets";
 import type { CatalogTag, Everyone, TagLayer } from "../../kernel/catalog/catalog";
-import { segmentTable } from "../../platform/warehouse/schema";
+import { layerTable } from "../../platform/warehouse/schema";
 import { among, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { typedCell } from "../../platform/warehouse/user-cells";
 import type { ColumnType } from "../../shared/origins";
@@ -128,7 +128,7 @@ export class TagData implements Data {
     const { stores, signal } = this.examination;
     const { warehouse } = stores;
     const values = await warehouse.home.rows<{ ordinal: number; label: string }>(
-      sql`SELECT ordinal, label FROM tag_values WHERE version = ${layer.version} AND field = ${layer.field}
+      sql`SELECT ordinal, label FROM tag_values WHERE version = ${layer.allocation} AND field = ${layer.field}
         AND (number, key) IN (SELECT number, key FROM ${this.rows()} WHERE ${test} ORDER BY weight DESC, c0 LIMIT ${raw(sampleRows)})`,
       { signal },
     );
@@ -137,7 +137,7 @@ export class TagData implements Data {
     const sets = new SetBuilder(this.state.everyone);
     const shown = sets.not(overriddenIn(sets, this.state.tag.layers, layer));
     const held = await warehouse.rowsOfEveryShard<{ code: number; ordinal: number }>(
-      sql`SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal FROM ${segmentTable(layer.version)}
+      sql`SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal FROM ${layerTable(layer.allocation)}
         WHERE ordinal IN ${among("UInt32", [...labels.keys()])} AND ${isMemberIn(sets, layer, shown, warehouse.buckets)}
         LIMIT ${raw(sampleRows)}`,
       { signal },

@@ -1,6 +1,6 @@
 // What a source's row says of how it has gone.
 
-import { retireVersion } from "../../kernel/allocations/draft";
+import { retireAllocation } from "../../kernel/allocations/draft";
 import type { Window } from "../../kernel/tasks/windows";
 import type { Prisma, Source as SourceRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
@@ -91,7 +91,7 @@ export async function recordLoad(
 /** Whoever follows it can write no more, and it goes on only after a load. */
 export async function forgetPosition(transaction: Transaction, source: SourceRow): Promise<void> {
   const inbox = inboxOf(source);
-  if (inbox !== undefined) await retireVersion(transaction, inbox);
+  if (inbox !== undefined) await retireAllocation(transaction, inbox);
   await transaction.source.updateMany({
     where: { id: source.id },
     data: { position: toJson(null), follower: null, leaseUntil: null },

@@ -2,7 +2,7 @@ import type { Stores } from "../../admin/workspace/open-stores";
 import { isVisible } from "../../engine/event-store/visible";
 import { refuseIfMetricsNeed } from "../../insight/metrics/inputs";
 import type { Actor } from "../../kernel/actor/actor";
-import { retireVersion } from "../../kernel/allocations/draft";
+import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
 import type { Prisma, Source as SourceRow } from "../../platform/db/generated/client";
@@ -49,7 +49,7 @@ export async function deleteSource(
     await refuseInUse(transaction);
     const source = await lockSource(transaction, found.id);
     const copy = copyOf(source);
-    if (copy) await retireVersion(transaction, copy.version);
+    if (copy) await retireAllocation(transaction, copy.version);
     await forgetPosition(transaction, source);
     await transaction.eventImport.createMany({ data: left });
     await transaction.source.delete({ where: { id: source.id } });

@@ -1,4 +1,9 @@
-import { type Draft, keepVersion, retireVersion, withDrafts } from "../../kernel/allocations/draft";
+import {
+  type Draft,
+  keepAllocation,
+  retireAllocation,
+  withDrafts,
+} from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import type { JobContext } from "../../kernel/jobs/define";
 import { log } from "../../platform/config/log";
@@ -53,7 +58,7 @@ async function keepRead(
 ): Promise<void> {
   const { files = [], rejections = [], position = null } = read;
   const inbox = inboxOf({ position });
-  if (inbox !== undefined) await keepVersion(transaction, inbox, 0);
+  if (inbox !== undefined) await keepAllocation(transaction, inbox, 0);
   if (isWhole) await transaction.sourceFile.deleteMany({ where: { sourceId } });
   await transaction.$executeRaw`
     INSERT INTO "SourceFile" ("sourceId", key, etag)
@@ -115,8 +120,8 @@ async function loadInto(
       const rejected = outcome.rejected + unread;
       await recordLoad(transaction, source, load, writer.changes, { ...outcome, rejected, data });
       await keepRead(transaction, source.id, read, isWhole);
-      if (isWhole) await keepVersion(transaction, copy.version, 0);
-      if (isWhole && earlier) await retireVersion(transaction, earlier.version);
+      if (isWhole) await keepAllocation(transaction, copy.version, 0);
+      if (isWhole && earlier) await retireAllocation(transaction, earlier.version);
       await recordAudit(transaction, actor, {
         action: "import.publish",
         subjectType: "job",

@@ -1,7 +1,7 @@
 // From a table in the engine to a finished version of tags and identifiers.
 
 import { Workbench } from "../../engine/layers/workbench";
-import { withDraftVersion } from "../../kernel/allocations/draft";
+import { withAllocation } from "../../kernel/allocations/draft";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import type { JobContext } from "../../kernel/jobs/define";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
@@ -19,7 +19,7 @@ import { findStakes, stakesOn } from "../withdrawals/stakes";
 import { Arrangement } from "./arrange";
 import { type Key, keysSchema, planFields, planImport, tagNameOf, warnOfMapping } from "./fields";
 import { type Input, planInputs } from "./inputs";
-import { type Selection, TableCopy } from "./stage-table";
+import { type Selection, StagedTable } from "./stage-table";
 import { surveyCopy } from "./survey";
 
 const MOST_SLICES_FOR_CHUNKS = 20;
@@ -47,7 +47,7 @@ async function stageTable(
 ): Promise<Staged & { warnings: Notice[]; knownKeys: Key[] }> {
   const { catalog } = bench;
   const inputs = planInputs(table, mapping, catalog.workspace.timeZone);
-  const copied = await new TableCopy(bench, table, inputs).run(options);
+  const copied = await new StagedTable(bench, table, inputs).run(options);
   const survey = await surveyCopy(bench, table.label, inputs);
   const keys = [...survey.keys, ...earlierKeys(catalog, source, inputs)].filter(({ column, key }) =>
     inputs.some((input) => input.column === column && isWanted(tagNameOf(input, key))),
@@ -100,8 +100,8 @@ export async function withdrawFromTable(
     entry.type === "column" ? isRead(entry.tag ?? entry.column) : findStakes(catalog).tags.size > 0,
   );
   if (tags.length === 0) return;
-  await withDraftVersion(stores, "scratch", async (version) => {
-    const bench = new Workbench(stores, catalog, version, signal, () => {});
+  await withAllocation(stores, "scratch", async (allocation) => {
+    const bench = new Workbench(stores, catalog, allocation, signal, () => {});
     const opened = await open(bench);
     if (!opened) return;
     const narrowed = { ...mapping, tags, identifiers: [] };

@@ -1,6 +1,6 @@
 import type { Stores } from "../../admin/workspace/open-stores";
 import { Workbench } from "../../engine/layers/workbench";
-import { withDraftVersion } from "../../kernel/allocations/draft";
+import { withAllocation } from "../../kernel/allocations/draft";
 import type { JobContext } from "../../kernel/jobs/define";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import type { ImportResult } from "../../shared/imports";
@@ -49,8 +49,8 @@ export async function loadWarehouse(
   const latest = await findReadyRows(stores, table, origin, load.placeholders, signal);
   const options = { latest, rowsPerChunk: origin.rowsPerChunk, decimalMark: "." } as const;
 
-  async function loadInto(version: number): Promise<ImportResult> {
-    const bench = new Workbench(stores, catalog, version, signal, progress);
+  async function loadInto(allocation: number): Promise<ImportResult> {
+    const bench = new Workbench(stores, catalog, allocation, signal, progress);
     const { placeholders } = load;
     const judged = await passWarehouseTable(
       context,
@@ -75,7 +75,7 @@ export async function loadWarehouse(
     });
   }
   return withdrawingIfStopped(
-    () => withDraftVersion(stores, "segment", loadInto),
+    () => withAllocation(stores, "segment", loadInto),
     () => withdrawFromTable(context, source, mapping, async () => ({ table, options })),
   );
 }

@@ -57,7 +57,7 @@ export async function findLatest(
   };
 }
 
-export class TableCopy {
+export class StagedTable {
   private readonly cells: Sql;
   private readonly fingerprint: Sql;
 
@@ -99,7 +99,7 @@ export class TableCopy {
     for (const [chunk, range] of ranges.entries()) {
       const step = notice("source.copying", { table, chunk: chunk + 1, chunks: ranges.length });
       bench.progress((PROGRESS_SHARE * (chunk + 1)) / (ranges.length + 1), step);
-      await this.copyChunk(chunk, sql`${wanted} AND ${range}`).catch(this.table.explain);
+      await this.stageChunk(chunk, sql`${wanted} AND ${range}`).catch(this.table.explain);
     }
 
     const found = await bench.row<Fingerprint>(
@@ -144,7 +144,7 @@ export class TableCopy {
     });
   }
 
-  private async copyChunk(chunk: number, test: Sql): Promise<void> {
+  private async stageChunk(chunk: number, test: Sql): Promise<void> {
     const { bench } = this;
     const copy = bench.table("copy");
     // Rows without an ID belong to nobody, so they must not be gathered as one user's.

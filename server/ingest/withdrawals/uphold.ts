@@ -1,7 +1,7 @@
 // Keeps the standing withdrawals that a load would undo, and finds those that it carries itself.
 
 import { ASSIGNMENT_COLUMNS, copyHeld, isListedIn, shareCodes } from "../../engine/layers/held";
-import type { Publication, Segment } from "../../engine/layers/outcome";
+import type { NewLayer, Publication } from "../../engine/layers/outcome";
 import type { Workbench } from "../../engine/layers/workbench";
 import { isMemberAtHome } from "../../engine/rules/membership";
 import { SetBuilder } from "../../engine/rules/sets";
@@ -30,10 +30,10 @@ export interface Upheld {
 /** The load's tags that a consent rule reads and that tracking can set. */
 export function tagsAtStake(
   catalog: Catalog,
-  { segment, source }: Publication,
+  { newLayer, source }: Publication,
 ): { tag: CatalogTag; field: number }[] {
   if (source.type === TRACKING_SOURCE) return [];
-  return segment.tags.flatMap(({ name, field }) => {
+  return newLayer.tags.flatMap(({ name, field }) => {
     const tag = stakesOn(catalog, name)[0]?.tag;
     return tag?.dimensions.length === 0 ? { tag, field } : [];
   });
@@ -44,7 +44,7 @@ export async function findStanding(
   publication: Publication,
 ): Promise<Standing | undefined> {
   const { catalog, stores } = bench;
-  const { segment, replace, source, onlyWithdraws } = publication;
+  const { newLayer, replace, source, onlyWithdraws } = publication;
   const tags = tagsAtStake(catalog, publication);
   if (onlyWithdraws || tags.length === 0) return undefined;
   const ids = tags.map(({ tag }) => tag.id);
@@ -52,7 +52,7 @@ export async function findStanding(
   const sets = new SetBuilder(catalog.workspace.everyone);
   const isConcerned = isMemberAtHome(
     stores.warehouse,
-    replace ? sets.everyone : sets.kept(segment),
+    replace ? sets.everyone : sets.kept(newLayer),
   );
   const names = array("String", [loaderOf(source), source.id ?? ANY_FILE]);
   const table = await bench.createTable(
@@ -72,7 +72,7 @@ export async function findStanding(
 /** `base` has what the users would hold after the load. What they hold now is offered against that. */
 export async function upholdStanding(
   bench: Workbench,
-  { tags, version, users: touched }: Segment,
+  { tags, allocation, users: touched }: NewLayer,
   { table, users }: Standing,
   base: Sql,
 ): Promise<Upheld> {
@@ -80,7 +80,7 @@ export async function upholdStanding(
     const tag = stakesOn(bench.catalog, name)[0]?.tag;
     return tag ? { field, layers: tag.layers } : [];
   });
-  const own = published.map(({ field }) => ({ field, layers: [{ version, field, touched }] }));
+  const own = published.map(({ field }) => ({ field, layers: [{ allocation, field, touched }] }));
   const current = await bench.createTable("current", ASSIGNMENT_COLUMNS, "code");
   const loaded = await bench.createTable("loaded", ASSIGNMENT_COLUMNS, "code");
   await copyHeld(bench, current, published, isListedIn(users));

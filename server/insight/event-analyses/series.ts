@@ -27,7 +27,7 @@ import {
 import { CorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
 import type { RuleNode, Step } from "../../shared/rule";
-import { listSegments, segmentOf } from "../lift/segments";
+import { breakdownRowOf, listBreakdownRows } from "../lift/segments";
 
 /** Per-user work is done for this many codes at a time, which bounds its memory. */
 const CODES_PER_STATEMENT = 2 ** 20;
@@ -67,7 +67,7 @@ export function narrow(
   const { event, where = [] } = first;
   if (!breakdown || value === undefined) return { name, nodes, first: { event, where } };
   if ("tag" in breakdown) {
-    const { node, label } = segmentOf(catalog.requirePlainTag(breakdown.tag), value);
+    const { node, label } = breakdownRowOf(catalog.requirePlainTag(breakdown.tag), value);
     return { name: { ...name, label }, nodes: [...nodes, node], first: { event, where } };
   }
   if (value === null) throw new CorralError("analysis.noSuchCell");
@@ -116,14 +116,14 @@ export async function openAnalysis(
     if (!breakdown || only) return { values: [only?.value], isCut: false };
     if ("tag" in breakdown) {
       const tag = catalog.requirePlainTag(breakdown.tag);
-      const { segments, isCut } = await listSegments(
+      const { breakdownRows, isCut } = await listBreakdownRows(
         { stores, catalog, sets, signal },
         tag,
         anyone,
         limit,
       );
       const show = (value: string): string => showValue(stores, tag, value);
-      return { values: segments.map(({ value }) => value), isCut, show };
+      return { values: breakdownRows.map(({ value }) => value), isCut, show };
     }
     const property = reader.property(step.event, breakdown.property);
     const shares = warehouse.gathered(sql`

@@ -9,7 +9,7 @@ import { type Notice, notice } from "../../shared/notices";
 import { planEventOutcome } from "./event-outcome";
 import { findGroups, type Group, warnOfDesign } from "./groups";
 import { type Counting, count, countConversions, requireNumberTag, sumNumbers } from "./outcomes";
-import { listSegments, MOST_SEGMENTS } from "./segments";
+import { listBreakdownRows, MOST_BREAKDOWN_ROWS } from "./segments";
 import { compareWaves, type Sample, withAdjustedP } from "./statistics";
 import { planWaves } from "./waves";
 
@@ -35,23 +35,29 @@ async function breakDown(
 ): Promise<Pick<Lift, "breakdown" | "warnings">> {
   const { stores, catalog, sets, signal } = counting;
   const tag = catalog.requirePlainTag(key);
-  const { segments, isCut } = await listSegments(counting, tag, sets.or([treatment, control]));
-  const nodes = segments.map(({ node }) => node);
+  const { breakdownRows, isCut } = await listBreakdownRows(
+    counting,
+    tag,
+    sets.or([treatment, control]),
+  );
+  const nodes = breakdownRows.map(({ node }) => node);
   const { toSet } = await planRules(stores, catalog, nodes, whileWaiting(signal), sets);
   const comparisons = await comparePairs(
     measure,
     nodes.map(toSet).map((set) => [sets.and([treatment, set]), sets.and([control, set])]),
   );
-  const rows = segments
-    .map(({ node: _node, ...segment }, index) => ({
-      ...segment,
-      value: segment.value && showValue(stores, tag, segment.value),
+  const rows = breakdownRows
+    .map(({ node: _node, ...row }, index) => ({
+      ...row,
+      value: row.value && showValue(stores, tag, row.value),
       ...(comparisons[index] as Comparison),
     }))
     .filter((row) => row.treatment.size + row.control.size > 0);
   return {
     breakdown: withAdjustedP(rows),
-    warnings: isCut ? [notice("lift.breakdownCut", { tag: tag.key, limit: MOST_SEGMENTS })] : [],
+    warnings: isCut
+      ? [notice("lift.breakdownCut", { tag: tag.key, limit: MOST_BREAKDOWN_ROWS })]
+      : [],
   };
 }
 

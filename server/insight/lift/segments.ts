@@ -12,10 +12,10 @@ import type { RuleNode } from "../../shared/rule";
 import { describeRange, edgesOf } from "../tgi/ranges";
 import type { Counting } from "./outcomes";
 
-export const MOST_SEGMENTS = 20;
+export const MOST_BREAKDOWN_ROWS = 20;
 
 /** One row of a breakdown. */
-export interface Segment extends Pick<Lift["breakdown"][number], "value" | "label" | "range"> {
+export interface BreakdownRow extends Pick<Lift["breakdown"][number], "value" | "label" | "range"> {
   readonly node: RuleNode;
 }
 
@@ -39,7 +39,7 @@ async function listCommonest(
 }
 
 /** None unless the tag is grouped into ranges. */
-function listRanges(tag: CatalogTag): Segment[] {
+function listRanges(tag: CatalogTag): BreakdownRow[] {
   const edges = edgesOf([tag]).get(tag.id) ?? [];
   if (edges.length === 0) return [];
   return Array.from({ length: edges.length + 1 }, (_, index) => {
@@ -49,7 +49,7 @@ function listRanges(tag: CatalogTag): Segment[] {
 }
 
 /** `value` is a range's name where the tag has ranges. Null stands for the users without a value. */
-export function segmentOf(tag: CatalogTag, value: string | null): Segment {
+export function breakdownRowOf(tag: CatalogTag, value: string | null): BreakdownRow {
   const { key } = tag;
   if (value === null) return { value, node: { type: "not", child: { type: "has", tag: key } } };
   const ranges = listRanges(tag);
@@ -62,19 +62,21 @@ export function segmentOf(tag: CatalogTag, value: string | null): Segment {
 }
 
 /** `most` limits a tag's own values. */
-export async function listSegments(
+export async function listBreakdownRows(
   counting: Counting,
   tag: CatalogTag,
   users: SetNode,
-  most = MOST_SEGMENTS,
-): Promise<{ segments: Segment[]; isCut: boolean }> {
+  most = MOST_BREAKDOWN_ROWS,
+): Promise<{ breakdownRows: BreakdownRow[]; isCut: boolean }> {
   await refuseGuardedTags(counting.stores, counting.catalog, [tag]);
   const ranges = listRanges(tag);
-  const limit = ranges.length > 0 ? MOST_SEGMENTS : most;
+  const limit = ranges.length > 0 ? MOST_BREAKDOWN_ROWS : most;
   const all =
     ranges.length > 0
       ? ranges
-      : (await listCommonest(counting, tag, users, most)).map((value) => segmentOf(tag, value));
-  const without = tag.startsAtZero ? [] : [segmentOf(tag, null)];
-  return { segments: [...all.slice(0, limit), ...without], isCut: all.length > limit };
+      : (await listCommonest(counting, tag, users, most)).map((value) =>
+          breakdownRowOf(tag, value),
+        );
+  const without = tag.startsAtZero ? [] : [breakdownRowOf(tag, null)];
+  return { breakdownRows: [...all.slice(0, limit), ...without], isCut: all.length > limit };
 }

@@ -7,7 +7,7 @@ import { compileMembers } from "../../engine/rules/compile";
 import { isMemberIn } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
 import { planScans } from "../../library/tags/counts";
-import { segmentTable } from "../../platform/warehouse/schema";
+import { layerTable } from "../../platform/warehouse/schema";
 import {
   among,
   array,
@@ -84,8 +84,8 @@ async function writeCells(
         sql`arrayMap(ordinal -> ${raw(field * 2 ** 32)} + ordinal, ${ordinalList(field)})`,
     );
     const shown = isMemberIn(sets, layer, sets.except(users, overridden), warehouse.buckets);
-    return sql`SELECT code, ${layer.version} AS version, arrayJoin(arrayConcat(${join(lists)})) AS cell
-      FROM ${segmentTable(layer.version)} WHERE ${shown}`;
+    return sql`SELECT code, ${layer.allocation} AS version, arrayJoin(arrayConcat(${join(lists)})) AS cell
+      FROM ${layerTable(layer.allocation)} WHERE ${shown}`;
   });
   // The examples are on the right, where the join builds its table: a tag may have millions of values.
   await bench.run(sql`
@@ -107,14 +107,14 @@ export async function readExamples(
     sql`SELECT sum(users) AS values FROM tag_values
       WHERE (version, field) IN ${among(
         "Tuple(UInt32, UInt32)",
-        stored.map(({ version, field }) => tuple(version, field)),
+        stored.map(({ allocation, field }) => tuple(allocation, field)),
       )}`,
     run.options,
   );
   const affordable = (MOST_VALUES * catalog.workspace.everyone.users) / values / groups.length;
   const bench = await run.bench("scratch");
   const drawn = await draw(run, bench, groups, Math.ceil(Math.min(MOST_PER_GROUP, affordable)));
-  const users = sets.stored(await run.storeCodes(bench.version, drawn));
+  const users = sets.stored(await run.storeCodes(bench.allocation, drawn));
 
   const cells = await bench.createTable(
     "cells",

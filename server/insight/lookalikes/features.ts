@@ -48,9 +48,9 @@ export function selectFeatureNames(tags: readonly FeatureTag[]): Sql {
   return unionAll(
     tags.flatMap((each) =>
       each.tag.layers.map(
-        ({ version, field }) => sql`
+        ({ allocation, field }) => sql`
           SELECT version, field, ordinal, ${each.tag.id} AS tag, ${nameOfValue(each)} AS name, label
-          FROM tag_values WHERE version = ${version} AND field = ${field}`,
+          FROM tag_values WHERE version = ${allocation} AND field = ${field}`,
       ),
     ),
   );

@@ -183,8 +183,10 @@ test("restricting a weighed tag hides the lookalike and what was made from it, i
   );
   await saveRule("On top", { type: "audience", audience: "Near" });
   await packageLines(server.stores, { audience: "On top" });
-  const { versionId } = await db.snapshot.findFirstOrThrow({ where: { audienceName: "On top" } });
-  const saving = { id: versionId, part: "members", name: "Frozen" };
+  const { allocationId } = await db.snapshot.findFirstOrThrow({
+    where: { audienceName: "On top" },
+  });
+  const saving = { id: allocationId, part: "members", name: "Frozen" };
   const frozen = await finish(api.snapshots.save.mutate(saving));
   await api.overlap.save.mutate({ name: "Region", inside: ["Near", "Heads"], outside: [] });
 
@@ -248,10 +250,12 @@ test("neither a model nor a portrait learns from the event that defines the audi
   await saveRule("Purchased", { type: "event", event: "purchase" });
   await saveRule("Ordered", ordered);
   await packageLines(server.stores, { audience: "Purchased" });
-  const { versionId } = await server.stores.db.snapshot.findFirstOrThrow({
+  const { allocationId } = await server.stores.db.snapshot.findFirstOrThrow({
     where: { audienceName: "Purchased" },
   });
-  await finish(api.snapshots.save.mutate({ id: versionId, part: "members", name: "Had bought" }));
+  await finish(
+    api.snapshots.save.mutate({ id: allocationId, part: "members", name: "Had bought" }),
+  );
   for (const name of ["Purchased", "Ordered", "Had bought"]) {
     expect(await definingTagsOf(name), name).toEqual(["orders", "recency", "regular"]);
   }

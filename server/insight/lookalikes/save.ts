@@ -3,7 +3,7 @@ import { findHoldoutsBehind, holdoutsToKeep } from "../../activation/snapshots/h
 import type { Stores } from "../../admin/workspace/open-stores";
 import { type Run, withRun } from "../../engine/layers/run";
 import type { Actor } from "../../kernel/actor/actor";
-import { keepVersion } from "../../kernel/allocations/draft";
+import { keepAllocation } from "../../kernel/allocations/draft";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { finishByChangingCatalog } from "../../kernel/catalog/change";
 import { isTag, withDependants } from "../../kernel/catalog/uses";
@@ -85,7 +85,7 @@ async function save(
     size < input.size ? [notice("lookalike.fewCandidates", { size, asked: input.size })] : [];
   return finishByChangingCatalog(context, async (transaction) => {
     await run.requireNoNewErasure(transaction);
-    await keepVersion(transaction, members.version, size);
+    await keepAllocation(transaction, members.allocation, size);
     const written = await writeVersion(transaction, context.actor, {
       name,
       expectedVersion,

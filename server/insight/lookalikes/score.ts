@@ -8,7 +8,7 @@ import { isMemberIn } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
 import type { StoredSet } from "../../kernel/catalog/catalog";
 import { planScans } from "../../library/tags/counts";
-import { fieldColumn, segmentTable } from "../../platform/warehouse/schema";
+import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
 import {
   among,
   array,
@@ -111,16 +111,16 @@ export async function storeBest(
     tags.map(({ tag }) => tag),
   ).flatMap(({ layer, overridden, layers }) => {
     const terms = layers.flatMap(({ field }) => {
-      const stored = located.get(`${layer.version} ${field}`);
+      const stored = located.get(`${layer.allocation} ${field}`);
       const isOwn = ({ tag }: Weighed): boolean =>
-        tag.layers.some((own) => own.version === layer.version && own.field === field);
+        tag.layers.some((own) => own.allocation === layer.allocation && own.field === field);
       const owner = tags.find(isOwn);
       return stored && owner ? termOf(owner, field, stored) : [];
     });
     const shown = isMemberIn(sets, layer, sets.except(candidates, overridden), buckets);
     return inBatches(terms).map(
       (batch) =>
-        sql`SELECT code, toInt64(${join(batch, " + ")}) AS points FROM ${segmentTable(layer.version)} WHERE ${shown}`,
+        sql`SELECT code, toInt64(${join(batch, " + ")}) AS points FROM ${layerTable(layer.allocation)} WHERE ${shown}`,
     );
   });
 

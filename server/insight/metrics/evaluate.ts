@@ -1,7 +1,7 @@
 // Runs a metric's query as the restricted user, and keeps its rows where Corral can check them.
 
-import type { Approved, TypedOptions } from "../../engine/user-sql/restricted";
-import { selectEvents, withTypedSelect } from "../../engine/user-sql/views";
+import type { Approved, UserSqlOptions } from "../../engine/user-sql/restricted";
+import { selectEvents, withUserSelect } from "../../engine/user-sql/views";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { scratchTable, UNMERGED } from "../../platform/warehouse/schema";
 import { raw, type Sql, sql } from "../../platform/warehouse/sql";
@@ -27,12 +27,12 @@ export function withQuery<Result>(
   warehouse: Warehouse,
   catalog: Catalog,
   query: MetricPreviewQuery,
-  options: TypedOptions,
+  options: UserSqlOptions,
   work: (approved: Approved, encoding: Encoding) => Promise<Result>,
 ): Promise<Result> {
   const keys = query.events.map((event) => foldName(event).toWellFormed());
   const views = keys.length > 0 ? { events: selectEvents(warehouse, catalog, keys) } : undefined;
-  return withTypedSelect(warehouse, catalog, query.query, { ...options, views }, async (approved) =>
+  return withUserSelect(warehouse, catalog, query.query, { ...options, views }, async (approved) =>
     work(approved, planEncoding(await approved.columns(), query)),
   );
 }
@@ -112,10 +112,10 @@ export async function stageRows(
   warehouse: Warehouse,
   catalog: Catalog,
   query: MetricPreviewQuery,
-  version: number,
-  options: TypedOptions,
+  allocation: number,
+  options: UserSqlOptions,
 ): Promise<Staged> {
-  const table = scratchTable(version, "rows");
+  const table = scratchTable(allocation, "rows");
   const encoding = await withQuery(
     warehouse,
     catalog,

@@ -4,7 +4,7 @@ import { countSets } from "../../engine/counts/count";
 import { Overtaken } from "../../engine/layers/run";
 import { isMember } from "../../engine/rules/membership";
 import { SetBuilder } from "../../engine/rules/sets";
-import { keepVersion, retireVersion, withDraftVersion } from "../../kernel/allocations/draft";
+import { keepAllocation, retireAllocation, withAllocation } from "../../kernel/allocations/draft";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { defineJob, type JobContext } from "../../kernel/jobs/define";
 import { log } from "../../platform/config/log";
@@ -24,11 +24,11 @@ async function writeResult(
   { stores: { warehouse }, signal }: JobContext,
   catalog: Catalog,
   staged: Staged,
-  version: number,
+  allocation: number,
   perUser: boolean,
 ): Promise<number> {
   const { home, buckets } = warehouse;
-  const table = resultTable(version);
+  const table = resultTable(allocation);
   const { everyone } = new SetBuilder(catalog.workspace.everyone);
   const rows = perUser
     ? sql`SELECT id, 0, value
@@ -57,12 +57,12 @@ async function compute(context: JobContext, metric: MetricRow): Promise<{ rows: 
   // Refuses to go on if a shard has lost its data.
   await countSets(stores, catalog, everyone, [everyone], signal);
 
-  return withDraftVersion(stores, perUser ? "features" : "metric", async (version) => {
+  return withAllocation(stores, perUser ? "features" : "metric", async (allocation) => {
     progress(0.1, notice("metric.querying"));
-    const staged = await stageRows(stores.warehouse, catalog, definition, version, { signal });
+    const staged = await stageRows(stores.warehouse, catalog, definition, allocation, { signal });
     if (staged.refusal) throw staged.refusal;
     progress(0.7, notice("metric.storing"));
-    const rows = await writeResult(context, catalog, staged, version, perUser);
+    const rows = await writeResult(context, catalog, staged, allocation, perUser);
 
     return context.finish(async (transaction) => {
       // The lock makes an erasure wait, so that it finds this result when it comes to clean up.
@@ -74,12 +74,19 @@ async function compute(context: JobContext, metric: MetricRow): Promise<{ rows: 
       if (current?.revision !== metric.revision || holdsErased) throw new Overtaken();
       const before = resultOf(current);
       // Another instance has published later data meanwhile.
-      if (before && before.version > version) return { rows: before.rows };
+      if (before && before.version > allocation) return { rows: before.rows };
 
       const now = new Date();
       const dueAt = Math.min(+(dueMoment(current, timeZone) ?? asOf), +asOf);
       const result: StoredResult = {
-        ...{ version, rows, key: staged.key, columns: staged.columns, rankBy, cleanOf: erasures },
+        ...{
+          version: allocation,
+          rows,
+          key: staged.key,
+          columns: staged.columns,
+          rankBy,
+          cleanOf: erasures,
+        },
         asOf: asOf.toISOString(),
         publishedAt: now.toISOString(),
         computeSeconds: (now.getTime() - dueAt) / 1000,
@@ -88,8 +95,8 @@ async function compute(context: JobContext, metric: MetricRow): Promise<{ rows: 
         where: { id: metric.id },
         data: { result: toJson(result) },
       });
-      await keepVersion(transaction, version, 0, erasures);
-      if (before) await retireVersion(transaction, before.version);
+      await keepAllocation(transaction, allocation, 0, erasures);
+      if (before) await retireAllocation(transaction, before.version);
       return { rows };
     });
   });

@@ -48,12 +48,12 @@ export async function isNotErased(
 
 async function readRows(
   { warehouse }: Stores,
-  { version }: StoredResult,
+  { version: allocation }: StoredResult,
   test: Sql,
   signal: AbortSignal | undefined,
 ): Promise<MetricRow[]> {
   const rows = await warehouse.home.rows<{ key: string; rank: number; value: string }>(
-    sql`SELECT key, rank, value FROM ${resultTable(version)} WHERE ${test} ORDER BY rank`,
+    sql`SELECT key, rank, value FROM ${resultTable(allocation)} WHERE ${test} ORDER BY rank`,
     whileWaiting(signal),
   );
   return rows.map(({ key, rank, value }) => ({
@@ -98,11 +98,11 @@ const CHANGES_CASE = /\b(lower|upper|lcase|ucase|initcap)(UTF8)?\s*\(/i;
 
 async function hasOtherSpelling(
   { warehouse }: Stores,
-  { version }: StoredResult,
+  { version: allocation }: StoredResult,
   key: string,
 ): Promise<boolean> {
   const rows = await warehouse.home.rows(
-    sql`SELECT key FROM ${resultTable(version)} WHERE lowerUTF8(key) = lowerUTF8(${key}) AND key != ${key} LIMIT 1`,
+    sql`SELECT key FROM ${resultTable(allocation)} WHERE lowerUTF8(key) = lowerUTF8(${key}) AND key != ${key} LIMIT 1`,
     whileWaiting(undefined),
   );
   return rows.length > 0;

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
 import { advanceTasks } from "../../admin/scheduler/tick";
-import { withTypedSelect } from "../../engine/user-sql/views";
+import { withUserSelect } from "../../engine/user-sql/views";
 import { flush } from "../../ingest/events/tracking/flush";
 import { readMessage } from "../../ingest/events/tracking/messages";
 import { raw, sql } from "../../platform/warehouse/sql";
@@ -133,7 +133,7 @@ test("typed SQL sees users only as codes, and its limits hold through the views"
   const endless = "SELECT sum(sipHash64(number, event)) FROM numbers(1000000000000), events";
   const catalog = await stores.catalog.read();
   await expect(
-    withTypedSelect(stores.warehouse, catalog, endless, { seconds: 1 }, (approved) =>
+    withUserSelect(stores.warehouse, catalog, endless, { seconds: 1 }, (approved) =>
       approved.rows((typed) => sql`SELECT * FROM ${typed}`),
     ),
   ).rejects.toMatchObject({ code: "sql.tooSlow" });

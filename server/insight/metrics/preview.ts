@@ -1,5 +1,5 @@
 import type { Stores } from "../../admin/workspace/open-stores";
-import { withDraftVersion } from "../../kernel/allocations/draft";
+import { withAllocation } from "../../kernel/allocations/draft";
 import { sql } from "../../platform/warehouse/sql";
 import { METRIC_LIMITS, type MetricPreview, type MetricPreviewQuery } from "../../shared/metrics";
 import { stageRows } from "./evaluate";
@@ -14,9 +14,9 @@ export async function previewMetric(
   const { warehouse } = stores;
   const catalog = await stores.catalog.read();
   refuseUnlistedEvents(catalog, query);
-  return withDraftVersion(stores, "scratch", async (version) => {
+  return withAllocation(stores, "scratch", async (allocation) => {
     const options = { signal, seconds: METRIC_LIMITS.previewSeconds };
-    const staged = await stageRows(warehouse, catalog, query, version, options);
+    const staged = await stageRows(warehouse, catalog, query, allocation, options);
     const rows = await warehouse.home.rows<{ key: string; value: string }>(
       sql`SELECT key, value FROM ${staged.table} ORDER BY ${staged.order} LIMIT ${METRIC_LIMITS.previewRows}`,
       { signal },

@@ -8,7 +8,7 @@ import { type Notice, notice } from "../../shared/notices";
 import type { UserExport } from "../../shared/privacy";
 import { lookUpRows } from "./look-up";
 import { definitionOf, lockMetric, resultOf, resultTable } from "./record";
-import { listStaleCopies, syncCopy } from "./redis/sync";
+import { listStaleRedisCopies, syncRedisCopy } from "./redis/sync";
 
 const WRITER_WAIT_MS = 250;
 
@@ -22,28 +22,31 @@ export async function deleteErasedFeatures(
   if (!isErased) return;
   // Results that have been replaced are among them.
   const where = { purpose: "features", publishedAt: { not: null }, cleanOf: { lt: erasures } };
-  for (const { id: version } of await db.version.findMany({ where })) {
-    const table = resultTable(version);
+  for (const { id: allocation } of await db.allocation.findMany({ where })) {
+    const table = resultTable(allocation);
     let rows: number;
     try {
       const options = { signal, settings: { mutations_sync: 1 } };
       await home.run(sql`ALTER TABLE ${table} DELETE WHERE ${isErased(raw("key"))}`, options);
       ({ rows } = await home.row<{ rows: number }>(sql`SELECT count() AS rows FROM ${table}`));
     } catch (error) {
-      if ((await db.version.count({ where: { id: version } })) === 0) continue;
+      if ((await db.allocation.count({ where: { id: allocation } })) === 0) continue;
       throw error;
     }
     await db.$transaction(async (transaction) => {
       const owner = await transaction.metric.findFirst({
-        where: { result: { path: ["version"], equals: version } },
+        where: { result: { path: ["version"], equals: allocation } },
       });
       const metric = owner && (await lockMetric(transaction, owner.id));
       const result = metric && resultOf(metric);
-      if (metric && result?.version === version) {
+      if (metric && result?.version === allocation) {
         const data = { result: toJson({ ...result, rows, cleanOf: erasures }) };
         await transaction.metric.update({ where: { id: metric.id }, data });
       }
-      await transaction.version.updateMany({ where: { id: version }, data: { cleanOf: erasures } });
+      await transaction.allocation.updateMany({
+        where: { id: allocation },
+        data: { cleanOf: erasures },
+      });
     });
   }
 }
@@ -53,11 +56,11 @@ export async function eraseFeatures(stores: Stores, signal: AbortSignal): Promis
   await deleteErasedFeatures(stores, signal);
   const warnings: Notice[] = [];
   // A copy that is being written may have begun before the erasure. One without a metric may be of features.
-  for (const { id, metric, connection, isHeld } of await listStaleCopies(stores)) {
+  for (const { id, metric, connection, isHeld } of await listStaleRedisCopies(stores)) {
     if (metric && !definitionOf(metric).perUser) continue;
     const find = (): Promise<{ problem: unknown } | null> =>
       stores.db.redisCopy.findUnique({ where: { id } });
-    while (!isHeld && !(await syncCopy(stores, id, signal, true)) && (await find())) {
+    while (!isHeld && !(await syncRedisCopy(stores, id, signal, true)) && (await find())) {
       await sleep(WRITER_WAIT_MS, undefined, { signal });
     }
     signal.throwIfAborted();

@@ -29,8 +29,8 @@ export function resultOf({ result }: Pick<MetricRow, "result">): StoredResult | 
 }
 
 /** On the first shard: each row's `key`, its `rank`, and its `value` as JSON. */
-export function resultTable(version: number): Sql {
-  return raw(`metric_${version}`);
+export function resultTable(allocation: number): Sql {
+  return raw(`metric_${allocation}`);
 }
 
 /** By ID, or else by name. */

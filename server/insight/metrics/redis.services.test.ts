@@ -10,7 +10,7 @@ import { openStores } from "../../admin/workspace/open-stores";
 import { compactCopy } from "../../ingest/sources/copies/upkeep";
 import { startFollowing } from "../../ingest/sources/streams/supervisor";
 import { systemActor } from "../../kernel/actor/actor";
-import { withDraftVersion } from "../../kernel/allocations/draft";
+import { withAllocation } from "../../kernel/allocations/draft";
 import { readSettings } from "../../platform/config/settings";
 import { rowsAt } from "../../platform/warehouse/copy-table";
 import { sql } from "../../platform/warehouse/sql";
@@ -30,7 +30,7 @@ import { startCluster } from "../../testing/services/clickhouse";
 import { startRedis } from "../../testing/services/redis";
 import { resultOf } from "../../testing/stores";
 import { readMetric } from "./read";
-import { startRedisCopier, syncCopy } from "./redis/sync";
+import { startRedisCopier, syncRedisCopy } from "./redis/sync";
 import { saveMetric } from "./save";
 
 const PATIENCE = { timeout: 60_000 };
@@ -47,7 +47,7 @@ const read = (metric) => api.metrics.get.query({ metric });
 const refresh = async (metric) =>
   resultOf(server.stores, await api.metrics.refresh.mutate({ metric }));
 
-async function awaitCopy(metric) {
+async function awaitRedisCopy(metric) {
   const { asOf } = (await read(metric)).result;
   await expect
     .poll(async () => (await read(metric)).copy, PATIENCE)
@@ -104,8 +104,8 @@ test("a synced lookup table moves counts on both shards, and a metric waits whil
   await expectFront("a2");
 
   const { copy } = (await stores.catalog.read()).workspace.lookups.get("shelves");
-  await withDraftVersion(stores, "copy", async (version) => {
-    const compacted = await compactCopy(stores, copy, version, new AbortController().signal);
+  await withAllocation(stores, "copy", async (allocation) => {
+    const compacted = await compactCopy(stores, copy, allocation, new AbortController().signal);
     const select = sql`SELECT key FROM ${rowsAt(compacted, compacted.published)}`;
     expect(await stores.warehouse.rowsOfEveryShard(select)).toEqual([{ key: "a2" }, { key: "a2" }]);
   });
@@ -136,7 +136,7 @@ test("a ranking reaches Redis", async () => {
     readers.map((userId) => ({ userId, event: EVENT, properties: { [PROPERTY]: "news" } })),
   );
   await refresh("Hot");
-  await awaitCopy("Hot");
+  await awaitRedisCopy("Hot");
 
   const { result, rows } = await api.metrics.top.query({ metric: "Hot" });
   expect(rows[0]).toMatchObject({ key: "news", values: { users: 400 } });
@@ -158,7 +158,7 @@ test("readers of Redis and of the API never see a gap or a mix of two results", 
     query: `SELECT number, ${size} AS size FROM numbers(${size})`,
   });
   await define(server, definitionFor(20_000));
-  await awaitCopy("Large");
+  await awaitRedisCopy("Large");
   const [inRedis, inApi] = [new Set(), new Set()];
   let isOver = false;
   async function watch(seen, look) {
@@ -191,7 +191,7 @@ test("readers of Redis and of the API never see a gap or a mix of two results", 
       server.stores,
       await api.metrics.update.mutate({ metric: "Large", ...definitionFor(size) }),
     );
-    await awaitCopy("Large");
+    await awaitRedisCopy("Large");
   }
   isOver = true;
   await watching;
@@ -201,7 +201,7 @@ test("readers of Redis and of the API never see a gap or a mix of two results", 
 
   const moved = { ...definitionFor(0), ...copyTo("moved") };
   await resultOf(server.stores, await api.metrics.update.mutate({ metric: "Large", ...moved }));
-  await awaitCopy("Large");
+  await awaitRedisCopy("Large");
   expect(await keysOf("moved")).toEqual(["moved:meta"]);
   await api.metrics.delete.mutate({ metric: "Large" });
   await expect
@@ -211,7 +211,7 @@ test("readers of Redis and of the API never see a gap or a mix of two results", 
 
 test("an erasure reaches Redis, and a Redis that fails raises an alert and loses nothing", async () => {
   await fromTemplate(server, "Recent", { type: "features" }, copyTo("recent"));
-  await awaitCopy("Recent");
+  await awaitRedisCopy("Recent");
   const erase = async (id) =>
     resultOf(server.stores, await api.privacy.erase.mutate({ ids: [id] }));
   const held = async () => (await redis.hmGet("recent:rows", ["u1", "u2", "u3"])).map(Boolean);
@@ -237,7 +237,7 @@ test("an erasure reaches Redis, and a Redis that fails raises an alert and loses
     where: { writer: null },
     data: { leaseUntil: null },
   });
-  await awaitCopy("Recent");
+  await awaitRedisCopy("Recent");
   expect(await held()).toEqual([false, false, true]);
   expect(await openAlerts()).toEqual([]);
 });
@@ -265,7 +265,7 @@ test("a restored workspace leaves Redis alone until the metric is saved again", 
   const stores = await openStores(readSettings({ dataDirectory }, {}));
   try {
     const copy = await stores.db.redisCopy.findFirstOrThrow();
-    const sync = () => syncCopy(stores, copy.id, new AbortController().signal, true);
+    const sync = () => syncRedisCopy(stores, copy.id, new AbortController().signal, true);
     await sync();
     expect(await keysOf("restored")).toEqual([]);
     await saveMetric(stores, systemActor, definition, id);

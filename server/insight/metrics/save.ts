@@ -3,7 +3,7 @@ import type { Stores } from "../../admin/workspace/open-stores";
 import { queryReader } from "../../engine/event-store/query-reader";
 import { readAccess } from "../../ingest/connectors/read";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { retireVersion } from "../../kernel/allocations/draft";
+import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { checkCron } from "../../kernel/tasks/cron";
@@ -44,13 +44,13 @@ async function settle(
 }
 
 /** A copy that loses its metric has its keys removed, unless they may be another workspace's. */
-async function releaseCopy({ redisCopy }: Transaction, metricId: string): Promise<void> {
+async function releaseRedisCopy({ redisCopy }: Transaction, metricId: string): Promise<void> {
   await redisCopy.deleteMany({ where: { metricId, isHeld: true } });
   await redisCopy.updateMany({ where: { metricId }, data: { metricId: null } });
 }
 
 /** A copy that is still waiting to be removed is taken over. */
-async function assignCopy(
+async function assignRedisCopy(
   transaction: Transaction,
   metricId: string,
   { redis }: MetricDefinition,
@@ -66,7 +66,7 @@ async function assignCopy(
   }
   if (found?.metric)
     throw new CorralError("metric.prefixTaken", { prefix: found.prefix, name: found.metric.name });
-  await releaseCopy(transaction, metricId);
+  await releaseRedisCopy(transaction, metricId);
   if (!place) return;
   await transaction.redisCopy.upsert({
     where: { connectionId_prefix: place },
@@ -112,7 +112,7 @@ export async function saveMetric(
           data: { ...data, revision: { increment: isAlike ? 0 : 1 } },
         })
       : await transaction.metric.create({ data: { ...data, createdBy: actor.name } });
-    await assignCopy(transaction, row.id, definition);
+    await assignRedisCopy(transaction, row.id, definition);
     if (!isAlike) await enqueueCompute(transaction, actor, row);
     await recordAudit(transaction, actor, {
       action: current ? "metric.update" : "metric.create",
@@ -155,8 +155,8 @@ export function deleteMetric(
     if (!metric) throw new CorralError("metric.gone");
     const { id } = metric;
     const result = resultOf(metric);
-    if (result) await retireVersion(transaction, result.version);
-    await releaseCopy(transaction, id);
+    if (result) await retireAllocation(transaction, result.version);
+    await releaseRedisCopy(transaction, id);
     await transaction.metric.delete({ where: { id } });
     await recordAudit(transaction, actor, {
       action: "metric.delete",

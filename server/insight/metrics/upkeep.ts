@@ -13,16 +13,16 @@ export async function dropReplacedResults(stores: Stores, now = new Date()): Pro
   const copying = await db.redisCopy.findMany({
     where: { writer: { not: null }, leaseUntil: { gt: now } },
   });
-  const replaced = await db.version.findMany({
+  const replaced = await db.allocation.findMany({
     where: {
-      id: { notIn: copying.flatMap(({ version }) => version ?? []) },
+      id: { notIn: copying.flatMap(({ allocation }) => allocation ?? []) },
       purpose: { in: ["metric", "features"] },
       publishedAt: { not: null },
       keepUntil: { lt: new Date(now.getTime() + GRACE_MS - READERS_MS) },
     },
   });
   for (const { id } of replaced) {
-    await db.version.deleteMany({ where: { id } });
+    await db.allocation.deleteMany({ where: { id } });
     await sweep(stores, id);
   }
 }

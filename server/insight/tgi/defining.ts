@@ -59,7 +59,7 @@ async function criteriaOfMembers(
     origin?.type === "arm"
       ? await db.delivery.findUnique({ where: { id: origin.deliveryId }, select })
       : origin?.type === "snapshot" &&
-        (await db.snapshot.findUnique({ where: { versionId: origin.snapshotId }, select }));
+        (await db.snapshot.findUnique({ where: { allocationId: origin.snapshotId }, select }));
   const source = takenFrom && catalog.findAudience(takenFrom.audienceId);
   if (!source) return own;
   const inherited = await findCriteria(db, catalog, [source.rule], new Set([...visited, id]));

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startSampleLoad } from "../../admin/sample/job";
-import { estimateRule } from "../../engine/counts/estimate";
+import { countRule } from "../../engine/counts/estimate";
 import { systemActor } from "../../kernel/actor/actor";
 import { saveAudience } from "../../library/audiences/save";
 import { openTestStores, resultOf } from "../../testing/stores";
@@ -20,7 +20,7 @@ describe("on the sample data", () => {
   afterAll(() => stores.close());
 
   const count = async (...children) =>
-    (await estimateRule(stores, { version: 1, root: { type: "and", children } })).count;
+    (await countRule(stores, { version: 1, root: { type: "and", children } })).count;
   const audience = (name) => ({ type: "audience", audience: name });
 
   test("it is labelled synthetic, has tags of every kind, and is loaded only once", async () => {

@@ -4,7 +4,7 @@ import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
 import { dropScratchTables, sweep } from "./sweep";
 
-export type VersionPurpose =
+export type AllocationPurpose =
   | "segment"
   | "everyone"
   | "erased"
@@ -24,17 +24,17 @@ const RENEWAL_MS = 60_000;
 /** A retired version stays this long, which is longer than any request may run. Jobs hold theirs until they end. */
 export const GRACE_MS = 15 * 60_000;
 
-async function release(stores: Stores, version: number): Promise<void> {
-  const { count } = await stores.db.version.deleteMany({
-    where: { id: version, keepUntil: { not: null }, publishedAt: null },
+async function release(stores: Stores, allocation: number): Promise<void> {
+  const { count } = await stores.db.allocation.deleteMany({
+    where: { id: allocation, keepUntil: { not: null }, publishedAt: null },
   });
-  await (count > 0 ? sweep(stores, version) : dropScratchTables(stores.warehouse, version));
+  await (count > 0 ? sweep(stores, allocation) : dropScratchTables(stores.warehouse, allocation));
 }
 
 /** Lends a fresh version. */
-export type Draft = (purpose: VersionPurpose) => Promise<number>;
+export type Draft = (purpose: AllocationPurpose) => Promise<number>;
 
-/** Each version that `write` takes is removed afterwards, unless `keepVersion` was committed for it. */
+/** Each version that `write` takes is removed afterwards, unless `keepAllocation` was committed for it. */
 export async function withDrafts<Result>(
   stores: Stores,
   write: (draft: Draft) => Promise<Result>,
@@ -42,13 +42,13 @@ export async function withDrafts<Result>(
   const lease = (): { keepUntil: Date } => ({ keepUntil: new Date(Date.now() + LEASE_MS) });
   const lent: number[] = [];
   const renewal = setInterval(() => {
-    stores.db.version
+    stores.db.allocation
       .updateMany({ where: { id: { in: lent }, publishedAt: null }, data: lease() })
       .catch((error: unknown) => log.warn({ err: error }, "A version's lease was not renewed"));
   }, RENEWAL_MS);
   try {
     return await write(async (purpose) => {
-      const { id } = await stores.db.version.create({ data: { purpose, ...lease() } });
+      const { id } = await stores.db.allocation.create({ data: { purpose, ...lease() } });
       lent.push(id);
       return id;
     });
@@ -62,32 +62,35 @@ export async function withDrafts<Result>(
   }
 }
 
-export function withDraftVersion<Result>(
+export function withAllocation<Result>(
   stores: Stores,
-  purpose: VersionPurpose,
-  write: (version: number) => Promise<Result>,
+  purpose: AllocationPurpose,
+  write: (allocation: number) => Promise<Result>,
 ): Promise<Result> {
   return withDrafts(stores, async (draft) => write(await draft(purpose)));
 }
 
 /** Part of the transaction that publishes the version. */
-export async function keepVersion(
+export async function keepAllocation(
   transaction: Transaction,
-  version: number,
+  allocation: number,
   users: number,
   cleanOf = 0,
 ): Promise<void> {
-  const { count } = await transaction.version.updateMany({
-    where: { id: version },
+  const { count } = await transaction.allocation.updateMany({
+    where: { id: allocation },
     data: { users, cleanOf, keepUntil: null, publishedAt: new Date() },
   });
   if (count === 0) throw new CorralError("version.expired");
 }
 
 /** Lets the collector have a version of everyone, a snapshot or stored members, once its readers are done. */
-export async function retireVersion(transaction: Transaction, version: number): Promise<void> {
-  await transaction.version.updateMany({
-    where: { id: version },
+export async function retireAllocation(
+  transaction: Transaction,
+  allocation: number,
+): Promise<void> {
+  await transaction.allocation.updateMany({
+    where: { id: allocation },
     data: { keepUntil: new Date(Date.now() + GRACE_MS) },
   });
 }

@@ -1,11 +1,11 @@
 import type { Database } from "../../platform/db/types";
 import {
+  ALLOCATED_TABLES,
   blocksTable,
   fieldColumn,
+  layerTable,
   OWNED_TABLES,
-  segmentTable,
   UNFINISHED_PREFIX,
-  VERSIONED_TABLES,
 } from "../../platform/warehouse/schema";
 import { LONGEST_STATEMENT_MS, type Shard } from "../../platform/warehouse/shard";
 import { among, identifier, join, raw, sql } from "../../platform/warehouse/sql";
@@ -34,7 +34,7 @@ function listPartitions(shard: Shard): Promise<Partition[]> {
     SELECT DISTINCT table, partition_id AS id,
       toUInt32(splitByChar('-', id)[1]) AS version, toUInt32(splitByChar('-', id)[2]) AS field
     FROM system.parts
-    WHERE database = currentDatabase() AND active AND table IN ${among("String", VERSIONED_TABLES)}`);
+    WHERE database = currentDatabase() AND active AND table IN ${among("String", ALLOCATED_TABLES)}`);
 }
 
 function onEachShard(warehouse: Warehouse, work: (shard: Shard) => Promise<void>): Promise<void> {
@@ -54,20 +54,22 @@ async function dropTables(shard: Shard, tables: readonly { name: string }[]): Pr
 }
 
 async function dropPartitions(shard: Shard, partitions: readonly Partition[]): Promise<void> {
-  for (const table of VERSIONED_TABLES) {
+  for (const table of ALLOCATED_TABLES) {
     const drops = partitions
       .filter((partition) => partition.table === table)
-      .map(({ version, field }) => sql`DROP PARTITION (${raw(version)}, ${raw(field)})`);
+      .map(
+        ({ version: allocation, field }) => sql`DROP PARTITION (${raw(allocation)}, ${raw(field)})`,
+      );
     if (drops.length > 0) await shard.run(sql`ALTER TABLE ${raw(table)} ${join(drops)}`, ANY_SIZE);
   }
 }
 
-export async function dropScratchTables(warehouse: Warehouse, version: number): Promise<void> {
+export async function dropScratchTables(warehouse: Warehouse, allocation: number): Promise<void> {
   for (const shard of warehouse.shards) {
     const tables = await listTables(shard);
     await dropTables(
       shard,
-      tables.filter(({ name }) => name.startsWith(`scratch_${version}_`)),
+      tables.filter(({ name }) => name.startsWith(`scratch_${allocation}_`)),
     );
   }
 }
@@ -87,24 +89,24 @@ export async function dropUnfinishedTables(warehouse: Warehouse, now: Date): Pro
 /** Removes from ClickHouse whatever belongs to a version that the metadata does not have. */
 export async function sweep(
   { db, warehouse }: { db: Database; warehouse: Warehouse },
-  onlyVersion?: number,
+  onlyAllocation?: number,
 ): Promise<void> {
   await onEachShard(warehouse, async (shard) => {
     // In this order: a version is recorded before it is written, so nothing new can look orphaned.
     const tables = await listTables(shard);
     const partitions = await listPartitions(shard);
-    const versions = await db.version.findMany({
-      where: { id: onlyVersion },
+    const allocations = await db.allocation.findMany({
+      where: { id: onlyAllocation },
       select: { id: true, publishedAt: true },
     });
-    const known = new Set(versions.map(({ id }) => id));
+    const known = new Set(allocations.map(({ id }) => id));
     const published = new Set(
-      versions.filter(({ publishedAt }) => publishedAt).map(({ id }) => id),
+      allocations.filter(({ publishedAt }) => publishedAt).map(({ id }) => id),
     );
-    const isOrphan = ({ version }: { version: number }): boolean =>
-      !known.has(version) && (onlyVersion ?? version) === version;
-    const isLeftOver = ({ name, version }: OwnedTable): boolean =>
-      name.startsWith("scratch_") && published.has(version);
+    const isOrphan = ({ version: allocation }: { version: number }): boolean =>
+      !known.has(allocation) && (onlyAllocation ?? allocation) === allocation;
+    const isLeftOver = ({ name, version: allocation }: OwnedTable): boolean =>
+      name.startsWith("scratch_") && published.has(allocation);
 
     const unwanted = tables.filter((table) => isOrphan(table) || isLeftOver(table));
     await runEveryStep([
@@ -117,19 +119,19 @@ export async function sweep(
 /** Frees one field of a version whose other fields are still in use. */
 export async function dropField(
   warehouse: Warehouse,
-  version: number,
+  allocation: number,
   field: number,
 ): Promise<void> {
   const column = fieldColumn(field);
   for (const shard of warehouse.shards) {
     await dropPartitions(
       shard,
-      VERSIONED_TABLES.map((table) => ({ table, version, field })),
+      ALLOCATED_TABLES.map((table) => ({ table, version: allocation, field })),
     );
     await shard.run(sql`
-      ALTER TABLE ${segmentTable(version)}
+      ALTER TABLE ${layerTable(allocation)}
       DROP COLUMN IF EXISTS ${column}, DROP COLUMN IF EXISTS ${column}_canonical`);
-    const blocks = blocksTable(version);
+    const blocks = blocksTable(allocation);
     const { result: hasBlocks } = await shard.row<{ result: number }>(sql`EXISTS TABLE ${blocks}`);
     if (hasBlocks) await shard.run(sql`ALTER TABLE ${blocks} DROP COLUMN IF EXISTS ${column}`);
   }

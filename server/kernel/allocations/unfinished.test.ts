@@ -5,7 +5,7 @@ import { collect } from "../../main/boot/collect";
 import { identifier, sql } from "../../platform/warehouse/sql";
 import { importCsv, openTestStores } from "../../testing/stores";
 import { newRejectedRowsKey } from "../uploads/orphans";
-import { withDraftVersion } from "./draft";
+import { withAllocation } from "./draft";
 
 let stores;
 
@@ -28,7 +28,7 @@ test("a table that the engine is still filling is in no backup, and goes once it
   await expect.poll(unfinished).toHaveLength(1);
   const [{ name }] = await unfinished();
 
-  const needed = { versions: new Set(), codes: [] };
+  const needed = { allocations: new Set(), codes: [] };
   const frozen = (await freezeTables(home, 8, needed, stop.signal)).map((table) => table.name);
   expect(frozen).toContain("bitmaps");
   expect(frozen).not.toContain(name);
@@ -55,8 +55,8 @@ test("files that no record names are removed, unless their writer is still at wo
   expect(recorded).toHaveLength(2);
   await Promise.all(["rejected/left-behind", "uploads/left-behind"].map(write));
 
-  await withDraftVersion(stores, "scratch", async (version) => {
-    const key = newRejectedRowsKey(version);
+  await withAllocation(stores, "scratch", async (allocation) => {
+    const key = newRejectedRowsKey(allocation);
     await write(key);
     await collect(stores);
     expect(await storedKeys()).toEqual([...recorded, key].sort());

@@ -9,7 +9,7 @@ import type { Lookup } from "./lookups";
 
 /** A set of users stored as bitmaps: a version's own users, everyone, a snapshot or a list. */
 export interface StoredSet {
-  readonly version: number;
+  readonly allocation: number;
   readonly users: number;
 }
 
@@ -20,7 +20,7 @@ export interface Everyone extends StoredSet {
 
 /** One field of one version. It speaks for the users in `touched`, whether or not they have a value. */
 export interface Layer {
-  readonly version: number;
+  readonly allocation: number;
   readonly field: number;
   readonly touched: number;
   /** It may hold erased users, until their rows are purged. Readers mask them meanwhile. */
@@ -97,7 +97,7 @@ export interface CatalogWorkspace {
    * Changes whenever its members do, but unlike its version not with every load. Between
    * erasures and rollbacks it only grows, so their numbers and its size tell one state from another.
    */
-  readonly everyoneBasis: string;
+  readonly everyoneStamp: string;
   readonly erasures: number;
   readonly retentionDays: number;
   /** By preset. */

@@ -5,7 +5,7 @@ import type { CatalogReader } from "./cache";
 type Change<Result> = (transaction: Transaction) => Promise<Result>;
 
 /** Raising the revision locks the workspace's row, so changes happen one at a time. */
-function inTurn<Result>(change: Change<Result>): Change<Result> {
+function raisingRevision<Result>(change: Change<Result>): Change<Result> {
   return async (transaction) => {
     await transaction.workspace.updateMany({ data: { revision: { increment: 1 } } });
     return change(transaction);
@@ -17,7 +17,7 @@ export function changeCatalog<Result>(
   stores: { db: Database; catalog: CatalogReader },
   change: Change<Result>,
 ): Promise<Result> {
-  return stores.db.$transaction(inTurn(change)).finally(() => stores.catalog.invalidate());
+  return stores.db.$transaction(raisingRevision(change)).finally(() => stores.catalog.invalidate());
 }
 
 /** The same, as the last act of a job: the change and the job's success commit together. */
@@ -25,5 +25,5 @@ export function finishByChangingCatalog<Result>(
   context: JobContext,
   change: Change<Result>,
 ): Promise<Result> {
-  return context.finish(inTurn(change)).finally(() => context.stores.catalog.invalidate());
+  return context.finish(raisingRevision(change)).finally(() => context.stores.catalog.invalidate());
 }

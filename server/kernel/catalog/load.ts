@@ -21,19 +21,19 @@ import { catalogFor } from "./view";
 
 const LIVE_LAYERS = {
   where: { retiredAt: null },
-  orderBy: { position: "asc" },
-  include: { version: { select: { users: true, cleanOf: true } } },
+  orderBy: { revision: "asc" },
+  include: { allocation: { select: { users: true, cleanOf: true } } },
 } as const;
 
 interface LayerRow {
-  versionId: number;
+  allocationId: number;
   field: number;
-  version: { users: bigint; cleanOf: number };
+  allocation: { users: bigint; cleanOf: number };
 }
 
-function toLayer({ versionId, field, version }: LayerRow, erasures: number): Layer {
-  const holdsErased = version.cleanOf < erasures;
-  return { version: versionId, field, touched: Number(version.users), holdsErased };
+function toLayer({ allocationId, field, allocation }: LayerRow, erasures: number): Layer {
+  const holdsErased = allocation.cleanOf < erasures;
+  return { allocation: allocationId, field, touched: Number(allocation.users), holdsErased };
 }
 
 async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
@@ -43,9 +43,9 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
     orderBy: { firstCode: "desc" },
   });
   const erased =
-    row.erasedVersion === null
+    row.erasedAllocation === null
       ? undefined
-      : { version: row.erasedVersion, users: Number(row.erasedCount) };
+      : { allocation: row.erasedAllocation, users: Number(row.erasedCount) };
   const consent = (await db.presetSettings.findMany()).flatMap(({ preset, consent: rule }) =>
     rule ? [[preset, rule as unknown as RuleContent] as const] : [],
   );
@@ -57,8 +57,8 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
     synthetic: row.synthetic,
     paused: row.pausedAt !== null,
     publishedAt: row.publishedAt?.toISOString() ?? null,
-    everyone: { version: row.everyoneVersion ?? 0, users: Number(row.everyoneCount), erased },
-    everyoneBasis: [row.everyoneCount, row.erasures, row.rollbacks].join(),
+    everyone: { allocation: row.everyoneAllocation ?? 0, users: Number(row.everyoneCount), erased },
+    everyoneStamp: [row.everyoneCount, row.erasures, row.rollbacks].join(),
     erasures: row.erasures,
     retentionDays: row.retentionDays,
     consent: new Map(consent),
@@ -127,7 +127,7 @@ async function loadAudiences(db: Transaction, earlier?: Catalog): Promise<Catalo
     FROM "Audience" audience LEFT JOIN "Arm" ON "audienceId" = id`;
   const changed = heads.filter(({ id, version, membersId }) => {
     const known = earlier?.findAudience(id);
-    return known?.version !== version || (known.members?.version ?? null) !== membersId;
+    return known?.version !== version || (known.members?.allocation ?? null) !== membersId;
   });
   const rows = await db.audience.findMany({
     where: earlier && { id: { in: changed.map(({ id }) => id) } },
@@ -139,7 +139,7 @@ async function loadAudiences(db: Transaction, earlier?: Catalog): Promise<Catalo
       members
         ? {
             rule: ruleOfAudience(id),
-            members: { version: members.id, users: Number(members.users) },
+            members: { allocation: members.id, users: Number(members.users) },
           }
         : { rule: rule as unknown as RuleContent },
     ]),

@@ -7,15 +7,18 @@ import { uploadKey } from "./uploads";
 const REJECTED_FOLDER = "rejected/";
 
 /** The key names the draft version that is being written, whose lease tells whether the writer lives. */
-export function newRejectedRowsKey(version: number): string {
-  return `${REJECTED_FOLDER}${version}.${randomUUID()}`;
+export function newRejectedRowsKey(allocation: number): string {
+  return `${REJECTED_FOLDER}${allocation}.${randomUUID()}`;
 }
 
 export async function discardOrphanedFiles({ db, files }: Stores): Promise<void> {
   // In this order: a file is being written before it is recorded, so nothing new can look orphaned.
   const stored = await files.list();
   const loose = await db.looseFile.findMany({ select: { key: true } });
-  const drafts = await db.version.findMany({ where: { publishedAt: null }, select: { id: true } });
+  const drafts = await db.allocation.findMany({
+    where: { publishedAt: null },
+    select: { id: true },
+  });
   const uploads = await db.upload.findMany({ select: { id: true } });
   const rejected = await db.rejectedRows.findMany({ select: { fileKey: true } });
 

@@ -1,7 +1,7 @@
 import { refuseIfHoldoutNeeded } from "../../activation/snapshots/holdouts";
 import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
-import { retireVersion } from "../../kernel/allocations/draft";
+import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
 import { refuseIfConsentNeeds } from "../../kernel/catalog/consent";
@@ -31,12 +31,12 @@ export async function deleteAudience(
       throw new CorralError("audience.inUse", { name, ...nameDependants(catalog, dependants) });
     }
     // A duplicate may share stored members, and then the last audience to go releases them.
-    const ownSets = await transaction.version.findMany({
+    const ownSets = await transaction.allocation.findMany({
       where: { audienceVersions: { some: { audienceId: id }, every: { audienceId: id } } },
       select: { id: true },
     });
     await transaction.audience.delete({ where: { id } });
-    for (const set of ownSets) await retireVersion(transaction, set.id);
+    for (const set of ownSets) await retireAllocation(transaction, set.id);
     await recordAudit(transaction, actor, {
       action: "audience.delete",
       subjectType: "audience",

@@ -10,11 +10,11 @@ import type { Transaction } from "../../platform/db/types";
 import type { DeliveryEffect } from "../../shared/audiences";
 import { isOutOfBounds } from "../../shared/delivery-bounds";
 
-export type DeliveryWithSize = DeliveryRow & { snapshot: { version: { users: bigint } } | null };
+export type DeliveryWithSize = DeliveryRow & { snapshot: { allocation: { users: bigint } } | null };
 
 export function listAllDeliveries(db: Transaction): Promise<DeliveryWithSize[]> {
   return db.delivery.findMany({
-    include: { snapshot: { include: { version: true } } },
+    include: { snapshot: { include: { allocation: true } } },
     orderBy: { foldedName: "asc" },
   });
 }
@@ -53,7 +53,7 @@ export async function foreseeEffects(
   return fed.map((row) => {
     const { id, name, limit, snapshot } = row;
     const count = counts.get(row.audienceId) ?? null;
-    const before = snapshot && Number(snapshot.version.users);
+    const before = snapshot && Number(snapshot.allocation.users);
     const after = count === null ? null : Math.min(count, limit ?? count);
     const willHold =
       !row.excludeDays &&

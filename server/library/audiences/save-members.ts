@@ -1,6 +1,6 @@
 import { storeSet } from "../../engine/counts/evaluate";
 import { SetBuilder, type SetNode } from "../../engine/rules/sets";
-import { keepVersion, withDraftVersion } from "../../kernel/allocations/draft";
+import { keepAllocation, withAllocation } from "../../kernel/allocations/draft";
 import type { CatalogAudience } from "../../kernel/catalog/catalog";
 import { finishByChangingCatalog } from "../../kernel/catalog/change";
 import type { JobContext } from "../../kernel/jobs/define";
@@ -34,10 +34,10 @@ export async function finishBySavingMembers<Extra extends object>(
   const { everyone, codeEnd } = catalog.workspace;
   const set = choose(new SetBuilder(everyone), existing);
   try {
-    return await withDraftVersion(stores, "members", async (version) => {
-      const members = await storeSet(stores.warehouse, set, version, codeEnd, { signal });
+    return await withAllocation(stores, "members", async (allocation) => {
+      const members = await storeSet(stores.warehouse, set, allocation, codeEnd, { signal });
       return finishByChangingCatalog(context, async (transaction) => {
-        await keepVersion(transaction, version, members.users);
+        await keepAllocation(transaction, allocation, members.users);
         const written = await writeVersion(transaction, actor, {
           ...target,
           expectedVersion: target.expectedVersion ?? existing?.version ?? 0,

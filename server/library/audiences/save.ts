@@ -1,6 +1,6 @@
 import type { Stores } from "../../admin/workspace/open-stores";
 import { countSets } from "../../engine/counts/count";
-import { estimateRule } from "../../engine/counts/estimate";
+import { countRule } from "../../engine/counts/estimate";
 import { checkRule } from "../../engine/rules/check";
 import { SetBuilder } from "../../engine/rules/sets";
 import type { Actor } from "../../kernel/actor/actor";
@@ -35,7 +35,7 @@ export async function countVersion(
     return { ...draft, countedOn, count, warnings: [] };
   }
   const rule = checkRule(countedOn, content.rule, { savingAudienceId: existing?.id });
-  const { count, warnings } = await estimateRule(stores, rule);
+  const { count, warnings } = await countRule(stores, rule);
   return { ...draft, countedOn, count, warnings };
 }
 

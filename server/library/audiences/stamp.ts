@@ -37,7 +37,7 @@ export function stamper(catalog: Catalog, now = new Date()): (audience: Stamped)
       const { audienceIds, tagKeys, hasRelativeDates } = usesOf(audience);
       const state = [
         audience.version,
-        audience.members?.version,
+        audience.members?.allocation,
         publishedAt,
         erasures,
         trackingEpoch(events, now),

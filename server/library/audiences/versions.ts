@@ -7,7 +7,7 @@ import type { Catalog } from "../../kernel/catalog/catalog";
 import { changeCatalog } from "../../kernel/catalog/change";
 import { isRuleHidden } from "../../kernel/catalog/view";
 import type {
-  Version as SetRow,
+  Allocation as SetRow,
   AudienceVersion as VersionRow,
 } from "../../platform/db/generated/client";
 import {
@@ -50,7 +50,10 @@ export async function findVersion(
 
 export function contentOf({ rule, drawing, members, origin }: StoredVersion): Content {
   return members
-    ? { members: { version: members.id, users: Number(members.users) }, origin: origin as Origin }
+    ? {
+        members: { allocation: members.id, users: Number(members.users) },
+        origin: origin as Origin,
+      }
     : { rule: rule as unknown as RuleContent, drawing: (drawing as Drawing | null) ?? undefined };
 }
 

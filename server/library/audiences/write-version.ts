@@ -112,7 +112,7 @@ export async function writeVersion(
   if (previous) refuseConflict(previous, draft.expectedVersion);
 
   const { members, origin } = "members" in content ? content : {};
-  const keepsMembers = members?.version === existing?.members?.version;
+  const keepsMembers = members?.allocation === existing?.members?.allocation;
   if (existing && !keepsMembers) {
     if (existing.deliveryId) throw new CorralError("audience.isArm", { name: existing.name });
     await refuseIfHoldoutNeeded(transaction, catalog, existing);
@@ -132,7 +132,7 @@ export async function writeVersion(
     name,
     description: draft.description ?? previous?.description ?? "",
     rule: toJson(rule),
-    membersId: members?.version ?? null,
+    membersId: members?.allocation ?? null,
   };
   const current = {
     ...fields,

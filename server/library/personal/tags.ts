@@ -21,8 +21,8 @@ import { markOfProperty } from "./properties";
 
 const VALUES_SAMPLED = 100;
 
-function addressOf({ version, field }: TagLayer): number {
-  return version * 2 ** 16 + field;
+function addressOf({ allocation, field }: TagLayer): number {
+  return allocation * 2 ** 16 + field;
 }
 
 function strideOf({ layout }: TagLayer): number {
@@ -53,7 +53,7 @@ async function readLooks(
             PREWHERE (ordinal - 1) % transform(address, ${array("UInt64", unknown.map(addressOf))}, ${array("UInt32", strides)}, 1) = 0
             WHERE (version, field) IN ${among(
               "Tuple(UInt32, UInt32)",
-              unknown.map(({ version, field }) => tuple(version, field)),
+              unknown.map(({ allocation, field }) => tuple(allocation, field)),
             )}
             GROUP BY address`,
         );

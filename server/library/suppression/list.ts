@@ -49,7 +49,7 @@ export function selectSuppressed({ additions, removals }: List): Sql {
 }
 
 /** A digest of all that decides who is suppressed. Null while the list has never been used. */
-export async function listBasis(
+export async function stampOfList(
   db: Transaction,
   { workspace, identifierTypes }: Catalog,
 ): Promise<string | null> {
@@ -62,6 +62,6 @@ export async function listBasis(
   if (changes.length === 0) return null;
   const layers = identifierTypes
     .filter(({ key }) => changes.some(({ idType }) => idType === key.split(":")[0]))
-    .map((type) => type.layers.map(({ version }) => version));
-  return hash("sha256", JSON.stringify([changes, workspace.everyoneBasis, layers]), "base64url");
+    .map((type) => type.layers.map(({ allocation }) => allocation));
+  return hash("sha256", JSON.stringify([changes, workspace.everyoneStamp, layers]), "base64url");
 }

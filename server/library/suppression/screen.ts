@@ -19,7 +19,7 @@ export async function recordHits(
 ): Promise<(transaction: Transaction) => Promise<void>> {
   const { warehouse } = bench.stores;
   await warehouse.runOnEveryShard(
-    sql`INSERT INTO suppressed_users SELECT DISTINCT ${bench.version}, ${change}, type, digest, code FROM ${hits}`,
+    sql`INSERT INTO suppressed_users SELECT DISTINCT ${bench.allocation}, ${change}, type, digest, code FROM ${hits}`,
     bench.options,
   );
   // A user's own ID never changes, so the ledger's copy of the list finds it again.
@@ -29,7 +29,7 @@ export async function recordHits(
   );
   return async (transaction) => {
     if (byIdentifier.length === 0) return;
-    await transaction.ledgerEntry.create({ data: { kind: "follow", batch: bench.version } });
+    await transaction.ledgerEntry.create({ data: { kind: "follow", batch: bench.allocation } });
   };
 }
 
@@ -43,16 +43,16 @@ interface Due {
 async function findDueLayers(run: Run, additions: number): Promise<Due[]> {
   const rows = await run.stores.db.identifierLayer.findMany({
     where: { OR: [{ retiredAt: null }, { screenedFor: null }] },
-    include: { version: { select: { users: true } } },
-    orderBy: { position: "asc" },
+    include: { allocation: { select: { users: true } } },
+    orderBy: { revision: "asc" },
   });
-  const toLayer = ({ versionId, field, version }: (typeof rows)[number]): Layer => ({
-    version: versionId,
+  const toLayer = ({ allocationId, field, allocation }: (typeof rows)[number]): Layer => ({
+    allocation: allocationId,
     field,
-    touched: Number(version.users),
+    touched: Number(allocation.users),
   });
   return rows.flatMap((row, index): Due | never[] => {
-    const { typeId, versionId, screenedFor } = row;
+    const { typeId, allocationId, screenedFor } = row;
     const type = run.catalog.identifierTypes.find(({ id }) => id === typeId);
     if (!type || (screenedFor !== null && screenedFor >= additions)) return [];
     const later = rows
@@ -62,7 +62,7 @@ async function findDueLayers(run: Run, additions: number): Promise<Due[]> {
       place: identifiersIn(run, type, toLayer(row), later.map(toLayer)),
       mark: (transaction) =>
         transaction.identifierLayer.updateMany({
-          where: { typeId, versionId, screenedFor },
+          where: { typeId, allocationId, screenedFor },
           data: { screenedFor: additions },
         }),
     };
@@ -122,11 +122,11 @@ export async function markScreened(
   const additions = before.additions.length;
   if ((await readList(transaction)).additions.length !== additions + 1) return;
   const [where, data] = [{ screenedFor: additions }, { screenedFor: additions + 1 }];
-  const versions = catalog.identifierTypes.flatMap(({ layers }) =>
-    layers.map(({ version }) => version),
+  const allocations = catalog.identifierTypes.flatMap(({ layers }) =>
+    layers.map(({ allocation }) => allocation),
   );
   await transaction.identifierLayer.updateMany({
-    where: { ...where, versionId: { in: versions } },
+    where: { ...where, allocationId: { in: allocations } },
     data,
   });
   await transaction.workspace.updateMany({

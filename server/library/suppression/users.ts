@@ -3,7 +3,7 @@ import type { Stores } from "../../admin/workspace/open-stores";
 import { type Run, unattended, withRun } from "../../engine/layers/run";
 import { isMember } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
-import { keepVersion, retireVersion } from "../../kernel/allocations/draft";
+import { keepAllocation, retireAllocation } from "../../kernel/allocations/draft";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { sql } from "../../platform/warehouse/sql";
 import { readList, selectSuppressed } from "./list";
@@ -17,12 +17,13 @@ export async function findSuppressed(run: Run): Promise<SetNode> {
   if (list.additions.length === 0) return sets.nobody;
   await screenUsers(run, list);
 
-  const { screenings, suppressedBasis, suppressedVersion } = await db.workspace.findFirstOrThrow();
+  const { screenings, suppressedStamp, suppressedAllocation } =
+    await db.workspace.findFirstOrThrow();
   const changes = list.additions.length + list.removals.length;
-  const basis = [changes, screenings, catalog.workspace.everyoneBasis].join();
-  if (suppressedBasis === basis && suppressedVersion !== null) {
+  const stamp = [changes, screenings, catalog.workspace.everyoneStamp].join();
+  if (suppressedStamp === stamp && suppressedAllocation !== null) {
     return sets.kept(
-      storedSetOf(await db.version.findUniqueOrThrow({ where: { id: suppressedVersion } })),
+      storedSetOf(await db.allocation.findUniqueOrThrow({ where: { id: suppressedAllocation } })),
     );
   }
 
@@ -33,12 +34,12 @@ export async function findSuppressed(run: Run): Promise<SetNode> {
   await db.$transaction(async (transaction) => {
     const before = await transaction.workspace.update({
       where: { id: 1 },
-      data: { suppressedBasis: basis },
+      data: { suppressedStamp: stamp },
     });
-    await transaction.workspace.updateMany({ data: { suppressedVersion: users.version } });
-    await keepVersion(transaction, users.version, users.users);
-    if (before.suppressedVersion !== null)
-      await retireVersion(transaction, before.suppressedVersion);
+    await transaction.workspace.updateMany({ data: { suppressedAllocation: users.allocation } });
+    await keepAllocation(transaction, users.allocation, users.users);
+    if (before.suppressedAllocation !== null)
+      await retireAllocation(transaction, before.suppressedAllocation);
   });
   return sets.kept(users);
 }

@@ -327,10 +327,10 @@ describe("retyping and deleting", () => {
 
   test("a deleted tag's data is collected, and its key starts afresh", async () => {
     const { stores } = server;
-    const [{ version, field }] = (await stores.catalog.read()).requireTag("code").layers;
+    const [{ allocation, field }] = (await stores.catalog.read()).requireTag("code").layers;
     const stored = () =>
       stores.warehouse.home.rows(
-        sql`SELECT label FROM tag_values WHERE version = ${version} AND field = ${field}`,
+        sql`SELECT label FROM tag_values WHERE version = ${allocation} AND field = ${field}`,
       );
     await api.tags.delete.mutate({ key: "code" });
     expect(await stored()).toHaveLength(5);

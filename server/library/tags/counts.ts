@@ -7,7 +7,7 @@ import { isMemberIn } from "../../engine/rules/membership";
 import type { SetBuilder, SetNode } from "../../engine/rules/sets";
 import type { Layer, TagLayer } from "../../kernel/catalog/catalog";
 import type { Buckets } from "../../platform/warehouse/buckets";
-import { segmentTable } from "../../platform/warehouse/schema";
+import { layerTable } from "../../platform/warehouse/schema";
 import {
   among,
   array,
@@ -37,7 +37,7 @@ export function planScans(sets: SetBuilder, tags: readonly LayeredTag[]): Scan[]
   for (const { layers } of tags) {
     for (const layer of layers) {
       const overridden = overriddenIn(sets, layers, layer);
-      const key = `${layer.version} ${overridden.key}`;
+      const key = `${layer.allocation} ${overridden.key}`;
       const scan = scans.get(key) ?? { layer, overridden, layers: [] };
       scan.layers.push(layer);
       scans.set(key, scan);
@@ -48,7 +48,7 @@ export function planScans(sets: SetBuilder, tags: readonly LayeredTag[]): Scan[]
 
 /** Statements that together yield the `cells` of the `needed` users, and perhaps their `code`. */
 function selectCells(
-  { layer: { version }, layers }: Scan,
+  { layer: { allocation }, layers }: Scan,
   needed: SetNode,
   isNeeded: Sql,
   buckets: Buckets,
@@ -59,8 +59,8 @@ function selectCells(
   );
   if (inBlocks.length === layers.length) {
     return [
-      ...selectSlots(version, inBlocks, needed, buckets, withCode),
-      ...selectRest(version, inBlocks).map(
+      ...selectSlots(allocation, inBlocks, needed, buckets, withCode),
+      ...selectRest(allocation, inBlocks).map(
         (rest) => sql`SELECT * FROM (${rest}) WHERE ${isNeeded}`,
       ),
     ];
@@ -70,7 +70,7 @@ function selectCells(
       sql`arrayMap(ordinal -> ${cellOf(field, raw("ordinal"))}, ${ordinalList(field)})`,
   );
   return [
-    sql`SELECT code, arrayConcat(${join(cells)}) AS cells FROM ${segmentTable(version)} WHERE ${isNeeded}`,
+    sql`SELECT code, arrayConcat(${join(cells)}) AS cells FROM ${layerTable(allocation)} WHERE ${isNeeded}`,
   ];
 }
 
@@ -99,7 +99,7 @@ function countCells(
   const withCode = ![scan.overridden, ...groups].every(isSettled);
   return selectCells(scan, needed, isIn(needed), buckets, withCode).map(
     (rows) => sql`
-      SELECT ${join([sql`${scan.layer.version} AS version`, raw("cell"), gone, ...counts])}
+      SELECT ${join([sql`${scan.layer.allocation} AS version`, raw("cell"), gone, ...counts])}
       FROM (SELECT ${join([sql`${test(scan.overridden)} AS isGone`, ...flags])}, cells FROM (${rows}))
       ARRAY JOIN cells AS cell GROUP BY cell`,
   );
@@ -120,7 +120,7 @@ export function selectValueCounts(
   );
   const addresses = array(
     "UInt64",
-    layers.map(({ version, field }) => version * 2 ** 16 + field),
+    layers.map(({ allocation, field }) => allocation * 2 ** 16 + field),
   );
   const ofLayer = (values: number[]): Sql =>
     sql`transform(toUInt64(version) * 65536 + field, ${addresses}, ${array("UInt32", values)}, 0)`;
@@ -141,7 +141,7 @@ export function selectValueCounts(
       FROM tag_values
       WHERE (version, field) IN ${among(
         "Tuple(UInt32, UInt32)",
-        layers.map(({ version, field }) => tuple(version, field)),
+        layers.map(({ allocation, field }) => tuple(allocation, field)),
       )}
     ) AS stored
     LEFT ANY JOIN (${counted}) AS counted USING (version, cell)`;

@@ -20,7 +20,7 @@ async function probeBitmaps(
 ): Promise<Set<string>> {
   if (pieces.length === 0) return new Set();
   const addresses = [...new Map(pieces.map((piece) => [bitmapKey(piece), piece])).values()].map(
-    ({ version, field, low, high }) => tuple(version, field, low, high),
+    ({ allocation, field, low, high }) => tuple(allocation, field, low, high),
   );
   const rows = await warehouse.rowsOfEveryShard<BitmapPiece>(
     sql`SELECT version, field, low, high FROM bitmaps
@@ -69,7 +69,7 @@ export async function setsHolding(
   ]);
 
   function hasOrdinal(
-    layer: { version: number; field: number },
+    layer: { allocation: number; field: number },
     from: number,
     to: number,
   ): boolean {

@@ -2,38 +2,38 @@
 import pLimit from "p-limit";
 import { ordinalList } from "../../engine/layers/table";
 import type { Layer } from "../../kernel/catalog/catalog";
-import { fieldColumn, segmentTable } from "../../platform/warehouse/schema";
+import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { join, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";
 
-const SEGMENTS_PER_STATEMENT = 32;
+const LAYERS_PER_STATEMENT = 32;
 
-type Field = Pick<Layer, "version" | "field">;
+type Field = Pick<Layer, "allocation" | "field">;
 
 /** What one user has in some layers. */
 export class Cells<Item> {
   private readonly items = new Map<string, Item[]>();
-  private readonly versions = new Set<number>();
+  private readonly allocations = new Set<number>();
 
   constructor(layers: readonly Field[]) {
-    for (const { version, field } of layers) this.items.set(`${version}.${field}`, []);
+    for (const { allocation, field } of layers) this.items.set(`${allocation}.${field}`, []);
   }
 
   /** Nothing if the layer is not one of those that were read. */
-  in({ version, field }: Field): Item[] | undefined {
-    return this.items.get(`${version}.${field}`);
+  in({ allocation, field }: Field): Item[] | undefined {
+    return this.items.get(`${allocation}.${field}`);
   }
 
-  add({ version, field }: Field, items: readonly Item[]): void {
-    this.versions.add(version);
-    const known = this.in({ version, field });
+  add({ allocation, field }: Field, items: readonly Item[]): void {
+    this.allocations.add(allocation);
+    const known = this.in({ allocation, field });
     for (const item of items) known?.push(item);
   }
 
   /** The layer that speaks for the user: the newest that has a row for them, even an empty one. */
   current<Kind extends Field>(layers: readonly Kind[]): Kind | undefined {
-    return layers.findLast(({ version }) => this.versions.has(version));
+    return layers.findLast(({ allocation }) => this.allocations.has(allocation));
   }
 }
 
@@ -44,14 +44,14 @@ async function readCells<Item>(
   listOf: (field: number) => Sql,
   options: StatementOptions,
 ): Promise<Cells<Item>> {
-  const selects = [...new Set(layers.map(({ version }) => version))].map((version) => {
-    const fields = layers.filter((layer) => layer.version === version);
+  const selects = [...new Set(layers.map(({ allocation }) => allocation))].map((allocation) => {
+    const fields = layers.filter((layer) => layer.allocation === allocation);
     const cells = fields.map(({ field }) => sql`tuple(${field}, ${listOf(field)})`);
-    return sql`SELECT ${version} AS version, cell.1 AS field, cell.2 AS items
-      FROM (SELECT arrayJoin([${join(cells)}]) AS cell FROM ${segmentTable(version)} WHERE code = ${code})`;
+    return sql`SELECT ${allocation} AS version, cell.1 AS field, cell.2 AS items
+      FROM (SELECT arrayJoin([${join(cells)}]) AS cell FROM ${layerTable(allocation)} WHERE code = ${code})`;
   });
-  const batches = Array.from({ length: Math.ceil(selects.length / SEGMENTS_PER_STATEMENT) }, () =>
-    selects.splice(0, SEGMENTS_PER_STATEMENT),
+  const batches = Array.from({ length: Math.ceil(selects.length / LAYERS_PER_STATEMENT) }, () =>
+    selects.splice(0, LAYERS_PER_STATEMENT),
   );
   const answers = await pLimit(2).map(batches, (batch) =>
     warehouse.rowsOfEveryShard<Field & { items: Item[] }>(unionAll(batch), options),

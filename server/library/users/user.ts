@@ -20,7 +20,7 @@ export async function findCode(
   for (const { code } of candidates) {
     const published = await warehouse.rowsOfEveryShard(
       sql`SELECT 1 FROM bitmaps
-        WHERE version = ${catalog.workspace.everyone.version} AND field = 0
+        WHERE version = ${catalog.workspace.everyone.allocation} AND field = 0
           AND bucket = ${code >>> warehouse.buckets.shift} AND bitmapContains(members, ${code})`,
       options,
     );

@@ -20,7 +20,7 @@ export async function nameValues(
   if (held.length === 0) return new Map();
 
   const addresses = held.flatMap(({ layer, own }) =>
-    own.map((ordinal) => tuple(layer.version, layer.field, ordinal)),
+    own.map((ordinal) => tuple(layer.allocation, layer.field, ordinal)),
   );
   const rows = await warehouse.home.rows<{ address: string; label: string }>(
     sql`SELECT concat(version, '.', field, '.', ordinal) AS address, label FROM tag_values
@@ -30,9 +30,9 @@ export async function nameValues(
   );
   const spellings = new Map(rows.map(({ address, label }) => [address, label]));
   return new Map(
-    held.map(({ tag, layer: { version, field }, own }) => {
+    held.map(({ tag, layer: { allocation, field }, own }) => {
       const values = own
-        .flatMap((ordinal) => spellings.get(`${version}.${field}.${ordinal}`) ?? [])
+        .flatMap((ordinal) => spellings.get(`${allocation}.${field}.${ordinal}`) ?? [])
         .map((value) => tag.mergesByKey.get(valueKey(tag, value) ?? "")?.into ?? value);
       return [tag, [...new Set(values)]];
     }),

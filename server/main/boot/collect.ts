@@ -37,11 +37,11 @@ async function findLimits(
   return { horizon, retired, held };
 }
 
-async function forgetVersions(stores: Stores, now: Date): Promise<void> {
+async function forgetAllocations(stores: Stores, now: Date): Promise<void> {
   const { horizon, retired, held } = await findLimits(stores, now);
-  await stores.db.version.deleteMany({
+  await stores.db.allocation.deleteMany({
     where: {
-      id: { notIn: held.versions },
+      id: { notIn: held.allocations },
       OR: [
         { keepUntil: { lt: horizon } },
         { keepUntil: { lt: now }, publishedAt: null },
@@ -73,11 +73,11 @@ async function dropRetiredLayers(stores: Stores, now: Date): Promise<void> {
     ...(await db.identifierLayer.findMany({ where: { ...retired, ...SCREENED } })),
   ];
   await runEveryStep(
-    layers.map(({ versionId, field }) => async () => {
-      if (held.hasLayer(versionId, field)) return;
-      await dropField(warehouse, versionId, field);
-      await db.tagLayer.deleteMany({ where: { versionId, field } });
-      await db.identifierLayer.deleteMany({ where: { versionId, field } });
+    layers.map(({ allocationId, field }) => async () => {
+      if (held.hasLayer(allocationId, field)) return;
+      await dropField(warehouse, allocationId, field);
+      await db.tagLayer.deleteMany({ where: { allocationId, field } });
+      await db.identifierLayer.deleteMany({ where: { allocationId, field } });
     }),
   );
 }
@@ -87,7 +87,7 @@ export function collect(stores: Stores, now = new Date()): Promise<void> {
   return runEveryStep([
     () => applyRetention(stores, now),
     () => screenNewUsers(stores),
-    () => forgetVersions(stores, now),
+    () => forgetAllocations(stores, now),
     () => sweep(stores),
     () => dropUnfinishedTables(stores.warehouse, now),
     () => dropLeftViews(stores.warehouse, now),

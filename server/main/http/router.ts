@@ -9,7 +9,7 @@ import { operationsRouter } from "../../admin/operations/router";
 import { privacyRouter } from "../../admin/privacy/router";
 import { tasksRouter } from "../../admin/scheduler/router";
 import { workspaceRouter } from "../../admin/workspace/router";
-import { estimatesRouter } from "../../engine/counts/router";
+import { countsRouter } from "../../engine/counts/router";
 import { behavioursRouter } from "../../ingest/behaviours/router";
 import { connectionsRouter } from "../../ingest/connections/router";
 import { eventsRouter } from "../../ingest/events/router";
@@ -42,7 +42,7 @@ export const appRouter = router({
   canvas: canvasRouter,
   connections: connectionsRouter,
   deliveries: deliveriesRouter,
-  estimates: estimatesRouter,
+  estimates: countsRouter,
   events: eventsRouter,
   imports: importsRouter,
   jobs: jobsRouter,

@@ -47,8 +47,8 @@ export function copyOf({ copy }: Pick<SourceRow, "copy">): Copy | undefined {
 }
 
 /** On the first shard, and for a lookup table on the others too. */
-export function copyTable({ version }: Pick<Copy, "version">): Sql {
-  return raw(`copy_${version}`);
+export function copyTable({ version: allocation }: Pick<Copy, "version">): Sql {
+  return raw(`copy_${allocation}`);
 }
 
 export function cellAt(index: number): Sql {

@@ -16,26 +16,26 @@ export const NUMBER_TYPE = "Decimal(76, 38)";
 export const LARGEST_NUMBER = `${"9".repeat(38)}.${"9".repeat(38)}`;
 
 /** The tables whose rows belong to a version, each partitioned by `(version, field)`. */
-export const VERSIONED_TABLES = ["bitmaps", "postings", "tag_values", "value_totals"] as const;
+export const ALLOCATED_TABLES = ["bitmaps", "postings", "tag_values", "value_totals"] as const;
 
 /** A version's rows: one per user, with a column `f<field>` per tag or identifier type. */
-export function segmentTable(version: number): Sql {
-  return raw(`segment_${version}`);
+export function layerTable(allocation: number): Sql {
+  return raw(`segment_${allocation}`);
 }
 
 /** A large version's tags again, with a row per block of codes and a tuple of arrays `f<field>` per tag. */
-export function blocksTable(version: number): Sql {
-  return raw(`blocks_${version}`);
+export function blocksTable(allocation: number): Sql {
+  return raw(`blocks_${allocation}`);
 }
 
 /** On the first shard: the `identity` and `line` of each ID in a package, or in a consumer's changes. */
-export function linesTable(version: number): Sql {
-  return raw(`lines_${version}`);
+export function linesTable(allocation: number): Sql {
+  return raw(`lines_${allocation}`);
 }
 
 /** The `code`, `arm` and `entered` of everyone that a delivery has assigned. */
-export function assignmentsTable(version: number): Sql {
-  return raw(`assignments_${version}`);
+export function assignmentsTable(allocation: number): Sql {
+  return raw(`assignments_${allocation}`);
 }
 
 /** The names of the tables that belong to one version, which is the first number in them. */
@@ -49,8 +49,8 @@ export function fieldColumn(field: number): Sql {
 }
 
 /** A table that lives only while `version` is being written. */
-export function scratchTable(version: number, name: string): Sql {
-  return raw(`scratch_${version}_${name}`);
+export function scratchTable(allocation: number, name: string): Sql {
+  return raw(`scratch_${allocation}_${name}`);
 }
 
 /** The tables whose rows count only once their `batch` is committed. */

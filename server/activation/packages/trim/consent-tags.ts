@@ -1,7 +1,7 @@
 // A behaviour tag is only as fresh as its last refresh, and a withdrawal must not wait for the next one.
 
 import type { Stores } from "../../../admin/workspace/open-stores";
-import { basisOf } from "../../../ingest/behaviours/refresh";
+import { stampOf } from "../../../ingest/behaviours/refresh";
 import { enqueueRefresh } from "../../../ingest/behaviours/schedule";
 import { planBehaviour } from "../../../ingest/behaviours/select";
 import { systemActor } from "../../../kernel/actor/actor";
@@ -21,7 +21,7 @@ async function catchUp(stores: Stores, catalog: Catalog, tag: CatalogTag): Promi
   if (!row) return true;
   try {
     const definition = behaviourDefinitionSchema.parse(row.definition);
-    if ((await basisOf(planBehaviour(warehouse, catalog, definition))) === row.basis) return true;
+    if ((await stampOf(planBehaviour(warehouse, catalog, definition))) === row.stamp) return true;
   } catch (error) {
     if (isCorralError(error) && error.status < 500) return false;
     throw error;

@@ -3,7 +3,7 @@
 
 import type { Stores } from "../../../admin/workspace/open-stores";
 import { Overtaken, type Run, unattended, withRun } from "../../../engine/layers/run";
-import { keepVersion } from "../../../kernel/allocations/draft";
+import { keepAllocation } from "../../../kernel/allocations/draft";
 import { removeLooseFiles } from "../../../kernel/uploads/loose";
 import type { Package as PackageRow, Trim } from "../../../platform/db/generated/client";
 import type { Transaction } from "../../../platform/db/types";
@@ -55,7 +55,7 @@ export async function inspectPackage(
   if (!row.snapshot || !isServable(row, run.catalog.workspace.erasures)) {
     throw new CorralError("link.rebuilding");
   }
-  const contents = contentsOf(run.sets, row, storedSetOf(row.snapshot.version), row.snapshot);
+  const contents = contentsOf(run.sets, row, storedSetOf(row.snapshot.allocation), row.snapshot);
   return { row, contents, optOuts: await findOptOuts(run, contents.format, contents.members) };
 }
 
@@ -89,7 +89,7 @@ async function keepCut(run: Run, row: PackageRow, cut: Cut, state: string): Prom
     const checked = { optOutState: state, figures };
     let trim: Trim | undefined;
     if (files) {
-      await keepVersion(transaction, linesId, 0);
+      await keepAllocation(transaction, linesId, 0);
       await run.files.keep(transaction);
       trim = await transaction.trim.create({
         data: { ...checked, linesId, packageId, checksum, files, isCurrent: false },

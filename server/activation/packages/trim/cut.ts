@@ -44,7 +44,7 @@ async function keepAllowed(
   written: Sql,
   allowed: Sql,
 ): Promise<Sql> {
-  const table = linesTable(bench.version);
+  const table = linesTable(bench.allocation);
   await bench.run(sql`
     CREATE TABLE ${table} (${LINE_COLUMNS}, position UInt32)
     ENGINE = MergeTree ORDER BY position SETTINGS ${DURABLE}`);
@@ -73,7 +73,7 @@ export async function cutFiles(
   const keys = columns.map(({ key }) => key);
   const written = await readBack(scratch, recipe, files, keys);
   const bench = await run.bench("lines");
-  const kept = await keepAllowed(bench, recipe, written, storedLines(scratch.version));
+  const kept = await keepAllowed(bench, recipe, written, storedLines(scratch.allocation));
 
   // In a file with columns, an ID that users share has a row for each of them, and may lose only one.
   const rows =
@@ -110,7 +110,7 @@ export async function cutFiles(
 
   const keptPositions = sql`(SELECT groupBitmapState(position) FROM ${kept})`;
   return {
-    linesId: bench.version,
+    linesId: bench.allocation,
     figures: { ...figures, withheld, lines },
     checksum: `${lines} ${checksum}`,
     dropped,

@@ -17,7 +17,7 @@ const OWNED = new RegExp(`^(?:${OWNED_TABLES})$`);
 
 /** What the metadata says is in use. */
 export interface Needed {
-  readonly versions: ReadonlySet<number>;
+  readonly allocations: ReadonlySet<number>;
   readonly codes: readonly CodeRange[];
 }
 
@@ -28,10 +28,10 @@ export interface Frozen extends Omit<EngineTable, "rows"> {
   readonly bytes: number;
 }
 
-function isNeeded(name: string, { versions }: Needed): boolean {
+function isNeeded(name: string, { allocations }: Needed): boolean {
   if (!OWNED.test(name)) return !name.startsWith(UNFINISHED_PREFIX);
-  const [kind, version] = name.split("_");
-  return kind !== "scratch" && versions.has(Number(version));
+  const [kind, allocation] = name.split("_");
+  return kind !== "scratch" && allocations.has(Number(allocation));
 }
 
 /**
@@ -40,7 +40,7 @@ function isNeeded(name: string, { versions }: Needed): boolean {
  */
 export async function freezeTables(
   shard: Shard,
-  version: number,
+  allocation: number,
   needed: Needed,
   signal: AbortSignal,
 ): Promise<Frozen[]> {
@@ -65,7 +65,7 @@ export async function freezeTables(
     }
     // These statements take no bound name, and the pattern above admits only word characters.
     const table = raw(name);
-    const copy = scratchTable(version, name);
+    const copy = scratchTable(allocation, name);
     for (const statement of [
       sql`CREATE TABLE ${copy} AS ${table}`,
       sql`ALTER TABLE ${copy} MODIFY SETTING ${UNMERGED}`,

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { withAllocation } from "../../../kernel/allocations/draft";
 import { recordAudit } from "../../../kernel/audit/record";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { BACKUP_FOLDER, removeLooseFiles, withDraftFiles } from "../../../kernel/uploads/loose";
@@ -16,9 +16,9 @@ export function backupPrefix(jobId: string): string {
   return `${BACKUP_FOLDER}${jobId}.`;
 }
 
-function tryBackup(context: JobContext, version: number): Promise<Backup> {
+function tryBackup(context: JobContext, allocation: number): Promise<Backup> {
   const { stores, actor, jobId } = context;
-  const key = `${backupPrefix(jobId)}${version}`;
+  const key = `${backupPrefix(jobId)}${allocation}`;
   const archive = new ArchiveWriter();
   const digest = createHash("sha256");
   async function* summed(): AsyncIterable<Uint8Array> {
@@ -37,7 +37,7 @@ function tryBackup(context: JobContext, version: number): Promise<Backup> {
     };
     const [file, manifest] = await Promise.all([
       drafts.write(key, summed()).catch(stop),
-      takeBackup(context, version, archive).catch(stop),
+      takeBackup(context, allocation, archive).catch(stop),
     ]);
     if (!file || !manifest)
       throw failures.find((error) => error instanceof CorralError) ?? failures[0];
@@ -67,7 +67,7 @@ export const backupJob = defineJob({
     const { stores } = context;
     for (let tries = 1; ; tries++) {
       try {
-        const backup = await withDraftVersion(stores, "scratch", (id) => tryBackup(context, id));
+        const backup = await withAllocation(stores, "scratch", (id) => tryBackup(context, id));
         // Those that were spared while it ran.
         await removeLooseFiles(stores);
         return backup;

@@ -21,9 +21,11 @@ interface Snapshot extends Needed {
   readonly manifest: Omit<Manifest, "shards" | "sequences">;
 }
 
-async function publishedVersions(db: Transaction): Promise<Set<number>> {
+async function publishedAllocations(db: Transaction): Promise<Set<number>> {
   const where = { publishedAt: { not: null } };
-  return new Set((await db.version.findMany({ where, select: { id: true } })).map(({ id }) => id));
+  return new Set(
+    (await db.allocation.findMany({ where, select: { id: true } })).map(({ id }) => id),
+  );
 }
 
 /** The moment that the backup holds. Whatever the metadata points to was written before it. */
@@ -41,7 +43,7 @@ function snapshotMetadata(
       );
       return {
         erasures: workspace.erasures,
-        versions: await publishedVersions(transaction),
+        allocations: await publishedAllocations(transaction),
         codes: await committedCodes(transaction as typeof stores.db),
         manifest: {
           format: ARCHIVE_FORMAT,
@@ -63,8 +65,11 @@ function snapshotMetadata(
 /** Only a purge, which follows an erasure, and the collector take data away. */
 async function refuseIfOvertaken(db: Transaction, snapshot: Snapshot): Promise<void> {
   const { erasures } = await db.workspace.findFirstOrThrow();
-  const remaining = await publishedVersions(db);
-  if (erasures !== snapshot.erasures || [...snapshot.versions].some((id) => !remaining.has(id))) {
+  const remaining = await publishedAllocations(db);
+  if (
+    erasures !== snapshot.erasures ||
+    [...snapshot.allocations].some((id) => !remaining.has(id))
+  ) {
     throw new CorralError("backup.overtaken");
   }
 }
@@ -79,7 +84,7 @@ export function wasOvertaken(error: unknown): boolean {
 /** Writes the whole workspace to the archive. `version` is a draft, for its scratch tables. */
 export async function takeBackup(
   context: JobContext,
-  version: number,
+  allocation: number,
   archive: ArchiveWriter,
 ): Promise<Manifest> {
   const { stores, signal, progress } = context;
@@ -92,7 +97,7 @@ export async function takeBackup(
 
   const frozen: Frozen[][] = [];
   for (const shard of warehouse.shards) {
-    frozen.push(await freezeTables(shard, version, snapshot, signal));
+    frozen.push(await freezeTables(shard, allocation, snapshot, signal));
   }
   await refuseIfOvertaken(db, snapshot);
   // Read last, so that no number under which the frozen tables have rows is ever given out again.

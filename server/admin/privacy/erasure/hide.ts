@@ -4,7 +4,7 @@ import { findUntouched, keepErased, storeErased } from "../../../engine/layers/e
 import type { Run } from "../../../engine/layers/run";
 import type { Workbench } from "../../../engine/layers/workbench";
 import type { Actor } from "../../../kernel/actor/actor";
-import { keepVersion, retireVersion } from "../../../kernel/allocations/draft";
+import { keepAllocation, retireAllocation } from "../../../kernel/allocations/draft";
 import { recordAudit } from "../../../kernel/audit/record";
 import { changeCatalog } from "../../../kernel/catalog/change";
 import type { Transaction } from "../../../platform/db/types";
@@ -13,10 +13,10 @@ import { notice } from "../../../shared/notices";
 
 /** Gives every shard the keyed hashes that `select` yields, with the bench's version as their batch. */
 export async function storeHashes(bench: Workbench, select: Sql): Promise<void> {
-  await bench.run(sql`INSERT INTO erased_ids SELECT ${bench.version}, * FROM (${select})`);
+  await bench.run(sql`INSERT INTO erased_ids SELECT ${bench.allocation}, * FROM (${select})`);
   await bench.stores.warehouse.copyToOtherShards(
     raw("erased_ids"),
-    sql`SELECT * FROM erased_ids WHERE batch = ${bench.version}`,
+    sql`SELECT * FROM erased_ids WHERE batch = ${bench.allocation}`,
     bench.options,
   );
 }
@@ -46,7 +46,7 @@ export async function hideUsers(
   const figures = { entries, erased: before.users - everyone.users };
 
   const isClean = { cleanOf: erasures };
-  const candidates = await stores.db.version.findMany({
+  const candidates = await stores.db.allocation.findMany({
     where: {
       keepUntil: null,
       OR: [{ purpose: "segment", ...isClean }, { snapshot: { packages: { some: isClean } } }],
@@ -60,14 +60,18 @@ export async function hideUsers(
   run.signal.throwIfAborted();
   await changeCatalog(stores, async (transaction) => {
     await keepErased(transaction, catalog, erased);
-    await keepVersion(transaction, everyone.version, everyone.users);
-    await retireVersion(transaction, before.version);
+    await keepAllocation(transaction, everyone.allocation, everyone.users);
+    await retireAllocation(transaction, before.allocation);
     const number = erasures + 1;
     await transaction.workspace.updateMany({
-      data: { erasures: number, everyoneVersion: everyone.version, everyoneCount: everyone.users },
+      data: {
+        erasures: number,
+        everyoneAllocation: everyone.allocation,
+        everyoneCount: everyone.users,
+      },
     });
     const data = { cleanOf: number };
-    await transaction.version.updateMany({
+    await transaction.allocation.updateMany({
       where: { id: { in: untouched }, purpose: "segment", ...isClean },
       data,
     });

@@ -36,7 +36,7 @@ async function writeHashes(
 
   const hashOf = await keyedHasher(stores.db);
   await storeHashes(bench, sql`SELECT ${hashOf(raw("entry"))} FROM ${distinct}`);
-  return { batch: bench.version, entries: count, warnings: [...warnings, ...misfits] };
+  return { batch: bench.allocation, entries: count, warnings: [...warnings, ...misfits] };
 }
 
 async function hideListed({ actor, jobId }: JobContext, run: Run, file: IdFile): Promise<Notice[]> {

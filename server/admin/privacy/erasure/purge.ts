@@ -17,7 +17,7 @@ import { enqueueJob } from "../../../kernel/jobs/enqueue";
 import { removeLooseFiles } from "../../../kernel/uploads/loose";
 import { discardRejectedRows, discardUploads } from "../../../kernel/uploads/retention";
 import type { Transaction } from "../../../platform/db/types";
-import { segmentTable } from "../../../platform/warehouse/schema";
+import { layerTable } from "../../../platform/warehouse/schema";
 import { raw, sql } from "../../../platform/warehouse/sql";
 import { notice } from "../../../shared/notices";
 import type { Stores } from "../../workspace/open-stores";
@@ -51,7 +51,7 @@ async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog
   const erased = bitmapOf(new SetBuilder(workspace.everyone).erased, warehouse.buckets);
   const isPurged = sql`code IN (SELECT code FROM ${warehouse.local(raw("purged_codes"))})`;
   // Segments that were rewritten wait a while for their readers, but their identifiers need not.
-  const replaced = await db.version.findMany({
+  const replaced = await db.allocation.findMany({
     where: {
       purpose: "segment",
       cleanOf: { lt: workspace.erasures },
@@ -76,9 +76,9 @@ async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog
           .flatMap(({ id }) => (id.includes("\0") ? [] : id)),
       );
     }
-    const segments = replaced.map(({ id }) => segmentTable(id));
+    const layerTables = replaced.map(({ id }) => layerTable(id));
     const others = ["withheld_ids", "suppressed_users", "dictionary"].map(raw);
-    for (const table of [...segments, ...others]) {
+    for (const table of [...layerTables, ...others]) {
       await shard.run(sql`ALTER TABLE ${table} DELETE WHERE ${isPurged}`, {
         signal,
         settings: { mutations_sync: 1 },

@@ -1,12 +1,12 @@
 // Consent is a rule over ordinary data, so a withdrawal is found by comparing who meets it with who did.
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
 import { keyedHasher } from "../../../engine/dictionary/hashes";
 import { type Run, unattended, withRun } from "../../../engine/layers/run";
 import { isMember } from "../../../engine/rules/membership";
 import type { SetNode } from "../../../engine/rules/sets";
-import { keepVersion, retireVersion } from "../../../kernel/allocations/draft";
+import { keepAllocation, retireAllocation } from "../../../kernel/allocations/draft";
 import type { StoredSet } from "../../../kernel/catalog/catalog";
+import { storedSetJson } from "../../../kernel/catalog/json";
 import { runEveryStep } from "../../../kernel/jobs/steps";
 import type { ConsentMark } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
@@ -15,17 +15,15 @@ import { raw, sql } from "../../../platform/warehouse/sql";
 import type { RuleContent } from "../../../shared/rule";
 import type { Stores } from "../../workspace/open-stores";
 
-const storedSetSchema = z.object({ version: z.int(), users: z.int() });
-
 function setsOf({ consenting, ever }: ConsentMark): [consenting: StoredSet, ever: StoredSet] {
-  return [storedSetSchema.parse(consenting), storedSetSchema.parse(ever)];
+  return [storedSetJson.parse(consenting), storedSetJson.parse(ever)];
 }
 
 /** Returns false if another instance has moved the mark on meanwhile. */
 async function dropMark(transaction: Transaction, mark: ConsentMark): Promise<boolean> {
   const where = { preset: mark.preset, setKey: mark.setKey };
   if ((await transaction.consentMark.deleteMany({ where })).count === 0) return false;
-  for (const { version } of setsOf(mark)) await retireVersion(transaction, version);
+  for (const { allocation } of setsOf(mark)) await retireAllocation(transaction, allocation);
   return true;
 }
 
@@ -36,9 +34,9 @@ async function storeHashes(run: Run, users: SetNode): Promise<number> {
   const hashOf = await keyedHasher(db);
   const ids = sql`SELECT id FROM dictionary WHERE ${isMember(users, warehouse.buckets)}`;
   await bench.run(
-    sql`INSERT INTO consent_changes SELECT ${bench.version}, ${hashOf(raw("id"))} FROM ${warehouse.gathered(ids)}`,
+    sql`INSERT INTO consent_changes SELECT ${bench.allocation}, ${hashOf(raw("id"))} FROM ${warehouse.gathered(ids)}`,
   );
-  return bench.version;
+  return bench.allocation;
 }
 
 async function compare(run: Run, preset: string, rule: RuleContent): Promise<void> {
@@ -85,14 +83,14 @@ async function compare(run: Run, preset: string, rule: RuleContent): Promise<voi
         preset,
         ...seen,
         rule: toJson(rule),
-        consenting: toJson(stored.consenting),
-        ever: toJson(stored.ever),
+        consenting: storedSetJson.encode(stored.consenting),
+        ever: storedSetJson.encode(stored.ever),
       },
       skipDuplicates: true,
     });
     if (count === 0) return;
-    for (const { version, users } of Object.values(stored))
-      await keepVersion(transaction, version, users);
+    for (const { allocation, users } of Object.values(stored))
+      await keepAllocation(transaction, allocation, users);
     await transaction.ledgerEntry.createMany({
       data: entries.map((entry) => ({ ...entry, subject: preset })),
     });

@@ -27,7 +27,7 @@ export function ledgerPaths({ dataDirectory, ledgerPath }: Settings): string[] {
 const written = new Map<string, LedgerContents & { entries: number }>();
 const oneAtATime = pLimit(1);
 
-async function openCopy(path: string, workspace: string): Promise<LedgerContents> {
+async function openLedgerFile(path: string, workspace: string): Promise<LedgerContents> {
   if (!existsSync(path)) {
     await writeFile(`${path}.new`, headingOf(workspace), { mode: 0o600, flush: true });
     await rename(`${path}.new`, path);
@@ -39,14 +39,14 @@ async function openCopy(path: string, workspace: string): Promise<LedgerContents
   return contents;
 }
 
-async function updateCopy(stores: Stores, path: string, workspace: string): Promise<void> {
+async function updateLedgerFile(stores: Stores, path: string, workspace: string): Promise<void> {
   const { db } = stores;
   const known = written.get(path);
   const isAsLeft = known && known.size === (await stat(path).catch(() => undefined))?.size;
   if (isAsLeft && known.entries === (await db.ledgerEntry.count())) return;
 
   written.delete(path);
-  const { keys } = isAsLeft ? known : await openCopy(path, workspace);
+  const { keys } = isAsLeft ? known : await openLedgerFile(path, workspace);
   const entries = await db.ledgerEntry.findMany({ orderBy: { id: "asc" } });
   for (const entry of entries.filter(({ key }) => !keys.has(key))) {
     await writeFile(path, linesOfEntry(stores, entry), { flag: "a", flush: true });
@@ -61,7 +61,7 @@ export function writeLedger(stores: Stores): Promise<void> {
     const { identity, pausedAt } = await stores.db.workspace.findFirstOrThrow();
     // A trial restore may have the original's settings, and must not write in the original's ledger.
     const paths = ledgerPaths(stores.settings).slice(pausedAt ? -1 : 0);
-    await runEveryStep(paths.map((path) => () => updateCopy(stores, path, identity)));
+    await runEveryStep(paths.map((path) => () => updateLedgerFile(stores, path, identity)));
   });
 }
 

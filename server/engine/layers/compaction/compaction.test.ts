@@ -6,7 +6,7 @@ import { listValues } from "../../../library/tags/values";
 import { collect } from "../../../main/boot/collect";
 import { packageLines } from "../../../testing/packages";
 import { importCsv, importWithoutJob, openTestStores, resultOf } from "../../../testing/stores";
-import { estimateRule } from "../../counts/estimate";
+import { countRule } from "../../counts/estimate";
 import { mergeLayers, startCompaction } from "./job";
 import { planMerges } from "./plan";
 import { compactIfDue } from "./schedule";
@@ -18,7 +18,7 @@ beforeAll(async () => {
 afterAll(() => stores.close());
 
 const layersOf = async (key) => (await stores.catalog.read()).requireTag(key).layers;
-const countOf = async (root) => (await estimateRule(stores, { version: 1, root })).count;
+const countOf = async (root) => (await countRule(stores, { version: 1, root })).count;
 const context = () => ({ stores, signal: new AbortController().signal, progress() {} });
 
 async function valuesOf(key) {
@@ -38,9 +38,9 @@ test.each([
   { touched: [1000, 200, 100], merged: [0, 1, 2] },
   { touched: [1e6, 1e5, 1e4, 1e3, 100, 10], merged: [3, 4, 5] },
 ])("of layers of $touched users, $merged are merged", ({ touched, merged }) => {
-  const layers = touched.map((users, version) => ({ version, touched: users }));
+  const layers = touched.map((users, allocation) => ({ allocation, touched: users }));
   const merges = planMerges({ tags: [{ layers }], identifierTypes: [] }, 2);
-  expect(merges.flatMap(({ versions }) => versions)).toEqual(merged);
+  expect(merges.flatMap(({ allocations }) => allocations)).toEqual(merged);
 });
 
 test("identifiers, first spellings and cleared values survive, once the old layers are gone", async () => {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Stores } from "../../../admin/workspace/open-stores";
 import type { Actor } from "../../../kernel/actor/actor";
-import { keepVersion, withDraftVersion } from "../../../kernel/allocations/draft";
+import { keepAllocation, withAllocation } from "../../../kernel/allocations/draft";
 import type { Catalog, CatalogTag, Layer } from "../../../kernel/catalog/catalog";
 import { changeCatalog } from "../../../kernel/catalog/change";
 import { loadCatalog } from "../../../kernel/catalog/load";
@@ -12,12 +12,12 @@ import { holdErased } from "../../rules/layers";
 import { measureTag } from "../totals";
 import { Workbench } from "../workbench";
 import { type Merge, mergedLayers, planMerges } from "./plan";
-import { type MergedVersion, writeMerged } from "./write";
+import { type MergedLayer, writeMerged } from "./write";
 
 /** Layers may have been added on top meanwhile, but none of the merged ones may have gone. */
 function isStillWanted(current: Catalog, merge: Merge): boolean {
   const isWhole = (owner: { layers: readonly Layer[] } | undefined): boolean =>
-    mergedLayers(merge, owner?.layers ?? []).length === merge.versions.length;
+    mergedLayers(merge, owner?.layers ?? []).length === merge.allocations.length;
   return (
     merge.tags.every(({ id }) => isWhole(current.tags.find((tag) => tag.id === id))) &&
     merge.identifierTypes.every(({ id }) =>
@@ -30,25 +30,25 @@ function isStillWanted(current: Catalog, merge: Merge): boolean {
 async function swapLayers(
   transaction: Transaction,
   merge: Merge,
-  { version: versionId, users, tags, identifiers }: MergedVersion,
+  { allocation: allocationId, users, tags, identifiers }: MergedLayer,
   cleanOf: number,
 ): Promise<void> {
-  const merged = { versionId: { in: [...merge.versions] } };
-  const newest = { versionId: merge.versions.at(-1) };
+  const merged = { allocationId: { in: [...merge.allocations] } };
+  const newest = { allocationId: merge.allocations.at(-1) };
   const retired = { retiredAt: new Date() };
   const { tagLayer, identifierLayer } = transaction;
   for (const { id: tagId, field, layout } of tags) {
-    const { position } = await tagLayer.findFirstOrThrow({ where: { tagId, ...newest } });
+    const { revision } = await tagLayer.findFirstOrThrow({ where: { tagId, ...newest } });
     await tagLayer.updateMany({ where: { tagId, ...merged }, data: retired });
-    await tagLayer.create({ data: { tagId, versionId, field, position, layout } });
+    await tagLayer.create({ data: { tagId, allocationId, field, revision, layout } });
   }
   for (const { type, field } of identifiers) {
     const typeId = type.id;
-    const { position } = await identifierLayer.findFirstOrThrow({ where: { typeId, ...newest } });
+    const { revision } = await identifierLayer.findFirstOrThrow({ where: { typeId, ...newest } });
     await identifierLayer.updateMany({ where: { typeId, ...merged }, data: retired });
-    await identifierLayer.create({ data: { typeId, versionId, field, position } });
+    await identifierLayer.create({ data: { typeId, allocationId, field, revision } });
   }
-  await keepVersion(transaction, versionId, users, cleanOf);
+  await keepAllocation(transaction, allocationId, users, cleanOf);
 }
 
 /** Changes no answer. Returns false, having changed nothing, if an import replaced a layer first. */
@@ -57,9 +57,9 @@ export function mergeLayers(
   catalog: Catalog,
   merge: Merge,
 ): Promise<boolean> {
-  return withDraftVersion(stores, "segment", async (version) => {
+  return withAllocation(stores, "segment", async (allocation) => {
     const written = await writeMerged(
-      new Workbench(stores, catalog, version, signal, progress),
+      new Workbench(stores, catalog, allocation, signal, progress),
       merge,
     );
     const extents = new Map<CatalogTag, { users: number; valueCount: number }>();
@@ -71,7 +71,7 @@ export function mergeLayers(
       if (!isStillWanted(await loadCatalog(transaction, catalog), merge)) return false;
       for (const [{ id }, data] of extents) {
         // An import that came meanwhile has counted the tag itself.
-        const newer = { retiredAt: null, position: { gt: catalog.workspace.revision } };
+        const newer = { retiredAt: null, revision: { gt: catalog.workspace.revision } };
         await transaction.tag.updateMany({ where: { id, layers: { none: newer } }, data });
       }
       await swapLayers(transaction, merge, written, catalog.workspace.erasures);
@@ -94,7 +94,7 @@ export const compactJob = defineJob({
         context.progress((index + fraction) / merges.length, step);
       if (await mergeLayers({ ...context, progress }, catalog, merge)) {
         const owners = merge.tags.length + merge.identifierTypes.length;
-        layersRemoved += owners * (merge.versions.length - 1);
+        layersRemoved += owners * (merge.allocations.length - 1);
       }
     }
     return { layersRemoved };

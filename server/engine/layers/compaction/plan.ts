@@ -9,7 +9,7 @@ import type {
 /** The newest layers of some tags and identifier types. They come from the same versions, and become one. */
 export interface Merge {
   /** Oldest first. */
-  readonly versions: readonly number[];
+  readonly allocations: readonly number[];
   readonly tags: CatalogTag[];
   readonly identifierTypes: CatalogIdentifierType[];
 }
@@ -37,10 +37,10 @@ function groupMerges(
 ): Merge[] {
   const merges = new Map<string, Merge>();
   const mergeOf = (layers: readonly Layer[]): Merge | undefined => {
-    const versions = choose(layers).map(({ version }) => version);
-    if (versions.length === 0) return undefined;
-    const merge = merges.get(versions.join()) ?? { versions, tags: [], identifierTypes: [] };
-    merges.set(versions.join(), merge);
+    const allocations = choose(layers).map(({ allocation }) => allocation);
+    if (allocations.length === 0) return undefined;
+    const merge = merges.get(allocations.join()) ?? { allocations, tags: [], identifierTypes: [] };
+    merges.set(allocations.join(), merge);
     return merge;
   };
   for (const tag of catalog.tags) mergeOf(tag.layers)?.tags.push(tag);
@@ -65,5 +65,5 @@ export function planPurge(catalog: Catalog): Merge[] {
 }
 
 export function mergedLayers<Kind extends Layer>(merge: Merge, layers: readonly Kind[]): Kind[] {
-  return layers.filter(({ version }) => merge.versions.includes(version));
+  return layers.filter(({ allocation }) => merge.allocations.includes(allocation));
 }

@@ -1,14 +1,14 @@
 // Writes the version that stands in for the merged layers. Users' rows never leave their shard.
 import type { CatalogTag, Layer } from "../../../kernel/catalog/catalog";
-import { fieldColumn, segmentTable } from "../../../platform/warehouse/schema";
+import { fieldColumn, layerTable } from "../../../platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql, tuple } from "../../../platform/warehouse/sql";
 import { notice } from "../../../shared/notices";
 import { overriddenIn, touchedBy } from "../../rules/layers";
 import { isMemberIn } from "../../rules/membership";
 import { SetBuilder } from "../../rules/sets";
-import { type Inverted, invertSegment } from "../invert";
+import { type Inverted, invertLayer } from "../invert";
 import {
-  createSegment,
+  createLayerTable,
   type IdentifierColumn,
   ordinalList,
   storesCanonical,
@@ -30,8 +30,8 @@ interface MergedTag extends Pick<CatalogTag, "id" | "kind" | "multiple" | "dimen
   readonly tag: CatalogTag;
 }
 
-export interface MergedVersion extends Inverted<MergedTag> {
-  readonly version: number;
+export interface MergedLayer extends Inverted<MergedTag> {
+  readonly allocation: number;
   readonly identifiers: readonly IdentifierColumn[];
 }
 
@@ -45,14 +45,14 @@ async function numberValues(
     const layers = ofKind.flatMap(({ tag, field }) =>
       mergedLayers(merge, tag.layers).map((layer) => ({ ...layer, target: field })),
     );
-    const addresses = layers.map(({ version, field }) => tuple(version, field));
-    const numbered = layers.map(({ version, field }) => version * 2 ** 16 + field);
+    const addresses = layers.map(({ allocation, field }) => tuple(allocation, field));
+    const numbered = layers.map(({ allocation, field }) => allocation * 2 ** 16 + field);
     const targets = layers.map(({ target }) => target);
     return sql`
       SELECT target AS field, ${raw(column)}, argMin(spelling, age) AS label, sum(users) AS weight, groupArray(source) AS sources
       FROM (
         SELECT transform(toUInt64(version) * 65536 + field, ${array("UInt64", numbered)}, ${array("UInt32", targets)}, 0) AS target,
-          indexOf(${array("UInt32", merge.versions)}, version) AS age, (version, ordinal) AS source,
+          indexOf(${array("UInt32", merge.allocations)}, version) AS age, (version, ordinal) AS source,
           number, key, label AS spelling, users
         FROM tag_values WHERE (version, field) IN ${among("Tuple(UInt32, UInt32)", addresses)}
       )
@@ -87,21 +87,21 @@ async function shareOrdinals(
     SELECT field, source.1 AS version, groupArray(source.2), groupArray(ordinal) FROM (
       SELECT field, arrayJoin(sources) AS source, ordinal FROM ${bench.table("values")}
       UNION ALL
-      SELECT arrayJoin(${array("UInt32", fields)}), (arrayJoin(${array("UInt32", merge.versions)}), toUInt32(0)), toUInt32(0)
+      SELECT arrayJoin(${array("UInt32", fields)}), (arrayJoin(${array("UInt32", merge.allocations)}), toUInt32(0)), toUInt32(0)
     ) GROUP BY field, version`);
   await bench.share(table);
 }
 
-function layerOf(layers: readonly Layer[], version: number): Layer {
-  const layer = layers.find((candidate) => candidate.version === version);
+function layerOf(layers: readonly Layer[], allocation: number): Layer {
+  const layer = layers.find((candidate) => candidate.allocation === allocation);
   if (!layer) throw new Error("The merge names a version that is not among the layers");
   return layer;
 }
 
-function tagCell(bench: Workbench, { tag, field, multiple }: MergedTag, version: number): Sql {
-  const source = layerOf(tag.layers, version).field;
+function tagCell(bench: Workbench, { tag, field, multiple }: MergedTag, allocation: number): Sql {
+  const source = layerOf(tag.layers, allocation).field;
   const list = (column: string): Sql =>
-    sql`(SELECT ${raw(column)} FROM ${bench.table("ordinals")} WHERE field = ${raw(field)} AND version = ${raw(version)})`;
+    sql`(SELECT ${raw(column)} FROM ${bench.table("ordinals")} WHERE field = ${raw(field)} AND version = ${raw(allocation)})`;
   const renumbered = (ordinal: Sql): Sql =>
     sql`transform(toUInt32(${ordinal}), ${list("before")}, ${list("after")}, toUInt32(0))`;
   return multiple
@@ -109,8 +109,8 @@ function tagCell(bench: Workbench, { tag, field, multiple }: MergedTag, version:
     : renumbered(fieldColumn(source));
 }
 
-function identifierCells({ type }: IdentifierColumn, version: number): Sql[] {
-  const column = fieldColumn(layerOf(type.layers, version).field);
+function identifierCells({ type }: IdentifierColumn, allocation: number): Sql[] {
+  const column = fieldColumn(layerOf(type.layers, allocation).field);
   return storesCanonical(type) ? [column, sql`${column}_canonical`] : [column];
 }
 
@@ -125,22 +125,22 @@ async function copyRows(
   const { warehouse } = bench.stores;
   const sets = new SetBuilder(bench.catalog.workspace.everyone);
   for (const [index, layer] of layers.entries()) {
-    bench.progress(0.1 + (0.4 * index) / merge.versions.length, notice("compaction.merging"));
+    bench.progress(0.1 + (0.4 * index) / merge.allocations.length, notice("compaction.merging"));
     const shown = sets.except(touchedBy(sets, layer), overriddenIn(sets, layers, layer));
     const cells = [
       raw("code"),
-      ...tags.map((tag) => tagCell(bench, tag, layer.version)),
-      ...identifiers.flatMap((identifier) => identifierCells(identifier, layer.version)),
+      ...tags.map((tag) => tagCell(bench, tag, layer.allocation)),
+      ...identifiers.flatMap((identifier) => identifierCells(identifier, layer.allocation)),
     ];
     await warehouse.runOnEveryShard(
-      sql`INSERT INTO ${segmentTable(bench.version)} SELECT ${join(cells)}
-        FROM ${segmentTable(layer.version)} WHERE ${isMemberIn(sets, layer, shown, warehouse.buckets)}`,
+      sql`INSERT INTO ${layerTable(bench.allocation)} SELECT ${join(cells)}
+        FROM ${layerTable(layer.allocation)} WHERE ${isMemberIn(sets, layer, shown, warehouse.buckets)}`,
       bench.with(writingRows(cells.length)),
     );
   }
 }
 
-export async function writeMerged(bench: Workbench, merge: Merge): Promise<MergedVersion> {
+export async function writeMerged(bench: Workbench, merge: Merge): Promise<MergedLayer> {
   const tags = merge.tags.map((tag, index) => {
     const { id, kind, dimensions } = tag;
     const multiple = tag.multiple || dimensions.length > 0;
@@ -166,14 +166,14 @@ export async function writeMerged(bench: Workbench, merge: Merge): Promise<Merge
     Math.min(touched, bench.catalog.workspace.everyone.users),
   );
   const fields = tags.map((tag) => ({ ...tag, layout: planned(tag) }));
-  await createSegment(bench, fields, identifiers);
+  await createLayerTable(bench, fields, identifiers);
   await copyRows(bench, merge, layers, tags, identifiers);
   // A tag's name is left out of the progress, which accounts that may not see the tag can read.
-  const inverted = await invertSegment(bench, fields, identifiers, (_, share) =>
+  const inverted = await invertLayer(bench, fields, identifiers, (_, share) =>
     bench.progress(0.5 + 0.45 * share, notice("compaction.indexing")),
   );
   for (const { tag, field } of tags.filter(({ tag }) => tag.layers.length > layers.length)) {
     await copyTotals(bench, tag.layers, field);
   }
-  return { ...inverted, version: bench.version, identifiers };
+  return { ...inverted, allocation: bench.allocation, identifiers };
 }

@@ -5,7 +5,7 @@ import { Overtaken } from "../../../engine/layers/run";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
 import { Workbench } from "../../../engine/layers/workbench";
 import type { Actor } from "../../../kernel/actor/actor";
-import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { withAllocation } from "../../../kernel/allocations/draft";
 import { recordAudit } from "../../../kernel/audit/record";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
@@ -25,7 +25,7 @@ import { openTableFile } from "../../formats/file";
 import { describeRejections, repairWarnings } from "../../imports/load-staged";
 import { groupRejections, keepRejectedRows, storeRejectedRows } from "../../imports/rejections";
 import { stageFile } from "../../imports/stage-file";
-import { publishSegment } from "../../publishing/publish";
+import { publishLayer } from "../../publishing/publish";
 import { keepNames } from "../names";
 import { acceptedRows, parseRows, surveyNames } from "./parse";
 import { planEventColumns } from "./plan";
@@ -49,7 +49,7 @@ async function warnOfFuture(bench: Workbench): Promise<Notice[]> {
 async function load(
   context: JobContext,
   input: EventImport,
-  version: number,
+  allocation: number,
   batch: Batch,
 ): Promise<EventImportResult> {
   const { stores, signal, progress, jobId, actor } = context;
@@ -58,7 +58,7 @@ async function load(
   const file = await openTableFile(stores, input, { signal, isThorough: true });
   const plan = planEventColumns(file.head.columns, input);
   const timeZone = await requireTimeZone(stores, input.timeZone ?? catalog.workspace.timeZone);
-  const bench = new Workbench(stores, catalog, version, signal, progress);
+  const bench = new Workbench(stores, catalog, allocation, signal, progress);
 
   const reading = notice("import.readingFile");
   const rows = await stageFile(bench, plan, file, (share) => progress(0.3 * share, reading));
@@ -84,7 +84,7 @@ async function load(
   await bench.run(
     sql`INSERT INTO ${warehouse.spread(codes)} SELECT code FROM ${bench.table("users")}`,
   );
-  const segment = await writeUsersOnly(bench, codes);
+  const newLayer = await writeUsersOnly(bench, codes);
 
   const { titleRows } = file.head;
   const duplicates = accepted - events;
@@ -99,9 +99,9 @@ async function load(
   const rejectedKey = rejected > 0 ? await storeRejectedRows(bench, plan) : undefined;
   const source = { type: "file", name: file.upload.fileName };
   progress(0.97, notice("import.publishing"));
-  return publishSegment(
+  return publishLayer(
     context,
-    { segment, replace: false, source },
+    { newLayer, replace: false, source },
     async (transaction, { newUsers }) => {
       if ((await stateOfImports(transaction)) !== earlierImports) throw new Overtaken();
       await batch.commit(transaction);
@@ -143,7 +143,7 @@ export async function importEvents(
   const { stores, signal } = context;
   try {
     return await withBatch(stores, "import", signal, (batch) =>
-      withDraftVersion(stores, "segment", (version) => load(context, input, version, batch)),
+      withAllocation(stores, "segment", (allocation) => load(context, input, allocation, batch)),
     );
   } catch (error) {
     if (error instanceof Overtaken) return await importEvents(context, input);

@@ -2,7 +2,7 @@
 
 import { Workbench } from "../../../engine/layers/workbench";
 import { isCommitted } from "../../../engine/rules/events/sql";
-import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { withAllocation } from "../../../kernel/allocations/draft";
 import { among, raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { notice } from "../../../shared/notices";
 import { Coder } from "../../imports/codes";
@@ -23,8 +23,8 @@ export async function codeUsers(bench: Workbench): Promise<number> {
   const { stores, catalog, signal, progress } = bench;
   const coded = await bench.createTable("users", sql`id String, hash UInt64, code UInt32`, "code");
   // The coder takes a staged table with a row for each user, so that one needs a version of its own.
-  return withDraftVersion(stores, "scratch", async (version) => {
-    const own = new Workbench(stores, catalog, version, signal, progress);
+  return withAllocation(stores, "scratch", async (allocation) => {
+    const own = new Workbench(stores, catalog, allocation, signal, progress);
     const staged = await own.createTable("staged", sql`row UInt32, id String, hash UInt64`, "row");
     await own.createTable("skipped", sql`row UInt32`, "row");
     const { about } = await bench.row<{ about: number }>(

@@ -6,7 +6,7 @@ import { writeUsersOnly } from "../../../engine/layers/users-only";
 import { allOf, Workbench } from "../../../engine/layers/workbench";
 import { isCommitted } from "../../../engine/rules/events/sql";
 import { systemActor } from "../../../kernel/actor/actor";
-import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { withAllocation } from "../../../kernel/allocations/draft";
 import type { Catalog } from "../../../kernel/catalog/catalog";
 import { changeCatalog } from "../../../kernel/catalog/change";
 import type { JobContext } from "../../../kernel/jobs/define";
@@ -14,7 +14,7 @@ import type { Transaction } from "../../../platform/db/types";
 import { insertRows } from "../../../platform/warehouse/insert";
 import { among, array, elementsOf, raw, sql } from "../../../platform/warehouse/sql";
 import { TRACKING_SOURCE } from "../../../shared/tags";
-import { publishSegment } from "../../publishing/publish";
+import { publishLayer } from "../../publishing/publish";
 import { recordAnswers } from "../../withdrawals/standing";
 import { keepNames } from "../names";
 import { recordTracking } from "./delay";
@@ -118,13 +118,13 @@ export async function flush(
       progress() {},
       finish: (work) => db.$transaction(work),
     };
-    await withDraftVersion(stores, "segment", async (version) => {
-      const bench = new Workbench(stores, catalog, version, signal, context.progress);
-      const segment = await (update.targets.length > 0
+    await withAllocation(stores, "segment", async (allocation) => {
+      const bench = new Workbench(stores, catalog, allocation, signal, context.progress);
+      const newLayer = await (update.targets.length > 0
         ? writeUpdate(bench, update)
         : writeUsersOnly(bench, sql`(SELECT arrayJoin(${array("UInt32", update.codes)}) AS code)`));
       const source = { type: TRACKING_SOURCE, name: "identify" };
-      await publishSegment(context, { segment, replace: false, source }, commit);
+      await publishLayer(context, { newLayer, replace: false, source }, commit);
     });
   });
 }

@@ -2,7 +2,7 @@
 import pLimit from "p-limit";
 import { ordinalList, storesCanonical } from "../../../engine/layers/table";
 import type { CatalogIdentifierType, CatalogTag, Layer } from "../../../kernel/catalog/catalog";
-import { fieldColumn, segmentTable } from "../../../platform/warehouse/schema";
+import { fieldColumn, layerTable } from "../../../platform/warehouse/schema";
 import { among, join, type Sql, sql, tuple, unionAll } from "../../../platform/warehouse/sql";
 import type { Warehouse } from "../../../platform/warehouse/warehouse";
 
@@ -23,7 +23,7 @@ interface Cell {
   identifiers: [raw: string, canonical: string][];
 }
 
-const SEGMENTS_PER_STATEMENT = 32;
+const LAYERS_PER_STATEMENT = 32;
 
 export function isIdentifierType(holder: Holder): holder is CatalogIdentifierType {
   return "form" in holder;
@@ -49,17 +49,17 @@ async function readCells(
   const cells = new Map<number, Sql[]>();
   for (const holder of holders) {
     for (const layer of holder.layers) {
-      cells.set(layer.version, [...(cells.get(layer.version) ?? []), cellOf(holder, layer)]);
+      cells.set(layer.allocation, [...(cells.get(layer.allocation) ?? []), cellOf(holder, layer)]);
     }
   }
   const wanted = among("UInt32", codes);
   const selects = [...cells].map(
-    ([version, own]) =>
-      sql`SELECT ${version} AS version, code, cell.1 AS field, cell.2 AS ordinals, cell.3 AS identifiers
-        FROM (SELECT code, arrayJoin([${join(own)}]) AS cell FROM ${segmentTable(version)} WHERE code IN ${wanted})`,
+    ([allocation, own]) =>
+      sql`SELECT ${allocation} AS version, code, cell.1 AS field, cell.2 AS ordinals, cell.3 AS identifiers
+        FROM (SELECT code, arrayJoin([${join(own)}]) AS cell FROM ${layerTable(allocation)} WHERE code IN ${wanted})`,
   );
-  const batches = Array.from({ length: Math.ceil(selects.length / SEGMENTS_PER_STATEMENT) }, () =>
-    selects.splice(0, SEGMENTS_PER_STATEMENT),
+  const batches = Array.from({ length: Math.ceil(selects.length / LAYERS_PER_STATEMENT) }, () =>
+    selects.splice(0, LAYERS_PER_STATEMENT),
   );
   const answers = await pLimit(2).map(batches, (batch) =>
     warehouse.rowsOfEveryShard<Cell>(unionAll(batch)),
@@ -72,8 +72,10 @@ async function nameOrdinals(
   cells: readonly Cell[],
 ): Promise<Map<string, HeldValue>> {
   const addresses = new Map(
-    cells.flatMap(({ version, field, ordinals }) =>
-      ordinals.map((own) => [`${version}.${field}.${own}`, tuple(version, field, own)] as const),
+    cells.flatMap(({ version: allocation, field, ordinals }) =>
+      ordinals.map(
+        (own) => [`${allocation}.${field}.${own}`, tuple(allocation, field, own)] as const,
+      ),
     ),
   );
   if (addresses.size === 0) return new Map();
@@ -91,15 +93,16 @@ export async function readHeldValues(
   const cells = await readCells(warehouse, holders, codes);
   const named = await nameOrdinals(warehouse, cells);
   const held = new Map<string, HeldValue[]>();
-  for (const { version, field, code, ordinals, identifiers } of cells) {
-    const place = `${version}.${field} ${code}`;
+  for (const { version: allocation, field, code, ordinals, identifiers } of cells) {
+    const place = `${allocation}.${field} ${code}`;
     held.set(place, [
       ...(held.get(place) ?? []),
-      ...ordinals.flatMap((ordinal) => named.get(`${version}.${field}.${ordinal}`) ?? []),
+      ...ordinals.flatMap((ordinal) => named.get(`${allocation}.${field}.${ordinal}`) ?? []),
       ...identifiers.map(([label, key]) => ({ number: "0", key, label })),
     ]);
   }
   return ({ layers }, code) =>
-    layers.map(({ version, field }) => held.get(`${version}.${field} ${code}`)).findLast(Boolean) ??
-    [];
+    layers
+      .map(({ allocation, field }) => held.get(`${allocation}.${field} ${code}`))
+      .findLast(Boolean) ?? [];
 }

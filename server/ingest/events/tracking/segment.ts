@@ -4,7 +4,7 @@ import { createAssignments, writeAssignments } from "../../../engine/layers/assi
 import type { Workbench } from "../../../engine/layers/workbench";
 import type { Catalog } from "../../../kernel/catalog/catalog";
 import { insertRows } from "../../../platform/warehouse/insert";
-import type { Segment } from "../../publishing/publish";
+import type { NewLayer } from "../../publishing/publish";
 import { stakesOn } from "../../withdrawals/stakes";
 import type { Answer } from "../../withdrawals/standing";
 import { denies } from "../../withdrawals/values";
@@ -71,7 +71,7 @@ export async function planUpdate(
 export async function writeUpdate(
   bench: Workbench,
   { targets, codes, valuesOf }: Update,
-): Promise<Segment> {
+): Promise<NewLayer> {
   const rows = codes.flatMap((code) => [
     { code, field: 0 },
     ...targets.flatMap((target, index) =>

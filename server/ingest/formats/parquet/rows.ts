@@ -3,7 +3,7 @@ import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { ClickHouseError } from "@clickhouse/client";
 import type { Stores } from "../../../admin/workspace/open-stores";
-import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { withAllocation } from "../../../kernel/allocations/draft";
 import { scratchTable, UNMERGED } from "../../../platform/warehouse/schema";
 import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { CorralError } from "../../../shared/errors";
@@ -79,8 +79,8 @@ class LineReader {
 
   async *read(spelling: Spelling, limit: number, onRead?: OnRead): AsyncIterable<Uint8Array> {
     const lines = new PassThrough().on("error", () => {});
-    const writing = withDraftVersion(this.stores, "scratch", async (version) => {
-      const table = scratchTable(version, "lines");
+    const writing = withAllocation(this.stores, "scratch", async (allocation) => {
+      const table = scratchTable(allocation, "lines");
       const size = await this.load(table, spelling, limit, onRead);
       let sent = 0;
       await this.stores.warehouse.home.read(

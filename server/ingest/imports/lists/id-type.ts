@@ -9,11 +9,11 @@ export async function findListType(
   audience: CatalogAudience | undefined,
 ): Promise<string> {
   if (!audience) return USER_ID_TYPE;
-  const versions = await db.audienceVersion.findMany({
+  const allocations = await db.audienceVersion.findMany({
     where: { audienceId: audience.id, origin: { path: ["type"], equals: "list" } },
     select: { origin: true },
     orderBy: { number: "desc" },
   });
-  const uploads = versions.map(({ origin }) => listOriginSchema.parse(origin));
+  const uploads = allocations.map(({ origin }) => listOriginSchema.parse(origin));
   return (uploads.find(({ mode }) => mode !== "append") ?? uploads.at(-1))?.idType ?? USER_ID_TYPE;
 }

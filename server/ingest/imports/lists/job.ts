@@ -2,7 +2,7 @@ import type { Stores } from "../../../admin/workspace/open-stores";
 import { requireCountry } from "../../../engine/identifiers/phones";
 import { Workbench } from "../../../engine/layers/workbench";
 import type { Actor } from "../../../kernel/actor/actor";
-import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { withAllocation } from "../../../kernel/allocations/draft";
 import type {
   Catalog,
   CatalogAudience,
@@ -82,8 +82,8 @@ async function importList(context: JobContext, input: ListImport): Promise<ListR
   const country = input.country ?? catalog.workspace.defaultCountry;
   const list = await openList(stores, catalog, input);
 
-  return withDraftVersion(stores, "scratch", async (version) => {
-    const bench = new Workbench(stores, catalog, version, signal, progress);
+  return withAllocation(stores, "scratch", async (allocation) => {
+    const bench = new Workbench(stores, catalog, allocation, signal, progress);
     const reading = notice("list.reading");
     const entries = await stageEntries(bench, list, (share) => progress(0.3 * share, reading));
     progress(0.3, notice("list.matching"));

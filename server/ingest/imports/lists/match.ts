@@ -60,7 +60,7 @@ export async function matchEntries(
   type: CatalogIdentifierType | undefined,
   country: CountryCode | undefined,
 ): Promise<Match> {
-  const { stores, catalog, version, options } = bench;
+  const { stores, catalog, allocation, options } = bench;
   const { warehouse } = stores;
   const keys = await bench.createEverywhere("keys", sql`line UInt32, key String`);
   const hits = await bench.createEverywhere("hits", sql`code UInt32, key String`);
@@ -113,10 +113,10 @@ export async function matchEntries(
   }
   await warehouse.runOnEveryShard(
     sql`INSERT INTO bitmaps
-      SELECT ${version}, 0, 0, 0, ${warehouse.buckets.ofCode} AS bucket, groupBitmapState(code)
+      SELECT ${allocation}, 0, 0, 0, ${warehouse.buckets.ofCode} AS bucket, groupBitmapState(code)
       FROM ${hits} GROUP BY bucket`,
     options,
   );
-  const users = await measureSet(warehouse, version, options);
+  const users = await measureSet(warehouse, allocation, options);
   return { users, lines, unreadablePhones: phones.unreadable.count };
 }

@@ -77,19 +77,19 @@ export async function loadCombined(
   }
 
   bench.progress(0.7, notice("compaction.indexing"));
-  const segment = await writeAssignments(
+  const newLayer = await writeAssignments(
     bench,
     tags.map((tag) => ({ ...tag, multiple: false, ...shapes.get(tag.field) })),
   );
   // A new tag with no values has no kind to go by.
-  const blank = segment.tags.filter(
+  const blank = newLayer.tags.filter(
     ({ layout }, index) => layout.users === 0 && plan.tags[index]?.kind === undefined,
   );
   return {
     ...judged,
-    segment: {
-      ...segment,
-      tags: segment.tags.filter((tag) => !blank.includes(tag)),
+    newLayer: {
+      ...newLayer,
+      tags: newLayer.tags.filter((tag) => !blank.includes(tag)),
       reservations: await findReservations(bench, { plan, rows, options }, judged.rejected),
     },
     warnings: [

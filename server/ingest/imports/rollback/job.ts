@@ -53,7 +53,7 @@ async function planRollback(db: Transaction, catalog: Catalog, jobId: string): P
   });
 
   // A compaction gives its layer the position of the newest one that it merged, so only a load goes higher.
-  const later = { retiredAt: null, position: { gt: undo.revision } };
+  const later = { retiredAt: null, revision: { gt: undo.revision } };
   const among = (owners: readonly { id: number }[]): { in: number[] } => ({
     in: owners.map(({ id }) => id),
   });
@@ -80,8 +80,8 @@ async function restoreLayers(transaction: Transaction, { tags, types }: Rollback
     }) => Promise<{ count: number }>,
   ): Promise<void> => {
     await update({ where: { retiredAt: null }, data: { retiredAt: now } });
-    const versionId = { in: layers.map(({ version }) => version) };
-    const { count } = await update({ where: { versionId }, data: { retiredAt: null } });
+    const allocationId = { in: layers.map(({ allocation }) => allocation) };
+    const { count } = await update({ where: { allocationId }, data: { retiredAt: null } });
     if (count !== layers.length) throw new CorralError("rollback.notLast", { days: UNDO_DAYS });
   };
   for (const { id, tag, layers, loaded } of tags) {
@@ -108,14 +108,14 @@ async function prepare(
   db: Transaction,
   catalog: Catalog,
   importJobId: string,
-): Promise<{ rollback: Rollback; usersStay: boolean; basis: string }> {
+): Promise<{ rollback: Rollback; usersStay: boolean; stamp: string }> {
   const rollback = await planRollback(db, catalog, importJobId);
   const { undo } = rollback;
   const usersStay = undo.newUsers > 0 && (await mayHoldNewUsers(db, catalog, undo));
   return {
     rollback,
     usersStay,
-    basis: JSON.stringify([usersStay, [...catalog.workspace.consent]]),
+    stamp: JSON.stringify([usersStay, [...catalog.workspace.consent]]),
   };
 }
 
@@ -141,8 +141,8 @@ async function rollBack(
 
   return finishByChangingCatalog(lockingJobs(context), async (transaction) => {
     const catalog = await loadCatalogFor(actor, transaction);
-    const { rollback, usersStay, basis } = await prepare(transaction, catalog, importJobId);
-    if (basis !== planned.basis) throw new ChangedMeanwhile();
+    const { rollback, usersStay, stamp } = await prepare(transaction, catalog, importJobId);
+    if (stamp !== planned.stamp) throw new ChangedMeanwhile();
     const { undo, tags, types } = rollback;
     const { newUsers } = undo;
 

@@ -1,6 +1,6 @@
 // What becomes of the users that the import added.
 
-import { retireVersion } from "../../../kernel/allocations/draft";
+import { retireAllocation } from "../../../kernel/allocations/draft";
 import type { Catalog } from "../../../kernel/catalog/catalog";
 import type { JobContext } from "../../../kernel/jobs/define";
 import { toJson } from "../../../platform/db/json";
@@ -13,8 +13,8 @@ export async function mayHoldNewUsers(
   { workspace }: Catalog,
   undo: Undo,
 ): Promise<boolean> {
-  if (workspace.everyone.version !== undo.everyone) return true;
-  const stored = await transaction.version.count({
+  if (workspace.everyone.allocation !== undo.everyone) return true;
+  const stored = await transaction.allocation.count({
     where: {
       id: { gt: undo.everyone },
       publishedAt: { not: null },
@@ -22,7 +22,7 @@ export async function mayHoldNewUsers(
       purpose: { notIn: ["scratch", "segment", "copy", "metric"] },
     },
   });
-  const loaded = { position: { gt: undo.revision } };
+  const loaded = { revision: { gt: undo.revision } };
   const layers =
     (await transaction.tagLayer.count({ where: loaded })) +
     (await transaction.identifierLayer.count({ where: loaded }));
@@ -37,11 +37,15 @@ export async function restoreEveryone(
   transaction: Transaction,
   { before, everyone }: Undo,
 ): Promise<void> {
-  const { version, users } = before.everyone;
-  await transaction.version.updateMany({ where: { id: version }, data: { keepUntil: null } });
-  await retireVersion(transaction, everyone);
+  const { allocation, users } = before.everyone;
+  await transaction.allocation.updateMany({ where: { id: allocation }, data: { keepUntil: null } });
+  await retireAllocation(transaction, everyone);
   await transaction.workspace.updateMany({
-    data: { everyoneVersion: version || null, everyoneCount: users, rollbacks: { increment: 1 } },
+    data: {
+      everyoneAllocation: allocation || null,
+      everyoneCount: users,
+      rollbacks: { increment: 1 },
+    },
   });
 }
 

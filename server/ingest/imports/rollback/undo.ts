@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { holdErased } from "../../../engine/rules/layers";
 import type { Catalog, CatalogTag, Layer } from "../../../kernel/catalog/catalog";
+import { layerJson, storedSetJson } from "../../../kernel/catalog/json";
 import { loadCatalog } from "../../../kernel/catalog/load";
 import type { JobContext } from "../../../kernel/jobs/define";
 import type { Transaction } from "../../../platform/db/types";
@@ -11,7 +12,7 @@ export const UNDO_DAYS = 7;
 
 const ownerSchema = z.object({
   id: z.int(),
-  layers: z.array(z.object({ version: z.int(), field: z.int() })),
+  layers: z.array(layerJson),
 });
 
 /** What publishing changes in a tag's row. */
@@ -27,7 +28,7 @@ const loadedSchema = tagSchema.pick({
 });
 
 const beforeSchema = z.object({
-  everyone: z.object({ version: z.int(), users: z.int() }),
+  everyone: storedSetJson,
   /** `loaded` is null for a tag that the import created. */
   tags: z.array(ownerSchema.extend({ loaded: loadedSchema.nullable() })),
   identifierTypes: z.array(ownerSchema),
@@ -66,8 +67,8 @@ export async function readUndo(db: Transaction, now = new Date()): Promise<Undo 
 }
 
 export interface Held {
-  readonly versions: number[];
-  hasLayer(version: number, field: number): boolean;
+  readonly allocations: number[];
+  hasLayer(allocation: number, field: number): boolean;
 }
 
 /** What the collector must spare. */
@@ -77,18 +78,18 @@ export async function findHeld(db: Transaction, now: Date): Promise<Held> {
   const layers = before
     ? [...before.tags, ...before.identifierTypes].flatMap((owner) => owner.layers)
     : [];
-  const keys = new Set(layers.map(({ version, field }) => `${version} ${field}`));
+  const keys = new Set(layers.map(({ allocation, field }) => `${allocation} ${field}`));
   return {
-    versions: before
-      ? [before.everyone.version, ...new Set(layers.map(({ version }) => version))]
+    allocations: before
+      ? [before.everyone.allocation, ...new Set(layers.map(({ allocation }) => allocation))]
       : [],
-    hasLayer: (version, field) => keys.has(`${version} ${field}`),
+    hasLayer: (allocation, field) => keys.has(`${allocation} ${field}`),
   };
 }
 
-function describeBefore(earlier: Catalog, later: Catalog): Before {
+function describeBefore(earlier: Catalog, later: Catalog): z.input<typeof beforeSchema> {
   const newest = (owner: { layers: readonly Layer[] } | undefined): number | undefined =>
-    owner?.layers.at(-1)?.version;
+    owner?.layers.at(-1)?.allocation;
   const changed = <Owner extends { id: number; layers: readonly Layer[] }>(
     was: readonly Owner[],
     is: readonly Owner[],
@@ -100,10 +101,10 @@ function describeBefore(earlier: Catalog, later: Catalog): Before {
   };
   const tags = changed<CatalogTag>(earlier.tags, later.tags);
   const identifierTypes = changed(earlier.identifierTypes, later.identifierTypes);
-  return beforeSchema.parse({
+  return beforeSchema.encode({
     everyone: earlier.workspace.everyone,
-    tags: tags.map((tag) => ({ ...tag, loaded: tag.was ?? null })),
-    identifierTypes,
+    tags: tags.map(({ id, layers, was }) => ({ id, layers: [...layers], loaded: was ?? null })),
+    identifierTypes: identifierTypes.map(({ id, layers }) => ({ id, layers: [...layers] })),
     holdsErased: [...tags, ...identifierTypes].some(({ layers }) => holdErased(layers)),
   });
 }
@@ -125,7 +126,15 @@ export function remembering(context: JobContext): JobContext {
       const newUsers = everyone.users - earlier.workspace.everyone.users;
       await transaction.importUndo.deleteMany();
       await transaction.importUndo.create({
-        data: { jobId, fileName, newUsers, revision, erasures, everyone: everyone.version, before },
+        data: {
+          jobId,
+          fileName,
+          newUsers,
+          revision,
+          erasures,
+          everyone: everyone.allocation,
+          before,
+        },
       });
       return result;
     });

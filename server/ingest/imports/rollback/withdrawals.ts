@@ -8,7 +8,7 @@ import type { Workbench } from "../../../engine/layers/workbench";
 import { throughLayers, touchedBy, withAnyValue } from "../../../engine/rules/layers";
 import { isMember } from "../../../engine/rules/membership";
 import { SetBuilder, type SetNode } from "../../../engine/rules/sets";
-import { keepVersion } from "../../../kernel/allocations/draft";
+import { keepAllocation } from "../../../kernel/allocations/draft";
 import type { Catalog, CatalogTag, TagLayer } from "../../../kernel/catalog/catalog";
 import { layerLayoutSchema } from "../../../kernel/catalog/layout";
 import type { Transaction } from "../../../platform/db/types";
@@ -27,14 +27,14 @@ type Restored = Before["tags"][number] & { tag: CatalogTag };
 
 async function readLayers(db: Transaction, { id, layers }: Restored): Promise<TagLayer[]> {
   const rows = await db.tagLayer.findMany({
-    where: { tagId: id, versionId: { in: layers.map(({ version }) => version) } },
-    include: { version: true },
-    orderBy: { position: "asc" },
+    where: { tagId: id, allocationId: { in: layers.map(({ allocation }) => allocation) } },
+    include: { allocation: true },
+    orderBy: { revision: "asc" },
   });
-  return rows.map(({ version, field, layout }) => ({
-    version: version.id,
+  return rows.map(({ allocation, field, layout }) => ({
+    allocation: allocation.id,
     field,
-    touched: Number(version.users),
+    touched: Number(allocation.users),
     layout: layerLayoutSchema.parse(layout),
   }));
 }
@@ -47,7 +47,7 @@ function concernedBy(
 ): SetNode {
   const onlyIn = (layers: readonly TagLayer[], others: readonly TagLayer[]): SetNode[] =>
     layers
-      .filter(({ version }) => !others.some((other) => other.version === version))
+      .filter(({ allocation }) => !others.some((other) => other.allocation === allocation))
       .map((layer) => touchedBy(sets, layer));
   return sets.merge([...onlyIn(now, then), ...onlyIn(then, now)]);
 }
@@ -109,19 +109,19 @@ export async function keepWithdrawals(
   const valueCounts = await writeTotals(
     warehouse,
     everyone,
-    amendment.version,
+    amendment.allocation,
     stacks,
     bench.options,
   );
   return {
     users: amendment.users,
-    async commit(transaction, { workspace: { revision: position, erasures } }) {
-      const versionId = amendment.version;
-      await keepVersion(transaction, versionId, amendment.users, erasures);
+    async commit(transaction, { workspace: { revision, erasures } }) {
+      const allocationId = amendment.allocation;
+      await keepAllocation(transaction, allocationId, amendment.users, erasures);
       for (const [index, { id, field, multiple }] of tags.entries()) {
         const layout = amendment.tags[index]?.layout ?? {};
         await transaction.tagLayer.create({
-          data: { tagId: id, versionId, field, position, layout },
+          data: { tagId: id, allocationId, field, revision, layout },
         });
         const data = { multiple, users: holders[index], valueCount: valueCounts[index] };
         await transaction.tag.update({ where: { id }, data });

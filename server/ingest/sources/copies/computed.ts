@@ -1,5 +1,5 @@
 import type { Stores } from "../../../admin/workspace/open-stores";
-import { type Approved, approve, typedText } from "../../../engine/user-sql/restricted";
+import { type Approved, approve, userSql } from "../../../engine/user-sql/restricted";
 import { selectTyped } from "../../../platform/warehouse/copy-table";
 import type { Attachment } from "../../../platform/warehouse/form";
 import { join, raw, sql } from "../../../platform/warehouse/sql";
@@ -26,7 +26,7 @@ export class Computer {
     if (origin.computed.length === 0) return new Computer(origin, undefined, []);
     const { timeZone } = (await stores.catalog.read()).workspace;
     const expressions = origin.computed.map(
-      ({ expression }, at) => sql`(${typedText(expression)}) AS ${raw(`_computed${at}`)}`,
+      ({ expression }, at) => sql`(${userSql(expression)}) AS ${raw(`_computed${at}`)}`,
     );
     const statement = await approve(
       stores.warehouse,

@@ -36,8 +36,8 @@ export class MisshapenRows {
   /** As a copy with the columns of `like`, which goes when the load ends. Nothing if there are none. */
   async store({ stores, signal }: JobContext, like: Copy, draft: Draft): Promise<Copy | undefined> {
     if (this.rows.size === 0) return undefined;
-    const version = await draft("copy");
-    const copy = { ...like, version, received: 0, published: 0, voided: [], rows: 0 };
+    const allocation = await draft("copy");
+    const copy = { ...like, version: allocation, received: 0, published: 0, voided: [], rows: 0 };
     await createCopyTable(stores.warehouse.home, copy, { signal });
     const writer = await CopyWriter.open(stores, this.definition, copy, 1, signal);
     await writer.add([...this.rows].map(([key, cells]) => ({ key, cells })));

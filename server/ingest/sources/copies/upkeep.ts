@@ -31,11 +31,11 @@ export function needsCompaction({ rows, firstRows, voided, received, published }
 export async function compactCopy(
   { db, warehouse }: Stores,
   copy: Copy,
-  version: number,
+  allocation: number,
   signal: AbortSignal,
 ): Promise<Copy> {
   const { home } = warehouse;
-  const compacted = { ...copy, version, voided: [] };
+  const compacted = { ...copy, version: allocation, voided: [] };
   const isErased = (await testOfErasure(db))?.(raw("user")) ?? sql`false`;
   await createCopyTable(home, compacted, { signal });
   await home.run(

@@ -2,7 +2,7 @@
 
 import type { Stores } from "../../../admin/workspace/open-stores";
 import { Workbench } from "../../../engine/layers/workbench";
-import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { withAllocation } from "../../../kernel/allocations/draft";
 import { tidyLooseFiles } from "../../../kernel/uploads/loose";
 import { discardUploads } from "../../../kernel/uploads/retention";
 import { storeUpload } from "../../../kernel/uploads/uploads";
@@ -91,8 +91,8 @@ export async function readUploadedRows(
       cell !== null && columns[at]?.type === "list" ? listCell(cell.split(LIST_SEPARATOR)) : cell,
     );
 
-  return withDraftVersion(stores, "scratch", async (version) => {
-    const bench = new Workbench(stores, await stores.catalog.read(), version, signal, () => {});
+  return withAllocation(stores, "scratch", async (allocation) => {
+    const bench = new Workbench(stores, await stores.catalog.read(), allocation, signal, () => {});
     const plan = { names, idIndex: undefined, tags: [], identifiers: [], warnings: [] };
     let misshapen = await stageFile(bench, plan, file, () => {});
     await stores.warehouse.home.read(

@@ -167,11 +167,11 @@ export class Inbox {
   constructor(
     private readonly warehouse: Warehouse,
     sourceId: string,
-    version: number,
+    allocation: number,
     private readonly topic: string,
   ) {
-    this.name = `source${prefixOf(sourceId)}${version}`;
-    this.table = raw(`inbox_${version}`);
+    this.name = `source${prefixOf(sourceId)}${allocation}`;
+    this.table = raw(`inbox_${allocation}`);
   }
 
   async open(access: Access<"kafka">): Promise<void> {

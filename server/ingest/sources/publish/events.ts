@@ -5,7 +5,7 @@ import type { Stores } from "../../../admin/workspace/open-stores";
 import { type Batch, hideBatch, withBatch } from "../../../engine/event-store/batches";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
 import { Workbench } from "../../../engine/layers/workbench";
-import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { withAllocation } from "../../../kernel/allocations/draft";
 import { finishByChangingCatalog } from "../../../kernel/catalog/change";
 import type { JobContext } from "../../../kernel/jobs/define";
 import type { Transaction } from "../../../platform/db/types";
@@ -22,7 +22,7 @@ import { keepNames } from "../../events/names";
 import { describeRejections } from "../../imports/load-staged";
 import { groupRejections } from "../../imports/rejections";
 import { createStagedTable, insertStaged } from "../../imports/staged";
-import { publishSegment } from "../../publishing/publish";
+import { publishLayer } from "../../publishing/publish";
 import {
   conventionsOf,
   NOTHING,
@@ -149,11 +149,11 @@ async function write(
   await bench.run(
     sql`INSERT INTO ${stores.warehouse.spread(codes)} SELECT code FROM ${bench.table("users")}`,
   );
-  const segment = await writeUsersOnly(bench, codes);
+  const newLayer = await writeUsersOnly(bench, codes);
   progress(0.97, notice("import.publishing"));
-  return publishSegment(
+  return publishLayer(
     context,
-    { segment, replace: false, source: tagSourceOf(update), isContinuous },
+    { newLayer, replace: false, source: tagSourceOf(update), isContinuous },
     async (transaction, { newUsers }) => {
       await commit(transaction);
       return { ...result, users, newUsers };
@@ -168,8 +168,14 @@ export function publishEvents(
 ): Promise<Result> {
   const { stores, signal, progress } = context;
   return withBatch(stores, "import", signal, (batch) =>
-    withDraftVersion(stores, "segment", async (version) => {
-      const bench = new Workbench(stores, await stores.catalog.read(), version, signal, progress);
+    withAllocation(stores, "segment", async (allocation) => {
+      const bench = new Workbench(
+        stores,
+        await stores.catalog.read(),
+        allocation,
+        signal,
+        progress,
+      );
       return write(context, bench, batch, update, mapping);
     }),
   );

@@ -2,7 +2,7 @@
 // The exception is a user whose row is rejected, who keeps what they had.
 
 import { Workbench } from "../../../engine/layers/workbench";
-import { withDraftVersion } from "../../../kernel/allocations/draft";
+import { withAllocation } from "../../../kernel/allocations/draft";
 import type { JobContext } from "../../../kernel/jobs/define";
 import {
   type Copy,
@@ -20,7 +20,7 @@ import type { TagKind } from "../../../shared/tags";
 import { describeColumn } from "../../connectors/column-types";
 import { WarehouseTable } from "../../connectors/warehouse-table";
 import { keepRejectedRows } from "../../imports/rejections";
-import { publishSegment } from "../../publishing/publish";
+import { publishLayer } from "../../publishing/publish";
 import type { Outcome } from "../../source-records/record";
 import { isInParts, PART_OF_KEY } from "../copies/parts";
 import { isKeyedByUser } from "../copies/writer";
@@ -156,13 +156,13 @@ export function publishUsers(
 ): Promise<Result | undefined> {
   const { stores, signal, progress, jobId } = context;
   const { source, isWhole, isContinuous } = update;
-  return withDraftVersion(stores, "segment", async (version) => {
-    const bench = new Workbench(stores, await stores.catalog.read(), version, signal, progress);
+  return withAllocation(stores, "segment", async (allocation) => {
+    const bench = new Workbench(stores, await stores.catalog.read(), allocation, signal, progress);
     const opened = await openConcerned(bench, update, mapping);
     if (!opened) return undefined;
 
     const replace = isWhole && mapping.replace;
-    const { knownKeys, segment, rejectedFile, ...loaded } = await loadTable(
+    const { knownKeys, newLayer, rejectedFile, ...loaded } = await loadTable(
       bench,
       source,
       opened.table,
@@ -171,9 +171,9 @@ export function publishUsers(
     );
     const { rejected, warnings } = withoutMisshapen(loaded);
     progress(0.97, notice("import.publishing"));
-    return publishSegment(
+    return publishLayer(
       context,
-      { segment, replace, source: tagSourceOf(update), isContinuous },
+      { newLayer, replace, source: tagSourceOf(update), isContinuous },
       async (transaction, published, doubts) => {
         if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
         const outcome = { rejected, warnings: [...doubts, ...warnings] };
@@ -182,7 +182,7 @@ export function publishUsers(
           ...NOTHING,
           ...published,
           rows: loaded.rows,
-          users: segment.users,
+          users: newLayer.users,
           ...outcome,
         };
       },

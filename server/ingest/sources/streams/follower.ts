@@ -2,7 +2,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Stores } from "../../../admin/workspace/open-stores";
 import { systemActor } from "../../../kernel/actor/actor";
-import { keepVersion, retireVersion, withDraftVersion } from "../../../kernel/allocations/draft";
+import {
+  keepAllocation,
+  retireAllocation,
+  withAllocation,
+} from "../../../kernel/allocations/draft";
 import { changeCatalog } from "../../../kernel/catalog/change";
 import type { JobContext } from "../../../kernel/jobs/define";
 import type { Prisma, Source as SourceRow } from "../../../platform/db/generated/client";
@@ -176,15 +180,15 @@ export class Follower {
 
   private compact(): Promise<void> {
     const { stores, writer, signal } = this;
-    return withDraftVersion(stores, "copy", async (version) => {
+    return withAllocation(stores, "copy", async (allocation) => {
       const { erasures } = await stores.db.workspace.findFirstOrThrow();
-      const copy = await compactCopy(stores, writer.copy, version, signal);
+      const copy = await compactCopy(stores, writer.copy, allocation, signal);
       const isKept = await changeCatalog(stores, async (transaction) => {
         // A purge may have passed over the old table while the erased were copied from it.
         if ((await transaction.workspace.count({ where: { erasures } })) === 0) return false;
         await this.update(transaction, { copy });
-        await keepVersion(transaction, version, 0);
-        await retireVersion(transaction, writer.copy.version);
+        await keepAllocation(transaction, allocation, 0);
+        await retireAllocation(transaction, writer.copy.version);
         return true;
       });
       if (isKept) writer.copy = copy;

@@ -23,18 +23,18 @@ const RENEWAL_MS = 3000;
 const RETRY_MS = 15_000;
 
 const WITH_OWNERS = { metric: true, connection: true } as const;
-type Copy = Prisma.RedisCopyGetPayload<{ include: typeof WITH_OWNERS }>;
+type RedisCopy = Prisma.RedisCopyGetPayload<{ include: typeof WITH_OWNERS }>;
 
 /** Names what Redis should hold. Null while there is nothing to write, and nothing of an earlier metric to remove. */
-function wantedStamp({ metric, connection, stamp }: Copy, erasures: number): string | null {
+function wantedStamp({ metric, connection, stamp }: RedisCopy, erasures: number): string | null {
   if (!metric) return "removed";
-  const version = resultOf(metric)?.version;
+  const allocation = resultOf(metric)?.version;
   const erased = definitionOf(metric).perUser ? erasures : 0;
-  if (version === undefined) return stamp === null ? null : "empty";
-  return [version, erased, connection.updatedAt.getTime()].join(".");
+  if (allocation === undefined) return stamp === null ? null : "empty";
+  return [allocation, erased, connection.updatedAt.getTime()].join(".");
 }
 
-export async function listStaleCopies({ db, catalog }: Stores): Promise<Copy[]> {
+export async function listStaleRedisCopies({ db, catalog }: Stores): Promise<RedisCopy[]> {
   const copies = await db.redisCopy.findMany({ include: WITH_OWNERS });
   if (copies.length === 0) return [];
   const { erasures } = (await catalog.read()).workspace;
@@ -48,7 +48,7 @@ async function* parsed(lines: AsyncIterable<string>): AsyncIterable<CopiedRow> {
 /** `keepLease` throws if another writer has taken over. */
 async function write(
   stores: Stores,
-  { metric, connectionId, prefix, writer }: Copy,
+  { metric, connectionId, prefix, writer }: RedisCopy,
   signal: AbortSignal,
   keepLease: (isLast?: boolean) => Promise<void>,
 ): Promise<void> {
@@ -75,7 +75,7 @@ async function write(
 }
 
 /** Returns false if another writer has it, or it is too soon after a failure and nobody `insists`. */
-export async function syncCopy(
+export async function syncRedisCopy(
   stores: Stores,
   id: string,
   stopping: AbortSignal,
@@ -111,12 +111,12 @@ export async function syncCopy(
     timer.refresh();
     if (!isLast && Date.now() < renewedAt + RENEWAL_MS) return;
     renewedAt = Date.now();
-    const data = { leaseUntil: after(LEASE_MS), version: result?.version };
+    const data = { leaseUntil: after(LEASE_MS), allocation: result?.version };
     if ((await redisCopy.updateMany({ where: own, data })).count === 0)
       throw new CorralError("job.interrupted");
   }
 
-  const released = { writer: null, version: null, leaseUntil: null };
+  const released = { writer: null, allocation: null, leaseUntil: null };
   try {
     await keepLease();
     await write(stores, copy, AbortSignal.any([stopping, stall.signal]), keepLease);
@@ -143,9 +143,9 @@ export async function syncCopy(
 export function startRedisCopier(stores: Stores): Poller {
   const running = new Map<string, Promise<unknown>>();
   const poller = startPolling(1000, "Redis copies were not looked at", async (signal) => {
-    for (const { id, isHeld, leaseUntil } of await listStaleCopies(stores)) {
+    for (const { id, isHeld, leaseUntil } of await listStaleRedisCopies(stores)) {
       if (isHeld || running.has(id) || (leaseUntil && leaseUntil > new Date())) continue;
-      const syncing = syncCopy(stores, id, signal)
+      const syncing = syncRedisCopy(stores, id, signal)
         .catch((error: unknown) => log.warn({ err: error }, "A Redis copy was not updated"))
         .finally(() => running.delete(id));
       running.set(id, syncing);

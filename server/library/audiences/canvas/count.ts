@@ -1,5 +1,5 @@
 import type { Stores } from "../../../admin/workspace/open-stores";
-import { estimateNodes } from "../../../engine/counts/estimate";
+import { countRules } from "../../../engine/counts/estimate";
 import type { Catalog } from "../../../kernel/catalog/catalog";
 import type { DataState, GraphCounts } from "../../../shared/canvas";
 import { RESULT_ID } from "../../../shared/graph/drawing";
@@ -49,7 +49,7 @@ export async function countGraph(
   const state = stateOf(catalog);
   const reading = checkGraph(catalog, query);
   const roots = chooseRoots(reading);
-  const { nodes, everyone, warnings } = await estimateNodes(
+  const { nodes, everyone, warnings } = await countRules(
     stores,
     roots.length > 0 ? roots : [{ type: "all" }],
     signal,

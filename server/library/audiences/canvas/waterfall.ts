@@ -1,5 +1,5 @@
 import type { Stores } from "../../../admin/workspace/open-stores";
-import { estimateNodes } from "../../../engine/counts/estimate";
+import { countRules } from "../../../engine/counts/estimate";
 import type { Waterfall } from "../../../shared/canvas";
 import { RESULT_ID } from "../../../shared/graph/drawing";
 import { requireRule } from "../../../shared/graph/to-rule";
@@ -41,7 +41,7 @@ async function countSteps(
   signal: AbortSignal | undefined,
 ): Promise<Waterfall> {
   const roots = groups.map((_, step) => applied(groups.slice(0, step + 1).flat()));
-  const { counts, everyone } = await estimateNodes(stores, roots, signal);
+  const { counts, everyone } = await countRules(stores, roots, signal);
   return {
     everyone,
     steps: groups.map((group, step) => ({
@@ -62,7 +62,7 @@ async function findEmptying(
   let [low, high] = [from, filters.length - 1];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    const { counts } = await estimateNodes(stores, [applied(filters.slice(0, middle + 1))], signal);
+    const { counts } = await countRules(stores, [applied(filters.slice(0, middle + 1))], signal);
     if (counts[0] === 0) high = middle;
     else low = middle + 1;
   }

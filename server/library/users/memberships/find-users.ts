@@ -50,7 +50,7 @@ function layerSource(
   const whole = { ...type, layers: [{ ...layer, holdsErased: false }] };
   const rows = selectIdentifiers(whole, sets, sets.everyone, warehouse.buckets);
   return {
-    key: `layer ${layer.version}.${layer.field}`,
+    key: `layer ${layer.allocation}.${layer.field}`,
     select: sql`SELECT if(canonical = '', received, canonical) AS text, code FROM (${rows})`,
     shown: sets.except(sets.everyone, overriddenIn(sets, type.layers, layer)),
     type,

@@ -1,9 +1,9 @@
 import { Command } from "commander";
-import type { Estimate } from "../../../shared/estimates";
+import type { RuleCount } from "../../../shared/estimates";
 import { openSession, RULE_HELP, readRule } from "../session";
 import { formatCount, table } from "../terminal";
 
-function describe({ count, nodes }: Estimate): string[] {
+function describe({ count, nodes }: RuleCount): string[] {
   const named = Object.entries(nodes);
   const byNode = table(named, [
     { heading: "NODE", cell: ([id]) => id },
@@ -19,6 +19,6 @@ export const estimateCommand: Command = new Command("estimate")
   .action(async (argument: string, _options, command: Command) => {
     const rule = await readRule(argument);
     const { api, report } = openSession(command);
-    const estimate = await api.post<Estimate>("/estimate", { rule });
+    const estimate = await api.post<RuleCount>("/estimate", { rule });
     report(estimate, () => describe(estimate));
   });
