@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { Api } from "../server/main/cli/api";
 import { uploadFile } from "../server/main/cli/transfer";
 import { packageRoot } from "../server/platform/config/package-root";
-import type { RuleCount } from "../server/shared/estimates";
+import type { RuleCount } from "../server/shared/counts";
 import type { ImportResult } from "../server/shared/imports";
 import type { Job } from "../server/shared/jobs";
 import type { RuleNode } from "../server/shared/rule";

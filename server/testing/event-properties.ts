@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startErasure } from "../admin/privacy/erasure/job";
 import type { Stores } from "../admin/workspace/open-stores";
 import { editWorkspace } from "../admin/workspace/settings";
-import { countRule } from "../engine/counts/estimate";
+import { countRule } from "../engine/counts/count-rules";
 import { startCompaction } from "../engine/layers/compaction/job";
 import { flush } from "../ingest/events/tracking/flush";
 import { readMessage } from "../ingest/events/tracking/messages";

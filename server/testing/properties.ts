@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { startErasure } from "../admin/privacy/erasure/job";
 import type { Stores } from "../admin/workspace/open-stores";
 import { editWorkspace } from "../admin/workspace/settings";
-import { countRule } from "../engine/counts/estimate";
+import { countRule } from "../engine/counts/count-rules";
 import { countInEngine } from "../engine/counts/evaluate";
 import { planRules } from "../engine/counts/plan";
 import { startCompaction } from "../engine/layers/compaction/job";

@@ -1,7 +1,7 @@
 import { TupleParam } from "@clickhouse/client";
 import type { Stores } from "../../admin/workspace/open-stores";
 import { render } from "../../platform/warehouse/sql";
-import type { Explanation } from "../../shared/estimates";
+import type { Explanation } from "../../shared/counts";
 import type { RuleContent } from "../../shared/rule";
 import { compileCounts } from "../rules/compile";
 import { nodesById } from "../rules/ids";

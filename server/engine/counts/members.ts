@@ -1,6 +1,6 @@
 import type { Stores } from "../../admin/workspace/open-stores";
 import { among, sql } from "../../platform/warehouse/sql";
-import type { Reach } from "../../shared/estimates";
+import type { Reach } from "../../shared/counts";
 import type { RuleContent } from "../../shared/rule";
 import { holdersOf } from "../identifiers/select";
 import { compileMembers } from "../rules/compile";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { explanationSchema, reachSchema, ruleCountSchema } from "../../shared/estimates";
+import { explanationSchema, reachSchema, ruleCountSchema } from "../../shared/counts";
 import { ruleInputSchema } from "../rules/parse";
-import { countRule } from "./estimate";
+import { countRule } from "./count-rules";
 import { explainRule } from "./explain";
 import { measureReach, sampleMembers } from "./members";
 

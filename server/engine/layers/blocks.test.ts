@@ -10,7 +10,7 @@ import { blocksTable } from "../../platform/warehouse/schema";
 import { sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import { importCsv, openTestStores, resultOf } from "../../testing/stores";
-import { countRule } from "../counts/estimate";
+import { countRule } from "../counts/count-rules";
 
 const dayOf = (offset) => new Date(Date.UTC(2024, 0, 1 + offset)).toISOString().slice(0, 10);
 const upTo = (length) => Array.from({ length }, (_, index) => index);

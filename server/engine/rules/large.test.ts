@@ -5,7 +5,7 @@ import { among, sql, tuple } from "../../platform/warehouse/sql";
 import { RULE_LIMITS } from "../../shared/rule";
 import { packageLines } from "../../testing/packages";
 import { importCsv, openTestStores } from "../../testing/stores";
-import { countRule } from "../counts/estimate";
+import { countRule } from "../counts/count-rules";
 import { explainRule } from "../counts/explain";
 import { parseRule } from "./parse";
 

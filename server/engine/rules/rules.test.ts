@@ -7,7 +7,7 @@ import { raw, sql } from "../../platform/warehouse/sql";
 import { RULE_LIMITS, ruleContentSchema } from "../../shared/rule";
 import { foldName } from "../../shared/text";
 import { importCsv, openTestStores } from "../../testing/stores";
-import { countRule } from "../counts/estimate";
+import { countRule } from "../counts/count-rules";
 import { explainRule } from "../counts/explain";
 import { parseRule } from "./parse";
 

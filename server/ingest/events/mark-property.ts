@@ -8,7 +8,7 @@ import { toJson } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
 import type { PropertyMarking } from "../../shared/events";
 import { foldName } from "../../shared/text";
-import { requireEvent } from "./catalogue";
+import { requireEvent } from "./list";
 
 /** Says whether a property is personal, whatever its values look like. */
 export async function markProperty(

@@ -17,9 +17,9 @@ import {
   userEventsSchema,
 } from "../../shared/events";
 import { startedJobSchema } from "../../shared/jobs";
-import { listEventNames, listEvents, readProperties, suggestValues } from "./catalogue";
 import { listEventImports, removeEventImport } from "./import/history";
 import { startEventImport } from "./import/job";
+import { listEventNames, listEvents, readProperties, suggestValues } from "./list";
 import { listLookups, suggestLookupValues } from "./lookups";
 import { markProperty } from "./mark-property";
 import { listDiscards } from "./tracking/discards";

@@ -1,5 +1,5 @@
 import { sumOf } from "../../engine/rules/events/sql";
-import { suggestValues } from "../../ingest/events/catalogue";
+import { suggestValues } from "../../ingest/events/list";
 import { raw, type Sql, sql } from "../../platform/warehouse/sql";
 import type { Figures } from "../../shared/analyses";
 import { foldName } from "../../shared/text";

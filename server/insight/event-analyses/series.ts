@@ -27,7 +27,7 @@ import {
 import { CorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
 import type { RuleNode, Step } from "../../shared/rule";
-import { breakdownRowOf, listBreakdownRows } from "../lift/segments";
+import { breakdownRowOf, listBreakdownRows } from "../lift/breakdown";
 
 /** Per-user work is done for this many codes at a time, which bounds its memory. */
 const CODES_PER_STATEMENT = 2 ** 20;

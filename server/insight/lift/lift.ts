@@ -6,10 +6,10 @@ import { showValue } from "../../library/personal/tags";
 import { CorralError } from "../../shared/errors";
 import type { Comparison, Lift, LiftQuery } from "../../shared/lift";
 import { type Notice, notice } from "../../shared/notices";
+import { listBreakdownRows, MOST_BREAKDOWN_ROWS } from "./breakdown";
 import { planEventOutcome } from "./event-outcome";
 import { findGroups, type Group, warnOfDesign } from "./groups";
 import { type Counting, count, countConversions, requireNumberTag, sumNumbers } from "./outcomes";
-import { listBreakdownRows, MOST_BREAKDOWN_ROWS } from "./segments";
 import { compareWaves, type Sample, withAdjustedP } from "./statistics";
 import { planWaves } from "./waves";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startSampleLoad } from "../../admin/sample/job";
-import { countRule } from "../../engine/counts/estimate";
+import { countRule } from "../../engine/counts/count-rules";
 import { systemActor } from "../../kernel/actor/actor";
 import { saveAudience } from "../../library/audiences/save";
 import { openTestStores, resultOf } from "../../testing/stores";

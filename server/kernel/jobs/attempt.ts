@@ -1,4 +1,4 @@
-import { jobSeconds } from "../../admin/operations/metrics";
+import { jobSeconds } from "../../admin/operations/monitoring";
 import type { Stores } from "../../admin/workspace/open-stores";
 import { log } from "../../platform/config/log";
 import type { Prisma } from "../../platform/db/generated/client";

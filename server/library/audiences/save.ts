@@ -1,6 +1,6 @@
 import type { Stores } from "../../admin/workspace/open-stores";
 import { countSets } from "../../engine/counts/count";
-import { countRule } from "../../engine/counts/estimate";
+import { countRule } from "../../engine/counts/count-rules";
 import { checkRule } from "../../engine/rules/check";
 import { SetBuilder } from "../../engine/rules/sets";
 import type { Actor } from "../../kernel/actor/actor";

@@ -1,4 +1,4 @@
-import { startLedgerKeeper } from "../../admin/privacy/ledger/copies";
+import { startLedgerKeeper } from "../../admin/privacy/ledger/keeper";
 import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
 import { startDueRuns } from "../../admin/scheduler/schedules/tick";
 import { advanceTasks } from "../../admin/scheduler/tick";

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { requestSeconds } from "../../admin/operations/metrics";
+import { requestSeconds } from "../../admin/operations/monitoring";
 import { log } from "../../platform/config/log";
 
 /** Paths hold tokens and user IDs, so only their start is ever logged or counted. */

@@ -7,7 +7,7 @@ import type { Transaction } from "../../../platform/db/types";
 import { MIGRATIONS } from "../../../platform/warehouse/schema";
 import { CorralError, isCorralError } from "../../../shared/errors";
 import { notice } from "../../../shared/notices";
-import { ledgerPaths, tryToWriteLedger } from "../../privacy/ledger/copies";
+import { ledgerPaths, tryToWriteLedger } from "../../privacy/ledger/keeper";
 import type { ArchiveWriter } from "./archive";
 import { countRows, dumpTable, type Frozen, freezeTables, type Needed } from "./engine";
 import { ARCHIVE_FORMAT, type EngineTable, type Manifest, streamNames } from "./manifest";

@@ -14,7 +14,7 @@ import { type ErasureResult, type IdSource, MOST_IDS_ERASED } from "../../../sha
 import type { Stores } from "../../workspace/open-stores";
 import { type IdFile, openIdFile, stageIds, storedIdsSchema, toIdFile } from "../id-file";
 import { checkFit } from "../id-shapes";
-import { tryToWriteLedger } from "../ledger/copies";
+import { tryToWriteLedger } from "../ledger/keeper";
 import { hideUsers, storeHashes } from "./hide";
 import { rebuildAffected } from "./packages";
 import { enqueuePurge } from "./purge";

@@ -11,7 +11,7 @@ import { linesOf, packageLines } from "../../../testing/packages";
 import { startTestServer } from "../../../testing/server";
 import { importCsv, resultOf } from "../../../testing/stores";
 import { restoreBackup } from "../../operations/backup/restore";
-import { updateLedger } from "./copies";
+import { updateLedger } from "./keeper";
 
 const newDirectory = useDirectories();
 const kept = newDirectory();

@@ -1,8 +1,8 @@
 import { ReadableStream } from "node:stream/web";
 import { recordAudit } from "../../../kernel/audit/record";
 import { defineStreamRoute } from "../../../kernel/procedure/stream-route";
-import { updateLedger } from "./copies";
 import { linesOfLedger } from "./entries";
+import { updateLedger } from "./keeper";
 
 export const ledgerRoute = defineStreamRoute({
   method: "GET",

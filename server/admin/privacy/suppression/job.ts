@@ -25,7 +25,7 @@ import { foldName } from "../../../shared/text";
 import type { Stores } from "../../workspace/open-stores";
 import { openIdFile, stageIds, storedIdsSchema, toIdFile } from "../id-file";
 import { checkFit } from "../id-shapes";
-import { tryToWriteLedger } from "../ledger/copies";
+import { tryToWriteLedger } from "../ledger/keeper";
 import { digestEntries, findType } from "./digests";
 
 const inputSchema = storedIdsSchema.extend(suppressionChoicesSchema.shape);

@@ -6,7 +6,7 @@ import { listValues } from "../../../library/tags/values";
 import { collect } from "../../../main/boot/collect";
 import { packageLines } from "../../../testing/packages";
 import { importCsv, importWithoutJob, openTestStores, resultOf } from "../../../testing/stores";
-import { countRule } from "../../counts/estimate";
+import { countRule } from "../../counts/count-rules";
 import { mergeLayers, startCompaction } from "./job";
 import { planMerges } from "./plan";
 import { compactIfDue } from "./schedule";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { writeSeconds } from "../../../admin/operations/metrics";
+import { writeSeconds } from "../../../admin/operations/monitoring";
 import type { Stores } from "../../../admin/workspace/open-stores";
 import { CorralError } from "../../../shared/errors";
 import { EVENT_LIMITS } from "../../../shared/events";

@@ -1,5 +1,5 @@
 import type { Stores } from "../../../admin/workspace/open-stores";
-import { countRules } from "../../../engine/counts/estimate";
+import { countRules } from "../../../engine/counts/count-rules";
 import type { Catalog } from "../../../kernel/catalog/catalog";
 import type { DataState, GraphCounts } from "../../../shared/canvas";
 import { RESULT_ID } from "../../../shared/graph/drawing";

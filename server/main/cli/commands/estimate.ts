@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { RuleCount } from "../../../shared/estimates";
+import type { RuleCount } from "../../../shared/counts";
 import { openSession, RULE_HELP, readRule } from "../session";
 import { formatCount, table } from "../terminal";
 

@@ -1,5 +1,5 @@
 import type { Stores } from "../../admin/workspace/open-stores";
-import type { RuleCount } from "../../shared/estimates";
+import type { RuleCount } from "../../shared/counts";
 import type { RuleContent, RuleNode } from "../../shared/rule";
 import { nodesById } from "../rules/ids";
 import { countInMemory } from "./count-in-memory";
