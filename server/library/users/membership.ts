@@ -23,7 +23,7 @@ async function probeBitmaps(
     ({ allocation, field, low, high }) => tuple(allocation, field, low, high),
   );
   const rows = await warehouse.rowsOfEveryShard<BitmapPiece>(
-    sql`SELECT version, field, low, high FROM bitmaps
+    sql`SELECT version AS allocation, field, low, high FROM bitmaps
       WHERE (version, field, low, high) IN ${among("Tuple(UInt32, UInt32, UInt32, UInt32)", addresses)}
         AND bucket = ${code >>> warehouse.buckets.shift} AND bitmapContains(members, ${code})`,
     options,

@@ -47,7 +47,7 @@ async function readCells<Item>(
   const selects = [...new Set(layers.map(({ allocation }) => allocation))].map((allocation) => {
     const fields = layers.filter((layer) => layer.allocation === allocation);
     const cells = fields.map(({ field }) => sql`tuple(${field}, ${listOf(field)})`);
-    return sql`SELECT ${allocation} AS version, cell.1 AS field, cell.2 AS items
+    return sql`SELECT ${allocation} AS allocation, cell.1 AS field, cell.2 AS items
       FROM (SELECT arrayJoin([${join(cells)}]) AS cell FROM ${layerTable(allocation)} WHERE code = ${code})`;
   });
   const batches = Array.from({ length: Math.ceil(selects.length / LAYERS_PER_STATEMENT) }, () =>
