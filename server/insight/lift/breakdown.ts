@@ -1,9 +1,9 @@
 import { whileWaiting } from "../../engine/counts/options";
+import { selectValueCounts } from "../../engine/layers/value-counts";
 import type { SetNode } from "../../engine/rules/sets";
 import type { CatalogTag } from "../../kernel/catalog/catalog";
 import { refuseGuardedTags } from "../../library/personal/tags";
 import { countComputedValues, withComputedValues } from "../../library/tags/computed";
-import { selectValueCounts } from "../../library/tags/counts";
 import { labelOf } from "../../library/tags/labels";
 import { sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";

@@ -2,11 +2,11 @@
 
 import type { Run } from "../../engine/layers/run";
 import { ordinalList } from "../../engine/layers/table";
+import { planScans } from "../../engine/layers/value-counts";
 import type { Workbench } from "../../engine/layers/workbench";
 import { compileMembers } from "../../engine/rules/compile";
 import { isMemberIn } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
-import { planScans } from "../../library/tags/counts";
 import { layerTable } from "../../platform/warehouse/schema";
 import {
   among,

@@ -3,11 +3,11 @@
 import { storeLowest } from "../../activation/snapshots/shape";
 import type { Run } from "../../engine/layers/run";
 import { ordinalList } from "../../engine/layers/table";
+import { planScans } from "../../engine/layers/value-counts";
 import { compileMembers } from "../../engine/rules/compile";
 import { isMemberIn } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
 import type { StoredSet } from "../../kernel/catalog/catalog";
-import { planScans } from "../../library/tags/counts";
 import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
 import {
   among,

@@ -1,7 +1,7 @@
+import { selectValueCounts } from "../../engine/layers/value-counts";
 import { valueKey } from "../../engine/rules/selection";
 import type { CatalogTag } from "../../kernel/catalog/catalog";
 import { countComputedValues, withComputedValues } from "../../library/tags/computed";
-import { selectValueCounts } from "../../library/tags/counts";
 import { labelOf } from "../../library/tags/labels";
 import type { Sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";

@@ -1,10 +1,5 @@
 // Counts every value of some tags within some sets of users, from the forward view.
 
-import { cellOf, selectRest, selectSlots } from "../../engine/layers/blocks";
-import { ordinalList } from "../../engine/layers/table";
-import { overriddenIn, touchedBy } from "../../engine/rules/layers";
-import { isMemberIn } from "../../engine/rules/membership";
-import type { SetBuilder, SetNode } from "../../engine/rules/sets";
 import type { Layer, TagLayer } from "../../kernel/catalog/catalog";
 import type { Buckets } from "../../platform/warehouse/buckets";
 import { layerTable } from "../../platform/warehouse/schema";
@@ -19,6 +14,11 @@ import {
   unionAll,
 } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";
+import { overriddenIn, touchedBy } from "../rules/layers";
+import { isMemberIn } from "../rules/membership";
+import type { SetBuilder, SetNode } from "../rules/sets";
+import { cellOf, selectRest, selectSlots } from "./blocks";
+import { ordinalList } from "./table";
 
 export interface LayeredTag {
   readonly id: number;
