@@ -35,3 +35,7 @@ export function isOutOfBounds({ shrink, growth }: Bounds, before: number, after:
   const hasShrunk = shrink !== null && before >= LEAST_GUARDED && after <= shrink * before;
   return hasGrown || hasShrunk;
 }
+
+export function boundsOf(row: { shrinkBound: number | null; growthBound: number | null }): Bounds {
+  return { shrink: row.shrinkBound, growth: row.growthBound };
+}

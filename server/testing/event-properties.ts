@@ -2,13 +2,13 @@
 import { stringify } from "csv-stringify/sync";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startErasure } from "../admin/privacy/erasure/job";
-import type { Stores } from "../admin/workspace/open-stores";
 import { editWorkspace } from "../admin/workspace/settings";
 import { countRule } from "../engine/counts/count-rules";
 import { startCompaction } from "../engine/layers/compaction/job";
 import { flush } from "../ingest/events/tracking/flush";
 import { readMessage } from "../ingest/events/tracking/messages";
 import { systemActor } from "../kernel/actor/actor";
+import type { Stores } from "../kernel/stores";
 import { appRouter } from "../main/http/router";
 import { nodesOf } from "../shared/rule";
 import { SCOPES } from "../shared/scopes";

@@ -1,5 +1,5 @@
-import type { Stores } from "../admin/workspace/open-stores";
 import { systemActor } from "../kernel/actor/actor";
+import type { Stores } from "../kernel/stores";
 import { appRouter } from "../main/http/router";
 import { startOriginWarehouse } from "./origin";
 import { resultOf } from "./stores";

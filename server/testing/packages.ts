@@ -3,8 +3,8 @@ import type { z } from "zod";
 import type { BuildResult } from "../activation/packages/build";
 import { storedFilesSchema } from "../activation/packages/files/store";
 import { startPackage } from "../activation/packages/start";
-import type { Stores } from "../admin/workspace/open-stores";
 import { systemActor } from "../kernel/actor/actor";
+import type { Stores } from "../kernel/stores";
 import { packageRequestSchema } from "../shared/packages";
 import { resultOf } from "./stores";
 

@@ -1,7 +1,7 @@
 // Seeded users and rules, and a plain interpreter to check counts against. It shares no code with the compiler.
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
-import type { Stores } from "../admin/workspace/open-stores";
+import type { Stores } from "../kernel/stores";
 import type { Bound, RuleNode } from "../shared/rule";
 import { type Action, meets, sample } from "./behaviour";
 import { importCsv } from "./stores";

@@ -2,10 +2,10 @@
 import { Readable } from "node:stream";
 import { expect } from "vitest";
 import type { z } from "zod";
-import type { Stores } from "../admin/workspace/open-stores";
 import { startSourceLoad } from "../ingest/sources/job";
 import { saveSource } from "../ingest/sources/save";
 import { systemActor } from "../kernel/actor/actor";
+import type { Stores } from "../kernel/stores";
 import { saveAudience } from "../library/audiences/save";
 import { listValues } from "../library/tags/values";
 import type { Shard } from "../platform/warehouse/shard";

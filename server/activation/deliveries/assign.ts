@@ -5,6 +5,7 @@ import { isMember } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
 import { keepAllocation, retireAllocation } from "../../kernel/allocations/draft";
 import type { StoredSet } from "../../kernel/catalog/catalog";
+import { storedSetOf } from "../../kernel/catalog/catalog";
 import type { Audience, Prisma } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
 import { assignmentsTable, DURABLE } from "../../platform/warehouse/schema";
@@ -13,7 +14,7 @@ import { CorralError } from "../../shared/errors";
 import { WHOLE_SHARE, type WITH_ARMS } from "../snapshots/arms";
 import { holdoutsToKeep } from "../snapshots/holdouts";
 import { drawn } from "../snapshots/shape";
-import { storedSetOf, type TakenSnapshot } from "../snapshots/take";
+import type { TakenSnapshot } from "../snapshots/take";
 
 export type DeliveryWithArms = Prisma.DeliveryGetPayload<{
   include: typeof WITH_ARMS & { assignments: true };

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { resolveRules } from "../../engine/rules/resolve";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
 import { loadCatalogFor } from "../../kernel/catalog/load";
 import { tagsBehind } from "../../kernel/catalog/uses";
+import type { Stores } from "../../kernel/stores";
 import { setTiming } from "../../kernel/tasks/record";
 import { writeVersion } from "../../library/audiences/write-version";
 import type { Transaction } from "../../platform/db/types";

@@ -1,23 +1,24 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
+import { storedSetOf } from "../../kernel/catalog/catalog";
 import { changeCatalog } from "../../kernel/catalog/change";
 import { loadCatalogFor } from "../../kernel/catalog/load";
+import type { Stores } from "../../kernel/stores";
 import { setTiming } from "../../kernel/tasks/record";
 import { removeLooseFiles } from "../../kernel/uploads/loose";
 import { writeVersion } from "../../library/audiences/write-version";
 import type { Delivery, DeliveryEdit } from "../../shared/deliveries";
+import { boundsOf } from "../../shared/delivery-bounds";
 import { refuseOutdatedEdit } from "../../shared/edits";
 import { CorralError } from "../../shared/errors";
 import { foldName } from "../../shared/text";
 import { discardPackages } from "../packages/discard";
 import { armAudienceName, checkArms, shareOf } from "../snapshots/arms";
 import { discardSnapshots } from "../snapshots/edit";
-import { storedSetOf } from "../snapshots/take";
 import { refuseTakenName } from "./create";
-import { boundsOf, endHold, toBoundColumns } from "./hold";
+import { endHold, toBoundColumns } from "./hold";
 import { type DeliveryRow, readDelivery, requireDelivery, requireOwnOutputs } from "./read";
 
 function forAudit(row: DeliveryRow): object {

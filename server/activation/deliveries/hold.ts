@@ -5,14 +5,16 @@ import { openAlert, resolveAlerts } from "../../kernel/webhooks/incidents";
 import type { Delivery as DeliveryRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
-import { type Bounds, type Hold, holdSchema, isOutOfBounds } from "../../shared/delivery-bounds";
+import {
+  type Bounds,
+  boundsOf,
+  type Hold,
+  holdSchema,
+  isOutOfBounds,
+} from "../../shared/delivery-bounds";
 import { CorralError } from "../../shared/errors";
 import { nodeId } from "../../shared/tasks";
 import type { TakenSnapshot } from "../snapshots/take";
-
-export function boundsOf(row: Pick<DeliveryRow, "shrinkBound" | "growthBound">): Bounds {
-  return { shrink: row.shrinkBound, growth: row.growthBound };
-}
 
 export function toBoundColumns(
   bounds: Partial<Bounds> | undefined,

@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
+import type { Stores } from "../../kernel/stores";
 import { removeLooseFiles } from "../../kernel/uploads/loose";
 import { MOST_OUTPUTS, type OutputRequest } from "../../shared/deliveries";
 import { CorralError } from "../../shared/errors";

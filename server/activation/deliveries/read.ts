@@ -1,13 +1,15 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { countSets } from "../../engine/counts/count";
 import { SetBuilder } from "../../engine/rules/sets";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import { storedSetOf } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { describeSchedule } from "../../kernel/tasks/record";
 import type { Output as OutputRow, Prisma } from "../../platform/db/generated/client";
 import { toStorableText } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
 import type { Delivery, DeliveryList } from "../../shared/deliveries";
+import { boundsOf } from "../../shared/delivery-bounds";
 import { CorralError } from "../../shared/errors";
 import { formatSchema, type Paging } from "../../shared/packages";
 import { foldName } from "../../shared/text";
@@ -17,8 +19,7 @@ import { toLink, WITH_LINKS } from "../packages/read-links";
 import { findWithheldColumns, requireExport } from "../snapshots/access";
 import { WITH_ARMS } from "../snapshots/arms";
 import { toSnapshots } from "../snapshots/read";
-import { storedSetOf } from "../snapshots/take";
-import { boundsOf, holdOf } from "./hold";
+import { holdOf } from "./hold";
 
 const WITH_PARTS = {
   ...WITH_ARMS,

@@ -1,6 +1,6 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { Overtaken, type Run, unattended, withRun } from "../../engine/layers/run";
 import { keepAllocation } from "../../kernel/allocations/draft";
+import type { Stores } from "../../kernel/stores";
 import type { ChangeSet, Holding } from "../../platform/db/generated/client";
 import { among, sql, unionAll } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";

@@ -1,8 +1,8 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { seal } from "../../kernel/actor/sealing";
 import { hashToken, randomToken } from "../../kernel/actor/tokens";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { toStorableText } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
 import type { Format, Link, LinkRequest, Paging, PullList } from "../../shared/packages";

@@ -1,6 +1,6 @@
 // Which files a link's path stands for.
 
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import type {
   ChangeSet,
   PackageLink,

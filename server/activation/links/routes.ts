@@ -1,9 +1,9 @@
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import { auth as readBasicAuth } from "hono/utils/basic-auth";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { hashToken } from "../../kernel/actor/tokens";
 import { problemResponse } from "../../kernel/procedure/problem";
+import type { Stores } from "../../kernel/stores";
 import type { PackageLink } from "../../platform/db/generated/client";
 import { toStorableText } from "../../platform/db/json";
 import { CorralError, isCorralError } from "../../shared/errors";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Overtaken, type Run, type RunContext, withRun } from "../../engine/layers/run";
+import { storedSetOf } from "../../kernel/catalog/catalog";
 import { defineJob } from "../../kernel/jobs/define";
 import { discardFiles } from "../../kernel/uploads/loose";
 import { announcePackage } from "../../kernel/webhooks/announce";
@@ -7,7 +8,7 @@ import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
 import { type Figures, shapingSchema } from "../../shared/packages";
-import { storedSetOf, takeSnapshot } from "../snapshots/take";
+import { takeSnapshot } from "../snapshots/take";
 import { contentsOf, type PackageWithSources, WITH_SOURCES } from "./contents";
 import { discardChangeSets, discardTrims } from "./discard";
 import { keepEdition, writeEdition } from "./edition";

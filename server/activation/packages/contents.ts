@@ -1,10 +1,10 @@
 import type { SetBuilder } from "../../engine/rules/sets";
 import type { StoredSet } from "../../kernel/catalog/catalog";
+import { storedSetOf } from "../../kernel/catalog/catalog";
 import type { Prisma } from "../../platform/db/generated/client";
 import { formatSchema } from "../../shared/packages";
 import { armSets, WITH_ARMS } from "../snapshots/arms";
 import type { HoldoutsBehind } from "../snapshots/holdouts";
-import { storedSetOf } from "../snapshots/take";
 import type { Contents } from "./recipients";
 
 export const WITH_SOURCES = {

@@ -1,6 +1,6 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { removeLooseFiles } from "../../kernel/uploads/loose";
 import { CorralError } from "../../shared/errors";
 import { requireExport } from "../snapshots/access";

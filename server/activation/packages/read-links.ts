@@ -1,6 +1,6 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { unseal } from "../../kernel/actor/sealing";
+import type { Stores } from "../../kernel/stores";
 import type { PackageLink, Prisma } from "../../platform/db/generated/client";
 import type { Format, Link } from "../../shared/packages";
 import { extensionOf } from "../presets/define";

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
+import type { Stores } from "../../kernel/stores";
 import type { Package as PackageRow, Prisma } from "../../platform/db/generated/client";
 import { toStorableText } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";

@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { runEveryStep } from "../../kernel/jobs/steps";
+import type { Stores } from "../../kernel/stores";
 import type { Prisma } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
 import { MOST_EXCLUDED_DAYS } from "../../shared/packages";

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { resolveRules } from "../../engine/rules/resolve";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { tagsBehind } from "../../kernel/catalog/uses";
 import { enqueueJob } from "../../kernel/jobs/enqueue";
+import type { Stores } from "../../kernel/stores";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";

@@ -1,8 +1,5 @@
-import type { Sql } from "../../platform/warehouse/sql";
+import type { Normalise } from "../../engine/identifiers/forms";
 import type { Hashing, PresetOptions } from "../../shared/presets";
-
-/** Turns an identifier's canonical form into a platform's. It gives `''` for one that the platform cannot use. */
-export type Normalise = (canonical: Sql) => Sql;
 
 export interface IdRule {
   readonly normalise: Normalise;

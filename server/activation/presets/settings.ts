@@ -1,10 +1,10 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { checkRule, refuseInactiveTags } from "../../engine/rules/check";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
 import { loadCatalogFor } from "../../kernel/catalog/load";
 import { isRuleHidden } from "../../kernel/catalog/view";
+import type { Stores } from "../../kernel/stores";
 import { refuseUndefinedValues } from "../../library/tags/defined-values";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";

@@ -1,6 +1,6 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { findPersonalTags } from "../../library/personal/tags";
 import type { Prisma } from "../../platform/db/generated/client";
 import { CorralError } from "../../shared/errors";

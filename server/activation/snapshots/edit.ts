@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import type { Prisma } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";

@@ -1,7 +1,8 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { countInEngine } from "../../engine/counts/evaluate";
 import { SetBuilder } from "../../engine/rules/sets";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import { storedSetOf } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import type { Prisma } from "../../platform/db/generated/client";
 import { toStorableText } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
@@ -12,7 +13,6 @@ import {
   type SnapshotQuery,
 } from "../../shared/snapshots";
 import { notHidden } from "./access";
-import { storedSetOf } from "./take";
 
 export type SnapshotRow = Prisma.SnapshotGetPayload<{ include: { allocation: true } }>;
 

@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { resolveRules } from "../../engine/rules/resolve";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { describeSchedule, setTiming } from "../../kernel/tasks/record";
 import type { Schedule, Timing } from "../../shared/snapshots";
 import { enqueueRun } from "../deliveries/start";

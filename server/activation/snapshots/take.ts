@@ -1,6 +1,7 @@
 import { Overtaken, type Run } from "../../engine/layers/run";
 import { keepAllocation } from "../../kernel/allocations/draft";
 import type { CatalogAudience, StoredSet } from "../../kernel/catalog/catalog";
+import { storedSetOf } from "../../kernel/catalog/catalog";
 import { tagsBehind } from "../../kernel/catalog/uses";
 import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
@@ -28,10 +29,6 @@ export interface TakenSnapshot extends HoldoutsBehind {
   readonly tagIds: number[];
   /** Part of the run's commit. */
   keep(transaction: Transaction): Promise<void>;
-}
-
-export function storedSetOf({ id, users }: { id: number; users: bigint }): StoredSet {
-  return { allocation: id, users: Number(users) };
 }
 
 async function findLatest(

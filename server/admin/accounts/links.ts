@@ -3,6 +3,7 @@ import { hashPassword } from "better-auth/crypto";
 import type { Actor } from "../../kernel/actor/actor";
 import { hashToken, randomToken } from "../../kernel/actor/tokens";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import type { AccountLink } from "../../platform/db/generated/client";
 import type { Database, Transaction } from "../../platform/db/types";
 import type {
@@ -14,7 +15,6 @@ import type {
 } from "../../shared/accounts";
 import { CorralError } from "../../shared/errors";
 import type { Role } from "../../shared/scopes";
-import type { Stores } from "../workspace/open-stores";
 import { changeAccounts, createAccount, readAccount, requireRole } from "./accounts";
 import { storePassword } from "./passwords";
 

@@ -3,6 +3,7 @@ import { listAnonymousIds, readEventsOf } from "../../ingest/events/user-events"
 import { listFeatures } from "../../insight/metrics/privacy";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { findSuppressed } from "../../library/suppression/users";
 import { setsHolding } from "../../library/users/membership";
 import { readProfile } from "../../library/users/profile";
@@ -12,7 +13,6 @@ import { assignmentsTable } from "../../platform/warehouse/schema";
 import { sql } from "../../platform/warehouse/sql";
 import { formatSchema } from "../../shared/packages";
 import type { UserExport } from "../../shared/privacy";
-import type { Stores } from "../workspace/open-stores";
 
 async function listEntries(
   { db, warehouse }: Stores,

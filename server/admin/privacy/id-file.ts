@@ -9,6 +9,7 @@ import {
   whichColumn,
 } from "../../ingest/imports/lists/entries";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { storeUpload } from "../../kernel/uploads/uploads";
 import { findCode } from "../../library/users/user";
 import { isRounded } from "../../platform/warehouse/cells";
@@ -17,7 +18,6 @@ import { CorralError } from "../../shared/errors";
 import { USER_ID_TYPE } from "../../shared/identifiers";
 import { type Notice, notice } from "../../shared/notices";
 import { type IdSource, idFileSchema } from "../../shared/privacy";
-import type { Stores } from "../workspace/open-stores";
 import { splitEntries } from "./split-entries";
 
 /** What a job is told of its IDs. */

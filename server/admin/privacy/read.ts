@@ -1,4 +1,5 @@
 import { unattended, withRun } from "../../engine/layers/run";
+import type { Stores } from "../../kernel/stores";
 import { findSuppressed } from "../../library/suppression/users";
 import type { SuppressionChange } from "../../platform/db/generated/client";
 import type { Paging } from "../../shared/packages";
@@ -7,7 +8,6 @@ import {
   type SuppressionList,
   suppressionChoicesSchema,
 } from "../../shared/privacy";
-import type { Stores } from "../workspace/open-stores";
 
 export function describeChange(row: SuppressionChange): SuppressionList["changes"][number] {
   return {

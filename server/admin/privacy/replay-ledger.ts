@@ -7,6 +7,7 @@ import { isMember } from "../../engine/rules/membership";
 import { deleteErasedFeatures } from "../../insight/metrics/privacy";
 import { systemActor } from "../../kernel/actor/actor";
 import { changeCatalog } from "../../kernel/catalog/change";
+import type { Stores } from "../../kernel/stores";
 import { readList, selectListed } from "../../library/suppression/list";
 import { findSuppressed } from "../../library/suppression/users";
 import type { Transaction } from "../../platform/db/types";
@@ -14,7 +15,6 @@ import { among, array, raw, type Sql, sql, unionAll } from "../../platform/wareh
 import { isCorralError } from "../../shared/errors";
 import { USER_ID_TYPE } from "../../shared/identifiers";
 import type { Notice } from "../../shared/notices";
-import type { Stores } from "../workspace/open-stores";
 import { hideUsers, storeHashes } from "./erasure/hide";
 import { rebuildAffected } from "./erasure/packages";
 import { enqueuePurge } from "./erasure/purge";

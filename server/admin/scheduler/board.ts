@@ -2,6 +2,7 @@
 
 import { definitionOf } from "../../ingest/source-records/read";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { nextMoment } from "../../kernel/tasks/cron";
 import type { TaskEntry } from "../../kernel/tasks/entry";
 import { lastWindow } from "../../kernel/tasks/windows";
@@ -14,7 +15,6 @@ import type {
 import { type Notice, notice } from "../../shared/notices";
 import { isStream } from "../../shared/origins";
 import { nodeId } from "../../shared/tasks";
-import type { Stores } from "../workspace/open-stores";
 import { listEntries } from "./registry";
 
 export interface BoardTask {

@@ -1,11 +1,11 @@
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { DAILY, lastWindow, type Window, windowsBetween } from "../../kernel/tasks/windows";
 import { toJson } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
 import { type Backfill, MOST_BACKFILL_RUNS } from "../../shared/tasks";
 import { dayNumber, isoDay, today } from "../../shared/values";
-import type { Stores } from "../workspace/open-stores";
 import { type Board, type BoardTask, loadBoard } from "./board";
 import { requireVisible } from "./read";
 

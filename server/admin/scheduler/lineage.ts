@@ -1,8 +1,8 @@
 import type { Actor } from "../../kernel/actor/actor";
+import type { Stores } from "../../kernel/stores";
 import { ancestorsOf, loadGraph } from "../../library/lineage/graph";
 import type { Notice } from "../../shared/notices";
 import type { Health, Lineage } from "../../shared/tasks";
-import type { Stores } from "../workspace/open-stores";
 import { listAlerts } from "./alerts/read";
 import { listTasks, visibilityTo } from "./read";
 

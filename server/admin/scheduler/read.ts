@@ -1,6 +1,7 @@
 import { findHiddenSources } from "../../ingest/source-records/hidden";
 import type { Actor } from "../../kernel/actor/actor";
 import { hiddenPattern } from "../../kernel/catalog/mentions";
+import type { Stores } from "../../kernel/stores";
 import { nextMoment } from "../../kernel/tasks/cron";
 import { isBusy, retryAt } from "../../kernel/tasks/record";
 import { lastWindow, lengthOf } from "../../kernel/tasks/windows";
@@ -8,7 +9,6 @@ import type { TaskRun } from "../../platform/db/generated/client";
 import { CorralError } from "../../shared/errors";
 import type { Notice } from "../../shared/notices";
 import { nodeId, type Run, type Task } from "../../shared/tasks";
-import type { Stores } from "../workspace/open-stores";
 import { type Board, type BoardTask, loadBoard } from "./board";
 
 /** A run is late after one interval, but no sooner than five minutes and no later than an hour. */

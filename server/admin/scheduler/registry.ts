@@ -2,8 +2,8 @@ import { behaviourTasks } from "../../ingest/behaviours/schedule";
 import { qualityTasks } from "../../ingest/quality/job";
 import { sourceTasks } from "../../ingest/sources/tasks";
 import { metricTasks } from "../../insight/metrics/tasks";
+import type { Stores } from "../../kernel/stores";
 import type { TaskEntry } from "../../kernel/tasks/entry";
-import type { Stores } from "../workspace/open-stores";
 
 const PROVIDERS: readonly ((stores: Stores, now: Date) => Promise<TaskEntry[]>)[] = [
   sourceTasks,

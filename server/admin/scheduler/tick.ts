@@ -1,6 +1,7 @@
 // Turns schedules into runs, starts each when its inputs are ready, and follows it to its end.
 // Any number of instances may do this at once: every step is a compare-and-swap.
 import { systemActor } from "../../kernel/actor/actor";
+import type { Stores } from "../../kernel/stores";
 import { lastWindow, lengthOf, type Window, windowsBetween } from "../../kernel/tasks/windows";
 import { log } from "../../platform/config/log";
 import type { Prisma, TaskRun } from "../../platform/db/generated/client";
@@ -8,7 +9,6 @@ import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
 import { isCorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
-import type { Stores } from "../workspace/open-stores";
 import { type Board, type BoardTask, loadBoard } from "./board";
 import { isEngineBusy, longestYieldMs } from "./busy";
 

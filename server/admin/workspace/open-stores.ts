@@ -1,35 +1,20 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Memory } from "../../engine/counts/memory";
-import { CatalogCache, type CatalogReader } from "../../kernel/catalog/cache";
-import { createJobSignals, type JobSignals } from "../../kernel/jobs/signals";
+import { CatalogCache } from "../../kernel/catalog/cache";
+import { createJobSignals } from "../../kernel/jobs/signals";
+import type { Stores } from "../../kernel/stores";
 import { RESTORE_MARKER } from "../../platform/config/data-directory";
 import type { Settings } from "../../platform/config/settings";
 import { openDatabase } from "../../platform/db/open";
-import type { Database } from "../../platform/db/types";
 import { flushDirectory } from "../../platform/files/flush";
 import { openFileStore } from "../../platform/files/open";
-import type { FileStore } from "../../platform/files/store";
 import { connect } from "../../platform/warehouse/connect";
 import { startEngine } from "../../platform/warehouse/embedded/supervisor";
 import { recordFormats, refuseNewerFormats } from "../../platform/warehouse/formats";
-import type { Topology, Warehouse } from "../../platform/warehouse/warehouse";
+import type { Topology } from "../../platform/warehouse/warehouse";
 import { CorralError } from "../../shared/errors";
 import { openWorkspace } from "./open";
-
-/** Everything that a domain function reads or writes. */
-export interface Stores {
-  readonly settings: Settings;
-  readonly db: Database;
-  readonly warehouse: Warehouse;
-  /** In a request or a job, it reads only what the actor may see. */
-  readonly catalog: CatalogReader;
-  /** In a request or a job: whether the actor may not see personal values. */
-  readonly guardsPersonal?: boolean;
-  readonly memory: Memory;
-  readonly files: FileStore;
-  readonly jobs: JobSignals;
-}
 
 export type Closer = () => Promise<unknown>;
 

@@ -1,14 +1,9 @@
-// A restored workspace may be a trial beside the original, so it sends nothing unasked until it is resumed.
-
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
+import { isPaused } from "../../kernel/catalog/paused";
+import type { Stores } from "../../kernel/stores";
 import { forgetOriginal, refuseIfOriginalIsAhead } from "../privacy/ledger/original";
-import type { Stores } from "./open-stores";
-
-export async function isPaused({ catalog }: Stores): Promise<boolean> {
-  return (await catalog.read()).workspace.paused;
-}
 
 export async function resumeWorkspace(stores: Stores, actor: Actor): Promise<{ resumed: boolean }> {
   if (await isPaused(stores)) await refuseIfOriginalIsAhead(stores);

@@ -4,11 +4,10 @@ import { type Actor, systemActor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { changeCatalog } from "../../kernel/catalog/change";
+import type { Stores } from "../../kernel/stores";
 import { requireEncoding } from "../../platform/files/decode";
-import { sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
+import { requireTimeZone } from "../../platform/warehouse/time-zone";
 import type { Workspace, WorkspaceEdit } from "../../shared/workspace";
-import type { Stores } from "./open-stores";
 
 export function describeWorkspace({ workspace, tags, audiences }: Catalog): Workspace {
   return {
@@ -19,19 +18,6 @@ export function describeWorkspace({ workspace, tags, audiences }: Catalog): Work
   };
 }
 
-/** Both Node and ClickHouse work in the zone, so both must know it. */
-export async function requireTimeZone({ warehouse }: Stores, zone: string): Promise<string> {
-  const [known] = await warehouse.home.rows<{ name: string }>(
-    sql`SELECT time_zone AS name FROM system.time_zones WHERE lower(time_zone) = lower(${zone})`,
-  );
-  try {
-    new Intl.DateTimeFormat("en", { timeZone: known?.name ?? "" });
-  } catch (cause) {
-    throw new CorralError("workspace.unknownTimeZone", { zone }, { cause });
-  }
-  return known?.name ?? zone;
-}
-
 export async function editWorkspace(
   stores: Stores,
   actor: Actor,
@@ -40,7 +26,9 @@ export async function editWorkspace(
   const data = {
     retentionDays: edit.retentionDays,
     timeZone:
-      edit.timeZone === undefined ? undefined : await requireTimeZone(stores, edit.timeZone),
+      edit.timeZone === undefined
+        ? undefined
+        : await requireTimeZone(stores.warehouse, edit.timeZone),
     defaultCountry: edit.defaultCountry && requireCountry(edit.defaultCountry),
     defaultEncoding:
       edit.defaultEncoding === undefined ? undefined : requireEncoding(edit.defaultEncoding),

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { join, raw, sql } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";

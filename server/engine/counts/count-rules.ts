@@ -1,4 +1,4 @@
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import type { RuleCount } from "../../shared/counts";
 import type { RuleContent, RuleNode } from "../../shared/rule";
 import { nodesById } from "../rules/ids";

@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog, CatalogAudience } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { CorralError, isCorralError } from "../../shared/errors";
 import type { Notice } from "../../shared/notices";
 import { resolveRules } from "../rules/resolve";

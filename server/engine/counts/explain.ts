@@ -1,5 +1,5 @@
 import { TupleParam } from "@clickhouse/client";
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import { render } from "../../platform/warehouse/sql";
 import type { Explanation } from "../../shared/counts";
 import type { RuleContent } from "../../shared/rule";

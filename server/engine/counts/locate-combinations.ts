@@ -1,7 +1,7 @@
 // For tags with dimensions. Their ordinals ascend by combination and then by number, so a condition is a few spans.
 import pLimit from "p-limit";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { TagLayer } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { LARGEST_NUMBER, NUMBER_TYPE } from "../../platform/warehouse/schema";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { among, bound, type Sql, sql } from "../../platform/warehouse/sql";

@@ -1,7 +1,7 @@
 import Big from "big.js";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { TagLayer } from "../../kernel/catalog/catalog";
 import { binsOf } from "../../kernel/catalog/layout";
+import type { Stores } from "../../kernel/stores";
 import { LARGEST_NUMBER, NUMBER_TYPE } from "../../platform/warehouse/schema";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import {

@@ -1,4 +1,4 @@
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import { among, sql } from "../../platform/warehouse/sql";
 import type { Reach } from "../../shared/counts";
 import type { RuleContent } from "../../shared/rule";

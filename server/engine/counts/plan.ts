@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import type { Notice } from "../../shared/notices";
 import type { RuleNode } from "../../shared/rule";

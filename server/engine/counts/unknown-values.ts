@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import pLimit from "p-limit";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { among, type Sql, sql } from "../../platform/warehouse/sql";
 import { type Notice, notice } from "../../shared/notices";

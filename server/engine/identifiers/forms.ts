@@ -1,6 +1,5 @@
 // The spellings that platforms ask for, as SQL.
 
-import type { Normalise } from "../../activation/presets/define";
 import { raw, type Sql, sql } from "../../platform/warehouse/sql";
 import type { PresetOptions } from "../../shared/presets";
 
@@ -53,3 +52,6 @@ export function advertisingIds<Labels>(
 
 /** An MEID has 14 characters. */
 export const imei: Normalise = (canonical) => ifMatching(canonical, "^[0-9a-z]{14,15}$");
+
+/** Turns an identifier's canonical form into a platform's. It gives `''` for one that the platform cannot use. */
+export type Normalise = (canonical: Sql) => Sql;

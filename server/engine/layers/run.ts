@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { type AllocationPurpose, type Draft, withDrafts } from "../../kernel/allocations/draft";
 import type { Catalog, StoredSet } from "../../kernel/catalog/catalog";
 import type { JobContext } from "../../kernel/jobs/define";
+import type { Stores } from "../../kernel/stores";
 import { type DraftFiles, withDraftFiles } from "../../kernel/uploads/loose";
 import type { Transaction } from "../../platform/db/types";
 import type { StatementOptions } from "../../platform/warehouse/shard";

@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { scratchTable, UNMERGED } from "../../platform/warehouse/schema";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { raw, type Sql, sql } from "../../platform/warehouse/sql";

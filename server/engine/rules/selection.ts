@@ -1,10 +1,11 @@
 import Big from "big.js";
 import type { CatalogTag } from "../../kernel/catalog/catalog";
+import { BEYOND, DECIMALS, parseNumber, valueKey } from "../../kernel/catalog/values";
 import { combinationOf } from "../../shared/dimensions";
 import type { NoticeCode, NoticeParams } from "../../shared/notices";
-import type { Bound, ConditionOf, RuleValue } from "../../shared/rule";
+import type { Bound, ConditionOf } from "../../shared/rule";
 import { foldName } from "../../shared/text";
-import { dayNumber, NO_SPELLINGS, YES_SPELLINGS } from "../../shared/values";
+import { dayNumber } from "../../shared/values";
 
 /** Throws an error that names the node being read. */
 export type Refuse = (code: NoticeCode, params?: NoticeParams) => never;
@@ -26,37 +27,7 @@ export type Selection =
     }
   | { readonly type: "range"; readonly from: Big; readonly to: Big };
 
-const DECIMALS = 38;
 const STEP = new Big(`1e-${DECIMALS}`);
-const BEYOND = new Big("1e38");
-const DECIMAL_TEXT = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?$/i;
-
-export function parseNumber(value: RuleValue): Big | undefined {
-  const text = String(value).trim();
-  return DECIMAL_TEXT.test(text) ? new Big(text.replace(/^\+/, "")) : undefined;
-}
-
-/** The form under which a tag stores the value. */
-export function valueKey(
-  tag: Pick<CatalogTag, "kind" | "caseSensitive">,
-  value: RuleValue,
-): string | undefined {
-  const text = String(value).trim().toWellFormed();
-  switch (tag.kind) {
-    case "choice":
-      return tag.caseSensitive ? text.normalize("NFC") : foldName(text);
-    case "boolean":
-      if (YES_SPELLINGS.includes(foldName(text))) return "1";
-      return NO_SPELLINGS.includes(foldName(text)) ? "0" : undefined;
-    case "date":
-      return dayNumber(text)?.toString();
-    case "number": {
-      const number = parseNumber(text);
-      const storable = number?.abs().lt(BEYOND) && number.round(DECIMALS).eq(number);
-      return storable ? number?.toFixed() : undefined;
-    }
-  }
-}
 
 /** JSON has already rounded a number this large, so it may not be the one that was typed. */
 export function refuseRounded(value: unknown, refuse: Refuse): void {

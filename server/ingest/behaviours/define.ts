@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { queryReader } from "../../engine/event-store/query-reader";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { dependantsOf } from "../../kernel/catalog/uses";
 import { readJob } from "../../kernel/jobs/read";
+import type { Stores } from "../../kernel/stores";
 import { checkCron, nextMoment } from "../../kernel/tasks/cron";
 import { refuseIfOutputNeeds } from "../../library/lineage/columns";
 import { changeTags, refuseInUse, requireConfirmation } from "../../library/tags/change";

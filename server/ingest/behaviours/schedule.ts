@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import type { CatalogTag } from "../../kernel/catalog/catalog";
 import { enqueueJob } from "../../kernel/jobs/enqueue";
+import type { Stores } from "../../kernel/stores";
 import type { TaskEntry } from "../../kernel/tasks/entry";
 import type { Transaction } from "../../platform/db/types";
 import { behaviourDefinitionSchema } from "../../shared/behaviours";

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { seal } from "../../kernel/actor/sealing";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { refuseTaken } from "../../platform/db/unique";
 import type {
   Connection,

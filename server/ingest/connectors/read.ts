@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { unseal } from "../../kernel/actor/sealing";
+import type { Stores } from "../../kernel/stores";
 import type { Connection as ConnectionRow } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
 import {

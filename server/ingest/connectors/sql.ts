@@ -1,4 +1,4 @@
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import { SQL_CONNECTIONS } from "../../shared/connections";
 import { ClickhouseClient } from "./clickhouse";
 import { MysqlClient } from "./mysql";

@@ -1,5 +1,5 @@
 import { ClickHouseError } from "@clickhouse/client";
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import { identifier, type Sql, sql } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";
 import { CorralError } from "../../shared/errors";

@@ -1,12 +1,12 @@
 // The lookup tables that conditions on events can filter by.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
 import { queryReader } from "../../engine/event-store/query-reader";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { nameDependants } from "../../kernel/catalog/dependants";
 import { loadCatalog } from "../../kernel/catalog/load";
 import { rulesOf, usesOfRule } from "../../kernel/catalog/uses";
+import type { Stores } from "../../kernel/stores";
 import { guardValues } from "../../library/personal/properties";
 import type { Transaction } from "../../platform/db/types";
 import { sql } from "../../platform/warehouse/sql";

@@ -1,8 +1,8 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
 import { loadCatalog } from "../../kernel/catalog/load";
+import type { Stores } from "../../kernel/stores";
 import { markOfProperty } from "../../library/personal/properties";
 import { toJson } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";

@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
 import { isCommitted, MILLISECONDS } from "../../engine/rules/events/sql";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { maskProperties } from "../../library/personal/properties";
 import { requireCode } from "../../library/users/user";
 import type { StatementOptions } from "../../platform/warehouse/shard";

@@ -1,11 +1,10 @@
 // The one reader of users, identifiers, lists and events.
 
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import { readUpload, type StoredUpload, uploadKey } from "../../kernel/uploads/uploads";
 import { requireEncoding } from "../../platform/files/decode";
 import { CorralError } from "../../shared/errors";
 import type { FileDescription, FileFormat, Reading } from "../../shared/imports";
-import type { Conventions } from "../imports/kinds";
 import type { OnRead, StoredFile } from "./bytes";
 import { type Container, openContainer } from "./container";
 import type { Spelling } from "./csv";
@@ -104,3 +103,9 @@ export async function describeFile(
     container.type === "xlsx" ? await openWorkbook(container.parts, signal) : undefined;
   return { type: container.type, sheets: workbook?.sheets.map(({ name }) => name) ?? [] };
 }
+
+export type Conventions = Pick<Reading, "decimalMark" | "dateOrder"> & {
+  readonly delimiter?: string;
+  /** Whether the file has number cells, which come with a point unless `decimalMark` says otherwise. */
+  readonly hasTypedNumbers?: boolean;
+};

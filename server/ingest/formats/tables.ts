@@ -1,6 +1,6 @@
 // Each format as delimited text.
 
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import { decode } from "../../platform/files/decode";
 import { CorralError } from "../../shared/errors";
 import type { FileFormat, Reading } from "../../shared/imports";

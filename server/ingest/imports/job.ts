@@ -1,4 +1,3 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { requireCountry } from "../../engine/identifiers/phones";
 import { Workbench } from "../../engine/layers/workbench";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
@@ -7,6 +6,7 @@ import { recordAudit } from "../../kernel/audit/record";
 import { loadCatalog } from "../../kernel/catalog/load";
 import { defineJob, type JobContext, type JobDefinition } from "../../kernel/jobs/define";
 import { startJob } from "../../kernel/jobs/enqueue";
+import type { Stores } from "../../kernel/stores";
 import { tidyLooseFiles } from "../../kernel/uploads/loose";
 import { discardUploads } from "../../kernel/uploads/retention";
 import type { Transaction } from "../../platform/db/types";

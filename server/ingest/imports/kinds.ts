@@ -1,6 +1,6 @@
 import { CorralError } from "../../shared/errors";
-import type { Reading } from "../../shared/imports";
 import type { TagKind } from "../../shared/tags";
+import type { Conventions } from "../formats/file";
 
 /** How many of a column's cells each reading fits. */
 export interface Evidence {
@@ -26,12 +26,6 @@ export interface Evidence {
 
 /** The column of the `spellings` table that holds a tag's values. */
 export type ValueReading = "text" | "yesNo" | "withPoint" | "withComma" | "dayFirst" | "monthFirst";
-
-export type Conventions = Pick<Reading, "decimalMark" | "dateOrder"> & {
-  readonly delimiter?: string;
-  /** Whether the file has number cells, which come with a point unless `decimalMark` says otherwise. */
-  readonly hasTypedNumbers?: boolean;
-};
 
 /** A few stray words do not turn a number or date column into choices. Their rows are rejected instead. */
 function fitsNearlyAll(fitting: number, filled: number): boolean {

@@ -1,4 +1,4 @@
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import { array, sql } from "../../platform/warehouse/sql";
 import type { LongColumns, Preview, PreviewRequest, PreviewTable } from "../../shared/imports";
 import { IMPORT_LIMITS } from "../../shared/limits";

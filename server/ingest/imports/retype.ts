@@ -1,7 +1,6 @@
 // Retyping writes the tag's values out and imports them again, so they are read exactly as a file's are.
 import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { ordinalList } from "../../engine/layers/table";
 import { overriddenIn } from "../../engine/rules/layers";
 import { isMemberIn } from "../../engine/rules/membership";
@@ -11,6 +10,7 @@ import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { defineJob, type JobContext } from "../../kernel/jobs/define";
 import { startJob } from "../../kernel/jobs/enqueue";
+import type { Stores } from "../../kernel/stores";
 import { storeUpload } from "../../kernel/uploads/uploads";
 import { refuseInUse } from "../../library/tags/change";
 import { refuseReservedKey } from "../../library/tags/importable";

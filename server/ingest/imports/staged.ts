@@ -11,8 +11,8 @@ import {
 } from "../../platform/warehouse/cells";
 import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { IMPORT_LIMITS } from "../../shared/imports";
+import type { Conventions } from "../formats/file";
 import type { ColumnPlan, TagColumn } from "./columns";
-import type { Conventions } from "./kinds";
 
 /** The file's own rows, if the staged ones were each made of several. */
 export interface FileRows {

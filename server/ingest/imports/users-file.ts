@@ -1,8 +1,8 @@
 // A file of users, from its upload to the staged table.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Workbench } from "../../engine/layers/workbench";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { CorralError } from "../../shared/errors";
 import type { UserImport } from "../../shared/imports";
 import { notice } from "../../shared/notices";

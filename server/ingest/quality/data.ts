@@ -1,7 +1,7 @@
 // Tags and tables are judged alike: as rows of text, each of which stands for some number of rows or users.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { cellAt } from "../../platform/warehouse/copy-table";
 import type { Sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";

@@ -1,9 +1,9 @@
 // What an admin can do with a held load, and what ends one that nobody attends to.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { requeueing } from "../../kernel/jobs/control";
+import type { Stores } from "../../kernel/stores";
 import { resolveAlerts } from "../../kernel/webhooks/incidents";
 import type { QualityHold } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
@@ -11,8 +11,8 @@ import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
 import { failuresSchema, type Hold, type ShownHold } from "../../shared/quality";
 import type { Scope } from "../../shared/scopes";
+import { isLoading } from "../source-records/read";
 import { retryHeldStreams } from "../source-records/record";
-import { isLoading } from "../sources/job";
 import { removeHolds } from "./gate";
 import { findHolds } from "./read";
 import { ALERT_PREFIX, dropOutdatedSamples } from "./record";

@@ -1,11 +1,11 @@
 // Checks a rule between loads, against what is being served.
 import { z } from "zod";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { Workbench } from "../../engine/layers/workbench";
 import type { Actor } from "../../kernel/actor/actor";
 import { type Draft, withDrafts } from "../../kernel/allocations/draft";
 import { defineJob } from "../../kernel/jobs/define";
 import { enqueueJob } from "../../kernel/jobs/enqueue";
+import type { Stores } from "../../kernel/stores";
 import type { TaskEntry } from "../../kernel/tasks/entry";
 import { lastWindow } from "../../kernel/tasks/windows";
 import type { Transaction } from "../../platform/db/types";
@@ -14,10 +14,10 @@ import { CorralError } from "../../shared/errors";
 import { notice } from "../../shared/notices";
 import { isLoadAge } from "../../shared/quality";
 import { nodeId } from "../../shared/tasks";
+import { findLatest } from "../connectors/latest-partition";
 import { placeholdersOf } from "../connectors/placeholders";
 import { openTable } from "../connectors/warehouse-table";
 import { definitionOf } from "../source-records/read";
-import { findLatest } from "../sources/stage-table";
 import { type Data, type Examination, type Subject, unfit } from "./data";
 import { isTimely, judge } from "./judge";
 import { gatherEvidence, recordFindings } from "./record";

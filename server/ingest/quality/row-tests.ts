@@ -1,6 +1,6 @@
 // The rules that each row passes or fails by itself, as SQL. A blank cell fails only completeness.
 import { testOfErasure } from "../../engine/dictionary/hashes";
-import { parseNumber } from "../../engine/rules/selection";
+import { parseNumber } from "../../kernel/catalog/values";
 import {
   asYesNo,
   folded,

@@ -1,7 +1,7 @@
 import { ClickHouseError } from "@clickhouse/client";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { checkCron } from "../../kernel/tasks/cron";
 import { resolveAlerts } from "../../kernel/webhooks/incidents";
 import type { Prisma } from "../../platform/db/generated/client";

@@ -1,8 +1,8 @@
 // From the names that people give, and the IDs that rules hold, to tags and sources as they are served.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import type { CatalogTag } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import { CorralError } from "../../shared/errors";
 import { isStream } from "../../shared/origins";

@@ -1,6 +1,6 @@
 // The rules whose answer changes with time alone: freshness, and consistency with the origin.
 import Big from "big.js";
-import { parseNumber } from "../../engine/rules/selection";
+import { parseNumber } from "../../kernel/catalog/values";
 import { lastWindow } from "../../kernel/tasks/windows";
 import { raw, sql } from "../../platform/warehouse/sql";
 import { typedCell } from "../../platform/warehouse/user-cells";

@@ -9,8 +9,8 @@ import { cellFromEngine, typeFromEngine } from "../../platform/warehouse/user-ce
 import type { Column } from "../../shared/origins";
 import type { UsersMapping } from "../../shared/sources";
 import type { TableColumn } from "../connectors/column-types";
+import type { Latest } from "../connectors/latest-partition";
 import { cellOf, READ_SETTINGS, WarehouseTable } from "../connectors/warehouse-table";
-import type { Latest } from "../sources/stage-table";
 import type { Examination } from "./data";
 import type { Rule } from "./rules";
 import { TableData } from "./table-data";

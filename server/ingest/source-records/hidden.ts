@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { hiddenPattern, mentions } from "../../kernel/catalog/mentions";
 import { findHiddenJobs } from "../../kernel/jobs/hidden";
+import type { Stores } from "../../kernel/stores";
 import { Prisma } from "../../platform/db/generated/client";
 import { CorralError } from "../../shared/errors";
 import { findSource } from "./read";

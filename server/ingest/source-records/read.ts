@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { readJob } from "../../kernel/jobs/read";
+import type { Stores } from "../../kernel/stores";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import type { Database, Transaction } from "../../platform/db/types";
 import { copyOf } from "../../platform/warehouse/copy-table";
@@ -110,4 +110,10 @@ export async function listRejections(db: Database, reference: string): Promise<R
       reason: reason as Notice,
     })),
   };
+}
+
+export async function isLoading(db: Transaction, { jobId }: SourceRow): Promise<boolean> {
+  return (
+    (await db.job.count({ where: { id: jobId ?? "", state: { in: ["queued", "running"] } } })) > 0
+  );
 }

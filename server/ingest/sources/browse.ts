@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
+import type { Stores } from "../../kernel/stores";
 import { trimmed } from "../../platform/warehouse/cells";
 import { join, raw, sql } from "../../platform/warehouse/sql";
 import { IMPORT_LIMITS } from "../../shared/imports";

@@ -1,8 +1,8 @@
 // Refuses a definition for whatever can be known to be wrong before a load, and fills in what it leaves out.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import { requireCountry } from "../../engine/identifiers/phones";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { checkCron } from "../../kernel/tasks/cron";
 import { lastWindow } from "../../kernel/tasks/windows";
 import { sql } from "../../platform/warehouse/sql";
@@ -27,12 +27,13 @@ import {
   type UsersMapping,
 } from "../../shared/sources";
 import { foldName } from "../../shared/text";
+import { requireColumn } from "../connectors/column-uses";
 import { bindQuery, fillPath, placeholdersOf } from "../connectors/placeholders";
 import { readAccess } from "../connectors/read";
 import { openTable, type WarehouseTable } from "../connectors/warehouse-table";
 import { Computer } from "./copies/computed";
 import { planFields, planImport } from "./fields";
-import { planInputs, requireColumn } from "./inputs";
+import { planInputs } from "./inputs";
 import { messageReader } from "./origins/messages";
 import { sampleOrigin } from "./preview";
 import { planEvents } from "./publish/events";

@@ -1,12 +1,18 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { toJson } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
 import { isStream } from "../../shared/origins";
 import type { Source } from "../../shared/sources";
-import { definitionOf, describeSource, findSource, lockSource } from "../source-records/read";
-import { enqueueLoad, isLoading } from "./job";
+import {
+  definitionOf,
+  describeSource,
+  findSource,
+  isLoading,
+  lockSource,
+} from "../source-records/read";
+import { enqueueLoad } from "./job";
 import { releaseOrigin } from "./origins/follow";
 
 /** A paused stream keeps its place, and a paused batch source is passed over by the scheduler. */

@@ -1,10 +1,10 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { isVisible } from "../../engine/event-store/visible";
 import { refuseIfMetricsNeed } from "../../insight/metrics/inputs";
 import type { Actor } from "../../kernel/actor/actor";
 import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
+import type { Stores } from "../../kernel/stores";
 import type { Prisma, Source as SourceRow } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
 import { copyOf } from "../../platform/warehouse/copy-table";

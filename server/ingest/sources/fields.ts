@@ -1,18 +1,14 @@
 // The columns of the import that a source amounts to: the ID, the identifiers and a column per tag.
 
-import { z } from "zod";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { CorralError } from "../../shared/errors";
 import { IMPORT_LIMITS } from "../../shared/imports";
 import { type Notice, notice } from "../../shared/notices";
+import type { Key } from "../../shared/source-tags";
 import type { SourceKind, UsersMapping } from "../../shared/sources";
 import { foldName } from "../../shared/text";
 import { type ColumnPlan, planColumns } from "../imports/columns";
 import type { Input } from "./inputs";
-
-/** A tag that the data names: a key of a Map column, or a value of a long table's tag column. */
-export const keysSchema = z.array(z.object({ column: z.string(), key: z.string() }));
-export type Key = z.infer<typeof keysSchema>[number];
 
 export interface Field {
   readonly name: string;
@@ -131,16 +127,4 @@ export function warnOfMapping(sourceId: string, mapping: UsersMapping, plan: Col
       .filter((tag) => loaded.has(foldName(tag)))
       .map((tag) => notice("source.notSkipped", { tag })),
   ];
-}
-
-/** The keys of the tags that a source loads: those that its mapping names, and those that its data last did. */
-export function tagsLoadedBy({ tags }: UsersMapping, knownKeys: unknown): string[] {
-  const keys = keysSchema.parse(knownKeys);
-  return tags.flatMap((entry) =>
-    entry.type === "column"
-      ? (entry.tag ?? entry.column)
-      : keys.flatMap(({ column, key }) =>
-          column === entry.column ? entry.prefix + key.trim() : [],
-        ),
-  );
 }

@@ -2,16 +2,10 @@
 
 import { trimmed } from "../../platform/warehouse/cells";
 import { raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
 import type { TagColumns, UsersMapping } from "../../shared/sources";
 import type { TagKind } from "../../shared/tags";
-import {
-  holdsIds,
-  kindOfType,
-  type TableColumn,
-  textOf,
-  textsOf,
-} from "../connectors/column-types";
+import { kindOfType, type TableColumn, textOf, textsOf } from "../connectors/column-types";
+import { requireColumn } from "../connectors/column-uses";
 import { cellOf, type WarehouseTable } from "../connectors/warehouse-table";
 
 /** How the copy stores an input: one text, a list of texts, or a list of keys that each have a list. */
@@ -32,25 +26,6 @@ export interface Input {
   readonly kind: TagKind | "multiple" | undefined;
   /** Unset for the user ID and identifiers. */
   readonly tags?: TagColumns;
-}
-
-type Use = "id" | "identifier" | "value" | "map" | "key" | "latest";
-
-const FITS: Record<Use, (column: TableColumn) => boolean> = {
-  id: (column) => column.shape === "value" && holdsIds(column),
-  identifier: (column) => column.shape !== "map" && holdsIds(column),
-  value: ({ shape }) => shape === "value" || shape === "array",
-  map: ({ shape }) => shape === "map",
-  key: ({ shape }) => shape === "value",
-  latest: ({ shape }) => shape === "value",
-};
-
-export function requireColumn(table: WarehouseTable, name: string, use: Use): TableColumn {
-  const column = table.column(name);
-  if (!FITS[use](column)) {
-    throw new CorralError("source.wrongType", { column: name, type: column.type, use });
-  }
-  return column;
 }
 
 type Reading = Pick<Input, "form" | "expression" | "kind">;

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { defineJob, type JobContext, type JobDefinition } from "../../kernel/jobs/define";
 import { enqueueJob } from "../../kernel/jobs/enqueue";
+import type { Stores } from "../../kernel/stores";
 import { lastWindow, storedWindowSchema, type Window } from "../../kernel/tasks/windows";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
@@ -11,7 +11,7 @@ import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
 import { isStream, isWindowed } from "../../shared/origins";
 import { placeholdersOf } from "../connectors/placeholders";
-import { definitionOf, findSource, isRemote, lockSource } from "../source-records/read";
+import { definitionOf, findSource, isLoading, isRemote, lockSource } from "../source-records/read";
 import { forgetPosition } from "../source-records/record";
 import { loadRemote } from "./load-remote";
 import { loadWarehouse } from "./load-warehouse";
@@ -69,12 +69,6 @@ async function takeOver(transaction: Transaction, source: SourceRow, jobId: stri
     where: { id: source.id },
     data: { jobId, problem: toJson(null), paused: isFollowed ? false : undefined },
   });
-}
-
-export async function isLoading(db: Transaction, { jobId }: SourceRow): Promise<boolean> {
-  return (
-    (await db.job.count({ where: { id: jobId ?? "", state: { in: ["queued", "running"] } } })) > 0
-  );
 }
 
 /** A stream stops until the load has been published. */

@@ -1,11 +1,13 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { Workbench } from "../../engine/layers/workbench";
 import { withAllocation } from "../../kernel/allocations/draft";
 import type { JobContext } from "../../kernel/jobs/define";
+import type { Stores } from "../../kernel/stores";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import type { ImportResult } from "../../shared/imports";
 import type { OriginOf } from "../../shared/origins";
 import type { UsersMapping } from "../../shared/sources";
+import type { Latest } from "../connectors/latest-partition";
+import { findLatest } from "../connectors/latest-partition";
 import type { Placeholders } from "../connectors/placeholders";
 import type { WarehouseTable } from "../connectors/warehouse-table";
 import { publishImport } from "../imports/job";
@@ -15,7 +17,6 @@ import { type Load, recordLoad } from "../source-records/record";
 import { checkWarehouseSource } from "./check";
 import { loadTable, withdrawFromTable } from "./load-table";
 import { requireReady } from "./origins/ready";
-import { findLatest, type Latest } from "./stage-table";
 
 /** Settled once, so that the partition which the check was asked about is the one that is read. */
 export async function findReadyRows(

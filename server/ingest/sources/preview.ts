@@ -1,6 +1,6 @@
 // An origin's columns and first rows. Nothing is kept.
 
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import { lastWindow } from "../../kernel/tasks/windows";
 import { REPLICATED_CONNECTIONS } from "../../shared/connections";
 import { CorralError } from "../../shared/errors";

@@ -1,12 +1,12 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
+import type { Stores } from "../../kernel/stores";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import { CorralError, isCorralError } from "../../shared/errors";
 import { isStream } from "../../shared/origins";
-import { definitionOf, lockSource } from "../source-records/read";
+import { definitionOf, isLoading, lockSource } from "../source-records/read";
 import { forgetPosition } from "../source-records/record";
-import { enqueueLoad, isLoading } from "./job";
+import { enqueueLoad } from "./job";
 import { releaseOrigin } from "./origins/follow";
 
 /** Stops the stream, and frees what it holds at its origin. If that is refused, it goes on as before. */

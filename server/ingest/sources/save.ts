@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { toJson } from "../../platform/db/json";
 import { refuseTaken } from "../../platform/db/unique";
 import { copyOf } from "../../platform/warehouse/copy-table";

@@ -1,6 +1,5 @@
 // Copies the mapped columns into a scratch table, so that every later step sees the same rows.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Workbench } from "../../engine/layers/workbench";
 import { log } from "../../platform/config/log";
 import { isMissing, withoutZeroFraction } from "../../platform/warehouse/cells";
@@ -8,8 +7,9 @@ import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import { notice } from "../../shared/notices";
 import { DEFAULT_ROWS_PER_CHUNK } from "../../shared/origins";
+import type { Latest } from "../connectors/latest-partition";
 import { cellOf, READ_SETTINGS, type WarehouseTable } from "../connectors/warehouse-table";
-import { type Input, requireColumn, STORED_TYPES } from "./inputs";
+import { type Input, STORED_TYPES } from "./inputs";
 
 const MOST_CHUNKS = 500;
 const SAMPLED_KEYS = 10_000;
@@ -24,37 +24,9 @@ interface Fingerprint {
   digest: string;
 }
 
-/** The greatest value of a column, and a test of the rows that have it. */
-export interface Latest {
-  readonly text: string;
-  readonly test: Sql;
-}
-
 export interface Selection {
   readonly latest?: Latest | undefined;
   readonly rowsPerChunk?: number | undefined;
-}
-
-export async function findLatest(
-  { warehouse }: Stores,
-  table: WarehouseTable,
-  name: string,
-  signal?: AbortSignal,
-): Promise<Latest> {
-  const column = requireColumn(table, name, "latest");
-  // A moment's text is ambiguous in the hour when clocks go back, except in UTC.
-  const isMoment = column.item.startsWith("DateTime");
-  const top = isMoment ? sql`toTimeZone(max(marker), 'UTC')` : sql`max(marker)`;
-  const { text, type } = await warehouse.home
-    .row<{ text: string | null; type: string }>(
-      sql`SELECT toString(${top}) AS text, toTypeName(${top}) AS type FROM ${table.select(sql`${cellOf(column)} AS marker`)}`,
-      { signal, settings: READ_SETTINGS },
-    )
-    .catch(table.explain);
-  return {
-    text: text ?? "",
-    test: text === null ? sql`0` : sql`${cellOf(column)} = CAST(${text}, ${type})`,
-  };
 }
 
 export class StagedTable {

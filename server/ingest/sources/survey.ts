@@ -5,7 +5,7 @@ import { join, type Sql, sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import { IMPORT_LIMITS } from "../../shared/imports";
 import { type Notice, notice } from "../../shared/notices";
-import type { Key } from "./fields";
+import type { Key } from "../../shared/source-tags";
 import type { Input } from "./inputs";
 
 const SEPARATORS = ["|", "\u001f"];

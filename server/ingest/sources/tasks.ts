@@ -1,4 +1,4 @@
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import type { TaskEntry } from "../../kernel/tasks/entry";
 import type { Window } from "../../kernel/tasks/windows";
 import { isCorralError } from "../../shared/errors";
@@ -7,8 +7,8 @@ import { isStream, isWindowed, type SourceOrigin } from "../../shared/origins";
 import { nodeId } from "../../shared/tasks";
 import { placeholdersOf } from "../connectors/placeholders";
 import { openTable } from "../connectors/warehouse-table";
-import { definitionOf } from "../source-records/read";
-import { enqueueLoad, isLoading } from "./job";
+import { definitionOf, isLoading } from "../source-records/read";
+import { enqueueLoad } from "./job";
 import { findReadyRows } from "./load-warehouse";
 import { requireReady } from "./origins/ready";
 

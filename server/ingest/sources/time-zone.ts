@@ -2,9 +2,9 @@ import type { Actor } from "../../kernel/actor/actor";
 import type { Transaction } from "../../platform/db/types";
 import { allColumns } from "../../shared/origins";
 import type { SourceDefinition } from "../../shared/sources";
-import { definitionOf, isRemote, lockSource } from "../source-records/read";
+import { definitionOf, isLoading, isRemote, lockSource } from "../source-records/read";
 import { forgetPosition } from "../source-records/record";
-import { enqueueLoad, isLoading } from "./job";
+import { enqueueLoad } from "./job";
 
 /** A warehouse table's types are not recorded, so any may have times. */
 function mayHaveTimes(definition: SourceDefinition): boolean {

@@ -1,7 +1,7 @@
 // Whether one more event could give its user consent, directly or through a behaviour tag. In doubt, it could.
 
-import { parseNumber } from "../../engine/rules/selection";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import { parseNumber } from "../../kernel/catalog/values";
 import type { Transaction } from "../../platform/db/types";
 import { type BehaviourDefinition, behaviourDefinitionSchema } from "../../shared/behaviours";
 import { type Bounds, type RuleValue, type Step, stepsOf } from "../../shared/rule";

@@ -1,12 +1,12 @@
 // A "no" that one source or file loaded stands against the others, which may not have heard of it.
 // Nothing need be recorded while a tag has one loader, so that is done when another takes it over.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import { planRules } from "../../engine/counts/plan";
 import type { Publication } from "../../engine/layers/outcome";
 import { inCodes } from "../../engine/rules/events/sql";
 import { isMemberAtHome, membersAtHome } from "../../engine/rules/membership";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { array, join, sql } from "../../platform/warehouse/sql";
 import type { RuleNode } from "../../shared/rule";
 import type { Tag } from "../../shared/tags";

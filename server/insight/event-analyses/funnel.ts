@@ -1,6 +1,6 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { durationMs } from "../../engine/rules/events/filter";
 import { levelReached, matches, matchesAny, stepAmong } from "../../engine/rules/events/sql";
+import type { Stores } from "../../kernel/stores";
 import { sql } from "../../platform/warehouse/sql";
 import type { Funnel, FunnelQuery } from "../../shared/analyses";
 import type { Step } from "../../shared/rule";

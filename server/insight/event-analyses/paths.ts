@@ -1,8 +1,8 @@
 // Each user has one path: from their first such event onward, or back from their last.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import { durationMs } from "../../engine/rules/events/filter";
 import { MILLISECONDS, matches } from "../../engine/rules/events/sql";
+import type { Stores } from "../../kernel/stores";
 import type { CodeRange } from "../../platform/warehouse/buckets";
 import { array, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { ANALYSIS_LIMITS, type PathNode, type Paths, type PathsQuery } from "../../shared/analyses";

@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { MILLISECONDS, matches, matchesAny } from "../../engine/rules/events/sql";
+import type { Stores } from "../../kernel/stores";
 import { raw, sql } from "../../platform/warehouse/sql";
 import { ANALYSIS_LIMITS, type Retention, type RetentionQuery } from "../../shared/analyses";
 import { periodStart } from "../../shared/periods";

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { findHoldoutsBehind, holdoutsToKeep } from "../../activation/snapshots/holdouts";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { withRun } from "../../engine/layers/run";
 import { allOf } from "../../engine/rules/events/sql";
 import type { Actor } from "../../kernel/actor/actor";
@@ -9,6 +8,7 @@ import { finishByChangingCatalog } from "../../kernel/catalog/change";
 import { entriesBehind, isTag, tagsBehind } from "../../kernel/catalog/uses";
 import { defineJob, type JobContext } from "../../kernel/jobs/define";
 import { startJob } from "../../kernel/jobs/enqueue";
+import type { Stores } from "../../kernel/stores";
 import { countVersion } from "../../library/audiences/save";
 import { finishBySavingMembers } from "../../library/audiences/save-members";
 import { findTarget, writeVersion } from "../../library/audiences/write-version";

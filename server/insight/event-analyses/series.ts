@@ -1,7 +1,6 @@
 // An analysis has a series for each audience and each value of its breakdown. One scan serves them all.
 
 import pLimit from "p-limit";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { countSets } from "../../engine/counts/count";
 import { whileWaiting } from "../../engine/counts/options";
 import { planRules } from "../../engine/counts/plan";
@@ -13,6 +12,7 @@ import { allOf, inCodes, inPeriod, keyOf, matches, textOf } from "../../engine/r
 import { isMember } from "../../engine/rules/membership";
 import { SetBuilder } from "../../engine/rules/sets";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { guardValues, markOfProperty } from "../../library/personal/properties";
 import { showValue } from "../../library/personal/tags";
 import type { CodeRange } from "../../platform/warehouse/buckets";

@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { keyOf, matches, textOf } from "../../engine/rules/events/sql";
+import type { Stores } from "../../kernel/stores";
 import { guardValues, markOfProperty } from "../../library/personal/properties";
 import { raw, sql } from "../../platform/warehouse/sql";
 import type { TopValues, TopValuesQuery } from "../../shared/analyses";

@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { matches } from "../../engine/rules/events/sql";
+import type { Stores } from "../../kernel/stores";
 import { type Sql, sql } from "../../platform/warehouse/sql";
 import { ANALYSIS_LIMITS, type Trend, type TrendQuery } from "../../shared/analyses";
 import { isoDay } from "../../shared/values";

@@ -2,8 +2,8 @@
 
 import { requireDelivery } from "../../activation/deliveries/read";
 import { WHOLE_SHARE } from "../../activation/snapshots/arms";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog, CatalogAudience } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import type { Arm } from "../../platform/db/generated/client";
 import { CorralError } from "../../shared/errors";
 import type { LiftQuery } from "../../shared/lift";

@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
 import { planRules } from "../../engine/counts/plan";
 import type { SetNode } from "../../engine/rules/sets";
+import type { Stores } from "../../kernel/stores";
 import { showValue } from "../../library/personal/tags";
 import { CorralError } from "../../shared/errors";
 import type { Comparison, Lift, LiftQuery } from "../../shared/lift";

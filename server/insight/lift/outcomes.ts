@@ -1,9 +1,9 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { countSets } from "../../engine/counts/count";
 import { whileWaiting } from "../../engine/counts/options";
 import { selectValueCounts } from "../../engine/layers/value-counts";
 import type { SetBuilder, SetNode } from "../../engine/rules/sets";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { refuseGuardedTags } from "../../library/personal/tags";
 import { bound, join, raw, sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";

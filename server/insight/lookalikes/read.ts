@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import type { LookalikeModel as ModelRow, Prisma } from "../../platform/db/generated/client";
 import { toStorableText } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { findHoldoutsBehind, holdoutsToKeep } from "../../activation/snapshots/holdouts";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { type Run, withRun } from "../../engine/layers/run";
 import type { Actor } from "../../kernel/actor/actor";
 import { keepAllocation } from "../../kernel/allocations/draft";
@@ -9,6 +8,7 @@ import { finishByChangingCatalog } from "../../kernel/catalog/change";
 import { isTag, withDependants } from "../../kernel/catalog/uses";
 import { defineJob, type JobContext } from "../../kernel/jobs/define";
 import { startJob } from "../../kernel/jobs/enqueue";
+import type { Stores } from "../../kernel/stores";
 import { findTarget, writeVersion } from "../../library/audiences/write-version";
 import { originSchema } from "../../shared/audiences";
 import { CorralError } from "../../shared/errors";

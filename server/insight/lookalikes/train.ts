@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { type Run, withRun } from "../../engine/layers/run";
 import { resolveRules } from "../../engine/rules/resolve";
 import type { Actor } from "../../kernel/actor/actor";
@@ -7,6 +6,7 @@ import { recordAudit } from "../../kernel/audit/record";
 import type { CatalogAudience } from "../../kernel/catalog/catalog";
 import { defineJob, type JobContext } from "../../kernel/jobs/define";
 import { startJob } from "../../kernel/jobs/enqueue";
+import type { Stores } from "../../kernel/stores";
 import { findPersonalTags } from "../../library/personal/tags";
 import type { Prisma } from "../../platform/db/generated/client";
 import {

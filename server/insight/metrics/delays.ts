@@ -1,8 +1,8 @@
 // How far behind a metric is: in storing what it reads, and in computing it.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import { readTrackingDelay } from "../../ingest/events/tracking/delay";
 import { definitionOf as definitionOfSource } from "../../ingest/source-records/read";
+import type { Stores } from "../../kernel/stores";
 import { nextMoment } from "../../kernel/tasks/cron";
 import { ancestorsOf, loadGraph } from "../../library/lineage/graph";
 import type { Metric as MetricRow } from "../../platform/db/generated/client";

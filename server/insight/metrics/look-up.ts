@@ -1,8 +1,8 @@
 // Look-ups. Each reads one result, so its rows are never a mix of two.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
 import { testOfErasure } from "../../engine/dictionary/hashes";
+import type { Stores } from "../../kernel/stores";
 import { among, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import type { MetricDefinition } from "../../shared/metrics";

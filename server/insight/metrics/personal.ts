@@ -1,9 +1,9 @@
 // A query can carry an event's properties into rows that every role reads, so they are guarded there too.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { maskStray } from "../../kernel/masking/mask";
 import { subjectOf } from "../../kernel/masking/names";
+import type { Stores } from "../../kernel/stores";
 import { guardValues } from "../../library/personal/properties";
 import { CorralError } from "../../shared/errors";
 import type { MetricDefinition, MetricResult, MetricRow } from "../../shared/metrics";

@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { withAllocation } from "../../kernel/allocations/draft";
+import type { Stores } from "../../kernel/stores";
 import { sql } from "../../platform/warehouse/sql";
 import { METRIC_LIMITS, type MetricPreview, type MetricPreviewQuery } from "../../shared/metrics";
 import { stageRows } from "./evaluate";

@@ -1,7 +1,7 @@
 // Features are held under users' IDs, so an erasure and a request for a user's data have to reach them.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { testOfErasure } from "../../engine/dictionary/hashes";
+import type { Stores } from "../../kernel/stores";
 import { toJson } from "../../platform/db/json";
 import { raw, sql } from "../../platform/warehouse/sql";
 import { type Notice, notice } from "../../shared/notices";

@@ -1,6 +1,6 @@
 import { describeTasks } from "../../admin/scheduler/read";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
+import type { Stores } from "../../kernel/stores";
 import { type Metric, metricResultSchema } from "../../shared/metrics";
 import { type Notice, notice } from "../../shared/notices";
 import { nodeId } from "../../shared/tasks";

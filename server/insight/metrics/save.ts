@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { queryReader } from "../../engine/event-store/query-reader";
 import { readAccess } from "../../ingest/connectors/read";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { checkCron } from "../../kernel/tasks/cron";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";

@@ -1,6 +1,6 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { enqueueJob } from "../../kernel/jobs/enqueue";
+import type { Stores } from "../../kernel/stores";
 import type { TaskEntry } from "../../kernel/tasks/entry";
 import type { Metric as MetricRow } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";

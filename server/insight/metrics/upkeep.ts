@@ -1,6 +1,6 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { GRACE_MS } from "../../kernel/allocations/draft";
 import { sweep } from "../../kernel/allocations/sweep";
+import type { Stores } from "../../kernel/stores";
 
 /** A look-up that has read the old pointer is long done by then. */
 const READERS_MS = 30_000;

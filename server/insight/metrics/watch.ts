@@ -1,7 +1,7 @@
 // What the scheduler cannot see: it alerts by itself when a run is late or has failed.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import { readTrackingDelay } from "../../ingest/events/tracking/delay";
+import type { Stores } from "../../kernel/stores";
 import type { Incident } from "../../kernel/webhooks/incidents";
 import { type Notice, notice } from "../../shared/notices";
 import { nodeId } from "../../shared/tasks";

@@ -1,10 +1,10 @@
 import { scheduler } from "node:timers/promises";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
 import { planRules } from "../../engine/counts/plan";
 import { readMembers } from "../../engine/counts/read-members";
 import type { Bitmap } from "../../engine/counts/states";
 import type { Actor } from "../../kernel/actor/actor";
+import type { Stores } from "../../kernel/stores";
 import { saveAudience } from "../../library/audiences/save";
 import type { SavedAudience } from "../../shared/audiences";
 import { CorralError } from "../../shared/errors";

@@ -1,6 +1,6 @@
 import { selectValueCounts } from "../../engine/layers/value-counts";
-import { valueKey } from "../../engine/rules/selection";
 import type { CatalogTag } from "../../kernel/catalog/catalog";
+import { valueKey } from "../../kernel/catalog/values";
 import { countComputedValues, withComputedValues } from "../../library/tags/computed";
 import { labelOf } from "../../library/tags/labels";
 import type { Sql } from "../../platform/warehouse/sql";

@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { refuseGuardedTags } from "../../library/personal/tags";
 import { CorralError } from "../../shared/errors";
 import {

@@ -1,4 +1,4 @@
-import { valueKey } from "../../engine/rules/selection";
+import { valueKey } from "../../kernel/catalog/values";
 import { type Notice, notice } from "../../shared/notices";
 import { TGI_LIMITS } from "../../shared/reports";
 import { countHistograms, countKeptValues, markRare } from "./count-values";

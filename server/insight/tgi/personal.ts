@@ -1,8 +1,8 @@
 // What a report shows to someone who may not see personal values.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { lookPersonal } from "../../kernel/masking/look";
+import type { Stores } from "../../kernel/stores";
 import { findGuardedTags, readDeletedPersonalKeys, showValue } from "../../library/personal/tags";
 import { definitionSchema } from "../../shared/reports";
 import { foldName } from "../../shared/text";

@@ -1,8 +1,8 @@
 // Numbers and dates have too many values to compare one by one, so a report groups them.
 import Big from "big.js";
-import type { Stores } from "../../admin/workspace/open-stores";
-import { valueKey } from "../../engine/rules/selection";
 import type { CatalogTag } from "../../kernel/catalog/catalog";
+import { valueKey } from "../../kernel/catalog/values";
+import type { Stores } from "../../kernel/stores";
 import {
   ownEdges,
   readHistogram,

@@ -1,7 +1,6 @@
 // Settles who is compared, on one catalog, before any value is counted.
 
 import { hash } from "node:crypto";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { countSets } from "../../engine/counts/count";
 import { whileWaiting } from "../../engine/counts/options";
 import { planRules } from "../../engine/counts/plan";
@@ -9,6 +8,7 @@ import { resolveRules } from "../../engine/rules/resolve";
 import type { SetBuilder, SetNode } from "../../engine/rules/sets";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { tagsBehind } from "../../kernel/catalog/uses";
+import type { Stores } from "../../kernel/stores";
 import { findPersonalTags, refuseGuardedTags } from "../../library/personal/tags";
 import { countNodes } from "../../library/tags/computed";
 import { labelOf } from "../../library/tags/labels";

@@ -1,4 +1,4 @@
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../../kernel/stores";
 import { refuseGuardedTags } from "../../library/personal/tags";
 import { DEFAULT_BASE, type TgiQuery, type TgiReport } from "../../shared/reports";
 import { countHistograms, countValues } from "./count-values";

@@ -19,3 +19,11 @@ export function requireScope(actor: Actor, scope: Scope): void {
     throw new CorralError("auth.missingScope", { scope });
   }
 }
+
+export interface Authenticator {
+  /** By API key, or else by session. Throws if there is neither. */
+  authenticate(request: Request): Promise<Actor>;
+  byKey(key: string): Promise<Actor>;
+  findSession(cookieHeader: string | null | undefined): Promise<Actor | undefined>;
+  forget(): void;
+}

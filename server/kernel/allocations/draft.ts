@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { log } from "../../platform/config/log";
 import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
+import type { Stores } from "../stores";
 import { dropScratchTables, sweep } from "./sweep";
 
 export type AllocationPurpose =

@@ -199,3 +199,7 @@ export class Catalog {
     );
   }
 }
+
+export function storedSetOf({ id, users }: { id: number; users: bigint }): StoredSet {
+  return { allocation: id, users: Number(users) };
+}

@@ -1,4 +1,7 @@
-import { valueKey } from "../../engine/rules/selection";
+import Big from "big.js";
+import type { RuleValue } from "../../shared/rule";
+import { foldName } from "../../shared/text";
+import { dayNumber, NO_SPELLINGS, YES_SPELLINGS } from "../../shared/values";
 import type { CatalogTag, Merge } from "./catalog";
 
 type Described = Pick<CatalogTag, "kind" | "caseSensitive" | "labels" | "merges">;
@@ -18,4 +21,38 @@ export function indexValues(tag: Described): Pick<CatalogTag, "labelsByKey" | "m
     if (!mergesByKey.has(key)) for (const each of merge.keys) mergesByKey.set(each, merge);
   }
   return { labelsByKey, mergesByKey };
+}
+
+/** A stored number has up to this many digits on each side of the point. */
+export const DECIMALS = 38;
+
+export const BEYOND = new Big("1e38");
+
+const DECIMAL_TEXT = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?$/i;
+
+export function parseNumber(value: RuleValue): Big | undefined {
+  const text = String(value).trim();
+  return DECIMAL_TEXT.test(text) ? new Big(text.replace(/^\+/, "")) : undefined;
+}
+
+/** The form under which a tag stores the value. */
+export function valueKey(
+  tag: Pick<CatalogTag, "kind" | "caseSensitive">,
+  value: RuleValue,
+): string | undefined {
+  const text = String(value).trim().toWellFormed();
+  switch (tag.kind) {
+    case "choice":
+      return tag.caseSensitive ? text.normalize("NFC") : foldName(text);
+    case "boolean":
+      if (YES_SPELLINGS.includes(foldName(text))) return "1";
+      return NO_SPELLINGS.includes(foldName(text)) ? "0" : undefined;
+    case "date":
+      return dayNumber(text)?.toString();
+    case "number": {
+      const number = parseNumber(text);
+      const storable = number?.abs().lt(BEYOND) && number.round(DECIMALS).eq(number);
+      return storable ? number?.toFixed() : undefined;
+    }
+  }
 }

@@ -1,12 +1,12 @@
-import { jobSeconds } from "../../admin/operations/monitoring";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { log } from "../../platform/config/log";
+import { jobSeconds } from "../../platform/config/timings";
 import type { Prisma } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
 import { CorralError, isCorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
 import { storesFor } from "../catalog/view";
+import type { Stores } from "../stores";
 import type { JobDefinition } from "./define";
 import { type Claim, heldBy, renewLease } from "./leases";
 

@@ -1,4 +1,3 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Prisma } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
@@ -7,6 +6,7 @@ import type { NoticeCode } from "../../shared/notices";
 import type { Scope } from "../../shared/scopes";
 import { type Actor, requireScope } from "../actor/actor";
 import { recordAudit } from "../audit/record";
+import type { Stores } from "../stores";
 import { refuseHiddenJob } from "./hidden";
 import { readJob } from "./read";
 

@@ -1,9 +1,9 @@
 import type { z } from "zod";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Transaction } from "../../platform/db/types";
 import type { Notice } from "../../shared/notices";
 import type { Scope } from "../../shared/scopes";
 import type { Actor } from "../actor/actor";
+import type { Stores } from "../stores";
 
 /** Loads go in `bulk`, so that what someone is waiting for never queues behind one. An erasure waits for nothing. */
 export type Lane = "bulk" | "interactive" | "refresh" | "metrics" | "erasure" | "backup";

@@ -1,9 +1,9 @@
 import type { z } from "zod";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Prisma } from "../../platform/db/generated/client";
 import { toStorableText } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
 import { type Actor, requireScope } from "../actor/actor";
+import type { Stores } from "../stores";
 import type { JobDefinition } from "./define";
 
 /** Call `stores.jobs.wake()` after the commit, or the job waits for the runner's next look. */

@@ -1,8 +1,8 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { Prisma } from "../../platform/db/generated/client";
 import { CorralError } from "../../shared/errors";
 import type { Actor } from "../actor/actor";
 import { hiddenPattern, mentions } from "../catalog/mentions";
+import type { Stores } from "../stores";
 
 /**
  * The jobs that mention something the actor may not see. Their own are exempt if they began after

@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { log } from "../../platform/config/log";
+import type { Stores } from "../stores";
 import { runAttempt } from "./attempt";
 import type { JobDefinition, Lane } from "./define";
 import { claimNext, lanesWithQueuedJobs, recoverCrashed } from "./leases";

@@ -1,5 +1,5 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { isFinished, type Job } from "../../shared/jobs";
+import type { Stores } from "../stores";
 import { readJob } from "./read";
 
 /** Only a job that runs on another instance has to be found by polling. */

@@ -1,9 +1,9 @@
 import { initTRPC } from "@trpc/server";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { CorralError } from "../../shared/errors";
 import type { Scope } from "../../shared/scopes";
 import { type Actor, requireScope } from "../actor/actor";
 import { storesFor } from "../catalog/view";
+import type { Stores } from "../stores";
 import { describeFailure } from "./failure";
 
 export interface Context {
@@ -37,6 +37,7 @@ const trpc = initTRPC
   });
 
 export const router = trpc.router;
+export const mergeRouters = trpc.mergeRouters;
 
 /** The only way to make a procedure, so none can be without a scope or see a tag that its actor may not. */
 export function procedureWith(scope: Scope, rest?: RestRoute): typeof trpc.procedure {

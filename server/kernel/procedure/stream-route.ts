@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Scope } from "../../shared/scopes";
 import type { Actor } from "../actor/actor";
+import type { Stores } from "../stores";
 import type { RestRoute } from "./procedure";
 
 export interface StreamCall<Query> {

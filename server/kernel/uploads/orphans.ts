@@ -1,6 +1,6 @@
 // A file whose writer died before recording it would escape both its expiry and every erasure.
 import { randomUUID } from "node:crypto";
-import type { Stores } from "../../admin/workspace/open-stores";
+import type { Stores } from "../stores";
 import { discardFiles } from "./loose";
 import { uploadKey } from "./uploads";
 

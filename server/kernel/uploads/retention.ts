@@ -1,6 +1,6 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Prisma } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
+import type { Stores } from "../stores";
 import { discardFiles } from "./loose";
 import { uploadKey } from "./uploads";
 

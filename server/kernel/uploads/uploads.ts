@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { toStorableText } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
 import { IMPORT_LIMITS, type Upload } from "../../shared/imports";
+import type { Stores } from "../stores";
 import { withDraftFiles } from "./loose";
 
 export function uploadKey(id: string): string {

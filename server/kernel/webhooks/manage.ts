@@ -1,12 +1,12 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import type { Stores } from "../../admin/workspace/open-stores";
-import { isPaused } from "../../admin/workspace/pause";
 import { toStorableText } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
 import type { Webhook, WebhookRequest } from "../../shared/webhooks";
 import type { Actor } from "../actor/actor";
 import { seal, unseal } from "../actor/sealing";
 import { recordAudit } from "../audit/record";
+import { isPaused } from "../catalog/paused";
+import type { Stores } from "../stores";
 import { bodyOf } from "./announce";
 import { attemptCall } from "./send";
 

@@ -1,9 +1,9 @@
 import { Webhook as Signer } from "standardwebhooks";
-import type { Stores } from "../../admin/workspace/open-stores";
-import { isPaused } from "../../admin/workspace/pause";
 import type { Prisma } from "../../platform/db/generated/client";
 import { unseal } from "../actor/sealing";
+import { isPaused } from "../catalog/paused";
 import { type Poller, startPolling } from "../jobs/poll";
+import type { Stores } from "../stores";
 import { announceFailures } from "./announce";
 
 type Call = Prisma.WebhookCallGetPayload<{ include: { webhook: true } }>;

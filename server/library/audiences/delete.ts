@@ -1,5 +1,4 @@
 import { refuseIfHoldoutNeeded } from "../../activation/snapshots/holdouts";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
@@ -8,6 +7,7 @@ import { refuseIfConsentNeeds } from "../../kernel/catalog/consent";
 import { nameDependants } from "../../kernel/catalog/dependants";
 import { loadCatalogFor } from "../../kernel/catalog/load";
 import { dependantsOf } from "../../kernel/catalog/uses";
+import type { Stores } from "../../kernel/stores";
 import { CorralError } from "../../shared/errors";
 
 export async function deleteAudience(

@@ -1,14 +1,13 @@
 // Which deliveries an audience feeds, and what saving it would do to their sizes.
 
-import { boundsOf } from "../../activation/deliveries/hold";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { measureAudiences } from "../../engine/counts/count";
 import { Catalog, type CatalogAudience } from "../../kernel/catalog/catalog";
 import { type Entry, isTag, withDependants } from "../../kernel/catalog/uses";
+import type { Stores } from "../../kernel/stores";
 import type { Delivery as DeliveryRow } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
 import type { DeliveryEffect } from "../../shared/audiences";
-import { isOutOfBounds } from "../../shared/delivery-bounds";
+import { boundsOf, isOutOfBounds } from "../../shared/delivery-bounds";
 
 export type DeliveryWithSize = DeliveryRow & { snapshot: { allocation: { users: bigint } } | null };
 

@@ -1,14 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
+import type { Stores } from "../../kernel/stores";
 import type { Transaction } from "../../platform/db/types";
 import {
   type AudienceEdit,
   type AudienceSummary,
   LABELS_PER_AUDIENCE,
-  type Named,
 } from "../../shared/audiences";
 import { CorralError } from "../../shared/errors";
 import { foldName } from "../../shared/text";
@@ -16,14 +15,6 @@ import { readSummary } from "./read";
 import { countVersion } from "./save";
 import { contentOf, findVersion } from "./versions";
 import { refuseConflict, writeVersion } from "./write-version";
-
-export function listOwners(db: Transaction): Promise<Named[]> {
-  return db.account.findMany({
-    where: { deactivatedAt: null },
-    select: { id: true, name: true },
-    orderBy: { name: "asc" },
-  });
-}
 
 /** Labels are added and removed, never set, so two people's edits both count. */
 function relabel(labels: string[], { addLabels = [], removeLabels = [] }: AudienceEdit): string[] {

@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { measureAudiences } from "../../engine/counts/count";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { dependantsOf, isTag } from "../../kernel/catalog/uses";
+import type { Stores } from "../../kernel/stores";
 import {
   type Audience,
   type AudienceList,

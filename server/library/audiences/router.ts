@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ruleInputSchema } from "../../engine/rules/parse";
+import { listOwners } from "../../kernel/actor/owners";
 import { procedureWith, router } from "../../kernel/procedure/procedure";
 import {
   audienceDescriptionSchema,
@@ -19,7 +20,7 @@ import {
   versionSummarySchema,
 } from "../../shared/audiences";
 import { deleteAudience } from "./delete";
-import { editAudience, listOwners } from "./edit";
+import { editAudience } from "./edit";
 import { countAudiences, getAudience, listAudiences, listSummaries, readSummary } from "./read";
 import { saveAudience } from "./save";
 import { listSizes } from "./sizes";

@@ -1,10 +1,10 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { countSets } from "../../engine/counts/count";
 import { countRule } from "../../engine/counts/count-rules";
 import { checkRule } from "../../engine/rules/check";
 import { SetBuilder } from "../../engine/rules/sets";
 import type { Actor } from "../../kernel/actor/actor";
 import { changeCatalog } from "../../kernel/catalog/change";
+import type { Stores } from "../../kernel/stores";
 import { type DeliveryEffect, ruleOfAudience, type SavedAudience } from "../../shared/audiences";
 import type { Drawing } from "../../shared/graph/drawing";
 import type { Notice } from "../../shared/notices";

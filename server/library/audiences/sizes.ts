@@ -1,8 +1,8 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { measureAudiences } from "../../engine/counts/count";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { trackingEpoch } from "../../kernel/catalog/events";
 import { type Poller, startPolling } from "../../kernel/jobs/poll";
+import type { Stores } from "../../kernel/stores";
 import type { Database } from "../../platform/db/types";
 import type { SizePoint } from "../../shared/audiences";
 import { today } from "../../shared/values";

@@ -1,4 +1,3 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { countSets } from "../../engine/counts/count";
 import { whileWaiting } from "../../engine/counts/options";
 import { planRules } from "../../engine/counts/plan";
@@ -6,6 +5,7 @@ import type { Actor } from "../../kernel/actor/actor";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { changeCatalog } from "../../kernel/catalog/change";
 import { isRuleHidden } from "../../kernel/catalog/view";
+import type { Stores } from "../../kernel/stores";
 import type {
   Allocation as SetRow,
   AudienceVersion as VersionRow,

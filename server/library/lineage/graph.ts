@@ -1,7 +1,6 @@
 // What is built on what. The scheduler reads a task's inputs from it.
 
 import { definitionOf } from "../../ingest/source-records/read";
-import { tagsLoadedBy } from "../../ingest/sources/fields";
 import { inputsOfMetric } from "../../insight/metrics/inputs";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { rulesOf, usesOfRule } from "../../kernel/catalog/uses";
@@ -9,6 +8,7 @@ import type { Transaction } from "../../platform/db/types";
 import { behaviourDefinitionSchema } from "../../shared/behaviours";
 import { formatSchema } from "../../shared/packages";
 import type { RuleContent } from "../../shared/rule";
+import { tagsLoadedBy } from "../../shared/source-tags";
 import { type NodeKind, nodeId } from "../../shared/tasks";
 import { foldName } from "../../shared/text";
 

@@ -1,9 +1,9 @@
 // Events keep coming, so a property that no admin has marked is judged by the very values that would be shown.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { lookPersonal } from "../../kernel/masking/look";
 import { maskIdentifier, maskStray } from "../../kernel/masking/mask";
+import type { Stores } from "../../kernel/stores";
 import { CorralError } from "../../shared/errors";
 import { foldName } from "../../shared/text";
 

@@ -1,6 +1,5 @@
 // A tag is personal if an admin says so, or else if its values look it. They are then guarded as identifiers are.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog, CatalogTag, TagLayer } from "../../kernel/catalog/catalog";
 import {
   areEnough,
@@ -10,6 +9,7 @@ import {
   lookOf,
 } from "../../kernel/masking/look";
 import { maskStray } from "../../kernel/masking/mask";
+import type { Stores } from "../../kernel/stores";
 import type { Transaction } from "../../platform/db/types";
 import { among, array, sql, tuple } from "../../platform/warehouse/sql";
 import { type BehaviourDefinition, behaviourDefinitionSchema } from "../../shared/behaviours";

@@ -1,10 +1,10 @@
 // An opt-out follows the person: a user who is found to have a listed ID is recorded, and so stays
 // suppressed when that ID is replaced. Each layer of identifiers is searched before it can be freed.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import { type Run, unattended, withRun } from "../../engine/layers/run";
 import type { Workbench } from "../../engine/layers/workbench";
 import type { Layer } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import type { Transaction } from "../../platform/db/types";
 import { type Sql, sql } from "../../platform/warehouse/sql";
 import { USER_ID_TYPE } from "../../shared/identifiers";

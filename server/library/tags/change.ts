@@ -1,4 +1,3 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { changeCatalog } from "../../kernel/catalog/change";
@@ -6,6 +5,7 @@ import { refuseIfConsentNeeds } from "../../kernel/catalog/consent";
 import { nameDependants } from "../../kernel/catalog/dependants";
 import { loadCatalogFor } from "../../kernel/catalog/load";
 import { dependantsOf, type Entry, rulesOf, withDependants } from "../../kernel/catalog/uses";
+import type { Stores } from "../../kernel/stores";
 import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
 import type { NoticeCode } from "../../shared/notices";

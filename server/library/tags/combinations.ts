@@ -1,10 +1,10 @@
 // Reading a tag with dimensions, one combination at a time.
 
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
 import { selectTotals } from "../../engine/layers/totals";
 import { selectCombination } from "../../engine/rules/selection";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import { type Sql, sql } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";
 import { DIMENSION_SEPARATOR } from "../../shared/dimensions";

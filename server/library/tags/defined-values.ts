@@ -1,5 +1,5 @@
-import { valueKey } from "../../engine/rules/selection";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import { valueKey } from "../../kernel/catalog/values";
 import { CorralError } from "../../shared/errors";
 import { nodesOf, type RuleContent } from "../../shared/rule";
 

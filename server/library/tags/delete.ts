@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { tagsBehind } from "../../kernel/catalog/uses";
+import type { Stores } from "../../kernel/stores";
 import { refuseIfOutputNeeds } from "../lineage/columns";
 import { changeTags, refuseInUse } from "./change";
 

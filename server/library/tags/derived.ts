@@ -1,7 +1,6 @@
 // A derived tag stores only its rules. They are evaluated whenever it is used, so it is never stale.
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { checkRule, refuseInactiveTags } from "../../engine/rules/check";
 import { ruleInputSchema } from "../../engine/rules/parse";
 import { resolveRules } from "../../engine/rules/resolve";
@@ -10,6 +9,7 @@ import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { nameDependants } from "../../kernel/catalog/dependants";
 import { dependantsOf, rulesOf } from "../../kernel/catalog/uses";
+import type { Stores } from "../../kernel/stores";
 import { toJson, toStorableText } from "../../platform/db/json";
 import { CorralError, isCorralError } from "../../shared/errors";
 import { confirmSchema, printableSchema, tagEditSchema } from "../../shared/tag-edits";

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Stores } from "../../admin/workspace/open-stores";
-import { valueKey, withMergedKeys } from "../../engine/rules/selection";
+import { withMergedKeys } from "../../engine/rules/selection";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { CatalogTag } from "../../kernel/catalog/catalog";
-import { indexValues } from "../../kernel/catalog/values";
+import { indexValues, valueKey } from "../../kernel/catalog/values";
+import type { Stores } from "../../kernel/stores";
 import { CorralError } from "../../shared/errors";
 import type { ValueEdit } from "../../shared/tag-edits";
 import { TAG_LIMITS, type Tag } from "../../shared/tags";

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import Big from "big.js";
-import type { Stores } from "../../admin/workspace/open-stores";
-import { valueKey } from "../../engine/rules/selection";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import { valueKey } from "../../kernel/catalog/values";
+import type { Stores } from "../../kernel/stores";
 import { toStorableText } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";

@@ -1,8 +1,8 @@
 import Big from "big.js";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
-import { valueKey } from "../../engine/rules/selection";
 import type { CatalogTag } from "../../kernel/catalog/catalog";
+import { valueKey } from "../../kernel/catalog/values";
+import type { Stores } from "../../kernel/stores";
 import { NUMBER_TYPE } from "../../platform/warehouse/schema";
 import { array, sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";

@@ -1,7 +1,7 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { addMissingTwins } from "../../engine/identifiers/twins";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { CorralError } from "../../shared/errors";
 import { USER_ID_TYPE } from "../../shared/identifiers";
 import type { NewIdentifierType } from "../../shared/tag-edits";

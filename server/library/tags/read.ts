@@ -1,6 +1,6 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { dependantsOf, isTag, withDependants } from "../../kernel/catalog/uses";
+import type { Stores } from "../../kernel/stores";
 import { isCorralError } from "../../shared/errors";
 import type { ListedTag, TagDetails, TagList } from "../../shared/tags";
 import { deliveriesFedBy, listAllDeliveries } from "../audiences/delivery-effects";

@@ -1,11 +1,9 @@
 import { z } from "zod";
-import { startRetype } from "../../ingest/imports/retype";
+import { listOwners } from "../../kernel/actor/owners";
 import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { startedJobSchema } from "../../shared/jobs";
 import {
   bulkEditSchema,
   newIdentifierTypeSchema,
-  retypeSchema,
   tagEditSchema,
   tagReferenceSchema,
   valueEditSchema,
@@ -20,7 +18,6 @@ import {
   valueListSchema,
   valueQuerySchema,
 } from "../../shared/tags";
-import { listOwners } from "../audiences/edit";
 import { listDimensionValues } from "./combinations";
 import { deleteTag } from "./delete";
 import { createDerivedTag, newTagSchema, redefineTag, redefinitionSchema } from "./derived";
@@ -130,15 +127,6 @@ export const tagsRouter = router({
       await editValues(ctx.stores, ctx.actor, input);
       return readTag(ctx.stores, input.key);
     }),
-
-  retype: procedureWith("tags:write", {
-    method: "POST",
-    path: "/tags/{key}/retype",
-    summary: "Start converting an unused tag's values to another kind",
-  })
-    .input(retypeSchema)
-    .output(startedJobSchema)
-    .mutation(({ ctx, input }) => startRetype(ctx.stores, ctx.actor, input)),
 
   delete: procedureWith("tags:write", {
     method: "DELETE",

@@ -1,8 +1,8 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
 import { measureTag, selectTotals } from "../../engine/layers/totals";
-import { valueKey } from "../../engine/rules/selection";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import { valueKey } from "../../kernel/catalog/values";
+import type { Stores } from "../../kernel/stores";
 import { folded } from "../../platform/warehouse/cells";
 import { NUMBER_TYPE } from "../../platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";

@@ -1,8 +1,8 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
 import { planRules } from "../../engine/counts/plan";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import type { Stores } from "../../kernel/stores";
 import { childrenOf, nodesOf, type RuleNode } from "../../shared/rule";
 import type { ExplainedNode, Membership } from "../../shared/users";
 import { setsHolding } from "./membership";

@@ -1,9 +1,9 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { locate } from "../../engine/counts/locate";
 import { normaliser } from "../../engine/rules/normalise";
 import { type Resolution, resolveRules } from "../../engine/rules/resolve";
 import { SetBuilder, type SetNode } from "../../engine/rules/sets";
 import type { Catalog, CatalogAudience, CatalogTag } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { isCorralError } from "../../shared/errors";
 import type { Notice } from "../../shared/notices";

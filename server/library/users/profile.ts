@@ -1,9 +1,9 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { CatalogIdentifierType, CatalogTag } from "../../kernel/catalog/catalog";
 import { maskIdentifier } from "../../kernel/masking/mask";
+import type { Stores } from "../../kernel/stores";
 import { DIMENSION_SEPARATOR, splitCombination } from "../../shared/dimensions";
 import { MOST_VALUES_SHOWN, type UserProfile } from "../../shared/users";
 import { findGuardedTags, showValue } from "../personal/tags";

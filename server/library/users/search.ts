@@ -1,4 +1,3 @@
-import type { Stores } from "../../admin/workspace/open-stores";
 import { whileWaiting } from "../../engine/counts/options";
 import { canonicalSpellings } from "../../engine/identifiers/canonical";
 import { digestOf } from "../../engine/identifiers/digests";
@@ -8,6 +7,7 @@ import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog, CatalogIdentifierType } from "../../kernel/catalog/catalog";
 import { maskIdentifier } from "../../kernel/masking/mask";
+import type { Stores } from "../../kernel/stores";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { among, raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";

@@ -1,5 +1,5 @@
-import { valueKey } from "../../engine/rules/selection";
 import type { CatalogTag } from "../../kernel/catalog/catalog";
+import { valueKey } from "../../kernel/catalog/values";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { among, sql, tuple } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";

@@ -1,12 +1,12 @@
 import { applyRetention } from "../../activation/packages/retention";
 import { purgeIfDue } from "../../admin/privacy/erasure/purge";
-import type { Stores } from "../../admin/workspace/open-stores";
 import { cleanBatches } from "../../engine/event-store/batches";
 import { dropLeftViews } from "../../engine/user-sql/views";
 import { findHeld, type Held } from "../../ingest/imports/rollback/undo";
 import { GRACE_MS } from "../../kernel/allocations/draft";
 import { dropField, dropUnfinishedTables, sweep } from "../../kernel/allocations/sweep";
 import { runEveryStep } from "../../kernel/jobs/steps";
+import type { Stores } from "../../kernel/stores";
 import { removeLooseFiles } from "../../kernel/uploads/loose";
 import { discardOrphanedFiles } from "../../kernel/uploads/orphans";
 import { discardOldUploads } from "../../kernel/uploads/retention";

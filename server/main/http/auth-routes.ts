@@ -1,13 +1,13 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { z } from "zod";
-import type { Authenticator } from "../../admin/accounts/auth/authenticate";
 import { OIDC_PROVIDER } from "../../admin/accounts/auth/oidc";
 import { isOwnOrigin } from "../../admin/accounts/auth/origin";
 import { createAdmin, needsSetup } from "../../admin/accounts/auth/setup";
 import { CLIENT_ADDRESS_HEADER, type SignIn } from "../../admin/accounts/auth/sign-in";
 import { throttled } from "../../admin/accounts/auth/throttle";
 import { readOffer, redeemLink } from "../../admin/accounts/links";
+import type { Authenticator } from "../../kernel/actor/actor";
 import { readJson, withBoundedBody } from "../../kernel/procedure/body";
 import { invalidRequest } from "../../kernel/procedure/failure";
 import type { Settings } from "../../platform/config/settings";

@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import type { Authenticator } from "../../admin/accounts/auth/authenticate";
+import type { Authenticator } from "../../kernel/actor/actor";
 import { VISITOR_HEADER, type Visitor } from "../../shared/accounts";
 import { accessToPage, mayOpenPage } from "../../shared/pages";
 import type { RequestHandler } from "./listen";

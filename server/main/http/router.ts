@@ -14,6 +14,7 @@ import { behavioursRouter } from "../../ingest/behaviours/router";
 import { connectionsRouter } from "../../ingest/connections/router";
 import { eventsRouter } from "../../ingest/events/router";
 import { listsRouter } from "../../ingest/imports/lists/router";
+import { retypeRouter } from "../../ingest/imports/retype-router";
 import { importsRouter } from "../../ingest/imports/router";
 import { qualityRouter } from "../../ingest/quality/router";
 import { sourcesRouter } from "../../ingest/sources/router";
@@ -25,7 +26,7 @@ import { overlapRouter } from "../../insight/overlap/router";
 import { reportsRouter } from "../../insight/tgi/router";
 import { auditRouter } from "../../kernel/audit/router";
 import { jobsRouter } from "../../kernel/jobs/router";
-import { router } from "../../kernel/procedure/procedure";
+import { mergeRouters, router } from "../../kernel/procedure/procedure";
 import { webhooksRouter } from "../../kernel/webhooks/router";
 import { canvasRouter } from "../../library/audiences/canvas/router";
 import { audiencesRouter } from "../../library/audiences/router";
@@ -62,7 +63,7 @@ export const appRouter = router({
   reports: reportsRouter,
   snapshots: snapshotsRouter,
   sources: sourcesRouter,
-  tags: tagsRouter,
+  tags: mergeRouters(tagsRouter, retypeRouter),
   tasks: tasksRouter,
   users: usersRouter,
   webhooks: webhooksRouter,

@@ -1,6 +1,5 @@
 // A behaviour tag is only as fresh as its last refresh, and a withdrawal must not wait for the next one.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { stampOf } from "../../../ingest/behaviours/refresh";
 import { enqueueRefresh } from "../../../ingest/behaviours/schedule";
 import { planBehaviour } from "../../../ingest/behaviours/select";
@@ -8,6 +7,7 @@ import { systemActor } from "../../../kernel/actor/actor";
 import type { Catalog, CatalogTag } from "../../../kernel/catalog/catalog";
 import { entriesBehind, isTag } from "../../../kernel/catalog/uses";
 import { waitForJob } from "../../../kernel/jobs/wait";
+import type { Stores } from "../../../kernel/stores";
 import { behaviourDefinitionSchema } from "../../../shared/behaviours";
 import { CorralError, isCorralError } from "../../../shared/errors";
 import { formatSchema } from "../../../shared/packages";

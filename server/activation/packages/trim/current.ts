@@ -1,14 +1,14 @@
 // A package is served less whoever has opted out since it was built. That is worked out when it is asked
 // for, as of that moment, so no run of opt-outs can keep it from being served.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { Overtaken, type Run, unattended, withRun } from "../../../engine/layers/run";
 import { keepAllocation } from "../../../kernel/allocations/draft";
+import { storedSetOf } from "../../../kernel/catalog/catalog";
+import type { Stores } from "../../../kernel/stores";
 import { removeLooseFiles } from "../../../kernel/uploads/loose";
 import type { Package as PackageRow, Trim } from "../../../platform/db/generated/client";
 import type { Transaction } from "../../../platform/db/types";
 import { CorralError } from "../../../shared/errors";
-import { storedSetOf } from "../../snapshots/take";
 import { contentsOf, WITH_SOURCES } from "../contents";
 import { discardTrims } from "../discard";
 import { storedFilesSchema } from "../files/store";

@@ -1,8 +1,8 @@
 // A file's address outlasts the list that gave it, and someone may have opted out in between.
 import pLimit from "p-limit";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { unattended, withRun } from "../../../engine/layers/run";
 import { GRACE_MS } from "../../../kernel/allocations/draft";
+import type { Stores } from "../../../kernel/stores";
 import { raw, sql } from "../../../platform/warehouse/sql";
 import type { StoredFile } from "../files/store";
 import { refreshConsentTags } from "./consent-tags";

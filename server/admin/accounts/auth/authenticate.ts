@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Actor } from "../../../kernel/actor/actor";
+import type { Actor, Authenticator } from "../../../kernel/actor/actor";
 import { hashToken } from "../../../kernel/actor/tokens";
 import type { Settings } from "../../../platform/config/settings";
 import type { Database } from "../../../platform/db/types";
@@ -12,14 +12,6 @@ import { COOKIE_PREFIX, type SignIn } from "./sign-in";
 /** How long a revocation made on another instance can go unnoticed here. */
 const CACHE_MS = 5000;
 const SESSION_COOKIE = new RegExp(`(?:__Secure-)?${COOKIE_PREFIX}\\.session_token=[^;]+`, "g");
-
-export interface Authenticator {
-  /** By API key, or else by session. Throws if there is neither. */
-  authenticate(request: Request): Promise<Actor>;
-  byKey(key: string): Promise<Actor>;
-  findSession(cookieHeader: string | null | undefined): Promise<Actor | undefined>;
-  forget(): void;
-}
 
 interface Sources {
   db: Database;

@@ -2,6 +2,7 @@
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { escapeIdentifier } from "pg";
+import type { Stores } from "../../../kernel/stores";
 import { RESTORE_MARKER } from "../../../platform/config/data-directory";
 import type { Settings } from "../../../platform/config/settings";
 import type { Connection } from "../../../platform/db/migrate";
@@ -12,12 +13,7 @@ import type { FileStore } from "../../../platform/files/store";
 import type { Shard } from "../../../platform/warehouse/shard";
 import { identifier, sql } from "../../../platform/warehouse/sql";
 import { CorralError } from "../../../shared/errors";
-import {
-  type Closer,
-  openTopology,
-  openUnfinishedStores,
-  type Stores,
-} from "../../workspace/open-stores";
+import { type Closer, openTopology, openUnfinishedStores } from "../../workspace/open-stores";
 import { LIST_TABLES } from "./metadata";
 
 export interface Target {

@@ -14,13 +14,13 @@ import type { Catalog } from "../../../kernel/catalog/catalog";
 import { loadCatalog } from "../../../kernel/catalog/load";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { enqueueJob } from "../../../kernel/jobs/enqueue";
+import type { Stores } from "../../../kernel/stores";
 import { removeLooseFiles } from "../../../kernel/uploads/loose";
 import { discardRejectedRows, discardUploads } from "../../../kernel/uploads/retention";
 import type { Transaction } from "../../../platform/db/types";
 import { layerTable } from "../../../platform/warehouse/schema";
 import { raw, sql } from "../../../platform/warehouse/sql";
 import { notice } from "../../../shared/notices";
-import type { Stores } from "../../workspace/open-stores";
 import { rebuildAffected } from "./packages";
 
 const PAUSE_MS = 60 * 60_000;

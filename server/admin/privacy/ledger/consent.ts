@@ -8,12 +8,12 @@ import { keepAllocation, retireAllocation } from "../../../kernel/allocations/dr
 import type { StoredSet } from "../../../kernel/catalog/catalog";
 import { storedSetJson } from "../../../kernel/catalog/json";
 import { runEveryStep } from "../../../kernel/jobs/steps";
+import type { Stores } from "../../../kernel/stores";
 import type { ConsentMark } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
 import type { Transaction } from "../../../platform/db/types";
 import { raw, sql } from "../../../platform/warehouse/sql";
 import type { RuleContent } from "../../../shared/rule";
-import type { Stores } from "../../workspace/open-stores";
 
 function setsOf({ consenting, ever }: ConsentMark): [consenting: StoredSet, ever: StoredSet] {
   return [storedSetJson.parse(consenting), storedSetJson.parse(ever)];

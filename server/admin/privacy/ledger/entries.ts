@@ -2,12 +2,12 @@
 import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { digestOf, toHex } from "../../../engine/identifiers/digests";
+import type { Stores } from "../../../kernel/stores";
 import { readList, selectSuppressed } from "../../../library/suppression/list";
 import type { LedgerEntry } from "../../../platform/db/generated/client";
 import { linesOf } from "../../../platform/warehouse/lines";
 import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { USER_ID_TYPE } from "../../../shared/identifiers";
-import type { Stores } from "../../workspace/open-stores";
 import { headingOf, type LedgerKind, ledgerKindSchema, type Piece } from "./format";
 
 const ROWS_PER_PIECE = 10_000;

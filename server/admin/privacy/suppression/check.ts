@@ -1,12 +1,12 @@
 import { unattended, withRun } from "../../../engine/layers/run";
 import { isMember } from "../../../engine/rules/membership";
+import type { Stores } from "../../../kernel/stores";
 import { readList, selectListed, selectSuppressed } from "../../../library/suppression/list";
 import { currentIds, search } from "../../../library/suppression/search";
 import { findSuppressed } from "../../../library/suppression/users";
 import { array, type Sql, sql } from "../../../platform/warehouse/sql";
 import type { SuppressionCheck, SuppressionQuestion } from "../../../shared/privacy";
 import { foldName } from "../../../shared/text";
-import type { Stores } from "../../workspace/open-stores";
 import { checkFit } from "../id-shapes";
 import { readOneId } from "../pasted";
 import { describeChange } from "../read";

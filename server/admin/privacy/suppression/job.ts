@@ -7,6 +7,7 @@ import { recordAudit } from "../../../kernel/audit/record";
 import { changeCatalog } from "../../../kernel/catalog/change";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
+import type { Stores } from "../../../kernel/stores";
 import { removeLooseFiles } from "../../../kernel/uploads/loose";
 import { discardUploads } from "../../../kernel/uploads/retention";
 import { type List, readList, selectSuppressed } from "../../../library/suppression/list";
@@ -22,7 +23,6 @@ import {
   suppressionChoicesSchema,
 } from "../../../shared/privacy";
 import { foldName } from "../../../shared/text";
-import type { Stores } from "../../workspace/open-stores";
 import { openIdFile, stageIds, storedIdsSchema, toIdFile } from "../id-file";
 import { checkFit } from "../id-shapes";
 import { tryToWriteLedger } from "../ledger/keeper";

@@ -2,12 +2,12 @@
 
 import { describeSource } from "../../../ingest/source-records/read";
 import { findMetricIncidents } from "../../../insight/metrics/watch";
+import type { Stores } from "../../../kernel/stores";
 import { type Incident, openAlert, resolveAlerts } from "../../../kernel/webhooks/incidents";
 import { notice } from "../../../shared/notices";
 import { isStream } from "../../../shared/origins";
 import type { Source } from "../../../shared/sources";
 import { nodeId, type Task } from "../../../shared/tasks";
-import type { Stores } from "../../workspace/open-stores";
 import { describeTasks } from "../read";
 
 const PREFIX = "watch ";

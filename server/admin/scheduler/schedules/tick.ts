@@ -5,12 +5,12 @@ import type { Catalog } from "../../../kernel/catalog/catalog";
 import { TRACKING_PACE_MS } from "../../../kernel/catalog/events";
 import { entriesBehind, isTag } from "../../../kernel/catalog/uses";
 import { runEveryStep } from "../../../kernel/jobs/steps";
+import type { Stores } from "../../../kernel/stores";
 import { nextMoment } from "../../../kernel/tasks/cron";
 import { isBusy, type RunInput, retryAt, runInputSchema } from "../../../kernel/tasks/record";
 import { lastWindow, lengthOf } from "../../../kernel/tasks/windows";
 import type { Job, Prisma } from "../../../platform/db/generated/client";
 import { nodeId } from "../../../shared/tasks";
-import type { Stores } from "../../workspace/open-stores";
 import { type Board, loadBoard } from "../board";
 import { isEngineBusy, longestYieldMs } from "../busy";
 

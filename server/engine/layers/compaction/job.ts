@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import type { Actor } from "../../../kernel/actor/actor";
 import { keepAllocation, withAllocation } from "../../../kernel/allocations/draft";
 import type { Catalog, CatalogTag, Layer } from "../../../kernel/catalog/catalog";
@@ -7,6 +6,7 @@ import { changeCatalog } from "../../../kernel/catalog/change";
 import { loadCatalog } from "../../../kernel/catalog/load";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { enqueueJob } from "../../../kernel/jobs/enqueue";
+import type { Stores } from "../../../kernel/stores";
 import type { Transaction } from "../../../platform/db/types";
 import { holdErased } from "../../rules/layers";
 import { measureTag } from "../totals";

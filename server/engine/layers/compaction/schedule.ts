@@ -1,6 +1,6 @@
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { systemActor } from "../../../kernel/actor/actor";
 import { type Poller, startPolling } from "../../../kernel/jobs/poll";
+import type { Stores } from "../../../kernel/stores";
 import { compactJob, startCompaction } from "./job";
 import { planMerges } from "./plan";
 

@@ -1,8 +1,8 @@
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { hideBatch } from "../../../engine/event-store/batches";
 import type { Actor } from "../../../kernel/actor/actor";
 import { recordAudit } from "../../../kernel/audit/record";
 import { changeCatalog } from "../../../kernel/catalog/change";
+import type { Stores } from "../../../kernel/stores";
 import { CorralError } from "../../../shared/errors";
 import type { EventImports } from "../../../shared/events";
 import { keepNames } from "../names";

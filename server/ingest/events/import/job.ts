@@ -1,5 +1,3 @@
-import type { Stores } from "../../../admin/workspace/open-stores";
-import { requireTimeZone } from "../../../admin/workspace/settings";
 import { type Batch, withBatch } from "../../../engine/event-store/batches";
 import { Overtaken } from "../../../engine/layers/run";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
@@ -9,11 +7,13 @@ import { withAllocation } from "../../../kernel/allocations/draft";
 import { recordAudit } from "../../../kernel/audit/record";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
+import type { Stores } from "../../../kernel/stores";
 import { removeLooseFiles } from "../../../kernel/uploads/loose";
 import { discardUploads } from "../../../kernel/uploads/retention";
 import { toStorableText } from "../../../platform/db/json";
 import type { Transaction } from "../../../platform/db/types";
 import { sql } from "../../../platform/warehouse/sql";
+import { requireTimeZone } from "../../../platform/warehouse/time-zone";
 import { CorralError } from "../../../shared/errors";
 import {
   type EventImport,
@@ -57,7 +57,10 @@ async function load(
   const catalog = await stores.catalog.read();
   const file = await openTableFile(stores, input, { signal, isThorough: true });
   const plan = planEventColumns(file.head.columns, input);
-  const timeZone = await requireTimeZone(stores, input.timeZone ?? catalog.workspace.timeZone);
+  const timeZone = await requireTimeZone(
+    stores.warehouse,
+    input.timeZone ?? catalog.workspace.timeZone,
+  );
   const bench = new Workbench(stores, catalog, allocation, signal, progress);
 
   const reading = notice("import.readingFile");
@@ -169,6 +172,6 @@ export async function startEventImport(
 ): Promise<{ jobId: string }> {
   const file = await openTableFile(stores, input);
   planEventColumns(file.head.columns, input);
-  if (input.timeZone !== undefined) await requireTimeZone(stores, input.timeZone);
+  if (input.timeZone !== undefined) await requireTimeZone(stores.warehouse, input.timeZone);
   return startJob(stores, actor, importEventsJob, input, file.upload.fileName);
 }

@@ -5,7 +5,7 @@ import { folded, isMissing, trimmed } from "../../../platform/warehouse/cells";
 import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { CorralError } from "../../../shared/errors";
 import { EVENT_LIMITS } from "../../../shared/events";
-import type { Conventions } from "../../imports/kinds";
+import type { Conventions } from "../../formats/file";
 import { cellColumn } from "../../imports/staged";
 import { NameRecord, STORED_NUMBER } from "../names";
 import type { EventPlan } from "./plan";

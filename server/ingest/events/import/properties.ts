@@ -3,7 +3,8 @@
 import type { Workbench } from "../../../engine/layers/workbench";
 import { isMissing, isNotApplicable, trimmed } from "../../../platform/warehouse/cells";
 import { array, join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { type Conventions, type Evidence, settleKinds } from "../../imports/kinds";
+import type { Conventions } from "../../formats/file";
+import { type Evidence, settleKinds } from "../../imports/kinds";
 import { selectEvidence, withReadings } from "../../imports/spellings";
 import { cellColumn } from "../../imports/staged";
 import type { Column } from "./plan";

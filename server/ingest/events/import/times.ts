@@ -4,7 +4,7 @@ import type { Workbench } from "../../../engine/layers/workbench";
 import * as cells from "../../../platform/warehouse/cells";
 import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { CorralError } from "../../../shared/errors";
-import type { Conventions } from "../../imports/kinds";
+import type { Conventions } from "../../formats/file";
 import { cellColumn } from "../../imports/staged";
 import type { Column } from "./plan";
 

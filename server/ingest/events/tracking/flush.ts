@@ -1,6 +1,5 @@
 // Stores the messages that have gathered, all or nothing.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { withBatch } from "../../../engine/event-store/batches";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
 import { allOf, Workbench } from "../../../engine/layers/workbench";
@@ -10,6 +9,7 @@ import { withAllocation } from "../../../kernel/allocations/draft";
 import type { Catalog } from "../../../kernel/catalog/catalog";
 import { changeCatalog } from "../../../kernel/catalog/change";
 import type { JobContext } from "../../../kernel/jobs/define";
+import type { Stores } from "../../../kernel/stores";
 import type { Transaction } from "../../../platform/db/types";
 import { insertRows } from "../../../platform/warehouse/insert";
 import { among, array, elementsOf, raw, sql } from "../../../platform/warehouse/sql";

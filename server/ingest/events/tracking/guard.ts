@@ -1,9 +1,9 @@
 // Anyone can read a key that is in a page. So such a key may withdraw consent, but not give it,
 // put another address under it, or write a restricted tag.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { planRules } from "../../../engine/counts/plan";
 import type { Catalog } from "../../../kernel/catalog/catalog";
+import type { Stores } from "../../../kernel/stores";
 import { restrictionOfKey } from "../../../library/tags/restricted-keys";
 import { CorralError, isCorralError } from "../../../shared/errors";
 import { type Notice, notice } from "../../../shared/notices";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { writeSeconds } from "../../../admin/operations/monitoring";
-import type { Stores } from "../../../admin/workspace/open-stores";
+import type { Stores } from "../../../kernel/stores";
+import { writeSeconds } from "../../../platform/config/timings";
 import { CorralError } from "../../../shared/errors";
 import { EVENT_LIMITS } from "../../../shared/events";
 import { flush } from "./flush";

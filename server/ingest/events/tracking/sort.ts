@@ -1,8 +1,8 @@
 // Decides what becomes of each message of a flush. Nothing that a reader can see is changed here.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { isCommitted } from "../../../engine/rules/events/sql";
 import type { Catalog } from "../../../kernel/catalog/catalog";
+import type { Stores } from "../../../kernel/stores";
 import { among, sql } from "../../../platform/warehouse/sql";
 import { type Notice, notice } from "../../../shared/notices";
 import { foldName } from "../../../shared/text";

@@ -2,8 +2,8 @@
 
 import { canonicalPhone } from "../../../engine/identifiers/canonical-phone";
 import { requireCountry } from "../../../engine/identifiers/phones";
-import { valueKey } from "../../../engine/rules/selection";
 import type { Catalog, CatalogIdentifierType, CatalogTag } from "../../../kernel/catalog/catalog";
+import { valueKey } from "../../../kernel/catalog/values";
 import { CorralError, isCorralError } from "../../../shared/errors";
 import { EVENT_LIMITS } from "../../../shared/events";
 import { IMPORT_LIMITS } from "../../../shared/limits";

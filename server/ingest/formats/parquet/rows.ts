@@ -2,8 +2,8 @@
 import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { ClickHouseError } from "@clickhouse/client";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { withAllocation } from "../../../kernel/allocations/draft";
+import type { Stores } from "../../../kernel/stores";
 import { scratchTable, UNMERGED } from "../../../platform/warehouse/schema";
 import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { CorralError } from "../../../shared/errors";

@@ -1,8 +1,8 @@
 // A list's entries, as the scratch table `entries`.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
 import type { Workbench } from "../../../engine/layers/workbench";
 import type { Catalog } from "../../../kernel/catalog/catalog";
+import type { Stores } from "../../../kernel/stores";
 import { trimmed, withoutZeroFraction } from "../../../platform/warehouse/cells";
 import { type Sql, sql } from "../../../platform/warehouse/sql";
 import { CorralError, isCorralError } from "../../../shared/errors";

@@ -1,4 +1,3 @@
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { requireCountry } from "../../../engine/identifiers/phones";
 import { Workbench } from "../../../engine/layers/workbench";
 import type { Actor } from "../../../kernel/actor/actor";
@@ -10,6 +9,7 @@ import type {
 } from "../../../kernel/catalog/catalog";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
+import type { Stores } from "../../../kernel/stores";
 import { finishBySavingMembers } from "../../../library/audiences/save-members";
 import { findTarget } from "../../../library/audiences/write-version";
 import { isRounded } from "../../../platform/warehouse/cells";

@@ -1,9 +1,9 @@
 import type { Readable } from "node:stream";
 import { z } from "zod";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import type { Workbench } from "../../../engine/layers/workbench";
 import { type Actor, requireScope } from "../../../kernel/actor/actor";
 import { recordAudit } from "../../../kernel/audit/record";
+import type { Stores } from "../../../kernel/stores";
 import { storeUpload, uploadKey } from "../../../kernel/uploads/uploads";
 import { findVersion } from "../../../library/audiences/versions";
 import { type Sql, sql } from "../../../platform/warehouse/sql";

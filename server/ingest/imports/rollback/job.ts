@@ -1,6 +1,5 @@
 // In one transaction, a rollback points the catalog at what it pointed at before.
 import { z } from "zod";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { holdingTracking } from "../../../engine/event-store/batches";
 import { Workbench } from "../../../engine/layers/workbench";
 import { type Actor, requireScope } from "../../../kernel/actor/actor";
@@ -11,6 +10,7 @@ import { finishByChangingCatalog } from "../../../kernel/catalog/change";
 import { loadCatalogFor } from "../../../kernel/catalog/load";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
+import type { Stores } from "../../../kernel/stores";
 import { refuseIfOutputNeeds } from "../../../library/lineage/columns";
 import { requireScreening } from "../../../library/suppression/screen";
 import { refuseInUse } from "../../../library/tags/change";

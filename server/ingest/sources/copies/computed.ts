@@ -1,5 +1,5 @@
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { type Approved, approve, userSql } from "../../../engine/user-sql/restricted";
+import type { Stores } from "../../../kernel/stores";
 import { selectTyped } from "../../../platform/warehouse/copy-table";
 import type { Attachment } from "../../../platform/warehouse/form";
 import { join, raw, sql } from "../../../platform/warehouse/sql";

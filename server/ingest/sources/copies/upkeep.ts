@@ -1,8 +1,8 @@
 // What keeps a copy small, and free of erased users.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { testOfErasure } from "../../../engine/dictionary/hashes";
 import { runEveryStep } from "../../../kernel/jobs/steps";
+import type { Stores } from "../../../kernel/stores";
 import type { Transaction } from "../../../platform/db/types";
 import {
   type Copy,

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { testOfErasure } from "../../../engine/dictionary/hashes";
+import type { Stores } from "../../../kernel/stores";
 import { trimmed, withoutZeroFraction } from "../../../platform/warehouse/cells";
 import { type Copy, cellAt, copyTable, rowsAt } from "../../../platform/warehouse/copy-table";
 import { among, bound, join, raw, type Sql, sql } from "../../../platform/warehouse/sql";

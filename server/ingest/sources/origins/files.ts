@@ -1,8 +1,8 @@
 // Files in a bucket, read by the same reader as an upload.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { Workbench } from "../../../engine/layers/workbench";
 import { withAllocation } from "../../../kernel/allocations/draft";
+import type { Stores } from "../../../kernel/stores";
 import { tidyLooseFiles } from "../../../kernel/uploads/loose";
 import { discardUploads } from "../../../kernel/uploads/retention";
 import { storeUpload } from "../../../kernel/uploads/uploads";

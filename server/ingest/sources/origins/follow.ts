@@ -1,6 +1,6 @@
 // The origins that are followed, behind one face.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
+import type { Stores } from "../../../kernel/stores";
 import type { Source as SourceRow } from "../../../platform/db/generated/client";
 import { REPLICATED_CONNECTIONS } from "../../../shared/connections";
 import type { OriginOf } from "../../../shared/origins";

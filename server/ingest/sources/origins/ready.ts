@@ -1,4 +1,4 @@
-import type { Stores } from "../../../admin/workspace/open-stores";
+import type { Stores } from "../../../kernel/stores";
 import { CorralError } from "../../../shared/errors";
 import type { ReadyCheck } from "../../../shared/origins";
 import { bindQuery, fillPath, type Placeholders } from "../../connectors/placeholders";

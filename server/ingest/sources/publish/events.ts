@@ -1,13 +1,13 @@
 // New rows add events. Stored events cannot be changed one by one, so when a row changes or goes,
 // all the source's events are written again as a new generation, which takes the old one's place.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { type Batch, hideBatch, withBatch } from "../../../engine/event-store/batches";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
 import { Workbench } from "../../../engine/layers/workbench";
 import { withAllocation } from "../../../kernel/allocations/draft";
 import { finishByChangingCatalog } from "../../../kernel/catalog/change";
 import type { JobContext } from "../../../kernel/jobs/define";
+import type { Stores } from "../../../kernel/stores";
 import type { Transaction } from "../../../platform/db/types";
 import { type Copy, cellAt, isUnpublished, rowsAt } from "../../../platform/warehouse/copy-table";
 import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";

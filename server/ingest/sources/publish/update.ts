@@ -6,7 +6,7 @@ import type { ImportResult } from "../../../shared/imports";
 import type { RemoteOrigin } from "../../../shared/origins";
 import type { Tag } from "../../../shared/tags";
 import type { Placeholders } from "../../connectors/placeholders";
-import type { Conventions } from "../../imports/kinds";
+import type { Conventions } from "../../formats/file";
 import type { RemoteDefinition } from "../../source-records/read";
 import type { Outcome } from "../../source-records/record";
 

@@ -1,6 +1,5 @@
 // Follows one stream: stores what arrives, tells the origin so, and publishes at its own pace.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { systemActor } from "../../../kernel/actor/actor";
 import {
   keepAllocation,
@@ -9,6 +8,7 @@ import {
 } from "../../../kernel/allocations/draft";
 import { changeCatalog } from "../../../kernel/catalog/change";
 import type { JobContext } from "../../../kernel/jobs/define";
+import type { Stores } from "../../../kernel/stores";
 import type { Prisma, Source as SourceRow } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
 import type { Transaction } from "../../../platform/db/types";

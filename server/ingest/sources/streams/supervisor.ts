@@ -1,8 +1,8 @@
 // Sees to it that one instance follows each stream, and decides what a failure leads to.
 import { randomUUID } from "node:crypto";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { systemActor } from "../../../kernel/actor/actor";
 import { type Poller, startPolling } from "../../../kernel/jobs/poll";
+import type { Stores } from "../../../kernel/stores";
 import { log } from "../../../platform/config/log";
 import type { Source as SourceRow } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";

@@ -1,10 +1,10 @@
 // Keeps each copy equal to its metric's result. It goes by state and not by what has happened,
 // so that a failure, a crash, an erasure and a removal are all made good in the same way.
 import { randomUUID } from "node:crypto";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { readAccess } from "../../../ingest/connectors/read";
 import { withRedis } from "../../../ingest/connectors/redis";
 import { type Poller, startPolling } from "../../../kernel/jobs/poll";
+import type { Stores } from "../../../kernel/stores";
 import { log } from "../../../platform/config/log";
 import type { Prisma } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";

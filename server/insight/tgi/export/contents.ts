@@ -1,6 +1,6 @@
 // Gathers what an exported file holds.
 
-import type { Stores } from "../../../admin/workspace/open-stores";
+import type { Stores } from "../../../kernel/stores";
 import {
   type Base,
   baseOfSaved,

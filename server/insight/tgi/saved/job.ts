@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { resolveRules } from "../../../engine/rules/resolve";
 import type { Actor } from "../../../kernel/actor/actor";
 import { recordAudit } from "../../../kernel/audit/record";
@@ -8,6 +7,7 @@ import type { Catalog, CatalogTag } from "../../../kernel/catalog/catalog";
 import { tagsBehind } from "../../../kernel/catalog/uses";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { enqueueJob } from "../../../kernel/jobs/enqueue";
+import type { Stores } from "../../../kernel/stores";
 import { refuseGuardedTags } from "../../../library/personal/tags";
 import type { Prisma } from "../../../platform/db/generated/client";
 import { toJson, toStorableText } from "../../../platform/db/json";

@@ -1,4 +1,4 @@
-import type { Stores } from "../../../admin/workspace/open-stores";
+import type { Stores } from "../../../kernel/stores";
 import type { Prisma, Report } from "../../../platform/db/generated/client";
 import { toStorableText } from "../../../platform/db/json";
 import { CorralError } from "../../../shared/errors";

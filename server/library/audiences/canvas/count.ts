@@ -1,6 +1,6 @@
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { countRules } from "../../../engine/counts/count-rules";
 import type { Catalog } from "../../../kernel/catalog/catalog";
+import type { Stores } from "../../../kernel/stores";
 import type { DataState, GraphCounts } from "../../../shared/canvas";
 import { RESULT_ID } from "../../../shared/graph/drawing";
 import type { GraphReading } from "../../../shared/graph/read-graph";

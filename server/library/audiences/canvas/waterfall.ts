@@ -1,5 +1,5 @@
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { countRules } from "../../../engine/counts/count-rules";
+import type { Stores } from "../../../kernel/stores";
 import type { Waterfall } from "../../../shared/canvas";
 import { RESULT_ID } from "../../../shared/graph/drawing";
 import { requireRule } from "../../../shared/graph/to-rule";

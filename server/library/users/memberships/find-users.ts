@@ -1,5 +1,4 @@
 import { hash as digest } from "node:crypto";
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { IdIndex } from "../../../engine/counts/memberships/id-index";
 import { canonicalSpellings } from "../../../engine/identifiers/canonical";
 import { selectIdentifiers } from "../../../engine/identifiers/select";
@@ -7,6 +6,7 @@ import { spellingsOf } from "../../../engine/identifiers/spellings";
 import { overriddenIn } from "../../../engine/rules/layers";
 import { SetBuilder, type SetNode } from "../../../engine/rules/sets";
 import type { Catalog, CatalogIdentifierType, Layer } from "../../../kernel/catalog/catalog";
+import type { Stores } from "../../../kernel/stores";
 import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { type Hash, USER_ID_TYPE } from "../../../shared/identifiers";
 

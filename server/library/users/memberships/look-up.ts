@@ -1,7 +1,7 @@
-import type { Stores } from "../../../admin/workspace/open-stores";
 import { resolveRules } from "../../../engine/rules/resolve";
 import type { SetNode } from "../../../engine/rules/sets";
 import type { Catalog } from "../../../kernel/catalog/catalog";
+import type { Stores } from "../../../kernel/stores";
 import { CorralError } from "../../../shared/errors";
 import type { MembershipBatch, MembershipResults } from "../../../shared/memberships";
 import { suppressedIn } from "../../suppression/users";
