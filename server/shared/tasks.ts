@@ -26,6 +26,11 @@ export function kindOfNode(id: string): NodeKind {
   return nodeKindSchema.parse(id.split(":")[0]);
 }
 
+/** The ID that `nodeId` was given. */
+export function keyOfNode(id: string): string {
+  return id.slice(id.indexOf(":") + 1);
+}
+
 export const runSchema = z
   .object({
     id: z.string(),

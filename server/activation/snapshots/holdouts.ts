@@ -3,11 +3,7 @@
 
 import type { Run } from "../../engine/layers/run";
 import type { SetNode } from "../../engine/rules/sets";
-import type { Catalog, CatalogAudience } from "../../kernel/catalog/catalog";
-import { nameDependants } from "../../kernel/catalog/dependants";
 import { entriesBehind, isTag } from "../../kernel/catalog/uses";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
 import type { RuleContent } from "../../shared/rule";
 
@@ -89,22 +85,4 @@ export async function leaveOutHoldouts(
       ...(sent > 0 ? [notice("package.hasHeldOut", { count: sent })] : []),
     ],
   };
-}
-
-/** Its members are the only record of who is held out, so they stay for as long as anything is set against them. */
-export async function refuseIfHoldoutNeeded(
-  transaction: Transaction,
-  catalog: Catalog,
-  { id, name, holdoutOf }: CatalogAudience,
-): Promise<void> {
-  if (holdoutOf !== id) return;
-  const needing = catalog.whole.audiences.filter(
-    (other) =>
-      other.id !== id && !other.holdoutOf && other.members && other.holdoutIds?.includes(id),
-  );
-  if (needing.length > 0) {
-    throw new CorralError("audience.isHoldout", { name, ...nameDependants(catalog, needing) });
-  }
-  const snapshots = await transaction.snapshot.count({ where: { holdoutIds: { has: id } } });
-  if (snapshots > 0) throw new CorralError("audience.isHoldoutOfSnapshots", { name, snapshots });
 }

@@ -6,7 +6,8 @@ import type { Stores } from "../../kernel/stores";
 import { nextMoment } from "../../kernel/tasks/cron";
 import type { TaskEntry } from "../../kernel/tasks/entry";
 import { lastWindow } from "../../kernel/tasks/windows";
-import { ancestorsOf, type Graph, loadGraph } from "../../library/lineage/graph";
+import type { LineageGraph } from "../../library/lineage/graph";
+import { loadGraph } from "../../library/lineage/load";
 import type {
   Source as SourceRow,
   Task as TaskRow,
@@ -43,7 +44,7 @@ const goalsByWorkspace = new WeakMap<Stores["db"], Map<string, Goal>>();
 export const OPEN_STATES = ["waiting", "running"];
 
 export class Board {
-  private graph: Promise<Graph> | undefined;
+  private graph: Promise<LineageGraph> | undefined;
 
   constructor(
     private readonly stores: Stores,
@@ -96,7 +97,7 @@ export class Board {
   private async findGap(id: string, end: Date): Promise<Notice | undefined> {
     if (this.tasks.size + this.streams.size === 0) return undefined;
     this.graph ??= loadGraph(this.stores.db, this.catalog);
-    for (const { id: input, name } of ancestorsOf(await this.graph, id)) {
+    for (const { id: input, name } of (await this.graph).ancestorsOf(id)) {
       const stream = this.streams.get(input);
       if (stream && (stream.watermark ?? new Date(0)) < end)
         return notice("task.waitsForSource", { name });

@@ -1,6 +1,6 @@
 import type { Actor } from "../../kernel/actor/actor";
 import type { Stores } from "../../kernel/stores";
-import { ancestorsOf, loadGraph } from "../../library/lineage/graph";
+import { loadGraph } from "../../library/lineage/load";
 import type { Notice } from "../../shared/notices";
 import type { Health, Lineage } from "../../shared/tasks";
 import { listAlerts } from "./alerts/read";
@@ -23,12 +23,15 @@ export async function readLineage(stores: Stores, actor: Actor): Promise<Lineage
   }
 
   const isBroken = (id: string): boolean => healths.get(id)?.health === "broken";
-  const nodes = [...graph.values()].filter(({ id }) => isVisible(id));
+  const nodes = [...graph.nodes.values()].filter(({ id }) => isVisible(id));
   return {
-    nodes: nodes.map(({ id, kind, name, inputs }) => ({
-      ...{ id, kind, name, inputs: [...inputs].filter((input) => isVisible(input)) },
+    nodes: nodes.map(({ id, kind, name }) => ({
+      id,
+      kind,
+      name,
+      inputs: graph.inputsOf(id).filter((input) => isVisible(input)),
       ...(healths.get(id) ?? { health: "ok", reason: null }),
-      affectedBy: ancestorsOf(graph, id).flatMap((own) => (isBroken(own.id) ? own.id : [])),
+      affectedBy: graph.ancestorsOf(id).flatMap((own) => (isBroken(own.id) ? own.id : [])),
     })),
   };
 }

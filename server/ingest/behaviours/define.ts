@@ -7,8 +7,8 @@ import { dependantsOf } from "../../kernel/catalog/uses";
 import { readJob } from "../../kernel/jobs/read";
 import type { Stores } from "../../kernel/stores";
 import { checkCron, nextMoment } from "../../kernel/tasks/cron";
-import { refuseIfOutputNeeds } from "../../library/lineage/columns";
-import { changeTags, refuseInUse, requireConfirmation } from "../../library/tags/change";
+import { refuseIfTagInUse } from "../../library/lineage/refusals";
+import { changeTags, requireConfirmation } from "../../library/tags/change";
 import { tidyCategory } from "../../library/tags/edit";
 import type { Prisma } from "../../platform/db/generated/client";
 import { toJson, toStorableText } from "../../platform/db/json";
@@ -105,8 +105,7 @@ export function editBehaviour(stores: Stores, actor: Actor, edit: BehaviourEdit)
     if (!isDeepStrictEqual(definition, before.definition)) {
       checkDefinition(catalog, definition);
       if (!isDeepStrictEqual(shapeOf(definition), shapeOf(before.definition))) {
-        refuseInUse(catalog, tag, "tag.inUse");
-        await refuseIfOutputNeeds(transaction, catalog, tag);
+        await refuseIfTagInUse(transaction, catalog, tag, "tag.inUse");
         const emptied = { users: 0, valueCount: 0, labels: [], merges: [], bins: [] };
         await transaction.tag.update({
           where: { id: tag.id },

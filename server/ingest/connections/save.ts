@@ -3,6 +3,7 @@ import type { Actor } from "../../kernel/actor/actor";
 import { seal } from "../../kernel/actor/sealing";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Stores } from "../../kernel/stores";
+import { refuseIfConnectionInUse } from "../../library/lineage/refusals";
 import { refuseTaken } from "../../platform/db/unique";
 import type {
   Connection,
@@ -80,24 +81,15 @@ export async function saveConnection(
   return saving.catch(refuseTaken("connection.nameTaken", { name }));
 }
 
-export function deleteConnection(
-  { db }: Stores,
+export async function deleteConnection(
+  { db, catalog }: Stores,
   actor: Actor,
   reference: string,
 ): Promise<{ id: string }> {
+  const view = await catalog.read();
   return db.$transaction(async (transaction) => {
     const { id, name, settings } = await findConnection(transaction, reference);
-    const [user] = await transaction.$queryRaw<{ name: string }[]>`
-      SELECT name FROM "Source" WHERE ${id} IN (origin ->> 'connection', origin -> 'ready' ->> 'connection')
-      UNION ALL SELECT name FROM "Metric" WHERE definition -> 'redis' ->> 'connection' = ${id}`;
-    if (user) throw new CorralError("connection.inUse", { name, user: user.name });
-    // A rule that was saved while turned off may have the connection's name in place of its ID.
-    const rules = await transaction.$queryRaw<{ connection: string }[]>`
-      SELECT test ->> 'connection' AS connection FROM "QualityRule" WHERE test ->> 'type' = 'consistent'`;
-    if (
-      rules.some(({ connection }) => connection === id || foldName(connection) === foldName(name))
-    )
-      throw new CorralError("connection.inUseByRule", { name });
+    await refuseIfConnectionInUse(transaction, view, { id, name });
     await transaction.connection.delete({ where: { id } });
     await recordAudit(transaction, actor, {
       action: "connection.delete",

@@ -12,7 +12,7 @@ import { defineJob, type JobContext } from "../../kernel/jobs/define";
 import { startJob } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { storeUpload } from "../../kernel/uploads/uploads";
-import { refuseInUse } from "../../library/tags/change";
+import { refuseIfTagInRules } from "../../library/lineage/refusals";
 import { refuseReservedKey } from "../../library/tags/importable";
 import type { Transaction } from "../../platform/db/types";
 import { layerTable } from "../../platform/warehouse/schema";
@@ -28,7 +28,7 @@ const CODES_PER_STATEMENT = 4_000_000;
 
 function requireRetypable(catalog: Catalog, { key, kind }: Retype): CatalogTag {
   const tag = catalog.requirePlainTag(key);
-  refuseInUse(catalog, tag, "tag.inUse");
+  refuseIfTagInRules(catalog, tag, "tag.inUse");
   if (tag.source.type === BEHAVIOUR_SOURCE) refuseReservedKey(catalog, tag.key);
   const reason =
     (tag.derived && "derived") ||

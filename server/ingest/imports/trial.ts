@@ -6,7 +6,7 @@ import { isMember } from "../../engine/rules/membership";
 import { SetBuilder } from "../../engine/rules/sets";
 import { withAllocation } from "../../kernel/allocations/draft";
 import { defineJob, type JobContext } from "../../kernel/jobs/define";
-import { refuseInUse } from "../../library/tags/change";
+import { refuseIfTagInRules } from "../../library/lineage/refusals";
 import { join, sql } from "../../platform/warehouse/sql";
 import { type ImportTrial, type UserImport, userImportSchema } from "../../shared/imports";
 import { notice } from "../../shared/notices";
@@ -82,7 +82,7 @@ async function tryImport(context: JobContext, input: UserImport): Promise<Import
         warnings.push(notice("import.blankColumn", { column: name }));
         return [];
       }
-      if (existing && existing.kind !== kind) refuseInUse(catalog, existing, "tag.inUse");
+      if (existing && existing.kind !== kind) refuseIfTagInRules(catalog, existing, "tag.inUse");
       const dimensions = shapes?.get(tag.field)?.dimensions ?? [];
       if (existing) checkDimensions(catalog, existing, dimensions, input.replace);
       return {

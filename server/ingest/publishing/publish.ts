@@ -19,8 +19,8 @@ import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { finishByChangingCatalog } from "../../kernel/catalog/change";
 import { loadCatalogFor } from "../../kernel/catalog/load";
 import type { JobContext } from "../../kernel/jobs/define";
+import { refuseIfTagInRules } from "../../library/lineage/refusals";
 import { readDeletedPersonalKeys } from "../../library/personal/tags";
-import { refuseInUse } from "../../library/tags/change";
 import { refuseReservedKey } from "../../library/tags/importable";
 import { restrictionOfKey } from "../../library/tags/restricted-keys";
 import type { Transaction } from "../../platform/db/types";
@@ -71,7 +71,7 @@ export function checkDimensions(
   if (tag.dimensions.map(foldName).join() === incoming.map(foldName).join()) return;
   const dimensions = tag.dimensions.join(", ") || "none";
   if (!replace) throw new CorralError("tag.dimensionChange", { tag: tag.key, dimensions });
-  refuseInUse(catalog, tag, "tag.inUse");
+  refuseIfTagInRules(catalog, tag, "tag.inUse");
 }
 
 function checkCompatible(
@@ -91,7 +91,7 @@ function checkCompatible(
   if (tag.kind === incoming.kind) return;
   if (!replace)
     throw new CorralError("import.kindChange", { tag: tag.key, from: tag.kind, to: incoming.kind });
-  refuseInUse(catalog, tag, "tag.inUse");
+  refuseIfTagInRules(catalog, tag, "tag.inUse");
 }
 
 async function flipPointers(

@@ -1,15 +1,15 @@
 import { isVisible } from "../../engine/event-store/visible";
-import { refuseIfMetricsNeed } from "../../insight/metrics/inputs";
 import type { Actor } from "../../kernel/actor/actor";
 import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
+import { loadCatalogFor } from "../../kernel/catalog/load";
 import type { Stores } from "../../kernel/stores";
+import { refuseIfLookupInUse } from "../../library/lineage/refusals";
 import type { Prisma, Source as SourceRow } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
 import { copyOf } from "../../platform/warehouse/copy-table";
 import { sql } from "../../platform/warehouse/sql";
-import { refuseIfRulesNeed } from "../events/lookups";
 import { definitionOf, findSource, lockSource } from "../source-records/read";
 import { forgetPosition } from "../source-records/record";
 import { letGo } from "./release";
@@ -38,8 +38,7 @@ export async function deleteSource(
   const catalog = await stores.catalog.read();
   const refuseInUse = async (db: Transaction): Promise<void> => {
     if (found.lookup === null) return;
-    await refuseIfRulesNeed(db, catalog, found.lookup);
-    await refuseIfMetricsNeed(db, found.lookup);
+    await refuseIfLookupInUse(db, await loadCatalogFor(actor, db, catalog), found.lookup);
   };
   // Also asked first, since letting go of the origin cannot be undone.
   await refuseInUse(stores.db);

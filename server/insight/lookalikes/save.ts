@@ -5,11 +5,12 @@ import type { Actor } from "../../kernel/actor/actor";
 import { keepAllocation } from "../../kernel/allocations/draft";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { finishByChangingCatalog } from "../../kernel/catalog/change";
-import { isTag, withDependants } from "../../kernel/catalog/uses";
 import { defineJob, type JobContext } from "../../kernel/jobs/define";
 import { startJob } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { findTarget, writeVersion } from "../../library/audiences/write-version";
+import { idOfEntry } from "../../library/lineage/graph";
+import { loadGraph } from "../../library/lineage/load";
 import { originSchema } from "../../shared/audiences";
 import { CorralError } from "../../shared/errors";
 import {
@@ -122,10 +123,7 @@ async function versionToReplace(
     throw new CorralError("audience.nameTaken", { name: existing.name });
   }
   if (replace) return existing.version;
-  const audienceIds = [...withDependants(catalog, [existing])].flatMap((entry) =>
-    isTag(entry) ? [] : entry.id,
-  );
-  const deliveries = await db.delivery.count({ where: { audienceId: { in: audienceIds } } });
+  const deliveries = (await loadGraph(db, catalog)).deliveriesFedBy(idOfEntry(existing)).length;
   throw new CorralError("lookalike.exists", {
     name: existing.name,
     count: Number(count),

@@ -4,7 +4,8 @@ import { readTrackingDelay } from "../../ingest/events/tracking/delay";
 import { definitionOf as definitionOfSource } from "../../ingest/source-records/read";
 import type { Stores } from "../../kernel/stores";
 import { nextMoment } from "../../kernel/tasks/cron";
-import { ancestorsOf, loadGraph } from "../../library/lineage/graph";
+import { LineageGraph } from "../../library/lineage/graph";
+import { loadGraph } from "../../library/lineage/load";
 import type { Metric as MetricRow } from "../../platform/db/generated/client";
 import type { MetricDelays } from "../../shared/metrics";
 import { isStream } from "../../shared/origins";
@@ -38,12 +39,12 @@ export async function delayReader(
       .filter((source) => isStream(definitionOfSource(source).origin))
       .map(({ id, watermark, createdAt }) => [nodeId("source", id), since(watermark ?? createdAt)]),
   );
-  const graph = lags.size > 0 ? await loadGraph(db, catalog) : new Map();
+  const graph = lags.size > 0 ? await loadGraph(db, catalog) : new LineageGraph();
 
   return (metric) => {
     const result = resultOf(metric);
     const dueAt = dueMoment(metric, catalog.workspace.timeZone);
-    const streams = ancestorsOf(graph, nodeId("metric", metric.id)).map(({ id }) => lags.get(id));
+    const streams = graph.ancestorsOf(nodeId("metric", metric.id)).map(({ id }) => lags.get(id));
     return {
       writeSeconds: worst([readsEvents(definitionOf(metric)) ? tracking : undefined, ...streams]),
       // A run that never comes must show too.

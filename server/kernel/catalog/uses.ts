@@ -75,10 +75,14 @@ export function dependantsOf(catalog: Catalog, entry: Entry): readonly Entry[] {
   return dependants.get(entry) ?? [];
 }
 
-function reach(start: readonly Entry[], next: (entry: Entry) => readonly Entry[]): Set<Entry> {
+/** The `start`, and all that `next` leads to from there, nearest first. */
+export function reach<Item>(
+  start: readonly Item[],
+  next: (item: Item) => readonly Item[],
+): Set<Item> {
   const reached = new Set(start);
-  for (const entry of reached) {
-    for (const other of next(entry)) reached.add(other);
+  for (const item of reached) {
+    for (const other of next(item)) reached.add(other);
   }
   return reached;
 }

@@ -1,14 +1,10 @@
-import { refuseIfHoldoutNeeded } from "../../activation/snapshots/holdouts";
 import type { Actor } from "../../kernel/actor/actor";
 import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import { changeCatalog } from "../../kernel/catalog/change";
-import { refuseIfConsentNeeds } from "../../kernel/catalog/consent";
-import { nameDependants } from "../../kernel/catalog/dependants";
 import { loadCatalogFor } from "../../kernel/catalog/load";
-import { dependantsOf } from "../../kernel/catalog/uses";
 import type { Stores } from "../../kernel/stores";
-import { CorralError } from "../../shared/errors";
+import { refuseIfAudienceInUse } from "../lineage/refusals";
 
 export async function deleteAudience(
   stores: Stores,
@@ -20,16 +16,7 @@ export async function deleteAudience(
     const catalog = await loadCatalogFor(actor, transaction, earlier);
     const found = catalog.requireAudience(audience);
     const { id, name, version, rule, members } = found;
-    const delivery = await transaction.delivery.findFirst({
-      where: { OR: [{ audienceId: id }, { arms: { some: { audienceId: id } } }] },
-    });
-    if (delivery) throw new CorralError("audience.inDelivery", { name, delivery: delivery.name });
-    refuseIfConsentNeeds(catalog, found);
-    await refuseIfHoldoutNeeded(transaction, catalog, found);
-    const dependants = dependantsOf(catalog.whole, found);
-    if (dependants.length > 0) {
-      throw new CorralError("audience.inUse", { name, ...nameDependants(catalog, dependants) });
-    }
+    await refuseIfAudienceInUse(transaction, catalog, found);
     // A duplicate may share stored members, and then the last audience to go releases them.
     const ownSets = await transaction.allocation.findMany({
       where: { audienceVersions: { some: { audienceId: id }, every: { audienceId: id } } },

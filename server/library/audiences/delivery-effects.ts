@@ -1,34 +1,13 @@
-// Which deliveries an audience feeds, and what saving it would do to their sizes.
+// What saving an audience would do to the sizes of the deliveries that it feeds.
 
 import { measureAudiences } from "../../engine/counts/count";
 import { Catalog, type CatalogAudience } from "../../kernel/catalog/catalog";
-import { type Entry, isTag, withDependants } from "../../kernel/catalog/uses";
 import type { Stores } from "../../kernel/stores";
-import type { Delivery as DeliveryRow } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
 import type { DeliveryEffect } from "../../shared/audiences";
 import { boundsOf, isOutOfBounds } from "../../shared/delivery-bounds";
-
-export type DeliveryWithSize = DeliveryRow & { snapshot: { allocation: { users: bigint } } | null };
-
-export function listAllDeliveries(db: Transaction): Promise<DeliveryWithSize[]> {
-  return db.delivery.findMany({
-    include: { snapshot: { include: { allocation: true } } },
-    orderBy: { foldedName: "asc" },
-  });
-}
-
-/** Those that send the audience, or one that is built on the entry at any remove. */
-export function deliveriesFedBy(
-  catalog: Catalog,
-  used: Entry,
-  deliveries: readonly DeliveryWithSize[],
-): DeliveryWithSize[] {
-  if (deliveries.length === 0) return [];
-  const reached = [...withDependants(catalog, [used])];
-  const ids = new Set(reached.flatMap((entry) => (isTag(entry) ? [] : entry.id)));
-  return deliveries.filter(({ audienceId }) => ids.has(audienceId));
-}
+import { keyOfNode } from "../../shared/tasks";
+import { idOfEntry } from "../lineage/graph";
+import { loadGraph } from "../lineage/load";
 
 /** Counts each delivery that the audience feeds as if the audience already had this content. */
 export async function foreseeEffects(
@@ -37,7 +16,14 @@ export async function foreseeEffects(
   audience: CatalogAudience,
   content: Pick<CatalogAudience, "rule" | "members">,
 ): Promise<DeliveryEffect[]> {
-  const fed = deliveriesFedBy(catalog, audience, await listAllDeliveries(stores.db));
+  const graph = await loadGraph(stores.db, catalog);
+  const fed = await stores.db.delivery.findMany({
+    where: {
+      id: { in: graph.deliveriesFedBy(idOfEntry(audience)).map(({ id }) => keyOfNode(id)) },
+    },
+    include: { snapshot: { include: { allocation: true } } },
+    orderBy: { foldedName: "asc" },
+  });
   if (fed.length === 0) return [];
   const { workspace, tags, identifierTypes, secrets } = catalog;
   const audiences = catalog.audiences.map((each) =>

@@ -1,6 +1,6 @@
 import { measureAudiences } from "../../engine/counts/count";
 import type { Catalog } from "../../kernel/catalog/catalog";
-import { dependantsOf, isTag } from "../../kernel/catalog/uses";
+import { isTag } from "../../kernel/catalog/uses";
 import type { Stores } from "../../kernel/stores";
 import {
   type Audience,
@@ -14,8 +14,10 @@ import {
 import { CorralError } from "../../shared/errors";
 import type { Drawing } from "../../shared/graph/drawing";
 import type { RuleContent } from "../../shared/rule";
+import { keyOfNode, nodeId } from "../../shared/tasks";
+import type { LineageGraph } from "../lineage/graph";
+import { loadGraph } from "../lineage/load";
 import { withoutHiddenNodes } from "./canvas/hidden-nodes";
-import { type DeliveryWithSize, deliveriesFedBy, listAllDeliveries } from "./delivery-effects";
 import { usesOf } from "./uses";
 import { findVersion } from "./versions";
 
@@ -28,20 +30,18 @@ function describeUses(catalog: Catalog, id: string): AudienceSummary["uses"] {
   };
 }
 
-function describeDependants(
-  catalog: Catalog,
-  id: string,
-  deliveries: readonly DeliveryWithSize[],
+function describeUsers(
+  graph: LineageGraph,
+  audienceId: string,
 ): Pick<AudienceSummary, "usedBy" | "usedByTags" | "usedByDeliveries"> {
-  const audience = catalog.requireAudience(id);
-  const users = dependantsOf(catalog, audience);
+  const id = nodeId("audience", audienceId);
+  const entries = graph.usersOf(id, "rule").flatMap(({ entry }) => entry ?? []);
   return {
-    usedBy: users.flatMap((user) => (isTag(user) ? [] : { id: user.id, name: user.name })),
-    usedByTags: users.filter(isTag).map(({ key, name }) => ({ key, name })),
-    usedByDeliveries: deliveriesFedBy(catalog, audience, deliveries).map((delivery) => ({
-      id: delivery.id,
-      name: delivery.name,
-    })),
+    usedBy: entries.flatMap((entry) => (isTag(entry) ? [] : { id: entry.id, name: entry.name })),
+    usedByTags: entries.filter(isTag).map(({ key, name }) => ({ key, name })),
+    usedByDeliveries: graph
+      .deliveriesFedBy(id)
+      .map((user) => ({ id: keyOfNode(user.id), name: user.name })),
   };
 }
 
@@ -54,7 +54,7 @@ export async function listSummaries(stores: Stores, onlyId?: string): Promise<Au
     include: { owner: { select: { id: true, name: true } } },
     orderBy: [{ updatedAt: "desc" }, { foldedName: "asc" }],
   });
-  const deliveries = await listAllDeliveries(stores.db);
+  const graph = await loadGraph(stores.db, catalog);
   return rows
     .filter(({ id }) => catalog.findAudience(id))
     .map((row) => ({
@@ -72,7 +72,7 @@ export async function listSummaries(stores: Stores, onlyId?: string): Promise<Au
       createdAt: row.createdAt.toISOString(),
       updatedAt: row.updatedAt.toISOString(),
       uses: describeUses(catalog, row.id),
-      ...describeDependants(catalog, row.id, deliveries),
+      ...describeUsers(graph, row.id),
     }));
 }
 

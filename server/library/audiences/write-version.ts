@@ -1,11 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { refuseIfHoldoutNeeded } from "../../activation/snapshots/holdouts";
 import { checkRule, refuseInactiveTags } from "../../engine/rules/check";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog, CatalogAudience, StoredSet } from "../../kernel/catalog/catalog";
-import { presetsNeeding } from "../../kernel/catalog/consent";
 import { loadCatalogFor } from "../../kernel/catalog/load";
 import type { AudienceVersion as VersionRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
@@ -15,6 +13,9 @@ import { CorralError } from "../../shared/errors";
 import type { Drawing } from "../../shared/graph/drawing";
 import type { RuleContent } from "../../shared/rule";
 import { foldName } from "../../shared/text";
+import { idOfEntry } from "../lineage/graph";
+import { graphOfCatalog } from "../lineage/load";
+import { refuseIfHoldoutInUse } from "../lineage/refusals";
 import { refuseUndefinedValues } from "../tags/defined-values";
 import { withHiddenNodes } from "./canvas/hidden-nodes";
 import { stamper } from "./stamp";
@@ -115,9 +116,9 @@ export async function writeVersion(
   const keepsMembers = members?.allocation === existing?.members?.allocation;
   if (existing && !keepsMembers) {
     if (existing.deliveryId) throw new CorralError("audience.isArm", { name: existing.name });
-    await refuseIfHoldoutNeeded(transaction, catalog, existing);
+    await refuseIfHoldoutInUse(transaction, catalog, existing);
   }
-  if (existing && presetsNeeding(catalog, existing).length > 0)
+  if (existing && graphOfCatalog(catalog.whole).presetsNeeding(idOfEntry(existing)).length > 0)
     requireScope(actor, "privacy:write");
   const rule =
     "rule" in content

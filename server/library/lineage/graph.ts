@@ -1,150 +1,122 @@
-// What is built on what. The scheduler reads a task's inputs from it.
+// The one answer to "who uses this?". Deletes, every "Used by", the lineage page and the scheduler ask it.
 
-import { definitionOf } from "../../ingest/source-records/read";
-import { inputsOfMetric } from "../../insight/metrics/inputs";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { rulesOf, usesOfRule } from "../../kernel/catalog/uses";
-import type { Transaction } from "../../platform/db/types";
-import { behaviourDefinitionSchema } from "../../shared/behaviours";
-import { formatSchema } from "../../shared/packages";
-import type { RuleContent } from "../../shared/rule";
-import { tagsLoadedBy } from "../../shared/source-tags";
-import { type NodeKind, nodeId } from "../../shared/tasks";
-import { foldName } from "../../shared/text";
+import type { Entry } from "../../kernel/catalog/uses";
+import { isTag, reach } from "../../kernel/catalog/uses";
+import type { NodeKind } from "../../shared/tasks";
+import { kindOfNode, nodeId } from "../../shared/tasks";
 
 export interface GraphNode {
+  /** As `nodeId` writes it. */
   readonly id: string;
   readonly kind: NodeKind;
   readonly name: string;
-  readonly inputs: Set<string>;
+  /** The tag or audience that it is. For a delivery, the audience that it sends. */
+  readonly entry?: Entry;
 }
 
-export type Graph = ReadonlyMap<string, GraphNode>;
+/** Uses along which data flows, so that the user is only as fresh as what it uses. */
+type Flow =
+  /** A tag, an event or a table is loaded by a source, and an arm by its delivery. */
+  | "loadedBy"
+  /** The rule of an audience, a derived tag or a behaviour tag names it. */
+  | "rule"
+  /** A metric's query reads it. */
+  | "query"
+  /** A delivery or a package sends the audience. */
+  | "sends"
+  /** An output has the tag as a column. */
+  | "column"
+  /** An output's ID type, or what its preset's consent rule reads. */
+  | "output";
 
-const LATEST_PACKAGES = 50;
+/** Uses that only keep something from being deleted. */
+type Claim =
+  /** A delivery adds to the audience, which is one of its arms. */
+  | "arm"
+  /** A preset's consent rule names it. */
+  | "consent"
+  /** Stored members were set against the holdout. */
+  | "holdout"
+  /** So was a snapshot. */
+  | "snapshot"
+  /** A source or a metric goes through the connection. */
+  | "connection"
+  /** A quality rule compares with a query through the connection. */
+  | "check";
 
-function tagNodes(catalog: Catalog, keys: readonly string[]): string[] {
-  return keys.flatMap((key) => catalog.findTag(key) ?? []).map(({ id }) => nodeId("tag", id));
+export type Role = Flow | Claim;
+
+/** Some users, such as a preset, are no node of the drawn graph. */
+export type User = Pick<GraphNode, "id" | "name" | "entry">;
+
+interface Use {
+  readonly user: User;
+  readonly role: Role;
 }
 
-function inputsOfRules(catalog: Catalog, rules: readonly RuleContent[]): string[] {
-  return rules
-    .map(usesOfRule)
-    .flatMap(({ tagKeys, audienceIds, eventKeys, lookups }) => [
-      ...tagNodes(catalog, tagKeys),
-      ...audienceIds.map((id) => nodeId("audience", id)),
-      ...eventKeys.map((key) => nodeId("event", key)),
-      ...lookups.map((name) => nodeId("lookup", name)),
-    ]);
+const FLOWS: readonly Role[] = ["loadedBy", "rule", "query", "sends", "column", "output"];
+
+export function idOfEntry(entry: Entry): string {
+  return nodeId(isTag(entry) ? "tag" : "audience", entry.id);
 }
 
-function inputsOfFormat(catalog: Catalog, stored: unknown): string[] {
-  const { idType, columns, preset } = formatSchema.parse(stored);
-  const consent = catalog.workspace.consent.get(preset);
-  return [
-    nodeId("identifier", idType),
-    ...tagNodes(catalog, columns),
-    ...inputsOfRules(catalog, consent ? [consent] : []),
-  ];
+export function idOfConnection(id: string): string {
+  return `connection:${id}`;
 }
 
-export async function loadGraph(db: Transaction, catalog: Catalog): Promise<Graph> {
-  const graph = new Map<string, GraphNode>();
-  function add(
-    kind: NodeKind,
-    key: string | number,
-    name: string,
-    inputs: readonly string[] = [],
-  ): void {
+export class LineageGraph {
+  readonly nodes = new Map<string, GraphNode>();
+  private readonly uses = new Map<string, Use[]>();
+  private readonly inputs = new Map<string, Set<string>>();
+
+  /** Returns the node. One that is there already keeps its name. */
+  add(kind: NodeKind, key: string | number, name: string, entry?: Entry): GraphNode {
     const id = nodeId(kind, key);
-    const node = graph.get(id) ?? { id, kind, name, inputs: new Set() };
-    for (const input of inputs) node.inputs.add(input);
-    graph.set(id, node);
+    const node = this.nodes.get(id) ?? { id, kind, name, entry };
+    this.nodes.set(id, node);
+    return node;
   }
 
-  for (const { key, name } of catalog.workspace.events.names.values()) add("event", key, name);
-  const loaders = new Map<number, string[]>();
-  for (const source of await db.source.findMany({ orderBy: { foldedName: "asc" } })) {
-    const { mapping } = definitionOf(source);
-    const own = [nodeId("source", source.id)];
-    add("source", source.id, source.name);
-    if (mapping.type === "lookup") add("lookup", mapping.table, mapping.table, own);
-    const named =
-      mapping.type === "events" && mapping.eventName ? [foldName(mapping.eventName)] : [];
-    for (const key of [...source.eventKeys, ...named]) add("event", key, key, own);
-    // A tag records only the source that loaded it last.
-    for (const key of mapping.type === "users" ? tagsLoadedBy(mapping, source.knownKeys) : []) {
-      const tag = catalog.findTag(key);
-      if (tag) loaders.set(tag.id, [...(loaders.get(tag.id) ?? []), ...own]);
-    }
-    for (const { type } of mapping.type === "users" ? mapping.identifiers : []) {
-      const [key = type] = foldName(type).split(":");
-      add(
-        "identifier",
-        key,
-        catalog.identifierTypes.find((each) => each.key === key)?.name ?? key,
-        own,
-      );
+  connect(user: User, role: Role, usedIds: readonly string[]): void {
+    for (const id of usedIds) {
+      const uses = this.uses.get(id) ?? [];
+      uses.push({ user, role });
+      this.uses.set(id, uses);
+      if (FLOWS.includes(role))
+        this.inputs.set(user.id, (this.inputs.get(user.id) ?? new Set<string>()).add(id));
     }
   }
-  const tables = [...graph.keys()];
-  for (const metric of await db.metric.findMany({ orderBy: { foldedName: "asc" } })) {
-    add("metric", metric.id, metric.name, inputsOfMetric(metric, tables));
-  }
-  for (const tag of catalog.tags) {
-    const source = tag.source.id === undefined ? [] : [nodeId("source", tag.source.id)];
-    add("tag", tag.id, tag.name, [
-      ...source,
-      ...(loaders.get(tag.id) ?? []),
-      ...inputsOfRules(catalog, rulesOf(tag)),
-    ]);
-  }
-  for (const { tagId, definition } of await db.behaviour.findMany()) {
-    const { event, where } = behaviourDefinitionSchema.parse(definition);
-    const rule: RuleContent = { version: 1, root: { type: "event", event, where } };
-    if (graph.has(nodeId("tag", tagId))) add("tag", tagId, "", inputsOfRules(catalog, [rule]));
-  }
-  for (const audience of catalog.audiences) {
-    const delivery = audience.deliveryId ? [nodeId("delivery", audience.deliveryId)] : [];
-    add("audience", audience.id, audience.name, [
-      ...delivery,
-      ...inputsOfRules(catalog, rulesOf(audience)),
-    ]);
-  }
-  for (const { id, name, audienceId, outputs } of await db.delivery.findMany({
-    include: { outputs: true },
-  })) {
-    const formats = outputs.flatMap(({ format }) => inputsOfFormat(catalog, format));
-    if (catalog.findAudience(audienceId))
-      add("delivery", id, name, [nodeId("audience", audienceId), ...formats]);
-  }
-  // A delivery stands for its own packages.
-  const packages = await db.package.findMany({
-    where: { outputId: null, expiredAt: null },
-    orderBy: { createdAt: "desc" },
-    take: LATEST_PACKAGES,
-  });
-  for (const { id, audienceId, audienceName, format, tagIds } of packages) {
-    if (
-      !catalog.findAudience(audienceId) ||
-      tagIds.some((own) => catalog.hidden?.tagIds.includes(own))
-    )
-      continue;
-    const name = `${audienceName} · ${formatSchema.parse(format).idType}`;
-    add("package", id, name, [nodeId("audience", audienceId), ...inputsOfFormat(catalog, format)]);
+
+  /** Those that use any of the `ids` in that role, each once. */
+  usersOf(ids: string | readonly string[], role: Role): User[] {
+    const uses = [ids].flat().flatMap((id) => this.uses.get(id) ?? []);
+    return [...new Set(uses.flatMap((use) => (use.role === role ? use.user : [])))];
   }
 
-  for (const { inputs } of graph.values()) {
-    for (const input of inputs) if (!graph.has(input)) inputs.delete(input);
+  /** The ID itself, and then those of the audiences and tags whose rules are built on it at any remove. */
+  withBuiltOn(id: string): string[] {
+    return [...reach([id], (own) => this.usersOf(own, "rule").map((user) => user.id))];
   }
-  return graph;
-}
 
-/** Everything that the node is built on, nearest first. */
-export function ancestorsOf(graph: Graph, id: string): GraphNode[] {
-  const reached = new Set([id]);
-  for (const own of reached) {
-    for (const input of graph.get(own)?.inputs ?? []) reached.add(input);
+  /** The deliveries that send the audience, or one that is built on the tag or audience. */
+  deliveriesFedBy(id: string): User[] {
+    return this.usersOf(this.withBuiltOn(id), "sends")
+      .filter((user) => kindOfNode(user.id) === "delivery")
+      .sort((left, right) => left.name.localeCompare(right.name));
   }
-  return [...reached].slice(1).flatMap((own) => graph.get(own) ?? []);
+
+  /** The presets whose consent rule is built on it, at any remove. */
+  presetsNeeding(id: string): string[] {
+    return this.usersOf(this.withBuiltOn(id), "consent").map(({ name }) => name);
+  }
+
+  inputsOf(id: string): string[] {
+    return [...(this.inputs.get(id) ?? [])].filter((input) => this.nodes.has(input));
+  }
+
+  /** Everything that the node's data comes from, nearest first. */
+  ancestorsOf(id: string): GraphNode[] {
+    const [, ...ancestors] = reach([id], (own) => this.inputsOf(own));
+    return ancestors.flatMap((own) => this.nodes.get(own) ?? []);
+  }
 }

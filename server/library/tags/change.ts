@@ -1,14 +1,12 @@
 import type { Actor } from "../../kernel/actor/actor";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { changeCatalog } from "../../kernel/catalog/change";
-import { refuseIfConsentNeeds } from "../../kernel/catalog/consent";
 import { nameDependants } from "../../kernel/catalog/dependants";
 import { loadCatalogFor } from "../../kernel/catalog/load";
 import { dependantsOf, type Entry, rulesOf, withDependants } from "../../kernel/catalog/uses";
 import type { Stores } from "../../kernel/stores";
 import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
-import type { NoticeCode } from "../../shared/notices";
 import { nodesOf, type RuleValue } from "../../shared/rule";
 
 /** Checks and writes in one turn, so that nobody starts to use a tag between the two. */
@@ -21,14 +19,6 @@ export async function changeTags<Result>(
   return changeCatalog(stores, async (transaction) =>
     change(transaction, await loadCatalogFor(actor, transaction, earlier)),
   );
-}
-
-export function refuseInUse(catalog: Catalog, tag: CatalogTag, code: NoticeCode): void {
-  refuseIfConsentNeeds(catalog, tag);
-  const dependants = dependantsOf(catalog.whole, tag);
-  if (dependants.length > 0) {
-    throw new CorralError(code, { tag: tag.key, ...nameDependants(catalog, dependants) });
-  }
 }
 
 /** The dependants that have a condition on the tag whose values pass the test. */

@@ -2,15 +2,14 @@ import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { tagsBehind } from "../../kernel/catalog/uses";
 import type { Stores } from "../../kernel/stores";
-import { refuseIfOutputNeeds } from "../lineage/columns";
-import { changeTags, refuseInUse } from "./change";
+import { refuseIfTagInUse } from "../lineage/refusals";
+import { changeTags } from "./change";
 
 /** The key is free at once. The collector drops the data when no reader can still hold it. */
 export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ key: string }> {
   return changeTags(stores, actor, async (transaction, catalog) => {
     const tag = catalog.requireTag(key);
-    refuseInUse(catalog, tag, "tag.deleteInUse");
-    await refuseIfOutputNeeds(transaction, catalog, tag);
+    await refuseIfTagInUse(transaction, catalog, tag, "tag.deleteInUse");
     const now = new Date();
     // A derived tag that was secret through its inputs stays so in the records that name it.
     const restrictedAt = tagsBehind(catalog, tag).find((each) => each.restricted)?.restrictedAt;

@@ -10,7 +10,8 @@ import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
 import type { BulkEdit, TagEdit } from "../../shared/tag-edits";
 import type { Tag } from "../../shared/tags";
-import { changeTags, refuseInUse } from "./change";
+import { refuseIfTagInRules } from "../lineage/refusals";
+import { changeTags } from "./change";
 import { showNumber } from "./histogram";
 
 export function tidyCategory(path: string): string {
@@ -70,7 +71,8 @@ async function applyEdit(
   if (after.restricted !== restricted) requireScope(actor, "tags:restricted");
   if (after.personalMark !== personalMark && !after.personalMark)
     requireScope(actor, "identifiers:read");
-  if (after.state === "draft" && state !== "draft") refuseInUse(catalog, tag, "tag.draftInUse");
+  if (after.state === "draft" && state !== "draft")
+    refuseIfTagInRules(catalog, tag, "tag.draftInUse");
 
   const { owner: _owner, restricted: isRestricted, ...columns } = after;
   const restrictedAt = isRestricted ? (tag.restrictedAt ?? new Date()) : null;

@@ -1,9 +1,13 @@
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import { dependantsOf, isTag, withDependants } from "../../kernel/catalog/uses";
+import { dependantsOf, isTag } from "../../kernel/catalog/uses";
 import type { Stores } from "../../kernel/stores";
 import { isCorralError } from "../../shared/errors";
+
 import type { ListedTag, TagDetails, TagList } from "../../shared/tags";
-import { deliveriesFedBy, listAllDeliveries } from "../audiences/delivery-effects";
+import { keyOfNode, kindOfNode } from "../../shared/tasks";
+import type { LineageGraph } from "../lineage/graph";
+import { idOfEntry } from "../lineage/graph";
+import { loadGraph } from "../lineage/load";
 import { findPersonalTags } from "../personal/tags";
 import { countNodes } from "./computed";
 import { measureExtent } from "./values";
@@ -38,6 +42,18 @@ export async function listTags(stores: Stores, signal?: AbortSignal): Promise<Ta
   return { tags, everyone: catalog.workspace.everyone.users };
 }
 
+function describeUsers(graph: LineageGraph, tag: CatalogTag): TagDetails["usedBy"] {
+  const id = idOfEntry(tag);
+  const direct = [...graph.usersOf(id, "rule"), ...graph.usersOf(id, "column")];
+  const builtOn = graph.usersOf(graph.withBuiltOn(id), "rule");
+  return [...new Set([...builtOn, ...direct, ...graph.deliveriesFedBy(id)])].map((user) => ({
+    type: kindOfNode(user.id),
+    id: user.entry && isTag(user.entry) ? user.entry.key : keyOfNode(user.id),
+    name: user.name,
+    direct: direct.includes(user),
+  }));
+}
+
 export async function readTag(
   stores: Stores,
   key: string,
@@ -45,20 +61,11 @@ export async function readTag(
 ): Promise<TagDetails> {
   const catalog = await stores.catalog.read();
   const tag = catalog.requireTag(key);
-  const direct = new Set(dependantsOf(catalog, tag));
-  const entries = [...withDependants(catalog, [...direct])].map((entry) => ({
-    ...(isTag(entry) ? { type: "tag", id: entry.key } : { type: "audience", id: entry.id }),
-    name: entry.name,
-    direct: direct.has(entry),
-  }));
-  const deliveries = deliveriesFedBy(catalog, tag, await listAllDeliveries(stores.db));
+
   const personal = await findPersonalTags(stores, catalog, [tag]);
   return {
     ...(await describeTag(stores, catalog, tag, personal.length > 0, signal)),
     definition: tag.definition,
-    usedBy: [
-      ...entries,
-      ...deliveries.map(({ id, name }) => ({ type: "delivery", id, name, direct: false })),
-    ],
+    usedBy: describeUsers(await loadGraph(stores.db, catalog), tag),
   };
 }

@@ -11,9 +11,8 @@ import { loadCatalogFor } from "../../../kernel/catalog/load";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
 import type { Stores } from "../../../kernel/stores";
-import { refuseIfOutputNeeds } from "../../../library/lineage/columns";
+import { refuseIfTagInRules, refuseIfTagInUse } from "../../../library/lineage/refusals";
 import { requireScreening } from "../../../library/suppression/screen";
-import { refuseInUse } from "../../../library/tags/change";
 import type { Transaction } from "../../../platform/db/types";
 import { CorralError } from "../../../shared/errors";
 import type { LastImport, RollbackResult } from "../../../shared/imports";
@@ -64,8 +63,8 @@ async function planRollback(db: Transaction, catalog: Catalog, jobId: string): P
 
   for (const { tag, loaded } of tags) {
     if (loaded?.kind === tag.kind && loaded.dimensions.join() === tag.dimensions.join()) continue;
-    refuseInUse(catalog, tag, loaded ? "tag.inUse" : "tag.deleteInUse");
-    if (!loaded) await refuseIfOutputNeeds(db, catalog, tag);
+    if (loaded) refuseIfTagInRules(catalog, tag, "tag.inUse");
+    else await refuseIfTagInUse(db, catalog, tag, "tag.deleteInUse");
   }
   return { undo, tags, types };
 }
