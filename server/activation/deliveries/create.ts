@@ -7,7 +7,6 @@ import { changeCatalog } from "../../kernel/catalog/change";
 import { loadCatalogFor } from "../../kernel/catalog/load";
 import { tagsBehind } from "../../kernel/catalog/uses";
 import type { Stores } from "../../kernel/stores";
-import { setTiming } from "../../kernel/tasks/record";
 import { writeVersion } from "../../library/audiences/write-version";
 import type { Transaction } from "../../platform/db/types";
 import type { DeliveryRequest } from "../../shared/deliveries";
@@ -16,9 +15,10 @@ import { foldName } from "../../shared/text";
 import { checkFormat } from "../packages/format";
 import { requireContents } from "../snapshots/access";
 import { armAudienceName, checkArms, chooseArms, shareOf } from "../snapshots/arms";
+import { enqueueRun } from "../snapshots/runs";
+import { setTiming } from "../snapshots/schedule-record";
 import { toBoundColumns } from "./hold";
 import { requireDelivery, requireOwnOutputs } from "./read";
-import { enqueueRun } from "./start";
 
 export async function refuseTakenName(
   transaction: Transaction,

@@ -1,7 +1,6 @@
 import { Overtaken, type Run, withRun } from "../../engine/layers/run";
 import { finishByChangingCatalog } from "../../kernel/catalog/change";
 import { defineJob, type JobContext } from "../../kernel/jobs/define";
-import { noteSuccess, type RunInput, runInputSchema } from "../../kernel/tasks/record";
 import { announcePackage } from "../../kernel/webhooks/announce";
 import { CorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
@@ -9,6 +8,7 @@ import { type Format, formatSchema } from "../../shared/packages";
 import { type Edition, keepEdition, writeEdition } from "../packages/edition";
 import { columnTagIds, stemOf, withAllOptions } from "../packages/format";
 import { armSets, WITH_ARMS } from "../snapshots/arms";
+import { noteSuccess, type RunInput, runInputSchema } from "../snapshots/schedule-record";
 import { stampOfDelivery } from "../snapshots/stamp";
 import { takeSnapshot } from "../snapshots/take";
 import { assignArms } from "./assign";

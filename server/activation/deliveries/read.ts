@@ -4,7 +4,6 @@ import { type Actor, requireScope } from "../../kernel/actor/actor";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { storedSetOf } from "../../kernel/catalog/catalog";
 import type { Stores } from "../../kernel/stores";
-import { describeSchedule } from "../../kernel/tasks/record";
 import type { Output as OutputRow, Prisma } from "../../platform/db/generated/client";
 import { toStorableText } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
@@ -19,6 +18,7 @@ import { toLink, WITH_LINKS } from "../packages/read-links";
 import { findWithheldColumns, requireExport } from "../snapshots/access";
 import { WITH_ARMS } from "../snapshots/arms";
 import { toSnapshots } from "../snapshots/read";
+import { describeSchedule } from "../snapshots/schedule-record";
 import { holdOf } from "./hold";
 
 const WITH_PARTS = {

@@ -2,9 +2,9 @@ import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Stores } from "../../kernel/stores";
 import { CorralError } from "../../shared/errors";
+import { enqueueRun } from "../snapshots/runs";
 import { holdOf } from "./hold";
 import { requireDelivery, requireOwnOutputs } from "./read";
-import { enqueueRun } from "./start";
 
 /** Accepts the size of the run that is held, and runs the delivery again on today's data. */
 export async function releaseHeldRun(

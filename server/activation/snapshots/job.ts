@@ -1,6 +1,6 @@
 import { withRun } from "../../engine/layers/run";
 import { defineJob } from "../../kernel/jobs/define";
-import { noteSuccess, runInputSchema } from "../../kernel/tasks/record";
+import { noteSuccess, runInputSchema } from "./schedule-record";
 import { stampOfAudience } from "./stamp";
 import { takeSnapshot } from "./take";
 

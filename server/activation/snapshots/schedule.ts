@@ -2,9 +2,9 @@ import { resolveRules } from "../../engine/rules/resolve";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Stores } from "../../kernel/stores";
-import { describeSchedule, setTiming } from "../../kernel/tasks/record";
 import type { Schedule, Timing } from "../../shared/snapshots";
-import { enqueueRun } from "../deliveries/start";
+import { enqueueRun } from "./runs";
+import { describeSchedule, setTiming } from "./schedule-record";
 
 export async function readAudienceSchedule(stores: Stores, audience: string): Promise<Schedule> {
   const catalog = await stores.catalog.read();

@@ -1,9 +1,9 @@
+import { isBusy, retryAt } from "../../activation/snapshots/schedule-record";
 import { findHiddenSources } from "../../ingest/source-records/hidden";
 import type { Actor } from "../../kernel/actor/actor";
 import { hiddenPattern } from "../../kernel/catalog/mentions";
 import type { Stores } from "../../kernel/stores";
 import { nextMoment } from "../../kernel/tasks/cron";
-import { isBusy, retryAt } from "../../kernel/tasks/record";
 import { lastWindow, lengthOf } from "../../kernel/tasks/windows";
 import type { TaskRun } from "../../platform/db/generated/client";
 import { CorralError } from "../../shared/errors";

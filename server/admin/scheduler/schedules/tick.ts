@@ -1,4 +1,10 @@
-import { enqueueRun, type Subject } from "../../../activation/deliveries/start";
+import { enqueueRun, type Subject } from "../../../activation/snapshots/runs";
+import {
+  isBusy,
+  type RunInput,
+  retryAt,
+  runInputSchema,
+} from "../../../activation/snapshots/schedule-record";
 import { stampOfAudience, stampOfDelivery } from "../../../activation/snapshots/stamp";
 import { systemActor } from "../../../kernel/actor/actor";
 import type { Catalog } from "../../../kernel/catalog/catalog";
@@ -7,7 +13,6 @@ import { entriesBehind, isTag } from "../../../kernel/catalog/uses";
 import { runEveryStep } from "../../../kernel/jobs/steps";
 import type { Stores } from "../../../kernel/stores";
 import { nextMoment } from "../../../kernel/tasks/cron";
-import { isBusy, type RunInput, retryAt, runInputSchema } from "../../../kernel/tasks/record";
 import { lastWindow, lengthOf } from "../../../kernel/tasks/windows";
 import type { Job, Prisma } from "../../../platform/db/generated/client";
 import { nodeId } from "../../../shared/tasks";

@@ -2,10 +2,10 @@ import type { Actor } from "../../kernel/actor/actor";
 import type { Catalog, CatalogAudience } from "../../kernel/catalog/catalog";
 import { tagsBehind } from "../../kernel/catalog/uses";
 import { enqueueJob } from "../../kernel/jobs/enqueue";
-import { findJob, lockSchedule, type RunInput } from "../../kernel/tasks/record";
 import type { Transaction } from "../../platform/db/types";
-import { takeSnapshotJob } from "../snapshots/job";
-import { runDeliveryJob } from "./job";
+import { runDeliveryJob } from "../deliveries/job";
+import { takeSnapshotJob } from "./job";
+import { findJob, lockSchedule, type RunInput } from "./schedule-record";
 
 /** What is run. */
 export interface Subject {

@@ -1,11 +1,11 @@
 // A schedule's row: its timing, and how its runs have gone.
 import { z } from "zod";
+import { checkCron, nextMoment } from "../../kernel/tasks/cron";
 import type { Job, Schedule as ScheduleRow } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
 import { audienceNameSchema } from "../../shared/audiences";
 import type { Notice } from "../../shared/notices";
 import { causeSchema, type Schedule, type Timing } from "../../shared/snapshots";
-import { checkCron, nextMoment } from "./cron";
 
 export type Owner = { audienceId: string } | { deliveryId: string };
 
