@@ -34,7 +34,7 @@ export function keyOfNode(id: string): string {
 export const runSchema = z
   .object({
     id: z.string(),
-    cause: z.enum(["schedule", "backfill", "manual"]),
+    cause: z.enum(["schedule", "change", "backfill", "manual"]),
     state: z.enum(["waiting", "running", "succeeded", "skipped", "failed", "cancelled"]),
     start: z.iso.datetime().describe("Of its window, included"),
     end: z.iso.datetime().describe("Of its window, not included. It is due from then on."),
@@ -52,6 +52,7 @@ export const taskSchema = z
     kind: nodeKindSchema,
     name: z.string(),
     cron: z.string().nullable(),
+    onChange: z.boolean().describe("Whether it also runs when what it reads changes"),
     state: z.enum(["idle", "waiting", "running", "failed", "paused"]),
     reason: noticeSchema.nullable().describe("What it waits for, or why it failed"),
     dueAt: z.iso.datetime().nullable().describe("Of the run that is waiting or under way"),
@@ -59,7 +60,7 @@ export const taskSchema = z
     nextAt: z.iso.datetime().nullable(),
     succeededAt: z.iso.datetime().nullable(),
     openRuns: z.int(),
-    hasRuns: z.boolean().describe("False for audiences and deliveries, whose pages list theirs"),
+    hasRuns: z.boolean().describe("Whether any of its runs is on record"),
     canBackfill: z.boolean(),
   })
   .meta({ id: "Task" });

@@ -199,3 +199,14 @@ BEGIN
   DROP TABLE weighed;
 END
 $weighed_tags$;
+
+-- Audiences and deliveries are tasks. A run that is under way or has failed gets a record, so that it is followed and tried again.
+CREATE TEMPORARY TABLE unsettled ON COMMIT DROP AS
+SELECT coalesce('delivery:' || schedule."deliveryId", 'audience:' || schedule."audienceId") AS task,
+  schedule.cron, schedule."lastDueAt", schedule.failures, job.id AS job, job."createdAt" AS at
+FROM "Schedule" schedule JOIN "Job" job ON job.id = schedule."jobId"
+WHERE (schedule.cron IS NOT NULL OR schedule."onChange") AND job.state IN ('queued', 'running', 'failed');
+
+INSERT INTO "Task" (id, cron, "lastDueAt") SELECT task, cron, "lastDueAt" FROM unsettled;
+INSERT INTO "TaskRun" (id, "taskId", cause, state, start, "end", attempts, "jobId", "createdAt")
+SELECT job, task, 'schedule', 'running', at - interval '1 day', at, failures + 1, job, at FROM unsettled;

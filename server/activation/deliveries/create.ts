@@ -15,10 +15,11 @@ import { foldName } from "../../shared/text";
 import { checkFormat } from "../packages/format";
 import { requireContents } from "../snapshots/access";
 import { armAudienceName, checkArms, chooseArms, shareOf } from "../snapshots/arms";
-import { enqueueRun } from "../snapshots/runs";
+import { requestRun } from "../snapshots/runs";
 import { setTiming } from "../snapshots/schedule-record";
 import { toBoundColumns } from "./hold";
 import { requireDelivery, requireOwnOutputs } from "./read";
+import { runnableDelivery } from "./tasks";
 
 export async function refuseTakenName(
   transaction: Transaction,
@@ -114,13 +115,7 @@ export async function createDelivery(
         outputs: outputs.map(({ format }) => format),
       },
     });
-    return enqueueRun(
-      transaction,
-      actor,
-      catalog,
-      { audience, delivery: { id, name } },
-      { cause: "request" },
-    );
+    return requestRun(transaction, actor, catalog, runnableDelivery({ id, name }, audience));
   });
   stores.jobs.wake();
   return { id, jobId };
@@ -142,12 +137,12 @@ export async function startDeliveryRun(
       subjectId: delivery.id,
       after: { name: delivery.name, audienceId: audience.id },
     });
-    return enqueueRun(
+    return requestRun(
       transaction,
       actor,
       catalog,
-      { audience, delivery },
-      { cause: "request", name: request.name },
+      runnableDelivery(delivery, audience),
+      request.name,
     );
   });
   stores.jobs.wake();

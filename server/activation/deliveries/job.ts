@@ -9,10 +9,10 @@ import { type Edition, keepEdition, writeEdition } from "../packages/edition";
 import { columnTagIds, stemOf, withAllOptions } from "../packages/format";
 import { armSets, WITH_ARMS } from "../snapshots/arms";
 import { noteSuccess, type RunInput, runInputSchema } from "../snapshots/schedule-record";
-import { stampOfDelivery } from "../snapshots/stamp";
 import { takeSnapshot } from "../snapshots/take";
 import { assignArms } from "./assign";
 import { endHold, holdIfOutOfBounds } from "./hold";
+import { stampOfDelivery } from "./stamp";
 
 interface RunResult {
   snapshotId: number;

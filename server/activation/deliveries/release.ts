@@ -2,9 +2,10 @@ import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Stores } from "../../kernel/stores";
 import { CorralError } from "../../shared/errors";
-import { enqueueRun } from "../snapshots/runs";
+import { requestRun } from "../snapshots/runs";
 import { holdOf } from "./hold";
 import { requireDelivery, requireOwnOutputs } from "./read";
+import { runnableDelivery } from "./tasks";
 
 /** Accepts the size of the run that is held, and runs the delivery again on today's data. */
 export async function releaseHeldRun(
@@ -23,8 +24,8 @@ export async function releaseHeldRun(
     if ((request.members ?? after) !== after) {
       throw new CorralError("delivery.holdMoved", { after });
     }
-    const subject = { audience: catalog.requireAudience(audienceId), delivery };
-    const started = await enqueueRun(transaction, actor, catalog, subject, { cause: "request" });
+    const runnable = runnableDelivery(delivery, catalog.requireAudience(audienceId));
+    const started = await requestRun(transaction, actor, catalog, runnable);
     // A new revision keeps a run that is under way from holding it again.
     await transaction.delivery.update({
       where: { id },

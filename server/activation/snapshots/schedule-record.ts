@@ -1,4 +1,4 @@
-// A schedule's row: its timing, and how its runs have gone.
+// The row that holds an audience's or a delivery's timing, and points to its latest job.
 import { z } from "zod";
 import { checkCron, nextMoment } from "../../kernel/tasks/cron";
 import type { Job, Schedule as ScheduleRow } from "../../platform/db/generated/client";
@@ -6,6 +6,7 @@ import type { Transaction } from "../../platform/db/types";
 import { audienceNameSchema } from "../../shared/audiences";
 import type { Notice } from "../../shared/notices";
 import { causeSchema, type Schedule, type Timing } from "../../shared/snapshots";
+import { nodeId } from "../../shared/tasks";
 
 export type Owner = { audienceId: string } | { deliveryId: string };
 
@@ -21,24 +22,34 @@ export const runInputSchema = z.object({
 });
 export type RunInput = z.infer<typeof runInputSchema>;
 
-/** The pauses before a failed run is tried again. After the last it waits for its next occasion. */
-const RETRY_MINUTES = [1, 5, 30, 120];
-
 export function isBusy(job: Job | null | undefined): boolean {
   return job?.state === "queued" || job?.state === "running";
 }
 
-export function retryAt(row: ScheduleRow, job: Job | null | undefined): Date | null {
-  const minutes = RETRY_MINUTES[row.failures];
-  const isScheduled = row.cron !== null || row.onChange;
-  if (!isScheduled || job?.state !== "failed" || !job.finishedAt || !minutes) return null;
-  // A held run waits for a person.
-  if ((job.error as Notice).code === "delivery.held") return null;
-  return new Date(job.finishedAt.getTime() + minutes * 60_000);
-}
-
 export function findJob(db: Transaction, row: ScheduleRow | null): Promise<Job | null> {
   return row?.jobId ? db.job.findUnique({ where: { id: row.jobId } }) : Promise.resolve(null);
+}
+
+export function taskIdOf({ audienceId, deliveryId }: ScheduleRow): string {
+  return deliveryId ? nodeId("delivery", deliveryId) : nodeId("audience", audienceId ?? "");
+}
+
+/** The next moment of the cron expression, or of a retry if that comes sooner. */
+async function findNextAt(
+  db: Transaction,
+  row: ScheduleRow,
+  timeZone: string,
+): Promise<Date | undefined> {
+  const task = await db.task.findUnique({
+    where: { id: taskIdOf(row) },
+    include: { runs: { where: { isSettled: false, state: "waiting" } } },
+  });
+  const lastDueAt = task?.cron === row.cron ? task.lastDueAt : row.lastDueAt;
+  const moments = [
+    row.cron === null ? null : nextMoment(row.cron, timeZone, lastDueAt),
+    ...(task?.runs ?? []).map(({ notBefore, end }) => notBefore ?? end),
+  ];
+  return moments.filter((moment) => moment !== null).sort((left, right) => +left - +right)[0];
 }
 
 export async function describeSchedule(
@@ -48,14 +59,12 @@ export async function describeSchedule(
 ): Promise<Schedule> {
   const job = await findJob(db, row);
   const failed = job?.state === "failed";
-  const moments = [
-    row?.cron && nextMoment(row.cron, timeZone, row.lastDueAt),
-    row && retryAt(row, job),
-  ];
+  const nextAt =
+    row && (row.cron !== null || row.onChange) ? await findNextAt(db, row, timeZone) : undefined;
   return {
     cron: row?.cron ?? null,
     onChange: row?.onChange ?? false,
-    nextAt: moments.flatMap((moment) => (moment ? moment.toISOString() : [])).sort()[0] ?? null,
+    nextAt: nextAt?.toISOString() ?? null,
     jobId: job?.id ?? null,
     running: isBusy(job),
     error: failed ? (job.error as Notice) : null,

@@ -3,8 +3,9 @@ import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Stores } from "../../kernel/stores";
 import type { Schedule, Timing } from "../../shared/snapshots";
-import { enqueueRun } from "./runs";
+import { requestRun } from "./runs";
 import { describeSchedule, setTiming } from "./schedule-record";
+import { runnableAudience } from "./tasks";
 
 export async function readAudienceSchedule(stores: Stores, audience: string): Promise<Schedule> {
   const catalog = await stores.catalog.read();
@@ -48,7 +49,7 @@ export async function refreshAudience(
   const audience = catalog.requireAudience(request.audience);
   resolveRules(catalog, [audience.rule.root]);
   const job = await stores.db.$transaction((transaction) =>
-    enqueueRun(transaction, actor, catalog, { audience }, { cause: "request", name: request.name }),
+    requestRun(transaction, actor, catalog, runnableAudience(audience), request.name),
   );
   stores.jobs.wake();
   return job;

@@ -1,34 +1,19 @@
-// All tasks and their unsettled runs at one moment, and from those what any node has to wait for.
+// All tasks at one moment, and from those what a run has to wait for.
 
 import { definitionOf } from "../../ingest/source-records/read";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import type { Stores } from "../../kernel/stores";
 import { nextMoment } from "../../kernel/tasks/cron";
-import type { TaskEntry } from "../../kernel/tasks/entry";
+import type { TaskState } from "../../kernel/tasks/state";
+import { loadTaskStates, nextDueAt } from "../../kernel/tasks/state";
 import { lastWindow } from "../../kernel/tasks/windows";
-import type { LineageGraph } from "../../library/lineage/graph";
+import type { GraphNode, LineageGraph } from "../../library/lineage/graph";
 import { loadGraph } from "../../library/lineage/load";
-import type {
-  Source as SourceRow,
-  Task as TaskRow,
-  TaskRun,
-} from "../../platform/db/generated/client";
+import type { Source as SourceRow, TaskRun } from "../../platform/db/generated/client";
 import { type Notice, notice } from "../../shared/notices";
 import { isStream } from "../../shared/origins";
 import { nodeId } from "../../shared/tasks";
 import { listEntries } from "./registry";
-
-export interface BoardTask {
-  readonly entry: TaskEntry;
-  /** Its moments up to then have been turned into runs. */
-  readonly lastDueAt: Date;
-  /** Waiting or running, oldest window first. */
-  readonly open: readonly TaskRun[];
-  /** The last run that failed, unless a later one has made up for it. */
-  readonly failed: TaskRun | undefined;
-  /** The first such run. */
-  readonly firstFailed: TaskRun | undefined;
-}
 
 /** The later moment that a late run waits for. It is fixed once, or slow inputs would be chased for ever. */
 interface Goal {
@@ -41,113 +26,106 @@ interface Goal {
 const GOAL_KEPT_MS = 10 * 60_000;
 const goalsByWorkspace = new WeakMap<Stores["db"], Map<string, Goal>>();
 
-export const OPEN_STATES = ["waiting", "running"];
-
 export class Board {
+  readonly timeZone: string;
   private graph: Promise<LineageGraph> | undefined;
 
   constructor(
     private readonly stores: Stores,
-    readonly catalog: Catalog,
-    readonly tasks: ReadonlyMap<string, BoardTask>,
+    private readonly catalog: Catalog,
+    readonly tasks: ReadonlyMap<string, TaskState>,
     private readonly streams: ReadonlyMap<string, SourceRow>,
     private readonly now: Date,
-  ) {}
-
-  nextAt({ entry, lastDueAt }: BoardTask): Date | null {
-    return entry.cron === null
-      ? null
-      : nextMoment(entry.cron, this.catalog.workspace.timeZone, lastDueAt);
+  ) {
+    this.timeZone = catalog.workspace.timeZone;
   }
 
-  /**
-   * Why the node's run that is due at `dueAt` has to wait, if it does. With a `cron`, the run also
-   * makes up for the moments that have come since, and so needs its inputs up to the newest of them.
-   */
-  async waitFor(id: string, dueAt: Date, cron: string | null): Promise<Notice | undefined> {
-    const reason = await this.findGap(id, dueAt);
-    if (reason || cron === null) return reason;
+  /** Why the run has to wait for its inputs, if it does. */
+  async waitFor({ entry }: TaskState, run: TaskRun): Promise<Notice | undefined> {
+    const inputs = await this.inputsOf(entry.id);
+    if (run.cause === "change") return this.findRunningDelivery(inputs);
+    const reason = this.findGap(inputs, run.end);
+    if (reason || entry.windows !== "latest" || entry.cron === null) return reason;
 
+    // The run also makes up for the moments that have come since, and so needs its inputs up to the newest.
     const goals = goalsByWorkspace.get(this.stores.db) ?? new Map<string, Goal>();
     goalsByWorkspace.set(this.stores.db, goals);
     const now = this.now.getTime();
-    let goal = goals.get(id);
-    if (goal?.dueAt !== dueAt.getTime() || now - (goal.reachedAt ?? now) > GOAL_KEPT_MS) {
-      const { end } = lastWindow(cron, this.catalog.workspace.timeZone, this.now);
-      if (end <= dueAt) return undefined;
-      goal = { dueAt: dueAt.getTime(), end };
-      goals.set(id, goal);
+    let goal = goals.get(entry.id);
+    if (goal?.dueAt !== run.end.getTime() || now - (goal.reachedAt ?? now) > GOAL_KEPT_MS) {
+      const { end } = lastWindow(entry.cron, this.timeZone, this.now);
+      if (end <= run.end) return undefined;
+      goal = { dueAt: run.end.getTime(), end };
+      goals.set(entry.id, goal);
     }
-    const later = await this.findGap(id, goal.end);
+    const later = this.findGap(inputs, goal.end);
     if (!later) goal.reachedAt ??= now;
     return later;
   }
 
+  /** The nodes whose data the task reads, at any remove. */
+  private async inputsOf(id: string): Promise<GraphNode[]> {
+    this.graph ??= loadGraph(this.stores.db, this.catalog);
+    const graph = await this.graph;
+    const order = [...this.tasks.keys()];
+    // Two deliveries may each leave out the other's arms. Both cannot wait, so the older goes first.
+    const comesLater = (input: string): boolean =>
+      order.indexOf(input) > order.indexOf(id) &&
+      !this.tasks.get(input)?.open.some(({ state }) => state === "running") &&
+      graph.ancestorsOf(input).some((ancestor) => ancestor.id === id);
+    // An audience is evaluated afresh wherever it is used, so nothing waits for its snapshots.
+    return graph
+      .ancestorsOf(id)
+      .filter((input) => input.kind !== "audience" && !comesLater(input.id));
+  }
+
+  /** A run on change has its data already, except for arms that a delivery is about to add to. */
+  private findRunningDelivery(inputs: readonly GraphNode[]): Notice | undefined {
+    const isUnderWay = ({ state, attempts }: TaskRun): boolean =>
+      state === "running" || attempts === 0;
+    const delivery = inputs.find(
+      ({ id, kind }) => kind === "delivery" && this.tasks.get(id)?.open.some(isUnderWay),
+    );
+    return delivery && notice("task.waitsForTask", { name: delivery.name });
+  }
+
   /** One run of a `latest` task stands for every moment since its last success, not only for its own. */
-  private dueSince({ entry }: BoardTask, run: TaskRun): Date {
+  private dueSince({ entry }: TaskState, run: TaskRun): Date {
+    // A run on change or on request belongs to no moment, and holds up whatever is due meanwhile.
+    if (entry.kind === "delivery" && run.cause !== "schedule") return new Date(0);
     const { cron, windows, succeededAt, scheduledAt } = entry;
     const first =
       windows === "latest" && cron !== null
-        ? nextMoment(cron, this.catalog.workspace.timeZone, succeededAt ?? scheduledAt)
+        ? nextMoment(cron, this.timeZone, succeededAt ?? scheduledAt)
         : null;
     return first && first < run.end ? first : run.end;
   }
 
-  /** Why the node's inputs are not yet complete up to `end`, if they are not. */
-  private async findGap(id: string, end: Date): Promise<Notice | undefined> {
-    if (this.tasks.size + this.streams.size === 0) return undefined;
-    this.graph ??= loadGraph(this.stores.db, this.catalog);
-    for (const { id: input, name } of (await this.graph).ancestorsOf(id)) {
-      const stream = this.streams.get(input);
+  /** Why the inputs are not yet complete up to `end`, if they are not. */
+  private findGap(inputs: readonly GraphNode[], end: Date): Notice | undefined {
+    for (const { id, name } of inputs) {
+      const stream = this.streams.get(id);
       if (stream && (stream.watermark ?? new Date(0)) < end)
         return notice("task.waitsForSource", { name });
-      const task = this.tasks.get(input);
+      const task = this.tasks.get(id);
       if (!task) continue;
-      const due = [this.nextAt(task), ...task.open.map((run) => this.dueSince(task, run))];
+      const due = [
+        nextDueAt(task, this.timeZone),
+        ...task.open.map((run) => this.dueSince(task, run)),
+      ];
       if (due.some((moment) => moment && moment <= end))
         return notice("task.waitsForTask", { name });
-      if (task.firstFailed && this.dueSince(task, task.firstFailed) <= end)
-        return notice("task.inputFailed", { name });
+      const [failed] = task.failures;
+      if (failed && this.dueSince(task, failed) <= end) return notice("task.inputFailed", { name });
     }
     return undefined;
   }
 }
 
-function lastDueOf(entry: TaskEntry, row: TaskRow | undefined): Date {
-  // Windows go on from where the old schedule stopped, or the time between would never be read.
-  const goesOn = row?.cron === entry.cron || (row?.cron && entry.windows !== "latest");
-  return row && goesOn ? row.lastDueAt : entry.scheduledAt;
-}
-
 export async function loadBoard(stores: Stores, now: Date): Promise<Board> {
   const { db } = stores;
-  const entries = await listEntries(stores, now);
-  const rows = await db.task.findMany({
-    include: {
-      runs: { where: { isSettled: false }, orderBy: [{ end: "asc" }, { createdAt: "asc" }] },
-    },
-  });
-  const tasks = entries.map((entry): [string, BoardTask] => {
-    const row = rows.find(({ id }) => id === entry.id);
-    const runs = row?.runs ?? [];
-    const isMadeUpFor = ({ finishedAt }: TaskRun): boolean =>
-      entry.windows === "latest" &&
-      !!entry.succeededAt &&
-      !!finishedAt &&
-      entry.succeededAt > finishedAt;
-    const open = runs.filter(({ state }) => OPEN_STATES.includes(state));
-    const failures = runs.filter((run) => run.state === "failed" && !isMadeUpFor(run));
-    return [
-      entry.id,
-      {
-        entry,
-        lastDueAt: lastDueOf(entry, row),
-        open,
-        failed: failures.at(-1),
-        firstFailed: failures[0],
-      },
-    ];
-  });
+  const states = await loadTaskStates(db, await listEntries(stores, now));
+  const tasks = states.map((task) => [task.entry.id, task] as const);
   const streams = (await db.source.findMany())
     .filter((source) => isStream(definitionOf(source).origin))
     .map((source) => [nodeId("source", source.id), source] as const);

@@ -1,12 +1,15 @@
 import type { Actor } from "../../kernel/actor/actor";
+import { requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Stores } from "../../kernel/stores";
-import { DAILY, lastWindow, type Window, windowsBetween } from "../../kernel/tasks/windows";
+import type { TaskState } from "../../kernel/tasks/state";
+import { DAILY, lastWindow, type RunWindow, windowsBetween } from "../../kernel/tasks/windows";
 import { toJson } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
 import { type Backfill, MOST_BACKFILL_RUNS } from "../../shared/tasks";
 import { dayNumber, isoDay, today } from "../../shared/values";
-import { type Board, type BoardTask, loadBoard } from "./board";
+import type { Board } from "./board";
+import { loadBoard } from "./board";
 import { requireVisible } from "./read";
 
 async function findTask(
@@ -14,7 +17,7 @@ async function findTask(
   actor: Actor,
   id: string,
   now: Date,
-): Promise<[Board, BoardTask]> {
+): Promise<[Board, TaskState]> {
   await requireVisible(stores, actor, id);
   const board = await loadBoard(stores, now);
   const task = board.tasks.get(id);
@@ -26,9 +29,9 @@ async function findTask(
 function queueRuns(
   stores: Stores,
   actor: Actor,
-  task: BoardTask,
+  task: TaskState,
   cause: "manual" | "backfill",
-  windows: readonly Window[],
+  windows: readonly RunWindow[],
 ): Promise<{ runs: number }> {
   const { id, cron, name } = task.entry;
   return stores.db.$transaction(async (transaction) => {
@@ -66,8 +69,9 @@ export async function runTask(
   now = new Date(),
 ): Promise<{ runs: number }> {
   const [board, task] = await findTask(stores, actor, id, now);
+  if (task.entry.scope) requireScope(actor, task.entry.scope);
   return queueRuns(stores, actor, task, "manual", [
-    lastWindow(task.entry.cron, board.catalog.workspace.timeZone, now),
+    lastWindow(task.entry.cron, board.timeZone, now),
   ]);
 }
 
@@ -87,7 +91,7 @@ export async function backfillTask(
   const [board, task] = await findTask(stores, actor, id, now);
   const { cron, windows: kind, name } = task.entry;
   if (kind === "latest") throw new CorralError("task.noWindows", { name });
-  const { timeZone } = board.catalog.workspace;
+  const { timeZone } = board;
   const start = startOfDay(dayNumber(from) ?? 0, timeZone);
   // Old values would otherwise be left on top of newer ones.
   const end = kind === "inOrder" ? now : startOfDay((dayNumber(to) ?? 0) + 1, timeZone);

@@ -1,3 +1,5 @@
+import { deliveryTasks } from "../../activation/deliveries/tasks";
+import { audienceTasks } from "../../activation/snapshots/tasks";
 import { behaviourTasks } from "../../ingest/behaviours/schedule";
 import { qualityTasks } from "../../ingest/quality/job";
 import { sourceTasks } from "../../ingest/sources/tasks";
@@ -10,6 +12,8 @@ const PROVIDERS: readonly ((stores: Stores, now: Date) => Promise<TaskEntry[]>)[
   behaviourTasks,
   qualityTasks,
   metricTasks,
+  audienceTasks,
+  deliveryTasks,
 ];
 
 export async function listEntries(stores: Stores, now: Date): Promise<TaskEntry[]> {

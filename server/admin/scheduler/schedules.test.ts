@@ -10,7 +10,7 @@ import { sendDueCalls } from "../../kernel/webhooks/send";
 import { packageLines } from "../../testing/packages";
 import { startTestServer } from "../../testing/server";
 import { importCsv, resultOf } from "../../testing/stores";
-import { startDueRuns } from "./schedules/tick";
+import { advanceTasks } from "./tick";
 
 const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000);
 let server;
@@ -20,7 +20,7 @@ const save = (name, root) => api.audiences.save.mutate({ name, rule: { version: 
 
 /** One look by the scheduler. Returns the runs that it started, once they have ended. */
 async function tick(now) {
-  const ids = await startDueRuns(server.stores, now);
+  const ids = await advanceTasks(server.stores, now);
   return Promise.all(ids.map((id) => waitForJob(server.stores, id)));
 }
 
@@ -99,6 +99,63 @@ test("a delivery that reads another's arm runs after it", async () => {
   for (const id of ["Follow-up", "First"]) await api.deliveries.delete.mutate({ id });
 });
 
+test("two deliveries that each leave out the other's arm take turns", async () => {
+  const schedule = { cron: "0 * * * *" };
+  const everyone = { type: "has", tag: "city" };
+  for (const name of ["Left", "Right"]) {
+    await save(name, everyone);
+    const draft = {
+      name,
+      audience: name,
+      outputs: [{}],
+      arms: [{ name: "A", percent: 100 }],
+      schedule,
+    };
+    await resultOf(
+      server.stores,
+      await api.deliveries.create.mutate({ ...draft, bounds: { shrink: null } }),
+    );
+  }
+  const without = (audience) => ({
+    type: "except",
+    include: everyone,
+    exclude: { type: "audience", audience },
+  });
+  await save("Left", without("Right · A"));
+  await save("Right", without("Left · A"));
+
+  const due = inMinutes(61);
+  expect(await tick(due)).toMatchObject([{ title: "Left" }]);
+  expect(await tick(due)).toMatchObject([{ title: "Right" }]);
+  expect(await tick(due)).toEqual([]);
+  for (const id of ["Left", "Right"]) await api.deliveries.delete.mutate({ id });
+});
+
+test("a delivery is a task like any other, with its runs on record", async () => {
+  const draft = { name: "Feed", audience: "Paid", outputs: [{}], schedule: { onChange: true } };
+  const created = await api.deliveries.create.mutate(draft);
+  await resultOf(server.stores, created);
+  const task = `delivery:${created.id}`;
+  await api.deliveries.update.mutate({ id: "Feed", limit: 3 });
+  expect(await tick()).toMatchObject([{ title: "Feed", result: { members: 3 } }]);
+
+  const { key } = await api.keys.create.mutate({ name: "Data", scopes: ["data:write"] });
+  const refused = await server.rest("POST", `/tasks/${task}/runs`, {}, { key });
+  expect(await refused.json()).toMatchObject({ code: "auth.missingScope" });
+  await tick();
+  await api.tasks.run.mutate({ task });
+  expect(await tick()).toMatchObject([{ title: "Feed" }]);
+  expect(await tick()).toEqual([]);
+
+  expect((await api.tasks.list.query()).tasks).toMatchObject([
+    { id: task, onChange: true, state: "idle" },
+  ]);
+  expect((await api.tasks.runs.query({ task })).runs).toMatchObject(
+    ["manual", "change", "manual"].map((cause) => ({ cause, state: "succeeded" })),
+  );
+  await api.deliveries.delete.mutate({ id: "Feed" });
+});
+
 describe("a webhook", () => {
   const received = [];
   let status = 200;
@@ -162,8 +219,8 @@ describe("a webhook", () => {
       running: false,
       failures: 1,
     });
+    await db.taskRun.updateMany({ where: { state: "running" }, data: { attempts: 2 } });
     expect(await tick()).toEqual([]);
-    await db.schedule.updateMany({ data: { failures: 1 } });
     expect(await tick(inMinutes(2))).toEqual([]);
     expect(await tick(inMinutes(6))).toMatchObject([{ state: "succeeded" }]);
     expect((await api.snapshots.schedule.query({ audience: "Paid" })).failures).toBe(0);

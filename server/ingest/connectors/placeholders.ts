@@ -1,4 +1,4 @@
-import type { Window } from "../../kernel/tasks/windows";
+import type { RunWindow } from "../../kernel/tasks/windows";
 import { CorralError } from "../../shared/errors";
 import { isoDay, today } from "../../shared/values";
 import type { Query, Value } from "./rows";
@@ -17,7 +17,7 @@ function moment(at: Date, timeZone: string): Value {
   return { at, local: `${day} ${time}`, offset: zone.slice(3).replace("−", "-") || "+00:00" };
 }
 
-export function placeholdersOf({ start, end }: Window, timeZone: string): Placeholders {
+export function placeholdersOf({ start, end }: RunWindow, timeZone: string): Placeholders {
   const day = isoDay(today(start, timeZone));
   return {
     start: moment(start, timeZone),

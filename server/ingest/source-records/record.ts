@@ -1,7 +1,7 @@
 // What a source's row says of how it has gone.
 
 import { retireAllocation } from "../../kernel/allocations/draft";
-import type { Window } from "../../kernel/tasks/windows";
+import type { RunWindow } from "../../kernel/tasks/windows";
 import type { Prisma, Source as SourceRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
@@ -19,7 +19,7 @@ export interface Load {
   readonly startedAt: Date;
   /** For a source that adds up: whether to make its copy anew. */
   readonly isReload: boolean;
-  readonly window: Window;
+  readonly window: RunWindow;
   readonly placeholders: Placeholders;
   /** What its data is complete up to. */
   readonly watermark: Date;

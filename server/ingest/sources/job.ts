@@ -4,7 +4,7 @@ import { recordAudit } from "../../kernel/audit/record";
 import { defineJob, type JobContext, type JobDefinition } from "../../kernel/jobs/define";
 import { enqueueJob } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
-import { lastWindow, storedWindowSchema, type Window } from "../../kernel/tasks/windows";
+import { lastWindow, type RunWindow, storedWindowSchema } from "../../kernel/tasks/windows";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
@@ -76,7 +76,7 @@ export async function enqueueLoad(
   transaction: Transaction,
   actor: Actor,
   reference: string,
-  { window, reload }: { window?: Window; reload?: boolean | undefined } = {},
+  { window, reload }: { window?: RunWindow; reload?: boolean | undefined } = {},
 ): Promise<{ jobId: string }> {
   const source = await lockSource(transaction, reference);
   const { id: sourceId, name } = source;

@@ -1,7 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
-import { describeTasks } from "../../admin/scheduler/read";
-import { startDueRuns } from "../../admin/scheduler/schedules/tick";
+import { describeAllTasks } from "../../admin/scheduler/read";
 import { advanceTasks } from "../../admin/scheduler/tick";
 import { copyOf, rowsAt, selectTyped } from "../../platform/warehouse/copy-table";
 import { raw } from "../../platform/warehouse/sql";
@@ -230,7 +229,7 @@ test("a windowed query is backfilled, waits for its ready check, and holds up wh
   });
   const tag = (await api.tasks.list.query()).tasks.find(({ kind }) => kind === "tag").id;
   expect(await settle(at(1, 1))).toBe(0);
-  expect(await startDueRuns(stores, at(1, 6))).toEqual([]);
+  expect(await advanceTasks(stores, at(1, 6))).toEqual([]);
   expect(await task(id)).toMatchObject({ state: "waiting", reason: { code: "source.notReady" } });
   expect(await task(tag)).toMatchObject({
     state: "waiting",
@@ -256,10 +255,9 @@ test("a windowed query is backfilled, waits for its ready check, and holds up wh
   ]);
   await origin.run("RENAME TABLE moved TO orders");
   expect(await settle(at(1, 62))).toBe(0);
-  expect(await settle(at(1, 64))).toBe(2);
+  // The source, the behaviour tag, and the audience.
+  expect(await settle(at(1, 64))).toBe(3);
   expect(await count({ type: "audience", audience: "Buyers" })).toBe(2);
-  const [jobId] = await startDueRuns(stores, at(1, 64));
-  await resultOf(stores, { jobId });
   await watchForIncidents(stores, at(1, 65));
   expect(await openAlerts()).toEqual([]);
   expect((await api.tasks.runs.query({ task: id })).runs[0]).toMatchObject({
@@ -455,7 +453,7 @@ describe("a run waits for its inputs", () => {
     await api.snapshots.setSchedule.mutate({ audience: tag, cron, onChange: false });
   };
   const waitOf = async (name, now) =>
-    (await describeTasks(stores, now)).find((each) => each.name === name).reason;
+    (await describeAllTasks(stores, now)).find((each) => each.name === name).reason;
 
   test("up to the newest moment after an outage", async () => {
     const query = `SELECT 's' AS id, {{day}} AS seen`;
@@ -480,8 +478,8 @@ describe("a run waits for its inputs", () => {
     await scheduled("shared");
     await origin.run("DROP TABLE frail");
     for (const offset of [1, 2]) {
-      for (const minutes of [1, 3, 9, 40]) await settle(at(offset, minutes));
-      expect(await waitOf("shared", at(offset, 41))).toMatchObject({
+      for (const minutes of [1, 3, 9, 40, 161]) await settle(at(offset, minutes));
+      expect(await waitOf("shared", at(offset, 162))).toMatchObject({
         code: "task.inputFailed",
         params: { name: "Frail" },
       });

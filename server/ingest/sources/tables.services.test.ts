@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { startDueRuns } from "../../admin/scheduler/schedules/tick";
 import { advanceTasks } from "../../admin/scheduler/tick";
 import { copyOf, rowsAt } from "../../platform/warehouse/copy-table";
 import { sql } from "../../platform/warehouse/sql";
@@ -154,13 +153,13 @@ describe.each(["postgres", "mysql"])("%s", (name) => {
       data: { watermark: new Date(Date.now() - 120_000) },
     });
     await run(`INSERT INTO people VALUES ('${name}5', 'pro', '5')`);
-    expect(await startDueRuns(stores)).toEqual([]);
+    expect(await advanceTasks(stores)).toEqual([]);
     expect((await api.tasks.list.query()).tasks).toMatchObject([
       { name, state: "waiting", reason: { code: "task.waitsForSource" } },
     ]);
 
     await api.sources.resume.mutate({ source: people });
-    await runWhenReady(startDueRuns);
+    await runWhenReady(advanceTasks);
     expect((await api.snapshots.list.query({ audience: name })).snapshots).toMatchObject([
       { members: 3 },
     ]);

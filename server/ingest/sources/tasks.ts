@@ -1,6 +1,6 @@
 import type { Stores } from "../../kernel/stores";
 import type { TaskEntry } from "../../kernel/tasks/entry";
-import type { Window } from "../../kernel/tasks/windows";
+import type { RunWindow } from "../../kernel/tasks/windows";
 import { isCorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
 import { isStream, isWindowed, type SourceOrigin } from "../../shared/origins";
@@ -16,7 +16,7 @@ import { requireReady } from "./origins/ready";
 async function askIfReady(
   stores: Stores,
   origin: SourceOrigin,
-  window: Window,
+  window: RunWindow,
 ): Promise<Notice | undefined> {
   if (isStream(origin) || !origin.ready) return undefined;
   const placeholders = placeholdersOf(window, (await stores.catalog.read()).workspace.timeZone);

@@ -1,11 +1,12 @@
-import { describeTasks } from "../../admin/scheduler/read";
 import type { Actor } from "../../kernel/actor/actor";
 import type { Stores } from "../../kernel/stores";
+import { describeTasks } from "../../kernel/tasks/describe";
 import { type Metric, metricResultSchema } from "../../shared/metrics";
 import { type Notice, notice } from "../../shared/notices";
 import { nodeId } from "../../shared/tasks";
 import { delayReader } from "./delays";
 import { definitionOf, findMetric, resultOf } from "./record";
+import { metricTasks } from "./tasks";
 
 export async function listMetrics(stores: Stores, actor: Actor, id?: string): Promise<Metric[]> {
   const { db } = stores;
@@ -17,7 +18,7 @@ export async function listMetrics(stores: Stores, actor: Actor, id?: string): Pr
   if (rows.length === 0) return [];
   const now = new Date();
   const delaysOf = await delayReader(stores, now);
-  const tasks = await describeTasks(stores, now);
+  const tasks = await describeTasks(stores, await metricTasks(stores), now);
   const jobs = await db.job.findMany({
     where: { id: { in: rows.flatMap(({ jobId }) => jobId ?? []) } },
   });

@@ -1,8 +1,12 @@
 import type { Transaction } from "../../platform/db/types";
-import type { Notice } from "../../shared/notices";
-import type { NodeKind } from "../../shared/tasks";
+import type { Notice } from "../../shared/notices/index";
+import type { Scope } from "../../shared/scopes";
+import type { NodeKind, Run } from "../../shared/tasks";
 import type { Actor } from "../actor/actor";
-import type { Window } from "./windows";
+import type { RunWindow } from "./windows";
+
+/** Why a run was made. `change` is for a task that also runs whenever what it reads has changed. */
+export type RunCause = Run["cause"];
 
 /** What a feature tells the scheduler of one of its tasks. The task's inputs are in the lineage graph. */
 export interface TaskEntry {
@@ -12,9 +16,9 @@ export interface TaskEntry {
   readonly name: string;
   readonly cron: string | null;
   readonly paused: boolean;
-  /** No later than when it was given this `cron`. Moments before that were not missed. */
+  /** Moments of the `cron` expression before this were not missed. It is no earlier than the expression was set. */
   readonly scheduledAt: Date;
-  /** By whatever way it was started. */
+  /** When it last succeeded, whether the scheduler or a person started it. */
   readonly succeededAt: Date | null;
   /**
    * `latest`: a run takes the data as it is, so one makes up for all that were missed.
@@ -23,7 +27,16 @@ export interface TaskEntry {
   readonly windows: "latest" | "each" | "inOrder";
   /** How long after its moment a run is late, if the task has a limit of its own. */
   readonly lateAfterMs?: number;
+  /** What running it by hand takes, besides the right to manage tasks. */
+  readonly scope?: Scope;
+  /** Set for a task that also runs on change: whether what it reads differs from what its last run read. */
+  readonly hasChanged?: () => Promise<boolean>;
   /** Asked once its inputs are ready: something more to wait for, or `skip` if a run would change nothing. */
-  prepare?(window: Window): Promise<Notice | "skip" | undefined>;
-  enqueue(transaction: Transaction, actor: Actor, window: Window): Promise<{ jobId: string }>;
+  prepare?(window: RunWindow): Promise<Notice | "skip" | undefined>;
+  enqueue(
+    transaction: Transaction,
+    actor: Actor,
+    window: RunWindow,
+    cause: RunCause,
+  ): Promise<{ jobId: string }>;
 }

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { lastMoments, nextMoment } from "./cron";
 
-export interface Window {
+export interface RunWindow {
   readonly start: Date;
   readonly end: Date;
 }
@@ -19,7 +19,7 @@ export const storedWindowSchema = z.object({ start: moment, end: moment });
 export const DAILY = "0 0 * * *";
 
 /** The last one that has ended. */
-export function lastWindow(cron: string | null, timeZone: string, now: Date): Window {
+export function lastWindow(cron: string | null, timeZone: string, now: Date): RunWindow {
   const [end = now, start = end] = lastMoments(cron ?? DAILY, timeZone, now, 2);
   return { start, end };
 }
@@ -31,8 +31,8 @@ export function windowsBetween(
   after: Date,
   until: Date,
   limit: number,
-): Window[] {
-  const windows: Window[] = [];
+): RunWindow[] {
+  const windows: RunWindow[] = [];
   let start = lastWindow(cron, timeZone, after).end;
   while (windows.length < limit) {
     const end = nextMoment(cron ?? DAILY, timeZone, start);
@@ -43,6 +43,11 @@ export function windowsBetween(
   return windows;
 }
 
-export function lengthOf({ start, end }: Window): number {
+export function lengthOf({ start, end }: RunWindow): number {
   return end.getTime() - start.getTime();
+}
+
+/** For a run that no moment of the schedule has called for: a window of the usual length that ends now. */
+export function windowUpTo(cron: string | null, timeZone: string, now: Date): RunWindow {
+  return { start: new Date(now.getTime() - lengthOf(lastWindow(cron, timeZone, now))), end: now };
 }

@@ -1,6 +1,5 @@
 import { startLedgerKeeper } from "../../admin/privacy/ledger/keeper";
 import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
-import { startDueRuns } from "../../admin/scheduler/schedules/tick";
 import { advanceTasks } from "../../admin/scheduler/tick";
 import { startCompactor } from "../../engine/layers/compaction/schedule";
 import { tidyQuality } from "../../ingest/quality/holds";
@@ -30,7 +29,7 @@ export function startWorkers(stores: Stores): Poller[] {
     startFollowing(stores),
     startRedisCopier(stores),
     startPolling(2000, "Tasks were not advanced", unlessPaused(advanceTasks)),
-    startPolling(5000, "Scheduled runs were not started", unlessPaused(startDueRuns)),
+
     startPolling(5000, "Alerts were not brought up to date", unlessPaused(watchForIncidents)),
     startPolling(30_000, "Quality results were not tidied", () => tidyQuality(stores)),
     startWebhookSender(stores),

@@ -15,8 +15,8 @@ export const program = {
   debian: "postgresql",
   conda: "postgresql",
   folders: () =>
-    (existsSync(DEBIAN_FOLDER) ? readdirSync(DEBIAN_FOLDER) : []).map((allocation) =>
-      join(DEBIAN_FOLDER, allocation, "bin"),
+    (existsSync(DEBIAN_FOLDER) ? readdirSync(DEBIAN_FOLDER) : []).map((version) =>
+      join(DEBIAN_FOLDER, version, "bin"),
     ),
 };
 

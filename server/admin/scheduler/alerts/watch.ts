@@ -8,7 +8,7 @@ import { notice } from "../../../shared/notices";
 import { isStream } from "../../../shared/origins";
 import type { Source } from "../../../shared/sources";
 import { nodeId, type Task } from "../../../shared/tasks";
-import { describeTasks } from "../read";
+import { describeAllTasks } from "../read";
 
 const PREFIX = "watch ";
 const KEPT_DAYS = 90;
@@ -73,7 +73,7 @@ export async function watchForIncidents(stores: Stores, now = new Date()): Promi
       judgeSource(await describeSource(db, row, now), await isHeld(subject)),
     );
   }
-  for (const task of await describeTasks(stores, now))
+  for (const task of await describeAllTasks(stores, now))
     judge(task.id, task.name, judgeTask(task, await isHeld(task.id)));
   for (const { key, subject, name, ...verdict } of await findMetricIncidents(stores, now)) {
     verdicts.set(PREFIX + key, { key: PREFIX + key, subject, name, verdict });

@@ -1,6 +1,6 @@
 // Rows without a key of their own are numbered within a part, a file or a window, which a later run may replace.
 
-import type { Window } from "../../../kernel/tasks/windows";
+import type { RunWindow } from "../../../kernel/tasks/windows";
 import { type Copy, rowsAt } from "../../../platform/warehouse/copy-table";
 import type { Shard } from "../../../platform/warehouse/shard";
 import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
@@ -23,7 +23,7 @@ export function keyInPart(prefix: string, number: number): string {
   return prefix + String(number).padStart(DIGITS, "0");
 }
 
-export function partOfWindow({ start, end }: Window): string {
+export function partOfWindow({ start, end }: RunWindow): string {
   return `${end.toISOString()} ${start.toISOString()}`;
 }
 
@@ -31,9 +31,9 @@ export function partOfWindow({ start, end }: Window): string {
 export async function findOverlapping(
   home: Shard,
   copy: Copy,
-  window: Window,
+  window: RunWindow,
   signal: AbortSignal,
-): Promise<Window[]> {
+): Promise<RunWindow[]> {
   const endsLater = sql`key > ${`"${window.start.toISOString()}~`}`;
   const found = await home.rows<{ prefix: string }>(
     sql`SELECT DISTINCT ${PART_OF_KEY} AS prefix FROM ${rowsAt(copy, copy.received, endsLater)}`,

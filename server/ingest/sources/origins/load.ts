@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Draft } from "../../../kernel/allocations/draft";
 import type { JobContext } from "../../../kernel/jobs/define";
-import type { Window } from "../../../kernel/tasks/windows";
+import type { RunWindow } from "../../../kernel/tasks/windows";
 import { REPLICATED_CONNECTIONS } from "../../../shared/connections";
 import { CorralError } from "../../../shared/errors";
 import { notice } from "../../../shared/notices";
@@ -113,7 +113,7 @@ function foldRejections(rejections: readonly Rejection[]): Rejection[] {
 }
 
 /** No moment may be in two parts, so a window takes in the earlier ones that it overlaps. */
-async function widenWindow({ context, load, writer }: Reading): Promise<Window> {
+async function widenWindow({ context, load, writer }: Reading): Promise<RunWindow> {
   const { stores, signal } = context;
   // Rows that a reload has carried over have to be found too.
   const overlapping = await findOverlapping(

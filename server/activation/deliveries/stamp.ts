@@ -1,0 +1,37 @@
+import type { Catalog } from "../../kernel/catalog/catalog";
+import { stampOfList } from "../../library/suppression/list";
+import type { Prisma } from "../../platform/db/generated/client";
+import type { Transaction } from "../../platform/db/types";
+import { formatSchema } from "../../shared/packages";
+import type { RuleContent } from "../../shared/rule";
+import { withAllOptions } from "../packages/format";
+import { digest, newest, stateBehind } from "../snapshots/stamp";
+
+export async function stampOfDelivery(
+  db: Transaction,
+  catalog: Catalog,
+  delivery: Prisma.DeliveryGetPayload<{ include: { outputs: true } }>,
+  now = new Date(),
+): Promise<string> {
+  const outputs = delivery.outputs.toSorted((left, right) => left.id.localeCompare(right.id));
+  const formats = await Promise.all(
+    outputs.map(({ format }) => withAllOptions(db, formatSchema.parse(format))),
+  );
+  const rules = [
+    catalog.requireAudience(delivery.audienceId).rule,
+    ...formats.flatMap(({ preset }) => catalog.workspace.consent.get(preset) ?? []),
+    ...formats.flatMap(({ columns }) =>
+      columns.map((tag): RuleContent => ({ version: 1, root: { type: "has", tag } })),
+    ),
+  ];
+  const identifiers = catalog.identifierTypes.filter(({ key }) =>
+    formats.some(({ idType }) => key.split(":")[0] === idType),
+  );
+  return digest([
+    delivery.revision,
+    formats,
+    stateBehind(catalog, rules, now, delivery.id),
+    identifiers.map(newest),
+    await stampOfList(db, catalog),
+  ]);
+}

@@ -1,0 +1,32 @@
+import type { CatalogAudience } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
+import type { TaskEntry } from "../../kernel/tasks/entry";
+import type { Runnable, Scheduled } from "../snapshots/runs";
+import { toTaskEntries } from "../snapshots/runs";
+import { runDeliveryJob } from "./job";
+import { stampOfDelivery } from "./stamp";
+
+export function runnableDelivery(
+  { id, name }: { id: string; name: string },
+  audience: CatalogAudience,
+): Runnable {
+  return { owner: { deliveryId: id }, name, audience, job: runDeliveryJob };
+}
+
+export async function deliveryTasks(
+  { db, catalog: reader }: Stores,
+  now: Date,
+): Promise<TaskEntry[]> {
+  const catalog = await reader.read();
+  const deliveries = await db.delivery.findMany({
+    include: { schedule: true, outputs: true },
+    orderBy: { createdAt: "asc" },
+  });
+  const scheduled = deliveries.flatMap((delivery): Scheduled[] => {
+    const audience = catalog.findAudience(delivery.audienceId);
+    if (!audience || !delivery.schedule) return [];
+    const readStamp = (): Promise<string> => stampOfDelivery(db, catalog, delivery, now);
+    return [{ ...runnableDelivery(delivery, audience), row: delivery.schedule, readStamp }];
+  });
+  return toTaskEntries(db, catalog, scheduled, now);
+}

@@ -1,0 +1,36 @@
+import type { CatalogAudience } from "../../kernel/catalog/catalog";
+import type { Stores } from "../../kernel/stores";
+import type { TaskEntry } from "../../kernel/tasks/entry";
+import { takeSnapshotJob } from "./job";
+import type { Runnable, Scheduled } from "./runs";
+import { toTaskEntries } from "./runs";
+import { stampOfAudience } from "./stamp";
+
+export function runnableAudience(audience: CatalogAudience): Runnable {
+  return {
+    owner: { audienceId: audience.id },
+    name: audience.name,
+    audience,
+    job: takeSnapshotJob,
+  };
+}
+
+export async function audienceTasks(stores: Stores, now: Date): Promise<TaskEntry[]> {
+  const catalog = await stores.catalog.read();
+  const rows = await stores.db.schedule.findMany({
+    where: { audienceId: { not: null }, OR: [{ cron: { not: null } }, { onChange: true }] },
+    orderBy: { createdAt: "asc" },
+  });
+  const scheduled = rows.flatMap((row): Scheduled[] => {
+    const audience = catalog.findAudience(row.audienceId ?? "");
+    if (!audience || audience.archived) return [];
+    return [
+      {
+        ...runnableAudience(audience),
+        row,
+        readStamp: async () => stampOfAudience(catalog, audience, now),
+      },
+    ];
+  });
+  return toTaskEntries(stores.db, catalog, scheduled, now);
+}
