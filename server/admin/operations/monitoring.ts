@@ -1,7 +1,7 @@
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { delayReader } from "../../insight/metrics/delays";
 import type { Stores } from "../../kernel/stores";
-import { ofProcess } from "../../platform/config/timings";
+import { ofProcess } from "../../platform/runtime/timings";
 import { jobStateSchema } from "../../shared/jobs";
 import { measureEngine } from "./storage";
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { log } from "../../platform/config/log";
 import type { Database, Transaction } from "../../platform/db/types";
+import { log } from "../../platform/runtime/log";
 import type { CodeRange } from "../../platform/warehouse/buckets";
 import { CorralError } from "../../shared/errors";
 

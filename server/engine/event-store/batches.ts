@@ -1,8 +1,8 @@
 // Events are written under a batch number, and count from the moment that its row here is deleted.
 // The numbers are also a queue: tracking flushes go one at a time, and make way for whoever publishes.
 import { setTimeout as sleep } from "node:timers/promises";
-import { log } from "../../platform/config/log";
 import type { Database, Transaction } from "../../platform/db/types";
+import { log } from "../../platform/runtime/log";
 import { BATCHED_TABLES } from "../../platform/warehouse/schema";
 import { array, raw, sql, unionAll } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";

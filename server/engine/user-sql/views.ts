@@ -2,7 +2,7 @@
 // Its user can read the views of every run, so none may hold an identifier, a user's ID or a restricted tag.
 import { randomBytes } from "node:crypto";
 import type { Catalog } from "../../kernel/catalog/catalog";
-import { log } from "../../platform/config/log";
+import { log } from "../../platform/runtime/log";
 import { rowsAt, selectTyped } from "../../platform/warehouse/copy-table";
 import { inlined } from "../../platform/warehouse/inline";
 import {

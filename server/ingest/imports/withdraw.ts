@@ -5,7 +5,7 @@ import { Workbench } from "../../engine/layers/workbench";
 import { withAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import type { JobContext } from "../../kernel/jobs/define";
-import { log } from "../../platform/config/log";
+import { log } from "../../platform/runtime/log";
 import { isCorralError } from "../../shared/errors";
 import { NothingWithdrawn, type Publication, publishLayer } from "../publishing/publish";
 import { consentColumns, gatherOffers } from "./offers";

@@ -6,10 +6,10 @@ import {
 } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import type { JobContext } from "../../kernel/jobs/define";
-import { log } from "../../platform/config/log";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
+import { log } from "../../platform/runtime/log";
 import { type Copy, copyOf, createCopyTable } from "../../platform/warehouse/copy-table";
 import { CorralError } from "../../shared/errors";
 import { allColumns, isCumulative, isStream } from "../../shared/origins";

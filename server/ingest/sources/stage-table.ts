@@ -1,7 +1,7 @@
 // Copies the mapped columns into a scratch table, so that every later step sees the same rows.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Workbench } from "../../engine/layers/workbench";
-import { log } from "../../platform/config/log";
+import { log } from "../../platform/runtime/log";
 import { isMissing, withoutZeroFraction } from "../../platform/warehouse/cells";
 import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";

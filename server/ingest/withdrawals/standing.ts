@@ -5,7 +5,7 @@ import type { Publication } from "../../engine/layers/outcome";
 import { isCommitted } from "../../engine/rules/events/sql";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import type { JobContext } from "../../kernel/jobs/define";
-import { log } from "../../platform/config/log";
+import { log } from "../../platform/runtime/log";
 import { insertRows } from "../../platform/warehouse/insert";
 import { among, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";

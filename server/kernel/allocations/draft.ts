@@ -1,5 +1,5 @@
-import { log } from "../../platform/config/log";
 import type { Transaction } from "../../platform/db/types";
+import { log } from "../../platform/runtime/log";
 import { CorralError } from "../../shared/errors";
 import type { Stores } from "../stores";
 import { dropScratchTables, sweep } from "./sweep";

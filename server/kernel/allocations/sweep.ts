@@ -1,4 +1,5 @@
 import type { Database } from "../../platform/db/types";
+import { runEveryStep } from "../../platform/runtime/steps";
 import {
   ALLOCATED_TABLES,
   blocksTable,
@@ -10,7 +11,6 @@ import {
 import { LONGEST_STATEMENT_MS, type Shard } from "../../platform/warehouse/shard";
 import { among, identifier, join, raw, sql } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";
-import { runEveryStep } from "../jobs/steps";
 
 interface OwnedTable {
   name: string;

@@ -1,14 +1,14 @@
-import { log } from "../../platform/config/log";
-import { jobSeconds } from "../../platform/config/timings";
 import type { Prisma } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
+import { log } from "../../platform/runtime/log";
+import { jobSeconds } from "../../platform/runtime/timings";
 import { CorralError, isCorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
 import { storesFor } from "../catalog/view";
 import type { Stores } from "../stores";
+import { type Claim, heldBy, renewLease } from "./claims";
 import type { JobDefinition } from "./define";
-import { type Claim, heldBy, renewLease } from "./leases";
 
 const HEARTBEAT_MS = 3000;
 const PROGRESS_MS = 300;

@@ -1,8 +1,8 @@
-import { log } from "../../platform/config/log";
+import { log } from "../../platform/runtime/log";
 import type { Stores } from "../stores";
 import { runAttempt } from "./attempt";
+import { claimNext, lanesWithQueuedJobs, recoverCrashed } from "./claims";
 import type { JobDefinition, Lane } from "./define";
-import { claimNext, lanesWithQueuedJobs, recoverCrashed } from "./leases";
 
 const LANES: readonly { lane: Lane; slots: number }[] = [
   { lane: "interactive", slots: 2 },

@@ -1,6 +1,6 @@
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
-import { log } from "../../platform/config/log";
+import { log } from "../../platform/runtime/log";
 import { CorralError, isCorralError } from "../../shared/errors";
 
 const REPORTED_ISSUES = 5;

@@ -1,9 +1,9 @@
 // A file and the record that names it cannot commit together, so every file that has none is listed here.
 
-import { log } from "../../platform/config/log";
 import type { Database, Transaction } from "../../platform/db/types";
 import type { FileStore } from "../../platform/files/store";
-import { runEveryStep } from "../jobs/steps";
+import { log } from "../../platform/runtime/log";
+import { runEveryStep } from "../../platform/runtime/steps";
 
 const LONGEST_WRITE_MS = 48 * 3_600_000;
 

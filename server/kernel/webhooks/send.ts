@@ -1,8 +1,8 @@
 import { Webhook as Signer } from "standardwebhooks";
 import type { Prisma } from "../../platform/db/generated/client";
+import { type Poller, startPolling } from "../../platform/runtime/poll";
 import { unseal } from "../actor/sealing";
 import { isPaused } from "../catalog/paused";
-import { type Poller, startPolling } from "../jobs/poll";
 import type { Stores } from "../stores";
 import { announceFailures } from "./announce";
 

@@ -5,14 +5,14 @@ import { dropLeftViews } from "../../engine/user-sql/views";
 import { findHeld, type Held } from "../../ingest/imports/rollback/undo";
 import { GRACE_MS } from "../../kernel/allocations/draft";
 import { dropField, dropUnfinishedTables, sweep } from "../../kernel/allocations/sweep";
-import { runEveryStep } from "../../kernel/jobs/steps";
 import type { Stores } from "../../kernel/stores";
 import { removeLooseFiles } from "../../kernel/uploads/loose";
 import { discardOrphanedFiles } from "../../kernel/uploads/orphans";
 import { discardOldUploads } from "../../kernel/uploads/retention";
 import { forgetOldCalls } from "../../kernel/webhooks/send";
 import { screenNewUsers } from "../../library/suppression/screen";
-import { log } from "../../platform/config/log";
+import { log } from "../../platform/runtime/log";
+import { runEveryStep } from "../../platform/runtime/steps";
 
 const INTERVAL_MS = 5 * 60_000;
 

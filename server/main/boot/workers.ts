@@ -6,11 +6,11 @@ import { tidyQuality } from "../../ingest/quality/holds";
 import { startFollowing } from "../../ingest/sources/streams/supervisor";
 import { startRedisCopier } from "../../insight/metrics/redis/sync";
 import { isPaused } from "../../kernel/catalog/paused";
-import { type Poller, startPolling } from "../../kernel/jobs/poll";
 import { startJobRunner } from "../../kernel/jobs/runner";
 import type { Stores } from "../../kernel/stores";
 import { startWebhookSender } from "../../kernel/webhooks/send";
 import { startRecounter } from "../../library/audiences/sizes";
+import { type Poller, startPolling } from "../../platform/runtime/poll";
 import { startCollector } from "./collect";
 import { jobDefinitions } from "./jobs";
 

@@ -3,8 +3,8 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import { join, resolve } from "node:path";
 import querystring from "node:querystring";
 import { CorralError } from "../../shared/errors";
+import { keepOutOfLogs } from "../runtime/log";
 import { resolveDataDirectory } from "./data-directory";
-import { keepOutOfLogs } from "./log";
 
 export interface S3Settings {
   /** Unset for Amazon S3 itself. */

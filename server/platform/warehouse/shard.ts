@@ -9,7 +9,7 @@ import {
   createClient,
 } from "@clickhouse/client";
 import { CorralError } from "../../shared/errors";
-import { log } from "../config/log";
+import { log } from "../runtime/log";
 import { type Attachment, asForm } from "./form";
 import { render, type Sql, sql } from "./sql";
 import { Watchdog } from "./watchdog";

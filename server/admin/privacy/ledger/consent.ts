@@ -7,11 +7,11 @@ import type { SetNode } from "../../../engine/rules/sets";
 import { keepAllocation, retireAllocation } from "../../../kernel/allocations/draft";
 import type { StoredSet } from "../../../kernel/catalog/catalog";
 import { storedSetJson } from "../../../kernel/catalog/json";
-import { runEveryStep } from "../../../kernel/jobs/steps";
 import type { Stores } from "../../../kernel/stores";
 import type { ConsentMark } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
 import type { Transaction } from "../../../platform/db/types";
+import { runEveryStep } from "../../../platform/runtime/steps";
 import { raw, sql } from "../../../platform/warehouse/sql";
 import type { RuleContent } from "../../../shared/rule";
 

@@ -1,9 +1,9 @@
 // What keeps a copy small, and free of erased users.
 
 import { testOfErasure } from "../../../engine/dictionary/hashes";
-import { runEveryStep } from "../../../kernel/jobs/steps";
 import type { Stores } from "../../../kernel/stores";
 import type { Transaction } from "../../../platform/db/types";
+import { runEveryStep } from "../../../platform/runtime/steps";
 import {
   type Copy,
   cellAt,

@@ -1,11 +1,11 @@
 // Sees to it that one instance follows each stream, and decides what a failure leads to.
 import { randomUUID } from "node:crypto";
 import { systemActor } from "../../../kernel/actor/actor";
-import { type Poller, startPolling } from "../../../kernel/jobs/poll";
 import type { Stores } from "../../../kernel/stores";
-import { log } from "../../../platform/config/log";
 import type { Source as SourceRow } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
+import { log } from "../../../platform/runtime/log";
+import { type Poller, startPolling } from "../../../platform/runtime/poll";
 import { copyOf } from "../../../platform/warehouse/copy-table";
 import { isCorralError } from "../../../shared/errors";
 import { type Notice, notice } from "../../../shared/notices";

@@ -3,11 +3,11 @@
 import { randomUUID } from "node:crypto";
 import { readAccess } from "../../../ingest/connectors/read";
 import { withRedis } from "../../../ingest/connectors/redis";
-import { type Poller, startPolling } from "../../../kernel/jobs/poll";
 import type { Stores } from "../../../kernel/stores";
-import { log } from "../../../platform/config/log";
 import type { Prisma } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
+import { log } from "../../../platform/runtime/log";
+import { type Poller, startPolling } from "../../../platform/runtime/poll";
 import { linesOf } from "../../../platform/warehouse/lines";
 import { sql } from "../../../platform/warehouse/sql";
 import { CorralError, isCorralError } from "../../../shared/errors";

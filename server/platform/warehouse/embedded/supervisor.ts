@@ -5,8 +5,8 @@ import { request } from "node:http";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CorralError } from "../../../shared/errors";
-import { keepOutOfLogs, log } from "../../config/log";
 import { packageRoot } from "../../config/package-root";
+import { keepOutOfLogs, log } from "../../runtime/log";
 import {
   ENGINE_USER,
   type EngineConfiguration,

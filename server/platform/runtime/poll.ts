@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { log } from "../../platform/config/log";
+import { log } from "./log";
 
 export interface Poller {
   stop(): Promise<void>;
