@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { databaseNow, Lease } from "../../platform/db/lease";
 import type { Database, Transaction } from "../../platform/db/types";
 import { log } from "../../platform/runtime/log";
 import type { CodeRange } from "../../platform/warehouse/buckets";
 import { CorralError } from "../../shared/errors";
 
-const LEASE_MS = 15_000;
-const RENEWAL_MS = 3000;
+const LEASE = new Lease(15_000, 3000);
 const WAIT_MS = 50;
 const CODE_LIMIT = 2 ** 32 - 1;
 const ALLOCATOR_LOCK = 7_310_001;
@@ -18,10 +18,6 @@ function underAllocatorLock<Result>(
     await transaction.$executeRaw`SELECT pg_advisory_xact_lock(${ALLOCATOR_LOCK})`;
     return work(transaction);
   });
-}
-
-function lease(): { leaseUntil: Date } {
-  return { leaseUntil: new Date(Date.now() + LEASE_MS) };
 }
 
 /** The codes that are part of the dictionary. Rows with any other code are ignored. */
@@ -40,7 +36,7 @@ export async function committedCodes(db: Database): Promise<CodeRange[]> {
 async function tryToOpen(transaction: Transaction, size: number): Promise<number | undefined> {
   const last = await transaction.codeBatch.findFirst({ orderBy: { firstCode: "desc" } });
   if (last?.state === "open") {
-    if (last.leaseUntil > new Date()) return undefined;
+    if (last.leaseUntil > (await databaseNow(transaction))) return undefined;
     await transaction.codeBatch.update({
       where: { firstCode: last.firstCode },
       data: { state: "abandoned" },
@@ -48,7 +44,9 @@ async function tryToOpen(transaction: Transaction, size: number): Promise<number
   }
   const firstCode = last ? Number(last.firstCode + last.size) : 0;
   if (firstCode + size > CODE_LIMIT) throw new CorralError("dictionary.full");
-  await transaction.codeBatch.create({ data: { firstCode, size, state: "open", ...lease() } });
+  await transaction.codeBatch.create({
+    data: { firstCode, size, state: "open", leaseUntil: await LEASE.end(transaction) },
+  });
   return firstCode;
 }
 
@@ -67,7 +65,7 @@ async function commit(transaction: Transaction, firstCode: number, used: number)
     });
   } else {
     await transaction.codeBatch.create({
-      data: { firstCode, size: used, state: "committed", ...lease() },
+      data: { firstCode, size: used, state: "committed", leaseUntil: new Date(0) },
     });
   }
 }
@@ -89,19 +87,20 @@ export async function withCodeBatch(
   }
 
   const from = firstCode;
-  const update = (data: { leaseUntil: Date } | { state: string }): Promise<unknown> =>
-    db.codeBatch
-      .updateMany({ where: { firstCode: from, state: "open" }, data })
-      .catch((error: unknown) => log.warn({ err: error }, "A batch of codes was not updated"));
-  const renewal = setInterval(() => update(lease()), RENEWAL_MS);
+  const where = { firstCode: from, state: "open" };
+  const stopRenewing = LEASE.keep(db, (leaseUntil) =>
+    db.codeBatch.updateMany({ where, data: { leaseUntil } }),
+  );
   try {
     const used = await insert(from);
     await underAllocatorLock(db, (transaction) => commit(transaction, from, used));
     return { from, to: from + used };
   } catch (error) {
-    await update({ state: "abandoned" });
+    await db.codeBatch
+      .updateMany({ where, data: { state: "abandoned" } })
+      .catch((cause: unknown) => log.warn({ err: cause }, "A batch of codes was not given up"));
     throw error;
   } finally {
-    clearInterval(renewal);
+    stopRenewing();
   }
 }

@@ -1,6 +1,7 @@
 // Events are written under a batch number, and count from the moment that its row here is deleted.
 // The numbers are also a queue: tracking flushes go one at a time, and make way for whoever publishes.
 import { setTimeout as sleep } from "node:timers/promises";
+import { databaseNow, Lease } from "../../platform/db/lease";
 import type { Database, Transaction } from "../../platform/db/types";
 import { log } from "../../platform/runtime/log";
 import { BATCHED_TABLES } from "../../platform/warehouse/schema";
@@ -27,9 +28,9 @@ const WAITS_FOR: Record<Kind, Kind[]> = {
   import: [],
 };
 
-/** Others wait for a turn whose holder has died, so its lease is short. */
-const LEASE_MS: Record<Kind, number> = { intake: 10_000, hold: 10_000, import: 10 * 60_000 };
-const RENEWAL_MS = 2000;
+/** Others wait behind a batch whose writer has died, so its lease is short. Nobody waits for an import. */
+const QUEUE_LEASE = new Lease(10_000, 2000);
+const IMPORT_LEASE = new Lease(10 * 60_000, 60_000);
 const WAIT_MS = 25;
 /** By then no statement of a dead writer is still adding rows. */
 const CLEAN_AFTER_MS = 60 * 60_000;
@@ -60,7 +61,7 @@ async function hideUnrecorded({ db, warehouse }: BatchStores): Promise<void> {
 /** From the next catalog on its rows do not count, and in time they are deleted. */
 export async function hideBatch(transaction: Transaction, number: number): Promise<void> {
   await transaction.eventBatch.create({
-    data: { number, kind: "import", abandoned: true, leaseUntil: new Date() },
+    data: { number, kind: "import", abandoned: true, leaseUntil: await databaseNow(transaction) },
   });
 }
 
@@ -74,7 +75,7 @@ async function awaitEarlierBatches(
   while ((await db.eventBatch.count({ where: earlier })) > 0) {
     await sleep(WAIT_MS, undefined, { signal });
     await db.eventBatch.updateMany({
-      where: { ...earlier, leaseUntil: { lt: new Date() } },
+      where: { ...earlier, leaseUntil: { lt: await databaseNow(db) } },
       data: { abandoned: true },
     });
   }
@@ -91,20 +92,21 @@ export async function withBatch<Result>(
   if (!reconciled.has(warehouse)) await hideUnrecorded(stores);
   reconciled.add(warehouse);
 
-  const lease = (): { leaseUntil: Date } => ({ leaseUntil: new Date(Date.now() + LEASE_MS[kind]) });
+  const lease = kind === "import" ? IMPORT_LEASE : QUEUE_LEASE;
   const { number } = await db.$transaction(async (transaction) => {
     const { eventBatches } = await transaction.workspace.update({
       where: { id: 1 },
       data: { eventBatches: { increment: 1 } },
     });
-    return transaction.eventBatch.create({ data: { number: eventBatches, kind, ...lease() } });
+    return transaction.eventBatch.create({
+      data: { number: eventBatches, kind, leaseUntil: await lease.end(transaction) },
+    });
   });
   const own = { number, abandoned: false };
   const warn = (error: unknown): void =>
     log.warn({ err: error }, "A batch of events was not updated");
-  const renewal = setInterval(
-    () => db.eventBatch.updateMany({ where: own, data: lease() }).catch(warn),
-    RENEWAL_MS,
+  const stopRenewing = lease.keep(db, (leaseUntil) =>
+    db.eventBatch.updateMany({ where: own, data: { leaseUntil } }),
   );
   try {
     await awaitEarlierBatches(db, number, waitsFor, signal);
@@ -121,7 +123,7 @@ export async function withBatch<Result>(
     await db.eventBatch.updateMany({ where: own, data: { abandoned: true } }).catch(warn);
     throw error;
   } finally {
-    clearInterval(renewal);
+    stopRenewing();
   }
 }
 
@@ -136,10 +138,7 @@ export function holdingTracking<Result>(
 }
 
 /** Deletes the rows of batches that will never count. */
-export async function cleanBatches(
-  { db, warehouse }: BatchStores,
-  now = new Date(),
-): Promise<void> {
+export async function cleanBatches({ db, warehouse }: BatchStores, now: Date): Promise<void> {
   const dead = { leaseUntil: { lt: new Date(now.getTime() - CLEAN_AFTER_MS) } };
   await db.eventBatch.updateMany({ where: dead, data: { abandoned: true } });
   const batches = await db.eventBatch.findMany({ where: { ...dead, abandoned: true } });

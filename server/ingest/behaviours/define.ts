@@ -12,6 +12,7 @@ import { changeTags, requireConfirmation } from "../../library/tags/change";
 import { tidyCategory } from "../../library/tags/edit";
 import type { Prisma } from "../../platform/db/generated/client";
 import { toJson, toStorableText } from "../../platform/db/json";
+import { databaseNow } from "../../platform/db/lease";
 import type { Transaction } from "../../platform/db/types";
 import {
   type Behaviour,
@@ -113,7 +114,7 @@ export function editBehaviour(stores: Stores, actor: Actor, edit: BehaviourEdit)
         });
         await transaction.tagLayer.updateMany({
           where: { tagId: tag.id, retiredAt: null },
-          data: { retiredAt: new Date() },
+          data: { retiredAt: await databaseNow(transaction) },
         });
       }
       requireConfirmation(catalog, dependantsOf(catalog.whole, tag), edit.confirm);

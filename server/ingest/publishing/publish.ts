@@ -23,6 +23,7 @@ import { refuseIfTagInRules } from "../../library/lineage/refusals";
 import { readDeletedPersonalKeys } from "../../library/personal/tags";
 import { refuseReservedKey } from "../../library/tags/importable";
 import { restrictionOfKey } from "../../library/tags/restricted-keys";
+import { databaseNow } from "../../platform/db/lease";
 import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
 import type { Notice } from "../../shared/notices";
@@ -101,7 +102,7 @@ async function flipPointers(
   catalog: Catalog,
 ): Promise<void> {
   const { revision, erasures } = catalog.workspace;
-  const now = new Date();
+  const now = await databaseNow(transaction);
   const outgoing = {
     retiredAt: null,
     ...(replace ? {} : { allocationId: { in: [...outcome.covered] } }),

@@ -1,3 +1,4 @@
+import { databaseNow, databaseTimeIn, Lease } from "../../platform/db/lease";
 import type { Transaction } from "../../platform/db/types";
 import { log } from "../../platform/runtime/log";
 import { CorralError } from "../../shared/errors";
@@ -18,8 +19,7 @@ export type AllocationPurpose =
   | "features"
   | "scratch";
 
-const LEASE_MS = 10 * 60_000;
-const RENEWAL_MS = 60_000;
+const LEASE = new Lease(10 * 60_000, 60_000);
 
 /** A retired version stays this long, which is longer than any request may run. Jobs hold theirs until they end. */
 export const GRACE_MS = 15 * 60_000;
@@ -39,21 +39,24 @@ export async function withDrafts<Result>(
   stores: Stores,
   write: (draft: Draft) => Promise<Result>,
 ): Promise<Result> {
-  const lease = (): { keepUntil: Date } => ({ keepUntil: new Date(Date.now() + LEASE_MS) });
+  const { db } = stores;
   const lent: number[] = [];
-  const renewal = setInterval(() => {
-    stores.db.allocation
-      .updateMany({ where: { id: { in: lent }, publishedAt: null }, data: lease() })
-      .catch((error: unknown) => log.warn({ err: error }, "A version's lease was not renewed"));
-  }, RENEWAL_MS);
+  const stopRenewing = LEASE.keep(db, (keepUntil) =>
+    db.allocation.updateMany({
+      where: { id: { in: lent }, publishedAt: null },
+      data: { keepUntil },
+    }),
+  );
   try {
     return await write(async (purpose) => {
-      const { id } = await stores.db.allocation.create({ data: { purpose, ...lease() } });
+      const { id } = await db.allocation.create({
+        data: { purpose, keepUntil: await LEASE.end(db) },
+      });
       lent.push(id);
       return id;
     });
   } finally {
-    clearInterval(renewal);
+    stopRenewing();
     for (const id of lent) {
       await release(stores, id).catch((error: unknown) =>
         log.warn({ err: error }, "A draft version is left for the collector"),
@@ -79,7 +82,7 @@ export async function keepAllocation(
 ): Promise<void> {
   const { count } = await transaction.allocation.updateMany({
     where: { id: allocation },
-    data: { users, cleanOf, keepUntil: null, publishedAt: new Date() },
+    data: { users, cleanOf, keepUntil: null, publishedAt: await databaseNow(transaction) },
   });
   if (count === 0) throw new CorralError("version.expired");
 }
@@ -91,6 +94,6 @@ export async function retireAllocation(
 ): Promise<void> {
   await transaction.allocation.updateMany({
     where: { id: allocation },
-    data: { keepUntil: new Date(Date.now() + GRACE_MS) },
+    data: { keepUntil: await databaseTimeIn(transaction, GRACE_MS) },
   });
 }

@@ -2,15 +2,15 @@ import type { Prisma } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
 import { log } from "../../platform/runtime/log";
+import { startPolling } from "../../platform/runtime/poll";
 import { jobSeconds } from "../../platform/runtime/timings";
 import { CorralError, isCorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
 import { storesFor } from "../catalog/view";
 import type { Stores } from "../stores";
-import { type Claim, heldBy, renewLease } from "./claims";
+import { type Claim, heldBy, keepClaim } from "./claims";
 import type { JobDefinition } from "./define";
 
-const HEARTBEAT_MS = 3000;
 const PROGRESS_MS = 300;
 
 /** One run of one job. Every write goes through the fence of `heldBy`. */
@@ -28,11 +28,14 @@ class Attempt {
     const { stores, claim } = this;
     const abort = (): void => this.abort();
     stopping.addEventListener("abort", abort);
+    const progressWriter = startPolling(PROGRESS_MS, "A job's progress was not recorded", () =>
+      this.writeProgress(),
+    );
     const stops = [
       () => stopping.removeEventListener("abort", abort),
       stores.jobs.onFinished(claim.id, abort),
-      this.repeat(HEARTBEAT_MS, () => this.beat()),
-      this.repeat(PROGRESS_MS, () => this.writeProgress()),
+      keepClaim(stores.db, claim, abort),
+      () => void progressWriter.stop(),
     ];
     let failure: string | undefined;
     const startedAt = performance.now();
@@ -79,27 +82,6 @@ class Attempt {
     // What a job does after `finish` is tidying up, which should run to its end.
     if (!this.succeeded) {
       this.controller.abort(new CorralError("job.interrupted"));
-    }
-  }
-
-  /** Skips a turn rather than overlap, so a slow database is not sent a backlog. */
-  private repeat(intervalMs: number, work: () => Promise<void>): () => void {
-    let busy = false;
-    const timer = setInterval(async () => {
-      if (!busy) {
-        busy = true;
-        await work().catch((error) => {
-          log.warn({ err: error, job: this.claim.id }, "Could not update a job");
-        });
-        busy = false;
-      }
-    }, intervalMs);
-    return () => clearInterval(timer);
-  }
-
-  private async beat(): Promise<void> {
-    if (!(await renewLease(this.stores.db, this.claim))) {
-      this.abort();
     }
   }
 

@@ -1,10 +1,10 @@
+import { Lease } from "../../platform/db/lease";
 import type { Database } from "../../platform/db/types";
 import { notice } from "../../shared/notices";
 import type { Actor } from "../actor/actor";
 import type { Lane } from "./define";
 
-/** Leases are measured on the database's clock, so the instances' clocks need not agree. */
-const LEASE_SECONDS = 30;
+const LEASE = new Lease(30_000, 3000);
 
 /** A job that takes the server down with it must not do so for ever. */
 export const MAX_CRASHES = 3;
@@ -35,10 +35,11 @@ export async function claimNext(
   kinds: string[],
   busyIds: string[],
 ): Promise<Claim | undefined> {
+  const leaseUntil = (await LEASE.end(db)).toISOString();
   const [claim] = await db.$queryRaw<Claim[]>`
     UPDATE "Job"
     SET state = 'running', attempt = attempt + 1, progress = 0, step = NULL, "startedAt" = now(),
-        "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS})
+        "leaseUntil" = ${leaseUntil}::timestamptz
     WHERE id = (
       SELECT id FROM "Job"
       WHERE state = 'queued' AND lane = ${lane}
@@ -51,12 +52,13 @@ export async function claimNext(
   return claim;
 }
 
-/** False once the job was cancelled or given to another attempt. */
-export async function renewLease(db: Database, { id, attempt }: Claim): Promise<boolean> {
-  const renewed = await db.$executeRaw`
-    UPDATE "Job" SET "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS})
-    WHERE id = ${id} AND attempt = ${attempt} AND state = 'running'`;
-  return renewed > 0;
+/** `onLost` is called once the job was cancelled or given to another attempt. Returns what stops the renewals. */
+export function keepClaim(db: Database, claim: Claim, onLost: () => void): () => void {
+  return LEASE.keep(
+    db,
+    (leaseUntil) => db.job.updateMany({ where: heldBy(claim), data: { leaseUntil } }),
+    onLost,
+  );
 }
 
 /**

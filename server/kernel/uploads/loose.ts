@@ -1,5 +1,6 @@
 // A file and the record that names it cannot commit together, so every file that has none is listed here.
 
+import { databaseNow } from "../../platform/db/lease";
 import type { Database, Transaction } from "../../platform/db/types";
 import type { FileStore } from "../../platform/files/store";
 import { log } from "../../platform/runtime/log";
@@ -23,8 +24,10 @@ export async function discardFiles(
   await transaction.looseFile.createMany({ data, skipDuplicates: true });
 }
 
-export async function removeLooseFiles({ db, files }: Holders, now = new Date()): Promise<void> {
-  const due = await db.looseFile.findMany({ where: { removeAfter: { lt: now } } });
+export async function removeLooseFiles({ db, files }: Holders, now?: Date): Promise<void> {
+  const due = await db.looseFile.findMany({
+    where: { removeAfter: { lt: now ?? (await databaseNow(db)) } },
+  });
   if (due.length === 0) return;
   // A running backup may have to copy them still. One that starts after this look finds them loose.
   const areHeld = (await db.job.count({ where: { kind: "backup", state: "running" } })) > 0;
@@ -67,14 +70,16 @@ export async function withDraftFiles<Result>(
         return files.write(key, stream);
       },
       async keep(transaction) {
-        await transaction.looseFile.deleteMany({ where: { key: where.key } });
+        await transaction.looseFile.deleteMany({ where: { key: { in: keys } } });
       },
       async keepUntil(transaction, removeAfter) {
         await transaction.looseFile.updateMany({ where, data: { removeAfter } });
       },
     });
   } finally {
-    await db.looseFile.updateMany({ where, data: { removeAfter: new Date(0) } });
-    await tidyLooseFiles({ db, files });
+    if (keys.length > 0) {
+      await db.looseFile.updateMany({ where, data: { removeAfter: new Date(0) } });
+      await tidyLooseFiles({ db, files });
+    }
   }
 }

@@ -2,6 +2,7 @@ import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { tagsBehind } from "../../kernel/catalog/uses";
 import type { Stores } from "../../kernel/stores";
+import { databaseNow } from "../../platform/db/lease";
 import { refuseIfTagInUse } from "../lineage/refusals";
 import { changeTags } from "./change";
 
@@ -10,7 +11,7 @@ export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ 
   return changeTags(stores, actor, async (transaction, catalog) => {
     const tag = catalog.requireTag(key);
     await refuseIfTagInUse(transaction, catalog, tag, "tag.deleteInUse");
-    const now = new Date();
+    const now = await databaseNow(transaction);
     // A derived tag that was secret through its inputs stays so in the records that name it.
     const restrictedAt = tagsBehind(catalog, tag).find((each) => each.restricted)?.restrictedAt;
     await transaction.tag.update({

@@ -11,6 +11,7 @@ import { discardOrphanedFiles } from "../../kernel/uploads/orphans";
 import { discardOldUploads } from "../../kernel/uploads/retention";
 import { forgetOldCalls } from "../../kernel/webhooks/send";
 import { screenNewUsers } from "../../library/suppression/screen";
+import { databaseNow } from "../../platform/db/lease";
 import { log } from "../../platform/runtime/log";
 import { runEveryStep } from "../../platform/runtime/steps";
 
@@ -83,7 +84,8 @@ async function dropRetiredLayers(stores: Stores, now: Date): Promise<void> {
 }
 
 /** Frees what nothing points to any more and no reader can still hold. */
-export function collect(stores: Stores, now = new Date()): Promise<void> {
+export async function collect(stores: Stores, at?: Date): Promise<void> {
+  const now = at ?? (await databaseNow(stores.db));
   return runEveryStep([
     () => applyRetention(stores, now),
     () => screenNewUsers(stores),

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { unattended, withRun } from "../../../engine/layers/run";
 import { GRACE_MS } from "../../../kernel/allocations/draft";
 import type { Stores } from "../../../kernel/stores";
+import { databaseTimeIn } from "../../../platform/db/lease";
 import { raw, sql } from "../../../platform/warehouse/sql";
 import type { StoredFile } from "../files/store";
 import { refreshConsentTags } from "./consent-tags";
@@ -46,7 +47,7 @@ export async function checkListedFile(
       const { gaps } = await stores.warehouse.home.row<{ gaps: number[] }>(
         sql`SELECT groupUniqArray(${GAP_OF_LINE}) AS gaps FROM (${cut.selectDropped})`,
       );
-      await run.files.keepUntil(stores.db, new Date(Date.now() + GRACE_MS));
+      await run.files.keepUntil(stores.db, await databaseTimeIn(stores.db, GRACE_MS));
       return { file: copy, gaps };
     });
   });

@@ -7,6 +7,7 @@ import { loadCatalog } from "../../../kernel/catalog/load";
 import { defineJob, type JobContext } from "../../../kernel/jobs/define";
 import { enqueueJob } from "../../../kernel/jobs/enqueue";
 import type { Stores } from "../../../kernel/stores";
+import { databaseNow } from "../../../platform/db/lease";
 import type { Transaction } from "../../../platform/db/types";
 import { holdErased } from "../../rules/layers";
 import { measureTag } from "../totals";
@@ -35,7 +36,7 @@ async function swapLayers(
 ): Promise<void> {
   const merged = { allocationId: { in: [...merge.allocations] } };
   const newest = { allocationId: merge.allocations.at(-1) };
-  const retired = { retiredAt: new Date() };
+  const retired = { retiredAt: await databaseNow(transaction) };
   const { tagLayer, identifierLayer } = transaction;
   for (const { id: tagId, field, layout } of tags) {
     const { revision } = await tagLayer.findFirstOrThrow({ where: { tagId, ...newest } });

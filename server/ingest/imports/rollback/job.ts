@@ -13,6 +13,7 @@ import { startJob } from "../../../kernel/jobs/enqueue";
 import type { Stores } from "../../../kernel/stores";
 import { refuseIfTagInRules, refuseIfTagInUse } from "../../../library/lineage/refusals";
 import { requireScreening } from "../../../library/suppression/screen";
+import { databaseNow } from "../../../platform/db/lease";
 import type { Transaction } from "../../../platform/db/types";
 import { CorralError } from "../../../shared/errors";
 import type { LastImport, RollbackResult } from "../../../shared/imports";
@@ -70,7 +71,7 @@ async function planRollback(db: Transaction, catalog: Catalog, jobId: string): P
 }
 
 async function restoreLayers(transaction: Transaction, { tags, types }: Rollback): Promise<void> {
-  const now = new Date();
+  const now = await databaseNow(transaction);
   const swap = async (
     layers: Before["tags"][number]["layers"],
     update: (change: {

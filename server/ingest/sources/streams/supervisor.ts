@@ -4,6 +4,7 @@ import { systemActor } from "../../../kernel/actor/actor";
 import type { Stores } from "../../../kernel/stores";
 import type { Source as SourceRow } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
+import { databaseTimeIn, Lease } from "../../../platform/db/lease";
 import { log } from "../../../platform/runtime/log";
 import { type Poller, startPolling } from "../../../platform/runtime/poll";
 import { copyOf } from "../../../platform/warehouse/copy-table";
@@ -17,7 +18,8 @@ import { openStream, releaseOrigin } from "../origins/follow";
 import { Follower } from "./follower";
 
 const LOOK_MS = 1000;
-const LEASE_SECONDS = 15;
+/** Renewing is also how a follower learns that its source was paused or changed, so it is frequent. */
+const LEASE = new Lease(15_000, LOOK_MS);
 const RETRY_SECONDS = [1, 2, 5, 10, 30];
 
 /** After these the log cannot be read on from where it was. */
@@ -34,7 +36,6 @@ const NEEDS_PERSON = [
 ];
 
 interface Following {
-  readonly token: string;
   readonly stopping: AbortController;
   readonly done: Promise<void>;
 }
@@ -62,7 +63,7 @@ async function settle(
   const mustPause = isPause || NEEDS_PERSON.includes(reason.code);
   const problem: Problem = { state: mustPause ? "paused" : "retrying", reason };
   const isOwn = await stores.db.$transaction(async (transaction) => {
-    const leaseUntil = new Date(Date.now() + (mustPause ? 0 : retrySeconds * 1000));
+    const leaseUntil = await databaseTimeIn(transaction, mustPause ? 0 : retrySeconds * 1000);
     const { count } = await transaction.source.updateMany({
       where: { id, follower },
       data: { follower: null, leaseUntil, paused: mustPause, problem: toJson(problem), rate: 0 },
@@ -112,22 +113,12 @@ export function startFollowing(stores: Stores): Poller {
     }
   }
 
-  async function renew(): Promise<void> {
-    if (following.size === 0) return;
-    const tokens = [...following.values()].map(({ token }) => token);
-    const held = await db.$queryRaw<{ id: string }[]>`
-      UPDATE "Source" SET "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS})
-      WHERE follower = ANY(${tokens}::text[]) RETURNING id`;
-    for (const [id, { stopping }] of following) {
-      if (!held.some((row) => row.id === id)) stopping.abort();
-    }
-  }
-
   /** An instance that has the database to itself need not wait for its own old lease to run out. */
   async function claim(): Promise<boolean> {
     const token = randomUUID();
+    const leaseUntil = (await LEASE.end(db)).toISOString();
     const [claimed] = await db.$queryRaw<{ id: string }[]>`
-      UPDATE "Source" SET follower = ${token}, "leaseUntil" = now() + make_interval(secs => ${LEASE_SECONDS})
+      UPDATE "Source" SET follower = ${token}, "leaseUntil" = ${leaseUntil}::timestamptz
       WHERE id = (
         SELECT id FROM "Source"
         WHERE position IS NOT NULL AND NOT paused AND id <> ALL(${[...following.keys()]}::text[])
@@ -138,17 +129,25 @@ export function startFollowing(stores: Stores): Poller {
       claimed && (await db.source.findFirst({ where: { id: claimed.id, follower: token } }));
     if (!source) return false;
     const stopping = new AbortController();
+    const where = { id: source.id, follower: token };
+    const stopRenewing = LEASE.keep(
+      db,
+      (end) => db.source.updateMany({ where, data: { leaseUntil: end } }),
+      () => stopping.abort(),
+    );
     const done = run(source, stopping.signal)
       .catch((error: unknown) =>
         log.warn({ err: error, source: source.id }, "A stream's end was not recorded"),
       )
-      .finally(() => following.delete(source.id));
-    following.set(source.id, { token, stopping, done });
+      .finally(() => {
+        stopRenewing();
+        following.delete(source.id);
+      });
+    following.set(source.id, { stopping, done });
     return true;
   }
 
   const poller = startPolling(LOOK_MS, "Streams were not looked after", async () => {
-    await renew();
     while (await claim());
   });
   return {

@@ -6,6 +6,7 @@ import { withRedis } from "../../../ingest/connectors/redis";
 import type { Stores } from "../../../kernel/stores";
 import type { Prisma } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
+import { databaseNow, databaseTimeIn, Lease } from "../../../platform/db/lease";
 import { log } from "../../../platform/runtime/log";
 import { type Poller, startPolling } from "../../../platform/runtime/poll";
 import { linesOf } from "../../../platform/warehouse/lines";
@@ -16,10 +17,10 @@ import { isNotErased } from "../look-up";
 import { definitionOf, resultOf, resultTable } from "../record";
 import { type CopiedRow, removeKeys, Staging } from "./keys";
 
-const LEASE_MS = 30_000;
+const RENEWAL_MS = 3000;
+const LEASE = new Lease(30_000, RENEWAL_MS);
 /** A writer that gets nowhere for this long gives up, well before anyone may take its place. */
 const STALL_MS = 20_000;
-const RENEWAL_MS = 3000;
 const RETRY_MS = 15_000;
 
 const WITH_OWNERS = { metric: true, connection: true } as const;
@@ -81,18 +82,19 @@ export async function syncRedisCopy(
   stopping: AbortSignal,
   insists = false,
 ): Promise<boolean> {
-  const { redisCopy } = stores.db;
+  const { db } = stores;
+  const { redisCopy } = db;
   const writer = randomUUID();
   const own = { id, writer };
-  const after = (ms: number): Date => new Date(Date.now() + ms);
+
   const isFree = [
     { leaseUntil: null },
-    { leaseUntil: { lt: new Date() } },
+    { leaseUntil: { lt: await databaseNow(db) } },
     ...(insists ? [{ writer: null }] : []),
   ];
   await redisCopy.updateMany({
     where: { id, isHeld: false, OR: isFree },
-    data: { writer, leaseUntil: after(LEASE_MS) },
+    data: { writer, leaseUntil: await LEASE.end(db) },
   });
   // Read before the rows are, so that the stamp never claims an erasure that the copy has missed.
   const { erasures } = (await stores.catalog.read()).workspace;
@@ -106,12 +108,13 @@ export async function syncRedisCopy(
     () => stall.abort(new CorralError("connection.failed", { name: copy.connection.name, reason })),
     STALL_MS,
   );
+  // The lease is renewed as rows are written, not by a timer, so that a writer which hangs loses it.
   let renewedAt = 0;
   async function keepLease(isLast = false): Promise<void> {
     timer.refresh();
     if (!isLast && Date.now() < renewedAt + RENEWAL_MS) return;
     renewedAt = Date.now();
-    const data = { leaseUntil: after(LEASE_MS), allocation: result?.version };
+    const data = { leaseUntil: await LEASE.end(db), allocation: result?.version };
     if ((await redisCopy.updateMany({ where: own, data })).count === 0)
       throw new CorralError("job.interrupted");
   }
@@ -131,7 +134,9 @@ export async function syncRedisCopy(
     if (!isCorralError(error) && !stopping.aborted)
       log.error({ err: error }, "A Redis copy failed");
     const problem = toJson(isCorralError(error) ? error.notice : notice("internal"));
-    const failed = stopping.aborted ? {} : { problem, leaseUntil: after(RETRY_MS) };
+    const failed = stopping.aborted
+      ? {}
+      : { problem, leaseUntil: await databaseTimeIn(db, RETRY_MS) };
     await redisCopy.updateMany({ where: own, data: { ...released, ...failed } });
   } finally {
     clearTimeout(timer);
@@ -144,7 +149,8 @@ export function startRedisCopier(stores: Stores): Poller {
   const running = new Map<string, Promise<unknown>>();
   const poller = startPolling(1000, "Redis copies were not looked at", async (signal) => {
     for (const { id, isHeld, leaseUntil } of await listStaleRedisCopies(stores)) {
-      if (isHeld || running.has(id) || (leaseUntil && leaseUntil > new Date())) continue;
+      if (isHeld || running.has(id) || (leaseUntil && leaseUntil > (await databaseNow(stores.db))))
+        continue;
       const syncing = syncRedisCopy(stores, id, signal)
         .catch((error: unknown) => log.warn({ err: error }, "A Redis copy was not updated"))
         .finally(() => running.delete(id));
