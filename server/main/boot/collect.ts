@@ -2,7 +2,7 @@ import { applyRetention } from "../../activation/packages/retention";
 import { purgeIfDue } from "../../admin/privacy/erasure/purge";
 import { cleanBatches } from "../../engine/event-store/batches";
 import { dropLeftViews } from "../../engine/user-sql/views";
-import { findHeld, type Held } from "../../ingest/imports/rollback/undo";
+import { findHeld, type Held } from "../../ingest/publishing/undo";
 import { GRACE_MS } from "../../kernel/allocations/draft";
 import { dropField, dropUnfinishedTables, sweep } from "../../kernel/allocations/sweep";
 import type { Stores } from "../../kernel/stores";

@@ -18,10 +18,10 @@ import type { Transaction } from "../../../platform/db/types";
 import { CorralError } from "../../../shared/errors";
 import type { LastImport, RollbackResult } from "../../../shared/imports";
 import { notice } from "../../../shared/notices";
+import { type Before, readUndo, UNDO_DAYS, type Undo } from "../../publishing/undo";
 import { findStakes, stakesOn } from "../../withdrawals/stakes";
 import { forgetCarried } from "../../withdrawals/standing";
 import { lockingJobs, mayHoldNewUsers, restartJobs, restoreEveryone } from "./new-users";
-import { type Before, readUndo, UNDO_DAYS, type Undo } from "./undo";
 import { type KeptWithdrawals, keepWithdrawals } from "./withdrawals";
 
 const requestSchema = z.object({ importJobId: z.string(), restoreConsent: z.boolean().optional() });

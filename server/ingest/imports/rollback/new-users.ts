@@ -5,7 +5,7 @@ import type { Catalog } from "../../../kernel/catalog/catalog";
 import type { JobContext } from "../../../kernel/jobs/define";
 import { toJson } from "../../../platform/db/json";
 import type { Transaction } from "../../../platform/db/types";
-import type { Undo } from "./undo";
+import type { Undo } from "../../publishing/undo";
 
 /** Every stored set must lie within everyone, so the new users leave only if none can hold them. */
 export async function mayHoldNewUsers(

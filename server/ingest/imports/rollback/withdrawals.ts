@@ -14,8 +14,8 @@ import { layerLayoutSchema } from "../../../kernel/catalog/layout";
 import type { Transaction } from "../../../platform/db/types";
 import { sql } from "../../../platform/warehouse/sql";
 import { writeAmended } from "../../publishing/amendment";
+import type { Before } from "../../publishing/undo";
 import { applyWithdrawals, OFFER_COLUMNS } from "../../withdrawals/apply";
-import type { Before } from "./undo";
 
 export interface KeptWithdrawals {
   readonly users: number;
