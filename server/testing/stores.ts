@@ -7,7 +7,7 @@ import { openStores } from "../admin/workspace/open-stores";
 import { startEventImport } from "../ingest/events/import/job";
 import { importUsers, startUserImport } from "../ingest/imports/job";
 import { systemActor } from "../kernel/actor/actor";
-import type { JobContext } from "../kernel/jobs/define";
+import type { JobContext } from "../kernel/jobs/context";
 import { startJobRunner } from "../kernel/jobs/runner";
 import { waitForJob } from "../kernel/jobs/wait";
 import type { Stores } from "../kernel/stores";

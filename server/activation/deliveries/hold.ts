@@ -1,6 +1,7 @@
 // A run that would send far more or far fewer users than the last one is more often a slip than a plan.
 
-import { Overtaken, type Run } from "../../engine/layers/run";
+import type { Run } from "../../engine/layers/run";
+import { Overtaken } from "../../kernel/jobs/overtaken";
 import { openAlert, resolveAlerts } from "../../kernel/webhooks/incidents";
 import type { Delivery as DeliveryRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";

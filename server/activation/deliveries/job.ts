@@ -1,6 +1,8 @@
-import { Overtaken, type Run, withRun } from "../../engine/layers/run";
+import { type Run, withRun } from "../../engine/layers/run";
 import { finishByChangingCatalog } from "../../kernel/catalog/change";
-import { defineJob, type JobContext } from "../../kernel/jobs/define";
+import type { JobContext } from "../../kernel/jobs/context";
+import { defineJob } from "../../kernel/jobs/define";
+import { Overtaken } from "../../kernel/jobs/overtaken";
 import { announcePackage } from "../../kernel/webhooks/announce";
 import { CorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";

@@ -1,5 +1,8 @@
-import { Overtaken, type Run, unattended, withRun } from "../../engine/layers/run";
+import { type Run, withRun } from "../../engine/layers/run";
+import { openWorkbench } from "../../engine/layers/workbench";
 import { keepAllocation } from "../../kernel/allocations/draft";
+import { unattended } from "../../kernel/jobs/context";
+import { Overtaken } from "../../kernel/jobs/overtaken";
 import type { Stores } from "../../kernel/stores";
 import type { ChangeSet, Holding } from "../../platform/db/generated/client";
 import { among, sql, unionAll } from "../../platform/warehouse/sql";
@@ -22,7 +25,7 @@ async function writeChanges(
   linesId: number,
   holdings: readonly Holding[],
 ): Promise<{ linesId: number } & Record<"add" | "remove", Awaited<ReturnType<typeof writeFiles>>>> {
-  const bench = await run.bench("lines");
+  const bench = await openWorkbench(run, "lines");
   const changes = await bench.createTable("changes", sql`line String, isAdded Bool`, "tuple()");
   const rows = unionAll([
     sql`SELECT line, toUInt32(0) AS holding FROM ${storedLines(linesId)}`,

@@ -1,7 +1,9 @@
 import { z } from "zod";
-import { Overtaken, type Run, type RunContext, withRun } from "../../engine/layers/run";
+import { type Run, withRun } from "../../engine/layers/run";
 import { storedSetOf } from "../../kernel/catalog/catalog";
+import type { WriteContext } from "../../kernel/jobs/context";
 import { defineJob } from "../../kernel/jobs/define";
+import { Overtaken } from "../../kernel/jobs/overtaken";
 import { discardFiles } from "../../kernel/uploads/loose";
 import { announcePackage } from "../../kernel/webhooks/announce";
 import type { Transaction } from "../../platform/db/types";
@@ -35,7 +37,7 @@ function warnOfChoices({ catalog }: Run, row: PackageWithSources, members: numbe
 
 /** Writes a package's files, for the first time or in place of those it has. */
 export function buildPackage(
-  context: RunContext,
+  context: WriteContext,
   packageId: string,
   commit: Commit,
 ): Promise<BuildResult> {

@@ -2,6 +2,7 @@
 
 import { holdersOf } from "../../engine/identifiers/select";
 import type { Run } from "../../engine/layers/run";
+import { openWorkbench } from "../../engine/layers/workbench";
 import { compileMembers } from "../../engine/rules/compile";
 import type { SetNode } from "../../engine/rules/sets";
 import { keepAllocation } from "../../kernel/allocations/draft";
@@ -71,7 +72,7 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
 
   const writing = notice("package.writing");
   report(0.1, writing);
-  const bench = await run.bench("lines");
+  const bench = await openWorkbench(run, "lines");
   const edition = bench.allocation;
   const isStored = keepsLines || guard || recipe.preset.container.kind === "table";
   const { withheld } = isStored

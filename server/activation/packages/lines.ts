@@ -11,6 +11,7 @@ import {
 import { digestsOfSpellings, recipientOf } from "../../engine/identifiers/spellings";
 import type { Run } from "../../engine/layers/run";
 import type { Workbench } from "../../engine/layers/workbench";
+import { openWorkbench } from "../../engine/layers/workbench";
 import type { SetNode } from "../../engine/rules/sets";
 import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
 import { readList, selectListed } from "../../library/suppression/list";
@@ -221,7 +222,7 @@ export function storedLines(allocation: number): Sql {
 
 /** The users who have a line among those that `storeLines` let through a guard. */
 export async function findWritten(run: Run, allocation: number): Promise<SetNode> {
-  const bench = await run.bench("scratch");
+  const bench = await openWorkbench(run, "scratch");
   const codes = await bench.createEverywhere("codes", sql`code UInt32`);
   await bench.run(
     sql`INSERT INTO ${run.stores.warehouse.spread(codes)} SELECT arrayJoin(codes) AS code FROM ${storedLines(allocation)}`,

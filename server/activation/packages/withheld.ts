@@ -8,6 +8,7 @@ import {
 } from "../../engine/identifiers/select";
 import { digestsOfSpellings, recipientOf } from "../../engine/identifiers/spellings";
 import type { Run } from "../../engine/layers/run";
+import { openWorkbench } from "../../engine/layers/workbench";
 import type { SetNode } from "../../engine/rules/sets";
 import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
 import { findSuppressed } from "../../library/suppression/users";
@@ -67,7 +68,7 @@ export async function keepWithheld(run: Run, batch: number, leaving: SetNode): P
     const present = blocked.filter((_, index) => counts[index]);
     if (present.length === 0) continue;
 
-    const bench = await run.bench("scratch");
+    const bench = await openWorkbench(run, "scratch");
     const keys = await bench.createEverywhere("keys", sql`reason String, key String`);
     for (const [reason, users] of present) {
       await bench.run(

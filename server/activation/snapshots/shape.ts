@@ -1,6 +1,7 @@
 import { measureSet } from "../../engine/counts/evaluate";
 import type { Run } from "../../engine/layers/run";
 import type { Workbench } from "../../engine/layers/workbench";
+import { openWorkbench } from "../../engine/layers/workbench";
 import { isMember } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
 import type { StoredSet } from "../../kernel/catalog/catalog";
@@ -44,7 +45,7 @@ export async function storeSample(
   seed: string,
 ): Promise<StoredSet> {
   const { warehouse } = run.stores;
-  const bench = await run.bench("snapshot");
+  const bench = await openWorkbench(run, "snapshot");
   const lots = await bench.createEverywhere("lots", sql`code UInt32, lot UInt64`);
   await warehouse.runOnEveryShard(
     sql`INSERT INTO ${lots} SELECT code, ${drawn(seed, "limit")} FROM dictionary WHERE ${isMember(members, warehouse.buckets)}`,

@@ -1,8 +1,9 @@
-import { Overtaken, type Run } from "../../engine/layers/run";
+import type { Run } from "../../engine/layers/run";
 import { keepAllocation } from "../../kernel/allocations/draft";
 import type { CatalogAudience, StoredSet } from "../../kernel/catalog/catalog";
 import { storedSetOf } from "../../kernel/catalog/catalog";
 import { tagsBehind } from "../../kernel/catalog/uses";
+import { Overtaken } from "../../kernel/jobs/overtaken";
 import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
 import { notice } from "../../shared/notices";

@@ -1,8 +1,9 @@
-import { unattended, withRun } from "../../engine/layers/run";
+import { withRun } from "../../engine/layers/run";
 import { listAnonymousIds, readEventsOf } from "../../ingest/events/user-events";
 import { listFeatures } from "../../insight/metrics/privacy";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import { unattended } from "../../kernel/jobs/context";
 import type { Stores } from "../../kernel/stores";
 import { findSuppressed } from "../../library/suppression/users";
 import { setsHolding } from "../../library/users/membership";

@@ -1,4 +1,5 @@
-import { unattended, withRun } from "../../engine/layers/run";
+import { withRun } from "../../engine/layers/run";
+import { unattended } from "../../kernel/jobs/context";
 import type { Stores } from "../../kernel/stores";
 import { findSuppressed } from "../../library/suppression/users";
 import type { SuppressionChange } from "../../platform/db/generated/client";

@@ -1,12 +1,14 @@
 // Brings a restored workspace up to date with the erasures and opt-outs that came after its backup.
 import { Readable } from "node:stream";
 import { keyedHasher } from "../../engine/dictionary/hashes";
-import { type Run, unattended, withRun } from "../../engine/layers/run";
+import { type Run, withRun } from "../../engine/layers/run";
 import type { Workbench } from "../../engine/layers/workbench";
+import { openWorkbench } from "../../engine/layers/workbench";
 import { isMember } from "../../engine/rules/membership";
 import { deleteErasedFeatures } from "../../insight/metrics/privacy";
 import { systemActor } from "../../kernel/actor/actor";
 import { changeCatalog } from "../../kernel/catalog/change";
+import { unattended } from "../../kernel/jobs/context";
 import type { Stores } from "../../kernel/stores";
 import { readList, selectListed } from "../../library/suppression/list";
 import { findSuppressed } from "../../library/suppression/users";
@@ -145,7 +147,7 @@ async function listUsers(run: Run, rows: Sql, entries: readonly Entry[]): Promis
   for (const preset of new Set(presets))
     selects.push(await selectWithdrawn(run, rows, entries, preset));
   const suppressed = sql`SELECT concat(SHA256(id), '') AS user FROM dictionary WHERE ${isMember(await findSuppressed(run), warehouse.buckets)}`;
-  const bench = await run.bench("scratch");
+  const bench = await openWorkbench(run, "scratch");
   const users = await bench.createTable("users", sql`user String`, "tuple()");
   await bench.run(sql`
     INSERT INTO ${users} SELECT DISTINCT user FROM (${unionAll(selects)})
@@ -174,7 +176,7 @@ async function listUsers(run: Run, rows: Sql, entries: readonly Entry[]): Promis
 async function repeatErasures(run: Run, rows: Sql, entries: readonly Entry[]): Promise<number> {
   const last = entries.findLast(({ kind }) => kind === "erase");
   if (!last) return 0;
-  const bench = await run.bench("scratch");
+  const bench = await openWorkbench(run, "scratch");
   const batch = bench.allocation;
   await storeHashes(
     bench,
@@ -219,7 +221,7 @@ export function replayLedger(
   const context = unattended(stores);
   return withRun(context, async (outer) => {
     const { identity } = await stores.db.workspace.findFirstOrThrow();
-    const bench = await outer.bench("scratch");
+    const bench = await openWorkbench(outer, "scratch");
     const { rows, entries } = await stage(bench, readPieces(path, identity), keys);
     // Each step takes a run of its own, to see what the one before has committed.
     await withRun(context, findSuppressed);

@@ -3,7 +3,8 @@ import { createBehaviour } from "../../ingest/behaviours/define";
 import { importEvents } from "../../ingest/events/import/job";
 import { importUsers } from "../../ingest/imports/job";
 import type { Actor } from "../../kernel/actor/actor";
-import { defineJob, type JobContext } from "../../kernel/jobs/define";
+import type { JobContext } from "../../kernel/jobs/context";
+import { defineJob } from "../../kernel/jobs/define";
 import { enqueueJob } from "../../kernel/jobs/enqueue";
 import { waitForJob } from "../../kernel/jobs/wait";
 import type { Stores } from "../../kernel/stores";
@@ -97,7 +98,9 @@ async function loadUsers(context: JobContext, day: string): Promise<void> {
     identifiers: Object.keys(IDENTIFIERS).map((type) => ({ type, column: type })),
     multi: tags.filter(({ multiple }) => multiple).map(({ key }) => key),
   });
-  await importUsers(context, input, (transaction) => describeTags(transaction, tags));
+  await importUsers(context, input, {
+    alongside: (transaction) => describeTags(transaction, tags),
+  });
 }
 
 async function loadEvents(context: JobContext, day: string): Promise<void> {

@@ -1,6 +1,5 @@
 // Writes a version from values that are already typed and coded, one a row.
 
-import type { NewLayer, NewLayerTag } from "../../ingest/publishing/publish";
 import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
 import { layerTable } from "../../platform/warehouse/schema";
 import { among, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
@@ -8,6 +7,7 @@ import { CorralError } from "../../shared/errors";
 import { IMPORT_LIMITS } from "../../shared/limits";
 import { ASSIGNMENT_COLUMNS } from "./held";
 import { invertLayer } from "./invert";
+import type { NewLayer, NewLayerTag } from "./outcome";
 import { createLayerTable, storesCanonical } from "./table";
 import {
   createValuesTable,

@@ -1,15 +1,17 @@
 // Erasing users changes two pointers: everyone, and the erased, whom every stored set is read without.
 
-import { keepAllocation, retireAllocation, withDrafts } from "../../kernel/allocations/draft";
+import { keepAllocation, retireAllocation } from "../../kernel/allocations/draft";
 import type { Catalog, CatalogWorkspace, StoredSet } from "../../kernel/catalog/catalog";
 import { changeCatalog } from "../../kernel/catalog/change";
-import { withDraftFiles } from "../../kernel/uploads/loose";
+import type { WriteContext } from "../../kernel/jobs/context";
+import { Overtaken } from "../../kernel/jobs/overtaken";
 import type { Transaction } from "../../platform/db/types";
 import { raw, sql } from "../../platform/warehouse/sql";
 import { countSets } from "../counts/count";
 import { testOfErasure } from "../dictionary/hashes";
 import type { SetNode } from "../rules/sets";
-import { Overtaken, Run, type RunContext } from "./run";
+import type { Run } from "./run";
+import { withRunOn } from "./run";
 
 /** The whole dictionary is searched, since it also has the codes of imports that are not published yet. */
 export async function storeErased(run: Run, pendingBatch?: number): Promise<StoredSet> {
@@ -61,21 +63,19 @@ export async function findUntouched(
  * Returns true if the catalog is out of date, and the import has to read it again.
  */
 export async function eraseLatecomers(
-  context: RunContext,
+  context: WriteContext,
   catalog: Catalog,
   readAt: CatalogWorkspace,
 ): Promise<boolean> {
   const { stores } = context;
   if (catalog.workspace.erasures === readAt.erasures) return false;
   try {
-    return await withDrafts(stores, (draft) =>
-      withDraftFiles(stores, async (files) => {
-        const erased = await storeErased(new Run(context, catalog.whole, draft, files));
-        if (erased.users === catalog.workspace.everyone.erased?.users) return false;
-        await changeCatalog(stores, (transaction) => keepErased(transaction, catalog, erased));
-        return true;
-      }),
-    );
+    return await withRunOn(context, catalog.whole, async (run) => {
+      const erased = await storeErased(run);
+      if (erased.users === catalog.workspace.everyone.erased?.users) return false;
+      await changeCatalog(stores, (transaction) => keepErased(transaction, catalog, erased));
+      return true;
+    });
   } catch (error) {
     if (error instanceof Overtaken) return true;
     throw error;

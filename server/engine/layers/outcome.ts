@@ -8,7 +8,7 @@ import type {
   TagLayer,
 } from "../../kernel/catalog/catalog";
 import type { LayerLayout } from "../../kernel/catalog/layout";
-import type { JobContext } from "../../kernel/jobs/define";
+import type { WriteContext } from "../../kernel/jobs/context";
 import type { Sql } from "../../platform/warehouse/sql";
 import type { Tag, TagKind } from "../../shared/tags";
 import { countInEngine, storeSet } from "../counts/evaluate";
@@ -65,6 +65,8 @@ export interface Publication {
   readonly source: Tag["source"];
   /** One of a stream's many small updates. What follows the data follows those as it does tracking. */
   readonly isContinuous?: boolean;
+  /** Whether to record what it takes to roll it back. */
+  readonly isUndoable?: boolean | undefined;
   /** `override` publishes it whatever the quality rules find, and `skip` does not ask them. */
   readonly quality?: "override" | "skip" | undefined;
 }
@@ -93,7 +95,7 @@ export function layersOfAmendment(amendment: NewLayer | undefined, field: number
 }
 
 export async function foresee(
-  { stores, signal }: JobContext,
+  { stores, signal }: WriteContext,
   catalog: Catalog,
   { newLayer, amendment, replace }: Publication,
   everyoneAllocation: number,

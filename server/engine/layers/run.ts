@@ -1,6 +1,8 @@
+import type { Actor } from "../../kernel/actor/actor";
 import { type AllocationPurpose, type Draft, withDrafts } from "../../kernel/allocations/draft";
 import type { Catalog, StoredSet } from "../../kernel/catalog/catalog";
-import type { JobContext } from "../../kernel/jobs/define";
+import type { WriteContext } from "../../kernel/jobs/context";
+import { Overtaken, retryIfOvertaken } from "../../kernel/jobs/overtaken";
 import type { Stores } from "../../kernel/stores";
 import { type DraftFiles, withDraftFiles } from "../../kernel/uploads/loose";
 import type { Transaction } from "../../platform/db/types";
@@ -11,46 +13,32 @@ import { countSets } from "../counts/count";
 import { measureSet, storeSet } from "../counts/evaluate";
 import { planRules } from "../counts/plan";
 import { SetBuilder, type SetNode } from "../rules/sets";
-import { Workbench } from "./workbench";
 
-export type RunContext = Pick<JobContext, "stores" | "signal" | "progress">;
-
-/** For work that is no job, and so has no progress to show. */
-export function unattended(stores: Stores, signal = new AbortController().signal): RunContext {
-  return { stores, signal, progress(): void {} };
-}
-
-/** Thrown at the commit by a run whose ground has shifted. It starts again. */
-export class Overtaken extends Error {}
-
-/** One attempt to make sets and files from one catalog. Whatever it does not commit is removed. */
-export class Run {
+/** A write context that holds one catalog. Whatever it allocates or writes and does not commit is removed. */
+export class Run implements WriteContext {
   readonly stores: Stores;
+  readonly actor: Actor;
+  readonly jobId: string | null;
   readonly signal: AbortSignal;
-  readonly progress: JobContext["progress"];
+  readonly progress: WriteContext["progress"];
+  readonly finish: WriteContext["finish"];
   readonly options: StatementOptions;
   readonly sets: SetBuilder;
 
   constructor(
-    { stores, signal, progress }: RunContext,
-    /** With restricted tags, which a consent rule may use. Access is checked before a run. */
+    context: WriteContext,
     readonly catalog: Catalog,
     readonly draft: Draft,
     readonly files: DraftFiles,
   ) {
-    [this.stores, this.signal, this.progress] = [stores, signal, progress];
-    this.options = { signal };
+    this.stores = context.stores;
+    this.actor = context.actor;
+    this.jobId = context.jobId;
+    this.signal = context.signal;
+    this.progress = context.progress;
+    this.finish = context.finish;
+    this.options = { signal: context.signal };
     this.sets = new SetBuilder(catalog.workspace.everyone);
-  }
-
-  async bench(purpose: AllocationPurpose): Promise<Workbench> {
-    return new Workbench(
-      this.stores,
-      this.catalog,
-      await this.draft(purpose),
-      this.signal,
-      this.progress,
-    );
   }
 
   async plan({ root }: RuleContent): Promise<SetNode> {
@@ -89,20 +77,28 @@ export class Run {
   }
 }
 
-export async function withRun<Result>(
-  context: RunContext,
+/** One attempt, on the given catalog. */
+export function withRunOn<Result>(
+  context: WriteContext,
+  catalog: Catalog,
   work: (run: Run) => Promise<Result>,
 ): Promise<Result> {
   const { stores } = context;
-  for (;;) {
-    const { whole } = await stores.catalog.read();
-    try {
-      return await withDrafts(stores, (draft) =>
-        withDraftFiles(stores, (files) => work(new Run(context, whole, draft, files))),
-      );
-    } catch (error) {
-      if (!(error instanceof Overtaken)) throw error;
-      stores.catalog.invalidate();
-    }
-  }
+  return withDrafts(stores, (draft) =>
+    withDraftFiles(stores, (files) => work(new Run(context, catalog, draft, files))),
+  );
+}
+
+/**
+ * Works on the current catalog, and again on a newer one if it is overtaken. That catalog has the
+ * restricted tags, which a consent rule may use, so check the actor's access first.
+ */
+export function withRun<Result>(
+  context: WriteContext,
+  work: (run: Run) => Promise<Result>,
+): Promise<Result> {
+  const { stores } = context;
+  return retryIfOvertaken(stores, async () =>
+    withRunOn(context, (await stores.catalog.read()).whole, work),
+  );
 }

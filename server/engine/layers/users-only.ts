@@ -1,6 +1,6 @@
-import type { NewLayer } from "../../ingest/publishing/publish";
 import { type Sql, sql } from "../../platform/warehouse/sql";
 import { measureSet } from "../counts/evaluate";
+import type { NewLayer } from "./outcome";
 import type { Workbench } from "./workbench";
 
 /**

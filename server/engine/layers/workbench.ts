@@ -1,22 +1,18 @@
+import type { AllocationPurpose } from "../../kernel/allocations/draft";
 import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
+import type { WriteContext } from "../../kernel/jobs/context";
 import { scratchTable, UNMERGED } from "../../platform/warehouse/schema";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Notice } from "../../shared/notices";
+import { Run, withRunOn } from "./run";
 
-/** What the steps that write one version share. Its scratch tables are on the first shard. */
-export class Workbench {
-  readonly options: StatementOptions;
-
+/** A run with one allocation to write under, and that allocation's scratch tables, which are on the first shard. */
+export class Workbench extends Run {
   constructor(
-    readonly stores: Stores,
-    readonly catalog: Catalog,
+    run: Run,
     readonly allocation: number,
-    readonly signal: AbortSignal,
-    readonly progress: (fraction: number, step: Notice) => void,
   ) {
-    this.options = { signal };
+    super(run, run.catalog, run.draft, run.files);
   }
 
   with(settings: StatementOptions["settings"]): StatementOptions {
@@ -64,6 +60,20 @@ export class Workbench {
   row<Row>(statement: Sql): Promise<Row> {
     return this.stores.warehouse.home.row(statement, this.options);
   }
+}
+
+/** Its allocation lasts as long as the run. */
+export async function openWorkbench(run: Run, purpose: AllocationPurpose): Promise<Workbench> {
+  return new Workbench(run, await run.draft(purpose));
+}
+
+export function withWorkbench<Result>(
+  context: WriteContext,
+  catalog: Catalog,
+  purpose: AllocationPurpose,
+  work: (bench: Workbench) => Promise<Result>,
+): Promise<Result> {
+  return withRunOn(context, catalog, async (run) => work(await openWorkbench(run, purpose)));
 }
 
 /** Waits for every step even if one fails, so that none is still writing while the version is removed. */

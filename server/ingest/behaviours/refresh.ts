@@ -3,13 +3,13 @@ import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { createAssignments, writeAssignments } from "../../engine/layers/assignments";
-import { Overtaken } from "../../engine/layers/run";
-import { Workbench } from "../../engine/layers/workbench";
+import type { Workbench } from "../../engine/layers/workbench";
+import { withWorkbench } from "../../engine/layers/workbench";
 import { compileMembers } from "../../engine/rules/compile";
 import { SetBuilder } from "../../engine/rules/sets";
-import { withAllocation } from "../../kernel/allocations/draft";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { defineJob, type JobContext } from "../../kernel/jobs/define";
+import type { JobContext } from "../../kernel/jobs/context";
+import { defineJob } from "../../kernel/jobs/define";
+import { Overtaken, retryIfOvertaken } from "../../kernel/jobs/overtaken";
 import { NUMBER_TYPE } from "../../platform/warehouse/schema";
 import { raw, type Sql, sql } from "../../platform/warehouse/sql";
 import {
@@ -84,10 +84,10 @@ async function workOut(
 
 async function refresh(
   context: JobContext,
-  catalog: Catalog,
   tagId: number,
 ): Promise<{ users: number; warnings: readonly Notice[] }> {
-  const { stores, signal, progress } = context;
+  const { stores, progress } = context;
+  const catalog = await stores.catalog.read();
   const tag = catalog.tags.find(({ id }) => id === tagId);
   const row = await stores.db.behaviour.findUnique({ where: { tagId } });
   if (!tag || !row) throw new CorralError("behaviour.gone");
@@ -95,8 +95,7 @@ async function refresh(
   const query = planBehaviour(stores.warehouse, catalog, definition);
   const stamp = await stampOf(query);
 
-  return withAllocation(stores, "segment", async (allocation) => {
-    const bench = new Workbench(stores, catalog, allocation, signal, progress);
+  return withWorkbench(context, catalog, "segment", async (bench) => {
     await workOut(bench, definition, query);
     progress(0.7, notice("compaction.indexing"));
     const newLayer = await writeAssignments(bench, [
@@ -132,13 +131,5 @@ export const refreshBehaviourJob = defineJob({
   scope: "tags:write",
   // The key is there for whoever must not see jobs on a restricted tag.
   input: z.object({ tagId: z.int(), key: z.string() }),
-  async run(context, { tagId }): Promise<unknown> {
-    for (;;) {
-      try {
-        return await refresh(context, await context.stores.catalog.read(), tagId);
-      } catch (error) {
-        if (!(error instanceof Overtaken)) throw error;
-      }
-    }
-  },
+  run: (context, { tagId }) => retryIfOvertaken(context.stores, () => refresh(context, tagId)),
 });

@@ -1,10 +1,11 @@
 import { requireCountry } from "../../engine/identifiers/phones";
-import { Workbench } from "../../engine/layers/workbench";
+import type { Publication } from "../../engine/layers/outcome";
+import { withWorkbench } from "../../engine/layers/workbench";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { withAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
-import { loadCatalog } from "../../kernel/catalog/load";
-import { defineJob, type JobContext, type JobDefinition } from "../../kernel/jobs/define";
+import type { Catalog } from "../../kernel/catalog/catalog";
+import type { JobContext } from "../../kernel/jobs/context";
+import { defineJob, type JobDefinition } from "../../kernel/jobs/define";
 import { startJob } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { tidyLooseFiles } from "../../kernel/uploads/loose";
@@ -12,8 +13,7 @@ import { discardUploads } from "../../kernel/uploads/retention";
 import type { Transaction } from "../../platform/db/types";
 import { type ImportResult, type UserImport, userImportSchema } from "../../shared/imports";
 import { notice } from "../../shared/notices";
-import { type Publication, publishLayer } from "../publishing/publish";
-import { remembering } from "../publishing/undo";
+import { publishLayer } from "../publishing/publish";
 import { refuseIfChanged } from "./keep-identifiers";
 import { type Loaded, loadStaged } from "./load-staged";
 import { loadCombined } from "./long/load-combined";
@@ -27,6 +27,7 @@ import { publishWithdrawals, withdrawingIfStopped } from "./withdraw";
 export type Addition = (
   transaction: Transaction,
   loaded: Pick<Loaded, "rejected" | "warnings">,
+  before: Catalog,
 ) => Promise<void>;
 
 /** `alongside` commits together with the new data. */
@@ -34,30 +35,29 @@ export async function publishImport(
   context: JobContext,
   { newLayer, rows, rejected, rejectedFile, warnings }: Loaded,
   {
-    replace,
-    source,
-    quality,
     mustBeNew,
+    ...publication
   }: Omit<Publication, "newLayer"> & { readonly mustBeNew?: boolean | undefined },
   alongside?: Addition,
 ): Promise<ImportResult> {
   const { jobId, actor, stores } = context;
+  const { source, replace } = publication;
   context.progress(0.97, notice("import.publishing"));
   try {
     return await publishLayer(
       context,
-      { newLayer, replace, source, quality },
-      async (transaction, published, doubts) => {
+      { ...publication, newLayer },
+      async (transaction, { newUsers, tags, before, warnings: doubts }) => {
         if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
-        const figures = { rows, users: newLayer.users, rejected, ...published };
+        const figures = { rows, users: newLayer.users, rejected, newUsers, tags };
         await recordAudit(transaction, actor, {
           action: "import.publish",
           subjectType: "job",
           subjectId: jobId,
           after: { ...figures, source, replace },
         });
-        await alongside?.(transaction, { rejected, warnings });
-        if (mustBeNew) refuseTakenNumbers(newLayer.users - published.newUsers);
+        await alongside?.(transaction, { rejected, warnings }, before);
+        if (mustBeNew) refuseTakenNumbers(newLayer.users - newUsers);
         return { ...figures, warnings: [...doubts, ...warnings] };
       },
     );
@@ -70,18 +70,20 @@ export async function publishImport(
 export async function importUsers(
   context: JobContext,
   input: UserImport,
-  alongside?: Addition,
-  quality: Publication["quality"] = input.override ? "override" : undefined,
+  {
+    alongside,
+    isUndoable,
+    quality = input.override ? "override" : undefined,
+  }: Pick<Publication, "isUndoable" | "quality"> & { alongside?: Addition } = {},
 ): Promise<ImportResult> {
-  const { stores, signal, progress } = context;
+  const { stores, signal } = context;
   // Whoever retries the job need not be whoever started it.
   if (input.override) requireScope(context.actor, "data:write");
   const catalog = await stores.catalog.read();
   const opened = await openUsers(stores, catalog, input, { signal, isThorough: true });
   const { file } = opened;
 
-  return withAllocation(stores, "segment", async (allocation) => {
-    const bench = new Workbench(stores, catalog, allocation, signal, progress);
+  return withWorkbench(context, catalog, "segment", async (bench) => {
     const staged = await opened.stage(bench);
     const { plan, rows, options, shapes } = staged;
     const { digest, mustBeNew } = (await checkNumbering(bench, staged, input)) ?? {};
@@ -94,17 +96,16 @@ export async function importUsers(
       return publishImport(
         context,
         loaded,
-        { replace: input.replace, mustBeNew, source, quality },
-        async (transaction, outcome) => {
-          if (input.addIdentifiers)
-            refuseIfChanged(await loadCatalog(transaction, catalog), plan.identifiers, allocation);
+        { replace: input.replace, mustBeNew, source, quality, isUndoable },
+        async (transaction, outcome, before) => {
+          if (input.addIdentifiers) refuseIfChanged(before, plan.identifiers);
           // The file still has the rows of the erased.
           if (loaded.erasedRows > 0) await discardUploads(transaction, { id: file.upload.id });
-          await alongside?.(transaction, outcome);
+          await alongside?.(transaction, outcome, before);
         },
       ).finally(() => tidyLooseFiles(stores));
     }
-    return withdrawingIfStopped(load, () => publishWithdrawals(context, bench, staged, source));
+    return withdrawingIfStopped(load, () => publishWithdrawals(bench, staged, source));
   });
 }
 
@@ -113,7 +114,7 @@ export const importUsersJob = defineJob({
   lane: "bulk",
   scope: "imports:write",
   input: userImportSchema,
-  run: (context, input) => importUsers(remembering(context), input),
+  run: (context, input) => importUsers(context, input, { isUndoable: true }),
 });
 
 export const importJobs: readonly JobDefinition[] = [

@@ -30,20 +30,11 @@ export async function keepEarlierIdentifiers(
 }
 
 /** What another instance published meanwhile was not taken along, and would be lost. */
-export function refuseIfChanged(
-  current: Catalog,
-  identifiers: readonly IdentifierField[],
-  allocation: number,
-): void {
+export function refuseIfChanged(current: Catalog, identifiers: readonly IdentifierField[]): void {
   for (const { type } of identifiers) {
     const known = new Set(type.layers.map((layer) => layer.allocation));
     const { layers } = current.requireIdentifierType(type.key);
-    // Whatever lies above the import's own layer is its amendment.
-    const below = layers.slice(
-      0,
-      layers.findIndex((layer) => layer.allocation === allocation),
-    );
-    if (below.some((layer) => !known.has(layer.allocation))) {
+    if (layers.some((layer) => !known.has(layer.allocation))) {
       throw new CorralError("import.identifiersChanged", { type: type.key });
     }
   }

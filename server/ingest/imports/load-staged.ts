@@ -1,12 +1,12 @@
 import { requireCountry } from "../../engine/identifiers/phones";
 import { invertLayer } from "../../engine/layers/invert";
+import type { NewLayer } from "../../engine/layers/outcome";
 import { createLayerTable } from "../../engine/layers/table";
 import { planLayouts } from "../../engine/layers/values";
 import type { Workbench } from "../../engine/layers/workbench";
 import { among, sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import { type Notice, notice } from "../../shared/notices";
-import type { NewLayer } from "../publishing/publish";
 import type { ColumnPlan } from "./columns";
 import { isLikelyDate } from "./headings";
 import { keepEarlierIdentifiers } from "./keep-identifiers";

@@ -8,7 +8,8 @@ import { SetBuilder } from "../../engine/rules/sets";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import { defineJob, type JobContext } from "../../kernel/jobs/define";
+import type { JobContext } from "../../kernel/jobs/context";
+import { defineJob } from "../../kernel/jobs/define";
 import { startJob } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { storeUpload } from "../../kernel/uploads/uploads";
@@ -138,7 +139,7 @@ async function retypeTag(context: JobContext, request: Retype): Promise<ImportRe
     });
   };
   // The values are those that the quality rules have let through before.
-  return importUsers(context, input, conclude, "skip");
+  return importUsers(context, input, { alongside: conclude, quality: "skip" });
 }
 
 export const retypeTagJob = defineJob({

@@ -1,16 +1,18 @@
 // Reads a whole file as an import would, and stops before the first user is given a code.
 
 import { writingRows } from "../../engine/layers/table";
-import { Workbench } from "../../engine/layers/workbench";
+import type { Workbench } from "../../engine/layers/workbench";
+import { withWorkbench } from "../../engine/layers/workbench";
 import { isMember } from "../../engine/rules/membership";
 import { SetBuilder } from "../../engine/rules/sets";
-import { withAllocation } from "../../kernel/allocations/draft";
-import { defineJob, type JobContext } from "../../kernel/jobs/define";
+import type { JobContext } from "../../kernel/jobs/context";
+import { defineJob } from "../../kernel/jobs/define";
 import { refuseIfTagInRules } from "../../library/lineage/refusals";
 import { join, sql } from "../../platform/warehouse/sql";
 import { type ImportTrial, type UserImport, userImportSchema } from "../../shared/imports";
 import { notice } from "../../shared/notices";
-import { checkDimensions } from "../publishing/publish";
+import type { Notice } from "../../shared/notices/index";
+import { checkDimensions } from "../publishing/compatible";
 import { Coder } from "./codes";
 import { judgeStaged } from "./load-staged";
 import { keepRejectedRows } from "./rejections";
@@ -53,15 +55,16 @@ async function countHolders(
 }
 
 async function tryImport(context: JobContext, input: UserImport): Promise<ImportTrial> {
-  const { stores, signal, progress, jobId } = context;
+  const { stores, signal, jobId } = context;
   const catalog = await stores.catalog.read();
   const opened = await openUsers(stores, catalog, input, { signal, isThorough: true });
 
-  return withAllocation(stores, "scratch", async (allocation) => {
-    // The steps up to here are the first half of an import.
-    const bench = new Workbench(stores, catalog, allocation, signal, (share, step) =>
-      progress(2 * share, step),
-    );
+  // The steps up to here are the first half of an import.
+  const halved = {
+    ...context,
+    progress: (share: number, step: Notice) => context.progress(2 * share, step),
+  };
+  return withWorkbench(halved, catalog, "scratch", async (bench) => {
     const { plan, rows, options, shapes } = await opened.stage(bench);
     await checkNumbering(bench, { plan, rows, options }, input);
     const judged = await judgeStaged(bench, plan, rows, options);

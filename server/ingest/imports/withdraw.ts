@@ -1,13 +1,15 @@
 // A load that is held or refused must not hold up the withdrawals of consent that it carries.
 
 import { createAssignments, writeAssignments } from "../../engine/layers/assignments";
-import { Workbench } from "../../engine/layers/workbench";
-import { withAllocation } from "../../kernel/allocations/draft";
+import type { Publication } from "../../engine/layers/outcome";
+import type { Workbench } from "../../engine/layers/workbench";
+import { withWorkbench } from "../../engine/layers/workbench";
 import { recordAudit } from "../../kernel/audit/record";
-import type { JobContext } from "../../kernel/jobs/define";
+import { unattended, withoutProgress } from "../../kernel/jobs/context";
 import { log } from "../../platform/runtime/log";
 import { isCorralError } from "../../shared/errors";
-import { NothingWithdrawn, type Publication, publishLayer } from "../publishing/publish";
+import { NothingWithdrawn } from "../publishing/amender";
+import { publishLayer } from "../publishing/publish";
 import { consentColumns, gatherOffers } from "./offers";
 import type { Staged } from "./staged";
 
@@ -21,29 +23,29 @@ const STOPPED_BY_DATA = [
 
 /** Publishes the withdrawals among the staged rows and nothing else, without ending the job. */
 export async function publishWithdrawals(
-  context: JobContext,
   bench: Workbench,
   staged: Staged,
   source: Publication["source"],
 ): Promise<void> {
-  const { stores, signal, actor, jobId } = context;
+  const { stores, actor, jobId } = bench;
   const offers = await gatherOffers(bench, staged);
   if (!offers) return;
   const tags = consentColumns(bench, staged).flatMap(({ field, existing }) =>
     existing ? { ...existing, name: existing.key, field } : [],
   );
-  await withAllocation(stores, "segment", async (allocation) => {
-    const own = new Workbench(stores, bench.catalog, allocation, signal, () => {});
+  // Its transaction must not end the job, which is about to fail.
+  const aside = { ...withoutProgress(bench), finish: unattended(stores).finish };
+  await withWorkbench(aside, bench.catalog, "segment", async (own) => {
     await createAssignments(own);
     const newLayer = { ...(await writeAssignments(own, tags)), reservations: { offers } };
     await publishLayer(
-      { ...context, finish: (work) => stores.db.$transaction(work) },
+      own,
       { newLayer, source, replace: false, quality: "skip", onlyWithdraws: true },
-      (transaction, _published, [withdrawn]) =>
+      (transaction, { warnings: [withdrawn] }) =>
         recordAudit(transaction, actor, {
           action: "import.withdraw",
           subjectType: source.id ? "source" : "job",
-          subjectId: source.id ?? jobId,
+          subjectId: source.id ?? jobId ?? "",
           after: { source, users: withdrawn?.params.users },
         }),
     ).catch((error: unknown) => {

@@ -2,7 +2,7 @@ import { foresee, type Outcome, type Publication } from "../../engine/layers/out
 import { holdErased } from "../../engine/rules/layers";
 import { withAllocation } from "../../kernel/allocations/draft";
 import type { Catalog, CatalogTag, StoredSet } from "../../kernel/catalog/catalog";
-import type { JobContext } from "../../kernel/jobs/define";
+import type { WriteContext } from "../../kernel/jobs/context";
 import { raw, sql } from "../../platform/warehouse/sql";
 import { BEHAVIOUR_SOURCE, TRACKING_SOURCE } from "../../shared/tags";
 import { nodeId } from "../../shared/tasks";
@@ -54,13 +54,13 @@ export class TagGate {
   private rehearsed: Finding[] = [];
 
   private constructor(
-    private readonly context: JobContext,
+    private readonly context: WriteContext,
     private readonly publication: Publication,
     private readonly rules: readonly Rule[] | undefined,
   ) {}
 
   /** Tracking is never held: its senders have no other copy of what they sent. */
-  static async open(context: JobContext, publication: Publication): Promise<TagGate> {
+  static async open(context: WriteContext, publication: Publication): Promise<TagGate> {
     const { newLayer, source, quality, isContinuous = false } = publication;
     const keys = newLayer.tags.map(({ name }) => name);
     if (keys.length === 0 || source.type === TRACKING_SOURCE || quality === "skip")

@@ -1,10 +1,10 @@
 // What it takes to roll back the last import: pointers to the layers and to everyone as they were before it.
 import { z } from "zod";
+import type { NewLayer } from "../../engine/layers/outcome";
 import { holdErased } from "../../engine/rules/layers";
-import type { Catalog, CatalogTag, Layer } from "../../kernel/catalog/catalog";
+import type { Catalog, StoredSet } from "../../kernel/catalog/catalog";
 import { layerJson, storedSetJson } from "../../kernel/catalog/json";
-import { loadCatalog } from "../../kernel/catalog/load";
-import type { JobContext } from "../../kernel/jobs/define";
+import { readRevision } from "../../kernel/catalog/load";
 import type { Transaction } from "../../platform/db/types";
 import { tagSchema } from "../../shared/tags";
 
@@ -87,57 +87,47 @@ export async function findHeld(db: Transaction, now: Date): Promise<Held> {
   };
 }
 
-function describeBefore(earlier: Catalog, later: Catalog): z.input<typeof beforeSchema> {
-  const newest = (owner: { layers: readonly Layer[] } | undefined): number | undefined =>
-    owner?.layers.at(-1)?.allocation;
-  const changed = <Owner extends { id: number; layers: readonly Layer[] }>(
-    was: readonly Owner[],
-    is: readonly Owner[],
-  ): { id: number; layers: readonly Layer[]; was: Owner | undefined }[] => {
-    const byId = new Map(was.map((owner) => [owner.id, owner]));
-    return is
-      .filter((owner) => newest(owner) !== newest(byId.get(owner.id)))
-      .map(({ id }) => ({ id, layers: byId.get(id)?.layers ?? [], was: byId.get(id) }));
-  };
-  const tags = changed<CatalogTag>(earlier.tags, later.tags);
-  const identifierTypes = changed(earlier.identifierTypes, later.identifierTypes);
-  return beforeSchema.encode({
-    everyone: earlier.workspace.everyone,
-    tags: tags.map(({ id, layers, was }) => ({ id, layers: [...layers], loaded: was ?? null })),
-    identifierTypes: identifierTypes.map(({ id, layers }) => ({ id, layers: [...layers] })),
-    holdsErased: [...tags, ...identifierTypes].some(({ layers }) => holdErased(layers)),
-  });
+interface Change {
+  readonly tagIds: readonly number[];
+  readonly newLayer: NewLayer;
+  readonly everyone: StoredSet;
 }
 
-/** A context whose last transaction also records what it changes, in place of the earlier record. */
-export function remembering(context: JobContext): JobContext {
-  const finish: JobContext["finish"] = async (work) => {
-    const known = (await context.stores.catalog.read()).whole;
-    return context.finish(async (transaction) => {
-      // Takes the catalog's lock before reading it.
-      await transaction.workspace.updateMany({ data: { revision: { increment: 0 } } });
-      const earlier = await loadCatalog(transaction, known);
-      const result = await work(transaction);
-      const later = await loadCatalog(transaction, known);
-      const { revision, erasures, everyone } = later.workspace;
-      const before = describeBefore(earlier, later);
-      const { jobId } = context;
-      const { title: fileName } = await transaction.job.findUniqueOrThrow({ where: { id: jobId } });
-      const newUsers = everyone.users - earlier.workspace.everyone.users;
-      await transaction.importUndo.deleteMany();
-      await transaction.importUndo.create({
-        data: {
-          jobId,
-          fileName,
-          newUsers,
-          revision,
-          erasures,
-          everyone: everyone.allocation,
-          before,
-        },
-      });
-      return result;
-    });
+function describeBefore({ whole }: Catalog, { tagIds, newLayer }: Change): Before {
+  const tags = tagIds.map((id) => {
+    const tag = whole.tags.find((each) => each.id === id);
+    return { id, layers: [...(tag?.layers ?? [])], loaded: tag ?? null };
+  });
+  const identifierTypes = newLayer.identifiers.map(({ type: { id } }) => ({
+    id,
+    layers: [...(whole.identifierTypes.find((each) => each.id === id)?.layers ?? [])],
+  }));
+  return {
+    everyone: whole.workspace.everyone,
+    tags,
+    identifierTypes,
+    holdsErased: [...tags, ...identifierTypes].some(({ layers }) => holdErased(layers)),
   };
-  return { ...context, finish };
+}
+
+/** Part of the transaction that publishes an import. It takes the place of the earlier record. */
+export async function recordUndo(
+  transaction: Transaction,
+  jobId: string,
+  before: Catalog,
+  change: Change,
+): Promise<void> {
+  const { title: fileName } = await transaction.job.findUniqueOrThrow({ where: { id: jobId } });
+  await transaction.importUndo.deleteMany();
+  await transaction.importUndo.create({
+    data: {
+      jobId,
+      fileName,
+      newUsers: change.everyone.users - before.workspace.everyone.users,
+      revision: await readRevision(transaction),
+      erasures: before.workspace.erasures,
+      everyone: change.everyone.allocation,
+      before: beforeSchema.encode(describeBefore(before, change)),
+    },
+  });
 }

@@ -1,7 +1,7 @@
 // Decides from a load's findings whether it is published or held.
 import { hash } from "node:crypto";
 import { recordAudit } from "../../kernel/audit/record";
-import type { JobContext } from "../../kernel/jobs/define";
+import type { WriteContext } from "../../kernel/jobs/context";
 import { openAlert, resolveAlerts } from "../../kernel/webhooks/incidents";
 import type { QualityHold } from "../../platform/db/generated/client";
 import { toJson, toStorableText } from "../../platform/db/json";
@@ -50,7 +50,7 @@ function keyOf({ owner, part }: Load): string | undefined {
   return owner && [owner, ...(part ? [part] : [])].join(" ");
 }
 
-async function findWaivers({ stores, jobId }: JobContext, load: Load): Promise<Failure[]> {
+async function findWaivers({ stores, jobId }: WriteContext, load: Load): Promise<Failure[]> {
   const own = await stores.db.qualityHold.findFirst({
     where: jobId ? { jobId } : { key: keyOf(load) ?? "", jobId: null },
   });
@@ -128,7 +128,7 @@ async function hold(
 }
 
 /** A held file would overwrite what has been loaded into its tags since. */
-async function endHolds(transaction: Transaction, jobId: string, load: Load): Promise<void> {
+async function endHolds(transaction: Transaction, jobId: string | null, load: Load): Promise<void> {
   const holds = await transaction.qualityHold.findMany({
     select: { id: true, key: true, jobId: true, tags: true },
   });
@@ -137,7 +137,7 @@ async function endHolds(transaction: Transaction, jobId: string, load: Load): Pr
     !load.isContinuous &&
     tags.some((tag) => load.tags.includes(tag));
   const over = holds.filter(
-    (own) => own.key === keyOf(load) || own.jobId === jobId || isOutdated(own),
+    (own) => own.key === keyOf(load) || (jobId !== null && own.jobId === jobId) || isOutdated(own),
   );
   await removeHolds(
     transaction,
@@ -164,7 +164,7 @@ async function worthKeeping(db: Transaction, findings: readonly Finding[]): Prom
 
 /** Throws `quality.blocked`, having recorded the hold, unless the load may be published. */
 export async function passGate(
-  context: JobContext,
+  context: WriteContext,
   examination: Examination,
   load: Load,
   given: readonly Finding[],
@@ -183,7 +183,7 @@ export async function passGate(
   if (first) {
     context.signal.throwIfAborted();
     const { params } = await stores.db.$transaction((transaction) =>
-      hold(transaction, jobId || null, load, [first, ...rest]),
+      hold(transaction, jobId, load, [first, ...rest]),
     );
     throw new CorralError("quality.blocked", params);
   }
@@ -196,7 +196,7 @@ export async function passGate(
     async commit(transaction) {
       await endHolds(transaction, jobId, load);
       await recordFindings(transaction, evidence, "load");
-      if (!load.isOverridden || overridden.length === 0) return;
+      if (jobId === null || !load.isOverridden || overridden.length === 0) return;
       await recordAudit(transaction, actor, {
         action: "quality.override",
         subjectType: "job",

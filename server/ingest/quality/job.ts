@@ -1,8 +1,10 @@
 // Checks a rule between loads, against what is being served.
 import { z } from "zod";
-import { Workbench } from "../../engine/layers/workbench";
+import type { Run } from "../../engine/layers/run";
+import { withRunOn } from "../../engine/layers/run";
+import { openWorkbench } from "../../engine/layers/workbench";
 import type { Actor } from "../../kernel/actor/actor";
-import { type Draft, withDrafts } from "../../kernel/allocations/draft";
+import { withoutProgress } from "../../kernel/jobs/context";
 import { defineJob } from "../../kernel/jobs/define";
 import { enqueueJob } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
@@ -40,7 +42,7 @@ async function servedData(
   examination: Examination,
   target: Target,
   rule: Rule,
-  draft: Draft,
+  run: Run,
 ): Promise<Data> {
   const { stores, catalog, signal = new AbortController().signal } = examination;
   const { tag, source } = target;
@@ -53,7 +55,7 @@ async function servedData(
       origin.latest === undefined
         ? undefined
         : await findLatest(stores, table, origin.latest, signal);
-    const bench = new Workbench(stores, catalog, await draft("scratch"), signal, () => {});
+    const bench = await openWorkbench(run, "scratch");
     return dataOfTable(
       examination,
       source,
@@ -70,16 +72,16 @@ async function servedSubject(
   examination: Examination,
   target: Target,
   rule: Rule,
-  draft: Draft,
+  run: Run,
 ): Promise<Subject> {
   const { stores, catalog, signal } = examination;
   const { id, source } = target;
   const { timeZone } = catalog.workspace;
-  const data = await servedData(examination, target, rule, draft);
+  const data = await servedData(examination, target, rule, run);
   async function caughtUp(moment: Date): Promise<Data> {
     await awaitWatermark(stores, source?.id ?? "", moment, signal);
     const current = (await loadTargets(stores)).get(id) ?? target;
-    return servedData(await examine(examination), current, rule, draft);
+    return servedData(await examine(examination), current, rule, run);
   }
   const window = lastWindow(source?.cron ?? null, timeZone, source?.watermark ?? new Date());
   return {
@@ -122,8 +124,8 @@ export const checkQualityJob = defineJob({
     if (!rule || !target) throw new CorralError("quality.ruleNotFound", { id: ruleId });
     context.progress(0, notice("quality.checking", { name: target.name }));
     const ranAt = new Date();
-    const evidence = await withDrafts(stores, async (draft) => {
-      const subject = await servedSubject(examination, target, rule, draft);
+    const evidence = await withRunOn(withoutProgress(context), examination.catalog, async (run) => {
+      const subject = await servedSubject(examination, target, rule, run);
       return gatherEvidence(examination, [await judge(examination, rule, subject, "check")]);
     });
     return context.finish(async (transaction) => {

@@ -1,7 +1,7 @@
 // Stands between what a source has read and its publication.
 
 import type { Workbench } from "../../engine/layers/workbench";
-import type { JobContext } from "../../kernel/jobs/define";
+import type { WriteContext } from "../../kernel/jobs/context";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import { rowsAt } from "../../platform/warehouse/copy-table";
 import { sql } from "../../platform/warehouse/sql";
@@ -31,7 +31,7 @@ export async function examine({
 }
 
 async function rulesOfLoad(
-  { stores }: JobContext,
+  { stores }: WriteContext,
   source: SourceRow,
   isContinuous: boolean,
 ): Promise<Rule[]> {
@@ -42,7 +42,7 @@ async function rulesOfLoad(
 }
 
 async function judgeTable(
-  { progress }: JobContext,
+  { progress }: WriteContext,
   examination: Examination,
   rules: readonly Rule[],
   subject: Subject,
@@ -88,7 +88,7 @@ async function unlessWarning(
 
 /** Throws `quality.blocked` if the update may not be published. */
 export async function passCopy(
-  context: JobContext,
+  context: WriteContext,
   update: Update,
   hasNews: boolean,
 ): Promise<Passage> {
@@ -118,25 +118,24 @@ export async function passCopy(
 
 /** The same for a warehouse table. What was judged is to be loaded, and not the table itself. */
 export async function passWarehouseTable(
-  context: JobContext,
   bench: Workbench,
   source: SourceRow,
   { table, latest }: { table: WarehouseTable; latest: Latest | undefined },
   { mapping, placeholders }: { mapping: UsersMapping; placeholders: Placeholders },
 ): Promise<{ table: WarehouseTable; latest: Latest | undefined; passage: Passage }> {
-  const examination = await examine(context);
-  const rules = await rulesOfLoad(context, source, false);
+  const examination = await examine(bench);
+  const rules = await rulesOfLoad(bench, source, false);
   const id = nodeId("source", source.id);
   const load = { owner: id, name: source.name, tags: [], isContinuous: false };
   if (rules.length === 0)
-    return { table, latest, passage: await passGate(context, examination, load, []) };
-  context.progress(0, notice("quality.checking", { name: source.name }));
+    return { table, latest, passage: await passGate(bench, examination, load, []) };
+  bench.progress(0, notice("quality.checking", { name: source.name }));
   const frozen = await freezeTable(bench, table, mapping, latest, rules);
   const data = await dataOfTable(examination, source, frozen, mapping);
-  const findings = await judgeTable(context, examination, rules, { id, data, placeholders });
+  const findings = await judgeTable(bench, examination, rules, { id, data, placeholders });
   return {
     table: frozen,
     latest: undefined,
-    passage: await passGate(context, examination, load, findings),
+    passage: await passGate(bench, examination, load, findings),
   };
 }

@@ -26,7 +26,7 @@ export interface Load {
 }
 
 /** What publishing has found, and has to be remembered with it. */
-export interface Outcome {
+export interface LoadOutcome {
   readonly rejected: number;
   readonly warnings: readonly Notice[];
   readonly data?: Prisma.SourceUpdateManyMutationInput;
@@ -53,7 +53,7 @@ export async function recordRejections(
 }
 
 /** A stream's updates have no result to read, so the consents that were not loaded are listed here too. */
-export function rejectionsOf({ warnings }: Outcome): Rejection[] {
+export function rejectionsOf({ warnings }: LoadOutcome): Rejection[] {
   return warnings
     .filter(({ code }) => code === "import.rejectedRows" || code === "import.withdrawalsKept")
     .map((reason) => ({
@@ -69,7 +69,7 @@ export async function recordLoad(
   { id, revision, watermark }: SourceRow,
   load: Load,
   changes: number,
-  outcome: Outcome,
+  outcome: LoadOutcome,
 ): Promise<void> {
   const now = new Date();
   const { count } = await transaction.source.updateMany({

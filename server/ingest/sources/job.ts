@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
-import { defineJob, type JobContext, type JobDefinition } from "../../kernel/jobs/define";
+import type { JobContext } from "../../kernel/jobs/context";
+import { defineJob, type JobDefinition } from "../../kernel/jobs/define";
 import { enqueueJob } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { lastWindow, type RunWindow, storedWindowSchema } from "../../kernel/tasks/windows";

@@ -5,7 +5,7 @@ import {
   withDrafts,
 } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
-import type { JobContext } from "../../kernel/jobs/define";
+import type { JobContext } from "../../kernel/jobs/context";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";

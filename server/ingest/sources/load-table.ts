@@ -1,9 +1,10 @@
 // From a table in the engine to a finished version of tags and identifiers.
 
-import { Workbench } from "../../engine/layers/workbench";
-import { withAllocation } from "../../kernel/allocations/draft";
+import type { Workbench } from "../../engine/layers/workbench";
+import { withWorkbench } from "../../engine/layers/workbench";
 import type { Catalog } from "../../kernel/catalog/catalog";
-import type { JobContext } from "../../kernel/jobs/define";
+import type { WriteContext } from "../../kernel/jobs/context";
+import { withoutProgress } from "../../kernel/jobs/context";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import { type Sql, sql } from "../../platform/warehouse/sql";
 import type { Notice } from "../../shared/notices";
@@ -90,26 +91,25 @@ export async function loadTable(
 
 /** Reads only the tags that consent rules read, so that nothing else in the table can stand in the way. */
 export async function withdrawFromTable(
-  context: JobContext,
+  context: WriteContext,
   source: SourceRow,
   mapping: UsersMapping,
   open: (bench: Workbench) => Promise<{ table: WarehouseTable; options: TableOptions } | undefined>,
 ): Promise<void> {
-  const { stores, signal } = context;
+  const { stores } = context;
   const catalog = await stores.catalog.read();
   const isRead = (tag: string): boolean => stakesOn(catalog, tag).length > 0;
   const tags = mapping.tags.filter((entry) =>
     entry.type === "column" ? isRead(entry.tag ?? entry.column) : findStakes(catalog).tags.size > 0,
   );
   if (tags.length === 0) return;
-  await withAllocation(stores, "scratch", async (allocation) => {
-    const bench = new Workbench(stores, catalog, allocation, signal, () => {});
+  await withWorkbench(withoutProgress(context), catalog, "scratch", async (bench) => {
     const opened = await open(bench);
     if (!opened) return;
     const narrowed = { ...mapping, tags, identifiers: [] };
     const staged = await stageTable(bench, source, opened.table, narrowed, opened.options, isRead);
     await readSpellings(bench, staged.plan.tags, staged.rows);
     const { type } = definitionOf(source).origin;
-    await publishWithdrawals(context, bench, staged, { type, name: source.name, id: source.id });
+    await publishWithdrawals(bench, staged, { type, name: source.name, id: source.id });
   });
 }

@@ -1,6 +1,6 @@
-import { Workbench } from "../../engine/layers/workbench";
-import { withAllocation } from "../../kernel/allocations/draft";
-import type { JobContext } from "../../kernel/jobs/define";
+import type { Workbench } from "../../engine/layers/workbench";
+import { withWorkbench } from "../../engine/layers/workbench";
+import type { JobContext } from "../../kernel/jobs/context";
 import type { Stores } from "../../kernel/stores";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
 import type { ImportResult } from "../../shared/imports";
@@ -44,17 +44,15 @@ export async function loadWarehouse(
   mapping: UsersMapping,
   load: Load,
 ): Promise<ImportResult> {
-  const { stores, signal, progress } = context;
+  const { stores, signal } = context;
   const catalog = await stores.catalog.read();
   const table = await checkWarehouseSource(stores, catalog, origin, mapping);
   const latest = await findReadyRows(stores, table, origin, load.placeholders, signal);
   const options = { latest, rowsPerChunk: origin.rowsPerChunk, decimalMark: "." } as const;
 
-  async function loadInto(allocation: number): Promise<ImportResult> {
-    const bench = new Workbench(stores, catalog, allocation, signal, progress);
+  async function loadInto(bench: Workbench): Promise<ImportResult> {
     const { placeholders } = load;
     const judged = await passWarehouseTable(
-      context,
       bench,
       source,
       { table, latest },
@@ -76,7 +74,7 @@ export async function loadWarehouse(
     });
   }
   return withdrawingIfStopped(
-    () => withAllocation(stores, "segment", loadInto),
+    () => withWorkbench(context, catalog, "segment", loadInto),
     () => withdrawFromTable(context, source, mapping, async () => ({ table, options })),
   );
 }

@@ -4,7 +4,7 @@
 import type { Publication } from "../../engine/layers/outcome";
 import { isCommitted } from "../../engine/rules/events/sql";
 import type { Catalog } from "../../kernel/catalog/catalog";
-import type { JobContext } from "../../kernel/jobs/define";
+import type { WriteContext } from "../../kernel/jobs/context";
 import { log } from "../../platform/runtime/log";
 import { insertRows } from "../../platform/warehouse/insert";
 import { among, raw, type Sql, sql } from "../../platform/warehouse/sql";
@@ -73,14 +73,14 @@ export async function recordAnswers(
 
 /** For after the load is published. If this is lost, the withdrawals only stand for longer. */
 export async function recordCarried(
-  { stores, jobId }: JobContext,
+  { stores, jobId }: WriteContext,
   { carried, source }: Publication,
 ): Promise<void> {
   if (!carried) return;
   await stores.warehouse.home
     .run(sql`
       INSERT INTO withdrawals (batch, revision, code, tag, withdraws, loader, job)
-      SELECT batch, revision, code, tag, true, ${loaderOf(source)}, ${jobId} FROM ${carried}`)
+      SELECT batch, revision, code, tag, true, ${loaderOf(source)}, ${jobId ?? ""} FROM ${carried}`)
     .catch((error: unknown) =>
       log.warn({ err: error }, "The withdrawals in a load were not recorded"),
     );

@@ -4,6 +4,7 @@ import type { Run } from "../../engine/layers/run";
 import { ordinalList } from "../../engine/layers/table";
 import { planScans } from "../../engine/layers/value-counts";
 import type { Workbench } from "../../engine/layers/workbench";
+import { openWorkbench } from "../../engine/layers/workbench";
 import { compileMembers } from "../../engine/rules/compile";
 import { isMemberIn } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
@@ -112,7 +113,7 @@ export async function readExamples(
     run.options,
   );
   const affordable = (MOST_VALUES * catalog.workspace.everyone.users) / values / groups.length;
-  const bench = await run.bench("scratch");
+  const bench = await openWorkbench(run, "scratch");
   const drawn = await draw(run, bench, groups, Math.ceil(Math.min(MOST_PER_GROUP, affordable)));
   const users = sets.stored(await run.storeCodes(bench.allocation, drawn));
 

@@ -4,6 +4,7 @@ import { storeLowest } from "../../activation/snapshots/shape";
 import type { Run } from "../../engine/layers/run";
 import { ordinalList } from "../../engine/layers/table";
 import { planScans } from "../../engine/layers/value-counts";
+import { openWorkbench } from "../../engine/layers/workbench";
 import { compileMembers } from "../../engine/rules/compile";
 import { isMemberIn } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
@@ -124,7 +125,7 @@ export async function storeBest(
     );
   });
 
-  const bench = await run.bench("members");
+  const bench = await openWorkbench(run, "members");
   const lots = await bench.createEverywhere("lots", sql`code UInt32, lot UInt64`);
   const highest = bound("Int64", HIGHEST_SCORE);
   const step = Math.max(CODES_AT_ONCE, buckets.size);

@@ -1,12 +1,13 @@
 // Each run writes a table of its own, and publishing it changes one pointer.
 import { z } from "zod";
 import { countSets } from "../../engine/counts/count";
-import { Overtaken } from "../../engine/layers/run";
 import { isMember } from "../../engine/rules/membership";
 import { SetBuilder } from "../../engine/rules/sets";
 import { keepAllocation, retireAllocation, withAllocation } from "../../kernel/allocations/draft";
 import type { Catalog } from "../../kernel/catalog/catalog";
-import { defineJob, type JobContext } from "../../kernel/jobs/define";
+import type { JobContext } from "../../kernel/jobs/context";
+import { defineJob } from "../../kernel/jobs/define";
+import { Overtaken, retryIfOvertaken } from "../../kernel/jobs/overtaken";
 import type { Metric as MetricRow } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import { log } from "../../platform/runtime/log";
@@ -112,14 +113,10 @@ export const computeMetricJob = defineJob({
     await dropReplacedResults(stores).catch((error: unknown) =>
       log.warn({ err: error }, "Old results are left for the collector"),
     );
-    for (;;) {
+    return retryIfOvertaken(stores, async () => {
       const metric = await stores.db.metric.findUnique({ where: { id: metricId } });
       if (!metric) throw new CorralError("metric.gone");
-      try {
-        return await compute(context, metric);
-      } catch (error) {
-        if (!(error instanceof Overtaken)) throw error;
-      }
-    }
+      return compute(context, metric);
+    });
   },
 });

@@ -1,5 +1,5 @@
 import type { Database, Transaction } from "../../platform/db/types";
-import type { JobContext } from "../jobs/define";
+import type { WriteContext } from "../jobs/context";
 import type { CatalogReader } from "./cache";
 
 type Change<Result> = (transaction: Transaction) => Promise<Result>;
@@ -22,7 +22,7 @@ export function changeCatalog<Result>(
 
 /** The same, as the last act of a job: the change and the job's success commit together. */
 export function finishByChangingCatalog<Result>(
-  context: JobContext,
+  context: WriteContext,
   change: Change<Result>,
 ): Promise<Result> {
   return context.finish(raisingRevision(change)).finally(() => context.stores.catalog.invalidate());

@@ -3,7 +3,8 @@ import { SetBuilder, type SetNode } from "../../engine/rules/sets";
 import { keepAllocation, withAllocation } from "../../kernel/allocations/draft";
 import type { CatalogAudience } from "../../kernel/catalog/catalog";
 import { finishByChangingCatalog } from "../../kernel/catalog/change";
-import type { JobContext } from "../../kernel/jobs/define";
+import type { JobContext } from "../../kernel/jobs/context";
+import { Overtaken, retryIfOvertaken } from "../../kernel/jobs/overtaken";
 import type { Origin } from "../../shared/audiences";
 import { isCorralError } from "../../shared/errors";
 import {
@@ -22,8 +23,7 @@ export interface MembersDraft<Extra> extends Target, Pick<NewVersion, "tagIds" |
   extra: Extra;
 }
 
-/** Ends a job by saving a set of users as an audience's stored members, however the set was found. */
-export async function finishBySavingMembers<Extra extends object>(
+async function trySaving<Extra extends object>(
   context: JobContext,
   draft: MembersDraft<Extra>,
 ): Promise<WrittenVersion & { count: number } & Extra> {
@@ -49,9 +49,17 @@ export async function finishBySavingMembers<Extra extends object>(
       });
     });
   } catch (error) {
-    const wasOvertaken =
+    // Someone else saved it meanwhile. Unless the caller named a version, the members are worked out on top of theirs.
+    const isConflict =
       isCorralError(error) && ["audience.conflict", "audience.nameTaken"].includes(error.code);
-    if (!wasOvertaken || target.expectedVersion !== undefined) throw error;
-    return finishBySavingMembers(context, draft);
+    throw isConflict && target.expectedVersion === undefined ? new Overtaken() : error;
   }
+}
+
+/** Ends a job by saving a set of users as an audience's stored members, however the set was found. */
+export function finishBySavingMembers<Extra extends object>(
+  context: JobContext,
+  draft: MembersDraft<Extra>,
+): Promise<WrittenVersion & { count: number } & Extra> {
+  return retryIfOvertaken(context.stores, () => trySaving(context, draft));
 }

@@ -1,9 +1,11 @@
 // An opt-out follows the person: a user who is found to have a listed ID is recorded, and so stays
 // suppressed when that ID is replaced. Each layer of identifiers is searched before it can be freed.
 
-import { type Run, unattended, withRun } from "../../engine/layers/run";
+import { type Run, withRun } from "../../engine/layers/run";
 import type { Workbench } from "../../engine/layers/workbench";
+import { openWorkbench } from "../../engine/layers/workbench";
 import type { Layer } from "../../kernel/catalog/catalog";
+import { unattended } from "../../kernel/jobs/context";
 import type { Stores } from "../../kernel/stores";
 import type { Transaction } from "../../platform/db/types";
 import { type Sql, sql } from "../../platform/warehouse/sql";
@@ -94,7 +96,7 @@ export async function screenUsers(run: Run, list: List): Promise<void> {
   const places = due
     .map(({ place }) => place)
     .filter((place) => used.some(({ idType }) => idType === listedTypeOf(place)));
-  const bench = places.length > 0 ? await run.bench("scratch") : undefined;
+  const bench = places.length > 0 ? await openWorkbench(run, "scratch") : undefined;
   const enter =
     bench &&
     (await recordHits(bench, await search(bench, places, selectListed(list)), list.latest));

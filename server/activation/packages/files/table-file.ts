@@ -1,4 +1,5 @@
 import type { Run } from "../../../engine/layers/run";
+import { openWorkbench } from "../../../engine/layers/workbench";
 import type { SetNode } from "../../../engine/rules/sets";
 import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import type { Format } from "../../../shared/packages";
@@ -19,7 +20,7 @@ export interface TagColumns {
 
 /** A FROM clause with `line` and a list `c<N>` per tag. An ID that users share has a row for each. */
 async function joinTags(run: Run, lines: Sql, { columns, users }: TagColumns): Promise<Sql> {
-  const bench = await run.bench("scratch");
+  const bench = await openWorkbench(run, "scratch");
   const cells = await bench.createTable(
     "cells",
     sql`code UInt32, place UInt8, value String`,

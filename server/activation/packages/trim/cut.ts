@@ -3,6 +3,7 @@
 
 import type { Run } from "../../../engine/layers/run";
 import type { Workbench } from "../../../engine/layers/workbench";
+import { openWorkbench } from "../../../engine/layers/workbench";
 import { DURABLE, linesTable } from "../../../platform/warehouse/schema";
 import { type Sql, sql } from "../../../platform/warehouse/sql";
 import type { Figures } from "../../../shared/packages";
@@ -68,11 +69,11 @@ export async function cutFiles(
 ): Promise<Cut> {
   const { recipe, users, guard, figures } = await findRecipients(run, contents, optOuts);
   const columns = hasColumns ? recipe.columns : [];
-  const scratch = await run.bench("scratch");
+  const scratch = await openWorkbench(run, "scratch");
   const { withheld } = await storeLines(run, scratch, recipe, users, guard);
   const keys = columns.map(({ key }) => key);
   const written = await readBack(scratch, recipe, files, keys);
-  const bench = await run.bench("lines");
+  const bench = await openWorkbench(run, "lines");
   const kept = await keepAllowed(bench, recipe, written, storedLines(scratch.allocation));
 
   // In a file with columns, an ID that users share has a row for each of them, and may lose only one.

@@ -1,7 +1,8 @@
 // A file's address outlasts the list that gave it, and someone may have opted out in between.
 import pLimit from "p-limit";
-import { unattended, withRun } from "../../../engine/layers/run";
+import { withRun } from "../../../engine/layers/run";
 import { GRACE_MS } from "../../../kernel/allocations/draft";
+import { unattended } from "../../../kernel/jobs/context";
 import type { Stores } from "../../../kernel/stores";
 import { databaseTimeIn } from "../../../platform/db/lease";
 import { raw, sql } from "../../../platform/warehouse/sql";

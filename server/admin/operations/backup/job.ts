@@ -2,7 +2,9 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import { withAllocation } from "../../../kernel/allocations/draft";
 import { recordAudit } from "../../../kernel/audit/record";
-import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import type { JobContext } from "../../../kernel/jobs/context";
+import { defineJob } from "../../../kernel/jobs/define";
+import { Overtaken, retryIfOvertaken } from "../../../kernel/jobs/overtaken";
 import { BACKUP_FOLDER, removeLooseFiles, withDraftFiles } from "../../../kernel/uploads/loose";
 import { CorralError } from "../../../shared/errors";
 import { BACKUP_KEPT_HOURS, type Backup } from "../../../shared/operations";
@@ -65,7 +67,8 @@ export const backupJob = defineJob({
   input: z.object({}),
   async run(context): Promise<Backup> {
     const { stores } = context;
-    for (let tries = 1; ; tries++) {
+    let tries = 0;
+    return retryIfOvertaken(stores, async () => {
       try {
         const backup = await withAllocation(stores, "scratch", (id) => tryBackup(context, id));
         // Those that were spared while it ran.
@@ -73,8 +76,10 @@ export const backupJob = defineJob({
         return backup;
       } catch (cause) {
         if (!wasOvertaken(cause)) throw cause;
-        if (tries === TRIES) throw new CorralError("backup.overtaken", {}, { cause });
+        throw ++tries < TRIES
+          ? new Overtaken()
+          : new CorralError("backup.overtaken", {}, { cause });
       }
-    }
+    });
   },
 });

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { ClickHouseError } from "@clickhouse/client";
 import { committedCodes } from "../../../engine/dictionary/allocator";
-import type { JobContext } from "../../../kernel/jobs/define";
+import type { JobContext } from "../../../kernel/jobs/context";
 import { BACKUP_FOLDER } from "../../../kernel/uploads/loose";
 import type { Transaction } from "../../../platform/db/types";
 import { MIGRATIONS } from "../../../platform/warehouse/schema";

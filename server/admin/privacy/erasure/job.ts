@@ -1,9 +1,11 @@
 import { keyedHasher } from "../../../engine/dictionary/hashes";
 import { holdingTracking } from "../../../engine/event-store/batches";
 import { type Run, withRun } from "../../../engine/layers/run";
+import { openWorkbench } from "../../../engine/layers/workbench";
 import { eraseFeatures } from "../../../insight/metrics/privacy";
 import type { Actor } from "../../../kernel/actor/actor";
-import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import type { JobContext } from "../../../kernel/jobs/context";
+import { defineJob } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
 import type { Stores } from "../../../kernel/stores";
 import { discardUploads } from "../../../kernel/uploads/retention";
@@ -24,7 +26,7 @@ async function writeHashes(
   file: IdFile,
 ): Promise<{ batch: number; entries: number; warnings: Notice[] }> {
   const { stores, catalog } = run;
-  const bench = await run.bench("scratch");
+  const bench = await openWorkbench(run, "scratch");
   const list = await openIdFile(stores, catalog, file, USER_ID_TYPE);
   const { entries, warnings } = await stageIds(bench, list, USER_ID_TYPE);
   const misfits = await checkFit(bench, entries, USER_ID_TYPE);

@@ -2,14 +2,14 @@ import { buildPackage } from "../../../activation/packages/build";
 import { emptyPackages } from "../../../activation/packages/discard";
 import { findLatestPackage } from "../../../activation/packages/latest";
 import { activeLinks } from "../../../activation/packages/read-links";
-import type { RunContext } from "../../../engine/layers/run";
+import type { WriteContext } from "../../../kernel/jobs/context";
 import { removeLooseFiles } from "../../../kernel/uploads/loose";
 import { isCorralError } from "../../../shared/errors";
 import { type Notice, notice } from "../../../shared/notices";
 
 /** Removes every file that may hold an erased user, and writes again those that a link leads to. */
 export async function rebuildAffected(
-  context: RunContext,
+  context: WriteContext,
 ): Promise<{ rebuilt: number; warnings: Notice[] }> {
   const { stores, signal } = context;
   const { db } = stores;
@@ -31,10 +31,10 @@ export async function rebuildAffected(
   }
   const warnings: Notice[] = [];
   for (const [index, { id }] of wanted.entries()) {
-    const progress: RunContext["progress"] = (fraction) =>
+    const progress: WriteContext["progress"] = (fraction) =>
       context.progress((index + fraction) / wanted.length, notice("erasure.rebuilding"));
     try {
-      await buildPackage({ stores, signal, progress }, id, (work) => db.$transaction(work));
+      await buildPackage({ ...context, progress }, id, (work) => db.$transaction(work));
     } catch (error) {
       // One package that cannot be written keeps no other from being served again.
       if (!isCorralError(error) || signal.aborted) throw error;

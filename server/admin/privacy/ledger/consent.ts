@@ -1,12 +1,14 @@
 // Consent is a rule over ordinary data, so a withdrawal is found by comparing who meets it with who did.
 import { isDeepStrictEqual } from "node:util";
 import { keyedHasher } from "../../../engine/dictionary/hashes";
-import { type Run, unattended, withRun } from "../../../engine/layers/run";
+import { type Run, withRun } from "../../../engine/layers/run";
+import { openWorkbench } from "../../../engine/layers/workbench";
 import { isMember } from "../../../engine/rules/membership";
 import type { SetNode } from "../../../engine/rules/sets";
 import { keepAllocation, retireAllocation } from "../../../kernel/allocations/draft";
 import type { StoredSet } from "../../../kernel/catalog/catalog";
 import { storedSetJson } from "../../../kernel/catalog/json";
+import { unattended } from "../../../kernel/jobs/context";
 import type { Stores } from "../../../kernel/stores";
 import type { ConsentMark } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
@@ -30,7 +32,7 @@ async function dropMark(transaction: Transaction, mark: ConsentMark): Promise<bo
 /** Returns the batch that their hashes are under. */
 async function storeHashes(run: Run, users: SetNode): Promise<number> {
   const { db, warehouse } = run.stores;
-  const bench = await run.bench("scratch");
+  const bench = await openWorkbench(run, "scratch");
   const hashOf = await keyedHasher(db);
   const ids = sql`SELECT id FROM dictionary WHERE ${isMember(users, warehouse.buckets)}`;
   await bench.run(

@@ -1,5 +1,7 @@
-import { unattended, withRun } from "../../../engine/layers/run";
+import { withRun } from "../../../engine/layers/run";
+import { openWorkbench } from "../../../engine/layers/workbench";
 import { isMember } from "../../../engine/rules/membership";
+import { unattended } from "../../../kernel/jobs/context";
 import type { Stores } from "../../../kernel/stores";
 import { readList, selectListed, selectSuppressed } from "../../../library/suppression/list";
 import { currentIds, search } from "../../../library/suppression/search";
@@ -29,7 +31,7 @@ export function checkSuppression(
     findType(run.catalog, idType);
     const suppressed = await findSuppressed(run);
     const list = await readList(db);
-    const bench = await run.bench("scratch");
+    const bench = await openWorkbench(run, "scratch");
     const given = question.id.toWellFormed().trim();
     const id = readOneId(given, idType);
     await checkFit(bench, asEntries([id]), idType);

@@ -1,11 +1,13 @@
 import type { z } from "zod";
 import { requireCountry } from "../../../engine/identifiers/phones";
 import { type Run, withRun } from "../../../engine/layers/run";
+import { openWorkbench } from "../../../engine/layers/workbench";
 import { isMember } from "../../../engine/rules/membership";
 import type { Actor } from "../../../kernel/actor/actor";
 import { recordAudit } from "../../../kernel/audit/record";
 import { changeCatalog } from "../../../kernel/catalog/change";
-import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import type { JobContext } from "../../../kernel/jobs/context";
+import { defineJob } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
 import type { Stores } from "../../../kernel/stores";
 import { removeLooseFiles } from "../../../kernel/uploads/loose";
@@ -48,7 +50,7 @@ async function commitChange(
   const { stores, catalog, options } = run;
   const { db, warehouse } = stores;
   const { action, idType } = input;
-  const bench = await run.bench("scratch");
+  const bench = await openWorkbench(run, "scratch");
   const staged = await stageIds(bench, await openIdFile(stores, catalog, input, idType), idType);
   // What was once listed under the wrong type must be able to come off.
   const misfits = action === "add" ? await checkFit(bench, staged.entries, idType) : [];

@@ -1,17 +1,18 @@
 import { z } from "zod";
 import type { Actor } from "../../../kernel/actor/actor";
-import { keepAllocation, withAllocation } from "../../../kernel/allocations/draft";
+import { keepAllocation } from "../../../kernel/allocations/draft";
 import type { Catalog, CatalogTag, Layer } from "../../../kernel/catalog/catalog";
 import { changeCatalog } from "../../../kernel/catalog/change";
 import { loadCatalog } from "../../../kernel/catalog/load";
-import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import type { JobContext, WriteContext } from "../../../kernel/jobs/context";
+import { defineJob } from "../../../kernel/jobs/define";
 import { enqueueJob } from "../../../kernel/jobs/enqueue";
 import type { Stores } from "../../../kernel/stores";
 import { databaseNow } from "../../../platform/db/lease";
 import type { Transaction } from "../../../platform/db/types";
 import { holdErased } from "../../rules/layers";
 import { measureTag } from "../totals";
-import { Workbench } from "../workbench";
+import { withWorkbench } from "../workbench";
 import { type Merge, mergedLayers, planMerges } from "./plan";
 import { type MergedLayer, writeMerged } from "./write";
 
@@ -54,15 +55,13 @@ async function swapLayers(
 
 /** Changes no answer. Returns false, having changed nothing, if an import replaced a layer first. */
 export function mergeLayers(
-  { stores, signal, progress }: Pick<JobContext, "stores" | "signal" | "progress">,
+  context: WriteContext,
   catalog: Catalog,
   merge: Merge,
 ): Promise<boolean> {
-  return withAllocation(stores, "segment", async (allocation) => {
-    const written = await writeMerged(
-      new Workbench(stores, catalog, allocation, signal, progress),
-      merge,
-    );
+  const { stores, signal } = context;
+  return withWorkbench(context, catalog, "segment", async (bench) => {
+    const written = await writeMerged(bench, merge);
     const extents = new Map<CatalogTag, { users: number; valueCount: number }>();
     for (const tag of merge.tags.filter(({ layers }) => holdErased(layers))) {
       extents.set(tag, await measureTag(stores.warehouse, catalog, tag, { signal }));

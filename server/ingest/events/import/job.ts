@@ -1,12 +1,13 @@
 import { type Batch, withBatch } from "../../../engine/event-store/batches";
-import { Overtaken } from "../../../engine/layers/run";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
-import { Workbench } from "../../../engine/layers/workbench";
+import type { Workbench } from "../../../engine/layers/workbench";
+import { withWorkbench } from "../../../engine/layers/workbench";
 import type { Actor } from "../../../kernel/actor/actor";
-import { withAllocation } from "../../../kernel/allocations/draft";
 import { recordAudit } from "../../../kernel/audit/record";
-import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import type { JobContext } from "../../../kernel/jobs/context";
+import { defineJob } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
+import { Overtaken, retryIfOvertaken } from "../../../kernel/jobs/overtaken";
 import type { Stores } from "../../../kernel/stores";
 import { removeLooseFiles } from "../../../kernel/uploads/loose";
 import { discardUploads } from "../../../kernel/uploads/retention";
@@ -47,21 +48,20 @@ async function warnOfFuture(bench: Workbench): Promise<Notice[]> {
 }
 
 async function load(
-  context: JobContext,
+  { jobId }: JobContext,
+  bench: Workbench,
   input: EventImport,
-  allocation: number,
   batch: Batch,
+  earlierImports: string,
 ): Promise<EventImportResult> {
-  const { stores, signal, progress, jobId, actor } = context;
-  const earlierImports = await stateOfImports(stores.db);
-  const catalog = await stores.catalog.read();
+  const { stores, catalog, signal, progress, actor } = bench;
+
   const file = await openTableFile(stores, input, { signal, isThorough: true });
   const plan = planEventColumns(file.head.columns, input);
   const timeZone = await requireTimeZone(
     stores.warehouse,
     input.timeZone ?? catalog.workspace.timeZone,
   );
-  const bench = new Workbench(stores, catalog, allocation, signal, progress);
 
   const reading = notice("import.readingFile");
   const rows = await stageFile(bench, plan, file, (share) => progress(0.3 * share, reading));
@@ -103,7 +103,7 @@ async function load(
   const source = { type: "file", name: file.upload.fileName };
   progress(0.97, notice("import.publishing"));
   return publishLayer(
-    context,
+    bench,
     { newLayer, replace: false, source },
     async (transaction, { newUsers }) => {
       if ((await stateOfImports(transaction)) !== earlierImports) throw new Overtaken();
@@ -144,16 +144,14 @@ export async function importEvents(
   input: EventImport,
 ): Promise<EventImportResult> {
   const { stores, signal } = context;
-  try {
-    return await withBatch(stores, "import", signal, (batch) =>
-      withAllocation(stores, "segment", (allocation) => load(context, input, allocation, batch)),
-    );
-  } catch (error) {
-    if (error instanceof Overtaken) return await importEvents(context, input);
-    throw error;
-  } finally {
-    await removeLooseFiles(stores);
-  }
+  const attempt = (): Promise<EventImportResult> =>
+    withBatch(stores, "import", signal, async (batch) => {
+      const earlierImports = await stateOfImports(stores.db);
+      return withWorkbench(context, await stores.catalog.read(), "segment", (bench) =>
+        load(context, bench, input, batch, earlierImports),
+      );
+    });
+  return retryIfOvertaken(stores, attempt).finally(() => removeLooseFiles(stores));
 }
 
 export const importEventsJob = defineJob({

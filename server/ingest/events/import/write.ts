@@ -1,8 +1,8 @@
 // Gives the parsed events their users' codes, and adds those that are not stored yet.
 
-import { Workbench } from "../../../engine/layers/workbench";
+import type { Workbench } from "../../../engine/layers/workbench";
+import { withWorkbench } from "../../../engine/layers/workbench";
 import { isCommitted } from "../../../engine/rules/events/sql";
-import { withAllocation } from "../../../kernel/allocations/draft";
 import { among, raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { notice } from "../../../shared/notices";
 import { Coder } from "../../imports/codes";
@@ -20,11 +20,10 @@ function slicesFor(users: number): Sql[] {
 
 /** Fills the scratch table `users` with each ID and its code, and returns their number. */
 export async function codeUsers(bench: Workbench): Promise<number> {
-  const { stores, catalog, signal, progress } = bench;
+  const { catalog } = bench;
   const coded = await bench.createTable("users", sql`id String, hash UInt64, code UInt32`, "code");
   // The coder takes a staged table with a row for each user, so that one needs a version of its own.
-  return withAllocation(stores, "scratch", async (allocation) => {
-    const own = new Workbench(stores, catalog, allocation, signal, progress);
+  return withWorkbench(bench, catalog, "scratch", async (own) => {
     const staged = await own.createTable("staged", sql`row UInt32, id String, hash UInt64`, "row");
     await own.createTable("skipped", sql`row UInt32`, "row");
     const { about } = await bench.row<{ about: number }>(

@@ -2,13 +2,11 @@
 
 import { withBatch } from "../../../engine/event-store/batches";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
-import { allOf, Workbench } from "../../../engine/layers/workbench";
+import { allOf, withWorkbench } from "../../../engine/layers/workbench";
 import { isCommitted } from "../../../engine/rules/events/sql";
-import { systemActor } from "../../../kernel/actor/actor";
-import { withAllocation } from "../../../kernel/allocations/draft";
 import type { Catalog } from "../../../kernel/catalog/catalog";
 import { changeCatalog } from "../../../kernel/catalog/change";
-import type { JobContext } from "../../../kernel/jobs/define";
+import { unattended } from "../../../kernel/jobs/context";
 import type { Stores } from "../../../kernel/stores";
 import type { Transaction } from "../../../platform/db/types";
 import { insertRows } from "../../../platform/warehouse/insert";
@@ -83,8 +81,9 @@ export async function flush(
   stores: Stores,
   received: readonly (Message | Discard)[],
 ): Promise<void> {
-  const { db, warehouse } = stores;
-  const { signal } = new AbortController();
+  const { warehouse } = stores;
+  const context = unattended(stores);
+  const { signal } = context;
   const messages = received.filter((each): each is Message => !("reason" in each));
   const firstAt = received.reduce((first, each) => Math.min(first, each.receivedAt), Date.now());
   await withBatch(stores, "intake", signal, async (batch) => {
@@ -110,21 +109,12 @@ export async function flush(
     }
     if (update.codes.length === 0) return changeCatalog(stores, commit);
 
-    const context: JobContext = {
-      stores,
-      signal,
-      jobId: "",
-      actor: systemActor,
-      progress() {},
-      finish: (work) => db.$transaction(work),
-    };
-    await withAllocation(stores, "segment", async (allocation) => {
-      const bench = new Workbench(stores, catalog, allocation, signal, context.progress);
+    await withWorkbench(context, catalog, "segment", async (bench) => {
       const newLayer = await (update.targets.length > 0
         ? writeUpdate(bench, update)
         : writeUsersOnly(bench, sql`(SELECT arrayJoin(${array("UInt32", update.codes)}) AS code)`));
       const source = { type: TRACKING_SOURCE, name: "identify" };
-      await publishLayer(context, { newLayer, replace: false, source }, commit);
+      await publishLayer(bench, { newLayer, replace: false, source }, commit);
     });
   });
 }

@@ -1,13 +1,14 @@
 import { requireCountry } from "../../../engine/identifiers/phones";
-import { Workbench } from "../../../engine/layers/workbench";
+import type { Workbench } from "../../../engine/layers/workbench";
+import { withWorkbench } from "../../../engine/layers/workbench";
 import type { Actor } from "../../../kernel/actor/actor";
-import { withAllocation } from "../../../kernel/allocations/draft";
 import type {
   Catalog,
   CatalogAudience,
   CatalogIdentifierType,
 } from "../../../kernel/catalog/catalog";
-import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import type { JobContext } from "../../../kernel/jobs/context";
+import { defineJob } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
 import type { Stores } from "../../../kernel/stores";
 import { finishBySavingMembers } from "../../../library/audiences/save-members";
@@ -75,15 +76,14 @@ async function tally(bench: Workbench, list: ListFile, entries: Sql, match: Matc
 }
 
 async function importList(context: JobContext, input: ListImport): Promise<ListResult> {
-  const { stores, actor, signal, progress } = context;
+  const { stores, actor, progress } = context;
   const { name, description, expectedVersion, idType = USER_ID_TYPE, mode } = input;
   const catalog = await stores.catalog.read();
   const type = findType(catalog, idType);
   const country = input.country ?? catalog.workspace.defaultCountry;
   const list = await openList(stores, catalog, input);
 
-  return withAllocation(stores, "scratch", async (allocation) => {
-    const bench = new Workbench(stores, catalog, allocation, signal, progress);
+  return withWorkbench(context, catalog, "scratch", async (bench) => {
     const reading = notice("list.reading");
     const entries = await stageEntries(bench, list, (share) => progress(0.3 * share, reading));
     progress(0.3, notice("list.matching"));

@@ -1,15 +1,17 @@
 // In one transaction, a rollback points the catalog at what it pointed at before.
 import { z } from "zod";
 import { holdingTracking } from "../../../engine/event-store/batches";
-import { Workbench } from "../../../engine/layers/workbench";
+import type { Run } from "../../../engine/layers/run";
+import { withRunOn } from "../../../engine/layers/run";
+import { openWorkbench } from "../../../engine/layers/workbench";
 import { type Actor, requireScope } from "../../../kernel/actor/actor";
-import { type Draft, withDrafts } from "../../../kernel/allocations/draft";
 import { recordAudit } from "../../../kernel/audit/record";
 import type { Catalog, CatalogIdentifierType, CatalogTag } from "../../../kernel/catalog/catalog";
 import { finishByChangingCatalog } from "../../../kernel/catalog/change";
 import { loadCatalogFor } from "../../../kernel/catalog/load";
-import { defineJob, type JobContext } from "../../../kernel/jobs/define";
+import { defineJob } from "../../../kernel/jobs/define";
 import { startJob } from "../../../kernel/jobs/enqueue";
+import { Overtaken, retryIfOvertaken } from "../../../kernel/jobs/overtaken";
 import type { Stores } from "../../../kernel/stores";
 import { refuseIfTagInRules, refuseIfTagInUse } from "../../../library/lineage/refusals";
 import { requireScreening } from "../../../library/suppression/screen";
@@ -101,9 +103,7 @@ async function restoreLayers(transaction: Transaction, { tags, types }: Rollback
   if (types.length > 0) await requireScreening(transaction);
 }
 
-class ChangedMeanwhile extends Error {}
-
-/** What has to be settled ahead of the transaction. Equal bases mean that it still holds. */
+/** What has to be settled ahead of the transaction. An equal stamp means that it still holds. */
 async function prepare(
   db: Transaction,
   catalog: Catalog,
@@ -120,13 +120,12 @@ async function prepare(
 }
 
 async function rollBack(
-  context: JobContext,
+  run: Run,
   { importJobId, restoreConsent }: Request,
-  draft: Draft,
 ): Promise<RollbackResult> {
-  const { actor, stores, signal } = context;
+  const { actor, stores, catalog: earlier } = run;
   if (restoreConsent) requireScope(actor, "privacy:write");
-  const earlier = await loadCatalogFor(actor, stores.db);
+
   const planned = await prepare(stores.db, earlier, importJobId);
   const consentTags = planned.rollback.tags.filter(
     ({ tag }) => stakesOn(earlier, tag.key).length > 0,
@@ -135,14 +134,14 @@ async function rollBack(
   let withdrawals: KeptWithdrawals | undefined;
   if (consentTags.length > 0 && !restoreConsent) {
     const { everyone } = planned.usersStay ? earlier.workspace : planned.rollback.undo.before;
-    const bench = new Workbench(stores, earlier, await draft("segment"), signal, () => {});
+    const bench = await openWorkbench(run, "segment");
     withdrawals = await keepWithdrawals(bench, consentTags, everyone);
   }
 
-  return finishByChangingCatalog(lockingJobs(context), async (transaction) => {
+  return finishByChangingCatalog(lockingJobs(run), async (transaction) => {
     const catalog = await loadCatalogFor(actor, transaction);
     const { rollback, usersStay, stamp } = await prepare(transaction, catalog, importJobId);
-    if (stamp !== planned.stamp) throw new ChangedMeanwhile();
+    if (stamp !== planned.stamp) throw new Overtaken();
     const { undo, tags, types } = rollback;
     const { newUsers } = undo;
 
@@ -186,17 +185,13 @@ export const rollBackImportJob = defineJob({
   lane: "bulk",
   scope: "imports:write",
   input: requestSchema,
-  async run(context, request): Promise<RollbackResult> {
-    for (;;) {
-      try {
-        return await holdingTracking(context, () =>
-          withDrafts(context.stores, (draft) => rollBack(context, request, draft)),
-        );
-      } catch (error) {
-        if (!(error instanceof ChangedMeanwhile)) throw error;
-      }
-    }
-  },
+  run: (context, request) =>
+    retryIfOvertaken(context.stores, () =>
+      holdingTracking(context, async () => {
+        const catalog = await loadCatalogFor(context.actor, context.stores.db);
+        return withRunOn(context, catalog, (run) => rollBack(run, request));
+      }),
+    ),
 });
 
 export async function findLastImport({ db, catalog }: Stores): Promise<LastImport | null> {

@@ -2,7 +2,7 @@
 
 import { retireAllocation } from "../../../kernel/allocations/draft";
 import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { JobContext } from "../../../kernel/jobs/define";
+import type { WriteContext } from "../../../kernel/jobs/context";
 import { toJson } from "../../../platform/db/json";
 import type { Transaction } from "../../../platform/db/types";
 import type { Undo } from "../../publishing/undo";
@@ -69,8 +69,8 @@ export async function restartJobs(transaction: Transaction): Promise<void> {
 }
 
 /** A job that finishes locks its row and then the workspace's, so the same order avoids a deadlock. */
-export function lockingJobs(context: JobContext): JobContext {
-  const finish: JobContext["finish"] = (work) =>
+export function lockingJobs(context: WriteContext): WriteContext {
+  const finish: WriteContext["finish"] = (work) =>
     context.finish(async (transaction) => {
       await transaction.job.updateMany({ where: AFFECTED, data: { state: "running" } });
       return work(transaction);

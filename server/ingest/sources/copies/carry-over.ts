@@ -1,6 +1,6 @@
 // A topic, a bucket or a warehouse may no longer have what was read from it, so a new copy starts from the old one.
 import { hash } from "node:crypto";
-import type { JobContext } from "../../../kernel/jobs/define";
+import type { JobContext } from "../../../kernel/jobs/context";
 import { type Copy, cellAt, type Maker, rowsAt } from "../../../platform/warehouse/copy-table";
 import { linesOf } from "../../../platform/warehouse/lines";
 import { join, raw, sql } from "../../../platform/warehouse/sql";

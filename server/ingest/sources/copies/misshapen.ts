@@ -2,7 +2,7 @@
 // and it may carry a withdrawal of consent, so it is kept aside for as long as the load takes.
 
 import type { Draft } from "../../../kernel/allocations/draft";
-import type { JobContext } from "../../../kernel/jobs/define";
+import type { JobContext } from "../../../kernel/jobs/context";
 import { type Copy, createCopyTable } from "../../../platform/warehouse/copy-table";
 import type { Row } from "../../connectors/rows";
 import type { RemoteDefinition } from "../../source-records/read";

@@ -1,7 +1,5 @@
-// Files in a bucket, read by the same reader as an upload.
-
-import { Workbench } from "../../../engine/layers/workbench";
-import { withAllocation } from "../../../kernel/allocations/draft";
+import { withWorkbench } from "../../../engine/layers/workbench";
+import { unattended } from "../../../kernel/jobs/context";
 import type { Stores } from "../../../kernel/stores";
 import { tidyLooseFiles } from "../../../kernel/uploads/loose";
 import { discardUploads } from "../../../kernel/uploads/retention";
@@ -91,27 +89,31 @@ export async function readUploadedRows(
       cell !== null && columns[at]?.type === "list" ? listCell(cell.split(LIST_SEPARATOR)) : cell,
     );
 
-  return withAllocation(stores, "scratch", async (allocation) => {
-    const bench = new Workbench(stores, await stores.catalog.read(), allocation, signal, () => {});
-    const plan = { names, idIndex: undefined, tags: [], identifiers: [], warnings: [] };
-    let misshapen = await stageFile(bench, plan, file, () => {});
-    await stores.warehouse.home.read(
-      sql`SELECT problem NOT IN ('tooFewCells', 'tooManyCells'), ${join(cells)} FROM ${bench.table("staged")}
+  return withWorkbench(
+    unattended(stores, signal),
+    await stores.catalog.read(),
+    "scratch",
+    async (bench) => {
+      const plan = { names, idIndex: undefined, tags: [], identifiers: [], warnings: [] };
+      let misshapen = await stageFile(bench, plan, file, () => {});
+      await stores.warehouse.home.read(
+        sql`SELECT problem NOT IN ('tooFewCells', 'tooManyCells'), ${join(cells)} FROM ${bench.table("staged")}
         WHERE row <= ${misshapen} ORDER BY row FORMAT JSONCompactEachRow`,
-      async (input) => {
-        const rows: Row[] = [];
-        for await (const line of linesOf(input)) {
-          const [isSound, ...stored] = JSON.parse(line) as [number, ...Row];
-          const row = toRow(stored);
-          note?.(row, !!isSound);
-          if (!isSound) continue;
-          misshapen--;
-          if (rows.push(row) === ROWS_PER_READ) await take({ columns, rows: rows.splice(0) });
-        }
-        await take({ columns, rows });
-      },
-      bench.options,
-    );
-    return misshapen;
-  });
+        async (input) => {
+          const rows: Row[] = [];
+          for await (const line of linesOf(input)) {
+            const [isSound, ...stored] = JSON.parse(line) as [number, ...Row];
+            const row = toRow(stored);
+            note?.(row, !!isSound);
+            if (!isSound) continue;
+            misshapen--;
+            if (rows.push(row) === ROWS_PER_READ) await take({ columns, rows: rows.splice(0) });
+          }
+          await take({ columns, rows });
+        },
+        bench.options,
+      );
+      return misshapen;
+    },
+  );
 }

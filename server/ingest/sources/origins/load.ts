@@ -1,7 +1,7 @@
 // Reads each kind of origin into a copy: all of it, or for a cumulative batch source what is new.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Draft } from "../../../kernel/allocations/draft";
-import type { JobContext } from "../../../kernel/jobs/define";
+import type { JobContext } from "../../../kernel/jobs/context";
 import type { RunWindow } from "../../../kernel/tasks/windows";
 import { REPLICATED_CONNECTIONS } from "../../../shared/connections";
 import { CorralError } from "../../../shared/errors";

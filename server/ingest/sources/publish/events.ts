@@ -3,10 +3,10 @@
 
 import { type Batch, hideBatch, withBatch } from "../../../engine/event-store/batches";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
-import { Workbench } from "../../../engine/layers/workbench";
-import { withAllocation } from "../../../kernel/allocations/draft";
+import type { Workbench } from "../../../engine/layers/workbench";
+import { withWorkbench } from "../../../engine/layers/workbench";
 import { finishByChangingCatalog } from "../../../kernel/catalog/change";
-import type { JobContext } from "../../../kernel/jobs/define";
+import type { WriteContext } from "../../../kernel/jobs/context";
 import type { Stores } from "../../../kernel/stores";
 import type { Transaction } from "../../../platform/db/types";
 import { type Copy, cellAt, isUnpublished, rowsAt } from "../../../platform/warehouse/copy-table";
@@ -89,7 +89,6 @@ async function stageRows(bench: Workbench, plan: EventPlan, rows: Sql): Promise<
 }
 
 async function write(
-  context: JobContext,
   bench: Workbench,
   batch: Batch,
   update: Update,
@@ -135,7 +134,7 @@ async function write(
     await update.commit(transaction, { ...counted, data: { generation, eventKeys } });
   }
   if (rejected === rows) {
-    return finishByChangingCatalog(context, async (transaction) => {
+    return finishByChangingCatalog(bench, async (transaction) => {
       await commit(transaction);
       await transaction.workspace.updateMany({ data: { trackedAt: new Date() } });
       return result;
@@ -152,7 +151,7 @@ async function write(
   const newLayer = await writeUsersOnly(bench, codes);
   progress(0.97, notice("import.publishing"));
   return publishLayer(
-    context,
+    bench,
     { newLayer, replace: false, source: tagSourceOf(update), isContinuous },
     async (transaction, { newUsers }) => {
       await commit(transaction);
@@ -162,21 +161,14 @@ async function write(
 }
 
 export function publishEvents(
-  context: JobContext,
+  context: WriteContext,
   update: Update,
   mapping: EventsMapping,
 ): Promise<Result> {
-  const { stores, signal, progress } = context;
-  return withBatch(stores, "import", signal, (batch) =>
-    withAllocation(stores, "segment", async (allocation) => {
-      const bench = new Workbench(
-        stores,
-        await stores.catalog.read(),
-        allocation,
-        signal,
-        progress,
-      );
-      return write(context, bench, batch, update, mapping);
-    }),
+  const { stores, signal } = context;
+  return withBatch(stores, "import", signal, async (batch) =>
+    withWorkbench(context, await stores.catalog.read(), "segment", (bench) =>
+      write(bench, batch, update, mapping),
+    ),
   );
 }

@@ -1,6 +1,6 @@
 // A lookup table is its source's copy, as of the turn that is published.
 import { finishByChangingCatalog } from "../../../kernel/catalog/change";
-import type { JobContext } from "../../../kernel/jobs/define";
+import type { WriteContext } from "../../../kernel/jobs/context";
 import { folded, trimmed } from "../../../platform/warehouse/cells";
 import { cellAt, rowsAt } from "../../../platform/warehouse/copy-table";
 import { sql } from "../../../platform/warehouse/sql";
@@ -10,7 +10,7 @@ import { NOTHING, type Result, type Update } from "./update";
 
 /** Keys are matched as the values of events are, so those that differ only in case are one. */
 export async function publishLookup(
-  context: JobContext,
+  context: WriteContext,
   update: Update,
   key: string,
 ): Promise<Result> {

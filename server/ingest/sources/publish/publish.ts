@@ -1,4 +1,4 @@
-import type { JobContext } from "../../../kernel/jobs/define";
+import type { WriteContext } from "../../../kernel/jobs/context";
 import { withdrawingIfStopped } from "../../imports/withdraw";
 import { passCopy } from "../../quality/table-gate";
 import { publishEvents } from "./events";
@@ -6,7 +6,7 @@ import { publishLookup } from "./lookup";
 import { NOTHING, type Result, type Update } from "./update";
 import { publishUsers, withdrawFromCopy } from "./users";
 
-function publishMapped(context: JobContext, update: Update): Promise<Result | undefined> {
+function publishMapped(context: WriteContext, update: Update): Promise<Result | undefined> {
   const { mapping } = update.definition;
   if (mapping.type === "lookup") return publishLookup(context, update, mapping.key);
   return mapping.type === "events"
@@ -14,7 +14,7 @@ function publishMapped(context: JobContext, update: Update): Promise<Result | un
     : publishUsers(context, update, mapping);
 }
 
-async function publishIfPassed(context: JobContext, given: Update): Promise<Result> {
+async function publishIfPassed(context: WriteContext, given: Update): Promise<Result> {
   const { copy, isWhole } = given;
   const hasNews = isWhole || copy.received > copy.published || !!given.misshapen;
   const passage = await passCopy(context, given, hasNews);
@@ -36,7 +36,7 @@ async function publishIfPassed(context: JobContext, given: Update): Promise<Resu
 }
 
 /** Makes what the copy has received visible, and finishes the job. If it fails, what was there keeps serving. */
-export function publishCopy(context: JobContext, update: Update): Promise<Result> {
+export function publishCopy(context: WriteContext, update: Update): Promise<Result> {
   const { mapping } = update.definition;
   if (mapping.type !== "users") return publishIfPassed(context, update);
   return withdrawingIfStopped(

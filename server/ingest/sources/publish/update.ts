@@ -8,7 +8,7 @@ import type { Tag } from "../../../shared/tags";
 import type { Placeholders } from "../../connectors/placeholders";
 import type { Conventions } from "../../formats/file";
 import type { RemoteDefinition } from "../../source-records/read";
-import type { Outcome } from "../../source-records/record";
+import type { LoadOutcome } from "../../source-records/record";
 
 /** What a copy has received, on its way to becoming visible. */
 export interface Update {
@@ -25,7 +25,7 @@ export interface Update {
   /** Of a load's window. */
   readonly placeholders?: Placeholders | undefined;
   /** Part of the transaction that publishes it. */
-  commit(transaction: Transaction, outcome: Outcome): Promise<void>;
+  commit(transaction: Transaction, outcome: LoadOutcome): Promise<void>;
 }
 
 export type Result = ImportResult & { events?: number };

@@ -1,9 +1,9 @@
 // A user's values are always worked out from all their rows, so a stream ends where a fresh load would.
 // The exception is a user whose row is rejected, who keeps what they had.
 
-import { Workbench } from "../../../engine/layers/workbench";
-import { withAllocation } from "../../../kernel/allocations/draft";
-import type { JobContext } from "../../../kernel/jobs/define";
+import type { Workbench } from "../../../engine/layers/workbench";
+import { withWorkbench } from "../../../engine/layers/workbench";
+import type { WriteContext } from "../../../kernel/jobs/context";
 import {
   type Copy,
   cellAt,
@@ -21,7 +21,7 @@ import { describeColumn } from "../../connectors/column-types";
 import { WarehouseTable } from "../../connectors/warehouse-table";
 import { keepRejectedRows } from "../../imports/rejections";
 import { publishLayer } from "../../publishing/publish";
-import type { Outcome } from "../../source-records/record";
+import type { LoadOutcome } from "../../source-records/record";
 import { isInParts, PART_OF_KEY } from "../copies/parts";
 import { isKeyedByUser } from "../copies/writer";
 import { loadTable, type TableOptions, withdrawFromTable } from "../load-table";
@@ -130,7 +130,7 @@ async function openConcerned(
 }
 
 export function withdrawFromCopy(
-  context: JobContext,
+  context: WriteContext,
   update: Update,
   mapping: UsersMapping,
 ): Promise<void> {
@@ -140,7 +140,10 @@ export function withdrawFromCopy(
 }
 
 /** Rows with too few or too many cells are reported under their file's name, and must not count twice. */
-function withoutMisshapen({ rejected, warnings }: Outcome): Pick<Result, "rejected" | "warnings"> {
+function withoutMisshapen({
+  rejected,
+  warnings,
+}: LoadOutcome): Pick<Result, "rejected" | "warnings"> {
   const repeated = warnings.find(({ params }) => params.problem === "tooFewCells");
   return {
     rejected: rejected - Number(repeated?.params.rows ?? 0),
@@ -149,15 +152,14 @@ function withoutMisshapen({ rejected, warnings }: Outcome): Pick<Result, "reject
 }
 
 /** Nothing, with nothing committed, if no user is concerned. */
-export function publishUsers(
-  context: JobContext,
+export async function publishUsers(
+  context: WriteContext,
   update: Update,
   mapping: UsersMapping,
 ): Promise<Result | undefined> {
-  const { stores, signal, progress, jobId } = context;
+  const { stores, progress, jobId } = context;
   const { source, isWhole, isContinuous } = update;
-  return withAllocation(stores, "segment", async (allocation) => {
-    const bench = new Workbench(stores, await stores.catalog.read(), allocation, signal, progress);
+  return withWorkbench(context, await stores.catalog.read(), "segment", async (bench) => {
     const opened = await openConcerned(bench, update, mapping);
     if (!opened) return undefined;
 
@@ -174,13 +176,14 @@ export function publishUsers(
     return publishLayer(
       context,
       { newLayer, replace, source: tagSourceOf(update), isContinuous },
-      async (transaction, published, doubts) => {
-        if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
+      async (transaction, { newUsers, tags, warnings: doubts }) => {
+        if (rejectedFile && jobId) await keepRejectedRows(transaction, jobId, rejectedFile);
         const outcome = { rejected, warnings: [...doubts, ...warnings] };
         await update.commit(transaction, { ...outcome, data: { knownKeys } });
         return {
           ...NOTHING,
-          ...published,
+          newUsers,
+          tags,
           rows: loaded.rows,
           users: newLayer.users,
           ...outcome,

@@ -1,13 +1,12 @@
 // Follows one stream: stores what arrives, tells the origin so, and publishes at its own pace.
 import { setTimeout as sleep } from "node:timers/promises";
-import { systemActor } from "../../../kernel/actor/actor";
 import {
   keepAllocation,
   retireAllocation,
   withAllocation,
 } from "../../../kernel/allocations/draft";
 import { changeCatalog } from "../../../kernel/catalog/change";
-import type { JobContext } from "../../../kernel/jobs/define";
+import { unattended } from "../../../kernel/jobs/context";
 import type { Stores } from "../../../kernel/stores";
 import type { Prisma, Source as SourceRow } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
@@ -148,12 +147,9 @@ export class Follower {
     }
     const startedAt = Date.now();
     const published = { ...copy, published: copy.received };
-    const context: JobContext = {
-      ...{ stores, signal, jobId: "", actor: systemActor, progress() {} },
-      finish: (work) => stores.db.$transaction(work),
-    };
+
     try {
-      const { rows } = await publishCopy(context, {
+      const { rows } = await publishCopy(unattended(stores, signal), {
         ...{ source, definition, copy, isWhole: false, isContinuous: true },
         commit: async (transaction, outcome) => {
           await this.update(transaction, {

@@ -1,0 +1,40 @@
+import type { NewLayerTag, Publication } from "../../engine/layers/outcome";
+import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
+import { refuseIfTagInRules } from "../../library/lineage/refusals";
+import { refuseReservedKey } from "../../library/tags/importable";
+import { CorralError } from "../../shared/errors";
+import { BEHAVIOUR_SOURCE } from "../../shared/tags";
+import { foldName } from "../../shared/text";
+
+export function checkDimensions(
+  catalog: Catalog,
+  tag: CatalogTag,
+  incoming: readonly string[],
+  replace: boolean,
+): void {
+  if (tag.dimensions.map(foldName).join() === incoming.map(foldName).join()) return;
+  const dimensions = tag.dimensions.join(", ") || "none";
+  if (!replace) throw new CorralError("tag.dimensionChange", { tag: tag.key, dimensions });
+  refuseIfTagInRules(catalog, tag, "tag.inUse");
+}
+
+function checkTag(catalog: Catalog, incoming: NewLayerTag, { replace, source }: Publication): void {
+  // A refresh checks for itself that its tag is still what it was.
+  if (source.type === BEHAVIOUR_SOURCE) return;
+  refuseReservedKey(catalog, incoming.name);
+  const tag = catalog.findTag(incoming.name);
+  if (!tag) return;
+  if (!replace && tag.caseSensitive !== incoming.caseSensitive) {
+    throw new CorralError("import.caseChange", { tag: tag.key });
+  }
+  checkDimensions(catalog, tag, incoming.dimensions ?? [], replace);
+  if (tag.kind === incoming.kind) return;
+  if (!replace)
+    throw new CorralError("import.kindChange", { tag: tag.key, from: tag.kind, to: incoming.kind });
+  refuseIfTagInRules(catalog, tag, "tag.inUse");
+}
+
+/** Refuses a layer that would change what an existing tag means. */
+export function checkCompatible(catalog: Catalog, publication: Publication): void {
+  for (const tag of publication.newLayer.tags) checkTag(catalog, tag, publication);
+}
