@@ -2,7 +2,7 @@
 import { readdirSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
-import { LOCALE_COOKIE } from "../components/i18n/locale";
+import { LOCALE_COOKIE } from "../components/ui/locale";
 import { accessToPage } from "../server/shared/pages";
 import { IS_THOROUGH } from "../server/testing/thorough";
 import { HOSTILE, peopleCsv } from "./support/people";

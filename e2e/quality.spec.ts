@@ -1,4 +1,4 @@
-import { LOCALE_COOKIE } from "../components/i18n/locale";
+import { LOCALE_COOKIE } from "../components/ui/locale";
 import { expect, expectAccessible, test } from "./support/test";
 
 test.use({ workspace: "quality" });

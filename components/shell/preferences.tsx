@@ -5,7 +5,7 @@ import { IconCheck, IconLanguage, IconSunMoon } from "@tabler/icons-react";
 import { useRouter } from "next/navigation";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { LOCALE_COOKIE, LOCALE_NAMES, LOCALES, type Locale } from "../i18n/locale";
+import { LOCALE_COOKIE, LOCALE_NAMES, LOCALES, type Locale } from "../ui/locale";
 
 const YEAR_SECONDS = 365 * 24 * 60 * 60;
 

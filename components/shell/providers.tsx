@@ -6,9 +6,9 @@ import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { NextIntlClientProvider } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { Locale } from "../i18n/locale";
-import type { Messages } from "../i18n/messages";
+import type { Locale } from "../ui/locale";
 import { createApiClient, createQueryClient, TRPCProvider } from "../ui/trpc";
+import type { Messages } from "./i18n/messages";
 import { resolveCssVariables, theme } from "./theme";
 
 interface ProvidersProps {

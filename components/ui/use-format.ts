@@ -1,6 +1,6 @@
 import { useLocale } from "next-intl";
-import type { Locale } from "../i18n/locale";
 import { createFormat, type Format } from "./format";
+import type { Locale } from "./locale";
 
 const formats: Record<Locale, Format> = { en: createFormat("en"), zh: createFormat("zh") };
 

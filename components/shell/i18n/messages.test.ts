@@ -1,6 +1,6 @@
 import { IntlMessageFormat } from "intl-messageformat";
 import { expect, test } from "vitest";
-import { chooseLocale } from "./locale";
+import { chooseLocale } from "../../ui/locale";
 import { messages } from "./messages";
 
 function flatten(texts, prefix = "") {
