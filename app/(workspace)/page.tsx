@@ -1,1 +1,1 @@
-export { HomePage as default } from "@/components/home/home-page";
+export { HomePage as default } from "@/components/shell/home/home-page";

@@ -1,1 +1,1 @@
-export { JoinPage as default } from "@/components/auth/join-page";
+export { JoinPage as default } from "@/components/shell/auth/join-page";

@@ -1,1 +1,1 @@
-export { SetupPage as default } from "@/components/auth/setup-page";
+export { SetupPage as default } from "@/components/shell/auth/setup-page";

@@ -1,1 +1,1 @@
-export { SignInPage as default } from "@/components/auth/sign-in-page";
+export { SignInPage as default } from "@/components/shell/auth/sign-in-page";

@@ -6,7 +6,7 @@ import { IconKey, IconLogout, IconUserCircle } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { PasswordDialog } from "../accounts/password-dialog";
+import { PasswordDialog } from "../admin/accounts/password-dialog";
 import { useTRPC } from "../ui/trpc";
 import { authClient } from "./auth-client";
 

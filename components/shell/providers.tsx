@@ -7,9 +7,9 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { NextIntlClientProvider } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Locale } from "../ui/locale";
+import { resolveCssVariables, theme } from "../ui/theme";
 import { createApiClient, createQueryClient, TRPCProvider } from "../ui/trpc";
 import type { Messages } from "./i18n/messages";
-import { resolveCssVariables, theme } from "./theme";
 
 interface ProvidersProps {
   locale: Locale;

@@ -1,1 +1,1 @@
-export { AudiencesPage as default } from "@/components/audiences/audiences-page";
+export { AudiencesPage as default } from "@/components/library/audiences/audiences-page";

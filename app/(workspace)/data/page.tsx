@@ -1,1 +1,1 @@
-export { SourcesPage as default } from "@/components/sources/sources-page";
+export { SourcesPage as default } from "@/components/ingest/sources/sources-page";

@@ -1,1 +1,1 @@
-export { DeliveriesPage as default } from "@/components/deliveries/deliveries-page";
+export { DeliveriesPage as default } from "@/components/activation/deliveries/deliveries-page";

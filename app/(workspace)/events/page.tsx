@@ -1,1 +1,1 @@
-export { CataloguePage as default } from "@/components/events/catalogue-page";
+export { CataloguePage as default } from "@/components/ingest/events/definitions-page";

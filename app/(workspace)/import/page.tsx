@@ -1,1 +1,1 @@
-export { ImportPage as default } from "@/components/imports/import-page";
+export { ImportPage as default } from "@/components/ingest/imports/import-page";

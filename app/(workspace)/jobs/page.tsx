@@ -1,1 +1,1 @@
-export { JobsPage as default } from "@/components/jobs/jobs-page";
+export { JobsPage as default } from "@/components/admin/jobs/jobs-page";

@@ -1,1 +1,1 @@
-export { MetricsPage as default } from "@/components/metrics/metrics-page";
+export { MetricsPage as default } from "@/components/insight/metrics/metrics-page";

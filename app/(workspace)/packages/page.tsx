@@ -1,1 +1,1 @@
-export { PackagesPage as default } from "@/components/packages/packages-page";
+export { PackagesPage as default } from "@/components/activation/packages/packages-page";

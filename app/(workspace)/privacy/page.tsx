@@ -1,1 +1,1 @@
-export { PrivacyPage as default } from "@/components/privacy/privacy-page";
+export { PrivacyPage as default } from "@/components/admin/privacy/privacy-page";

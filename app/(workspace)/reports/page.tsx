@@ -1,1 +1,1 @@
-export { ReportsPage as default } from "@/components/reports/reports-page";
+export { ReportsPage as default } from "@/components/insight/tgi/tgi-page";

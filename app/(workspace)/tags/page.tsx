@@ -1,1 +1,1 @@
-export { TagsPage as default } from "@/components/tags/tags-page";
+export { TagsPage as default } from "@/components/library/tags/tags-page";

@@ -1,1 +1,1 @@
-export { UsersPage as default } from "@/components/users/users-page";
+export { UsersPage as default } from "@/components/library/users/users-page";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { EditorPage } from "@/components/canvas/editor-page";
+import { EditorPage } from "@/components/library/canvas/editor-page";
 
 export default function NewAudiencePage(): ReactNode {
   return <EditorPage />;

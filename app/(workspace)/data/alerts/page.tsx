@@ -1,1 +1,1 @@
-export { AlertsPage as default } from "@/components/alerts/alerts-page";
+export { AlertsPage as default } from "@/components/admin/scheduler/alerts/alerts-page";

@@ -1,1 +1,1 @@
-export { ConnectionsPage as default } from "@/components/connections/connections-page";
+export { ConnectionsPage as default } from "@/components/ingest/connections/connections-page";

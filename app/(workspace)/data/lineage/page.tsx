@@ -1,1 +1,1 @@
-export { LineagePage as default } from "@/components/lineage/lineage-page";
+export { LineagePage as default } from "@/components/admin/scheduler/lineage/lineage-page";

@@ -1,1 +1,1 @@
-export { QualityPage as default } from "@/components/quality/quality-page";
+export { QualityPage as default } from "@/components/ingest/quality/quality-page";

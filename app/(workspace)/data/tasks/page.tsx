@@ -1,1 +1,1 @@
-export { TasksPage as default } from "@/components/tasks/tasks-page";
+export { TasksPage as default } from "@/components/admin/scheduler/tasks/tasks-page";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { DeliveryPage } from "@/components/deliveries/delivery-page";
+import { DeliveryPage } from "@/components/activation/deliveries/delivery-page";
 
 export default async function DeliveryDetailsPage({
   params,

@@ -1,1 +1,1 @@
-export { NewDeliveryPage as default } from "@/components/deliveries/new-delivery-page";
+export { NewDeliveryPage as default } from "@/components/activation/deliveries/new-delivery-page";

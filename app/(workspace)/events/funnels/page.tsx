@@ -1,1 +1,1 @@
-export { FunnelPage as default } from "@/components/analyses/funnel-page";
+export { FunnelPage as default } from "@/components/insight/event-analyses/funnel-page";

@@ -1,1 +1,1 @@
-export { PathsPage as default } from "@/components/analyses/paths-page";
+export { PathsPage as default } from "@/components/insight/event-analyses/paths-page";

@@ -1,1 +1,1 @@
-export { RetentionPage as default } from "@/components/analyses/retention-page";
+export { RetentionPage as default } from "@/components/insight/event-analyses/retention-page";

@@ -1,1 +1,1 @@
-export { TopValuesPage as default } from "@/components/analyses/top-values-page";
+export { TopValuesPage as default } from "@/components/insight/event-analyses/top-values-page";

@@ -1,1 +1,1 @@
-export { TrackingPage as default } from "@/components/events/tracking-page";
+export { TrackingPage as default } from "@/components/ingest/events/tracking-page";

@@ -1,1 +1,1 @@
-export { TrendPage as default } from "@/components/analyses/trend-page";
+export { TrendPage as default } from "@/components/insight/event-analyses/trend-page";

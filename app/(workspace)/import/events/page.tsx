@@ -1,1 +1,1 @@
-export { EventImportPage as default } from "@/components/events/import/import-page";
+export { EventImportPage as default } from "@/components/ingest/events/import/import-page";

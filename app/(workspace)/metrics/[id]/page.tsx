@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { MetricPage } from "@/components/metrics/metric-page";
+import { MetricPage } from "@/components/insight/metrics/metric-page";
 
 export default async function Page({
   params,

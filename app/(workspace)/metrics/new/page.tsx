@@ -1,1 +1,1 @@
-export { NewMetricPage as default } from "@/components/metrics/editor/editor-page";
+export { NewMetricPage as default } from "@/components/insight/metrics/editor/editor-page";

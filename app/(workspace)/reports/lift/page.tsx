@@ -1,1 +1,1 @@
-export { LiftPage as default } from "@/components/lift/lift-page";
+export { LiftPage as default } from "@/components/insight/lift/lift-page";

@@ -1,1 +1,1 @@
-export { LookalikesPage as default } from "@/components/lookalikes/lookalikes-page";
+export { LookalikesPage as default } from "@/components/insight/lookalikes/lookalikes-page";

@@ -1,1 +1,1 @@
-export { OverlapPage as default } from "@/components/overlap/overlap-page";
+export { OverlapPage as default } from "@/components/insight/overlap/overlap-page";

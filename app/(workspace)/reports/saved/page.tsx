@@ -1,1 +1,1 @@
-export { SavedReportsPage as default } from "@/components/reports/saved/list-page";
+export { SavedReportsPage as default } from "@/components/insight/tgi/saved/list-page";

@@ -1,1 +1,1 @@
-export { AccountsPage as default } from "@/components/accounts/accounts-page";
+export { AccountsPage as default } from "@/components/admin/accounts/accounts-page";

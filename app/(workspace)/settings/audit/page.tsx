@@ -1,1 +1,1 @@
-export { AuditPage as default } from "@/components/audit/audit-page";
+export { AuditPage as default } from "@/components/admin/audit/audit-page";

@@ -1,1 +1,1 @@
-export { PresetsPage as default } from "@/components/presets/presets-page";
+export { PresetsPage as default } from "@/components/activation/presets/presets-page";

@@ -1,1 +1,1 @@
-export { StoragePage as default } from "@/components/operations/storage-page";
+export { StoragePage as default } from "@/components/admin/operations/storage-page";

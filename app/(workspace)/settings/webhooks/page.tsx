@@ -1,1 +1,1 @@
-export { WebhooksPage as default } from "@/components/webhooks/webhooks-page";
+export { WebhooksPage as default } from "@/components/admin/webhooks/webhooks-page";

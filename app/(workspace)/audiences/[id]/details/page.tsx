@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { DetailsPage } from "@/components/audiences/details/details-page";
+import { DetailsPage } from "@/components/library/audiences/details/details-page";
 
 export default async function AudienceDetailsPage({
   params,

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { EditMetricPage } from "@/components/metrics/editor/editor-page";
+import { EditMetricPage } from "@/components/insight/metrics/editor/editor-page";
 
 export default async function Page({
   params,

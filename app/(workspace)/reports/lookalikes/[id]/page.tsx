@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { ModelPage } from "@/components/lookalikes/model-page";
+import { ModelPage } from "@/components/insight/lookalikes/model-page";
 
 export default async function Page({
   params,

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { SavedReportPage } from "@/components/reports/saved/report-page";
+import { SavedReportPage } from "@/components/insight/tgi/saved/report-page";
 
 export default async function ReportPage({
   params,

@@ -1,0 +1,61 @@
+import { Alert, Button, Group, Text } from "@mantine/core";
+import { IconHandStop } from "@tabler/icons-react";
+import { useMutation } from "@tanstack/react-query";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { Delivery } from "@/server/shared/deliveries";
+import type { Hold } from "@/server/shared/delivery-bounds";
+import { ConfirmDialog } from "../../ui/confirm-dialog";
+import { useTRPC } from "../../ui/trpc";
+import { useRefreshPackages } from "../use-refresh";
+import { useMayManage } from "./use-may-manage";
+
+export function HeldRun({ delivery, hold }: { delivery: Delivery; hold: Hold }): ReactNode {
+  const t = useTranslations("deliveries.held");
+  const mayRelease = useMayManage(delivery);
+  const refresh = useRefreshPackages();
+  // The size that was asked about, which a later run does not change under the open dialog.
+  const [asked, setAsked] = useState<number>();
+  const release = useMutation(
+    useTRPC().deliveries.release.mutationOptions({
+      onSuccess: () => setAsked(undefined),
+      onSettled: refresh,
+    }),
+  );
+  const { before, after } = hold;
+  return (
+    <Alert color="orange" icon={<IconHandStop size={18} />} title={t("title", { before, after })}>
+      <Group gap="xs">
+        <Text size="sm" flex="1 1 320px">
+          {t("meanwhile")} {!mayRelease && t("notYours")}
+        </Text>
+        <Button
+          component={Link}
+          href={`/audiences/${delivery.audienceId}/details`}
+          size="xs"
+          variant="default"
+        >
+          {t("review")}
+        </Button>
+        {mayRelease && (
+          <Button size="xs" onClick={() => setAsked(after)}>
+            {t("release")}
+          </Button>
+        )}
+      </Group>
+      {asked !== undefined && (
+        <ConfirmDialog
+          title={t("releaseTitle", { count: asked })}
+          confirmLabel={t("release")}
+          pending={release.isPending}
+          error={release.error}
+          onConfirm={() => release.mutate({ id: delivery.id, members: asked })}
+          onClose={() => setAsked(undefined)}
+        >
+          {t("releaseWarning")}
+        </ConfirmDialog>
+      )}
+    </Alert>
+  );
+}

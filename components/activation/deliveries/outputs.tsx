@@ -1,0 +1,120 @@
+import { Box, Button, Card, Group, Text, Title } from "@mantine/core";
+import { IconPackage, IconPlus } from "@tabler/icons-react";
+import { useMutation } from "@tanstack/react-query";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { type Delivery, MOST_OUTPUTS } from "@/server/shared/deliveries";
+import { DeleteButton } from "../../ui/delete-button";
+import { EmptyState } from "../../ui/states";
+import { useTRPC, useTRPCClient } from "../../ui/trpc";
+import { useFormat } from "../../ui/use-format";
+import { IfCan } from "../../ui/visitor";
+import { Links } from "../links/links";
+import { FormatBadges } from "../packages/format-badges";
+import { PackageBody, RebuildButton, StateBadge } from "../packages/package-parts";
+import { usePresetName } from "../presets/use-presets";
+import { useMayExport } from "../use-may-export";
+import { useRefreshPackages } from "../use-refresh";
+import { OutputDialog } from "./output-dialog";
+
+function OutputCard({ output }: { output: Delivery["outputs"][number] }): ReactNode {
+  const t = useTranslations("deliveries.outputs");
+  const client = useTRPCClient();
+  const format = useFormat();
+  const refresh = useRefreshPackages();
+  const { id, latest, arms, columns, links } = output;
+  const mayExport = useMayExport()(output);
+  const name = usePresetName()(output.preset);
+  const facts = [
+    arms.length > 0 && t("ofArms", { arms: arms.join(", ") }),
+    columns.length > 0 && t("withColumns", { columns: columns.join(", ") }),
+    latest ? t("latest", { when: format.dateTime(latest.createdAt) }) : t("noPackage"),
+  ];
+  return (
+    <Card component="article" aria-label={name} p="lg" style={{ gap: 14 }}>
+      <Group align="flex-start" wrap="nowrap" gap="xs">
+        <Box flex={1} miw={0}>
+          <Group gap={8}>
+            <Title order={3} fz="md">
+              {name}
+            </Title>
+            <FormatBadges format={output} />
+            {latest && <StateBadge item={latest} />}
+          </Group>
+          <Text size="xs" c="dimmed" mt={2}>
+            {facts.filter(Boolean).join(" · ")}
+          </Text>
+        </Box>
+        {latest && <RebuildButton item={latest} />}
+        {mayExport && (
+          <DeleteButton
+            label={t("remove")}
+            title={t("removeTitle")}
+            warning={t("removeWarning")}
+            remove={() => client.deliveries.removeOutput.mutate({ id }).then(refresh)}
+          />
+        )}
+      </Group>
+      {latest && <PackageBody item={latest} />}
+      <Links target={{ kind: "latest", id }} format={output} links={links} />
+    </Card>
+  );
+}
+
+function AddDialog({ delivery, onClose }: { delivery: Delivery; onClose(): void }): ReactNode {
+  const refresh = useRefreshPackages();
+  const add = useMutation(
+    useTRPC().deliveries.addOutput.mutationOptions({ onSuccess: () => refresh().then(onClose) }),
+  );
+  return (
+    <OutputDialog
+      arms={delivery.arms}
+      mutation={add}
+      onAdd={(format, chosen) =>
+        add.mutate({ id: delivery.id, ...format, arms: chosen?.map(({ name }) => name) })
+      }
+      onClose={onClose}
+    />
+  );
+}
+
+export function Outputs({ delivery }: { delivery: Delivery }): ReactNode {
+  const t = useTranslations("deliveries.outputs");
+  const [adding, setAdding] = useState(false);
+  const { id, outputs } = delivery;
+  return (
+    <>
+      <Group gap="xs" mb={-8}>
+        <Title order={2} flex={1}>
+          {t("title")}
+        </Title>
+        {outputs.length > 0 && (
+          <Button component={Link} href={`/packages?delivery=${id}`} size="xs" variant="subtle">
+            {t("allPackages")}
+          </Button>
+        )}
+        <IfCan scope="packages:write">
+          <Button
+            size="xs"
+            variant="light"
+            leftSection={<IconPlus size={15} />}
+            disabled={outputs.length >= MOST_OUTPUTS}
+            onClick={() => setAdding(true)}
+          >
+            {t("add")}
+          </Button>
+        </IfCan>
+      </Group>
+      {outputs.length === 0 && (
+        <Card>
+          <EmptyState icon={<IconPackage />} title={t("empty")} description={t("description")} />
+        </Card>
+      )}
+      {outputs.map((output) => (
+        <OutputCard key={output.id} output={output} />
+      ))}
+      {adding && <AddDialog delivery={delivery} onClose={() => setAdding(false)} />}
+    </>
+  );
+}

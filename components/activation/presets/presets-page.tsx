@@ -1,0 +1,82 @@
+"use client";
+
+import { Button, Text } from "@mantine/core";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { type PresetInfo, type PresetOptions, presetOptionsSchema } from "@/server/shared/presets";
+import { SettingsFrame } from "../../admin/workspace/settings-page";
+import { Section } from "../../ui/section";
+import { ErrorState, LoadingState, QueryState } from "../../ui/states";
+import { useTRPC } from "../../ui/trpc";
+import { useNotice } from "../../ui/use-notice";
+import { OptionFields } from "./option-fields";
+import { departures, namesOf } from "./options";
+import { usePresets } from "./use-presets";
+
+function PresetCard({ preset }: { preset: PresetInfo }): ReactNode {
+  const t = useTranslations("presets");
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const { showSuccess } = useNotice();
+  const [edited, setEdited] = useState<PresetOptions>();
+  const save = useMutation(
+    trpc.presets.setOptions.mutationOptions({
+      async onSuccess() {
+        await queryClient.invalidateQueries(trpc.presets.pathFilter());
+        setEdited(undefined);
+        showSuccess(t("saved", { platform: preset.name }));
+      },
+    }),
+  );
+  const options = edited ?? preset.options;
+  const differsFrom = (base: PresetOptions): boolean =>
+    namesOf(departures(options, base)).length > 0;
+  return (
+    <Section
+      title={preset.name}
+      actions={
+        <>
+          {differsFrom(preset.defaults) && (
+            <Button size="xs" variant="default" onClick={() => setEdited(preset.defaults)}>
+              {t("reset")}
+            </Button>
+          )}
+          <Button
+            size="xs"
+            disabled={
+              !differsFrom(preset.options) || !presetOptionsSchema.safeParse(options).success
+            }
+            loading={save.isPending}
+            onClick={() =>
+              save.mutate({ key: preset.key, options: departures(options, preset.defaults) })
+            }
+          >
+            {t("save")}
+          </Button>
+        </>
+      }
+    >
+      <OptionFields columns={3} preset={preset} value={options} onChange={setEdited} />
+      {save.error && <ErrorState error={save.error} />}
+    </Section>
+  );
+}
+
+export function PresetsPage(): ReactNode {
+  const t = useTranslations("presets");
+  return (
+    <SettingsFrame>
+      <Text size="sm" c="dimmed">
+        {t("description")}
+      </Text>
+      <QueryState query={usePresets()} loading={<LoadingState rows={3} height={140} />}>
+        {(presets) =>
+          presets
+            .filter(({ defaults }) => namesOf(defaults).length > 0)
+            .map((preset) => <PresetCard key={preset.key} preset={preset} />)
+        }
+      </QueryState>
+    </SettingsFrame>
+  );
+}

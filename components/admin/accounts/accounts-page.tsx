@@ -1,0 +1,190 @@
+"use client";
+
+import {
+  ActionIcon,
+  Badge,
+  Box,
+  Button,
+  Card,
+  Group,
+  Menu,
+  Table,
+  Text,
+  Title,
+  VisuallyHidden,
+} from "@mantine/core";
+import { IconDots, IconUserPlus } from "@tabler/icons-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { Account, Invitation } from "@/server/shared/accounts";
+import { QueryState } from "../../ui/states";
+import { useTRPC } from "../../ui/trpc";
+import { useFormat } from "../../ui/use-format";
+import { useNotice } from "../../ui/use-notice";
+import { SettingsFrame } from "../workspace/settings-page";
+import {
+  DeactivateDialog,
+  EditDialog,
+  InviteDialog,
+  ResetDialog,
+  useRefreshAccounts,
+} from "./dialogs";
+
+const DIALOGS = { edit: EditDialog, reset: ResetDialog, deactivate: DeactivateDialog };
+
+function AccountRow({ account }: { account: Account }): ReactNode {
+  const t = useTranslations("accounts");
+  const roleName = useTranslations("settings.roles");
+  const format = useFormat();
+  const [open, setOpen] = useState<keyof typeof DIALOGS>();
+  const update = useMutation(
+    useTRPC().accounts.update.mutationOptions({
+      onSuccess: useRefreshAccounts(),
+      onError: useNotice().showError,
+    }),
+  );
+  const { id, name, email, role, active, methods, signedInAt } = account;
+  const Dialog = open && DIALOGS[open];
+  return (
+    <Table.Tr>
+      <Table.Td>
+        <Text size="sm" fw={500} truncate>
+          {name}
+        </Text>
+        <Text size="xs" c="dimmed" truncate>
+          {email}
+        </Text>
+      </Table.Td>
+      <Table.Td>{roleName(role)}</Table.Td>
+      <Table.Td>
+        <Badge color={active ? "teal" : "gray"}>{t(active ? "active" : "deactivated")}</Badge>
+      </Table.Td>
+      <Table.Td>
+        {signedInAt ? format.relative(signedInAt) : "–"}
+        <Text size="xs" c="dimmed">
+          {methods.map((method) => t(`methods.${method}`)).join(" · ")}
+        </Text>
+      </Table.Td>
+      <Table.Td ta="right">
+        <Menu position="bottom-end">
+          <Menu.Target>
+            <ActionIcon variant="subtle" color="gray" aria-label={t("actions")}>
+              <IconDots size={17} />
+            </ActionIcon>
+          </Menu.Target>
+          <Menu.Dropdown>
+            <Menu.Item onClick={() => setOpen("edit")}>{t("edit")}</Menu.Item>
+            {active ? (
+              <>
+                <Menu.Item onClick={() => setOpen("reset")}>{t("reset")}</Menu.Item>
+                <Menu.Item color="red" onClick={() => setOpen("deactivate")}>
+                  {t("deactivate")}
+                </Menu.Item>
+              </>
+            ) : (
+              <Menu.Item onClick={() => update.mutate({ id, active: true })}>
+                {t("reactivate")}
+              </Menu.Item>
+            )}
+          </Menu.Dropdown>
+        </Menu>
+        {Dialog && <Dialog account={account} onClose={() => setOpen(undefined)} />}
+      </Table.Td>
+    </Table.Tr>
+  );
+}
+
+function InvitationRow({ invitation }: { invitation: Invitation }): ReactNode {
+  const t = useTranslations("accounts");
+  const roleName = useTranslations("settings.roles");
+  const format = useFormat();
+  const revoke = useMutation(
+    useTRPC().accounts.revokeInvitation.mutationOptions({
+      onSettled: useRefreshAccounts(),
+      onError: useNotice().showError,
+    }),
+  );
+  const { id, email, role, createdBy, expiresAt } = invitation;
+  const hasExpired = Date.parse(expiresAt) < Date.now();
+  return (
+    <Table.Tr>
+      <Table.Td>
+        <Text size="sm" fw={500} truncate>
+          {email}
+        </Text>
+        <Text size="xs" c="dimmed" truncate>
+          {t("invitedBy", { name: createdBy, expiry: format.dateTime(expiresAt) })}
+        </Text>
+      </Table.Td>
+      <Table.Td>{roleName(role)}</Table.Td>
+      <Table.Td>
+        <Badge color={hasExpired ? "gray" : "yellow"}>
+          {t(hasExpired ? "expired" : "invited")}
+        </Badge>
+      </Table.Td>
+      <Table.Td>–</Table.Td>
+      <Table.Td ta="right">
+        <Button
+          variant="default"
+          size="xs"
+          loading={revoke.isPending}
+          onClick={() => revoke.mutate({ id })}
+        >
+          {t("revoke")}
+        </Button>
+      </Table.Td>
+    </Table.Tr>
+  );
+}
+
+export function AccountsPage(): ReactNode {
+  const t = useTranslations("accounts");
+  const trpc = useTRPC();
+  const accounts = useQuery(trpc.accounts.list.queryOptions());
+  const invitations = useQuery(trpc.accounts.invitations.queryOptions());
+  const [inviting, setInviting] = useState(false);
+  return (
+    <SettingsFrame>
+      <Card p="lg">
+        <Group justify="space-between" align="flex-start" mb="md">
+          <Box flex={1}>
+            <Title order={2}>{t("title")}</Title>
+            <Text size="sm" c="dimmed">
+              {t("description")}
+            </Text>
+          </Box>
+          <Button leftSection={<IconUserPlus size={16} />} onClick={() => setInviting(true)}>
+            {t("invite")}
+          </Button>
+        </Group>
+        <QueryState query={invitations.error ? { ...invitations, data: undefined } : accounts}>
+          {(data) => (
+            <Table layout="fixed" verticalSpacing="xs">
+              <Table.Thead>
+                <Table.Tr>
+                  <Table.Th>{t("name")}</Table.Th>
+                  <Table.Th w="15%">{t("role")}</Table.Th>
+                  <Table.Th w="15%">{t("state")}</Table.Th>
+                  <Table.Th w="22%">{t("signedIn")}</Table.Th>
+                  <Table.Th w={104}>
+                    <VisuallyHidden>{t("actions")}</VisuallyHidden>
+                  </Table.Th>
+                </Table.Tr>
+              </Table.Thead>
+              <Table.Tbody>
+                {data.accounts.map((account) => (
+                  <AccountRow key={account.id} account={account} />
+                ))}
+                {invitations.data?.invitations.map((invitation) => (
+                  <InvitationRow key={invitation.id} invitation={invitation} />
+                ))}
+              </Table.Tbody>
+            </Table>
+          )}
+        </QueryState>
+      </Card>
+      {inviting && <InviteDialog onClose={() => setInviting(false)} />}
+    </SettingsFrame>
+  );
+}

@@ -1,0 +1,181 @@
+import { Button, Modal, Radio, Stack, Text, TextInput } from "@mantine/core";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { Account, IssuedLink } from "@/server/shared/accounts";
+import { type Role, roleSchema } from "@/server/shared/scopes";
+import { ConfirmDialog } from "../../ui/confirm-dialog";
+import { CodeBlock } from "../../ui/copy";
+import { FormDialog } from "../../ui/form-dialog";
+import { useTRPC } from "../../ui/trpc";
+import { useFormat } from "../../ui/use-format";
+import { useVisitor } from "../../ui/visitor";
+
+interface AccountDialogProps {
+  account: Account;
+  onClose(): void;
+}
+
+export function useRefreshAccounts(): () => Promise<void> {
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  return () => queryClient.invalidateQueries(trpc.accounts.pathFilter());
+}
+
+function RolePicker({ value, onChange }: { value: Role; onChange(role: Role): void }): ReactNode {
+  const t = useTranslations();
+  return (
+    <Radio.Group
+      label={t("accounts.role")}
+      value={value}
+      onChange={(role) => onChange(role as Role)}
+    >
+      <Stack gap="xs" mt={6}>
+        {roleSchema.options.map((role) => (
+          <Radio
+            key={role}
+            value={role}
+            label={t(`settings.roles.${role}`)}
+            description={t(`accounts.roleHints.${role}`)}
+            styles={{ description: { marginTop: 0 } }}
+          />
+        ))}
+      </Stack>
+    </Radio.Group>
+  );
+}
+
+function LinkDialog({
+  link,
+  email,
+  onClose,
+}: {
+  link: IssuedLink;
+  email: string;
+  onClose(): void;
+}): ReactNode {
+  const t = useTranslations("accounts.link");
+  const format = useFormat();
+  return (
+    <Modal
+      opened
+      size="lg"
+      title={t("title")}
+      onClose={onClose}
+      closeOnClickOutside={false}
+      withCloseButton={false}
+    >
+      <Stack>
+        <Text size="sm">{t("send", { email, expiry: format.dateTime(link.expiresAt) })}</Text>
+        <CodeBlock code={link.url} label={t("copy")} />
+        <Button ml="auto" onClick={onClose}>
+          {t("done")}
+        </Button>
+      </Stack>
+    </Modal>
+  );
+}
+
+export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
+  const t = useTranslations("accounts");
+  const [email, setEmail] = useState("");
+  const [role, setRole] = useState<Role>("viewer");
+  const invite = useMutation(
+    useTRPC().accounts.invite.mutationOptions({ gcTime: 0, onSuccess: useRefreshAccounts() }),
+  );
+  if (invite.data) {
+    return <LinkDialog link={invite.data} email={email} onClose={onClose} />;
+  }
+  return (
+    <FormDialog
+      title={t("invite")}
+      submitLabel={t("link.create")}
+      mutation={invite}
+      onSubmit={() => invite.mutate({ email, role })}
+      onClose={onClose}
+    >
+      <TextInput
+        data-autofocus
+        type="email"
+        required
+        withAsterisk={false}
+        label={t("email")}
+        value={email}
+        onChange={(event) => setEmail(event.target.value)}
+      />
+      <RolePicker value={role} onChange={setRole} />
+    </FormDialog>
+  );
+}
+
+export function ResetDialog({ account, onClose }: AccountDialogProps): ReactNode {
+  const t = useTranslations("accounts");
+  const reset = useMutation(useTRPC().accounts.reset.mutationOptions({ gcTime: 0 }));
+  if (reset.data) {
+    return <LinkDialog link={reset.data} email={account.email} onClose={onClose} />;
+  }
+  return (
+    <FormDialog
+      title={t("reset")}
+      submitLabel={t("link.create")}
+      mutation={reset}
+      onSubmit={() => reset.mutate({ id: account.id })}
+      onClose={onClose}
+    >
+      <Text size="sm">{t("resetHint", { name: account.name })}</Text>
+    </FormDialog>
+  );
+}
+
+export function EditDialog({ account, onClose }: AccountDialogProps): ReactNode {
+  const t = useTranslations("accounts");
+  const refresh = useRefreshAccounts();
+  const isOwn = useVisitor().id === account.id;
+  const [name, setName] = useState(account.name);
+  const [role, setRole] = useState(account.role);
+  const update = useMutation(
+    useTRPC().accounts.update.mutationOptions({
+      // One's own scopes arrive with the page, and this one may no longer be allowed.
+      onSuccess: () =>
+        isOwn && role !== account.role ? window.location.assign("/") : refresh().then(onClose),
+    }),
+  );
+  return (
+    <FormDialog
+      title={account.email}
+      submitLabel={t("save")}
+      mutation={update}
+      disabled={!name.trim()}
+      onSubmit={() => update.mutate({ id: account.id, name, role })}
+      onClose={onClose}
+    >
+      <TextInput
+        label={t("name")}
+        maxLength={100}
+        value={name}
+        onChange={(event) => setName(event.target.value)}
+      />
+      <RolePicker value={role} onChange={setRole} />
+    </FormDialog>
+  );
+}
+
+export function DeactivateDialog({ account, onClose }: AccountDialogProps): ReactNode {
+  const t = useTranslations("accounts");
+  const refresh = useRefreshAccounts();
+  const update = useMutation(
+    useTRPC().accounts.update.mutationOptions({ onSuccess: () => refresh().then(onClose) }),
+  );
+  return (
+    <ConfirmDialog
+      title={t("deactivateTitle", { name: account.name })}
+      confirmLabel={t("deactivate")}
+      pending={update.isPending}
+      error={update.error}
+      onConfirm={() => update.mutate({ id: account.id, active: false })}
+      onClose={onClose}
+    >
+      {t("deactivateWarning")}
+    </ConfirmDialog>
+  );
+}

@@ -1,0 +1,147 @@
+"use client";
+
+import {
+  Anchor,
+  Badge,
+  Box,
+  Button,
+  Card,
+  Group,
+  Stack,
+  Table,
+  Text,
+  Title,
+  VisuallyHidden,
+} from "@mantine/core";
+import { IconKey, IconPlus } from "@tabler/icons-react";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { ApiKey } from "@/server/shared/keys";
+import { SCOPES } from "@/server/shared/scopes";
+import { ConfirmDialog } from "../../../ui/confirm-dialog";
+import { EmptyState, QueryState } from "../../../ui/states";
+import { useTRPC } from "../../../ui/trpc";
+import { useFormat } from "../../../ui/use-format";
+import { NewKeyDialog } from "./new-key-dialog";
+
+function RevokeDialog({ apiKey, onClose }: { apiKey: ApiKey; onClose(): void }): ReactNode {
+  const t = useTranslations("settings.keys");
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const revoke = useMutation(
+    trpc.keys.revoke.mutationOptions({
+      onSuccess: () => queryClient.invalidateQueries(trpc.keys.pathFilter()).then(onClose),
+    }),
+  );
+  return (
+    <ConfirmDialog
+      title={t("revokeTitle", { name: apiKey.name })}
+      confirmLabel={t("revoke")}
+      pending={revoke.isPending}
+      error={revoke.error}
+      onConfirm={() => revoke.mutate({ id: apiKey.id })}
+      onClose={onClose}
+    >
+      {t("revokeWarning")}
+    </ConfirmDialog>
+  );
+}
+
+function KeyTable({ keys, onRevoke }: { keys: ApiKey[]; onRevoke(key: ApiKey): void }): ReactNode {
+  const t = useTranslations("settings.keys");
+  const format = useFormat();
+  return (
+    <Table layout="fixed" verticalSpacing="xs">
+      <Table.Thead>
+        <Table.Tr>
+          <Table.Th w="24%">{t("name")}</Table.Th>
+          <Table.Th>{t("scopes")}</Table.Th>
+          <Table.Th w={150}>{t("created")}</Table.Th>
+          <Table.Th w={140}>{t("lastUsed")}</Table.Th>
+          <Table.Th w={104}>
+            <VisuallyHidden>{t("revoke")}</VisuallyHidden>
+          </Table.Th>
+        </Table.Tr>
+      </Table.Thead>
+      <Table.Tbody>
+        {keys.map((key) => (
+          <Table.Tr key={key.id} c={key.revokedAt ? "dimmed" : undefined}>
+            <Table.Td>
+              <Text size="sm" fw={500} truncate>
+                {key.name}
+              </Text>
+              <Text size="xs" c="dimmed" ff="monospace">
+                {key.prefix}…
+              </Text>
+            </Table.Td>
+            <Table.Td fz="xs">
+              {key.scopes.length === SCOPES.length ? t("allScopes") : key.scopes.join(", ")}
+            </Table.Td>
+            <Table.Td>
+              {format.date(key.createdAt)}
+              <Text size="xs" c="dimmed" truncate>
+                {key.createdBy}
+              </Text>
+            </Table.Td>
+            <Table.Td>{key.lastUsedAt ? format.relative(key.lastUsedAt) : t("never")}</Table.Td>
+            <Table.Td ta="right">
+              {key.revokedAt ? (
+                <Badge color="gray">{t("revoked")}</Badge>
+              ) : (
+                <Button variant="default" size="xs" onClick={() => onRevoke(key)}>
+                  {t("revoke")}
+                </Button>
+              )}
+            </Table.Td>
+          </Table.Tr>
+        ))}
+      </Table.Tbody>
+    </Table>
+  );
+}
+
+export function KeysCard(): ReactNode {
+  const t = useTranslations("settings.keys");
+  const query = useQuery(useTRPC().keys.list.queryOptions());
+  const [creating, setCreating] = useState(false);
+  const [revoking, setRevoking] = useState<ApiKey>();
+  const link = (text: ReactNode): ReactNode => (
+    <Anchor href="/api/v1/openapi.json" target="_blank" underline="always" inherit>
+      {text}
+    </Anchor>
+  );
+
+  return (
+    <Card p="lg">
+      <Stack>
+        <Group justify="space-between" align="flex-start">
+          <Box flex={1}>
+            <Title order={2}>{t("title")}</Title>
+            <Text size="sm" c="dimmed">
+              {t.rich("description", { link })}
+            </Text>
+          </Box>
+          <Button
+            variant="default"
+            leftSection={<IconPlus size={16} />}
+            onClick={() => setCreating(true)}
+          >
+            {t("new")}
+          </Button>
+        </Group>
+        <QueryState query={query}>
+          {({ keys }) =>
+            keys.length > 0 ? (
+              <KeyTable keys={keys} onRevoke={setRevoking} />
+            ) : (
+              <EmptyState icon={<IconKey />} title={t("empty")} />
+            )
+          }
+        </QueryState>
+      </Stack>
+      {creating && <NewKeyDialog onClose={() => setCreating(false)} />}
+      {revoking && <RevokeDialog apiKey={revoking} onClose={() => setRevoking(undefined)} />}
+    </Card>
+  );
+}

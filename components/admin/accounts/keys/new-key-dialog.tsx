@@ -1,0 +1,111 @@
+"use client";
+
+import { Button, Checkbox, Group, Modal, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { KeyDraft } from "@/server/shared/keys";
+import { knownScopes, ROLE_SCOPES, roleSchema, SCOPES } from "@/server/shared/scopes";
+import { CodeBlock } from "../../../ui/copy";
+import { Form } from "../../../ui/form";
+import { ErrorState } from "../../../ui/states";
+import { useTRPC } from "../../../ui/trpc";
+
+interface KeyFormProps {
+  pending: boolean;
+  error: unknown;
+  onSubmit(draft: KeyDraft): void;
+}
+
+function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
+  const t = useTranslations("settings");
+  const [name, setName] = useState("");
+  const [scopes, setScopes] = useState([...ROLE_SCOPES.viewer]);
+  return (
+    <Form onSubmit={() => onSubmit({ name, scopes })}>
+      <Stack>
+        <TextInput
+          label={t("keys.name")}
+          placeholder={t("keys.nameExample")}
+          maxLength={100}
+          data-autofocus
+          value={name}
+          onChange={({ currentTarget }) => setName(currentTarget.value)}
+        />
+        <Checkbox.Group
+          label={t("keys.scopes")}
+          value={scopes}
+          onChange={(chosen) => setScopes(knownScopes(chosen))}
+        >
+          <Group gap={6} mt={4} mb="md">
+            <Text size="xs" c="dimmed">
+              {t("keys.likeRole")}
+            </Text>
+            {roleSchema.options.map((role) => (
+              <Button
+                key={role}
+                variant="default"
+                size="compact-xs"
+                onClick={() => setScopes([...ROLE_SCOPES[role]])}
+              >
+                {t(`roles.${role}`)}
+              </Button>
+            ))}
+          </Group>
+          <SimpleGrid cols={2} verticalSpacing={8}>
+            {SCOPES.map((scope) => (
+              <Checkbox
+                key={scope}
+                value={scope}
+                label={t(`scopes.${scope}`)}
+                description={scope}
+                styles={{ description: { marginTop: 0 } }}
+              />
+            ))}
+          </SimpleGrid>
+        </Checkbox.Group>
+        {error ? <ErrorState error={error} /> : null}
+        <Group justify="flex-end">
+          <Button type="submit" disabled={!name.trim() || scopes.length === 0} loading={pending}>
+            {t("keys.create")}
+          </Button>
+        </Group>
+      </Stack>
+    </Form>
+  );
+}
+
+export function NewKeyDialog({ onClose }: { onClose(): void }): ReactNode {
+  const t = useTranslations("settings.keys");
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const create = useMutation(
+    trpc.keys.create.mutationOptions({
+      gcTime: 0,
+      onSuccess: () => queryClient.invalidateQueries(trpc.keys.pathFilter()),
+    }),
+  );
+
+  return (
+    <Modal
+      opened
+      size="lg"
+      title={t("new")}
+      onClose={onClose}
+      closeOnClickOutside={false}
+      closeButtonProps={{ "aria-label": t("close") }}
+    >
+      {create.data ? (
+        <Stack>
+          <Text size="sm">{t("shownOnce")}</Text>
+          <CodeBlock code={create.data.key} label={t("copy")} />
+          <Group justify="flex-end">
+            <Button onClick={onClose}>{t("done")}</Button>
+          </Group>
+        </Stack>
+      ) : (
+        <KeyForm pending={create.isPending} error={create.error} onSubmit={create.mutate} />
+      )}
+    </Modal>
+  );
+}

@@ -1,0 +1,63 @@
+import { Button, Group, Modal, Stack, Text } from "@mantine/core";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { PresetInfo } from "@/server/shared/presets";
+import { blankValue, toDraft, toRule } from "../../fields/rules/draft";
+import { Conditions, LiveCount } from "../../library/tags/derived/value-card";
+import { ErrorState } from "../../ui/states";
+import { useTRPC } from "../../ui/trpc";
+
+export function ConsentDialog({
+  preset,
+  onClose,
+}: {
+  preset: PresetInfo;
+  onClose(): void;
+}): ReactNode {
+  const t = useTranslations("privacy.consent");
+  const common = useTranslations("ui");
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const { key, name, consent } = preset;
+  const [draft, setDraft] = useState(() =>
+    consent ? toDraft({ value: "", rule: consent }) : blankValue(),
+  );
+  const rule = toRule(draft);
+  const save = useMutation(
+    trpc.presets.setConsent.mutationOptions({
+      onSuccess: () => queryClient.invalidateQueries(trpc.presets.pathFilter()).then(onClose),
+    }),
+  );
+  // Not a form: Enter belongs to the value picker, and must not save half a rule.
+  return (
+    <Modal
+      opened
+      size={720}
+      title={t("dialogTitle", { platform: name })}
+      onClose={onClose}
+      closeOnClickOutside={false}
+      closeButtonProps={{ "aria-label": common("close") }}
+    >
+      <Stack>
+        <Text size="sm">{t("hint", { platform: name })}</Text>
+        <Conditions draft={draft} ownKey={undefined} onChange={setDraft} />
+        {save.error && <ErrorState error={save.error} />}
+        <Group justify="flex-end" gap="xs" wrap="nowrap">
+          <LiveCount rule={rule} />
+          <Button variant="default" flex="none" onClick={onClose}>
+            {common("cancel")}
+          </Button>
+          <Button
+            flex="none"
+            disabled={!rule}
+            loading={save.isPending}
+            onClick={() => rule && save.mutate({ key, rule })}
+          >
+            {t("save")}
+          </Button>
+        </Group>
+      </Stack>
+    </Modal>
+  );
+}

@@ -1,0 +1,55 @@
+"use client";
+
+import { Anchor, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { NodeKind } from "@/server/shared/tasks";
+import { useTRPC } from "../../../ui/trpc";
+
+interface NodeLinkProps {
+  id: string;
+  kind: NodeKind;
+  name: string;
+}
+
+function useAddress({ id, kind, name }: NodeLinkProps): string {
+  const key = id.slice(kind.length + 1);
+  const tags = useQuery(useTRPC().tags.list.queryOptions(undefined, { enabled: kind === "tag" }))
+    .data?.tags;
+  const tag = tags?.find((each) => each.name === name)?.key ?? "";
+  return {
+    source: "/data",
+    lookup: "/data",
+    identifier: "/tags",
+    tag: `/tags?${new URLSearchParams({ tag })}`,
+    event: `/events?${new URLSearchParams({ event: key })}`,
+    audience: `/audiences/${key}/details`,
+    delivery: `/deliveries/${key}`,
+    package: "/packages",
+    metric: `/metrics/${key}`,
+    check: "/data/quality",
+  }[kind];
+}
+
+/** The name of something in the lineage graph, which leads to its own page. */
+export function NodeLink(props: NodeLinkProps): ReactNode {
+  const t = useTranslations("lineage.kinds");
+  return (
+    <>
+      <Anchor
+        component={Link}
+        href={useAddress(props)}
+        size="sm"
+        fw={500}
+        style={{ overflowWrap: "anywhere" }}
+      >
+        {props.name}
+      </Anchor>
+      <Text size="xs" c="dimmed">
+        {t(props.kind)}
+      </Text>
+    </>
+  );
+}

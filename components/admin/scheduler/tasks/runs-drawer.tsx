@@ -1,0 +1,78 @@
+"use client";
+
+import { Drawer, Text } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { useLocale, useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { Run, Task } from "@/server/shared/tasks";
+import { useTimingWords } from "../../../fields/timing/use-timing-words";
+import { JobProgress } from "../../../ui/jobs/job-progress";
+import { Rows } from "../../../ui/rows";
+import { QueryState } from "../../../ui/states";
+import { useTRPC } from "../../../ui/trpc";
+import { useFormat } from "../../../ui/use-format";
+import { Status, TASK_POLL_MS } from "./status";
+
+export function RunsDrawer({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
+  const t = useTranslations();
+  const format = useFormat();
+  const { timeZone } = useTimingWords();
+  const clock = new Intl.DateTimeFormat(useLocale(), {
+    dateStyle: "medium",
+    timeStyle: "short",
+    hourCycle: "h23",
+    timeZone,
+  });
+  const list = useQuery(
+    useTRPC().tasks.runs.queryOptions({ task: task.id }, { refetchInterval: TASK_POLL_MS }),
+  );
+  const covered = ({ start, end, cause }: Run): ReactNode => (
+    <>
+      {clock.formatRange(new Date(start), new Date(end))}
+      <Text size="xs" c="dimmed">
+        {t(`tasks.runs.causes.${cause}`)}
+      </Text>
+    </>
+  );
+  const status = ({ state, reason, attempts, jobId }: Run): ReactNode =>
+    state === "running" && jobId ? (
+      <JobProgress jobId={jobId} />
+    ) : (
+      <Status state={state} reason={reason}>
+        {attempts > 1 && t("tasks.runs.attempts", { count: attempts })}
+      </Status>
+    );
+  return (
+    <Drawer
+      opened
+      position="right"
+      size={860}
+      title={t("tasks.runs.title", { name: task.name })}
+      closeButtonProps={{ "aria-label": t("ui.close") }}
+      onClose={onClose}
+    >
+      <QueryState query={list}>
+        {({ runs }) => (
+          <Rows
+            rows={runs}
+            keyOf={({ id }) => id}
+            empty={t("tasks.runs.none")}
+            columns={[
+              {
+                heading: t("tasks.runs.window", { timeZone: timeZone ?? "…" }),
+                width: 320,
+                cell: covered,
+              },
+              { heading: t("tasks.state"), cell: status },
+              {
+                heading: t("tasks.runs.ended"),
+                width: 140,
+                cell: ({ finishedAt }) => finishedAt && format.relative(finishedAt),
+              },
+            ]}
+          />
+        )}
+      </QueryState>
+    </Drawer>
+  );
+}

@@ -1,0 +1,157 @@
+"use client";
+
+import { Anchor, Button, Card, Group, Text } from "@mantine/core";
+import { IconCalendarClock } from "@tabler/icons-react";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { Task } from "@/server/shared/tasks";
+import { useTimingWords } from "../../../fields/timing/use-timing-words";
+import { ConfirmDialog } from "../../../ui/confirm-dialog";
+import { Rows } from "../../../ui/rows";
+import { EmptyState, QueryState } from "../../../ui/states";
+import { DataFrame } from "../../../ui/tabs/data-frame";
+import { useTRPC } from "../../../ui/trpc";
+import { useFormat } from "../../../ui/use-format";
+import { useNotice } from "../../../ui/use-notice";
+import { useSearchParameter } from "../../../ui/use-search-parameter";
+import { useVisitor } from "../../../ui/visitor";
+import { NodeLink } from "../lineage/node-link";
+import { BackfillDialog } from "./backfill-dialog";
+import { RunsDrawer } from "./runs-drawer";
+import { Status, TASK_POLL_MS } from "./status";
+
+function Controls({ task }: { task: Task }): ReactNode {
+  const t = useTranslations("tasks");
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const { showError } = useNotice();
+  const [asking, setAsking] = useState<"backfill" | "dismiss">();
+  const close = (): void => setAsking(undefined);
+  const onSettled = (): Promise<void> => queryClient.invalidateQueries(trpc.tasks.pathFilter());
+  const run = useMutation(trpc.tasks.run.mutationOptions({ onSettled, onError: showError }));
+  const dismiss = useMutation(trpc.tasks.dismiss.mutationOptions({ onSettled, onSuccess: close }));
+  const reference = { task: task.id };
+  return (
+    <>
+      {(task.state === "failed" || task.state === "waiting" || task.openRuns > 1) && (
+        <Button variant="default" size="xs" onClick={() => setAsking("dismiss")}>
+          {t("dismiss")}
+        </Button>
+      )}
+      {task.canBackfill && (
+        <Button variant="default" size="xs" onClick={() => setAsking("backfill")}>
+          {t("backfill.open")}
+        </Button>
+      )}
+      <Button
+        variant="default"
+        size="xs"
+        disabled={task.state === "running"}
+        loading={run.isPending}
+        onClick={() => run.mutate(reference)}
+      >
+        {t("run")}
+      </Button>
+      {asking === "backfill" && <BackfillDialog task={task} onClose={close} />}
+      {asking === "dismiss" && (
+        <ConfirmDialog
+          title={t("dismissTitle", { name: task.name })}
+          confirmLabel={t("dismiss")}
+          pending={dismiss.isPending}
+          error={dismiss.error}
+          onConfirm={() => dismiss.mutate(reference)}
+          onClose={close}
+        >
+          {t("dismissText")}
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}
+
+function Tasks({ tasks }: { tasks: Task[] }): ReactNode {
+  const t = useTranslations("tasks");
+  const format = useFormat();
+  const { describe } = useTimingWords();
+  const mayWrite = useVisitor().scopes.includes("data:write");
+  const [openId, setOpenId] = useSearchParameter("task");
+  const open = tasks.find(({ id }) => id === openId);
+  if (tasks.length === 0) {
+    return (
+      <EmptyState icon={<IconCalendarClock />} title={t("empty")} description={t("emptyHint")} />
+    );
+  }
+
+  const schedule = ({ cron, nextAt, hasRuns }: Task): ReactNode => (
+    <>
+      {describe({ cron, onChange: cron === null && !hasRuns })}
+      {nextAt && Date.parse(nextAt) > Date.now() && (
+        <Text size="xs" c="dimmed" title={format.dateTime(nextAt)}>
+          {t("next", { when: format.relative(nextAt) })}
+        </Text>
+      )}
+    </>
+  );
+  const status = ({ id, state, isLate, reason, openRuns }: Task): ReactNode => (
+    <Status state={isLate && state !== "failed" ? "late" : state} reason={reason}>
+      {openRuns > 1 && t("openRuns", { count: openRuns })}
+      {state === "waiting" && (
+        <Anchor
+          component={Link}
+          size="xs"
+          href={`/data/lineage?${new URLSearchParams({ node: id })}`}
+        >
+          {t("inputs")}
+        </Anchor>
+      )}
+    </Status>
+  );
+  const actions = (task: Task): ReactNode =>
+    task.hasRuns && (
+      <Group gap={6} justify="flex-end" wrap="nowrap">
+        {mayWrite && <Controls task={task} />}
+        <Button variant="default" size="xs" onClick={() => setOpenId(task.id)}>
+          {t("runs.open")}
+        </Button>
+      </Group>
+    );
+  return (
+    <>
+      <Rows
+        rows={tasks}
+        keyOf={({ id }) => id}
+        columns={[
+          { heading: t("task"), width: 220, cell: (task) => <NodeLink {...task} /> },
+          { heading: t("schedule"), width: 190, cell: schedule },
+          { heading: t("state"), cell: status },
+          {
+            heading: t("succeeded"),
+            width: 140,
+            cell: ({ succeededAt }) => (succeededAt ? format.relative(succeededAt) : "–"),
+          },
+          { heading: t("actions"), kind: "actions", cell: actions },
+        ]}
+      />
+      {open && <RunsDrawer task={open} onClose={() => setOpenId(null)} />}
+    </>
+  );
+}
+
+export function TasksPage(): ReactNode {
+  const list = useQuery(
+    useTRPC().tasks.list.queryOptions(undefined, { refetchInterval: TASK_POLL_MS }),
+  );
+  return (
+    <DataFrame tab="tasks">
+      <QueryState query={list}>
+        {({ tasks }) => (
+          <Card p="lg">
+            <Tasks tasks={tasks} />
+          </Card>
+        )}
+      </QueryState>
+    </DataFrame>
+  );
+}

@@ -1,0 +1,29 @@
+import { Alert, Button, Group, Text } from "@mantine/core";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { ErrorState } from "../../ui/states";
+import { useNotice } from "../../ui/use-notice";
+import { needsConfirmation } from "./use-tag-change";
+
+/** Why a change was refused, with a way to go ahead if all it lacks is consent. */
+export function ChangeError({
+  error,
+  onConfirm,
+}: {
+  error: unknown;
+  onConfirm(): void;
+}): ReactNode {
+  const t = useTranslations("tags");
+  const { errorText } = useNotice();
+  if (!needsConfirmation(error)) return error ? <ErrorState error={error} /> : null;
+  return (
+    <Alert color="yellow">
+      <Group wrap="nowrap" justify="space-between">
+        <Text size="sm">{errorText(error)}</Text>
+        <Button size="xs" flex="none" onClick={onConfirm}>
+          {t("confirm")}
+        </Button>
+      </Group>
+    </Alert>
+  );
+}

@@ -1,0 +1,60 @@
+import { Group, Pill } from "@mantine/core";
+import { useQuery } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { RuleValue } from "@/server/shared/rule";
+import type { Tag } from "@/server/shared/tags";
+import { useTRPC } from "../../ui/trpc";
+import { useFormat } from "../../ui/use-format";
+import { useValueLabel } from "../values/use-value-label";
+import { valueIdentity } from "../values/value-identity";
+import { useIsGuarded } from "./personal";
+
+const PILLS_SHOWN = 30;
+
+export interface ValuePickerProps {
+  tag: Tag;
+  /** A value for each of the tag's dimensions. */
+  combination: string[];
+  chosen: RuleValue[];
+  onChange(values: RuleValue[]): void;
+}
+
+/** One that nobody has is marked, or it would pass for a value of the tag. */
+export function ChosenValues({ tag, combination, chosen, onChange }: ValuePickerProps): ReactNode {
+  const t = useTranslations("canvas.values");
+  const format = useFormat();
+  const labelOf = useValueLabel();
+  const shown = [...new Set(chosen.slice(0, PILLS_SHOWN).map(String))];
+  const isGuarded = useIsGuarded(tag);
+  const { data } = useQuery(
+    useTRPC().tags.values.queryOptions(
+      { key: tag.key, dimensions: combination, only: shown },
+      { enabled: shown.length > 0 && !isGuarded, trpc: { abortOnUnmount: true } },
+    ),
+  );
+  const held = data && new Set(data.values.map(({ value }) => valueIdentity(tag, value)));
+  return (
+    <Group gap={4}>
+      {shown.map((value) => {
+        const isUnknown = held?.has(valueIdentity(tag, value)) === false;
+        return (
+          <Pill
+            key={value}
+            bg={isUnknown ? "var(--mantine-color-orange-light)" : "var(--hover)"}
+            withRemoveButton
+            removeButtonProps={{
+              "aria-label": t("remove", { value: labelOf(tag, value) }),
+              "aria-hidden": false,
+              tabIndex: 0,
+            }}
+            onRemove={() => onChange(chosen.filter((other) => String(other) !== value))}
+          >
+            {isUnknown ? t("nobody", { value: labelOf(tag, value) }) : labelOf(tag, value)}
+          </Pill>
+        );
+      })}
+      {chosen.length > PILLS_SHOWN && <Pill>+{format.count(chosen.length - PILLS_SHOWN)}</Pill>}
+    </Group>
+  );
+}

@@ -1,0 +1,35 @@
+import { Anchor, Stack } from "@mantine/core";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { withValues } from "../values/values";
+import { ChosenValues, type ValuePickerProps } from "./chosen-values";
+import { PasteDialog } from "./paste-dialog";
+import { GuardedNote } from "./personal";
+
+/** For a personal tag. The visitor cannot list its values, but can name those that they have. */
+export function GuardedValuePicker(props: ValuePickerProps): ReactNode {
+  const t = useTranslations("canvas.values");
+  const { tag, chosen, onChange } = props;
+  const [pasting, setPasting] = useState(false);
+  function add(values: string[]): void {
+    onChange(withValues(chosen, values));
+    setPasting(false);
+  }
+  return (
+    <Stack gap={8} align="flex-start">
+      <GuardedNote />
+      <Anchor component="button" size="xs" data-autofocus onClick={() => setPasting(true)}>
+        {t("paste")}
+      </Anchor>
+      <ChosenValues {...props} />
+      {pasting && (
+        <PasteDialog
+          tag={tag}
+          adding={{ isPending: false, error: null }}
+          onAdd={add}
+          onClose={() => setPasting(false)}
+        />
+      )}
+    </Stack>
+  );
+}

@@ -1,0 +1,54 @@
+import { SimpleGrid, TextInput } from "@mantine/core";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { CategoryField } from "../../library/tags/fields";
+
+interface Typed {
+  name: string;
+  /** Follows the name until it is typed in. */
+  key?: string;
+  category: string;
+}
+
+interface Naming {
+  typed: Typed;
+  values: Required<Typed>;
+  change(change: Partial<Typed>): void;
+}
+
+/** What a new tag is called. */
+export function useNaming(): Naming {
+  const [typed, setTyped] = useState<Typed>({ name: "", category: "" });
+  const name = typed.name.trim();
+  const key = (typed.key ?? name.toLowerCase().replace(/\s+/g, "_")).trim();
+  return {
+    typed,
+    values: { key, name: name || key, category: typed.category },
+    change: (change) => setTyped({ ...typed, ...change }),
+  };
+}
+
+export function NamingFields({ naming, example }: { naming: Naming; example: string }): ReactNode {
+  const t = useTranslations("tags");
+  const { typed, values, change } = naming;
+  return (
+    <SimpleGrid cols={3}>
+      <TextInput
+        data-autofocus
+        label={t("edit.name")}
+        description={example}
+        maxLength={200}
+        value={typed.name}
+        onChange={({ currentTarget }) => change({ name: currentTarget.value })}
+      />
+      <TextInput
+        label={t("identifiers.key")}
+        description={t("derived.keyHint")}
+        maxLength={200}
+        value={typed.key ?? values.key}
+        onChange={({ currentTarget }) => change({ key: currentTarget.value })}
+      />
+      <CategoryField value={typed.category} onChange={(category) => change({ category })} />
+    </SimpleGrid>
+  );
+}

@@ -1,0 +1,53 @@
+import { Select, type SelectProps, Text } from "@mantine/core";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { Tag } from "@/server/shared/tags";
+import { useCan } from "../../ui/visitor";
+
+const MARKS = { automatic: null, yes: true, no: false } as const;
+const CHOICES = ["automatic", "yes", "no"] as const;
+
+interface PersonalFieldProps extends Omit<SelectProps, "value" | "onChange"> {
+  /** Undefined shows the placeholder. */
+  value: boolean | null | undefined;
+  /** What it comes to now. */
+  personal?: boolean;
+  onChange(mark: boolean | null): void;
+}
+
+/** For a tag or an event's property. */
+export function PersonalField({
+  value,
+  personal,
+  onChange,
+  ...rest
+}: PersonalFieldProps): ReactNode {
+  const t = useTranslations("tags.personal");
+  const judged = value === null && personal !== undefined && (personal ? "judgedYes" : "judgedNo");
+  return (
+    <Select
+      {...rest}
+      allowDeselect={false}
+      data={CHOICES.map((choice) => ({
+        value: choice,
+        label: t(choice === "automatic" && judged ? judged : choice),
+      }))}
+      value={CHOICES.find((choice) => MARKS[choice] === value) ?? null}
+      onChange={(choice) => onChange(MARKS[choice as keyof typeof MARKS])}
+    />
+  );
+}
+
+/** Whether the tag's values are kept from the visitor. */
+export function useIsGuarded(tag: Tag): boolean {
+  return !useCan()("identifiers:read") && "personal" in tag && tag.personal === true;
+}
+
+export function GuardedNote(): ReactNode {
+  const t = useTranslations("tags.personal");
+  return (
+    <Text size="xs" c="dimmed">
+      {t("guarded")}
+    </Text>
+  );
+}

@@ -1,0 +1,105 @@
+import { Button, Divider, Group, Modal, Stack } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useRef, useState } from "react";
+import { type Behaviour, DEFAULT_REFRESH } from "@/server/shared/behaviours";
+import { ChangeError } from "../../fields/tags/change-error";
+import { NamingFields, useNaming } from "../../fields/tags/naming";
+import { useTagChange } from "../../fields/tags/use-tag-change";
+import { toTiming, toTimingDraft } from "../../fields/timing/timing-draft";
+import { TimingFields } from "../../fields/timing/timing-fields";
+import { useTRPCClient } from "../../ui/trpc";
+import { DefinitionFields } from "./definition-fields";
+import { BLANK_DRAFT, RFM_PARTS, toDefinitions, toDraft } from "./draft";
+
+interface BehaviourDialogProps {
+  /** Unset for a new tag. */
+  behaviour?: Behaviour;
+  onSaved(key: string): void;
+  onClose(): void;
+}
+
+export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialogProps): ReactNode {
+  const t = useTranslations();
+  const client = useTRPCClient();
+  const naming = useNaming();
+  const [draft, setDraft] = useState(behaviour ? toDraft(behaviour.definition) : BLANK_DRAFT);
+  const [timing, setTiming] = useState(() =>
+    toTimingDraft({ cron: behaviour ? behaviour.cron : DEFAULT_REFRESH, onChange: false }),
+  );
+  const [expected] = useState(
+    behaviour && { definition: behaviour.definition, cron: behaviour.cron },
+  );
+  // If the second of three tags is refused, trying again must not make the first again.
+  const created = useRef(new Set<string>());
+
+  const cron = toTiming(timing)?.cron;
+  const { key: ownKey, name, category } = naming.values;
+  const key = behaviour?.key ?? ownKey;
+  const tags = toDefinitions(draft).map((definition, place) => {
+    const part = draft.aggregate === "rfm" && RFM_PARTS[place];
+    return part
+      ? { key: `${key}_${part}`, name: t(`behaviours.rfm.${part}`, { name }), definition }
+      : { key, name, definition };
+  });
+
+  const save = useMutation({
+    ...useTagChange(() => onSaved(tags[0]?.key ?? key)),
+    async mutationFn(confirm: boolean) {
+      for (const tag of tags) {
+        if (behaviour) {
+          await client.behaviours.update.mutate({
+            key,
+            definition: tag.definition,
+            cron,
+            expected,
+            confirm,
+          });
+        } else if (!created.current.has(tag.key)) {
+          await client.behaviours.create.mutate({ ...tag, category, cron });
+          created.current.add(tag.key);
+        }
+      }
+    },
+  });
+
+  return (
+    <Modal
+      opened
+      size={820}
+      title={behaviour ? t("behaviours.editTitle", { name: behaviour.name }) : t("behaviours.new")}
+      onClose={onClose}
+      closeOnClickOutside={false}
+      closeOnEscape={false}
+      closeButtonProps={{ "aria-label": t("tags.close") }}
+    >
+      <Stack>
+        {!behaviour && <NamingFields naming={naming} example={t("behaviours.nameHint")} />}
+        <DefinitionFields
+          draft={draft}
+          isNew={!behaviour}
+          onChange={(change) => {
+            // Consent was asked for another definition than this.
+            save.reset();
+            setDraft({ ...draft, ...change });
+          }}
+        />
+        <Divider />
+        <TimingFields clockOnly value={timing} onChange={setTiming} />
+        <ChangeError error={save.error} onConfirm={() => save.mutate(true)} />
+        <Group gap="xs" justify="flex-end">
+          <Button variant="default" onClick={onClose}>
+            {t("tags.edit.cancel")}
+          </Button>
+          <Button
+            disabled={key === "" || tags.length === 0 || cron === undefined}
+            loading={save.isPending}
+            onClick={() => save.mutate(false)}
+          >
+            {t("tags.edit.save")}
+          </Button>
+        </Group>
+      </Stack>
+    </Modal>
+  );
+}

@@ -1,0 +1,118 @@
+"use client";
+
+import { NativeSelect, SimpleGrid, Text, TextInput } from "@mantine/core";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { Connection, ConnectionDefinition, ConnectionType } from "@/server/shared/connections";
+import { FormDialog } from "../../ui/form-dialog";
+import { useTRPC } from "../../ui/trpc";
+import { FIELDS, type Field, settingsOf, TYPE_NAMES, typedOf } from "./fields";
+
+interface ConnectionDialogProps {
+  /** Unset for a new one. */
+  connection?: Connection;
+  types: readonly [ConnectionType, ...ConnectionType[]];
+  onSaved?(connection: Connection): void;
+  onClose(): void;
+}
+
+export function ConnectionDialog({
+  connection,
+  types,
+  onSaved,
+  onClose,
+}: ConnectionDialogProps): ReactNode {
+  const t = useTranslations("connections");
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const [name, setName] = useState(connection?.name ?? "");
+  const [type, setType] = useState(connection?.settings.type ?? types[0]);
+  const [typed, setTyped] = useState(typedOf(connection));
+  const [password, setPassword] = useState("");
+  const [expectedUpdatedAt] = useState(connection?.updatedAt);
+
+  const create = useMutation(trpc.connections.create.mutationOptions());
+  const update = useMutation(trpc.connections.update.mutationOptions());
+  const save = useMutation({
+    mutationFn: (definition: ConnectionDefinition) =>
+      connection
+        ? update.mutateAsync({ connection: connection.id, expectedUpdatedAt, ...definition })
+        : create.mutateAsync(definition),
+    async onSuccess(saved) {
+      await queryClient.invalidateQueries(trpc.connections.list.queryFilter());
+      onSaved?.(saved);
+      onClose();
+    },
+  });
+
+  function input({ name, example, required, isNumber, options }: Field): ReactNode {
+    const shared = {
+      label: t(type === "s3" && name === "user" ? "fields.keyId" : `fields.${name}`),
+      value: typed[name] ?? options?.[0] ?? "",
+      onChange: ({ currentTarget }: { currentTarget: { value: string } }) =>
+        setTyped({ ...typed, [name]: currentTarget.value }),
+    };
+    if (!options) {
+      const placeholder = name === "endpoint" ? t("amazon") : example;
+      return (
+        <TextInput
+          key={name}
+          {...shared}
+          type={isNumber ? "number" : "text"}
+          required={required}
+          placeholder={placeholder}
+          autoComplete="off"
+        />
+      );
+    }
+    const data = options.map((value) => ({
+      value,
+      label: name === "tls" ? t(`tls.${value as "off"}`) : value,
+    }));
+    return <NativeSelect key={name} {...shared} data={data} />;
+  }
+
+  return (
+    <FormDialog
+      size={620}
+      title={t(connection ? "editTitle" : "add")}
+      submitLabel={t("save")}
+      mutation={save}
+      onSubmit={() =>
+        save.mutate({ name, settings: settingsOf(type, typed), password: password || undefined })
+      }
+      onClose={onClose}
+    >
+      <SimpleGrid cols={2}>
+        <TextInput
+          label={t("name")}
+          required
+          maxLength={200}
+          data-autofocus
+          value={name}
+          onChange={({ currentTarget }) => setName(currentTarget.value)}
+        />
+        <NativeSelect
+          label={t("type")}
+          disabled={!!connection}
+          value={type}
+          data={types.map((value) => ({ value, label: TYPE_NAMES[value] }))}
+          onChange={({ currentTarget }) => setType(currentTarget.value as ConnectionType)}
+        />
+        {FIELDS[type].map(input)}
+        <TextInput
+          type="password"
+          autoComplete="new-password"
+          label={t(type === "s3" ? "fields.secretKey" : "fields.password")}
+          placeholder={connection?.hasPassword ? t("passwordKept") : undefined}
+          value={password}
+          onChange={({ currentTarget }) => setPassword(currentTarget.value)}
+        />
+      </SimpleGrid>
+      <Text size="sm" c="dimmed">
+        {t(`hints.${type}`)}
+      </Text>
+    </FormDialog>
+  );
+}

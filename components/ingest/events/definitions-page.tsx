@@ -1,0 +1,181 @@
+"use client";
+
+import { Anchor, Button, Card, Drawer, Group, Stack, Text, TextInput } from "@mantine/core";
+import { IconSearch } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import type { EventCatalogue } from "@/server/shared/events";
+import { foldName } from "@/server/shared/text";
+import { Figure } from "../../ui/figure";
+import { Rows } from "../../ui/rows";
+import { QueryState } from "../../ui/states";
+import { EventsFrame } from "../../ui/tabs/events-frame";
+import { useTRPC } from "../../ui/trpc";
+import { useFormat } from "../../ui/use-format";
+import { useSearchParameter } from "../../ui/use-search-parameter";
+import { IfCan, useCan } from "../../ui/visitor";
+import { PropertyMark } from "./property-mark";
+import { WithEvents } from "./with-events";
+
+const SEARCH_FROM_EVENTS = 10;
+
+function analysisHref(page: string, query: object): string {
+  return `/events/${page}?${new URLSearchParams({ query: JSON.stringify(query) })}`;
+}
+
+interface EventDrawerProps {
+  event: EventCatalogue["events"][number];
+  onClose(): void;
+}
+
+function EventDrawer({
+  event: { name: event, events, users },
+  onClose,
+}: EventDrawerProps): ReactNode {
+  const t = useTranslations("events.catalogue");
+  const format = useFormat();
+  const mayAnalyse = useCan()("reports:read");
+  const personal = useTranslations("tags.personal");
+  const query = useQuery(useTRPC().events.properties.queryOptions({ event }));
+  return (
+    <Drawer
+      opened
+      position="right"
+      size={680}
+      padding="lg"
+      title={event}
+      onClose={onClose}
+      closeButtonProps={{ "aria-label": t("close") }}
+      overlayProps={{ backgroundOpacity: 0.25 }}
+      styles={{ title: { fontSize: 18, fontWeight: 600, overflowWrap: "anywhere" } }}
+    >
+      <Stack gap="lg">
+        <Group gap={48}>
+          <Figure label={t("events")} value={format.count(events)} />
+          <Figure label={t("users")} value={format.count(users)} />
+          {mayAnalyse && (
+            <Button
+              ml="auto"
+              variant="default"
+              component={Link}
+              href={analysisHref("trends", { event })}
+            >
+              {t("seeTrend")}
+            </Button>
+          )}
+        </Group>
+        <QueryState query={query}>
+          {({ properties }) => (
+            <Rows
+              rows={properties}
+              keyOf={({ name }) => name}
+              empty={t("noProperties")}
+              columns={[
+                {
+                  heading: t("property"),
+                  cell: ({ name }) =>
+                    mayAnalyse ? (
+                      <Anchor
+                        inherit
+                        component={Link}
+                        href={analysisHref("top-values", { event, property: name })}
+                      >
+                        {name}
+                      </Anchor>
+                    ) : (
+                      name
+                    ),
+                },
+                { heading: t("holds"), cell: ({ numeric }) => t(numeric ? "numbers" : "text") },
+                {
+                  heading: personal("label"),
+                  cell: (row) => <PropertyMark event={event} property={row} />,
+                },
+                { heading: t("events"), kind: "number", cell: (row) => format.count(row.events) },
+                {
+                  heading: t("share"),
+                  kind: "number",
+                  cell: (row) => format.share(row.events, events),
+                },
+              ]}
+            />
+          )}
+        </QueryState>
+      </Stack>
+    </Drawer>
+  );
+}
+
+function Catalogue({ events, anonymous }: EventCatalogue): ReactNode {
+  const t = useTranslations("events.catalogue");
+  const format = useFormat();
+  const [search, setSearch] = useState("");
+  const [openName, setOpenName] = useSearchParameter("event");
+  const open = events.find(({ name }) => name === openName);
+  return (
+    <Card p="lg" style={{ gap: 12 }}>
+      {events.length >= SEARCH_FROM_EVENTS && (
+        <TextInput
+          type="search"
+          maw={280}
+          aria-label={t("search")}
+          placeholder={t("search")}
+          leftSection={<IconSearch size={16} />}
+          value={search}
+          onChange={({ currentTarget }) => setSearch(currentTarget.value)}
+        />
+      )}
+      <Rows
+        rows={events.filter(({ name }) => foldName(name).includes(foldName(search)))}
+        keyOf={({ name }) => name}
+        empty={t("noMatch")}
+        columns={[
+          {
+            heading: t("event"),
+            cell: ({ name }) => (
+              <Anchor
+                component="button"
+                inherit
+                fw={500}
+                ta="left"
+                onClick={() => setOpenName(name)}
+              >
+                {name}
+              </Anchor>
+            ),
+          },
+          { heading: t("events"), kind: "number", cell: (row) => format.count(row.events) },
+          { heading: t("users"), kind: "number", cell: ({ users }) => format.count(users) },
+          { heading: t("first"), kind: "number", cell: ({ firstAt }) => format.dateTime(firstAt) },
+          { heading: t("last"), kind: "number", cell: ({ lastAt }) => format.dateTime(lastAt) },
+        ]}
+      />
+      {anonymous > 0 && (
+        <Text size="sm" c="dimmed">
+          {t("anonymous", { count: anonymous })}
+        </Text>
+      )}
+      {open && <EventDrawer event={open} onClose={() => setOpenName(null)} />}
+    </Card>
+  );
+}
+
+export function CataloguePage(): ReactNode {
+  const t = useTranslations("events");
+  return (
+    <EventsFrame
+      tab="catalogue"
+      actions={
+        <IfCan scope="imports:write">
+          <Button component={Link} href="/import/events" variant="default">
+            {t("import")}
+          </Button>
+        </IfCan>
+      }
+    >
+      <WithEvents fresh>{(catalogue) => <Catalogue {...catalogue} />}</WithEvents>
+    </EventsFrame>
+  );
+}

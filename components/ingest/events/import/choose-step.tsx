@@ -1,0 +1,166 @@
+import {
+  Autocomplete,
+  Button,
+  Card,
+  Checkbox,
+  Group,
+  NativeSelect,
+  Select,
+  SimpleGrid,
+  Stack,
+  Text,
+} from "@mantine/core";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { EVENT_LIMITS } from "@/server/shared/events";
+import type { Reading, Upload } from "@/server/shared/imports";
+import { useEventNames } from "../../../fields/events/use-event-names";
+import { Section } from "../../../ui/section";
+import { ErrorState } from "../../../ui/states";
+import { useTRPC } from "../../../ui/trpc";
+import classes from "../../imports/imports.module.css";
+import { ReadingCard } from "../../imports/reading-card";
+import type { ChooseStepProps } from "../../imports/wizard";
+import { type Choices, type Plan, planEvents, toRequest } from "./choices";
+
+export interface Draft {
+  upload: Upload;
+  reading: Reading;
+  choices: Choices;
+}
+
+interface ColumnsCardProps {
+  plan: Plan;
+  onChange(change: Choices): void;
+}
+
+function ColumnsCard({ plan, onChange }: ColumnsCardProps): ReactNode {
+  const t = useTranslations("events.wizard");
+  const { names } = useEventNames();
+  const workspaceZone = useQuery(useTRPC().workspace.get.queryOptions()).data?.timeZone ?? "UTC";
+  const columns = [...new Set(plan.columns)];
+  const select = (field: "id" | "time"): ReactNode => (
+    <NativeSelect
+      label={t(field)}
+      data={[{ value: "", label: t("choose"), disabled: true }, ...columns]}
+      value={plan[field] ?? ""}
+      onChange={({ target }) => onChange({ [field]: target.value })}
+    />
+  );
+  return (
+    <Section title={t("columns")} description={t("columnsHint")}>
+      <SimpleGrid cols={{ base: 1, sm: 2, lg: 4 }}>
+        {select("id")}
+        {select("time")}
+        <Select
+          label={t("timeZone")}
+          searchable
+          allowDeselect={false}
+          data={[...new Set([workspaceZone, "UTC", ...Intl.supportedValuesOf("timeZone")])]}
+          value={plan.timeZone ?? workspaceZone}
+          onChange={(timeZone) => onChange({ timeZone: timeZone ?? undefined })}
+        />
+        <Stack gap="xs">
+          <NativeSelect
+            label={t("event")}
+            data={[{ value: "", label: t("oneEvent") }, ...columns]}
+            value={plan.event ?? ""}
+            onChange={({ target }) => onChange({ event: target.value || null })}
+          />
+          {!plan.event && (
+            <Autocomplete
+              aria-label={t("eventName")}
+              placeholder={t("eventName")}
+              maxLength={EVENT_LIMITS.nameLength}
+              data={names}
+              value={plan.eventName ?? ""}
+              onChange={(eventName) => onChange({ eventName })}
+            />
+          )}
+        </Stack>
+      </SimpleGrid>
+      {plan.others.length > 0 && (
+        <Checkbox.Group
+          label={t("properties")}
+          description={t("propertiesHint")}
+          value={plan.others.filter((name) => !plan.skip?.includes(name))}
+          onChange={(kept) =>
+            onChange({ skip: plan.others.filter((name) => !kept.includes(name)) })
+          }
+        >
+          <Group mt="xs" gap="xs lg">
+            {plan.others.map((name) => (
+              <Checkbox key={name} value={name} label={name} />
+            ))}
+          </Group>
+        </Checkbox.Group>
+      )}
+      <Checkbox
+        mt="xs"
+        label={t("append")}
+        description={t("appendHint")}
+        checked={plan.append ?? false}
+        onChange={({ target }) => onChange({ append: target.checked })}
+      />
+    </Section>
+  );
+}
+
+export function ChooseStep({
+  draft,
+  onChange,
+  onStarted,
+  onDiscard,
+}: ChooseStepProps<Draft>): ReactNode {
+  const t = useTranslations();
+  const trpc = useTRPC();
+  const { upload, reading, choices } = draft;
+  const preview = useQuery(
+    trpc.imports.preview.queryOptions(
+      { ...reading, long: false },
+      { placeholderData: keepPreviousData, refetchOnWindowFocus: false },
+    ),
+  );
+  const start = useMutation(
+    trpc.events.import.mutationOptions({ onSuccess: ({ jobId }) => onStarted(jobId) }),
+  );
+  const plan = preview.data && planEvents(preview.data, choices);
+  const request = plan && toRequest(plan);
+  return (
+    <>
+      <ReadingCard
+        upload={upload}
+        reading={reading}
+        preview={preview}
+        onChange={(change) => onChange({ reading: { ...reading, ...change } })}
+      />
+      {plan && (
+        <ColumnsCard
+          plan={plan}
+          onChange={(change) => onChange({ choices: { ...choices, ...change } })}
+        />
+      )}
+      <Card className={classes.footer} px="lg" py="sm">
+        <Stack gap="sm">
+          {start.error && <ErrorState error={start.error} />}
+          <Group gap="xs">
+            <Text size="sm" c="dimmed" flex={1}>
+              {plan && !request && t("events.wizard.unfinished")}
+            </Text>
+            <Button variant="default" onClick={onDiscard}>
+              {t("imports.otherFile")}
+            </Button>
+            <Button
+              disabled={!request || preview.isPlaceholderData}
+              loading={start.isPending || start.isSuccess}
+              onClick={() => request && start.mutate({ ...reading, ...request })}
+            >
+              {t("imports.start")}
+            </Button>
+          </Group>
+        </Stack>
+      </Card>
+    </>
+  );
+}

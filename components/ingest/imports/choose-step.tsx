@@ -1,0 +1,163 @@
+"use client";
+
+import { Button, Card, Group, Radio, Stack, Text } from "@mantine/core";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { PreviewRequest, Upload } from "@/server/shared/imports";
+import { ErrorState } from "../../ui/states";
+import { useTRPC } from "../../ui/trpc";
+import { useIdentifierTypes } from "../../ui/use-identifier-types";
+import { type Choices, identifierTypeOf, type Plan, planImport, toRequest } from "./choices";
+import { ColumnsCard } from "./columns-card";
+import classes from "./imports.module.css";
+import { ReadingCard } from "./reading-card";
+import { ShapeCard } from "./shape-card";
+import { TrialDialog } from "./trial-dialog";
+import type { ChooseStepProps } from "./wizard";
+
+export interface Draft {
+  upload: Upload;
+  reading: PreviewRequest;
+  choices: Choices;
+}
+
+function ModeCard({
+  plan,
+  onChange,
+}: {
+  plan: Plan;
+  onChange(change: Partial<Choices>): void;
+}): ReactNode {
+  const t = useTranslations("imports.mode");
+  const chosen = plan.replace ? "replace" : "update";
+  return (
+    <Card p="lg">
+      <Radio.Group
+        label={t("title")}
+        labelProps={{ fz: "md", fw: 600 }}
+        value={plan.replace === undefined ? null : chosen}
+        onChange={(mode) => onChange({ replace: mode === "replace" })}
+      >
+        <Stack mt="sm" gap="sm" className={classes.choice}>
+          <Radio value="update" label={t("update")} description={t("updateHint")} />
+          <Radio value="replace" label={t("replace")} description={t("replaceHint")} />
+        </Stack>
+      </Radio.Group>
+    </Card>
+  );
+}
+
+function lacksIdentifiers({ identifiersOnly, columns }: Plan): boolean {
+  return identifiersOnly && !columns.some(identifierTypeOf);
+}
+
+function Summary({ plan }: { plan: Plan }): ReactNode {
+  const t = useTranslations("imports");
+  if (!plan.id) return t("needsId");
+  if (lacksIdentifiers(plan)) return t("needsIdentifier");
+  if (plan.replace === undefined) return t("needsMode");
+  if (plan.isLong && !plan.identifiersOnly) return t("longSummary");
+  return t("summary", {
+    tags: plan.columns.filter(({ use }) => use === "tag").length,
+    identifiers: plan.columns.filter(({ use }) => use.startsWith("identifier:")).length,
+  });
+}
+
+export function ChooseStep({
+  draft,
+  onChange,
+  onStarted,
+  onDiscard,
+}: ChooseStepProps<Draft>): ReactNode {
+  const t = useTranslations("imports");
+  const trpc = useTRPC();
+  const { upload, reading, choices } = draft;
+  const preview = useQuery(
+    trpc.imports.preview.queryOptions(reading, {
+      placeholderData: keepPreviousData,
+      refetchOnWindowFocus: false,
+    }),
+  );
+  const identifiers = useIdentifierTypes();
+  const start = useMutation(
+    trpc.imports.users.mutationOptions({ onSuccess: ({ jobId }) => onStarted(jobId) }),
+  );
+  const trial = useMutation(trpc.imports.dryRun.mutationOptions({ onMutate: () => start.reset() }));
+
+  const types = identifiers.data?.types;
+  const loadedTypes = types?.flatMap(({ key, loaded }) => (loaded ? key : []));
+  const plan = preview.data && loadedTypes && planImport(preview.data, choices, loadedTypes);
+  const changeChoices = (change: Partial<Choices>): void =>
+    onChange({ choices: { ...choices, ...change } });
+  const error = start.error ?? trial.error ?? identifiers.error;
+  const isReady =
+    plan?.id && !lacksIdentifiers(plan) && plan.replace !== undefined && !preview.isPlaceholderData;
+  const request = isReady ? toRequest(reading, plan) : undefined;
+
+  function startImport(): void {
+    trial.reset();
+    if (request) start.mutate(request);
+  }
+
+  function changeReading(change: Partial<PreviewRequest>): void {
+    // Other options may give other columns, among which those of the tags and values are chosen anew.
+    const keepsColumns = "dateOrder" in change || "decimalMark" in change;
+    onChange({ reading: { ...reading, ...(!keepsColumns && { long: undefined }), ...change } });
+  }
+
+  return (
+    <>
+      <ReadingCard upload={upload} reading={reading} preview={preview} onChange={changeReading} />
+      {preview.data && (
+        <ShapeCard
+          preview={preview.data}
+          chosen={reading.long}
+          onChange={(long) => changeReading({ long })}
+        />
+      )}
+      {plan && (
+        <>
+          <ColumnsCard
+            plan={plan}
+            identifierTypes={types ?? []}
+            choices={choices}
+            onChange={changeChoices}
+          />
+          <ModeCard plan={plan} onChange={changeChoices} />
+        </>
+      )}
+      <Card className={classes.footer} px="lg" py="sm">
+        <Stack gap="sm">
+          {error && <ErrorState error={error} />}
+          <Group gap="xs">
+            <Text size="sm" c="dimmed" flex={1}>
+              {plan && <Summary plan={plan} />}
+            </Text>
+            <Button variant="default" onClick={onDiscard}>
+              {t("otherFile")}
+            </Button>
+            <Button
+              variant="default"
+              disabled={!request}
+              loading={trial.isPending}
+              onClick={() => request && trial.mutate(request)}
+            >
+              {t("trial.start")}
+            </Button>
+            <Button
+              disabled={!request}
+              loading={start.isPending || start.isSuccess}
+              onClick={startImport}
+            >
+              {t("start")}
+            </Button>
+          </Group>
+        </Stack>
+      </Card>
+      {trial.data && (
+        <TrialDialog jobId={trial.data.jobId} onImport={startImport} onClose={trial.reset} />
+      )}
+    </>
+  );
+}

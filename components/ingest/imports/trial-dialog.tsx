@@ -1,0 +1,90 @@
+"use client";
+
+import { Button, Group, Modal, Stack, Table, Text } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { type ImportTrial, importTrialSchema } from "@/server/shared/imports";
+import { isFinished } from "@/server/shared/jobs";
+import { JobProgress, useJob } from "../../ui/jobs/job-progress";
+import { useTRPC } from "../../ui/trpc";
+import { useFormat } from "../../ui/use-format";
+import { ImportOutcome } from "./job-step";
+
+function TagsTable({ tags }: Pick<ImportTrial, "tags">): ReactNode {
+  const t = useTranslations("imports.trial");
+  const kindName = useTranslations("tags.kinds");
+  const format = useFormat();
+  return (
+    <Table layout="fixed" verticalSpacing={5}>
+      <Table.Thead>
+        <Table.Tr>
+          <Table.Th w="40%">{t("tag")}</Table.Th>
+          <Table.Th>{t("kind")}</Table.Th>
+          <Table.Th>{t("change")}</Table.Th>
+          <Table.Th ta="right">{t("users")}</Table.Th>
+        </Table.Tr>
+      </Table.Thead>
+      <Table.Tbody>
+        {tags.map(({ key, kind, created, users }) => (
+          <Table.Tr key={key}>
+            <Table.Td style={{ overflowWrap: "anywhere" }}>{key}</Table.Td>
+            <Table.Td>{kindName(kind)}</Table.Td>
+            <Table.Td>{t(created ? "created" : "updated")}</Table.Td>
+            <Table.Td ta="right">{format.count(users)}</Table.Td>
+          </Table.Tr>
+        ))}
+      </Table.Tbody>
+    </Table>
+  );
+}
+
+interface TrialDialogProps {
+  jobId: string;
+  onImport(): void;
+  onClose(): void;
+}
+
+/** What the import would do. Closing the dialog cancels a preview that is still running. */
+export function TrialDialog({ jobId, onImport, onClose }: TrialDialogProps): ReactNode {
+  const t = useTranslations("imports");
+  const closeLabel = useTranslations("ui")("close");
+  const job = useJob(jobId).data;
+  const cancel = useMutation(useTRPC().jobs.cancel.mutationOptions());
+  const result = importTrialSchema.safeParse(job?.result).data;
+
+  function close(): void {
+    if (!job || !isFinished(job)) cancel.mutate({ id: jobId });
+    onClose();
+  }
+
+  return (
+    <Modal
+      opened
+      size="xl"
+      onClose={close}
+      title={t("trial.title")}
+      closeButtonProps={{ "aria-label": closeLabel }}
+    >
+      <Stack>
+        <Text size="sm" c="dimmed">
+          {t("trial.hint")}
+        </Text>
+        {result ? (
+          <ImportOutcome jobId={jobId} result={{ ...result, tags: [] }} />
+        ) : (
+          <JobProgress jobId={jobId} />
+        )}
+        {result && result.tags.length > 0 && <TagsTable tags={result.tags} />}
+        <Group justify="flex-end" gap="xs">
+          <Button variant="default" onClick={close}>
+            {t("trial.back")}
+          </Button>
+          <Button disabled={!result} onClick={onImport}>
+            {t("start")}
+          </Button>
+        </Group>
+      </Stack>
+    </Modal>
+  );
+}

@@ -1,0 +1,44 @@
+"use client";
+
+import { Table, Text } from "@mantine/core";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import classes from "../../imports/imports.module.css";
+
+interface PreviewTableProps {
+  columns: { name: string }[];
+  rows: (string | null)[][];
+}
+
+export function PreviewTable({ columns, rows }: PreviewTableProps): ReactNode {
+  const t = useTranslations("sources.editor");
+  if (rows.length === 0)
+    return (
+      <Text size="sm" c="dimmed">
+        {t("noRows")}
+      </Text>
+    );
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
+    <section className={classes.preview} aria-label={t("preview")} tabIndex={0}>
+      <Table stickyHeader fz="xs" verticalSpacing={4}>
+        <Table.Thead>
+          <Table.Tr>
+            {columns.map(({ name }) => (
+              <Table.Th key={name}>{name}</Table.Th>
+            ))}
+          </Table.Tr>
+        </Table.Thead>
+        <Table.Tbody>
+          {[...rows.entries()].map(([position, row]) => (
+            <Table.Tr key={position}>
+              {columns.map(({ name }, index) => (
+                <Table.Td key={name}>{row[index]}</Table.Td>
+              ))}
+            </Table.Tr>
+          ))}
+        </Table.Tbody>
+      </Table>
+    </section>
+  );
+}

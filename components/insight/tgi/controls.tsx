@@ -1,0 +1,64 @@
+import { Button, Input, Menu, SegmentedControl } from "@mantine/core";
+import { IconChevronDown, IconDownload } from "@tabler/icons-react";
+import { useLocale, useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { Base } from "@/server/shared/reports";
+import { useNotice } from "../../ui/use-notice";
+import { downloadPicture } from "../sheet/picture";
+import { exportAddress, type Source } from "./report/source";
+import { useChoices } from "./report/use-choices";
+
+export function BaseSwitch({ base }: { base: Base }): ReactNode {
+  const t = useTranslations("reports");
+  const [, choose] = useChoices();
+  return (
+    <Input.Wrapper label={t("base")} labelElement="div">
+      <SegmentedControl<Base>
+        display="flex"
+        aria-label={t("base")}
+        data={[
+          { value: "holders", label: t("holders") },
+          { value: "members", label: t("members") },
+        ]}
+        value={base}
+        onChange={(next) => choose({ base: next })}
+      />
+    </Input.Wrapper>
+  );
+}
+
+export function ExportMenu({ source, name }: { source: Source; name: string }): ReactNode {
+  const t = useTranslations("reports.export");
+  const locale = useLocale();
+  const { showError } = useNotice();
+  const [choices] = useChoices();
+  const against = source.savedId && choices.against;
+  return (
+    <Menu position="bottom-end">
+      <Menu.Target>
+        <Button
+          variant="default"
+          leftSection={<IconDownload size={16} />}
+          rightSection={<IconChevronDown size={14} />}
+        >
+          {t("button")}
+        </Button>
+      </Menu.Target>
+      <Menu.Dropdown>
+        {(["xlsx", "csv"] as const).map((format) => (
+          <Menu.Item
+            key={format}
+            component="a"
+            href={exportAddress(source, { format, locale, against })}
+            download
+          >
+            {t(format)}
+          </Menu.Item>
+        ))}
+        <Menu.Item onClick={() => downloadPicture(name).catch(showError)}>{t("png")}</Menu.Item>
+        {/* After the menu has closed, or it would be printed too. */}
+        <Menu.Item onClick={() => setTimeout(window.print, 300)}>{t("print")}</Menu.Item>
+      </Menu.Dropdown>
+    </Menu>
+  );
+}

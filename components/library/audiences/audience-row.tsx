@@ -1,0 +1,124 @@
+import { ActionIcon, Anchor, Badge, Group, Skeleton, Table, Text, Tooltip } from "@mantine/core";
+import { type Icon, IconChartBar, IconHistory, IconPackage } from "@tabler/icons-react";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { AudienceSummary, CurrentCount } from "@/server/shared/audiences";
+import { useFormat } from "../../ui/use-format";
+import { useNotice } from "../../ui/use-notice";
+import { IfCan } from "../../ui/visitor";
+import { AudienceMenu } from "./audience-menu";
+import { AudienceBadges } from "./badges";
+
+interface AudienceRowProps {
+  audience: AudienceSummary;
+  current: CurrentCount | undefined;
+  everyone: number | undefined;
+}
+
+function IconLink({
+  href,
+  label,
+  icon: Picture,
+}: {
+  href: string;
+  label: string;
+  icon: Icon;
+}): ReactNode {
+  return (
+    <Tooltip label={label}>
+      <ActionIcon
+        component={Link}
+        href={href}
+        prefetch={false}
+        variant="subtle"
+        color="gray"
+        aria-label={label}
+      >
+        <Picture size={17} stroke={1.7} />
+      </ActionIcon>
+    </Tooltip>
+  );
+}
+
+export function AudienceRow({ audience, current, everyone }: AudienceRowProps): ReactNode {
+  const t = useTranslations("audiences");
+  const format = useFormat();
+  const { text } = useNotice();
+  const { id, name, description, kind, owner, version, usedBy, updatedAt, savedBy } = audience;
+  const dependants = [...usedBy, ...audience.usedByTags, ...audience.usedByDeliveries]
+    .map((dependant) => dependant.name)
+    .join(", ");
+  return (
+    <Table.Tr>
+      <Table.Td>
+        <Group gap="2px 6px">
+          <Anchor
+            component={Link}
+            href={kind === "list" ? `/audiences/${id}/details` : `/audiences/${id}`}
+            prefetch={false}
+            size="sm"
+            fw={600}
+            c="inherit"
+            display="block"
+            truncate
+            title={name}
+          >
+            {name}
+          </Anchor>
+          <AudienceBadges audience={audience} />
+        </Group>
+        <Text size="xs" c={current?.problem ? "red" : "dimmed"} lineClamp={2}>
+          {current?.problem ? text(current.problem) : description}
+        </Text>
+      </Table.Td>
+      <Table.Td ta="right">
+        {current === undefined && <Skeleton height={16} width={72} ml="auto" />}
+        {current?.problem && <Badge color="red">{t("broken")}</Badge>}
+        {typeof current?.count === "number" && (
+          <>
+            <Text size="sm" fw={600}>
+              {format.count(current.count)}
+            </Text>
+            <Text size="xs" c="dimmed">
+              {everyone !== undefined &&
+                t("share", { share: format.share(current.count, everyone) })}
+            </Text>
+          </>
+        )}
+      </Table.Td>
+      <Table.Td pl={32}>
+        <Text size="sm" truncate>
+          {owner?.name ?? "–"}
+        </Text>
+      </Table.Td>
+      <Table.Td>
+        <Text size="xs" c="dimmed" lineClamp={2} title={dependants}>
+          {dependants || "–"}
+        </Text>
+      </Table.Td>
+      <Table.Td>
+        <Text size="sm" title={format.dateTime(updatedAt)}>
+          {format.relative(updatedAt)}
+        </Text>
+        <Text size="xs" c="dimmed" truncate>
+          {t("savedBy", { version, author: savedBy })}
+        </Text>
+      </Table.Td>
+      <Table.Td>
+        <Group gap={4} justify="flex-end" wrap="nowrap">
+          <IconLink href={`/audiences/${id}/details`} label={t("details")} icon={IconHistory} />
+          <IconLink href={`/reports?audience=${id}`} label={t("report")} icon={IconChartBar} />
+          <IfCan scope="packages:write">
+            <IconLink
+              href={`/packages?audience=${id}&new`}
+              label={t("package")}
+              icon={IconPackage}
+            />
+          </IfCan>
+          <AudienceMenu audience={audience} />
+        </Group>
+      </Table.Td>
+    </Table.Tr>
+  );
+}

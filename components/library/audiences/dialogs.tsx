@@ -1,0 +1,157 @@
+import { Select, TagsInput, Textarea, TextInput } from "@mantine/core";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { type AudienceSummary, LABELS_PER_AUDIENCE } from "@/server/shared/audiences";
+import { useRefreshAudiences } from "../../fields/audiences/use-refresh";
+import { ConfirmDialog } from "../../ui/confirm-dialog";
+import { FormDialog } from "../../ui/form-dialog";
+import { useTRPC } from "../../ui/trpc";
+import { useNotice } from "../../ui/use-notice";
+import { forgetDrafts, useDraftPrefix } from "./drafts";
+
+export interface AudienceDialogProps {
+  audience: AudienceSummary;
+  onClose(): void;
+}
+
+export function DeleteDialog({
+  audience,
+  onClose,
+  onDeleted,
+}: AudienceDialogProps & { onDeleted?(): void }): ReactNode {
+  const t = useTranslations("audiences");
+  const draftPrefix = useDraftPrefix(audience.id);
+  const refresh = useRefreshAudiences();
+  const { mutate, isPending, error } = useMutation(
+    useTRPC().audiences.delete.mutationOptions({
+      onSuccess() {
+        forgetDrafts(draftPrefix);
+        (onDeleted ?? refresh)();
+        onClose();
+      },
+    }),
+  );
+  return (
+    <ConfirmDialog
+      title={t("deleteTitle", { name: audience.name })}
+      confirmLabel={t("delete")}
+      pending={isPending}
+      error={error}
+      onConfirm={() => mutate({ audience: audience.id })}
+      onClose={onClose}
+    >
+      {t("deleteWarning")}
+    </ConfirmDialog>
+  );
+}
+
+export function DuplicateDialog({ audience, onClose }: AudienceDialogProps): ReactNode {
+  const t = useTranslations();
+  const refresh = useRefreshAudiences();
+  const { showSuccess } = useNotice();
+  const [name, setName] = useState(t("canvas.header.copyName", { name: audience.name }));
+  const duplicate = useMutation(
+    useTRPC().audiences.duplicate.mutationOptions({
+      onSuccess({ name, count }) {
+        showSuccess(t("canvas.header.savedNotice", { name, count }));
+        refresh();
+        onClose();
+      },
+    }),
+  );
+  return (
+    <FormDialog
+      title={t("audiences.duplicate")}
+      submitLabel={t("audiences.duplicate")}
+      mutation={duplicate}
+      disabled={!name.trim()}
+      onSubmit={() => duplicate.mutate({ audience: audience.id, name })}
+      onClose={onClose}
+    >
+      <TextInput
+        data-autofocus
+        label={t("audiences.name")}
+        maxLength={200}
+        value={name}
+        onChange={(event) => setName(event.target.value)}
+      />
+    </FormDialog>
+  );
+}
+
+export function EditDialog({ audience: latest, onClose }: AudienceDialogProps): ReactNode {
+  const t = useTranslations("audiences");
+  const trpc = useTRPC();
+  const refresh = useRefreshAudiences();
+  // Only what differs from this is sent, so that others' changes meanwhile stand.
+  const [opened] = useState(latest);
+  const [name, setName] = useState(opened.name);
+  const [description, setDescription] = useState(opened.description);
+  const [ownerId, setOwnerId] = useState(opened.owner?.id ?? null);
+  const [labels, setLabels] = useState(opened.labels);
+  const accounts = useQuery(trpc.audiences.owners.queryOptions()).data ?? [];
+  const others = useQuery(trpc.audiences.summaries.queryOptions()).data ?? [];
+  const owners = new Map(
+    [...accounts, ...(opened.owner ? [opened.owner] : [])].map(({ id, name }) => [id, name]),
+  );
+  const edit = useMutation(
+    trpc.audiences.edit.mutationOptions({ onSuccess: onClose, onSettled: refresh }),
+  );
+
+  function submit(): void {
+    const isReworded = name !== opened.name || description !== opened.description;
+    edit.mutate({
+      audience: opened.id,
+      ...(isReworded && { name, description, expectedVersion: opened.version }),
+      ...(ownerId !== (opened.owner?.id ?? null) && { ownerId }),
+      addLabels: labels.filter((label) => !opened.labels.includes(label)),
+      removeLabels: opened.labels.filter((label) => !labels.includes(label)),
+    });
+  }
+
+  return (
+    <FormDialog
+      title={t("edit")}
+      submitLabel={t("save")}
+      mutation={edit}
+      disabled={!name.trim()}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <TextInput
+        data-autofocus
+        label={t("name")}
+        maxLength={200}
+        value={name}
+        onChange={(event) => setName(event.target.value)}
+      />
+      <TagsInput
+        label={t("labels")}
+        description={t("labelsHint")}
+        maxLength={40}
+        maxTags={LABELS_PER_AUDIENCE}
+        splitChars={[",", "，"]}
+        limit={5}
+        data={[...new Set(others.flatMap((other) => other.labels))]}
+        value={labels}
+        onChange={setLabels}
+      />
+      <Select
+        label={t("owner")}
+        placeholder={t("noOwner")}
+        searchable
+        data={[...owners].map(([value, label]) => ({ value, label }))}
+        value={ownerId}
+        onChange={setOwnerId}
+      />
+      <Textarea
+        label={t("about")}
+        maxLength={2000}
+        rows={3}
+        value={description}
+        onChange={(event) => setDescription(event.target.value)}
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,17 @@
+import { Button } from "@mantine/core";
+import { IconMapOff } from "@tabler/icons-react";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { EmptyState } from "../../ui/states";
+
+export function MissingAudience(): ReactNode {
+  const t = useTranslations("canvas.missing");
+  return (
+    <EmptyState wholePage icon={<IconMapOff />} title={t("title")} description={t("description")}>
+      <Button component={Link} href="/audiences">
+        {t("back")}
+      </Button>
+    </EmptyState>
+  );
+}

@@ -1,0 +1,223 @@
+import {
+  ActionIcon,
+  Anchor,
+  Button,
+  Group,
+  Menu,
+  Modal,
+  Text,
+  TextInput,
+  Tooltip,
+  VisuallyHidden,
+} from "@mantine/core";
+import {
+  IconArrowBackUp,
+  IconChartBar,
+  IconCopy,
+  IconDots,
+  IconHistory,
+  IconPackage,
+} from "@tabler/icons-react";
+import Link from "next/link";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { ConfirmDialog } from "../../ui/confirm-dialog";
+import { FormDialog } from "../../ui/form-dialog";
+import { DocumentTitle } from "../../ui/page";
+import { useNotice } from "../../ui/use-notice";
+import { useCan } from "../../ui/visitor";
+import { DeliveryEffects } from "../audiences/delivery-effects";
+import classes from "./editor.module.css";
+import type { Saving } from "./use-saving";
+
+interface HeaderProps {
+  audienceId: string | undefined;
+  saving: Saving;
+  onDiscard(): void;
+}
+
+function ConflictDialog({ audienceId, saving, onDiscard }: HeaderProps): ReactNode {
+  const t = useTranslations("canvas.header");
+  const { text } = useNotice();
+  if (!saving.conflict) {
+    return null;
+  }
+  return (
+    <Modal
+      opened
+      size={700}
+      onClose={saving.dismissConflict}
+      title={t("conflictTitle")}
+      closeButtonProps={{ "aria-label": t("keepEditing") }}
+    >
+      <Text size="sm">{text(saving.conflict)}</Text>
+      <Group justify="flex-end" gap="xs" mt="lg">
+        <Anchor href={`/audiences/${audienceId}/details`} target="_blank" size="sm" mr="auto">
+          {t("seeTheirs")}
+        </Anchor>
+        <Button variant="default" onClick={onDiscard}>
+          {t("openTheirs")}
+        </Button>
+        <Button variant="default" onClick={saving.saveOverConflict}>
+          {t("saveOver")}
+        </Button>
+        <Button onClick={saving.saveCopy}>{t("saveCopy")}</Button>
+      </Group>
+    </Modal>
+  );
+}
+
+function EffectsDialog({ saving: { question, dismissQuestion } }: { saving: Saving }): ReactNode {
+  const t = useTranslations("audiences.effects");
+  const header = useTranslations("canvas.header");
+  if (!question) return null;
+  return (
+    <FormDialog
+      size={560}
+      title={t("title")}
+      submitLabel={header("save")}
+      mutation={{ isPending: false, error: null }}
+      onSubmit={question.confirm}
+      onClose={dismissQuestion}
+    >
+      <DeliveryEffects effects={question.effects} />
+    </FormDialog>
+  );
+}
+
+/** Packages and reports are made from the saved version, so they wait until the canvas shows just that. */
+function NextStep({
+  href,
+  label,
+  icon,
+}: {
+  href: string | undefined;
+  label: string;
+  icon: ReactNode;
+}): ReactNode {
+  const t = useTranslations("canvas.header");
+  const looks = { size: "xs", variant: "default", leftSection: icon };
+  return href ? (
+    <Button component={Link} href={href} {...looks}>
+      {label}
+    </Button>
+  ) : (
+    <Tooltip label={t("saveFirst")}>
+      <Button data-disabled aria-disabled {...looks}>
+        {label}
+      </Button>
+    </Tooltip>
+  );
+}
+
+export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNode {
+  const t = useTranslations("canvas.header");
+  const [discarding, setDiscarding] = useState(false);
+  const can = useCan();
+  const canSave = can("audiences:write");
+  const { draft, dirty, nameError } = saving;
+  const isSaved = audienceId !== undefined && !dirty;
+  const title = draft.name.trim() || t("untitled");
+  const state = dirty
+    ? t(saving.draftKept ? "draft" : "draftNotKept")
+    : isSaved && t("saved", { version: draft.expectedVersion });
+
+  return (
+    <div className={classes.header}>
+      <DocumentTitle title={title} />
+      <VisuallyHidden component="h1">{title}</VisuallyHidden>
+      <Anchor component={Link} href="/audiences" c="dimmed" size="sm">
+        {t("audiences")}
+      </Anchor>
+      <Text c="dimmed" aria-hidden>
+        /
+      </Text>
+      <TextInput
+        ref={saving.nameInput}
+        size="xs"
+        classNames={{ input: classes.name }}
+        maxLength={200}
+        aria-label={t("name")}
+        placeholder={t("namePlaceholder")}
+        error={nameError !== undefined}
+        value={draft.name}
+        onChange={(event) => saving.setName(event.target.value)}
+        onKeyDown={(event) =>
+          event.key === "Enter" && !event.nativeEvent.isComposing && saving.save()
+        }
+      />
+      <Text
+        size="xs"
+        c={nameError ? "var(--mantine-color-error)" : "dimmed"}
+        flex={1}
+        truncate
+        role="status"
+      >
+        {nameError ?? (canSave ? state : t("cannotSave"))}
+      </Text>
+      {audienceId && (
+        <NextStep
+          href={`/audiences/${audienceId}/details`}
+          label={t("history")}
+          icon={<IconHistory size={15} />}
+        />
+      )}
+      <NextStep
+        href={isSaved ? `/reports?audience=${audienceId}` : undefined}
+        label={t("report")}
+        icon={<IconChartBar size={15} />}
+      />
+      {can("packages:write") && (
+        <NextStep
+          href={isSaved ? `/packages?audience=${audienceId}&new` : undefined}
+          label={t("package")}
+          icon={<IconPackage size={15} />}
+        />
+      )}
+      <Button
+        size="xs"
+        px="lg"
+        loading={saving.pending}
+        disabled={isSaved || !canSave}
+        onClick={saving.save}
+      >
+        {t("save")}
+      </Button>
+      <Menu position="bottom-end">
+        <Menu.Target>
+          <ActionIcon variant="subtle" color="gray" aria-label={t("more")}>
+            <IconDots size={17} />
+          </ActionIcon>
+        </Menu.Target>
+        <Menu.Dropdown>
+          <Menu.Item
+            leftSection={<IconCopy size={15} />}
+            disabled={audienceId === undefined || !canSave}
+            onClick={saving.saveCopy}
+          >
+            {t("saveCopy")}
+          </Menu.Item>
+          <Menu.Item
+            leftSection={<IconArrowBackUp size={15} />}
+            disabled={!dirty}
+            onClick={() => setDiscarding(true)}
+          >
+            {t("discard")}
+          </Menu.Item>
+        </Menu.Dropdown>
+      </Menu>
+      <ConflictDialog audienceId={audienceId} saving={saving} onDiscard={onDiscard} />
+      <EffectsDialog saving={saving} />
+      {discarding && (
+        <ConfirmDialog
+          title={t("discard")}
+          confirmLabel={t("discard")}
+          onConfirm={onDiscard}
+          onClose={() => setDiscarding(false)}
+        >
+          {t("discardWarning")}
+        </ConfirmDialog>
+      )}
+    </div>
+  );
+}

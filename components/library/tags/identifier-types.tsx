@@ -1,0 +1,85 @@
+import { Code, Select, SimpleGrid, Table, TextInput } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import {
+  IDENTIFIER_FORMS,
+  type NewIdentifierType,
+  newIdentifierTypeSchema,
+} from "@/server/shared/tag-edits";
+import { useTagChange } from "../../fields/tags/use-tag-change";
+import { FormDialog } from "../../ui/form-dialog";
+import { QueryState } from "../../ui/states";
+import { useTRPC } from "../../ui/trpc";
+import { useIdentifierTypes } from "../../ui/use-identifier-types";
+
+const BLANK: NewIdentifierType = { key: "", name: "", form: "keep" };
+
+export function IdentifierTypesDialog({ onClose }: { onClose(): void }): ReactNode {
+  const t = useTranslations("tags.identifiers");
+  const trpc = useTRPC();
+  const [draft, setDraft] = useState(BLANK);
+  const query = useIdentifierTypes();
+  const add = useMutation(
+    trpc.tags.addIdentifierType.mutationOptions(useTagChange(() => setDraft(BLANK))),
+  );
+  const isKeyValid = newIdentifierTypeSchema.shape.key.safeParse(draft.key).success;
+  return (
+    <FormDialog
+      title={t("title")}
+      submitLabel={t("add")}
+      mutation={add}
+      disabled={!isKeyValid || !draft.name.trim()}
+      onSubmit={() => add.mutate(draft)}
+      onClose={onClose}
+    >
+      <QueryState query={query}>
+        {({ types }) => (
+          <Table verticalSpacing={4} horizontalSpacing={0}>
+            <Table.Thead>
+              <Table.Tr>
+                <Table.Th>{t("name")}</Table.Th>
+                <Table.Th>{t("key")}</Table.Th>
+                <Table.Th>{t("form")}</Table.Th>
+              </Table.Tr>
+            </Table.Thead>
+            <Table.Tbody>
+              {types.map(({ key, name, form }) => (
+                <Table.Tr key={key}>
+                  <Table.Td>{name}</Table.Td>
+                  <Table.Td>
+                    <Code>{key}</Code>
+                  </Table.Td>
+                  <Table.Td>{t(`forms.${form}`)}</Table.Td>
+                </Table.Tr>
+              ))}
+            </Table.Tbody>
+          </Table>
+        )}
+      </QueryState>
+      <SimpleGrid cols={2}>
+        <TextInput
+          label={t("name")}
+          maxLength={100}
+          value={draft.name}
+          onChange={({ currentTarget }) => setDraft({ ...draft, name: currentTarget.value })}
+        />
+        <TextInput
+          label={t("key")}
+          maxLength={40}
+          error={draft.key !== "" && !isKeyValid && t("keyHint")}
+          value={draft.key}
+          onChange={({ currentTarget }) => setDraft({ ...draft, key: currentTarget.value })}
+        />
+      </SimpleGrid>
+      <Select<NewIdentifierType["form"]>
+        label={t("form")}
+        description={t("formHint")}
+        allowDeselect={false}
+        data={IDENTIFIER_FORMS.map((value) => ({ value, label: t(`forms.${value}`) }))}
+        value={draft.form}
+        onChange={(form) => setDraft({ ...draft, form: form ?? "keep" })}
+      />
+    </FormDialog>
+  );
+}

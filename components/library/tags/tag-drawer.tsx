@@ -1,0 +1,185 @@
+"use client";
+
+import {
+  Badge,
+  Box,
+  Button,
+  Code,
+  Divider,
+  Drawer,
+  Group,
+  SimpleGrid,
+  Stack,
+  Text,
+  Title,
+} from "@mantine/core";
+import { IconPencil } from "@tabler/icons-react";
+import { useQuery } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
+import { BEHAVIOUR_SOURCE, type ListedTag, type TagDefinition } from "@/server/shared/tags";
+import { BehaviourDialog } from "../../ingest/behaviours/behaviour-dialog";
+import { BehaviourFacts, useBehaviour } from "../../ingest/behaviours/behaviour-facts";
+import { Figure } from "../../ui/figure";
+import { QueryState } from "../../ui/states";
+import { useTRPC } from "../../ui/trpc";
+import { useFormat } from "../../ui/use-format";
+import { IfCan } from "../../ui/visitor";
+import { TagBadges } from "./badges";
+import { DerivedDialog } from "./derived/derived-dialog";
+import { RuleInWords } from "./derived/value-card";
+import { DeleteDialog, InUseDialog, RetypeDialog } from "./dialogs";
+import { Distribution } from "./distribution";
+import { TagForm } from "./tag-form";
+import { Usage } from "./usage";
+import { ValuesDialog } from "./values-dialog";
+
+type Action = "edit" | "values" | "rules" | "retype" | "delete";
+
+function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void }): ReactNode {
+  const t = useTranslations("tags");
+  const format = useFormat();
+  const button = { variant: "default", size: "xs" };
+  const isOfEvents = tag.source.type === BEHAVIOUR_SOURCE;
+  const isPlain = tag.dimensions.length === 0;
+  return (
+    <Stack gap="xs">
+      <Group gap="xs">
+        <Code>{tag.key}</Code>
+        <Badge>{t(`kinds.${tag.multiple ? "multiple" : tag.kind}`)}</Badge>
+        <TagBadges tag={tag} />
+        {tag.category && <Badge color="gray">{tag.category}</Badge>}
+      </Group>
+      {tag.description && (
+        <Text size="sm" style={{ whiteSpace: "pre-wrap", overflowWrap: "anywhere" }}>
+          {tag.description}
+        </Text>
+      )}
+      <Text size="xs" c="dimmed">
+        {t(tag.derived ? "derived.source" : isOfEvents ? "behaviour.source" : "source", {
+          name: tag.source.name,
+          time: format.dateTime(tag.loadedAt),
+        })}
+        {tag.owner && ` · ${t("ownedBy", { name: tag.owner.name })}`}
+      </Text>
+      <IfCan scope="tags:write">
+        <Group gap="xs" mt={4}>
+          <Button {...button} leftSection={<IconPencil size={14} />} onClick={() => onAct("edit")}>
+            {t("edit.start")}
+          </Button>
+          {isPlain && (
+            <Button {...button} onClick={() => onAct("values")}>
+              {t(
+                tag.kind === "choice" && !tag.derived
+                  ? "editValues.start"
+                  : "editValues.startLabels",
+              )}
+            </Button>
+          )}
+          {(tag.derived || isOfEvents) && (
+            <Button {...button} onClick={() => onAct("rules")}>
+              {t(tag.derived ? "derived.edit" : "behaviour.edit")}
+            </Button>
+          )}
+          {!tag.derived && !tag.multiple && !isOfEvents && isPlain && (
+            <Button {...button} onClick={() => onAct("retype")}>
+              {t("retype.start")}
+            </Button>
+          )}
+          <Button {...button} ml="auto" onClick={() => onAct("delete")}>
+            {t("delete.start")}
+          </Button>
+        </Group>
+      </IfCan>
+    </Stack>
+  );
+}
+
+function Rules({ definition }: { definition: TagDefinition }): ReactNode {
+  const t = useTranslations("tags.derived");
+  return (
+    <Stack gap="xs">
+      <Title order={3}>{t("rules")}</Title>
+      <Text size="xs" c="dimmed">
+        {t(definition.match)}
+      </Text>
+      {definition.values.map(({ value, rule }) => (
+        <Box key={value}>
+          <Text size="sm" fw={600}>
+            {value}
+          </Text>
+          <RuleInWords rule={rule} />
+        </Box>
+      ))}
+    </Stack>
+  );
+}
+
+interface TagDrawerProps {
+  tag: ListedTag;
+  everyone: number;
+  onClose(): void;
+}
+
+export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode {
+  const t = useTranslations("tags");
+  const format = useFormat();
+  const [action, setAction] = useState<Action>();
+  const query = useQuery(useTRPC().tags.get.queryOptions({ key: tag.key }));
+  const details = query.data;
+  const behaviour = useBehaviour(tag);
+  const done = (): void => setAction(undefined);
+
+  function dialog(): ReactNode {
+    if (action === "values") return <ValuesDialog tag={tag} onClose={done} />;
+    if (action === "rules" && !tag.derived) {
+      return behaviour && <BehaviourDialog behaviour={behaviour} onSaved={done} onClose={done} />;
+    }
+    if (!details || !action || action === "edit") return null;
+    if (action === "rules") return <DerivedDialog tag={details} onSaved={done} onClose={done} />;
+    if (details.usedBy.length > 0) return <InUseDialog tag={details} onClose={done} />;
+    if (action === "retype") return <RetypeDialog tag={details} onClose={done} />;
+    return <DeleteDialog tag={details} onDeleted={onClose} onClose={done} />;
+  }
+
+  return (
+    <Drawer
+      opened
+      position="right"
+      size={560}
+      padding="lg"
+      title={tag.name}
+      onClose={onClose}
+      closeOnClickOutside={!action}
+      closeOnEscape={!action}
+      closeButtonProps={{ "aria-label": t("close") }}
+      overlayProps={{ backgroundOpacity: 0.25 }}
+      styles={{ title: { fontSize: 18, fontWeight: 600, overflowWrap: "anywhere" } }}
+    >
+      <Stack gap="lg">
+        {action === "edit" ? (
+          <TagForm tag={tag} onDone={done} />
+        ) : (
+          <TagFacts tag={tag} onAct={setAction} />
+        )}
+        {behaviour && <BehaviourFacts behaviour={behaviour} />}
+        <Divider />
+        <SimpleGrid cols={3}>
+          <Figure label={t("users")} value={tag.problem ? "–" : format.count(tag.users)} />
+          <Figure
+            label={t("coverage")}
+            value={tag.problem ? "–" : format.share(tag.users, everyone)}
+          />
+          <Figure label={t("values")} value={format.count(tag.valueCount)} />
+        </SimpleGrid>
+        <Stack gap="sm">
+          <Title order={3}>{t("usage.title")}</Title>
+          <QueryState query={query}>{({ usedBy }) => <Usage usedBy={usedBy} />}</QueryState>
+        </Stack>
+        <Distribution tag={tag} />
+        {details?.definition && <Rules definition={details.definition} />}
+      </Stack>
+      {dialog()}
+    </Drawer>
+  );
+}

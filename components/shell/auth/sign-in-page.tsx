@@ -1,0 +1,81 @@
+"use client";
+
+import { Alert, Button, PasswordInput, TextInput } from "@mantine/core";
+import { IconInfoCircle } from "@tabler/icons-react";
+import { useMutation } from "@tanstack/react-query";
+import { useSearchParams } from "next/navigation";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { ErrorState } from "../../ui/states";
+import { authClient } from "../auth-client";
+import { AuthForm, AuthFrame } from "./auth-frame";
+import { destination } from "./destination";
+import { ProviderButton } from "./provider-button";
+import { useWaysIn } from "./ways-in";
+
+const REFUSALS: Record<number, "wrong" | "foreignOrigin" | "throttled"> = {
+  400: "wrong",
+  401: "wrong",
+  403: "foreignOrigin",
+  429: "throttled",
+};
+
+/** By better-auth's codes. */
+const CAUSES = new Map<
+  string | null | undefined,
+  "deactivated" | "oidc.notAdmitted" | "oidc.unverified"
+>([
+  ["account_deactivated", "deactivated"],
+  ["signup_disabled", "oidc.notAdmitted"],
+  ["account_not_linked", "oidc.unverified"],
+]);
+
+export function SignInPage(): ReactNode {
+  const t = useTranslations("auth");
+  const parameters = useSearchParams();
+  const next = parameters.get("next");
+  const providerError = parameters.get("error");
+  const needsSetup = useWaysIn().needed;
+  const signIn = useMutation({
+    async mutationFn({ email = "", password = "" }: Record<string, string>) {
+      const { error } = await authClient.signIn
+        .email({ email, password })
+        .catch(() => ({ error: { status: 0, code: undefined } }));
+      if (error)
+        throw new Error(t(CAUSES.get(error.code) ?? REFUSALS[error.status] ?? "unreachable"));
+      window.location.assign(destination(next, window.location.origin));
+    },
+  });
+
+  return (
+    <AuthFrame title={t("signIn")}>
+      {needsSetup && <Alert icon={<IconInfoCircle />}>{t("useLink")}</Alert>}
+      {providerError && signIn.isIdle && (
+        <ErrorState error={new Error(t(CAUSES.get(providerError) ?? "oidc.failed"))} />
+      )}
+      <ProviderButton next={next} />
+      <AuthForm onSubmit={signIn.mutate}>
+        <TextInput
+          name="email"
+          type="email"
+          label={t("email")}
+          autoComplete="username"
+          required
+          withAsterisk={false}
+        />
+        <PasswordInput
+          name="password"
+          label={t("password")}
+          autoComplete="current-password"
+          required
+          withAsterisk={false}
+          visibilityToggleButtonProps={{ "aria-label": t("showPassword") }}
+        />
+        {signIn.error && <ErrorState error={signIn.error} />}
+        <Button type="submit" mt="xs" loading={signIn.isPending || signIn.isSuccess}>
+          {t("signIn")}
+        </Button>
+      </AuthForm>
+    </AuthFrame>
+  );
+}

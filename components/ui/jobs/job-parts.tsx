@@ -1,0 +1,59 @@
+"use client";
+
+import { Badge, Box, Progress, Text } from "@mantine/core";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { Job } from "@/server/shared/jobs";
+import { useNotice } from "../use-notice";
+
+const STATE_COLORS = { queued: "gray", succeeded: "teal", failed: "red", cancelled: "gray" };
+
+export function JobName({ job, note }: { job: Job; note?: string }): ReactNode {
+  const t = useTranslations("jobs.kinds");
+  const kind = job.kind as Parameters<typeof t>[0];
+  // Every other title is the name of somebody's file or audience.
+  const title =
+    {
+      "load-sample": t("sampleTitle"),
+      compact: t("compactTitle"),
+      erase: t("eraseTitle"),
+      purge: t("purgeTitle"),
+    }[job.kind] ?? job.title;
+  return (
+    <Box miw={0}>
+      <Text size="sm" fw={500} title={title} truncate>
+        {title}
+      </Text>
+      <Text size="xs" c="dimmed" truncate>
+        {t.has(kind) ? t(kind) : job.kind}
+        {note && ` · ${note}`}
+      </Text>
+    </Box>
+  );
+}
+
+export function JobStatus({ job }: { job: Job }): ReactNode {
+  const t = useTranslations("ui.job");
+  const { text } = useNotice();
+  if (job.state !== "running") {
+    return (
+      <Badge color={STATE_COLORS[job.state]} flex="none">
+        {t(job.state)}
+      </Badge>
+    );
+  }
+  return (
+    <Box w={220} flex="none">
+      <Text size="xs" mb={4} truncate>
+        {job.step ? text(job.step) : t("running")}
+      </Text>
+      <Progress
+        value={job.progress * 100}
+        size="sm"
+        animated
+        transitionDuration={500}
+        aria-label={t("progress")}
+      />
+    </Box>
+  );
+}
