@@ -1,8 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
-import { useCallback, useMemo } from "react";
+import { createContext, use, useCallback, useMemo } from "react";
+import type { AudienceSummary } from "@/server/shared/audiences";
+import type { Tag } from "@/server/shared/tags";
 import { foldName } from "@/server/shared/text";
-import type { Library } from "../library/canvas/state/editor-state";
 import { useTRPC } from "../ui/trpc";
+
+/** The tags and audiences that a rule can name. */
+export interface Library {
+  loaded: boolean;
+  tags: Tag[];
+  audiences: AudienceSummary[];
+  findTag(key: string): Tag | undefined;
+  findAudience(nameOrId: string): AudienceSummary | undefined;
+}
 
 export function useLibraryQueries(): { library: Library; error: unknown; retry(): void } {
   const trpc = useTRPC();
@@ -33,4 +43,10 @@ export function useLibraryQueries(): { library: Library; error: unknown; retry()
     error: tagQuery.error ?? audienceQuery.error,
     retry,
   };
+}
+export const LibraryContext = createContext<Library | null>(null);
+export function useLibrary(): Library {
+  const library = use(LibraryContext);
+  if (library === null) throw new Error("This component belongs inside a LibraryContext");
+  return library;
 }

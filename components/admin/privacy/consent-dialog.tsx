@@ -3,8 +3,8 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { PresetInfo } from "@/server/shared/presets";
+import { Conditions, RuleCount } from "../../fields/rules/conditions";
 import { blankValue, toDraft, toRule } from "../../fields/rules/draft";
-import { Conditions, LiveCount } from "../../library/tags/derived/value-card";
 import { ErrorState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 
@@ -44,7 +44,7 @@ export function ConsentDialog({
         <Conditions draft={draft} ownKey={undefined} onChange={setDraft} />
         {save.error && <ErrorState error={save.error} />}
         <Group justify="flex-end" gap="xs" wrap="nowrap">
-          <LiveCount rule={rule} />
+          <RuleCount rule={rule} />
           <Button variant="default" flex="none" onClick={onClose}>
             {common("cancel")}
           </Button>

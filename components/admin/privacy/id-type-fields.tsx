@@ -2,8 +2,8 @@ import { NativeSelect } from "@mantine/core";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { USER_ID_TYPE } from "@/server/shared/identifiers";
+import { countryOptions } from "../../fields/countries";
 import { useIdentifierTypes, useIdTypeName } from "../../ui/use-identifier-types";
-import { countryOptions } from "../workspace/workspace-card";
 
 export interface IdTypeChoice {
   idType: string;

@@ -2,10 +2,10 @@
 
 import { Button, Card, Group, Select, SimpleGrid, Stack, Title } from "@mantine/core";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { getCountries } from "libphonenumber-js";
 import { useLocale, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Workspace, WorkspaceEdit } from "@/server/shared/workspace";
+import { countryOptions } from "../../fields/countries";
 import { encodingOptions } from "../../fields/files/encodings";
 import { ErrorState, LoadingState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
@@ -14,13 +14,6 @@ import { useCan } from "../../ui/visitor";
 import { WholeNumberInput } from "../../ui/whole-number-input";
 
 const NO_COUNTRY = "none";
-
-export function countryOptions(locale: string): { value: string; label: string }[] {
-  const names = new Intl.DisplayNames(locale, { type: "region" });
-  return getCountries()
-    .map((code) => ({ value: code, label: `${names.of(code)} (${code})` }))
-    .sort((a, b) => a.label.localeCompare(b.label, locale));
-}
 
 function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
   const t = useTranslations("settings.workspace");

@@ -3,7 +3,7 @@ import { IconArrowUp, IconX } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { EVENT_RULE_LIMITS, type PropertyTest, type Step } from "@/server/shared/rule";
-import { Tool } from "../../library/canvas/flow/tools";
+import { Tool } from "../../ui/tool";
 import classes from "./fields.module.css";
 import { AddingSelect, EventSelect } from "./name-select";
 import { PropertyTestFields } from "./property-test";

@@ -2,9 +2,9 @@ import { Button, CloseButton, Group, SegmentedControl, Select, Stack } from "@ma
 import { IconChevronDown, IconChevronUp } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { useLibrary } from "../../library/canvas/state/editor-state";
 import { EventPicker } from "../events/event-condition";
 import { useEventNames } from "../events/use-event-names";
+import { useLibrary } from "../library";
 import { TagPicker } from "../tags/tag-condition";
 import type { Clause, Editable } from "./draft";
 import { useDescribe } from "./use-describe";

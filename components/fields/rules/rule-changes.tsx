@@ -2,8 +2,8 @@ import { Box, Text } from "@mantine/core";
 import { useLocale, useTranslations } from "next-intl";
 import { type ReactNode, useMemo } from "react";
 import type { ConditionOf, RuleContent } from "@/server/shared/rule";
-import { useLibrary } from "../../library/canvas/state/editor-state";
 import classes from "../../ui/changes.module.css";
+import { useLibrary } from "../library";
 import { useValueLabel } from "../values/use-value-label";
 import { type DiffLine, diffRules } from "./rule-diff";
 import { useDescribe } from "./use-describe";
@@ -117,4 +117,12 @@ export function RuleChanges({
       <Words {...line} />
     </ChangeLine>
   ));
+}
+
+export function RuleInWords({ rule }: { rule: RuleContent }): ReactNode {
+  return (
+    <Box component="ul" m={0} p={0} className={classes.unmarked}>
+      <RuleChanges before={rule} after={rule} />
+    </Box>
+  );
 }

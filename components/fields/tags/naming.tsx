@@ -1,7 +1,7 @@
 import { SimpleGrid, TextInput } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { CategoryField } from "../../library/tags/fields";
+import { CategoryField } from "./category-field";
 
 interface Typed {
   name: string;

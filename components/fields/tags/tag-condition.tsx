@@ -1,10 +1,8 @@
-import { SegmentedControl, Text } from "@mantine/core";
+import { SegmentedControl } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
 import type { ConditionOf } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
-import { useLibrary, useStatus } from "../../library/canvas/state/editor-state";
-import { useFormat } from "../../ui/use-format";
 import { combinationIn, DimensionFields } from "./dimension-fields";
 import { GuardedValuePicker } from "./guarded-value-picker";
 import { useIsGuarded } from "./personal";
@@ -13,7 +11,7 @@ import { ValuePicker } from "./value-picker";
 
 type OnTag = ConditionOf<"tag" | "range" | "has">;
 
-interface TagPickerProps {
+export interface TagPickerProps {
   tag: Tag;
   condition: OnTag;
   onChange(condition: OnTag, mergeKey?: string): void;
@@ -81,32 +79,6 @@ export function TagPicker(props: TagPickerProps): ReactNode {
         onChange={(dimensions) => onChange({ ...condition, dimensions })}
       />
       {combination && <ValueFields {...props} combination={combination} />}
-    </>
-  );
-}
-
-export function TagCondition({ condition, onChange }: Omit<TagPickerProps, "tag">): ReactNode {
-  const t = useTranslations("canvas.inspector");
-  const format = useFormat();
-  const everyone = useStatus().answer?.everyone;
-  const tag = useLibrary().findTag(condition.tag);
-  if (!tag) {
-    return null;
-  }
-
-  return (
-    <>
-      {tag.description && (
-        <Text size="xs" c="dimmed" mt={-8}>
-          {tag.description}
-        </Text>
-      )}
-      <TagPicker tag={tag} condition={condition} onChange={onChange} />
-      {everyone !== undefined && (
-        <Text size="xs" c="dimmed">
-          {t("coverage", { users: tag.users, share: format.share(tag.users, everyone) })}
-        </Text>
-      )}
     </>
   );
 }

@@ -3,7 +3,7 @@ import { IconCalendar, IconHistory } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Bound, Bounds } from "@/server/shared/rule";
-import { Tool } from "../../library/canvas/flow/tools";
+import { Tool } from "../../ui/tool";
 import { exactNumber } from "./values";
 
 type Comparison = keyof Bounds;

@@ -6,7 +6,7 @@ import type { Job } from "@/server/shared/jobs";
 import { NO_CHOICES } from "./choices";
 import { ChooseStep, type Draft } from "./choose-step";
 import { ImportFrame } from "./import-frame";
-import { ImportOutcome } from "./job-step";
+import { ImportOutcome } from "./outcome";
 import { RollbackCard } from "./rollback-card";
 import { Wizard } from "./wizard";
 

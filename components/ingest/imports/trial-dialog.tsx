@@ -9,7 +9,7 @@ import { isFinished } from "@/server/shared/jobs";
 import { JobProgress, useJob } from "../../ui/jobs/job-progress";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
-import { ImportOutcome } from "./job-step";
+import { ImportOutcome } from "./outcome";
 
 function TagsTable({ tags }: Pick<ImportTrial, "tags">): ReactNode {
   const t = useTranslations("imports.trial");

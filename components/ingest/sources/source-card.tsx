@@ -15,7 +15,7 @@ import { Fact } from "../../ui/fact";
 import { JobProgress } from "../../ui/jobs/job-progress";
 import { ErrorState, Warnings } from "../../ui/states";
 import { useFormat } from "../../ui/use-format";
-import { ImportOutcome } from "../imports/job-step";
+import { ImportOutcome } from "../imports/outcome";
 import { OriginIcon } from "./origin-picker";
 import { RejectionsDrawer } from "./rejections-drawer";
 import { SourceActions } from "./source-actions";

@@ -23,7 +23,7 @@ import { Section } from "../../ui/section";
 import { EventsFrame } from "../../ui/tabs/events-frame";
 import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
-import { Swatch } from "../tgi/report/parts";
+import { Swatch } from "../sheet/parts";
 import { Analysis, type Shown } from "./analysis";
 import { type Picked, UsersButton } from "./save-dialog";
 import { useScope } from "./scope-fields";

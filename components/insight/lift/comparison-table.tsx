@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import type { Comparison } from "@/server/shared/lift";
 import { useChartColors } from "../../ui/charts/chart";
 import { useFormat } from "../../ui/use-format";
+import { Scroller } from "../sheet/parts";
 import shared from "../sheet/sheet.module.css";
-import { Scroller } from "../tgi/report/parts";
 import { useWords } from "./use-words";
 
 export const SIGNIFICANT_P = 0.05;

@@ -4,9 +4,9 @@ import { type ReactNode, useState } from "react";
 import type { Step } from "@/server/shared/rule";
 import { StepFields } from "../../fields/events/step-fields";
 import { isFinished } from "../../fields/events/steps";
+import { useLibrary } from "../../fields/library";
+import { Conditions } from "../../fields/rules/conditions";
 import { blankValue, toDraft, toRule, type ValueDraft } from "../../fields/rules/draft";
-import { useLibrary } from "../../library/canvas/state/editor-state";
-import { Conditions } from "../../library/tags/derived/value-card";
 import { WholeNumberInput } from "../../ui/whole-number-input";
 import { eventOf, ruleOf, useChoices } from "./use-choices";
 

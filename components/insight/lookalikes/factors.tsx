@@ -4,8 +4,8 @@ import type { Factor } from "@/server/shared/lookalikes";
 import { useLibraryQueries } from "../../fields/library";
 import { useChartColors } from "../../ui/charts/chart";
 import { Rows } from "../../ui/rows";
+import { Section } from "../sheet/parts";
 import { useStatistics } from "../sheet/use-statistics";
-import { Section } from "../tgi/report/parts";
 import { useLabels } from "../tgi/report/use-labels";
 
 /** From the middle, by the logarithm, so that twice and half are equally long. */

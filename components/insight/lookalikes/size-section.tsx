@@ -12,9 +12,9 @@ import { useTRPCClient } from "../../ui/trpc";
 import { noticeOf } from "../../ui/use-notice";
 import { IfCan } from "../../ui/visitor";
 import { WholeNumberInput } from "../../ui/whole-number-input";
+import { Section } from "../sheet/parts";
 import shared from "../sheet/sheet.module.css";
 import { useStatistics } from "../sheet/use-statistics";
-import { Section } from "../tgi/report/parts";
 import { estimateAt } from "./curve";
 import { CurveChart } from "./curve-chart";
 

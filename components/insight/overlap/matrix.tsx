@@ -3,8 +3,8 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useChartColors } from "../../ui/charts/chart";
 import { useFormat } from "../../ui/use-format";
+import { Scroller } from "../sheet/parts";
 import shared from "../sheet/sheet.module.css";
-import { Scroller } from "../tgi/report/parts";
 import { letterOf, type OverlapPartProps, useRegionName } from "./regions";
 
 /** What each pair has in common, shaded by its share of the row's audience. */

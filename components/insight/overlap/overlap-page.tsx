@@ -15,9 +15,9 @@ import { EmptyState, ErrorState, LoadingState, QueryState, Warnings } from "../.
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useCan } from "../../ui/visitor";
+import { Section, Swatch } from "../sheet/parts";
 import { ReportsFrame } from "../sheet/reports-frame";
 import shared from "../sheet/sheet.module.css";
-import { Section, Swatch } from "../tgi/report/parts";
 import { Matrix } from "./matrix";
 import { exactRegion, letterOf, type Region } from "./regions";
 import { SaveDialog } from "./save-dialog";

@@ -4,8 +4,8 @@ import type { ReactNode } from "react";
 import { useChartColors } from "../../ui/charts/chart";
 import { Pager, usePaging } from "../../ui/paging";
 import { useFormat } from "../../ui/use-format";
+import { Scroller } from "../sheet/parts";
 import shared from "../sheet/sheet.module.css";
-import { Scroller } from "../tgi/report/parts";
 import classes from "./overlap.module.css";
 import { exactRegion, letterOf, type OverlapPartProps, useRegionName } from "./regions";
 

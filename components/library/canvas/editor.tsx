@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useMemo, useReducer, useState } from "react";
-import { useLibraryQueries } from "../../fields/library";
+import { LibraryContext, useLibraryQueries } from "../../fields/library";
 import { type Draft, findDraft, useDraftPrefix } from "../audiences/drafts";
 import classes from "./editor.module.css";
 import { Flow } from "./flow/flow";
@@ -8,12 +8,7 @@ import { Header } from "./header";
 import { Palette } from "./palette";
 import { SidePanel } from "./panel/side-panel";
 import { CountScope } from "./parts/live-count";
-import {
-  ActionsContext,
-  type EditorActions,
-  LibraryContext,
-  StatusContext,
-} from "./state/editor-state";
+import { ActionsContext, type EditorActions, StatusContext } from "./state/editor-state";
 import { focusInspector } from "./state/focus";
 import { useGraphStatus } from "./state/use-graph-status";
 import { useShortcuts } from "./state/use-shortcuts";

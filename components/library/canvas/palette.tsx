@@ -12,6 +12,7 @@ import {
 import type { Tag } from "@/server/shared/tags";
 import { foldName } from "@/server/shared/text";
 import { useEventNames } from "../../fields/events/use-event-names";
+import { useLibrary } from "../../fields/library";
 import { ErrorState, LoadingState } from "../../ui/states";
 import { IfCan, useCan } from "../../ui/visitor";
 import classes from "./editor.module.css";
@@ -19,7 +20,7 @@ import { startDrag } from "./flow/use-drop";
 import { findNode, operatorContent } from "./graph/edits";
 import { type Joiner, place } from "./graph/place";
 import { NodeIcon } from "./parts/node-icon";
-import { useActions, useLibrary } from "./state/editor-state";
+import { useActions } from "./state/editor-state";
 
 interface Item {
   key: string;

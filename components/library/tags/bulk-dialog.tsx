@@ -3,12 +3,13 @@ import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { BulkEdit } from "@/server/shared/tag-edits";
+import { CategoryField } from "../../fields/tags/category-field";
 import { PersonalField } from "../../fields/tags/personal";
 import { useTagChange } from "../../fields/tags/use-tag-change";
 import { FormDialog } from "../../ui/form-dialog";
 import { useTRPC } from "../../ui/trpc";
 import { IfCan } from "../../ui/visitor";
-import { CategoryField, OwnerField, StateField } from "./fields";
+import { OwnerField, StateField } from "./fields";
 
 interface BulkDialogProps {
   keys: string[];

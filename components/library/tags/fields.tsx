@@ -1,32 +1,15 @@
-import { Autocomplete, Select, type SelectProps } from "@mantine/core";
+import { Select, type SelectProps } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type Tag, type TagState, tagStateSchema } from "@/server/shared/tags";
-import { listCategories } from "../../fields/tags/categories";
 import { useTRPC } from "../../ui/trpc";
-import { useLibrary } from "../canvas/state/editor-state";
 
 const NO_OWNER = "nobody";
 
 interface FieldProps<Value> extends Pick<SelectProps, "placeholder"> {
   value: Value | undefined;
   onChange(value: Value): void;
-}
-
-export function CategoryField({ value = "", ...props }: FieldProps<string>): ReactNode {
-  const t = useTranslations("tags.edit");
-  const paths = listCategories(useLibrary().tags).flatMap(({ path }) => path || []);
-  return (
-    <Autocomplete
-      label={t("category")}
-      description={t("categoryHint")}
-      maxLength={200}
-      data={paths}
-      value={value}
-      {...props}
-    />
-  );
 }
 
 /** `current` stays a choice even if that account has been deactivated. */

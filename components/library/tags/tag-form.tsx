@@ -4,6 +4,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { TagEdit } from "@/server/shared/tag-edits";
 import type { ListedTag } from "@/server/shared/tags";
+import { CategoryField } from "../../fields/tags/category-field";
 import { PersonalField } from "../../fields/tags/personal";
 import { useTagChange } from "../../fields/tags/use-tag-change";
 import { Form } from "../../ui/form";
@@ -11,7 +12,7 @@ import { ErrorState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { splitNumbers } from "../../ui/typed-numbers";
 import { IfCan } from "../../ui/visitor";
-import { CategoryField, OwnerField, StateField } from "./fields";
+import { OwnerField, StateField } from "./fields";
 
 export function TagForm({ tag, onDone }: { tag: ListedTag; onDone(): void }): ReactNode {
   const t = useTranslations("tags.edit");

@@ -2,10 +2,10 @@ import { Anchor, Button, Card, Divider, Group, Select, Text, Title } from "@mant
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { UserProfile } from "@/server/shared/users";
+import { useLibrary } from "../../fields/library";
 import { Warnings } from "../../ui/states";
 import { useNotice } from "../../ui/use-notice";
 import { useSearchParameter } from "../../ui/use-search-parameter";
-import { useLibrary } from "../canvas/state/editor-state";
 import { Explanation } from "./explanation";
 
 const SHOWN_AT_FIRST = 20;

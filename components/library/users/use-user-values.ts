@@ -1,8 +1,8 @@
 import { useLocale, useTranslations } from "next-intl";
 import type { UserProfile } from "@/server/shared/users";
+import { useLibrary } from "../../fields/library";
 import { useValueLabel } from "../../fields/values/use-value-label";
 import { useFormat } from "../../ui/use-format";
-import { useLibrary } from "../canvas/state/editor-state";
 
 /** A user's values of one tag, in the reader's words. */
 export function useUserValues(): (held: UserProfile["tags"][number], most?: number) => string {

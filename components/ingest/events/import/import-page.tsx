@@ -14,7 +14,7 @@ import { Warnings } from "../../../ui/states";
 import { useTRPC, useTRPCClient } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { ImportFrame } from "../../imports/import-frame";
-import { RejectedRowsLink } from "../../imports/job-step";
+import { RejectedRowsLink } from "../../imports/outcome";
 import { Wizard } from "../../imports/wizard";
 import { ChooseStep, type Draft } from "./choose-step";
 

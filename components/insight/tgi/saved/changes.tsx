@@ -6,9 +6,11 @@ import type { Change, Comparison, Figures } from "@/server/shared/reports";
 import { QueryState, Warnings } from "../../../ui/states";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
+import { Scroller, Section } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
-import { FocusSelect, Scroller, Section, ValueButton } from "../report/parts";
+import { ValueButton } from "../report/parts";
 import { useReport } from "../report/report-context";
+import { FocusSelect } from "../report/selects";
 
 const FIRST_ROWS = 12;
 

@@ -3,10 +3,12 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type CrossTab, TGI_LIMITS } from "@/server/shared/reports";
 import { LoadingState, QueryState } from "../../../ui/states";
+import { Scroller, Section } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
 import { HeatCell, HeatKey } from "../report/heat";
-import { FocusSelect, Scroller, Section, TagSelect, ValueButton } from "../report/parts";
+import { ValueButton } from "../report/parts";
 import { useReport } from "../report/report-context";
+import { FocusSelect, TagSelect } from "../report/selects";
 import { useCrossTab } from "../report/source";
 import { useChoices } from "../report/use-choices";
 

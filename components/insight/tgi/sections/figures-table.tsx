@@ -2,10 +2,11 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { TgiRow } from "@/server/shared/reports";
 import { useFormat } from "../../../ui/use-format";
+import { Scroller, Swatch } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
 import type { ValueRows } from "../report/by-value";
 import { isClear } from "../report/heat";
-import { Scroller, Swatch, ValueButton } from "../report/parts";
+import { ValueButton } from "../report/parts";
 import { useReport } from "../report/report-context";
 
 const DIMMED = { color: "var(--mantine-color-dimmed)" };

@@ -2,12 +2,13 @@ import { Button, Stack } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { isOver, type TgiRow } from "@/server/shared/reports";
+import { Figure, Section } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
 import { ReachChart } from "../charts/reach-chart";
 import { IndexBars } from "../charts/value-charts";
 import { byValue } from "../report/by-value";
-import { Figure, FocusSelect, Section } from "../report/parts";
 import { useReport } from "../report/report-context";
+import { FocusSelect } from "../report/selects";
 import { FiguresTable } from "./figures-table";
 
 const FIRST_EACH_WAY = 7;

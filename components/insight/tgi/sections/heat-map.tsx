@@ -1,9 +1,10 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Scroller, Section, Swatch } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
 import { byValue } from "../report/by-value";
 import { HeatCell, HeatKey } from "../report/heat";
-import { Scroller, Section, Swatch, ValueButton } from "../report/parts";
+import { ValueButton } from "../report/parts";
 import { useReport } from "../report/report-context";
 
 export function HeatMap(): ReactNode {

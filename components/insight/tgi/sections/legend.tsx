@@ -3,7 +3,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useChartColors } from "../../../ui/charts/chart";
 import { useFormat } from "../../../ui/use-format";
-import { Swatch } from "../report/parts";
+import { Swatch } from "../../sheet/parts";
 import { useReport } from "../report/report-context";
 import { useChoices } from "../report/use-choices";
 

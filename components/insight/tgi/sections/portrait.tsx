@@ -4,9 +4,10 @@ import type { ReactNode } from "react";
 import { isOver, type Portrait } from "@/server/shared/reports";
 import { useFormat } from "../../../ui/use-format";
 import { useNotice } from "../../../ui/use-notice";
+import { Section, Swatch } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
 import { useShade } from "../report/heat";
-import { PickButton, Section, Swatch } from "../report/parts";
+import { PickButton } from "../report/parts";
 import { useReport } from "../report/report-context";
 import { Coverage } from "./coverage";
 

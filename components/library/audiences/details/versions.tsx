@@ -3,11 +3,10 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { AudienceSummary } from "@/server/shared/audiences";
-import { useLibraryQueries } from "../../../fields/library";
+import { LibraryContext, useLibraryQueries } from "../../../fields/library";
 import { QueryState } from "../../../ui/states";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
-import { LibraryContext } from "../../canvas/state/editor-state";
 import { VersionView } from "./version-view";
 
 const PAGE_SIZE = 8;

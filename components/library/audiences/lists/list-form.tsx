@@ -15,7 +15,7 @@ import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { AudienceSummary } from "@/server/shared/audiences";
 import type { ListMode } from "@/server/shared/lists";
 import { foldName } from "@/server/shared/text";
-import { countryOptions } from "../../../admin/workspace/workspace-card";
+import { countryOptions } from "../../../fields/countries";
 import { encodingOptions } from "../../../fields/files/encodings";
 import { uploadFile } from "../../../fields/files/upload";
 import { Form } from "../../../ui/form";

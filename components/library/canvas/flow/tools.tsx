@@ -1,4 +1,4 @@
-import { ActionIcon, Divider, Kbd, Modal, Table, Tooltip } from "@mantine/core";
+import { Divider, Kbd, Modal, Table } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import {
   IconArrowBackUp,
@@ -8,41 +8,17 @@ import {
   IconMinus,
   IconPlus,
   IconSitemap,
-  type TablerIcon,
 } from "@tabler/icons-react";
 import { useReactFlow } from "@xyflow/react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Tool } from "../../../ui/tool";
 import type { History } from "../graph/history";
 import { tidy } from "../graph/layout";
 import { useActions } from "../state/editor-state";
 import { SHORTCUTS } from "../state/use-shortcuts";
 import classes from "./overlays.module.css";
 import type { Camera } from "./use-camera";
-
-interface ToolProps {
-  label: string;
-  icon: TablerIcon;
-  disabled?: boolean;
-  onClick(): void;
-}
-
-export function Tool({ label, icon: Icon, disabled, onClick }: ToolProps): ReactNode {
-  return (
-    <Tooltip label={label}>
-      <ActionIcon
-        variant="subtle"
-        color="gray"
-        bg={disabled ? "transparent" : undefined}
-        aria-label={label}
-        disabled={disabled}
-        onClick={onClick}
-      >
-        <Icon size={17} stroke={1.7} />
-      </ActionIcon>
-    </Tooltip>
-  );
-}
 
 export function Tools({ history, camera }: { history: History; camera: Camera }): ReactNode {
   const t = useTranslations("canvas.tools");

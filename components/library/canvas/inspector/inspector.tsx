@@ -12,18 +12,19 @@ import {
 } from "@/server/shared/graph/drawing";
 import type { Condition } from "@/server/shared/rule";
 import { EventCondition } from "../../../fields/events/event-condition";
+import { useLibrary } from "../../../fields/library";
 import { useDescribe } from "../../../fields/rules/use-describe";
-import { TagCondition } from "../../../fields/tags/tag-condition";
+import { Tool } from "../../../ui/tool";
 import { useNotice } from "../../../ui/use-notice";
-import { Tool } from "../flow/tools";
 import { duplicate } from "../graph/clipboard";
 import { operatorContent, remove, setContent, switchOperator, toggleOff } from "../graph/edits";
 import { group, requireValue } from "../graph/place";
 import { NodeIcon, OperatorIcon } from "../parts/node-icon";
 import { Note, Section } from "../parts/section";
-import { useActions, useLibrary, useStatus } from "../state/editor-state";
+import { useActions, useStatus } from "../state/editor-state";
 import { focusCanvas } from "../state/focus";
 import { Inputs, Outputs } from "./connections";
+import { TagCondition } from "./tag-condition";
 
 const UNFINISHED = ["graph.noValues", "graph.noBounds", "graph.noSteps", "graph.noDimension"];
 

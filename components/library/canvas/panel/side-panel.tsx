@@ -6,6 +6,7 @@ import { ErrorState } from "../../../ui/states";
 import { useFormat } from "../../../ui/use-format";
 import { Inspector } from "../inspector/inspector";
 import { LiveCount } from "../parts/live-count";
+import parts from "../parts/parts.module.css";
 import { useActions, useStatus } from "../state/editor-state";
 import classes from "./panel.module.css";
 import { RuleView } from "./rule-view";
@@ -23,7 +24,7 @@ function Headline(): ReactNode {
   return (
     <div className={classes.headline} data-testid="audience-size">
       <Group justify="space-between">
-        <h2 className={classes.heading} style={{ margin: 0 }}>
+        <h2 className={parts.heading} style={{ margin: 0 }}>
           {t("panel.size")}
         </h2>
         {stale && <Loader size={12} aria-hidden />}

@@ -1,8 +1,8 @@
 import { useDebouncedValue } from "@mantine/hooks";
 import type { ReactNode } from "react";
 import { useFormat } from "../../../ui/use-format";
-import classes from "../editor.module.css";
 import { useStatus } from "../state/editor-state";
+import classes from "./parts.module.css";
 
 /** Most answers come sooner than this, so quick edits do not flicker. */
 const OVERDUE_MS = 300;

@@ -14,7 +14,7 @@ import {
 import type { ReactNode } from "react";
 import { isOperator, type NodeContent, type OperatorType } from "@/server/shared/graph/drawing";
 import type { Tag } from "@/server/shared/tags";
-import { useLibrary } from "../state/editor-state";
+import { useLibrary } from "../../../fields/library";
 
 /** The part of a Venn diagram that each operator keeps. The circles cross at (12, 6) and (12, 18). */
 const SHADED: Record<OperatorType, string> = {

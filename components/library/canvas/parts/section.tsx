@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import classes from "../panel/panel.module.css";
+import classes from "./parts.module.css";
 
 export function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
   return (

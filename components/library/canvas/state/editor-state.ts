@@ -1,25 +1,14 @@
 import { createContext, type Dispatch, use } from "react";
-import type { AudienceSummary } from "@/server/shared/audiences";
 import type { GraphCounts } from "@/server/shared/canvas";
 import type { Graph } from "@/server/shared/graph/drawing";
 import type { GraphReading } from "@/server/shared/graph/read-graph";
 import type { Notice } from "@/server/shared/notices";
-import type { Tag } from "@/server/shared/tags";
 import type { Edit, HistoryAction } from "../graph/history";
 
 export interface EditorActions {
   dispatch: Dispatch<HistoryAction>;
   edit(edit: Edit, mergeKey?: string): void;
   select(ids: string[]): void;
-}
-
-/** The tags and audiences that a rule can name. */
-export interface Library {
-  loaded: boolean;
-  tags: Tag[];
-  audiences: AudienceSummary[];
-  findTag(key: string): Tag | undefined;
-  findAudience(nameOrId: string): AudienceSummary | undefined;
 }
 
 /** What is known about the graph. It does not change when nodes merely move. */
@@ -38,7 +27,6 @@ export interface GraphStatus {
 }
 
 export const ActionsContext = createContext<EditorActions | null>(null);
-export const LibraryContext = createContext<Library | null>(null);
 export const StatusContext = createContext<GraphStatus | null>(null);
 
 function provided<Value>(value: Value | null): Value {
@@ -49,5 +37,4 @@ function provided<Value>(value: Value | null): Value {
 }
 
 export const useActions = (): EditorActions => provided(use(ActionsContext));
-export const useLibrary = (): Library => provided(use(LibraryContext));
 export const useStatus = (): GraphStatus => provided(use(StatusContext));

@@ -4,9 +4,10 @@ import { useMemo } from "react";
 import type { Graph } from "@/server/shared/graph/drawing";
 import { readGraph } from "@/server/shared/graph/read-graph";
 import { type Notice, notice } from "@/server/shared/notices";
+import type { Library } from "../../../fields/library";
 import { chosenFor } from "../../../fields/tags/dimension-fields";
 import { useTRPC } from "../../../ui/trpc";
-import type { GraphStatus, Library } from "./editor-state";
+import type { GraphStatus } from "./editor-state";
 import { useOutdated } from "./use-outdated";
 
 const TYPING_PAUSE_MS = 120;

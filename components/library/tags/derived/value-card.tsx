@@ -1,26 +1,10 @@
-import {
-  ActionIcon,
-  Box,
-  Button,
-  Card,
-  Group,
-  SegmentedControl,
-  Stack,
-  Text,
-  TextInput,
-} from "@mantine/core";
-import { useDebouncedValue } from "@mantine/hooks";
-import { IconArrowDown, IconArrowUp, IconPlus, IconTrash } from "@tabler/icons-react";
-import { skipToken, useQuery } from "@tanstack/react-query";
+import { ActionIcon, Card, Group, Stack, TextInput } from "@mantine/core";
+import { IconArrowDown, IconArrowUp, IconTrash } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { RuleContent } from "@/server/shared/rule";
-import { ClauseRow } from "../../../fields/rules/clause-row";
-import { blankClause, type ValueDraft } from "../../../fields/rules/draft";
-import { RuleChanges } from "../../../fields/rules/rule-changes";
-import classes from "../../../ui/changes.module.css";
-import { useTRPC } from "../../../ui/trpc";
-import { useNotice } from "../../../ui/use-notice";
+import { Conditions, RuleCount } from "../../../fields/rules/conditions";
+import type { ValueDraft } from "../../../fields/rules/draft";
 
 interface ValueCardProps {
   draft: ValueDraft;
@@ -32,88 +16,6 @@ interface ValueCardProps {
   onChange(draft: ValueDraft): void;
   onMove(by: -1 | 1): void;
   onRemove(): void;
-}
-
-export function RuleInWords({ rule }: { rule: RuleContent }): ReactNode {
-  return (
-    <Box component="ul" m={0} p={0} className={classes.unmarked}>
-      <RuleChanges before={rule} after={rule} />
-    </Box>
-  );
-}
-
-export function LiveCount({ rule }: { rule: RuleContent | undefined }): ReactNode {
-  const t = useTranslations("tags.derived");
-  const { errorText } = useNotice();
-  const current = JSON.stringify(rule ?? null);
-  const [settled] = useDebouncedValue(current, 200);
-  const { data, error } = useQuery(
-    useTRPC().estimates.count.queryOptions(rule && settled === current ? { rule } : skipToken, {
-      trpc: { abortOnUnmount: true },
-    }),
-  );
-  return (
-    <Text size="sm" c="dimmed" role="status" ml="auto" truncate>
-      {error ? errorText(error) : data && t("holders", { count: data.count })}
-    </Text>
-  );
-}
-
-export function Conditions({
-  draft,
-  ownKey,
-  onChange,
-}: Pick<ValueCardProps, "draft" | "ownKey" | "onChange">): ReactNode {
-  const t = useTranslations("tags.derived");
-  const { clauses, kept } = draft;
-  return kept ? (
-    <>
-      <RuleInWords rule={kept} />
-      <Button
-        variant="default"
-        size="xs"
-        mr="auto"
-        onClick={() => onChange({ ...draft, kept: undefined })}
-      >
-        {t("replaceRule")}
-      </Button>
-    </>
-  ) : (
-    <>
-      {clauses.map((clause, index) => (
-        <ClauseRow
-          key={clause.id}
-          clause={clause}
-          ownKey={ownKey}
-          onChange={(next) => onChange({ ...draft, clauses: clauses.with(index, next) })}
-          onRemove={
-            clauses.length > 1
-              ? () => onChange({ ...draft, clauses: clauses.toSpliced(index, 1) })
-              : undefined
-          }
-        />
-      ))}
-      <Group gap="xs">
-        <Button
-          variant="subtle"
-          size="compact-xs"
-          leftSection={<IconPlus size={14} />}
-          onClick={() => onChange({ ...draft, clauses: [...clauses, blankClause()] })}
-        >
-          {t("addCondition")}
-        </Button>
-        {clauses.length > 1 && (
-          <SegmentedControl<ValueDraft["joiner"]>
-            size="xs"
-            aria-label={t("joiner")}
-            data={(["and", "or"] as const).map((value) => ({ value, label: t(value) }))}
-            value={draft.joiner}
-            onChange={(joiner) => onChange({ ...draft, joiner })}
-          />
-        )}
-      </Group>
-    </>
-  );
 }
 
 export function ValueCard(props: ValueCardProps): ReactNode {
@@ -134,7 +36,7 @@ export function ValueCard(props: ValueCardProps): ReactNode {
             value={draft.value}
             onChange={({ currentTarget }) => onChange({ ...draft, value: currentTarget.value })}
           />
-          <LiveCount rule={props.holders} />
+          <RuleCount rule={props.holders} />
           <ActionIcon
             {...tool}
             aria-label={t("up")}

@@ -1,0 +1,34 @@
+import { Text } from "@mantine/core";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import { useLibrary } from "../../../fields/library";
+import type { TagPickerProps } from "../../../fields/tags/tag-condition";
+import { TagPicker } from "../../../fields/tags/tag-condition";
+import { useFormat } from "../../../ui/use-format";
+import { useStatus } from "../state/editor-state";
+
+export function TagCondition({ condition, onChange }: Omit<TagPickerProps, "tag">): ReactNode {
+  const t = useTranslations("canvas.inspector");
+  const format = useFormat();
+  const everyone = useStatus().answer?.everyone;
+  const tag = useLibrary().findTag(condition.tag);
+  if (!tag) {
+    return null;
+  }
+
+  return (
+    <>
+      {tag.description && (
+        <Text size="xs" c="dimmed" mt={-8}>
+          {tag.description}
+        </Text>
+      )}
+      <TagPicker tag={tag} condition={condition} onChange={onChange} />
+      {everyone !== undefined && (
+        <Text size="xs" c="dimmed">
+          {t("coverage", { users: tag.users, share: format.share(tag.users, everyone) })}
+        </Text>
+      )}
+    </>
+  );
+}
