@@ -8,6 +8,7 @@ import type { ReactNode } from "react";
 import type { Visitor } from "@/server/shared/accounts";
 import { mayOpenPage } from "@/server/shared/pages";
 import { PausedBanner } from "../admin/operations/paused-banner";
+import navLink from "../ui/nav-link.module.css";
 import { AlertCount } from "../ui/tabs/alert-count";
 import { VisitorContext } from "../ui/visitor";
 import { AccountMenu } from "./account-menu";
@@ -22,7 +23,7 @@ export function Shell({ visitor, children }: { visitor: Visitor; children: React
   return (
     <VisitorContext value={visitor}>
       <header className={classes.bar}>
-        <a href="#content" className={`${classes.link} ${classes.skip}`}>
+        <a href="#content" className={`${navLink.link} ${classes.skip}`}>
           {t("skip")}
         </a>
         <Brand />
@@ -33,7 +34,7 @@ export function Shell({ visitor, children }: { visitor: Visitor; children: React
               <Link
                 key={href}
                 href={href}
-                className={classes.link}
+                className={navLink.link}
                 aria-current={href === section ? "page" : undefined}
               >
                 <Icon size={16} stroke={1.8} aria-hidden />

@@ -1,1 +1,1 @@
-export { CataloguePage as default } from "@/components/ingest/events/definitions-page";
+export { DefinitionsPage as default } from "@/components/ingest/events/definitions-page";

@@ -5,9 +5,9 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { type PresetInfo, type PresetOptions, presetOptionsSchema } from "@/server/shared/presets";
-import { SettingsFrame } from "../../admin/workspace/settings-page";
 import { Section } from "../../ui/section";
 import { ErrorState, LoadingState, QueryState } from "../../ui/states";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 import { OptionFields } from "./option-fields";
@@ -66,7 +66,7 @@ function PresetCard({ preset }: { preset: PresetInfo }): ReactNode {
 export function PresetsPage(): ReactNode {
   const t = useTranslations("presets");
   return (
-    <SettingsFrame>
+    <TabFrame tab="settings.presets">
       <Text size="sm" c="dimmed">
         {t("description")}
       </Text>
@@ -77,6 +77,6 @@ export function PresetsPage(): ReactNode {
             .map((preset) => <PresetCard key={preset.key} preset={preset} />)
         }
       </QueryState>
-    </SettingsFrame>
+    </TabFrame>
   );
 }

@@ -19,10 +19,10 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Account, Invitation } from "@/server/shared/accounts";
 import { QueryState } from "../../ui/states";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
-import { SettingsFrame } from "../workspace/settings-page";
 import {
   DeactivateDialog,
   EditDialog,
@@ -145,7 +145,7 @@ export function AccountsPage(): ReactNode {
   const invitations = useQuery(trpc.accounts.invitations.queryOptions());
   const [inviting, setInviting] = useState(false);
   return (
-    <SettingsFrame>
+    <TabFrame tab="settings.accounts">
       <Card p="lg">
         <Group justify="space-between" align="flex-start" mb="md">
           <Box flex={1}>
@@ -185,6 +185,6 @@ export function AccountsPage(): ReactNode {
         </QueryState>
       </Card>
       {inviting && <InviteDialog onClose={() => setInviting(false)} />}
-    </SettingsFrame>
+    </TabFrame>
   );
 }

@@ -8,9 +8,9 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { type AuditSummary, EXPORT_ACTIONS } from "@/server/shared/audit";
 import { EmptyState, QueryState } from "../../ui/states";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
-import { SettingsFrame } from "../workspace/settings-page";
 import { EntryDrawer, useActionName } from "./entry-drawer";
 
 const EXPORTS = "exports";
@@ -108,7 +108,7 @@ export function AuditPage(): ReactNode {
   });
 
   return (
-    <SettingsFrame>
+    <TabFrame tab="settings.audit">
       <Group gap="xs" align="flex-end">
         <TextInput
           flex={1}
@@ -180,6 +180,6 @@ export function AuditPage(): ReactNode {
           {t("older")}
         </Button>
       )}
-    </SettingsFrame>
+    </TabFrame>
   );
 }

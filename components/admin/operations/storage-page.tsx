@@ -9,10 +9,10 @@ import type { Storage } from "@/server/shared/operations";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
 import { QueryState } from "../../ui/states";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
-import { SettingsFrame } from "../workspace/settings-page";
 import { BackupsCard } from "./backups-card";
 
 const LOW_SHARE = 0.05;
@@ -78,7 +78,7 @@ export function StoragePage(): ReactNode {
   const query = useQuery(useTRPC().operations.storage.queryOptions());
   const total = query.data?.parts.reduce((sum, { bytes }) => sum + bytes, 0);
   return (
-    <SettingsFrame>
+    <TabFrame tab="settings.storage">
       <Section
         title={t("title")}
         description={total !== undefined && t("total", { size: format.bytes(total) })}
@@ -97,6 +97,6 @@ export function StoragePage(): ReactNode {
       <IfCan scope="backups:write">
         <BackupsCard />
       </IfCan>
-    </SettingsFrame>
+    </TabFrame>
   );
 }

@@ -9,8 +9,8 @@ import { webhookEventSchema, webhookRequestSchema } from "@/server/shared/webhoo
 import { FormDialog } from "../../ui/form-dialog";
 import { Section } from "../../ui/section";
 import { EmptyState, QueryState } from "../../ui/states";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
-import { SettingsFrame } from "../workspace/settings-page";
 import { useEventName } from "./use-event-name";
 import { WebhookCard } from "./webhook-card";
 
@@ -76,7 +76,7 @@ export function WebhooksPage(): ReactNode {
   );
   const refresh = (): Promise<unknown> => query.refetch();
   return (
-    <SettingsFrame>
+    <TabFrame tab="settings.webhooks">
       <Section
         title={t("title")}
         description={t("description")}
@@ -98,6 +98,6 @@ export function WebhooksPage(): ReactNode {
         }
       </QueryState>
       {adding && <AddDialog onAdded={refresh} onClose={() => setAdding(false)} />}
-    </SettingsFrame>
+    </TabFrame>
   );
 }

@@ -8,6 +8,7 @@ import type { Workspace, WorkspaceEdit } from "@/server/shared/workspace";
 import { countryOptions } from "../../fields/countries";
 import { encodingOptions } from "../../fields/files/encodings";
 import { ErrorState, LoadingState, QueryState } from "../../ui/states";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 import { useCan } from "../../ui/visitor";
@@ -106,5 +107,13 @@ export function WorkspaceCard(): ReactNode {
         </QueryState>
       </Stack>
     </Card>
+  );
+}
+
+export function SettingsPage(): ReactNode {
+  return (
+    <TabFrame tab="settings.workspace">
+      <WorkspaceCard />
+    </TabFrame>
   );
 }

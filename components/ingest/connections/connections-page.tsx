@@ -9,7 +9,7 @@ import type { Connection } from "@/server/shared/connections";
 import { DeleteButton } from "../../ui/delete-button";
 import { Rows } from "../../ui/rows";
 import { EmptyState, QueryState } from "../../ui/states";
-import { DataFrame } from "../../ui/tabs/data-frame";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 import { ConnectionDialog } from "./connection-dialog";
@@ -75,7 +75,7 @@ export function ConnectionsPage(): ReactNode {
     </Button>
   );
   return (
-    <DataFrame tab="connections" actions={add}>
+    <TabFrame tab="data.connections" description={t("description")} actions={add}>
       <QueryState query={list}>
         {({ connections }) => (
           <Card p="lg">
@@ -117,6 +117,6 @@ export function ConnectionsPage(): ReactNode {
         )}
       </QueryState>
       {isAdding && <ConnectionDialog types={TYPES} onClose={() => setIsAdding(false)} />}
-    </DataFrame>
+    </TabFrame>
   );
 }

@@ -6,17 +6,17 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { EventCatalogue } from "@/server/shared/events";
 import { foldName } from "@/server/shared/text";
 import { Figure } from "../../ui/figure";
 import { Rows } from "../../ui/rows";
 import { QueryState } from "../../ui/states";
-import { EventsFrame } from "../../ui/tabs/events-frame";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useSearchParameter } from "../../ui/use-search-parameter";
 import { IfCan, useCan } from "../../ui/visitor";
 import { PropertyMark } from "./property-mark";
+import type { EventDefinitions } from "./with-events";
 import { WithEvents } from "./with-events";
 
 const SEARCH_FROM_EVENTS = 10;
@@ -26,7 +26,7 @@ function analysisHref(page: string, query: object): string {
 }
 
 interface EventDrawerProps {
-  event: EventCatalogue["events"][number];
+  event: EventDefinitions["events"][number];
   onClose(): void;
 }
 
@@ -34,7 +34,7 @@ function EventDrawer({
   event: { name: event, events, users },
   onClose,
 }: EventDrawerProps): ReactNode {
-  const t = useTranslations("events.catalogue");
+  const t = useTranslations("events.definitions");
   const format = useFormat();
   const mayAnalyse = useCan()("reports:read");
   const personal = useTranslations("tags.personal");
@@ -108,8 +108,8 @@ function EventDrawer({
   );
 }
 
-function Catalogue({ events, anonymous }: EventCatalogue): ReactNode {
-  const t = useTranslations("events.catalogue");
+function DefinitionList({ events, anonymous }: EventDefinitions): ReactNode {
+  const t = useTranslations("events.definitions");
   const format = useFormat();
   const [search, setSearch] = useState("");
   const [openName, setOpenName] = useSearchParameter("event");
@@ -162,11 +162,13 @@ function Catalogue({ events, anonymous }: EventCatalogue): ReactNode {
   );
 }
 
-export function CataloguePage(): ReactNode {
+export function DefinitionsPage(): ReactNode {
   const t = useTranslations("events");
   return (
-    <EventsFrame
-      tab="catalogue"
+    <TabFrame
+      tab="events.definitions"
+      title={t("definitions.title")}
+      description={t("definitions.description")}
       actions={
         <IfCan scope="imports:write">
           <Button component={Link} href="/import/events" variant="default">
@@ -175,7 +177,7 @@ export function CataloguePage(): ReactNode {
         </IfCan>
       }
     >
-      <WithEvents fresh>{(catalogue) => <Catalogue {...catalogue} />}</WithEvents>
-    </EventsFrame>
+      <WithEvents fresh>{(definitions) => <DefinitionList {...definitions} />}</WithEvents>
+    </TabFrame>
   );
 }

@@ -11,7 +11,7 @@ import { CopyField } from "../../ui/copy-field";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
 import { ErrorState, QueryState } from "../../ui/states";
-import { EventsFrame } from "../../ui/tabs/events-frame";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
@@ -142,10 +142,11 @@ function Discards(): ReactNode {
 }
 
 export function TrackingPage(): ReactNode {
+  const t = useTranslations("events.tracking");
   return (
-    <EventsFrame tab="tracking">
+    <TabFrame tab="events.tracking" description={t("description")}>
       <Setup />
       <Discards />
-    </EventsFrame>
+    </TabFrame>
   );
 }

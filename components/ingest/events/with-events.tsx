@@ -4,15 +4,17 @@ import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { EventCatalogue } from "@/server/shared/events";
 import { EmptyState, QueryState } from "../../ui/states";
+import type { Outputs } from "../../ui/trpc";
 import { useTRPC } from "../../ui/trpc";
 import { IfCan } from "../../ui/visitor";
 
+export type EventDefinitions = Outputs["events"]["catalogue"];
+
 interface WithEventsProps {
-  /** The catalogue reads every event, so only the page that shows it asks again each time. */
+  /** Asks again on each visit. Listing the definitions scans every event, so only their own page does. */
   fresh?: boolean;
-  children(catalogue: EventCatalogue): ReactNode;
+  children(definitions: EventDefinitions): ReactNode;
 }
 
 /** Its children once there are events, and until then the ways to get some. */
@@ -25,17 +27,17 @@ export function WithEvents({ fresh, children }: WithEventsProps): ReactNode {
   );
   return (
     <QueryState query={query}>
-      {(catalogue) =>
-        catalogue.events.length > 0 ? (
-          children(catalogue)
+      {(definitions) =>
+        definitions.events.length > 0 ? (
+          children(definitions)
         ) : (
           <Card>
             <EmptyState
               icon={<IconBolt />}
               title={t("empty")}
               description={
-                catalogue.anonymous > 0
-                  ? t("catalogue.anonymous", { count: catalogue.anonymous })
+                definitions.anonymous > 0
+                  ? t("definitions.anonymous", { count: definitions.anonymous })
                   : t("emptyHint")
               }
             >

@@ -17,7 +17,7 @@ function showOutcome(job: Job): ReactNode {
 
 export function ImportPage(): ReactNode {
   return (
-    <ImportFrame tab="file">
+    <ImportFrame tab="import.file">
       <Wizard<Draft>
         history={<RollbackCard />}
         begin={(upload) => ({ upload, reading: { uploadId: upload.id }, choices: NO_CHOICES })}

@@ -7,7 +7,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Section } from "../../ui/section";
 import { QueryState } from "../../ui/states";
-import { DataFrame } from "../../ui/tabs/data-frame";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
 import { IfCan } from "../../ui/visitor";
 import { HoldSection } from "./hold";
@@ -37,7 +37,7 @@ export function QualityPage(): ReactNode {
     />
   );
   return (
-    <DataFrame tab="quality" actions={add}>
+    <TabFrame tab="data.quality" description={t("description")} actions={add}>
       <QueryState query={holds} loading={false}>
         {(list) => list.holds.map((hold) => <HoldSection key={hold.id} hold={hold} />)}
       </QueryState>
@@ -48,6 +48,6 @@ export function QualityPage(): ReactNode {
         <History failed={failed} />
       </Section>
       {isAdding && <RuleDialog onClose={() => setIsAdding(false)} />}
-    </DataFrame>
+    </TabFrame>
   );
 }

@@ -7,7 +7,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { isWarehouseSource, type SourceList } from "@/server/shared/sources";
 import { QueryState } from "../../ui/states";
-import { DataFrame } from "../../ui/tabs/data-frame";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
 import { useSearchParameter } from "../../ui/use-search-parameter";
 import { ORIGIN_TYPES, OriginPicker } from "./origin-picker";
@@ -64,11 +64,11 @@ export function SourcesPage(): ReactNode {
     </Button>
   );
   return (
-    <DataFrame tab="sources" actions={add}>
+    <TabFrame tab="data.sources" description={t("description")} actions={add}>
       {/* A look that fails must not take an open editor with it. */}
       <QueryState query={{ ...list, error: list.data && editing ? null : list.error }}>
         {(data) => <Sources {...data} editing={editing} onEdit={setEditing} />}
       </QueryState>
-    </DataFrame>
+    </TabFrame>
   );
 }

@@ -10,21 +10,20 @@ import {
   funnelQuerySchema,
   SCOPE_FIELDS,
 } from "@/server/shared/analyses";
-import type { EventCatalogue } from "@/server/shared/events";
 import { stepSchema } from "@/server/shared/rule";
 import { DurationField } from "../../fields/events/duration-field";
 import { StepList } from "../../fields/events/step-fields";
 import { useEventWords } from "../../fields/events/use-event-words";
-import { WithEvents } from "../../ingest/events/with-events";
+import type { EventDefinitions } from "../../ingest/events/with-events";
 import { Chart, type ChartOption, useChartColors } from "../../ui/charts/chart";
 import { tooltipContent } from "../../ui/charts/tooltip";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
-import { EventsFrame } from "../../ui/tabs/events-frame";
 import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { Swatch } from "../sheet/parts";
 import { Analysis, type Shown } from "./analysis";
+import { AnalysisPage } from "./analysis-page";
 import { type Picked, UsersButton } from "./save-dialog";
 import { useScope } from "./scope-fields";
 import { useSeriesWords } from "./use-series-words";
@@ -155,12 +154,12 @@ function FunnelResult({
 
 const formSchema = funnelQuerySchema.omit(SCOPE_FIELDS).extend({ steps: z.array(stepSchema) });
 
-function FunnelAnalysis(catalogue: EventCatalogue): ReactNode {
+function FunnelAnalysis(definitions: EventDefinitions): ReactNode {
   const t = useTranslations("events.fields");
   const client = useTRPCClient();
-  const scope = useScope(catalogue);
+  const scope = useScope(definitions);
   const [form, change] = useStored("query", formSchema, {
-    steps: catalogue.events.slice(0, 2).map(({ name }) => ({ event: name })),
+    steps: definitions.events.slice(0, 2).map(({ name }) => ({ event: name })),
     within: "7d",
   });
   return (
@@ -188,9 +187,5 @@ function FunnelAnalysis(catalogue: EventCatalogue): ReactNode {
 }
 
 export function FunnelPage(): ReactNode {
-  return (
-    <EventsFrame tab="funnel">
-      <WithEvents>{(catalogue) => <FunnelAnalysis {...catalogue} />}</WithEvents>
-    </EventsFrame>
-  );
+  return <AnalysisPage name="funnel" analysis={FunnelAnalysis} />;
 }

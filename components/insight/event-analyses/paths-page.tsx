@@ -11,21 +11,20 @@ import {
   pathsQuerySchema,
   SCOPE_FIELDS,
 } from "@/server/shared/analyses";
-import type { EventCatalogue } from "@/server/shared/events";
 import { DurationField } from "../../fields/events/duration-field";
 import { StepFields } from "../../fields/events/step-fields";
 import { useEventNames } from "../../fields/events/use-event-names";
 import { useEventWords } from "../../fields/events/use-event-words";
-import { WithEvents } from "../../ingest/events/with-events";
+import type { EventDefinitions } from "../../ingest/events/with-events";
 import { Chart, type ChartClick, type ChartOption, useChartColors } from "../../ui/charts/chart";
 import { tooltipContent } from "../../ui/charts/tooltip";
 import { Disclosure } from "../../ui/disclosure";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
-import { EventsFrame } from "../../ui/tabs/events-frame";
 import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { Analysis, type Shown } from "./analysis";
+import { AnalysisPage } from "./analysis-page";
 import { ChoiceField } from "./fields";
 import { type Picked, UsersButton } from "./save-dialog";
 import { useScope } from "./scope-fields";
@@ -166,11 +165,11 @@ function PathsOfSeries({ query, result: series, onPick }: Shown<PathsQuery, Seri
 const formSchema = pathsQuerySchema.omit(SCOPE_FIELDS);
 const LENGTHS = Array.from({ length: ANALYSIS_LIMITS.pathSteps }, (_, index) => String(index + 1));
 
-function PathsAnalysis(catalogue: EventCatalogue): ReactNode {
+function PathsAnalysis(definitions: EventDefinitions): ReactNode {
   const t = useTranslations("analyses");
   const client = useTRPCClient();
-  const scope = useScope(catalogue);
-  const [form, change] = useStored("query", formSchema, { event: catalogue.events[0]?.name });
+  const scope = useScope(definitions);
+  const [form, change] = useStored("query", formSchema, { event: definitions.events[0]?.name });
   return (
     <Analysis<PathsQuery, Paths>
       name="paths"
@@ -220,9 +219,5 @@ function PathsAnalysis(catalogue: EventCatalogue): ReactNode {
 }
 
 export function PathsPage(): ReactNode {
-  return (
-    <EventsFrame tab="paths">
-      <WithEvents>{(catalogue) => <PathsAnalysis {...catalogue} />}</WithEvents>
-    </EventsFrame>
-  );
+  return <AnalysisPage name="paths" analysis={PathsAnalysis} />;
 }

@@ -9,17 +9,16 @@ import {
   retentionQuerySchema,
   SCOPE_FIELDS,
 } from "@/server/shared/analyses";
-import type { EventCatalogue } from "@/server/shared/events";
 import { StepFields } from "../../fields/events/step-fields";
 import { useEventWords } from "../../fields/events/use-event-words";
-import { WithEvents } from "../../ingest/events/with-events";
+import type { EventDefinitions } from "../../ingest/events/with-events";
 import { useChartColors } from "../../ui/charts/chart";
 import { Section } from "../../ui/section";
-import { EventsFrame } from "../../ui/tabs/events-frame";
 import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import shared from "../sheet/sheet.module.css";
 import { Analysis, type Shown } from "./analysis";
+import { AnalysisPage } from "./analysis-page";
 import { IntervalField } from "./fields";
 import { type Picked, UsersButton } from "./save-dialog";
 import { useScope } from "./scope-fields";
@@ -137,11 +136,11 @@ function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>):
 
 const formSchema = retentionQuerySchema.omit(SCOPE_FIELDS);
 
-function RetentionAnalysis(catalogue: EventCatalogue): ReactNode {
+function RetentionAnalysis(definitions: EventDefinitions): ReactNode {
   const t = useTranslations("analyses.retention");
   const client = useTRPCClient();
-  const scope = useScope(catalogue);
-  const commonest = { event: catalogue.events[0]?.name };
+  const scope = useScope(definitions);
+  const commonest = { event: definitions.events[0]?.name };
   const [form, change] = useStored("query", formSchema, { start: commonest, return: commonest });
   return (
     <Analysis<RetentionQuery, Retention>
@@ -177,9 +176,5 @@ function RetentionAnalysis(catalogue: EventCatalogue): ReactNode {
 }
 
 export function RetentionPage(): ReactNode {
-  return (
-    <EventsFrame tab="retention">
-      <WithEvents>{(catalogue) => <RetentionAnalysis {...catalogue} />}</WithEvents>
-    </EventsFrame>
-  );
+  return <AnalysisPage name="retention" analysis={RetentionAnalysis} />;
 }

@@ -3,10 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ANALYSIS_LIMITS, type AnalysisScope, scopeSchema } from "@/server/shared/analyses";
-import type { EventCatalogue } from "@/server/shared/events";
 import { useAudienceOptions } from "../../fields/audiences/use-audience-options";
 import { PeriodFields } from "../../fields/events/period-fields";
 import { useEventNames } from "../../fields/events/use-event-names";
+import type { EventDefinitions } from "../../ingest/events/with-events";
 import { useTRPC } from "../../ui/trpc";
 import { useStored } from "./use-stored";
 
@@ -17,7 +17,7 @@ const YEAR_DAYS = 365;
 export type Scope = [scope: AnalysisScope, change: (change: Partial<AnalysisScope>) => void];
 
 /** The last month; or, for events that ended before it, all of them or their last year. */
-function startingPeriod({ events }: EventCatalogue): Partial<AnalysisScope> {
+function startingPeriod({ events }: EventDefinitions): Partial<AnalysisScope> {
   const first = Math.min(...events.map(({ firstAt }) => Date.parse(firstAt)));
   const last = Math.max(...events.map(({ lastAt }) => Date.parse(lastAt)));
   if (last > Date.now() - RECENT_DAYS * DAY_MS) return { from: { daysAgo: RECENT_DAYS } };
@@ -25,8 +25,8 @@ function startingPeriod({ events }: EventCatalogue): Partial<AnalysisScope> {
   return first < yearBefore ? { from: new Date(yearBefore).toISOString().slice(0, 10) } : {};
 }
 
-export function useScope(catalogue: EventCatalogue): Scope {
-  return useStored("scope", scopeSchema, startingPeriod(catalogue));
+export function useScope(definitions: EventDefinitions): Scope {
+  return useStored("scope", scopeSchema, startingPeriod(definitions));
 }
 
 function Breakdown({ scope: [{ breakdown }, change], event }: ScopeFieldsProps): ReactNode {

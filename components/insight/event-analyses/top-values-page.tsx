@@ -10,19 +10,18 @@ import {
   type TopValuesQuery,
   topValuesQuerySchema,
 } from "@/server/shared/analyses";
-import type { EventCatalogue } from "@/server/shared/events";
 import { PropertySelect } from "../../fields/events/name-select";
 import { StepFields } from "../../fields/events/step-fields";
 import { useEventNames } from "../../fields/events/use-event-names";
 import { useEventWords } from "../../fields/events/use-event-words";
-import { WithEvents } from "../../ingest/events/with-events";
+import type { EventDefinitions } from "../../ingest/events/with-events";
 import { useChartColors } from "../../ui/charts/chart";
 import { type Column, Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
-import { EventsFrame } from "../../ui/tabs/events-frame";
 import { useTRPCClient } from "../../ui/trpc";
 import classes from "./analyses.module.css";
 import { Analysis, type Shown } from "./analysis";
+import { AnalysisPage } from "./analysis-page";
 import { ChoiceField, SumField } from "./fields";
 import { UsersButton } from "./save-dialog";
 import { useScope } from "./scope-fields";
@@ -99,11 +98,11 @@ function TopValuesResult({ query, result, onPick }: Shown<TopValuesQuery, TopVal
 
 const formSchema = topValuesQuerySchema.omit(SCOPE_FIELDS).partial({ property: true });
 
-function TopValuesAnalysis(catalogue: EventCatalogue): ReactNode {
+function TopValuesAnalysis(definitions: EventDefinitions): ReactNode {
   const t = useTranslations("analyses");
   const client = useTRPCClient();
-  const scope = useScope(catalogue);
-  const [form, change] = useStored("query", formSchema, { event: catalogue.events[0]?.name });
+  const scope = useScope(definitions);
+  const [form, change] = useStored("query", formSchema, { event: definitions.events[0]?.name });
   const { event, sum } = form;
   const properties = useEventNames().propertiesOf(event);
   const property =
@@ -159,9 +158,5 @@ function TopValuesAnalysis(catalogue: EventCatalogue): ReactNode {
 }
 
 export function TopValuesPage(): ReactNode {
-  return (
-    <EventsFrame tab="topValues">
-      <WithEvents>{(catalogue) => <TopValuesAnalysis {...catalogue} />}</WithEvents>
-    </EventsFrame>
-  );
+  return <AnalysisPage name="topValues" analysis={TopValuesAnalysis} />;
 }

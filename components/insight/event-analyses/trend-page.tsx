@@ -10,20 +10,19 @@ import {
   type TrendQuery,
   trendQuerySchema,
 } from "@/server/shared/analyses";
-import type { EventCatalogue } from "@/server/shared/events";
 import { StepFields } from "../../fields/events/step-fields";
 import { useEventWords } from "../../fields/events/use-event-words";
-import { WithEvents } from "../../ingest/events/with-events";
+import type { EventDefinitions } from "../../ingest/events/with-events";
 import { Chart, type ChartOption, useChartColors } from "../../ui/charts/chart";
 import { tooltipContent } from "../../ui/charts/tooltip";
 import { Disclosure } from "../../ui/disclosure";
 import { type Column, Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
-import { EventsFrame } from "../../ui/tabs/events-frame";
 import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { Swatch } from "../sheet/parts";
 import { Analysis, type Shown } from "./analysis";
+import { AnalysisPage } from "./analysis-page";
 import { IntervalField, SumField } from "./fields";
 import { type Picked, UsersButton } from "./save-dialog";
 import { useScope } from "./scope-fields";
@@ -172,11 +171,11 @@ function TrendResult({
 
 const formSchema = trendQuerySchema.omit(SCOPE_FIELDS);
 
-function TrendAnalysis(catalogue: EventCatalogue): ReactNode {
+function TrendAnalysis(definitions: EventDefinitions): ReactNode {
   const t = useTranslations("events.fields");
   const client = useTRPCClient();
-  const scope = useScope(catalogue);
-  const [form, change] = useStored("query", formSchema, { event: catalogue.events[0]?.name });
+  const scope = useScope(definitions);
+  const [form, change] = useStored("query", formSchema, { event: definitions.events[0]?.name });
   return (
     <Analysis<TrendQuery, Trend>
       name="trend"
@@ -199,9 +198,5 @@ function TrendAnalysis(catalogue: EventCatalogue): ReactNode {
 }
 
 export function TrendPage(): ReactNode {
-  return (
-    <EventsFrame tab="trend">
-      <WithEvents>{(catalogue) => <TrendAnalysis {...catalogue} />}</WithEvents>
-    </EventsFrame>
-  );
+  return <AnalysisPage name="trend" analysis={TrendAnalysis} />;
 }

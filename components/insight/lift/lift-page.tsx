@@ -8,7 +8,7 @@ import type { ReactNode } from "react";
 import { LibraryContext, useLibraryQueries } from "../../fields/library";
 import { EmptyState, ErrorState, LoadingState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
-import { ReportsFrame } from "../sheet/reports-frame";
+import { Sheet } from "../sheet/reports-frame";
 import shared from "../sheet/sheet.module.css";
 import { GroupFields } from "./group-fields";
 import { OutcomeFields } from "./outcome-fields";
@@ -25,7 +25,7 @@ export function LiftPage(): ReactNode {
   );
   return (
     <LibraryContext value={library}>
-      <ReportsFrame tab="lift" title={t("title")} description={t("description")}>
+      <Sheet tab="reports.lift" title={t("title")} description={t("description")}>
         {error ? <ErrorState error={error} onRetry={retry} /> : null}
         <Card className={shared.screenOnly}>
           <Stack>
@@ -40,7 +40,7 @@ export function LiftPage(): ReactNode {
         ) : (
           <EmptyState icon={<IconFlask />} title={t("empty")} description={t("emptyNote")} />
         )}
-      </ReportsFrame>
+      </Sheet>
     </LibraryContext>
   );
 }

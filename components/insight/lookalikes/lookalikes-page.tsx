@@ -13,7 +13,7 @@ import { QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
-import { ReportsFrame } from "../sheet/reports-frame";
+import { Sheet } from "../sheet/reports-frame";
 import { TrainForm } from "./train-form";
 
 const PAGE_SIZE = 20;
@@ -58,7 +58,7 @@ export function LookalikesPage(): ReactNode {
   const paging = usePaging(PAGE_SIZE);
   const query = useQuery(useTRPC().lookalikes.list.queryOptions(paging.range, { gcTime: 0 }));
   return (
-    <ReportsFrame tab="lookalikes" title={t("title")} description={t("description")}>
+    <Sheet tab="reports.lookalikes" title={t("title")} description={t("description")}>
       <IfCan scope="audiences:write">
         <TrainForm />
       </IfCan>
@@ -72,6 +72,6 @@ export function LookalikesPage(): ReactNode {
           )}
         </QueryState>
       </Section>
-    </ReportsFrame>
+    </Sheet>
   );
 }

@@ -16,7 +16,7 @@ import { EmptyState, LoadingState, QueryState, Warnings } from "../../ui/states"
 import { statusOf, useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
-import { ReportsFrame } from "../sheet/reports-frame";
+import { Sheet } from "../sheet/reports-frame";
 import { Factors } from "./factors";
 import { SizeSection } from "./size-section";
 
@@ -67,8 +67,8 @@ export function ModelPage({ id }: { id: string }): ReactNode {
   }
   const { data } = query;
   return (
-    <ReportsFrame
-      tab="lookalikes"
+    <Sheet
+      tab="reports.lookalikes"
       title={data ? t("like", { seed: data.seed.name }) : t("title")}
       description={
         data && t("byline", { name: data.createdBy, date: format.dateTime(data.createdAt) })
@@ -100,6 +100,6 @@ export function ModelPage({ id }: { id: string }): ReactNode {
           </>
         )}
       </QueryState>
-    </ReportsFrame>
+    </Sheet>
   );
 }

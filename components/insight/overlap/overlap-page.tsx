@@ -16,7 +16,7 @@ import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useCan } from "../../ui/visitor";
 import { Section, Swatch } from "../sheet/parts";
-import { ReportsFrame } from "../sheet/reports-frame";
+import { Sheet } from "../sheet/reports-frame";
 import shared from "../sheet/sheet.module.css";
 import { Matrix } from "./matrix";
 import { exactRegion, letterOf, type Region } from "./regions";
@@ -110,7 +110,7 @@ export function OverlapPage(): ReactNode {
     ),
   );
   return (
-    <ReportsFrame tab="overlap" title={t("title")} description={t("description")}>
+    <Sheet tab="reports.overlap" title={t("title")} description={t("description")}>
       {error ? <ErrorState error={error} onRetry={refetch} /> : null}
       <Card className={shared.screenOnly}>
         <MultiSelect
@@ -136,6 +136,6 @@ export function OverlapPage(): ReactNode {
           description={t("emptyNote")}
         />
       )}
-    </ReportsFrame>
+    </Sheet>
   );
 }

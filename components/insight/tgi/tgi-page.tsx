@@ -14,7 +14,7 @@ import {
 import { EmptyState, ErrorState } from "../../ui/states";
 import { useTRPCClient } from "../../ui/trpc";
 import { IfCan } from "../../ui/visitor";
-import { ReportsFrame } from "../sheet/reports-frame";
+import { Sheet } from "../sheet/reports-frame";
 import classes from "../sheet/sheet.module.css";
 import { BaseSwitch, ExportMenu } from "./controls";
 import { NameDialog } from "./name-dialog";
@@ -100,8 +100,8 @@ export function ReportsPage(): ReactNode {
     </Group>
   );
   return (
-    <ReportsFrame
-      tab="tgi"
+    <Sheet
+      tab="reports.tgi"
       title={t("title")}
       description={t("description")}
       actions={audiences.length > 0 && actions}
@@ -136,6 +136,6 @@ export function ReportsPage(): ReactNode {
           onClose={() => setSaving(false)}
         />
       )}
-    </ReportsFrame>
+    </Sheet>
   );
 }

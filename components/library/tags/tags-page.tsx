@@ -31,7 +31,7 @@ import { IdentifierTypesDialog } from "./identifier-types";
 import { TagDrawer } from "./tag-drawer";
 import { TagTable } from "./tag-table";
 
-function Catalogue({ tags, everyone }: TagList): ReactNode {
+function TagBrowser({ tags, everyone }: TagList): ReactNode {
   const t = useTranslations("tags");
   const [search, setSearch] = useState("");
   const [chosen, setChosen] = useState<string>();
@@ -171,9 +171,9 @@ export function TagsPage(): ReactNode {
     <LibraryContext value={library}>
       <Page title={t("title")} description={t("description")} actions={<Actions />}>
         <QueryState query={query}>
-          {(catalogue) =>
-            catalogue.tags.length > 0 ? (
-              <Catalogue {...catalogue} />
+          {(list) =>
+            list.tags.length > 0 ? (
+              <TagBrowser {...list} />
             ) : (
               <Card>
                 <EmptyState icon={<IconTags />} title={t("empty")} description={t("emptyHint")}>

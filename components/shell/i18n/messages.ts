@@ -65,8 +65,8 @@ import usersZh from "../../library/users/messages/zh.json";
 import type { Locale } from "../../ui/locale";
 import uiEn from "../../ui/messages/en.json";
 import uiZh from "../../ui/messages/zh.json";
-import dataEn from "../../ui/tabs/messages/en.json";
-import dataZh from "../../ui/tabs/messages/zh.json";
+import tabsEn from "../../ui/tabs/messages/en.json";
+import tabsZh from "../../ui/tabs/messages/zh.json";
 import authEn from "../auth/messages/en.json";
 import authZh from "../auth/messages/zh.json";
 import homeEn from "../home/messages/en.json";
@@ -76,43 +76,43 @@ import shellZh from "../messages/zh.json";
 
 /** Each feature's texts, under the namespace that `useTranslations` takes. */
 const features = {
-  accounts: { en: accountsEn, zh: accountsZh },
-  audit: { en: auditEn, zh: auditZh },
-  events: { en: eventsEn, zh: eventsZh },
-  analyses: { en: analysesEn, zh: analysesZh },
+  ui: { en: uiEn, zh: uiZh },
+  tabs: { en: tabsEn, zh: tabsZh },
+  schedules: { en: schedulesEn, zh: schedulesZh },
   behaviours: { en: behavioursEn, zh: behavioursZh },
-  alerts: { en: alertsEn, zh: alertsZh },
   connections: { en: connectionsEn, zh: connectionsZh },
-  lineage: { en: lineageEn, zh: lineageZh },
-  tasks: { en: tasksEn, zh: tasksZh },
-  data: { en: dataEn, zh: dataZh },
+  events: { en: eventsEn, zh: eventsZh },
+  imports: { en: importsEn, zh: importsZh },
+  quality: { en: qualityEn, zh: qualityZh },
+  sources: { en: sourcesEn, zh: sourcesZh },
   deliveries: { en: deliveriesEn, zh: deliveriesZh },
   links: { en: linksEn, zh: linksZh },
-  presets: { en: presetsEn, zh: presetsZh },
-  privacy: { en: privacyEn, zh: privacyZh },
-  schedules: { en: schedulesEn, zh: schedulesZh },
-  snapshots: { en: snapshotsEn, zh: snapshotsZh },
-  webhooks: { en: webhooksEn, zh: webhooksZh },
   packages: { en: packagesEn, zh: packagesZh },
-  quality: { en: qualityEn, zh: qualityZh },
-  reports: { en: reportsEn, zh: reportsZh },
+  presets: { en: presetsEn, zh: presetsZh },
+  snapshots: { en: snapshotsEn, zh: snapshotsZh },
+  audiences: { en: audiencesEn, zh: audiencesZh },
+  canvas: { en: canvasEn, zh: canvasZh },
+  tags: { en: tagsEn, zh: tagsZh },
+  users: { en: usersEn, zh: usersZh },
+  analyses: { en: analysesEn, zh: analysesZh },
   lift: { en: liftEn, zh: liftZh },
   lookalikes: { en: lookalikesEn, zh: lookalikesZh },
   metrics: { en: metricsEn, zh: metricsZh },
-  operations: { en: operationsEn, zh: operationsZh },
   overlap: { en: overlapEn, zh: overlapZh },
-  settings: { en: settingsEn, zh: settingsZh },
-  sources: { en: sourcesEn, zh: sourcesZh },
-  tags: { en: tagsEn, zh: tagsZh },
-  imports: { en: importsEn, zh: importsZh },
+  reports: { en: reportsEn, zh: reportsZh },
+  accounts: { en: accountsEn, zh: accountsZh },
+  audit: { en: auditEn, zh: auditZh },
   jobs: { en: jobsEn, zh: jobsZh },
-  home: { en: homeEn, zh: homeZh },
-  auth: { en: authEn, zh: authZh },
-  audiences: { en: audiencesEn, zh: audiencesZh },
-  canvas: { en: canvasEn, zh: canvasZh },
+  operations: { en: operationsEn, zh: operationsZh },
+  privacy: { en: privacyEn, zh: privacyZh },
+  alerts: { en: alertsEn, zh: alertsZh },
+  lineage: { en: lineageEn, zh: lineageZh },
+  tasks: { en: tasksEn, zh: tasksZh },
+  webhooks: { en: webhooksEn, zh: webhooksZh },
+  settings: { en: settingsEn, zh: settingsZh },
   shell: { en: shellEn, zh: shellZh },
-  users: { en: usersEn, zh: usersZh },
-  ui: { en: uiEn, zh: uiZh },
+  auth: { en: authEn, zh: authZh },
+  home: { en: homeEn, zh: homeZh },
 };
 
 export type Messages = { [Feature in keyof typeof features]: (typeof features)[Feature]["en"] };

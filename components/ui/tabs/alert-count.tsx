@@ -10,14 +10,14 @@ const POLL_MS = 15_000;
 
 /** How many alerts are open, if any is. */
 export function AlertCount(): ReactNode {
-  const t = useTranslations("alerts");
+  const t = useTranslations("tabs");
   const { data } = useQuery(
     useTRPC().tasks.alerts.queryOptions(undefined, { refetchInterval: POLL_MS }),
   );
   const count = data?.alerts.filter(({ resolvedAt }) => resolvedAt === null).length ?? 0;
   if (count === 0) return null;
   return (
-    <Badge color="red" size="sm" px={6} title={t("count", { count })}>
+    <Badge color="red" size="sm" px={6} title={t("openAlerts", { count })}>
       {count}
     </Badge>
   );

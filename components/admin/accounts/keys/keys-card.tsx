@@ -21,6 +21,7 @@ import type { ApiKey } from "@/server/shared/keys";
 import { SCOPES } from "@/server/shared/scopes";
 import { ConfirmDialog } from "../../../ui/confirm-dialog";
 import { EmptyState, QueryState } from "../../../ui/states";
+import { TabFrame } from "../../../ui/tabs/tab-frame";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { NewKeyDialog } from "./new-key-dialog";
@@ -143,5 +144,13 @@ export function KeysCard(): ReactNode {
       {creating && <NewKeyDialog onClose={() => setCreating(false)} />}
       {revoking && <RevokeDialog apiKey={revoking} onClose={() => setRevoking(undefined)} />}
     </Card>
+  );
+}
+
+export function KeysPage(): ReactNode {
+  return (
+    <TabFrame tab="settings.keys">
+      <KeysCard />
+    </TabFrame>
   );
 }

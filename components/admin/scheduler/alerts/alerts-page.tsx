@@ -9,7 +9,7 @@ import { type Alert, kindOfNode } from "@/server/shared/tasks";
 import { type Column, Rows } from "../../../ui/rows";
 import { Section } from "../../../ui/section";
 import { QueryState } from "../../../ui/states";
-import { DataFrame } from "../../../ui/tabs/data-frame";
+import { TabFrame } from "../../../ui/tabs/tab-frame";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { useNotice } from "../../../ui/use-notice";
@@ -80,10 +80,11 @@ function Alerts({ alerts }: { alerts: Alert[] }): ReactNode {
 
 /** The frame keeps the alerts fresh, for its badge. */
 export function AlertsPage(): ReactNode {
+  const t = useTranslations("alerts");
   const list = useQuery(useTRPC().tasks.alerts.queryOptions());
   return (
-    <DataFrame tab="alerts">
+    <TabFrame tab="data.alerts" description={t("description")}>
       <QueryState query={list}>{(data) => <Alerts {...data} />}</QueryState>
-    </DataFrame>
+    </TabFrame>
   );
 }

@@ -8,7 +8,7 @@ import type { ReactNode } from "react";
 import type { LineageNode } from "@/server/shared/tasks";
 import { Fact } from "../../../ui/fact";
 import { EmptyState, QueryState } from "../../../ui/states";
-import { DataFrame } from "../../../ui/tabs/data-frame";
+import { TabFrame } from "../../../ui/tabs/tab-frame";
 import { useTRPC } from "../../../ui/trpc";
 import { useNotice } from "../../../ui/use-notice";
 import { useSearchParameter } from "../../../ui/use-search-parameter";
@@ -129,12 +129,13 @@ function Lineage({ nodes }: { nodes: LineageNode[] }): ReactNode {
 }
 
 export function LineagePage(): ReactNode {
+  const t = useTranslations("lineage");
   const lineage = useQuery(
     useTRPC().tasks.lineage.queryOptions(undefined, { refetchInterval: POLL_MS }),
   );
   return (
-    <DataFrame tab="lineage">
+    <TabFrame tab="data.lineage" description={t("description")}>
       <QueryState query={lineage}>{(data) => <Lineage {...data} />}</QueryState>
-    </DataFrame>
+    </TabFrame>
   );
 }

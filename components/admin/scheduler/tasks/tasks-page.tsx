@@ -11,7 +11,7 @@ import { useTimingWords } from "../../../fields/timing/use-timing-words";
 import { ConfirmDialog } from "../../../ui/confirm-dialog";
 import { Rows } from "../../../ui/rows";
 import { EmptyState, QueryState } from "../../../ui/states";
-import { DataFrame } from "../../../ui/tabs/data-frame";
+import { TabFrame } from "../../../ui/tabs/tab-frame";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { useNotice } from "../../../ui/use-notice";
@@ -140,11 +140,12 @@ function Tasks({ tasks }: { tasks: Task[] }): ReactNode {
 }
 
 export function TasksPage(): ReactNode {
+  const t = useTranslations("tasks");
   const list = useQuery(
     useTRPC().tasks.list.queryOptions(undefined, { refetchInterval: TASK_POLL_MS }),
   );
   return (
-    <DataFrame tab="tasks">
+    <TabFrame tab="data.tasks" description={t("description")}>
       <QueryState query={list}>
         {({ tasks }) => (
           <Card p="lg">
@@ -152,6 +153,6 @@ export function TasksPage(): ReactNode {
           </Card>
         )}
       </QueryState>
-    </DataFrame>
+    </TabFrame>
   );
 }

@@ -85,7 +85,7 @@ function History(): ReactNode {
 export function EventImportPage(): ReactNode {
   const t = useTranslations("events.wizard");
   return (
-    <ImportFrame tab="events">
+    <ImportFrame tab="import.events">
       <Wizard<Draft>
         hint={t("hint")}
         history={<History />}

@@ -12,7 +12,7 @@ import { useJob } from "../../../ui/jobs/job-progress";
 import { EmptyState, QueryState } from "../../../ui/states";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
-import { ReportsFrame } from "../../sheet/reports-frame";
+import { Sheet } from "../../sheet/reports-frame";
 
 const PAGE_SIZE = 25;
 
@@ -60,7 +60,7 @@ export function SavedReportsPage(): ReactNode {
     useTRPC().reports.list.queryOptions({ limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE }),
   );
   return (
-    <ReportsFrame tab="saved" title={t("title")} description={t("description")}>
+    <Sheet tab="reports.saved" title={t("title")} description={t("description")}>
       <QueryState query={query}>
         {({ reports, total }) =>
           total === 0 ? (
@@ -85,6 +85,6 @@ export function SavedReportsPage(): ReactNode {
           )
         }
       </QueryState>
-    </ReportsFrame>
+    </Sheet>
   );
 }

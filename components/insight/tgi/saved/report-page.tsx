@@ -14,7 +14,7 @@ import { EmptyState, QueryState } from "../../../ui/states";
 import { statusOf, useTRPC, useTRPCClient } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { IfCan } from "../../../ui/visitor";
-import { ReportsFrame } from "../../sheet/reports-frame";
+import { Sheet } from "../../sheet/reports-frame";
 import classes from "../../sheet/sheet.module.css";
 import { BaseSwitch, ExportMenu } from "../controls";
 import { NameDialog } from "../name-dialog";
@@ -119,8 +119,8 @@ function Run({ report, onEnd }: { report: SavedReport; onEnd(): void }): ReactNo
   const { id, name, definition, dataVersion, jobId, createdBy, createdAt } = report;
   const source: Source = { definition, savedId: id, base: base ?? baseOfSaved(definition) };
   return (
-    <ReportsFrame
-      tab="saved"
+    <Sheet
+      tab="reports.saved"
       title={name}
       description={t("byline", { name: createdBy, date: format.dateTime(createdAt) })}
       actions={
@@ -150,7 +150,7 @@ function Run({ report, onEnd }: { report: SavedReport; onEnd(): void }): ReactNo
           <JobProgress jobId={jobId} onEnd={onEnd} />
         </Card>
       )}
-    </ReportsFrame>
+    </Sheet>
   );
 }
 
@@ -159,7 +159,7 @@ export function SavedReportPage({ id }: { id: string }): ReactNode {
   const query = useQuery(useTRPC().reports.get.queryOptions({ id }));
   if (query.data && !query.error) return <Run key={id} report={query.data} onEnd={query.refetch} />;
   return (
-    <ReportsFrame tab="saved" title={t("title")}>
+    <Sheet tab="reports.saved" title={t("title")}>
       {statusOf(query.error) === 404 ? (
         <EmptyState
           icon={<IconBookmarkOff />}
@@ -169,6 +169,6 @@ export function SavedReportPage({ id }: { id: string }): ReactNode {
       ) : (
         <QueryState query={query}>{() => null}</QueryState>
       )}
-    </ReportsFrame>
+    </Sheet>
   );
 }
