@@ -13,7 +13,7 @@ import { useRefreshPackages } from "./use-refresh";
 export const SCHEDULE_POLL_MS = 15_000;
 
 export function ScheduleFacts({ schedule }: { schedule: Schedule }): ReactNode {
-  const t = useTranslations("schedules");
+  const t = useTranslations("timing");
   const { describe, moment } = useTimingWords();
   return (
     <>
@@ -25,7 +25,7 @@ export function ScheduleFacts({ schedule }: { schedule: Schedule }): ReactNode {
 
 /** The run under way, or why the last one failed. */
 export function RunStatus({ schedule }: { schedule: Schedule }): ReactNode {
-  const t = useTranslations("schedules");
+  const t = useTranslations("timing");
   const refresh = useRefreshPackages();
   const { jobId, running, error, failures } = schedule;
   // A short run can begin and end between two looks.

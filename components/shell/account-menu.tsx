@@ -12,7 +12,7 @@ import { authClient } from "./auth-client";
 
 export function AccountMenu(): ReactNode {
   const t = useTranslations("shell");
-  const roleName = useTranslations("settings.roles");
+  const roleName = useTranslations("accounts.roles");
   const account = useQuery(useTRPC().accounts.own.queryOptions()).data;
   const [changingPassword, setChangingPassword] = useState(false);
   // Looking at the session is what extends it.

@@ -35,7 +35,7 @@ const DIALOGS = { edit: EditDialog, reset: ResetDialog, deactivate: DeactivateDi
 
 function AccountRow({ account }: { account: Account }): ReactNode {
   const t = useTranslations("accounts");
-  const roleName = useTranslations("settings.roles");
+  const roleName = useTranslations("accounts.roles");
   const format = useFormat();
   const [open, setOpen] = useState<keyof typeof DIALOGS>();
   const update = useMutation(
@@ -97,7 +97,7 @@ function AccountRow({ account }: { account: Account }): ReactNode {
 
 function InvitationRow({ invitation }: { invitation: Invitation }): ReactNode {
   const t = useTranslations("accounts");
-  const roleName = useTranslations("settings.roles");
+  const roleName = useTranslations("accounts.roles");
   const format = useFormat();
   const revoke = useMutation(
     useTRPC().accounts.revokeInvitation.mutationOptions({

@@ -23,20 +23,16 @@ export function useRefreshAccounts(): () => Promise<void> {
 }
 
 function RolePicker({ value, onChange }: { value: Role; onChange(role: Role): void }): ReactNode {
-  const t = useTranslations();
+  const t = useTranslations("accounts");
   return (
-    <Radio.Group
-      label={t("accounts.role")}
-      value={value}
-      onChange={(role) => onChange(role as Role)}
-    >
+    <Radio.Group label={t("role")} value={value} onChange={(role) => onChange(role as Role)}>
       <Stack gap="xs" mt={6}>
         {roleSchema.options.map((role) => (
           <Radio
             key={role}
             value={role}
-            label={t(`settings.roles.${role}`)}
-            description={t(`accounts.roleHints.${role}`)}
+            label={t(`roles.${role}`)}
+            description={t(`roleHints.${role}`)}
             styles={{ description: { marginTop: 0 } }}
           />
         ))}

@@ -8,7 +8,7 @@ import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 
 export function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
-  const t = useTranslations();
+  const t = useTranslations("accounts");
   const { showSuccess } = useNotice();
   const [current, setCurrent] = useState("");
   const [password, setPassword] = useState("");
@@ -16,7 +16,7 @@ export function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
     useTRPC().accounts.changePassword.mutationOptions({
       gcTime: 0,
       onSuccess() {
-        showSuccess(t("accounts.password.changed"));
+        showSuccess(t("password.changed"));
         onClose();
       },
     }),
@@ -24,12 +24,12 @@ export function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
   const shared = {
     required: true,
     withAsterisk: false,
-    visibilityToggleButtonProps: { "aria-label": t("auth.showPassword") },
+    visibilityToggleButtonProps: { "aria-label": t("showPassword") },
   };
   return (
     <FormDialog
-      title={t("accounts.password.title")}
-      submitLabel={t("accounts.password.title")}
+      title={t("password.title")}
+      submitLabel={t("password.title")}
       mutation={change}
       onSubmit={() => change.mutate({ current, password })}
       onClose={onClose}
@@ -37,15 +37,15 @@ export function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
       <PasswordInput
         {...shared}
         data-autofocus
-        label={t("accounts.password.current")}
+        label={t("password.current")}
         autoComplete="current-password"
         value={current}
         onChange={(event) => setCurrent(event.target.value)}
       />
       <PasswordInput
         {...shared}
-        label={t("accounts.password.new")}
-        description={t("auth.setup.passwordHint", { min: PASSWORD_LENGTH.min })}
+        label={t("password.new")}
+        description={t("passwordHint", { min: PASSWORD_LENGTH.min })}
         autoComplete="new-password"
         minLength={PASSWORD_LENGTH.min}
         maxLength={PASSWORD_LENGTH.max}
@@ -53,7 +53,7 @@ export function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
         onChange={(event) => setPassword(event.target.value)}
       />
       <Text size="xs" c="dimmed">
-        {t("accounts.password.hint")}
+        {t("password.hint")}
       </Text>
     </FormDialog>
   );

@@ -17,6 +17,7 @@ const POLL_MS = 5000;
 
 export function ErasureCard(): ReactNode {
   const t = useTranslations("privacy.erasure");
+  const tUsers = useTranslations("users");
   const common = useTranslations("privacy");
   const format = useFormat();
   const paging = usePaging(5);
@@ -39,7 +40,7 @@ export function ErasureCard(): ReactNode {
           leftSection={<IconUserX size={15} />}
           onClick={() => setErasing(true)}
         >
-          {t("erase")}
+          {tUsers("erasure.erase")}
         </Button>
       }
     >

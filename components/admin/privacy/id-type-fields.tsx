@@ -19,7 +19,7 @@ interface IdTypeFieldsProps {
 /** The type of some IDs and, for phone numbers, their country. */
 export function IdTypeFields({ value, description, onChange }: IdTypeFieldsProps): ReactNode {
   const t = useTranslations("privacy.suppression");
-  const lists = useTranslations("audiences.lists");
+  const lists = useTranslations("fields");
   const locale = useLocale();
   const types = useIdentifierTypes().data?.types ?? [];
   const nameOf = useIdTypeName();

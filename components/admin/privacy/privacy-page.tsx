@@ -17,6 +17,7 @@ import { SuppressionCard } from "./suppression-card";
 
 function ExportCard(): ReactNode {
   const t = useTranslations("privacy.export");
+  const tUsers = useTranslations("users");
   const [id, setId] = useState("");
   const exporting = useUserExport();
   return (
@@ -48,7 +49,7 @@ function ExportCard(): ReactNode {
             disabled={!id.trim()}
             loading={exporting.isPending}
           >
-            {t("submit")}
+            {tUsers("exportData")}
           </Button>
         </Group>
       </Form>

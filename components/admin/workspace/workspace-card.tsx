@@ -17,7 +17,7 @@ import { WholeNumberInput } from "../../ui/whole-number-input";
 const NO_COUNTRY = "none";
 
 function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
-  const t = useTranslations("settings.workspace");
+  const t = useTranslations("workspace");
   const locale = useLocale();
   const queryClient = useQueryClient();
   const { showSuccess } = useNotice();
@@ -96,7 +96,7 @@ function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
 }
 
 export function WorkspaceCard(): ReactNode {
-  const t = useTranslations("settings.workspace");
+  const t = useTranslations("workspace");
   const query = useQuery(useTRPC().workspace.get.queryOptions());
   return (
     <Card p="lg">

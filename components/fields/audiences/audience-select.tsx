@@ -10,7 +10,7 @@ interface AudienceSelectProps {
 }
 
 export function AudienceSelect({ value, onChange }: AudienceSelectProps): ReactNode {
-  const t = useTranslations("packages");
+  const t = useTranslations("audienceFields");
   const { options, error, refetch } = useAudienceOptions([value]);
   if (error) return <ErrorState error={error} onRetry={refetch} />;
   return (

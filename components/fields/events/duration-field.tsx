@@ -13,7 +13,7 @@ interface DurationFieldProps {
 }
 
 export function DurationField({ label, value, onChange }: DurationFieldProps): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   const [length, unit] = [Number.parseInt(value, 10), value.slice(-1)];
   // A duration cannot be empty, but its field is for a moment while it is retyped.
   const [isEmpty, setEmpty] = useState(false);

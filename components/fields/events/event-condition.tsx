@@ -18,7 +18,7 @@ interface PickerProps<Condition> {
 }
 
 export function EventPicker({ condition, onChange }: PickerProps<ConditionOf<"event">>): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   const properties = useEventNames().propertiesOf(condition.event);
   const { kind, property } = measureOf(condition);
 
@@ -73,7 +73,7 @@ export function EventPicker({ condition, onChange }: PickerProps<ConditionOf<"ev
 }
 
 function SequencePicker({ condition, onChange }: PickerProps<ConditionOf<"sequence">>): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   return (
     <>
       <StepList

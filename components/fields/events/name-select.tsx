@@ -15,7 +15,7 @@ function NameSelect({
   onChange,
   ...props
 }: NameSelectProps & { names: string[] }): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   return (
     <Select
       size="xs"

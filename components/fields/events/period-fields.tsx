@@ -23,7 +23,7 @@ interface PeriodFieldsProps {
 }
 
 export function PeriodFields({ period, onChange }: PeriodFieldsProps): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   const [wantsCustom, setWantsCustom] = useState(false);
   const choice = wantsCustom ? "custom" : choiceOf(period);
   const range: Bounds = { gte: period.from, lt: period.to };

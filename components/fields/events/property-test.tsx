@@ -29,7 +29,7 @@ interface PropertyTestProps {
 }
 
 function Values({ event, test, onChange }: PropertyTestProps): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   const { property, lookup, in: chosen = [] } = test;
   const trpc = useTRPC();
   const [typed, setTyped] = useState("");
@@ -76,7 +76,7 @@ function Values({ event, test, onChange }: PropertyTestProps): ReactNode {
 }
 
 export function PropertyTestFields(props: PropertyTestProps): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   const { test, onChange, onRemove } = props;
   const { property, lookup } = test;
   const [wantsDates, setWantsDates] = useState(false);

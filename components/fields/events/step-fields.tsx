@@ -18,7 +18,7 @@ interface StepFieldsProps {
 
 /** An event, and what its properties have to be. */
 export function StepFields({ label, step, tools, onChange }: StepFieldsProps): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   const properties = useEventNames().propertiesOf(step?.event);
   const { event = "", where = [] } = step ?? {};
 
@@ -70,7 +70,7 @@ interface StepListProps {
 
 /** The steps of a sequence or a funnel. */
 export function StepList({ steps, onChange }: StepListProps): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   return (
     <div className={classes.steps}>
       {[...steps.entries()].map(([place, step]) => (

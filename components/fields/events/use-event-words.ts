@@ -23,7 +23,7 @@ interface EventWords {
 }
 
 export function useEventWords(): EventWords {
-  const t = useTranslations("events.words");
+  const t = useTranslations("eventFields.words");
   const words = useValueWords();
 
   return useMemo(() => {

@@ -42,7 +42,7 @@ interface IdSourceForm {
 }
 
 export function useIdSource(): IdSourceForm {
-  const t = useTranslations("audiences.lists");
+  const t = useTranslations("fileFields");
   const [draft, setDraft] = useState<Draft>({ way: "typed", text: "", file: null, column: "" });
   const [sent, setSent] = useState<number>();
   const sending = useRef<AbortController>(null);
@@ -75,9 +75,9 @@ export function useIdSource(): IdSourceForm {
 
 /** IDs that are typed, pasted or uploaded. */
 export function IdSourceFields({ form, label }: { form: IdSourceForm; label: string }): ReactNode {
-  const t = useTranslations("privacy.ids");
-  const lists = useTranslations("audiences.lists");
-  const reading = useTranslations("imports.reading");
+  const t = useTranslations("fileFields.ids");
+  const lists = useTranslations("fileFields");
+  const reading = useTranslations("fileFields");
   const usual = useQuery(useTRPC().workspace.get.queryOptions()).data?.defaultEncoding;
   const { draft, ids, sent, change } = form;
   return (
@@ -121,7 +121,7 @@ export function IdSourceFields({ form, label }: { form: IdSourceForm; label: str
             {isWorkbook(draft.file) ? (
               <TextInput
                 label={reading("sheet")}
-                placeholder={reading("automatic")}
+                placeholder={lists("automatic")}
                 value={draft.sheet ?? ""}
                 onChange={(event) => change({ sheet: event.target.value })}
               />

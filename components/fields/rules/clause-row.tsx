@@ -24,7 +24,7 @@ function subjectOf(condition: Editable): string {
 }
 
 export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps): ReactNode {
-  const t = useTranslations("tags.derived");
+  const t = useTranslations("rules.conditions");
   const { tags, audiences, findTag } = useLibrary();
   const describe = useDescribe();
   const [isOpen, setOpen] = useState(false);

@@ -12,7 +12,7 @@ import { blankClause, type ValueDraft } from "./draft";
 import { RuleInWords } from "./rule-changes";
 
 export function RuleCount({ rule }: { rule: RuleContent | undefined }): ReactNode {
-  const t = useTranslations("tags.derived");
+  const t = useTranslations("rules.conditions");
   const { errorText } = useNotice();
   const current = JSON.stringify(rule ?? null);
   const [settled] = useDebouncedValue(current, 200);
@@ -37,7 +37,7 @@ interface ConditionsProps {
 
 /** Edits a rule as one list of conditions, for forms that have no room for a canvas. */
 export function Conditions({ draft, ownKey, onChange }: ConditionsProps): ReactNode {
-  const t = useTranslations("tags.derived");
+  const t = useTranslations("rules.conditions");
   const { clauses, kept } = draft;
   return kept ? (
     <>

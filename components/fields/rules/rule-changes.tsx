@@ -20,7 +20,7 @@ export function ChangeLine({
   depth?: number;
   children: ReactNode;
 }): ReactNode {
-  const t = useTranslations("audiences.changes");
+  const t = useTranslations("rules.changes");
   return (
     <li className={classes.line} data-change={change}>
       <span className={classes.mark}>{change !== "same" && t(change)}</span>
@@ -39,7 +39,7 @@ function ValueChanges({
   was: ConditionOf<"tag">;
   now: ConditionOf<"tag">;
 }): ReactNode {
-  const t = useTranslations("audiences.changes");
+  const t = useTranslations("rules.changes");
   const list = new Intl.ListFormat(useLocale(), { style: "narrow" });
   const labelOf = useValueLabel();
   const tag = useLibrary().findTag(now.tag);
@@ -62,23 +62,23 @@ function ValueChanges({
 }
 
 function Words({ content, was }: DiffLine): ReactNode {
-  const t = useTranslations();
+  const t = useTranslations("rules");
   const describe = useDescribe();
 
   function phrase(line: DiffLine["content"]): string {
     switch (line.type) {
       case "and":
-        return t("canvas.words.allOf");
+        return t("words.allOf");
       case "or":
-        return t("canvas.words.anyOf");
+        return t("words.anyOf");
       case "atLeast":
-        return t("canvas.words.atLeast", { count: line.count });
+        return t("words.atLeast", { count: line.count });
       case "not":
-        return t("canvas.words.not");
+        return t("words.not");
       case "keep":
-        return t("audiences.changes.keep");
+        return t("changes.keep");
       case "exclude":
-        return t("canvas.words.except");
+        return t("words.except");
       default:
         return describe(line).phrase;
     }
@@ -97,7 +97,7 @@ function Words({ content, was }: DiffLine): ReactNode {
       {onlyValuesDiffer ? (
         <ValueChanges was={was} now={content} />
       ) : (
-        was && <Text size="xs">{t("audiences.changes.was", { text: phrase(was) })}</Text>
+        was && <Text size="xs">{t("changes.was", { text: phrase(was) })}</Text>
       )}
     </>
   );

@@ -20,7 +20,7 @@ export interface Description {
 
 /** Puts a node into the reader's words. */
 export function useDescribe(): (content: NodeContent) => Description {
-  const t = useTranslations("canvas");
+  const t = useTranslations("rules");
   const words = useValueWords();
   const eventWords = useEventWords();
   const labelOf = useValueLabel();

@@ -11,7 +11,7 @@ interface CategoryFieldProps {
 }
 
 export function CategoryField({ value = "", ...props }: CategoryFieldProps): ReactNode {
-  const t = useTranslations("tags.edit");
+  const t = useTranslations("tagFields");
   const paths = listCategories(useLibrary().tags).flatMap(({ path }) => path || []);
   return (
     <Autocomplete

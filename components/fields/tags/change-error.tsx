@@ -13,7 +13,7 @@ export function ChangeError({
   error: unknown;
   onConfirm(): void;
 }): ReactNode {
-  const t = useTranslations("tags");
+  const t = useTranslations("tagFields");
   const { errorText } = useNotice();
   if (!needsConfirmation(error)) return error ? <ErrorState error={error} /> : null;
   return (

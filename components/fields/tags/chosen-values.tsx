@@ -22,7 +22,7 @@ export interface ValuePickerProps {
 
 /** One that nobody has is marked, or it would pass for a value of the tag. */
 export function ChosenValues({ tag, combination, chosen, onChange }: ValuePickerProps): ReactNode {
-  const t = useTranslations("canvas.values");
+  const t = useTranslations("tagFields.values");
   const format = useFormat();
   const labelOf = useValueLabel();
   const shown = [...new Set(chosen.slice(0, PILLS_SHOWN).map(String))];

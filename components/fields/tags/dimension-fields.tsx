@@ -35,7 +35,7 @@ function DimensionSelect({
   value,
   onChange,
 }: DimensionSelectProps): ReactNode {
-  const t = useTranslations("tags.dimensions");
+  const t = useTranslations("tagFields.dimensions");
   const { errorText } = useNotice();
   const [typed, setTyped] = useState("");
   // The field shows the chosen value, which is no search.

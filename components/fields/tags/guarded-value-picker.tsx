@@ -8,7 +8,7 @@ import { GuardedNote } from "./personal";
 
 /** For a personal tag. The visitor cannot list its values, but can name those that they have. */
 export function GuardedValuePicker(props: ValuePickerProps): ReactNode {
-  const t = useTranslations("canvas.values");
+  const t = useTranslations("tagFields.values");
   const { tag, chosen, onChange } = props;
   const [pasting, setPasting] = useState(false);
   function add(values: string[]): void {

@@ -29,21 +29,21 @@ export function useNaming(): Naming {
 }
 
 export function NamingFields({ naming, example }: { naming: Naming; example: string }): ReactNode {
-  const t = useTranslations("tags");
+  const t = useTranslations("tagFields");
   const { typed, values, change } = naming;
   return (
     <SimpleGrid cols={3}>
       <TextInput
         data-autofocus
-        label={t("edit.name")}
+        label={t("name")}
         description={example}
         maxLength={200}
         value={typed.name}
         onChange={({ currentTarget }) => change({ name: currentTarget.value })}
       />
       <TextInput
-        label={t("identifiers.key")}
-        description={t("derived.keyHint")}
+        label={t("key")}
+        description={t("keyHint")}
         maxLength={200}
         value={typed.key ?? values.key}
         onChange={({ currentTarget }) => change({ key: currentTarget.value })}

@@ -13,7 +13,7 @@ interface PasteDialogProps {
 }
 
 export function PasteDialog({ tag, adding, onAdd, onClose }: PasteDialogProps): ReactNode {
-  const t = useTranslations("canvas.values");
+  const t = useTranslations("tagFields.values");
   const common = useTranslations("ui");
   const [text, setText] = useState("");
   const values = splitValuesOf(tag, text);

@@ -22,7 +22,7 @@ export function PersonalField({
   onChange,
   ...rest
 }: PersonalFieldProps): ReactNode {
-  const t = useTranslations("tags.personal");
+  const t = useTranslations("tagFields.personal");
   const judged = value === null && personal !== undefined && (personal ? "judgedYes" : "judgedNo");
   return (
     <Select
@@ -44,7 +44,7 @@ export function useIsGuarded(tag: Tag): boolean {
 }
 
 export function GuardedNote(): ReactNode {
-  const t = useTranslations("tags.personal");
+  const t = useTranslations("tagFields.personal");
   return (
     <Text size="xs" c="dimmed">
       {t("guarded")}

@@ -35,7 +35,7 @@ function Bars({
   onChange,
   histogram: { bins, min, max },
 }: RangeHistogramProps & { histogram: Histogram }): ReactNode {
-  const t = useTranslations("canvas.range");
+  const t = useTranslations("valueFields.range");
   const format = useFormat();
   const colors = useChartColors();
   if (bins.length < 2) {

@@ -19,7 +19,7 @@ interface RangePickerProps {
 }
 
 export function RangePicker(props: RangePickerProps): ReactNode {
-  const t = useTranslations("canvas.range");
+  const t = useTranslations("valueFields.range");
   const { tag, range, onChange } = props;
   const isGuarded = useIsGuarded(tag);
   const isDate = tag.kind === "date";

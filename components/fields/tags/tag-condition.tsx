@@ -24,7 +24,7 @@ function ValueFields({
   condition,
   onChange,
 }: TagPickerProps & { combination: string[] }): ReactNode {
-  const t = useTranslations("canvas.inspector");
+  const t = useTranslations("tagFields");
   // A look at another mode must not lose what was chosen in this one.
   const setAside = useRef<Partial<Record<OnTag["type"], OnTag>>>({});
   const Picker = useIsGuarded(tag) ? GuardedValuePicker : ValuePicker;

@@ -12,7 +12,7 @@ interface ValueLookUps {
 }
 
 export function useValueLookUps(tag: Tag, dimensions: string[]): ValueLookUps {
-  const t = useTranslations("canvas.values");
+  const t = useTranslations("tagFields.values");
   const client = useTRPCClient();
   const asked = { key: tag.key, dimensions, limit: MOST_VALUES_LISTED };
   return {

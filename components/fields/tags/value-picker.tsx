@@ -20,7 +20,7 @@ import { useValueLookUps } from "./use-value-look-ups";
 const PAGE = 50;
 
 export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerProps): ReactNode {
-  const t = useTranslations("canvas.values");
+  const t = useTranslations("tagFields.values");
   const format = useFormat();
   const labelOf = useValueLabel();
   const [search, setSearch] = useState("");

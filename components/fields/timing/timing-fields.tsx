@@ -25,7 +25,7 @@ interface TimingFieldsProps {
 }
 
 export function TimingFields({ clockOnly, value, onChange }: TimingFieldsProps): ReactNode {
-  const t = useTranslations("schedules");
+  const t = useTranslations("timing");
   const { timeZone, weekday, moment } = useTimingWords();
   const { repeat } = value;
   const change = (fields: Partial<TimingDraft>): void => onChange({ ...value, ...fields });

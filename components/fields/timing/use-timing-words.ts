@@ -14,7 +14,7 @@ interface TimingWords {
 }
 
 export function useTimingWords(): TimingWords {
-  const t = useTranslations("schedules");
+  const t = useTranslations("timing");
   const locale = useLocale();
   const timeZone = useQuery(useTRPC().workspace.get.queryOptions()).data?.timeZone;
   // 1 January 2023 was a Sunday.

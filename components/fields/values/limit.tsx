@@ -26,7 +26,7 @@ interface LimitProps<Range extends Bounds> {
 /** One end of a range of numbers or dates. */
 export function Limit<Range extends Bounds>(props: LimitProps<Range>): ReactNode {
   const { range, side, isDate, only, onChange } = props;
-  const t = useTranslations("canvas.range");
+  const t = useTranslations("valueFields.range");
   const [inclusive, strict] = SIDES[side];
   // While the field is empty the rule has nowhere to hold these two choices.
   const [emptyComparison, setEmptyComparison] = useState<Comparison>(only ?? inclusive);

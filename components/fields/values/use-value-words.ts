@@ -13,7 +13,7 @@ interface ValueWords {
 }
 
 export function useValueWords(): ValueWords {
-  const t = useTranslations("canvas.words");
+  const t = useTranslations("valueFields.words");
   const locale = useLocale();
   const format = useFormat();
 

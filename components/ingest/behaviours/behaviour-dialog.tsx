@@ -71,7 +71,7 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
       onClose={onClose}
       closeOnClickOutside={false}
       closeOnEscape={false}
-      closeButtonProps={{ "aria-label": t("tags.close") }}
+      closeButtonProps={{ "aria-label": t("ui.close") }}
     >
       <Stack>
         {!behaviour && <NamingFields naming={naming} example={t("behaviours.nameHint")} />}
@@ -89,14 +89,14 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
         <ChangeError error={save.error} onConfirm={() => save.mutate(true)} />
         <Group gap="xs" justify="flex-end">
           <Button variant="default" onClick={onClose}>
-            {t("tags.edit.cancel")}
+            {t("ui.cancel")}
           </Button>
           <Button
             disabled={key === "" || tags.length === 0 || cron === undefined}
             loading={save.isPending}
             onClick={() => save.mutate(false)}
           >
-            {t("tags.edit.save")}
+            {t("ui.save")}
           </Button>
         </Group>
       </Stack>

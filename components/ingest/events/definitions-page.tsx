@@ -37,7 +37,7 @@ function EventDrawer({
   const t = useTranslations("events.definitions");
   const format = useFormat();
   const mayAnalyse = useCan()("reports:read");
-  const personal = useTranslations("tags.personal");
+  const personal = useTranslations("tagFields.personal");
   const query = useQuery(useTRPC().events.properties.queryOptions({ event }));
   return (
     <Drawer

@@ -15,7 +15,7 @@ interface PropertyMarkProps {
 
 /** Whether a property is personal. An admin can change it on the spot. */
 export function PropertyMark({ event, property }: PropertyMarkProps): ReactNode {
-  const t = useTranslations("tags.personal");
+  const t = useTranslations("tagFields.personal");
   const { errorText } = useNotice();
   const mark = useMutation(useTRPC().events.markProperty.mutationOptions(useTagChange()));
   const { name, personal, personalMark } = property;

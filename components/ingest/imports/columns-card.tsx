@@ -39,7 +39,7 @@ interface ColumnRowProps {
 
 function ColumnRow({ column, mayBeTag, identifierTypes, onChange }: ColumnRowProps): ReactNode {
   const t = useTranslations("imports.columns");
-  const kindName = useTranslations("tags.kinds");
+  const kindName = useTranslations("tagFields.kinds");
   const { name, use, kind, isId, existing, likelyKind, cells } = column;
   const isTag = use === "tag";
   const holdsText =

@@ -56,6 +56,7 @@ interface ReadingCardProps {
 /** The options stay in reach when the preview fails, because they are what mends it. */
 export function ReadingCard({ upload, reading, onChange, preview }: ReadingCardProps): ReactNode {
   const t = useTranslations("imports.reading");
+  const tFileFields = useTranslations("fileFields");
   const format = useFormat();
   const setColumns = useDebouncedCallback(
     (text: string) => onChange({ columns: text.trim() ? text.split(/[,，]/) : undefined }),
@@ -115,7 +116,7 @@ export function ReadingCard({ upload, reading, onChange, preview }: ReadingCardP
             <NativeSelect
               flex={1}
               miw={170}
-              label={t("sheet")}
+              label={tFileFields("sheet")}
               value={reading.sheet ?? ""}
               onChange={({ currentTarget }) =>
                 onChange({ sheet: currentTarget.value || undefined })

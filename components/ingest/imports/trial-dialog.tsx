@@ -13,7 +13,7 @@ import { ImportOutcome } from "./outcome";
 
 function TagsTable({ tags }: Pick<ImportTrial, "tags">): ReactNode {
   const t = useTranslations("imports.trial");
-  const kindName = useTranslations("tags.kinds");
+  const kindName = useTranslations("tagFields.kinds");
   const format = useFormat();
   return (
     <Table layout="fixed" verticalSpacing={5}>

@@ -11,7 +11,7 @@ interface AnalysisPageProps {
 
 /** An analysis under its tab. It is shown once there are events, since its form starts from them. */
 export function AnalysisPage({ name, analysis: Content }: AnalysisPageProps): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   return (
     <TabFrame
       tab={`events.${name}`}

@@ -45,7 +45,7 @@ interface AnalysisProps<Query, Result extends Answer> {
 export function Analysis<Query extends AnalysisScope, Result extends Answer>(
   props: AnalysisProps<Query, Result>,
 ): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const [picked, setPicked] = useState<Picked>();
   const onPick = useCan()("audiences:write") ? setPicked : undefined;
   const wanted = props.steps.every(isFinished) ? JSON.stringify(props.query) : undefined;

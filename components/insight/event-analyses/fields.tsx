@@ -31,7 +31,7 @@ export function IntervalField(props: {
   value: Interval;
   onChange(value: Interval): void;
 }): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   return (
     <ChoiceField
       label={t("interval")}
@@ -49,7 +49,7 @@ interface SumFieldProps {
 }
 
 export function SumField({ onChange, ...props }: SumFieldProps): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   return (
     <PropertySelect
       wantsNumbers

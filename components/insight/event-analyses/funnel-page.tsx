@@ -39,7 +39,7 @@ function FunnelResult({
   result: { series },
   onPick,
 }: Shown<FunnelQuery, Funnel>): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const format = useFormat();
   const words = useSeriesWords(query);
   const names = query.steps.map(useEventWords().step);
@@ -155,7 +155,7 @@ function FunnelResult({
 const formSchema = funnelQuerySchema.omit(SCOPE_FIELDS).extend({ steps: z.array(stepSchema) });
 
 function FunnelAnalysis(definitions: EventDefinitions): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   const client = useTRPCClient();
   const scope = useScope(definitions);
   const [form, change] = useStored("query", formSchema, {

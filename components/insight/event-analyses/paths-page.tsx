@@ -34,7 +34,7 @@ import { useStored } from "./use-stored";
 type Series = Paths["series"][number];
 
 function PathsOfSeries({ query, result: series, onPick }: Shown<PathsQuery, Series>): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const format = useFormat();
   const words = useSeriesWords(query);
   const colours = useChartColors();
@@ -166,7 +166,7 @@ const formSchema = pathsQuerySchema.omit(SCOPE_FIELDS);
 const LENGTHS = Array.from({ length: ANALYSIS_LIMITS.pathSteps }, (_, index) => String(index + 1));
 
 function PathsAnalysis(definitions: EventDefinitions): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const client = useTRPCClient();
   const scope = useScope(definitions);
   const [form, change] = useStored("query", formSchema, { event: definitions.events[0]?.name });

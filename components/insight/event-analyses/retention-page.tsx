@@ -29,7 +29,7 @@ type Series = Retention["series"][number];
 type Cohort = Series["cohorts"][number];
 
 function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const format = useFormat();
   const words = useSeriesWords(query);
   const { over } = useChartColors();
@@ -137,7 +137,7 @@ function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>):
 const formSchema = retentionQuerySchema.omit(SCOPE_FIELDS);
 
 function RetentionAnalysis(definitions: EventDefinitions): ReactNode {
-  const t = useTranslations("analyses.retention");
+  const t = useTranslations("eventAnalyses.retention");
   const client = useTRPCClient();
   const scope = useScope(definitions);
   const commonest = { event: definitions.events[0]?.name };

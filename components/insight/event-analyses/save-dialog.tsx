@@ -21,7 +21,7 @@ export interface Picked {
 const savedSchema = z.object({ id: z.string(), name: z.string(), count: z.int() });
 
 export function SaveDialog({ pick, onClose }: { pick: Picked; onClose(): void }): ReactNode {
-  const t = useTranslations("analyses.save");
+  const t = useTranslations("eventAnalyses.save");
   const client = useTRPCClient();
   const [name, setName] = useState(pick.name.slice(0, 200));
   const { cell, series, users } = pick;
@@ -77,7 +77,7 @@ interface UsersButtonProps {
 
 /** A number of users, who can be saved by clicking it. */
 export function UsersButton({ pick, onPick, className, children }: UsersButtonProps): ReactNode {
-  const t = useTranslations("analyses.save");
+  const t = useTranslations("eventAnalyses.save");
   const count = useFormat().count(pick.users);
   if (!onPick || pick.users === 0) return <div className={className}>{children ?? count}</div>;
   const button = { title: t("hint", { name: pick.name }), onClick: () => onPick(pick) };

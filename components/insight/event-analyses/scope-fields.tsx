@@ -30,7 +30,7 @@ export function useScope(definitions: EventDefinitions): Scope {
 }
 
 function Breakdown({ scope: [{ breakdown }, change], event }: ScopeFieldsProps): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const tags = useQuery(useTRPC().tags.list.queryOptions()).data?.tags ?? [];
   const properties = useEventNames()
     .propertiesOf(event)
@@ -76,7 +76,7 @@ interface ScopeFieldsProps {
 }
 
 export function ScopeFields(props: ScopeFieldsProps): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const [scope, change] = props.scope;
   const { options } = useAudienceOptions(scope.audiences);
   return (

@@ -37,7 +37,7 @@ function figuresOf(sum: string | undefined): TopValuesQuery["rankBy"][] {
 }
 
 function TopValuesResult({ query, result, onPick }: Shown<TopValuesQuery, TopValues>): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const words = useSeriesWords(query);
   const eventWords = useEventWords();
   const [colour] = useChartColors().series;
@@ -99,7 +99,7 @@ function TopValuesResult({ query, result, onPick }: Shown<TopValuesQuery, TopVal
 const formSchema = topValuesQuerySchema.omit(SCOPE_FIELDS).partial({ property: true });
 
 function TopValuesAnalysis(definitions: EventDefinitions): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const client = useTRPCClient();
   const scope = useScope(definitions);
   const [form, change] = useStored("query", formSchema, { event: definitions.events[0]?.name });

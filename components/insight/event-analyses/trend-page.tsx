@@ -39,7 +39,7 @@ function TrendResult({
   result: { periods, series },
   onPick,
 }: Shown<TrendQuery, Trend>): ReactNode {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const format = useFormat();
   const words = useSeriesWords(query);
   const title = useEventWords().step(query);
@@ -172,7 +172,7 @@ function TrendResult({
 const formSchema = trendQuerySchema.omit(SCOPE_FIELDS);
 
 function TrendAnalysis(definitions: EventDefinitions): ReactNode {
-  const t = useTranslations("events.fields");
+  const t = useTranslations("eventFields");
   const client = useTRPCClient();
   const scope = useScope(definitions);
   const [form, change] = useStored("query", formSchema, { event: definitions.events[0]?.name });

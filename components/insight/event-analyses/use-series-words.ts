@@ -15,7 +15,7 @@ interface SeriesWords {
 }
 
 export function useSeriesWords({ breakdown }: AnalysisScope): SeriesWords {
-  const t = useTranslations("analyses");
+  const t = useTranslations("eventAnalyses");
   const locale = useLocale();
   const format = useFormat();
   const labelOf = useValueLabel();

@@ -15,7 +15,7 @@ interface SectionProps {
 }
 
 export function Section({ id, title, note, controls, children }: SectionProps): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("sheet");
   const { showError } = useNotice();
   const card = useRef<HTMLElement>(null);
   return (

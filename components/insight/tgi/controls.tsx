@@ -9,7 +9,7 @@ import { exportAddress, type Source } from "./report/source";
 import { useChoices } from "./report/use-choices";
 
 export function BaseSwitch({ base }: { base: Base }): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const [, choose] = useChoices();
   return (
     <Input.Wrapper label={t("base")} labelElement="div">
@@ -28,7 +28,7 @@ export function BaseSwitch({ base }: { base: Base }): ReactNode {
 }
 
 export function ExportMenu({ source, name }: { source: Source; name: string }): ReactNode {
-  const t = useTranslations("reports.export");
+  const t = useTranslations("tgi.export");
   const locale = useLocale();
   const { showError } = useNotice();
   const [choices] = useChoices();

@@ -22,7 +22,7 @@ export function NameDialog({
   start,
   onClose,
 }: NameDialogProps): ReactNode {
-  const t = useTranslations("reports.saved");
+  const t = useTranslations("tgi.saved");
   const router = useRouter();
   const [name, setName] = useState(suggestion.slice(0, 200));
   const mutation = useMutation({ mutationFn: start, onSuccess: (address) => router.push(address) });

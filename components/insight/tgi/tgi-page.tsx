@@ -25,7 +25,7 @@ import { ReportBody } from "./report-body";
 const TYPING_MS = 500;
 
 function Chooser({ options }: { options: AudienceOption[] }): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const [{ audiences, baseline, base, minimumCount }, choose] = useChoices();
   const setMinimum = useDebouncedCallback(
     (typed: string | number) => choose({ minimumCount: Number(typed) || undefined }),
@@ -79,7 +79,7 @@ function Chooser({ options }: { options: AudienceOption[] }): ReactNode {
 }
 
 export function ReportsPage(): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { reports } = useTRPCClient();
   const [choices] = useChoices();
   const [isSaving, setSaving] = useState(false);

@@ -16,7 +16,7 @@ function ruleOf(audience: string, traits: readonly Trait[]): RuleContent {
 
 /** What can be done with a value that was clicked, in a table or in a chart. */
 export function ValueMenu({ picked, onClose }: { picked?: Picked; onClose(): void }): ReactNode {
-  const t = useTranslations("reports.menu");
+  const t = useTranslations("tgi.menu");
   const router = useRouter();
   const { source, report, labels } = useReport();
   const [, choose] = useChoices();

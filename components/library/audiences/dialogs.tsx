@@ -47,14 +47,14 @@ export function DeleteDialog({
 }
 
 export function DuplicateDialog({ audience, onClose }: AudienceDialogProps): ReactNode {
-  const t = useTranslations();
+  const t = useTranslations("audiences");
   const refresh = useRefreshAudiences();
   const { showSuccess } = useNotice();
-  const [name, setName] = useState(t("canvas.header.copyName", { name: audience.name }));
+  const [name, setName] = useState(t("copyName", { name: audience.name }));
   const duplicate = useMutation(
     useTRPC().audiences.duplicate.mutationOptions({
       onSuccess({ name, count }) {
-        showSuccess(t("canvas.header.savedNotice", { name, count }));
+        showSuccess(t("savedNotice", { name, count }));
         refresh();
         onClose();
       },
@@ -62,8 +62,8 @@ export function DuplicateDialog({ audience, onClose }: AudienceDialogProps): Rea
   );
   return (
     <FormDialog
-      title={t("audiences.duplicate")}
-      submitLabel={t("audiences.duplicate")}
+      title={t("duplicate")}
+      submitLabel={t("duplicate")}
       mutation={duplicate}
       disabled={!name.trim()}
       onSubmit={() => duplicate.mutate({ audience: audience.id, name })}
@@ -71,7 +71,7 @@ export function DuplicateDialog({ audience, onClose }: AudienceDialogProps): Rea
     >
       <TextInput
         data-autofocus
-        label={t("audiences.name")}
+        label={t("name")}
         maxLength={200}
         value={name}
         onChange={(event) => setName(event.target.value)}

@@ -6,7 +6,7 @@ import type { ReactNode } from "react";
 import { EmptyState } from "../../ui/states";
 
 export function MissingAudience(): ReactNode {
-  const t = useTranslations("canvas.missing");
+  const t = useTranslations("audiences.missing");
   return (
     <EmptyState wholePage icon={<IconMapOff />} title={t("title")} description={t("description")}>
       <Button component={Link} href="/audiences">

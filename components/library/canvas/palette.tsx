@@ -57,6 +57,7 @@ function closestFirst(sections: Section[], wanted: string): Section[] {
 
 function useSections(audienceId: string | undefined): Section[] {
   const t = useTranslations("canvas");
+  const tRules = useTranslations("rules");
   const locale = useLocale();
   const { tags: all, audiences } = useLibrary();
   const mayTryDrafts = useCan()("tags:write");
@@ -66,13 +67,13 @@ function useSections(audienceId: string | undefined): Section[] {
   );
   const operators = OPERATOR_TYPES.map((type) => ({
     key: type,
-    label: t(`operators.${type}.name`),
-    hint: t(`operators.${type}.meaning`),
+    label: tRules(`operators.${type}.name`),
+    hint: tRules(`operators.${type}.meaning`),
     content: operatorContent(type),
   }));
   const everyone: Item = {
     key: "all",
-    label: t("everyone"),
+    label: tRules("everyone"),
     hint: t("everyoneMeaning"),
     content: { type: "all" },
   };

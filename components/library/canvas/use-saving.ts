@@ -57,6 +57,7 @@ export function useSaving({
   onWrongNode,
 }: SavingOptions): Saving {
   const t = useTranslations("canvas.header");
+  const tAudiences = useTranslations("audiences");
   const trpc = useTRPC();
   const client = useTRPCClient();
   const router = useRouter();
@@ -110,7 +111,7 @@ export function useSaving({
   const { mutate, isPending, isSuccess } = useMutation(
     trpc.canvas.save.mutationOptions({
       onSuccess({ id, name: savedName, version, count }, sent) {
-        showSuccess(t("savedNotice", { name: savedName, count }));
+        showSuccess(tAudiences("savedNotice", { name: savedName, count }));
         queryClient.invalidateQueries(trpc.audiences.pathFilter());
         if (id === audienceId) {
           setLastSaved(sent as Draft);
@@ -170,7 +171,10 @@ export function useSaving({
       }
     },
     saveCopy: () =>
-      send({ name: name === lastSaved.name ? t("copyName", { name }) : name, expectedVersion: 0 }),
+      send({
+        name: name === lastSaved.name ? tAudiences("copyName", { name }) : name,
+        expectedVersion: 0,
+      }),
     saveOverConflict: () =>
       send({ audience: audienceId, expectedVersion: Number(conflict?.params.version) }),
     dismissConflict: () => setConflict(undefined),

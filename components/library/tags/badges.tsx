@@ -7,6 +7,7 @@ import { BEHAVIOUR_SOURCE, type ListedTag } from "@/server/shared/tags";
 /** Only what sets the tag apart from an ordinary one. */
 export function TagBadges({ tag }: { tag: ListedTag }): ReactNode {
   const t = useTranslations("tags");
+  const tTagFields = useTranslations("tagFields");
   return (
     <>
       {tag.derived && <Badge flex="none">{t("derived.badge")}</Badge>}
@@ -23,7 +24,7 @@ export function TagBadges({ tag }: { tag: ListedTag }): ReactNode {
       )}
       {tag.personal && (
         <Badge color="gray" flex="none" leftSection={<IconEyeOff size={11} />}>
-          {t("personal.badge")}
+          {tTagFields("personal.badge")}
         </Badge>
       )}
     </>

@@ -19,13 +19,15 @@ interface BulkDialogProps {
 
 export function BulkDialog({ keys, onDone, onClose }: BulkDialogProps): ReactNode {
   const t = useTranslations("tags");
+  const tUi = useTranslations("ui");
+  const tTagFields = useTranslations("tagFields");
   const [edit, setEdit] = useState<Omit<BulkEdit, "keys">>({});
   const update = useMutation(useTRPC().tags.updateMany.mutationOptions(useTagChange(onDone)));
   const placeholder = t("bulk.unchanged");
   return (
     <FormDialog
       title={t("bulk.title", { count: keys.length })}
-      submitLabel={t("edit.save")}
+      submitLabel={tUi("save")}
       mutation={update}
       disabled={Object.values(edit).every((field) => field === undefined)}
       onSubmit={() => update.mutate({ ...edit, keys })}
@@ -47,7 +49,7 @@ export function BulkDialog({ keys, onDone, onClose }: BulkDialogProps): ReactNod
         onChange={(state) => setEdit({ ...edit, state })}
       />
       <PersonalField
-        label={t("personal.label")}
+        label={tTagFields("personal.label")}
         placeholder={placeholder}
         value={edit.personal}
         onChange={(personal) => setEdit({ ...edit, personal })}

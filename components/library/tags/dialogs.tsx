@@ -18,12 +18,13 @@ interface DialogProps {
 
 export function InUseDialog({ tag, onClose }: DialogProps): ReactNode {
   const t = useTranslations("tags");
+  const tUi = useTranslations("ui");
   return (
     <Modal
       opened
       title={t("usage.blockedTitle", { name: tag.name })}
       onClose={onClose}
-      closeButtonProps={{ "aria-label": t("close") }}
+      closeButtonProps={{ "aria-label": tUi("close") }}
     >
       <Stack>
         <Text size="sm">{t("usage.blocked")}</Text>
@@ -64,6 +65,7 @@ export function DeleteDialog({
 
 export function RetypeDialog({ tag, onClose }: DialogProps): ReactNode {
   const t = useTranslations("tags");
+  const tTagFields = useTranslations("tagFields");
   const [kind, setKind] = useState<TagKind | null>(null);
   const [dateOrder, setDateOrder] = useState<Retype["dateOrder"] | null>(null);
   const [isRunning, setRunning] = useState(false);
@@ -87,7 +89,7 @@ export function RetypeDialog({ tag, onClose }: DialogProps): ReactNode {
         label={t("retype.kind")}
         data={tagKindSchema.options
           .filter((value) => value !== tag.kind)
-          .map((value) => ({ value, label: t(`kinds.${value}`) }))}
+          .map((value) => ({ value, label: tTagFields(`kinds.${value}`) }))}
         value={kind}
         onChange={setKind}
       />

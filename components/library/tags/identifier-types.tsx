@@ -17,6 +17,7 @@ const BLANK: NewIdentifierType = { key: "", name: "", form: "keep" };
 
 export function IdentifierTypesDialog({ onClose }: { onClose(): void }): ReactNode {
   const t = useTranslations("tags.identifiers");
+  const tTagFields = useTranslations("tagFields");
   const trpc = useTRPC();
   const [draft, setDraft] = useState(BLANK);
   const query = useIdentifierTypes();
@@ -39,7 +40,7 @@ export function IdentifierTypesDialog({ onClose }: { onClose(): void }): ReactNo
             <Table.Thead>
               <Table.Tr>
                 <Table.Th>{t("name")}</Table.Th>
-                <Table.Th>{t("key")}</Table.Th>
+                <Table.Th>{tTagFields("key")}</Table.Th>
                 <Table.Th>{t("form")}</Table.Th>
               </Table.Tr>
             </Table.Thead>
@@ -65,7 +66,7 @@ export function IdentifierTypesDialog({ onClose }: { onClose(): void }): ReactNo
           onChange={({ currentTarget }) => setDraft({ ...draft, name: currentTarget.value })}
         />
         <TextInput
-          label={t("key")}
+          label={tTagFields("key")}
           maxLength={40}
           error={draft.key !== "" && !isKeyValid && t("keyHint")}
           value={draft.key}

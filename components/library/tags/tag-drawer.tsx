@@ -38,6 +38,7 @@ type Action = "edit" | "values" | "rules" | "retype" | "delete";
 
 function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void }): ReactNode {
   const t = useTranslations("tags");
+  const tTagFields = useTranslations("tagFields");
   const format = useFormat();
   const button = { variant: "default", size: "xs" };
   const isOfEvents = tag.source.type === BEHAVIOUR_SOURCE;
@@ -46,7 +47,7 @@ function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void 
     <Stack gap="xs">
       <Group gap="xs">
         <Code>{tag.key}</Code>
-        <Badge>{t(`kinds.${tag.multiple ? "multiple" : tag.kind}`)}</Badge>
+        <Badge>{tTagFields(`kinds.${tag.multiple ? "multiple" : tag.kind}`)}</Badge>
         <TagBadges tag={tag} />
         {tag.category && <Badge color="gray">{tag.category}</Badge>}
       </Group>
@@ -123,6 +124,7 @@ interface TagDrawerProps {
 
 export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode {
   const t = useTranslations("tags");
+  const tUi = useTranslations("ui");
   const format = useFormat();
   const [action, setAction] = useState<Action>();
   const query = useQuery(useTRPC().tags.get.queryOptions({ key: tag.key }));
@@ -152,7 +154,7 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
       onClose={onClose}
       closeOnClickOutside={!action}
       closeOnEscape={!action}
-      closeButtonProps={{ "aria-label": t("close") }}
+      closeButtonProps={{ "aria-label": tUi("close") }}
       overlayProps={{ backgroundOpacity: 0.25 }}
       styles={{ title: { fontSize: 18, fontWeight: 600, overflowWrap: "anywhere" } }}
     >

@@ -16,7 +16,9 @@ import { OwnerField, StateField } from "./fields";
 
 export function TagForm({ tag, onDone }: { tag: ListedTag; onDone(): void }): ReactNode {
   const t = useTranslations("tags.edit");
-  const personal = useTranslations("tags.personal");
+  const tTagFields = useTranslations("tagFields");
+  const tUi = useTranslations("ui");
+  const personal = useTranslations("tagFields.personal");
   const common = useTranslations("ui");
   // Only what was touched is sent, so that it cannot undo someone else's change to the rest.
   const [edit, setEdit] = useState<TagEdit>({ key: tag.key });
@@ -33,7 +35,7 @@ export function TagForm({ tag, onDone }: { tag: ListedTag; onDone(): void }): Re
     >
       <Stack gap="sm">
         <TextInput
-          label={t("name")}
+          label={tTagFields("name")}
           description={t("nameHint", { key: tag.key })}
           maxLength={200}
           autoFocus
@@ -84,14 +86,14 @@ export function TagForm({ tag, onDone }: { tag: ListedTag; onDone(): void }): Re
         {update.error && <ErrorState error={update.error} />}
         <Group justify="flex-end" gap="xs">
           <Button variant="default" onClick={onDone}>
-            {t("cancel")}
+            {tUi("cancel")}
           </Button>
           <Button
             type="submit"
             disabled={!shown.name.trim() || edges === null}
             loading={update.isPending}
           >
-            {t("save")}
+            {tUi("save")}
           </Button>
         </Group>
       </Stack>

@@ -41,6 +41,7 @@ function Coverage({ tag, everyone }: { tag: ListedTag; everyone: number }): Reac
 
 export function TagTable({ tags, everyone, ticked, onTick, onOpen }: TagTableProps): ReactNode {
   const t = useTranslations("tags");
+  const tTagFields = useTranslations("tagFields");
   const format = useFormat();
   const areAllTicked = ticked.length === tags.length;
   return (
@@ -102,7 +103,7 @@ export function TagTable({ tags, everyone, ticked, onTick, onOpen }: TagTablePro
               </Text>
             </Table.Td>
             <Table.Td>
-              {t(`kinds.${tag.multiple ? "multiple" : tag.kind}`)}
+              {tTagFields(`kinds.${tag.multiple ? "multiple" : tag.kind}`)}
               <Text size="xs" c="dimmed">
                 {t("valueCount", { count: tag.valueCount })}
               </Text>

@@ -85,6 +85,7 @@ function ValueRow({ row, ticked, onTick, onEdit }: ValueRowProps): ReactNode {
 
 export function ValuesDialog({ tag, onClose }: { tag: Tag; onClose(): void }): ReactNode {
   const t = useTranslations("tags");
+  const tUi = useTranslations("ui");
   const trpc = useTRPC();
   const [typed, setTyped] = useState("");
   const [search] = useDebouncedValue(typed.trim(), 250);
@@ -122,7 +123,7 @@ export function ValuesDialog({ tag, onClose }: { tag: Tag; onClose(): void }): R
       size={720}
       title={t("editValues.title", { name: tag.name })}
       onClose={onClose}
-      closeButtonProps={{ "aria-label": t("close") }}
+      closeButtonProps={{ "aria-label": tUi("close") }}
     >
       <Stack gap="sm">
         <Text size="sm" c="dimmed">

@@ -47,13 +47,13 @@ function Words({ node, profile, onOpen }: Subject & Pick<ExplainedNode, "node">)
   const valuesOf = useUserValues();
   switch (node.type) {
     case "and":
-      return <b>{t("canvas.words.allOf")}</b>;
+      return <b>{t("rules.words.allOf")}</b>;
     case "or":
-      return <b>{t("canvas.words.anyOf")}</b>;
+      return <b>{t("rules.words.anyOf")}</b>;
     case "atLeast":
-      return <b>{t("canvas.words.atLeast", { count: node.count })}</b>;
+      return <b>{t("rules.words.atLeast", { count: node.count })}</b>;
     case "not":
-      return <b>{t("canvas.words.not")}</b>;
+      return <b>{t("rules.words.not")}</b>;
     case "except":
       return <b>{t("users.why.except")}</b>;
     case "audience":

@@ -16,7 +16,8 @@ import { callOpenRoute } from "./ways-in";
 /** Where an invitation or a reset link leads. */
 export function JoinPage(): ReactNode {
   const t = useTranslations("auth");
-  const roleName = useTranslations("settings.roles");
+  const tAccounts = useTranslations("accounts");
+  const roleName = useTranslations("accounts.roles");
   const token = useSearchParams().get("token") ?? "";
   const { data: offer, error } = useQuery({
     queryKey: ["join", token],
@@ -77,13 +78,13 @@ export function JoinPage(): ReactNode {
         <PasswordInput
           name="password"
           label={t("password")}
-          description={t("setup.passwordHint", { min: PASSWORD_LENGTH.min })}
+          description={tAccounts("passwordHint", { min: PASSWORD_LENGTH.min })}
           autoComplete="new-password"
           minLength={PASSWORD_LENGTH.min}
           maxLength={PASSWORD_LENGTH.max}
           required
           withAsterisk={false}
-          visibilityToggleButtonProps={{ "aria-label": t("showPassword") }}
+          visibilityToggleButtonProps={{ "aria-label": tAccounts("showPassword") }}
         />
         {redeem.error && <ErrorState error={redeem.error} />}
         <Button type="submit" mt="xs" loading={redeem.isPending || redeem.isSuccess}>

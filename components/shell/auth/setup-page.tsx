@@ -13,6 +13,7 @@ import { callOpenRoute, useWaysIn } from "./ways-in";
 
 export function SetupPage(): ReactNode {
   const t = useTranslations("auth");
+  const tAccounts = useTranslations("accounts");
   const token = useSearchParams().get("token");
   const needsSetup = useWaysIn().needed;
   const create = useMutation({
@@ -60,13 +61,13 @@ export function SetupPage(): ReactNode {
         <PasswordInput
           name="password"
           label={t("password")}
-          description={t("setup.passwordHint", { min: PASSWORD_LENGTH.min })}
+          description={tAccounts("passwordHint", { min: PASSWORD_LENGTH.min })}
           autoComplete="new-password"
           minLength={PASSWORD_LENGTH.min}
           maxLength={PASSWORD_LENGTH.max}
           required
           withAsterisk={false}
-          visibilityToggleButtonProps={{ "aria-label": t("showPassword") }}
+          visibilityToggleButtonProps={{ "aria-label": tAccounts("showPassword") }}
         />
         {create.error && <ErrorState error={create.error} />}
         <Button type="submit" mt="xs" loading={create.isPending || create.isSuccess}>

@@ -32,6 +32,7 @@ const CAUSES = new Map<
 
 export function SignInPage(): ReactNode {
   const t = useTranslations("auth");
+  const tAccounts = useTranslations("accounts");
   const parameters = useSearchParams();
   const next = parameters.get("next");
   const providerError = parameters.get("error");
@@ -69,7 +70,7 @@ export function SignInPage(): ReactNode {
           autoComplete="current-password"
           required
           withAsterisk={false}
-          visibilityToggleButtonProps={{ "aria-label": t("showPassword") }}
+          visibilityToggleButtonProps={{ "aria-label": tAccounts("showPassword") }}
         />
         {signIn.error && <ErrorState error={signIn.error} />}
         <Button type="submit" mt="xs" loading={signIn.isPending || signIn.isSuccess}>

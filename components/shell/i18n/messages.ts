@@ -8,6 +8,8 @@ import presetsEn from "../../activation/presets/messages/en.json";
 import presetsZh from "../../activation/presets/messages/zh.json";
 import snapshotsEn from "../../activation/snapshots/messages/en.json";
 import snapshotsZh from "../../activation/snapshots/messages/zh.json";
+import keysEn from "../../admin/accounts/keys/messages/en.json";
+import keysZh from "../../admin/accounts/keys/messages/zh.json";
 import accountsEn from "../../admin/accounts/messages/en.json";
 import accountsZh from "../../admin/accounts/messages/zh.json";
 import auditEn from "../../admin/audit/messages/en.json";
@@ -26,10 +28,24 @@ import tasksEn from "../../admin/scheduler/tasks/messages/en.json";
 import tasksZh from "../../admin/scheduler/tasks/messages/zh.json";
 import webhooksEn from "../../admin/webhooks/messages/en.json";
 import webhooksZh from "../../admin/webhooks/messages/zh.json";
-import settingsEn from "../../admin/workspace/messages/en.json";
-import settingsZh from "../../admin/workspace/messages/zh.json";
-import schedulesEn from "../../fields/timing/messages/en.json";
-import schedulesZh from "../../fields/timing/messages/zh.json";
+import workspaceEn from "../../admin/workspace/messages/en.json";
+import workspaceZh from "../../admin/workspace/messages/zh.json";
+import audienceFieldsEn from "../../fields/audiences/messages/en.json";
+import audienceFieldsZh from "../../fields/audiences/messages/zh.json";
+import eventFieldsEn from "../../fields/events/messages/en.json";
+import eventFieldsZh from "../../fields/events/messages/zh.json";
+import fileFieldsEn from "../../fields/files/messages/en.json";
+import fileFieldsZh from "../../fields/files/messages/zh.json";
+import fieldsEn from "../../fields/messages/en.json";
+import fieldsZh from "../../fields/messages/zh.json";
+import rulesEn from "../../fields/rules/messages/en.json";
+import rulesZh from "../../fields/rules/messages/zh.json";
+import tagFieldsEn from "../../fields/tags/messages/en.json";
+import tagFieldsZh from "../../fields/tags/messages/zh.json";
+import timingEn from "../../fields/timing/messages/en.json";
+import timingZh from "../../fields/timing/messages/zh.json";
+import valueFieldsEn from "../../fields/values/messages/en.json";
+import valueFieldsZh from "../../fields/values/messages/zh.json";
 import behavioursEn from "../../ingest/behaviours/messages/en.json";
 import behavioursZh from "../../ingest/behaviours/messages/zh.json";
 import connectionsEn from "../../ingest/connections/messages/en.json";
@@ -42,8 +58,8 @@ import qualityEn from "../../ingest/quality/messages/en.json";
 import qualityZh from "../../ingest/quality/messages/zh.json";
 import sourcesEn from "../../ingest/sources/messages/en.json";
 import sourcesZh from "../../ingest/sources/messages/zh.json";
-import analysesEn from "../../insight/event-analyses/messages/en.json";
-import analysesZh from "../../insight/event-analyses/messages/zh.json";
+import eventAnalysesEn from "../../insight/event-analyses/messages/en.json";
+import eventAnalysesZh from "../../insight/event-analyses/messages/zh.json";
 import liftEn from "../../insight/lift/messages/en.json";
 import liftZh from "../../insight/lift/messages/zh.json";
 import lookalikesEn from "../../insight/lookalikes/messages/en.json";
@@ -52,8 +68,10 @@ import metricsEn from "../../insight/metrics/messages/en.json";
 import metricsZh from "../../insight/metrics/messages/zh.json";
 import overlapEn from "../../insight/overlap/messages/en.json";
 import overlapZh from "../../insight/overlap/messages/zh.json";
-import reportsEn from "../../insight/tgi/messages/en.json";
-import reportsZh from "../../insight/tgi/messages/zh.json";
+import sheetEn from "../../insight/sheet/messages/en.json";
+import sheetZh from "../../insight/sheet/messages/zh.json";
+import tgiEn from "../../insight/tgi/messages/en.json";
+import tgiZh from "../../insight/tgi/messages/zh.json";
 import audiencesEn from "../../library/audiences/messages/en.json";
 import audiencesZh from "../../library/audiences/messages/zh.json";
 import canvasEn from "../../library/canvas/messages/en.json";
@@ -78,7 +96,14 @@ import shellZh from "../messages/zh.json";
 const features = {
   ui: { en: uiEn, zh: uiZh },
   tabs: { en: tabsEn, zh: tabsZh },
-  schedules: { en: schedulesEn, zh: schedulesZh },
+  fields: { en: fieldsEn, zh: fieldsZh },
+  audienceFields: { en: audienceFieldsEn, zh: audienceFieldsZh },
+  eventFields: { en: eventFieldsEn, zh: eventFieldsZh },
+  fileFields: { en: fileFieldsEn, zh: fileFieldsZh },
+  rules: { en: rulesEn, zh: rulesZh },
+  tagFields: { en: tagFieldsEn, zh: tagFieldsZh },
+  timing: { en: timingEn, zh: timingZh },
+  valueFields: { en: valueFieldsEn, zh: valueFieldsZh },
   behaviours: { en: behavioursEn, zh: behavioursZh },
   connections: { en: connectionsEn, zh: connectionsZh },
   events: { en: eventsEn, zh: eventsZh },
@@ -94,13 +119,15 @@ const features = {
   canvas: { en: canvasEn, zh: canvasZh },
   tags: { en: tagsEn, zh: tagsZh },
   users: { en: usersEn, zh: usersZh },
-  analyses: { en: analysesEn, zh: analysesZh },
+  eventAnalyses: { en: eventAnalysesEn, zh: eventAnalysesZh },
   lift: { en: liftEn, zh: liftZh },
   lookalikes: { en: lookalikesEn, zh: lookalikesZh },
   metrics: { en: metricsEn, zh: metricsZh },
   overlap: { en: overlapEn, zh: overlapZh },
-  reports: { en: reportsEn, zh: reportsZh },
+  sheet: { en: sheetEn, zh: sheetZh },
+  tgi: { en: tgiEn, zh: tgiZh },
   accounts: { en: accountsEn, zh: accountsZh },
+  keys: { en: keysEn, zh: keysZh },
   audit: { en: auditEn, zh: auditZh },
   jobs: { en: jobsEn, zh: jobsZh },
   operations: { en: operationsEn, zh: operationsZh },
@@ -109,7 +136,7 @@ const features = {
   lineage: { en: lineageEn, zh: lineageZh },
   tasks: { en: tasksEn, zh: tasksZh },
   webhooks: { en: webhooksEn, zh: webhooksZh },
-  settings: { en: settingsEn, zh: settingsZh },
+  workspace: { en: workspaceEn, zh: workspaceZh },
   shell: { en: shellEn, zh: shellZh },
   auth: { en: authEn, zh: authZh },
   home: { en: homeEn, zh: homeZh },

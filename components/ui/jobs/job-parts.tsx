@@ -9,7 +9,7 @@ import { useNotice } from "../use-notice";
 const STATE_COLORS = { queued: "gray", succeeded: "teal", failed: "red", cancelled: "gray" };
 
 export function JobName({ job, note }: { job: Job; note?: string }): ReactNode {
-  const t = useTranslations("jobs.kinds");
+  const t = useTranslations("ui.job.kinds");
   const kind = job.kind as Parameters<typeof t>[0];
   // Every other title is the name of somebody's file or audience.
   const title =

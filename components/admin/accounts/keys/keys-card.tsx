@@ -27,7 +27,7 @@ import { useFormat } from "../../../ui/use-format";
 import { NewKeyDialog } from "./new-key-dialog";
 
 function RevokeDialog({ apiKey, onClose }: { apiKey: ApiKey; onClose(): void }): ReactNode {
-  const t = useTranslations("settings.keys");
+  const t = useTranslations("keys");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const revoke = useMutation(
@@ -50,7 +50,7 @@ function RevokeDialog({ apiKey, onClose }: { apiKey: ApiKey; onClose(): void }):
 }
 
 function KeyTable({ keys, onRevoke }: { keys: ApiKey[]; onRevoke(key: ApiKey): void }): ReactNode {
-  const t = useTranslations("settings.keys");
+  const t = useTranslations("keys");
   const format = useFormat();
   return (
     <Table layout="fixed" verticalSpacing="xs">
@@ -103,7 +103,7 @@ function KeyTable({ keys, onRevoke }: { keys: ApiKey[]; onRevoke(key: ApiKey): v
 }
 
 export function KeysCard(): ReactNode {
-  const t = useTranslations("settings.keys");
+  const t = useTranslations("keys");
   const query = useQuery(useTRPC().keys.list.queryOptions());
   const [creating, setCreating] = useState(false);
   const [revoking, setRevoking] = useState<ApiKey>();

@@ -18,28 +18,29 @@ interface KeyFormProps {
 }
 
 function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
-  const t = useTranslations("settings");
+  const tKeys = useTranslations("keys");
+  const tAccounts = useTranslations("accounts");
   const [name, setName] = useState("");
   const [scopes, setScopes] = useState([...ROLE_SCOPES.viewer]);
   return (
     <Form onSubmit={() => onSubmit({ name, scopes })}>
       <Stack>
         <TextInput
-          label={t("keys.name")}
-          placeholder={t("keys.nameExample")}
+          label={tKeys("name")}
+          placeholder={tKeys("nameExample")}
           maxLength={100}
           data-autofocus
           value={name}
           onChange={({ currentTarget }) => setName(currentTarget.value)}
         />
         <Checkbox.Group
-          label={t("keys.scopes")}
+          label={tKeys("scopes")}
           value={scopes}
           onChange={(chosen) => setScopes(knownScopes(chosen))}
         >
           <Group gap={6} mt={4} mb="md">
             <Text size="xs" c="dimmed">
-              {t("keys.likeRole")}
+              {tKeys("likeRole")}
             </Text>
             {roleSchema.options.map((role) => (
               <Button
@@ -48,7 +49,7 @@ function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
                 size="compact-xs"
                 onClick={() => setScopes([...ROLE_SCOPES[role]])}
               >
-                {t(`roles.${role}`)}
+                {tAccounts(`roles.${role}`)}
               </Button>
             ))}
           </Group>
@@ -57,7 +58,7 @@ function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
               <Checkbox
                 key={scope}
                 value={scope}
-                label={t(`scopes.${scope}`)}
+                label={tKeys(`scopeNames.${scope}`)}
                 description={scope}
                 styles={{ description: { marginTop: 0 } }}
               />
@@ -67,7 +68,7 @@ function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
         {error ? <ErrorState error={error} /> : null}
         <Group justify="flex-end">
           <Button type="submit" disabled={!name.trim() || scopes.length === 0} loading={pending}>
-            {t("keys.create")}
+            {tKeys("create")}
           </Button>
         </Group>
       </Stack>
@@ -76,7 +77,7 @@ function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
 }
 
 export function NewKeyDialog({ onClose }: { onClose(): void }): ReactNode {
-  const t = useTranslations("settings.keys");
+  const t = useTranslations("keys");
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const create = useMutation(

@@ -43,10 +43,10 @@ export function TagCells({ tag, typed, mapping, onChange }: TagCellsProps): Reac
             {
               value: "",
               label: automatic
-                ? t("imports.columns.automatic", { kind: t(`tags.kinds.${automatic}`) })
+                ? t("imports.columns.automatic", { kind: t(`tagFields.kinds.${automatic}`) })
                 : t("sources.columns.automatic"),
             },
-            ...KINDS.map((value) => ({ value, label: t(`tags.kinds.${value}`) })),
+            ...KINDS.map((value) => ({ value, label: t(`tagFields.kinds.${value}`) })),
           ]}
           onChange={({ currentTarget }) =>
             onChange(

@@ -16,7 +16,7 @@ interface ReachChartProps {
 
 /** A point for each finding. Those at the top right are both typical of the audience and widespread in it. */
 export function ReachChart({ rows, named, height }: ReachChartProps): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const format = useFormat();
   const colors = useChartColors();
   const { report, labels, colourOf, pick } = useReport();

@@ -28,7 +28,7 @@ interface Bands {
 }
 
 function useBands({ values, withTag }: ValueChartProps): Bands {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const colors = useChartColors();
   const { report, labels, colourOf, pick } = useReport();
   const nameOf = withTag ? labels.trait : labels.value;

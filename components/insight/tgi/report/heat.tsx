@@ -35,7 +35,7 @@ interface HeatCellProps {
 
 /** Only a clear difference is shaded, so that chance does not draw the eye. */
 export function HeatCell({ figures, values, withCount }: HeatCellProps): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const format = useFormat();
   const shade = useShade();
   const { labels } = useReport();
@@ -63,7 +63,7 @@ export function HeatCell({ figures, values, withCount }: HeatCellProps): ReactNo
 }
 
 export function HeatKey(): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const shade = useShade();
   return (
     <Group gap={2} mt="xs">

@@ -5,7 +5,7 @@ import { useReport } from "./report-context";
 import { useChoices } from "./use-choices";
 
 export function FocusSelect(): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { report, focus } = useReport();
   const [, choose] = useChoices();
   const candidates = report.audiences.filter(({ count }) => count > 0);

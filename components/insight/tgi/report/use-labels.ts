@@ -15,7 +15,7 @@ export interface Labels {
 
 /** Names come from the report, since a saved one outlives its tags. */
 export function useLabels(tags: readonly Pick<ReportTag, "key" | "name" | "kind">[]): Labels {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const answers = useTranslations("ui");
   const format = useFormat();
   // A long-tailed value may be held by one member in 100,000, and still be a finding.

@@ -34,7 +34,7 @@ function RunCells({ figures }: { figures: Figures | null }): ReactNode {
 }
 
 function ChangeTable({ rows }: { rows: Change[] }): ReactNode {
-  const t = useTranslations("reports.changes");
+  const t = useTranslations("tgi.changes");
   const { labels } = useReport();
   return (
     <Scroller label={t("title")}>
@@ -78,7 +78,7 @@ function ChangeTable({ rows }: { rows: Change[] }): ReactNode {
 }
 
 function AudienceChanges({ comparison }: { comparison: Comparison }): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const format = useFormat();
   const { focus } = useReport();
   const [expanded, setExpanded] = useState(false);
@@ -112,7 +112,7 @@ function AudienceChanges({ comparison }: { comparison: Comparison }): ReactNode 
 }
 
 export function Changes({ id, against }: { id: string; against: string }): ReactNode {
-  const t = useTranslations("reports.changes");
+  const t = useTranslations("tgi.changes");
   const { base } = useReport().source;
   const query = useQuery(useTRPC().reports.compare.queryOptions({ id, against, base }));
   return (

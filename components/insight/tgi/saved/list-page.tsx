@@ -22,7 +22,7 @@ function Unfinished({ jobId }: { jobId: string }): ReactNode {
 }
 
 function ReportTable({ reports }: { reports: SavedReport[] }): ReactNode {
-  const t = useTranslations("reports.saved");
+  const t = useTranslations("tgi.saved");
   const format = useFormat();
   return (
     <Table highlightOnHover horizontalSpacing="md" verticalSpacing="sm">
@@ -54,7 +54,7 @@ function ReportTable({ reports }: { reports: SavedReport[] }): ReactNode {
 }
 
 export function SavedReportsPage(): ReactNode {
-  const t = useTranslations("reports.saved");
+  const t = useTranslations("tgi.saved");
   const [page, setPage] = useState(1);
   const query = useQuery(
     useTRPC().reports.list.queryOptions({ limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE }),

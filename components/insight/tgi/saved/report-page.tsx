@@ -25,7 +25,7 @@ import { Changes } from "./changes";
 
 /** Any earlier report that has one of the audiences can be compared, whether or not this is its rerun. */
 function EarlierRunSelect({ report }: { report: SavedReport }): ReactNode {
-  const t = useTranslations("reports.saved");
+  const t = useTranslations("tgi.saved");
   const format = useFormat();
   const [{ against }, choose] = useChoices();
   const all = useQuery(useTRPC().reports.list.queryOptions({ limit: 500 })).data?.reports ?? [];
@@ -55,7 +55,7 @@ function EarlierRunSelect({ report }: { report: SavedReport }): ReactNode {
 }
 
 function Actions({ report }: { report: SavedReport }): ReactNode {
-  const t = useTranslations("reports.saved");
+  const t = useTranslations("tgi.saved");
   const trpc = useTRPC();
   const router = useRouter();
   const queryClient = useQueryClient();
@@ -113,7 +113,7 @@ function Actions({ report }: { report: SavedReport }): ReactNode {
 }
 
 function Run({ report, onEnd }: { report: SavedReport; onEnd(): void }): ReactNode {
-  const t = useTranslations("reports.saved");
+  const t = useTranslations("tgi.saved");
   const format = useFormat();
   const [{ base, against }] = useChoices();
   const { id, name, definition, dataVersion, jobId, createdBy, createdAt } = report;
@@ -155,7 +155,7 @@ function Run({ report, onEnd }: { report: SavedReport; onEnd(): void }): ReactNo
 }
 
 export function SavedReportPage({ id }: { id: string }): ReactNode {
-  const t = useTranslations("reports.saved");
+  const t = useTranslations("tgi.saved");
   const query = useQuery(useTRPC().reports.get.queryOptions({ id }));
   if (query.data && !query.error) return <Run key={id} report={query.data} onEnd={query.refetch} />;
   return (

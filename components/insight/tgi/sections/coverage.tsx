@@ -9,7 +9,7 @@ const SHOWN_AT_FIRST = 5;
 
 /** The tags that are known for clearly more, or fewer, of an audience than of the baseline. */
 export function Coverage({ audienceId }: { audienceId: string }): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { text } = useNotice();
   const { report } = useReport();
   const [showsAll, setShowsAll] = useState(false);

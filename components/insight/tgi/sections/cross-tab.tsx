@@ -13,7 +13,7 @@ import { useCrossTab } from "../report/source";
 import { useChoices } from "../report/use-choices";
 
 function Grid({ crossTab: { down, across, cells } }: { crossTab: CrossTab }): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { focus, labels } = useReport();
   const own = cells.filter(({ audienceId }) => audienceId === focus.id);
   if (own.length === 0) return <Text size="sm">{t("noValues")}</Text>;
@@ -56,7 +56,7 @@ function Grid({ crossTab: { down, across, cells } }: { crossTab: CrossTab }): Re
 }
 
 export function CrossTabSection(): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { source, focus, labels } = useReport();
   const [{ down, across }, choose] = useChoices();
   const query = useCrossTab(source);

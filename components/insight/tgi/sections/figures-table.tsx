@@ -12,7 +12,7 @@ import { useReport } from "../report/report-context";
 const DIMMED = { color: "var(--mantine-color-dimmed)" };
 
 function Cells({ row }: { row: TgiRow }): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const format = useFormat();
   const { labels } = useReport();
   const reason = row.share === null ? "noShare" : row.tgi === null ? "notInBaseline" : undefined;
@@ -39,7 +39,7 @@ interface FiguresTableProps {
 
 /** A line for each value and audience, so that six audiences fit a page as well as one. */
 export function FiguresTable({ label, values, withTag }: FiguresTableProps): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { colourOf } = useReport();
   const isSeveral = (values[0]?.rows.length ?? 0) > 1;
   return (

@@ -24,7 +24,7 @@ function firstRows(rows: TgiRow[]): TgiRow[] {
 }
 
 export function Findings(): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { report, focus } = useReport();
   const [expanded, setExpanded] = useState(false);
   const found = report.rows.filter(

@@ -8,7 +8,7 @@ import { ValueButton } from "../report/parts";
 import { useReport } from "../report/report-context";
 
 export function HeatMap(): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { report, colourOf } = useReport();
   const { audiences, matrix } = report;
   if (audiences.length < 2 || matrix.length === 0) return null;

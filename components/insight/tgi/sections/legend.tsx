@@ -9,7 +9,7 @@ import { useChoices } from "../report/use-choices";
 
 /** Who is compared, on which data, and the key to the colours of every chart below it. */
 export function Legend(): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const format = useFormat();
   const { neutral } = useChartColors();
   const { source, report, labels, colourOf } = useReport();

@@ -12,7 +12,7 @@ import { useReport } from "../report/report-context";
 import { Coverage } from "./coverage";
 
 function Traits({ title, traits }: { title: string; traits: Portrait["traits"] }): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const format = useFormat();
   const shade = useShade();
   const { text } = useNotice();
@@ -42,7 +42,7 @@ function Traits({ title, traits }: { title: string; traits: Portrait["traits"] }
 }
 
 export function Portraits(): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { report, labels, colourOf } = useReport();
   return (
     <Section title={t("portrait")} note={t("portraitNote")}>

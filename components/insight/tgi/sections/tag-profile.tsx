@@ -14,7 +14,7 @@ import { useChoices } from "../report/use-choices";
 import { FiguresTable } from "./figures-table";
 
 function TagHistogram({ tag }: { tag: string }): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { source, labels } = useReport();
   const query = useTgi(source, { tags: [tag], histogram: true });
   return (
@@ -32,7 +32,7 @@ function TagHistogram({ tag }: { tag: string }): ReactNode {
 }
 
 function TagFigures({ profile }: { profile: TgiReport }): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const { report, labels } = useReport();
   const values = byValue(profile.audiences, profile.rows);
   const [tag] = profile.tags;
@@ -57,7 +57,7 @@ function TagFigures({ profile }: { profile: TgiReport }): ReactNode {
 }
 
 export function TagProfile(): ReactNode {
-  const t = useTranslations("reports");
+  const t = useTranslations("tgi");
   const locale = useLocale();
   const { source, report, labels } = useReport();
   const [choices, choose] = useChoices();

@@ -91,6 +91,7 @@ function Changes({
   after: AudienceVersion;
 }): ReactNode {
   const t = useTranslations("audiences");
+  const tRules = useTranslations("rules");
   const { origin } = after;
   return (
     <ul className={classes.lines} aria-label={t("changes.title")}>
@@ -99,7 +100,7 @@ function Changes({
           before[field] !== after[field] && (
             <ChangeLine key={field} change="changed">
               <Text size="sm">{t(`changes.${field}`, { text: after[field] || "–" })}</Text>
-              <Text size="xs">{t("changes.was", { text: before[field] || "–" })}</Text>
+              <Text size="xs">{tRules("changes.was", { text: before[field] || "–" })}</Text>
             </ChangeLine>
           ),
       )}

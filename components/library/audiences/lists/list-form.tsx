@@ -32,7 +32,9 @@ interface ListFormProps {
 
 export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNode {
   const t = useTranslations("audiences.lists");
-  const reading = useTranslations("imports.reading");
+  const tFileFields = useTranslations("fileFields");
+  const tFields = useTranslations("fields");
+  const reading = useTranslations("fileFields");
   const locale = useLocale();
   const trpc = useTRPC();
   const client = useTRPCClient();
@@ -64,7 +66,7 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
         route: "/lists/uploads",
         signal: sending.current.signal,
         onProgress: (bytes) => setSent(bytes / chosen.size),
-        failureText: t("uploadFailed"),
+        failureText: tFileFields("uploadFailed"),
       });
       return client.lists.import.mutate({
         uploadId: upload.id,
@@ -90,9 +92,9 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
     <Form busy={busy} onSubmit={() => file && start.mutate(file)}>
       <Stack>
         <FileInput
-          label={t("file")}
+          label={tFileFields("file")}
           description={t("fileHint")}
-          placeholder={t("chooseFile")}
+          placeholder={tFileFields("chooseFile")}
           leftSection={<IconFile size={16} />}
           value={file}
           onChange={chooseFile}
@@ -132,21 +134,21 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
             onChange={(event) => setIdType(event.target.value)}
           />
           <TextInput
-            label={t("column")}
-            placeholder={t("columnHint")}
+            label={tFileFields("column")}
+            placeholder={tFileFields("columnHint")}
             value={column}
             onChange={(event) => setColumn(event.target.value)}
           />
           {isWorkbook ? (
             <TextInput
               label={reading("sheet")}
-              placeholder={reading("automatic")}
+              placeholder={tFileFields("automatic")}
               value={sheet}
               onChange={(event) => setSheet(event.target.value)}
             />
           ) : (
             <NativeSelect
-              label={t("encoding")}
+              label={tFileFields("encoding")}
               data={encodingOptions(workspace?.defaultEncoding)}
               value={encoding ?? workspace?.defaultEncoding ?? "utf-8"}
               onChange={(event) => setEncoding(event.target.value)}
@@ -155,13 +157,15 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
         </Group>
         {idType === "phone" && (
           <NativeSelect
-            label={t("country")}
-            data={[{ value: "", label: t("defaultCountry") }, ...countryOptions(locale)]}
+            label={tFields("country")}
+            data={[{ value: "", label: tFields("defaultCountry") }, ...countryOptions(locale)]}
             value={country ?? ""}
             onChange={(event) => setCountry(event.target.value)}
           />
         )}
-        {start.isPending && <Progress value={100 * sent} animated aria-label={t("uploading")} />}
+        {start.isPending && (
+          <Progress value={100 * sent} animated aria-label={tFileFields("uploading")} />
+        )}
         {start.error && <ErrorState error={start.error} />}
         <Button
           type="submit"

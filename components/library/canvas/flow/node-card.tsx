@@ -45,6 +45,7 @@ export type FlowNode = Node<CardData>;
 // A card is drawn again for each new count, and a menu is the costly part of one.
 const KindMenu = memo(function KindMenu({ id, title }: { id: string; title: string }): ReactNode {
   const t = useTranslations("canvas");
+  const tRules = useTranslations("rules");
   const { edit } = useActions();
   return (
     <Menu position="bottom-end">
@@ -65,7 +66,7 @@ const KindMenu = memo(function KindMenu({ id, title }: { id: string; title: stri
             leftSection={<OperatorIcon type={type} />}
             onClick={() => edit((drawing) => switchOperator(drawing, id, type))}
           >
-            {t(`operators.${type}.name`)}
+            {tRules(`operators.${type}.name`)}
           </Menu.Item>
         ))}
       </Menu.Dropdown>

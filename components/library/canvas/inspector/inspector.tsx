@@ -35,7 +35,7 @@ function OperatorButtons({
   current?: OperatorType;
   onChoose(type: OperatorType): void;
 }): ReactNode {
-  const t = useTranslations("canvas.operators");
+  const t = useTranslations("rules.operators");
   return (
     <SimpleGrid cols={2} spacing={4} verticalSpacing={4}>
       {OPERATOR_TYPES.map((type) => (
@@ -93,6 +93,7 @@ function MissingValuesNote({ id }: { id: string }): ReactNode {
 
 function OperatorEditor({ id, content }: { id: string; content: OperatorContent }): ReactNode {
   const t = useTranslations("canvas");
+  const tRules = useTranslations("rules");
   const { edit } = useActions();
   return (
     <>
@@ -101,7 +102,7 @@ function OperatorEditor({ id, content }: { id: string; content: OperatorContent 
         onChoose={(type) => edit((drawing) => switchOperator(drawing, id, type))}
       />
       <Text size="xs" c="dimmed">
-        {t(`operators.${content.type}.meaning`)}
+        {tRules(`operators.${content.type}.meaning`)}
       </Text>
       {content.type === "atLeast" && (
         <NumberInput

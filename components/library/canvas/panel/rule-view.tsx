@@ -39,7 +39,7 @@ function Clause({
 }
 
 function Words({ node }: { node: RuleNode }): ReactNode {
-  const t = useTranslations("canvas.words");
+  const t = useTranslations("rules.words");
   const describe = useDescribe();
   switch (node.type) {
     case "and":

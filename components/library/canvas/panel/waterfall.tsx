@@ -40,6 +40,7 @@ function useStepLabel(): (step: WaterfallStep) => string {
 
 function Steps({ everyone, steps }: { everyone: number; steps: WaterfallStep[] }): ReactNode {
   const t = useTranslations("canvas");
+  const tRules = useTranslations("rules");
   const format = useFormat();
   const { select } = useActions();
   const labelOf = useStepLabel();
@@ -61,7 +62,7 @@ function Steps({ everyone, steps }: { everyone: number; steps: WaterfallStep[] }
       )}
       <div className={classes.step}>
         <div className={classes.line}>
-          <span>{t("everyone")}</span>
+          <span>{tRules("everyone")}</span>
           <Text span inherit fw={600}>
             {format.count(everyone)}
           </Text>

@@ -33,6 +33,7 @@ function firstMatch(rules: (RuleContent | undefined)[]): RuleContent | undefined
 
 export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): ReactNode {
   const t = useTranslations("tags");
+  const tUi = useTranslations("ui");
   const client = useTRPCClient();
   const naming = useNaming();
   const [match, setMatch] = useState<TagDefinition["match"]>(tag?.definition?.match ?? "first");
@@ -72,7 +73,7 @@ export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): Re
       onClose={onClose}
       closeOnClickOutside={false}
       closeOnEscape={false}
-      closeButtonProps={{ "aria-label": t("close") }}
+      closeButtonProps={{ "aria-label": tUi("close") }}
     >
       <Stack>
         {!tag && <NamingFields naming={naming} example={t("derived.nameHint")} />}
@@ -111,14 +112,14 @@ export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): Re
             {t("derived.addValue")}
           </Button>
           <Button variant="default" onClick={onClose}>
-            {t("edit.cancel")}
+            {tUi("cancel")}
           </Button>
           <Button
             disabled={!isComplete}
             loading={save.isPending}
             onClick={() => save.mutate(false)}
           >
-            {t("edit.save")}
+            {tUi("save")}
           </Button>
         </Group>
       </Stack>

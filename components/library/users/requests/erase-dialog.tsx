@@ -16,7 +16,7 @@ interface EraseDialogProps {
 }
 
 function Report({ result }: { result: unknown }): ReactNode {
-  const t = useTranslations("privacy.erasure.done");
+  const t = useTranslations("users.erasure.done");
   const { entries, erased, rebuilt, warnings } = erasureResultSchema.parse(result);
   return (
     <>
@@ -35,7 +35,7 @@ function Report({ result }: { result: unknown }): ReactNode {
 }
 
 export function EraseDialog({ userId, onClose }: EraseDialogProps): ReactNode {
-  const t = useTranslations("privacy.erasure");
+  const t = useTranslations("users.erasure");
   const client = useTRPCClient();
   const source = useIdSource();
   // Consent to one list of IDs does not carry over to another.

@@ -8,7 +8,7 @@ import { useUserExport } from "./use-user-export";
 
 /** A privacy request's two answers, for the user who is on the screen. */
 export function UserActions({ id, onErased }: { id: string; onErased(): void }): ReactNode {
-  const t = useTranslations("privacy");
+  const t = useTranslations("users");
   const { showError } = useNotice();
   const exporting = useUserExport();
   const [erasing, setErasing] = useState(false);
@@ -21,7 +21,7 @@ export function UserActions({ id, onErased }: { id: string; onErased(): void }):
         loading={exporting.isPending}
         onClick={() => exporting.mutate(id, { onError: showError })}
       >
-        {t("export.submit")}
+        {t("exportData")}
       </Button>
       <Button
         size="xs"
