@@ -1,8 +1,9 @@
 "use client";
 
-import { Button, Group, Modal, Stack, Text } from "@mantine/core";
+import { Button, Group, Stack, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Dialog } from "./dialog";
 import { ErrorState } from "./states";
 
 interface ConfirmDialogProps {
@@ -12,8 +13,8 @@ interface ConfirmDialogProps {
   /** Fields that bear on it. */
   choices?: ReactNode;
   confirmLabel: string;
-  pending?: boolean;
-  error?: unknown;
+  /** The call that confirming makes. */
+  mutation?: { isPending: boolean; error: unknown };
   onConfirm(): void;
   onClose(): void;
 }
@@ -21,26 +22,22 @@ interface ConfirmDialogProps {
 /** Asks before something that cannot be undone. It is open for as long as it is rendered. */
 export function ConfirmDialog(props: ConfirmDialogProps): ReactNode {
   const t = useTranslations("ui");
+  const { isPending, error } = props.mutation ?? {};
   return (
-    <Modal
-      opened
-      onClose={props.onClose}
-      title={props.title}
-      closeButtonProps={{ "aria-label": t("close") }}
-    >
+    <Dialog onClose={props.onClose} title={props.title}>
       <Stack>
         <Text size="sm">{props.children}</Text>
         {props.choices}
-        {props.error ? <ErrorState error={props.error} /> : null}
+        {error ? <ErrorState error={error} /> : null}
         <Group justify="flex-end" gap="xs">
           <Button variant="default" onClick={props.onClose} data-autofocus>
             {t("cancel")}
           </Button>
-          <Button color="red" loading={props.pending} onClick={props.onConfirm}>
+          <Button color="red" loading={isPending} onClick={props.onConfirm}>
             {props.confirmLabel}
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

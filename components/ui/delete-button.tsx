@@ -1,10 +1,10 @@
 "use client";
 
-import { ActionIcon, Tooltip } from "@mantine/core";
 import { IconTrash } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "./confirm-dialog";
+import { Tool } from "./tool";
 
 interface DeleteButtonProps {
   label: string;
@@ -20,28 +20,22 @@ export function DeleteButton({ label, title, warning, remove }: DeleteButtonProp
   const deletion = useMutation({ mutationFn: remove, onSuccess: () => setAsking(false) });
   return (
     <>
-      <Tooltip label={label}>
-        <ActionIcon
-          variant="subtle"
-          color="gray"
-          size={30}
-          aria-label={label}
-          onClick={() => {
-            deletion.reset();
-            setAsking(true);
-          }}
-        >
-          <IconTrash size={17} stroke={1.7} />
-        </ActionIcon>
-      </Tooltip>
+      <Tool
+        label={label}
+        icon={IconTrash}
+        size={30}
+        onClick={() => {
+          deletion.reset();
+          setAsking(true);
+        }}
+      />
       {asking && (
         <ConfirmDialog
           title={title}
           confirmLabel={label}
-          pending={deletion.isPending}
-          error={deletion.error}
           onConfirm={() => deletion.mutate()}
           onClose={() => setAsking(false)}
+          mutation={deletion}
         >
           {warning}
         </ConfirmDialog>

@@ -1,8 +1,9 @@
 "use client";
 
-import { Button, Group, Modal, Stack } from "@mantine/core";
+import { Button, Group, Stack } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Dialog } from "./dialog";
 import { Form } from "./form";
 import { ErrorState } from "./states";
 
@@ -23,13 +24,11 @@ export function FormDialog(props: FormDialogProps): ReactNode {
   const t = useTranslations("ui");
   const { isPending, error } = props.mutation;
   return (
-    <Modal
-      opened
+    <Dialog
       size={props.size ?? 500}
       title={props.title}
       onClose={props.onClose}
       closeOnClickOutside={false}
-      closeButtonProps={{ "aria-label": t("close") }}
     >
       <Form busy={isPending || props.disabled} onSubmit={() => props.onSubmit()}>
         <Stack>
@@ -45,6 +44,6 @@ export function FormDialog(props: FormDialogProps): ReactNode {
           </Group>
         </Stack>
       </Form>
-    </Modal>
+    </Dialog>
   );
 }

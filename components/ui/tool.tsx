@@ -5,17 +5,19 @@ import type { ReactNode } from "react";
 interface ToolProps {
   label: string;
   icon: TablerIcon;
+  size?: number;
   disabled?: boolean;
   onClick(): void;
 }
 
 /** An icon button with a tooltip. */
-export function Tool({ label, icon: Icon, disabled, onClick }: ToolProps): ReactNode {
+export function Tool({ label, icon: Icon, size, disabled, onClick }: ToolProps): ReactNode {
   return (
     <Tooltip label={label}>
       <ActionIcon
         variant="subtle"
         color="gray"
+        size={size}
         bg={disabled ? "transparent" : undefined}
         aria-label={label}
         disabled={disabled}

@@ -48,10 +48,9 @@ export function HeldRun({ delivery, hold }: { delivery: Delivery; hold: Hold }):
         <ConfirmDialog
           title={t("releaseTitle", { count: asked })}
           confirmLabel={t("release")}
-          pending={release.isPending}
-          error={release.error}
           onConfirm={() => release.mutate({ id: delivery.id, members: asked })}
           onClose={() => setAsked(undefined)}
+          mutation={release}
         >
           {t("releaseWarning")}
         </ConfirmDialog>

@@ -116,10 +116,9 @@ export function LinkRow({ link, mayRevoke }: { link: Link; mayRevoke: boolean })
         <ConfirmDialog
           title={t("resendTitle")}
           confirmLabel={t("resend")}
-          pending={resend.isPending}
-          error={resend.error}
           onConfirm={() => resend.mutate({ id: link.id })}
           onClose={close}
+          mutation={resend}
         >
           {t("resendWarning")}
         </ConfirmDialog>
@@ -128,10 +127,9 @@ export function LinkRow({ link, mayRevoke }: { link: Link; mayRevoke: boolean })
         <ConfirmDialog
           title={t("revokeTitle")}
           confirmLabel={t("revoke")}
-          pending={revoke.isPending}
-          error={revoke.error}
           onConfirm={() => revoke.mutate({ id: link.id })}
           onClose={close}
+          mutation={revoke}
         >
           {t("revokeWarning")}
         </ConfirmDialog>

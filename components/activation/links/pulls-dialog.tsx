@@ -1,8 +1,9 @@
-import { Badge, Modal, Stack } from "@mantine/core";
+import { Badge, Stack } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Link } from "@/server/shared/packages";
+import { Dialog } from "../../ui/dialog";
 import { Pager, usePaging } from "../../ui/paging";
 import { Rows } from "../../ui/rows";
 import { QueryState } from "../../ui/states";
@@ -11,7 +12,6 @@ import { useFormat } from "../../ui/use-format";
 
 export function PullsDialog({ link, onClose }: { link: Link; onClose(): void }): ReactNode {
   const t = useTranslations("links.log");
-  const common = useTranslations("ui");
   const format = useFormat();
   const paging = usePaging(10);
   const query = useQuery(
@@ -21,12 +21,10 @@ export function PullsDialog({ link, onClose }: { link: Link; onClose(): void }):
     ),
   );
   return (
-    <Modal
-      opened
+    <Dialog
       size={900}
       title={[t("title"), link.name].filter(Boolean).join(" · ")}
       onClose={onClose}
-      closeButtonProps={{ "aria-label": common("close") }}
     >
       <QueryState query={query}>
         {({ pulls, total }) => (
@@ -62,6 +60,6 @@ export function PullsDialog({ link, onClose }: { link: Link; onClose(): void }):
           </Stack>
         )}
       </QueryState>
-    </Modal>
+    </Dialog>
   );
 }

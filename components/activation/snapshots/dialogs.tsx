@@ -144,10 +144,9 @@ export function DeleteDialog({ snapshot, onClose }: DialogProps): ReactNode {
     <ConfirmDialog
       title={t("deleteTitle")}
       confirmLabel={t("actions.delete")}
-      pending={deletion.isPending}
-      error={deletion.error}
       onConfirm={() => deletion.mutate({ id: snapshot.id }, { onSuccess: onClose })}
       onClose={onClose}
+      mutation={deletion}
     >
       {t("deleteWarning")}
     </ConfirmDialog>

@@ -1,9 +1,10 @@
-import { ActionIcon, Badge, Group, Menu, Text } from "@mantine/core";
-import { IconDots, IconPackage, IconPencil, IconTrash, IconUsersPlus } from "@tabler/icons-react";
+import { Badge, Group, Menu, Text } from "@mantine/core";
+import { IconPackage, IconPencil, IconTrash, IconUsersPlus } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Snapshot } from "@/server/shared/snapshots";
+import { MoreMenu } from "../../ui/more-menu";
 import { Pager, usePaging } from "../../ui/paging";
 import { Rows } from "../../ui/rows";
 import { LoadingState, QueryState } from "../../ui/states";
@@ -36,25 +37,18 @@ function SnapshotMenu({
   );
   if (actions.length === 0) return null;
   return (
-    <Menu position="bottom-end">
-      <Menu.Target>
-        <ActionIcon variant="subtle" color="gray" aria-label={t("menu")}>
-          <IconDots size={17} />
-        </ActionIcon>
-      </Menu.Target>
-      <Menu.Dropdown>
-        {actions.map((action) => (
-          <Menu.Item
-            key={action.key}
-            color={action.key === "delete" ? "red" : undefined}
-            leftSection={<action.icon size={15} />}
-            onClick={() => onChoose(action)}
-          >
-            {t(`actions.${action.key}`)}
-          </Menu.Item>
-        ))}
-      </Menu.Dropdown>
-    </Menu>
+    <MoreMenu label={t("menu")}>
+      {actions.map((action) => (
+        <Menu.Item
+          key={action.key}
+          color={action.key === "delete" ? "red" : undefined}
+          leftSection={<action.icon size={15} />}
+          onClick={() => onChoose(action)}
+        >
+          {t(`actions.${action.key}`)}
+        </Menu.Item>
+      ))}
+    </MoreMenu>
   );
 }
 

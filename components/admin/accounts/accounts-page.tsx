@@ -1,7 +1,6 @@
 "use client";
 
 import {
-  ActionIcon,
   Badge,
   Box,
   Button,
@@ -13,11 +12,12 @@ import {
   Title,
   VisuallyHidden,
 } from "@mantine/core";
-import { IconDots, IconUserPlus } from "@tabler/icons-react";
+import { IconUserPlus } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Account, Invitation } from "@/server/shared/accounts";
+import { MoreMenu } from "../../ui/more-menu";
 import { QueryState } from "../../ui/states";
 import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
@@ -67,28 +67,21 @@ function AccountRow({ account }: { account: Account }): ReactNode {
         </Text>
       </Table.Td>
       <Table.Td ta="right">
-        <Menu position="bottom-end">
-          <Menu.Target>
-            <ActionIcon variant="subtle" color="gray" aria-label={t("actions")}>
-              <IconDots size={17} />
-            </ActionIcon>
-          </Menu.Target>
-          <Menu.Dropdown>
-            <Menu.Item onClick={() => setOpen("edit")}>{t("edit")}</Menu.Item>
-            {active ? (
-              <>
-                <Menu.Item onClick={() => setOpen("reset")}>{t("reset")}</Menu.Item>
-                <Menu.Item color="red" onClick={() => setOpen("deactivate")}>
-                  {t("deactivate")}
-                </Menu.Item>
-              </>
-            ) : (
-              <Menu.Item onClick={() => update.mutate({ id, active: true })}>
-                {t("reactivate")}
+        <MoreMenu label={t("actions")}>
+          <Menu.Item onClick={() => setOpen("edit")}>{t("edit")}</Menu.Item>
+          {active ? (
+            <>
+              <Menu.Item onClick={() => setOpen("reset")}>{t("reset")}</Menu.Item>
+              <Menu.Item color="red" onClick={() => setOpen("deactivate")}>
+                {t("deactivate")}
               </Menu.Item>
-            )}
-          </Menu.Dropdown>
-        </Menu>
+            </>
+          ) : (
+            <Menu.Item onClick={() => update.mutate({ id, active: true })}>
+              {t("reactivate")}
+            </Menu.Item>
+          )}
+        </MoreMenu>
         {Dialog && <Dialog account={account} onClose={() => setOpen(undefined)} />}
       </Table.Td>
     </Table.Tr>

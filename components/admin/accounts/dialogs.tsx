@@ -166,10 +166,9 @@ export function DeactivateDialog({ account, onClose }: AccountDialogProps): Reac
     <ConfirmDialog
       title={t("deactivateTitle", { name: account.name })}
       confirmLabel={t("deactivate")}
-      pending={update.isPending}
-      error={update.error}
       onConfirm={() => update.mutate({ id: account.id, active: false })}
       onClose={onClose}
+      mutation={update}
     >
       {t("deactivateWarning")}
     </ConfirmDialog>

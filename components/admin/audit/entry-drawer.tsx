@@ -1,8 +1,9 @@
-import { Code, Drawer, Stack, Table, Text } from "@mantine/core";
+import { Code, Stack, Table, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { AuditSummary } from "@/server/shared/audit";
+import { DetailsDrawer } from "../../ui/dialog";
 import { QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
@@ -85,22 +86,11 @@ export function EntryDrawer({
   entry: AuditSummary;
   onClose(): void;
 }): ReactNode {
-  const t = useTranslations("ui");
   const format = useFormat();
   const actionName = useActionName();
   const query = useQuery(useTRPC().audit.get.queryOptions({ id: entry.id }));
   return (
-    <Drawer
-      opened
-      position="right"
-      size={820}
-      padding="lg"
-      title={actionName(entry.action)}
-      onClose={onClose}
-      closeButtonProps={{ "aria-label": t("close") }}
-      overlayProps={{ backgroundOpacity: 0.25 }}
-      styles={{ title: { fontSize: 18, fontWeight: 600 } }}
-    >
+    <DetailsDrawer size={820} title={actionName(entry.action)} onClose={onClose}>
       <Stack>
         <Text size="sm">
           {entry.actor.name} · {format.dateTime(entry.at)} ·{" "}
@@ -110,6 +100,6 @@ export function EntryDrawer({
           {({ before, after }) => <Comparison before={before} after={after} />}
         </QueryState>
       </Stack>
-    </Drawer>
+    </DetailsDrawer>
   );
 }

@@ -36,10 +36,9 @@ export function PausedBanner(): ReactNode {
         <ConfirmDialog
           title={t("resumeTitle")}
           confirmLabel={t("resume")}
-          pending={resume.isPending}
-          error={resume.error}
           onConfirm={() => resume.mutate()}
           onClose={() => setAsking(false)}
+          mutation={resume}
         >
           {t("resumeWarning")}
         </ConfirmDialog>

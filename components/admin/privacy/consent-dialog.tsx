@@ -1,10 +1,11 @@
-import { Button, Group, Modal, Stack, Text } from "@mantine/core";
+import { Button, Group, Stack, Text } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { PresetInfo } from "@/server/shared/presets";
 import { Conditions, RuleCount } from "../../fields/rules/conditions";
 import { blankValue, toDraft, toRule } from "../../fields/rules/draft";
+import { Dialog } from "../../ui/dialog";
 import { ErrorState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 
@@ -31,13 +32,11 @@ export function ConsentDialog({
   );
   // Not a form: Enter belongs to the value picker, and must not save half a rule.
   return (
-    <Modal
-      opened
+    <Dialog
       size={720}
       title={t("dialogTitle", { platform: name })}
       onClose={onClose}
       closeOnClickOutside={false}
-      closeButtonProps={{ "aria-label": common("close") }}
     >
       <Stack>
         <Text size="sm">{t("hint", { platform: name })}</Text>
@@ -58,6 +57,6 @@ export function ConsentDialog({
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

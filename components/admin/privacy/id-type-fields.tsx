@@ -1,8 +1,8 @@
 import { NativeSelect } from "@mantine/core";
-import { useLocale, useTranslations } from "next-intl";
+import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { USER_ID_TYPE } from "@/server/shared/identifiers";
-import { countryOptions } from "../../fields/countries";
+import { CountrySelect } from "../../fields/countries";
 import { useIdentifierTypes, useIdTypeName } from "../../ui/use-identifier-types";
 
 export interface IdTypeChoice {
@@ -19,8 +19,6 @@ interface IdTypeFieldsProps {
 /** The type of some IDs and, for phone numbers, their country. */
 export function IdTypeFields({ value, description, onChange }: IdTypeFieldsProps): ReactNode {
   const t = useTranslations("privacy.suppression");
-  const lists = useTranslations("fields");
-  const locale = useLocale();
   const types = useIdentifierTypes().data?.types ?? [];
   const nameOf = useIdTypeName();
   return (
@@ -39,12 +37,10 @@ export function IdTypeFields({ value, description, onChange }: IdTypeFieldsProps
         onChange={(event) => onChange({ idType: event.target.value })}
       />
       {value.idType === "phone" && (
-        <NativeSelect
-          label={lists("country")}
+        <CountrySelect
           flex={1}
-          data={[{ value: "", label: lists("defaultCountry") }, ...countryOptions(locale)]}
-          value={value.country ?? ""}
-          onChange={(event) => onChange({ ...value, country: event.target.value || undefined })}
+          value={value.country}
+          onChange={(country) => onChange({ ...value, country })}
         />
       )}
     </>

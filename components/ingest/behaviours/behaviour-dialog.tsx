@@ -1,4 +1,4 @@
-import { Button, Divider, Group, Modal, Stack } from "@mantine/core";
+import { Button, Divider, Group, Stack } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef, useState } from "react";
@@ -8,6 +8,7 @@ import { NamingFields, useNaming } from "../../fields/tags/naming";
 import { useTagChange } from "../../fields/tags/use-tag-change";
 import { toTiming, toTimingDraft } from "../../fields/timing/timing-draft";
 import { TimingFields } from "../../fields/timing/timing-fields";
+import { Dialog } from "../../ui/dialog";
 import { useTRPCClient } from "../../ui/trpc";
 import { DefinitionFields } from "./definition-fields";
 import { BLANK_DRAFT, RFM_PARTS, toDefinitions, toDraft } from "./draft";
@@ -64,14 +65,12 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
   });
 
   return (
-    <Modal
-      opened
+    <Dialog
       size={820}
       title={behaviour ? t("behaviours.editTitle", { name: behaviour.name }) : t("behaviours.new")}
       onClose={onClose}
       closeOnClickOutside={false}
       closeOnEscape={false}
-      closeButtonProps={{ "aria-label": t("ui.close") }}
     >
       <Stack>
         {!behaviour && <NamingFields naming={naming} example={t("behaviours.nameHint")} />}
@@ -100,6 +99,6 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

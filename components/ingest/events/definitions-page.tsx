@@ -1,14 +1,15 @@
 "use client";
 
-import { Anchor, Button, Card, Drawer, Group, Stack, Text, TextInput } from "@mantine/core";
-import { IconSearch } from "@tabler/icons-react";
+import { Anchor, Button, Card, Group, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { foldName } from "@/server/shared/text";
+import { DetailsDrawer } from "../../ui/dialog";
 import { Figure } from "../../ui/figure";
 import { Rows } from "../../ui/rows";
+import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";
 import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
@@ -40,17 +41,7 @@ function EventDrawer({
   const personal = useTranslations("tagFields.personal");
   const query = useQuery(useTRPC().events.properties.queryOptions({ event }));
   return (
-    <Drawer
-      opened
-      position="right"
-      size={680}
-      padding="lg"
-      title={event}
-      onClose={onClose}
-      closeButtonProps={{ "aria-label": t("close") }}
-      overlayProps={{ backgroundOpacity: 0.25 }}
-      styles={{ title: { fontSize: 18, fontWeight: 600, overflowWrap: "anywhere" } }}
-    >
+    <DetailsDrawer size={680} title={event} onClose={onClose}>
       <Stack gap="lg">
         <Group gap={48}>
           <Figure label={t("events")} value={format.count(events)} />
@@ -104,7 +95,7 @@ function EventDrawer({
           )}
         </QueryState>
       </Stack>
-    </Drawer>
+    </DetailsDrawer>
   );
 }
 
@@ -117,15 +108,7 @@ function DefinitionList({ events, anonymous }: EventDefinitions): ReactNode {
   return (
     <Card p="lg" style={{ gap: 12 }}>
       {events.length >= SEARCH_FROM_EVENTS && (
-        <TextInput
-          type="search"
-          maw={280}
-          aria-label={t("search")}
-          placeholder={t("search")}
-          leftSection={<IconSearch size={16} />}
-          value={search}
-          onChange={({ currentTarget }) => setSearch(currentTarget.value)}
-        />
+        <SearchInput label={t("search")} maw={280} value={search} onChange={setSearch} />
       )}
       <Rows
         rows={events.filter(({ name }) => foldName(name).includes(foldName(search)))}

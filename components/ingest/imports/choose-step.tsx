@@ -1,11 +1,11 @@
 "use client";
 
-import { Button, Card, Group, Radio, Stack, Text } from "@mantine/core";
+import { Button, Card, Radio, Stack } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { PreviewRequest, Upload } from "@/server/shared/imports";
-import { ErrorState } from "../../ui/states";
+import { ActionBar } from "../../ui/action-bar";
 import { useTRPC } from "../../ui/trpc";
 import { useIdentifierTypes } from "../../ui/use-identifier-types";
 import { type Choices, identifierTypeOf, type Plan, planImport, toRequest } from "./choices";
@@ -127,34 +127,26 @@ export function ChooseStep({
           <ModeCard plan={plan} onChange={changeChoices} />
         </>
       )}
-      <Card className={classes.footer} px="lg" py="sm">
-        <Stack gap="sm">
-          {error && <ErrorState error={error} />}
-          <Group gap="xs">
-            <Text size="sm" c="dimmed" flex={1}>
-              {plan && <Summary plan={plan} />}
-            </Text>
-            <Button variant="default" onClick={onDiscard}>
-              {t("otherFile")}
-            </Button>
-            <Button
-              variant="default"
-              disabled={!request}
-              loading={trial.isPending}
-              onClick={() => request && trial.mutate(request)}
-            >
-              {t("trial.start")}
-            </Button>
-            <Button
-              disabled={!request}
-              loading={start.isPending || start.isSuccess}
-              onClick={startImport}
-            >
-              {t("start")}
-            </Button>
-          </Group>
-        </Stack>
-      </Card>
+      <ActionBar error={error} hint={plan && <Summary plan={plan} />}>
+        <Button variant="default" onClick={onDiscard}>
+          {t("otherFile")}
+        </Button>
+        <Button
+          variant="default"
+          disabled={!request}
+          loading={trial.isPending}
+          onClick={() => request && trial.mutate(request)}
+        >
+          {t("trial.start")}
+        </Button>
+        <Button
+          disabled={!request}
+          loading={start.isPending || start.isSuccess}
+          onClick={startImport}
+        >
+          {t("start")}
+        </Button>
+      </ActionBar>
       {trial.data && (
         <TrialDialog jobId={trial.data.jobId} onImport={startImport} onClose={trial.reset} />
       )}

@@ -98,8 +98,6 @@ export function RollbackCard(): ReactNode {
         <ConfirmDialog
           title={t("confirmTitle", { name: last.fileName })}
           confirmLabel={t("start")}
-          pending={start.isPending}
-          error={start.error}
           onConfirm={() => start.mutate({ jobId: last.jobId, restoreConsent })}
           choices={
             last.hasConsent &&
@@ -116,6 +114,7 @@ export function RollbackCard(): ReactNode {
             setRestoreConsent(false);
             start.reset();
           }}
+          mutation={start}
         >
           {t("confirm")} {last.hasConsent && t("consent")}
         </ConfirmDialog>

@@ -1,11 +1,12 @@
 "use client";
 
-import { Button, Group, Modal, Stack, Table, Text } from "@mantine/core";
+import { Button, Group, Stack, Table, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type ImportTrial, importTrialSchema } from "@/server/shared/imports";
 import { isFinished } from "@/server/shared/jobs";
+import { Dialog } from "../../ui/dialog";
 import { JobProgress, useJob } from "../../ui/jobs/job-progress";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
@@ -48,7 +49,6 @@ interface TrialDialogProps {
 /** What the import would do. Closing the dialog cancels a preview that is still running. */
 export function TrialDialog({ jobId, onImport, onClose }: TrialDialogProps): ReactNode {
   const t = useTranslations("imports");
-  const closeLabel = useTranslations("ui")("close");
   const job = useJob(jobId).data;
   const cancel = useMutation(useTRPC().jobs.cancel.mutationOptions());
   const result = importTrialSchema.safeParse(job?.result).data;
@@ -59,13 +59,7 @@ export function TrialDialog({ jobId, onImport, onClose }: TrialDialogProps): Rea
   }
 
   return (
-    <Modal
-      opened
-      size="xl"
-      onClose={close}
-      title={t("trial.title")}
-      closeButtonProps={{ "aria-label": closeLabel }}
-    >
+    <Dialog size="xl" onClose={close} title={t("trial.title")}>
       <Stack>
         <Text size="sm" c="dimmed">
           {t("trial.hint")}
@@ -85,6 +79,6 @@ export function TrialDialog({ jobId, onImport, onClose }: TrialDialogProps): Rea
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

@@ -49,14 +49,13 @@ function Decisions({ hold: { id, name, jobId, state, shown } }: { hold: Hold }):
         <ConfirmDialog
           title={t(`${asking}.title`, { name })}
           confirmLabel={t(`${asking}.label`)}
-          pending={calls[asking].isPending}
-          error={calls[asking].error}
           onConfirm={() =>
             asking === "override"
               ? calls.override.mutate({ id, shown: seen })
               : calls.discard.mutate({ id })
           }
           onClose={close}
+          mutation={calls[asking]}
         >
           {t(`${asking}.text`)}
         </ConfirmDialog>

@@ -1,12 +1,13 @@
 "use client";
 
-import { Badge, Box, Button, Drawer, Group, Switch, Text } from "@mantine/core";
+import { Badge, Box, Button, Group, Switch, Text } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { isDrift, OFTEN, type QualityRule } from "@/server/shared/quality";
 import { useTimingWords } from "../../fields/timing/use-timing-words";
 import { DeleteButton } from "../../ui/delete-button";
+import { SideDrawer } from "../../ui/dialog";
 import { JobProgress } from "../../ui/jobs/job-progress";
 import { Rows } from "../../ui/rows";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
@@ -95,7 +96,6 @@ function Latest({ rule: { id, last, isWarning, test } }: { rule: QualityRule }):
 
 export function RulesTable({ rules }: { rules: QualityRule[] }): ReactNode {
   const t = useTranslations("quality");
-  const tUi = useTranslations("ui");
   const client = useTRPCClient();
   const words = useRuleWords();
   const { describe } = useTimingWords();
@@ -175,16 +175,9 @@ export function RulesTable({ rules }: { rules: QualityRule[] }): ReactNode {
       />
       {edited && <RuleDialog rule={edited} onClose={() => setEdited(undefined)} />}
       {open && (
-        <Drawer
-          opened
-          position="right"
-          size={860}
-          title={titleOf(open)}
-          closeButtonProps={{ "aria-label": tUi("close") }}
-          onClose={() => setOpenId(null)}
-        >
+        <SideDrawer size={860} title={titleOf(open)} onClose={() => setOpenId(null)}>
           <History rule={open.id} />
-        </Drawer>
+        </SideDrawer>
       )}
     </>
   );

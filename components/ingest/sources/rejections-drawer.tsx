@@ -1,10 +1,11 @@
 "use client";
 
-import { Drawer, Stack, Text } from "@mantine/core";
+import { Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { RejectionList, Source } from "@/server/shared/sources";
+import { SideDrawer } from "../../ui/dialog";
 import { type Column, Rows } from "../../ui/rows";
 import { QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
@@ -30,12 +31,9 @@ export function RejectionsDrawer({
     cell: (row) => row.place,
   };
   return (
-    <Drawer
-      opened
-      position="right"
+    <SideDrawer
       size={780}
       title={t("sources.rejections.title", { name: source.name })}
-      closeButtonProps={{ "aria-label": t("ui.close") }}
       onClose={onClose}
     >
       <Stack>
@@ -61,6 +59,6 @@ export function RejectionsDrawer({
           )}
         </QueryState>
       </Stack>
-    </Drawer>
+    </SideDrawer>
   );
 }

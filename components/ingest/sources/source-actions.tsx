@@ -107,11 +107,11 @@ export function SourceActions({ source, onEdit }: { source: Source; onEdit(): vo
         <ConfirmDialog
           title={t("reloadTitle", { name })}
           confirmLabel={t("reload")}
-          pending={load.isPending}
           onConfirm={() =>
             load.mutate({ ...reference, reload: true }, { onSettled: () => setAsking(undefined) })
           }
           onClose={() => setAsking(undefined)}
+          mutation={{ isPending: load.isPending, error: null }}
         >
           {t("reloadText")}
         </ConfirmDialog>
@@ -120,10 +120,9 @@ export function SourceActions({ source, onEdit }: { source: Source; onEdit(): vo
         <ConfirmDialog
           title={t("removeTitle", { name })}
           confirmLabel={t(isStuck ? "removeAnyway" : "remove")}
-          pending={remove.isPending}
-          error={remove.error}
           onConfirm={() => remove.mutate({ ...reference, force: isStuck })}
           onClose={() => setAsking(undefined)}
+          mutation={remove}
         >
           {t(mapping.type === "lookup" ? "removeLookupText" : "removeText")}
         </ConfirmDialog>

@@ -1,3 +1,4 @@
+import { saveFile } from "../../ui/save-file";
 import { SHEET_ID } from "./reports-frame";
 
 /** Every style that a report's look depends on. Copying all the hundreds of others is far slower. */
@@ -26,11 +27,7 @@ export async function downloadPicture(name: string, part?: HTMLElement | null): 
       maximumCanvasSize: 16_384,
       style: { margin: "0" },
     });
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(picture);
-    link.download = `${name}.png`;
-    link.click();
-    URL.revokeObjectURL(link.href);
+    saveFile(`${name}.png`, picture);
   } finally {
     sheet.toggleAttribute("data-picture", false);
   }

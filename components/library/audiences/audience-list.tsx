@@ -6,16 +6,15 @@ import {
   SegmentedControl,
   Table,
   Text,
-  TextInput,
   VisuallyHidden,
 } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconSearch } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { type AudienceQuery, type AudienceSummary, matchesQuery } from "@/server/shared/audiences";
 import { foldName } from "@/server/shared/text";
+import { SearchInput } from "../../ui/search-input";
 import { ErrorState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { AudienceRow } from "./audience-row";
@@ -54,14 +53,11 @@ function Filters({ audiences, query, onChange }: FiltersProps): ReactNode {
   };
   return (
     <Group gap="xs">
-      <TextInput
-        type="search"
+      <SearchInput
+        label={t("search")}
         w={320}
-        leftSection={<IconSearch size={16} />}
-        placeholder={t("search")}
-        aria-label={t("search")}
         value={query.search ?? ""}
-        onChange={(event) => onChange({ search: event.target.value })}
+        onChange={(search) => onChange({ search })}
       />
       {(["owner", "label", "kind"] as const).map((field) => (
         <NativeSelect

@@ -1,9 +1,8 @@
-import { ActionIcon, Menu } from "@mantine/core";
+import { Menu } from "@mantine/core";
 import {
   IconArchive,
   IconArchiveOff,
   IconCopy,
-  IconDots,
   IconPencil,
   IconTrash,
   IconUpload,
@@ -13,6 +12,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { AudienceSummary } from "@/server/shared/audiences";
 import { useRefreshAudiences } from "../../fields/audiences/use-refresh";
+import { MoreMenu } from "../../ui/more-menu";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 import { useCan } from "../../ui/visitor";
@@ -54,40 +54,33 @@ export function AudienceMenu({ audience, onDeleted }: AudienceMenuProps): ReactN
   const Dialog = open && DIALOGS[open];
   return (
     <>
-      <Menu position="bottom-end">
-        <Menu.Target>
-          <ActionIcon variant="subtle" color="gray" aria-label={t("more")}>
-            <IconDots size={17} />
-          </ActionIcon>
-        </Menu.Target>
-        <Menu.Dropdown>
-          <Menu.Item leftSection={<IconPencil size={15} />} onClick={() => setOpen("edit")}>
-            {t("edit")}
+      <MoreMenu label={t("more")}>
+        <Menu.Item leftSection={<IconPencil size={15} />} onClick={() => setOpen("edit")}>
+          {t("edit")}
+        </Menu.Item>
+        {audience.kind === "list" && !audience.deliveryId && (
+          <Menu.Item leftSection={<IconUpload size={15} />} onClick={() => setOpen("upload")}>
+            {t("lists.update")}
           </Menu.Item>
-          {audience.kind === "list" && !audience.deliveryId && (
-            <Menu.Item leftSection={<IconUpload size={15} />} onClick={() => setOpen("upload")}>
-              {t("lists.update")}
-            </Menu.Item>
-          )}
-          <Menu.Item leftSection={<IconCopy size={15} />} onClick={() => setOpen("duplicate")}>
-            {t("duplicate")}
-          </Menu.Item>
-          <Menu.Item
-            leftSection={isArchived ? <IconArchiveOff size={15} /> : <IconArchive size={15} />}
-            onClick={() => archive.mutate({ audience: audience.id, archived: !isArchived })}
-          >
-            {t(isArchived ? "unarchive" : "archive")}
-          </Menu.Item>
-          <Menu.Divider />
-          <Menu.Item
-            color="red"
-            leftSection={<IconTrash size={15} />}
-            onClick={() => setOpen("delete")}
-          >
-            {t("delete")}
-          </Menu.Item>
-        </Menu.Dropdown>
-      </Menu>
+        )}
+        <Menu.Item leftSection={<IconCopy size={15} />} onClick={() => setOpen("duplicate")}>
+          {t("duplicate")}
+        </Menu.Item>
+        <Menu.Item
+          leftSection={isArchived ? <IconArchiveOff size={15} /> : <IconArchive size={15} />}
+          onClick={() => archive.mutate({ audience: audience.id, archived: !isArchived })}
+        >
+          {t(isArchived ? "unarchive" : "archive")}
+        </Menu.Item>
+        <Menu.Divider />
+        <Menu.Item
+          color="red"
+          leftSection={<IconTrash size={15} />}
+          onClick={() => setOpen("delete")}
+        >
+          {t("delete")}
+        </Menu.Item>
+      </MoreMenu>
       {Dialog && (
         <Dialog audience={audience} onClose={() => setOpen(undefined)} onDeleted={onDeleted} />
       )}

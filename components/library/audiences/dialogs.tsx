@@ -36,10 +36,9 @@ export function DeleteDialog({
     <ConfirmDialog
       title={t("deleteTitle", { name: audience.name })}
       confirmLabel={t("delete")}
-      pending={isPending}
-      error={error}
       onConfirm={() => mutate({ audience: audience.id })}
       onClose={onClose}
+      mutation={{ isPending, error }}
     >
       {t("deleteWarning")}
     </ConfirmDialog>

@@ -1,5 +1,4 @@
 import {
-  ActionIcon,
   Anchor,
   Button,
   Group,
@@ -14,7 +13,6 @@ import {
   IconArrowBackUp,
   IconChartBar,
   IconCopy,
-  IconDots,
   IconHistory,
   IconPackage,
 } from "@tabler/icons-react";
@@ -23,6 +21,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { FormDialog } from "../../ui/form-dialog";
+import { MoreMenu } from "../../ui/more-menu";
 import { DocumentTitle } from "../../ui/page";
 import { useNotice } from "../../ui/use-notice";
 import { useCan } from "../../ui/visitor";
@@ -183,29 +182,22 @@ export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNod
       >
         {t("save")}
       </Button>
-      <Menu position="bottom-end">
-        <Menu.Target>
-          <ActionIcon variant="subtle" color="gray" aria-label={t("more")}>
-            <IconDots size={17} />
-          </ActionIcon>
-        </Menu.Target>
-        <Menu.Dropdown>
-          <Menu.Item
-            leftSection={<IconCopy size={15} />}
-            disabled={audienceId === undefined || !canSave}
-            onClick={saving.saveCopy}
-          >
-            {t("saveCopy")}
-          </Menu.Item>
-          <Menu.Item
-            leftSection={<IconArrowBackUp size={15} />}
-            disabled={!dirty}
-            onClick={() => setDiscarding(true)}
-          >
-            {t("discard")}
-          </Menu.Item>
-        </Menu.Dropdown>
-      </Menu>
+      <MoreMenu label={t("more")}>
+        <Menu.Item
+          leftSection={<IconCopy size={15} />}
+          disabled={audienceId === undefined || !canSave}
+          onClick={saving.saveCopy}
+        >
+          {t("saveCopy")}
+        </Menu.Item>
+        <Menu.Item
+          leftSection={<IconArrowBackUp size={15} />}
+          disabled={!dirty}
+          onClick={() => setDiscarding(true)}
+        >
+          {t("discard")}
+        </Menu.Item>
+      </MoreMenu>
       <ConflictDialog audienceId={audienceId} saving={saving} onDiscard={onDiscard} />
       <EffectsDialog saving={saving} />
       {discarding && (

@@ -1,4 +1,4 @@
-import { Modal, Select, Stack, Text } from "@mantine/core";
+import { Select, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -6,6 +6,7 @@ import type { Retype } from "@/server/shared/tag-edits";
 import { type TagDetails, type TagKind, tagKindSchema } from "@/server/shared/tags";
 import { useTagChange } from "../../fields/tags/use-tag-change";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
+import { Dialog } from "../../ui/dialog";
 import { FormDialog } from "../../ui/form-dialog";
 import { JobProgress } from "../../ui/jobs/job-progress";
 import { useTRPC } from "../../ui/trpc";
@@ -18,19 +19,13 @@ interface DialogProps {
 
 export function InUseDialog({ tag, onClose }: DialogProps): ReactNode {
   const t = useTranslations("tags");
-  const tUi = useTranslations("ui");
   return (
-    <Modal
-      opened
-      title={t("usage.blockedTitle", { name: tag.name })}
-      onClose={onClose}
-      closeButtonProps={{ "aria-label": tUi("close") }}
-    >
+    <Dialog title={t("usage.blockedTitle", { name: tag.name })} onClose={onClose}>
       <Stack>
         <Text size="sm">{t("usage.blocked")}</Text>
         <Usage usedBy={tag.usedBy} />
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }
 
@@ -53,10 +48,9 @@ export function DeleteDialog({
     <ConfirmDialog
       title={t("title", { name: tag.name })}
       confirmLabel={t("start")}
-      pending={remove.isPending}
-      error={remove.error}
       onConfirm={() => remove.mutate({ key: tag.key })}
       onClose={onClose}
+      mutation={remove}
     >
       {tag.derived ? t("derived") : t("imported", { users: tag.users })}
     </ConfirmDialog>

@@ -1,8 +1,7 @@
 "use client";
 
-import { Box, Button, Group, Progress, Stack, Text, TextInput, Title } from "@mantine/core";
+import { Box, Button, Group, Progress, Stack, Text, Title } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconSearch } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -16,6 +15,7 @@ import { GuardedNote, useIsGuarded } from "../../fields/tags/personal";
 import { useValueLabel } from "../../fields/values/use-value-label";
 import { Chart, type ChartOption } from "../../ui/charts/chart";
 import { tooltipContent } from "../../ui/charts/tooltip";
+import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
@@ -48,15 +48,7 @@ function ValueBars({ tag, dimensions }: CombinationProps): ReactNode {
   return (
     <>
       {tag.valueCount > FEW_VALUES && (
-        <TextInput
-          type="search"
-          aria-label={t("search")}
-          placeholder={t("search")}
-          leftSection={<IconSearch size={16} />}
-          maxLength={200}
-          value={typed}
-          onChange={({ currentTarget }) => setTyped(currentTarget.value)}
-        />
+        <SearchInput label={t("search")} maxLength={200} value={typed} onChange={setTyped} />
       )}
       <QueryState query={query}>
         {({ values, more }) => (

@@ -6,7 +6,6 @@ import {
   Button,
   Code,
   Divider,
-  Drawer,
   Group,
   SimpleGrid,
   Stack,
@@ -21,6 +20,7 @@ import { BEHAVIOUR_SOURCE, type ListedTag, type TagDefinition } from "@/server/s
 import { RuleInWords } from "../../fields/rules/rule-changes";
 import { BehaviourDialog } from "../../ingest/behaviours/behaviour-dialog";
 import { BehaviourFacts, useBehaviour } from "../../ingest/behaviours/behaviour-facts";
+import { DetailsDrawer } from "../../ui/dialog";
 import { Figure } from "../../ui/figure";
 import { QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
@@ -124,7 +124,6 @@ interface TagDrawerProps {
 
 export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode {
   const t = useTranslations("tags");
-  const tUi = useTranslations("ui");
   const format = useFormat();
   const [action, setAction] = useState<Action>();
   const query = useQuery(useTRPC().tags.get.queryOptions({ key: tag.key }));
@@ -145,18 +144,12 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
   }
 
   return (
-    <Drawer
-      opened
-      position="right"
+    <DetailsDrawer
       size={560}
-      padding="lg"
       title={tag.name}
       onClose={onClose}
       closeOnClickOutside={!action}
       closeOnEscape={!action}
-      closeButtonProps={{ "aria-label": tUi("close") }}
-      overlayProps={{ backgroundOpacity: 0.25 }}
-      styles={{ title: { fontSize: 18, fontWeight: 600, overflowWrap: "anywhere" } }}
     >
       <Stack gap="lg">
         {action === "edit" ? (
@@ -182,6 +175,6 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
         {details?.definition && <Rules definition={details.definition} />}
       </Stack>
       {dialog()}
-    </Drawer>
+    </DetailsDrawer>
   );
 }

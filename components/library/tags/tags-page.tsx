@@ -1,16 +1,6 @@
 "use client";
 
-import {
-  Box,
-  Button,
-  Card,
-  Group,
-  NavLink,
-  SegmentedControl,
-  Stack,
-  Text,
-  TextInput,
-} from "@mantine/core";
+import { Box, Button, Card, Group, NavLink, SegmentedControl, Stack, Text } from "@mantine/core";
 import { IconPlus, IconSearch, IconTags } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
@@ -21,6 +11,7 @@ import { LibraryContext, useLibraryQueries } from "../../fields/library";
 import { filterTags, listCategories } from "../../fields/tags/categories";
 import { BehaviourDialog } from "../../ingest/behaviours/behaviour-dialog";
 import { Page } from "../../ui/page";
+import { SearchInput } from "../../ui/search-input";
 import { EmptyState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useSearchParameter } from "../../ui/use-search-parameter";
@@ -53,15 +44,7 @@ function TagBrowser({ tags, everyone }: TagList): ReactNode {
   return (
     <Group align="flex-start" wrap="nowrap" gap="lg">
       <Box w={200} flex="none">
-        <TextInput
-          type="search"
-          mb="sm"
-          aria-label={t("search")}
-          placeholder={t("search")}
-          leftSection={<IconSearch size={16} />}
-          value={search}
-          onChange={({ currentTarget }) => setSearch(currentTarget.value)}
-        />
+        <SearchInput label={t("search")} mb="sm" value={search} onChange={setSearch} />
         <nav aria-label={t("categories")}>
           {[all, ...categories].map(({ path, name, depth, tags: count }) => (
             <NavLink

@@ -3,7 +3,6 @@ import {
   Button,
   Checkbox,
   Group,
-  Modal,
   Pill,
   Stack,
   Table,
@@ -11,13 +10,14 @@ import {
   TextInput,
 } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconSearch } from "@tabler/icons-react";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Tag, ValueList } from "@/server/shared/tags";
 import { ChangeError } from "../../fields/tags/change-error";
 import { useTagChange } from "../../fields/tags/use-tag-change";
+import { Dialog } from "../../ui/dialog";
+import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";
 import { type Inputs, useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
@@ -85,7 +85,6 @@ function ValueRow({ row, ticked, onTick, onEdit }: ValueRowProps): ReactNode {
 
 export function ValuesDialog({ tag, onClose }: { tag: Tag; onClose(): void }): ReactNode {
   const t = useTranslations("tags");
-  const tUi = useTranslations("ui");
   const trpc = useTRPC();
   const [typed, setTyped] = useState("");
   const [search] = useDebouncedValue(typed.trim(), 250);
@@ -118,27 +117,18 @@ export function ValuesDialog({ tag, onClose }: { tag: Tag; onClose(): void }): R
     );
 
   return (
-    <Modal
-      opened
-      size={720}
-      title={t("editValues.title", { name: tag.name })}
-      onClose={onClose}
-      closeButtonProps={{ "aria-label": tUi("close") }}
-    >
+    <Dialog size={720} title={t("editValues.title", { name: tag.name })} onClose={onClose}>
       <Stack gap="sm">
         <Text size="sm" c="dimmed">
           {t(isMergeable ? "editValues.mergeHint" : "editValues.labelHint")}
         </Text>
         <Group align="flex-end" gap="xs">
-          <TextInput
-            type="search"
+          <SearchInput
+            label={t("distribution.search")}
             flex={1}
-            aria-label={t("distribution.search")}
-            placeholder={t("distribution.search")}
-            leftSection={<IconSearch size={16} />}
             maxLength={200}
             value={typed}
-            onChange={({ currentTarget }) => setTyped(currentTarget.value)}
+            onChange={setTyped}
           />
           {isMergeable && (
             <>
@@ -203,6 +193,6 @@ export function ValuesDialog({ tag, onClose }: { tag: Tag; onClose(): void }): R
           )}
         </QueryState>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

@@ -1,8 +1,10 @@
 "use client";
 
-import { Card, Group, Stack, Text, Title } from "@mantine/core";
+import { Card, Group, PasswordInput, Stack, Text, Title } from "@mantine/core";
 import { useMounted } from "@mantine/hooks";
+import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { PASSWORD_LENGTH } from "@/server/shared/setup";
 import { Form } from "../../ui/form";
 import { DocumentTitle } from "../../ui/page";
 import { Brand } from "../brand";
@@ -55,5 +57,26 @@ export function AuthForm({ onSubmit, children }: AuthFormProps): ReactNode {
         {children}
       </Stack>
     </Form>
+  );
+}
+
+/** The password of an `AuthForm`. A new one is held to the limits on its length. */
+export function PasswordField({ isNew }: { isNew?: boolean }): ReactNode {
+  const t = useTranslations();
+  const { min, max } = PASSWORD_LENGTH;
+  return (
+    <PasswordInput
+      name="password"
+      label={t("auth.password")}
+      autoComplete={isNew ? "new-password" : "current-password"}
+      required
+      withAsterisk={false}
+      visibilityToggleButtonProps={{ "aria-label": t("accounts.showPassword") }}
+      {...(isNew && {
+        description: t("accounts.passwordHint", { min }),
+        minLength: min,
+        maxLength: max,
+      })}
+    />
   );
 }

@@ -1,22 +1,20 @@
 "use client";
 
-import { Button, PasswordInput, TextInput } from "@mantine/core";
+import { Button, TextInput } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { LinkOffer } from "@/server/shared/accounts";
-import { PASSWORD_LENGTH } from "@/server/shared/setup";
 import { ErrorState, LoadingState } from "../../ui/states";
-import { AuthForm, AuthFrame } from "./auth-frame";
+import { AuthForm, AuthFrame, PasswordField } from "./auth-frame";
 import { ProviderButton } from "./provider-button";
 import { callOpenRoute } from "./ways-in";
 
 /** Where an invitation or a reset link leads. */
 export function JoinPage(): ReactNode {
   const t = useTranslations("auth");
-  const tAccounts = useTranslations("accounts");
   const roleName = useTranslations("accounts.roles");
   const token = useSearchParams().get("token") ?? "";
   const { data: offer, error } = useQuery({
@@ -75,17 +73,7 @@ export function JoinPage(): ReactNode {
             withAsterisk={false}
           />
         )}
-        <PasswordInput
-          name="password"
-          label={t("password")}
-          description={tAccounts("passwordHint", { min: PASSWORD_LENGTH.min })}
-          autoComplete="new-password"
-          minLength={PASSWORD_LENGTH.min}
-          maxLength={PASSWORD_LENGTH.max}
-          required
-          withAsterisk={false}
-          visibilityToggleButtonProps={{ "aria-label": tAccounts("showPassword") }}
-        />
+        <PasswordField isNew />
         {redeem.error && <ErrorState error={redeem.error} />}
         <Button type="submit" mt="xs" loading={redeem.isPending || redeem.isSuccess}>
           {t(`join.${kind}.submit`)}

@@ -1,19 +1,17 @@
 "use client";
 
-import { Button, PasswordInput, Text, TextInput } from "@mantine/core";
+import { Button, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { PASSWORD_LENGTH } from "@/server/shared/setup";
 import { ErrorState } from "../../ui/states";
-import { AuthForm, AuthFrame } from "./auth-frame";
+import { AuthForm, AuthFrame, PasswordField } from "./auth-frame";
 import { callOpenRoute, useWaysIn } from "./ways-in";
 
 export function SetupPage(): ReactNode {
   const t = useTranslations("auth");
-  const tAccounts = useTranslations("accounts");
   const token = useSearchParams().get("token");
   const needsSetup = useWaysIn().needed;
   const create = useMutation({
@@ -58,17 +56,7 @@ export function SetupPage(): ReactNode {
           required
           withAsterisk={false}
         />
-        <PasswordInput
-          name="password"
-          label={t("password")}
-          description={tAccounts("passwordHint", { min: PASSWORD_LENGTH.min })}
-          autoComplete="new-password"
-          minLength={PASSWORD_LENGTH.min}
-          maxLength={PASSWORD_LENGTH.max}
-          required
-          withAsterisk={false}
-          visibilityToggleButtonProps={{ "aria-label": tAccounts("showPassword") }}
-        />
+        <PasswordField isNew />
         {create.error && <ErrorState error={create.error} />}
         <Button type="submit" mt="xs" loading={create.isPending || create.isSuccess}>
           {t("setup.create")}

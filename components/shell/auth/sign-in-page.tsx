@@ -1,6 +1,6 @@
 "use client";
 
-import { Alert, Button, PasswordInput, TextInput } from "@mantine/core";
+import { Alert, Button, TextInput } from "@mantine/core";
 import { IconInfoCircle } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
@@ -8,7 +8,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ErrorState } from "../../ui/states";
 import { authClient } from "../auth-client";
-import { AuthForm, AuthFrame } from "./auth-frame";
+import { AuthForm, AuthFrame, PasswordField } from "./auth-frame";
 import { destination } from "./destination";
 import { ProviderButton } from "./provider-button";
 import { useWaysIn } from "./ways-in";
@@ -32,7 +32,6 @@ const CAUSES = new Map<
 
 export function SignInPage(): ReactNode {
   const t = useTranslations("auth");
-  const tAccounts = useTranslations("accounts");
   const parameters = useSearchParams();
   const next = parameters.get("next");
   const providerError = parameters.get("error");
@@ -64,14 +63,7 @@ export function SignInPage(): ReactNode {
           required
           withAsterisk={false}
         />
-        <PasswordInput
-          name="password"
-          label={t("password")}
-          autoComplete="current-password"
-          required
-          withAsterisk={false}
-          visibilityToggleButtonProps={{ "aria-label": tAccounts("showPassword") }}
-        />
+        <PasswordField />
         {signIn.error && <ErrorState error={signIn.error} />}
         <Button type="submit" mt="xs" loading={signIn.isPending || signIn.isSuccess}>
           {t("signIn")}

@@ -1,10 +1,11 @@
 "use client";
 
-import { Button, Group, Modal, Stack } from "@mantine/core";
+import { Button, Group, Stack } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Job } from "@/server/shared/jobs";
+import { Dialog } from "../dialog";
 import { Form } from "../form";
 import { ErrorState } from "../states";
 import { JobProgress } from "./job-progress";
@@ -33,14 +34,7 @@ export function JobDialog(props: JobDialogProps): ReactNode {
   const succeeded = ended?.state === "succeeded";
   const close = (): void => props.onClose(succeeded);
   return (
-    <Modal
-      opened
-      size={560}
-      title={props.title}
-      onClose={close}
-      closeOnClickOutside={false}
-      closeButtonProps={{ "aria-label": t("close") }}
-    >
+    <Dialog size={560} title={props.title} onClose={close} closeOnClickOutside={false}>
       {succeeded ? (
         <Stack>
           {props.report(ended.result)}
@@ -78,6 +72,6 @@ export function JobDialog(props: JobDialogProps): ReactNode {
           </Stack>
         </Form>
       )}
-    </Modal>
+    </Dialog>
   );
 }

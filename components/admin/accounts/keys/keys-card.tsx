@@ -39,10 +39,9 @@ function RevokeDialog({ apiKey, onClose }: { apiKey: ApiKey; onClose(): void }):
     <ConfirmDialog
       title={t("revokeTitle", { name: apiKey.name })}
       confirmLabel={t("revoke")}
-      pending={revoke.isPending}
-      error={revoke.error}
       onConfirm={() => revoke.mutate({ id: apiKey.id })}
       onClose={onClose}
+      mutation={revoke}
     >
       {t("revokeWarning")}
     </ConfirmDialog>

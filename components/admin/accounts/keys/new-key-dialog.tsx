@@ -1,12 +1,13 @@
 "use client";
 
-import { Button, Checkbox, Group, Modal, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { Button, Checkbox, Group, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { KeyDraft } from "@/server/shared/keys";
 import { knownScopes, ROLE_SCOPES, roleSchema, SCOPES } from "@/server/shared/scopes";
 import { CodeBlock } from "../../../ui/copy";
+import { Dialog } from "../../../ui/dialog";
 import { Form } from "../../../ui/form";
 import { ErrorState } from "../../../ui/states";
 import { useTRPC } from "../../../ui/trpc";
@@ -88,14 +89,7 @@ export function NewKeyDialog({ onClose }: { onClose(): void }): ReactNode {
   );
 
   return (
-    <Modal
-      opened
-      size="lg"
-      title={t("new")}
-      onClose={onClose}
-      closeOnClickOutside={false}
-      closeButtonProps={{ "aria-label": t("close") }}
-    >
+    <Dialog size="lg" title={t("new")} onClose={onClose} closeOnClickOutside={false}>
       {create.data ? (
         <Stack>
           <Text size="sm">{t("shownOnce")}</Text>
@@ -107,6 +101,6 @@ export function NewKeyDialog({ onClose }: { onClose(): void }): ReactNode {
       ) : (
         <KeyForm pending={create.isPending} error={create.error} onSubmit={create.mutate} />
       )}
-    </Modal>
+    </Dialog>
   );
 }

@@ -1,11 +1,12 @@
 "use client";
 
-import { Drawer, Text } from "@mantine/core";
+import { Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Run, Task } from "@/server/shared/tasks";
 import { useTimingWords } from "../../../fields/timing/use-timing-words";
+import { SideDrawer } from "../../../ui/dialog";
 import { JobProgress } from "../../../ui/jobs/job-progress";
 import { Rows } from "../../../ui/rows";
 import { QueryState } from "../../../ui/states";
@@ -43,14 +44,7 @@ export function RunsDrawer({ task, onClose }: { task: Task; onClose(): void }): 
       </Status>
     );
   return (
-    <Drawer
-      opened
-      position="right"
-      size={860}
-      title={t("tasks.runs.title", { name: task.name })}
-      closeButtonProps={{ "aria-label": t("ui.close") }}
-      onClose={onClose}
-    >
+    <SideDrawer size={860} title={t("tasks.runs.title", { name: task.name })} onClose={onClose}>
       <QueryState query={list}>
         {({ runs }) => (
           <Rows
@@ -73,6 +67,6 @@ export function RunsDrawer({ task, onClose }: { task: Task; onClose(): void }): 
           />
         )}
       </QueryState>
-    </Drawer>
+    </SideDrawer>
   );
 }

@@ -59,10 +59,9 @@ function Controls({ task }: { task: Task }): ReactNode {
         <ConfirmDialog
           title={t("dismissTitle", { name: task.name })}
           confirmLabel={t("dismiss")}
-          pending={dismiss.isPending}
-          error={dismiss.error}
           onConfirm={() => dismiss.mutate(reference)}
           onClose={close}
+          mutation={dismiss}
         >
           {t("dismissText")}
         </ConfirmDialog>

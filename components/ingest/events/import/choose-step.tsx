@@ -1,14 +1,12 @@
 import {
   Autocomplete,
   Button,
-  Card,
   Checkbox,
   Group,
   NativeSelect,
   Select,
   SimpleGrid,
   Stack,
-  Text,
 } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
@@ -16,10 +14,9 @@ import type { ReactNode } from "react";
 import { EVENT_LIMITS } from "@/server/shared/events";
 import type { Reading, Upload } from "@/server/shared/imports";
 import { useEventNames } from "../../../fields/events/use-event-names";
+import { ActionBar } from "../../../ui/action-bar";
 import { Section } from "../../../ui/section";
-import { ErrorState } from "../../../ui/states";
 import { useTRPC } from "../../../ui/trpc";
-import classes from "../../imports/imports.module.css";
 import { ReadingCard } from "../../imports/reading-card";
 import type { ChooseStepProps } from "../../imports/wizard";
 import { type Choices, type Plan, planEvents, toRequest } from "./choices";
@@ -141,26 +138,18 @@ export function ChooseStep({
           onChange={(change) => onChange({ choices: { ...choices, ...change } })}
         />
       )}
-      <Card className={classes.footer} px="lg" py="sm">
-        <Stack gap="sm">
-          {start.error && <ErrorState error={start.error} />}
-          <Group gap="xs">
-            <Text size="sm" c="dimmed" flex={1}>
-              {plan && !request && t("events.wizard.unfinished")}
-            </Text>
-            <Button variant="default" onClick={onDiscard}>
-              {t("imports.otherFile")}
-            </Button>
-            <Button
-              disabled={!request || preview.isPlaceholderData}
-              loading={start.isPending || start.isSuccess}
-              onClick={() => request && start.mutate({ ...reading, ...request })}
-            >
-              {t("imports.start")}
-            </Button>
-          </Group>
-        </Stack>
-      </Card>
+      <ActionBar error={start.error} hint={plan && !request && t("events.wizard.unfinished")}>
+        <Button variant="default" onClick={onDiscard}>
+          {t("imports.otherFile")}
+        </Button>
+        <Button
+          disabled={!request || preview.isPlaceholderData}
+          loading={start.isPending || start.isSuccess}
+          onClick={() => request && start.mutate({ ...reading, ...request })}
+        >
+          {t("imports.start")}
+        </Button>
+      </ActionBar>
     </>
   );
 }

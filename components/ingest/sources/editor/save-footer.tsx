@@ -1,15 +1,14 @@
 "use client";
 
-import { Button, Card, Group, Stack, Text } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { isStream } from "@/server/shared/origins";
 import type { Source, SourceDefinition } from "@/server/shared/sources";
-import { ErrorState } from "../../../ui/states";
+import { ActionBar } from "../../../ui/action-bar";
 import { useTRPC } from "../../../ui/trpc";
 import { noticeOf, useNotice } from "../../../ui/use-notice";
-import classes from "../../imports/imports.module.css";
 
 export type Missing =
   "name" | "preview" | "id" | "lost" | "mode" | "time" | "event" | "lookup" | "schedule" | "ready";
@@ -64,20 +63,15 @@ export function SaveFooter({
     </Button>
   );
   return (
-    <Card className={classes.footer} px="lg" py="sm">
-      <Stack gap="sm">
-        {save.error && <ErrorState error={save.error} />}
-        <Group gap="xs">
-          <Text size="sm" c="dimmed" flex={1}>
-            {isMissing ? t(`needs.${definition}`) : isStuck && t("force")}
-          </Text>
-          <Button variant="default" onClick={onClose}>
-            {t("cancel")}
-          </Button>
-          {saveButton(false)}
-          {saveButton(true)}
-        </Group>
-      </Stack>
-    </Card>
+    <ActionBar
+      error={save.error}
+      hint={isMissing ? t(`needs.${definition}`) : isStuck && t("force")}
+    >
+      <Button variant="default" onClick={onClose}>
+        {t("cancel")}
+      </Button>
+      {saveButton(false)}
+      {saveButton(true)}
+    </ActionBar>
   );
 }

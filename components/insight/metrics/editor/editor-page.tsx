@@ -1,13 +1,13 @@
 "use client";
 
-import { Button, Card, Group, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { Button, SimpleGrid, TextInput } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { MetricDefinition } from "@/server/shared/metrics";
-import classes from "../../../ingest/imports/imports.module.css";
+import { ActionBar } from "../../../ui/action-bar";
 import { Page } from "../../../ui/page";
 import { Section } from "../../../ui/section";
 import { ErrorState, QueryState } from "../../../ui/states";
@@ -88,26 +88,18 @@ function Editor({ id, saved }: { id?: string; saved: MetricDefinition }): ReactN
           />
         </SimpleGrid>
       </Section>
-      <Card className={classes.footer} px="lg" py="sm">
-        <Stack gap="sm">
-          {save.error && <ErrorState error={save.error} />}
-          <Group gap="xs">
-            <Text size="sm" c="dimmed" flex={1}>
-              {missing && t(`needs.${missing}`)}
-            </Text>
-            <Button variant="default" component={Link} href={id ? `/metrics/${id}` : "/metrics"}>
-              {t("cancel")}
-            </Button>
-            <Button
-              disabled={!!missing}
-              loading={save.isPending || save.isSuccess}
-              onClick={() => save.mutate()}
-            >
-              {t("save")}
-            </Button>
-          </Group>
-        </Stack>
-      </Card>
+      <ActionBar error={save.error} hint={missing && t(`needs.${missing}`)}>
+        <Button variant="default" component={Link} href={id ? `/metrics/${id}` : "/metrics"}>
+          {t("cancel")}
+        </Button>
+        <Button
+          disabled={!!missing}
+          loading={save.isPending || save.isSuccess}
+          onClick={() => save.mutate()}
+        >
+          {t("save")}
+        </Button>
+      </ActionBar>
     </>
   );
 }

@@ -100,10 +100,9 @@ function Actions({ report }: { report: SavedReport }): ReactNode {
         <ConfirmDialog
           title={t("deleteTitle")}
           confirmLabel={t("delete")}
-          pending={deletion.isPending || deletion.isSuccess}
-          error={deletion.error}
           onConfirm={() => deletion.mutate({ id: report.id })}
           onClose={() => setDialog(undefined)}
+          mutation={{ isPending: deletion.isPending || deletion.isSuccess, error: deletion.error }}
         >
           {t("deleteNote", { name: report.name })}
         </ConfirmDialog>

@@ -1,4 +1,4 @@
-import { Button, Group, Modal, Stack, Text } from "@mantine/core";
+import { Button, Group, Stack, Text } from "@mantine/core";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -6,6 +6,7 @@ import type { AudienceSummary } from "@/server/shared/audiences";
 import type { Job } from "@/server/shared/jobs";
 import { listResultSchema } from "@/server/shared/lists";
 import { useRefreshAudiences } from "../../../fields/audiences/use-refresh";
+import { Dialog } from "../../../ui/dialog";
 import { JobProgress } from "../../../ui/jobs/job-progress";
 import { Warnings } from "../../../ui/states";
 import { ListForm } from "./list-form";
@@ -19,19 +20,16 @@ interface ListDialogProps {
 
 export function ListDialog({ audience, onClose }: ListDialogProps): ReactNode {
   const t = useTranslations("audiences.lists");
-  const common = useTranslations("ui");
   const refresh = useRefreshAudiences();
   const [jobId, setJobId] = useState<string>();
   const [ended, setEnded] = useState<Job>();
   const result = listResultSchema.safeParse(ended?.result).data;
   return (
-    <Modal
-      opened
+    <Dialog
       size="lg"
       title={t(result ? "report" : audience ? "update" : "upload")}
       onClose={onClose}
       closeOnClickOutside={false}
-      closeButtonProps={{ "aria-label": common("close") }}
     >
       {result ? (
         <Stack>
@@ -63,6 +61,6 @@ export function ListDialog({ audience, onClose }: ListDialogProps): ReactNode {
           )}
         </Stack>
       )}
-    </Modal>
+    </Dialog>
   );
 }

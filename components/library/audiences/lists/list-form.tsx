@@ -10,14 +10,13 @@ import {
 } from "@mantine/core";
 import { IconFile } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { useLocale, useTranslations } from "next-intl";
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { useTranslations } from "next-intl";
+import { type ReactNode, useState } from "react";
 import type { AudienceSummary } from "@/server/shared/audiences";
 import type { ListMode } from "@/server/shared/lists";
 import { foldName } from "@/server/shared/text";
-import { countryOptions } from "../../../fields/countries";
-import { encodingOptions } from "../../../fields/files/encodings";
-import { uploadFile } from "../../../fields/files/upload";
+import { CountrySelect } from "../../../fields/countries";
+import { IdFileFields, useIdFile } from "../../../fields/files/id-file";
 import { Form } from "../../../ui/form";
 import { ErrorState } from "../../../ui/states";
 import { useTRPC, useTRPCClient } from "../../../ui/trpc";
@@ -33,49 +32,30 @@ interface ListFormProps {
 export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNode {
   const t = useTranslations("audiences.lists");
   const tFileFields = useTranslations("fileFields");
-  const tFields = useTranslations("fields");
-  const reading = useTranslations("fileFields");
-  const locale = useLocale();
   const trpc = useTRPC();
   const client = useTRPCClient();
-  const workspace = useQuery(trpc.workspace.get.queryOptions()).data;
   const types = useIdentifierTypes().data?.types ?? [];
   const audiences = useQuery(trpc.audiences.summaries.queryOptions()).data;
-  const [file, setFile] = useState<File | null>(null);
+  const idFile = useIdFile("/lists/uploads");
+  const { file } = idFile;
   const [name, setName] = useState(audience?.name ?? "");
   const [chosenType, setIdType] = useState<string>();
-  const [column, setColumn] = useState("");
-  const [sheet, setSheet] = useState("");
-  const [encoding, setEncoding] = useState<string>();
   const [country, setCountry] = useState<string>();
   const [mode, setMode] = useState<ListMode>();
-  const [sent, setSent] = useState(0);
-  const isWorkbook = /\.xls[xm]$/i.test(file?.name ?? "");
   const existing = audiences?.find((other) => foldName(other.name) === foldName(name));
   const listType = useQuery(
     trpc.lists.idType.queryOptions({ audience: existing?.id ?? "" }, { enabled: !!existing }),
   ).data?.idType;
   const idType = chosenType ?? listType ?? "user";
 
-  const sending = useRef<AbortController>(null);
-  useEffect(() => () => sending.current?.abort(), []);
   const start = useMutation({
     async mutationFn(chosen: File) {
-      sending.current = new AbortController();
-      const upload = await uploadFile(chosen, {
-        route: "/lists/uploads",
-        signal: sending.current.signal,
-        onProgress: (bytes) => setSent(bytes / chosen.size),
-        failureText: tFileFields("uploadFailed"),
-      });
+      const reading = await idFile.upload(chosen);
       return client.lists.import.mutate({
-        uploadId: upload.id,
+        ...reading,
         name,
         idType: chosenType,
-        encoding,
-        sheet: (isWorkbook && sheet.trim()) || undefined,
-        country: country || undefined,
-        id: column.trim() || undefined,
+        country,
         mode: existing ? mode : "create",
         expectedVersion: mode === "replace" ? existing?.version : undefined,
       });
@@ -84,7 +64,7 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
   });
 
   function chooseFile(chosen: File | null): void {
-    setFile(chosen);
+    idFile.change({ file: chosen });
     if (chosen && name === "") setName(chosen.name.replace(/\.\w+$/, ""));
   }
 
@@ -133,38 +113,15 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
             value={idType}
             onChange={(event) => setIdType(event.target.value)}
           />
-          <TextInput
-            label={tFileFields("column")}
-            placeholder={tFileFields("columnHint")}
-            value={column}
-            onChange={(event) => setColumn(event.target.value)}
-          />
-          {isWorkbook ? (
-            <TextInput
-              label={reading("sheet")}
-              placeholder={tFileFields("automatic")}
-              value={sheet}
-              onChange={(event) => setSheet(event.target.value)}
-            />
-          ) : (
-            <NativeSelect
-              label={tFileFields("encoding")}
-              data={encodingOptions(workspace?.defaultEncoding)}
-              value={encoding ?? workspace?.defaultEncoding ?? "utf-8"}
-              onChange={(event) => setEncoding(event.target.value)}
-            />
-          )}
+          <IdFileFields form={idFile} />
         </Group>
-        {idType === "phone" && (
-          <NativeSelect
-            label={tFields("country")}
-            data={[{ value: "", label: tFields("defaultCountry") }, ...countryOptions(locale)]}
-            value={country ?? ""}
-            onChange={(event) => setCountry(event.target.value)}
-          />
-        )}
+        {idType === "phone" && <CountrySelect value={country} onChange={setCountry} />}
         {start.isPending && (
-          <Progress value={100 * sent} animated aria-label={tFileFields("uploading")} />
+          <Progress
+            value={100 * (idFile.sent ?? 1)}
+            animated
+            aria-label={tFileFields("uploading")}
+          />
         )}
         {start.error && <ErrorState error={start.error} />}
         <Button

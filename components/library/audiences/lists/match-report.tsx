@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import type { MatchReport } from "@/server/shared/lists";
 import { Figure } from "../../../ui/figure";
 import { noticeInProblem } from "../../../ui/problem";
+import { saveFile } from "../../../ui/save-file";
 import { useFormat } from "../../../ui/use-format";
 import { useNotice } from "../../../ui/use-notice";
 import { useCan } from "../../../ui/visitor";
@@ -25,9 +26,7 @@ export function MatchFigures({ report, audienceId, version }: MatchFiguresProps)
     async mutationFn() {
       const response = await fetch(`/api/v1/audiences/${audienceId}/versions/${version}/unmatched`);
       if (!response.ok) throw noticeInProblem(await response.json());
-      const href = URL.createObjectURL(await response.blob());
-      Object.assign(document.createElement("a"), { href, download: "unmatched.csv" }).click();
-      URL.revokeObjectURL(href);
+      saveFile("unmatched.csv", await response.blob());
     },
     onError: useNotice().showError,
   });

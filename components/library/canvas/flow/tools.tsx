@@ -1,4 +1,4 @@
-import { Divider, Kbd, Modal, Table } from "@mantine/core";
+import { Divider, Kbd, Table } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import {
   IconArrowBackUp,
@@ -12,6 +12,7 @@ import {
 import { useReactFlow } from "@xyflow/react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Dialog } from "../../../ui/dialog";
 import { Tool } from "../../../ui/tool";
 import type { History } from "../graph/history";
 import { tidy } from "../graph/layout";
@@ -53,12 +54,7 @@ export function Tools({ history, camera }: { history: History; camera: Camera })
       <Tool label={t("zoomIn")} icon={IconPlus} onClick={() => zoomIn()} />
       <Divider orientation="vertical" m={4} />
       <Tool label={t("shortcuts")} icon={IconKeyboard} onClick={shortcuts.open} />
-      <Modal
-        opened={showsShortcuts}
-        onClose={shortcuts.close}
-        title={t("shortcuts")}
-        closeButtonProps={{ "aria-label": t("close") }}
-      >
+      <Dialog opened={showsShortcuts} onClose={shortcuts.close} title={t("shortcuts")}>
         <Table verticalSpacing={5}>
           <Table.Tbody>
             {SHORTCUTS.map(([action, keys]) => (
@@ -71,7 +67,7 @@ export function Tools({ history, camera }: { history: History; camera: Camera })
             ))}
           </Table.Tbody>
         </Table>
-      </Modal>
+      </Dialog>
     </div>
   );
 }

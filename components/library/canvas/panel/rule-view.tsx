@@ -1,4 +1,4 @@
-import { Anchor, Modal, SegmentedControl, Stack } from "@mantine/core";
+import { Anchor, SegmentedControl, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useMemo, useState } from "react";
@@ -6,6 +6,7 @@ import { findRule } from "@/server/shared/graph/to-rule";
 import { childrenOf, nodesOf, type RuleContent, type RuleNode } from "@/server/shared/rule";
 import { useDescribe } from "../../../fields/rules/use-describe";
 import { CodeBlock } from "../../../ui/copy";
+import { Dialog } from "../../../ui/dialog";
 import { QueryState } from "../../../ui/states";
 import { useTRPC } from "../../../ui/trpc";
 import { Note, Section } from "../parts/section";
@@ -70,15 +71,9 @@ function WideCode({ title, code }: { title: string; code: string }): ReactNode {
       <Anchor component="button" size="xs" mt={6} onClick={() => setEnlarged(true)}>
         {t("panel.enlarge")}
       </Anchor>
-      <Modal
-        size={1000}
-        title={title}
-        opened={enlarged}
-        onClose={() => setEnlarged(false)}
-        closeButtonProps={{ "aria-label": t("tools.close") }}
-      >
+      <Dialog size={1000} title={title} opened={enlarged} onClose={() => setEnlarged(false)}>
         <CodeBlock code={code} />
-      </Modal>
+      </Dialog>
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { Button, Group, Modal, Radio, Stack } from "@mantine/core";
+import { Button, Group, Radio, Stack } from "@mantine/core";
 import { IconPlus } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
@@ -9,6 +9,7 @@ import { blankValue, toDraft, toRule, type ValueDraft } from "../../../fields/ru
 import { ChangeError } from "../../../fields/tags/change-error";
 import { NamingFields, useNaming } from "../../../fields/tags/naming";
 import { useTagChange } from "../../../fields/tags/use-tag-change";
+import { Dialog } from "../../../ui/dialog";
 import { useTRPCClient } from "../../../ui/trpc";
 import { ValueCard } from "./value-card";
 
@@ -66,14 +67,12 @@ export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): Re
   }
 
   return (
-    <Modal
-      opened
+    <Dialog
       size={820}
       title={tag ? t("derived.editTitle", { name: tag.name }) : t("derived.new")}
       onClose={onClose}
       closeOnClickOutside={false}
       closeOnEscape={false}
-      closeButtonProps={{ "aria-label": tUi("close") }}
     >
       <Stack>
         {!tag && <NamingFields naming={naming} example={t("derived.nameHint")} />}
@@ -123,6 +122,6 @@ export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): Re
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

@@ -1,4 +1,5 @@
 import { type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { saveFile } from "../../../ui/save-file";
 import { useTRPCClient } from "../../../ui/trpc";
 
 /** Saves all that is held on a user as a JSON file. Each export is audited, so none is cached. */
@@ -8,11 +9,7 @@ export function useUserExport(): UseMutationResult<void, Error, string> {
     async mutationFn(id: string) {
       const held = await client.privacy.exportUser.query({ id });
       const file = new Blob([JSON.stringify(held, null, 2)], { type: "application/json" });
-      const anchor = document.createElement("a");
-      anchor.href = URL.createObjectURL(file);
-      anchor.download = `user-${id.replace(/[^\p{L}\p{N}_-]+/gu, "_").slice(0, 60)}.json`;
-      anchor.click();
-      URL.revokeObjectURL(anchor.href);
+      saveFile(`user-${id.replace(/[^\p{L}\p{N}_-]+/gu, "_").slice(0, 60)}.json`, file);
     },
     gcTime: 0,
   });
