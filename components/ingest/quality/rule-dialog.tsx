@@ -137,7 +137,8 @@ export function RuleDialog({ rule, onClose }: { rule?: QualityRule; onClose(): v
       {outline.error && <ErrorState error={outline.error} />}
       {choice && (
         <TestFields
-          {...{ draft, isTag }}
+          draft={draft}
+          isTag={isTag}
           columns={outline.data?.columns ?? []}
           lookups={sources.flatMap(({ mapping }) =>
             mapping.type === "lookup" ? mapping.table : [],

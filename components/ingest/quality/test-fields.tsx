@@ -83,7 +83,9 @@ export function TestFields({
   );
   const query = (description: string, placeholder: string): ReactNode => (
     <Textarea
-      {...{ ...bind("query"), description, placeholder }}
+      {...bind("query")}
+      description={description}
+      placeholder={placeholder}
       inputWrapperOrder={HINT_BELOW}
       styles={CODE}
       autosize

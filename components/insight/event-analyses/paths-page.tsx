@@ -95,7 +95,10 @@ function PathsOfSeries({ query, result: series, onPick }: Shown<PathsQuery, Seri
     },
     series: {
       type: "sankey",
-      ...{ left: 2, right: 2, top: 12, bottom: 12 },
+      left: 2,
+      right: 2,
+      top: 12,
+      bottom: 12,
       nodeWidth: 12,
       nodeGap: 22,
       // Keeps each step in order of size.

@@ -18,9 +18,18 @@ import { ServingCard } from "./serving-card";
 import { TemplateCard } from "./template-card";
 
 const BLANK: MetricDefinition = {
-  ...{ name: "", description: "", query: "", events: [], key: "", perUser: false },
-  ...{ rankBy: null, ascending: false, cron: INTERVALS.fiveMinutes, lateAfterSeconds: 300 },
-  ...{ engagement: null, redis: null },
+  name: "",
+  description: "",
+  query: "",
+  events: [],
+  key: "",
+  perUser: false,
+  rankBy: null,
+  ascending: false,
+  cron: INTERVALS.fiveMinutes,
+  lateAfterSeconds: 300,
+  engagement: null,
+  redis: null,
 };
 
 function missingIn({

@@ -73,7 +73,10 @@ export function QueryCard({ draft, isNew, isPreviewWanted, onChange }: QueryCard
   const [columns, setColumns] = useState<MetricColumn[]>([]);
   const preview = useQuery(
     useTRPC().metrics.preview.queryOptions(asked ?? queryOf(draft), {
-      ...{ enabled: !!asked, gcTime: 0, staleTime: Number.POSITIVE_INFINITY, retry: false },
+      enabled: !!asked,
+      gcTime: 0,
+      staleTime: Number.POSITIVE_INFINITY,
+      retry: false,
       trpc: { abortOnUnmount: true },
     }),
   );
