@@ -1,1 +1,1 @@
-export { ReportsPage as default } from "@/components/insight/tgi/tgi-page";
+export { TgiPage as default } from "@/components/insight/tgi/tgi-page";

@@ -1,7 +1,7 @@
 import type { CurvePoint } from "@/server/shared/lookalikes";
 
 /** The figures for any size up to all the candidates, on a straight line between the curve's points. */
-export function estimateAt(curve: readonly CurvePoint[], size: number): CurvePoint | undefined {
+export function pointAt(curve: readonly CurvePoint[], size: number): CurvePoint | undefined {
   const after = curve.find((point) => point.size >= size);
   if (!after) return undefined;
   const before = curve.findLast((point) => point.size < size) ?? { ...after, size: 0, recall: 0 };

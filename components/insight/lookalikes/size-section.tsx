@@ -15,7 +15,7 @@ import { WholeNumberInput } from "../../ui/whole-number-input";
 import { Section } from "../sheet/parts";
 import shared from "../sheet/sheet.module.css";
 import { useStatistics } from "../sheet/use-statistics";
-import { estimateAt } from "./curve";
+import { pointAt } from "./curve";
 import { CurveChart } from "./curve-chart";
 
 interface SaveDialogProps {
@@ -28,7 +28,8 @@ function SaveDialog({ model, size, onClose }: SaveDialogProps): ReactNode {
   const t = useTranslations("lookalikes");
   const client = useTRPCClient();
   const [name, setName] = useState(t("like", { seed: model.seed.name }).slice(0, 200));
-  // The server's question about the name as it stands, and the answer to it.
+  // The server's warning that the name is taken, and whether the person chose to replace that
+  // audience.
   const [existing, setExisting] = useState<Notice>();
   const [replace, setReplace] = useState(false);
 
@@ -96,7 +97,7 @@ export function SizeSection({ model }: { model: LookalikeModel }): ReactNode {
   const { curve, candidates, seed } = model;
   const [size, setSize] = useState<number | null>(Math.min(seed.count, Math.ceil(candidates / 4)));
   const [isSaving, setSaving] = useState(false);
-  const chosen = size ? estimateAt(curve, Math.min(size, candidates)) : undefined;
+  const chosen = size ? pointAt(curve, Math.min(size, candidates)) : undefined;
   const step = curve.findLastIndex((point) => point.size <= (size ?? 0));
   return (
     <Section title={t("curve")} note={model.betterThanChance && t("curveNote")}>

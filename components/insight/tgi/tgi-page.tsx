@@ -78,7 +78,7 @@ function Chooser({ options }: { options: AudienceOption[] }): ReactNode {
   );
 }
 
-export function ReportsPage(): ReactNode {
+export function TgiPage(): ReactNode {
   const t = useTranslations("tgi");
   const { reports } = useTRPCClient();
   const [choices] = useChoices();

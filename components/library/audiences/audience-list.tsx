@@ -80,7 +80,7 @@ function Filters({ audiences, query, onChange }: FiltersProps): ReactNode {
   );
 }
 
-export function Library({ audiences }: { audiences: AudienceSummary[] }): ReactNode {
+export function AudienceList({ audiences }: { audiences: AudienceSummary[] }): ReactNode {
   const t = useTranslations("audiences");
   const trpc = useTRPC();
   const [query, setQuery] = useState<AudienceQuery>({});

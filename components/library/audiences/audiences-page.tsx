@@ -10,7 +10,7 @@ import { Page } from "../../ui/page";
 import { EmptyState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useCan } from "../../ui/visitor";
-import { Library } from "./audience-list";
+import { AudienceList } from "./audience-list";
 import { ListDialog } from "./lists/list-dialog";
 
 export function AudiencesPage(): ReactNode {
@@ -45,7 +45,7 @@ export function AudiencesPage(): ReactNode {
       <QueryState query={query}>
         {(audiences) =>
           audiences.length > 0 ? (
-            <Library audiences={audiences} />
+            <AudienceList audiences={audiences} />
           ) : (
             <Card>
               <EmptyState

@@ -1,14 +1,4 @@
-import {
-  Anchor,
-  Button,
-  Group,
-  Menu,
-  Modal,
-  Text,
-  TextInput,
-  Tooltip,
-  VisuallyHidden,
-} from "@mantine/core";
+import { Anchor, Button, Menu, Text, TextInput, Tooltip, VisuallyHidden } from "@mantine/core";
 import {
   IconArrowBackUp,
   IconChartBar,
@@ -20,68 +10,17 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
-import { FormDialog } from "../../ui/form-dialog";
 import { MoreMenu } from "../../ui/more-menu";
 import { DocumentTitle } from "../../ui/page";
-import { useNotice } from "../../ui/use-notice";
 import { useCan } from "../../ui/visitor";
-import { DeliveryEffects } from "../audiences/delivery-effects";
 import classes from "./editor.module.css";
+import { ConflictDialog, EffectsDialog } from "./save-dialogs";
 import type { Saving } from "./use-saving";
 
 interface HeaderProps {
   audienceId: string | undefined;
   saving: Saving;
   onDiscard(): void;
-}
-
-function ConflictDialog({ audienceId, saving, onDiscard }: HeaderProps): ReactNode {
-  const t = useTranslations("canvas.header");
-  const { text } = useNotice();
-  if (!saving.conflict) {
-    return null;
-  }
-  return (
-    <Modal
-      opened
-      size={700}
-      onClose={saving.dismissConflict}
-      title={t("conflictTitle")}
-      closeButtonProps={{ "aria-label": t("keepEditing") }}
-    >
-      <Text size="sm">{text(saving.conflict)}</Text>
-      <Group justify="flex-end" gap="xs" mt="lg">
-        <Anchor href={`/audiences/${audienceId}/details`} target="_blank" size="sm" mr="auto">
-          {t("seeTheirs")}
-        </Anchor>
-        <Button variant="default" onClick={onDiscard}>
-          {t("openTheirs")}
-        </Button>
-        <Button variant="default" onClick={saving.saveOverConflict}>
-          {t("saveOver")}
-        </Button>
-        <Button onClick={saving.saveCopy}>{t("saveCopy")}</Button>
-      </Group>
-    </Modal>
-  );
-}
-
-function EffectsDialog({ saving: { question, dismissQuestion } }: { saving: Saving }): ReactNode {
-  const t = useTranslations("audiences.effects");
-  const header = useTranslations("canvas.header");
-  if (!question) return null;
-  return (
-    <FormDialog
-      size={560}
-      title={t("title")}
-      submitLabel={header("save")}
-      mutation={{ isPending: false, error: null }}
-      onSubmit={question.confirm}
-      onClose={dismissQuestion}
-    >
-      <DeliveryEffects effects={question.effects} />
-    </FormDialog>
-  );
 }
 
 /** Packages and reports are made from the saved version, so they wait until the canvas shows just that. */

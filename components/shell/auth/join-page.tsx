@@ -8,7 +8,8 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { LinkOffer } from "@/server/shared/accounts";
 import { ErrorState, LoadingState } from "../../ui/states";
-import { AuthForm, AuthFrame, PasswordField } from "./auth-frame";
+import { AuthForm, PasswordField } from "./auth-form";
+import { AuthFrame } from "./auth-frame";
 import { ProviderButton } from "./provider-button";
 import { callOpenRoute } from "./ways-in";
 

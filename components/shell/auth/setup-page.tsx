@@ -7,7 +7,8 @@ import { useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ErrorState } from "../../ui/states";
-import { AuthForm, AuthFrame, PasswordField } from "./auth-frame";
+import { AuthForm, PasswordField } from "./auth-form";
+import { AuthFrame } from "./auth-frame";
 import { callOpenRoute, useWaysIn } from "./ways-in";
 
 export function SetupPage(): ReactNode {

@@ -8,7 +8,8 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ErrorState } from "../../ui/states";
 import { authClient } from "../auth-client";
-import { AuthForm, AuthFrame, PasswordField } from "./auth-frame";
+import { AuthForm, PasswordField } from "./auth-form";
+import { AuthFrame } from "./auth-frame";
 import { destination } from "./destination";
 import { ProviderButton } from "./provider-button";
 import { useWaysIn } from "./ways-in";
@@ -20,7 +21,7 @@ const REFUSALS: Record<number, "wrong" | "foreignOrigin" | "throttled"> = {
   429: "throttled",
 };
 
-/** By better-auth's codes. */
+/** The message for each of better-auth's error codes. */
 const CAUSES = new Map<
   string | null | undefined,
   "deactivated" | "oidc.notAdmitted" | "oidc.unverified"

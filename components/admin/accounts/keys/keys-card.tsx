@@ -14,39 +14,17 @@ import {
   VisuallyHidden,
 } from "@mantine/core";
 import { IconKey, IconPlus } from "@tabler/icons-react";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { ApiKey } from "@/server/shared/keys";
 import { SCOPES } from "@/server/shared/scopes";
-import { ConfirmDialog } from "../../../ui/confirm-dialog";
 import { EmptyState, QueryState } from "../../../ui/states";
 import { TabFrame } from "../../../ui/tabs/tab-frame";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { NewKeyDialog } from "./new-key-dialog";
-
-function RevokeDialog({ apiKey, onClose }: { apiKey: ApiKey; onClose(): void }): ReactNode {
-  const t = useTranslations("keys");
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
-  const revoke = useMutation(
-    trpc.keys.revoke.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.keys.pathFilter()).then(onClose),
-    }),
-  );
-  return (
-    <ConfirmDialog
-      title={t("revokeTitle", { name: apiKey.name })}
-      confirmLabel={t("revoke")}
-      onConfirm={() => revoke.mutate({ id: apiKey.id })}
-      onClose={onClose}
-      mutation={revoke}
-    >
-      {t("revokeWarning")}
-    </ConfirmDialog>
-  );
-}
+import { RevokeDialog } from "./revoke-dialog";
 
 function KeyTable({ keys, onRevoke }: { keys: ApiKey[]; onRevoke(key: ApiKey): void }): ReactNode {
   const t = useTranslations("keys");

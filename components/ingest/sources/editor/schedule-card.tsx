@@ -7,9 +7,9 @@ import { SQL_CONNECTIONS } from "@/server/shared/connections";
 import type { ReadyCheck } from "@/server/shared/origins";
 import { type TimingDraft, toTiming } from "../../../fields/timing/timing-draft";
 import { TimingFields } from "../../../fields/timing/timing-fields";
+import classes from "../../../ui/code-input.module.css";
 import { Section } from "../../../ui/section";
 import { ConnectionSelect } from "../../connections/connection-select";
-import classes from "./sources.module.css";
 
 const BLANK_CHECKS: Record<string, ReadyCheck> = {
   query: { type: "query", connection: "", query: "" },

@@ -5,7 +5,7 @@ import { IconMathFunction } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type RemoteOrigin, SOURCE_LIMITS } from "@/server/shared/origins";
-import classes from "../editor/sources.module.css";
+import classes from "../../../ui/code-input.module.css";
 
 type Computed = RemoteOrigin["computed"];
 

@@ -11,17 +11,20 @@ import {
   type RemoteOrigin,
 } from "@/server/shared/origins";
 import { encodingOptions } from "../../../fields/files/encodings";
+import classes from "../../../ui/code-input.module.css";
 import { Disclosure } from "../../../ui/disclosure";
 import { ErrorState } from "../../../ui/states";
 import { useTRPC } from "../../../ui/trpc";
 import { ConnectionSelect } from "../../connections/connection-select";
-import classes from "../editor/sources.module.css";
 
 const COLUMNS = { base: 1, sm: 3 };
 
 interface FieldsProps<Origin = RemoteOrigin> {
   origin: Origin;
-  /** `isChoice` if that completes it, so that a preview may follow at once. */
+  /**
+   * `isChoice` is set for a finished choice, as opposed to typing, so that the preview can load at
+   * once.
+   */
   onChange(origin: RemoteOrigin, isChoice?: boolean): void;
 }
 

@@ -21,7 +21,7 @@ import {
 } from "@/server/shared/metrics";
 import { useLookups } from "../../../fields/events/lookup-select";
 import { useEventNames } from "../../../fields/events/use-event-names";
-import classes from "../../../ingest/sources/editor/sources.module.css";
+import classes from "../../../ui/code-input.module.css";
 import { Disclosure } from "../../../ui/disclosure";
 import { Section } from "../../../ui/section";
 import { ErrorState, Warnings } from "../../../ui/states";
@@ -96,7 +96,8 @@ export function QueryCard({ draft, isNew, isPreviewWanted, onChange }: QueryCard
   const takeAnswer = useEffectEvent(() => {
     if (data) setColumns([data.key, ...data.columns]);
     if (data && !key) onChange({ key: data.key.name });
-    // The columns to choose from come with a preview, so one that is gone must not stand in its way.
+    // A chosen column that is gone makes the preview fail, so it is cleared: the preview lists the
+    // choices.
     const refusal = noticeOf(error);
     if (refusal?.code !== "metric.noColumn") return;
     choose(refusal.params.column === key ? { key: "" } : { rankBy: null });

@@ -5,7 +5,7 @@ import type { Engagement, MetricDefinition } from "@/server/shared/metrics";
 import { LookupSelect } from "../../../fields/events/lookup-select";
 import { EventSelect, PropertySelect } from "../../../fields/events/name-select";
 import { ConnectionSelect } from "../../../ingest/connections/connection-select";
-import classes from "../../../ingest/sources/editor/sources.module.css";
+import classes from "../../../ui/code-input.module.css";
 import { Section } from "../../../ui/section";
 import { WholeNumberInput } from "../../../ui/whole-number-input";
 import { INTERVALS, type Interval, intervalOf, useMetricWords } from "../use-words";

@@ -1,0 +1,29 @@
+"use client";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useTranslations } from "next-intl";
+import type { ReactNode } from "react";
+import type { ApiKey } from "@/server/shared/keys";
+import { ConfirmDialog } from "../../../ui/confirm-dialog";
+import { useTRPC } from "../../../ui/trpc";
+
+export function RevokeDialog({ apiKey, onClose }: { apiKey: ApiKey; onClose(): void }): ReactNode {
+  const t = useTranslations("keys");
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const revoke = useMutation(
+    trpc.keys.revoke.mutationOptions({
+      onSuccess: () => queryClient.invalidateQueries(trpc.keys.pathFilter()).then(onClose),
+    }),
+  );
+  return (
+    <ConfirmDialog
+      title={t("revokeTitle", { name: apiKey.name })}
+      confirmLabel={t("revoke")}
+      onConfirm={() => revoke.mutate({ id: apiKey.id })}
+      onClose={onClose}
+      mutation={revoke}
+    >
+      {t("revokeWarning")}
+    </ConfirmDialog>
+  );
+}
