@@ -7,38 +7,40 @@ import { encodingOptions } from "./encodings";
 import { uploadFile } from "./upload";
 
 /** A file of IDs, and how it is to be read. */
-interface Draft {
+export interface IdFile {
   file: File | null;
   column: string;
   sheet: string;
   encoding?: string;
 }
 
-export interface IdFile extends Draft {
+export const NO_ID_FILE: IdFile = { file: null, column: "", sheet: "" };
+
+interface IdUpload {
   /** From 0 to 1, while the file is being uploaded. */
   sent: number | undefined;
-  change(change: Partial<Draft>): void;
+
   /** Uploads the file, and returns the fields of a request that reads it. */
-  upload(file: File): Promise<{ uploadId: string; id?: string; sheet?: string; encoding?: string }>;
+  send(
+    file: File,
+    draft: IdFile,
+  ): Promise<{ uploadId: string; id?: string; sheet?: string; encoding?: string }>;
 }
 
 function isWorkbook(file: File | null): boolean {
   return /\.xls[xm]$/i.test(file?.name ?? "");
 }
 
-/** The state of a form's file of IDs. `route` takes the upload, which stops if the form is closed. */
-export function useIdFile(route: string): IdFile {
+/** Uploads files of IDs to `route`. An upload stops if its form is closed. */
+export function useIdUpload(route: string): IdUpload {
   const t = useTranslations("fileFields");
-  const [draft, setDraft] = useState<Draft>({ file: null, column: "", sheet: "" });
   const [sent, setSent] = useState<number>();
   const sending = useRef<AbortController>(null);
   useEffect(() => () => sending.current?.abort(), []);
 
   return {
-    ...draft,
     sent,
-    change: (change) => setDraft({ ...draft, ...change }),
-    async upload(file) {
+    async send(file, draft) {
       sending.current = new AbortController();
       setSent(0);
       const { id } = await uploadFile(file, {
@@ -57,8 +59,13 @@ export function useIdFile(route: string): IdFile {
   };
 }
 
+interface IdFileFieldsProps {
+  value: IdFile;
+  onChange(change: Partial<IdFile>): void;
+}
+
 /** The column that holds the IDs, and a workbook's sheet or a text file's encoding. */
-export function IdFileFields({ form }: { form: IdFile }): ReactNode {
+export function IdFileFields({ value, onChange }: IdFileFieldsProps): ReactNode {
   const t = useTranslations("fileFields");
   const usual = useQuery(useTRPC().workspace.get.queryOptions()).data?.defaultEncoding;
   return (
@@ -66,22 +73,22 @@ export function IdFileFields({ form }: { form: IdFile }): ReactNode {
       <TextInput
         label={t("column")}
         placeholder={t("columnHint")}
-        value={form.column}
-        onChange={(event) => form.change({ column: event.target.value })}
+        value={value.column}
+        onChange={(event) => onChange({ column: event.target.value })}
       />
-      {isWorkbook(form.file) ? (
+      {isWorkbook(value.file) ? (
         <TextInput
           label={t("sheet")}
           placeholder={t("automatic")}
-          value={form.sheet}
-          onChange={(event) => form.change({ sheet: event.target.value })}
+          value={value.sheet}
+          onChange={(event) => onChange({ sheet: event.target.value })}
         />
       ) : (
         <NativeSelect
           label={t("encoding")}
           data={encodingOptions(usual)}
-          value={form.encoding ?? usual ?? "utf-8"}
-          onChange={(event) => form.change({ encoding: event.target.value })}
+          value={value.encoding ?? usual ?? "utf-8"}
+          onChange={(event) => onChange({ encoding: event.target.value })}
         />
       )}
     </>

@@ -4,9 +4,9 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { type IdSource, MOST_IDS_IN_REQUEST } from "@/server/shared/privacy";
 import type { IdFile } from "./id-file";
-import { IdFileFields, useIdFile } from "./id-file";
+import { IdFileFields, NO_ID_FILE, useIdUpload } from "./id-file";
 
-interface Draft {
+interface Draft extends IdFile {
   way: "typed" | "file";
   text: string;
 }
@@ -15,7 +15,8 @@ interface IdSourceForm {
   draft: Draft;
   /** The different lines that were typed. The server reads the IDs in each. */
   ids: string[];
-  idFile: IdFile;
+  /** From 0 to 1, while the file is being uploaded. */
+  sent: number | undefined;
   isReady: boolean;
   change(change: Partial<Draft>): void;
   /** Uploads the file, if that is the way chosen. */
@@ -23,26 +24,25 @@ interface IdSourceForm {
 }
 
 export function useIdSource(): IdSourceForm {
-  const [draft, setDraft] = useState<Draft>({ way: "typed", text: "" });
-  const idFile = useIdFile("/privacy/uploads");
-  const { way, text } = draft;
-  const { file } = idFile;
+  const [draft, setDraft] = useState<Draft>({ ...NO_ID_FILE, way: "typed", text: "" });
+  const { sent, send } = useIdUpload("/privacy/uploads");
+  const { way, text, file } = draft;
   const ids = [...new Set(text.split(/[\r\n]+/).map((line) => line.trim()))].filter(Boolean);
 
   return {
     draft,
     ids,
-    idFile,
+    sent,
     isReady: way === "file" ? file !== null : ids.length > 0 && ids.length <= MOST_IDS_IN_REQUEST,
     change: (change) => setDraft({ ...draft, ...change }),
-    read: async () => (way === "file" && file ? idFile.upload(file) : { ids }),
+    read: async () => (way === "file" && file ? send(file, draft) : { ids }),
   };
 }
 
 /** IDs that are typed, pasted or uploaded. */
 export function IdSourceFields({ form, label }: { form: IdSourceForm; label: string }): ReactNode {
   const t = useTranslations("fileFields");
-  const { draft, ids, idFile, change } = form;
+  const { draft, ids, sent, change } = form;
   return (
     <>
       <SegmentedControl<Draft["way"]>
@@ -73,14 +73,14 @@ export function IdSourceFields({ form, label }: { form: IdSourceForm; label: str
             description={t("ids.fileHint")}
             placeholder={t("chooseFile")}
             leftSection={<IconFile size={16} />}
-            value={idFile.file}
-            onChange={(file) => idFile.change({ file })}
+            value={draft.file}
+            onChange={(file) => change({ file })}
           />
           <Group grow>
-            <IdFileFields form={idFile} />
+            <IdFileFields value={draft} onChange={change} />
           </Group>
-          {idFile.sent !== undefined && (
-            <Progress value={100 * idFile.sent} animated aria-label={t("uploading")} />
+          {sent !== undefined && (
+            <Progress value={100 * sent} animated aria-label={t("uploading")} />
           )}
         </>
       )}

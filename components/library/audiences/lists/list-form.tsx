@@ -16,7 +16,7 @@ import type { AudienceSummary } from "@/server/shared/audiences";
 import type { ListMode } from "@/server/shared/lists";
 import { foldName } from "@/server/shared/text";
 import { CountrySelect } from "../../../fields/countries";
-import { IdFileFields, useIdFile } from "../../../fields/files/id-file";
+import { IdFileFields, NO_ID_FILE, useIdUpload } from "../../../fields/files/id-file";
 import { Form } from "../../../ui/form";
 import { ErrorState } from "../../../ui/states";
 import { useTRPC, useTRPCClient } from "../../../ui/trpc";
@@ -24,7 +24,7 @@ import { useIdentifierTypes } from "../../../ui/use-identifier-types";
 
 interface ListFormProps {
   audience: AudienceSummary | undefined;
-  /** While its job runs. The form stays filled in, in case that fails. */
+  /** True while the list's job runs. The form stays filled in, in case the job fails. */
   busy: boolean;
   onStarted(jobId: string): void;
 }
@@ -36,7 +36,8 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
   const client = useTRPCClient();
   const types = useIdentifierTypes().data?.types ?? [];
   const audiences = useQuery(trpc.audiences.summaries.queryOptions()).data;
-  const idFile = useIdFile("/lists/uploads");
+  const { sent, send } = useIdUpload("/lists/uploads");
+  const [idFile, setIdFile] = useState(NO_ID_FILE);
   const { file } = idFile;
   const [name, setName] = useState(audience?.name ?? "");
   const [chosenType, setIdType] = useState<string>();
@@ -50,7 +51,7 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
 
   const start = useMutation({
     async mutationFn(chosen: File) {
-      const reading = await idFile.upload(chosen);
+      const reading = await send(chosen, idFile);
       return client.lists.import.mutate({
         ...reading,
         name,
@@ -64,7 +65,7 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
   });
 
   function chooseFile(chosen: File | null): void {
-    idFile.change({ file: chosen });
+    setIdFile({ ...idFile, file: chosen });
     if (chosen && name === "") setName(chosen.name.replace(/\.\w+$/, ""));
   }
 
@@ -113,15 +114,11 @@ export function ListForm({ audience, busy, onStarted }: ListFormProps): ReactNod
             value={idType}
             onChange={(event) => setIdType(event.target.value)}
           />
-          <IdFileFields form={idFile} />
+          <IdFileFields value={idFile} onChange={(change) => setIdFile({ ...idFile, ...change })} />
         </Group>
         {idType === "phone" && <CountrySelect value={country} onChange={setCountry} />}
         {start.isPending && (
-          <Progress
-            value={100 * (idFile.sent ?? 1)}
-            animated
-            aria-label={tFileFields("uploading")}
-          />
+          <Progress value={100 * (sent ?? 1)} animated aria-label={tFileFields("uploading")} />
         )}
         {start.error && <ErrorState error={start.error} />}
         <Button
