@@ -28,7 +28,7 @@ export function RunStatus({ schedule }: { schedule: Schedule }): ReactNode {
   const t = useTranslations("timing");
   const refresh = useRefreshPackages();
   const { jobId, running, error, failures } = schedule;
-  // A short run can begin and end between two looks.
+  // A short run can begin and end between two polls, so its end is noticed by the job's ID.
   const endedId = running ? null : jobId;
   useDidUpdate(() => {
     if (endedId) refresh();

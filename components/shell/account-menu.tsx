@@ -15,7 +15,7 @@ export function AccountMenu(): ReactNode {
   const roleName = useTranslations("accounts.roles");
   const account = useQuery(useTRPC().accounts.own.queryOptions()).data;
   const [changingPassword, setChangingPassword] = useState(false);
-  // Looking at the session is what extends it.
+  // Reading the session extends it, which keeps an active person signed in.
   authClient.useSession();
 
   async function signOut(): Promise<void> {

@@ -10,7 +10,7 @@ interface ConfirmDialogProps {
   title: string;
   /** What will be lost. */
   children: ReactNode;
-  /** Fields that bear on it. */
+  /** Fields that affect what confirming does. */
   choices?: ReactNode;
   confirmLabel: string;
   /** The call that confirming makes. */

@@ -9,7 +9,7 @@ import { CopyIcon } from "./copy";
 interface CopyFieldProps {
   label: string;
   value: string;
-  /** Kept from onlookers until it is asked for. */
+  /** Masks the value until the person asks to see it. */
   secret?: boolean;
 }
 

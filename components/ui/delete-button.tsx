@@ -14,7 +14,7 @@ interface DeleteButtonProps {
   remove(): Promise<unknown>;
 }
 
-/** A bin that asks first. */
+/** A delete button that asks for confirmation first. */
 export function DeleteButton({ label, title, warning, remove }: DeleteButtonProps): ReactNode {
   const [asking, setAsking] = useState(false);
   const deletion = useMutation({ mutationFn: remove, onSuccess: () => setAsking(false) });

@@ -9,7 +9,7 @@ interface DisclosureProps {
   children: ReactNode;
 }
 
-/** What most people never need, behind one line. */
+/** A toggle that hides content which most people never need. */
 export function Disclosure({ label, children }: DisclosureProps): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const Chevron = isOpen ? IconChevronDown : IconChevronRight;

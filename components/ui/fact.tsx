@@ -1,7 +1,7 @@
 import { Box, Text } from "@mantine/core";
 import type { ReactNode } from "react";
 
-/** A few words under their name. */
+/** A short value under its label. */
 export function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
     <Box role="group" aria-label={label} fz="sm" style={{ overflowWrap: "anywhere" }}>

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 interface FigureProps {
   label: string;
   value: string;
-  /** Small, after the number. */
+  /** Small text after the number. */
   aside?: string;
   title?: string;
 }

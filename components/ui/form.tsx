@@ -2,7 +2,7 @@ import { type Mutation, useQueryClient } from "@tanstack/react-query";
 import { type FormEvent, type ReactNode, useRef } from "react";
 
 interface FormProps {
-  /** For work that goes on after the call that started it, such as a job. */
+  /** Blocks submitting during work that outlasts the call that started it, such as a job. */
   busy?: boolean;
   children: ReactNode;
   onSubmit(form: HTMLFormElement): void;

@@ -2,7 +2,10 @@ import type { TRPCLink } from "@trpc/client";
 import type { AnyTRPCRouter } from "@trpc/server";
 import { share, tap } from "@trpc/server/observable";
 
-/** A change that is asked for again while it is on its way, as by a double click, is sent once. Both get its answer. */
+/**
+ * A tRPC link that sends a mutation once if it is repeated while in flight, as by a double click.
+ * Both calls get its answer.
+ */
 export function joinRepeats<Router extends AnyTRPCRouter>(): TRPCLink<Router> {
   return () => {
     const underWay = new Map<string, ReturnType<ReturnType<TRPCLink<Router>>>>();

@@ -2,7 +2,7 @@ import { Pagination } from "@mantine/core";
 import { type ReactNode, useEffect, useState } from "react";
 
 interface Paging {
-  /** For the query. */
+  /** The page's limit and offset, to pass to the query. */
   range: { limit: number; offset: number };
   page: number;
   setPage(page: number): void;

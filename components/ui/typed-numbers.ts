@@ -18,7 +18,8 @@ export function splitNumbers(text: string): string[] | null {
     const parts = only.split(",");
     const couldBeList = !parts.some((part) => /^0\d/.test(part) && !part.includes("-"));
     if (!GROUPED.test(only)) return couldBeList ? parts : null;
-    // Nobody who means a list goes from one digit straight to three.
+    // Text such as `1,500` is read as one number, since a list rarely jumps from one digit to
+    // three.
     if (couldBeList && isAscending(parts) && !/^[-+]?\d,\d{3}$/.test(only)) return null;
   }
   if (words.some((word) => word.includes(",") && !GROUPED.test(word))) return null;

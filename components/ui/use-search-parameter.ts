@@ -1,7 +1,10 @@
 import { useSearchParams } from "next/navigation";
 import type { z } from "zod";
 
-/** JSON from the address. If it is damaged there is nothing, and a form opens as it does without a link. */
+/**
+ * Parses JSON from the address. Invalid text gives undefined, so that the form opens with its
+ * defaults.
+ */
 export function parseParameter<Value>(
   schema: z.ZodType<Value>,
   text: string | null,

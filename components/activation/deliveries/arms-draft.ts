@@ -2,7 +2,7 @@ import type { ArmRequest } from "@/server/shared/deliveries";
 import { foldName } from "@/server/shared/text";
 
 export interface ArmDraft extends Omit<ArmRequest, "percent"> {
-  /** Outlasts renaming. */
+  /** Identifies the arm in the form, even when it is renamed. */
   id: number;
   /** Text while it is being typed, as in “12.”. */
   percent: number | string;

@@ -3,14 +3,14 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type Bounds, boundsSchema, LEAST_GUARDED } from "@/server/shared/delivery-bounds";
 
-/** As typed: a percentage and a multiple, or empty for no bound. */
+/** The bounds as they are typed: a percentage and a multiple, or empty for no bound. */
 export type BoundsDraft = Record<keyof Bounds, number | string>;
 
 export function toBoundsDraft({ shrink, growth }: Bounds): BoundsDraft {
   return { shrink: shrink === null ? "" : Number((100 * shrink).toFixed(6)), growth: growth ?? "" };
 }
 
-/** Nothing while a field is out of range. */
+/** The bounds to save, or undefined while a field is out of range. */
 export function toBounds({ shrink, growth }: BoundsDraft): Bounds | undefined {
   return boundsSchema.safeParse({
     shrink: shrink === "" ? null : Number(shrink) / 100,

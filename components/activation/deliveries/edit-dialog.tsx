@@ -29,7 +29,8 @@ export function EditDialog({
   const [arms, setArms] = useState(() => delivery.arms.map(toArmDraft));
   const [timing, setTiming] = useState(() => toTimingDraft(delivery.schedule));
   const [boundsDraft, setBounds] = useState(() => toBoundsDraft(delivery.bounds));
-  // The page goes on polling, but the fields are from when the dialog opened.
+  // The page keeps polling, so the version to save over is fixed when the dialog opens, like its
+  // fields.
   const [expectedUpdatedAt] = useState(delivery.updatedAt);
   const schedule = toTiming(timing);
   const bounds = toBounds(boundsDraft);

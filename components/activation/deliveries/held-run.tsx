@@ -15,7 +15,8 @@ export function HeldRun({ delivery, hold }: { delivery: Delivery; hold: Hold }):
   const t = useTranslations("deliveries.held");
   const mayRelease = useMayManage(delivery);
   const refresh = useRefreshPackages();
-  // The size that was asked about, which a later run does not change under the open dialog.
+  // The size being confirmed is copied here, so that a later run cannot change it while the dialog
+  // is open.
   const [asked, setAsked] = useState<number>();
   const release = useMutation(
     useTRPC().deliveries.release.mutationOptions({

@@ -29,7 +29,7 @@ import { OutputDialog } from "./output-dialog";
 interface OutputDraft {
   id: string;
   format: FormatRequest;
-  /** Unset for every arm that is not a holdout, those added later included. */
+  /** Undefined stands for all arms that are not holdouts, including those added later. */
   armIds: number[] | undefined;
 }
 

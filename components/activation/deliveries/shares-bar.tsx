@@ -31,7 +31,7 @@ export function ArmSwatch({
   );
 }
 
-/** Only a picture: the shares are always written beside it. */
+/** The arms' shares as a bar. It is decoration: the figures are always written beside it. */
 export function SharesBar({ arms }: { arms: readonly ArmRequest[] }): ReactNode {
   return (
     <Progress.Root aria-hidden>

@@ -1,4 +1,4 @@
-/** Single quotes keep everything but themselves from the shell. */
+/** Quotes text for a shell. Within single quotes, only a single quote needs escaping. */
 function quoted(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -11,7 +11,7 @@ interface LinksProps {
   target: LinkTarget;
   format: Format;
   links: readonly Link[];
-  /** While there is nothing for a new link to serve. */
+  /** Hides the button for a new link, while there is no file for one to serve. */
   closed?: boolean;
 }
 

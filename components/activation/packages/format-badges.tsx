@@ -7,7 +7,7 @@ import { useIdTypeName } from "../../ui/use-identifier-types";
 
 type Shown = Pick<FormatRequest, "idType" | "columns"> & { hash?: Hashing | null };
 
-/** What a file holds. */
+/** Badges that describe a file's format. */
 export function FormatBadges({ format: { idType, hash, columns } }: { format: Shown }): ReactNode {
   const t = useTranslations("packages");
   const nameOf = useIdTypeName();

@@ -12,12 +12,12 @@ const GENERAL_HASHINGS: readonly Hashing[] = ["none", "md5", "sha256"];
 
 export interface FormatPlan {
   preset: PresetInfo;
-  /** Those that were imported come first. */
+  /** The identifier types on offer. Those that have been imported come first. */
   idTypes: { key: string; loaded: boolean }[];
   idType: string | undefined;
   hashes: { hash: Hashing; label?: string; allowed: boolean }[];
   hash: Hashing | undefined;
-  /** Unset while there is nothing that could be written. */
+  /** Undefined while the choices do not add up to a file that could be made. */
   request: FormatRequest | undefined;
 }
 

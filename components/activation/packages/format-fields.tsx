@@ -92,7 +92,8 @@ function HashField({
       inputWrapperOrder={["label", "input", "description"]}
     >
       <SegmentedControl<Hashing>
-        // Its indicator is placed once for a set of choices.
+        // The control positions its indicator only once, so it is mounted again when its choices
+        // change.
         key={`${preset.key} ${idType}`}
         display="flex"
         mb={5}
@@ -109,7 +110,7 @@ function HashField({
   );
 }
 
-/** The platform, and then only what that platform takes. */
+/** The choice of platform, followed by only the fields that this platform supports. */
 export function FormatFields({ form }: { form: FormatForm }): ReactNode {
   const t = useTranslations("packages");
   const presets = usePresets().data ?? [];

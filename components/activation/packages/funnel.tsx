@@ -5,7 +5,7 @@ import { Fragment, type ReactNode } from "react";
 import { type Figures, figuresSchema, type Package } from "@/server/shared/packages";
 import { useFormat } from "../../ui/use-format";
 
-/** The members fall into these three, so together they fill the bar. */
+/** Every member falls into one of these three parts, so together they fill the bar. */
 const PARTS = [
   { figure: "membersWithId", step: "lines", color: "var(--mantine-color-brand-5)" },
   { figure: "withoutId", step: "withoutId", color: "var(--mantine-color-gray-5)" },
@@ -35,7 +35,7 @@ function useExplanations(item: Package, figures: Figures | undefined): string {
     .join(" ");
 }
 
-/** How the members became lines. */
+/** Shows how many of the audience's members became lines of the file, and why the rest did not. */
 export function Funnel({ item }: { item: Package }): ReactNode {
   const t = useTranslations("packages.funnel");
   const format = useFormat();

@@ -20,7 +20,9 @@ export function bearsOn(name: OptionName, idType: string): boolean {
   return ID_TYPES_OF[name]?.includes(idType) ?? true;
 }
 
-/** Only these are stored, so that the others go on following `base`. */
+/**
+ * The options that differ from `base`. Only these are stored, so that the others keep following it.
+ */
 export function departures(options: PresetOptions, base: PresetOptions): PresetOptions {
   return Object.fromEntries(
     namesOf(options).flatMap((name) =>

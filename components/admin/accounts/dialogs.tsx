@@ -131,7 +131,8 @@ export function EditDialog({ account, onClose }: AccountDialogProps): ReactNode 
   const [role, setRole] = useState(account.role);
   const update = useMutation(
     useTRPC().accounts.update.mutationOptions({
-      // One's own scopes arrive with the page, and this one may no longer be allowed.
+      // The visitor's scopes are read when a page loads, so a change to their own role loads the
+      // home page anew.
       onSuccess: () =>
         isOwn && role !== account.role ? window.location.assign("/") : refresh().then(onClose),
     }),

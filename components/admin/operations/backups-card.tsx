@@ -25,7 +25,7 @@ export function BackupsCard(): ReactNode {
   const start = useMutation(trpc.operations.startBackup.mutationOptions());
   const [ended, setEnded] = useState<Job>();
   const refresh = (): Promise<void> => queryClient.invalidateQueries(trpc.operations.pathFilter());
-  // After a reload, the server still knows of the job.
+  // After a page reload the job's ID comes from the server, so its progress is still shown.
   const jobId = start.data?.jobId ?? query.data?.runningJobId ?? ended?.id;
   const isRunning = jobId !== undefined && jobId !== ended?.id;
   return (

@@ -1,7 +1,10 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useTRPC } from "../../ui/trpc";
 
-/** It does not wait for the answers, since counts may take a while. */
+/**
+ * Returns a function that reloads the audiences. It does not wait for them, since counts may be
+ * slow.
+ */
 export function useRefreshAudiences(): () => void {
   const trpc = useTRPC();
   const queryClient = useQueryClient();

@@ -15,13 +15,16 @@ export function nameOfColumn({ table, column }: LookupColumn): string {
 }
 
 interface LookupSelectProps extends Omit<NativeSelectProps, "value" | "data" | "onChange"> {
-  /** What the choice of no column is called. */
+  /** The label of the option that chooses no column. */
   none: string;
   value: LookupColumn | undefined;
   onChange(value: LookupColumn | undefined, type: ColumnType | undefined): void;
 }
 
-/** Not shown while there is nothing to choose. A chosen column stays on offer, even if it is gone. */
+/**
+ * A choice of lookup column, hidden if there are none. A chosen column stays on offer even if it is
+ * gone.
+ */
 export function LookupSelect({ none, value, onChange, ...props }: LookupSelectProps): ReactNode {
   const columns = useLookups().flatMap(({ name: table, key, columns: own }) =>
     own

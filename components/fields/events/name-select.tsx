@@ -49,7 +49,7 @@ export function PropertySelect({ event, wantsNumbers, ...props }: PropertySelect
   return <NameSelect names={properties.map(({ name }) => name)} {...props} />;
 }
 
-/** Adds an item to a list, and is empty again afterwards. */
+/** A select that adds the chosen item to a list, and is empty again afterwards. */
 export function AddingSelect({
   names,
   label,

@@ -71,7 +71,8 @@ export function useEventWords(): EventWords {
         if (condition.type === "event") {
           const tests = (condition.where ?? []).map(describeTest);
           const extent = [describeAmount(condition), period];
-          // A node has room for little, and a topic says more than "at least once".
+          // A node has little room, so a test on a lookup column is shown in place of "at least
+          // once".
           const isOfTopic = !hasBounds(condition) && condition.where?.some(({ lookup }) => lookup);
           return [condition.event, joined(isOfTopic ? [...tests, period] : [...extent, ...tests])];
         }

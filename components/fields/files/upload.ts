@@ -10,7 +10,7 @@ interface UploadOptions {
   failureText: string;
 }
 
-/** Through XMLHttpRequest, because `fetch` cannot tell how much has been sent. */
+/** Uploads through XMLHttpRequest, because `fetch` cannot tell how much has been sent. */
 export function uploadFile(
   file: File,
   { route = "/uploads", signal, onProgress, failureText }: UploadOptions,

@@ -45,7 +45,7 @@ export function toDraft({ value, rule }: { value: string; rule: RuleContent }): 
   return { ...blankValue(), value, joiner: root.type === "or" ? "or" : "and", clauses };
 }
 
-/** Nothing while any condition is unfinished. */
+/** The draft as a rule, or undefined while any condition is unfinished. */
 export function toRule({ kept, joiner, clauses }: ValueDraft): RuleContent | undefined {
   if (kept) return kept;
   const children = clauses.flatMap(({ negated, condition }): RuleNode[] => {

@@ -6,7 +6,7 @@ export interface Category {
   path: string;
   name: string;
   depth: number;
-  /** Including those of the categories below it. */
+  /** How many tags it has, including those of the categories below it. */
   tags: number;
 }
 

@@ -5,7 +5,7 @@ import { ErrorState } from "../../ui/states";
 import { useNotice } from "../../ui/use-notice";
 import { needsConfirmation } from "./use-tag-change";
 
-/** Why a change was refused, with a way to go ahead if all it lacks is consent. */
+/** Why a change to a tag was refused, with a button to go ahead if it only needs confirming. */
 export function ChangeError({
   error,
   onConfirm,

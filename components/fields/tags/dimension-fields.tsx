@@ -38,7 +38,7 @@ function DimensionSelect({
   const t = useTranslations("tagFields.dimensions");
   const { errorText } = useNotice();
   const [typed, setTyped] = useState("");
-  // The field shows the chosen value, which is no search.
+  // The input also shows the chosen value, and that text must not be sent as a search.
   const [search] = useDebouncedValue(typed === value ? "" : typed.trim().slice(0, 200), 150);
   const { data, error } = useQuery(
     useTRPC().tags.dimensionValues.queryOptions(

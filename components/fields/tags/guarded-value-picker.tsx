@@ -6,7 +6,10 @@ import { ChosenValues, type ValuePickerProps } from "./chosen-values";
 import { PasteDialog } from "./paste-dialog";
 import { GuardedNote } from "./personal";
 
-/** For a personal tag. The visitor cannot list its values, but can name those that they have. */
+/**
+ * The picker for a personal tag. The visitor may not list its values, but can paste ones they
+ * already know.
+ */
 export function GuardedValuePicker(props: ValuePickerProps): ReactNode {
   const t = useTranslations("tagFields.values");
   const { tag, chosen, onChange } = props;

@@ -5,7 +5,7 @@ import { CategoryField } from "./category-field";
 
 interface Typed {
   name: string;
-  /** Follows the name until it is typed in. */
+  /** Undefined until the person edits the key. Until then it is derived from the name. */
   key?: string;
   category: string;
 }
@@ -16,7 +16,7 @@ interface Naming {
   change(change: Partial<Typed>): void;
 }
 
-/** What a new tag is called. */
+/** The form state for a new tag's name, key and category. */
 export function useNaming(): Naming {
   const [typed, setTyped] = useState<Typed>({ name: "", category: "" });
   const name = typed.name.trim();

@@ -10,12 +10,12 @@ const CHOICES = ["automatic", "yes", "no"] as const;
 interface PersonalFieldProps extends Omit<SelectProps, "value" | "onChange"> {
   /** Undefined shows the placeholder. */
   value: boolean | null | undefined;
-  /** What it comes to now. */
+  /** Whether it currently counts as personal, which is shown beside the automatic choice. */
   personal?: boolean;
   onChange(mark: boolean | null): void;
 }
 
-/** For a tag or an event's property. */
+/** Chooses whether a tag or an event's property is personal data. */
 export function PersonalField({
   value,
   personal,

@@ -25,7 +25,7 @@ function ValueFields({
   onChange,
 }: TagPickerProps & { combination: string[] }): ReactNode {
   const t = useTranslations("tagFields");
-  // A look at another mode must not lose what was chosen in this one.
+  // Each mode's condition is remembered, so that switching modes and back loses nothing.
   const setAside = useRef<Partial<Record<OnTag["type"], OnTag>>>({});
   const Picker = useIsGuarded(tag) ? GuardedValuePicker : ValuePicker;
 

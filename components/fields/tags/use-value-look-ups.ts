@@ -7,7 +7,10 @@ import { indexLabels } from "../values/values";
 interface ValueLookUps {
   /** Every value that the search finds, shown or not. */
   findAll(search: string): Promise<string[]>;
-  /** People paste what they see, which for a labelled value is its label. A value of that spelling comes first. */
+  /**
+   * Turns pasted texts into values. A text may be a value's label, but a value spelled that way
+   * wins.
+   */
   resolve(texts: readonly string[]): Promise<string[]>;
 }
 

@@ -34,7 +34,7 @@ export function toTimingDraft({ cron, onChange }: Timing): TimingDraft {
     : { ...blank, repeat: "custom" };
 }
 
-/** Nothing while a field that the choice needs is empty. */
+/** The timing to save, or undefined while a field that the choice needs is empty. */
 export function toTiming({
   repeat,
   time,

@@ -18,7 +18,7 @@ function previewNext(cron: string, timezone: string): Date | null {
 }
 
 interface TimingFieldsProps {
-  /** For what cannot follow changes in the data. */
+  /** Offers only times, for work that cannot be started by a change in the data. */
   clockOnly?: boolean;
   value: TimingDraft;
   onChange(value: TimingDraft): void;

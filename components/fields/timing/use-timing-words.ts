@@ -5,10 +5,10 @@ import { useTRPC } from "../../ui/trpc";
 import { toTimingDraft } from "./timing-draft";
 
 interface TimingWords {
-  /** The workspace's, once it is known. */
+  /** The workspace's time zone, once it has loaded. */
   timeZone: string | undefined;
   weekday(day: number): string;
-  /** On the workspace's clock, which is the one that schedules keep. */
+  /** Formats a time in the workspace's zone, since schedules run by that zone. */
   moment(at: Date): string;
   describe(timing: Timing): string;
 }

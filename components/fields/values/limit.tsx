@@ -28,7 +28,7 @@ export function Limit<Range extends Bounds>(props: LimitProps<Range>): ReactNode
   const { range, side, isDate, only, onChange } = props;
   const t = useTranslations("valueFields.range");
   const [inclusive, strict] = SIDES[side];
-  // While the field is empty the rule has nowhere to hold these two choices.
+  // An empty limit is left out of the rule, so its comparison and its relative mode are kept here.
   const [emptyComparison, setEmptyComparison] = useState<Comparison>(only ?? inclusive);
   const [emptyRelative, setEmptyRelative] = useState(false);
   const used = SIDES[side].find((candidate) => range[candidate] !== undefined);

@@ -40,7 +40,7 @@ export function labelOfValue(tag: Tag, value: string): string | undefined {
   return labels.get(valueIdentity(tag, value)) ?? mergedInto.get(plain(tag, value));
 }
 
-/** One of each set of values that were merged, since all of a set are shown under one name. */
+/** Keeps one value from each merged set, since all of a set are shown under the same name. */
 export function withoutMergedRepeats<Value>(tag: Tag | undefined, values: Value[]): Value[] {
   if (!tag?.merges.length) return values;
   return [...new Map(values.map((value) => [valueIdentity(tag, String(value)), value])).values()];

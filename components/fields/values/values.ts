@@ -13,12 +13,15 @@ export function splitValues(text: string): string[] {
   return [...new Set(parts.map((part) => part.trim()).filter(Boolean))];
 }
 
-/** The same for a tag, whose numbers may have commas of their own. Null if those are ambiguous. */
+/**
+ * Splits pasted text into a tag's values. Numbers may contain commas, so it is null if those are
+ * ambiguous.
+ */
 export function splitValuesOf({ kind }: Pick<Tag, "kind">, text: string): string[] | null {
   return kind === "number" && !/\p{L}/u.test(text) ? splitNumbers(text) : splitValues(text);
 }
 
-/** Returns what gives the values that a text is the label of. */
+/** Returns a function that finds the values with a given label. */
 export function indexLabels({ labels }: Pick<Tag, "labels">): (text: string) => string[] {
   const values = new Map<string, string[]>();
   for (const { value, label } of labels) {

@@ -31,7 +31,7 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
   const [expected] = useState(
     behaviour && { definition: behaviour.definition, cron: behaviour.cron },
   );
-  // If the second of three tags is refused, trying again must not make the first again.
+  // Remembers the tags already created, so that a retry after a refusal does not create them twice.
   const created = useRef(new Set<string>());
 
   const cron = toTiming(timing)?.cron;
@@ -78,7 +78,7 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
           draft={draft}
           isNew={!behaviour}
           onChange={(change) => {
-            // Consent was asked for another definition than this.
+            // A pending request for confirmation was about the old definition, so it is dropped.
             save.reset();
             setDraft({ ...draft, ...change });
           }}

@@ -18,7 +18,7 @@ import { IfCan } from "../../ui/visitor";
 
 const refreshSchema = z.object({ warnings: z.array(noticeSchema) });
 
-/** Nothing for another kind of tag, or until it has been read. */
+/** The tag's behaviour definition. Undefined for other kinds of tag, and while it loads. */
 export function useBehaviour({ key, source }: Tag): Behaviour | undefined {
   const enabled = source.type === BEHAVIOUR_SOURCE;
   const { data } = useQuery(useTRPC().behaviours.list.queryOptions(undefined, { enabled }));
@@ -36,7 +36,7 @@ export function BehaviourFacts({ behaviour }: { behaviour: Behaviour }): ReactNo
   const schedule = useTimingWords().describe({ cron, onChange: false });
   const readAgain = (): Promise<void> => queryClient.invalidateQueries();
   const trpc = useTRPC();
-  // A refresh may have ended after the tag's figures were read, and before its definition was.
+  // A refresh may have ended after the tag's figures were loaded, so they are loaded again.
   useEffect(() => {
     if (!refreshedAt) return;
     const figures = trpc.tags.pathFilter();

@@ -23,7 +23,7 @@ export interface Field {
     | "endpoint"
     | "region"
     | "bucket";
-  /** Shown while it is empty. Unless the field is required, it is what the server then takes. */
+  /** The field's placeholder. For an optional field, it is also the server's default. */
   example?: string;
   required?: boolean;
   isNumber?: boolean;
@@ -82,7 +82,9 @@ export function typedOf(connection: Connection | undefined): Typed {
   );
 }
 
-/** The server judges them, and fills in what is left empty. */
+/**
+ * The typed fields as settings. The server validates them, and fills in defaults for empty ones.
+ */
 export function settingsOf(type: ConnectionType, typed: Typed): ConnectionSettings {
   const given = FIELDS[type].flatMap(({ name, isNumber }) => {
     const text = typed[name]?.trim();

@@ -17,7 +17,7 @@ interface WithEventsProps {
   children(definitions: EventDefinitions): ReactNode;
 }
 
-/** Its children once there are events, and until then the ways to get some. */
+/** Shows its children once there are events, and until then the ways to load some. */
 export function WithEvents({ fresh, children }: WithEventsProps): ReactNode {
   const t = useTranslations("events");
   const query = useQuery(

@@ -36,7 +36,7 @@ export interface PlannedColumn extends SampledColumn, ColumnChoice {
   isId: boolean;
 }
 
-/** The choices laid over what the preview suggests. */
+/** What the import will do: the preview's suggestions, overridden by the person's choices. */
 export interface Plan {
   id: IdChoice | undefined;
   /** The columns that may hold the user ID. */

@@ -101,7 +101,8 @@ export function ChooseStep({
   }
 
   function changeReading(change: Partial<PreviewRequest>): void {
-    // Other options may give other columns, among which those of the tags and values are chosen anew.
+    // Most reading options can change the columns, so the tag and value columns must then be chosen
+    // again.
     const keepsColumns = "dateOrder" in change || "decimalMark" in change;
     onChange({ reading: { ...reading, ...(!keepsColumns && { long: undefined }), ...change } });
   }

@@ -22,7 +22,7 @@ interface JobStepProps {
   outcome(job: Job): ReactNode;
   onEnd(job: Job): void;
   onRestart(): void;
-  /** Back to the choices, if they are still at hand. */
+  /** Goes back to the choices. Undefined if they are no longer in memory. */
   onBack?: (() => void) | undefined;
 }
 
@@ -46,7 +46,7 @@ export function JobStep({ jobId, outcome, onEnd, onRestart, onBack }: JobStepPro
               : (job?.title ?? t("steps.import"))}
           </Title>
         </Group>
-        {/* Stays mounted, because it is what announces the end. */}
+        {/* The progress bar is hidden and not removed, because it is what calls `onEnd`. */}
         <div hidden={succeeded}>
           <JobProgress jobId={jobId} onEnd={onEnd} />
         </div>

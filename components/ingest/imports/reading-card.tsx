@@ -53,7 +53,9 @@ interface ReadingCardProps {
   preview: { data: Preview | undefined; error: unknown; refetch(): unknown };
 }
 
-/** The options stay in reach when the preview fails, because they are what mends it. */
+/**
+ * The reading options stay visible when the preview fails, because changing them is how to fix it.
+ */
 export function ReadingCard({ upload, reading, onChange, preview }: ReadingCardProps): ReactNode {
   const t = useTranslations("imports.reading");
   const tFileFields = useTranslations("fileFields");

@@ -43,7 +43,7 @@ function RollbackJob({ jobId }: { jobId: string }): ReactNode {
         <Title order={2} lineClamp={1}>
           {t(result ? "done" : "running", { name: job?.title ?? "" })}
         </Title>
-        {/* Stays mounted, because it is what announces the end. */}
+        {/* The progress bar is hidden and not removed, because it is what calls `onEnd`. */}
         <div hidden={result !== undefined}>
           <JobProgress
             jobId={jobId}

@@ -32,7 +32,7 @@ interface WizardProps<Draft> {
   outcome(job: Job): ReactNode;
 }
 
-/** From a file, through its columns, to the job that imports it. */
+/** The steps of an import: upload a file, choose what its columns mean, and follow the job. */
 export function Wizard<Draft extends object>(props: WizardProps<Draft>): ReactNode {
   const t = useTranslations("imports");
   const { text } = useNotice();

@@ -20,7 +20,7 @@ function Decisions({ hold: { id, name, jobId, state, shown } }: { hold: Hold }):
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const [asking, setAsking] = useState<"override" | "discard">();
-  // The hold may be refreshed behind the dialog.
+  // The hold is copied as it was seen, since polling may change it while the dialog is open.
   const [seen, setSeen] = useState(shown);
   const close = (): void => setAsking(undefined);
   const options = { onSuccess: close, onSettled: () => queryClient.invalidateQueries() };
@@ -66,7 +66,7 @@ function Decisions({ hold: { id, name, jobId, state, shown } }: { hold: Hold }):
 
 function Failures({ hold }: { hold: Hold }): ReactNode {
   const { text } = useNotice();
-  // Its rules may have been removed since.
+  // A hold has no results if its rules have since been removed, so its reason is shown instead.
   if (hold.results.length === 0) return <Text size="sm">{text(hold.reason)}</Text>;
   return hold.results.map((result) => <Found key={result.id} result={result} />);
 }
@@ -95,7 +95,7 @@ export function HoldSection({ hold }: { hold: Hold }): ReactNode {
   );
 }
 
-/** Under the failure of a job that a rule has held. */
+/** The hold to show under a job's failure, when a quality rule stopped that job. */
 export function HeldJob({ jobId }: { jobId: string }): ReactNode {
   const t = useTranslations("quality.hold");
   const maySee = useCan()("data:read");

@@ -22,7 +22,7 @@ export function OutcomeBadge({ outcome }: Pick<QualityResult, "outcome">): React
   return <Badge color={COLORS[outcome]}>{t(outcome)}</Badge>;
 }
 
-/** Each reading is audited, so it is not repeated unasked. */
+/** Reading the failing rows is audited, so they are never fetched again automatically. */
 function FailingRows({ id }: Pick<QualityResult, "id">): ReactNode {
   const t = useTranslations("quality.rows");
   const query = useQuery(
@@ -71,7 +71,10 @@ function FailingRows({ id }: Pick<QualityResult, "id">): ReactNode {
   );
 }
 
-/** What a rule found, with the rows behind it. If the page `isTold` it already, only the rows. */
+/**
+ * What a rule found, and the failing rows. With `isTold`, the page already says what, so only the
+ * rows.
+ */
 export function Found({ result, isTold }: { result: QualityResult; isTold?: boolean }): ReactNode {
   const t = useTranslations("quality.rows");
   const { text } = useNotice();

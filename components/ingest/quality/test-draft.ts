@@ -34,7 +34,7 @@ export function toTestDraft(test?: QualityTest): TestDraft {
   return { ...BLANK, fall, ...Object.fromEntries(texts), columns };
 }
 
-/** Nothing while a field that the kind needs is empty or cannot be read. */
+/** The draft as a test, or undefined while a field that its kind needs is empty or invalid. */
 export function toTest(draft: TestDraft, isTag: boolean): QualityTest | undefined {
   const { type, pattern, table, connection, query } = draft;
   const number = (text: string): number | undefined =>

@@ -65,7 +65,7 @@ export function SourcesPage(): ReactNode {
   );
   return (
     <TabFrame tab="data.sources" description={t("description")} actions={add}>
-      {/* A look that fails must not take an open editor with it. */}
+      {/* A failed poll must not replace an open editor with an error. */}
       <QueryState query={{ ...list, error: list.data && editing ? null : list.error }}>
         {(data) => <Sources {...data} editing={editing} onEdit={setEditing} />}
       </QueryState>

@@ -58,7 +58,7 @@ export function Analysis<Query extends AnalysisScope, Result extends Answer>(
     async queryFn({ signal }) {
       const query: Query = JSON.parse(asked ?? "");
       const result = await props.ask(query, { signal });
-      // A value of the breakdown is worth a series only if somebody has it, or if nobody has any.
+      // Series without users are left out, unless all of their audience's breakdown values have none.
       const filled = result.series.filter(props.hasUsers).map(({ audience }) => audience);
       const series = result.series.filter(
         (each) => props.hasUsers(each) || (each.value !== null && !filled.includes(each.audience)),

@@ -54,7 +54,9 @@ function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>):
     };
   }
 
-  /** Over the cohorts for which that period is over. A part of one would pull the average down. */
+  /**
+   * The average over the cohorts whose period has ended. An unfinished period would pull it down.
+   */
   function averageAt(after: number): string {
     const old = cohorts.filter(({ finished }) => after < finished);
     if (old.length === 0) return "–";

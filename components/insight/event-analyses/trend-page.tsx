@@ -31,7 +31,7 @@ import { useStored } from "./use-stored";
 
 type Series = Trend["series"][number];
 
-/** Tells the series apart once the colours have come round. */
+/** Line styles that tell series apart when there are more series than colours. */
 const STROKES = ["solid", "dashed", "dotted"] as const;
 
 function TrendResult({

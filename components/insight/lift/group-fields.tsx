@@ -102,7 +102,8 @@ export function GroupFields(): ReactNode {
   const [kind, setKind] = useState<"arms" | "audiences">(
     seesDeliveries && !hasAudiences ? "arms" : "audiences",
   );
-  // Someone who follows a link to a delivery that they cannot list reads its arms' names in the result.
+  // The fields are hidden from a visitor who may not list deliveries. The result still names the
+  // arms.
   if (delivery && !seesDeliveries) return null;
   return (
     <Group align="flex-start">

@@ -40,7 +40,7 @@ export function eventOf({ event }: Choices): EventOutcome | undefined {
   return parseParameter(eventOutcomeSchema, event);
 }
 
-/** Nothing until the groups and the outcome are chosen. */
+/** The query to run, or undefined until the groups and the outcome are chosen. */
 export function queryOf(choices: Choices): LiftQuery | undefined {
   const { delivery, treatment, control, planned, tag, by } = choices;
   const rule = ruleOf(choices);

@@ -11,7 +11,10 @@ interface Layout {
   height: number;
   centres: readonly Point[];
   letters: readonly Point[];
-  /** Each is painted over those before it, which leaves of them just their own part. */
+  /**
+   * The regions in painting order. Each covers parts of earlier ones, leaving only their own area
+   * visible.
+   */
   regions: readonly { inside: readonly number[]; label: Point }[];
 }
 

@@ -56,7 +56,7 @@ export function ExportMenu({ source, name }: { source: Source; name: string }): 
           </Menu.Item>
         ))}
         <Menu.Item onClick={() => downloadPicture(name).catch(showError)}>{t("png")}</Menu.Item>
-        {/* After the menu has closed, or it would be printed too. */}
+        {/* Printing waits for the menu to close, or the menu would be printed too. */}
         <Menu.Item onClick={() => setTimeout(window.print, 300)}>{t("print")}</Menu.Item>
       </Menu.Dropdown>
     </Menu>

@@ -83,7 +83,7 @@ export function EditDialog({ audience: latest, onClose }: AudienceDialogProps): 
   const t = useTranslations("audiences");
   const trpc = useTRPC();
   const refresh = useRefreshAudiences();
-  // Only what differs from this is sent, so that others' changes meanwhile stand.
+  // Only fields changed since the dialog opened are sent, so that other people's changes are kept.
   const [opened] = useState(latest);
   const [name, setName] = useState(opened.name);
   const [description, setDescription] = useState(opened.description);

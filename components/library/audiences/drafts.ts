@@ -13,7 +13,7 @@ const draftSchema = z.object({
 export type Draft = z.infer<typeof draftSchema>;
 
 const storedSchema = draftSchema.extend({
-  /** When its tab last showed that it is open. Unset once the tab has left it. */
+  /** When the draft's tab last reported that it is open. Unset once the tab has left the draft. */
   heldAt: z.number().optional(),
   storedAt: z.number().default(0),
 });
@@ -88,7 +88,7 @@ export function forgetDraft(key: string): void {
   forgetWhere((stored) => stored === key);
 }
 
-/** For an audience that was deleted. */
+/** Removes all drafts of an audience, once it has been deleted. */
 export function forgetDrafts(prefix: string): void {
   forgetWhere((stored) => stored.startsWith(prefix));
 }

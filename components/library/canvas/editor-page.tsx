@@ -54,7 +54,7 @@ export function EditorPage({ audience }: { audience?: string }): ReactNode {
     return <MissingAudience />;
   }
   if (data?.kind === "list") {
-    // It has no rule to draw.
+    // An uploaded list has no rule to draw, so its details open instead.
     redirect(`/audiences/${data.id}/details`);
   }
   if (error || !saved || !mounted) {

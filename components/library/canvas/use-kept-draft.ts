@@ -6,7 +6,7 @@ const HOLDING_MS = 20_000;
 export interface KeptDraft {
   /** False when the browser could not store it. */
   isKept: boolean;
-  /** For when the canvas is about to close, and its work was saved or is given up. */
+  /** Deletes the draft. Call it as the canvas closes, after its work was saved or discarded. */
   forget(): void;
 }
 

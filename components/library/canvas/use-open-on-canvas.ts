@@ -6,7 +6,7 @@ import { useNotice } from "../../ui/use-notice";
 import { newDraftKey, storeDraft, useDraftPrefix } from "../audiences/drafts";
 import { layOut } from "./graph/layout";
 
-/** Returns what opens a rule as the draft of a new audience. Any earlier draft stays, for the next new one. */
+/** Returns a function that opens a rule as the draft of a new audience. Earlier drafts are kept. */
 export function useOpenOnCanvas(): (rule: RuleContent, name?: string) => void {
   const t = useTranslations("canvas.opening");
   const router = useRouter();

@@ -48,7 +48,7 @@ export interface Saving {
   forgetDraft(): void;
 }
 
-/** The draft in the browser's storage, and its way to the server. */
+/** Keeps the draft in the browser's storage, and saves it to the server. */
 export function useSaving({
   audienceId,
   saved,

@@ -4,7 +4,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { BEHAVIOUR_SOURCE, type ListedTag } from "@/server/shared/tags";
 
-/** Only what sets the tag apart from an ordinary one. */
+/** Badges for what is unusual about a tag. An ordinary tag has none. */
 export function TagBadges({ tag }: { tag: ListedTag }): ReactNode {
   const t = useTranslations("tags");
   const tTagFields = useTranslations("tagFields");

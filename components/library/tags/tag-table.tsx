@@ -10,7 +10,7 @@ import { TagBadges } from "./badges";
 interface TagTableProps {
   tags: ListedTag[];
   everyone: number;
-  /** Keys, all of them among `tags`. */
+  /** The keys of the ticked tags, all of which are among `tags`. */
   ticked: string[];
   onTick(keys: string[]): void;
   onOpen(key: string): void;

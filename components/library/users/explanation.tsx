@@ -25,7 +25,10 @@ interface Subject {
   onOpen(audience: string): void;
 }
 
-/** Of a tag with dimensions, only the values of the combination that the condition names. */
+/**
+ * The user's values for a condition. For a tag with dimensions, only those of the combination it
+ * names.
+ */
 function heldFor(
   { tags }: UserProfile,
   { tag, dimensions }: ConditionOf<"tag" | "range" | "has">,

@@ -7,7 +7,7 @@ import { authClient } from "../auth-client";
 import { destination } from "./destination";
 import { useWaysIn } from "./ways-in";
 
-/** Nothing, unless the server has an OIDC provider. */
+/** The button for signing in through OIDC, shown only if the server has a provider. */
 export function ProviderButton({ next }: { next: string | null }): ReactNode {
   const t = useTranslations("auth.oidc");
   const { provider } = useWaysIn();

@@ -13,7 +13,7 @@ import { JobProgress } from "./job-progress";
 interface JobDialogProps {
   title: string;
   submitLabel: string;
-  /** For what cannot be undone. */
+  /** Makes the submit button red, for an action that cannot be undone. */
   danger?: boolean;
   disabled?: boolean;
   children: ReactNode;

@@ -11,7 +11,8 @@ const STATE_COLORS = { queued: "gray", succeeded: "teal", failed: "red", cancell
 export function JobName({ job, note }: { job: Job; note?: string }): ReactNode {
   const t = useTranslations("ui.job.kinds");
   const kind = job.kind as Parameters<typeof t>[0];
-  // Every other title is the name of somebody's file or audience.
+  // Corral's own jobs have translated titles. Any other title is the name of somebody's file or
+  // audience.
   const title =
     {
       "load-sample": t("sampleTitle"),

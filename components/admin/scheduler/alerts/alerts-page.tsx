@@ -78,7 +78,7 @@ function Alerts({ alerts }: { alerts: Alert[] }): ReactNode {
   );
 }
 
-/** The frame keeps the alerts fresh, for its badge. */
+/** This page does not poll: the badge in the tab bar already keeps the same query fresh. */
 export function AlertsPage(): ReactNode {
   const t = useTranslations("alerts");
   const list = useQuery(useTRPC().tasks.alerts.queryOptions());

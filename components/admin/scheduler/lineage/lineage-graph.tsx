@@ -53,7 +53,7 @@ interface LineageGraphProps {
 
 export function LineageGraph({ shown, focus, onFocus }: LineageGraphProps): ReactNode {
   const t = useTranslations("lineage");
-  // A change of health must not move anything.
+  // The layout depends only on the graph's shape, so that a change of health moves no node.
   const shape = JSON.stringify(shown.map(({ id, inputs }) => ({ id, inputs })));
   const positions = useMemo(() => layOut(JSON.parse(shape)), [shape]);
   const unwell = new Set(

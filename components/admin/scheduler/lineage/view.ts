@@ -3,12 +3,14 @@ import { Graph, layout } from "@dagrejs/dagre";
 import type { LineageNode } from "@/server/shared/tasks";
 
 export const NODE_SIZE = { width: 190, height: 52 };
-/** More cannot be read, and take seconds to lay out. */
+/** A graph with more nodes is unreadable, and takes seconds to lay out. */
 export const MOST_NODES = 250;
 const FEWEST_TO_FOLD = 4;
 
 export interface Shown extends LineageNode {
-  /** Set if it stands for this many alike, which nothing is built on. */
+  /**
+   * Set when this node stands for so many similar nodes, none of which has anything built on it.
+   */
   folded?: number;
 }
 

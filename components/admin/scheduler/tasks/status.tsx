@@ -24,7 +24,7 @@ interface StatusProps {
   children?: ReactNode;
 }
 
-/** Of a task or a run, with what it waits for or why it failed. */
+/** The state of a task or a run, with what it waits for or why it failed. */
 export function Status({ state, reason, children }: StatusProps): ReactNode {
   const t = useTranslations("tasks.states");
   const { text } = useNotice();

@@ -22,7 +22,10 @@ export interface Plan extends Choices {
 const TIME_HEADING = /time|date|^ts$|_at$|时间|日期/i;
 const EVENT_HEADING = /^(event|event[ _]?(name|type)|action|事件|事件名称?|行为)$/i;
 
-/** The choices laid over what the headings suggest. */
+/**
+ * What the import will do: the columns suggested by the headings, overridden by the person's
+ * choices.
+ */
 export function planEvents(preview: Preview, choices: Choices): Plan {
   const named = preview.columns.filter(({ name }) => name !== "");
   const columns = named.map(({ name }) => name);
@@ -42,7 +45,7 @@ export function planEvents(preview: Preview, choices: Choices): Plan {
   return { ...choices, id, time, event, skip, columns, others: [...new Set(others)] };
 }
 
-/** Nothing while a choice is missing. */
+/** The request to send, or undefined while a choice is missing. */
 export function toRequest(plan: Plan): Omit<EventImport, "uploadId"> | undefined {
   const { id, time, event, timeZone, skip = [], append = false } = plan;
   const eventName = plan.eventName?.trim();

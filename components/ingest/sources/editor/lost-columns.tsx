@@ -12,7 +12,7 @@ interface LostColumnsProps {
   lost: string[];
   /** The origin's columns that the source does not read yet. */
   unused: string[];
-  /** Whether they fill tags and identifiers, or else are copied under their own names. */
+  /** Whether the columns fill tags and identifiers, or are copied under their own names. */
   isMapped: boolean;
   /** `found` is unset for a column that is no longer to be loaded. */
   onSettle(lost: string, found: string | undefined): void;

@@ -21,7 +21,9 @@ const VALUE_HEADING = /(val(ue)?s?|值)$/i;
 
 const SECRET_HEADING = /passw(or)?d|pwd|secret|(^|_)salt$|密码/i;
 
-/** Such a column is not copied unless someone chooses it. */
+/**
+ * Whether a column's name suggests a secret. Such a column is copied only if someone chooses it.
+ */
 export function looksSecret(name: string): boolean {
   return SECRET_HEADING.test(name);
 }
@@ -114,7 +116,7 @@ export function suggestMapping(columns: Column[]): Mapping {
   return withLayout(mapping, columns, column && valueColumn ? "long" : "wide");
 }
 
-/** Without an ID column that the origin has lost, so that another has to be chosen. */
+/** Clears the ID column if the origin no longer has it, so that another has to be chosen. */
 export function withExistingId(mapping: Mapping, columns: readonly { name: string }[]): Mapping {
   return columns.some(({ name }) => name === mapping.id) ? mapping : { ...mapping, id: "" };
 }
@@ -125,7 +127,10 @@ export function lostColumns(mapping: Mapping, columns: readonly { name: string }
   return [...new Set(named)].filter((name) => !columns.some((column) => column.name === name));
 }
 
-/** What was read from `lost` is read from `found`, into the same tags; or without `found`, no longer. */
+/**
+ * Makes the tags that read column `lost` read `found` instead. Without `found`, they are no longer
+ * loaded.
+ */
 export function withReplacedColumn(mapping: Mapping, lost: string, found?: string): Mapping {
   const moved = (name: string): string => (name === lost ? (found ?? name) : name);
   const tags = mapping.tags.map((entry): TagColumns => {

@@ -17,7 +17,7 @@ interface SaveFooterProps {
   /** Unset for a new source. */
   source: Source | undefined;
   isFollowed?: boolean;
-  /** Or what has yet to be filled in. */
+  /** The source to save, or the name of what has yet to be filled in. */
   definition: SourceDefinition | Missing;
   onClose(): void;
 }
@@ -32,7 +32,8 @@ export function SaveFooter({
   const trpc = useTRPC();
   const queryClient = useQueryClient();
   const { showError } = useNotice();
-  // The list is fetched again while the editor is open, but the editor's fields are not.
+  // The list keeps polling, so the version to save over is fixed when the editor opens, like its
+  // fields.
   const [expectedUpdatedAt] = useState(source?.updatedAt);
   const create = useMutation(trpc.sources.create.mutationOptions());
   const update = useMutation(trpc.sources.update.mutationOptions());

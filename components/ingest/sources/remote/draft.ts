@@ -52,7 +52,7 @@ export function hasGuessedTypes({ type }: RemoteOrigin): boolean {
   return type === "kafka" || type === "s3";
 }
 
-/** All that a preview depends on. */
+/** The parts of an origin that its preview depends on. */
 export function essenceOf(origin: RemoteOrigin): RemoteOrigin {
   return { ...origin, columns: [], key: [], ...("ready" in origin && { ready: undefined }) };
 }
@@ -129,7 +129,7 @@ export function draftOfSaved(
   };
 }
 
-/** A choice that names a column which is gone has to be made again. */
+/** Clears the choices that name a column which is gone, so that they have to be made again. */
 export function fitted(draft: MappingDraft, columns: PreviewColumn[]): MappingDraft {
   if (draft.type === "users") return withExistingId(draft, columns);
   const kept = (name: string): string => (columns.some((own) => own.name === name) ? name : "");

@@ -84,7 +84,8 @@ export function RemoteEditor({ type, source, onClose }: RemoteEditorProps): Reac
     const missing = name.trim() ? missingInSchedule(schedule) : "name";
     if (missing) return missing;
     const ready = isStream(origin) ? {} : { ready: schedule.ready };
-    // Left as they were, they need no new load, whatever columns the origin has gained.
+    // An unedited source keeps its saved mapping, so that new columns in the origin do not force a
+    // new load.
     if (source && origin === saved && !edited[target] && !preview.lacksSaved) {
       return { name, cron, origin: { ...origin, ...ready }, mapping: source.mapping };
     }

@@ -5,7 +5,7 @@ import { useTRPC } from "../../../ui/trpc";
 import { essenceOf, hasGuessedTypes, type PreviewColumn } from "./draft";
 
 interface Preview {
-  /** Unset until an origin has been read. They stay when a later one cannot be. */
+  /** The columns of the last origin that could be read. Undefined until one has been. */
   columns: PreviewColumn[] | undefined;
   rows: OriginPreview["rows"] | undefined;
   key: string[];

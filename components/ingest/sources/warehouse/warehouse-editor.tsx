@@ -49,7 +49,8 @@ function Form({ source, draft, onChange, onOtherTable, onClose }: FormProps): Re
   );
   const { origin } = draft;
   const { latest } = origin;
-  // Without it every partition would be read, so it is never dropped unasked.
+  // Without the `latest` column every partition would be read, so it is never dropped without
+  // asking.
   const lostLatest = columns?.some(({ name }) => name === latest) ? undefined : latest;
 
   const [schedule, setSchedule] = useState<ScheduleDraft>({

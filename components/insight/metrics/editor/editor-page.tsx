@@ -53,7 +53,7 @@ function Editor({ id, saved }: { id?: string; saved: MetricDefinition }): ReactN
   const router = useRouter();
   const { metrics } = useTRPCClient();
   const [draft, setDraft] = useState(saved);
-  // A template brings a query of its own, and the last preview does not speak for that.
+  // Counts the templates applied. Each replaces the query, so the old preview has to be discarded.
   const [fillings, setFillings] = useState(0);
   const change = (fields: Partial<MetricDefinition>): void =>
     setDraft((current) => ({ ...current, ...fields }));

@@ -18,7 +18,7 @@ const MOST_TICKS = 8;
 /** Linear near 100. Beyond that it doubles at each step, so that 50 and 200 are equally far out. */
 export function indexScale(rows: readonly Figures[], write: (tgi: number) => string): IndexScale {
   const known = rows.flatMap(({ tgi, low, high, small }) =>
-    // The interval of a handful of users would squash all the rest, so it may run off the edge.
+    // A tiny group's wide interval would squash all the others, so it is left out of the scale.
     (small ? [tgi] : [tgi, low, high]).flatMap((each) => each ?? []),
   );
   const [lowest, highest] = [Math.min(100, ...known), Math.max(100, ...known)];

@@ -22,7 +22,8 @@ export function ReachChart({ rows, named, height }: ReachChartProps): ReactNode 
   const { report, labels, colourOf, pick } = useReport();
   const points = rows.filter(({ tgi }) => tgi !== null);
   const scale = indexScale(points, (tgi) => format.decimal(tgi, 0));
-  // A choice speaks for itself, but "Yes" and "3 to <5" do not.
+  // A choice's value is clear on its own, but values such as "Yes" or "3 to <5" need their tag's
+  // name.
   const nameOf = (row: TgiRow): string =>
     report.tags.find(({ key }) => key === row.tag)?.kind === "choice"
       ? labels.value(row)

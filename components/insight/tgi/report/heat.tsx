@@ -17,7 +17,10 @@ export function isClear({ small, low, high, count }: Figures): boolean {
   return !small && (low > 100 || high < 100);
 }
 
-/** A shade for a TGI. Without one, the baseline has nobody, which is as over-represented as can be. */
+/**
+ * Returns the shade for a TGI. A missing TGI means the baseline has nobody, so it gets the
+ * strongest shade.
+ */
 export function useShade(): (tgi: number | null) => string {
   const { over, under } = useChartColors();
   return (tgi) => {

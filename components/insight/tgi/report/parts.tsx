@@ -15,7 +15,7 @@ export function PickButton({
       aria-haspopup="menu"
       onClick={({ currentTarget, clientX, detail }) => {
         const { left, bottom } = currentTarget.getBoundingClientRect();
-        // A click from the keyboard has no place of its own.
+        // A click from the keyboard has no pointer position, so the button's edge is used.
         const x = detail === 0 ? left : clientX;
         // A menu that hangs from a point outside the window is not shown.
         pick({ values, x, y: Math.min(bottom, window.innerHeight - 1) });

@@ -40,7 +40,8 @@ function readTrait(text: string): Trait[] {
   try {
     return [traitSchema.parse(JSON.parse(text))];
   } catch {
-    // The page lists the narrowing that is in force, so a mangled one is seen to be missing.
+    // A damaged narrowing in the address is dropped. The page lists those in force, so the loss is
+    // visible.
     return [];
   }
 }

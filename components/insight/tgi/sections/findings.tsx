@@ -15,7 +15,7 @@ const FIRST_EACH_WAY = 7;
 const FIRST_OF_A_TAG = 2;
 const CHART_PX = 512;
 
-/** The head of a ranking, in which no one tag crowds out the others. */
+/** The top rows of a ranking, limited per tag so that one tag cannot crowd out the others. */
 function firstRows(rows: TgiRow[]): TgiRow[] {
   if (rows.length <= FIRST_EACH_WAY) return rows;
   const placeInTag = (row: TgiRow): number =>

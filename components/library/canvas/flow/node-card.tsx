@@ -42,7 +42,7 @@ export type CardData = {
 };
 export type FlowNode = Node<CardData>;
 
-// A card is drawn again for each new count, and a menu is the costly part of one.
+// Memoized, because a card is drawn again for each new count and its menu is the costly part.
 const KindMenu = memo(function KindMenu({ id, title }: { id: string; title: string }): ReactNode {
   const t = useTranslations("canvas");
   const tRules = useTranslations("rules");

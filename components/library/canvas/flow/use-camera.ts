@@ -11,10 +11,13 @@ const MARGIN = { x: "24px", y: "56px" } as const;
 const FIRST_ROOM = 480;
 
 export interface Camera {
-  /** The whole graph if that is readable, or else the part next to the result. */
+  /** Shows the whole graph if that is readable, or else the part next to the result. */
   open(drawing: Drawing): void;
   fit(drawing: Drawing): void;
-  /** Moves only if it has to: to the whole graph while that stays readable, else to these nodes. */
+  /**
+   * Brings nodes into view if they are not: shows the whole graph if that is readable, or else just
+   * them.
+   */
   reveal(drawing: Drawing, ids: readonly string[]): void;
 }
 

@@ -25,7 +25,7 @@ export function extract(drawing: Drawing, ids: readonly string[]): Drawing | und
   };
 }
 
-/** Reads copied nodes or RuleContent. Any other text is none of the canvas's business. */
+/** Reads copied nodes or a rule's JSON from the clipboard, and ignores any other text. */
 export function readClipboard(text: string): Drawing | undefined {
   try {
     const json: unknown = JSON.parse(text);
@@ -53,7 +53,7 @@ export function paste(drawing: Drawing, piece: Drawing): Addition | Drawing {
     return [copyOf(id), { x, y: y + drop }];
   });
   const nodes = originals.map((node): GraphNode => {
-    // A RuleContent `id` names one node, so a copy goes without.
+    // A node's `id` must be unique within a rule, so a copy does not keep it.
     const content = { ...node.content };
     if ("id" in content) {
       delete content.id;

@@ -107,7 +107,10 @@ function placeAfter(
   return feed(inserted, operator, content);
 }
 
-/** Narrowing an exclusion equals narrowing what it keeps, which makes for a shallower graph. */
+/**
+ * The kept input of an exclusion. Narrowing that has the same effect, and keeps the graph
+ * shallower.
+ */
 function keptSideOf(drawing: Drawing, edge: GraphEdge): GraphEdge {
   const node = findNode(drawing, edge.source);
   const isOwnExclusion =
@@ -179,7 +182,8 @@ export function group(
     return drawing;
   }
 
-  // Only one member's outputs are taken over. The others let go of just those same targets.
+  // The new operator takes over one member's outputs. The other members lose only their edges to
+  // those targets.
   const outputs =
     members.map((id) => outputsOf(drawing, id)).find((edges) => edges.length > 0) ?? [];
   const replaced = (edge: GraphEdge): boolean =>

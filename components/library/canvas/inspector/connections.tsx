@@ -26,7 +26,7 @@ interface ConnectionsProps {
   badge?(edge: GraphEdge): ReactNode;
 }
 
-/** Wiring without dragging. */
+/** Lists and edits a node's connections, as an alternative to dragging edges. */
 function Connections({
   title,
   addLabel,

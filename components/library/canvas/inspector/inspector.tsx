@@ -134,7 +134,8 @@ function NodeEditor({ node: { id, content } }: { node: GraphNode }): ReactNode {
   const { text } = useNotice();
   const problem = problems.get(id);
   const audience = content.type === "audience" ? findAudience(content.audience) : undefined;
-  // The pickers speak for themselves while empty, and must not shift under the pointer once they are not.
+  // An empty picker already shows that the condition is unfinished. A note saying so would make
+  // the picker shift under the pointer when the note disappears.
   const isObvious = UNFINISHED.includes(problem?.code ?? "");
   const change = (next: Condition, mergeKey?: string): void =>
     edit((drawing) => setContent(drawing, id, next), mergeKey && `${id}:${mergeKey}`);

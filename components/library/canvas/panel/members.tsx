@@ -46,7 +46,9 @@ export function Reach({ rule, count }: { rule: RuleContent; count: number }): Re
   );
 }
 
-/** Asked for, not shown unasked: these are real people's IDs, and the canvas is often on a shared screen. */
+/**
+ * Members are shown only on request: these are real people's IDs, and the screen is often shared.
+ */
 export function MemberSample({ rule }: { rule: RuleContent }): ReactNode {
   const t = useTranslations("canvas.panel");
   const can = useCan();

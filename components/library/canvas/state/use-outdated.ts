@@ -17,7 +17,8 @@ export function useOutdated(counted: DataState | undefined, isCounting: boolean)
     !!now &&
     (now.revision > counted.revision ||
       (now.revision === counted.revision && now.day > counted.day));
-  // A count that is under way is left to finish, or under a stream of changes none ever would.
+  // A running count is left to finish. Restarted on every change, it would never end on streaming
+  // data.
   const isDue = isOutdated && !isCounting;
   useEffect(() => {
     if (!isDue) return;

@@ -20,7 +20,7 @@ interface DerivedDialogProps {
   onClose(): void;
 }
 
-/** Those who meet the last rule and none before it. */
+/** The rule for the users who meet the last of these rules and none before it. */
 function firstMatch(rules: (RuleContent | undefined)[]): RuleContent | undefined {
   const roots = rules.flatMap((rule) => rule?.root ?? []);
   const include = roots.pop();
@@ -61,7 +61,7 @@ export function DerivedDialog({ tag, onSaved, onClose }: DerivedDialogProps): Re
   });
 
   function change(next: ValueDraft[]): void {
-    // Consent was asked for other rules than these.
+    // A pending request for confirmation was about the old rules, so it is dropped.
     save.reset();
     setDrafts(next);
   }

@@ -38,7 +38,7 @@ export function EraseDialog({ userId, onClose }: EraseDialogProps): ReactNode {
   const t = useTranslations("users.erasure");
   const client = useTRPCClient();
   const source = useIdSource();
-  // Consent to one list of IDs does not carry over to another.
+  // A confirmation holds only for the list of IDs that it was given for.
   const [confirmed, setConfirmed] = useState<typeof source.draft>();
   const isConfirmed = confirmed === source.draft;
   const isOne = userId !== undefined;

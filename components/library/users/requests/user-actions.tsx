@@ -6,7 +6,7 @@ import { useNotice } from "../../../ui/use-notice";
 import { EraseDialog } from "./erase-dialog";
 import { useUserExport } from "./use-user-export";
 
-/** A privacy request's two answers, for the user who is on the screen. */
+/** Buttons to export or erase the data of the user on the screen, to answer a privacy request. */
 export function UserActions({ id, onErased }: { id: string; onErased(): void }): ReactNode {
   const t = useTranslations("users");
   const { showError } = useNotice();
