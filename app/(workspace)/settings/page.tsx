@@ -1,1 +1,1 @@
-export { SettingsPage as default } from "@/components/admin/workspace/workspace-card";
+export { SettingsPage as default } from "@/components/admin/workspace/settings-page";

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { EventPicker } from "../events/event-condition";
 import { useEventNames } from "../events/use-event-names";
 import { useLibrary } from "../library";
-import { TagPicker } from "../tags/tag-condition";
+import { TagPicker } from "../tags/tag-picker";
 import type { Clause, Editable } from "./draft";
 import { useDescribe } from "./use-describe";
 

@@ -12,7 +12,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { SourceOrigin } from "@/server/shared/origins";
 import { Section } from "../../ui/section";
-import classes from "./editor/sources.module.css";
+import classes from "./sources.module.css";
 
 export const ORIGIN_TYPES = ["table", "kafka", "query", "s3", "warehouse"] as const;
 

@@ -8,7 +8,7 @@ import type { ReactNode } from "react";
 import { LibraryContext, useLibraryQueries } from "../../fields/library";
 import { EmptyState, ErrorState, LoadingState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
-import { Sheet } from "../sheet/reports-frame";
+import { Sheet } from "../sheet/sheet";
 import shared from "../sheet/sheet.module.css";
 import { GroupFields } from "./group-fields";
 import { OutcomeFields } from "./outcome-fields";

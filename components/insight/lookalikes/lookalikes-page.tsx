@@ -13,7 +13,7 @@ import { QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
-import { Sheet } from "../sheet/reports-frame";
+import { Sheet } from "../sheet/sheet";
 import { TrainForm } from "./train-form";
 
 const PAGE_SIZE = 20;

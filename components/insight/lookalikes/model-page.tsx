@@ -16,7 +16,7 @@ import { EmptyState, LoadingState, QueryState, Warnings } from "../../ui/states"
 import { statusOf, useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
-import { Sheet } from "../sheet/reports-frame";
+import { Sheet } from "../sheet/sheet";
 import { Factors } from "./factors";
 import { SizeSection } from "./size-section";
 

@@ -16,7 +16,7 @@ import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useCan } from "../../ui/visitor";
 import { Section, Swatch } from "../sheet/parts";
-import { Sheet } from "../sheet/reports-frame";
+import { Sheet } from "../sheet/sheet";
 import shared from "../sheet/sheet.module.css";
 import { Matrix } from "./matrix";
 import { exactRegion, letterOf, type Region } from "./regions";

@@ -1,5 +1,5 @@
 import { saveFile } from "../../ui/save-file";
-import { SHEET_ID } from "./reports-frame";
+import { SHEET_ID } from "./sheet";
 
 /** Every style that a report's look depends on. Copying all the hundreds of others is far slower. */
 const STYLES = `

@@ -14,7 +14,7 @@ import {
 import { EmptyState, ErrorState } from "../../ui/states";
 import { useTRPCClient } from "../../ui/trpc";
 import { IfCan } from "../../ui/visitor";
-import { Sheet } from "../sheet/reports-frame";
+import { Sheet } from "../sheet/sheet";
 import classes from "../sheet/sheet.module.css";
 import { BaseSwitch, ExportMenu } from "./controls";
 import { NameDialog } from "./name-dialog";

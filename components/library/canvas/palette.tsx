@@ -12,10 +12,10 @@ import classes from "./editor.module.css";
 import { startDrag } from "./flow/use-drop";
 import { findNode } from "./graph/edits";
 import { type Joiner, place } from "./graph/place";
-import type { Item, Section } from "./palette-sections";
-import { closestFirst, useSections } from "./palette-sections";
 import { NodeIcon } from "./parts/node-icon";
 import { useActions } from "./state/editor-state";
+import type { Item, Section } from "./use-palette-sections";
+import { closestFirst, useSections } from "./use-palette-sections";
 
 /** Arrow keys walk the list, which is a single stop for Tab. Enter in the search box takes the first match. */
 function walk(event: KeyboardEvent<HTMLElement>): void {

@@ -1,1 +1,1 @@
-export { KeysPage as default } from "@/components/admin/accounts/keys/keys-card";
+export { KeysPage as default } from "@/components/admin/accounts/keys/keys-page";

@@ -5,8 +5,8 @@ import type { Figures, TgiValue } from "@/server/shared/reports";
 import { useChartColors } from "../../../ui/charts/chart";
 import { useFormat } from "../../../ui/use-format";
 import classes from "../../sheet/sheet.module.css";
-import { PickButton } from "./parts";
 import { useReport } from "./report-context";
+import { PickButton } from "./value-buttons";
 
 /** The colour is at its strongest from four times as common, or a quarter. */
 const FULL_DOUBLINGS = 2;

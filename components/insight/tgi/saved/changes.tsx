@@ -8,9 +8,9 @@ import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { Scroller, Section } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
-import { ValueButton } from "../report/parts";
 import { useReport } from "../report/report-context";
 import { FocusSelect } from "../report/selects";
+import { ValueButton } from "../report/value-buttons";
 
 const FIRST_ROWS = 12;
 

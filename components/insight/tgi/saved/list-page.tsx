@@ -12,7 +12,7 @@ import { useJob } from "../../../ui/jobs/job-progress";
 import { EmptyState, QueryState } from "../../../ui/states";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
-import { Sheet } from "../../sheet/reports-frame";
+import { Sheet } from "../../sheet/sheet";
 
 const PAGE_SIZE = 25;
 

@@ -14,7 +14,7 @@ import { EmptyState, QueryState } from "../../../ui/states";
 import { statusOf, useTRPC, useTRPCClient } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { IfCan } from "../../../ui/visitor";
-import { Sheet } from "../../sheet/reports-frame";
+import { Sheet } from "../../sheet/sheet";
 import classes from "../../sheet/sheet.module.css";
 import { BaseSwitch, ExportMenu } from "../controls";
 import { NameDialog } from "../name-dialog";

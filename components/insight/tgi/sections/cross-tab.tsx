@@ -6,11 +6,11 @@ import { LoadingState, QueryState } from "../../../ui/states";
 import { Scroller, Section } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
 import { HeatCell, HeatKey } from "../report/heat";
-import { ValueButton } from "../report/parts";
 import { useReport } from "../report/report-context";
 import { FocusSelect, TagSelect } from "../report/selects";
 import { useCrossTab } from "../report/source";
 import { useChoices } from "../report/use-choices";
+import { ValueButton } from "../report/value-buttons";
 
 function Grid({ crossTab: { down, across, cells } }: { crossTab: CrossTab }): ReactNode {
   const t = useTranslations("tgi");

@@ -6,8 +6,8 @@ import { Scroller, Swatch } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
 import type { ValueRows } from "../report/by-value";
 import { isClear } from "../report/heat";
-import { ValueButton } from "../report/parts";
 import { useReport } from "../report/report-context";
+import { ValueButton } from "../report/value-buttons";
 
 const DIMMED = { color: "var(--mantine-color-dimmed)" };
 

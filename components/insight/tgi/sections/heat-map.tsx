@@ -4,8 +4,8 @@ import { Scroller, Section, Swatch } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
 import { byValue } from "../report/by-value";
 import { HeatCell, HeatKey } from "../report/heat";
-import { ValueButton } from "../report/parts";
 import { useReport } from "../report/report-context";
+import { ValueButton } from "../report/value-buttons";
 
 export function HeatMap(): ReactNode {
   const t = useTranslations("tgi");

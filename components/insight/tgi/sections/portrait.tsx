@@ -7,8 +7,8 @@ import { useNotice } from "../../../ui/use-notice";
 import { Section, Swatch } from "../../sheet/parts";
 import classes from "../../sheet/sheet.module.css";
 import { useShade } from "../report/heat";
-import { PickButton } from "../report/parts";
 import { useReport } from "../report/report-context";
+import { PickButton } from "../report/value-buttons";
 import { Coverage } from "./coverage";
 
 function Traits({ title, traits }: { title: string; traits: Portrait["traits"] }): ReactNode {
