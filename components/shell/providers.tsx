@@ -4,12 +4,11 @@ import "./without-eval";
 import { MantineProvider } from "@mantine/core";
 import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
-import { NextIntlClientProvider } from "next-intl";
+import { type Messages, NextIntlClientProvider } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Locale } from "../ui/locale";
 import { resolveCssVariables, theme } from "../ui/theme";
 import { createApiClient, createQueryClient, TRPCProvider } from "../ui/trpc";
-import type { Messages } from "./i18n/messages";
 
 interface ProvidersProps {
   locale: Locale;

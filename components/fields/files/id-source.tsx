@@ -3,8 +3,7 @@ import { IconFile } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { type IdSource, MOST_IDS_IN_REQUEST } from "@/server/shared/privacy";
-import type { IdFile } from "./id-file";
-import { IdFileFields, NO_ID_FILE, useIdUpload } from "./id-file";
+import { type IdFile, IdFileFields, NO_ID_FILE, useIdUpload } from "./id-file";
 
 interface Draft extends IdFile {
   way: "typed" | "file";

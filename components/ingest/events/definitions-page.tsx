@@ -17,8 +17,7 @@ import { useFormat } from "../../ui/use-format";
 import { useSearchParameter } from "../../ui/use-search-parameter";
 import { IfCan, useCan } from "../../ui/visitor";
 import { PropertyMark } from "./property-mark";
-import type { EventDefinitions } from "./with-events";
-import { WithEvents } from "./with-events";
+import { type EventDefinitions, WithEvents } from "./with-events";
 
 const SEARCH_FROM_EVENTS = 10;
 

@@ -5,8 +5,7 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { EmptyState, QueryState } from "../../ui/states";
-import type { Outputs } from "../../ui/trpc";
-import { useTRPC } from "../../ui/trpc";
+import { type Outputs, useTRPC } from "../../ui/trpc";
 import { IfCan } from "../../ui/visitor";
 
 export type EventDefinitions = Outputs["events"]["catalogue"];

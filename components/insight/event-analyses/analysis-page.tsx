@@ -1,7 +1,6 @@
 import { useTranslations } from "next-intl";
 import type { ComponentType, ReactNode } from "react";
-import type { EventDefinitions } from "../../ingest/events/with-events";
-import { WithEvents } from "../../ingest/events/with-events";
+import { type EventDefinitions, WithEvents } from "../../ingest/events/with-events";
 import { TabFrame } from "../../ui/tabs/tab-frame";
 
 interface AnalysisPageProps {

@@ -1,8 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import type { TabFrameProps } from "../../ui/tabs/tab-frame";
-import { TabFrame } from "../../ui/tabs/tab-frame";
+import { TabFrame, type TabFrameProps } from "../../ui/tabs/tab-frame";
 import classes from "./sheet.module.css";
 import { useLightPrinting } from "./use-light-printing";
 

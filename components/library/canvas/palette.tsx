@@ -14,8 +14,7 @@ import { findNode } from "./graph/edits";
 import { type Joiner, place } from "./graph/place";
 import { NodeIcon } from "./parts/node-icon";
 import { useActions } from "./state/editor-state";
-import type { Item, Section } from "./use-palette-sections";
-import { closestFirst, useSections } from "./use-palette-sections";
+import { closestFirst, type Item, type Section, useSections } from "./use-palette-sections";
 
 /** Arrow keys walk the list, which is a single stop for Tab. Enter in the search box takes the first match. */
 function walk(event: KeyboardEvent<HTMLElement>): void {

@@ -2,8 +2,7 @@ import { Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useLibrary } from "../../../fields/library";
-import type { TagPickerProps } from "../../../fields/tags/tag-picker";
-import { TagPicker } from "../../../fields/tags/tag-picker";
+import { TagPicker, type TagPickerProps } from "../../../fields/tags/tag-picker";
 import { useFormat } from "../../../ui/use-format";
 import { useStatus } from "../state/editor-state";
 
