@@ -1,5 +1,6 @@
-import { Table, Text, VisuallyHidden } from "@mantine/core";
+import { Table, VisuallyHidden } from "@mantine/core";
 import type { Key, ReactNode } from "react";
+import { Hint } from "./text";
 
 export interface Column<Row> {
   heading: string;
@@ -20,11 +21,7 @@ interface RowsProps<Row> {
 /** A plain table. */
 export function Rows<Row>({ rows, columns, keyOf, empty }: RowsProps<Row>): ReactNode {
   if (rows.length === 0) {
-    return (
-      <Text size="sm" c="dimmed">
-        {empty}
-      </Text>
-    );
+    return <Hint size="sm">{empty}</Hint>;
   }
   return (
     <Table verticalSpacing={8}>

@@ -1,7 +1,8 @@
-import { Group, NumberInput, Stack, Text } from "@mantine/core";
+import { Group, NumberInput, Stack } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type Bounds, boundsSchema, LEAST_GUARDED } from "@/server/shared/delivery-bounds";
+import { Hint } from "../../ui/text";
 
 /** The bounds as they are typed: a percentage and a multiple, or empty for no bound. */
 export type BoundsDraft = Record<keyof Bounds, number | string>;
@@ -44,9 +45,7 @@ export function BoundsFields({ value, onChange }: BoundsFieldsProps): ReactNode 
           />
         ))}
       </Group>
-      <Text size="xs" c="dimmed">
-        {t("hint", { least: LEAST_GUARDED })}
-      </Text>
+      <Hint>{t("hint", { least: LEAST_GUARDED })}</Hint>
     </Stack>
   );
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { Anchor, Badge, Button, Card, Group, Text } from "@mantine/core";
+import { Anchor, Badge, Button, Card, Group } from "@mantine/core";
 import { IconPlus, IconSend } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
@@ -12,6 +12,7 @@ import { Page } from "../../ui/page";
 import { Pager, usePaging } from "../../ui/paging";
 import { Rows } from "../../ui/rows";
 import { EmptyState, QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
@@ -47,9 +48,7 @@ function DeliveriesTable({ deliveries }: Pick<DeliveryList, "deliveries">): Reac
               <Anchor component={Link} href={`/deliveries/${id}`} size="sm" fw={500}>
                 {name}
               </Anchor>
-              <Text size="xs" c="dimmed">
-                {audienceName}
-              </Text>
+              <Hint>{audienceName}</Hint>
             </>
           ),
         },

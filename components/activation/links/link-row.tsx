@@ -6,6 +6,7 @@ import type { Link } from "@/server/shared/packages";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { CodeBlock } from "../../ui/copy";
 import { CopyField } from "../../ui/copy-field";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useRefreshPackages } from "../use-refresh";
@@ -34,11 +35,7 @@ function Addresses({
           <CopyField label={t("password")} value={password} secret />
         </SimpleGrid>
       )}
-      {url === manifestUrl && (
-        <Text size="xs" c="dimmed">
-          {t("inParts")}
-        </Text>
-      )}
+      {url === manifestUrl && <Hint>{t("inParts")}</Hint>}
       {withMore && (
         <>
           {manifestUrl && <CopyField label={t("manifest")} value={manifestUrl} />}

@@ -1,8 +1,9 @@
-import { Button, Divider, Group, Text } from "@mantine/core";
+import { Button, Divider, Group } from "@mantine/core";
 import { IconLink } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Format, Link } from "@/server/shared/packages";
+import { Hint } from "../../ui/text";
 import { useMayExport } from "../use-may-export";
 import { LinkDialog, type LinkTarget } from "./link-dialog";
 import { LinkRow } from "./link-row";
@@ -37,9 +38,7 @@ export function Links({ target, format, links, closed }: LinksProps): ReactNode 
           >
             {t("new")}
           </Button>
-          <Text size="xs" c="dimmed">
-            {t(mayExport ? `hint.${target.kind}` : "forbidden")}
-          </Text>
+          <Hint>{t(mayExport ? `hint.${target.kind}` : "forbidden")}</Hint>
         </Group>
       )}
       {creating && (

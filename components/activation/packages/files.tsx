@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { HASH_NAMES } from "@/server/shared/identifiers";
 import type { Package } from "@/server/shared/packages";
 import { CopyIcon } from "../../ui/copy";
+import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 import { useMayExport } from "../use-may-export";
 
@@ -68,11 +69,7 @@ export function Files({ item }: { item: Package }): ReactNode {
           )}
         </Group>
       ))}
-      {notes.length > 0 && (
-        <Text size="xs" c="dimmed">
-          {notes.join(" ")}
-        </Text>
-      )}
+      {notes.length > 0 && <Hint>{notes.join(" ")}</Hint>}
     </Stack>
   );
 }

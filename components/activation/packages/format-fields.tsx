@@ -5,7 +5,6 @@ import {
   NativeSelect,
   SegmentedControl,
   SimpleGrid,
-  Text,
 } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
@@ -16,6 +15,7 @@ import { MOST_COLUMNS } from "@/server/shared/packages";
 import type { Hashing } from "@/server/shared/presets";
 import { Disclosure } from "../../ui/disclosure";
 import { ErrorState, LoadingState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useIdentifierTypes, useIdTypeName } from "../../ui/use-identifier-types";
 import { useCan } from "../../ui/visitor";
@@ -159,11 +159,7 @@ export function FormatFields({ form }: { form: FormatForm }): ReactNode {
         </Alert>
       )}
       {preset.takesColumns && <ColumnsField {...form} />}
-      {preset.needsConsent && (
-        <Text size="xs" c="dimmed">
-          {t("format.needsConsent", { platform: preset.name })}
-        </Text>
-      )}
+      {preset.needsConsent && <Hint>{t("format.needsConsent", { platform: preset.name })}</Hint>}
       {idType && namesOf(preset.defaults).length > 0 && (
         <Disclosure label={t("format.options")}>
           <OptionFields

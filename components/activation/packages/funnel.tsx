@@ -3,6 +3,7 @@ import { IconArrowRight } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { Fragment, type ReactNode } from "react";
 import { type Figures, figuresSchema, type Package } from "@/server/shared/packages";
+import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 
 /** Every member falls into one of these three parts, so together they fill the bar. */
@@ -61,9 +62,7 @@ export function Funnel({ item }: { item: Package }): ReactNode {
                       <ColorSwatch key={step} size={8} withShadow={false} color={part.color} />
                     ),
                 )}
-                <Text size="xs" c="dimmed">
-                  {t(step)}
-                </Text>
+                <Hint>{t(step)}</Hint>
               </Group>
               <Text size="xl" fw={600} lh={1.3} c={LOSSES.includes(step) ? "dimmed" : undefined}>
                 {LOSSES.includes(step) && figures[step] > 0 && "−"}
@@ -90,11 +89,7 @@ export function Funnel({ item }: { item: Package }): ReactNode {
           </Box>
         )}
       </Group>
-      {explanations && (
-        <Text size="xs" c="dimmed">
-          {explanations}
-        </Text>
-      )}
+      {explanations && <Hint>{explanations}</Hint>}
     </Stack>
   );
 }

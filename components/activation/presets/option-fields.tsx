@@ -1,7 +1,8 @@
-import { Badge, NativeSelect, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { Badge, NativeSelect, SimpleGrid, Stack, TextInput } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type PresetInfo, type PresetOptions, presetOptionsSchema } from "@/server/shared/presets";
+import { Hint } from "../../ui/text";
 import { WholeNumberInput } from "../../ui/whole-number-input";
 import { bearsOn, namesOf, type OptionName } from "./options";
 
@@ -90,9 +91,7 @@ export function OptionFields({
         ))}
       </SimpleGrid>
       {names.some((name) => assumed.includes(name)) && (
-        <Text size="xs" c="dimmed">
-          {t("assumedHint", { platform })}
-        </Text>
+        <Hint>{t("assumedHint", { platform })}</Hint>
       )}
     </>
   );

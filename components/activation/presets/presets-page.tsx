@@ -1,6 +1,6 @@
 "use client";
 
-import { Button, Text } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -8,6 +8,7 @@ import { type PresetInfo, type PresetOptions, presetOptionsSchema } from "@/serv
 import { Section } from "../../ui/section";
 import { ErrorState, LoadingState, QueryState } from "../../ui/states";
 import { TabFrame } from "../../ui/tabs/tab-frame";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 import { OptionFields } from "./option-fields";
@@ -67,9 +68,7 @@ export function PresetsPage(): ReactNode {
   const t = useTranslations("presets");
   return (
     <TabFrame tab="settings.presets">
-      <Text size="sm" c="dimmed">
-        {t("description")}
-      </Text>
+      <Hint size="sm">{t("description")}</Hint>
       <QueryState query={usePresets()} loading={<LoadingState rows={3} height={140} />}>
         {(presets) =>
           presets

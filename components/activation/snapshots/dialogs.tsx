@@ -1,6 +1,5 @@
-import { Anchor, Radio, Stack, Text, TextInput } from "@mantine/core";
+import { Radio, Stack, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -10,6 +9,7 @@ import { useRefreshAudiences } from "../../fields/audiences/use-refresh";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { FormDialog } from "../../ui/form-dialog";
 import { JobDialog } from "../../ui/jobs/job-dialog";
+import { TextLink } from "../../ui/text";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { PackageDialog } from "../packages/package-dialog";
@@ -69,16 +69,7 @@ export function SaveDialog({ snapshot, onClose }: DialogProps): ReactNode {
         {t.rich("saved", {
           name: saved.name,
           count: saved.count,
-          link: (text) => (
-            <Anchor
-              component={Link}
-              href={`/audiences/${saved.id}/details`}
-              inherit
-              underline="always"
-            >
-              {text}
-            </Anchor>
-          ),
+          link: (text) => <TextLink href={`/audiences/${saved.id}/details`}>{text}</TextLink>,
         })}
       </Text>
     );

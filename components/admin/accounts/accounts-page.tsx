@@ -20,6 +20,7 @@ import type { Account, Invitation } from "@/server/shared/accounts";
 import { MoreMenu } from "../../ui/more-menu";
 import { QueryState } from "../../ui/states";
 import { TabFrame } from "../../ui/tabs/tab-frame";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
@@ -62,9 +63,7 @@ function AccountRow({ account }: { account: Account }): ReactNode {
       </Table.Td>
       <Table.Td>
         {signedInAt ? format.relative(signedInAt) : "–"}
-        <Text size="xs" c="dimmed">
-          {methods.map((method) => t(`methods.${method}`)).join(" · ")}
-        </Text>
+        <Hint>{methods.map((method) => t(`methods.${method}`)).join(" · ")}</Hint>
       </Table.Td>
       <Table.Td ta="right">
         <MoreMenu label={t("actions")}>
@@ -143,9 +142,7 @@ export function AccountsPage(): ReactNode {
         <Group justify="space-between" align="flex-start" mb="md">
           <Box flex={1}>
             <Title order={2}>{t("title")}</Title>
-            <Text size="sm" c="dimmed">
-              {t("description")}
-            </Text>
+            <Hint size="sm">{t("description")}</Hint>
           </Box>
           <Button leftSection={<IconUserPlus size={16} />} onClick={() => setInviting(true)}>
             {t("invite")}

@@ -1,9 +1,10 @@
-import { PasswordInput, Text } from "@mantine/core";
+import { PasswordInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { PASSWORD_LENGTH } from "@/server/shared/setup";
 import { FormDialog } from "../../ui/form-dialog";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 
@@ -52,9 +53,7 @@ export function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
         value={password}
         onChange={(event) => setPassword(event.target.value)}
       />
-      <Text size="xs" c="dimmed">
-        {t("password.hint")}
-      </Text>
+      <Hint>{t("password.hint")}</Hint>
     </FormDialog>
   );
 }

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import type { AuditSummary } from "@/server/shared/audit";
 import { DetailsDrawer } from "../../ui/dialog";
 import { QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 
@@ -36,11 +37,7 @@ function Comparison({ before, after }: { before?: unknown; after?: unknown }): R
   ].filter(({ fields }) => fields.size > 0);
   const names = [...new Set(sides.flatMap(({ fields }) => [...fields.keys()]))];
   if (names.length === 0) {
-    return (
-      <Text size="sm" c="dimmed">
-        {t("noDetails")}
-      </Text>
-    );
+    return <Hint size="sm">{t("noDetails")}</Hint>;
   }
   return (
     <Table layout="fixed">

@@ -10,6 +10,7 @@ import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
 import { QueryState } from "../../ui/states";
 import { TabFrame } from "../../ui/tabs/tab-frame";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
@@ -29,9 +30,9 @@ function Disk({ disk, reserve }: { disk: Storage["disks"][number]; reserve: numb
         <Text size="sm" fw={500}>
           {name}
         </Text>
-        <Text size="sm" c="dimmed">
+        <Hint size="sm">
           {t("free", { free: format.bytes(freeBytes), total: format.bytes(totalBytes) })}
-        </Text>
+        </Hint>
       </Group>
       <Progress
         value={100 * (1 - freeBytes / totalBytes)}
@@ -59,11 +60,7 @@ function Parts({ parts }: Pick<Storage, "parts">): ReactNode {
         { heading: t("what"), cell: ({ part }) => t(`parts.${part}.name`) },
         {
           heading: t("freed"),
-          cell: ({ part }) => (
-            <Text size="sm" c="dimmed">
-              {t(`parts.${part}.freed`)}
-            </Text>
-          ),
+          cell: ({ part }) => <Hint size="sm">{t(`parts.${part}.freed`)}</Hint>,
         },
         { heading: t("size"), kind: "number", cell: ({ bytes }) => format.bytes(bytes) },
         { heading: t("share"), kind: "number", cell: ({ bytes }) => format.share(bytes, total) },

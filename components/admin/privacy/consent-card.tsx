@@ -1,4 +1,4 @@
-import { Button, Group, Text } from "@mantine/core";
+import { Button, Group } from "@mantine/core";
 import { useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -10,6 +10,7 @@ import { DeleteButton } from "../../ui/delete-button";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
 import { QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
 import { ConsentDialog } from "./consent-dialog";
 
@@ -61,9 +62,7 @@ export function ConsentCard(): ReactNode {
                     consent ? (
                       <RuleInWords rule={consent} />
                     ) : (
-                      <Text size="sm" c="dimmed">
-                        {t(needsConsent ? "hidden" : "none")}
-                      </Text>
+                      <Hint size="sm">{t(needsConsent ? "hidden" : "none")}</Hint>
                     ),
                 },
                 {

@@ -1,8 +1,7 @@
 "use client";
 
-import { Anchor, Button, Group, TextInput } from "@mantine/core";
+import { Button, Group, TextInput } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { LONGEST_ID } from "@/server/shared/users";
@@ -11,6 +10,7 @@ import { Form } from "../../ui/form";
 import { Page } from "../../ui/page";
 import { Section } from "../../ui/section";
 import { ErrorState } from "../../ui/states";
+import { TextLink } from "../../ui/text";
 import { ConsentCard } from "./consent-card";
 import { ErasureCard } from "./erasure-card";
 import { SuppressionCard } from "./suppression-card";
@@ -24,11 +24,7 @@ function ExportCard(): ReactNode {
     <Section
       title={t("title")}
       description={t.rich("description", {
-        link: (text) => (
-          <Anchor component={Link} href="/users" inherit underline="always">
-            {text}
-          </Anchor>
-        ),
+        link: (text) => <TextLink href="/users">{text}</TextLink>,
       })}
     >
       <Form onSubmit={() => exporting.mutate(id.trim())}>

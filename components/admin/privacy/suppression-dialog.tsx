@@ -7,6 +7,7 @@ import { IdSourceFields, useIdSource } from "../../fields/files/id-source";
 import { useRefreshPrivacy } from "../../library/users/requests/use-refresh";
 import { JobDialog } from "../../ui/jobs/job-dialog";
 import { Warnings } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPCClient } from "../../ui/trpc";
 import { type IdTypeChoice, IdTypeFields } from "./id-type-fields";
 
@@ -29,9 +30,7 @@ export function SuppressionDialog({ action, onClose }: SuppressionDialogProps): 
       <>
         <Text size="sm">{t(`done.${action}`, { entries, matched, suppressed })}</Text>
         <Warnings notices={warnings} />
-        <Text size="sm" c="dimmed">
-          {t(action === "add" && matched === 0 ? "nobodyYet" : "fromNowOn")}
-        </Text>
+        <Hint size="sm">{t(action === "add" && matched === 0 ? "nobodyYet" : "fromNowOn")}</Hint>
       </>
     );
   }

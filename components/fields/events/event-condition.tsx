@@ -1,7 +1,8 @@
-import { Input, NativeSelect, Stack, Text } from "@mantine/core";
+import { Input, NativeSelect, Stack } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type ConditionOf, hasBounds } from "@/server/shared/rule";
+import { Hint } from "../../ui/text";
 import { Limit } from "../values/limit";
 import { DurationField } from "./duration-field";
 import { PropertySelect } from "./name-select";
@@ -89,9 +90,7 @@ function SequencePicker({ condition, onChange }: PickerProps<ConditionOf<"sequen
         period={condition}
         onChange={(period, mergeKey) => onChange({ ...condition, ...period }, mergeKey)}
       />
-      <Text size="xs" c="dimmed">
-        {t("sequenceNote")}
-      </Text>
+      <Hint>{t("sequenceNote")}</Hint>
     </>
   );
 }

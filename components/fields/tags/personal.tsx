@@ -1,7 +1,8 @@
-import { Select, type SelectProps, Text } from "@mantine/core";
+import { Select, type SelectProps } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Tag } from "@/server/shared/tags";
+import { Hint } from "../../ui/text";
 import { useCan } from "../../ui/visitor";
 
 const MARKS = { automatic: null, yes: true, no: false } as const;
@@ -45,9 +46,5 @@ export function useIsGuarded(tag: Tag): boolean {
 
 export function GuardedNote(): ReactNode {
   const t = useTranslations("tagFields.personal");
-  return (
-    <Text size="xs" c="dimmed">
-      {t("guarded")}
-    </Text>
-  );
+  return <Hint>{t("guarded")}</Hint>;
 }

@@ -1,11 +1,12 @@
 "use client";
 
-import { NativeSelect, SimpleGrid, Text, TextInput } from "@mantine/core";
+import { NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Connection, ConnectionDefinition, ConnectionType } from "@/server/shared/connections";
 import { FormDialog } from "../../ui/form-dialog";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { FIELDS, type Field, settingsOf, TYPE_NAMES, typedOf } from "./fields";
 
@@ -110,9 +111,7 @@ export function ConnectionDialog({
           onChange={({ currentTarget }) => setPassword(currentTarget.value)}
         />
       </SimpleGrid>
-      <Text size="sm" c="dimmed">
-        {t(`hints.${type}`)}
-      </Text>
+      <Hint size="sm">{t(`hints.${type}`)}</Hint>
     </FormDialog>
   );
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { Anchor, Button, Card, Group, Stack, Text } from "@mantine/core";
+import { Anchor, Button, Card, Group, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
@@ -12,6 +12,7 @@ import { Rows } from "../../ui/rows";
 import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";
 import { TabFrame } from "../../ui/tabs/tab-frame";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useSearchParameter } from "../../ui/use-search-parameter";
@@ -134,11 +135,7 @@ function DefinitionList({ events, anonymous }: EventDefinitions): ReactNode {
           { heading: t("last"), kind: "number", cell: ({ lastAt }) => format.dateTime(lastAt) },
         ]}
       />
-      {anonymous > 0 && (
-        <Text size="sm" c="dimmed">
-          {t("anonymous", { count: anonymous })}
-        </Text>
-      )}
+      {anonymous > 0 && <Hint size="sm">{t("anonymous", { count: anonymous })}</Hint>}
       {open && <EventDrawer event={open} onClose={() => setOpenName(null)} />}
     </Card>
   );

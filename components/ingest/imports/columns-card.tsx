@@ -8,13 +8,13 @@ import {
   SimpleGrid,
   Stack,
   Table,
-  Text,
   TextInput,
   Title,
 } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { IdentifierType } from "@/server/shared/tags";
+import { Hint } from "../../ui/text";
 import {
   type Choices,
   type ColumnChoice,
@@ -132,9 +132,7 @@ export function ColumnsCard({
           </Table.Tbody>
         </Table>
         {plan.columns.some((column) => identifierTypeOf(column) && column.hash !== "raw") && (
-          <Text size="xs" c="dimmed">
-            {t("hashedHint")}
-          </Text>
+          <Hint>{t("hashedHint")}</Hint>
         )}
       </Stack>
     </Card>

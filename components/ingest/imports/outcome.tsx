@@ -8,6 +8,7 @@ import type { ReactNode } from "react";
 import type { ImportResult } from "@/server/shared/imports";
 import { Figure } from "../../ui/figure";
 import { Warnings } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 
 export function RejectedRowsLink({ jobId }: { jobId: string }): ReactNode {
@@ -23,9 +24,7 @@ export function RejectedRowsLink({ jobId }: { jobId: string }): ReactNode {
       >
         {t("download")}
       </Button>
-      <Text size="sm" c="dimmed">
-        {t("downloadHint")}
-      </Text>
+      <Hint size="sm">{t("downloadHint")}</Hint>
     </Group>
   );
 }

@@ -9,6 +9,7 @@ import { type RollbackResult, rollbackResultSchema } from "@/server/shared/impor
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { JobProgress, useJob } from "../../ui/jobs/job-progress";
 import { Warnings } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useCan } from "../../ui/visitor";
@@ -79,12 +80,12 @@ export function RollbackCard(): ReactNode {
           <Text size="sm" fw={600} truncate>
             {t("last", { name: last.fileName })}
           </Text>
-          <Text size="xs" c="dimmed">
+          <Hint>
             {t("until", {
               published: format.dateTime(last.publishedAt),
               until: format.dateTime(last.until),
             })}
-          </Text>
+          </Hint>
         </Stack>
         <Button
           variant="default"

@@ -1,10 +1,11 @@
 "use client";
 
-import { Card, Group, MultiSelect, NativeSelect, Stack, Text } from "@mantine/core";
+import { Card, Group, MultiSelect, NativeSelect, Stack } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { MOST_DIMENSIONS } from "@/server/shared/dimensions";
 import type { LongColumns, Preview, PreviewRequest } from "@/server/shared/imports";
+import { Hint } from "../../ui/text";
 
 interface ShapeCardProps {
   preview: Preview;
@@ -77,9 +78,9 @@ export function ShapeCard({ preview, chosen, onChange }: ShapeCardProps): ReactN
           )}
         </Group>
         {long && (
-          <Text size="xs" c="dimmed">
+          <Hint>
             {t("longHint")} {names.length > 3 && t("dimensionsHint")}
-          </Text>
+          </Hint>
         )}
       </Stack>
     </Card>

@@ -1,6 +1,6 @@
 "use client";
 
-import { Button, Group, Stack, Table, Text } from "@mantine/core";
+import { Button, Group, Stack, Table } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -8,6 +8,7 @@ import { type ImportTrial, importTrialSchema } from "@/server/shared/imports";
 import { isFinished } from "@/server/shared/jobs";
 import { Dialog } from "../../ui/dialog";
 import { JobProgress, useJob } from "../../ui/jobs/job-progress";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { ImportOutcome } from "./outcome";
@@ -61,9 +62,7 @@ export function TrialDialog({ jobId, onImport, onClose }: TrialDialogProps): Rea
   return (
     <Dialog size="xl" onClose={close} title={t("trial.title")}>
       <Stack>
-        <Text size="sm" c="dimmed">
-          {t("trial.hint")}
-        </Text>
+        <Hint size="sm">{t("trial.hint")}</Hint>
         {result ? (
           <ImportOutcome jobId={jobId} result={{ ...result, tags: [] }} />
         ) : (

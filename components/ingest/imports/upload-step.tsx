@@ -8,6 +8,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import type { Upload } from "@/server/shared/imports";
 import { uploadFile } from "../../fields/files/upload";
 import { ErrorState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 import classes from "./imports.module.css";
 
@@ -79,9 +80,9 @@ export function UploadStep({ hint, onUploaded }: UploadStepProps): ReactNode {
               value={(100 * sent) / (transfer.file.size || 1)}
               aria-label={t("progress")}
             />
-            <Text size="sm" c="dimmed">
+            <Hint size="sm">
               {t("sent", { sent: format.bytes(sent), total: format.bytes(transfer.file.size) })}
-            </Text>
+            </Hint>
             <Button variant="default" onClick={() => transfer.controller.abort()}>
               {t("cancel")}
             </Button>

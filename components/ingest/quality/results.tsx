@@ -8,6 +8,7 @@ import { QUALITY_LIMITS, type QualityResult } from "@/server/shared/quality";
 import { Disclosure } from "../../ui/disclosure";
 import { Rows } from "../../ui/rows";
 import { QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
@@ -61,9 +62,7 @@ function FailingRows({ id }: Pick<QualityResult, "id">): ReactNode {
             />
           </Box>
           {rows.length >= QUALITY_LIMITS.sampleRows && (
-            <Text size="xs" c="dimmed">
-              {t("some", { count: rows.length })}
-            </Text>
+            <Hint>{t("some", { count: rows.length })}</Hint>
           )}
         </>
       )}
@@ -100,9 +99,7 @@ export function History({ rule, failed = false }: { rule?: string; failed?: bool
   const when = ({ at, occasion }: QualityResult): ReactNode => (
     <>
       {format.dateTime(at)}
-      <Text size="xs" c="dimmed">
-        {t(`occasions.${occasion}`)}
-      </Text>
+      <Hint>{t(`occasions.${occasion}`)}</Hint>
     </>
   );
   return (

@@ -1,6 +1,6 @@
 "use client";
 
-import { Group, NativeSelect, Radio, Select, Text, TextInput } from "@mantine/core";
+import { Group, NativeSelect, Radio, Select, TextInput } from "@mantine/core";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -16,6 +16,7 @@ import { TimingFields } from "../../fields/timing/timing-fields";
 import { Disclosure } from "../../ui/disclosure";
 import { FormDialog } from "../../ui/form-dialog";
 import { ErrorState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useCan } from "../../ui/visitor";
 import { TEST_TYPES, type TestDraft, toTest, toTestDraft } from "./test-draft";
@@ -164,11 +165,7 @@ export function RuleDialog({ rule, onClose }: { rule?: QualityRule; onClose(): v
           onChange={({ currentTarget }) => setName(currentTarget.value)}
         />
         {isScheduled && <TimingFields clockOnly value={timing} onChange={setTiming} />}
-        {isScheduled && (
-          <Text size="xs" c="dimmed">
-            {t("dialog.scheduleHint")}
-          </Text>
-        )}
+        {isScheduled && <Hint>{t("dialog.scheduleHint")}</Hint>}
       </Disclosure>
     </FormDialog>
   );

@@ -1,6 +1,6 @@
 "use client";
 
-import { Badge, Box, Button, Group, Switch, Text } from "@mantine/core";
+import { Badge, Box, Button, Group, Switch } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -10,6 +10,7 @@ import { DeleteButton } from "../../ui/delete-button";
 import { SideDrawer } from "../../ui/dialog";
 import { JobProgress } from "../../ui/jobs/job-progress";
 import { Rows } from "../../ui/rows";
+import { Hint } from "../../ui/text";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
@@ -72,9 +73,7 @@ function Latest({ rule: { id, last, isWarning, test } }: { rule: QualityRule }):
     <>
       <Group gap="xs">
         {last && <OutcomeBadge outcome={last.outcome} />}
-        <Text size="xs" c="dimmed">
-          {last ? format.relative(last.at) : t("notYet")}
-        </Text>
+        <Hint>{last ? format.relative(last.at) : t("notYet")}</Hint>
       </Group>
       {mayWrite && (
         <Group gap={0} ml={-7} mt={2}>
@@ -109,9 +108,7 @@ export function RulesTable({ rules }: { rules: QualityRule[] }): ReactNode {
   const noted = (main: string, note: string | false): ReactNode => (
     <>
       {main}
-      <Text size="xs" c="dimmed">
-        {note}
-      </Text>
+      <Hint>{note}</Hint>
     </>
   );
   const asked = (rule: QualityRule): ReactNode => {

@@ -12,6 +12,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { SourceOrigin } from "@/server/shared/origins";
 import { Section } from "../../ui/section";
+import { Hint } from "../../ui/text";
 import classes from "./sources.module.css";
 
 export const ORIGIN_TYPES = ["table", "kafka", "query", "s3", "warehouse"] as const;
@@ -63,9 +64,9 @@ export function OriginPicker({ hasWarehouse, onPick, onCancel }: OriginPickerPro
                 <Text size="sm" fw={600}>
                   {t(`origins.${type}.name`)}
                 </Text>
-                <Text size="sm" c="dimmed">
+                <Hint size="sm">
                   {t(isMissing ? "origins.warehouse.missing" : `origins.${type}.hint`)}
-                </Text>
+                </Hint>
               </Box>
             </UnstyledButton>
           );

@@ -1,6 +1,6 @@
 "use client";
 
-import { Stack, Text } from "@mantine/core";
+import { Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -8,6 +8,7 @@ import type { RejectionList, Source } from "@/server/shared/sources";
 import { SideDrawer } from "../../ui/dialog";
 import { type Column, Rows } from "../../ui/rows";
 import { QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
@@ -37,9 +38,7 @@ export function RejectionsDrawer({
       onClose={onClose}
     >
       <Stack>
-        <Text size="sm" c="dimmed">
-          {t("sources.rejections.hint")}
-        </Text>
+        <Hint size="sm">{t("sources.rejections.hint")}</Hint>
         <QueryState query={list}>
           {({ rejections }) => (
             <Rows

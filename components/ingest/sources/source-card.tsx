@@ -14,6 +14,7 @@ import { Disclosure } from "../../ui/disclosure";
 import { Fact } from "../../ui/fact";
 import { JobProgress } from "../../ui/jobs/job-progress";
 import { ErrorState, Warnings } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 import { ImportOutcome } from "../imports/outcome";
 import { OriginIcon } from "./origin-picker";
@@ -126,11 +127,7 @@ export function SourceCard({ source, onEdit }: { source: Source; onEdit(): void 
             {t("card.seeQuality")}
           </Anchor>
         )}
-        {lastLoad?.state === "cancelled" && (
-          <Text size="sm" c="dimmed">
-            {t("card.cancelled")}
-          </Text>
-        )}
+        {lastLoad?.state === "cancelled" && <Hint size="sm">{t("card.cancelled")}</Hint>}
         {lastLoad && result && mapping.type === "users" ? (
           <Disclosure label={t("card.lastLoad", { warnings: result.warnings.length })}>
             <ImportOutcome jobId={lastLoad.id} result={result} />

@@ -1,4 +1,4 @@
-import { Card, Divider, Stack, Text } from "@mantine/core";
+import { Card, Divider, Stack } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
@@ -8,6 +8,7 @@ import type { Notice } from "@/server/shared/notices";
 import type { Step } from "@/server/shared/rule";
 import { isFinished } from "../../fields/events/steps";
 import { EmptyState, LoadingState, QueryState, Warnings } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useCan } from "../../ui/visitor";
 import classes from "./analyses.module.css";
 import { type Picked, SaveDialog } from "./save-dialog";
@@ -84,11 +85,7 @@ export function Analysis<Query extends AnalysisScope, Result extends Answer>(
             <Stack className={classes.results} aria-busy={asked !== wanted || answer.isFetching}>
               <Warnings notices={result.warnings} />
               {props.children({ query, result, onPick })}
-              {onPick && (
-                <Text size="xs" c="dimmed">
-                  {t("clickToSave")}
-                </Text>
-              )}
+              {onPick && <Hint>{t("clickToSave")}</Hint>}
             </Stack>
           )}
         </QueryState>

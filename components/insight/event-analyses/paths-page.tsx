@@ -1,6 +1,6 @@
 "use client";
 
-import { Checkbox, Text } from "@mantine/core";
+import { Checkbox } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import {
@@ -21,6 +21,7 @@ import { tooltipContent } from "../../ui/charts/tooltip";
 import { Disclosure } from "../../ui/disclosure";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
+import { Hint } from "../../ui/text";
 import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { Analysis, type Shown } from "./analysis";
@@ -134,9 +135,7 @@ function PathsOfSeries({ query, result: series, onPick }: Shown<PathsQuery, Seri
   return (
     <Section title={words.within(series, title)} description={t(`paths.${direction}Note`)}>
       {total === 0 ? (
-        <Text size="sm" c="dimmed">
-          {t("nobody")}
-        </Text>
+        <Hint size="sm">{t("nobody")}</Hint>
       ) : (
         <>
           <Chart

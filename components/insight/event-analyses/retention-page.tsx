@@ -1,6 +1,5 @@
 "use client";
 
-import { Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import {
@@ -14,6 +13,7 @@ import { useEventWords } from "../../fields/events/use-event-words";
 import type { EventDefinitions } from "../../ingest/events/with-events";
 import { useChartColors } from "../../ui/charts/chart";
 import { Section } from "../../ui/section";
+import { Hint } from "../../ui/text";
 import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import shared from "../sheet/sheet.module.css";
@@ -71,9 +71,7 @@ function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>):
   return (
     <Section title={title} description={t("retention.note")}>
       {cohorts.length === 0 ? (
-        <Text size="sm" c="dimmed">
-          {t("nobody")}
-        </Text>
+        <Hint size="sm">{t("nobody")}</Hint>
       ) : (
         <section
           className={shared.scroller}

@@ -1,11 +1,11 @@
 import { Anchor, Text, TextInput, UnstyledButton } from "@mantine/core";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { z } from "zod";
 import type { Cell, SeriesKey } from "@/server/shared/analyses";
 import { useRefreshAudiences } from "../../fields/audiences/use-refresh";
 import { JobDialog } from "../../ui/jobs/job-dialog";
+import { TextLink } from "../../ui/text";
 import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 
@@ -41,10 +41,7 @@ export function SaveDialog({ pick, onClose }: { pick: Picked; onClose(): void })
         const saved = savedSchema.parse(result);
         return (
           <Text size="sm" style={{ overflowWrap: "anywhere" }}>
-            {t("saved", saved)}{" "}
-            <Anchor inherit underline="always" component={Link} href={`/audiences/${saved.id}`}>
-              {t("open")}
-            </Anchor>
+            {t("saved", saved)} <TextLink href={`/audiences/${saved.id}`}>{t("open")}</TextLink>
           </Text>
         );
       }}

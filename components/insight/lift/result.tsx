@@ -9,6 +9,7 @@ import { Fact } from "../../ui/fact";
 import { Figure } from "../../ui/figure";
 import { Rows } from "../../ui/rows";
 import { Warnings } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 import { Section } from "../sheet/parts";
 import { useStatistics } from "../sheet/use-statistics";
@@ -52,15 +53,11 @@ function Summary({ query: { outcome }, lift }: ResultProps): ReactNode {
         <Group gap="16px 48px" align="flex-start">
           <div>
             <Figure label={t("difference")} value={words.difference(lift.difference)} />
-            <Text size="xs" c="dimmed">
-              {withInterval(words.differenceInterval(lift.low, lift.high))}
-            </Text>
+            <Hint>{withInterval(words.differenceInterval(lift.low, lift.high))}</Hint>
           </div>
           <div>
             <Figure label={t("relative")} value={words.lift(lift.lift)} />
-            <Text size="xs" c="dimmed">
-              {withInterval(words.liftInterval(lift.liftLow, lift.liftHigh))}
-            </Text>
+            <Hint>{withInterval(words.liftInterval(lift.liftLow, lift.liftHigh))}</Hint>
           </div>
           <Figure label={t("p")} value={words.p(lift.p)} />
           <div>
@@ -68,9 +65,9 @@ function Summary({ query: { outcome }, lift }: ResultProps): ReactNode {
               label={t(isRate ? "extraConversions" : "extraTotal")}
               value={extra(lift.difference)}
             />
-            <Text size="xs" c="dimmed">
+            <Hint>
               {withInterval(t("between", { low: extra(lift.low), high: extra(lift.high) }))}
-            </Text>
+            </Hint>
           </div>
           <Fact label={t("outcome")}>
             {outcome.type === "rule" && <RuleInWords rule={outcome.rule} />}

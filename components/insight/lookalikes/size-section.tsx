@@ -1,5 +1,4 @@
-import { Anchor, Button, Checkbox, Group, Slider, Stack, Text, TextInput } from "@mantine/core";
-import Link from "next/link";
+import { Button, Checkbox, Group, Slider, Stack, Text, TextInput } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { LookalikeModel, LookalikeResult } from "@/server/shared/lookalikes";
@@ -8,6 +7,7 @@ import { useRefreshAudiences } from "../../fields/audiences/use-refresh";
 import { Figure } from "../../ui/figure";
 import { JobDialog } from "../../ui/jobs/job-dialog";
 import { Warnings } from "../../ui/states";
+import { Hint, TextLink } from "../../ui/text";
 import { useTRPCClient } from "../../ui/trpc";
 import { noticeOf } from "../../ui/use-notice";
 import { IfCan } from "../../ui/visitor";
@@ -54,9 +54,7 @@ function SaveDialog({ model, size, onClose }: SaveDialogProps): ReactNode {
       <>
         <Text size="sm" style={{ overflowWrap: "anywhere" }}>
           {t("saved", { name, count })}{" "}
-          <Anchor component={Link} href={`/audiences/${id}/details`} inherit underline="always">
-            {t("open")}
-          </Anchor>
+          <TextLink href={`/audiences/${id}/details`}>{t("open")}</TextLink>
         </Text>
         <Warnings notices={warnings} />
       </>
@@ -121,9 +119,7 @@ export function SizeSection({ model }: { model: LookalikeModel }): ReactNode {
             aside={chosen && t("timesRandom", { times: number(chosen.lift) })}
           />
           <Figure label={t("recall")} value={chosen ? percent(chosen.recall) : "–"} />
-          <Text size="xs" c="dimmed">
-            {t("figuresNote")}
-          </Text>
+          <Hint>{t("figuresNote")}</Hint>
           <IfCan scope="audiences:write">
             <Button className={shared.screenOnly} disabled={!size} onClick={() => setSaving(true)}>
               {t("save")}

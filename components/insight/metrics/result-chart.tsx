@@ -1,4 +1,4 @@
-import { Group, NativeSelect, Text } from "@mantine/core";
+import { Group, NativeSelect } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -6,6 +6,7 @@ import { METRIC_LIMITS, type MetricResult } from "@/server/shared/metrics";
 import { Chart, type ChartOption } from "../../ui/charts/chart";
 import { tooltipContent } from "../../ui/charts/tooltip";
 import { Section } from "../../ui/section";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { isNumeric, METRIC_POLL_MS, useMetricWords } from "./use-words";
@@ -93,9 +94,7 @@ export function ResultChart({
       actions={
         <Group gap="sm">
           {data.result.rows > rows.length && (
-            <Text size="xs" c="dimmed">
-              {t(isSeries ? "latest" : "first", { count: rows.length })}
-            </Text>
+            <Hint>{t(isSeries ? "latest" : "first", { count: rows.length })}</Hint>
           )}
           {numeric.length > 1 && (
             <NativeSelect

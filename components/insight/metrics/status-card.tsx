@@ -1,9 +1,10 @@
-import { Alert, Badge, Card, Group, SimpleGrid, Text } from "@mantine/core";
+import { Alert, Badge, Card, Group, SimpleGrid } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Metric } from "@/server/shared/metrics";
 import { Figure } from "../../ui/figure";
 import { JobProgress } from "../../ui/jobs/job-progress";
+import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
 import { useMetricWords } from "./use-words";
@@ -53,9 +54,7 @@ export function StatusCard({
     <Card component="section" aria-label={t("state")} p="lg" style={{ gap: 14 }}>
       <Group gap="sm">
         <MetricStatus metric={metric} />
-        <Text size="sm" c="dimmed">
-          {facts.filter(Boolean).join(" · ")}
-        </Text>
+        <Hint size="sm">{facts.filter(Boolean).join(" · ")}</Hint>
       </Group>
       <SimpleGrid cols={{ base: 2, sm: 4 }}>
         <Figure label={t("rows")} value={result ? format.count(result.rows) : "–"} />
@@ -77,11 +76,7 @@ export function StatusCard({
           {text(reason)}
         </Alert>
       )}
-      {state === "waiting" && reason && (
-        <Text size="sm" c="dimmed">
-          {text(reason)}
-        </Text>
-      )}
+      {state === "waiting" && reason && <Hint size="sm">{text(reason)}</Hint>}
       {copy?.problem && (
         <Alert color="yellow" title={t("states.copyFailed")}>
           {text(copy.problem)}

@@ -1,7 +1,8 @@
-import { ActionIcon, Box, Card, ColorSwatch, Group, Text, Title, Tooltip } from "@mantine/core";
+import { ActionIcon, Box, Card, ColorSwatch, Group, Title, Tooltip } from "@mantine/core";
 import { IconPhotoDown } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
+import { Hint } from "../../ui/text";
 import { useNotice } from "../../ui/use-notice";
 import { downloadPicture } from "./picture";
 import classes from "./sheet.module.css";
@@ -23,9 +24,7 @@ export function Section({ id, title, note, controls, children }: SectionProps): 
       <Group justify="space-between" align="flex-start" mb="sm" className={classes.heading}>
         <Box flex={1} miw={200}>
           <Title order={2}>{title}</Title>
-          <Text size="xs" c="dimmed">
-            {note}
-          </Text>
+          <Hint>{note}</Hint>
         </Box>
         <Group gap="xs" className={classes.screenOnly}>
           {controls}

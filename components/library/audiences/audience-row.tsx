@@ -4,6 +4,7 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { AudienceSummary, CurrentCount } from "@/server/shared/audiences";
+import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
 import { IfCan } from "../../ui/visitor";
@@ -80,10 +81,10 @@ export function AudienceRow({ audience, current, everyone }: AudienceRowProps): 
             <Text size="sm" fw={600}>
               {format.count(current.count)}
             </Text>
-            <Text size="xs" c="dimmed">
+            <Hint>
               {everyone !== undefined &&
                 t("share", { share: format.share(current.count, everyone) })}
-            </Text>
+            </Hint>
           </>
         )}
       </Table.Td>

@@ -3,6 +3,7 @@ import { IconSend } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { DeliveryEffect } from "@/server/shared/audiences";
+import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 
 /** The deliveries that a change to an audience reaches, with their sizes before and after. */
@@ -35,11 +36,7 @@ export function DeliveryEffects({ effects }: { effects: readonly DeliveryEffect[
           </Group>
         ))}
       </Stack>
-      {effects.some(({ willHold }) => willHold) && (
-        <Text size="xs" c="dimmed">
-          {t("holdHint")}
-        </Text>
-      )}
+      {effects.some(({ willHold }) => willHold) && <Hint>{t("holdHint")}</Hint>}
     </Stack>
   );
 }

@@ -1,12 +1,12 @@
-import { Anchor, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { SegmentedControl, Text, TextInput } from "@mantine/core";
 import { IconSearch } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
 import { isOperator, type NodeContent, RESULT_ID } from "@/server/shared/graph/drawing";
 import { foldName } from "@/server/shared/text";
 import { useLibrary } from "../../fields/library";
 import { ErrorState, LoadingState } from "../../ui/states";
+import { TextLink } from "../../ui/text";
 import { IfCan } from "../../ui/visitor";
 import classes from "./editor.module.css";
 import { startDrag } from "./flow/use-drop";
@@ -134,9 +134,7 @@ export const Palette = memo(function Palette({
           <Text size="xs" c="dimmed" p="xs">
             {t("palette.noTags")}{" "}
             <IfCan scope="imports:write">
-              <Anchor component={Link} href="/import" inherit underline="always">
-                {t("palette.import")}
-              </Anchor>
+              <TextLink href="/import">{t("palette.import")}</TextLink>
             </IfCan>
           </Text>
         )}

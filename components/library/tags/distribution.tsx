@@ -17,6 +17,7 @@ import { Chart, type ChartOption } from "../../ui/charts/chart";
 import { tooltipContent } from "../../ui/charts/tooltip";
 import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 
@@ -71,11 +72,7 @@ function ValueBars({ tag, dimensions }: CombinationProps): ReactNode {
                 </Box>
               ))}
             </Stack>
-            {values.length === 0 && (
-              <Text size="sm" c="dimmed">
-                {t("none")}
-              </Text>
-            )}
+            {values.length === 0 && <Hint size="sm">{t("none")}</Hint>}
             {more && (
               <Button
                 variant="default"
@@ -118,9 +115,7 @@ function HistogramChart({ histogram: { bins, min, max } }: { histogram: Histogra
   return (
     <>
       <Chart option={option} height={260} label={`${t("title")}. ${span}`} />
-      <Text size="xs" c="dimmed">
-        {span}
-      </Text>
+      <Hint>{span}</Hint>
     </>
   );
 }
@@ -149,9 +144,7 @@ export function Distribution({ tag }: { tag: Tag }): ReactNode {
       {dimensions ? (
         <Values tag={tag} dimensions={dimensions} />
       ) : (
-        <Text size="sm" c="dimmed">
-          {t("chooseDimensions")}
-        </Text>
+        <Hint size="sm">{t("chooseDimensions")}</Hint>
       )}
     </Stack>
   );

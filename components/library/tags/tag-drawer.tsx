@@ -23,6 +23,7 @@ import { BehaviourFacts, useBehaviour } from "../../ingest/behaviours/behaviour-
 import { DetailsDrawer } from "../../ui/dialog";
 import { Figure } from "../../ui/figure";
 import { QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
@@ -56,13 +57,13 @@ function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void 
           {tag.description}
         </Text>
       )}
-      <Text size="xs" c="dimmed">
+      <Hint>
         {t(tag.derived ? "derived.source" : isOfEvents ? "behaviour.source" : "source", {
           name: tag.source.name,
           time: format.dateTime(tag.loadedAt),
         })}
         {tag.owner && ` · ${t("ownedBy", { name: tag.owner.name })}`}
-      </Text>
+      </Hint>
       <IfCan scope="tags:write">
         <Group gap="xs" mt={4}>
           <Button {...button} leftSection={<IconPencil size={14} />} onClick={() => onAct("edit")}>
@@ -101,9 +102,7 @@ function Rules({ definition }: { definition: TagDefinition }): ReactNode {
   return (
     <Stack gap="xs">
       <Title order={3}>{t("rules")}</Title>
-      <Text size="xs" c="dimmed">
-        {t(definition.match)}
-      </Text>
+      <Hint>{t(definition.match)}</Hint>
       {definition.values.map(({ value, rule }) => (
         <Box key={value}>
           <Text size="sm" fw={600}>

@@ -2,6 +2,7 @@ import { Anchor, Checkbox, Group, Progress, Table, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { ListedTag } from "@/server/shared/tags";
+import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
 import { IfCan } from "../../ui/visitor";
@@ -30,9 +31,7 @@ function Coverage({ tag, everyone }: { tag: ListedTag; everyone: number }): Reac
     <>
       <Group justify="space-between" mb={3} gap={4}>
         <Text size="xs">{format.count(tag.users)}</Text>
-        <Text size="xs" c="dimmed">
-          {format.share(tag.users, everyone)}
-        </Text>
+        <Hint>{format.share(tag.users, everyone)}</Hint>
       </Group>
       <Progress size={4} value={(100 * tag.users) / (everyone || 1)} aria-hidden />
     </>
@@ -104,9 +103,7 @@ export function TagTable({ tags, everyone, ticked, onTick, onOpen }: TagTablePro
             </Table.Td>
             <Table.Td>
               {tTagFields(`kinds.${tag.multiple ? "multiple" : tag.kind}`)}
-              <Text size="xs" c="dimmed">
-                {t("valueCount", { count: tag.valueCount })}
-              </Text>
+              <Hint>{t("valueCount", { count: tag.valueCount })}</Hint>
             </Table.Td>
             <Table.Td>
               <Coverage tag={tag} everyone={everyone} />

@@ -4,6 +4,7 @@ import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { TagDetails } from "@/server/shared/tags";
+import { Hint } from "../../ui/text";
 
 const ICONS: Readonly<Record<string, ReactNode>> = {
   tag: <IconTag size={15} />,
@@ -19,11 +20,7 @@ function pageOf(type: string, id: string): string {
 export function Usage({ usedBy }: Pick<TagDetails, "usedBy">): ReactNode {
   const t = useTranslations("tags.usage");
   if (usedBy.length === 0) {
-    return (
-      <Text size="sm" c="dimmed">
-        {t("none")}
-      </Text>
-    );
+    return <Hint size="sm">{t("none")}</Hint>;
   }
   return (
     <Stack component="ul" gap={6} m={0} p={0} mah={200} style={{ overflowY: "auto" }}>

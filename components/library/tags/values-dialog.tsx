@@ -6,7 +6,6 @@ import {
   Pill,
   Stack,
   Table,
-  Text,
   TextInput,
 } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
@@ -19,6 +18,7 @@ import { useTagChange } from "../../fields/tags/use-tag-change";
 import { Dialog } from "../../ui/dialog";
 import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { type Inputs, useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 
@@ -119,9 +119,7 @@ export function ValuesDialog({ tag, onClose }: { tag: Tag; onClose(): void }): R
   return (
     <Dialog size={720} title={t("editValues.title", { name: tag.name })} onClose={onClose}>
       <Stack gap="sm">
-        <Text size="sm" c="dimmed">
-          {t(isMergeable ? "editValues.mergeHint" : "editValues.labelHint")}
-        </Text>
+        <Hint size="sm">{t(isMergeable ? "editValues.mergeHint" : "editValues.labelHint")}</Hint>
         <Group align="flex-end" gap="xs">
           <SearchInput
             label={t("distribution.search")}
@@ -179,11 +177,7 @@ export function ValuesDialog({ tag, onClose }: { tag: Tag; onClose(): void }): R
                   ))}
                 </Table.Tbody>
               </Table>
-              {values.length === 0 && (
-                <Text size="sm" c="dimmed">
-                  {t("distribution.none")}
-                </Text>
-              )}
+              {values.length === 0 && <Hint size="sm">{t("distribution.none")}</Hint>}
               {more && (
                 <Button variant="default" flex="none" onClick={() => setLimit(limit + PAGE_SIZE)}>
                   {t("distribution.more")}

@@ -1,9 +1,10 @@
-import { Anchor, Button, Card, Divider, Group, Select, Text, Title } from "@mantine/core";
+import { Anchor, Button, Card, Divider, Group, Select, Title } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { UserProfile } from "@/server/shared/users";
 import { useLibrary } from "../../fields/library";
 import { Warnings } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useNotice } from "../../ui/use-notice";
 import { useSearchParameter } from "../../ui/use-search-parameter";
 import { Explanation } from "./explanation";
@@ -65,9 +66,7 @@ export function AudiencesCard({ profile }: { profile: UserProfile }): ReactNode 
       {chosen ? (
         <Explanation profile={profile} audience={chosen} onOpen={choose} />
       ) : (
-        <Text size="xs" c="dimmed">
-          {t("hint")}
-        </Text>
+        <Hint>{t("hint")}</Hint>
       )}
     </Card>
   );

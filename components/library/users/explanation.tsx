@@ -9,6 +9,7 @@ import { foldName } from "@/server/shared/text";
 import type { ExplainedNode, Membership, UserProfile } from "@/server/shared/users";
 import { useDescribe } from "../../fields/rules/use-describe";
 import { QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { ONLY_WHEN_ASKED } from "./look-up";
 import { useUserValues } from "./use-user-values";
@@ -72,11 +73,11 @@ function Words({ node, profile, onOpen }: Subject & Pick<ExplainedNode, "node">)
       return (
         <>
           {describe(node).phrase}
-          <Text size="xs" c="dimmed">
+          <Hint>
             {held
               ? t("users.why.has", { values: valuesOf(held, VALUES_NAMED) })
               : t("users.why.noValue")}
-          </Text>
+          </Hint>
         </>
       );
     }

@@ -7,6 +7,7 @@ import type { UserProfile } from "@/server/shared/users";
 import { LibraryContext, useLibraryQueries } from "../../fields/library";
 import { CopyIcon } from "../../ui/copy";
 import { ErrorState, LoadingState, QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { statusOf, useTRPC } from "../../ui/trpc";
 import { useIdentifierName } from "../../ui/use-identifier-types";
 import { IfCan } from "../../ui/visitor";
@@ -32,9 +33,7 @@ function IdentifiersCard({ profile }: { profile: UserProfile }): ReactNode {
         )}
       </Group>
       {identifiers.length === 0 ? (
-        <Text size="sm" c="dimmed">
-          {t("identifiers.none")}
-        </Text>
+        <Hint size="sm">{t("identifiers.none")}</Hint>
       ) : (
         <dl className={classes.facts}>
           {identifiers.map(({ type, name, values, total }) => (

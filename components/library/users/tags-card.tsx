@@ -1,9 +1,10 @@
-import { Card, Group, Text, TextInput, Title } from "@mantine/core";
+import { Card, Group, TextInput, Title } from "@mantine/core";
 import { IconFilter } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { foldName } from "@/server/shared/text";
 import type { UserProfile } from "@/server/shared/users";
+import { Hint } from "../../ui/text";
 import { useUserValues } from "./use-user-values";
 import classes from "./users.module.css";
 
@@ -32,9 +33,7 @@ export function TagsCard({ profile: { tags } }: { profile: UserProfile }): React
         )}
       </Group>
       {rows.length === 0 ? (
-        <Text size="sm" c="dimmed">
-          {t(tags.length === 0 ? "none" : "noMatch")}
-        </Text>
+        <Hint size="sm">{t(tags.length === 0 ? "none" : "noMatch")}</Hint>
       ) : (
         <dl className={classes.facts}>
           {rows.map(({ key, name, text }) => (

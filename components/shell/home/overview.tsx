@@ -10,6 +10,7 @@ import type { Workspace } from "@/server/shared/workspace";
 import { Figure } from "../../ui/figure";
 import { JobName, JobStatus } from "../../ui/jobs/job-parts";
 import { QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 
@@ -117,9 +118,7 @@ export function RecentAudiences({ everyone }: { everyone: number }): ReactNode {
                   <Text size="sm" fw={600}>
                     {count === null ? t("uncountable") : format.count(count)}
                   </Text>
-                  <Text size="xs" c="dimmed">
-                    {count !== null && format.share(count, everyone)}
-                  </Text>
+                  <Hint>{count !== null && format.share(count, everyone)}</Hint>
                 </Box>
               </>
             )}

@@ -6,6 +6,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { isFinished, type Job } from "@/server/shared/jobs";
 import { ErrorState } from "../states";
+import { Hint } from "../text";
 import { useTRPC } from "../trpc";
 import { useFormat } from "../use-format";
 import { useNotice } from "../use-notice";
@@ -62,9 +63,7 @@ export function JobProgress({ jobId, onEnd }: JobProgressProps): ReactNode {
         <Text size="sm" role="status">
           {state === "running" && job?.step ? text(job.step) : t(state)}
         </Text>
-        <Text size="sm" c="dimmed">
-          {format.percent(Math.floor(fraction * 100) / 100)}
-        </Text>
+        <Hint size="sm">{format.percent(Math.floor(fraction * 100) / 100)}</Hint>
       </Group>
       <Progress
         value={fraction * 100}

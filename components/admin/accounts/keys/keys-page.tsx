@@ -21,6 +21,7 @@ import type { ApiKey } from "@/server/shared/keys";
 import { SCOPES } from "@/server/shared/scopes";
 import { EmptyState, QueryState } from "../../../ui/states";
 import { TabFrame } from "../../../ui/tabs/tab-frame";
+import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { NewKeyDialog } from "./new-key-dialog";
@@ -96,9 +97,7 @@ export function KeysCard(): ReactNode {
         <Group justify="space-between" align="flex-start">
           <Box flex={1}>
             <Title order={2}>{t("title")}</Title>
-            <Text size="sm" c="dimmed">
-              {t.rich("description", { link })}
-            </Text>
+            <Hint size="sm">{t.rich("description", { link })}</Hint>
           </Box>
           <Button
             variant="default"

@@ -10,6 +10,7 @@ import { CodeBlock } from "../../../ui/copy";
 import { Dialog } from "../../../ui/dialog";
 import { Form } from "../../../ui/form";
 import { ErrorState } from "../../../ui/states";
+import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 
 interface KeyFormProps {
@@ -40,9 +41,7 @@ function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
           onChange={(chosen) => setScopes(knownScopes(chosen))}
         >
           <Group gap={6} mt={4} mb="md">
-            <Text size="xs" c="dimmed">
-              {tKeys("likeRole")}
-            </Text>
+            <Hint>{tKeys("likeRole")}</Hint>
             {roleSchema.options.map((role) => (
               <Button
                 key={role}

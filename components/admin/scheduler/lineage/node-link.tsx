@@ -1,11 +1,12 @@
 "use client";
 
-import { Anchor, Text } from "@mantine/core";
+import { Anchor } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { NodeKind } from "@/server/shared/tasks";
+import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 
 interface NodeLinkProps {
@@ -47,9 +48,7 @@ export function NodeLink(props: NodeLinkProps): ReactNode {
       >
         {props.name}
       </Anchor>
-      <Text size="xs" c="dimmed">
-        {t(props.kind)}
-      </Text>
+      <Hint>{t(props.kind)}</Hint>
     </>
   );
 }

@@ -1,6 +1,5 @@
 "use client";
 
-import { Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -10,6 +9,7 @@ import { SideDrawer } from "../../../ui/dialog";
 import { JobProgress } from "../../../ui/jobs/job-progress";
 import { Rows } from "../../../ui/rows";
 import { QueryState } from "../../../ui/states";
+import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { Status, TASK_POLL_MS } from "./status";
@@ -30,9 +30,7 @@ export function RunsDrawer({ task, onClose }: { task: Task; onClose(): void }): 
   const covered = ({ start, end, cause }: Run): ReactNode => (
     <>
       {clock.formatRange(new Date(start), new Date(end))}
-      <Text size="xs" c="dimmed">
-        {t(`tasks.runs.causes.${cause}`)}
-      </Text>
+      <Hint>{t(`tasks.runs.causes.${cause}`)}</Hint>
     </>
   );
   const status = ({ state, reason, attempts, jobId }: Run): ReactNode =>

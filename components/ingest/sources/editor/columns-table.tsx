@@ -4,6 +4,7 @@ import { Badge, Group, NativeSelect, Table, Text, TextInput } from "@mantine/cor
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { TagColumns } from "@/server/shared/sources";
+import { Hint } from "../../../ui/text";
 import { useIdentifierTypes } from "../../../ui/use-identifier-types";
 import {
   type Column,
@@ -130,15 +131,7 @@ function ColumnRow(props: ColumnProps): ReactNode {
           {type}
         </Text>
       </Table.Td>
-      <Table.Td>
-        {fixedUse ? (
-          <Text size="xs" c="dimmed">
-            {fixedUse}
-          </Text>
-        ) : (
-          <UseSelect {...props} />
-        )}
-      </Table.Td>
+      <Table.Td>{fixedUse ? <Hint>{fixedUse}</Hint> : <UseSelect {...props} />}</Table.Td>
       {entry?.type === "column" ? (
         <TagSettings {...props} entry={entry} />
       ) : (

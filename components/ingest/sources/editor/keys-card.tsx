@@ -1,22 +1,12 @@
 "use client";
 
-import {
-  Box,
-  Button,
-  Card,
-  Checkbox,
-  Group,
-  Stack,
-  Table,
-  Text,
-  TextInput,
-  Title,
-} from "@mantine/core";
+import { Box, Button, Card, Checkbox, Group, Stack, Table, TextInput, Title } from "@mantine/core";
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { OriginPreview, TableName } from "@/server/shared/origins";
 import { QueryState } from "../../../ui/states";
+import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 import classes from "../../imports/imports.module.css";
 import { type Column, isListed, type Keyed, withEntry, withListed, withRenamed } from "./mapping";
@@ -97,9 +87,7 @@ export function KeysCard({
             <Title order={2} lineClamp={1}>
               {title}
             </Title>
-            <Text size="sm" c="dimmed">
-              {t("sources.keys.hint")}
-            </Text>
+            <Hint size="sm">{t("sources.keys.hint")}</Hint>
           </Box>
           <TextInput
             w={240}
@@ -113,9 +101,7 @@ export function KeysCard({
         <QueryState query={found}>
           {() =>
             keys.length === 0 ? (
-              <Text size="sm" c="dimmed">
-                {t("sources.keys.none")}
-              </Text>
+              <Hint size="sm">{t("sources.keys.none")}</Hint>
             ) : (
               <Table layout="fixed" verticalSpacing={6}>
                 <Table.Thead>

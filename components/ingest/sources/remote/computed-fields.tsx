@@ -6,6 +6,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type RemoteOrigin, SOURCE_LIMITS } from "@/server/shared/origins";
 import classes from "../../../ui/code-input.module.css";
+import { Hint } from "../../../ui/text";
 
 type Computed = RemoteOrigin["computed"];
 
@@ -60,11 +61,7 @@ export function ComputedFields({
         >
           {t("add")}
         </Button>
-        {value.length > 0 && (
-          <Text size="xs" c="dimmed">
-            {t("hint")}
-          </Text>
-        )}
+        {value.length > 0 && <Hint>{t("hint")}</Hint>}
       </Group>
     </Stack>
   );

@@ -20,6 +20,7 @@ import { type ReactNode, useState } from "react";
 import type { TableName } from "@/server/shared/origins";
 import type { TableList } from "@/server/shared/sources";
 import { EmptyState, QueryState } from "../../../ui/states";
+import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 
@@ -80,11 +81,7 @@ function Tables({ tables, more, onPick }: TableList & Pick<TablePickerProps, "on
           ))}
         </Table.Tbody>
       </Table>
-      {more && (
-        <Text size="sm" c="dimmed">
-          {t("more")}
-        </Text>
-      )}
+      {more && <Hint size="sm">{t("more")}</Hint>}
     </>
   );
 }

@@ -25,6 +25,7 @@ import classes from "../../../ui/code-input.module.css";
 import { Disclosure } from "../../../ui/disclosure";
 import { Section } from "../../../ui/section";
 import { ErrorState, Warnings } from "../../../ui/states";
+import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 import { noticeOf } from "../../../ui/use-notice";
 import { ResultTable } from "../result-table";
@@ -52,9 +53,7 @@ function Tables(): ReactNode {
   return (
     <Disclosure label={t("tables")}>
       <Code block>{["events (user, event, time, properties['…'])", ...tables].join("\n")}</Code>
-      <Text size="sm" c="dimmed">
-        {t("tablesHint")}
-      </Text>
+      <Hint size="sm">{t("tablesHint")}</Hint>
     </Disclosure>
   );
 }

@@ -2,6 +2,7 @@ import { Group, Pill, Stack, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useChartColors } from "../../../ui/charts/chart";
+import { Hint } from "../../../ui/text";
 import { useFormat } from "../../../ui/use-format";
 import { Swatch } from "../../sheet/parts";
 import { useReport } from "../report/report-context";
@@ -55,13 +56,13 @@ export function Legend(): ReactNode {
           ))}
         </Group>
       )}
-      <Text size="xs" c="dimmed">
+      <Hint>
         {t(report.base === "holders" ? "ofHolders" : "ofMembers")}{" "}
         {t("dataVersion", {
           revision: dataVersion.revision,
           counted: format.dateTime(dataVersion.countedAt),
         })}
-      </Text>
+      </Hint>
     </Stack>
   );
 }

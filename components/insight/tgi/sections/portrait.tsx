@@ -2,6 +2,7 @@ import { Stack, Text, Title } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { isOver, type Portrait } from "@/server/shared/reports";
+import { Hint } from "../../../ui/text";
 import { useFormat } from "../../../ui/use-format";
 import { useNotice } from "../../../ui/use-notice";
 import { Section, Swatch } from "../../sheet/parts";
@@ -32,11 +33,7 @@ function Traits({ title, traits }: { title: string; traits: Portrait["traits"] }
           </span>
         </PickButton>
       ))}
-      {traits.length === 0 && (
-        <Text size="sm" c="dimmed">
-          {t("noTraits")}
-        </Text>
-      )}
+      {traits.length === 0 && <Hint size="sm">{t("noTraits")}</Hint>}
     </div>
   );
 }

@@ -1,17 +1,6 @@
 "use client";
 
-import {
-  Anchor,
-  Box,
-  Button,
-  Card,
-  Grid,
-  Group,
-  SimpleGrid,
-  Stack,
-  Text,
-  Title,
-} from "@mantine/core";
+import { Anchor, Box, Button, Card, Grid, Group, SimpleGrid, Stack, Title } from "@mantine/core";
 import { IconChartBar, IconPackage, IconSchema, IconSend } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
@@ -24,6 +13,7 @@ import { Fact } from "../../../ui/fact";
 import { Figure } from "../../../ui/figure";
 import { Page } from "../../../ui/page";
 import { ErrorState, LoadingState, QueryState } from "../../../ui/states";
+import { Hint } from "../../../ui/text";
 import { statusOf, useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { IfCan } from "../../../ui/visitor";
@@ -47,9 +37,7 @@ function Size({ audience: { id } }: { audience: AudienceSummary }): ReactNode {
       <Group justify="space-between" align="flex-start">
         <Box>
           <Title order={2}>{t("sizes.title")}</Title>
-          <Text size="xs" c="dimmed">
-            {t("sizes.legend")}
-          </Text>
+          <Hint>{t("sizes.legend")}</Hint>
         </Box>
         <Group gap="xl">
           <Figure

@@ -1,8 +1,8 @@
-import { Anchor, Text } from "@mantine/core";
-import Link from "next/link";
+import { Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Origin } from "@/server/shared/audiences";
+import { TextLink } from "../../../ui/text";
 import { useFormat } from "../../../ui/use-format";
 import { useIdentifierTypes } from "../../../ui/use-identifier-types";
 import { MatchFigures } from "../lists/match-report";
@@ -31,14 +31,7 @@ export function VersionOrigin({ origin, audienceId, version }: VersionOriginProp
       return (
         <Text size="sm">
           {t("origin.lookalike", { auc: format.decimal(origin.auc, 3) })}{" "}
-          <Anchor
-            component={Link}
-            href={`/reports/lookalikes/${origin.modelId}`}
-            inherit
-            underline="always"
-          >
-            {t("origin.model")}
-          </Anchor>
+          <TextLink href={`/reports/lookalikes/${origin.modelId}`}>{t("origin.model")}</TextLink>
         </Text>
       );
     case "path":

@@ -9,6 +9,7 @@ import { ChangeLine, RuleChanges } from "../../../fields/rules/rule-changes";
 import classes from "../../../ui/changes.module.css";
 import { FormDialog } from "../../../ui/form-dialog";
 import { QueryState } from "../../../ui/states";
+import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 import { useNotice } from "../../../ui/use-notice";
 import { useCan } from "../../../ui/visitor";
@@ -77,9 +78,9 @@ function Movement({ audience, version, from }: VersionProps & { from: number }):
     return <Skeleton height={20} width={360} />;
   }
   return (
-    <Text size="sm" c="dimmed">
+    <Hint size="sm">
       {data ? t("movement", data) : t("noMovement", { reason: errorText(error) })}
-    </Text>
+    </Hint>
   );
 }
 

@@ -14,6 +14,7 @@ import type { Condition } from "@/server/shared/rule";
 import { EventCondition } from "../../../fields/events/event-condition";
 import { useLibrary } from "../../../fields/library";
 import { useDescribe } from "../../../fields/rules/use-describe";
+import { Hint } from "../../../ui/text";
 import { Tool } from "../../../ui/tool";
 import { useNotice } from "../../../ui/use-notice";
 import { duplicate } from "../graph/clipboard";
@@ -101,9 +102,7 @@ function OperatorEditor({ id, content }: { id: string; content: OperatorContent 
         current={content.type}
         onChoose={(type) => edit((drawing) => switchOperator(drawing, id, type))}
       />
-      <Text size="xs" c="dimmed">
-        {tRules(`operators.${content.type}.meaning`)}
-      </Text>
+      <Hint>{tRules(`operators.${content.type}.meaning`)}</Hint>
       {content.type === "atLeast" && (
         <NumberInput
           size="xs"

@@ -3,6 +3,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useLibrary } from "../../../fields/library";
 import { TagPicker, type TagPickerProps } from "../../../fields/tags/tag-picker";
+import { Hint } from "../../../ui/text";
 import { useFormat } from "../../../ui/use-format";
 import { useStatus } from "../state/editor-state";
 
@@ -24,9 +25,7 @@ export function TagCondition({ condition, onChange }: Omit<TagPickerProps, "tag"
       )}
       <TagPicker tag={tag} condition={condition} onChange={onChange} />
       {everyone !== undefined && (
-        <Text size="xs" c="dimmed">
-          {t("coverage", { users: tag.users, share: format.share(tag.users, everyone) })}
-        </Text>
+        <Hint>{t("coverage", { users: tag.users, share: format.share(tag.users, everyone) })}</Hint>
       )}
     </>
   );

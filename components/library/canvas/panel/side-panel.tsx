@@ -3,6 +3,7 @@ import { useTranslations } from "next-intl";
 import { memo, type ReactNode, useState } from "react";
 import { RESULT_ID } from "@/server/shared/graph/drawing";
 import { ErrorState } from "../../../ui/states";
+import { Hint } from "../../../ui/text";
 import { useFormat } from "../../../ui/use-format";
 import { Inspector } from "../inspector/inspector";
 import { LiveCount } from "../parts/live-count";
@@ -47,9 +48,7 @@ function Headline(): ReactNode {
             transitionDuration={200}
             aria-hidden
           />
-          <Text size="xs" c="dimmed">
-            {stale ? t("counting") : caption}
-          </Text>
+          <Hint>{stale ? t("counting") : caption}</Hint>
         </div>
       )}
     </div>
