@@ -27,7 +27,9 @@ class Sender {
 
   async send(userIds: readonly (string | undefined)[]): Promise<void> {
     const batch = userIds.map((userId, place) => ({
-      ...{ type: "track", event: EVENT, userId },
+      type: "track",
+      event: EVENT,
+      userId,
       properties: { article: `a${(this.sent + place * place) % 5000}` },
     }));
     const body = JSON.stringify({ batch, writeKey: this.corral.key });

@@ -30,7 +30,10 @@ export const qualityTestSchema = z
     }),
     z.strictObject({
       type: z.literal("range").describe("Both bounds are included"),
-      ...{ column, min: bound, max: bound, tolerance },
+      column,
+      min: bound,
+      max: bound,
+      tolerance,
     }),
     z.strictObject({
       type: z.literal("pattern"),
@@ -46,11 +49,14 @@ export const qualityTestSchema = z
     }),
     z.strictObject({
       type: z.literal("lookup").describe("Each value is a key of the lookup table"),
-      ...{ column, table: name, tolerance },
+      column,
+      table: name,
+      tolerance,
     }),
     z.strictObject({
       type: z.literal("users").describe("Each value is the ID of a known user"),
-      ...{ column, tolerance },
+      column,
+      tolerance,
     }),
     z.strictObject({
       type: z.literal("consistent"),

@@ -14,7 +14,8 @@ interface DurationFieldProps {
 
 export function DurationField({ label, value, onChange }: DurationFieldProps): ReactNode {
   const t = useTranslations("eventFields");
-  const [length, unit] = [Number.parseInt(value, 10), value.slice(-1)];
+  const length = Number.parseInt(value, 10);
+  const unit = value.slice(-1);
   // A duration cannot be empty, but its field is for a moment while it is retyped.
   const [isEmpty, setEmpty] = useState(false);
   return (

@@ -43,7 +43,8 @@ export function toTest(draft: TestDraft, isTag: boolean): QualityTest | undefine
     /^\d{4}-\d\d-/.test(text.trim()) ? text.trim() : number(text);
   const chosen = draft.column || undefined;
   const column = isTag ? TAG_COLUMN : draft.column;
-  const [tolerance, from] = [number(draft.tolerance), number(draft.from)];
+  const tolerance = number(draft.tolerance);
+  const from = number(draft.from);
   const fields = {
     complete: { column, tolerance },
     unique: { columns: isTag ? [TAG_COLUMN] : draft.columns, tolerance },

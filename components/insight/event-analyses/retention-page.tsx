@@ -35,7 +35,8 @@ function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>):
   const { over } = useChartColors();
   const { step } = useEventWords();
   const { interval } = query;
-  const [start, back] = [step(query.start), step(query.return)];
+  const start = step(query.start);
+  const back = step(query.return);
   const cohorts = series.cohorts.filter(({ users }) => users > 0);
   const later = [...(cohorts[0]?.returned.keys() ?? [])];
   const title = words.within(series, t("retention.title", { start, back }));

@@ -41,7 +41,8 @@ export function ComparisonTable({ heading, rows, isRate }: ComparisonTableProps)
   const format = useFormat();
   const words = useWords(isRate);
   const ends = rows.flatMap(({ difference, low, high }) => [difference ?? 0, low ?? 0, high ?? 0]);
-  const [least, most] = [Math.min(0, ...ends), Math.max(0, ...ends)];
+  const least = Math.min(0, ...ends);
+  const most = Math.max(0, ...ends);
   const place = (value: number): number =>
     MARGIN_PX + ((PLOT_PX - 2 * MARGIN_PX) * (value - least)) / (most - least || 1);
   return (

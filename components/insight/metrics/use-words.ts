@@ -32,7 +32,8 @@ interface MetricWords {
 
 export function useMetricWords(): MetricWords {
   const t = useTranslations("metrics");
-  const [locale, format] = [useLocale(), useFormat()];
+  const locale = useLocale();
+  const format = useFormat();
   return {
     kind: ({ perUser, rankBy }) =>
       t(`kinds.${perUser ? "features" : rankBy ? "ranking" : "chart"}`),

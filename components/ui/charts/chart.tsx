@@ -94,7 +94,8 @@ export function Chart({ option, height, label, onPick }: ChartProps): ReactNode 
     const created = init(container.current, chartTheme(scheme), { renderer: "svg" });
     created.on("click", ({ seriesIndex = 0, dataIndex, dataType, event }) => {
       const { left, top } = created.getDom().getBoundingClientRect();
-      const [x, y] = [left + (event?.offsetX ?? 0), top + (event?.offsetY ?? 0)];
+      const x = left + (event?.offsetX ?? 0);
+      const y = top + (event?.offsetY ?? 0);
       pick({ series: seriesIndex, index: dataIndex, isLink: dataType === "edge", x, y });
     });
     const observer = new ResizeObserver(() => {

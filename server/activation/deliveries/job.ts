@@ -87,7 +87,11 @@ async function runDelivery(
       const { id: packageId } = await transaction.package.create({
         data: {
           ...(await keepEdition(transaction, run, edition)),
-          ...{ outputId, format, shaping, jobId: context.jobId, createdBy: context.actor.name },
+          outputId,
+          format,
+          shaping,
+          jobId: context.jobId,
+          createdBy: context.actor.name,
           audienceId: audience.id,
           audienceName: audience.name,
           snapshotId: members.allocation,

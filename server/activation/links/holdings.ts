@@ -53,7 +53,8 @@ export async function addDoubt(
   { linesId }: PackageRow,
 ): Promise<void> {
   if (link.outputId === null || linesId === null) return;
-  const [linkId, revision] = [link.id, link.revision + 1];
+  const linkId = link.id;
+  const revision = link.revision + 1;
   if ((await transaction.holding.count({ where: { linkId, linesId, ...CURRENT } })) > 0) return;
   await hold(transaction, { linkId, linesId }, false);
   await transaction.packageLink.update({ where: { id: linkId }, data: { revision } });

@@ -66,7 +66,8 @@ export async function createLink(
     expiresAt: expiresInHours === null ? null : new Date(Date.now() + expiresInHours * 3_600_000),
   };
   const sealed = (text: string): string => seal(stores.settings.secret, "package links", text);
-  const [token, password] = [randomToken(), userName && randomToken()];
+  const token = randomToken();
+  const password = userName && randomToken();
   const secrets = {
     tokenHash: hashToken(token),
     tokenEncrypted: sealed(token),

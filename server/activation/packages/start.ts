@@ -50,7 +50,11 @@ export async function enqueuePackage(
   await transaction.package.create({
     data: {
       ...source,
-      ...{ id, jobId, format, createdBy: actor.name, shaping: toJson(shaping) },
+      id,
+      jobId,
+      format,
+      createdBy: actor.name,
+      shaping: toJson(shaping),
       tagIds: [...new Set([...source.tagIds, ...tags.map((tag) => tag.id)])],
     },
   });

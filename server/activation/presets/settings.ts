@@ -107,7 +107,8 @@ export async function setConsent(
       refuseInactiveTags(catalog, rule, before ? [before] : []);
       refuseUndefinedValues(catalog, rule);
     }
-    const [where, data] = [{ preset: preset.key }, { consent: toJson(rule) }];
+    const where = { preset: preset.key };
+    const data = { consent: toJson(rule) };
     await transaction.presetSettings.upsert({ where, create: { ...where, ...data }, update: data });
     await recordAudit(transaction, actor, {
       action: "preset.consent",

@@ -39,10 +39,8 @@ export const saveSnapshotJob = defineJob({
       holdoutIds: holdoutsToKeep(row),
       origin: { type: "snapshot", snapshotId: id, part, takenAt: row.createdAt.toISOString() },
       choose(sets) {
-        const [now, before] = [
-          sets.kept(storedSetOf(row.allocation)),
-          previous ? sets.kept(previous) : sets.nobody,
-        ];
+        const now = sets.kept(storedSetOf(row.allocation));
+        const before = previous ? sets.kept(previous) : sets.nobody;
         return part === "exited" ? sets.except(before, now) : sets.except(now, before);
       },
       extra: {},

@@ -65,7 +65,8 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
     throw new CorralError("warehouse.incomplete", { found: members.users, expected });
   }
 
-  const [now, before] = [sets.stored(members), previous ? sets.kept(previous) : sets.nobody];
+  const now = sets.stored(members);
+  const before = previous ? sets.kept(previous) : sets.nobody;
   const [entered = null, exited = null] = series
     ? await run.count(sets.except(now, before), sets.except(before, now))
     : [];

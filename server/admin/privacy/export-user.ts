@@ -88,10 +88,8 @@ export async function exportUser(
     const set = await findSuppressed(run);
     return (await setsHolding(warehouse, code, new Cells([]), [set], run.options)).has(set);
   });
-  const [deliveries, packages] = [
-    await listEntries(stores, code),
-    await listExposures(stores, code),
-  ];
+  const deliveries = await listEntries(stores, code);
+  const packages = await listExposures(stores, code);
   await recordAudit(stores.db, actor, {
     action: "user.export",
     subjectType: "user",

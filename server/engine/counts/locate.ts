@@ -50,7 +50,8 @@ function* batchesOf<Item>(items: readonly Item[], size: number): Generator<Item[
 
 /** How many of the ascending numbers pass the test, which must fail from some point on. */
 function countWhile(numbers: readonly string[], passes: (number: Big) => boolean): number {
-  let [low, high] = [0, numbers.length];
+  let low = 0;
+  let high = numbers.length;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (passes(new Big(numbers[middle] ?? 0))) low = middle + 1;

@@ -10,7 +10,8 @@ export type PlannedLayout = Omit<LayerLayout, "users">;
 // A row of `bitmaps` costs about as much to read as this many postings.
 const USERS_PER_BITMAP = 64;
 const ALWAYS_DENSE = 64;
-const [FEWEST_BINS, MOST_BINS] = [16, 512];
+const FEWEST_BINS = 16;
+const MOST_BINS = 512;
 const PREFIXES = 32;
 
 /** The version's values. `sources` holds whatever each one stands for in the input. */

@@ -21,7 +21,8 @@ interface Expression {
 function foldBalanced(name: string, operands: readonly string[], suffix = ""): string {
   if (operands.length === 1) return operands[0] ?? "";
   const half = Math.ceil(operands.length / 2);
-  const [left, right] = [operands.slice(0, half), operands.slice(half)];
+  const left = operands.slice(0, half);
+  const right = operands.slice(half);
   return `${name}${suffix}(${foldBalanced(name, left)}, ${foldBalanced(name, right)})`;
 }
 

@@ -36,7 +36,12 @@ export async function behaviourTasks(stores: Stores, now: Date): Promise<TaskEnt
       return [
         {
           id: nodeId("tag", tagId),
-          ...{ kind: "tag", name: tag.name, cron, paused: false, scheduledAt, windows: "latest" },
+          kind: "tag",
+          name: tag.name,
+          cron,
+          paused: false,
+          scheduledAt,
+          windows: "latest",
           succeededAt: refreshedAt,
           async prepare() {
             try {

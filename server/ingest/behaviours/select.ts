@@ -43,7 +43,8 @@ export function planBehaviour(
   const movesDaily = windows.length > 0 || aggregate.startsWith("daysSince");
   const future = { timeZone, from: reader.futureFrom, to: undefined };
 
-  const [number, key] = [events.numberOf(property), events.keyOf(property)];
+  const number = events.numberOf(property);
+  const key = events.keyOf(property);
   const figures: Record<BehaviourDefinition["aggregate"], Sql> = {
     count: sql`count()`,
     sum: events.sumOf(property),

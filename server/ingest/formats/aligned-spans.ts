@@ -69,7 +69,8 @@ export function findSpans(lines: readonly (readonly Span[])[], hasHeader: boolea
   const opensLeft = stretches.some((stretch) => isRagged(stretch, "start"));
   const opensRight = stretches.some((stretch) => isRagged(stretch, "end"));
   const sides = stretches.map((stretch, index) => {
-    const [left, right] = [stretches[index - 1], stretches[index + 1]];
+    const left = stretches[index - 1];
+    const right = stretches[index + 1];
     if (isWhole(stretch)) return "own";
     if (!touches(stretch, right)) return touches(left, stretch) ? "left" : "own";
     if (!touches(left, stretch)) return "right";

@@ -137,7 +137,9 @@ export function findLayout(
 
 function cutByPlace(words: readonly Word[], spans: readonly Span[]): string[] | undefined {
   const cells = spans.map(() => "");
-  let [next, column, end] = [0, -1, 0];
+  let next = 0;
+  let column = -1;
+  let end = 0;
   for (const word of words) {
     while ((spans[next]?.end ?? Number.POSITIVE_INFINITY) <= word.start) next++;
     const reaches = (index: number): boolean =>
@@ -172,7 +174,8 @@ export async function* readSpacedRows(
   texts: AsyncIterable<string>,
   layout: SpacedLayout,
 ): AsyncGenerator<Iterable<string[]>> {
-  let [rest, row] = ["", 0];
+  let rest = "";
+  let row = 0;
   function* toRows(lines: string[]): Iterable<string[]> {
     for (const line of lines)
       yield row++ < layout.firstLine ? [line.trim()] : cutLine(line, layout);

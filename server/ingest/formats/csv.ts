@@ -25,7 +25,8 @@ export function longRow(row: number): CorralError {
 /** A line for each row, an empty one too, so that rows keep their numbers. */
 export async function* toCsv(batches: AsyncIterable<Iterable<string[]>>): AsyncGenerator<string> {
   let waiting: string[][] = [];
-  let [characters, row] = [0, 0];
+  let characters = 0;
+  let row = 0;
   const flush = (): string => {
     const text = stringify(waiting, { quoted_match: /\r/ });
     [waiting, characters] = [[], 0];

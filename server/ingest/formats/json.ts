@@ -64,7 +64,8 @@ export async function surveyJson(
       yield text;
     }
   }
-  const [keys, lists] = [new Set<string>(), new Set<string>()];
+  const keys = new Set<string>();
+  const lists = new Set<string>();
   const only = wanted && new Set(wanted);
   let count = 0;
   let wrapper: string | undefined;

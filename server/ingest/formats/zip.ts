@@ -46,7 +46,8 @@ function bytesOf(file: StoredFile, zip: ZipFile, entry: Entry): Bytes {
         unpacked = packed.pipe(createInflateRaw({ chunkSize: CHUNK_BYTES }));
         packed.on("error", (error) => unpacked.destroy(error));
       }
-      let [size, checksum] = [0, 0];
+      let size = 0;
+      let checksum = 0;
       for await (const chunk of reporting(unpacked, entry.uncompressedSize, onRead)) {
         size += chunk.length;
         if (size > entry.uncompressedSize) throw damaged("ZIP / XLSX");

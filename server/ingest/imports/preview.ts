@@ -64,7 +64,8 @@ async function suggest(
 
 /** A column for each tag, with its values from the top down. A row of it is no one user's. */
 function sampleOfTags({ names, rows, lists }: Sample, { tag, value }: LongColumns): Sample {
-  const [tagIndex, valueIndex] = [findColumn(names, tag), findColumn(names, value)];
+  const tagIndex = findColumn(names, tag);
+  const valueIndex = findColumn(names, value);
   const tags = new Map<string, { name: string; cells: string[] }>();
   for (const row of rows) {
     const name = (row[tagIndex] ?? "").trim();

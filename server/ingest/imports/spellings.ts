@@ -15,7 +15,8 @@ const COLUMNS_PER_STATEMENT = 50;
 
 /** Adds every way of reading it to each `spelling` of `source`. Columns known to be choices skip the work. */
 export function withReadings(source: Sql, choiceFields: readonly number[], timeZone: string): Sql {
-  const [candidate, bare] = [raw("candidate"), raw("bare")];
+  const candidate = raw("candidate");
+  const bare = raw("bare");
   const ifDigits = (reading: Sql): Sql => sql`if(hasDigits, ${reading}, NULL)`;
   const ifDated = (reading: Sql): Sql => sql`if(hasDigits AND length(text) >= 6, ${reading}, NULL)`;
   return sql`

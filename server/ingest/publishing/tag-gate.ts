@@ -30,7 +30,10 @@ function subjectOf(
   const data = new TagData(examination, {
     tag: {
       ...served,
-      ...{ kind, caseSensitive, layers, dimensions: [...dimensions] },
+      kind,
+      caseSensitive,
+      layers,
+      dimensions: [...dimensions],
       multiple: multiple || (isPartial && served.multiple),
     },
     everyone: { ...everyone, erased: examination.catalog.workspace.everyone.erased },
@@ -102,7 +105,9 @@ export class TagGate {
     const load = {
       owner: isBehaviour ? tags[0] : source.id && nodeId("source", source.id),
       name: (isBehaviour && served[0]?.key) || source.name,
-      ...{ tags, isContinuous, isOverridden: quality === "override" },
+      tags,
+      isContinuous,
+      isOverridden: quality === "override",
     };
     return passGate(this.context, examination, load, [...findings, ...this.rehearsed]);
   }

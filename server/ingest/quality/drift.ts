@@ -30,7 +30,9 @@ export async function measureVolume(
   return {
     isFailed: before >= from && limit !== undefined && comparePercent(change, before, limit) >= 0,
     params: { finding: "volume", unit: data.unit, before, after },
-    ...{ failing: change, total: after, share: change / before },
+    failing: change,
+    total: after,
+    share: change / before,
     sample: after < before ? lost : undefined,
   };
 }
@@ -120,7 +122,8 @@ export async function measureDistribution(
   const groups = await group(examination, data, column, selectBoth(before, data, column));
   const sumOf = (weigh: (group: Group) => number): number =>
     groups.reduce((total, own) => total + weigh(own), 0);
-  const [was, now] = [sumOf((own) => own.before), sumOf((own) => own.after)];
+  const was = sumOf((own) => own.before);
+  const now = sumOf((own) => own.after);
   if (Math.min(was, now) < from) return incomparable(data, now);
 
   const moved = sumOf((own) => Math.abs(own.before * now - own.after * was));
@@ -129,7 +132,8 @@ export async function measureDistribution(
   return {
     isFailed: comparePercent(moved, 2 * was * now, shift) >= 0,
     params: { finding: "distribution", column, share },
-    ...{ total: now, share },
+    total: now,
+    share,
     sample: async () => ({
       columns: [data.unit === "users" ? data.name : column, "published", "candidate"],
       rows: groups.map((own) => [own.label, percent(own.before, was), percent(own.after, now)]),

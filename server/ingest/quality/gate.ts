@@ -107,21 +107,22 @@ async function hold(
   const params = { ...first.reason.params, others: blocked.length - 1 };
   const reason = notice("quality.blocked", params);
   const data = {
-    ...{
-      subjects,
-      tags: [...load.tags],
-      jobId,
-      name: toStorableText(load.name),
-      reason: toJson(reason),
-      isReleased: false,
-    },
+    subjects,
+    tags: [...load.tags],
+    jobId,
+    name: toStorableText(load.name),
+    reason: toJson(reason),
+    isReleased: false,
     ...(!isRepeat && { waivers: others[0]?.waivers ?? [], heldAt: new Date() }),
   };
   const row = await qualityHold.upsert({ where: { key }, create: { key, ...data }, update: data });
   await attach(transaction, row, await stillAsked(transaction, blocked), isRepeat && !jobId);
   const [subject = first.subject] = subjects;
   await openAlert(transaction, {
-    ...{ key: holdKey(row.id), subject, reason, severity: "broken" },
+    key: holdKey(row.id),
+    subject,
+    reason,
+    severity: "broken",
     name: load.name,
   });
   return reason;

@@ -85,7 +85,10 @@ async function servedSubject(
   }
   const window = lastWindow(source?.cron ?? null, timeZone, source?.watermark ?? new Date());
   return {
-    ...{ id, data, before: data, loadedAt: loadedAtOf(target) },
+    id,
+    data,
+    before: data,
+    loadedAt: loadedAtOf(target),
     placeholders: placeholdersOf(window, timeZone),
     caughtUp: isStreamed(target) ? caughtUp : undefined,
   };
@@ -161,8 +164,12 @@ export async function qualityTasks(stores: Stores, now: Date): Promise<TaskEntry
       {
         id: nodeId("check", rule.id),
         name: `${target.name} · ${rule.name || rule.test.type}`,
-        ...{ kind: "check", cron, paused: false, windows: "latest" },
-        ...{ scheduledAt: rule.updatedAt, succeededAt: rule.ranAt },
+        kind: "check",
+        cron,
+        paused: false,
+        windows: "latest",
+        scheduledAt: rule.updatedAt,
+        succeededAt: rule.ranAt,
         async prepare() {
           if (!target.tag && target.source.loadedAt === null && !isLoadAge(rule.test))
             return "skip";

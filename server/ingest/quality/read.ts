@@ -51,7 +51,12 @@ async function findResults(
     const subject = describeSubject(targets, row.subject);
     if (!subject) return [];
     return {
-      ...{ id: String(id), ruleId, holdId, subject, failing, total },
+      id: String(id),
+      ruleId,
+      holdId,
+      subject,
+      failing,
+      total,
       outcome: row.outcome as QualityResult["outcome"],
       occasion: row.occasion as QualityResult["occasion"],
       reason: row.reason as Notice,
@@ -81,7 +86,14 @@ export async function listRules(stores: Stores, actor: Actor): Promise<QualityRu
     const described = describeSubject(targets, rule.subject);
     if (!described) return [];
     return {
-      ...{ id, subject: described, isBuiltIn: isBuiltIn(rule), name, test, action, enabled, cron },
+      id,
+      subject: described,
+      isBuiltIn: isBuiltIn(rule),
+      name,
+      test,
+      action,
+      enabled,
+      cron,
       schedule: scheduleOf(rule, targets.get(rule.subject)),
       isWarning: alerts.some(({ openKey }) => openKey?.startsWith(warningKey(id))),
       last: results.find(({ ruleId }) => ruleId === id) ?? null,
@@ -148,7 +160,12 @@ export async function findHolds(
       const { id, name, jobId } = row;
       const isUnderWay = jobId === null || busy.some((job) => job.id === jobId);
       return {
-        ...{ id, name, jobId, row, reason: row.reason as Notice, heldAt: row.heldAt.toISOString() },
+        id,
+        name,
+        jobId,
+        row,
+        reason: row.reason as Notice,
+        heldAt: row.heldAt.toISOString(),
         state: row.isReleased && isUnderWay ? "publishing" : "held",
         results: results.filter(({ holdId }) => holdId === id).toReversed(),
         shown: {

@@ -51,8 +51,15 @@ export function rowOf(
   occasion: "load" | "check",
 ): Prisma.QualityResultCreateManyInput {
   return {
-    ...{ ruleId: rule.id, subject, outcome, occasion, erasures, at: new Date() },
-    ...{ failing: failing ?? null, total: total ?? null, share: share ?? null },
+    ruleId: rule.id,
+    subject,
+    outcome,
+    occasion,
+    erasures,
+    at: new Date(),
+    failing: failing ?? null,
+    total: total ?? null,
+    share: share ?? null,
     reason: toJson(reason),
     sample: toJson(rows),
   };

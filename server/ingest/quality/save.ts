@@ -136,8 +136,11 @@ function audit(
       name: [target?.name ?? id, settings.name].filter(Boolean).join(" · "),
     };
   return recordAudit(transaction, actor, {
-    ...{ action, subjectType: "check", subjectId: id },
-    ...{ before: named(change.before), after: named(change.after) },
+    action,
+    subjectType: "check",
+    subjectId: id,
+    before: named(change.before),
+    after: named(change.after),
   });
 }
 

@@ -100,7 +100,9 @@ export async function passCopy(
   const load = {
     owner: nodeId("source", source.id),
     part: isApart ? JSON.stringify(placeholders?.endUtc) : undefined,
-    ...{ name: source.name, tags: [], isContinuous },
+    name: source.name,
+    tags: [],
+    isContinuous,
   };
   if (rules.length === 0) return passGate(context, examination, load, []);
 

@@ -60,6 +60,9 @@ export async function measureTally(
   return {
     isFailed: comparePercent(failing, total, test.tolerance) > 0,
     params: { finding: test.type, column, unit, failing, total },
-    ...{ failing, total, sample, share: failing / Math.max(1, total) },
+    failing,
+    total,
+    sample,
+    share: failing / Math.max(1, total),
   };
 }

@@ -41,7 +41,11 @@ async function beginCopy(
     maker: makerOf(definition),
     columns: allColumns(origin),
     ...(definition.mapping.type === "lookup" && { lookupKey: definition.mapping.key }),
-    ...{ received: 0, published: 0, voided: [], firstRows: 0, rows: 0 },
+    received: 0,
+    published: 0,
+    voided: [],
+    firstRows: 0,
+    rows: 0,
   };
   await createCopyTable(stores.warehouse.home, copy, { signal });
   const writer = await CopyWriter.open(stores, definition, copy, 1, signal);
@@ -102,7 +106,12 @@ async function loadInto(
 
   const unread = (read.rejections ?? []).reduce((total, { count }) => total + count, 0);
   return publishCopy(context, {
-    ...{ source, definition, copy, isWhole, earlier, isContinuous: false },
+    source,
+    definition,
+    copy,
+    isWhole,
+    earlier,
+    isContinuous: false,
     placeholders: load.placeholders,
     misshapen: await misshapen.store(context, copy, draft),
     async commit(transaction, outcome) {

@@ -39,7 +39,10 @@ export async function sourceTasks(stores: Stores): Promise<TaskEntry[]> {
     return [
       {
         id: nodeId("source", source.id),
-        ...{ kind: "source", name, cron, paused: source.paused },
+        kind: "source",
+        name,
+        cron,
+        paused: source.paused,
         scheduledAt: source.updatedAt,
         succeededAt: source.loadedAt,
         windows: !isWindowed(origin) ? "latest" : mapping.type === "events" ? "each" : "inOrder",

@@ -100,7 +100,8 @@ export async function openAnalysis(
   const catalog = await stores.catalog.read();
   const sets = new SetBuilder(catalog.workspace.everyone);
   const reader = queryReader(catalog);
-  const [first, period] = [reader.filter(step), reader.period(scope)];
+  const first = reader.filter(step);
+  const period = reader.period(scope);
   const past = { ...period, from: undefined, to: isPastOnly ? reader.futureFrom : undefined };
   const visible = sql`${inPeriod(period)} AND ${inPeriod(past)} AND ${isVisible(warehouse, catalog)}`;
   const named = [...new Set(scope.audiences.map((name) => catalog.requireAudience(name)))];
@@ -160,7 +161,12 @@ export async function openAnalysis(
   const byProperty = scope.breakdown && "property" in scope.breakdown;
 
   return {
-    ...{ stores, catalog, options, reader, period, first },
+    stores,
+    catalog,
+    options,
+    reader,
+    period,
+    first,
     series: narrowings.map(({ name }) =>
       name.value && show ? { ...name, value: show(name.value) } : name,
     ),

@@ -65,7 +65,8 @@ export async function findGroups(
   if (delivery !== undefined) return findArms(stores, catalog, { ...query, delivery });
   if (treatment === undefined || control === undefined) throw new CorralError("lift.whichGroups");
 
-  const [first, second] = [catalog.requireAudience(treatment), catalog.requireAudience(control)];
+  const first = catalog.requireAudience(treatment);
+  const second = catalog.requireAudience(control);
   const { deliveryId } = first;
   const arms =
     deliveryId && deliveryId === second.deliveryId

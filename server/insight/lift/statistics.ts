@@ -23,7 +23,8 @@ const NOBODY: Proportion = { count: 0, size: 0 };
 
 /** Newcombe's interval from the two Wilson intervals, and the pooled z-test or else the G-test. */
 function inferFromRates(treatment: Proportion, control: Proportion): Inference {
-  const [first, second] = [wilson(treatment), wilson(control)];
+  const first = wilson(treatment);
+  const second = wilson(control);
   const difference = first.share - second.share;
   const pooled = (treatment.count + control.count) / (treatment.size + control.size);
   const error = Math.sqrt(pooled * (1 - pooled) * (1 / treatment.size + 1 / control.size));
@@ -50,7 +51,8 @@ function cautiousVariances(
   control: Sample,
 ): [treatment: number, control: number, freedom: number] {
   const own = ({ size, squares = 0 }: Sample): number => squares / (size - 1) / size;
-  const [first, second] = [own(treatment), own(control)];
+  const first = own(treatment);
+  const second = own(control);
   const freedom = treatment.size + control.size - 2;
   const pooled = ((treatment.squares ?? 0) + (control.squares ?? 0)) / freedom;
   if (pooled / treatment.size + pooled / control.size > first + second) {
@@ -94,7 +96,8 @@ export function compare(treatment: Sample, control: Sample): Comparison {
     rate: size === 0 ? null : total / size,
   });
   const groups = { treatment: toGroup(treatment), control: toGroup(control) };
-  const [rate, controlRate] = [groups.treatment.rate, groups.control.rate];
+  const rate = groups.treatment.rate;
+  const controlRate = groups.control.rate;
   if (rate === null || controlRate === null) {
     return { ...groups, ...UNKNOWN, difference: null, lift: null, incremental: null };
   }

@@ -11,7 +11,8 @@ const FEWEST_CANDIDATES = 50;
 function shareAbove(scores: readonly number[]): (score: number) => number {
   const sorted = Float64Array.from(scores).sort();
   const countBelow = (isBelow: (score: number) => boolean): number => {
-    let [low, high] = [0, sorted.length];
+    let low = 0;
+    let high = sorted.length;
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (isBelow(sorted[middle] as number)) low = middle + 1;
@@ -39,7 +40,8 @@ export function measureAuc(
       (negatives.length - 1) * ((2 * auc ** 2) / (1 + auc) - auc ** 2)) /
     (positives.length * negatives.length);
   const margin = Z * Math.sqrt(Math.max(0, variance));
-  const [aucLow, aucHigh] = [Math.max(0, auc - margin), Math.min(1, auc + margin)];
+  const aucLow = Math.max(0, auc - margin);
+  const aucHigh = Math.min(1, auc + margin);
   return { auc, aucLow, aucHigh, betterThanChance: aucLow > 0.5 };
 }
 
@@ -69,7 +71,8 @@ export function drawCurve(seed: Scored, others: Scored, candidates: Scored): Cur
         (sum, score) => sum + (score > threshold ? 1 : score === threshold ? taken : 0),
         0,
       );
-    const [hits, misses] = [reached(seed), reached(others)];
+    const hits = reached(seed);
+    const misses = reached(others);
     const precision = hits + misses === 0 ? baseRate : hits / (hits + misses);
     const size = Math.round((candidates.size * rank) / ranked.length);
     return { size, recall: hits / seed.size, precision, lift: precision / baseRate };

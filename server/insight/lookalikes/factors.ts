@@ -39,7 +39,8 @@ export function listFactors(
       for (const feature of example.features) (counts[feature] as number)++;
     return counts.map((count) => count / own.length);
   };
-  const [inSeed, inOthers] = [sharesAmong(true), sharesAmong(false)];
+  const inSeed = sharesAmong(true);
+  const inOthers = sharesAmong(false);
   // A user has one value of such a tag or another, so only the differences of their weights mean anything.
   const means = new Map(tags.flatMap(({ tag }) => (tag.multiple ? [] : [[tag.id, 0]])));
   for (const [index, { tag }] of features.entries()) {

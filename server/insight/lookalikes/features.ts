@@ -39,7 +39,8 @@ function nameOfValue({ tag, edges }: FeatureTag): Sql {
   }
   const merged = [...tag.mergesByKey];
   if (merged.length === 0) return sql`key`;
-  const [keys, targets] = [merged.map(([key]) => key), merged.map(([, merge]) => merge.key)];
+  const keys = merged.map(([key]) => key);
+  const targets = merged.map(([, merge]) => merge.key);
   return sql`transform(key, ${array("String", keys)}, ${array("String", targets)}, key)`;
 }
 

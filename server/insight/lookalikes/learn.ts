@@ -53,10 +53,14 @@ async function fitModel(run: Run, tags: readonly FeatureTag[], groups: Groups): 
       .filter((each) => isIn(each, group) && (each.heldOut || !wasTrainedOn))
       .map((each) => scoreOf(weights, each.features));
   };
-  const [seed, others] = [scoresOf(groups.seed), scoresOf(groups.others)];
+  const seed = scoresOf(groups.seed);
+  const others = scoresOf(groups.others);
   if (seed.length < 2 || others.length < 2) throw new CorralError("lookalike.noneHeldOut");
   const weighed = tags.map(({ tag: { id, key, kind }, edges }) => ({
-    ...{ id, key, kind, edges: [...edges] },
+    id,
+    key,
+    kind,
+    edges: [...edges],
     weights: features.flatMap(({ tag, name }, index): WeighedTag["weights"] =>
       tag === id ? [[name, weights[index] ?? 0]] : [],
     ),

@@ -50,7 +50,8 @@ export async function minimise(
       const rows = columns[index] as Uint32Array;
       const weight = weights[index] as number;
       const own = index === columns.length - 1 ? 0 : penalty;
-      let [slope, curvature] = [own * weight - (positives[index] as number), own + 1e-9];
+      let slope = own * weight - (positives[index] as number);
+      let curvature = own + 1e-9;
       for (const row of rows) {
         const miss = 1 / (1 + (odds[row] as number));
         slope += 1 - miss;
@@ -87,7 +88,8 @@ export async function trainModel(
   { signal, onProgress }: { signal?: AbortSignal; onProgress?(fraction: number): void } = {},
 ): Promise<Weights> {
   const cut = Math.ceil(examples.length * 0.8);
-  const [fitted, checked] = [examples.slice(0, cut), examples.slice(cut)];
+  const fitted = examples.slice(0, cut);
+  const checked = examples.slice(cut);
   const weights = new Float64Array(featureCount + 1);
   let best = { loss: Infinity, penalty: 0, weights };
   for (const [index, penalty] of PENALTIES.entries()) {

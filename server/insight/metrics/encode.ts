@@ -57,7 +57,8 @@ function partsOf(types: string): { name: string | undefined; type: string }[] {
 function jsonOfParts(value: Sql, kind: string, types: string, depth: number): Sql {
   const parts = partsOf(types);
   if (kind === "Map") {
-    const [key, item] = [raw(`corral_key${depth}`), raw(`corral_item${depth}`)];
+    const key = raw(`corral_key${depth}`);
+    const item = raw(`corral_item${depth}`);
     const entry = sql`concat(toJSONString(toString(${key})), ':', ${jsonOf(item, parts[1]?.type ?? "", depth + 1)})`;
     return sql`concat('{', arrayStringConcat(arrayMap((${key}, ${item}) -> ${entry}, mapKeys(${value}), mapValues(${value})), ','), '}')`;
   }

@@ -80,14 +80,12 @@ async function compute(context: JobContext, metric: MetricRow): Promise<{ rows: 
       const now = new Date();
       const dueAt = Math.min(+(dueMoment(current, timeZone) ?? asOf), +asOf);
       const result: StoredResult = {
-        ...{
-          version: allocation,
-          rows,
-          key: staged.key,
-          columns: staged.columns,
-          rankBy,
-          cleanOf: erasures,
-        },
+        version: allocation,
+        rows,
+        key: staged.key,
+        columns: staged.columns,
+        rankBy,
+        cleanOf: erasures,
         asOf: asOf.toISOString(),
         publishedAt: now.toISOString(),
         computeSeconds: (now.getTime() - dueAt) / 1000,

@@ -34,12 +34,17 @@ export async function listMetrics(stores: Stores, actor: Actor, id?: string): Pr
     const definition = definitionOf(row);
     const task = tasks.find((own) => own.id === nodeId("metric", row.id));
     const job = jobs.find((own) => own.id === row.jobId);
-    const [result, delays] = [resultOf(row), delaysOf(row)];
+    const result = resultOf(row);
+    const delays = delaysOf(row);
     const isRunning = job?.state === "queued" || job?.state === "running";
     const isFailed = job?.state === "failed";
     const isWaiting = !isRunning && !isFailed && task?.state === "waiting";
     return {
-      ...{ id: row.id, name: row.name, definition, jobId: job?.id ?? null, delays },
+      id: row.id,
+      name: row.name,
+      definition,
+      jobId: job?.id ?? null,
+      delays,
       state: isRunning ? "running" : isFailed ? "failed" : isWaiting ? "waiting" : "idle",
       reason: told(isFailed ? job.error : isWaiting && task.reason),
       isLate: !!task?.isLate || (delays.writeSeconds ?? 0) > definition.lateAfterSeconds,

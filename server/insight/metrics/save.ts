@@ -98,12 +98,10 @@ export async function saveMetric(
     const before = current && definitionOf(current);
     const isAlike = before && computesAlike(before, definition);
     const data = {
-      ...{
-        name,
-        foldedName: foldName(name),
-        definition: toJson(definition),
-        updatedAt: new Date(),
-      },
+      name,
+      foldedName: foldName(name),
+      definition: toJson(definition),
+      updatedAt: new Date(),
       ...(before?.cron !== definition.cron && { scheduledAt: new Date() }),
     };
     const row = current

@@ -37,7 +37,11 @@ export async function metricTasks({ db }: Stores): Promise<TaskEntry[]> {
     const publishedAt = resultOf(row)?.publishedAt;
     return {
       id: nodeId("metric", row.id),
-      ...{ kind: "metric", name, cron, paused: false, windows: "latest" },
+      kind: "metric",
+      name,
+      cron,
+      paused: false,
+      windows: "latest",
       scheduledAt: row.scheduledAt,
       succeededAt: publishedAt ? new Date(publishedAt) : null,
       lateAfterMs: lateAfterSeconds * 1000,

@@ -179,7 +179,9 @@ export function fillTemplate(catalog: Catalog, template: MetricTemplate): Metric
   const common = {
     events: [catalog.workspace.events.names.get(foldName(event))?.name ?? event],
     perUser: template.type === "features",
-    ...{ ascending: false, cron: EVERY_MINUTE, lateAfterSeconds: 120 },
+    ascending: false,
+    cron: EVERY_MINUTE,
+    lateAfterSeconds: 120,
   };
   switch (template.type) {
     case "hot":

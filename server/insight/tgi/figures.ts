@@ -11,7 +11,8 @@ export function tgiFigures(
 ): Figures {
   const shareOf = ({ count, size }: Proportion): number | null =>
     size === 0 ? null : count / size;
-  const [share, baselineShare] = [shareOf(audience), shareOf(baseline)];
+  const share = shareOf(audience);
+  const baselineShare = shareOf(baseline);
   const expected = baseline.size === 0 ? 0 : (baseline.count * audience.size) / baseline.size;
   const counts = { count: audience.count, baselineCount: baseline.count, share, baselineShare };
   const evidence = {

@@ -21,10 +21,8 @@ export function wilson({ count, size }: Proportion): { share: number; low: numbe
 /** The users in both groups move both shares together. */
 function correlation(audience: Proportion, baseline: Proportion, both: Proportion): number {
   const variance = ({ count, size }: Proportion): number => (count * (size - count)) / size;
-  const [audienceShare, baselineShare] = [
-    audience.count / audience.size,
-    baseline.count / baseline.size,
-  ];
+  const audienceShare = audience.count / audience.size;
+  const baselineShare = baseline.count / baseline.size;
   const covariance =
     both.count * (1 - audienceShare) * (1 - baselineShare) +
     (both.size - both.count) * audienceShare * baselineShare;
@@ -42,7 +40,8 @@ export function ratioInterval(
   baseline: Proportion,
   both: Proportion,
 ): { low: number; high: number } {
-  const [top, bottom] = [wilson(audience), wilson(baseline)];
+  const top = wilson(audience);
+  const bottom = wilson(baseline);
   const rho = correlation(audience, baseline, both);
   const solve = (
     topEnd: number,
@@ -54,7 +53,8 @@ export function ratioInterval(
     const below = bottomEnd * (2 * bottom.share - bottomEnd);
     return { root: product + Math.sqrt(Math.max(0, product ** 2 - above * below)), above, below };
   };
-  const [lower, upper] = [solve(top.low, bottom.high), solve(top.high, bottom.low)];
+  const lower = solve(top.low, bottom.high);
+  const upper = solve(top.high, bottom.low);
   const ratio = top.share / bottom.share;
   return {
     low: audience.count === 0 ? 0 : Math.min(ratio, lower.above / lower.root),

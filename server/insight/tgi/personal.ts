@@ -20,7 +20,8 @@ export function showValues<Value extends { tag: string; value: string }>(
 }
 
 export function showCrossing(stores: Stores, catalog: Catalog, crossing: Crossing): Crossing {
-  const [down, across] = [crossing.down, crossing.across];
+  const down = crossing.down;
+  const across = crossing.across;
   return {
     ...crossing,
     down: showValues(stores, catalog, down),

@@ -32,16 +32,28 @@ export interface RankedValue extends CountedValue {
 
 const WHOLE_FIELDS = ["tag", "search", "family", "minimum", "ownAt", "baselineAt", "bothAt"];
 const REAL_FIELDS = [
-  ...["size", "baselineSize", "bothSize"],
-  ...["firstSize", "firstOwn", "firstShared", "secondSize", "secondOwn", "secondShared"],
+  "size",
+  "baselineSize",
+  "bothSize",
+  "firstSize",
+  "firstOwn",
+  "firstShared",
+  "secondSize",
+  "secondOwn",
+  "secondShared",
 ];
 
 function selectSearches(searches: readonly Search[]): Sql {
   const types = [...WHOLE_FIELDS.map(() => "UInt32"), ...REAL_FIELDS.map(() => "Float64")];
   const entries = searches.map(({ tag, family, minimumCount, positions, sizes, sides }, index) =>
     tuple(
-      ...[tag, index, family, minimumCount, ...positions.map((position) => position + 1)],
-      ...[...sizes, ...sides.flatMap(({ size, own, shared }) => [size, own, shared])],
+      tag,
+      index,
+      family,
+      minimumCount,
+      ...positions.map((position) => position + 1),
+      ...sizes,
+      ...sides.flatMap(({ size, own, shared }) => [size, own, shared]),
     ),
   );
   const fields = [...WHOLE_FIELDS, ...REAL_FIELDS].map((name, index) =>

@@ -49,13 +49,13 @@ function describeTask(task: TaskState, timeZone: string, now: Date): Task {
 
 export function describeRun(run: TaskRun): Run {
   return {
-    ...{ id: run.id, cause: run.cause as Run["cause"], state: run.state as Run["state"] },
-    ...{
-      start: run.start.toISOString(),
-      end: run.end.toISOString(),
-      attempts: run.attempts,
-      jobId: run.jobId,
-    },
+    id: run.id,
+    cause: run.cause as Run["cause"],
+    state: run.state as Run["state"],
+    start: run.start.toISOString(),
+    end: run.end.toISOString(),
+    attempts: run.attempts,
+    jobId: run.jobId,
     reason: run.reason as Notice | null,
     finishedAt: run.finishedAt?.toISOString() ?? null,
   };

@@ -38,15 +38,16 @@ export async function announcePackage(transaction: Transaction, id: string): Pro
   const { audienceId, audienceName, outputId, edition } = row;
   const { preset, idType, hash } = formatSchema.parse(row.format);
   await announce(transaction, "package.ready", `edition ${edition}`, {
-    ...{
-      packageId: id,
-      edition,
-      audienceId,
-      audienceName,
-      deliveryId: row.output?.deliveryId ?? null,
-      outputId,
-    },
-    ...{ preset, idType, hash, ...figuresSchema.parse(row.figures) },
+    packageId: id,
+    edition,
+    audienceId,
+    audienceName,
+    deliveryId: row.output?.deliveryId ?? null,
+    outputId,
+    preset,
+    idType,
+    hash,
+    ...figuresSchema.parse(row.figures),
   });
 }
 

@@ -13,7 +13,9 @@ export interface Incident extends Pick<Alert, "subject" | "name" | "severity" | 
 
 export function describeAlert(row: AlertRow): Alert {
   return {
-    ...{ id: row.id, subject: row.subject, name: row.name },
+    id: row.id,
+    subject: row.subject,
+    name: row.name,
     severity: row.severity as Alert["severity"],
     reason: row.reason as Notice,
     openedAt: row.openedAt.toISOString(),

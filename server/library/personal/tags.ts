@@ -71,7 +71,8 @@ function seemsPersonal(
 ): boolean {
   const namesOfParts = [...tag.dimensions.map((name) => [name]), [tag.key, ...repeated]];
   return namesOfParts.some((names, part) => {
-    let [personal, values] = [0, 0];
+    let personal = 0;
+    let values = 0;
     for (const layer of tag.layers) {
       const look = looks.get(layer)?.[part];
       if (!look?.values) continue;

@@ -123,7 +123,8 @@ export async function markScreened(
 ): Promise<void> {
   const additions = before.additions.length;
   if ((await readList(transaction)).additions.length !== additions + 1) return;
-  const [where, data] = [{ screenedFor: additions }, { screenedFor: additions + 1 }];
+  const where = { screenedFor: additions };
+  const data = { screenedFor: additions + 1 };
   const allocations = catalog.identifierTypes.flatMap(({ layers }) =>
     layers.map(({ allocation }) => allocation),
   );

@@ -75,7 +75,8 @@ export async function readHistogram(
     whileWaiting(signal),
   );
   if (extent.values === 0) return { min: null, max: null, bins: [] };
-  const [min, max] = [new Big(extent.min), new Big(extent.max)];
+  const min = new Big(extent.min);
+  const max = new Big(extent.max);
   const own = ownEdges(tag);
   const bounds = own.length > 0 ? enclosing(own, min, max) : evenEdges(min, max, !!extent.whole);
   const starts = bounds.slice(0, -1);

@@ -10,7 +10,8 @@ interface FileOperations {
 /** `-F` turns fsync off, and the default way of flushing the log, fdatasync, is a stub in WebAssembly. */
 const startParams = [
   ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
-  ...["-c", "wal_sync_method=fsync"],
+  "-c",
+  "wal_sync_method=fsync",
 ];
 
 /** Emscripten's file system answers PostgreSQL's fsync without passing it on to the disk. */

@@ -21,7 +21,8 @@ export function indexScale(rows: readonly Figures[], write: (tgi: number) => str
     // A tiny group's wide interval would squash all the others, so it is left out of the scale.
     (small ? [tgi] : [tgi, low, high]).flatMap((each) => each ?? []),
   );
-  const [lowest, highest] = [Math.min(100, ...known), Math.max(100, ...known)];
+  const lowest = Math.min(100, ...known);
+  const highest = Math.max(100, ...known);
   const isLinear = highest <= LINEAR_UP_TO;
   const unbounded = (tgi: number): number =>
     isLinear ? tgi - 100 : Math.max(LOWEST_DOUBLINGS, Math.log2(tgi / 100));

@@ -177,7 +177,8 @@ export function IndexBars(props: ValueChartProps): ReactNode {
         const offset = (series - (audienceIds.length - 1) / 2) * (thickness + 1);
         const y = (api.coord([0, dataIndex])[1] ?? 0) + offset;
         const opacity = isClear(row) ? 1 : 0.35;
-        const [from, to] = [xOf(100), xOf(row.tgi)];
+        const from = xOf(100);
+        const to = xOf(row.tgi);
         const bar = { x: Math.min(from, to), y: y - thickness / 2, width: Math.abs(to - from) };
         return {
           type: "group",

@@ -50,7 +50,8 @@ function readChoices(parameters: URLSearchParams): Choices {
   const text = (name: string): string | undefined => parameters.get(name) || undefined;
   const audiences = [...new Set(parameters.getAll("audience"))].slice(0, TGI_LIMITS.audiences);
   const wishes = [...(text("colours") ?? "")].map(Number);
-  const [base, minimum] = [text("base"), Number(text("minimum"))];
+  const base = text("base");
+  const minimum = Number(text("minimum"));
   return {
     audiences,
     colours: assignColours(audiences.map((_, index) => wishes[index])),

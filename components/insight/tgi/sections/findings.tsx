@@ -32,8 +32,10 @@ export function Findings(): ReactNode {
   );
   if (report.rows.every(({ defining }) => defining)) return null;
 
-  const [over, under] = [found.filter(isOver), found.filter((row) => !isOver(row))];
-  const [firstOver, firstUnder] = [firstRows(over), firstRows(under)];
+  const over = found.filter(isOver);
+  const under = found.filter((row) => !isOver(row));
+  const firstOver = firstRows(over);
+  const firstUnder = firstRows(under);
   const first = [...firstOver, ...firstUnder];
   return (
     <Section

@@ -33,7 +33,8 @@ export function useCamera(frame: RefObject<HTMLElement | null>): Camera {
   function isVisible(box: Box): boolean {
     const { x, y, zoom } = getViewport();
     const [width, height] = size();
-    const [left, top] = [box.x * zoom + x, box.y * zoom + y];
+    const left = box.x * zoom + x;
+    const top = box.y * zoom + y;
     return (
       left >= 0 && top >= 0 && left + box.width * zoom <= width && top + box.height * zoom <= height
     );

@@ -59,7 +59,8 @@ function useCards(describe: Describe, hover: DropHover | undefined): CardData[] 
   const [reuse] = useState(reuser<CardData>);
   return useMemo(() => {
     const cards = graph.nodes.map(({ id, content }): CardData => {
-      const [problem, warning] = [problems.get(id), warningsOf(id)[0]];
+      const problem = problems.get(id);
+      const warning = warningsOf(id)[0];
       return {
         content,
         description: describe(content),

@@ -105,7 +105,8 @@ export function tidy(drawing: Drawing): Drawing {
 export function keepTidy(before: Drawing, after: Drawing): Drawing {
   const tidied = tidy(before);
   const arranged = before.nodes.some(({ id }) => {
-    const [actual, expected] = [positionOf(before, id), positionOf(tidied, id)];
+    const actual = positionOf(before, id);
+    const expected = positionOf(tidied, id);
     return Math.hypot(actual.x - expected.x, actual.y - expected.y) > 1;
   });
   return arranged && before.nodes.length > 2 ? after : tidy(after);

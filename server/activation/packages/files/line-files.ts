@@ -32,7 +32,8 @@ async function writeParts(
 
   async function* fill(): AsyncIterable<Uint8Array> {
     const envelope = container.zipped ? zipEnvelope(`${stem}.${container.extension}`) : bare;
-    let [given, written] = [0, 0];
+    let given = 0;
+    let written = 0;
     function put(bytes: Uint8Array): Uint8Array[] {
       const out = envelope.push(bytes);
       given += bytes.length;

@@ -15,7 +15,8 @@ export async function storeFile(
   chunks: AsyncIterable<Uint8Array>,
   withMd5: boolean,
 ): Promise<Omit<StoredFile, "name" | "lines">> {
-  const [sha256, md5] = [createHash("sha256"), withMd5 ? createHash("md5") : undefined];
+  const sha256 = createHash("sha256");
+  const md5 = withMd5 ? createHash("md5") : undefined;
   async function* summed(): AsyncIterable<Uint8Array> {
     for await (const chunk of chunks) {
       sha256.update(chunk);

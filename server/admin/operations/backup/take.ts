@@ -113,7 +113,8 @@ export async function takeBackup(
     bytes: number,
     step: "backup.tables" | "backup.files",
   ): AsyncIterable<Uint8Array> {
-    const [end, described] = [done + bytes, notice(step)];
+    const end = done + bytes;
+    const described = notice(step);
     for await (const chunk of chunks) {
       signal.throwIfAborted();
       done = Math.min(end, done + chunk.length);

@@ -104,7 +104,8 @@ export async function withEmptyStores<Result>(
   await writeFile(join(directory, RESTORE_MARKER), "", { flag: "wx", flush: true });
   await flushDirectory(directory);
 
-  let [wereEmpty, isFilled] = [false, false];
+  let wereEmpty = false;
+  let isFilled = false;
   try {
     await withTarget(settings, async (target) => {
       await requireEmptyStores(target);

@@ -47,7 +47,8 @@ export async function* readPieces(
   workspace: string,
 ): AsyncIterable<Piece & { end: number }> {
   const bytes = (await open(path)).createReadStream();
-  let [number, end] = [0, 0];
+  let number = 0;
+  let end = 0;
   try {
     for await (const line of linesOf(bytes)) {
       number++;

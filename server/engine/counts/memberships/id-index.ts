@@ -59,7 +59,8 @@ export class IdIndex {
   codesOf(digest: Buffer): number[] {
     const prefix = digest.readUInt32BE(0);
     // The last page that starts below the prefix, since equal keys may begin at its end.
-    let [low, high] = [0, this.pagePrefixes.length - 1];
+    let low = 0;
+    let high = this.pagePrefixes.length - 1;
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);
       if (this.prefixOfPage(middle) < prefix) low = middle;

@@ -46,7 +46,8 @@ function leastCount(comparisons: readonly Comparison[], isNegated: boolean): num
     comparisons.flatMap(([operator, limit]) =>
       [own, after].includes(operator) ? Number(limit) + Number(operator === after) : [],
     );
-  const [firstIn, firstOut] = [firstsOf("gte", "gt"), firstsOf("lt", "lte")];
+  const firstIn = firstsOf("gte", "gt");
+  const firstOut = firstsOf("lt", "lte");
   if (isNegated) return firstOut.length > 0 ? Math.min(...firstOut) : undefined;
   return firstOut.length === 0 ? Math.max(1, ...firstIn) : undefined;
 }
@@ -57,7 +58,9 @@ function readEvent(
   batches: Batches,
 ): EventCondition {
   const { event, measure = "count" } = node;
-  const [filter, period, bounds] = [reader.filter(node), reader.period(node), reader.numbers(node)];
+  const filter = reader.filter(node);
+  const period = reader.period(node);
+  const bounds = reader.numbers(node);
   const summed =
     typeof measure === "object" && "sum" in measure && reader.numberProperty(event, measure.sum);
   const distinct =
@@ -104,7 +107,8 @@ function readSequence(
     refuse("event.badSteps", { limit: EVENT_RULE_LIMITS.steps });
   }
   const steps = node.steps.map((step) => reader.filter(step));
-  const [period, within] = [reader.period(node), durationMs(node.within)];
+  const period = reader.period(node);
+  const within = durationMs(node.within);
   const select = (codes: CodeRange): Sql => sql`
     SELECT code FROM (
       SELECT code, time, ${stepAmong(steps, steps.map(matches))} AS step FROM events

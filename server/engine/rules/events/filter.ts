@@ -81,7 +81,8 @@ export const QUARTER_HOUR_MS = 15 * 60_000;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?$/;
 
 // Stored times lie between these, and the engine's calendar ends soon after them.
-const [FIRST_DAY, LAST_DAY] = ["1969-12-30", "2100-01-03"];
+const FIRST_DAY = "1969-12-30";
+const LAST_DAY = "2100-01-03";
 
 export function durationMs(duration: string): number {
   const unit = UNIT_MS[duration.slice(-1)] ?? 0;

@@ -33,7 +33,9 @@ function readEvent(input: EventColumns, columnOf: (name: string) => Column): Col
 export function planEventColumns(names: readonly string[], input: EventColumns): EventPlan {
   const columns = names.map((name, index) => ({ index, name: name.normalize("NFC") }));
   const columnOf = (name: string): Column => columns[findColumn(names, name)] as Column;
-  const [id, time, event] = [columnOf(input.id), columnOf(input.time), readEvent(input, columnOf)];
+  const id = columnOf(input.id);
+  const time = columnOf(input.time);
+  const event = readEvent(input, columnOf);
   if (new Set([id, time, event]).size < 3) throw new CorralError("event.sameColumn");
 
   const skipped = new Set(input.skip.map((name) => foldName(columnOf(name).name)));

@@ -9,7 +9,10 @@ const LATEST = 100;
 
 export function recordDiscards(warehouse: Warehouse, discards: readonly Discard[]): Promise<void> {
   const rows = discards.map(({ receivedAt, sender, type, event, messageId, reason }) => ({
-    ...{ sender, type, event, messageId },
+    sender,
+    type,
+    event,
+    messageId,
     received: new Date(receivedAt).toISOString().slice(0, -1).replace("T", " "),
     reason: reason.code,
     params: JSON.stringify(reason.params),

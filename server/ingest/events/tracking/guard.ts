@@ -58,7 +58,9 @@ export class Guard {
     messages: readonly Message[],
     codeOf: (message: Message) => number | undefined,
   ): Promise<Guard> {
-    const [holders, codes, identified] = [new Set<Holder>(), new Set<number>(), new Set<number>()];
+    const holders = new Set<Holder>();
+    const codes = new Set<number>();
+    const identified = new Set<number>();
     for (const message of catalog.workspace.consent.size > 0 ? messages : []) {
       const code = codeOf(message);
       if (message.isTrusted || code === undefined) continue;

@@ -190,7 +190,8 @@ function interpret(fields: Fields, label: Label, envelope: Envelope): Message {
   }
   const own = fieldsOf(fields.properties, "properties");
   if (type !== "track") {
-    const [name, category] = [own.name ?? fields.name, own.category ?? fields.category];
+    const name = own.name ?? fields.name;
+    const category = own.category ?? fields.category;
     const all = { ...fieldsOf(context.page, "context.page"), ...own, name, category };
     return { ...message, event: type, properties: readProperties(all) };
   }

@@ -45,7 +45,8 @@ export async function planUpdate(
     return [...new Map(all.map((value) => [identityOf(target, value), value])).values()];
   }
 
-  const [targets, codes] = [new Set<Target>(), new Set(newcomers)];
+  const targets = new Set<Target>();
+  const codes = new Set(newcomers);
   const changed = new Set<string>();
   for (const [code, changes] of byCode) {
     for (const target of changes.keys()) {

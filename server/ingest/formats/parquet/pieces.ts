@@ -118,7 +118,8 @@ async function readFooter(file: StoredFile): Promise<Struct> {
 function findTimesOfDay(footer: Struct): string[] {
   return readList(footer.get(FILE.schema), MOST_SCHEMA_NODES).flatMap((value) => {
     const node = readStruct(value);
-    const [converted, logical] = [node.get(NODE.convertedType), node.get(NODE.logicalType)];
+    const converted = node.get(NODE.convertedType);
+    const logical = node.get(NODE.logicalType);
     const isTime = logical
       ? readStruct(logical).has(TIME.logical)
       : converted && TIME.converted.includes(readInteger(converted));

@@ -48,7 +48,8 @@ function selectLines(columns: readonly ParquetColumn[], spelling: Spelling, firs
   const cells: Sql[] = [];
   const clashes: Sql[] = [raw(0)];
   for (const [index, column] of columns.entries()) {
-    const [value, item] = [raw(`corral_cells.${index + 1}`), itemType(column)];
+    const value = raw(`corral_cells.${index + 1}`);
+    const item = itemType(column);
     const items = item === undefined ? undefined : itemTexts(value, item);
     cells.push(
       items
@@ -130,7 +131,8 @@ class LineReader {
       max_insert_threads: 1,
       min_insert_block_size_bytes: 32 * 2 ** 20,
     };
-    let [rows, size] = [0, 0];
+    let rows = 0;
+    let size = 0;
     for (const piece of parquet.pieces()) {
       const select = selectLines(columns, spelling, rows + 1);
       const first = limit < piece.rows ? sql`LIMIT ${limit}` : sql``;

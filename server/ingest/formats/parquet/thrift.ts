@@ -1,9 +1,16 @@
 // As much of Thrift's compact protocol as it takes to copy a Parquet footer with a few changes.
 import { damaged } from "../bytes";
 
-const [TRUE, FALSE, BYTE, I16, I32, I64, DOUBLE, BINARY, LIST, SET] = [
-  1, 2, 3, 4, 5, 6, 7, 8, 9, 10,
-];
+const TRUE = 1;
+const FALSE = 2;
+const BYTE = 3;
+const I16 = 4;
+const I32 = 5;
+const I64 = 6;
+const DOUBLE = 7;
+const BINARY = 8;
+const LIST = 9;
+const SET = 10;
 export const STRUCT = 12;
 const DEEPEST = 16;
 const LONG_LIST = 15;

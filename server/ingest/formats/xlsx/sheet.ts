@@ -34,8 +34,13 @@ export async function* readSheetRows(
   const finished: { row: number; cells: Cells }[] = [];
   let cells: Cells = [];
   let cell: Attributes = {};
-  let [row, column, characters, lastString, given] = [0, -1, 0, -1, 0];
-  let [stored, hasFormula] = ["", false];
+  let row = 0;
+  let column = -1;
+  let characters = 0;
+  let lastString = -1;
+  let given = 0;
+  let stored = "";
+  let hasFormula = false;
 
   function cellValue(): string | number {
     switch (cell.t) {

@@ -80,7 +80,8 @@ export function planCarryOver(earlier: Copy, definition: RemoteDefinition): Carr
   const positions = findPositions(earlier, definition);
   if (earlier.identity === identityOf(origin)) return { positions, isRekeyed: false };
 
-  const [was, is] = [earlier.maker, makerOf(definition)];
+  const was = earlier.maker;
+  const is = makerOf(definition);
   const isSamePlace = was?.type === is.type && was.place === is.place;
   if (!isWindowed(origin) && !(isSamePlace && was.connection === is.connection)) return undefined;
   if (isSamePlace && was.key.length + is.key.length === 0) return { positions, isRekeyed: false };

@@ -73,7 +73,8 @@ export async function purgeCopies({ db, warehouse }: Stores, signal: AbortSignal
   const options = { signal, settings: { mutations_sync: 1 } };
   const sources = await db.source.findMany({ where: { lookup: null } });
   const purges = sources.map((source) => async (): Promise<void> => {
-    const [copy, definition] = [copyOf(source), definitionOf(source)];
+    const copy = copyOf(source);
+    const definition = definitionOf(source);
     if (!copy || !isRemote(definition)) return;
     const blanks = copy.columns.map((_, at) => sql`${cellAt(at)} = NULL`);
     const named = copy.revision === source.revision && userInKey(definition);

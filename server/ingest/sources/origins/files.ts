@@ -28,7 +28,8 @@ export async function listReadyFiles(
   bucket: Bucket,
   { prefix, suffix, marker, newestOnly }: OriginOf<"s3">,
 ): Promise<StoredObject[]> {
-  const [files, marked] = [[] as StoredObject[], new Set<string>()];
+  const files = [] as StoredObject[];
+  const marked = new Set<string>();
   let seen = 0;
   for await (const object of bucket.list(prefix)) {
     if (++seen > MOST_OBJECTS)

@@ -132,7 +132,8 @@ async function widenWindow({ context, load, writer }: Reading): Promise<RunWindo
 
 async function readQuery(reading: Reading, origin: OriginOf<"query">): Promise<Read> {
   const { context, load } = reading;
-  let [part, placeholders] = ["", load.placeholders];
+  let part = "";
+  let placeholders = load.placeholders;
   if (isInParts(origin) && isByMoment(origin)) {
     const window = await widenWindow(reading);
     part = partOfWindow(window);

@@ -183,7 +183,8 @@ export class MysqlLog implements Stream {
         const { before, after } = (
           type === "updaterows" ? row : { before: row, after: row }
         ) as UpdateRowData;
-        const [former, cells] = [this.cellsOf(before), this.cellsOf(after)];
+        const former = this.cellsOf(before);
+        const cells = this.cellsOf(after);
         const kept = type === "deleterows" ? null : cells;
         buffer.add({ key: keyOf(cells), cells: kept, formerKey: keyOf(former) });
       }

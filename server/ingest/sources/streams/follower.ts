@@ -112,7 +112,10 @@ export class Follower {
     const isPublished = copy.received === copy.published;
     await this.stores.db.$transaction(async (transaction) => {
       await this.update(transaction, {
-        ...{ copy, position, lastTurn: writer.turn, rate: this.measureRate() },
+        copy,
+        position,
+        lastTurn: writer.turn,
+        rate: this.measureRate(),
         changes: { increment: changes },
         rejected: { increment: rejections.length },
         ...(isPublished &&
@@ -150,11 +153,17 @@ export class Follower {
 
     try {
       const { rows } = await publishCopy(unattended(stores, signal), {
-        ...{ source, definition, copy, isWhole: false, isContinuous: true },
+        source,
+        definition,
+        copy,
+        isWhole: false,
+        isContinuous: true,
         commit: async (transaction, outcome) => {
           await this.update(transaction, {
             ...outcome.data,
-            ...{ copy: published, watermark: this.receivedUpTo, loadedAt: new Date() },
+            copy: published,
+            watermark: this.receivedUpTo,
+            loadedAt: new Date(),
             problem: toJson(null),
             rejected: { increment: outcome.rejected },
           });

@@ -24,8 +24,13 @@ const RETRY_SECONDS = [1, 2, 5, 10, 30];
 
 /** After these the log cannot be read on from where it was. */
 const NEEDS_LOAD = [
-  ...["source.schemaChanged", "source.keyChanged", "source.positionLost", "source.unknownTable"],
-  ...["source.cannotFollow", "source.needsSetting", "source.badPublication"],
+  "source.schemaChanged",
+  "source.keyChanged",
+  "source.positionLost",
+  "source.unknownTable",
+  "source.cannotFollow",
+  "source.needsSetting",
+  "source.badPublication",
 ];
 /** These would only happen again. */
 const NEEDS_PERSON = [
@@ -41,7 +46,8 @@ interface Following {
 }
 
 async function follow(stores: Stores, source: SourceRow, signal: AbortSignal): Promise<Notice> {
-  const [definition, copy] = [definitionOf(source), copyOf(source)];
+  const definition = definitionOf(source);
+  const copy = copyOf(source);
   if (!copy || !isRemote(definition) || !isStream(definition.origin))
     return notice("source.positionLost");
   const follower = await Follower.open(stores, source, definition, copy, signal);

@@ -86,9 +86,15 @@ const ROW_WORDS = [
 function rowTable(name: Word, { rows, tags, base }: TgiReport, locale: Locale): Table {
   const names = new Map(tags.map((tag) => [tag.key, tag.name]));
   const toCells = (row: TgiRow): Cell[] => [
-    ...[row.audience, row.tag, names.get(row.tag) ?? row.tag, row.value, row.label ?? null],
+    row.audience,
+    row.tag,
+    names.get(row.tag) ?? row.tag,
+    row.value,
+    row.label ?? null,
     ...FIGURES.map((figure) => row[figure]),
-    ...[row.q ?? null, noteOn(row, locale), word(base, locale)],
+    row.q ?? null,
+    noteOn(row, locale),
+    word(base, locale),
   ];
   return {
     name: word(name, locale),
@@ -103,9 +109,15 @@ function coverageTable({ coverage, tags }: TgiReport, locale: Locale): Table {
     name: word("coverage", locale),
     columns: columnsOf(ROW_WORDS, locale),
     rows: coverage.map((row) => [
-      ...[row.audience, row.tag, names.get(row.tag) ?? row.tag, null, null],
+      row.audience,
+      row.tag,
+      names.get(row.tag) ?? row.tag,
+      null,
+      null,
       ...FIGURES.map((figure) => row[figure]),
-      ...[null, translateNotice(row.sentence, locale), word("members", locale)],
+      null,
+      translateNotice(row.sentence, locale),
+      word("members", locale),
     ]),
   };
 }
@@ -124,8 +136,11 @@ function portraitTable({ portraits }: TgiReport, locale: Locale): Table {
     rows: portraits
       .flatMap(({ traits }) => traits)
       .map(({ sentence, row }) => [
-        ...[row.audience, translateNotice(sentence, locale)],
-        ...[row.tgi, row.low, row.high],
+        row.audience,
+        translateNotice(sentence, locale),
+        row.tgi,
+        row.low,
+        row.high,
       ]),
   };
 }
@@ -139,7 +154,9 @@ function crossTable({ tags, down, across, cells }: CrossTab, locale: Locale): Ta
       ...columnsOf([...FIGURES, "note"], locale),
     ],
     rows: cells.map((cell) => [
-      ...[cell.audience, shown(down[cell.row]), shown(across[cell.column])],
+      cell.audience,
+      shown(down[cell.row]),
+      shown(across[cell.column]),
       ...FIGURES.map((figure) => cell[figure]),
       noteOn(cell, locale),
     ]),
@@ -161,8 +178,14 @@ export function changeTable({ rows, later }: Comparison, locale: Locale): Table 
     name: word("changes", locale),
     columns: columnsOf(words, locale),
     rows: rows.map((row) => [
-      ...[row.audience, row.tag, shown(row), row.earlier?.tgi ?? null, row.later?.tgi ?? null],
-      ...[row.change, word(row.verdict, locale), word(later.base, locale)],
+      row.audience,
+      row.tag,
+      shown(row),
+      row.earlier?.tgi ?? null,
+      row.later?.tgi ?? null,
+      row.change,
+      word(row.verdict, locale),
+      word(later.base, locale),
     ]),
   };
 }

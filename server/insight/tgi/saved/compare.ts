@@ -56,10 +56,8 @@ function changesOf(runs: readonly Measurement[], audienceId: string, base: Base)
   const [before, after] = runs.map((run) => rowsOf(run, audienceId, base));
   if (!before || !after) return [];
   const changes = [...new Map([...before.rows, ...after.rows])].flatMap(([identity, row]) => {
-    const [earlier, later] = [
-      figuresIn(before.rows.get(identity)),
-      figuresIn(after.rows.get(identity)),
-    ];
+    const earlier = figuresIn(before.rows.get(identity));
+    const later = figuresIn(after.rows.get(identity));
     const verdict = verdictOn(earlier, later);
     const isFinding = before.findings.has(identity) || after.findings.has(identity);
     if (row.defining || !(isFinding || verdict === "rose" || verdict === "fell")) return [];

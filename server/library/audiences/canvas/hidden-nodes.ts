@@ -50,7 +50,8 @@ export function withHiddenNodes(catalog: Catalog, edited: Drawing, stored: Drawi
     edited.nodes.flatMap(({ id, content }) => (isOperator(content) ? [[id, content.type]] : [])),
   );
   const edges = stored.edges.flatMap((edge) => {
-    const [source, type] = [newIds.get(edge.source), operators.get(edge.target)];
+    const source = newIds.get(edge.source);
+    const type = operators.get(edge.target);
     return source && type && (!edge.excluded || type === "except") ? { ...edge, source } : [];
   });
   const loose = { ...edited, nodes, positions };

@@ -59,7 +59,8 @@ async function findEmptying(
   from: number,
   signal: AbortSignal | undefined,
 ): Promise<number> {
-  let [low, high] = [from, filters.length - 1];
+  let low = from;
+  let high = filters.length - 1;
   while (low < high) {
     const middle = (low + high) >>> 1;
     const { counts } = await countRules(stores, [applied(filters.slice(0, middle + 1))], signal);

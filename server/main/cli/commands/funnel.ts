@@ -45,7 +45,10 @@ export const funnelCommand: Command = new Command("funnel")
     const { within, from, to, audience: audiences, byTag: tag, byProperty: property } = options;
     const { api, report } = openSession(command);
     const funnel = await api.post<Funnel>("/analyses/funnel", {
-      ...{ within, from, to, audiences },
+      within,
+      from,
+      to,
+      audiences,
       steps: events.map((event) => ({ event })),
       breakdown: (tag ?? property) === undefined ? undefined : { tag, property },
     });
