@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { uploadFile } from "../../server/main/cli/transfer";
+import { uploadFile } from "../../server/main/cli/client/transfer";
 import type { Funnel } from "../../server/shared/analyses";
 import type { EventImportResult } from "../../server/shared/events";
 import { dayOfEvents, EVENT_DAYS, EVENTS_PER_USER, writeEvents } from "../event-data";

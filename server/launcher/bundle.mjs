@@ -51,12 +51,12 @@ export function bundleWorkers() {
  * @returns {Promise<void>}
  */
 export function bundleCli() {
-  return bundle({ cli: "server/main/cli/main.ts", serve: "server/main/cli/serve.ts" }, [
+  return bundle({ cli: "server/main/cli/main.ts", serve: "server/main/cli/local/serve.ts" }, [
     {
       name: "separate-server",
       setup(bundler) {
         bundler.onResolve({ filter: /^\.\/serve$/ }, ({ resolveDir }) =>
-          basename(resolveDir) === "cli" ? { path: "./serve.js", external: true } : undefined,
+          basename(resolveDir) === "local" ? { path: "./serve.js", external: true } : undefined,
         );
       },
     },

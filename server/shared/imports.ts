@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { MOST_DIMENSIONS } from "./dimensions";
-import { IMPORT_LIMITS } from "./limits";
+import { IMPORT_LIMITS } from "./limits/imports";
 import { noticeSchema } from "./notices";
 import { tagKindSchema } from "./tags";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { jobSchema } from "./jobs";
-import { IMPORT_LIMITS } from "./limits";
+import { IMPORT_LIMITS } from "./limits/imports";
 import { noticeSchema } from "./notices";
 import { type OriginOf, type RemoteOrigin, sourceOriginSchema, tableNameSchema } from "./origins";
 import { tagKindSchema } from "./tags";

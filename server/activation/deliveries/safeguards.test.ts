@@ -1,8 +1,8 @@
 // What keeps a delivery from sending someone by accident.
 import { hash } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
 import { advanceTasks } from "../../admin/scheduler/tick";
+import { watchForIncidents } from "../../admin/scheduler/watch";
 import { DEFAULT_BOUNDS, isOutOfBounds } from "../../shared/delivery-bounds";
 import { ROLE_SCOPES } from "../../shared/scopes";
 import { linesOf, packageLines } from "../../testing/packages";

@@ -6,7 +6,7 @@ import type { Database, Transaction } from "../../platform/db/types";
 import type { PasswordChange } from "../../shared/accounts";
 import { CorralError } from "../../shared/errors";
 import { changeAccounts, PASSWORD_PROVIDER } from "./accounts";
-import { throttled } from "./auth/throttle";
+import { throttled } from "./throttle";
 
 /** Also ends the account's sessions, except the one that the actor is using. */
 export async function storePassword(

@@ -11,10 +11,10 @@ import {
   userExportSchema,
 } from "../../shared/privacy";
 import { userReferenceSchema } from "../../shared/users";
+import { checkSuppression } from "./check-suppression";
 import { startErasure } from "./erasure/job";
 import { exportUser } from "./export-user";
 import { listErasures, readSuppressionList } from "./read";
-import { checkSuppression } from "./suppression/check";
 import { startSuppression } from "./suppression/job";
 
 export const privacyRouter = router({

@@ -3,7 +3,7 @@ import type { Stores } from "../../kernel/stores";
 import { loadGraph } from "../../library/lineage/load";
 import type { Notice } from "../../shared/notices";
 import type { Health, Lineage } from "../../shared/tasks";
-import { listAlerts } from "./alerts/read";
+import { listAlerts } from "./alerts";
 import { listTasks, visibilityTo } from "./read";
 
 export async function readLineage(stores: Stores, actor: Actor): Promise<Lineage> {

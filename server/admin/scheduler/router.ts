@@ -8,7 +8,7 @@ import {
   taskReferenceSchema,
   taskSchema,
 } from "../../shared/tasks";
-import { listAlerts } from "./alerts/read";
+import { listAlerts } from "./alerts";
 import { backfillTask, dismissRuns, runTask } from "./control";
 import { readLineage } from "./lineage";
 import { listRuns, listTasks } from "./read";

@@ -6,8 +6,8 @@ import { join, raw, sql } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";
 import { scanLeaves } from "../rules/scan";
 import { inDependencyOrder, type Leaf, type SetNode } from "../rules/sets";
+import type { FlatNode, Supplied } from "./bitmaps/roaring";
 import { bytesOf, chunksFor, measureSet, requireEveryone } from "./evaluate";
-import type { FlatNode, Supplied } from "./roaring";
 
 type Published = Pick<Catalog["workspace"], "codeEnd" | "everyone">;
 

@@ -5,9 +5,9 @@ import type { Stores } from "../../kernel/stores";
 import { LARGEST_NUMBER, NUMBER_TYPE } from "../../platform/warehouse/schema";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { among, bound, type Sql, sql } from "../../platform/warehouse/sql";
+import type { Selection } from "../rules/conditions/selection";
 import type { Span } from "../rules/layers";
 import type { TagCondition } from "../rules/resolve";
-import type { Selection } from "../rules/selection";
 
 type Condition = Pick<TagCondition, "tag" | "selection" | "combination">;
 export type SpanFinder = (layer: TagLayer, combination: string, selection: Selection) => Span[];

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { Look } from "../../kernel/masking/look";
 import type { LocatedValue, Span } from "../rules/layers";
-import { BitmapCache } from "./bitmap-cache";
+import { BitmapCache } from "./bitmaps/bitmap-cache";
 import { MembershipCache } from "./memberships/cache";
 
 // With the memberships' cache and a load under way, the process should stay under 2 GB.

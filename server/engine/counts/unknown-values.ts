@@ -5,8 +5,15 @@ import type { Stores } from "../../kernel/stores";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { among, type Sql, sql } from "../../platform/warehouse/sql";
 import { type Notice, notice } from "../../shared/notices";
-import type { EventFilter, LookedUp, PropertyFilter } from "../rules/events/filter";
-import { hasOneOf, isCommitted, isDay, keyOf, numberIn, textOf } from "../rules/events/sql";
+import type { EventFilter, LookedUp, PropertyFilter } from "../rules/conditions/event-filter";
+import {
+  hasOneOf,
+  isCommitted,
+  isDay,
+  keyOf,
+  numberIn,
+  textOf,
+} from "../rules/conditions/event-sql";
 import { quoteSome } from "../rules/normalise";
 
 /** A longer list was pasted, not typed, and looking for every value would cost as much as the count. */

@@ -1,7 +1,7 @@
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { type Sql, sql } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";
-import { allOf, isCommitted } from "../rules/events/sql";
+import { allOf, isCommitted } from "../rules/conditions/event-sql";
 import { isMember } from "../rules/membership";
 import { SetBuilder } from "../rules/sets";
 

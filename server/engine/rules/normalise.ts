@@ -6,6 +6,7 @@ import type { RuleNode } from "../../shared/rule";
 import type { TagDefinition } from "../../shared/tags";
 import { foldName } from "../../shared/text";
 import { atLeast } from "./at-least";
+import { includesZero, type Selection } from "./conditions/selection";
 import {
   type LocatedValue,
   type Span,
@@ -16,7 +17,6 @@ import {
   withValues,
 } from "./layers";
 import type { Resolution, TagCondition } from "./resolve";
-import { includesZero, type Selection } from "./selection";
 import type { SetBuilder, SetNode } from "./sets";
 
 /** Where the values that some conditions name are, in each layer of their tags. */

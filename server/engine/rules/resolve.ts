@@ -4,15 +4,15 @@ import { CorralError } from "../../shared/errors";
 import type { Notice } from "../../shared/notices";
 import { type ConditionOf, EVENT_RULE_LIMITS, type RuleNode, stepsOf } from "../../shared/rule";
 import { today } from "../../shared/values";
-import { type EventCondition, readEventCondition } from "./events/conditions";
-import { EventReader } from "./events/filter";
+import { EventReader } from "./conditions/event-filter";
+import { type EventCondition, readEventCondition } from "./conditions/events";
 import {
   type Refuse,
   type Selection,
   selectCombination,
   selectRange,
   selectValues,
-} from "./selection";
+} from "./conditions/selection";
 
 /** Counted through the audiences and derived tags that a rule uses, each of them once. */
 export const EXPANDED_LIMITS = { nodes: 50_000, depth: 200, values: 1_000_000 } as const;

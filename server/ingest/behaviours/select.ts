@@ -2,8 +2,8 @@
 
 import { queryReader } from "../../engine/event-store/query-reader";
 import { isVisible } from "../../engine/event-store/visible";
-import type { Property } from "../../engine/rules/events/filter";
-import * as events from "../../engine/rules/events/sql";
+import type { Property } from "../../engine/rules/conditions/event-filter";
+import * as events from "../../engine/rules/conditions/event-sql";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import type { CodeRange } from "../../platform/warehouse/buckets";
 import { NUMBER_TYPE } from "../../platform/warehouse/schema";

@@ -2,7 +2,7 @@
 
 import { whileWaiting } from "../../engine/counts/options";
 import { isVisible } from "../../engine/event-store/visible";
-import { isCommitted, MILLISECONDS, textOf } from "../../engine/rules/events/sql";
+import { isCommitted, MILLISECONDS, textOf } from "../../engine/rules/conditions/event-sql";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import type { EventName } from "../../kernel/catalog/events";
 import { LONGEST_LOOKED_AT, lookPersonal } from "../../kernel/masking/look";

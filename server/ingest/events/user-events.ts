@@ -1,5 +1,5 @@
 import { whileWaiting } from "../../engine/counts/options";
-import { isCommitted, MILLISECONDS } from "../../engine/rules/events/sql";
+import { isCommitted, MILLISECONDS } from "../../engine/rules/conditions/event-sql";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import type { Stores } from "../../kernel/stores";
 import { maskProperties } from "../../library/personal/properties";

@@ -1,8 +1,8 @@
 // Text whose cells are set apart by spaces, as terminals and statistics programs print tables.
 import stringWidth from "string-width";
-import { IMPORT_LIMITS } from "../../shared/limits";
+import { IMPORT_LIMITS } from "../../shared/limits/imports";
 import { findSpans, type Span } from "./aligned-spans";
-import { longRow } from "./csv";
+import { longRow } from "./streams/csv";
 
 interface Word extends Span {
   readonly text: string;

@@ -1,6 +1,6 @@
 // What a file is, by its first bytes. Its name plays no part.
 import { CorralError } from "../../shared/errors";
-import { type Bytes, gunzippedBytes, plainBytes, type StoredFile } from "./bytes";
+import { type Bytes, gunzippedBytes, plainBytes, type StoredFile } from "./streams/bytes";
 import { openZip } from "./zip";
 
 export type Container =

@@ -2,8 +2,8 @@
 
 import { decode } from "../../platform/files/decode";
 import { readSpacedRows, type SpacedLayout } from "./aligned";
-import { type Spelling, toCsv } from "./csv";
 import { type JsonColumns, type JsonSurvey, readJsonRows, surveyJson } from "./json";
+import { type Spelling, toCsv } from "./streams/csv";
 import { readSheetRows } from "./xlsx/sheet";
 import { readWorkbook, type Sheet, type Workbook } from "./xlsx/workbook";
 import type { ReadPart } from "./xlsx/xml";

@@ -5,11 +5,11 @@ import { readUpload, type StoredUpload, uploadKey } from "../../kernel/uploads/u
 import { requireEncoding } from "../../platform/files/decode";
 import { CorralError } from "../../shared/errors";
 import type { FileDescription, FileFormat, Reading } from "../../shared/imports";
-import type { OnRead, StoredFile } from "./bytes";
 import { type Container, openContainer } from "./container";
-import type { Spelling } from "./csv";
 import { type Head, readHead } from "./head";
 import { RowGuard } from "./row-guard";
+import type { OnRead, StoredFile } from "./streams/bytes";
+import type { Spelling } from "./streams/csv";
 import { type Opening, openParquet, openSheet, openText, openWorkbook, type Table } from "./tables";
 
 export interface TableFile {

@@ -1,5 +1,5 @@
-import { IMPORT_LIMITS } from "../../shared/limits";
-import { longRow } from "./csv";
+import { IMPORT_LIMITS } from "../../shared/limits/imports";
+import { longRow } from "./streams/csv";
 
 /** Refuses a row without end before the engine, which holds a whole row in memory, runs out of it. */
 export class RowGuard {

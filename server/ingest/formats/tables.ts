@@ -6,12 +6,18 @@ import { CorralError } from "../../shared/errors";
 import type { FileFormat, Reading } from "../../shared/imports";
 import { foldName } from "../../shared/text";
 import { findLayout, type SpacedLayout } from "./aligned";
-import { type Bytes, damaged, type OnRead, type StoredFile, withinUnpackedLimit } from "./bytes";
 import { convert, convertOnce } from "./convert";
-import type { Spelling } from "./csv";
 import { findDelimiter, readStart, type Start } from "./head";
 import { looksLikeJson } from "./json";
 import { openParquetTable } from "./parquet/rows";
+import {
+  type Bytes,
+  damaged,
+  type OnRead,
+  type StoredFile,
+  withinUnpackedLimit,
+} from "./streams/bytes";
+import type { Spelling } from "./streams/csv";
 import type { Sheet, Workbook } from "./xlsx/workbook";
 import type { ReadPart } from "./xlsx/xml";
 

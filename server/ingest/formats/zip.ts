@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import { crc32, createInflateRaw } from "node:zlib";
 import { type Entry, fromRandomAccessReaderPromise, RandomAccessReader, type ZipFile } from "yauzl";
 import { CorralError } from "../../shared/errors";
-import { IMPORT_LIMITS } from "../../shared/limits";
+import { IMPORT_LIMITS } from "../../shared/limits/imports";
 import {
   type Bytes,
   CHUNK_BYTES,
@@ -10,7 +10,7 @@ import {
   refuseIfUnpacksTo,
   reporting,
   type StoredFile,
-} from "./bytes";
+} from "./streams/bytes";
 
 const ENCRYPTED = 1;
 const STORED = 0;

@@ -11,7 +11,7 @@ import { storeUpload } from "../../kernel/uploads/uploads";
 import { saveAudience } from "../../library/audiences/save";
 import { collect } from "../../main/boot/collect";
 import { sql } from "../../platform/warehouse/sql";
-import { IMPORT_LIMITS } from "../../shared/limits";
+import { IMPORT_LIMITS } from "../../shared/limits/imports";
 import { parquetOf, workbookOf } from "../../testing/files";
 import { packageLines } from "../../testing/packages";
 import { startTestServer } from "../../testing/server";

@@ -6,7 +6,7 @@ import { storeUpload } from "../../kernel/uploads/uploads";
 import { saveAudience } from "../../library/audiences/save";
 import { listValues } from "../../library/tags/values";
 import { sql } from "../../platform/warehouse/sql";
-import { IMPORT_LIMITS } from "../../shared/limits";
+import { IMPORT_LIMITS } from "../../shared/limits/imports";
 import { packageLines } from "../../testing/packages";
 import { startTestServer } from "../../testing/server";
 import { importCsv } from "../../testing/stores";

@@ -15,8 +15,8 @@ import { type ImportResult, type UserImport, userImportSchema } from "../../shar
 import { notice } from "../../shared/notices";
 import { publishLayer } from "../publishing/publish";
 import { refuseIfChanged } from "./keep-identifiers";
+import { loadCombined } from "./load-combined";
 import { type Loaded, loadStaged } from "./load-staged";
-import { loadCombined } from "./long/load-combined";
 import { keepRejectedRows } from "./rejections";
 import { rollBackImportJob } from "./rollback/job";
 import { checkNumbering, refuseTakenNumbers } from "./row-ids";

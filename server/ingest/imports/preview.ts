@@ -1,13 +1,13 @@
 import type { Stores } from "../../kernel/stores";
 import { array, sql } from "../../platform/warehouse/sql";
 import type { LongColumns, Preview, PreviewRequest, PreviewTable } from "../../shared/imports";
-import { IMPORT_LIMITS } from "../../shared/limits";
+import { IMPORT_LIMITS } from "../../shared/limits/imports";
 import { foldName } from "../../shared/text";
 import { openTableFile } from "../formats/file";
 import { findColumn } from "./columns";
 import { isLikelyId, likelyIdentifier } from "./headings";
 import { type Evidence, inferKind } from "./kinds";
-import { hasOnlyUserBeside, likelyLongColumns } from "./long/form";
+import { hasOnlyUserBeside, likelyLongColumns } from "./long-form";
 import { selectEvidence, withReadings } from "./spellings";
 
 const ROWS_SHOWN = 20;

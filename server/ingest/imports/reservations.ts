@@ -5,7 +5,7 @@ import { array, type Sql, sql } from "../../platform/warehouse/sql";
 import { DIMENSION_SEPARATOR } from "../../shared/dimensions";
 import { CorralError } from "../../shared/errors";
 import { findCodes, hashSlices } from "./codes";
-import { ROWS_PER_SLICE } from "./long/dimensions";
+import { ROWS_PER_SLICE } from "./dimensions";
 import { consentColumns, gatherOffers } from "./offers";
 import type { Staged } from "./staged";
 

@@ -8,10 +8,10 @@ import type { UserImport } from "../../shared/imports";
 import { notice } from "../../shared/notices";
 import { type OpenOptions, openTableFile, type TableFile } from "../formats/file";
 import { type ColumnPlan, planColumns } from "./columns";
+import type { Shapes } from "./dimensions";
 import { refuseDataAsHeader } from "./headings";
-import type { Shapes } from "./long/dimensions";
-import { findLongForm } from "./long/form";
-import { pivotStaged } from "./long/pivot";
+import { findLongForm } from "./long-form";
+import { pivotStaged } from "./pivot";
 import { stageFile } from "./stage-file";
 import type { LoadOptions } from "./staged";
 

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
 import { advanceTasks } from "../../admin/scheduler/tick";
+import { watchForIncidents } from "../../admin/scheduler/watch";
 import { translateNotice } from "../../shared/notices";
 import { SCOPES } from "../../shared/scopes";
 import { startOriginWarehouse } from "../../testing/origin";

@@ -32,12 +32,12 @@ import { bindQuery, fillPath, placeholdersOf } from "../connectors/placeholders"
 import { readAccess } from "../connectors/read";
 import { openTable, type WarehouseTable } from "../connectors/warehouse-table";
 import { Computer } from "./copies/computed";
-import { planFields, planImport } from "./fields";
-import { planInputs } from "./inputs";
 import { messageReader } from "./origins/messages";
 import { sampleOrigin } from "./preview";
 import { planEvents } from "./publish/events";
 import { asTable } from "./publish/users";
+import { planFields, planImport } from "./tables/fields";
+import { planInputs } from "./tables/inputs";
 
 function checkUsersMapping(catalog: Catalog, table: WarehouseTable, mapping: UsersMapping): void {
   const inputs = planInputs(table, mapping, catalog.workspace.timeZone);

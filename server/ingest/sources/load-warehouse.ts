@@ -15,8 +15,8 @@ import { withdrawingIfStopped } from "../imports/withdraw";
 import { passWarehouseTable } from "../quality/table-gate";
 import { type Load, recordLoad } from "../source-records/record";
 import { checkWarehouseSource } from "./check";
-import { loadTable, withdrawFromTable } from "./load-table";
 import { requireReady } from "./origins/ready";
+import { loadTable, withdrawFromTable } from "./tables/load-table";
 
 /** Settled once, so that the partition which the check was asked about is the one that is read. */
 export async function findReadyRows(

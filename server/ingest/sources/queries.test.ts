@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
 import { describeAllTasks } from "../../admin/scheduler/read";
 import { advanceTasks } from "../../admin/scheduler/tick";
+import { watchForIncidents } from "../../admin/scheduler/watch";
 import { copyOf, rowsAt, selectTyped } from "../../platform/warehouse/copy-table";
 import { raw } from "../../platform/warehouse/sql";
 import { startOriginWarehouse } from "../../testing/origin";

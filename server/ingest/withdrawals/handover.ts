@@ -3,7 +3,7 @@
 
 import { planRules } from "../../engine/counts/plan";
 import type { Publication } from "../../engine/layers/outcome";
-import { inCodes } from "../../engine/rules/events/sql";
+import { inCodes } from "../../engine/rules/conditions/event-sql";
 import { isMemberAtHome, membersAtHome } from "../../engine/rules/membership";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import type { Stores } from "../../kernel/stores";

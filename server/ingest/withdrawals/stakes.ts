@@ -6,7 +6,7 @@ import {
   selectCombination,
   selectRange,
   selectValues,
-} from "../../engine/rules/selection";
+} from "../../engine/rules/conditions/selection";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { CorralError } from "../../shared/errors";
 import { type ConditionOf, childrenOf, type RuleContent, type RuleNode } from "../../shared/rule";

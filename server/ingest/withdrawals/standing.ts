@@ -2,7 +2,7 @@
 // It ends when a server's key gives the consent again. A load that has once carried it is free of it.
 
 import type { Publication } from "../../engine/layers/outcome";
-import { isCommitted } from "../../engine/rules/events/sql";
+import { isCommitted } from "../../engine/rules/conditions/event-sql";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import type { WriteContext } from "../../kernel/jobs/context";
 import { log } from "../../platform/runtime/log";

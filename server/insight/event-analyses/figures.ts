@@ -1,4 +1,4 @@
-import { sumOf } from "../../engine/rules/events/sql";
+import { sumOf } from "../../engine/rules/conditions/event-sql";
 import { suggestValues } from "../../ingest/events/list";
 import { raw, type Sql, sql } from "../../platform/warehouse/sql";
 import type { Figures } from "../../shared/analyses";

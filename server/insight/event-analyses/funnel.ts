@@ -1,5 +1,10 @@
-import { durationMs } from "../../engine/rules/events/filter";
-import { levelReached, matches, matchesAny, stepAmong } from "../../engine/rules/events/sql";
+import { durationMs } from "../../engine/rules/conditions/event-filter";
+import {
+  levelReached,
+  matches,
+  matchesAny,
+  stepAmong,
+} from "../../engine/rules/conditions/event-sql";
 import type { Stores } from "../../kernel/stores";
 import { sql } from "../../platform/warehouse/sql";
 import type { Funnel, FunnelQuery } from "../../shared/analyses";

@@ -1,7 +1,7 @@
 // Each user has one path: from their first such event onward, or back from their last.
 
-import { durationMs } from "../../engine/rules/events/filter";
-import { MILLISECONDS, matches } from "../../engine/rules/events/sql";
+import { durationMs } from "../../engine/rules/conditions/event-filter";
+import { MILLISECONDS, matches } from "../../engine/rules/conditions/event-sql";
 import type { Stores } from "../../kernel/stores";
 import type { CodeRange } from "../../platform/warehouse/buckets";
 import { array, raw, type Sql, sql } from "../../platform/warehouse/sql";

@@ -1,5 +1,5 @@
-import type { EventFilter } from "../../engine/rules/events/filter";
-import { dayOf, matchesAny } from "../../engine/rules/events/sql";
+import type { EventFilter } from "../../engine/rules/conditions/event-filter";
+import { dayOf, matchesAny } from "../../engine/rules/conditions/event-sql";
 import { type Sql, sql } from "../../platform/warehouse/sql";
 import type { AnalysisScope, Interval } from "../../shared/analyses";
 import { CorralError } from "../../shared/errors";

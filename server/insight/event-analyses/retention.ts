@@ -1,4 +1,4 @@
-import { MILLISECONDS, matches, matchesAny } from "../../engine/rules/events/sql";
+import { MILLISECONDS, matches, matchesAny } from "../../engine/rules/conditions/event-sql";
 import type { Stores } from "../../kernel/stores";
 import { raw, sql } from "../../platform/warehouse/sql";
 import { ANALYSIS_LIMITS, type Retention, type RetentionQuery } from "../../shared/analyses";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { findHoldoutsBehind, holdoutsToKeep } from "../../activation/snapshots/holdouts";
 import { withRun } from "../../engine/layers/run";
-import { allOf } from "../../engine/rules/events/sql";
+import { allOf } from "../../engine/rules/conditions/event-sql";
 import type { Actor } from "../../kernel/actor/actor";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { finishByChangingCatalog } from "../../kernel/catalog/change";

@@ -7,8 +7,15 @@ import { planRules } from "../../engine/counts/plan";
 import { warnOfUnknownValues } from "../../engine/counts/unknown-values";
 import { queryReader } from "../../engine/event-store/query-reader";
 import { isVisible } from "../../engine/event-store/visible";
-import type { EventFilter, EventReader, Period } from "../../engine/rules/events/filter";
-import { allOf, inCodes, inPeriod, keyOf, matches, textOf } from "../../engine/rules/events/sql";
+import type { EventFilter, EventReader, Period } from "../../engine/rules/conditions/event-filter";
+import {
+  allOf,
+  inCodes,
+  inPeriod,
+  keyOf,
+  matches,
+  textOf,
+} from "../../engine/rules/conditions/event-sql";
 import { isMember } from "../../engine/rules/membership";
 import { SetBuilder } from "../../engine/rules/sets";
 import type { Catalog } from "../../kernel/catalog/catalog";

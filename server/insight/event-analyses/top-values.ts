@@ -1,4 +1,4 @@
-import { keyOf, matches, textOf } from "../../engine/rules/events/sql";
+import { keyOf, matches, textOf } from "../../engine/rules/conditions/event-sql";
 import type { Stores } from "../../kernel/stores";
 import { guardValues, markOfProperty } from "../../library/personal/properties";
 import { raw, sql } from "../../platform/warehouse/sql";

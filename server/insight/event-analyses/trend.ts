@@ -1,4 +1,4 @@
-import { matches } from "../../engine/rules/events/sql";
+import { matches } from "../../engine/rules/conditions/event-sql";
 import type { Stores } from "../../kernel/stores";
 import { type Sql, sql } from "../../platform/warehouse/sql";
 import { ANALYSIS_LIMITS, type Trend, type TrendQuery } from "../../shared/analyses";

@@ -1,6 +1,6 @@
 // An event within some days of each user's own entry into a delivery.
 import { queryReader } from "../../engine/event-store/query-reader";
-import { inCodes, inPeriod, isCommitted, matches } from "../../engine/rules/events/sql";
+import { inCodes, inPeriod, isCommitted, matches } from "../../engine/rules/conditions/event-sql";
 import { isMember } from "../../engine/rules/membership";
 import type { SetNode } from "../../engine/rules/sets";
 import { assignmentsTable } from "../../platform/warehouse/schema";

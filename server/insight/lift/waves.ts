@@ -1,7 +1,7 @@
 // Users who enter a delivery early and late differ. If its shares changed in between, an arm has more
 // of one kind, so the arms are compared within each wave of entrants who were split alike.
 import chiSquareCdf from "@stdlib/stats-base-dists-chisquare-cdf";
-import { inCodes } from "../../engine/rules/events/sql";
+import { inCodes } from "../../engine/rules/conditions/event-sql";
 import type { SetNode } from "../../engine/rules/sets";
 import { assignmentsTable } from "../../platform/warehouse/schema";
 import { join, sql } from "../../platform/warehouse/sql";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
 import { advanceTasks } from "../../admin/scheduler/tick";
+import { watchForIncidents } from "../../admin/scheduler/watch";
 import { withUserSelect } from "../../engine/user-sql/views";
 import { flush } from "../../ingest/events/tracking/flush";
 import { readMessage } from "../../ingest/events/tracking/messages";

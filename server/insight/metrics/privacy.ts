@@ -8,7 +8,7 @@ import { type Notice, notice } from "../../shared/notices";
 import type { UserExport } from "../../shared/privacy";
 import { lookUpRows } from "./look-up";
 import { definitionOf, lockMetric, resultOf, resultTable } from "./record";
-import { listStaleRedisCopies, syncRedisCopy } from "./redis/sync";
+import { listStaleRedisCopies, syncRedisCopy } from "./redis-copy";
 
 const WRITER_WAIT_MS = 250;
 

@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { restoreBackup } from "../../admin/operations/backup/restore";
-import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
 import { advanceTasks } from "../../admin/scheduler/tick";
+import { watchForIncidents } from "../../admin/scheduler/watch";
 import { openStores } from "../../admin/workspace/open-stores";
 import { compactCopy } from "../../ingest/sources/copies/upkeep";
 import { startFollowing } from "../../ingest/sources/streams/supervisor";
@@ -30,7 +30,7 @@ import { startCluster } from "../../testing/services/clickhouse";
 import { startRedis } from "../../testing/services/redis";
 import { resultOf } from "../../testing/stores";
 import { readMetric } from "./read";
-import { startRedisCopier, syncRedisCopy } from "./redis/sync";
+import { startRedisCopier, syncRedisCopy } from "./redis-copy";
 import { saveMetric } from "./save";
 
 const PATIENCE = { timeout: 60_000 };

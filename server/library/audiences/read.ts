@@ -17,7 +17,7 @@ import type { RuleContent } from "../../shared/rule";
 import { keyOfNode, nodeId } from "../../shared/tasks";
 import type { LineageGraph } from "../lineage/graph";
 import { loadGraph } from "../lineage/load";
-import { withoutHiddenNodes } from "./canvas/hidden-nodes";
+import { withoutHiddenNodes } from "./hidden-nodes";
 import { usesOf } from "./uses";
 import { findVersion } from "./versions";
 

@@ -17,7 +17,7 @@ import { idOfEntry } from "../lineage/graph";
 import { graphOfCatalog } from "../lineage/load";
 import { refuseIfHoldoutInUse } from "../lineage/refusals";
 import { refuseUndefinedValues } from "../tags/defined-values";
-import { withHiddenNodes } from "./canvas/hidden-nodes";
+import { withHiddenNodes } from "./hidden-nodes";
 import { stamper } from "./stamp";
 
 /** Which audience a new version is for. */

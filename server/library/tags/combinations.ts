@@ -2,7 +2,7 @@
 
 import { whileWaiting } from "../../engine/counts/options";
 import { selectTotals } from "../../engine/layers/totals";
-import { selectCombination } from "../../engine/rules/selection";
+import { selectCombination } from "../../engine/rules/conditions/selection";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import type { Stores } from "../../kernel/stores";
 import { type Sql, sql } from "../../platform/warehouse/sql";

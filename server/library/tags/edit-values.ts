@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { withMergedKeys } from "../../engine/rules/selection";
+import { withMergedKeys } from "../../engine/rules/conditions/selection";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { CatalogTag } from "../../kernel/catalog/catalog";

@@ -1,10 +1,10 @@
 import { startLedgerKeeper } from "../../admin/privacy/ledger/keeper";
-import { watchForIncidents } from "../../admin/scheduler/alerts/watch";
 import { advanceTasks } from "../../admin/scheduler/tick";
+import { watchForIncidents } from "../../admin/scheduler/watch";
 import { startCompactor } from "../../engine/layers/compaction/schedule";
 import { tidyQuality } from "../../ingest/quality/holds";
 import { startFollowing } from "../../ingest/sources/streams/supervisor";
-import { startRedisCopier } from "../../insight/metrics/redis/sync";
+import { startRedisCopier } from "../../insight/metrics/redis-copy";
 import { isPaused } from "../../kernel/catalog/paused";
 import { startJobRunner } from "../../kernel/jobs/runner";
 import type { Stores } from "../../kernel/stores";

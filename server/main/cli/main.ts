@@ -2,6 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, Option } from "commander";
 import { packageRoot } from "../../platform/config/package-root";
+import { CommandError, describeError } from "./client/errors";
+import { tell } from "./client/terminal";
 import { audienceSaveCommand } from "./commands/audience-save";
 import { estimateCommand } from "./commands/estimate";
 import { exportCommand } from "./commands/export";
@@ -22,8 +24,7 @@ import {
 import { qualityCommand } from "./commands/quality";
 import { tagsCommand } from "./commands/tags";
 import { tgiCommand } from "./commands/tgi";
-import { CommandError, describeError } from "./errors";
-import { tell } from "./terminal";
+import { loadServer } from "./local/load-server";
 
 const serveCommand = new Command("serve")
   .description("start the server")
@@ -32,7 +33,7 @@ const serveCommand = new Command("serve")
   .option("--demo", "load synthetic sample data if the workspace is empty")
   .addOption(new Option("--dev", "compile pages as they change").hideHelp())
   .action(async (_options, command: Command) => {
-    const { serve } = await import("./serve");
+    const { serve } = await loadServer();
     await serve(command.optsWithGlobals());
     // Next keeps timers of its own running.
     process.exit();

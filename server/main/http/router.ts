@@ -23,7 +23,7 @@ import { liftRouter } from "../../insight/lift/router";
 import { lookalikesRouter } from "../../insight/lookalikes/router";
 import { metricsRouter } from "../../insight/metrics/router";
 import { overlapRouter } from "../../insight/overlap/router";
-import { reportsRouter } from "../../insight/tgi/router";
+import { reportsRouter } from "../../insight/tgi/api/router";
 import { auditRouter } from "../../kernel/audit/router";
 import { jobsRouter } from "../../kernel/jobs/router";
 import { mergeRouters, router } from "../../kernel/procedure/procedure";

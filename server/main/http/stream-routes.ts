@@ -1,10 +1,10 @@
-import { packageFileRoute } from "../../activation/packages/routes";
+import { packageFileRoute } from "../../activation/links/package-file-route";
 import { operationRoutes } from "../../admin/operations/routes";
 import { ledgerRoute } from "../../admin/privacy/ledger/route";
 import { privacyUploadRoute } from "../../admin/privacy/routes";
 import { listUploadRoute, unmatchedRoute } from "../../ingest/imports/lists/routes";
 import { rejectedRowsRoute } from "../../ingest/imports/rejected-route";
-import { reportExportRoute, tgiExportRoute } from "../../insight/tgi/routes";
+import { reportExportRoute, tgiExportRoute } from "../../insight/tgi/api/routes";
 import type { StreamRoute } from "../../kernel/procedure/stream-route";
 import { uploadRoute } from "../../kernel/uploads/routes";
 

@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vite
 import { openStores } from "../../admin/workspace/open-stores";
 import { withCodeBatch } from "../../engine/dictionary/allocator";
 import { withBatch } from "../../engine/event-store/batches";
-import { syncRedisCopy } from "../../insight/metrics/redis/sync";
+import { syncRedisCopy } from "../../insight/metrics/redis-copy";
 import { keepAllocation, retireAllocation, withAllocation } from "../../kernel/allocations/draft";
 import { claimNext, recoverCrashed } from "../../kernel/jobs/claims";
 import { collect } from "../../main/boot/collect";

@@ -1,4 +1,4 @@
-import { IMPORT_LIMITS } from "../limits";
+import { IMPORT_LIMITS } from "../limits/imports";
 import { fileNotices } from "./files";
 import type { NoticeTexts } from "./types";
 

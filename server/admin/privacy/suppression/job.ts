@@ -25,8 +25,8 @@ import {
   suppressionChoicesSchema,
 } from "../../../shared/privacy";
 import { foldName } from "../../../shared/text";
-import { openIdFile, stageIds, storedIdsSchema, toIdFile } from "../id-file";
-import { checkFit } from "../id-shapes";
+import { openIdFile, stageIds, storedIdsSchema, toIdFile } from "../ids/id-file";
+import { checkFit } from "../ids/id-shapes";
 import { tryToWriteLedger } from "../ledger/keeper";
 import { digestEntries, findType } from "./digests";
 

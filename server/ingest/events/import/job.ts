@@ -1,4 +1,5 @@
 import { type Batch, withBatch } from "../../../engine/event-store/batches";
+import { keepNames } from "../../../engine/event-store/names";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
 import type { Workbench } from "../../../engine/layers/workbench";
 import { withWorkbench } from "../../../engine/layers/workbench";
@@ -27,7 +28,6 @@ import { describeRejections, repairWarnings } from "../../imports/load-staged";
 import { groupRejections, keepRejectedRows, storeRejectedRows } from "../../imports/rejections";
 import { stageFile } from "../../imports/stage-file";
 import { publishLayer } from "../../publishing/publish";
-import { keepNames } from "../names";
 import { acceptedRows, parseRows, surveyNames } from "./parse";
 import { planEventColumns } from "./plan";
 import { codeUsers, writeEvents } from "./write";

@@ -1,5 +1,6 @@
 // From staged text to typed events that still lack their users' codes.
 
+import { NameRecord, STORED_NUMBER } from "../../../engine/event-store/names";
 import type { Workbench } from "../../../engine/layers/workbench";
 import { folded, isMissing, trimmed } from "../../../platform/warehouse/cells";
 import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
@@ -7,7 +8,6 @@ import { CorralError } from "../../../shared/errors";
 import { EVENT_LIMITS } from "../../../shared/events";
 import type { Conventions } from "../../formats/file";
 import { cellColumn } from "../../imports/staged";
-import { NameRecord, STORED_NUMBER } from "../names";
 import type { EventPlan } from "./plan";
 import { readProperties } from "./properties";
 import { readTimes } from "./times";

@@ -1,10 +1,10 @@
+import { isUsableName } from "../../../engine/event-store/names";
 import { CorralError } from "../../../shared/errors";
 import { EVENT_LIMITS, type EventImport } from "../../../shared/events";
 import { notice } from "../../../shared/notices";
 import type { TagKind } from "../../../shared/tags";
 import { foldName } from "../../../shared/text";
 import { type ColumnPlan, findColumn } from "../../imports/columns";
-import { isUsableName } from "../names";
 
 export interface Column {
   readonly index: number;

@@ -2,7 +2,7 @@
 
 import type { Workbench } from "../../../engine/layers/workbench";
 import { withWorkbench } from "../../../engine/layers/workbench";
-import { isCommitted } from "../../../engine/rules/events/sql";
+import { isCommitted } from "../../../engine/rules/conditions/event-sql";
 import { among, raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { notice } from "../../../shared/notices";
 import { Coder } from "../../imports/codes";

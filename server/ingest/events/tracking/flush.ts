@@ -1,9 +1,10 @@
 // Stores the messages that have gathered, all or nothing.
 
 import { withBatch } from "../../../engine/event-store/batches";
+import { keepNames } from "../../../engine/event-store/names";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
 import { allOf, withWorkbench } from "../../../engine/layers/workbench";
-import { isCommitted } from "../../../engine/rules/events/sql";
+import { isCommitted } from "../../../engine/rules/conditions/event-sql";
 import type { Catalog } from "../../../kernel/catalog/catalog";
 import { changeCatalog } from "../../../kernel/catalog/change";
 import { unattended } from "../../../kernel/jobs/context";
@@ -14,7 +15,6 @@ import { among, array, elementsOf, raw, sql } from "../../../platform/warehouse/
 import { TRACKING_SOURCE } from "../../../shared/tags";
 import { publishLayer } from "../../publishing/publish";
 import { recordAnswers } from "../../withdrawals/standing";
-import { keepNames } from "../names";
 import { recordTracking } from "./delay";
 import { recordDiscards } from "./discards";
 import type { Discard, Message } from "./messages";

@@ -1,6 +1,6 @@
 // A visitor may withdraw consent before anyone knows who they are. That waits for the link, as their events do.
 
-import { isCommitted } from "../../../engine/rules/events/sql";
+import { isCommitted } from "../../../engine/rules/conditions/event-sql";
 import type { Catalog } from "../../../kernel/catalog/catalog";
 import { among, sql } from "../../../platform/warehouse/sql";
 import type { Warehouse } from "../../../platform/warehouse/warehouse";

@@ -4,8 +4,8 @@ import { dayText } from "../../../platform/warehouse/cells";
 import type { Shard, StatementOptions } from "../../../platform/warehouse/shard";
 import { array, raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits";
-import type { Spelling } from "../csv";
+import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import type { Spelling } from "../streams/csv";
 import type { ParquetFile } from "./pieces";
 
 export interface ParquetColumn {

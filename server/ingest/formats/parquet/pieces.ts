@@ -1,8 +1,8 @@
 // The engine holds in memory all of a Parquet file that is sent to it, so it is sent small files of a few row groups each.
 import { buffer } from "node:stream/consumers";
 import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits";
-import { damaged, refuseIfUnpacksTo, type StoredFile } from "../bytes";
+import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import { damaged, refuseIfUnpacksTo, type StoredFile } from "../streams/bytes";
 import {
   integer,
   listOfStructs,

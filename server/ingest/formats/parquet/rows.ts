@@ -7,10 +7,16 @@ import type { Stores } from "../../../kernel/stores";
 import { scratchTable, UNMERGED } from "../../../platform/warehouse/schema";
 import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits";
-import { type Bytes, damaged, type OnRead, refuseIfUnpacksTo, type StoredFile } from "../bytes";
-import { LIST_SEPARATOR, longRow, type Spelling } from "../csv";
-import { sendBytes } from "../send";
+import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import {
+  type Bytes,
+  damaged,
+  type OnRead,
+  refuseIfUnpacksTo,
+  type StoredFile,
+} from "../streams/bytes";
+import { LIST_SEPARATOR, longRow, type Spelling } from "../streams/csv";
+import { sendBytes } from "../streams/send";
 import {
   cellText,
   describeColumns,

@@ -1,5 +1,5 @@
 // As much of Thrift's compact protocol as it takes to copy a Parquet footer with a few changes.
-import { damaged } from "../bytes";
+import { damaged } from "../streams/bytes";
 
 const TRUE = 1;
 const FALSE = 2;

@@ -1,5 +1,5 @@
 // A workbook stores dates, times and percentages as plain numbers. Only a cell's format tells them apart.
-import { type Spelling, spellNumber } from "../csv";
+import { type Spelling, spellNumber } from "../streams/csv";
 
 export type NumberStyle =
   | { readonly type: "plain" | "percent" | "date" | "time" }

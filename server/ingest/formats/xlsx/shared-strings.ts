@@ -1,6 +1,6 @@
 import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits";
-import { damaged } from "../bytes";
+import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import { damaged } from "../streams/bytes";
 import { isCellText, longCell, unescaped, walkXml } from "./xml";
 
 const STRINGS_PER_PAGE = 1024;

@@ -1,7 +1,7 @@
 import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits";
-import { damaged } from "../bytes";
-import { longRow, type Spelling } from "../csv";
+import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import { damaged } from "../streams/bytes";
+import { longRow, type Spelling } from "../streams/csv";
 import { numberText } from "./numbers";
 import { SharedStrings } from "./shared-strings";
 import { readStyles, type Sheet, type Workbook } from "./workbook";

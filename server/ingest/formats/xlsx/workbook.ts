@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { damaged } from "../bytes";
+import { damaged } from "../streams/bytes";
 import { type NumberStyle, styleOf } from "./numbers";
 import { type ReadPart, readXml, unescaped, walkXml } from "./xml";
 

@@ -11,7 +11,7 @@ import { IMPORT_LIMITS, type idReadingSchema, userImportSchema } from "../../../
 import { foldName } from "../../../shared/text";
 import { hasGap } from "../../formats/aligned";
 import { openTableFile, type TableFile } from "../../formats/file";
-import { sendBytes } from "../../formats/send";
+import { sendBytes } from "../../formats/streams/send";
 import { type ColumnPlan, planColumns } from "../columns";
 import { stageFile, withoutGuard } from "../stage-file";
 import type { ListImport } from "./input";

@@ -2,6 +2,7 @@
 // all the source's events are written again as a new generation, which takes the old one's place.
 
 import { type Batch, hideBatch, withBatch } from "../../../engine/event-store/batches";
+import { keepNames } from "../../../engine/event-store/names";
 import { writeUsersOnly } from "../../../engine/layers/users-only";
 import type { Workbench } from "../../../engine/layers/workbench";
 import { withWorkbench } from "../../../engine/layers/workbench";
@@ -18,7 +19,6 @@ import type { EventsMapping } from "../../../shared/sources";
 import { parseRows, surveyNames } from "../../events/import/parse";
 import { type EventPlan, planEventColumns } from "../../events/import/plan";
 import { codeUsers, writeCoded } from "../../events/import/write";
-import { keepNames } from "../../events/names";
 import { describeRejections } from "../../imports/load-staged";
 import { groupRejections } from "../../imports/rejections";
 import { createStagedTable, insertStaged } from "../../imports/staged";

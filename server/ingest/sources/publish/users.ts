@@ -24,7 +24,7 @@ import { publishLayer } from "../../publishing/publish";
 import type { LoadOutcome } from "../../source-records/record";
 import { isInParts, PART_OF_KEY } from "../copies/parts";
 import { isKeyedByUser } from "../copies/writer";
-import { loadTable, type TableOptions, withdrawFromTable } from "../load-table";
+import { loadTable, type TableOptions, withdrawFromTable } from "../tables/load-table";
 import {
   conventionsOf,
   NOTHING,

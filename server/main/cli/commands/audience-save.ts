@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { DeliveryEffect, SavedAudience } from "../../../shared/audiences";
-import { openSession, RULE_HELP, readRule } from "../session";
-import { formatCount } from "../terminal";
+import { openSession, RULE_HELP, readRule } from "../client/session";
+import { formatCount } from "../client/terminal";
 
 function describeEffect({ name, before, after, willHold }: DeliveryEffect): string {
   const sizes = [before, after].flatMap((size) => (size === null ? [] : formatCount(size)));

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { RuleCount } from "../../../shared/counts";
-import { openSession, RULE_HELP, readRule } from "../session";
-import { formatCount, table } from "../terminal";
+import { openSession, RULE_HELP, readRule } from "../client/session";
+import { formatCount, table } from "../client/terminal";
 
 function describe({ count, nodes }: RuleCount): string[] {
   const named = Object.entries(nodes);

@@ -2,11 +2,11 @@ import { extname } from "node:path";
 import { Command, Option } from "commander";
 import type { Link, Package } from "../../../shared/packages";
 import { hashingSchema } from "../../../shared/presets";
-import { CommandError } from "../errors";
-import { followJob } from "../follow-job";
-import { collect, openSession, parseCount } from "../session";
-import { formatCount, tell, warn } from "../terminal";
-import { checkWritable, saveToFile, writeToStdout } from "../transfer";
+import { CommandError } from "../client/errors";
+import { followJob } from "../client/follow-job";
+import { collect, openSession, parseCount } from "../client/session";
+import { formatCount, tell, warn } from "../client/terminal";
+import { checkWritable, saveToFile, writeToStdout } from "../client/transfer";
 
 interface Options {
   column?: string[];

@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import type { Funnel } from "../../../shared/analyses";
-import { collect, openSession } from "../session";
-import { formatCount, table } from "../terminal";
+import { collect, openSession } from "../client/session";
+import { formatCount, table } from "../client/terminal";
 
 interface Options {
   within: string;

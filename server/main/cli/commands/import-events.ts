@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import type { EventImport, EventImportResult } from "../../../shared/events";
-import { followJob } from "../follow-job";
-import { collect, openSession } from "../session";
-import { formatCount } from "../terminal";
-import { checkWritable, uploadFile } from "../transfer";
+import { followJob } from "../client/follow-job";
+import { collect, openSession } from "../client/session";
+import { formatCount } from "../client/terminal";
+import { checkWritable, uploadFile } from "../client/transfer";
 import { describeRejected, readingFile, saveRejected } from "./import-users";
 
 interface Options extends Partial<Omit<EventImport, "uploadId" | "timeZone">> {

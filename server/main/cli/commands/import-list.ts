@@ -1,10 +1,10 @@
 import { Command, Option } from "commander";
 import type { ListResult } from "../../../shared/lists";
-import { followJob } from "../follow-job";
-import { withReadingOptions } from "../reading-options";
-import { openSession } from "../session";
-import { formatCount } from "../terminal";
-import { checkWritable, saveToFile, uploadFile } from "../transfer";
+import { followJob } from "../client/follow-job";
+import { withReadingOptions } from "../client/reading-options";
+import { openSession } from "../client/session";
+import { formatCount } from "../client/terminal";
+import { checkWritable, saveToFile, uploadFile } from "../client/transfer";
 
 interface Options {
   name: string;

@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import type { LastImport, RollbackResult } from "../../../shared/imports";
-import { CommandError } from "../errors";
-import { followJob } from "../follow-job";
-import { openSession } from "../session";
-import { formatCount } from "../terminal";
+import { CommandError } from "../client/errors";
+import { followJob } from "../client/follow-job";
+import { openSession } from "../client/session";
+import { formatCount } from "../client/terminal";
 
 async function rollBack(
   given: string | undefined,

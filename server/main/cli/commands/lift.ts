@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
 import type { Comparison, Lift, LiftGroup } from "../../../shared/lift";
-import { CommandError } from "../errors";
-import { openSession, parseCount, RULE_HELP, readRule } from "../session";
-import { formatCount, table } from "../terminal";
+import { CommandError } from "../client/errors";
+import { openSession, parseCount, RULE_HELP, readRule } from "../client/session";
+import { formatCount, table } from "../client/terminal";
 
 interface Options {
   delivery?: string;

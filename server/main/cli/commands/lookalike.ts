@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import type { LookalikeModel, LookalikeResult, TrainingResult } from "../../../shared/lookalikes";
-import { followJob } from "../follow-job";
-import { collect, openSession, parseCount } from "../session";
-import { formatCount, table } from "../terminal";
+import { followJob } from "../client/follow-job";
+import { collect, openSession, parseCount } from "../client/session";
+import { formatCount, table } from "../client/terminal";
 
 interface Options {
   size: number;

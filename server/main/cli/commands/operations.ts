@@ -7,13 +7,13 @@ import { Command } from "commander";
 import type { Restored } from "../../../admin/operations/backup/restore";
 import { flushDirectory } from "../../../platform/files/flush";
 import type { Backup } from "../../../shared/operations";
-import type { Api } from "../api";
-import { CommandError } from "../errors";
-import { followJob } from "../follow-job";
-import { loadServer } from "../load-server";
-import { openSession } from "../session";
-import { formatCount, print, showProgress, warn } from "../terminal";
-import { checkWritable } from "../transfer";
+import type { Api } from "../client/api";
+import { CommandError } from "../client/errors";
+import { followJob } from "../client/follow-job";
+import { openSession } from "../client/session";
+import { formatCount, print, showProgress, warn } from "../client/terminal";
+import { checkWritable } from "../client/transfer";
+import { loadServer } from "../local/load-server";
 
 /** An earlier file at the path stays until this one is whole and on disk. */
 async function savePrivately(chunks: AsyncIterable<Uint8Array>, path: string): Promise<void> {

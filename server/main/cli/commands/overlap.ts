@@ -2,9 +2,9 @@ import { Command } from "commander";
 import type { SavedAudience } from "../../../shared/audiences";
 import type { Overlap } from "../../../shared/overlap";
 import { foldName } from "../../../shared/text";
-import { CommandError } from "../errors";
-import { collect, openSession } from "../session";
-import { formatCount, table } from "../terminal";
+import { CommandError } from "../client/errors";
+import { collect, openSession } from "../client/session";
+import { formatCount, table } from "../client/terminal";
 
 function describe({ audiences, regions, union, everyone }: Overlap): string[] {
   const marks = audiences.map(({ name }, position) => ({

@@ -5,12 +5,12 @@ import type {
   SuppressionResult,
   UserExport,
 } from "../../../shared/privacy";
-import type { Api } from "../api";
-import { followJob } from "../follow-job";
-import { withReadingOptions } from "../reading-options";
-import { openSession } from "../session";
-import { formatCount } from "../terminal";
-import { uploadFile } from "../transfer";
+import type { Api } from "../client/api";
+import { followJob } from "../client/follow-job";
+import { withReadingOptions } from "../client/reading-options";
+import { openSession } from "../client/session";
+import { formatCount } from "../client/terminal";
+import { uploadFile } from "../client/transfer";
 
 function takingIdFile(name: string, what: string): Command {
   return withReadingOptions(new Command(name))

@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import type { FailingRows, Hold, QualityResult, QualityRule } from "../../../shared/quality";
-import { CommandError } from "../errors";
-import { followJob } from "../follow-job";
-import { openSession, readRule } from "../session";
-import { table } from "../terminal";
+import { CommandError } from "../client/errors";
+import { followJob } from "../client/follow-job";
+import { openSession, readRule } from "../client/session";
+import { table } from "../client/terminal";
 
 const HOLD_HELP = "the ID of a held load, or of its job";
 

@@ -1,10 +1,10 @@
 import { Command } from "commander";
 import type { Tag, ValueList } from "../../../shared/tags";
 import { foldName } from "../../../shared/text";
-import type { Api } from "../api";
-import { CommandError } from "../errors";
-import { collect, openSession, type Session } from "../session";
-import { formatCount, showProgress, table } from "../terminal";
+import type { Api } from "../client/api";
+import { CommandError } from "../client/errors";
+import { collect, openSession, type Session } from "../client/session";
+import { formatCount, showProgress, table } from "../client/terminal";
 
 const PAGE_SIZE = 100_000;
 

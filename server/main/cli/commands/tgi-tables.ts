@@ -11,7 +11,7 @@ import {
   type TgiRow,
   type TgiValue,
 } from "../../../shared/reports";
-import { type Column, formatCount, table } from "../terminal";
+import { type Column, formatCount, table } from "../client/terminal";
 
 function index(value: number | null | undefined): string {
   return value?.toFixed(1) ?? "–";

@@ -11,11 +11,11 @@ import type {
   TgiReport,
   Trait,
 } from "../../../shared/reports";
-import { CommandError } from "../errors";
-import { followJob } from "../follow-job";
-import { collect, openSession, type Session } from "../session";
-import { tell } from "../terminal";
-import { checkWritable, saveToFile } from "../transfer";
+import { CommandError } from "../client/errors";
+import { followJob } from "../client/follow-job";
+import { collect, openSession, type Session } from "../client/session";
+import { tell } from "../client/terminal";
+import { checkWritable, saveToFile } from "../client/transfer";
 import {
   describeComparison,
   describeCrossTab,

@@ -1,0 +1,261 @@
+// Which events a condition, an analysis or a behaviour tag speaks of.
+import Big from "big.js";
+import type { Catalog } from "../../../kernel/catalog/catalog";
+import type { EventName } from "../../../kernel/catalog/events";
+import { cellsOfColumn } from "../../../kernel/catalog/lookups";
+import { parseNumber } from "../../../kernel/catalog/values";
+import type { Sql } from "../../../platform/warehouse/sql";
+import { type Notice, notice } from "../../../shared/notices";
+import type { ColumnType } from "../../../shared/origins";
+import type {
+  Bound,
+  Bounds,
+  LookupColumn,
+  PropertyTest,
+  RuleValue,
+  Step,
+} from "../../../shared/rule";
+import { foldName } from "../../../shared/text";
+import { dayNumber, isoDay, NO_SPELLINGS, today, YES_SPELLINGS } from "../../../shared/values";
+import { type Refuse, refuseRounded } from "./selection";
+
+/** Numbers in properties are exact to this many places, and have at most 20 digits before the point. */
+export const PLACES = 18;
+const BEYOND = new Big("1e40");
+
+export type Comparison = readonly [operator: keyof Bounds, limit: string];
+
+export interface Property {
+  readonly name: string;
+  /** None if no event of the name has had it. */
+  readonly spellings: readonly string[];
+  readonly numeric: boolean;
+}
+
+export interface LookedUp extends LookupColumn {
+  readonly type: ColumnType;
+  /** It names the table's version and turn, so a cache's key that covers it cannot go stale. */
+  readonly cells: Sql;
+}
+
+export interface PropertyFilter {
+  readonly property: Property;
+  /** If set, the tests are of this column, in the row whose key the property is. */
+  readonly lookup?: LookedUp | undefined;
+  /** For each value that was given, the folded texts that stand for it. */
+  readonly values?: readonly { given: string; keys: readonly string[] }[];
+  /** If case matters, the texts that pass, as they are stored. */
+  readonly spellings?: readonly string[] | undefined;
+  readonly numbers: readonly Comparison[];
+  readonly days: readonly Comparison[];
+}
+
+export interface EventFilter {
+  readonly key: string;
+  readonly revision: number;
+  readonly where: readonly PropertyFilter[];
+}
+
+/** A day's start, or a local time, in the period's zone; or milliseconds since 1970. */
+export type Moment = string | number;
+
+export interface Period {
+  readonly timeZone: string;
+  readonly from: Moment | undefined;
+  readonly to: Moment | undefined;
+}
+
+const OPERATORS = ["gt", "gte", "lt", "lte"] as const;
+const BOUNDS_OF_TYPE: Record<ColumnType, "numbers" | "days" | "any" | "none"> = {
+  text: "any",
+  list: "any",
+  integer: "numbers",
+  number: "numbers",
+  date: "days",
+  time: "days",
+  boolean: "none",
+};
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const LONGEST_DURATION_MS = 36_500 * 86_400_000;
+export const QUARTER_HOUR_MS = 15 * 60_000;
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?$/;
+
+// Stored times lie between these, and the engine's calendar ends soon after them.
+const FIRST_DAY = "1969-12-30";
+const LAST_DAY = "2100-01-03";
+
+export function durationMs(duration: string): number {
+  const unit = UNIT_MS[duration.slice(-1)] ?? 0;
+  return Math.min(Number(duration.slice(0, -1)) * unit, LONGEST_DURATION_MS);
+}
+
+/** Rounded to what is stored, in the direction that keeps the comparison's meaning. */
+function toLimit(operator: keyof Bounds, number: Big): string {
+  if (number.abs().gt(BEYOND)) return BEYOND.times(number.s).toFixed();
+  const isUpward = operator === "gte" || operator === "lt";
+  return number.round(PLACES, isUpward === number.s > 0 ? Big.roundUp : Big.roundDown).toFixed();
+}
+
+/** Reads the parts of one node or query. What is doubtful but has a meaning goes to `warnings`. */
+export class EventReader {
+  readonly warnings: Notice[] = [];
+  readonly today: number;
+  /**
+   * Events from this moment on lie in the future. It is the end of the current quarter of an hour,
+   * so that a count can be cached until then and read from the projection, which is kept by quarters.
+   */
+  readonly futureFrom: number;
+
+  constructor(
+    private readonly catalog: Catalog,
+    now: Date,
+    private readonly refuse: Refuse,
+    private readonly node?: string,
+  ) {
+    this.today = today(now, catalog.workspace.timeZone);
+    this.futureFrom = (Math.floor(now.getTime() / QUARTER_HOUR_MS) + 1) * QUARTER_HOUR_MS;
+  }
+
+  filter({ event, where = [] }: Step): EventFilter {
+    const known = this.find(event);
+    if (!known) this.warnings.push(notice("event.unknown", { event }, this.node));
+    return {
+      key: foldName(event).toWellFormed(),
+      revision: known?.revision ?? 0,
+      where: where.map((test) => this.propertyFilter(event, test)),
+    };
+  }
+
+  property(event: string, name: string): Property {
+    const known = this.find(event);
+    const found = known?.properties.filter((own) => foldName(own.name) === foldName(name)) ?? [];
+    if (known && found.length === 0) {
+      this.warnings.push(notice("event.unknownProperty", { event, property: name }, this.node));
+    }
+    return {
+      name: found[0]?.name ?? name,
+      spellings: found.map((own) => own.name),
+      numeric: found.every((own) => own.numeric),
+    };
+  }
+
+  numberProperty(event: string, name: string): Property {
+    const property = this.property(event, name);
+    if (!property.numeric) {
+      this.warnings.push(notice("event.notAllNumbers", { event, property: name }, this.node));
+    }
+    return property;
+  }
+
+  /** Unlike a property, a column that is not there is an error: without it the count has no meaning. */
+  lookupColumn({ table, column }: LookupColumn): LookedUp {
+    const { lookups, timeZone } = this.catalog.workspace;
+    const lookup = lookups.get(table) ?? this.refuse("lookup.unknown", { table });
+    const { columns } = lookup.copy;
+    const found =
+      columns.find(({ name }) => name === column) ??
+      columns.find(({ name }) => foldName(name) === foldName(column)) ??
+      this.refuse("lookup.unknownColumn", { table, column });
+    const cells = cellsOfColumn(lookup, columns.indexOf(found), timeZone);
+    return { table, column: found.name, type: found.type, cells };
+  }
+
+  numbers(bounds: Bounds): Comparison[] {
+    return OPERATORS.flatMap((operator): Comparison[] => {
+      const bound = bounds[operator];
+      if (bound === undefined) return [];
+      const number =
+        (typeof bound === "object" ? undefined : parseNumber(bound)) ??
+        this.refuse("event.badBound", { bound: JSON.stringify(bound) });
+      return [[operator, toLimit(operator, number)]];
+    });
+  }
+
+  /** Days since 1970, or nothing if the bound is not a day. */
+  day(bound: Bound): number | undefined {
+    return typeof bound === "object" ? this.today - bound.daysAgo : dayNumber(String(bound).trim());
+  }
+
+  /** "The last N days" has a start and no end of its own. It ends where the future begins. */
+  period({ from, to }: { from?: Bound | undefined; to?: Bound | undefined }): Period {
+    const openEnd = typeof from === "object" && from.daysAgo >= 0 ? this.futureFrom : undefined;
+    return {
+      timeZone: this.catalog.workspace.timeZone,
+      from: from === undefined ? undefined : this.moment(from),
+      to: to === undefined ? openEnd : this.moment(to),
+    };
+  }
+
+  private find(event: string): EventName | undefined {
+    return this.catalog.workspace.events.names.get(foldName(event));
+  }
+
+  private moment(bound: Bound): Moment {
+    const clamp = (text: string): string => [FIRST_DAY, text, LAST_DAY].sort()[1] ?? text;
+    const day = this.day(bound);
+    if (day !== undefined) return clamp(isoDay(day));
+    const [, date = "", clock, seconds = ":00", offset] = ISO_TIME.exec(String(bound).trim()) ?? [];
+    const time = Date.parse(`${date}T${clock}${seconds}${offset ?? "Z"}`);
+    if (dayNumber(date) === undefined || Number.isNaN(time)) {
+      this.refuse("event.badMoment", { bound: JSON.stringify(bound) });
+    }
+    return offset ? time : clamp(new Date(time).toISOString().slice(0, -1).replace("T", " "));
+  }
+
+  private propertyFilter(event: string, test: PropertyTest): PropertyFilter {
+    const given = OPERATORS.filter((operator) => test[operator] !== undefined);
+    if (test.in?.length === 0 || (!test.in && given.length === 0)) {
+      this.refuse("event.emptyTest", { property: test.property });
+    }
+    const days = given.flatMap((operator): Comparison[] => {
+      const day = this.day(test[operator] ?? "");
+      return day === undefined ? [] : [[operator, isoDay(day)]];
+    });
+    const numbers = days.length === given.length ? [] : this.numbers(test);
+    const lookup = test.lookup && this.lookupColumn(test.lookup);
+    const takes = lookup && BOUNDS_OF_TYPE[lookup.type];
+    if (
+      lookup &&
+      given.length > 0 &&
+      takes !== "any" &&
+      takes !== (numbers.length > 0 ? "numbers" : "days")
+    ) {
+      this.refuse("lookup.wrongBound", { table: lookup.table, column: lookup.column });
+    }
+    const property =
+      numbers.length > 0 && !lookup
+        ? this.numberProperty(event, test.property)
+        : this.property(event, test.property);
+    const values = test.in?.map((value) => {
+      refuseRounded(value, this.refuse);
+      return {
+        given: String(value),
+        keys: lookup ? cellsOf(lookup, value) : keysOf(property, value),
+      };
+    });
+    const spellings = test.caseSensitive ? values?.flatMap(spellingsOf) : undefined;
+    return { property, lookup, values, spellings, numbers, days };
+  }
+}
+
+/** The text as it was given, and the other ways to write it if it is a number or a yes or no. */
+function spellingsOf({ given, keys }: { given: string; keys: readonly string[] }): string[] {
+  const text = given.trim().toWellFormed().normalize("NFC");
+  return keys.map((key) => (key === foldName(text) ? text : key));
+}
+
+/** Text is compared as text, so that the version "1.10" is not "1.1", unless the property only holds numbers. */
+function keysOf({ numeric }: Pick<Property, "numeric">, value: RuleValue): string[] {
+  if (typeof value === "boolean") return value ? YES_SPELLINGS : NO_SPELLINGS;
+  const number = numeric || typeof value === "number" ? parseNumber(value) : undefined;
+  const text = foldName(String(value)).toWellFormed();
+  return number?.abs().lt(BEYOND) ? [...new Set([number.toFixed(), text])] : [text];
+}
+
+/** A column of yes or no holds "true" and "false", however its origin spells them. */
+function cellsOf({ type }: LookedUp, value: RuleValue): string[] {
+  const keys = keysOf({ numeric: BOUNDS_OF_TYPE[type] === "numbers" }, value);
+  if (type !== "boolean") return keys;
+  if (keys.some((key) => YES_SPELLINGS.includes(key))) return ["true"];
+  return keys.some((key) => NO_SPELLINGS.includes(key)) ? ["false"] : keys;
+}
