@@ -51,7 +51,7 @@ function choiceCell(tag: Choice): string {
 }
 
 /** `source` yields each user's `number` and `edition`. */
-export function selectUsers(source: string): string {
+function selectUsers(source: string): string {
   return `
     SELECT concat('u', lower(hex(intHash64(number + 1)))) AS id,
       ${CHOICE_TAGS.map((tag) => `${choiceCell(tag)} AS ${tag}`).join(", ")},

@@ -40,7 +40,7 @@ export function combine(type: "and" | "or", children: readonly Condition[]): Con
   };
 }
 
-export function without(include: Condition, exclude: Condition): Condition {
+function without(include: Condition, exclude: Condition): Condition {
   return {
     node: { type: "except", include: include.node, exclude: exclude.node },
     where: (dialect) => `(${include.where(dialect)} AND NOT (${exclude.where(dialect)}))`,
@@ -48,7 +48,7 @@ export function without(include: Condition, exclude: Condition): Condition {
 }
 
 /** The users who spend more than the share `from` of all users, and less than the share `to`. */
-export function spendBetween(from: number, to: number): Condition {
+function spendBetween(from: number, to: number): Condition {
   const [gte = "", lt = ""] = [from, to].map((share) => (share ** 3 * MOST_SPEND).toFixed(2));
   return {
     node: { type: "range", tag: "spend", gte, lt },

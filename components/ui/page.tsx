@@ -11,7 +11,7 @@ interface PageHeaderProps {
   actions?: ReactNode;
 }
 
-export function PageHeader({ title, description, actions }: PageHeaderProps): ReactNode {
+function PageHeader({ title, description, actions }: PageHeaderProps): ReactNode {
   return (
     <Group justify="space-between" align="flex-end">
       <DocumentTitle title={title} />

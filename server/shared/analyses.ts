@@ -126,7 +126,7 @@ export const funnelSchema = z.object({
 });
 export type Funnel = z.infer<typeof funnelSchema>;
 
-export const pathNodeSchema = z.object({
+const pathNodeSchema = z.object({
   step: z.int().min(0).max(ANALYSIS_LIMITS.pathSteps).describe("0 is the event itself"),
   events: z
     .array(z.string())
@@ -168,7 +168,7 @@ export const retentionSchema = z.object({
 export type Retention = z.infer<typeof retentionSchema>;
 
 /** One bar, step or cell of an analysis. */
-export const cellSchema = z.discriminatedUnion("type", [
+const cellSchema = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("trend"), query: trendQuerySchema, period: z.iso.date() }),
   z.strictObject({
     type: z.literal("topValues"),

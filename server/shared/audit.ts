@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const auditSummarySchema = z.object({
+const auditSummarySchema = z.object({
   id: z.int(),
   at: z.iso.datetime(),
   actor: z.object({

@@ -4,11 +4,11 @@ import { jobSchema } from "./jobs";
 import { whereSchema } from "./rule";
 import { confirmSchema, printableSchema, tagEditSchema } from "./tag-edits";
 
-export const WINDOW_DIMENSION = "window";
+const WINDOW_DIMENSION = "window";
 export const DEFAULT_REFRESH = "0 * * * *";
 
-export const PLAIN_AGGREGATES = ["count", "daysSinceLast", "daysSinceFirst"] as const;
-export const PROPERTY_AGGREGATES = [
+const PLAIN_AGGREGATES = ["count", "daysSinceLast", "daysSinceFirst"] as const;
+const PROPERTY_AGGREGATES = [
   "sum",
   "distinct",
   "average",

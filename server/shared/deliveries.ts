@@ -61,7 +61,7 @@ export const deliveryEditSchema = shapingSchema.omit({ seed: true }).extend({
 });
 export type DeliveryEdit = z.infer<typeof deliveryEditSchema>;
 
-export const deliverySummarySchema = z.object({
+const deliverySummarySchema = z.object({
   id: z.string(),
   name: z.string(),
   audienceId: z.string(),

@@ -39,7 +39,7 @@ export type Reading = z.infer<typeof readingSchema>;
 /** The options that matter for a file of IDs, which has no values to read. */
 export const idReadingSchema = readingSchema.omit({ dateOrder: true, decimalMark: true });
 
-export const fileFormatSchema = z.enum(["delimited", "spaced", "json", "xlsx", "parquet"]);
+const fileFormatSchema = z.enum(["delimited", "spaced", "json", "xlsx", "parquet"]);
 export type FileFormat = z.infer<typeof fileFormatSchema>;
 
 export const fileDescriptionSchema = z.object({

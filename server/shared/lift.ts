@@ -53,7 +53,7 @@ export type LiftGroup = z.infer<typeof groupSchema>;
 const figure = z.number().nullable();
 
 /** Rates and differences are fractions. A figure is null when the groups are too small to give it. */
-export const comparisonSchema = z.object({
+const comparisonSchema = z.object({
   treatment: groupSchema,
   control: groupSchema,
   difference: figure,

@@ -31,7 +31,7 @@ export const modelInputsSchema = z.object({
 });
 export type ModelInputs = z.infer<typeof modelInputsSchema>;
 
-export const curvePointSchema = z.object({
+const curvePointSchema = z.object({
   size: z.int().describe("Of an audience of the best candidates"),
   recall: z.number().describe("The share of held-out seed members who score as high"),
   precision: z.number().describe("The share of seed members among all users who score as high"),
@@ -39,7 +39,7 @@ export const curvePointSchema = z.object({
 });
 export type CurvePoint = z.infer<typeof curvePointSchema>;
 
-export const factorSchema = z.object({
+const factorSchema = z.object({
   tag: z.string(),
   tagName: z.string(),
   value: z.string(),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { USER_ID_TYPE } from "./identifiers";
 
-export const MOST_IDS_IN_BATCH = 1000;
+const MOST_IDS_IN_BATCH = 1000;
 
 const idSchema = z.string().max(512);
 const typeSchema = z

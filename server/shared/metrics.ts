@@ -47,7 +47,7 @@ export const metricQuerySchema = z.strictObject({
 });
 export type MetricQuery = z.infer<typeof metricQuerySchema>;
 
-export const engagementSchema = z
+const engagementSchema = z
   .strictObject({
     event: eventName,
     property: eventName,
@@ -86,7 +86,7 @@ export const metricDefinitionSchema = metricQuerySchema.extend({
 });
 export type MetricDefinition = z.infer<typeof metricDefinitionSchema>;
 
-export const metricColumnSchema = z.object({
+const metricColumnSchema = z.object({
   name: z.string(),
   type: z.enum([...columnTypeSchema.options, "object"]),
 });
@@ -104,7 +104,7 @@ export type MetricResult = z.infer<typeof metricResultSchema>;
 
 const seconds = z.number().nullable();
 
-export const metricDelaysSchema = z.object({
+const metricDelaysSchema = z.object({
   writeSeconds: seconds.describe("From accepting an event to storing it, or a stream's lag"),
   computeSeconds: seconds.describe("From a run's due moment to serving its result"),
   ageSeconds: seconds.describe("Since the result's `asOf`"),
@@ -137,7 +137,7 @@ export const metricReferenceSchema = z.strictObject({
   metric: name.describe("A metric's name or ID"),
 });
 
-export const metricRowSchema = z
+const metricRowSchema = z
   .object({
     key: z.string(),
     rank: z.int().nullable().describe("From 1. A user's row has none."),

@@ -28,7 +28,7 @@ export type ColumnType = z.infer<typeof columnTypeSchema>;
 export const columnSchema = z.strictObject({ name, type: columnTypeSchema });
 export type Column = z.infer<typeof columnSchema>;
 
-export const readyCheckSchema = z
+const readyCheckSchema = z
   .discriminatedUnion("type", [
     z.strictObject({
       type: z.literal("query").describe("Ready once its first cell is not empty, 0 or false"),

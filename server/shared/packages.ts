@@ -142,7 +142,6 @@ export const fileSchema = z.object({
   sha256: z.string(),
   md5: z.string().optional().describe("For the platforms that ask for it at upload"),
 });
-export type PackageFile = z.infer<typeof fileSchema>;
 
 export const figuresSchema = z.object({
   members: z.int().describe("After shaping, in the package's arms"),

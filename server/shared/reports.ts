@@ -54,7 +54,7 @@ export function baseOfSaved({ base }: Pick<Definition, "base">): Base {
 }
 
 /** Who is compared with whom. */
-export const subjectSchema = z.strictObject({
+const subjectSchema = z.strictObject({
   audiences: z.array(z.string()).min(1).max(TGI_LIMITS.audiences).describe("Names or IDs"),
   baseline: z.string().optional().describe("A name or ID; everyone by default"),
   within: z
@@ -125,7 +125,7 @@ export type Figures = z.infer<typeof figuresSchema>;
 
 const ofAudience = { audience: z.string().describe("The audience's name"), audienceId: z.string() };
 
-export const tgiRowSchema = z
+const tgiRowSchema = z
   .object({
     ...ofAudience,
     ...valueSchema.shape,
@@ -172,7 +172,7 @@ const headingSchema = z.object({
 });
 export type Heading = z.infer<typeof headingSchema>;
 
-export const portraitSchema = z.object({
+const portraitSchema = z.object({
   audienceId: z.string(),
   tested: z.int().describe("Values that were tested, without those of the defining tags"),
   findings: z.int().describe("Those of them that passed, listed or not"),
@@ -181,7 +181,7 @@ export const portraitSchema = z.object({
 export type Portrait = z.infer<typeof portraitSchema>;
 
 /** A tag that is known for clearly more, or fewer, of an audience than of the baseline. */
-export const coverageSchema = z
+const coverageSchema = z
   .object({ ...ofAudience, tag: z.string(), ...figuresSchema.shape, sentence: noticeSchema })
   .meta({ id: "Coverage" });
 export type Coverage = z.infer<typeof coverageSchema>;
@@ -269,7 +269,7 @@ export type ReportListQuery = z.infer<typeof reportListQuerySchema>;
 export const reportListSchema = z.object({ reports: z.array(savedReportSchema), total: z.int() });
 export type ReportList = z.infer<typeof reportListSchema>;
 
-export const changeSchema = z.object({
+const changeSchema = z.object({
   ...ofAudience,
   ...valueSchema.shape,
   earlier: figuresSchema.nullable().describe("Null when that run did not keep the value"),

@@ -94,7 +94,7 @@ export type LookupColumn = z.infer<typeof lookupColumnSchema>;
 export type Step = z.infer<typeof stepSchema>;
 export type Condition = z.infer<(typeof conditionSchemas)[number]>;
 export type ConditionOf<Type extends Condition["type"]> = Extract<Condition, { type: Type }>;
-export type Operator =
+type Operator =
   | { type: "and"; id?: string; children: RuleNode[] }
   | { type: "or"; id?: string; children: RuleNode[] }
   | { type: "atLeast"; id?: string; count: number; children: RuleNode[] }
@@ -108,7 +108,7 @@ export interface RuleContent {
 
 const childSchema: z.ZodType<RuleNode, RuleNode> = z.lazy(() => ruleNodeSchema);
 
-export const ruleNodeSchema: z.ZodType<RuleNode, RuleNode> = z
+const ruleNodeSchema: z.ZodType<RuleNode, RuleNode> = z
   .discriminatedUnion("type", [
     ...conditionSchemas,
     z.strictObject({ type: z.literal("and"), ...identity, children: z.array(childSchema) }),

@@ -46,7 +46,7 @@ export const snapshotSavingSchema = z.strictObject({
 });
 export type SnapshotSaving = z.infer<typeof snapshotSavingSchema>;
 
-export const cronSchema = z
+const cronSchema = z
   .string()
   .trim()
   .min(1)

@@ -12,7 +12,7 @@ const prefix = printable(100).default("").describe("Goes before each key that th
 const listOf = <Item extends z.ZodType>(item: Item): z.ZodDefault<z.ZodArray<Item>> =>
   z.array(item).max(IMPORT_LIMITS.columns).default([]);
 
-export const sourceKindSchema = z.enum([...tagKindSchema.options, "multiple"]);
+const sourceKindSchema = z.enum([...tagKindSchema.options, "multiple"]);
 export type SourceKind = z.infer<typeof sourceKindSchema>;
 
 const tagColumnsSchema = z.discriminatedUnion("type", [
@@ -71,7 +71,7 @@ const lookupMappingSchema = z.strictObject({
   key: name.describe("The column that an event's property is matched with"),
 });
 
-export const sourceMappingSchema = z
+const sourceMappingSchema = z
   .discriminatedUnion("type", [usersMappingSchema, eventsMappingSchema, lookupMappingSchema])
   .meta({ id: "SourceMapping" });
 export type SourceMapping = z.infer<typeof sourceMappingSchema>;
@@ -106,7 +106,7 @@ export type SourceDefinition = z.infer<typeof sourceDefinitionSchema>;
 
 export const sourceReferenceSchema = z.strictObject({ source: name.describe("A name or ID") });
 
-export const sourceStateSchema = z.enum([
+const sourceStateSchema = z.enum([
   "unloaded",
   "loading",
   "loaded",

@@ -70,7 +70,7 @@ export const tagSchema = z
   .meta({ id: "Tag" });
 export type Tag = z.infer<typeof tagSchema>;
 
-export const listedTagSchema = tagSchema.extend({
+const listedTagSchema = tagSchema.extend({
   personal: z.boolean().describe("Whether seeing its values takes the scope `identifiers:read`"),
   dependants: z.int().describe("The audiences and derived tags whose own rules name it"),
   problem: noticeSchema

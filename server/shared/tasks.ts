@@ -3,7 +3,7 @@ import { noticeSchema } from "./notices";
 
 export const MOST_BACKFILL_RUNS = 1000;
 
-export const nodeKindSchema = z.enum([
+const nodeKindSchema = z.enum([
   "source",
   "tag",
   "identifier",
@@ -74,7 +74,7 @@ export const backfillSchema = taskReferenceSchema.extend({
 });
 export type Backfill = z.infer<typeof backfillSchema>;
 
-export const healthSchema = z.enum(["ok", "waiting", "warning", "broken"]);
+const healthSchema = z.enum(["ok", "waiting", "warning", "broken"]);
 export type Health = z.infer<typeof healthSchema>;
 
 export const lineageSchema = z.object({

@@ -19,8 +19,7 @@ export const isoOf = (day: number) => new Date(day * DAY_MS).toISOString().slice
 export const TODAY = dayOf(Date.now());
 const startOf = (day: number) => day * DAY_MS - OFFSET_MS;
 const plain = (value: unknown) => String(value).trim().toLowerCase();
-export const millisecondsOf = (duration: string) =>
-  Number.parseInt(duration, 10) * UNITS[duration.at(-1)];
+const millisecondsOf = (duration: string) => Number.parseInt(duration, 10) * UNITS[duration.at(-1)];
 
 const EVENTS = ["view", "View", "view", "cart", "购买", "it's"];
 const PAGES = ["home", "Pricing", "pricing", "帮助", "1.10", "1.1"];

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { packageRoot } from "../platform/config/package-root";
 import { SHORT_LIVED } from "./node-flags";
 
-export interface Outcome {
+interface Outcome {
   code: number | null;
   stdout: string;
   stderr: string;

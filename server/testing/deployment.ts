@@ -3,8 +3,6 @@ import { startPostgres } from "./services/postgres";
 import { startS3 } from "./services/s3";
 import { openTestStores } from "./stores";
 
-export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
-
 /** Two shards, PostgreSQL and S3, and the environment that makes an instance use them. */
 export async function startDeployment() {
   const [cluster, postgres, s3] = await Promise.all([startCluster(2), startPostgres(), startS3()]);

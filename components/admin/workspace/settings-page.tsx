@@ -95,7 +95,7 @@ function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
   );
 }
 
-export function WorkspaceCard(): ReactNode {
+function WorkspaceCard(): ReactNode {
   const t = useTranslations("workspace");
   const query = useQuery(useTRPC().workspace.get.queryOptions());
   return (

@@ -10,7 +10,7 @@ export function useLookups(): Lookups["lookups"] {
   return useQuery(useTRPC().events.lookups.queryOptions()).data?.lookups ?? [];
 }
 
-export function nameOfColumn({ table, column }: LookupColumn): string {
+function nameOfColumn({ table, column }: LookupColumn): string {
   return `${table}.${column}`;
 }
 

@@ -3,7 +3,7 @@ import type { EventNames } from "@/server/shared/events";
 import { foldName } from "@/server/shared/text";
 import { useTRPC } from "../../ui/trpc";
 
-export type EventProperty = EventNames["events"][number]["properties"][number];
+type EventProperty = EventNames["events"][number]["properties"][number];
 
 interface KnownEvents {
   names: string[];

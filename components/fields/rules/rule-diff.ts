@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 import type { Condition, RuleContent, RuleNode } from "@/server/shared/rule";
 
-export type Heading =
+type Heading =
   { type: "and" | "or" | "not" | "keep" | "exclude" } | { type: "atLeast"; count: number };
 
 /** One line of a rule written as an outline. */

@@ -2,7 +2,7 @@ import { type Hash, hashedTypeKey } from "@/server/shared/identifiers";
 import type { Preview, PreviewRequest, PreviewTable, UserImport } from "@/server/shared/imports";
 import type { TagKind } from "@/server/shared/tags";
 
-export type PreviewColumn = Preview["columns"][number];
+type PreviewColumn = Preview["columns"][number];
 
 export interface ColumnChoice {
   use: "tag" | "skip" | `identifier:${string}`;

@@ -15,7 +15,7 @@ import {
 } from "./conditions/selection";
 
 /** Counted through the audiences and derived tags that a rule uses, each of them once. */
-export const EXPANDED_LIMITS = { nodes: 50_000, depth: 200, values: 1_000_000 } as const;
+const EXPANDED_LIMITS = { nodes: 50_000, depth: 200, values: 1_000_000 } as const;
 
 export interface TagCondition {
   readonly tag: CatalogTag;
@@ -26,7 +26,7 @@ export interface TagCondition {
   readonly node: string;
 }
 
-export interface ResolvedEvents extends EventCondition {
+interface ResolvedEvents extends EventCondition {
   readonly node: string;
   readonly warnings: readonly Notice[];
 }

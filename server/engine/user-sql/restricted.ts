@@ -7,7 +7,7 @@ import type { Warehouse } from "../../platform/warehouse/warehouse";
 import { CorralError, isCorralError } from "../../shared/errors";
 import { guardStatement } from "./guard";
 
-export const USER_SQL_LIMITS = { seconds: 120, memoryBytes: 2 * 2 ** 30 } as const;
+const USER_SQL_LIMITS = { seconds: 120, memoryBytes: 2 * 2 ** 30 } as const;
 
 export interface UserSqlOptions {
   readonly signal?: AbortSignal | undefined;

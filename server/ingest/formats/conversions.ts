@@ -9,7 +9,7 @@ import { readWorkbook, type Sheet, type Workbook } from "./xlsx/workbook";
 import type { ReadPart } from "./xlsx/xml";
 
 /** A file of text has one part, with this name. */
-export const WHOLE_FILE = "";
+const WHOLE_FILE = "";
 
 export const conversions = {
   async *workbook(read: ReadPart, _: Record<string, never>): AsyncGenerator<Workbook> {

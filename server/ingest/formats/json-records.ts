@@ -20,7 +20,7 @@ function parseRecord(text: string): unknown {
 /** What may come next outside a record. */
 type Place = "start" | "line" | "firstItem" | "item" | "comma" | "end";
 
-export class RecordSplitter {
+class RecordSplitter {
   private place: Place = "start";
   private count = 0;
   private isInRecord = false;

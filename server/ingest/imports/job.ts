@@ -109,7 +109,7 @@ export async function importUsers(
   });
 }
 
-export const importUsersJob = defineJob({
+const importUsersJob = defineJob({
   kind: "import-users",
   lane: "bulk",
   scope: "imports:write",

@@ -25,7 +25,7 @@ import { pointToEveryone, pointToLayers } from "./pointers";
 import { TagGate } from "./tag-gate";
 import { recordUndo } from "./undo";
 
-export interface Published {
+interface Published {
   readonly newUsers: number;
   readonly tags: { key: string; kind: TagKind; created: boolean }[];
   /** The failures of quality rules that did not hold the layer, and the consents that were withdrawn. */

@@ -23,7 +23,7 @@ export interface Staged extends Encoding {
   readonly refusal: CorralError | undefined;
 }
 
-export function withQuery<Result>(
+function withQuery<Result>(
   warehouse: Warehouse,
   catalog: Catalog,
   query: MetricPreviewQuery,

@@ -3,7 +3,7 @@ import { type Proportion, ratioInterval } from "./interval";
 import { type Counts, type Frame, type MeasuredValue, positionsOf, sizesFor } from "./measurement";
 import { pValue } from "./significance";
 
-export function tgiFigures(
+function tgiFigures(
   audience: Proportion,
   baseline: Proportion,
   both: Proportion,

@@ -5,7 +5,7 @@ import type { Base, DataVersion, ReportTag, TgiValue } from "../../shared/report
 /** In everyone, then in each audience, and with a baseline of its own, in that and in each overlap with it. */
 export type Counts = readonly number[];
 
-export interface MeasuredAudience {
+interface MeasuredAudience {
   readonly id: string;
   readonly name: string;
   readonly version: number;

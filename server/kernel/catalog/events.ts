@@ -1,6 +1,6 @@
 import type { Transaction } from "../../platform/db/types";
 
-export interface EventProperty {
+interface EventProperty {
   readonly name: string;
   /** Whether every value so far was a number. */
   readonly numeric: boolean;

@@ -4,7 +4,7 @@ import type { Actor } from "../actor/actor";
 import type { Stores } from "../stores";
 import type { RestRoute } from "./procedure";
 
-export interface StreamCall<Query> {
+interface StreamCall<Query> {
   stores: Stores;
   actor: Actor;
   /** Its body is unread and unlimited, and its `signal` aborts when the caller goes away. */

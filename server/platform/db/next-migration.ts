@@ -23,7 +23,7 @@ export function chooseMigration(migrations: Migration[], name?: string): NextMig
 }
 
 /** What follows this line in a migration was written by hand, and a rewrite keeps it. */
-export const CONVERSIONS = "-- Conversions of stored data";
+const CONVERSIONS = "-- Conversions of stored data";
 
 export function withConversions(generated: string, replaced = ""): string {
   const start = replaced.indexOf(CONVERSIONS);

@@ -20,7 +20,7 @@ const makerSchema = z.object({
 });
 export type Maker = z.infer<typeof makerSchema>;
 
-export const copySchema = z.object({
+const copySchema = z.object({
   version: z.int(),
   /** Of the source's definition that it was made by. */
   revision: z.int(),

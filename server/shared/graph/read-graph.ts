@@ -13,7 +13,7 @@ import {
 } from "./drawing";
 
 /** The size of a node's rule with each shared node written out as often as it is used. */
-export interface RuleSize {
+interface RuleSize {
   nodes: number;
   depth: number;
   values: number;

@@ -29,7 +29,7 @@ function expand(node: RuleNode, seenIds: Set<string>): RuleNode {
 }
 
 /** The problems that keep the result from having a rule. */
-export function blockingProblems({ problems, used }: GraphReading): Notice[] {
+function blockingProblems({ problems, used }: GraphReading): Notice[] {
   return [...problems].filter(([id]) => used.has(id)).map(([, problem]) => problem);
 }
 

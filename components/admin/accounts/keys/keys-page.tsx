@@ -80,7 +80,7 @@ function KeyTable({ keys, onRevoke }: { keys: ApiKey[]; onRevoke(key: ApiKey): v
   );
 }
 
-export function KeysCard(): ReactNode {
+function KeysCard(): ReactNode {
   const t = useTranslations("keys");
   const query = useQuery(useTRPC().keys.list.queryOptions());
   const [creating, setCreating] = useState(false);

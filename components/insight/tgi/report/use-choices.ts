@@ -67,7 +67,7 @@ function readChoices(parameters: URLSearchParams): Choices {
   };
 }
 
-export function writeChoices(choices: Partial<Choices>): URLSearchParams {
+function writeChoices(choices: Partial<Choices>): URLSearchParams {
   const { audiences = [], colours = [], within = [], minimumCount } = choices;
   const isUsual = colours.every((place, index) => place === index);
   const pairs = [

@@ -10,7 +10,7 @@ import { dayNumber } from "../../../shared/values";
 /** Throws an error that names the node being read. */
 export type Refuse = (code: NoticeCode, params?: NoticeParams) => never;
 
-export interface WantedValue {
+interface WantedValue {
   readonly given: string;
   /** A choice's key or a number's digits. Unset if no tag of this kind could have the value. */
   readonly key: string | undefined;

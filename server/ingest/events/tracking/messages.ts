@@ -21,7 +21,7 @@ export interface Envelope {
 }
 
 /** What is kept of a message that is discarded. */
-export interface Label extends Pick<Envelope, "sender" | "receivedAt"> {
+interface Label extends Pick<Envelope, "sender" | "receivedAt"> {
   readonly type: string;
   readonly event: string;
   readonly messageId: string;
@@ -65,7 +65,7 @@ function fieldsOf(value: unknown, field: string): Fields {
   return value;
 }
 
-export function tidy(text: string): string {
+function tidy(text: string): string {
   return text.toWellFormed().trim().normalize("NFC");
 }
 

@@ -40,7 +40,7 @@ interface RowGroup {
   movedTo(position: number): Value;
 }
 
-export interface Piece {
+interface Piece {
   readonly rows: number;
   bytes(): AsyncIterable<Uint8Array>;
 }

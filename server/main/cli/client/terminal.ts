@@ -8,7 +8,7 @@ const PROGRESS_INTERVAL_MS = 100;
 let progressShownAt = 0;
 
 /** Tags and values are anybody's text, and a terminal obeys the escape sequences in it. */
-export function harmless(text: string): string {
+function harmless(text: string): string {
   return text.replace(
     UNPRINTABLE,
     (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`,
@@ -30,7 +30,7 @@ export function showProgress(label: string, fraction?: number): void {
   }
 }
 
-export function clearProgress(): void {
+function clearProgress(): void {
   if (progressShownAt > 0) {
     progressShownAt = 0;
     process.stderr.write("\r\x1b[2K");
