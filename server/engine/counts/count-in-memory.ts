@@ -50,7 +50,7 @@ async function fetchBatch(
   };
 }
 
-/** What is read here is kept, so the shards are checked each time, and not by the everyone in the cache. */
+/** What is read here stays in the cache, so each read also counts everyone, to notice a shard that has lost data. */
 async function fetchLeaves(
   { warehouse }: Stores,
   leaves: readonly Leaf[],
@@ -70,8 +70,8 @@ async function fetchLeaves(
 }
 
 /**
- * The size of each set, from bitmaps kept in memory; only the leaves not seen lately are read from the engine.
- * Answers nothing if the rule is too large for the cache.
+ * The size of each set, from bitmaps kept in memory. Only the leaves not seen lately are read from the engine.
+ * Returns undefined if the rule is too large for the cache.
  */
 export async function countInMemory(
   stores: Stores,
@@ -106,6 +106,6 @@ export async function countInMemory(
       return cache.count({ ...request, supplied });
     });
   }
-  // Something that was there a moment ago may have made room for another person's bitmaps.
+  // The reply can still lack bitmaps, if another person's request has just evicted them.
   return reply && "counts" in reply ? reply.counts : undefined;
 }

@@ -13,10 +13,10 @@ const STATEMENT_BYTES = 512 * 2 ** 20;
 const STATEMENTS_AT_ONCE = 2;
 const WORTH_HALVING_BYTES = 16 * 2 ** 20;
 const FEW_PIECES = 64;
-/** A condition on events keeps something for each user while it reads. */
+/** A condition on events keeps state for each user while it reads, so a statement covers at most this many codes. */
 const CODES_WITH_EVENTS = 2 ** 20;
 
-/** Roughly. Roaring spends two bytes a member until one bit a code is cheaper. */
+/** Roughly how much memory the sets take. Roaring spends two bytes a member until one bit a code is cheaper. */
 export function bytesOf(sets: readonly SetNode[], codeEnd: number): number {
   return sets.reduce((total, { users }) => total + Math.min(users * 2, codeEnd / 8), 0);
 }
@@ -48,8 +48,8 @@ export function chunksFor(
 }
 
 /**
- * Read a few rows at a time, large bitmaps stay in the processor's cache. It would slow a scan of events,
- * and a long list of values, which the engine copies for every block.
+ * Large bitmaps stay in the processor's cache if they are read a few rows at a time. That is not done for a scan of
+ * events, or a long list of values, which the engine copies for every block.
  */
 function readingFor(sets: readonly SetNode[]): StatementOptions["settings"] {
   const leaves = inDependencyOrder(sets).filter((node) => node.type === "leaf");
@@ -87,7 +87,7 @@ export async function countInEngine(
   return sets.map((set) => totals.get(set) ?? 0);
 }
 
-/** Stores the set's members as `version`'s own set, each bucket on its shard. */
+/** Stores the set's members as the allocation's own set, each bucket on its shard. */
 export async function storeSet(
   warehouse: Warehouse,
   set: SetNode,
@@ -106,7 +106,10 @@ export async function storeSet(
   return measureSet(warehouse, allocation, options);
 }
 
-/** A shard that has lost its data would otherwise make every count smaller. */
+/**
+ * Refuses a count of everyone that is not the published one: a shard that has lost its data would make every count
+ * smaller.
+ */
 export function requireEveryone(found: number, { users }: Pick<StoredSet, "users">): void {
   if (found !== users) throw new CorralError("warehouse.incomplete", { found, expected: users });
 }

@@ -34,7 +34,7 @@ function selectSpans(layer: TagLayer, { tag, selection, combination = "" }: Cond
       : sql`SELECT ordinal AS first, ordinal AS last, toString(number) AS found
           ${rows} AND key = ${combination} AND number IN ${among(NUMBER_TYPE, keys)}`;
   }
-  // An open end is just past what the type holds.
+  // An open end of a range is given as a number just past what the column's type holds.
   const limit = (symbol: Sql, text: string): Sql =>
     text.replace(/^-|\..*/g, "").length > 38
       ? sql`number ${symbol} ${bound(NUMBER_TYPE, text.startsWith("-") ? `-${LARGEST_NUMBER}` : LARGEST_NUMBER)}`

@@ -7,7 +7,7 @@ import { MembershipCache } from "./memberships/cache";
 // With the memberships' cache and a load under way, the process should stay under 2 GB.
 const BITMAP_CACHE_BYTES = 384 * 2 ** 20;
 
-/** What one process remembers between counts. Every key names a version, so no entry can go stale. */
+/** What one process remembers between counts. Every key names an allocation, so no entry can go stale. */
 export class Memory {
   /** `false` records that a layer does not have the value. */
   readonly values = new LRUCache<string, LocatedValue | false>({

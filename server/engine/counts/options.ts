@@ -1,6 +1,6 @@
 import type { StatementOptions } from "../../platform/warehouse/shard";
 
-/** Well inside the time for which retired versions are kept. */
+/** Well inside the time for which retired allocations are kept. */
 const LONGEST_STATEMENT_SECONDS = 300;
 
 /** For statements that someone is waiting for. */

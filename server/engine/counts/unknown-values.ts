@@ -18,7 +18,7 @@ import { quoteSome } from "../rules/normalise";
 
 /** A longer list was pasted, not typed, and looking for every value would cost as much as the count. */
 const MOST_VALUES_CHECKED = 20;
-/** On each shard. Looking at every event's day would cost more than the count. */
+/** How many events each shard checks. Looking at every event's day would cost more than the count. */
 const MOST_DAYS_CHECKED = 100_000;
 
 /** A value that no event has is not an error, since events keep coming, but it is often a slip. */
@@ -55,7 +55,8 @@ export async function warnOfUnknownValues(
       [property.spellings, keys],
       (rows) => sql`SELECT ${keyOf(property)} ${rows} AND ${hasOneOf(property, keys)}`,
     );
-  // With the revision in its name, the warning ends when the file that caused it is removed.
+  // The cached answer is named after the events' revision, so the warning ends when the file that caused it is
+  // removed.
   const hasOtherThanDays = (filter: EventFilter, { property }: PropertyFilter): Promise<boolean> =>
     exists(
       filter,
@@ -66,7 +67,7 @@ export async function warnOfUnknownValues(
         WHERE text != '' AND NOT ${isDay(sql`text`)}`,
     );
 
-  /** `cells` names the table's state, so either answer holds for good. */
+  /** `cells` names the table's state, so the answer can be cached for good. */
   async function hasCell({ cells }: LookedUp, test: Sql): Promise<boolean> {
     const select = sql`SELECT 1 FROM ${cells} WHERE ${test} LIMIT 1`;
     const question = hash("sha256", JSON.stringify(select), "base64");

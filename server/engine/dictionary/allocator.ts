@@ -51,12 +51,12 @@ async function tryToOpen(transaction: Transaction, size: number): Promise<number
 }
 
 async function commit(transaction: Transaction, firstCode: number, used: number): Promise<void> {
-  // The fence: a batch that another writer gave up for dead is no longer open.
+  // A batch that another writer has given up for dead is no longer open, and so cannot be committed.
   const { count } = await transaction.codeBatch.deleteMany({ where: { firstCode, state: "open" } });
   if (count === 0) throw new CorralError("dictionary.fenced");
   if (used === 0) return;
 
-  // Adjacent batches are kept as one row, so the list stays as short as the failures are few.
+  // Adjacent batches are kept as one row, so the list grows only with failures.
   const previous = await transaction.codeBatch.findFirst({ orderBy: { firstCode: "desc" } });
   if (previous?.state === "committed") {
     await transaction.codeBatch.update({

@@ -10,7 +10,10 @@ export async function keyedHasher(db: Transaction): Promise<(id: Sql) => Sql> {
   return (id) => sql`sipHash128ReferenceKeyed((${half(0)}, ${half(8)}), ${id})`;
 }
 
-/** For a statement on any shard. Nothing while nobody has been erased. `pending` is a batch not yet committed. */
+/**
+ * A test of whether an ID was erased, for a statement on any shard. Undefined while nobody has been erased.
+ * `pending` is a batch that is not yet committed.
+ */
 export async function testOfErasure(
   db: Transaction,
   pending?: number,

@@ -1,5 +1,5 @@
-// Events are written under a batch number, and count from the moment that its row here is deleted.
-// The numbers are also a queue: tracking flushes go one at a time, and make way for whoever publishes.
+// Events are written under a batch number, and count once its row in `EventBatch` is deleted. The numbers are also
+// a queue: tracking flushes go one at a time, and make way for whoever publishes.
 import { setTimeout as sleep } from "node:timers/promises";
 import { databaseNow, Lease } from "../../platform/db/lease";
 import type { Database, Transaction } from "../../platform/db/types";
@@ -32,7 +32,7 @@ const WAITS_FOR: Record<Kind, Kind[]> = {
 const QUEUE_LEASE = new Lease(10_000, 2000);
 const IMPORT_LEASE = new Lease(10 * 60_000, 60_000);
 const WAIT_MS = 25;
-/** By then no statement of a dead writer is still adding rows. */
+/** An abandoned batch is deleted after this long, when no statement of its dead writer can still be adding rows. */
 const CLEAN_AFTER_MS = 60 * 60_000;
 
 const reconciled = new WeakSet<Warehouse>();
@@ -58,7 +58,7 @@ async function hideUnrecorded({ db, warehouse }: BatchStores): Promise<void> {
   });
 }
 
-/** From the next catalog on its rows do not count, and in time they are deleted. */
+/** From the next catalog on, the batch's rows do not count. In time they are deleted. */
 export async function hideBatch(transaction: Transaction, number: number): Promise<void> {
   await transaction.eventBatch.create({
     data: { number, kind: "import", abandoned: true, leaseUntil: await databaseNow(transaction) },
@@ -127,13 +127,16 @@ export async function withBatch<Result>(
   }
 }
 
-/** Tracking publishes several times a second, and would overtake slower work for ever. It waits meanwhile. */
+/**
+ * Makes tracking wait while `work` runs. Tracking publishes several times a second, and would otherwise overtake
+ * slower work for ever.
+ */
 export function holdingTracking<Result>(
   { stores, signal }: { stores: BatchStores; signal: AbortSignal },
   work: () => Promise<Result>,
   isStream = false,
 ): Promise<Result> {
-  // A stream would overtake it too.
+  // A stream's update would overtake slower work too, so it queues as tracking does.
   return withBatch(stores, "hold", signal, work, WAITS_FOR[isStream ? "intake" : "hold"]);
 }
 

@@ -55,7 +55,7 @@ export class NameRecord {
   }
 }
 
-/** Part of the transaction that commits the events. It gives their names its revision. */
+/** Part of the transaction that commits the events. It records their names, and gives each the catalog's revision. */
 export async function keepNames(transaction: Transaction, seen: readonly Seen[]): Promise<void> {
   if (seen.length === 0) return;
   const { revision } = await transaction.workspace.update({

@@ -4,7 +4,10 @@ import { canonicalPhone } from "./canonical-phone";
 import { requireCountry } from "./phones";
 import { spellingsOfText, textWithHyphens } from "./spellings";
 
-/** The twin of what `selectIdentifiers` does in SQL, for an ID that somebody asks about. */
+/**
+ * The canonical form of one ID that somebody asks about. It must agree with `selectIdentifiers`, which does this in
+ * SQL.
+ */
 function canonicalOf({ workspace }: Catalog, type: CatalogIdentifierType, text: string): string {
   switch (type.form) {
     case "upper":

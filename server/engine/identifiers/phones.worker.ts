@@ -3,7 +3,7 @@ import type { CountryCode } from "libphonenumber-js";
 import { canonicalPhone } from "./canonical-phone";
 
 export interface PhoneRequest {
-  /** One a line. */
+  /** The phone numbers, one a line. */
   readonly numbers: string;
   readonly country: CountryCode | undefined;
 }

@@ -5,7 +5,7 @@ import type { Hash } from "../../shared/identifiers";
 import { digestOf } from "./digests";
 import { emailAsGoogleReads, phone } from "./forms";
 
-/** A type whose identifiers came raw, or nothing for user IDs. */
+/** An identifier type whose values came unhashed, or undefined for user IDs. */
 type RawType = CatalogIdentifierType | undefined;
 
 const WITHOUT_HYPHENS = `^${[8, 4, 4, 4, 12].map((digits) => `([0-9A-Fa-f]{${digits}})`).join("")}$`;
@@ -38,7 +38,7 @@ export function spellingsOf(type: RawType, canonical: Sql): Sql[] {
   ]);
 }
 
-/** The twin of `spellingsOf`, for an ID that somebody asks about. */
+/** As `spellingsOf`, in JavaScript, for an ID that somebody asks about. */
 export function spellingsOfText(type: RawType, canonical: string): string[] {
   if (type?.form === "phone") {
     const others = [/^\+(.+)$/, /^\+86(1\d{10})$/].flatMap(

@@ -1,4 +1,4 @@
-// Writes a version from values that are already typed and coded, one a row.
+// Writes a layer from "assignments": rows that each give one user one value, already typed and coded.
 
 import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
 import { layerTable } from "../../platform/warehouse/schema";
@@ -23,8 +23,8 @@ export type AssignedTag = Omit<NewLayerTag, "layout">;
 const CODES_PER_STATEMENT = 2 ** 21;
 
 /**
- * A tag's row has `number`, `key` and `label` as `tag_values` does. An identifier's has the raw form as
- * `label`, and a phone number's canonical one as `key`. Field 0 only says that the version speaks for the user.
+ * A tag's row has `number`, `key` and `label` as `tag_values` does. An identifier's row has the raw form as
+ * `label`, and a phone number's canonical form as `key`. A row in field 0 only adds the user to the layer.
  */
 export function createAssignments(bench: Workbench): Promise<Sql> {
   return bench.createTable("assignments", ASSIGNMENT_COLUMNS, "code");

@@ -1,5 +1,5 @@
-// A large layer's tags once more, with a row for each block of codes and an array for each tag.
-// Picking some users out of it costs little more than copying it, where the segment tests every row.
+// A large layer's tags once more, with a row for each block of codes and an array for each tag. Picking some users
+// out of that costs little more than copying it, whereas the layer's own table has to test every row.
 import type { BlockLayout } from "../../kernel/catalog/layout";
 import type { Buckets } from "../../platform/warehouse/buckets";
 import { blocksTable, fieldColumn } from "../../platform/warehouse/schema";
@@ -62,7 +62,7 @@ export function selectSlots(
   if (slots.length === 0) return [];
   const size = raw(2 ** blockShift(buckets));
   const first = sql`toInt64(block) * ${size}`;
-  // Each member brings a run of zeros for the codes since the member before, and then a one.
+  // The mask has a one for each member, after a zero for each code since the member before.
   const gaps = sql`arrayPopFront(arrayDifference(arrayPushFront(codes, ${first} - 1)))`;
   const mask = sql`arrayResize(arrayFlatten(arrayMap(gap -> arrayResize([toUInt8(1)], -gap), ${gaps})), ${size})`;
   const arrays = [

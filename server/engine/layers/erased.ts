@@ -39,7 +39,7 @@ export async function keepErased(
   if (before !== null) await retireAllocation(transaction, before);
 }
 
-/** Of the versions, those whose own sets have none of the users. */
+/** The allocations whose own sets have none of the users. */
 export async function findUntouched(
   run: Run,
   allocations: readonly StoredSet[],

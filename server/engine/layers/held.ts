@@ -1,4 +1,4 @@
-// Reads what layers hold as rows of assignments, so that another version can repeat it.
+// Reads what layers hold as rows of assignments, so that a new layer can repeat it.
 import type { CatalogIdentifierType, Layer } from "../../kernel/catalog/catalog";
 import { fieldColumn, layerTable, NUMBER_TYPE } from "../../platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";

@@ -1,4 +1,4 @@
-// The inverted view, built on each shard from its own rows of the segment.
+// Builds a layer's bitmaps and postings, on each shard from its own rows of the layer's table.
 import type { LayerLayout } from "../../kernel/catalog/layout";
 import { binsOf, RARE_BINS_PER_DOUBLING } from "../../kernel/catalog/layout";
 import type { CodeRange } from "../../platform/warehouse/buckets";
@@ -33,7 +33,7 @@ class Inverter {
     this.bucket = bench.stores.warehouse.buckets.ofCode;
   }
 
-  /** The bitmap `(field, 1, high)`, or the version's own set, of the rows that pass `test`. */
+  /** Writes the bitmap `(field, 1, high)`, or the allocation's own set, of the rows that pass `test`. */
   async writeSet(field: number, high: number, test: Sql): Promise<void> {
     await this.forEachChunk(
       (within) => sql`
@@ -152,7 +152,7 @@ async function writeValueCounts(bench: Workbench, tags: readonly TagField[]): Pr
 }
 
 export interface Inverted<Tag> {
-  /** The users that the version speaks for. */
+  /** How many users the layer covers. */
   readonly users: number;
   readonly tags: (Tag & { readonly layout: LayerLayout })[];
 }

@@ -1,4 +1,4 @@
-// A segment, and what publishing it would make of the tags and of everyone.
+// A layer that has been written, and what publishing it would make of the tags and of everyone.
 import type {
   Catalog,
   CatalogIdentifierType,
@@ -26,17 +26,17 @@ export interface NewLayerTag {
   readonly layout: LayerLayout;
 }
 
-/** What a load does not speak for. These are scratch tables of its version, on the first shard. */
+/** Where a load must leave published values alone. These are scratch tables of its allocation, on the first shard. */
 export interface Reservations {
   /** The `code` of each user who has a rejected row. */
   readonly rejected?: Sql | undefined;
   /** In these fields, a user's values change only for each `code`, `field` and `combination` of the table. */
   readonly said?: { readonly fields: readonly number[]; readonly table: Sql } | undefined;
-  /** Values that count only where they withdraw consent. */
+  /** Values from rows that are not loaded. They count only where they withdraw consent. */
   readonly offers?: Sql | undefined;
 }
 
-/** A version that is completely written, and that no reader knows of yet. */
+/** The layers of one load, which share an allocation. They are completely written, and no reader knows of them yet. */
 export interface NewLayer extends StoredSet {
   /** The workspace as it was when the rows were read. */
   readonly readAt: CatalogWorkspace;
@@ -45,25 +45,25 @@ export interface NewLayer extends StoredSet {
   readonly reservations?: Reservations | undefined;
 }
 
-/** The layer that goes on top of a segment which may not stand as it is. It has the same fields. */
+/** A second layer, with the same fields, that goes on top of a new one to put back what that must not change. */
 export interface Amendment extends NewLayer {
   /** The users whose consent it withdraws. */
   readonly withdrawals: number;
-  /** The users whose standing withdrawal the segment would have undone. */
+  /** The users whose standing withdrawal the new layer would have undone. */
   readonly kept: number;
 }
 
 export interface Publication {
   readonly newLayer: NewLayer;
   readonly amendment?: Amendment | undefined;
-  /** For a FROM clause: the standing withdrawals that the segment agrees with. */
+  /** For a FROM clause: the standing withdrawals that the new layer agrees with. */
   readonly carried?: Sql | undefined;
-  /** It is no load of its tags, which keep their source and their age. */
+  /** It only withdraws consents. Its tags keep their source and the time of their last load. */
   readonly onlyWithdraws?: boolean;
-  /** Whether users outside the segment lose its tags and identifiers. */
+  /** Whether users outside the new layer lose its tags and identifiers. */
   readonly replace: boolean;
   readonly source: Tag["source"];
-  /** One of a stream's many small updates. What follows the data follows those as it does tracking. */
+  /** One of a stream's many small updates. Work that runs on a change reacts to these at the pace of tracking. */
   readonly isContinuous?: boolean;
   /** Whether to record what it takes to roll it back. */
   readonly isUndoable?: boolean | undefined;
@@ -74,9 +74,9 @@ export interface Publication {
 /** What publishing will make true, worked out against one state of the catalog. */
 export interface Outcome {
   readonly everyone: StoredSet;
-  /** Whether some of the segment's users were erased while it was written. */
+  /** Whether some of the new layer's users were erased while it was written. */
   readonly holdsErased: boolean;
-  /** Earlier versions whose every user is in the segment, so that their layers no longer show. */
+  /** Earlier allocations whose every user is in the new layer, so that their layers no longer show. */
   readonly covered: readonly number[];
   readonly tags: readonly {
     incoming: NewLayerTag;

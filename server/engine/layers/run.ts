@@ -56,7 +56,7 @@ export class Run implements WriteContext {
     return storeSet(this.stores.warehouse, set, await this.draft(purpose), codeEnd, this.options);
   }
 
-  /** Stores the `code` of each row that `from` has on each shard, as the version's own set. */
+  /** Stores the `code` of each row that `from` has on each shard, as the allocation's own set. */
   async storeCodes(allocation: number, from: Sql): Promise<StoredSet> {
     const { warehouse } = this.stores;
     await warehouse.runOnEveryShard(

@@ -27,8 +27,8 @@ export function selectTotals(
 }
 
 /**
- * Stores the totals of tags whose newest layers are the fields of `version`, which is not published yet.
- * Returns each tag's number of values.
+ * Stores the totals of tags whose newest layers are the fields of `allocation`, which is not published yet. Returns
+ * each tag's number of values.
  */
 export async function writeTotals(
   warehouse: Warehouse,
@@ -39,7 +39,7 @@ export async function writeTotals(
 ): Promise<number[]> {
   const { home } = warehouse;
   const tags = stacks.map((layers) => ({ id: layers.at(-1)?.field ?? 0, layers }));
-  // Left by an earlier try, which another import overtook.
+  // An earlier try, which another import overtook, may have left totals here.
   const stale = await home.rows<{ field: number }>(
     sql`SELECT DISTINCT field FROM value_totals WHERE version = ${allocation}`,
     options,

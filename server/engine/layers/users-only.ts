@@ -4,8 +4,8 @@ import type { NewLayer } from "./outcome";
 import type { Workbench } from "./workbench";
 
 /**
- * A version with no tags. Publishing it adds users to everyone: the `code` of each row in `from`,
- * which every shard reads for itself.
+ * A layer with no tags. Publishing it adds users to everyone: the `code` of each row in `from`, which every shard
+ * reads for itself.
  */
 export async function writeUsersOnly(bench: Workbench, from: Sql): Promise<NewLayer> {
   const { warehouse } = bench.stores;

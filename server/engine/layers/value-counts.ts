@@ -1,4 +1,4 @@
-// Counts every value of some tags within some sets of users, from the forward view.
+// Counts every value of some tags within some sets of users, from the layers' tables.
 
 import type { Layer, TagLayer } from "../../kernel/catalog/catalog";
 import type { Buckets } from "../../platform/warehouse/buckets";
@@ -25,7 +25,7 @@ export interface LayeredTag {
   readonly layers: readonly TagLayer[];
 }
 
-/** The fields of one version that the same later versions override, and that one scan can therefore share. */
+/** The fields of one allocation that the same later ones override, and that one scan can therefore share. */
 export interface Scan {
   readonly layer: Layer;
   readonly overridden: SetNode;
@@ -82,7 +82,8 @@ function countCells(
   groups: readonly SetNode[],
 ): Sql[] {
   const union = sets.merge([scan.overridden, ...groups]);
-  // Everyone takes in the rest of a union, but the erased are outside it and must still be counted as gone.
+  // A union with everyone in it is simplified to everyone. The erased are outside that, and must still be counted
+  // as gone.
   const needed =
     union === sets.everyone && scan.layer.holdsErased ? touchedBy(sets, scan.layer) : union;
   if (needed === sets.nobody) return [];

@@ -7,14 +7,15 @@ import type { Workbench } from "./workbench";
 /** A layout before any user has been written. */
 export type PlannedLayout = Omit<LayerLayout, "users">;
 
-// A row of `bitmaps` costs about as much to read as this many postings.
+// A value gets a bitmap from this many users a bucket, since a row of `bitmaps` costs about as much to read as that
+// many postings.
 const USERS_PER_BITMAP = 64;
 const ALWAYS_DENSE = 64;
 const FEWEST_BINS = 16;
 const MOST_BINS = 512;
 const PREFIXES = 32;
 
-/** The version's values. `sources` holds whatever each one stands for in the input. */
+/** A scratch table of the layer's values. `sources` holds whatever each one stands for in the input. */
 export function createValuesTable(bench: Workbench, sourceType: string): Promise<Sql> {
   return bench.createTable(
     "values",
@@ -87,7 +88,7 @@ function readBins(
     ORDER BY field, low`);
 }
 
-/** Decides which bitmaps each tag gets, for a version of about `users` users. */
+/** Decides which bitmaps each tag gets, for a layer of about `users` users. */
 export async function planLayouts(
   bench: Workbench,
   tags: readonly PlannedTag[],

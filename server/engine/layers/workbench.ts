@@ -76,7 +76,7 @@ export function withWorkbench<Result>(
   return withRunOn(context, catalog, async (run) => work(await openWorkbench(run, purpose)));
 }
 
-/** Waits for every step even if one fails, so that none is still writing while the version is removed. */
+/** Waits for every step even if one fails, so that none is still writing while the allocation is removed. */
 export async function allOf(steps: readonly Promise<unknown>[]): Promise<void> {
   await Promise.allSettled(steps);
   await Promise.all(steps);

@@ -1,4 +1,4 @@
-// Decides which of a version's values get slots, and copies the segment into blocks on each shard.
+// Decides which of a layer's values get slots, and copies its table into blocks on each shard.
 import type { BlockLayout } from "../../kernel/catalog/layout";
 import type { CodeRange } from "../../platform/warehouse/buckets";
 import {
@@ -19,7 +19,7 @@ const MOST_SLOTS = 16;
 const LEAST_FILL = 1 / 4;
 const STATEMENT_BYTES = 128 * 2 ** 20;
 
-/** What the segment holds. `end` is one past its highest code. */
+/** What the layer's table holds. `end` is one past its highest code. */
 export interface Extent {
   readonly users: number;
   readonly hasFurtherRows: boolean;
@@ -138,7 +138,7 @@ function membersOf(own: PlannedField): Member[] {
   ];
 }
 
-/** Exactly one row for each code in `range` whose bucket the version touches on this shard. */
+/** Exactly one row for each code in `range` whose bucket the layer touches on this shard. */
 function selectEveryCode(
   { stores, allocation }: Workbench,
   fields: readonly PlannedField[],
@@ -147,7 +147,7 @@ function selectEveryCode(
 ): Sql {
   const { size } = stores.warehouse.buckets;
   const inputs = fields.flatMap(inputsOf);
-  // A further row has no values, so the greatest is the user's own.
+  // A user's further rows hold identifiers and no values, so the greatest value is the user's own.
   const values = inputs.map(
     ({ name, value }) => sql`${hasFurtherRows ? sql`max(${value})` : value} AS ${name}`,
   );
@@ -171,13 +171,13 @@ const IN_ORDER = {
 };
 
 export interface PlannedBlocks {
-  /** By field. A version that is small or scattered has none. */
+  /** By field. A layer that is small or scattered has none. */
   readonly layouts: ReadonlyMap<number, BlockLayout>;
   /** Each writes some of the blocks, in any order. */
   readonly steps: (() => Promise<void>)[];
 }
 
-/** For after the version's own set is written. */
+/** Call it after the allocation's own set is written. */
 export async function planBlocks(
   bench: Workbench,
   tags: readonly CountedField[],

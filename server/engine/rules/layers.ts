@@ -22,7 +22,7 @@ function orErased(sets: SetBuilder, layer: Layer, overridden: SetNode): SetNode 
   return layer.holdsErased ? sets.merge([overridden, sets.erased]) : overridden;
 }
 
-/** The users for whom the layer does not speak: those of the later ones, and the erased. */
+/** The users for whom the layer does not count: those of the later layers, and the erased. */
 export function overriddenIn(sets: SetBuilder, layers: readonly Layer[], layer: Layer): SetNode {
   const later = layers.slice(layers.indexOf(layer) + 1).map((other) => touchedBy(sets, other));
   return orErased(sets, layer, sets.merge(later));

@@ -1,6 +1,6 @@
-// SQL for very large rules. ClickHouse takes minutes to analyse ten thousand expressions, and cannot
-// be stopped while it does. Here sets are rows and the rule is bound as data, so the statement
-// grows only with the rule's depth. Each use of a set copies it, which smaller rules are spared.
+// SQL for very large rules. ClickHouse takes minutes to analyse ten thousand expressions, and cannot be stopped
+// while it does. Here sets are rows and the rule is bound as data, so the statement grows only with the rule's
+// depth. That copies a set for each use, so smaller rules do not go this way.
 import type { Buckets, CodeRange } from "../../platform/warehouse/buckets";
 import { array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { scanParts } from "./scan";
@@ -13,7 +13,7 @@ export function isVeryLarge(order: readonly SetNode[]): boolean {
   return order.length > MOST_SETS_AS_EXPRESSIONS;
 }
 
-/** A numbered set, which is there from `level` on and has been handed down as far as `reached`. */
+/** A numbered set. Its rows first exist at `level`, and have been carried on to the level `reached`. */
 interface Step {
   readonly number: number;
   readonly level: number;

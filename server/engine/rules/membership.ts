@@ -34,8 +34,8 @@ export function isMemberAtHome(
 }
 
 /**
- * As `isMember`, for the rows of a layer's segment. Asking who is left out takes half the time:
- * that is nearly everyone, and a dense bitmap answers from one bit where a sparse one has to search.
+ * As `isMember`, for the rows of a layer's table. It asks who is left out, which takes half the time: that is
+ * nearly everyone, and a dense bitmap answers from one bit where a sparse one has to search.
  */
 export function isMemberIn(sets: SetBuilder, layer: Layer, set: SetNode, buckets: Buckets): Sql {
   const others = sets.except(touchedBy(sets, layer), set);

@@ -8,7 +8,7 @@ function isRecord(value: unknown): value is Record<PropertyKey, unknown> {
   return typeof value === "object" && value !== null;
 }
 
-/** Before the schema, whose recursion a deep enough input would overflow. */
+/** Runs before the schema, whose recursion a deep enough input would overflow. */
 function checkLimits(rule: unknown): void {
   const pending = [{ node: rule, depth: 0 }];
   let values = 0;

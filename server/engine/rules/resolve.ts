@@ -14,7 +14,7 @@ import {
   selectValues,
 } from "./conditions/selection";
 
-/** Counted through the audiences and derived tags that a rule uses, each of them once. */
+/** Limits on a rule together with the audiences and derived tags that it uses, each counted once. */
 const EXPANDED_LIMITS = { nodes: 50_000, depth: 200, values: 1_000_000 } as const;
 
 export interface TagCondition {
@@ -177,7 +177,7 @@ class Resolver implements Resolution {
     }
     const reader = new EventReader(this.catalog, this.options.now ?? new Date(), refuse, name);
     const condition = readEventCondition(reader, node, this.catalog.workspace.events, refuse);
-    // Each different one is a scan of its own.
+    // Each different condition on events is a scan of its own, so their number is limited.
     if (this.scans.add(condition.piece.key).size > EVENT_RULE_LIMITS.conditions) {
       throw new CorralError("event.tooManyConditions", { limit: EVENT_RULE_LIMITS.conditions });
     }

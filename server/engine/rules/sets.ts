@@ -28,7 +28,7 @@ export interface EventPiece {
 }
 
 interface Identified {
-  /** Equal keys mean equal members, for ever: a key covers the versions that the set is read from. */
+  /** Equal keys mean equal members, for ever: a key covers the allocations that the set is read from. */
   readonly key: string;
   /** A rough size, used only to plan memory and order of work. */
   readonly users: number;
@@ -81,12 +81,12 @@ export class SetBuilder {
     this.erased = everyone.erased ? this.stored(everyone.erased) : this.nobody;
   }
 
-  /** A list, snapshot or arm as it is now. */
+  /** A stored list, snapshot or arm, without the users who have been erased since. */
   kept(set: StoredSet): SetNode {
     return this.except(this.stored(set), this.erased);
   }
 
-  /** As it was written, erased users and all. */
+  /** A stored set as it was written, erased users included. */
   stored({ allocation, users }: StoredSet): Leaf {
     return this.leaf([{ allocation, field: 0, low: 0, high: 0 }], [], users);
   }

@@ -1,5 +1,5 @@
-// Grants keep typed SQL from other tables, but the engine lets anyone call some functions that reach
-// further: `file()` reads any path. So the engine's own parse of the text is checked before it runs.
+// Grants keep user SQL from other tables, but the engine lets anyone call some functions that reach further:
+// `file()` reads any path. So the engine's own parse of the text is checked before it runs.
 
 import type { Shard, StatementOptions } from "../../platform/warehouse/shard";
 import { among, type Sql, sql } from "../../platform/warehouse/sql";
@@ -53,10 +53,10 @@ const ALSO_PURE = [
 /** Each reads a schema or a template, which may be a file. */
 const NEVER = /^format(row|rownonewline)$/;
 
-/** These need no grant, and would list the views that are lent to other runs. */
+/** These databases need no grant, and would list the views that are made for other runs. */
 const OPEN_TO_ALL = /^(system|information_schema)\./;
 
-/** Their contents do not show in the parse. */
+/** Kinds of node that are refused because their contents do not show in the parse. */
 const OPAQUE_NODES: Record<string, string> = {
   ColumnsApplyTransformer: "APPLY",
   Set: "SETTINGS",

@@ -1,4 +1,4 @@
-// The one way in which SQL that a person typed reaches the engine.
+// The one way in which user SQL, which is SQL that a person wrote, reaches the engine.
 import { ClickHouseError } from "@clickhouse/client";
 import type { Attachment } from "../../platform/warehouse/form";
 import type { Shard, StatementOptions } from "../../platform/warehouse/shard";
@@ -19,11 +19,11 @@ export interface UserSqlOptions {
 /** A statement that has passed the guard. */
 export interface Approved {
   columns(): Promise<{ name: string; type: string }[]>;
-  /** `around` is Corral's own statement over the typed one's result. */
-  rows<Row>(around: (typed: Sql) => Sql, options?: UserSqlOptions): Promise<Row[]>;
+  /** `around` is Corral's own statement over the result of the user's. */
+  rows<Row>(around: (bracketed: Sql) => Sql, options?: UserSqlOptions): Promise<Row[]>;
   /** For anything else, such as streaming the result. */
   send<Result>(
-    work: (shard: Shard, typed: Sql, options: StatementOptions) => Promise<Result>,
+    work: (shard: Shard, bracketed: Sql, options: StatementOptions) => Promise<Result>,
   ): Promise<Result>;
 }
 
@@ -70,7 +70,7 @@ export async function approve(
   given: UserSqlOptions = {},
 ): Promise<Approved> {
   const shard = await restrictedShard(warehouse);
-  const typed = sql`(${select})`;
+  const bracketed = sql`(${select})`;
 
   function limited<Result>(
     work: (options: StatementOptions) => Promise<Result>,
@@ -88,13 +88,14 @@ export async function approve(
     return work({ signal, attachment, settings }).catch(explain(seconds));
   }
 
-  // In brackets it can only be a query, and without them it can close none that are not its own.
-  for (const statement of [sql`SELECT * FROM ${typed}`, select]) {
+  // It is checked twice. In brackets it can only be a query, and without them it can close no bracket that it did
+  // not open.
+  for (const statement of [sql`SELECT * FROM ${bracketed}`, select]) {
     await limited((options) => guardStatement(warehouse.home, shard, statement, options));
   }
   return {
-    columns: () => limited((options) => shard.rows(sql`DESCRIBE ${typed}`, options)),
-    rows: (around, own) => limited((options) => shard.rows(around(typed), options), own),
-    send: (work) => limited((options) => work(shard, typed, options)),
+    columns: () => limited((options) => shard.rows(sql`DESCRIBE ${bracketed}`, options)),
+    rows: (around, own) => limited((options) => shard.rows(around(bracketed), options), own),
+    send: (work) => limited((options) => work(shard, bracketed, options)),
   };
 }

@@ -1,5 +1,5 @@
-// Lends typed SQL its tables, as views that last for one piece of work.
-// Its user can read the views of every run, so none may hold an identifier, a user's ID or a restricted tag.
+// Gives user SQL its tables, as views that last for one piece of work. Its account can read the views of every run,
+// so none may hold an identifier, a user's ID or a restricted tag.
 import { randomBytes } from "node:crypto";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { log } from "../../platform/runtime/log";
@@ -26,7 +26,10 @@ export interface Loan extends UserSqlOptions {
   readonly views?: Readonly<Record<string, Sql>>;
 }
 
-/** Those of the names that stand in the text as a word. A name in a comment counts, which only lends too much. */
+/**
+ * Those of the names that stand in the text as a word. A name in a comment counts too, which only makes a needless
+ * view.
+ */
 export function namesIn(text: string, names: Iterable<string>): string[] {
   const words = new Set(text.match(/\w+/g));
   return [...names].filter((name) => words.has(name));

@@ -28,7 +28,7 @@ export class Coder {
   private readonly staged: Sql;
   private readonly skipped: Sql;
   private readonly codes: Sql;
-  /** The part of the dictionary that cannot hold an ID of the rows still without a code. */
+  /** The codes that have been searched already, and so cannot belong to an ID of the rows that still lack a code. */
   private searched: CodeRange[] = [];
 
   constructor(
@@ -54,7 +54,7 @@ export class Coder {
       SELECT count() AS rows, argMin(id, row) AS example FROM ${this.staged} WHERE ${this.superseded()}`);
   }
 
-  /** The long search, done before any other writer has to wait. */
+  /** Finds the codes of users who exist. It is the long search, so it is done before any other writer has to wait. */
   async findKnownUsers(): Promise<void> {
     await this.bench.createTable("codes", sql`row UInt32, code UInt32`, "row");
     this.searched = await committedCodes(this.bench.stores.db);
@@ -96,7 +96,7 @@ export class Coder {
         INSERT INTO ${warehouse.spread(raw("dictionary"))} SELECT hash, id, code FROM ${coded} WHERE code >= ${firstCode}`);
       return unknown;
     });
-    // Repeats were set aside, so this import's own batches hold none of its later IDs.
+    // Repeated IDs were set aside, so the codes that this import gave out need not be searched for its later rows.
     const adjoins = this.searched.at(-1)?.to === batch.from;
     this.searched.push({
       from: adjoins ? (this.searched.pop()?.from ?? 0) : batch.from,
@@ -105,7 +105,7 @@ export class Coder {
     return coded;
   }
 
-  /** For after every user has a code. Returns the same kind of FROM clause, for the rows set aside. */
+  /** As `codeRows`, for the rows that were set aside. Call it once every user has a code. */
   async codeSupersededRows(count: number): Promise<(range: RowRange) => Sql> {
     await this.lookUp(this.superseded(), count, await committedCodes(this.bench.stores.db));
     return ({ first, last }) =>

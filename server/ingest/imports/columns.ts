@@ -18,7 +18,7 @@ interface Column {
 export interface TagColumn extends Column {
   readonly field: number;
   readonly existing: CatalogTag | undefined;
-  /** Unset when the cells are to decide. */
+  /** Unset when the kind is to be worked out from the cells. */
   readonly kind: TagKind | undefined;
   readonly caseSensitive: boolean;
 }

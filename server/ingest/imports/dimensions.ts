@@ -12,7 +12,7 @@ import { cellColumn, PROBLEM_TYPE } from "./staged";
 
 export const ROWS_PER_SLICE = 2_000_000;
 
-/** What each tag's field will be. Its staged cell lists a user's values in all combinations. */
+/** By field: the dimensions that its tag will have. The tag's staged cell lists a user's values in all combinations. */
 export type Shapes = ReadonlyMap<number, { dimensions: string[]; multiple: boolean }>;
 
 /** A staged row's value in each dimension column, or empty. */

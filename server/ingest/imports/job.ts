@@ -77,7 +77,7 @@ export async function importUsers(
   }: Pick<Publication, "isUndoable" | "quality"> & { alongside?: Addition } = {},
 ): Promise<ImportResult> {
   const { stores, signal } = context;
-  // Whoever retries the job need not be whoever started it.
+  // Checked again, since whoever retries the job need not be whoever started it.
   if (input.override) requireScope(context.actor, "data:write");
   const catalog = await stores.catalog.read();
   const opened = await openUsers(stores, catalog, input, { signal, isThorough: true });
@@ -99,7 +99,7 @@ export async function importUsers(
         { replace: input.replace, mustBeNew, source, quality, isUndoable },
         async (transaction, outcome, before) => {
           if (input.addIdentifiers) refuseIfChanged(before, plan.identifiers);
-          // The file still has the rows of the erased.
+          // The uploaded file still has the rows of erased users, so it is removed.
           if (loaded.erasedRows > 0) await discardUploads(transaction, { id: file.upload.id });
           await alongside?.(transaction, outcome, before);
         },

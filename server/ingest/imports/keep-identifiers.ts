@@ -8,7 +8,7 @@ import { sql } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
 import type { IdentifierField } from "./columns";
 
-/** A layer replaces its users' identifiers, so to add to them it takes the earlier ones along. */
+/** A layer replaces its users' identifiers. So to add to them, the new layer has to repeat the earlier ones. */
 export async function keepEarlierIdentifiers(
   { stores: { warehouse }, catalog, allocation, options }: Workbench,
   identifiers: readonly IdentifierField[],
@@ -29,7 +29,10 @@ export async function keepEarlierIdentifiers(
   }
 }
 
-/** What another instance published meanwhile was not taken along, and would be lost. */
+/**
+ * Refuses if another instance has published identifiers meanwhile: the new layer does not repeat those, and would
+ * lose them.
+ */
 export function refuseIfChanged(current: Catalog, identifiers: readonly IdentifierField[]): void {
   for (const { type } of identifiers) {
     const known = new Set(type.layers.map((layer) => layer.allocation));

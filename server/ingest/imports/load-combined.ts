@@ -38,7 +38,8 @@ export async function loadCombined(
     rows,
     options,
   );
-  // Those values are without their combinations. The version numbers its own.
+  // Judging numbered the values without their combinations. That table is set aside, since the layer numbers them
+  // with.
   const plainValues = bench.table("plain_values");
   await bench.run(sql`RENAME TABLE ${bench.table("values")} TO ${plainValues}`);
 
@@ -81,7 +82,7 @@ export async function loadCombined(
     bench,
     tags.map((tag) => ({ ...tag, multiple: false, ...shapes.get(tag.field) })),
   );
-  // A new tag with no values has no kind to go by.
+  // A new tag with no values is left out, since nothing shows what kind it is.
   const blank = newLayer.tags.filter(
     ({ layout }, index) => layout.users === 0 && plan.tags[index]?.kind === undefined,
   );

@@ -155,7 +155,7 @@ export async function judgeStaged(
   };
 }
 
-/** Turns the staged rows into a finished, unpublished version. */
+/** Turns the staged rows into a finished, unpublished layer. */
 export async function loadStaged(
   bench: Workbench,
   plan: ColumnPlan,

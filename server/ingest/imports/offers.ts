@@ -19,7 +19,7 @@ export function consentColumns({ catalog }: Workbench, { plan }: Staged): TagCol
   );
 }
 
-/** Each user's last word on the tag, in each combination. `ids` are the users that are asked about. */
+/** Each user's last value for the tag, in each combination. `ids` are the users that are asked about. */
 function selectStatements(
   bench: Workbench,
   { rows, options: { fileRows } }: Staged,
@@ -57,9 +57,9 @@ function isPlausible({ catalog }: Workbench, tags: readonly TagColumn[]): Sql {
 }
 
 /**
- * A table of offers from the rows of the `users`, a table of `id`, `hash` and `code`, or else from all rows.
- * Among all rows a blank offers nothing: lost values are what most broken loads look like.
- * The scratch table `spellings` must have been filled.
+ * An "offer" is a value that counts only if it withdraws consent. This makes a table of them from the rows of the
+ * `users` (a table of `id`, `hash` and `code`), or else from all rows. In all rows a blank is no offer, since lost
+ * values are what most broken loads look like. The scratch table `spellings` must have been filled.
  */
 export async function gatherOffers(
   bench: Workbench,

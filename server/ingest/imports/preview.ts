@@ -62,7 +62,7 @@ async function suggest(
   };
 }
 
-/** A column for each tag, with its values from the top down. A row of it is no one user's. */
+/** A column for each tag, with its values from the top down. A row of the sample therefore mixes users. */
 function sampleOfTags({ names, rows, lists }: Sample, { tag, value }: LongColumns): Sample {
   const tagIndex = findColumn(names, tag);
   const valueIndex = findColumn(names, value);

@@ -22,13 +22,16 @@ function changesStoredValues({ plan }: Staged): boolean {
   );
 }
 
-/** A replacement spares the user of a rejected row. If it cannot tell who that is, it would clear them. */
+/**
+ * A replacement leaves the user of a rejected row as they were. If it cannot tell who that is it would clear them,
+ * so it refuses.
+ */
 export async function refuseUnknownRejected(bench: Workbench, staged: Staged): Promise<void> {
   if (!changesStoredValues(staged)) return;
   const { idIndex = 0 } = staged.options.fileRows?.plan ?? staged.plan;
   const misshapen = sql`(SELECT * FROM ${rejectedRows(bench)} WHERE problem IN ('tooFewCells', 'tooManyCells'))`;
   const doubtful = [sql`SELECT line FROM ${rejectedRows(bench)} WHERE problem = 'roundedId'`];
-  // A cell that is missing or too many moves those after it, so only the first is surely in its place.
+  // A missing or extra cell shifts those after it, so only an ID in the first column is surely in its place.
   if (idIndex > 0) {
     const known = await findCodes(bench, "misshapen_codes", misshapen);
     doubtful.push(sql`SELECT line FROM ${misshapen} WHERE id NOT IN (SELECT id FROM ${known})`);
@@ -43,7 +46,7 @@ async function findSaid(bench: Workbench, staged: Staged): Promise<Reservations[
   const { plan, options } = staged;
   const { fileRows, replace, addIdentifiers } = options;
   if (!fileRows || replace || !changesStoredValues(staged)) return undefined;
-  // Identifiers that are added have taken the earlier ones along, and the ID column is in every row.
+  // Identifiers that are being added already repeat the earlier ones, and the ID column is in every row.
   const identifiers = plan.identifiers.filter(
     ({ columns }) => !addIdentifiers && !columns.some(({ index }) => index === plan.idIndex),
   );
@@ -71,7 +74,10 @@ async function findSaid(bench: Workbench, staged: Staged): Promise<Reservations[
   return { fields: fieldOfColumn, table };
 }
 
-/** For after the accepted rows have their codes. Nothing if the load speaks for all that it touches. */
+/**
+ * Call it once the accepted rows have their codes. Returns undefined if the load leaves nothing that it touches as
+ * it was.
+ */
 export async function findReservations(
   bench: Workbench,
   staged: Staged,

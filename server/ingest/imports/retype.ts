@@ -84,7 +84,10 @@ async function exportValues(
   return storeUpload(stores, tag.key, lines);
 }
 
-/** Converted values are no fresher than they were. An import that was published meanwhile is. */
+/**
+ * Converting values does not make them fresher, so the time of the last load is put back, unless an import was
+ * published meanwhile.
+ */
 async function keepFreshness(transaction: Transaction, { workspace }: Catalog): Promise<void> {
   const newer = { where: { revision: { gt: workspace.revision } } };
   const layers =
@@ -138,7 +141,7 @@ async function retypeTag(context: JobContext, request: Retype): Promise<ImportRe
       after: { name: tag.name, kind: request.kind },
     });
   };
-  // The values are those that the quality rules have let through before.
+  // The quality rules are skipped, since they have let these values through before.
   return importUsers(context, input, { alongside: conclude, quality: "skip" });
 }
 

@@ -1,4 +1,5 @@
-// Row 1 of any file is the user “1”, so a second numbered file would join strangers.
+// With row numbers as IDs, row 1 of any file is the user “1”. A second such file would be joined to strangers, so
+// it is refused.
 
 import { shareCodes } from "../../engine/layers/held";
 import type { Workbench } from "../../engine/layers/workbench";

@@ -46,7 +46,7 @@ export const PROBLEM_TYPE = raw(`Enum8(
   'longId' = 6, 'notNumber' = 7, 'notDate' = 8, 'notBoolean' = 9, 'longValue' = 10, 'superseded' = 11,
   'erased' = 12, 'notDigest' = 13, 'noTag' = 14, 'sameUser' = 15, 'noDimension' = 16)`);
 
-/** The problems, none included, with which a row still names its user. */
+/** The problems that leave a row's ID readable. The empty text means no problem. */
 export const NAMES_USER = raw("('', 'tooFewCells', 'tooManyCells')");
 
 export function cellColumn(index: number): Sql {

@@ -13,7 +13,7 @@ import { publishLayer } from "../publishing/publish";
 import { consentColumns, gatherOffers } from "./offers";
 import type { Staged } from "./staged";
 
-/** After these the rows were read as they were meant. After any other failure they may not have been. */
+/** After these failures the rows were read as they were meant. After any other they may not have been. */
 const STOPPED_BY_DATA = [
   "quality.blocked",
   "import.allRejected",

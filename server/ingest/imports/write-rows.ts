@@ -30,7 +30,7 @@ function identifiersOf(plan: ColumnPlan, { columns }: IdentifierField): Sql {
   return sql`arrayMap(value -> ${withoutZeroFraction(value)}, arrayFilter(value -> ${isIdentifier(value)}, ${all}))`;
 }
 
-/** Codes the staged rows and writes them to the segment, each on the shard of its bucket. */
+/** Gives the staged rows their codes and writes them to the layer's table, each on the shard of its bucket. */
 export async function writeRows(
   bench: Workbench,
   plan: ColumnPlan,

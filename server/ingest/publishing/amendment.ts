@@ -1,5 +1,5 @@
-// A layer speaks for all the tags of its users, and a replacement for everyone. Where a load says less
-// than that, a second layer on top of it repeats what must stay, and keeps withdrawn consents withdrawn.
+// A layer overrides all the values of its users, and a replacement those of everyone. Where a load says less than
+// that, a second layer on top, the amendment, repeats what must stay and keeps withdrawn consents withdrawn.
 
 import {
   type AssignedTag,
@@ -25,7 +25,10 @@ import { type Notice, notice } from "../../shared/notices";
 import { applyWithdrawals } from "../withdrawals/apply";
 import { findStanding, upholdStanding } from "../withdrawals/uphold";
 
-/** What is published now, as far as it can stand among the segment's values. */
+/**
+ * The published layers of the new layer's tags and identifier types. A tag whose kind has changed has none that
+ * fit.
+ */
 function publishedHoldings(catalog: Catalog, { tags, identifiers }: NewLayer): Holding[] {
   return [
     ...tags.map(({ field, name, kind, dimensions = [], caseSensitive }) => {
@@ -52,7 +55,7 @@ function ownHoldings({ allocation, users, tags, identifiers }: NewLayer): Holdin
   ];
 }
 
-/** Equal bases mean equal amendments. */
+/** Covers all that an amendment is made from, so equal stamps mean equal amendments. */
 export function stampOfAmendment(catalog: Catalog, newLayer: NewLayer): string {
   const { erasures, consent } = catalog.workspace;
   const allocations = publishedHoldings(catalog, newLayer).map(({ layers }) =>
@@ -66,7 +69,7 @@ async function countUsers(bench: Workbench, table: Sql): Promise<number> {
     .users;
 }
 
-/** There is no amendment if the segment is right as it is. */
+/** Writes no amendment if the new layer is right as it is. */
 export async function writeAmendment(
   bench: Workbench,
   publication: Publication,
@@ -146,7 +149,10 @@ export function describeAmendment(amendment: Amendment | undefined): Notice[] {
   ];
 }
 
-/** A version for the `users`, with their rows of the `amended` assignments. Nothing if there are no users. */
+/**
+ * Writes a layer for the `users`, with their rows of the `amended` assignments. Returns undefined if there are no
+ * users.
+ */
 export async function writeAmended(
   bench: Workbench,
   { tags, identifiers }: Pick<NewLayer, "identifiers"> & { tags: readonly AssignedTag[] },

@@ -52,7 +52,10 @@ function subjectOf(
   };
 }
 
-/** Stands between a segment and its publication. A new tag has no rules, and nothing to be compared with. */
+/**
+ * Judges a new layer by the quality rules before it is published. A new tag has no rules, and nothing to be
+ * compared with.
+ */
 export class TagGate {
   private rehearsed: Finding[] = [];
 

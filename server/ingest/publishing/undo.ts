@@ -71,7 +71,7 @@ export interface Held {
   hasLayer(allocation: number, field: number): boolean;
 }
 
-/** What the collector must spare. */
+/** The allocations and layers that the collector must spare, because a rollback would need them. */
 export async function findHeld(db: Transaction, now: Date): Promise<Held> {
   const undo = await readUndo(db, now);
   const before = undo?.isBarredByErasure ? undefined : undo?.before;

@@ -1,4 +1,5 @@
-// Takes from values that are not to be stored just those that withdraw consent.
+// Some values are not to be stored, as in a rejected row. This picks out those of them that withdraw consent, which
+// count anyway.
 import type { AssignedTag } from "../../engine/layers/assignments";
 import { combinationIn, slicesOf } from "../../engine/layers/held";
 import type { Workbench } from "../../engine/layers/workbench";

@@ -1,4 +1,5 @@
-// Whether one more event could give its user consent, directly or through a behaviour tag. In doubt, it could.
+// Whether one more event could give its user consent, directly or through a behaviour tag. In doubt the answer is
+// yes.
 
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { parseNumber } from "../../kernel/catalog/values";

@@ -1,5 +1,5 @@
-// A "no" that one source or file loaded stands against the others, which may not have heard of it.
-// Nothing need be recorded while a tag has one loader, so that is done when another takes it over.
+// A refusal of consent that one source or file loaded stands against the other loaders, which may not have heard of
+// it. Nothing need be recorded while a tag has one loader, so it is recorded when another takes the tag over.
 
 import { planRules } from "../../engine/counts/plan";
 import type { Publication } from "../../engine/layers/outcome";
@@ -27,7 +27,7 @@ function denialOf({ node, gives }: TagStake): RuleNode {
   return gives ? { type: "not", child: node } : node;
 }
 
-/** The same for as long as the condition is, however often its rule is drawn again. */
+/** Names a condition by its content, without its node's ID, so that redrawing the rule does not change the name. */
 function nameOf({ node, gives }: TagStake): string {
   return JSON.stringify([gives, { ...node, id: undefined }]);
 }
@@ -55,7 +55,8 @@ export async function recordLoadedAnswers(
   const roots = [has, ...stakes.map(({ denial }) => denial)];
   const { toSet } = await planRules(stores, catalog, roots, { signal });
   const own = loader.id ?? ANY_FILE;
-  // A changed refusal may be made of two loaders' values, so it frees only one that was free already.
+  // A changed refusal may combine two loaders' values. So this loader may lift it only if it could lift the earlier
+  // one.
   const stillFree = sql`arrayFirst(name -> has(${array("String", [own, loaderOf(loader)])}, name), loaders)`;
 
   for (const codes of warehouse.buckets.chunks(codeEnd, USERS_PER_STATEMENT)) {
@@ -63,7 +64,8 @@ export async function recordLoadedAnswers(
       const counts = canLapse(stake) ? sql`(withdraws OR NOT hasValue)` : sql`1`;
       return sql`if(${counts} AND ${isMemberAtHome(warehouse, toSet(denial), codes)}, cityHash64(${nameOf(stake)}), 0)`;
     });
-    // Tracking does not say what it denies. That is added to its answer, which so keeps its loaders.
+    // An answer from tracking does not say which conditions it denies. Those are added to that same answer, which
+    // keeps its loaders.
     await warehouse.home.run(
       sql`INSERT INTO withdrawals (batch, revision, code, tag, withdraws, denied, loader)
         SELECT batch, if(isTracked, revision, ${revision}), code, ${tag.id}, refuses, denies,

@@ -1,4 +1,5 @@
-// What the consent rules ask of each tag and event, through audiences and derived tags, and which way it counts.
+// A "stake" is one condition that a consent rule puts on a tag or an event, directly or through audiences and
+// derived tags.
 
 import {
   type Refuse,

@@ -1,5 +1,5 @@
-// A withdrawal stands against loads, whose origin may not have heard of it.
-// It ends when a server's key gives the consent again. A load that has once carried it is free of it.
+// A withdrawal of consent "stands" against loads, whose origin may not have heard of it. It ends when a server's
+// key gives the consent again. A loader that has once "carried" it, by loading the same refusal, may later lift it.
 
 import type { Publication } from "../../engine/layers/outcome";
 import { isCommitted } from "../../engine/rules/conditions/event-sql";
@@ -25,7 +25,7 @@ export function loaderOf({ id, type, name }: Tag["source"]): string {
   return id ?? `${type} ${name}`;
 }
 
-/** The loader of a refusal that came in a file. Any later file is free of it, whatever its name. */
+/** The loader of a refusal that came in a file. Any later file may lift it, whatever its name. */
 export const ANY_FILE = "files";
 
 /** For a FROM clause: the latest answer of each user and tag, with the `loaders` that have carried it. */
@@ -71,7 +71,7 @@ export async function recordAnswers(
   await insertRows(warehouse.home, raw("withdrawals"), rows);
 }
 
-/** For after the load is published. If this is lost, the withdrawals only stand for longer. */
+/** Call it after the load is published. If this write is lost, the withdrawals only stand for longer. */
 export async function recordCarried(
   { stores, jobId }: WriteContext,
   { carried, source }: Publication,
@@ -86,7 +86,7 @@ export async function recordCarried(
     );
 }
 
-/** A file that is rolled back was wrong, so its next edition may still be unaware of the withdrawals. */
+/** A file that is rolled back was wrong, so its corrected copy is not taken to know of the withdrawals. */
 export function forgetCarried(warehouse: Warehouse, jobId: string): Promise<void> {
   return warehouse.home.run(sql`ALTER TABLE withdrawals DELETE WHERE job = ${jobId}`, {
     settings: { mutations_sync: 1 },

@@ -1,5 +1,5 @@
-// Whether a change of one user's values withdraws consent. Each condition is judged by itself, so that
-// no change can prepare a consent which another tag completes later. Pure.
+// Whether a change of one user's values withdraws consent. Each condition is judged by itself, so that no change
+// can prepare a consent which another tag completes later.
 import Big from "big.js";
 import type { TagStake } from "./stakes";
 

@@ -17,7 +17,7 @@ export function seal(secret: string, purpose: Purpose, text: string): string {
   return [nonce, sealed, cipher.getAuthTag()].map((part) => part.toString("base64url")).join(".");
 }
 
-/** Nothing if the secret has changed since. */
+/** Returns undefined if `CORRAL_SECRET` has changed since the text was sealed. */
 export function unseal(secret: string, purpose: Purpose, encrypted: string): string | undefined {
   const [nonce = "", sealed = "", tag = ""] = encrypted.split(".");
   try {

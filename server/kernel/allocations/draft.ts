@@ -21,7 +21,7 @@ export type AllocationPurpose =
 
 const LEASE = new Lease(10 * 60_000, 60_000);
 
-/** A retired version stays this long, which is longer than any request may run. Jobs hold theirs until they end. */
+/** A retired allocation stays this long, which is longer than any request may run. Jobs hold theirs until they end. */
 export const GRACE_MS = 15 * 60_000;
 
 async function release(stores: Stores, allocation: number): Promise<void> {
@@ -31,10 +31,10 @@ async function release(stores: Stores, allocation: number): Promise<void> {
   await (count > 0 ? sweep(stores, allocation) : dropScratchTables(stores.warehouse, allocation));
 }
 
-/** Lends a fresh version. */
+/** Takes a new allocation, which stays a draft until it is kept. */
 export type Draft = (purpose: AllocationPurpose) => Promise<number>;
 
-/** Each version that `write` takes is removed afterwards, unless `keepAllocation` was committed for it. */
+/** Each allocation that `write` takes is removed afterwards, unless `keepAllocation` was committed for it. */
 export async function withDrafts<Result>(
   stores: Stores,
   write: (draft: Draft) => Promise<Result>,
@@ -59,7 +59,7 @@ export async function withDrafts<Result>(
     stopRenewing();
     for (const id of lent) {
       await release(stores, id).catch((error: unknown) =>
-        log.warn({ err: error }, "A draft version is left for the collector"),
+        log.warn({ err: error }, "A draft allocation is left for the collector"),
       );
     }
   }
@@ -73,7 +73,7 @@ export function withAllocation<Result>(
   return withDrafts(stores, async (draft) => write(await draft(purpose)));
 }
 
-/** Part of the transaction that publishes the version. */
+/** Makes a draft allocation permanent. Call it in the transaction that publishes what was written under it. */
 export async function keepAllocation(
   transaction: Transaction,
   allocation: number,
@@ -87,7 +87,7 @@ export async function keepAllocation(
   if (count === 0) throw new CorralError("version.expired");
 }
 
-/** Lets the collector have a version of everyone, a snapshot or stored members, once its readers are done. */
+/** Lets the collector free an allocation of everyone, a snapshot or stored members, once its readers are done. */
 export async function retireAllocation(
   transaction: Transaction,
   allocation: number,

@@ -43,7 +43,7 @@ function onEachShard(warehouse: Warehouse, work: (shard: Shard) => Promise<void>
 
 const TABLES_PER_DROP = 100;
 
-// A server refuses to drop more than 50 GB unless told that it is meant.
+// ClickHouse refuses to drop more than 50 GB unless these limits are lifted.
 const ANY_SIZE = { settings: { max_table_size_to_drop: 0, max_partition_size_to_drop: 0 } };
 
 async function dropTables(shard: Shard, tables: readonly { name: string }[]): Promise<void> {
@@ -74,7 +74,7 @@ export async function dropScratchTables(warehouse: Warehouse, allocation: number
   }
 }
 
-/** Those that an engine was filling when it was killed. Their names tell no version, so age decides. */
+/** Drops tables that the engine was filling when it was killed. Their names show no allocation, so age decides. */
 export async function dropUnfinishedTables(warehouse: Warehouse, now: Date): Promise<void> {
   const before = Math.floor((now.getTime() - LONGEST_STATEMENT_MS) / 1000);
   await onEachShard(warehouse, async (shard) => {
@@ -86,13 +86,14 @@ export async function dropUnfinishedTables(warehouse: Warehouse, now: Date): Pro
   });
 }
 
-/** Removes from ClickHouse whatever belongs to a version that the metadata does not have. */
+/** Removes from ClickHouse whatever belongs to an allocation that PostgreSQL no longer lists. */
 export async function sweep(
   { db, warehouse }: { db: Database; warehouse: Warehouse },
   onlyAllocation?: number,
 ): Promise<void> {
   await onEachShard(warehouse, async (shard) => {
-    // In this order: a version is recorded before it is written, so nothing new can look orphaned.
+    // Tables are listed before allocations. An allocation is recorded before it is written, so none can look
+    // orphaned.
     const tables = await listTables(shard);
     const partitions = await listPartitions(shard);
     const allocations = await db.allocation.findMany({
@@ -116,7 +117,7 @@ export async function sweep(
   });
 }
 
-/** Frees one field of a version whose other fields are still in use. */
+/** Frees one field of an allocation whose other fields are still in use. */
 export async function dropField(
   warehouse: Warehouse,
   allocation: number,

@@ -38,8 +38,8 @@ function summarise(row: Row): AuditSummary {
 }
 
 /**
- * `hidden` is a pattern. One entry that matches it withholds the whole story of its subject,
- * with the links and look-ups that point to that subject.
+ * A test of an audit entry, given a `hiddenPattern`. If one entry matches, all entries on its subject are hidden,
+ * and so are those on links and look-ups that point to that subject.
  */
 function isVisible(hidden: string | undefined): Prisma.Sql {
   if (hidden === undefined) return sql`true`;
@@ -49,7 +49,7 @@ function isVisible(hidden: string | undefined): Prisma.Sql {
       AND ${mentions(sql`to_json("subjectId"), before, after`, hidden)})`;
 }
 
-/** Without before and after, since either may be a rule of several megabytes. */
+/** The list leaves out `before` and `after`, since either may be a rule of several megabytes. */
 export async function searchAudit(
   db: Database,
   query: AuditQuery,
@@ -85,7 +85,7 @@ export async function readAuditEntry(
   return { ...summarise(row), before: row.before, after: row.after };
 }
 
-/** What the log can be filtered by. Links are left out, as there is no end of them. */
+/** The values that the log can be filtered by. Links are left out, since there can be any number of them. */
 export async function listAuditFilters(
   db: Database,
 ): Promise<{ actions: string[]; actors: { id: string; name: string }[] }> {

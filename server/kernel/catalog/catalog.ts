@@ -7,23 +7,26 @@ import type { CatalogEvents } from "./events";
 import type { LayerLayout } from "./layout";
 import type { Lookup } from "./lookups";
 
-/** A set of users stored as bitmaps: a version's own users, everyone, a snapshot or a list. */
+/** A set of users stored as bitmaps: a layer's users, everyone, a snapshot or a list. */
 export interface StoredSet {
   readonly allocation: number;
   readonly users: number;
 }
 
 export interface Everyone extends StoredSet {
-  /** Those who have left it. Sets that were stored earlier may still hold their codes. */
+  /** The users who have been erased. Sets that were stored earlier may still hold their codes. */
   readonly erased?: StoredSet | undefined;
 }
 
-/** One field of one version. It speaks for the users in `touched`, whether or not they have a value. */
+/**
+ * One load's data for one tag or identifier type: a field of an allocation. For the `touched` users of that
+ * allocation it overrides all earlier layers, even where it gives them no value.
+ */
 export interface Layer {
   readonly allocation: number;
   readonly field: number;
   readonly touched: number;
-  /** It may hold erased users, until their rows are purged. Readers mask them meanwhile. */
+  /** Whether it may still hold erased users. Readers leave them out until their rows are purged. */
   readonly holdsErased?: boolean;
 }
 
@@ -68,17 +71,17 @@ export interface CatalogAudience {
   readonly id: string;
   readonly name: string;
   readonly version: number;
-  /** For stored members, the rule that names the audience itself, so every reader treats both alike. */
+  /** For stored members this is a rule that names the audience itself, so that readers need only one path. */
   readonly rule: RuleContent;
   readonly members?: StoredSet;
   readonly archived: boolean;
-  /** The tags that its stored members were chosen by. It is as secret as they are, but does not need them. */
+  /** The tags that its stored members were chosen by. It is hidden if one is restricted, but they can be deleted. */
   readonly tagIds?: readonly number[];
-  /** The holdouts that its stored members were set against, by their audiences. */
+  /** The audience IDs of the holdouts that packages of its stored members must leave out. */
   readonly holdoutIds?: readonly string[];
   /** For a holdout, or a copy of one: the ID of the holdout's own audience. */
   readonly holdoutOf?: string | null;
-  /** For an arm, while its delivery still adds to it. */
+  /** For an arm: the delivery that adds users to it, for as long as that exists. */
   readonly deliveryId?: string | null;
 }
 
@@ -88,24 +91,24 @@ export interface CatalogWorkspace {
   readonly defaultCountry: string | null;
   readonly defaultEncoding: string;
   readonly synthetic: boolean;
-  /** Since it was restored: no schedule runs, and no webhook is called. */
+  /** True from a restore until someone resumes it. Meanwhile no schedule runs and no webhook is called. */
   readonly paused: boolean;
   readonly publishedAt: string | null;
-  /** Version 0, which has no rows, until something is published. */
+  /** Until something is published this is allocation 0, which has no rows. */
   readonly everyone: Everyone;
   /**
-   * Changes whenever its members do, but unlike its version not with every load. Between
-   * erasures and rollbacks it only grows, so their numbers and its size tell one state from another.
+   * Changes when everyone's members change, unlike its allocation, which is new after every load. Everyone only
+   * grows between erasures and rollbacks, so its size and the numbers of those tell one state from another.
    */
   readonly everyoneStamp: string;
   readonly erasures: number;
   readonly retentionDays: number;
-  /** By preset. */
+  /** The consent rule of each preset that has one. */
   readonly consent: ReadonlyMap<string, RuleContent>;
   /** Every published user's code is below this. */
   readonly codeEnd: number;
   readonly events: CatalogEvents;
-  /** By name. */
+  /** The loaded lookup tables, by name. */
   readonly lookups: ReadonlyMap<string, Lookup>;
 }
 
@@ -119,7 +122,7 @@ export interface Hidden {
 }
 
 export interface Secrets {
-  /** Old versions, jobs and the audit log still name these. */
+  /** Restricted tags that were deleted. Old versions of audiences, jobs and the audit log still name them. */
   readonly deletedRestricted: readonly Pick<CatalogTag, "id" | "key" | "restrictedAt">[];
   readonly whole?: Catalog;
   readonly hidden?: Hidden;
@@ -145,7 +148,7 @@ export class Catalog {
     );
   }
 
-  /** With what the actor may not see. Only for keeping keys unique and dependants whole; never shown. */
+  /** The catalog with what the actor may not see. Use it to keep keys unique and to find dependants, never to show. */
   get whole(): Catalog {
     return this.secrets.whole ?? this;
   }
@@ -168,7 +171,7 @@ export class Catalog {
     return tag;
   }
 
-  /** For what needs one value a user, or one list of them. */
+  /** Refuses a tag that has dimensions or no data yet, for callers that need one value or one list for each user. */
   requirePlainTag(key: string): CatalogTag {
     const tag = this.requireTag(key);
     if (tag.dimensions.length > 0) throw new CorralError("tag.hasDimensions", { tag: tag.key });

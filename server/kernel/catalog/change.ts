@@ -20,7 +20,7 @@ export function changeCatalog<Result>(
   return stores.db.$transaction(raisingRevision(change)).finally(() => stores.catalog.invalidate());
 }
 
-/** The same, as the last act of a job: the change and the job's success commit together. */
+/** As `changeCatalog`, through the context's `finish`, so that the change and a job's success commit together. */
 export function finishByChangingCatalog<Result>(
   context: WriteContext,
   change: Change<Result>,

@@ -7,7 +7,7 @@ export function isInView(view: Catalog, entry: Entry): boolean {
   return !!(isTag(entry) ? view.findTag(entry.key) : view.findAudience(entry.id));
 }
 
-/** The parameters of an error about entries of the whole catalog. It names only those in the view. */
+/** The parameters of an error that lists dependants. It counts them all, but names only those in the actor's view. */
 export function nameDependants(
   view: Catalog,
   entries: readonly Entry[],

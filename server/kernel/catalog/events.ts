@@ -9,11 +9,11 @@ interface EventProperty {
 export interface EventName {
   readonly key: string;
   readonly name: string;
-  /** Each spelling on its own, since events keep the one they came with. */
+  /** Each spelling of a property's name is listed, since events keep the one that they came with. */
   readonly properties: readonly EventProperty[];
-  /** What admins said of its properties, by their folded names. */
+  /** Which properties an admin has marked as personal or not, by their folded names. */
   readonly personal: readonly { key: string; isPersonal: boolean }[];
-  /** Equal revisions mean equal events of this name. */
+  /** Changes whenever the events of this name do. */
   readonly revision: number;
 }
 
@@ -50,10 +50,10 @@ export async function loadEvents(
   };
 }
 
-/** Tracking never rests, so what follows the data follows it at this pace. */
+/** Tracking writes all the time, so work that runs on a change of data reacts to it at most this often. */
 export const TRACKING_PACE_MS = 10 * 60_000;
 
-/** Changes once in each stretch in which something is tracked, and once after the last. */
+/** A number that changes once in each `TRACKING_PACE_MS` in which something is tracked, and once after the last. */
 export function trackingEpoch({ trackedAt }: CatalogEvents, now: Date): number {
   const epochOf = (moment: number): number => Math.floor(moment / TRACKING_PACE_MS);
   return Math.min(epochOf(now.getTime()), epochOf(trackedAt) + 1);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** How a tag is kept in its version's blocks. */
+/** How a tag is kept in its layer's blocks. */
 const blockLayoutSchema = z.object({
   /** Slot K has every code's Kth ordinal, or 0. */
   slots: z.int(),
@@ -17,7 +17,7 @@ export type BlockLayout = z.infer<typeof blockLayoutSchema>;
 export const layerLayoutSchema = z.object({
   /** The highest ordinal. */
   values: z.int(),
-  /** Users who have a value. When that is all the version's users, no bitmap repeats them. */
+  /** Users who have a value. When that is all the layer's users, no bitmap repeats them. */
   users: z.int(),
   /** Choices: the ordinals up to this one have a bitmap each. */
   dense: z.int(),
@@ -27,7 +27,7 @@ export const layerLayoutSchema = z.object({
   edges: z.array(z.string()),
   /** Ordinals K, each the last of a bin, for which one bitmap holds ordinals 1 to K. */
   prefixes: z.array(z.int()),
-  /** Set for all the tags of a version that has blocks. */
+  /** Set for all the tags of an allocation that has blocks. */
   blocks: blockLayoutSchema.optional(),
 });
 export type LayerLayout = z.infer<typeof layerLayoutSchema>;

@@ -119,7 +119,10 @@ async function loadIdentifierTypes(
 
 type AudienceHead = Omit<CatalogAudience, "rule" | "members"> & { membersId: number | null };
 
-/** A version never changes, except that an arm grows, so only what `earlier` lacks is fetched. */
+/**
+ * An audience's version never changes, except that an arm grows, so only the rules that `earlier` lacks are
+ * fetched.
+ */
 async function loadAudiences(db: Transaction, earlier?: Catalog): Promise<CatalogAudience[]> {
   const heads = await db.$queryRaw<AudienceHead[]>`
     SELECT id, audience.name, version, "archivedAt" IS NOT NULL AS archived, "membersId", "tagIds",
@@ -144,7 +147,7 @@ async function loadAudiences(db: Transaction, earlier?: Catalog): Promise<Catalo
         : { rule: rule as unknown as RuleContent },
     ]),
   );
-  // One that is in neither was deleted between the reads, which the caller notices.
+  // An audience with no content was deleted between the two reads. `loadCatalog` sees that by the revision.
   return heads.flatMap((head) => {
     const content = contents.get(head.id) ?? earlier?.findAudience(head.id);
     return content ? { ...content, ...head } : [];
@@ -170,7 +173,7 @@ export async function loadCatalog(db: Transaction, earlier?: Catalog): Promise<C
   return new Catalog(workspace, tags, identifierTypes, audiences, { deletedRestricted });
 }
 
-/** What the actor may see, from inside a transaction that changes the catalog. */
+/** The actor's view, read past the cache: for inside a transaction, or when it must be up to the moment. */
 export async function loadCatalogFor(
   actor: Actor,
   db: Transaction,

@@ -11,7 +11,7 @@ export interface Lookup {
   /** The column that an event's property is matched with. */
   readonly key: string;
   readonly copy: Copy;
-  /** Equal states mean equal rows. */
+  /** Changes whenever the table's rows do. */
   readonly state: string;
 }
 

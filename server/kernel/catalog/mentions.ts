@@ -19,7 +19,7 @@ export function hiddenPattern({ hidden }: Catalog): string | undefined {
       .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
   );
   if (words.length === 0) return undefined;
-  // What `": ` follows is the name of a field.
+  // A word that is followed by `": ` is the name of a JSON field, and so no mention.
   return `(?<![a-z0-9_])(?:${[...new Set(words)].join("|")})(?![a-z0-9_]|": )`;
 }
 

@@ -14,7 +14,7 @@ export interface Uses {
   readonly hasRelativeDates: boolean;
 }
 
-// The catalog keeps a rule's object for as long as its version is current.
+// The catalog keeps a rule's object for as long as the audience's version is current, so the object is the key.
 const knownUses = new WeakMap<RuleContent, Uses>();
 const knownDependants = new WeakMap<Catalog, Map<Entry, Entry[]>>();
 

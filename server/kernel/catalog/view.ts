@@ -57,7 +57,7 @@ export function storesFor<Held extends { catalog: CatalogReader }>(
   return { ...stores, catalog, guardsPersonal: !actor.scopes.includes("identifiers:read") };
 }
 
-/** For what the catalog does not hold, such as the nodes of a drawing. */
+/** Whether any of the nodes names a hidden tag or audience, for rules and drawings that the catalog does not hold. */
 export function namesHidden({ hidden }: Catalog, nodes: readonly object[]): boolean {
   if (!hidden) return false;
   const keys = new Set(hidden.tagKeys.map(foldName));

@@ -13,7 +13,7 @@ import type { JobDefinition } from "./define";
 
 const PROGRESS_MS = 300;
 
-/** One run of one job. Every write goes through the fence of `heldBy`. */
+/** One run of one job. It writes to the job's row only under `heldBy`, so a superseded attempt changes nothing. */
 class Attempt {
   private readonly controller = new AbortController();
   private unwrittenProgress?: { progress: number; step: Notice };
@@ -69,7 +69,7 @@ class Attempt {
     stores.jobs.finished(claim.id);
   }
 
-  /** Only the failure's code, since its parameters may quote people's data. */
+  /** Logs only the failure's code, since its parameters may quote people's data. */
   private report(ms: number, failure: string | undefined): void {
     const { id: job, kind, attempt } = this.claim;
     const unsuccessful = this.controller.signal.aborted ? "interrupted" : "failed";

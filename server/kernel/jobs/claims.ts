@@ -62,8 +62,8 @@ export function keepClaim(db: Database, claim: Claim, onLost: () => void): () =>
 }
 
 /**
- * Queues again, or at the cap fails, the jobs whose runner has died. An instance that has the
- * database to itself need not wait for leases to run out: what it is not running, nobody is.
+ * Queues again the jobs whose runner has died, or fails them after `MAX_CRASHES`. An instance that has the database
+ * `alone` need not wait for a lease to run out: a job that it is not running has no runner.
  */
 export async function recoverCrashed(
   db: Database,

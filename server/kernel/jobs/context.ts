@@ -37,7 +37,7 @@ export function unattended(stores: Stores, signal = new AbortController().signal
   };
 }
 
-/** For a side step, whose own progress would make the job's jump back. */
+/** For a minor step, whose own progress would make the job's progress jump back. */
 export function withoutProgress(context: WriteContext): WriteContext {
   const { stores, actor, jobId, signal, finish } = context;
   return { stores, actor, jobId, signal, finish, progress(): void {} };

@@ -5,8 +5,8 @@ import { hiddenPattern, mentions } from "../catalog/mentions";
 import type { Stores } from "../stores";
 
 /**
- * The jobs that mention something the actor may not see. Their own are exempt if they began after
- * the last tag was restricted: those ran on the actor's catalog, so a likeness is only chance.
+ * The jobs that mention a tag or audience that the actor may not see. The actor's own jobs are exempt if they began
+ * after the last tag was restricted: they ran on the actor's view, so any likeness of names is chance.
  */
 export async function findHiddenJobs(
   stores: Stores,

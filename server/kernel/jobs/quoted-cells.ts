@@ -9,7 +9,7 @@ const CELL_PARAMETERS = ["example", "value", "id", "key", "text"];
 
 function maskParameter(name: string, value: string): string {
   if (CELL_PARAMETERS.includes(name)) return maskIdentifier(value);
-  // A reason is the engine's own text. A cell in it may hold quotes too, so nothing shows where it ends.
+  // A `reason` is the engine's own text. A cell in it may contain quotes, so the cell's end cannot be found.
   return maskStray(name === "reason" ? value.replace(/(?<!\p{L})['"“].*/su, HIDDEN) : value);
 }
 

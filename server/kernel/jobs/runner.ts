@@ -55,7 +55,7 @@ export function startJobRunner(stores: Stores, definitions: readonly JobDefiniti
     }
   }
 
-  /** Rounds never overlap, and any number of wake-ups during one cause one more. */
+  /** Rounds never overlap. However many wake-ups come during a round, one more round follows. */
   function wake(): void {
     if (!roundIsWaiting && !stopping.signal.aborted) {
       roundIsWaiting = true;

@@ -11,7 +11,7 @@ const MAC_ADDRESS = /^(?:[\da-f]{2}[:-]){5}[\da-f]{2}$/i;
 const ID_IN_PAGE_ADDRESS =
   /[?&](?:phone|mobile|tel|msisdn|idfa|idfv|gaid|oaid|imei|device_?id|android_?id)=(?=[\w%+-]{0,40}\d)[\w%+-]{7}/i;
 
-/** Nothing else is written like these, so most are looked for inside other text too. */
+/** Patterns that nothing but a personal value fits, so most are looked for inside other text too. */
 const UNMISTAKABLE = [
   EMAIL,
   INTERNATIONAL_PHONE,
@@ -27,23 +27,23 @@ const PHONE_WITH_ZERO = /^\(?0[1-9](?:[\s()./-]{0,2}\d){8,10}$/;
 const AMERICAN_PHONE = /^(?:1[\s.-])?\d{3}[\s.-]\d{3}[\s.-]\d{4}$/;
 const CHINESE_MOBILE = /^(?:86[\s-]?)?1[3-9]\d[\s-]?\d{4}[\s-]?\d{4}$/;
 
-/** The numbers of products and orders are written like these as well. */
+/** Patterns that personal values fit, but so do the numbers of some products and orders. */
 const LIKELY = [UUID, DIGEST, IMEI, PHONE_WITH_ZERO, AMERICAN_PHONE, CHINESE_MOBILE];
 
 /** A few letters may come first, and anything after, as in `tel. 912 34 567 (work)`. */
 const LONG_NUMBER = /^\D{0,6}\d(?:[\s()./-]{0,2}\d){6}/;
-/** Unlike `motorola_edge_30_pro`, it has many digits, or a long run without a break. */
+/** A device's code has many digits or a long unbroken run, which a name such as `motorola_edge_30_pro` has not. */
 const LONG_CODE = /^(?=(?:\D*\d){6}|.*[a-z\d]{12})(?=.*\d)[\w:.=+/-]{16,}$/i;
 const IP_ADDRESS = /^(?:\d{1,3}(?:\.\d{1,3}){3}|(?:[\da-f]{0,4}:){3,7}[\da-f]{1,4})$/i;
 
-/** Only a name can tell what these are. */
+/** Patterns that count as personal only if the name of the tag or column says so. */
 const POSSIBLE = [LONG_NUMBER, LONG_CODE, IP_ADDRESS];
 
 const DAY = /^(?:\d{4}[/-]\d\d[/-]\d\d|\d\d?[./-]\d\d?[./-](?:19|20)\d\d)(?:$|[T ][\d:.+ Z-]*$)/;
 /** Spreadsheets put `.0` after whole numbers, phone numbers included. */
 const FRACTION = /^[+-]?\d+\.(?!0$)\d+$/;
 
-/** How many of some distinct values are written in each way. It holds none of them. */
+/** How many of some distinct values fit each kind of pattern. It keeps counts only, never the values. */
 export interface Look {
   readonly values: number;
   readonly unmistakable: number;
@@ -70,7 +70,7 @@ export function lookOf(values: readonly string[]): Look {
   };
 }
 
-/** The values of a look that are personal in a tag, a property or a column that goes by these names. */
+/** How many of the look's values count as personal, in a tag, a property or a column with these names. */
 export function countPersonal(names: readonly string[], look: Look): number {
   const counts = { person: look.possible, unknown: look.likely, thing: look.unmistakable };
   return counts[subjectOf(names)];

@@ -45,7 +45,10 @@ function atEnd({ english, chinese }: Words): RegExp {
   return new RegExp(`(?:${word})${ID_SUFFIX}${NUMBER_SUFFIX}$`);
 }
 
-/** The first that fits decides. The last word says the most: `phone_model` is a model, and `order_phone` a phone. */
+/**
+ * The first pattern that fits a name decides. Its last word counts most: `phone_model` is a model, and
+ * `order_phone` a phone.
+ */
 const READINGS: readonly (readonly [RegExp, Subject])[] = [
   [atEnd(AMOUNTS), "thing"],
   [atEnd(DETAILS), "thing"],

@@ -16,7 +16,10 @@ function checkSize(bytes: number): void {
 
 const [QUOTE, BACKSLASH, COMMA, BRACKET, BRACE] = Buffer.from('"\\,[{');
 
-/** Counts before parsing: two bytes of JSON can take a hundred in memory, and far more as a schema's complaint. */
+/**
+ * Counts a body's values before it is parsed, since two bytes of JSON can take a hundred in memory, and far more in
+ * a schema's list of errors.
+ */
 function checkValueCount(body: ArrayBuffer): ArrayBuffer {
   if (body.byteLength <= VALUE_LIMIT) return body;
   const bytes = new Uint8Array(body);

@@ -16,7 +16,7 @@ export interface TaskEntry {
   readonly name: string;
   readonly cron: string | null;
   readonly paused: boolean;
-  /** Moments of the `cron` expression before this were not missed. It is no earlier than the expression was set. */
+  /** Moments of the `cron` expression before this were not missed, and get no run. */
   readonly scheduledAt: Date;
   /** When it last succeeded, whether the scheduler or a person started it. */
   readonly succeededAt: Date | null;

@@ -9,7 +9,7 @@ export const OPEN_STATES = ["waiting", "running"];
 
 export interface TaskState {
   readonly entry: TaskEntry;
-  /** Its moments up to then have been turned into runs. */
+  /** The moments of its schedule up to then have been turned into runs. */
   readonly lastDueAt: Date;
   /** Whether its row in `Task` exists, and has its current cron expression. */
   readonly isRecorded: boolean;

@@ -12,19 +12,19 @@ const moment = z.codec(z.iso.datetime(), z.date(), {
   encode: (date) => date.toISOString(),
 });
 
-/** As a job's input holds it. */
+/** A window as a job's input holds it. */
 export const storedWindowSchema = z.object({ start: moment, end: moment });
 
-/** What has no schedule goes by days. */
+/** A task without a schedule has windows of a day. */
 export const DAILY = "0 0 * * *";
 
-/** The last one that has ended. */
+/** The last window that has ended. */
 export function lastWindow(cron: string | null, timeZone: string, now: Date): RunWindow {
   const [end = now, start = end] = lastMoments(cron ?? DAILY, timeZone, now, 2);
   return { start, end };
 }
 
-/** The first `limit` of those that end after `after`, and no later than `until`. */
+/** The first `limit` windows that end after `after`, and no later than `until`. */
 export function windowsBetween(
   cron: string | null,
   timeZone: string,

@@ -1,4 +1,5 @@
-// A file and the record that names it cannot commit together, so every file that has none is listed here.
+// A file and the row that names it cannot commit together. So a file that no row names is listed as "loose", with
+// the time after which it may be removed.
 
 import { databaseNow } from "../../platform/db/lease";
 import type { Database, Transaction } from "../../platform/db/types";
@@ -29,7 +30,8 @@ export async function removeLooseFiles({ db, files }: Holders, now?: Date): Prom
     where: { removeAfter: { lt: now ?? (await databaseNow(db)) } },
   });
   if (due.length === 0) return;
-  // A running backup may have to copy them still. One that starts after this look finds them loose.
+  // A running backup may still have to copy these files. One that starts later sees that they are loose, and skips
+  // them.
   const areHeld = (await db.job.count({ where: { kind: "backup", state: "running" } })) > 0;
   await runEveryStep(
     due.map(({ key }) => async () => {
@@ -40,7 +42,7 @@ export async function removeLooseFiles({ db, files }: Holders, now?: Date): Prom
   );
 }
 
-/** For after other work, which must not fail over a file that cannot be removed. */
+/** As `removeLooseFiles`, but only logs a failure, for after other work that must not fail because of it. */
 export function tidyLooseFiles(holders: Holders): Promise<void> {
   return removeLooseFiles(holders).catch((error: unknown) =>
     log.warn({ err: error }, "A file is left for the collector"),

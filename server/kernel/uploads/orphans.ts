@@ -6,13 +6,13 @@ import { uploadKey } from "./uploads";
 
 const REJECTED_FOLDER = "rejected/";
 
-/** The key names the draft version that is being written, whose lease tells whether the writer lives. */
+/** The key names the draft allocation that is being written, whose lease tells whether the writer is alive. */
 export function newRejectedRowsKey(allocation: number): string {
   return `${REJECTED_FOLDER}${allocation}.${randomUUID()}`;
 }
 
 export async function discardOrphanedFiles({ db, files }: Stores): Promise<void> {
-  // In this order: a file is being written before it is recorded, so nothing new can look orphaned.
+  // Files are listed first. A file's allocation exists before the file does, so no new file can look orphaned.
   const stored = await files.list();
   const loose = await db.looseFile.findMany({ select: { key: true } });
   const drafts = await db.allocation.findMany({

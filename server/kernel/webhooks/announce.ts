@@ -5,7 +5,7 @@ import type { Notice } from "../../shared/notices";
 import { figuresSchema, formatSchema } from "../../shared/packages";
 import type { WebhookEvent } from "../../shared/webhooks";
 
-/** A failure that no instance was up to see for this long is old news. */
+/** A failure that is older than this is not announced, as after a long time with no instance up. */
 const LOOK_BACK_MS = 24 * 3_600_000;
 
 export function bodyOf(type: string, data: object, at = new Date()): string {

@@ -7,7 +7,7 @@ import type { Alert } from "../../shared/tasks";
 import { announce } from "./announce";
 
 export interface Incident extends Pick<Alert, "subject" | "name" | "severity" | "reason"> {
-  /** The same for as long as it is the same incident. */
+  /** Identifies the incident, so that it opens one alert however often it is seen. */
   readonly key: string;
 }
 
@@ -33,7 +33,7 @@ function tell(
   return announce(transaction, type, `${type} ${id}`, data);
 }
 
-/** If it is open already, it only takes the latest words. */
+/** An alert that is open already only has its name and reason brought up to date. */
 export async function openAlert(
   transaction: Transaction,
   { key, subject, name, severity, reason }: Incident,

@@ -47,7 +47,7 @@ async function post({ settings }: Stores, { id, body, webhook }: Call): Promise<
 export async function attemptCall(stores: Stores, call: Call, now = new Date()): Promise<void> {
   const { id, attempts } = call;
   const pause = RETRY_SECONDS[attempts];
-  // The next attempt is set first. That claims this one, and holds if the server dies during it.
+  // Setting the next attempt first claims this one, and ensures a retry if the server dies during it.
   const { count } = await stores.db.webhookCall.updateMany({
     where: { id, attempts },
     data: {

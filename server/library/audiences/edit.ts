@@ -28,7 +28,7 @@ function relabel(labels: string[], { addLabels = [], removeLabels = [] }: Audien
   return result;
 }
 
-/** Changes what is not part of a version: the owner, the labels and whether it is archived. */
+/** Changes what no version of the audience holds: the owner, the labels and whether it is archived. */
 async function refile(
   transaction: Transaction,
   actor: Actor,

@@ -34,7 +34,7 @@ export function withoutHiddenNodes(catalog: Catalog, drawing: Drawing): Drawing 
 export function withHiddenNodes(catalog: Catalog, edited: Drawing, stored: Drawing): Drawing {
   const hidden = catalog.hidden && hiddenIds(catalog, stored);
   if (!hidden?.size) return edited;
-  // The editor did not know that their IDs were taken.
+  // The editor did not see the hidden nodes and may have used their IDs, so they get new ones.
   const highest = Math.max(0, ...edited.nodes.map(({ id }) => Number(id.slice(1)) || 0));
   const newIds = new Map([...hidden].map((id, index) => [id, `n${highest + index + 1}`]));
   const nodes = [...edited.nodes];

@@ -17,9 +17,9 @@ import {
 
 export interface MembersDraft<Extra> extends Target, Pick<NewVersion, "tagIds" | "holdoutIds"> {
   origin: Origin;
-  /** A part of everyone. Asked again if somebody saves the audience meanwhile. */
+  /** The members, which must lie within everyone. It is asked again if somebody saves the audience meanwhile. */
   choose(sets: SetBuilder, existing: CatalogAudience | undefined): SetNode;
-  /** Joins the job's result. */
+  /** Further fields for the job's result. */
   extra: Extra;
 }
 

@@ -19,7 +19,7 @@ export interface AudienceDraft extends Target {
 
 type UncountedVersion = Omit<NewVersion, "count" | "countedOn">;
 
-/** Comes before the transaction, which would otherwise hold up every other change meanwhile. */
+/** Counts before the transaction, which would otherwise hold up every other change meanwhile. */
 export async function countVersion(
   stores: Stores,
   draft: UncountedVersion,

@@ -38,7 +38,7 @@ export async function listSizes(stores: Stores, audience: string): Promise<SizeP
 /** Adds a point to every audience that is due for one. Returns how many are still due. */
 export async function recountAudiences(stores: Stores, signal?: AbortSignal): Promise<number> {
   const { db } = stores;
-  // The state's own moment, so that a version saved meanwhile comes after these points.
+  // Taken when the catalog is read, so that a version saved meanwhile comes after these points.
   const measuredAt = new Date();
   const catalog = await stores.catalog.read();
   const latest = await db.$queryRaw<LatestPoint[]>`
@@ -58,7 +58,7 @@ export async function recountAudiences(stores: Stores, signal?: AbortSignal): Pr
   let left = due.length;
   for await (const batch of measureAudiences(stores, catalog, due, { signal, known })) {
     const current = await stores.catalog.read();
-    // Its versions may be collected by now, and the next round counts the newer data anyway.
+    // This catalog's allocations may be collected by now, and the next round counts the newer data anyway.
     if (current.workspace.publishedAt !== catalog.workspace.publishedAt) break;
     const points = batch.filter(
       (measured) =>

@@ -29,7 +29,7 @@ function strideOf({ layout }: TagLayer): number {
   return Math.ceil((layout.values || 1) / VALUES_SAMPLED);
 }
 
-/** A look for each dimension, and then one for the values themselves. */
+/** A `Look` for each dimension, and then one for the values themselves. */
 function lookAtParts(labels: readonly string[]): Look[] {
   const rows = labels.map((label) => label.split(DIMENSION_SEPARATOR));
   const length = Math.min(MOST_DIMENSIONS + 1, Math.max(...rows.map((row) => row.length)));
@@ -148,7 +148,10 @@ export function showValue(
   return guardsPersonal && !tag?.derived && tag?.personalMark !== false ? maskStray(value) : value;
 }
 
-/** Folded. Deleting a tag does not make its column, or what reports kept of it, any less personal. */
+/**
+ * The folded keys of deleted personal tags. Deleting a tag does not make its column, or what reports kept of it,
+ * any less personal.
+ */
 export async function readDeletedPersonalKeys(db: Transaction): Promise<Set<string>> {
   const where = { deletedAt: { not: null }, personalMark: true };
   const tags = await db.tag.findMany({ where, select: { key: true } });

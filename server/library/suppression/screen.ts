@@ -13,7 +13,10 @@ import { USER_ID_TYPE } from "../../shared/identifiers";
 import { COMMITTED, type List, readList, selectListed } from "./list";
 import { identifiersIn, listedTypeOf, type Place, search, userIdsFrom } from "./search";
 
-/** Returns what enters them in the ledger, as part of a transaction. They count once `change` is committed. */
+/**
+ * Records the users who were found. Returns the part of a transaction that enters them in the ledger. They count
+ * once `change` is committed.
+ */
 export async function recordHits(
   bench: Workbench,
   hits: Sql,
@@ -113,8 +116,8 @@ export function screenNewUsers(stores: Stores): Promise<void> {
 }
 
 /**
- * Part of an addition's commit. Its own search covered all that the run's catalog shows, so what was
- * up to date `before` it still is.
+ * Part of the commit of an addition to the list. The addition searched all the IDs in the run's catalog itself, so
+ * the layers that were fully searched `before` it still are.
  */
 export async function markScreened(
   transaction: Transaction,

@@ -9,7 +9,7 @@ import type { Transaction } from "../../platform/db/types";
 import { CorralError } from "../../shared/errors";
 import { nodesOf, type RuleValue } from "../../shared/rule";
 
-/** Checks and writes in one turn, so that nobody starts to use a tag between the two. */
+/** Checks and writes in one transaction, so that nobody starts to use a tag between the two. */
 export async function changeTags<Result>(
   stores: Stores,
   actor: Actor,

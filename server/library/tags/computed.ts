@@ -1,5 +1,5 @@
-// A derived tag's values and merged values have no stored count, and a sum would count some users twice.
-// They are counted as the rules that name them, so they cannot disagree with an estimate.
+// A derived tag's values and merged values have no stored count, and a sum would count some users twice. They are
+// counted as the rules that name them, so they cannot disagree with the canvas.
 
 import { countSets } from "../../engine/counts/count";
 import { whileWaiting } from "../../engine/counts/options";

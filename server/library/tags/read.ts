@@ -26,7 +26,7 @@ async function describeTag(
     const [counts] = await countNodes(stores, catalog, [{ type: "has", tag: tag.key }], { signal });
     return { ...listed, users: counts?.[0] ?? 0 };
   } catch (error) {
-    // One that cannot be counted has to stay in reach, to be mended.
+    // A tag that cannot be counted is still listed, so that it can be mended.
     if (!isCorralError(error)) throw error;
     return { ...listed, problem: error.notice };
   }

@@ -11,7 +11,7 @@ import type { RuleNode } from "../../shared/rule";
 import type { UserProfile } from "../../shared/users";
 import { today } from "../../shared/values";
 
-/** The set of everything that rules define. It depends on the catalog and the day, not on the user. */
+/** The sets of all audiences and derived tags. They depend on the catalog and the day, not on the user. */
 export interface CatalogPlan {
   readonly day: number;
   readonly audiences: readonly { audience: CatalogAudience; set: SetNode }[];

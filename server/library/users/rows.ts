@@ -1,4 +1,4 @@
-// One user's rows of the forward view. Reading them costs the same however many users there are.
+// One user's rows of the layers' tables. Reading them costs the same however many users there are.
 import pLimit from "p-limit";
 import { ordinalList } from "../../engine/layers/table";
 import type { Layer } from "../../kernel/catalog/catalog";
@@ -31,7 +31,7 @@ export class Cells<Item> {
     for (const item of items) known?.push(item);
   }
 
-  /** The layer that speaks for the user: the newest that has a row for them, even an empty one. */
+  /** The layer that counts for the user: the newest that has a row for them, even an empty one. */
   current<Kind extends Field>(layers: readonly Kind[]): Kind | undefined {
     return layers.findLast(({ allocation }) => this.allocations.has(allocation));
   }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 
-/** In the data directory while a restore is filling it. */
+/** The name of a file that lies in the data directory while a restore is filling it. */
 export const RESTORE_MARKER = "restoring";
 
 export function resolveDataDirectory(

@@ -27,7 +27,7 @@ export interface Settings {
   readonly adminKey?: string;
   readonly clickhouseUrl?: string;
   readonly clickhouseCluster?: string;
-  /** On an external ClickHouse, the user that runs typed SQL. */
+  /** On an external ClickHouse, the account that runs user SQL. */
   readonly clickhouseQueryUser?: { readonly username: string; readonly password: string };
   readonly databaseUrl?: string;
   /** A second copy of the ledger, for a disk that outlives the data directory. */
@@ -73,7 +73,7 @@ function readS3(given: string, env: Environment): S3Settings {
     .filter(Boolean)
     .map((part) => querystring.unescape(part));
   if (!url || !bucket || !/^(s3|https?):$/.test(url.protocol) || !url.username !== !url.password) {
-    // It may hold a secret, so it is not repeated.
+    // The address may hold a secret, so the error does not quote it.
     throw new CorralError("settings.badS3Url");
   }
   return {

@@ -12,7 +12,7 @@ function toStorable(_key: string, value: unknown): unknown {
   return typeof value === "string" ? toStorableText(value) : value;
 }
 
-/** A value as a JSON column takes it. Nothing becomes SQL's NULL. */
+/** A value as a JSON column takes it. Null and undefined become SQL's NULL. */
 export function toJson(value: object): Prisma.InputJsonValue;
 export function toJson(value: unknown): Prisma.InputJsonValue | typeof Prisma.DbNull;
 export function toJson(value: unknown): Prisma.InputJsonValue | typeof Prisma.DbNull {

@@ -4,7 +4,7 @@
 import { startPolling } from "../runtime/poll";
 import type { Database, Transaction } from "./types";
 
-/** Use it for every moment at which one instance may take over or free what another has. */
+/** The database's clock. Use it for every moment at which one instance may take over or free what another has. */
 export async function databaseNow(db: Transaction): Promise<Date> {
   const [row] = await db.$queryRaw<[{ now: Date }]>`SELECT clock_timestamp() AS now`;
   return row.now;

@@ -3,7 +3,7 @@ import { isReleased } from "./releases";
 
 export interface NextMigration {
   readonly name: string;
-  /** Those that it builds on. */
+  /** The migrations that it builds on. */
   readonly earlier: Migration[];
 }
 

@@ -1,4 +1,4 @@
-/** A format of stored data that users have. What made it is frozen. */
+/** A format of stored data that users have. The migrations that made it must never change. */
 export interface Release {
   readonly format: number;
   readonly commit: string;

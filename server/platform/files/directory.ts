@@ -37,7 +37,7 @@ async function* leavingFree(
   }
 }
 
-/** Has the disk write while more arrives, so that little is left for the last flush. */
+/** Flushes the file to disk while more arrives, so that little is left for the last flush. */
 async function* flushingMeanwhile(
   chunks: AsyncIterable<Uint8Array>,
   handle: FileHandle,
@@ -50,7 +50,7 @@ async function* flushingMeanwhile(
       unflushed = 0;
       await flushing;
       flushing = handle.datasync();
-      // It is awaited later. The system reports a failed write only once, so none may be passed over.
+      // The flush is awaited later. The system reports a failed write only once, so no flush's error may be lost.
       flushing.catch(() => undefined);
     }
     yield chunk;

@@ -14,7 +14,7 @@ export async function openS3Client({
   region,
   credentials,
 }: Omit<S3Settings, "bucket" | "prefix">): Promise<S3> {
-  // Its notice about future releases would break the log's one JSON line per entry.
+  // The SDK's notice about future releases would break the log's one JSON line per entry.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
   // Imported late, so that a server without S3 does not pay for loading it.
   const { S3 } = await import("@aws-sdk/client-s3");

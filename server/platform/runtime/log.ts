@@ -1,6 +1,6 @@
 import { destination, type Logger, pino, stdTimeFunctions } from "pino";
 
-/** Shorter ones would blot out ordinary words. */
+/** Hiding a shorter secret would blot out ordinary words in the log. */
 const SHORTEST_SECRET = 8;
 const URL_PASSWORD = /(\/\/[^\s/:@"]*:)[^\s/"]+@/g;
 

@@ -1,6 +1,6 @@
 import { Histogram, Registry } from "prom-client";
 
-/** What this process has done since it started. */
+/** The Prometheus figures of this process, counted since it started. */
 export const ofProcess = new Registry();
 
 export const requestSeconds = new Histogram({

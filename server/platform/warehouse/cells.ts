@@ -15,7 +15,10 @@ export function isMissing(text: Sql): Sql {
   return sql`(empty(${text}) OR ${text} = 'NULL' OR ${text} = 'null' OR ${text} = '\\\\N')`;
 }
 
-/** No value in a number, date or yes/no column. In a column of choices these are values: "NA" is Namibia. */
+/**
+ * Whether the text, such as "N/A", means no value in a number, date or yes/no column. In a column of choices it is
+ * a value: "NA" is Namibia.
+ */
 export function isNotApplicable(text: Sql): Sql {
   return sql`lower(${text}) IN ('na', 'n/a', '#n/a', 'nan', 'nat', '-')`;
 }

@@ -8,7 +8,7 @@ import type { Shard, StatementOptions } from "./shard";
 import { join, quotedName, raw, type Sql, sql } from "./sql";
 import { typedCell } from "./user-cells";
 
-/** What a copy needs to know of the definition that made it, once that has been edited. */
+/** What a copy remembers of the source's definition that made it, to be compared with an edited one. */
 const makerSchema = z.object({
   type: z.string(),
   connection: z.string(),
@@ -22,9 +22,9 @@ export type Maker = z.infer<typeof makerSchema>;
 
 const copySchema = z.object({
   version: z.int(),
-  /** Of the source's definition that it was made by. */
+  /** The revision of the source's definition that made it. */
   revision: z.int(),
-  /** What its keys mean. Rows can be carried over to a copy with the same. */
+  /** Says what the copy's keys mean. Rows can be carried over to a new copy that has the same identity. */
   identity: z.string(),
   maker: makerSchema.optional(),
   columns: z.array(columnSchema),
@@ -36,7 +36,7 @@ const copySchema = z.object({
   published: z.int(),
   /** Turns that a writer may have begun and never finished. */
   voided: z.array(z.int()),
-  /** The rows that it began with, and all that it has now. */
+  /** How many rows the copy began with, and how many it has now. */
   firstRows: z.int(),
   rows: z.int(),
 });
@@ -46,7 +46,7 @@ export function copyOf({ copy }: Pick<SourceRow, "copy">): Copy | undefined {
   return copy === null ? undefined : copySchema.parse(copy);
 }
 
-/** On the first shard, and for a lookup table on the others too. */
+/** The copy's table. It is on the first shard, and for a lookup table on the others too. */
 export function copyTable({ version: allocation }: Pick<Copy, "version">): Sql {
   return raw(`copy_${allocation}`);
 }

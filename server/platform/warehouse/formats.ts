@@ -1,4 +1,5 @@
-// Each store records its own format. This copy is read before any is opened, since opening one writes to it.
+// Each store records its own format, but opening a store writes to it. So the formats are also kept in a file,
+// which is checked before any store is opened.
 import { readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { CorralError } from "../../shared/errors";

@@ -50,8 +50,8 @@ export async function migrateShards(
 }
 
 /**
- * The stamps were read over HTTP, but the first shard reaches the others by its own definition of the
- * cluster. That way too each must answer for itself, subqueries included, and from its own position.
+ * Checks that the cluster's own definition leads to the same shards, in the same order, as Corral reaches over
+ * HTTP. Each shard must answer for itself that way too, subqueries included.
  */
 export async function checkRouting(warehouse: Warehouse): Promise<void> {
   if (warehouse.shards.length === 1) return;

@@ -15,15 +15,18 @@ export const UNMERGED = raw(
 export const NUMBER_TYPE = "Decimal(76, 38)";
 export const LARGEST_NUMBER = `${"9".repeat(38)}.${"9".repeat(38)}`;
 
-/** The tables whose rows belong to a version, each partitioned by `(version, field)`. */
+/**
+ * The tables whose rows belong to an allocation. Its number is their column `version`, and with `field` their
+ * partition.
+ */
 export const ALLOCATED_TABLES = ["bitmaps", "postings", "tag_values", "value_totals"] as const;
 
-/** A version's rows: one per user, with a column `f<field>` per tag or identifier type. */
+/** The rows of an allocation's layers: one per user, with a column `f<field>` per tag or identifier type. */
 export function layerTable(allocation: number): Sql {
   return raw(`segment_${allocation}`);
 }
 
-/** A large version's tags again, with a row per block of codes and a tuple of arrays `f<field>` per tag. */
+/** A large layer's tags again, with a row per block of codes and a tuple of arrays `f<field>` per tag. */
 export function blocksTable(allocation: number): Sql {
   return raw(`blocks_${allocation}`);
 }
@@ -38,7 +41,7 @@ export function assignmentsTable(allocation: number): Sql {
   return raw(`assignments_${allocation}`);
 }
 
-/** The names of the tables that belong to one version, which is the first number in them. */
+/** Matches the names of the tables that belong to one allocation, which is the first number in them. */
 export const OWNED_TABLES = String.raw`(?:segment|blocks|lines|assignments|copy|metric|inbox)_\d+|scratch_\d+_\w+`;
 
 /** The engine fills a table that is created from a SELECT under such a name, and then renames it. */
@@ -48,7 +51,7 @@ export function fieldColumn(field: number): Sql {
   return raw(`f${field}`);
 }
 
-/** A table that lives only while `version` is being written. */
+/** A table that lives only while the allocation is being written. */
 export function scratchTable(allocation: number, name: string): Sql {
   return raw(`scratch_${allocation}_${name}`);
 }
@@ -100,7 +103,7 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
     ) ENGINE = MergeTree PARTITION BY bitShiftRight(code, 20) ORDER BY hash
     SETTINGS index_granularity = 4096, ${DURABLE}`,
 
-    // The users whose ordinal in a field lies between `low` and `high`. Field 0 is the version's own set.
+    // The users whose ordinal in a field lies between `low` and `high`. Field 0 is the allocation's own set.
     sql`CREATE TABLE IF NOT EXISTS bitmaps (
       version UInt32,
       field UInt32,
@@ -155,11 +158,13 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
     ) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (edition, bucket) TTL day + INTERVAL 370 DAY
     SETTINGS index_granularity = 8, ttl_only_drop_parts = 1, ${DURABLE}`,
 
-    // Every shard has all of these. `given` marks a digest of an unknown spelling, such as one that was listed.
+    // The suppression list, whole on every shard. `given` marks a digest of an unknown spelling, such as one that
+    // was listed as a digest.
     sql`CREATE TABLE IF NOT EXISTS suppressed_ids (change UInt32, type String, digest String, given Bool)
     ENGINE = MergeTree ORDER BY (type, digest) SETTINGS ${DURABLE}`,
 
-    // And all of these: the keyed hashes of erased user IDs, under the version of the attempt that wrote them.
+    // The keyed hashes of erased user IDs, whole on every shard, under the allocation of the attempt that wrote
+    // them.
     sql`CREATE TABLE IF NOT EXISTS erased_ids (batch UInt32, hash FixedString(16))
     ENGINE = MergeTree ORDER BY hash SETTINGS ${DURABLE}`,
 
@@ -169,7 +174,8 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
       batch UInt32, lastChange UInt32, reason String, type String, digest String, code UInt32
     ) ENGINE = MergeTree ORDER BY (type, digest) SETTINGS ${DURABLE}`,
 
-    // What a mutation deletes from the dictionary. It must find its list again after a restart.
+    // The IDs that a mutation deletes from the dictionary. They are a table, since it must find them again after a
+    // restart.
     sql`CREATE TABLE IF NOT EXISTS purged_codes (code UInt32)
     ENGINE = MergeTree ORDER BY code SETTINGS ${DURABLE}`,
 
@@ -182,14 +188,16 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
       PROJECTION doers (SELECT ${DOERS_KEY}, count(), ${DOERS.codes} GROUP BY ${DOERS_KEY}) WITH SETTINGS (index_granularity = 256)
     ) ENGINE = MergeTree PARTITION BY toYYYYMM(time) ORDER BY (event, code) SETTINGS ${DURABLE}`,
 
-    // The rest are on the first shard only. A link copies these into `events`.
+    // Events of anonymous IDs, on the first shard only, like the tables below. Linking an ID to a user copies them
+    // into `events`.
     sql`CREATE TABLE IF NOT EXISTS anonymous_events (${BATCH}, anonymous String, ${EVENT})
     ENGINE = MergeTree ORDER BY anonymous SETTINGS index_granularity = 1024, ${DURABLE}`,
 
     sql`CREATE TABLE IF NOT EXISTS anonymous_links (${BATCH}, anonymous String, code UInt32)
     ENGINE = MergeTree ORDER BY anonymous SETTINGS index_granularity = 1024, ${DURABLE}`,
 
-    // In the order of their text, because most senders begin an ID with the time, which keeps a search short.
+    // The IDs of messages that were stored. They are sorted as text: most senders begin an ID with the time, which
+    // keeps a search short.
     sql`CREATE TABLE IF NOT EXISTS message_ids (${BATCH}, id String, day Date DEFAULT today())
     ENGINE = MergeTree PARTITION BY day ORDER BY id TTL day + INTERVAL ${raw(EVENT_LIMITS.messageIdDays + 1)} DAY
     SETTINGS index_granularity = 1024, ttl_only_drop_parts = 1, ${DURABLE}`,
@@ -218,7 +226,7 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
       ${BATCH}, revision UInt32, code UInt32, tag UInt32, withdraws Bool, denied Array(UInt64), loader String, job String
     ) ENGINE = MergeTree ORDER BY (tag, code) SETTINGS ${DURABLE}`,
 
-    // Also there: the traits by which an anonymous ID refused consent before it was linked.
+    // On the first shard: the traits by which an anonymous ID refused consent before it was linked.
     sql`CREATE TABLE IF NOT EXISTS anonymous_withdrawals (${BATCH}, anonymous String, trait String, value String)
     ENGINE = MergeTree ORDER BY anonymous SETTINGS index_granularity = 1024, ${DURABLE}`,
   ],

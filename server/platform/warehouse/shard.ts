@@ -99,7 +99,8 @@ export class Shard {
 
   rows<Row>(statement: Sql, options: StatementOptions = {}): Promise<Row[]> {
     return this.send(statement, options, async (request) => {
-      // Held back until the end, a failure arrives as an error and never as a short answer.
+      // The answer is held back until the statement ends, so that a failure arrives as an error and never as a
+      // short answer.
       request.clickhouse_settings.wait_end_of_query = 1;
       request.clickhouse_settings.default_format = "JSONEachRow";
       const lines = (await readText(await this.open(request, options))).split("\n").slice(0, -1);

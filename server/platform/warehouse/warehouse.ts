@@ -8,7 +8,7 @@ export interface Topology {
   /** Unset for a single server. */
   readonly cluster: string | undefined;
   readonly shards: readonly [Shard, ...Shard[]];
-  /** The first shard, as the user that runs typed SQL. */
+  /** The first shard, reached as the account that runs user SQL. */
   readonly restricted?: Shard | undefined;
 }
 
@@ -31,7 +31,7 @@ export class Warehouse {
     return this.topology.database;
   }
 
-  /** Holds the views that typed SQL may read. */
+  /** The database of the views that user SQL may read. */
   get viewDatabase(): string {
     return `${this.database}_query`;
   }
@@ -81,8 +81,8 @@ export class Warehouse {
   }
 
   /**
-   * As `gathered`, but each shard also runs the statement around it, so that must name no other table.
-   * There the current database is not ours, so the tables that `select` names are given theirs.
+   * As `gathered`, but each shard also runs the statement around it, which must therefore name no other table. On
+   * those shards the current database is not Corral's, so the tables in `select` get its name in front.
    */
   distributed(select: Sql): Sql {
     const { cluster } = this.topology;

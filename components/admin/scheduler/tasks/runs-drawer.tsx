@@ -29,7 +29,9 @@ export function RunsDrawer({ task, onClose }: { task: Task; onClose(): void }): 
   );
   const covered = ({ start, end, cause }: Run): ReactNode => (
     <>
-      {clock.formatRange(new Date(start), new Date(end))}
+      {cause === "change"
+        ? clock.format(new Date(end))
+        : clock.formatRange(new Date(start), new Date(end))}
       <Hint>{t(`tasks.runs.causes.${cause}`)}</Hint>
     </>
   );

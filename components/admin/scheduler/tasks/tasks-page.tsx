@@ -83,9 +83,9 @@ function Tasks({ tasks }: { tasks: Task[] }): ReactNode {
     );
   }
 
-  const schedule = ({ cron, nextAt, hasRuns }: Task): ReactNode => (
+  const schedule = ({ cron, onChange, nextAt }: Task): ReactNode => (
     <>
-      {describe({ cron, onChange: cron === null && !hasRuns })}
+      {describe({ cron, onChange })}
       {nextAt && Date.parse(nextAt) > Date.now() && (
         <Text size="xs" c="dimmed" title={format.dateTime(nextAt)}>
           {t("next", { when: format.relative(nextAt) })}
@@ -107,15 +107,14 @@ function Tasks({ tasks }: { tasks: Task[] }): ReactNode {
       )}
     </Status>
   );
-  const actions = (task: Task): ReactNode =>
-    task.hasRuns && (
-      <Group gap={6} justify="flex-end" wrap="nowrap">
-        {mayWrite && <Controls task={task} />}
-        <Button variant="default" size="xs" onClick={() => setOpenId(task.id)}>
-          {t("runs.open")}
-        </Button>
-      </Group>
-    );
+  const actions = (task: Task): ReactNode => (
+    <Group gap={6} justify="flex-end" wrap="nowrap">
+      {mayWrite && <Controls task={task} />}
+      <Button variant="default" size="xs" onClick={() => setOpenId(task.id)}>
+        {t("runs.open")}
+      </Button>
+    </Group>
+  );
   return (
     <>
       <Rows

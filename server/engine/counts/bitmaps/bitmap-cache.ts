@@ -16,7 +16,7 @@ export class BitmapCache {
 
   constructor(public capacityBytes: number) {}
 
-  /** Answers nothing if the cache is emptied meanwhile. */
+  /** Returns undefined if the cache is emptied meanwhile. */
   count(request: CountRequest): Promise<CountReply | undefined> {
     this.worker ??= this.start();
     const id = ++this.lastId;
@@ -27,12 +27,13 @@ export class BitmapCache {
     return new Promise((resolve, reject) => this.waiting.set(id, { resolve, reject }));
   }
 
-  /** Also empties it. */
+  /** Resizing also empties the cache. */
   async resize(capacityBytes: number): Promise<void> {
     this.capacityBytes = capacityBytes;
     const worker = this.abandon(({ resolve }) => resolve(undefined));
     if (!worker) return;
-    // Terminating it would leave its bitmaps, which are native memory, allocated for good.
+    // The worker is asked to end, since terminating it would leave its bitmaps, which are native memory, allocated
+    // for good.
     worker.postMessage("end");
     await new Promise((resolve) => worker.once("exit", resolve));
   }

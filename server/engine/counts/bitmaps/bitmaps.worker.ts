@@ -1,7 +1,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { type CountRequest, RoaringEvaluator } from "./roaring";
 
-// Short against the pause between two edits by one person.
+// How long the worker waits before preparing for the next edit. It is short against the pause between two edits.
 const IDLE_MS = 20;
 
 const evaluator = new RoaringEvaluator(workerData.capacityBytes);

@@ -11,7 +11,7 @@ const BITMAP_BYTES = 384 * 2 ** 20;
 const SETS_PER_STATEMENT = 50;
 const LEAST_BLOCK_SHIFT = 20;
 
-/** What look-ups keep between requests. Every key names a version, so no entry can go stale. */
+/** What look-ups keep between requests. Every key names an allocation, so no entry can go stale. */
 export class MembershipCache {
   /** By set and block of codes, so that a workspace too large for memory is slower, and still right. */
   private readonly bitmaps = new LRUCache<string, BlockMembers>({
@@ -83,7 +83,7 @@ export class MembershipCache {
     const blocks = this.lineUps.get(sets) ?? [];
     if (blocks[block]) return blocks[block];
     const bitmaps = sets.map(({ key }) => this.bitmaps.get(`${block} ${key}`));
-    // A list of one is made anew for each request, and would never be found again.
+    // A list of one set is made anew for each request, so caching under it would never pay.
     if (sets.length > 1 && !bitmaps.includes(undefined)) {
       blocks[block] = bitmaps;
       this.lineUps.set(sets, blocks);

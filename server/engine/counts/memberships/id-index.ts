@@ -17,8 +17,8 @@ const LINGER_MS = 60_000;
 const page = Buffer.alloc(PAGE_RECORDS * RECORD_BYTES);
 
 /**
- * Records of a digest's first bytes and a code, sorted. They are in a file, so the system's page cache
- * holds them in place of the heap, and one with no name, so nothing is left after a crash.
+ * Sorted records of a digest's first bytes and a code. They are in a file, so that the system's page cache holds
+ * them and not the heap. The file has no name, so nothing is left after a crash.
  */
 export class IdIndex {
   /** The first four bytes of each page, or 0 until a search has read them. */
@@ -79,7 +79,7 @@ export class IdIndex {
     return codes;
   }
 
-  /** A request may still be holding it. */
+  /** Closes the file after a while, since a request may still be reading it. */
   closeSoon(): void {
     setTimeout(() => this.file.close(), LINGER_MS).unref();
   }

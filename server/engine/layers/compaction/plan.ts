@@ -6,7 +6,7 @@ import type {
   Layer,
 } from "../../../kernel/catalog/catalog";
 
-/** The newest layers of some tags and identifier types. They come from the same versions, and become one. */
+/** The newest layers of some tags and identifier types. They come from the same allocations, and become one. */
 export interface Merge {
   /** Oldest first. */
   readonly allocations: readonly number[];

@@ -8,7 +8,7 @@ const LOOK_MS = 30_000;
 const QUIET_MS = 5 * 60_000;
 const PAUSE_AFTER_FAILURE_MS = 60 * 60_000;
 
-/** A run of updates is let finish, unless its layers pile up. */
+/** How many layers start a compaction. It waits for a run of updates to end, unless the layers pile up. */
 const LAYERS_DUE = { whenQuiet: 6, atOnce: 32 };
 
 export async function compactIfDue(

@@ -1,4 +1,4 @@
-// Writes the version that stands in for the merged layers. Users' rows never leave their shard.
+// Writes the layer that takes the place of the merged ones. Users' rows never leave their shard.
 import type { CatalogTag, Layer } from "../../../kernel/catalog/catalog";
 import { fieldColumn, layerTable } from "../../../platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql, tuple } from "../../../platform/warehouse/sql";
@@ -67,7 +67,7 @@ async function numberValues(
   if (ordered.length > 0) await numberOrderedValues(bench, valuesBy("number", ordered));
 }
 
-/** On every shard, a row per new field and old version: the old ordinals and the new ones. */
+/** On every shard, a row per new field and old allocation: the old ordinals and the new ones. */
 async function shareOrdinals(
   bench: Workbench,
   merge: Merge,
@@ -94,7 +94,7 @@ async function shareOrdinals(
 
 function layerOf(layers: readonly Layer[], allocation: number): Layer {
   const layer = layers.find((candidate) => candidate.allocation === allocation);
-  if (!layer) throw new Error("The merge names a version that is not among the layers");
+  if (!layer) throw new Error("The merge names an allocation that is not among the layers");
   return layer;
 }
 
@@ -150,7 +150,7 @@ export async function writeMerged(bench: Workbench, merge: Merge): Promise<Merge
     type,
     field: tags.length + index + 1,
   }));
-  // A layer speaks for all the users of its version, so any one tag's layers stand for the rest.
+  // All the layers of one allocation cover the same users, so any one tag's layers stand for the rest.
   const layers = mergedLayers<Layer>(
     merge,
     (merge.tags[0] ?? merge.identifierTypes[0])?.layers ?? [],

@@ -34,7 +34,10 @@ export interface Property {
 
 export interface LookedUp extends LookupColumn {
   readonly type: ColumnType;
-  /** It names the table's version and turn, so a cache's key that covers it cannot go stale. */
+  /**
+   * The column's cells. The SQL names the table's allocation and turn, so a cache's key that covers it cannot go
+   * stale.
+   */
   readonly cells: Sql;
 }
 

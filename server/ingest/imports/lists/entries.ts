@@ -20,7 +20,7 @@ export interface ListFile {
   readonly file: TableFile;
   /** Set for a table. Without it, each whole line is an entry, whatever marks it holds. */
   readonly plan?: ColumnPlan;
-  /** The first line, if it reads like a heading. It is one unless a user has it as an ID. */
+  /** The first line, if it reads like a heading. It is taken for one unless a user has it as an ID. */
   readonly heading?: string;
   /** The first line's cells, if the lines split evenly. IDs such as `auth0|17` do that too. */
   readonly cells?: readonly string[];
@@ -58,7 +58,7 @@ export async function openList(
     if (!isDeclared && isCorralError(error) && error.code === "file.ambiguousDelimiter") return;
     throw error;
   });
-  // "phone number" over "+1 5550100" is one column.
+  // A heading of two words, such as "phone number" over "+1 5550100", is still one column.
   const line =
     table?.format === "spaced" && !input.delimiter ? table.head.columns.join(" ") : undefined;
   if (
@@ -70,7 +70,7 @@ export async function openList(
   const columns = table?.head.columns ?? [];
   const likely = columns.filter((column) => isHeadingFor(idType, column));
   const isText = !table || table.format === "delimited" || table.format === "spaced";
-  // Cells that the format itself sets apart are never one entry.
+  // If the format itself has cells, as a workbook does, a row is never taken for one entry.
   const isTable =
     table?.head.isNamed || ((table?.head.width ?? 0) > 1 && (likely.length > 0 || !isText));
 

@@ -3,7 +3,7 @@ import type { Transaction } from "../../../platform/db/types";
 import { USER_ID_TYPE } from "../../../shared/identifiers";
 import { listOriginSchema } from "../../../shared/lists";
 
-/** What the list was made or last replaced with. Appending entries of another type does not change it. */
+/** The ID type that the list was made or last replaced with. Appending entries of another type does not change it. */
 export async function findListType(
   db: Transaction,
   audience: CatalogAudience | undefined,

@@ -9,7 +9,7 @@ import { findVersion } from "../../../library/audiences/versions";
 import { type Sql, sql } from "../../../platform/warehouse/sql";
 import { CorralError } from "../../../shared/errors";
 
-/** Stored in a list's origin, and never shown. */
+/** The record of the unmatched entries. It is stored in the list's origin, and never shown. */
 const keptSchema = z.object({
   unmatchedFile: z.object({ uploadId: z.string(), uploaderId: z.string() }),
 });

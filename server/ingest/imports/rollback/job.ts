@@ -54,7 +54,7 @@ async function planRollback(db: Transaction, catalog: Catalog, jobId: string): P
     return type ? { ...before, type } : [];
   });
 
-  // A compaction gives its layer the position of the newest one that it merged, so only a load goes higher.
+  // A compaction gives its layer the revision of the newest one that it merged, so only a load has a higher one.
   const later = { retiredAt: null, revision: { gt: undo.revision } };
   const among = (owners: readonly { id: number }[]): { in: number[] } => ({
     in: owners.map(({ id }) => id),

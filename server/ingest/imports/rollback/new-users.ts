@@ -18,7 +18,7 @@ export async function mayHoldNewUsers(
     where: {
       id: { gt: undo.everyone },
       publishedAt: { not: null },
-      // A segment counts by its layers, and the others hold no set of users.
+      // Layers are counted below, and the other purposes here hold no set of users.
       purpose: { notIn: ["scratch", "segment", "copy", "metric"] },
     },
   });
@@ -49,7 +49,7 @@ export async function restoreEveryone(
   });
 }
 
-/** These store no set that they have taken from everyone, or notice by themselves that it has changed. */
+/** Jobs that store no set taken from everyone, or that notice by themselves when it has changed. */
 const UNAFFECTED_JOBS = [
   "roll-back-import",
   "backup",

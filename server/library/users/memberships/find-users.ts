@@ -40,7 +40,7 @@ function userSources(
     }));
 }
 
-/** An index is of all that the layer has, so it holds for as long as the layer does. */
+/** A layer's index has all its IDs, overridden or not, so it stays valid for as long as the layer exists. */
 function layerSource(
   { warehouse }: Stores,
   sets: SetBuilder,

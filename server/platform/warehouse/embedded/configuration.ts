@@ -5,7 +5,7 @@ import { join } from "node:path";
 
 export const ENGINE_USER = "corral";
 
-/** Runs the SQL that people type. It may read the views of one database, and nothing else. */
+/** The account that runs user SQL. It may read the views of one database, and nothing else. */
 export const QUERY_USER = "corral_query";
 
 export interface EngineConfiguration {
@@ -43,7 +43,7 @@ function digest(text: string): string {
   return createHash("sha256").update(text).digest("hex");
 }
 
-/** Follows from the app's password, and does not give that away. */
+/** Derived from the app's password, in a way that does not reveal that one. */
 export function queryPassword(password: string): string {
   return digest(`${QUERY_USER}:${password}`);
 }

@@ -57,7 +57,7 @@ function spawnEngine(commandLine: string[]): Running {
   return { child, ended };
 }
 
-/** On a connection of its own, because the engine waits for kept-alive ones before it shuts down. */
+/** Asks on a connection of its own, because the engine waits for kept-alive connections before it shuts down. */
 function ask({ httpPort, password }: EngineConfiguration, query: string): Promise<boolean> {
   return new Promise((resolve) => {
     const auth = `${ENGINE_USER}:${password}`;
@@ -83,7 +83,7 @@ async function untilServing(running: Running, configuration: EngineConfiguration
   }
 }
 
-/** Only the holder of the directory's lock may do this: the others belong to runs that crashed. */
+/** Removes the settings of earlier starts that crashed. Only the holder of the directory's lock may do this. */
 async function removeOtherSettings(settingsDirectory: string): Promise<void> {
   const parent = dirname(settingsDirectory);
   for (const name of await readdir(parent)) {
