@@ -1,5 +1,3 @@
-"use client";
-
 import { ActionIcon, Menu, Text } from "@mantine/core";
 import { notifications } from "@mantine/notifications";
 import { IconKey, IconLogout, IconUserCircle } from "@tabler/icons-react";

@@ -1,5 +1,3 @@
-"use client";
-
 import { ActionIcon, Menu, useMantineColorScheme } from "@mantine/core";
 import { IconCheck, IconLanguage, IconSunMoon } from "@tabler/icons-react";
 import { useRouter } from "next/navigation";

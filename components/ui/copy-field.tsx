@@ -1,5 +1,3 @@
-"use client";
-
 import { ActionIcon, Group, Text, TextInput } from "@mantine/core";
 import { IconEye, IconEyeOff } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";

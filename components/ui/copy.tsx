@@ -1,5 +1,3 @@
-"use client";
-
 import { ActionIcon, Box, Code, Tooltip } from "@mantine/core";
 import { useTimeout } from "@mantine/hooks";
 import { IconCheck, IconCopy } from "@tabler/icons-react";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Drawer, type DrawerProps, Modal, type ModalProps } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";

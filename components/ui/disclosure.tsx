@@ -1,5 +1,3 @@
-"use client";
-
 import { Button, Stack } from "@mantine/core";
 import { IconChevronDown, IconChevronRight } from "@tabler/icons-react";
 import { type ReactNode, useState } from "react";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Alert, Button, EmptyState as Frame, Skeleton, Stack, Text } from "@mantine/core";
 import { IconAlertCircle, IconAlertTriangle } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";

@@ -1,5 +1,3 @@
-"use client";
-
 import { NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";

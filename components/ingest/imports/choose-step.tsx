@@ -1,5 +1,3 @@
-"use client";
-
 import { Button, Card, Radio, Stack } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";

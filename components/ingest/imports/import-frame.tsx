@@ -1,5 +1,3 @@
-"use client";
-
 import { Button } from "@mantine/core";
 import { IconDatabase } from "@tabler/icons-react";
 import Link from "next/link";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Button, Card, Group, Stack, Text, Title } from "@mantine/core";
 import { IconCircleCheck } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";

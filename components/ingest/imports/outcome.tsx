@@ -1,5 +1,3 @@
-"use client";
-
 import { Badge, Button, Group, SimpleGrid, Stack, Text } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import Link from "next/link";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Button, Card, Checkbox, Group, Stack, Text, Title } from "@mantine/core";
 import { IconArrowBackUp } from "@tabler/icons-react";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Button, Group, Stack, Table } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Button, FileButton, Progress, Stack, Text, ThemeIcon } from "@mantine/core";
 import { useWindowEvent } from "@mantine/hooks";
 import { IconUpload } from "@tabler/icons-react";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Alert, Stepper, Text } from "@mantine/core";
 import { IconAlertCircle } from "@tabler/icons-react";
 import { useQueryClient } from "@tanstack/react-query";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Box, Button, SimpleGrid, Text, ThemeIcon, UnstyledButton } from "@mantine/core";
 import {
   IconArrowsRightLeft,

@@ -1,5 +1,3 @@
-"use client";
-
 import { ActionIcon, Button, Group, Menu } from "@mantine/core";
 import { IconDots, IconPlayerPause, IconPlayerPlay, IconRefresh } from "@tabler/icons-react";
 import { useMutation, useQueryClient } from "@tanstack/react-query";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Anchor, Badge, Box, Card, Group, SimpleGrid, Stack, Text, Title } from "@mantine/core";
 import { useQueryClient } from "@tanstack/react-query";
 import Link from "next/link";

@@ -1,5 +1,3 @@
-"use client";
-
 import type { ReactNode } from "react";
 import { TabFrame, type TabFrameProps } from "../../ui/tabs/tab-frame";
 import classes from "./sheet.module.css";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Box, Button, Group, Progress, Stack, Text, Title } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";

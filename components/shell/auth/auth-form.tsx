@@ -1,5 +1,3 @@
-"use client";
-
 import { PasswordInput, Stack } from "@mantine/core";
 import { useMounted } from "@mantine/hooks";
 import { useTranslations } from "next-intl";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Card, Group, Stack, Text, Title } from "@mantine/core";
 import type { ReactNode } from "react";
 import { DocumentTitle } from "../../ui/page";

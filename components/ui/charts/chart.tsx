@@ -1,5 +1,3 @@
-"use client";
-
 import { useComputedColorScheme } from "@mantine/core";
 import {
   BarChart,

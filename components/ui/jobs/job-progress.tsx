@@ -1,5 +1,3 @@
-"use client";
-
 import { Group, Progress, Stack, Text } from "@mantine/core";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";

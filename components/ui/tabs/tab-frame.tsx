@@ -1,5 +1,3 @@
-"use client";
-
 import { Group, Stack, Tabs } from "@mantine/core";
 import Link from "next/link";
 import { useRouter } from "next/navigation";

@@ -1,5 +1,3 @@
-"use client";
-
 import "@xyflow/react/dist/base.css";
 import { Text, UnstyledButton } from "@mantine/core";
 import { Handle, type Node, type NodeProps, Position, ReactFlow } from "@xyflow/react";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Badge, Group, NativeSelect, Table, Text, TextInput } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Box, Button, Card, Checkbox, Group, Stack, Table, TextInput, Title } from "@mantine/core";
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";

@@ -1,5 +1,3 @@
-"use client";
-
 import { Alert, NativeSelect, Stack, Text } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";

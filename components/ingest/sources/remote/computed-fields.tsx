@@ -1,5 +1,3 @@
-"use client";
-
 import { Button, CloseButton, Group, Stack, Text, TextInput } from "@mantine/core";
 import { IconMathFunction } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";

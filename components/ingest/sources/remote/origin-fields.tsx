@@ -1,5 +1,3 @@
-"use client";
-
 import { Checkbox, NativeSelect, Select, SimpleGrid, Textarea, TextInput } from "@mantine/core";
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";

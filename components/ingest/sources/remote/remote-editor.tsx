@@ -1,5 +1,3 @@
-"use client";
-
 import { Button, Group, MultiSelect, SegmentedControl, SimpleGrid, TextInput } from "@mantine/core";
 import { IconEye } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";

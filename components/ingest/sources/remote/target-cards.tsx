@@ -1,5 +1,3 @@
-"use client";
-
 import { Checkbox, NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
