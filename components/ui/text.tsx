@@ -4,13 +4,15 @@ import type { ReactNode } from "react";
 
 interface HintProps {
   size?: "xs" | "sm";
+  /** Keeps it to one line. */
+  truncate?: boolean;
   children: ReactNode;
 }
 
 /** Secondary text in grey, such as a note under a field. */
-export function Hint({ size = "xs", children }: HintProps): ReactNode {
+export function Hint({ size = "xs", truncate, children }: HintProps): ReactNode {
   return (
-    <Text size={size} c="dimmed">
+    <Text size={size} c="dimmed" truncate={truncate}>
       {children}
     </Text>
   );

@@ -1,23 +1,13 @@
 "use client";
 
-import {
-  Badge,
-  Box,
-  Button,
-  Card,
-  Group,
-  Menu,
-  Table,
-  Text,
-  Title,
-  VisuallyHidden,
-} from "@mantine/core";
+import { Badge, Button, Menu, Table, Text, VisuallyHidden } from "@mantine/core";
 import { IconUserPlus } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Account, Invitation } from "@/server/shared/accounts";
 import { MoreMenu } from "../../ui/more-menu";
+import { Section } from "../../ui/section";
 import { QueryState } from "../../ui/states";
 import { TabFrame } from "../../ui/tabs/tab-frame";
 import { Hint } from "../../ui/text";
@@ -53,9 +43,7 @@ function AccountRow({ account }: { account: Account }): ReactNode {
         <Text size="sm" fw={500} truncate>
           {name}
         </Text>
-        <Text size="xs" c="dimmed" truncate>
-          {email}
-        </Text>
+        <Hint truncate>{email}</Hint>
       </Table.Td>
       <Table.Td>{roleName(role)}</Table.Td>
       <Table.Td>
@@ -105,9 +93,9 @@ function InvitationRow({ invitation }: { invitation: Invitation }): ReactNode {
         <Text size="sm" fw={500} truncate>
           {email}
         </Text>
-        <Text size="xs" c="dimmed" truncate>
+        <Hint truncate>
           {t("invitedBy", { name: createdBy, expiry: format.dateTime(expiresAt) })}
-        </Text>
+        </Hint>
       </Table.Td>
       <Table.Td>{roleName(role)}</Table.Td>
       <Table.Td>
@@ -138,16 +126,15 @@ export function AccountsPage(): ReactNode {
   const [inviting, setInviting] = useState(false);
   return (
     <TabFrame tab="settings.accounts">
-      <Card p="lg">
-        <Group justify="space-between" align="flex-start" mb="md">
-          <Box flex={1}>
-            <Title order={2}>{t("title")}</Title>
-            <Hint size="sm">{t("description")}</Hint>
-          </Box>
+      <Section
+        title={t("title")}
+        description={t("description")}
+        actions={
           <Button leftSection={<IconUserPlus size={16} />} onClick={() => setInviting(true)}>
             {t("invite")}
           </Button>
-        </Group>
+        }
+      >
         <QueryState query={invitations.error ? { ...invitations, data: undefined } : accounts}>
           {(data) => (
             <Table layout="fixed" verticalSpacing="xs">
@@ -173,7 +160,7 @@ export function AccountsPage(): ReactNode {
             </Table>
           )}
         </QueryState>
-      </Card>
+      </Section>
       {inviting && <InviteDialog onClose={() => setInviting(false)} />}
     </TabFrame>
   );

@@ -22,6 +22,7 @@ import { JobName, JobStatus } from "../../ui/jobs/job-parts";
 import { jobsRefetchInterval } from "../../ui/jobs/polling";
 import { Page } from "../../ui/page";
 import { EmptyState, QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
@@ -112,9 +113,7 @@ function JobRow({ job }: { job: Job }): ReactNode {
       </Table.Td>
       <Table.Td>
         <Text size="sm">{format.dateTime(job.createdAt)}</Text>
-        <Text size="xs" c="dimmed" truncate>
-          {job.startedBy}
-        </Text>
+        <Hint truncate>{job.startedBy}</Hint>
       </Table.Td>
       <Table.Td ta="right">{duration(job)}</Table.Td>
       <Table.Td ta="right">

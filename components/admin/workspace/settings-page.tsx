@@ -1,12 +1,13 @@
 "use client";
 
-import { Button, Card, Group, Select, SimpleGrid, Stack, Title } from "@mantine/core";
+import { Button, Group, Select, SimpleGrid } from "@mantine/core";
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useLocale, useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Workspace, WorkspaceEdit } from "@/server/shared/workspace";
 import { countryOptions } from "../../fields/countries";
 import { encodingOptions } from "../../fields/files/encodings";
+import { Section } from "../../ui/section";
 import { ErrorState, LoadingState, QueryState } from "../../ui/states";
 import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPC } from "../../ui/trpc";
@@ -95,25 +96,16 @@ function WorkspaceForm({ saved }: { saved: Workspace }): ReactNode {
   );
 }
 
-function WorkspaceCard(): ReactNode {
+export function SettingsPage(): ReactNode {
   const t = useTranslations("workspace");
   const query = useQuery(useTRPC().workspace.get.queryOptions());
   return (
-    <Card p="lg">
-      <Stack>
-        <Title order={2}>{t("title")}</Title>
+    <TabFrame tab="settings.workspace">
+      <Section title={t("title")}>
         <QueryState query={query} loading={<LoadingState rows={3} />}>
           {(workspace) => <WorkspaceForm saved={workspace} />}
         </QueryState>
-      </Stack>
-    </Card>
-  );
-}
-
-export function SettingsPage(): ReactNode {
-  return (
-    <TabFrame tab="settings.workspace">
-      <WorkspaceCard />
+      </Section>
     </TabFrame>
   );
 }

@@ -3,6 +3,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { HASH_NAMES, hashSchema } from "@/server/shared/identifiers";
 import type { IdentifierType } from "@/server/shared/tags";
+import { Hint } from "../../ui/text";
 import { type ColumnChoice, identifierTypeOf, type PlannedColumn } from "./choices";
 import classes from "./imports.module.css";
 
@@ -65,9 +66,9 @@ export function ColumnRow({
         </Group>
       </Table.Td>
       <Table.Td>
-        <Text size="xs" c="dimmed" truncate>
+        <Hint truncate>
           {[...new Set(cells.filter(Boolean))].slice(0, SHOWN_EXAMPLES).join(" · ")}
-        </Text>
+        </Hint>
       </Table.Td>
       <Table.Td>
         <NativeSelect

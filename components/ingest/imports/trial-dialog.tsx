@@ -1,4 +1,4 @@
-import { Button, Group, Stack, Table } from "@mantine/core";
+import { Button, Group, Stack } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -6,6 +6,7 @@ import { type ImportTrial, importTrialSchema } from "@/server/shared/imports";
 import { isFinished } from "@/server/shared/jobs";
 import { Dialog } from "../../ui/dialog";
 import { JobProgress, useJob } from "../../ui/jobs/job-progress";
+import { Rows } from "../../ui/rows";
 import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
@@ -16,26 +17,16 @@ function TagsTable({ tags }: Pick<ImportTrial, "tags">): ReactNode {
   const kindName = useTranslations("tagFields.kinds");
   const format = useFormat();
   return (
-    <Table layout="fixed" verticalSpacing={5}>
-      <Table.Thead>
-        <Table.Tr>
-          <Table.Th w="40%">{t("tag")}</Table.Th>
-          <Table.Th>{t("kind")}</Table.Th>
-          <Table.Th>{t("change")}</Table.Th>
-          <Table.Th ta="right">{t("users")}</Table.Th>
-        </Table.Tr>
-      </Table.Thead>
-      <Table.Tbody>
-        {tags.map(({ key, kind, created, users }) => (
-          <Table.Tr key={key}>
-            <Table.Td style={{ overflowWrap: "anywhere" }}>{key}</Table.Td>
-            <Table.Td>{kindName(kind)}</Table.Td>
-            <Table.Td>{t(created ? "created" : "updated")}</Table.Td>
-            <Table.Td ta="right">{format.count(users)}</Table.Td>
-          </Table.Tr>
-        ))}
-      </Table.Tbody>
-    </Table>
+    <Rows
+      rows={tags}
+      keyOf={({ key }) => key}
+      columns={[
+        { heading: t("tag"), cell: ({ key }) => key },
+        { heading: t("kind"), cell: ({ kind }) => kindName(kind) },
+        { heading: t("change"), cell: ({ created }) => t(created ? "created" : "updated") },
+        { heading: t("users"), kind: "number", cell: ({ users }) => format.count(users) },
+      ]}
+    />
   );
 }
 

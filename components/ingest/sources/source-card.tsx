@@ -1,4 +1,4 @@
-import { Anchor, Badge, Box, Card, Group, SimpleGrid, Stack, Text, Title } from "@mantine/core";
+import { Anchor, Badge, Box, Card, Group, SimpleGrid, Stack, Title } from "@mantine/core";
 import { useQueryClient } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
@@ -109,9 +109,9 @@ export function SourceCard({ source, onEdit }: { source: Source; onEdit(): void 
                 {t(`states.${state}`)}
               </Badge>
             </Group>
-            <Text size="sm" c="dimmed" truncate>
+            <Hint size="sm" truncate>
               {t(`origins.${origin.type}.name`)} → {target} · {placeOf(origin)}
-            </Text>
+            </Hint>
           </Box>
           <SourceActions source={source} onEdit={onEdit} />
         </Group>

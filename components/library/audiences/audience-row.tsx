@@ -102,9 +102,7 @@ export function AudienceRow({ audience, current, everyone }: AudienceRowProps): 
         <Text size="sm" title={format.dateTime(updatedAt)}>
           {format.relative(updatedAt)}
         </Text>
-        <Text size="xs" c="dimmed" truncate>
-          {t("savedBy", { version, author: savedBy })}
-        </Text>
+        <Hint truncate>{t("savedBy", { version, author: savedBy })}</Hint>
       </Table.Td>
       <Table.Td>
         <Group gap={4} justify="flex-end" wrap="nowrap">

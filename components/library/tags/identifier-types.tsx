@@ -1,4 +1,4 @@
-import { Code, Select, SimpleGrid, Table, TextInput } from "@mantine/core";
+import { Code, Select, SimpleGrid, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -9,6 +9,7 @@ import {
 } from "@/server/shared/tag-edits";
 import { useTagChange } from "../../fields/tags/use-tag-change";
 import { FormDialog } from "../../ui/form-dialog";
+import { Rows } from "../../ui/rows";
 import { QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useIdentifierTypes } from "../../ui/use-identifier-types";
@@ -36,26 +37,15 @@ export function IdentifierTypesDialog({ onClose }: { onClose(): void }): ReactNo
     >
       <QueryState query={query}>
         {({ types }) => (
-          <Table verticalSpacing={4} horizontalSpacing={0}>
-            <Table.Thead>
-              <Table.Tr>
-                <Table.Th>{t("name")}</Table.Th>
-                <Table.Th>{tTagFields("key")}</Table.Th>
-                <Table.Th>{t("form")}</Table.Th>
-              </Table.Tr>
-            </Table.Thead>
-            <Table.Tbody>
-              {types.map(({ key, name, form }) => (
-                <Table.Tr key={key}>
-                  <Table.Td>{name}</Table.Td>
-                  <Table.Td>
-                    <Code>{key}</Code>
-                  </Table.Td>
-                  <Table.Td>{t(`forms.${form}`)}</Table.Td>
-                </Table.Tr>
-              ))}
-            </Table.Tbody>
-          </Table>
+          <Rows
+            rows={types}
+            keyOf={({ key }) => key}
+            columns={[
+              { heading: t("name"), cell: ({ name }) => name },
+              { heading: tTagFields("key"), cell: ({ key }) => <Code>{key}</Code> },
+              { heading: t("form"), cell: ({ form }) => t(`forms.${form}`) },
+            ]}
+          />
         )}
       </QueryState>
       <SimpleGrid cols={2}>

@@ -95,11 +95,11 @@ export function TagTable({ tags, everyone, ticked, onTick, onOpen }: TagTablePro
                 </Anchor>
                 <TagBadges tag={tag} />
               </Group>
-              <Text size="xs" c="dimmed" truncate>
+              <Hint truncate>
                 {[tag.key === tag.name ? "" : tag.key, tag.owner?.name, tag.description]
                   .filter(Boolean)
                   .join(" · ")}
-              </Text>
+              </Hint>
             </Table.Td>
             <Table.Td>
               {tTagFields(`kinds.${tag.multiple ? "multiple" : tag.kind}`)}

@@ -108,9 +108,9 @@ export function RecentAudiences({ everyone }: { everyone: number }): ReactNode {
                   >
                     {name}
                   </Anchor>
-                  <Text size="xs" c="dimmed" truncate>
+                  <Hint truncate>
                     {savedBy} · {format.relative(updatedAt)}
-                  </Text>
+                  </Hint>
                 </Box>
                 <Box ta="right" flex="none">
                   <Text size="sm" fw={600}>

@@ -2,6 +2,7 @@ import { Badge, Box, Progress, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Job } from "@/server/shared/jobs";
+import { Hint } from "../text";
 import { useNotice } from "../use-notice";
 
 const STATE_COLORS = { queued: "gray", succeeded: "teal", failed: "red", cancelled: "gray" };
@@ -23,10 +24,10 @@ export function JobName({ job, note }: { job: Job; note?: string }): ReactNode {
       <Text size="sm" fw={500} title={title} truncate>
         {title}
       </Text>
-      <Text size="xs" c="dimmed" truncate>
+      <Hint truncate>
         {t.has(kind) ? t(kind) : job.kind}
         {note && ` · ${note}`}
-      </Text>
+      </Hint>
     </Box>
   );
 }

@@ -1,24 +1,13 @@
 "use client";
 
-import {
-  Anchor,
-  Badge,
-  Box,
-  Button,
-  Card,
-  Group,
-  Stack,
-  Table,
-  Text,
-  Title,
-  VisuallyHidden,
-} from "@mantine/core";
+import { Anchor, Badge, Button, Table, Text, VisuallyHidden } from "@mantine/core";
 import { IconKey, IconPlus } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { ApiKey } from "@/server/shared/keys";
 import { SCOPES } from "@/server/shared/scopes";
+import { Section } from "../../../ui/section";
 import { EmptyState, QueryState } from "../../../ui/states";
 import { TabFrame } from "../../../ui/tabs/tab-frame";
 import { Hint } from "../../../ui/text";
@@ -59,9 +48,7 @@ function KeyTable({ keys, onRevoke }: { keys: ApiKey[]; onRevoke(key: ApiKey): v
             </Table.Td>
             <Table.Td>
               {format.date(key.createdAt)}
-              <Text size="xs" c="dimmed" truncate>
-                {key.createdBy}
-              </Text>
+              <Hint truncate>{key.createdBy}</Hint>
             </Table.Td>
             <Table.Td>{key.lastUsedAt ? format.relative(key.lastUsedAt) : t("never")}</Table.Td>
             <Table.Td ta="right">
@@ -80,7 +67,7 @@ function KeyTable({ keys, onRevoke }: { keys: ApiKey[]; onRevoke(key: ApiKey): v
   );
 }
 
-function KeysCard(): ReactNode {
+export function KeysPage(): ReactNode {
   const t = useTranslations("keys");
   const query = useQuery(useTRPC().keys.list.queryOptions());
   const [creating, setCreating] = useState(false);
@@ -92,13 +79,11 @@ function KeysCard(): ReactNode {
   );
 
   return (
-    <Card p="lg">
-      <Stack>
-        <Group justify="space-between" align="flex-start">
-          <Box flex={1}>
-            <Title order={2}>{t("title")}</Title>
-            <Hint size="sm">{t.rich("description", { link })}</Hint>
-          </Box>
+    <TabFrame tab="settings.keys">
+      <Section
+        title={t("title")}
+        description={t.rich("description", { link })}
+        actions={
           <Button
             variant="default"
             leftSection={<IconPlus size={16} />}
@@ -106,7 +91,8 @@ function KeysCard(): ReactNode {
           >
             {t("new")}
           </Button>
-        </Group>
+        }
+      >
         <QueryState query={query}>
           {({ keys }) =>
             keys.length > 0 ? (
@@ -116,17 +102,9 @@ function KeysCard(): ReactNode {
             )
           }
         </QueryState>
-      </Stack>
+      </Section>
       {creating && <NewKeyDialog onClose={() => setCreating(false)} />}
       {revoking && <RevokeDialog apiKey={revoking} onClose={() => setRevoking(undefined)} />}
-    </Card>
-  );
-}
-
-export function KeysPage(): ReactNode {
-  return (
-    <TabFrame tab="settings.keys">
-      <KeysCard />
     </TabFrame>
   );
 }

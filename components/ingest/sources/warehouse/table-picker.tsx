@@ -6,7 +6,6 @@ import {
   NativeSelect,
   Stack,
   Table,
-  Text,
   TextInput,
   Title,
 } from "@mantine/core";
@@ -65,14 +64,14 @@ function Tables({ tables, more, onPick }: TableList & Pick<TablePickerProps, "on
                 </Anchor>
               </Table.Td>
               <Table.Td>
-                <Text size="sm" c="dimmed" truncate>
+                <Hint size="sm" truncate>
                   {comment}
-                </Text>
+                </Hint>
               </Table.Td>
               <Table.Td>
-                <Text size="sm" c="dimmed" truncate>
+                <Hint size="sm" truncate>
                   {engine}
-                </Text>
+                </Hint>
               </Table.Td>
               <Table.Td ta="right">{rows === null ? "–" : format.count(rows)}</Table.Td>
             </Table.Tr>
