@@ -1,6 +1,6 @@
 import { afterAll, beforeAll } from "vitest";
 import { startDeployment } from "../../testing/deployment";
-import { describeProperties } from "../../testing/properties";
+import { describeProperties } from "../../testing/properties/all";
 import { IS_THOROUGH } from "../../testing/thorough";
 
 let deployment;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll } from "vitest";
-import { describeProperties } from "../../testing/properties";
+import { describeProperties } from "../../testing/properties/all";
 import { openTestStores } from "../../testing/stores";
 
 let stores;

@@ -1,31 +1,29 @@
-// Random data and rules against a plain interpreter, for any arrangement of stores.
-
+// Random tags and rules on them, against the interpreter, as the stored layers change.
 import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
-import { startErasure } from "../admin/privacy/erasure/job";
-import { editWorkspace } from "../admin/workspace/settings";
-import { countRule } from "../engine/counts/count-rules";
-import { countInEngine } from "../engine/counts/evaluate";
-import { planRules } from "../engine/counts/plan";
-import { startCompaction } from "../engine/layers/compaction/job";
-import { isVeryLarge } from "../engine/rules/levels";
-import { inDependencyOrder } from "../engine/rules/sets";
-import { measureOverlap, saveRegion } from "../insight/overlap/overlap";
-import { reportTgi } from "../insight/tgi/tgi";
-import { systemActor } from "../kernel/actor/actor";
-import type { Stores } from "../kernel/stores";
-import { deleteAudience } from "../library/audiences/delete";
-import { saveAudience } from "../library/audiences/save";
-import { listValues } from "../library/tags/values";
-import { explainMembership } from "../library/users/explain";
-import { lookUpMemberships } from "../library/users/memberships/look-up";
-import { readProfile } from "../library/users/profile";
-import { searchUsers } from "../library/users/search";
-import { collect } from "../main/boot/collect";
-import { childrenOf, nodesOf, type RuleNode } from "../shared/rule";
-import { describeEventProperties } from "./event-properties";
-import { packageLines } from "./packages";
+import { startErasure } from "../../admin/privacy/erasure/job";
+import { editWorkspace } from "../../admin/workspace/settings";
+import { countRule } from "../../engine/counts/count-rules";
+import { countInEngine } from "../../engine/counts/evaluate";
+import { planRules } from "../../engine/counts/plan";
+import { startCompaction } from "../../engine/layers/compaction/job";
+import { isVeryLarge } from "../../engine/rules/levels";
+import { inDependencyOrder } from "../../engine/rules/sets";
+import { measureOverlap, saveRegion } from "../../insight/overlap/overlap";
+import { reportTgi } from "../../insight/tgi/tgi";
+import { systemActor } from "../../kernel/actor/actor";
+import type { Stores } from "../../kernel/stores";
+import { deleteAudience } from "../../library/audiences/delete";
+import { saveAudience } from "../../library/audiences/save";
+import { listValues } from "../../library/tags/values";
+import { explainMembership } from "../../library/users/explain";
+import { lookUpMemberships } from "../../library/users/memberships/look-up";
+import { readProfile } from "../../library/users/profile";
+import { searchUsers } from "../../library/users/search";
+import { collect } from "../../main/boot/collect";
+import { childrenOf, nodesOf, type RuleNode } from "../../shared/rule";
+import { packageLines } from "../packages";
 import {
   importRandomUsers,
   isMember,
@@ -33,8 +31,8 @@ import {
   type Population,
   randomRules,
   userIds,
-} from "./population";
-import { resultOf } from "./stores";
+} from "../population";
+import { resultOf } from "../stores";
 
 const ERASED = userIds(5, 1600, 11);
 
@@ -70,12 +68,11 @@ const STAGES = [
   },
 ];
 
-/** `writer` loads the data and `reader` answers the questions. They may be two instances of one workspace. */
-export function describeProperties(
+export function describeTags(
   instances: () => { writer: Stores; reader: Stores },
-  rulesPerEvaluator = 40,
+  population: Population,
+  rulesPerEvaluator: number,
 ) {
-  const population: Population = new Map();
   const audiences: Record<string, RuleNode> = {};
   let writer: Stores;
   let stores: Stores;
@@ -292,6 +289,4 @@ export function describeProperties(
       },
     );
   });
-
-  describeEventProperties(instances, population);
 }

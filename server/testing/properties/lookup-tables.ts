@@ -1,15 +1,16 @@
 // Conditions on a lookup table's columns, on top of the events that the other properties leave.
 import { expect, test } from "vitest";
-import { fits, LOOKUP_TESTS, PAGE_COLUMNS, PAGE_ROWS } from "./behaviour";
-import { historyOf, membersOf, type Population } from "./population";
-import { resultOf } from "./stores";
+import { fits, LOOKUP_TESTS, PAGE_COLUMNS, PAGE_ROWS } from "../behaviour";
+import { historyOf, membersOf } from "../population";
+import { resultOf } from "../stores";
+import type { EventWorkspace } from "./event-workspace";
 
 const [STARTS] = LOOKUP_TESTS;
 const viewed = (...where) => ({ type: "event" as const, event: "view", where });
 const onColumn = (column, rest, table = "pages") =>
   viewed({ property: "page", lookup: { table, column }, ...rest });
 
-export function describeLookupProperties(given, population: Population) {
+export function describeLookupTables({ given, population }: EventWorkspace) {
   const estimate = (root) => given().api.estimates.count({ rule: { version: 1, root } });
   const size = (root) => membersOf(population, root).length;
 

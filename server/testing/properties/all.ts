@@ -1,0 +1,32 @@
+// Random data and rules against a plain interpreter, for any arrangement of stores.
+import { describe } from "vitest";
+import type { Stores } from "../../kernel/stores";
+import type { Population } from "../population";
+import { describeAnalyses } from "./analyses";
+import { describeBehaviourTags } from "./behaviour-tags";
+import { describeEventRules } from "./event-rules";
+import { useEventWorkspace } from "./event-workspace";
+import { describeLookupTables } from "./lookup-tables";
+import { describeTags } from "./tags";
+import { describeTraits } from "./traits";
+
+/**
+ * `writer` loads the data and `reader` answers the questions. They may be two instances of one workspace.
+ * Each group of tests starts from the data that the one before it leaves.
+ */
+export function describeProperties(
+  instances: () => { writer: Stores; reader: Stores },
+  rulesPerEvaluator = 40,
+) {
+  const population: Population = new Map();
+  describeTags(instances, population, rulesPerEvaluator);
+
+  describe("with events", () => {
+    const workspace = useEventWorkspace(instances, population);
+    describeEventRules(workspace);
+    describeAnalyses(workspace);
+    describeBehaviourTags(workspace);
+    describeLookupTables(workspace);
+    describeTraits(workspace);
+  });
+}

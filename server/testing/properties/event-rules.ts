@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import { countRule } from "../../engine/counts/count-rules";
+import { nodesOf } from "../../shared/rule";
+import { eventCondition, sample } from "../behaviour";
+import { historyOf, isMember, membersOf, randomRules } from "../population";
+import type { EventWorkspace } from "./event-workspace";
+
+export function describeEventRules({ given, population, count }: EventWorkspace) {
+  test.each([
+    ["by SQL", 0],
+    ["from the cache", 2 ** 28],
+  ])("every node of a random rule has the interpreter's count, %s", async (_, capacity) => {
+    const { stores } = given();
+    await stores.memory.bitmaps.resize(capacity);
+    const sizes = new Set();
+    for (const root of randomRules(30, capacity + 7, [], eventCondition)) {
+      const size = (node) => membersOf(population, node).length;
+      const named = nodesOf(root).filter(({ id }) => id);
+      expect(await countRule(stores, { version: 1, root }), JSON.stringify(root)).toMatchObject({
+        count: size(root),
+        everyone: population.size,
+        nodes: Object.fromEntries(named.map((node) => [node.id, size(node)])),
+      });
+      for (const node of named) sizes.add(size(node));
+    }
+    expect(sizes.size).toBeGreaterThan(30);
+  });
+
+  test("so has every kind of bound on a plain count, which is read from the projection", async () => {
+    const periods = [{}, { from: { daysAgo: 9 } }, { from: { daysAgo: 9 }, to: { daysAgo: 2 } }];
+    const bounds = [
+      {},
+      { gte: 2 },
+      { gt: 2 },
+      { gt: 0, gte: 1.5 },
+      { lt: 2 },
+      { lte: 2, lt: 9 },
+      { gte: 1e30 },
+    ];
+    const nodes = periods.flatMap((period) =>
+      bounds.map((bound) => ({ type: "event", event: "view", ...period, ...bound })),
+    );
+    const expected = nodes.map((node) => membersOf(population, node).length);
+    expect(await Promise.all(nodes.map(count))).toEqual(expected);
+    expect(new Set(expected).size).toBeGreaterThan(8);
+  });
+
+  test("a user's events, audiences and reasons are the interpreter's", async () => {
+    const { api, admin } = given();
+    const root = { type: "or" as const, children: sample(eventCondition, 6, 8) };
+    await admin.audiences.save({ name: "behaved", rule: { version: 1, root } });
+    const line = ({ event, time, properties: { page = "", amount = "" } }) =>
+      [event.toLowerCase(), new Date(time).toISOString(), page, amount].join();
+    for (const id of [...population.keys()].filter((_, index) => index % 173 === 1)) {
+      const traits = population.get(id);
+      const { events } = await api.events.ofUser({ id });
+      expect(events.map(line).sort()).toEqual(historyOf(traits).map(line).sort());
+      expect(events.map(({ time }) => time)).toEqual(
+        events
+          .map(({ time }) => time)
+          .sort()
+          .reverse(),
+      );
+      const { nodes } = await api.users.explain({ id, audience: "behaved" });
+      expect(nodes.map(({ matches }) => matches)).toEqual(
+        nodesOf(root).map((node) => isMember(node, traits)),
+      );
+    }
+  });
+
+  test("a test that matches case tells spellings apart", async () => {
+    const nodes = [["Pricing"], ["pricing", "帮助"], ["PRICING"]].map((pages) => ({
+      type: "event",
+      event: "view",
+      where: [{ property: "page", in: pages, caseSensitive: true }],
+    }));
+    const expected = nodes.map((node) => membersOf(population, node).length);
+    expect(await Promise.all(nodes.map(count))).toEqual(expected);
+  });
+}
