@@ -6,17 +6,33 @@ import { SlowFirst } from "./server/testing/slow-first.ts";
 /** Each of these modes runs only its own `*.MODE.test.ts` files, which a plain run leaves out. */
 const MODES = ["data", "package", "services"];
 
+const globalSetup = ["server/testing/global-setup.ts"];
+
+/** The tests that need no engine, which `npm run check` runs. */
+const unit = {
+  name: "unit",
+  include: ["server/**/*.unit.test.ts", "{components,bench}/**/*.test.{ts,tsx}"],
+  setupFiles: ["server/testing/without-engine.ts"],
+};
+
+const engine = {
+  name: "engine",
+  include: ["server/**/*.test.ts"],
+  exclude: ["unit", ...MODES].map((kind) => `**/*.${kind}.test.ts`),
+  globalSetup,
+};
+
+function projectsOf(mode: string) {
+  if (!MODES.includes(mode)) return [engine, unit];
+  const installing = mode === "services" ? ["server/testing/install-services.ts"] : [];
+  const include = [`server/**/*.${mode}.test.ts`];
+  return [{ name: mode, include, globalSetup: [...globalSetup, ...installing] }];
+}
+
 export default defineConfig(({ mode }) => ({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    include: MODES.includes(mode)
-      ? [`server/**/*.${mode}.test.ts`]
-      : ["{server,components,bench}/**/*.test.{ts,tsx}"],
-    exclude: MODES.filter((other) => other !== mode).map((other) => `**/*.${other}.test.ts`),
-    globalSetup: [
-      "server/testing/global-setup.ts",
-      ...(mode === "services" ? ["server/testing/install-services.ts"] : []),
-    ],
+    projects: projectsOf(mode).map((test) => ({ extends: true, test })),
     // By default one core is left idle, which on a small machine is half of it.
     // Tests of services also spend much of their time waiting for them.
     maxWorkers: mode === "services" ? availableParallelism() + 1 : "100%",

@@ -43,25 +43,38 @@ if (inMemory && inMemory.bavail * inMemory.bsize > 8 * 2 ** 30) {
   process.env.TMPDIR ??= "/dev/shm";
 }
 
-const onServices = process.argv.includes("--services");
-const onPackage = process.argv.includes("--package");
-await Promise.all([
-  onServices || onPackage || once(fork(new URL("fetch-browser.mjs", import.meta.url)), "exit"),
-  prepare([...serverSteps, pagesStep]),
-]);
+/** @returns {void} */
+function checkWithoutEngine() {
+  check("biome", "check", "--error-on-warnings");
+  check("tsc");
+  check("vitest", "run", "--project=unit");
+}
 
-if (onServices) {
+/** @returns {Promise<void>} */
+async function prepareForBrowser() {
+  await Promise.all([
+    once(fork(new URL("fetch-browser.mjs", import.meta.url)), "exit"),
+    prepare([...serverSteps, pagesStep]),
+  ]);
+  installBrowser();
+}
+
+if (process.argv.includes("--check")) {
+  await prepare(serverSteps);
+  checkWithoutEngine();
+} else if (process.argv.includes("--services")) {
+  await prepare([...serverSteps, pagesStep]);
   check("vitest", "run", "--mode=services");
-} else if (onPackage) {
+} else if (process.argv.includes("--package")) {
+  await prepare([...serverSteps, pagesStep]);
   check("vitest", "run", "--mode=package");
 } else if (onRealData) {
-  installBrowser();
+  await prepareForBrowser();
   check("vitest", "run", "--mode=data");
   check("playwright", "test", "--project=data");
 } else {
-  installBrowser();
-  check("biome", "check", "--error-on-warnings");
-  check("tsc");
-  check("vitest", "run");
+  await prepareForBrowser();
+  checkWithoutEngine();
+  check("vitest", "run", "--project=engine");
   check("playwright", "test", "--project=main");
 }

@@ -3,7 +3,6 @@ import { hash } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { advanceTasks } from "../../admin/scheduler/tick";
 import { watchForIncidents } from "../../admin/scheduler/watch";
-import { DEFAULT_BOUNDS, isOutOfBounds } from "../../shared/delivery-bounds";
 import { ROLE_SCOPES } from "../../shared/scopes";
 import { linesOf, packageLines } from "../../testing/packages";
 import { startTestServer } from "../../testing/server";
@@ -32,18 +31,6 @@ beforeAll(async () => {
   });
 });
 afterAll(() => server.close());
-
-test.each([
-  [20, 39, false],
-  [20, 40, true],
-  [20, 11, false],
-  [20, 10, true],
-  [19, 0, false],
-  [5, 39, false],
-  [5, 40, true],
-])("a run from %i members to %i is held: %s", (before, after, isHeld) => {
-  expect(isOutOfBounds(DEFAULT_BOUNDS, before, after)).toBe(isHeld);
-});
 
 describe("a run that doubles or halves a delivery", () => {
   const openAlerts = () => server.stores.db.alert.findMany({ where: { resolvedAt: null } });

@@ -1,7 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { cookieOf, startTestServer } from "../../testing/server";
 import { importCsv, resultOf } from "../../testing/stores";
-import { readOidcSettings } from "./auth/oidc-settings";
 
 let server;
 beforeAll(async () => {
@@ -182,20 +181,4 @@ describe("the audit log", () => {
       ["audience.create", "test"],
     ]);
   });
-});
-
-test("OIDC settings that leave a doubt stop the start", () => {
-  const env = {
-    CORRAL_OIDC_ISSUER: "https://id.example.com/",
-    CORRAL_OIDC_CLIENT_ID: "corral",
-    CORRAL_OIDC_CLIENT_SECRET: "secret",
-  };
-  expect(readOidcSettings({})).toBeUndefined();
-  expect(readOidcSettings(env)).toMatchObject({ admitted: undefined, trustsEmail: false });
-  expect(() => readOidcSettings({ ...env, CORRAL_OIDC_CLIENT_ID: "" })).toThrow("CLIENT_ID");
-  expect(() => readOidcSettings({ ...env, CORRAL_OIDC_DOMAINS: "example.com" })).toThrow("ROLE");
-  expect(() => readOidcSettings({ ...env, CORRAL_OIDC_ROLE: "viewer" })).toThrow("DOMAINS");
-  expect(() =>
-    readOidcSettings({ ...env, CORRAL_OIDC_DOMAINS: "example.com", CORRAL_OIDC_ROLE: "owner" }),
-  ).toThrow("owner");
 });

@@ -6,9 +6,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { collect } from "../../main/boot/collect";
 import { createApp } from "../../main/http/app";
 import { listen } from "../../main/http/listen";
-import { createRateLimit } from "../../main/http/rate-limit";
 import { openDirectoryStore } from "../../platform/files/directory";
-import { keepOutOfLogs, withoutSecrets } from "../../platform/runtime/log";
 import { sql } from "../../platform/warehouse/sql";
 import { startTestServer } from "../../testing/server";
 import { importCsv, resultOf } from "../../testing/stores";
@@ -101,36 +99,9 @@ describe("security", () => {
       expect(response.status, path).toBe(403);
     }
   });
-
-  test("a secret that an error quotes is kept out of the log", () => {
-    keepOutOfLogs('a "quoted" secret');
-    const line = { msg: 'postgres://corral:p@ss@db/corral refused a "quoted" secret' };
-    expect(JSON.parse(withoutSecrets(JSON.stringify(line)))).toEqual({
-      msg: "postgres://corral:[secret]@db/corral refused [secret]",
-    });
-  });
 });
 
 describe("limits", () => {
-  test("the rate allows a burst, refills, and counts each caller apart", () => {
-    let now = 0;
-    const limit = createRateLimit(2, () => now);
-    const admitted = (caller) => {
-      for (let calls = 0; ; calls++) {
-        try {
-          limit(caller);
-        } catch {
-          return calls;
-        }
-      }
-    };
-    expect([admitted("a"), admitted("b")]).toEqual([20, 20]);
-    now += 1500;
-    expect(admitted("a")).toBe(3);
-    now += 3_600_000;
-    expect(admitted("a")).toBe(20);
-  });
-
   test("a key over the rate gets 429, while other keys, look-ups and health go on", async () => {
     const url = await serveWith({ rateLimit: 1 });
     const get = (path, key = server.adminKey) =>

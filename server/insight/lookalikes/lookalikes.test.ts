@@ -1,27 +1,11 @@
-import { hash } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { readMigrations } from "../../platform/db/migrate";
 import { SCOPES } from "../../shared/scopes";
+import { users } from "../../testing/buyers";
 import { packageLines } from "../../testing/packages";
 import { startTestServer } from "../../testing/server";
 import { importCsv, importEventsCsv, resultOf } from "../../testing/stores";
-import { measureAuc } from "./evaluate";
-import { minimise } from "./regression";
 
-const random = (...salt) => hash("md5", salt.join(), "buffer").readUInt32BE() / 2 ** 32;
-
-/** Buying follows the city, middle age and tea. The shop and the coin are noise. */
-const users = Array.from({ length: 4000 }, (_, index) => {
-  const pick = (name, values) => values[Math.floor(random(index, name) * values.length)];
-  const city = pick("city", ["Oslo", "Lima", "Rome", "Roma", ""]);
-  const age = 18 + Math.floor(random(index, "age") * 60);
-  const likes = ["tea", "jazz", "golf"].filter((like) => random(index, like) < 0.3);
-  const logOdds =
-    -4 + 2.5 * city.startsWith("Rom") + 2 * (age >= 40 && age < 55) + 1.5 * likes.includes("tea");
-  const buyer = random(index, "buyer") < 1 / (1 + Math.exp(-logOdds));
-  const noise = { shop: pick("shop", [..."abcdefgh"]), coin: pick("coin", ["heads", "tails"]) };
-  return { id: `u${index}`, city, age, likes, buyer, ...noise };
-});
 const is = (tag, value) => ({ version: 1, root: { type: "tag", tag, in: [value] } });
 let server;
 let api;
@@ -65,37 +49,6 @@ beforeAll(async () => {
   await api.audiences.save.mutate({ name: "Shop", rule: is("shop", "a") });
 });
 afterAll(() => server.close());
-
-test("the fit ends where the penalised loss has no slope", async () => {
-  const examples = users.map(({ city, likes, buyer }) => ({
-    features: [city === "Rome", city !== "Rome", likes.includes("tea")].flatMap((has, index) =>
-      has ? index : [],
-    ),
-    isPositive: buyer,
-  }));
-  const weights = new Float64Array(4);
-  for (let round = 0; round < 400; round++) await minimise(examples, weights, 20);
-  const slopes = [20 * weights[0], 20 * weights[1], 20 * weights[2], 0];
-  for (const { features, isPositive } of examples) {
-    const score = [...features, 3].reduce((sum, feature) => sum + weights[feature], 0);
-    for (const feature of [...features, 3])
-      slopes[feature] += 1 / (1 + Math.exp(-score)) - isPositive;
-  }
-  expect(slopes).toEqual(slopes.map(() => expect.closeTo(0, 2)));
-});
-
-test("the AUC is the share of pairs in the right order, with ties counting half", () => {
-  const [positives, negatives] = [true, false].map((buyer) =>
-    users.slice(0, 300).flatMap((user) => (user.buyer === buyer ? user.age : [])),
-  );
-  const pairs = positives.flatMap((left) =>
-    negatives.map((right) => (Math.sign(left - right) + 1) / 2),
-  );
-  expect(measureAuc(positives, negatives).auc).toBeCloseTo(
-    pairs.reduce((sum, pair) => sum + pair) / pairs.length,
-    12,
-  );
-});
 
 test("a model finds the planted traits, and its audience is the best scored outside the seed", async () => {
   const model = await train({ seed: "Buyers" });

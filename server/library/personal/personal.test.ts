@@ -1,6 +1,4 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { maskQuotedCells } from "../../kernel/jobs/quoted-cells";
-import { notice } from "../../shared/notices";
 import { ROLE_SCOPES, SCOPES } from "../../shared/scopes";
 import { define, track } from "../../testing/reading";
 import { startTestServer } from "../../testing/server";
@@ -179,14 +177,6 @@ test("a property that looks personal is not summed for a viewer", async () => {
   await expect(
     viewer.analyses.topValues.query({ event, property: "plan", sum: "tel" }),
   ).rejects.toThrow(REFUSED);
-});
-
-test("a job's error quotes no cell that the engine could not read", () => {
-  const error = notice("sql.failed", { reason: "Cannot parse string 'O'private' as UInt64" });
-  const job = { scope: "data:write", result: null, error };
-  expect(maskQuotedCells({ scopes: ROLE_SCOPES.viewer }, job).error.message).toBe(
-    "The SQL failed: Cannot parse string ••••",
-  );
 });
 
 test("a job's warnings quote no cell to a viewer", async () => {

@@ -2,7 +2,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startCorral } from "../../../testing/bin";
@@ -190,25 +189,4 @@ test("a table that comes back short fails the restore, and leaves the directory 
   const directory = newDirectory();
   await expect(restore(path, directory)).rejects.toMatchObject({ code: "restore.incomplete" });
   expect(readdirSync(directory)).toEqual([]);
-});
-
-test("streams of any length come out of an archive as they went in", async () => {
-  const streams = { empty: [], long: [5, 0, 4, 1].map((size) => Buffer.alloc(size << 20, size)) };
-  const archive = new ArchiveWriter();
-  const written = buffer(archive.bytes);
-  for (const [name, chunks] of Object.entries(streams))
-    await archive.add(name, Readable.from(chunks));
-  await archive.finish({});
-  const path = join(newDirectory(), "streams.tar");
-  writeFileSync(path, await written);
-
-  const same = {};
-  await readArchive(
-    path,
-    () => {},
-    async (name, chunks) => {
-      same[name] = (await buffer(chunks)).equals(Buffer.concat(streams[name]));
-    },
-  );
-  expect(same).toEqual({ empty: true, long: true });
 });
