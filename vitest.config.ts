@@ -6,47 +6,55 @@ import { SlowFirst } from "./server/testing/slow-first.ts";
 /** Each of these modes runs only its own `*.MODE.test.ts` files, which a plain run leaves out. */
 const MODES = ["data", "package", "services"];
 
-const globalSetup = ["server/testing/global-setup.ts"];
+const SEEDING = "server/testing/seed-fast-check.ts";
+const BUNDLING = "server/testing/global-setup.ts";
+
+const common = {
+  setupFiles: [SEEDING],
+  // Loading the server's modules takes seconds, so each worker does it once.
+  isolate: false,
+  execArgv: SHORT_LIVED,
+  env: {
+    CORRAL_LOG_LEVEL: process.env.CORRAL_LOG_LEVEL ?? "error",
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
+  },
+  // Most files start a ClickHouse and a PostgreSQL of their own; these only catch hangs.
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  expect: { poll: { timeout: 60_000 } },
+};
 
 /** The tests that need no engine, which `npm run check` runs. */
 const unit = {
   name: "unit",
   include: ["server/**/*.unit.test.ts", "{components,bench}/**/*.test.{ts,tsx}"],
-  setupFiles: ["server/testing/without-engine.ts"],
+  setupFiles: [SEEDING, "server/testing/without-engine.ts"],
 };
 
 const engine = {
   name: "engine",
   include: ["server/**/*.test.ts"],
   exclude: ["unit", ...MODES].map((kind) => `**/*.${kind}.test.ts`),
-  globalSetup,
+  globalSetup: [BUNDLING],
 };
 
 function projectsOf(mode: string) {
   if (!MODES.includes(mode)) return [engine, unit];
   const installing = mode === "services" ? ["server/testing/install-services.ts"] : [];
   const include = [`server/**/*.${mode}.test.ts`];
-  return [{ name: mode, include, globalSetup: [...globalSetup, ...installing] }];
+  return [{ name: mode, include, globalSetup: [BUNDLING, ...installing] }];
 }
 
 export default defineConfig(({ mode }) => ({
-  resolve: { alias: { "@": import.meta.dirname } },
   test: {
-    projects: projectsOf(mode).map((test) => ({ extends: true, test })),
+    projects: projectsOf(mode).map((project) => ({
+      resolve: { alias: { "@": import.meta.dirname } },
+      test: { ...common, ...project },
+    })),
+    globalSetup: ["server/testing/announce-seed.ts"],
     // By default one core is left idle, which on a small machine is half of it.
     // Tests of services also spend much of their time waiting for them.
     maxWorkers: mode === "services" ? availableParallelism() + 1 : "100%",
     sequence: { sequencer: SlowFirst },
-    // Loading the server's modules takes seconds, so each worker does it once.
-    isolate: false,
-    execArgv: SHORT_LIVED,
-    env: {
-      CORRAL_LOG_LEVEL: process.env.CORRAL_LOG_LEVEL ?? "error",
-      AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
-    },
-    // Most files start a ClickHouse and a PostgreSQL of their own; these only catch hangs.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
-    expect: { poll: { timeout: 60_000 } },
   },
 }));

@@ -1,6 +1,4 @@
-// Seeded events, and plain answers to questions about them. It shares no code with what it checks.
-import fc from "fast-check";
-import type { Bound, Bounds, ConditionOf, PropertyTest, RuleNode, Step } from "../shared/rule";
+import type { Bound, Bounds, ConditionOf, PropertyTest, Step } from "../shared/rule";
 
 export interface Action {
   event: string;
@@ -11,18 +9,15 @@ export interface Action {
 /** Eight hours ahead of UTC all year, so that a day's start is plain arithmetic. */
 export const ZONE = "Asia/Shanghai";
 const OFFSET_MS = 8 * 3_600_000;
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 const UNITS = { s: 1000, m: 60_000, h: 3_600_000, d: DAY_MS };
 
 export const dayOf = (time: number) => Math.floor((time + OFFSET_MS) / DAY_MS);
 export const isoOf = (day: number) => new Date(day * DAY_MS).toISOString().slice(0, 10);
 export const TODAY = dayOf(Date.now());
-const startOf = (day: number) => day * DAY_MS - OFFSET_MS;
+export const startOf = (day: number) => day * DAY_MS - OFFSET_MS;
 const plain = (value: unknown) => String(value).trim().toLowerCase();
 const millisecondsOf = (duration: string) => Number.parseInt(duration, 10) * UNITS[duration.at(-1)];
-
-const EVENTS = ["view", "View", "view", "cart", "购买", "it's"];
-const PAGES = ["home", "Pricing", "pricing", "帮助", "1.10", "1.1"];
 
 export const PAGE_COLUMNS =
   "page String, topic Nullable(String), words Decimal(9, 2), labels Array(String), free Bool, added DateTime('UTC')";
@@ -35,41 +30,6 @@ export const PAGE_ROWS = [
   ["1.10", null, -3, ["c"], false, "2024-03-05 12:00:00"],
   ["", "money", 7, ["a"], true, "2024-03-05 12:00:00"],
 ].map(([page, topic, words, labels, free, added]) => ({ page, topic, words, labels, free, added }));
-
-export function sample<Item>(arbitrary: fc.Arbitrary<Item>, count: number, seed: number) {
-  return fc.sample(fc.noBias(arbitrary), { numRuns: count, seed });
-}
-
-/** Few different times, so that many are equal, fall on midnight, or lie exactly a window apart. */
-const action = fc.record(
-  {
-    event: fc.constantFrom(...EVENTS),
-    time: fc
-      .tuple(
-        fc.constantFrom(1, 1, 1, 2, 2, 3, 8, 9, 20, 40),
-        fc.constantFrom(0, 0, 1, 3_600_000, DAY_MS - 1),
-      )
-      .map(([daysAgo, since]) => startOf(TODAY - daysAgo) + since),
-    properties: fc.record(
-      {
-        page: fc.constantFrom(...PAGES),
-        amount: fc.integer({ min: -8, max: 40 }).map((quarters) => quarters / 4),
-      },
-      { requiredKeys: [], noNullPrototype: true },
-    ),
-  },
-  { noNullPrototype: true },
-);
-
-/** Every third user repeats their first event two days from now. */
-export function randomHistories(users: number, seed: number): Action[][] {
-  const histories = sample(fc.array(action, { maxLength: 14, size: "max" }), users, seed);
-  return histories.map((history, index) =>
-    index % 3 === 0 && history.length > 0
-      ? [...history, { ...history[0], time: startOf(TODAY + 2) }]
-      : history,
-  );
-}
 
 function momentOf(bound: Bound) {
   if (typeof bound === "object") return startOf(TODAY - bound.daysAgo);
@@ -148,81 +108,6 @@ export function meets(history: Action[], node: ConditionOf<"event" | "sequence">
   const values = done.flatMap(({ properties }) => properties[measure.distinct] ?? []);
   return isWithin(new Set(values.map(plain)).size, node);
 }
-
-const boundsOf = (limit: fc.Arbitrary<number>, minKeys: number) =>
-  fc.dictionary(fc.constantFrom("gt", "gte", "lt", "lte"), limit, {
-    minKeys,
-    maxKeys: 2,
-    noNullPrototype: true,
-  });
-
-export const LOOKUP_TESTS: PropertyTest[] = [
-  { column: "topic", in: ["START"] },
-  { column: "Topic", in: ["money", "none"] },
-  { column: "words", in: ["1.5", -3] },
-  { column: "words", gte: 0, lt: 20 },
-  { column: "labels", in: ["b", "c"] },
-  { column: "free", in: [false] },
-  { column: "added", gte: "2024-03-05" },
-].map(({ column, ...test }) => ({ property: "page", lookup: { table: "pages", column }, ...test }));
-
-export const randomStep = fc.record(
-  {
-    event: fc.constantFrom(...EVENTS, " CART "),
-    where: fc.array(
-      fc.oneof(
-        fc.subarray(PAGES, { minLength: 2 }).map((values) => ({ property: "Page", in: values })),
-        fc.constantFrom(...LOOKUP_TESTS),
-        fc.constant({ property: "amount", in: [1, "2.5", 0, 3, 4] }),
-        boundsOf(fc.integer({ min: -1, max: 6 }), 1).map((bounds) => ({
-          property: "amount",
-          ...bounds,
-        })),
-      ),
-      { maxLength: 1 },
-    ),
-  },
-  { requiredKeys: ["event"], noNullPrototype: true },
-);
-
-function momentAmong(...daysAgo: number[]) {
-  const days = fc.constantFrom(...daysAgo);
-  const iso = days.map((ago) => isoOf(TODAY - ago));
-  return fc.oneof(
-    days.map((ago) => ({ daysAgo: ago })),
-    iso,
-    iso.map((day) => `${day}T01:00:00`),
-    iso.map((day) => `${day}T16:00:00.001Z`),
-  );
-}
-
-const period = fc.record(
-  { from: momentAmong(2, 3, 9, 20), to: momentAmong(0, 1, 2) },
-  { requiredKeys: [], noNullPrototype: true },
-);
-
-export const eventCondition: fc.Arbitrary<RuleNode> = fc.oneof(
-  fc
-    .tuple(
-      randomStep,
-      period,
-      fc.constantFrom(
-        {},
-        { measure: "count" },
-        { measure: { sum: "amount" } },
-        { measure: { distinct: "page" } },
-      ),
-      boundsOf(fc.constantFrom(0, 1, 1, 1.5, 2, 3), 0),
-    )
-    .map((parts) => Object.assign({ type: "event" }, ...parts)),
-  fc
-    .tuple(
-      fc.array(randomStep, { minLength: 1, maxLength: 3 }),
-      fc.constantFrom("1s", "60m", "1d", "7d", "90d"),
-      period,
-    )
-    .map(([steps, within, dates]): RuleNode => ({ type: "sequence", steps, within, ...dates })),
-);
 
 /** The events that follow a user's first `anchor`, or lead up to their last. */
 export function pathOf(

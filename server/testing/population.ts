@@ -1,70 +1,13 @@
-// Seeded users and rules, and a plain interpreter to check counts against. It shares no code with the compiler.
-import { stringify } from "csv-stringify/sync";
-import fc from "fast-check";
-import type { Stores } from "../kernel/stores";
 import type { Bound, RuleNode } from "../shared/rule";
-import { type Action, meets, sample } from "./behaviour";
-import { importCsv } from "./stores";
+import { type Action, meets } from "./behaviour";
 
-type Value = string | number | boolean;
+export type Value = string | number | boolean;
 export type Traits = Record<string, Value[]>;
 export type Population = Map<string, Traits>;
 
 const DAY_MS = 86_400_000;
-const dayOf = (daysAgo: number) =>
+export const dayOf = (daysAgo: number) =>
   new Date(Date.now() - daysAgo * DAY_MS).toISOString().slice(0, 10);
-const skewed = (size: number) =>
-  fc.tuple(fc.nat(size - 1), fc.nat(size - 1)).map((pair) => Math.min(...pair));
-
-/** More values than get a bitmap each, negatives, decimals and one value that half the users have. */
-const VALUES: Record<string, fc.Arbitrary<Value>> = {
-  colour: fc.constantFrom("Red", "green", "蓝色", 'it\'s, "blue"'),
-  shop: skewed(150).map((rank) => `shop ${rank}`),
-  likes: skewed(110).map((rank) => `topic ${rank}`),
-  score: fc.oneof(
-    fc.constant(0),
-    fc.integer({ min: -520, max: 520 }).map((quarters) => quarters / 4),
-  ),
-  level: fc.integer({ min: 1, max: 5 }),
-  seen: fc.nat(200).map(dayOf),
-  vip: fc.boolean(),
-};
-const TAGS = Object.keys(VALUES);
-
-/** Imports random values of `tags` for `ids`, and makes the same change to the population. */
-export async function importRandomUsers(
-  stores: Stores,
-  population: Population,
-  {
-    ids,
-    seed,
-    tags = TAGS,
-    replace = false,
-  }: { ids: string[]; seed: number; tags?: string[]; replace?: boolean },
-) {
-  const cellOf = (tag: string) =>
-    fc.oneof(
-      { weight: 1, arbitrary: fc.constant([]) },
-      {
-        weight: 6,
-        arbitrary: fc.array(VALUES[tag], { minLength: 1, maxLength: tag === "likes" ? 4 : 1 }),
-      },
-    );
-  const rows = sample(fc.tuple(...tags.map(cellOf)), ids.length, seed);
-  if (replace) for (const traits of population.values()) for (const tag of tags) traits[tag] = [];
-  for (const [index, id] of ids.entries()) {
-    population.set(id, {
-      ...population.get(id),
-      ...Object.fromEntries(tags.map((tag, column) => [tag, rows[index][column]])),
-    });
-  }
-  const csv = stringify([
-    ["id", ...tags],
-    ...ids.map((id, index) => [id, ...rows[index].map((cell) => cell.join("|"))]),
-  ]);
-  return importCsv(stores, csv, { multi: tags.filter((tag) => tag === "likes"), replace });
-}
-
 export function userIds(from: number, to: number, step = 1) {
   return Array.from(
     { length: Math.ceil((to - from) / step) },
@@ -131,87 +74,4 @@ export function membersOf(
   return [...population]
     .filter(([, traits]) => isMember(node, traits, audiences))
     .map(([id]) => id);
-}
-
-function rangeOn(tag: string, bound: fc.Arbitrary<Bound>) {
-  return fc
-    .dictionary(fc.constantFrom("gt", "gte", "lt", "lte"), bound, {
-      minKeys: 1,
-      maxKeys: 2,
-      noNullPrototype: true,
-    })
-    .map((bounds): RuleNode => ({ type: "range", tag, ...bounds }));
-}
-
-function valuesOf(tag: string) {
-  const respelled = VALUES[tag].map((value) => ` ${String(value).toUpperCase()} `);
-  const value = fc.oneof(
-    { weight: 8, arbitrary: VALUES[tag] },
-    { weight: 2, arbitrary: respelled },
-    fc.constant("nobody has this"),
-  );
-  return fc
-    .array(value, { minLength: 1, maxLength: 12 })
-    .map((values): RuleNode => ({ type: "tag", tag, in: values }));
-}
-
-/** About half of the nodes get an `id`. */
-export function randomRules(
-  count: number,
-  seed: number,
-  audiences: string[] = [],
-  onEvents?: fc.Arbitrary<RuleNode>,
-): RuleNode[] {
-  const onTags = fc.oneof(
-    ...TAGS.map(valuesOf),
-    rangeOn(
-      "score",
-      fc.integer({ min: -1200, max: 1200 }).map((eighths) => eighths / 8),
-    ),
-    rangeOn("score", fc.constantFrom(0, -0.25, 64, -128, 1e30)),
-    rangeOn("level", fc.nat(6)),
-    rangeOn("seen", fc.oneof(fc.nat(220).map(dayOf), fc.record({ daysAgo: fc.nat(220) }))),
-    fc.constantFrom<RuleNode>(
-      { type: "all" },
-      ...TAGS.map((tag): RuleNode => ({ type: "has", tag })),
-    ),
-    ...audiences.map((audience) => fc.constant<RuleNode>({ type: "audience", audience })),
-  );
-  // The tags' relative dates are in UTC, which the events' zone is not.
-  const condition = onEvents
-    ? fc.oneof(onEvents, onEvents, valuesOf("colour"), valuesOf("likes"))
-    : onTags;
-  const nodeOf = (depth: number): fc.Arbitrary<RuleNode> => {
-    if (depth === 0) return condition;
-    const child = nodeOf(depth - 1);
-    const children = fc.array(child, { minLength: 1, maxLength: 3 });
-    return fc.oneof(
-      condition,
-      children.map((nodes): RuleNode => ({ type: "and", children: nodes })),
-      children.map((nodes): RuleNode => ({ type: "or", children: nodes })),
-      fc
-        .tuple(child, child)
-        .map(([include, exclude]): RuleNode => ({ type: "except", include, exclude })),
-      child.map((node): RuleNode => ({ type: "not", child: node })),
-      fc
-        .tuple(
-          fc.array(fc.oneof(condition, condition, child), { minLength: 1, maxLength: 7 }),
-          fc.nat(),
-        )
-        .map(
-          ([nodes, pick]): RuleNode => ({
-            type: "atLeast",
-            count: 1 + (pick % nodes.length),
-            children: nodes,
-          }),
-        ),
-    );
-  };
-  const flips = sample(fc.boolean(), 1009, seed);
-  let next = 0;
-  return sample(nodeOf(onEvents ? 2 : 3), count, seed).map((root) =>
-    JSON.parse(JSON.stringify(root), (_, value) =>
-      value?.type && flips[next++ % flips.length] ? { ...value, id: `n${next}` } : value,
-    ),
-  );
 }

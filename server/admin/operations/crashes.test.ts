@@ -14,14 +14,10 @@ import { linesOf } from "../../testing/packages";
 import { openStores } from "../workspace/open-stores";
 
 const ROUNDS = Number(process.env.CORRAL_TEST_KILLS || 3);
-const SEED = Number(process.env.CORRAL_TEST_SEED || 1);
 const VICTIMS = ["app", "engine", "both"];
 const BATCH = 20;
 const MOST_BATCHES = 100;
-const moments = fc.sample(fc.noBias(fc.integer({ min: 0, max: 1000 })), {
-  seed: SEED,
-  numRuns: ROUNDS,
-});
+const moments = fc.sample(fc.noBias(fc.integer({ min: 0, max: 1000 })), { numRuns: ROUNDS });
 const rounds = moments.map((permille, index) => ({
   round: index + 1,
   victim: VICTIMS[index % 3],

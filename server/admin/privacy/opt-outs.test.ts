@@ -350,10 +350,7 @@ test("no pull ever holds a user who had opted out before it began", async () => 
     fc.boolean(),
     fc.nat(),
   );
-  for (const [name, id, choice, pick] of fc.sample(step, {
-    seed: 13,
-    numRuns: IS_THOROUGH ? 150 : 24,
-  })) {
+  for (const [name, id, choice, pick] of fc.sample(step, { numRuns: IS_THOROUGH ? 150 : 24 })) {
     // One pull races the step, and another follows it.
     const isLifting = name.startsWith("toggle") && (listed.has(id) || withdrawn.has(id));
     const racing = isLifting ? undefined : checkedPull(known[pick % 2]);

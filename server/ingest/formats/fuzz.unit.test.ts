@@ -15,8 +15,7 @@ import { openParquet } from "./parquet/pieces";
 import { RowGuard } from "./row-guard";
 import { openZip } from "./zip";
 
-const check = (numRuns, ...property) =>
-  fc.assert(fc.asyncProperty(...property), { seed: 20240305, numRuns });
+const check = (numRuns, ...property) => fc.assert(fc.asyncProperty(...property), { numRuns });
 const all = (items) => Readable.from(items).toArray();
 const textOf = (characters, limits) =>
   fc.string({ unit: fc.constantFrom(...characters), maxLength: 8, ...limits });

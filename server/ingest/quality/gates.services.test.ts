@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { startOriginWarehouse } from "../../testing/origin";
 import { startOriginPostgres } from "../../testing/origin-databases";
-import { expectTableRules, expectTagRules, qualityOf } from "../../testing/quality";
+import { qualityOf } from "../../testing/quality";
+import { expectTableRules, expectTagRules } from "../../testing/quality-rules";
 import { startTestServer } from "../../testing/server";
 import { startCluster } from "../../testing/services/clickhouse";
 import { importCsv, resultOf } from "../../testing/stores";

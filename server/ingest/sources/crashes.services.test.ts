@@ -15,12 +15,11 @@ import { startKafka } from "../../testing/services/kafka";
 import { IS_THOROUGH } from "../../testing/thorough";
 
 const ROUNDS = Number(process.env.CORRAL_TEST_KILLS || 2);
-const SEED = Number(process.env.CORRAL_TEST_SEED || 1);
 const LAYOUTS = IS_THOROUGH ? ["embedded", "cluster"] : ["embedded"];
 const DATABASES = ["postgres", "mysql"];
 const USERS = 400;
 const LEVELS = 5;
-const numbers = fc.sample(fc.noBias(fc.nat(9999)), { seed: SEED, numRuns: 50_021 });
+const numbers = fc.sample(fc.noBias(fc.nat(9999)), { numRuns: 50_021 });
 const newDirectory = useDirectories();
 const origins = {};
 

@@ -1,14 +1,11 @@
 import { expect, test } from "vitest";
+import { randomNumbers } from "../../testing/random";
 import { compare } from "./statistics";
 
 test.each([true, false])(
   "a small holdout with rare buyers seldom shows lift that is not there (amounts: %s)",
   (isAmount) => {
-    let state = 1;
-    const random = () => {
-      state = (state * 48_271) % 2_147_483_647;
-      return state / 2_147_483_647;
-    };
+    const random = randomNumbers(1);
     const draw = (size) => {
       const amounts = Array.from({ length: size }, () =>
         random() < 0.012 ? -100 * Math.log(random()) : 0,

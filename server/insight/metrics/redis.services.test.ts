@@ -14,6 +14,7 @@ import { withAllocation } from "../../kernel/allocations/draft";
 import { readSettings } from "../../platform/config/settings";
 import { rowsAt } from "../../platform/warehouse/copy-table";
 import { sql } from "../../platform/warehouse/sql";
+import { testTemplates } from "../../testing/metric-templates";
 import { startOriginPostgres } from "../../testing/origin-databases";
 import {
   define,
@@ -22,7 +23,6 @@ import {
   loadReading,
   PROPERTY,
   reads,
-  testTemplates,
   track,
 } from "../../testing/reading";
 import { startTestServer } from "../../testing/server";

@@ -1,5 +1,5 @@
-import fc from "fast-check";
 import { expect, test } from "vitest";
+import { randomNumbers, successes } from "../../testing/random";
 import { pValue } from "./significance";
 
 /** Twice the smaller tail of the hypergeometric distribution. */
@@ -33,15 +33,15 @@ test.each([
 );
 
 test("groups that overlap in part and do not differ are told apart about one time in twenty", () => {
-  const [trials, only, both, rest] = [600, 100, 200, 400];
-  const draws = fc.sample(fc.noBias(fc.nat(9)), {
-    numRuns: trials * (only + both + rest),
-    seed: 3,
-  });
-  const successes = (size) => draws.splice(draws.length - size).filter((draw) => draw < 4).length;
+  // So many trials that no seed strays outside the bounds by chance.
+  const [trials, only, both, rest] = [20_000, 100, 200, 400];
+  const random = randomNumbers(3);
   const rejected = Array.from({ length: trials }, () => {
-    const shared = { count: successes(both), size: both };
-    const joined = (size) => ({ count: shared.count + successes(size), size: both + size });
+    const shared = { count: successes(random, both, 0.4), size: both };
+    const joined = (size) => ({
+      count: shared.count + successes(random, size, 0.4),
+      size: both + size,
+    });
     return pValue(joined(only), joined(rest), shared);
   }).filter((p) => p <= 0.05);
   expect(rejected.length / trials).toBeGreaterThan(0.02);

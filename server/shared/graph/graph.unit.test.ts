@@ -59,7 +59,7 @@ test("any rule comes back from its graph unchanged", () => {
       const rule = { version: 1, root: { ...root, id: "top" } };
       expect(findRule(readGraph(graphSchema.parse(graphFromRule(rule))))).toEqual(rule);
     }),
-    { seed: 20_240_305, numRuns: 300 },
+    { numRuns: 300 },
   );
 });
 
@@ -86,7 +86,7 @@ test("whatever is wired, the result has a rule or a node it depends on has a pro
       const blocked = [...reading.problems.keys()].some((id) => reading.used.has(id));
       expect(reading.rules.has("result")).toBe(!blocked);
     }),
-    { seed: 7, numRuns: 2000 },
+    { numRuns: 2000 },
   );
 });
 

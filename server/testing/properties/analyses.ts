@@ -1,19 +1,9 @@
 import { expect, test } from "vitest";
-import {
-  type Action,
-  dayOf,
-  during,
-  fits,
-  isoOf,
-  meets,
-  pathOf,
-  randomStep,
-  sample,
-  sumOf,
-  TODAY,
-} from "../behaviour";
+import { type Action, dayOf, during, fits, isoOf, meets, pathOf, sumOf, TODAY } from "../behaviour";
 import { membersOf } from "../population";
+import { sample } from "../random";
 import { type EventWorkspace, LOW } from "./event-workspace";
+import { randomStep } from "./random-events";
 
 function figuresOf(all: Action[][], keep: (action: Action) => boolean) {
   const kept = all.map((history) => history.filter(keep));

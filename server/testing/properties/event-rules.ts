@@ -1,9 +1,11 @@
 import { expect, test } from "vitest";
 import { countRule } from "../../engine/counts/count-rules";
 import { nodesOf } from "../../shared/rule";
-import { eventCondition, sample } from "../behaviour";
-import { historyOf, isMember, membersOf, randomRules } from "../population";
+import { historyOf, isMember, membersOf } from "../population";
+import { sample } from "../random";
 import type { EventWorkspace } from "./event-workspace";
+import { eventCondition } from "./random-events";
+import { randomRules } from "./random-tags";
 
 export function describeEventRules({ given, population, count }: EventWorkspace) {
   test.each([

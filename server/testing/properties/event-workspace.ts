@@ -14,6 +14,7 @@ import * as oracle from "../behaviour";
 import { startLookups } from "../lookups";
 import { historyOf, membersOf, type Population, userIds } from "../population";
 import { importEventsCsv, resultOf } from "../stores";
+import { randomHistories } from "./random-events";
 
 export const LOW = { type: "range", tag: "score", lt: 20 } as const;
 
@@ -61,7 +62,7 @@ export function useEventWorkspace(
     ];
     const rows: unknown[][] = [["id", "event", "time", "page", "amount"]];
     const [early, late, links]: object[][] = [[], [], []];
-    for (const [index, history] of oracle.randomHistories(ids.length, 5).entries()) {
+    for (const [index, history] of randomHistories(ids.length, 5).entries()) {
       const userId = ids[index];
       if (history.length === 0) continue;
       if (!population.has(userId)) population.set(userId, {});

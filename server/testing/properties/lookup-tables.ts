@@ -1,9 +1,10 @@
 // Conditions on a lookup table's columns, on top of the events that the other properties leave.
 import { expect, test } from "vitest";
-import { fits, LOOKUP_TESTS, PAGE_COLUMNS, PAGE_ROWS } from "../behaviour";
+import { fits, PAGE_COLUMNS, PAGE_ROWS } from "../behaviour";
 import { historyOf, membersOf } from "../population";
 import { resultOf } from "../stores";
 import type { EventWorkspace } from "./event-workspace";
+import { LOOKUP_TESTS } from "./random-events";
 
 const [STARTS] = LOOKUP_TESTS;
 const viewed = (...where) => ({ type: "event" as const, event: "view", where });

@@ -24,23 +24,17 @@ import { searchUsers } from "../../library/users/search";
 import { collect } from "../../main/boot/collect";
 import { childrenOf, nodesOf, type RuleNode } from "../../shared/rule";
 import { packageLines } from "../packages";
-import {
-  importRandomUsers,
-  isMember,
-  membersOf,
-  type Population,
-  randomRules,
-  userIds,
-} from "../population";
+import { isMember, membersOf, type Population, userIds } from "../population";
 import { resultOf } from "../stores";
+import { importRandomUsers, randomRules } from "./random-tags";
 
 const ERASED = userIds(5, 1600, 11);
 
 const STAGES = [
-  { name: "after one import", seed: 1, imports: [{ ids: userIds(0, 1200) }] },
+  { name: "after one import", stream: 1, imports: [{ ids: userIds(0, 1200) }] },
   {
     name: "after updates that change, clear and add users",
-    seed: 2,
+    stream: 2,
     imports: [
       { ids: userIds(600, 1400, 3) },
       { ids: userIds(0, 1500, 7), tags: ["score", "likes", "colour"] },
@@ -49,14 +43,14 @@ const STAGES = [
   },
   {
     name: "after compacting small updates, leaving the large layers, and erasing users",
-    seed: 4,
+    stream: 4,
     imports: [{ ids: userIds(0, 1600, 97) }, { ids: userIds(0, 1600, 89) }],
     thenCompact: true,
     thenErase: ERASED,
   },
   {
     name: "after replacing some tags and collecting the old versions",
-    seed: 3,
+    stream: 3,
     imports: [
       {
         ids: userIds(100, 900).filter((id) => !ERASED.includes(id)),
@@ -98,10 +92,10 @@ export function describeTags(
     return counts;
   }
 
-  describe.each(STAGES)("$name", ({ seed, imports, thenCompact, thenErase, thenCollect }) => {
+  describe.each(STAGES)("$name", ({ stream, imports, thenCompact, thenErase, thenCollect }) => {
     beforeAll(async () => {
       for (const [index, options] of imports.entries()) {
-        await importRandomUsers(writer, population, { ...options, seed: seed * 10 + index });
+        await importRandomUsers(writer, population, { ...options, stream: stream * 10 + index });
       }
       if (thenCompact) {
         const job = await startCompaction(writer, systemActor);
@@ -124,7 +118,7 @@ export function describeTags(
     ])("every node of a random rule has the interpreter's count, %s", async (_, capacity) => {
       await stores.memory.bitmaps.resize(capacity);
       let partial = 0;
-      for (const root of randomRules(rulesPerEvaluator, seed + capacity, ["low", "not low"])) {
+      for (const root of randomRules(rulesPerEvaluator, stream + capacity, ["low", "not low"])) {
         const size = (node) => membersOf(population, node, audiences).length;
         const named = nodesOf(root).filter(({ id }) => id);
         expect(await countRule(stores, { version: 1, root }), JSON.stringify(root)).toMatchObject({
@@ -140,7 +134,7 @@ export function describeTags(
     test.runIf(thenErase)(
       "so has every node in a rule so large that its sets become rows",
       async () => {
-        const roots = randomRules(400, seed + 600, ["low", "not low"]);
+        const roots = randomRules(400, stream + 600, ["low", "not low"]);
         const nodes = roots.flatMap(nodesOf);
         const catalog = await stores.catalog.read();
         const sets = nodes.map((await planRules(stores, catalog, roots)).toSet);
@@ -152,7 +146,7 @@ export function describeTags(
     );
 
     test("swapping one condition after another keeps the cache exact", async () => {
-      const conditions = randomRules(9, seed + 300).map((node, index) => ({
+      const conditions = randomRules(9, stream + 300).map((node, index) => ({
         ...node,
         id: `condition ${index}`,
       }));
@@ -171,7 +165,7 @@ export function describeTags(
 
     test("De Morgan's laws hold", async () => {
       const not = (child) => ({ type: "not", child });
-      const rules = randomRules(8, seed + 100, ["low"]);
+      const rules = randomRules(8, stream + 100, ["low"]);
       for (const children of [rules.slice(0, 2), rules.slice(2, 5), rules.slice(5)]) {
         expect(await count(not({ type: "and", children }))).toBe(
           await count({ type: "or", children: children.map(not) }),
@@ -183,7 +177,7 @@ export function describeTags(
     });
 
     test("the regions of an overlap are the interpreter's, and so is one that is saved", async () => {
-      const rules = [...randomRules(3, seed + 500, ["low"]), audiences.low];
+      const rules = [...randomRules(3, stream + 500, ["low"]), audiences.low];
       const names = rules.map((_, index) => `side ${index}`);
       for (const [index, name] of names.entries()) await save(name, rules[index]);
       const expected = {};
@@ -209,7 +203,7 @@ export function describeTags(
     });
 
     test("a package holds exactly the interpreter's members", async () => {
-      for (const root of randomRules(4, seed + 200, ["not low"])) {
+      for (const root of randomRules(4, stream + 200, ["not low"])) {
         await save("random", root);
         const { lines } = await packageLines(stores, { audience: "random" });
         expect(lines.sort()).toEqual(membersOf(population, root, audiences).sort());
@@ -217,7 +211,7 @@ export function describeTags(
     });
 
     test("a user's values, audiences and reasons are the interpreter's", async () => {
-      const rules = randomRules(12, seed + 400, ["low", "not low"]);
+      const rules = randomRules(12, stream + 400, ["low", "not low"]);
       for (const [index, root] of rules.entries()) await save(`rule ${index}`, root);
       const depthFirst = (node) => [node, ...childrenOf(node).flatMap(depthFirst)];
 

@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
 import { startCompaction } from "../../engine/layers/compaction/job";
 import { systemActor } from "../../kernel/actor/actor";
-import { membersOf, randomRules } from "../population";
+import { membersOf } from "../population";
 import { resultOf } from "../stores";
 import { type EventWorkspace, track } from "./event-workspace";
+import { randomRules } from "./random-tags";
 
 export function describeTraits({ given, population, count }: EventWorkspace) {
   test("traits change the tags they name, and leave the others", async () => {

@@ -188,6 +188,6 @@ test("no run of edits damages the drawing", () => {
         expect(drawingSchema.safeParse(drawing).error).toBeUndefined();
       }
     }),
-    { seed: 11, numRuns: 100 },
+    { numRuns: 100 },
   );
 });

@@ -86,7 +86,7 @@ test("every node of a random graph, shared or unwired, is counted as a plain fil
       );
       expect((await countWaterfall(stores, { graph })).steps.at(-1).remaining).toBe(counts.result);
     }),
-    { seed: 42, numRuns: 40 },
+    { numRuns: 40 },
   );
 });
 
