@@ -1,52 +1,27 @@
 // What links and downloads serve once someone has opted out.
 import { hash } from "node:crypto";
-import fc from "fast-check";
-import { unzipSync } from "fflate";
-import { parquetReadObjects } from "hyparquet";
-import protobuf from "protobufjs";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { emailOf, idsOf, optOutsOf } from "../../testing/opt-outs";
-import { linesOf, packageLines } from "../../testing/packages";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { bytesOf, json, prepareLinks, pull, sorted } from "../../testing/links";
+import { emailOf, idsOf } from "../../testing/opt-outs";
+import { linesOf } from "../../testing/packages";
 import { startTestServer } from "../../testing/server";
 import { importCsv, resultOf } from "../../testing/stores";
-import { IS_THOROUGH } from "../../testing/thorough";
 
 const ruleOf = (root) => ({ version: 1, root });
-const sorted = (items) => [...items].sort();
 let server;
 let api;
 let group;
 let setIdentifiers;
 let suppress;
+let linkTo;
+let feedOf;
 
 const finish = async (starting) => resultOf(server.stores, await starting);
-const json = async (url) => (await fetch(url)).json();
-
-async function bytesOf(url) {
-  const response = await fetch(url);
-  expect(response.status).toBe(200);
-  return Buffer.from(await response.arrayBuffer());
-}
-const pull = async (url) => sorted(linesOf(await bytesOf(url)));
-
-async function linkTo(audience, format = {}) {
-  const { id } = await packageLines(server.stores, { audience, ...format });
-  return { packageId: id, ...(await api.links.toPackage.mutate({ id })) };
-}
-
-async function feedOf(audience, output = {}) {
-  await finish(api.deliveries.create.mutate({ name: audience, audience, outputs: [output] }));
-  const { outputs } = await api.deliveries.get.query({ id: audience });
-  return api.links.toLatest.mutate({ id: outputs[0].id });
-}
 
 beforeAll(async () => {
   server = await startTestServer({ bucketShift: 12 });
   api = server.trpc;
-  ({ group, setIdentifiers, suppress } = optOutsOf(server));
-  await group("first", ["first"]);
-  const rule = ruleOf({ type: "tag", tag: "consent", in: [true] });
-  await api.presets.setConsent.mutate({ key: "text", rule });
+  ({ group, setIdentifiers, suppress, linkTo, feedOf } = await prepareLinks(server));
 });
 afterAll(() => server.close());
 
@@ -98,86 +73,6 @@ test("a package keeps its edition through opt-outs that are not its own, and gai
   expect(await pull(link.url)).toEqual(["b0", "b1", "b2"].map(emailOf));
   await suppress([emailOf("moved")], { idType: "email" });
   expect(await pull(link.url)).toEqual(["b0", "b1"].map(emailOf));
-});
-
-describe("each kind of file is read back whole", () => {
-  const TEXTS = ["plain", '=1+1,"x"', "it's; so", "漢字", "-5", "gone"];
-  const message = protobuf
-    .parse(
-      'syntax = "proto2"; message Item { optional string id = 3; } message Data { repeated Item items = 1; }',
-    )
-    .root.lookupType("Data");
-  const unzipped = (bytes) => linesOf(Buffer.from(Object.values(unzipSync(bytes))[0]));
-  const left = TEXTS.slice(0, -1);
-  const CASES = [
-    [{ preset: "tencent", hash: "none" }, unzipped, left],
-    [
-      { preset: "oceanengine", hash: "none" },
-      (bytes) =>
-        unzipped(bytes).flatMap((line) =>
-          message.decode(Buffer.from(line, "base64")).items.map(({ id }) => id),
-        ),
-      left,
-    ],
-    [
-      { preset: "csv", columns: ["group"] },
-      linesOf,
-      ["\uFEFFoaid,group", "plain,c", `"'=1+1,""x""",c`, `"it's; so",c`, "漢字,c", "'-5,c"],
-    ],
-    [
-      { preset: "parquet", columns: ["group"] },
-      async (bytes) =>
-        (await parquetReadObjects({ file: new Uint8Array(bytes).buffer })).map(
-          ({ oaid, group }) => `${oaid} ${group}`,
-        ),
-      left.map((text) => `${text} c`),
-    ],
-    [
-      { preset: "google", idType: "email", hash: "none" },
-      linesOf,
-      ["Email", ...idsOf("c", 5).map(emailOf)],
-    ],
-  ];
-  const links = new Map();
-
-  beforeAll(async () => {
-    await group("c", idsOf("c", 6));
-    await setIdentifiers(
-      "oaid",
-      TEXTS.map((text, n) => [`c${n}`, text]),
-    );
-    for (const [format] of CASES)
-      links.set(format, await linkTo("c", { idType: "oaid", ...format }));
-    await suppress(["c5"]);
-  });
-
-  test.each(CASES)("%j", async (format, read, expected) => {
-    expect(sorted(await read(await bytesOf(links.get(format).url)))).toEqual(sorted(expected));
-  });
-});
-
-test("parts that are fetched between opt-outs still fit together", async () => {
-  const ids = idsOf("d", 18_000);
-  await group("d", ids);
-  const link = await linkTo("d", {
-    preset: "google",
-    idType: "email",
-    options: { mostMegabytes: 1 },
-  });
-  const digestOf = (id) => hash("sha256", emailOf(id));
-  const { files } = await json(link.manifestUrl);
-  expect(files).toHaveLength(2);
-  const parts = [];
-  for (const { url } of files) parts.push(linesOf(await bytesOf(url)).slice(1));
-  const leaving = parts.map(([line]) => ids.find((id) => digestOf(id) === line));
-
-  await suppress(leaving);
-
-  for (const listing of [files, (await json(link.manifestUrl)).files]) {
-    for (const [index, { url }] of listing.entries()) {
-      expect(linesOf(await bytesOf(url)).slice(1)).toEqual(parts[index].slice(1));
-    }
-  }
 });
 
 test("a link answers though someone opts out during every step of every pull", async () => {
@@ -283,84 +178,3 @@ test("a withdrawal does not wait for a behaviour tag's next refresh", async () =
   expect(await pull(listed.url)).toEqual(["j2", "\uFEFFuser"]);
   await api.presets.setConsent.mutate({ key: "csv", rule: null });
 });
-
-test("no pull ever holds a user who had opted out before it began", async () => {
-  const ids = idsOf("p", 8);
-  await group("p", ids);
-  const [fixed, feed] = [
-    await linkTo("p", { idType: "email" }),
-    await feedOf("p", { idType: "email" }),
-  ];
-  // A link's record is of one consumer, so the one that adds and removes has its own.
-  const [{ id: outputId }] = (await api.deliveries.get.query({ id: "p" })).outputs;
-  const { changesUrl } = await api.links.toLatest.mutate({ id: outputId });
-  // The model: every address that each user has had, and what they have asked for.
-  const addresses = new Map(ids.map((id) => [id, [emailOf(id)]]));
-  const listed = new Map();
-  const withdrawn = new Set();
-  const barredLines = () =>
-    ids.filter((id) => listed.has(id) || withdrawn.has(id)).flatMap((id) => addresses.get(id));
-  const known = [fixed.url, feed.url];
-  const held = new Set();
-  let linesSeen = 0;
-
-  async function checkedPull(url) {
-    const barred = barredLines();
-    const response = await fetch(url);
-    // An edition that retention or a rebuild has removed serves nobody.
-    if (response.status === 410 && known.indexOf(url) > 1) return [];
-    expect(response.status).toBe(200);
-    const lines = linesOf(await response.text());
-    expect(lines.filter((line) => barred.includes(line))).toEqual([]);
-    linesSeen += lines.length;
-    return lines;
-  }
-
-  const steps = {
-    async toggleListing(id, byAddress) {
-      const entry =
-        listed.get(id) ?? (byAddress ? ["email", addresses.get(id).at(-1)] : ["user", id]);
-      await suppress([entry[1]], { idType: entry[0], action: listed.has(id) ? "remove" : "add" });
-      if (!listed.delete(id)) listed.set(id, entry);
-    },
-    async toggleConsent(id) {
-      await importCsv(server.stores, `id,consent\n${id},${withdrawn.has(id)}`);
-      if (!withdrawn.delete(id)) withdrawn.add(id);
-    },
-    async move(id) {
-      addresses.get(id).push(emailOf(`${id}.${addresses.get(id).length}`));
-      await setIdentifiers("email", [[id, addresses.get(id).at(-1)]]);
-    },
-    run: () => finish(api.deliveries.run.mutate({ id: "p" })),
-    async list(_id, isFixed) {
-      known.push((await json((isFixed ? fixed : feed).manifestUrl)).files[0].url);
-    },
-    async catchUp() {
-      const barred = barredLines();
-      const { add, remove } = await json(changesUrl);
-      for (const line of await pull(remove.files[0].url)) held.delete(line);
-      known.push(add.files[0].url);
-      for (const line of await checkedPull(add.files[0].url)) held.add(line);
-      expect([...held].filter((line) => barred.includes(line))).toEqual([]);
-    },
-  };
-  const step = fc.tuple(
-    fc.constantFrom(...Object.keys(steps), "toggleListing"),
-    fc.constantFrom(...ids),
-    fc.boolean(),
-    fc.nat(),
-  );
-  for (const [name, id, choice, pick] of fc.sample(step, { numRuns: IS_THOROUGH ? 150 : 24 })) {
-    // One pull races the step, and another follows it.
-    const isLifting = name.startsWith("toggle") && (listed.has(id) || withdrawn.has(id));
-    const racing = isLifting ? undefined : checkedPull(known[pick % 2]);
-    await Promise.all([racing, steps[name](id, choice)]);
-    await checkedPull(known[pick % known.length]);
-  }
-
-  await steps.run();
-  await steps.catchUp();
-  const allowed = ids.filter((id) => !listed.has(id) && !withdrawn.has(id));
-  expect(sorted(held)).toEqual(sorted(allowed.map((id) => addresses.get(id).at(-1))));
-  expect(linesSeen).toBeGreaterThan(50);
-}, 900_000);

@@ -1,21 +1,16 @@
-import { EventEmitter, once } from "node:events";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
 import { zipSync } from "fflate";
 import { parquetReadObjects } from "hyparquet";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import writeExcelFile from "write-excel-file/node";
-import { systemActor } from "../../kernel/actor/actor";
-import { storeUpload } from "../../kernel/uploads/uploads";
-import { saveAudience } from "../../library/audiences/save";
-import { collect } from "../../main/boot/collect";
 import { sql } from "../../platform/warehouse/sql";
 import { IMPORT_LIMITS } from "../../shared/limits/imports";
 import { parquetOf, workbookOf } from "../../testing/files";
-import { packageLines } from "../../testing/packages";
+import { importsOf } from "../../testing/imports";
 import { startTestServer } from "../../testing/server";
-import { importCsv, importWithoutJob, resultOf } from "../../testing/stores";
+import { importCsv, importWithoutJob } from "../../testing/stores";
 import { openParquet } from "../formats/parquet/pieces";
 
 let server;
@@ -27,37 +22,10 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
-async function call(method, path, body) {
-  const response = await server.rest(method, path, body);
-  const answer = await response.json();
-  if (!response.ok) throw Object.assign(new Error(answer.detail), { code: answer.code });
-  return answer;
-}
-
-const run = async (path, body = {}) => resultOf(stores, await call("POST", path, body));
-const upload = async (content) =>
-  (await storeUpload(stores, "file", Readable.from([Buffer.from(content)]))).id;
-const preview = async (content, options) =>
-  call("POST", "/imports/preview", { uploadId: await upload(content), ...options });
-const tryImport = async (content, options) =>
-  run("/imports/users/dry-run", { uploadId: await upload(content), id: "id", ...options });
-const count = async (root) =>
-  (await call("POST", "/estimate", { rule: { version: 1, root } })).count;
-const everyone = () => count({ type: "all" });
+const { call, run, upload, preview, tryImport, count, valuesOf, holdersOf } = importsOf(
+  () => server,
+);
 const lines = (records) => records.map((record) => JSON.stringify(record)).join("\n");
-
-async function valuesOf(key) {
-  const { values } = await call("GET", `/tags/${key}/values`);
-  return Object.fromEntries(values.map(({ value, count }) => [value, count]));
-}
-
-async function holdersOf(tag, request = {}) {
-  await saveAudience(stores, systemActor, {
-    name: "holders",
-    rule: { version: 1, root: { type: "has", tag } },
-  });
-  return (await packageLines(stores, { audience: "holders", ...request })).lines.sort();
-}
 
 describe("formats", () => {
   const BIG = "1234567890123456789";
@@ -485,179 +453,4 @@ test("a dry run says what the import then does, and keeps nothing", async () => 
   expect(trial).toMatchObject({ rows: 6, users: 4, newUsers: 3, rejected: 1 });
   expect((await server.rest("GET", `/imports/${jobId}/rejected`)).status).toBe(200);
   expect(await importCsv(stores, content)).toMatchObject(trial);
-});
-
-describe("a row that is not loaded", () => {
-  const email = { identifiers: [{ type: "email", column: "mail" }] };
-  const header = "id,agreed,no_mail,score,mail";
-  const consent = {
-    type: "except",
-    include: { type: "tag", tag: "agreed", in: ["yes"] },
-    exclude: { type: "tag", tag: "no_mail", in: [true] },
-  };
-  const setConsent = (root) =>
-    server.trpc.presets.setConsent.mutate({ key: "meta", rule: root && { version: 1, root } });
-  async function consenting() {
-    await saveAudience(stores, systemActor, {
-      name: "holders",
-      rule: { version: 1, root: consent },
-    });
-    return (await packageLines(stores, { audience: "holders" })).lines.sort();
-  }
-  const load = (rows, options) =>
-    importCsv(stores, [header, ...rows].join("\n"), { ...email, ...options });
-
-  beforeAll(async () => {
-    const rows = ["c1,yes,yes", "c2,yes,no", "c3,no,no", "c4,yes,no", "c5,yes,no", "c6,yes,no"];
-    await load(rows.map((row, n) => `${row},${n},c${n + 1}@example.com`));
-    await setConsent(consent);
-  });
-  afterAll(() => setConsent(null));
-
-  test("clears nothing under replace, withdraws consent, and gives none", async () => {
-    const result = await load(
-      [
-        "c1,yes,no,bad,",
-        "c2,no,no,bad,",
-        "c3,yes,no,bad,",
-        "c4,yes,yes,7,,stray",
-        "c5,yes,no,9,new@example.com",
-        "c9,no,yes,bad,",
-      ],
-      { replace: true },
-    );
-    expect(result).toMatchObject({ users: 1, newUsers: 0, rejected: 5 });
-    expect(result.warnings[0]).toMatchObject({ code: "import.withdrawn", params: { users: 2 } });
-    expect(await consenting()).toEqual(["c5"]);
-    expect(await valuesOf("no_mail")).toEqual({ yes: 2, no: 3 });
-    expect(await valuesOf("score")).toEqual({ 0: 1, 1: 1, 2: 1, 3: 1, 9: 1 });
-    expect(await holdersOf("score", { idType: "email" })).toEqual(
-      ["c1", "c2", "c3", "c4", "new"].map((name) => `${name}@example.com`),
-    );
-  });
-
-  test("stays withdrawn after a rollback, unless that is asked for", async () => {
-    const { import: last } = await call("GET", "/imports/last");
-    expect(await run(`/imports/${last.jobId}/rollback`)).toMatchObject({
-      warnings: [{ code: "rollback.withdrawalsStay", params: { users: 3 } }],
-    });
-    expect(await consenting()).toEqual(["c5"]);
-    expect(await valuesOf("score")).toEqual({ 0: 1, 1: 1, 2: 1, 3: 1, 4: 1, 5: 1 });
-    expect(await valuesOf("agreed")).toEqual({ yes: 3, no: 2 });
-
-    const { jobId } = await importCsv(stores, "id,agreed\nc5,no\nc3,yes");
-    await run(`/imports/${jobId}/rollback`, { restoreConsent: true });
-    expect(await consenting()).toEqual(["c5"]);
-  });
-
-  test("withdraws after its user's earlier row, in a long file, and in a file that is refused", async () => {
-    await load(["c2,yes,no,1,", "c3,yes,no,1,", "c4,yes,no,1,", "c5,yes,no,1,", "c5,no,no,bad,"]);
-    await importCsv(stores, "id,tag,value\nc2,agreed,no\nc2,score,bad\nc1,score,1");
-    await expect(load(["c3,no,no,bad,"])).rejects.toMatchObject({ code: "import.allRejected" });
-    expect(await consenting()).toEqual(["c4"]);
-    await expect(
-      load(["c1,yes,no,1,", "1.23E+17,no,yes,1,"], { replace: true }),
-    ).rejects.toMatchObject({
-      code: "import.unknownRejected",
-    });
-  });
-});
-
-describe("rolling back", () => {
-  const rollBack = ({ jobId }) => run(`/imports/${jobId}/rollback`);
-  const device = { identifiers: [{ type: "caid", column: "device" }] };
-
-  test("brings back values, kinds, identifiers and everyone, also after the collector has run", async () => {
-    const first = await importCsv(stores, "id,level,device\nr1,1,old1\nr2,2,old2\n", device);
-    await importCsv(stores, "id,level\nr2,3\n");
-    const before = await everyone();
-    const mistake = await importCsv(
-      stores,
-      "id,level,extra,device\nr1,high,x,new1\nr3,low,y,new3\n",
-      {
-        ...device,
-        replace: true,
-        kinds: [{ column: "level", kind: "choice" }],
-      },
-    );
-    await collect(stores, new Date(Date.now() + 86_400_000));
-
-    await expect(rollBack(first)).rejects.toMatchObject({ code: "rollback.notLast" });
-    expect(await rollBack(mistake)).toMatchObject({
-      restoredTags: ["level"],
-      removedTags: ["extra"],
-      removedUsers: 1,
-      warnings: [],
-    });
-    await collect(stores, new Date(Date.now() + 86_400_000));
-
-    expect(await everyone()).toBe(before);
-    expect(await valuesOf("level")).toEqual({ 1: 1, 3: 1 });
-    expect(await count({ type: "range", tag: "level", gte: 2 })).toBe(1);
-    expect(await holdersOf("level", { idType: "caid" })).toEqual(["old1", "old2"]);
-    await expect(valuesOf("extra")).rejects.toMatchObject({ code: "tag.notFound" });
-    expect(await call("GET", "/imports/last")).toEqual({ import: null });
-    expect(await tryImport("id\nr3\n")).toMatchObject({ newUsers: 1 });
-  });
-
-  test("removes the new users while another job runs, which starts again", async () => {
-    const before = await everyone();
-    const mistake = await importCsv(stores, "id,level\nr8,9\n");
-    const signals = new EventEmitter();
-    const uploadId = await upload("r1\nr8");
-    const { write } = stores.files;
-    // The list's job stores its unmatched entries once it has found the user.
-    vi.spyOn(stores.files, "write").mockImplementationOnce(async (...file) => {
-      signals.emit("matched");
-      await once(signals, "resume");
-      return write(...file);
-    });
-    const [list] = await Promise.all([
-      call("POST", "/lists", { uploadId, name: "Meanwhile" }),
-      once(signals, "matched"),
-    ]);
-
-    expect(await rollBack(mistake)).toMatchObject({ removedUsers: 1, warnings: [] });
-    signals.emit("resume");
-    expect(await resultOf(stores, list)).toMatchObject({ matched: 1, count: 1 });
-    expect(await everyone()).toBe(before);
-  });
-
-  test("works after a compaction, and leaves the new users if a list may hold them", async () => {
-    const before = await everyone();
-    const mistake = await importCsv(stores, "id,level\nr1,9\nr4,9\n");
-    expect(await run("/workspace/compaction")).not.toMatchObject({ layersRemoved: 0 });
-    await run("/lists", { uploadId: await upload("r4"), name: "Newcomers" });
-    await collect(stores, new Date(Date.now() + 86_400_000));
-
-    expect(await rollBack(mistake)).toMatchObject({
-      removedUsers: 0,
-      warnings: [{ code: "rollback.usersStay" }],
-    });
-    expect(await everyone()).toBe(before + 1);
-    expect(await valuesOf("level")).toEqual({ 1: 1, 3: 1 });
-  });
-
-  test("is refused while a new tag is in use, and once a tag has been loaded again", async () => {
-    const imported = await importCsv(stores, "id,badge\nr1,gold\n");
-    await holdersOf("badge");
-    await expect(rollBack(imported)).rejects.toMatchObject({ code: "tag.deleteInUse" });
-    await importWithoutJob(stores, "id,badge\nr2,tin\n");
-    await expect(rollBack(imported)).rejects.toMatchObject({ code: "rollback.changed" });
-  });
-
-  test("is refused after an erasure, and the replaced rows are then freed", async () => {
-    const [{ allocation }] = (await stores.catalog.read()).findTag("level").layers.slice(-1);
-    const imported = await importCsv(stores, "id,level\nr1,5\n", { replace: true });
-    const { purgeJobId } = await run("/erasures", { ids: ["r2"] });
-    await resultOf(stores, { jobId: purgeJobId });
-
-    await expect(rollBack(imported)).rejects.toMatchObject({ code: "rollback.erased" });
-    await collect(stores, new Date(Date.now() + 86_400_000));
-    expect(
-      await stores.warehouse.home.rows(
-        sql`SELECT name FROM system.tables WHERE name = ${`segment_${allocation}`}`,
-      ),
-    ).toEqual([]);
-  });
 });

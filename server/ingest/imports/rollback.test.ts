@@ -1,0 +1,119 @@
+import { EventEmitter, once } from "node:events";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { collect } from "../../main/boot/collect";
+import { sql } from "../../platform/warehouse/sql";
+import { importsOf } from "../../testing/imports";
+import { startTestServer } from "../../testing/server";
+import { importCsv, importWithoutJob, resultOf } from "../../testing/stores";
+
+let server;
+let stores;
+
+beforeAll(async () => {
+  server = await startTestServer({ bucketShift: 4 });
+  stores = server.stores;
+});
+afterAll(() => server.close());
+
+const { call, run, upload, tryImport, count, everyone, valuesOf, holdersOf } = importsOf(
+  () => server,
+);
+
+describe("rolling back", () => {
+  const rollBack = ({ jobId }) => run(`/imports/${jobId}/rollback`);
+  const device = { identifiers: [{ type: "caid", column: "device" }] };
+
+  test("brings back values, kinds, identifiers and everyone, also after the collector has run", async () => {
+    const first = await importCsv(stores, "id,level,device\nr1,1,old1\nr2,2,old2\n", device);
+    await importCsv(stores, "id,level\nr2,3\n");
+    const before = await everyone();
+    const mistake = await importCsv(
+      stores,
+      "id,level,extra,device\nr1,high,x,new1\nr3,low,y,new3\n",
+      {
+        ...device,
+        replace: true,
+        kinds: [{ column: "level", kind: "choice" }],
+      },
+    );
+    await collect(stores, new Date(Date.now() + 86_400_000));
+
+    await expect(rollBack(first)).rejects.toMatchObject({ code: "rollback.notLast" });
+    expect(await rollBack(mistake)).toMatchObject({
+      restoredTags: ["level"],
+      removedTags: ["extra"],
+      removedUsers: 1,
+      warnings: [],
+    });
+    await collect(stores, new Date(Date.now() + 86_400_000));
+
+    expect(await everyone()).toBe(before);
+    expect(await valuesOf("level")).toEqual({ 1: 1, 3: 1 });
+    expect(await count({ type: "range", tag: "level", gte: 2 })).toBe(1);
+    expect(await holdersOf("level", { idType: "caid" })).toEqual(["old1", "old2"]);
+    await expect(valuesOf("extra")).rejects.toMatchObject({ code: "tag.notFound" });
+    expect(await call("GET", "/imports/last")).toEqual({ import: null });
+    expect(await tryImport("id\nr3\n")).toMatchObject({ newUsers: 1 });
+  });
+
+  test("removes the new users while another job runs, which starts again", async () => {
+    const before = await everyone();
+    const mistake = await importCsv(stores, "id,level\nr8,9\n");
+    const signals = new EventEmitter();
+    const uploadId = await upload("r1\nr8");
+    const { write } = stores.files;
+    // The list's job stores its unmatched entries once it has found the user.
+    vi.spyOn(stores.files, "write").mockImplementationOnce(async (...file) => {
+      signals.emit("matched");
+      await once(signals, "resume");
+      return write(...file);
+    });
+    const [list] = await Promise.all([
+      call("POST", "/lists", { uploadId, name: "Meanwhile" }),
+      once(signals, "matched"),
+    ]);
+
+    expect(await rollBack(mistake)).toMatchObject({ removedUsers: 1, warnings: [] });
+    signals.emit("resume");
+    expect(await resultOf(stores, list)).toMatchObject({ matched: 1, count: 1 });
+    expect(await everyone()).toBe(before);
+  });
+
+  test("works after a compaction, and leaves the new users if a list may hold them", async () => {
+    const before = await everyone();
+    const mistake = await importCsv(stores, "id,level\nr1,9\nr4,9\n");
+    expect(await run("/workspace/compaction")).not.toMatchObject({ layersRemoved: 0 });
+    await run("/lists", { uploadId: await upload("r4"), name: "Newcomers" });
+    await collect(stores, new Date(Date.now() + 86_400_000));
+
+    expect(await rollBack(mistake)).toMatchObject({
+      removedUsers: 0,
+      warnings: [{ code: "rollback.usersStay" }],
+    });
+    expect(await everyone()).toBe(before + 1);
+    expect(await valuesOf("level")).toEqual({ 1: 1, 3: 1 });
+  });
+
+  test("is refused while a new tag is in use, and once a tag has been loaded again", async () => {
+    const imported = await importCsv(stores, "id,badge\nr1,gold\n");
+    await holdersOf("badge");
+    await expect(rollBack(imported)).rejects.toMatchObject({ code: "tag.deleteInUse" });
+    await importWithoutJob(stores, "id,badge\nr2,tin\n");
+    await expect(rollBack(imported)).rejects.toMatchObject({ code: "rollback.changed" });
+  });
+
+  test("is refused after an erasure, and the replaced rows are then freed", async () => {
+    const [{ allocation }] = (await stores.catalog.read()).findTag("level").layers.slice(-1);
+    const imported = await importCsv(stores, "id,level\nr1,5\n", { replace: true });
+    const { purgeJobId } = await run("/erasures", { ids: ["r2"] });
+    await resultOf(stores, { jobId: purgeJobId });
+
+    await expect(rollBack(imported)).rejects.toMatchObject({ code: "rollback.erased" });
+    await collect(stores, new Date(Date.now() + 86_400_000));
+    expect(
+      await stores.warehouse.home.rows(
+        sql`SELECT name FROM system.tables WHERE name = ${`segment_${allocation}`}`,
+      ),
+    ).toEqual([]);
+  });
+});
