@@ -100,7 +100,7 @@ async function start(
 }
 
 async function stop(cleanups: Cleanup[]): Promise<void> {
-  setTimeout(() => {
+  const deadline = setTimeout(() => {
     log.error("Could not stop in time");
     process.exit(1);
   }, STOP_DEADLINE_MS).unref();
@@ -112,6 +112,7 @@ async function stop(cleanups: Cleanup[]): Promise<void> {
       process.exitCode = 1;
     }
   }
+  clearTimeout(deadline);
 }
 
 /** Serves until it is told to stop. */
