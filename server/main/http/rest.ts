@@ -21,9 +21,13 @@ export function createRestApi(
   const operations = listOperations().sort(
     (a, b) => Number(a.path > b.path) - Number(a.path < b.path),
   );
-  const description = describeApi(operations);
 
-  api.get("/openapi.json", () => Response.json(description));
+  // The description takes a tenth of a second to make, which a start should not wait for.
+  let description: object | undefined;
+  api.get("/openapi.json", () => {
+    description ??= describeApi(operations);
+    return Response.json(description);
+  });
 
   for (const operation of operations) {
     const cost = operation.scope === "memberships:read" ? 1 / LOOK_UPS_PER_REQUEST : 1;
