@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
-import { SHORT_LIVED } from "./server/testing/node-flags.ts";
+import { LONG_LIVED } from "./server/testing/node-flags.ts";
 import { SlowFirst } from "./server/testing/slow-first.ts";
 
 /** Each of these modes runs only its own `*.MODE.test.ts` files, which a plain run leaves out. */
@@ -13,7 +13,7 @@ const common = {
   setupFiles: [SEEDING],
   // Loading the server's modules takes seconds, so each worker does it once.
   isolate: false,
-  execArgv: SHORT_LIVED,
+  execArgv: LONG_LIVED,
   env: {
     CORRAL_LOG_LEVEL: process.env.CORRAL_LOG_LEVEL ?? "error",
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",

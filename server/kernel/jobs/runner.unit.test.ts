@@ -5,6 +5,7 @@ import { openDatabase } from "../../platform/db/open";
 import { CorralError } from "../../shared/errors";
 import { notice } from "../../shared/notices";
 import { useDirectories } from "../../testing/directory";
+import { copyEmptyDatabase } from "../../testing/empty-database";
 import { systemActor } from "../actor/actor";
 import { claimNext, MAX_CRASHES, recoverCrashed } from "./claims";
 import { cancelJob, retryJob } from "./control";
@@ -21,8 +22,10 @@ let database;
 let db;
 
 beforeAll(async () => {
+  const dataDirectory = newDirectory();
+  await copyEmptyDatabase(dataDirectory);
   database = await openDatabase({
-    dataDirectory: newDirectory(),
+    dataDirectory,
     databaseUrl: process.env.CORRAL_TEST_DATABASE_URL,
   });
   db = database.db;
