@@ -24,9 +24,14 @@ export default defineConfig({
     launchOptions: {
       executablePath: findChromium(),
       args: [
-        ...["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
         // With no graphics card, emulating one costs more than drawing without.
-        ...["--disable-gpu", "--disable-software-rasterizer"],
+        "--disable-gpu",
+        "--disable-software-rasterizer",
+        // A page closes too soon to earn back what V8 spends on optimising its code.
+        "--js-flags=--no-turbofan --no-maglev --single-threaded-gc",
       ],
     },
   },

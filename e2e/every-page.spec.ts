@@ -78,7 +78,7 @@ test.beforeAll(async ({ corral, playwright }, info) => {
   // Both users do one event and then the other, so that every analysis has something to draw.
   const events = [HOSTILE, "000002"].flatMap((id) =>
     [EVENT, EVENT, HOSTILE].map((event, step) => {
-      const time = new Date(Date.now() - (3 - step) * 86_400_000).toISOString();
+      const time = new Date(Date.now() - (3 - step) * 86_900_000).toISOString();
       return [id, time, event, HOSTILE, step].join();
     }),
   );

@@ -15,8 +15,8 @@ async function readRows(name, separator) {
   );
 }
 
-const bank = test.extend({ workspace: ["bank", { scope: "worker" }] });
-const telco = test.extend({ workspace: ["telco", { scope: "worker" }] });
+const bank = test.extend({ workspace: "bank" });
+const telco = test.extend({ workspace: "telco" });
 
 bank("bank-full.csv", async ({ page }) => {
   const canvas = new Canvas(page);

@@ -23,7 +23,7 @@ const TABLES = [
 ];
 
 const test = base.extend({
-  workspace: ["sources", { scope: "worker" }],
+  workspace: "sources",
   serverEnv: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
     async ({}, use) => {

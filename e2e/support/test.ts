@@ -13,6 +13,7 @@ import {
 import type Axe from "axe-core";
 import { serveCorral, startCorral } from "../../server/testing/bin";
 import { copyEmptyDatabase } from "../../server/testing/empty-database";
+import { Host, type Server } from "./servers";
 
 export { expect };
 
@@ -34,15 +35,20 @@ export interface Corral {
   cli(...args: string[]): Promise<any>;
 }
 
-interface WorkerFixtures {
+interface TestFixtures {
   /**
-   * "sample", the default, is one workspace with the sample data, shared by the specs that use it.
-   * `test.use({ workspace: NAME })` with any other name gets a server of its own, empty.
+   * "sample", the default, is a workspace with the sample data.
+   * `test.use({ workspace: NAME })` with any other name gets an empty one.
    */
   workspace: string;
+  corral: Corral;
+}
+
+interface WorkerFixtures {
   /** Variables for the server, for a spec that brings a service of its own. */
   serverEnv: Record<string, string>;
-  corral: Corral;
+  /** Keeps the workspace of that name open until a test asks for another. */
+  openWorkspace(name: string): Promise<Corral>;
 }
 
 async function createAdmin(setupLink: string): Promise<SignedInState> {
@@ -68,39 +74,66 @@ async function createAdminInBrowser(browser: Browser, setupLink: string): Promis
   return state;
 }
 
+async function runCommand(data: string, args: string[]): Promise<unknown> {
+  const { code, stdout, stderr } = await startCorral(["--data", data, "--json", ...args]).ended;
+  expect(code, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
 /** Pages open on a real built server, signed in as its admin. An uncaught error fails the test. */
-export const test = base.extend<object, WorkerFixtures>({
-  workspace: ["sample", { option: true, scope: "worker" }],
+export const test = base.extend<TestFixtures, WorkerFixtures>({
+  workspace: ["sample", { option: true }],
   serverEnv: [{}, { option: true, scope: "worker" }],
 
-  corral: [
-    async ({ browser, workspace, serverEnv }, use) => {
-      const data = await mkdtemp(join(tmpdir(), "corral-e2e-"));
-      await copyEmptyDatabase(data);
-      const server = await serveCorral(data, workspace === "sample" ? ["--demo"] : [], serverEnv);
-      try {
-        const setupLink = server.setupLink as string;
-        await use({
-          url: server.url,
-          setupLink,
-          // The form is part of the main job. The other specs only need its outcome.
-          signedIn: await (workspace === "main-job"
-            ? createAdminInBrowser(browser, setupLink)
-            : createAdmin(setupLink)),
-          async cli(...args) {
-            const { code, stdout, stderr } = await startCorral(["--data", data, "--json", ...args])
-              .ended;
-            expect(code, stderr).toBe(0);
-            return JSON.parse(stdout);
-          },
-        });
-      } finally {
+  openWorkspace: [
+    async ({ browser, serverEnv }, use) => {
+      let host: Host | undefined;
+      let current: { name: string; data: string; server: Server; corral?: Corral } | undefined;
+
+      /** The real command is part of the main job, and a server with variables of its own is not shared. */
+      function serve(name: string, data: string): Promise<Server> {
+        if (name === "main-job" || Object.keys(serverEnv).length > 0) {
+          return serveCorral(data, name === "sample" ? ["--demo"] : [], serverEnv);
+        }
+        host ??= new Host();
+        return host.serve(data, name === "sample");
+      }
+
+      async function closeCurrent(): Promise<void> {
+        if (!current) return;
+        const { name, data, server } = current;
+        current = undefined;
         const { stderr } = await server.stop();
         await rm(data, { recursive: true, force: true });
-        expect(stderr).not.toContain('"level":"error"');
+        expect(stderr, `the log of the workspace "${name}"`).not.toContain('"level":"error"');
+      }
+
+      try {
+        await use(async (name) => {
+          if (current?.name === name && current.corral) return current.corral;
+          await closeCurrent();
+          const data = await mkdtemp(join(tmpdir(), "corral-e2e-"));
+          await copyEmptyDatabase(data);
+          const server = await serve(name, data);
+          current = { name, data, server };
+          const { url, setupLink } = server;
+          // The form is part of the main job. The other specs only need its outcome.
+          const signedIn = await (name === "main-job"
+            ? createAdminInBrowser(browser, setupLink)
+            : createAdmin(setupLink));
+          current.corral = { url, setupLink, signedIn, cli: (...args) => runCommand(data, args) };
+          return current.corral;
+        });
+      } finally {
+        await closeCurrent().finally(() => host?.close());
       }
     },
     { scope: "worker", timeout: 600_000 },
+  ],
+
+  corral: [
+    async ({ openWorkspace, workspace }, use) => use(await openWorkspace(workspace)),
+    { timeout: 600_000 },
   ],
 
   baseURL: ({ corral }, use) => use(corral.url),

@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import type { Readable } from "node:stream";
 import { packageRoot } from "../platform/config/package-root";
 import { SHORT_LIVED } from "./node-flags";
 
@@ -55,6 +56,24 @@ export function startCorral(
   return { child, output, ended: once(child, "close").then(([code]) => ({ code, ...output })) };
 }
 
+/** The addresses that a server prints once it is ready. */
+export function untilReady(
+  stdout: Readable,
+  ended: Promise<{ stderr: string }>,
+): Promise<{ url: string; setupLink?: string }> {
+  return new Promise((resolve, reject) => {
+    let printed = "";
+    stdout.on("data", function read(text) {
+      printed += text;
+      const url = printed.match(/ready at (\S+)\n/)?.[1];
+      if (!url) return;
+      stdout.off("data", read);
+      resolve({ url, setupLink: printed.match(/\S+\/setup\?\S+/)?.[0] });
+    });
+    ended.then(({ stderr }) => reject(new Error(`The server did not start:\n${stderr}`)));
+  });
+}
+
 export interface Served extends Running {
   url: string;
   setupLink?: string;
@@ -73,17 +92,9 @@ export async function serveCorral(
     env,
     launch,
   );
-  const url = await new Promise<string>((resolve, reject) => {
-    running.child.stdout.on("data", () => {
-      const found = running.output.stdout.match(/ready at (\S+)\n/)?.[1];
-      if (found) resolve(found);
-    });
-    running.ended.then(({ stderr }) => reject(new Error(`The server did not start:\n${stderr}`)));
-  });
   return {
     ...running,
-    url,
-    setupLink: running.output.stdout.match(/\S+\/setup\?\S+/)?.[0],
+    ...(await untilReady(running.child.stdout, running.ended)),
     stop(signal = "SIGTERM") {
       running.child.kill(signal);
       return running.ended;
