@@ -9,6 +9,19 @@ export function sample<Item>(arbitrary: fc.Arbitrary<Item>, count: number, strea
   return fc.sample(fc.noBias(arbitrary), { numRuns: count, seed: seedOf(stream) });
 }
 
+/** Draws from one stream after another, past those whose cases would be too trivial to show anything. */
+export function firstTelling<Cases>(
+  stream: number,
+  draw: (stream: number) => Cases,
+  isTelling: (cases: Cases) => boolean,
+): Cases {
+  for (let skipped = 0; skipped < 100; skipped++) {
+    const cases = draw(stream + skipped / 100);
+    if (isTelling(cases)) return cases;
+  }
+  throw new Error("The generator gives only trivial cases.");
+}
+
 /** Gives numbers between 0 and 1, for simulations that need millions. It is Marsaglia's xorshift. */
 export function randomNumbers(stream: number): () => number {
   let state = seedOf(stream) | 1;

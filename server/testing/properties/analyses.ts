@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { type Action, dayOf, during, fits, isoOf, meets, pathOf, sumOf, TODAY } from "../behaviour";
 import { membersOf } from "../population";
-import { sample } from "../random";
+import { firstTelling, sample } from "../random";
 import { type EventWorkspace, LOW } from "./event-workspace";
 import { randomStep } from "./random-events";
 
@@ -17,7 +17,22 @@ const INTERVALS = { day: (time: number) => isoOf(dayOf(time)), week: weekOf, mon
 export function describeAnalyses({ given, population, histories, sizeOfCell }: EventWorkspace) {
   test("a funnel's steps are the sequences of its beginnings, on equal times too", async () => {
     const { api } = given();
-    const steps = sample(randomStep, 12, 9);
+    const partOf = (value) =>
+      value
+        ? { type: "tag", tag: "vip", in: [value] }
+        : { type: "not", child: { type: "has", tag: "vip" } };
+    // A part of the breakdown in which nobody takes the first step has no series.
+    const isTakenInEachPart = (step) =>
+      ["false", "true", null].every((value) =>
+        histories({ type: "and", children: [LOW, partOf(value)] })
+          .flat()
+          .some((each) => each.time < Date.now() && fits(each, step)),
+      );
+    const steps = firstTelling(
+      9,
+      (stream) => sample(randomStep, 12, stream),
+      (drawn) => [drawn[0], drawn[3], drawn[7]].every(isTakenInEachPart),
+    );
     const repeated = [{ event: "view" }, { event: "view" }, { event: "cart" }];
     for (const [index, own] of [
       repeated,
@@ -29,12 +44,9 @@ export function describeAnalyses({ given, population, histories, sizeOfCell }: E
       const { series } = await api.analyses.funnel({ ...query, breakdown: { tag: "vip" } });
       expect(series.map(({ value }) => value)).toEqual(["false", "true", null]);
       for (const { value, steps: found } of series) {
-        const part = value
-          ? { type: "tag", tag: "vip", in: [value] }
-          : { type: "not", child: { type: "has", tag: "vip" } };
         const reached = own.map(
           (_, last) =>
-            histories({ type: "and", children: [LOW, part] }).filter((history) =>
+            histories({ type: "and", children: [LOW, partOf(value)] }).filter((history) =>
               meets(history, { type: "sequence", ...query, steps: own.slice(0, last + 1) }),
             ).length,
         );
@@ -159,7 +171,10 @@ export function describeAnalyses({ given, population, histories, sizeOfCell }: E
           fits(each, { event: "购买", where: [{ property: "page", in: [value] }] }),
         ),
       }))
-      .sort((left, right) => right.sum - left.sum);
+      .sort(
+        (left, right) =>
+          right.sum - left.sum || (left.value.toLowerCase() < right.value.toLowerCase() ? -1 : 1),
+      );
     expect(rows).toEqual(expected.slice(0, 4));
     expect(await sizeOfCell({ type: "topValues", query, value: rows[1].value })).toBe(
       rows[1].users,

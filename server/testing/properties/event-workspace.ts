@@ -18,6 +18,10 @@ import { randomHistories } from "./random-events";
 
 export const LOW = { type: "range", tag: "score", lt: 20 } as const;
 
+function textOf({ event, time, properties }: oracle.Action): string {
+  return [event, time, properties.page, properties.amount].join().toLowerCase();
+}
+
 export function track(to: Stores, messages: object[]) {
   const arrival = { sender: "test", receivedAt: Date.now(), sentAt: null, context: null };
   return flush(
@@ -78,10 +82,11 @@ export function useEventWorkspace(
           timestamp,
           messageId: `${userId}/${place}`,
         };
-        if (place % 4 === 0)
-          rows.push([userId, event, timestamp, properties.page, properties.amount]);
-        else if (place % 4 === 1) early.push({ ...message, userId });
-        else (place % 4 === 2 ? early : late).push({ ...message, anonymousId });
+        // An import leaves out a row that tracking has stored, so equal events all take the same way.
+        const way = history.map(textOf).indexOf(textOf(history[place])) % 4;
+        if (way === 0) rows.push([userId, event, timestamp, properties.page, properties.amount]);
+        else if (way === 1) early.push({ ...message, userId });
+        else (way === 2 ? early : late).push({ ...message, anonymousId });
       }
     }
     await importEventsCsv(writer, stringify(rows.slice(0, 900)));

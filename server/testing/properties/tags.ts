@@ -25,6 +25,7 @@ import { collect } from "../../main/boot/collect";
 import { childrenOf, nodesOf, type RuleNode } from "../../shared/rule";
 import { packageLines } from "../packages";
 import { isMember, membersOf, type Population, userIds } from "../population";
+import { firstTelling } from "../random";
 import { resultOf } from "../stores";
 import { importRandomUsers, randomRules } from "./random-tags";
 
@@ -117,16 +118,22 @@ export function describeTags(
       ["from a roomy cache", 2 ** 28],
     ])("every node of a random rule has the interpreter's count, %s", async (_, capacity) => {
       await stores.memory.bitmaps.resize(capacity);
+      const size = (node) => membersOf(population, node, audiences).length;
+      const isPartial = (root) => size(root) > 0 && size(root) < population.size;
+      const roots = firstTelling(
+        stream + capacity,
+        (own) => randomRules(rulesPerEvaluator, own, ["low", "not low"]),
+        (drawn) => drawn.filter(isPartial).length > rulesPerEvaluator / 2,
+      );
       let partial = 0;
-      for (const root of randomRules(rulesPerEvaluator, stream + capacity, ["low", "not low"])) {
-        const size = (node) => membersOf(population, node, audiences).length;
+      for (const root of roots) {
         const named = nodesOf(root).filter(({ id }) => id);
         expect(await countRule(stores, { version: 1, root }), JSON.stringify(root)).toMatchObject({
           count: size(root),
           everyone: population.size,
           nodes: Object.fromEntries(named.map((node) => [node.id, size(node)])),
         });
-        if (size(root) > 0 && size(root) < population.size) partial++;
+        if (isPartial(root)) partial++;
       }
       expect(partial).toBeGreaterThan(rulesPerEvaluator / 2);
     });
@@ -134,7 +141,11 @@ export function describeTags(
     test.runIf(thenErase)(
       "so has every node in a rule so large that its sets become rows",
       async () => {
-        const roots = randomRules(400, stream + 600, ["low", "not low"]);
+        const roots = firstTelling(
+          stream + 600,
+          (own) => randomRules(400, own, ["low", "not low"]),
+          (drawn) => drawn.flatMap(nodesOf).length > 3500,
+        );
         const nodes = roots.flatMap(nodesOf);
         const catalog = await stores.catalog.read();
         const sets = nodes.map((await planRules(stores, catalog, roots)).toSet);
