@@ -181,6 +181,8 @@ test("OIDC admits accounts, invitations and the listed domain, and nobody else",
       await page.request.fetch(`/api/v1${path}`, { method, data, headers: { origin: corral.url } })
     ).json();
   async function arriveAs(login) {
+    // A page that loses its session goes to sign in by itself, which would cut the next visit short.
+    await guest.goto("about:blank");
     await guest.context().clearCookies();
     await guest.goto("/jobs");
     await guest.getByRole("button", { name: "Continue with Test ID" }).click();
