@@ -48,6 +48,10 @@ if (inMemory && inMemory.bavail * inMemory.bsize > 8 * 2 ** 30) {
 /** @returns {void} */
 function checkWithoutEngine() {
   check("biome", "check", "--error-on-warnings");
+  console.error("\n> the order of imports");
+  if (!attempt(process.execPath, ["server/launcher/check-layout.mjs"]))
+    fail("The layout is not kept.");
+  check("knip", "--no-progress");
   check("tsc");
   check("vitest", "run", "--project=unit");
 }

@@ -359,6 +359,9 @@ test("an output's column cannot be deleted, and a fixed package is rebuilt with 
   const fixed = await packageLines(server.stores, { audience: "feed", ...format });
   const output = await api.deliveries.addOutput.mutate({ id: "Feed", ...format });
   await resultOf(server.stores, output);
+  expect((await api.tags.get.query({ key: "tier" })).usedBy).toMatchObject([
+    { type: "delivery", name: "Feed", direct: true },
+  ]);
   const refusal = await server.rest("DELETE", "/tags/tier");
   expect([refusal.status, (await refusal.json()).detail]).toEqual([
     409,

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
-import { afterAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { useDirectories } from "../../testing/directory";
 import { lockDataDirectory } from "./lock";
 import { migrate, readMigrations } from "./migrate";
@@ -51,6 +51,26 @@ test.each([
 
   await expect(migrate(pglite, known)).rejects.toMatchObject({ code });
   expect(await tables()).toEqual(["a"]);
+});
+
+test("a scheduled run that had failed in format 1 is still tried again, from where it was", async () => {
+  const own = new PGlite();
+  onTestFinished(() => own.close());
+  const migrations = await readMigrations();
+  await migrate(own, migrations.slice(0, 1));
+  await own.exec(`
+    INSERT INTO "Audience" (id, name, "foldedName", version, "savedCount", "savedBy")
+    SELECT id, id, id, 1, 0, '' FROM unnest(ARRAY['failed', 'succeeded', 'unscheduled']) id;
+    INSERT INTO "Job" (id, kind, lane, scope, title, input, actor, state)
+    SELECT id, 'take-snapshot', 'refresh', '', '', '{}', '{}', replace(id, 'unscheduled', 'failed') FROM "Audience";
+    INSERT INTO "Schedule" (id, "audienceId", "jobId", "onChange", failures)
+    SELECT id, id, id, id <> 'unscheduled', 2 FROM "Audience"`);
+  await migrate(own, migrations);
+
+  const { rows } = await own.query(`SELECT "taskId", state, attempts, "jobId" FROM "TaskRun"`);
+  expect(rows).toEqual([
+    { taskId: "audience:failed", state: "running", attempts: 3, jobId: "failed" },
+  ]);
 });
 
 test("a directory is locked by a live process, and not by a dead one", () => {
