@@ -40,7 +40,7 @@ export class Board {
     this.timeZone = catalog.workspace.timeZone;
   }
 
-  /** Why the run has to wait for its inputs, if it does. */
+  /** Why the run has to wait, if it does. The reason has the `input` by ID too, so that it can be hidden with that. */
   async waitFor({ entry }: TaskState, run: TaskRun): Promise<Notice | undefined> {
     const inputs = await this.inputsOf(entry.id);
     if (run.cause === "change") return this.findRunningDelivery(inputs);
@@ -86,7 +86,7 @@ export class Board {
     const delivery = inputs.find(
       ({ id, kind }) => kind === "delivery" && this.tasks.get(id)?.open.some(isUnderWay),
     );
-    return delivery && notice("task.waitsForTask", { name: delivery.name });
+    return delivery && notice("task.waitsForTask", { name: delivery.name, input: delivery.id });
   }
 
   /** One run of a `latest` task stands for every moment since its last success, not only for its own. */
@@ -106,7 +106,7 @@ export class Board {
     for (const { id, name } of inputs) {
       const stream = this.streams.get(id);
       if (stream && (stream.watermark ?? new Date(0)) < end)
-        return notice("task.waitsForSource", { name });
+        return notice("task.waitsForSource", { name, input: id });
       const task = this.tasks.get(id);
       if (!task) continue;
       const due = [
@@ -114,9 +114,10 @@ export class Board {
         ...task.open.map((run) => this.dueSince(task, run)),
       ];
       if (due.some((moment) => moment && moment <= end))
-        return notice("task.waitsForTask", { name });
+        return notice("task.waitsForTask", { name, input: id });
       const [failed] = task.failures;
-      if (failed && this.dueSince(task, failed) <= end) return notice("task.inputFailed", { name });
+      if (failed && this.dueSince(task, failed) <= end)
+        return notice("task.inputFailed", { name, input: id });
     }
     return undefined;
   }

@@ -15,7 +15,7 @@ export async function describeAllTasks(stores: Stores, now = new Date()): Promis
 export async function visibilityTo(
   stores: Stores,
   actor: Actor,
-): Promise<(id: string, contents?: unknown) => boolean> {
+): Promise<(id: string, contents?: readonly unknown[]) => boolean> {
   const catalog = await stores.catalog.read();
   const pattern = hiddenPattern(catalog);
   if (!pattern) return () => true;
@@ -30,7 +30,9 @@ export async function visibilityTo(
   const checks = await stores.db.qualityRule.findMany({ where: { subject: { in: [...hidden] } } });
   for (const { id } of checks) hidden.add(nodeId("check", id));
   const mention = new RegExp(pattern, "i");
-  return (id, contents) => !hidden.has(id) && !mention.test(JSON.stringify([id, contents]));
+  return (id, contents = []) =>
+    ![id, ...contents].some((each) => hidden.has(String(each))) &&
+    !mention.test(JSON.stringify([id, contents]));
 }
 
 export async function requireVisible(stores: Stores, actor: Actor, id: string): Promise<void> {

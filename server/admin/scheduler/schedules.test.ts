@@ -9,8 +9,9 @@ import { nextMoment } from "../../kernel/tasks/cron";
 import { sendDueCalls } from "../../kernel/webhooks/send";
 import { packageLines } from "../../testing/packages";
 import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { importCsv, importEventsCsv, resultOf } from "../../testing/stores";
 import { advanceTasks } from "./tick";
+import { watchForIncidents } from "./watch";
 
 const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000);
 let server;
@@ -154,6 +155,45 @@ test("a delivery is a task like any other, with its runs on record", async () =>
     ["manual", "change", "manual"].map((cause) => ({ cause, state: "succeeded" })),
   );
   await api.deliveries.delete.mutate({ id: "Feed" });
+});
+
+test("a delivery that waits for a restricted column does not give the tag's name away", async () => {
+  await importEventsCsv(server.stores, "id,time,event\na,2024-03-01,visit");
+  const definition = { event: "visit", aggregate: "count" };
+  const schedule = { cron: "0 * * * *" };
+  await resultOf(
+    server.stores,
+    await api.behaviours.create.mutate({
+      key: "t1",
+      name: "Clinic visits",
+      definition,
+      ...schedule,
+    }),
+  );
+  await api.tags.update.mutate({ key: "t1", restricted: true });
+  const outputs = [{ preset: "csv", columns: ["t1"] }];
+  const created = await api.deliveries.create.mutate({
+    name: "Feed",
+    audience: "Paid",
+    outputs,
+    schedule,
+  });
+  await resultOf(server.stores, created);
+  const { key } = await api.keys.create.mutate({ name: "Watcher", scopes: ["data:read"] });
+  const paths = ["/tasks", `/tasks/delivery:${created.id}/runs`, "/alerts", "/lineage"];
+  const naming = async (options) => {
+    const texts = await Promise.all(
+      paths.map(async (path) => (await server.rest("GET", path, undefined, options)).text()),
+    );
+    return paths.filter((_, index) => texts[index].includes("Clinic visits"));
+  };
+
+  await tick(inMinutes(61));
+  await watchForIncidents(server.stores, inMinutes(200));
+  expect(await naming()).toEqual(paths);
+  expect(await naming({ key })).toEqual([]);
+  await api.deliveries.delete.mutate({ id: "Feed" });
+  await api.tags.delete.mutate({ key: "t1" });
 });
 
 describe("a webhook", () => {

@@ -50,7 +50,13 @@ function judgeTask({ state, reason, isLate }: Task, isHeld: boolean): Verdict {
   if (reason?.code === "delivery.held") return undefined;
   if (state === "failed") return reason ? { severity: "broken", reason } : "pending";
   return isLate
-    ? { severity: "warning", reason: notice("alert.late", { reason: reason?.message ?? "" }) }
+    ? {
+        severity: "warning",
+        reason: notice("alert.late", {
+          reason: reason?.message ?? "",
+          input: reason?.params.input ?? "",
+        }),
+      }
     : undefined;
 }
 
