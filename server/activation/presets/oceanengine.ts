@@ -1,4 +1,4 @@
-import { PbfReader, PbfWriter } from "pbf";
+import protobuf from "protobufjs";
 import { advertisingId, imei, phone, unchanged } from "../../engine/identifiers/forms";
 import type { Preset } from "./define";
 
@@ -12,26 +12,23 @@ const DATA_TYPES: Readonly<Record<string, number>> = {
   OAID_MD5: 8,
 };
 
-/** A `DmpData` message in Base64. The schema is proto2, so a `dataType` of 0 is written too. */
+/** The part of Ocean Engine's schema that is used. It is proto2, so a `dataType` of 0 is written too. */
+const DmpData = protobuf
+  .parse(`syntax = "proto2";
+    message DmpData { repeated IdItem idList = 1; }
+    message IdItem { required uint32 dataType = 2; required string id = 3; }`)
+  .root.lookupType("DmpData");
+
+/** A line of the file is one message, in Base64. */
 function pack(ids: readonly string[], label: string): string {
   const dataType = DATA_TYPES[label];
   if (dataType === undefined) throw new Error(`Ocean Engine has no type ${label}`);
-  const message = new PbfWriter();
-  const writeItem = (id: string): void => {
-    message.writeVarintField(2, dataType);
-    message.writeStringField(3, id);
-  };
-  for (const id of ids) message.writeMessage(1, writeItem, id);
+  const message = DmpData.encode({ idList: ids.map((id) => ({ dataType, id })) });
   return Buffer.from(message.finish()).toString("base64");
 }
 
 function unpack(line: string): string[] {
-  const readItem = (field: number, ids: string[], item: PbfReader): void => {
-    if (field === 3) ids.push(item.readString());
-  };
-  return new PbfReader(Buffer.from(line, "base64")).readFields<string[]>((field, ids, message) => {
-    if (field === 1) message.readMessage(readItem, ids);
-  }, []);
+  return DmpData.decode(Buffer.from(line, "base64")).idList.map(({ id }: { id: string }) => id);
 }
 
 export const oceanengine: Preset = {

@@ -5,9 +5,9 @@ import { promisify } from "node:util";
 import { DuckDBInstance } from "@duckdb/node-api";
 import { parse } from "csv-parse/sync";
 import { parquetReadObjects } from "hyparquet";
-import protobuf from "protobufjs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import yauzl from "yauzl";
+import { itemsOfLine } from "../../testing/ocean-engine";
 import { linesOf, packageLines } from "../../testing/packages";
 import { startTestServer } from "../../testing/server";
 import { importCsv } from "../../testing/stores";
@@ -47,11 +47,6 @@ oceanengine oaid md5 ${OAID} CiQQCBogODNlOTE1OGE0ZmI1NGMwZTFlZjBiMjM4NjM5YTIzYWU
   .map((line, index) => [...line.split(" "), `vector ${index}`]);
 
 const TYPES = ["email", "phone", "idfa", "gaid", "imei", "oaid"];
-const DmpData = protobuf
-  .parse(`syntax = "proto2";
-    message DmpData { repeated IdItem idList = 1; }
-    message IdItem { optional uint32 timestamp = 1; required int32 dataType = 2; required string id = 3; }`)
-  .root.lookupType("DmpData");
 
 let server;
 let api;
@@ -203,9 +198,7 @@ describe("a package past the platform's size limit", () => {
   test("is split into zipped protobuf messages of at most 10,000 IDs", async () => {
     const files = await partsOf({ preset: "oceanengine", idType: "oaid" });
     const texts = await Promise.all(files.map(({ content }) => unzip(content)));
-    const lists = texts
-      .flatMap(linesOf)
-      .map((line) => DmpData.decode(Buffer.from(line, "base64")).idList);
+    const lists = texts.flatMap(linesOf).map(itemsOfLine);
     expect(Math.max(...lists.map(({ length }) => length))).toBe(10_000);
     expect(new Set(lists.flat().map(({ dataType }) => dataType))).toEqual(new Set([8]));
     expect(lists.flatMap((list) => list.map(({ id }) => id)).sort()).toEqual(digests);

@@ -2,9 +2,9 @@
 import { hash } from "node:crypto";
 import { unzipSync } from "fflate";
 import { parquetReadObjects } from "hyparquet";
-import protobuf from "protobufjs";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { bytesOf, json, prepareLinks, sorted } from "../../testing/links";
+import { itemsOfLine } from "../../testing/ocean-engine";
 import { emailOf, idsOf } from "../../testing/opt-outs";
 import { linesOf } from "../../testing/packages";
 import { startTestServer } from "../../testing/server";
@@ -23,21 +23,13 @@ afterAll(() => server.close());
 
 describe("each kind of file is read back whole", () => {
   const TEXTS = ["plain", '=1+1,"x"', "it's; so", "漢字", "-5", "gone"];
-  const message = protobuf
-    .parse(
-      'syntax = "proto2"; message Item { optional string id = 3; } message Data { repeated Item items = 1; }',
-    )
-    .root.lookupType("Data");
   const unzipped = (bytes) => linesOf(Buffer.from(Object.values(unzipSync(bytes))[0]));
   const left = TEXTS.slice(0, -1);
   const CASES = [
     [{ preset: "tencent", hash: "none" }, unzipped, left],
     [
       { preset: "oceanengine", hash: "none" },
-      (bytes) =>
-        unzipped(bytes).flatMap((line) =>
-          message.decode(Buffer.from(line, "base64")).items.map(({ id }) => id),
-        ),
+      (bytes) => unzipped(bytes).flatMap((line) => itemsOfLine(line).map(({ id }) => id)),
       left,
     ],
     [

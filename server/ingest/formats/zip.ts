@@ -75,7 +75,7 @@ export async function openZip(file: StoredFile): Promise<Map<string, Bytes>> {
     }
     const files = new Map<string, Bytes>();
     for await (const entry of zip.eachEntry()) {
-      const path = entry.fileName.toString("latin1").replaceAll("\\", "/").toLowerCase();
+      const path = entry.fileNameRaw.toString("latin1").replaceAll("\\", "/").toLowerCase();
       if (!/^__macosx\/|(^|\/)\.ds_store$|\/$/.test(path))
         files.set(path, bytesOf(file, zip, entry));
     }
