@@ -168,12 +168,8 @@ export function nodesOf(root: RuleNode): RuleNode[] {
   return nodes;
 }
 
-/** A copy of the tree with each condition replaced. */
-export function mapConditions(
-  node: RuleNode,
-  replace: (condition: Condition) => RuleNode,
-): RuleNode {
-  const map = (child: RuleNode): RuleNode => mapConditions(child, replace);
+/** A copy of an operator with each child replaced. A condition has none, and stays as it is. */
+export function mapChildren(node: RuleNode, map: (child: RuleNode) => RuleNode): RuleNode {
   switch (node.type) {
     case "and":
     case "or":
@@ -184,6 +180,16 @@ export function mapConditions(
     case "not":
       return { ...node, child: map(node.child) };
     default:
-      return replace(node);
+      return node;
   }
+}
+
+/** A copy of the tree with each condition replaced. */
+export function mapConditions(
+  node: RuleNode,
+  replace: (condition: Condition) => RuleNode,
+): RuleNode {
+  const mapped = mapChildren(node, (child) => mapConditions(child, replace));
+  const isCondition = mapped === node;
+  return isCondition ? replace(node as Condition) : mapped;
 }

@@ -89,6 +89,11 @@ export function columnsNamedBy(mapping: SourceMapping): string[] {
   return [mapping.id, ...mapping.identifiers.map(({ column }) => column), ...tags];
 }
 
+/** The columns that say whose values a row gives: the user's ID, and in a long table the tag's key. */
+export function subjectColumns({ id, tags }: UsersMapping): string[] {
+  return [id, ...tags.flatMap(({ type, column }) => (type === "long" ? column : []))];
+}
+
 export function readsColumn(origin: RemoteOrigin, mapping: SourceMapping, name: string): boolean {
   return (
     [...columnsNamedBy(mapping), ...origin.key].includes(name) ||

@@ -10,7 +10,6 @@ import type { Audience, Prisma } from "../../platform/db/generated/client";
 import type { Transaction } from "../../platform/db/types";
 import { assignmentsTable, DURABLE } from "../../platform/warehouse/schema";
 import { array, raw, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
 import { WHOLE_SHARE, type WITH_ARMS } from "../snapshots/arms";
 import { holdoutsToKeep } from "../snapshots/holdouts";
 import { drawn } from "../snapshots/shape";
@@ -107,11 +106,7 @@ export async function assignArms(
   );
   const [count = 0] = await run.count(newcomers);
   const all = count > 0 ? await writeAssignments(run, delivery, newcomers) : undefined;
-  const expected = count + (known?.users ?? 0);
-  if (all && all.users !== expected) {
-    await run.requireNoNewErasure(run.stores.db);
-    throw new CorralError("warehouse.incomplete", { found: all.users, expected });
-  }
+  if (all) await run.requireComplete(all.users, count + (known?.users ?? 0));
 
   const arms: (DeliveryWithArms["arms"][number] & { members: StoredSet | null })[] = [];
   for (const arm of delivery.arms) {

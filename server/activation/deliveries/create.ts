@@ -18,7 +18,6 @@ import { armAudienceName, checkArms, chooseArms, shareOf } from "../snapshots/ar
 import { requestRun } from "../snapshots/runs";
 import { setTiming } from "../snapshots/schedule-record";
 import { toBoundColumns } from "./hold";
-import { requireDelivery, requireOwnOutputs } from "./read";
 import { runnableDelivery } from "./tasks";
 
 export async function refuseTakenName(
@@ -104,7 +103,6 @@ export async function createDelivery(
     await setTiming(transaction, { deliveryId: id }, schedule, catalog.workspace.timeZone);
     await recordAudit(transaction, actor, {
       action: "delivery.create",
-      subjectType: "delivery",
       subjectId: id,
       after: {
         ...fields,
@@ -119,32 +117,4 @@ export async function createDelivery(
   });
   stores.jobs.wake();
   return { id, jobId };
-}
-
-export async function startDeliveryRun(
-  stores: Stores,
-  actor: Actor,
-  request: { id: string; name?: string },
-): Promise<{ jobId: string }> {
-  const catalog = await stores.catalog.read();
-  const delivery = await requireDelivery(stores.db, catalog, request.id);
-  requireOwnOutputs(actor, catalog, delivery);
-  const audience = catalog.requireAudience(delivery.audienceId);
-  const job = await stores.db.$transaction(async (transaction) => {
-    await recordAudit(transaction, actor, {
-      action: "delivery.run",
-      subjectType: "delivery",
-      subjectId: delivery.id,
-      after: { name: delivery.name, audienceId: audience.id },
-    });
-    return requestRun(
-      transaction,
-      actor,
-      catalog,
-      runnableDelivery(delivery, audience),
-      request.name,
-    );
-  });
-  stores.jobs.wake();
-  return job;
 }

@@ -19,7 +19,7 @@ import { discardSnapshots } from "../snapshots/edit";
 import { setTiming } from "../snapshots/schedule-record";
 import { refuseTakenName } from "./create";
 import { endHold, toBoundColumns } from "./hold";
-import { type DeliveryRow, readDelivery, requireDelivery, requireOwnOutputs } from "./read";
+import { type DeliveryRow, readDelivery, requireDelivery, requireOwnDelivery } from "./read";
 
 function forAudit(row: DeliveryRow): object {
   const { name, audienceId, limit, excludeDays, arms, schedule } = row;
@@ -42,8 +42,7 @@ export async function editDelivery(
   const earlier = await stores.catalog.read();
   const deliveryId = await changeCatalog(stores, async (transaction) => {
     const catalog = await loadCatalogFor(actor, transaction, earlier);
-    const before = await requireDelivery(transaction, catalog, edit.id);
-    requireOwnOutputs(actor, catalog, before);
+    const before = await requireOwnDelivery(transaction, actor, catalog, edit.id);
     refuseOutdatedEdit(before.updatedAt, edit.expectedUpdatedAt);
     const { id } = before;
     const { name = before.name, limit = before.limit, excludeDays = before.excludeDays } = edit;
@@ -105,7 +104,6 @@ export async function editDelivery(
       await setTiming(transaction, { deliveryId: id }, edit.schedule, catalog.workspace.timeZone);
     await recordAudit(transaction, actor, {
       action: "delivery.update",
-      subjectType: "delivery",
       subjectId: id,
       before: forAudit(before),
       after: forAudit(await requireDelivery(transaction, catalog, id)),
@@ -123,8 +121,7 @@ export async function deleteDelivery(
 ): Promise<{ id: string }> {
   const catalog = await stores.catalog.read();
   const deleted = await changeCatalog(stores, async (transaction) => {
-    const before = await requireDelivery(transaction, catalog, nameOrId);
-    requireOwnOutputs(actor, catalog, before);
+    const before = await requireOwnDelivery(transaction, actor, catalog, nameOrId);
     const { id, assignmentsId } = before;
     await endHold(transaction, id);
     await discardPackages(transaction, { output: { deliveryId: id } });
@@ -133,7 +130,6 @@ export async function deleteDelivery(
     if (assignmentsId !== null) await retireAllocation(transaction, assignmentsId);
     await recordAudit(transaction, actor, {
       action: "delivery.delete",
-      subjectType: "delivery",
       subjectId: id,
       before: forAudit(before),
     });

@@ -25,15 +25,8 @@ export async function addOutput(
   const format = checkFormat(catalog, request);
   await requireContents(stores, actor, format);
   const added = await changeCatalog(stores, async (transaction) => {
-    const {
-      id: deliveryId,
-      name,
-      audienceId,
-      audience,
-      snapshot,
-      arms,
-      outputs,
-    } = await requireDelivery(transaction, catalog, request.id);
+    const delivery = await requireDelivery(transaction, catalog, request.id);
+    const { id: deliveryId, name, audienceId, audience, snapshot, arms, outputs } = delivery;
     if (outputs.length >= MOST_OUTPUTS)
       throw new CorralError("delivery.tooManyOutputs", { limit: MOST_OUTPUTS });
     const { id } = await transaction.output.create({
@@ -42,7 +35,6 @@ export async function addOutput(
     await transaction.delivery.update({ where: { id: deliveryId }, data: NEXT_REVISION });
     await recordAudit(transaction, actor, {
       action: "delivery.addOutput",
-      subjectType: "delivery",
       subjectId: deliveryId,
       after: { name, audienceId, ...format, arms: request.arms },
     });
@@ -75,7 +67,6 @@ export async function removeOutput(
     await transaction.delivery.update({ where: { id: delivery.id }, data: NEXT_REVISION });
     await recordAudit(transaction, actor, {
       action: "delivery.removeOutput",
-      subjectType: "delivery",
       subjectId: delivery.id,
       before: { name: delivery.name, audienceId: delivery.audienceId, format: output.format },
     });

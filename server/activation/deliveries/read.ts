@@ -56,11 +56,18 @@ export async function requireDelivery(
 }
 
 /** Changing, running or deleting a delivery takes every scope that making its outputs would. */
-export function requireOwnOutputs(actor: Actor, catalog: Catalog, { outputs }: DeliveryRow): void {
-  for (const output of outputs) {
+export async function requireOwnDelivery(
+  db: Transaction,
+  actor: Actor,
+  catalog: Catalog,
+  nameOrId: string,
+): Promise<DeliveryRow> {
+  const delivery = await requireDelivery(db, catalog, nameOrId);
+  for (const output of delivery.outputs) {
     if (!isVisible(catalog, output)) requireScope(actor, "tags:restricted");
     requireExport(actor, formatSchema.parse(output.format));
   }
+  return delivery;
 }
 
 export async function requireOutput(

@@ -10,11 +10,11 @@ import {
 } from "../../shared/deliveries";
 import { startedJobSchema } from "../../shared/jobs";
 import { pagingSchema } from "../../shared/packages";
-import { createDelivery, startDeliveryRun } from "./create";
+import { createDelivery } from "./create";
 import { deleteDelivery, editDelivery } from "./edit";
 import { addOutput, removeOutput } from "./outputs";
 import { listDeliveries, readDelivery } from "./read";
-import { releaseHeldRun } from "./release";
+import { releaseHeldRun, startDeliveryRun } from "./runs";
 
 const id = z.string().describe("The delivery's ID or name");
 const idSchema = z.object({ id: z.string() });

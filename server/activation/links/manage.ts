@@ -5,7 +5,7 @@ import { recordAudit } from "../../kernel/audit/record";
 import type { Stores } from "../../kernel/stores";
 import { toStorableText } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
-import type { Format, Link, LinkRequest, Paging, PullList } from "../../shared/packages";
+import type { Format, Link, LinkRequest, Package, Paging, PullList } from "../../shared/packages";
 import { readOutput } from "../deliveries/read";
 import { readPackage } from "../packages/read";
 import { requireContents, requireExport } from "../snapshots/access";
@@ -14,13 +14,8 @@ import { lockLink, unsettle } from "./holdings";
 /** A fixed package, or the latest of an output. */
 export type Target = { packageId: string } | { outputId: string };
 
-interface Found extends Format {
-  readonly id: string;
-  readonly audienceId: string;
-  readonly audienceName: string;
-  readonly links: readonly Link[];
-  readonly state?: string;
-}
+type Found = Format &
+  Pick<Package, "id" | "audienceId" | "audienceName" | "links"> & { state?: Package["state"] };
 
 function readTarget(stores: Stores, actor: Actor, target: Target): Promise<Found> {
   return "packageId" in target
@@ -78,7 +73,6 @@ export async function createLink(
     const { id } = await transaction.packageLink.create({ data: { ...after, ...secrets } });
     await recordAudit(transaction, actor, {
       action: "link.create",
-      subjectType: "link",
       subjectId: id,
       after: { ...after, audienceId: found.audienceId, audienceName: found.audienceName },
     });
@@ -98,7 +92,6 @@ export async function revokeLink(stores: Stores, actor: Actor, id: string): Prom
     if (count === 0) return;
     await recordAudit(transaction, actor, {
       action: "link.revoke",
-      subjectType: "link",
       subjectId: id,
       before: { name: link.name, audienceId: found.audienceId },
     });
@@ -122,7 +115,6 @@ export async function resendLink(stores: Stores, actor: Actor, id: string): Prom
     );
     await recordAudit(transaction, actor, {
       action: "link.resend",
-      subjectType: "link",
       subjectId: id,
       after: { name: link.name, audienceId: found.audienceId },
     });

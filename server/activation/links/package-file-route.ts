@@ -41,6 +41,7 @@ export const packageFileRoute = defineStreamRoute({
     const asked = request.headers.has("if-range") ? request : withoutRange(request);
 
     const { id, audienceId, audienceName } = row;
+    const { preset, idType, hash } = format;
     return sendFile(stores, asked, file, async () => {
       await stores.db.package.updateMany({
         where: { id, takenAt: null },
@@ -48,15 +49,8 @@ export const packageFileRoute = defineStreamRoute({
       });
       await recordAudit(stores.db, actor, {
         action: "package.download",
-        subjectType: "package",
         subjectId: id,
-        after: {
-          audienceId,
-          audienceName,
-          preset: format.preset,
-          idType: format.idType,
-          hash: format.hash,
-        },
+        after: { audienceId, audienceName, preset, idType, hash },
       });
       return undefined;
     });

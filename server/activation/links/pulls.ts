@@ -135,7 +135,6 @@ export async function beginPull(
     });
     await recordAudit(transaction, puller, {
       action: "package.pull",
-      subjectType: "package",
       subjectId: target.id,
       after: { audienceId, audienceName, preset, idType, hash, ...pull },
     });

@@ -106,15 +106,13 @@ async function sendOffered(
 async function serve(
   stores: Stores,
   { req, env }: Context<Env>,
-  token: string,
-  name: string,
-  edition?: number,
+  { token, name, edition }: { token: string; name: string; edition?: string },
 ): Promise<Response> {
   const request = req.raw;
   const link = await admit(stores, request, token);
   const wantsChanges = name === CHANGES || /^(add|remove)(-part\d+)?\.\w+$/.test(name);
   const offer = await (edition
-    ? findEdition(stores, link, edition)
+    ? findEdition(stores, link, Number(edition))
     : findCurrentOffer(stores, link, wantsChanges, readSince(req.query("since"))));
   if (name === (offer.isChanges ? CHANGES : MANIFEST)) {
     return Response.json(describeOffer(offer, `${stores.settings.publicUrl}/p/${token}`));
@@ -140,12 +138,8 @@ function refuse(error: unknown): Response {
 /** /p. The token in the path is the credential, so nothing here is logged. */
 export function createLinkRoutes(stores: Stores): Hono<Env> {
   return new Hono<Env>()
-    .get("/:token/:name", (context) => {
-      const { token, name } = context.req.param();
-      return serve(stores, context, token, name).catch(refuse);
-    })
-    .get("/:token/:edition{[1-9][0-9]{0,8}}/:name", (context) => {
-      const { token, name, edition } = context.req.param();
-      return serve(stores, context, token, name, Number(edition)).catch(refuse);
-    });
+    .get("/:token/:name", (context) => serve(stores, context, context.req.param()).catch(refuse))
+    .get("/:token/:edition{[1-9][0-9]{0,8}}/:name", (context) =>
+      serve(stores, context, context.req.param()).catch(refuse),
+    );
 }

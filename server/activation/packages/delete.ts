@@ -24,7 +24,6 @@ export async function deletePackage(
     await discardPackages(transaction, { id });
     await recordAudit(transaction, actor, {
       action: "package.delete",
-      subjectType: "package",
       subjectId: id,
       before: { audienceId, audienceName, preset, idType, hash },
     });

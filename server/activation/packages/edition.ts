@@ -8,7 +8,6 @@ import type { SetNode } from "../../engine/rules/sets";
 import { keepAllocation } from "../../kernel/allocations/draft";
 import type { Transaction } from "../../platform/db/types";
 import { sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
 import { HASH_NAMES, USER_ID_TYPE } from "../../shared/identifiers";
 import { type Notice, notice } from "../../shared/notices";
 import type { Figures } from "../../shared/packages";
@@ -89,10 +88,7 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
     { columns: recipe.columns, users },
   );
   const lines = linesIn(files);
-  if (format.idType === USER_ID_TYPE && lines !== left) {
-    await run.requireNoNewErasure(stores.db);
-    throw new CorralError("warehouse.incomplete", { found: lines, expected: left });
-  }
+  if (format.idType === USER_ID_TYPE) await run.requireComplete(lines, left);
   const exposed = withheld > 0 ? await findWritten(run, edition) : reachable;
   await stores.warehouse.runOnEveryShard(
     sql`INSERT INTO exposures SELECT ${edition}, today(), bucket, members

@@ -73,13 +73,9 @@ export async function findReachable(
   const { sets, stores } = run;
   if (recipe.usable.length === 0) return { reachable: users, malformed: 0 };
   const rows = unionAll(recipe.usable.map((type) => selectNormal(run, recipe, type, users)));
-  const shares = recipe.rule
-    ? await stores.warehouse.rowsOfEveryShard<{ ids: number }>(
-        sql`SELECT countIf(normal = '') AS ids FROM (${rows})`,
-        run.options,
-      )
-    : [];
-  const malformed = shares.reduce((total, { ids }) => total + ids, 0);
+  const malformed = recipe.rule
+    ? await stores.warehouse.countOnEveryShard(sql`(${rows}) WHERE normal = ''`, run.options)
+    : 0;
   if (malformed > 0) {
     const stored = await run.storeCodes(
       await run.draft("scratch"),
@@ -169,7 +165,7 @@ export async function storeLines(
   recipe: Recipe,
   users: SetNode,
   guard: Guard | undefined,
-): Promise<{ lines: number; withheld: number }> {
+): Promise<{ withheld: number }> {
   const table = linesTable(bench.allocation);
   const list = guard && (await readList(run.stores.db));
   const isListed = list && list.additions.length > 0 && selectListed(list);
@@ -210,9 +206,7 @@ export async function storeLines(
   await bench.run(sql`
     INSERT INTO ${table}
     SELECT if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped})`);
-  return bench.row(
-    sql`SELECT countIf(NOT isWithheld) AS lines, countIf(isWithheld) AS withheld FROM ${table}`,
-  );
+  return { withheld: await bench.countRows(sql`${table} WHERE isWithheld`) };
 }
 
 /** A FROM clause with the `line` and holders' `codes` of what `storeLines` let through. */

@@ -4,7 +4,7 @@ import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog } from "../../kernel/catalog/catalog";
 import { tagsBehind } from "../../kernel/catalog/uses";
-import { enqueueJob } from "../../kernel/jobs/enqueue";
+import { commitJobs, enqueueJob } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
@@ -60,7 +60,6 @@ export async function enqueuePackage(
   });
   await recordAudit(transaction, actor, {
     action: "package.create",
-    subjectType: "package",
     subjectId: id,
     after: { audienceId, audienceName, ...chosen, ...shaping, tags: keys },
   });
@@ -102,11 +101,9 @@ export async function startPackage(
   const source = await findSource(stores, catalog, request);
   const format = checkFormat(catalog, request);
   await requireContents(stores, actor, format);
-  const started = await stores.db.$transaction((transaction) =>
+  return commitJobs(stores, (transaction) =>
     enqueuePackage(transaction, actor, catalog, source, format),
   );
-  stores.jobs.wake();
-  return started;
 }
 
 /** From the same snapshot, with today's identifiers, suppression list and consent. */
@@ -121,17 +118,14 @@ export async function startRebuild(
   if (state === "building") return { id, jobId: found.jobId };
   if (state === "expired") throw new CorralError("package.expired");
   const input = { packageId: id, builtOn: [audienceId, ...columns] };
-  const { jobId } = await stores.db.$transaction(async (transaction) => {
+  return commitJobs(stores, async (transaction) => {
     const job = await enqueueJob(transaction, actor, buildPackageJob, input, audienceName);
     await transaction.package.updateMany({ where: { id }, data: job });
     await recordAudit(transaction, actor, {
       action: "package.rebuild",
-      subjectType: "package",
       subjectId: id,
       after: { audienceId, audienceName },
     });
-    return job;
+    return { id, ...job };
   });
-  stores.jobs.wake();
-  return { id, jobId };
 }

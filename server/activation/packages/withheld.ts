@@ -117,6 +117,5 @@ export async function selectWithheld(
       WHERE type = ${idType} AND change IN ${among("UInt32", removalIds)} GROUP BY digest
     ) AS released USING digest
     WHERE removed <= lastChange OR startsWith(reason, ${heldOutIn("")})`;
-  const found = await warehouse.home.rows(sql`SELECT 1 FROM (${select}) LIMIT 1`, options);
-  return found.length > 0 ? select : undefined;
+  return (await warehouse.home.hasRows(sql`(${select})`, options)) ? select : undefined;
 }

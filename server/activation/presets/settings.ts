@@ -82,7 +82,6 @@ export async function setPresetOptions(
     });
     await recordAudit(transaction, actor, {
       action: "preset.update",
-      subjectType: "preset",
       subjectId: preset.key,
       before,
       after: { name: preset.name, ...preset.defaults, ...options },
@@ -112,7 +111,6 @@ export async function setConsent(
     await transaction.presetSettings.upsert({ where, create: { ...where, ...data }, update: data });
     await recordAudit(transaction, actor, {
       action: "preset.consent",
-      subjectType: "preset",
       subjectId: preset.key,
       before: { rule: before },
       after: { name: preset.name, rule },

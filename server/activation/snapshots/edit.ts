@@ -33,7 +33,6 @@ export async function nameSnapshot(
     await transaction.snapshot.updateMany({ where: { allocationId: id }, data: { name } });
     await recordAudit(transaction, actor, {
       action: "snapshot.name",
-      subjectType: "snapshot",
       subjectId: String(id),
       before: { name: before },
       after: { name, audienceId, audienceName },
@@ -53,7 +52,6 @@ export async function deleteSnapshot(
       throw new CorralError("snapshot.inUse");
     await recordAudit(transaction, actor, {
       action: "snapshot.delete",
-      subjectType: "snapshot",
       subjectId: String(id),
       before: { name, audienceId, audienceName },
     });

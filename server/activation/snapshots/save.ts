@@ -56,11 +56,6 @@ export async function startSavingSnapshot(
   const row = await requireSnapshot(stores, saving.id);
   if (saving.part !== "members") await findPrevious(stores, row);
   findTarget(await stores.catalog.read(), { name: saving.name, expectedVersion: 0 });
-  return startJob(
-    stores,
-    actor,
-    saveSnapshotJob,
-    { ...saving, builtOn: [row.audienceId] },
-    saving.name,
-  );
+  const input = { ...saving, builtOn: [row.audienceId] };
+  return startJob(stores, actor, saveSnapshotJob, input, saving.name);
 }

@@ -1,6 +1,7 @@
 import { resolveRules } from "../../engine/rules/resolve";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import { commitJobs } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import type { Schedule, Timing } from "../../shared/snapshots";
 import { requestRun } from "./runs";
@@ -23,15 +24,10 @@ export async function scheduleAudience(
   const catalog = await stores.catalog.read();
   const { id, name } = catalog.requireAudience(audience);
   await stores.db.$transaction(async (transaction) => {
-    const before = await setTiming(
-      transaction,
-      { audienceId: id },
-      timing,
-      catalog.workspace.timeZone,
-    );
+    const { timeZone } = catalog.workspace;
+    const before = await setTiming(transaction, { audienceId: id }, timing, timeZone);
     await recordAudit(transaction, actor, {
       action: "audience.schedule",
-      subjectType: "audience",
       subjectId: id,
       before,
       after: { name, ...timing },
@@ -48,9 +44,7 @@ export async function refreshAudience(
   const catalog = await stores.catalog.read();
   const audience = catalog.requireAudience(request.audience);
   resolveRules(catalog, [audience.rule.root]);
-  const job = await stores.db.$transaction((transaction) =>
+  return commitJobs(stores, (transaction) =>
     requestRun(transaction, actor, catalog, runnableAudience(audience), request.name),
   );
-  stores.jobs.wake();
-  return job;
 }

@@ -5,7 +5,6 @@ import { storedSetOf } from "../../kernel/catalog/catalog";
 import { tagsBehind } from "../../kernel/catalog/uses";
 import { Overtaken } from "../../kernel/jobs/overtaken";
 import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
 import { notice } from "../../shared/notices";
 import type { Shaping } from "../../shared/packages";
 import type { Cause } from "../../shared/snapshots";
@@ -60,10 +59,7 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
     expected < left
       ? await storeSample(run, eligible, expected, seed ?? audience.id)
       : await run.store("snapshot", eligible);
-  if (members.users !== expected) {
-    await run.requireNoNewErasure(run.stores.db);
-    throw new CorralError("warehouse.incomplete", { found: members.users, expected });
-  }
+  await run.requireComplete(members.users, expected);
 
   const now = sets.stored(members);
   const before = previous ? sets.kept(previous) : sets.nobody;

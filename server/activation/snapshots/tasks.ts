@@ -24,13 +24,8 @@ export async function audienceTasks(stores: Stores, now: Date): Promise<TaskEntr
   const scheduled = rows.flatMap((row): Scheduled[] => {
     const audience = catalog.findAudience(row.audienceId ?? "");
     if (!audience || audience.archived) return [];
-    return [
-      {
-        ...runnableAudience(audience),
-        row,
-        readStamp: async () => stampOfAudience(catalog, audience, now),
-      },
-    ];
+    const readStamp = async (): Promise<string> => stampOfAudience(catalog, audience, now);
+    return [{ ...runnableAudience(audience), row, readStamp }];
   });
   return toTaskEntries(stores.db, catalog, scheduled, now);
 }

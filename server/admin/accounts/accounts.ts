@@ -7,7 +7,7 @@ import type { Database, Transaction } from "../../platform/db/types";
 import type { Account, AccountEdit } from "../../shared/accounts";
 import { CorralError } from "../../shared/errors";
 import { type Role, scopesOfRole } from "../../shared/scopes";
-import { revokeKeysOf } from "./keys/keys";
+import { revokeKeys } from "./keys/keys";
 
 /** better-auth's name for a password. */
 export const PASSWORD_PROVIDER = "credential";
@@ -68,7 +68,6 @@ export async function createAccount(
   const actor: Actor = { id, name: details.name, kind: "account", scopes: [] };
   await recordAudit(transaction, actor, {
     action: "account.create",
-    subjectType: "account",
     subjectId: id,
     after: { ...details, through },
   });
@@ -104,11 +103,10 @@ export function editAccount(db: Database, actor: Actor, edit: AccountEdit): Prom
     }
     if (!active) {
       await transaction.session.deleteMany({ where: { accountId: id } });
-      await revokeKeysOf(transaction, actor, id);
+      await revokeKeys(transaction, actor, { accountId: id });
     }
     await recordAudit(transaction, actor, {
       action: `account.${switched ? (active ? "reactivate" : "deactivate") : "update"}`,
-      subjectType: "account",
       subjectId: id,
       before,
       after,

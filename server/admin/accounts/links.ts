@@ -54,7 +54,6 @@ export function invite(
     const link = await issueLink(transaction, settings.publicUrl, actor, offer);
     await recordAudit(transaction, actor, {
       action: "invitation.create",
-      subjectType: "invitation",
       subjectId: link.id,
       after: { email, role, expiresAt: link.expiresAt },
     });
@@ -75,7 +74,6 @@ export function issueReset(
     const link = await issueLink(transaction, settings.publicUrl, actor, offer);
     await recordAudit(transaction, actor, {
       action: "account.issueReset",
-      subjectType: "account",
       subjectId: id,
       after: { name, expiresAt: link.expiresAt },
     });
@@ -104,7 +102,6 @@ export function revokeInvitation(db: Database, actor: Actor, id: string): Promis
     await transaction.accountLink.delete({ where: { id } });
     await recordAudit(transaction, actor, {
       action: "invitation.revoke",
-      subjectType: "invitation",
       subjectId: id,
       before: { email: link.email, role: link.role },
     });
@@ -130,7 +127,6 @@ async function noteReset(transaction: Transaction, email: string): Promise<Actor
   const actor: Actor = { id, name, kind: "account", scopes: [] };
   await recordAudit(transaction, actor, {
     action: "account.resetPassword",
-    subjectType: "account",
     subjectId: id,
     after: { name },
   });

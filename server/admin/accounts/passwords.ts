@@ -42,7 +42,6 @@ export async function changePassword(
     await transaction.accountLink.deleteMany({ where: stored.account });
     await recordAudit(transaction, actor, {
       action: "account.changePassword",
-      subjectType: "account",
       subjectId: actor.id,
       after: { name: actor.name },
     });

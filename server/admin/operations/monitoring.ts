@@ -1,3 +1,4 @@
+import { sumBy } from "es-toolkit";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { delayReader } from "../../insight/metrics/delays";
 import type { Stores } from "../../kernel/stores";
@@ -86,10 +87,8 @@ export async function renderMonitoring(stores: Stores): Promise<string> {
       const usage = await measureEngine(connection, signal).catch(() => undefined);
       up.set({ shard }, usage ? 1 : 0);
       if (!usage) return;
-      stored.set(
-        { shard },
-        usage.tables.reduce((total, { bytes }) => total + bytes, 0),
-      );
+      const bytes = sumBy(usage.tables, (table) => table.bytes);
+      stored.set({ shard }, bytes);
       free.set({ shard }, usage.freeBytes);
     }),
   );

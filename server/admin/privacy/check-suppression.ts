@@ -1,3 +1,4 @@
+import { sumBy } from "es-toolkit";
 import { withRun } from "../../engine/layers/run";
 import { openWorkbench } from "../../engine/layers/workbench";
 import { isMember } from "../../engine/rules/membership";
@@ -59,8 +60,8 @@ export function checkSuppression(
     });
     return {
       listed: own.length > 0,
-      users: shares.reduce((total, share) => total + share.users, 0),
-      suppressed: shares.reduce((total, share) => total + share.suppressed, 0),
+      users: sumBy(shares, (share) => share.users),
+      suppressed: sumBy(shares, (share) => share.suppressed),
       changes: changes.map(describeChange),
     };
   });

@@ -1,3 +1,4 @@
+import { uniqBy } from "es-toolkit";
 import { withRun } from "../../engine/layers/run";
 import { listAnonymousIds, readEventsOf } from "../../ingest/events/user-events";
 import { listFeatures } from "../../insight/metrics/privacy";
@@ -49,8 +50,7 @@ async function listExposures(
     where: { id: { in: exposures.map(({ packageId }) => packageId) } },
   });
   // Each rebuild of a package is an exposure too.
-  const seen = new Set<string>();
-  const firsts = exposures.filter(({ packageId }) => !seen.has(packageId) && seen.add(packageId));
+  const firsts = uniqBy(exposures, ({ packageId }) => packageId);
   return firsts.map(({ packageId: id, createdAt }) => {
     const found = packages.find((row) => row.id === id);
     const preset = found ? formatSchema.parse(found.format).preset : null;
@@ -92,7 +92,6 @@ export async function exportUser(
   const packages = await listExposures(stores, code);
   await recordAudit(stores.db, actor, {
     action: "user.export",
-    subjectType: "user",
     subjectId: id,
     after: { name: id },
   });

@@ -34,8 +34,6 @@ export interface Replayed {
   readonly warnings: Notice[];
 }
 
-const NOTE = "From the ledger";
-
 /** Fills a table with the `entry` and the `cells` of each row of the wanted entries. */
 async function stage(
   bench: Workbench,
@@ -65,6 +63,15 @@ function isOf(entries: readonly Entry[], ...kinds: LedgerKind[]): Sql {
   return sql`entry IN ${among("UInt32", numbers)}`;
 }
 
+/** Returns the ID of a new change to the suppression list, which counts once it is committed. */
+async function openChange(
+  db: Transaction,
+  change: { action: string; idType: string; entries: number },
+): Promise<number> {
+  const data = { ...change, note: "From the ledger", createdBy: systemActor.name };
+  return (await db.suppressionChange.create({ data })).id;
+}
+
 /** Commits the changes whose digests the first shard has just been given. */
 async function commitChanges({ stores }: Workbench, ids: readonly number[]): Promise<void> {
   await stores.warehouse.copyToOtherShards(
@@ -88,11 +95,8 @@ async function repeatChanges(
   const ids = entries.map(() => 0);
   for (const { kind, subject, number, ids: count = 0 } of entries) {
     if (kind !== "add" && kind !== "remove") continue;
-    const data = { action: kind, idType: subject, note: NOTE, entries: count };
-    const change = await bench.stores.db.suppressionChange.create({
-      data: { ...data, createdBy: systemActor.name },
-    });
-    ids[number] = change.id;
+    const change = { action: kind, idType: subject, entries: count };
+    ids[number] = await openChange(bench.stores.db, change);
   }
   if (!ids.some(Boolean)) return ids;
   const types = entries.map(({ subject }) => subject);
@@ -152,18 +156,10 @@ async function listUsers(run: Run, rows: Sql, entries: readonly Entry[]): Promis
   await bench.run(sql`
     INSERT INTO ${users} SELECT DISTINCT user FROM (${unionAll(selects)})
     WHERE user NOT IN (SELECT user FROM ${warehouse.gathered(suppressed)})`);
-  const { count } = await bench.row<{ count: number }>(sql`SELECT count() AS count FROM ${users}`);
+  const count = await bench.countRows(users);
   if (count === 0) return 0;
 
-  const { id } = await db.suppressionChange.create({
-    data: {
-      action: "add",
-      idType: USER_ID_TYPE,
-      note: NOTE,
-      entries: count,
-      createdBy: systemActor.name,
-    },
-  });
+  const id = await openChange(db, { action: "add", idType: USER_ID_TYPE, entries: count });
   await bench.run(
     sql`INSERT INTO suppressed_ids SELECT ${id}, ${USER_ID_TYPE}, user, false FROM ${users}`,
   );
@@ -182,9 +178,7 @@ async function repeatErasures(run: Run, rows: Sql, entries: readonly Entry[]): P
     bench,
     sql`SELECT DISTINCT toFixedString(unhex(cells[1]), 16) FROM ${rows} WHERE ${isOf(entries, "erase")}`,
   );
-  const { count } = await bench.row<{ count: number }>(
-    sql`SELECT count() AS count FROM erased_ids WHERE batch = ${batch}`,
-  );
+  const count = await bench.countRows(sql`erased_ids WHERE batch = ${batch}`);
   return hideUsers(run, { actor: systemActor, batch, entries: count }, async (transaction) => {
     await transaction.ledgerEntry.update({ where: { key: last.key }, data: { batch } });
     await enqueuePurge(transaction);

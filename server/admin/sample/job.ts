@@ -5,7 +5,7 @@ import { importUsers } from "../../ingest/imports/job";
 import type { Actor } from "../../kernel/actor/actor";
 import type { JobContext } from "../../kernel/jobs/context";
 import { defineJob } from "../../kernel/jobs/define";
-import { enqueueJob } from "../../kernel/jobs/enqueue";
+import { commitJobs, enqueueJob } from "../../kernel/jobs/enqueue";
 import { waitForJob } from "../../kernel/jobs/wait";
 import type { Stores } from "../../kernel/stores";
 import { storeUpload } from "../../kernel/uploads/uploads";
@@ -146,7 +146,7 @@ export const loadSampleJob = defineJob({
 export async function startSampleLoad(stores: Stores, actor: Actor): Promise<{ jobId: string }> {
   const { workspace } = await stores.catalog.read();
   if (workspace.everyone.users > 0) throw new CorralError("workspace.notEmpty");
-  const job = await stores.db.$transaction(async (transaction) => {
+  return commitJobs(stores, async (transaction) => {
     const underWay = await transaction.job.findFirst({
       where: { kind: loadSampleJob.kind, state: { in: ["queued", "running"] } },
     });
@@ -154,6 +154,4 @@ export async function startSampleLoad(stores: Stores, actor: Actor): Promise<{ j
       ? { jobId: underWay.id }
       : enqueueJob(transaction, actor, loadSampleJob, {}, "Synthetic sample");
   });
-  stores.jobs.wake();
-  return job;
 }

@@ -58,13 +58,7 @@ export function sampleTags(today: string): SampleTag[] {
     name: string,
     description: string,
     value: Sql,
-  ): SampleTag => ({
-    key,
-    name,
-    category,
-    description,
-    value,
-  });
+  ): SampleTag => ({ key, name, category, description, value });
   return [
     tag(
       PEOPLE,

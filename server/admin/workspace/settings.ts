@@ -45,7 +45,6 @@ export async function editWorkspace(
     if (after.timeZone !== before.timeZone) await reloadSourcesWithTimes(transaction, systemActor);
     await recordAudit(transaction, actor, {
       action: "workspace.update",
-      subjectType: "workspace",
       subjectId: "1",
       before,
       after,

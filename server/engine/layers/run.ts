@@ -8,6 +8,7 @@ import { type DraftFiles, withDraftFiles } from "../../kernel/uploads/loose";
 import type { Transaction } from "../../platform/db/types";
 import type { StatementOptions } from "../../platform/warehouse/shard";
 import { type Sql, sql } from "../../platform/warehouse/sql";
+import { CorralError } from "../../shared/errors";
 import type { RuleContent } from "../../shared/rule";
 import { countSets } from "../counts/count";
 import { measureSet, storeSet } from "../counts/evaluate";
@@ -74,6 +75,13 @@ export class Run implements WriteContext {
       { erasures: number }[]
     >`SELECT erasures FROM "Workspace" FOR SHARE`;
     if (row?.erasures !== this.catalog.workspace.erasures) throw new Overtaken();
+  }
+
+  /** Fails if other than the expected number of users were written. If an erasure explains it, the run starts again. */
+  async requireComplete(found: number, expected: number): Promise<void> {
+    if (found === expected) return;
+    await this.requireNoNewErasure(this.stores.db);
+    throw new CorralError("warehouse.incomplete", { found, expected });
   }
 }
 

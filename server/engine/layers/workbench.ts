@@ -60,6 +60,14 @@ export class Workbench extends Run {
   row<Row>(statement: Sql): Promise<Row> {
     return this.stores.warehouse.home.row(statement, this.options);
   }
+
+  countRows(from: Sql): Promise<number> {
+    return this.stores.warehouse.home.countRows(from, this.options);
+  }
+
+  hasRows(from: Sql): Promise<boolean> {
+    return this.stores.warehouse.home.hasRows(from, this.options);
+  }
 }
 
 /** Its allocation lasts as long as the run. */

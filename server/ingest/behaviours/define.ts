@@ -4,6 +4,7 @@ import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
 import { dependantsOf } from "../../kernel/catalog/uses";
+import { commitJobs } from "../../kernel/jobs/enqueue";
 import { readJob } from "../../kernel/jobs/read";
 import type { Stores } from "../../kernel/stores";
 import { checkCron, nextMoment } from "../../kernel/tasks/cron";
@@ -84,7 +85,6 @@ export async function createBehaviour(
     });
     await recordAudit(transaction, actor, {
       action: "tag.create",
-      subjectType: "tag",
       subjectId: key,
       after: { ...described, restricted, definition, cron },
     });
@@ -130,7 +130,6 @@ export function editBehaviour(stores: Stores, actor: Actor, edit: BehaviourEdit)
     });
     await recordAudit(transaction, actor, {
       action: "tag.redefine",
-      subjectType: "tag",
       subjectId: tag.key,
       before: { name: tag.name, ...before },
       after: { name: tag.name, definition, cron },
@@ -144,12 +143,10 @@ export async function startRefresh(
   key: string,
 ): Promise<{ jobId: string }> {
   const tag = (await stores.catalog.read()).requireTag(key);
-  const job = await stores.db.$transaction(async (transaction) => {
+  return commitJobs(stores, async (transaction) => {
     await requireBehaviour(transaction, tag);
     return enqueueRefresh(transaction, actor, tag);
   });
-  stores.jobs.wake();
-  return job;
 }
 
 async function describe(db: Transaction, catalog: Catalog, tag: CatalogTag): Promise<Behaviour> {

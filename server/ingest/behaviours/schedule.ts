@@ -29,34 +29,30 @@ export async function enqueueRefresh(
 export async function behaviourTasks(stores: Stores, now: Date): Promise<TaskEntry[]> {
   const catalog = await stores.catalog.read();
   const rows = await stores.db.behaviour.findMany({ orderBy: { tagId: "asc" } });
-  return rows.flatMap(
-    ({ tagId, cron, scheduledAt, refreshedAt, stamp, definition }): TaskEntry[] => {
-      const tag = catalog.tags.find(({ id }) => id === tagId);
-      if (!tag) return [];
-      return [
-        {
-          id: nodeId("tag", tagId),
-          kind: "tag",
-          name: tag.name,
-          cron,
-          paused: false,
-          scheduledAt,
-          windows: "latest",
-          succeededAt: refreshedAt,
-          async prepare() {
-            try {
-              const own = behaviourDefinitionSchema.parse(definition);
-              const query = planBehaviour(stores.warehouse, catalog, own, now);
-              return (await stampOf(query)) === stamp ? "skip" : undefined;
-            } catch (error) {
-              // A lookup table has lost a column, say. The run fails with that, and so raises an alert.
-              if (isCorralError(error)) return undefined;
-              throw error;
-            }
-          },
-          enqueue: (transaction, actor) => enqueueRefresh(transaction, actor, tag),
-        },
-      ];
-    },
-  );
+  return rows.flatMap(({ tagId, cron, scheduledAt, refreshedAt, stamp, definition }) => {
+    const tag = catalog.tags.find(({ id }) => id === tagId);
+    if (!tag) return [];
+    return {
+      id: nodeId("tag", tagId),
+      kind: "tag",
+      name: tag.name,
+      cron,
+      paused: false,
+      scheduledAt,
+      windows: "latest",
+      succeededAt: refreshedAt,
+      async prepare() {
+        try {
+          const own = behaviourDefinitionSchema.parse(definition);
+          const query = planBehaviour(stores.warehouse, catalog, own, now);
+          return (await stampOf(query)) === stamp ? "skip" : undefined;
+        } catch (error) {
+          // A lookup table has lost a column, say. The run fails with that, and so raises an alert.
+          if (isCorralError(error)) return undefined;
+          throw error;
+        }
+      },
+      enqueue: (transaction, actor) => enqueueRefresh(transaction, actor, tag),
+    } satisfies TaskEntry;
+  });
 }

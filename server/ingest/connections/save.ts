@@ -69,7 +69,6 @@ export async function saveConnection(
         : await transaction.connection.create({ data: { ...data, createdBy: actor.name } });
       await recordAudit(transaction, actor, {
         action: before ? "connection.update" : "connection.create",
-        subjectType: "connection",
         subjectId: row.id,
         before: before && { name: before.name, settings: before.settings },
         after: { name, settings },
@@ -93,7 +92,6 @@ export async function deleteConnection(
     await transaction.connection.delete({ where: { id } });
     await recordAudit(transaction, actor, {
       action: "connection.delete",
-      subjectType: "connection",
       subjectId: id,
       before: { name, settings },
     });

@@ -28,7 +28,8 @@ const KINDS: readonly [RegExp, TagKind][] = [
   [/^(Enum|UUID$|IPv)/, "choice"],
 ];
 
-function unwrapped(type: string): string {
+/** The type without `Nullable` and the like. */
+export function unwrapped(type: string): string {
   const inner = WRAPPER.exec(type)?.[1];
   return inner === undefined ? type : unwrapped(inner);
 }

@@ -1,9 +1,8 @@
 import type { Stores } from "../../kernel/stores";
 import type { Sql } from "../../platform/warehouse/sql";
 import { sql } from "../../platform/warehouse/sql";
-import { requireColumn } from "./column-uses";
 import type { WarehouseTable } from "./warehouse-table";
-import { cellOf, READ_SETTINGS } from "./warehouse-table";
+import { cellOf, READ_SETTINGS, requireColumn } from "./warehouse-table";
 
 /** The greatest value of a column, and a test of the rows that have it. */
 export interface Latest {

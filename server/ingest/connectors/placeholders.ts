@@ -5,7 +5,7 @@ import type { Query, Value } from "./rows";
 
 export type Placeholders = Readonly<Record<string, Value>>;
 
-const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/;
+const PLACEHOLDER = /\{\{\s*(\w+)\s*\}\}/g;
 /** A value is bound, so quotes that someone puts around its place are not part of the text. */
 const IN_SQL = /'\{\{\s*(\w+)\s*\}\}'|\{\{\s*(\w+)\s*\}\}/;
 
@@ -47,7 +47,7 @@ export function bindQuery(text: string, placeholders: Placeholders): Query {
 }
 
 export function fillPath(path: string, placeholders: Placeholders): string {
-  return path.replace(new RegExp(PLACEHOLDER, "g"), (_, name: string) => {
+  return path.replace(PLACEHOLDER, (_, name: string) => {
     const value = lookUp(placeholders, name);
     return typeof value === "string" ? value : value.local;
   });

@@ -4,7 +4,7 @@ import { identifier, type Sql, sql } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";
 import { CorralError } from "../../shared/errors";
 import type { TableName } from "../../shared/origins";
-import { canCutInRanges, describeColumn, type TableColumn } from "./column-types";
+import { canCutInRanges, describeColumn, holdsIds, type TableColumn } from "./column-types";
 
 /** A ReplacingMergeTree and its kin are read as their merges will leave them. */
 export const READ_SETTINGS = { final: 1, enable_extended_results_for_datetime_functions: 1 };
@@ -58,6 +58,25 @@ export class WarehouseTable {
     const reason = cause.message.trim().slice(0, 300);
     throw new CorralError("source.unreadable", { table: this.label, reason }, { cause });
   };
+}
+
+type Use = "id" | "identifier" | "value" | "map" | "key" | "latest";
+
+const FITS: Record<Use, (column: TableColumn) => boolean> = {
+  id: (column) => column.shape === "value" && holdsIds(column),
+  identifier: (column) => column.shape !== "map" && holdsIds(column),
+  value: ({ shape }) => shape === "value" || shape === "array",
+  map: ({ shape }) => shape === "map",
+  key: ({ shape }) => shape === "value",
+  latest: ({ shape }) => shape === "value",
+};
+
+export function requireColumn(table: WarehouseTable, name: string, use: Use): TableColumn {
+  const column = table.column(name);
+  if (!FITS[use](column)) {
+    throw new CorralError("source.wrongType", { column: name, type: column.type, use });
+  }
+  return column;
 }
 
 interface Entry {

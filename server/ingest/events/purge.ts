@@ -1,3 +1,4 @@
+import { chunk } from "es-toolkit";
 import { among, raw, sql } from "../../platform/warehouse/sql";
 import type { Warehouse } from "../../platform/warehouse/warehouse";
 
@@ -17,8 +18,8 @@ export async function purgeEvents(warehouse: Warehouse, signal: AbortSignal): Pr
     sql`SELECT DISTINCT code FROM withdrawals WHERE code IN (SELECT code FROM ${warehouse.whole(purged)})`,
     { signal },
   );
-  for (let start = 0; start < withdrawers.length; start += CODES_PER_STATEMENT) {
-    const codes = withdrawers.slice(start, start + CODES_PER_STATEMENT).map(({ code }) => code);
+  for (const some of chunk(withdrawers, CODES_PER_STATEMENT)) {
+    const codes = some.map(({ code }) => code);
     await home.run(
       sql`ALTER TABLE withdrawals DELETE WHERE code IN ${among("UInt32", codes)}`,
       options,
@@ -28,8 +29,8 @@ export async function purgeEvents(warehouse: Warehouse, signal: AbortSignal): Pr
     sql`SELECT anonymous FROM anonymous_links WHERE code IN (SELECT code FROM ${warehouse.whole(purged)})`,
     { signal },
   );
-  for (let start = 0; start < links.length; start += IDS_PER_STATEMENT) {
-    const ids = links.slice(start, start + IDS_PER_STATEMENT).map(({ anonymous }) => anonymous);
+  for (const some of chunk(links, IDS_PER_STATEMENT)) {
+    const ids = some.map(({ anonymous }) => anonymous);
     // The links go last, since an attempt that is cut short finds the events through them.
     for (const table of ["anonymous_events", "anonymous_withdrawals", "anonymous_links"]) {
       await home.run(

@@ -25,6 +25,8 @@ import { markProperty } from "./mark-property";
 import { listDiscards } from "./tracking/discards";
 import { listUserEvents } from "./user-events";
 
+const LARGEST_BATCH = 2 ** 31 - 1;
+
 export const eventsRouter = router({
   names: procedureWith("tags:read")
     .output(eventNamesSchema)
@@ -125,14 +127,7 @@ export const eventsRouter = router({
     path: "/imports/events/{id}",
     summary: "Remove the events that a file added",
   })
-    .input(
-      z.strictObject({
-        id: z
-          .int()
-          .min(1)
-          .max(2 ** 31 - 1),
-      }),
-    )
+    .input(z.strictObject({ id: z.int().min(1).max(LARGEST_BATCH) }))
     .output(z.object({ id: z.int() }))
     .mutation(({ ctx, input }) => removeEventImport(ctx.stores, ctx.actor, input.id)),
 });

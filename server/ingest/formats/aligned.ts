@@ -63,7 +63,8 @@ function phrasesOf(words: readonly Word[]): Word[] {
   return phrases;
 }
 
-function commonest(counts: readonly number[]): { count: number; share: number } {
+/** The commonest of the counts, the larger if two tie, and the share of all that it makes up. */
+export function commonest(counts: readonly number[]): { count: number; share: number } {
   const tally = new Map<number, number>();
   for (const count of counts) tally.set(count, (tally.get(count) ?? 0) + 1);
   const [count = 0, lines = 0] = [...tally].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [];
@@ -155,7 +156,8 @@ function cutByPlace(words: readonly Word[], spans: readonly Span[]): string[] | 
       target !== column && column >= 0 && word.start - end === 1 && end > (spans[column]?.end ?? 0);
     if (isBroken) return undefined;
     cells[target] += (target === column ? " ".repeat(word.start - end) : "") + word.text;
-    [column, end] = [target, word.end];
+    column = target;
+    end = word.end;
   }
   return cells;
 }

@@ -1,6 +1,7 @@
 import { parse } from "csv-parse/sync";
 import { CorralError } from "../../shared/errors";
 import { type FileFormat, IMPORT_LIMITS, type Reading } from "../../shared/imports";
+import { commonest } from "./aligned";
 
 /** The start of a delimited file, and what it says about the rest. */
 export interface Head {
@@ -73,15 +74,12 @@ function readRows(text: string, delimiter: string, isWholeFile: boolean): Row[] 
 }
 
 /** The commonest number of cells, and the share of the rows that have it. */
-function usualWidth(rows: readonly Row[]): { width: number; share: number } {
-  const counts = new Map<number, number>();
-  for (const { record } of rows) counts.set(record.length, (counts.get(record.length) ?? 0) + 1);
-  const [width = 0, count = 0] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [];
-  return { width, share: count / Math.max(1, rows.length) };
+function usualWidth(rows: readonly Row[]): ReturnType<typeof commonest> {
+  return commonest(rows.map(({ record }) => record.length));
 }
 
 function findHeader(rows: readonly Row[]): number {
-  const { width } = usualWidth(rows);
+  const width = usualWidth(rows).count;
   const fullest = Math.min(width, Math.max(...rows.map(filledCells)));
   // A data frame leaves the heading of its index blank, whereas a title starts in the first cell.
   const hasIndex = (row: Row): boolean =>
@@ -103,15 +101,17 @@ export function findDelimiter({ text, isWholeFile }: Start): {
   const [best, second] = DELIMITERS.map((delimiter) => {
     const rows = readRows(text, delimiter, isWholeFile);
     const splitsFirstRow = (rows[0]?.record.length ?? 0) > 1;
-    const { width, share } = usualWidth(rows);
+    const { count: width, share } = usualWidth(rows);
     const score = width > 1 ? share + Number(splitsFirstRow) : Number(splitsFirstRow) / 2;
     return { delimiter, splitsFirstRow, width, score };
   })
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score || b.width - a.width);
   if (best && second && best.score === second.score && best.width === second.width) {
-    const [first, other] = [best, second].map(({ delimiter }) => JSON.stringify(delimiter));
-    throw new CorralError("file.ambiguousDelimiter", { first: first ?? "", second: other ?? "" });
+    throw new CorralError("file.ambiguousDelimiter", {
+      first: JSON.stringify(best.delimiter),
+      second: JSON.stringify(second.delimiter),
+    });
   }
   return best ?? { splitsFirstRow: false };
 }

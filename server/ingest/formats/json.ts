@@ -17,7 +17,7 @@ export function looksLikeJson(start: string): boolean {
   return /^\s*(\{\s*["}]|\[\s*([{["]|\]\s*$|-?[\d.]+\s*(,|\]\s*$)))/.test(start);
 }
 
-function isObject(value: unknown): value is Record<string, unknown> {
+export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 

@@ -27,10 +27,10 @@ function run(
       rows: (string | null)[][];
     }>(
       (
-        typed,
+        userRows,
       ) => sql`SELECT count() AS failing, groupArray(${raw(QUALITY_LIMITS.sampleRows)})([${join(cells)}]) AS rows,
           groupArray(${raw(MOST_DIGESTS)})(hex(sipHash64(toString(whole)))) AS digests
-        FROM (SELECT tuple(*) AS whole FROM ${typed})`,
+        FROM (SELECT tuple(*) AS whole FROM ${userRows})`,
     );
     return {
       isFailed: failing > 0,

@@ -14,7 +14,7 @@ export interface Examination {
   readonly stores: Stores;
   /** With its restricted tags, since rules hold whoever loads. */
   readonly catalog: Catalog;
-  readonly signal: AbortSignal | undefined;
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface DataColumn extends Column {

@@ -1,5 +1,6 @@
 // The rules that compare a load with what it would replace.
 
+import { sumBy } from "es-toolkit";
 import { folded } from "../../platform/warehouse/cells";
 import { array, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { QUALITY_LIMITS, type TestOf } from "../../shared/quality";
@@ -120,13 +121,11 @@ export async function measureDistribution(
   const isOrdered = ["integer", "number", "date", "time"].includes(type);
   const group = isOrdered ? groupInBins : groupChoices;
   const groups = await group(examination, data, column, selectBoth(before, data, column));
-  const sumOf = (weigh: (group: Group) => number): number =>
-    groups.reduce((total, own) => total + weigh(own), 0);
-  const was = sumOf((own) => own.before);
-  const now = sumOf((own) => own.after);
+  const was = sumBy(groups, (own) => own.before);
+  const now = sumBy(groups, (own) => own.after);
   if (Math.min(was, now) < from) return incomparable(data, now);
 
-  const moved = sumOf((own) => Math.abs(own.before * now - own.after * was));
+  const moved = sumBy(groups, (own) => Math.abs(own.before * now - own.after * was));
   const share = moved / (2 * was * now);
   const percent = (part: number, whole: number): string => `${((100 * part) / whole).toFixed(1)}%`;
   return {

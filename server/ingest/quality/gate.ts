@@ -13,6 +13,7 @@ import type { Examination } from "./data";
 import type { Finding } from "./judge";
 import {
   type Evidence,
+  findOpen,
   gatherEvidence,
   holdKey,
   recordFindings,
@@ -150,16 +151,11 @@ async function endHolds(transaction: Transaction, jobId: string | null, load: Lo
 async function worthKeeping(db: Transaction, findings: readonly Finding[]): Promise<Finding[]> {
   const keyOfWarning = ({ rule, subject }: Finding): string => warningKey(rule.id, subject);
   const drifts = findings.filter(({ rule }) => isDrift(rule.test));
-  const open =
-    drifts.length === 0
-      ? []
-      : await db.alert.findMany({ where: { openKey: { in: drifts.map(keyOfWarning) } } });
-  const isOpen = (own: Finding): boolean =>
-    open.some(({ openKey }) => openKey === keyOfWarning(own));
+  const open = await findOpen(db, drifts.map(keyOfWarning));
   return findings.filter(
     (own) =>
       own.outcome === "overridden" ||
-      (drifts.includes(own) && (own.outcome === "warned") !== isOpen(own)),
+      (drifts.includes(own) && (own.outcome === "warned") !== open.has(keyOfWarning(own))),
   );
 }
 

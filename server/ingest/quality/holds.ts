@@ -3,8 +3,8 @@
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import { requeueing } from "../../kernel/jobs/control";
+import { commitJobs } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
-import { resolveAlerts } from "../../kernel/webhooks/incidents";
 import type { QualityHold } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
@@ -15,7 +15,7 @@ import { isLoading } from "../source-records/read";
 import { retryHeldStreams } from "../source-records/record";
 import { removeHolds } from "./gate";
 import { findHolds } from "./read";
-import { ALERT_PREFIX, dropOutdatedSamples } from "./record";
+import { ALERT_PREFIX, dropOutdatedSamples, endAlerts } from "./record";
 import { BUILT_IN_SUBJECTS, loadTargets, type Target } from "./subjects";
 
 async function requireHold(
@@ -77,7 +77,7 @@ export async function overrideHold(
   if (jobId !== hold.jobId) throw new CorralError("quality.holdReplaced", { name: hold.name });
   const target = (await loadTargets(stores)).get(row.subjects[0] ?? "");
   const source = target?.tag ? undefined : target?.source;
-  await stores.db.$transaction(async (transaction) => {
+  await commitJobs(stores, async (transaction) => {
     if (source && (await isLoading(transaction, source)))
       throw new CorralError("quality.stillRunning");
     const { count } = await transaction.qualityHold.updateMany({
@@ -89,7 +89,6 @@ export async function overrideHold(
     if (jobId !== null) return runAgain(transaction, actor, jobId);
     await retryHeldStreams(transaction);
   });
-  stores.jobs.wake();
   return { jobId };
 }
 
@@ -149,12 +148,6 @@ export async function tidyQuality(stores: Stores): Promise<void> {
     if (subject.in.length === 0) return;
     await transaction.qualityRule.deleteMany({ where: { subject } });
     await transaction.qualityResult.deleteMany({ where: { subject } });
-    const open = await transaction.alert.findMany({
-      where: { subject, openKey: { startsWith: ALERT_PREFIX } },
-    });
-    await resolveAlerts(
-      transaction,
-      open.flatMap(({ openKey }) => openKey ?? []),
-    );
+    await endAlerts(transaction, { subject, openKey: { startsWith: ALERT_PREFIX } });
   });
 }

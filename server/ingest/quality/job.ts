@@ -56,12 +56,8 @@ async function servedData(
         ? undefined
         : await findLatest(stores, table, origin.latest, signal);
     const bench = await openWorkbench(run, "scratch");
-    return dataOfTable(
-      examination,
-      source,
-      await freezeTable(bench, table, mapping, latest, [rule]),
-      mapping,
-    );
+    const frozen = await freezeTable(bench, table, mapping, latest, [rule]);
+    return dataOfTable(examination, source, frozen, mapping);
   }
   const copy = copyOf(source);
   if (!copy) throw unfit("unloaded", source.name);
@@ -173,7 +169,7 @@ export async function qualityTasks(stores: Stores, now: Date): Promise<TaskEntry
         async prepare() {
           if (!target.tag && target.source.loadedAt === null && !isLoadAge(rule.test))
             return "skip";
-          const stamp = stampOf(await examine({ stores, signal: undefined }), rule, target, now);
+          const stamp = stampOf(await examine({ stores }), rule, target, now);
           return stamp !== null && stamp === rule.stamp ? "skip" : undefined;
         },
         enqueue: (transaction, actor) => enqueueCheck(transaction, actor, rule, target),

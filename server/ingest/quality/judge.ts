@@ -35,7 +35,6 @@ export async function measure(
   examination: Examination,
   { id, test }: Pick<Rule, "id" | "test">,
   subject: Subject,
-  now = new Date(),
 ): Promise<Measurement> {
   switch (test.type) {
     case "volume":
@@ -43,9 +42,9 @@ export async function measure(
     case "distribution":
       return measureDistribution(examination, subject, test);
     case "fresh":
-      return measureFreshness(examination, subject, test, now);
+      return measureFreshness(examination, subject, test, new Date());
     case "consistent":
-      return measureConsistency(examination, subject, test, now);
+      return measureConsistency(examination, subject, test, new Date());
     case "sql":
       return measureSql(examination, subject.data, subject.before, test);
     default:

@@ -20,6 +20,25 @@ export function holdKey(holdId: string): string {
   return `${ALERT_PREFIX}hold ${holdId}`;
 }
 
+/** Ends the open alerts that match. */
+export async function endAlerts(
+  transaction: Transaction,
+  where: Prisma.AlertWhereInput,
+): Promise<void> {
+  const open = await transaction.alert.findMany({ where });
+  await resolveAlerts(
+    transaction,
+    open.flatMap(({ openKey }) => openKey ?? []),
+  );
+}
+
+/** Those of the keys under which an alert is open. */
+export async function findOpen(db: Transaction, keys: string[]): Promise<Set<string | null>> {
+  if (keys.length === 0) return new Set();
+  const open = await db.alert.findMany({ where: { openKey: { in: keys } } });
+  return new Set(open.map(({ openKey }) => openKey));
+}
+
 /** A finding with its failing rows, which can only be read while the data is there. */
 export type Evidence = Finding & {
   readonly rows: FailingRows | undefined;

@@ -1,9 +1,9 @@
 import { ClickHouseError } from "@clickhouse/client";
 import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import { commitJobs } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { checkCron } from "../../kernel/tasks/cron";
-import { resolveAlerts } from "../../kernel/webhooks/incidents";
 import type { Prisma } from "../../platform/db/generated/client";
 import { toJson } from "../../platform/db/json";
 import type { Transaction } from "../../platform/db/types";
@@ -28,7 +28,7 @@ import { type Data, type Examination, unfit } from "./data";
 import { enqueueCheck } from "./job";
 import { measure } from "./judge";
 import { findRule, readRule } from "./read";
-import { warningKey } from "./record";
+import { endAlerts, warningKey } from "./record";
 import { wholeMatch } from "./row-tests";
 import { isBuiltIn, type Rule, settingsOf } from "./rules";
 import { findTarget, loadTargets, type Target } from "./subjects";
@@ -54,7 +54,7 @@ export async function listColumns(
   given: QualityTarget,
 ): Promise<QualityColumns> {
   const target = await findTarget(stores, actor, given);
-  const { columns } = await outlineOf(await examine({ stores, signal: undefined }), target);
+  const { columns } = await outlineOf(await examine({ stores }), target);
   return { columns: columns.map(({ name, type, isLent }) => ({ name, type, isLent })) };
 }
 
@@ -78,7 +78,7 @@ async function checkSettings(
   target: Target | undefined,
   { test, action, cron, enabled }: QualitySettings,
 ): Promise<void> {
-  const examination = await examine({ stores, signal: undefined });
+  const examination = await examine({ stores });
   if (cron !== null && isDrift(test)) throw unfit("drift");
   if (cron !== null) checkCron(cron, examination.catalog.workspace.timeZone);
   if (action === "block" && isLoadAge(test)) throw unfit("age");
@@ -108,18 +108,9 @@ async function storedTest(
   return toJson({ ...test, connection: found?.id ?? test.connection });
 }
 
-async function endWarnings(
-  transaction: Transaction,
-  ruleId: string,
-  subjects?: string[],
-): Promise<void> {
-  const open = await transaction.alert.findMany({
-    where: { openKey: { startsWith: warningKey(ruleId) }, subject: subjects && { in: subjects } },
-  });
-  await resolveAlerts(
-    transaction,
-    open.flatMap(({ openKey }) => openKey ?? []),
-  );
+function endWarnings(transaction: Transaction, ruleId: string, subjects?: string[]): Promise<void> {
+  const openKey = { startsWith: warningKey(ruleId) };
+  return endAlerts(transaction, { openKey, subject: subjects && { in: subjects } });
 }
 
 function audit(
@@ -233,7 +224,5 @@ export async function startCheck(
 ): Promise<{ jobId: string }> {
   const { rule, target } = await findRule(stores, actor, id);
   if (!target || isDrift(rule.test)) throw unfit("drift");
-  const job = await enqueueCheck(stores.db, actor, rule, target);
-  stores.jobs.wake();
-  return job;
+  return commitJobs(stores, (transaction) => enqueueCheck(transaction, actor, rule, target));
 }

@@ -92,9 +92,8 @@ export class TableData implements Data {
   }
 
   size(): Promise<number> {
-    this.counted ??= this.read<{ found: number }>(
-      sql`SELECT count() AS found FROM ${this.from}`,
-    ).then(([row]) => row?.found ?? 0);
+    const { stores, signal } = this.examination;
+    this.counted ??= stores.warehouse.home.countRows(this.from, { signal });
     return this.counted;
   }
 

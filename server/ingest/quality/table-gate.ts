@@ -17,7 +17,7 @@ import type { Update } from "../sources/publish/update";
 import type { Examination, Subject } from "./data";
 import { type Passage, passGate } from "./gate";
 import { type Finding, judge, runsWithLoad } from "./judge";
-import { warningKey } from "./record";
+import { findOpen, warningKey } from "./record";
 import { EVERY_TABLE, loadRules, type Rule, rulesOn } from "./rules";
 import { screenUpdate } from "./screen";
 import { TableData } from "./table-data";
@@ -26,7 +26,7 @@ import { dataOfTable, freezeTable } from "./warehouse-table";
 export async function examine({
   stores,
   signal,
-}: Pick<Examination, "stores" | "signal">): Promise<Examination> {
+}: Omit<Examination, "catalog">): Promise<Examination> {
   return { stores, signal, catalog: (await stores.catalog.read()).whole };
 }
 
@@ -78,12 +78,12 @@ async function unlessWarning(
   subject: string,
   rules: readonly Rule[],
 ): Promise<Rule[]> {
-  const drifts = rules.filter(({ action }) => action === "warn");
-  if (drifts.length === 0) return [...rules];
-  const open = await stores.db.alert.findMany({
-    where: { openKey: { in: drifts.map(({ id }) => warningKey(id, subject)) } },
-  });
-  return rules.filter(({ id }) => !open.some(({ openKey }) => openKey === warningKey(id, subject)));
+  const keyOf = ({ id }: Rule): string => warningKey(id, subject);
+  const open = await findOpen(
+    stores.db,
+    rules.filter(({ action }) => action === "warn").map(keyOf),
+  );
+  return rules.filter((rule) => !open.has(keyOf(rule)));
 }
 
 /** Throws `quality.blocked` if the update may not be published. */

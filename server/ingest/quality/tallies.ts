@@ -1,30 +1,26 @@
 // The rules that count failing rows.
 import Big from "big.js";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { join, raw, sql } from "../../platform/warehouse/sql";
 import { QUALITY_LIMITS, type TestOf } from "../../shared/quality";
 import { type Data, type Examination, findColumn, type Measurement, type Tally } from "./data";
 import { failsRowTest, isBlank, type RowTest, textOf } from "./row-tests";
+
+type Counts = Omit<Tally, "sample">;
 
 /** Exactly, since 7% of 100 is not 7 in floating point. */
 export function comparePercent(part: number, whole: number, percent: number): number {
   return new Big(part).times(100).cmp(new Big(whole).times(percent));
 }
 
-async function count({ stores, signal }: Examination, select: Sql): Promise<Omit<Tally, "sample">> {
-  return stores.warehouse.home.row(select, { signal });
-}
-
 async function tallyRows(examination: Examination, data: Data, test: RowTest): Promise<Tally> {
   if (test.type === "complete") return data.blanks(test.column);
   const rows = data.rows();
   const fails = await failsRowTest(examination, data, test, rows);
-  return {
-    ...(await count(
-      examination,
-      sql`SELECT sumIf(weight, ${fails}) AS failing, sum(weight) AS total FROM ${rows}`,
-    )),
-    sample: () => data.sample(fails, [test.column]),
-  };
+  const counts = await examination.stores.warehouse.home.row<Counts>(
+    sql`SELECT sumIf(weight, ${fails}) AS failing, sum(weight) AS total FROM ${rows}`,
+    { signal: examination.signal },
+  );
+  return { ...counts, sample: () => data.sample(fails, [test.column]) };
 }
 
 /** Every row of a repeated value fails, since none of them can be told to be the right one. */
@@ -38,13 +34,11 @@ async function tallyRepeats(
   const groups = sql`SELECT ${identity} AS identity, sum(weight) AS found, min(${join(columns.map(isBlank), " AND ")}) AS blank
     FROM ${data.rows()} GROUP BY identity`;
   const repeated = sql`SELECT identity FROM (${groups}) WHERE found > 1 AND NOT blank LIMIT ${raw(QUALITY_LIMITS.sampleRows / 2)}`;
-  return {
-    ...(await count(
-      examination,
-      sql`SELECT sumIf(found, found > 1 AND NOT blank) AS failing, sum(found) AS total FROM (${groups})`,
-    )),
-    sample: () => data.sample(sql`${identity} IN (${repeated})`, test.columns),
-  };
+  const counts = await examination.stores.warehouse.home.row<Counts>(
+    sql`SELECT sumIf(found, found > 1 AND NOT blank) AS failing, sum(found) AS total FROM (${groups})`,
+    { signal: examination.signal },
+  );
+  return { ...counts, sample: () => data.sample(sql`${identity} IN (${repeated})`, test.columns) };
 }
 
 export async function measureTally(

@@ -24,13 +24,13 @@ import {
   readsColumn,
   type SourceDefinition,
   type SourceMapping,
+  subjectColumns,
   type UsersMapping,
 } from "../../shared/sources";
 import { foldName } from "../../shared/text";
-import { requireColumn } from "../connectors/column-uses";
 import { bindQuery, fillPath, placeholdersOf } from "../connectors/placeholders";
 import { readAccess } from "../connectors/read";
-import { openTable, type WarehouseTable } from "../connectors/warehouse-table";
+import { openTable, requireColumn, type WarehouseTable } from "../connectors/warehouse-table";
 import { Computer } from "./copies/computed";
 import { messageReader } from "./origins/messages";
 import { sampleOrigin } from "./preview";
@@ -42,13 +42,8 @@ import { planInputs } from "./tables/inputs";
 function checkUsersMapping(catalog: Catalog, table: WarehouseTable, mapping: UsersMapping): void {
   const inputs = planInputs(table, mapping, catalog.workspace.timeZone);
   if (mapping.country !== undefined) requireCountry(mapping.country);
-  planImport(
-    catalog,
-    mapping,
-    planFields(catalog, table.label, mapping, inputs, []),
-    new Set(),
-    "|",
-  );
+  const fields = planFields(catalog, table.label, mapping, inputs, []);
+  planImport(catalog, mapping, fields, new Set(), "|");
 }
 
 /** Goes by the table's columns as they are now. No row is read. */
@@ -123,9 +118,7 @@ function settleKey(
     (mapping.type === "users" && origin.type !== "kafka")
   )
     return [];
-  return mapping.type === "lookup"
-    ? [mapping.key]
-    : [mapping.id, ...mapping.tags.flatMap(({ type, column }) => (type === "long" ? column : []))];
+  return mapping.type === "lookup" ? [mapping.key] : subjectColumns(mapping);
 }
 
 async function settleRemote(
@@ -148,20 +141,16 @@ async function settleRemote(
   const columns = chooseColumns(sample.columns, given, mapping, key);
   const requireAmong = (names: readonly string[], among: readonly Column[]): void => {
     const column = names.find((name) => !among.some((own) => own.name === name));
-    if (column !== undefined)
-      throw new CorralError("source.noSuchColumn", {
-        column,
-        columns: among
-          .map(({ name }) => name)
-          .join(", ")
-          .slice(0, 500),
-      });
+    if (column === undefined) return;
+    const known = among.map(({ name }) => name).join(", ");
+    throw new CorralError("source.noSuchColumn", { column, columns: known.slice(0, 500) });
   };
   requireAmong([...key, ...columns.map(({ name }) => name)], sample.columns);
-  requireAmong(columnsNamedBy(mapping), allColumns({ ...given, columns: [...sample.columns] }));
+  const available = allColumns({ ...given, columns: [...sample.columns] });
+  requireAmong(columnsNamedBy(mapping), available);
   // A misspelt name would let the column through.
   if (mapping.type === "events" && given.columns.length === 0)
-    requireAmong(mapping.skip, allColumns({ ...given, columns: [...sample.columns] }));
+    requireAmong(mapping.skip, available);
 
   const { types } = await Computer.open(stores, { columns, computed: given.computed });
   const computed = given.computed.map((own, at) => ({ ...own, type: types[at] }));

@@ -1,5 +1,6 @@
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import { commitJobs } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { toJson } from "../../platform/db/json";
 import { CorralError } from "../../shared/errors";
@@ -22,7 +23,7 @@ export async function setPaused(
   reference: string,
   paused: boolean,
 ): Promise<Source> {
-  const source = await stores.db.$transaction(async (transaction) => {
+  const source = await commitJobs(stores, async (transaction) => {
     const source = await lockSource(transaction, reference);
     const { id, name, position } = source;
     const isFollowed = isStream(definitionOf(source).origin);
@@ -39,7 +40,6 @@ export async function setPaused(
     });
     await recordAudit(transaction, actor, {
       action: paused ? "source.pause" : "source.resume",
-      subjectType: "source",
       subjectId: id,
       after: { name },
     });
@@ -47,7 +47,6 @@ export async function setPaused(
       await enqueueLoad(transaction, actor, id);
     return source;
   });
-  stores.jobs.wake();
   if (paused && definitionOf(source).origin.type === "kafka") await releaseOrigin(stores, source);
   return describeSource(stores.db, await findSource(stores.db, source.id));
 }

@@ -20,10 +20,9 @@ async function describeLeftEvents(
   { generation, name, eventKeys, createdBy }: SourceRow,
 ): Promise<Prisma.EventImportCreateInput[]> {
   if (generation === null) return [];
-  const counts = await warehouse.rowsOfEveryShard<{ events: number }>(
-    sql`SELECT count() AS events FROM events WHERE generation = ${generation} AND ${isVisible(warehouse, await catalog.read())}`,
+  const events = await warehouse.countOnEveryShard(
+    sql`events WHERE generation = ${generation} AND ${isVisible(warehouse, await catalog.read())}`,
   );
-  const events = counts.reduce((total, count) => total + count.events, 0);
   return events > 0 ? [{ batch: generation, fileName: name, events, eventKeys, createdBy }] : [];
 }
 
@@ -54,7 +53,6 @@ export async function deleteSource(
     await transaction.source.delete({ where: { id: source.id } });
     await recordAudit(transaction, actor, {
       action: "source.delete",
-      subjectType: "source",
       subjectId: source.id,
       before: definitionOf(source),
     });

@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { JobContext } from "../../kernel/jobs/context";
-import { defineJob, type JobDefinition } from "../../kernel/jobs/define";
-import { enqueueJob } from "../../kernel/jobs/enqueue";
+import { defineJob } from "../../kernel/jobs/define";
+import { commitJobs, enqueueJob } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { lastWindow, type RunWindow, storedWindowSchema } from "../../kernel/tasks/windows";
 import type { Source as SourceRow } from "../../platform/db/generated/client";
@@ -53,15 +53,13 @@ async function loadSource(
   return loadWarehouse(context, source, origin, mapping, load);
 }
 
-const loadSourceJob = defineJob({
+export const loadSourceJob = defineJob({
   kind: "load-source",
   lane: "bulk",
   scope: "imports:write",
   input: inputSchema,
   run: loadSource,
 });
-
-export const sourceJobs: readonly JobDefinition[] = [loadSourceJob];
 
 async function takeOver(transaction: Transaction, source: SourceRow, jobId: string): Promise<void> {
   const isFollowed = isStream(definitionOf(source).origin);
@@ -88,7 +86,6 @@ export async function enqueueLoad(
   await takeOver(transaction, source, job.jobId);
   await recordAudit(transaction, actor, {
     action: "source.load",
-    subjectType: "source",
     subjectId: sourceId,
     after: job,
   });
@@ -101,9 +98,7 @@ export async function startSourceLoad(
   reference: string,
   reload?: boolean,
 ): Promise<{ jobId: string }> {
-  const started = await stores.db.$transaction((transaction) =>
+  return commitJobs(stores, (transaction) =>
     enqueueLoad(transaction, actor, reference, { reload }),
   );
-  stores.jobs.wake();
-  return started;
 }

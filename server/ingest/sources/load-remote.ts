@@ -18,7 +18,7 @@ import type { RemoteDefinition } from "../source-records/read";
 import { type Load, recordLoad, recordRejections } from "../source-records/record";
 import { carryOver, identityOf, makerOf } from "./copies/carry-over";
 import { MisshapenRows } from "./copies/misshapen";
-import { claimTurn, lastWrittenTurn } from "./copies/upkeep";
+import { claimTurn } from "./copies/upkeep";
 import { CopyWriter } from "./copies/writer";
 import { releaseOrigin } from "./origins/follow";
 import { type Read, readOrigin } from "./origins/load";
@@ -89,7 +89,7 @@ async function loadInto(
         stores,
         definition,
         continued,
-        await claimTurn(stores.db, source.id, await lastWrittenTurn(stores, continued)),
+        await claimTurn(stores, source.id, continued),
         signal,
       )
     : await beginCopy(context, source, definition, draft);

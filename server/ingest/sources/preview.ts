@@ -126,15 +126,10 @@ async function sampleQuery(
       `${at === 0 ? "SELECT * FROM (\n" : ""}${text}${at === last ? `\n) AS sample LIMIT ${ROWS_SHOWN}` : ""}`,
   );
   let sample: Sample = { columns: [], key: [], rows: [] };
-  await runQuery(
-    stores,
-    origin.connection,
-    { texts: limited, values },
-    signal,
-    ({ columns, rows }) => {
-      sample = { columns, key: [], rows: [...sample.rows, ...rows] };
-    },
-  );
+  const query = { texts: limited, values };
+  await runQuery(stores, origin.connection, query, signal, ({ columns, rows }) => {
+    sample = { columns, key: [], rows: [...sample.rows, ...rows] };
+  });
   return sample;
 }
 

@@ -82,11 +82,7 @@ export const sourcesRouter = router({
     path: "/sources/{source}",
     summary: "Remove a source; its tags and events stay",
   })
-    .input(
-      sourceReferenceSchema.extend({
-        force,
-      }),
-    )
+    .input(sourceReferenceSchema.extend({ force }))
     .output(z.object({ id: z.string() }))
     .mutation(async ({ ctx, input }) => {
       await refuseHiddenSource(ctx.stores, ctx.actor, input.source);

@@ -87,7 +87,6 @@ export async function saveSource(
       : await transaction.source.create({ data: { ...data, createdBy: actor.name } });
     await recordAudit(transaction, actor, {
       action: current ? "source.update" : "source.create",
-      subjectType: "source",
       subjectId: source.id,
       before,
       after: definition,

@@ -26,12 +26,8 @@ export async function rankTopValues(
     analysis.options,
   );
   const mark = markOfProperty(analysis.catalog, query.event, query.property);
-  const show = guardValues(
-    stores,
-    property.name,
-    mark,
-    rows.map(({ value }) => value),
-  );
+  const values = rows.map(({ value }) => value);
+  const show = guardValues(stores, property.name, mark, values);
   return {
     series: analysis.series.map((name, index) => ({
       ...name,

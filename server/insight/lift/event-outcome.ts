@@ -39,11 +39,10 @@ export async function planEventOutcome(
       JOIN (SELECT code, entered FROM ${assignments} WHERE ${inCodes(codes)}) AS assigned USING code
       WHERE time >= entered AND time < ${end}`,
   });
-  const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
-    sql`SELECT count() AS users FROM ${assignments} WHERE ${end} > now() AND ${isMember(compared, warehouse.buckets)}`,
+  const users = await warehouse.countOnEveryShard(
+    sql`${assignments} WHERE ${end} > now() AND ${isMember(compared, warehouse.buckets)}`,
     { signal },
   );
-  const users = shares.reduce((total, share) => total + share.users, 0);
   const early = users > 0 ? [notice("lift.stillOpen", { users, days: outcome.withinDays })] : [];
   return { converts, warnings: [...reader.warnings, ...early] };
 }

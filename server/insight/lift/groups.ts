@@ -1,5 +1,6 @@
 // Who is compared, and whether the comparison is a fair one.
 
+import { sum, sumBy } from "es-toolkit";
 import { requireDelivery } from "../../activation/deliveries/read";
 import { WHOLE_SHARE } from "../../activation/snapshots/arms";
 import type { Catalog, CatalogAudience } from "../../kernel/catalog/catalog";
@@ -82,8 +83,8 @@ export async function findGroups(
 
 /** Whether some users were assigned under other shares than the present ones. */
 export function wasReweighted(arms: readonly Arm[]): boolean {
-  const total = arms.reduce((sum, { expected }) => sum + expected, 0);
-  const shares = arms.reduce((sum, { share }) => sum + share, 0);
+  const total = sumBy(arms, ({ expected }) => expected);
+  const shares = sumBy(arms, ({ share }) => share);
   return arms.some(
     ({ expected, share }) => !(Math.abs(expected / total - share / shares) < 0.1 / WHOLE_SHARE),
   );
@@ -98,7 +99,7 @@ export function warnOfDesign(
   const arms = groups.flatMap(({ arm }) => arm ?? []);
   const planned = plannedPercent === undefined ? [] : [plannedPercent, 100 - plannedPercent];
   const weights = arms.length > 0 ? arms.map(({ expected }) => expected) : planned;
-  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  const total = sum(weights);
   const split = {
     sizes: sizes.join(" : "),
     planned: weights.map((weight) => `${Number(((100 * weight) / total).toFixed(2))}%`).join(" : "),

@@ -3,6 +3,7 @@ import normalCdf from "@stdlib/stats-base-dists-normal-cdf";
 import tCdf from "@stdlib/stats-base-dists-t-cdf";
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
 import adjust from "@stdlib/stats-padjust";
+import { sum, sumBy } from "es-toolkit";
 import type { Comparison, LiftGroup } from "../../shared/lift";
 import { type Proportion, ratioInterval, wilson } from "../tgi/interval";
 import { pValue } from "../tgi/significance";
@@ -142,9 +143,9 @@ export function compareWaves(treatment: readonly Sample[], control: readonly Sam
   );
   const blended = compare(blend(treatment, weights), blend(control, weights));
   const counted = (waves: readonly Sample[], { rate }: LiftGroup): LiftGroup => {
-    const sum = (field: "size" | "converted" | "total"): number =>
-      waves.reduce((all, wave) => all + wave[field], 0);
-    return { size: sum("size"), converted: sum("converted"), total: sum("total"), rate };
+    const all = (field: "size" | "converted" | "total"): number =>
+      sumBy(waves, (wave) => wave[field]);
+    return { size: all("size"), converted: all("converted"), total: all("total"), rate };
   };
   const treated = counted(treatment, blended.treatment);
   return {
@@ -167,7 +168,6 @@ export function withAdjustedP<Row extends Comparison>(
 
 /** The chance of sizes at least this far from a split by `weights`, by Pearson's chi-squared test. */
 export function fitOfSplit(sizes: readonly number[], weights: readonly number[]): number {
-  const sum = (numbers: readonly number[]): number => numbers.reduce((all, each) => all + each, 0);
   const expected = weights.map((weight) => (weight * sum(sizes)) / sum(weights));
   const terms = expected.flatMap((size, index) =>
     size > 0 ? ((sizes[index] ?? 0) - size) ** 2 / size : [],

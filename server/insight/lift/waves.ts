@@ -1,6 +1,7 @@
 // Users who enter a delivery early and late differ. If its shares changed in between, an arm has more
 // of one kind, so the arms are compared within each wave of entrants who were split alike.
 import chiSquareCdf from "@stdlib/stats-base-dists-chisquare-cdf";
+import { sum, sumBy } from "es-toolkit";
 import { inCodes } from "../../engine/rules/conditions/event-sql";
 import type { SetNode } from "../../engine/rules/sets";
 import { assignmentsTable } from "../../platform/warehouse/schema";
@@ -24,11 +25,8 @@ function findCuts(
   from: number,
   to: number,
 ): { at: number; strength: number }[] {
-  const sum = (numbers: readonly number[]): number => numbers.reduce((all, each) => all + each, 0);
   const own = intakes.slice(from, to);
-  const totals = (own[0]?.sizes ?? []).map((_, arm) =>
-    sum(own.map(({ sizes }) => sizes[arm] ?? 0)),
-  );
+  const totals = (own[0]?.sizes ?? []).map((_, arm) => sumBy(own, ({ sizes }) => sizes[arm] ?? 0));
   const all = sum(totals);
   let before = totals.map(() => 0);
   const cuts = own.slice(0, -1).map(({ sizes }, index) => {

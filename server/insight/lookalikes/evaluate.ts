@@ -1,5 +1,7 @@
 // How well a model does on users that it has not seen.
 
+import sortedIndex from "es-toolkit/compat/sortedIndex";
+import sortedLastIndex from "es-toolkit/compat/sortedLastIndex";
 import type { CurvePoint, ModelReport } from "../../shared/lookalikes";
 import { Z } from "../tgi/interval";
 
@@ -10,21 +12,8 @@ const FEWEST_CANDIDATES = 50;
 /** For a score, the share of `scores` above it, with ties counting half. */
 function shareAbove(scores: readonly number[]): (score: number) => number {
   const sorted = Float64Array.from(scores).sort();
-  const countBelow = (isBelow: (score: number) => boolean): number => {
-    let low = 0;
-    let high = sorted.length;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (isBelow(sorted[middle] as number)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
-  };
-  return (score) => {
-    const below =
-      (countBelow((other) => other < score) + countBelow((other) => other <= score)) / 2;
-    return 1 - below / sorted.length;
-  };
+  return (score) =>
+    1 - (sortedIndex(sorted, score) + sortedLastIndex(sorted, score)) / 2 / sorted.length;
 }
 
 /** The chance that a positive outscores a negative, with Hanley and McNeil's 95% interval. */

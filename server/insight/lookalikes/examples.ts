@@ -1,5 +1,6 @@
 // Draws the users that a model learns from and is tested on, and reads their features.
 
+import { chunk } from "es-toolkit";
 import type { Run } from "../../engine/layers/run";
 import { ordinalList } from "../../engine/layers/table";
 import { planScans } from "../../engine/layers/value-counts";
@@ -19,7 +20,7 @@ import {
   tuple,
   unionAll,
 } from "../../platform/warehouse/sql";
-import { type FeatureTag, inBatches, selectFeatureNames } from "./features";
+import { type FeatureTag, selectFeatureNames, TAGS_PER_STATEMENT } from "./features";
 
 const MOST_PER_GROUP = 80_000;
 /** Values of all examples together, which is what memory and training time follow. */
@@ -122,7 +123,7 @@ export async function readExamples(
     sql`code UInt32, tag UInt32, name String, label String`,
     "tuple()",
   );
-  const batches = inBatches(tags);
+  const batches = chunk(tags, TAGS_PER_STATEMENT);
   for (const [index, batch] of batches.entries()) {
     onProgress(index / batches.length);
     await writeCells(run, bench, cells, batch, users);

@@ -58,8 +58,4 @@ export function selectFeatureNames(tags: readonly FeatureTag[]): Sql {
 }
 
 /** A statement's plan grows with its tags, so they go a few at a time. */
-export function inBatches<Item>(items: readonly Item[], size = 40): Item[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
-}
+export const TAGS_PER_STATEMENT = 40;

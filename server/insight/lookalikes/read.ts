@@ -97,7 +97,6 @@ export async function deleteModel(
     await transaction.lookalikeModel.deleteMany({ where: { id } });
     await recordAudit(transaction, actor, {
       action: "lookalike.delete",
-      subjectType: "lookalike",
       subjectId: id,
       before: { audienceId: seed.id, audienceName: seed.name },
     });

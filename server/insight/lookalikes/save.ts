@@ -70,10 +70,7 @@ async function save(
       : await storeBest(run, weighed, { candidates, size }, (fraction) =>
           run.progress(0.9 * fraction, notice("lookalike.scoring")),
         );
-  if (members.users !== size) {
-    await run.requireNoNewErasure(stores.db);
-    throw new CorralError("warehouse.incomplete", { found: members.users, expected: size });
-  }
+  await run.requireComplete(members.users, size);
 
   const { auc } = model;
   const origin = {
@@ -144,11 +141,6 @@ export async function startSavingLookalike(
   if (own) throw new CorralError("audience.nameTaken", { name: own.name });
   const expectedVersion = await versionToReplace(stores, catalog, saving);
   const builtOn = catalog.tags.flatMap(({ id, key }) => (row.tagIds.includes(id) ? key : []));
-  return startJob(
-    stores,
-    actor,
-    saveLookalikeJob,
-    { ...saving, expectedVersion, builtOn },
-    saving.name,
-  );
+  const input = { ...saving, expectedVersion, builtOn };
+  return startJob(stores, actor, saveLookalikeJob, input, saving.name);
 }

@@ -1,5 +1,6 @@
 // Scores users in the engine, from the forward view.
 
+import { chunk } from "es-toolkit";
 import { storeLowest } from "../../activation/snapshots/shape";
 import type { Run } from "../../engine/layers/run";
 import { ordinalList } from "../../engine/layers/table";
@@ -21,7 +22,12 @@ import {
   unionAll,
 } from "../../platform/warehouse/sql";
 import { CorralError } from "../../shared/errors";
-import { type FeatureTag, inBatches, selectFeatureNames, type WeighedTag } from "./features";
+import {
+  type FeatureTag,
+  selectFeatureNames,
+  TAGS_PER_STATEMENT,
+  type WeighedTag,
+} from "./features";
 
 /** Weights become whole numbers, so that a sum is the same in any order. */
 const SCALE = 10_000;
@@ -49,15 +55,13 @@ export function findTags({ catalog }: Run, weighed: readonly WeighedTag[]): Weig
 /** By version and field. */
 async function locateFeatures(run: Run, tags: readonly Weighed[]): Promise<Map<string, Stored>> {
   const located = new Map<string, Stored>();
-  for (const batch of inBatches(tags)) {
+  for (const batch of chunk(tags, TAGS_PER_STATEMENT)) {
     const choices = batch.filter(({ tag }) => tag.kind === "choice");
+    const choiceIds = choices.map(({ tag }) => tag.id);
     const wanted = choices.flatMap(({ weights }) => weights.map(([name]) => name));
     const rows = await run.stores.warehouse.home.rows<Stored & { version: number; field: number }>(
       sql`SELECT version, field, groupArray(first) AS ordinals, groupArray(name) AS names FROM (
-          SELECT version, field, name, min(ordinal) AS first, tag IN ${among(
-            "UInt32",
-            choices.map(({ tag }) => tag.id),
-          )} AS isChoice
+          SELECT version, field, name, min(ordinal) AS first, tag IN ${among("UInt32", choiceIds)} AS isChoice
           FROM (${selectFeatureNames(batch)}) WHERE NOT isChoice OR name IN ${among("String", wanted)}
           GROUP BY version, field, name, isChoice, if(isChoice, ordinal, 0)
         ) GROUP BY version, field`,
@@ -119,7 +123,7 @@ export async function storeBest(
       return stored && owner ? termOf(owner, field, stored) : [];
     });
     const shown = isMemberIn(sets, layer, sets.except(candidates, overridden), buckets);
-    return inBatches(terms).map(
+    return chunk(terms, TAGS_PER_STATEMENT).map(
       (batch) =>
         sql`SELECT code, toInt64(${join(batch, " + ")}) AS points FROM ${layerTable(layer.allocation)} WHERE ${shown}`,
     );

@@ -104,7 +104,6 @@ async function train(
     });
     await recordAudit(transaction, context.actor, {
       action: "lookalike.train",
-      subjectType: "lookalike",
       subjectId: id,
       after: { audienceId: inputs.seed.id, audienceName: inputs.seed.name, ...inputs },
     });

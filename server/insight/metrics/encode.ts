@@ -1,5 +1,6 @@
 // A typed query's rows as they are served: a key, a number to order by, and the other columns as JSON.
 
+import { unwrapped } from "../../ingest/connectors/column-types";
 import { join, quotedName, raw, type Sql, sql } from "../../platform/warehouse/sql";
 import { cellFromEngine, typeFromEngine } from "../../platform/warehouse/user-cells";
 import { CorralError } from "../../shared/errors";
@@ -13,15 +14,10 @@ interface EngineColumn {
 export interface Encoding {
   readonly key: MetricColumn;
   readonly columns: MetricColumn[];
-  /** Over rows that are called `typed`: their key, score and value. */
+  /** Over rows that are called `user_rows`: their key, score and value. */
   readonly cells: readonly [Sql, Sql, Sql];
   /** For ORDER BY, over `key` and `score`. */
   readonly order: Sql;
-}
-
-function unwrapped(type: string): string {
-  const inner = /^(?:Nullable|LowCardinality)\((.*)\)$/s.exec(type)?.[1];
-  return inner === undefined ? type : unwrapped(inner);
 }
 
 function describe({ name, type }: EngineColumn): MetricColumn {
@@ -102,7 +98,7 @@ export function planEncoding(found: readonly EngineColumn[], query: MetricPrevie
     if (!own) throw new CorralError("metric.noColumn", { column, columns: names.join(", ") });
     return own;
   }
-  const cellOf = ({ name }: Pick<EngineColumn, "name">): Sql => sql`typed.${quotedName(name)}`;
+  const cellOf = ({ name }: Pick<EngineColumn, "name">): Sql => sql`user_rows.${quotedName(name)}`;
 
   const firstPlain = found.map(describe).find(isPlain);
   const keyColumn = find(query.key ?? firstPlain?.name ?? names[0] ?? "");

@@ -60,12 +60,12 @@ function receive(
   { cells }: Encoding,
 ): Promise<void> {
   const [key, score, value] = cells;
-  return approved.send((shard, typed, options) =>
+  return approved.send((shard, userRows, options) =>
     shard.read(
       sql`SELECT corral_key, corral_score, corral_value FROM (
           SELECT *, sum(length(corral_key) + length(corral_value)) OVER (ROWS UNBOUNDED PRECEDING) AS bytes FROM (
             SELECT ${key} AS corral_key, ${score} AS corral_score, ${value} AS corral_value
-            FROM ${typed} AS typed LIMIT ${METRIC_LIMITS.rows + 1})
+            FROM ${userRows} AS user_rows LIMIT ${METRIC_LIMITS.rows + 1})
         ) WHERE NOT throwIf(bytes > ${METRIC_LIMITS.bytes}, '${raw(TOO_LARGE)}') FORMAT RowBinary`,
       (bytes) =>
         warehouse.home.write(sql`INSERT INTO ${table} FORMAT RowBinary`, bytes, {

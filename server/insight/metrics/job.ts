@@ -43,8 +43,7 @@ async function writeResult(
     { signal },
   );
   await home.run(sql`INSERT INTO ${table} ${rows}`, { signal });
-  return (await home.row<{ rows: number }>(sql`SELECT count() AS rows FROM ${table}`, { signal }))
-    .rows;
+  return home.countRows(table, { signal });
 }
 
 async function compute(context: JobContext, metric: MetricRow): Promise<{ rows: number }> {

@@ -93,19 +93,29 @@ export async function lookUpRows(
   return { asOf: result.asOf, rows: keys.map((key) => byKey.get(key) ?? null) };
 }
 
+export async function lookUpRow(
+  stores: Stores,
+  reference: string,
+  kind: Kind,
+  key: string,
+  signal?: AbortSignal,
+): Promise<{ asOf: string; row: MetricRow | null }> {
+  const { asOf, rows } = await lookUpRows(stores, reference, kind, [key], signal);
+  return { asOf, row: rows[0] ?? null };
+}
+
 /** The functions by which a query can make one row of `ABC` and `abc`, as the templates do. */
 const CHANGES_CASE = /\b(lower|upper|lcase|ucase|initcap)(UTF8)?\s*\(/i;
 
-async function hasOtherSpelling(
+function hasOtherSpelling(
   { warehouse }: Stores,
-  { version: allocation }: StoredResult,
+  result: StoredResult,
   key: string,
 ): Promise<boolean> {
-  const rows = await warehouse.home.rows(
-    sql`SELECT key FROM ${resultTable(allocation)} WHERE lowerUTF8(key) = lowerUTF8(${key}) AND key != ${key} LIMIT 1`,
+  return warehouse.home.hasRows(
+    sql`${resultTable(result.version)} WHERE lowerUTF8(key) = lowerUTF8(${key}) AND key != ${key}`,
     whileWaiting(undefined),
   );
-  return rows.length > 0;
 }
 
 /** A row stands for every spelling of its key only if the query has made one row of them. */

@@ -6,7 +6,7 @@ import { toJson } from "../../platform/db/json";
 import { raw, sql } from "../../platform/warehouse/sql";
 import { type Notice, notice } from "../../shared/notices";
 import type { UserExport } from "../../shared/privacy";
-import { lookUpRows } from "./look-up";
+import { lookUpRow } from "./look-up";
 import { definitionOf, lockMetric, resultOf, resultTable } from "./record";
 import { listStaleRedisCopies, syncRedisCopy } from "./redis-copy";
 
@@ -28,7 +28,7 @@ export async function deleteErasedFeatures(
     try {
       const options = { signal, settings: { mutations_sync: 1 } };
       await home.run(sql`ALTER TABLE ${table} DELETE WHERE ${isErased(raw("key"))}`, options);
-      ({ rows } = await home.row<{ rows: number }>(sql`SELECT count() AS rows FROM ${table}`));
+      rows = await home.countRows(table);
     } catch (error) {
       if ((await db.allocation.count({ where: { id: allocation } })) === 0) continue;
       throw error;
@@ -78,9 +78,7 @@ export async function listFeatures(
   const features: UserExport["features"] = [];
   for (const metric of await stores.db.metric.findMany({ orderBy: { foldedName: "asc" } })) {
     if (!definitionOf(metric).perUser || !resultOf(metric)) continue;
-    const {
-      rows: [row],
-    } = await lookUpRows(stores, metric.id, "users", [id], signal);
+    const { row } = await lookUpRow(stores, metric.id, "users", id, signal);
     if (row) features.push({ metric: metric.name, values: row.values });
   }
   return features;

@@ -18,12 +18,14 @@ export async function removeKeys(redis: Redis, prefix: string): Promise<void> {
 }
 
 async function* inBatches(rows: AsyncIterable<CopiedRow>): AsyncIterable<CopiedRow[]> {
-  let [batch, characters]: [CopiedRow[], number] = [[], 0];
+  let batch: CopiedRow[] = [];
+  let characters = 0;
   for await (const row of rows) {
     characters += row[2].length;
     if (batch.push(row) < ROWS_PER_COMMAND && characters < CHARACTERS_PER_COMMAND) continue;
     yield batch;
-    [batch, characters] = [[], 0];
+    batch = [];
+    characters = 0;
   }
   if (batch.length > 0) yield batch;
 }

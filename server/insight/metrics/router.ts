@@ -17,7 +17,7 @@ import {
   topRowsSchema,
 } from "../../shared/metrics";
 import { ruleContentSchema } from "../../shared/rule";
-import { lookUpRows, readRuleOfRow, readTop } from "./look-up";
+import { lookUpRow, lookUpRows, readRuleOfRow, readTop } from "./look-up";
 import { previewMetric } from "./preview";
 import { listMetrics, readMetric } from "./read";
 import { deleteMetric, saveMetric, startCompute } from "./save";
@@ -60,16 +60,9 @@ export const metricsRouter = router({
   })
     .input(rowReferenceSchema)
     .output(foundRowSchema)
-    .query(async ({ ctx, input, signal }) => {
-      const { asOf, rows } = await lookUpRows(
-        ctx.stores,
-        input.metric,
-        "rows",
-        [input.key],
-        signal,
-      );
-      return { asOf, row: rows[0] ?? null };
-    }),
+    .query(({ ctx, input, signal }) =>
+      lookUpRow(ctx.stores, input.metric, "rows", input.key, signal),
+    ),
 
   rows: procedureWith("metrics:read", {
     method: "POST",
@@ -100,16 +93,9 @@ export const metricsRouter = router({
   })
     .input(metricReferenceSchema.extend({ id: metricKeySchema }))
     .output(foundRowSchema)
-    .query(async ({ ctx, input, signal }) => {
-      const { asOf, rows } = await lookUpRows(
-        ctx.stores,
-        input.metric,
-        "users",
-        [input.id],
-        signal,
-      );
-      return { asOf, row: rows[0] ?? null };
-    }),
+    .query(({ ctx, input, signal }) =>
+      lookUpRow(ctx.stores, input.metric, "users", input.id, signal),
+    ),
 
   users: procedureWith("features:read", {
     method: "POST",

@@ -5,6 +5,7 @@ import { type Actor, requireScope } from "../../kernel/actor/actor";
 import { retireAllocation } from "../../kernel/allocations/draft";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Catalog } from "../../kernel/catalog/catalog";
+import { commitJobs } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { checkCron } from "../../kernel/tasks/cron";
 import { toJson } from "../../platform/db/json";
@@ -114,7 +115,6 @@ export async function saveMetric(
     if (!isAlike) await enqueueCompute(transaction, actor, row);
     await recordAudit(transaction, actor, {
       action: current ? "metric.update" : "metric.create",
-      subjectType: "metric",
       subjectId: row.id,
       before,
       after: definition,
@@ -130,17 +130,14 @@ export async function startCompute(
   reference: string,
 ): Promise<{ jobId: string }> {
   const metric = await findMetric(stores.db, reference);
-  const job = await stores.db.$transaction(async (transaction) => {
+  return commitJobs(stores, async (transaction) => {
     await recordAudit(transaction, actor, {
       action: "metric.refresh",
-      subjectType: "metric",
       subjectId: metric.id,
       after: { name: metric.name },
     });
     return enqueueCompute(transaction, actor, metric);
   });
-  stores.jobs.wake();
-  return job;
 }
 
 export function deleteMetric(
@@ -158,7 +155,6 @@ export function deleteMetric(
     await transaction.metric.delete({ where: { id } });
     await recordAudit(transaction, actor, {
       action: "metric.delete",
-      subjectType: "metric",
       subjectId: id,
       before: definitionOf(metric),
     });

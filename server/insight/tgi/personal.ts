@@ -20,12 +20,10 @@ export function showValues<Value extends { tag: string; value: string }>(
 }
 
 export function showCrossing(stores: Stores, catalog: Catalog, crossing: Crossing): Crossing {
-  const down = crossing.down;
-  const across = crossing.across;
   return {
     ...crossing,
-    down: showValues(stores, catalog, down),
-    across: showValues(stores, catalog, across),
+    down: showValues(stores, catalog, crossing.down),
+    across: showValues(stores, catalog, crossing.across),
   };
 }
 

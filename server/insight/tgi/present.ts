@@ -1,4 +1,6 @@
 // Turns counts into what the API returns, alike for a report made now and for a saved one.
+
+import { sumBy } from "es-toolkit";
 import { quoteSome } from "../../engine/rules/normalise";
 import { type Notice, notice } from "../../shared/notices";
 import {
@@ -107,11 +109,11 @@ export function presentRanking(frame: Frame, ranking: Ranking, base: Base): TgiR
       .filter(isOwn)
       .map((finding) => ({ ...toRow(index, finding), q: finding.q }));
     const tallies = ranking.tallies.filter(isOwn).filter(({ tag }) => !definingTags.includes(tag));
-    const tested = tallies.reduce((total, tally) => total + tally.tested, 0);
+    const tested = sumBy(tallies, (tally) => tally.tested);
     const portrait = {
       audienceId: id,
       tested,
-      findings: tallies.reduce((total, { findings }) => total + findings, 0),
+      findings: sumBy(tallies, (tally) => tally.findings),
       traits: leadingRows(rows, tested).map((row) => ({
         sentence: sentenceOf(row, tagNames.get(row.tag) ?? row.tag, base),
         row,

@@ -5,7 +5,8 @@ import type { Actor } from "../actor/actor";
 export interface AuditEvent {
   /** Subject and verb, such as `key.revoke`. */
   action: string;
-  subjectType: string;
+  /** By default, the subject that `action` names. */
+  subjectType?: string;
   subjectId: string;
   before?: unknown;
   after?: unknown;
@@ -23,7 +24,7 @@ export async function recordAudit(
       actorName: actor.name,
       actorKind: actor.kind,
       action,
-      subjectType,
+      subjectType: subjectType ?? action.slice(0, action.indexOf(".")),
       subjectId: toStorableText(subjectId),
       before: toJson(before),
       after: toJson(after),

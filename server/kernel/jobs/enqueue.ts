@@ -29,6 +29,16 @@ export async function enqueueJob<Schema extends z.ZodType>(
   return { jobId: id };
 }
 
+/** A transaction that enqueues jobs. The runner is woken once it has committed. */
+export async function commitJobs<Result>(
+  stores: Stores,
+  work: (transaction: Transaction) => Promise<Result>,
+): Promise<Result> {
+  const result = await stores.db.$transaction(work);
+  stores.jobs.wake();
+  return result;
+}
+
 /** For a job that nothing else has to commit with. */
 export async function startJob<Schema extends z.ZodType>(
   stores: Stores,

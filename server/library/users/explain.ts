@@ -3,25 +3,12 @@ import { planRules } from "../../engine/counts/plan";
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
 import type { Stores } from "../../kernel/stores";
+import { withoutChildren } from "../../shared/graph/from-rule";
 import { childrenOf, nodesOf, type RuleNode } from "../../shared/rule";
 import type { ExplainedNode, Membership } from "../../shared/users";
 import { setsHolding } from "./membership";
 import { readOrdinals } from "./rows";
 import { requireCode } from "./user";
-
-function withoutChildren(node: RuleNode): ExplainedNode["node"] {
-  switch (node.type) {
-    case "and":
-    case "or":
-    case "except":
-    case "not":
-      return { type: node.type, id: node.id };
-    case "atLeast":
-      return { type: node.type, id: node.id, count: node.count };
-    default:
-      return node;
-  }
-}
 
 /** A child is a reason for its parent's answer when it pulls the same way. */
 function explainNodes(root: RuleNode, isIn: (node: RuleNode) => boolean): ExplainedNode[] {

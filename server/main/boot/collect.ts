@@ -12,10 +12,11 @@ import { discardOldUploads } from "../../kernel/uploads/retention";
 import { forgetOldCalls } from "../../kernel/webhooks/send";
 import { screenNewUsers } from "../../library/suppression/screen";
 import { databaseNow } from "../../platform/db/lease";
-import { log } from "../../platform/runtime/log";
+import type { Poller } from "../../platform/runtime/poll";
+import { startPolling } from "../../platform/runtime/poll";
 import { runEveryStep } from "../../platform/runtime/steps";
 
-const INTERVAL_MS = 5 * 60_000;
+const PAUSE_MS = 5 * 60_000;
 
 /** An identifier that was replaced may still be the only sign that its user has opted out. */
 const SCREENED = { screenedFor: { not: null } };
@@ -103,21 +104,8 @@ export async function collect(stores: Stores, at?: Date): Promise<void> {
   ]);
 }
 
-export function startCollector(stores: Stores): { stop(): Promise<void> } {
-  let running: Promise<void> | undefined;
-  const run = (): void => {
-    running ??= collect(stores)
-      .catch((error: unknown) => log.warn({ err: error }, "Old data was not collected"))
-      .finally(() => {
-        running = undefined;
-      });
-  };
-  const timer = setInterval(run, INTERVAL_MS);
-  run();
-  return {
-    async stop() {
-      clearInterval(timer);
-      await running;
-    },
-  };
+export function startCollector(stores: Stores): Poller {
+  return startPolling(PAUSE_MS, "Old data was not collected", () => collect(stores), {
+    firstPauseMs: 0,
+  });
 }

@@ -2,7 +2,7 @@ import { runDeliveryJob } from "../../activation/deliveries/job";
 import { buildPackageJob } from "../../activation/packages/build";
 import { takeSnapshotJob } from "../../activation/snapshots/job";
 import { saveSnapshotJob } from "../../activation/snapshots/save";
-import { operationJobs } from "../../admin/operations/jobs";
+import { backupJob } from "../../admin/operations/backup/job";
 import { eraseJob } from "../../admin/privacy/erasure/job";
 import { purgeJob } from "../../admin/privacy/erasure/purge";
 import { suppressJob } from "../../admin/privacy/suppression/job";
@@ -14,7 +14,7 @@ import { importJobs } from "../../ingest/imports/job";
 import { importListJob } from "../../ingest/imports/lists/job";
 import { retypeTagJob } from "../../ingest/imports/retype";
 import { checkQualityJob } from "../../ingest/quality/job";
-import { sourceJobs } from "../../ingest/sources/job";
+import { loadSourceJob } from "../../ingest/sources/job";
 import { saveCellJob } from "../../insight/event-analyses/save-cell";
 import { saveLookalikeJob } from "../../insight/lookalikes/save";
 import { trainLookalikeJob } from "../../insight/lookalikes/train";
@@ -43,7 +43,7 @@ export const jobDefinitions: readonly JobDefinition[] = [
   retypeTagJob,
   compactJob,
   tgiReportJob,
-  ...sourceJobs,
+  loadSourceJob,
   checkQualityJob,
-  ...operationJobs,
+  backupJob,
 ];

@@ -1,7 +1,6 @@
 import { packageFileRoute } from "../../activation/links/package-file-route";
 import { operationRoutes } from "../../admin/operations/routes";
-import { ledgerRoute } from "../../admin/privacy/ledger/route";
-import { privacyUploadRoute } from "../../admin/privacy/routes";
+import { ledgerRoute, privacyUploadRoute } from "../../admin/privacy/routes";
 import { listUploadRoute, unmatchedRoute } from "../../ingest/imports/lists/routes";
 import { rejectedRowsRoute } from "../../ingest/imports/rejected-route";
 import { reportExportRoute, tgiExportRoute } from "../../insight/tgi/api/routes";

@@ -10,11 +10,16 @@ export function startPolling(
   pauseMs: number,
   failure: string,
   work: (signal: AbortSignal) => Promise<unknown>,
+  { firstPauseMs = pauseMs } = {},
 ): Poller {
   const stopping = new AbortController();
   const { signal } = stopping;
   async function run(): Promise<void> {
-    while (await sleep(pauseMs, true, { signal }).catch(() => false)) {
+    for (
+      let ms = firstPauseMs;
+      await sleep(ms, true, { signal }).catch(() => false);
+      ms = pauseMs
+    ) {
       await work(signal).catch((error: unknown) => {
         if (!signal.aborted) log.warn({ err: error }, failure);
       });

@@ -119,6 +119,16 @@ export class Shard {
     return row;
   }
 
+  /** `from` is what follows FROM, and may end in a WHERE. */
+  async countRows(from: Sql, options?: StatementOptions): Promise<number> {
+    const select = sql`SELECT count() AS row_count FROM ${from}`;
+    return (await this.row<{ row_count: number }>(select, options)).row_count;
+  }
+
+  async hasRows(from: Sql, options?: StatementOptions): Promise<boolean> {
+    return (await this.rows(sql`SELECT 1 FROM ${from} LIMIT 1`, options)).length > 0;
+  }
+
   async run(statement: Sql, options: StatementOptions = {}): Promise<void> {
     await this.rows(statement, options);
   }

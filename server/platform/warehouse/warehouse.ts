@@ -1,3 +1,4 @@
+import { sum } from "es-toolkit";
 import type { Buckets } from "./buckets";
 import { qualifyTables } from "./qualify";
 import type { Shard, StatementOptions } from "./shard";
@@ -54,6 +55,11 @@ export class Warehouse {
       this.shards.map((shard) => shard.rows<Row>(statement, options)),
     );
     return answers.flat();
+  }
+
+  /** The rows that all shards have together. `from` is what follows FROM, and may end in a WHERE. */
+  async countOnEveryShard(from: Sql, options?: StatementOptions): Promise<number> {
+    return sum(await Promise.all(this.shards.map((shard) => shard.countRows(from, options))));
   }
 
   /** Appends what `select` gives on the first shard to the table on each of the others. */

@@ -1,7 +1,7 @@
 import { childrenOf, type RuleContent, type RuleNode } from "../rule";
 import { type Graph, type NodeContent, RESULT_ID } from "./drawing";
 
-function contentOf(node: RuleNode): NodeContent {
+export function withoutChildren(node: RuleNode): Exclude<NodeContent, { type: "result" }> {
   const identity = node.id === undefined ? {} : { id: node.id };
   switch (node.type) {
     case "and":
@@ -23,7 +23,7 @@ export function graphFromRule(rule: RuleContent): Graph {
   function add(node: RuleNode): string {
     const sources = childrenOf(node).map(add);
     const target = `n${graph.nodes.length + 1}`;
-    graph.nodes.push({ id: target, content: contentOf(node) });
+    graph.nodes.push({ id: target, content: withoutChildren(node) });
     for (const [index, source] of sources.entries()) {
       const excluded = node.type === "except" && index === 1;
       graph.edges.push(excluded ? { source, target, excluded } : { source, target });

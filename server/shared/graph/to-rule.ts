@@ -1,6 +1,7 @@
 import { CorralError } from "../errors";
-import type { Notice, NoticeCode } from "../notices";
+import type { NoticeCode } from "../notices";
 import type { RuleContent, RuleNode } from "../rule";
+import { mapChildren } from "../rule";
 import { RESULT_ID } from "./drawing";
 import type { GraphReading } from "./read-graph";
 
@@ -13,24 +14,7 @@ function expand(node: RuleNode, seenIds: Set<string>): RuleNode {
   if (copy.id !== undefined) {
     seenIds.add(copy.id);
   }
-  const child = (inner: RuleNode): RuleNode => expand(inner, seenIds);
-  switch (copy.type) {
-    case "and":
-    case "or":
-    case "atLeast":
-      return { ...copy, children: copy.children.map(child) };
-    case "except":
-      return { ...copy, include: child(copy.include), exclude: child(copy.exclude) };
-    case "not":
-      return { ...copy, child: child(copy.child) };
-    default:
-      return copy;
-  }
-}
-
-/** The problems that keep the result from having a rule. */
-function blockingProblems({ problems, used }: GraphReading): Notice[] {
-  return [...problems].filter(([id]) => used.has(id)).map(([, problem]) => problem);
+  return mapChildren(copy, (child) => expand(child, seenIds));
 }
 
 export function findRule(reading: GraphReading): RuleContent | undefined {
@@ -44,7 +28,7 @@ export function requireRule(reading: GraphReading): RuleContent {
   if (rule) {
     return rule;
   }
-  const [problem] = blockingProblems(reading);
+  const [, problem] = [...reading.problems].find(([id]) => reading.used.has(id)) ?? [];
   if (!problem) {
     throw new Error("A result without a rule must have a problem upstream");
   }

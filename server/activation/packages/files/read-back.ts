@@ -78,7 +78,7 @@ export async function readBack(
     );
     before += file.lines;
   }
-  const { found } = await bench.row<{ found: number }>(sql`SELECT count() AS found FROM ${table}`);
+  const found = await bench.countRows(table);
   if (found !== before) throw new CorralError("package.unreadable", { found, expected: before });
   return table;
 }

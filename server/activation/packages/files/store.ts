@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { createHash, type Hash, randomUUID } from "node:crypto";
 import { z } from "zod";
 import type { DraftFiles } from "../../../kernel/uploads/loose";
 import { fileSchema } from "../../../shared/packages";
@@ -10,6 +10,17 @@ export function keysOf(files: unknown): string[] {
   return storedFilesSchema.parse(files).map(({ key }) => key);
 }
 
+/** Passes the chunks on, and feeds them to the hashes on the way. */
+export async function* hashing(
+  chunks: AsyncIterable<Uint8Array>,
+  hashes: readonly Hash[],
+): AsyncIterable<Uint8Array> {
+  for await (const chunk of chunks) {
+    for (const hash of hashes) hash.update(chunk);
+    yield chunk;
+  }
+}
+
 export async function storeFile(
   files: DraftFiles,
   chunks: AsyncIterable<Uint8Array>,
@@ -17,14 +28,7 @@ export async function storeFile(
 ): Promise<Omit<StoredFile, "name" | "lines">> {
   const sha256 = createHash("sha256");
   const md5 = withMd5 ? createHash("md5") : undefined;
-  async function* summed(): AsyncIterable<Uint8Array> {
-    for await (const chunk of chunks) {
-      sha256.update(chunk);
-      md5?.update(chunk);
-      yield chunk;
-    }
-  }
   const key = `packages/${randomUUID()}`;
-  const { bytes } = await files.write(key, summed());
+  const { bytes } = await files.write(key, hashing(chunks, md5 ? [sha256, md5] : [sha256]));
   return { key, bytes, sha256: sha256.digest("hex"), md5: md5?.digest("hex") };
 }

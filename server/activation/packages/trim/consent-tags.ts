@@ -6,6 +6,7 @@ import { planBehaviour } from "../../../ingest/behaviours/select";
 import { systemActor } from "../../../kernel/actor/actor";
 import type { Catalog, CatalogTag } from "../../../kernel/catalog/catalog";
 import { entriesBehind, isTag } from "../../../kernel/catalog/uses";
+import { commitJobs } from "../../../kernel/jobs/enqueue";
 import { waitForJob } from "../../../kernel/jobs/wait";
 import type { Stores } from "../../../kernel/stores";
 import { behaviourDefinitionSchema } from "../../../shared/behaviours";
@@ -26,10 +27,9 @@ async function catchUp(stores: Stores, catalog: Catalog, tag: CatalogTag): Promi
     if (isCorralError(error) && error.status < 500) return false;
     throw error;
   }
-  const { jobId } = await db.$transaction((transaction) =>
+  const { jobId } = await commitJobs(stores, (transaction) =>
     enqueueRefresh(transaction, systemActor, tag),
   );
-  stores.jobs.wake();
   return (await waitForJob(stores, jobId)).state === "succeeded";
 }
 

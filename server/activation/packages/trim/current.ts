@@ -29,17 +29,10 @@ export interface Served extends PackageRow {
 }
 
 export function servedAs(row: PackageRow, trim?: Trim | null): Served {
-  if (!trim) return { ...row, builtEdition: row.edition };
+  const built = { ...row, builtEdition: row.edition };
+  if (!trim) return built;
   const { linesId, optOutState, figures, files } = trim;
-  return {
-    ...row,
-    builtEdition: row.edition,
-    edition: linesId,
-    linesId,
-    optOutState,
-    figures,
-    files,
-  };
+  return { ...built, edition: linesId, linesId, optOutState, figures, files };
 }
 
 /** Whether files that were written under one state of the opt-outs may be sent under another. */

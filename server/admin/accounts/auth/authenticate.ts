@@ -38,20 +38,16 @@ export function createAuthenticator({ db, settings, signIn, localKey }: Sources)
     key: string,
     find: () => Promise<Actor | undefined>,
   ): Promise<Actor | undefined> {
-    let lookUp = cache.get(key);
-    if (!lookUp) {
-      lookUp = find();
-      cache.set(key, lookUp);
-    }
+    const known = cache.get(key);
+    const lookUp = known ?? find();
+    if (!known) cache.set(key, lookUp);
     let actor: Actor | undefined;
     try {
       actor = await lookUp;
       return actor;
     } finally {
       // Misses are not kept, or guesses would push real keys out.
-      if (!actor) {
-        cache.delete(key);
-      }
+      if (!actor) cache.delete(key);
     }
   }
 

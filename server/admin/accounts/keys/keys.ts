@@ -49,7 +49,6 @@ export async function createKey(db: Database, actor: Actor, draft: KeyDraft): Pr
     });
     await recordAudit(transaction, actor, {
       action: "key.create",
-      subjectType: "key",
       subjectId: row.id,
       after: { name: row.name, scopes },
     });
@@ -57,7 +56,7 @@ export async function createKey(db: Database, actor: Actor, draft: KeyDraft): Pr
   });
 }
 
-async function revoke(
+export async function revokeKeys(
   transaction: Transaction,
   actor: Actor,
   where: { id: string } | { accountId: string },
@@ -69,7 +68,6 @@ async function revoke(
   for (const { id, name, scopes } of revoked) {
     await recordAudit(transaction, actor, {
       action: "key.revoke",
-      subjectType: "key",
       subjectId: id,
       before: { name, scopes },
     });
@@ -79,21 +77,13 @@ async function revoke(
 /** Revoking a key twice changes nothing. */
 export function revokeKey(db: Database, actor: Actor, id: string): Promise<ApiKey> {
   return db.$transaction(async (transaction) => {
-    await revoke(transaction, actor, { id });
+    await revokeKeys(transaction, actor, { id });
     const row = await transaction.apiKey.findUnique({ where: { id } });
     if (!row) {
       throw new CorralError("key.notFound", { id });
     }
     return toApiKey(row);
   });
-}
-
-export function revokeKeysOf(
-  transaction: Transaction,
-  actor: Actor,
-  accountId: string,
-): Promise<void> {
-  return revoke(transaction, actor, { accountId });
 }
 
 /** Whom the key with this hash acts as, unless it is unknown or revoked. Notes that it was used. */

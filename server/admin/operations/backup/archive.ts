@@ -24,7 +24,8 @@ async function* inPieces(chunks: Bytes): AsyncIterable<Buffer> {
   for await (const chunk of chunks) {
     if (size >= PIECE_BYTES) {
       yield Buffer.concat(held);
-      [held, size] = [[], 0];
+      held = [];
+      size = 0;
     }
     held.push(chunk);
     size += chunk.length;

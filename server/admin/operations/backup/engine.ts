@@ -87,11 +87,6 @@ function rowsPerBlock(definition: string): number | undefined {
   return definition.includes("AggregateFunction") ? 256 : undefined;
 }
 
-export async function countRows(shard: Shard, source: Sql, signal?: AbortSignal): Promise<number> {
-  return (await shard.row<{ rows: number }>(sql`SELECT count() AS rows FROM ${source}`, { signal }))
-    .rows;
-}
-
 export function dumpTable(
   shard: Shard,
   { source, definition }: Frozen,
@@ -123,7 +118,7 @@ export async function loadEngineTable(
   };
   const bytes = Readable.from(chunks, { objectMode: false });
   await shard.write(sql`INSERT INTO ${table} FORMAT Native`, bytes, { settings });
-  const rows = await countRows(shard, table);
+  const rows = await shard.countRows(table);
   await shard.run(sql`SYSTEM START MERGES ${table}`);
   return rows;
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { hashing } from "../../../activation/packages/files/store";
 import { withAllocation } from "../../../kernel/allocations/draft";
 import { recordAudit } from "../../../kernel/audit/record";
 import type { JobContext } from "../../../kernel/jobs/context";
@@ -23,12 +24,6 @@ function tryBackup(context: JobContext, allocation: number): Promise<Backup> {
   const key = `${backupPrefix(jobId)}${allocation}`;
   const archive = new ArchiveWriter();
   const digest = createHash("sha256");
-  async function* summed(): AsyncIterable<Uint8Array> {
-    for await (const chunk of archive.bytes) {
-      digest.update(chunk);
-      yield chunk;
-    }
-  }
 
   return withDraftFiles(stores, async (drafts) => {
     // Whichever side fails first has the cause, and stops the other.
@@ -38,7 +33,7 @@ function tryBackup(context: JobContext, allocation: number): Promise<Backup> {
       archive.abort(error);
     };
     const [file, manifest] = await Promise.all([
-      drafts.write(key, summed()).catch(stop),
+      drafts.write(key, hashing(archive.bytes, [digest])).catch(stop),
       takeBackup(context, allocation, archive).catch(stop),
     ]);
     if (!file || !manifest)

@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { ClickHouseError } from "@clickhouse/client";
+import { sumBy } from "es-toolkit";
 import { committedCodes } from "../../../engine/dictionary/allocator";
 import type { JobContext } from "../../../kernel/jobs/context";
 import { BACKUP_FOLDER } from "../../../kernel/uploads/loose";
@@ -9,7 +10,7 @@ import { CorralError, isCorralError } from "../../../shared/errors";
 import { notice } from "../../../shared/notices";
 import { ledgerPaths, tryToWriteLedger } from "../../privacy/ledger/keeper";
 import type { ArchiveWriter } from "./archive";
-import { countRows, dumpTable, type Frozen, freezeTables, type Needed } from "./engine";
+import { dumpTable, type Frozen, freezeTables, type Needed } from "./engine";
 import { ARCHIVE_FORMAT, type EngineTable, type Manifest, streamNames } from "./manifest";
 import { dumpMetadata, readAppliedMigrations, readSequences } from "./metadata";
 
@@ -103,10 +104,7 @@ export async function takeBackup(
   // Read last, so that no number under which the frozen tables have rows is ever given out again.
   const sequences = await readSequences(db);
 
-  const total = [...frozen.flat(), ...snapshot.manifest.files].reduce(
-    (sum, { bytes }) => sum + bytes,
-    0,
-  );
+  const total = sumBy([...frozen.flat(), ...snapshot.manifest.files], ({ bytes }) => bytes);
   let done = 0;
   async function* reporting(
     chunks: AsyncIterable<Uint8Array>,
@@ -130,7 +128,7 @@ export async function takeBackup(
     for (const table of frozen[position] ?? []) {
       const { name, definition, source, bytes } = table;
       const stream = streamNames.engine(position, name);
-      tables.push({ name, definition, rows: await countRows(shard, source, signal) });
+      tables.push({ name, definition, rows: await shard.countRows(source, { signal }) });
       const add = (chunks: Readable): Promise<void> =>
         archive.add(stream, reporting(chunks, bytes, "backup.tables"));
       await dumpTable(shard, table, add, signal);

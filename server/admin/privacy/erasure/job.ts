@@ -31,9 +31,7 @@ async function writeHashes(
   const { entries, warnings } = await stageIds(bench, list, USER_ID_TYPE);
   const misfits = await checkFit(bench, entries, USER_ID_TYPE);
   const distinct = sql`(SELECT entry FROM ${entries} GROUP BY entry)`;
-  const { count } = await bench.row<{ count: number }>(
-    sql`SELECT count() AS count FROM ${distinct}`,
-  );
+  const count = await bench.countRows(distinct);
   if (count > MOST_IDS_ERASED) throw new CorralError("erasure.tooMany", { limit: MOST_IDS_ERASED });
 
   const hashOf = await keyedHasher(stores.db);

@@ -1,4 +1,6 @@
 // What an erasure has only hidden is removed here. A code that is left in a stored set then stands for nobody.
+
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 import { activeLinks } from "../../../activation/packages/read-links";
 import { mergeLayers } from "../../../engine/layers/compaction/job";
@@ -69,14 +71,8 @@ async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog
       { signal },
     );
     if (rows.length === 0) continue;
-    for (let start = 0; start < rows.length; start += IDS_PER_STATEMENT) {
-      await scrubAuditLog(
-        stores,
-        rows
-          .slice(start, start + IDS_PER_STATEMENT)
-          .flatMap(({ id }) => (id.includes("\0") ? [] : id)),
-      );
-    }
+    const ids = rows.flatMap(({ id }) => (id.includes("\0") ? [] : id));
+    for (const some of chunk(ids, IDS_PER_STATEMENT)) await scrubAuditLog(stores, some);
     const layerTables = replaced.map(({ id }) => layerTable(id));
     const others = ["withheld_ids", "suppressed_users", "dictionary"].map(raw);
     for (const table of [...layerTables, ...others]) {

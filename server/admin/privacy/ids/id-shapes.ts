@@ -26,10 +26,7 @@ async function foreignToUsers(bench: Workbench, entries: Sql): Promise<Shape[]> 
   const shapes: Shape[] = [];
   for (const shape of Object.keys(SHAPES) as Shape[]) {
     if (shape === "device" && bench.catalog.workspace.everyone.users === 0) continue;
-    const given = await bench.rows(
-      sql`SELECT 1 FROM ${entries} WHERE ${hasShape(sql`entry`, shape)} LIMIT 1`,
-    );
-    if (given.length === 0) continue;
+    if (!(await bench.hasRows(sql`${entries} WHERE ${hasShape(sql`entry`, shape)}`))) continue;
     const known = await bench.stores.warehouse.rowsOfEveryShard(
       sql`SELECT 1 FROM dictionary WHERE ${hasShape(sql`id`, shape)} LIMIT 1`,
       bench.options,

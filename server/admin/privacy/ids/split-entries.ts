@@ -60,7 +60,7 @@ function splitAtSpaces(bench: Workbench, pieces: Sql): Sql {
 export async function splitEntries(bench: Workbench, rows: Sql, idType: string): Promise<Sql> {
   const { home } = bench.stores.warehouse;
   const marked = sql`(SELECT * FROM ${rows} WHERE match(entry, ${MAY_NEED_READING}))`;
-  if ((await bench.rows(sql`SELECT 1 FROM ${marked} LIMIT 1`)).length === 0) return rows;
+  if (!(await bench.hasRows(marked))) return rows;
 
   const isUserId = idType === USER_ID_TYPE;
   const toRead = await bench.createTable("to_read", sql`line UInt32, entry String`, "line");

@@ -83,14 +83,11 @@ export function updateLedger(stores: Stores): Promise<void> {
 }
 
 export function startLedgerKeeper(stores: Stores): Poller {
-  const update = (): Promise<void> =>
-    updateLedger(stores).catch((error: unknown) => log.warn({ err: error }, FAILURE));
-  const first = update();
-  const poller = startPolling(LOOK_MS, FAILURE, () => updateLedger(stores));
+  const poller = startPolling(LOOK_MS, FAILURE, () => updateLedger(stores), { firstPauseMs: 0 });
   return {
     async stop() {
-      await Promise.all([first, poller.stop()]);
-      await update();
+      await poller.stop();
+      await updateLedger(stores).catch((error: unknown) => log.warn({ err: error }, FAILURE));
     },
   };
 }

@@ -47,9 +47,7 @@ export async function digestEntries(
     ARRAY JOIN arrayConcat(${made}, if(${IS_DIGEST}, [(unhex(entry), true)], [])) AS pair`);
   await bench.share(table);
 
-  const { count } = await bench.row<{ count: number }>(
-    sql`SELECT count() AS count FROM (SELECT 1 FROM ${canonical} GROUP BY canonical)`,
-  );
+  const count = await bench.countRows(sql`(SELECT 1 FROM ${canonical} GROUP BY canonical)`);
   const unreadable = phones.unreadable.count;
   return {
     digests: sql`SELECT * FROM ${table}`,

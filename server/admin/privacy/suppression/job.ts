@@ -61,11 +61,8 @@ async function commitChange(
   // Or an identifier that was replaced before this change would be taken for one that was replaced after it.
   await screenUsers(run, list);
   const hits = await search(bench, currentIds(run, idType), digests);
-  const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
-    sql`SELECT count() AS users FROM (${selectMatched(run, list, digests, hits)})`,
-    options,
-  );
-  const matched = shares.reduce((total, { users }) => total + users, 0);
+  const matching = selectMatched(run, list, digests, hits);
+  const matched = await warehouse.countOnEveryShard(sql`(${matching})`, options);
 
   const note = toStorableText(input.note);
   const { id } = await db.suppressionChange.create({
@@ -132,11 +129,6 @@ export async function startSuppression(
   if (country !== undefined) requireCountry(country);
   const file = await toIdFile(stores, request);
   await openIdFile(stores, catalog, file, idType);
-  return startJob(
-    stores,
-    actor,
-    suppressJob,
-    { ...file, action, idType, country, note: toStorableText(note) },
-    note || idType,
-  );
+  const input = { ...file, action, idType, country, note: toStorableText(note) };
+  return startJob(stores, actor, suppressJob, input, note || idType);
 }

@@ -1,6 +1,5 @@
 import { type Batch, withBatch } from "../../../engine/event-store/batches";
 import { keepNames } from "../../../engine/event-store/names";
-import { writeUsersOnly } from "../../../engine/layers/users-only";
 import type { Workbench } from "../../../engine/layers/workbench";
 import { withWorkbench } from "../../../engine/layers/workbench";
 import type { Actor } from "../../../kernel/actor/actor";
@@ -24,15 +23,13 @@ import {
 } from "../../../shared/events";
 import { type Notice, notice } from "../../../shared/notices";
 import { openTableFile } from "../../formats/file";
-import { describeRejections, repairWarnings } from "../../imports/load-staged";
-import { groupRejections, keepRejectedRows, storeRejectedRows } from "../../imports/rejections";
+import { repairWarnings } from "../../imports/load-staged";
+import { keepRejectedRows, storeRejectedRows } from "../../imports/rejections";
 import { stageFile } from "../../imports/stage-file";
 import { publishLayer } from "../../publishing/publish";
-import { acceptedRows, parseRows, surveyNames } from "./parse";
+import { acceptedRows, parseRows, refuseIfAllRejected, surveyNames } from "./parse";
 import { planEventColumns } from "./plan";
-import { codeUsers, writeEvents } from "./write";
-
-const REJECTION_WARNINGS = 10;
+import { codeUsers, writeEvents, writeUsers } from "./write";
 
 /** Changes whenever a file's events are added or removed, and with them what counts as stored already. */
 async function stateOfImports(db: Transaction): Promise<string> {
@@ -67,27 +64,21 @@ async function load(
   const rows = await stageFile(bench, plan, file, (share) => progress(0.3 * share, reading));
   if (rows === 0) throw new CorralError("import.noRows");
   progress(0.3, notice("event.parsing"));
-  await parseRows(bench, plan, rows, timeZone, file.conventions);
-  const rejections = await groupRejections(bench, plan);
-  const rejected = rejections.reduce((total, group) => total + group.rows, 0);
-  const reasons = rejections
-    .slice(0, REJECTION_WARNINGS)
-    .map((group) => describeRejections(plan, group));
-  if (rejected === rows) {
-    throw new CorralError("import.allRejected", { reason: reasons[0]?.message ?? "" });
-  }
-  const names = (await surveyNames(bench)).list();
+  const { rejections, rejected, reasons } = await parseRows(
+    bench,
+    plan,
+    rows,
+    timeZone,
+    file.conventions,
+  );
+  refuseIfAllRejected(rows, { rejected, reasons });
+  const names = await surveyNames(bench);
 
   progress(0.55, notice("import.findingUsers"));
   const users = await codeUsers(bench);
   const accepted = rows - rejected;
   const events = await writeEvents(bench, batch.number, { ...input, users, rows: accepted });
-  const { warehouse } = stores;
-  const codes = await bench.createEverywhere("joined", sql`code UInt32`);
-  await bench.run(
-    sql`INSERT INTO ${warehouse.spread(codes)} SELECT code FROM ${bench.table("users")}`,
-  );
-  const newLayer = await writeUsersOnly(bench, codes);
+  const newLayer = await writeUsers(bench);
 
   const { titleRows } = file.head;
   const duplicates = accepted - events;

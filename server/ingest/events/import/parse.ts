@@ -1,16 +1,35 @@
 // From staged text to typed events that still lack their users' codes.
 
+import { sumBy } from "es-toolkit";
 import { NameRecord, STORED_NUMBER } from "../../../engine/event-store/names";
 import type { Workbench } from "../../../engine/layers/workbench";
 import { folded, isMissing, trimmed } from "../../../platform/warehouse/cells";
 import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { CorralError } from "../../../shared/errors";
 import { EVENT_LIMITS } from "../../../shared/events";
+import type { Notice } from "../../../shared/notices/index";
 import type { Conventions } from "../../formats/file";
+import { describeRejections } from "../../imports/load-staged";
+import type { RejectionGroup } from "../../imports/rejections";
+import { groupRejections } from "../../imports/rejections";
 import { cellColumn } from "../../imports/staged";
 import type { EventPlan } from "./plan";
 import { readProperties } from "./properties";
 import { readTimes } from "./times";
+
+const REJECTION_WARNINGS = 10;
+
+interface Rejected {
+  readonly rejected: number;
+  /** The commonest ones. */
+  readonly reasons: Notice[];
+}
+
+export function refuseIfAllRejected(rows: number, { rejected, reasons }: Rejected): void {
+  if (rows > 0 && rejected === rows) {
+    throw new CorralError("import.allRejected", { reason: reasons[0]?.message ?? "" });
+  }
+}
 
 /** The accepted rows, for a FROM clause. */
 export function acceptedRows(bench: Workbench): Sql {
@@ -24,7 +43,7 @@ export async function parseRows(
   rows: number,
   timeZone: string,
   conventions: Conventions,
-): Promise<void> {
+): Promise<Rejected & { rejections: RejectionGroup[] }> {
   const time = await readTimes(bench, plan.time, timeZone, conventions);
   const properties = await readProperties(bench, plan.properties, conventions);
   const { event, idIndex = -1 } = plan;
@@ -57,9 +76,15 @@ export async function parseRows(
     SELECT row, reason, multiIf(reason IN ('tooFewCells', 'tooManyCells'), -1, reason = 'notTime', ${plan.time.index},
       reason IN ('noEvent', 'longEvent'), ${nameIndex}, ${idIndex})
     FROM ${parsed} WHERE reason != ''`);
+
+  const rejections = await groupRejections(bench, plan);
+  const reasons = rejections
+    .slice(0, REJECTION_WARNINGS)
+    .map((group) => describeRejections(plan, group));
+  return { rejections, reasons, rejected: sumBy(rejections, (group) => group.rows) };
 }
 
-export async function surveyNames(bench: Workbench): Promise<NameRecord> {
+export async function surveyNames(bench: Workbench): Promise<ReturnType<NameRecord["list"]>> {
   const rows = await bench.rows<{ key: string; name: string; kinds: Record<string, number> }>(sql`
     SELECT event AS key, argMin(name, row) AS name,
       minMap(mapApply((property, value) -> (toString(property), match(value, ${STORED_NUMBER})), properties)) AS kinds
@@ -70,5 +95,5 @@ export async function surveyNames(bench: Workbench): Promise<NameRecord> {
     const excess = record.add({ key, name, properties });
     if (excess) throw new CorralError("event.refused", { reason: excess.message });
   }
-  return record;
+  return record.list();
 }

@@ -1,5 +1,7 @@
 // Gives the parsed events their users' codes, and adds those that are not stored yet.
 
+import type { NewLayer } from "../../../engine/layers/outcome";
+import { writeUsersOnly } from "../../../engine/layers/users-only";
 import type { Workbench } from "../../../engine/layers/workbench";
 import { withWorkbench } from "../../../engine/layers/workbench";
 import { isCommitted } from "../../../engine/rules/conditions/event-sql";
@@ -34,7 +36,7 @@ export async function codeUsers(bench: Workbench): Promise<number> {
       await bench.run(sql`
         INSERT INTO ${staged} SELECT ${users} + row_number() OVER (ORDER BY first), id, xxh3(id)
         FROM (SELECT id, min(row) AS first FROM ${acceptedRows(bench)} WHERE ${slice} GROUP BY id)`);
-      ({ users } = await bench.row<{ users: number }>(sql`SELECT count() AS users FROM ${staged}`));
+      users = await bench.countRows(staged);
     }
     const coder = new Coder(own, users);
     await coder.findKnownUsers();
@@ -47,6 +49,15 @@ export async function codeUsers(bench: Workbench): Promise<number> {
     }
     return users;
   });
+}
+
+/** A layer with no tags, which adds the users that `codeUsers` found to everyone. */
+export async function writeUsers(bench: Workbench): Promise<NewLayer> {
+  const codes = await bench.createEverywhere("joined", sql`code UInt32`);
+  await bench.run(
+    sql`INSERT INTO ${bench.stores.warehouse.spread(codes)} SELECT code FROM ${bench.table("users")}`,
+  );
+  return writeUsersOnly(bench, codes);
 }
 
 export async function writeCoded(
@@ -77,11 +88,8 @@ async function findOverlap(bench: Workbench): Promise<{ test: Sql; stored: numbe
   const time = (text: string): Sql => sql`toDateTime64(${text}, 3, 'UTC')`;
   const test = sql`event IN ${among("String", extent.names)} AND time BETWEEN ${time(extent.first)} AND ${time(extent.last)}
     AND ${isCommitted(bench.catalog.workspace.events)}`;
-  const shares = await bench.stores.warehouse.rowsOfEveryShard<{ stored: number }>(
-    sql`SELECT count() AS stored FROM events WHERE ${test}`,
-    bench.options,
-  );
-  return { test, stored: shares.reduce((total, { stored }) => total + stored, 0) };
+  const rows = sql`events WHERE ${test}`;
+  return { test, stored: await bench.stores.warehouse.countOnEveryShard(rows, bench.options) };
 }
 
 /**
@@ -125,9 +133,5 @@ export async function writeEvents(
       bench.options,
     );
   }
-  const added = await warehouse.rowsOfEveryShard<{ events: number }>(
-    sql`SELECT count() AS events FROM events WHERE batch = ${batch}`,
-    bench.options,
-  );
-  return added.reduce((total, { events }) => total + events, 0);
+  return warehouse.countOnEveryShard(sql`events WHERE batch = ${batch}`, bench.options);
 }

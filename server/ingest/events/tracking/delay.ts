@@ -7,9 +7,8 @@ const PEAK_SECONDS = 60;
 export async function recordTracking(transaction: Transaction, receivedAt: number): Promise<void> {
   const now = new Date();
   const delayMs = Math.min(Math.max(0, now.getTime() - receivedAt), 2 ** 31 - 1);
-  const [at, expired] = [now, new Date(now.getTime() - PEAK_SECONDS * 1000)].map((moment) =>
-    moment.toISOString(),
-  );
+  const at = now.toISOString();
+  const expired = new Date(now.getTime() - PEAK_SECONDS * 1000).toISOString();
   await transaction.$executeRaw`
     UPDATE "Workspace" SET "trackedAt" = ${at}::timestamptz,
       "writeDelayMs" = CASE WHEN "writeDelayAt" > ${expired}::timestamptz AND "writeDelayMs" > ${delayMs}::int

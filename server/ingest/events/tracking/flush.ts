@@ -18,8 +18,8 @@ import { recordAnswers } from "../../withdrawals/standing";
 import { recordTracking } from "./delay";
 import { recordDiscards } from "./discards";
 import type { Discard, Message } from "./messages";
-import { planUpdate, writeUpdate } from "./segment";
 import { type Sorted, sortMessages } from "./sort";
+import { planUpdate, writeUpdate } from "./update";
 import { findNewcomers } from "./users";
 
 /** Copies what each newly linked ID did before to its user. Later events go there directly. */

@@ -1,4 +1,6 @@
 // What some users have now. A layer speaks for every one of its tags, so an update has to repeat what it leaves alone.
+
+import { chunk } from "es-toolkit";
 import pLimit from "p-limit";
 import { ordinalList, storesCanonical } from "../../../engine/layers/table";
 import type { CatalogIdentifierType, CatalogTag, Layer } from "../../../kernel/catalog/catalog";
@@ -58,10 +60,7 @@ async function readCells(
       sql`SELECT ${allocation} AS version, code, cell.1 AS field, cell.2 AS ordinals, cell.3 AS identifiers
         FROM (SELECT code, arrayJoin([${join(own)}]) AS cell FROM ${layerTable(allocation)} WHERE code IN ${wanted})`,
   );
-  const batches = Array.from({ length: Math.ceil(selects.length / LAYERS_PER_STATEMENT) }, () =>
-    selects.splice(0, LAYERS_PER_STATEMENT),
-  );
-  const answers = await pLimit(2).map(batches, (batch) =>
+  const answers = await pLimit(2).map(chunk(selects, LAYERS_PER_STATEMENT), (batch) =>
     warehouse.rowsOfEveryShard<Cell>(unionAll(batch)),
   );
   return answers.flat();

@@ -7,6 +7,7 @@ import { EVENT_LIMITS } from "../../../shared/events";
 import { IMPORT_LIMITS } from "../../../shared/limits/imports";
 import type { Notice } from "../../../shared/notices";
 import { dayNumber } from "../../../shared/values";
+import { isObject } from "../../formats/json";
 
 type Fields = Record<string, unknown>;
 
@@ -55,13 +56,9 @@ const momentSchema = z.iso
   .datetime({ offset: true })
   .or(z.iso.datetime({ offset: true, precision: -1 }));
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 function fieldsOf(value: unknown, field: string): Fields {
   if (value === undefined || value === null) return {};
-  if (!isFields(value)) throw new CorralError("tracking.notAnObject", { field });
+  if (!isObject(value)) throw new CorralError("tracking.notAnObject", { field });
   return value;
 }
 
@@ -77,7 +74,7 @@ function flatten(
 ): typeof into {
   for (const [name, value] of Object.entries(fields)) {
     const own = [...path, tidy(name)];
-    if (isFields(value) && own.length < DEEPEST_NESTING) flatten(value, into, own);
+    if (isObject(value) && own.length < DEEPEST_NESTING) flatten(value, into, own);
     else into.set(own.join("."), value);
   }
   return into;
@@ -137,7 +134,7 @@ function readProperties(fields: Fields): Map<string, string> {
 }
 
 function readDevice({ device }: Fields): Message["device"] {
-  if (!isFields(device)) return undefined;
+  if (!isObject(device)) return undefined;
   const { type, advertisingId: id, adTrackingEnabled } = device;
   const system = String(type).toLowerCase();
   if (typeof id !== "string" || adTrackingEnabled === false) return undefined;
@@ -204,7 +201,7 @@ function interpret(fields: Fields, label: Label, envelope: Envelope): Message {
 
 /** One bad message must not cost the sender the rest of its batch, so it is set aside with its reason. */
 export function readMessage(given: unknown, envelope: Envelope): Message | Discard {
-  const fields = isFields(given) ? given : {};
+  const fields = isObject(given) ? given : {};
   const shown = (value: unknown): string =>
     typeof value === "string" ? value.slice(0, LONGEST_LABEL).toWellFormed() : "";
   const label = {

@@ -12,8 +12,9 @@ import { problemResponse } from "../../../kernel/procedure/problem";
 import type { Stores } from "../../../kernel/stores";
 import { CorralError } from "../../../shared/errors";
 import { EVENT_LIMITS } from "../../../shared/events";
+import { isObject } from "../../formats/json";
 import { Intake } from "./intake";
-import { isFields, readMessage } from "./messages";
+import { readMessage } from "./messages";
 
 const CALLS = ["batch", "track", "identify", "page", "screen", "group", "alias"];
 
@@ -37,7 +38,7 @@ const utf8 = new TextDecoder("utf-8", { fatal: true });
 function parseBody(bytes: Uint8Array): Record<string, unknown> {
   try {
     const body: unknown = JSON.parse(utf8.decode(bytes));
-    if (!isFields(body)) throw new Error("It must be an object");
+    if (!isObject(body)) throw new Error("It must be an object");
     return body;
   } catch (error) {
     throw new CorralError("request.notJson", { reason: (error as Error).message });

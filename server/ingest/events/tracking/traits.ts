@@ -12,10 +12,11 @@ import type { Notice } from "../../../shared/notices";
 import { BEHAVIOUR_SOURCE, type TagKind } from "../../../shared/tags";
 import { foldName } from "../../../shared/text";
 import { dayNumber, isoDay, today } from "../../../shared/values";
+import { isObject } from "../../formats/json";
 import { stakesOn } from "../../withdrawals/stakes";
 import { denies } from "../../withdrawals/values";
 import type { HeldValue } from "./held-values";
-import { asText, isFields, type Message } from "./messages";
+import { asText, type Message } from "./messages";
 
 /** A tag as this flush will write it. */
 export interface TraitTag {
@@ -132,7 +133,7 @@ export class TraitChanges {
     const trait = name.slice(0, EVENT_LIMITS.nameLength);
     // A very large JSON number has lost digits on the way.
     const isUnusable = (item: unknown): boolean =>
-      isFields(item) ||
+      isObject(item) ||
       Array.isArray(item) ||
       (typeof item === "number" && Math.abs(item) > Number.MAX_SAFE_INTEGER);
     if (!isUsableName(name) || items.some(isUnusable)) {

@@ -168,7 +168,8 @@ export async function openParquet(
   });
 
   function* pieces(): Iterable<Piece> {
-    let [groups, size]: [RowGroup[], number] = [[], 0];
+    let groups: RowGroup[] = [];
+    let size = 0;
     for (const entry of entries) {
       if (readInteger(readStruct(entry).get(GROUP.rows)) === 0) continue;
       const group = readRowGroup(entry, file);
@@ -177,7 +178,8 @@ export async function openParquet(
       size += group.end - group.start + 16 * entry.bytes.length;
       if (size < pieceBytes) continue;
       yield pieceOf(groups);
-      [groups, size] = [[], 0];
+      groups = [];
+      size = 0;
     }
     if (groups.length > 0) yield pieceOf(groups);
   }

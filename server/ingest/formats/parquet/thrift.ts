@@ -35,7 +35,7 @@ class Cursor {
   }
 
   unsigned(): number {
-    for (let [value, scale] = [0, 1]; scale < 2 ** 70; scale *= 128) {
+    for (let value = 0, scale = 1; scale < 2 ** 70; scale *= 128) {
       const byte = this.byte();
       value += (byte & 127) * scale;
       if (byte < 128) return value;
@@ -48,9 +48,9 @@ class Cursor {
     return zigzag % 2 === 0 ? zigzag / 2 : -(zigzag + 1) / 2;
   }
 
-  value(type: number, depth: number): Value {
+  value(type: number): Value {
     const start = this.position;
-    this.skip(type, depth);
+    this.skip(type, 0);
     return { type, bytes: this.bytes.subarray(start, this.position) };
   }
 
@@ -93,7 +93,7 @@ export function readStruct(value: Value | undefined): Struct {
   const struct: Struct = new Map();
   cursor.fields((id, type) => {
     if (id < 0 || id > 255) throw damaged("Parquet");
-    struct.set(id, cursor.value(type, 0));
+    struct.set(id, cursor.value(type));
   });
   return struct;
 }
@@ -102,7 +102,7 @@ export function readList(value: Value | undefined, most: number): Value[] {
   const cursor = cursorAt(value, LIST);
   const items: Value[] = [];
   cursor.items((type) => {
-    if (items.push(cursor.value(type, 0)) > most) throw damaged("Parquet");
+    if (items.push(cursor.value(type)) > most) throw damaged("Parquet");
   });
   return items;
 }

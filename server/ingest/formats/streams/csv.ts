@@ -29,7 +29,8 @@ export async function* toCsv(batches: AsyncIterable<Iterable<string[]>>): AsyncG
   let row = 0;
   const flush = (): string => {
     const text = stringify(waiting, { quoted_match: /\r/ });
-    [waiting, characters] = [[], 0];
+    waiting = [];
+    characters = 0;
     return text;
   };
   for await (const rows of batches) {

@@ -80,7 +80,10 @@ export async function* readSheetRows(
       else if (name === "row" && parent === "sheetData") {
         const next = Number(attributes.r ?? row + 1);
         if (!Number.isInteger(next) || next <= row || next > MOST_ROWS) throw damaged("XLSX");
-        [row, column, characters, cells] = [next, -1, 0, []];
+        row = next;
+        column = -1;
+        characters = 0;
+        cells = [];
       }
     },
     text(text, name, parent) {

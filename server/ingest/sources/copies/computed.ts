@@ -43,7 +43,7 @@ export class Computer {
     if (!this.statement || rows.length === 0) return rows;
     const cells = this.types.map((type, at) => cellFromEngine(raw(`_computed${at}`), type));
     const computed = await this.statement
-      .rows<{ cells: Row }>((typed) => sql`SELECT [${join(cells)}] AS cells FROM ${typed}`, {
+      .rows<{ cells: Row }>((result) => sql`SELECT [${join(cells)}] AS cells FROM ${result}`, {
         attachment: Computer.attach(this.origin, rows),
       })
       .catch((error: unknown) => {

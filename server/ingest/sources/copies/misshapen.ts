@@ -4,6 +4,7 @@
 import type { Draft } from "../../../kernel/allocations/draft";
 import type { JobContext } from "../../../kernel/jobs/context";
 import { type Copy, createCopyTable } from "../../../platform/warehouse/copy-table";
+import { subjectColumns } from "../../../shared/sources";
 import type { Row } from "../../connectors/rows";
 import type { RemoteDefinition } from "../../source-records/read";
 import { CopyWriter, keyOf } from "./writer";
@@ -15,13 +16,7 @@ export class MisshapenRows {
 
   constructor(private readonly definition: RemoteDefinition) {
     const { origin, mapping } = definition;
-    const names =
-      mapping.type === "users"
-        ? [
-            mapping.id,
-            ...mapping.tags.flatMap(({ type, column }) => (type === "long" ? column : [])),
-          ]
-        : [];
+    const names = mapping.type === "users" ? subjectColumns(mapping) : [];
     this.subject = names.map((name) => origin.columns.findIndex((column) => column.name === name));
   }
 

@@ -2,7 +2,6 @@
 
 import { testOfErasure } from "../../../engine/dictionary/hashes";
 import type { Stores } from "../../../kernel/stores";
-import type { Transaction } from "../../../platform/db/types";
 import { runEveryStep } from "../../../platform/runtime/steps";
 import {
   type Copy,
@@ -43,26 +42,24 @@ export async function compactCopy(
       SELECT key, age, turn, gone, user, ${cellsOf(copy)} FROM ${rowsAt(copy, copy.received)} WHERE NOT ${isErased}`,
     { signal },
   );
-  const { rows } = await home.row<{ rows: number }>(
-    sql`SELECT count() AS rows FROM ${copyTable(compacted)}`,
-  );
+  const rows = await home.countRows(copyTable(compacted));
   await mirrorLookup(warehouse, compacted, 0, signal);
   return { ...compacted, rows, firstRows: rows };
 }
 
-/** A restored backup may hold turns that its metadata does not know of. */
-export async function lastWrittenTurn({ warehouse }: Stores, copy: Copy): Promise<number> {
+/** A turn that no earlier writer can have begun. */
+export async function claimTurn(
+  { db, warehouse }: Stores,
+  id: string,
+  copy: Copy,
+): Promise<number> {
+  // A restored backup may hold turns that its metadata does not know of.
   const select = sql`SELECT max(turn) AS last FROM ${copyTable(copy)} WHERE turn > ${copy.received}`;
   const shards = copy.lookupKey === undefined ? [warehouse.home] : warehouse.shards;
   const found = await Promise.all(shards.map((shard) => shard.row<{ last: number }>(select)));
-  return Math.max(copy.received, ...found.map(({ last }) => last));
-}
-
-/** A turn that no earlier writer can have begun. */
-export async function claimTurn(db: Transaction, id: string, written: number): Promise<number> {
+  const written = Math.max(copy.received, ...found.map(({ last }) => last));
   const [claimed] = await db.$queryRaw<{ turn: number }[]>`
-    UPDATE "Source" SET "lastTurn" = greatest("lastTurn", ${written}::int) + 1
-    WHERE id = ${id} RETURNING "lastTurn" AS turn`;
+    UPDATE "Source" SET "lastTurn" = greatest("lastTurn", ${written}::int) + 1 WHERE id = ${id} RETURNING "lastTurn" AS turn`;
   return claimed?.turn ?? written + 1;
 }
 

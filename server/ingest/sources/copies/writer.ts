@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { chunk } from "es-toolkit";
 import { testOfErasure } from "../../../engine/dictionary/hashes";
 import type { Stores } from "../../../kernel/stores";
 import { trimmed, withoutZeroFraction } from "../../../platform/warehouse/cells";
@@ -99,10 +100,7 @@ export class CopyWriter {
     const rows = this.current(sql`startsWith(key, ${prefix})`);
     const { home } = this.stores.warehouse;
     const options = { signal: this.signal };
-    const { found } = await home.row<{ found: number }>(
-      sql`SELECT count() AS found FROM ${rows}`,
-      options,
-    );
+    const found = await home.countRows(rows, options);
     if (found === 0) return;
     await home.run(
       sql`INSERT INTO ${copyTable(this.copy)} (key, age, turn, gone)
@@ -117,7 +115,9 @@ export class CopyWriter {
     await this.flush();
     if (this.written > 0) {
       this.copy = { ...this.withOwnTurn(), rows: this.copy.rows + this.written };
-      [this.turn, this.place, this.written] = [this.turn + 1, 0, 0];
+      this.turn++;
+      this.place = 0;
+      this.written = 0;
     }
     return this.copy;
   }
@@ -139,8 +139,8 @@ export class CopyWriter {
   private async readStored(keys: readonly string[]): Promise<Map<string, Row | null>> {
     const cells = join(this.definition.origin.columns.map((_, at) => cellAt(at)));
     const stored = new Map<string, Row | null>();
-    for (let start = 0; start < keys.length; start += KEYS_PER_READ) {
-      const wanted = sql`key IN ${among("String", keys.slice(start, start + KEYS_PER_READ))}`;
+    for (const some of chunk(keys, KEYS_PER_READ)) {
+      const wanted = sql`key IN ${among("String", some)}`;
       const rows = await this.stores.warehouse.home.rows<{ key: string; cells: Row }>(
         sql`SELECT key, [${cells}] AS cells FROM ${this.current(wanted)}`,
         { signal: this.signal },
@@ -169,7 +169,8 @@ export class CopyWriter {
   private async flush(): Promise<void> {
     if (this.waiting.length === 0) return;
     const settled = [...(await this.settle(this.waiting))];
-    [this.waiting, this.characters] = [[], 0];
+    this.waiting = [];
+    this.characters = 0;
     const rows = await this.computer.extend(settled.flatMap(([, row]) => (row ? [row] : [])));
     if (this.place + settled.length >= 2 ** 32) throw new CorralError("source.tooManyRows");
     const blank = this.copy.columns.map(() => null);

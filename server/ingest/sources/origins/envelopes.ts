@@ -100,14 +100,8 @@ function readDebezium(message: Fields, origin: OriginOf<"kafka">): Contents {
     const values = valuesOf(row);
     for (const [name, value] of values) {
       const type = origin.columns.find((column) => column.name === name)?.type;
-      values.set(
-        name,
-        debeziumValue(
-          value,
-          described.find(({ field }) => field === name),
-          type,
-        ),
-      );
+      const entry = described.find(({ field }) => field === name);
+      values.set(name, debeziumValue(value, entry, type));
     }
     return values;
   }

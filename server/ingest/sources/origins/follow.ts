@@ -22,13 +22,8 @@ export async function openStream(
 ): Promise<Stream> {
   if (origin.type === "kafka") {
     const access = await readAccess(stores, origin.connection, ["kafka"]);
-    return new KafkaTopic(
-      stores.warehouse,
-      access,
-      id,
-      origin,
-      kafkaPositionSchema.parse(position),
-    ).open();
+    const start = kafkaPositionSchema.parse(position);
+    return new KafkaTopic(stores.warehouse, access, id, origin, start).open();
   }
   const access = await readAccess(stores, origin.connection, REPLICATED_CONNECTIONS);
   return access.type === "postgres"

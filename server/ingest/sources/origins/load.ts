@@ -1,5 +1,6 @@
 // Reads each kind of origin into a copy: all of it, or for a cumulative batch source what is new.
 import { setTimeout as sleep } from "node:timers/promises";
+import { sumBy } from "es-toolkit";
 import type { Draft } from "../../../kernel/allocations/draft";
 import type { JobContext } from "../../../kernel/jobs/context";
 import type { RunWindow } from "../../../kernel/tasks/windows";
@@ -83,14 +84,8 @@ async function readTopic(
   const access = await readAccess(stores, origin.connection, ["kafka"]);
   await stopConsuming(stores.warehouse, sourceId);
   const start = { inbox: await draft("copy"), next: {}, watermarks: {} };
-  const topic = await new KafkaTopic(
-    stores.warehouse,
-    access,
-    sourceId,
-    origin,
-    start,
-    true,
-  ).open();
+  const topic = new KafkaTopic(stores.warehouse, access, sourceId, origin, start, true);
+  await topic.open();
   let rejections: Rejection[] = [];
   for (;;) {
     progress(0, notice("source.reading", { rows: writer.changes }));
@@ -106,9 +101,7 @@ async function readTopic(
 /** The latest ones, of which the first also counts those that are dropped. */
 function foldRejections(rejections: readonly Rejection[]): Rejection[] {
   const [first, ...rest] = rejections.slice(-REJECTIONS_KEPT);
-  const dropped = rejections
-    .slice(0, -REJECTIONS_KEPT)
-    .reduce((total, { count }) => total + count, 0);
+  const dropped = sumBy(rejections.slice(0, -REJECTIONS_KEPT), ({ count }) => count);
   return first ? [{ ...first, count: first.count + dropped }, ...rest] : [];
 }
 
@@ -116,12 +109,8 @@ function foldRejections(rejections: readonly Rejection[]): Rejection[] {
 async function widenWindow({ context, load, writer }: Reading): Promise<RunWindow> {
   const { stores, signal } = context;
   // Rows that a reload has carried over have to be found too.
-  const overlapping = await findOverlapping(
-    stores.warehouse.home,
-    await writer.finishTurn(),
-    load.window,
-    signal,
-  );
+  const copy = await writer.finishTurn();
+  const overlapping = await findOverlapping(stores.warehouse.home, copy, load.window, signal);
   for (const window of overlapping) await writer.clear(prefixOf(partOfWindow(window)));
   const all = [load.window, ...overlapping];
   return {
@@ -143,13 +132,8 @@ async function readQuery(reading: Reading, origin: OriginOf<"query">): Promise<R
     part = String(placeholders.day);
   }
   const take = await beginPart(reading, origin, part);
-  await runQuery(
-    context.stores,
-    origin.connection,
-    bindQuery(origin.query, placeholders),
-    context.signal,
-    take,
-  );
+  const query = bindQuery(origin.query, placeholders);
+  await runQuery(context.stores, origin.connection, query, context.signal, take);
   return {};
 }
 

@@ -24,16 +24,11 @@ export async function requireReady(
       }
     } else if (check) {
       let answer = "";
-      await runQuery(
-        stores,
-        check.connection,
-        bindQuery(check.query, placeholders),
-        signal,
-        ({ rows }) => {
-          answer = rows[0]?.[0] ?? "";
-          return rows.length > 0;
-        },
-      );
+      const query = bindQuery(check.query, placeholders);
+      await runQuery(stores, check.connection, query, signal, ({ rows }) => {
+        answer = rows[0]?.[0] ?? "";
+        return rows.length > 0;
+      });
       if (/^(0*(\.0*)?|false)$/i.test(answer.trim())) {
         throw new CorralError("source.notReady", { check: "query", path: "" });
       }

@@ -95,7 +95,8 @@ export class LogBuffer {
     const { boundary, isFull } = this;
     if (!boundary && this.failure) throw this.failure.error;
     const steps = this.steps.splice(0, boundary?.steps ?? (isFull ? this.steps.length : 0));
-    [this.boundary, this.isFull] = [undefined, false];
+    this.boundary = undefined;
+    this.isFull = false;
     if (steps.length > 0) this.characters = 0;
     if (isFull) this.flow.resume();
     return { steps, position: boundary?.position };

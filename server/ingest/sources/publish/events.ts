@@ -3,7 +3,6 @@
 
 import { type Batch, hideBatch, withBatch } from "../../../engine/event-store/batches";
 import { keepNames } from "../../../engine/event-store/names";
-import { writeUsersOnly } from "../../../engine/layers/users-only";
 import type { Workbench } from "../../../engine/layers/workbench";
 import { withWorkbench } from "../../../engine/layers/workbench";
 import { finishByChangingCatalog } from "../../../kernel/catalog/change";
@@ -12,15 +11,12 @@ import type { Stores } from "../../../kernel/stores";
 import type { Transaction } from "../../../platform/db/types";
 import { type Copy, cellAt, isUnpublished, rowsAt } from "../../../platform/warehouse/copy-table";
 import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
 import { notice } from "../../../shared/notices";
 import type { Column } from "../../../shared/origins";
 import type { EventsMapping } from "../../../shared/sources";
-import { parseRows, surveyNames } from "../../events/import/parse";
+import { parseRows, refuseIfAllRejected, surveyNames } from "../../events/import/parse";
 import { type EventPlan, planEventColumns } from "../../events/import/plan";
-import { codeUsers, writeCoded } from "../../events/import/write";
-import { describeRejections } from "../../imports/load-staged";
-import { groupRejections } from "../../imports/rejections";
+import { codeUsers, writeCoded, writeUsers } from "../../events/import/write";
 import { createStagedTable, insertStaged } from "../../imports/staged";
 import { publishLayer } from "../../publishing/publish";
 import {
@@ -31,8 +27,6 @@ import {
   tagSourceOf,
   type Update,
 } from "./update";
-
-const REJECTION_WARNINGS = 10;
 
 /** A column's type says whether it holds numbers, so that no update reads it otherwise than the last. */
 export function planEvents(columns: readonly Column[], mapping: EventsMapping): EventPlan {
@@ -63,18 +57,16 @@ export async function findAdded(
   mapping: EventsMapping,
   signal: AbortSignal,
 ): Promise<Sql | undefined> {
-  const isEmpty = async (rows: Sql): Promise<boolean> =>
-    (await warehouse.home.rows(sql`SELECT 1 FROM ${rows} LIMIT 1`, { signal })).length === 0;
-  if (await isEmpty(rowsAt(copy, copy.published, isUnpublished(copy)))) {
+  const hasRows = (rows: Sql): Promise<boolean> => warehouse.home.hasRows(rows, { signal });
+  if (!(await hasRows(rowsAt(copy, copy.published, isUnpublished(copy))))) {
     return rowsAt(copy, copy.received, isUnpublished(copy));
   }
   const differences = selectDifferences(
     copy,
     join(usedBy(planEvents(copy.columns, mapping)).map(cellAt)),
   );
-  return (await isEmpty(sql`${differences} WHERE more < 0`))
-    ? sql`(SELECT * FROM ${differences} ARRAY JOIN range(toUInt64(more)) AS repeat)`
-    : undefined;
+  if (await hasRows(sql`${differences} WHERE more < 0`)) return undefined;
+  return sql`(SELECT * FROM ${differences} ARRAY JOIN range(toUInt64(more)) AS repeat)`;
 }
 
 async function stageRows(bench: Workbench, plan: EventPlan, rows: Sql): Promise<number> {
@@ -85,7 +77,7 @@ async function stageRows(bench: Workbench, plan: EventPlan, rows: Sql): Promise<
   const staged = await createStagedTable(bench, plan);
   const numbered = sql`SELECT row_number() OVER () AS row, row AS line, '' AS shape, ${join(cells)} FROM ${rows}`;
   await bench.run(await insertStaged(bench, plan, numbered));
-  return (await bench.row<{ rows: number }>(sql`SELECT count() AS rows FROM ${staged}`)).rows;
+  return bench.countRows(staged);
 }
 
 async function write(
@@ -101,16 +93,11 @@ async function write(
   const plan = planEvents(copy.columns, mapping);
   progress(0.3, notice("event.parsing"));
   const rows = await stageRows(bench, plan, added ?? rowsAt(copy, copy.received));
-  await parseRows(bench, plan, rows, catalog.workspace.timeZone, conventionsOf(definition.origin));
-  const rejections = await groupRejections(bench, plan);
-  const rejected = rejections.reduce((total, group) => total + group.rows, 0);
-  const warnings = rejections
-    .slice(0, REJECTION_WARNINGS)
-    .map((group) => describeRejections(plan, group));
-  if (isWhole && rows > 0 && rejected === rows) {
-    throw new CorralError("import.allRejected", { reason: warnings[0]?.message ?? "" });
-  }
-  const names = (await surveyNames(bench)).list();
+  const conventions = conventionsOf(definition.origin);
+  const parsed = await parseRows(bench, plan, rows, catalog.workspace.timeZone, conventions);
+  const { rejected, reasons: warnings } = parsed;
+  if (isWhole) refuseIfAllRejected(rows, parsed);
+  const names = await surveyNames(bench);
   const keys = names.map(({ key }) => key);
   const sharing =
     source.generation === null &&
@@ -144,11 +131,7 @@ async function write(
   progress(0.55, notice("import.findingUsers"));
   const users = await codeUsers(bench);
   await writeCoded(bench, raw("events"), batch.number, users, generation);
-  const codes = await bench.createEverywhere("joined", sql`code UInt32`);
-  await bench.run(
-    sql`INSERT INTO ${stores.warehouse.spread(codes)} SELECT code FROM ${bench.table("users")}`,
-  );
-  const newLayer = await writeUsersOnly(bench, codes);
+  const newLayer = await writeUsers(bench);
   progress(0.97, notice("import.publishing"));
   return publishLayer(
     bench,

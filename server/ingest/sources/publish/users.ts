@@ -122,7 +122,7 @@ async function openConcerned(
   }
   const blanks = copy.columns.map(({ name }) => (name === mapping.id ? sql`user` : sql`NULL`));
   const all = sql`(SELECT ${cellsOf(copy)} FROM ${rows} UNION ALL SELECT ${join(blanks)} FROM (${left}) WHERE user != '')`;
-  if ((await bench.rows(sql`SELECT 1 FROM ${all} LIMIT 1`)).length === 0) return undefined;
+  if (!(await bench.hasRows(all))) return undefined;
   return {
     table: asTable(source.name, copy.columns, all),
     options: { ...conventionsOf(definition.origin), misshapenUsers },

@@ -11,13 +11,12 @@ import type { Stores } from "../../../kernel/stores";
 import type { Prisma, Source as SourceRow } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
 import type { Transaction } from "../../../platform/db/types";
-import type { Copy } from "../../../platform/warehouse/copy-table";
 import { CorralError, isCorralError } from "../../../shared/errors";
 import type { Notice } from "../../../shared/notices";
 import type { Problem, RemoteDefinition } from "../../source-records/read";
 import { recordRejections, rejectionsOf } from "../../source-records/record";
-import { claimTurn, compactCopy, lastWrittenTurn, needsCompaction } from "../copies/upkeep";
-import { CopyWriter } from "../copies/writer";
+import { compactCopy, needsCompaction } from "../copies/upkeep";
+import type { CopyWriter } from "../copies/writer";
 import type { Batch, Stream } from "../origins/stream";
 import { findAdded } from "../publish/events";
 import { publishCopy } from "../publish/publish";
@@ -42,26 +41,14 @@ export class Follower {
   private isBetweenTransactions = true;
   private readonly counts = [{ at: Date.now(), changes: 0 }];
 
-  private constructor(
+  /** `source.follower` is the token that it writes under. */
+  constructor(
     private readonly stores: Stores,
     private source: SourceRow,
     private readonly definition: RemoteDefinition,
     private readonly writer: CopyWriter,
     private readonly signal: AbortSignal,
   ) {}
-
-  /** `source.follower` is the token that it writes under. */
-  static async open(
-    stores: Stores,
-    source: SourceRow,
-    definition: RemoteDefinition,
-    copy: Copy,
-    signal: AbortSignal,
-  ): Promise<Follower> {
-    const turn = await claimTurn(stores.db, source.id, await lastWrittenTurn(stores, copy));
-    const writer = await CopyWriter.open(stores, definition, copy, turn, signal);
-    return new Follower(stores, source, definition, writer, signal);
-  }
 
   /** Returns only with a reason to pause. */
   async follow(stream: Stream): Promise<Notice> {
@@ -170,7 +157,8 @@ export class Follower {
           await recordRejections(transaction, source.id, rejectionsOf(outcome));
         },
       });
-      [writer.copy, this.held] = [published, undefined];
+      writer.copy = published;
+      this.held = undefined;
       if (this.source.generation !== source.generation)
         this.regenerateAt = Date.now() + generationPauseMs(rows);
     } catch (error) {

@@ -1,6 +1,7 @@
 // Sees to it that one instance follows each stream, and decides what a failure leads to.
 import { randomUUID } from "node:crypto";
 import { systemActor } from "../../../kernel/actor/actor";
+import { commitJobs } from "../../../kernel/jobs/enqueue";
 import type { Stores } from "../../../kernel/stores";
 import type { Source as SourceRow } from "../../../platform/db/generated/client";
 import { toJson } from "../../../platform/db/json";
@@ -13,6 +14,8 @@ import { type Notice, notice } from "../../../shared/notices";
 import { isStream } from "../../../shared/origins";
 import { definitionOf, findSource, isRemote, type Problem } from "../../source-records/read";
 import { forgetPosition } from "../../source-records/record";
+import { claimTurn } from "../copies/upkeep";
+import { CopyWriter } from "../copies/writer";
 import { enqueueLoad } from "../job";
 import { openStream, releaseOrigin } from "../origins/follow";
 import { Follower } from "./follower";
@@ -50,7 +53,9 @@ async function follow(stores: Stores, source: SourceRow, signal: AbortSignal): P
   const copy = copyOf(source);
   if (!copy || !isRemote(definition) || !isStream(definition.origin))
     return notice("source.positionLost");
-  const follower = await Follower.open(stores, source, definition, copy, signal);
+  const turn = await claimTurn(stores, source.id, copy);
+  const writer = await CopyWriter.open(stores, definition, copy, turn, signal);
+  const follower = new Follower(stores, source, definition, writer, signal);
   const stream = await openStream(stores, source, definition.origin);
   // A database that has stopped answering must not hold up a pause or a shutdown.
   const close = (): Promise<void> => stream.close();
@@ -68,7 +73,7 @@ async function settle(
   const { id, follower } = claimed;
   const mustPause = isPause || NEEDS_PERSON.includes(reason.code);
   const problem: Problem = { state: mustPause ? "paused" : "retrying", reason };
-  const isOwn = await stores.db.$transaction(async (transaction) => {
+  const isOwn = await commitJobs(stores, async (transaction) => {
     const leaseUntil = await databaseTimeIn(transaction, mustPause ? 0 : retrySeconds * 1000);
     const { count } = await transaction.source.updateMany({
       where: { id, follower },
@@ -80,7 +85,6 @@ async function settle(
       await forgetPosition(transaction, await findSource(transaction, id));
     return true;
   });
-  stores.jobs.wake();
   const isTopic = definitionOf(claimed).origin.type === "kafka";
   if (isOwn && (isTopic ? mustPause : NEEDS_LOAD.includes(reason.code)))
     await releaseOrigin(stores, claimed);
@@ -109,13 +113,8 @@ export function startFollowing(stores: Stores): Poller {
       const count = Date.now() - startedAt > 2 * 60_000 ? 0 : (failures.get(id) ?? 0);
       failures.set(id, count + 1);
       const reason = isCorralError(error) ? error.notice : notice("internal");
-      await settle(
-        stores,
-        source,
-        reason,
-        false,
-        RETRY_SECONDS[count] ?? Math.max(...RETRY_SECONDS),
-      );
+      const retrySeconds = RETRY_SECONDS[count] ?? Math.max(...RETRY_SECONDS);
+      await settle(stores, source, reason, false, retrySeconds);
     }
   }
 

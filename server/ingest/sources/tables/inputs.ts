@@ -5,8 +5,7 @@ import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import type { TagColumns, UsersMapping } from "../../../shared/sources";
 import type { TagKind } from "../../../shared/tags";
 import { kindOfType, type TableColumn, textOf, textsOf } from "../../connectors/column-types";
-import { requireColumn } from "../../connectors/column-uses";
-import { cellOf, type WarehouseTable } from "../../connectors/warehouse-table";
+import { cellOf, requireColumn, type WarehouseTable } from "../../connectors/warehouse-table";
 
 /** How the copy stores an input: one text, a list of texts, or a list of keys that each have a list. */
 export const STORED_TYPES = {

@@ -2,6 +2,7 @@
 import { translateNotice } from "../../../shared/notices";
 import type {
   Comparison,
+  Coverage,
   CrossTab,
   Figures,
   Heading,
@@ -78,48 +79,54 @@ function noteOn(row: Figures & { defining?: boolean }, locale: Locale): string {
 const shown = (value: TgiValue | undefined): string => value?.label ?? value?.value ?? "";
 
 const ROW_WORDS = [
-  ...(["audience", "tag", "tagName", "value", "label"] as const),
+  "audience",
+  "tag",
+  "tagName",
+  "value",
+  "label",
   ...FIGURES,
-  ...(["q", "note", "base"] as const),
-];
+  "q",
+  "note",
+  "base",
+] as const;
 
-function rowTable(name: Word, { rows, tags, base }: TgiReport, locale: Locale): Table {
+/** The cells from `audience` to `p`, which a value and a tag's coverage have alike. */
+function leadingCells({
+  tags,
+}: TgiReport): (row: (TgiRow | Coverage) & Partial<TgiValue>) => Cell[] {
   const names = new Map(tags.map((tag) => [tag.key, tag.name]));
-  const toCells = (row: TgiRow): Cell[] => [
+  return (row) => [
     row.audience,
     row.tag,
     names.get(row.tag) ?? row.tag,
-    row.value,
+    row.value ?? null,
     row.label ?? null,
     ...FIGURES.map((figure) => row[figure]),
-    row.q ?? null,
-    noteOn(row, locale),
-    word(base, locale),
   ];
-  return {
-    name: word(name, locale),
-    columns: columnsOf(ROW_WORDS, locale),
-    rows: rows.map(toCells),
-  };
 }
 
-function coverageTable({ coverage, tags }: TgiReport, locale: Locale): Table {
-  const names = new Map(tags.map((tag) => [tag.key, tag.name]));
-  return {
-    name: word("coverage", locale),
-    columns: columnsOf(ROW_WORDS, locale),
-    rows: coverage.map((row) => [
-      row.audience,
-      row.tag,
-      names.get(row.tag) ?? row.tag,
-      null,
-      null,
-      ...FIGURES.map((figure) => row[figure]),
-      null,
-      translateNotice(row.sentence, locale),
-      word("members", locale),
-    ]),
-  };
+function rowTable(name: Word, report: TgiReport, locale: Locale): Table {
+  const leading = leadingCells(report);
+  const base = word(report.base, locale);
+  const rows = report.rows.map((row) => [
+    ...leading(row),
+    row.q ?? null,
+    noteOn(row, locale),
+    base,
+  ]);
+  return { name: word(name, locale), columns: columnsOf(ROW_WORDS, locale), rows };
+}
+
+function coverageTable(report: TgiReport, locale: Locale): Table {
+  const leading = leadingCells(report);
+  const base = word("members", locale);
+  const rows = report.coverage.map((row) => [
+    ...leading(row),
+    null,
+    translateNotice(row.sentence, locale),
+    base,
+  ]);
+  return { name: word("coverage", locale), columns: columnsOf(ROW_WORDS, locale), rows };
 }
 
 /** The tables that have the same columns, and can therefore share one CSV file. */

@@ -16,7 +16,6 @@ export async function deleteReport(
     if (count === 0) throw new CorralError("report.notFound");
     await recordAudit(transaction, actor, {
       action: "report.delete",
-      subjectType: "report",
       subjectId: id,
       before: { name, ...definition },
     });

@@ -7,7 +7,7 @@ import type { Catalog, CatalogTag } from "../../../kernel/catalog/catalog";
 import { tagsBehind } from "../../../kernel/catalog/uses";
 import type { JobContext } from "../../../kernel/jobs/context";
 import { defineJob } from "../../../kernel/jobs/define";
-import { enqueueJob } from "../../../kernel/jobs/enqueue";
+import { commitJobs, enqueueJob } from "../../../kernel/jobs/enqueue";
 import type { Stores } from "../../../kernel/stores";
 import { refuseGuardedTags } from "../../../library/personal/tags";
 import type { Prisma } from "../../../platform/db/generated/client";
@@ -121,7 +121,7 @@ export async function startReport(
   await refuseGuardedTags(stores, catalog, checked.named);
   const id = randomUUID();
   const name = toStorableText(given ?? checked.name);
-  await stores.db.$transaction(async (transaction) => {
+  await commitJobs(stores, async (transaction) => {
     const input = { reportId: id, earlierId: earlier?.id, builtOn: [...audienceIds, ...tagKeys] };
     const { jobId } = await enqueueJob(transaction, actor, tgiReportJob, input, name);
     await transaction.report.create({
@@ -138,12 +138,10 @@ export async function startReport(
     });
     await recordAudit(transaction, actor, {
       action: earlier ? "report.rerun" : "report.create",
-      subjectType: "report",
       subjectId: id,
       after: { name, ...definition, tags: tagKeys, earlierId: earlier?.id },
     });
   });
-  stores.jobs.wake();
   return readReport(stores, id);
 }
 

@@ -13,6 +13,16 @@ function describeFailure({ id, error }: Job): string {
   return `${error.message} See why with “corral quality holds”, or publish it with “corral quality override ${id}”.`;
 }
 
+/** Starts a job with a POST, and follows it. */
+export async function runJob<Result>(
+  api: Api,
+  path: string,
+  body?: object,
+): Promise<{ jobId: string; result: Result }> {
+  const { jobId } = await api.post<{ jobId: string }>(path, body);
+  return { jobId, result: await followJob<Result>(api, jobId) };
+}
+
 /** Waits for the job's result. Ctrl-C cancels the job; a second one only leaves. */
 export async function followJob<Result>(api: Api, jobId: string): Promise<Result> {
   const waitSeconds = process.stderr.isTTY ? 0.3 : 20;

@@ -19,6 +19,10 @@ export function formatCount(count: number): string {
   return count.toLocaleString("en");
 }
 
+export function formatShare(share: number | null): string {
+  return share === null ? "–" : `${(share * 100).toFixed(1)}%`;
+}
+
 /** One line on a terminal's stderr, rewritten in place. */
 export function showProgress(label: string, fraction?: number): void {
   if (process.stderr.isTTY && Date.now() - progressShownAt >= PROGRESS_INTERVAL_MS) {

@@ -3,6 +3,7 @@ import { access, constants, lstat, open, rename, rm } from "node:fs/promises";
 import type { IncomingMessage } from "node:http";
 import { basename, dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { flushDirectory } from "../../../platform/files/flush";
 import type { Upload } from "../../../shared/imports";
 import type { Api } from "./api";
 import { CommandError } from "./errors";
@@ -67,21 +68,33 @@ export function writeToStdout(response: IncomingMessage): Promise<void> {
   return pipeline(response, process.stdout, { end: false }).catch(explainBrokenDownload);
 }
 
-/** An ordinary file appears whole or not at all. A link, pipe or device is written through. */
-export async function saveToFile(response: IncomingMessage, path: string): Promise<void> {
-  const size = Number(response.headers["content-length"]) || undefined;
-  const chunks = withProgress(response, `Writing ${basename(path)}`, size);
+/**
+ * An ordinary file appears whole or not at all. A link, pipe or device is written through.
+ * A backup is for its owner only, and is on disk before it takes an earlier one's place.
+ */
+export async function writeWhole(
+  chunks: AsyncIterable<Uint8Array>,
+  path: string,
+  { isBackup = false } = {},
+): Promise<void> {
   const existing = await lstat(path).catch(() => undefined);
-  if (existing && !existing.isFile()) {
-    return pipeline(chunks, createWriteStream(path)).catch(explainBrokenDownload);
-  }
+  const mode = isBackup ? 0o600 : undefined;
+  if (existing && !existing.isFile()) return pipeline(chunks, createWriteStream(path, { mode }));
   const draft = `${path}.${process.pid}.part`;
   try {
-    await pipeline(chunks, createWriteStream(draft, { mode: existing?.mode })).catch(
-      explainBrokenDownload,
+    await pipeline(
+      chunks,
+      createWriteStream(draft, { mode: mode ?? existing?.mode, flush: isBackup }),
     );
     await rename(draft, path);
+    if (isBackup) await flushDirectory(dirname(path));
   } finally {
     await rm(draft, { force: true });
   }
+}
+
+export function saveToFile(response: IncomingMessage, path: string): Promise<void> {
+  const size = Number(response.headers["content-length"]) || undefined;
+  const chunks = withProgress(response, `Writing ${basename(path)}`, size);
+  return writeWhole(chunks, path).catch(explainBrokenDownload);
 }

@@ -19,6 +19,6 @@ export const estimateCommand: Command = new Command("estimate")
   .action(async (argument: string, _options, command: Command) => {
     const rule = await readRule(argument);
     const { api, report } = openSession(command);
-    const estimate = await api.post<RuleCount>("/estimate", { rule });
-    report(estimate, () => describe(estimate));
+    const counted = await api.post<RuleCount>("/estimate", { rule });
+    report(counted, () => describe(counted));
   });

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { EventImport, EventImportResult } from "../../../shared/events";
-import { followJob } from "../client/follow-job";
+import { runJob } from "../client/follow-job";
 import { collect, openSession } from "../client/session";
 import { formatCount } from "../client/terminal";
 import { checkWritable, uploadFile } from "../client/transfer";
@@ -16,12 +16,11 @@ async function importEvents(file: string, options: Options, command: Command): P
   if (rejected) await checkWritable(rejected);
   const { api, report } = openSession(command);
   const upload = await uploadFile(api, file);
-  const { jobId } = await api.post<{ jobId: string }>("/imports/events", {
+  const { jobId, result } = await runJob<EventImportResult>(api, "/imports/events", {
     ...choices,
     timeZone,
     uploadId: upload.id,
   });
-  const result = await followJob<EventImportResult>(api, jobId);
   await saveRejected(api, jobId, result.rejected, rejected);
   report({ ...result, jobId }, () => [
     `Rows: ${formatCount(result.rows)}`,

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import type { ListResult } from "../../../shared/lists";
-import { followJob } from "../client/follow-job";
+import { runJob } from "../client/follow-job";
 import { withReadingOptions } from "../client/reading-options";
 import { openSession } from "../client/session";
 import { formatCount } from "../client/terminal";
@@ -21,12 +21,11 @@ async function importList(file: string, options: Options, command: Command): Pro
   }
   const { api, report } = openSession(command);
   const upload = await uploadFile(api, file, "/lists/uploads");
-  const { jobId } = await api.post<{ jobId: string }>("/lists", {
+  const { jobId, result } = await runJob<ListResult>(api, "/lists", {
     ...choices,
     uploadId: upload.id,
     mode: append ? "append" : replace ? "replace" : "create",
   });
-  const result = await followJob<ListResult>(api, jobId);
   if (unmatched) {
     const path = `/audiences/${result.id}/versions/${result.version}/unmatched`;
     await saveToFile(await api.open("GET", path), unmatched);

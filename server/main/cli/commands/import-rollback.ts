@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { LastImport, RollbackResult } from "../../../shared/imports";
 import { CommandError } from "../client/errors";
-import { followJob } from "../client/follow-job";
+import { runJob } from "../client/follow-job";
 import { openSession } from "../client/session";
 import { formatCount } from "../client/terminal";
 
@@ -13,11 +13,8 @@ async function rollBack(
   const { api, report } = openSession(command);
   const last = (await api.get<{ import: LastImport | null }>("/imports/last")).import;
   if (!last) throw new CommandError("There is no import to roll back.");
-  const { jobId } = await api.post<{ jobId: string }>(
-    `/imports/${encodeURIComponent(given ?? last.jobId)}/rollback`,
-    options,
-  );
-  const result = await followJob<RollbackResult>(api, jobId);
+  const path = `/imports/${encodeURIComponent(given ?? last.jobId)}/rollback`;
+  const { jobId, result } = await runJob<RollbackResult>(api, path, options);
   const lists = {
     "Tags restored": result.restoredTags,
     "Tags removed": result.removedTags,

@@ -4,7 +4,7 @@ import type { ImportResult, ImportTrial, UserImport } from "../../../shared/impo
 import type { TagKind } from "../../../shared/tags";
 import type { Api } from "../client/api";
 import { CommandError } from "../client/errors";
-import { followJob } from "../client/follow-job";
+import { runJob } from "../client/follow-job";
 import { withReadingOptions } from "../client/reading-options";
 import { collect, openSession } from "../client/session";
 import { formatCount, table } from "../client/terminal";
@@ -119,7 +119,7 @@ async function importUsers(file: string, options: Options, command: Command): Pr
     wide,
     ...choices
   } = options;
-  const long = longForm({ tagColumn, valueColumn, dimension, wide });
+  const long = longForm(options);
   if (choices.id === undefined && !choices.rowIds) {
     throw new CommandError(
       "Name the column of user IDs with --id, or number the rows with --row-ids.",
@@ -130,14 +130,14 @@ async function importUsers(file: string, options: Options, command: Command): Pr
   }
   const { api, report } = openSession(command);
   const upload = await uploadFile(api, file);
-  const { jobId } = await api.post<{ jobId: string }>(`/imports/users${dryRun ? "/dry-run" : ""}`, {
+  const path = `/imports/users${dryRun ? "/dry-run" : ""}`;
+  const { jobId, result } = await runJob<ImportResult>(api, path, {
     ...choices,
     long,
     uploadId: upload.id,
     identifiers: identifier,
     kinds: kind,
   });
-  const result = await followJob<ImportResult>(api, jobId);
   await saveRejected(api, jobId, result.rejected, rejected);
   report({ ...result, jobId }, () =>
     dryRun ? describeTrial(result as ImportTrial, rejected) : describe(result, rejected),

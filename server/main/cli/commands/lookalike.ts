@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import type { LookalikeModel, LookalikeResult, TrainingResult } from "../../../shared/lookalikes";
-import { followJob } from "../client/follow-job";
+import { runJob } from "../client/follow-job";
 import { collect, openSession, parseCount } from "../client/session";
-import { formatCount, table } from "../client/terminal";
+import { formatCount, formatShare, table } from "../client/terminal";
 
 interface Options {
   size: number;
@@ -16,13 +16,12 @@ interface Options {
 
 function describe({ name, count }: LookalikeResult, model: LookalikeModel): string[] {
   const [auc, low, high] = [model.auc, model.aucLow, model.aucHigh].map((each) => each.toFixed(3));
-  const percent = (share: number): string => `${(share * 100).toFixed(1)}%`;
   const factors = table(model.factors.slice(0, 10), [
     { heading: "TAG", cell: ({ tag }) => tag },
     { heading: "VALUE", cell: ({ value, label }) => label ?? value },
     { heading: "ODDS", cell: ({ oddsRatio }) => `×${oddsRatio.toFixed(2)}`, numeric: true },
-    { heading: "SEED", cell: ({ seedShare }) => percent(seedShare), numeric: true },
-    { heading: "OTHERS", cell: ({ otherShare }) => percent(otherShare), numeric: true },
+    { heading: "SEED", cell: ({ seedShare }) => formatShare(seedShare), numeric: true },
+    { heading: "OTHERS", cell: ({ otherShare }) => formatShare(otherShare), numeric: true },
   ]);
   return [
     `Saved “${name}” with ${formatCount(count)} members.`,
@@ -45,7 +44,7 @@ export const lookalikeCommand: Command = new Command("lookalike")
     const { size, name, replace, excludeTag: excludeTags, ...choices } = options;
     const { api, report } = openSession(command);
     const run = async <Result>(path: string, body: object): Promise<Result> =>
-      followJob<Result>(api, (await api.post<{ jobId: string }>(path, body)).jobId);
+      (await runJob<Result>(api, path, body)).result;
 
     const { modelId } = await run<TrainingResult>("/lookalikes", { seed, excludeTags, ...choices });
     const saved = await run<LookalikeResult>(`/lookalikes/${modelId}/audiences`, {

@@ -1,35 +1,14 @@
 import { createHash } from "node:crypto";
-import { createWriteStream } from "node:fs";
-import { lstat, rename, rm } from "node:fs/promises";
-import { dirname } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { Command } from "commander";
 import type { Restored } from "../../../admin/operations/backup/restore";
-import { flushDirectory } from "../../../platform/files/flush";
 import type { Backup } from "../../../shared/operations";
 import type { Api } from "../client/api";
 import { CommandError } from "../client/errors";
-import { followJob } from "../client/follow-job";
+import { runJob } from "../client/follow-job";
 import { openSession } from "../client/session";
 import { formatCount, print, showProgress, warn } from "../client/terminal";
-import { checkWritable } from "../client/transfer";
+import { checkWritable, writeWhole } from "../client/transfer";
 import { loadServer } from "../local/load-server";
-
-/** An earlier file at the path stays until this one is whole and on disk. */
-async function savePrivately(chunks: AsyncIterable<Uint8Array>, path: string): Promise<void> {
-  // A link, pipe or device is written through.
-  if ((await lstat(path).catch(() => undefined))?.isFile() === false) {
-    return pipeline(chunks, createWriteStream(path, { mode: 0o600 }));
-  }
-  const draft = `${path}.${process.pid}.part`;
-  try {
-    await pipeline(chunks, createWriteStream(draft, { mode: 0o600, flush: true }));
-    await rename(draft, path);
-    await flushDirectory(dirname(path));
-  } finally {
-    await rm(draft, { force: true });
-  }
-}
 
 async function download(api: Api, backup: Backup, path: string): Promise<void> {
   const response = await api.open("GET", `/backups/${backup.id}/file`);
@@ -50,7 +29,7 @@ async function download(api: Api, backup: Backup, path: string): Promise<void> {
       throw new CommandError("The download differs from the backup that the server wrote.");
     }
   }
-  await savePrivately(checked(), path);
+  await writeWhole(checked(), path, { isBackup: true });
 }
 
 const backupCommand = new Command("backup")
@@ -59,8 +38,7 @@ const backupCommand = new Command("backup")
   .action(async (file: string, _options, command: Command) => {
     const { api, report } = openSession(command);
     await checkWritable(file);
-    const { jobId } = await api.post<{ jobId: string }>("/backups");
-    const backup = await followJob<Backup>(api, jobId);
+    const { result: backup } = await runJob<Backup>(api, "/backups");
     await download(api, backup, file);
     (await api.open("DELETE", `/backups/${backup.id}`)).resume();
     const { bytes, sha256, users, takenAt } = backup;
@@ -75,7 +53,7 @@ const ledgerCommand = new Command("ledger")
   .action(async (file: string, _options, command: Command) => {
     const { api, report } = openSession(command);
     await checkWritable(file);
-    await savePrivately(await api.open("GET", "/ledger"), file);
+    await writeWhole(await api.open("GET", "/ledger"), file, { isBackup: true });
     report({ file }, () => [`Wrote the ledger to ${file}.`]);
   });
 

@@ -6,7 +6,7 @@ import type {
   UserExport,
 } from "../../../shared/privacy";
 import type { Api } from "../client/api";
-import { followJob } from "../client/follow-job";
+import { followJob, runJob } from "../client/follow-job";
 import { withReadingOptions } from "../client/reading-options";
 import { openSession } from "../client/session";
 import { formatCount } from "../client/terminal";
@@ -25,8 +25,7 @@ async function submit<Result>(
   choices: object,
 ): Promise<Result> {
   const upload = await uploadFile(api, file, "/privacy/uploads");
-  const { jobId } = await api.post<{ jobId: string }>(path, { ...choices, uploadId: upload.id });
-  return followJob<Result>(api, jobId);
+  return (await runJob<Result>(api, path, { ...choices, uploadId: upload.id })).result;
 }
 
 export const eraseCommand: Command = takingIdFile("erase", "user IDs")

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { FailingRows, Hold, QualityResult, QualityRule } from "../../../shared/quality";
 import { CommandError } from "../client/errors";
-import { followJob } from "../client/follow-job";
+import { followJob, runJob } from "../client/follow-job";
 import { openSession, readRule } from "../client/session";
 import { table } from "../client/terminal";
 
@@ -102,8 +102,8 @@ const checkCommand = new Command("check")
   .argument("<rule>", "the rule's ID")
   .action(async (id: string, _options: object, command: Command) => {
     const { api, report } = openSession(command);
-    const { jobId } = await api.post<{ jobId: string }>(`${pathOf("rules", id)}/checks`);
-    const result = await followJob<Pick<QualityResult, "outcome" | "reason">>(api, jobId);
+    const path = `${pathOf("rules", id)}/checks`;
+    const { result } = await runJob<Pick<QualityResult, "outcome" | "reason">>(api, path);
     if (result.outcome !== "passed") throw new CommandError(result.reason.message);
     report(result, () => [`Passed. ${result.reason.message}`]);
   });

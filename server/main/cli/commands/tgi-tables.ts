@@ -11,14 +11,10 @@ import {
   type TgiRow,
   type TgiValue,
 } from "../../../shared/reports";
-import { type Column, formatCount, table } from "../client/terminal";
+import { type Column, formatCount, formatShare, table } from "../client/terminal";
 
 function index(value: number | null | undefined): string {
   return value?.toFixed(1) ?? "–";
-}
-
-function percent(share: number | null): string {
-  return share === null ? "–" : `${(share * 100).toFixed(1)}%`;
 }
 
 function shown(value: TgiValue | undefined): string {
@@ -32,8 +28,8 @@ const NAMES: Column<TgiValue>[] = [
 
 const FIGURES: Column<Figures>[] = [
   { heading: "USERS", cell: ({ count }) => formatCount(count), numeric: true },
-  { heading: "SHARE", cell: ({ share }) => percent(share), numeric: true },
-  { heading: "BASELINE", cell: ({ baselineShare }) => percent(baselineShare), numeric: true },
+  { heading: "SHARE", cell: ({ share }) => formatShare(share), numeric: true },
+  { heading: "BASELINE", cell: ({ baselineShare }) => formatShare(baselineShare), numeric: true },
   { heading: "TGI", cell: ({ tgi }) => index(tgi), numeric: true },
   { heading: "95% LOW", cell: ({ low }) => index(low), numeric: true },
   { heading: "HIGH", cell: ({ high }) => index(high), numeric: true },

@@ -13,7 +13,7 @@ import type {
 } from "../../../shared/reports";
 import { CommandError } from "../client/errors";
 import { followJob } from "../client/follow-job";
-import { collect, openSession, type Session } from "../client/session";
+import { collect, openSession, parseCount, type Session } from "../client/session";
 import { tell } from "../client/terminal";
 import { checkWritable, saveToFile } from "../client/transfer";
 import {
@@ -48,11 +48,6 @@ function toQuery(fields: Fields): URLSearchParams {
       [value ?? []].flat().map((each): [string, string] => [name, String(each)]),
     ),
   );
-}
-
-function parseCount(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("Give a whole number from 1.");
 }
 
 function collectTrait(text: string, earlier: Trait[] = []): Trait[] {

@@ -1,11 +1,31 @@
 import type { Actor } from "../../kernel/actor/actor";
 import { recordAudit } from "../../kernel/audit/record";
+import { commitJobs } from "../../kernel/jobs/enqueue";
 import type { Stores } from "../../kernel/stores";
 import { CorralError } from "../../shared/errors";
 import { requestRun } from "../snapshots/runs";
 import { holdOf } from "./hold";
-import { requireDelivery, requireOwnOutputs } from "./read";
+import { requireOwnDelivery } from "./read";
 import { runnableDelivery } from "./tasks";
+
+export async function startDeliveryRun(
+  stores: Stores,
+  actor: Actor,
+  request: { id: string; name?: string },
+): Promise<{ jobId: string }> {
+  const catalog = await stores.catalog.read();
+  const delivery = await requireOwnDelivery(stores.db, actor, catalog, request.id);
+  const audience = catalog.requireAudience(delivery.audienceId);
+  return commitJobs(stores, async (transaction) => {
+    await recordAudit(transaction, actor, {
+      action: "delivery.run",
+      subjectId: delivery.id,
+      after: { name: delivery.name, audienceId: audience.id },
+    });
+    const runnable = runnableDelivery(delivery, audience);
+    return requestRun(transaction, actor, catalog, runnable, request.name);
+  });
+}
 
 /** Accepts the size of the run that is held, and runs the delivery again on today's data. */
 export async function releaseHeldRun(
@@ -14,9 +34,8 @@ export async function releaseHeldRun(
   request: { id: string; members?: number | undefined },
 ): Promise<{ jobId: string }> {
   const catalog = await stores.catalog.read();
-  const job = await stores.db.$transaction(async (transaction) => {
-    const delivery = await requireDelivery(transaction, catalog, request.id);
-    requireOwnOutputs(actor, catalog, delivery);
+  return commitJobs(stores, async (transaction) => {
+    const delivery = await requireOwnDelivery(transaction, actor, catalog, request.id);
     const { id, name, audienceId } = delivery;
     const hold = holdOf(delivery);
     if (!hold) throw new CorralError("delivery.notHeld");
@@ -33,13 +52,10 @@ export async function releaseHeldRun(
     });
     await recordAudit(transaction, actor, {
       action: "delivery.release",
-      subjectType: "delivery",
       subjectId: id,
       before: { members: before },
       after: { name, audienceId, members: after },
     });
     return started;
   });
-  stores.jobs.wake();
-  return job;
 }
