@@ -20,9 +20,9 @@ export type DeliveryWithArms = Prisma.DeliveryGetPayload<{
 }>;
 
 export interface Assignment {
-  /** With everyone ever assigned to each. */
+  /** Each arm, with everyone who was ever assigned to it. */
   readonly arms: readonly { audienceId: string; holdout: boolean; assigned: SetNode }[];
-  /** Part of the run's commit, which must change the catalog. */
+  /** Stores the assignments. Call it in the run's commit, which must be a change of the catalog. */
   keep(transaction: Transaction): Promise<void>;
 }
 
@@ -60,7 +60,7 @@ async function writeAssignments(
   return run.storeCodes(allocation, table);
 }
 
-/** An arm grows without a new version, or a daily run would bury its history. */
+/** An arm's audience gets its new members without a new version, since daily runs would flood its history. */
 async function growArm(
   transaction: Transaction,
   { id: audienceId, membersId: before, tagIds, holdoutIds }: Audience,

@@ -32,7 +32,7 @@ export async function refuseTakenName(
   if (taken > 0) throw new CorralError("delivery.nameTaken", { name });
 }
 
-/** Also starts its first run. */
+/** Creates the delivery and starts its first run. */
 export async function createDelivery(
   stores: Stores,
   actor: Actor,

@@ -113,7 +113,7 @@ export async function editDelivery(
   return readDelivery(stores, actor, deliveryId);
 }
 
-/** Its packages and links go too. Its arms stay, as fixed lists with their holdouts, and so do its named snapshots. */
+/** The delivery's packages and links are deleted too. Its arms stay, as fixed lists with their holdouts, and so do its named snapshots. */
 export async function deleteDelivery(
   stores: Stores,
   actor: Actor,

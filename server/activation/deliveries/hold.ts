@@ -1,4 +1,4 @@
-// A run that would send far more or far fewer users than the last one is more often a slip than a plan.
+// A run that would send far more or far fewer users than the last one is more often a mistake than a plan.
 
 import type { Run } from "../../engine/layers/run";
 import { Overtaken } from "../../kernel/jobs/overtaken";
@@ -42,7 +42,7 @@ export async function holdIfOutOfBounds(
   const after = members.users;
   const before = after - (entered ?? 0) + (exited ?? 0);
   const earlier = holdOf(delivery);
-  // A release is for the size that was shown. The data may have moved on since, and as far as from any run.
+  // A release accepts the size that was shown. The data may have changed since, so the usual bounds apply around that size.
   const accepted = earlier?.released ? [before, earlier.after] : [before];
   if (accepted.some((size) => !isOutOfBounds(boundsOf(delivery), size, after))) return;
 
@@ -65,7 +65,7 @@ export async function holdIfOutOfBounds(
   throw refusal;
 }
 
-/** Part of the commit of a run that went through, or of the delivery's deletion. */
+/** Clears the hold and its alert, in the commit of a successful run or of the delivery's deletion. */
 export async function endHold(transaction: Transaction, deliveryId: string): Promise<void> {
   await transaction.delivery.updateMany({
     where: { id: deliveryId },

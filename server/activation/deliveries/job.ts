@@ -68,7 +68,7 @@ async function runDelivery(
     await run.requireNoNewErasure(transaction);
     await noteSuccess(transaction, { deliveryId: id }, stamp);
     await snapshot.keep(transaction);
-    // Arms are for good, so nobody is assigned by a rule or a split that has been corrected since.
+    // An assignment is permanent, so the run starts again if the rule or the split was edited while it ran.
     const { count } = await transaction.delivery.updateMany({
       where: {
         id,

@@ -15,7 +15,7 @@ import { requireDelivery, requireOutput } from "./read";
 
 const NEXT_REVISION = { revision: { increment: 1 } };
 
-/** Its first package is made from the delivery's latest snapshot, if there is one yet. */
+/** The output's first package is made from the delivery's latest snapshot, if there is one yet. */
 export async function addOutput(
   stores: Stores,
   actor: Actor,
@@ -52,7 +52,7 @@ export async function addOutput(
   return added;
 }
 
-/** Its packages and links go too. */
+/** The output's packages and links are deleted too. */
 export async function removeOutput(
   stores: Stores,
   actor: Actor,

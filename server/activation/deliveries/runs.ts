@@ -45,7 +45,7 @@ export async function releaseHeldRun(
     }
     const runnable = runnableDelivery(delivery, catalog.requireAudience(audienceId));
     const started = await requestRun(transaction, actor, catalog, runnable);
-    // A new revision keeps a run that is under way from holding it again.
+    // Raising the revision keeps a run that is already under way from holding the delivery again.
     await transaction.delivery.update({
       where: { id },
       data: { hold: { ...hold, released: true }, revision: { increment: 1 } },

@@ -1,5 +1,5 @@
-// What each consumer has. Its IDs lie between the intersection and the union of the link's current
-// holdings, and while none of those is certain it may have nothing at all.
+// What each consumer has. A holding is a set of lines that a link's consumer has, or may have. Its IDs lie between the
+// intersection and the union of the link's current holdings. While none of those is certain, it may have nothing at all.
 import type {
   Holding,
   PackageLink,
@@ -34,7 +34,7 @@ async function hold(
   });
 }
 
-/** No earlier pull or set of changes counts from here on. */
+/** Raises the link's revision, so that pulls under way and changes already written no longer settle it. */
 async function startAfresh(transaction: Transaction, linkId: string): Promise<void> {
   await transaction.packagePull.updateMany({
     where: { linkId, pending: true },
@@ -46,7 +46,7 @@ async function startAfresh(transaction: Transaction, linkId: string): Promise<vo
   });
 }
 
-/** The changes that lead to these same lines stay right, but no others do. */
+/** Records that the consumer may now have the package's lines. Of the changes already written, only those that lead to them stay valid. */
 export async function addDoubt(
   transaction: Transaction,
   link: PackageLink,
@@ -64,7 +64,7 @@ export async function addDoubt(
   });
 }
 
-/** The consumer is being sent these lines without some of them, and must be sent those if they come back. */
+/** Records the lines that were cut from a file on its way out, so that they are added if their users opt in again. */
 export async function addGaps(
   transaction: Transaction,
   linkId: string,
@@ -87,7 +87,7 @@ export async function closeGaps(
   await transaction.holding.updateMany({ where: { linkId, linesId }, data: { gaps: [] } });
 }
 
-/** The consumer has exactly these lines, or with null none. */
+/** Records that the consumer has exactly these lines, or nothing if `linesId` is null. */
 export async function settle(
   transaction: Transaction,
   { id: linkId, outputId }: PackageLink,
@@ -110,7 +110,7 @@ export async function settle(
     await transaction.holding.deleteMany({ where: { linkId, replacedAt: { lte: tooOld } } });
 }
 
-/** The consumer may still be where it was `before`, or anywhere between that and the record. */
+/** Records that the consumer may still have what it had `before`, what is on record now, or a mix of the two. */
 export async function unsettle(
   transaction: Transaction,
   linkId: string,

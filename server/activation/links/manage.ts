@@ -23,7 +23,7 @@ function readTarget(stores: Stores, actor: Actor, target: Target): Promise<Found
     : readOutput(stores, actor, target.outputId);
 }
 
-/** Through what it leads to, which the actor must be allowed to see. */
+/** A link is read through its package or output, which the actor must be allowed to see. */
 async function readLink(
   stores: Stores,
   actor: Actor,

@@ -61,7 +61,7 @@ export async function findCurrentOffer(
       ? await findLatestPackage(stores.db, link.outputId)
       : await stores.db.package.findUnique({ where: { id: link.packageId ?? "" } }),
   );
-  // First, since a new trim may take the place of the one that the consumer has.
+  // The consumer's edition is recorded first, since making a new trim may discard the one that it names.
   if (wantsChanges && since !== undefined)
     await stores.db.$transaction((transaction) => restate(transaction, link.id, since));
   const target = await findServed(stores, id);

@@ -141,7 +141,7 @@ export async function beginPull(
     const { id } = await transaction.packagePull.create({ data: { linkId, edition, ...pull } });
     return { id, link, holdings: await listHoldings(transaction, linkId) };
   });
-  // Of several pulls, an earlier one may have had lines taken out.
+  // Only a single whole pull is known to be complete. Of several, an earlier one may have had lines cut out.
   const leavesNoGaps =
     gaps.length === 0 &&
     offer.files.every(

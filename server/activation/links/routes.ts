@@ -119,7 +119,7 @@ async function serve(
   }
   const file = offer.files.find((candidate) => candidate.name === name);
   if (!file) {
-    // The first part alone would pass for the whole.
+    // A split file is not served under its plain name, since its first part would be taken for the whole.
     const isInParts = offer.files.some(
       (candidate) => candidate.name.replace(/-part\d+\./, ".") === name,
     );

@@ -99,7 +99,7 @@ export const buildPackageJob = defineJob({
   kind: "build-package",
   lane: "interactive",
   scope: "packages:write",
-  // What it is built on is there so that the job is hidden along with a restricted tag.
+  // `builtOn` lets the job be hidden from those who may not see a restricted tag behind it.
   input: z.object({ packageId: z.string(), builtOn: z.array(z.string()).optional() }),
   run: (context, { packageId }) => buildPackage(context, packageId, context.finish),
 });

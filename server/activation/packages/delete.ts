@@ -8,7 +8,7 @@ import { discardPackages } from "./discard";
 import { findLatestPackage } from "./latest";
 import { readPackage } from "./read";
 
-/** Its links stop working at once. */
+/** The package's links stop working at once. */
 export async function deletePackage(
   stores: Stores,
   actor: Actor,
@@ -18,7 +18,7 @@ export async function deletePackage(
   requireExport(actor, found);
   const { id, audienceId, audienceName, preset, idType, hash, outputId } = found;
   await stores.db.$transaction(async (transaction) => {
-    // Its consumers would be handed an older one.
+    // Without an output's latest package, its links would serve an older one.
     if (outputId && (await findLatestPackage(transaction, outputId))?.id === id)
       throw new CorralError("package.isLatest");
     await discardPackages(transaction, { id });

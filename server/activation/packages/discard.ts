@@ -20,7 +20,7 @@ export async function discardChangeSets(
   });
 }
 
-/** With the add and remove files that lead to them. */
+/** Also discards the add and remove files that lead to the trims. */
 export async function discardTrims(
   transaction: Transaction,
   where: Prisma.TrimWhereInput,
@@ -35,7 +35,7 @@ export async function discardTrims(
   await transaction.trim.deleteMany({ where: { linesId: editions } });
 }
 
-/** The rows stay, with their figures. */
+/** Discards the packages' files. Their rows stay, with their figures. */
 export async function emptyPackages(
   transaction: Transaction,
   where: Prisma.PackageWhereInput,

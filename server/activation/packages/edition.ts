@@ -22,7 +22,7 @@ export interface EditionOrder extends Contents {
   readonly stem: string;
   /** Whether the lines stay in the engine, for consumers' changes. */
   readonly keepsLines: boolean;
-  /** The part of the job's progress that it takes. */
+  /** The stretch of the job's progress bar that writing it fills. */
   readonly share: readonly [from: number, to: number];
 }
 

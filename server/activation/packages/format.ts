@@ -25,7 +25,7 @@ export interface Column {
   readonly tag: CatalogTag | undefined;
 }
 
-/** And where they come from. Both lists are empty for user IDs. */
+/** A layout, with the imported identifiers that its IDs come from. For user IDs, `loaded` and `usable` are empty. */
 export interface Recipe extends Layout {
   readonly loaded: readonly CatalogIdentifierType[];
   /** Those of the loaded forms that can be turned into the format's. */

@@ -110,9 +110,9 @@ export function selectLines(run: Run, recipe: Recipe, users: SetNode): Sql {
 
 /** What decides that an ID is withheld. */
 export interface Guard {
-  /** The users whose IDs are. */
+  /** The users whose IDs are withheld. */
   readonly blocked: SetNode;
-  /** Each `digest` that is, for users who have been erased. */
+  /** A SELECT of each `digest` that is withheld for the sake of an erased user. */
   readonly digests: Sql | undefined;
 }
 

@@ -18,7 +18,7 @@ export interface OptOuts {
   readonly listed: SetNode;
   /** Those, and everyone without the preset's consent. */
   readonly barred: SetNode;
-  /** The same for as long as they bear on the package in the same way. Null if they do not at all. */
+  /** A digest of the opt-outs that affect the package, which changes when they do. Null if none affects it. */
   readonly state: string | null;
 }
 
@@ -35,7 +35,7 @@ async function findConsenting(run: Run, { preset }: Format): Promise<SetNode> {
   }
 }
 
-/** Of the `item` in each row that `select` gives on the shards, in any order. Empty if there is no row. */
+/** For each shard that has rows, a checksum of the `item` that `select` gives, whatever their order. */
 async function checksumsOf({ stores, options }: Run, select: Sql): Promise<string[]> {
   const shares = await stores.warehouse.rowsOfEveryShard<{ rows: number; total: string }>(
     sql`SELECT count() AS rows, toString(sum(cityHash64(item))) AS total FROM (${select})`,

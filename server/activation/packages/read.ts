@@ -73,7 +73,7 @@ export async function findPackages(
         await transaction.job.findMany({ where: { id: { in: ids } }, select }),
       ] as const;
     },
-    // Or a job that succeeds between the two reads would leave its package looking failed.
+    // Both reads see one moment. Otherwise a job that succeeded between them would make its package look failed.
     { isolationLevel: "RepeatableRead" },
   );
   const withheld = await findWithheldColumns(stores, actor);

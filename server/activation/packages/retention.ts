@@ -11,7 +11,7 @@ import { activeLinks } from "./read-links";
 /** A frequent schedule would fill the disk long before any file was old. */
 const KEPT_PER_OUTPUT = 3;
 const CHANGES_KEPT_DAYS = 7;
-/** For a consumer that was given their addresses, and has not fetched them yet. */
+/** A replaced trim is kept this long, for a consumer that was given its addresses and has not fetched them yet. */
 const TRIMS_KEPT_DAYS = 1;
 /** Long enough for a monthly consumer to say that its last pull failed. */
 const REPLACED_KEPT_DAYS = 35;

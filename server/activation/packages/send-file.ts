@@ -28,7 +28,7 @@ export function withoutRange({ method, headers }: FileRequest): FileRequest {
   return { method, headers: kept };
 }
 
-/** Nothing for the whole file, which is also the answer to several ranges or a malformed one. */
+/** Returns nothing if the whole file is to be sent, which is also the answer to several ranges or a malformed one. */
 function findRange(
   { headers }: FileRequest,
   size: number,
@@ -47,7 +47,7 @@ function findRange(
   return range && !another ? { start: range.start, end: range.end + 1 } : undefined;
 }
 
-/** Whoever has had the last byte finds the pull recorded as finished. */
+/** Runs `beforeLast` before the last chunk goes out, so a pull is on record as finished by the time its client has the file. */
 async function* holdingBackLast(
   chunks: AsyncIterable<Buffer>,
   beforeLast?: () => Promise<void>,

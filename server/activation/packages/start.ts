@@ -106,7 +106,7 @@ export async function startPackage(
   );
 }
 
-/** From the same snapshot, with today's identifiers, suppression list and consent. */
+/** Builds a package again from the same snapshot, with today's identifiers, suppression list and consent. */
 export async function startRebuild(
   stores: Stores,
   actor: Actor,

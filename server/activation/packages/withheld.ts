@@ -54,7 +54,7 @@ function selectKeys(run: Run, forms: readonly CatalogIdentifierType[], users: Se
   return unionAll(selects);
 }
 
-/** The rows count from the commit of the erasure whose `batch` they are under. */
+/** Stores the digests that must stay withheld once `leaving` are erased. They take effect when the erasure of `batch` commits. */
 export async function keepWithheld(run: Run, batch: number, leaving: SetNode): Promise<void> {
   const { sets, catalog, options } = run;
   const { db, warehouse } = run.stores;

@@ -8,7 +8,7 @@ import { CorralError } from "../../shared/errors";
 import type { Snapshot } from "../../shared/snapshots";
 import { readSnapshot, requireSnapshot } from "./read";
 
-/** Spares those that a package or a delivery stands on. Returns how many went. */
+/** Spares the snapshots that a package or a delivery uses. Returns how many were deleted. */
 export async function discardSnapshots(
   transaction: Transaction,
   where: Prisma.SnapshotWhereInput,

@@ -13,7 +13,7 @@ export function newest({ layers }: { layers: readonly Layer[] }): number | undef
   return layers.at(-1)?.allocation;
 }
 
-/** A delivery's own arms are left out, or each of its runs would call for another. */
+/** The state of all that the rules read. A delivery's own arms are left out, since each run changes them and would start another. */
 export function stateBehind(
   catalog: Catalog,
   rules: readonly RuleContent[],

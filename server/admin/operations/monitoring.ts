@@ -48,7 +48,7 @@ async function measureMetrics(stores: Stores, gauge: NewGauge): Promise<void> {
 
 /** Answers while ClickHouse is down too, since that is when it is needed. */
 export async function renderMonitoring(stores: Stores): Promise<string> {
-  // These start timers, which a server that nobody scrapes can do without.
+  // The default metrics start timers, which a server that nobody scrapes can do without.
   if (!ofProcess.getSingleMetric("process_cpu_seconds_total")) {
     collectDefaultMetrics({ register: ofProcess });
   }

@@ -168,7 +168,7 @@ async function listUsers(run: Run, rows: Sql, entries: readonly Entry[]): Promis
   return count;
 }
 
-/** All as one erasure, whose hashes the last of their entries is given. */
+/** Repeats all the erasures as one. The last of their entries is given the batch of hashes. */
 async function repeatErasures(run: Run, rows: Sql, entries: readonly Entry[]): Promise<number> {
   const last = entries.findLast(({ kind }) => kind === "erase");
   if (!last) return 0;
@@ -185,7 +185,7 @@ async function repeatErasures(run: Run, rows: Sql, entries: readonly Entry[]): P
   });
 }
 
-/** So that this workspace's own ledger has them too. A job that the backup caught unfinished has since ended. */
+/** Copies the entries into this workspace's ledger, and cancels their jobs, which the backup caught unfinished. */
 async function adopt(
   db: Transaction,
   entries: readonly Entry[],

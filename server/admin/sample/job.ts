@@ -114,7 +114,7 @@ async function loadEvents(context: JobContext, day: string): Promise<void> {
   );
 }
 
-/** Their refreshes are jobs of their own. The sample is ready when they have ended. */
+/** The behaviour tags' refreshes are jobs of their own. The sample is ready when they have ended. */
 async function defineBehaviours({ stores, actor, signal, progress }: JobContext): Promise<void> {
   progress(0.9, notice("behaviour.counting"));
   for (const behaviour of SAMPLE_BEHAVIOURS) {

@@ -48,7 +48,7 @@ export async function openStores(settings: Settings): Promise<OpenStores> {
   return openUnfinishedStores(settings);
 }
 
-/** For the restore that is filling them. */
+/** Opens the stores despite the marker of an unfinished restore, for the restore that is filling them. */
 export async function openUnfinishedStores(settings: Settings): Promise<OpenStores> {
   const directory = settings.dataDirectory;
   await refuseNewerFormats(directory);

@@ -64,7 +64,7 @@ export async function openWorkspace(
   const warehouse = new Warehouse(topology, new Buckets(workspace.bucketShift, placement));
   await checkRouting(warehouse);
   if (!settings.databaseUrl) {
-    // No other instance can hold them, so imports and tracking need not wait for their leases to run out.
+    // No other instance can hold a batch open, so imports and tracking need not wait for their leases to run out.
     await db.codeBatch.updateMany({ where: { state: "open" }, data: { state: "abandoned" } });
     await db.eventBatch.updateMany({ where: { abandoned: false }, data: { abandoned: true } });
   }

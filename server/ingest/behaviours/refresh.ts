@@ -129,7 +129,7 @@ export const refreshBehaviourJob = defineJob({
   kind: "refresh-behaviour",
   lane: "refresh",
   scope: "tags:write",
-  // The key is there for whoever must not see jobs on a restricted tag.
+  // `key` lets the job be hidden from those who may not see a restricted tag.
   input: z.object({ tagId: z.int(), key: z.string() }),
   run: (context, { tagId }) => retryIfOvertaken(context.stores, () => refresh(context, tagId)),
 });

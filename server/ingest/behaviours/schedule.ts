@@ -25,7 +25,7 @@ export async function enqueueRefresh(
   return job;
 }
 
-/** A moment at which nothing has changed is passed over. */
+/** A scheduled refresh is skipped if nothing that the tag reads has changed. */
 export async function behaviourTasks(stores: Stores, now: Date): Promise<TaskEntry[]> {
   const catalog = await stores.catalog.read();
   const rows = await stores.db.behaviour.findMany({ orderBy: { tagId: "asc" } });

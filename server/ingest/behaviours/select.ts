@@ -14,7 +14,7 @@ import { DIMENSION_SEPARATOR } from "../../shared/dimensions";
 import type { Notice } from "../../shared/notices";
 
 export interface BehaviourQuery {
-  /** Equal bases mean equal values. */
+  /** All that the values depend on. While it is unchanged, a refresh would give the same values. */
   readStamp(): Promise<unknown>;
   readonly warnings: readonly Notice[];
   /** For each window, rows of `code`, `number`, `key` and `label`, from one shard's events. */

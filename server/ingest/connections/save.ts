@@ -47,7 +47,7 @@ export async function saveConnection(
   const { name, settings } = definition;
   const before =
     reference === undefined ? undefined : describeConnection(await findConnection(db, reference));
-  // Also asked first, since a move stops the connection's streams.
+  // This is checked again in the transaction, but by then a change of host has stopped the connection's streams.
   if (before) refuseOutdatedEdit(new Date(before.updatedAt), expectedUpdatedAt);
   const password = await settlePassword(stores, definition, before);
   await checkAccess({ ...settings, id: "", name, password } as Access);

@@ -132,7 +132,7 @@ export class MysqlClient implements SqlClient {
     return fields.map(describeField);
   }
 
-  /** As a subquery, since not every server that speaks this protocol has read-only transactions. */
+  /** The query runs as a subquery, since not every server that speaks this protocol has read-only transactions. */
   read(query: Query): AsyncIterable<Page> {
     // Those servers have no prepared statements either. As hexadecimal, a value can be nothing else.
     const text = weave(query, (value) =>

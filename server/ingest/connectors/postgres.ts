@@ -64,7 +64,7 @@ export class PostgresClient implements SqlClient {
 
   static async open(access: Access<"postgres">, extra: object = {}): Promise<PostgresClient> {
     const client = new pg.Client({ ...clientConfig(access), ...extra });
-    // The next statement fails with it.
+    // An unhandled error event would end the process. The next statement fails with the same error.
     client.on("error", () => {});
     await client.connect();
     return new PostgresClient(client);
@@ -85,7 +85,7 @@ export class PostgresClient implements SqlClient {
     );
   }
 
-  /** By OID. A domain counts as the type that it is over. */
+  /** Returns a look-up of types by their OID. A domain counts as the type that it is over. */
   async types(): Promise<(oid: number) => ColumnType> {
     const found = await this.rows<{ oid: number; name: string; category: string }>(
       `SELECT own.oid, coalesce(base.typname, own.typname) AS name, own.typcategory AS category

@@ -26,7 +26,7 @@ export function withRedis<Result>(
   signal: AbortSignal | undefined,
   work: (redis: Redis) => Promise<Result>,
 ): Promise<Result> {
-  // The command under way fails with it.
+  // An unhandled error event would end the process. The command under way fails with the same error.
   const redis = create(access).on("error", () => {});
   const opening = redis.connect().then(() => ({ close: async () => redis.destroy() }));
   return withClient(access, opening, signal, () => work(redis));

@@ -26,7 +26,7 @@ export async function withClient<Client extends Pick<SqlClient, "close">, Result
   try {
     signal?.throwIfAborted();
     const result = await work(client);
-    // What was read after that may be cut short.
+    // An abort closes the client, so a result that came after one may be incomplete.
     signal?.throwIfAborted();
     return result;
   } catch (error) {

@@ -18,7 +18,7 @@ export interface Examination {
 }
 
 export interface DataColumn extends Column {
-  /** Whether typed SQL may read it. */
+  /** Whether user SQL may read it. */
   readonly isLent: boolean;
   /** Whether it holds identifiers, or might. */
   readonly isMasked: boolean;
@@ -45,7 +45,7 @@ export interface Data {
   blanks(column: string): Promise<Tally>;
   /** Some of the rows that pass `test`, with these columns among those shown. */
   sample(test: Sql, columns: readonly string[]): Promise<FailingRows>;
-  /** The SELECT that typed SQL is lent. */
+  /** The SELECT behind the view that a rule's user SQL reads. */
   lent(): Sql;
 }
 

@@ -87,7 +87,7 @@ async function attach(
   await trimHistory(transaction, blocked);
 }
 
-/** Files that fail on the same tags are tries at the same load, and the latest stands for them. */
+/** Files that fail on the same tags count as attempts at one load, and only the latest is held. */
 async function hold(
   transaction: Transaction,
   jobId: string | null,

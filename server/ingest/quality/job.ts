@@ -113,7 +113,7 @@ export const checkQualityJob = defineJob({
   kind: "check-quality",
   lane: "refresh",
   scope: "data:write",
-  // The name is there for whoever must not see jobs on a restricted tag.
+  // `name` lets the job be hidden from those who may not see a restricted tag.
   input: z.object({ ruleId: z.string(), name: z.string() }),
   async run(context, { ruleId }): Promise<unknown> {
     const { stores } = context;
@@ -145,7 +145,7 @@ export function enqueueCheck(
   return enqueueJob(transaction, actor, checkQualityJob, { ruleId, name }, name);
 }
 
-/** They are no nodes of the lineage graph, so that a check on freshness does not wait for its late source. */
+/** Checks are not nodes of the lineage graph, so that a check on freshness does not wait for its late source. */
 export async function qualityTasks(stores: Stores, now: Date): Promise<TaskEntry[]> {
   const rules = (await loadRules(stores.db)).filter(
     ({ enabled, subject }) => enabled && !subject.endsWith("*"),

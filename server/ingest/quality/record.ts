@@ -8,7 +8,7 @@ import type { Examination } from "./data";
 import type { Finding } from "./judge";
 
 export const ALERT_PREFIX = "quality ";
-/** Of one load's failures, and of one rule's results. */
+/** How many keep their failing rows: of one load's findings, and of one rule's results. */
 const SAMPLED = { findings: 20, results: 5 };
 const CELL_CHARACTERS = 200;
 
@@ -84,7 +84,7 @@ export function rowOf(
   };
 }
 
-/** Those whose rule has not been removed or changed since. It then stays until the transaction ends. */
+/** The findings whose rule has not been removed or changed since. A lock keeps those rules until the transaction ends. */
 export async function stillAsked<Own extends Finding>(
   transaction: Transaction,
   findings: readonly Own[],

@@ -59,7 +59,7 @@ export async function listColumns(
 }
 
 async function checkPattern({ warehouse }: Stores, pattern: string): Promise<void> {
-  // By itself too, or `a)|(b` would break out of its brackets.
+  // The pattern is also tried bare, since `a)|(b` is valid only by breaking out of the brackets around it.
   await warehouse.home
     .rows(
       sql`SELECT match(materialize('a'), ${`(?i)${pattern}`}), match(materialize('a'), ${wholeMatch(pattern)})`,

@@ -15,7 +15,7 @@ import { comparePercent } from "./tallies";
 interface Bounds {
   readonly state: string;
   readonly fewestRows: number;
-  /** By `stampOf` a rule. */
+  /** The most rows that can fail each rule, by the rule's stamp. */
   readonly mostFailing: ReadonlyMap<string, number>;
 }
 
@@ -58,7 +58,7 @@ export async function screenUpdate(
   data: Data,
   rules: readonly Rule[],
 ): Promise<Screening> {
-  // Every version of a row counts, which can only widen the bounds.
+  // Every write of a row counts, which can only widen the bounds.
   const written = sql`(SELECT * FROM ${copyTable(copy)} WHERE turn > ${copy.published} AND turn <= ${copy.received})`;
   const tests: Sql[] = [];
   for (const rule of rules) tests.push(await testOf(examination, data, rule, written));

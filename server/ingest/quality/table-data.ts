@@ -136,7 +136,7 @@ export class TableData implements Data {
   }
 }
 
-/** Of a list, or of any text with an @ in it, a mask shows the end, so that must be one identifier's. */
+/** A mask shows all that follows an @. In a cell with several addresses that would be whole ones, so there the @s are removed first. */
 export function shownCell(column: DataColumn | undefined, cell: string | null): string | null {
   if (!column?.isMasked || !cell) return cell;
   return maskIdentifier(/^[^@]*@?[\w.-]*$/.test(cell) ? cell : cell.replaceAll("@", ""));

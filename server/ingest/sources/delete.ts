@@ -14,7 +14,7 @@ import { definitionOf, findSource, lockSource } from "../source-records/read";
 import { forgetPosition } from "../source-records/record";
 import { letGo } from "./release";
 
-/** They are then listed with the imported files, where they can be removed. */
+/** A deleted source's events are listed with the imported files, where they can be removed. */
 async function describeLeftEvents(
   { warehouse, catalog }: Stores,
   { generation, name, eventKeys, createdBy }: SourceRow,
@@ -39,7 +39,7 @@ export async function deleteSource(
     if (found.lookup === null) return;
     await refuseIfLookupInUse(db, await loadCatalogFor(actor, db, catalog), found.lookup);
   };
-  // Also asked first, since letting go of the origin cannot be undone.
+  // This is checked again in the transaction, but by then the origin has been released, which cannot be undone.
   await refuseInUse(stores.db);
   await letGo(stores, found, force);
   const left = await describeLeftEvents(stores, await findSource(stores.db, found.id));

@@ -99,7 +99,7 @@ async function loadInto(
     origin,
   );
   const copy = await writer.finishTurn();
-  // A stream's table may well begin empty, but a snapshot that is has more likely gone wrong.
+  // A stream's table may well begin empty, but an empty full load has more likely gone wrong.
   if (copy.rows === 0 && !isStream(origin) && !isCumulative(origin)) {
     throw new CorralError("source.empty", { table: source.name });
   }

@@ -60,7 +60,7 @@ export async function saveSource(
     throw new CorralError("source.nameTaken", { name });
   }
   const isAlike = before && loadsAlike(before, definition);
-  // These are also asked first, since letting go of the origin cannot be undone.
+  // These checks come before the origin is released, since that cannot be undone.
   if (current) refuseOutdatedEdit(current.updatedAt, expectedUpdatedAt);
   const served = current && copyOf(current);
   if (before && served && !isAlike && isRemote(definition))

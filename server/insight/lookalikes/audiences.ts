@@ -30,7 +30,7 @@ export function listAudiences({ seed, negatives, pool }: ModelAudiences): Catalo
   return [seed, negatives ?? [], pool ?? []].flat();
 }
 
-/** The tags that the audiences are as secret as. */
+/** The tags behind the audiences. If one is restricted, so is the model. */
 export function tagIdsBehind(catalog: Catalog, audiences: ModelAudiences): number[] {
   const tags = listAudiences(audiences).flatMap((audience) => tagsBehind(catalog, audience));
   return [...new Set(tags.map(({ id }) => id))];

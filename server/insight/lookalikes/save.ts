@@ -45,7 +45,7 @@ function audiencesOf(catalog: Catalog, { seed, negatives, pool }: LookalikeModel
   return requireAudiences(catalog, { seed: seed.id, negatives: negatives?.id, pool: pool?.id });
 }
 
-/** On today's data, and without today's seed. */
+/** Scores today's candidates, which leave out the seed's present members, and saves the best. */
 async function save(
   context: JobContext,
   run: Run,

@@ -52,7 +52,7 @@ export function findTags({ catalog }: Run, weighed: readonly WeighedTag[]): Weig
   });
 }
 
-/** By version and field. */
+/** The weighted values that are stored, by allocation and field. */
 async function locateFeatures(run: Run, tags: readonly Weighed[]): Promise<Map<string, Stored>> {
   const located = new Map<string, Stored>();
   for (const batch of chunk(tags, TAGS_PER_STATEMENT)) {

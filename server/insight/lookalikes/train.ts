@@ -50,7 +50,7 @@ async function train(
       tag.dimensions.length === 0 &&
       !request.excludeTags.includes(tag.key),
   );
-  // A model would learn these back, and find only the audiences' own rules.
+  // Given the tags that define its audiences, a model would only rediscover their rules.
   const learnedBack = request.useDefiningTags
     ? []
     : definingTags(catalog, await criteriaOf(run, { ...audiences, pool: undefined }));

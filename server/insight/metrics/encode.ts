@@ -1,4 +1,4 @@
-// A typed query's rows as they are served: a key, a number to order by, and the other columns as JSON.
+// The rows of a metric's user SQL as they are served: a key, a number to order by, and the other columns as JSON.
 
 import { unwrapped } from "../../ingest/connectors/column-types";
 import { join, quotedName, raw, type Sql, sql } from "../../platform/warehouse/sql";
@@ -121,7 +121,7 @@ export function planEncoding(found: readonly EngineColumn[], query: MetricPrevie
   ]);
   const scored = ranked ?? (isNumeric(key) ? key : undefined);
   const score = scored ? sql`toFloat64(${cellOf(scored)})` : sql`NULL`;
-  // The top of a series is its latest end.
+  // Rows keyed by a date or a time come newest first, so that a metric's top rows are the most recent.
   const isLatestFirst = !ranked && (key.type === "date" || key.type === "time");
   return {
     key,

@@ -107,7 +107,7 @@ async function inspect(
   };
 }
 
-/** `version` is a draft, for the scratch table. */
+/** `allocation` is a draft, for the scratch table. */
 export async function stageRows(
   warehouse: Warehouse,
   catalog: Catalog,

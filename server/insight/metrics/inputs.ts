@@ -28,7 +28,7 @@ function comparedEvents(
     .map((text) => ({ text, known: workspace.events.names.get(foldName(text)) }));
 }
 
-/** Either slip would quietly count nothing. */
+/** Refuses an event name in the wrong case, or missing from the metric's list. Either would silently count nothing. */
 export function refuseUnlistedEvents(catalog: Catalog, { query, events }: Reading): void {
   for (const { text, known } of comparedEvents(catalog, query)) {
     if (known && text !== known.key)

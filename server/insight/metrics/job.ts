@@ -20,7 +20,7 @@ import { type Staged, stageRows } from "./evaluate";
 import { definitionOf, lockMetric, resultOf, resultTable, type StoredResult } from "./record";
 import { dropReplacedResults } from "./upkeep";
 
-/** Returns how many rows it has. Here a user's code becomes their ID, out of the typed query's sight. */
+/** Returns how many rows it has. Here a user's code becomes their ID, which the user SQL never sees. */
 async function writeResult(
   { stores: { warehouse }, signal }: JobContext,
   catalog: Catalog,

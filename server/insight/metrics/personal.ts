@@ -9,7 +9,7 @@ import { CorralError } from "../../shared/errors";
 import type { MetricDefinition, MetricResult, MetricRow } from "../../shared/metrics";
 import { foldName } from "../../shared/text";
 
-/** Folded. Without its escapes, a name in quotes reads as the property is spelt. */
+/** The query's text, folded. Without its escapes, a name in quotes reads as the property is spelt. */
 function plainQuery({ query }: MetricDefinition): string {
   return foldName(query).replace(/\\(.)/g, "$1");
 }

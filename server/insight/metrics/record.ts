@@ -13,7 +13,7 @@ import { foldName } from "../../shared/text";
 
 const storedResultSchema = metricResultSchema.extend({
   version: z.int(),
-  /** For features: they hold nobody of this many erasures. While that is fewer than all, readers mask them. */
+  /** For features: the number of erasures whose users have been removed. While there are later ones, readers filter those out. */
   cleanOf: z.int(),
   /** From the moment that it was due to its publishing. */
   computeSeconds: z.number(),

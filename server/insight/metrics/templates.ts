@@ -1,4 +1,4 @@
-// Queries to begin from. They are text for a person to read and change, and run like any other that is typed.
+// Queries to begin from. They are text for a person to read and change, and run like any other user SQL.
 
 import { queryReader } from "../../engine/event-store/query-reader";
 import type { Catalog } from "../../kernel/catalog/catalog";

@@ -10,7 +10,7 @@ const READERS_MS = 30_000;
 export async function dropReplacedResults(stores: Stores, at?: Date): Promise<void> {
   const { db } = stores;
   const now = at ?? (await databaseNow(db));
-  // A backup starts again if a version goes from under it.
+  // A backup starts again if an allocation is freed while it runs.
   if ((await db.job.count({ where: { kind: "backup", state: "running" } })) > 0) return;
   const copying = await db.redisCopy.findMany({
     where: { writer: { not: null }, leaseUntil: { gt: now } },

@@ -1,4 +1,4 @@
-// What the scheduler cannot see: it alerts by itself when a run is late or has failed.
+// Alerts for slow writes and failed Redis copies. The scheduler itself alerts when a run is late or has failed.
 
 import { readTrackingDelay } from "../../ingest/events/tracking/delay";
 import type { Stores } from "../../kernel/stores";

@@ -27,7 +27,7 @@ export function showCrossing(stores: Stores, catalog: Catalog, crossing: Crossin
   };
 }
 
-/** Folded. A saved report outlasts a tag, so deleted ones count too. */
+/** The folded keys of the tags that the actor may not see. A saved report outlasts a tag, so deleted ones count too. */
 export async function findGuardedKeys(stores: Stores, catalog: Catalog): Promise<Set<string>> {
   if (!stores.guardsPersonal) return new Set();
   const deleted = [...(await readDeletedPersonalKeys(stores.db))];

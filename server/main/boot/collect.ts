@@ -21,7 +21,7 @@ const PAUSE_MS = 5 * 60_000;
 /** An identifier that was replaced may still be the only sign that its user has opted out. */
 const SCREENED = { screenedFor: { not: null } };
 
-/** The moments before which nobody can still hold a version, and what a rollback needs. */
+/** The moments before which nobody can still hold an allocation, and what a rollback needs. */
 async function findLimits(
   { db }: Stores,
   now: Date,
@@ -34,7 +34,7 @@ async function findLimits(
   const horizon = oldestJob?.startedAt ?? now;
   const retired = { retiredAt: { lt: new Date(horizon.getTime() - GRACE_MS) } };
 
-  // Asked first: what a later import keeps for a rollback is retired too late to be freed now.
+  // This may be read before the deletion, since whatever a later import keeps for a rollback is retired too recently to be freed.
   const held = await findHeld(db, new Date(now.getTime() - GRACE_MS));
   return { horizon, retired, held };
 }

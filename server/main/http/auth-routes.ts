@@ -47,7 +47,7 @@ export function createAuthRoutes(
     return headers;
   }
 
-  /** Else another site could sign a visitor in to an account of its own choosing. A script sends no origin. */
+  /** Without this check, another site could sign a visitor in to an account of its own choosing. A script sends no origin. */
   function refuseForeignPage({ headers }: Request): void {
     if (headers.has("origin") && !isOwnOrigin(headers, publicUrl)) {
       throw new CorralError("auth.foreignOrigin");

@@ -1,6 +1,6 @@
 import { Zip, ZipDeflate } from "fflate";
 
-/** What stands between a file's lines and its bytes. */
+/** Turns a file's lines into the bytes that are stored: a zip, or the lines as they are. */
 export interface Envelope {
   /** The most bytes that may still come out after the last `push`. */
   readonly reserve: number;

@@ -12,7 +12,7 @@ import { selectParquet } from "./parquet";
 import { type StoredFile, storeFile } from "./store";
 import { selectValues } from "./tag-columns";
 
-/** With these, the order's lines also need `codes`. */
+/** The tags to write beside the IDs. The order's lines must then have a column `codes`. */
 export interface TagColumns {
   readonly columns: readonly Column[];
   readonly users: SetNode;
@@ -43,7 +43,7 @@ async function joinTags(run: Run, lines: Sql, { columns, users }: TagColumns): P
 function selectCsv(rows: Sql, columns: readonly Column[]): Sql {
   const cells = columns.map(({ tag }, index) => {
     const text = sql`arrayStringConcat(c${raw(index)}, '|')`;
-    // A negative number is only a number.
+    // A single number needs no apostrophe, although a negative one starts like a formula.
     return tag?.kind === "number"
       ? sql`if(length(c${raw(index)}) > 1, ${asText(text)}, ${text})`
       : asText(text);
@@ -51,7 +51,7 @@ function selectCsv(rows: Sql, columns: readonly Column[]): Sql {
   return sql`SELECT arrayStringConcat([${join([asText(raw("line")), ...cells])}], ',') FROM ${rows} FORMAT LineAsString`;
 }
 
-/** It makes way for a tag of the same name. */
+/** The heading of the column of IDs, with `_id` added if a tag has the same name. */
 export function idColumnName({ idType, hash }: Format, tagKeys: readonly string[]): string {
   let name = [idType, hash ?? []].flat().join("_");
   while (tagKeys.some((key) => foldName(key) === name)) name += "_id";

@@ -20,7 +20,7 @@ import type { Contents } from "../recipients";
 import { refreshConsentTags } from "./consent-tags";
 import { type Cut, cutFiles } from "./cut";
 
-/** Each is a whole copy of the files. The earlier ones are for consumers who are part-way through them. */
+/** Each trim is a whole copy of the files. The earlier ones are for consumers who are part-way through them. */
 const TRIMS_KEPT = 5;
 
 /** A package, with the edition, files and figures of one of its trims if it is served as that. */

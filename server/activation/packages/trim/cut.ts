@@ -19,7 +19,7 @@ export interface Cut {
   /** The draft whose table of lines has those that remain. */
   readonly linesId: number;
   readonly figures: Figures;
-  /** Of the lines that remain. */
+  /** A checksum of the lines that remain. */
   readonly checksum: string;
   /** How many IDs lose a line. */
   readonly dropped: number;

@@ -11,7 +11,7 @@ import { refreshConsentTags } from "./consent-tags";
 import { honours, inspectPackage } from "./current";
 import { cutFiles } from "./cut";
 
-/** Too short to tell whose line it was. At worst a line that shares it is added once more. */
+/** A hash of a line that was cut out, too short to identify anyone. At worst, another line with that hash is sent again. */
 export const GAP_OF_LINE = raw("toUInt32(cityHash64(line) % 1048576)");
 
 export interface Listing {
@@ -29,7 +29,7 @@ export interface CheckedFile {
 
 const cutting = pLimit(2);
 
-/** The file as it was listed or, if it holds someone who has opted out, a passing copy without them. */
+/** The file as it was listed or, if it holds someone who has opted out, a temporary copy without them. */
 export async function checkListedFile(
   stores: Stores,
   { packageId, optOutState, hasColumns }: Listing,

@@ -90,7 +90,7 @@ export function createSignIn(
       request && isOwnOrigin(request.headers, publicUrl) ? [request.headers.get("origin")] : [],
     rateLimit: {
       enabled: true,
-      // By address, and so shared by a whole office. Guesses at one account are limited apart.
+      // By address, and so shared by a whole office. Guesses at one account have a limit of their own.
       customRules: { "/sign-in/*": { window: 10, max: 100 }, "/get-session": false },
     },
     advanced: {

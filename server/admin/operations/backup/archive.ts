@@ -10,7 +10,7 @@ import { CorralError } from "../../../shared/errors";
 import { MANIFEST, type Manifest, parseManifest } from "./manifest";
 
 const PIECE_BYTES = 4 * 2 ** 20;
-/** Each takes a thread of Node's pool of four, which also serves every file read. */
+/** Compressing a piece takes a thread of Node's pool of four, which also serves every file read. */
 const PIECES_AT_ONCE = 2;
 const LARGEST_ENTRY_BYTES = 256 * 2 ** 20;
 const ZLIB_OPTIONS = { level: 1, chunkSize: 2 ** 18 };

@@ -35,7 +35,7 @@ function isNeeded(name: string, { allocations }: Needed): boolean {
 }
 
 /**
- * Links each table's parts into a scratch table of `version`. That takes no time or space to speak of,
+ * Links each table's parts into a scratch table of `allocation`. That takes no time or space to speak of,
  * and from then on nothing that is merged, erased or collected changes what the backup reads.
  */
 export async function freezeTables(
@@ -57,7 +57,7 @@ export async function freezeTables(
   const frozen: Frozen[] = [];
   for (const { name, engine, creation, bytes } of tables) {
     if (!isNeeded(name, needed)) continue;
-    // It was dropped while it was being listed.
+    // A table that was dropped while the list was being read has no definition.
     if (creation === "") throw new CorralError("backup.overtaken");
     const definition = /^CREATE TABLE (?:\w+|`[^`]+`)\.\w+ (.+)$/s.exec(creation)?.[1];
     if (!definition || !engine.endsWith("MergeTree")) {

@@ -66,7 +66,7 @@ export const backupJob = defineJob({
     return retryIfOvertaken(stores, async () => {
       try {
         const backup = await withAllocation(stores, "scratch", (id) => tryBackup(context, id));
-        // Those that were spared while it ran.
+        // Loose files are not removed while a backup runs, so that is made up for now.
         await removeLooseFiles(stores);
         return backup;
       } catch (cause) {

@@ -29,7 +29,7 @@ async function publishedAllocations(db: Transaction): Promise<Set<number>> {
   );
 }
 
-/** The moment that the backup holds. Whatever the metadata points to was written before it. */
+/** Dumps the metadata in one transaction, which fixes the backup's moment. Whatever it points to was written before that. */
 function snapshotMetadata(
   { stores, signal }: JobContext,
   archive: ArchiveWriter,
@@ -82,7 +82,7 @@ export function wasOvertaken(error: unknown): boolean {
     : error instanceof ClickHouseError && SCHEMA_CHANGES.includes(error.type ?? "");
 }
 
-/** Writes the whole workspace to the archive. `version` is a draft, for its scratch tables. */
+/** Writes the whole workspace to the archive. `allocation` is a draft, for its scratch tables. */
 export async function takeBackup(
   context: JobContext,
   allocation: number,

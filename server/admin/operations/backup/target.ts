@@ -22,7 +22,7 @@ export interface Target {
   readonly files: FileStore;
 }
 
-/** A newly formatted volume has this. */
+/** A newly formatted volume has this directory, and still counts as empty. */
 const IGNORED = "lost+found";
 
 async function entriesOf(directory: string): Promise<string[]> {

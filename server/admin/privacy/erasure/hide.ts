@@ -11,7 +11,7 @@ import type { Transaction } from "../../../platform/db/types";
 import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
 import { notice } from "../../../shared/notices";
 
-/** Gives every shard the keyed hashes that `select` yields, with the bench's version as their batch. */
+/** Gives every shard the keyed hashes that `select` yields, with the bench's allocation as their batch. */
 export async function storeHashes(bench: Workbench, select: Sql): Promise<void> {
   await bench.run(sql`INSERT INTO erased_ids SELECT ${bench.allocation}, * FROM (${select})`);
   await bench.stores.warehouse.copyToOtherShards(
@@ -52,7 +52,7 @@ export async function hideUsers(
       OR: [{ purpose: "segment", ...isClean }, { snapshot: { packages: { some: isClean } } }],
     },
   });
-  // Not as a complement: a snapshot still has the codes of earlier erasures, which are outside everyone too.
+  // Only this erasure's users. "Not in everyone" would also match the codes of earlier erasures, which snapshots still hold.
   const leaving = sets.except(sets.stored(erased), sets.erased);
   if (figures.erased > 0) await keepWithheld(run, batch, leaving);
   const untouched = await findUntouched(run, candidates.map(storedSetOf), leaving);

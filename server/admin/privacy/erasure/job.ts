@@ -89,6 +89,6 @@ export async function startErasure(
 ): Promise<{ jobId: string }> {
   const file = await toIdFile(stores, source);
   await openIdFile(stores, await stores.catalog.read(), file, USER_ID_TYPE);
-  // A file is often named after the person who asked.
+  // The job is not titled after its file, which is often named after the person who asked to be erased.
   return startJob(stores, actor, eraseJob, file, "Users");
 }

@@ -53,7 +53,7 @@ async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog
   const { db, warehouse } = stores;
   const erased = bitmapOf(new SetBuilder(workspace.everyone).erased, warehouse.buckets);
   const isPurged = sql`code IN (SELECT code FROM ${warehouse.local(raw("purged_codes"))})`;
-  // Segments that were rewritten wait a while for their readers, but their identifiers need not.
+  // A layer that was rewritten is kept a while for its readers, but the erased users' rows are deleted from it now if it holds identifiers.
   const replaced = await db.allocation.findMany({
     where: {
       purpose: "segment",
@@ -84,7 +84,7 @@ async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog
   }
 }
 
-/** Any earlier file may name the erased. Returns false if a job still needs one. */
+/** Any upload from before the erasure may name the erased users. Returns false if a job still needs one. */
 async function deleteUploads(transaction: Transaction, erasures: number): Promise<boolean> {
   const { createdAt } = await transaction.erasure.findUniqueOrThrow({
     where: { number: erasures },

@@ -1,10 +1,10 @@
 // People paste IDs as they have them: several to a line, in quotes, or as a mail program writes addresses.
 import { USER_ID_TYPE } from "../../../shared/identifiers";
 
-/** Finds the entries that may be more than a bare ID. The engine reads it too. */
+/** Finds the entries that may be more than a bare ID. The pattern must also be valid in ClickHouse. */
 export const MAY_NEED_READING = `[,;|<"'“”‘’()\\[\\]，；、。（）\\s\\p{Z}\\p{Cf}]|^(?i:mailto|tel):|@.*[.:!?]$`;
 
-/** A bar sets user IDs apart no more than a space does: `auth0|17` is one. */
+/** Neither a bar nor a space is a separator, since a user ID may hold them, as `auth0|17` does. */
 const SEPARATORS = /[,;\t，；、]/;
 const DEVICE_TYPES = ["idfa", "gaid", "imei", "oaid", "android_id", "caid", "wechat_openid"];
 

@@ -29,7 +29,7 @@ async function dropMark(transaction: Transaction, mark: ConsentMark): Promise<bo
   return true;
 }
 
-/** Returns the batch that their hashes are under. */
+/** Stores the keyed hashes of the users' IDs, and returns their batch. */
 async function storeHashes(run: Run, users: SetNode): Promise<number> {
   const { db, warehouse } = run.stores;
   const bench = await openWorkbench(run, "scratch");

@@ -68,7 +68,7 @@ export async function* readPieces(
 }
 
 export interface LedgerContents {
-  /** Of its whole entries. */
+  /** The keys of its complete entries. */
   readonly keys: Set<string>;
   /** The bytes up to the end of the last of those. */
   readonly size: number;

@@ -18,7 +18,7 @@ import { headingOf, type LedgerContents, surveyLedger } from "./format";
 const LOOK_MS = 5000;
 const FAILURE = "The ledger was not brought up to date";
 
-/** The one in the data directory, after the one that is kept elsewhere if there is one. */
+/** The ledger's files: the one at `CORRAL_LEDGER`, if that is set, and then the one in the data directory. */
 export function ledgerPaths({ dataDirectory, ledgerPath }: Settings): string[] {
   return [...(ledgerPath ? [ledgerPath] : []), join(dataDirectory, "ledger.jsonl")];
 }

@@ -8,7 +8,7 @@ import { CorralError } from "../../../shared/errors";
 import { hashSchema, USER_ID_TYPE } from "../../../shared/identifiers";
 import { type Notice, notice } from "../../../shared/notices";
 
-/** Nothing for user IDs. */
+/** The identifier type, or nothing for user IDs. */
 export function findType(catalog: Catalog, idType: string): CatalogIdentifierType | undefined {
   const type = idType === USER_ID_TYPE ? undefined : catalog.requireIdentifierType(idType);
   if (type?.hash) throw new CorralError("package.hashedType", { type: idType });

@@ -58,7 +58,7 @@ async function commitChange(
 
   run.progress(0.3, notice("list.matching"));
   const list = await readList(db);
-  // Or an identifier that was replaced before this change would be taken for one that was replaced after it.
+  // Screening comes first. Otherwise an identifier that was replaced before this change would be taken for one replaced after it.
   await screenUsers(run, list);
   const hits = await search(bench, currentIds(run, idType), digests);
   const matching = selectMatched(run, list, digests, hits);

@@ -24,7 +24,7 @@ function slicesFor(users: number): Sql[] {
 export async function codeUsers(bench: Workbench): Promise<number> {
   const { catalog } = bench;
   const coded = await bench.createTable("users", sql`id String, hash UInt64, code UInt32`, "code");
-  // The coder takes a staged table with a row for each user, so that one needs a version of its own.
+  // The coder takes a staged table with a row for each user, so it gets a workbench of its own.
   return withWorkbench(bench, catalog, "scratch", async (own) => {
     const staged = await own.createTable("staged", sql`row UInt32, id String, hash UInt64`, "row");
     await own.createTable("skipped", sql`row UInt32`, "row");

@@ -3,7 +3,7 @@ import type { Transaction } from "../../../platform/db/types";
 
 const PEAK_SECONDS = 60;
 
-/** Part of a flush's commit. The longest delay stands for a minute, or quick flushes would hide it. */
+/** Part of a flush's commit. The longest delay is kept for a minute, since later quick flushes would otherwise hide it. */
 export async function recordTracking(transaction: Transaction, receivedAt: number): Promise<void> {
   const now = new Date();
   const delayMs = Math.min(Math.max(0, now.getTime() - receivedAt), 2 ** 31 - 1);

@@ -1,4 +1,4 @@
-// What some users have now. A layer speaks for every one of its tags, so an update has to repeat what it leaves alone.
+// What some users have now. A layer replaces all its tags' values for its users, so an update has to repeat what it leaves alone.
 
 import { chunk } from "es-toolkit";
 import pLimit from "p-limit";

@@ -140,7 +140,7 @@ export async function sortMessages(
     sorted.codes.add(code);
     return traits ? sorted.traits.add(code, message, guard.screenFor(message, code)) : [];
   }
-  // These were said earlier, so a consent that comes with the link overrides them.
+  // Refusals that waited for the link are older, so they go first and a consent that comes with the link overrides them.
   for (const message of waited) place(message);
   for (const message of messages) {
     const reasons = place(message);

@@ -1,4 +1,4 @@
-// The version that a flush publishes: its new users, and the users whose traits change.
+// The layer that a flush publishes: its new users, and the users whose traits change.
 
 import { createAssignments, writeAssignments } from "../../../engine/layers/assignments";
 import type { NewLayer } from "../../../engine/layers/outcome";

@@ -1,4 +1,5 @@
 // As much of Thrift's compact protocol as it takes to copy a Parquet footer with a few changes.
+// Values stay encoded until they are asked for. hyparquet decodes a whole footer, and a hostile one of 30 MiB costs it 2 GiB.
 import { damaged } from "../streams/bytes";
 
 const TRUE = 1;

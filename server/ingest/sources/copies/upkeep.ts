@@ -20,13 +20,13 @@ import { userInKey } from "./writer";
 const FEWEST_ROWS_TO_COMPACT = 200_000;
 const MOST_VOIDED_TURNS = 200;
 
-/** It is rewritten each time it has doubled, which costs each change a constant amount. */
+/** A copy is rewritten each time it has doubled, which costs each change a constant amount. */
 export function needsCompaction({ rows, firstRows, voided, received, published }: Copy): boolean {
   const isLarge = rows > Math.max(FEWEST_ROWS_TO_COMPACT, 2 * firstRows);
   return received === published && (isLarge || voided.length > MOST_VOIDED_TURNS);
 }
 
-/** The same rows under a new version, without their history. */
+/** The same rows under a new allocation, without their history. */
 export async function compactCopy(
   { db, warehouse }: Stores,
   copy: Copy,

@@ -150,7 +150,7 @@ export class CopyWriter {
     return stored;
   }
 
-  /** The last word on each key. */
+  /** Each key's row after all the changes, or null if it is deleted. */
   private async settle(changes: readonly Change[]): Promise<Map<string, Row | null>> {
     const partial = changes.filter(({ cells }) => cells?.includes(undefined));
     const stored = await this.readStored(partial.map(({ key, formerKey }) => formerKey ?? key));

@@ -1,4 +1,4 @@
-// The origins that are followed, behind one face.
+// Opens and releases the origins that are followed: replication logs and Kafka topics.
 
 import type { Stores } from "../../../kernel/stores";
 import type { Source as SourceRow } from "../../../platform/db/generated/client";

@@ -163,7 +163,7 @@ export class Inbox {
   private readonly name: string;
   private readonly table: Sql;
 
-  /** Each version has a consumer group of its own, and so begins with the topic's oldest message. */
+  /** Each allocation has a consumer group of its own, and so begins with the topic's oldest message. */
   constructor(
     private readonly warehouse: Warehouse,
     sourceId: string,

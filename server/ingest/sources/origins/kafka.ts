@@ -31,7 +31,7 @@ export class KafkaTopic implements Stream {
   private readonly inbox: Inbox;
   private readonly decode: ReturnType<typeof messageReader>;
   private readonly keyOf: ReturnType<typeof keyReader>;
-  /** A time is first passed by the engine, at the topic's ends, and then here, at the inbox's. */
+  /** A time becomes the watermark in two steps: the engine reaches where the topic ended then, and this reader reaches where the inbox did. */
   private readonly topicEnds = new Marks<ReadonlyMap<number, number>>();
   private readonly inboxEnds = new Marks<ReadonlyMap<number, number>>();
   private readonly position: KafkaPosition;
@@ -114,7 +114,7 @@ export class KafkaTopic implements Stream {
     if (Date.now() < this.trimmedAt + TRIM_MS) return;
     this.trimmedAt = Date.now();
     const stored = Object.entries(kafkaPositionSchema.parse(position).next);
-    // What it leaves is freed the next time.
+    // If trimming fails, the next one frees what is left.
     this.inbox.trim(new Map(stored.map(([own, next]) => [Number(own), next]))).catch(() => {});
   }
 

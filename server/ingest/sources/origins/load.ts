@@ -98,7 +98,7 @@ async function readTopic(
   }
 }
 
-/** The latest ones, of which the first also counts those that are dropped. */
+/** Keeps the latest rejections. The first of them takes on the count of those that are dropped. */
 function foldRejections(rejections: readonly Rejection[]): Rejection[] {
   const [first, ...rest] = rejections.slice(-REJECTIONS_KEPT);
   const dropped = sumBy(rejections.slice(0, -REJECTIONS_KEPT), ({ count }) => count);

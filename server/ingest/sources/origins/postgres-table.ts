@@ -31,7 +31,7 @@ const SLOT_IN_USE = "55006";
 const NOT_PERMITTED = "42501";
 const SLOT_WAIT = { tries: 40, pauseMs: 500 };
 
-/** Of its slot, and of its own publication. */
+/** The name of a source's replication slot, and of the publication that Corral makes for it. */
 export function slotName(sourceId: string): string {
   return `corral_${sourceId.replaceAll("-", "")}`;
 }
@@ -110,7 +110,7 @@ export async function requirePublication(
   if (found.length === 0) throw new CorralError("source.badPublication", { publication, table });
 }
 
-/** Whoever followed it has been told to stop, and may take a moment. */
+/** Retries while the slot is in use, since its follower has been told to stop and may take a moment. */
 async function dropSlot(client: PostgresClient, name: string): Promise<void> {
   for (let tries = 1; ; tries++) {
     try {

@@ -126,7 +126,7 @@ export class Follower {
     return !(await findAdded(this.stores, this.writer.copy, mapping, this.signal));
   }
 
-  /** It then rests for as long as this took, which leaves the engine half its time at least. */
+  /** The follower then waits for as long as publishing took, which leaves the engine half its time at least. */
   private async publish(): Promise<void> {
     const { stores, writer, definition, signal, source } = this;
     const { copy } = writer;

@@ -35,7 +35,7 @@ const NEEDS_LOAD = [
   "source.needsSetting",
   "source.badPublication",
 ];
-/** These would only happen again. */
+/** After these the stream pauses, since trying again would fail in the same way. */
 const NEEDS_PERSON = [
   ...NEEDS_LOAD,
   "source.computeFailed",

@@ -1,4 +1,4 @@
-// From a table in the engine to a finished version of tags and identifiers.
+// From a table in the engine to a finished layer of tags and identifiers.
 
 import type { Workbench } from "../../../engine/layers/workbench";
 import { withWorkbench } from "../../../engine/layers/workbench";

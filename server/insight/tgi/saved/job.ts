@@ -30,7 +30,7 @@ import { findMeasurement, readReport } from "./read";
 const inputSchema = z.object({
   reportId: z.string(),
   earlierId: z.string().optional(),
-  // What it is built on is there so that the job is hidden along with a restricted tag.
+  // Lets the job be hidden from those who may not see a restricted tag behind it.
   builtOn: z.array(z.string()),
 });
 

@@ -24,7 +24,7 @@ interface Options extends Partial<Omit<UserImport, "uploadId" | "identifiers" | 
   wide?: boolean;
 }
 
-/** A column's name may hold `=`, so the split is made on the other side's terms. */
+/** A column's name may hold `=`, but a type or a kind cannot, so the text is split next to that. */
 function parseIdentifier(
   text: string,
   earlier: UserImport["identifiers"] = [],

@@ -86,7 +86,7 @@ async function start(
   const localKey = randomToken();
   keepOutOfLogs(localKey);
   listener.serve(createApp(stores, { localKey, oidc, pages: pages.handle }));
-  // Once more, so that requests end before the stores they use.
+  // Clean-ups run in reverse, so the listener is listed again to close before the stores that its requests use.
   cleanups.push(listener.close);
   cleanups.push(
     announceLocalServer(settings.dataDirectory, { url: localUrl(settings), key: localKey }),
