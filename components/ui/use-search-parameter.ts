@@ -1,10 +1,7 @@
 import { useSearchParams } from "next/navigation";
 import type { z } from "zod";
 
-/**
- * Parses JSON from the address. Invalid text gives undefined, so that the form opens with its
- * defaults.
- */
+/** Parses JSON from the address. Invalid text gives undefined, so that the form opens with its defaults. */
 export function parseParameter<Value>(
   schema: z.ZodType<Value>,
   text: string | null,

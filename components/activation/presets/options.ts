@@ -20,9 +20,7 @@ export function bearsOn(name: OptionName, idType: string): boolean {
   return ID_TYPES_OF[name]?.includes(idType) ?? true;
 }
 
-/**
- * The options that differ from `base`. Only these are stored, so that the others keep following it.
- */
+/** The options that differ from `base`. Only these are stored, so that the others keep following it. */
 export function departures(options: PresetOptions, base: PresetOptions): PresetOptions {
   return Object.fromEntries(
     namesOf(options).flatMap((name) =>

@@ -21,10 +21,7 @@ interface LookupSelectProps extends Omit<NativeSelectProps, "value" | "data" | "
   onChange(value: LookupColumn | undefined, type: ColumnType | undefined): void;
 }
 
-/**
- * A choice of lookup column, hidden if there are none. A chosen column stays on offer even if it is
- * gone.
- */
+/** A choice of lookup column, hidden if there are none. A chosen column stays on offer even if it is gone. */
 export function LookupSelect({ none, value, onChange, ...props }: LookupSelectProps): ReactNode {
   const columns = useLookups().flatMap(({ name: table, key, columns: own }) =>
     own

@@ -23,10 +23,7 @@ export interface DiffLine {
   was?: Condition | Heading;
 }
 
-/**
- * A key for comparing nodes. It ignores node IDs and the order of fields and values, which mean
- * nothing.
- */
+/** A key for comparing nodes. It ignores node IDs and the order of fields and values, which mean nothing. */
 function keyOf(content: object): string {
   const fields = Object.entries(content).filter(([field]) => field !== "id");
   return JSON.stringify(
@@ -86,10 +83,7 @@ const MOST_EDITS = 2000;
 
 type Pair = [before: Line | undefined, after: Line | undefined];
 
-/**
- * Pairs the lines that agree in the first field, then pairs the lines left between them by the next
- * field.
- */
+/** Pairs the lines that agree in the first field, then pairs the lines left between them by the next field. */
 function align(before: Line[], after: Line[], [field, ...looser]: ("key" | "subject")[]): Pair[] {
   const comparator = (left: Line, right: Line): boolean => !!field && left[field] === right[field];
   const parts = field && diffArrays(before, after, { comparator, maxEditLength: MOST_EDITS });

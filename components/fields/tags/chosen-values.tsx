@@ -20,10 +20,7 @@ export interface ValuePickerProps {
   onChange(values: RuleValue[]): void;
 }
 
-/**
- * The chosen values. One that no user has is marked, so that it is not taken for a real value of
- * the tag.
- */
+/** The chosen values. One that no user has is marked, so that it is not taken for a real value of the tag. */
 export function ChosenValues({ tag, combination, chosen, onChange }: ValuePickerProps): ReactNode {
   const t = useTranslations("tagFields.values");
   const format = useFormat();

@@ -6,10 +6,7 @@ import { ChosenValues, type ValuePickerProps } from "./chosen-values";
 import { PasteDialog } from "./paste-dialog";
 import { GuardedNote } from "./personal";
 
-/**
- * The picker for a personal tag. The visitor may not list its values, but can paste ones they
- * already know.
- */
+/** The picker for a personal tag. The visitor may not list its values, but can paste ones they already know. */
 export function GuardedValuePicker(props: ValuePickerProps): ReactNode {
   const t = useTranslations("tagFields.values");
   const { tag, chosen, onChange } = props;

@@ -7,10 +7,7 @@ import { indexLabels } from "../values/values";
 interface ValueLookUps {
   /** Every value that the search finds, shown or not. */
   findAll(search: string): Promise<string[]>;
-  /**
-   * Turns pasted texts into values. A text may be a value's label, but a value spelled that way
-   * wins.
-   */
+  /** Turns pasted texts into values. A text may be a value's label, but a value spelled that way wins. */
   resolve(texts: readonly string[]): Promise<string[]>;
 }
 

@@ -13,10 +13,7 @@ export function splitValues(text: string): string[] {
   return [...new Set(parts.map((part) => part.trim()).filter(Boolean))];
 }
 
-/**
- * Splits pasted text into a tag's values. Numbers may contain commas, so it is null if those are
- * ambiguous.
- */
+/** Splits pasted text into a tag's values. Numbers may contain commas, so it is null if those are ambiguous. */
 export function splitValuesOf({ kind }: Pick<Tag, "kind">, text: string): string[] | null {
   return kind === "number" && !/\p{L}/u.test(text) ? splitNumbers(text) : splitValues(text);
 }

@@ -82,9 +82,7 @@ export function typedOf(connection: Connection | undefined): Typed {
   );
 }
 
-/**
- * The typed fields as settings. The server validates them, and fills in defaults for empty ones.
- */
+/** The typed fields as settings. The server validates them, and fills in defaults for empty ones. */
 export function settingsOf(type: ConnectionType, typed: Typed): ConnectionSettings {
   const given = FIELDS[type].flatMap(({ name, isNumber }) => {
     const text = typed[name]?.trim();

@@ -51,9 +51,7 @@ interface ReadingCardProps {
   preview: { data: Preview | undefined; error: unknown; refetch(): unknown };
 }
 
-/**
- * The reading options stay visible when the preview fails, because changing them is how to fix it.
- */
+/** The reading options stay visible when the preview fails, because changing them is how to fix it. */
 export function ReadingCard({ upload, reading, onChange, preview }: ReadingCardProps): ReactNode {
   const t = useTranslations("imports.reading");
   const tFileFields = useTranslations("fileFields");

@@ -68,10 +68,7 @@ function FailingRows({ id }: Pick<QualityResult, "id">): ReactNode {
   );
 }
 
-/**
- * What a rule found, and the failing rows. With `isTold`, the page already says what, so only the
- * rows.
- */
+/** What a rule found, and the failing rows. With `isTold`, the page already says what, so only the rows. */
 export function Found({ result, isTold }: { result: QualityResult; isTold?: boolean }): ReactNode {
   const t = useTranslations("quality.rows");
   const { text } = useNotice();

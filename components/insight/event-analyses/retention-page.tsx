@@ -55,9 +55,7 @@ function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>):
     };
   }
 
-  /**
-   * The average over the cohorts whose period has ended. An unfinished period would pull it down.
-   */
+  /** The average over the cohorts whose period has ended. An unfinished period would pull it down. */
   function averageAt(after: number): string {
     const old = cohorts.filter(({ finished }) => after < finished);
     if (old.length === 0) return "–";

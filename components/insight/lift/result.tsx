@@ -22,10 +22,7 @@ interface ResultProps {
   lift: Lift;
 }
 
-/**
- * The test and the interval are different approximations, so a difference is claimed only if both
- * show it.
- */
+/** The test and the interval are different approximations, so a difference is claimed only if both show it. */
 function verdictOf({ p, low, high }: Lift): "higher" | "lower" | "unclear" {
   if (p === null || low === null || high === null || p >= SIGNIFICANT_P) return "unclear";
   if (low > 0) return "higher";

@@ -8,9 +8,7 @@ import { Section } from "../sheet/parts";
 import { useStatistics } from "../sheet/use-statistics";
 import { useLabels } from "../tgi/report/use-labels";
 
-/**
- * A bar drawn from the middle on a log scale, so that odds of twice and of half are equally long.
- */
+/** A bar drawn from the middle on a log scale, so that odds of twice and of half are equally long. */
 function OddsBar({ ratio, longest }: { ratio: number; longest: number }): ReactNode {
   const { over, under, dimmed } = useChartColors();
   const length = (100 * Math.log(ratio)) / longest;

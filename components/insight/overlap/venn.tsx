@@ -11,10 +11,7 @@ interface Layout {
   height: number;
   centres: readonly Point[];
   letters: readonly Point[];
-  /**
-   * The regions in painting order. Each covers parts of earlier ones, leaving only their own area
-   * visible.
-   */
+  /** The regions in painting order. Each covers parts of earlier ones, leaving only their own area visible. */
   regions: readonly { inside: readonly number[]; label: Point }[];
 }
 

@@ -26,10 +26,7 @@ interface Subject {
   onOpen(audience: string): void;
 }
 
-/**
- * The user's values for a condition. For a tag with dimensions, only those of the combination it
- * names.
- */
+/** The user's values for a condition. For a tag with dimensions, only those of the combination it names. */
 function heldFor(
   { tags }: UserProfile,
   { tag, dimensions }: ConditionOf<"tag" | "range" | "has">,

@@ -24,19 +24,13 @@ export const accountsRouter = router({
       ctx.forgetCredentials?.();
     }),
 
-  list: procedureWith("accounts:write", {
-    method: "GET",
-    path: "/accounts",
-    summary: "List accounts",
-  })
+  list: procedureWith("accounts:write", "GET /accounts")
+    .meta({ summary: "List accounts" })
     .output(z.object({ accounts: z.array(accountSchema) }))
     .query(async ({ ctx }) => ({ accounts: await listAccounts(ctx.stores.db) })),
 
-  update: procedureWith("accounts:write", {
-    method: "PATCH",
-    path: "/accounts/{id}",
-    summary: "Rename an account, change its role, or deactivate it",
-  })
+  update: procedureWith("accounts:write", "PATCH /accounts/{id}")
+    .meta({ summary: "Rename an account, change its role, or deactivate it" })
     .input(accountEditSchema)
     .output(accountSchema)
     .mutation(async ({ ctx, input }) => {
@@ -45,37 +39,25 @@ export const accountsRouter = router({
       return account;
     }),
 
-  reset: procedureWith("accounts:write", {
-    method: "POST",
-    path: "/accounts/{id}/reset",
-    summary: "Make a one-time link that sets a new password",
-  })
+  reset: procedureWith("accounts:write", "POST /accounts/{id}/reset")
+    .meta({ summary: "Make a one-time link that sets a new password" })
     .input(byIdSchema)
     .output(issuedLinkSchema)
     .mutation(({ ctx, input }) => issueReset(ctx.stores, ctx.actor, input.id)),
 
-  invitations: procedureWith("accounts:write", {
-    method: "GET",
-    path: "/invitations",
-    summary: "List invitations that have not been used",
-  })
+  invitations: procedureWith("accounts:write", "GET /invitations")
+    .meta({ summary: "List invitations that have not been used" })
     .output(z.object({ invitations: z.array(invitationSchema) }))
     .query(async ({ ctx }) => ({ invitations: await listInvitations(ctx.stores.db) })),
 
-  invite: procedureWith("accounts:write", {
-    method: "POST",
-    path: "/invitations",
-    summary: "Make a one-time link that creates an account",
-  })
+  invite: procedureWith("accounts:write", "POST /invitations")
+    .meta({ summary: "Make a one-time link that creates an account" })
     .input(invitationDraftSchema)
     .output(issuedLinkSchema)
     .mutation(({ ctx, input }) => invite(ctx.stores, ctx.actor, input)),
 
-  revokeInvitation: procedureWith("accounts:write", {
-    method: "DELETE",
-    path: "/invitations/{id}",
-    summary: "Revoke an invitation",
-  })
+  revokeInvitation: procedureWith("accounts:write", "DELETE /invitations/{id}")
+    .meta({ summary: "Revoke an invitation" })
     .input(byIdSchema)
     .output(z.object({ id: z.string() }))
     .mutation(({ ctx, input }) => revokeInvitation(ctx.stores.db, ctx.actor, input.id)),

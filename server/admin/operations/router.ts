@@ -10,39 +10,27 @@ import { measureStorage } from "./storage";
 const idSchema = z.strictObject({ id: z.string() });
 
 export const operationsRouter = router({
-  storage: procedureWith("monitoring:read", {
-    method: "GET",
-    path: "/storage",
-    summary: "Measure what takes up space, and how much is free",
-  })
+  storage: procedureWith("monitoring:read", "GET /storage")
+    .meta({ summary: "Measure what takes up space, and how much is free" })
     .output(storageSchema)
     .query(({ ctx, signal }) => measureStorage(ctx.stores, signal)),
 
-  startBackup: procedureWith("backups:write", {
-    method: "POST",
-    path: "/backups",
-    summary: "Start a backup of both stores, the files and the secret",
-  })
+  startBackup: procedureWith("backups:write", "POST /backups")
+    .meta({ summary: "Start a backup of both stores, the files and the secret" })
     .input(z.strictObject({}))
     .output(startedJobSchema)
     .mutation(({ ctx }) => startJob(ctx.stores, ctx.actor, backupJob, {}, "Workspace")),
 
-  listBackups: procedureWith("backups:write", {
-    method: "GET",
-    path: "/backups",
-    summary: "List the backups that can be downloaded, newest first",
-  })
+  listBackups: procedureWith("backups:write", "GET /backups")
+    .meta({ summary: "List the backups that can be downloaded, newest first" })
     .output(z.object({ backups: z.array(backupSchema), runningJobId: z.string().nullable() }))
     .query(async ({ ctx: { stores } }) => ({
       runningJobId: await findUnfinishedBackup(stores.db),
       backups: await listBackups(stores.db),
     })),
 
-  deleteBackup: procedureWith("backups:write", {
-    method: "DELETE",
-    path: "/backups/{id}",
-    summary: "Remove the server's copy of a backup",
-  })
+  deleteBackup: procedureWith("backups:write", "DELETE /backups/{id}")
+    .meta({ summary: "Remove the server's copy of a backup" })
     .input(idSchema)
     .output(idSchema)
     .mutation(async ({ ctx, input }) => {

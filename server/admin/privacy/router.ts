@@ -18,56 +18,38 @@ import { listErasures, readSuppressionList } from "./read";
 import { startSuppression } from "./suppression/job";
 
 export const privacyRouter = router({
-  suppressions: procedureWith("privacy:write", {
-    method: "GET",
-    path: "/suppressions",
-    summary: "Count the suppressed users, and list the changes to the suppression list",
-  })
+  suppressions: procedureWith("privacy:write", "GET /suppressions")
+    .meta({ summary: "Count the suppressed users, and list the changes to the suppression list" })
     .input(pagingSchema)
     .output(suppressionListSchema)
     .query(({ ctx, input }) => readSuppressionList(ctx.stores, input)),
 
-  suppress: procedureWith("privacy:write", {
-    method: "POST",
-    path: "/suppressions",
-    summary: "Start putting IDs on the suppression list, or taking them off",
-  })
+  suppress: procedureWith("privacy:write", "POST /suppressions")
+    .meta({ summary: "Start putting IDs on the suppression list, or taking them off" })
     .input(suppressionRequestSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startSuppression(ctx.stores, ctx.actor, input)),
 
-  check: procedureWith("privacy:write", {
-    method: "POST",
-    path: "/suppressions/check",
-    summary: "Test one ID against the suppression list",
-  })
+  check: procedureWith("privacy:write", "POST /suppressions/check")
+    .meta({ summary: "Test one ID against the suppression list" })
     .input(suppressionQuestionSchema)
     .output(suppressionCheckSchema)
     .query(({ ctx, input, signal }) => checkSuppression(ctx.stores, input, signal)),
 
-  erasures: procedureWith("privacy:write", {
-    method: "GET",
-    path: "/erasures",
-    summary: "List erasures, newest first",
-  })
+  erasures: procedureWith("privacy:write", "GET /erasures")
+    .meta({ summary: "List erasures, newest first" })
     .input(pagingSchema)
     .output(erasureListSchema)
     .query(({ ctx, input }) => listErasures(ctx.stores, input)),
 
-  erase: procedureWith("privacy:write", {
-    method: "POST",
-    path: "/erasures",
-    summary: "Start erasing users, for good",
-  })
+  erase: procedureWith("privacy:write", "POST /erasures")
+    .meta({ summary: "Start erasing users, for good" })
     .input(idSourceSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startErasure(ctx.stores, ctx.actor, input)),
 
-  exportUser: procedureWith("privacy:write", {
-    method: "GET",
-    path: "/users/{id}/export",
-    summary: "Export all that is held on one user",
-  })
+  exportUser: procedureWith("privacy:write", "GET /users/{id}/export")
+    .meta({ summary: "Export all that is held on one user" })
     .input(userReferenceSchema)
     .output(userExportSchema)
     .query(({ ctx, input, signal }) => exportUser(ctx.stores, ctx.actor, input.id, signal)),

@@ -131,7 +131,6 @@ export async function dismissRuns(
     const runs = waiting.count + failed.count;
     await recordAudit(transaction, actor, {
       action: "task.dismiss",
-      subjectType: "task",
       subjectId: id,
       after: { name: entry.name, runs },
     });

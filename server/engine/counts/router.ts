@@ -9,46 +9,31 @@ import { measureReach, sampleMembers } from "./members";
 const ruleRequestSchema = z.strictObject({ rule: ruleInputSchema });
 
 export const countsRouter = router({
-  count: procedureWith("audiences:read", {
-    method: "POST",
-    path: "/estimate",
-    summary: "Count a rule's members exactly",
-  })
+  count: procedureWith("audiences:read", "POST /estimate")
+    .meta({ summary: "Count a rule's members exactly" })
     .input(ruleRequestSchema)
     .output(ruleCountSchema)
     .query(({ ctx, input, signal }) => countRule(ctx.stores, input.rule, signal)),
 
-  clearCache: procedureWith("workspace:write", {
-    method: "DELETE",
-    path: "/estimate/cache",
-    summary: "Empty this instance's cache of bitmaps and values",
-  })
+  clearCache: procedureWith("workspace:write", "DELETE /estimate/cache")
+    .meta({ summary: "Empty this instance's cache of bitmaps and values" })
     .output(z.object({}))
     .mutation(({ ctx }) => ctx.stores.memory.clear().then(() => ({}))),
 
-  explain: procedureWith("audiences:read", {
-    method: "POST",
-    path: "/estimate/sql",
-    summary: "Show the statement that counts a rule",
-  })
+  explain: procedureWith("audiences:read", "POST /estimate/sql")
+    .meta({ summary: "Show the statement that counts a rule" })
     .input(ruleRequestSchema)
     .output(explanationSchema)
     .query(({ ctx, input }) => explainRule(ctx.stores, input.rule)),
 
-  reach: procedureWith("audiences:read", {
-    method: "POST",
-    path: "/estimate/reach",
-    summary: "Count a rule's members per identifier type",
-  })
+  reach: procedureWith("audiences:read", "POST /estimate/reach")
+    .meta({ summary: "Count a rule's members per identifier type" })
     .input(ruleRequestSchema)
     .output(reachSchema)
     .query(({ ctx, input, signal }) => measureReach(ctx.stores, input.rule, signal)),
 
-  sample: procedureWith("packages:write", {
-    method: "POST",
-    path: "/estimate/sample",
-    summary: "List the IDs of ten of a rule's members",
-  })
+  sample: procedureWith("packages:write", "POST /estimate/sample")
+    .meta({ summary: "List the IDs of ten of a rule's members" })
     .input(ruleRequestSchema)
     .output(z.object({ users: z.array(z.string()) }))
     .query(({ ctx, input, signal }) => sampleMembers(ctx.stores, input.rule, signal)),

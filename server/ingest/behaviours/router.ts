@@ -12,28 +12,19 @@ import {
 } from "./define";
 
 export const behavioursRouter = router({
-  list: procedureWith("tags:read", {
-    method: "GET",
-    path: "/behaviour-tags",
-    summary: "List the behaviour tags with their definitions",
-  })
+  list: procedureWith("tags:read", "GET /behaviour-tags")
+    .meta({ summary: "List the behaviour tags with their definitions" })
     .output(z.object({ behaviours: z.array(behaviourSchema) }))
     .query(({ ctx }) => listBehaviours(ctx.stores)),
 
-  create: procedureWith("tags:write", {
-    method: "POST",
-    path: "/behaviour-tags",
-    summary: "Define a behaviour tag, and start working it out",
-  })
+  create: procedureWith("tags:write", "POST /behaviour-tags")
+    .meta({ summary: "Define a behaviour tag, and start working it out" })
     .input(newBehaviourSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => createBehaviour(ctx.stores, ctx.actor, input)),
 
-  update: procedureWith("tags:write", {
-    method: "PATCH",
-    path: "/behaviour-tags/{key}",
-    summary: "Change a behaviour tag's schedule, or its definition, which rebuilds it",
-  })
+  update: procedureWith("tags:write", "PATCH /behaviour-tags/{key}")
+    .meta({ summary: "Change a behaviour tag's schedule, or its definition, which rebuilds it" })
     .input(behaviourEditSchema)
     .output(behaviourSchema)
     .mutation(async ({ ctx, input }) => {
@@ -41,11 +32,8 @@ export const behavioursRouter = router({
       return readBehaviour(ctx.stores, input.key);
     }),
 
-  refresh: procedureWith("tags:write", {
-    method: "POST",
-    path: "/behaviour-tags/{key}/refresh",
-    summary: "Start working a behaviour tag out again",
-  })
+  refresh: procedureWith("tags:write", "POST /behaviour-tags/{key}/refresh")
+    .meta({ summary: "Start working a behaviour tag out again" })
     .input(tagReferenceSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startRefresh(ctx.stores, ctx.actor, input.key)),

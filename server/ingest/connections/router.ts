@@ -14,31 +14,22 @@ import { openSql, withClient } from "../connectors/sql";
 import { deleteConnection, saveConnection } from "./save";
 
 export const connectionsRouter = router({
-  list: procedureWith("sources:write", {
-    method: "GET",
-    path: "/connections",
-    summary: "List the connections, without their passwords",
-  })
+  list: procedureWith("sources:write", "GET /connections")
+    .meta({ summary: "List the connections, without their passwords" })
     .output(z.object({ connections: z.array(connectionSchema) }))
     .query(async ({ ctx }) => {
       const rows = await ctx.stores.db.connection.findMany({ orderBy: { foldedName: "asc" } });
       return { connections: rows.map(describeConnection) };
     }),
 
-  create: procedureWith("sources:write", {
-    method: "POST",
-    path: "/connections",
-    summary: "Add a connection, if it works",
-  })
+  create: procedureWith("sources:write", "POST /connections")
+    .meta({ summary: "Add a connection, if it works" })
     .input(connectionDefinitionSchema)
     .output(connectionSchema)
     .mutation(({ ctx, input }) => saveConnection(ctx.stores, ctx.actor, input)),
 
-  update: procedureWith("sources:write", {
-    method: "PUT",
-    path: "/connections/{connection}",
-    summary: "Replace a connection, if the new one works",
-  })
+  update: procedureWith("sources:write", "PUT /connections/{connection}")
+    .meta({ summary: "Replace a connection, if the new one works" })
     .input(
       connectionReferenceSchema.extend({
         ...connectionDefinitionSchema.shape,
@@ -50,20 +41,14 @@ export const connectionsRouter = router({
       saveConnection(ctx.stores, ctx.actor, definition, connection, expectedUpdatedAt),
     ),
 
-  delete: procedureWith("sources:write", {
-    method: "DELETE",
-    path: "/connections/{connection}",
-    summary: "Remove a connection that nothing uses",
-  })
+  delete: procedureWith("sources:write", "DELETE /connections/{connection}")
+    .meta({ summary: "Remove a connection that nothing uses" })
     .input(connectionReferenceSchema)
     .output(z.object({ id: z.string() }))
     .mutation(({ ctx, input }) => deleteConnection(ctx.stores, ctx.actor, input.connection)),
 
-  check: procedureWith("sources:write", {
-    method: "POST",
-    path: "/connections/{connection}/checks",
-    summary: "Try a connection",
-  })
+  check: procedureWith("sources:write", "POST /connections/{connection}/checks")
+    .meta({ summary: "Try a connection" })
     .input(connectionReferenceSchema)
     .output(z.object({ id: z.string() }))
     .mutation(async ({ ctx, input }) => {
@@ -72,11 +57,8 @@ export const connectionsRouter = router({
       return { id: access.id };
     }),
 
-  tables: procedureWith("sources:write", {
-    method: "GET",
-    path: "/connections/{connection}/tables",
-    summary: "List a database's tables",
-  })
+  tables: procedureWith("sources:write", "GET /connections/{connection}/tables")
+    .meta({ summary: "List a database's tables" })
     .input(connectionReferenceSchema)
     .output(remoteTablesSchema)
     .query(async ({ ctx, input, signal }) => {

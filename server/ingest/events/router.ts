@@ -32,37 +32,25 @@ export const eventsRouter = router({
     .output(eventNamesSchema)
     .query(async ({ ctx }) => listEventNames(await ctx.stores.catalog.read())),
 
-  catalogue: procedureWith("tags:read", {
-    method: "GET",
-    path: "/events",
-    summary: "List the events with their volumes",
-  })
+  catalogue: procedureWith("tags:read", "GET /events")
+    .meta({ summary: "List the events with their volumes" })
     .output(eventListSchema)
     .query(({ ctx, signal }) => listEvents(ctx.stores, signal)),
 
-  properties: procedureWith("tags:read", {
-    method: "GET",
-    path: "/events/{event}/properties",
-    summary: "List an event's properties with their volumes",
-  })
+  properties: procedureWith("tags:read", "GET /events/{event}/properties")
+    .meta({ summary: "List an event's properties with their volumes" })
     .input(eventReferenceSchema)
     .output(eventPropertiesSchema)
     .query(({ ctx, input, signal }) => readProperties(ctx.stores, input.event, signal)),
 
-  values: procedureWith("tags:read", {
-    method: "GET",
-    path: "/events/{event}/properties/{property}",
-    summary: "Suggest values of a property",
-  })
+  values: procedureWith("tags:read", "GET /events/{event}/properties/{property}")
+    .meta({ summary: "Suggest values of a property" })
     .input(propertyValueQuerySchema)
     .output(propertyValuesSchema)
     .query(({ ctx, input, signal }) => suggestValues(ctx.stores, input, signal)),
 
-  markProperty: procedureWith("tags:write", {
-    method: "PATCH",
-    path: "/events/{event}/properties/{property}",
-    summary: "Say whether a property is personal",
-  })
+  markProperty: procedureWith("tags:write", "PATCH /events/{event}/properties/{property}")
+    .meta({ summary: "Say whether a property is personal" })
     .input(propertyMarkingSchema)
     .output(propertyMarkingSchema)
     .mutation(async ({ ctx, input }) => {
@@ -70,63 +58,42 @@ export const eventsRouter = router({
       return input;
     }),
 
-  lookups: procedureWith("tags:read", {
-    method: "GET",
-    path: "/lookups",
-    summary: "List the lookup tables that have been loaded",
-  })
+  lookups: procedureWith("tags:read", "GET /lookups")
+    .meta({ summary: "List the lookup tables that have been loaded" })
     .output(lookupsSchema)
     .query(async ({ ctx }) => listLookups(await ctx.stores.catalog.read())),
 
-  lookupValues: procedureWith("tags:read", {
-    method: "GET",
-    path: "/lookups/{table}/columns/{column}",
-    summary: "Suggest values of a lookup table's column",
-  })
+  lookupValues: procedureWith("tags:read", "GET /lookups/{table}/columns/{column}")
+    .meta({ summary: "Suggest values of a lookup table's column" })
     .input(lookupValueQuerySchema)
     .output(z.object({ values: z.array(z.string()).describe("Commonest first") }))
     .query(({ ctx, input, signal }) => suggestLookupValues(ctx.stores, input, signal)),
 
-  ofUser: procedureWith("users:read", {
-    method: "GET",
-    path: "/users/{id}/events",
-    summary: "Read a user's latest events",
-  })
+  ofUser: procedureWith("users:read", "GET /users/{id}/events")
+    .meta({ summary: "Read a user's latest events" })
     .input(userEventQuerySchema)
     .output(userEventsSchema)
     .query(({ ctx, input, signal }) => listUserEvents(ctx.stores, input, signal)),
 
-  discards: procedureWith("imports:write", {
-    method: "GET",
-    path: "/tracking/discards",
-    summary: "List what tracking discarded, and why",
-  })
+  discards: procedureWith("imports:write", "GET /tracking/discards")
+    .meta({ summary: "List what tracking discarded, and why" })
     .input(z.strictObject({ reason: z.string().max(100).optional() }))
     .output(discardsSchema)
     .query(({ ctx, input }) => listDiscards(ctx.stores.warehouse, input.reason)),
 
-  import: procedureWith("imports:write", {
-    method: "POST",
-    path: "/imports/events",
-    summary: "Start importing events from an upload",
-  })
+  import: procedureWith("imports:write", "POST /imports/events")
+    .meta({ summary: "Start importing events from an upload" })
     .input(eventImportSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startEventImport(ctx.stores, ctx.actor, input)),
 
-  imports: procedureWith("imports:write", {
-    method: "GET",
-    path: "/imports/events",
-    summary: "List the latest files that added events",
-  })
+  imports: procedureWith("imports:write", "GET /imports/events")
+    .meta({ summary: "List the latest files that added events" })
     .output(eventImportsSchema)
     .query(({ ctx }) => listEventImports(ctx.stores)),
 
-  removeImport: procedureWith("imports:write", {
-    method: "DELETE",
-    path: "/imports/events/{id}",
-    summary: "Remove the events that a file added",
-  })
+  removeImport: procedureWith("imports:write", "DELETE /imports/events/{id}")
+    .meta({ summary: "Remove the events that a file added" })
     .input(z.strictObject({ id: z.int().min(1).max(LARGEST_BATCH) }))
     .output(z.object({ id: z.int() }))
     .mutation(({ ctx, input }) => removeEventImport(ctx.stores, ctx.actor, input.id)),

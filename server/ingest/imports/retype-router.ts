@@ -5,11 +5,8 @@ import { startRetype } from "./retype";
 
 /** Retyping reads a tag's values as an import would, so it lives here and is mounted with the tags' procedures. */
 export const retypeRouter = router({
-  retype: procedureWith("tags:write", {
-    method: "POST",
-    path: "/tags/{key}/retype",
-    summary: "Start converting an unused tag's values to another kind",
-  })
+  retype: procedureWith("tags:write", "POST /tags/{key}/retype")
+    .meta({ summary: "Start converting an unused tag's values to another kind" })
     .input(retypeSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startRetype(ctx.stores, ctx.actor, input)),

@@ -135,7 +135,6 @@ async function retypeTag(context: JobContext, request: Retype): Promise<ImportRe
     await keepFreshness(transaction, catalog);
     await recordAudit(transaction, context.actor, {
       action: "tag.retype",
-      subjectType: "tag",
       subjectId: tag.key,
       before: { name: tag.name, kind: tag.kind, merges: tag.merges, bins: tag.bins },
       after: { name: tag.name, kind: request.kind },

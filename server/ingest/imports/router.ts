@@ -15,55 +15,37 @@ import { findLastImport, startRollback } from "./rollback/job";
 import { previewImportJob } from "./trial";
 
 export const importsRouter = router({
-  describe: procedureWith("imports:write", {
-    method: "GET",
-    path: "/uploads/{uploadId}",
-    summary: "Tell what type of file an upload is, and list a workbook's sheets",
-  })
+  describe: procedureWith("imports:write", "GET /uploads/{uploadId}")
+    .meta({ summary: "Tell what type of file an upload is, and list a workbook's sheets" })
     .input(z.strictObject({ uploadId: z.string() }))
     .output(fileDescriptionSchema)
     .query(({ ctx, input, signal }) => describeFile(ctx.stores, input.uploadId, signal)),
 
-  preview: procedureWith("imports:write", {
-    method: "POST",
-    path: "/imports/preview",
-    summary: "Read the first rows of an upload",
-  })
+  preview: procedureWith("imports:write", "POST /imports/preview")
+    .meta({ summary: "Read the first rows of an upload" })
     .input(previewRequestSchema)
     .output(previewSchema)
     .query(({ ctx, input, signal }) => previewFile(ctx.stores, input, signal)),
 
-  users: procedureWith("imports:write", {
-    method: "POST",
-    path: "/imports/users",
-    summary: "Start importing users from an upload",
-  })
+  users: procedureWith("imports:write", "POST /imports/users")
+    .meta({ summary: "Start importing users from an upload" })
     .input(userImportSchema)
     .output(z.object({ jobId: z.string() }))
     .mutation(({ ctx, input }) => startUserImport(ctx.stores, ctx.actor, input)),
 
-  dryRun: procedureWith("imports:write", {
-    method: "POST",
-    path: "/imports/users/dry-run",
-    summary: "Start reading a whole upload as an import would, and publish nothing",
-  })
+  dryRun: procedureWith("imports:write", "POST /imports/users/dry-run")
+    .meta({ summary: "Start reading a whole upload as an import would, and publish nothing" })
     .input(userImportSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startUserImport(ctx.stores, ctx.actor, input, previewImportJob)),
 
-  last: procedureWith("imports:write", {
-    method: "GET",
-    path: "/imports/last",
-    summary: "Get the import that can be rolled back, if there is one",
-  })
+  last: procedureWith("imports:write", "GET /imports/last")
+    .meta({ summary: "Get the import that can be rolled back, if there is one" })
     .output(z.object({ import: lastImportSchema.nullable() }))
     .query(async ({ ctx }) => ({ import: await findLastImport(ctx.stores) })),
 
-  rollBack: procedureWith("imports:write", {
-    method: "POST",
-    path: "/imports/{jobId}/rollback",
-    summary: "Start rolling back the last import of a file of users",
-  })
+  rollBack: procedureWith("imports:write", "POST /imports/{jobId}/rollback")
+    .meta({ summary: "Start rolling back the last import of a file of users" })
     .input(
       z.strictObject({
         jobId: z.string(),

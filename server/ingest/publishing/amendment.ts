@@ -25,10 +25,7 @@ import { type Notice, notice } from "../../shared/notices";
 import { applyWithdrawals } from "../withdrawals/apply";
 import { findStanding, upholdStanding } from "../withdrawals/uphold";
 
-/**
- * The published layers of the new layer's tags and identifier types. A tag whose kind has changed has none that
- * fit.
- */
+/** The published layers of the new layer's tags and identifier types. A tag whose kind has changed has none that fit. */
 function publishedHoldings(catalog: Catalog, { tags, identifiers }: NewLayer): Holding[] {
   return [
     ...tags.map(({ field, name, kind, dimensions = [], caseSensitive }) => {

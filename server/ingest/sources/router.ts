@@ -26,11 +26,8 @@ import { saveSource } from "./save";
 const force = z.boolean().default(false).describe("Even if its replication slot cannot be freed");
 
 export const sourcesRouter = router({
-  list: procedureWith("imports:write", {
-    method: "GET",
-    path: "/sources",
-    summary: "List the sources, each with its last load",
-  })
+  list: procedureWith("imports:write", "GET /sources")
+    .meta({ summary: "List the sources, each with its last load" })
     .output(sourceListSchema)
     .query(async ({ ctx }) => {
       const list = await listSources(ctx.stores);
@@ -38,11 +35,8 @@ export const sourcesRouter = router({
       return { ...list, sources: list.sources.filter(({ id }) => !hidden.has(id)) };
     }),
 
-  get: procedureWith("imports:write", {
-    method: "GET",
-    path: "/sources/{source}",
-    summary: "Read a source and its last load",
-  })
+  get: procedureWith("imports:write", "GET /sources/{source}")
+    .meta({ summary: "Read a source and its last load" })
     .input(sourceReferenceSchema)
     .output(sourceSchema)
     .query(async ({ ctx, input }) => {
@@ -50,20 +44,14 @@ export const sourcesRouter = router({
       return describeSource(ctx.stores.db, await findSource(ctx.stores.db, input.source));
     }),
 
-  create: procedureWith("sources:write", {
-    method: "POST",
-    path: "/sources",
-    summary: "Register a source",
-  })
+  create: procedureWith("sources:write", "POST /sources")
+    .meta({ summary: "Register a source" })
     .input(sourceDefinitionSchema)
     .output(sourceSchema)
     .mutation(({ ctx, input }) => saveSource(ctx.stores, ctx.actor, input)),
 
-  update: procedureWith("sources:write", {
-    method: "PUT",
-    path: "/sources/{source}",
-    summary: "Replace a source's definition",
-  })
+  update: procedureWith("sources:write", "PUT /sources/{source}")
+    .meta({ summary: "Replace a source's definition" })
     .input(
       sourceReferenceSchema.extend({
         ...sourceDefinitionSchema.shape,
@@ -77,11 +65,8 @@ export const sourcesRouter = router({
       return saveSource(ctx.stores, ctx.actor, definition, source, { force, expectedUpdatedAt });
     }),
 
-  delete: procedureWith("sources:write", {
-    method: "DELETE",
-    path: "/sources/{source}",
-    summary: "Remove a source; its tags and events stay",
-  })
+  delete: procedureWith("sources:write", "DELETE /sources/{source}")
+    .meta({ summary: "Remove a source; its tags and events stay" })
     .input(sourceReferenceSchema.extend({ force }))
     .output(z.object({ id: z.string() }))
     .mutation(async ({ ctx, input }) => {
@@ -89,11 +74,8 @@ export const sourcesRouter = router({
       return deleteSource(ctx.stores, ctx.actor, input.source, input.force);
     }),
 
-  load: procedureWith("imports:write", {
-    method: "POST",
-    path: "/sources/{source}/loads",
-    summary: "Start loading a source; a stream is loaded anew and then followed",
-  })
+  load: procedureWith("imports:write", "POST /sources/{source}/loads")
+    .meta({ summary: "Start loading a source; a stream is loaded anew and then followed" })
     .input(
       sourceReferenceSchema.extend({
         reload: z.boolean().optional().describe("Also read the files that were loaded before"),
@@ -105,11 +87,8 @@ export const sourcesRouter = router({
       return startSourceLoad(ctx.stores, ctx.actor, input.source, input.reload);
     }),
 
-  pause: procedureWith("imports:write", {
-    method: "POST",
-    path: "/sources/{source}/pause",
-    summary: "Pause a stream, or a batch source's schedule",
-  })
+  pause: procedureWith("imports:write", "POST /sources/{source}/pause")
+    .meta({ summary: "Pause a stream, or a batch source's schedule" })
     .input(sourceReferenceSchema)
     .output(sourceSchema)
     .mutation(async ({ ctx, input }) => {
@@ -117,11 +96,8 @@ export const sourcesRouter = router({
       return setPaused(ctx.stores, ctx.actor, input.source, true);
     }),
 
-  resume: procedureWith("imports:write", {
-    method: "POST",
-    path: "/sources/{source}/resume",
-    summary: "Resume a source; a stream that has lost its place is loaded anew",
-  })
+  resume: procedureWith("imports:write", "POST /sources/{source}/resume")
+    .meta({ summary: "Resume a source; a stream that has lost its place is loaded anew" })
     .input(sourceReferenceSchema)
     .output(sourceSchema)
     .mutation(async ({ ctx, input }) => {
@@ -129,11 +105,8 @@ export const sourcesRouter = router({
       return setPaused(ctx.stores, ctx.actor, input.source, false);
     }),
 
-  rejections: procedureWith("imports:write", {
-    method: "GET",
-    path: "/sources/{source}/rejections",
-    summary: "List why messages and rows were left out",
-  })
+  rejections: procedureWith("imports:write", "GET /sources/{source}/rejections")
+    .meta({ summary: "List why messages and rows were left out" })
     .input(sourceReferenceSchema)
     .output(rejectionListSchema)
     .query(async ({ ctx, input }) => {
@@ -141,41 +114,31 @@ export const sourcesRouter = router({
       return listRejections(ctx.stores.db, input.source);
     }),
 
-  previewOrigin: procedureWith("sources:write", {
-    method: "POST",
-    path: "/source-previews",
-    summary: "Read the columns and first rows of a table, topic, query or file",
-  })
+  previewOrigin: procedureWith("sources:write", "POST /source-previews")
+    .meta({ summary: "Read the columns and first rows of a table, topic, query or file" })
     .input(sourceDefinitionSchema.pick({ cron: true }).extend({ origin: remoteOriginSchema }))
     .output(originPreviewSchema)
     .mutation(({ ctx, input, signal }) =>
       previewOrigin(ctx.stores, input.origin, input.cron, signal),
     ),
 
-  tables: procedureWith("sources:write", {
-    method: "GET",
-    path: "/warehouse/tables",
-    summary: "List the tables of the connected ClickHouse",
-  })
+  tables: procedureWith("sources:write", "GET /warehouse/tables")
+    .meta({ summary: "List the tables of the connected ClickHouse" })
     .input(tableQuerySchema)
     .output(tableListSchema)
     .query(({ ctx, input, signal }) => listTables(ctx.stores, input, signal)),
 
-  preview: procedureWith("sources:write", {
-    method: "GET",
-    path: "/warehouse/tables/{database}/{table}",
-    summary: "Read a table's columns and first rows",
-  })
+  preview: procedureWith("sources:write", "GET /warehouse/tables/{database}/{table}")
+    .meta({ summary: "Read a table's columns and first rows" })
     .input(tableNameSchema)
     .output(tablePreviewSchema)
     .query(({ ctx, input, signal }) => previewTable(ctx.stores, input, signal)),
 
-  keys: procedureWith("sources:write", {
-    method: "GET",
-    path: "/warehouse/tables/{database}/{table}/keys",
-    summary:
-      "List the tags that a Map column or a long table names, as far as five seconds find them",
-  })
+  keys: procedureWith("sources:write", "GET /warehouse/tables/{database}/{table}/keys")
+    .meta({
+      summary:
+        "List the tags that a Map column or a long table names, as far as five seconds find them",
+    })
     .input(keyQuerySchema)
     .output(z.object({ keys: z.array(z.string()) }))
     .query(({ ctx, input, signal }) => listKeys(ctx.stores, input, signal)),

@@ -69,10 +69,7 @@ export async function findStanding(
   return { table, users };
 }
 
-/**
- * `base` has what the users would hold after the load. Where what they hold now is a withdrawal from that, it is
- * kept.
- */
+/** `base` has what the users would hold after the load. Where what they hold now is a withdrawal from that, it is kept. */
 export async function upholdStanding(
   bench: Workbench,
   { tags, allocation, users: touched }: NewLayer,

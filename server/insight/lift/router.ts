@@ -17,11 +17,8 @@ const outcome = z.discriminatedUnion("type", [
 ]);
 
 export const liftRouter = router({
-  measure: procedureWith("reports:read", {
-    method: "POST",
-    path: "/lift",
-    summary: "Compare a delivery's arms, or two audiences, on an outcome",
-  })
+  measure: procedureWith("reports:read", "POST /lift")
+    .meta({ summary: "Compare a delivery's arms, or two audiences, on an outcome" })
     .input(liftQuerySchema.extend({ outcome }))
     .output(liftSchema)
     .query(({ ctx, input, signal }) => measureLift(ctx.stores, input, signal)),

@@ -15,47 +15,34 @@ import { startTraining } from "./train";
 const byIdSchema = z.strictObject({ id: z.string() });
 
 export const lookalikesRouter = router({
-  list: procedureWith("reports:read", {
-    method: "GET",
-    path: "/lookalikes",
-    summary: "List lookalike models, newest first",
-  })
+  list: procedureWith("reports:read", "GET /lookalikes")
+    .meta({ summary: "List lookalike models, newest first" })
     .input(pagingSchema)
     .output(modelListSchema)
     .query(({ ctx, input }) => listModels(ctx.stores, input)),
 
-  get: procedureWith("reports:read", {
-    method: "GET",
-    path: "/lookalikes/{id}",
-    summary: "Read a model's AUC, curve and main factors",
-  })
+  get: procedureWith("reports:read", "GET /lookalikes/{id}")
+    .meta({ summary: "Read a model's AUC, curve and main factors" })
     .input(byIdSchema)
     .output(lookalikeModelSchema)
     .query(({ ctx, input }) => readModel(ctx.stores, input.id)),
 
-  train: procedureWith("audiences:write", {
-    method: "POST",
-    path: "/lookalikes",
-    summary: "Start training a model on a seed audience. The job's result has its `modelId`.",
-  })
+  train: procedureWith("audiences:write", "POST /lookalikes")
+    .meta({
+      summary: "Start training a model on a seed audience. The job's result has its `modelId`.",
+    })
     .input(trainingRequestSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startTraining(ctx.stores, ctx.actor, input)),
 
-  save: procedureWith("audiences:write", {
-    method: "POST",
-    path: "/lookalikes/{id}/audiences",
-    summary: "Start scoring the candidates, and saving the best as an audience",
-  })
+  save: procedureWith("audiences:write", "POST /lookalikes/{id}/audiences")
+    .meta({ summary: "Start scoring the candidates, and saving the best as an audience" })
     .input(lookalikeSavingSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startSavingLookalike(ctx.stores, ctx.actor, input)),
 
-  delete: procedureWith("audiences:write", {
-    method: "DELETE",
-    path: "/lookalikes/{id}",
-    summary: "Delete a model. The audiences made with it stay.",
-  })
+  delete: procedureWith("audiences:write", "DELETE /lookalikes/{id}")
+    .meta({ summary: "Delete a model. The audiences made with it stay." })
     .input(byIdSchema)
     .output(z.object({ id: z.string() }))
     .mutation(({ ctx, input }) => deleteModel(ctx.stores, ctx.actor, input.id)),

@@ -4,20 +4,14 @@ import { overlapQuerySchema, overlapSchema, regionSavingSchema } from "../../sha
 import { measureOverlap, saveRegion } from "./overlap";
 
 export const overlapRouter = router({
-  measure: procedureWith("reports:read", {
-    method: "POST",
-    path: "/overlap",
-    summary: "Count the users in every combination of up to ten audiences",
-  })
+  measure: procedureWith("reports:read", "POST /overlap")
+    .meta({ summary: "Count the users in every combination of up to ten audiences" })
     .input(overlapQuerySchema)
     .output(overlapSchema)
     .query(({ ctx, input, signal }) => measureOverlap(ctx.stores, input, signal)),
 
-  save: procedureWith("audiences:write", {
-    method: "POST",
-    path: "/overlap/audiences",
-    summary: "Save a region of an overlap as a new audience",
-  })
+  save: procedureWith("audiences:write", "POST /overlap/audiences")
+    .meta({ summary: "Save a region of an overlap as a new audience" })
     .input(regionSavingSchema)
     .output(savedAudienceSchema)
     .mutation(({ ctx, input }) => saveRegion(ctx.stores, ctx.actor, input)),

@@ -119,10 +119,7 @@ async function loadIdentifierTypes(
 
 type AudienceHead = Omit<CatalogAudience, "rule" | "members"> & { membersId: number | null };
 
-/**
- * An audience's version never changes, except that an arm grows, so only the rules that `earlier` lacks are
- * fetched.
- */
+/** An audience's version never changes, except that an arm grows, so only the rules that `earlier` lacks are fetched. */
 async function loadAudiences(db: Transaction, earlier?: Catalog): Promise<CatalogAudience[]> {
   const heads = await db.$queryRaw<AudienceHead[]>`
     SELECT id, audience.name, version, "archivedAt" IS NOT NULL AS archived, "membersId", "tagIds",

@@ -6,10 +6,7 @@ import type { CatalogTag, Merge } from "./catalog";
 
 type Described = Pick<CatalogTag, "kind" | "caseSensitive" | "labels" | "merges">;
 
-/**
- * An import may have changed the tag's kind or case since the labels were set. Those that no longer fit are
- * ignored.
- */
+/** An import may have changed the tag's kind or case since the labels were set. Those that no longer fit are ignored. */
 export function indexValues(tag: Described): Pick<CatalogTag, "labelsByKey" | "mergesByKey"> {
   const labelsByKey = new Map<string, string>();
   for (const { value, label } of tag.labels) {

@@ -16,11 +16,8 @@ const waitSchema = z
   .describe("Seconds to hold the answer back while the job is unfinished");
 
 export const jobsRouter = router({
-  list: procedureWith("jobs:read", {
-    method: "GET",
-    path: "/jobs",
-    summary: "List jobs, newest first",
-  })
+  list: procedureWith("jobs:read", "GET /jobs")
+    .meta({ summary: "List jobs, newest first" })
     .input(jobQuerySchema)
     .output(jobListSchema)
     .query(async ({ ctx, input }) => {
@@ -32,11 +29,8 @@ export const jobsRouter = router({
       return { ...list, jobs: list.jobs.map((job) => maskQuotedCells(ctx.actor, job)) };
     }),
 
-  get: procedureWith("jobs:read", {
-    method: "GET",
-    path: "/jobs/{id}",
-    summary: "Read a job, or wait for it",
-  })
+  get: procedureWith("jobs:read", "GET /jobs/{id}")
+    .meta({ summary: "Read a job, or wait for it" })
     .input(jobIdSchema.extend({ wait: waitSchema }))
     .output(jobSchema)
     .query(async ({ ctx, input, signal }) => {
@@ -45,20 +39,14 @@ export const jobsRouter = router({
       return maskQuotedCells(ctx.actor, job);
     }),
 
-  cancel: procedureWith("jobs:write", {
-    method: "POST",
-    path: "/jobs/{id}/cancel",
-    summary: "Cancel a queued or running job",
-  })
+  cancel: procedureWith("jobs:write", "POST /jobs/{id}/cancel")
+    .meta({ summary: "Cancel a queued or running job" })
     .input(jobIdSchema)
     .output(jobSchema)
     .mutation(({ ctx, input }) => cancelJob(ctx.stores, ctx.actor, input.id)),
 
-  retry: procedureWith("jobs:write", {
-    method: "POST",
-    path: "/jobs/{id}/retry",
-    summary: "Run a failed or cancelled job again",
-  })
+  retry: procedureWith("jobs:write", "POST /jobs/{id}/retry")
+    .meta({ summary: "Run a failed or cancelled job again" })
     .input(jobIdSchema)
     .output(jobSchema)
     .mutation(({ ctx, input }) => retryJob(ctx.stores, ctx.actor, input.id)),

@@ -13,16 +13,20 @@ export interface Context {
   forgetCredentials?(): void;
 }
 
-/** Where a procedure also answers under /api/v1. `{name}` in the path is a field of its input. */
+type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+/** A route under /api/v1. `{name}` in the path is a field of its input. */
 export interface RestRoute {
-  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  method: Method;
   path: `/${string}`;
   summary: string;
 }
 
 export interface ProcedureMeta {
-  scope: Scope;
-  rest?: RestRoute;
+  scope?: Scope;
+  route?: `${Method} /${string}` | undefined;
+  /** What its route does, for the OpenAPI document. */
+  summary?: string;
 }
 
 const trpc = initTRPC
@@ -39,9 +43,12 @@ const trpc = initTRPC
 export const router = trpc.router;
 export const mergeRouters = trpc.mergeRouters;
 
-/** The only way to make a procedure, so none can be without a scope or see a tag that its actor may not. */
-export function procedureWith(scope: Scope, rest?: RestRoute): typeof trpc.procedure {
-  return trpc.procedure.meta({ scope, rest }).use(async ({ ctx, next, signal }) => {
+/**
+ * The only way to make a procedure, so none can be without a scope or see a tag that its actor may not.
+ * With a `route`, such as `GET /tags/{key}`, it also answers under /api/v1, and needs a `summary` in its `meta`.
+ */
+export function procedureWith(scope: Scope, route?: ProcedureMeta["route"]): typeof trpc.procedure {
+  return trpc.procedure.meta({ scope, route }).use(async ({ ctx, next, signal }) => {
     requireScope(ctx.actor, scope);
     const result = await next({ ctx: { stores: storesFor(ctx.actor, ctx.stores) } });
     if (!result.ok && signal?.aborted) {

@@ -58,7 +58,6 @@ export async function createWebhook(
     });
     await recordAudit(transaction, actor, {
       action: "webhook.create",
-      subjectType: "webhook",
       subjectId: row.id,
       after: forAudit(row),
     });
@@ -77,7 +76,6 @@ export async function deleteWebhook(
     await transaction.webhook.deleteMany({ where: { id } });
     await recordAudit(transaction, actor, {
       action: "webhook.delete",
-      subjectType: "webhook",
       subjectId: id,
       before,
     });

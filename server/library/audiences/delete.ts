@@ -26,7 +26,6 @@ export async function deleteAudience(
     for (const set of ownSets) await retireAllocation(transaction, set.id);
     await recordAudit(transaction, actor, {
       action: "audience.delete",
-      subjectType: "audience",
       subjectId: id,
       before: { name, version, ...(members ? { members: members.users } : { rule }) },
     });

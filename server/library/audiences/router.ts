@@ -44,11 +44,8 @@ export const audiencesRouter = router({
     .input(versionReferenceSchema)
     .query(({ ctx, input }) => foreseeRestoring(ctx.stores, input)),
 
-  list: procedureWith("audiences:read", {
-    method: "GET",
-    path: "/audiences",
-    summary: "List audiences with their current counts",
-  })
+  list: procedureWith("audiences:read", "GET /audiences")
+    .meta({ summary: "List audiences with their current counts" })
     .input(audienceQuerySchema)
     .output(audienceListSchema)
     .query(({ ctx, input, signal }) => listAudiences(ctx.stores, input, signal)),
@@ -65,67 +62,46 @@ export const audiencesRouter = router({
 
   owners: procedureWith("audiences:write").query(({ ctx }) => listOwners(ctx.stores.db)),
 
-  get: procedureWith("audiences:read", {
-    method: "GET",
-    path: "/audiences/{audience}",
-    summary: "Read an audience's rule and current count",
-  })
+  get: procedureWith("audiences:read", "GET /audiences/{audience}")
+    .meta({ summary: "Read an audience's rule and current count" })
     .input(audienceReferenceSchema)
     .output(audienceSchema)
     .query(({ ctx, input, signal }) => getAudience(ctx.stores, input.audience, signal)),
 
-  save: procedureWith("audiences:write", {
-    method: "POST",
-    path: "/audiences",
-    summary: "Save an audience, as a new version if the name exists",
-  })
+  save: procedureWith("audiences:write", "POST /audiences")
+    .meta({ summary: "Save an audience, as a new version if the name exists" })
     .input(z.strictObject({ name: audienceNameSchema, ...versionFields }))
     .output(savedAudienceSchema)
     .mutation(({ ctx, input }) => saveAudience(ctx.stores, ctx.actor, input)),
 
-  update: procedureWith("audiences:write", {
-    method: "PUT",
-    path: "/audiences/{audience}",
-    summary: "Save a new version of an audience, perhaps under a new name",
-  })
+  update: procedureWith("audiences:write", "PUT /audiences/{audience}")
+    .meta({ summary: "Save a new version of an audience, perhaps under a new name" })
     .input(
       audienceReferenceSchema.extend({ name: audienceNameSchema.optional(), ...versionFields }),
     )
     .output(savedAudienceSchema)
     .mutation(({ ctx, input }) => saveAudience(ctx.stores, ctx.actor, input)),
 
-  edit: procedureWith("audiences:write", {
-    method: "PATCH",
-    path: "/audiences/{audience}",
-    summary: "Rename, describe, label, hand over or archive an audience",
-  })
+  edit: procedureWith("audiences:write", "PATCH /audiences/{audience}")
+    .meta({ summary: "Rename, describe, label, hand over or archive an audience" })
     .input(audienceEditSchema)
     .output(audienceSummarySchema)
     .mutation(({ ctx, input }) => editAudience(ctx.stores, ctx.actor, input)),
 
-  duplicate: procedureWith("audiences:write", {
-    method: "POST",
-    path: "/audiences/{audience}/duplicate",
-    summary: "Copy an audience's current version and labels under a new name",
-  })
+  duplicate: procedureWith("audiences:write", "POST /audiences/{audience}/duplicate")
+    .meta({ summary: "Copy an audience's current version and labels under a new name" })
     .input(audienceReferenceSchema.extend({ name: audienceNameSchema }))
     .output(savedAudienceSchema)
     .mutation(({ ctx, input }) => duplicateAudience(ctx.stores, ctx.actor, input)),
 
-  sizes: procedureWith("audiences:read", {
-    method: "GET",
-    path: "/audiences/{audience}/sizes",
-    summary: "Read an audience's size over time, oldest first",
-  })
+  sizes: procedureWith("audiences:read", "GET /audiences/{audience}/sizes")
+    .meta({ summary: "Read an audience's size over time, oldest first" })
     .input(audienceReferenceSchema)
     .output(z.object({ points: z.array(sizePointSchema) }))
     .query(async ({ ctx, input }) => ({ points: await listSizes(ctx.stores, input.audience) })),
 
-  versions: procedureWith("audiences:read", {
-    method: "GET",
-    path: "/audiences/{audience}/versions",
-    summary: "List an audience's versions, newest first",
-  })
+  versions: procedureWith("audiences:read", "GET /audiences/{audience}/versions")
+    .meta({ summary: "List an audience's versions, newest first" })
     .input(
       audienceReferenceSchema.extend({
         limit: z.int().min(1).max(500).default(50),
@@ -135,38 +111,26 @@ export const audiencesRouter = router({
     .output(z.object({ versions: z.array(versionSummarySchema), total: z.int() }))
     .query(({ ctx, input }) => listVersions(ctx.stores, input)),
 
-  version: procedureWith("audiences:read", {
-    method: "GET",
-    path: "/audiences/{audience}/versions/{version}",
-    summary: "Read one version",
-  })
+  version: procedureWith("audiences:read", "GET /audiences/{audience}/versions/{version}")
+    .meta({ summary: "Read one version" })
     .input(versionReferenceSchema)
     .output(audienceVersionSchema)
     .query(({ ctx, input }) => readVersion(ctx.stores, input)),
 
-  movement: procedureWith("audiences:read", {
-    method: "GET",
-    path: "/audiences/{audience}/versions/{version}/movement",
-    summary: "Count who joins and leaves between two versions",
-  })
+  movement: procedureWith("audiences:read", "GET /audiences/{audience}/versions/{version}/movement")
+    .meta({ summary: "Count who joins and leaves between two versions" })
     .input(versionReferenceSchema.extend({ from: z.int32().min(1) }))
     .output(movementSchema)
     .query(({ ctx, input, signal }) => compareVersions(ctx.stores, input, signal)),
 
-  restore: procedureWith("audiences:write", {
-    method: "POST",
-    path: "/audiences/{audience}/versions/{version}/restore",
-    summary: "Save an earlier version's rule or members as a new version",
-  })
+  restore: procedureWith("audiences:write", "POST /audiences/{audience}/versions/{version}/restore")
+    .meta({ summary: "Save an earlier version's rule or members as a new version" })
     .input(versionReferenceSchema.extend({ expectedVersion: expectedVersionSchema }))
     .output(savedAudienceSchema)
     .mutation(({ ctx, input }) => restoreVersion(ctx.stores, ctx.actor, input)),
 
-  delete: procedureWith("audiences:write", {
-    method: "DELETE",
-    path: "/audiences/{audience}",
-    summary: "Delete an audience that no other uses",
-  })
+  delete: procedureWith("audiences:write", "DELETE /audiences/{audience}")
+    .meta({ summary: "Delete an audience that no other uses" })
     .input(audienceReferenceSchema)
     .output(z.object({ id: z.string(), name: z.string() }))
     .mutation(({ ctx, input }) => deleteAudience(ctx.stores, ctx.actor, input.audience)),

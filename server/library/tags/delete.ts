@@ -26,7 +26,6 @@ export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ 
     const { name, kind, source, definition, users } = tag;
     await recordAudit(transaction, actor, {
       action: "tag.delete",
-      subjectType: "tag",
       subjectId: tag.key,
       before: { name, kind, ...(definition ? { definition } : { source, users }) },
     });

@@ -111,7 +111,6 @@ export function createDerivedTag(
     });
     await recordAudit(transaction, actor, {
       action: "tag.create",
-      subjectType: "tag",
       subjectId: key,
       after: { ...described, restricted, definition },
     });
@@ -148,7 +147,6 @@ export function redefineTag(
     await transaction.tag.update({ where: { id: tag.id }, data: columnsOf(definition) });
     await recordAudit(transaction, actor, {
       action: "tag.redefine",
-      subjectType: "tag",
       subjectId: tag.key,
       before: { name: tag.name, definition: tag.definition },
       after: { name: tag.name, definition },

@@ -101,7 +101,6 @@ export function editValues(stores: Stores, actor: Actor, edit: ValueEdit): Promi
     });
     await recordAudit(transaction, actor, {
       action: "tag.editValues",
-      subjectType: "tag",
       subjectId: tag.key,
       before: side(tag, data),
       after: side(data, tag),

@@ -82,7 +82,6 @@ async function applyEdit(
   });
   await recordAudit(transaction, actor, {
     action: "tag.update",
-    subjectType: "tag",
     subjectId: tag.key,
     before,
     after,

@@ -39,7 +39,6 @@ export function addIdentifierType(
     await addMissingTwins(transaction);
     await recordAudit(transaction, actor, {
       action: "identifierType.create",
-      subjectType: "identifierType",
       subjectId: type.key,
       after: type,
     });

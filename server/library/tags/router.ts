@@ -29,53 +29,39 @@ import { listTags, readTag } from "./read";
 import { listValues } from "./values";
 
 export const tagsRouter = router({
-  list: procedureWith("tags:read", { method: "GET", path: "/tags", summary: "List the tags" })
+  list: procedureWith("tags:read", "GET /tags")
+    .meta({ summary: "List the tags" })
     .output(tagListSchema)
     .query(({ ctx, signal }) => listTags(ctx.stores, signal)),
 
-  get: procedureWith("tags:read", {
-    method: "GET",
-    path: "/tags/{key}",
-    summary: "Read a tag, its rules if it is derived, and what uses it",
-  })
+  get: procedureWith("tags:read", "GET /tags/{key}")
+    .meta({ summary: "Read a tag, its rules if it is derived, and what uses it" })
     .input(tagReferenceSchema)
     .output(tagDetailsSchema)
     .query(({ ctx, input, signal }) => readTag(ctx.stores, input.key, signal)),
 
-  values: procedureWith("tags:read", {
-    method: "GET",
-    path: "/tags/{key}/values",
-    summary: "List a tag's values with their counts",
-  })
+  values: procedureWith("tags:read", "GET /tags/{key}/values")
+    .meta({ summary: "List a tag's values with their counts" })
     .input(valueQuerySchema)
     .output(valueListSchema)
     .query(({ ctx, input, signal }) => listValues(ctx.stores, input, signal)),
 
-  histogram: procedureWith("tags:read", {
-    method: "GET",
-    path: "/tags/{key}/histogram",
-    summary: "Count a number or date tag in its own bins, or in equal ones",
-  })
+  histogram: procedureWith("tags:read", "GET /tags/{key}/histogram")
+    .meta({ summary: "Count a number or date tag in its own bins, or in equal ones" })
     .input(histogramQuerySchema)
     .output(histogramSchema)
     .query(({ ctx, input, signal }) => readHistogram(ctx.stores, input, signal)),
 
-  dimensionValues: procedureWith("tags:read", {
-    method: "GET",
-    path: "/tags/{key}/dimensions/{dimension}",
-    summary: "List the values of one of a tag's dimensions",
-  })
+  dimensionValues: procedureWith("tags:read", "GET /tags/{key}/dimensions/{dimension}")
+    .meta({ summary: "List the values of one of a tag's dimensions" })
     .input(dimensionQuerySchema)
     .output(z.object({ values: z.array(z.string()), more: z.boolean() }))
     .query(({ ctx, input, signal }) => listDimensionValues(ctx.stores, input, signal)),
 
   owners: procedureWith("tags:write").query(({ ctx }) => listOwners(ctx.stores.db)),
 
-  create: procedureWith("tags:write", {
-    method: "POST",
-    path: "/tags",
-    summary: "Create a derived tag",
-  })
+  create: procedureWith("tags:write", "POST /tags")
+    .meta({ summary: "Create a derived tag" })
     .input(newTagSchema)
     .output(tagDetailsSchema)
     .mutation(async ({ ctx, input }) => {
@@ -83,11 +69,8 @@ export const tagsRouter = router({
       return readTag(ctx.stores, input.key);
     }),
 
-  redefine: procedureWith("tags:write", {
-    method: "PUT",
-    path: "/tags/{key}/definition",
-    summary: "Replace a derived tag's values and rules",
-  })
+  redefine: procedureWith("tags:write", "PUT /tags/{key}/definition")
+    .meta({ summary: "Replace a derived tag's values and rules" })
     .input(redefinitionSchema)
     .output(tagDetailsSchema)
     .mutation(async ({ ctx, input }) => {
@@ -95,11 +78,8 @@ export const tagsRouter = router({
       return readTag(ctx.stores, input.key);
     }),
 
-  update: procedureWith("tags:write", {
-    method: "PATCH",
-    path: "/tags/{key}",
-    summary: "Describe, file, retire, restrict or bin a tag, or mark it personal",
-  })
+  update: procedureWith("tags:write", "PATCH /tags/{key}")
+    .meta({ summary: "Describe, file, retire, restrict or bin a tag, or mark it personal" })
     .input(tagEditSchema)
     .output(tagDetailsSchema)
     .mutation(async ({ ctx, input }) => {
@@ -107,20 +87,14 @@ export const tagsRouter = router({
       return readTag(ctx.stores, input.key);
     }),
 
-  updateMany: procedureWith("tags:write", {
-    method: "PATCH",
-    path: "/tags",
-    summary: "Change the category, owner, state or restriction of several tags",
-  })
+  updateMany: procedureWith("tags:write", "PATCH /tags")
+    .meta({ summary: "Change the category, owner, state or restriction of several tags" })
     .input(bulkEditSchema)
     .output(z.object({ keys: z.array(z.string()) }))
     .mutation(({ ctx, input }) => editTags(ctx.stores, ctx.actor, input)),
 
-  editValues: procedureWith("tags:write", {
-    method: "PATCH",
-    path: "/tags/{key}/values",
-    summary: "Label, merge or unmerge a tag's values",
-  })
+  editValues: procedureWith("tags:write", "PATCH /tags/{key}/values")
+    .meta({ summary: "Label, merge or unmerge a tag's values" })
     .input(valueEditSchema)
     .output(tagDetailsSchema)
     .mutation(async ({ ctx, input }) => {
@@ -128,28 +102,19 @@ export const tagsRouter = router({
       return readTag(ctx.stores, input.key);
     }),
 
-  delete: procedureWith("tags:write", {
-    method: "DELETE",
-    path: "/tags/{key}",
-    summary: "Delete an unused tag and its data",
-  })
+  delete: procedureWith("tags:write", "DELETE /tags/{key}")
+    .meta({ summary: "Delete an unused tag and its data" })
     .input(tagReferenceSchema)
     .output(z.object({ key: z.string() }))
     .mutation(({ ctx, input }) => deleteTag(ctx.stores, ctx.actor, input.key)),
 
-  identifierTypes: procedureWith("tags:read", {
-    method: "GET",
-    path: "/identifier-types",
-    summary: "List the identifier types",
-  })
+  identifierTypes: procedureWith("tags:read", "GET /identifier-types")
+    .meta({ summary: "List the identifier types" })
     .output(z.object({ types: z.array(identifierTypeSchema) }))
     .query(({ ctx }) => listIdentifierTypes(ctx.stores)),
 
-  addIdentifierType: procedureWith("tags:write", {
-    method: "POST",
-    path: "/identifier-types",
-    summary: "Add an identifier type",
-  })
+  addIdentifierType: procedureWith("tags:write", "POST /identifier-types")
+    .meta({ summary: "Add an identifier type" })
     .input(newIdentifierTypeSchema)
     .output(identifierTypeSchema)
     .mutation(({ ctx, input }) => addIdentifierType(ctx.stores, ctx.actor, input)),

@@ -49,7 +49,6 @@ export async function explainMembership(
 
   await recordAudit(stores.db, actor, {
     action: "user.explain",
-    subjectType: "user",
     subjectId: query.id,
     after: { name: query.id, audience: name, audienceId: id, version },
   });

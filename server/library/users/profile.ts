@@ -89,7 +89,6 @@ export async function readProfile(
     guarded.includes(tag) ? maskIdentifier(value) : showValue(stores, tag, value);
   await recordAudit(stores.db, actor, {
     action: "user.view",
-    subjectType: "user",
     subjectId: id,
     after: { name: id, masked },
   });

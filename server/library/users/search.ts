@@ -143,7 +143,6 @@ export async function searchUsers(
   const name = maskIdentifier(text);
   await recordAudit(stores.db, actor, {
     action: "user.search",
-    subjectType: "user",
     subjectId: name,
     after: { name, searched: found.searched, found: found.users.map(({ id }) => id) },
   });

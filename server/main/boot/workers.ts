@@ -29,7 +29,6 @@ export function startWorkers(stores: Stores): Poller[] {
     startFollowing(stores),
     startRedisCopier(stores),
     startPolling(2000, "Tasks were not advanced", unlessPaused(advanceTasks)),
-
     startPolling(5000, "Alerts were not brought up to date", unlessPaused(watchForIncidents)),
     startPolling(30_000, "Quality results were not tidied", () => tidyQuality(stores)),
     startWebhookSender(stores),

@@ -8,9 +8,7 @@ export const MOST_NODES = 250;
 const FEWEST_TO_FOLD = 4;
 
 export interface Shown extends LineageNode {
-  /**
-   * Set when this node stands for so many similar nodes, none of which has anything built on it.
-   */
+  /** Set when this node stands for so many similar nodes, none of which has anything built on it. */
   folded?: number;
 }
 

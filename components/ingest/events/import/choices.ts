@@ -22,10 +22,7 @@ export interface Plan extends Choices {
 const TIME_HEADING = /time|date|^ts$|_at$|时间|日期/i;
 const EVENT_HEADING = /^(event|event[ _]?(name|type)|action|事件|事件名称?|行为)$/i;
 
-/**
- * What the import will do: the columns suggested by the headings, overridden by the person's
- * choices.
- */
+/** What the import will do: the columns suggested by the headings, overridden by the person's choices. */
 export function planEvents(preview: Preview, choices: Choices): Plan {
   const named = preview.columns.filter(({ name }) => name !== "");
   const columns = named.map(({ name }) => name);

@@ -21,9 +21,7 @@ const VALUE_HEADING = /(val(ue)?s?|值)$/i;
 
 const SECRET_HEADING = /passw(or)?d|pwd|secret|(^|_)salt$|密码/i;
 
-/**
- * Whether a column's name suggests a secret. Such a column is copied only if someone chooses it.
- */
+/** Whether a column's name suggests a secret. Such a column is copied only if someone chooses it. */
 export function looksSecret(name: string): boolean {
   return SECRET_HEADING.test(name);
 }
@@ -127,10 +125,7 @@ export function lostColumns(mapping: Mapping, columns: readonly { name: string }
   return [...new Set(named)].filter((name) => !columns.some((column) => column.name === name));
 }
 
-/**
- * Makes the tags that read column `lost` read `found` instead. Without `found`, they are no longer
- * loaded.
- */
+/** Makes the tags that read column `lost` read `found` instead. Without `found`, they are no longer loaded. */
 export function withReplacedColumn(mapping: Mapping, lost: string, found?: string): Mapping {
   const moved = (name: string): string => (name === lost ? (found ?? name) : name);
   const tags = mapping.tags.map((entry): TagColumns => {

@@ -19,10 +19,7 @@ const COLUMNS = { base: 1, sm: 3 };
 
 interface FieldsProps<Origin = RemoteOrigin> {
   origin: Origin;
-  /**
-   * `isChoice` is set for a finished choice, as opposed to typing, so that the preview can load at
-   * once.
-   */
+  /** `isChoice` is set for a finished choice, as opposed to typing, so that the preview can load at once. */
   onChange(origin: RemoteOrigin, isChoice?: boolean): void;
 }
 

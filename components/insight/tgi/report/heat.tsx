@@ -17,10 +17,7 @@ export function isClear({ small, low, high, count }: Figures): boolean {
   return !small && (low > 100 || high < 100);
 }
 
-/**
- * Returns the shade for a TGI. A missing TGI means the baseline has nobody, so it gets the
- * strongest shade.
- */
+/** Returns the shade for a TGI. A missing TGI means the baseline has nobody, so it gets the strongest shade. */
 export function useShade(): (tgi: number | null) => string {
   const { over, under } = useChartColors();
   return (tgi) => {

@@ -14,10 +14,7 @@ export interface Camera {
   /** Shows the whole graph if that is readable, or else the part next to the result. */
   open(drawing: Drawing): void;
   fit(drawing: Drawing): void;
-  /**
-   * Brings nodes into view if they are not: shows the whole graph if that is readable, or else just
-   * them.
-   */
+  /** Brings nodes into view if they are not: shows the whole graph if that is readable, or else just them. */
   reveal(drawing: Drawing, ids: readonly string[]): void;
 }
 

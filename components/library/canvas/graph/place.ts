@@ -107,10 +107,7 @@ function placeAfter(
   return feed(inserted, operator, content);
 }
 
-/**
- * The kept input of an exclusion. Narrowing that has the same effect, and keeps the graph
- * shallower.
- */
+/** The kept input of an exclusion. Narrowing that has the same effect, and keeps the graph shallower. */
 function keptSideOf(drawing: Drawing, edge: GraphEdge): GraphEdge {
   const node = findNode(drawing, edge.source);
   const isOwnExclusion =

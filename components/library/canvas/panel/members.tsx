@@ -46,9 +46,7 @@ export function Reach({ rule, count }: { rule: RuleContent; count: number }): Re
   );
 }
 
-/**
- * Members are shown only on request: these are real people's IDs, and the screen is often shared.
- */
+/** Members are shown only on request: these are real people's IDs, and the screen is often shared. */
 export function MemberSample({ rule }: { rule: RuleContent }): ReactNode {
   const t = useTranslations("canvas.panel");
   const can = useCan();

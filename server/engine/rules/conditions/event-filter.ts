@@ -34,10 +34,7 @@ export interface Property {
 
 export interface LookedUp extends LookupColumn {
   readonly type: ColumnType;
-  /**
-   * The column's cells. The SQL names the table's allocation and turn, so a cache's key that covers it cannot go
-   * stale.
-   */
+  /** The column's cells. The SQL names the table's allocation and turn, so a cache's key that covers it cannot go stale. */
   readonly cells: Sql;
 }
 

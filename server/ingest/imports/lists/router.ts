@@ -7,20 +7,14 @@ import { listImportSchema } from "./input";
 import { startListImport } from "./job";
 
 export const listsRouter = router({
-  import: procedureWith("audiences:write", {
-    method: "POST",
-    path: "/lists",
-    summary: "Start matching an upload's entries to users, and save them as an audience",
-  })
+  import: procedureWith("audiences:write", "POST /lists")
+    .meta({ summary: "Start matching an upload's entries to users, and save them as an audience" })
     .input(listImportSchema)
     .output(startedJobSchema)
     .mutation(({ ctx, input }) => startListImport(ctx.stores, ctx.actor, input)),
 
-  idType: procedureWith("audiences:read", {
-    method: "GET",
-    path: "/lists/{audience}/id-type",
-    summary: "Get the ID type that an upload to this list is matched on by default",
-  })
+  idType: procedureWith("audiences:read", "GET /lists/{audience}/id-type")
+    .meta({ summary: "Get the ID type that an upload to this list is matched on by default" })
     .input(audienceReferenceSchema)
     .output(z.object({ idType: z.string() }))
     .query(async ({ ctx, input }) => {

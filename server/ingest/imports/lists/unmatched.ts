@@ -52,7 +52,6 @@ export async function readUnmatched(
   if (kept.uploaderId !== (actor.accountId ?? actor.id)) requireScope(actor, "identifiers:export");
   await recordAudit(stores.db, actor, {
     action: "audience.downloadUnmatched",
-    subjectType: "audience",
     subjectId: found.id,
     after: { name: found.name, version },
   });

@@ -10,11 +10,8 @@ import {
 import { lookUpMemberships } from "./look-up";
 
 export const membershipsRouter = router({
-  list: procedureWith("memberships:read", {
-    method: "GET",
-    path: "/memberships",
-    summary: "List the audiences that a user is in",
-  })
+  list: procedureWith("memberships:read", "GET /memberships")
+    .meta({ summary: "List the audiences that a user is in" })
     .input(membershipsQuerySchema)
     .output(membershipsSchema)
     .query(async ({ ctx, input: { id, type } }) => {
@@ -22,11 +19,8 @@ export const membershipsRouter = router({
       return { id, users: 0, suppressed: false, audiences: [], ...results[0], undecided };
     }),
 
-  check: procedureWith("memberships:read", {
-    method: "GET",
-    path: "/memberships/{audience}",
-    summary: "Ask whether a user is in an audience",
-  })
+  check: procedureWith("memberships:read", "GET /memberships/{audience}")
+    .meta({ summary: "Ask whether a user is in an audience" })
     .input(membershipCheckSchema)
     .output(membershipAnswerSchema)
     .query(async ({ ctx, input: { id, type, audience } }) => {
@@ -37,11 +31,8 @@ export const membershipsRouter = router({
       return { member: audiences.length === 1, users, suppressed };
     }),
 
-  batch: procedureWith("memberships:read", {
-    method: "POST",
-    path: "/memberships",
-    summary: "List the audiences of many users",
-  })
+  batch: procedureWith("memberships:read", "POST /memberships")
+    .meta({ summary: "List the audiences of many users" })
     .input(membershipBatchSchema)
     .output(membershipResultsSchema)
     .query(({ ctx, input }) => lookUpMemberships(ctx.stores, input)),
