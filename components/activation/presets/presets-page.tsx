@@ -1,7 +1,7 @@
 "use client";
 
 import { Button } from "@mantine/core";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { type PresetInfo, type PresetOptions, presetOptionsSchema } from "@/server/shared/presets";
@@ -11,20 +11,20 @@ import { TabFrame } from "../../ui/tabs/tab-frame";
 import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
+import { useRefresh } from "../../ui/use-refresh";
 import { OptionFields } from "./option-fields";
 import { departures, namesOf } from "./options";
 import { usePresets } from "./use-presets";
 
 function PresetCard({ preset }: { preset: PresetInfo }): ReactNode {
   const t = useTranslations("presets");
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
+  const refresh = useRefresh("presets");
   const { showSuccess } = useNotice();
   const [edited, setEdited] = useState<PresetOptions>();
   const save = useMutation(
-    trpc.presets.setOptions.mutationOptions({
+    useTRPC().presets.setOptions.mutationOptions({
       async onSuccess() {
-        await queryClient.invalidateQueries(trpc.presets.pathFilter());
+        await refresh();
         setEdited(undefined);
         showSuccess(t("saved", { platform: preset.name }));
       },

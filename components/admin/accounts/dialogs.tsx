@@ -1,5 +1,5 @@
 import { Button, Modal, Radio, Stack, Text, TextInput } from "@mantine/core";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Account, IssuedLink } from "@/server/shared/accounts";
@@ -9,6 +9,7 @@ import { CodeBlock } from "../../ui/copy";
 import { FormDialog } from "../../ui/form-dialog";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
+import { useRefresh } from "../../ui/use-refresh";
 import { useVisitor } from "../../ui/visitor";
 
 interface AccountDialogProps {
@@ -17,9 +18,7 @@ interface AccountDialogProps {
 }
 
 export function useRefreshAccounts(): () => Promise<void> {
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
-  return () => queryClient.invalidateQueries(trpc.accounts.pathFilter());
+  return useRefresh("accounts");
 }
 
 function RolePicker({ value, onChange }: { value: Role; onChange(role: Role): void }): ReactNode {

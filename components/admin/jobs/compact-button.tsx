@@ -1,18 +1,17 @@
 import { Button, Tooltip } from "@mantine/core";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
+import { useRefresh } from "../../ui/use-refresh";
 
 export function CompactButton(): ReactNode {
   const t = useTranslations("jobs");
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const compact = useMutation(
-    trpc.workspace.compact.mutationOptions({
+    useTRPC().workspace.compact.mutationOptions({
       onError: useNotice().showError,
-      onSettled: () => queryClient.invalidateQueries(trpc.jobs.pathFilter()),
+      onSettled: useRefresh("jobs"),
     }),
   );
   return (

@@ -11,7 +11,7 @@ import {
   VisuallyHidden,
 } from "@mantine/core";
 import { IconListCheck } from "@tabler/icons-react";
-import { keepPreviousData, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -26,6 +26,7 @@ import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
+import { useRefresh } from "../../ui/use-refresh";
 import { IfCan, useCan } from "../../ui/visitor";
 import { CompactButton } from "./compact-button";
 
@@ -40,10 +41,9 @@ type Filter = keyof typeof FILTERS;
 function JobAction({ job }: { job: Job }): ReactNode {
   const t = useTranslations("jobs");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const options = {
     onError: useNotice().showError,
-    onSettled: () => queryClient.invalidateQueries(trpc.jobs.pathFilter()),
+    onSettled: useRefresh("jobs"),
   };
   const cancel = useMutation(trpc.jobs.cancel.mutationOptions(options));
   const retry = useMutation(trpc.jobs.retry.mutationOptions(options));

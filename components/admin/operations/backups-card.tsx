@@ -1,6 +1,6 @@
 import { Button, Group } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Job } from "@/server/shared/jobs";
@@ -12,17 +12,17 @@ import { Section } from "../../ui/section";
 import { ErrorState, QueryState } from "../../ui/states";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
+import { useRefresh } from "../../ui/use-refresh";
 
 export function BackupsCard(): ReactNode {
   const t = useTranslations("operations.backups");
   const format = useFormat();
   const trpc = useTRPC();
   const client = useTRPCClient();
-  const queryClient = useQueryClient();
   const query = useQuery(trpc.operations.listBackups.queryOptions());
   const start = useMutation(trpc.operations.startBackup.mutationOptions());
   const [ended, setEnded] = useState<Job>();
-  const refresh = (): Promise<void> => queryClient.invalidateQueries(trpc.operations.pathFilter());
+  const refresh = useRefresh("operations");
   // After a page reload the job's ID comes from the server, so its progress is still shown.
   const jobId = start.data?.jobId ?? query.data?.runningJobId ?? ended?.id;
   const isRunning = jobId !== undefined && jobId !== ended?.id;

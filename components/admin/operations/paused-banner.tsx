@@ -1,22 +1,22 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
 import { IconPlayerPause } from "@tabler/icons-react";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { useTRPC } from "../../ui/trpc";
+import { useRefresh } from "../../ui/use-refresh";
 import { IfCan } from "../../ui/visitor";
 
 /** On every page of a restored workspace, so that nobody waits for a schedule that will not run. */
 export function PausedBanner(): ReactNode {
   const t = useTranslations("operations.paused");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const [asking, setAsking] = useState(false);
   const { data } = useQuery(trpc.workspace.get.queryOptions());
   const resume = useMutation(
     trpc.workspace.resume.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.workspace.pathFilter()),
+      onSuccess: useRefresh("workspace"),
     }),
   );
   if (!data?.paused) return null;

@@ -1,5 +1,4 @@
 import { Button, Group } from "@mantine/core";
-import { useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { PresetInfo } from "@/server/shared/presets";
@@ -11,18 +10,18 @@ import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
 import { QueryState } from "../../ui/states";
 import { Hint } from "../../ui/text";
-import { useTRPC, useTRPCClient } from "../../ui/trpc";
+import { useTRPCClient } from "../../ui/trpc";
+import { useRefresh } from "../../ui/use-refresh";
 import { ConsentDialog } from "./consent-dialog";
 
 function Actions({ preset, onEdit }: { preset: PresetInfo; onEdit(): void }): ReactNode {
   const t = useTranslations("privacy.consent");
-  const trpc = useTRPC();
   const client = useTRPCClient();
-  const queryClient = useQueryClient();
+  const refresh = useRefresh("presets");
 
   async function remove(): Promise<void> {
     await client.presets.setConsent.mutate({ key: preset.key, rule: null });
-    await queryClient.invalidateQueries(trpc.presets.pathFilter());
+    await refresh();
   }
 
   return (

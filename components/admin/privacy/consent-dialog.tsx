@@ -1,5 +1,5 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { PresetInfo } from "@/server/shared/presets";
@@ -8,6 +8,7 @@ import { blankValue, toDraft, toRule } from "../../fields/rules/draft";
 import { Dialog } from "../../ui/dialog";
 import { ErrorState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
+import { useRefresh } from "../../ui/use-refresh";
 
 export function ConsentDialog({
   preset,
@@ -18,16 +19,15 @@ export function ConsentDialog({
 }): ReactNode {
   const t = useTranslations("privacy.consent");
   const common = useTranslations("ui");
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
+  const refresh = useRefresh("presets");
   const { key, name, consent } = preset;
   const [draft, setDraft] = useState(() =>
     consent ? toDraft({ value: "", rule: consent }) : blankValue(),
   );
   const rule = toRule(draft);
   const save = useMutation(
-    trpc.presets.setConsent.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.presets.pathFilter()).then(onClose),
+    useTRPC().presets.setConsent.mutationOptions({
+      onSuccess: () => refresh().then(onClose),
     }),
   );
   // Not a form: Enter belongs to the value picker, and must not save half a rule.

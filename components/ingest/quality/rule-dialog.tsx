@@ -1,5 +1,5 @@
 import { Group, NativeSelect, Radio, Select, TextInput } from "@mantine/core";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import {
@@ -16,6 +16,7 @@ import { FormDialog } from "../../ui/form-dialog";
 import { ErrorState } from "../../ui/states";
 import { Hint } from "../../ui/text";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
+import { useRefresh } from "../../ui/use-refresh";
 import { useCan } from "../../ui/visitor";
 import { TEST_TYPES, type TestDraft, toTest, toTestDraft } from "./test-draft";
 import { TestFields } from "./test-fields";
@@ -31,7 +32,7 @@ export function RuleDialog({ rule, onClose }: { rule?: QualityRule; onClose(): v
   const t = useTranslations("quality");
   const trpc = useTRPC();
   const client = useTRPCClient();
-  const queryClient = useQueryClient();
+  const refresh = useRefresh("quality");
   const words = useRuleWords();
   const can = useCan();
   const [choice, setChoice] = useState(rule ? `${rule.subject.type}:${rule.subject.name}` : null);
@@ -73,7 +74,7 @@ export function RuleDialog({ rule, onClose }: { rule?: QualityRule; onClose(): v
         await client.quality.check.mutate({ id: created.id }).catch(() => {});
       return created;
     },
-    onSuccess: () => queryClient.invalidateQueries(trpc.quality.pathFilter()).then(onClose),
+    onSuccess: () => refresh().then(onClose),
   });
   const change = (fields: Partial<TestDraft>): void => setDraft({ ...draft, ...fields });
   const choices = [

@@ -2,7 +2,7 @@
 
 import { Button, Text } from "@mantine/core";
 import { IconPencil, IconRefresh } from "@tabler/icons-react";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
@@ -16,6 +16,7 @@ import { Section } from "../../ui/section";
 import { QueryState } from "../../ui/states";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
+import { useRefresh } from "../../ui/use-refresh";
 import { IfCan } from "../../ui/visitor";
 import { ResultChart } from "./result-chart";
 import { RowsCard } from "./rows-card";
@@ -100,10 +101,8 @@ function Actions({
 
 export function MetricPage({ id }: { id: string }): ReactNode {
   const t = useTranslations("metrics");
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const query = useQuery(
-    trpc.metrics.get.queryOptions(
+    useTRPC().metrics.get.queryOptions(
       { metric: id },
       {
         gcTime: 0,
@@ -112,7 +111,7 @@ export function MetricPage({ id }: { id: string }): ReactNode {
       },
     ),
   );
-  const reload = (): Promise<void> => queryClient.invalidateQueries(trpc.metrics.pathFilter());
+  const reload = useRefresh("metrics");
   return (
     <Page
       title={query.data?.name ?? t("title")}

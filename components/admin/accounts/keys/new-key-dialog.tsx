@@ -1,5 +1,5 @@
 import { Button, Checkbox, Group, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { KeyDraft } from "@/server/shared/keys";
@@ -10,6 +10,7 @@ import { Form } from "../../../ui/form";
 import { ErrorState } from "../../../ui/states";
 import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
+import { useRefresh } from "../../../ui/use-refresh";
 
 interface KeyFormProps {
   pending: boolean;
@@ -76,12 +77,10 @@ function KeyForm({ pending, error, onSubmit }: KeyFormProps): ReactNode {
 
 export function NewKeyDialog({ onClose }: { onClose(): void }): ReactNode {
   const t = useTranslations("keys");
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const create = useMutation(
-    trpc.keys.create.mutationOptions({
+    useTRPC().keys.create.mutationOptions({
       gcTime: 0,
-      onSuccess: () => queryClient.invalidateQueries(trpc.keys.pathFilter()),
+      onSuccess: useRefresh("keys"),
     }),
   );
 

@@ -1,17 +1,17 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { ApiKey } from "@/server/shared/keys";
 import { ConfirmDialog } from "../../../ui/confirm-dialog";
 import { useTRPC } from "../../../ui/trpc";
+import { useRefresh } from "../../../ui/use-refresh";
 
 export function RevokeDialog({ apiKey, onClose }: { apiKey: ApiKey; onClose(): void }): ReactNode {
   const t = useTranslations("keys");
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
+  const refresh = useRefresh("keys");
   const revoke = useMutation(
-    trpc.keys.revoke.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.keys.pathFilter()).then(onClose),
+    useTRPC().keys.revoke.mutationOptions({
+      onSuccess: () => refresh().then(onClose),
     }),
   );
   return (

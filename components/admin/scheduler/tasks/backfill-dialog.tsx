@@ -1,23 +1,23 @@
 import { Group, Text, TextInput } from "@mantine/core";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Task } from "@/server/shared/tasks";
 import { FormDialog } from "../../../ui/form-dialog";
 import { useTRPC } from "../../../ui/trpc";
 import { useNotice } from "../../../ui/use-notice";
+import { useRefresh } from "../../../ui/use-refresh";
 
 export function BackfillDialog({ task, onClose }: { task: Task; onClose(): void }): ReactNode {
   const t = useTranslations("tasks.backfill");
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
+  const refresh = useRefresh("tasks");
   const { showSuccess } = useNotice();
   const [days, setDays] = useState({ from: "", to: "" });
   const backfill = useMutation(
-    trpc.tasks.backfill.mutationOptions({
+    useTRPC().tasks.backfill.mutationOptions({
       async onSuccess({ runs }) {
         showSuccess(t("queued", { count: runs }));
-        await queryClient.invalidateQueries(trpc.tasks.pathFilter());
+        await refresh();
         onClose();
       },
     }),

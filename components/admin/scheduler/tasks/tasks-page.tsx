@@ -2,7 +2,7 @@
 
 import { Anchor, Button, Card, Group, Text } from "@mantine/core";
 import { IconCalendarClock } from "@tabler/icons-react";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -15,6 +15,7 @@ import { TabFrame } from "../../../ui/tabs/tab-frame";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { useNotice } from "../../../ui/use-notice";
+import { useRefresh } from "../../../ui/use-refresh";
 import { useSearchParameter } from "../../../ui/use-search-parameter";
 import { useVisitor } from "../../../ui/visitor";
 import { NodeLink } from "../lineage/node-link";
@@ -25,11 +26,10 @@ import { Status, TASK_POLL_MS } from "./status";
 function Controls({ task }: { task: Task }): ReactNode {
   const t = useTranslations("tasks");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const { showError } = useNotice();
   const [asking, setAsking] = useState<"backfill" | "dismiss">();
   const close = (): void => setAsking(undefined);
-  const onSettled = (): Promise<void> => queryClient.invalidateQueries(trpc.tasks.pathFilter());
+  const onSettled = useRefresh("tasks");
   const run = useMutation(trpc.tasks.run.mutationOptions({ onSettled, onError: showError }));
   const dismiss = useMutation(trpc.tasks.dismiss.mutationOptions({ onSettled, onSuccess: close }));
   const reference = { task: task.id };
