@@ -1,8 +1,8 @@
-import type { Memory } from "../engine/counts/memory";
-import type { Settings } from "../platform/config/settings";
-import type { Database } from "../platform/db/types";
-import type { FileStore } from "../platform/files/store";
-import type { Warehouse } from "../platform/warehouse/warehouse";
+import type { Memory } from "#engine/counts/memory";
+import type { Settings } from "#platform/config/settings";
+import type { Database } from "#platform/db/types";
+import type { FileStore } from "#platform/files/store";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import type { CatalogReader } from "./catalog/cache";
 import type { JobSignals } from "./jobs/signals";
 

@@ -1,6 +1,6 @@
 // Fails if a folder is not in the layout, or an import goes against its order.
 
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { cruise } from "dependency-cruiser";
 import { build } from "esbuild";
@@ -45,6 +45,12 @@ const compiled = join(root, "node_modules/.cache/corral-layout");
 rmSync(compiled, { recursive: true, force: true });
 await build({ absWorkingDir: root, entryPoints: sources, outbase: ".", outdir: compiled });
 
+const { imports: aliases } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+writeFileSync(
+  join(compiled, "package.json"),
+  JSON.stringify({ imports: aliases }).replaceAll(".ts", ".js"),
+);
+
 const forbidden = tops.map(placesUnder).flatMap((places) =>
   places.slice(0, -1).map((path, index) => ({
     name: "imports what comes later in server/launcher/layout.mjs:",
@@ -59,7 +65,8 @@ const { output } = await cruise(
     baseDir: compiled,
     validate: true,
     ruleSet: { forbidden },
-    includeOnly: `^(${tops.join("|")})/`,
+    exclude: "/generated/",
+    includeOnly: `^(#|@/|(${tops.join("|")})/)`,
   },
   { alias: { "@": compiled }, bustTheCache: true },
 );
@@ -76,6 +83,9 @@ const folders = new Set(
   tops.flatMap(filesUnder).flatMap((path) => [dirname(path), dirname(dirname(path))]),
 );
 const problems = [
+  ...modules.flatMap(({ source, couldNotResolve }) =>
+    couldNotResolve ? `${source} was not found` : [],
+  ),
   ...summary.violations.map(({ from, to, rule }) => `${from} ${rule.name} ${to}`),
   // One import against the order makes cycles of most folders, which would only hide it.
   ...(summary.error > 0 ? [] : foldersInCycles(imports)).map(

@@ -1,15 +1,14 @@
 // A user is given an arm once, on first entering. Later runs only add newcomers.
 
-import type { Run } from "../../engine/layers/run";
-import { isMember } from "../../engine/rules/membership";
-import type { SetNode } from "../../engine/rules/sets";
-import { keepAllocation, retireAllocation } from "../../kernel/allocations/draft";
-import type { StoredSet } from "../../kernel/catalog/catalog";
-import { storedSetOf } from "../../kernel/catalog/catalog";
-import type { Audience, Prisma } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { assignmentsTable, DURABLE } from "../../platform/warehouse/schema";
-import { array, raw, sql } from "../../platform/warehouse/sql";
+import type { Run } from "#engine/layers/run";
+import { isMember } from "#engine/rules/membership";
+import type { SetNode } from "#engine/rules/sets";
+import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
+import { type StoredSet, storedSetOf } from "#kernel/catalog/catalog";
+import type { Audience, Prisma } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { assignmentsTable, DURABLE } from "#platform/warehouse/schema";
+import { array, raw, sql } from "#platform/warehouse/sql";
 import { WHOLE_SHARE, type WITH_ARMS } from "../snapshots/arms";
 import { holdoutsToKeep } from "../snapshots/holdouts";
 import { drawn } from "../snapshots/shape";

@@ -1,20 +1,20 @@
 // A run that would send far more or far fewer users than the last one is more often a mistake than a plan.
 
-import type { Run } from "../../engine/layers/run";
-import { Overtaken } from "../../kernel/jobs/overtaken";
-import { openAlert, resolveAlerts } from "../../kernel/webhooks/incidents";
-import type { Delivery as DeliveryRow } from "../../platform/db/generated/client";
-import { toJson } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
+import type { Run } from "#engine/layers/run";
+import { Overtaken } from "#kernel/jobs/overtaken";
+import { openAlert, resolveAlerts } from "#kernel/webhooks/incidents";
+import type { Delivery as DeliveryRow } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
 import {
   type Bounds,
   boundsOf,
   type Hold,
   holdSchema,
   isOutOfBounds,
-} from "../../shared/delivery-bounds";
-import { CorralError } from "../../shared/errors";
-import { nodeId } from "../../shared/tasks";
+} from "#shared/delivery-bounds";
+import { CorralError } from "#shared/errors";
+import { nodeId } from "#shared/tasks";
 import type { TakenSnapshot } from "../snapshots/take";
 
 export function toBoundColumns(

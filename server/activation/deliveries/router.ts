@@ -1,15 +1,15 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { audienceNameSchema } from "../../shared/audiences";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { audienceNameSchema } from "#shared/audiences";
 import {
   deliveryEditSchema,
   deliveryListSchema,
   deliveryRequestSchema,
   deliverySchema,
   outputRequestSchema,
-} from "../../shared/deliveries";
-import { startedJobSchema } from "../../shared/jobs";
-import { pagingSchema } from "../../shared/packages";
+} from "#shared/deliveries";
+import { startedJobSchema } from "#shared/jobs";
+import { pagingSchema } from "#shared/packages";
 import { createDelivery } from "./create";
 import { deleteDelivery, editDelivery } from "./edit";
 import { addOutput, removeOutput } from "./outputs";

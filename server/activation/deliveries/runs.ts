@@ -1,8 +1,8 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { commitJobs } from "../../kernel/jobs/enqueue";
-import type { Stores } from "../../kernel/stores";
-import { CorralError } from "../../shared/errors";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { commitJobs } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
 import { requestRun } from "../snapshots/runs";
 import { holdOf } from "./hold";
 import { requireOwnDelivery } from "./read";

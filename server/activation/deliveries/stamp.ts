@@ -1,9 +1,9 @@
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { stampOfList } from "../../library/suppression/list";
-import type { Prisma } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { formatSchema } from "../../shared/packages";
-import type { RuleContent } from "../../shared/rule";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { stampOfList } from "#library/suppression/list";
+import type { Prisma } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { formatSchema } from "#shared/packages";
+import type { RuleContent } from "#shared/rule";
 import { withAllOptions } from "../packages/format";
 import { digest, newest, stateBehind } from "../snapshots/stamp";
 

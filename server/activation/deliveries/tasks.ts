@@ -1,8 +1,7 @@
-import type { CatalogAudience } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { TaskEntry } from "../../kernel/tasks/entry";
-import type { Runnable, Scheduled } from "../snapshots/runs";
-import { toTaskEntries } from "../snapshots/runs";
+import type { CatalogAudience } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { TaskEntry } from "#kernel/tasks/entry";
+import { type Runnable, type Scheduled, toTaskEntries } from "../snapshots/runs";
 import { runDeliveryJob } from "./job";
 import { stampOfDelivery } from "./stamp";
 

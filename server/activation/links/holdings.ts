@@ -1,12 +1,8 @@
 // What each consumer has. A holding is a set of lines that a link's consumer has, or may have. Its IDs lie between the
 // intersection and the union of the link's current holdings. While none of those is certain, it may have nothing at all.
-import type {
-  Holding,
-  PackageLink,
-  Package as PackageRow,
-} from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
+import type { Holding, PackageLink, Package as PackageRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
 
 export const CURRENT = { replacedAt: null };
 

@@ -1,12 +1,8 @@
 // Which files a link's path stands for.
 
-import type { Stores } from "../../kernel/stores";
-import type {
-  ChangeSet,
-  PackageLink,
-  Package as PackageRow,
-} from "../../platform/db/generated/client";
-import { CorralError } from "../../shared/errors";
+import type { Stores } from "#kernel/stores";
+import type { ChangeSet, PackageLink, Package as PackageRow } from "#platform/db/generated/client";
+import { CorralError } from "#shared/errors";
 import { storedFilesSchema } from "../packages/files/store";
 import { findLatestPackage } from "../packages/latest";
 import { isServable } from "../packages/read";

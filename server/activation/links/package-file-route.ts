@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { recordAudit } from "../../kernel/audit/record";
-import { defineStreamRoute } from "../../kernel/procedure/stream-route";
-import { toStorableText } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
-import { formatSchema } from "../../shared/packages";
+import { recordAudit } from "#kernel/audit/record";
+import { defineStreamRoute } from "#kernel/procedure/stream-route";
+import { toStorableText } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import { formatSchema } from "#shared/packages";
 import { storedFilesSchema } from "../packages/files/store";
 import { isServable } from "../packages/read";
 import { sendFile, withoutRange } from "../packages/send-file";

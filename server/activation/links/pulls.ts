@@ -1,14 +1,10 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Stores } from "../../kernel/stores";
-import type {
-  Holding,
-  PackageLink,
-  Package as PackageRow,
-} from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { log } from "../../platform/runtime/log";
-import { formatSchema } from "../../shared/packages";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import type { Holding, PackageLink, Package as PackageRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { log } from "#platform/runtime/log";
+import { formatSchema } from "#shared/packages";
 import type { StoredFile } from "../packages/files/store";
 import type { Span } from "../packages/send-file";
 import { addDoubt, addGaps, closeGaps, listHoldings, lockLink, settle, unsettle } from "./holdings";

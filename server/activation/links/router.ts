@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   latestLinkRequestSchema,
   linkRequestSchema,
   linkSchema,
   pagingSchema,
   pullListSchema,
-} from "../../shared/packages";
+} from "#shared/packages";
 import { createLink, listPulls, resendLink, revokeLink } from "./manage";
 
 const id = z.string();

@@ -1,8 +1,7 @@
-import type { SetBuilder } from "../../engine/rules/sets";
-import type { StoredSet } from "../../kernel/catalog/catalog";
-import { storedSetOf } from "../../kernel/catalog/catalog";
-import type { Prisma } from "../../platform/db/generated/client";
-import { formatSchema } from "../../shared/packages";
+import type { SetBuilder } from "#engine/rules/sets";
+import { type StoredSet, storedSetOf } from "#kernel/catalog/catalog";
+import type { Prisma } from "#platform/db/generated/client";
+import { formatSchema } from "#shared/packages";
 import { armSets, WITH_ARMS } from "../snapshots/arms";
 import type { HoldoutsBehind } from "../snapshots/holdouts";
 import type { Contents } from "./recipients";

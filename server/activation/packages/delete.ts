@@ -1,8 +1,8 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Stores } from "../../kernel/stores";
-import { removeLooseFiles } from "../../kernel/uploads/loose";
-import { CorralError } from "../../shared/errors";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import { removeLooseFiles } from "#kernel/uploads/loose";
+import { CorralError } from "#shared/errors";
 import { requireExport } from "../snapshots/access";
 import { discardPackages } from "./discard";
 import { findLatestPackage } from "./latest";

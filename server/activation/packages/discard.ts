@@ -1,8 +1,8 @@
 // Each of these is part of a transaction. `removeLooseFiles` and the collector free what they let go of.
 
-import { discardFiles } from "../../kernel/uploads/loose";
-import type { Prisma } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
+import { discardFiles } from "#kernel/uploads/loose";
+import type { Prisma } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
 import { discardSnapshots } from "../snapshots/edit";
 import { keysOf } from "./files/store";
 

@@ -1,16 +1,16 @@
 // One set of files, as a package is built or rebuilt.
 
-import { holdersOf } from "../../engine/identifiers/select";
-import type { Run } from "../../engine/layers/run";
-import { openWorkbench } from "../../engine/layers/workbench";
-import { compileMembers } from "../../engine/rules/compile";
-import type { SetNode } from "../../engine/rules/sets";
-import { keepAllocation } from "../../kernel/allocations/draft";
-import type { Transaction } from "../../platform/db/types";
-import { sql } from "../../platform/warehouse/sql";
-import { HASH_NAMES, USER_ID_TYPE } from "../../shared/identifiers";
-import { type Notice, notice } from "../../shared/notices";
-import type { Figures } from "../../shared/packages";
+import { holdersOf } from "#engine/identifiers/select";
+import type { Run } from "#engine/layers/run";
+import { openWorkbench } from "#engine/layers/workbench";
+import { compileMembers } from "#engine/rules/compile";
+import type { SetNode } from "#engine/rules/sets";
+import { keepAllocation } from "#kernel/allocations/draft";
+import type { Transaction } from "#platform/db/types";
+import { sql } from "#platform/warehouse/sql";
+import { HASH_NAMES, USER_ID_TYPE } from "#shared/identifiers";
+import { type Notice, notice } from "#shared/notices";
+import type { Figures } from "#shared/packages";
 import type { StoredFile } from "./files/store";
 import { linesIn, writeFiles } from "./files/write";
 import type { Recipe } from "./format";

@@ -1,11 +1,11 @@
 // What a request for a format means, against the identifiers that were imported.
-import type { Catalog, CatalogIdentifierType, CatalogTag } from "../../kernel/catalog/catalog";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
-import { HASH_NAMES, USER_ID_TYPE } from "../../shared/identifiers";
-import type { Format, FormatRequest } from "../../shared/packages";
-import type { Hashing } from "../../shared/presets";
-import { foldName } from "../../shared/text";
+import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import { HASH_NAMES, USER_ID_TYPE } from "#shared/identifiers";
+import type { Format, FormatRequest } from "#shared/packages";
+import type { Hashing } from "#shared/presets";
+import { foldName } from "#shared/text";
 import type { IdRule, Preset } from "../presets/define";
 import { requirePreset } from "../presets/registry";
 import { readOptions, refuseForeignOptions } from "../presets/settings";

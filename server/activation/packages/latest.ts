@@ -1,5 +1,5 @@
-import type { Package as PackageRow } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
+import type { Package as PackageRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
 
 /** The output's built packages, by the age of their snapshots, which a rebuild does not change. */
 export function listNewestPackages(

@@ -1,23 +1,22 @@
 // From users to the distinct IDs of a format. The engine normalises, hashes and removes duplicates.
 
-import { DIGEST_BYTES, digestOf, fromHex, toHex } from "../../engine/identifiers/digests";
-import { emailAsGoogleReads } from "../../engine/identifiers/forms";
+import { DIGEST_BYTES, digestOf, fromHex, toHex } from "#engine/identifiers/digests";
+import { emailAsGoogleReads } from "#engine/identifiers/forms";
 import {
   CANONICAL_OR_RECEIVED,
   holdersOf,
   selectIdentifiers,
   selectUserIds,
-} from "../../engine/identifiers/select";
-import { digestsOfSpellings, recipientOf } from "../../engine/identifiers/spellings";
-import type { Run } from "../../engine/layers/run";
-import type { Workbench } from "../../engine/layers/workbench";
-import { openWorkbench } from "../../engine/layers/workbench";
-import type { SetNode } from "../../engine/rules/sets";
-import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
-import { readList, selectListed } from "../../library/suppression/list";
-import { DURABLE, linesTable } from "../../platform/warehouse/schema";
-import { raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
-import type { Hash } from "../../shared/identifiers";
+} from "#engine/identifiers/select";
+import { digestsOfSpellings, recipientOf } from "#engine/identifiers/spellings";
+import type { Run } from "#engine/layers/run";
+import { openWorkbench, type Workbench } from "#engine/layers/workbench";
+import type { SetNode } from "#engine/rules/sets";
+import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
+import { readList, selectListed } from "#library/suppression/list";
+import { DURABLE, linesTable } from "#platform/warehouse/schema";
+import { raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import type { Hash } from "#shared/identifiers";
 import type { Layout, Recipe } from "./format";
 
 export const LINE_COLUMNS = raw("line String, codes Array(UInt32), isWithheld Bool");

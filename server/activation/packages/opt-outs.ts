@@ -1,15 +1,15 @@
 // Who must not be in a package as things stand, and a digest by which a change in that is noticed.
 import { hash } from "node:crypto";
-import { selectIdentifiers } from "../../engine/identifiers/select";
-import type { Run } from "../../engine/layers/run";
-import { compileMembers } from "../../engine/rules/compile";
-import type { SetNode } from "../../engine/rules/sets";
-import { COMMITTED } from "../../library/suppression/list";
-import { findSuppressed } from "../../library/suppression/users";
-import { type Sql, sql } from "../../platform/warehouse/sql";
-import { CorralError, isCorralError } from "../../shared/errors";
-import { USER_ID_TYPE } from "../../shared/identifiers";
-import type { Format } from "../../shared/packages";
+import { selectIdentifiers } from "#engine/identifiers/select";
+import type { Run } from "#engine/layers/run";
+import { compileMembers } from "#engine/rules/compile";
+import type { SetNode } from "#engine/rules/sets";
+import { COMMITTED } from "#library/suppression/list";
+import { findSuppressed } from "#library/suppression/users";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError, isCorralError } from "#shared/errors";
+import { USER_ID_TYPE } from "#shared/identifiers";
+import type { Format } from "#shared/packages";
 import { requirePreset } from "../presets/registry";
 import { selectWithheld } from "./withheld";
 

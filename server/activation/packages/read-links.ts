@@ -1,8 +1,8 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { unseal } from "../../kernel/actor/sealing";
-import type { Stores } from "../../kernel/stores";
-import type { PackageLink, Prisma } from "../../platform/db/generated/client";
-import type { Format, Link } from "../../shared/packages";
+import type { Actor } from "#kernel/actor/actor";
+import { unseal } from "#kernel/actor/sealing";
+import type { Stores } from "#kernel/stores";
+import type { PackageLink, Prisma } from "#platform/db/generated/client";
+import type { Format, Link } from "#shared/packages";
 import { extensionOf } from "../presets/define";
 import { requirePreset } from "../presets/registry";
 import { hasColumn, mayExport } from "../snapshots/access";

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import type { Actor } from "../../kernel/actor/actor";
-import type { Stores } from "../../kernel/stores";
-import type { Package as PackageRow, Prisma } from "../../platform/db/generated/client";
-import { toStorableText } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
-import { type Notice, noticeSchema } from "../../shared/notices";
+import type { Actor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import type { Package as PackageRow, Prisma } from "#platform/db/generated/client";
+import { toStorableText } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import { type Notice, noticeSchema } from "#shared/notices";
 import {
   figuresSchema,
   fileSchema,
@@ -13,7 +13,7 @@ import {
   type PackageList,
   type PackageQuery,
   shapingSchema,
-} from "../../shared/packages";
+} from "#shared/packages";
 import { findWithheldColumns, notHidden } from "../snapshots/access";
 import { layoutOf } from "./format";
 import { toLink, WITH_LINKS } from "./read-links";

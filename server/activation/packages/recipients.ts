@@ -1,10 +1,10 @@
 // Whose IDs may go in a package: members → held out → suppressed → without this ID.
 
-import type { Run } from "../../engine/layers/run";
-import type { SetNode } from "../../engine/rules/sets";
-import { USER_ID_TYPE } from "../../shared/identifiers";
-import type { Notice } from "../../shared/notices";
-import type { Figures, Format } from "../../shared/packages";
+import type { Run } from "#engine/layers/run";
+import type { SetNode } from "#engine/rules/sets";
+import { USER_ID_TYPE } from "#shared/identifiers";
+import type { Notice } from "#shared/notices";
+import type { Figures, Format } from "#shared/packages";
 import { type Holdouts, type HoldoutsBehind, leaveOutHoldouts } from "../snapshots/holdouts";
 import { type Recipe, recipeOf } from "./format";
 import { findReachable, type Guard } from "./lines";

@@ -1,8 +1,8 @@
-import type { Stores } from "../../kernel/stores";
-import type { Prisma } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { runEveryStep } from "../../platform/runtime/steps";
-import { MOST_EXCLUDED_DAYS } from "../../shared/packages";
+import type { Stores } from "#kernel/stores";
+import type { Prisma } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { runEveryStep } from "#platform/runtime/steps";
+import { MOST_EXCLUDED_DAYS } from "#shared/packages";
 import { discardSnapshots } from "../snapshots/edit";
 import { discardChangeSets, discardTrims, emptyPackages } from "./discard";
 import { listNewestPackages } from "./latest";

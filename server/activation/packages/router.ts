@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   packageListSchema,
   packageQuerySchema,
   packageRequestSchema,
   packageSchema,
-} from "../../shared/packages";
+} from "#shared/packages";
 import { deletePackage } from "./delete";
 import { listPackages, readPackage } from "./read";
 import { startPackage, startRebuild } from "./start";

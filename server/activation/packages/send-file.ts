@@ -1,6 +1,6 @@
 import { ReadableStream } from "node:stream/web";
 import parseRange from "range-parser";
-import type { Stores } from "../../kernel/stores";
+import type { Stores } from "#kernel/stores";
 import type { StoredFile } from "./files/store";
 
 const CONTENT_TYPES: Readonly<Record<string, string>> = {

@@ -1,20 +1,16 @@
 // An identifier that was withheld for a user's sake stays so once that user is erased. Only those that
 // a remaining user also has are kept, as digests under that user's code, and so are purged with that user.
 
-import {
-  CANONICAL_OR_RECEIVED,
-  holdersOf,
-  selectIdentifiers,
-} from "../../engine/identifiers/select";
-import { digestsOfSpellings, recipientOf } from "../../engine/identifiers/spellings";
-import type { Run } from "../../engine/layers/run";
-import { openWorkbench } from "../../engine/layers/workbench";
-import type { SetNode } from "../../engine/rules/sets";
-import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
-import { findSuppressed } from "../../library/suppression/users";
-import { among, raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
-import { isCorralError } from "../../shared/errors";
-import { hashSchema } from "../../shared/identifiers";
+import { CANONICAL_OR_RECEIVED, holdersOf, selectIdentifiers } from "#engine/identifiers/select";
+import { digestsOfSpellings, recipientOf } from "#engine/identifiers/spellings";
+import type { Run } from "#engine/layers/run";
+import { openWorkbench } from "#engine/layers/workbench";
+import type { SetNode } from "#engine/rules/sets";
+import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
+import { findSuppressed } from "#library/suppression/users";
+import { among, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import { isCorralError } from "#shared/errors";
+import { hashSchema } from "#shared/identifiers";
 import { assignedTo } from "../snapshots/holdouts";
 
 const LISTED = "list";

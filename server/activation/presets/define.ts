@@ -1,5 +1,5 @@
-import type { Normalise } from "../../engine/identifiers/forms";
-import type { Hashing, PresetOptions } from "../../shared/presets";
+import type { Normalise } from "#engine/identifiers/forms";
+import type { Hashing, PresetOptions } from "#shared/presets";
 
 export interface IdRule {
   readonly normalise: Normalise;

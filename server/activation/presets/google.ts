@@ -1,9 +1,4 @@
-import {
-  advertisingIds,
-  emailAsGoogleReads,
-  phone,
-  unchanged,
-} from "../../engine/identifiers/forms";
+import { advertisingIds, emailAsGoogleReads, phone, unchanged } from "#engine/identifiers/forms";
 import type { Preset } from "./define";
 
 export const google: Preset = {

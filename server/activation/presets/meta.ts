@@ -1,4 +1,4 @@
-import { advertisingIds, email, phone, unchanged } from "../../engine/identifiers/forms";
+import { advertisingIds, email, phone, unchanged } from "#engine/identifiers/forms";
 import type { Preset } from "./define";
 
 export const meta: Preset = {

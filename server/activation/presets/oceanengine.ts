@@ -1,5 +1,5 @@
 import protobuf from "protobufjs";
-import { advertisingId, imei, phone, unchanged } from "../../engine/identifiers/forms";
+import { advertisingId, imei, phone, unchanged } from "#engine/identifiers/forms";
 import type { Preset } from "./define";
 
 const DATA_TYPES: Readonly<Record<string, number>> = {

@@ -1,4 +1,4 @@
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import type { Preset } from "./define";
 import { google } from "./google";
 import { meta } from "./meta";

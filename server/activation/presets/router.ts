@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { ruleInputSchema } from "../../engine/rules/parse";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { presetOptionsSchema, presetSchema } from "../../shared/presets";
+import { ruleInputSchema } from "#engine/rules/parse";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { presetOptionsSchema, presetSchema } from "#shared/presets";
 import { listPresets, setConsent, setPresetOptions } from "./settings";
 
 const byKeySchema = z.strictObject({ key: z.string().max(40) });

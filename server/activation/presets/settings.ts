@@ -1,21 +1,21 @@
-import { checkRule, refuseInactiveTags } from "../../engine/rules/check";
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { changeCatalog } from "../../kernel/catalog/change";
-import { loadCatalogFor } from "../../kernel/catalog/load";
-import { isRuleHidden } from "../../kernel/catalog/view";
-import type { Stores } from "../../kernel/stores";
-import { refuseUndefinedValues } from "../../library/tags/defined-values";
-import { toJson } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
+import { checkRule, refuseInactiveTags } from "#engine/rules/check";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { changeCatalog } from "#kernel/catalog/change";
+import { loadCatalogFor } from "#kernel/catalog/load";
+import { isRuleHidden } from "#kernel/catalog/view";
+import type { Stores } from "#kernel/stores";
+import { refuseUndefinedValues } from "#library/tags/defined-values";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
 import {
   type Hashing,
   type PresetInfo,
   type PresetOptions,
   presetOptionsSchema,
-} from "../../shared/presets";
-import type { RuleContent } from "../../shared/rule";
+} from "#shared/presets";
+import type { RuleContent } from "#shared/rule";
 import { extensionOf, type Preset } from "./define";
 import { PRESETS, requirePreset } from "./registry";
 

@@ -1,4 +1,4 @@
-import { advertisingId, imei, phone, unchanged } from "../../engine/identifiers/forms";
+import { advertisingId, imei, phone, unchanged } from "#engine/identifiers/forms";
 import type { IdRule, Preset } from "./define";
 
 function deviceLabels(name: string): IdRule["labels"] {

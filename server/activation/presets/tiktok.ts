@@ -1,4 +1,4 @@
-import { advertisingIds, email, phone } from "../../engine/identifiers/forms";
+import { advertisingIds, email, phone } from "#engine/identifiers/forms";
 import type { Preset } from "./define";
 
 export const tiktok: Preset = {

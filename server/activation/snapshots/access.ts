@@ -1,11 +1,11 @@
-import { type Actor, requireScope } from "../../kernel/actor/actor";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { findPersonalTags } from "../../library/personal/tags";
-import type { Prisma } from "../../platform/db/generated/client";
-import { CorralError } from "../../shared/errors";
-import { type Format, scopesToExport } from "../../shared/packages";
-import { foldName } from "../../shared/text";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { findPersonalTags } from "#library/personal/tags";
+import type { Prisma } from "#platform/db/generated/client";
+import { CorralError } from "#shared/errors";
+import { type Format, scopesToExport } from "#shared/packages";
+import { foldName } from "#shared/text";
 
 export function mayExport(actor: Actor, format: Format): boolean {
   return scopesToExport(format).every((scope) => actor.scopes.includes(scope));

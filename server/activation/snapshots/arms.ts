@@ -1,7 +1,7 @@
-import type { SetBuilder, SetNode } from "../../engine/rules/sets";
-import type { ArmRequest } from "../../shared/deliveries";
-import { CorralError } from "../../shared/errors";
-import { foldName } from "../../shared/text";
+import type { SetBuilder, SetNode } from "#engine/rules/sets";
+import type { ArmRequest } from "#shared/deliveries";
+import { CorralError } from "#shared/errors";
+import { foldName } from "#shared/text";
 import type { Holdouts } from "./holdouts";
 
 /** Shares are in hundredths of a percent. */

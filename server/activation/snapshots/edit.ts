@@ -1,11 +1,11 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { retireAllocation } from "../../kernel/allocations/draft";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Stores } from "../../kernel/stores";
-import type { Prisma } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
-import type { Snapshot } from "../../shared/snapshots";
+import type { Actor } from "#kernel/actor/actor";
+import { retireAllocation } from "#kernel/allocations/draft";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import type { Prisma } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import type { Snapshot } from "#shared/snapshots";
 import { readSnapshot, requireSnapshot } from "./read";
 
 /** Spares the snapshots that a package or a delivery uses. Returns how many were deleted. */

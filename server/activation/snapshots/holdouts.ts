@@ -1,11 +1,11 @@
 // A holdout also holds for a package of anything that comes from its delivery: an arm, a copy of one,
 // a saved snapshot, or a rule that is built on those. Each such audience records its holdouts.
 
-import type { Run } from "../../engine/layers/run";
-import type { SetNode } from "../../engine/rules/sets";
-import { entriesBehind, isTag } from "../../kernel/catalog/uses";
-import { type Notice, notice } from "../../shared/notices";
-import type { RuleContent } from "../../shared/rule";
+import type { Run } from "#engine/layers/run";
+import type { SetNode } from "#engine/rules/sets";
+import { entriesBehind, isTag } from "#kernel/catalog/uses";
+import { type Notice, notice } from "#shared/notices";
+import type { RuleContent } from "#shared/rule";
 
 export interface Holdouts {
   /** The arms' audiences. */

@@ -1,5 +1,5 @@
-import { withRun } from "../../engine/layers/run";
-import { defineJob } from "../../kernel/jobs/define";
+import { withRun } from "#engine/layers/run";
+import { defineJob } from "#kernel/jobs/define";
 import { noteSuccess, runInputSchema } from "./schedule-record";
 import { stampOfAudience } from "./stamp";
 import { takeSnapshot } from "./take";

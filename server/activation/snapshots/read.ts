@@ -1,17 +1,16 @@
-import { countInEngine } from "../../engine/counts/evaluate";
-import { SetBuilder } from "../../engine/rules/sets";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { storedSetOf } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { Prisma } from "../../platform/db/generated/client";
-import { toStorableText } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
+import { countInEngine } from "#engine/counts/evaluate";
+import { SetBuilder } from "#engine/rules/sets";
+import { type Catalog, storedSetOf } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { Prisma } from "#platform/db/generated/client";
+import { toStorableText } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
 import {
   causeSchema,
   type Snapshot,
   type SnapshotList,
   type SnapshotQuery,
-} from "../../shared/snapshots";
+} from "#shared/snapshots";
 import { notHidden } from "./access";
 
 export type SnapshotRow = Prisma.SnapshotGetPayload<{ include: { allocation: true } }>;

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { audienceNameSchema, audienceReferenceSchema } from "../../shared/audiences";
-import { startedJobSchema } from "../../shared/jobs";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { audienceNameSchema, audienceReferenceSchema } from "#shared/audiences";
+import { startedJobSchema } from "#shared/jobs";
 import {
   scheduleSchema,
   snapshotListSchema,
@@ -9,7 +9,7 @@ import {
   snapshotSavingSchema,
   snapshotSchema,
   timingSchema,
-} from "../../shared/snapshots";
+} from "#shared/snapshots";
 import { deleteSnapshot, nameSnapshot } from "./edit";
 import { listSnapshots, readSnapshot } from "./read";
 import { startSavingSnapshot } from "./save";

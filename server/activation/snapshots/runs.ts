@@ -1,19 +1,26 @@
 // The runs of audiences and deliveries, whether a person or the scheduler asks for them.
 
-import type { Actor } from "../../kernel/actor/actor";
-import type { Catalog, CatalogAudience } from "../../kernel/catalog/catalog";
-import { TRACKING_PACE_MS } from "../../kernel/catalog/events";
-import { tagsBehind } from "../../kernel/catalog/uses";
-import type { JobDefinition } from "../../kernel/jobs/define";
-import { enqueueJob } from "../../kernel/jobs/enqueue";
-import type { TaskEntry } from "../../kernel/tasks/entry";
-import { recordRequestedRun } from "../../kernel/tasks/requested-run";
-import { windowUpTo } from "../../kernel/tasks/windows";
-import type { Job, Schedule as ScheduleRow } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { notice } from "../../shared/notices/index";
-import type { Owner, RunInput } from "./schedule-record";
-import { findJob, isBusy, lockSchedule, runInputSchema, taskIdOf } from "./schedule-record";
+import type { Actor } from "#kernel/actor/actor";
+import type { Catalog, CatalogAudience } from "#kernel/catalog/catalog";
+import { TRACKING_PACE_MS } from "#kernel/catalog/events";
+import { tagsBehind } from "#kernel/catalog/uses";
+import type { JobDefinition } from "#kernel/jobs/define";
+import { enqueueJob } from "#kernel/jobs/enqueue";
+import type { TaskEntry } from "#kernel/tasks/entry";
+import { recordRequestedRun } from "#kernel/tasks/requested-run";
+import { windowUpTo } from "#kernel/tasks/windows";
+import type { Job, Schedule as ScheduleRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { notice } from "#shared/notices/index";
+import {
+  findJob,
+  isBusy,
+  lockSchedule,
+  type Owner,
+  type RunInput,
+  runInputSchema,
+  taskIdOf,
+} from "./schedule-record";
 
 /** An audience or a delivery, as far as running it goes. */
 export interface Runnable {

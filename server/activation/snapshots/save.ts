@@ -1,14 +1,13 @@
 import { z } from "zod";
-import type { Actor } from "../../kernel/actor/actor";
-import type { StoredSet } from "../../kernel/catalog/catalog";
-import { storedSetOf } from "../../kernel/catalog/catalog";
-import { defineJob } from "../../kernel/jobs/define";
-import { startJob } from "../../kernel/jobs/enqueue";
-import type { Stores } from "../../kernel/stores";
-import { finishBySavingMembers } from "../../library/audiences/save-members";
-import { findTarget } from "../../library/audiences/write-version";
-import { CorralError } from "../../shared/errors";
-import { type SnapshotSaving, snapshotSavingSchema } from "../../shared/snapshots";
+import type { Actor } from "#kernel/actor/actor";
+import { type StoredSet, storedSetOf } from "#kernel/catalog/catalog";
+import { defineJob } from "#kernel/jobs/define";
+import { startJob } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import { finishBySavingMembers } from "#library/audiences/save-members";
+import { findTarget } from "#library/audiences/write-version";
+import { CorralError } from "#shared/errors";
+import { type SnapshotSaving, snapshotSavingSchema } from "#shared/snapshots";
 import { holdoutsToKeep } from "./holdouts";
 import { requireSnapshot, type SnapshotRow } from "./read";
 

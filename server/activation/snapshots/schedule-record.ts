@@ -1,12 +1,12 @@
 // The row that holds an audience's or a delivery's timing, and points to its latest job.
 import { z } from "zod";
-import { checkCron, nextMoment } from "../../kernel/tasks/cron";
-import type { Job, Schedule as ScheduleRow } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { audienceNameSchema } from "../../shared/audiences";
-import type { Notice } from "../../shared/notices";
-import { causeSchema, type Schedule, type Timing } from "../../shared/snapshots";
-import { nodeId } from "../../shared/tasks";
+import { checkCron, nextMoment } from "#kernel/tasks/cron";
+import type { Job, Schedule as ScheduleRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { audienceNameSchema } from "#shared/audiences";
+import type { Notice } from "#shared/notices";
+import { causeSchema, type Schedule, type Timing } from "#shared/snapshots";
+import { nodeId } from "#shared/tasks";
 
 export type Owner = { audienceId: string } | { deliveryId: string };
 

@@ -1,9 +1,9 @@
-import { resolveRules } from "../../engine/rules/resolve";
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { commitJobs } from "../../kernel/jobs/enqueue";
-import type { Stores } from "../../kernel/stores";
-import type { Schedule, Timing } from "../../shared/snapshots";
+import { resolveRules } from "#engine/rules/resolve";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { commitJobs } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import type { Schedule, Timing } from "#shared/snapshots";
 import { requestRun } from "./runs";
 import { describeSchedule, setTiming } from "./schedule-record";
 import { runnableAudience } from "./tasks";

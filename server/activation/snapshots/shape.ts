@@ -1,11 +1,10 @@
-import { measureSet } from "../../engine/counts/evaluate";
-import type { Run } from "../../engine/layers/run";
-import type { Workbench } from "../../engine/layers/workbench";
-import { openWorkbench } from "../../engine/layers/workbench";
-import { isMember } from "../../engine/rules/membership";
-import type { SetNode } from "../../engine/rules/sets";
-import type { StoredSet } from "../../kernel/catalog/catalog";
-import { among, bound, type Sql, sql } from "../../platform/warehouse/sql";
+import { measureSet } from "#engine/counts/evaluate";
+import type { Run } from "#engine/layers/run";
+import { openWorkbench, type Workbench } from "#engine/layers/workbench";
+import { isMember } from "#engine/rules/membership";
+import type { SetNode } from "#engine/rules/sets";
+import type { StoredSet } from "#kernel/catalog/catalog";
+import { among, bound, type Sql, sql } from "#platform/warehouse/sql";
 
 /** A 64-bit number drawn for the dictionary's `id`. It is the same in every workspace and release. */
 export function drawn(seed: string, purpose: "limit" | "arm"): Sql {

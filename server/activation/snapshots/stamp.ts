@@ -1,9 +1,9 @@
 // A stamp is a digest of all that a run reads. When it changes, a run "on change" is due.
 import { hash } from "node:crypto";
-import type { Catalog, CatalogAudience, Layer } from "../../kernel/catalog/catalog";
-import { type Entry, entriesBehind, isTag, rulesOf, usesOfRule } from "../../kernel/catalog/uses";
-import type { RuleContent } from "../../shared/rule";
-import { today } from "../../shared/values";
+import type { Catalog, CatalogAudience, Layer } from "#kernel/catalog/catalog";
+import { type Entry, entriesBehind, isTag, rulesOf, usesOfRule } from "#kernel/catalog/uses";
+import type { RuleContent } from "#shared/rule";
+import { today } from "#shared/values";
 
 export function digest(state: unknown): string {
   return hash("sha256", JSON.stringify(state), "base64url").slice(0, 22);

@@ -1,13 +1,12 @@
-import type { Run } from "../../engine/layers/run";
-import { keepAllocation } from "../../kernel/allocations/draft";
-import type { CatalogAudience, StoredSet } from "../../kernel/catalog/catalog";
-import { storedSetOf } from "../../kernel/catalog/catalog";
-import { tagsBehind } from "../../kernel/catalog/uses";
-import { Overtaken } from "../../kernel/jobs/overtaken";
-import type { Transaction } from "../../platform/db/types";
-import { notice } from "../../shared/notices";
-import type { Shaping } from "../../shared/packages";
-import type { Cause } from "../../shared/snapshots";
+import type { Run } from "#engine/layers/run";
+import { keepAllocation } from "#kernel/allocations/draft";
+import { type CatalogAudience, type StoredSet, storedSetOf } from "#kernel/catalog/catalog";
+import { tagsBehind } from "#kernel/catalog/uses";
+import { Overtaken } from "#kernel/jobs/overtaken";
+import type { Transaction } from "#platform/db/types";
+import { notice } from "#shared/notices";
+import type { Shaping } from "#shared/packages";
+import type { Cause } from "#shared/snapshots";
 import { findHoldoutsBehind, type HoldoutsBehind } from "./holdouts";
 import { findRecent, storeSample } from "./shape";
 

@@ -1,9 +1,8 @@
-import type { CatalogAudience } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { TaskEntry } from "../../kernel/tasks/entry";
+import type { CatalogAudience } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { TaskEntry } from "#kernel/tasks/entry";
 import { takeSnapshotJob } from "./job";
-import type { Runnable, Scheduled } from "./runs";
-import { toTaskEntries } from "./runs";
+import { type Runnable, type Scheduled, toTaskEntries } from "./runs";
 import { stampOfAudience } from "./stamp";
 
 export function runnableAudience(audience: CatalogAudience): Runnable {

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Account as AccountRow } from "../../platform/db/generated/client";
-import type { Database, Transaction } from "../../platform/db/types";
-import type { Account, AccountEdit } from "../../shared/accounts";
-import { CorralError } from "../../shared/errors";
-import { type Role, scopesOfRole } from "../../shared/scopes";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Account as AccountRow } from "#platform/db/generated/client";
+import type { Database, Transaction } from "#platform/db/types";
+import type { Account, AccountEdit } from "#shared/accounts";
+import { CorralError } from "#shared/errors";
+import { type Role, scopesOfRole } from "#shared/scopes";
 import { revokeKeys } from "./keys/keys";
 
 /** better-auth's name for a password. */

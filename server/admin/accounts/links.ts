@@ -1,20 +1,20 @@
 // One-time links. Corral sends no mail, so whoever makes a link hands it over.
 import { hashPassword } from "better-auth/crypto";
-import type { Actor } from "../../kernel/actor/actor";
-import { hashToken, randomToken } from "../../kernel/actor/tokens";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Stores } from "../../kernel/stores";
-import type { AccountLink } from "../../platform/db/generated/client";
-import type { Database, Transaction } from "../../platform/db/types";
+import type { Actor } from "#kernel/actor/actor";
+import { hashToken, randomToken } from "#kernel/actor/tokens";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import type { AccountLink } from "#platform/db/generated/client";
+import type { Database, Transaction } from "#platform/db/types";
 import type {
   Invitation,
   InvitationDraft,
   IssuedLink,
   LinkOffer,
   Redemption,
-} from "../../shared/accounts";
-import { CorralError } from "../../shared/errors";
-import type { Role } from "../../shared/scopes";
+} from "#shared/accounts";
+import { CorralError } from "#shared/errors";
+import type { Role } from "#shared/scopes";
 import { changeAccounts, createAccount, readAccount, requireRole } from "./accounts";
 import { storePassword } from "./passwords";
 

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { hashPassword, verifyPassword } from "better-auth/crypto";
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Database, Transaction } from "../../platform/db/types";
-import type { PasswordChange } from "../../shared/accounts";
-import { CorralError } from "../../shared/errors";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Database, Transaction } from "#platform/db/types";
+import type { PasswordChange } from "#shared/accounts";
+import { CorralError } from "#shared/errors";
 import { changeAccounts, PASSWORD_PROVIDER } from "./accounts";
 import { throttled } from "./throttle";
 

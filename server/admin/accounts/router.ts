@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   accountEditSchema,
   accountSchema,
@@ -7,7 +7,7 @@ import {
   invitationSchema,
   issuedLinkSchema,
   passwordChangeSchema,
-} from "../../shared/accounts";
+} from "#shared/accounts";
 import { editAccount, listAccounts, readAccount } from "./accounts";
 import { invite, issueReset, listInvitations, revokeInvitation } from "./links";
 import { changePassword } from "./passwords";

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import { hashToken } from "../../kernel/actor/tokens";
-import { CorralError } from "../../shared/errors";
+import { hashToken } from "#kernel/actor/tokens";
+import { CorralError } from "#shared/errors";
 
 const GUESSES = 5;
 const WINDOW_MS = 30_000;

@@ -1,9 +1,9 @@
 import { sumBy } from "es-toolkit";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import { delayReader } from "../../insight/metrics/delays";
-import type { Stores } from "../../kernel/stores";
-import { ofProcess } from "../../platform/runtime/timings";
-import { jobStateSchema } from "../../shared/jobs";
+import { delayReader } from "#insight/metrics/delays";
+import type { Stores } from "#kernel/stores";
+import { ofProcess } from "#platform/runtime/timings";
+import { jobStateSchema } from "#shared/jobs";
 import { measureEngine } from "./storage";
 
 export const MONITORING_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { startJob } from "../../kernel/jobs/enqueue";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { startedJobSchema } from "../../shared/jobs";
-import { backupSchema, storageSchema } from "../../shared/operations";
+import { startJob } from "#kernel/jobs/enqueue";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { startedJobSchema } from "#shared/jobs";
+import { backupSchema, storageSchema } from "#shared/operations";
 import { backupJob } from "./backup/job";
 import { deleteBackup, findUnfinishedBackup, listBackups } from "./backup/stored";
 import { measureStorage } from "./storage";

@@ -1,6 +1,6 @@
-import { sendFile } from "../../activation/packages/send-file";
-import { recordAudit } from "../../kernel/audit/record";
-import { defineStreamRoute, type StreamRoute } from "../../kernel/procedure/stream-route";
+import { sendFile } from "#activation/packages/send-file";
+import { recordAudit } from "#kernel/audit/record";
+import { defineStreamRoute, type StreamRoute } from "#kernel/procedure/stream-route";
 import { requireBackup } from "./backup/stored";
 import { MONITORING_TYPE, renderMonitoring } from "./monitoring";
 

@@ -1,8 +1,8 @@
 import { statfs } from "node:fs/promises";
-import type { Stores } from "../../kernel/stores";
-import type { Shard } from "../../platform/warehouse/shard";
-import { sql } from "../../platform/warehouse/sql";
-import { type Storage, type StoragePart, storagePartSchema } from "../../shared/operations";
+import type { Stores } from "#kernel/stores";
+import type { Shard } from "#platform/warehouse/shard";
+import { sql } from "#platform/warehouse/sql";
+import { type Storage, type StoragePart, storagePartSchema } from "#shared/operations";
 
 /** The first match counts. */
 const TABLE_PARTS: readonly (readonly [RegExp, StoragePart])[] = [

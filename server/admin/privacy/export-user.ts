@@ -1,20 +1,20 @@
 import { uniqBy } from "es-toolkit";
-import { withRun } from "../../engine/layers/run";
-import { listAnonymousIds, readEventsOf } from "../../ingest/events/user-events";
-import { listFeatures } from "../../insight/metrics/privacy";
-import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { unattended } from "../../kernel/jobs/context";
-import type { Stores } from "../../kernel/stores";
-import { findSuppressed } from "../../library/suppression/users";
-import { setsHolding } from "../../library/users/membership";
-import { readProfile } from "../../library/users/profile";
-import { Cells } from "../../library/users/rows";
-import { requireCode } from "../../library/users/user";
-import { assignmentsTable } from "../../platform/warehouse/schema";
-import { sql } from "../../platform/warehouse/sql";
-import { formatSchema } from "../../shared/packages";
-import type { UserExport } from "../../shared/privacy";
+import { withRun } from "#engine/layers/run";
+import { listAnonymousIds, readEventsOf } from "#ingest/events/user-events";
+import { listFeatures } from "#insight/metrics/privacy";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { unattended } from "#kernel/jobs/context";
+import type { Stores } from "#kernel/stores";
+import { findSuppressed } from "#library/suppression/users";
+import { setsHolding } from "#library/users/membership";
+import { readProfile } from "#library/users/profile";
+import { Cells } from "#library/users/rows";
+import { requireCode } from "#library/users/user";
+import { assignmentsTable } from "#platform/warehouse/schema";
+import { sql } from "#platform/warehouse/sql";
+import { formatSchema } from "#shared/packages";
+import type { UserExport } from "#shared/privacy";
 
 async function listEntries(
   { db, warehouse }: Stores,

@@ -1,14 +1,10 @@
-import { withRun } from "../../engine/layers/run";
-import { unattended } from "../../kernel/jobs/context";
-import type { Stores } from "../../kernel/stores";
-import { findSuppressed } from "../../library/suppression/users";
-import type { SuppressionChange } from "../../platform/db/generated/client";
-import type { Paging } from "../../shared/packages";
-import {
-  type ErasureList,
-  type SuppressionList,
-  suppressionChoicesSchema,
-} from "../../shared/privacy";
+import { withRun } from "#engine/layers/run";
+import { unattended } from "#kernel/jobs/context";
+import type { Stores } from "#kernel/stores";
+import { findSuppressed } from "#library/suppression/users";
+import type { SuppressionChange } from "#platform/db/generated/client";
+import type { Paging } from "#shared/packages";
+import { type ErasureList, type SuppressionList, suppressionChoicesSchema } from "#shared/privacy";
 
 export function describeChange(row: SuppressionChange): SuppressionList["changes"][number] {
   return {

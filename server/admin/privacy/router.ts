@@ -1,6 +1,6 @@
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { startedJobSchema } from "../../shared/jobs";
-import { pagingSchema } from "../../shared/packages";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { startedJobSchema } from "#shared/jobs";
+import { pagingSchema } from "#shared/packages";
 import {
   erasureListSchema,
   idSourceSchema,
@@ -9,8 +9,8 @@ import {
   suppressionQuestionSchema,
   suppressionRequestSchema,
   userExportSchema,
-} from "../../shared/privacy";
-import { userReferenceSchema } from "../../shared/users";
+} from "#shared/privacy";
+import { userReferenceSchema } from "#shared/users";
 import { checkSuppression } from "./check-suppression";
 import { startErasure } from "./erasure/job";
 import { exportUser } from "./export-user";

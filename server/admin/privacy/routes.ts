@@ -1,7 +1,7 @@
 import { ReadableStream } from "node:stream/web";
-import { recordAudit } from "../../kernel/audit/record";
-import { defineStreamRoute } from "../../kernel/procedure/stream-route";
-import { uploadRoute } from "../../kernel/uploads/routes";
+import { recordAudit } from "#kernel/audit/record";
+import { defineStreamRoute } from "#kernel/procedure/stream-route";
+import { uploadRoute } from "#kernel/uploads/routes";
 import { linesOfLedger } from "./ledger/entries";
 import { updateLedger } from "./ledger/keeper";
 

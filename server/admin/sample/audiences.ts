@@ -1,4 +1,4 @@
-import type { RuleNode } from "../../shared/rule";
+import type { RuleNode } from "#shared/rule";
 
 export interface SampleAudience {
   readonly name: string;

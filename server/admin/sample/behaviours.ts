@@ -1,4 +1,4 @@
-import { type NewBehaviour, newBehaviourSchema } from "../../shared/behaviours";
+import { type NewBehaviour, newBehaviourSchema } from "#shared/behaviours";
 
 const category = "Behaviour 行为";
 

@@ -1,5 +1,5 @@
 // The sample shop's events, as SQL over the sample's users. Each visit goes some way from browsing to buying.
-import { array, bound, join, type Sql, sql } from "../../platform/warehouse/sql";
+import { array, bound, join, type Sql, sql } from "#platform/warehouse/sql";
 import { chance, longTail, pick } from "./tags";
 
 const DAYS = 60;

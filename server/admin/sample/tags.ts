@@ -1,5 +1,5 @@
 // The sample's tags, as SQL over a row number. A tag may use the ones above it, which plants correlations.
-import { array, bound, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { array, bound, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 
 export interface SampleTag {
   readonly key: string;

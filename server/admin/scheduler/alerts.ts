@@ -1,7 +1,7 @@
-import type { Actor } from "../../kernel/actor/actor";
-import type { Stores } from "../../kernel/stores";
-import { describeAlert } from "../../kernel/webhooks/incidents";
-import type { Alert } from "../../shared/tasks";
+import type { Actor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import { describeAlert } from "#kernel/webhooks/incidents";
+import type { Alert } from "#shared/tasks";
 import { visibilityTo } from "./read";
 
 const LATEST_RESOLVED = 100;

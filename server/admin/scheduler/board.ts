@@ -1,18 +1,17 @@
 // All tasks at one moment, and from those what a run has to wait for.
 
-import { definitionOf } from "../../ingest/source-records/read";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { nextMoment } from "../../kernel/tasks/cron";
-import type { TaskState } from "../../kernel/tasks/state";
-import { loadTaskStates, nextDueAt } from "../../kernel/tasks/state";
-import { lastWindow } from "../../kernel/tasks/windows";
-import type { GraphNode, LineageGraph } from "../../library/lineage/graph";
-import { loadGraph } from "../../library/lineage/load";
-import type { Source as SourceRow, TaskRun } from "../../platform/db/generated/client";
-import { type Notice, notice } from "../../shared/notices";
-import { isStream } from "../../shared/origins";
-import { nodeId } from "../../shared/tasks";
+import { definitionOf } from "#ingest/source-records/read";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { nextMoment } from "#kernel/tasks/cron";
+import { loadTaskStates, nextDueAt, type TaskState } from "#kernel/tasks/state";
+import { lastWindow } from "#kernel/tasks/windows";
+import type { GraphNode, LineageGraph } from "#library/lineage/graph";
+import { loadGraph } from "#library/lineage/load";
+import type { Source as SourceRow, TaskRun } from "#platform/db/generated/client";
+import { type Notice, notice } from "#shared/notices";
+import { isStream } from "#shared/origins";
+import { nodeId } from "#shared/tasks";
 import { listEntries } from "./registry";
 
 /** The later moment that a late run waits for. It is fixed once, or slow inputs would be chased for ever. */

@@ -1,5 +1,5 @@
-import type { Stores } from "../../kernel/stores";
-import { sql } from "../../platform/warehouse/sql";
+import type { Stores } from "#kernel/stores";
+import { sql } from "#platform/warehouse/sql";
 
 const EDITING_MS = 3000;
 const BUSY_STATEMENTS = 4;

@@ -1,15 +1,13 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { requireScope } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Stores } from "../../kernel/stores";
-import type { TaskState } from "../../kernel/tasks/state";
-import { DAILY, lastWindow, type RunWindow, windowsBetween } from "../../kernel/tasks/windows";
-import { toJson } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
-import { type Backfill, MOST_BACKFILL_RUNS } from "../../shared/tasks";
-import { dayNumber, isoDay, today } from "../../shared/values";
-import type { Board } from "./board";
-import { loadBoard } from "./board";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import type { TaskState } from "#kernel/tasks/state";
+import { DAILY, lastWindow, type RunWindow, windowsBetween } from "#kernel/tasks/windows";
+import { toJson } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import { type Backfill, MOST_BACKFILL_RUNS } from "#shared/tasks";
+import { dayNumber, isoDay, today } from "#shared/values";
+import { type Board, loadBoard } from "./board";
 import { requireVisible } from "./read";
 
 async function findTask(

@@ -1,10 +1,9 @@
 // Makes the runs that a task's schedule, or a change in what it reads, calls for.
 
-import type { TaskState } from "../../kernel/tasks/state";
-import { nextDueAt, OPEN_STATES } from "../../kernel/tasks/state";
-import { lastWindow, windowsBetween, windowUpTo } from "../../kernel/tasks/windows";
-import type { TaskRun } from "../../platform/db/generated/client";
-import type { Database } from "../../platform/db/types";
+import { nextDueAt, OPEN_STATES, type TaskState } from "#kernel/tasks/state";
+import { lastWindow, windowsBetween, windowUpTo } from "#kernel/tasks/windows";
+import type { TaskRun } from "#platform/db/generated/client";
+import type { Database } from "#platform/db/types";
 
 const MOST_CAUGHT_UP = 100;
 

@@ -1,8 +1,8 @@
-import type { Actor } from "../../kernel/actor/actor";
-import type { Stores } from "../../kernel/stores";
-import { loadGraph } from "../../library/lineage/load";
-import type { Notice } from "../../shared/notices";
-import type { Health, Lineage } from "../../shared/tasks";
+import type { Actor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import { loadGraph } from "#library/lineage/load";
+import type { Notice } from "#shared/notices";
+import type { Health, Lineage } from "#shared/tasks";
 import { listAlerts } from "./alerts";
 import { listTasks, visibilityTo } from "./read";
 

@@ -1,10 +1,10 @@
-import { findHiddenSources } from "../../ingest/source-records/hidden";
-import type { Actor } from "../../kernel/actor/actor";
-import { hiddenPattern } from "../../kernel/catalog/mentions";
-import type { Stores } from "../../kernel/stores";
-import { describeRun, describeTasks } from "../../kernel/tasks/describe";
-import { CorralError } from "../../shared/errors";
-import { nodeId, type Run, type Task } from "../../shared/tasks";
+import { findHiddenSources } from "#ingest/source-records/hidden";
+import type { Actor } from "#kernel/actor/actor";
+import { hiddenPattern } from "#kernel/catalog/mentions";
+import type { Stores } from "#kernel/stores";
+import { describeRun, describeTasks } from "#kernel/tasks/describe";
+import { CorralError } from "#shared/errors";
+import { nodeId, type Run, type Task } from "#shared/tasks";
 import { listEntries } from "./registry";
 
 export async function describeAllTasks(stores: Stores, now = new Date()): Promise<Task[]> {

@@ -1,11 +1,11 @@
-import { deliveryTasks } from "../../activation/deliveries/tasks";
-import { audienceTasks } from "../../activation/snapshots/tasks";
-import { behaviourTasks } from "../../ingest/behaviours/schedule";
-import { qualityTasks } from "../../ingest/quality/job";
-import { sourceTasks } from "../../ingest/sources/tasks";
-import { metricTasks } from "../../insight/metrics/tasks";
-import type { Stores } from "../../kernel/stores";
-import type { TaskEntry } from "../../kernel/tasks/entry";
+import { deliveryTasks } from "#activation/deliveries/tasks";
+import { audienceTasks } from "#activation/snapshots/tasks";
+import { behaviourTasks } from "#ingest/behaviours/schedule";
+import { qualityTasks } from "#ingest/quality/job";
+import { sourceTasks } from "#ingest/sources/tasks";
+import { metricTasks } from "#insight/metrics/tasks";
+import type { Stores } from "#kernel/stores";
+import type { TaskEntry } from "#kernel/tasks/entry";
 
 const PROVIDERS: readonly ((stores: Stores, now: Date) => Promise<TaskEntry[]>)[] = [
   sourceTasks,

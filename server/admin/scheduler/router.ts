@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   alertSchema,
   backfillSchema,
@@ -7,7 +7,7 @@ import {
   runSchema,
   taskReferenceSchema,
   taskSchema,
-} from "../../shared/tasks";
+} from "#shared/tasks";
 import { listAlerts } from "./alerts";
 import { backfillTask, dismissRuns, runTask } from "./control";
 import { readLineage } from "./lineage";

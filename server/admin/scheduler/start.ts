@@ -1,15 +1,13 @@
 // Starts a waiting run once nothing holds it up.
 
-import { systemActor } from "../../kernel/actor/actor";
-import type { Stores } from "../../kernel/stores";
-import type { RunCause, TaskEntry } from "../../kernel/tasks/entry";
-import type { TaskState } from "../../kernel/tasks/state";
-import type { RunWindow } from "../../kernel/tasks/windows";
-import { lastWindow, lengthOf } from "../../kernel/tasks/windows";
-import type { TaskRun } from "../../platform/db/generated/client";
-import { toJson } from "../../platform/db/json";
-import type { Notice } from "../../shared/notices/index";
-import { notice } from "../../shared/notices/index";
+import { systemActor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import type { RunCause, TaskEntry } from "#kernel/tasks/entry";
+import type { TaskState } from "#kernel/tasks/state";
+import { lastWindow, lengthOf, type RunWindow } from "#kernel/tasks/windows";
+import type { TaskRun } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import { type Notice, notice } from "#shared/notices/index";
 import type { Board } from "./board";
 import { isEngineBusy, longestYieldMs } from "./busy";
 import { changeRun, endRunWell } from "./runs";

@@ -1,6 +1,6 @@
-import type { Stores } from "../../kernel/stores";
-import type { TaskState } from "../../kernel/tasks/state";
-import { isCorralError } from "../../shared/errors";
+import type { Stores } from "#kernel/stores";
+import type { TaskState } from "#kernel/tasks/state";
+import { isCorralError } from "#shared/errors";
 import { loadBoard } from "./board";
 import { createDueRuns } from "./due";
 import { followJob } from "./runs";

@@ -1,13 +1,13 @@
 // Incidents are read from the state of things, since what dies with its server cannot report itself.
 
-import { describeSource } from "../../ingest/source-records/read";
-import { findMetricIncidents } from "../../insight/metrics/watch";
-import type { Stores } from "../../kernel/stores";
-import { type Incident, openAlert, resolveAlerts } from "../../kernel/webhooks/incidents";
-import { notice } from "../../shared/notices";
-import { isStream } from "../../shared/origins";
-import type { Source } from "../../shared/sources";
-import { nodeId, type Task } from "../../shared/tasks";
+import { describeSource } from "#ingest/source-records/read";
+import { findMetricIncidents } from "#insight/metrics/watch";
+import type { Stores } from "#kernel/stores";
+import { type Incident, openAlert, resolveAlerts } from "#kernel/webhooks/incidents";
+import { notice } from "#shared/notices";
+import { isStream } from "#shared/origins";
+import type { Source } from "#shared/sources";
+import { nodeId, type Task } from "#shared/tasks";
 import { describeAllTasks } from "./read";
 
 const PREFIX = "watch ";

@@ -1,11 +1,11 @@
-import { addMissingTwins } from "../../engine/identifiers/twins";
-import type { Settings } from "../../platform/config/settings";
-import type { Database } from "../../platform/db/types";
-import { Buckets, type Placement, placementSchema } from "../../platform/warehouse/buckets";
-import { WORKSPACE_FORMAT } from "../../platform/warehouse/formats";
-import { checkRouting, migrateShards } from "../../platform/warehouse/migrate";
-import { type Topology, Warehouse } from "../../platform/warehouse/warehouse";
-import { CorralError } from "../../shared/errors";
+import { addMissingTwins } from "#engine/identifiers/twins";
+import type { Settings } from "#platform/config/settings";
+import type { Database } from "#platform/db/types";
+import { Buckets, type Placement, placementSchema } from "#platform/warehouse/buckets";
+import { WORKSPACE_FORMAT } from "#platform/warehouse/formats";
+import { checkRouting, migrateShards } from "#platform/warehouse/migrate";
+import { type Topology, Warehouse } from "#platform/warehouse/warehouse";
+import { CorralError } from "#shared/errors";
 
 const IDENTIFIER_TYPES = [
   { key: "idfa", name: "IDFA", form: "upper" },

@@ -1,8 +1,8 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { changeCatalog } from "../../kernel/catalog/change";
-import { isPaused } from "../../kernel/catalog/paused";
-import type { Stores } from "../../kernel/stores";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { changeCatalog } from "#kernel/catalog/change";
+import { isPaused } from "#kernel/catalog/paused";
+import type { Stores } from "#kernel/stores";
 import { forgetOriginal, refuseIfOriginalIsAhead } from "../privacy/ledger/original";
 
 export async function resumeWorkspace(stores: Stores, actor: Actor): Promise<{ resumed: boolean }> {

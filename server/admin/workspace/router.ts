@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { startCompaction } from "../../engine/layers/compaction/job";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { workspaceEditSchema, workspaceSchema } from "../../shared/workspace";
+import { startCompaction } from "#engine/layers/compaction/job";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { workspaceEditSchema, workspaceSchema } from "#shared/workspace";
 import { startSampleLoad } from "../sample/job";
 import { resumeWorkspace } from "./pause";
 import { describeWorkspace, editWorkspace } from "./settings";

@@ -1,13 +1,13 @@
-import { requireCountry } from "../../engine/identifiers/phones";
-import { reloadSourcesWithTimes } from "../../ingest/sources/time-zone";
-import { type Actor, systemActor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { changeCatalog } from "../../kernel/catalog/change";
-import type { Stores } from "../../kernel/stores";
-import { requireEncoding } from "../../platform/files/decode";
-import { requireTimeZone } from "../../platform/warehouse/time-zone";
-import type { Workspace, WorkspaceEdit } from "../../shared/workspace";
+import { requireCountry } from "#engine/identifiers/phones";
+import { reloadSourcesWithTimes } from "#ingest/sources/time-zone";
+import { type Actor, systemActor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { changeCatalog } from "#kernel/catalog/change";
+import type { Stores } from "#kernel/stores";
+import { requireEncoding } from "#platform/files/decode";
+import { requireTimeZone } from "#platform/warehouse/time-zone";
+import type { Workspace, WorkspaceEdit } from "#shared/workspace";
 
 export function describeWorkspace({ workspace, tags, audiences }: Catalog): Workspace {
   return {

@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { join, raw, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { join, raw, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import { scanLeaves } from "../rules/scan";
 import { inDependencyOrder, type Leaf, type SetNode } from "../rules/sets";
 import type { FlatNode, Supplied } from "./bitmaps/roaring";

@@ -1,6 +1,6 @@
-import type { Stores } from "../../kernel/stores";
-import type { RuleCount } from "../../shared/counts";
-import type { RuleContent, RuleNode } from "../../shared/rule";
+import type { Stores } from "#kernel/stores";
+import type { RuleCount } from "#shared/counts";
+import type { RuleContent, RuleNode } from "#shared/rule";
 import { nodesById } from "../rules/ids";
 import { countInMemory } from "./count-in-memory";
 import { countInEngine, requireEveryone } from "./evaluate";

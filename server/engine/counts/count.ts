@@ -1,7 +1,7 @@
-import type { Catalog, CatalogAudience } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { CorralError, isCorralError } from "../../shared/errors";
-import type { Notice } from "../../shared/notices";
+import type { Catalog, CatalogAudience } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { CorralError, isCorralError } from "#shared/errors";
+import type { Notice } from "#shared/notices";
 import { resolveRules } from "../rules/resolve";
 import type { SetNode } from "../rules/sets";
 import { countInEngine } from "./evaluate";

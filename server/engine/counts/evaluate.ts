@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
-import type { StoredSet } from "../../kernel/catalog/catalog";
-import type { CodeRange } from "../../platform/warehouse/buckets";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import { CorralError } from "../../shared/errors";
+import type { StoredSet } from "#kernel/catalog/catalog";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { CorralError } from "#shared/errors";
 import { compileCounts, compileMembers } from "../rules/compile";
 import { isVeryLarge } from "../rules/levels";
 import { inDependencyOrder, type SetNode } from "../rules/sets";

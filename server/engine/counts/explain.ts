@@ -1,8 +1,8 @@
 import { TupleParam } from "@clickhouse/client";
-import type { Stores } from "../../kernel/stores";
-import { render } from "../../platform/warehouse/sql";
-import type { Explanation } from "../../shared/counts";
-import type { RuleContent } from "../../shared/rule";
+import type { Stores } from "#kernel/stores";
+import { render } from "#platform/warehouse/sql";
+import type { Explanation } from "#shared/counts";
+import type { RuleContent } from "#shared/rule";
 import { compileCounts } from "../rules/compile";
 import { nodesById } from "../rules/ids";
 import { planRules } from "./plan";

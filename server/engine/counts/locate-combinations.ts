@@ -1,10 +1,10 @@
 // For tags with dimensions. Their ordinals ascend by combination and then by number, so a condition is a few spans.
 import pLimit from "p-limit";
-import type { TagLayer } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { LARGEST_NUMBER, NUMBER_TYPE } from "../../platform/warehouse/schema";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { among, bound, type Sql, sql } from "../../platform/warehouse/sql";
+import type { TagLayer } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { LARGEST_NUMBER, NUMBER_TYPE } from "#platform/warehouse/schema";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { among, bound, type Sql, sql } from "#platform/warehouse/sql";
 import type { Selection } from "../rules/conditions/selection";
 import type { Span } from "../rules/layers";
 import type { TagCondition } from "../rules/resolve";

@@ -1,19 +1,10 @@
 import Big from "big.js";
-import type { TagLayer } from "../../kernel/catalog/catalog";
-import { binsOf } from "../../kernel/catalog/layout";
-import type { Stores } from "../../kernel/stores";
-import { LARGEST_NUMBER, NUMBER_TYPE } from "../../platform/warehouse/schema";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import {
-  among,
-  array,
-  bound,
-  join,
-  type Sql,
-  sql,
-  tuple,
-  unionAll,
-} from "../../platform/warehouse/sql";
+import type { TagLayer } from "#kernel/catalog/catalog";
+import { binsOf } from "#kernel/catalog/layout";
+import type { Stores } from "#kernel/stores";
+import { LARGEST_NUMBER, NUMBER_TYPE } from "#platform/warehouse/schema";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { among, array, bound, join, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
 import type { LocatedValue } from "../rules/layers";
 import type { Locations } from "../rules/normalise";
 import type { TagCondition } from "../rules/resolve";

@@ -1,7 +1,7 @@
-import type { Stores } from "../../kernel/stores";
-import { among, sql } from "../../platform/warehouse/sql";
-import type { Reach } from "../../shared/counts";
-import type { RuleContent } from "../../shared/rule";
+import type { Stores } from "#kernel/stores";
+import { among, sql } from "#platform/warehouse/sql";
+import type { Reach } from "#shared/counts";
+import type { RuleContent } from "#shared/rule";
 import { holdersOf } from "../identifiers/select";
 import { compileMembers } from "../rules/compile";
 import { chunksFor, countInEngine } from "./evaluate";

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Look } from "../../kernel/masking/look";
+import type { Look } from "#kernel/masking/look";
 import type { LocatedValue, Span } from "../rules/layers";
 import { BitmapCache } from "./bitmaps/bitmap-cache";
 import { MembershipCache } from "./memberships/cache";

@@ -1,4 +1,4 @@
-import type { StatementOptions } from "../../platform/warehouse/shard";
+import type { StatementOptions } from "#platform/warehouse/shard";
 
 /** Well inside the time for which retired allocations are kept. */
 const LONGEST_STATEMENT_SECONDS = 300;

@@ -1,8 +1,8 @@
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import type { Notice } from "../../shared/notices";
-import type { RuleNode } from "../../shared/rule";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import type { Notice } from "#shared/notices";
+import type { RuleNode } from "#shared/rule";
 import { inactiveTagWarnings, normaliser, unknownValueWarnings } from "../rules/normalise";
 import { type Resolution, resolveRules } from "../rules/resolve";
 import { SetBuilder, type SetNode } from "../rules/sets";

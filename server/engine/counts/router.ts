@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { explanationSchema, reachSchema, ruleCountSchema } from "../../shared/counts";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { explanationSchema, reachSchema, ruleCountSchema } from "#shared/counts";
 import { ruleInputSchema } from "../rules/parse";
 import { countRule } from "./count-rules";
 import { explainRule } from "./explain";

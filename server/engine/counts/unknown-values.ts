@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import pLimit from "p-limit";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { among, type Sql, sql } from "../../platform/warehouse/sql";
-import { type Notice, notice } from "../../shared/notices";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { among, type Sql, sql } from "#platform/warehouse/sql";
+import { type Notice, notice } from "#shared/notices";
 import type { EventFilter, LookedUp, PropertyFilter } from "../rules/conditions/event-filter";
 import {
   hasOneOf,

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { databaseNow, Lease } from "../../platform/db/lease";
-import type { Database, Transaction } from "../../platform/db/types";
-import { log } from "../../platform/runtime/log";
-import type { CodeRange } from "../../platform/warehouse/buckets";
-import { CorralError } from "../../shared/errors";
+import { databaseNow, Lease } from "#platform/db/lease";
+import type { Database, Transaction } from "#platform/db/types";
+import { log } from "#platform/runtime/log";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import { CorralError } from "#shared/errors";
 
 const LEASE = new Lease(15_000, 3000);
 const WAIT_MS = 50;

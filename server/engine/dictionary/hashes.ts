@@ -1,7 +1,7 @@
 // An erased ID is remembered only as a keyed hash. The key is in the database and the hash in the engine.
 import { hash } from "node:crypto";
-import type { Transaction } from "../../platform/db/types";
-import { among, bound, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import type { Transaction } from "#platform/db/types";
+import { among, bound, raw, type Sql, sql } from "#platform/warehouse/sql";
 
 export async function keyedHasher(db: Transaction): Promise<(id: Sql) => Sql> {
   const { erasureKey } = await db.workspace.findFirstOrThrow({ select: { erasureKey: true } });

@@ -1,5 +1,5 @@
-import type { CodeRange } from "../../platform/warehouse/buckets";
-import { join, type Sql, sql } from "../../platform/warehouse/sql";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import { join, type Sql, sql } from "#platform/warehouse/sql";
 
 /** The codes of `ranges` that are in none of `removed`. */
 export function subtractRanges(

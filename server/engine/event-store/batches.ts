@@ -1,13 +1,13 @@
 // Events are written under a batch number, and count once its row in `EventBatch` is deleted. The numbers are also
 // a queue: tracking flushes go one at a time, and make way for whoever publishes.
 import { setTimeout as sleep } from "node:timers/promises";
-import { databaseNow, Lease } from "../../platform/db/lease";
-import type { Database, Transaction } from "../../platform/db/types";
-import { log } from "../../platform/runtime/log";
-import { BATCHED_TABLES } from "../../platform/warehouse/schema";
-import { array, raw, sql, unionAll } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import { CorralError } from "../../shared/errors";
+import { databaseNow, Lease } from "#platform/db/lease";
+import type { Database, Transaction } from "#platform/db/types";
+import { log } from "#platform/runtime/log";
+import { BATCHED_TABLES } from "#platform/warehouse/schema";
+import { array, raw, sql, unionAll } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { CorralError } from "#shared/errors";
 
 type Kind = "intake" | "import" | "hold";
 

@@ -1,10 +1,10 @@
 // The record of which events and properties exist. Rules are resolved against it.
-import type { EventName } from "../../kernel/catalog/events";
-import { toJson, toStorableText } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
-import { EVENT_LIMITS } from "../../shared/events";
-import { type Notice, notice } from "../../shared/notices";
+import type { EventName } from "#kernel/catalog/events";
+import { toJson, toStorableText } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import { EVENT_LIMITS } from "#shared/events";
+import { type Notice, notice } from "#shared/notices";
 
 type Seen = Omit<EventName, "revision" | "personal">;
 

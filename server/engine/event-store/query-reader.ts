@@ -1,5 +1,5 @@
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { CorralError } from "../../shared/errors";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { CorralError } from "#shared/errors";
 import { EventReader } from "../rules/conditions/event-filter";
 
 /** For events that are named outside a rule, where there is no node for an error to point at. */

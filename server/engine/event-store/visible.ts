@@ -1,6 +1,6 @@
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { type Sql, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import { allOf, isCommitted } from "../rules/conditions/event-sql";
 import { isMember } from "../rules/membership";
 import { SetBuilder } from "../rules/sets";

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Catalog, CatalogIdentifierType } from "../../kernel/catalog/catalog";
+import type { Catalog, CatalogIdentifierType } from "#kernel/catalog/catalog";
 import { canonicalPhone } from "./canonical-phone";
 import { requireCountry } from "./phones";
 import { spellingsOfText, textWithHyphens } from "./spellings";

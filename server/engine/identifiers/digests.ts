@@ -1,5 +1,5 @@
-import { raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Hash } from "../../shared/identifiers";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Hash } from "#shared/identifiers";
 
 export const DIGEST_BYTES = { md5: 16, sha256: 32 } as const satisfies Record<Hash, number>;
 const FUNCTIONS = { md5: "MD5", sha256: "SHA256" } as const satisfies Record<Hash, string>;

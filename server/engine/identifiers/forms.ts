@@ -1,7 +1,7 @@
 // The spellings that platforms ask for, as SQL.
 
-import { raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { PresetOptions } from "../../shared/presets";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { PresetOptions } from "#shared/presets";
 
 type Case = "upper" | "lower";
 

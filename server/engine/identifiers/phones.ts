@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { Worker } from "node:worker_threads";
 import { type CountryCode, isSupportedCountry } from "libphonenumber-js";
-import { packageRoot } from "../../platform/config/package-root";
-import { type Sql, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
+import { packageRoot } from "#platform/config/package-root";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import type { Workbench } from "../layers/workbench";
 import type { PhoneRequest } from "./phones.worker";
 

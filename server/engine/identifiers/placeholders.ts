@@ -1,6 +1,6 @@
 import { hash as digest } from "node:crypto";
-import { among, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Hash } from "../../shared/identifiers";
+import { among, type Sql, sql } from "#platform/warehouse/sql";
+import type { Hash } from "#shared/identifiers";
 
 /** What devices report when tracking is off. Millions share each, so they reach nobody. */
 const PLACEHOLDERS = [

@@ -1,7 +1,7 @@
-import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
-import type { Buckets } from "../../platform/warehouse/buckets";
-import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
-import { raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
+import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
+import type { Buckets } from "#platform/warehouse/buckets";
+import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import { raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { overriddenIn, throughLayers } from "../rules/layers";
 import { isMember, isMemberIn } from "../rules/membership";
 import type { SetBuilder, SetNode } from "../rules/sets";

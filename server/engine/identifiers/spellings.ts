@@ -1,7 +1,7 @@
 // Platforms hash different spellings of one identifier, so a digest has to be compared with each of them.
-import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
-import { join, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Hash } from "../../shared/identifiers";
+import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
+import { join, type Sql, sql } from "#platform/warehouse/sql";
+import type { Hash } from "#shared/identifiers";
 import { digestOf } from "./digests";
 import { emailAsGoogleReads, phone } from "./forms";
 

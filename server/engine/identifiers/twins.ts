@@ -1,5 +1,5 @@
-import type { Transaction } from "../../platform/db/types";
-import { HASH_NAMES, hashedTypeKey, hashSchema } from "../../shared/identifiers";
+import type { Transaction } from "#platform/db/types";
+import { HASH_NAMES, hashedTypeKey, hashSchema } from "#shared/identifiers";
 
 /**
  * Digests are kept in a twin of their type, so that a user can have an identifier both raw and hashed,

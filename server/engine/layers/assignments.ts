@@ -1,10 +1,10 @@
 // Writes a layer from "assignments": rows that each give one user one value, already typed and coded.
 
-import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
-import { layerTable } from "../../platform/warehouse/schema";
-import { among, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
+import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
+import { layerTable } from "#platform/warehouse/schema";
+import { among, join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { ASSIGNMENT_COLUMNS } from "./held";
 import { invertLayer } from "./invert";
 import type { NewLayer, NewLayerTag } from "./outcome";

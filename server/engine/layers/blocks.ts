@@ -1,9 +1,9 @@
 // A large layer's tags once more, with a row for each block of codes and an array for each tag. Picking some users
 // out of that costs little more than copying it, whereas the layer's own table has to test every row.
-import type { BlockLayout } from "../../kernel/catalog/layout";
-import type { Buckets } from "../../platform/warehouse/buckets";
-import { blocksTable, fieldColumn } from "../../platform/warehouse/schema";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import type { BlockLayout } from "#kernel/catalog/layout";
+import type { Buckets } from "#platform/warehouse/buckets";
+import { blocksTable, fieldColumn } from "#platform/warehouse/schema";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { compileMembers } from "../rules/compile";
 import type { SetNode } from "../rules/sets";
 

@@ -1,17 +1,16 @@
 // Erasing users changes two pointers: everyone, and the erased, whom every stored set is read without.
 
-import { keepAllocation, retireAllocation } from "../../kernel/allocations/draft";
-import type { Catalog, CatalogWorkspace, StoredSet } from "../../kernel/catalog/catalog";
-import { changeCatalog } from "../../kernel/catalog/change";
-import type { WriteContext } from "../../kernel/jobs/context";
-import { Overtaken } from "../../kernel/jobs/overtaken";
-import type { Transaction } from "../../platform/db/types";
-import { raw, sql } from "../../platform/warehouse/sql";
+import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
+import type { Catalog, CatalogWorkspace, StoredSet } from "#kernel/catalog/catalog";
+import { changeCatalog } from "#kernel/catalog/change";
+import type { WriteContext } from "#kernel/jobs/context";
+import { Overtaken } from "#kernel/jobs/overtaken";
+import type { Transaction } from "#platform/db/types";
+import { raw, sql } from "#platform/warehouse/sql";
 import { countSets } from "../counts/count";
 import { testOfErasure } from "../dictionary/hashes";
 import type { SetNode } from "../rules/sets";
-import type { Run } from "./run";
-import { withRunOn } from "./run";
+import { type Run, withRunOn } from "./run";
 
 /** The whole dictionary is searched, since it also has the codes of imports that are not published yet. */
 export async function storeErased(run: Run, pendingBatch?: number): Promise<StoredSet> {

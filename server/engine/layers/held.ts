@@ -1,8 +1,8 @@
 // Reads what layers hold as rows of assignments, so that a new layer can repeat it.
-import type { CatalogIdentifierType, Layer } from "../../kernel/catalog/catalog";
-import { fieldColumn, layerTable, NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { among, array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { DIMENSION_SEPARATOR } from "../../shared/dimensions";
+import type { CatalogIdentifierType, Layer } from "#kernel/catalog/catalog";
+import { fieldColumn, layerTable, NUMBER_TYPE } from "#platform/warehouse/schema";
+import { among, array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { DIMENSION_SEPARATOR } from "#shared/dimensions";
 import { overriddenIn } from "../rules/layers";
 import { isMember } from "../rules/membership";
 import { SetBuilder } from "../rules/sets";

@@ -1,9 +1,8 @@
 // Builds a layer's bitmaps and postings, on each shard from its own rows of the layer's table.
-import type { LayerLayout } from "../../kernel/catalog/layout";
-import { binsOf, RARE_BINS_PER_DOUBLING } from "../../kernel/catalog/layout";
-import type { CodeRange } from "../../platform/warehouse/buckets";
-import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
-import { among, array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { binsOf, type LayerLayout, RARE_BINS_PER_DOUBLING } from "#kernel/catalog/layout";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import { among, array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { measureSet } from "../counts/evaluate";
 import { reachesSomeone } from "../identifiers/placeholders";
 import { HOLDERS } from "../identifiers/select";

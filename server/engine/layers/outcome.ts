@@ -6,11 +6,11 @@ import type {
   Layer,
   StoredSet,
   TagLayer,
-} from "../../kernel/catalog/catalog";
-import type { LayerLayout } from "../../kernel/catalog/layout";
-import type { WriteContext } from "../../kernel/jobs/context";
-import type { Sql } from "../../platform/warehouse/sql";
-import type { Tag, TagKind } from "../../shared/tags";
+} from "#kernel/catalog/catalog";
+import type { LayerLayout } from "#kernel/catalog/layout";
+import type { WriteContext } from "#kernel/jobs/context";
+import type { Sql } from "#platform/warehouse/sql";
+import type { Tag, TagKind } from "#shared/tags";
 import { countInEngine, storeSet } from "../counts/evaluate";
 import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";

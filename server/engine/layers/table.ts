@@ -1,7 +1,7 @@
 // The layer's table: one for each allocation, never changed, with a row per user and a column per field.
-import type { CatalogIdentifierType } from "../../kernel/catalog/catalog";
-import { DURABLE, fieldColumn, layerTable, UNMERGED } from "../../platform/warehouse/schema";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
+import { DURABLE, fieldColumn, layerTable, UNMERGED } from "#platform/warehouse/schema";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { PlannedLayout } from "./values";
 import type { Workbench } from "./workbench";
 

@@ -1,9 +1,9 @@
 // How many users have each value of a tag. One layer records that itself; for several it is worked out once.
 
-import type { Catalog, CatalogTag, Everyone, TagLayer } from "../../kernel/catalog/catalog";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { array, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+import type { Catalog, CatalogTag, Everyone, TagLayer } from "#kernel/catalog/catalog";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { array, raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import { countInEngine } from "../counts/evaluate";
 import { holdErased, throughLayers, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";

@@ -1,4 +1,4 @@
-import { type Sql, sql } from "../../platform/warehouse/sql";
+import { type Sql, sql } from "#platform/warehouse/sql";
 import { measureSet } from "../counts/evaluate";
 import type { NewLayer } from "./outcome";
 import type { Workbench } from "./workbench";

@@ -1,19 +1,10 @@
 // Counts every value of some tags within some sets of users, from the layers' tables.
 
-import type { Layer, TagLayer } from "../../kernel/catalog/catalog";
-import type { Buckets } from "../../platform/warehouse/buckets";
-import { layerTable } from "../../platform/warehouse/schema";
-import {
-  among,
-  array,
-  join,
-  raw,
-  type Sql,
-  sql,
-  tuple,
-  unionAll,
-} from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+import type { Layer, TagLayer } from "#kernel/catalog/catalog";
+import type { Buckets } from "#platform/warehouse/buckets";
+import { layerTable } from "#platform/warehouse/schema";
+import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import { overriddenIn, touchedBy } from "../rules/layers";
 import { isMemberIn } from "../rules/membership";
 import type { SetBuilder, SetNode } from "../rules/sets";

@@ -1,7 +1,7 @@
-import type { LayerLayout } from "../../kernel/catalog/layout";
-import { NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { among, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { TagKind } from "../../shared/tags";
+import type { LayerLayout } from "#kernel/catalog/layout";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { TagKind } from "#shared/tags";
 import type { Workbench } from "./workbench";
 
 /** A layout before any user has been written. */

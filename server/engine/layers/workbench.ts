@@ -1,9 +1,9 @@
-import type { AllocationPurpose } from "../../kernel/allocations/draft";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { WriteContext } from "../../kernel/jobs/context";
-import { scratchTable, UNMERGED } from "../../platform/warehouse/schema";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { raw, type Sql, sql } from "../../platform/warehouse/sql";
+import type { AllocationPurpose } from "#kernel/allocations/draft";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { WriteContext } from "#kernel/jobs/context";
+import { scratchTable, UNMERGED } from "#platform/warehouse/schema";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { Run, withRunOn } from "./run";
 
 /** A run with one allocation to write under, and that allocation's scratch tables, which are on the first shard. */

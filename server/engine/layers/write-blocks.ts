@@ -1,14 +1,14 @@
 // Decides which of a layer's values get slots, and copies its table into blocks on each shard.
-import type { BlockLayout } from "../../kernel/catalog/layout";
-import type { CodeRange } from "../../platform/warehouse/buckets";
+import type { BlockLayout } from "#kernel/catalog/layout";
+import type { CodeRange } from "#platform/warehouse/buckets";
 import {
   blocksTable,
   DURABLE,
   fieldColumn,
   layerTable,
   UNMERGED,
-} from "../../platform/warehouse/schema";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+} from "#platform/warehouse/schema";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { type BlockField, blockShift, slotNames } from "./blocks";
 import { ordinalBits, type TagField } from "./table";
 import type { Workbench } from "./workbench";

@@ -1,7 +1,7 @@
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { usesOfRule } from "../../kernel/catalog/uses";
-import { CorralError } from "../../shared/errors";
-import { mapConditions, type RuleContent } from "../../shared/rule";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { usesOfRule } from "#kernel/catalog/uses";
+import { CorralError } from "#shared/errors";
+import { mapConditions, type RuleContent } from "#shared/rule";
 import { nodesById } from "./ids";
 import { type ResolveOptions, resolveRules } from "./resolve";
 

@@ -1,5 +1,5 @@
-import type { Buckets, CodeRange } from "../../platform/warehouse/buckets";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import type { Buckets, CodeRange } from "#platform/warehouse/buckets";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { compileInLevels, isVeryLarge } from "./levels";
 import { scanLeaves } from "./scan";
 import { inDependencyOrder, type Operation, type SetNode } from "./sets";

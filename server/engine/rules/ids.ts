@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { CorralError } from "../../shared/errors";
-import { childrenOf, type RuleNode } from "../../shared/rule";
+import { CorralError } from "#shared/errors";
+import { childrenOf, type RuleNode } from "#shared/rule";
 
 /**
  * The nodes that carry an `id`. An `id` may repeat only on equal nodes, as it does when one node of

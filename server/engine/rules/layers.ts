@@ -1,5 +1,5 @@
-import type { Layer, TagLayer } from "../../kernel/catalog/catalog";
-import { type Bin, binsOf, rareBinOf } from "../../kernel/catalog/layout";
+import type { Layer, TagLayer } from "#kernel/catalog/catalog";
+import { type Bin, binsOf, rareBinOf } from "#kernel/catalog/layout";
 import type { BitmapPiece, PostingsPiece, SetBuilder, SetNode } from "./sets";
 
 export interface LocatedValue {

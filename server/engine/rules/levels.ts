@@ -1,8 +1,8 @@
 // SQL for very large rules. ClickHouse takes minutes to analyse ten thousand expressions, and cannot be stopped
 // while it does. Here sets are rows and the rule is bound as data, so the statement grows only with the rule's
 // depth. That copies a set for each use, so smaller rules do not go this way.
-import type { Buckets, CodeRange } from "../../platform/warehouse/buckets";
-import { array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import type { Buckets, CodeRange } from "#platform/warehouse/buckets";
+import { array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { scanParts } from "./scan";
 import { inDependencyOrder, type Operation, type SetNode } from "./sets";
 

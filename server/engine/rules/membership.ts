@@ -1,7 +1,7 @@
-import type { Layer } from "../../kernel/catalog/catalog";
-import type { Buckets, CodeRange } from "../../platform/warehouse/buckets";
-import { type Sql, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+import type { Layer } from "#kernel/catalog/catalog";
+import type { Buckets, CodeRange } from "#platform/warehouse/buckets";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import { compileMembers } from "./compile";
 import { touchedBy } from "./layers";
 import type { SetBuilder, SetNode } from "./sets";

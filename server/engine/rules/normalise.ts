@@ -1,10 +1,10 @@
 import type Big from "big.js";
-import type { TagLayer } from "../../kernel/catalog/catalog";
-import { DIMENSION_SEPARATOR } from "../../shared/dimensions";
-import { type Notice, notice } from "../../shared/notices";
-import type { RuleNode } from "../../shared/rule";
-import type { TagDefinition } from "../../shared/tags";
-import { foldName } from "../../shared/text";
+import type { TagLayer } from "#kernel/catalog/catalog";
+import { DIMENSION_SEPARATOR } from "#shared/dimensions";
+import { type Notice, notice } from "#shared/notices";
+import type { RuleNode } from "#shared/rule";
+import type { TagDefinition } from "#shared/tags";
+import { foldName } from "#shared/text";
 import { atLeast } from "./at-least";
 import { includesZero, type Selection } from "./conditions/selection";
 import {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { CorralError } from "../../shared/errors";
-import { RULE_LIMITS, type RuleContent, ruleContentSchema } from "../../shared/rule";
+import { CorralError } from "#shared/errors";
+import { RULE_LIMITS, type RuleContent, ruleContentSchema } from "#shared/rule";
 
 const CHILD_FIELDS = ["root", "include", "exclude", "child", "children"];
 

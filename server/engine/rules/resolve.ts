@@ -1,9 +1,9 @@
-import type { Catalog, CatalogAudience, CatalogTag } from "../../kernel/catalog/catalog";
-import { type Entry, isTag, rulesOf } from "../../kernel/catalog/uses";
-import { CorralError } from "../../shared/errors";
-import type { Notice } from "../../shared/notices";
-import { type ConditionOf, EVENT_RULE_LIMITS, type RuleNode, stepsOf } from "../../shared/rule";
-import { today } from "../../shared/values";
+import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
+import { type Entry, isTag, rulesOf } from "#kernel/catalog/uses";
+import { CorralError } from "#shared/errors";
+import type { Notice } from "#shared/notices";
+import { type ConditionOf, EVENT_RULE_LIMITS, type RuleNode, stepsOf } from "#shared/rule";
+import { today } from "#shared/values";
 import { EventReader } from "./conditions/event-filter";
 import { type EventCondition, readEventCondition } from "./conditions/events";
 import {

@@ -1,14 +1,5 @@
-import type { Buckets, CodeRange } from "../../platform/warehouse/buckets";
-import {
-  among,
-  array,
-  join,
-  raw,
-  type Sql,
-  sql,
-  tuple,
-  unionAll,
-} from "../../platform/warehouse/sql";
+import type { Buckets, CodeRange } from "#platform/warehouse/buckets";
+import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
 import { type BitmapPiece, bitmapKey, type Leaf, type PostingsPiece } from "./sets";
 
 /**

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
-import type { Everyone, StoredSet } from "../../kernel/catalog/catalog";
-import type { CodeRange } from "../../platform/warehouse/buckets";
-import type { Sql } from "../../platform/warehouse/sql";
+import type { Everyone, StoredSet } from "#kernel/catalog/catalog";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import type { Sql } from "#platform/warehouse/sql";
 
 /** The stored bitmap of the ordinals `low` to `high`. */
 export interface BitmapPiece {

@@ -1,9 +1,9 @@
 // Grants keep user SQL from other tables, but the engine lets anyone call some functions that reach further:
 // `file()` reads any path. So the engine's own parse of the text is checked before it runs.
 
-import type { Shard, StatementOptions } from "../../platform/warehouse/shard";
-import { among, type Sql, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
+import type { Shard, StatementOptions } from "#platform/warehouse/shard";
+import { among, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 
 /** Kinds of function that work on their arguments alone. One that a later engine adds stays out. */
 const PURE_CATEGORIES = [

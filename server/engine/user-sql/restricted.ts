@@ -1,10 +1,10 @@
 // The one way in which user SQL, which is SQL that a person wrote, reaches the engine.
 import { ClickHouseError } from "@clickhouse/client";
-import type { Attachment } from "../../platform/warehouse/form";
-import type { Shard, StatementOptions } from "../../platform/warehouse/shard";
-import { raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import { CorralError, isCorralError } from "../../shared/errors";
+import type { Attachment } from "#platform/warehouse/form";
+import type { Shard, StatementOptions } from "#platform/warehouse/shard";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { CorralError, isCorralError } from "#shared/errors";
 import { guardStatement } from "./guard";
 
 const USER_SQL_LIMITS = { seconds: 120, memoryBytes: 2 * 2 ** 30 } as const;

@@ -1,20 +1,12 @@
 // Gives user SQL its tables, as views that last for one piece of work. Its account can read the views of every run,
 // so none may hold an identifier, a user's ID or a restricted tag.
 import { randomBytes } from "node:crypto";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { log } from "../../platform/runtime/log";
-import { rowsAt, selectTyped } from "../../platform/warehouse/copy-table";
-import { inlined } from "../../platform/warehouse/inline";
-import {
-  among,
-  identifier,
-  join,
-  quotedName,
-  raw,
-  type Sql,
-  sql,
-} from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { log } from "#platform/runtime/log";
+import { rowsAt, selectTyped } from "#platform/warehouse/copy-table";
+import { inlined } from "#platform/warehouse/inline";
+import { among, identifier, join, quotedName, raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import { isVisible } from "../event-store/visible";
 import { type Approved, approve, type UserSqlOptions, userSql } from "./restricted";
 

@@ -1,20 +1,20 @@
 import { isDeepStrictEqual } from "node:util";
-import { queryReader } from "../../engine/event-store/query-reader";
-import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import { dependantsOf } from "../../kernel/catalog/uses";
-import { commitJobs } from "../../kernel/jobs/enqueue";
-import { readJob } from "../../kernel/jobs/read";
-import type { Stores } from "../../kernel/stores";
-import { checkCron, nextMoment } from "../../kernel/tasks/cron";
-import { refuseIfTagInUse } from "../../library/lineage/refusals";
-import { changeTags, requireConfirmation } from "../../library/tags/change";
-import { tidyCategory } from "../../library/tags/edit";
-import type { Prisma } from "../../platform/db/generated/client";
-import { toJson, toStorableText } from "../../platform/db/json";
-import { databaseNow } from "../../platform/db/lease";
-import type { Transaction } from "../../platform/db/types";
+import { queryReader } from "#engine/event-store/query-reader";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { dependantsOf } from "#kernel/catalog/uses";
+import { commitJobs } from "#kernel/jobs/enqueue";
+import { readJob } from "#kernel/jobs/read";
+import type { Stores } from "#kernel/stores";
+import { checkCron, nextMoment } from "#kernel/tasks/cron";
+import { refuseIfTagInUse } from "#library/lineage/refusals";
+import { changeTags, requireConfirmation } from "#library/tags/change";
+import { tidyCategory } from "#library/tags/edit";
+import type { Prisma } from "#platform/db/generated/client";
+import { toJson, toStorableText } from "#platform/db/json";
+import { databaseNow } from "#platform/db/lease";
+import type { Transaction } from "#platform/db/types";
 import {
   type Behaviour,
   type BehaviourDefinition,
@@ -24,10 +24,10 @@ import {
   type NewBehaviour,
   needsProperty,
   yieldsChoice,
-} from "../../shared/behaviours";
-import { CorralError } from "../../shared/errors";
-import { BEHAVIOUR_SOURCE, type TagKind } from "../../shared/tags";
-import { foldName } from "../../shared/text";
+} from "#shared/behaviours";
+import { CorralError } from "#shared/errors";
+import { BEHAVIOUR_SOURCE, type TagKind } from "#shared/tags";
+import { foldName } from "#shared/text";
 import { enqueueRefresh } from "./schedule";
 
 function checkDefinition(catalog: Catalog, definition: BehaviourDefinition): void {

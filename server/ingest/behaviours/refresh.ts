@@ -2,26 +2,25 @@
 import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { createAssignments, writeAssignments } from "../../engine/layers/assignments";
-import type { Workbench } from "../../engine/layers/workbench";
-import { withWorkbench } from "../../engine/layers/workbench";
-import { compileMembers } from "../../engine/rules/compile";
-import { SetBuilder } from "../../engine/rules/sets";
-import type { JobContext } from "../../kernel/jobs/context";
-import { defineJob } from "../../kernel/jobs/define";
-import { Overtaken, retryIfOvertaken } from "../../kernel/jobs/overtaken";
-import { NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { createAssignments, writeAssignments } from "#engine/layers/assignments";
+import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import { compileMembers } from "#engine/rules/compile";
+import { SetBuilder } from "#engine/rules/sets";
+import type { JobContext } from "#kernel/jobs/context";
+import { defineJob } from "#kernel/jobs/define";
+import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import {
   type BehaviourDefinition,
   behaviourDefinitionSchema,
   dimensionsOf,
   startsAtZero,
   yieldsChoice,
-} from "../../shared/behaviours";
-import { CorralError } from "../../shared/errors";
-import { type Notice, notice } from "../../shared/notices";
-import { BEHAVIOUR_SOURCE } from "../../shared/tags";
+} from "#shared/behaviours";
+import { CorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
+import { BEHAVIOUR_SOURCE } from "#shared/tags";
 import { publishLayer } from "../publishing/publish";
 import { type BehaviourQuery, planBehaviour } from "./select";
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { behaviourEditSchema, behaviourSchema, newBehaviourSchema } from "../../shared/behaviours";
-import { startedJobSchema } from "../../shared/jobs";
-import { tagReferenceSchema } from "../../shared/tag-edits";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { behaviourEditSchema, behaviourSchema, newBehaviourSchema } from "#shared/behaviours";
+import { startedJobSchema } from "#shared/jobs";
+import { tagReferenceSchema } from "#shared/tag-edits";
 import {
   createBehaviour,
   editBehaviour,

@@ -1,12 +1,12 @@
-import type { Actor } from "../../kernel/actor/actor";
-import type { CatalogTag } from "../../kernel/catalog/catalog";
-import { enqueueJob } from "../../kernel/jobs/enqueue";
-import type { Stores } from "../../kernel/stores";
-import type { TaskEntry } from "../../kernel/tasks/entry";
-import type { Transaction } from "../../platform/db/types";
-import { behaviourDefinitionSchema } from "../../shared/behaviours";
-import { isCorralError } from "../../shared/errors";
-import { nodeId } from "../../shared/tasks";
+import type { Actor } from "#kernel/actor/actor";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { enqueueJob } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import type { TaskEntry } from "#kernel/tasks/entry";
+import type { Transaction } from "#platform/db/types";
+import { behaviourDefinitionSchema } from "#shared/behaviours";
+import { isCorralError } from "#shared/errors";
+import { nodeId } from "#shared/tasks";
 import { refreshBehaviourJob, stampOf } from "./refresh";
 import { planBehaviour } from "./select";
 

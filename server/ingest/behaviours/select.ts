@@ -1,17 +1,17 @@
 // A behaviour tag's values, as SQL over the events.
 
-import { queryReader } from "../../engine/event-store/query-reader";
-import { isVisible } from "../../engine/event-store/visible";
-import type { Property } from "../../engine/rules/conditions/event-filter";
-import * as events from "../../engine/rules/conditions/event-sql";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { CodeRange } from "../../platform/warehouse/buckets";
-import { NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import { type BehaviourDefinition, yieldsChoice } from "../../shared/behaviours";
-import { DIMENSION_SEPARATOR } from "../../shared/dimensions";
-import type { Notice } from "../../shared/notices";
+import { queryReader } from "#engine/event-store/query-reader";
+import { isVisible } from "#engine/event-store/visible";
+import type { Property } from "#engine/rules/conditions/event-filter";
+import * as events from "#engine/rules/conditions/event-sql";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { type BehaviourDefinition, yieldsChoice } from "#shared/behaviours";
+import { DIMENSION_SEPARATOR } from "#shared/dimensions";
+import type { Notice } from "#shared/notices";
 
 export interface BehaviourQuery {
   /** All that the values depend on. While it is unchanged, a refresh would give the same values. */

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   connectionDefinitionSchema,
   connectionReferenceSchema,
   connectionSchema,
   remoteTablesSchema,
   SQL_CONNECTIONS,
-} from "../../shared/connections";
-import { expectedUpdatedAtSchema } from "../../shared/edits";
+} from "#shared/connections";
+import { expectedUpdatedAtSchema } from "#shared/edits";
 import { checkAccess } from "../connectors/check";
 import { describeConnection, readAccess } from "../connectors/read";
 import { openSql, withClient } from "../connectors/sql";

@@ -1,18 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Actor } from "../../kernel/actor/actor";
-import { seal } from "../../kernel/actor/sealing";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Stores } from "../../kernel/stores";
-import { refuseIfConnectionInUse } from "../../library/lineage/refusals";
-import { refuseTaken } from "../../platform/db/unique";
-import type {
-  Connection,
-  ConnectionDefinition,
-  ConnectionSettings,
-} from "../../shared/connections";
-import { refuseOutdatedEdit } from "../../shared/edits";
-import { CorralError } from "../../shared/errors";
-import { foldName } from "../../shared/text";
+import type { Actor } from "#kernel/actor/actor";
+import { seal } from "#kernel/actor/sealing";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import { refuseIfConnectionInUse } from "#library/lineage/refusals";
+import { refuseTaken } from "#platform/db/unique";
+import type { Connection, ConnectionDefinition, ConnectionSettings } from "#shared/connections";
+import { refuseOutdatedEdit } from "#shared/edits";
+import { CorralError } from "#shared/errors";
+import { foldName } from "#shared/text";
 import { checkAccess } from "../connectors/check";
 import { type Access, describeConnection, findConnection, readAccess } from "../connectors/read";
 import { movingConnection } from "../sources/release";

@@ -1,8 +1,8 @@
 // Someone else's ClickHouse. No setting is sent, because a read-only user may change none.
 import { type ClickHouseClient, ClickHouseLogLevel, createClient } from "@clickhouse/client";
-import { join, quotedName, raw, render, type Sql, sql } from "../../platform/warehouse/sql";
-import { cellFromEngine, typeFromEngine } from "../../platform/warehouse/user-cells";
-import type { RemoteTable } from "../../shared/connections";
+import { join, quotedName, raw, render, type Sql, sql } from "#platform/warehouse/sql";
+import { cellFromEngine, typeFromEngine } from "#platform/warehouse/user-cells";
+import type { RemoteTable } from "#shared/connections";
 import type { Access } from "./read";
 import { MOST_TABLES, type Page, type Query, type Row, type SqlClient } from "./rows";
 

@@ -1,8 +1,8 @@
 // What a ClickHouse column type means for a tag, and how its values become text.
 
-import { raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { TablePreview } from "../../shared/sources";
-import type { TagKind } from "../../shared/tags";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { TablePreview } from "#shared/sources";
+import type { TagKind } from "#shared/tags";
 
 export interface TableColumn {
   readonly name: string;

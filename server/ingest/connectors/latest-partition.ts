@@ -1,8 +1,6 @@
-import type { Stores } from "../../kernel/stores";
-import type { Sql } from "../../platform/warehouse/sql";
-import { sql } from "../../platform/warehouse/sql";
-import type { WarehouseTable } from "./warehouse-table";
-import { cellOf, READ_SETTINGS, requireColumn } from "./warehouse-table";
+import type { Stores } from "#kernel/stores";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { cellOf, READ_SETTINGS, requireColumn, type WarehouseTable } from "./warehouse-table";
 
 /** The greatest value of a column, and a test of the rows that have it. */
 export interface Latest {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import mysql from "mysql2";
-import type { RemoteTable } from "../../shared/connections";
-import type { Column, ColumnType } from "../../shared/origins";
+import type { RemoteTable } from "#shared/connections";
+import type { Column, ColumnType } from "#shared/origins";
 import { type Access, CONNECT_TIMEOUT_MS, tlsOptions } from "./read";
 import {
   type Cell,

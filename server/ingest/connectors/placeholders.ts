@@ -1,6 +1,6 @@
-import type { RunWindow } from "../../kernel/tasks/windows";
-import { CorralError } from "../../shared/errors";
-import { isoDay, today } from "../../shared/values";
+import type { RunWindow } from "#kernel/tasks/windows";
+import { CorralError } from "#shared/errors";
+import { isoDay, today } from "#shared/values";
 import type { Query, Value } from "./rows";
 
 export type Placeholders = Readonly<Record<string, Value>>;

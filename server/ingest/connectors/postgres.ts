@@ -1,7 +1,7 @@
 import pg from "pg";
 import Cursor from "pg-cursor";
-import type { RemoteTable } from "../../shared/connections";
-import type { ColumnType } from "../../shared/origins";
+import type { RemoteTable } from "#shared/connections";
+import type { ColumnType } from "#shared/origins";
 import { type Access, CONNECT_TIMEOUT_MS, tlsOptions } from "./read";
 import {
   type Cell,

@@ -1,15 +1,15 @@
-import { unseal } from "../../kernel/actor/sealing";
-import type { Stores } from "../../kernel/stores";
-import type { Connection as ConnectionRow } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
+import { unseal } from "#kernel/actor/sealing";
+import type { Stores } from "#kernel/stores";
+import type { Connection as ConnectionRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
 import {
   type Connection,
   type ConnectionType,
   connectionSettingsSchema,
   type SettingsOf,
-} from "../../shared/connections";
-import { CorralError, isCorralError } from "../../shared/errors";
-import { foldName } from "../../shared/text";
+} from "#shared/connections";
+import { CorralError, isCorralError } from "#shared/errors";
+import { foldName } from "#shared/text";
 
 /** All that it takes to connect. It never leaves the server. */
 export type Access<Type extends ConnectionType = ConnectionType> = SettingsOf<Type> & {

@@ -1,6 +1,6 @@
 // What every kind of database is read as.
-import type { RemoteTable } from "../../shared/connections";
-import type { Column } from "../../shared/origins";
+import type { RemoteTable } from "#shared/connections";
+import type { Column } from "#shared/origins";
 
 /** Text, or nothing. A list is a JSON array of texts, and a moment with a zone ends in `Z`. */
 export type Cell = string | null;

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { openS3Client } from "../../platform/files/s3";
+import { openS3Client } from "#platform/files/s3";
 import { type Access, explainFailure } from "./read";
 
 export interface StoredObject {

@@ -1,5 +1,5 @@
-import type { Stores } from "../../kernel/stores";
-import { SQL_CONNECTIONS } from "../../shared/connections";
+import type { Stores } from "#kernel/stores";
+import { SQL_CONNECTIONS } from "#shared/connections";
 import { ClickhouseClient } from "./clickhouse";
 import { MysqlClient } from "./mysql";
 import { PostgresClient } from "./postgres";

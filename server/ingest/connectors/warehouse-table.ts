@@ -1,9 +1,9 @@
 import { ClickHouseError } from "@clickhouse/client";
-import type { Stores } from "../../kernel/stores";
-import { identifier, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import { CorralError } from "../../shared/errors";
-import type { TableName } from "../../shared/origins";
+import type { Stores } from "#kernel/stores";
+import { identifier, type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { CorralError } from "#shared/errors";
+import type { TableName } from "#shared/origins";
 import { canCutInRanges, describeColumn, holdsIds, type TableColumn } from "./column-types";
 
 /** A ReplacingMergeTree and its kin are read as their merges will leave them. */

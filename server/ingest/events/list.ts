@@ -1,22 +1,17 @@
 // What has been collected. The volumes are counted when asked for, so they follow erasures and removals.
 
-import { whileWaiting } from "../../engine/counts/options";
-import { isVisible } from "../../engine/event-store/visible";
-import { isCommitted, MILLISECONDS, textOf } from "../../engine/rules/conditions/event-sql";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { EventName } from "../../kernel/catalog/events";
-import { LONGEST_LOOKED_AT, lookPersonal } from "../../kernel/masking/look";
-import type { Stores } from "../../kernel/stores";
-import { guardValues, markOfProperty } from "../../library/personal/properties";
-import { sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import type {
-  EventList,
-  EventNames,
-  EventProperties,
-  PropertyValueQuery,
-} from "../../shared/events";
-import { foldName } from "../../shared/text";
+import { whileWaiting } from "#engine/counts/options";
+import { isVisible } from "#engine/event-store/visible";
+import { isCommitted, MILLISECONDS, textOf } from "#engine/rules/conditions/event-sql";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { EventName } from "#kernel/catalog/events";
+import { LONGEST_LOOKED_AT, lookPersonal } from "#kernel/masking/look";
+import type { Stores } from "#kernel/stores";
+import { guardValues, markOfProperty } from "#library/personal/properties";
+import { sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import type { EventList, EventNames, EventProperties, PropertyValueQuery } from "#shared/events";
+import { foldName } from "#shared/text";
 
 const EVENTS_SEARCHED = 1_000_000;
 

@@ -1,13 +1,13 @@
 // The lookup tables that conditions on events can filter by.
 
-import { whileWaiting } from "../../engine/counts/options";
-import { queryReader } from "../../engine/event-store/query-reader";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { guardValues } from "../../library/personal/properties";
-import { sql } from "../../platform/warehouse/sql";
-import type { Lookups, LookupValueQuery } from "../../shared/events";
-import { foldName } from "../../shared/text";
+import { whileWaiting } from "#engine/counts/options";
+import { queryReader } from "#engine/event-store/query-reader";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { guardValues } from "#library/personal/properties";
+import { sql } from "#platform/warehouse/sql";
+import type { Lookups, LookupValueQuery } from "#shared/events";
+import { foldName } from "#shared/text";
 
 export function listLookups({ workspace }: Catalog): Lookups {
   const lookups = [...workspace.lookups.values()];

@@ -1,13 +1,13 @@
-import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { changeCatalog } from "../../kernel/catalog/change";
-import { loadCatalog } from "../../kernel/catalog/load";
-import type { Stores } from "../../kernel/stores";
-import { markOfProperty } from "../../library/personal/properties";
-import { toJson } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
-import type { PropertyMarking } from "../../shared/events";
-import { foldName } from "../../shared/text";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { changeCatalog } from "#kernel/catalog/change";
+import { loadCatalog } from "#kernel/catalog/load";
+import type { Stores } from "#kernel/stores";
+import { markOfProperty } from "#library/personal/properties";
+import { toJson } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import type { PropertyMarking } from "#shared/events";
+import { foldName } from "#shared/text";
 import { requireEvent } from "./list";
 
 /** Says whether a property is personal, whatever its values look like. */

@@ -1,6 +1,6 @@
 import { chunk } from "es-toolkit";
-import { among, raw, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+import { among, raw, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 
 const IDS_PER_STATEMENT = 1000;
 const CODES_PER_STATEMENT = 5000;

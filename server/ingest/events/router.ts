@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   discardsSchema,
   eventImportSchema,
@@ -15,8 +15,8 @@ import {
   propertyValuesSchema,
   userEventQuerySchema,
   userEventsSchema,
-} from "../../shared/events";
-import { startedJobSchema } from "../../shared/jobs";
+} from "#shared/events";
+import { startedJobSchema } from "#shared/jobs";
 import { listEventImports, removeEventImport } from "./import/history";
 import { startEventImport } from "./import/job";
 import { listEventNames, listEvents, readProperties, suggestValues } from "./list";

@@ -1,14 +1,14 @@
-import { whileWaiting } from "../../engine/counts/options";
-import { isCommitted, MILLISECONDS } from "../../engine/rules/conditions/event-sql";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { maskProperties } from "../../library/personal/properties";
-import { requireCode } from "../../library/users/user";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { among, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import type { UserEvent, UserEventQuery, UserEvents } from "../../shared/events";
-import { foldName } from "../../shared/text";
+import { whileWaiting } from "#engine/counts/options";
+import { isCommitted, MILLISECONDS } from "#engine/rules/conditions/event-sql";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { maskProperties } from "#library/personal/properties";
+import { requireCode } from "#library/users/user";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { among, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import type { UserEvent, UserEventQuery, UserEvents } from "#shared/events";
+import { foldName } from "#shared/text";
 
 /** Newest first. Without a page, all of them. */
 export async function readEventsOf(

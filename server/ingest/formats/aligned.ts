@@ -1,6 +1,6 @@
 // Text whose cells are set apart by spaces, as terminals and statistics programs print tables.
 import stringWidth from "string-width";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { findSpans, type Span } from "./aligned-spans";
 import { longRow } from "./streams/csv";
 

@@ -1,5 +1,5 @@
 // What a file is, by its first bytes. Its name plays no part.
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import { type Bytes, gunzippedBytes, plainBytes, type StoredFile } from "./streams/bytes";
 import { openZip } from "./zip";
 

@@ -1,6 +1,6 @@
 // The work that is too heavy for the main thread. Each yields its results one at a time.
 
-import { decode } from "../../platform/files/decode";
+import { decode } from "#platform/files/decode";
 import { readSpacedRows, type SpacedLayout } from "./aligned";
 import { type JsonColumns, type JsonSurvey, readJsonRows, surveyJson } from "./json";
 import { type Spelling, toCsv } from "./streams/csv";

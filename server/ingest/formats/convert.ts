@@ -1,8 +1,8 @@
 import { on } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { packageRoot } from "../../platform/config/package-root";
-import { CorralError } from "../../shared/errors";
+import { packageRoot } from "#platform/config/package-root";
+import { CorralError } from "#shared/errors";
 import type { Conversions } from "./conversions";
 import type { ConverterMessage, Order } from "./convert.worker";
 import type { ReadPart } from "./xlsx/xml";

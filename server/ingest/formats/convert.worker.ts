@@ -1,8 +1,8 @@
 // Speaks in turns: after each message, it waits for the main thread's answer.
 // A new order may come instead, and the conversion that was waiting is then dropped.
 import { parentPort } from "node:worker_threads";
-import { isCorralError } from "../../shared/errors";
-import type { NoticeCode, NoticeParams } from "../../shared/notices";
+import { isCorralError } from "#shared/errors";
+import type { NoticeCode, NoticeParams } from "#shared/notices";
 import { type Conversions, conversions } from "./conversions";
 
 export type ConverterMessage =

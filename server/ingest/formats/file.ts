@@ -1,10 +1,10 @@
 // The one reader of users, identifiers, lists and events.
 
-import type { Stores } from "../../kernel/stores";
-import { readUpload, type StoredUpload, uploadKey } from "../../kernel/uploads/uploads";
-import { requireEncoding } from "../../platform/files/decode";
-import { CorralError } from "../../shared/errors";
-import type { FileDescription, FileFormat, Reading } from "../../shared/imports";
+import type { Stores } from "#kernel/stores";
+import { readUpload, type StoredUpload, uploadKey } from "#kernel/uploads/uploads";
+import { requireEncoding } from "#platform/files/decode";
+import { CorralError } from "#shared/errors";
+import type { FileDescription, FileFormat, Reading } from "#shared/imports";
 import { type Container, openContainer } from "./container";
 import { type Head, readHead } from "./head";
 import { RowGuard } from "./row-guard";

@@ -1,6 +1,6 @@
 import { parse } from "csv-parse/sync";
-import { CorralError } from "../../shared/errors";
-import { type FileFormat, IMPORT_LIMITS, type Reading } from "../../shared/imports";
+import { CorralError } from "#shared/errors";
+import { type FileFormat, IMPORT_LIMITS, type Reading } from "#shared/imports";
 import { commonest } from "./aligned";
 
 /** The start of a delimited file, and what it says about the rest. */

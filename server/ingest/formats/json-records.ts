@@ -1,6 +1,6 @@
 // Cuts JSON Lines, or one JSON array, into its records without holding more than one of them.
-import { CorralError } from "../../shared/errors";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { longRow } from "./streams/csv";
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;

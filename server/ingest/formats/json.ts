@@ -1,6 +1,6 @@
 // JSON records as rows. Objects give their keys as columns; arrays and lone values are rows of a table.
-import { CorralError } from "../../shared/errors";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { readRecords } from "./json-records";
 import { LIST_SEPARATOR, type Spelling, spellNumber } from "./streams/csv";
 

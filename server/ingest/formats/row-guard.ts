@@ -1,4 +1,4 @@
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { longRow } from "./streams/csv";
 
 /** Refuses a row without end before the engine, which holds a whole row in memory, runs out of it. */

@@ -1,10 +1,10 @@
 // Each format as delimited text.
 
-import type { Stores } from "../../kernel/stores";
-import { decode } from "../../platform/files/decode";
-import { CorralError } from "../../shared/errors";
-import type { FileFormat, Reading } from "../../shared/imports";
-import { foldName } from "../../shared/text";
+import type { Stores } from "#kernel/stores";
+import { decode } from "#platform/files/decode";
+import { CorralError } from "#shared/errors";
+import type { FileFormat, Reading } from "#shared/imports";
+import { foldName } from "#shared/text";
 import { findLayout, type SpacedLayout } from "./aligned";
 import { convert, convertOnce } from "./convert";
 import { findDelimiter, readStart, type Start } from "./head";

@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
 import { crc32, createInflateRaw } from "node:zlib";
 import { type Entry, fromRandomAccessReaderPromise, RandomAccessReader, type ZipFile } from "yauzl";
-import { CorralError } from "../../shared/errors";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import {
   type Bytes,
   CHUNK_BYTES,

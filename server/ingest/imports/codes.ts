@@ -1,9 +1,9 @@
 // Gives each staged row its user's code.
-import { committedCodes, withCodeBatch } from "../../engine/dictionary/allocator";
-import { codeIn, subtractRanges } from "../../engine/dictionary/ranges";
-import type { Workbench } from "../../engine/layers/workbench";
-import type { CodeRange } from "../../platform/warehouse/buckets";
-import { bound, raw, type Sql, sql } from "../../platform/warehouse/sql";
+import { committedCodes, withCodeBatch } from "#engine/dictionary/allocator";
+import { codeIn, subtractRanges } from "#engine/dictionary/ranges";
+import type { Workbench } from "#engine/layers/workbench";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import { bound, raw, type Sql, sql } from "#platform/warehouse/sql";
 
 /** Rows from `first` to `last`. */
 export interface RowRange {

@@ -1,11 +1,11 @@
-import type { Catalog, CatalogIdentifierType, CatalogTag } from "../../kernel/catalog/catalog";
-import { refuseReservedKey } from "../../library/tags/importable";
-import { toStorableText } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
-import type { UserImport } from "../../shared/imports";
-import { type Notice, notice } from "../../shared/notices";
-import type { TagKind } from "../../shared/tags";
-import { foldName } from "../../shared/text";
+import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
+import { refuseReservedKey } from "#library/tags/importable";
+import { toStorableText } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import type { UserImport } from "#shared/imports";
+import { type Notice, notice } from "#shared/notices";
+import type { TagKind } from "#shared/tags";
+import { foldName } from "#shared/text";
 
 interface Column {
   /** The position in the source, from 0. */

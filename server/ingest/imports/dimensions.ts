@@ -1,10 +1,10 @@
 // A long file may give a user several values of a tag: one for each combination of some further columns.
-import type { Workbench } from "../../engine/layers/workbench";
-import { folded, isMissing, trimmed } from "../../platform/warehouse/cells";
-import { array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { DIMENSION_SEPARATOR } from "../../shared/dimensions";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
-import { foldName } from "../../shared/text";
+import type { Workbench } from "#engine/layers/workbench";
+import { folded, isMissing, trimmed } from "#platform/warehouse/cells";
+import { array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { DIMENSION_SEPARATOR } from "#shared/dimensions";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
+import { foldName } from "#shared/text";
 import { hashSlices } from "./codes";
 import type { ColumnPlan, TagColumn } from "./columns";
 import type { LongForm } from "./long-form";

@@ -1,8 +1,8 @@
 // What a file's headings suggest.
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { CorralError } from "../../shared/errors";
-import { type Hash, hashedTypeKey } from "../../shared/identifiers";
-import { foldName } from "../../shared/text";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { CorralError } from "#shared/errors";
+import { type Hash, hashedTypeKey } from "#shared/identifiers";
+import { foldName } from "#shared/text";
 import type { Head } from "../formats/head";
 
 const ID_HEADING =

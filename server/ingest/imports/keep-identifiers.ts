@@ -1,11 +1,11 @@
-import { selectIdentifiers } from "../../engine/identifiers/select";
-import { storesCanonical } from "../../engine/layers/table";
-import type { Workbench } from "../../engine/layers/workbench";
-import { SetBuilder } from "../../engine/rules/sets";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
-import { sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
+import { selectIdentifiers } from "#engine/identifiers/select";
+import { storesCanonical } from "#engine/layers/table";
+import type { Workbench } from "#engine/layers/workbench";
+import { SetBuilder } from "#engine/rules/sets";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import { sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import type { IdentifierField } from "./columns";
 
 /** A layer replaces its users' identifiers. So to add to them, the new layer has to repeat the earlier ones. */

@@ -1,5 +1,5 @@
-import { CorralError } from "../../shared/errors";
-import type { TagKind } from "../../shared/tags";
+import { CorralError } from "#shared/errors";
+import type { TagKind } from "#shared/tags";
 import type { Conventions } from "../formats/file";
 
 /** How many of a column's cells each reading fits. */

@@ -1,7 +1,7 @@
-import { createAssignments, writeAssignments } from "../../engine/layers/assignments";
-import type { Workbench } from "../../engine/layers/workbench";
-import { array, type Sql, sql } from "../../platform/warehouse/sql";
-import { notice } from "../../shared/notices";
+import { createAssignments, writeAssignments } from "#engine/layers/assignments";
+import type { Workbench } from "#engine/layers/workbench";
+import { array, type Sql, sql } from "#platform/warehouse/sql";
+import { notice } from "#shared/notices";
 import { Coder, hashSlices } from "./codes";
 import type { ColumnPlan } from "./columns";
 import { ROWS_PER_SLICE, type Shapes } from "./dimensions";

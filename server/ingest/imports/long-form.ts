@@ -1,9 +1,9 @@
 // Whether a file has a row for each user and tag, and which columns say what.
-import { toStorableText } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
-import type { LongColumns, UserImport } from "../../shared/imports";
-import { type Notice, notice } from "../../shared/notices";
-import { foldName } from "../../shared/text";
+import { toStorableText } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import type { LongColumns, UserImport } from "#shared/imports";
+import { type Notice, notice } from "#shared/notices";
+import { foldName } from "#shared/text";
 import type { Head } from "../formats/head";
 import { type ColumnPlan, findColumn } from "./columns";
 import { compact } from "./headings";

@@ -1,7 +1,7 @@
 // What rows that are not loaded say about the tags that consent rules read.
-import type { Workbench } from "../../engine/layers/workbench";
-import { among, raw, type Sql, sql, tuple, unionAll } from "../../platform/warehouse/sql";
-import { NO_SPELLINGS, YES_SPELLINGS } from "../../shared/values";
+import type { Workbench } from "#engine/layers/workbench";
+import { among, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
+import { NO_SPELLINGS, YES_SPELLINGS } from "#shared/values";
 import { OFFER_COLUMNS } from "../withdrawals/apply";
 import { stakesOn } from "../withdrawals/stakes";
 import { findCodes, hashSlices } from "./codes";

@@ -1,11 +1,11 @@
 // Gathers the staged rows of a long file into a row for each user, as a wide file would have them.
-import type { Workbench } from "../../engine/layers/workbench";
-import { isMissing, trimmed } from "../../platform/warehouse/cells";
-import { array, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
-import { type Notice, notice } from "../../shared/notices";
-import { foldName } from "../../shared/text";
+import type { Workbench } from "#engine/layers/workbench";
+import { isMissing, trimmed } from "#platform/warehouse/cells";
+import { array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
+import { type Notice, notice } from "#shared/notices";
+import { foldName } from "#shared/text";
 import { hashSlices } from "./codes";
 import { type ColumnChoices, type ColumnPlan, planColumns } from "./columns";
 import {

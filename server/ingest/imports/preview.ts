@@ -1,8 +1,8 @@
-import type { Stores } from "../../kernel/stores";
-import { array, sql } from "../../platform/warehouse/sql";
-import type { LongColumns, Preview, PreviewRequest, PreviewTable } from "../../shared/imports";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
-import { foldName } from "../../shared/text";
+import type { Stores } from "#kernel/stores";
+import { array, sql } from "#platform/warehouse/sql";
+import type { LongColumns, Preview, PreviewRequest, PreviewTable } from "#shared/imports";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
+import { foldName } from "#shared/text";
 import { openTableFile } from "../formats/file";
 import { findColumn } from "./columns";
 import { isLikelyId, likelyIdentifier } from "./headings";

@@ -2,10 +2,10 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { stringify } from "csv-stringify/sync";
 import { z } from "zod";
-import { findHiddenJobs } from "../../kernel/jobs/hidden";
-import { defineStreamRoute } from "../../kernel/procedure/stream-route";
-import { CorralError } from "../../shared/errors";
-import { notice, translateNotice } from "../../shared/notices";
+import { findHiddenJobs } from "#kernel/jobs/hidden";
+import { defineStreamRoute } from "#kernel/procedure/stream-route";
+import { CorralError } from "#shared/errors";
+import { notice, translateNotice } from "#shared/notices";
 
 type StoredRow = [line: number, problem: string, column: number, cells: string[]];
 

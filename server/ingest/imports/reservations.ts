@@ -1,9 +1,9 @@
 // What a load must leave as it is: the users whose rows were rejected, and all that a long file has no row for.
-import type { Reservations } from "../../engine/layers/outcome";
-import type { Workbench } from "../../engine/layers/workbench";
-import { array, type Sql, sql } from "../../platform/warehouse/sql";
-import { DIMENSION_SEPARATOR } from "../../shared/dimensions";
-import { CorralError } from "../../shared/errors";
+import type { Reservations } from "#engine/layers/outcome";
+import type { Workbench } from "#engine/layers/workbench";
+import { array, type Sql, sql } from "#platform/warehouse/sql";
+import { DIMENSION_SEPARATOR } from "#shared/dimensions";
+import { CorralError } from "#shared/errors";
 import { findCodes, hashSlices } from "./codes";
 import { ROWS_PER_SLICE } from "./dimensions";
 import { consentColumns, gatherOffers } from "./offers";

@@ -1,6 +1,6 @@
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { startedJobSchema } from "../../shared/jobs";
-import { retypeSchema } from "../../shared/tag-edits";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { startedJobSchema } from "#shared/jobs";
+import { retypeSchema } from "#shared/tag-edits";
 import { startRetype } from "./retype";
 
 /** Retyping reads a tag's values as an import would, so it lives here and is mounted with the tags' procedures. */

@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   fileDescriptionSchema,
   lastImportSchema,
   previewRequestSchema,
   previewSchema,
   userImportSchema,
-} from "../../shared/imports";
-import { startedJobSchema } from "../../shared/jobs";
+} from "#shared/imports";
+import { startedJobSchema } from "#shared/jobs";
 import { describeFile } from "../formats/file";
 import { startUserImport } from "./job";
 import { previewFile } from "./preview";

@@ -1,13 +1,13 @@
 // With row numbers as IDs, row 1 of any file is the user “1”. A second such file would be joined to strangers, so
 // it is refused.
 
-import { shareCodes } from "../../engine/layers/held";
-import type { Workbench } from "../../engine/layers/workbench";
-import { isMember } from "../../engine/rules/membership";
-import { SetBuilder } from "../../engine/rules/sets";
-import { join, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import type { UserImport } from "../../shared/imports";
+import { shareCodes } from "#engine/layers/held";
+import type { Workbench } from "#engine/layers/workbench";
+import { isMember } from "#engine/rules/membership";
+import { SetBuilder } from "#engine/rules/sets";
+import { join, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import type { UserImport } from "#shared/imports";
 import { findCodes } from "./codes";
 import { cellColumn, type Staged } from "./staged";
 

@@ -1,11 +1,11 @@
 // Each distinct spelling in a column is read once, however many cells have it.
-import type { Workbench } from "../../engine/layers/workbench";
-import * as cells from "../../platform/warehouse/cells";
-import { NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { array, raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import { IMPORT_LIMITS } from "../../shared/imports";
-import { notice } from "../../shared/notices";
+import type { Workbench } from "#engine/layers/workbench";
+import * as cells from "#platform/warehouse/cells";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { array, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/imports";
+import { notice } from "#shared/notices";
 import type { TagColumn } from "./columns";
 import type { Evidence } from "./kinds";
 import { cellColumn, cellValues } from "./staged";

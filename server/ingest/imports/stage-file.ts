@@ -1,8 +1,8 @@
 import { ClickHouseError } from "@clickhouse/client";
-import type { Workbench } from "../../engine/layers/workbench";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
+import type { Workbench } from "#engine/layers/workbench";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import type { TableFile } from "../formats/file";
 import type { Head } from "../formats/head";
 import { sendBytes } from "../formats/streams/send";

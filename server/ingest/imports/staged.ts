@@ -1,6 +1,6 @@
 // The source's rows as text, in a scratch table. Every kind of source is imported from here on alike.
-import { testOfErasure } from "../../engine/dictionary/hashes";
-import type { Workbench } from "../../engine/layers/workbench";
+import { testOfErasure } from "#engine/dictionary/hashes";
+import type { Workbench } from "#engine/layers/workbench";
 import {
   hasLineBreak,
   hasZeroFraction,
@@ -8,9 +8,9 @@ import {
   isRounded,
   trimmed,
   withoutZeroFraction,
-} from "../../platform/warehouse/cells";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { IMPORT_LIMITS } from "../../shared/imports";
+} from "#platform/warehouse/cells";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { IMPORT_LIMITS } from "#shared/imports";
 import type { Conventions } from "../formats/file";
 import type { ColumnPlan, TagColumn } from "./columns";
 

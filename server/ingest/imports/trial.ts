@@ -1,17 +1,16 @@
 // Reads a whole file as an import would, and stops before the first user is given a code.
 
-import { writingRows } from "../../engine/layers/table";
-import type { Workbench } from "../../engine/layers/workbench";
-import { withWorkbench } from "../../engine/layers/workbench";
-import { isMember } from "../../engine/rules/membership";
-import { SetBuilder } from "../../engine/rules/sets";
-import type { JobContext } from "../../kernel/jobs/context";
-import { defineJob } from "../../kernel/jobs/define";
-import { refuseIfTagInRules } from "../../library/lineage/refusals";
-import { join, sql } from "../../platform/warehouse/sql";
-import { type ImportTrial, type UserImport, userImportSchema } from "../../shared/imports";
-import { notice } from "../../shared/notices";
-import type { Notice } from "../../shared/notices/index";
+import { writingRows } from "#engine/layers/table";
+import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import { isMember } from "#engine/rules/membership";
+import { SetBuilder } from "#engine/rules/sets";
+import type { JobContext } from "#kernel/jobs/context";
+import { defineJob } from "#kernel/jobs/define";
+import { refuseIfTagInRules } from "#library/lineage/refusals";
+import { join, sql } from "#platform/warehouse/sql";
+import { type ImportTrial, type UserImport, userImportSchema } from "#shared/imports";
+import { notice } from "#shared/notices";
+import type { Notice } from "#shared/notices/index";
 import { checkDimensions } from "../publishing/compatible";
 import { Coder } from "./codes";
 import { judgeStaged } from "./load-staged";

@@ -1,11 +1,11 @@
 // A file of users, from its upload to the staged table.
 
-import type { Workbench } from "../../engine/layers/workbench";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { CorralError } from "../../shared/errors";
-import type { UserImport } from "../../shared/imports";
-import { notice } from "../../shared/notices";
+import type { Workbench } from "#engine/layers/workbench";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
+import type { UserImport } from "#shared/imports";
+import { notice } from "#shared/notices";
 import { type OpenOptions, openTableFile, type TableFile } from "../formats/file";
 import { type ColumnPlan, planColumns } from "./columns";
 import type { Shapes } from "./dimensions";

@@ -1,10 +1,10 @@
-import { createValuesTable, numberChoices, numberOrderedValues } from "../../engine/layers/values";
-import { allOf, type Workbench } from "../../engine/layers/workbench";
-import { dayText, folded } from "../../platform/warehouse/cells";
-import { NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { array, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { IMPORT_LIMITS } from "../../shared/imports";
-import type { TagKind } from "../../shared/tags";
+import { createValuesTable, numberChoices, numberOrderedValues } from "#engine/layers/values";
+import { allOf, type Workbench } from "#engine/layers/workbench";
+import { dayText, folded } from "#platform/warehouse/cells";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { array, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { IMPORT_LIMITS } from "#shared/imports";
+import type { TagKind } from "#shared/tags";
 import type { TagColumn } from "./columns";
 import type { ValueReading } from "./kinds";
 import { cellColumn, cellValues } from "./staged";

@@ -1,13 +1,12 @@
 // A load that is held or refused must not hold up the withdrawals of consent that it carries.
 
-import { createAssignments, writeAssignments } from "../../engine/layers/assignments";
-import type { Publication } from "../../engine/layers/outcome";
-import type { Workbench } from "../../engine/layers/workbench";
-import { withWorkbench } from "../../engine/layers/workbench";
-import { recordAudit } from "../../kernel/audit/record";
-import { unattended, withoutProgress } from "../../kernel/jobs/context";
-import { log } from "../../platform/runtime/log";
-import { isCorralError } from "../../shared/errors";
+import { createAssignments, writeAssignments } from "#engine/layers/assignments";
+import type { Publication } from "#engine/layers/outcome";
+import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import { recordAudit } from "#kernel/audit/record";
+import { unattended, withoutProgress } from "#kernel/jobs/context";
+import { log } from "#platform/runtime/log";
+import { isCorralError } from "#shared/errors";
 import { NothingWithdrawn } from "../publishing/amender";
 import { publishLayer } from "../publishing/publish";
 import { consentColumns, gatherOffers } from "./offers";

@@ -1,11 +1,11 @@
 import type { CountryCode } from "libphonenumber-js";
-import { PhoneParser } from "../../engine/identifiers/phones";
-import { writingRows } from "../../engine/layers/table";
-import { allOf, type Workbench } from "../../engine/layers/workbench";
-import { withoutZeroFraction } from "../../platform/warehouse/cells";
-import { layerTable } from "../../platform/warehouse/schema";
-import { join, raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
-import { type Notice, notice } from "../../shared/notices";
+import { PhoneParser } from "#engine/identifiers/phones";
+import { writingRows } from "#engine/layers/table";
+import { allOf, type Workbench } from "#engine/layers/workbench";
+import { withoutZeroFraction } from "#platform/warehouse/cells";
+import { layerTable } from "#platform/warehouse/schema";
+import { join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import { type Notice, notice } from "#shared/notices";
 import { Coder, type RowRange } from "./codes";
 import type { ColumnPlan, IdentifierField } from "./columns";
 import { identifierValues, isIdentifier } from "./rejections";

@@ -1,9 +1,8 @@
-import type { Publication } from "../../engine/layers/outcome";
-import { Run } from "../../engine/layers/run";
-import { openWorkbench } from "../../engine/layers/workbench";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { WriteContext } from "../../kernel/jobs/context";
-import { withoutProgress } from "../../kernel/jobs/context";
+import type { Publication } from "#engine/layers/outcome";
+import { Run } from "#engine/layers/run";
+import { openWorkbench } from "#engine/layers/workbench";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { type WriteContext, withoutProgress } from "#kernel/jobs/context";
 import { findHandedOver, recordLoadedAnswers } from "../withdrawals/handover";
 import { latestAnswer } from "../withdrawals/standing";
 import { tagsAtStake } from "../withdrawals/uphold";

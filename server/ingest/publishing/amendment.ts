@@ -1,11 +1,7 @@
 // A layer overrides all the values of its users, and a replacement those of everyone. Where a load says less than
 // that, a second layer on top, the amendment, repeats what must stay and keeps withdrawn consents withdrawn.
 
-import {
-  type AssignedTag,
-  createAssignments,
-  writeAssignments,
-} from "../../engine/layers/assignments";
+import { type AssignedTag, createAssignments, writeAssignments } from "#engine/layers/assignments";
 import {
   ASSIGNMENT_COLUMNS,
   combinationIn,
@@ -14,14 +10,14 @@ import {
   isListedIn,
   shareCodes,
   slicesOf,
-} from "../../engine/layers/held";
-import type { Amendment, NewLayer, Publication } from "../../engine/layers/outcome";
-import type { Workbench } from "../../engine/layers/workbench";
-import { isMember } from "../../engine/rules/membership";
-import { SetBuilder } from "../../engine/rules/sets";
-import type { Catalog, Layer } from "../../kernel/catalog/catalog";
-import { array, type Sql, sql } from "../../platform/warehouse/sql";
-import { type Notice, notice } from "../../shared/notices";
+} from "#engine/layers/held";
+import type { Amendment, NewLayer, Publication } from "#engine/layers/outcome";
+import type { Workbench } from "#engine/layers/workbench";
+import { isMember } from "#engine/rules/membership";
+import { SetBuilder } from "#engine/rules/sets";
+import type { Catalog, Layer } from "#kernel/catalog/catalog";
+import { array, type Sql, sql } from "#platform/warehouse/sql";
+import { type Notice, notice } from "#shared/notices";
 import { applyWithdrawals } from "../withdrawals/apply";
 import { findStanding, upholdStanding } from "../withdrawals/uphold";
 

@@ -1,10 +1,10 @@
-import type { NewLayerTag, Publication } from "../../engine/layers/outcome";
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import { refuseIfTagInRules } from "../../library/lineage/refusals";
-import { refuseReservedKey } from "../../library/tags/importable";
-import { CorralError } from "../../shared/errors";
-import { BEHAVIOUR_SOURCE } from "../../shared/tags";
-import { foldName } from "../../shared/text";
+import type { NewLayerTag, Publication } from "#engine/layers/outcome";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { refuseIfTagInRules } from "#library/lineage/refusals";
+import { refuseReservedKey } from "#library/tags/importable";
+import { CorralError } from "#shared/errors";
+import { BEHAVIOUR_SOURCE } from "#shared/tags";
+import { foldName } from "#shared/text";
 
 export function checkDimensions(
   catalog: Catalog,

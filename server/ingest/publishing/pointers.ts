@@ -1,13 +1,13 @@
-import type { Outcome, Publication } from "../../engine/layers/outcome";
-import { keepAllocation, retireAllocation } from "../../kernel/allocations/draft";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { readRevision } from "../../kernel/catalog/load";
-import { readDeletedPersonalKeys } from "../../library/personal/tags";
-import { restrictionOfKey } from "../../library/tags/restricted-keys";
-import { databaseNow } from "../../platform/db/lease";
-import type { Transaction } from "../../platform/db/types";
-import { TRACKING_SOURCE } from "../../shared/tags";
-import { foldName } from "../../shared/text";
+import type { Outcome, Publication } from "#engine/layers/outcome";
+import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { readRevision } from "#kernel/catalog/load";
+import { readDeletedPersonalKeys } from "#library/personal/tags";
+import { restrictionOfKey } from "#library/tags/restricted-keys";
+import { databaseNow } from "#platform/db/lease";
+import type { Transaction } from "#platform/db/types";
+import { TRACKING_SOURCE } from "#shared/tags";
+import { foldName } from "#shared/text";
 
 /** Puts the new layer on top of each of its tags and identifier types. Returns the tags' IDs. */
 export async function pointToLayers(

@@ -1,21 +1,18 @@
 // Makes a written layer visible. Imports, sources, behaviour tags and tracking all end here.
 
-import { holdingTracking } from "../../engine/event-store/batches";
-import { eraseLatecomers } from "../../engine/layers/erased";
-import type { NewLayer, Outcome, Publication } from "../../engine/layers/outcome";
-import { foresee } from "../../engine/layers/outcome";
-import type { Run } from "../../engine/layers/run";
-import { withRunOn } from "../../engine/layers/run";
-import { withAllocation } from "../../kernel/allocations/draft";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { finishByChangingCatalog } from "../../kernel/catalog/change";
-import { loadCatalogFor, readRevision } from "../../kernel/catalog/load";
-import type { WriteContext } from "../../kernel/jobs/context";
-import { Overtaken, retryIfOvertaken } from "../../kernel/jobs/overtaken";
-import type { Transaction } from "../../platform/db/types";
-import type { Notice } from "../../shared/notices/index";
-import type { TagKind } from "../../shared/tags";
-import { TRACKING_SOURCE } from "../../shared/tags";
+import { holdingTracking } from "#engine/event-store/batches";
+import { eraseLatecomers } from "#engine/layers/erased";
+import { foresee, type NewLayer, type Outcome, type Publication } from "#engine/layers/outcome";
+import { type Run, withRunOn } from "#engine/layers/run";
+import { withAllocation } from "#kernel/allocations/draft";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { finishByChangingCatalog } from "#kernel/catalog/change";
+import { loadCatalogFor, readRevision } from "#kernel/catalog/load";
+import type { WriteContext } from "#kernel/jobs/context";
+import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
+import type { Transaction } from "#platform/db/types";
+import type { Notice } from "#shared/notices/index";
+import { type TagKind, TRACKING_SOURCE } from "#shared/tags";
 import type { Passage } from "../quality/gate";
 import { recordCarried } from "../withdrawals/standing";
 import { Amender, recordHandover } from "./amender";

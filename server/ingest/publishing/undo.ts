@@ -1,12 +1,12 @@
 // What it takes to roll back the last import: pointers to the layers and to everyone as they were before it.
 import { z } from "zod";
-import type { NewLayer } from "../../engine/layers/outcome";
-import { holdErased } from "../../engine/rules/layers";
-import type { Catalog, StoredSet } from "../../kernel/catalog/catalog";
-import { layerJson, storedSetJson } from "../../kernel/catalog/json";
-import { readRevision } from "../../kernel/catalog/load";
-import type { Transaction } from "../../platform/db/types";
-import { tagSchema } from "../../shared/tags";
+import type { NewLayer } from "#engine/layers/outcome";
+import { holdErased } from "#engine/rules/layers";
+import type { Catalog, StoredSet } from "#kernel/catalog/catalog";
+import { layerJson, storedSetJson } from "#kernel/catalog/json";
+import { readRevision } from "#kernel/catalog/load";
+import type { Transaction } from "#platform/db/types";
+import { tagSchema } from "#shared/tags";
 
 export const UNDO_DAYS = 7;
 

@@ -1,9 +1,9 @@
-import { withUserSelect } from "../../engine/user-sql/views";
-import { withAllocation } from "../../kernel/allocations/draft";
-import { inlined } from "../../platform/warehouse/inline";
-import { scratchTable } from "../../platform/warehouse/schema";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { QUALITY_LIMITS, type TestOf } from "../../shared/quality";
+import { withUserSelect } from "#engine/user-sql/views";
+import { withAllocation } from "#kernel/allocations/draft";
+import { inlined } from "#platform/warehouse/inline";
+import { scratchTable } from "#platform/warehouse/schema";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { QUALITY_LIMITS, type TestOf } from "#shared/quality";
 import type { Data, Examination, Measurement } from "./data";
 
 const SECONDS = 60;

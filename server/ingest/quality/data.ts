@@ -1,13 +1,13 @@
 // Tags and tables are judged alike: as rows of text, each of which stands for some number of rows or users.
 
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { cellAt } from "../../platform/warehouse/copy-table";
-import type { Sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import type { NoticeParams } from "../../shared/notices";
-import type { Column } from "../../shared/origins";
-import type { FailingRows } from "../../shared/quality";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { cellAt } from "#platform/warehouse/copy-table";
+import type { Sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import type { NoticeParams } from "#shared/notices";
+import type { Column } from "#shared/origins";
+import type { FailingRows } from "#shared/quality";
 import type { Placeholders } from "../connectors/placeholders";
 
 export interface Examination {

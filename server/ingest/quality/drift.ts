@@ -1,10 +1,10 @@
 // The rules that compare a load with what it would replace.
 
 import { sumBy } from "es-toolkit";
-import { folded } from "../../platform/warehouse/cells";
-import { array, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { QUALITY_LIMITS, type TestOf } from "../../shared/quality";
-import { isoDay } from "../../shared/values";
+import { folded } from "#platform/warehouse/cells";
+import { array, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { QUALITY_LIMITS, type TestOf } from "#shared/quality";
+import { isoDay } from "#shared/values";
 import { type Data, type Examination, findColumn, type Measurement, type Subject } from "./data";
 import { itemsOf, ordered } from "./row-tests";
 import { shownCell } from "./table-data";

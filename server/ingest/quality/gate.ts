@@ -1,14 +1,14 @@
 // Decides from a load's findings whether it is published or held.
 import { hash } from "node:crypto";
-import { recordAudit } from "../../kernel/audit/record";
-import type { WriteContext } from "../../kernel/jobs/context";
-import { openAlert, resolveAlerts } from "../../kernel/webhooks/incidents";
-import type { QualityHold } from "../../platform/db/generated/client";
-import { toJson, toStorableText } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
-import { type Notice, notice } from "../../shared/notices";
-import { type Failure, failuresSchema, isDrift } from "../../shared/quality";
+import { recordAudit } from "#kernel/audit/record";
+import type { WriteContext } from "#kernel/jobs/context";
+import { openAlert, resolveAlerts } from "#kernel/webhooks/incidents";
+import type { QualityHold } from "#platform/db/generated/client";
+import { toJson, toStorableText } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
+import { type Failure, failuresSchema, isDrift } from "#shared/quality";
 import type { Examination } from "./data";
 import type { Finding } from "./judge";
 import {

@@ -1,16 +1,16 @@
 // What an admin can do with a held load, and what ends one that nobody attends to.
 
-import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { requeueing } from "../../kernel/jobs/control";
-import { commitJobs } from "../../kernel/jobs/enqueue";
-import type { Stores } from "../../kernel/stores";
-import type { QualityHold } from "../../platform/db/generated/client";
-import { toJson } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
-import { failuresSchema, type Hold, type ShownHold } from "../../shared/quality";
-import type { Scope } from "../../shared/scopes";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { requeueing } from "#kernel/jobs/control";
+import { commitJobs } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import type { QualityHold } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import { failuresSchema, type Hold, type ShownHold } from "#shared/quality";
+import type { Scope } from "#shared/scopes";
 import { isLoading } from "../source-records/read";
 import { retryHeldStreams } from "../source-records/record";
 import { removeHolds } from "./gate";

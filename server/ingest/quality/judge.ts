@@ -1,6 +1,6 @@
-import { isCorralError } from "../../shared/errors";
-import { type Notice, notice } from "../../shared/notices";
-import { isDrift, isLoadAge, type QualityTest } from "../../shared/quality";
+import { isCorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
+import { isDrift, isLoadAge, type QualityTest } from "#shared/quality";
 import { measureSql } from "./custom-sql";
 import type { Examination, Measurement, Subject } from "./data";
 import { measureDistribution, measureVolume } from "./drift";

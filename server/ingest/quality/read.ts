@@ -1,13 +1,13 @@
-import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Stores } from "../../kernel/stores";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
 import {
   Prisma,
   type QualityHold,
   type QualityResult as ResultRow,
-} from "../../platform/db/generated/client";
-import { CorralError } from "../../shared/errors";
-import type { Notice } from "../../shared/notices";
+} from "#platform/db/generated/client";
+import { CorralError } from "#shared/errors";
+import type { Notice } from "#shared/notices";
 import {
   type FailingRows,
   failingRowsSchema,
@@ -16,7 +16,7 @@ import {
   type QualityResult,
   type QualityRule,
   type QualitySubject,
-} from "../../shared/quality";
+} from "#shared/quality";
 import { ALERT_PREFIX, warningKey } from "./record";
 import { isBuiltIn, loadRules, type Rule } from "./rules";
 import { BUILT_IN_SUBJECTS, loadTargets, scheduleOf, type Target } from "./subjects";

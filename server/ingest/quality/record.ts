@@ -1,9 +1,8 @@
-import { openAlert, resolveAlerts } from "../../kernel/webhooks/incidents";
-import { Prisma } from "../../platform/db/generated/client";
-import { toJson } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
-import type { FailingRows } from "../../shared/quality";
-import { QUALITY_LIMITS } from "../../shared/quality";
+import { openAlert, resolveAlerts } from "#kernel/webhooks/incidents";
+import { Prisma } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { type FailingRows, QUALITY_LIMITS } from "#shared/quality";
 import type { Examination } from "./data";
 import type { Finding } from "./judge";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { expectedUpdatedAtSchema } from "../../shared/edits";
-import { startedJobSchema } from "../../shared/jobs";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { expectedUpdatedAtSchema } from "#shared/edits";
+import { startedJobSchema } from "#shared/jobs";
 import {
   failingRowsSchema,
   holdSchema,
@@ -11,8 +11,8 @@ import {
   qualitySettingsSchema,
   qualityTargetSchema,
   shownHoldSchema,
-} from "../../shared/quality";
-import { printable } from "../../shared/text";
+} from "#shared/quality";
+import { printable } from "#shared/text";
 import { discardHold, overrideHold } from "./holds";
 import { findHolds, listResults, listRules, readFailingRows } from "./read";
 import {

@@ -1,21 +1,21 @@
 // The rules that each row passes or fails by itself, as SQL. A blank cell fails only completeness.
-import { testOfErasure } from "../../engine/dictionary/hashes";
-import { parseNumber } from "../../kernel/catalog/values";
+import { testOfErasure } from "#engine/dictionary/hashes";
+import { parseNumber } from "#kernel/catalog/values";
 import {
   asYesNo,
   folded,
   isMissing,
   trimmed,
   withoutZeroFraction,
-} from "../../platform/warehouse/cells";
-import { cellAt, rowsAt } from "../../platform/warehouse/copy-table";
-import { array, bound, join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { typedCell } from "../../platform/warehouse/user-cells";
-import { CorralError } from "../../shared/errors";
-import type { Column } from "../../shared/origins";
-import type { QualityTest, TestOf } from "../../shared/quality";
-import { foldName } from "../../shared/text";
-import { dayNumber } from "../../shared/values";
+} from "#platform/warehouse/cells";
+import { cellAt, rowsAt } from "#platform/warehouse/copy-table";
+import { array, bound, join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { typedCell } from "#platform/warehouse/user-cells";
+import { CorralError } from "#shared/errors";
+import type { Column } from "#shared/origins";
+import type { QualityTest, TestOf } from "#shared/quality";
+import { foldName } from "#shared/text";
+import { dayNumber } from "#shared/values";
 import { type Data, type Examination, findColumn, unfit } from "./data";
 
 const ROW_TESTS = ["complete", "range", "pattern", "allowed", "lookup", "users"] as const;

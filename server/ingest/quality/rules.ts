@@ -1,6 +1,6 @@
-import type { QualityRule as RuleRow } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { type QualitySettings, qualitySettingsSchema } from "../../shared/quality";
+import type { QualityRule as RuleRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { type QualitySettings, qualitySettingsSchema } from "#shared/quality";
 
 /** Tags that are loaded from files and sources. Behaviour tags swing with their windows. */
 export const EVERY_TAG = "tag:*";

@@ -1,16 +1,16 @@
 import { ClickHouseError } from "@clickhouse/client";
-import { type Actor, requireScope } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { commitJobs } from "../../kernel/jobs/enqueue";
-import type { Stores } from "../../kernel/stores";
-import { checkCron } from "../../kernel/tasks/cron";
-import type { Prisma } from "../../platform/db/generated/client";
-import { toJson } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
-import { sql } from "../../platform/warehouse/sql";
-import { refuseOutdatedEdit } from "../../shared/edits";
-import { CorralError, isCorralError } from "../../shared/errors";
-import { allColumns } from "../../shared/origins";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { commitJobs } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import { checkCron } from "#kernel/tasks/cron";
+import type { Prisma } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { sql } from "#platform/warehouse/sql";
+import { refuseOutdatedEdit } from "#shared/edits";
+import { CorralError, isCorralError } from "#shared/errors";
+import { allColumns } from "#shared/origins";
 import {
   isDrift,
   isLoadAge,
@@ -19,7 +19,7 @@ import {
   type QualityRule,
   type QualitySettings,
   type QualityTarget,
-} from "../../shared/quality";
+} from "#shared/quality";
 import { findConnection } from "../connectors/read";
 import { openTable } from "../connectors/warehouse-table";
 import { definitionOf } from "../source-records/read";

@@ -1,10 +1,10 @@
 // Spares a stream's updates the reading of its whole table. The rows that changed put bounds on what
 // each rule could find, and only a rule that might fail within those bounds is judged in full.
 
-import { type Copy, copyTable } from "../../platform/warehouse/copy-table";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { isCorralError } from "../../shared/errors";
-import { isDrift } from "../../shared/quality";
+import { type Copy, copyTable } from "#platform/warehouse/copy-table";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { isCorralError } from "#shared/errors";
+import { isDrift } from "#shared/quality";
 import type { Data, Examination } from "./data";
 import type { Finding } from "./judge";
 import { failsRowTest, isRowTest } from "./row-tests";

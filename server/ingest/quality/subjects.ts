@@ -1,14 +1,14 @@
 // From the names that people give, and the IDs that rules hold, to tags and sources as they are served.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Actor } from "../../kernel/actor/actor";
-import type { CatalogTag } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { Source as SourceRow } from "../../platform/db/generated/client";
-import { CorralError } from "../../shared/errors";
-import { isStream } from "../../shared/origins";
-import { isDrift, OFTEN, type QualitySubject, type QualityTarget } from "../../shared/quality";
-import { TRACKING_SOURCE } from "../../shared/tags";
-import { nodeId } from "../../shared/tasks";
+import type { Actor } from "#kernel/actor/actor";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { Source as SourceRow } from "#platform/db/generated/client";
+import { CorralError } from "#shared/errors";
+import { isStream } from "#shared/origins";
+import { isDrift, OFTEN, type QualitySubject, type QualityTarget } from "#shared/quality";
+import { TRACKING_SOURCE } from "#shared/tags";
+import { nodeId } from "#shared/tasks";
 import { findHiddenSources, refuseHiddenSource } from "../source-records/hidden";
 import { definitionOf, findSource } from "../source-records/read";
 import { unfit } from "./data";

@@ -1,13 +1,13 @@
-import { testOfErasure } from "../../engine/dictionary/hashes";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { maskIdentifier } from "../../kernel/masking/mask";
-import { restrictionOfKey } from "../../library/tags/restricted-keys";
-import type { Source as SourceRow } from "../../platform/db/generated/client";
-import { cellAt, selectTyped } from "../../platform/warehouse/copy-table";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Column } from "../../shared/origins";
-import { type FailingRows, QUALITY_LIMITS } from "../../shared/quality";
-import { foldName } from "../../shared/text";
+import { testOfErasure } from "#engine/dictionary/hashes";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { maskIdentifier } from "#kernel/masking/mask";
+import { restrictionOfKey } from "#library/tags/restricted-keys";
+import type { Source as SourceRow } from "#platform/db/generated/client";
+import { cellAt, selectTyped } from "#platform/warehouse/copy-table";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Column } from "#shared/origins";
+import { type FailingRows, QUALITY_LIMITS } from "#shared/quality";
+import { foldName } from "#shared/text";
 import { definitionOf } from "../source-records/read";
 import {
   type Data,

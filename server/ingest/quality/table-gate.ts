@@ -1,14 +1,14 @@
 // Stands between what a source has read and its publication.
 
-import type { Workbench } from "../../engine/layers/workbench";
-import type { WriteContext } from "../../kernel/jobs/context";
-import type { Source as SourceRow } from "../../platform/db/generated/client";
-import { rowsAt } from "../../platform/warehouse/copy-table";
-import { sql } from "../../platform/warehouse/sql";
-import { notice } from "../../shared/notices";
-import { isWindowed } from "../../shared/origins";
-import type { UsersMapping } from "../../shared/sources";
-import { nodeId } from "../../shared/tasks";
+import type { Workbench } from "#engine/layers/workbench";
+import type { WriteContext } from "#kernel/jobs/context";
+import type { Source as SourceRow } from "#platform/db/generated/client";
+import { rowsAt } from "#platform/warehouse/copy-table";
+import { sql } from "#platform/warehouse/sql";
+import { notice } from "#shared/notices";
+import { isWindowed } from "#shared/origins";
+import type { UsersMapping } from "#shared/sources";
+import { nodeId } from "#shared/tasks";
 import type { Latest } from "../connectors/latest-partition";
 import type { Placeholders } from "../connectors/placeholders";
 import type { WarehouseTable } from "../connectors/warehouse-table";

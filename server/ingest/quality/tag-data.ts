@@ -1,19 +1,19 @@
 // A tag is judged by its totals, a row for each value, so no rule reads a row for each user.
 
-import { chunksFor } from "../../engine/counts/evaluate";
-import { ordinalList } from "../../engine/layers/table";
-import { measureTag, selectTotals } from "../../engine/layers/totals";
-import { compileMembers } from "../../engine/rules/compile";
-import { overriddenIn, throughLayers, withAnyValue } from "../../engine/rules/layers";
-import { isMemberIn } from "../../engine/rules/membership";
-import { SetBuilder, type SetNode } from "../../engine/rules/sets";
-import type { CatalogTag, Everyone, TagLayer } from "../../kernel/catalog/catalog";
-import { layerTable } from "../../platform/warehouse/schema";
-import { among, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { typedCell } from "../../platform/warehouse/user-cells";
-import type { ColumnType } from "../../shared/origins";
-import { type FailingRows, QUALITY_LIMITS, TAG_COLUMN } from "../../shared/quality";
-import type { TagKind } from "../../shared/tags";
+import { chunksFor } from "#engine/counts/evaluate";
+import { ordinalList } from "#engine/layers/table";
+import { measureTag, selectTotals } from "#engine/layers/totals";
+import { compileMembers } from "#engine/rules/compile";
+import { overriddenIn, throughLayers, withAnyValue } from "#engine/rules/layers";
+import { isMemberIn } from "#engine/rules/membership";
+import { SetBuilder, type SetNode } from "#engine/rules/sets";
+import type { CatalogTag, Everyone, TagLayer } from "#kernel/catalog/catalog";
+import { layerTable } from "#platform/warehouse/schema";
+import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { typedCell } from "#platform/warehouse/user-cells";
+import type { ColumnType } from "#shared/origins";
+import { type FailingRows, QUALITY_LIMITS, TAG_COLUMN } from "#shared/quality";
+import type { TagKind } from "#shared/tags";
 import {
   type Data,
   type DataColumn,

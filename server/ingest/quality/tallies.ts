@@ -1,7 +1,7 @@
 // The rules that count failing rows.
 import Big from "big.js";
-import { join, raw, sql } from "../../platform/warehouse/sql";
-import { QUALITY_LIMITS, type TestOf } from "../../shared/quality";
+import { join, raw, sql } from "#platform/warehouse/sql";
+import { QUALITY_LIMITS, type TestOf } from "#shared/quality";
 import { type Data, type Examination, findColumn, type Measurement, type Tally } from "./data";
 import { failsRowTest, isBlank, type RowTest, textOf } from "./row-tests";
 

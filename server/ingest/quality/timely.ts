@@ -1,11 +1,11 @@
 // The rules whose answer changes with time alone: freshness, and consistency with the origin.
 import Big from "big.js";
-import { parseNumber } from "../../kernel/catalog/values";
-import { lastWindow } from "../../kernel/tasks/windows";
-import { raw, sql } from "../../platform/warehouse/sql";
-import { typedCell } from "../../platform/warehouse/user-cells";
-import { CorralError } from "../../shared/errors";
-import type { TestOf } from "../../shared/quality";
+import { parseNumber } from "#kernel/catalog/values";
+import { lastWindow } from "#kernel/tasks/windows";
+import { raw, sql } from "#platform/warehouse/sql";
+import { typedCell } from "#platform/warehouse/user-cells";
+import { CorralError } from "#shared/errors";
+import type { TestOf } from "#shared/quality";
 import { bindQuery, type Placeholders, placeholdersOf } from "../connectors/placeholders";
 import { runQuery } from "../connectors/sql";
 import { type Data, type Examination, findColumn, type Measurement, type Subject } from "./data";

@@ -1,6 +1,6 @@
 // An override lets through the failures that were shown, and none that is different or much worse.
-import type { Notice } from "../../shared/notices";
-import type { Failure } from "../../shared/quality";
+import type { Notice } from "#shared/notices";
+import type { Failure } from "#shared/quality";
 
 /** An overridden load reads its origin again, which may have moved a little, but not this much. */
 const WORSENING = 0.05;

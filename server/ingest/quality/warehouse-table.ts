@@ -1,13 +1,13 @@
 // A warehouse table has no copy, so its rows are put in the form of one.
 
-import type { Workbench } from "../../engine/layers/workbench";
-import type { Source as SourceRow } from "../../platform/db/generated/client";
-import { trimmed, withoutZeroFraction } from "../../platform/warehouse/cells";
-import { cellAt } from "../../platform/warehouse/copy-table";
-import { join, quotedName, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { cellFromEngine, typeFromEngine } from "../../platform/warehouse/user-cells";
-import type { Column } from "../../shared/origins";
-import type { UsersMapping } from "../../shared/sources";
+import type { Workbench } from "#engine/layers/workbench";
+import type { Source as SourceRow } from "#platform/db/generated/client";
+import { trimmed, withoutZeroFraction } from "#platform/warehouse/cells";
+import { cellAt } from "#platform/warehouse/copy-table";
+import { join, quotedName, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { cellFromEngine, typeFromEngine } from "#platform/warehouse/user-cells";
+import type { Column } from "#shared/origins";
+import type { UsersMapping } from "#shared/sources";
 import type { TableColumn } from "../connectors/column-types";
 import type { Latest } from "../connectors/latest-partition";
 import { cellOf, READ_SETTINGS, WarehouseTable } from "../connectors/warehouse-table";

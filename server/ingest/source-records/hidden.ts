@@ -1,9 +1,9 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { hiddenPattern, mentions } from "../../kernel/catalog/mentions";
-import { findHiddenJobs } from "../../kernel/jobs/hidden";
-import type { Stores } from "../../kernel/stores";
-import { Prisma } from "../../platform/db/generated/client";
-import { CorralError } from "../../shared/errors";
+import type { Actor } from "#kernel/actor/actor";
+import { hiddenPattern, mentions } from "#kernel/catalog/mentions";
+import { findHiddenJobs } from "#kernel/jobs/hidden";
+import type { Stores } from "#kernel/stores";
+import { Prisma } from "#platform/db/generated/client";
+import { CorralError } from "#shared/errors";
 import { findSource } from "./read";
 
 /** The sources that load, name or last reported a tag that the actor may not see. */

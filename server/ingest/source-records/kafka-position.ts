@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Source as SourceRow } from "../../platform/db/generated/client";
+import type { Source as SourceRow } from "#platform/db/generated/client";
 
 export const kafkaPositionSchema = z.object({
   /** The version that owns the inbox. */

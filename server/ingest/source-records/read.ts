@@ -1,21 +1,21 @@
 import { z } from "zod";
-import { readJob } from "../../kernel/jobs/read";
-import type { Stores } from "../../kernel/stores";
-import type { Source as SourceRow } from "../../platform/db/generated/client";
-import type { Database, Transaction } from "../../platform/db/types";
-import { copyOf } from "../../platform/warehouse/copy-table";
-import { CorralError } from "../../shared/errors";
-import { isFinished, type Job } from "../../shared/jobs";
-import { type Notice, noticeSchema } from "../../shared/notices";
-import { isStream, type RemoteOrigin, type SourceOrigin } from "../../shared/origins";
+import { readJob } from "#kernel/jobs/read";
+import type { Stores } from "#kernel/stores";
+import type { Source as SourceRow } from "#platform/db/generated/client";
+import type { Database, Transaction } from "#platform/db/types";
+import { copyOf } from "#platform/warehouse/copy-table";
+import { CorralError } from "#shared/errors";
+import { isFinished, type Job } from "#shared/jobs";
+import { type Notice, noticeSchema } from "#shared/notices";
+import { isStream, type RemoteOrigin, type SourceOrigin } from "#shared/origins";
 import {
   type RejectionList,
   type Source,
   type SourceDefinition,
   type SourceList,
   sourceDefinitionSchema,
-} from "../../shared/sources";
-import { foldName } from "../../shared/text";
+} from "#shared/sources";
+import { foldName } from "#shared/text";
 
 export type RemoteDefinition = SourceDefinition & { readonly origin: RemoteOrigin };
 

@@ -1,12 +1,12 @@
 // What a source's row says of how it has gone.
 
-import { retireAllocation } from "../../kernel/allocations/draft";
-import type { RunWindow } from "../../kernel/tasks/windows";
-import type { Prisma, Source as SourceRow } from "../../platform/db/generated/client";
-import { toJson } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
-import type { Notice } from "../../shared/notices";
+import { retireAllocation } from "#kernel/allocations/draft";
+import type { RunWindow } from "#kernel/tasks/windows";
+import type { Prisma, Source as SourceRow } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import type { Notice } from "#shared/notices";
 import type { Placeholders } from "../connectors/placeholders";
 import type { Rejection } from "../sources/origins/stream";
 import { inboxOf } from "./kafka-position";

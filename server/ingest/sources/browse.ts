@@ -1,10 +1,10 @@
-import { whileWaiting } from "../../engine/counts/options";
-import type { Stores } from "../../kernel/stores";
-import { trimmed } from "../../platform/warehouse/cells";
-import { join, raw, sql } from "../../platform/warehouse/sql";
-import { IMPORT_LIMITS } from "../../shared/imports";
-import type { TableName } from "../../shared/origins";
-import type { KeyQuery, TableList, TablePreview, TableQuery } from "../../shared/sources";
+import { whileWaiting } from "#engine/counts/options";
+import type { Stores } from "#kernel/stores";
+import { trimmed } from "#platform/warehouse/cells";
+import { join, raw, sql } from "#platform/warehouse/sql";
+import { IMPORT_LIMITS } from "#shared/imports";
+import type { TableName } from "#shared/origins";
+import type { KeyQuery, TableList, TablePreview, TableQuery } from "#shared/sources";
 import { holdsIds, kindOfType } from "../connectors/column-types";
 import { cellOf, isOffered, openTable, requireWarehouse } from "../connectors/warehouse-table";
 import { isLikelyId, likelyIdentifier } from "../imports/headings";

@@ -1,12 +1,12 @@
 // Refuses a definition for whatever can be known to be wrong before a load, and fills in what it leaves out.
 
-import { requireCountry } from "../../engine/identifiers/phones";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { checkCron } from "../../kernel/tasks/cron";
-import { lastWindow } from "../../kernel/tasks/windows";
-import { sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
+import { requireCountry } from "#engine/identifiers/phones";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { checkCron } from "#kernel/tasks/cron";
+import { lastWindow } from "#kernel/tasks/windows";
+import { sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import {
   allColumns,
   type Column,
@@ -18,7 +18,7 @@ import {
   type RemoteOrigin,
   SOURCE_LIMITS,
   type SourceOrigin,
-} from "../../shared/origins";
+} from "#shared/origins";
 import {
   columnsNamedBy,
   readsColumn,
@@ -26,8 +26,8 @@ import {
   type SourceMapping,
   subjectColumns,
   type UsersMapping,
-} from "../../shared/sources";
-import { foldName } from "../../shared/text";
+} from "#shared/sources";
+import { foldName } from "#shared/text";
 import { bindQuery, fillPath, placeholdersOf } from "../connectors/placeholders";
 import { readAccess } from "../connectors/read";
 import { openTable, requireColumn, type WarehouseTable } from "../connectors/warehouse-table";

@@ -1,11 +1,11 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { commitJobs } from "../../kernel/jobs/enqueue";
-import type { Stores } from "../../kernel/stores";
-import { toJson } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
-import { isStream } from "../../shared/origins";
-import type { Source } from "../../shared/sources";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { commitJobs } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import { toJson } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import { isStream } from "#shared/origins";
+import type { Source } from "#shared/sources";
 import {
   definitionOf,
   describeSource,

@@ -3,16 +3,16 @@ import {
   keepAllocation,
   retireAllocation,
   withDrafts,
-} from "../../kernel/allocations/draft";
-import { recordAudit } from "../../kernel/audit/record";
-import type { JobContext } from "../../kernel/jobs/context";
-import type { Source as SourceRow } from "../../platform/db/generated/client";
-import { toJson } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
-import { log } from "../../platform/runtime/log";
-import { type Copy, copyOf, createCopyTable } from "../../platform/warehouse/copy-table";
-import { CorralError } from "../../shared/errors";
-import { allColumns, isCumulative, isStream } from "../../shared/origins";
+} from "#kernel/allocations/draft";
+import { recordAudit } from "#kernel/audit/record";
+import type { JobContext } from "#kernel/jobs/context";
+import type { Source as SourceRow } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { log } from "#platform/runtime/log";
+import { type Copy, copyOf, createCopyTable } from "#platform/warehouse/copy-table";
+import { CorralError } from "#shared/errors";
+import { allColumns, isCumulative, isStream } from "#shared/origins";
 import { inboxOf } from "../source-records/kafka-position";
 import type { RemoteDefinition } from "../source-records/read";
 import { type Load, recordLoad, recordRejections } from "../source-records/record";

@@ -1,16 +1,16 @@
 // An origin's columns and first rows. Nothing is kept.
 
-import type { Stores } from "../../kernel/stores";
-import { lastWindow } from "../../kernel/tasks/windows";
-import { REPLICATED_CONNECTIONS } from "../../shared/connections";
-import { CorralError } from "../../shared/errors";
+import type { Stores } from "#kernel/stores";
+import { lastWindow } from "#kernel/tasks/windows";
+import { REPLICATED_CONNECTIONS } from "#shared/connections";
+import { CorralError } from "#shared/errors";
 import {
   type Column,
   type OriginOf,
   type OriginPreview,
   type RemoteOrigin,
   SOURCE_LIMITS,
-} from "../../shared/origins";
+} from "#shared/origins";
 import { MysqlClient } from "../connectors/mysql";
 import { bindQuery, placeholdersOf } from "../connectors/placeholders";
 import { PostgresClient } from "../connectors/postgres";

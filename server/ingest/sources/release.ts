@@ -1,9 +1,9 @@
-import type { Actor } from "../../kernel/actor/actor";
-import type { Stores } from "../../kernel/stores";
-import type { Source as SourceRow } from "../../platform/db/generated/client";
-import { toJson } from "../../platform/db/json";
-import { CorralError, isCorralError } from "../../shared/errors";
-import { isStream } from "../../shared/origins";
+import type { Actor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import type { Source as SourceRow } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import { CorralError, isCorralError } from "#shared/errors";
+import { isStream } from "#shared/origins";
 import { definitionOf, isLoading, lockSource } from "../source-records/read";
 import { forgetPosition } from "../source-records/record";
 import { enqueueLoad } from "./job";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { expectedUpdatedAtSchema } from "../../shared/edits";
-import { startedJobSchema } from "../../shared/jobs";
-import { originPreviewSchema, remoteOriginSchema, tableNameSchema } from "../../shared/origins";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { expectedUpdatedAtSchema } from "#shared/edits";
+import { startedJobSchema } from "#shared/jobs";
+import { originPreviewSchema, remoteOriginSchema, tableNameSchema } from "#shared/origins";
 import {
   keyQuerySchema,
   rejectionListSchema,
@@ -13,7 +13,7 @@ import {
   tableListSchema,
   tablePreviewSchema,
   tableQuerySchema,
-} from "../../shared/sources";
+} from "#shared/sources";
 import { findHiddenSources, refuseHiddenSource } from "../source-records/hidden";
 import { describeSource, findSource, listRejections, listSources } from "../source-records/read";
 import { listKeys, listTables, previewTable } from "./browse";

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Stores } from "../../kernel/stores";
-import { toJson } from "../../platform/db/json";
-import { refuseTaken } from "../../platform/db/unique";
-import { copyOf } from "../../platform/warehouse/copy-table";
-import { refuseOutdatedEdit } from "../../shared/edits";
-import { CorralError } from "../../shared/errors";
-import type { Source, SourceDefinition, SourceMapping } from "../../shared/sources";
-import { foldName } from "../../shared/text";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import { toJson } from "#platform/db/json";
+import { refuseTaken } from "#platform/db/unique";
+import { copyOf } from "#platform/warehouse/copy-table";
+import { refuseOutdatedEdit } from "#shared/edits";
+import { CorralError } from "#shared/errors";
+import type { Source, SourceDefinition, SourceMapping } from "#shared/sources";
+import { foldName } from "#shared/text";
 import {
   definitionOf,
   describeSource,

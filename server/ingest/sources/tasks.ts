@@ -1,10 +1,10 @@
-import type { Stores } from "../../kernel/stores";
-import type { TaskEntry } from "../../kernel/tasks/entry";
-import type { RunWindow } from "../../kernel/tasks/windows";
-import { isCorralError } from "../../shared/errors";
-import { type Notice, notice } from "../../shared/notices";
-import { isStream, isWindowed, type SourceOrigin } from "../../shared/origins";
-import { nodeId } from "../../shared/tasks";
+import type { Stores } from "#kernel/stores";
+import type { TaskEntry } from "#kernel/tasks/entry";
+import type { RunWindow } from "#kernel/tasks/windows";
+import { isCorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
+import { isStream, isWindowed, type SourceOrigin } from "#shared/origins";
+import { nodeId } from "#shared/tasks";
 import { placeholdersOf } from "../connectors/placeholders";
 import { openTable } from "../connectors/warehouse-table";
 import { definitionOf, isLoading } from "../source-records/read";

@@ -1,7 +1,7 @@
-import type { Actor } from "../../kernel/actor/actor";
-import type { Transaction } from "../../platform/db/types";
-import { allColumns } from "../../shared/origins";
-import type { SourceDefinition } from "../../shared/sources";
+import type { Actor } from "#kernel/actor/actor";
+import type { Transaction } from "#platform/db/types";
+import { allColumns } from "#shared/origins";
+import type { SourceDefinition } from "#shared/sources";
 import { definitionOf, isLoading, isRemote, lockSource } from "../source-records/read";
 import { forgetPosition } from "../source-records/record";
 import { enqueueLoad } from "./job";

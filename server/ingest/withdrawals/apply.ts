@@ -1,11 +1,11 @@
 // Some values are not to be stored, as in a rejected row. This picks out those of them that withdraw consent, which
 // count anyway.
-import type { AssignedTag } from "../../engine/layers/assignments";
-import { combinationIn, slicesOf } from "../../engine/layers/held";
-import type { Workbench } from "../../engine/layers/workbench";
-import { insertRows } from "../../platform/warehouse/insert";
-import { NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { raw, type Sql, sql } from "../../platform/warehouse/sql";
+import type { AssignedTag } from "#engine/layers/assignments";
+import { combinationIn, slicesOf } from "#engine/layers/held";
+import type { Workbench } from "#engine/layers/workbench";
+import { insertRows } from "#platform/warehouse/insert";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { stakesOn } from "./stakes";
 import { findWithdrawal } from "./values";
 

@@ -1,14 +1,14 @@
 // Whether one more event could give its user consent, directly or through a behaviour tag. In doubt the answer is
 // yes.
 
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { parseNumber } from "../../kernel/catalog/values";
-import type { Transaction } from "../../platform/db/types";
-import { type BehaviourDefinition, behaviourDefinitionSchema } from "../../shared/behaviours";
-import { type Bounds, type RuleValue, type Step, stepsOf } from "../../shared/rule";
-import { BEHAVIOUR_SOURCE } from "../../shared/tags";
-import { foldName } from "../../shared/text";
-import { NO_SPELLINGS, YES_SPELLINGS } from "../../shared/values";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { parseNumber } from "#kernel/catalog/values";
+import type { Transaction } from "#platform/db/types";
+import { type BehaviourDefinition, behaviourDefinitionSchema } from "#shared/behaviours";
+import { type Bounds, type RuleValue, type Step, stepsOf } from "#shared/rule";
+import { BEHAVIOUR_SOURCE } from "#shared/tags";
+import { foldName } from "#shared/text";
+import { NO_SPELLINGS, YES_SPELLINGS } from "#shared/values";
 import { type EventStake, findStakes, type TagStake } from "./stakes";
 import { denies } from "./values";
 

@@ -1,15 +1,15 @@
 // A refusal of consent that one source or file loaded stands against the other loaders, which may not have heard of
 // it. Nothing need be recorded while a tag has one loader, so it is recorded when another takes the tag over.
 
-import { planRules } from "../../engine/counts/plan";
-import type { Publication } from "../../engine/layers/outcome";
-import { inCodes } from "../../engine/rules/conditions/event-sql";
-import { isMemberAtHome, membersAtHome } from "../../engine/rules/membership";
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { array, join, sql } from "../../platform/warehouse/sql";
-import type { RuleNode } from "../../shared/rule";
-import type { Tag } from "../../shared/tags";
+import { planRules } from "#engine/counts/plan";
+import type { Publication } from "#engine/layers/outcome";
+import { inCodes } from "#engine/rules/conditions/event-sql";
+import { isMemberAtHome, membersAtHome } from "#engine/rules/membership";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { array, join, sql } from "#platform/warehouse/sql";
+import type { RuleNode } from "#shared/rule";
+import type { Tag } from "#shared/tags";
 import { stakesOn, type TagStake } from "./stakes";
 import { ANY_FILE, loaderOf, selectLatest } from "./standing";
 import { tagsAtStake } from "./uphold";

@@ -7,12 +7,12 @@ import {
   selectCombination,
   selectRange,
   selectValues,
-} from "../../engine/rules/conditions/selection";
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import { CorralError } from "../../shared/errors";
-import { type ConditionOf, childrenOf, type RuleContent, type RuleNode } from "../../shared/rule";
-import { foldName } from "../../shared/text";
-import { today } from "../../shared/values";
+} from "#engine/rules/conditions/selection";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { CorralError } from "#shared/errors";
+import { type ConditionOf, childrenOf, type RuleContent, type RuleNode } from "#shared/rule";
+import { foldName } from "#shared/text";
+import { today } from "#shared/values";
 
 interface Stake {
   /** Whether meeting the condition counts towards consent. Under a `not` it counts against. */

@@ -1,15 +1,15 @@
 // A withdrawal of consent "stands" against loads, whose origin may not have heard of it. It ends when a server's
 // key gives the consent again. A loader that has once "carried" it, by loading the same refusal, may later lift it.
 
-import type { Publication } from "../../engine/layers/outcome";
-import { isCommitted } from "../../engine/rules/conditions/event-sql";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { WriteContext } from "../../kernel/jobs/context";
-import { log } from "../../platform/runtime/log";
-import { insertRows } from "../../platform/warehouse/insert";
-import { among, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import type { Tag } from "../../shared/tags";
+import type { Publication } from "#engine/layers/outcome";
+import { isCommitted } from "#engine/rules/conditions/event-sql";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { WriteContext } from "#kernel/jobs/context";
+import { log } from "#platform/runtime/log";
+import { insertRows } from "#platform/warehouse/insert";
+import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import type { Tag } from "#shared/tags";
 
 /** What tracking says of one user's value of a tag that a consent rule reads. */
 export interface Answer {

@@ -1,13 +1,13 @@
 // Keeps the standing withdrawals that a load would undo, and finds those that it carries itself.
 
-import { ASSIGNMENT_COLUMNS, copyHeld, isListedIn, shareCodes } from "../../engine/layers/held";
-import type { NewLayer, Publication } from "../../engine/layers/outcome";
-import type { Workbench } from "../../engine/layers/workbench";
-import { isMemberAtHome } from "../../engine/rules/membership";
-import { SetBuilder } from "../../engine/rules/sets";
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import { array, type Sql, sql } from "../../platform/warehouse/sql";
-import { TRACKING_SOURCE } from "../../shared/tags";
+import { ASSIGNMENT_COLUMNS, copyHeld, isListedIn, shareCodes } from "#engine/layers/held";
+import type { NewLayer, Publication } from "#engine/layers/outcome";
+import type { Workbench } from "#engine/layers/workbench";
+import { isMemberAtHome } from "#engine/rules/membership";
+import { SetBuilder } from "#engine/rules/sets";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { array, type Sql, sql } from "#platform/warehouse/sql";
+import { TRACKING_SOURCE } from "#shared/tags";
 import { applyWithdrawals, OFFER_COLUMNS } from "./apply";
 import { stakesOn } from "./stakes";
 import { ANY_FILE, loaderOf, selectLatest } from "./standing";

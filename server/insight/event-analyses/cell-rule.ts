@@ -1,13 +1,13 @@
 // A cell as the rule that has its users, so that the audience can be edited and stays current.
 
-import { queryReader } from "../../engine/event-store/query-reader";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { AnalysisScope, Cell, Interval, SeriesKey } from "../../shared/analyses";
-import { CorralError } from "../../shared/errors";
-import { periodStart } from "../../shared/periods";
-import type { Bound, RuleNode, Step } from "../../shared/rule";
-import { foldName } from "../../shared/text";
-import { dayNumber, isoDay } from "../../shared/values";
+import { queryReader } from "#engine/event-store/query-reader";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { AnalysisScope, Cell, Interval, SeriesKey } from "#shared/analyses";
+import { CorralError } from "#shared/errors";
+import { periodStart } from "#shared/periods";
+import type { Bound, RuleNode, Step } from "#shared/rule";
+import { foldName } from "#shared/text";
+import { dayNumber, isoDay } from "#shared/values";
 import { narrow } from "./series";
 
 const LONGER_THAN_A_PERIOD = "32d";

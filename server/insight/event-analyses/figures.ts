@@ -1,8 +1,8 @@
-import { sumOf } from "../../engine/rules/conditions/event-sql";
-import { suggestValues } from "../../ingest/events/list";
-import { raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Figures } from "../../shared/analyses";
-import { foldName } from "../../shared/text";
+import { sumOf } from "#engine/rules/conditions/event-sql";
+import { suggestValues } from "#ingest/events/list";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Figures } from "#shared/analyses";
+import { foldName } from "#shared/text";
 import type { Analysis } from "./series";
 
 /** A user is on one shard only, so the shards' numbers of users add up. */

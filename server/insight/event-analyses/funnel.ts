@@ -1,14 +1,9 @@
-import { durationMs } from "../../engine/rules/conditions/event-filter";
-import {
-  levelReached,
-  matches,
-  matchesAny,
-  stepAmong,
-} from "../../engine/rules/conditions/event-sql";
-import type { Stores } from "../../kernel/stores";
-import { sql } from "../../platform/warehouse/sql";
-import type { Funnel, FunnelQuery } from "../../shared/analyses";
-import type { Step } from "../../shared/rule";
+import { durationMs } from "#engine/rules/conditions/event-filter";
+import { levelReached, matches, matchesAny, stepAmong } from "#engine/rules/conditions/event-sql";
+import type { Stores } from "#kernel/stores";
+import { sql } from "#platform/warehouse/sql";
+import type { Funnel, FunnelQuery } from "#shared/analyses";
+import type { Step } from "#shared/rule";
 import { openAnalysis, perUser, tally } from "./series";
 
 /** Step N has the users of the `sequence` of the first N steps. */

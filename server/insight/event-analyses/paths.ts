@@ -1,12 +1,12 @@
 // Each user has one path: from their first such event onward, or back from their last.
 
-import { durationMs } from "../../engine/rules/conditions/event-filter";
-import { MILLISECONDS, matches } from "../../engine/rules/conditions/event-sql";
-import type { Stores } from "../../kernel/stores";
-import type { CodeRange } from "../../platform/warehouse/buckets";
-import { array, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { ANALYSIS_LIMITS, type PathNode, type Paths, type PathsQuery } from "../../shared/analyses";
-import { foldName } from "../../shared/text";
+import { durationMs } from "#engine/rules/conditions/event-filter";
+import { MILLISECONDS, matches } from "#engine/rules/conditions/event-sql";
+import type { Stores } from "#kernel/stores";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import { array, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { ANALYSIS_LIMITS, type PathNode, type Paths, type PathsQuery } from "#shared/analyses";
+import { foldName } from "#shared/text";
 import { type Analysis, openAnalysis, perUser } from "./series";
 
 interface Move {

@@ -1,11 +1,11 @@
-import type { EventFilter } from "../../engine/rules/conditions/event-filter";
-import { dayOf, matchesAny } from "../../engine/rules/conditions/event-sql";
-import { type Sql, sql } from "../../platform/warehouse/sql";
-import type { AnalysisScope, Interval } from "../../shared/analyses";
-import { CorralError } from "../../shared/errors";
-import { type Notice, notice } from "../../shared/notices";
-import { periodStart } from "../../shared/periods";
-import { isoDay } from "../../shared/values";
+import type { EventFilter } from "#engine/rules/conditions/event-filter";
+import { dayOf, matchesAny } from "#engine/rules/conditions/event-sql";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import type { AnalysisScope, Interval } from "#shared/analyses";
+import { CorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
+import { periodStart } from "#shared/periods";
+import { isoDay } from "#shared/values";
 import type { Analysis } from "./series";
 
 /** The SQL twin of `periodStart`, for a row's time. */

@@ -1,9 +1,9 @@
-import { MILLISECONDS, matches, matchesAny } from "../../engine/rules/conditions/event-sql";
-import type { Stores } from "../../kernel/stores";
-import { raw, sql } from "../../platform/warehouse/sql";
-import { ANALYSIS_LIMITS, type Retention, type RetentionQuery } from "../../shared/analyses";
-import { periodStart } from "../../shared/periods";
-import { isoDay } from "../../shared/values";
+import { MILLISECONDS, matches, matchesAny } from "#engine/rules/conditions/event-sql";
+import type { Stores } from "#kernel/stores";
+import { raw, sql } from "#platform/warehouse/sql";
+import { ANALYSIS_LIMITS, type Retention, type RetentionQuery } from "#shared/analyses";
+import { periodStart } from "#shared/periods";
+import { isoDay } from "#shared/values";
 import { listPeriods, periodOfRow } from "./periods";
 import { openAnalysis, perUser, tally } from "./series";
 

@@ -1,4 +1,4 @@
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   cellSavingSchema,
   funnelQuerySchema,
@@ -11,8 +11,8 @@ import {
   topValuesSchema,
   trendQuerySchema,
   trendSchema,
-} from "../../shared/analyses";
-import { startedJobSchema } from "../../shared/jobs";
+} from "#shared/analyses";
+import { startedJobSchema } from "#shared/jobs";
 import { measureFunnel } from "./funnel";
 import { tracePaths } from "./paths";
 import { measureRetention } from "./retention";

@@ -1,13 +1,13 @@
 // An analysis has a series for each audience and each value of its breakdown. One scan serves them all.
 
 import pLimit from "p-limit";
-import { countSets } from "../../engine/counts/count";
-import { whileWaiting } from "../../engine/counts/options";
-import { planRules } from "../../engine/counts/plan";
-import { warnOfUnknownValues } from "../../engine/counts/unknown-values";
-import { queryReader } from "../../engine/event-store/query-reader";
-import { isVisible } from "../../engine/event-store/visible";
-import type { EventFilter, EventReader, Period } from "../../engine/rules/conditions/event-filter";
+import { countSets } from "#engine/counts/count";
+import { whileWaiting } from "#engine/counts/options";
+import { planRules } from "#engine/counts/plan";
+import { warnOfUnknownValues } from "#engine/counts/unknown-values";
+import { queryReader } from "#engine/event-store/query-reader";
+import { isVisible } from "#engine/event-store/visible";
+import type { EventFilter, EventReader, Period } from "#engine/rules/conditions/event-filter";
 import {
   allOf,
   inCodes,
@@ -15,25 +15,25 @@ import {
   keyOf,
   matches,
   textOf,
-} from "../../engine/rules/conditions/event-sql";
-import { isMember } from "../../engine/rules/membership";
-import { SetBuilder } from "../../engine/rules/sets";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { guardValues, markOfProperty } from "../../library/personal/properties";
-import { showValue } from "../../library/personal/tags";
-import type { CodeRange } from "../../platform/warehouse/buckets";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { join, raw, type Sql, sql } from "../../platform/warehouse/sql";
+} from "#engine/rules/conditions/event-sql";
+import { isMember } from "#engine/rules/membership";
+import { SetBuilder } from "#engine/rules/sets";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { guardValues, markOfProperty } from "#library/personal/properties";
+import { showValue } from "#library/personal/tags";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import {
   ANALYSIS_LIMITS,
   type AnalysisScope,
   type SeriesKey,
   type SeriesName,
-} from "../../shared/analyses";
-import { CorralError } from "../../shared/errors";
-import { type Notice, notice } from "../../shared/notices";
-import type { RuleNode, Step } from "../../shared/rule";
+} from "#shared/analyses";
+import { CorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
+import type { RuleNode, Step } from "#shared/rule";
 import { breakdownRowOf, listBreakdownRows } from "../lift/breakdown";
 
 /** Per-user work is done for this many codes at a time, which bounds its memory. */

@@ -1,9 +1,9 @@
-import { keyOf, matches, textOf } from "../../engine/rules/conditions/event-sql";
-import type { Stores } from "../../kernel/stores";
-import { guardValues, markOfProperty } from "../../library/personal/properties";
-import { raw, sql } from "../../platform/warehouse/sql";
-import type { TopValues, TopValuesQuery } from "../../shared/analyses";
-import { CorralError } from "../../shared/errors";
+import { keyOf, matches, textOf } from "#engine/rules/conditions/event-sql";
+import type { Stores } from "#kernel/stores";
+import { guardValues, markOfProperty } from "#library/personal/properties";
+import { raw, sql } from "#platform/warehouse/sql";
+import type { TopValues, TopValuesQuery } from "#shared/analyses";
+import { CorralError } from "#shared/errors";
 import { FIGURES, type FiguresRow, refuseGuardedSum, shareOfFigures, toFigures } from "./figures";
 import { openAnalysis } from "./series";
 

@@ -1,8 +1,8 @@
-import { matches } from "../../engine/rules/conditions/event-sql";
-import type { Stores } from "../../kernel/stores";
-import { type Sql, sql } from "../../platform/warehouse/sql";
-import { ANALYSIS_LIMITS, type Trend, type TrendQuery } from "../../shared/analyses";
-import { isoDay } from "../../shared/values";
+import { matches } from "#engine/rules/conditions/event-sql";
+import type { Stores } from "#kernel/stores";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { ANALYSIS_LIMITS, type Trend, type TrendQuery } from "#shared/analyses";
+import { isoDay } from "#shared/values";
 import { FIGURES, type FiguresRow, refuseGuardedSum, shareOfFigures, toFigures } from "./figures";
 import { listPeriods, periodOfRow } from "./periods";
 import { openAnalysis } from "./series";

@@ -1,14 +1,14 @@
-import { whileWaiting } from "../../engine/counts/options";
-import { selectValueCounts } from "../../engine/layers/value-counts";
-import type { SetNode } from "../../engine/rules/sets";
-import type { CatalogTag } from "../../kernel/catalog/catalog";
-import { refuseGuardedTags } from "../../library/personal/tags";
-import { countComputedValues, withComputedValues } from "../../library/tags/computed";
-import { labelOf } from "../../library/tags/labels";
-import { sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import type { Lift } from "../../shared/lift";
-import type { RuleNode } from "../../shared/rule";
+import { whileWaiting } from "#engine/counts/options";
+import { selectValueCounts } from "#engine/layers/value-counts";
+import type { SetNode } from "#engine/rules/sets";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { refuseGuardedTags } from "#library/personal/tags";
+import { countComputedValues, withComputedValues } from "#library/tags/computed";
+import { labelOf } from "#library/tags/labels";
+import { sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import type { Lift } from "#shared/lift";
+import type { RuleNode } from "#shared/rule";
 import { describeRange, edgesOf } from "../tgi/ranges";
 import type { Counting } from "./outcomes";
 

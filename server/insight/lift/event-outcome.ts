@@ -1,13 +1,13 @@
 // An event within some days of each user's own entry into a delivery.
-import { queryReader } from "../../engine/event-store/query-reader";
-import { inCodes, inPeriod, isCommitted, matches } from "../../engine/rules/conditions/event-sql";
-import { isMember } from "../../engine/rules/membership";
-import type { SetNode } from "../../engine/rules/sets";
-import { assignmentsTable } from "../../platform/warehouse/schema";
-import { sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import type { EventOutcome } from "../../shared/lift";
-import { type Notice, notice } from "../../shared/notices";
+import { queryReader } from "#engine/event-store/query-reader";
+import { inCodes, inPeriod, isCommitted, matches } from "#engine/rules/conditions/event-sql";
+import { isMember } from "#engine/rules/membership";
+import type { SetNode } from "#engine/rules/sets";
+import { assignmentsTable } from "#platform/warehouse/schema";
+import { sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import type { EventOutcome } from "#shared/lift";
+import { type Notice, notice } from "#shared/notices";
 import type { Group } from "./groups";
 import type { Counting } from "./outcomes";
 

@@ -1,15 +1,15 @@
 // Who is compared, and whether the comparison is a fair one.
 
 import { sum, sumBy } from "es-toolkit";
-import { requireDelivery } from "../../activation/deliveries/read";
-import { WHOLE_SHARE } from "../../activation/snapshots/arms";
-import type { Catalog, CatalogAudience } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { Arm } from "../../platform/db/generated/client";
-import { CorralError } from "../../shared/errors";
-import type { LiftQuery } from "../../shared/lift";
-import { type Notice, notice } from "../../shared/notices";
-import { foldName } from "../../shared/text";
+import { requireDelivery } from "#activation/deliveries/read";
+import { WHOLE_SHARE } from "#activation/snapshots/arms";
+import type { Catalog, CatalogAudience } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { Arm } from "#platform/db/generated/client";
+import { CorralError } from "#shared/errors";
+import type { LiftQuery } from "#shared/lift";
+import { type Notice, notice } from "#shared/notices";
+import { foldName } from "#shared/text";
 import { fitOfSplit } from "./statistics";
 
 /** Strict, because every reading of a running experiment repeats the test. */

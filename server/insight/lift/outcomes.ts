@@ -1,12 +1,12 @@
-import { countSets } from "../../engine/counts/count";
-import { whileWaiting } from "../../engine/counts/options";
-import { selectValueCounts } from "../../engine/layers/value-counts";
-import type { SetBuilder, SetNode } from "../../engine/rules/sets";
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { refuseGuardedTags } from "../../library/personal/tags";
-import { bound, join, raw, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
+import { countSets } from "#engine/counts/count";
+import { whileWaiting } from "#engine/counts/options";
+import { selectValueCounts } from "#engine/layers/value-counts";
+import type { SetBuilder, SetNode } from "#engine/rules/sets";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { refuseGuardedTags } from "#library/personal/tags";
+import { bound, join, raw, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import type { Sample } from "./statistics";
 
 /** What the steps of one lift share. */

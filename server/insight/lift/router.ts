@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { ruleInputSchema } from "../../engine/rules/parse";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { ruleInputSchema } from "#engine/rules/parse";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   eventOutcomeSchema,
   liftQuerySchema,
   liftSchema,
   ruleOutcomeSchema,
   tagOutcomeSchema,
-} from "../../shared/lift";
+} from "#shared/lift";
 import { measureLift } from "./lift";
 
 const outcome = z.discriminatedUnion("type", [

@@ -4,7 +4,7 @@ import tCdf from "@stdlib/stats-base-dists-t-cdf";
 import tQuantile from "@stdlib/stats-base-dists-t-quantile";
 import adjust from "@stdlib/stats-padjust";
 import { sum, sumBy } from "es-toolkit";
-import type { Comparison, LiftGroup } from "../../shared/lift";
+import type { Comparison, LiftGroup } from "#shared/lift";
 import { type Proportion, ratioInterval, wilson } from "../tgi/interval";
 import { pValue } from "../tgi/significance";
 

@@ -2,10 +2,10 @@
 // of one kind, so the arms are compared within each wave of entrants who were split alike.
 import chiSquareCdf from "@stdlib/stats-base-dists-chisquare-cdf";
 import { sum, sumBy } from "es-toolkit";
-import { inCodes } from "../../engine/rules/conditions/event-sql";
-import type { SetNode } from "../../engine/rules/sets";
-import { assignmentsTable } from "../../platform/warehouse/schema";
-import { join, sql } from "../../platform/warehouse/sql";
+import { inCodes } from "#engine/rules/conditions/event-sql";
+import type { SetNode } from "#engine/rules/sets";
+import { assignmentsTable } from "#platform/warehouse/schema";
+import { join, sql } from "#platform/warehouse/sql";
 import { type Group, wasReweighted } from "./groups";
 import type { Counting } from "./outcomes";
 

@@ -1,8 +1,8 @@
-import type { Run } from "../../engine/layers/run";
-import type { SetNode } from "../../engine/rules/sets";
-import type { Catalog, CatalogAudience, CatalogTag } from "../../kernel/catalog/catalog";
-import { tagsBehind } from "../../kernel/catalog/uses";
-import type { RuleNode } from "../../shared/rule";
+import type { Run } from "#engine/layers/run";
+import type { SetNode } from "#engine/rules/sets";
+import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
+import { tagsBehind } from "#kernel/catalog/uses";
+import type { RuleNode } from "#shared/rule";
 import { type Criteria, findCriteria } from "../tgi/defining";
 
 type Role = "seed" | "negatives" | "pool";

@@ -2,7 +2,7 @@
 
 import sortedIndex from "es-toolkit/compat/sortedIndex";
 import sortedLastIndex from "es-toolkit/compat/sortedLastIndex";
-import type { CurvePoint, ModelReport } from "../../shared/lookalikes";
+import type { CurvePoint, ModelReport } from "#shared/lookalikes";
 import { Z } from "../tgi/interval";
 
 const CURVE_POINTS = 40;

@@ -1,25 +1,15 @@
 // Draws the users that a model learns from and is tested on, and reads their features.
 
 import { chunk } from "es-toolkit";
-import type { Run } from "../../engine/layers/run";
-import { ordinalList } from "../../engine/layers/table";
-import { planScans } from "../../engine/layers/value-counts";
-import type { Workbench } from "../../engine/layers/workbench";
-import { openWorkbench } from "../../engine/layers/workbench";
-import { compileMembers } from "../../engine/rules/compile";
-import { isMemberIn } from "../../engine/rules/membership";
-import type { SetNode } from "../../engine/rules/sets";
-import { layerTable } from "../../platform/warehouse/schema";
-import {
-  among,
-  array,
-  join,
-  raw,
-  type Sql,
-  sql,
-  tuple,
-  unionAll,
-} from "../../platform/warehouse/sql";
+import type { Run } from "#engine/layers/run";
+import { ordinalList } from "#engine/layers/table";
+import { planScans } from "#engine/layers/value-counts";
+import { openWorkbench, type Workbench } from "#engine/layers/workbench";
+import { compileMembers } from "#engine/rules/compile";
+import { isMemberIn } from "#engine/rules/membership";
+import type { SetNode } from "#engine/rules/sets";
+import { layerTable } from "#platform/warehouse/schema";
+import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
 import { type FeatureTag, selectFeatureNames, TAGS_PER_STATEMENT } from "./features";
 
 const MOST_PER_GROUP = 80_000;

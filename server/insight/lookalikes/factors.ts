@@ -1,6 +1,6 @@
 import Big from "big.js";
-import { labelOf } from "../../library/tags/labels";
-import type { Factor } from "../../shared/lookalikes";
+import { labelOf } from "#library/tags/labels";
+import type { Factor } from "#shared/lookalikes";
 import { describeRange } from "../tgi/ranges";
 import type { Feature } from "./examples";
 import type { FeatureTag } from "./features";

@@ -1,9 +1,9 @@
 // A feature is "has this value", or "has a value in this range". It outlasts the ordinals of any one import.
 import { z } from "zod";
-import type { CatalogTag } from "../../kernel/catalog/catalog";
-import { NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { array, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
-import { tagKindSchema } from "../../shared/tags";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { array, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import { tagKindSchema } from "#shared/tags";
 
 const MOST_RANGES = 24;
 

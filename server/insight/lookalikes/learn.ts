@@ -1,12 +1,12 @@
 // Settles which users and tags a model can learn from, and fits it.
 
-import type { Run } from "../../engine/layers/run";
-import type { SetNode } from "../../engine/rules/sets";
-import type { CatalogTag } from "../../kernel/catalog/catalog";
-import { CorralError } from "../../shared/errors";
-import { type Factor, FEWEST_EXAMPLES, type ModelReport } from "../../shared/lookalikes";
-import { notice } from "../../shared/notices";
-import { ruleOfTrait, traitOf } from "../../shared/reports";
+import type { Run } from "#engine/layers/run";
+import type { SetNode } from "#engine/rules/sets";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { CorralError } from "#shared/errors";
+import { type Factor, FEWEST_EXAMPLES, type ModelReport } from "#shared/lookalikes";
+import { notice } from "#shared/notices";
+import { ruleOfTrait, traitOf } from "#shared/reports";
 import { type ModelAudiences, planAudiences, planKnown } from "./audiences";
 import { drawCurve, measureAuc } from "./evaluate";
 import { type Example, type Population, readExamples } from "./examples";

@@ -1,19 +1,19 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { LookalikeModel as ModelRow, Prisma } from "../../platform/db/generated/client";
-import { toStorableText } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { LookalikeModel as ModelRow, Prisma } from "#platform/db/generated/client";
+import { toStorableText } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
 import {
   type LookalikeModel,
   type ModelList,
   modelInputsSchema,
   modelReportSchema,
-} from "../../shared/lookalikes";
-import { type Notice, notice } from "../../shared/notices";
-import type { Paging } from "../../shared/packages";
-import { foldName } from "../../shared/text";
+} from "#shared/lookalikes";
+import { type Notice, notice } from "#shared/notices";
+import type { Paging } from "#shared/packages";
+import { foldName } from "#shared/text";
 import { findCriteria, readsEvents } from "../tgi/defining";
 import { findGuardedKeys, showValues } from "../tgi/personal";
 

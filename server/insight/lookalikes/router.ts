@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { startedJobSchema } from "../../shared/jobs";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { startedJobSchema } from "#shared/jobs";
 import {
   lookalikeModelSchema,
   lookalikeSavingSchema,
   modelListSchema,
   trainingRequestSchema,
-} from "../../shared/lookalikes";
-import { pagingSchema } from "../../shared/packages";
+} from "#shared/lookalikes";
+import { pagingSchema } from "#shared/packages";
 import { deleteModel, listModels, readModel } from "./read";
 import { startSavingLookalike } from "./save";
 import { startTraining } from "./train";

@@ -1,26 +1,26 @@
 import { z } from "zod";
-import { findHoldoutsBehind, holdoutsToKeep } from "../../activation/snapshots/holdouts";
-import { type Run, withRun } from "../../engine/layers/run";
-import type { Actor } from "../../kernel/actor/actor";
-import { keepAllocation } from "../../kernel/allocations/draft";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { finishByChangingCatalog } from "../../kernel/catalog/change";
-import type { JobContext } from "../../kernel/jobs/context";
-import { defineJob } from "../../kernel/jobs/define";
-import { startJob } from "../../kernel/jobs/enqueue";
-import type { Stores } from "../../kernel/stores";
-import { findTarget, writeVersion } from "../../library/audiences/write-version";
-import { idOfEntry } from "../../library/lineage/graph";
-import { loadGraph } from "../../library/lineage/load";
-import { originSchema } from "../../shared/audiences";
-import { CorralError } from "../../shared/errors";
+import { findHoldoutsBehind, holdoutsToKeep } from "#activation/snapshots/holdouts";
+import { type Run, withRun } from "#engine/layers/run";
+import type { Actor } from "#kernel/actor/actor";
+import { keepAllocation } from "#kernel/allocations/draft";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { finishByChangingCatalog } from "#kernel/catalog/change";
+import type { JobContext } from "#kernel/jobs/context";
+import { defineJob } from "#kernel/jobs/define";
+import { startJob } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import { findTarget, writeVersion } from "#library/audiences/write-version";
+import { idOfEntry } from "#library/lineage/graph";
+import { loadGraph } from "#library/lineage/load";
+import { originSchema } from "#shared/audiences";
+import { CorralError } from "#shared/errors";
 import {
   type LookalikeModel,
   type LookalikeResult,
   type LookalikeSaving,
   lookalikeSavingSchema,
-} from "../../shared/lookalikes";
-import { notice } from "../../shared/notices";
+} from "#shared/lookalikes";
+import { notice } from "#shared/notices";
 import {
   criteriaOf,
   listAudiences,

@@ -1,27 +1,18 @@
 // Scores users in the engine, from the forward view.
 
 import { chunk } from "es-toolkit";
-import { storeLowest } from "../../activation/snapshots/shape";
-import type { Run } from "../../engine/layers/run";
-import { ordinalList } from "../../engine/layers/table";
-import { planScans } from "../../engine/layers/value-counts";
-import { openWorkbench } from "../../engine/layers/workbench";
-import { compileMembers } from "../../engine/rules/compile";
-import { isMemberIn } from "../../engine/rules/membership";
-import type { SetNode } from "../../engine/rules/sets";
-import type { StoredSet } from "../../kernel/catalog/catalog";
-import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
-import {
-  among,
-  array,
-  bound,
-  join,
-  raw,
-  type Sql,
-  sql,
-  unionAll,
-} from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
+import { storeLowest } from "#activation/snapshots/shape";
+import type { Run } from "#engine/layers/run";
+import { ordinalList } from "#engine/layers/table";
+import { planScans } from "#engine/layers/value-counts";
+import { openWorkbench } from "#engine/layers/workbench";
+import { compileMembers } from "#engine/rules/compile";
+import { isMemberIn } from "#engine/rules/membership";
+import type { SetNode } from "#engine/rules/sets";
+import type { StoredSet } from "#kernel/catalog/catalog";
+import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import { among, array, bound, join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import {
   type FeatureTag,
   selectFeatureNames,

@@ -1,23 +1,23 @@
 import { z } from "zod";
-import { type Run, withRun } from "../../engine/layers/run";
-import { resolveRules } from "../../engine/rules/resolve";
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { CatalogAudience } from "../../kernel/catalog/catalog";
-import type { JobContext } from "../../kernel/jobs/context";
-import { defineJob } from "../../kernel/jobs/define";
-import { startJob } from "../../kernel/jobs/enqueue";
-import type { Stores } from "../../kernel/stores";
-import { findPersonalTags } from "../../library/personal/tags";
-import type { Prisma } from "../../platform/db/generated/client";
+import { type Run, withRun } from "#engine/layers/run";
+import { resolveRules } from "#engine/rules/resolve";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { CatalogAudience } from "#kernel/catalog/catalog";
+import type { JobContext } from "#kernel/jobs/context";
+import { defineJob } from "#kernel/jobs/define";
+import { startJob } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import { findPersonalTags } from "#library/personal/tags";
+import type { Prisma } from "#platform/db/generated/client";
 import {
   type ModelInputs,
   type ModelReport,
   type TrainingRequest,
   type TrainingResult,
   trainingRequestSchema,
-} from "../../shared/lookalikes";
-import { notice } from "../../shared/notices";
+} from "#shared/lookalikes";
+import { notice } from "#shared/notices";
 import { definingTags } from "../tgi/defining";
 import {
   criteriaOf,

@@ -1,15 +1,15 @@
 // How far behind a metric is: in storing what it reads, and in computing it.
 
-import { readTrackingDelay } from "../../ingest/events/tracking/delay";
-import { definitionOf as definitionOfSource } from "../../ingest/source-records/read";
-import type { Stores } from "../../kernel/stores";
-import { nextMoment } from "../../kernel/tasks/cron";
-import { LineageGraph } from "../../library/lineage/graph";
-import { loadGraph } from "../../library/lineage/load";
-import type { Metric as MetricRow } from "../../platform/db/generated/client";
-import type { MetricDelays } from "../../shared/metrics";
-import { isStream } from "../../shared/origins";
-import { nodeId } from "../../shared/tasks";
+import { readTrackingDelay } from "#ingest/events/tracking/delay";
+import { definitionOf as definitionOfSource } from "#ingest/source-records/read";
+import type { Stores } from "#kernel/stores";
+import { nextMoment } from "#kernel/tasks/cron";
+import { LineageGraph } from "#library/lineage/graph";
+import { loadGraph } from "#library/lineage/load";
+import type { Metric as MetricRow } from "#platform/db/generated/client";
+import type { MetricDelays } from "#shared/metrics";
+import { isStream } from "#shared/origins";
+import { nodeId } from "#shared/tasks";
 import { readsEvents } from "./inputs";
 import { definitionOf, resultOf } from "./record";
 

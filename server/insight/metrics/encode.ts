@@ -1,10 +1,10 @@
 // The rows of a metric's user SQL as they are served: a key, a number to order by, and the other columns as JSON.
 
-import { unwrapped } from "../../ingest/connectors/column-types";
-import { join, quotedName, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { cellFromEngine, typeFromEngine } from "../../platform/warehouse/user-cells";
-import { CorralError } from "../../shared/errors";
-import { METRIC_LIMITS, type MetricColumn, type MetricPreviewQuery } from "../../shared/metrics";
+import { unwrapped } from "#ingest/connectors/column-types";
+import { join, quotedName, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { cellFromEngine, typeFromEngine } from "#platform/warehouse/user-cells";
+import { CorralError } from "#shared/errors";
+import { METRIC_LIMITS, type MetricColumn, type MetricPreviewQuery } from "#shared/metrics";
 
 interface EngineColumn {
   readonly name: string;

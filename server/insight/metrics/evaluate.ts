@@ -1,14 +1,14 @@
 // Runs a metric's query as the restricted user, and keeps its rows where Corral can check them.
 
-import type { Approved, UserSqlOptions } from "../../engine/user-sql/restricted";
-import { selectEvents, withUserSelect } from "../../engine/user-sql/views";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { scratchTable, UNMERGED } from "../../platform/warehouse/schema";
-import { raw, type Sql, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import { CorralError, isCorralError } from "../../shared/errors";
-import { METRIC_LIMITS, type MetricPreviewQuery } from "../../shared/metrics";
-import { foldName } from "../../shared/text";
+import type { Approved, UserSqlOptions } from "#engine/user-sql/restricted";
+import { selectEvents, withUserSelect } from "#engine/user-sql/views";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { scratchTable, UNMERGED } from "#platform/warehouse/schema";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { CorralError, isCorralError } from "#shared/errors";
+import { METRIC_LIMITS, type MetricPreviewQuery } from "#shared/metrics";
+import { foldName } from "#shared/text";
 import { type Encoding, planEncoding } from "./encode";
 import { refuseUnlistedEvents } from "./inputs";
 

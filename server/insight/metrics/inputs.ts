@@ -1,12 +1,12 @@
 // What a metric reads, which is what it waits for.
 
-import { namesIn } from "../../engine/user-sql/views";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { EventName } from "../../kernel/catalog/events";
-import { CorralError } from "../../shared/errors";
-import type { MetricQuery } from "../../shared/metrics";
-import { type Notice, notice } from "../../shared/notices";
-import { foldName } from "../../shared/text";
+import { namesIn } from "#engine/user-sql/views";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { EventName } from "#kernel/catalog/events";
+import { CorralError } from "#shared/errors";
+import type { MetricQuery } from "#shared/metrics";
+import { type Notice, notice } from "#shared/notices";
+import { foldName } from "#shared/text";
 
 type Reading = Pick<MetricQuery, "query" | "events">;
 

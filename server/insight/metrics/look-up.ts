@@ -1,19 +1,19 @@
 // Look-ups. Each reads one result, so its rows are never a mix of two.
 
-import { whileWaiting } from "../../engine/counts/options";
-import { testOfErasure } from "../../engine/dictionary/hashes";
-import type { Stores } from "../../kernel/stores";
-import { among, raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import type { MetricDefinition } from "../../shared/metrics";
+import { whileWaiting } from "#engine/counts/options";
+import { testOfErasure } from "#engine/dictionary/hashes";
+import type { Stores } from "#kernel/stores";
+import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import {
   type FoundRows,
+  type MetricDefinition,
   type MetricResult,
   type MetricRow,
   ruleOfRow,
   type TopQuery,
-} from "../../shared/metrics";
-import type { RuleContent } from "../../shared/rule";
+} from "#shared/metrics";
+import type { RuleContent } from "#shared/rule";
 import { guardRows } from "./personal";
 import { definitionOf, findMetric, resultOf, resultTable, type StoredResult } from "./record";
 

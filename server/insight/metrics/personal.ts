@@ -1,13 +1,13 @@
 // A query can carry an event's properties into rows that every role reads, so they are guarded there too.
 
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { maskStray } from "../../kernel/masking/mask";
-import { subjectOf } from "../../kernel/masking/names";
-import type { Stores } from "../../kernel/stores";
-import { guardValues } from "../../library/personal/properties";
-import { CorralError } from "../../shared/errors";
-import type { MetricDefinition, MetricResult, MetricRow } from "../../shared/metrics";
-import { foldName } from "../../shared/text";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { maskStray } from "#kernel/masking/mask";
+import { subjectOf } from "#kernel/masking/names";
+import type { Stores } from "#kernel/stores";
+import { guardValues } from "#library/personal/properties";
+import { CorralError } from "#shared/errors";
+import type { MetricDefinition, MetricResult, MetricRow } from "#shared/metrics";
+import { foldName } from "#shared/text";
 
 /** The query's text, folded. Without its escapes, a name in quotes reads as the property is spelt. */
 function plainQuery({ query }: MetricDefinition): string {

@@ -1,7 +1,7 @@
-import { withAllocation } from "../../kernel/allocations/draft";
-import type { Stores } from "../../kernel/stores";
-import { sql } from "../../platform/warehouse/sql";
-import { METRIC_LIMITS, type MetricPreview, type MetricPreviewQuery } from "../../shared/metrics";
+import { withAllocation } from "#kernel/allocations/draft";
+import type { Stores } from "#kernel/stores";
+import { sql } from "#platform/warehouse/sql";
+import { METRIC_LIMITS, type MetricPreview, type MetricPreviewQuery } from "#shared/metrics";
 import { stageRows } from "./evaluate";
 import { refuseUnlistedEvents, warnOfUnknownEvents } from "./inputs";
 

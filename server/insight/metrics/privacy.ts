@@ -1,11 +1,11 @@
 // Features are held under users' IDs, so an erasure and a request for a user's data have to reach them.
 import { setTimeout as sleep } from "node:timers/promises";
-import { testOfErasure } from "../../engine/dictionary/hashes";
-import type { Stores } from "../../kernel/stores";
-import { toJson } from "../../platform/db/json";
-import { raw, sql } from "../../platform/warehouse/sql";
-import { type Notice, notice } from "../../shared/notices";
-import type { UserExport } from "../../shared/privacy";
+import { testOfErasure } from "#engine/dictionary/hashes";
+import type { Stores } from "#kernel/stores";
+import { toJson } from "#platform/db/json";
+import { raw, sql } from "#platform/warehouse/sql";
+import { type Notice, notice } from "#shared/notices";
+import type { UserExport } from "#shared/privacy";
 import { lookUpRow } from "./look-up";
 import { definitionOf, lockMetric, resultOf, resultTable } from "./record";
 import { listStaleRedisCopies, syncRedisCopy } from "./redis-copy";

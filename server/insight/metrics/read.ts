@@ -1,9 +1,9 @@
-import type { Actor } from "../../kernel/actor/actor";
-import type { Stores } from "../../kernel/stores";
-import { describeTasks } from "../../kernel/tasks/describe";
-import { type Metric, metricResultSchema } from "../../shared/metrics";
-import { type Notice, notice } from "../../shared/notices";
-import { nodeId } from "../../shared/tasks";
+import type { Actor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import { describeTasks } from "#kernel/tasks/describe";
+import { type Metric, metricResultSchema } from "#shared/metrics";
+import { type Notice, notice } from "#shared/notices";
+import { nodeId } from "#shared/tasks";
 import { delayReader } from "./delays";
 import { definitionOf, findMetric, resultOf } from "./record";
 import { metricTasks } from "./tasks";

@@ -1,15 +1,11 @@
 // A metric as it is stored.
 import { z } from "zod";
-import type { Metric as MetricRow } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { raw, type Sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import {
-  type MetricDefinition,
-  metricDefinitionSchema,
-  metricResultSchema,
-} from "../../shared/metrics";
-import { foldName } from "../../shared/text";
+import type { Metric as MetricRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { raw, type Sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { type MetricDefinition, metricDefinitionSchema, metricResultSchema } from "#shared/metrics";
+import { foldName } from "#shared/text";
 
 const storedResultSchema = metricResultSchema.extend({
   version: z.int(),

@@ -1,18 +1,18 @@
 // Keeps each copy equal to its metric's result. It goes by state and not by what has happened,
 // so that a failure, a crash, an erasure and a removal are all made good in the same way.
 import { randomUUID } from "node:crypto";
-import { readAccess } from "../../ingest/connectors/read";
-import { withRedis } from "../../ingest/connectors/redis";
-import type { Stores } from "../../kernel/stores";
-import type { Prisma } from "../../platform/db/generated/client";
-import { toJson } from "../../platform/db/json";
-import { databaseNow, databaseTimeIn, Lease } from "../../platform/db/lease";
-import { log } from "../../platform/runtime/log";
-import { type Poller, startPolling } from "../../platform/runtime/poll";
-import { linesOf } from "../../platform/warehouse/lines";
-import { sql } from "../../platform/warehouse/sql";
-import { CorralError, isCorralError } from "../../shared/errors";
-import { notice } from "../../shared/notices";
+import { readAccess } from "#ingest/connectors/read";
+import { withRedis } from "#ingest/connectors/redis";
+import type { Stores } from "#kernel/stores";
+import type { Prisma } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import { databaseNow, databaseTimeIn, Lease } from "#platform/db/lease";
+import { log } from "#platform/runtime/log";
+import { type Poller, startPolling } from "#platform/runtime/poll";
+import { linesOf } from "#platform/warehouse/lines";
+import { sql } from "#platform/warehouse/sql";
+import { CorralError, isCorralError } from "#shared/errors";
+import { notice } from "#shared/notices";
 import { isNotErased } from "./look-up";
 import { definitionOf, resultOf, resultTable } from "./record";
 import { type CopiedRow, removeKeys, Staging } from "./redis-keys";

@@ -1,5 +1,5 @@
 // A result in Redis. It is built under other names, and one transaction gives it the real ones.
-import type { Redis } from "../../ingest/connectors/redis";
+import type { Redis } from "#ingest/connectors/redis";
 import type { StoredResult } from "./record";
 
 export type CopiedRow = readonly [key: string, rank: number, value: string];

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { startedJobSchema } from "../../shared/jobs";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { startedJobSchema } from "#shared/jobs";
 import {
   foundRowSchema,
   foundRowsSchema,
@@ -15,8 +15,8 @@ import {
   metricTemplateSchema,
   topQuerySchema,
   topRowsSchema,
-} from "../../shared/metrics";
-import { ruleContentSchema } from "../../shared/rule";
+} from "#shared/metrics";
+import { ruleContentSchema } from "#shared/rule";
 import { lookUpRow, lookUpRows, readRuleOfRow, readTop } from "./look-up";
 import { previewMetric } from "./preview";
 import { listMetrics, readMetric } from "./read";

@@ -1,10 +1,10 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { enqueueJob } from "../../kernel/jobs/enqueue";
-import type { Stores } from "../../kernel/stores";
-import type { TaskEntry } from "../../kernel/tasks/entry";
-import type { Metric as MetricRow } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { nodeId } from "../../shared/tasks";
+import type { Actor } from "#kernel/actor/actor";
+import { enqueueJob } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import type { TaskEntry } from "#kernel/tasks/entry";
+import type { Metric as MetricRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { nodeId } from "#shared/tasks";
 import { computeMetricJob } from "./job";
 import { definitionOf, resultOf } from "./record";
 

@@ -1,11 +1,11 @@
 // Queries to begin from. They are text for a person to read and change, and run like any other user SQL.
 
-import { queryReader } from "../../engine/event-store/query-reader";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { CorralError } from "../../shared/errors";
-import { EVERY_MINUTE, type MetricDraft, type MetricTemplate } from "../../shared/metrics";
-import type { LookupColumn } from "../../shared/rule";
-import { foldName } from "../../shared/text";
+import { queryReader } from "#engine/event-store/query-reader";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { CorralError } from "#shared/errors";
+import { EVERY_MINUTE, type MetricDraft, type MetricTemplate } from "#shared/metrics";
+import type { LookupColumn } from "#shared/rule";
+import { foldName } from "#shared/text";
 
 type TemplateOf<Type> = Extract<MetricTemplate, { type: Type }>;
 type Body = Pick<MetricDraft, "query" | "key" | "rankBy" | "engagement">;

@@ -1,7 +1,7 @@
-import { GRACE_MS } from "../../kernel/allocations/draft";
-import { sweep } from "../../kernel/allocations/sweep";
-import type { Stores } from "../../kernel/stores";
-import { databaseNow } from "../../platform/db/lease";
+import { GRACE_MS } from "#kernel/allocations/draft";
+import { sweep } from "#kernel/allocations/sweep";
+import type { Stores } from "#kernel/stores";
+import { databaseNow } from "#platform/db/lease";
 
 /** A look-up that has read the old pointer is long done by then. */
 const READERS_MS = 30_000;

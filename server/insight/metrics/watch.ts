@@ -1,10 +1,10 @@
 // Alerts for slow writes and failed Redis copies. The scheduler itself alerts when a run is late or has failed.
 
-import { readTrackingDelay } from "../../ingest/events/tracking/delay";
-import type { Stores } from "../../kernel/stores";
-import type { Incident } from "../../kernel/webhooks/incidents";
-import { type Notice, notice } from "../../shared/notices";
-import { nodeId } from "../../shared/tasks";
+import { readTrackingDelay } from "#ingest/events/tracking/delay";
+import type { Stores } from "#kernel/stores";
+import type { Incident } from "#kernel/webhooks/incidents";
+import { type Notice, notice } from "#shared/notices";
+import { nodeId } from "#shared/tasks";
 import { readsEvents } from "./inputs";
 import { definitionOf } from "./record";
 

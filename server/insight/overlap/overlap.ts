@@ -1,15 +1,15 @@
 import { scheduler } from "node:timers/promises";
-import { readMembers } from "../../engine/counts/bitmaps/read-members";
-import type { Bitmap } from "../../engine/counts/bitmaps/states";
-import { whileWaiting } from "../../engine/counts/options";
-import { planRules } from "../../engine/counts/plan";
-import type { Actor } from "../../kernel/actor/actor";
-import type { Stores } from "../../kernel/stores";
-import { saveAudience } from "../../library/audiences/save";
-import type { SavedAudience } from "../../shared/audiences";
-import { CorralError } from "../../shared/errors";
-import type { Overlap, OverlapQuery, RegionSaving } from "../../shared/overlap";
-import type { RuleNode } from "../../shared/rule";
+import { readMembers } from "#engine/counts/bitmaps/read-members";
+import type { Bitmap } from "#engine/counts/bitmaps/states";
+import { whileWaiting } from "#engine/counts/options";
+import { planRules } from "#engine/counts/plan";
+import type { Actor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import { saveAudience } from "#library/audiences/save";
+import type { SavedAudience } from "#shared/audiences";
+import { CorralError } from "#shared/errors";
+import type { Overlap, OverlapQuery, RegionSaving } from "#shared/overlap";
+import type { RuleNode } from "#shared/rule";
 
 const CODES_PER_STATEMENT = 2 ** 22;
 

@@ -1,6 +1,6 @@
-import { procedureWith, router } from "../../kernel/procedure/procedure";
-import { savedAudienceSchema } from "../../shared/audiences";
-import { overlapQuerySchema, overlapSchema, regionSavingSchema } from "../../shared/overlap";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { savedAudienceSchema } from "#shared/audiences";
+import { overlapQuerySchema, overlapSchema, regionSavingSchema } from "#shared/overlap";
 import { measureOverlap, saveRegion } from "./overlap";
 
 export const overlapRouter = router({

@@ -1,6 +1,6 @@
 // How much of an audience a tag is known for. A difference is said once here, not in each of the tag's values.
-import { notice } from "../../shared/notices";
-import type { Coverage } from "../../shared/reports";
+import { notice } from "#shared/notices";
+import type { Coverage } from "#shared/reports";
 import { figuresOf } from "./figures";
 import { type Frame, positionsOf } from "./measurement";
 import { describeShares, isNotable } from "./portrait";

@@ -1,7 +1,7 @@
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { refuseGuardedTags } from "../../library/personal/tags";
-import { CorralError } from "../../shared/errors";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { refuseGuardedTags } from "#library/personal/tags";
+import { CorralError } from "#shared/errors";
 import {
   type CrossQuery,
   type CrossTab,
@@ -10,8 +10,8 @@ import {
   TGI_LIMITS,
   type TgiValue,
   traitOf,
-} from "../../shared/reports";
-import type { RuleNode } from "../../shared/rule";
+} from "#shared/reports";
+import type { RuleNode } from "#shared/rule";
 import { countKeptValues, markRare } from "./count-values";
 import { baselineOf, type Crossing } from "./measurement";
 import { showCrossing } from "./personal";

@@ -1,12 +1,12 @@
 // The tags in which an audience differs by design. A report sets them apart, and a lookalike does not learn from them.
 import { z } from "zod";
-import type { Catalog, CatalogAudience, CatalogTag } from "../../kernel/catalog/catalog";
-import { entriesBehind, isTag, rulesOf, tagsBehind, usesOfRule } from "../../kernel/catalog/uses";
-import type { Transaction } from "../../platform/db/types";
-import { originSchema } from "../../shared/audiences";
-import type { RuleContent } from "../../shared/rule";
-import { BEHAVIOUR_SOURCE } from "../../shared/tags";
-import { foldName } from "../../shared/text";
+import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
+import { entriesBehind, isTag, rulesOf, tagsBehind, usesOfRule } from "#kernel/catalog/uses";
+import type { Transaction } from "#platform/db/types";
+import { originSchema } from "#shared/audiences";
+import type { RuleContent } from "#shared/rule";
+import { BEHAVIOUR_SOURCE } from "#shared/tags";
+import { foldName } from "#shared/text";
 
 /** The tags and events that decide who is in an audience. A lookalike's stored origin has those of its seed, pool and negatives. */
 const criteriaSchema = z.object({ tagIds: z.array(z.int()), eventKeys: z.array(z.string()) });

@@ -1,4 +1,4 @@
-import type { Base, Figures, TgiRow } from "../../shared/reports";
+import type { Base, Figures, TgiRow } from "#shared/reports";
 import { type Proportion, ratioInterval } from "./interval";
 import { type Counts, type Frame, type MeasuredValue, positionsOf, sizesFor } from "./measurement";
 import { pValue } from "./significance";

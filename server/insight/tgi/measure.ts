@@ -1,6 +1,6 @@
-import { valueKey } from "../../kernel/catalog/values";
-import { type Notice, notice } from "../../shared/notices";
-import { TGI_LIMITS } from "../../shared/reports";
+import { valueKey } from "#kernel/catalog/values";
+import { type Notice, notice } from "#shared/notices";
+import { TGI_LIMITS } from "#shared/reports";
 import { countHistograms, countKeptValues, markRare } from "./count-values";
 import { countCrossing } from "./cross-tab";
 import type { MeasuredValue, Measurement } from "./measurement";

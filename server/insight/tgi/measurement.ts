@@ -1,6 +1,6 @@
 // What a report counted. Figures are worked out from it when they are shown, and a saved report stores it.
-import type { Notice } from "../../shared/notices";
-import type { Base, DataVersion, ReportTag, TgiValue } from "../../shared/reports";
+import type { Notice } from "#shared/notices";
+import type { Base, DataVersion, ReportTag, TgiValue } from "#shared/reports";
 
 /** In everyone, then in each audience, and with a baseline of its own, in that and in each overlap with it. */
 export type Counts = readonly number[];

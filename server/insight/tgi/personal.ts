@@ -1,11 +1,11 @@
 // What a report shows to someone who may not see personal values.
 
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { lookPersonal } from "../../kernel/masking/look";
-import type { Stores } from "../../kernel/stores";
-import { findGuardedTags, readDeletedPersonalKeys, showValue } from "../../library/personal/tags";
-import { definitionSchema } from "../../shared/reports";
-import { foldName } from "../../shared/text";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { lookPersonal } from "#kernel/masking/look";
+import type { Stores } from "#kernel/stores";
+import { findGuardedTags, readDeletedPersonalKeys, showValue } from "#library/personal/tags";
+import { definitionSchema } from "#shared/reports";
+import { foldName } from "#shared/text";
 import type { Crossing, Measurement } from "./measurement";
 
 export function showValues<Value extends { tag: string; value: string }>(

@@ -1,6 +1,6 @@
 // The few findings that describe an audience, in plain sentences.
-import { type Notice, notice } from "../../shared/notices";
-import { type Base, type Figures, isOver, type TgiRow } from "../../shared/reports";
+import { type Notice, notice } from "#shared/notices";
+import { type Base, type Figures, isOver, type TgiRow } from "#shared/reports";
 import { FALSE_DISCOVERY_RATE } from "./significance";
 
 const TRAITS_EACH_WAY = 5;

@@ -1,8 +1,8 @@
 // Turns counts into what the API returns, alike for a report made now and for a saved one.
 
 import { sumBy } from "es-toolkit";
-import { quoteSome } from "../../engine/rules/normalise";
-import { type Notice, notice } from "../../shared/notices";
+import { quoteSome } from "#engine/rules/normalise";
+import { type Notice, notice } from "#shared/notices";
 import {
   type Base,
   type CrossTab,
@@ -11,7 +11,7 @@ import {
   TGI_LIMITS,
   type TgiReport,
   type TgiValue,
-} from "../../shared/reports";
+} from "#shared/reports";
 import { compareCoverage } from "./coverage";
 import { figuresOf, rowMaker } from "./figures";
 import {

@@ -1,16 +1,16 @@
 // Numbers and dates have too many values to compare one by one, so a report groups them.
 import Big from "big.js";
-import type { CatalogTag } from "../../kernel/catalog/catalog";
-import { valueKey } from "../../kernel/catalog/values";
-import type { Stores } from "../../kernel/stores";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { valueKey } from "#kernel/catalog/values";
+import type { Stores } from "#kernel/stores";
 import {
   ownEdges,
   readHistogram,
   roundDownTo,
   roundWidth,
   showNumber,
-} from "../../library/tags/histogram";
-import type { TgiValue } from "../../shared/reports";
+} from "#library/tags/histogram";
+import type { TgiValue } from "#shared/reports";
 
 const RANGES = 8;
 const FEW_VALUES = 12;

@@ -1,4 +1,4 @@
-import type { Base } from "../../shared/reports";
+import type { Base } from "#shared/reports";
 import { describeValue, selectValues } from "./count-values";
 import {
   type Finding,

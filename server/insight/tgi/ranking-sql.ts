@@ -1,6 +1,6 @@
 // Tests and ranks every value inside the engine, so that only the head of the ranking reaches the app.
 // The formulas are those of significance.ts and interval.ts.
-import { array, join, raw, type Sql, sql, tuple } from "../../platform/warehouse/sql";
+import { array, join, raw, type Sql, sql, tuple } from "#platform/warehouse/sql";
 import { Z } from "./interval";
 import { FALSE_DISCOVERY_RATE, type Side } from "./significance";
 import type { CountedValue } from "./tgi-sql";

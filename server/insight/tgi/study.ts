@@ -1,20 +1,20 @@
 // Settles who is compared, on one catalog, before any value is counted.
 
 import { hash } from "node:crypto";
-import { countSets } from "../../engine/counts/count";
-import { whileWaiting } from "../../engine/counts/options";
-import { planRules } from "../../engine/counts/plan";
-import { resolveRules } from "../../engine/rules/resolve";
-import type { SetBuilder, SetNode } from "../../engine/rules/sets";
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import { tagsBehind } from "../../kernel/catalog/uses";
-import type { Stores } from "../../kernel/stores";
-import { findPersonalTags, refuseGuardedTags } from "../../library/personal/tags";
-import { countNodes } from "../../library/tags/computed";
-import { labelOf } from "../../library/tags/labels";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { ruleOfTrait, type Subject, type TgiValue, type Trait } from "../../shared/reports";
-import type { RuleContent, RuleNode } from "../../shared/rule";
+import { countSets } from "#engine/counts/count";
+import { whileWaiting } from "#engine/counts/options";
+import { planRules } from "#engine/counts/plan";
+import { resolveRules } from "#engine/rules/resolve";
+import type { SetBuilder, SetNode } from "#engine/rules/sets";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { tagsBehind } from "#kernel/catalog/uses";
+import type { Stores } from "#kernel/stores";
+import { findPersonalTags, refuseGuardedTags } from "#library/personal/tags";
+import { countNodes } from "#library/tags/computed";
+import { labelOf } from "#library/tags/labels";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { ruleOfTrait, type Subject, type TgiValue, type Trait } from "#shared/reports";
+import type { RuleContent, RuleNode } from "#shared/rule";
 import { definingTags, findCriteria } from "./defining";
 import type { Counts, Frame, MeasuredTag } from "./measurement";
 import { type Edges, nameRange } from "./ranges";

@@ -1,5 +1,5 @@
-import { NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { among, array, join, raw, type Sql, sql, tuple } from "../../platform/warehouse/sql";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { among, array, join, raw, type Sql, sql, tuple } from "#platform/warehouse/sql";
 import type { Counts } from "./measurement";
 import type { Edges } from "./ranges";
 

@@ -1,6 +1,6 @@
-import type { Stores } from "../../kernel/stores";
-import { refuseGuardedTags } from "../../library/personal/tags";
-import { DEFAULT_BASE, type TgiQuery, type TgiReport } from "../../shared/reports";
+import type { Stores } from "#kernel/stores";
+import { refuseGuardedTags } from "#library/personal/tags";
+import { DEFAULT_BASE, type TgiQuery, type TgiReport } from "#shared/reports";
 import { countHistograms, countValues } from "./count-values";
 import { showValues } from "./personal";
 import { presentRanking, presentValues } from "./present";

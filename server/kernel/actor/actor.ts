@@ -1,5 +1,5 @@
-import { CorralError } from "../../shared/errors";
-import { SCOPES, type Scope } from "../../shared/scopes";
+import { CorralError } from "#shared/errors";
+import { SCOPES, type Scope } from "#shared/scopes";
 
 /** Whoever is behind a request or a job. */
 export interface Actor {

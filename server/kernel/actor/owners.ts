@@ -1,5 +1,5 @@
-import type { Transaction } from "../../platform/db/types";
-import type { Named } from "../../shared/audiences";
+import type { Transaction } from "#platform/db/types";
+import type { Named } from "#shared/audiences";
 
 export function listOwners(db: Transaction): Promise<Named[]> {
   return db.account.findMany({

@@ -1,7 +1,7 @@
-import { databaseNow, databaseTimeIn, Lease } from "../../platform/db/lease";
-import type { Transaction } from "../../platform/db/types";
-import { log } from "../../platform/runtime/log";
-import { CorralError } from "../../shared/errors";
+import { databaseNow, databaseTimeIn, Lease } from "#platform/db/lease";
+import type { Transaction } from "#platform/db/types";
+import { log } from "#platform/runtime/log";
+import { CorralError } from "#shared/errors";
 import type { Stores } from "../stores";
 import { dropScratchTables, sweep } from "./sweep";
 

@@ -1,5 +1,5 @@
-import type { Database } from "../../platform/db/types";
-import { runEveryStep } from "../../platform/runtime/steps";
+import type { Database } from "#platform/db/types";
+import { runEveryStep } from "#platform/runtime/steps";
 import {
   ALLOCATED_TABLES,
   blocksTable,
@@ -7,10 +7,10 @@ import {
   layerTable,
   OWNED_TABLES,
   UNFINISHED_PREFIX,
-} from "../../platform/warehouse/schema";
-import { LONGEST_STATEMENT_MS, type Shard } from "../../platform/warehouse/shard";
-import { among, identifier, join, raw, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+} from "#platform/warehouse/schema";
+import { LONGEST_STATEMENT_MS, type Shard } from "#platform/warehouse/shard";
+import { among, identifier, join, raw, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 
 interface OwnedTable {
   name: string;

@@ -1,7 +1,7 @@
-import { Prisma } from "../../platform/db/generated/client";
-import type { Database } from "../../platform/db/types";
-import type { AuditEntry, AuditPage, AuditQuery, AuditSummary } from "../../shared/audit";
-import { CorralError } from "../../shared/errors";
+import { Prisma } from "#platform/db/generated/client";
+import type { Database } from "#platform/db/types";
+import type { AuditEntry, AuditPage, AuditQuery, AuditSummary } from "#shared/audit";
+import { CorralError } from "#shared/errors";
 import { mentions } from "../catalog/mentions";
 
 interface Row {

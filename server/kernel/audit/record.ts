@@ -1,5 +1,5 @@
-import { toJson, toStorableText } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
+import { toJson, toStorableText } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
 import type { Actor } from "../actor/actor";
 
 export interface AuditEvent {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { auditEntrySchema, auditPageSchema, auditQuerySchema } from "../../shared/audit";
+import { auditEntrySchema, auditPageSchema, auditQuerySchema } from "#shared/audit";
 import { hiddenPattern } from "../catalog/mentions";
 import { procedureWith, router } from "../procedure/procedure";
 import { listAuditFilters, readAuditEntry, searchAudit } from "./read";

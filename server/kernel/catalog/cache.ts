@@ -1,4 +1,4 @@
-import type { Database } from "../../platform/db/types";
+import type { Database } from "#platform/db/types";
 import type { Catalog } from "./catalog";
 import { loadCatalog, readRevision } from "./load";
 

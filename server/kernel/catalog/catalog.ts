@@ -1,8 +1,8 @@
-import { CorralError } from "../../shared/errors";
-import type { Hash } from "../../shared/identifiers";
-import type { RuleContent } from "../../shared/rule";
-import type { Tag, TagDefinition } from "../../shared/tags";
-import { foldName } from "../../shared/text";
+import { CorralError } from "#shared/errors";
+import type { Hash } from "#shared/identifiers";
+import type { RuleContent } from "#shared/rule";
+import type { Tag, TagDefinition } from "#shared/tags";
+import { foldName } from "#shared/text";
 import type { CatalogEvents } from "./events";
 import type { LayerLayout } from "./layout";
 import type { Lookup } from "./lookups";

@@ -1,4 +1,4 @@
-import type { Database, Transaction } from "../../platform/db/types";
+import type { Database, Transaction } from "#platform/db/types";
 import type { WriteContext } from "../jobs/context";
 import type { CatalogReader } from "./cache";
 

@@ -1,4 +1,4 @@
-import type { Transaction } from "../../platform/db/types";
+import type { Transaction } from "#platform/db/types";
 
 interface EventProperty {
   readonly name: string;

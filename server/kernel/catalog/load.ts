@@ -1,8 +1,8 @@
-import type { Transaction } from "../../platform/db/types";
-import { ruleOfAudience } from "../../shared/audiences";
-import type { Hash } from "../../shared/identifiers";
-import type { RuleContent } from "../../shared/rule";
-import { BEHAVIOUR_SOURCE, type TagDefinition, tagSchema } from "../../shared/tags";
+import type { Transaction } from "#platform/db/types";
+import { ruleOfAudience } from "#shared/audiences";
+import type { Hash } from "#shared/identifiers";
+import type { RuleContent } from "#shared/rule";
+import { BEHAVIOUR_SOURCE, type TagDefinition, tagSchema } from "#shared/tags";
 import type { Actor } from "../actor/actor";
 import {
   Catalog,

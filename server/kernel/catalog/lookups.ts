@@ -1,9 +1,9 @@
-import type { Transaction } from "../../platform/db/types";
-import { folded, trimmed } from "../../platform/warehouse/cells";
-import { type Copy, cellAt, copyOf, rowsAt } from "../../platform/warehouse/copy-table";
-import { type Sql, sql } from "../../platform/warehouse/sql";
-import { typedCell } from "../../platform/warehouse/user-cells";
-import type { ColumnType } from "../../shared/origins";
+import type { Transaction } from "#platform/db/types";
+import { folded, trimmed } from "#platform/warehouse/cells";
+import { type Copy, cellAt, copyOf, rowsAt } from "#platform/warehouse/copy-table";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { typedCell } from "#platform/warehouse/user-cells";
+import type { ColumnType } from "#shared/origins";
 
 /** A lookup table that has been loaded. Its rows are the copy's, as of the turn that is published. */
 export interface Lookup {

@@ -1,6 +1,6 @@
 // Jobs, sources and audit entries have no fixed shape, so any that mentions a hidden name is withheld whole.
-import { Prisma } from "../../platform/db/generated/client";
-import { foldName } from "../../shared/text";
+import { Prisma } from "#platform/db/generated/client";
+import { foldName } from "#shared/text";
 import type { Catalog } from "./catalog";
 
 /** Fields that hold one of Corral's own words, such as `"type": "file"`, and so never a tag's key. */

@@ -1,6 +1,6 @@
 // Who is built on whom. Audiences and derived tags may each use tags and audiences.
-import { nodesOf, type RuleContent, stepsOf } from "../../shared/rule";
-import { foldName } from "../../shared/text";
+import { nodesOf, type RuleContent, stepsOf } from "#shared/rule";
+import { foldName } from "#shared/text";
 import type { Catalog, CatalogAudience, CatalogTag } from "./catalog";
 
 export type Entry = CatalogTag | CatalogAudience;

@@ -1,7 +1,7 @@
 import Big from "big.js";
-import type { RuleValue } from "../../shared/rule";
-import { foldName } from "../../shared/text";
-import { dayNumber, NO_SPELLINGS, YES_SPELLINGS } from "../../shared/values";
+import type { RuleValue } from "#shared/rule";
+import { foldName } from "#shared/text";
+import { dayNumber, NO_SPELLINGS, YES_SPELLINGS } from "#shared/values";
 import type { CatalogTag, Merge } from "./catalog";
 
 type Described = Pick<CatalogTag, "kind" | "caseSensitive" | "labels" | "merges">;

@@ -1,7 +1,7 @@
 // Restricted tags are kept secret in one place: whoever lacks the scope is given a catalog without them.
 
-import { nodesOf, type RuleContent } from "../../shared/rule";
-import { foldName } from "../../shared/text";
+import { nodesOf, type RuleContent } from "#shared/rule";
+import { foldName } from "#shared/text";
 import type { Actor } from "../actor/actor";
 import type { CatalogReader } from "./cache";
 import { Catalog } from "./catalog";

@@ -1,6 +1,6 @@
-import { Lease } from "../../platform/db/lease";
-import type { Database } from "../../platform/db/types";
-import { notice } from "../../shared/notices";
+import { Lease } from "#platform/db/lease";
+import type { Database } from "#platform/db/types";
+import { notice } from "#shared/notices";
 import type { Actor } from "../actor/actor";
 import type { Lane } from "./define";
 

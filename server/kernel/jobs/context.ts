@@ -1,7 +1,6 @@
-import type { Transaction } from "../../platform/db/types";
-import type { Notice } from "../../shared/notices/index";
-import type { Actor } from "../actor/actor";
-import { systemActor } from "../actor/actor";
+import type { Transaction } from "#platform/db/types";
+import type { Notice } from "#shared/notices/index";
+import { type Actor, systemActor } from "../actor/actor";
 import type { Stores } from "../stores";
 
 /** What any writing is done in: a job, a flush of tracking, an update of a stream, or upkeep. */

@@ -1,9 +1,9 @@
-import type { Prisma } from "../../platform/db/generated/client";
-import { toJson } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
-import type { Job, JobState } from "../../shared/jobs";
-import type { NoticeCode } from "../../shared/notices";
-import type { Scope } from "../../shared/scopes";
+import type { Prisma } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import type { Job, JobState } from "#shared/jobs";
+import type { NoticeCode } from "#shared/notices";
+import type { Scope } from "#shared/scopes";
 import { type Actor, requireScope } from "../actor/actor";
 import { recordAudit } from "../audit/record";
 import type { Stores } from "../stores";

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Scope } from "../../shared/scopes";
+import type { Scope } from "#shared/scopes";
 import type { JobContext } from "./context";
 
 /** Loads go in `bulk`, so that what someone is waiting for never queues behind one. An erasure waits for nothing. */

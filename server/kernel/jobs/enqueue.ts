@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import type { Prisma } from "../../platform/db/generated/client";
-import { toStorableText } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
+import type { Prisma } from "#platform/db/generated/client";
+import { toStorableText } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
 import { type Actor, requireScope } from "../actor/actor";
 import type { Stores } from "../stores";
 import type { JobDefinition } from "./define";

@@ -1,5 +1,5 @@
-import { Prisma } from "../../platform/db/generated/client";
-import { CorralError } from "../../shared/errors";
+import { Prisma } from "#platform/db/generated/client";
+import { CorralError } from "#shared/errors";
 import type { Actor } from "../actor/actor";
 import { hiddenPattern, mentions } from "../catalog/mentions";
 import type { Stores } from "../stores";

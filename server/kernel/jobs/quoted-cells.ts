@@ -1,7 +1,7 @@
 // Every role may follow jobs, and their warnings and errors quote cells of the data, which may be personal.
 
-import type { Job } from "../../shared/jobs";
-import { type Notice, noticeSchema, translateNotice } from "../../shared/notices";
+import type { Job } from "#shared/jobs";
+import { type Notice, noticeSchema, translateNotice } from "#shared/notices";
 import type { Actor } from "../actor/actor";
 import { HIDDEN, maskIdentifier, maskStray } from "../masking/mask";
 

@@ -1,8 +1,8 @@
-import type { Job as JobRow } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
-import type { Job, JobList, JobQuery, JobState } from "../../shared/jobs";
-import type { Notice } from "../../shared/notices";
+import type { Job as JobRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import type { Job, JobList, JobQuery, JobState } from "#shared/jobs";
+import type { Notice } from "#shared/notices";
 import type { Actor } from "../actor/actor";
 
 function toJob(row: Omit<JobRow, "input">): Job {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { jobListSchema, jobQuerySchema, jobSchema } from "../../shared/jobs";
+import { jobListSchema, jobQuerySchema, jobSchema } from "#shared/jobs";
 import { procedureWith, router } from "../procedure/procedure";
 import { cancelJob, retryJob } from "./control";
 import { findHiddenJobs, refuseHiddenJob } from "./hidden";

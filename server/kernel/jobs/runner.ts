@@ -1,4 +1,4 @@
-import { log } from "../../platform/runtime/log";
+import { log } from "#platform/runtime/log";
 import type { Stores } from "../stores";
 import { runAttempt } from "./attempt";
 import { claimNext, lanesWithQueuedJobs, recoverCrashed } from "./claims";

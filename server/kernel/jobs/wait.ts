@@ -1,4 +1,4 @@
-import { isFinished, type Job } from "../../shared/jobs";
+import { isFinished, type Job } from "#shared/jobs";
 import type { Stores } from "../stores";
 import { readJob } from "./read";
 

@@ -1,4 +1,4 @@
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 
 /** For JSON. Files go through stream routes, which have limits of their own. */
 export const BODY_LIMIT_MEGABYTES = 16;

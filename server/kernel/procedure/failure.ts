@@ -1,7 +1,7 @@
 import { TRPCError } from "@trpc/server";
 import { z } from "zod";
-import { log } from "../../platform/runtime/log";
-import { CorralError, isCorralError } from "../../shared/errors";
+import { log } from "#platform/runtime/log";
+import { CorralError, isCorralError } from "#shared/errors";
 
 const REPORTED_ISSUES = 5;
 const CALLER_FAULTS = new Set([

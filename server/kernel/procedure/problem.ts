@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import { z } from "zod";
-import type { CorralError } from "../../shared/errors";
-import { noticeSchema } from "../../shared/notices";
+import type { CorralError } from "#shared/errors";
+import { noticeSchema } from "#shared/notices";
 
 export const PROBLEM_TYPE = "application/problem+json";
 

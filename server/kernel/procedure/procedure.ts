@@ -1,6 +1,6 @@
 import { initTRPC } from "@trpc/server";
-import { CorralError } from "../../shared/errors";
-import type { Scope } from "../../shared/scopes";
+import { CorralError } from "#shared/errors";
+import type { Scope } from "#shared/scopes";
 import { type Actor, requireScope } from "../actor/actor";
 import { storesFor } from "../catalog/view";
 import type { Stores } from "../stores";

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Scope } from "../../shared/scopes";
+import type { Scope } from "#shared/scopes";
 import type { Actor } from "../actor/actor";
 import type { Stores } from "../stores";
 import type { RestRoute } from "./procedure";

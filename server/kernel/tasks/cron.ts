@@ -1,5 +1,5 @@
 import { Cron } from "croner";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 
 /** The expression's first moment after `after`. */
 export function nextMoment(cron: string, timeZone: string, after: Date): Date | null {

@@ -1,10 +1,9 @@
-import type { TaskRun } from "../../platform/db/generated/client";
-import type { Notice } from "../../shared/notices/index";
-import type { Run, Task } from "../../shared/tasks";
+import type { TaskRun } from "#platform/db/generated/client";
+import type { Notice } from "#shared/notices/index";
+import type { Run, Task } from "#shared/tasks";
 import type { Stores } from "../stores";
 import type { TaskEntry } from "./entry";
-import type { TaskState } from "./state";
-import { loadTaskStates, nextDueAt } from "./state";
+import { loadTaskStates, nextDueAt, type TaskState } from "./state";
 import { lengthOf } from "./windows";
 
 /** A run is late after one interval, but no sooner than five minutes and no later than an hour. */

@@ -1,7 +1,7 @@
-import type { Transaction } from "../../platform/db/types";
-import type { Notice } from "../../shared/notices/index";
-import type { Scope } from "../../shared/scopes";
-import type { NodeKind, Run } from "../../shared/tasks";
+import type { Transaction } from "#platform/db/types";
+import type { Notice } from "#shared/notices/index";
+import type { Scope } from "#shared/scopes";
+import type { NodeKind, Run } from "#shared/tasks";
 import type { Actor } from "../actor/actor";
 import type { RunWindow } from "./windows";
 

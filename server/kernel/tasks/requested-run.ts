@@ -1,5 +1,5 @@
-import { toJson } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
 import type { TaskEntry } from "./entry";
 import type { RunWindow } from "./windows";
 

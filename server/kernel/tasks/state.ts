@@ -1,7 +1,7 @@
 // How the runs of tasks stand.
 
-import type { Task as TaskRow, TaskRun } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
+import type { Task as TaskRow, TaskRun } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
 import { nextMoment } from "./cron";
 import type { TaskEntry } from "./entry";
 

@@ -1,11 +1,11 @@
 // A file and the row that names it cannot commit together. So a file that no row names is listed as "loose", with
 // the time after which it may be removed.
 
-import { databaseNow } from "../../platform/db/lease";
-import type { Database, Transaction } from "../../platform/db/types";
-import type { FileStore } from "../../platform/files/store";
-import { log } from "../../platform/runtime/log";
-import { runEveryStep } from "../../platform/runtime/steps";
+import { databaseNow } from "#platform/db/lease";
+import type { Database, Transaction } from "#platform/db/types";
+import type { FileStore } from "#platform/files/store";
+import { log } from "#platform/runtime/log";
+import { runEveryStep } from "#platform/runtime/steps";
 
 const LONGEST_WRITE_MS = 48 * 3_600_000;
 

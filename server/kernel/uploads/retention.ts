@@ -1,5 +1,5 @@
-import type { Prisma } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
+import type { Prisma } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
 import type { Stores } from "../stores";
 import { discardFiles } from "./loose";
 import { uploadKey } from "./uploads";

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import { uploadSchema } from "../../shared/imports";
+import { uploadSchema } from "#shared/imports";
 import { defineStreamRoute } from "../procedure/stream-route";
 import { refuseOversizedUpload, storeUpload } from "./uploads";
 

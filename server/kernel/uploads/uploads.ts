@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { toStorableText } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
-import { IMPORT_LIMITS, type Upload } from "../../shared/imports";
+import { toStorableText } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS, type Upload } from "#shared/imports";
 import type { Stores } from "../stores";
 import { withDraftFiles } from "./loose";
 

@@ -1,9 +1,9 @@
 // Calls are queued in the database, so that none is lost to a restart.
-import type { Job } from "../../platform/db/generated/client";
-import type { Transaction } from "../../platform/db/types";
-import type { Notice } from "../../shared/notices";
-import { figuresSchema, formatSchema } from "../../shared/packages";
-import type { WebhookEvent } from "../../shared/webhooks";
+import type { Job } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import type { Notice } from "#shared/notices";
+import { figuresSchema, formatSchema } from "#shared/packages";
+import type { WebhookEvent } from "#shared/webhooks";
 
 /** A failure that is older than this is not announced, as after a long time with no instance up. */
 const LOOK_BACK_MS = 24 * 3_600_000;

@@ -1,9 +1,9 @@
 // An incident has one alert from its beginning to its end, and webhooks hear of each of those once.
-import type { Alert as AlertRow } from "../../platform/db/generated/client";
-import { toJson, toStorableText } from "../../platform/db/json";
-import type { Transaction } from "../../platform/db/types";
-import type { Notice } from "../../shared/notices";
-import type { Alert } from "../../shared/tasks";
+import type { Alert as AlertRow } from "#platform/db/generated/client";
+import { toJson, toStorableText } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import type { Notice } from "#shared/notices";
+import type { Alert } from "#shared/tasks";
 import { announce } from "./announce";
 
 export interface Incident extends Pick<Alert, "subject" | "name" | "severity" | "reason"> {

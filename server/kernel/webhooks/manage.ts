@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { toStorableText } from "../../platform/db/json";
-import { CorralError } from "../../shared/errors";
-import type { Webhook, WebhookRequest } from "../../shared/webhooks";
+import { toStorableText } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import type { Webhook, WebhookRequest } from "#shared/webhooks";
 import type { Actor } from "../actor/actor";
 import { seal, unseal } from "../actor/sealing";
 import { recordAudit } from "../audit/record";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { webhookRequestSchema, webhookSchema } from "../../shared/webhooks";
+import { webhookRequestSchema, webhookSchema } from "#shared/webhooks";
 import { procedureWith, router } from "../procedure/procedure";
 import { createWebhook, deleteWebhook, listWebhooks, testWebhook } from "./manage";
 

@@ -1,6 +1,6 @@
 import { Webhook as Signer } from "standardwebhooks";
-import type { Prisma } from "../../platform/db/generated/client";
-import { type Poller, startPolling } from "../../platform/runtime/poll";
+import type { Prisma } from "#platform/db/generated/client";
+import { type Poller, startPolling } from "#platform/runtime/poll";
 import { unseal } from "../actor/sealing";
 import { isPaused } from "../catalog/paused";
 import type { Stores } from "../stores";

@@ -1,9 +1,9 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { retireAllocation } from "../../kernel/allocations/draft";
-import { recordAudit } from "../../kernel/audit/record";
-import { changeCatalog } from "../../kernel/catalog/change";
-import { loadCatalogFor } from "../../kernel/catalog/load";
-import type { Stores } from "../../kernel/stores";
+import type { Actor } from "#kernel/actor/actor";
+import { retireAllocation } from "#kernel/allocations/draft";
+import { recordAudit } from "#kernel/audit/record";
+import { changeCatalog } from "#kernel/catalog/change";
+import { loadCatalogFor } from "#kernel/catalog/load";
+import type { Stores } from "#kernel/stores";
 import { refuseIfAudienceInUse } from "../lineage/refusals";
 
 export async function deleteAudience(

@@ -1,11 +1,11 @@
 // What saving an audience would do to the sizes of the deliveries that it feeds.
 
-import { measureAudiences } from "../../engine/counts/count";
-import { Catalog, type CatalogAudience } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { DeliveryEffect } from "../../shared/audiences";
-import { boundsOf, isOutOfBounds } from "../../shared/delivery-bounds";
-import { keyOfNode } from "../../shared/tasks";
+import { measureAudiences } from "#engine/counts/count";
+import { Catalog, type CatalogAudience } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { DeliveryEffect } from "#shared/audiences";
+import { boundsOf, isOutOfBounds } from "#shared/delivery-bounds";
+import { keyOfNode } from "#shared/tasks";
 import { idOfEntry } from "../lineage/graph";
 import { loadGraph } from "../lineage/load";
 

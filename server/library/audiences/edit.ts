@@ -1,16 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { changeCatalog } from "../../kernel/catalog/change";
-import type { Stores } from "../../kernel/stores";
-import type { Transaction } from "../../platform/db/types";
-import {
-  type AudienceEdit,
-  type AudienceSummary,
-  LABELS_PER_AUDIENCE,
-} from "../../shared/audiences";
-import { CorralError } from "../../shared/errors";
-import { foldName } from "../../shared/text";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { changeCatalog } from "#kernel/catalog/change";
+import type { Stores } from "#kernel/stores";
+import type { Transaction } from "#platform/db/types";
+import { type AudienceEdit, type AudienceSummary, LABELS_PER_AUDIENCE } from "#shared/audiences";
+import { CorralError } from "#shared/errors";
+import { foldName } from "#shared/text";
 import { readSummary } from "./read";
 import { countVersion } from "./save";
 import { contentOf, findVersion } from "./versions";

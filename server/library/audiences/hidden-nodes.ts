@@ -1,11 +1,11 @@
 // A node that is loose or switched off may name a restricted tag though the rule does not. Whoever may
 // not see it edits the drawing without it, and their save puts it back.
 import { isDeepStrictEqual } from "node:util";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { namesHidden } from "../../kernel/catalog/view";
-import { type Drawing, isOperator } from "../../shared/graph/drawing";
-import { readGraph } from "../../shared/graph/read-graph";
-import { findRule } from "../../shared/graph/to-rule";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { namesHidden } from "#kernel/catalog/view";
+import { type Drawing, isOperator } from "#shared/graph/drawing";
+import { readGraph } from "#shared/graph/read-graph";
+import { findRule } from "#shared/graph/to-rule";
 
 function hiddenIds(catalog: Catalog, { nodes }: Drawing): Set<string> {
   return new Set(nodes.flatMap(({ id, content }) => (namesHidden(catalog, [content]) ? id : [])));

@@ -1,7 +1,7 @@
-import { measureAudiences } from "../../engine/counts/count";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { isTag } from "../../kernel/catalog/uses";
-import type { Stores } from "../../kernel/stores";
+import { measureAudiences } from "#engine/counts/count";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { isTag } from "#kernel/catalog/uses";
+import type { Stores } from "#kernel/stores";
 import {
   type Audience,
   type AudienceList,
@@ -10,11 +10,11 @@ import {
   type CurrentCount,
   matchesQuery,
   ruleOfAudience,
-} from "../../shared/audiences";
-import { CorralError } from "../../shared/errors";
-import type { Drawing } from "../../shared/graph/drawing";
-import type { RuleContent } from "../../shared/rule";
-import { keyOfNode, nodeId } from "../../shared/tasks";
+} from "#shared/audiences";
+import { CorralError } from "#shared/errors";
+import type { Drawing } from "#shared/graph/drawing";
+import type { RuleContent } from "#shared/rule";
+import { keyOfNode, nodeId } from "#shared/tasks";
 import type { LineageGraph } from "../lineage/graph";
 import { loadGraph } from "../lineage/load";
 import { withoutHiddenNodes } from "./hidden-nodes";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { ruleInputSchema } from "../../engine/rules/parse";
-import { listOwners } from "../../kernel/actor/owners";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { ruleInputSchema } from "#engine/rules/parse";
+import { listOwners } from "#kernel/actor/owners";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   audienceDescriptionSchema,
   audienceEditSchema,
@@ -18,7 +18,7 @@ import {
   sizePointSchema,
   versionReferenceSchema,
   versionSummarySchema,
-} from "../../shared/audiences";
+} from "#shared/audiences";
 import { deleteAudience } from "./delete";
 import { editAudience } from "./edit";
 import { countAudiences, getAudience, listAudiences, listSummaries, readSummary } from "./read";

@@ -1,12 +1,12 @@
-import { storeSet } from "../../engine/counts/evaluate";
-import { SetBuilder, type SetNode } from "../../engine/rules/sets";
-import { keepAllocation, withAllocation } from "../../kernel/allocations/draft";
-import type { CatalogAudience } from "../../kernel/catalog/catalog";
-import { finishByChangingCatalog } from "../../kernel/catalog/change";
-import type { JobContext } from "../../kernel/jobs/context";
-import { Overtaken, retryIfOvertaken } from "../../kernel/jobs/overtaken";
-import type { Origin } from "../../shared/audiences";
-import { isCorralError } from "../../shared/errors";
+import { storeSet } from "#engine/counts/evaluate";
+import { SetBuilder, type SetNode } from "#engine/rules/sets";
+import { keepAllocation, withAllocation } from "#kernel/allocations/draft";
+import type { CatalogAudience } from "#kernel/catalog/catalog";
+import { finishByChangingCatalog } from "#kernel/catalog/change";
+import type { JobContext } from "#kernel/jobs/context";
+import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
+import type { Origin } from "#shared/audiences";
+import { isCorralError } from "#shared/errors";
 import {
   findTarget,
   type NewVersion,

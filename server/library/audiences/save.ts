@@ -1,14 +1,14 @@
-import { countSets } from "../../engine/counts/count";
-import { countRule } from "../../engine/counts/count-rules";
-import { checkRule } from "../../engine/rules/check";
-import { SetBuilder } from "../../engine/rules/sets";
-import type { Actor } from "../../kernel/actor/actor";
-import { changeCatalog } from "../../kernel/catalog/change";
-import type { Stores } from "../../kernel/stores";
-import { type DeliveryEffect, ruleOfAudience, type SavedAudience } from "../../shared/audiences";
-import type { Drawing } from "../../shared/graph/drawing";
-import type { Notice } from "../../shared/notices";
-import type { RuleContent } from "../../shared/rule";
+import { countSets } from "#engine/counts/count";
+import { countRule } from "#engine/counts/count-rules";
+import { checkRule } from "#engine/rules/check";
+import { SetBuilder } from "#engine/rules/sets";
+import type { Actor } from "#kernel/actor/actor";
+import { changeCatalog } from "#kernel/catalog/change";
+import type { Stores } from "#kernel/stores";
+import { type DeliveryEffect, ruleOfAudience, type SavedAudience } from "#shared/audiences";
+import type { Drawing } from "#shared/graph/drawing";
+import type { Notice } from "#shared/notices";
+import type { RuleContent } from "#shared/rule";
 import { foreseeEffects } from "./delivery-effects";
 import { findTarget, type NewVersion, type Target, writeVersion } from "./write-version";
 

@@ -1,11 +1,11 @@
-import { measureAudiences } from "../../engine/counts/count";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { trackingEpoch } from "../../kernel/catalog/events";
-import type { Stores } from "../../kernel/stores";
-import type { Database } from "../../platform/db/types";
-import { type Poller, startPolling } from "../../platform/runtime/poll";
-import type { SizePoint } from "../../shared/audiences";
-import { today } from "../../shared/values";
+import { measureAudiences } from "#engine/counts/count";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { trackingEpoch } from "#kernel/catalog/events";
+import type { Stores } from "#kernel/stores";
+import type { Database } from "#platform/db/types";
+import { type Poller, startPolling } from "#platform/runtime/poll";
+import type { SizePoint } from "#shared/audiences";
+import { today } from "#shared/values";
 import { stamper } from "./stamp";
 import { findHiddenVersions } from "./versions";
 

@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
-import type { Catalog, CatalogAudience, CatalogTag } from "../../kernel/catalog/catalog";
-import { trackingEpoch } from "../../kernel/catalog/events";
-import { rulesOf } from "../../kernel/catalog/uses";
-import { today } from "../../shared/values";
+import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
+import { trackingEpoch } from "#kernel/catalog/events";
+import { rulesOf } from "#kernel/catalog/uses";
+import { today } from "#shared/values";
 import { usesOf } from "./uses";
 
 type Stamped = Pick<CatalogAudience, "version" | "rule" | "members">;

@@ -1,5 +1,5 @@
-import type { CatalogAudience } from "../../kernel/catalog/catalog";
-import { type Uses, usesOfRule } from "../../kernel/catalog/uses";
+import type { CatalogAudience } from "#kernel/catalog/catalog";
+import { type Uses, usesOfRule } from "#kernel/catalog/uses";
 
 const NOTHING: Uses = {
   audienceIds: [],

@@ -1,15 +1,15 @@
-import { countSets } from "../../engine/counts/count";
-import { whileWaiting } from "../../engine/counts/options";
-import { planRules } from "../../engine/counts/plan";
-import type { Actor } from "../../kernel/actor/actor";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { changeCatalog } from "../../kernel/catalog/change";
-import { isRuleHidden } from "../../kernel/catalog/view";
-import type { Stores } from "../../kernel/stores";
+import { countSets } from "#engine/counts/count";
+import { whileWaiting } from "#engine/counts/options";
+import { planRules } from "#engine/counts/plan";
+import type { Actor } from "#kernel/actor/actor";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { changeCatalog } from "#kernel/catalog/change";
+import { isRuleHidden } from "#kernel/catalog/view";
+import type { Stores } from "#kernel/stores";
 import type {
   Allocation as SetRow,
   AudienceVersion as VersionRow,
-} from "../../platform/db/generated/client";
+} from "#platform/db/generated/client";
 import {
   type AudienceVersion,
   type DeliveryEffect,
@@ -19,10 +19,10 @@ import {
   originSchema,
   type SavedAudience,
   type VersionSummary,
-} from "../../shared/audiences";
-import { CorralError } from "../../shared/errors";
-import type { Drawing } from "../../shared/graph/drawing";
-import type { RuleContent } from "../../shared/rule";
+} from "#shared/audiences";
+import { CorralError } from "#shared/errors";
+import type { Drawing } from "#shared/graph/drawing";
+import type { RuleContent } from "#shared/rule";
 import { countVersion, foreseeVersion, saveVersion } from "./save";
 import { type Content, writeVersion } from "./write-version";
 

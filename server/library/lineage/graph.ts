@@ -1,9 +1,7 @@
 // The one answer to "who uses this?". Deletes, every "Used by", the lineage page and the scheduler ask it.
 
-import type { Entry } from "../../kernel/catalog/uses";
-import { isTag, reach } from "../../kernel/catalog/uses";
-import type { NodeKind } from "../../shared/tasks";
-import { kindOfNode, nodeId } from "../../shared/tasks";
+import { type Entry, isTag, reach } from "#kernel/catalog/uses";
+import { kindOfNode, type NodeKind, nodeId } from "#shared/tasks";
 
 export interface GraphNode {
   /** As `nodeId` writes it. */

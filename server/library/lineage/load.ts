@@ -1,19 +1,17 @@
 // Reads the graph from the definitions themselves, so that no feature has to declare what it uses.
 
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { rulesOf, usesOfRule } from "../../kernel/catalog/uses";
-import type { Transaction } from "../../platform/db/types";
-import { behaviourDefinitionSchema } from "../../shared/behaviours";
-import { metricDefinitionSchema } from "../../shared/metrics";
-import type { Format } from "../../shared/packages";
-import { formatSchema } from "../../shared/packages";
-import type { RuleContent } from "../../shared/rule";
-import { tagsLoadedBy } from "../../shared/source-tags";
-import { sourceDefinitionSchema } from "../../shared/sources";
-import { nodeId } from "../../shared/tasks";
-import { foldName } from "../../shared/text";
-import type { GraphNode } from "./graph";
-import { idOfConnection, idOfEntry, LineageGraph } from "./graph";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { rulesOf, usesOfRule } from "#kernel/catalog/uses";
+import type { Transaction } from "#platform/db/types";
+import { behaviourDefinitionSchema } from "#shared/behaviours";
+import { metricDefinitionSchema } from "#shared/metrics";
+import { type Format, formatSchema } from "#shared/packages";
+import type { RuleContent } from "#shared/rule";
+import { tagsLoadedBy } from "#shared/source-tags";
+import { sourceDefinitionSchema } from "#shared/sources";
+import { nodeId } from "#shared/tasks";
+import { foldName } from "#shared/text";
+import { type GraphNode, idOfConnection, idOfEntry, LineageGraph } from "./graph";
 
 const LATEST_PACKAGES = 50;
 

@@ -1,13 +1,12 @@
 // Refuses to delete or change what is in use. Users that the actor may not see count, but are not named.
 
-import type { Catalog, CatalogAudience, CatalogTag } from "../../kernel/catalog/catalog";
-import { isInView, nameDependants } from "../../kernel/catalog/dependants";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
-import type { NoticeCode } from "../../shared/notices/index";
-import { kindOfNode, nodeId } from "../../shared/tasks";
-import type { LineageGraph, User } from "./graph";
-import { idOfConnection, idOfEntry } from "./graph";
+import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
+import { isInView, nameDependants } from "#kernel/catalog/dependants";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import type { NoticeCode } from "#shared/notices/index";
+import { kindOfNode, nodeId } from "#shared/tasks";
+import { idOfConnection, idOfEntry, type LineageGraph, type User } from "./graph";
 import { graphOfCatalog, loadGraph } from "./load";
 
 function nameUsers(view: Catalog, users: readonly User[]): ReturnType<typeof nameDependants> {

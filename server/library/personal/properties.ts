@@ -1,11 +1,11 @@
 // Events keep coming, so a property that no admin has marked is judged by the very values that would be shown.
 
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { lookPersonal } from "../../kernel/masking/look";
-import { maskIdentifier, maskStray } from "../../kernel/masking/mask";
-import type { Stores } from "../../kernel/stores";
-import { CorralError } from "../../shared/errors";
-import { foldName } from "../../shared/text";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { lookPersonal } from "#kernel/masking/look";
+import { maskIdentifier, maskStray } from "#kernel/masking/mask";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
+import { foldName } from "#shared/text";
 
 /** What an admin said of it, if anything. */
 export function markOfProperty(

@@ -1,22 +1,22 @@
 // A tag is personal if an admin says so, or else if its values look it. They are then guarded as identifiers are.
 
-import type { Catalog, CatalogTag, TagLayer } from "../../kernel/catalog/catalog";
+import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
 import {
   areEnough,
   countPersonal,
   LONGEST_LOOKED_AT,
   type Look,
   lookOf,
-} from "../../kernel/masking/look";
-import { maskStray } from "../../kernel/masking/mask";
-import type { Stores } from "../../kernel/stores";
-import type { Transaction } from "../../platform/db/types";
-import { among, array, sql, tuple } from "../../platform/warehouse/sql";
-import { type BehaviourDefinition, behaviourDefinitionSchema } from "../../shared/behaviours";
-import { DIMENSION_SEPARATOR, MOST_DIMENSIONS } from "../../shared/dimensions";
-import { CorralError } from "../../shared/errors";
-import { BEHAVIOUR_SOURCE } from "../../shared/tags";
-import { foldName } from "../../shared/text";
+} from "#kernel/masking/look";
+import { maskStray } from "#kernel/masking/mask";
+import type { Stores } from "#kernel/stores";
+import type { Transaction } from "#platform/db/types";
+import { among, array, sql, tuple } from "#platform/warehouse/sql";
+import { type BehaviourDefinition, behaviourDefinitionSchema } from "#shared/behaviours";
+import { DIMENSION_SEPARATOR, MOST_DIMENSIONS } from "#shared/dimensions";
+import { CorralError } from "#shared/errors";
+import { BEHAVIOUR_SOURCE } from "#shared/tags";
+import { foldName } from "#shared/text";
 import { markOfProperty } from "./properties";
 
 const VALUES_SAMPLED = 100;

@@ -1,8 +1,8 @@
 // The list holds digests, not users, so that it also catches those who are imported later.
 import { hash } from "node:crypto";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { Transaction } from "../../platform/db/types";
-import { among, type Sql, sql } from "../../platform/warehouse/sql";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Transaction } from "#platform/db/types";
+import { among, type Sql, sql } from "#platform/warehouse/sql";
 
 export const COMMITTED = { committedAt: { not: null } };
 

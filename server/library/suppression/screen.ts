@@ -1,15 +1,14 @@
 // An opt-out follows the person: a user who is found to have a listed ID is recorded, and so stays
 // suppressed when that ID is replaced. Each layer of identifiers is searched before it can be freed.
 
-import { type Run, withRun } from "../../engine/layers/run";
-import type { Workbench } from "../../engine/layers/workbench";
-import { openWorkbench } from "../../engine/layers/workbench";
-import type { Layer } from "../../kernel/catalog/catalog";
-import { unattended } from "../../kernel/jobs/context";
-import type { Stores } from "../../kernel/stores";
-import type { Transaction } from "../../platform/db/types";
-import { type Sql, sql } from "../../platform/warehouse/sql";
-import { USER_ID_TYPE } from "../../shared/identifiers";
+import { type Run, withRun } from "#engine/layers/run";
+import { openWorkbench, type Workbench } from "#engine/layers/workbench";
+import type { Layer } from "#kernel/catalog/catalog";
+import { unattended } from "#kernel/jobs/context";
+import type { Stores } from "#kernel/stores";
+import type { Transaction } from "#platform/db/types";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { USER_ID_TYPE } from "#shared/identifiers";
 import { COMMITTED, type List, readList, selectListed } from "./list";
 import { identifiersIn, listedTypeOf, type Place, search, userIdsFrom } from "./search";
 

@@ -1,14 +1,14 @@
 // Finds the users who have an ID that is among some digests.
 
-import { digestOf } from "../../engine/identifiers/digests";
-import { CANONICAL_OR_RECEIVED, selectIdentifiers } from "../../engine/identifiers/select";
-import { digestsOfSpellings, recipientOf } from "../../engine/identifiers/spellings";
-import type { Run } from "../../engine/layers/run";
-import type { Workbench } from "../../engine/layers/workbench";
-import { touchedBy } from "../../engine/rules/layers";
-import type { CatalogIdentifierType, Layer } from "../../kernel/catalog/catalog";
-import { raw, type Sql, sql } from "../../platform/warehouse/sql";
-import { type Hash, hashSchema, USER_ID_TYPE } from "../../shared/identifiers";
+import { digestOf } from "#engine/identifiers/digests";
+import { CANONICAL_OR_RECEIVED, selectIdentifiers } from "#engine/identifiers/select";
+import { digestsOfSpellings, recipientOf } from "#engine/identifiers/spellings";
+import type { Run } from "#engine/layers/run";
+import type { Workbench } from "#engine/layers/workbench";
+import { touchedBy } from "#engine/rules/layers";
+import type { CatalogIdentifierType, Layer } from "#kernel/catalog/catalog";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { type Hash, hashSchema, USER_ID_TYPE } from "#shared/identifiers";
 
 /** Digests are held in memory a slice at a time, so a list of any length fits. */
 const DIGESTS_PER_PASS = 8_000_000;

@@ -1,12 +1,11 @@
-import { type Run, withRun } from "../../engine/layers/run";
-import { isMember } from "../../engine/rules/membership";
-import type { SetNode } from "../../engine/rules/sets";
-import { keepAllocation, retireAllocation } from "../../kernel/allocations/draft";
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { storedSetOf } from "../../kernel/catalog/catalog";
-import { unattended } from "../../kernel/jobs/context";
-import type { Stores } from "../../kernel/stores";
-import { sql } from "../../platform/warehouse/sql";
+import { type Run, withRun } from "#engine/layers/run";
+import { isMember } from "#engine/rules/membership";
+import type { SetNode } from "#engine/rules/sets";
+import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
+import { type Catalog, storedSetOf } from "#kernel/catalog/catalog";
+import { unattended } from "#kernel/jobs/context";
+import type { Stores } from "#kernel/stores";
+import { sql } from "#platform/warehouse/sql";
 import { readList, selectSuppressed } from "./list";
 import { screenUsers } from "./screen";
 

@@ -1,13 +1,13 @@
-import type { Actor } from "../../kernel/actor/actor";
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import { changeCatalog } from "../../kernel/catalog/change";
-import { nameDependants } from "../../kernel/catalog/dependants";
-import { loadCatalogFor } from "../../kernel/catalog/load";
-import { dependantsOf, type Entry, rulesOf, withDependants } from "../../kernel/catalog/uses";
-import type { Stores } from "../../kernel/stores";
-import type { Transaction } from "../../platform/db/types";
-import { CorralError } from "../../shared/errors";
-import { nodesOf, type RuleValue } from "../../shared/rule";
+import type { Actor } from "#kernel/actor/actor";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { changeCatalog } from "#kernel/catalog/change";
+import { nameDependants } from "#kernel/catalog/dependants";
+import { loadCatalogFor } from "#kernel/catalog/load";
+import { dependantsOf, type Entry, rulesOf, withDependants } from "#kernel/catalog/uses";
+import type { Stores } from "#kernel/stores";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import { nodesOf, type RuleValue } from "#shared/rule";
 
 /** Checks and writes in one transaction, so that nobody starts to use a tag between the two. */
 export async function changeTags<Result>(

@@ -1,16 +1,16 @@
 // Reading a tag with dimensions, one combination at a time.
 
-import { whileWaiting } from "../../engine/counts/options";
-import { selectTotals } from "../../engine/layers/totals";
-import { selectCombination } from "../../engine/rules/conditions/selection";
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import { type Sql, sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import { DIMENSION_SEPARATOR } from "../../shared/dimensions";
-import { CorralError } from "../../shared/errors";
-import type { DimensionQuery } from "../../shared/tags";
-import { foldName } from "../../shared/text";
+import { whileWaiting } from "#engine/counts/options";
+import { selectTotals } from "#engine/layers/totals";
+import { selectCombination } from "#engine/rules/conditions/selection";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { DIMENSION_SEPARATOR } from "#shared/dimensions";
+import { CorralError } from "#shared/errors";
+import type { DimensionQuery } from "#shared/tags";
+import { foldName } from "#shared/text";
 import { refuseGuardedTags, showValue } from "../personal/tags";
 
 const MOST_LISTED = 100;

@@ -1,16 +1,16 @@
 // A derived tag's values and merged values have no stored count, and a sum would count some users twice. They are
 // counted as the rules that name them, so they cannot disagree with the canvas.
 
-import { countSets } from "../../engine/counts/count";
-import { whileWaiting } from "../../engine/counts/options";
-import { planRules } from "../../engine/counts/plan";
-import { SetBuilder, type SetNode } from "../../engine/rules/sets";
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import { valueKey } from "../../kernel/catalog/values";
-import type { Stores } from "../../kernel/stores";
-import { NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { among, array, join, raw, type Sql, sql, tuple } from "../../platform/warehouse/sql";
-import type { RuleNode } from "../../shared/rule";
+import { countSets } from "#engine/counts/count";
+import { whileWaiting } from "#engine/counts/options";
+import { planRules } from "#engine/counts/plan";
+import { SetBuilder, type SetNode } from "#engine/rules/sets";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { valueKey } from "#kernel/catalog/values";
+import type { Stores } from "#kernel/stores";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { among, array, join, raw, type Sql, sql, tuple } from "#platform/warehouse/sql";
+import type { RuleNode } from "#shared/rule";
 
 const SETS_PER_STATEMENT = 200;
 

@@ -1,7 +1,7 @@
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { valueKey } from "../../kernel/catalog/values";
-import { CorralError } from "../../shared/errors";
-import { nodesOf, type RuleContent } from "../../shared/rule";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { valueKey } from "#kernel/catalog/values";
+import { CorralError } from "#shared/errors";
+import { nodesOf, type RuleContent } from "#shared/rule";
 
 /**
  * A derived tag has only the values that it defines. No import can bring another, so a saved rule

@@ -1,8 +1,8 @@
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import { tagsBehind } from "../../kernel/catalog/uses";
-import type { Stores } from "../../kernel/stores";
-import { databaseNow } from "../../platform/db/lease";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { tagsBehind } from "#kernel/catalog/uses";
+import type { Stores } from "#kernel/stores";
+import { databaseNow } from "#platform/db/lease";
 import { refuseIfTagInUse } from "../lineage/refusals";
 import { changeTags } from "./change";
 

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { withMergedKeys } from "../../engine/rules/conditions/selection";
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { CatalogTag } from "../../kernel/catalog/catalog";
-import { indexValues, valueKey } from "../../kernel/catalog/values";
-import type { Stores } from "../../kernel/stores";
-import { CorralError } from "../../shared/errors";
-import type { ValueEdit } from "../../shared/tag-edits";
-import { TAG_LIMITS, type Tag } from "../../shared/tags";
+import { withMergedKeys } from "#engine/rules/conditions/selection";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { indexValues, valueKey } from "#kernel/catalog/values";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
+import type { ValueEdit } from "#shared/tag-edits";
+import { TAG_LIMITS, type Tag } from "#shared/tags";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
 
 function requireKey(tag: CatalogTag, value: string): string {

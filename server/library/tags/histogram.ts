@@ -1,13 +1,13 @@
 import Big from "big.js";
-import { whileWaiting } from "../../engine/counts/options";
-import type { CatalogTag } from "../../kernel/catalog/catalog";
-import { valueKey } from "../../kernel/catalog/values";
-import type { Stores } from "../../kernel/stores";
-import { NUMBER_TYPE } from "../../platform/warehouse/schema";
-import { array, sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import type { Histogram, HistogramQuery } from "../../shared/tags";
-import { isoDay } from "../../shared/values";
+import { whileWaiting } from "#engine/counts/options";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { valueKey } from "#kernel/catalog/values";
+import type { Stores } from "#kernel/stores";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { array, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import type { Histogram, HistogramQuery } from "#shared/tags";
+import { isoDay } from "#shared/values";
 import { refuseGuardedTags } from "../personal/tags";
 import { selectTotalsFor } from "./combinations";
 

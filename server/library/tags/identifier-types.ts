@@ -1,11 +1,11 @@
-import { addMissingTwins } from "../../engine/identifiers/twins";
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Stores } from "../../kernel/stores";
-import { CorralError } from "../../shared/errors";
-import { USER_ID_TYPE } from "../../shared/identifiers";
-import type { NewIdentifierType } from "../../shared/tag-edits";
-import type { IdentifierType } from "../../shared/tags";
+import { addMissingTwins } from "#engine/identifiers/twins";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
+import { USER_ID_TYPE } from "#shared/identifiers";
+import type { NewIdentifierType } from "#shared/tag-edits";
+import type { IdentifierType } from "#shared/tags";
 import { changeTags } from "./change";
 
 export async function listIdentifierTypes(stores: Stores): Promise<{ types: IdentifierType[] }> {

@@ -1,6 +1,6 @@
-import type { Catalog } from "../../kernel/catalog/catalog";
-import { CorralError } from "../../shared/errors";
-import { BEHAVIOUR_SOURCE } from "../../shared/tags";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { CorralError } from "#shared/errors";
+import { BEHAVIOUR_SOURCE } from "#shared/tags";
 import { restrictionOfKey } from "./restricted-keys";
 
 /** Refuses a column that would write to a derived or behaviour tag, or to one that the importer may not see. */

@@ -1,5 +1,5 @@
-import type { CatalogTag } from "../../kernel/catalog/catalog";
-import { valueKey } from "../../kernel/catalog/values";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { valueKey } from "#kernel/catalog/values";
 
 /** To spread into a row: nothing unless an admin gave the value a label. */
 export function labelOf(tag: CatalogTag, value: string): { label?: string } {

@@ -1,12 +1,11 @@
-import type { Catalog, CatalogTag } from "../../kernel/catalog/catalog";
-import { dependantsOf, isTag } from "../../kernel/catalog/uses";
-import type { Stores } from "../../kernel/stores";
-import { isCorralError } from "../../shared/errors";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { dependantsOf, isTag } from "#kernel/catalog/uses";
+import type { Stores } from "#kernel/stores";
+import { isCorralError } from "#shared/errors";
 
-import type { ListedTag, TagDetails, TagList } from "../../shared/tags";
-import { keyOfNode, kindOfNode } from "../../shared/tasks";
-import type { LineageGraph } from "../lineage/graph";
-import { idOfEntry } from "../lineage/graph";
+import type { ListedTag, TagDetails, TagList } from "#shared/tags";
+import { keyOfNode, kindOfNode } from "#shared/tasks";
+import { idOfEntry, type LineageGraph } from "../lineage/graph";
 import { loadGraph } from "../lineage/load";
 import { findPersonalTags } from "../personal/tags";
 import { countNodes } from "./computed";

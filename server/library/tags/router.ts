@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { listOwners } from "../../kernel/actor/owners";
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { listOwners } from "#kernel/actor/owners";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   bulkEditSchema,
   newIdentifierTypeSchema,
   tagEditSchema,
   tagReferenceSchema,
   valueEditSchema,
-} from "../../shared/tag-edits";
+} from "#shared/tag-edits";
 import {
   dimensionQuerySchema,
   histogramQuerySchema,
@@ -17,7 +17,7 @@ import {
   tagListSchema,
   valueListSchema,
   valueQuerySchema,
-} from "../../shared/tags";
+} from "#shared/tags";
 import { listDimensionValues } from "./combinations";
 import { deleteTag } from "./delete";
 import { createDerivedTag, newTagSchema, redefineTag, redefinitionSchema } from "./derived";

@@ -5,10 +5,10 @@ import {
   inDependencyOrder,
   type Leaf,
   type SetNode,
-} from "../../engine/rules/sets";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { among, sql, tuple, unionAll } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+} from "#engine/rules/sets";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { among, sql, tuple, unionAll } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import type { Cells } from "./rows";
 
 /** The keys of the bitmaps that hold the user. Only the user's bucket is read. */

@@ -1,15 +1,15 @@
-import { locate } from "../../engine/counts/locate";
-import { normaliser } from "../../engine/rules/normalise";
-import { type Resolution, resolveRules } from "../../engine/rules/resolve";
-import { SetBuilder, type SetNode } from "../../engine/rules/sets";
-import type { Catalog, CatalogAudience, CatalogTag } from "../../kernel/catalog/catalog";
-import type { Stores } from "../../kernel/stores";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { isCorralError } from "../../shared/errors";
-import type { Notice } from "../../shared/notices";
-import type { RuleNode } from "../../shared/rule";
-import type { UserProfile } from "../../shared/users";
-import { today } from "../../shared/values";
+import { locate } from "#engine/counts/locate";
+import { normaliser } from "#engine/rules/normalise";
+import { type Resolution, resolveRules } from "#engine/rules/resolve";
+import { SetBuilder, type SetNode } from "#engine/rules/sets";
+import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { isCorralError } from "#shared/errors";
+import type { Notice } from "#shared/notices";
+import type { RuleNode } from "#shared/rule";
+import type { UserProfile } from "#shared/users";
+import { today } from "#shared/values";
 
 /** The sets of all audiences and derived tags. They depend on the catalog and the day, not on the user. */
 export interface CatalogPlan {

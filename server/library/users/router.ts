@@ -1,4 +1,4 @@
-import { procedureWith, router } from "../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   foundUsersSchema,
   membershipQuerySchema,
@@ -6,7 +6,7 @@ import {
   userProfileSchema,
   userReferenceSchema,
   userSearchSchema,
-} from "../../shared/users";
+} from "#shared/users";
 import { explainMembership } from "./explain";
 import { readProfile } from "./profile";
 import { searchUsers } from "./search";

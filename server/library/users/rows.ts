@@ -1,11 +1,11 @@
 // One user's rows of the layers' tables. Reading them costs the same however many users there are.
 import pLimit from "p-limit";
-import { ordinalList } from "../../engine/layers/table";
-import type { Layer } from "../../kernel/catalog/catalog";
-import { fieldColumn, layerTable } from "../../platform/warehouse/schema";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { join, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+import { ordinalList } from "#engine/layers/table";
+import type { Layer } from "#kernel/catalog/catalog";
+import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { join, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 
 const LAYERS_PER_STATEMENT = 32;
 

@@ -1,22 +1,17 @@
-import { whileWaiting } from "../../engine/counts/options";
-import { canonicalSpellings } from "../../engine/identifiers/canonical";
-import { digestOf } from "../../engine/identifiers/digests";
-import { selectIdentifiers, selectUserIds } from "../../engine/identifiers/select";
-import { SetBuilder } from "../../engine/rules/sets";
-import type { Actor } from "../../kernel/actor/actor";
-import { recordAudit } from "../../kernel/audit/record";
-import type { Catalog, CatalogIdentifierType } from "../../kernel/catalog/catalog";
-import { maskIdentifier } from "../../kernel/masking/mask";
-import type { Stores } from "../../kernel/stores";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { among, raw, type Sql, sql, unionAll } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import {
-  type FoundUsers,
-  MOST_USERS_FOUND,
-  type UserMatch,
-  type UserSearch,
-} from "../../shared/users";
+import { whileWaiting } from "#engine/counts/options";
+import { canonicalSpellings } from "#engine/identifiers/canonical";
+import { digestOf } from "#engine/identifiers/digests";
+import { selectIdentifiers, selectUserIds } from "#engine/identifiers/select";
+import { SetBuilder } from "#engine/rules/sets";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Catalog, CatalogIdentifierType } from "#kernel/catalog/catalog";
+import { maskIdentifier } from "#kernel/masking/mask";
+import type { Stores } from "#kernel/stores";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { among, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { type FoundUsers, MOST_USERS_FOUND, type UserMatch, type UserSearch } from "#shared/users";
 import { findCode } from "./user";
 
 type Hit = UserMatch & { code: number };

@@ -1,8 +1,8 @@
-import type { Catalog } from "../../kernel/catalog/catalog";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { sql } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
-import { CorralError } from "../../shared/errors";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { CorralError } from "#shared/errors";
 
 /** The code of the published user with exactly this ID. */
 export async function findCode(

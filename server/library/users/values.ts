@@ -1,8 +1,8 @@
-import type { CatalogTag } from "../../kernel/catalog/catalog";
-import { valueKey } from "../../kernel/catalog/values";
-import type { StatementOptions } from "../../platform/warehouse/shard";
-import { among, sql, tuple } from "../../platform/warehouse/sql";
-import type { Warehouse } from "../../platform/warehouse/warehouse";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { valueKey } from "#kernel/catalog/values";
+import type { StatementOptions } from "#platform/warehouse/shard";
+import { among, sql, tuple } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import type { Cells } from "./rows";
 
 /** The user's values of the loaded tags. A merged value goes by the one it was merged into. */

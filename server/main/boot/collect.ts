@@ -1,20 +1,19 @@
-import { applyRetention } from "../../activation/packages/retention";
-import { purgeIfDue } from "../../admin/privacy/erasure/purge";
-import { cleanBatches } from "../../engine/event-store/batches";
-import { dropLeftViews } from "../../engine/user-sql/views";
-import { findHeld, type Held } from "../../ingest/publishing/undo";
-import { GRACE_MS } from "../../kernel/allocations/draft";
-import { dropField, dropUnfinishedTables, sweep } from "../../kernel/allocations/sweep";
-import type { Stores } from "../../kernel/stores";
-import { removeLooseFiles } from "../../kernel/uploads/loose";
-import { discardOrphanedFiles } from "../../kernel/uploads/orphans";
-import { discardOldUploads } from "../../kernel/uploads/retention";
-import { forgetOldCalls } from "../../kernel/webhooks/send";
-import { screenNewUsers } from "../../library/suppression/screen";
-import { databaseNow } from "../../platform/db/lease";
-import type { Poller } from "../../platform/runtime/poll";
-import { startPolling } from "../../platform/runtime/poll";
-import { runEveryStep } from "../../platform/runtime/steps";
+import { applyRetention } from "#activation/packages/retention";
+import { purgeIfDue } from "#admin/privacy/erasure/purge";
+import { cleanBatches } from "#engine/event-store/batches";
+import { dropLeftViews } from "#engine/user-sql/views";
+import { findHeld, type Held } from "#ingest/publishing/undo";
+import { GRACE_MS } from "#kernel/allocations/draft";
+import { dropField, dropUnfinishedTables, sweep } from "#kernel/allocations/sweep";
+import type { Stores } from "#kernel/stores";
+import { removeLooseFiles } from "#kernel/uploads/loose";
+import { discardOrphanedFiles } from "#kernel/uploads/orphans";
+import { discardOldUploads } from "#kernel/uploads/retention";
+import { forgetOldCalls } from "#kernel/webhooks/send";
+import { screenNewUsers } from "#library/suppression/screen";
+import { databaseNow } from "#platform/db/lease";
+import { type Poller, startPolling } from "#platform/runtime/poll";
+import { runEveryStep } from "#platform/runtime/steps";
 
 const PAUSE_MS = 5 * 60_000;
 

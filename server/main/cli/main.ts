@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, Option } from "commander";
-import { packageRoot } from "../../platform/config/package-root";
+import { packageRoot } from "#platform/config/package-root";
 import { CommandError, describeError } from "./client/errors";
 import { tell } from "./client/terminal";
 import { audienceSaveCommand } from "./commands/audience-save";

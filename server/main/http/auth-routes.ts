@@ -1,20 +1,20 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { z } from "zod";
-import { OIDC_PROVIDER } from "../../admin/accounts/auth/oidc";
-import { isOwnOrigin } from "../../admin/accounts/auth/origin";
-import { createAdmin, needsSetup } from "../../admin/accounts/auth/setup";
-import { CLIENT_ADDRESS_HEADER, type SignIn } from "../../admin/accounts/auth/sign-in";
-import { readOffer, redeemLink } from "../../admin/accounts/links";
-import { throttled } from "../../admin/accounts/throttle";
-import type { Authenticator } from "../../kernel/actor/actor";
-import { readJson, withBoundedBody } from "../../kernel/procedure/body";
-import { invalidRequest } from "../../kernel/procedure/failure";
-import type { Settings } from "../../platform/config/settings";
-import type { Database } from "../../platform/db/types";
-import { redemptionSchema } from "../../shared/accounts";
-import { CorralError } from "../../shared/errors";
-import { setupSchema } from "../../shared/setup";
+import { OIDC_PROVIDER } from "#admin/accounts/auth/oidc";
+import { isOwnOrigin } from "#admin/accounts/auth/origin";
+import { createAdmin, needsSetup } from "#admin/accounts/auth/setup";
+import { CLIENT_ADDRESS_HEADER, type SignIn } from "#admin/accounts/auth/sign-in";
+import { readOffer, redeemLink } from "#admin/accounts/links";
+import { throttled } from "#admin/accounts/throttle";
+import type { Authenticator } from "#kernel/actor/actor";
+import { readJson, withBoundedBody } from "#kernel/procedure/body";
+import { invalidRequest } from "#kernel/procedure/failure";
+import type { Settings } from "#platform/config/settings";
+import type { Database } from "#platform/db/types";
+import { redemptionSchema } from "#shared/accounts";
+import { CorralError } from "#shared/errors";
+import { setupSchema } from "#shared/setup";
 
 type NodeApp = Hono<{ Bindings: HttpBindings }>;
 

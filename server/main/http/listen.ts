@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { describeFailure } from "../../kernel/procedure/failure";
-import { problemResponse } from "../../kernel/procedure/problem";
-import type { Address } from "../../platform/config/settings";
-import { CorralError } from "../../shared/errors";
+import { describeFailure } from "#kernel/procedure/failure";
+import { problemResponse } from "#kernel/procedure/problem";
+import type { Address } from "#platform/config/settings";
+import { CorralError } from "#shared/errors";
 
 export type RequestHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { log } from "../../platform/runtime/log";
-import { requestSeconds } from "../../platform/runtime/timings";
+import { log } from "#platform/runtime/log";
+import { requestSeconds } from "#platform/runtime/timings";
 
 /** Paths hold tokens and user IDs, so only their start is ever logged or counted. */
 const AREAS = [

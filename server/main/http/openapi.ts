@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { PROBLEM_TYPE, problemSchema } from "../../kernel/procedure/problem";
+import { PROBLEM_TYPE, problemSchema } from "#kernel/procedure/problem";
 import type { Operation } from "./operations";
 import { pathParameterNames } from "./parameters";
 import { JSON_TYPE } from "./send-json";

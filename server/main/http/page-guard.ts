@@ -1,7 +1,7 @@
 import type { ServerResponse } from "node:http";
-import type { Authenticator } from "../../kernel/actor/actor";
-import { VISITOR_HEADER, type Visitor } from "../../shared/accounts";
-import { accessToPage, mayOpenPage } from "../../shared/pages";
+import type { Authenticator } from "#kernel/actor/actor";
+import { VISITOR_HEADER, type Visitor } from "#shared/accounts";
+import { accessToPage, mayOpenPage } from "#shared/pages";
 import type { RequestHandler } from "./listen";
 import { protectPage } from "./security-headers";
 

@@ -1,5 +1,5 @@
-import { packageRoot } from "../../platform/config/package-root";
-import type { Address } from "../../platform/config/settings";
+import { packageRoot } from "#platform/config/package-root";
+import type { Address } from "#platform/config/settings";
 import type { RequestHandler } from "./listen";
 
 export interface Pages {

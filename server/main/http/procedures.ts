@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import type { ProcedureMeta, RestRoute } from "../../kernel/procedure/procedure";
-import type { Scope } from "../../shared/scopes";
+import type { ProcedureMeta, RestRoute } from "#kernel/procedure/procedure";
+import type { Scope } from "#shared/scopes";
 import { appRouter } from "./router";
 
 export interface ProcedureEntry {

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 
 /** A caller who has been idle may spend this many seconds' worth at once. */
 const BURST_SECONDS = 10;

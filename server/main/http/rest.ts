@@ -1,9 +1,9 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
-import { requireScope } from "../../kernel/actor/actor";
-import { problemResponse } from "../../kernel/procedure/problem";
-import type { Context } from "../../kernel/procedure/procedure";
-import { CorralError } from "../../shared/errors";
+import { requireScope } from "#kernel/actor/actor";
+import { problemResponse } from "#kernel/procedure/problem";
+import type { Context } from "#kernel/procedure/procedure";
+import { CorralError } from "#shared/errors";
 import { describeApi } from "./openapi";
 import { listOperations } from "./operations";
 import { LOOK_UPS_PER_REQUEST } from "./rate-limit";

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { NONCE_HEADER } from "../../shared/operations";
+import { NONCE_HEADER } from "#shared/operations";
 
 const POLICY_HEADER = "content-security-policy";
 

@@ -2,7 +2,7 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import querystring from "node:querystring";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import { keepOutOfLogs } from "../runtime/log";
 import { resolveDataDirectory } from "./data-directory";
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 
 function isAnotherLiveProcess(pid: number): boolean {
   try {

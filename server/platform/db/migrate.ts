@@ -1,7 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import { packageRoot } from "../config/package-root";
 
 /** One session, as PGlite and a `pg` client both offer it. */

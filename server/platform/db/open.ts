@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { PrismaPGlite } from "pglite-prisma-adapter";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import type { Settings } from "../config/settings";
 import { log } from "../runtime/log";
 import { openPglite } from "./embedded";

@@ -1,5 +1,5 @@
-import { CorralError } from "../../shared/errors";
-import type { NoticeCode, NoticeParams } from "../../shared/notices";
+import { CorralError } from "#shared/errors";
+import type { NoticeCode, NoticeParams } from "#shared/notices";
 import { Prisma } from "./generated/client";
 
 const UNIQUE_VIOLATION = "P2002";

@@ -1,5 +1,5 @@
 import { getBOMEncoding, normalizeEncoding, TextDecoder } from "@exodus/bytes/encoding.js";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 
 export function requireEncoding(label: string): string {
   const encoding = normalizeEncoding(label);

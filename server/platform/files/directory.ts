@@ -4,7 +4,7 @@ import { type FileHandle, mkdir, open, readdir, rename, rm, stat, statfs } from 
 import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import { flushDirectory } from "./flush";
 import { checkedKey, type FileStore, isKey } from "./store";
 

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import type { S3 } from "@aws-sdk/client-s3";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import type { S3Settings } from "../config/settings";
 import { checkedKey, type FileStore, isKey } from "./store";
 

@@ -1,5 +1,5 @@
 // SQL that reads the text of a cell.
-import { NO_SPELLINGS, YES_SPELLINGS } from "../../shared/values";
+import { NO_SPELLINGS, YES_SPELLINGS } from "#shared/values";
 import { among, array, raw, type Sql, sql } from "./sql";
 
 const SPACE = String.raw`[\s\v\p{Zs}\x{FEFF}\x{2028}\x{2029}]`;

@@ -1,4 +1,4 @@
-import { CorralError, isCorralError } from "../../shared/errors";
+import { CorralError, isCorralError } from "#shared/errors";
 import type { Settings } from "../config/settings";
 import { Shard } from "./shard";
 import { identifier, sql } from "./sql";

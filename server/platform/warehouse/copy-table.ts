@@ -1,7 +1,7 @@
 // A source's rows, kept in the engine so that any change can be worked out without asking the origin.
 // The table only grows. Each write has a turn, and a reader sees a key's last row up to some turn.
 import { z } from "zod";
-import { type Column, columnSchema } from "../../shared/origins";
+import { type Column, columnSchema } from "#shared/origins";
 import type { Source as SourceRow } from "../db/generated/client";
 import { DURABLE } from "./schema";
 import type { Shard, StatementOptions } from "./shard";

@@ -2,7 +2,7 @@
 // which is checked before any store is opened.
 import { readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import { readMigrations } from "../db/migrate";
 import { MIGRATIONS } from "./schema";
 

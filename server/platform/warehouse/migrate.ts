@@ -1,4 +1,4 @@
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import { DURABLE, MIGRATIONS } from "./schema";
 import type { Shard } from "./shard";
 import { raw, sql } from "./sql";

@@ -1,4 +1,4 @@
-import { EVENT_LIMITS } from "../../shared/events";
+import { EVENT_LIMITS } from "#shared/events";
 import { raw, type Sql, sql } from "./sql";
 
 /** ClickHouse acknowledges an insert before it is on disk unless told otherwise. */

@@ -8,7 +8,7 @@ import {
   type ClickHouseSettings,
   createClient,
 } from "@clickhouse/client";
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import { log } from "../runtime/log";
 import { type Attachment, asForm } from "./form";
 import { render, type Sql, sql } from "./sql";

@@ -1,4 +1,4 @@
-import { CorralError } from "../../shared/errors";
+import { CorralError } from "#shared/errors";
 import { sql } from "./sql";
 import type { Warehouse } from "./warehouse";
 

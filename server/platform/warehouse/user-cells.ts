@@ -1,5 +1,5 @@
 // Between the cells that sources hold, which are text, and the typed values that SQL works with.
-import type { ColumnType } from "../../shared/origins";
+import type { ColumnType } from "#shared/origins";
 import { literal, raw, type Sql, sql } from "./sql";
 
 const TYPES: readonly [RegExp, ColumnType][] = [

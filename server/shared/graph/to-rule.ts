@@ -1,7 +1,6 @@
 import { CorralError } from "../errors";
 import type { NoticeCode } from "../notices";
-import type { RuleContent, RuleNode } from "../rule";
-import { mapChildren } from "../rule";
+import { mapChildren, type RuleContent, type RuleNode } from "../rule";
 import { RESULT_ID } from "./drawing";
 import type { GraphReading } from "./read-graph";
 

@@ -1,4 +1,4 @@
-import { type Sql, sql } from "../../../platform/warehouse/sql";
+import { type Sql, sql } from "#platform/warehouse/sql";
 
 /** As a CSV cell, in quotes only if it needs them. */
 export function quoted(text: Sql): Sql {

@@ -1,5 +1,5 @@
-import type { Run } from "../../../engine/layers/run";
-import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
+import type { Run } from "#engine/layers/run";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { extensionOf, type LineContainer } from "../../presets/define";
 import type { Layout } from "../format";
 import { quoted } from "./cells";

@@ -1,6 +1,6 @@
-import type { Run } from "../../../engine/layers/run";
-import type { CatalogTag } from "../../../kernel/catalog/catalog";
-import { identifier, join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
+import type { Run } from "#engine/layers/run";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { identifier, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Column } from "../format";
 
 /** Any decimal number of this many digits comes back from a double as it was. */

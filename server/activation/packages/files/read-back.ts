@@ -1,10 +1,10 @@
 // A package's files are the one exact record of what it holds, so its IDs are read back from them.
 import { Readable } from "node:stream";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { openZip } from "../../../ingest/formats/zip";
-import { linesOf } from "../../../platform/warehouse/lines";
-import { quotedName, raw, render, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
+import type { Workbench } from "#engine/layers/workbench";
+import { openZip } from "#ingest/formats/zip";
+import { linesOf } from "#platform/warehouse/lines";
+import { quotedName, raw, render, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import type { LineContainer, Packing } from "../../presets/define";
 import type { Layout } from "../format";
 import { withoutApostrophe } from "./cells";

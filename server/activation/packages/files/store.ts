@@ -1,7 +1,7 @@
 import { createHash, type Hash, randomUUID } from "node:crypto";
 import { z } from "zod";
-import type { DraftFiles } from "../../../kernel/uploads/loose";
-import { fileSchema } from "../../../shared/packages";
+import type { DraftFiles } from "#kernel/uploads/loose";
+import { fileSchema } from "#shared/packages";
 
 export const storedFilesSchema = z.array(fileSchema.extend({ key: z.string() }));
 export type StoredFile = z.infer<typeof storedFilesSchema>[number];

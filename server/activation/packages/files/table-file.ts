@@ -1,9 +1,9 @@
-import type { Run } from "../../../engine/layers/run";
-import { openWorkbench } from "../../../engine/layers/workbench";
-import type { SetNode } from "../../../engine/rules/sets";
-import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import type { Format } from "../../../shared/packages";
-import { foldName } from "../../../shared/text";
+import type { Run } from "#engine/layers/run";
+import { openWorkbench } from "#engine/layers/workbench";
+import type { SetNode } from "#engine/rules/sets";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Format } from "#shared/packages";
+import { foldName } from "#shared/text";
 import type { TableContainer } from "../../presets/define";
 import type { Column } from "../format";
 import { asText } from "./cells";

@@ -1,12 +1,12 @@
-import type { Run } from "../../../engine/layers/run";
-import { ordinalList } from "../../../engine/layers/table";
-import { compileMembers } from "../../../engine/rules/compile";
-import { overriddenIn } from "../../../engine/rules/layers";
-import { isMemberIn } from "../../../engine/rules/membership";
-import type { SetNode } from "../../../engine/rules/sets";
-import type { CatalogTag } from "../../../kernel/catalog/catalog";
-import { layerTable } from "../../../platform/warehouse/schema";
-import { array, type Sql, sql } from "../../../platform/warehouse/sql";
+import type { Run } from "#engine/layers/run";
+import { ordinalList } from "#engine/layers/table";
+import { compileMembers } from "#engine/rules/compile";
+import { overriddenIn } from "#engine/rules/layers";
+import { isMemberIn } from "#engine/rules/membership";
+import type { SetNode } from "#engine/rules/sets";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { layerTable } from "#platform/warehouse/schema";
+import { array, type Sql, sql } from "#platform/warehouse/sql";
 
 function selectLoaded(
   { sets, stores: { warehouse } }: Run,

@@ -1,4 +1,4 @@
-import type { Run } from "../../../engine/layers/run";
+import type { Run } from "#engine/layers/run";
 import { type FileOrder, writeLineFiles } from "./line-files";
 import type { StoredFile } from "./store";
 import { type TagColumns, writeTableFile } from "./table-file";

@@ -1,18 +1,18 @@
 // A behaviour tag is only as fresh as its last refresh, and a withdrawal must not wait for the next one.
 
-import { stampOf } from "../../../ingest/behaviours/refresh";
-import { enqueueRefresh } from "../../../ingest/behaviours/schedule";
-import { planBehaviour } from "../../../ingest/behaviours/select";
-import { systemActor } from "../../../kernel/actor/actor";
-import type { Catalog, CatalogTag } from "../../../kernel/catalog/catalog";
-import { entriesBehind, isTag } from "../../../kernel/catalog/uses";
-import { commitJobs } from "../../../kernel/jobs/enqueue";
-import { waitForJob } from "../../../kernel/jobs/wait";
-import type { Stores } from "../../../kernel/stores";
-import { behaviourDefinitionSchema } from "../../../shared/behaviours";
-import { CorralError, isCorralError } from "../../../shared/errors";
-import { formatSchema } from "../../../shared/packages";
-import { BEHAVIOUR_SOURCE } from "../../../shared/tags";
+import { stampOf } from "#ingest/behaviours/refresh";
+import { enqueueRefresh } from "#ingest/behaviours/schedule";
+import { planBehaviour } from "#ingest/behaviours/select";
+import { systemActor } from "#kernel/actor/actor";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { entriesBehind, isTag } from "#kernel/catalog/uses";
+import { commitJobs } from "#kernel/jobs/enqueue";
+import { waitForJob } from "#kernel/jobs/wait";
+import type { Stores } from "#kernel/stores";
+import { behaviourDefinitionSchema } from "#shared/behaviours";
+import { CorralError, isCorralError } from "#shared/errors";
+import { formatSchema } from "#shared/packages";
+import { BEHAVIOUR_SOURCE } from "#shared/tags";
 import { requirePreset } from "../../presets/registry";
 
 /** Returns whether the tag has all the events that were stored when this began. */

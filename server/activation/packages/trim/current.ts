@@ -1,16 +1,16 @@
 // A package is served less whoever has opted out since it was built. That is worked out when it is asked
 // for, as of that moment, so no run of opt-outs can keep it from being served.
 
-import { type Run, withRun } from "../../../engine/layers/run";
-import { keepAllocation } from "../../../kernel/allocations/draft";
-import { storedSetOf } from "../../../kernel/catalog/catalog";
-import { unattended } from "../../../kernel/jobs/context";
-import { Overtaken } from "../../../kernel/jobs/overtaken";
-import type { Stores } from "../../../kernel/stores";
-import { removeLooseFiles } from "../../../kernel/uploads/loose";
-import type { Package as PackageRow, Trim } from "../../../platform/db/generated/client";
-import type { Transaction } from "../../../platform/db/types";
-import { CorralError } from "../../../shared/errors";
+import { type Run, withRun } from "#engine/layers/run";
+import { keepAllocation } from "#kernel/allocations/draft";
+import { storedSetOf } from "#kernel/catalog/catalog";
+import { unattended } from "#kernel/jobs/context";
+import { Overtaken } from "#kernel/jobs/overtaken";
+import type { Stores } from "#kernel/stores";
+import { removeLooseFiles } from "#kernel/uploads/loose";
+import type { Package as PackageRow, Trim } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
 import { contentsOf, WITH_SOURCES } from "../contents";
 import { discardTrims } from "../discard";
 import { storedFilesSchema } from "../files/store";

@@ -1,12 +1,11 @@
 // Takes out of files that exist the IDs that may no longer be sent. It never adds one, and never moves
 // one to another part, so parts that were fetched at different moments still fit together.
 
-import type { Run } from "../../../engine/layers/run";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { openWorkbench } from "../../../engine/layers/workbench";
-import { DURABLE, linesTable } from "../../../platform/warehouse/schema";
-import { type Sql, sql } from "../../../platform/warehouse/sql";
-import type { Figures } from "../../../shared/packages";
+import type { Run } from "#engine/layers/run";
+import { openWorkbench, type Workbench } from "#engine/layers/workbench";
+import { DURABLE, linesTable } from "#platform/warehouse/schema";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import type { Figures } from "#shared/packages";
 import { readBack } from "../files/read-back";
 import type { StoredFile } from "../files/store";
 import { writeFiles } from "../files/write";

@@ -1,11 +1,11 @@
 // A file's address outlasts the list that gave it, and someone may have opted out in between.
 import pLimit from "p-limit";
-import { withRun } from "../../../engine/layers/run";
-import { GRACE_MS } from "../../../kernel/allocations/draft";
-import { unattended } from "../../../kernel/jobs/context";
-import type { Stores } from "../../../kernel/stores";
-import { databaseTimeIn } from "../../../platform/db/lease";
-import { raw, sql } from "../../../platform/warehouse/sql";
+import { withRun } from "#engine/layers/run";
+import { GRACE_MS } from "#kernel/allocations/draft";
+import { unattended } from "#kernel/jobs/context";
+import type { Stores } from "#kernel/stores";
+import { databaseTimeIn } from "#platform/db/lease";
+import { raw, sql } from "#platform/warehouse/sql";
 import type { StoredFile } from "../files/store";
 import { refreshConsentTags } from "./consent-tags";
 import { honours, inspectPackage } from "./current";

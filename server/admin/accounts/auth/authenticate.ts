@@ -1,10 +1,10 @@
 import { LRUCache } from "lru-cache";
-import type { Actor, Authenticator } from "../../../kernel/actor/actor";
-import { hashToken } from "../../../kernel/actor/tokens";
-import type { Settings } from "../../../platform/config/settings";
-import type { Database } from "../../../platform/db/types";
-import { CorralError } from "../../../shared/errors";
-import { SCOPES } from "../../../shared/scopes";
+import type { Actor, Authenticator } from "#kernel/actor/actor";
+import { hashToken } from "#kernel/actor/tokens";
+import type { Settings } from "#platform/config/settings";
+import type { Database } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import { SCOPES } from "#shared/scopes";
 import { findKeyActor } from "../keys/keys";
 import { isOwnOrigin } from "./origin";
 import { COOKIE_PREFIX, type SignIn } from "./sign-in";

@@ -1,6 +1,6 @@
-import type { Environment } from "../../../platform/config/settings";
-import { CorralError } from "../../../shared/errors";
-import { type Role, roleSchema } from "../../../shared/scopes";
+import type { Environment } from "#platform/config/settings";
+import { CorralError } from "#shared/errors";
+import { type Role, roleSchema } from "#shared/scopes";
 
 export interface OidcSettings {
   readonly issuer: string;

@@ -1,6 +1,6 @@
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
-import { toStorableText } from "../../../platform/db/json";
-import type { Database } from "../../../platform/db/types";
+import { toStorableText } from "#platform/db/json";
+import type { Database } from "#platform/db/types";
 import { changeAccounts, createAccount } from "../accounts";
 import type { OidcSettings } from "./oidc-settings";
 import { currentAttempt } from "./sign-in-audit";

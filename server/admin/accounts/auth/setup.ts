@@ -1,8 +1,8 @@
 import { hashPassword } from "better-auth/crypto";
-import { hashToken, randomToken } from "../../../kernel/actor/tokens";
-import type { Database, Transaction } from "../../../platform/db/types";
-import { CorralError } from "../../../shared/errors";
-import type { Setup } from "../../../shared/setup";
+import { hashToken, randomToken } from "#kernel/actor/tokens";
+import type { Database, Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import type { Setup } from "#shared/setup";
 import { createAccount } from "../accounts";
 import { storePassword } from "../passwords";
 

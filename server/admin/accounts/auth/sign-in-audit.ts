@@ -1,9 +1,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { z } from "zod";
-import type { Actor } from "../../../kernel/actor/actor";
-import { recordAudit } from "../../../kernel/audit/record";
-import { toStorableText } from "../../../platform/db/json";
-import type { Database, Transaction } from "../../../platform/db/types";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { toStorableText } from "#platform/db/json";
+import type { Database, Transaction } from "#platform/db/types";
 
 export interface Attempt {
   readonly method: "password" | "sso";

@@ -1,12 +1,12 @@
 import { betterAuth } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
 import { APIError } from "better-auth/api";
-import type { Actor } from "../../../kernel/actor/actor";
-import type { Settings } from "../../../platform/config/settings";
-import type { Database } from "../../../platform/db/types";
-import { log } from "../../../platform/runtime/log";
-import { scopesOfRole } from "../../../shared/scopes";
-import { PASSWORD_LENGTH } from "../../../shared/setup";
+import type { Actor } from "#kernel/actor/actor";
+import type { Settings } from "#platform/config/settings";
+import type { Database } from "#platform/db/types";
+import { log } from "#platform/runtime/log";
+import { scopesOfRole } from "#shared/scopes";
+import { PASSWORD_LENGTH } from "#shared/setup";
 import { oidcPlugin } from "./oidc";
 import type { OidcSettings } from "./oidc-settings";
 import { isOwnOrigin } from "./origin";

@@ -1,12 +1,12 @@
-import { type Actor, requireScope } from "../../../kernel/actor/actor";
-import { hashToken, randomToken } from "../../../kernel/actor/tokens";
-import { recordAudit } from "../../../kernel/audit/record";
-import type { ApiKey as KeyRow } from "../../../platform/db/generated/client";
-import type { Database, Transaction } from "../../../platform/db/types";
-import { log } from "../../../platform/runtime/log";
-import { CorralError } from "../../../shared/errors";
-import type { ApiKey, CreatedKey, KeyDraft } from "../../../shared/keys";
-import { knownScopes, SCOPES, scopesOfRole } from "../../../shared/scopes";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import { hashToken, randomToken } from "#kernel/actor/tokens";
+import { recordAudit } from "#kernel/audit/record";
+import type { ApiKey as KeyRow } from "#platform/db/generated/client";
+import type { Database, Transaction } from "#platform/db/types";
+import { log } from "#platform/runtime/log";
+import { CorralError } from "#shared/errors";
+import type { ApiKey, CreatedKey, KeyDraft } from "#shared/keys";
+import { knownScopes, SCOPES, scopesOfRole } from "#shared/scopes";
 
 const KEY_PREFIX = "corral_";
 const SHOWN_CHARACTERS = KEY_PREFIX.length + 5;

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../../kernel/procedure/procedure";
-import { apiKeySchema, createdKeySchema, keyDraftSchema } from "../../../shared/keys";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { apiKeySchema, createdKeySchema, keyDraftSchema } from "#shared/keys";
 import { createKey, listKeys, revokeKey } from "./keys";
 
 export const keysRouter = router({

@@ -6,7 +6,7 @@ import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { extract, pack } from "tar-stream";
-import { CorralError } from "../../../shared/errors";
+import { CorralError } from "#shared/errors";
 import { MANIFEST, type Manifest, parseManifest } from "./manifest";
 
 const PIECE_BYTES = 4 * 2 ** 20;

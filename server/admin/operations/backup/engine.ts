@@ -1,16 +1,16 @@
 // Every table that ClickHouse has, in its Native format.
 import { Readable } from "node:stream";
-import { codeIn } from "../../../engine/dictionary/ranges";
-import type { CodeRange } from "../../../platform/warehouse/buckets";
+import { codeIn } from "#engine/dictionary/ranges";
+import type { CodeRange } from "#platform/warehouse/buckets";
 import {
   OWNED_TABLES,
   scratchTable,
   UNFINISHED_PREFIX,
   UNMERGED,
-} from "../../../platform/warehouse/schema";
-import type { Shard } from "../../../platform/warehouse/shard";
-import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
+} from "#platform/warehouse/schema";
+import type { Shard } from "#platform/warehouse/shard";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import type { EngineTable } from "./manifest";
 
 const OWNED = new RegExp(`^(?:${OWNED_TABLES})$`);

@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { hashing } from "../../../activation/packages/files/store";
-import { withAllocation } from "../../../kernel/allocations/draft";
-import { recordAudit } from "../../../kernel/audit/record";
-import type { JobContext } from "../../../kernel/jobs/context";
-import { defineJob } from "../../../kernel/jobs/define";
-import { Overtaken, retryIfOvertaken } from "../../../kernel/jobs/overtaken";
-import { BACKUP_FOLDER, removeLooseFiles, withDraftFiles } from "../../../kernel/uploads/loose";
-import { CorralError } from "../../../shared/errors";
-import { BACKUP_KEPT_HOURS, type Backup } from "../../../shared/operations";
+import { hashing } from "#activation/packages/files/store";
+import { withAllocation } from "#kernel/allocations/draft";
+import { recordAudit } from "#kernel/audit/record";
+import type { JobContext } from "#kernel/jobs/context";
+import { defineJob } from "#kernel/jobs/define";
+import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
+import { BACKUP_FOLDER, removeLooseFiles, withDraftFiles } from "#kernel/uploads/loose";
+import { CorralError } from "#shared/errors";
+import { BACKUP_KEPT_HOURS, type Backup } from "#shared/operations";
 import { ArchiveWriter } from "./archive";
 import { takeBackup, wasOvertaken } from "./take";
 

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
-import type { Stores } from "../../../kernel/stores";
-import { CorralError } from "../../../shared/errors";
-import { type Notice, notice } from "../../../shared/notices";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
 import { type LedgerContents, surveyIfOwn } from "../../privacy/ledger/format";
 import { writeLedger } from "../../privacy/ledger/keeper";
 import { rememberOriginal } from "../../privacy/ledger/original";

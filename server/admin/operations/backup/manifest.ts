@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CorralError } from "../../../shared/errors";
+import { CorralError } from "#shared/errors";
 
 export const MANIFEST = "manifest.json";
 

@@ -1,8 +1,8 @@
 // Every table that PostgreSQL has, as lines of JSON strings. Each holds a row in PostgreSQL's own text form, which is exact for any type.
 import { Readable } from "node:stream";
 import { escapeIdentifier } from "pg";
-import type { Connection } from "../../../platform/db/migrate";
-import type { Transaction } from "../../../platform/db/types";
+import type { Connection } from "#platform/db/migrate";
+import type { Transaction } from "#platform/db/types";
 import type { ArchiveWriter } from "./archive";
 import { type Manifest, streamNames } from "./manifest";
 

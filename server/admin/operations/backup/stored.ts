@@ -1,12 +1,12 @@
 // A finished backup is its job's result, and a loose file that is removed when its time is up.
 
-import type { Actor } from "../../../kernel/actor/actor";
-import { recordAudit } from "../../../kernel/audit/record";
-import type { Stores } from "../../../kernel/stores";
-import { BACKUP_FOLDER, removeLooseFiles } from "../../../kernel/uploads/loose";
-import type { Transaction } from "../../../platform/db/types";
-import { CorralError } from "../../../shared/errors";
-import { type Backup, backupSchema } from "../../../shared/operations";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import { BACKUP_FOLDER, removeLooseFiles } from "#kernel/uploads/loose";
+import type { Transaction } from "#platform/db/types";
+import { CorralError } from "#shared/errors";
+import { type Backup, backupSchema } from "#shared/operations";
 import { backupJob, backupPrefix } from "./job";
 
 export interface StoredBackup extends Backup {

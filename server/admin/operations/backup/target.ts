@@ -2,17 +2,17 @@
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { escapeIdentifier } from "pg";
-import type { Stores } from "../../../kernel/stores";
-import { RESTORE_MARKER } from "../../../platform/config/data-directory";
-import type { Settings } from "../../../platform/config/settings";
-import type { Connection } from "../../../platform/db/migrate";
-import { openSession } from "../../../platform/db/open";
-import { flushDirectory } from "../../../platform/files/flush";
-import { openFileStore } from "../../../platform/files/open";
-import type { FileStore } from "../../../platform/files/store";
-import type { Shard } from "../../../platform/warehouse/shard";
-import { identifier, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
+import type { Stores } from "#kernel/stores";
+import { RESTORE_MARKER } from "#platform/config/data-directory";
+import type { Settings } from "#platform/config/settings";
+import type { Connection } from "#platform/db/migrate";
+import { openSession } from "#platform/db/open";
+import { flushDirectory } from "#platform/files/flush";
+import { openFileStore } from "#platform/files/open";
+import type { FileStore } from "#platform/files/store";
+import type { Shard } from "#platform/warehouse/shard";
+import { identifier, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import { type Closer, openTopology, openUnfinishedStores } from "../../workspace/open-stores";
 import { LIST_TABLES } from "./metadata";
 

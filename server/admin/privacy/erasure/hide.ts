@@ -1,15 +1,15 @@
-import { keepWithheld } from "../../../activation/packages/withheld";
-import { findUntouched, keepErased, storeErased } from "../../../engine/layers/erased";
-import type { Run } from "../../../engine/layers/run";
-import type { Workbench } from "../../../engine/layers/workbench";
-import type { Actor } from "../../../kernel/actor/actor";
-import { keepAllocation, retireAllocation } from "../../../kernel/allocations/draft";
-import { recordAudit } from "../../../kernel/audit/record";
-import { storedSetOf } from "../../../kernel/catalog/catalog";
-import { changeCatalog } from "../../../kernel/catalog/change";
-import type { Transaction } from "../../../platform/db/types";
-import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { notice } from "../../../shared/notices";
+import { keepWithheld } from "#activation/packages/withheld";
+import { findUntouched, keepErased, storeErased } from "#engine/layers/erased";
+import type { Run } from "#engine/layers/run";
+import type { Workbench } from "#engine/layers/workbench";
+import type { Actor } from "#kernel/actor/actor";
+import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
+import { recordAudit } from "#kernel/audit/record";
+import { storedSetOf } from "#kernel/catalog/catalog";
+import { changeCatalog } from "#kernel/catalog/change";
+import type { Transaction } from "#platform/db/types";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { notice } from "#shared/notices";
 
 /** Gives every shard the keyed hashes that `select` yields, with the bench's allocation as their batch. */
 export async function storeHashes(bench: Workbench, select: Sql): Promise<void> {

@@ -1,11 +1,11 @@
-import { buildPackage } from "../../../activation/packages/build";
-import { emptyPackages } from "../../../activation/packages/discard";
-import { findLatestPackage } from "../../../activation/packages/latest";
-import { activeLinks } from "../../../activation/packages/read-links";
-import type { WriteContext } from "../../../kernel/jobs/context";
-import { removeLooseFiles } from "../../../kernel/uploads/loose";
-import { isCorralError } from "../../../shared/errors";
-import { type Notice, notice } from "../../../shared/notices";
+import { buildPackage } from "#activation/packages/build";
+import { emptyPackages } from "#activation/packages/discard";
+import { findLatestPackage } from "#activation/packages/latest";
+import { activeLinks } from "#activation/packages/read-links";
+import type { WriteContext } from "#kernel/jobs/context";
+import { removeLooseFiles } from "#kernel/uploads/loose";
+import { isCorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
 
 /** Removes every file that may hold an erased user, and writes again those that a link leads to. */
 export async function rebuildAffected(

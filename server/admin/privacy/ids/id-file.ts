@@ -1,23 +1,18 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { openTableFile } from "../../../ingest/formats/file";
-import {
-  type ListFile,
-  openList,
-  stageEntries,
-  whichColumn,
-} from "../../../ingest/imports/lists/entries";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { Stores } from "../../../kernel/stores";
-import { storeUpload } from "../../../kernel/uploads/uploads";
-import { findCode } from "../../../library/users/user";
-import { isRounded } from "../../../platform/warehouse/cells";
-import { type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { USER_ID_TYPE } from "../../../shared/identifiers";
-import { type Notice, notice } from "../../../shared/notices";
-import { type IdSource, idFileSchema } from "../../../shared/privacy";
+import type { Workbench } from "#engine/layers/workbench";
+import { openTableFile } from "#ingest/formats/file";
+import { type ListFile, openList, stageEntries, whichColumn } from "#ingest/imports/lists/entries";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { storeUpload } from "#kernel/uploads/uploads";
+import { findCode } from "#library/users/user";
+import { isRounded } from "#platform/warehouse/cells";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { USER_ID_TYPE } from "#shared/identifiers";
+import { type Notice, notice } from "#shared/notices";
+import { type IdSource, idFileSchema } from "#shared/privacy";
 import { splitEntries } from "./split-entries";
 
 /** What a job is told of its IDs. */

@@ -1,11 +1,11 @@
 // IDs under the wrong type match nobody, so an opt-out would seem to be recorded and hold for no one.
 
-import type { Workbench } from "../../../engine/layers/workbench";
-import { IS_DIGEST } from "../../../ingest/imports/lists/match";
-import { join, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { USER_ID_TYPE } from "../../../shared/identifiers";
-import { type Notice, notice } from "../../../shared/notices";
+import type { Workbench } from "#engine/layers/workbench";
+import { IS_DIGEST } from "#ingest/imports/lists/match";
+import { join, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { USER_ID_TYPE } from "#shared/identifiers";
+import { type Notice, notice } from "#shared/notices";
 
 /** What an ID plainly is, whatever it was called. */
 const SHAPES = {

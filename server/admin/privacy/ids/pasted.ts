@@ -1,5 +1,5 @@
 // People paste IDs as they have them: several to a line, in quotes, or as a mail program writes addresses.
-import { USER_ID_TYPE } from "../../../shared/identifiers";
+import { USER_ID_TYPE } from "#shared/identifiers";
 
 /** Finds the entries that may be more than a bare ID. The pattern must also be valid in ClickHouse. */
 export const MAY_NEED_READING = `[,;|<"'“”‘’()\\[\\]，；、。（）\\s\\p{Z}\\p{Cf}]|^(?i:mailto|tel):|@.*[.:!?]$`;

@@ -1,13 +1,13 @@
 // The few entries that hold more than a bare ID are read in Node. All others stay in the engine.
 import { Readable } from "node:stream";
-import { selectIdentifiers } from "../../../engine/identifiers/select";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { SetBuilder } from "../../../engine/rules/sets";
-import { linesOf } from "../../../platform/warehouse/lines";
-import { type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { USER_ID_TYPE } from "../../../shared/identifiers";
-import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import { selectIdentifiers } from "#engine/identifiers/select";
+import type { Workbench } from "#engine/layers/workbench";
+import { SetBuilder } from "#engine/rules/sets";
+import { linesOf } from "#platform/warehouse/lines";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { USER_ID_TYPE } from "#shared/identifiers";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { looksLikeTable, MAY_NEED_READING, splitIds } from "./pasted";
 
 const ROWS_TO_JUDGE = 100;

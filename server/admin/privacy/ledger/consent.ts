@@ -1,21 +1,21 @@
 // Consent is a rule over ordinary data, so a withdrawal is found by comparing who meets it with who did.
 import { isDeepStrictEqual } from "node:util";
-import { keyedHasher } from "../../../engine/dictionary/hashes";
-import { type Run, withRun } from "../../../engine/layers/run";
-import { openWorkbench } from "../../../engine/layers/workbench";
-import { isMember } from "../../../engine/rules/membership";
-import type { SetNode } from "../../../engine/rules/sets";
-import { keepAllocation, retireAllocation } from "../../../kernel/allocations/draft";
-import type { StoredSet } from "../../../kernel/catalog/catalog";
-import { storedSetJson } from "../../../kernel/catalog/json";
-import { unattended } from "../../../kernel/jobs/context";
-import type { Stores } from "../../../kernel/stores";
-import type { ConsentMark } from "../../../platform/db/generated/client";
-import { toJson } from "../../../platform/db/json";
-import type { Transaction } from "../../../platform/db/types";
-import { runEveryStep } from "../../../platform/runtime/steps";
-import { raw, sql } from "../../../platform/warehouse/sql";
-import type { RuleContent } from "../../../shared/rule";
+import { keyedHasher } from "#engine/dictionary/hashes";
+import { type Run, withRun } from "#engine/layers/run";
+import { openWorkbench } from "#engine/layers/workbench";
+import { isMember } from "#engine/rules/membership";
+import type { SetNode } from "#engine/rules/sets";
+import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
+import type { StoredSet } from "#kernel/catalog/catalog";
+import { storedSetJson } from "#kernel/catalog/json";
+import { unattended } from "#kernel/jobs/context";
+import type { Stores } from "#kernel/stores";
+import type { ConsentMark } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { runEveryStep } from "#platform/runtime/steps";
+import { raw, sql } from "#platform/warehouse/sql";
+import type { RuleContent } from "#shared/rule";
 
 function setsOf({ consenting, ever }: ConsentMark): [consenting: StoredSet, ever: StoredSet] {
   return [storedSetJson.parse(consenting), storedSetJson.parse(ever)];

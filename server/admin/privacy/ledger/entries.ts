@@ -1,13 +1,13 @@
 // The stores have all that the ledger has, so any instance can write it again from the start.
 import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { digestOf, toHex } from "../../../engine/identifiers/digests";
-import type { Stores } from "../../../kernel/stores";
-import { readList, selectSuppressed } from "../../../library/suppression/list";
-import type { LedgerEntry } from "../../../platform/db/generated/client";
-import { linesOf } from "../../../platform/warehouse/lines";
-import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { USER_ID_TYPE } from "../../../shared/identifiers";
+import { digestOf, toHex } from "#engine/identifiers/digests";
+import type { Stores } from "#kernel/stores";
+import { readList, selectSuppressed } from "#library/suppression/list";
+import type { LedgerEntry } from "#platform/db/generated/client";
+import { linesOf } from "#platform/warehouse/lines";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { USER_ID_TYPE } from "#shared/identifiers";
 import { headingOf, type LedgerKind, ledgerKindSchema, type Piece } from "./format";
 
 const ROWS_PER_PIECE = 10_000;

@@ -2,8 +2,8 @@
 // It is only ever appended to, and holds nothing but hashes.
 import { open } from "node:fs/promises";
 import { z } from "zod";
-import { linesOf } from "../../../platform/warehouse/lines";
-import { CorralError, isCorralError } from "../../../shared/errors";
+import { linesOf } from "#platform/warehouse/lines";
+import { CorralError, isCorralError } from "#shared/errors";
 
 const headingSchema = z.object({ ledger: z.literal(1), workspace: z.string() });
 

@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import { readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import type { Stores } from "../../../kernel/stores";
-import type { Settings } from "../../../platform/config/settings";
-import { CorralError } from "../../../shared/errors";
+import type { Stores } from "#kernel/stores";
+import type { Settings } from "#platform/config/settings";
+import { CorralError } from "#shared/errors";
 import { surveyIfOwn } from "./format";
 
 /** A file, not a row, since the paths that it lists are this machine's. */

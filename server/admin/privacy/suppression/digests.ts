@@ -1,12 +1,12 @@
-import { PhoneParser, requireCountry } from "../../../engine/identifiers/phones";
-import { digestsOfSpellings } from "../../../engine/identifiers/spellings";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { IS_DIGEST, withCanonicalForms } from "../../../ingest/imports/lists/match";
-import type { Catalog, CatalogIdentifierType } from "../../../kernel/catalog/catalog";
-import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { hashSchema, USER_ID_TYPE } from "../../../shared/identifiers";
-import { type Notice, notice } from "../../../shared/notices";
+import { PhoneParser, requireCountry } from "#engine/identifiers/phones";
+import { digestsOfSpellings } from "#engine/identifiers/spellings";
+import type { Workbench } from "#engine/layers/workbench";
+import { IS_DIGEST, withCanonicalForms } from "#ingest/imports/lists/match";
+import type { Catalog, CatalogIdentifierType } from "#kernel/catalog/catalog";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { hashSchema, USER_ID_TYPE } from "#shared/identifiers";
+import { type Notice, notice } from "#shared/notices";
 
 /** The identifier type, or nothing for user IDs. */
 export function findType(catalog: Catalog, idType: string): CatalogIdentifierType | undefined {

@@ -1,30 +1,30 @@
 import type { z } from "zod";
-import { requireCountry } from "../../../engine/identifiers/phones";
-import { type Run, withRun } from "../../../engine/layers/run";
-import { openWorkbench } from "../../../engine/layers/workbench";
-import { isMember } from "../../../engine/rules/membership";
-import type { Actor } from "../../../kernel/actor/actor";
-import { recordAudit } from "../../../kernel/audit/record";
-import { changeCatalog } from "../../../kernel/catalog/change";
-import type { JobContext } from "../../../kernel/jobs/context";
-import { defineJob } from "../../../kernel/jobs/define";
-import { startJob } from "../../../kernel/jobs/enqueue";
-import type { Stores } from "../../../kernel/stores";
-import { removeLooseFiles } from "../../../kernel/uploads/loose";
-import { discardUploads } from "../../../kernel/uploads/retention";
-import { type List, readList, selectSuppressed } from "../../../library/suppression/list";
-import { markScreened, recordHits, screenUsers } from "../../../library/suppression/screen";
-import { currentIds, search } from "../../../library/suppression/search";
-import { findSuppressed } from "../../../library/suppression/users";
-import { toStorableText } from "../../../platform/db/json";
-import { type Sql, sql } from "../../../platform/warehouse/sql";
-import { notice } from "../../../shared/notices";
+import { requireCountry } from "#engine/identifiers/phones";
+import { type Run, withRun } from "#engine/layers/run";
+import { openWorkbench } from "#engine/layers/workbench";
+import { isMember } from "#engine/rules/membership";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { changeCatalog } from "#kernel/catalog/change";
+import type { JobContext } from "#kernel/jobs/context";
+import { defineJob } from "#kernel/jobs/define";
+import { startJob } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import { removeLooseFiles } from "#kernel/uploads/loose";
+import { discardUploads } from "#kernel/uploads/retention";
+import { type List, readList, selectSuppressed } from "#library/suppression/list";
+import { markScreened, recordHits, screenUsers } from "#library/suppression/screen";
+import { currentIds, search } from "#library/suppression/search";
+import { findSuppressed } from "#library/suppression/users";
+import { toStorableText } from "#platform/db/json";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { notice } from "#shared/notices";
 import {
   type SuppressionRequest,
   type SuppressionResult,
   suppressionChoicesSchema,
-} from "../../../shared/privacy";
-import { foldName } from "../../../shared/text";
+} from "#shared/privacy";
+import { foldName } from "#shared/text";
 import { openIdFile, stageIds, storedIdsSchema, toIdFile } from "../ids/id-file";
 import { checkFit } from "../ids/id-shapes";
 import { tryToWriteLedger } from "../ledger/keeper";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { packageRoot } from "../../../platform/config/package-root";
+import { packageRoot } from "#platform/config/package-root";
 import type { CountReply, CountRequest } from "./roaring";
 
 interface Waiting {

@@ -1,5 +1,5 @@
-import { sql } from "../../../platform/warehouse/sql";
-import type { Warehouse } from "../../../platform/warehouse/warehouse";
+import { sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import { compileAllMembers } from "../../rules/compile";
 import type { SetNode } from "../../rules/sets";
 import { type Bitmap, RoaringBitmap32, readStates } from "./states";

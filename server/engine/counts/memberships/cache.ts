@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import type { Warehouse } from "../../../platform/warehouse/warehouse";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import type { SetNode } from "../../rules/sets";
 import { readMembers } from "../bitmaps/read-members";
 import { type BlockMembers, blockMembers } from "./block-members";

@@ -3,9 +3,9 @@ import { randomUUID } from "node:crypto";
 import { readSync } from "node:fs";
 import { type FileHandle, open, unlink } from "node:fs/promises";
 import { join } from "node:path";
-import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import type { Warehouse } from "../../../platform/warehouse/warehouse";
-import type { Hash } from "../../../shared/identifiers";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import type { Hash } from "#shared/identifiers";
 import { digestOf } from "../../identifiers/digests";
 
 /** Among a billion IDs, an unknown one is taken for a known one once in 10^20 look-ups. */

@@ -1,10 +1,5 @@
 // Decides which layers are merged. Pure.
-import type {
-  Catalog,
-  CatalogIdentifierType,
-  CatalogTag,
-  Layer,
-} from "../../../kernel/catalog/catalog";
+import type { Catalog, CatalogIdentifierType, CatalogTag, Layer } from "#kernel/catalog/catalog";
 
 /** The newest layers of some tags and identifier types. They come from the same allocations, and become one. */
 export interface Merge {

@@ -1,6 +1,6 @@
-import { systemActor } from "../../../kernel/actor/actor";
-import type { Stores } from "../../../kernel/stores";
-import { type Poller, startPolling } from "../../../platform/runtime/poll";
+import { systemActor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import { type Poller, startPolling } from "#platform/runtime/poll";
 import { compactJob, startCompaction } from "./job";
 import { planMerges } from "./plan";
 

@@ -1,8 +1,8 @@
 // Writes the layer that takes the place of the merged ones. Users' rows never leave their shard.
-import type { CatalogTag, Layer } from "../../../kernel/catalog/catalog";
-import { fieldColumn, layerTable } from "../../../platform/warehouse/schema";
-import { among, array, join, raw, type Sql, sql, tuple } from "../../../platform/warehouse/sql";
-import { notice } from "../../../shared/notices";
+import type { CatalogTag, Layer } from "#kernel/catalog/catalog";
+import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import { among, array, join, raw, type Sql, sql, tuple } from "#platform/warehouse/sql";
+import { notice } from "#shared/notices";
 import { overriddenIn, touchedBy } from "../../rules/layers";
 import { isMemberIn } from "../../rules/membership";
 import { SetBuilder } from "../../rules/sets";

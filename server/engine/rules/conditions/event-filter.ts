@@ -1,22 +1,15 @@
 // Which events a condition, an analysis or a behaviour tag speaks of.
 import Big from "big.js";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { EventName } from "../../../kernel/catalog/events";
-import { cellsOfColumn } from "../../../kernel/catalog/lookups";
-import { parseNumber } from "../../../kernel/catalog/values";
-import type { Sql } from "../../../platform/warehouse/sql";
-import { type Notice, notice } from "../../../shared/notices";
-import type { ColumnType } from "../../../shared/origins";
-import type {
-  Bound,
-  Bounds,
-  LookupColumn,
-  PropertyTest,
-  RuleValue,
-  Step,
-} from "../../../shared/rule";
-import { foldName } from "../../../shared/text";
-import { dayNumber, isoDay, NO_SPELLINGS, today, YES_SPELLINGS } from "../../../shared/values";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { EventName } from "#kernel/catalog/events";
+import { cellsOfColumn } from "#kernel/catalog/lookups";
+import { parseNumber } from "#kernel/catalog/values";
+import type { Sql } from "#platform/warehouse/sql";
+import { type Notice, notice } from "#shared/notices";
+import type { ColumnType } from "#shared/origins";
+import type { Bound, Bounds, LookupColumn, PropertyTest, RuleValue, Step } from "#shared/rule";
+import { foldName } from "#shared/text";
+import { dayNumber, isoDay, NO_SPELLINGS, today, YES_SPELLINGS } from "#shared/values";
 import { type Refuse, refuseRounded } from "./selection";
 
 /** Numbers in properties are exact to this many places, and have at most 20 digits before the point. */

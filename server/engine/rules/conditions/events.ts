@@ -1,9 +1,9 @@
 // The `event` and `sequence` nodes, as queries for their users.
 import Big from "big.js";
-import type { Batches } from "../../../kernel/catalog/events";
-import type { CodeRange } from "../../../platform/warehouse/buckets";
-import { type Sql, sql } from "../../../platform/warehouse/sql";
-import { type ConditionOf, EVENT_RULE_LIMITS } from "../../../shared/rule";
+import type { Batches } from "#kernel/catalog/events";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { type ConditionOf, EVENT_RULE_LIMITS } from "#shared/rule";
 import type { EventPiece } from "../sets";
 import { type Comparison, durationMs, type EventFilter, type EventReader } from "./event-filter";
 import { fitsProjection, selectFrequent } from "./event-frequency";

@@ -1,11 +1,11 @@
 import Big from "big.js";
-import type { CatalogTag } from "../../../kernel/catalog/catalog";
-import { BEYOND, DECIMALS, parseNumber, valueKey } from "../../../kernel/catalog/values";
-import { combinationOf } from "../../../shared/dimensions";
-import type { NoticeCode, NoticeParams } from "../../../shared/notices";
-import type { Bound, ConditionOf } from "../../../shared/rule";
-import { foldName } from "../../../shared/text";
-import { dayNumber } from "../../../shared/values";
+import type { CatalogTag } from "#kernel/catalog/catalog";
+import { BEYOND, DECIMALS, parseNumber, valueKey } from "#kernel/catalog/values";
+import { combinationOf } from "#shared/dimensions";
+import type { NoticeCode, NoticeParams } from "#shared/notices";
+import type { Bound, ConditionOf } from "#shared/rule";
+import { foldName } from "#shared/text";
+import { dayNumber } from "#shared/values";
 
 /** Throws an error that names the node being read. */
 export type Refuse = (code: NoticeCode, params?: NoticeParams) => never;

@@ -1,11 +1,11 @@
-import { hideBatch } from "../../../engine/event-store/batches";
-import { keepNames } from "../../../engine/event-store/names";
-import type { Actor } from "../../../kernel/actor/actor";
-import { recordAudit } from "../../../kernel/audit/record";
-import { changeCatalog } from "../../../kernel/catalog/change";
-import type { Stores } from "../../../kernel/stores";
-import { CorralError } from "../../../shared/errors";
-import type { EventImports } from "../../../shared/events";
+import { hideBatch } from "#engine/event-store/batches";
+import { keepNames } from "#engine/event-store/names";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import { changeCatalog } from "#kernel/catalog/change";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
+import type { EventImports } from "#shared/events";
 
 const LATEST = 200;
 

@@ -1,27 +1,22 @@
-import { type Batch, withBatch } from "../../../engine/event-store/batches";
-import { keepNames } from "../../../engine/event-store/names";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { withWorkbench } from "../../../engine/layers/workbench";
-import type { Actor } from "../../../kernel/actor/actor";
-import { recordAudit } from "../../../kernel/audit/record";
-import type { JobContext } from "../../../kernel/jobs/context";
-import { defineJob } from "../../../kernel/jobs/define";
-import { startJob } from "../../../kernel/jobs/enqueue";
-import { Overtaken, retryIfOvertaken } from "../../../kernel/jobs/overtaken";
-import type { Stores } from "../../../kernel/stores";
-import { removeLooseFiles } from "../../../kernel/uploads/loose";
-import { discardUploads } from "../../../kernel/uploads/retention";
-import { toStorableText } from "../../../platform/db/json";
-import type { Transaction } from "../../../platform/db/types";
-import { sql } from "../../../platform/warehouse/sql";
-import { requireTimeZone } from "../../../platform/warehouse/time-zone";
-import { CorralError } from "../../../shared/errors";
-import {
-  type EventImport,
-  type EventImportResult,
-  eventImportSchema,
-} from "../../../shared/events";
-import { type Notice, notice } from "../../../shared/notices";
+import { type Batch, withBatch } from "#engine/event-store/batches";
+import { keepNames } from "#engine/event-store/names";
+import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { JobContext } from "#kernel/jobs/context";
+import { defineJob } from "#kernel/jobs/define";
+import { startJob } from "#kernel/jobs/enqueue";
+import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
+import type { Stores } from "#kernel/stores";
+import { removeLooseFiles } from "#kernel/uploads/loose";
+import { discardUploads } from "#kernel/uploads/retention";
+import { toStorableText } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { sql } from "#platform/warehouse/sql";
+import { requireTimeZone } from "#platform/warehouse/time-zone";
+import { CorralError } from "#shared/errors";
+import { type EventImport, type EventImportResult, eventImportSchema } from "#shared/events";
+import { type Notice, notice } from "#shared/notices";
 import { openTableFile } from "../../formats/file";
 import { repairWarnings } from "../../imports/load-staged";
 import { keepRejectedRows, storeRejectedRows } from "../../imports/rejections";

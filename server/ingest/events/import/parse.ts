@@ -1,17 +1,16 @@
 // From staged text to typed events that still lack their users' codes.
 
 import { sumBy } from "es-toolkit";
-import { NameRecord, STORED_NUMBER } from "../../../engine/event-store/names";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { folded, isMissing, trimmed } from "../../../platform/warehouse/cells";
-import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { EVENT_LIMITS } from "../../../shared/events";
-import type { Notice } from "../../../shared/notices/index";
+import { NameRecord, STORED_NUMBER } from "#engine/event-store/names";
+import type { Workbench } from "#engine/layers/workbench";
+import { folded, isMissing, trimmed } from "#platform/warehouse/cells";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { EVENT_LIMITS } from "#shared/events";
+import type { Notice } from "#shared/notices/index";
 import type { Conventions } from "../../formats/file";
 import { describeRejections } from "../../imports/load-staged";
-import type { RejectionGroup } from "../../imports/rejections";
-import { groupRejections } from "../../imports/rejections";
+import { groupRejections, type RejectionGroup } from "../../imports/rejections";
 import { cellColumn } from "../../imports/staged";
 import type { EventPlan } from "./plan";
 import { readProperties } from "./properties";

@@ -1,9 +1,9 @@
-import { isUsableName } from "../../../engine/event-store/names";
-import { CorralError } from "../../../shared/errors";
-import { EVENT_LIMITS, type EventImport } from "../../../shared/events";
-import { notice } from "../../../shared/notices";
-import type { TagKind } from "../../../shared/tags";
-import { foldName } from "../../../shared/text";
+import { isUsableName } from "#engine/event-store/names";
+import { CorralError } from "#shared/errors";
+import { EVENT_LIMITS, type EventImport } from "#shared/events";
+import { notice } from "#shared/notices";
+import type { TagKind } from "#shared/tags";
+import { foldName } from "#shared/text";
 import { type ColumnPlan, findColumn } from "../../imports/columns";
 
 export interface Column {

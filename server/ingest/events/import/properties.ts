@@ -1,8 +1,8 @@
 // Properties are text. A column of numbers is stored in plain digits, however the file dressed them.
 
-import type { Workbench } from "../../../engine/layers/workbench";
-import { isMissing, isNotApplicable, trimmed } from "../../../platform/warehouse/cells";
-import { array, join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
+import type { Workbench } from "#engine/layers/workbench";
+import { isMissing, isNotApplicable, trimmed } from "#platform/warehouse/cells";
+import { array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Conventions } from "../../formats/file";
 import { type Evidence, settleKinds } from "../../imports/kinds";
 import { selectEvidence, withReadings } from "../../imports/spellings";

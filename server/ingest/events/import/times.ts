@@ -1,9 +1,9 @@
 // Reads the time column. Each usual form is rewritten as ISO text, which the engine parses.
 
-import type { Workbench } from "../../../engine/layers/workbench";
-import * as cells from "../../../platform/warehouse/cells";
-import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
+import type { Workbench } from "#engine/layers/workbench";
+import * as cells from "#platform/warehouse/cells";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import type { Conventions } from "../../formats/file";
 import { cellColumn } from "../../imports/staged";
 import type { Column } from "./plan";

@@ -1,12 +1,11 @@
 // Gives the parsed events their users' codes, and adds those that are not stored yet.
 
-import type { NewLayer } from "../../../engine/layers/outcome";
-import { writeUsersOnly } from "../../../engine/layers/users-only";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { withWorkbench } from "../../../engine/layers/workbench";
-import { isCommitted } from "../../../engine/rules/conditions/event-sql";
-import { among, raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { notice } from "../../../shared/notices";
+import type { NewLayer } from "#engine/layers/outcome";
+import { writeUsersOnly } from "#engine/layers/users-only";
+import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import { isCommitted } from "#engine/rules/conditions/event-sql";
+import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { notice } from "#shared/notices";
 import { Coder } from "../../imports/codes";
 import { acceptedRows } from "./parse";
 

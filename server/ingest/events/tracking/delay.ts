@@ -1,5 +1,5 @@
 // The write delay: from a message's arrival to its being in every count.
-import type { Transaction } from "../../../platform/db/types";
+import type { Transaction } from "#platform/db/types";
 
 const PEAK_SECONDS = 60;
 

@@ -1,8 +1,8 @@
-import { insertRows } from "../../../platform/warehouse/insert";
-import { raw, sql } from "../../../platform/warehouse/sql";
-import type { Warehouse } from "../../../platform/warehouse/warehouse";
-import type { Discards } from "../../../shared/events";
-import { type NoticeCode, notice, noticeTexts } from "../../../shared/notices";
+import { insertRows } from "#platform/warehouse/insert";
+import { raw, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import type { Discards } from "#shared/events";
+import { type NoticeCode, notice, noticeTexts } from "#shared/notices";
 import type { Discard } from "./messages";
 
 const LATEST = 100;

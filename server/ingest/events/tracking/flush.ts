@@ -1,18 +1,18 @@
 // Stores the messages that have gathered, all or nothing.
 
-import { withBatch } from "../../../engine/event-store/batches";
-import { keepNames } from "../../../engine/event-store/names";
-import { writeUsersOnly } from "../../../engine/layers/users-only";
-import { allOf, withWorkbench } from "../../../engine/layers/workbench";
-import { isCommitted } from "../../../engine/rules/conditions/event-sql";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import { changeCatalog } from "../../../kernel/catalog/change";
-import { unattended } from "../../../kernel/jobs/context";
-import type { Stores } from "../../../kernel/stores";
-import type { Transaction } from "../../../platform/db/types";
-import { insertRows } from "../../../platform/warehouse/insert";
-import { among, array, elementsOf, raw, sql } from "../../../platform/warehouse/sql";
-import { TRACKING_SOURCE } from "../../../shared/tags";
+import { withBatch } from "#engine/event-store/batches";
+import { keepNames } from "#engine/event-store/names";
+import { writeUsersOnly } from "#engine/layers/users-only";
+import { allOf, withWorkbench } from "#engine/layers/workbench";
+import { isCommitted } from "#engine/rules/conditions/event-sql";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { changeCatalog } from "#kernel/catalog/change";
+import { unattended } from "#kernel/jobs/context";
+import type { Stores } from "#kernel/stores";
+import type { Transaction } from "#platform/db/types";
+import { insertRows } from "#platform/warehouse/insert";
+import { among, array, elementsOf, raw, sql } from "#platform/warehouse/sql";
+import { TRACKING_SOURCE } from "#shared/tags";
 import { publishLayer } from "../../publishing/publish";
 import { recordAnswers } from "../../withdrawals/standing";
 import { recordTracking } from "./delay";

@@ -1,13 +1,13 @@
 // Anyone can read a key that is in a page. So such a key may withdraw consent, but not give it,
 // put another address under it, or write a restricted tag.
 
-import { planRules } from "../../../engine/counts/plan";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { Stores } from "../../../kernel/stores";
-import { restrictionOfKey } from "../../../library/tags/restricted-keys";
-import { CorralError, isCorralError } from "../../../shared/errors";
-import { type Notice, notice } from "../../../shared/notices";
-import { foldName } from "../../../shared/text";
+import { planRules } from "#engine/counts/plan";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { restrictionOfKey } from "#library/tags/restricted-keys";
+import { CorralError, isCorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
+import { foldName } from "#shared/text";
 import { type EventTest, loadEventTest } from "../../withdrawals/events";
 import { findStakes, stakesOn } from "../../withdrawals/stakes";
 import { findWithdrawal, isFirstRefusal } from "../../withdrawals/values";

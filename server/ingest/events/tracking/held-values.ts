@@ -2,11 +2,11 @@
 
 import { chunk } from "es-toolkit";
 import pLimit from "p-limit";
-import { ordinalList, storesCanonical } from "../../../engine/layers/table";
-import type { CatalogIdentifierType, CatalogTag, Layer } from "../../../kernel/catalog/catalog";
-import { fieldColumn, layerTable } from "../../../platform/warehouse/schema";
-import { among, join, type Sql, sql, tuple, unionAll } from "../../../platform/warehouse/sql";
-import type { Warehouse } from "../../../platform/warehouse/warehouse";
+import { ordinalList, storesCanonical } from "#engine/layers/table";
+import type { CatalogIdentifierType, CatalogTag, Layer } from "#kernel/catalog/catalog";
+import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import { among, join, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 
 export type Holder = CatalogTag | CatalogIdentifierType;
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Stores } from "../../../kernel/stores";
-import { writeSeconds } from "../../../platform/runtime/timings";
-import { CorralError } from "../../../shared/errors";
-import { EVENT_LIMITS } from "../../../shared/events";
+import type { Stores } from "#kernel/stores";
+import { writeSeconds } from "#platform/runtime/timings";
+import { CorralError } from "#shared/errors";
+import { EVENT_LIMITS } from "#shared/events";
 import { flush } from "./flush";
 import type { Discard, Message } from "./messages";
 

@@ -1,12 +1,12 @@
 // Segment's messages, as they arrive and as they are stored.
 import Big from "big.js";
 import { z } from "zod";
-import { isUsableName } from "../../../engine/event-store/names";
-import { CorralError, isCorralError } from "../../../shared/errors";
-import { EVENT_LIMITS } from "../../../shared/events";
-import { IMPORT_LIMITS } from "../../../shared/limits/imports";
-import type { Notice } from "../../../shared/notices";
-import { dayNumber } from "../../../shared/values";
+import { isUsableName } from "#engine/event-store/names";
+import { CorralError, isCorralError } from "#shared/errors";
+import { EVENT_LIMITS } from "#shared/events";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
+import type { Notice } from "#shared/notices";
+import { dayNumber } from "#shared/values";
 import { isObject } from "../../formats/json";
 
 type Fields = Record<string, unknown>;

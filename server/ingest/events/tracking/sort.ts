@@ -1,12 +1,12 @@
 // Decides what becomes of each message of a flush. Nothing that a reader can see is changed here.
 
-import { NameRecord, STORED_NUMBER } from "../../../engine/event-store/names";
-import { isCommitted } from "../../../engine/rules/conditions/event-sql";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { Stores } from "../../../kernel/stores";
-import { among, sql } from "../../../platform/warehouse/sql";
-import { type Notice, notice } from "../../../shared/notices";
-import { foldName } from "../../../shared/text";
+import { NameRecord, STORED_NUMBER } from "#engine/event-store/names";
+import { isCommitted } from "#engine/rules/conditions/event-sql";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { among, sql } from "#platform/warehouse/sql";
+import { type Notice, notice } from "#shared/notices";
+import { foldName } from "#shared/text";
 import type { EventTest } from "../../withdrawals/events";
 import { Guard } from "./guard";
 import type { Discard, Message } from "./messages";

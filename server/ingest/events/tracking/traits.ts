@@ -1,17 +1,17 @@
 // Reads what `identify` says of a user as tags and identifiers.
 
-import { isUsableName } from "../../../engine/event-store/names";
-import { canonicalPhone } from "../../../engine/identifiers/canonical-phone";
-import { requireCountry } from "../../../engine/identifiers/phones";
-import type { Catalog, CatalogIdentifierType, CatalogTag } from "../../../kernel/catalog/catalog";
-import { valueKey } from "../../../kernel/catalog/values";
-import { CorralError, isCorralError } from "../../../shared/errors";
-import { EVENT_LIMITS } from "../../../shared/events";
-import { IMPORT_LIMITS } from "../../../shared/limits/imports";
-import type { Notice } from "../../../shared/notices";
-import { BEHAVIOUR_SOURCE, type TagKind } from "../../../shared/tags";
-import { foldName } from "../../../shared/text";
-import { dayNumber, isoDay, today } from "../../../shared/values";
+import { isUsableName } from "#engine/event-store/names";
+import { canonicalPhone } from "#engine/identifiers/canonical-phone";
+import { requireCountry } from "#engine/identifiers/phones";
+import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
+import { valueKey } from "#kernel/catalog/values";
+import { CorralError, isCorralError } from "#shared/errors";
+import { EVENT_LIMITS } from "#shared/events";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
+import type { Notice } from "#shared/notices";
+import { BEHAVIOUR_SOURCE, type TagKind } from "#shared/tags";
+import { foldName } from "#shared/text";
+import { dayNumber, isoDay, today } from "#shared/values";
 import { isObject } from "../../formats/json";
 import { stakesOn } from "../../withdrawals/stakes";
 import { denies } from "../../withdrawals/values";

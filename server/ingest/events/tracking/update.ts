@@ -1,10 +1,10 @@
 // The layer that a flush publishes: its new users, and the users whose traits change.
 
-import { createAssignments, writeAssignments } from "../../../engine/layers/assignments";
-import type { NewLayer } from "../../../engine/layers/outcome";
-import type { Workbench } from "../../../engine/layers/workbench";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import { insertRows } from "../../../platform/warehouse/insert";
+import { createAssignments, writeAssignments } from "#engine/layers/assignments";
+import type { NewLayer } from "#engine/layers/outcome";
+import type { Workbench } from "#engine/layers/workbench";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { insertRows } from "#platform/warehouse/insert";
 import { stakesOn } from "../../withdrawals/stakes";
 import type { Answer } from "../../withdrawals/standing";
 import { denies } from "../../withdrawals/values";

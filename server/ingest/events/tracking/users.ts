@@ -1,15 +1,15 @@
 // Finds or makes the codes of a flush's users.
 
-import { committedCodes, withCodeBatch } from "../../../engine/dictionary/allocator";
-import { testOfErasure } from "../../../engine/dictionary/hashes";
-import { codeIn, subtractRanges } from "../../../engine/dictionary/ranges";
-import { isMember } from "../../../engine/rules/membership";
-import { SetBuilder, type SetNode } from "../../../engine/rules/sets";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { Stores } from "../../../kernel/stores";
-import type { CodeRange } from "../../../platform/warehouse/buckets";
-import { array, elementsOf, raw, sql } from "../../../platform/warehouse/sql";
-import type { Warehouse } from "../../../platform/warehouse/warehouse";
+import { committedCodes, withCodeBatch } from "#engine/dictionary/allocator";
+import { testOfErasure } from "#engine/dictionary/hashes";
+import { codeIn, subtractRanges } from "#engine/dictionary/ranges";
+import { isMember } from "#engine/rules/membership";
+import { SetBuilder, type SetNode } from "#engine/rules/sets";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { CodeRange } from "#platform/warehouse/buckets";
+import { array, elementsOf, raw, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 
 export interface CodedUsers {
   /** An erased ID has none. */

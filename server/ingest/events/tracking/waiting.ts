@@ -1,9 +1,9 @@
 // A visitor may withdraw consent before anyone knows who they are. That waits for the link, as their events do.
 
-import { isCommitted } from "../../../engine/rules/conditions/event-sql";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import { among, sql } from "../../../platform/warehouse/sql";
-import type { Warehouse } from "../../../platform/warehouse/warehouse";
+import { isCommitted } from "#engine/rules/conditions/event-sql";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { among, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import { stakesOn } from "../../withdrawals/stakes";
 import { denies } from "../../withdrawals/values";
 import type { Message } from "./messages";

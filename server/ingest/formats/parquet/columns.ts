@@ -1,10 +1,10 @@
 // A Parquet file's columns, and the SQL that writes each as text.
 
-import { dayText } from "../../../platform/warehouse/cells";
-import type { Shard, StatementOptions } from "../../../platform/warehouse/shard";
-import { array, raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import { dayText } from "#platform/warehouse/cells";
+import type { Shard, StatementOptions } from "#platform/warehouse/shard";
+import { array, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import type { Spelling } from "../streams/csv";
 import type { ParquetFile } from "./pieces";
 

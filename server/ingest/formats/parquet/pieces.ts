@@ -1,7 +1,7 @@
 // The engine decodes Parquet, but holds in memory all of a file that is sent to it, so it is sent small files of a few row groups each.
 import { buffer } from "node:stream/consumers";
-import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { damaged, refuseIfUnpacksTo, type StoredFile } from "../streams/bytes";
 import {
   integer,

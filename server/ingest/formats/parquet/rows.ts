@@ -2,12 +2,12 @@
 import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { ClickHouseError } from "@clickhouse/client";
-import { withAllocation } from "../../../kernel/allocations/draft";
-import type { Stores } from "../../../kernel/stores";
-import { scratchTable, UNMERGED } from "../../../platform/warehouse/schema";
-import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import { withAllocation } from "#kernel/allocations/draft";
+import type { Stores } from "#kernel/stores";
+import { scratchTable, UNMERGED } from "#platform/warehouse/schema";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import {
   type Bytes,
   damaged,

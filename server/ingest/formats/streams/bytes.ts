@@ -1,9 +1,9 @@
 // An upload's bytes, as stored and as unpacked.
 import { Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
-import type { ByteRange } from "../../../platform/files/store";
-import { CorralError, isCorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import type { ByteRange } from "#platform/files/store";
+import { CorralError, isCorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 
 /** Is told the share of the file that has been read so far. */
 export type OnRead = (share: number) => void;

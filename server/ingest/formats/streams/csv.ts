@@ -1,7 +1,7 @@
 // Every other format is turned into CSV, so that one path reads them all.
 import { stringify } from "csv-stringify/sync";
-import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS, type Reading } from "../../../shared/imports";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS, type Reading } from "#shared/imports";
 
 /** How cells that have a type of their own are written as text. */
 export interface Spelling {

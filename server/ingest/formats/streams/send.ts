@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
-import type { Shard, StatementOptions } from "../../../platform/warehouse/shard";
-import type { Sql } from "../../../platform/warehouse/sql";
+import type { Shard, StatementOptions } from "#platform/warehouse/shard";
+import type { Sql } from "#platform/warehouse/sql";
 
 /** The planner would number rows before an ARRAY JOIN has cut them up, and give the pieces one number. */
 const ROWS_AS_WRITTEN = { query_plan_lift_up_array_join: 0 };

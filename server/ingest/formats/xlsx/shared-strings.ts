@@ -1,5 +1,5 @@
-import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { damaged } from "../streams/bytes";
 import { isCellText, longCell, unescaped, walkXml } from "./xml";
 

@@ -1,5 +1,5 @@
-import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { damaged } from "../streams/bytes";
 import { longRow, type Spelling } from "../streams/csv";
 import { numberText } from "./numbers";

@@ -1,7 +1,7 @@
 import { SaxesParser } from "saxes";
-import { decode } from "../../../platform/files/decode";
-import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/limits/imports";
+import { decode } from "#platform/files/decode";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { damaged } from "../streams/bytes";
 
 /** Reads one of a workbook's files, by its path in lower case. */

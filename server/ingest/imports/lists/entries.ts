@@ -1,14 +1,14 @@
 // A list's entries, as the scratch table `entries`.
 
-import type { Workbench } from "../../../engine/layers/workbench";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { Stores } from "../../../kernel/stores";
-import { trimmed, withoutZeroFraction } from "../../../platform/warehouse/cells";
-import { type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError, isCorralError } from "../../../shared/errors";
-import { USER_ID_TYPE } from "../../../shared/identifiers";
-import { IMPORT_LIMITS, type idReadingSchema, userImportSchema } from "../../../shared/imports";
-import { foldName } from "../../../shared/text";
+import type { Workbench } from "#engine/layers/workbench";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { trimmed, withoutZeroFraction } from "#platform/warehouse/cells";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError, isCorralError } from "#shared/errors";
+import { USER_ID_TYPE } from "#shared/identifiers";
+import { IMPORT_LIMITS, type idReadingSchema, userImportSchema } from "#shared/imports";
+import { foldName } from "#shared/text";
 import { hasGap } from "../../formats/aligned";
 import { openTableFile, type TableFile } from "../../formats/file";
 import { sendBytes } from "../../formats/streams/send";

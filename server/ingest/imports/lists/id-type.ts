@@ -1,7 +1,7 @@
-import type { CatalogAudience } from "../../../kernel/catalog/catalog";
-import type { Transaction } from "../../../platform/db/types";
-import { USER_ID_TYPE } from "../../../shared/identifiers";
-import { listOriginSchema } from "../../../shared/lists";
+import type { CatalogAudience } from "#kernel/catalog/catalog";
+import type { Transaction } from "#platform/db/types";
+import { USER_ID_TYPE } from "#shared/identifiers";
+import { listOriginSchema } from "#shared/lists";
 
 /** The ID type that the list was made or last replaced with. Appending entries of another type does not change it. */
 export async function findListType(

@@ -3,9 +3,9 @@ import {
   audienceDescriptionSchema,
   audienceNameSchema,
   expectedVersionSchema,
-} from "../../../shared/audiences";
-import { idReadingSchema } from "../../../shared/imports";
-import { listModeSchema } from "../../../shared/lists";
+} from "#shared/audiences";
+import { idReadingSchema } from "#shared/imports";
+import { listModeSchema } from "#shared/lists";
 
 export const listImportSchema = idReadingSchema.extend({
   name: audienceNameSchema,

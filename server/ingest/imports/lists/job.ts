@@ -1,25 +1,20 @@
-import { requireCountry } from "../../../engine/identifiers/phones";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { withWorkbench } from "../../../engine/layers/workbench";
-import type { Actor } from "../../../kernel/actor/actor";
-import type {
-  Catalog,
-  CatalogAudience,
-  CatalogIdentifierType,
-} from "../../../kernel/catalog/catalog";
-import type { JobContext } from "../../../kernel/jobs/context";
-import { defineJob } from "../../../kernel/jobs/define";
-import { startJob } from "../../../kernel/jobs/enqueue";
-import type { Stores } from "../../../kernel/stores";
-import { finishBySavingMembers } from "../../../library/audiences/save-members";
-import { findTarget } from "../../../library/audiences/write-version";
-import { isRounded } from "../../../platform/warehouse/cells";
-import { type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { USER_ID_TYPE } from "../../../shared/identifiers";
-import type { ListMode, ListResult } from "../../../shared/lists";
-import { type Notice, notice } from "../../../shared/notices";
-import { foldName } from "../../../shared/text";
+import { requireCountry } from "#engine/identifiers/phones";
+import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import type { Actor } from "#kernel/actor/actor";
+import type { Catalog, CatalogAudience, CatalogIdentifierType } from "#kernel/catalog/catalog";
+import type { JobContext } from "#kernel/jobs/context";
+import { defineJob } from "#kernel/jobs/define";
+import { startJob } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import { finishBySavingMembers } from "#library/audiences/save-members";
+import { findTarget } from "#library/audiences/write-version";
+import { isRounded } from "#platform/warehouse/cells";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { USER_ID_TYPE } from "#shared/identifiers";
+import type { ListMode, ListResult } from "#shared/lists";
+import { type Notice, notice } from "#shared/notices";
+import { foldName } from "#shared/text";
 import { type ListFile, openList, stageEntries, whichColumn } from "./entries";
 import { findListType } from "./id-type";
 import { type ListImport, listImportSchema } from "./input";

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../../kernel/procedure/procedure";
-import { audienceReferenceSchema } from "../../../shared/audiences";
-import { startedJobSchema } from "../../../shared/jobs";
+import { procedureWith, router } from "#kernel/procedure/procedure";
+import { audienceReferenceSchema } from "#shared/audiences";
+import { startedJobSchema } from "#shared/jobs";
 import { findListType } from "./id-type";
 import { listImportSchema } from "./input";
 import { startListImport } from "./job";

@@ -1,8 +1,8 @@
 import { Readable } from "node:stream";
-import { invalidRequest } from "../../../kernel/procedure/failure";
-import { defineStreamRoute } from "../../../kernel/procedure/stream-route";
-import { uploadRoute } from "../../../kernel/uploads/routes";
-import { versionReferenceSchema } from "../../../shared/audiences";
+import { invalidRequest } from "#kernel/procedure/failure";
+import { defineStreamRoute } from "#kernel/procedure/stream-route";
+import { uploadRoute } from "#kernel/uploads/routes";
+import { versionReferenceSchema } from "#shared/audiences";
 import { readUnmatched } from "./unmatched";
 
 /** Those who make audiences may upload a list without being allowed to import users. */

@@ -1,13 +1,13 @@
 import type { Readable } from "node:stream";
 import { z } from "zod";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { type Actor, requireScope } from "../../../kernel/actor/actor";
-import { recordAudit } from "../../../kernel/audit/record";
-import type { Stores } from "../../../kernel/stores";
-import { storeUpload, uploadKey } from "../../../kernel/uploads/uploads";
-import { findVersion } from "../../../library/audiences/versions";
-import { type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
+import type { Workbench } from "#engine/layers/workbench";
+import { type Actor, requireScope } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import { storeUpload, uploadKey } from "#kernel/uploads/uploads";
+import { findVersion } from "#library/audiences/versions";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 
 /** The record of the unmatched entries. It is stored in the list's origin, and never shown. */
 const keptSchema = z.object({

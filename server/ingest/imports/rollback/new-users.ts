@@ -1,10 +1,10 @@
 // What becomes of the users that the import added.
 
-import { retireAllocation } from "../../../kernel/allocations/draft";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { WriteContext } from "../../../kernel/jobs/context";
-import { toJson } from "../../../platform/db/json";
-import type { Transaction } from "../../../platform/db/types";
+import { retireAllocation } from "#kernel/allocations/draft";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { WriteContext } from "#kernel/jobs/context";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
 import type { Undo } from "../../publishing/undo";
 
 /** Every stored set must lie within everyone, so the new users leave only if none can hold them. */

@@ -1,18 +1,18 @@
 // The earlier values may hold a consent that has been withdrawn since. A layer on top keeps it withdrawn.
 
-import { countInEngine } from "../../../engine/counts/evaluate";
-import { ASSIGNMENT_COLUMNS, combinationIn, copyHeld } from "../../../engine/layers/held";
-import { layersOfAmendment } from "../../../engine/layers/outcome";
-import { writeTotals } from "../../../engine/layers/totals";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { throughLayers, touchedBy, withAnyValue } from "../../../engine/rules/layers";
-import { isMember } from "../../../engine/rules/membership";
-import { SetBuilder, type SetNode } from "../../../engine/rules/sets";
-import { keepAllocation } from "../../../kernel/allocations/draft";
-import type { Catalog, CatalogTag, TagLayer } from "../../../kernel/catalog/catalog";
-import { layerLayoutSchema } from "../../../kernel/catalog/layout";
-import type { Transaction } from "../../../platform/db/types";
-import { sql } from "../../../platform/warehouse/sql";
+import { countInEngine } from "#engine/counts/evaluate";
+import { ASSIGNMENT_COLUMNS, combinationIn, copyHeld } from "#engine/layers/held";
+import { layersOfAmendment } from "#engine/layers/outcome";
+import { writeTotals } from "#engine/layers/totals";
+import type { Workbench } from "#engine/layers/workbench";
+import { throughLayers, touchedBy, withAnyValue } from "#engine/rules/layers";
+import { isMember } from "#engine/rules/membership";
+import { SetBuilder, type SetNode } from "#engine/rules/sets";
+import { keepAllocation } from "#kernel/allocations/draft";
+import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
+import { layerLayoutSchema } from "#kernel/catalog/layout";
+import type { Transaction } from "#platform/db/types";
+import { sql } from "#platform/warehouse/sql";
 import { writeAmended } from "../../publishing/amendment";
 import type { Before } from "../../publishing/undo";
 import { applyWithdrawals, OFFER_COLUMNS } from "../../withdrawals/apply";

@@ -1,13 +1,13 @@
 // A topic, a bucket or a warehouse may no longer have what was read from it, so a new copy starts from the old one.
 import { hash } from "node:crypto";
-import type { JobContext } from "../../../kernel/jobs/context";
-import { type Copy, cellAt, type Maker, rowsAt } from "../../../platform/warehouse/copy-table";
-import { linesOf } from "../../../platform/warehouse/lines";
-import { join, raw, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { isByMoment, isCumulative, isWindowed, type RemoteOrigin } from "../../../shared/origins";
-import type { SourceDefinition, SourceMapping } from "../../../shared/sources";
-import { foldName } from "../../../shared/text";
+import type { JobContext } from "#kernel/jobs/context";
+import { type Copy, cellAt, type Maker, rowsAt } from "#platform/warehouse/copy-table";
+import { linesOf } from "#platform/warehouse/lines";
+import { join, raw, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { isByMoment, isCumulative, isWindowed, type RemoteOrigin } from "#shared/origins";
+import type { SourceDefinition, SourceMapping } from "#shared/sources";
+import { foldName } from "#shared/text";
 import type { Row } from "../../connectors/rows";
 import { isRemote, type RemoteDefinition } from "../../source-records/read";
 import { keyReader } from "./columns";

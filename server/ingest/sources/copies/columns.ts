@@ -1,5 +1,5 @@
-import { CorralError } from "../../../shared/errors";
-import type { Column, RemoteOrigin } from "../../../shared/origins";
+import { CorralError } from "#shared/errors";
+import type { Column, RemoteOrigin } from "#shared/origins";
 import type { Row } from "../../connectors/rows";
 import { keyOf } from "./writer";
 

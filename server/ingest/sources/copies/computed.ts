@@ -1,11 +1,11 @@
-import { type Approved, approve, userSql } from "../../../engine/user-sql/restricted";
-import type { Stores } from "../../../kernel/stores";
-import { selectTyped } from "../../../platform/warehouse/copy-table";
-import type { Attachment } from "../../../platform/warehouse/form";
-import { join, raw, sql } from "../../../platform/warehouse/sql";
-import { cellFromEngine, typeFromEngine } from "../../../platform/warehouse/user-cells";
-import { CorralError, isCorralError } from "../../../shared/errors";
-import type { ColumnType, RemoteOrigin } from "../../../shared/origins";
+import { type Approved, approve, userSql } from "#engine/user-sql/restricted";
+import type { Stores } from "#kernel/stores";
+import { selectTyped } from "#platform/warehouse/copy-table";
+import type { Attachment } from "#platform/warehouse/form";
+import { join, raw, sql } from "#platform/warehouse/sql";
+import { cellFromEngine, typeFromEngine } from "#platform/warehouse/user-cells";
+import { CorralError, isCorralError } from "#shared/errors";
+import type { ColumnType, RemoteOrigin } from "#shared/origins";
 import type { Row } from "../../connectors/rows";
 
 type Given = Pick<RemoteOrigin, "columns" | "computed">;

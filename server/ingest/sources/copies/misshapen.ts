@@ -1,10 +1,10 @@
 // A file's row with too few or too many cells is not copied. Its user has not left the source, though,
 // and it may carry a withdrawal of consent, so it is kept aside for as long as the load takes.
 
-import type { Draft } from "../../../kernel/allocations/draft";
-import type { JobContext } from "../../../kernel/jobs/context";
-import { type Copy, createCopyTable } from "../../../platform/warehouse/copy-table";
-import { subjectColumns } from "../../../shared/sources";
+import type { Draft } from "#kernel/allocations/draft";
+import type { JobContext } from "#kernel/jobs/context";
+import { type Copy, createCopyTable } from "#platform/warehouse/copy-table";
+import { subjectColumns } from "#shared/sources";
 import type { Row } from "../../connectors/rows";
 import type { RemoteDefinition } from "../../source-records/read";
 import { CopyWriter, keyOf } from "./writer";

@@ -1,10 +1,10 @@
 // Rows without a key of their own are numbered within a part, a file or a window, which a later run may replace.
 
-import type { RunWindow } from "../../../kernel/tasks/windows";
-import { type Copy, rowsAt } from "../../../platform/warehouse/copy-table";
-import type { Shard } from "../../../platform/warehouse/shard";
-import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { isCumulative, isStream, type RemoteOrigin } from "../../../shared/origins";
+import type { RunWindow } from "#kernel/tasks/windows";
+import { type Copy, rowsAt } from "#platform/warehouse/copy-table";
+import type { Shard } from "#platform/warehouse/shard";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { isCumulative, isStream, type RemoteOrigin } from "#shared/origins";
 
 const DIGITS = 10;
 

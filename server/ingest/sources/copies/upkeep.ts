@@ -1,8 +1,8 @@
 // What keeps a copy small, and free of erased users.
 
-import { testOfErasure } from "../../../engine/dictionary/hashes";
-import type { Stores } from "../../../kernel/stores";
-import { runEveryStep } from "../../../platform/runtime/steps";
+import { testOfErasure } from "#engine/dictionary/hashes";
+import type { Stores } from "#kernel/stores";
+import { runEveryStep } from "#platform/runtime/steps";
 import {
   type Copy,
   cellAt,
@@ -11,8 +11,8 @@ import {
   copyTable,
   createCopyTable,
   rowsAt,
-} from "../../../platform/warehouse/copy-table";
-import { join, raw, sql } from "../../../platform/warehouse/sql";
+} from "#platform/warehouse/copy-table";
+import { join, raw, sql } from "#platform/warehouse/sql";
 import { definitionOf, isRemote } from "../../source-records/read";
 import { mirrorLookup } from "./mirror";
 import { userInKey } from "./writer";

@@ -1,7 +1,7 @@
 // What a message says of rows, in each of the formats that a topic may have.
 import Big from "big.js";
 import { isLosslessNumber } from "lossless-json";
-import type { ColumnType, OriginOf } from "../../../shared/origins";
+import type { ColumnType, OriginOf } from "#shared/origins";
 import { type Fields, flatten, isFields } from "./messages";
 
 export type Values = ReadonlyMap<string, unknown>;

@@ -1,9 +1,9 @@
 // Opens and releases the origins that are followed: replication logs and Kafka topics.
 
-import type { Stores } from "../../../kernel/stores";
-import type { Source as SourceRow } from "../../../platform/db/generated/client";
-import { REPLICATED_CONNECTIONS } from "../../../shared/connections";
-import type { OriginOf } from "../../../shared/origins";
+import type { Stores } from "#kernel/stores";
+import type { Source as SourceRow } from "#platform/db/generated/client";
+import { REPLICATED_CONNECTIONS } from "#shared/connections";
+import type { OriginOf } from "#shared/origins";
 import { readAccess } from "../../connectors/read";
 import { kafkaPositionSchema } from "../../source-records/kafka-position";
 import { definitionOf } from "../../source-records/read";

@@ -1,7 +1,7 @@
 // The engine's own Kafka client moves a topic's messages, unread, into an inbox table.
 // It commits an offset only once the message is on disk there, so it may repeat one but not lose it.
 import { randomUUID } from "node:crypto";
-import { DURABLE } from "../../../platform/warehouse/schema";
+import { DURABLE } from "#platform/warehouse/schema";
 import {
   array,
   identifier,
@@ -11,9 +11,9 @@ import {
   type Sql,
   sql,
   unionAll,
-} from "../../../platform/warehouse/sql";
-import type { Warehouse } from "../../../platform/warehouse/warehouse";
-import { CorralError } from "../../../shared/errors";
+} from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { CorralError } from "#shared/errors";
 import type { Access } from "../../connectors/read";
 
 export interface KafkaMessage {

@@ -1,7 +1,7 @@
-import type { Warehouse } from "../../../platform/warehouse/warehouse";
-import { CorralError } from "../../../shared/errors";
-import { type Notice, notice } from "../../../shared/notices";
-import type { OriginOf } from "../../../shared/origins";
+import type { Warehouse } from "#platform/warehouse/warehouse";
+import { CorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
+import type { OriginOf } from "#shared/origins";
 import type { Access } from "../../connectors/read";
 import { type KafkaPosition, kafkaPositionSchema } from "../../source-records/kafka-position";
 import { keyReader } from "../copies/columns";

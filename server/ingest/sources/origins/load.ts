@@ -1,13 +1,13 @@
 // Reads each kind of origin into a copy: all of it, or for a cumulative batch source what is new.
 import { setTimeout as sleep } from "node:timers/promises";
 import { sumBy } from "es-toolkit";
-import type { Draft } from "../../../kernel/allocations/draft";
-import type { JobContext } from "../../../kernel/jobs/context";
-import type { RunWindow } from "../../../kernel/tasks/windows";
-import { REPLICATED_CONNECTIONS } from "../../../shared/connections";
-import { CorralError } from "../../../shared/errors";
-import { notice } from "../../../shared/notices";
-import { isByMoment, type OriginOf, type RemoteOrigin } from "../../../shared/origins";
+import type { Draft } from "#kernel/allocations/draft";
+import type { JobContext } from "#kernel/jobs/context";
+import type { RunWindow } from "#kernel/tasks/windows";
+import { REPLICATED_CONNECTIONS } from "#shared/connections";
+import { CorralError } from "#shared/errors";
+import { notice } from "#shared/notices";
+import { isByMoment, type OriginOf, type RemoteOrigin } from "#shared/origins";
 import { bindQuery, placeholdersOf } from "../../connectors/placeholders";
 import { readAccess } from "../../connectors/read";
 import type { Page } from "../../connectors/rows";

@@ -1,8 +1,8 @@
 // From a message's bytes to named fields.
 import { isLosslessNumber, parse, stringify } from "lossless-json";
 import protobuf from "protobufjs";
-import { CorralError } from "../../../shared/errors";
-import type { ColumnType, OriginOf } from "../../../shared/origins";
+import { CorralError } from "#shared/errors";
+import type { ColumnType, OriginOf } from "#shared/origins";
 import { type Cell, listCell } from "../../connectors/rows";
 
 export type Fields = Record<string, unknown>;

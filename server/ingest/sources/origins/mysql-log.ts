@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import ZongJi, { type AnyBinlogEvent, type RowData, type UpdateRowData } from "@vlasky/zongji";
 import type mysql from "mysql2";
-import { CorralError } from "../../../shared/errors";
-import type { OriginOf } from "../../../shared/origins";
+import { CorralError } from "#shared/errors";
+import type { OriginOf } from "#shared/origins";
 import { connectionOptions, MysqlClient } from "../../connectors/mysql";
 import { type Access, explainFailure } from "../../connectors/read";
 import type { Row } from "../../connectors/rows";

@@ -1,8 +1,8 @@
 // A MySQL or MariaDB table's first load, and the place in the binary log that it is as of.
 import mysql from "mysql2";
 import { z } from "zod";
-import { CorralError } from "../../../shared/errors";
-import type { Column, OriginOf } from "../../../shared/origins";
+import { CorralError } from "#shared/errors";
+import type { Column, OriginOf } from "#shared/origins";
 import { MysqlClient, type MysqlColumn } from "../../connectors/mysql";
 import type { Access } from "../../connectors/read";
 import type { Page } from "../../connectors/rows";

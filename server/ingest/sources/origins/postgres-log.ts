@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
 import type pg from "pg";
 import { LogicalReplicationService, type Pgoutput, PgoutputPlugin } from "pg-logical-replication";
-import { CorralError } from "../../../shared/errors";
-import type { ColumnType, OriginOf } from "../../../shared/origins";
+import { CorralError } from "#shared/errors";
+import type { ColumnType, OriginOf } from "#shared/origins";
 import { clientConfig, PostgresClient, postgresCell } from "../../connectors/postgres";
 import { type Access, explainFailure } from "../../connectors/read";
 import type { Cell } from "../../connectors/rows";

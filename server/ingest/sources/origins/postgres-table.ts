@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { z } from "zod";
-import { CorralError } from "../../../shared/errors";
-import type { Column, OriginOf } from "../../../shared/origins";
+import { CorralError } from "#shared/errors";
+import type { Column, OriginOf } from "#shared/origins";
 import { PostgresClient } from "../../connectors/postgres";
 import type { Access } from "../../connectors/read";
 import { type Page, plainQuery } from "../../connectors/rows";

@@ -1,6 +1,6 @@
-import type { Stores } from "../../../kernel/stores";
-import { CorralError } from "../../../shared/errors";
-import type { ReadyCheck } from "../../../shared/origins";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
+import type { ReadyCheck } from "#shared/origins";
 import { bindQuery, fillPath, type Placeholders } from "../../connectors/placeholders";
 import { readAccess } from "../../connectors/read";
 import { openBucket } from "../../connectors/s3";

@@ -1,7 +1,7 @@
 // What the origins that are followed have in common.
-import type { Prisma } from "../../../platform/db/generated/client";
-import { CorralError } from "../../../shared/errors";
-import type { Notice } from "../../../shared/notices";
+import type { Prisma } from "#platform/db/generated/client";
+import { CorralError } from "#shared/errors";
+import type { Notice } from "#shared/notices";
 import { type Change, sizeOf } from "../copies/writer";
 
 export type Position = Prisma.JsonObject;

@@ -1,19 +1,18 @@
 // New rows add events. Stored events cannot be changed one by one, so when a row changes or goes,
 // all the source's events are written again as a new generation, which takes the old one's place.
 
-import { type Batch, hideBatch, withBatch } from "../../../engine/event-store/batches";
-import { keepNames } from "../../../engine/event-store/names";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { withWorkbench } from "../../../engine/layers/workbench";
-import { finishByChangingCatalog } from "../../../kernel/catalog/change";
-import type { WriteContext } from "../../../kernel/jobs/context";
-import type { Stores } from "../../../kernel/stores";
-import type { Transaction } from "../../../platform/db/types";
-import { type Copy, cellAt, isUnpublished, rowsAt } from "../../../platform/warehouse/copy-table";
-import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { notice } from "../../../shared/notices";
-import type { Column } from "../../../shared/origins";
-import type { EventsMapping } from "../../../shared/sources";
+import { type Batch, hideBatch, withBatch } from "#engine/event-store/batches";
+import { keepNames } from "#engine/event-store/names";
+import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import { finishByChangingCatalog } from "#kernel/catalog/change";
+import type { WriteContext } from "#kernel/jobs/context";
+import type { Stores } from "#kernel/stores";
+import type { Transaction } from "#platform/db/types";
+import { type Copy, cellAt, isUnpublished, rowsAt } from "#platform/warehouse/copy-table";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { notice } from "#shared/notices";
+import type { Column } from "#shared/origins";
+import type { EventsMapping } from "#shared/sources";
 import { parseRows, refuseIfAllRejected, surveyNames } from "../../events/import/parse";
 import { type EventPlan, planEventColumns } from "../../events/import/plan";
 import { codeUsers, writeCoded, writeUsers } from "../../events/import/write";

@@ -1,10 +1,10 @@
 // A lookup table is its source's copy, as of the turn that is published.
-import { finishByChangingCatalog } from "../../../kernel/catalog/change";
-import type { WriteContext } from "../../../kernel/jobs/context";
-import { folded, trimmed } from "../../../platform/warehouse/cells";
-import { cellAt, rowsAt } from "../../../platform/warehouse/copy-table";
-import { sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
+import { finishByChangingCatalog } from "#kernel/catalog/change";
+import type { WriteContext } from "#kernel/jobs/context";
+import { folded, trimmed } from "#platform/warehouse/cells";
+import { cellAt, rowsAt } from "#platform/warehouse/copy-table";
+import { sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import { mirrorLookup } from "../copies/mirror";
 import { NOTHING, type Result, type Update } from "./update";
 

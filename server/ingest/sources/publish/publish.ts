@@ -1,4 +1,4 @@
-import type { WriteContext } from "../../../kernel/jobs/context";
+import type { WriteContext } from "#kernel/jobs/context";
 import { withdrawingIfStopped } from "../../imports/withdraw";
 import { passCopy } from "../../quality/table-gate";
 import { publishEvents } from "./events";

@@ -1,10 +1,10 @@
-import type { Source as SourceRow } from "../../../platform/db/generated/client";
-import type { Transaction } from "../../../platform/db/types";
-import { type Copy, cellsOf, isUnpublished, rowsAt } from "../../../platform/warehouse/copy-table";
-import { type Sql, sql } from "../../../platform/warehouse/sql";
-import type { ImportResult } from "../../../shared/imports";
-import type { RemoteOrigin } from "../../../shared/origins";
-import type { Tag } from "../../../shared/tags";
+import type { Source as SourceRow } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
+import { type Copy, cellsOf, isUnpublished, rowsAt } from "#platform/warehouse/copy-table";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import type { ImportResult } from "#shared/imports";
+import type { RemoteOrigin } from "#shared/origins";
+import type { Tag } from "#shared/tags";
 import type { Placeholders } from "../../connectors/placeholders";
 import type { Conventions } from "../../formats/file";
 import type { RemoteDefinition } from "../../source-records/read";

@@ -1,9 +1,8 @@
 // A user's values are always worked out from all their rows, so a stream ends where a fresh load would.
 // The exception is a user whose row is rejected, who keeps what they had.
 
-import type { Workbench } from "../../../engine/layers/workbench";
-import { withWorkbench } from "../../../engine/layers/workbench";
-import type { WriteContext } from "../../../kernel/jobs/context";
+import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import type { WriteContext } from "#kernel/jobs/context";
 import {
   type Copy,
   cellAt,
@@ -11,12 +10,12 @@ import {
   copyTable,
   isUnpublished,
   rowsAt,
-} from "../../../platform/warehouse/copy-table";
-import { join, type Sql, sql } from "../../../platform/warehouse/sql";
-import { notice } from "../../../shared/notices";
-import type { Column, ColumnType } from "../../../shared/origins";
-import type { UsersMapping } from "../../../shared/sources";
-import type { TagKind } from "../../../shared/tags";
+} from "#platform/warehouse/copy-table";
+import { join, type Sql, sql } from "#platform/warehouse/sql";
+import { notice } from "#shared/notices";
+import type { Column, ColumnType } from "#shared/origins";
+import type { UsersMapping } from "#shared/sources";
+import type { TagKind } from "#shared/tags";
 import { describeColumn } from "../../connectors/column-types";
 import { WarehouseTable } from "../../connectors/warehouse-table";
 import { keepRejectedRows } from "../../imports/rejections";

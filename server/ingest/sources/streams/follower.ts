@@ -1,18 +1,14 @@
 // Follows one stream: stores what arrives, tells the origin so, and publishes at its own pace.
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  keepAllocation,
-  retireAllocation,
-  withAllocation,
-} from "../../../kernel/allocations/draft";
-import { changeCatalog } from "../../../kernel/catalog/change";
-import { unattended } from "../../../kernel/jobs/context";
-import type { Stores } from "../../../kernel/stores";
-import type { Prisma, Source as SourceRow } from "../../../platform/db/generated/client";
-import { toJson } from "../../../platform/db/json";
-import type { Transaction } from "../../../platform/db/types";
-import { CorralError, isCorralError } from "../../../shared/errors";
-import type { Notice } from "../../../shared/notices";
+import { keepAllocation, retireAllocation, withAllocation } from "#kernel/allocations/draft";
+import { changeCatalog } from "#kernel/catalog/change";
+import { unattended } from "#kernel/jobs/context";
+import type { Stores } from "#kernel/stores";
+import type { Prisma, Source as SourceRow } from "#platform/db/generated/client";
+import { toJson } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
+import { CorralError, isCorralError } from "#shared/errors";
+import type { Notice } from "#shared/notices";
 import type { Problem, RemoteDefinition } from "../../source-records/read";
 import { recordRejections, rejectionsOf } from "../../source-records/record";
 import { compactCopy, needsCompaction } from "../copies/upkeep";

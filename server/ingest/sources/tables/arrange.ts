@@ -1,10 +1,10 @@
 // Turns the copied rows, in which a user may appear any number of times, into one staged row per user.
 
-import type { Workbench } from "../../../engine/layers/workbench";
-import { folded, isMissing, trimmed, withoutZeroFraction } from "../../../platform/warehouse/cells";
-import { array, bound, join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { notice } from "../../../shared/notices";
+import type { Workbench } from "#engine/layers/workbench";
+import { folded, isMissing, trimmed, withoutZeroFraction } from "#platform/warehouse/cells";
+import { array, bound, join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { notice } from "#shared/notices";
 import type { ColumnPlan } from "../../imports/columns";
 import { createStagedTable, insertStaged } from "../../imports/staged";
 import type { Field } from "./fields";

@@ -1,12 +1,12 @@
 // The columns of the import that a source amounts to: the ID, the identifiers and a column per tag.
 
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/imports";
-import { type Notice, notice } from "../../../shared/notices";
-import type { Key } from "../../../shared/source-tags";
-import type { SourceKind, UsersMapping } from "../../../shared/sources";
-import { foldName } from "../../../shared/text";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/imports";
+import { type Notice, notice } from "#shared/notices";
+import type { Key } from "#shared/source-tags";
+import type { SourceKind, UsersMapping } from "#shared/sources";
+import { foldName } from "#shared/text";
 import { type ColumnPlan, planColumns } from "../../imports/columns";
 import type { Input } from "./inputs";
 

@@ -1,9 +1,9 @@
 // The columns that a mapping reads, checked against the table and turned into text.
 
-import { trimmed } from "../../../platform/warehouse/cells";
-import { raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import type { TagColumns, UsersMapping } from "../../../shared/sources";
-import type { TagKind } from "../../../shared/tags";
+import { trimmed } from "#platform/warehouse/cells";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { TagColumns, UsersMapping } from "#shared/sources";
+import type { TagKind } from "#shared/tags";
 import { kindOfType, type TableColumn, textOf, textsOf } from "../../connectors/column-types";
 import { cellOf, requireColumn, type WarehouseTable } from "../../connectors/warehouse-table";
 

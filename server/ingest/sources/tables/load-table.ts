@@ -1,17 +1,14 @@
 // From a table in the engine to a finished layer of tags and identifiers.
 
-import type { Workbench } from "../../../engine/layers/workbench";
-import { withWorkbench } from "../../../engine/layers/workbench";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { WriteContext } from "../../../kernel/jobs/context";
-import { withoutProgress } from "../../../kernel/jobs/context";
-import type { Source as SourceRow } from "../../../platform/db/generated/client";
-import { type Sql, sql } from "../../../platform/warehouse/sql";
-import type { Notice } from "../../../shared/notices";
-import { DEFAULT_ROWS_PER_CHUNK } from "../../../shared/origins";
-import type { Key } from "../../../shared/source-tags";
-import { keysSchema } from "../../../shared/source-tags";
-import type { UsersMapping } from "../../../shared/sources";
+import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { type WriteContext, withoutProgress } from "#kernel/jobs/context";
+import type { Source as SourceRow } from "#platform/db/generated/client";
+import { type Sql, sql } from "#platform/warehouse/sql";
+import type { Notice } from "#shared/notices";
+import { DEFAULT_ROWS_PER_CHUNK } from "#shared/origins";
+import { type Key, keysSchema } from "#shared/source-tags";
+import type { UsersMapping } from "#shared/sources";
 import type { WarehouseTable } from "../../connectors/warehouse-table";
 import { type Loaded, loadStaged } from "../../imports/load-staged";
 import { readSpellings } from "../../imports/spellings";

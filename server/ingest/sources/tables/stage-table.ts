@@ -1,12 +1,12 @@
 // Copies the mapped columns into a scratch table, so that every later step sees the same rows.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { log } from "../../../platform/runtime/log";
-import { isMissing, withoutZeroFraction } from "../../../platform/warehouse/cells";
-import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { notice } from "../../../shared/notices";
-import { DEFAULT_ROWS_PER_CHUNK } from "../../../shared/origins";
+import type { Workbench } from "#engine/layers/workbench";
+import { log } from "#platform/runtime/log";
+import { isMissing, withoutZeroFraction } from "#platform/warehouse/cells";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { notice } from "#shared/notices";
+import { DEFAULT_ROWS_PER_CHUNK } from "#shared/origins";
 import type { Latest } from "../../connectors/latest-partition";
 import { cellOf, READ_SETTINGS, type WarehouseTable } from "../../connectors/warehouse-table";
 import { type Input, STORED_TYPES } from "./inputs";

@@ -1,11 +1,11 @@
 // What has to be known about the copied rows before they can be arranged.
 import { randomUUID } from "node:crypto";
-import type { Workbench } from "../../../engine/layers/workbench";
-import { join, type Sql, sql } from "../../../platform/warehouse/sql";
-import { CorralError } from "../../../shared/errors";
-import { IMPORT_LIMITS } from "../../../shared/imports";
-import { type Notice, notice } from "../../../shared/notices";
-import type { Key } from "../../../shared/source-tags";
+import type { Workbench } from "#engine/layers/workbench";
+import { join, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { IMPORT_LIMITS } from "#shared/imports";
+import { type Notice, notice } from "#shared/notices";
+import type { Key } from "#shared/source-tags";
 import type { Input } from "./inputs";
 
 const SEPARATORS = ["|", "\u001f"];

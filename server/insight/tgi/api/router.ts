@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { procedureWith, router } from "../../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   baseSchema,
   comparisonSchema,
@@ -13,7 +13,7 @@ import {
   tgiQuerySchema,
   tgiReportSchema,
   viewSchema,
-} from "../../../shared/reports";
+} from "#shared/reports";
 import { reportCrossTab } from "../cross-tab";
 import { compareReports } from "../saved/compare";
 import { deleteReport } from "../saved/delete";

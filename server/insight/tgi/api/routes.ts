@@ -1,13 +1,13 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import { defineStreamRoute } from "../../../kernel/procedure/stream-route";
+import { defineStreamRoute } from "#kernel/procedure/stream-route";
 import {
   definitionSchema,
   TGI_LIMITS,
   tgiQuerySchema,
   traitSchema,
   viewSchema,
-} from "../../../shared/reports";
+} from "#shared/reports";
 import { currentContents, savedContents } from "../export/contents";
 import { writeCsv, writeXlsx } from "../export/files";
 import type { Contents } from "../export/tables";

@@ -1,13 +1,7 @@
 // Gathers what an exported file holds.
 
-import type { Stores } from "../../../kernel/stores";
-import {
-  type Base,
-  baseOfSaved,
-  DEFAULT_BASE,
-  type TgiQuery,
-  type View,
-} from "../../../shared/reports";
+import type { Stores } from "#kernel/stores";
+import { type Base, baseOfSaved, DEFAULT_BASE, type TgiQuery, type View } from "#shared/reports";
 import { measureWhole } from "../measure";
 import type { Measurement } from "../measurement";
 import { presentCrossing, presentRanking, presentValues } from "../present";

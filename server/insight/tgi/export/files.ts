@@ -1,8 +1,8 @@
 import { stringify } from "csv-stringify/sync";
 import writeWorkbook, { type Cell as WorkbookCell } from "write-excel-file/node";
-import { CorralError } from "../../../shared/errors";
-import { translateNotice } from "../../../shared/notices";
-import { TGI_LIMITS } from "../../../shared/reports";
+import { CorralError } from "#shared/errors";
+import { translateNotice } from "#shared/notices";
+import { TGI_LIMITS } from "#shared/reports";
 import { allTables, type Cell, type Column, type Contents, changeTable, rowTables } from "./tables";
 import { type Locale, word } from "./words";
 

@@ -1,5 +1,5 @@
 // A report as plain tables, which the CSV and XLSX writers share.
-import { translateNotice } from "../../../shared/notices";
+import { translateNotice } from "#shared/notices";
 import type {
   Comparison,
   Coverage,
@@ -9,7 +9,7 @@ import type {
   TgiReport,
   TgiRow,
   TgiValue,
-} from "../../../shared/reports";
+} from "#shared/reports";
 import { type Locale, type Word, word } from "./words";
 
 export type Cell = string | number | null;

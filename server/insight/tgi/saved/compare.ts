@@ -1,6 +1,6 @@
-import type { Stores } from "../../../kernel/stores";
-import { CorralError } from "../../../shared/errors";
-import { type Notice, notice } from "../../../shared/notices";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
 import {
   type Base,
   baseOfSaved,
@@ -8,7 +8,7 @@ import {
   type Comparison,
   type Figures,
   type TgiRow,
-} from "../../../shared/reports";
+} from "#shared/reports";
 import { rowMaker } from "../figures";
 import { baselineOf, type Measurement } from "../measurement";
 import { identityOf, presentHeading } from "../present";

@@ -1,7 +1,7 @@
-import type { Actor } from "../../../kernel/actor/actor";
-import { recordAudit } from "../../../kernel/audit/record";
-import type { Stores } from "../../../kernel/stores";
-import { CorralError } from "../../../shared/errors";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
 import { readReport } from "./read";
 
 /** Only this run goes; the others of its series stay. */

@@ -1,19 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { resolveRules } from "../../../engine/rules/resolve";
-import type { Actor } from "../../../kernel/actor/actor";
-import { recordAudit } from "../../../kernel/audit/record";
-import type { Catalog, CatalogTag } from "../../../kernel/catalog/catalog";
-import { tagsBehind } from "../../../kernel/catalog/uses";
-import type { JobContext } from "../../../kernel/jobs/context";
-import { defineJob } from "../../../kernel/jobs/define";
-import { commitJobs, enqueueJob } from "../../../kernel/jobs/enqueue";
-import type { Stores } from "../../../kernel/stores";
-import { refuseGuardedTags } from "../../../library/personal/tags";
-import type { Prisma } from "../../../platform/db/generated/client";
-import { toJson, toStorableText } from "../../../platform/db/json";
-import { CorralError } from "../../../shared/errors";
-import { notice } from "../../../shared/notices";
+import { resolveRules } from "#engine/rules/resolve";
+import type { Actor } from "#kernel/actor/actor";
+import { recordAudit } from "#kernel/audit/record";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { tagsBehind } from "#kernel/catalog/uses";
+import type { JobContext } from "#kernel/jobs/context";
+import { defineJob } from "#kernel/jobs/define";
+import { commitJobs, enqueueJob } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import { refuseGuardedTags } from "#library/personal/tags";
+import type { Prisma } from "#platform/db/generated/client";
+import { toJson, toStorableText } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
+import { notice } from "#shared/notices";
 import {
   DEFAULT_BASE,
   type Definition,
@@ -21,7 +21,7 @@ import {
   ruleOfTrait,
   type SavedReport,
   TGI_LIMITS,
-} from "../../../shared/reports";
+} from "#shared/reports";
 import { crossedTags } from "../cross-tab";
 import { measureWhole } from "../measure";
 import { openStudy } from "../study";

@@ -1,6 +1,6 @@
 // A saved report leaves out the rarest values, and says so wherever they are missing.
-import { notice } from "../../../shared/notices";
-import { TGI_LIMITS } from "../../../shared/reports";
+import { notice } from "#shared/notices";
+import { TGI_LIMITS } from "#shared/reports";
 import type { MeasuredTag, Measurement } from "../measurement";
 
 /** Format 1 kept no record, but a tag that has fewer values than it could show has lost some. */

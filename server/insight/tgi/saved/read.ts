@@ -1,14 +1,14 @@
-import type { Stores } from "../../../kernel/stores";
-import type { Prisma, Report } from "../../../platform/db/generated/client";
-import { toStorableText } from "../../../platform/db/json";
-import { CorralError } from "../../../shared/errors";
+import type { Stores } from "#kernel/stores";
+import type { Prisma, Report } from "#platform/db/generated/client";
+import { toStorableText } from "#platform/db/json";
+import { CorralError } from "#shared/errors";
 import {
   dataVersionSchema,
   definitionSchema,
   type ReportList,
   type ReportListQuery,
   type SavedReport,
-} from "../../../shared/reports";
+} from "#shared/reports";
 import type { Measurement } from "../measurement";
 import { findGuardedIn, findGuardedReports, showCrossing, showValues } from "../personal";
 import { withRareValuesNoted } from "./rare-values";

@@ -1,5 +1,5 @@
-import type { Stores } from "../../../kernel/stores";
-import { CorralError } from "../../../shared/errors";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
 import {
   type Base,
   baseOfSaved,
@@ -7,8 +7,8 @@ import {
   TGI_LIMITS,
   type TgiReport,
   type View,
-} from "../../../shared/reports";
-import { foldName } from "../../../shared/text";
+} from "#shared/reports";
+import { foldName } from "#shared/text";
 import type { MeasuredTag, MeasuredValue, Measurement } from "../measurement";
 import { presentCrossing, presentRanking, presentValues } from "../present";
 import { isOrdered } from "../ranges";

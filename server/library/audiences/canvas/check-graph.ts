@@ -1,9 +1,9 @@
-import { checkRule } from "../../../engine/rules/check";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import { isCorralError } from "../../../shared/errors";
-import type { Graph } from "../../../shared/graph/drawing";
-import { type GraphReading, readGraph } from "../../../shared/graph/read-graph";
-import { notice } from "../../../shared/notices";
+import { checkRule } from "#engine/rules/check";
+import type { Catalog } from "#kernel/catalog/catalog";
+import { isCorralError } from "#shared/errors";
+import type { Graph } from "#shared/graph/drawing";
+import { type GraphReading, readGraph } from "#shared/graph/read-graph";
+import { notice } from "#shared/notices";
 
 export interface GraphQuery {
   graph: Graph;

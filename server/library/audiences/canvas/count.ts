@@ -1,12 +1,12 @@
-import { countRules } from "../../../engine/counts/count-rules";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { Stores } from "../../../kernel/stores";
-import type { DataState, GraphCounts } from "../../../shared/canvas";
-import { RESULT_ID } from "../../../shared/graph/drawing";
-import type { GraphReading } from "../../../shared/graph/read-graph";
-import { notice } from "../../../shared/notices";
-import { RULE_LIMITS, type RuleNode } from "../../../shared/rule";
-import { today } from "../../../shared/values";
+import { countRules } from "#engine/counts/count-rules";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import type { DataState, GraphCounts } from "#shared/canvas";
+import { RESULT_ID } from "#shared/graph/drawing";
+import type { GraphReading } from "#shared/graph/read-graph";
+import { notice } from "#shared/notices";
+import { RULE_LIMITS, type RuleNode } from "#shared/rule";
+import { today } from "#shared/values";
 import { checkGraph, type GraphQuery } from "./check-graph";
 
 /**

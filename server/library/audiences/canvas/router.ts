@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { parseRule } from "../../../engine/rules/parse";
-import { procedureWith, router } from "../../../kernel/procedure/procedure";
+import { parseRule } from "#engine/rules/parse";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   audienceDescriptionSchema,
   audienceNameSchema,
   audienceReferenceSchema,
-} from "../../../shared/audiences";
-import { drawingSchema, graphSchema } from "../../../shared/graph/drawing";
-import { readGraph } from "../../../shared/graph/read-graph";
-import { requireRule } from "../../../shared/graph/to-rule";
+} from "#shared/audiences";
+import { drawingSchema, graphSchema } from "#shared/graph/drawing";
+import { readGraph } from "#shared/graph/read-graph";
+import { requireRule } from "#shared/graph/to-rule";
 import { openAudience } from "../read";
 import { foreseeVersion, saveAudience } from "../save";
 import { countGraph, stateOf } from "./count";

@@ -1,9 +1,9 @@
-import { countRules } from "../../../engine/counts/count-rules";
-import type { Stores } from "../../../kernel/stores";
-import type { Waterfall } from "../../../shared/canvas";
-import { RESULT_ID } from "../../../shared/graph/drawing";
-import { requireRule } from "../../../shared/graph/to-rule";
-import type { RuleNode } from "../../../shared/rule";
+import { countRules } from "#engine/counts/count-rules";
+import type { Stores } from "#kernel/stores";
+import type { Waterfall } from "#shared/canvas";
+import { RESULT_ID } from "#shared/graph/drawing";
+import { requireRule } from "#shared/graph/to-rule";
+import type { RuleNode } from "#shared/rule";
 import { checkGraph, type GraphQuery } from "./check-graph";
 
 /** Step N repeats the N − 1 before it, so the work grows with the square of this. */

@@ -1,14 +1,14 @@
 import { hash as digest } from "node:crypto";
-import { IdIndex } from "../../../engine/counts/memberships/id-index";
-import { canonicalSpellings } from "../../../engine/identifiers/canonical";
-import { selectIdentifiers } from "../../../engine/identifiers/select";
-import { spellingsOf } from "../../../engine/identifiers/spellings";
-import { overriddenIn } from "../../../engine/rules/layers";
-import { SetBuilder, type SetNode } from "../../../engine/rules/sets";
-import type { Catalog, CatalogIdentifierType, Layer } from "../../../kernel/catalog/catalog";
-import type { Stores } from "../../../kernel/stores";
-import { join, raw, type Sql, sql } from "../../../platform/warehouse/sql";
-import { type Hash, USER_ID_TYPE } from "../../../shared/identifiers";
+import { IdIndex } from "#engine/counts/memberships/id-index";
+import { canonicalSpellings } from "#engine/identifiers/canonical";
+import { selectIdentifiers } from "#engine/identifiers/select";
+import { spellingsOf } from "#engine/identifiers/spellings";
+import { overriddenIn } from "#engine/rules/layers";
+import { SetBuilder, type SetNode } from "#engine/rules/sets";
+import type { Catalog, CatalogIdentifierType, Layer } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { type Hash, USER_ID_TYPE } from "#shared/identifiers";
 
 /** Where IDs of one type are found. A code from its index counts only if it is in `shown`. */
 interface Source {

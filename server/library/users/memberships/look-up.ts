@@ -1,9 +1,9 @@
-import { resolveRules } from "../../../engine/rules/resolve";
-import type { SetNode } from "../../../engine/rules/sets";
-import type { Catalog } from "../../../kernel/catalog/catalog";
-import type { Stores } from "../../../kernel/stores";
-import { CorralError } from "../../../shared/errors";
-import type { MembershipBatch, MembershipResults } from "../../../shared/memberships";
+import { resolveRules } from "#engine/rules/resolve";
+import type { SetNode } from "#engine/rules/sets";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { CorralError } from "#shared/errors";
+import type { MembershipBatch, MembershipResults } from "#shared/memberships";
 import { suppressedIn } from "../../suppression/users";
 import { type CatalogPlan, planCatalog } from "../plan";
 import { findUsers } from "./find-users";

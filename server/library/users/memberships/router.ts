@@ -1,4 +1,4 @@
-import { procedureWith, router } from "../../../kernel/procedure/procedure";
+import { procedureWith, router } from "#kernel/procedure/procedure";
 import {
   membershipAnswerSchema,
   membershipBatchSchema,
@@ -6,7 +6,7 @@ import {
   membershipResultsSchema,
   membershipsQuerySchema,
   membershipsSchema,
-} from "../../../shared/memberships";
+} from "#shared/memberships";
 import { lookUpMemberships } from "./look-up";
 
 export const membershipsRouter = router({

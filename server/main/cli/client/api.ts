@@ -1,7 +1,7 @@
 import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
 import { Readable } from "node:stream";
 import { json, text } from "node:stream/consumers";
-import type { Problem } from "../../../kernel/procedure/problem";
+import type { Problem } from "#kernel/procedure/problem";
 import { CommandError } from "./errors";
 import type { Connection } from "./local-server";
 

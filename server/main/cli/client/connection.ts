@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { resolveDataDirectory } from "../../../platform/config/data-directory";
-import { packageRoot } from "../../../platform/config/package-root";
+import { resolveDataDirectory } from "#platform/config/data-directory";
+import { packageRoot } from "#platform/config/package-root";
 import { CommandError } from "./errors";
 import { type Connection, findLocalServer } from "./local-server";
 

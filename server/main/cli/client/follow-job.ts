@@ -1,4 +1,4 @@
-import type { Job } from "../../../shared/jobs";
+import type { Job } from "#shared/jobs";
 import type { Api } from "./api";
 import { CommandError } from "./errors";
 import { showProgress } from "./terminal";

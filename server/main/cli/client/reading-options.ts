@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
-import type { Reading } from "../../../shared/imports";
+import type { Reading } from "#shared/imports";
 
 const DELIMITERS: Record<string, Reading["delimiter"]> = {
   ",": ",",

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { type Command, InvalidArgumentError } from "commander";
-import type { Notice } from "../../../shared/notices";
+import type { Notice } from "#shared/notices";
 import { Api } from "./api";
 import { findConnection } from "./connection";
 import { CommandError } from "./errors";

@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import type { Notice } from "../../../shared/notices";
+import type { Notice } from "#shared/notices";
 
 /** Control characters, and the marks that reorder a line. */
 const UNPRINTABLE = /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu;

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { DeliveryEffect, SavedAudience } from "../../../shared/audiences";
+import type { DeliveryEffect, SavedAudience } from "#shared/audiences";
 import { openSession, RULE_HELP, readRule } from "../client/session";
 import { formatCount } from "../client/terminal";
 

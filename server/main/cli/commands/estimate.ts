@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { RuleCount } from "../../../shared/counts";
+import type { RuleCount } from "#shared/counts";
 import { openSession, RULE_HELP, readRule } from "../client/session";
 import { formatCount, table } from "../client/terminal";
 

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { Command, Option } from "commander";
-import type { Link, Package } from "../../../shared/packages";
-import { hashingSchema } from "../../../shared/presets";
+import type { Link, Package } from "#shared/packages";
+import { hashingSchema } from "#shared/presets";
 import { CommandError } from "../client/errors";
 import { followJob } from "../client/follow-job";
 import { collect, openSession, parseCount } from "../client/session";

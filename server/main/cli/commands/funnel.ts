@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import type { Funnel } from "../../../shared/analyses";
+import type { Funnel } from "#shared/analyses";
 import { collect, openSession } from "../client/session";
 import { formatCount, table } from "../client/terminal";
 

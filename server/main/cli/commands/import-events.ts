@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import type { EventImport, EventImportResult } from "../../../shared/events";
+import type { EventImport, EventImportResult } from "#shared/events";
 import { runJob } from "../client/follow-job";
 import { collect, openSession } from "../client/session";
 import { formatCount } from "../client/terminal";

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import type { ListResult } from "../../../shared/lists";
+import type { ListResult } from "#shared/lists";
 import { runJob } from "../client/follow-job";
 import { withReadingOptions } from "../client/reading-options";
 import { openSession } from "../client/session";

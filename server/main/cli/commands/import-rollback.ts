@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { LastImport, RollbackResult } from "../../../shared/imports";
+import type { LastImport, RollbackResult } from "#shared/imports";
 import { CommandError } from "../client/errors";
 import { runJob } from "../client/follow-job";
 import { openSession } from "../client/session";

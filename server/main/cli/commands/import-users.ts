@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { Command, InvalidArgumentError, Option } from "commander";
-import type { ImportResult, ImportTrial, UserImport } from "../../../shared/imports";
-import type { TagKind } from "../../../shared/tags";
+import type { ImportResult, ImportTrial, UserImport } from "#shared/imports";
+import type { TagKind } from "#shared/tags";
 import type { Api } from "../client/api";
 import { CommandError } from "../client/errors";
 import { runJob } from "../client/follow-job";

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import type { Comparison, Lift, LiftGroup } from "../../../shared/lift";
+import type { Comparison, Lift, LiftGroup } from "#shared/lift";
 import { CommandError } from "../client/errors";
 import { openSession, parseCount, RULE_HELP, readRule } from "../client/session";
 import { formatCount, table } from "../client/terminal";

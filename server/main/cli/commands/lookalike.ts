@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { LookalikeModel, LookalikeResult, TrainingResult } from "../../../shared/lookalikes";
+import type { LookalikeModel, LookalikeResult, TrainingResult } from "#shared/lookalikes";
 import { runJob } from "../client/follow-job";
 import { collect, openSession, parseCount } from "../client/session";
 import { formatCount, formatShare, table } from "../client/terminal";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { Command } from "commander";
-import type { Restored } from "../../../admin/operations/backup/restore";
-import type { Backup } from "../../../shared/operations";
+import type { Restored } from "#admin/operations/backup/restore";
+import type { Backup } from "#shared/operations";
 import type { Api } from "../client/api";
 import { CommandError } from "../client/errors";
 import { runJob } from "../client/follow-job";

@@ -1,7 +1,7 @@
 import { Command } from "commander";
-import type { SavedAudience } from "../../../shared/audiences";
-import type { Overlap } from "../../../shared/overlap";
-import { foldName } from "../../../shared/text";
+import type { SavedAudience } from "#shared/audiences";
+import type { Overlap } from "#shared/overlap";
+import { foldName } from "#shared/text";
 import { CommandError } from "../client/errors";
 import { collect, openSession } from "../client/session";
 import { formatCount, table } from "../client/terminal";

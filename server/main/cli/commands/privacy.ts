@@ -4,7 +4,7 @@ import type {
   SuppressionCheck,
   SuppressionResult,
   UserExport,
-} from "../../../shared/privacy";
+} from "#shared/privacy";
 import type { Api } from "../client/api";
 import { followJob, runJob } from "../client/follow-job";
 import { withReadingOptions } from "../client/reading-options";

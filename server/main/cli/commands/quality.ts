@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import type { FailingRows, Hold, QualityResult, QualityRule } from "../../../shared/quality";
+import type { FailingRows, Hold, QualityResult, QualityRule } from "#shared/quality";
 import { CommandError } from "../client/errors";
 import { followJob, runJob } from "../client/follow-job";
 import { openSession, readRule } from "../client/session";

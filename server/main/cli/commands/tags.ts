@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import type { Tag, ValueList } from "../../../shared/tags";
-import { foldName } from "../../../shared/text";
+import type { Tag, ValueList } from "#shared/tags";
+import { foldName } from "#shared/text";
 import type { Api } from "../client/api";
 import { CommandError } from "../client/errors";
 import { collect, openSession, type Session } from "../client/session";

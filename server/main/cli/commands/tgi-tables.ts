@@ -10,7 +10,7 @@ import {
   type TgiReport,
   type TgiRow,
   type TgiValue,
-} from "../../../shared/reports";
+} from "#shared/reports";
 import { type Column, formatCount, formatShare, table } from "../client/terminal";
 
 function index(value: number | null | undefined): string {

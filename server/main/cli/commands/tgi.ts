@@ -10,7 +10,7 @@ import type {
   Subject,
   TgiReport,
   Trait,
-} from "../../../shared/reports";
+} from "#shared/reports";
 import { CommandError } from "../client/errors";
 import { followJob } from "../client/follow-job";
 import { collect, openSession, parseCount, type Session } from "../client/session";

@@ -1,14 +1,14 @@
 import { once } from "node:events";
-import { readOidcSettings } from "../../../admin/accounts/auth/oidc-settings";
-import { issueSetupLink } from "../../../admin/accounts/auth/setup";
-import { startSampleLoad } from "../../../admin/sample/job";
-import { openStores } from "../../../admin/workspace/open-stores";
-import { systemActor } from "../../../kernel/actor/actor";
-import { randomToken } from "../../../kernel/actor/tokens";
-import { waitForJob } from "../../../kernel/jobs/wait";
-import type { Stores } from "../../../kernel/stores";
-import { localUrl, readAddress, readSettings } from "../../../platform/config/settings";
-import { keepOutOfLogs, log } from "../../../platform/runtime/log";
+import { readOidcSettings } from "#admin/accounts/auth/oidc-settings";
+import { issueSetupLink } from "#admin/accounts/auth/setup";
+import { startSampleLoad } from "#admin/sample/job";
+import { openStores } from "#admin/workspace/open-stores";
+import { systemActor } from "#kernel/actor/actor";
+import { randomToken } from "#kernel/actor/tokens";
+import { waitForJob } from "#kernel/jobs/wait";
+import type { Stores } from "#kernel/stores";
+import { localUrl, readAddress, readSettings } from "#platform/config/settings";
+import { keepOutOfLogs, log } from "#platform/runtime/log";
 import { startWorkers } from "../../boot/workers";
 import { createApp } from "../../http/app";
 import { listen } from "../../http/listen";
@@ -16,7 +16,7 @@ import { startPages } from "../../http/pages";
 import { CommandError } from "../client/errors";
 import { announceLocalServer } from "../client/local-server";
 
-export { restoreBackup } from "../../../admin/operations/backup/restore";
+export { restoreBackup } from "#admin/operations/backup/restore";
 
 export interface ServeOptions {
   data?: string;

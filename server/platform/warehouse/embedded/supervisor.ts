@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { request } from "node:http";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CorralError } from "../../../shared/errors";
+import { CorralError } from "#shared/errors";
 import { packageRoot } from "../../config/package-root";
 import { keepOutOfLogs, log } from "../../runtime/log";
 import {
