@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import type { Bound, ConditionOf } from "@/server/shared/rule";
 import type { Histogram, Tag } from "@/server/shared/tags";
 import { Chart, type ChartOption, useChartColors } from "../../ui/charts/chart";
-import { tooltipContent } from "../../ui/charts/tooltip";
+import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { LoadingState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
@@ -75,17 +75,12 @@ function Bars({
     grid: { left: 6, right: 6, top: 2, bottom: 0 },
     xAxis: { type: "category", show: false, data: bins.map(({ from }) => from) },
     yAxis: { type: "value", show: false, max: "dataMax" },
-    tooltip: {
-      trigger: "axis",
-      confine: true,
-      axisPointer: { type: "shadow" },
-      formatter(points) {
-        const bin = bins[[points].flat()[0]?.dataIndex ?? 0];
-        return tooltipContent(t("bin", { from: bin?.from ?? "", to: bin?.to ?? "" }), [
-          { label: t("users"), value: format.count(bin?.count ?? 0) },
-        ]);
-      },
-    },
+    tooltip: tooltipFor("bars", (index) => {
+      const bin = bins[index];
+      return tooltipContent(t("bin", { from: bin?.from ?? "", to: bin?.to ?? "" }), [
+        { label: t("users"), value: format.count(bin?.count ?? 0) },
+      ]);
+    }),
     series: {
       type: "bar",
       barCategoryGap: "12%",

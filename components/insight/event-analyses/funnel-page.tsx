@@ -16,7 +16,7 @@ import { StepList } from "../../fields/events/step-fields";
 import { useEventWords } from "../../fields/events/use-event-words";
 import type { EventDefinitions } from "../../ingest/events/with-events";
 import { Chart, type ChartOption, useChartColors } from "../../ui/charts/chart";
-import { tooltipContent } from "../../ui/charts/tooltip";
+import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
 import { useTRPCClient } from "../../ui/trpc";
@@ -70,20 +70,14 @@ function FunnelResult({
       axisLabel: { width: 160, overflow: "truncate" },
     },
     yAxis: { type: "value", max: 1, axisLabel: { formatter: format.percent } },
-    tooltip: {
-      trigger: "axis",
-      confine: true,
-      axisPointer: { type: "shadow" },
-      formatter(points) {
-        const index = [points].flat()[0]?.dataIndex ?? 0;
-        const lines = series.map((own, place) => ({
-          label: words.nameOf(own),
-          value: `${format.count(usersAt(own, index))} · ${shareAt(own, index)}`,
-          color: colourOf(place),
-        }));
-        return tooltipContent(names[index] ?? "", lines);
-      },
-    },
+    tooltip: tooltipFor("bars", (index) => {
+      const lines = series.map((own, place) => ({
+        label: words.nameOf(own),
+        value: `${format.count(usersAt(own, index))} · ${shareAt(own, index)}`,
+        color: colourOf(place),
+      }));
+      return tooltipContent(names[index] ?? "", lines);
+    }),
     series: series.map((own) => ({
       type: "bar",
       barMaxWidth: 120,

@@ -14,7 +14,7 @@ import { StepFields } from "../../fields/events/step-fields";
 import { useEventWords } from "../../fields/events/use-event-words";
 import type { EventDefinitions } from "../../ingest/events/with-events";
 import { Chart, type ChartOption, useChartColors } from "../../ui/charts/chart";
-import { tooltipContent } from "../../ui/charts/tooltip";
+import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { Disclosure } from "../../ui/disclosure";
 import { type Column, Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
@@ -69,19 +69,14 @@ function TrendResult({
       minInterval: figure === "sum" ? 0 : 1,
       axisLabel: { formatter: format.compact },
     },
-    tooltip: {
-      trigger: "axis",
-      confine: true,
-      formatter(points) {
-        const index = [points].flat()[0]?.dataIndex ?? 0;
-        const lines = series.map((own, place) => ({
-          label: words.nameOf(own),
-          value: words.amount(own.points[index]?.[figure] ?? 0),
-          color: colourOf(place),
-        }));
-        return tooltipContent(periodNames[index] ?? "", lines);
-      },
-    },
+    tooltip: tooltipFor("lines", (index) => {
+      const lines = series.map((own, place) => ({
+        label: words.nameOf(own),
+        value: words.amount(own.points[index]?.[figure] ?? 0),
+        color: colourOf(place),
+      }));
+      return tooltipContent(periodNames[index] ?? "", lines);
+    }),
     series: series.map(({ points }, place) => {
       const data = points.map((point) => point[figure]);
       const stroke = STROKES[Math.floor(place / colours.length) % STROKES.length];

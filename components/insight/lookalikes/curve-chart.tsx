@@ -2,7 +2,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { CurvePoint, LookalikeModel } from "@/server/shared/lookalikes";
 import { Chart, type ChartOption, useChartColors } from "../../ui/charts/chart";
-import { tooltipContent } from "../../ui/charts/tooltip";
+import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { useFormat } from "../../ui/use-format";
 import { useStatistics } from "../sheet/use-statistics";
 
@@ -45,18 +45,14 @@ export function CurveChart({ model, chosen, onPick }: CurveChartProps): ReactNod
       nameTextStyle,
       axisLabel: { formatter: (share: number) => percent(share) },
     },
-    tooltip: {
-      trigger: "axis",
-      confine: true,
-      formatter(hovered) {
-        const point = curve[[hovered].flat()[0]?.dataIndex ?? 0] as CurvePoint;
-        return tooltipContent(t("best", { count: point.size }), [
-          { label: t("precision"), value: percent(point.precision) },
-          { label: t("lift"), value: `${number(point.lift)}×` },
-          { label: t("recall"), value: percent(point.recall) },
-        ]);
-      },
-    },
+    tooltip: tooltipFor("lines", (index) => {
+      const point = curve[index] as CurvePoint;
+      return tooltipContent(t("best", { count: point.size }), [
+        { label: t("precision"), value: percent(point.precision) },
+        { label: t("lift"), value: `${number(point.lift)}×` },
+        { label: t("recall"), value: percent(point.recall) },
+      ]);
+    }),
     series: [
       {
         type: "line",

@@ -4,7 +4,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { METRIC_LIMITS, type MetricResult } from "@/server/shared/metrics";
 import { Chart, type ChartOption } from "../../ui/charts/chart";
-import { tooltipContent } from "../../ui/charts/tooltip";
+import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { Section } from "../../ui/section";
 import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
@@ -66,18 +66,14 @@ export function ResultChart({
           Math.abs(value) < 1000 ? words.cell(value, shown) : format.compact(value),
       },
     },
-    tooltip: {
-      trigger: "axis",
-      confine: true,
-      formatter(points) {
-        const row = rows[[points].flat()[0]?.dataIndex ?? 0];
-        const lines = numeric.map((own) => ({
-          label: own.name,
-          value: words.cell(row?.values[own.name], own),
-        }));
-        return tooltipContent(words.cell(row?.key, key), lines);
-      },
-    },
+    tooltip: tooltipFor("lines", (index) => {
+      const row = rows[index];
+      const lines = numeric.map((own) => ({
+        label: own.name,
+        value: words.cell(row?.values[own.name], own),
+      }));
+      return tooltipContent(words.cell(row?.key, key), lines);
+    }),
     series: isSeries
       ? {
           type: "line",

@@ -12,7 +12,7 @@ import {
 import { GuardedNote, useIsGuarded } from "../../fields/tags/personal";
 import { useValueLabel } from "../../fields/values/use-value-label";
 import { Chart, type ChartOption } from "../../ui/charts/chart";
-import { tooltipContent } from "../../ui/charts/tooltip";
+import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";
 import { Hint } from "../../ui/text";
@@ -95,17 +95,12 @@ function HistogramChart({ histogram: { bins, min, max } }: { histogram: Histogra
     grid: { left: 8, right: 16, top: 12, bottom: 8 },
     xAxis: { type: "category", data: bins.map(({ from }) => from) },
     yAxis: { type: "value", minInterval: 1, axisLabel: { formatter: format.compact } },
-    tooltip: {
-      trigger: "axis",
-      confine: true,
-      axisPointer: { type: "shadow" },
-      formatter(points) {
-        const { from = "", to = "", count = 0 } = bins[[points].flat()[0]?.dataIndex ?? 0] ?? {};
-        return tooltipContent(t("bin", { from, to }), [
-          { label: t("users"), value: format.count(count) },
-        ]);
-      },
-    },
+    tooltip: tooltipFor("bars", (index) => {
+      const { from = "", to = "", count = 0 } = bins[index] ?? {};
+      return tooltipContent(t("bin", { from, to }), [
+        { label: t("users"), value: format.count(count) },
+      ]);
+    }),
     series: [
       { type: "bar", barCategoryGap: "12%", barMaxWidth: 80, data: bins.map(({ count }) => count) },
     ],

@@ -1,3 +1,5 @@
+import type { TooltipComponentOption } from "echarts/components";
+
 export interface TooltipLine {
   label: string;
   value: string;
@@ -34,4 +36,17 @@ export function tooltipContent(title: string, lines: readonly TooltipLine[]): HT
     content.append(row);
   }
   return content;
+}
+
+/** A chart's tooltip. `contentAt` is given the place in the data of the bar, line or point under the pointer. */
+export function tooltipFor(
+  marks: "bars" | "lines" | "points",
+  contentAt: (index: number) => HTMLElement,
+): TooltipComponentOption {
+  return {
+    trigger: marks === "points" ? "item" : "axis",
+    confine: true,
+    axisPointer: { type: marks === "bars" ? "shadow" : "line" },
+    formatter: (hovered) => contentAt([hovered].flat()[0]?.dataIndex ?? 0),
+  };
 }

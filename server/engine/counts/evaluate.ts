@@ -1,3 +1,4 @@
+import { sumBy } from "es-toolkit";
 import pLimit from "p-limit";
 import type { StoredSet } from "#kernel/catalog/catalog";
 import type { CodeRange } from "#platform/warehouse/buckets";
@@ -53,10 +54,7 @@ export function chunksFor(
  */
 function readingFor(sets: readonly SetNode[]): StatementOptions["settings"] {
   const leaves = inDependencyOrder(sets).filter((node) => node.type === "leaf");
-  const pieces = leaves.reduce(
-    (total, { bitmaps, postings }) => total + bitmaps.length + postings.length,
-    0,
-  );
+  const pieces = sumBy(leaves, ({ bitmaps, postings }) => bitmaps.length + postings.length);
   return pieces <= FEW_PIECES && !leaves.some(({ events }) => events) ? { max_block_size: 32 } : {};
 }
 

@@ -1,5 +1,6 @@
 // Erasing users changes two pointers: everyone, and the erased, whom every stored set is read without.
 
+import { chunk } from "es-toolkit";
 import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
 import type { Catalog, CatalogWorkspace, StoredSet } from "#kernel/catalog/catalog";
 import { changeCatalog } from "#kernel/catalog/change";
@@ -46,8 +47,7 @@ export async function findUntouched(
 ): Promise<number[]> {
   const { sets, stores, catalog } = run;
   const untouched: number[] = [];
-  for (let start = 0; start < allocations.length; start += 100) {
-    const batch = allocations.slice(start, start + 100);
+  for (const batch of chunk(allocations, 100)) {
     const overlaps = batch.map((allocation) => sets.and([sets.stored(allocation), users]));
     const counts = await countSets(stores, catalog, sets.everyone, overlaps, run.signal);
     untouched.push(

@@ -94,9 +94,6 @@ export async function measureTag(
   const sets = new SetBuilder(catalog.workspace.everyone);
   const holders = throughLayers(sets, tag.layers, (layer) => withAnyValue(sets, layer));
   const [users = 0] = await countInEngine(warehouse, [holders], catalog.workspace.codeEnd, options);
-  const { valueCount } = await warehouse.home.row<{ valueCount: number }>(
-    sql`SELECT count() AS valueCount FROM (${selectTotals(warehouse, catalog, tag.layers)})`,
-    options,
-  );
-  return { users, valueCount };
+  const values = sql`(${selectTotals(warehouse, catalog, tag.layers)})`;
+  return { users, valueCount: await warehouse.home.countRows(values, options) };
 }

@@ -1,4 +1,6 @@
 // Decides which of a layer's values get slots, and copies its table into blocks on each shard.
+
+import { sum } from "es-toolkit";
 import type { BlockLayout } from "#kernel/catalog/layout";
 import type { CodeRange } from "#platform/warehouse/buckets";
 import {
@@ -36,10 +38,6 @@ interface Member {
   readonly name: string;
   readonly type: string;
   readonly aggregate: Sql;
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((total, each) => total + each, 0);
 }
 
 /** By field: how many users have a first value, a second and so on, and how many values there are in all. */

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { sumBy } from "es-toolkit";
 import type { Everyone, StoredSet } from "#kernel/catalog/catalog";
 import type { CodeRange } from "#platform/warehouse/buckets";
 import type { Sql } from "#platform/warehouse/sql";
@@ -171,7 +172,7 @@ export class SetBuilder {
   private totalUsers(sets: readonly SetNode[]): number {
     return Math.min(
       this.everyone.users,
-      sets.reduce((total, set) => total + set.users, 0),
+      sumBy(sets, (set) => set.users),
     );
   }
 

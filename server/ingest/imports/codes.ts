@@ -67,12 +67,8 @@ export class Coder {
     const size = range.last - range.first + 1;
     const within = sql`row BETWEEN ${range.first} AND ${range.last}`;
     const uncoded = sql`${this.accepted(range)} AND row NOT IN (SELECT row FROM ${this.codes} WHERE ${within})`;
-    const countUncoded = async (): Promise<number> =>
-      (
-        await this.bench.row<{ rows: number }>(
-          sql`SELECT count() AS rows FROM ${this.staged} WHERE ${uncoded}`,
-        )
-      ).rows;
+    const countUncoded = (): Promise<number> =>
+      this.bench.countRows(sql`${this.staged} WHERE ${uncoded}`);
 
     let coded = this.joined(within);
     let unknown = await countUncoded();
@@ -151,7 +147,7 @@ export async function findCodes(bench: Workbench, name: string, ids: Sql): Promi
   const { db, warehouse } = bench.stores;
   const table = await bench.createTable(name, sql`id String, hash UInt64, code UInt32`, "hash");
   const ranges = await committedCodes(db);
-  const { rows } = await bench.row<{ rows: number }>(sql`SELECT count() AS rows FROM ${ids}`);
+  const rows = await bench.countRows(ids);
   if (rows === 0 || ranges.length === 0) return table;
   for (const slice of hashSlices(rows, ROWS_PER_JOIN)) {
     await bench.run(sql`

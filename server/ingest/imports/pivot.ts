@@ -107,7 +107,7 @@ class Pivot {
           max_block_size: Math.min(65_536, Math.ceil(CELLS_PER_BLOCK / plan.names.length)),
         },
       );
-      ({ rows } = await bench.row<{ rows: number }>(sql`SELECT count() AS rows FROM ${staged}`));
+      rows = await bench.countRows(staged);
     }
     return rows;
   }
@@ -122,8 +122,8 @@ class Pivot {
         SELECT sum(times - 1) AS rows, argMin((id, column), since) AS first FROM (
           SELECT id, column, count() AS times, min(row) AS since FROM ${placed}
           WHERE ${slice} AND fault = '' AND has(${array("UInt16", single)}, column) GROUP BY id, column, combination HAVING times > 1)`);
-      if (repeats.rows === 0)
-        [repeats.example, repeats.tag] = [found.first[0], plan.names[found.first[1]] ?? ""];
+      if (repeats.rows === 0) repeats.example = found.first[0];
+      repeats.tag = plan.names[found.first[1]] ?? "";
       repeats.rows += found.rows;
     }
     return repeats.rows > 0 ? [notice("import.repeatedTags", repeats)] : [];

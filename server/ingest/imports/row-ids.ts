@@ -41,10 +41,7 @@ export async function checkNumbering(
   const coded = await findCodes(bench, "numbered", staged);
   const codes = await shareCodes(bench, "numbered_codes", sql`SELECT code FROM ${coded}`);
   const { everyone } = new SetBuilder(bench.catalog.workspace.everyone);
-  const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
-    sql`SELECT count() AS users FROM ${codes} WHERE ${isMember(everyone, warehouse.buckets)}`,
-    bench.options,
-  );
-  refuseTakenNumbers(shares.reduce((total, { users }) => total + users, 0));
+  const taken = sql`${codes} WHERE ${isMember(everyone, warehouse.buckets)}`;
+  refuseTakenNumbers(await warehouse.countOnEveryShard(taken, bench.options));
   return { digest, mustBeNew: true };
 }

@@ -27,11 +27,8 @@ async function countKnownUsers(bench: Workbench, coder: Coder): Promise<number> 
   await bench.run(sql`INSERT INTO ${known} SELECT code FROM ${bench.table("codes")}`);
   await bench.share(known);
   const { everyone } = new SetBuilder(bench.catalog.workspace.everyone);
-  const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
-    sql`SELECT count() AS users FROM ${known} WHERE ${isMember(everyone, warehouse.buckets)}`,
-    bench.options,
-  );
-  return shares.reduce((total, { users }) => total + users, 0);
+  const members = sql`${known} WHERE ${isMember(everyone, warehouse.buckets)}`;
+  return warehouse.countOnEveryShard(members, bench.options);
 }
 
 async function countHolders(

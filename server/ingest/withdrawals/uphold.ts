@@ -64,7 +64,7 @@ export async function findStanding(
     INSERT INTO ${table}
     SELECT code, ${array("UInt32", fields)}[indexOf(${array("UInt32", ids)}, tag)], tag, batch, revision
     FROM ${selectLatest(catalog, ids, isConcerned)} WHERE withdraws AND NOT hasAny(loaders, ${names})`);
-  if ((await bench.rows(sql`SELECT 1 FROM ${table} LIMIT 1`)).length === 0) return undefined;
+  if (!(await bench.hasRows(table))) return undefined;
   const users = await shareCodes(bench, "withdrawers", sql`SELECT DISTINCT code FROM ${table}`);
   return { table, users };
 }

@@ -1,6 +1,6 @@
 import { measureAudiences } from "#engine/counts/count";
 import type { Catalog } from "#kernel/catalog/catalog";
-import { isTag } from "#kernel/catalog/uses";
+import { isTag, rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import {
   type Audience,
@@ -18,12 +18,11 @@ import { keyOfNode, nodeId } from "#shared/tasks";
 import type { LineageGraph } from "../lineage/graph";
 import { loadGraph } from "../lineage/load";
 import { withoutHiddenNodes } from "./hidden-nodes";
-import { usesOf } from "./uses";
 import { findVersion } from "./versions";
 
 function describeUses(catalog: Catalog, id: string): AudienceSummary["uses"] {
-  const audience = catalog.findAudience(id);
-  const { audienceIds = [], tagKeys = [] } = audience ? usesOf(audience) : {};
+  const [rule] = rulesOf(catalog.requireAudience(id));
+  const { audienceIds = [], tagKeys = [] } = rule ? usesOfRule(rule) : {};
   return {
     audiences: audienceIds.map((id) => ({ id, name: catalog.findAudience(id)?.name ?? id })),
     tags: tagKeys.map((key) => ({ key, name: catalog.findTag(key)?.name ?? key })),

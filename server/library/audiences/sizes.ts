@@ -108,7 +108,10 @@ export function startRecounter(stores: Stores): Poller {
     const isNewDay = day !== seenDay;
     const epoch = trackingEpoch(catalog.workspace.events, new Date());
     if (catalog === seen && epoch === seenEpoch && !isNewDay && Date.now() < retryAt) return;
-    [seen, seenEpoch, seenDay, retryAt] = [catalog, epoch, day, Date.now() + RETRY_MS];
+    seen = catalog;
+    seenEpoch = epoch;
+    seenDay = day;
+    retryAt = Date.now() + RETRY_MS;
     if ((await recountAudiences(stores, signal)) === 0) retryAt = Number.POSITIVE_INFINITY;
     if (isNewDay) await thinSizes(stores.db);
   }

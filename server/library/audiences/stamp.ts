@@ -1,9 +1,8 @@
 import { hash } from "node:crypto";
 import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
 import { trackingEpoch } from "#kernel/catalog/events";
-import { rulesOf } from "#kernel/catalog/uses";
+import { rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import { today } from "#shared/values";
-import { usesOf } from "./uses";
 
 type Stamped = Pick<CatalogAudience, "version" | "rule" | "members">;
 
@@ -34,7 +33,11 @@ export function stamper(catalog: Catalog, now = new Date()): (audience: Stamped)
   function stampOf(audience: Stamped): string {
     let stamp = stamps.get(audience);
     if (stamp === undefined) {
-      const { audienceIds, tagKeys, hasRelativeDates } = usesOf(audience);
+      const {
+        audienceIds = [],
+        tagKeys = [],
+        hasRelativeDates = false,
+      } = audience.members ? {} : usesOfRule(audience.rule);
       const state = [
         audience.version,
         audience.members?.allocation,

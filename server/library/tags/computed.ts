@@ -1,6 +1,7 @@
 // A derived tag's values and merged values have no stored count, and a sum would count some users twice. They are
 // counted as the rules that name them, so they cannot disagree with the canvas.
 
+import { chunk } from "es-toolkit";
 import { countSets } from "#engine/counts/count";
 import { whileWaiting } from "#engine/counts/options";
 import { planRules } from "#engine/counts/plan";
@@ -40,8 +41,7 @@ export async function countNodes(
   const rows = nodes.map(toSet).map((set) => [set, ...groups.map((own) => sets.and([set, own]))]);
   const counts = new Map(rows.flat().map((set) => [set, stores.memory.counts.get(set.key)]));
   const missing = [...counts.keys()].filter((set) => counts.get(set) === undefined);
-  for (let start = 0; start < missing.length; start += SETS_PER_STATEMENT) {
-    const batch = missing.slice(start, start + SETS_PER_STATEMENT);
+  for (const batch of chunk(missing, SETS_PER_STATEMENT)) {
     const found = await countSets(stores, catalog, sets.everyone, batch, signal);
     for (const [index, set] of batch.entries()) {
       counts.set(set, found[index]);

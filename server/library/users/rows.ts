@@ -1,4 +1,6 @@
 // One user's rows of the layers' tables. Reading them costs the same however many users there are.
+
+import { chunk } from "es-toolkit";
 import pLimit from "p-limit";
 import { ordinalList } from "#engine/layers/table";
 import type { Layer } from "#kernel/catalog/catalog";
@@ -50,9 +52,7 @@ async function readCells<Item>(
     return sql`SELECT ${allocation} AS allocation, cell.1 AS field, cell.2 AS items
       FROM (SELECT arrayJoin([${join(cells)}]) AS cell FROM ${layerTable(allocation)} WHERE code = ${code})`;
   });
-  const batches = Array.from({ length: Math.ceil(selects.length / LAYERS_PER_STATEMENT) }, () =>
-    selects.splice(0, LAYERS_PER_STATEMENT),
-  );
+  const batches = chunk(selects, LAYERS_PER_STATEMENT);
   const answers = await pLimit(2).map(batches, (batch) =>
     warehouse.rowsOfEveryShard<Field & { items: Item[] }>(unionAll(batch), options),
   );

@@ -2,7 +2,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { TgiRow } from "@/server/shared/reports";
 import { Chart, type ChartOption, useChartColors } from "../../../ui/charts/chart";
-import { tooltipContent } from "../../../ui/charts/tooltip";
+import { tooltipContent, tooltipFor } from "../../../ui/charts/tooltip";
 import { useFormat } from "../../../ui/use-format";
 import { useReport } from "../report/report-context";
 import { indexScale } from "./index-scale";
@@ -47,19 +47,16 @@ export function ReachChart({ rows, named, height }: ReachChartProps): ReactNode 
       axisLabel: { formatter: (share: number) => labels.share(share) },
     },
     yAxis: { type: "value", name: "TGI", nameTextStyle: { color: colors.dimmed }, ...scale.axis },
-    tooltip: {
-      confine: true,
-      formatter(point) {
-        const row = points[[point].flat()[0]?.dataIndex ?? 0];
-        return tooltipContent(row ? labels.trait(row) : "", [
-          {
-            label: t("users"),
-            value: `${format.count(row?.count ?? 0)} · ${labels.share(row?.share)}`,
-          },
-          { label: "TGI", value: `${labels.tgi(row?.tgi)} (${labels.interval(row)})` },
-        ]);
-      },
-    },
+    tooltip: tooltipFor("points", (index) => {
+      const row = points[index];
+      return tooltipContent(row ? labels.trait(row) : "", [
+        {
+          label: t("users"),
+          value: `${format.count(row?.count ?? 0)} · ${labels.share(row?.share)}`,
+        },
+        { label: "TGI", value: `${labels.tgi(row?.tgi)} (${labels.interval(row)})` },
+      ]);
+    }),
     series: [
       {
         type: "scatter",

@@ -2,7 +2,7 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Chart, type ChartClick, type ChartOption, useChartColors } from "../../../ui/charts/chart";
-import { tooltipContent } from "../../../ui/charts/tooltip";
+import { tooltipContent, tooltipFor } from "../../../ui/charts/tooltip";
 import { useFormat } from "../../../ui/use-format";
 import type { ValueRows } from "../report/by-value";
 import { isClear } from "../report/heat";
@@ -67,28 +67,23 @@ function useBands({ values, withTag }: ValueChartProps): Bands {
         outerBoundsMode: "same",
         outerBoundsContain: "axisLabel",
       },
-      tooltip: {
-        trigger: "axis",
-        confine: true,
-        axisPointer: { type: "shadow" },
-        formatter(points) {
-          const value = values[[points].flat()[0]?.dataIndex ?? 0];
-          return tooltipContent(value ? nameOf(value.first) : "", [
-            ...(value?.rows ?? [])
-              .flatMap((row) => row ?? [])
-              .map((row) => ({
-                label: row.audience,
-                color: colourOf(row.audienceId),
-                value: `${labels.share(row.share)} · TGI ${labels.tgi(row.tgi)} (${labels.interval(row)})`,
-              })),
-            {
-              label: report.baseline.name ?? t("everyone"),
-              color: colors.neutral,
-              value: labels.share(value?.first.baselineShare),
-            },
-          ]);
-        },
-      },
+      tooltip: tooltipFor("bars", (index) => {
+        const value = values[index];
+        return tooltipContent(value ? nameOf(value.first) : "", [
+          ...(value?.rows ?? [])
+            .flatMap((row) => row ?? [])
+            .map((row) => ({
+              label: row.audience,
+              color: colourOf(row.audienceId),
+              value: `${labels.share(row.share)} · TGI ${labels.tgi(row.tgi)} (${labels.interval(row)})`,
+            })),
+          {
+            label: report.baseline.name ?? t("everyone"),
+            color: colors.neutral,
+            value: labels.share(value?.first.baselineShare),
+          },
+        ]);
+      }),
     },
   };
 }

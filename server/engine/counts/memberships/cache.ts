@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { chunk } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { Warehouse } from "#platform/warehouse/warehouse";
@@ -38,8 +39,7 @@ export class MembershipCache {
 
     const missing = [...new Set(sets.filter((_, index) => answers[index] === undefined))];
     const unasked = missing.filter(({ key }) => !this.underWay.has(`${block} ${key}`));
-    for (let start = 0; start < unasked.length; start += SETS_PER_STATEMENT) {
-      const batch = unasked.slice(start, start + SETS_PER_STATEMENT);
+    for (const batch of chunk(unasked, SETS_PER_STATEMENT)) {
       const loaded = this.loading(() => this.load(warehouse, batch, block, size)).finally(() => {
         for (const { key } of batch) this.underWay.delete(`${block} ${key}`);
       });

@@ -6,7 +6,7 @@ import { changeCatalog } from "#kernel/catalog/change";
 import { loadCatalog } from "#kernel/catalog/load";
 import type { JobContext, WriteContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
-import { enqueueJob } from "#kernel/jobs/enqueue";
+import { commitJobs, enqueueJob } from "#kernel/jobs/enqueue";
 import type { Stores } from "#kernel/stores";
 import { databaseNow } from "#platform/db/lease";
 import type { Transaction } from "#platform/db/types";
@@ -102,12 +102,12 @@ export const compactJob = defineJob({
 });
 
 /** Joins a compaction that is still waiting, since that one will see the same layers. */
-export async function startCompaction(
+export function startCompaction(
   stores: Stores,
   actor: Actor,
   fewestLayers = 2,
 ): Promise<{ jobId: string }> {
-  const job = await stores.db.$transaction(async (transaction) => {
+  return commitJobs(stores, async (transaction) => {
     const waiting = await transaction.job.findFirst({
       where: { kind: compactJob.kind, state: "queued", input: { equals: { fewestLayers } } },
     });
@@ -115,6 +115,4 @@ export async function startCompaction(
       ? { jobId: waiting.id }
       : enqueueJob(transaction, actor, compactJob, { fewestLayers }, "Tag updates");
   });
-  stores.jobs.wake();
-  return job;
 }
