@@ -1,10 +1,8 @@
-import { fork, spawn } from "node:child_process";
+import { fork } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, statfsSync } from "node:fs";
 import { resolve } from "node:path";
-import { PassThrough } from "node:stream";
 import { installBrowser } from "./browser.mjs";
-import { root } from "./paths.mjs";
 import { checkNodeVersion } from "./preflight.mjs";
 import { pagesStep, prepare, serverSteps } from "./prepare.mjs";
 import { attempt, fail } from "./run.mjs";
@@ -56,36 +54,6 @@ function checkWithoutEngine() {
   check("vitest", "run", "--project=unit");
 }
 
-/**
- * Both suites spend time waiting for their servers, which the other one fills when they run side by side.
- * Playwright's report is held back until Vitest's is complete.
- * @returns {Promise<void>}
- */
-async function checkWithEngine() {
-  console.error("\n> vitest run --project=engine, with Playwright beside it");
-  const vitest = spawn("node_modules/.bin/vitest", ["run", "--project=engine"], {
-    cwd: root,
-    stdio: ["ignore", 2, 2],
-  });
-  const args = ["test", "--project=main", "--workers=2"];
-  const playwright = spawn("node_modules/.bin/playwright", args, {
-    cwd: root,
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  const report = new PassThrough({ highWaterMark: 2 ** 26 });
-  playwright.stdout.pipe(report, { end: false });
-  playwright.stderr.pipe(report, { end: false });
-  const playwrightEnded = once(playwright, "close");
-
-  const [vitestStatus] = await once(vitest, "close");
-  console.error(`\n> playwright ${args.join(" ")}`);
-  report.pipe(process.stderr);
-  const [playwrightStatus] = await playwrightEnded;
-  if (vitestStatus !== 0) console.error("vitest failed: see its report above Playwright's.");
-  if (playwrightStatus !== 0) console.error("playwright failed.");
-  process.exitCode = vitestStatus === 0 && playwrightStatus === 0 ? 0 : 1;
-}
-
 /** @returns {Promise<void>} */
 async function prepareForBrowser() {
   await Promise.all([
@@ -111,5 +79,6 @@ if (process.argv.includes("--check")) {
 } else {
   await prepareForBrowser();
   checkWithoutEngine();
-  await checkWithEngine();
+  check("vitest", "run", "--project=engine");
+  check("playwright", "test", "--project=main");
 }
