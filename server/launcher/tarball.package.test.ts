@@ -13,8 +13,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { packageRoot } from "../platform/config/package-root";
-import { corralEnvironment, serveCorral, startCorral } from "../testing/bin";
+import { packageRoot } from "#platform/config/package-root";
+import { corralEnvironment, serveCorral, startCorral } from "#testing/bin";
 
 // Not in memory like other tests' folders, since such a mount may forbid running programs.
 const folder = mkdtempSync(

@@ -154,9 +154,17 @@ export function isByMoment({ query }: OriginOf<"query">): boolean {
 
 /** Whether a load adds to the rows that were read before, which may be gone from the origin. */
 export function isCumulative(origin: SourceOrigin): boolean {
-  return (
-    origin.type === "kafka" || isWindowed(origin) || (origin.type === "s3" && !origin.newestOnly)
-  );
+  switch (origin.type) {
+    case "kafka":
+      return true;
+    case "query":
+      return isWindowed(origin);
+    case "s3":
+      return !origin.newestOnly;
+    case "table":
+    case "warehouse":
+      return false;
+  }
 }
 
 export function allColumns({ columns, computed }: RemoteOrigin): Column[] {

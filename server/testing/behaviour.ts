@@ -1,4 +1,4 @@
-import type { Bound, Bounds, ConditionOf, PropertyTest, Step } from "../shared/rule";
+import type { Bound, Bounds, ConditionOf, PropertyTest, Step } from "#shared/rule";
 
 export interface Action {
   event: string;

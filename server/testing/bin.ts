@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
-import { packageRoot } from "../platform/config/package-root";
+import { packageRoot } from "#platform/config/package-root";
 import { SHORT_LIVED } from "./node-flags";
 
 interface Outcome {

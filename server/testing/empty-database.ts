@@ -2,9 +2,9 @@ import { hash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { cp, mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { packageRoot } from "../platform/config/package-root";
-import { openPglite } from "../platform/db/embedded";
-import { migrate, readMigrations } from "../platform/db/migrate";
+import { packageRoot } from "#platform/config/package-root";
+import { openPglite } from "#platform/db/embedded";
+import { migrate, readMigrations } from "#platform/db/migrate";
 
 /** Under node_modules, so that a new version of PGlite gets new ones. */
 const TEMPLATES = join(packageRoot, "node_modules/.cache/corral");

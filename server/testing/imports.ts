@@ -1,8 +1,8 @@
 // Short ways to try a file over the REST API, and to see what it left.
 import { Readable } from "node:stream";
-import { systemActor } from "../kernel/actor/actor";
-import { storeUpload } from "../kernel/uploads/uploads";
-import { saveAudience } from "../library/audiences/save";
+import { systemActor } from "#kernel/actor/actor";
+import { storeUpload } from "#kernel/uploads/uploads";
+import { saveAudience } from "#library/audiences/save";
 import { packageLines } from "./packages";
 import type { TestServer } from "./server";
 import { resultOf } from "./stores";

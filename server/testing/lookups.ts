@@ -1,6 +1,6 @@
-import { systemActor } from "../kernel/actor/actor";
-import type { Stores } from "../kernel/stores";
-import { appRouter } from "../main/http/router";
+import { systemActor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import { appRouter } from "#main/http/router";
 import { startOriginWarehouse } from "./origin";
 import { resultOf } from "./stores";
 

@@ -1,9 +1,9 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { startEngine } from "../platform/warehouse/embedded/supervisor";
-import { Shard } from "../platform/warehouse/shard";
-import { raw } from "../platform/warehouse/sql";
+import { startEngine } from "#platform/warehouse/embedded/supervisor";
+import { Shard } from "#platform/warehouse/shard";
+import { raw } from "#platform/warehouse/sql";
 
 /** A second ClickHouse for sources to query. It needs nothing installed. */
 export async function startOriginWarehouse() {

@@ -1,11 +1,11 @@
 import { buffer } from "node:stream/consumers";
 import type { z } from "zod";
-import type { BuildResult } from "../activation/packages/build";
-import { storedFilesSchema } from "../activation/packages/files/store";
-import { startPackage } from "../activation/packages/start";
-import { systemActor } from "../kernel/actor/actor";
-import type { Stores } from "../kernel/stores";
-import { packageRequestSchema } from "../shared/packages";
+import type { BuildResult } from "#activation/packages/build";
+import { storedFilesSchema } from "#activation/packages/files/store";
+import { startPackage } from "#activation/packages/start";
+import { systemActor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import { packageRequestSchema } from "#shared/packages";
 import { resultOf } from "./stores";
 
 export function linesOf(content: Buffer | string | undefined): string[] {

@@ -1,4 +1,4 @@
-import type { Bound, RuleNode } from "../shared/rule";
+import type { Bound, RuleNode } from "#shared/rule";
 import { type Action, meets } from "./behaviour";
 
 export type Value = string | number | boolean;

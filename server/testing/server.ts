@@ -1,12 +1,12 @@
 import { createTRPCClient, httpLink, type TRPCClient } from "@trpc/client";
-import { createKey } from "../admin/accounts/keys/keys";
-import { invite } from "../admin/accounts/links";
-import { systemActor } from "../kernel/actor/actor";
-import { createApp } from "../main/http/app";
-import { listen, type RequestHandler } from "../main/http/listen";
-import type { AppRouter } from "../main/http/router";
-import { type Environment, localUrl } from "../platform/config/settings";
-import { type Role, SCOPES, type Scope } from "../shared/scopes";
+import { createKey } from "#admin/accounts/keys/keys";
+import { invite } from "#admin/accounts/links";
+import { systemActor } from "#kernel/actor/actor";
+import { createApp } from "#main/http/app";
+import { listen, type RequestHandler } from "#main/http/listen";
+import type { AppRouter } from "#main/http/router";
+import { type Environment, localUrl } from "#platform/config/settings";
+import { type Role, SCOPES, type Scope } from "#shared/scopes";
 import { openTestStores } from "./stores";
 
 export type TestServer = Awaited<ReturnType<typeof startTestServer>>;

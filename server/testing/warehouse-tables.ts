@@ -2,16 +2,16 @@
 import { Readable } from "node:stream";
 import { expect } from "vitest";
 import type { z } from "zod";
-import { startSourceLoad } from "../ingest/sources/job";
-import { saveSource } from "../ingest/sources/save";
-import { systemActor } from "../kernel/actor/actor";
-import type { Stores } from "../kernel/stores";
-import { saveAudience } from "../library/audiences/save";
-import { listValues } from "../library/tags/values";
-import type { Shard } from "../platform/warehouse/shard";
-import { raw } from "../platform/warehouse/sql";
-import type { ImportResult } from "../shared/imports";
-import { sourceDefinitionSchema } from "../shared/sources";
+import { startSourceLoad } from "#ingest/sources/job";
+import { saveSource } from "#ingest/sources/save";
+import { systemActor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import { saveAudience } from "#library/audiences/save";
+import { listValues } from "#library/tags/values";
+import type { Shard } from "#platform/warehouse/shard";
+import { raw } from "#platform/warehouse/sql";
+import type { ImportResult } from "#shared/imports";
+import { sourceDefinitionSchema } from "#shared/sources";
 import { packageLines } from "./packages";
 import { resultOf } from "./stores";
 

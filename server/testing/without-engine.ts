@@ -7,5 +7,5 @@ function refuse(): never {
   );
 }
 
-vi.mock("../platform/warehouse/embedded/supervisor", () => ({ startEngine: refuse }));
+vi.mock("#platform/warehouse/embedded/supervisor", () => ({ startEngine: refuse }));
 vi.mock("./bin", () => ({ startCorral: refuse, serveCorral: refuse }));

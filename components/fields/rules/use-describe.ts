@@ -57,7 +57,9 @@ export function useDescribe(): (content: NodeContent) => Description {
         case "event":
         case "sequence":
           return eventWords.condition(condition);
-        default: {
+        case "tag":
+        case "range":
+        case "has": {
           const tag = library.findTag(condition.tag);
           const dimensions = Object.values(condition.dimensions ?? {}).join(" · ");
           const detail = describeTest(condition, tag);

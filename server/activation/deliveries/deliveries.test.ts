@@ -2,11 +2,11 @@ import { hash } from "node:crypto";
 import { once } from "node:events";
 import { connect } from "node:net";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { collect } from "../../main/boot/collect";
-import { linesOf, packageLines } from "../../testing/packages";
-import { userIds } from "../../testing/population";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { collect } from "#main/boot/collect";
+import { linesOf, packageLines } from "#testing/packages";
+import { userIds } from "#testing/population";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 const DAY_MS = 86_400_000;
 const ARMS = [

@@ -1,12 +1,12 @@
 // What keeps a delivery from sending someone by accident.
 import { hash } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { advanceTasks } from "../../admin/scheduler/tick";
-import { watchForIncidents } from "../../admin/scheduler/watch";
-import { ROLE_SCOPES } from "../../shared/scopes";
-import { linesOf, packageLines } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv, importEventsCsv, resultOf } from "../../testing/stores";
+import { advanceTasks } from "#admin/scheduler/tick";
+import { watchForIncidents } from "#admin/scheduler/watch";
+import { ROLE_SCOPES } from "#shared/scopes";
+import { linesOf, packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, importEventsCsv, resultOf } from "#testing/stores";
 
 const idsBelow = (end) => Array.from({ length: end }, (_, n) => `u${n}`);
 const ruleOf = (root) => ({ version: 1, root });

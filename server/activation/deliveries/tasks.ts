@@ -1,8 +1,10 @@
+import type { Actor } from "#kernel/actor/actor";
 import type { CatalogAudience } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import type { TaskEntry } from "#kernel/tasks/entry";
 import { type Runnable, type Scheduled, toTaskEntries } from "../snapshots/runs";
 import { runDeliveryJob } from "./job";
+import { requireOwnDelivery } from "./read";
 import { stampOfDelivery } from "./stamp";
 
 export function runnableDelivery(
@@ -25,7 +27,11 @@ export async function deliveryTasks(
     const audience = catalog.findAudience(delivery.audienceId);
     if (!audience || !delivery.schedule) return [];
     const readStamp = (): Promise<string> => stampOfDelivery(db, catalog, delivery, now);
-    return [{ ...runnableDelivery(delivery, audience), row: delivery.schedule, readStamp }];
+    const authorize = (actor: Actor): Promise<unknown> =>
+      requireOwnDelivery(db, actor, catalog, delivery.id);
+    return [
+      { authorize, ...runnableDelivery(delivery, audience), row: delivery.schedule, readStamp },
+    ];
   });
   return toTaskEntries(db, catalog, scheduled, now);
 }

@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { measureReach, sampleMembers } from "../../engine/counts/members";
-import { systemActor } from "../../kernel/actor/actor";
-import { saveAudience } from "../../library/audiences/save";
-import { collect } from "../../main/boot/collect";
-import { packageLines } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv } from "../../testing/stores";
+import { measureReach, sampleMembers } from "#engine/counts/members";
+import { systemActor } from "#kernel/actor/actor";
+import { saveAudience } from "#library/audiences/save";
+import { collect } from "#main/boot/collect";
+import { packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv } from "#testing/stores";
 
 const IDFA = "ff1999cd-7177-4937-a474-74937a102630";
 const USERS = `id,wanted,idfa,email,phone

@@ -7,10 +7,10 @@ import { parse } from "csv-parse/sync";
 import { parquetReadObjects } from "hyparquet";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import yauzl from "yauzl";
-import { itemsOfLine } from "../../testing/ocean-engine";
-import { linesOf, packageLines } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv } from "../../testing/stores";
+import { itemsOfLine } from "#testing/ocean-engine";
+import { linesOf, packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv } from "#testing/stores";
 
 const IDFA = "FF1999CD-7177-4937-A474-74937A102630";
 const GAID = "5f3a2b18-9c4d-4e7f-b8e2-17d3a1e69b25";

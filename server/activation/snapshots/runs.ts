@@ -1,6 +1,7 @@
 // The runs of audiences and deliveries, whether a person or the scheduler asks for them.
 
 import type { Actor } from "#kernel/actor/actor";
+import { requireScope } from "#kernel/actor/actor";
 import type { Catalog, CatalogAudience } from "#kernel/catalog/catalog";
 import { TRACKING_PACE_MS } from "#kernel/catalog/events";
 import { tagsBehind } from "#kernel/catalog/uses";
@@ -8,10 +9,11 @@ import type { JobDefinition } from "#kernel/jobs/define";
 import { enqueueJob } from "#kernel/jobs/enqueue";
 import type { TaskEntry } from "#kernel/tasks/entry";
 import { recordRequestedRun } from "#kernel/tasks/requested-run";
+import { passOverMoments } from "#kernel/tasks/state";
 import { windowUpTo } from "#kernel/tasks/windows";
 import type { Job, Schedule as ScheduleRow } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
-import { notice } from "#shared/notices/index";
+import type { Notice } from "#shared/notices";
 import {
   findJob,
   isBusy,
@@ -78,6 +80,8 @@ export interface Scheduled extends Runnable {
   readonly row: ScheduleRow;
   /** The stamp of all that a run would read now. */
   readStamp(): Promise<string>;
+  /** Refuses an actor who has the job's scope, but lacks another that running it takes. */
+  authorize?(actor: Actor): Promise<unknown>;
 }
 
 async function hasChanged(
@@ -112,10 +116,13 @@ function toEntry(
     scheduledAt: row.lastDueAt,
     succeededAt: latest?.state === "succeeded" ? latest.finishedAt : null,
     windows: "latest",
-    scope: job.scope,
+    isRunning: isBusy(latest),
+    async authorize(actor) {
+      requireScope(actor, job.scope);
+      await scheduled.authorize?.(actor);
+    },
     ...(row.onChange && { hasChanged: () => hasChanged(catalog, scheduled, latest, now) }),
     async prepare() {
-      if (isBusy(latest)) return notice("task.stillRunning");
       if (row.onChange) stamp = await scheduled.readStamp();
       return undefined;
     },
@@ -126,12 +133,13 @@ function toEntry(
       } as const;
       const { jobId } = await enqueueRun(transaction, actor, catalog, scheduled, request);
       await transaction.schedule.update({ where: owner, data: { lastDueAt: now } });
+      await passOverMoments(transaction, taskIdOf(row), now);
       return { jobId };
     },
   };
 }
 
-/** One that has no schedule is a task only while it runs, so that what reads its arms waits for it. */
+/** One that has no schedule is a task only while it runs or is held, so that what reads its arms waits for it. */
 export async function toTaskEntries(
   db: Transaction,
   catalog: Catalog,
@@ -145,7 +153,8 @@ export async function toTaskEntries(
   return all.flatMap((scheduled) => {
     const { cron, onChange, jobId } = scheduled.row;
     const latest = jobs.find(({ id }) => id === jobId);
-    return cron !== null || onChange || isBusy(latest)
+    const isHeld = (latest?.error as Notice | null)?.code === "delivery.held";
+    return cron !== null || onChange || isBusy(latest) || isHeld
       ? toEntry(catalog, scheduled, latest, now)
       : [];
   });

@@ -1,6 +1,7 @@
 // The row that holds an audience's or a delivery's timing, and points to its latest job.
 import { z } from "zod";
 import { checkCron, nextMoment } from "#kernel/tasks/cron";
+import { lockTask } from "#kernel/tasks/state";
 import type { Job, Schedule as ScheduleRow } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
 import { audienceNameSchema } from "#shared/audiences";
@@ -30,7 +31,10 @@ export function findJob(db: Transaction, row: ScheduleRow | null): Promise<Job |
   return row?.jobId ? db.job.findUnique({ where: { id: row.jobId } }) : Promise.resolve(null);
 }
 
-export function taskIdOf({ audienceId, deliveryId }: ScheduleRow): string {
+export function taskIdOf({
+  audienceId,
+  deliveryId,
+}: Partial<Pick<ScheduleRow, "audienceId" | "deliveryId">>): string {
   return deliveryId ? nodeId("delivery", deliveryId) : nodeId("audience", audienceId ?? "");
 }
 
@@ -73,7 +77,8 @@ export async function describeSchedule(
 }
 
 /** Makes the row if there is none, and holds it until the commit. */
-export function lockSchedule(transaction: Transaction, owner: Owner): Promise<ScheduleRow> {
+export async function lockSchedule(transaction: Transaction, owner: Owner): Promise<ScheduleRow> {
+  await lockTask(transaction, taskIdOf(owner));
   return transaction.schedule.upsert({
     where: owner,
     create: owner,
@@ -92,6 +97,14 @@ export async function setTiming(
   const { cron, onChange } = await lockSchedule(transaction, owner);
   const lastDueAt = timing.cron === cron ? undefined : new Date();
   await transaction.schedule.update({ where: owner, data: { ...timing, lastDueAt } });
+  // A run that is still waiting was called for by a timing that no longer holds.
+  const causes = [
+    ...(timing.cron === cron ? [] : ["schedule"]),
+    ...(timing.onChange ? [] : ["change"]),
+  ];
+  await transaction.taskRun.deleteMany({
+    where: { taskId: taskIdOf(owner), state: "waiting", cause: { in: causes } },
+  });
   return { cron, onChange };
 }
 

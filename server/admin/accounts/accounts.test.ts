@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { cookieOf, startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { cookieOf, startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 let server;
 beforeAll(async () => {

@@ -3,13 +3,13 @@ import { readdirSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { collect } from "../../main/boot/collect";
-import { createApp } from "../../main/http/app";
-import { listen } from "../../main/http/listen";
-import { openDirectoryStore } from "../../platform/files/directory";
-import { sql } from "../../platform/warehouse/sql";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { collect } from "#main/boot/collect";
+import { createApp } from "#main/http/app";
+import { listen } from "#main/http/listen";
+import { openDirectoryStore } from "#platform/files/directory";
+import { sql } from "#platform/warehouse/sql";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 const ENGINE_BYTES = 640 * 2 ** 20;
 const csvOf = (users, city) =>

@@ -3,11 +3,11 @@ import { hash } from "node:crypto";
 import { unzipSync } from "fflate";
 import { parquetReadObjects } from "hyparquet";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { bytesOf, json, prepareLinks, sorted } from "../../testing/links";
-import { itemsOfLine } from "../../testing/ocean-engine";
-import { emailOf, idsOf } from "../../testing/opt-outs";
-import { linesOf } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
+import { bytesOf, json, prepareLinks, sorted } from "#testing/links";
+import { itemsOfLine } from "#testing/ocean-engine";
+import { emailOf, idsOf } from "#testing/opt-outs";
+import { linesOf } from "#testing/packages";
+import { startTestServer } from "#testing/server";
 
 let server;
 let group;

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { json, prepareLinks, pull, sorted } from "../../testing/links";
-import { emailOf, idsOf } from "../../testing/opt-outs";
-import { linesOf } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
-import { IS_THOROUGH } from "../../testing/thorough";
+import { json, prepareLinks, pull, sorted } from "#testing/links";
+import { emailOf, idsOf } from "#testing/opt-outs";
+import { linesOf } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
+import { IS_THOROUGH } from "#testing/thorough";
 
 let server;
 let api;

@@ -1,11 +1,11 @@
 // What links and downloads serve once someone has opted out.
 import { hash } from "node:crypto";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { bytesOf, json, prepareLinks, pull, sorted } from "../../testing/links";
-import { emailOf, idsOf } from "../../testing/opt-outs";
-import { linesOf } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { bytesOf, json, prepareLinks, pull, sorted } from "#testing/links";
+import { emailOf, idsOf } from "#testing/opt-outs";
+import { linesOf } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 const ruleOf = (root) => ({ version: 1, root });
 let server;

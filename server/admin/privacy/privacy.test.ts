@@ -2,12 +2,12 @@ import { hash } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { collect } from "../../main/boot/collect";
-import { identifier, sql } from "../../platform/warehouse/sql";
-import { IMPORT_LIMITS } from "../../shared/imports";
-import { linesOf, packageLines } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { collect } from "#main/boot/collect";
+import { identifier, sql } from "#platform/warehouse/sql";
+import { IMPORT_LIMITS } from "#shared/imports";
+import { linesOf, packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 const USERS = `id,plan,consent,email,phone
 ann-1,paid,yes,ann@example.com,+8613800138000

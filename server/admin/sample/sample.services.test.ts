@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
-import { reportTgi } from "../../insight/tgi/tgi";
-import { systemActor } from "../../kernel/actor/actor";
-import { listAudiences } from "../../library/audiences/read";
-import { startDeployment } from "../../testing/deployment";
-import { openTestStores, resultOf } from "../../testing/stores";
-import { IS_THOROUGH } from "../../testing/thorough";
+import { reportTgi } from "#insight/tgi/tgi";
+import { systemActor } from "#kernel/actor/actor";
+import { listAudiences } from "#library/audiences/read";
+import { startDeployment } from "#testing/deployment";
+import { openTestStores, resultOf } from "#testing/stores";
+import { IS_THOROUGH } from "#testing/thorough";
 import { startSampleLoad } from "./job";
 
 async function loadAndDescribe(stores) {

@@ -4,7 +4,7 @@ import { definitionOf } from "#ingest/source-records/read";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { nextMoment } from "#kernel/tasks/cron";
-import { loadTaskStates, nextDueAt, type TaskState } from "#kernel/tasks/state";
+import { isRunning, loadTaskStates, nextDueAt, type TaskState } from "#kernel/tasks/state";
 import { lastWindow } from "#kernel/tasks/windows";
 import type { GraphNode, LineageGraph } from "#library/lineage/graph";
 import { loadGraph } from "#library/lineage/load";
@@ -40,9 +40,13 @@ export class Board {
   }
 
   /** Why the run has to wait, if it does. The reason has the `input` by ID too, so that it can be hidden with that. */
-  async waitFor({ entry }: TaskState, run: TaskRun): Promise<Notice | undefined> {
+  async waitFor(task: TaskState, run: TaskRun): Promise<Notice | undefined> {
+    const { entry } = task;
     const inputs = await this.inputsOf(entry.id);
-    if (run.cause === "change") return this.findRunningDelivery(inputs);
+    const delivery = this.findUnsettledDelivery(inputs);
+    // A run on change or on request has its data already, unless it now stands for a moment of the schedule too.
+    const isForMoment = run.cause === "schedule" || run.cause === "backfill" || this.isDue(task);
+    if (delivery || !isForMoment) return delivery;
     const reason = this.findGap(inputs, run.end);
     if (reason || entry.windows !== "latest" || entry.cron === null) return reason;
 
@@ -68,30 +72,36 @@ export class Board {
     const graph = await this.graph;
     const order = [...this.tasks.keys()];
     // Two deliveries may each leave out the other's arms. Both cannot wait, so the older goes first.
-    const comesLater = (input: string): boolean =>
-      order.indexOf(input) > order.indexOf(id) &&
-      !this.tasks.get(input)?.open.some(({ state }) => state === "running") &&
-      graph.ancestorsOf(input).some((ancestor) => ancestor.id === id);
+    const comesLater = (input: string): boolean => {
+      const task = this.tasks.get(input);
+      if (!task || isRunning(task) || order.indexOf(input) < order.indexOf(id)) return false;
+      return graph.ancestorsOf(input).some((ancestor) => ancestor.id === id);
+    };
     // An audience is evaluated afresh wherever it is used, so nothing waits for its snapshots.
     return graph
       .ancestorsOf(id)
       .filter((input) => input.kind !== "audience" && !comesLater(input.id));
   }
 
-  /** A run on change has its data already, except for arms that a delivery is about to add to. */
-  private findRunningDelivery(inputs: readonly GraphNode[]): Notice | undefined {
-    const isUnderWay = ({ state, attempts }: TaskRun): boolean =>
-      state === "running" || attempts === 0;
-    const delivery = inputs.find(
-      ({ id, kind }) => kind === "delivery" && this.tasks.get(id)?.open.some(isUnderWay),
-    );
-    return delivery && notice("task.waitsForTask", { name: delivery.name, input: delivery.id });
+  private isDue(task: TaskState): boolean {
+    const nextAt = nextDueAt(task, this.timeZone);
+    return nextAt !== null && nextAt <= this.now;
+  }
+
+  /** Arms have no windows: whoever reads them while their delivery is unsettled could take the same people. */
+  private findUnsettledDelivery(inputs: readonly GraphNode[]): Notice | undefined {
+    for (const { id, kind, name } of inputs) {
+      const task = kind === "delivery" ? this.tasks.get(id) : undefined;
+      if (!task) continue;
+      if (isRunning(task) || task.open.length > 0 || this.isDue(task))
+        return notice("task.waitsForTask", { name, input: id });
+      if (task.failures.length > 0) return notice("task.inputFailed", { name, input: id });
+    }
+    return undefined;
   }
 
   /** One run of a `latest` task stands for every moment since its last success, not only for its own. */
   private dueSince({ entry }: TaskState, run: TaskRun): Date {
-    // A run on change or on request belongs to no moment, and holds up whatever is due meanwhile.
-    if (entry.kind === "delivery" && run.cause !== "schedule") return new Date(0);
     const { cron, windows, succeededAt, scheduledAt } = entry;
     const first =
       windows === "latest" && cron !== null

@@ -1,7 +1,8 @@
-import { type Actor, requireScope } from "#kernel/actor/actor";
+import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Stores } from "#kernel/stores";
 import type { TaskState } from "#kernel/tasks/state";
+import { lockTask, passOverMoments } from "#kernel/tasks/state";
 import { DAILY, lastWindow, type RunWindow, windowsBetween } from "#kernel/tasks/windows";
 import { toJson } from "#platform/db/json";
 import { CorralError } from "#shared/errors";
@@ -20,6 +21,7 @@ async function findTask(
   const board = await loadBoard(stores, now);
   const task = board.tasks.get(id);
   if (!task) throw new CorralError("task.notFound", { task: id });
+  await task.entry.authorize?.(actor);
   return [board, task];
 }
 
@@ -67,7 +69,7 @@ export async function runTask(
   now = new Date(),
 ): Promise<{ runs: number }> {
   const [board, task] = await findTask(stores, actor, id, now);
-  if (task.entry.scope) requireScope(actor, task.entry.scope);
+
   return queueRuns(stores, actor, task, "manual", [
     lastWindow(task.entry.cron, board.timeZone, now),
   ]);
@@ -112,6 +114,9 @@ export async function dismissRuns(
   const [, { entry }] = await findTask(stores, actor, id, now);
   return stores.db.$transaction(async (transaction) => {
     const { taskRun } = transaction;
+    await lockTask(transaction, id);
+    // The run stood for the moments that came while it waited, too.
+    if (entry.windows === "latest") await passOverMoments(transaction, id, now);
     const cancelled = {
       state: "cancelled",
       isSettled: true,

@@ -1,6 +1,6 @@
 // Makes the runs that a task's schedule, or a change in what it reads, calls for.
 
-import { nextDueAt, OPEN_STATES, type TaskState } from "#kernel/tasks/state";
+import { lockTask, nextDueAt, OPEN_STATES, type TaskState } from "#kernel/tasks/state";
 import { lastWindow, windowsBetween, windowUpTo } from "#kernel/tasks/windows";
 import type { TaskRun } from "#platform/db/generated/client";
 import type { Database } from "#platform/db/types";
@@ -57,7 +57,7 @@ async function createRunOnChange(
   if (!open.every(isResting) || !(await entry.hasChanged?.())) return false;
   const taskId = entry.id;
   await db.$transaction(async (transaction) => {
-    await transaction.$executeRaw`SELECT FROM "Task" WHERE id = ${taskId} FOR UPDATE`;
+    await lockTask(transaction, taskId);
     const { count } = await transaction.taskRun.updateMany({
       where: { taskId, state: { in: OPEN_STATES } },
       data: { notBefore: null },

@@ -5,7 +5,7 @@ import type { TaskEntry } from "#kernel/tasks/entry";
 import type { Prisma, TaskRun } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
-import type { Notice } from "#shared/notices/index";
+import type { Notice } from "#shared/notices";
 
 /** The pauses before a failed run is tried again. None lasts past the next moment of the task's schedule. */
 const RETRY_MINUTES = [1, 5, 30, 120];

@@ -4,17 +4,18 @@ import { systemActor } from "#kernel/actor/actor";
 import type { Stores } from "#kernel/stores";
 import type { RunCause, TaskEntry } from "#kernel/tasks/entry";
 import type { TaskState } from "#kernel/tasks/state";
+import { isRunning, lockTask } from "#kernel/tasks/state";
 import { lastWindow, lengthOf, type RunWindow } from "#kernel/tasks/windows";
 import type { TaskRun } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
-import { type Notice, notice } from "#shared/notices/index";
+import { type Notice, notice } from "#shared/notices";
 import type { Board } from "./board";
 import { isEngineBusy, longestYieldMs } from "./busy";
 import { changeRun, endRunWell } from "./runs";
 
 const ASK_AGAIN_MS = 15_000;
 
-/** Why the run has to wait for others, if it does. One that was asked for by hand never does. */
+/** Why the run has to wait for others, if it does. One that was asked for by hand does only when it is tried again. */
 async function findObstacle(
   stores: Stores,
   board: Board,
@@ -22,12 +23,14 @@ async function findObstacle(
   run: TaskRun,
   now: Date,
 ): Promise<{ reason: Notice; yieldedAt?: Date } | undefined> {
-  if (run.cause === "manual") return undefined;
+  if (run.cause === "manual" && run.attempts === 0) return undefined;
   const reason = await board.waitFor(task, run);
   if (reason) return { reason };
   const yieldedAt = run.yieldedAt ?? now;
   const mayYield =
-    run.cause !== "change" && now.getTime() - yieldedAt.getTime() < longestYieldMs(lengthOf(run));
+    run.cause !== "change" &&
+    run.cause !== "manual" &&
+    now.getTime() - yieldedAt.getTime() < longestYieldMs(lengthOf(run));
   return mayYield && (await isEngineBusy(stores))
     ? { reason: notice("task.engineBusy"), yieldedAt }
     : undefined;
@@ -65,7 +68,7 @@ export async function startIfReady(
   const { db } = stores;
   const { entry, open } = task;
   const [run] = open;
-  if (!run || open.some(({ state }) => state === "running")) return;
+  if (!run || isRunning(task)) return;
   const isManual = run.cause === "manual";
   if (await isNeedless(entry, run)) {
     await endRunWell(db, entry, run, "skipped", now);
@@ -92,6 +95,7 @@ export async function startIfReady(
   }
 
   return db.$transaction(async (transaction) => {
+    await lockTask(transaction, entry.id);
     const started = {
       ...window,
       state: "running",

@@ -2,14 +2,14 @@
 import { hash } from "node:crypto";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { startCorral } from "../../testing/bin";
-import { useDirectories } from "../../testing/directory";
-import { serveInstance } from "../../testing/instance";
-import { linesOf } from "../../testing/packages";
-import { checkLastingParts } from "../../testing/reference-workspace";
-import { ask } from "../../testing/upgrade/answers";
-import { addressOf, MEMBERS } from "../../testing/upgrade/extras";
-import { unpackFixture } from "../../testing/upgrade/fixture";
+import { startCorral } from "#testing/bin";
+import { useDirectories } from "#testing/directory";
+import { serveInstance } from "#testing/instance";
+import { linesOf } from "#testing/packages";
+import { checkLastingParts } from "#testing/reference-workspace";
+import { ask } from "#testing/upgrade/answers";
+import { addressOf, MEMBERS } from "#testing/upgrade/extras";
+import { unpackFixture } from "#testing/upgrade/fixture";
 
 const newDirectory = useDirectories();
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { sql } from "../../platform/warehouse/sql";
-import { startTestServer } from "../../testing/server";
-import { importCsv } from "../../testing/stores";
+import { sql } from "#platform/warehouse/sql";
+import { startTestServer } from "#testing/server";
+import { importCsv } from "#testing/stores";
 
 let server;
 let engine;

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll } from "vitest";
-import { startDeployment } from "../../testing/deployment";
-import { describeProperties } from "../../testing/properties/all";
-import { IS_THOROUGH } from "../../testing/thorough";
+import { startDeployment } from "#testing/deployment";
+import { describeProperties } from "#testing/properties/all";
+import { IS_THOROUGH } from "#testing/thorough";
 
 let deployment;
 let writer;

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll } from "vitest";
-import { describeProperties } from "../../testing/properties/all";
-import { openTestStores } from "../../testing/stores";
+import { describeProperties } from "#testing/properties/all";
+import { openTestStores } from "#testing/stores";
 
 let stores;
 

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { sql } from "../../platform/warehouse/sql";
-import { userIds } from "../../testing/population";
-import { importCsv, importWithoutJob, openTestStores } from "../../testing/stores";
+import { sql } from "#platform/warehouse/sql";
+import { userIds } from "#testing/population";
+import { importCsv, importWithoutJob, openTestStores } from "#testing/stores";
 import { countRule } from "../counts/count-rules";
 import { committedCodes, withCodeBatch } from "./allocator";
 import { codeIn } from "./ranges";

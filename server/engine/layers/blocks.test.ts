@@ -1,15 +1,15 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { startErasure } from "../../admin/privacy/erasure/job";
-import { purgeJob } from "../../admin/privacy/erasure/purge";
-import { reportTgi } from "../../insight/tgi/tgi";
-import { systemActor } from "../../kernel/actor/actor";
-import { saveAudience } from "../../library/audiences/save";
-import { listValues } from "../../library/tags/values";
-import { collect } from "../../main/boot/collect";
-import { blocksTable } from "../../platform/warehouse/schema";
-import { sql } from "../../platform/warehouse/sql";
-import { CorralError } from "../../shared/errors";
-import { importCsv, openTestStores, resultOf } from "../../testing/stores";
+import { startErasure } from "#admin/privacy/erasure/job";
+import { purgeJob } from "#admin/privacy/erasure/purge";
+import { reportTgi } from "#insight/tgi/tgi";
+import { systemActor } from "#kernel/actor/actor";
+import { saveAudience } from "#library/audiences/save";
+import { listValues } from "#library/tags/values";
+import { collect } from "#main/boot/collect";
+import { blocksTable } from "#platform/warehouse/schema";
+import { sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
+import { importCsv, openTestStores, resultOf } from "#testing/stores";
 import { countRule } from "../counts/count-rules";
 
 const dayOf = (offset) => new Date(Date.UTC(2024, 0, 1 + offset)).toISOString().slice(0, 10);

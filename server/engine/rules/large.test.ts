@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { systemActor } from "../../kernel/actor/actor";
-import { saveAudience } from "../../library/audiences/save";
-import { among, sql, tuple } from "../../platform/warehouse/sql";
-import { RULE_LIMITS } from "../../shared/rule";
-import { packageLines } from "../../testing/packages";
-import { importCsv, openTestStores } from "../../testing/stores";
+import { systemActor } from "#kernel/actor/actor";
+import { saveAudience } from "#library/audiences/save";
+import { among, sql, tuple } from "#platform/warehouse/sql";
+import { RULE_LIMITS } from "#shared/rule";
+import { packageLines } from "#testing/packages";
+import { importCsv, openTestStores } from "#testing/stores";
 import { countRule } from "../counts/count-rules";
 import { explainRule } from "../counts/explain";
 import { parseRule } from "./parse";

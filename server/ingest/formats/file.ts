@@ -43,7 +43,12 @@ function storedFile({ files }: Stores, upload: StoredUpload): StoredFile {
 function openTable(container: Container, opening: Opening): Promise<Table> {
   if (container.type === "xlsx") return openSheet(container.parts, opening);
   if (opening.reading.sheet !== undefined) throw new CorralError("file.noSheets");
-  return container.type === "text" ? openText(container.bytes, opening) : openParquet(opening);
+  switch (container.type) {
+    case "text":
+      return openText(container.bytes, opening);
+    case "parquet":
+      return openParquet(opening);
+  }
 }
 
 function commonestLineEnd(text: string): string {

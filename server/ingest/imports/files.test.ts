@@ -5,12 +5,12 @@ import { zipSync } from "fflate";
 import { parquetReadObjects } from "hyparquet";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import writeExcelFile from "write-excel-file/node";
-import { sql } from "../../platform/warehouse/sql";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
-import { parquetOf, workbookOf } from "../../testing/files";
-import { importsOf } from "../../testing/imports";
-import { startTestServer } from "../../testing/server";
-import { importCsv, importWithoutJob } from "../../testing/stores";
+import { sql } from "#platform/warehouse/sql";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
+import { parquetOf, workbookOf } from "#testing/files";
+import { importsOf } from "#testing/imports";
+import { startTestServer } from "#testing/server";
+import { importCsv, importWithoutJob } from "#testing/stores";
 import { openParquet } from "../formats/parquet/pieces";
 
 let server;

@@ -1,15 +1,15 @@
 import { Readable } from "node:stream";
 import { parse } from "csv-parse/sync";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { systemActor } from "../../kernel/actor/actor";
-import { storeUpload } from "../../kernel/uploads/uploads";
-import { saveAudience } from "../../library/audiences/save";
-import { listValues } from "../../library/tags/values";
-import { sql } from "../../platform/warehouse/sql";
-import { IMPORT_LIMITS } from "../../shared/limits/imports";
-import { packageLines } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv } from "../../testing/stores";
+import { systemActor } from "#kernel/actor/actor";
+import { storeUpload } from "#kernel/uploads/uploads";
+import { saveAudience } from "#library/audiences/save";
+import { listValues } from "#library/tags/values";
+import { sql } from "#platform/warehouse/sql";
+import { IMPORT_LIMITS } from "#shared/limits/imports";
+import { packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv } from "#testing/stores";
 import { previewFile } from "./preview";
 
 let server;

@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { systemActor } from "../../kernel/actor/actor";
-import { saveAudience } from "../../library/audiences/save";
-import { importsOf } from "../../testing/imports";
-import { packageLines } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv } from "../../testing/stores";
+import { systemActor } from "#kernel/actor/actor";
+import { saveAudience } from "#library/audiences/save";
+import { importsOf } from "#testing/imports";
+import { packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv } from "#testing/stores";
 
 let server;
 let stores;

@@ -1,10 +1,10 @@
 import { EventEmitter, once } from "node:events";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { collect } from "../../main/boot/collect";
-import { sql } from "../../platform/warehouse/sql";
-import { importsOf } from "../../testing/imports";
-import { startTestServer } from "../../testing/server";
-import { importCsv, importWithoutJob, resultOf } from "../../testing/stores";
+import { collect } from "#main/boot/collect";
+import { sql } from "#platform/warehouse/sql";
+import { importsOf } from "#testing/imports";
+import { startTestServer } from "#testing/server";
+import { importCsv, importWithoutJob, resultOf } from "#testing/stores";
 
 let server;
 let stores;

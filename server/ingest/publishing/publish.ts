@@ -11,7 +11,7 @@ import { loadCatalogFor, readRevision } from "#kernel/catalog/load";
 import type { WriteContext } from "#kernel/jobs/context";
 import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import type { Transaction } from "#platform/db/types";
-import type { Notice } from "#shared/notices/index";
+import type { Notice } from "#shared/notices";
 import { type TagKind, TRACKING_SOURCE } from "#shared/tags";
 import type { Passage } from "../quality/gate";
 import { recordCarried } from "../withdrawals/standing";

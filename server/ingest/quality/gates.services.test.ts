@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { startOriginWarehouse } from "../../testing/origin";
-import { startOriginPostgres } from "../../testing/origin-databases";
-import { qualityOf } from "../../testing/quality";
-import { expectTableRules, expectTagRules } from "../../testing/quality-rules";
-import { startTestServer } from "../../testing/server";
-import { startCluster } from "../../testing/services/clickhouse";
-import { importCsv, resultOf } from "../../testing/stores";
+import { startOriginWarehouse } from "#testing/origin";
+import { startOriginPostgres } from "#testing/origin-databases";
+import { qualityOf } from "#testing/quality";
+import { expectTableRules, expectTagRules } from "#testing/quality-rules";
+import { startTestServer } from "#testing/server";
+import { startCluster } from "#testing/services/clickhouse";
+import { importCsv, resultOf } from "#testing/stores";
 import {
   createTable,
   definitionOf,
@@ -14,7 +14,7 @@ import {
   people,
   TAGS,
   WIDE,
-} from "../../testing/warehouse-tables";
+} from "#testing/warehouse-tables";
 import { startFollowing } from "../sources/streams/supervisor";
 import { TableData } from "./table-data";
 

@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { advanceTasks } from "../../admin/scheduler/tick";
-import { watchForIncidents } from "../../admin/scheduler/watch";
-import { translateNotice } from "../../shared/notices";
-import { SCOPES } from "../../shared/scopes";
-import { startOriginWarehouse } from "../../testing/origin";
-import { csvOf, qualityOf, upTo } from "../../testing/quality";
-import { expectTableRules, expectTagRules } from "../../testing/quality-rules";
-import { startTestServer } from "../../testing/server";
-import { importCsv, importEventsCsv, resultOf } from "../../testing/stores";
+import { advanceTasks } from "#admin/scheduler/tick";
+import { watchForIncidents } from "#admin/scheduler/watch";
+import { translateNotice } from "#shared/notices";
+import { SCOPES } from "#shared/scopes";
+import { startOriginWarehouse } from "#testing/origin";
+import { csvOf, qualityOf, upTo } from "#testing/quality";
+import { expectTableRules, expectTagRules } from "#testing/quality-rules";
+import { startTestServer } from "#testing/server";
+import { importCsv, importEventsCsv, resultOf } from "#testing/stores";
 import { tidyQuality } from "./holds";
 
 let server;

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startEngine } from "../../platform/warehouse/embedded/supervisor";
-import { raw } from "../../platform/warehouse/sql";
-import { useDirectories } from "../../testing/directory";
-import { startTestServer } from "../../testing/server";
-import { resultOf } from "../../testing/stores";
+import { startEngine } from "#platform/warehouse/embedded/supervisor";
+import { raw } from "#platform/warehouse/sql";
+import { useDirectories } from "#testing/directory";
+import { startTestServer } from "#testing/server";
+import { resultOf } from "#testing/stores";
 import {
   createTable,
   definitionOf,
@@ -13,7 +13,7 @@ import {
   TAGS,
   valuesOf,
   WIDE,
-} from "../../testing/warehouse-tables";
+} from "#testing/warehouse-tables";
 import { listSources } from "../source-records/read";
 import { listTables } from "./browse";
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startDeployment } from "../../testing/deployment";
+import { startDeployment } from "#testing/deployment";
 import {
   createTable,
   expectPeople,
@@ -9,7 +9,7 @@ import {
   registerAndLoad,
   TAGS,
   WIDE,
-} from "../../testing/warehouse-tables";
+} from "#testing/warehouse-tables";
 import { listKeys, previewTable } from "./browse";
 
 let deployment;

@@ -1,12 +1,12 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
-import { editWorkspace } from "../../admin/workspace/settings";
-import { systemActor } from "../../kernel/actor/actor";
-import { saveAudience } from "../../library/audiences/save";
-import { startEngine } from "../../platform/warehouse/embedded/supervisor";
-import { raw, render } from "../../platform/warehouse/sql";
-import { useDirectories } from "../../testing/directory";
-import { packageLines } from "../../testing/packages";
-import { openTestStores } from "../../testing/stores";
+import { editWorkspace } from "#admin/workspace/settings";
+import { systemActor } from "#kernel/actor/actor";
+import { saveAudience } from "#library/audiences/save";
+import { startEngine } from "#platform/warehouse/embedded/supervisor";
+import { raw, render } from "#platform/warehouse/sql";
+import { useDirectories } from "#testing/directory";
+import { packageLines } from "#testing/packages";
+import { openTestStores } from "#testing/stores";
 import {
   createTable,
   definitionOf,
@@ -21,7 +21,7 @@ import {
   tally,
   valuesOf,
   WIDE,
-} from "../../testing/warehouse-tables";
+} from "#testing/warehouse-tables";
 import { deleteSource } from "./delete";
 import { startSourceLoad } from "./job";
 import { saveSource } from "./save";

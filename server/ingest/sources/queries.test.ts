@@ -1,12 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { describeAllTasks } from "../../admin/scheduler/read";
-import { advanceTasks } from "../../admin/scheduler/tick";
-import { watchForIncidents } from "../../admin/scheduler/watch";
-import { copyOf, rowsAt, selectTyped } from "../../platform/warehouse/copy-table";
-import { raw } from "../../platform/warehouse/sql";
-import { startOriginWarehouse } from "../../testing/origin";
-import { startTestServer } from "../../testing/server";
-import { resultOf } from "../../testing/stores";
+import { describeAllTasks } from "#admin/scheduler/read";
+import { advanceTasks } from "#admin/scheduler/tick";
+import { watchForIncidents } from "#admin/scheduler/watch";
+import { copyOf, rowsAt, selectTyped } from "#platform/warehouse/copy-table";
+import { raw } from "#platform/warehouse/sql";
+import { startOriginWarehouse } from "#testing/origin";
+import { startTestServer } from "#testing/server";
+import { resultOf } from "#testing/stores";
 
 const DAY_MS = 86_400_000;
 let server;

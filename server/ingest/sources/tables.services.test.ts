@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { advanceTasks } from "../../admin/scheduler/tick";
-import { copyOf, rowsAt } from "../../platform/warehouse/copy-table";
-import { sql } from "../../platform/warehouse/sql";
-import { startOriginMariadb, startOriginPostgres } from "../../testing/origin-databases";
-import { startTestServer } from "../../testing/server";
-import { resultOf } from "../../testing/stores";
+import { advanceTasks } from "#admin/scheduler/tick";
+import { copyOf, rowsAt } from "#platform/warehouse/copy-table";
+import { sql } from "#platform/warehouse/sql";
+import { startOriginMariadb, startOriginPostgres } from "#testing/origin-databases";
+import { startTestServer } from "#testing/server";
+import { resultOf } from "#testing/stores";
 import { startFollowing } from "./streams/supervisor";
 
 let server;

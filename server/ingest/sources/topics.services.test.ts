@@ -1,10 +1,10 @@
 import { gzipSync } from "node:zlib";
 import protobuf from "protobufjs";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { startTestServer } from "../../testing/server";
-import { startKafka } from "../../testing/services/kafka";
-import { startS3 } from "../../testing/services/s3";
-import { resultOf } from "../../testing/stores";
+import { startTestServer } from "#testing/server";
+import { startKafka } from "#testing/services/kafka";
+import { startS3 } from "#testing/services/s3";
+import { resultOf } from "#testing/stores";
 import { startFollowing } from "./streams/supervisor";
 
 let server;

@@ -1,9 +1,9 @@
 // A tag that a consent rule reads, loaded by two sources and by files that disagree.
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startOriginWarehouse } from "../../testing/origin";
-import { packageLines } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { startOriginWarehouse } from "#testing/origin";
+import { packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 let server;
 let origin;

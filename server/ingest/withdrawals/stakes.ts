@@ -105,7 +105,9 @@ function addRule(catalog: Catalog, stakes: Stakes, rule: RuleContent): void {
         stakes.events.push({ node, gives });
         if (gives) stakes.optIns.add(rule);
         return;
-      default: {
+      case "tag":
+      case "range":
+      case "has": {
         const tag = catalog.findTag(node.tag);
         if (!tag) return;
         const stake = readStake(catalog, tag, node, gives);
@@ -113,7 +115,10 @@ function addRule(catalog: Catalog, stakes: Stakes, rule: RuleContent): void {
         if (tag.derived) return;
         stakes.tags.set(tag.id, [...(stakes.tags.get(tag.id) ?? []), stake]);
         if (gives) stakes.optIns.add(rule);
+        return;
       }
+      default:
+        node satisfies never;
     }
   }
   visit(rule.root, true);

@@ -1,9 +1,9 @@
 import { setTimeout } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { array, sql } from "../../platform/warehouse/sql";
-import { packageLines } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { array, sql } from "#platform/warehouse/sql";
+import { packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 // 56 of 70 against 48 of 80 is the first example of Newcombe (1998), Statistics in Medicine 17, 873.
 const users = Array.from({ length: 150 }, (_, index) => ({

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { randomNumbers } from "../../testing/random";
+import { randomNumbers } from "#testing/random";
 import { compare } from "./statistics";
 
 test.each([true, false])(

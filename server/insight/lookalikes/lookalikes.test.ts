@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { readMigrations } from "../../platform/db/migrate";
-import { SCOPES } from "../../shared/scopes";
-import { users } from "../../testing/buyers";
-import { packageLines } from "../../testing/packages";
-import { startTestServer } from "../../testing/server";
-import { importCsv, importEventsCsv, resultOf } from "../../testing/stores";
+import { readMigrations } from "#platform/db/migrate";
+import { SCOPES } from "#shared/scopes";
+import { users } from "#testing/buyers";
+import { packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, importEventsCsv, resultOf } from "#testing/stores";
 
 const is = (tag, value) => ({ version: 1, root: { type: "tag", tag, in: [value] } });
 let server;

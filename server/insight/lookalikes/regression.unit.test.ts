@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { users } from "../../testing/buyers";
+import { users } from "#testing/buyers";
 import { measureAuc } from "./evaluate";
 import { minimise } from "./regression";
 

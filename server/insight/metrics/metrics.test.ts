@@ -1,14 +1,14 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { advanceTasks } from "../../admin/scheduler/tick";
-import { watchForIncidents } from "../../admin/scheduler/watch";
-import { withUserSelect } from "../../engine/user-sql/views";
-import { flush } from "../../ingest/events/tracking/flush";
-import { readMessage } from "../../ingest/events/tracking/messages";
-import { raw, sql } from "../../platform/warehouse/sql";
-import { testTemplates } from "../../testing/metric-templates";
-import { define, EVENT, loadReading, reads, track } from "../../testing/reading";
-import { startTestServer } from "../../testing/server";
-import { resultOf } from "../../testing/stores";
+import { advanceTasks } from "#admin/scheduler/tick";
+import { watchForIncidents } from "#admin/scheduler/watch";
+import { withUserSelect } from "#engine/user-sql/views";
+import { flush } from "#ingest/events/tracking/flush";
+import { readMessage } from "#ingest/events/tracking/messages";
+import { raw, sql } from "#platform/warehouse/sql";
+import { testTemplates } from "#testing/metric-templates";
+import { define, EVENT, loadReading, reads, track } from "#testing/reading";
+import { startTestServer } from "#testing/server";
+import { resultOf } from "#testing/stores";
 import { dropReplacedResults } from "./upkeep";
 
 const MINUTE_MS = 60_000;
@@ -76,6 +76,13 @@ test("every type of value is served as JSON, and a key may be any text", async (
       named: { a: 1, "b, c": ["18446744073709551615"] },
     },
   });
+});
+
+test("a line break in a query's literal stays as it was typed, however long the query", async () => {
+  const { rows } = await preview("SELECT hex('a\nb\rc') AS bytes");
+  expect(rows.map(({ key }) => key)).toEqual(["610A620D63"]);
+  const long = raw(`SELECT lengthUTF8('${"😀\n".repeat(40_000)}') AS characters`);
+  expect(await stores.warehouse.home.row(long)).toEqual({ characters: 80_000 });
 });
 
 test("rows are ranked with ties by key and blanks last, or else ordered by key", async () => {

@@ -3,32 +3,24 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { restoreBackup } from "../../admin/operations/backup/restore";
-import { advanceTasks } from "../../admin/scheduler/tick";
-import { watchForIncidents } from "../../admin/scheduler/watch";
-import { openStores } from "../../admin/workspace/open-stores";
-import { compactCopy } from "../../ingest/sources/copies/upkeep";
-import { startFollowing } from "../../ingest/sources/streams/supervisor";
-import { systemActor } from "../../kernel/actor/actor";
-import { withAllocation } from "../../kernel/allocations/draft";
-import { readSettings } from "../../platform/config/settings";
-import { rowsAt } from "../../platform/warehouse/copy-table";
-import { sql } from "../../platform/warehouse/sql";
-import { testTemplates } from "../../testing/metric-templates";
-import { startOriginPostgres } from "../../testing/origin-databases";
-import {
-  define,
-  EVENT,
-  fromTemplate,
-  loadReading,
-  PROPERTY,
-  reads,
-  track,
-} from "../../testing/reading";
-import { startTestServer } from "../../testing/server";
-import { startCluster } from "../../testing/services/clickhouse";
-import { startRedis } from "../../testing/services/redis";
-import { resultOf } from "../../testing/stores";
+import { restoreBackup } from "#admin/operations/backup/restore";
+import { advanceTasks } from "#admin/scheduler/tick";
+import { watchForIncidents } from "#admin/scheduler/watch";
+import { openStores } from "#admin/workspace/open-stores";
+import { compactCopy } from "#ingest/sources/copies/upkeep";
+import { startFollowing } from "#ingest/sources/streams/supervisor";
+import { systemActor } from "#kernel/actor/actor";
+import { withAllocation } from "#kernel/allocations/draft";
+import { readSettings } from "#platform/config/settings";
+import { rowsAt } from "#platform/warehouse/copy-table";
+import { sql } from "#platform/warehouse/sql";
+import { testTemplates } from "#testing/metric-templates";
+import { startOriginPostgres } from "#testing/origin-databases";
+import { define, EVENT, fromTemplate, loadReading, PROPERTY, reads, track } from "#testing/reading";
+import { startTestServer } from "#testing/server";
+import { startCluster } from "#testing/services/clickhouse";
+import { startRedis } from "#testing/services/redis";
+import { resultOf } from "#testing/stores";
 import { readMetric } from "./read";
 import { startRedisCopier, syncRedisCopy } from "./redis-copy";
 import { saveMetric } from "./save";

@@ -1,9 +1,9 @@
 import adjust from "@stdlib/stats-padjust";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { systemActor } from "../../kernel/actor/actor";
-import { saveAudience } from "../../library/audiences/save";
-import { importCsv, openTestStores } from "../../testing/stores";
-import { dice, expectedFigures } from "../../testing/tgi-oracle";
+import { systemActor } from "#kernel/actor/actor";
+import { saveAudience } from "#library/audiences/save";
+import { importCsv, openTestStores } from "#testing/stores";
+import { dice, expectedFigures } from "#testing/tgi-oracle";
 import { reportCrossTab } from "./cross-tab";
 import { reportTgi } from "./tgi";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { randomNumbers, successes } from "../../testing/random";
+import { randomNumbers, successes } from "#testing/random";
 import { ratioInterval } from "./interval";
 
 test.each([

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { startSampleLoad } from "../../admin/sample/job";
-import { countRule } from "../../engine/counts/count-rules";
-import { systemActor } from "../../kernel/actor/actor";
-import { saveAudience } from "../../library/audiences/save";
-import { openTestStores, resultOf } from "../../testing/stores";
+import { startSampleLoad } from "#admin/sample/job";
+import { countRule } from "#engine/counts/count-rules";
+import { systemActor } from "#kernel/actor/actor";
+import { saveAudience } from "#library/audiences/save";
+import { openTestStores, resultOf } from "#testing/stores";
 import { reportTgi } from "./tgi";
 
 describe("on the sample data", () => {

@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { freezeTables } from "../../admin/operations/backup/engine";
-import { collect } from "../../main/boot/collect";
-import { identifier, sql } from "../../platform/warehouse/sql";
-import { importCsv, openTestStores } from "../../testing/stores";
+import { freezeTables } from "#admin/operations/backup/engine";
+import { collect } from "#main/boot/collect";
+import { identifier, sql } from "#platform/warehouse/sql";
+import { importCsv, openTestStores } from "#testing/stores";
 import { newRejectedRowsKey } from "../uploads/orphans";
 import { withAllocation } from "./draft";
 

@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { listProcedures } from "../../main/http/procedures";
-import { SCOPES } from "../../shared/scopes";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { listProcedures } from "#main/http/procedures";
+import { SCOPES } from "#shared/scopes";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 import { systemActor } from "../actor/actor";
 import { storeUpload } from "../uploads/uploads";
 import { storesFor } from "./view";

@@ -1,5 +1,5 @@
 import type { Transaction } from "#platform/db/types";
-import type { Notice } from "#shared/notices/index";
+import type { Notice } from "#shared/notices";
 import { type Actor, systemActor } from "../actor/actor";
 import type { Stores } from "../stores";
 

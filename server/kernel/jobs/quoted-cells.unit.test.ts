@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { notice } from "../../shared/notices";
-import { ROLE_SCOPES } from "../../shared/scopes";
+import { notice } from "#shared/notices";
+import { ROLE_SCOPES } from "#shared/scopes";
 import { maskQuotedCells } from "./quoted-cells";
 
 test("a job's error quotes no cell that the engine could not read", () => {

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { z } from "zod";
-import { openDatabase } from "../../platform/db/open";
-import { CorralError } from "../../shared/errors";
-import { notice } from "../../shared/notices";
-import { useDirectories } from "../../testing/directory";
-import { copyEmptyDatabase } from "../../testing/empty-database";
+import { openDatabase } from "#platform/db/open";
+import { CorralError } from "#shared/errors";
+import { notice } from "#shared/notices";
+import { useDirectories } from "#testing/directory";
+import { copyEmptyDatabase } from "#testing/empty-database";
 import { systemActor } from "../actor/actor";
 import { claimNext, MAX_CRASHES, recoverCrashed } from "./claims";
 import { cancelJob, retryJob } from "./control";

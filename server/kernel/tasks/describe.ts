@@ -1,9 +1,9 @@
 import type { TaskRun } from "#platform/db/generated/client";
-import type { Notice } from "#shared/notices/index";
+import type { Notice } from "#shared/notices";
 import type { Run, Task } from "#shared/tasks";
 import type { Stores } from "../stores";
 import type { TaskEntry } from "./entry";
-import { loadTaskStates, nextDueAt, type TaskState } from "./state";
+import { isRunning, loadTaskStates, nextDueAt, type TaskState } from "./state";
 import { lengthOf } from "./windows";
 
 /** A run is late after one interval, but no sooner than five minutes and no later than an hour. */
@@ -15,16 +15,12 @@ function isLate(dueAt: Date, intervalMs: number, now: Date, ownLimitMs?: number)
 function describeTask(task: TaskState, timeZone: string, now: Date): Task {
   const { entry, open, failures } = task;
   const [first] = open;
-  const scheduled = open.find(({ cause }) => cause === "schedule");
+  const scheduled = open.find(({ cause }) => cause === "schedule" || cause === "change");
   // A run that is being tried again has not yet succeeded.
   const failure = (open.find((run) => run.failure)?.failure ??
     failures.at(-1)?.failure ??
     null) as Notice | null;
-  const activity = open.some(({ state }) => state === "running")
-    ? "running"
-    : first
-      ? "waiting"
-      : "idle";
+  const activity = isRunning(task) ? "running" : first ? "waiting" : "idle";
   return {
     id: entry.id,
     kind: entry.kind,

@@ -1,6 +1,5 @@
 import type { Transaction } from "#platform/db/types";
-import type { Notice } from "#shared/notices/index";
-import type { Scope } from "#shared/scopes";
+import type { Notice } from "#shared/notices";
 import type { NodeKind, Run } from "#shared/tasks";
 import type { Actor } from "../actor/actor";
 import type { RunWindow } from "./windows";
@@ -27,8 +26,10 @@ export interface TaskEntry {
   readonly windows: "latest" | "each" | "inOrder";
   /** How long after its moment a run is late, if the task has a limit of its own. */
   readonly lateAfterMs?: number;
-  /** What running it by hand takes, besides the right to manage tasks. */
-  readonly scope?: Scope;
+  /** Set if a job that the scheduler does not follow may be running it, such as one that was retried by hand. */
+  readonly isRunning?: boolean;
+  /** Refuses an actor who may manage tasks, but may not run this one or give up its runs. */
+  authorize?(actor: Actor): Promise<void>;
   /** Set for a task that also runs on change: whether what it reads differs from what its last run read. */
   readonly hasChanged?: () => Promise<boolean>;
   /** Asked once its inputs are ready: something more to wait for, or `skip` if a run would change nothing. */

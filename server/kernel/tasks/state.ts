@@ -55,6 +55,27 @@ export async function loadTaskStates(
   });
 }
 
+export function isRunning({ entry, open }: TaskState): boolean {
+  return !!entry.isRunning || open.some(({ state }) => state === "running");
+}
+
+/** Whoever changes both a task's runs and its own row takes this lock first, so that no two deadlock. */
+export async function lockTask(transaction: Transaction, id: string): Promise<void> {
+  await transaction.$executeRaw`SELECT FROM "Task" WHERE id = ${id} FOR UPDATE`;
+}
+
+/** The moments of the task's schedule up to `now` get no run. */
+export async function passOverMoments(
+  transaction: Transaction,
+  id: string,
+  now: Date,
+): Promise<void> {
+  await transaction.task.updateMany({
+    where: { id, lastDueAt: { lt: now } },
+    data: { lastDueAt: now },
+  });
+}
+
 /** The first moment of its schedule that has no run yet. */
 export function nextDueAt({ entry, lastDueAt }: TaskState, timeZone: string): Date | null {
   return entry.cron === null ? null : nextMoment(entry.cron, timeZone, lastDueAt);

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { systemActor } from "../../kernel/actor/actor";
-import { changeCatalog } from "../../kernel/catalog/change";
-import { graphFromRule } from "../../shared/graph/from-rule";
-import { importCsv, openTestStores, type TestStores } from "../../testing/stores";
+import { systemActor } from "#kernel/actor/actor";
+import { changeCatalog } from "#kernel/catalog/change";
+import { graphFromRule } from "#shared/graph/from-rule";
+import { importCsv, openTestStores, type TestStores } from "#testing/stores";
 import { deleteAudience } from "./delete";
 import { getAudience, listAudiences, openAudience } from "./read";
 import { saveAudience } from "./save";

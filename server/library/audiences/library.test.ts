@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { changeCatalog } from "../../kernel/catalog/change";
-import { startTestServer } from "../../testing/server";
-import { importCsv } from "../../testing/stores";
+import { changeCatalog } from "#kernel/catalog/change";
+import { startTestServer } from "#testing/server";
+import { importCsv } from "#testing/stores";
 import { recountAudiences, thinSizes } from "./sizes";
 
 const rule = (root) => ({ version: 1, root });

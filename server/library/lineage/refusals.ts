@@ -4,7 +4,7 @@ import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catal
 import { isInView, nameDependants } from "#kernel/catalog/dependants";
 import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
-import type { NoticeCode } from "#shared/notices/index";
+import type { NoticeCode } from "#shared/notices";
 import { kindOfNode, nodeId } from "#shared/tasks";
 import { idOfConnection, idOfEntry, type LineageGraph, type User } from "./graph";
 import { graphOfCatalog, loadGraph } from "./load";

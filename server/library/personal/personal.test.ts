@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { ROLE_SCOPES, SCOPES } from "../../shared/scopes";
-import { define, track } from "../../testing/reading";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { ROLE_SCOPES, SCOPES } from "#shared/scopes";
+import { define, track } from "#testing/reading";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 // Every value that must not get out has one of these in it.
 const PERSONAL = /private|138001/i;

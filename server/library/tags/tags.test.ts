@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { collect } from "../../main/boot/collect";
-import { sql } from "../../platform/warehouse/sql";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { collect } from "#main/boot/collect";
+import { sql } from "#platform/warehouse/sql";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 import { recountAudiences } from "../audiences/sizes";
 
 const CITIES = ["Beijing", "BJ", "Peking", "Shanghai", "SH", "O'slo", ""];

@@ -1,14 +1,14 @@
 import { hash } from "node:crypto";
 import { Readable } from "node:stream";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { editWorkspace } from "../../admin/workspace/settings";
-import { systemActor } from "../../kernel/actor/actor";
-import { maskIdentifier } from "../../kernel/masking/mask";
-import { storeUpload } from "../../kernel/uploads/uploads";
-import { toJson } from "../../platform/db/json";
-import { sql } from "../../platform/warehouse/sql";
-import { startTestServer } from "../../testing/server";
-import { importCsv, resultOf } from "../../testing/stores";
+import { editWorkspace } from "#admin/workspace/settings";
+import { systemActor } from "#kernel/actor/actor";
+import { maskIdentifier } from "#kernel/masking/mask";
+import { storeUpload } from "#kernel/uploads/uploads";
+import { toJson } from "#platform/db/json";
+import { sql } from "#platform/warehouse/sql";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 const ODD_ID = "a/b?c=%20 #北京'\\";
 const IDFA = "6D92078A-8246-4BA4-AE5B-76104861E7DC";

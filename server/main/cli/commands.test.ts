@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { startCorral } from "#testing/bin";
+import { useDirectories } from "#testing/directory";
+import { startTestServer } from "#testing/server";
 import { bundleCli } from "../../launcher/bundle.mjs";
-import { startCorral } from "../../testing/bin";
-import { useDirectories } from "../../testing/directory";
-import { startTestServer } from "../../testing/server";
 
 const directory = useDirectories()();
 const users = Array.from({ length: 60 }, (_, n) => ({

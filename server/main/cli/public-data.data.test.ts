@@ -4,10 +4,10 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
 import { afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { startCorral } from "#testing/bin";
+import { useDirectories } from "#testing/directory";
+import { startTestServer } from "#testing/server";
 import { bundleCli } from "../../launcher/bundle.mjs";
-import { startCorral } from "../../testing/bin";
-import { useDirectories } from "../../testing/directory";
-import { startTestServer } from "../../testing/server";
 
 const pathOf = (name) => join(process.env.CORRAL_TEST_DATA, name);
 const rowsOf = (name, delimiter) => parse(readFileSync(pathOf(name)), { columns: true, delimiter });

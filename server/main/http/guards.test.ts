@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { PAGE_ACCESS } from "../../shared/pages";
-import { SCOPES } from "../../shared/scopes";
-import { startTestServer } from "../../testing/server";
+import { PAGE_ACCESS } from "#shared/pages";
+import { SCOPES } from "#shared/scopes";
+import { startTestServer } from "#testing/server";
 import { listOperations } from "./operations";
 import { listProcedures } from "./procedures";
 

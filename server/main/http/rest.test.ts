@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { BODY_LIMIT_MEGABYTES } from "../../kernel/procedure/body";
-import { startTestServer } from "../../testing/server";
+import { BODY_LIMIT_MEGABYTES } from "#kernel/procedure/body";
+import { startTestServer } from "#testing/server";
 
 let server;
 

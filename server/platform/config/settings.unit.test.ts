@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { useDirectories } from "../../testing/directory";
+import { useDirectories } from "#testing/directory";
 import { readSettings } from "./settings";
 
 const newDirectory = useDirectories();

@@ -1,14 +1,14 @@
 // Two instances share PostgreSQL, whose clock is true. Each step runs under the clock of one of them.
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
-import { openStores } from "../../admin/workspace/open-stores";
-import { withCodeBatch } from "../../engine/dictionary/allocator";
-import { withBatch } from "../../engine/event-store/batches";
-import { syncRedisCopy } from "../../insight/metrics/redis-copy";
-import { keepAllocation, retireAllocation, withAllocation } from "../../kernel/allocations/draft";
-import { claimNext, recoverCrashed } from "../../kernel/jobs/claims";
-import { collect } from "../../main/boot/collect";
-import { useDirectories } from "../../testing/directory";
-import { startPostgres } from "../../testing/services/postgres";
+import { openStores } from "#admin/workspace/open-stores";
+import { withCodeBatch } from "#engine/dictionary/allocator";
+import { withBatch } from "#engine/event-store/batches";
+import { syncRedisCopy } from "#insight/metrics/redis-copy";
+import { keepAllocation, retireAllocation, withAllocation } from "#kernel/allocations/draft";
+import { claimNext, recoverCrashed } from "#kernel/jobs/claims";
+import { collect } from "#main/boot/collect";
+import { useDirectories } from "#testing/directory";
+import { startPostgres } from "#testing/services/postgres";
 import { readSettings } from "../config/settings";
 
 const DAY_MS = 86_400_000;

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { afterAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { useDirectories } from "../../testing/directory";
+import { useDirectories } from "#testing/directory";
 import { lockDataDirectory } from "./lock";
 import { migrate, readMigrations } from "./migrate";
 import { diffAgainstSchema } from "./schema-diff";

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { useDirectories } from "../../testing/directory";
+import { useDirectories } from "#testing/directory";
 import { openDirectoryStore } from "./directory";
 
 const newDirectory = useDirectories();

@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { useDirectories } from "../../testing/directory";
-import { startS3 } from "../../testing/services/s3";
+import { useDirectories } from "#testing/directory";
+import { startS3 } from "#testing/services/s3";
 import { readSettings } from "../config/settings";
 import { openFileStore } from "./open";
 

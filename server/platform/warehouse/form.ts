@@ -1,9 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { formatQueryParams } from "@clickhouse/client/dist/common/index.js";
 import type { Statement } from "./sql";
 
 // A server refuses a field over 128 KiB, and joins the fields that are all named `query`.
-const CHARACTERS_PER_FIELD = 40_000;
+const BYTES_PER_FIELD = 120_000;
 
 /** Rows that travel with a statement, which reads them as the table `given`. */
 export interface Attachment {
@@ -11,7 +12,10 @@ export interface Attachment {
   readonly rows: readonly (readonly unknown[])[];
 }
 
-/** The statement as a form, which unlike a URL can carry both a long text and long lists. */
+/**
+ * The statement as a form, which unlike a URL can carry both a long text and long lists.
+ * `FormData` would turn each line break into CRLF, also inside a literal of user SQL.
+ */
 export function asForm(
   { text, parameters }: Statement,
   attachment?: Attachment,
@@ -19,21 +23,32 @@ export function asForm(
   values: Readable;
   http_headers: Record<string, string>;
 } {
-  const form = new FormData();
-  for (const [name, value] of Object.entries(parameters)) {
-    form.append(`param_${name}`, formatQueryParams({ value }));
+  const boundary = randomUUID();
+  const pieces: Buffer[] = [];
+  function add(name: string, value: string | Buffer, asFile = ""): void {
+    const head = `--${boundary}\r\nContent-Disposition: form-data; name="${name}"${asFile}\r\n\r\n`;
+    pieces.push(Buffer.from(head), Buffer.from(value), Buffer.from("\r\n"));
   }
-  for (let start = 0; start < text.length; start += CHARACTERS_PER_FIELD) {
-    form.append("query", text.slice(start, start + CHARACTERS_PER_FIELD));
+  for (const [name, value] of Object.entries(parameters)) {
+    add(`param_${name}`, formatQueryParams({ value }));
+  }
+  const query = Buffer.from(text);
+  for (let start = 0; start < query.length; start += BYTES_PER_FIELD) {
+    add("query", query.subarray(start, start + BYTES_PER_FIELD));
   }
   if (attachment) {
-    form.append("given_format", "JSONCompactEachRow");
-    form.append("given_structure", attachment.structure);
-    form.append("given", new Blob([attachment.rows.map((row) => JSON.stringify(row)).join("\n")]));
+    add("given_format", "JSONCompactEachRow");
+    add("given_structure", attachment.structure);
+    add(
+      "given",
+      attachment.rows.map((row) => JSON.stringify(row)).join("\n"),
+      '; filename="given"',
+    );
   }
-  const { body, headers } = new Response(form);
   return {
-    values: Readable.from(body ?? [], { objectMode: false }),
-    http_headers: { "Content-Type": headers.get("content-type") ?? "" },
+    values: Readable.from([Buffer.concat([...pieces, Buffer.from(`--${boundary}--\r\n`)])], {
+      objectMode: false,
+    }),
+    http_headers: { "Content-Type": `multipart/form-data; boundary=${boundary}` },
   };
 }

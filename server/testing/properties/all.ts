@@ -1,6 +1,6 @@
 // Random data and rules against a plain interpreter, for any arrangement of stores.
 import { describe } from "vitest";
-import type { Stores } from "../../kernel/stores";
+import type { Stores } from "#kernel/stores";
 import type { Population } from "../population";
 import { describeAnalyses } from "./analyses";
 import { describeBehaviourTags } from "./behaviour-tags";

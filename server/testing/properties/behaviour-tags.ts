@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { startErasure } from "../../admin/privacy/erasure/job";
-import { systemActor } from "../../kernel/actor/actor";
+import { startErasure } from "#admin/privacy/erasure/job";
+import { systemActor } from "#kernel/actor/actor";
 import { dayOf, during, fits } from "../behaviour";
 import { historyOf, membersOf } from "../population";
 import { resultOf } from "../stores";

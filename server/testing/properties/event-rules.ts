@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { countRule } from "../../engine/counts/count-rules";
-import { nodesOf } from "../../shared/rule";
+import { countRule } from "#engine/counts/count-rules";
+import { nodesOf } from "#shared/rule";
 import { historyOf, isMember, membersOf } from "../population";
 import { sample } from "../random";
 import type { EventWorkspace } from "./event-workspace";

@@ -1,15 +1,15 @@
 // Random events, loaded in every way there is, on top of the users that the properties of tags leave.
 import { stringify } from "csv-stringify/sync";
 import { afterAll, beforeAll } from "vitest";
-import { startErasure } from "../../admin/privacy/erasure/job";
-import { editWorkspace } from "../../admin/workspace/settings";
-import { countRule } from "../../engine/counts/count-rules";
-import { flush } from "../../ingest/events/tracking/flush";
-import { readMessage } from "../../ingest/events/tracking/messages";
-import { systemActor } from "../../kernel/actor/actor";
-import type { Stores } from "../../kernel/stores";
-import { appRouter } from "../../main/http/router";
-import { SCOPES } from "../../shared/scopes";
+import { startErasure } from "#admin/privacy/erasure/job";
+import { editWorkspace } from "#admin/workspace/settings";
+import { countRule } from "#engine/counts/count-rules";
+import { flush } from "#ingest/events/tracking/flush";
+import { readMessage } from "#ingest/events/tracking/messages";
+import { systemActor } from "#kernel/actor/actor";
+import type { Stores } from "#kernel/stores";
+import { appRouter } from "#main/http/router";
+import { SCOPES } from "#shared/scopes";
 import * as oracle from "../behaviour";
 import { startLookups } from "../lookups";
 import { historyOf, membersOf, type Population, userIds } from "../population";

@@ -1,6 +1,6 @@
 // Random events, and random conditions on them.
 import fc from "fast-check";
-import type { PropertyTest, RuleNode } from "../../shared/rule";
+import type { PropertyTest, RuleNode } from "#shared/rule";
 import { type Action, DAY_MS, isoOf, startOf, TODAY } from "../behaviour";
 import { sample } from "../random";
 

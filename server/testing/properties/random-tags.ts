@@ -1,8 +1,8 @@
 // Random values of tags, and random rules on them.
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
-import type { Stores } from "../../kernel/stores";
-import type { Bound, RuleNode } from "../../shared/rule";
+import type { Stores } from "#kernel/stores";
+import type { Bound, RuleNode } from "#shared/rule";
 import { dayOf, type Population, type Value } from "../population";
 import { sample } from "../random";
 import { importCsv } from "../stores";

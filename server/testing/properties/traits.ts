@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { startCompaction } from "../../engine/layers/compaction/job";
-import { systemActor } from "../../kernel/actor/actor";
+import { startCompaction } from "#engine/layers/compaction/job";
+import { systemActor } from "#kernel/actor/actor";
 import { membersOf } from "../population";
 import { resultOf } from "../stores";
 import { type EventWorkspace, track } from "./event-workspace";

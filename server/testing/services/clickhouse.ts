@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { freePorts } from "../../platform/warehouse/embedded/free-port";
-import { type Engine, startEngine } from "../../platform/warehouse/embedded/supervisor";
+import { freePorts } from "#platform/warehouse/embedded/free-port";
+import { type Engine, startEngine } from "#platform/warehouse/embedded/supervisor";
 
 /** Real ClickHouse servers that know each other as the shards of one cluster. */
 export async function startCluster(shards: number) {

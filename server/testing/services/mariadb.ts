@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import mysql from "mysql2/promise";
+import { freePort } from "#platform/warehouse/embedded/free-port";
 import { findOnPath, requireProgram } from "../../launcher/programs.mjs";
-import { freePort } from "../../platform/warehouse/embedded/free-port";
 import { startService } from "../service";
 
 export const program = {

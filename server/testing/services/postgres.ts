@@ -4,8 +4,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pg from "pg";
+import { freePort } from "#platform/warehouse/embedded/free-port";
 import { requireProgram } from "../../launcher/programs.mjs";
-import { freePort } from "../../platform/warehouse/embedded/free-port";
 import { startService } from "../service";
 
 const DEBIAN_FOLDER = "/usr/lib/postgresql";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { createClient } from "@redis/client";
+import { freePort } from "#platform/warehouse/embedded/free-port";
 import { requireProgram } from "../../launcher/programs.mjs";
-import { freePort } from "../../platform/warehouse/embedded/free-port";
 import { startService } from "../service";
 
 export const program = { binary: "redis-server", debian: "redis-server", conda: "redis-server" };

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { S3 } from "@aws-sdk/client-s3";
+import { freePorts } from "#platform/warehouse/embedded/free-port";
 import { requireProgram } from "../../launcher/programs.mjs";
-import { freePorts } from "../../platform/warehouse/embedded/free-port";
 import { startService } from "../service";
 
 export const program = { binary: "weed", conda: "seaweedfs" };

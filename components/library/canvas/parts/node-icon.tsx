@@ -12,7 +12,12 @@ import {
   type TablerIcon,
 } from "@tabler/icons-react";
 import type { ReactNode } from "react";
-import { isOperator, type NodeContent, type OperatorType } from "@/server/shared/graph/drawing";
+import {
+  isOperator,
+  type NodeContent,
+  type OperatorContent,
+  type OperatorType,
+} from "@/server/shared/graph/drawing";
 import type { Tag } from "@/server/shared/tags";
 import { useLibrary } from "../../../fields/library";
 
@@ -57,19 +62,16 @@ export function OperatorIcon({
   );
 }
 
-function iconOf(content: NodeContent, tag: Tag | undefined): TablerIcon {
-  if (content.type === "result") {
-    return IconTarget;
-  }
-  if (content.type === "all") {
-    return IconUsers;
-  }
-  if (content.type === "audience") {
-    return IconCirclesRelation;
-  }
-  if (!("tag" in content)) {
-    return content.type === "sequence" ? IconArrowsRight : IconBolt;
-  }
+const ICONS = {
+  result: IconTarget,
+  all: IconUsers,
+  audience: IconCirclesRelation,
+  event: IconBolt,
+  sequence: IconArrowsRight,
+};
+
+function iconOf(content: Exclude<NodeContent, OperatorContent>, tag: Tag | undefined): TablerIcon {
+  if (!("tag" in content)) return ICONS[content.type];
   const choice = tag?.multiple ? IconTags : IconTag;
   return { choice, number: IconHash, date: IconCalendar, boolean: IconToggleRight }[
     tag?.kind ?? "choice"

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { cookieOf, startTestServer } from "../../../testing/server";
+import { cookieOf, startTestServer } from "#testing/server";
 import { issueSetupLink } from "./setup";
 
 const admin = { name: "Admin", email: "admin@example.com", password: "a long test password" };

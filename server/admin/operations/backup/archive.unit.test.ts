@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { useDirectories } from "../../../testing/directory";
+import { useDirectories } from "#testing/directory";
 import { ArchiveWriter, readArchive } from "./archive";
 
 const newDirectory = useDirectories();

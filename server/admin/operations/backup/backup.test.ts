@@ -4,14 +4,11 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startCorral } from "../../../testing/bin";
-import { useDirectories } from "../../../testing/directory";
-import { copyEmptyDatabase } from "../../../testing/empty-database";
-import { ADMIN_KEY, serveInstance } from "../../../testing/instance";
-import {
-  buildReferenceWorkspace,
-  checkReferenceWorkspace,
-} from "../../../testing/reference-workspace";
+import { startCorral } from "#testing/bin";
+import { useDirectories } from "#testing/directory";
+import { copyEmptyDatabase } from "#testing/empty-database";
+import { ADMIN_KEY, serveInstance } from "#testing/instance";
+import { buildReferenceWorkspace, checkReferenceWorkspace } from "#testing/reference-workspace";
 import { ArchiveWriter, checkArchive, readArchive } from "./archive";
 import { restoreBackup } from "./restore";
 

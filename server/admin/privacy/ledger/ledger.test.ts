@@ -4,12 +4,12 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startCorral } from "../../../testing/bin";
-import { useDirectories } from "../../../testing/directory";
-import { ADMIN_KEY, serveInstance } from "../../../testing/instance";
-import { linesOf, packageLines } from "../../../testing/packages";
-import { startTestServer } from "../../../testing/server";
-import { importCsv, resultOf } from "../../../testing/stores";
+import { startCorral } from "#testing/bin";
+import { useDirectories } from "#testing/directory";
+import { ADMIN_KEY, serveInstance } from "#testing/instance";
+import { linesOf, packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 import { restoreBackup } from "../../operations/backup/restore";
 import { updateLedger } from "./keeper";
 

@@ -1,10 +1,10 @@
 // Whom the suppression list holds: how pasted IDs are read, and how an entry follows its person.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { collect } from "../../../main/boot/collect";
-import { emailOf, idsOf, optOutsOf } from "../../../testing/opt-outs";
-import { packageLines } from "../../../testing/packages";
-import { startTestServer } from "../../../testing/server";
-import { importCsv, resultOf } from "../../../testing/stores";
+import { collect } from "#main/boot/collect";
+import { emailOf, idsOf, optOutsOf } from "#testing/opt-outs";
+import { packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 const DAY_MS = 86_400_000;
 const sorted = (items) => [...items].sort();

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { sql } from "../../../platform/warehouse/sql";
-import { openTestStores } from "../../../testing/stores";
+import { sql } from "#platform/warehouse/sql";
+import { openTestStores } from "#testing/stores";
 import { IdIndex } from "./id-index";
 
 let stores;

@@ -1,11 +1,11 @@
 import { hash } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { systemActor } from "../../../kernel/actor/actor";
-import { saveAudience } from "../../../library/audiences/save";
-import { listValues } from "../../../library/tags/values";
-import { collect } from "../../../main/boot/collect";
-import { packageLines } from "../../../testing/packages";
-import { importCsv, importWithoutJob, openTestStores, resultOf } from "../../../testing/stores";
+import { systemActor } from "#kernel/actor/actor";
+import { saveAudience } from "#library/audiences/save";
+import { listValues } from "#library/tags/values";
+import { collect } from "#main/boot/collect";
+import { packageLines } from "#testing/packages";
+import { importCsv, importWithoutJob, openTestStores, resultOf } from "#testing/stores";
 import { countRule } from "../../counts/count-rules";
 import { mergeLayers, startCompaction } from "./job";
 import { planMerges } from "./plan";

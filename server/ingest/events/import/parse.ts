@@ -7,7 +7,7 @@ import { folded, isMissing, trimmed } from "#platform/warehouse/cells";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import { EVENT_LIMITS } from "#shared/events";
-import type { Notice } from "#shared/notices/index";
+import type { Notice } from "#shared/notices";
 import type { Conventions } from "../../formats/file";
 import { describeRejections } from "../../imports/load-staged";
 import { groupRejections, type RejectionGroup } from "../../imports/rejections";

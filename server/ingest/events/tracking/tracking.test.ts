@@ -2,12 +2,12 @@ import { hash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 import { Analytics } from "@segment/analytics-node";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { holdingTracking } from "../../../engine/event-store/batches";
-import { raw, sql } from "../../../platform/warehouse/sql";
-import { EVENT_LIMITS } from "../../../shared/events";
-import { packageLines } from "../../../testing/packages";
-import { startTestServer } from "../../../testing/server";
-import { importCsv, resultOf } from "../../../testing/stores";
+import { holdingTracking } from "#engine/event-store/batches";
+import { raw, sql } from "#platform/warehouse/sql";
+import { EVENT_LIMITS } from "#shared/events";
+import { packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
 
 let server;
 let api;

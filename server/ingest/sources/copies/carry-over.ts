@@ -14,11 +14,18 @@ import { keyReader } from "./columns";
 import { isInParts } from "./parts";
 import type { CopyWriter } from "./writer";
 
-function placeOf(origin: RemoteOrigin): unknown {
-  if (origin.type === "kafka") return [origin.topic, origin.table];
-  if (origin.type === "s3") return origin.prefix;
-  // A part that is a day could overlap one that is a window.
-  return origin.type === "query" && isInParts(origin) && isByMoment(origin);
+function placeOf(origin: RemoteOrigin): string | boolean | (string | undefined)[] {
+  switch (origin.type) {
+    case "table":
+      return false;
+    case "kafka":
+      return [origin.topic, origin.table];
+    case "s3":
+      return origin.prefix;
+    case "query":
+      // A part that is a day could overlap one that is a window.
+      return isInParts(origin) && isByMoment(origin);
+  }
 }
 
 export function identityOf(origin: RemoteOrigin): string {

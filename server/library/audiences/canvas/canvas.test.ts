@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { systemActor } from "../../../kernel/actor/actor";
-import { graphSchema } from "../../../shared/graph/drawing";
-import { graphFromRule } from "../../../shared/graph/from-rule";
-import { importCsv, openTestStores, type TestStores } from "../../../testing/stores";
+import { systemActor } from "#kernel/actor/actor";
+import { graphSchema } from "#shared/graph/drawing";
+import { graphFromRule } from "#shared/graph/from-rule";
+import { importCsv, openTestStores, type TestStores } from "#testing/stores";
 import { saveAudience } from "../save";
 import { countGraph } from "./count";
 import { countWaterfall } from "./waterfall";

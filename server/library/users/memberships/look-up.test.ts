@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startTestServer } from "../../../testing/server";
-import { importCsv } from "../../../testing/stores";
+import { startTestServer } from "#testing/server";
+import { importCsv } from "#testing/stores";
 
 let server;
 beforeAll(async () => {

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { packageRoot } from "../../../platform/config/package-root";
-import { corralEnvironment, serveCorral, startCorral } from "../../../testing/bin";
-import { useDirectories } from "../../../testing/directory";
+import { packageRoot } from "#platform/config/package-root";
+import { corralEnvironment, serveCorral, startCorral } from "#testing/bin";
+import { useDirectories } from "#testing/directory";
 
 const newDirectory = useDirectories();
 const data = newDirectory();
