@@ -127,6 +127,8 @@ test("two that leave out each other's arms never start together", async () => {
 
 test("running a delivery's task, or giving it up, takes the scopes of its outputs", async () => {
   await createBoth("0 6 * * *", null);
+  const output = { id: up.id, preset: "csv", columns: ["n"] };
+  await resultOf(server.stores, await api.deliveries.addOutput.mutate(output));
   const { key } = await api.keys.create.mutate({
     name: "Narrow",
     scopes: ["data:write", "packages:write"],
