@@ -264,7 +264,7 @@ test("all data of a bucket is on one shard, and both shards have their share", a
     expect(Object.fromEntries(found.map(({ kind, shards }) => [kind, shards]))).toEqual({
       dictionary: [position],
       postings: [position],
-      newLayer: [position],
+      segment: [position],
       bitmaps: [position],
     });
   }
