@@ -41,10 +41,6 @@ const SETTINGS = {
   max_expanded_ast_elements: 10_000_000,
   max_partitions_per_insert_block: 0,
   local_filesystem_read_method: "pread",
-  // Compiling to machine code takes tens of milliseconds, and few of our expressions come twice.
-  compile_expressions: 0,
-  compile_aggregate_expressions: 0,
-  compile_sort_description: 0,
 };
 
 export const LONGEST_STATEMENT_MS = 24 * 60 * 60 * 1000;
