@@ -43,7 +43,10 @@ test.beforeAll(async ({ corral, playwright }) => {
   }
   const { key } = await post("/api/v1/keys", { name: "site", scopes: ["events:write"] });
   const batch = reads.map(({ userId, article, minutesAgo }) => ({
-    ...{ type: "track", event: "Read", userId, properties: { article: `a${article}` } },
+    type: "track",
+    event: "Read",
+    userId,
+    properties: { article: `a${article}` },
     timestamp: new Date(Date.now() - minutesAgo * 60_000).toISOString(),
   }));
   await post("/v1/batch", { batch, writeKey: key });

@@ -115,12 +115,15 @@ async function addMetrics(corral: Instance) {
     name: "Sizes",
     query:
       "SELECT size, count() AS times FROM events JOIN sizes ON toString(amount) = properties['amount'] GROUP BY size",
-    ...{ key: "size", rankBy: "times" },
+    key: "size",
+    rankBy: "times",
   };
   const features = {
     name: "Buyers",
     query: "SELECT user, count() AS times FROM events GROUP BY user",
-    ...{ key: "user", perUser: true, events: ["Purchase"] },
+    key: "user",
+    perUser: true,
+    events: ["Purchase"],
   };
   for (const metric of [ranking, features]) {
     await corral.resultOf(await corral.post("/served-metrics", { ...metric, cron: null }));

@@ -305,8 +305,12 @@ test("the command line imports events and tags with dimensions, and reads them b
     return join(directory, "file.csv");
   }
   const events = file(
-    ...["who;when;what", "a;2024-03-05 08:00;look", "a;2024-03-05 08:20;pay"],
-    ...["b;2024-03-05 08:00;look", "b;2024-03-05 09:00;pay", "c;;look"],
+    "who;when;what",
+    "a;2024-03-05 08:00;look",
+    "a;2024-03-05 08:20;pay",
+    "b;2024-03-05 08:00;look",
+    "b;2024-03-05 09:00;pay",
+    "c;;look",
   );
   const columns = ["--id", "who", "--time", "when", "--event", "what"];
   expect(
@@ -320,8 +324,19 @@ test("the command line imports events and tags with dimensions, and reads them b
 
   const tags = file("id,tag,page,span,n", "a,seen,/,3d,4", "b,seen,/,3d,4", "b,seen,/,7d,9");
   await corral(
-    ...["import", "users", tags, "--id", "id", "--tag-column", "tag", "--value-column", "n"],
-    ...["--dimension", "page", "--dimension", "span"],
+    "import",
+    "users",
+    tags,
+    "--id",
+    "id",
+    "--tag-column",
+    "tag",
+    "--value-column",
+    "n",
+    "--dimension",
+    "page",
+    "--dimension",
+    "span",
   );
   const { values } = await corral(
     "tags",
@@ -341,15 +356,22 @@ const views = (page, window, bounds) =>
 
 test("a long file's tags take the dimensions that their rows fill", async () => {
   const file = long(
-    ...["d1,views,Home,3d,1", "d1,views,home,3d,5", "d1,views,Home,7d,12", "d1,views,帮助,3d,2"],
-    ...[
-      "d2,views, HOME ,3d,7",
-      "d2,sex,,,F",
-      "d2,last seen,Home,,2024-03-05",
-      "d2,liked,Home,,yes",
-    ],
-    ...["d2,topics,,7d,tea|jazz", "d2,topics,,7d,Go", "d1,topics,,3d,Tea", "d1,liked,Home,,no"],
-    ...["d3,views,Home,3d,9", "d3,views,Home,,9", "d4,views,Home,3d,9", "d4,views,Home,7d,lots"],
+    "d1,views,Home,3d,1",
+    "d1,views,home,3d,5",
+    "d1,views,Home,7d,12",
+    "d1,views,帮助,3d,2",
+    "d2,views, HOME ,3d,7",
+    "d2,sex,,,F",
+    "d2,last seen,Home,,2024-03-05",
+    "d2,liked,Home,,yes",
+    "d2,topics,,7d,tea|jazz",
+    "d2,topics,,7d,Go",
+    "d1,topics,,3d,Tea",
+    "d1,liked,Home,,no",
+    "d3,views,Home,3d,9",
+    "d3,views,Home,,9",
+    "d4,views,Home,3d,9",
+    "d4,views,Home,7d,lots",
   );
   const result = await importCsv(stores, file, { ...LONG, multi: ["topics"] });
   expect(result).toMatchObject({ rows: 16, users: 2, rejected: 4 });

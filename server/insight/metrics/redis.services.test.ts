@@ -146,7 +146,10 @@ test("a ranking reaches Redis", async () => {
 
 test("readers of Redis and of the API never see a gap or a mix of two results", async () => {
   const definitionFor = (size) => ({
-    ...{ name: "Large", key: "number", cron: null, ...copyTo("large") },
+    name: "Large",
+    key: "number",
+    cron: null,
+    ...copyTo("large"),
     query: `SELECT number, ${size} AS size FROM numbers(${size})`,
   });
   await define(server, definitionFor(20_000));

@@ -3,7 +3,13 @@ import { leadingRows } from "./portrait";
 
 test("a portrait keeps only what is large, sure on its own, and not more of the same tag", () => {
   const finding = (tag, value, changes = {}) => ({
-    ...{ tag, value, share: 0.4, baselineShare: 0.2, low: 180, high: 220, p: 1e-9 },
+    tag,
+    value,
+    share: 0.4,
+    baselineShare: 0.2,
+    low: 180,
+    high: 220,
+    p: 1e-9,
     ...changes,
   });
   const findings = [

@@ -28,7 +28,10 @@ beforeAll(async () => {
   staff = server.trpcWith(made.staffKey);
 
   const rows = ids.map((id) => [
-    ...[`u${id}`, id % 2 === 0, `private${id % 40}@example.com`, 13_800_100_000 + id],
+    `u${id}`,
+    id % 2 === 0,
+    `private${id % 40}@example.com`,
+    13_800_100_000 + id,
     `Private ${id % 2 === 0 && id % 10 > 0 ? "one" : "two"}`,
     id % 8 === 0 ? "private.slip@example.com" : ["Oslo", "Lima", "Pune"][id % 3],
   ]);

@@ -42,17 +42,21 @@ beforeAll(async () => {
   const rows = users.map((user) => `${Object.values(user).join(";")};private`);
   const csv = ["id;mail;city;age;likes;note", ...rows, ";;Oslo;1;tea;no ID"].join("\n");
   imported = await json(
-    ...[
-      "import",
-      "users",
-      file("用户 & more.csv", csv),
-      "--id",
-      "id",
-      "--identifier",
-      "email=mail",
-    ],
-    ...["--multi", "likes", "--multi-separator", "+", "--skip", "note"],
-    ...["--rejected", join(directory, "rejected.csv")],
+    "import",
+    "users",
+    file("用户 & more.csv", csv),
+    "--id",
+    "id",
+    "--identifier",
+    "email=mail",
+    "--multi",
+    "likes",
+    "--multi-separator",
+    "+",
+    "--skip",
+    "note",
+    "--rejected",
+    join(directory, "rejected.csv"),
   );
   await json("audience", "save", "Young", youngRule);
 });

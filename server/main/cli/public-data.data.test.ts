@@ -166,7 +166,12 @@ test("completejourney's purchases give the published buyers, baskets and spend",
       "import",
       "events",
       pathOf("completejourney/transactions_sample.csv"),
-      ...["--id", "household_id", "--time", "transaction_timestamp", "--event-name", "purchase"],
+      "--id",
+      "household_id",
+      "--time",
+      "transaction_timestamp",
+      "--event-name",
+      "purchase",
     );
   expect(await loadPurchases()).toMatchObject({ rows: 75_000, events: 75_000, users: 2377 });
   expect(await loadPurchases()).toMatchObject({ events: 0 });

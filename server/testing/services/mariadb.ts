@@ -39,13 +39,14 @@ export async function startMariadb() {
       return [
         mysqld ?? requireProgram(program),
         ...common,
-        ...[
-          "--bind-address=127.0.0.1",
-          `--port=${port}`,
-          `--socket=${directory}/socket`,
-          "--skip-name-resolve",
-        ],
-        ...["--log-bin=log", "--binlog-format=ROW", "--server-id=1", "--loose-mysqlx=OFF"],
+        "--bind-address=127.0.0.1",
+        `--port=${port}`,
+        `--socket=${directory}/socket`,
+        "--skip-name-resolve",
+        "--log-bin=log",
+        "--binlog-format=ROW",
+        "--server-id=1",
+        "--loose-mysqlx=OFF",
         // A time zone other than UTC shows whether anything depends on the server's.
         "--default-time-zone=+08:00",
         `--init-file=${directory}/first.sql`,

@@ -9,7 +9,15 @@ const digest = (algorithm, text) => createHash(algorithm).update(text).digest("h
 const HEX_ID = digest("md5", "a user whose ID looks like a digest");
 const users = [
   ...Array.from({ length: 40 }, (_, n) => `u${n}`),
-  ...["007", "7", "auth0|17", "auth0|18", "a,b", "it's", "用户甲", "id", HEX_ID],
+  "007",
+  "7",
+  "auth0|17",
+  "auth0|18",
+  "a,b",
+  "it's",
+  "用户甲",
+  "id",
+  HEX_ID,
 ].map((id, n) => ({
   id,
   city: n % 2 ? "Lyon" : "Porto",
