@@ -196,6 +196,25 @@ test("a delivery that waits for a restricted column does not give the tag's name
   await api.tags.delete.mutate({ key: "t1" });
 });
 
+test("an audience that was archived after a failed run catches up when it comes back", async () => {
+  const audience = "Shelved";
+  await save(audience, { type: "has", tag: "plan" });
+  await api.snapshots.setSchedule.mutate({ audience, onChange: true });
+  const [{ id }] = await tick();
+  const { db } = server.stores;
+  await db.job.update({
+    where: { id },
+    data: { state: "failed", error: { code: "internal", params: {}, message: "" } },
+  });
+  await db.schedule.updateMany({ where: { jobId: id }, data: { stamp: null } });
+
+  await api.audiences.edit.mutate({ audience, archived: true });
+  expect(await tick()).toEqual([]);
+  await api.audiences.edit.mutate({ audience, archived: false });
+  expect(await tick()).toMatchObject([{ title: audience, state: "succeeded" }]);
+  await api.audiences.delete.mutate({ audience });
+});
+
 describe("a webhook", () => {
   const received = [];
   let status = 200;

@@ -51,6 +51,9 @@ async function refile(
   });
   if (isDeepStrictEqual(before, after)) return;
   const moved = archived !== (before.archivedAt !== null);
+  // Archiving dropped its retries, so a run that failed must not count as having tried the last change.
+  if (moved && !archived)
+    await transaction.schedule.updateMany({ where: { audienceId: id }, data: { jobId: null } });
   await recordAudit(transaction, actor, {
     action: `audience.${moved ? (archived ? "archive" : "unarchive") : "edit"}`,
     subjectType: "audience",
