@@ -1,8 +1,13 @@
 // Two instances share PostgreSQL, whose clock is true. Each step runs under the clock of one of them.
-import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { openStores } from "#admin/workspace/open-stores";
 import { withCodeBatch } from "#engine/dictionary/allocator";
 import { withBatch } from "#engine/event-store/batches";
+import * as upkeep from "#ingest/sources/copies/upkeep";
+import { CopyWriter } from "#ingest/sources/copies/writer";
+import { startFollowing } from "#ingest/sources/streams/supervisor";
 import { syncRedisCopy } from "#insight/metrics/redis-copy";
 import { keepAllocation, retireAllocation, withAllocation } from "#kernel/allocations/draft";
 import { claimNext, recoverCrashed } from "#kernel/jobs/claims";
@@ -10,8 +15,10 @@ import { collect } from "#main/boot/collect";
 import { useDirectories } from "#testing/directory";
 import { startPostgres } from "#testing/services/postgres";
 import { readSettings } from "../config/settings";
+import { databaseNow } from "./lease";
 
 const DAY_MS = 86_400_000;
+const PATIENCE = { timeout: 20_000 };
 const newDirectory = useDirectories();
 const forever = new AbortController().signal;
 let postgres;
@@ -34,6 +41,40 @@ function impatient() {
     if (++waits === 2) controller.abort();
   };
   return signal;
+}
+
+/** A stream that is ready to be followed. Its follower waits until it is stopped, and reaches for no server. */
+async function createStream(name, lease = {}) {
+  vi.spyOn(upkeep, "claimTurn").mockResolvedValue(1);
+  vi.spyOn(CopyWriter, "open").mockImplementation((_stores, _definition, _copy, _turn, signal) =>
+    sleep(DAY_MS, undefined, { signal }),
+  );
+  const columns = [{ name: "id", type: "text" }];
+  const counts = { revision: 1, received: 0, published: 0, firstRows: 0, rows: 0 };
+  const source = await db.source.create({
+    data: {
+      name,
+      foldedName: name,
+      origin: { type: "table", connection: "shop", table: "items", columns, key: ["id"] },
+      mapping: { type: "lookup", table: "items", key: "id" },
+      copy: { version: 1, identity: "", columns, voided: [], ...counts },
+      position: {},
+      createdBy: "",
+      ...lease,
+    },
+  });
+  onTestFinished(() => db.source.delete({ where: { id: source.id } }));
+  return source;
+}
+
+/** Runs an instance until it has looked for streams to follow. */
+async function lookForStreams() {
+  const $queryRaw = vi.fn((...statement) => db.$queryRaw(...statement));
+  const instance = startFollowing({ ...stores, db: { source: db.source, $queryRaw } });
+  onTestFinished(() => instance.stop());
+  const hasLooked = () => $queryRaw.mock.calls.some(([text]) => text[0].includes("SET follower"));
+  await expect.poll(hasLooked, PATIENCE).toBe(true);
+  await Promise.all($queryRaw.mock.results.map(({ value }) => value));
 }
 
 beforeAll(async () => {
@@ -104,6 +145,25 @@ describe.each([
     expect(await db.job.delete({ where: { id } })).toMatchObject({ state: "running", crashes: 0 });
   });
 
+  test("a stream", async () => {
+    const { id } = await createStream(`stream ${holder}`);
+    const readLease = () =>
+      db.source.findUnique({ where: { id }, select: { follower: true, leaseUntil: true } });
+    setClock(holder);
+    const holding = startFollowing(stores);
+    onTestFinished(() => holding.stop());
+    await expect.poll(async () => (await readLease()).follower, PATIENCE).not.toBeNull();
+    const taken = await readLease();
+    await expect.poll(readLease, PATIENCE).not.toEqual(taken);
+    for (const { leaseUntil } of [taken, await readLease()]) {
+      expect(leaseUntil.getTime()).toBeGreaterThan((await databaseNow(db)).getTime());
+    }
+
+    setClock(other);
+    await lookForStreams();
+    expect((await readLease()).follower).toBe(taken.follower);
+  });
+
   test("a Redis copy that rests after a failure", async () => {
     const name = `redis ${holder}`;
     // Its settings cannot be read, so the write fails without reaching for any server.
@@ -127,4 +187,13 @@ test("an instance whose clock is slow still takes over from one that has died", 
     from: firstCode + 5,
     to: firstCode + 10,
   });
+});
+
+test("an instance whose clock is slow still takes a stream from one that has died", async () => {
+  const dead = { follower: "dead", leaseUntil: new Date(Date.now() - 1000) };
+  const { id } = await createStream("abandoned", dead);
+  setClock(-DAY_MS);
+  await lookForStreams();
+  const { follower } = await db.source.findUnique({ where: { id } });
+  expect([null, "dead"]).not.toContain(follower);
 });
