@@ -8,7 +8,10 @@ import { CorralError } from "#shared/errors";
 import type { Snapshot } from "#shared/snapshots";
 import { readSnapshot, requireSnapshot } from "./read";
 
-/** Spares the snapshots that a package or a delivery uses. Returns how many were deleted. */
+/**
+ * Spares the snapshots that a package or a delivery uses. Returns how many were deleted. This asks
+ * the rows, since the lineage graph has definitions and leaves out a delivery's runs and packages.
+ */
 export async function discardSnapshots(
   transaction: Transaction,
   where: Prisma.SnapshotWhereInput,

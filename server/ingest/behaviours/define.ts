@@ -3,11 +3,11 @@ import { queryReader } from "#engine/event-store/query-reader";
 import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
-import { dependantsOf } from "#kernel/catalog/uses";
 import { commitJobs } from "#kernel/jobs/enqueue";
 import { readJob } from "#kernel/jobs/read";
 import type { Stores } from "#kernel/stores";
 import { checkCron, nextMoment } from "#kernel/tasks/cron";
+import { graphOfCatalog } from "#library/lineage/load";
 import { refuseIfTagInUse } from "#library/lineage/refusals";
 import { changeTags, requireConfirmation } from "#library/tags/change";
 import { tidyCategory } from "#library/tags/edit";
@@ -117,7 +117,7 @@ export function editBehaviour(stores: Stores, actor: Actor, edit: BehaviourEdit)
           data: { retiredAt: await databaseNow(transaction) },
         });
       }
-      requireConfirmation(catalog, dependantsOf(catalog.whole, tag), edit.confirm);
+      requireConfirmation(catalog, graphOfCatalog(catalog.whole).dependantsOf(tag), edit.confirm);
       await enqueueRefresh(transaction, actor, tag);
     }
     await transaction.behaviour.update({

@@ -16,7 +16,6 @@ export interface Uses {
 
 // The catalog keeps a rule's object for as long as the audience's version is current, so the object is the key.
 const knownUses = new WeakMap<RuleContent, Uses>();
-const knownDependants = new WeakMap<Catalog, Map<Entry, Entry[]>>();
 
 export function isTag(entry: Entry): entry is CatalogTag {
   return "key" in entry;
@@ -61,20 +60,6 @@ function inputsOf(catalog: Catalog, entry: Entry): Entry[] {
   return namedBy(catalog, rulesOf(entry));
 }
 
-/** Those whose own rules name the entry. */
-export function dependantsOf(catalog: Catalog, entry: Entry): readonly Entry[] {
-  let dependants = knownDependants.get(catalog);
-  if (!dependants) {
-    const entries = [...catalog.tags, ...catalog.audiences];
-    dependants = new Map(entries.map((each) => [each, []]));
-    for (const user of entries) {
-      for (const input of inputsOf(catalog, user)) dependants.get(input)?.push(user);
-    }
-    knownDependants.set(catalog, dependants);
-  }
-  return dependants.get(entry) ?? [];
-}
-
 /** The `start`, and all that `next` leads to from there, nearest first. */
 export function reach<Item>(
   start: readonly Item[],
@@ -87,9 +72,12 @@ export function reach<Item>(
   return reached;
 }
 
-/** The entries, and everything that is built on them at any remove. */
+/** The entries, and everything that is built on them at any remove. A view hides them all. */
 export function withDependants(catalog: Catalog, entries: readonly Entry[]): Set<Entry> {
-  return reach(entries, (entry) => dependantsOf(catalog, entry));
+  const all = [...catalog.tags, ...catalog.audiences];
+  const users = new Map(all.map((entry): [Entry, Entry[]] => [entry, []]));
+  for (const user of all) for (const input of inputsOf(catalog, user)) users.get(input)?.push(user);
+  return reach(entries, (entry) => users.get(entry) ?? []);
 }
 
 /** Every tag that the entry is built on or was chosen by, at any remove, and the entry itself if it is one. */

@@ -91,6 +91,11 @@ export class LineageGraph {
     return [...new Set(uses.flatMap((use) => (use.role === role ? use.user : [])))];
   }
 
+  /** The audiences and derived tags whose own rules name the entry. */
+  dependantsOf(entry: Entry): Entry[] {
+    return this.usersOf(idOfEntry(entry), "rule").flatMap((user) => user.entry ?? []);
+  }
+
   /** The ID itself, and then those of the audiences and tags whose rules are built on it at any remove. */
   withBuiltOn(id: string): string[] {
     return [...reach([id], (own) => this.usersOf(own, "rule").map((user) => user.id))];

@@ -3,11 +3,12 @@ import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { changeCatalog } from "#kernel/catalog/change";
 import { nameDependants } from "#kernel/catalog/dependants";
 import { loadCatalogFor } from "#kernel/catalog/load";
-import { dependantsOf, type Entry, rulesOf, withDependants } from "#kernel/catalog/uses";
+import { type Entry, reach, rulesOf } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
 import { nodesOf, type RuleValue } from "#shared/rule";
+import { graphOfCatalog } from "../lineage/load";
 
 /** Checks and writes in one transaction, so that nobody starts to use a tag between the two. */
 export async function changeTags<Result>(
@@ -27,11 +28,13 @@ export function dependantsNaming(
   tag: CatalogTag,
   test: (values: readonly RuleValue[]) => boolean,
 ): Entry[] {
-  return dependantsOf(whole, tag).filter((entry) =>
-    rulesOf(entry)
-      .flatMap(({ root }) => nodesOf(root))
-      .some((node) => node.type === "tag" && whole.findTag(node.tag) === tag && test(node.in)),
-  );
+  return graphOfCatalog(whole)
+    .dependantsOf(tag)
+    .filter((entry) =>
+      rulesOf(entry)
+        .flatMap(({ root }) => nodesOf(root))
+        .some((node) => node.type === "tag" && whole.findTag(node.tag) === tag && test(node.in)),
+    );
 }
 
 /** A saved audience changes only after someone has been told that it will. */
@@ -41,6 +44,7 @@ export function requireConfirmation(
   confirm: boolean | undefined,
 ): void {
   if (affected.length === 0 || confirm) return;
-  const all = [...withDependants(catalog.whole, affected)];
+  const graph = graphOfCatalog(catalog.whole);
+  const all = [...reach(affected, (entry) => graph.dependantsOf(entry))];
   throw new CorralError("tag.needsConfirmation", nameDependants(catalog, all));
 }

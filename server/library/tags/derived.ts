@@ -8,13 +8,14 @@ import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { nameDependants } from "#kernel/catalog/dependants";
-import { dependantsOf, rulesOf } from "#kernel/catalog/uses";
+import { rulesOf } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import { toJson, toStorableText } from "#platform/db/json";
 import { CorralError, isCorralError } from "#shared/errors";
 import { confirmSchema, printableSchema, tagEditSchema } from "#shared/tag-edits";
 import { TAG_LIMITS, type TagDefinition, tagDefinitionSchema } from "#shared/tags";
 import { foldName } from "#shared/text";
+import { graphOfCatalog } from "../lineage/load";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
 import { refuseUndefinedValues } from "./defined-values";
 import { tidyCategory } from "./edit";
@@ -142,7 +143,7 @@ export function redefineTag(
         throw new CorralError("tag.valueInUse", { value, ...nameDependants(catalog, users) });
       }
     }
-    requireConfirmation(catalog, dependantsOf(catalog.whole, tag), edit.confirm);
+    requireConfirmation(catalog, graphOfCatalog(catalog.whole).dependantsOf(tag), edit.confirm);
 
     await transaction.tag.update({ where: { id: tag.id }, data: columnsOf(definition) });
     await recordAudit(transaction, actor, {

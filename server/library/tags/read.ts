@@ -1,12 +1,12 @@
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
-import { dependantsOf, isTag } from "#kernel/catalog/uses";
+import { isTag } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import { isCorralError } from "#shared/errors";
 
 import type { ListedTag, TagDetails, TagList } from "#shared/tags";
 import { keyOfNode, kindOfNode } from "#shared/tasks";
 import { idOfEntry, type LineageGraph } from "../lineage/graph";
-import { loadGraph } from "../lineage/load";
+import { graphOfCatalog, loadGraph } from "../lineage/load";
 import { findPersonalTags } from "../personal/tags";
 import { countNodes } from "./computed";
 import { measureExtent } from "./values";
@@ -16,10 +16,11 @@ async function describeTag(
   catalog: Catalog,
   tag: CatalogTag,
   personal: boolean,
+  graph: LineageGraph,
   signal?: AbortSignal,
 ): Promise<ListedTag> {
   const withheld = personal && stores.guardsPersonal && { labels: [], merges: [], bins: [] };
-  const listed = { ...tag, ...withheld, personal, dependants: dependantsOf(catalog, tag).length };
+  const listed = { ...tag, ...withheld, personal, dependants: graph.dependantsOf(tag).length };
   try {
     if (!tag.derived) return { ...listed, ...(await measureExtent(stores, catalog, tag, signal)) };
     const [counts] = await countNodes(stores, catalog, [{ type: "has", tag: tag.key }], { signal });
@@ -35,8 +36,9 @@ export async function listTags(stores: Stores, signal?: AbortSignal): Promise<Ta
   const catalog = await stores.catalog.read();
   const tags: ListedTag[] = [];
   const personal = new Set(await findPersonalTags(stores, catalog));
+  const graph = graphOfCatalog(catalog);
   for (const tag of catalog.tags) {
-    tags.push(await describeTag(stores, catalog, tag, personal.has(tag), signal));
+    tags.push(await describeTag(stores, catalog, tag, personal.has(tag), graph, signal));
   }
   return { tags, everyone: catalog.workspace.everyone.users };
 }
@@ -62,9 +64,10 @@ export async function readTag(
   const tag = catalog.requireTag(key);
 
   const personal = await findPersonalTags(stores, catalog, [tag]);
+  const graph = await loadGraph(stores.db, catalog);
   return {
-    ...(await describeTag(stores, catalog, tag, personal.length > 0, signal)),
+    ...(await describeTag(stores, catalog, tag, personal.length > 0, graph, signal)),
     definition: tag.definition,
-    usedBy: describeUsers(await loadGraph(stores.db, catalog), tag),
+    usedBy: describeUsers(graph, tag),
   };
 }
