@@ -1,4 +1,5 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Dialog } from "./dialog";
@@ -11,27 +12,29 @@ interface ConfirmDialogProps {
   /** Fields that affect what confirming does. */
   choices?: ReactNode;
   confirmLabel: string;
-  /** The call that confirming makes. */
-  mutation?: { isPending: boolean; error: unknown };
-  onConfirm(): void;
+  /** The dialog closes once this has succeeded, and otherwise shows why it failed. */
+  onConfirm(): unknown;
   onClose(): void;
 }
 
 /** Asks before something that cannot be undone. It is open for as long as it is rendered. */
 export function ConfirmDialog(props: ConfirmDialogProps): ReactNode {
   const t = useTranslations("ui");
-  const { isPending, error } = props.mutation ?? {};
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: async () => props.onConfirm(),
+    onSuccess: () => props.onClose(),
+  });
   return (
     <Dialog onClose={props.onClose} title={props.title}>
       <Stack>
         <Text size="sm">{props.children}</Text>
         {props.choices}
-        {error ? <ErrorState error={error} /> : null}
+        {error && <ErrorState error={error} />}
         <Group justify="flex-end" gap="xs">
           <Button variant="default" onClick={props.onClose} data-autofocus>
             {t("cancel")}
           </Button>
-          <Button color="red" loading={isPending} onClick={props.onConfirm}>
+          <Button color="red" loading={isPending} onClick={() => mutate()}>
             {props.confirmLabel}
           </Button>
         </Group>

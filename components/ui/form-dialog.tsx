@@ -1,4 +1,5 @@
 import { Button, Group, Stack } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Dialog } from "./dialog";
@@ -8,19 +9,22 @@ import { ErrorState } from "./states";
 interface FormDialogProps {
   title: string;
   submitLabel: string;
-  /** The call that submitting makes. */
-  mutation: { isPending: boolean; error: unknown };
+  /** For work that outlasts `onSubmit`, such as a job. */
+  busy?: boolean;
   disabled?: boolean;
   size?: number;
   children: ReactNode;
-  onSubmit(): void;
+  /** The dialog waits for what this returns, and shows why it failed. */
+  onSubmit(): unknown;
   onClose(): void;
 }
 
 /** A short form. It is open for as long as it is rendered. */
 export function FormDialog(props: FormDialogProps): ReactNode {
   const t = useTranslations("ui");
-  const { isPending, error } = props.mutation;
+  // What was submitted may be a password, so it is not kept in the cache.
+  const submission = useMutation({ mutationFn: async () => props.onSubmit(), gcTime: 0 });
+  const isPending = submission.isPending || props.busy;
   return (
     <Dialog
       size={props.size ?? 500}
@@ -28,10 +32,10 @@ export function FormDialog(props: FormDialogProps): ReactNode {
       onClose={props.onClose}
       closeOnClickOutside={false}
     >
-      <Form busy={isPending || props.disabled} onSubmit={() => props.onSubmit()}>
+      <Form busy={isPending || props.disabled} onSubmit={() => submission.mutate()}>
         <Stack>
           {props.children}
-          {error ? <ErrorState error={error} /> : null}
+          {submission.error && <ErrorState error={submission.error} />}
           <Group justify="flex-end" gap="xs">
             <Button variant="default" onClick={props.onClose}>
               {t("cancel")}

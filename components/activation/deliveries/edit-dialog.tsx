@@ -1,13 +1,12 @@
 import { Divider, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Delivery } from "@/server/shared/deliveries";
 import type { Shaping } from "@/server/shared/packages";
 import { toTiming, toTimingDraft } from "../../fields/timing/timing-draft";
 import { TimingFields } from "../../fields/timing/timing-fields";
 import { FormDialog } from "../../ui/form-dialog";
-import { useTRPC } from "../../ui/trpc";
 import { isValidShaping, ShapingFields } from "../packages/shaping-fields";
 import { useRefreshPackages } from "../use-refresh";
 import { findArmsProblem, toArmDraft, toArmRequest } from "./arms-draft";
@@ -34,16 +33,12 @@ export function EditDialog({
   const [expectedUpdatedAt] = useState(delivery.updatedAt);
   const schedule = toTiming(timing);
   const bounds = toBounds(boundsDraft);
-  const update = useMutation(
-    useTRPC().deliveries.update.mutationOptions({
-      onSuccess: () => refresh().then(onClose),
-      onError: refresh,
-    }),
-  );
+  const client = useTRPCClient();
 
-  function submit(): void {
+  function submit(): Promise<void> {
     const shares = arms.map(toArmRequest).map(({ holdout: _fixed, ...arm }) => arm);
-    update.mutate({ id, name, ...shaping, arms: shares, schedule, bounds, expectedUpdatedAt });
+    const edit = { id, name, ...shaping, arms: shares, schedule, bounds, expectedUpdatedAt };
+    return client.deliveries.update.mutate(edit).finally(refresh).then(onClose);
   }
 
   return (
@@ -51,7 +46,6 @@ export function EditDialog({
       size={640}
       title={t("editTitle")}
       submitLabel={t("save")}
-      mutation={update}
       disabled={
         !name.trim() || !schedule || !bounds || !isValidShaping(shaping) || !!findArmsProblem(arms)
       }

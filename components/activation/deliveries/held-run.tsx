@@ -1,13 +1,12 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
 import { IconHandStop } from "@tabler/icons-react";
-import { useMutation } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Delivery } from "@/server/shared/deliveries";
 import type { Hold } from "@/server/shared/delivery-bounds";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
-import { useTRPC } from "../../ui/trpc";
 import { useRefreshPackages } from "../use-refresh";
 import { useMayManage } from "./use-may-manage";
 
@@ -18,12 +17,7 @@ export function HeldRun({ delivery, hold }: { delivery: Delivery; hold: Hold }):
   // The size being confirmed is copied here, so that a later run cannot change it while the dialog
   // is open.
   const [asked, setAsked] = useState<number>();
-  const release = useMutation(
-    useTRPC().deliveries.release.mutationOptions({
-      onSuccess: () => setAsked(undefined),
-      onSettled: refresh,
-    }),
-  );
+  const client = useTRPCClient();
   const { before, after } = hold;
   return (
     <Alert color="orange" icon={<IconHandStop size={18} />} title={t("title", { before, after })}>
@@ -49,9 +43,10 @@ export function HeldRun({ delivery, hold }: { delivery: Delivery; hold: Hold }):
         <ConfirmDialog
           title={t("releaseTitle", { count: asked })}
           confirmLabel={t("release")}
-          onConfirm={() => release.mutate({ id: delivery.id, members: asked })}
+          onConfirm={() =>
+            client.deliveries.release.mutate({ id: delivery.id, members: asked }).finally(refresh)
+          }
           onClose={() => setAsked(undefined)}
-          mutation={release}
         >
           {t("releaseWarning")}
         </ConfirmDialog>

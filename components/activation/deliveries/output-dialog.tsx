@@ -8,15 +8,13 @@ import { FormatFields, useFormatForm } from "../packages/format-fields";
 
 interface OutputDialogProps<Arm> {
   arms: readonly Arm[];
-  mutation?: { isPending: boolean; error: unknown };
   /** `chosen` is unset when it takes all the arms that are not holdouts. */
-  onAdd(format: FormatRequest, chosen: Arm[] | undefined): void;
+  onAdd(format: FormatRequest, chosen: Arm[] | undefined): unknown;
   onClose(): void;
 }
 
 export function OutputDialog<Arm extends Pick<ArmRequest, "name" | "holdout">>({
   arms,
-  mutation = { isPending: false, error: null },
   onAdd,
   onClose,
 }: OutputDialogProps<Arm>): ReactNode {
@@ -31,7 +29,6 @@ export function OutputDialog<Arm extends Pick<ArmRequest, "name" | "holdout">>({
       size={640}
       title={t("add")}
       submitLabel={t("submit")}
-      mutation={mutation}
       disabled={!request || (arms.length > 0 && chosen.length === 0)}
       onSubmit={() => request && onAdd(request, chosen.length < open.length ? chosen : undefined)}
       onClose={onClose}

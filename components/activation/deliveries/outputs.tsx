@@ -1,13 +1,12 @@
 import { Box, Button, Card, Group, Text, Title } from "@mantine/core";
 import { IconPackage, IconPlus } from "@tabler/icons-react";
-import { useMutation } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { type Delivery, MOST_OUTPUTS } from "@/server/shared/deliveries";
 import { DeleteButton } from "../../ui/delete-button";
 import { EmptyState } from "../../ui/states";
-import { useTRPC, useTRPCClient } from "../../ui/trpc";
+import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
 import { Links } from "../links/links";
@@ -64,15 +63,15 @@ function OutputCard({ output }: { output: Delivery["outputs"][number] }): ReactN
 
 function AddDialog({ delivery, onClose }: { delivery: Delivery; onClose(): void }): ReactNode {
   const refresh = useRefreshPackages();
-  const add = useMutation(
-    useTRPC().deliveries.addOutput.mutationOptions({ onSuccess: () => refresh().then(onClose) }),
-  );
+  const client = useTRPCClient();
   return (
     <OutputDialog
       arms={delivery.arms}
-      mutation={add}
       onAdd={(format, chosen) =>
-        add.mutate({ id: delivery.id, ...format, arms: chosen?.map(({ name }) => name) })
+        client.deliveries.addOutput
+          .mutate({ id: delivery.id, ...format, arms: chosen?.map(({ name }) => name) })
+          .then(refresh)
+          .then(onClose)
       }
       onClose={onClose}
     />

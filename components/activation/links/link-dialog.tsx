@@ -1,5 +1,4 @@
 import { Checkbox, NativeSelect, Text, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { linkRequestSchema } from "@/server/shared/packages";
@@ -34,23 +33,18 @@ export function LinkDialog({ target, preset, onClose }: LinkDialogProps): ReactN
   const [typedName, setTypedName] = useState("corral");
   const userName = asksPassword ? typedName : undefined;
   const isValid = linkRequestSchema.shape.userName.safeParse(userName).success;
-  const create = useMutation({
-    mutationFn: () =>
-      (isLatest ? links.toLatest : links.toPackage).mutate({
-        id: target.id,
-        name,
-        expiresInHours: lifetime === NEVER ? null : Number(lifetime) * 24,
-        userName,
-      }),
-    onSuccess: () => refresh().then(onClose),
-  });
+  async function create(): Promise<void> {
+    const expiresInHours = lifetime === NEVER ? null : Number(lifetime) * 24;
+    const request = { id: target.id, name, expiresInHours, userName };
+    await (isLatest ? links.toLatest : links.toPackage).mutate(request).then(refresh);
+    onClose();
+  }
   return (
     <FormDialog
       title={t("new")}
       submitLabel={t("create")}
-      mutation={create}
       disabled={!isValid}
-      onSubmit={() => create.mutate()}
+      onSubmit={create}
       onClose={onClose}
     >
       <Text size="sm">{t(`warning.${target.kind}`)}</Text>

@@ -1,13 +1,12 @@
 import { Badge, Button, Group, SimpleGrid, Stack, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Link } from "@/server/shared/packages";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { CodeBlock } from "../../ui/copy";
 import { CopyField } from "../../ui/copy-field";
 import { Hint } from "../../ui/text";
-import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useRefreshPackages } from "../use-refresh";
 import { curlLine } from "./curl";
@@ -53,12 +52,7 @@ export function LinkRow({ link, mayRevoke }: { link: Link; mayRevoke: boolean })
   const [open, setOpen] = useState<"revoke" | "resend" | "pulls">();
   const [withMore, setWithMore] = useState(false);
   const close = (): void => setOpen(undefined);
-  const revoke = useMutation(
-    useTRPC().links.revoke.mutationOptions({ onSuccess: () => refresh().then(close) }),
-  );
-  const resend = useMutation(
-    useTRPC().links.resend.mutationOptions({ onSuccess: () => refresh().then(close) }),
-  );
+  const client = useTRPCClient();
   const { name, state, url, expiresAt, lastPulledAt, completedAt } = link;
   const isActive = state === "active";
   const facts = [
@@ -109,26 +103,14 @@ export function LinkRow({ link, mayRevoke }: { link: Link; mayRevoke: boolean })
           }}
         />
       )}
-      {open === "resend" && (
+      {(open === "resend" || open === "revoke") && (
         <ConfirmDialog
-          title={t("resendTitle")}
-          confirmLabel={t("resend")}
-          onConfirm={() => resend.mutate({ id: link.id })}
+          title={t(`${open}Title`)}
+          confirmLabel={t(open)}
+          onConfirm={() => client.links[open].mutate({ id: link.id }).then(refresh)}
           onClose={close}
-          mutation={resend}
         >
-          {t("resendWarning")}
-        </ConfirmDialog>
-      )}
-      {open === "revoke" && (
-        <ConfirmDialog
-          title={t("revokeTitle")}
-          confirmLabel={t("revoke")}
-          onConfirm={() => revoke.mutate({ id: link.id })}
-          onClose={close}
-          mutation={revoke}
-        >
-          {t("revokeWarning")}
+          {t(`${open}Warning`)}
         </ConfirmDialog>
       )}
     </Stack>

@@ -1,12 +1,11 @@
 import { Divider, Text } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Shaping } from "@/server/shared/packages";
 import type { Snapshot } from "@/server/shared/snapshots";
 import { AudienceSelect } from "../../fields/audiences/audience-select";
 import { FormDialog } from "../../ui/form-dialog";
-import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { FormatFields, useFormatForm } from "./format-fields";
 import { isValidShaping, ShapingFields } from "./shaping-fields";
@@ -32,16 +31,13 @@ export function PackageDialog({
   const [shaping, setShaping] = useState<Shaping>({});
   const form = useFormatForm();
   const request = form.plan?.request;
-  const create = useMutation(
-    useTRPC().packages.create.mutationOptions({ onSuccess: () => audience && onMade(audience) }),
-  );
+  const client = useTRPCClient();
 
-  function submit(): void {
+  async function submit(): Promise<void> {
     if (!request || !audience) return;
-    create.mutate({
-      ...request,
-      ...(snapshot ? { snapshot: snapshot.id } : { audience, ...shaping }),
-    });
+    const members = snapshot ? { snapshot: snapshot.id } : { audience, ...shaping };
+    await client.packages.create.mutate({ ...request, ...members });
+    await onMade(audience);
   }
 
   return (
@@ -49,7 +45,6 @@ export function PackageDialog({
       size={640}
       title={t("new")}
       submitLabel={t("create")}
-      mutation={create}
       disabled={!request || !audience || !isValidShaping(shaping)}
       onSubmit={submit}
       onClose={onClose}

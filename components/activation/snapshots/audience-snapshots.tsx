@@ -3,6 +3,7 @@ import { IconCamera, IconClock } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Schedule } from "@/server/shared/snapshots";
 import { toTiming, toTimingDraft } from "../../fields/timing/timing-draft";
 import { TimingFields } from "../../fields/timing/timing-fields";
@@ -27,17 +28,20 @@ function ScheduleDialog({ audience, schedule, onClose }: ScheduleDialogProps): R
   const refresh = useRefreshPackages();
   const [draft, setDraft] = useState(() => toTimingDraft(schedule));
   const timing = toTiming(draft);
-  const save = useMutation(
-    useTRPC().snapshots.setSchedule.mutationOptions({ onSuccess: () => refresh().then(onClose) }),
-  );
+  const client = useTRPCClient();
   return (
     <FormDialog
       size={560}
       title={t("scheduleTitle")}
       submitLabel={t("save")}
-      mutation={save}
       disabled={!timing}
-      onSubmit={() => timing && save.mutate({ audience, ...timing })}
+      onSubmit={() =>
+        timing &&
+        client.snapshots.setSchedule
+          .mutate({ audience, ...timing })
+          .then(refresh)
+          .then(onClose)
+      }
       onClose={onClose}
     >
       <TimingFields value={draft} onChange={setDraft} />

@@ -1,5 +1,4 @@
 import { Radio, Stack, Text, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -10,7 +9,7 @@ import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { FormDialog } from "../../ui/form-dialog";
 import { JobDialog } from "../../ui/jobs/job-dialog";
 import { TextLink } from "../../ui/text";
-import { useTRPC, useTRPCClient } from "../../ui/trpc";
+import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { PackageDialog } from "../packages/package-dialog";
 import { useRefreshPackages } from "../use-refresh";
@@ -27,15 +26,17 @@ export function NameDialog({ snapshot, onClose }: DialogProps): ReactNode {
   const t = useTranslations("snapshots");
   const refresh = useRefreshPackages();
   const [name, setName] = useState(snapshot.name ?? "");
-  const rename = useMutation(
-    useTRPC().snapshots.name.mutationOptions({ onSuccess: () => refresh().then(onClose) }),
-  );
+  const client = useTRPCClient();
   return (
     <FormDialog
       title={t("actions.name")}
       submitLabel={t("save")}
-      mutation={rename}
-      onSubmit={() => rename.mutate({ id: snapshot.id, name: name.trim() || null })}
+      onSubmit={() =>
+        client.snapshots.name
+          .mutate({ id: snapshot.id, name: name.trim() || null })
+          .then(refresh)
+          .then(onClose)
+      }
       onClose={onClose}
     >
       <TextInput
@@ -128,16 +129,14 @@ export function SnapshotPackageDialog({ snapshot, onClose }: DialogProps): React
 
 export function DeleteDialog({ snapshot, onClose }: DialogProps): ReactNode {
   const t = useTranslations("snapshots");
-  const deletion = useMutation(
-    useTRPC().snapshots.delete.mutationOptions({ onSuccess: useRefreshPackages() }),
-  );
+  const client = useTRPCClient();
+  const refresh = useRefreshPackages();
   return (
     <ConfirmDialog
       title={t("deleteTitle")}
       confirmLabel={t("actions.delete")}
-      onConfirm={() => deletion.mutate({ id: snapshot.id }, { onSuccess: onClose })}
+      onConfirm={() => client.snapshots.delete.mutate({ id: snapshot.id }).then(refresh)}
       onClose={onClose}
-      mutation={deletion}
     >
       {t("deleteWarning")}
     </ConfirmDialog>

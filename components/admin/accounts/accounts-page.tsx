@@ -5,6 +5,7 @@ import { IconUserPlus } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useRefresh } from "@/components/ui/use-refresh";
 import type { Account, Invitation } from "@/server/shared/accounts";
 import { MoreMenu } from "../../ui/more-menu";
 import { Section } from "../../ui/section";
@@ -14,13 +15,7 @@ import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
-import {
-  DeactivateDialog,
-  EditDialog,
-  InviteDialog,
-  ResetDialog,
-  useRefreshAccounts,
-} from "./dialogs";
+import { DeactivateDialog, EditDialog, InviteDialog, ResetDialog } from "./dialogs";
 
 const DIALOGS = { edit: EditDialog, reset: ResetDialog, deactivate: DeactivateDialog };
 
@@ -31,7 +26,7 @@ function AccountRow({ account }: { account: Account }): ReactNode {
   const [open, setOpen] = useState<keyof typeof DIALOGS>();
   const update = useMutation(
     useTRPC().accounts.update.mutationOptions({
-      onSuccess: useRefreshAccounts(),
+      onSuccess: useRefresh("accounts"),
       onError: useNotice().showError,
     }),
   );
@@ -81,7 +76,7 @@ function InvitationRow({ invitation }: { invitation: Invitation }): ReactNode {
   const format = useFormat();
   const revoke = useMutation(
     useTRPC().accounts.revokeInvitation.mutationOptions({
-      onSettled: useRefreshAccounts(),
+      onSettled: useRefresh("accounts"),
       onError: useNotice().showError,
     }),
   );

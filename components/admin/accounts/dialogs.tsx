@@ -2,6 +2,7 @@ import { Button, Modal, Radio, Stack, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Account, IssuedLink } from "@/server/shared/accounts";
 import { type Role, roleSchema } from "@/server/shared/scopes";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
@@ -15,10 +16,6 @@ import { useVisitor } from "../../ui/visitor";
 interface AccountDialogProps {
   account: Account;
   onClose(): void;
-}
-
-export function useRefreshAccounts(): () => Promise<void> {
-  return useRefresh("accounts");
 }
 
 function RolePicker({ value, onChange }: { value: Role; onChange(role: Role): void }): ReactNode {
@@ -76,7 +73,7 @@ export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
   const [email, setEmail] = useState("");
   const [role, setRole] = useState<Role>("viewer");
   const invite = useMutation(
-    useTRPC().accounts.invite.mutationOptions({ gcTime: 0, onSuccess: useRefreshAccounts() }),
+    useTRPC().accounts.invite.mutationOptions({ gcTime: 0, onSuccess: useRefresh("accounts") }),
   );
   if (invite.data) {
     return <LinkDialog link={invite.data} email={email} onClose={onClose} />;
@@ -85,8 +82,7 @@ export function InviteDialog({ onClose }: { onClose(): void }): ReactNode {
     <FormDialog
       title={t("invite")}
       submitLabel={t("link.create")}
-      mutation={invite}
-      onSubmit={() => invite.mutate({ email, role })}
+      onSubmit={() => invite.mutateAsync({ email, role })}
       onClose={onClose}
     >
       <TextInput
@@ -113,8 +109,7 @@ export function ResetDialog({ account, onClose }: AccountDialogProps): ReactNode
     <FormDialog
       title={t("reset")}
       submitLabel={t("link.create")}
-      mutation={reset}
-      onSubmit={() => reset.mutate({ id: account.id })}
+      onSubmit={() => reset.mutateAsync({ id: account.id })}
       onClose={onClose}
     >
       <Text size="sm">{t("resetHint", { name: account.name })}</Text>
@@ -124,25 +119,26 @@ export function ResetDialog({ account, onClose }: AccountDialogProps): ReactNode
 
 export function EditDialog({ account, onClose }: AccountDialogProps): ReactNode {
   const t = useTranslations("accounts");
-  const refresh = useRefreshAccounts();
+  const refresh = useRefresh("accounts");
   const isOwn = useVisitor().id === account.id;
   const [name, setName] = useState(account.name);
   const [role, setRole] = useState(account.role);
-  const update = useMutation(
-    useTRPC().accounts.update.mutationOptions({
-      // The visitor's scopes are read when a page loads, so a change to their own role loads the
-      // home page anew.
-      onSuccess: () =>
-        isOwn && role !== account.role ? window.location.assign("/") : refresh().then(onClose),
-    }),
-  );
+  const client = useTRPCClient();
+
+  async function save(): Promise<void> {
+    await client.accounts.update.mutate({ id: account.id, name, role });
+    // The visitor's scopes are read when a page loads, so a change to their own role loads the
+    // home page anew.
+    if (isOwn && role !== account.role) window.location.assign("/");
+    else await refresh().then(onClose);
+  }
+
   return (
     <FormDialog
       title={account.email}
       submitLabel={t("save")}
-      mutation={update}
       disabled={!name.trim()}
-      onSubmit={() => update.mutate({ id: account.id, name, role })}
+      onSubmit={save}
       onClose={onClose}
     >
       <TextInput
@@ -158,17 +154,16 @@ export function EditDialog({ account, onClose }: AccountDialogProps): ReactNode 
 
 export function DeactivateDialog({ account, onClose }: AccountDialogProps): ReactNode {
   const t = useTranslations("accounts");
-  const refresh = useRefreshAccounts();
-  const update = useMutation(
-    useTRPC().accounts.update.mutationOptions({ onSuccess: () => refresh().then(onClose) }),
-  );
+  const refresh = useRefresh("accounts");
+  const client = useTRPCClient();
   return (
     <ConfirmDialog
       title={t("deactivateTitle", { name: account.name })}
       confirmLabel={t("deactivate")}
-      onConfirm={() => update.mutate({ id: account.id, active: false })}
+      onConfirm={() =>
+        client.accounts.update.mutate({ id: account.id, active: false }).then(refresh)
+      }
       onClose={onClose}
-      mutation={update}
     >
       {t("deactivateWarning")}
     </ConfirmDialog>

@@ -1,11 +1,10 @@
 import { PasswordInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import { PASSWORD_LENGTH } from "@/server/shared/setup";
 import { FormDialog } from "../../ui/form-dialog";
 import { Hint } from "../../ui/text";
-import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 
 export function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
@@ -13,15 +12,14 @@ export function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
   const { showSuccess } = useNotice();
   const [current, setCurrent] = useState("");
   const [password, setPassword] = useState("");
-  const change = useMutation(
-    useTRPC().accounts.changePassword.mutationOptions({
-      gcTime: 0,
-      onSuccess() {
-        showSuccess(t("password.changed"));
-        onClose();
-      },
-    }),
-  );
+  const client = useTRPCClient();
+
+  async function change(): Promise<void> {
+    await client.accounts.changePassword.mutate({ current, password });
+    showSuccess(t("password.changed"));
+    onClose();
+  }
+
   const shared = {
     required: true,
     withAsterisk: false,
@@ -31,8 +29,7 @@ export function PasswordDialog({ onClose }: { onClose(): void }): ReactNode {
     <FormDialog
       title={t("password.title")}
       submitLabel={t("password.title")}
-      mutation={change}
-      onSubmit={() => change.mutate({ current, password })}
+      onSubmit={change}
       onClose={onClose}
     >
       <PasswordInput

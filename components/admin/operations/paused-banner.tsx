@@ -1,8 +1,9 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
 import { IconPlayerPause } from "@tabler/icons-react";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { useTRPC } from "../../ui/trpc";
 import { useRefresh } from "../../ui/use-refresh";
@@ -11,14 +12,10 @@ import { IfCan } from "../../ui/visitor";
 /** On every page of a restored workspace, so that nobody waits for a schedule that will not run. */
 export function PausedBanner(): ReactNode {
   const t = useTranslations("operations.paused");
-  const trpc = useTRPC();
   const [asking, setAsking] = useState(false);
-  const { data } = useQuery(trpc.workspace.get.queryOptions());
-  const resume = useMutation(
-    trpc.workspace.resume.mutationOptions({
-      onSuccess: useRefresh("workspace"),
-    }),
-  );
+  const { data } = useQuery(useTRPC().workspace.get.queryOptions());
+  const client = useTRPCClient();
+  const refresh = useRefresh("workspace");
   if (!data?.paused) return null;
   return (
     <Alert role="status" color="orange" radius={0} py={8} icon={<IconPlayerPause size={18} />}>
@@ -36,9 +33,8 @@ export function PausedBanner(): ReactNode {
         <ConfirmDialog
           title={t("resumeTitle")}
           confirmLabel={t("resume")}
-          onConfirm={() => resume.mutate()}
+          onConfirm={() => client.workspace.resume.mutate().then(refresh)}
           onClose={() => setAsking(false)}
-          mutation={resume}
         >
           {t("resumeWarning")}
         </ConfirmDialog>

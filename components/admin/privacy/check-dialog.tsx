@@ -2,6 +2,7 @@ import { Alert, Group, Text, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { ErrorState } from "@/components/ui/states";
 import { USER_ID_TYPE } from "@/server/shared/identifiers";
 import type { SuppressionCheck } from "@/server/shared/privacy";
 import { FormDialog } from "../../ui/form-dialog";
@@ -48,7 +49,7 @@ export function CheckDialog({ onClose }: { onClose(): void }): ReactNode {
       size={560}
       title={t("title")}
       submitLabel={t("submit")}
-      mutation={check}
+      busy={check.isPending}
       disabled={!id.trim()}
       onSubmit={() => check.mutate()}
       onClose={onClose}
@@ -75,6 +76,7 @@ export function CheckDialog({ onClose }: { onClose(): void }): ReactNode {
         }}
       />
       {check.data && <Answer found={check.data} />}
+      {check.error && <ErrorState error={check.error} />}
     </FormDialog>
   );
 }

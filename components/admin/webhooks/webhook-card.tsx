@@ -3,6 +3,7 @@ import { IconSend } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { useRefresh } from "@/components/ui/use-refresh";
 import type { Webhook } from "@/server/shared/webhooks";
 import { CopyField } from "../../ui/copy-field";
 import { DeleteButton } from "../../ui/delete-button";
@@ -42,16 +43,12 @@ function Calls({ calls }: Pick<Webhook, "calls">): ReactNode {
   );
 }
 
-interface WebhookCardProps {
-  webhook: Webhook;
-  onChanged(): Promise<unknown>;
-}
-
-export function WebhookCard({ webhook, onChanged }: WebhookCardProps): ReactNode {
+export function WebhookCard({ webhook }: { webhook: Webhook }): ReactNode {
   const t = useTranslations("webhooks");
   const client = useTRPCClient();
   const eventName = useEventName();
-  const test = useMutation(useTRPC().webhooks.test.mutationOptions({ onSuccess: onChanged }));
+  const refresh = useRefresh("webhooks");
+  const test = useMutation(useTRPC().webhooks.test.mutationOptions({ onSuccess: refresh }));
   const { id, url, events, secret, calls } = webhook;
   return (
     <Card component="article" p="lg" style={{ gap: 14 }}>
@@ -81,7 +78,7 @@ export function WebhookCard({ webhook, onChanged }: WebhookCardProps): ReactNode
           label={t("delete")}
           title={t("deleteTitle")}
           warning={t("deleteWarning")}
-          remove={() => client.webhooks.delete.mutate({ id }).then(onChanged)}
+          remove={() => client.webhooks.delete.mutate({ id }).then(refresh)}
         />
       </Group>
       {secret ? (

@@ -2,9 +2,11 @@
 
 import { Button, Checkbox, Code, Stack, TextInput } from "@mantine/core";
 import { IconPlus, IconWebhook } from "@tabler/icons-react";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
+import { useRefresh } from "@/components/ui/use-refresh";
 import { webhookEventSchema, webhookRequestSchema } from "@/server/shared/webhooks";
 import { FormDialog } from "../../ui/form-dialog";
 import { Section } from "../../ui/section";
@@ -16,28 +18,20 @@ import { WebhookCard } from "./webhook-card";
 
 const POLL_MS = 10_000;
 
-function AddDialog({
-  onAdded,
-  onClose,
-}: {
-  onAdded(): Promise<unknown>;
-  onClose(): void;
-}): ReactNode {
+function AddDialog({ onClose }: { onClose(): void }): ReactNode {
   const t = useTranslations("webhooks");
   const eventName = useEventName();
+  const refresh = useRefresh("webhooks");
   const [url, setUrl] = useState("");
   const [events, setEvents] = useState<string[]>(webhookEventSchema.options);
   const request = webhookRequestSchema.safeParse({ url: url.trim(), events }).data;
-  const create = useMutation(
-    useTRPC().webhooks.create.mutationOptions({ onSuccess: () => onAdded().then(onClose) }),
-  );
+  const client = useTRPCClient();
   return (
     <FormDialog
       title={t("new")}
       submitLabel={t("create")}
-      mutation={create}
       disabled={!request}
-      onSubmit={() => request && create.mutate(request)}
+      onSubmit={() => request && client.webhooks.create.mutate(request).then(refresh).then(onClose)}
       onClose={onClose}
     >
       <TextInput
@@ -74,7 +68,6 @@ export function WebhooksPage(): ReactNode {
   const query = useQuery(
     useTRPC().webhooks.list.queryOptions(undefined, { refetchInterval: POLL_MS }),
   );
-  const refresh = (): Promise<unknown> => query.refetch();
   return (
     <TabFrame tab="settings.webhooks">
       <Section
@@ -92,12 +85,10 @@ export function WebhooksPage(): ReactNode {
       </Section>
       <QueryState query={query}>
         {({ webhooks }) =>
-          webhooks.map((webhook) => (
-            <WebhookCard key={webhook.id} webhook={webhook} onChanged={refresh} />
-          ))
+          webhooks.map((webhook) => <WebhookCard key={webhook.id} webhook={webhook} />)
         }
       </QueryState>
-      {adding && <AddDialog onAdded={refresh} onClose={() => setAdding(false)} />}
+      {adding && <AddDialog onClose={() => setAdding(false)} />}
     </TabFrame>
   );
 }

@@ -22,14 +22,7 @@ export function GuardedValuePicker(props: ValuePickerProps): ReactNode {
         {t("paste")}
       </Anchor>
       <ChosenValues {...props} />
-      {pasting && (
-        <PasteDialog
-          tag={tag}
-          adding={{ isPending: false, error: null }}
-          onAdd={add}
-          onClose={() => setPasting(false)}
-        />
-      )}
+      {pasting && <PasteDialog tag={tag} onAdd={add} onClose={() => setPasting(false)} />}
     </Stack>
   );
 }

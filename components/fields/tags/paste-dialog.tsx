@@ -7,12 +7,11 @@ import { splitValuesOf } from "../values/values";
 
 interface PasteDialogProps {
   tag: Tag;
-  adding: { isPending: boolean; error: unknown };
-  onAdd(values: string[]): void;
+  onAdd(values: string[]): unknown;
   onClose(): void;
 }
 
-export function PasteDialog({ tag, adding, onAdd, onClose }: PasteDialogProps): ReactNode {
+export function PasteDialog({ tag, onAdd, onClose }: PasteDialogProps): ReactNode {
   const t = useTranslations("tagFields.values");
   const common = useTranslations("ui");
   const [text, setText] = useState("");
@@ -21,7 +20,6 @@ export function PasteDialog({ tag, adding, onAdd, onClose }: PasteDialogProps): 
     <FormDialog
       title={t("paste")}
       submitLabel={t("add", { count: values?.length ?? 0 })}
-      mutation={adding}
       disabled={!values?.length}
       onSubmit={() => onAdd(values ?? [])}
       onClose={onClose}

@@ -65,14 +65,13 @@ export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerP
       setPasting(false);
     },
   });
-  const addPasted = (texts: string[]): void => adding.mutate(() => resolve(texts));
 
   function pasteList(event: ClipboardEvent): void {
     const text = event.clipboardData.getData("text/plain");
     const texts = /[\n\t]/.test(text.trim()) && splitValuesOf(tag, text);
     if (texts) {
       event.preventDefault();
-      addPasted(texts);
+      adding.mutate(() => resolve(texts));
     }
   }
 
@@ -183,8 +182,7 @@ export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerP
       {pasting && (
         <PasteDialog
           tag={tag}
-          adding={adding}
-          onAdd={addPasted}
+          onAdd={(texts) => adding.mutateAsync(() => resolve(texts))}
           onClose={() => setPasting(false)}
         />
       )}

@@ -1,8 +1,9 @@
 import { NativeSelect, SimpleGrid, TextInput } from "@mantine/core";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { Connection, ConnectionDefinition, ConnectionType } from "@/server/shared/connections";
+import { useTRPCClient } from "@/components/ui/trpc";
+import type { Connection, ConnectionType } from "@/server/shared/connections";
 import { FormDialog } from "../../ui/form-dialog";
 import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
@@ -23,27 +24,24 @@ export function ConnectionDialog({
   onClose,
 }: ConnectionDialogProps): ReactNode {
   const t = useTranslations("connections");
-  const trpc = useTRPC();
+  const { connections } = useTRPCClient();
   const queryClient = useQueryClient();
+  const trpc = useTRPC();
   const [name, setName] = useState(connection?.name ?? "");
   const [type, setType] = useState(connection?.settings.type ?? types[0]);
   const [typed, setTyped] = useState(typedOf(connection));
   const [password, setPassword] = useState("");
   const [expectedUpdatedAt] = useState(connection?.updatedAt);
 
-  const create = useMutation(trpc.connections.create.mutationOptions());
-  const update = useMutation(trpc.connections.update.mutationOptions());
-  const save = useMutation({
-    mutationFn: (definition: ConnectionDefinition) =>
-      connection
-        ? update.mutateAsync({ connection: connection.id, expectedUpdatedAt, ...definition })
-        : create.mutateAsync(definition),
-    async onSuccess(saved) {
-      await queryClient.invalidateQueries(trpc.connections.list.queryFilter());
-      onSaved?.(saved);
-      onClose();
-    },
-  });
+  async function save(): Promise<void> {
+    const definition = { name, settings: settingsOf(type, typed), password: password || undefined };
+    const saved = await (connection
+      ? connections.update.mutate({ connection: connection.id, expectedUpdatedAt, ...definition })
+      : connections.create.mutate(definition));
+    await queryClient.invalidateQueries(trpc.connections.list.queryFilter());
+    onSaved?.(saved);
+    onClose();
+  }
 
   function input({ name, example, required, isNumber, options }: Field): ReactNode {
     const shared = {
@@ -77,10 +75,7 @@ export function ConnectionDialog({
       size={620}
       title={t(connection ? "editTitle" : "add")}
       submitLabel={t("save")}
-      mutation={save}
-      onSubmit={() =>
-        save.mutate({ name, settings: settingsOf(type, typed), password: password || undefined })
-      }
+      onSubmit={save}
       onClose={onClose}
     >
       <SimpleGrid cols={2}>

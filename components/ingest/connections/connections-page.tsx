@@ -2,9 +2,11 @@
 
 import { Button, Card, Group, Text } from "@mantine/core";
 import { IconPlugConnected, IconPlus } from "@tabler/icons-react";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
+import { useRefresh } from "@/components/ui/use-refresh";
 import type { Connection } from "@/server/shared/connections";
 import { DeleteButton } from "../../ui/delete-button";
 import { Rows } from "../../ui/rows";
@@ -20,7 +22,6 @@ const TYPES = ["postgres", "mysql", "clickhouse", "kafka", "s3", "redis"] as con
 function Actions({ connection }: { connection: Connection }): ReactNode {
   const t = useTranslations("connections");
   const trpc = useTRPC();
-  const queryClient = useQueryClient();
   const { showError, showSuccess } = useNotice();
   const [isEditing, setIsEditing] = useState(false);
   const { id, name } = connection;
@@ -30,11 +31,8 @@ function Actions({ connection }: { connection: Connection }): ReactNode {
       onError: showError,
     }),
   );
-  const remove = useMutation(
-    trpc.connections.delete.mutationOptions({
-      onSuccess: () => queryClient.invalidateQueries(trpc.connections.list.queryFilter()),
-    }),
-  );
+  const client = useTRPCClient();
+  const refresh = useRefresh("connections");
   return (
     <Group gap="xs" justify="flex-end" wrap="nowrap">
       <Button
@@ -52,7 +50,7 @@ function Actions({ connection }: { connection: Connection }): ReactNode {
         label={t("remove")}
         title={t("removeTitle", { name })}
         warning={t("removeText")}
-        remove={() => remove.mutateAsync({ connection: id })}
+        remove={() => client.connections.delete.mutate({ connection: id }).then(refresh)}
       />
       {isEditing && (
         <ConnectionDialog

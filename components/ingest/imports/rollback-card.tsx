@@ -97,7 +97,7 @@ export function RollbackCard(): ReactNode {
         <ConfirmDialog
           title={t("confirmTitle", { name: last.fileName })}
           confirmLabel={t("start")}
-          onConfirm={() => start.mutate({ jobId: last.jobId, restoreConsent })}
+          onConfirm={() => start.mutateAsync({ jobId: last.jobId, restoreConsent })}
           choices={
             last.hasConsent &&
             can("privacy:write") && (
@@ -111,9 +111,7 @@ export function RollbackCard(): ReactNode {
           onClose={() => {
             setAsking(false);
             setRestoreConsent(false);
-            start.reset();
           }}
-          mutation={start}
         >
           {t("confirm")} {last.hasConsent && t("consent")}
         </ConfirmDialog>

@@ -1,7 +1,8 @@
 import { Button, Group, Stack, Text } from "@mantine/core";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Hold } from "@/server/shared/quality";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { JobProgress } from "../../ui/jobs/job-progress";
@@ -15,17 +16,15 @@ import { Found } from "./results";
 
 function Decisions({ hold: { id, name, jobId, state, shown } }: { hold: Hold }): ReactNode {
   const t = useTranslations("quality.hold");
-  const trpc = useTRPC();
+  const { quality } = useTRPCClient();
   const queryClient = useQueryClient();
   const [asking, setAsking] = useState<"override" | "discard">();
   // The hold is copied as it was seen, since polling may change it while the dialog is open.
   const [seen, setSeen] = useState(shown);
-  const close = (): void => setAsking(undefined);
-  const options = { onSuccess: close, onSettled: () => queryClient.invalidateQueries() };
-  const calls = {
-    override: useMutation(trpc.quality.override.mutationOptions(options)),
-    discard: useMutation(trpc.quality.discard.mutationOptions(options)),
-  };
+  const decide = (): Promise<unknown> =>
+    asking === "override"
+      ? quality.override.mutate({ id, shown: seen })
+      : quality.discard.mutate({ id });
   if (state === "publishing") return null;
   return (
     <IfCan scope="data:write">
@@ -47,13 +46,8 @@ function Decisions({ hold: { id, name, jobId, state, shown } }: { hold: Hold }):
         <ConfirmDialog
           title={t(`${asking}.title`, { name })}
           confirmLabel={t(`${asking}.label`)}
-          onConfirm={() =>
-            asking === "override"
-              ? calls.override.mutate({ id, shown: seen })
-              : calls.discard.mutate({ id })
-          }
-          onClose={close}
-          mutation={calls[asking]}
+          onConfirm={() => decide().finally(() => queryClient.invalidateQueries())}
+          onClose={() => setAsking(undefined)}
         >
           {t(`${asking}.text`)}
         </ConfirmDialog>

@@ -1,14 +1,8 @@
 import { Group, NativeSelect, Radio, Select, TextInput } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import {
-  isDrift,
-  isLoadAge,
-  type QualityRule,
-  type QualitySettings,
-  type QualityTarget,
-} from "@/server/shared/quality";
+import { isDrift, isLoadAge, type QualityRule, type QualityTarget } from "@/server/shared/quality";
 import { toTiming, toTimingDraft } from "../../fields/timing/timing-draft";
 import { TimingFields } from "../../fields/timing/timing-fields";
 import { Disclosure } from "../../ui/disclosure";
@@ -59,23 +53,26 @@ export function RuleDialog({ rule, onClose }: { rule?: QualityRule; onClose(): v
   const mayBlock = !test || !isLoadAge(test);
   const chosenAction = mayBlock ? action : "warn";
 
-  const save = useMutation({
-    async mutationFn(settings: QualitySettings) {
-      if (rule)
-        return client.quality.update.mutate({
-          id: rule.id,
-          expectedUpdatedAt: rule.updatedAt,
-          ...settings,
-        });
+  async function save(): Promise<void> {
+    if (!test) return;
+    const enabled = rule?.enabled ?? true;
+    const settings = { name, test, action: chosenAction, enabled, cron: cron ?? null };
+    if (rule) {
+      await client.quality.update.mutate({
+        id: rule.id,
+        expectedUpdatedAt: rule.updatedAt,
+        ...settings,
+      });
+    } else {
       const created = await client.quality.create.mutate({ ...target, ...settings });
       const isLoaded = isTag || sources.some((own) => own.name === target.source && own.loadedAt);
       // The rule is saved either way, and its row offers the check again.
       if (isLoaded && !isDrift(created.test))
         await client.quality.check.mutate({ id: created.id }).catch(() => {});
-      return created;
-    },
-    onSuccess: () => refresh().then(onClose),
-  });
+    }
+    await refresh().then(onClose);
+  }
+
   const change = (fields: Partial<TestDraft>): void => setDraft({ ...draft, ...fields });
   const choices = [
     {
@@ -95,18 +92,8 @@ export function RuleDialog({ rule, onClose }: { rule?: QualityRule; onClose(): v
       size={600}
       title={rule ? t("dialog.edit", { name: words.subject(rule.subject) }) : t("add")}
       submitLabel={t("dialog.save")}
-      mutation={save}
       disabled={!choice || !test || cron === undefined}
-      onSubmit={() =>
-        test &&
-        save.mutate({
-          name,
-          test,
-          action: chosenAction,
-          enabled: rule?.enabled ?? true,
-          cron: cron ?? null,
-        })
-      }
+      onSubmit={save}
       onClose={onClose}
     >
       {!rule && (

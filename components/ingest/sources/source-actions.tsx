@@ -106,10 +106,10 @@ export function SourceActions({ source, onEdit }: { source: Source; onEdit(): vo
           title={t("reloadTitle", { name })}
           confirmLabel={t("reload")}
           onConfirm={() =>
-            load.mutate({ ...reference, reload: true }, { onSettled: () => setAsking(undefined) })
+            // A failure is shown as a notification, like that of any other load.
+            load.mutateAsync({ ...reference, reload: true }).catch(() => {})
           }
           onClose={() => setAsking(undefined)}
-          mutation={{ isPending: load.isPending, error: null }}
         >
           {t("reloadText")}
         </ConfirmDialog>
@@ -118,9 +118,8 @@ export function SourceActions({ source, onEdit }: { source: Source; onEdit(): vo
         <ConfirmDialog
           title={t("removeTitle", { name })}
           confirmLabel={t(isStuck ? "removeAnyway" : "remove")}
-          onConfirm={() => remove.mutate({ ...reference, force: isStuck })}
+          onConfirm={() => remove.mutateAsync({ ...reference, force: isStuck })}
           onClose={() => setAsking(undefined)}
-          mutation={remove}
         >
           {t(mapping.type === "lookup" ? "removeLookupText" : "removeText")}
         </ConfirmDialog>

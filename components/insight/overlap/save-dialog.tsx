@@ -1,11 +1,10 @@
 import { Text, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Overlap } from "@/server/shared/overlap";
 import { useRefreshAudiences } from "../../fields/audiences/use-refresh";
 import { FormDialog } from "../../ui/form-dialog";
-import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 import { type Region, useRegionName } from "./regions";
 
@@ -21,26 +20,24 @@ export function SaveDialog({ overlap, region, onClose }: SaveDialogProps): React
   const refresh = useRefreshAudiences();
   const described = useRegionName(overlap)(region);
   const [name, setName] = useState(described.slice(0, 200));
-  const save = useMutation(
-    useTRPC().overlap.save.mutationOptions({
-      onSuccess(saved) {
-        showSuccess(t("saved", { name: saved.name, count: saved.count }));
-        refresh();
-        onClose();
-      },
-    }),
-  );
+  const client = useTRPCClient();
   const idsOf = (positions: readonly number[]): string[] =>
     positions.flatMap((position) => overlap.audiences[position]?.id ?? []);
+
+  async function save(): Promise<void> {
+    const sides = { inside: idsOf(region.inside), outside: idsOf(region.outside) };
+    const saved = await client.overlap.save.mutate({ name, ...sides });
+    showSuccess(t("saved", { name: saved.name, count: saved.count }));
+    refresh();
+    onClose();
+  }
+
   return (
     <FormDialog
       title={t("saveTitle")}
       submitLabel={t("save")}
-      mutation={save}
       disabled={name.trim() === ""}
-      onSubmit={() =>
-        save.mutate({ name, inside: idsOf(region.inside), outside: idsOf(region.outside) })
-      }
+      onSubmit={save}
       onClose={onClose}
     >
       <Text size="sm" style={{ overflowWrap: "anywhere" }}>

@@ -30,9 +30,9 @@ export function NameDialog({
     <FormDialog
       title={title}
       submitLabel={t("run")}
-      mutation={{ isPending: mutation.isPending || mutation.isSuccess, error: mutation.error }}
+      busy={mutation.isSuccess}
       disabled={name.trim() === ""}
-      onSubmit={() => mutation.mutate(name)}
+      onSubmit={() => mutation.mutateAsync(name)}
       onClose={onClose}
     >
       <TextInput

@@ -1,7 +1,8 @@
 import { Select, TagsInput, Textarea, TextInput } from "@mantine/core";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import { type AudienceSummary, LABELS_PER_AUDIENCE } from "@/server/shared/audiences";
 import { useRefreshAudiences } from "../../fields/audiences/use-refresh";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
@@ -23,22 +24,20 @@ export function DeleteDialog({
   const t = useTranslations("audiences");
   const draftPrefix = useDraftPrefix(audience.id);
   const refresh = useRefreshAudiences();
-  const { mutate, isPending, error } = useMutation(
-    useTRPC().audiences.delete.mutationOptions({
-      onSuccess() {
-        forgetDrafts(draftPrefix);
-        (onDeleted ?? refresh)();
-        onClose();
-      },
-    }),
-  );
+  const client = useTRPCClient();
+
+  async function remove(): Promise<void> {
+    await client.audiences.delete.mutate({ audience: audience.id });
+    forgetDrafts(draftPrefix);
+    (onDeleted ?? refresh)();
+  }
+
   return (
     <ConfirmDialog
       title={t("deleteTitle", { name: audience.name })}
       confirmLabel={t("delete")}
-      onConfirm={() => mutate({ audience: audience.id })}
+      onConfirm={remove}
       onClose={onClose}
-      mutation={{ isPending, error }}
     >
       {t("deleteWarning")}
     </ConfirmDialog>
@@ -50,22 +49,21 @@ export function DuplicateDialog({ audience, onClose }: AudienceDialogProps): Rea
   const refresh = useRefreshAudiences();
   const { showSuccess } = useNotice();
   const [name, setName] = useState(t("copyName", { name: audience.name }));
-  const duplicate = useMutation(
-    useTRPC().audiences.duplicate.mutationOptions({
-      onSuccess({ name, count }) {
-        showSuccess(t("savedNotice", { name, count }));
-        refresh();
-        onClose();
-      },
-    }),
-  );
+  const client = useTRPCClient();
+
+  async function duplicate(): Promise<void> {
+    const saved = await client.audiences.duplicate.mutate({ audience: audience.id, name });
+    showSuccess(t("savedNotice", { name: saved.name, count: saved.count }));
+    refresh();
+    onClose();
+  }
+
   return (
     <FormDialog
       title={t("duplicate")}
       submitLabel={t("duplicate")}
-      mutation={duplicate}
       disabled={!name.trim()}
-      onSubmit={() => duplicate.mutate({ audience: audience.id, name })}
+      onSubmit={duplicate}
       onClose={onClose}
     >
       <TextInput
@@ -94,26 +92,24 @@ export function EditDialog({ audience: latest, onClose }: AudienceDialogProps): 
   const owners = new Map(
     [...accounts, ...(opened.owner ? [opened.owner] : [])].map(({ id, name }) => [id, name]),
   );
-  const edit = useMutation(
-    trpc.audiences.edit.mutationOptions({ onSuccess: onClose, onSettled: refresh }),
-  );
+  const client = useTRPCClient();
 
-  function submit(): void {
+  function submit(): Promise<void> {
     const isReworded = name !== opened.name || description !== opened.description;
-    edit.mutate({
+    const edit = {
       audience: opened.id,
       ...(isReworded && { name, description, expectedVersion: opened.version }),
       ...(ownerId !== (opened.owner?.id ?? null) && { ownerId }),
       addLabels: labels.filter((label) => !opened.labels.includes(label)),
       removeLabels: opened.labels.filter((label) => !labels.includes(label)),
-    });
+    };
+    return client.audiences.edit.mutate(edit).finally(refresh).then(onClose);
   }
 
   return (
     <FormDialog
       title={t("edit")}
       submitLabel={t("save")}
-      mutation={edit}
       disabled={!name.trim()}
       onSubmit={submit}
       onClose={onClose}

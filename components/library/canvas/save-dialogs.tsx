@@ -56,7 +56,6 @@ export function EffectsDialog({
       size={560}
       title={t("title")}
       submitLabel={header("save")}
-      mutation={{ isPending: false, error: null }}
       onSubmit={question.confirm}
       onClose={dismissQuestion}
     >

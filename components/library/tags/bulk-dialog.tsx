@@ -28,9 +28,8 @@ export function BulkDialog({ keys, onDone, onClose }: BulkDialogProps): ReactNod
     <FormDialog
       title={t("bulk.title", { count: keys.length })}
       submitLabel={tUi("save")}
-      mutation={update}
       disabled={Object.values(edit).every((field) => field === undefined)}
-      onSubmit={() => update.mutate({ ...edit, keys })}
+      onSubmit={() => update.mutateAsync({ ...edit, keys })}
       onClose={onClose}
     >
       <CategoryField

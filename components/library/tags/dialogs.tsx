@@ -2,6 +2,7 @@ import { Select, Stack, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Retype } from "@/server/shared/tag-edits";
 import { type TagDetails, type TagKind, tagKindSchema } from "@/server/shared/tags";
 import { useTagChange } from "../../fields/tags/use-tag-change";
@@ -36,21 +37,15 @@ export function DeleteDialog({
 }: DialogProps & { onDeleted(): void }): ReactNode {
   const t = useTranslations("tags.delete");
   const refresh = useTagChange();
-  const remove = useMutation(
-    useTRPC().tags.delete.mutationOptions({
-      onSuccess() {
-        onDeleted();
-        return refresh.onSuccess();
-      },
-    }),
-  );
+  const client = useTRPCClient();
   return (
     <ConfirmDialog
       title={t("title", { name: tag.name })}
       confirmLabel={t("start")}
-      onConfirm={() => remove.mutate({ key: tag.key })}
+      onConfirm={() =>
+        client.tags.delete.mutate({ key: tag.key }).then(onDeleted).then(refresh.onSuccess)
+      }
       onClose={onClose}
-      mutation={remove}
     >
       {tag.derived ? t("derived") : t("imported", { users: tag.users })}
     </ConfirmDialog>
@@ -71,10 +66,10 @@ export function RetypeDialog({ tag, onClose }: DialogProps): ReactNode {
     <FormDialog
       title={t("retype.title", { name: tag.name })}
       submitLabel={t("retype.submit")}
-      mutation={{ isPending: retype.isPending || isRunning, error: retype.error }}
+      busy={isRunning}
       disabled={kind === null}
       onSubmit={() =>
-        kind && retype.mutate({ key: tag.key, kind, dateOrder: dateOrder ?? undefined })
+        kind && retype.mutateAsync({ key: tag.key, kind, dateOrder: dateOrder ?? undefined })
       }
       onClose={onClose}
     >

@@ -30,9 +30,8 @@ export function IdentifierTypesDialog({ onClose }: { onClose(): void }): ReactNo
     <FormDialog
       title={t("title")}
       submitLabel={t("add")}
-      mutation={add}
       disabled={!isKeyValid || !draft.name.trim()}
-      onSubmit={() => add.mutate(draft)}
+      onSubmit={() => add.mutateAsync(draft)}
       onClose={onClose}
     >
       <QueryState query={query}>

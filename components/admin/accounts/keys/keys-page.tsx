@@ -5,6 +5,9 @@ import { IconKey, IconPlus } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { ConfirmDialog } from "@/components/ui/confirm-dialog";
+import { useTRPCClient } from "@/components/ui/trpc";
+import { useRefresh } from "@/components/ui/use-refresh";
 import type { ApiKey } from "@/server/shared/keys";
 import { SCOPES } from "@/server/shared/scopes";
 import { Section } from "../../../ui/section";
@@ -14,7 +17,6 @@ import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { NewKeyDialog } from "./new-key-dialog";
-import { RevokeDialog } from "./revoke-dialog";
 
 function KeyTable({ keys, onRevoke }: { keys: ApiKey[]; onRevoke(key: ApiKey): void }): ReactNode {
   const t = useTranslations("keys");
@@ -69,6 +71,8 @@ function KeyTable({ keys, onRevoke }: { keys: ApiKey[]; onRevoke(key: ApiKey): v
 
 export function KeysPage(): ReactNode {
   const t = useTranslations("keys");
+  const client = useTRPCClient();
+  const refresh = useRefresh("keys");
   const query = useQuery(useTRPC().keys.list.queryOptions());
   const [creating, setCreating] = useState(false);
   const [revoking, setRevoking] = useState<ApiKey>();
@@ -104,7 +108,16 @@ export function KeysPage(): ReactNode {
         </QueryState>
       </Section>
       {creating && <NewKeyDialog onClose={() => setCreating(false)} />}
-      {revoking && <RevokeDialog apiKey={revoking} onClose={() => setRevoking(undefined)} />}
+      {revoking && (
+        <ConfirmDialog
+          title={t("revokeTitle", { name: revoking.name })}
+          confirmLabel={t("revoke")}
+          onConfirm={() => client.keys.revoke.mutate({ id: revoking.id }).then(refresh)}
+          onClose={() => setRevoking(undefined)}
+        >
+          {t("revokeWarning")}
+        </ConfirmDialog>
+      )}
     </TabFrame>
   );
 }

@@ -1,10 +1,9 @@
 import { Group, Text, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Task } from "@/server/shared/tasks";
 import { FormDialog } from "../../../ui/form-dialog";
-import { useTRPC } from "../../../ui/trpc";
 import { useNotice } from "../../../ui/use-notice";
 import { useRefresh } from "../../../ui/use-refresh";
 
@@ -13,21 +12,19 @@ export function BackfillDialog({ task, onClose }: { task: Task; onClose(): void 
   const refresh = useRefresh("tasks");
   const { showSuccess } = useNotice();
   const [days, setDays] = useState({ from: "", to: "" });
-  const backfill = useMutation(
-    useTRPC().tasks.backfill.mutationOptions({
-      async onSuccess({ runs }) {
-        showSuccess(t("queued", { count: runs }));
-        await refresh();
-        onClose();
-      },
-    }),
-  );
+  const client = useTRPCClient();
+
+  async function backfill(): Promise<void> {
+    const { runs } = await client.tasks.backfill.mutate({ task: task.id, ...days });
+    showSuccess(t("queued", { count: runs }));
+    await refresh().then(onClose);
+  }
+
   return (
     <FormDialog
       title={t("title", { name: task.name })}
       submitLabel={t("start")}
-      mutation={backfill}
-      onSubmit={() => backfill.mutate({ task: task.id, ...days })}
+      onSubmit={backfill}
       onClose={onClose}
     >
       <Text size="sm">{t("hint")}</Text>

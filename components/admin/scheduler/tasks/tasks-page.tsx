@@ -6,6 +6,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { Task } from "@/server/shared/tasks";
 import { useTimingWords } from "../../../fields/timing/use-timing-words";
 import { ConfirmDialog } from "../../../ui/confirm-dialog";
@@ -31,7 +32,7 @@ function Controls({ task }: { task: Task }): ReactNode {
   const close = (): void => setAsking(undefined);
   const onSettled = useRefresh("tasks");
   const run = useMutation(trpc.tasks.run.mutationOptions({ onSettled, onError: showError }));
-  const dismiss = useMutation(trpc.tasks.dismiss.mutationOptions({ onSettled, onSuccess: close }));
+  const client = useTRPCClient();
   const reference = { task: task.id };
   return (
     <>
@@ -59,9 +60,8 @@ function Controls({ task }: { task: Task }): ReactNode {
         <ConfirmDialog
           title={t("dismissTitle", { name: task.name })}
           confirmLabel={t("dismiss")}
-          onConfirm={() => dismiss.mutate(reference)}
+          onConfirm={() => client.tasks.dismiss.mutate(reference).finally(onSettled)}
           onClose={close}
-          mutation={dismiss}
         >
           {t("dismissText")}
         </ConfirmDialog>

@@ -2,7 +2,7 @@
 
 import { Button, Card, Group, Select } from "@mantine/core";
 import { IconBookmarkOff, IconRefresh, IconTrash } from "@tabler/icons-react";
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
@@ -61,14 +61,12 @@ function Actions({ report }: { report: SavedReport }): ReactNode {
   const queryClient = useQueryClient();
   const { reports } = useTRPCClient();
   const [dialog, setDialog] = useState<"rerun" | "delete">();
-  const deletion = useMutation(
-    trpc.reports.delete.mutationOptions({
-      onSuccess() {
-        queryClient.removeQueries(trpc.reports.list.pathFilter());
-        router.replace("/reports/saved");
-      },
-    }),
-  );
+
+  async function remove(): Promise<void> {
+    await reports.delete.mutate({ id: report.id });
+    queryClient.removeQueries(trpc.reports.list.pathFilter());
+    router.replace("/reports/saved");
+  }
 
   async function rerun(name: string): Promise<string> {
     const { id } = await reports.rerun.mutate({ id: report.id, name });
@@ -100,9 +98,8 @@ function Actions({ report }: { report: SavedReport }): ReactNode {
         <ConfirmDialog
           title={t("deleteTitle")}
           confirmLabel={t("delete")}
-          onConfirm={() => deletion.mutate({ id: report.id })}
+          onConfirm={remove}
           onClose={() => setDialog(undefined)}
-          mutation={{ isPending: deletion.isPending || deletion.isSuccess, error: deletion.error }}
         >
           {t("deleteNote", { name: report.name })}
         </ConfirmDialog>

@@ -1,8 +1,9 @@
 import { Button, Group, NativeSelect, Skeleton, Stack, Text, Title } from "@mantine/core";
 import { IconRestore } from "@tabler/icons-react";
-import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useTRPCClient } from "@/components/ui/trpc";
 import type { AudienceSummary, AudienceVersion } from "@/server/shared/audiences";
 import { useRefreshAudiences } from "../../../fields/audiences/use-refresh";
 import { ChangeLine, RuleChanges } from "../../../fields/rules/rule-changes";
@@ -35,23 +36,23 @@ function RestoreDialog({
       { gcTime: 0 },
     ),
   );
-  const restore = useMutation(
-    useTRPC().audiences.restore.mutationOptions({
-      onSuccess(saved) {
-        showSuccess(t("restored", { version, current: saved.version }));
-        for (const warning of saved.warnings) showWarning(warning);
-        onClose(true);
-      },
-      onSettled: useRefreshAudiences(),
-    }),
-  );
+  const client = useTRPCClient();
+  const refresh = useRefreshAudiences();
+
+  async function restore(): Promise<void> {
+    const request = { audience: audience.id, version, expectedVersion };
+    const saved = await client.audiences.restore.mutate(request).finally(refresh);
+    showSuccess(t("restored", { version, current: saved.version }));
+    for (const warning of saved.warnings) showWarning(warning);
+    onClose(true);
+  }
+
   return (
     <FormDialog
       title={t("restoreTitle", { version })}
       submitLabel={t("restore")}
-      mutation={restore}
       disabled={effects.isPending}
-      onSubmit={() => restore.mutate({ audience: audience.id, version, expectedVersion })}
+      onSubmit={restore}
       onClose={() => onClose(false)}
     >
       <Text size="sm">
