@@ -1,6 +1,7 @@
-import { Card, Group, Stack, Text } from "@mantine/core";
+import { Card, Group, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 import { ErrorState } from "./states";
+import { Hint } from "./text";
 
 interface ActionBarProps {
   error: unknown;
@@ -23,9 +24,9 @@ export function ActionBar({ error, hint, children }: ActionBarProps): ReactNode 
       <Stack gap="sm">
         {error ? <ErrorState error={error} /> : null}
         <Group gap="xs">
-          <Text size="sm" c="dimmed" flex={1}>
+          <Hint size="sm" flex={1}>
             {hint}
-          </Text>
+          </Hint>
           {children}
         </Group>
       </Stack>

@@ -1,8 +1,9 @@
-import { ActionIcon, Group, Text, TextInput } from "@mantine/core";
+import { ActionIcon, Group, TextInput } from "@mantine/core";
 import { IconEye, IconEyeOff } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { CopyIcon } from "./copy";
+import { Hint } from "./text";
 
 interface CopyFieldProps {
   label: string;
@@ -17,9 +18,9 @@ export function CopyField({ label, value, secret }: CopyFieldProps): ReactNode {
   const [isShown, setShown] = useState(!secret);
   return (
     <Group gap={6} wrap="nowrap" miw={0}>
-      <Text size="xs" c="dimmed" w={112} flex="none" aria-hidden>
+      <Hint w={112} flex="none" aria-hidden>
         {label}
-      </Text>
+      </Hint>
       <TextInput
         flex={1}
         size="xs"

@@ -1,5 +1,6 @@
 import { Box, Text } from "@mantine/core";
 import type { ReactNode } from "react";
+import { Hint } from "./text";
 
 interface FigureProps {
   label: string;
@@ -13,15 +14,13 @@ interface FigureProps {
 export function Figure({ label, value, aside, title }: FigureProps): ReactNode {
   return (
     <Box role="group" aria-label={label} miw={0}>
-      <Text size="xs" c="dimmed" fw={500}>
-        {label}
-      </Text>
+      <Hint fw={500}>{label}</Hint>
       <Text fz={24} fw={600} lh={1.3} title={title} truncate>
         {value}
         {aside && (
-          <Text span size="sm" c="dimmed" ml={8}>
+          <Hint span size="sm" ml={8}>
             {aside}
-          </Text>
+          </Hint>
         )}
       </Text>
     </Box>

@@ -6,7 +6,7 @@ export interface Column<Row> {
   heading: string;
   /** `actions` have a heading for screen readers only. */
   kind?: "number" | "actions";
-  width?: number;
+  width?: number | string;
   cell(row: Row): ReactNode;
 }
 
@@ -16,15 +16,17 @@ interface RowsProps<Row> {
   keyOf(row: Row, index: number): Key;
   /** Said in place of a table with no rows. */
   empty?: string;
+  /** Keeps the columns to their widths, so that a cell can cut a long text short. */
+  fixed?: boolean;
 }
 
 /** A plain table. */
-export function Rows<Row>({ rows, columns, keyOf, empty }: RowsProps<Row>): ReactNode {
+export function Rows<Row>({ rows, columns, keyOf, empty, fixed }: RowsProps<Row>): ReactNode {
   if (rows.length === 0) {
     return <Hint size="sm">{empty}</Hint>;
   }
   return (
-    <Table verticalSpacing={8}>
+    <Table verticalSpacing={8} layout={fixed ? "fixed" : undefined}>
       <Table.Thead>
         <Table.Tr>
           {columns.map(({ heading, kind, width }) => (

@@ -1,5 +1,6 @@
-import { Box, Card, Group, Text, Title } from "@mantine/core";
+import { Box, Card, Group, Title } from "@mantine/core";
 import type { ReactNode } from "react";
+import { Hint } from "./text";
 
 interface SectionProps {
   title: string;
@@ -16,9 +17,9 @@ export function Section({ title, description, actions, children }: SectionProps)
         <Box flex={1} miw={240}>
           <Title order={2}>{title}</Title>
           {description && (
-            <Text size="sm" c="dimmed" mt={2} maw={760}>
+            <Hint size="sm" mt={2} maw={760}>
               {description}
-            </Text>
+            </Hint>
           )}
         </Box>
         {actions && <Group gap="xs">{actions}</Group>}

@@ -1,5 +1,6 @@
 import { ActionIcon, Tooltip } from "@mantine/core";
 import type { TablerIcon } from "@tabler/icons-react";
+import Link from "next/link";
 import type { ReactNode } from "react";
 
 interface ToolProps {
@@ -7,11 +8,13 @@ interface ToolProps {
   icon: TablerIcon;
   size?: number;
   disabled?: boolean;
-  onClick(): void;
+  /** The page that it leads to, if it is a link. */
+  href?: string;
+  onClick?(): void;
 }
 
 /** An icon button with a tooltip. */
-export function Tool({ label, icon: Icon, size, disabled, onClick }: ToolProps): ReactNode {
+export function Tool({ label, icon: Icon, size, disabled, href, onClick }: ToolProps): ReactNode {
   return (
     <Tooltip label={label}>
       <ActionIcon
@@ -22,6 +25,7 @@ export function Tool({ label, icon: Icon, size, disabled, onClick }: ToolProps):
         aria-label={label}
         disabled={disabled}
         onClick={onClick}
+        renderRoot={href ? (root) => <Link href={href} prefetch={false} {...root} /> : undefined}
       >
         <Icon size={17} stroke={1.7} />
       </ActionIcon>

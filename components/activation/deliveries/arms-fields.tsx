@@ -11,6 +11,7 @@ import {
 import { IconPlus } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import { MOST_ARMS } from "@/server/shared/deliveries";
 import {
   type ArmDraft,
@@ -64,9 +65,9 @@ export function ArmsFields({ arms, fixed, onChange }: ArmsFieldsProps): ReactNod
               w={100}
               aria-label={t("share")}
               rightSection={
-                <Text size="sm" c="dimmed" pr={8}>
+                <Hint size="sm" pr={8}>
                   %
-                </Text>
+                </Hint>
               }
               min={0}
               max={100}

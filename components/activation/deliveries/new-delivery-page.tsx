@@ -8,6 +8,7 @@ import Link from "next/link";
 import { useRouter, useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Hint } from "@/components/ui/text";
 import { MOST_OUTPUTS } from "@/server/shared/deliveries";
 import { DEFAULT_BOUNDS } from "@/server/shared/delivery-bounds";
 import type { FormatRequest, Shaping } from "@/server/shared/packages";
@@ -71,9 +72,9 @@ function OutputsSection({ outputs, arms, onChange }: OutputsSectionProps): React
             {presetName(output.format.preset)}
           </Text>
           <FormatBadges format={output.format} />
-          <Text size="xs" c="dimmed" flex={1}>
+          <Hint flex={1}>
             {arms.length > 0 && t("ofArms", { arms: armNamesOf(output, arms).join(", ") || "–" })}
-          </Text>
+          </Hint>
           <CloseButton
             aria-label={t("remove")}
             onClick={() => onChange(outputs.toSpliced(index, 1))}
@@ -174,9 +175,9 @@ export function NewDeliveryPage(): ReactNode {
       </Section>
       {create.error && <ErrorState error={create.error} />}
       <Group gap="xs">
-        <Text size="sm" c="dimmed" flex={1}>
+        <Hint size="sm" flex={1}>
           {t(name.trim() && audience ? "runsAtOnce" : "needsName")}
-        </Text>
+        </Hint>
         <Button component={Link} href="/deliveries" variant="default">
           {common("cancel")}
         </Button>

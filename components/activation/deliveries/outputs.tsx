@@ -1,8 +1,9 @@
-import { Box, Button, Card, Group, Text, Title } from "@mantine/core";
+import { Box, Button, Card, Group, Title } from "@mantine/core";
 import { IconPackage, IconPlus } from "@tabler/icons-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Hint } from "@/components/ui/text";
 import { type Delivery, MOST_OUTPUTS } from "@/server/shared/deliveries";
 import { DeleteButton } from "../../ui/delete-button";
 import { EmptyState } from "../../ui/states";
@@ -41,9 +42,7 @@ function OutputCard({ output }: { output: Delivery["outputs"][number] }): ReactN
             <FormatBadges format={output} />
             {latest && <StateBadge item={latest} />}
           </Group>
-          <Text size="xs" c="dimmed" mt={2}>
-            {facts.filter(Boolean).join(" · ")}
-          </Text>
+          <Hint mt={2}>{facts.filter(Boolean).join(" · ")}</Hint>
         </Box>
         {latest && <RebuildButton item={latest} />}
         {mayExport && (

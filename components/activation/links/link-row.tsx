@@ -71,9 +71,7 @@ export function LinkRow({ link, mayRevoke }: { link: Link; mayRevoke: boolean })
           {name || t("unnamed")}
         </Text>
         <Badge color={isActive ? "teal" : "gray"}>{t(state)}</Badge>
-        <Text size="xs" c="dimmed" flex={1}>
-          {facts.filter(Boolean).join(" · ")}
-        </Text>
+        <Hint flex={1}>{facts.filter(Boolean).join(" · ")}</Hint>
         {url && (
           <Button {...small} aria-expanded={withMore} onClick={() => setWithMore(!withMore)}>
             {t("more")}

@@ -15,9 +15,9 @@ function Checksum({ name, digest }: { name: string; digest: string }): ReactNode
   const t = useTranslations("packages.files");
   return (
     <Group gap={6} wrap="nowrap">
-      <Text size="xs" c="dimmed" ff="monospace" title={digest}>
+      <Hint ff="monospace" title={digest}>
         {name} {digest.slice(0, DIGITS_SHOWN)}…
-      </Text>
+      </Hint>
       <CopyIcon text={digest} label={t("copyChecksum", { name })} />
     </Group>
   );
@@ -49,9 +49,9 @@ export function Files({ item }: { item: Package }): ReactNode {
             <Text size="sm" title={file.name} truncate>
               {file.name}
             </Text>
-            <Text size="xs" c="dimmed" flex="none">
+            <Hint flex="none">
               {t("size", { count: file.lines, size: format.bytes(file.bytes) })}
-            </Text>
+            </Hint>
           </Group>
           {file.md5 && <Checksum name={HASH_NAMES.md5} digest={file.md5} />}
           <Checksum name={HASH_NAMES.sha256} digest={file.sha256} />

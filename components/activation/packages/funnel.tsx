@@ -73,9 +73,9 @@ export function Funnel({ item }: { item: Package }): ReactNode {
         ))}
         {figures.members > 0 && (
           <Box flex={1} miw={200} maw={320} ml="auto">
-            <Text size="xs" c="dimmed" mb={6}>
+            <Hint mb={6}>
               {t("reach", { share: format.share(figures.membersWithId, figures.members) })}
-            </Text>
+            </Hint>
             <Progress.Root aria-hidden>
               {PARTS.map(({ figure, color }) => (
                 <Progress.Section

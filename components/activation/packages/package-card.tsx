@@ -1,7 +1,8 @@
-import { Anchor, Badge, Box, Card, Group, Text, Title } from "@mantine/core";
+import { Anchor, Badge, Box, Card, Group, Title } from "@mantine/core";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import type { Package } from "@/server/shared/packages";
 import { DeleteButton } from "../../ui/delete-button";
 import { useTRPCClient } from "../../ui/trpc";
@@ -40,7 +41,7 @@ export function PackageCard({ item }: { item: Package }): ReactNode {
             <FormatBadges format={item} />
             <StateBadge item={item} />
           </Group>
-          <Text size="xs" c="dimmed" mt={2}>
+          <Hint mt={2}>
             {t("madeBy", { when: format.dateTime(item.createdAt), author: item.createdBy })}
             {deliveryId && (
               <Anchor
@@ -53,7 +54,7 @@ export function PackageCard({ item }: { item: Package }): ReactNode {
                 {t("ofDelivery")}
               </Anchor>
             )}
-          </Text>
+          </Hint>
         </Box>
         <RebuildButton item={item} />
         {mayExport && (

@@ -1,11 +1,12 @@
 "use client";
 
-import { Anchor, Badge, Button, Card, Group, Select, Table, Text, TextInput } from "@mantine/core";
+import { Anchor, Badge, Button, Card, Group, Select, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue, useSetState } from "@mantine/hooks";
 import { IconHistory, IconSearch } from "@tabler/icons-react";
 import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Rows } from "@/components/ui/rows";
 import { type AuditSummary, EXPORT_ACTIONS } from "@/server/shared/audit";
 import { EmptyState, QueryState } from "../../ui/states";
 import { TabFrame } from "../../ui/tabs/tab-frame";
@@ -28,50 +29,36 @@ function EntryTable({ entries }: { entries: AuditSummary[] }): ReactNode {
   const format = useFormat();
   const actionName = useActionName();
   const [open, setOpen] = useState<AuditSummary>();
+  const who = ({ actor: { kind, name } }: AuditSummary): ReactNode => (
+    <Group gap={6} wrap="nowrap">
+      <Text size="sm" truncate>
+        {name}
+      </Text>
+      {(kind === "key" || kind === "link") && (
+        <Badge color="gray" flex="none">
+          {t(`kinds.${kind}`)}
+        </Badge>
+      )}
+    </Group>
+  );
+  const what = (entry: AuditSummary): ReactNode => (
+    <Anchor component="button" size="sm" ta="left" onClick={() => setOpen(entry)}>
+      {actionName(entry.action)}
+    </Anchor>
+  );
   return (
     <>
-      <Table layout="fixed" highlightOnHover verticalSpacing="xs" horizontalSpacing="md">
-        <Table.Thead>
-          <Table.Tr>
-            <Table.Th w={220}>{t("when")}</Table.Th>
-            <Table.Th w="22%">{t("who")}</Table.Th>
-            <Table.Th w="26%">{t("what")}</Table.Th>
-            <Table.Th>{t("subject")}</Table.Th>
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {entries.map((entry) => {
-            const { kind, name } = entry.actor;
-            return (
-              <Table.Tr key={entry.id}>
-                <Table.Td>{format.dateTime(entry.at)}</Table.Td>
-                <Table.Td>
-                  <Group gap={6} wrap="nowrap">
-                    <Text size="sm" truncate>
-                      {name}
-                    </Text>
-                    {(kind === "key" || kind === "link") && (
-                      <Badge color="gray" flex="none">
-                        {t(`kinds.${kind}`)}
-                      </Badge>
-                    )}
-                  </Group>
-                </Table.Td>
-                <Table.Td>
-                  <Anchor component="button" size="sm" ta="left" onClick={() => setOpen(entry)}>
-                    {actionName(entry.action)}
-                  </Anchor>
-                </Table.Td>
-                <Table.Td>
-                  <Text size="sm" truncate>
-                    {entry.subjectName || "–"}
-                  </Text>
-                </Table.Td>
-              </Table.Tr>
-            );
-          })}
-        </Table.Tbody>
-      </Table>
+      <Rows
+        fixed
+        rows={entries}
+        keyOf={({ id }) => id}
+        columns={[
+          { heading: t("when"), width: 220, cell: ({ at }) => format.dateTime(at) },
+          { heading: t("who"), width: "22%", cell: who },
+          { heading: t("what"), width: "26%", cell: what },
+          { heading: t("subject"), cell: ({ subjectName }) => subjectName || "–" },
+        ]}
+      />
       {open && <EntryDrawer entry={open} onClose={() => setOpen(undefined)} />}
     </>
   );
@@ -160,7 +147,7 @@ export function AuditPage(): ReactNode {
         {({ pages }) => {
           const entries = pages.flatMap((page) => page.entries);
           return (
-            <Card p={0}>
+            <Card py="xs">
               {entries.length > 0 ? (
                 <EntryTable entries={entries} />
               ) : (

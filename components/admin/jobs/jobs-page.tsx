@@ -1,20 +1,13 @@
 "use client";
 
-import {
-  Button,
-  Card,
-  Group,
-  Pagination,
-  SegmentedControl,
-  Table,
-  Text,
-  VisuallyHidden,
-} from "@mantine/core";
+import { Button, Card, Group, SegmentedControl, Text } from "@mantine/core";
 import { IconListCheck } from "@tabler/icons-react";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Pager, usePaging } from "@/components/ui/paging";
+import { Rows } from "@/components/ui/rows";
 import { isFinished, type Job, type JobState } from "@/server/shared/jobs";
 import { listResultSchema } from "@/server/shared/lists";
 import type { Scope } from "@/server/shared/scopes";
@@ -82,7 +75,7 @@ function JobAction({ job }: { job: Job }): ReactNode {
   );
 }
 
-function JobRow({ job }: { job: Job }): ReactNode {
+function JobsTable({ jobs }: { jobs: Job[] }): ReactNode {
   const t = useTranslations("jobs");
   const format = useFormat();
   const { text } = useNotice();
@@ -95,40 +88,52 @@ function JobRow({ job }: { job: Job }): ReactNode {
       : t("minutes", { count: format.decimal(seconds / 60) });
   }
 
+  const name = (job: Job): ReactNode => (
+    <JobName
+      job={job}
+      note={job.attempts > 1 ? t("attempt", { number: job.attempts }) : undefined}
+    />
+  );
+  const state = (job: Job): ReactNode => (
+    <>
+      <JobStatus job={job} />
+      {job.error && (
+        <Text size="xs" c="red" mt={4}>
+          {text(job.error)}
+        </Text>
+      )}
+    </>
+  );
+  const started = ({ createdAt, startedBy }: Job): ReactNode => (
+    <>
+      {format.dateTime(createdAt)}
+      <Hint truncate>{startedBy}</Hint>
+    </>
+  );
+  const action = (job: Job): ReactNode => <JobAction job={job} />;
   return (
-    <Table.Tr>
-      <Table.Td>
-        <JobName
-          job={job}
-          note={job.attempts > 1 ? t("attempt", { number: job.attempts }) : undefined}
-        />
-      </Table.Td>
-      <Table.Td>
-        <JobStatus job={job} />
-        {job.error && (
-          <Text size="xs" c="red" mt={4} style={{ overflowWrap: "anywhere" }}>
-            {text(job.error)}
-          </Text>
-        )}
-      </Table.Td>
-      <Table.Td>
-        <Text size="sm">{format.dateTime(job.createdAt)}</Text>
-        <Hint truncate>{job.startedBy}</Hint>
-      </Table.Td>
-      <Table.Td ta="right">{duration(job)}</Table.Td>
-      <Table.Td ta="right">
-        <JobAction job={job} />
-      </Table.Td>
-    </Table.Tr>
+    <Rows
+      fixed
+      rows={jobs}
+      keyOf={({ id }) => id}
+      columns={[
+        { heading: t("columns.job"), cell: name },
+        { heading: t("columns.state"), width: "32%", cell: state },
+        { heading: t("columns.started"), width: 210, cell: started },
+        { heading: t("columns.took"), kind: "number", width: 100, cell: duration },
+        { heading: t("columns.actions"), kind: "actions", width: 120, cell: action },
+      ]}
+    />
   );
 }
 
 export function JobsPage(): ReactNode {
   const t = useTranslations("jobs");
-  const [{ filter, page }, setView] = useState({ filter: "all" as Filter, page: 1 });
+  const [filter, setFilter] = useState<Filter>("all");
+  const paging = usePaging(PAGE_SIZE);
   const query = useQuery(
     useTRPC().jobs.list.queryOptions(
-      { states: FILTERS[filter], limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE },
+      { states: FILTERS[filter], ...paging.range },
       { refetchInterval: jobsRefetchInterval, placeholderData: keepPreviousData },
     ),
   );
@@ -145,7 +150,10 @@ export function JobsPage(): ReactNode {
           <SegmentedControl
             aria-label={t("show")}
             value={filter}
-            onChange={(chosen) => setView({ filter: chosen as Filter, page: 1 })}
+            onChange={(chosen) => {
+              setFilter(chosen);
+              paging.setPage(1);
+            }}
             data={(Object.keys(FILTERS) as Filter[]).map((value) => ({
               value,
               label: t(`filters.${value}`),
@@ -157,42 +165,14 @@ export function JobsPage(): ReactNode {
       <QueryState query={query}>
         {({ jobs, total }) => (
           <>
-            <Card p={0}>
+            <Card py="xs">
               {total === 0 ? (
                 <EmptyState icon={<IconListCheck />} title={t(`empty.${filter}`)} />
               ) : (
-                <Table layout="fixed" verticalSpacing="sm" horizontalSpacing="md">
-                  <Table.Thead>
-                    <Table.Tr>
-                      <Table.Th>{t("columns.job")}</Table.Th>
-                      <Table.Th w="32%">{t("columns.state")}</Table.Th>
-                      <Table.Th w={210}>{t("columns.started")}</Table.Th>
-                      <Table.Th w={100} ta="right">
-                        {t("columns.took")}
-                      </Table.Th>
-                      <Table.Th w={120}>
-                        <VisuallyHidden>{t("columns.actions")}</VisuallyHidden>
-                      </Table.Th>
-                    </Table.Tr>
-                  </Table.Thead>
-                  <Table.Tbody>
-                    {jobs.map((job) => (
-                      <JobRow key={job.id} job={job} />
-                    ))}
-                  </Table.Tbody>
-                </Table>
+                <JobsTable jobs={jobs} />
               )}
             </Card>
-            {(total > PAGE_SIZE || page > 1) && (
-              <Group justify="center">
-                <Pagination
-                  withControls={false}
-                  total={Math.ceil(total / PAGE_SIZE)}
-                  value={page}
-                  onChange={(chosen) => setView({ filter, page: chosen })}
-                />
-              </Group>
-            )}
+            <Pager paging={paging} total={total} />
           </>
         )}
       </QueryState>

@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { useRefreshPrivacy } from "../../library/users/requests/use-refresh";
+import { useRefresh } from "@/components/ui/use-refresh";
 import { JobProgress } from "../../ui/jobs/job-progress";
 import { useTRPC } from "../../ui/trpc";
 
 /** Follows the jobs that no dialog is following any more. */
 export function RunningJobs({ kind }: { kind: "suppress" | "erase" }): ReactNode {
-  const refresh = useRefreshPrivacy();
+  const refresh = useRefresh("privacy");
   const { data } = useQuery(
     useTRPC().jobs.list.queryOptions({ kind, states: ["queued", "running"] }, { gcTime: 0 }),
   );

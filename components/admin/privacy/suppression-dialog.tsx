@@ -1,10 +1,10 @@
 import { Group, Text, TextInput } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useRefresh } from "@/components/ui/use-refresh";
 import { USER_ID_TYPE } from "@/server/shared/identifiers";
 import { type SuppressionRequest, suppressionResultSchema } from "@/server/shared/privacy";
 import { IdSourceFields, useIdSource } from "../../fields/files/id-source";
-import { useRefreshPrivacy } from "../../library/users/requests/use-refresh";
 import { JobDialog } from "../../ui/jobs/job-dialog";
 import { Warnings } from "../../ui/states";
 import { Hint } from "../../ui/text";
@@ -42,7 +42,7 @@ export function SuppressionDialog({ action, onClose }: SuppressionDialogProps): 
       disabled={!source.isReady}
       start={async () => client.privacy.suppress.mutate({ ...(await source.read()), ...choices })}
       report={report}
-      onEnd={useRefreshPrivacy()}
+      onEnd={useRefresh("privacy")}
       onClose={onClose}
     >
       <Group align="flex-start">

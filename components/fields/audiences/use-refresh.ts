@@ -1,11 +1,7 @@
-import { useQueryClient } from "@tanstack/react-query";
-import { useTRPC } from "../../ui/trpc";
+import { useRefresh } from "@/components/ui/use-refresh";
 
 /** Returns a function that reloads the audiences. It does not wait for them, since counts may be slow. */
 export function useRefreshAudiences(): () => void {
-  const trpc = useTRPC();
-  const queryClient = useQueryClient();
-  return () => {
-    queryClient.invalidateQueries(trpc.audiences.pathFilter());
-  };
+  const refresh = useRefresh("audiences");
+  return () => void refresh();
 }

@@ -1,9 +1,10 @@
-import { Button, Group, SegmentedControl, Text } from "@mantine/core";
+import { Button, Group, SegmentedControl } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconPlus } from "@tabler/icons-react";
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import type { RuleContent } from "@/server/shared/rule";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
@@ -22,9 +23,9 @@ export function RuleCount({ rule }: { rule: RuleContent | undefined }): ReactNod
     }),
   );
   return (
-    <Text size="sm" c="dimmed" role="status" ml="auto" truncate>
+    <Hint size="sm" role="status" ml="auto" truncate>
       {error ? errorText(error) : data && t("holders", { count: data.count })}
-    </Text>
+    </Hint>
   );
 }
 

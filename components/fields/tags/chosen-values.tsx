@@ -2,6 +2,7 @@ import { Group, Pill } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { RemovablePill } from "@/components/ui/removable-pill";
 import type { RuleValue } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
 import { useTRPC } from "../../ui/trpc";
@@ -39,19 +40,14 @@ export function ChosenValues({ tag, combination, chosen, onChange }: ValuePicker
       {shown.map((value) => {
         const isUnknown = held?.has(valueIdentity(tag, value)) === false;
         return (
-          <Pill
+          <RemovablePill
             key={value}
             bg={isUnknown ? "var(--mantine-color-orange-light)" : "var(--hover)"}
-            withRemoveButton
-            removeButtonProps={{
-              "aria-label": t("remove", { value: labelOf(tag, value) }),
-              "aria-hidden": false,
-              tabIndex: 0,
-            }}
+            removeLabel={t("remove", { value: labelOf(tag, value) })}
             onRemove={() => onChange(chosen.filter((other) => String(other) !== value))}
           >
             {isUnknown ? t("nobody", { value: labelOf(tag, value) }) : labelOf(tag, value)}
-          </Pill>
+          </RemovablePill>
         );
       })}
       {chosen.length > PILLS_SHOWN && <Pill>+{format.count(chosen.length - PILLS_SHOWN)}</Pill>}

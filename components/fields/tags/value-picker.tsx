@@ -4,6 +4,7 @@ import { IconSearch } from "@tabler/icons-react";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ClipboardEvent, type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { Hint } from "@/components/ui/text";
 import type { RuleValue } from "@/server/shared/rule";
 import { foldName } from "@/server/shared/text";
 import { ErrorState, LoadingState, QueryState } from "../../ui/states";
@@ -132,17 +133,11 @@ export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerP
                 <Text span inherit truncate title={[value, ...merged].join(", ")}>
                   {labelOf(tag, value)}
                 </Text>
-                <Text span size="xs" c="dimmed">
-                  {format.count(count)}
-                </Text>
+                <Hint span>{format.count(count)}</Hint>
                 <span className={classes.bar} style={{ width: `${(100 * count) / largest}%` }} />
               </label>
             ))}
-            {listed.length === 0 && (
-              <Text size="xs" c="dimmed" p={6}>
-                {t("noMatch")}
-              </Text>
-            )}
+            {listed.length === 0 && <Hint p={6}>{t("noMatch")}</Hint>}
             {more && (
               <Button
                 variant="subtle"

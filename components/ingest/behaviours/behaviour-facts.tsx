@@ -3,6 +3,7 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useLocale, useTranslations } from "next-intl";
 import { type ReactNode, useEffect } from "react";
 import { z } from "zod";
+import { Hint } from "@/components/ui/text";
 import { type Behaviour, startsAtZero } from "@/server/shared/behaviours";
 import { isFinished } from "@/server/shared/jobs";
 import { noticeSchema } from "@/server/shared/notices";
@@ -65,10 +66,10 @@ export function BehaviourFacts({ behaviour }: { behaviour: Behaviour }): ReactNo
         {sentences.filter(Boolean).join(" ")}
       </Text>
       <Group gap="xs" wrap="nowrap">
-        <Text size="xs" c="dimmed" flex={1}>
+        <Hint flex={1}>
           {schedule} ·{" "}
           {refreshedAt ? t("refreshed", { when: format.relative(refreshedAt) }) : t("notYet")}
-        </Text>
+        </Hint>
         <IfCan scope="tags:write">
           <Button
             size="xs"

@@ -1,4 +1,4 @@
-import { Button, Card, Radio, Stack } from "@mantine/core";
+import { Button } from "@mantine/core";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -8,7 +8,7 @@ import { useTRPC } from "../../ui/trpc";
 import { useIdentifierTypes } from "../../ui/use-identifier-types";
 import { type Choices, identifierTypeOf, type Plan, planImport, toRequest } from "./choices";
 import { ColumnsCard } from "./columns-card";
-import classes from "./imports.module.css";
+import { ModeCard } from "./mode-card";
 import { ReadingCard } from "./reading-card";
 import { ShapeCard } from "./shape-card";
 import { TrialDialog } from "./trial-dialog";
@@ -18,32 +18,6 @@ export interface Draft {
   upload: Upload;
   reading: PreviewRequest;
   choices: Choices;
-}
-
-function ModeCard({
-  plan,
-  onChange,
-}: {
-  plan: Plan;
-  onChange(change: Partial<Choices>): void;
-}): ReactNode {
-  const t = useTranslations("imports.mode");
-  const chosen = plan.replace ? "replace" : "update";
-  return (
-    <Card p="lg">
-      <Radio.Group
-        label={t("title")}
-        labelProps={{ fz: "md", fw: 600 }}
-        value={plan.replace === undefined ? null : chosen}
-        onChange={(mode) => onChange({ replace: mode === "replace" })}
-      >
-        <Stack mt="sm" gap="sm" className={classes.choice}>
-          <Radio value="update" label={t("update")} description={t("updateHint")} />
-          <Radio value="replace" label={t("replace")} description={t("replaceHint")} />
-        </Stack>
-      </Radio.Group>
-    </Card>
-  );
 }
 
 function lacksIdentifiers({ identifiersOnly, columns }: Plan): boolean {
@@ -123,7 +97,11 @@ export function ChooseStep({
             choices={choices}
             onChange={changeChoices}
           />
-          <ModeCard plan={plan} onChange={changeChoices} />
+          <ModeCard
+            of="imports"
+            replace={plan.replace}
+            onChange={(replace) => changeChoices({ replace })}
+          />
         </>
       )}
       <ActionBar error={error} hint={plan && <Summary plan={plan} />}>

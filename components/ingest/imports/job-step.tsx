@@ -1,9 +1,10 @@
-import { Button, Card, Group, Stack, Text, Title } from "@mantine/core";
+import { Button, Card, Group, Stack, Title } from "@mantine/core";
 import { IconCircleCheck } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import { isFinished, type Job } from "@/server/shared/jobs";
 import { JobProgress, useJob } from "../../ui/jobs/job-progress";
 import { useTRPC } from "../../ui/trpc";
@@ -51,9 +52,9 @@ export function JobStep({ jobId, outcome, onEnd, onRestart, onBack }: JobStepPro
         {succeeded && outcome(job)}
         {isHeld(job) && <HeldJob jobId={jobId} />}
         <Group gap="xs">
-          <Text size="sm" c="dimmed" flex={1}>
+          <Hint size="sm" flex={1}>
             {running && t("mayLeave")}
-          </Text>
+          </Hint>
           {isHeld(job) && onBack && (
             <Button variant="default" onClick={onBack}>
               {t("backToChoices")}

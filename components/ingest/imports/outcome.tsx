@@ -1,4 +1,4 @@
-import { Badge, Button, Group, SimpleGrid, Stack, Text } from "@mantine/core";
+import { Badge, Button, Group, SimpleGrid, Stack } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
@@ -51,9 +51,7 @@ export function ImportOutcome({
       {result.rejected > 0 && <RejectedRowsLink jobId={jobId} />}
       {lists.map(({ label, tags }) => (
         <Stack key={label} gap={6}>
-          <Text size="xs" c="dimmed" fw={500}>
-            {label}
-          </Text>
+          <Hint fw={500}>{label}</Hint>
           <Group gap={6}>
             {tags.map(({ key }) => (
               <Badge

@@ -5,7 +5,6 @@ import {
   NumberInput,
   Stack,
   Table,
-  Text,
   TextInput,
   Title,
 } from "@mantine/core";
@@ -13,6 +12,7 @@ import { useDebouncedCallback } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import type { Preview, Reading, Upload } from "@/server/shared/imports";
 import { encodingOptions } from "../../fields/files/encodings";
 import { QueryState } from "../../ui/states";
@@ -105,9 +105,9 @@ export function ReadingCard({ upload, reading, onChange, preview }: ReadingCardP
           <Title order={2} lineClamp={1}>
             {upload.fileName}
           </Title>
-          <Text size="sm" c="dimmed" flex="none">
+          <Hint size="sm" flex="none">
             {format.bytes(upload.bytes)}
-          </Text>
+          </Hint>
         </Group>
         <Group gap="sm" align="flex-end">
           {sheets.length > 1 && (

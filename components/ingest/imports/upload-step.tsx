@@ -87,9 +87,9 @@ export function UploadStep({ hint, onUploaded }: UploadStepProps): ReactNode {
           </>
         ) : (
           <>
-            <Text size="sm" c="dimmed" ta="center" maw={520}>
+            <Hint size="sm" ta="center" maw={520}>
               {hint ?? t("hint")}
-            </Text>
+            </Hint>
             <FileButton onChange={start}>
               {(props) => (
                 <Button mt="xs" {...props}>

@@ -14,11 +14,6 @@ import { ConnectionSelect } from "../connections/connection-select";
 import type { TestDraft, TestField } from "./test-draft";
 
 const CODE = { input: { fontFamily: "var(--mantine-font-family-monospace)", fontSize: 13 } };
-const HINT_BELOW = ["label", "input", "description"] satisfies (
-  | "label"
-  | "input"
-  | "description"
-)[];
 
 interface TestFieldsProps extends QualityColumns {
   draft: TestDraft;
@@ -84,7 +79,7 @@ export function TestFields({
       {...bind("query")}
       description={description}
       placeholder={placeholder}
-      inputWrapperOrder={HINT_BELOW}
+      inputWrapperOrder={["label", "input", "description"]}
       styles={CODE}
       autosize
       minRows={3}

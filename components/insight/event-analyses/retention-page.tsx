@@ -1,5 +1,6 @@
 "use client";
 
+import { sumBy } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import {
@@ -59,11 +60,9 @@ function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>):
   function averageAt(after: number): string {
     const old = cohorts.filter(({ finished }) => after < finished);
     if (old.length === 0) return "–";
-    const total = (of: (cohort: Cohort) => number): number =>
-      old.reduce((sum, cohort) => sum + of(cohort), 0);
     return format.share(
-      total(({ returned }) => returned[after] ?? 0),
-      total(({ users }) => users),
+      sumBy(old, ({ returned }) => returned[after] ?? 0),
+      sumBy(old, ({ users }) => users),
     );
   }
 
@@ -120,7 +119,7 @@ function Grid({ query, result: series, onPick }: Shown<RetentionQuery, Series>):
               ))}
               <tr style={{ fontWeight: 600 }}>
                 <th scope="row">{t("retention.all")}</th>
-                <td>{format.count(cohorts.reduce((sum, { users }) => sum + users, 0))}</td>
+                <td>{format.count(sumBy(cohorts, ({ users }) => users))}</td>
                 {later.map((after) => (
                   <td key={after}>{averageAt(after)}</td>
                 ))}

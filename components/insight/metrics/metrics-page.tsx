@@ -1,11 +1,12 @@
 "use client";
 
-import { Anchor, Button, Card, Text } from "@mantine/core";
+import { Anchor, Button, Card } from "@mantine/core";
 import { IconPlus, IconTrendingUp } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import type { Metric } from "@/server/shared/metrics";
 import { Page } from "../../ui/page";
 import { Rows } from "../../ui/rows";
@@ -33,9 +34,7 @@ function MetricsTable({ metrics }: { metrics: Metric[] }): ReactNode {
                 <Anchor component={Link} href={`/metrics/${id}`} size="sm" fw={500}>
                   {name}
                 </Anchor>
-                <Text size="xs" c="dimmed" lineClamp={2}>
-                  {definition.description}
-                </Text>
+                <Hint lineClamp={2}>{definition.description}</Hint>
               </>
             ),
           },

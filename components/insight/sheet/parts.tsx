@@ -1,7 +1,8 @@
-import { ActionIcon, Box, Card, ColorSwatch, Group, Title, Tooltip } from "@mantine/core";
+import { Box, Card, ColorSwatch, Group, Title } from "@mantine/core";
 import { IconPhotoDown } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
+import { Tool } from "@/components/ui/tool";
 import { Hint } from "../../ui/text";
 import { useNotice } from "../../ui/use-notice";
 import { downloadPicture } from "./picture";
@@ -28,16 +29,11 @@ export function Section({ id, title, note, controls, children }: SectionProps): 
         </Box>
         <Group gap="xs" className={classes.screenOnly}>
           {controls}
-          <Tooltip label={t("sectionPicture")}>
-            <ActionIcon
-              variant="subtle"
-              color="gray"
-              aria-label={t("sectionPicture")}
-              onClick={() => downloadPicture(title, card.current).catch(showError)}
-            >
-              <IconPhotoDown size={16} />
-            </ActionIcon>
-          </Tooltip>
+          <Tool
+            label={t("sectionPicture")}
+            icon={IconPhotoDown}
+            onClick={() => downloadPicture(title, card.current).catch(showError)}
+          />
         </Group>
       </Group>
       {children}

@@ -1,17 +1,10 @@
-import {
-  Card,
-  Group,
-  NativeSelect,
-  Pagination,
-  SegmentedControl,
-  Table,
-  Text,
-  VisuallyHidden,
-} from "@mantine/core";
+import { Card, Group, NativeSelect, SegmentedControl, Table, VisuallyHidden } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Pager, usePaging } from "@/components/ui/paging";
+import { Hint } from "@/components/ui/text";
 import { type AudienceQuery, type AudienceSummary, matchesQuery } from "@/server/shared/audiences";
 import { foldName } from "@/server/shared/text";
 import { SearchInput } from "../../ui/search-input";
@@ -84,11 +77,9 @@ export function AudienceList({ audiences }: { audiences: AudienceSummary[] }): R
   const t = useTranslations("audiences");
   const trpc = useTRPC();
   const [query, setQuery] = useState<AudienceQuery>({});
-  const [wantedPage, setPage] = useState(1);
+  const paging = usePaging(PAGE_SIZE);
   const matching = audiences.filter((audience) => matchesQuery(audience, query));
-  const pages = Math.max(1, Math.ceil(matching.length / PAGE_SIZE));
-  const page = Math.min(wantedPage, pages);
-  const shown = matching.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  const shown = matching.slice(paging.range.offset, paging.range.offset + PAGE_SIZE);
 
   // The rows are shown at once, and the counts of this page follow once typing has paused.
   const [ids] = useDebouncedValue(shown.map(({ id }) => id).join(), 200);
@@ -107,7 +98,7 @@ export function AudienceList({ audiences }: { audiences: AudienceSummary[] }): R
         query={query}
         onChange={(change) => {
           setQuery({ ...query, ...change });
-          setPage(1);
+          paging.setPage(1);
         }}
       />
       {counts.error && <ErrorState error={counts.error} onRetry={counts.refetch} />}
@@ -141,22 +132,16 @@ export function AudienceList({ audiences }: { audiences: AudienceSummary[] }): R
           </Table.Tbody>
         </Table>
         {shown.length === 0 && (
-          <Text c="dimmed" size="sm" ta="center" p="xl">
+          <Hint size="sm" ta="center" p="xl">
             {t("noMatch")}
-          </Text>
+          </Hint>
         )}
       </Card>
       <Group justify="space-between">
-        <Text size="sm" c="dimmed" role="status">
+        <Hint size="sm" role="status">
           {t("total", { count: matching.length })}
-        </Text>
-        <Pagination
-          hideWithOnePage
-          withControls={false}
-          total={pages}
-          value={page}
-          onChange={setPage}
-        />
+        </Hint>
+        <Pager paging={paging} total={matching.length} />
       </Group>
     </>
   );

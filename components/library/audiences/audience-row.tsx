@@ -1,8 +1,9 @@
-import { ActionIcon, Anchor, Badge, Group, Skeleton, Table, Text, Tooltip } from "@mantine/core";
-import { type Icon, IconChartBar, IconHistory, IconPackage } from "@tabler/icons-react";
+import { Anchor, Badge, Group, Skeleton, Table, Text } from "@mantine/core";
+import { IconChartBar, IconHistory, IconPackage } from "@tabler/icons-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Tool } from "@/components/ui/tool";
 import type { AudienceSummary, CurrentCount } from "@/server/shared/audiences";
 import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
@@ -15,31 +16,6 @@ interface AudienceRowProps {
   audience: AudienceSummary;
   current: CurrentCount | undefined;
   everyone: number | undefined;
-}
-
-function IconLink({
-  href,
-  label,
-  icon: Picture,
-}: {
-  href: string;
-  label: string;
-  icon: Icon;
-}): ReactNode {
-  return (
-    <Tooltip label={label}>
-      <ActionIcon
-        component={Link}
-        href={href}
-        prefetch={false}
-        variant="subtle"
-        color="gray"
-        aria-label={label}
-      >
-        <Picture size={17} stroke={1.7} />
-      </ActionIcon>
-    </Tooltip>
-  );
 }
 
 export function AudienceRow({ audience, current, everyone }: AudienceRowProps): ReactNode {
@@ -94,9 +70,9 @@ export function AudienceRow({ audience, current, everyone }: AudienceRowProps): 
         </Text>
       </Table.Td>
       <Table.Td>
-        <Text size="xs" c="dimmed" lineClamp={2} title={dependants}>
+        <Hint lineClamp={2} title={dependants}>
           {dependants || "–"}
-        </Text>
+        </Hint>
       </Table.Td>
       <Table.Td>
         <Text size="sm" title={format.dateTime(updatedAt)}>
@@ -106,14 +82,10 @@ export function AudienceRow({ audience, current, everyone }: AudienceRowProps): 
       </Table.Td>
       <Table.Td>
         <Group gap={4} justify="flex-end" wrap="nowrap">
-          <IconLink href={`/audiences/${id}/details`} label={t("details")} icon={IconHistory} />
-          <IconLink href={`/reports?audience=${id}`} label={t("report")} icon={IconChartBar} />
+          <Tool href={`/audiences/${id}/details`} label={t("details")} icon={IconHistory} />
+          <Tool href={`/reports?audience=${id}`} label={t("report")} icon={IconChartBar} />
           <IfCan scope="packages:write">
-            <IconLink
-              href={`/packages?audience=${id}&new`}
-              label={t("package")}
-              icon={IconPackage}
-            />
+            <Tool href={`/packages?audience=${id}&new`} label={t("package")} icon={IconPackage} />
           </IfCan>
           <AudienceMenu audience={audience} />
         </Group>

@@ -1,7 +1,8 @@
-import { SegmentedControl, Text, TextInput } from "@mantine/core";
+import { SegmentedControl, TextInput } from "@mantine/core";
 import { IconSearch } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
+import { Hint } from "@/components/ui/text";
 import { isOperator, type NodeContent, RESULT_ID } from "@/server/shared/graph/drawing";
 import { foldName } from "@/server/shared/text";
 import { useLibrary } from "../../fields/library";
@@ -125,24 +126,20 @@ export const Palette = memo(function Palette({
         ) : (
           !loaded && <LoadingState rows={8} height={24} />
         )}
-        {loaded && sections.length === 0 && (
-          <Text size="xs" c="dimmed" p="xs">
-            {t("palette.noMatch")}
-          </Text>
-        )}
+        {loaded && sections.length === 0 && <Hint p="xs">{t("palette.noMatch")}</Hint>}
         {loaded && tags.length === 0 && (
-          <Text size="xs" c="dimmed" p="xs">
+          <Hint p="xs">
             {t("palette.noTags")}{" "}
             <IfCan scope="imports:write">
               <TextLink href="/import">{t("palette.import")}</TextLink>
             </IfCan>
-          </Text>
+          </Hint>
         )}
       </div>
       <div className={classes.paletteFooter}>
-        <Text size="xs" c="dimmed" mb={4} id="palette-joiner">
+        <Hint mb={4} id="palette-joiner">
           {t("palette.clickAdds")}
-        </Text>
+        </Hint>
         <SegmentedControl
           fullWidth
           size="xs"

@@ -1,8 +1,9 @@
 import { useWindowEvent } from "@mantine/hooks";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type RefObject, useMemo, useRef, useState } from "react";
+import { useRefreshAudiences } from "@/components/fields/audiences/use-refresh";
 import type { DeliveryEffect } from "@/server/shared/audiences";
 import type { Drawing } from "@/server/shared/graph/drawing";
 import type { Notice } from "@/server/shared/notices";
@@ -61,7 +62,7 @@ export function useSaving({
   const trpc = useTRPC();
   const client = useTRPCClient();
   const router = useRouter();
-  const queryClient = useQueryClient();
+  const refresh = useRefreshAudiences();
   const { showError, showSuccess, text } = useNotice();
   const start = found?.draft ?? saved;
   const canSave = useCan()("audiences:write");
@@ -112,7 +113,7 @@ export function useSaving({
     trpc.canvas.save.mutationOptions({
       onSuccess({ id, name: savedName, version, count }, sent) {
         showSuccess(tAudiences("savedNotice", { name: savedName, count }));
-        queryClient.invalidateQueries(trpc.audiences.pathFilter());
+        refresh();
         if (id === audienceId) {
           setLastSaved(sent as Draft);
           setExpectedVersion(version);

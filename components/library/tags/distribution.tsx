@@ -61,9 +61,9 @@ function ValueBars({ tag, dimensions }: CombinationProps): ReactNode {
                     </Text>
                     <Text size="sm">{format.count(count)}</Text>
                     {dimensions.length === 0 && (
-                      <Text size="xs" c="dimmed" w={48} ta="right">
+                      <Hint w={48} ta="right">
                         {format.share(count, tag.users)}
-                      </Text>
+                      </Hint>
                     )}
                   </Group>
                   <Progress size={5} value={(100 * count) / largest} aria-hidden />

@@ -19,7 +19,6 @@ export function TagForm({ tag, onDone }: { tag: ListedTag; onDone(): void }): Re
   const tTagFields = useTranslations("tagFields");
   const tUi = useTranslations("ui");
   const personal = useTranslations("tagFields.personal");
-  const common = useTranslations("ui");
   // Only what was touched is sent, so that it cannot undo someone else's change to the rest.
   const [edit, setEdit] = useState<TagEdit>({ key: tag.key });
   const [bins, setBins] = useState<string>();
@@ -62,7 +61,7 @@ export function TagForm({ tag, onDone }: { tag: ListedTag; onDone(): void }): Re
           <TextInput
             label={t("bins")}
             description={t("binsHint")}
-            error={edges === null && common("ambiguousCommas")}
+            error={edges === null && tUi("ambiguousCommas")}
             placeholder={tag.kind === "date" ? "2024-01-01, 2025-01-01" : "18, 25, 35, 50"}
             value={bins ?? tag.bins.join(", ")}
             onChange={({ currentTarget }) => setBins(currentTarget.value)}

@@ -1,4 +1,4 @@
-import { Anchor, Group, Stack, Text } from "@mantine/core";
+import { Anchor, Group, Stack } from "@mantine/core";
 import { IconSend, IconTag, IconUsers } from "@tabler/icons-react";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
@@ -30,11 +30,7 @@ export function Usage({ usedBy }: Pick<TagDetails, "usedBy">): ReactNode {
           <Anchor component={Link} size="sm" truncate href={pageOf(type, id)}>
             {name}
           </Anchor>
-          {!direct && (
-            <Text size="xs" c="dimmed" flex="none">
-              {t("indirect")}
-            </Text>
-          )}
+          {!direct && <Hint flex="none">{t("indirect")}</Hint>}
         </Group>
       ))}
     </Stack>

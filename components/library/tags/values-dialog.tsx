@@ -1,17 +1,10 @@
-import {
-  Autocomplete,
-  Button,
-  Checkbox,
-  Group,
-  Pill,
-  Stack,
-  Table,
-  TextInput,
-} from "@mantine/core";
+import { Autocomplete, Button, Checkbox, Group, Stack, TextInput } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { RemovablePill } from "@/components/ui/removable-pill";
+import { Rows } from "@/components/ui/rows";
 import type { Tag, ValueList } from "@/server/shared/tags";
 import { ChangeError } from "../../fields/tags/change-error";
 import { useTagChange } from "../../fields/tags/use-tag-change";
@@ -19,73 +12,17 @@ import { Dialog } from "../../ui/dialog";
 import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";
 import { Hint } from "../../ui/text";
-import { type Inputs, useTRPC } from "../../ui/trpc";
+import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 
 const PAGE_SIZE = 50;
 
-interface ValueRowProps {
-  row: ValueList["values"][number];
-  /** Unset if the tag's values cannot be merged. */
-  ticked: boolean | undefined;
-  onTick(): void;
-  onEdit(edit: Omit<Inputs["tags"]["editValues"], "key">): void;
-}
-
-function ValueRow({ row, ticked, onTick, onEdit }: ValueRowProps): ReactNode {
-  const t = useTranslations("tags.editValues");
-  const format = useFormat();
-  const { value, count, label = "", merged = [] } = row;
-  return (
-    <Table.Tr>
-      <Table.Td>
-        <Group gap={8}>
-          {ticked === undefined ? (
-            value
-          ) : (
-            <Checkbox label={value} checked={ticked} onChange={onTick} />
-          )}
-          {merged.map((other) => (
-            <Pill
-              key={other}
-              bg="var(--hover)"
-              withRemoveButton
-              removeButtonProps={{
-                "aria-label": t("unmerge", { value: other }),
-                "aria-hidden": false,
-                tabIndex: 0,
-              }}
-              onRemove={() => onEdit({ unmerge: [other] })}
-            >
-              {other}
-            </Pill>
-          ))}
-        </Group>
-      </Table.Td>
-      <Table.Td ta="right">{format.count(count)}</Table.Td>
-      <Table.Td>
-        <TextInput
-          key={label}
-          size="xs"
-          maxLength={200}
-          aria-label={t("labelOf", { value })}
-          defaultValue={label}
-          onKeyDown={({ key, nativeEvent, currentTarget }) =>
-            key === "Enter" && !nativeEvent.isComposing && currentTarget.blur()
-          }
-          onBlur={({ currentTarget }) => {
-            const typed = currentTarget.value.trim();
-            if (typed !== label) onEdit({ labels: [{ value, label: typed || null }] });
-          }}
-        />
-      </Table.Td>
-    </Table.Tr>
-  );
-}
+type Value = ValueList["values"][number];
 
 export function ValuesDialog({ tag, onClose }: { tag: Tag; onClose(): void }): ReactNode {
   const t = useTranslations("tags");
   const trpc = useTRPC();
+  const format = useFormat();
   const [typed, setTyped] = useState("");
   const [search] = useDebouncedValue(typed.trim(), 250);
   const [limit, setLimit] = useState(PAGE_SIZE);
@@ -115,6 +52,41 @@ export function ValuesDialog({ tag, onClose }: { tag: Tag; onClose(): void }): R
     setTicked(
       ticked.includes(value) ? ticked.filter((each) => each !== value) : [...ticked, value],
     );
+
+  const spellings = ({ value, merged = [] }: Value): ReactNode => (
+    <Group gap={8}>
+      {isMergeable ? (
+        <Checkbox label={value} checked={ticked.includes(value)} onChange={() => toggle(value)} />
+      ) : (
+        value
+      )}
+      {merged.map((other) => (
+        <RemovablePill
+          key={other}
+          removeLabel={t("editValues.unmerge", { value: other })}
+          onRemove={() => edit.mutate({ key: tag.key, unmerge: [other] })}
+        >
+          {other}
+        </RemovablePill>
+      ))}
+    </Group>
+  );
+  const labelField = ({ value, label = "" }: Value): ReactNode => (
+    <TextInput
+      key={label}
+      size="xs"
+      maxLength={200}
+      aria-label={t("editValues.labelOf", { value })}
+      defaultValue={label}
+      onKeyDown={({ key, nativeEvent, currentTarget }) =>
+        key === "Enter" && !nativeEvent.isComposing && currentTarget.blur()
+      }
+      onBlur={({ currentTarget }) => {
+        const text = currentTarget.value.trim();
+        if (text !== label) edit.mutate({ key: tag.key, labels: [{ value, label: text || null }] });
+      }}
+    />
+  );
 
   return (
     <Dialog size={720} title={t("editValues.title", { name: tag.name })} onClose={onClose}>
@@ -155,29 +127,22 @@ export function ValuesDialog({ tag, onClose }: { tag: Tag; onClose(): void }): R
         <QueryState query={query}>
           {({ values, more }) => (
             <Stack gap="xs" mah="55vh" style={{ overflowY: "auto" }}>
-              <Table layout="fixed" verticalSpacing={4} style={{ overflowWrap: "anywhere" }}>
-                <Table.Thead>
-                  <Table.Tr>
-                    <Table.Th>{t("editValues.value")}</Table.Th>
-                    <Table.Th w={110} ta="right">
-                      {t("distribution.users")}
-                    </Table.Th>
-                    <Table.Th w={220}>{t("editValues.label")}</Table.Th>
-                  </Table.Tr>
-                </Table.Thead>
-                <Table.Tbody>
-                  {values.map((row) => (
-                    <ValueRow
-                      key={row.value}
-                      row={row}
-                      ticked={isMergeable ? ticked.includes(row.value) : undefined}
-                      onTick={() => toggle(row.value)}
-                      onEdit={(change) => edit.mutate({ ...change, key: tag.key })}
-                    />
-                  ))}
-                </Table.Tbody>
-              </Table>
-              {values.length === 0 && <Hint size="sm">{t("distribution.none")}</Hint>}
+              <Rows
+                fixed
+                rows={values}
+                keyOf={({ value }) => value}
+                empty={t("distribution.none")}
+                columns={[
+                  { heading: t("editValues.value"), cell: spellings },
+                  {
+                    heading: t("distribution.users"),
+                    kind: "number",
+                    width: 110,
+                    cell: ({ count }) => format.count(count),
+                  },
+                  { heading: t("editValues.label"), width: 220, cell: labelField },
+                ]}
+              />
               {more && (
                 <Button variant="default" flex="none" onClick={() => setLimit(limit + PAGE_SIZE)}>
                   {t("distribution.more")}

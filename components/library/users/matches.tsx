@@ -1,14 +1,14 @@
-import { Anchor, Button, Card, Group, Stack, Text } from "@mantine/core";
+import { Anchor, Button, Card, Group, Stack } from "@mantine/core";
 import { IconUserQuestion } from "@tabler/icons-react";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import type { IdentifierType } from "@/server/shared/tags";
+import { Hint } from "@/components/ui/text";
+import { useIdTypeName } from "@/components/ui/use-identifier-types";
 import type { FoundUsers } from "@/server/shared/users";
 import { EmptyState } from "../../ui/states";
 
 interface MatchesProps {
   found: FoundUsers;
-  types: IdentifierType[];
   chosen: string | null;
   onChoose(id: string): void;
   /** Set when a user ID ended the search before any identifier was tried. */
@@ -16,12 +16,11 @@ interface MatchesProps {
 }
 
 /** What a search found and by which kind of ID, with a choice if it found several users. */
-export function Matches({ found, types, chosen, onChoose, onWiden }: MatchesProps): ReactNode {
+export function Matches({ found, chosen, onChoose, onWiden }: MatchesProps): ReactNode {
   const t = useTranslations("users");
   const list = new Intl.ListFormat(useLocale());
   const { users, more, searched } = found;
-  const nameOf = (type: string): string =>
-    type === "user" ? t("userId") : (types.find(({ key }) => key === type)?.name ?? type);
+  const nameOf = useIdTypeName();
 
   if (users.length === 0) {
     return (
@@ -41,14 +40,14 @@ export function Matches({ found, types, chosen, onChoose, onWiden }: MatchesProp
   const summary = { count: users.length, ways: list.format(new Set(ways)) };
   return (
     <Stack gap="xs">
-      <Text size="sm" c="dimmed" role="status">
+      <Hint size="sm" role="status">
         {t(more ? "foundMore" : "found", summary)}{" "}
         {onWiden && (
           <Anchor component="button" inherit underline="always" onClick={onWiden}>
             {t("search.widen")}
           </Anchor>
         )}
-      </Text>
+      </Hint>
       {users.length > 1 && (
         <Group gap={6}>
           {users.map(({ id }) => (

@@ -69,9 +69,7 @@ export function Profile({ id, onErased }: { id: string; onErased(): void }): Rea
     <LibraryContext value={library}>
       <Group justify="space-between" align="flex-end" wrap="nowrap">
         <Box>
-          <Text size="xs" c="dimmed" fw={500}>
-            {t("userId")}
-          </Text>
+          <Hint fw={500}>{t("userId")}</Hint>
           <Group gap={6} wrap="nowrap">
             <Title order={2} fz={20} style={{ overflowWrap: "anywhere" }}>
               {id}

@@ -86,7 +86,6 @@ export function UsersPage(): ReactNode {
       {search.data && (
         <Matches
           found={search.data}
-          types={types}
           chosen={id}
           onChoose={setId}
           onWiden={stoppedEarly ? () => find({ ...asked, type: "all" }) : undefined}

@@ -1,5 +1,6 @@
-import { Card, Group, Stack, Text, Title } from "@mantine/core";
+import { Card, Group, Stack, Title } from "@mantine/core";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import { DocumentTitle } from "../../ui/page";
 import { Brand } from "../brand";
 import { Preferences } from "../preferences";
@@ -23,9 +24,9 @@ export function AuthFrame({ title, description, children }: AuthFrameProps): Rea
       <Card p="xl">
         <Title order={1}>{title}</Title>
         {description && (
-          <Text c="dimmed" size="sm" mt={4}>
+          <Hint size="sm" mt={4}>
             {description}
-          </Text>
+          </Hint>
         )}
         <Stack mt="lg">{children}</Stack>
       </Card>

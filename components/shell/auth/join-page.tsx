@@ -8,7 +8,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { LinkOffer } from "@/server/shared/accounts";
 import { ErrorState, LoadingState } from "../../ui/states";
-import { AuthForm, PasswordField } from "./auth-form";
+import { AuthForm, NameField, PasswordField } from "./auth-form";
 import { AuthFrame } from "./auth-frame";
 import { ProviderButton } from "./provider-button";
 import { callOpenRoute } from "./ways-in";
@@ -56,7 +56,7 @@ export function JoinPage(): ReactNode {
       description={t(`join.${kind}.description`, { role: roleName(role) })}
     >
       {kind === "invitation" && <ProviderButton next={null} />}
-      <AuthForm onSubmit={redeem.mutate}>
+      <AuthForm submitLabel={t(`join.${kind}.submit`)} mutation={redeem}>
         <TextInput
           label={t("email")}
           autoComplete="username"
@@ -64,21 +64,8 @@ export function JoinPage(): ReactNode {
           value={email}
           readOnly
         />
-        {kind === "invitation" && (
-          <TextInput
-            name="name"
-            label={t("setup.name")}
-            autoComplete="name"
-            maxLength={100}
-            required
-            withAsterisk={false}
-          />
-        )}
+        {kind === "invitation" && <NameField />}
         <PasswordField isNew />
-        {redeem.error && <ErrorState error={redeem.error} />}
-        <Button type="submit" mt="xs" loading={redeem.isPending || redeem.isSuccess}>
-          {t(`join.${kind}.submit`)}
-        </Button>
       </AuthForm>
     </AuthFrame>
   );

@@ -1,13 +1,12 @@
 "use client";
 
-import { Button, Text, TextInput } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { ErrorState } from "../../ui/states";
-import { AuthForm, PasswordField } from "./auth-form";
+import { AuthForm, EmailField, NameField, PasswordField } from "./auth-form";
 import { AuthFrame } from "./auth-frame";
 import { callOpenRoute, useWaysIn } from "./ways-in";
 
@@ -40,28 +39,10 @@ export function SetupPage(): ReactNode {
   }
   return (
     <AuthFrame title={t("setup.title")} description={t("setup.description")}>
-      <AuthForm onSubmit={create.mutate}>
-        <TextInput
-          name="name"
-          label={t("setup.name")}
-          autoComplete="name"
-          maxLength={100}
-          required
-          withAsterisk={false}
-        />
-        <TextInput
-          name="email"
-          type="email"
-          label={t("email")}
-          autoComplete="username"
-          required
-          withAsterisk={false}
-        />
+      <AuthForm submitLabel={t("setup.create")} mutation={create}>
+        <NameField />
+        <EmailField />
         <PasswordField isNew />
-        {create.error && <ErrorState error={create.error} />}
-        <Button type="submit" mt="xs" loading={create.isPending || create.isSuccess}>
-          {t("setup.create")}
-        </Button>
       </AuthForm>
     </AuthFrame>
   );

@@ -1,6 +1,6 @@
 "use client";
 
-import { Alert, Button, TextInput } from "@mantine/core";
+import { Alert } from "@mantine/core";
 import { IconInfoCircle } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { useSearchParams } from "next/navigation";
@@ -8,7 +8,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { ErrorState } from "../../ui/states";
 import { authClient } from "../auth-client";
-import { AuthForm, PasswordField } from "./auth-form";
+import { AuthForm, EmailField, PasswordField } from "./auth-form";
 import { AuthFrame } from "./auth-frame";
 import { destination } from "./destination";
 import { ProviderButton } from "./provider-button";
@@ -55,20 +55,9 @@ export function SignInPage(): ReactNode {
         <ErrorState error={new Error(t(CAUSES.get(providerError) ?? "oidc.failed"))} />
       )}
       <ProviderButton next={next} />
-      <AuthForm onSubmit={signIn.mutate}>
-        <TextInput
-          name="email"
-          type="email"
-          label={t("email")}
-          autoComplete="username"
-          required
-          withAsterisk={false}
-        />
+      <AuthForm submitLabel={t("signIn")} mutation={signIn}>
+        <EmailField />
         <PasswordField />
-        {signIn.error && <ErrorState error={signIn.error} />}
-        <Button type="submit" mt="xs" loading={signIn.isPending || signIn.isSuccess}>
-          {t("signIn")}
-        </Button>
       </AuthForm>
     </AuthFrame>
   );

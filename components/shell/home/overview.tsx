@@ -71,9 +71,9 @@ interface RowsProps<Item> {
 function Rows<Item extends { id: string }>({ items, empty, children }: RowsProps<Item>): ReactNode {
   if (items.length === 0) {
     return (
-      <Text size="sm" c="dimmed" py="lg">
+      <Hint size="sm" py="lg">
         {empty}
-      </Text>
+      </Hint>
     );
   }
   return items.map((item) => (

@@ -1,9 +1,10 @@
-import { Button, Card, SimpleGrid, Stack, Text, ThemeIcon, Title } from "@mantine/core";
+import { Button, Card, SimpleGrid, Stack, ThemeIcon, Title } from "@mantine/core";
 import { IconFileImport, IconFlask } from "@tabler/icons-react";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import { isFinished, type Job } from "@/server/shared/jobs";
 import { JobProgress } from "../../ui/jobs/job-progress";
 import { Page } from "../../ui/page";
@@ -26,9 +27,9 @@ function WayIn({ icon, title, description, children }: WayInProps): ReactNode {
           {icon}
         </ThemeIcon>
         <Title order={2}>{title}</Title>
-        <Text size="sm" c="dimmed" flex={1} mb="xs">
+        <Hint size="sm" flex={1} mb="xs">
           {description}
-        </Text>
+        </Hint>
         {children}
       </Stack>
     </Card>

@@ -41,9 +41,7 @@ function KeyTable({ keys, onRevoke }: { keys: ApiKey[]; onRevoke(key: ApiKey): v
               <Text size="sm" fw={500} truncate>
                 {key.name}
               </Text>
-              <Text size="xs" c="dimmed" ff="monospace">
-                {key.prefix}…
-              </Text>
+              <Hint ff="monospace">{key.prefix}…</Hint>
             </Table.Td>
             <Table.Td fz="xs">
               {key.scopes.length === SCOPES.length ? t("allScopes") : key.scopes.join(", ")}

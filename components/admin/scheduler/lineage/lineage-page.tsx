@@ -5,6 +5,7 @@ import { IconSearch, IconSitemap } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import type { LineageNode } from "@/server/shared/tasks";
 import { Fact } from "../../../ui/fact";
 import { EmptyState, QueryState } from "../../../ui/states";
@@ -42,9 +43,7 @@ function Details({ node, nodes, onFocus }: DetailsProps): ReactNode {
         <Anchor component="button" size="sm" truncate onClick={() => onFocus(id)}>
           {name}
         </Anchor>
-        <Text size="xs" c="dimmed" flex="none">
-          {t(`kinds.${kind}`)}
-        </Text>
+        <Hint flex="none">{t(`kinds.${kind}`)}</Hint>
       </Group>
     ));
   return (

@@ -1,5 +1,6 @@
 // Which part of the lineage graph is drawn, and where.
 import { Graph, layout } from "@dagrejs/dagre";
+import { groupBy } from "es-toolkit";
 import type { LineageNode } from "@/server/shared/tasks";
 
 export const NODE_SIZE = { width: 190, height: 52 };
@@ -35,17 +36,15 @@ function fold(
   used: ReadonlySet<string>,
   focus: string | null,
 ): Shown[] {
-  const groups = new Map<string, LineageNode[]>();
-  for (const node of nodes) {
+  const groups = groupBy(nodes, (node) => {
     const isSpare =
       node.id !== focus &&
       !used.has(node.id) &&
       node.health === "ok" &&
       ["tag", "event"].includes(node.kind);
-    const key = isSpare ? `${node.kind} ${node.inputs}` : node.id;
-    groups.set(key, [...(groups.get(key) ?? []), node]);
-  }
-  return [...groups].flatMap(([id, group]): Shown[] =>
+    return isSpare ? `${node.kind} ${node.inputs}` : node.id;
+  });
+  return Object.entries(groups).flatMap(([id, group]): Shown[] =>
     group[0] && group.length >= FEWEST_TO_FOLD
       ? [{ ...group[0], id, folded: group.length }]
       : group,

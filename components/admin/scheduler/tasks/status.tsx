@@ -1,6 +1,7 @@
-import { Badge, Group, Text } from "@mantine/core";
+import { Badge, Group } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import type { Notice } from "@/server/shared/notices";
 import { useNotice } from "../../../ui/use-notice";
 
@@ -34,11 +35,7 @@ export function Status({ state, reason, children }: StatusProps): ReactNode {
         <Badge color={COLORS[state]}>{t(state)}</Badge>
         {children}
       </Group>
-      {reason && (
-        <Text size="xs" c="dimmed" mt={4}>
-          {text(reason)}
-        </Text>
-      )}
+      {reason && <Hint mt={4}>{text(reason)}</Hint>}
     </>
   );
 }

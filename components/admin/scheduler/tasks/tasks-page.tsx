@@ -1,11 +1,12 @@
 "use client";
 
-import { Anchor, Button, Card, Group, Text } from "@mantine/core";
+import { Anchor, Button, Card, Group } from "@mantine/core";
 import { IconCalendarClock } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Hint } from "@/components/ui/text";
 import { useTRPCClient } from "@/components/ui/trpc";
 import type { Task } from "@/server/shared/tasks";
 import { useTimingWords } from "../../../fields/timing/use-timing-words";
@@ -87,9 +88,7 @@ function Tasks({ tasks }: { tasks: Task[] }): ReactNode {
     <>
       {describe({ cron, onChange })}
       {nextAt && Date.parse(nextAt) > Date.now() && (
-        <Text size="xs" c="dimmed" title={format.dateTime(nextAt)}>
-          {t("next", { when: format.relative(nextAt) })}
-        </Text>
+        <Hint title={format.dateTime(nextAt)}>{t("next", { when: format.relative(nextAt) })}</Hint>
       )}
     </>
   );

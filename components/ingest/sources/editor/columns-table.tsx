@@ -125,9 +125,9 @@ function ColumnRow(props: ColumnProps): ReactNode {
           </Text>
           {name === mapping.id && <Badge flex="none">{t("imports.columns.id")}</Badge>}
         </Group>
-        <Text size="xs" c="dimmed" title={type} truncate>
+        <Hint title={type} truncate>
           {type}
-        </Text>
+        </Hint>
       </Table.Td>
       <Table.Td>{fixedUse ? <Hint>{fixedUse}</Hint> : <UseSelect {...props} />}</Table.Td>
       {entry?.type === "column" ? (

@@ -1,7 +1,8 @@
-import { Box, Button, Card, Checkbox, Group, Stack, Table, TextInput, Title } from "@mantine/core";
+import { Button, Checkbox, Table, TextInput } from "@mantine/core";
 import { skipToken, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Section } from "@/components/ui/section";
 import type { OriginPreview, TableName } from "@/server/shared/origins";
 import { QueryState } from "../../../ui/states";
 import { Hint } from "../../../ui/text";
@@ -77,49 +78,41 @@ export function KeysCard({
     );
   });
 
+  const prefixField = (
+    <TextInput
+      w={240}
+      label={t("sources.keys.prefix")}
+      maxLength={100}
+      defaultValue={prefix}
+      disabled={found.isPending}
+      onBlur={({ currentTarget }) => changePrefix(currentTarget.value.trimStart())}
+    />
+  );
   return (
-    <Card p="lg" component="section" aria-label={title}>
-      <Stack>
-        <Group align="flex-start" wrap="nowrap">
-          <Box flex={1} miw={0}>
-            <Title order={2} lineClamp={1}>
-              {title}
-            </Title>
-            <Hint size="sm">{t("sources.keys.hint")}</Hint>
-          </Box>
-          <TextInput
-            w={240}
-            label={t("sources.keys.prefix")}
-            maxLength={100}
-            defaultValue={prefix}
-            disabled={found.isPending}
-            onBlur={({ currentTarget }) => changePrefix(currentTarget.value.trimStart())}
-          />
-        </Group>
-        <QueryState query={found}>
-          {() =>
-            keys.length === 0 ? (
-              <Hint size="sm">{t("sources.keys.none")}</Hint>
-            ) : (
-              <Table layout="fixed" verticalSpacing={6}>
-                <Table.Thead>
-                  <Table.Tr>
-                    <Table.Th>{t("sources.columns.key")}</Table.Th>
-                    <Table.Th w={230}>{t("imports.columns.kind")}</Table.Th>
-                    <Table.Th w={110}>{t("imports.columns.case")}</Table.Th>
-                  </Table.Tr>
-                </Table.Thead>
-                <Table.Tbody>{rows}</Table.Tbody>
-              </Table>
-            )
-          }
-        </QueryState>
-        {rows.length < keys.length && (
-          <Button variant="default" w="fit-content" onClick={() => setShowsAll(true)}>
-            {t("sources.keys.more", { count: keys.length - rows.length })}
-          </Button>
-        )}
-      </Stack>
-    </Card>
+    <Section title={title} description={t("sources.keys.hint")} actions={prefixField}>
+      <QueryState query={found}>
+        {() =>
+          keys.length === 0 ? (
+            <Hint size="sm">{t("sources.keys.none")}</Hint>
+          ) : (
+            <Table layout="fixed" verticalSpacing={6}>
+              <Table.Thead>
+                <Table.Tr>
+                  <Table.Th>{t("sources.columns.key")}</Table.Th>
+                  <Table.Th w={230}>{t("imports.columns.kind")}</Table.Th>
+                  <Table.Th w={110}>{t("imports.columns.case")}</Table.Th>
+                </Table.Tr>
+              </Table.Thead>
+              <Table.Tbody>{rows}</Table.Tbody>
+            </Table>
+          )
+        }
+      </QueryState>
+      {rows.length < keys.length && (
+        <Button variant="default" w="fit-content" onClick={() => setShowsAll(true)}>
+          {t("sources.keys.more", { count: keys.length - rows.length })}
+        </Button>
+      )}
+    </Section>
   );
 }

@@ -1,8 +1,8 @@
-import { Card, NativeSelect, Radio, SimpleGrid, Stack, Title } from "@mantine/core";
+import { Card, NativeSelect, SimpleGrid, Stack, Title } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { columnsNamedBy } from "@/server/shared/sources";
-import classes from "../../imports/imports.module.css";
+import { ModeCard } from "../../imports/mode-card";
 import { ColumnsTable } from "./columns-table";
 import { KeysCard, type KeysFrom } from "./keys-card";
 import { LostColumns } from "./lost-columns";
@@ -81,7 +81,6 @@ export function MappingCards(props: MappingCardsProps): ReactNode {
   const t = useTranslations();
   const { keysFrom, columns, mapping, onChange } = props;
   const shared = { columns, mapping, onChange };
-  const mode = mapping.replace ? "replace" : "update";
   const lost = lostColumns(mapping, columns);
   const read = columnsNamedBy({ ...mapping, replace: false });
   return (
@@ -108,27 +107,11 @@ export function MappingCards(props: MappingCardsProps): ReactNode {
             <KeysCard key={entry.column} keysFrom={keysFrom} entry={entry} {...shared} />
           ),
       )}
-      <Card p="lg">
-        <Radio.Group
-          label={t("sources.mode.title")}
-          labelProps={{ fz: "md", fw: 600 }}
-          value={mapping.replace === undefined ? null : mode}
-          onChange={(chosen) => onChange({ ...mapping, replace: chosen === "replace" })}
-        >
-          <Stack mt="sm" gap="sm" className={classes.choice}>
-            <Radio
-              value="update"
-              label={t("imports.mode.update")}
-              description={t("sources.mode.updateHint")}
-            />
-            <Radio
-              value="replace"
-              label={t("imports.mode.replace")}
-              description={t("sources.mode.replaceHint")}
-            />
-          </Stack>
-        </Radio.Group>
-      </Card>
+      <ModeCard
+        of="sources"
+        replace={mapping.replace}
+        onChange={(replace) => onChange({ ...mapping, replace })}
+      />
     </>
   );
 }

@@ -15,24 +15,12 @@ export function PreviewTable({ columns, rows }: PreviewTableProps): ReactNode {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it
     <section className={classes.preview} aria-label={t("preview")} tabIndex={0}>
-      <Table stickyHeader fz="xs" verticalSpacing={4}>
-        <Table.Thead>
-          <Table.Tr>
-            {columns.map(({ name }) => (
-              <Table.Th key={name}>{name}</Table.Th>
-            ))}
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {[...rows.entries()].map(([position, row]) => (
-            <Table.Tr key={position}>
-              {columns.map(({ name }, index) => (
-                <Table.Td key={name}>{row[index]}</Table.Td>
-              ))}
-            </Table.Tr>
-          ))}
-        </Table.Tbody>
-      </Table>
+      <Table
+        stickyHeader
+        fz="xs"
+        verticalSpacing={4}
+        data={{ head: columns.map(({ name }) => name), body: rows }}
+      />
     </section>
   );
 }

@@ -1,19 +1,10 @@
-import {
-  Anchor,
-  Button,
-  Card,
-  Group,
-  NativeSelect,
-  Stack,
-  Table,
-  TextInput,
-  Title,
-} from "@mantine/core";
+import { Anchor, Button, Card, Group, NativeSelect, Stack, TextInput, Title } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { IconDatabaseOff, IconSearch } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Rows } from "@/components/ui/rows";
 import type { TableName } from "@/server/shared/origins";
 import type { TableList } from "@/server/shared/sources";
 import { EmptyState, QueryState } from "../../../ui/states";
@@ -34,50 +25,38 @@ function Tables({ tables, more, onPick }: TableList & Pick<TablePickerProps, "on
   if (tables.length === 0) {
     return <EmptyState icon={<IconDatabaseOff />} title={t("none")} description={t("noneHint")} />;
   }
+  const link = ({ database, table }: TableName): ReactNode => (
+    <Anchor
+      component="button"
+      size="sm"
+      fw={500}
+      ta="left"
+      onClick={() => onPick({ database, table })}
+    >
+      {database}.{table}
+    </Anchor>
+  );
   return (
     <>
-      <Table layout="fixed" highlightOnHover>
-        <Table.Thead>
-          <Table.Tr>
-            <Table.Th w="34%">{t("table")}</Table.Th>
-            <Table.Th>{t("comment")}</Table.Th>
-            <Table.Th w={220}>{t("engine")}</Table.Th>
-            <Table.Th w={140} ta="right">
-              {t("rows")}
-            </Table.Th>
-          </Table.Tr>
-        </Table.Thead>
-        <Table.Tbody>
-          {tables.map(({ database, table, engine, comment, rows }) => (
-            <Table.Tr key={JSON.stringify([database, table])}>
-              <Table.Td>
-                <Anchor
-                  component="button"
-                  size="sm"
-                  fw={500}
-                  maw="100%"
-                  display="block"
-                  truncate
-                  onClick={() => onPick({ database, table })}
-                >
-                  {database}.{table}
-                </Anchor>
-              </Table.Td>
-              <Table.Td>
-                <Hint size="sm" truncate>
-                  {comment}
-                </Hint>
-              </Table.Td>
-              <Table.Td>
-                <Hint size="sm" truncate>
-                  {engine}
-                </Hint>
-              </Table.Td>
-              <Table.Td ta="right">{rows === null ? "–" : format.count(rows)}</Table.Td>
-            </Table.Tr>
-          ))}
-        </Table.Tbody>
-      </Table>
+      <Rows<TableList["tables"][number]>
+        rows={tables}
+        keyOf={({ database, table }) => JSON.stringify([database, table])}
+        columns={[
+          { heading: t("table"), width: "34%", cell: link },
+          { heading: t("comment"), cell: ({ comment }) => <Hint size="sm">{comment}</Hint> },
+          {
+            heading: t("engine"),
+            width: 220,
+            cell: ({ engine }) => <Hint size="sm">{engine}</Hint>,
+          },
+          {
+            heading: t("rows"),
+            kind: "number",
+            width: 140,
+            cell: ({ rows }) => format.count(rows),
+          },
+        ]}
+      />
       {more && <Hint size="sm">{t("more")}</Hint>}
     </>
   );

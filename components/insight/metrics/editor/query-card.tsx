@@ -6,7 +6,6 @@ import {
   NativeSelect,
   SimpleGrid,
   TagsInput,
-  Text,
   Textarea,
 } from "@mantine/core";
 import { IconPlayerPlay } from "@tabler/icons-react";
@@ -183,9 +182,9 @@ export function QueryCard({ draft, isNew, isPreviewWanted, onChange }: QueryCard
         <>
           {data.problem && <ErrorState error={data.problem} />}
           <Warnings notices={data.warnings} />
-          <Text size="sm" c="dimmed" role="status">
+          <Hint size="sm" role="status">
             {t(asked.perUser ? "previewUsers" : "previewRows", { count: data.total })}
-          </Text>
+          </Hint>
           <ResultTable
             result={{ ...data, rankBy: asked.rankBy }}
             rows={data.rows.slice(0, ROWS_SHOWN)}

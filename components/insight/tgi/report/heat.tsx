@@ -1,6 +1,7 @@
-import { Group, Text } from "@mantine/core";
+import { Group } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Hint } from "@/components/ui/text";
 import type { Figures, TgiValue } from "@/server/shared/reports";
 import { useChartColors } from "../../../ui/charts/chart";
 import { useFormat } from "../../../ui/use-format";
@@ -72,9 +73,7 @@ export function HeatKey(): ReactNode {
           {tgi}
         </span>
       ))}
-      <Text size="xs" c="dimmed" ml="xs">
-        {t("heatKey")}
-      </Text>
+      <Hint ml="xs">{t("heatKey")}</Hint>
     </Group>
   );
 }

@@ -1,4 +1,5 @@
 import { useSearchParams } from "next/navigation";
+import { parseParameter } from "@/components/ui/use-search-parameter";
 import {
   type Base,
   type Definition,
@@ -36,16 +37,6 @@ export function assignColours(wishes: readonly (number | undefined)[]): number[]
   return kept.map((place) => place ?? free.shift() ?? 0);
 }
 
-function readTrait(text: string): Trait[] {
-  try {
-    return [traitSchema.parse(JSON.parse(text))];
-  } catch {
-    // A damaged narrowing in the address is dropped. The page lists those in force, so the loss is
-    // visible.
-    return [];
-  }
-}
-
 function readChoices(parameters: URLSearchParams): Choices {
   const text = (name: string): string | undefined => parameters.get(name) || undefined;
   const audiences = [...new Set(parameters.getAll("audience"))].slice(0, TGI_LIMITS.audiences);
@@ -56,7 +47,10 @@ function readChoices(parameters: URLSearchParams): Choices {
     audiences,
     colours: assignColours(audiences.map((_, index) => wishes[index])),
     baseline: text("baseline"),
-    within: parameters.getAll("within").flatMap(readTrait),
+    // A damaged narrowing is dropped. The page lists those in force, so the loss is visible.
+    within: parameters
+      .getAll("within")
+      .flatMap((trait) => parseParameter(traitSchema, trait) ?? []),
     minimumCount: Number.isInteger(minimum) && minimum > 0 ? minimum : undefined,
     base: base === "members" || base === "holders" ? base : undefined,
     focus: text("focus"),

@@ -1,11 +1,14 @@
 "use client";
 
-import { Anchor, Button, Card, Pagination, Table } from "@mantine/core";
+import { Anchor, Button, Card } from "@mantine/core";
 import { IconBookmarks } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { Pager, usePaging } from "@/components/ui/paging";
+import { Rows } from "@/components/ui/rows";
+import { Hint } from "@/components/ui/text";
 import type { SavedReport } from "@/server/shared/reports";
 import { JobStatus } from "../../../ui/jobs/job-parts";
 import { useJob } from "../../../ui/jobs/job-progress";
@@ -24,41 +27,35 @@ function Unfinished({ jobId }: { jobId: string }): ReactNode {
 function ReportTable({ reports }: { reports: SavedReport[] }): ReactNode {
   const t = useTranslations("tgi.saved");
   const format = useFormat();
+  const link = ({ id, name, seriesId }: SavedReport): ReactNode => (
+    <Hint size="sm">
+      <Anchor component={Link} href={`/reports/saved/${id}`} size="sm" fw={500} mr="xs">
+        {name}
+      </Anchor>
+      {seriesId !== id && t("isRerun")}
+    </Hint>
+  );
   return (
-    <Table highlightOnHover horizontalSpacing="md" verticalSpacing="sm">
-      <Table.Thead>
-        <Table.Tr>
-          <Table.Th>{t("name")}</Table.Th>
-          <Table.Th>{t("revision")}</Table.Th>
-          <Table.Th>{t("createdBy")}</Table.Th>
-          <Table.Th>{t("createdAt")}</Table.Th>
-        </Table.Tr>
-      </Table.Thead>
-      <Table.Tbody>
-        {reports.map(({ id, name, seriesId, jobId, dataVersion, createdBy, createdAt }) => (
-          <Table.Tr key={id}>
-            <Table.Td c="dimmed" style={{ overflowWrap: "anywhere" }}>
-              <Anchor component={Link} href={`/reports/saved/${id}`} size="sm" fw={500} mr="xs">
-                {name}
-              </Anchor>
-              {seriesId !== id && t("isRerun")}
-            </Table.Td>
-            <Table.Td>{dataVersion?.revision ?? <Unfinished jobId={jobId} />}</Table.Td>
-            <Table.Td>{createdBy}</Table.Td>
-            <Table.Td>{format.dateTime(createdAt)}</Table.Td>
-          </Table.Tr>
-        ))}
-      </Table.Tbody>
-    </Table>
+    <Rows
+      rows={reports}
+      keyOf={({ id }) => id}
+      columns={[
+        { heading: t("name"), cell: link },
+        {
+          heading: t("revision"),
+          cell: ({ dataVersion, jobId }) => dataVersion?.revision ?? <Unfinished jobId={jobId} />,
+        },
+        { heading: t("createdBy"), cell: ({ createdBy }) => createdBy },
+        { heading: t("createdAt"), cell: ({ createdAt }) => format.dateTime(createdAt) },
+      ]}
+    />
   );
 }
 
 export function SavedReportsPage(): ReactNode {
   const t = useTranslations("tgi.saved");
-  const [page, setPage] = useState(1);
-  const query = useQuery(
-    useTRPC().reports.list.queryOptions({ limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE }),
-  );
+  const paging = usePaging(PAGE_SIZE);
+  const query = useQuery(useTRPC().reports.list.queryOptions(paging.range));
   return (
     <Sheet tab="reports.saved" title={t("title")} description={t("description")}>
       <QueryState query={query}>
@@ -71,16 +68,10 @@ export function SavedReportsPage(): ReactNode {
             </EmptyState>
           ) : (
             <>
-              <Card p={0}>
+              <Card py="xs">
                 <ReportTable reports={reports} />
               </Card>
-              <Pagination
-                total={Math.ceil(total / PAGE_SIZE)}
-                value={page}
-                onChange={setPage}
-                withControls={false}
-                hideWithOnePage
-              />
+              <Pager paging={paging} total={total} />
             </>
           )
         }

@@ -1,6 +1,7 @@
 import { Anchor, Box, List, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Hint } from "@/components/ui/text";
 import { useNotice } from "../../../ui/use-notice";
 import classes from "../../sheet/sheet.module.css";
 import { useReport } from "../report/report-context";
@@ -17,9 +18,9 @@ export function Coverage({ audienceId }: { audienceId: string }): ReactNode {
   if (rows.length === 0) return null;
   return (
     <Box mt="xs">
-      <Text size="xs" c="dimmed" fw={600} mb={2}>
+      <Hint fw={600} mb={2}>
         {t("coverage")}
-      </Text>
+      </Hint>
       <List fz={13}>
         {rows.slice(0, showsAll ? undefined : SHOWN_AT_FIRST).map(({ tag, sentence }) => (
           <List.Item key={tag}>{text(sentence)}</List.Item>

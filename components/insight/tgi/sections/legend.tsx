@@ -1,6 +1,7 @@
-import { Group, Pill, Stack, Text } from "@mantine/core";
+import { Group, Stack, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { RemovablePill } from "@/components/ui/removable-pill";
 import { useChartColors } from "../../../ui/charts/chart";
 import { Hint } from "../../../ui/text";
 import { useFormat } from "../../../ui/use-format";
@@ -39,20 +40,16 @@ export function Legend(): ReactNode {
         <Group gap={6}>
           <Text size="sm">{t("narrowedTo")}</Text>
           {report.within.map((trait, index) => (
-            <Pill
+            <RemovablePill
               key={labels.trait(trait)}
               bg="var(--accent-wash)"
               flex="none"
               withRemoveButton={!source.savedId}
               onRemove={() => choose({ within: within.toSpliced(index, 1) })}
-              removeButtonProps={{
-                "aria-label": t("widen", { trait: labels.trait(trait) }),
-                "aria-hidden": false,
-                tabIndex: 0,
-              }}
+              removeLabel={t("widen", { trait: labels.trait(trait) })}
             >
               {labels.trait(trait)}
-            </Pill>
+            </RemovablePill>
           ))}
         </Group>
       )}

@@ -20,9 +20,9 @@ function Traits({ title, traits }: { title: string; traits: Portrait["traits"] }
   const { labels } = useReport();
   return (
     <div>
-      <Text size="xs" c="dimmed" fw={600} mb={2}>
+      <Hint fw={600} mb={2}>
         {title}
-      </Text>
+      </Hint>
       {traits.map(({ sentence, row }) => (
         <PickButton key={`${row.tag}:${row.value}`} values={[row]} className={classes.trait}>
           <span className={classes.index} style={{ background: shade(row.tgi) }} title="TGI">
@@ -71,10 +71,10 @@ export function Portraits(): ReactNode {
                 <Text size="sm">{t(findings > 0 ? "onlySlight" : withoutFindings)}</Text>
               )}
               <Coverage audienceId={audienceId} />
-              <Text size="xs" c="dimmed" mt={6}>
+              <Hint mt={6}>
                 {t("tally", { tested, findings, minimum: audience.minimumCount })}{" "}
                 {defining && t("defining", { tags: defining })}
-              </Text>
+              </Hint>
             </div>
           );
         })}

@@ -59,7 +59,9 @@ function Size({ audience: { id } }: { audience: AudienceSummary }): ReactNode {
   );
 }
 
-function Links({ links }: { links: { href: string; name: string }[] }): ReactNode {
+type NamedLink = { href: string; name: string };
+
+function Links({ links }: { links: NamedLink[] }): ReactNode {
   if (links.length === 0) {
     return "–";
   }
@@ -79,17 +81,11 @@ function Facts({ audience }: { audience: AudienceSummary }): ReactNode {
   const format = useFormat();
   const { owner, createdAt, uses, usedBy, usedByTags, usedByDeliveries } = audience;
   const deliveries = usedByDeliveries.map(({ id, name }) => ({ href: `/deliveries/${id}`, name }));
-  const toLink = ({ id, name }: Named): { href: string; name: string } => ({
+  const toLink = ({ id, name }: Named): NamedLink => ({
     href: `/audiences/${id}/details`,
     name,
   });
-  const toTagLink = ({
-    key,
-    name,
-  }: {
-    key: string;
-    name: string;
-  }): { href: string; name: string } => ({
+  const toTagLink = ({ key, name }: { key: string; name: string }): NamedLink => ({
     href: `/tags?${new URLSearchParams({ tag: key })}`,
     name,
   });

@@ -1,6 +1,6 @@
-import { Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useMemo } from "react";
+import { Hint } from "@/components/ui/text";
 import type { SizePoint } from "@/server/shared/audiences";
 import { Chart, type ChartOption, useChartColors } from "../../../ui/charts/chart";
 import { tooltipContent } from "../../../ui/charts/tooltip";
@@ -69,9 +69,9 @@ export function SizeChart({ points }: { points: SizePoint[] }): ReactNode {
 
   if (points.length < 2) {
     return (
-      <Text size="sm" c="dimmed" ta="center" my="auto" py="xl">
+      <Hint size="sm" ta="center" my="auto" py="xl">
         {t("empty")}
-      </Text>
+      </Hint>
     );
   }
   return <Chart option={option} height={200} label={t("chart", { count: points.length })} />;

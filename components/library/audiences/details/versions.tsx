@@ -1,7 +1,8 @@
-import { Box, Card, Divider, Group, NavLink, Pagination, Text, Title } from "@mantine/core";
+import { Box, Card, Divider, Group, NavLink, Text, Title } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Pager, usePaging } from "@/components/ui/paging";
 import type { AudienceSummary } from "@/server/shared/audiences";
 import { LibraryContext, useLibraryQueries } from "../../../fields/library";
 import { QueryState } from "../../../ui/states";
@@ -15,12 +16,12 @@ export function Versions({ audience }: { audience: AudienceSummary }): ReactNode
   const t = useTranslations("audiences.versions");
   const format = useFormat();
   const { library } = useLibraryQueries();
-  const [page, setPage] = useState(1);
+  const paging = usePaging(PAGE_SIZE);
   const [chosen, choose] = useState<number>();
   const selected = chosen ?? audience.version;
   const query = useQuery(
     useTRPC().audiences.versions.queryOptions(
-      { audience: audience.id, limit: PAGE_SIZE, offset: (page - 1) * PAGE_SIZE },
+      { audience: audience.id, ...paging.range },
       { placeholderData: keepPreviousData },
     ),
   );
@@ -56,15 +57,9 @@ export function Versions({ audience }: { audience: AudienceSummary }): ReactNode
               ))
             }
           </QueryState>
-          <Pagination
-            size="sm"
-            p="xs"
-            hideWithOnePage
-            withControls={false}
-            total={Math.ceil(audience.version / PAGE_SIZE)}
-            value={page}
-            onChange={setPage}
-          />
+          <Box p="xs">
+            <Pager paging={paging} total={audience.version} />
+          </Box>
         </Box>
         <Divider orientation="vertical" color="var(--line)" />
         <LibraryContext value={library}>
@@ -74,7 +69,7 @@ export function Versions({ audience }: { audience: AudienceSummary }): ReactNode
             version={selected}
             onRestored={() => {
               choose(undefined);
-              setPage(1);
+              paging.setPage(1);
             }}
           />
         </LibraryContext>

@@ -1,4 +1,3 @@
-import { Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { useLibrary } from "../../../fields/library";
@@ -18,11 +17,7 @@ export function TagCondition({ condition, onChange }: Omit<TagPickerProps, "tag"
 
   return (
     <>
-      {tag.description && (
-        <Text size="xs" c="dimmed" mt={-8}>
-          {tag.description}
-        </Text>
-      )}
+      {tag.description && <Hint mt={-8}>{tag.description}</Hint>}
       <TagPicker tag={tag} condition={condition} onChange={onChange} />
       {everyone !== undefined && (
         <Hint>{t("coverage", { users: tag.users, share: format.share(tag.users, everyone) })}</Hint>

@@ -1,4 +1,4 @@
-import { Group, Loader, Progress, Tabs, Text } from "@mantine/core";
+import { Group, Loader, Progress, Tabs } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { memo, type ReactNode, useState } from "react";
 import { RESULT_ID } from "@/server/shared/graph/drawing";
@@ -36,9 +36,9 @@ function Headline(): ReactNode {
         <div role="status" aria-busy={stale}>
           <LiveCount count={count} className={classes.size} />
           {known && !stale && (
-            <Text span size="sm" c="dimmed" ml={8}>
+            <Hint span size="sm" ml={8}>
               {format.spoken(count)}
-            </Text>
+            </Hint>
           )}
           <Progress
             size={4}

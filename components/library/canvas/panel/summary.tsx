@@ -1,7 +1,8 @@
-import { Anchor, Stack, Text, Textarea } from "@mantine/core";
+import { Anchor, Stack, Textarea } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useMemo } from "react";
+import { Hint } from "@/components/ui/text";
 import { RESULT_ID } from "@/server/shared/graph/drawing";
 import { findRule } from "@/server/shared/graph/to-rule";
 import type { Notice } from "@/server/shared/notices";
@@ -61,9 +62,9 @@ function Freshness(): ReactNode {
     return null;
   }
   return (
-    <Text size="xs" c="dimmed" title={format.dateTime(publishedAt)}>
+    <Hint title={format.dateTime(publishedAt)}>
       {t("freshness", { when: format.relative(publishedAt) })}
-    </Text>
+    </Hint>
   );
 }
 

@@ -1,7 +1,8 @@
-import { ActionIcon, Card, Group, Stack, TextInput } from "@mantine/core";
+import { Card, Group, Stack, TextInput } from "@mantine/core";
 import { IconArrowDown, IconArrowUp, IconTrash } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Tool } from "@/components/ui/tool";
 import type { RuleContent } from "@/server/shared/rule";
 import { Conditions, RuleCount } from "../../../fields/rules/conditions";
 import type { ValueDraft } from "../../../fields/rules/draft";
@@ -22,7 +23,6 @@ export function ValueCard(props: ValueCardProps): ReactNode {
   const { draft, position, total, onChange } = props;
   const t = useTranslations("tags.derived");
   const title = t("value", { position: position + 1 });
-  const tool = { variant: "subtle", color: "gray" };
   return (
     <Card p="sm" role="group" aria-label={title} flex="none">
       <Stack gap="xs">
@@ -37,30 +37,24 @@ export function ValueCard(props: ValueCardProps): ReactNode {
             onChange={({ currentTarget }) => onChange({ ...draft, value: currentTarget.value })}
           />
           <RuleCount rule={props.holders} />
-          <ActionIcon
-            {...tool}
-            aria-label={t("up")}
+          <Tool
+            label={t("up")}
+            icon={IconArrowUp}
             disabled={position === 0}
             onClick={() => props.onMove(-1)}
-          >
-            <IconArrowUp size={16} />
-          </ActionIcon>
-          <ActionIcon
-            {...tool}
-            aria-label={t("down")}
+          />
+          <Tool
+            label={t("down")}
+            icon={IconArrowDown}
             disabled={position === total - 1}
             onClick={() => props.onMove(1)}
-          >
-            <IconArrowDown size={16} />
-          </ActionIcon>
-          <ActionIcon
-            {...tool}
-            aria-label={t("removeValue")}
+          />
+          <Tool
+            label={t("removeValue")}
+            icon={IconTrash}
             disabled={total === 1}
             onClick={props.onRemove}
-          >
-            <IconTrash size={16} />
-          </ActionIcon>
+          />
         </Group>
         <Conditions draft={draft} ownKey={props.ownKey} onChange={onChange} />
       </Stack>

@@ -2,12 +2,12 @@ import { Alert, Checkbox, List, Text } from "@mantine/core";
 import { IconAlertTriangle } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useRefresh } from "@/components/ui/use-refresh";
 import { erasureResultSchema } from "@/server/shared/privacy";
 import { IdSourceFields, useIdSource } from "../../../fields/files/id-source";
 import { JobDialog } from "../../../ui/jobs/job-dialog";
 import { Warnings } from "../../../ui/states";
 import { useTRPCClient } from "../../../ui/trpc";
-import { useRefreshPrivacy } from "./use-refresh";
 
 interface EraseDialogProps {
   /** The one user to erase. Without it, the dialog asks for IDs. */
@@ -52,7 +52,7 @@ export function EraseDialog({ userId, onClose }: EraseDialogProps): ReactNode {
         client.privacy.erase.mutate(isOne ? { ids: [userId] } : await source.read())
       }
       report={(result) => <Report result={result} />}
-      onEnd={useRefreshPrivacy()}
+      onEnd={useRefresh("privacy")}
       onClose={onClose}
     >
       {!isOne && <IdSourceFields form={source} label={t("ids")} />}
