@@ -1,13 +1,8 @@
-// A stamp is a digest of all that a run reads. When it changes, a run "on change" is due.
-import { hash } from "node:crypto";
 import type { Catalog, CatalogAudience, Layer } from "#kernel/catalog/catalog";
 import { type Entry, entriesBehind, isTag, rulesOf, usesOfRule } from "#kernel/catalog/uses";
+import { digest } from "#library/audiences/stamp";
 import type { RuleContent } from "#shared/rule";
 import { today } from "#shared/values";
-
-export function digest(state: unknown): string {
-  return hash("sha256", JSON.stringify(state), "base64url").slice(0, 22);
-}
 
 export function newest({ layers }: { layers: readonly Layer[] }): number | undefined {
   return layers.at(-1)?.allocation;

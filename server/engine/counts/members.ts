@@ -1,9 +1,13 @@
+import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
+import type { StatementOptions } from "#platform/warehouse/shard";
 import { among, sql } from "#platform/warehouse/sql";
+import type { Warehouse } from "#platform/warehouse/warehouse";
 import type { Reach } from "#shared/counts";
 import type { RuleContent } from "#shared/rule";
 import { holdersOf } from "../identifiers/select";
 import { compileMembers } from "../rules/compile";
+import type { SetNode } from "../rules/sets";
 import { chunksFor, countInEngine } from "./evaluate";
 import { whileWaiting } from "./options";
 import { planRules } from "./plan";
@@ -38,31 +42,39 @@ export async function measureReach(
   };
 }
 
-/** The IDs of a few members: the ones who were imported first. */
+/** The IDs of the `limit` members who were imported first. */
+export async function listFirstMembers(
+  warehouse: Warehouse,
+  { workspace }: Catalog,
+  set: SetNode,
+  limit: number,
+  options: StatementOptions,
+): Promise<string[]> {
+  const codes: number[] = [];
+  for (const chunk of chunksFor(warehouse, [set], workspace.codeEnd)) {
+    if (codes.length >= limit) break;
+    const found = await warehouse.rowsOfEveryShard<{ code: number }>(
+      sql`SELECT arrayJoin(bitmapToArray(bitmapSubsetLimit(members, 0, ${limit}))) AS code
+        FROM (${compileMembers(set, warehouse.buckets, chunk)}) ORDER BY code LIMIT ${limit}`,
+      options,
+    );
+    codes.push(...found.map(({ code }) => code));
+  }
+  const first = codes.sort((left, right) => left - right).slice(0, limit);
+  const users = await warehouse.rowsOfEveryShard<{ id: string; code: number }>(
+    sql`SELECT id, code FROM dictionary WHERE code IN ${among("UInt32", first)}`,
+    options,
+  );
+  return users.sort((left, right) => left.code - right.code).map(({ id }) => id);
+}
+
 export async function sampleMembers(
   stores: Stores,
   rule: RuleContent,
   signal?: AbortSignal,
 ): Promise<{ users: string[] }> {
-  const { warehouse } = stores;
   const options = whileWaiting(signal);
   const catalog = await stores.catalog.read();
   const set = (await planRules(stores, catalog, [rule.root], options)).toSet(rule.root);
-
-  const codes: number[] = [];
-  for (const chunk of chunksFor(warehouse, [set], catalog.workspace.codeEnd)) {
-    if (codes.length >= SAMPLE_SIZE) break;
-    const found = await warehouse.rowsOfEveryShard<{ code: number }>(
-      sql`SELECT arrayJoin(bitmapToArray(bitmapSubsetLimit(members, 0, ${SAMPLE_SIZE}))) AS code
-        FROM (${compileMembers(set, warehouse.buckets, chunk)}) ORDER BY code LIMIT ${SAMPLE_SIZE}`,
-      options,
-    );
-    codes.push(...found.map(({ code }) => code));
-  }
-  const first = codes.sort((left, right) => left - right).slice(0, SAMPLE_SIZE);
-  const users = await warehouse.rowsOfEveryShard<{ id: string; code: number }>(
-    sql`SELECT id, code FROM dictionary WHERE code IN ${among("UInt32", first)}`,
-    options,
-  );
-  return { users: users.sort((left, right) => left.code - right.code).map(({ id }) => id) };
+  return { users: await listFirstMembers(stores.warehouse, catalog, set, SAMPLE_SIZE, options) };
 }

@@ -10,9 +10,9 @@ import { checkCron, nextMoment } from "#kernel/tasks/cron";
 import { graphOfCatalog } from "#library/lineage/load";
 import { refuseIfTagInUse } from "#library/lineage/refusals";
 import { changeTags, requireConfirmation } from "#library/tags/change";
-import { tidyCategory } from "#library/tags/edit";
+import { insertDefinedTag } from "#library/tags/derived";
 import type { Prisma } from "#platform/db/generated/client";
-import { toJson, toStorableText } from "#platform/db/json";
+import { toJson } from "#platform/db/json";
 import { databaseNow } from "#platform/db/lease";
 import type { Transaction } from "#platform/db/types";
 import {
@@ -56,37 +56,18 @@ async function requireBehaviour(db: Transaction, tag: CatalogTag): Promise<Prism
 export async function createBehaviour(
   stores: Stores,
   actor: Actor,
-  { key, definition, cron, restricted = false, ...draft }: NewBehaviour,
+  { definition, cron, ...draft }: NewBehaviour,
 ): Promise<{ jobId: string }> {
-  if (restricted) requireScope(actor, "tags:restricted");
+  if (draft.restricted) requireScope(actor, "tags:restricted");
   return changeTags(stores, actor, async (transaction, catalog) => {
-    if (catalog.whole.findTag(key)) throw new CorralError("tag.keyTaken", { tag: key });
+    if (catalog.whole.findTag(draft.key)) throw new CorralError("tag.keyTaken", { tag: draft.key });
     checkDefinition(catalog, definition);
     if (cron !== null) checkCron(cron, catalog.workspace.timeZone);
-    const described = {
-      name: toStorableText(draft.name ?? key),
-      description: toStorableText(draft.description ?? ""),
-      category: tidyCategory(draft.category ?? ""),
-    };
-    const tag = await transaction.tag.create({
-      data: {
-        ...described,
-        ...shapeOf(definition),
-        key,
-        foldedKey: foldName(key),
-        source: { type: BEHAVIOUR_SOURCE, name: definition.event },
-        ownerId: actor.accountId,
-        restrictedAt: restricted ? new Date() : null,
-        loadedAt: new Date(),
-      },
-    });
+    const source = { type: BEHAVIOUR_SOURCE, name: definition.event };
+    const columns = { ...shapeOf(definition), source, loadedAt: new Date() };
+    const tag = await insertDefinedTag(transaction, actor, draft, columns, { definition, cron });
     await transaction.behaviour.create({
       data: { tagId: tag.id, cron, definition: toJson(definition) },
-    });
-    await recordAudit(transaction, actor, {
-      action: "tag.create",
-      subjectId: key,
-      after: { ...described, restricted, definition, cron },
     });
     return enqueueRefresh(transaction, actor, tag);
   }).finally(() => stores.jobs.wake());

@@ -1,9 +1,8 @@
 // A tag is judged by its totals, a row for each value, so no rule reads a row for each user.
 
-import { chunksFor } from "#engine/counts/evaluate";
+import { listFirstMembers } from "#engine/counts/members";
 import { ordinalList } from "#engine/layers/table";
 import { measureTag, selectTotals } from "#engine/layers/totals";
-import { compileMembers } from "#engine/rules/compile";
 import { overriddenIn, throughLayers, withAnyValue } from "#engine/rules/layers";
 import { isMemberIn } from "#engine/rules/membership";
 import { SetBuilder, type SetNode } from "#engine/rules/sets";
@@ -147,20 +146,8 @@ export class TagData implements Data {
 
   private async listUsers(set: SetNode): Promise<FailingRows> {
     const { stores, catalog, signal } = this.examination;
-    const { warehouse } = stores;
-    const codes: number[] = [];
-    for (const chunk of chunksFor(warehouse, [set], catalog.workspace.codeEnd)) {
-      if (codes.length >= sampleRows) break;
-      const found = await warehouse.rowsOfEveryShard<{ code: number }>(
-        sql`SELECT arrayJoin(bitmapToArray(bitmapSubsetLimit(members, 0, ${sampleRows}))) AS code
-          FROM (${compileMembers(set, warehouse.buckets, chunk)}) ORDER BY code LIMIT ${raw(sampleRows)}`,
-        { signal },
-      );
-      codes.push(...found.map(({ code }) => code));
-    }
-    const first = codes.sort((left, right) => left - right).slice(0, sampleRows);
-    const ids = await this.findIds(first);
-    return { columns: [USER_COLUMN], rows: first.map((code) => [ids.get(code) ?? null]) };
+    const ids = await listFirstMembers(stores.warehouse, catalog, set, sampleRows, { signal });
+    return { columns: [USER_COLUMN], rows: ids.map((id) => [id]) };
   }
 
   private async findIds(codes: readonly number[]): Promise<Map<number, string>> {

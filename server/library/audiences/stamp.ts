@@ -6,7 +6,7 @@ import { today } from "#shared/values";
 
 type Stamped = Pick<CatalogAudience, "version" | "rule" | "members">;
 
-function digest(state: unknown): string {
+export function digest(state: unknown): string {
   return hash("sha256", JSON.stringify(state), "base64url").slice(0, 22);
 }
 

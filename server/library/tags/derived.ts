@@ -10,7 +10,9 @@ import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { nameDependants } from "#kernel/catalog/dependants";
 import { rulesOf } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
+import type { Prisma } from "#platform/db/generated/client";
 import { toJson, toStorableText } from "#platform/db/json";
+import type { Transaction } from "#platform/db/types";
 import { CorralError, isCorralError } from "#shared/errors";
 import { confirmSchema, printableSchema, tagEditSchema } from "#shared/tag-edits";
 import { TAG_LIMITS, type TagDefinition, tagDefinitionSchema } from "#shared/tags";
@@ -83,38 +85,49 @@ function columnsOf(definition: TagDefinition): {
   };
 }
 
+/** Adds a tag that is defined and not loaded. `defined` is its definition, for the audit log. */
+export async function insertDefinedTag(
+  transaction: Transaction,
+  actor: Actor,
+  { key, restricted = false, ...draft }: Omit<z.infer<typeof newTagSchema>, "definition">,
+  columns: Omit<Prisma.TagUncheckedCreateInput, "key" | "foldedKey" | "name">,
+  defined: object,
+): Promise<Prisma.TagModel> {
+  const described = {
+    name: toStorableText(draft.name ?? key),
+    description: toStorableText(draft.description ?? ""),
+    category: tidyCategory(draft.category ?? ""),
+    state: draft.state,
+  };
+  await recordAudit(transaction, actor, {
+    action: "tag.create",
+    subjectId: key,
+    after: { ...described, restricted, ...defined },
+  });
+  return transaction.tag.create({
+    data: {
+      ...described,
+      ...columns,
+      key,
+      foldedKey: foldName(key),
+      ownerId: actor.accountId,
+      restrictedAt: restricted ? new Date() : null,
+    },
+  });
+}
+
 export function createDerivedTag(
   stores: Stores,
   actor: Actor,
-  { key, restricted = false, ...draft }: z.infer<typeof newTagSchema>,
+  { state = "active", ...draft }: z.infer<typeof newTagSchema>,
 ): Promise<void> {
-  if (restricted) requireScope(actor, "tags:restricted");
+  if (draft.restricted) requireScope(actor, "tags:restricted");
   return changeTags(stores, actor, async (transaction, catalog) => {
-    if (catalog.whole.findTag(key)) throw new CorralError("tag.keyTaken", { tag: key });
+    if (catalog.whole.findTag(draft.key)) throw new CorralError("tag.keyTaken", { tag: draft.key });
     const definition = checkDefinition(catalog, draft.definition);
-    const described = {
-      name: toStorableText(draft.name ?? key),
-      description: toStorableText(draft.description ?? ""),
-      category: tidyCategory(draft.category ?? ""),
-      state: draft.state ?? "active",
-    };
-    await transaction.tag.create({
-      data: {
-        ...described,
-        ...columnsOf(definition),
-        key,
-        foldedKey: foldName(key),
-        kind: "choice",
-        source: { type: "rules", name: "Rules" },
-        ownerId: actor.accountId,
-        restrictedAt: restricted ? new Date() : null,
-      },
-    });
-    await recordAudit(transaction, actor, {
-      action: "tag.create",
-      subjectId: key,
-      after: { ...described, restricted, definition },
-    });
+    const source = { type: "rules", name: "Rules" };
+    const columns = { ...columnsOf(definition), kind: "choice", source };
+    await insertDefinedTag(transaction, actor, { ...draft, state }, columns, { definition });
   });
 }
 

@@ -27,7 +27,6 @@ export const tagNotices = {
     zh: "取值“{value}”正被使用，不能删除或改名，可以改用显示名称。使用方：{dependants}。",
   },
   "tag.undefinedValue": {
-    status: 422,
     en: "The derived tag “{tag}” has no value “{value}”. It may have been renamed or removed; use one of its present values.",
     zh: "衍生标签“{tag}”没有取值“{value}”，该取值可能已被改名或删除，请改用现有取值。",
   },
