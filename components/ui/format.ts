@@ -1,6 +1,6 @@
 export interface Format {
-  /** Every digit: 1,234,567. */
-  count(value: number): string;
+  /** Every digit: 1,234,567. A dash stands for a number that is missing. */
+  count(value: number | null | undefined): string;
   /** 1.2M, or 123.5万 in Chinese. */
   compact(value: number): string;
   /** What to put beside every digit for a reader who counts in 万 and 亿, not thousands: 约 1.2亿. */
@@ -13,9 +13,10 @@ export interface Format {
   bytes(value: number): string;
   /** A calendar day (`2024-03-05`) as it is, or the day of an instant in the reader's zone. */
   date(iso: string): string;
-  dateTime(iso: string): string;
+  /** A dash stands for a missing time, here and in `relative`. */
+  dateTime(iso: string | null | undefined): string;
   /** "3 minutes ago", "in 7 days". */
-  relative(iso: string, now?: number): string;
+  relative(iso: string | null | undefined, now?: number): string;
   /** In its largest unit: "3 minutes". */
   duration(seconds: number): string;
 }
@@ -56,7 +57,7 @@ export function createFormat(locale: string): Format {
   }
 
   return {
-    count: (value) => whole.format(value),
+    count: (value) => (value === null || value === undefined ? "–" : whole.format(value)),
     compact: (value) => compact.format(value),
     spoken: (value) =>
       locale === "zh" && value >= 10_000 ? `约 ${compact.format(value)}` : undefined,
@@ -68,7 +69,7 @@ export function createFormat(locale: string): Format {
       return `${decimal(value / 1000 ** power, power === 0 ? 0 : 1)} ${BYTE_UNITS[power]}`;
     },
     date: (iso) => (iso.includes("T") ? day : calendarDay).format(new Date(iso)),
-    dateTime: (iso) => moment.format(new Date(iso)),
+    dateTime: (iso) => (iso ? moment.format(new Date(iso)) : "–"),
     duration(seconds) {
       const [unit, length] = TIME_UNITS.find(([, own]) => seconds >= own) ?? ["second", 1];
       return Math.round(seconds / length).toLocaleString(locale, {
@@ -78,6 +79,7 @@ export function createFormat(locale: string): Format {
       });
     },
     relative(iso, now = Date.now()) {
+      if (!iso) return "–";
       const seconds = (new Date(iso).getTime() - now) / 1000;
       const unit = TIME_UNITS.find(([, length]) => Math.abs(seconds) >= length);
       return unit

@@ -8,10 +8,10 @@ export function Hint(props: TextProps & ElementProps<"p", "color">): ReactNode {
 }
 
 /** A link within a sentence. It is underlined, so that colour alone does not have to mark it. */
-export function TextLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
-  return (
-    <Anchor component={Link} href={href} inherit underline="always">
-      {children}
-    </Anchor>
-  );
+export function TextLink(props: {
+  href: string;
+  children: ReactNode;
+  onClick?(): void;
+}): ReactNode {
+  return <Anchor component={Link} inherit underline="always" {...props} />;
 }

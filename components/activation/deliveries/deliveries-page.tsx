@@ -28,7 +28,7 @@ function LastRun({ delivery: { schedule, snapshot, hold } }: { delivery: Listed 
   if (schedule.running) return <Badge>{t("running")}</Badge>;
   if (hold && !hold.released) return <Badge color="orange">{held("badge")}</Badge>;
   if (schedule.error) return <Badge color="red">{t("failed")}</Badge>;
-  return snapshot ? format.relative(snapshot.createdAt) : "–";
+  return format.relative(snapshot?.createdAt);
 }
 
 function DeliveriesTable({ deliveries }: Pick<DeliveryList, "deliveries">): ReactNode {
@@ -74,7 +74,7 @@ function DeliveriesTable({ deliveries }: Pick<DeliveryList, "deliveries">): Reac
         {
           heading: t("members"),
           kind: "number",
-          cell: ({ snapshot }) => (snapshot ? format.count(snapshot.members) : "–"),
+          cell: ({ snapshot }) => format.count(snapshot?.members),
         },
         {
           heading: t("lastRun"),

@@ -45,7 +45,7 @@ function AccountRow({ account }: { account: Account }): ReactNode {
         <Badge color={active ? "teal" : "gray"}>{t(active ? "active" : "deactivated")}</Badge>
       </Table.Td>
       <Table.Td>
-        {signedInAt ? format.relative(signedInAt) : "–"}
+        {format.relative(signedInAt)}
         <Hint>{methods.map((method) => t(`methods.${method}`)).join(" · ")}</Hint>
       </Table.Td>
       <Table.Td ta="right">

@@ -86,7 +86,7 @@ export function SuppressionCard(): ReactNode {
                 {
                   heading: t("matched"),
                   kind: "number",
-                  cell: ({ matched }) => (matched === null ? "–" : format.count(matched)),
+                  cell: ({ matched }) => format.count(matched),
                 },
               ]}
             />

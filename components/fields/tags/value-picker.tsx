@@ -1,9 +1,9 @@
-import { Anchor, Button, Checkbox, Group, Stack, Text, TextInput } from "@mantine/core";
+import { Anchor, Button, Checkbox, Group, Stack, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconSearch } from "@tabler/icons-react";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ClipboardEvent, type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { SearchInput } from "@/components/ui/search-input";
 import { Hint } from "@/components/ui/text";
 import type { RuleValue } from "@/server/shared/rule";
 import { foldName } from "@/server/shared/text";
@@ -96,18 +96,16 @@ export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerP
   return (
     <Stack gap={8}>
       {tag.kind !== "boolean" && (
-        <TextInput
+        <SearchInput
           data-autofocus
-          type="search"
           size="xs"
           maxLength={200}
-          leftSection={<IconSearch size={14} />}
-          aria-label={t("searchLabel")}
+          label={t("searchLabel")}
           placeholder={
             combination.length > 0 ? t("searchLabel") : t("search", { count: tag.valueCount })
           }
           value={search}
-          onChange={(event) => setSearch(event.target.value)}
+          onChange={setSearch}
           onKeyDown={({ key, nativeEvent }) =>
             setEntered(key === "Enter" && !nativeEvent.isComposing && search.trim() !== "")
           }

@@ -56,7 +56,7 @@ function Facts({ source }: { source: Source }): ReactNode {
       <Fact label={t("updated")}>
         {isStream(origin) ? t("always") : describe({ cron, onChange: false })}
       </Fact>
-      <Fact label={t("watermark")}>{watermark ? format.dateTime(watermark) : "–"}</Fact>
+      <Fact label={t("watermark")}>{format.dateTime(watermark)}</Fact>
       <Fact label={t("lag")}>{lagSeconds === null ? "–" : format.duration(lagSeconds)}</Fact>
       <Fact label={t("throughput")}>
         {t("perSecond", {

@@ -3,6 +3,7 @@ import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import type { EventDefinitions } from "@/components/ingest/events/with-events";
 import type { AnalysisScope, SeriesKey } from "@/server/shared/analyses";
 import type { Notice } from "@/server/shared/notices";
 import type { Step } from "@/server/shared/rule";
@@ -12,7 +13,7 @@ import { Hint } from "../../ui/text";
 import { useCan } from "../../ui/visitor";
 import classes from "./analyses.module.css";
 import { type Picked, SaveDialog } from "./save-dialog";
-import { type Scope, ScopeFields } from "./scope-fields";
+import { ScopeFields, useScope } from "./scope-fields";
 
 const TYPING_PAUSE_MS = 250;
 
@@ -31,11 +32,11 @@ interface Answer {
 
 interface AnalysisProps<Query, Result extends Answer> {
   name: string;
-  scope: Scope;
+  definitions: EventDefinitions;
   /** The events that the form names. */
   steps: readonly Step[];
-  /** Unset while the form lacks something. */
-  query: Query | undefined;
+  /** What the form asks, to which the period, audiences and breakdown are added. Unset while it lacks something. */
+  query: Omit<Query, keyof AnalysisScope> | undefined;
   fields: ReactNode;
   ask(query: Query, options: { signal: AbortSignal }): Promise<Result>;
   hasUsers(series: Result["series"][number]): boolean;
@@ -49,7 +50,9 @@ export function Analysis<Query extends AnalysisScope, Result extends Answer>(
   const t = useTranslations("eventAnalyses");
   const [picked, setPicked] = useState<Picked>();
   const onPick = useCan()("audiences:write") ? setPicked : undefined;
-  const wanted = props.steps.every(isFinished) ? JSON.stringify(props.query) : undefined;
+  const scope = useScope(props.definitions);
+  const isReady = props.query && props.steps.every(isFinished);
+  const wanted = isReady ? JSON.stringify({ ...props.query, ...scope[0] }) : undefined;
   const [asked] = useDebouncedValue(wanted, TYPING_PAUSE_MS);
   const answer = useQuery({
     queryKey: ["analysis", props.name, asked],
@@ -73,7 +76,7 @@ export function Analysis<Query extends AnalysisScope, Result extends Answer>(
       <Card component="section" aria-label={t("question")} className={classes.form}>
         {props.fields}
         <Divider />
-        <ScopeFields scope={props.scope} event={props.steps[0]?.event} />
+        <ScopeFields scope={scope} event={props.steps[0]?.event} />
       </Card>
       {wanted === undefined ? (
         <Card>

@@ -25,7 +25,6 @@ import { Swatch } from "../sheet/parts";
 import { Analysis, type Shown } from "./analysis";
 import { AnalysisPage } from "./analysis-page";
 import { type Picked, UsersButton } from "./save-dialog";
-import { useScope } from "./scope-fields";
 import { useSeriesWords } from "./use-series-words";
 import { useStored } from "./use-stored";
 
@@ -151,7 +150,6 @@ const formSchema = funnelQuerySchema.omit(SCOPE_FIELDS).extend({ steps: z.array(
 function FunnelAnalysis(definitions: EventDefinitions): ReactNode {
   const t = useTranslations("eventFields");
   const client = useTRPCClient();
-  const scope = useScope(definitions);
   const [form, change] = useStored("query", formSchema, {
     steps: definitions.events.slice(0, 2).map(({ name }) => ({ event: name })),
     within: "7d",
@@ -159,9 +157,9 @@ function FunnelAnalysis(definitions: EventDefinitions): ReactNode {
   return (
     <Analysis<FunnelQuery, Funnel>
       name="funnel"
-      scope={scope}
+      definitions={definitions}
       steps={form.steps}
-      query={form.steps.length > 0 ? { ...form, ...scope[0] } : undefined}
+      query={form.steps.length > 0 ? form : undefined}
       ask={client.analyses.funnel.query}
       hasUsers={({ steps }) => steps.some(({ users }) => users > 0)}
       fields={

@@ -3,6 +3,7 @@
 import { Checkbox } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { ChoiceField } from "@/components/ui/choice-field";
 import {
   ANALYSIS_LIMITS,
   type PathNode,
@@ -26,9 +27,7 @@ import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { Analysis, type Shown } from "./analysis";
 import { AnalysisPage } from "./analysis-page";
-import { ChoiceField } from "./fields";
 import { type Picked, UsersButton } from "./save-dialog";
-import { useScope } from "./scope-fields";
 import { useSeriesWords } from "./use-series-words";
 import { useStored } from "./use-stored";
 
@@ -170,20 +169,20 @@ const LENGTHS = Array.from({ length: ANALYSIS_LIMITS.pathSteps }, (_, index) => 
 function PathsAnalysis(definitions: EventDefinitions): ReactNode {
   const t = useTranslations("eventAnalyses");
   const client = useTRPCClient();
-  const scope = useScope(definitions);
   const [form, change] = useStored("query", formSchema, { event: definitions.events[0]?.name });
   return (
     <Analysis<PathsQuery, Paths>
       name="paths"
-      scope={scope}
+      definitions={definitions}
       steps={[form]}
-      query={{ ...form, ...scope[0] }}
+      query={form}
       ask={client.analyses.paths.query}
       hasUsers={({ nodes }) => nodes.length > 0}
       fields={
         <>
           <StepFields label={t("event")} step={form} onChange={change} />
           <ChoiceField
+            size="xs"
             label={t("paths.direction")}
             options={["after", "before"]}
             nameOf={(direction) => t(`paths.${direction}`)}
@@ -191,6 +190,7 @@ function PathsAnalysis(definitions: EventDefinitions): ReactNode {
             onChange={(direction) => change({ direction })}
           />
           <ChoiceField
+            size="xs"
             label={t("paths.steps")}
             options={LENGTHS}
             nameOf={String}

@@ -22,7 +22,6 @@ import { Analysis, type Shown } from "./analysis";
 import { AnalysisPage } from "./analysis-page";
 import { IntervalField } from "./fields";
 import { type Picked, UsersButton } from "./save-dialog";
-import { useScope } from "./scope-fields";
 import { useSeriesWords } from "./use-series-words";
 import { useStored } from "./use-stored";
 
@@ -137,15 +136,14 @@ const formSchema = retentionQuerySchema.omit(SCOPE_FIELDS);
 function RetentionAnalysis(definitions: EventDefinitions): ReactNode {
   const t = useTranslations("eventAnalyses.retention");
   const client = useTRPCClient();
-  const scope = useScope(definitions);
   const commonest = { event: definitions.events[0]?.name };
   const [form, change] = useStored("query", formSchema, { start: commonest, return: commonest });
   return (
     <Analysis<RetentionQuery, Retention>
       name="retention"
-      scope={scope}
+      definitions={definitions}
       steps={[form.start, form.return]}
-      query={{ ...form, ...scope[0] }}
+      query={form}
       ask={client.analyses.retention.query}
       hasUsers={({ cohorts }) => cohorts.some(({ users }) => users > 0)}
       fields={

@@ -14,7 +14,7 @@ const DAY_MS = 86_400_000;
 const RECENT_DAYS = 30;
 const YEAR_DAYS = 365;
 
-export type Scope = [scope: AnalysisScope, change: (change: Partial<AnalysisScope>) => void];
+type Scope = [scope: AnalysisScope, change: (change: Partial<AnalysisScope>) => void];
 
 /** The last month; or, for events that ended before it, all of them or their last year. */
 function startingPeriod({ events }: EventDefinitions): Partial<AnalysisScope> {

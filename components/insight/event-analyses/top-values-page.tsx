@@ -3,6 +3,7 @@
 import { NativeSelect } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { ChoiceField } from "@/components/ui/choice-field";
 import {
   ANALYSIS_LIMITS,
   SCOPE_FIELDS,
@@ -22,9 +23,8 @@ import { useTRPCClient } from "../../ui/trpc";
 import classes from "./analyses.module.css";
 import { Analysis, type Shown } from "./analysis";
 import { AnalysisPage } from "./analysis-page";
-import { ChoiceField, SumField } from "./fields";
+import { SumField } from "./fields";
 import { UsersButton } from "./save-dialog";
-import { useScope } from "./scope-fields";
 import { useSeriesWords } from "./use-series-words";
 import { useStored } from "./use-stored";
 
@@ -101,7 +101,6 @@ const formSchema = topValuesQuerySchema.omit(SCOPE_FIELDS).partial({ property: t
 function TopValuesAnalysis(definitions: EventDefinitions): ReactNode {
   const t = useTranslations("eventAnalyses");
   const client = useTRPCClient();
-  const scope = useScope(definitions);
   const [form, change] = useStored("query", formSchema, { event: definitions.events[0]?.name });
   const { event, sum } = form;
   const properties = useEventNames().propertiesOf(event);
@@ -110,9 +109,9 @@ function TopValuesAnalysis(definitions: EventDefinitions): ReactNode {
   return (
     <Analysis<TopValuesQuery, TopValues>
       name="topValues"
-      scope={scope}
+      definitions={definitions}
       steps={[form]}
-      query={property === undefined ? undefined : { ...form, property, ...scope[0] }}
+      query={property === undefined ? undefined : { ...form, property }}
       ask={client.analyses.topValues.query}
       hasUsers={({ rows }) => rows.length > 0}
       fields={
@@ -136,6 +135,7 @@ function TopValuesAnalysis(definitions: EventDefinitions): ReactNode {
             onChange={(name) => change({ sum: name, rankBy: name ? "sum" : "events" })}
           />
           <ChoiceField
+            size="xs"
             label={t("topValues.rankBy")}
             options={figuresOf(sum)}
             nameOf={(name) => (name === "sum" ? t("topValues.sum") : t(`figures.${name}`))}

@@ -25,7 +25,6 @@ import { Analysis, type Shown } from "./analysis";
 import { AnalysisPage } from "./analysis-page";
 import { IntervalField, SumField } from "./fields";
 import { type Picked, UsersButton } from "./save-dialog";
-import { useScope } from "./scope-fields";
 import { useSeriesWords } from "./use-series-words";
 import { useStored } from "./use-stored";
 
@@ -169,14 +168,13 @@ const formSchema = trendQuerySchema.omit(SCOPE_FIELDS);
 function TrendAnalysis(definitions: EventDefinitions): ReactNode {
   const t = useTranslations("eventFields");
   const client = useTRPCClient();
-  const scope = useScope(definitions);
   const [form, change] = useStored("query", formSchema, { event: definitions.events[0]?.name });
   return (
     <Analysis<TrendQuery, Trend>
       name="trend"
-      scope={scope}
+      definitions={definitions}
       steps={[form]}
-      query={{ ...form, ...scope[0] }}
+      query={form}
       ask={client.analyses.trend.query}
       hasUsers={({ total }) => total.users > 0}
       fields={

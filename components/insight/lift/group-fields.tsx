@@ -1,8 +1,9 @@
-import { Group, Input, NumberInput, SegmentedControl, Select } from "@mantine/core";
+import { Group, NumberInput, Select } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { ChoiceField } from "@/components/ui/choice-field";
 import { useAudienceOptions } from "../../fields/audiences/use-audience-options";
 import { ErrorState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
@@ -108,21 +109,17 @@ export function GroupFields(): ReactNode {
   return (
     <Group align="flex-start">
       {seesDeliveries && (
-        <Input.Wrapper label={t("compare")} labelElement="div" w={280}>
-          <SegmentedControl<typeof kind>
-            display="flex"
-            aria-label={t("compare")}
-            data={[
-              { value: "arms", label: t("arms") },
-              { value: "audiences", label: t("audiences") },
-            ]}
-            value={kind}
-            onChange={(next) => {
-              setKind(next);
-              choose({ delivery: null, treatment: null, control: null, planned: null });
-            }}
-          />
-        </Input.Wrapper>
+        <ChoiceField
+          label={t("compare")}
+          w={280}
+          options={["arms", "audiences"]}
+          nameOf={t}
+          value={kind}
+          onChange={(next) => {
+            setKind(next);
+            choose({ delivery: null, treatment: null, control: null, planned: null });
+          }}
+        />
       )}
       {kind === "arms" ? <ArmFields /> : <AudienceFields />}
     </Group>

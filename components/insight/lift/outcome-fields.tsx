@@ -1,6 +1,7 @@
-import { Box, Group, Input, SegmentedControl, Select, Stack } from "@mantine/core";
+import { Box, Group, Input, Select, Stack } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { ChoiceField } from "@/components/ui/choice-field";
 import type { Step } from "@/server/shared/rule";
 import { StepFields } from "../../fields/events/step-fields";
 import { isFinished } from "../../fields/events/steps";
@@ -67,23 +68,18 @@ export function OutcomeFields(): ReactNode {
   });
   return (
     <Group align="flex-start">
-      <Input.Wrapper label={t("outcome")} labelElement="div" w={280}>
-        <SegmentedControl<typeof kind>
-          display="flex"
-          aria-label={t("outcome")}
-          data={[
-            { value: "rule", label: t("rule") },
-            { value: "tag", label: t("number") },
-            { value: "event", label: t("event") },
-          ]}
-          value={kind}
-          onChange={(next) => {
-            setKind(next);
-            if (next === "rule") changeRule(draft);
-            else choose({ rule: null, tag: null, event: null });
-          }}
-        />
-      </Input.Wrapper>
+      <ChoiceField
+        label={t("outcome")}
+        w={280}
+        options={["rule", "tag", "event"]}
+        nameOf={(each) => t(each === "tag" ? "number" : each)}
+        value={kind}
+        onChange={(next) => {
+          setKind(next);
+          if (next === "rule") changeRule(draft);
+          else choose({ rule: null, tag: null, event: null });
+        }}
+      />
       {kind === "event" && <EventOutcomeFields />}
       {kind === "rule" && (
         <Input.Wrapper label={t("converted")} labelElement="div" flex={1} miw={420}>

@@ -48,7 +48,7 @@ function MetricsTable({ metrics }: { metrics: Metric[] }): ReactNode {
           {
             heading: t("rows"),
             kind: "number",
-            cell: ({ result }) => (result ? format.count(result.rows) : "–"),
+            cell: ({ result }) => format.count(result?.rows),
           },
           {
             heading: t("age"),

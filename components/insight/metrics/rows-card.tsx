@@ -1,9 +1,10 @@
-import { Button, Text, TextInput } from "@mantine/core";
+import { Button, Text } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconCirclesRelation, IconSearch } from "@tabler/icons-react";
+import { IconCirclesRelation } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { SearchInput } from "@/components/ui/search-input";
 import type { Metric, MetricResult, MetricRow } from "@/server/shared/metrics";
 import { useOpenOnCanvas } from "../../library/canvas/use-open-on-canvas";
 import { Pager, usePaging } from "../../ui/paging";
@@ -86,15 +87,13 @@ export function RowsCard({ metric, result }: { metric: Metric; result: MetricRes
       description={perUser && t(mayLookUp ? "featuresHint" : "featuresDenied")}
       actions={
         mayLookUp && (
-          <TextInput
+          <SearchInput
             size="xs"
             w={240}
-            aria-label={label}
-            placeholder={label}
-            leftSection={<IconSearch size={14} />}
+            label={label}
             maxLength={4096}
             value={typed}
-            onChange={({ currentTarget }) => setTyped(currentTarget.value)}
+            onChange={setTyped}
           />
         )
       }

@@ -57,7 +57,7 @@ export function StatusCard({
         <Hint size="sm">{facts.filter(Boolean).join(" · ")}</Hint>
       </Group>
       <SimpleGrid cols={{ base: 2, sm: 4 }}>
-        <Figure label={t("rows")} value={result ? format.count(result.rows) : "–"} />
+        <Figure label={t("rows")} value={format.count(result?.rows)} />
         <Figure label={t("age")} value={words.delay(delays.ageSeconds)} />
         <Figure
           label={t("writeDelay")}

@@ -1,7 +1,8 @@
-import { Button, Input, Menu, SegmentedControl } from "@mantine/core";
+import { Button, Menu } from "@mantine/core";
 import { IconChevronDown, IconDownload } from "@tabler/icons-react";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { ChoiceField } from "@/components/ui/choice-field";
 import type { Base } from "@/server/shared/reports";
 import { useNotice } from "../../ui/use-notice";
 import { downloadPicture } from "../sheet/picture";
@@ -12,18 +13,13 @@ export function BaseSwitch({ base }: { base: Base }): ReactNode {
   const t = useTranslations("tgi");
   const [, choose] = useChoices();
   return (
-    <Input.Wrapper label={t("base")} labelElement="div">
-      <SegmentedControl<Base>
-        display="flex"
-        aria-label={t("base")}
-        data={[
-          { value: "holders", label: t("holders") },
-          { value: "members", label: t("members") },
-        ]}
-        value={base}
-        onChange={(next) => choose({ base: next })}
-      />
-    </Input.Wrapper>
+    <ChoiceField
+      label={t("base")}
+      options={["holders", "members"]}
+      nameOf={t}
+      value={base}
+      onChange={(next) => choose({ base: next })}
+    />
   );
 }
 

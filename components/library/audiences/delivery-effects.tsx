@@ -11,7 +11,6 @@ export function DeliveryEffects({ effects }: { effects: readonly DeliveryEffect[
   const t = useTranslations("audiences.effects");
   const format = useFormat();
   if (effects.length === 0) return null;
-  const sizeOf = (count: number | null): string => (count === null ? "–" : format.count(count));
   return (
     <Stack gap="xs">
       <Text size="sm">{t("intro", { count: effects.length })}</Text>
@@ -32,7 +31,9 @@ export function DeliveryEffects({ effects }: { effects: readonly DeliveryEffect[
               {name}
             </Text>
             {willHold && <Badge color="orange">{t("willHold")}</Badge>}
-            <Text size="sm">{t("sizes", { before: sizeOf(before), after: sizeOf(after) })}</Text>
+            <Text size="sm">
+              {t("sizes", { before: format.count(before), after: format.count(after) })}
+            </Text>
           </Group>
         ))}
       </Stack>

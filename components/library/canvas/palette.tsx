@@ -1,7 +1,7 @@
-import { SegmentedControl, TextInput } from "@mantine/core";
-import { IconSearch } from "@tabler/icons-react";
+import { SegmentedControl } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type KeyboardEvent, memo, type ReactNode, useState } from "react";
+import { SearchInput } from "@/components/ui/search-input";
 import { Hint } from "@/components/ui/text";
 import { isOperator, type NodeContent, RESULT_ID } from "@/server/shared/graph/drawing";
 import { foldName } from "@/server/shared/text";
@@ -88,15 +88,13 @@ export const Palette = memo(function Palette({
       data-palette
       onKeyDown={walk}
     >
-      <TextInput
-        type="search"
+      <SearchInput
         size="xs"
         m={10}
-        leftSection={<IconSearch size={14} />}
         placeholder={t("palette.searchShort")}
-        aria-label={t("palette.search")}
+        label={t("palette.search")}
         value={search}
-        onChange={(event) => setSearch(event.target.value)}
+        onChange={setSearch}
       />
       <div className={classes.paletteList}>
         {sections.map(({ title, items, tiles }, sectionIndex) => (

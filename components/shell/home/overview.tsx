@@ -24,7 +24,7 @@ export function Figures({ workspace }: { workspace: Workspace }): ReactNode {
     { label: t("audiences"), value: format.count(audiences) },
     {
       label: t("updated"),
-      value: publishedAt ? format.relative(publishedAt) : "–",
+      value: format.relative(publishedAt),
       title: publishedAt ? format.dateTime(publishedAt) : undefined,
     },
   ];

@@ -126,7 +126,7 @@ function Tasks({ tasks }: { tasks: Task[] }): ReactNode {
           {
             heading: t("succeeded"),
             width: 140,
-            cell: ({ succeededAt }) => (succeededAt ? format.relative(succeededAt) : "–"),
+            cell: ({ succeededAt }) => format.relative(succeededAt),
           },
           { heading: t("actions"), kind: "actions", cell: actions },
         ]}

@@ -1,10 +1,11 @@
-import { Anchor, Button, Card, Group, NativeSelect, Stack, TextInput, Title } from "@mantine/core";
+import { Anchor, Button, Card, Group, NativeSelect, Stack, Title } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
-import { IconDatabaseOff, IconSearch } from "@tabler/icons-react";
+import { IconDatabaseOff } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Rows } from "@/components/ui/rows";
+import { SearchInput } from "@/components/ui/search-input";
 import type { TableName } from "@/server/shared/origins";
 import type { TableList } from "@/server/shared/sources";
 import { EmptyState, QueryState } from "../../../ui/states";
@@ -87,14 +88,12 @@ export function TablePicker({ onPick, onCancel }: TablePickerProps): ReactNode {
             data={[{ value: "", label: t("picker.all") }, ...(list.data?.databases ?? [])]}
             onChange={({ currentTarget }) => setDatabase(currentTarget.value)}
           />
-          <TextInput
+          <SearchInput
             w={260}
-            aria-label={t("picker.search")}
-            placeholder={t("picker.search")}
-            leftSection={<IconSearch size={16} />}
+            label={t("picker.search")}
             maxLength={200}
             value={typed}
-            onChange={({ currentTarget }) => setTyped(currentTarget.value)}
+            onChange={setTyped}
           />
           <Button variant="default" onClick={onCancel}>
             {t("editor.cancel")}

@@ -35,7 +35,7 @@ export function LiveCount({ count, className = "" }: LiveCountProps): ReactNode 
       data-testid="count"
       data-known={count !== undefined}
     >
-      {count === undefined ? "–" : format.count(count)}
+      {format.count(count)}
     </span>
   );
 }
