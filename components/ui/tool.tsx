@@ -25,7 +25,12 @@ export function Tool({ label, icon: Icon, size, disabled, href, onClick }: ToolP
         aria-label={label}
         disabled={disabled}
         onClick={onClick}
-        renderRoot={href ? (root) => <Link href={href} prefetch={false} {...root} /> : undefined}
+        // Mantine gives every root `type="button"`, which is wrong for a link.
+        renderRoot={
+          href
+            ? (root) => <Link {...root} type={undefined} href={href} prefetch={false} />
+            : undefined
+        }
       >
         <Icon size={17} stroke={1.7} />
       </ActionIcon>
