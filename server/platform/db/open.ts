@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
-import { PrismaPGlite } from "pglite-prisma-adapter";
 import { CorralError } from "#shared/errors";
 import type { Settings } from "../config/settings";
 import { log } from "../runtime/log";
 import { openPglite } from "./embedded";
+import { embeddedAdapter } from "./embedded-adapter";
 import { PrismaClient } from "./generated/client";
 import { lockDataDirectory } from "./lock";
 import { type Connection, migrate, readMigrations } from "./migrate";
@@ -27,7 +27,7 @@ async function openEmbedded({
 }: DatabaseSettings): Promise<OpenDatabase> {
   const unlock = clickhouseUrl ? lockDataDirectory(dataDirectory) : undefined;
   const pglite = await openPglite(join(dataDirectory, "postgres"));
-  const db = new PrismaClient({ adapter: new PrismaPGlite(pglite), transactionOptions });
+  const db = new PrismaClient({ adapter: embeddedAdapter(pglite), transactionOptions });
 
   async function close(): Promise<void> {
     await db.$disconnect();
@@ -90,7 +90,8 @@ async function openPostgres(connectionString: string): Promise<OpenDatabase> {
   } finally {
     await close();
   }
-  const config = { connectionString, options: SESSION_OPTIONS };
+  // Prisma sends some of a transaction's statements at once, which pg otherwise warns of in the log.
+  const config = { connectionString, options: SESSION_OPTIONS, pipeline: true };
   const adapter = new PrismaPg(config, {
     onPoolError: (error) => log.warn({ err: error }, "An idle PostgreSQL connection failed"),
   });
