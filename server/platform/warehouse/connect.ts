@@ -6,6 +6,15 @@ import type { Topology } from "./warehouse";
 
 const DEFAULT_DATABASE = "corral";
 
+/** Looking for code to compile costs a small statement a tenth of its time, and ours gain nothing from it. */
+const UNCOMPILED = {
+  settings: {
+    compile_expressions: 0,
+    compile_aggregate_expressions: 0,
+    compile_sort_description: 0,
+  },
+};
+
 type Credentials = NonNullable<Settings["clickhouseQueryUser"]>;
 
 function asUser(url: URL, { username, password }: Credentials): URL {
@@ -65,10 +74,11 @@ export async function connect(
       shard.run(sql`CREATE DATABASE IF NOT EXISTS ${identifier(database)} ENGINE = Atomic`),
     );
   }
+  const open = (shardUrl: URL): Shard => new Shard(shardUrl, database, UNCOMPILED);
   return {
     database,
     cluster,
-    shards: [new Shard(first, database), ...others.map((other) => new Shard(other, database))],
+    shards: [open(first), ...others.map(open)],
     restricted: queryUser && new Shard(asUser(first, queryUser)),
   };
 }

@@ -77,12 +77,24 @@ interface Request {
   clickhouse_settings: ClickHouseSettings;
 }
 
+interface ShardOptions {
+  readonly patienceMs?: number;
+  /** For every statement. */
+  readonly settings?: StatementOptions["settings"];
+}
+
 /** The connection to one ClickHouse server. */
 export class Shard {
   private readonly client: ClickHouseClient;
   private readonly watchdog: Watchdog;
+  private readonly settings: StatementOptions["settings"];
 
-  constructor(url: URL, database?: string, patienceMs = PATIENCE_MS) {
+  constructor(
+    url: URL,
+    database?: string,
+    { patienceMs = PATIENCE_MS, settings }: ShardOptions = {},
+  ) {
+    this.settings = { ...SETTINGS, ...settings };
     const configuration = {
       url: url.origin,
       username: decodeURIComponent(url.username) || "default",
@@ -198,7 +210,7 @@ export class Shard {
         query_params: parameters,
         query_id: queryId,
         abort_signal: stop.signal,
-        clickhouse_settings: { ...SETTINGS, ...settings } as unknown as ClickHouseSettings,
+        clickhouse_settings: { ...this.settings, ...settings } as unknown as ClickHouseSettings,
       });
     } catch (error) {
       stop.signal.throwIfAborted();

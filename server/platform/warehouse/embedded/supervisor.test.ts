@@ -39,7 +39,7 @@ test("a second start on its directory is refused, and the first goes on", async 
 });
 
 test("a slow statement is waited for, but not an engine that hangs", async () => {
-  const impatient = new Shard(new URL(engine.url), undefined, 1000);
+  const impatient = new Shard(new URL(engine.url), undefined, { patienceMs: 1000 });
   onTestFinished(() => impatient.close());
   expect(await impatient.row(sql`SELECT sleep(2.5) AS slept`)).toEqual({ slept: 0 });
 
