@@ -25,6 +25,6 @@ export async function dropReplacedResults(stores: Stores, at?: Date): Promise<vo
   });
   for (const { id } of replaced) {
     await db.allocation.deleteMany({ where: { id } });
-    await sweep(stores, id);
+    await sweep(stores, [id]);
   }
 }

@@ -24,11 +24,12 @@ const LEASE = new Lease(10 * 60_000, 60_000);
 /** A retired allocation stays this long, which is longer than any request may run. Jobs hold theirs until they end. */
 export const GRACE_MS = 15 * 60_000;
 
-async function release(stores: Stores, allocation: number): Promise<void> {
+async function release(stores: Stores, allocations: number[]): Promise<void> {
+  if (allocations.length === 0) return;
   const { count } = await stores.db.allocation.deleteMany({
-    where: { id: allocation, keepUntil: { not: null }, publishedAt: null },
+    where: { id: { in: allocations }, keepUntil: { not: null }, publishedAt: null },
   });
-  await (count > 0 ? sweep(stores, allocation) : dropScratchTables(stores.warehouse, allocation));
+  await (count > 0 ? sweep(stores, allocations) : dropScratchTables(stores.warehouse, allocations));
 }
 
 /** Takes a new allocation, which stays a draft until it is kept. */
@@ -57,11 +58,9 @@ export async function withDrafts<Result>(
     });
   } finally {
     stopRenewing();
-    for (const id of lent) {
-      await release(stores, id).catch((error: unknown) =>
-        log.warn({ err: error }, "A draft allocation is left for the collector"),
-      );
-    }
+    await release(stores, lent).catch((error: unknown) =>
+      log.warn({ err: error }, "Draft allocations are left for the collector"),
+    );
   }
 }
 

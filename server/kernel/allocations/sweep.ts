@@ -64,14 +64,16 @@ async function dropPartitions(shard: Shard, partitions: readonly Partition[]): P
   }
 }
 
-export async function dropScratchTables(warehouse: Warehouse, allocation: number): Promise<void> {
-  for (const shard of warehouse.shards) {
-    const tables = await listTables(shard);
-    await dropTables(
-      shard,
-      tables.filter(({ name }) => name.startsWith(`scratch_${allocation}_`)),
+export function dropScratchTables(
+  warehouse: Warehouse,
+  allocations: readonly number[],
+): Promise<void> {
+  return onEachShard(warehouse, async (shard) => {
+    const scratch = (await listTables(shard)).filter(
+      ({ name, version }) => name.startsWith("scratch_") && allocations.includes(version),
     );
-  }
+    await dropTables(shard, scratch);
+  });
 }
 
 /** Drops tables that the engine was filling when it was killed. Their names show no allocation, so age decides. */
@@ -86,10 +88,13 @@ export async function dropUnfinishedTables(warehouse: Warehouse, now: Date): Pro
   });
 }
 
-/** Removes from ClickHouse whatever belongs to an allocation that PostgreSQL no longer lists. */
+/**
+ * Removes from ClickHouse whatever belongs to an allocation that PostgreSQL no longer lists, and the
+ * scratch tables of finished work. `only` keeps it to some allocations, whose work must have ended.
+ */
 export async function sweep(
   { db, warehouse }: { db: Database; warehouse: Warehouse },
-  onlyAllocation?: number,
+  only?: number[],
 ): Promise<void> {
   await onEachShard(warehouse, async (shard) => {
     // Tables are listed before allocations. An allocation is recorded before it is written, so none can look
@@ -97,7 +102,7 @@ export async function sweep(
     const tables = await listTables(shard);
     const partitions = await listPartitions(shard);
     const allocations = await db.allocation.findMany({
-      where: { id: onlyAllocation },
+      where: only && { id: { in: only } },
       select: { id: true, publishedAt: true },
     });
     const known = new Set(allocations.map(({ id }) => id));
@@ -105,9 +110,9 @@ export async function sweep(
       allocations.filter(({ publishedAt }) => publishedAt).map(({ id }) => id),
     );
     const isOrphan = ({ version: allocation }: { version: number }): boolean =>
-      !known.has(allocation) && (onlyAllocation ?? allocation) === allocation;
+      !known.has(allocation) && (only?.includes(allocation) ?? true);
     const isLeftOver = ({ name, version: allocation }: OwnedTable): boolean =>
-      name.startsWith("scratch_") && published.has(allocation);
+      name.startsWith("scratch_") && (only?.includes(allocation) ?? published.has(allocation));
 
     const unwanted = tables.filter((table) => isOrphan(table) || isLeftOver(table));
     await runEveryStep([
