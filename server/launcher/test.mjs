@@ -1,8 +1,10 @@
-import { fork } from "node:child_process";
+import { fork, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, statfsSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { installBrowser } from "./browser.mjs";
+import { root } from "./paths.mjs";
 import { checkNodeVersion } from "./preflight.mjs";
 import { pagesStep, prepare, serverSteps } from "./prepare.mjs";
 import { attempt, fail } from "./run.mjs";
@@ -17,6 +19,26 @@ function check(tool, ...args) {
   if (!attempt(`node_modules/.bin/${tool}`, args)) {
     fail(`${tool} failed.`);
   }
+}
+
+/**
+ * Each suite alone leaves the cores idle while it waits, and at its end.
+ * @param {[tool: string, ...args: string[]][]} commands
+ * @returns {Promise<void>}
+ */
+async function checkSideBySide(...commands) {
+  const failures = await Promise.all(
+    commands.map(async ([tool, ...args]) => {
+      console.error(`\n> ${tool} ${args.join(" ")}`);
+      const child = spawn(`node_modules/.bin/${tool}`, args, { cwd: root });
+      // Through pipes, so that neither redraws the terminal over the other's lines.
+      for (const output of [child.stdout, child.stderr])
+        output.pipe(process.stderr, { end: false });
+      const [status] = await once(child, "close");
+      return status === 0 ? [] : [`${tool} failed. Its report is above.`];
+    }),
+  );
+  if (failures.flat().length > 0) fail(failures.flat().join("\n"));
 }
 
 checkNodeVersion();
@@ -79,6 +101,8 @@ if (process.argv.includes("--check")) {
 } else {
   await prepareForBrowser();
   checkWithoutEngine();
-  check("vitest", "run", "--project=engine");
-  check("playwright", "test", "--project=main");
+  await checkSideBySide(
+    ["vitest", "run", "--project=engine"],
+    ["playwright", "test", "--project=main", `--workers=${Math.ceil(availableParallelism() / 2)}`],
+  );
 }
