@@ -7,7 +7,7 @@ import { SlowFirst } from "./server/testing/slow-first.ts";
 const MODES = ["data", "package", "services"];
 
 const SEEDING = "server/testing/seed-fast-check.ts";
-const BUNDLING = "server/testing/global-setup.ts";
+const PREPARING = "server/testing/global-setup.ts";
 
 const common = {
   setupFiles: [SEEDING],
@@ -35,14 +35,14 @@ const engine = {
   name: "engine",
   include: ["server/**/*.test.ts"],
   exclude: ["unit", ...MODES].map((kind) => `**/*.${kind}.test.ts`),
-  globalSetup: [BUNDLING],
+  globalSetup: [PREPARING],
 };
 
 function projectsOf(mode: string) {
   if (!MODES.includes(mode)) return [engine, unit];
   const installing = mode === "services" ? ["server/testing/install-services.ts"] : [];
   const include = [`server/**/*.${mode}.test.ts`];
-  return [{ name: mode, include, globalSetup: [BUNDLING, ...installing] }];
+  return [{ name: mode, include, globalSetup: [PREPARING, ...installing] }];
 }
 
 export default defineConfig(({ mode }) => ({

@@ -1,6 +1,6 @@
 import { hash, randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
-import { cp, mkdir, rename, rm } from "node:fs/promises";
+import { cpSync, existsSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { packageRoot } from "#platform/config/package-root";
 import { openPglite } from "#platform/db/embedded";
@@ -22,5 +22,5 @@ export async function copyEmptyDatabase(dataDirectory: string): Promise<void> {
     // Another worker may have got there first.
     await rename(draft, template).catch(() => rm(draft, { recursive: true }));
   }
-  await cp(template, join(dataDirectory, "postgres"), { recursive: true });
+  cpSync(template, join(dataDirectory, "postgres"), { recursive: true });
 }

@@ -1,3 +1,4 @@
+import { memoize } from "es-toolkit";
 import type { Bound, RuleNode } from "#shared/rule";
 import { type Action, meets } from "./behaviour";
 
@@ -23,13 +24,17 @@ export function historyOf(traits: Traits): Action[] {
   return histories.get(traits);
 }
 
+const plain = (value: Value) => String(value).trim().toLowerCase();
+
+/** Remembered, since a long list is asked about every user. */
+const wantedOf = memoize((values: readonly Value[]) => new Set(values.map(plain)));
+
 export function isMember(
   node: RuleNode,
   traits: Traits,
   audiences: Record<string, RuleNode> = {},
 ): boolean {
   const holds = (child: RuleNode) => isMember(child, traits, audiences);
-  const plain = (value: Value) => String(value).trim().toLowerCase();
   const limit = (bound: Bound) => (typeof bound === "object" ? dayOf(bound.daysAgo) : bound);
   switch (node.type) {
     case "all":
@@ -37,9 +42,7 @@ export function isMember(
     case "has":
       return (traits[node.tag] ?? []).length > 0;
     case "tag":
-      return (traits[node.tag] ?? []).some((value) =>
-        node.in.some((wanted) => plain(wanted) === plain(value)),
-      );
+      return (traits[node.tag] ?? []).some((value) => wantedOf(node.in).has(plain(value)));
     case "range":
       return (traits[node.tag] ?? []).some(
         (value) =>

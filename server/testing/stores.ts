@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import type { z } from "zod";
-import { openStores } from "#admin/workspace/open-stores";
+import { type OpenStores, openStores } from "#admin/workspace/open-stores";
 import { startEventImport } from "#ingest/events/import/job";
 import { importUsers, startUserImport } from "#ingest/imports/job";
 import { systemActor } from "#kernel/actor/actor";
@@ -17,26 +17,34 @@ import { type Environment, readSettings, type Settings } from "#platform/config/
 import { type EventImportResult, eventImportSchema } from "#shared/events";
 import { type ImportResult, userImportSchema } from "#shared/imports";
 import { copyEmptyDatabase } from "./empty-database";
+import { openOnSpare } from "./spare-stores";
 
 export type TestStores = Awaited<ReturnType<typeof openTestStores>>;
 
+async function openOnOwn(overrides: Partial<Settings>, env: Environment): Promise<OpenStores> {
+  const dataDirectory = await mkdtemp(join(tmpdir(), "corral-test-"));
+  const remove = () => rm(dataDirectory, { recursive: true, force: true });
+  if (!env.DATABASE_URL) await copyEmptyDatabase(dataDirectory);
+  try {
+    const stores = await openStores(readSettings({ dataDirectory, ...overrides }, env));
+    return { ...stores, close: () => stores.close().then(remove) };
+  } catch (error) {
+    await remove();
+    throw error;
+  }
+}
+
 /** A new workspace on the real engine and database, with its jobs running. */
 export async function openTestStores(overrides: Partial<Settings> = {}, env: Environment = {}) {
-  const dataDirectory = await mkdtemp(join(tmpdir(), "corral-test-"));
-  if (!env.DATABASE_URL) await copyEmptyDatabase(dataDirectory);
-  const stores = await openStores(readSettings({ dataDirectory, ...overrides }, env)).catch(
-    async (error) => {
-      await rm(dataDirectory, { recursive: true, force: true });
-      throw error;
-    },
-  );
+  // Any other setting may concern the engine or the database, which a spare has started with already.
+  const isUsual = Object.keys({ ...overrides, ...env }).every((name) => name === "bucketShift");
+  const stores = await (isUsual ? openOnSpare(overrides) : openOnOwn(overrides, env));
   const runner = startJobRunner(stores, jobDefinitions);
   return {
     ...stores,
     async close() {
       await runner.stop();
       await stores.close();
-      await rm(dataDirectory, { recursive: true, force: true });
     },
   };
 }

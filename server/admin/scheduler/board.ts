@@ -23,7 +23,7 @@ interface Goal {
 
 /** A run that has not started this long after its goal was reached is given a new one. */
 const GOAL_KEPT_MS = 10 * 60_000;
-const goalsByWorkspace = new WeakMap<Stores["db"], Map<string, Goal>>();
+const goalsByWorkspace = new WeakMap<Stores["warehouse"], Map<string, Goal>>();
 
 export class Board {
   readonly timeZone: string;
@@ -51,8 +51,8 @@ export class Board {
     if (reason || entry.windows !== "latest" || entry.cron === null) return reason;
 
     // The run also makes up for the moments that have come since, and so needs its inputs up to the newest.
-    const goals = goalsByWorkspace.get(this.stores.db) ?? new Map<string, Goal>();
-    goalsByWorkspace.set(this.stores.db, goals);
+    const goals = goalsByWorkspace.get(this.stores.warehouse) ?? new Map<string, Goal>();
+    goalsByWorkspace.set(this.stores.warehouse, goals);
     const now = this.now.getTime();
     let goal = goals.get(entry.id);
     if (goal?.dueAt !== run.end.getTime() || now - (goal.reachedAt ?? now) > GOAL_KEPT_MS) {

@@ -7,6 +7,7 @@ import type { Stores } from "#kernel/stores";
 import { RESTORE_MARKER } from "#platform/config/data-directory";
 import type { Settings } from "#platform/config/settings";
 import { openDatabase } from "#platform/db/open";
+import type { Database } from "#platform/db/types";
 import { flushDirectory } from "#platform/files/flush";
 import { openFileStore } from "#platform/files/open";
 import { connect } from "#platform/warehouse/connect";
@@ -48,44 +49,50 @@ export async function openStores(settings: Settings): Promise<OpenStores> {
   return openUnfinishedStores(settings);
 }
 
+async function closeAll(closers: Closer[]): Promise<void> {
+  for (const closer of closers.splice(0).reverse()) await closer();
+}
+
 /** Opens the stores despite the marker of an unfinished restore, for the restore that is filling them. */
 export async function openUnfinishedStores(settings: Settings): Promise<OpenStores> {
-  const directory = settings.dataDirectory;
-  await refuseNewerFormats(directory);
-
+  await refuseNewerFormats(settings.dataDirectory);
   const closers: Closer[] = [];
-  const close = async (): Promise<void> => {
-    for (const closer of closers.splice(0).reverse()) await closer();
-  };
-
   try {
     // The engine goes first: it locks the data directory, and PGlite does not.
     const topology = await openTopology(settings, closers);
-
-    const { db, close: closeDatabase } = await openDatabase(settings);
-    closers.push(closeDatabase);
-
-    const files = await openFileStore(settings);
-    closers.push(async () => files.close());
-
-    const warehouse = await openWorkspace(db, topology, settings);
-    await recordFormats(directory);
-    // The first start has made the secret and each store's folder.
-    await flushDirectory(directory);
-    const memory = new Memory();
-    closers.push(() => memory.clear());
-    return {
-      settings,
-      db,
-      warehouse,
-      catalog: new CatalogCache(db, settings.databaseUrl !== undefined),
-      memory,
-      files,
-      jobs: createJobSignals(),
-      close,
-    };
+    const { db, close } = await openDatabase(settings);
+    closers.push(close);
+    return await openStoresOn(settings, topology, db, closers);
   } catch (error) {
-    await close();
+    await closeAll(closers);
     throw error;
   }
+}
+
+/** Opens the workspace in an engine and a database that are running. Closing it calls `closers` too. */
+export async function openStoresOn(
+  settings: Settings,
+  topology: Topology,
+  db: Database,
+  closers: Closer[],
+): Promise<OpenStores> {
+  const files = await openFileStore(settings);
+  closers.push(async () => files.close());
+
+  const warehouse = await openWorkspace(db, topology, settings);
+  await recordFormats(settings.dataDirectory);
+  // The first start has made the secret and each store's folder.
+  await flushDirectory(settings.dataDirectory);
+  const memory = new Memory();
+  closers.push(() => memory.clear());
+  return {
+    settings,
+    db,
+    warehouse,
+    catalog: new CatalogCache(db, settings.databaseUrl !== undefined),
+    memory,
+    files,
+    jobs: createJobSignals(),
+    close: () => closeAll(closers),
+  };
 }
