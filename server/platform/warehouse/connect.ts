@@ -6,12 +6,13 @@ import type { Topology } from "./warehouse";
 
 const DEFAULT_DATABASE = "corral";
 
-/** Looking for code to compile costs a small statement a tenth of its time, and ours gain nothing from it. */
-const UNCOMPILED = {
+/** The search for code to compile and comparisons to infer costs a small statement a tenth of its time or more. */
+const QUICK_PLANS = {
   settings: {
     compile_expressions: 0,
     compile_aggregate_expressions: 0,
     compile_sort_description: 0,
+    optimize_and_compare_chain: 0,
   },
 };
 
@@ -74,7 +75,7 @@ export async function connect(
       shard.run(sql`CREATE DATABASE IF NOT EXISTS ${identifier(database)} ENGINE = Atomic`),
     );
   }
-  const open = (shardUrl: URL): Shard => new Shard(shardUrl, database, UNCOMPILED);
+  const open = (shardUrl: URL): Shard => new Shard(shardUrl, database, QUICK_PLANS);
   return {
     database,
     cluster,
