@@ -51,6 +51,12 @@ async function signIn(page, email, password) {
   await page.getByRole("button", { name: "Sign in" }).click();
 }
 
+/** Leaves first: a page that loses its session goes to sign in by itself, which would cut the next visit short. */
+async function dropSession(page) {
+  await page.goto("about:blank");
+  await page.context().clearCookies();
+}
+
 /** A marketer can paste a personal tag's values but not list them, until an admin says that they are ordinary. */
 async function checkPersonalTags(admin, marketer, corral) {
   const file = test.info().outputPath("desks.csv");
@@ -127,8 +133,8 @@ test("an account is invited, held to its role, reset, deactivated and audited", 
       [ADMIN.email, ADMIN.password, ""],
       [email, "the second password", "My draft"],
     ]) {
-      await guest.context().clearCookies();
-      await guest.reload();
+      await dropSession(guest);
+      await guest.goto("/audiences/new");
       await signIn(guest, who, password);
       await expect(guest.getByLabel("Audience name")).toHaveValue(draft);
     }
@@ -181,9 +187,7 @@ test("OIDC admits accounts, invitations and the listed domain, and nobody else",
       await page.request.fetch(`/api/v1${path}`, { method, data, headers: { origin: corral.url } })
     ).json();
   async function arriveAs(login) {
-    // A page that loses its session goes to sign in by itself, which would cut the next visit short.
-    await guest.goto("about:blank");
-    await guest.context().clearCookies();
+    await dropSession(guest);
     await guest.goto("/jobs");
     await guest.getByRole("button", { name: "Continue with Test ID" }).click();
     await guest.getByLabel("Login").fill(login);
