@@ -6,7 +6,6 @@ import { ColorSchemeScript, mantineHtmlProps } from "@mantine/core";
 import type { Metadata } from "next";
 import { cookies, headers } from "next/headers";
 import type { ReactNode } from "react";
-import { messages } from "@/components/shell/i18n/messages";
 import { Providers } from "@/components/shell/providers";
 import { chooseLocale, LOCALE_COOKIE } from "@/components/ui/locale";
 import { NONCE_HEADER } from "@/server/shared/operations";
@@ -32,9 +31,7 @@ export default async function RootLayout({
         />
       </head>
       <body>
-        <Providers locale={locale} messages={messages[locale]}>
-          {children}
-        </Providers>
+        <Providers locale={locale}>{children}</Providers>
       </body>
     </html>
   );

@@ -4,24 +4,25 @@ import "./without-eval";
 import { MantineProvider } from "@mantine/core";
 import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
-import { type Messages, NextIntlClientProvider } from "next-intl";
+import { NextIntlClientProvider } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Locale } from "../ui/locale";
 import { resolveCssVariables, theme } from "../ui/theme";
 import { createApiClient, createQueryClient, TRPCProvider } from "../ui/trpc";
+import { messages } from "./i18n/messages";
 
 interface ProvidersProps {
   locale: Locale;
-  messages: Messages;
   children: ReactNode;
 }
 
-export function Providers({ locale, messages, children }: ProvidersProps): ReactNode {
+/** The messages come in a script, which a browser keeps, rather than with every page. */
+export function Providers({ locale, children }: ProvidersProps): ReactNode {
   const [queryClient] = useState(createQueryClient);
   const [apiClient] = useState(createApiClient);
   return (
     // Times are written by `useFormat` in the reader's zone; next-intl only insists on having one.
-    <NextIntlClientProvider locale={locale} messages={messages} timeZone="UTC">
+    <NextIntlClientProvider locale={locale} messages={messages[locale]} timeZone="UTC">
       <MantineProvider
         theme={theme}
         cssVariablesResolver={resolveCssVariables}
