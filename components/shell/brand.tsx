@@ -1,6 +1,6 @@
 import { Image } from "@mantine/core";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "../ui/link";
 import classes from "./shell.module.css";
 
 export function Brand(): ReactNode {

@@ -2,9 +2,9 @@
 
 import { Button, Center } from "@mantine/core";
 import { IconAlertTriangle, IconMapOff } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Link } from "../ui/link";
 import { EmptyState } from "../ui/states";
 
 export function NotFoundPage(): ReactNode {

@@ -1,13 +1,13 @@
 "use client";
 
 import { Group } from "@mantine/core";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Visitor } from "@/server/shared/accounts";
 import { mayOpenPage } from "@/server/shared/pages";
 import { PausedBanner } from "../admin/operations/paused-banner";
+import { Link } from "../ui/link";
 import navLink from "../ui/nav-link.module.css";
 import { AlertCount } from "../ui/tabs/alert-count";
 import { VisitorContext } from "../ui/visitor";

@@ -1,6 +1,6 @@
 import { Anchor, type ElementProps, Text, type TextProps } from "@mantine/core";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "./link";
 
 /** Secondary text in grey, such as a note under a field. */
 export function Hint(props: TextProps & ElementProps<"p", "color">): ReactNode {

@@ -1,7 +1,7 @@
 import { ActionIcon, Tooltip } from "@mantine/core";
 import type { TablerIcon } from "@tabler/icons-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "./link";
 
 interface ToolProps {
   label: string;
@@ -26,11 +26,7 @@ export function Tool({ label, icon: Icon, size, disabled, href, onClick }: ToolP
         disabled={disabled}
         onClick={onClick}
         // Mantine gives every root `type="button"`, which is wrong for a link.
-        renderRoot={
-          href
-            ? (root) => <Link {...root} type={undefined} href={href} prefetch={false} />
-            : undefined
-        }
+        renderRoot={href ? (root) => <Link {...root} type={undefined} href={href} /> : undefined}
       >
         <Icon size={17} stroke={1.7} />
       </ActionIcon>

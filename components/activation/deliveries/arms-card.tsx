@@ -1,8 +1,8 @@
 import { Anchor, Badge, Button, Group } from "@mantine/core";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Delivery } from "@/server/shared/deliveries";
+import { Link } from "../../ui/link";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
 import { useFormat } from "../../ui/use-format";

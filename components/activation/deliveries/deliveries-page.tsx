@@ -3,11 +3,11 @@
 import { Anchor, Badge, Button, Card, Group } from "@mantine/core";
 import { IconPlus, IconSend } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { DeliveryList } from "@/server/shared/deliveries";
 import { useTimingWords } from "../../fields/timing/use-timing-words";
+import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { Pager, usePaging } from "../../ui/paging";
 import { Rows } from "../../ui/rows";

@@ -3,7 +3,6 @@
 import { Anchor, Button, Card, Group } from "@mantine/core";
 import { IconMapOff, IconPencil, IconPlayerPlay } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -12,6 +11,7 @@ import { useTimingWords } from "../../fields/timing/use-timing-words";
 import { DeleteButton } from "../../ui/delete-button";
 import { Fact } from "../../ui/fact";
 import { Figure } from "../../ui/figure";
+import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { Section } from "../../ui/section";
 import { EmptyState, ErrorState, LoadingState } from "../../ui/states";

@@ -1,12 +1,12 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
 import { IconHandStop } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { useTRPCClient } from "@/components/ui/trpc";
 import type { Delivery } from "@/server/shared/deliveries";
 import type { Hold } from "@/server/shared/delivery-bounds";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
+import { Link } from "../../ui/link";
 import { useRefreshPackages } from "../use-refresh";
 import { useMayManage } from "./use-may-manage";
 

@@ -4,7 +4,6 @@ import { Button, CloseButton, Group, SimpleGrid, Switch, Text, TextInput } from 
 import { randomId } from "@mantine/hooks";
 import { IconPlus } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
-import Link from "next/link";
 import { useRouter, useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -15,6 +14,7 @@ import type { FormatRequest, Shaping } from "@/server/shared/packages";
 import { AudienceSelect } from "../../fields/audiences/audience-select";
 import { toTiming, toTimingDraft } from "../../fields/timing/timing-draft";
 import { TimingFields } from "../../fields/timing/timing-fields";
+import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { Section } from "../../ui/section";
 import { ErrorState } from "../../ui/states";

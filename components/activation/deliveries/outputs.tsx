@@ -1,11 +1,11 @@
 import { Box, Button, Card, Group, Title } from "@mantine/core";
 import { IconPackage, IconPlus } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Hint } from "@/components/ui/text";
 import { type Delivery, MOST_OUTPUTS } from "@/server/shared/deliveries";
 import { DeleteButton } from "../../ui/delete-button";
+import { Link } from "../../ui/link";
 import { EmptyState } from "../../ui/states";
 import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";

@@ -1,10 +1,10 @@
 import { Anchor, Badge, Box, Card, Group, Title } from "@mantine/core";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Hint } from "@/components/ui/text";
 import type { Package } from "@/server/shared/packages";
 import { DeleteButton } from "../../ui/delete-button";
+import { Link } from "../../ui/link";
 import { useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { Links } from "../links/links";

@@ -3,7 +3,6 @@
 import { Button, Card, Group, SegmentedControl, Text } from "@mantine/core";
 import { IconListCheck } from "@tabler/icons-react";
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Pager, usePaging } from "@/components/ui/paging";
@@ -13,6 +12,7 @@ import { listResultSchema } from "@/server/shared/lists";
 import type { Scope } from "@/server/shared/scopes";
 import { JobName, JobStatus } from "../../ui/jobs/job-parts";
 import { jobsRefetchInterval } from "../../ui/jobs/polling";
+import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { EmptyState, QueryState } from "../../ui/states";
 import { Hint } from "../../ui/text";

@@ -2,12 +2,12 @@
 
 import { Anchor, Button, Card, Group, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { foldName } from "@/server/shared/text";
 import { DetailsDrawer } from "../../ui/dialog";
 import { Figure } from "../../ui/figure";
+import { Link } from "../../ui/link";
 import { Rows } from "../../ui/rows";
 import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";

@@ -1,9 +1,9 @@
 import { Button, Card } from "@mantine/core";
 import { IconBolt } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Link } from "../../ui/link";
 import { EmptyState, QueryState } from "../../ui/states";
 import { type Outputs, useTRPC } from "../../ui/trpc";
 import { IfCan } from "../../ui/visitor";

@@ -1,8 +1,8 @@
 import { Button } from "@mantine/core";
 import { IconDatabase } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Link } from "../../ui/link";
 import { TabFrame } from "../../ui/tabs/tab-frame";
 
 interface ImportFrameProps {

@@ -1,12 +1,12 @@
 import { Button, Card, Group, Stack, Title } from "@mantine/core";
 import { IconCircleCheck } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Hint } from "@/components/ui/text";
 import { isFinished, type Job } from "@/server/shared/jobs";
 import { JobProgress, useJob } from "../../ui/jobs/job-progress";
+import { Link } from "../../ui/link";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 import { HeldJob } from "../quality/hold";

@@ -1,10 +1,10 @@
 import { Badge, Button, Group, SimpleGrid, Stack } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { ImportResult } from "@/server/shared/imports";
 import { Figure } from "../../ui/figure";
+import { Link } from "../../ui/link";
 import { Warnings } from "../../ui/states";
 import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";

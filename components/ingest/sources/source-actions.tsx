@@ -1,13 +1,13 @@
 import { ActionIcon, Button, Group, Menu } from "@mantine/core";
 import { IconDots, IconPlayerPause, IconPlayerPlay, IconRefresh } from "@tabler/icons-react";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { isStream } from "@/server/shared/origins";
 import type { Source } from "@/server/shared/sources";
 import { nodeId } from "@/server/shared/tasks";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
+import { Link } from "../../ui/link";
 import { useTRPC } from "../../ui/trpc";
 import { noticeOf, useNotice } from "../../ui/use-notice";
 

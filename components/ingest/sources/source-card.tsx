@@ -1,6 +1,5 @@
 import { Anchor, Badge, Box, Card, Group, SimpleGrid, Stack, Title } from "@mantine/core";
 import { useQueryClient } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { importResultSchema } from "@/server/shared/imports";
@@ -11,6 +10,7 @@ import { useTimingWords } from "../../fields/timing/use-timing-words";
 import { Disclosure } from "../../ui/disclosure";
 import { Fact } from "../../ui/fact";
 import { JobProgress } from "../../ui/jobs/job-progress";
+import { Link } from "../../ui/link";
 import { ErrorState, Warnings } from "../../ui/states";
 import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";

@@ -2,10 +2,10 @@
 
 import { Anchor, Badge } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { ModelList } from "@/server/shared/lookalikes";
+import { Link } from "../../ui/link";
 import { Pager, usePaging } from "../../ui/paging";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";

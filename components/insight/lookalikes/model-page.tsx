@@ -3,7 +3,6 @@
 import { Button, Card, Group } from "@mantine/core";
 import { IconMapOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -12,6 +11,7 @@ import { useLibraryQueries } from "../../fields/library";
 import { DeleteButton } from "../../ui/delete-button";
 import { Fact } from "../../ui/fact";
 import { Figure } from "../../ui/figure";
+import { Link } from "../../ui/link";
 import { EmptyState, LoadingState, QueryState, Warnings } from "../../ui/states";
 import { statusOf, useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";

@@ -3,7 +3,6 @@
 import { Button, Text } from "@mantine/core";
 import { IconPencil, IconRefresh } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -11,6 +10,7 @@ import type { Metric } from "@/server/shared/metrics";
 import { CodeBlock } from "../../ui/copy";
 import { DeleteButton } from "../../ui/delete-button";
 import { Disclosure } from "../../ui/disclosure";
+import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { Section } from "../../ui/section";
 import { QueryState } from "../../ui/states";

@@ -3,11 +3,11 @@
 import { Anchor, Button, Card } from "@mantine/core";
 import { IconPlus, IconTrendingUp } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Hint } from "@/components/ui/text";
 import type { Metric } from "@/server/shared/metrics";
+import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { Rows } from "../../ui/rows";
 import { EmptyState, QueryState } from "../../ui/states";

@@ -3,7 +3,6 @@
 import { Button, Card, Group, MultiSelect, NumberInput, Select } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import { IconBookmark, IconChartBar } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { DEFAULT_BASE, TGI_LIMITS } from "@/server/shared/reports";
@@ -11,6 +10,7 @@ import {
   type AudienceOption,
   useAudienceOptions,
 } from "../../fields/audiences/use-audience-options";
+import { Link } from "../../ui/link";
 import { EmptyState, ErrorState } from "../../ui/states";
 import { useTRPCClient } from "../../ui/trpc";
 import { IfCan } from "../../ui/visitor";

@@ -1,10 +1,10 @@
 import { Anchor, Badge, Group, Skeleton, Table, Text } from "@mantine/core";
 import { IconChartBar, IconHistory, IconPackage } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Tool } from "@/components/ui/tool";
 import type { AudienceSummary, CurrentCount } from "@/server/shared/audiences";
+import { Link } from "../../ui/link";
 import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
@@ -33,7 +33,6 @@ export function AudienceRow({ audience, current, everyone }: AudienceRowProps): 
           <Anchor
             component={Link}
             href={kind === "list" ? `/audiences/${id}/details` : `/audiences/${id}`}
-            prefetch={false}
             size="sm"
             fw={600}
             c="inherit"

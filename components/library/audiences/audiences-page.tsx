@@ -3,9 +3,9 @@
 import { Button, Card } from "@mantine/core";
 import { IconCirclesRelation, IconPlus, IconUpload } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { EmptyState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";

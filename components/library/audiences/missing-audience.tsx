@@ -1,8 +1,8 @@
 import { Button } from "@mantine/core";
 import { IconMapOff } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Link } from "../../ui/link";
 import { EmptyState } from "../../ui/states";
 
 export function MissingAudience(): ReactNode {

@@ -6,10 +6,10 @@ import {
   IconHistory,
   IconPackage,
 } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
+import { Link } from "../../ui/link";
 import { MoreMenu } from "../../ui/more-menu";
 import { DocumentTitle } from "../../ui/page";
 import { useCan } from "../../ui/visitor";

@@ -3,13 +3,13 @@
 import { Box, Button, Card, Group, NavLink, SegmentedControl, Stack, Text } from "@mantine/core";
 import { IconPlus, IconSearch, IconTags } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { type TagList, type TagState, tagStateSchema } from "@/server/shared/tags";
 import { LibraryContext, useLibraryQueries } from "../../fields/library";
 import { filterTags, listCategories } from "../../fields/tags/categories";
 import { BehaviourDialog } from "../../ingest/behaviours/behaviour-dialog";
+import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { SearchInput } from "../../ui/search-input";
 import { EmptyState, QueryState } from "../../ui/states";

@@ -1,9 +1,9 @@
 import { Anchor, Group, Stack } from "@mantine/core";
 import { IconSend, IconTag, IconUsers } from "@tabler/icons-react";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { TagDetails } from "@/server/shared/tags";
+import { Link } from "../../ui/link";
 import { Hint } from "../../ui/text";
 
 const ICONS: Readonly<Record<string, ReactNode>> = {

@@ -1,13 +1,13 @@
 import { Anchor, Box, Group, Switch, Text } from "@mantine/core";
 import { IconCheck, IconX } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { ConditionOf } from "@/server/shared/rule";
 import { foldName } from "@/server/shared/text";
 import type { ExplainedNode, Membership, UserProfile } from "@/server/shared/users";
 import { useDescribe } from "../../fields/rules/use-describe";
+import { Link } from "../../ui/link";
 import { QueryState } from "../../ui/states";
 import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";

@@ -2,11 +2,11 @@
 
 import { Button, TextInput } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { LinkOffer } from "@/server/shared/accounts";
+import { Link } from "../../ui/link";
 import { ErrorState, LoadingState } from "../../ui/states";
 import { AuthForm, NameField, PasswordField } from "./auth-form";
 import { AuthFrame } from "./auth-frame";

@@ -2,10 +2,10 @@
 
 import { Button, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import Link from "next/link";
 import { useSearchParams } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { Link } from "../../ui/link";
 import { AuthForm, EmailField, NameField, PasswordField } from "./auth-form";
 import { AuthFrame } from "./auth-frame";
 import { callOpenRoute, useWaysIn } from "./ways-in";

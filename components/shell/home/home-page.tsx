@@ -3,10 +3,10 @@
 import { Badge, Button, SimpleGrid } from "@mantine/core";
 import { IconFileImport, IconFlask, IconPlus } from "@tabler/icons-react";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useRef } from "react";
 import { jobsRefetchInterval } from "../../ui/jobs/polling";
+import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { ErrorState, LoadingState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";

@@ -1,12 +1,12 @@
 import { Anchor, Box, Card, Divider, Group, SimpleGrid, Text, Title } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { Fragment, type ReactNode } from "react";
 import type { Job } from "@/server/shared/jobs";
 import type { Workspace } from "@/server/shared/workspace";
 import { Figure } from "../../ui/figure";
 import { JobName, JobStatus } from "../../ui/jobs/job-parts";
+import { Link } from "../../ui/link";
 import { QueryState } from "../../ui/states";
 import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";

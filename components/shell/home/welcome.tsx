@@ -1,12 +1,12 @@
 import { Button, Card, SimpleGrid, Stack, ThemeIcon, Title } from "@mantine/core";
 import { IconFileImport, IconFlask } from "@tabler/icons-react";
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Hint } from "@/components/ui/text";
 import { isFinished, type Job } from "@/server/shared/jobs";
 import { JobProgress } from "../../ui/jobs/job-progress";
+import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { EmptyState, ErrorState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";

@@ -1,9 +1,9 @@
 import { Group, Stack, Tabs } from "@mantine/core";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { mayOpenPage } from "@/server/shared/pages";
+import { Link } from "../link";
 import classes from "../nav-link.module.css";
 import { Page } from "../page";
 import { useVisitor } from "../visitor";

@@ -2,10 +2,10 @@
 
 import { Anchor, Badge } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type Alert, kindOfNode } from "@/server/shared/tasks";
+import { Link } from "../../../ui/link";
 import { type Column, Rows } from "../../../ui/rows";
 import { Section } from "../../../ui/section";
 import { QueryState } from "../../../ui/states";

@@ -1,9 +1,9 @@
 import { Anchor } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { NodeKind } from "@/server/shared/tasks";
+import { Link } from "../../../ui/link";
 import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 

@@ -3,7 +3,6 @@
 import { Anchor, Button, Card, Group } from "@mantine/core";
 import { IconCalendarClock } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Hint } from "@/components/ui/text";
@@ -11,6 +10,7 @@ import { useTRPCClient } from "@/components/ui/trpc";
 import type { Task } from "@/server/shared/tasks";
 import { useTimingWords } from "../../../fields/timing/use-timing-words";
 import { ConfirmDialog } from "../../../ui/confirm-dialog";
+import { Link } from "../../../ui/link";
 import { Rows } from "../../../ui/rows";
 import { EmptyState, QueryState } from "../../../ui/states";
 import { TabFrame } from "../../../ui/tabs/tab-frame";

@@ -2,12 +2,12 @@
 
 import { Button, SimpleGrid, TextInput } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { MetricDefinition } from "@/server/shared/metrics";
 import { ActionBar } from "../../../ui/action-bar";
+import { Link } from "../../../ui/link";
 import { Page } from "../../../ui/page";
 import { Section } from "../../../ui/section";
 import { ErrorState, QueryState } from "../../../ui/states";

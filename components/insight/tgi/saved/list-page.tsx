@@ -3,7 +3,6 @@
 import { Anchor, Button, Card } from "@mantine/core";
 import { IconBookmarks } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Pager, usePaging } from "@/components/ui/paging";
@@ -12,6 +11,7 @@ import { Hint } from "@/components/ui/text";
 import type { SavedReport } from "@/server/shared/reports";
 import { JobStatus } from "../../../ui/jobs/job-parts";
 import { useJob } from "../../../ui/jobs/job-progress";
+import { Link } from "../../../ui/link";
 import { EmptyState, QueryState } from "../../../ui/states";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";

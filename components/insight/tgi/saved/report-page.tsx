@@ -3,13 +3,13 @@
 import { Button, Card, Group, Select } from "@mantine/core";
 import { IconBookmarkOff, IconRefresh, IconTrash } from "@tabler/icons-react";
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { baseOfSaved, type SavedReport } from "@/server/shared/reports";
 import { ConfirmDialog } from "../../../ui/confirm-dialog";
 import { JobProgress } from "../../../ui/jobs/job-progress";
+import { Link } from "../../../ui/link";
 import { EmptyState, QueryState } from "../../../ui/states";
 import { statusOf, useTRPC, useTRPCClient } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";

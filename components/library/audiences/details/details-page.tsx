@@ -3,7 +3,6 @@
 import { Anchor, Box, Button, Card, Grid, Group, SimpleGrid, Stack, Title } from "@mantine/core";
 import { IconChartBar, IconPackage, IconSchema, IconSend } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -11,6 +10,7 @@ import type { AudienceSummary, Named } from "@/server/shared/audiences";
 import { AudienceSnapshots } from "../../../activation/snapshots/audience-snapshots";
 import { Fact } from "../../../ui/fact";
 import { Figure } from "../../../ui/figure";
+import { Link } from "../../../ui/link";
 import { Page } from "../../../ui/page";
 import { ErrorState, LoadingState, QueryState } from "../../../ui/states";
 import { Hint } from "../../../ui/text";
@@ -68,7 +68,7 @@ function Links({ links }: { links: NamedLink[] }): ReactNode {
   return (
     <Group gap="2px 14px" mah={120} style={{ overflowY: "auto" }}>
       {links.map(({ href, name }) => (
-        <Anchor key={href} component={Link} href={href} prefetch={false} size="sm">
+        <Anchor key={href} component={Link} href={href} size="sm">
           {name}
         </Anchor>
       ))}

@@ -1,9 +1,9 @@
 import { Anchor, Code, Group, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { RuleContent } from "@/server/shared/rule";
+import { Link } from "../../../ui/link";
 import { LoadingState, QueryState } from "../../../ui/states";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
@@ -67,7 +67,6 @@ export function MemberSample({ rule }: { rule: RuleContent }): ReactNode {
                     key={user}
                     component={Link}
                     href={userHref(user, audienceId)}
-                    prefetch={false}
                     title={t("lookUp")}
                   >
                     <Code c="inherit">{user}</Code>
