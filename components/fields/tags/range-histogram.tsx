@@ -4,7 +4,9 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Bound, ConditionOf } from "@/server/shared/rule";
 import type { Histogram, Tag } from "@/server/shared/tags";
-import { Chart, type ChartOption, useChartColors } from "../../ui/charts/chart";
+import type { ChartOption } from "../../ui/charts/chart";
+import { LazyChart } from "../../ui/charts/lazy-chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { LoadingState, QueryState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
@@ -94,7 +96,7 @@ function Bars({
 
   return (
     <Box>
-      <Chart option={option} height={HEIGHT} label={t("histogram", { tag: tag.name })} />
+      <LazyChart option={option} height={HEIGHT} label={t("histogram", { tag: tag.name })} />
       <RangeSlider
         size="sm"
         label={null}

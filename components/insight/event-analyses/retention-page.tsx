@@ -12,7 +12,7 @@ import {
 import { StepFields } from "../../fields/events/step-fields";
 import { useEventWords } from "../../fields/events/use-event-words";
 import type { EventDefinitions } from "../../ingest/events/with-events";
-import { useChartColors } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { Section } from "../../ui/section";
 import { Hint } from "../../ui/text";
 import { useTRPCClient } from "../../ui/trpc";

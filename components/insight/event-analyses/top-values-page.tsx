@@ -16,7 +16,7 @@ import { StepFields } from "../../fields/events/step-fields";
 import { useEventNames } from "../../fields/events/use-event-names";
 import { useEventWords } from "../../fields/events/use-event-words";
 import type { EventDefinitions } from "../../ingest/events/with-events";
-import { useChartColors } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { type Column, Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
 import { useTRPCClient } from "../../ui/trpc";

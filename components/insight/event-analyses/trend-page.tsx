@@ -13,7 +13,8 @@ import {
 import { StepFields } from "../../fields/events/step-fields";
 import { useEventWords } from "../../fields/events/use-event-words";
 import type { EventDefinitions } from "../../ingest/events/with-events";
-import { Chart, type ChartOption, useChartColors } from "../../ui/charts/chart";
+import { Chart, type ChartOption } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { Disclosure } from "../../ui/disclosure";
 import { type Column, Rows } from "../../ui/rows";

@@ -1,7 +1,8 @@
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { CurvePoint, LookalikeModel } from "@/server/shared/lookalikes";
-import { Chart, type ChartOption, useChartColors } from "../../ui/charts/chart";
+import { Chart, type ChartOption } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { useFormat } from "../../ui/use-format";
 import { useStatistics } from "../sheet/use-statistics";

@@ -2,7 +2,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Factor } from "@/server/shared/lookalikes";
 import { useLibraryQueries } from "../../fields/library";
-import { useChartColors } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { Rows } from "../../ui/rows";
 import { Section } from "../sheet/parts";
 import { useStatistics } from "../sheet/use-statistics";

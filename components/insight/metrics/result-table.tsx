@@ -1,7 +1,7 @@
 import { Box } from "@mantine/core";
 import type { ReactNode } from "react";
 import type { MetricResult, MetricRow } from "@/server/shared/metrics";
-import { useChartColors } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { type Column, Rows } from "../../ui/rows";
 import classes from "../event-analyses/analyses.module.css";
 import { isNumeric, useMetricWords } from "./use-words";

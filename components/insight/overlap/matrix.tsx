@@ -1,7 +1,7 @@
 import { UnstyledButton } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useChartColors } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { useFormat } from "../../ui/use-format";
 import { Scroller } from "../sheet/parts";
 import shared from "../sheet/sheet.module.css";

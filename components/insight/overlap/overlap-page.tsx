@@ -8,7 +8,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { MOST_OVERLAPPED, type Overlap } from "@/server/shared/overlap";
 import { useAudienceOptions } from "../../fields/audiences/use-audience-options";
-import { useChartColors } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { Figure } from "../../ui/figure";
 import { Rows } from "../../ui/rows";
 import { EmptyState, ErrorState, LoadingState, QueryState, Warnings } from "../../ui/states";

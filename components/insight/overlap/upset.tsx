@@ -1,7 +1,7 @@
 import { Button, Stack, VisuallyHidden } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { useChartColors } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { Pager, usePaging } from "../../ui/paging";
 import { useFormat } from "../../ui/use-format";
 import { Scroller } from "../sheet/parts";

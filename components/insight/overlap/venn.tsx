@@ -1,6 +1,6 @@
 import { useTranslations } from "next-intl";
 import { type ReactNode, useId } from "react";
-import { useChartColors } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { useFormat } from "../../ui/use-format";
 import classes from "./overlap.module.css";
 import { exactRegion, letterOf, type OverlapPartProps, useRegionName } from "./regions";

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { TgiReport } from "@/server/shared/reports";
-import { useChartColors } from "../../ui/charts/chart";
+import { useChartColors } from "../../ui/charts/theme";
 import { LoadingState, QueryState, Warnings } from "../../ui/states";
 import { type Picked, ReportContext } from "./report/report-context";
 import { type Source, useTgi } from "./report/source";

@@ -11,7 +11,8 @@ import {
 } from "../../fields/tags/dimension-fields";
 import { GuardedNote, useIsGuarded } from "../../fields/tags/personal";
 import { useValueLabel } from "../../fields/values/use-value-label";
-import { Chart, type ChartOption } from "../../ui/charts/chart";
+import type { ChartOption } from "../../ui/charts/chart";
+import { LazyChart } from "../../ui/charts/lazy-chart";
 import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";
@@ -107,7 +108,7 @@ function HistogramChart({ histogram: { bins, min, max } }: { histogram: Histogra
   };
   return (
     <>
-      <Chart option={option} height={260} label={`${t("title")}. ${span}`} />
+      <LazyChart option={option} height={260} label={`${t("title")}. ${span}`} />
       <Hint>{span}</Hint>
     </>
   );

@@ -24,7 +24,7 @@ import { LabelLayout } from "echarts/features";
 import { SVGRenderer } from "echarts/renderers";
 import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
 import classes from "./chart.module.css";
-import { chartColors, chartTheme, type Scheme } from "./theme";
+import { chartTheme } from "./theme";
 
 register([
   BarChart,
@@ -50,10 +50,6 @@ export type ChartOption = ComposeOption<
   | TooltipComponentOption
 >;
 
-export function useChartColors(): (typeof chartColors)[Scheme] {
-  return chartColors[useComputedColorScheme("light")];
-}
-
 /** A click on a bar, a point or a category's label, at a place in the window. */
 export interface ChartClick {
   series: number;
@@ -64,7 +60,7 @@ export interface ChartClick {
   y: number;
 }
 
-interface ChartProps {
+export interface ChartProps {
   /** A tooltip's `formatter` must return `tooltipContent`, never a string. */
   option: ChartOption;
   height: number;

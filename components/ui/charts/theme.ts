@@ -1,3 +1,4 @@
+import { useComputedColorScheme } from "@mantine/core";
 import { FONT_FAMILY } from "../theme";
 
 export type Scheme = "light" | "dark";
@@ -55,4 +56,8 @@ export function chartTheme(scheme: Scheme): object {
       label: { color: dimmed, fontSize: 11 },
     },
   };
+}
+
+export function useChartColors(): (typeof chartColors)[Scheme] {
+  return chartColors[useComputedColorScheme("light")];
 }

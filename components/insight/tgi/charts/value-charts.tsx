@@ -1,7 +1,8 @@
 // The charts that have a band for each value, with a bar in it for each audience.
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { Chart, type ChartClick, type ChartOption, useChartColors } from "../../../ui/charts/chart";
+import { Chart, type ChartClick, type ChartOption } from "../../../ui/charts/chart";
+import { useChartColors } from "../../../ui/charts/theme";
 import { tooltipContent, tooltipFor } from "../../../ui/charts/tooltip";
 import { useFormat } from "../../../ui/use-format";
 import type { ValueRows } from "../report/by-value";

@@ -3,7 +3,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Hint } from "@/components/ui/text";
 import type { Figures, TgiValue } from "@/server/shared/reports";
-import { useChartColors } from "../../../ui/charts/chart";
+import { useChartColors } from "../../../ui/charts/theme";
 import { useFormat } from "../../../ui/use-format";
 import classes from "../../sheet/sheet.module.css";
 import { useReport } from "./report-context";

@@ -2,7 +2,7 @@ import { Group, Stack, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { RemovablePill } from "@/components/ui/removable-pill";
-import { useChartColors } from "../../../ui/charts/chart";
+import { useChartColors } from "../../../ui/charts/theme";
 import { Hint } from "../../../ui/text";
 import { useFormat } from "../../../ui/use-format";
 import { Swatch } from "../../sheet/parts";

@@ -2,7 +2,8 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useMemo } from "react";
 import { Hint } from "@/components/ui/text";
 import type { SizePoint } from "@/server/shared/audiences";
-import { Chart, type ChartOption, useChartColors } from "../../../ui/charts/chart";
+import { Chart, type ChartOption } from "../../../ui/charts/chart";
+import { useChartColors } from "../../../ui/charts/theme";
 import { tooltipContent } from "../../../ui/charts/tooltip";
 import { useFormat } from "../../../ui/use-format";
 
