@@ -15,6 +15,8 @@ export class Host {
   private readonly child: ChildProcess;
   private readonly ended: Promise<{ stderr: string }>;
   private log = "";
+  /** The port stays the same from one server to the next, so that the browser's cache stays of use. */
+  private port = "0";
 
   constructor() {
     this.child = fork(new URL("host.mjs", import.meta.url), {
@@ -30,8 +32,9 @@ export class Host {
   }
 
   async serve(data: string, demo: boolean): Promise<Server> {
-    this.child.send({ data, demo, port: "0" });
+    this.child.send({ data, demo, port: this.port });
     const address = await untilReady(this.child.stdout, this.ended);
+    this.port = new URL(address.url).port;
     return { ...address, stop: () => this.stopServing() };
   }
 

@@ -14,6 +14,7 @@ import type Axe from "axe-core";
 import { serveCorral, startCorral } from "../../server/testing/bin";
 import { copyEmptyDatabase } from "../../server/testing/empty-database";
 import { Host, type Server } from "./servers";
+import { Tab } from "./tab";
 
 export { expect };
 
@@ -49,6 +50,7 @@ interface WorkerFixtures {
   serverEnv: Record<string, string>;
   /** Keeps the workspace of that name open until a test asks for another. */
   openWorkspace(name: string): Promise<Corral>;
+  tab: Tab;
 }
 
 async function createAdmin(setupLink: string): Promise<SignedInState> {
@@ -139,11 +141,25 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
   baseURL: ({ corral }, use) => use(corral.url),
   storageState: ({ corral }, use) => use(corral.signedIn),
 
-  page: async ({ page }, use) => {
+  tab: [
+    async ({ browser }, use) => {
+      const tab = new Tab(browser);
+      await use(tab);
+      await tab.close();
+    },
+    { scope: "worker" },
+  ],
+
+  context: ({ page }, use) => use(page.context()),
+
+  page: async ({ tab, baseURL, storageState }, use) => {
+    const page = await tab.open(baseURL);
+    await page.context().addCookies((storageState as SignedInState).cookies);
     const errors: Error[] = [];
     page.on("pageerror", (error) => errors.push(error));
     await use(page);
     expect(errors).toEqual([]);
+    await tab.reset();
   },
 });
 
