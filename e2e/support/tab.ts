@@ -3,6 +3,9 @@ import type { Browser, Page } from "@playwright/test";
 /** What these add to a page is not undone by `reset`, so the next test gets another page. */
 const LASTING = ["addInitScript", "exposeBinding", "exposeFunction", "setViewportSize"] as const;
 
+/** The events that tests may listen to are named, because Playwright listens to others itself. */
+const HEARD = ["console", "dialog", "download", "pageerror", "request", "response"];
+
 /**
  * The page that a worker's tests use in turn. A new one would fetch and compile all the app's
  * scripts again, and Playwright's own `reuseContext` empties the cache too.
@@ -42,7 +45,7 @@ export class Tab {
     await page.unrouteAll({ behavior: "ignoreErrors" });
     await page.emulateMedia({ colorScheme: "light", media: null });
     await page.mouse.move(0, 0);
-    for (const event of ["console", "pageerror"]) page.removeAllListeners(event);
+    for (const event of HEARD) page.removeAllListeners(event);
   }
 
   async close(): Promise<void> {
