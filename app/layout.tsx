@@ -22,13 +22,13 @@ export default async function RootLayout({
     (await cookies()).get(LOCALE_COOKIE)?.value,
     requestHeaders.get("accept-language"),
   );
+  const nonce = requestHeaders.get(NONCE_HEADER) ?? undefined;
   return (
     <html lang={locale} {...mantineHtmlProps}>
       <head>
-        <ColorSchemeScript
-          defaultColorScheme="auto"
-          nonce={requestHeaders.get(NONCE_HEADER) ?? undefined}
-        />
+        <ColorSchemeScript defaultColorScheme="auto" nonce={nonce} />
+        {/* Zod would try `eval`, which the policy reports. No module is sure to load before all schemas. */}
+        <script nonce={nonce}>{"__zod_globalConfig = { jitless: true }"}</script>
       </head>
       <body>
         <Providers locale={locale}>{children}</Providers>

@@ -1,6 +1,5 @@
 "use client";
 
-import "./without-eval";
 import { MantineProvider } from "@mantine/core";
 import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
