@@ -1,7 +1,6 @@
 import { fork, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, statfsSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { installBrowser } from "./browser.mjs";
 import { root } from "./paths.mjs";
@@ -103,6 +102,6 @@ if (process.argv.includes("--check")) {
   checkWithoutEngine();
   await checkSideBySide(
     ["vitest", "run", "--project=engine"],
-    ["playwright", "test", "--project=main", `--workers=${Math.ceil(availableParallelism() / 2)}`],
+    ["playwright", "test", "--project=main"],
   );
 }
