@@ -71,7 +71,9 @@ export function embeddedAdapter(pglite: PGlite): PrismaPg {
   }
   const pool = {
     stream: (): Duplex => new EmbeddedSocket(pglite),
+    // Stated, so that PG* variables that are meant for a server do not apply.
     ssl: false,
+    sslnegotiation: "postgres" as const,
     pipeline: true,
     // PGlite has one session, so transactions take turns on one connection.
     max: 1,

@@ -2,6 +2,7 @@ import { existsSync, fsyncSync } from "node:fs";
 import { chmod, rename, rm } from "node:fs/promises";
 import { PGlite } from "@electric-sql/pglite";
 import { flushTree } from "../files/flush";
+import { log } from "../runtime/log";
 
 interface FileOperations {
   fsync?(stream: { nfd?: number }): number;
@@ -26,6 +27,19 @@ function passFsyncToDisk(pglite: PGlite): void {
   };
 }
 
+/**
+ * PostgreSQL aborts when it cannot write its log, as on a full disk, and relies on being started again.
+ * PGlite would carry on with its state half changed, and could then commit what it reports as failed.
+ */
+function exitOnAbort(pglite: PGlite): void {
+  pglite.Module.onAbort = () => {
+    log.fatal(
+      "The embedded PostgreSQL cannot go on. If the disk is full, free some space. Then start Corral again.",
+    );
+    process.exit(1);
+  };
+}
+
 /** Built aside and renamed, so that a first start that is killed leaves no half-made database. */
 async function create(directory: string): Promise<void> {
   const draft = `${directory}.new`;
@@ -43,6 +57,7 @@ export async function openPglite(directory: string): Promise<PGlite> {
   }
   const pglite = await PGlite.create(directory, { startParams });
   passFsyncToDisk(pglite);
+  exitOnAbort(pglite);
   await pglite.exec("SET TIME ZONE 'UTC'");
   return pglite;
 }
