@@ -29,9 +29,9 @@ export async function deliveryTasks(
     const readStamp = (): Promise<string> => stampOfDelivery(db, catalog, delivery, now);
     const authorize = (actor: Actor): Promise<unknown> =>
       requireOwnDelivery(db, actor, catalog, delivery.id);
-    return [
-      { authorize, ...runnableDelivery(delivery, audience), row: delivery.schedule, readStamp },
-    ];
+    const runnable = runnableDelivery(delivery, audience);
+    const isHeld = delivery.hold !== null;
+    return [{ ...runnable, authorize, row: delivery.schedule, readStamp, isHeld }];
   });
   return toTaskEntries(db, catalog, scheduled, now);
 }

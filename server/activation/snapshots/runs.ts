@@ -13,7 +13,6 @@ import { passOverMoments } from "#kernel/tasks/state";
 import { windowUpTo } from "#kernel/tasks/windows";
 import type { Job, Schedule as ScheduleRow } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
-import type { Notice } from "#shared/notices";
 import {
   findJob,
   isBusy,
@@ -77,6 +76,7 @@ export async function requestRun(
 }
 
 export interface Scheduled extends Runnable {
+  readonly isHeld?: boolean;
   readonly row: ScheduleRow;
   /** The stamp of all that a run would read now. */
   readStamp(): Promise<string>;
@@ -117,6 +117,7 @@ function toEntry(
     succeededAt: latest?.state === "succeeded" ? latest.finishedAt : null,
     windows: "latest",
     isRunning: isBusy(latest),
+    isHeld: scheduled.isHeld,
     async authorize(actor) {
       requireScope(actor, job.scope);
       await scheduled.authorize?.(actor);
@@ -153,8 +154,7 @@ export async function toTaskEntries(
   return all.flatMap((scheduled) => {
     const { cron, onChange, jobId } = scheduled.row;
     const latest = jobs.find(({ id }) => id === jobId);
-    const isHeld = (latest?.error as Notice | null)?.code === "delivery.held";
-    return cron !== null || onChange || isBusy(latest) || isHeld
+    return cron !== null || onChange || isBusy(latest) || scheduled.isHeld
       ? toEntry(catalog, scheduled, latest, now)
       : [];
   });

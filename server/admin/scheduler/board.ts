@@ -1,5 +1,6 @@
 // All tasks at one moment, and from those what a run has to wait for.
 
+import { partition } from "es-toolkit";
 import { definitionOf } from "#ingest/source-records/read";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
@@ -70,8 +71,10 @@ export class Board {
   private async inputsOf(id: string): Promise<GraphNode[]> {
     this.graph ??= loadGraph(this.stores.db, this.catalog);
     const graph = await this.graph;
-    const order = [...this.tasks.keys()];
-    // Two deliveries may each leave out the other's arms. Both cannot wait, so the older goes first.
+    // Two deliveries may each leave out the other's arms. Both cannot wait, so one that is held
+    // goes first, and otherwise the older.
+    const [held, free] = partition([...this.tasks.values()], ({ entry }) => entry.isHeld === true);
+    const order = [...held, ...free].map(({ entry }) => entry.id);
     const comesLater = (input: string): boolean => {
       const task = this.tasks.get(input);
       if (!task || isRunning(task) || order.indexOf(input) < order.indexOf(id)) return false;
@@ -95,7 +98,8 @@ export class Board {
       if (!task) continue;
       if (isRunning(task) || task.open.length > 0 || this.isDue(task))
         return notice("task.waitsForTask", { name, input: id });
-      if (task.failures.length > 0) return notice("task.inputFailed", { name, input: id });
+      if (task.entry.isHeld || task.failures.length > 0)
+        return notice("task.inputFailed", { name, input: id });
     }
     return undefined;
   }

@@ -2,6 +2,7 @@
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { systemActor } from "#kernel/actor/actor";
 import { waitForJob } from "#kernel/jobs/wait";
+import { toJson } from "#platform/db/json";
 import { startTestServer } from "#testing/server";
 import { importCsv, resultOf } from "#testing/stores";
 import { dismissRuns } from "./control";
@@ -93,6 +94,26 @@ test("it waits for one that has no schedule and is held", async () => {
   expect(await tick(7)).toEqual(["Down"]);
 });
 
+test.each([null, "0 23 * * *"])(
+  "it still waits when the held one, with the schedule %s, is run again and that is cancelled",
+  async (cron) => {
+    await createBoth(cron, "0 7 * * *");
+    await makeUpTooLarge();
+    const { jobId } = await api.deliveries.run.mutate({ id: up.id });
+    await waitForJob(server.stores, jobId);
+    expect(await tick(7)).toEqual([]);
+    const again = await api.deliveries.run.mutate({ id: up.id });
+    await waitForJob(server.stores, again.jobId);
+    // Set afterwards, since a real cancellation might come too late.
+    const data = { state: "cancelled", error: toJson(null) };
+    await server.stores.db.job.update({ where: { id: again.jobId }, data });
+
+    expect(await tick(7)).toEqual([]);
+    await release();
+    expect(await tick(7)).toEqual(["Down"]);
+  },
+);
+
 test("it waits for a job that was retried by hand", async () => {
   await createBoth("0 23 * * *", "0 7 * * *");
   await tick(1);
@@ -123,6 +144,17 @@ test("two that leave out each other's arms never start together", async () => {
   await createBoth("30 6 * * *", "0 6 * * *");
   await save(up.name, { type: "and", children: [below(30), without(`${down.name} · A`)] });
   expect([await tick(7), await tick(7), await tick(7)]).toEqual([["Up"], ["Down"], []]);
+});
+
+test("of two that read each other, the older waits while the younger is held, until that is mended", async () => {
+  await createBoth("0 8 * * *", "0 6,9 * * *");
+  await save(up.name, { type: "and", children: [below(30), without(`${down.name} · A`)] });
+  const usual = without(`${up.name} · A`);
+  await save(down.name, { type: "and", children: [below(40), usual] });
+  expect([await tick(6), await tick(8)]).toEqual([["Down"], []]);
+  await save(down.name, usual);
+  expect([await tick(9), await tick(9)]).toEqual([["Down"], ["Up"]]);
+  await save(up.name, below(30));
 });
 
 test("running a delivery's task, or giving it up, takes the scopes of its outputs", async () => {

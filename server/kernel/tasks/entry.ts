@@ -28,6 +28,8 @@ export interface TaskEntry {
   readonly lateAfterMs?: number;
   /** Set if a job that the scheduler does not follow may be running it, such as one that was retried by hand. */
   readonly isRunning?: boolean;
+  /** Set while a run that was stopped for its size waits for a person. */
+  readonly isHeld?: boolean;
   /** Refuses an actor who may manage tasks, but may not run this one or give up its runs. */
   authorize?(actor: Actor): Promise<void>;
   /** Set for a task that also runs on change: whether what it reads differs from what its last run read. */
