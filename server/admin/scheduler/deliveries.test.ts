@@ -95,7 +95,7 @@ test("it waits for one that has no schedule and is held", async () => {
 });
 
 test.each([null, "0 23 * * *"])(
-  "it still waits when the held one, with the schedule %s, is run again and that is cancelled",
+  "it still waits when the held one, with the schedule %s, is run again, cancelled and given up",
   async (cron) => {
     await createBoth(cron, "0 7 * * *");
     await makeUpTooLarge();
@@ -108,6 +108,8 @@ test.each([null, "0 23 * * *"])(
     const data = { state: "cancelled", error: toJson(null) };
     await server.stores.db.job.update({ where: { id: again.jobId }, data });
 
+    expect(await tick(7)).toEqual([]);
+    await dismissRuns(server.stores, systemActor, up.task, hours(7));
     expect(await tick(7)).toEqual([]);
     await release();
     expect(await tick(7)).toEqual(["Down"]);
