@@ -6,9 +6,9 @@ import { ColorSchemeScript, mantineHtmlProps } from "@mantine/core";
 import type { Metadata } from "next";
 import { cookies, headers } from "next/headers";
 import type { ReactNode } from "react";
-import { Providers } from "@/components/shell/providers";
 import { chooseLocale, LOCALE_COOKIE } from "@/components/ui/locale";
 import { NONCE_HEADER } from "@/server/shared/operations";
+import { Providers } from "./providers";
 
 export const metadata: Metadata = { icons: "/icon.svg" };
 

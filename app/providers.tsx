@@ -5,10 +5,10 @@ import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { NextIntlClientProvider } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { Locale } from "../ui/locale";
-import { resolveCssVariables, theme } from "../ui/theme";
-import { createApiClient, createQueryClient, TRPCProvider } from "../ui/trpc";
-import { messages } from "./i18n/messages";
+import { messages } from "@/components/shell/i18n/messages";
+import type { Locale } from "@/components/ui/locale";
+import { resolveCssVariables, theme } from "@/components/ui/theme";
+import { createApiClient, createQueryClient, TRPCProvider } from "@/components/ui/trpc";
 
 interface ProvidersProps {
   locale: Locale;
