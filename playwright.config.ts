@@ -14,8 +14,8 @@ const V8_FLAGS = [
 
 export default defineConfig({
   testDir: "e2e",
-  // The default leaves half of the cores idle.
-  workers: "100%",
+  // Each worker runs a server, a ClickHouse and a browser, and spends much of its time waiting for them.
+  workers: 3,
   forbidOnly: true,
   timeout: 180_000,
   expect: { timeout: 30_000 },

@@ -1,9 +1,8 @@
-import { fork, spawn } from "node:child_process";
+import { fork } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, statfsSync } from "node:fs";
 import { resolve } from "node:path";
 import { installBrowser } from "./browser.mjs";
-import { root } from "./paths.mjs";
 import { checkNodeVersion } from "./preflight.mjs";
 import { pagesStep, prepare, serverSteps } from "./prepare.mjs";
 import { attempt, fail } from "./run.mjs";
@@ -18,26 +17,6 @@ function check(tool, ...args) {
   if (!attempt(`node_modules/.bin/${tool}`, args)) {
     fail(`${tool} failed.`);
   }
-}
-
-/**
- * Each suite alone leaves the cores idle while it waits, and at its end.
- * @param {[tool: string, ...args: string[]][]} commands
- * @returns {Promise<void>}
- */
-async function checkSideBySide(...commands) {
-  const failures = await Promise.all(
-    commands.map(async ([tool, ...args]) => {
-      console.error(`\n> ${tool} ${args.join(" ")}`);
-      const child = spawn(`node_modules/.bin/${tool}`, args, { cwd: root });
-      // Through pipes, so that neither redraws the terminal over the other's lines.
-      for (const output of [child.stdout, child.stderr])
-        output.pipe(process.stderr, { end: false });
-      const [status] = await once(child, "close");
-      return status === 0 ? [] : [`${tool} failed. Its report is above.`];
-    }),
-  );
-  if (failures.flat().length > 0) fail(failures.flat().join("\n"));
 }
 
 checkNodeVersion();
@@ -100,8 +79,6 @@ if (process.argv.includes("--check")) {
 } else {
   await prepareForBrowser();
   checkWithoutEngine();
-  await checkSideBySide(
-    ["vitest", "run", "--project=engine"],
-    ["playwright", "test", "--project=main"],
-  );
+  check("vitest", "run", "--project=engine");
+  check("playwright", "test", "--project=main");
 }
