@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { databaseNow, Lease } from "#platform/db/lease";
 import type { Database, Transaction } from "#platform/db/types";
 import { log } from "#platform/runtime/log";
-import { BATCHED_TABLES } from "#platform/warehouse/schema";
+import { BATCHED_TABLES } from "#platform/warehouse/event-schema";
 import { array, raw, sql, unionAll } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
 import { CorralError } from "#shared/errors";

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { expect, test } from "vitest";
-import { MIGRATIONS } from "../warehouse/schema";
+import { MIGRATIONS } from "../warehouse/migrations";
 import { render } from "../warehouse/sql";
 import { checksumOf, readMigrations } from "./migrate";
 import { chooseMigration, withConversions } from "./next-migration";

@@ -4,7 +4,7 @@ import { readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { CorralError } from "#shared/errors";
 import { readMigrations } from "../db/migrate";
-import { MIGRATIONS } from "./schema";
+import { MIGRATIONS } from "./migrations";
 
 /** The format of stored data that this release writes. */
 export const WORKSPACE_FORMAT = 2;

@@ -1,5 +1,6 @@
 import { CorralError } from "#shared/errors";
-import { DURABLE, MIGRATIONS } from "./schema";
+import { MIGRATIONS } from "./migrations";
+import { DURABLE } from "./schema";
 import type { Shard } from "./shard";
 import { raw, sql } from "./sql";
 import type { Warehouse } from "./warehouse";

@@ -1,4 +1,5 @@
-import { MIGRATIONS, OWNED_TABLES } from "./schema";
+import { MIGRATIONS } from "./migrations";
+import { OWNED_TABLES } from "./schema";
 import { join, raw, render, Sql, sql } from "./sql";
 
 const FIXED_TABLES = MIGRATIONS.flat().flatMap(

@@ -5,7 +5,7 @@ import { resolveDataDirectory } from "#platform/config/data-directory";
 import { type Environment, readSettings, type Settings } from "#platform/config/settings";
 import { checksumOf, type Migration, migrate, readMigrations } from "#platform/db/migrate";
 import { WORKSPACE_FORMAT } from "#platform/warehouse/formats";
-import { MIGRATIONS } from "#platform/warehouse/schema";
+import { MIGRATIONS } from "#platform/warehouse/migrations";
 import { CorralError } from "#shared/errors";
 import { type Notice, notice } from "#shared/notices";
 import { checkArchive, readArchive } from "./archive";

@@ -5,7 +5,7 @@ import { committedCodes } from "#engine/dictionary/allocator";
 import type { JobContext } from "#kernel/jobs/context";
 import { BACKUP_FOLDER } from "#kernel/uploads/loose";
 import type { Transaction } from "#platform/db/types";
-import { MIGRATIONS } from "#platform/warehouse/schema";
+import { MIGRATIONS } from "#platform/warehouse/migrations";
 import { CorralError, isCorralError } from "#shared/errors";
 import { notice } from "#shared/notices";
 import { ledgerPaths, tryToWriteLedger } from "../../privacy/ledger/keeper";

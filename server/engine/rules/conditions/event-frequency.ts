@@ -1,6 +1,6 @@
 // "At least N times", the commonest condition on events, from the projection that lists who did what when.
 import type { CodeRange } from "#platform/warehouse/buckets";
-import { DOERS } from "#platform/warehouse/schema";
+import { DOERS } from "#platform/warehouse/event-schema";
 import { bound, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { type Moment, type Period, QUARTER_HOUR_MS } from "./event-filter";
 import { inPeriod } from "./event-sql";

@@ -1,7 +1,7 @@
 // The SQL that reads the `events` table. Everything here runs on each shard, over its own users.
 import type { Batches } from "#kernel/catalog/events";
 import type { CodeRange } from "#platform/warehouse/buckets";
-import { FOLDED_PROPERTY_VALUES } from "#platform/warehouse/schema";
+import { FOLDED_PROPERTY_VALUES } from "#platform/warehouse/event-schema";
 import { among, array, bound, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import {
   type Comparison,
