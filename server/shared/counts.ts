@@ -19,3 +19,12 @@ export const reachSchema = z.object({
   identifiers: z.array(z.object({ type: z.string(), name: z.string(), users: z.int() })),
 });
 export type Reach = z.infer<typeof reachSchema>;
+
+export const tagMemorySchema = z.object({
+  budgetBytes: z.number(),
+  usedBytes: z.number(),
+  tags: z.int().describe("The active tags that have stored values"),
+  tagsHeld: z.int().describe("Those of them that are wholly in this instance's memory"),
+  isLoading: z.boolean(),
+});
+export type TagMemory = z.infer<typeof tagMemorySchema>;

@@ -1,8 +1,8 @@
-import { measureSet } from "#engine/counts/evaluate";
 import type { Run } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { isMember } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
+import { measureSet } from "#engine/rules/stored-sets";
 import type { StoredSet } from "#kernel/catalog/catalog";
 import { among, bound, type Sql, sql } from "#platform/warehouse/sql";
 

@@ -60,6 +60,10 @@ export async function renderMonitoring(stores: Stores): Promise<string> {
   const workspace = await db.workspace.findFirstOrThrow();
   gauge("users", "Users in published data").set(Number(workspace.everyoneCount));
 
+  const { usedBytes, budgetBytes } = stores.memory.residence.usage;
+  gauge("tag_memory_bytes", "What this instance's tags in memory take").set(usedBytes);
+  gauge("tag_memory_budget_bytes", "What they may take").set(budgetBytes);
+
   const jobs = gauge("jobs", "Jobs of all instances", "state");
   const counts = await db.job.groupBy({ by: "state", _count: true });
   for (const state of jobStateSchema.options) {

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { describeTagMemory } from "#engine/layers/keep-warm";
+import { tagMemorySchema } from "#shared/counts";
 import { startJob } from "#kernel/jobs/enqueue";
 import { procedureWith, router } from "#kernel/procedure/procedure";
 import { startedJobSchema } from "#shared/jobs";
@@ -14,6 +16,11 @@ export const operationsRouter = router({
     .meta({ summary: "Measure what takes up space, and how much is free" })
     .output(storageSchema)
     .query(({ ctx, signal }) => measureStorage(ctx.stores, signal)),
+
+  memory: procedureWith("monitoring:read", "GET /memory")
+    .meta({ summary: "Say how many tags this instance holds in memory, and within what budget" })
+    .output(tagMemorySchema)
+    .query(({ ctx }) => describeTagMemory(ctx.stores)),
 
   startBackup: procedureWith("backups:write", "POST /backups")
     .meta({ summary: "Start a backup of both stores, the files and the secret" })

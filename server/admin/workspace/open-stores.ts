@@ -83,7 +83,7 @@ export async function openStoresOn(
   await recordFormats(settings.dataDirectory);
   // The first start has made the secret and each store's folder.
   await flushDirectory(settings.dataDirectory);
-  const memory = new Memory();
+  const memory = new Memory(settings.tagMemoryBytes);
   closers.push(() => memory.clear());
   return {
     settings,

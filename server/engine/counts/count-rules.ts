@@ -2,8 +2,7 @@ import type { Stores } from "#kernel/stores";
 import type { RuleCount } from "#shared/counts";
 import type { RuleContent, RuleNode } from "#shared/rule";
 import { nodesById } from "../rules/ids";
-import { countInMemory } from "./count-in-memory";
-import { countInEngine, requireEveryone } from "./evaluate";
+import { countSets } from "./count";
 import { whileWaiting } from "./options";
 import { planRules } from "./plan";
 
@@ -24,21 +23,19 @@ export async function countRules(
   if (named.length > 0) stores.memory.editedAt = Date.now();
   const plan = await planRules(stores, catalog, roots, options);
 
-  const sets = [
+  const sets = [...roots, ...named.map(([, node]) => node)].map(plan.toSet);
+  const counts = await countSets(
+    stores,
+    catalog,
     plan.sets.everyone,
-    ...[...roots, ...named.map(([, node]) => node)].map(plan.toSet),
-  ];
-  const { codeEnd, everyone: published } = catalog.workspace;
-  // Someone who wants each node's count is editing, and will ask about the same conditions again.
-  const remembered =
-    named.length > 0 ? await countInMemory(stores, sets, catalog.workspace, options) : undefined;
-  const [everyone = 0, ...counts] =
-    remembered ?? (await countInEngine(stores.warehouse, sets, codeEnd, options));
-  requireEveryone(everyone, published);
+    sets,
+    signal,
+    named.length > 0,
+  );
   return {
     counts: counts.slice(0, roots.length),
     nodes: Object.fromEntries(named.map(([id], index) => [id, counts[roots.length + index] ?? 0])),
-    everyone,
+    everyone: catalog.workspace.everyone.users,
     warnings: plan.warnings,
   };
 }

@@ -1,9 +1,11 @@
 import type { Catalog, CatalogAudience } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
-import { CorralError, isCorralError } from "#shared/errors";
+import { isCorralError } from "#shared/errors";
 import type { Notice } from "#shared/notices";
 import { resolveRules } from "../rules/resolve";
 import type { SetNode } from "../rules/sets";
+import { requireEveryone } from "../rules/stored-sets";
+import { countInMemory } from "./count-in-memory";
 import { countInEngine } from "./evaluate";
 import { whileWaiting } from "./options";
 import { planRules } from "./plan";
@@ -22,8 +24,8 @@ interface CountOptions {
   known?: ReadonlyMap<string, number>;
 }
 
-/** Refuses to answer from an engine that has lost data. */
-export async function countSets(
+/** By SQL. It refuses to answer from shards that have lost data, so a caller may go on to read them. */
+export async function countOnShards(
   { warehouse }: Stores,
   { workspace }: Catalog,
   everyone: SetNode,
@@ -37,10 +39,25 @@ export async function countSets(
     workspace.codeEnd,
     whileWaiting(signal),
   );
-  if (found !== workspace.everyone.users) {
-    throw new CorralError("warehouse.incomplete", { found, expected: workspace.everyone.users });
-  }
+  requireEveryone(found, workspace.everyone);
   return counts;
+}
+
+/** Counts published sets, from memory if it can. An answer therefore says nothing about the state of the shards. */
+export async function countSets(
+  stores: Stores,
+  catalog: Catalog,
+  everyone: SetNode,
+  sets: readonly SetNode[],
+  signal?: AbortSignal,
+  isEditing = false,
+): Promise<number[]> {
+  if (sets.length === 0) return [];
+  const all = [everyone, ...sets];
+  const counts = await countInMemory(stores, catalog, all, whileWaiting(signal), isEditing);
+  if (!counts) return countOnShards(stores, catalog, everyone, sets, signal);
+  requireEveryone(counts[0] ?? 0, catalog.workspace.everyone);
+  return counts.slice(1);
 }
 
 async function countTogether(

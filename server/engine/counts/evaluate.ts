@@ -5,10 +5,11 @@ import type { CodeRange } from "#platform/warehouse/buckets";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { sql } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
-import { CorralError } from "#shared/errors";
+import { bytesOfSet } from "../resident/members";
 import { compileCounts, compileMembers } from "../rules/compile";
 import { isVeryLarge } from "../rules/levels";
 import { inDependencyOrder, type SetNode } from "../rules/sets";
+import { measureSet } from "../rules/stored-sets";
 
 const STATEMENT_BYTES = 512 * 2 ** 20;
 const STATEMENTS_AT_ONCE = 2;
@@ -16,11 +17,6 @@ const WORTH_HALVING_BYTES = 16 * 2 ** 20;
 const FEW_PIECES = 64;
 /** A condition on events keeps state for each user while it reads, so a statement covers at most this many codes. */
 const CODES_WITH_EVENTS = 2 ** 20;
-
-/** Roughly how much memory the sets take. Roaring spends two bytes a member until one bit a code is cheaper. */
-export function bytesOf(sets: readonly SetNode[], codeEnd: number): number {
-  return sets.reduce((total, { users }) => total + Math.min(users * 2, codeEnd / 8), 0);
-}
 
 /**
  * A statement holds all its sets at once, so a large rule is run over a few buckets at a time.
@@ -35,7 +31,9 @@ export function chunksFor(
   const copies = isVeryLarge(order)
     ? order.flatMap((node) => (node.type === "leaf" ? [] : node.children))
     : [];
-  const bytes = bytesOf([...order, ...copies], codeEnd) / warehouse.shards.length;
+  const bytes =
+    sumBy([...order, ...copies], ({ users }) => bytesOfSet(users, codeEnd)) /
+    warehouse.shards.length;
   const statements =
     bytes < WORTH_HALVING_BYTES
       ? 1
@@ -102,24 +100,4 @@ export async function storeSet(
     );
   }
   return measureSet(warehouse, allocation, options);
-}
-
-/**
- * Refuses a count of everyone that is not the published one: a shard that has lost its data would make every count
- * smaller.
- */
-export function requireEveryone(found: number, { users }: Pick<StoredSet, "users">): void {
-  if (found !== users) throw new CorralError("warehouse.incomplete", { found, expected: users });
-}
-
-export async function measureSet(
-  warehouse: Warehouse,
-  allocation: number,
-  options: StatementOptions,
-): Promise<StoredSet> {
-  const shares = await warehouse.rowsOfEveryShard<{ users: number }>(
-    sql`SELECT sum(bitmapCardinality(members)) AS users FROM bitmaps WHERE version = ${allocation} AND field = 0`,
-    options,
-  );
-  return { allocation, users: shares.reduce((total, { users }) => total + users, 0) };
 }

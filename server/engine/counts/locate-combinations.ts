@@ -1,16 +1,18 @@
 // For tags with dimensions. Their ordinals ascend by combination and then by number, so a condition is a few spans.
 import pLimit from "p-limit";
 import type { TagLayer } from "#kernel/catalog/catalog";
-import type { Stores } from "#kernel/stores";
 import { LARGEST_NUMBER, NUMBER_TYPE } from "#platform/warehouse/schema";
-import type { StatementOptions } from "#platform/warehouse/shard";
 import { among, bound, type Sql, sql } from "#platform/warehouse/sql";
 import type { Selection } from "../rules/conditions/selection";
 import type { Span } from "../rules/layers";
 import type { TagCondition } from "../rules/resolve";
+import type { Memory } from "./memory";
 
 type Condition = Pick<TagCondition, "tag" | "selection" | "combination">;
 export type SpanFinder = (layer: TagLayer, combination: string, selection: Selection) => Span[];
+
+/** Runs a statement on the first shard. */
+export type Ask = <Row>(statement: Sql) => Promise<Row[]>;
 
 const ANY: Selection = { type: "any" };
 
@@ -49,9 +51,9 @@ function selectSpans(layer: TagLayer, { tag, selection, combination = "" }: Cond
 
 /** Also finds each combination as a whole, which tells who has no value for it. */
 export async function locateCombinations(
-  { warehouse, memory }: Stores,
+  memory: Memory,
   conditions: readonly Condition[],
-  options: StatementOptions,
+  ask: Ask,
 ): Promise<SpanFinder> {
   const wanted = new Map<string, Sql>();
   for (const condition of conditions) {
@@ -65,7 +67,7 @@ export async function locateCombinations(
   }
   const found = new Map<string, Span[]>();
   await pLimit(4).map(wanted, async ([name, select]) => {
-    const spans = memory.spans.get(name) ?? (await warehouse.home.rows<Span>(select, options));
+    const spans = memory.spans.get(name) ?? (await ask<Span>(select));
     memory.spans.set(name, spans);
     found.set(name, spans);
   });

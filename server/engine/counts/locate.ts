@@ -1,14 +1,17 @@
 import Big from "big.js";
-import type { TagLayer } from "#kernel/catalog/catalog";
+import type { Catalog, TagLayer } from "#kernel/catalog/catalog";
 import { binsOf } from "#kernel/catalog/layout";
 import type { Stores } from "#kernel/stores";
 import { LARGEST_NUMBER, NUMBER_TYPE } from "#platform/warehouse/schema";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { among, array, bound, join, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
+import { findValues } from "../resident/values";
 import type { LocatedValue } from "../rules/layers";
 import type { Locations } from "../rules/normalise";
 import type { TagCondition } from "../rules/resolve";
-import { locateCombinations } from "./locate-combinations";
+import { requireWhole } from "../rules/stored-sets";
+import { type Ask, locateCombinations } from "./locate-combinations";
+import type { Memory } from "./memory";
 
 interface ValueAddress {
   readonly layer: TagLayer;
@@ -82,9 +85,9 @@ function selectValues(addresses: readonly ValueAddress[], test: (keys: string[])
 }
 
 async function readValues(
-  { warehouse, memory }: Stores,
+  memory: Memory,
   wanted: ReadonlyMap<string, ValueAddress>,
-  options: StatementOptions,
+  ask: Ask,
 ): Promise<Map<string, LocatedValue | false | undefined>> {
   const found = new Map([...wanted.keys()].map((name) => [name, memory.values.get(name)]));
   const missing = [...wanted].filter(([name]) => found.get(name) === undefined);
@@ -100,9 +103,9 @@ async function readValues(
         (numbers) => sql`number IN ${among(NUMBER_TYPE, numbers)}`,
       ),
     ];
-    const rows = await warehouse.home.rows<
-      LocatedValue & { version: number; field: number; text: string }
-    >(unionAll(selects), options);
+    const rows = await ask<LocatedValue & { version: number; field: number; text: string }>(
+      unionAll(selects),
+    );
     for (const { version, field, text, ordinal, users } of rows) {
       found.set(nameOf({ allocation: version, field }, text), { ordinal, users });
     }
@@ -129,9 +132,9 @@ function selectFirstOrdinals(layer: TagLayer, bounds: readonly PlacedBound[]): S
 }
 
 async function readBounds(
-  { warehouse, memory }: Stores,
+  memory: Memory,
   wanted: ReadonlyMap<string, BoundAddress>,
-  options: StatementOptions,
+  ask: Ask,
 ): Promise<Map<string, number | undefined>> {
   const found = new Map([...wanted.keys()].map((name) => [name, memory.bounds.get(name)]));
   const missing = [...wanted]
@@ -144,10 +147,7 @@ async function readBounds(
         batch.filter((each) => each.layer === layer),
       ),
     );
-    const rows = await warehouse.home.rows<{ position: number; first: number }>(
-      unionAll(selects),
-      options,
-    );
+    const rows = await ask<{ position: number; first: number }>(unionAll(selects));
     const firsts = new Map(rows.map(({ position, first }) => [position, first]));
     for (const { name, position, layer, bin } of batch) {
       const first = firsts.get(position) ?? layer.layout.lows[bin + 1] ?? layer.layout.values + 1;
@@ -161,6 +161,7 @@ async function readBounds(
 /** Finds the ordinals that the conditions' values and bounds have in each layer. */
 export async function locate(
   stores: Stores,
+  catalog: Catalog,
   conditions: Iterable<Pick<TagCondition, "tag" | "selection" | "combination">>,
   options: StatementOptions,
 ): Promise<Locations> {
@@ -169,8 +170,15 @@ export async function locate(
   const settled = new Map<string, number>();
   const all = [...conditions];
   const combined = all.filter(({ combination }) => combination !== undefined);
-  for (const { tag, selection } of all.filter(({ combination }) => combination === undefined)) {
-    for (const layer of tag.layers) {
+  const plain = all.filter(
+    ({ combination, selection }) => combination === undefined && selection.type !== "any",
+  );
+  const { warehouse, memory } = stores;
+  const source = { warehouse, everyone: catalog.workspace.everyone, options };
+  const layers = plain.flatMap(({ tag }) => tag.layers);
+  const resident = await findValues(memory.residence, layers, source);
+  for (const { tag, selection } of plain) {
+    for (const layer of tag.layers.filter((own) => !resident.has(own))) {
       for (const key of selection.type === "values" ? selection.keys : []) {
         if (key)
           wantedValues.set(nameOf(layer, key), { layer, key, ordered: tag.kind !== "choice" });
@@ -187,15 +195,26 @@ export async function locate(
     }
   }
 
+  // A shard that has lost its data finds no value, and memory would then count nobody without noticing.
+  const ask = async <Row>(statement: Sql): Promise<Row[]> => {
+    const rows = await warehouse.home.rows<Row>(statement, options);
+    await requireWhole(warehouse, source.everyone, options);
+    return rows;
+  };
   const [values, bounds, spans] = await Promise.all([
-    readValues(stores, wantedValues, options),
-    readBounds(stores, wantedBounds, options),
-    locateCombinations(stores, combined, options),
+    readValues(memory, wantedValues, ask),
+    readBounds(memory, wantedBounds, ask),
+    locateCombinations(memory, combined, ask),
   ]);
   return {
     spans,
-    value: (layer, key) => values.get(nameOf(layer, key)) || undefined,
+    value(layer, key) {
+      const own = resident.get(layer);
+      return (own ? key && own.find(key) : values.get(nameOf(layer, key))) || undefined;
+    },
     firstFrom(layer, number) {
+      const own = resident.get(layer);
+      if (own) return own.firstFrom(number.toFixed());
       const name = nameOf(layer, number.toFixed());
       const first = settled.get(name) ?? bounds.get(name);
       if (first === undefined) throw new Error("The bound is not one of the conditions'");

@@ -1,11 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { Look } from "#kernel/masking/look";
+import { Residence } from "../resident/residence";
 import type { LocatedValue, Span } from "../rules/layers";
-import { BitmapCache } from "./bitmaps/bitmap-cache";
 import { MembershipCache } from "./memberships/cache";
-
-// With the memberships' cache and a load under way, the process should stay under 2 GB.
-const BITMAP_CACHE_BYTES = 384 * 2 ** 20;
 
 /** What one process remembers between counts. Every key names an allocation, so no entry can go stale. */
 export class Memory {
@@ -34,8 +31,12 @@ export class Memory {
   readonly looks = new LRUCache<number, Look[]>({ max: 100_000 });
   /** When someone last counted on the canvas. Scheduled work makes way for them. */
   editedAt = 0;
-  readonly bitmaps = new BitmapCache(BITMAP_CACHE_BYTES);
+  readonly residence: Residence;
   readonly memberships = new MembershipCache();
+
+  constructor(budgetBytes: number) {
+    this.residence = new Residence(budgetBytes);
+  }
 
   async clear(): Promise<void> {
     this.values.clear();
@@ -46,6 +47,6 @@ export class Memory {
     this.codes.clear();
     this.looks.clear();
     this.memberships.clear();
-    await this.bitmaps.resize(this.bitmaps.capacityBytes);
+    await this.residence.reset();
   }
 }

@@ -29,7 +29,7 @@ export async function planRules(
   const onEvents = [...resolution.events.values()];
   const filters = onEvents.flatMap((each) => each.filters.map((filter) => ({ ...each, filter })));
   const [locations, unknownValues] = await Promise.all([
-    locate(stores, resolution.conditions.values(), options),
+    locate(stores, catalog, resolution.conditions.values(), options),
     warnOfUnknownValues(stores, catalog, filters, options),
   ]);
   return {

@@ -8,7 +8,7 @@ import type { WriteContext } from "#kernel/jobs/context";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Transaction } from "#platform/db/types";
 import { raw, sql } from "#platform/warehouse/sql";
-import { countSets } from "../counts/count";
+import { countOnShards } from "../counts/count";
 import { testOfErasure } from "../dictionary/hashes";
 import type { SetNode } from "../rules/sets";
 import { type Run, withRunOn } from "./run";
@@ -49,7 +49,7 @@ export async function findUntouched(
   const untouched: number[] = [];
   for (const batch of chunk(allocations, 100)) {
     const overlaps = batch.map((allocation) => sets.and([sets.stored(allocation), users]));
-    const counts = await countSets(stores, catalog, sets.everyone, overlaps, run.signal);
+    const counts = await countOnShards(stores, catalog, sets.everyone, overlaps, run.signal);
     untouched.push(
       ...batch.flatMap(({ allocation }, index) => (counts[index] === 0 ? allocation : [])),
     );

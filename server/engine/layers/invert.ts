@@ -3,9 +3,9 @@ import { binsOf, type LayerLayout, RARE_BINS_PER_DOUBLING } from "#kernel/catalo
 import type { CodeRange } from "#platform/warehouse/buckets";
 import { fieldColumn, layerTable } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
-import { measureSet } from "../counts/evaluate";
 import { reachesSomeone } from "../identifiers/placeholders";
 import { HOLDERS } from "../identifiers/select";
+import { measureSet } from "../rules/stored-sets";
 import { type IdentifierColumn, storesCanonical, type TagField } from "./table";
 import { inPairs, type Workbench } from "./workbench";
 import { planBlocks } from "./write-blocks";

@@ -10,10 +10,11 @@ import type { StatementOptions } from "#platform/warehouse/shard";
 import { type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import type { RuleContent } from "#shared/rule";
-import { countSets } from "../counts/count";
-import { measureSet, storeSet } from "../counts/evaluate";
+import { countOnShards } from "../counts/count";
+import { storeSet } from "../counts/evaluate";
 import { planRules } from "../counts/plan";
 import { SetBuilder, type SetNode } from "../rules/sets";
+import { measureSet } from "../rules/stored-sets";
 
 /** A write context that holds one catalog. Whatever it allocates or writes and does not commit is removed. */
 export class Run implements WriteContext {
@@ -49,7 +50,7 @@ export class Run implements WriteContext {
   }
 
   count(...sets: SetNode[]): Promise<number[]> {
-    return countSets(this.stores, this.catalog, this.sets.everyone, sets, this.signal);
+    return countOnShards(this.stores, this.catalog, this.sets.everyone, sets, this.signal);
   }
 
   async store(purpose: AllocationPurpose, set: SetNode): Promise<StoredSet> {

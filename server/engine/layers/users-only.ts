@@ -1,5 +1,5 @@
 import { type Sql, sql } from "#platform/warehouse/sql";
-import { measureSet } from "../counts/evaluate";
+import { measureSet } from "../rules/stored-sets";
 import type { NewLayer } from "./outcome";
 import type { Workbench } from "./workbench";
 

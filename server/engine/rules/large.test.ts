@@ -23,7 +23,7 @@ beforeAll(async () => {
   );
   await importCsv(stores, ["id,code,group,amount", ...rows].join("\n"));
   // With no room for bitmaps in memory, every count is SQL's.
-  await stores.memory.bitmaps.resize(0);
+  await stores.memory.residence.reset(0);
 });
 afterAll(() => stores.close());
 
@@ -128,7 +128,7 @@ test("2,000 conditions through updates, counted and exported", async () => {
 });
 
 test("lost bitmaps are an error, even while everyone is in the cache", async () => {
-  await stores.memory.bitmaps.resize(2 ** 28);
+  await stores.memory.residence.reset(2 ** 28);
   await estimate({ ...inGroups(1), id: "edited" });
   await stores.warehouse.home.run(sql`DELETE FROM bitmaps WHERE bucket = 1`);
   await expect(estimate({ ...inGroups(2), id: "edited" })).rejects.toMatchObject({

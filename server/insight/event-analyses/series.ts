@@ -1,7 +1,7 @@
 // An analysis has a series for each audience and each value of its breakdown. One scan serves them all.
 
 import pLimit from "p-limit";
-import { countSets } from "#engine/counts/count";
+import { countOnShards } from "#engine/counts/count";
 import { whileWaiting } from "#engine/counts/options";
 import { planRules } from "#engine/counts/plan";
 import { warnOfUnknownValues } from "#engine/counts/unknown-values";
@@ -116,7 +116,7 @@ export async function openAnalysis(
   const plan = await planRules(stores, catalog, roots, options, sets);
   const anyone = roots.length > 0 ? sets.or(roots.map(plan.toSet)) : sets.everyone;
   // Refuses to go on if a shard has lost its data.
-  await countSets(stores, catalog, sets.everyone, [sets.everyone], signal);
+  await countOnShards(stores, catalog, sets.everyone, [sets.everyone], signal);
 
   const limit = ANALYSIS_LIMITS.breakdownValues;
   async function listValues(): Promise<Breakdown> {

@@ -1,4 +1,4 @@
-import { countSets } from "#engine/counts/count";
+import { countOnShards } from "#engine/counts/count";
 import { whileWaiting } from "#engine/counts/options";
 import { selectValueCounts } from "#engine/layers/value-counts";
 import type { SetBuilder, SetNode } from "#engine/rules/sets";
@@ -21,7 +21,7 @@ export function count(
   { stores, catalog, sets, signal }: Counting,
   groups: readonly SetNode[],
 ): Promise<number[]> {
-  return countSets(stores, catalog, sets.everyone, groups, signal);
+  return countOnShards(stores, catalog, sets.everyone, groups, signal);
 }
 
 export async function countConversions(

@@ -1,6 +1,6 @@
 // Each run writes a table of its own, and publishing it changes one pointer.
 import { z } from "zod";
-import { countSets } from "#engine/counts/count";
+import { countOnShards } from "#engine/counts/count";
 import { isMember } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
 import { keepAllocation, retireAllocation, withAllocation } from "#kernel/allocations/draft";
@@ -55,7 +55,7 @@ async function compute(context: JobContext, metric: MetricRow): Promise<{ rows: 
   const { erasures, timeZone } = catalog.workspace;
   const { everyone } = new SetBuilder(catalog.workspace.everyone);
   // Refuses to go on if a shard has lost its data.
-  await countSets(stores, catalog, everyone, [everyone], signal);
+  await countOnShards(stores, catalog, everyone, [everyone], signal);
 
   return withAllocation(stores, perUser ? "features" : "metric", async (allocation) => {
     progress(0.1, notice("metric.querying"));

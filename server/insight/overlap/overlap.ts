@@ -1,8 +1,8 @@
 import { scheduler } from "node:timers/promises";
-import { readMembers } from "#engine/counts/bitmaps/read-members";
-import type { Bitmap } from "#engine/counts/bitmaps/states";
 import { whileWaiting } from "#engine/counts/options";
 import { planRules } from "#engine/counts/plan";
+import { readMembers } from "#engine/counts/read-members";
+import type { Bitmap } from "#engine/resident/states";
 import type { Actor } from "#kernel/actor/actor";
 import type { Stores } from "#kernel/stores";
 import { saveAudience } from "#library/audiences/save";

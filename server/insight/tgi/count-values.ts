@@ -1,4 +1,5 @@
 import { selectValueCounts } from "#engine/layers/value-counts";
+import { requireWhole } from "#engine/rules/stored-sets";
 import type { CatalogTag } from "#kernel/catalog/catalog";
 import { valueKey } from "#kernel/catalog/values";
 import { countComputedValues, withComputedValues } from "#library/tags/computed";
@@ -6,23 +7,32 @@ import { labelOf } from "#library/tags/labels";
 import type { Sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import { TGI_LIMITS } from "#shared/reports";
+import { chooseValues } from "./choose-values";
 import { type MeasuredTag, type MeasuredValue, positionsOf } from "./measurement";
 import { describeRange, type Edges, histogramEdges } from "./ranges";
 import type { Study } from "./study";
 import { type CountedValue, type Selection, selectAll, selectCountedValues } from "./tgi-sql";
+import { listValues, type ValueList } from "./value-lists";
 
-/** A statement with a row for every value or range of the tags. There must be at least one tag. */
-export async function selectValues(
+/**
+ * Every value or range of the tags: lists if memory can count them, and otherwise a statement with a row for each,
+ * which leaves out the values that fewer than `least` users have. There must be at least one tag.
+ */
+export async function openValues(
   study: Study,
   tags: readonly CatalogTag[],
   edges: Edges,
   least = 0,
-): Promise<Sql> {
+): Promise<Sql | ValueList[]> {
   const { stores, catalog, sets, groups } = study;
+  const computed = await countComputedValues(stores, catalog, tags, study);
+  const lists = await listValues(study, tags, edges, computed);
+  if (lists) return lists;
+
+  await requireWhole(stores.warehouse, catalog.workspace.everyone, study.options);
   const imported = tags.filter(({ derived }) => !derived);
   const stored =
     imported.length > 0 ? selectValueCounts(stores.warehouse, sets, imported, groups) : undefined;
-  const computed = await countComputedValues(stores, catalog, tags, study);
   const own = [...edges].filter(([id]) => tags.some((tag) => tag.id === id));
   return selectCountedValues(
     withComputedValues(stored, tags, computed, groups.length),
@@ -51,11 +61,11 @@ export async function countKeptValues(
 ): Promise<{ values: MeasuredValue[]; withRare: Set<string> }> {
   const withRare = new Set<string>();
   if (tags.length === 0) return { values: [], withRare };
-  const values = await selectValues(study, tags, edges);
-  const counted = await study.stores.warehouse.home.rows<CountedValue>(
-    selectAll(values, positionsOf(study.frame, 0)[1], selection, TGI_LIMITS.values + 1),
-    study.options,
-  );
+  const values = await openValues(study, tags, edges);
+  const wanted = [positionsOf(study.frame, 0)[1], selection, TGI_LIMITS.values + 1] as const;
+  const counted = await (Array.isArray(values)
+    ? chooseValues(values, ...wanted)
+    : study.stores.warehouse.home.rows<CountedValue>(selectAll(values, ...wanted), study.options));
   if (counted.length > TGI_LIMITS.values) {
     throw new CorralError("tgi.tooManyRows", { limit: TGI_LIMITS.values });
   }

@@ -1,5 +1,6 @@
 import type { Base } from "#shared/reports";
-import { describeValue, selectValues } from "./count-values";
+import { describeValue, openValues } from "./count-values";
+import { findInLists } from "./find";
 import {
   type Finding,
   type Frame,
@@ -41,13 +42,14 @@ export async function rankValues(
 
   const tags = [...new Set(searches.map(({ source }) => source))];
   const least = Math.min(...frame.audiences.map(({ minimumCount }) => minimumCount));
-  const rows = await study.stores.warehouse.home.rows<RankedValue>(
-    selectFindings(
-      await selectValues(study, tags, edges, Math.max(least, study.fewestUsers ?? 0)),
-      searches,
-    ),
-    study.options,
-  );
+  const fewestUsers = Math.max(least, study.fewestUsers ?? 0);
+  const values = await openValues(study, tags, edges, fewestUsers);
+  const rows = await (Array.isArray(values)
+    ? findInLists(values, searches, fewestUsers)
+    : study.stores.warehouse.home.rows<RankedValue>(
+        selectFindings(values, searches),
+        study.options,
+      ));
 
   const findings: Finding[] = [];
   const tallies = new Map<number, Tally>();

@@ -5,9 +5,9 @@ import { Z } from "./interval";
 import { FALSE_DISCOVERY_RATE, type Side } from "./significance";
 import type { CountedValue } from "./tgi-sql";
 
-const LISTED_EACH_WAY = 50;
+export const LISTED_EACH_WAY = 50;
 /** So that one tag with a long tail cannot crowd out the others. */
-const LISTED_OF_EVERY_TAG = 2;
+export const LISTED_OF_EVERY_TAG = 2;
 
 /** The search of one tag's values, for one audience on one base. */
 export interface Search {

@@ -38,18 +38,27 @@ export function sidesOf(
  */
 export function pValue(audience: Proportion, baseline: Proportion, both: Proportion): number {
   const sides = sidesOf(audience.size, baseline.size, both.size);
-  if (!sides) return 1;
-  const [first, second] = sides;
-  const countOf = ({ own, shared }: Side, { count }: Proportion): number =>
-    own * (count - both.count) + shared * both.count;
-  const observed = countOf(first, audience);
-  const pooled = (observed + countOf(second, baseline)) / (first.size + second.size);
+  return sides ? pValueOfSides(sides, audience.count, baseline.count, both.count) : 1;
+}
+
+function term(expected: number, by: number): number {
+  return (expected + by) * Math.log1p(by / expected);
+}
+
+/** As `pValue`, for the counts of one of many values. */
+export function pValueOfSides(
+  [first, second]: readonly [Side, Side],
+  audience: number,
+  baseline: number,
+  both: number,
+): number {
+  const observed = first.own * (audience - both) + first.shared * both;
+  const others = second.own * (baseline - both) + second.shared * both;
+  const pooled = (observed + others) / (first.size + second.size);
   const excess = observed - first.size * pooled;
   if (Math.abs(excess) <= 0.5) return 1;
 
   const gap = excess - Math.sign(excess) / 2;
-  const term = (expected: number, by: number): number =>
-    (expected + by) * Math.log1p(by / expected);
   const half =
     term(first.size * pooled, gap) +
     term(first.size * (1 - pooled), -gap) +

@@ -66,7 +66,7 @@ export async function planCatalog(
     return problem ? [] : values;
   });
 
-  const locations = await locate(stores, merged.conditions.values(), options);
+  const locations = await locate(stores, catalog, merged.conditions.values(), options);
   const toSet = normaliser(new SetBuilder(catalog.workspace.everyone), merged, locations);
   const plan = {
     day,

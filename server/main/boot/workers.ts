@@ -2,6 +2,7 @@ import { startLedgerKeeper } from "#admin/privacy/ledger/keeper";
 import { advanceTasks } from "#admin/scheduler/tick";
 import { watchForIncidents } from "#admin/scheduler/watch";
 import { startCompactor } from "#engine/layers/compaction/schedule";
+import { startWarming } from "#engine/layers/keep-warm";
 import { tidyQuality } from "#ingest/quality/holds";
 import { startFollowing } from "#ingest/sources/streams/supervisor";
 import { startRedisCopier } from "#insight/metrics/redis-copy";
@@ -25,6 +26,7 @@ export function startWorkers(stores: Stores): Poller[] {
     startJobRunner(stores, jobDefinitions),
     startCollector(stores),
     startCompactor(stores),
+    startWarming(stores),
     startRecounter(stores),
     startFollowing(stores),
     startRedisCopier(stores),

@@ -5,6 +5,7 @@ import querystring from "node:querystring";
 import { CorralError } from "#shared/errors";
 import { keepOutOfLogs } from "../runtime/log";
 import { resolveDataDirectory } from "./data-directory";
+import { defaultEngineMemory, defaultTagMemory } from "./memory";
 
 export interface S3Settings {
   /** Unset for Amazon S3 itself. */
@@ -34,8 +35,10 @@ export interface Settings {
   readonly ledgerPath?: string;
   /** Unset, files are kept in the data directory. */
   readonly s3?: S3Settings;
-  /** The embedded ClickHouse's cap. Unset, it follows the machine's memory. */
-  readonly engineMemoryBytes?: number;
+  /** The embedded ClickHouse's cap. */
+  readonly engineMemoryBytes: number;
+  /** What this process may spend on keeping tags in memory. */
+  readonly tagMemoryBytes: number;
   /** What uploads, packages and the embedded ClickHouse leave free, so that the metadata can always be written. */
   readonly diskReserveBytes: number;
   /** Requests a second for each key or account; 0 for no limit. */
@@ -90,8 +93,8 @@ function readS3(given: string, env: Environment): S3Settings {
   };
 }
 
-function readEngineMemory({ CORRAL_ENGINE_MEMORY_MB: given }: Environment): number | undefined {
-  return given ? wholeNumber("CORRAL_ENGINE_MEMORY_MB", given, 1024, 2 ** 24) * 2 ** 20 : undefined;
+function readMegabytes(env: Environment, name: string, least: number): number | undefined {
+  return env[name] ? wholeNumber(name, env[name], least, 2 ** 24) * 2 ** 20 : undefined;
 }
 
 function readOrCreateSecret(dataDirectory: string): string {
@@ -155,6 +158,10 @@ export function readSettings(
   const dataDirectory = resolveDataDirectory(overrides.dataDirectory, env);
   mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
   const reserve = env.CORRAL_DISK_RESERVE_MB || 256;
+  const engineMemoryBytes =
+    overrides.engineMemoryBytes ??
+    readMegabytes(env, "CORRAL_ENGINE_MEMORY_MB", 1024) ??
+    defaultEngineMemory();
   const settings: Settings = {
     ...address,
     diskReserveBytes:
@@ -174,7 +181,11 @@ export function readSettings(
       : undefined,
     ledgerPath: env.CORRAL_LEDGER ? resolve(env.CORRAL_LEDGER) : undefined,
     s3: overrides.s3 ?? (env.CORRAL_S3_URL ? readS3(env.CORRAL_S3_URL, env) : undefined),
-    engineMemoryBytes: overrides.engineMemoryBytes ?? readEngineMemory(env),
+    engineMemoryBytes,
+    tagMemoryBytes:
+      overrides.tagMemoryBytes ??
+      readMegabytes(env, "CORRAL_TAG_MEMORY_MB", 0) ??
+      defaultTagMemory(clickhouseUrl ? 0 : engineMemoryBytes),
     databaseUrl: overrides.databaseUrl || env.DATABASE_URL || undefined,
   };
   const { secret, adminKey, s3 } = settings;

@@ -13,7 +13,7 @@ export function describeEventRules({ given, population, count }: EventWorkspace)
     ["from the cache", 2 ** 28],
   ])("every node of a random rule has the interpreter's count, %s", async (_, capacity) => {
     const { stores } = given();
-    await stores.memory.bitmaps.resize(capacity);
+    await stores.memory.residence.reset(capacity);
     const sizes = new Set();
     for (const root of randomRules(30, capacity + 7, [], eventCondition)) {
       const size = (node) => membersOf(population, node).length;

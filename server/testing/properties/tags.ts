@@ -117,7 +117,7 @@ export function describeTags(
       ["from a cache so small that it keeps evicting", 12_000],
       ["from a roomy cache", 2 ** 28],
     ])("every node of a random rule has the interpreter's count, %s", async (_, capacity) => {
-      await stores.memory.bitmaps.resize(capacity);
+      await stores.memory.residence.reset(capacity);
       const size = (node) => membersOf(population, node, audiences).length;
       const isPartial = (root) => size(root) > 0 && size(root) < population.size;
       const roots = firstTelling(

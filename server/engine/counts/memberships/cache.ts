@@ -4,7 +4,7 @@ import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { Warehouse } from "#platform/warehouse/warehouse";
 import type { SetNode } from "../../rules/sets";
-import { readMembers } from "../bitmaps/read-members";
+import { readMembers } from "../read-members";
 import { type BlockMembers, blockMembers } from "./block-members";
 import type { IdIndex } from "./id-index";
 

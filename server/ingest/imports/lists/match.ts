@@ -1,12 +1,12 @@
 // Entries and identifiers both become keys: `r` and the canonical text, or `h` and a digest's bytes.
 import type { CountryCode } from "libphonenumber-js";
-import { measureSet } from "#engine/counts/evaluate";
 import { digestOf } from "#engine/identifiers/digests";
 import { PhoneParser } from "#engine/identifiers/phones";
 import { selectIdentifiers, selectUserIds } from "#engine/identifiers/select";
 import { withHyphens } from "#engine/identifiers/spellings";
 import type { Workbench } from "#engine/layers/workbench";
 import { SetBuilder } from "#engine/rules/sets";
+import { measureSet } from "#engine/rules/stored-sets";
 import type { CatalogIdentifierType, StoredSet } from "#kernel/catalog/catalog";
 import { join, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import type { Hash } from "#shared/identifiers";

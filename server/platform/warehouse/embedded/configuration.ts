@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
-import { totalmem } from "node:os";
 import { join } from "node:path";
+import { defaultEngineMemory } from "../../config/memory";
 
 export const ENGINE_USER = "corral";
 
@@ -19,7 +19,6 @@ export interface EngineConfiguration {
   readonly cluster?: { readonly name: string; readonly tcpPorts: number[]; readonly index: number };
 }
 
-const GIBIBYTE = 2 ** 30;
 const USERS_FILE = "users.xml";
 
 /** Every text here is a constant, a number or Base64, so none needs escaping. */
@@ -32,11 +31,6 @@ function toXml(name: string, value: unknown): string {
           .join("")
       : String(value);
   return `<${name}>${content}</${name}>`;
-}
-
-function defaultMemoryBytes(): number {
-  const available = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
-  return Math.floor(Math.min(8 * GIBIBYTE, available * 0.6));
 }
 
 function digest(text: string): string {
@@ -72,7 +66,7 @@ function usersOf({ password }: EngineConfiguration): object {
 function serverOf(configuration: EngineConfiguration): object {
   const { password, cluster } = configuration;
   const credentials = [`${ENGINE_USER}:${password}`, `${QUERY_USER}:${queryPassword(password)}`];
-  const memoryBytes = configuration.memoryBytes ?? defaultMemoryBytes();
+  const memoryBytes = configuration.memoryBytes ?? defaultEngineMemory();
   return {
     users_config: USERS_FILE,
     timezone: "UTC",

@@ -1,0 +1,96 @@
+// Turns sets into what the threads work on.
+import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
+import { inDependencyOrder, type Leaf, type SetNode } from "../rules/sets";
+import {
+  type Address,
+  addressOf,
+  bytesOfSet,
+  membersKey,
+  membersOfField,
+  membersOfLayer,
+} from "./members";
+import type { Part } from "./parts";
+import type { Held } from "./residence";
+import type { FlatLeaf, FlatSet } from "./threads/messages";
+
+const indexes = new WeakMap<readonly CatalogTag[], Map<number, TagLayer>>();
+
+function layersOf({ whole: { tags } }: Catalog): ReadonlyMap<number, TagLayer> {
+  let index = indexes.get(tags);
+  if (!index) {
+    index = new Map(tags.flatMap(({ layers }) => layers.map((layer) => [addressOf(layer), layer])));
+    indexes.set(tags, index);
+  }
+  return index;
+}
+
+export function leavesOf(sets: readonly SetNode[]): Leaf[] {
+  return inDependencyOrder(sets).filter((set) => set.type === "leaf");
+}
+
+/** The parts that have the leaves' stored pieces. */
+export function partsOfLeaves(catalog: Catalog, leaves: readonly Leaf[]): Part[] {
+  const { codeEnd } = catalog.workspace;
+  const layers = layersOf(catalog);
+  const parts = new Map<number, Part>();
+  for (const { bitmaps, postings, users } of leaves) {
+    for (const piece of [...bitmaps, ...postings]) {
+      const address = addressOf(piece);
+      if (parts.has(address)) continue;
+      const layer = layers.get(address);
+      parts.set(
+        address,
+        layer ? membersOfLayer(layer, codeEnd) : membersOfField(piece, bytesOfSet(users, codeEnd)),
+      );
+    }
+  }
+  return [...parts.values()];
+}
+
+/** The key of a leaf that was read whole, as a part of its own. */
+export function leafKey({ key }: Leaf): string {
+  return `leaf ${key}`;
+}
+
+/** Undefined unless the leaf, or every piece of it, is held. */
+export function flattenLeaf(leaf: Leaf, held: Held): FlatLeaf | undefined {
+  const whole = held.get(leafKey(leaf));
+  if (whole) return { type: "leaf", bitmaps: [[whole.id, 0, 0]], postings: [] };
+  let isHeld = leaf.events === undefined;
+  const partOf = (piece: Address): number => {
+    const part = held.get(membersKey(piece));
+    isHeld &&= part !== undefined;
+    return part?.id ?? 0;
+  };
+  const flat: FlatLeaf = {
+    type: "leaf",
+    bitmaps: leaf.bitmaps.map((piece) => [partOf(piece), piece.low, piece.high]),
+    postings: leaf.postings.map((piece) => [partOf(piece), piece.low, piece.first, piece.last]),
+  };
+  return isHeld ? flat : undefined;
+}
+
+/** `positions` says where each of the given sets is in `flat`. Undefined if a leaf is not held. */
+export function flatten(
+  sets: readonly SetNode[],
+  held: Held,
+): { flat: FlatSet[]; positions: number[] } | undefined {
+  const order = inDependencyOrder(sets);
+  const positions = new Map(order.map((set, position) => [set, position]));
+  const positionOf = (set: SetNode): number => positions.get(set) ?? -1;
+  const flat: FlatSet[] = [];
+  for (const set of order) {
+    if (set.type === "leaf") {
+      const leaf = flattenLeaf(set, held);
+      if (!leaf) return undefined;
+      flat.push(leaf);
+      continue;
+    }
+    const children =
+      set.type === "and"
+        ? set.children.toSorted((left, right) => left.users - right.users)
+        : set.children;
+    flat.push({ type: set.type, children: children.map(positionOf) });
+  }
+  return { flat, positions: sets.map(positionOf) };
+}

@@ -1,0 +1,23 @@
+import type { Loading } from "./loading";
+
+/** Reads several parts of one kind at once. */
+export type Loader<Subject> = (subjects: readonly Subject[], loading: Loading) => Promise<void>;
+
+/** Something that is in memory whole or not at all. Its key names an allocation, so it cannot go stale. */
+export interface Part {
+  readonly key: string;
+  /** A guess, which decides whether a request waits for it. Its true size is measured as it loads. */
+  readonly bytes: number;
+  readonly subject: unknown;
+  readonly load: Loader<never>;
+  /** Set if reading it costs no more than answering without it, so that a request waits however large it is. */
+  readonly isAwaited?: boolean;
+}
+
+export function definePart<Subject>(
+  load: Loader<Subject>,
+  subject: Subject,
+  part: Omit<Part, "subject" | "load">,
+): Part {
+  return { ...part, subject, load };
+}

@@ -1,0 +1,132 @@
+// Works sets out one bucket at a time, so that what it builds on the way stays in the processor's cache.
+import { type Bitmap, RoaringBitmap32 } from "../states";
+import type { Evaluation, FlatLeaf, FlatSet } from "./messages";
+import type { Share } from "./share";
+
+const NOBODY: Bitmap = new RoaringBitmap32();
+
+/** A leaf's stored bitmaps and the codes that its postings give, each by bucket. */
+interface Pieces {
+  readonly bitmaps: readonly ReadonlyMap<number, Bitmap>[];
+  readonly codes: ReadonlyMap<number, number[]>;
+}
+
+function findPieces(share: Share, leaf: FlatLeaf, shift: number): Pieces {
+  const codes = new Map<number, number[]>();
+  let bucket = -1;
+  let list: number[] = [];
+  for (const [part, low, first, last] of leaf.postings) {
+    for (const { steps, codes: stored } of share.postings(part, low)) {
+      for (let index = 0; index < steps.length; index++) {
+        const ordinal = low + (steps[index] as number);
+        if (ordinal < first || ordinal > last) continue;
+        const code = stored[index] as number;
+        if (code >>> shift !== bucket) {
+          bucket = code >>> shift;
+          list = codes.get(bucket) ?? [];
+          codes.set(bucket, list);
+        }
+        list.push(code);
+      }
+    }
+  }
+  return { bitmaps: leaf.bitmaps.flatMap((piece) => share.bitmaps(...piece) ?? []), codes };
+}
+
+export class Evaluator {
+  private readonly sets: readonly FlatSet[];
+  private readonly pieces: (Pieces | undefined)[] = [];
+  /** How many sets and questions read each set. */
+  private readonly uses: number[];
+  private bucket = 0;
+  private known: (Bitmap | undefined)[] = [];
+  private built: Bitmap[] = [];
+
+  constructor(
+    private readonly share: Share,
+    private readonly evaluation: Evaluation,
+    asked: readonly number[],
+  ) {
+    this.sets = evaluation.sets;
+    this.uses = this.sets.map(() => 0);
+    const read = this.sets.flatMap((set) => (set.type === "leaf" ? [] : set.children));
+    for (const position of [...read, ...new Set(asked)]) (this.uses[position] as number)++;
+  }
+
+  /** `work` may ask for sets in the bucket. Their bitmaps are freed when it returns. */
+  inBucket(bucket: number, work: () => void): void {
+    this.bucket = bucket;
+    try {
+      work();
+    } finally {
+      for (const bitmap of this.built) bitmap.clear();
+      this.built = [];
+      this.known = [];
+    }
+  }
+
+  /** The bitmap may be a stored one, so it must not be changed. */
+  members(position: number): Bitmap {
+    this.known[position] ??= this.build(position);
+    return this.known[position];
+  }
+
+  private build(position: number): Bitmap {
+    const set = this.sets[position] as FlatSet;
+    if (set.type === "leaf") return this.unite(this.piecesInBucket(position, set));
+    if (set.type === "or") return this.unite(set.children.map((child) => this.members(child)));
+    const [first = 0, second = 0, ...others] = set.children;
+    const members = this.members(first);
+    switch (set.type) {
+      case "and":
+        return [second, ...others].reduce((kept, child) => this.among(kept, child), members);
+      case "xor":
+        return this.temporary(RoaringBitmap32.xor(members, this.members(second)));
+      case "except":
+        return this.without(members, second);
+    }
+  }
+
+  /**
+   * Those of `users` who are in the set. A set that nothing else reads is never built for everyone: `users` is put
+   * through its operations instead, which costs little once few are left.
+   */
+  private among(users: Bitmap, position: number): Bitmap {
+    if (users.isEmpty) return NOBODY;
+    const set = this.sets[position] as FlatSet;
+    if (this.uses[position] === 1 && set.type === "and") {
+      return set.children.reduce((kept, child) => this.among(kept, child), users);
+    }
+    if (this.uses[position] === 1 && set.type === "except") {
+      const [kept = 0, removed = 0] = set.children;
+      return this.without(this.among(users, kept), removed);
+    }
+    return this.temporary(RoaringBitmap32.and(users, this.members(position)));
+  }
+
+  private without(users: Bitmap, position: number): Bitmap {
+    if (users.isEmpty) return NOBODY;
+    const removed = this.members(position);
+    return removed.isEmpty ? users : this.temporary(RoaringBitmap32.andNot(users, removed));
+  }
+
+  private piecesInBucket(position: number, leaf: FlatLeaf): Bitmap[] {
+    this.pieces[position] ??= findPieces(this.share, leaf, this.evaluation.shift);
+    const { bitmaps, codes } = this.pieces[position];
+    const found = bitmaps.flatMap((buckets) => buckets.get(this.bucket) ?? []);
+    const listed = codes.get(this.bucket);
+    if (listed) found.push(this.temporary(new RoaringBitmap32(Uint32Array.from(listed).sort())));
+    return found;
+  }
+
+  private unite(bitmaps: readonly Bitmap[]): Bitmap {
+    const filled = bitmaps.filter((bitmap) => bitmap !== NOBODY);
+    if (filled.length < 2) return filled[0] ?? NOBODY;
+    return this.temporary(RoaringBitmap32.orMany(filled));
+  }
+
+  private temporary(bitmap: Bitmap): Bitmap {
+    this.built.push(bitmap);
+    return bitmap;
+  }
+}

@@ -1,0 +1,93 @@
+import { setImmediate } from "node:timers/promises";
+import { parentPort } from "node:worker_threads";
+import { Evaluator } from "./evaluator";
+import type { Answer, Evaluation, Message, Question } from "./messages";
+import { Share } from "./share";
+import { type Counter, tallyMembers } from "./tally";
+
+/** A long question lets the others in this often, so that a count never waits for a report. */
+const TURN_MS = 5;
+
+const share = new Share();
+const underWay = new Set<number>();
+
+async function inEachBucket(
+  id: number,
+  evaluation: Evaluation,
+  asked: readonly number[],
+  work: (evaluator: Evaluator) => void,
+): Promise<void> {
+  const evaluator = new Evaluator(share, evaluation, asked);
+  let turnEnd = performance.now() + TURN_MS;
+  for (const bucket of evaluation.buckets) {
+    if (performance.now() > turnEnd) {
+      await setImmediate();
+      if (!underWay.has(id)) return;
+      turnEnd = performance.now() + TURN_MS;
+    }
+    evaluator.inBucket(bucket, () => work(evaluator));
+  }
+}
+
+async function count(id: number, question: Question<"count">): Promise<Answer<"count">> {
+  const { outputs } = question;
+  const sizes = outputs.map(() => 0);
+  await inEachBucket(id, question, outputs, (evaluator) => {
+    for (const [index, set] of outputs.entries()) {
+      (sizes[index] as number) += evaluator.members(set).size;
+    }
+  });
+  return sizes;
+}
+
+async function tally(id: number, question: Question<"tally">): Promise<Answer<"tally">> {
+  const bySet = new Map<number, Counter[]>();
+  const answer = question.tallies.map(({ set, part, values }) => {
+    const counts = new Uint32Array(values + 1);
+    if (!bySet.has(set)) bySet.set(set, []);
+    bySet.get(set)?.push({ part, counts });
+    return counts;
+  });
+  await inEachBucket(id, question, [...bySet.keys()], (evaluator) => {
+    for (const [set, counters] of bySet) {
+      tallyMembers(share, evaluator.members(set), counters, question.blockShift);
+    }
+  });
+  return answer;
+}
+
+/** A cancelled question has been worked out only in part, so it gets no answer. */
+function reply(id: number, answer: unknown, transferred: ArrayBuffer[] = []): void {
+  if (underWay.delete(id)) parentPort?.postMessage({ id, answer }, transferred);
+}
+
+parentPort?.on("message", async (message: Message) => {
+  if (message.kind === "end") {
+    underWay.clear();
+    share.drop();
+    return parentPort?.close();
+  }
+  const { id } = message;
+  underWay.add(id);
+  switch (message.kind) {
+    case "cancel":
+      return void underWay.delete(id);
+    case "store":
+      return reply(
+        id,
+        message.question.items.map(([part, item]) => share.add(part, item)),
+      );
+    case "drop":
+      return reply(id, share.drop(message.question.parts));
+    case "count":
+      return reply(id, await count(id, message.question));
+    case "tally": {
+      const counts = await tally(id, message.question);
+      return reply(
+        id,
+        counts,
+        counts.map(({ buffer }) => buffer as ArrayBuffer),
+      );
+    }
+  }
+});
