@@ -1,7 +1,7 @@
-// What Corral is measured against: the same users in one typed wide table, in ClickHouse and in DuckDB.
+// What Corral is measured against: the same users in a typed wide table, in ClickHouse and in DuckDB.
 
-import { createWriteStream, existsSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
+import { createWriteStream } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { type DuckDBConnection, DuckDBInstance } from "@duckdb/node-api";
@@ -9,21 +9,30 @@ import { startEngine } from "../server/platform/warehouse/embedded/supervisor";
 import { Shard } from "../server/platform/warehouse/shard";
 import { raw, sql } from "../server/platform/warehouse/sql";
 import { selectEvents } from "./event-data";
+import type { WideTable } from "./wide-tables";
 
 export type Dialect = "ClickHouse" | "DuckDB";
-export const DIALECTS: readonly Dialect[] = ["ClickHouse", "DuckDB"];
+
+/** Each engine has the table in the order of the file, and a sorted copy under the same name in another schema. */
+export const CONTENDERS = ["ClickHouse", "ClickHouse sorted", "DuckDB", "DuckDB sorted"] as const;
+export type Contender = (typeof CONTENDERS)[number];
+
+export function dialectOf(contender: Contender): Dialect {
+  return contender.startsWith("DuckDB") ? "DuckDB" : "ClickHouse";
+}
+
+export function databaseOf(contender: Contender): string {
+  return contender.endsWith("sorted") ? "sorted" : "baseline";
+}
 
 const MEMORY_BYTES = 8 * 2 ** 30;
 
-const COLUMNS = `id String, gender UInt8, age UInt8, platform UInt8, city UInt16, level UInt8,
-  interests Array(UInt16), topics Array(UInt32), spend Decimal32(2), joined Date, device String`;
-
 export class Baselines {
-  private duckdb: DuckDBConnection | undefined;
-
   private constructor(
     private readonly directory: string,
     readonly clickhouse: Shard,
+    private readonly duckdb: DuckDBConnection,
+    private readonly sortedDuckDb: DuckDBConnection,
     readonly stop: () => Promise<void>,
   ) {}
 
@@ -34,32 +43,40 @@ export class Baselines {
     });
     const shard = new Shard(new URL(engine.url));
     await shard.run(sql`CREATE DATABASE IF NOT EXISTS baseline ENGINE = Atomic`);
-    return new Baselines(directory, shard, () => shard.close().then(engine.stop));
+    await shard.run(sql`CREATE DATABASE IF NOT EXISTS sorted ENGINE = Atomic`);
+    const instance = await DuckDBInstance.create(join(directory, "users.duckdb"), {
+      memory_limit: `${MEMORY_BYTES}B`,
+    });
+    const [plain, sorted] = [await instance.connect(), await instance.connect()];
+    await sorted.run("CREATE SCHEMA IF NOT EXISTS sorted; USE sorted");
+    return new Baselines(directory, shard, plain, sorted, () => shard.close().then(engine.stop));
   }
 
-  async hasClickHouseTable(name = "users"): Promise<boolean> {
-    const exists = sql`EXISTS TABLE baseline.${raw(name)}`;
+  async hasClickHouseTable(name: string, database = "baseline"): Promise<boolean> {
+    const exists = sql`EXISTS TABLE ${raw(database)}.${raw(name)}`;
     return (await this.clickhouse.row<{ result: number }>(exists)).result === 1;
   }
 
-  async prepareClickHouseLoad(): Promise<void> {
-    await this.clickhouse.run(sql`DROP TABLE IF EXISTS baseline.users SYNC`);
+  async prepareClickHouseLoad({ name, columns }: WideTable): Promise<void> {
+    await this.clickhouse.run(sql`DROP TABLE IF EXISTS baseline.${raw(name)} SYNC`);
     await this.clickhouse.run(sql`DROP TABLE IF EXISTS baseline.loading SYNC`);
     await this.clickhouse.run(
-      sql`CREATE TABLE baseline.loading (${raw(COLUMNS)}) ENGINE = MergeTree ORDER BY ()`,
+      sql`CREATE TABLE baseline.loading (${raw(columns)}) ENGINE = MergeTree ORDER BY ()`,
     );
     // Merges would take a core from the load, and later from whatever is timed next.
     await this.clickhouse.run(sql`SYSTEM STOP MERGES baseline.loading`);
   }
 
   /** The engine reads the file itself, on all cores, and does not flush it to disk. */
-  async loadClickHouse(csv: string): Promise<void> {
-    const structure = COLUMNS.replace(/Array\(\w+\)/g, "String");
+  async loadClickHouse({ name, columns }: WideTable, csv: string): Promise<void> {
+    const lists = [...columns.matchAll(/(\w+) Array/g)].map(
+      ([, list]) => `splitByChar('|', ${list}) AS ${list}`,
+    );
     await this.clickhouse.run(sql`
-      INSERT INTO baseline.loading
-      SELECT * REPLACE (splitByChar('|', interests) AS interests, splitByChar('|', topics) AS topics)
-      FROM file(${csv}, CSVWithNames, ${structure}) SETTINGS max_insert_threads = 2`);
-    await this.clickhouse.run(sql`RENAME TABLE baseline.loading TO baseline.users`);
+      INSERT INTO baseline.loading SELECT * ${raw(lists.length > 0 ? `REPLACE (${lists.join(", ")})` : "")}
+      FROM file(${csv}, CSVWithNames, ${columns.replace(/Array\(\w+\)/g, "String")})
+      SETTINGS max_insert_threads = 2`);
+    await this.clickhouse.run(sql`RENAME TABLE baseline.loading TO baseline.${raw(name)}`);
   }
 
   /** Writes out what the load left in the page cache, which would otherwise slow whatever is timed next. */
@@ -67,29 +84,32 @@ export class Baselines {
     await this.clickhouse.run(sql`SYSTEM SYNC FILE CACHE`);
   }
 
-  /** DuckDB only ever counts, so it gets no IDs. */
-  async openDuckDb(csv: string): Promise<void> {
-    await this.clickhouse.run(sql`SYSTEM STOP MERGES baseline.users`);
-    const path = join(this.directory, "users.duckdb");
-    const options = { memory_limit: `${MEMORY_BYTES}B`, preserve_insertion_order: "false" };
-    if (!existsSync(path)) {
-      await rm(`${path}.part`, { force: true });
-      const instance = await DuckDBInstance.create(`${path}.part`, options);
-      const connection = await instance.connect();
-      await connection.run(
-        `CREATE TABLE users AS
-        SELECT gender::UTINYINT AS gender, age::UTINYINT AS age, platform::UTINYINT AS platform,
-          city::USMALLINT AS city, level::UTINYINT AS level,
-          string_split(interests, '|')::USMALLINT[] AS interests, string_split(topics, '|')::UINTEGER[] AS topics,
-          spend::DECIMAL(9, 2) AS spend, joined::DATE AS joined
-        FROM read_csv($csv, header = true, all_varchar = true)`,
+  /** Once ClickHouse has loaded the file, gives the other three contenders their copies, if they lack them. */
+  async complete({ name, columns, duckDbColumns, sortKey }: WideTable, csv: string): Promise<void> {
+    await this.clickhouse.run(sql`SYSTEM STOP MERGES baseline.${raw(name)}`);
+    if (!(await this.hasClickHouseTable(name, "sorted"))) {
+      await this.clickhouse.run(sql`
+        CREATE OR REPLACE TABLE sorted.loading (${raw(columns)}) ENGINE = MergeTree ORDER BY (${raw(sortKey)})`);
+      await this.clickhouse.run(
+        sql`INSERT INTO sorted.loading SELECT * FROM baseline.${raw(name)}`,
+      );
+      await this.clickhouse.run(sql`OPTIMIZE TABLE sorted.loading FINAL`);
+      await this.clickhouse.run(sql`RENAME TABLE sorted.loading TO sorted.${raw(name)}`);
+    }
+    const tables = await this.duckdb.runAndReadAll(
+      "SELECT 1 FROM duckdb_tables() WHERE schema_name = 'sorted' AND table_name = $name",
+      { name },
+    );
+    if (tables.currentRowCount === 0) {
+      await this.duckdb.run(
+        `CREATE OR REPLACE TABLE ${name} AS
+        SELECT ${duckDbColumns} FROM read_csv($csv, header = true, all_varchar = true)`,
         { csv },
       );
-      connection.closeSync();
-      instance.closeSync();
-      await rename(`${path}.part`, path);
+      await this.duckdb.run(`CREATE TABLE sorted.${name} AS FROM ${name} ORDER BY ${sortKey}`);
+      await this.duckdb.run("CHECKPOINT");
     }
-    this.duckdb = await (await DuckDBInstance.create(path, options)).connect();
+    await this.settle();
   }
 
   /**
@@ -114,26 +134,26 @@ export class Baselines {
       await this.clickhouse.read(raw(`${selectEvents(users)} FORMAT Parquet`), (bytes) =>
         pipeline(bytes, createWriteStream(path)),
       );
-      await this.duckdb?.run(
+      await this.duckdb.run(
         `CREATE TABLE events AS
         SELECT person, epoch_ms(ms::BIGINT) AS time, event::ENUM('view', 'search', 'cart', 'buy') AS event, page
         FROM read_parquet($path) ORDER BY time`,
         { path },
       );
-      await this.duckdb?.run("CHECKPOINT");
+      await this.duckdb.run("CHECKPOINT");
       await rm(path);
     }
     await this.settle();
   }
 
-  /** The statement's rows, as numbers. It names the tables `users` and `events`. */
-  async numbers(dialect: Dialect, statement: string): Promise<number[][]> {
-    if (dialect === "ClickHouse") {
-      const settings = { database: "baseline" };
+  /** The statement's rows, as numbers. It names the tables without their schema. */
+  async numbers(contender: Contender, statement: string): Promise<number[][]> {
+    if (dialectOf(contender) === "ClickHouse") {
+      const settings = { database: databaseOf(contender) };
       const rows = await this.clickhouse.rows<object>(raw(statement), { settings });
       return rows.map((row) => Object.values(row).map(Number));
     }
-    if (!this.duckdb) throw new Error("DuckDB is not open");
-    return (await this.duckdb.runAndReadAll(statement)).getRows().map((row) => row.map(Number));
+    const connection = contender === "DuckDB" ? this.duckdb : this.sortedDuckDb;
+    return (await connection.runAndReadAll(statement)).getRows().map((row) => row.map(Number));
   }
 }

@@ -4,13 +4,17 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Api } from "../server/main/cli/client/api";
 import { uploadFile } from "../server/main/cli/client/transfer";
 import { packageRoot } from "../server/platform/config/package-root";
-import type { RuleCount } from "../server/shared/counts";
+import type { RuleCount, TagMemory } from "../server/shared/counts";
 import type { ImportResult } from "../server/shared/imports";
 import type { Job } from "../server/shared/jobs";
 import type { RuleNode } from "../server/shared/rule";
+
+/** Corral looks for tags to load every second, so after this long without loading it has no more room. */
+const FULL_AFTER_MS = 2500;
 
 export class Corral {
   private constructor(
@@ -82,8 +86,14 @@ export class Corral {
     await (await this.api.open("DELETE", path)).toArray();
   }
 
-  emptyCache(): Promise<void> {
-    return this.delete("/estimate/cache");
+  /** Waits until the stored tags are in memory, or as many as fit. */
+  async untilWarm(): Promise<TagMemory> {
+    for (let idleSince = Date.now(); ; await sleep(50)) {
+      const memory = await this.api.get<TagMemory>("/memory");
+      if (memory.isLoading) idleSince = Date.now();
+      else if (memory.tagsHeld === memory.tags || Date.now() > idleSince + FULL_AFTER_MS)
+        return memory;
+    }
   }
 
   /** Returns the audience's ID. */

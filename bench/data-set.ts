@@ -18,7 +18,6 @@ export const CHOICES = {
 export type Choice = keyof typeof CHOICES;
 
 export const CHOICE_TAGS = Object.keys(CHOICES) as Choice[];
-export const DENSE_TAGS = CHOICE_TAGS.filter((tag) => tag !== "topics");
 export const MOST_SPEND = 10_000;
 export const FIRST_DAY = "2020-01-01";
 export const DAYS = 2000;

@@ -5,6 +5,7 @@ import { InvalidArgumentError, program } from "commander";
 import { packageRoot } from "../server/platform/config/package-root";
 import { Baselines } from "./baselines";
 import {
+  afterRestart,
   estimateAudiences,
   estimateCanvas,
   estimateCold,
@@ -15,6 +16,7 @@ import {
 import { Events } from "./cases/events";
 import { features } from "./cases/features";
 import { lookalike, overlapOfTen } from "./cases/insight";
+import { MANY_TAGS_CASES, startOnManyTags } from "./cases/many-tags";
 import { memberships } from "./cases/memberships";
 import { pullsAmidOptOuts } from "./cases/opt-outs";
 import { complexPackage, packageOfATenth } from "./cases/packages";
@@ -28,6 +30,7 @@ import { IMPORT_OPTIONS, writeUsers } from "./data-set";
 import { equals, noTimings, type Setting, type Timings, timed, timesOf } from "./measure";
 import { watchMemory } from "./memory";
 import { Report } from "./report";
+import { USERS } from "./wide-tables";
 import { KeptWorkspace } from "./workspace";
 
 interface Run extends Setting {
@@ -37,8 +40,11 @@ interface Run extends Setting {
   readonly importMs: number[];
 }
 
+type Cases<Own> = Record<string, (setting: Own) => Promise<Timings | Record<string, Timings>>>;
+
 /** In the order they run, after `import`. A case may report under several names. */
 const CASES = {
+  restart: afterRestart,
   "estimate-cold": estimateCold,
   "estimate-canvas": estimateCanvas,
   "estimate-edit": estimateEdit,
@@ -69,9 +75,9 @@ const CASES = {
   tracking,
   features,
   sync,
-} satisfies Record<string, (run: Run) => Promise<Timings | Record<string, Timings>>>;
+} satisfies Cases<Run>;
 
-const NAMES = ["import", ...Object.keys(CASES)];
+const NAMES = ["import", ...Object.keys(CASES), ...Object.keys(MANY_TAGS_CASES)];
 
 /** Above ten million users, these run only when asked for by name. */
 const SLOW_CASES = [
@@ -92,6 +98,7 @@ const SLOW_CASES = [
   "tracking",
   "features",
   "sync",
+  ...Object.keys(MANY_TAGS_CASES),
 ];
 
 function parseUsers(text: string): number {
@@ -123,6 +130,20 @@ const machine = `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem(
 console.log(`${users.toLocaleString("en")} users on ${machine}`);
 
 const report = new Report();
+
+async function runCases<Own extends Setting>(cases: Cases<Own>, setting: Own): Promise<void> {
+  for (const [name, measure] of Object.entries(cases)) {
+    if (!chosen.includes(name)) continue;
+    if (name !== "restart") await setting.corral.untilWarm();
+    const peak = await watchMemory(setting.corral.process.pid);
+    const measured = await measure(setting);
+    const parts = Array.isArray(measured.corral) ? { [name]: measured } : measured;
+    for (const [part, timings] of Object.entries(parts)) {
+      console.log(report.add(part, timings, await peak()));
+    }
+  }
+}
+
 const workspace = new KeptWorkspace(directory);
 const baselines = await Baselines.start(join(directory, "baselines"));
 let corral: Corral | undefined;
@@ -131,9 +152,9 @@ try {
   const csv = await writeUsers(baselines.clickhouse, join(directory, "users.csv"), users);
 
   const loads = noTimings();
-  if (chosen.includes("import") || !(await baselines.hasClickHouseTable())) {
-    await baselines.prepareClickHouseLoad();
-    await timed(timesOf(loads, "ClickHouse"), () => baselines.loadClickHouse(csv));
+  if (chosen.includes("import") || !(await baselines.hasClickHouseTable(USERS.name))) {
+    await baselines.prepareClickHouseLoad(USERS);
+    await timed(timesOf(loads, "ClickHouse"), () => baselines.loadClickHouse(USERS, csv));
     await baselines.settle();
   }
   if (chosen.includes("import") || chosen.includes("update") || !workspace.exists) {
@@ -147,7 +168,7 @@ try {
     await fresh.stop();
     await workspace.keep();
   }
-  await baselines.openDuckDb(csv);
+  await baselines.complete(USERS, csv);
   await workspace.restore();
   corral = await Corral.start(workspace.path);
 
@@ -159,15 +180,12 @@ try {
     events: new Events(setting),
     importMs: loads.corral,
   };
-  for (const [name, measure] of Object.entries(CASES)) {
-    if (!chosen.includes(name)) continue;
-    if (name.startsWith("estimate")) await workspace.warm();
-    const peak = await watchMemory(corral.process.pid);
-    const measured: Timings | Record<string, Timings> = await measure(run);
-    const parts = Array.isArray(measured.corral) ? { [name]: measured } : measured;
-    for (const [part, timings] of Object.entries(parts)) {
-      console.log(report.add(part, timings, await peak()));
-    }
+  await runCases(CASES, run);
+
+  if (chosen.some((name) => name in MANY_TAGS_CASES)) {
+    await corral.stop();
+    corral = await startOnManyTags(setting);
+    await runCases(MANY_TAGS_CASES, { ...setting, corral });
   }
 } finally {
   await corral?.stop();

@@ -1,6 +1,6 @@
 import { deepStrictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Baselines, DIALECTS, type Dialect } from "./baselines";
+import { type Baselines, CONTENDERS, type Contender, type Dialect, dialectOf } from "./baselines";
 import type { Corral } from "./corral";
 
 /** Milliseconds for each round. */
@@ -40,16 +40,17 @@ export function timesOf({ baselines }: Timings, name: string): number[] {
   return baselines[name];
 }
 
-/** Runs the statement on both baselines, and hands each answer to `check`. */
+/** Runs the statement on each baseline, and hands each answer to `check`. */
 export async function race(
   { baselines }: Setting,
   timings: Timings,
   statement: (dialect: Dialect) => string,
   check: (rows: number[][]) => void,
+  contenders: readonly Contender[] = CONTENDERS,
 ): Promise<void> {
-  for (const dialect of DIALECTS) {
-    const text = statement(dialect);
-    check(await timed(timesOf(timings, dialect), () => baselines.numbers(dialect, text)));
+  for (const contender of contenders) {
+    const text = statement(dialectOf(contender));
+    check(await timed(timesOf(timings, contender), () => baselines.numbers(contender, text)));
   }
 }
 

@@ -47,7 +47,7 @@ export class Report {
       ...(perSecond && { perSecond, corralP99Ms: Number(percentile(corral, 0.99).toFixed(2)) }),
       ...memory,
     };
-    const line = `${name.padEnd(19)}${shown(figures.corralMs).padStart(8)}, P95 ${shown(figures.corralP95Ms).padEnd(9)}`;
+    const line = `${name.padEnd(21)}${shown(figures.corralMs).padStart(8)}, P95 ${shown(figures.corralP95Ms).padEnd(9)}`;
     const peak =
       memory.appMb === null ? "" : `app ${memory.appMb} MB, engine ${memory.engineMb} MB`;
     const ranked = Object.entries(baselines).sort(

@@ -40,7 +40,7 @@ export function combine(type: "and" | "or", children: readonly Condition[]): Con
   };
 }
 
-function without(include: Condition, exclude: Condition): Condition {
+export function without(include: Condition, exclude: Condition): Condition {
   return {
     node: { type: "except", include: include.node, exclude: exclude.node },
     where: (dialect) => `(${include.where(dialect)} AND NOT (${exclude.where(dialect)}))`,
@@ -68,6 +68,14 @@ function joinedBetween(from: number, to: number): Condition {
   };
 }
 
+/** Each tag of the typical rule, and how many of its values the rule lists. */
+export const TYPICAL_SHAPE = [
+  ["gender", 1],
+  ["age", 3],
+  ["city", 4],
+  ["interests", 2],
+] as const;
+
 export class RuleDealer {
   private draws = 0;
   private readonly dealt = new Set<string>();
@@ -79,9 +87,16 @@ export class RuleDealer {
     return hash("sha256", `${this.seed} ${this.draws++}`, "buffer").readUInt32BE() / 2 ** 32;
   }
 
-  /** Values come up as often as users have them, so popular ones, with large bitmaps, come up most. */
+  pick<Item>(items: readonly Item[]): Item {
+    return items[Math.floor(this.random() * items.length)] as Item;
+  }
+
   values(tag: Choice, count: number): number[] {
-    const { values, skewed } = CHOICES[tag];
+    return this.valuesOf(CHOICES[tag], count);
+  }
+
+  /** Values come up as often as users have them, so popular ones, with large bitmaps, come up most. */
+  valuesOf({ values, skewed }: { values: number; skewed: boolean }, count: number): number[] {
     const drawn = new Set<number>();
     while (drawn.size < count) {
       drawn.add(Math.floor(skewed ? (values + 1) ** this.random() : 1 + this.random() * values));
@@ -103,15 +118,12 @@ export class RuleDealer {
   }
 
   /** 4 conditions with 10 values. */
+  typicalConditions(): Condition[] {
+    return TYPICAL_SHAPE.map(([tag, values]) => this.condition(tag, values));
+  }
+
   typical(): Condition {
-    return this.fresh(() =>
-      combine("and", [
-        this.condition("gender", 1),
-        this.condition("age", 3),
-        this.condition("city", 4),
-        this.condition("interests", 2),
-      ]),
-    );
+    return this.fresh(() => combine("and", this.typicalConditions()));
   }
 
   /** 500 values in 50 conditions. The baselines are given them merged into two. */

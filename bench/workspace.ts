@@ -1,8 +1,7 @@
 // Keeps the imported workspace between runs. Each run works on a copy, which it is free to change.
-import { createReadStream, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { copyFile, link, mkdir, readdir, readlink, rename, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
-import { finished } from "node:stream/promises";
 
 /** The files of a ClickHouse part never change, so a second name for each is as good as a copy. */
 async function clone(from: string, to: string): Promise<void> {
@@ -20,9 +19,9 @@ export class KeptWorkspace {
   readonly path: string;
   private readonly kept: string;
 
-  constructor(directory: string) {
-    this.path = join(directory, "workspace");
-    this.kept = join(directory, "workspace.kept");
+  constructor(directory: string, name = "workspace") {
+    this.path = join(directory, name);
+    this.kept = join(directory, `${name}.kept`);
   }
 
   get exists(): boolean {
@@ -40,23 +39,6 @@ export class KeptWorkspace {
     await rm(join(this.path, "files/uploads"), { recursive: true, force: true });
     await clone(this.path, `${this.kept}.part`);
     await rename(`${this.kept}.part`, this.kept);
-  }
-
-  /**
-   * One round puts all that a baseline reads in the page cache, since every rule scans the same columns.
-   * Each of Corral's rules reads other bitmaps, so their files are read through instead.
-   */
-  async warm(): Promise<void> {
-    for (const table of ["bitmaps", "postings", "tag_values"]) {
-      const folder = join(this.path, "clickhouse/data/corral", table);
-      for (const file of await readdir(folder, { recursive: true })) {
-        if (!file.endsWith(".bin")) continue;
-        // A part may be merged away meanwhile.
-        await finished(
-          createReadStream(join(folder, file), { highWaterMark: 2 ** 22 }).resume(),
-        ).catch(() => undefined);
-      }
-    }
   }
 
   async restore(): Promise<void> {

@@ -1,14 +1,13 @@
 import type { RuleNode } from "../../server/shared/rule";
 import { CHOICES } from "../data-set";
 import { equals, noTimings, race, rounds, type Setting, type Timings, timed } from "../measure";
-import { anyOf, type Condition, combine, RuleDealer } from "../rules";
+import { anyOf, type Condition, combine, RuleDealer, TYPICAL_SHAPE } from "../rules";
 
 const ROUNDS = 20;
 
 function coldEstimates(setting: Setting, deal: () => Condition, count = ROUNDS): Promise<Timings> {
   return rounds(count, async (timings) => {
     const rule = deal();
-    await setting.corral.emptyCache();
     const { count } = await timed(timings.corral, () => setting.corral.estimate(rule.node));
     await race(
       setting,
@@ -22,19 +21,6 @@ function coldEstimates(setting: Setting, deal: () => Condition, count = ROUNDS):
 export function estimateCold(setting: Setting): Promise<Timings> {
   const dealer = new RuleDealer("cold");
   return coldEstimates(setting, () => dealer.typical());
-}
-
-/** With an ID, as from the canvas, the bitmaps are fetched into the cache. The baselines count the same. */
-export function estimateCanvas(setting: Setting): Promise<Timings> {
-  const dealer = new RuleDealer("canvas");
-  return coldEstimates(
-    setting,
-    () => {
-      const { node, where } = dealer.typical();
-      return { node: { ...node, id: "result" }, where };
-    },
-    ROUNDS / 2,
-  );
 }
 
 export function estimateWide(setting: Setting): Promise<Timings> {
@@ -53,47 +39,77 @@ export function withIds(conditions: readonly Condition[]): Condition["node"] {
   return { type: "and", id: "result", children };
 }
 
+/** Both sides count the rule and each of its conditions. */
+async function countEveryNode(
+  setting: Setting,
+  timings: Timings,
+  conditions: readonly Condition[],
+): Promise<void> {
+  const { nodes } = await timed(timings.corral, () => setting.corral.estimate(withIds(conditions)));
+  await race(
+    setting,
+    timings,
+    (dialect) => {
+      const countIf = dialect === "DuckDB" ? "count_if" : "countIf";
+      const counts = [combine("and", conditions), ...conditions].map(
+        (each, index) => `${countIf}(${each.where(dialect)}) AS count${index}`,
+      );
+      return `SELECT ${counts.join(", ")} FROM users`;
+    },
+    equals([[nodes.result, ...conditions.map((_, index) => nodes[`condition${index}`])]]),
+  );
+}
+
+export function estimateCanvas(setting: Setting): Promise<Timings> {
+  const dealer = new RuleDealer("canvas");
+  return rounds(ROUNDS, (timings) => {
+    let conditions: Condition[] = [];
+    dealer.fresh(() => {
+      conditions = dealer.typicalConditions();
+      return combine("and", conditions);
+    });
+    return countEveryNode(setting, timings, conditions);
+  });
+}
+
 export async function estimateEdit(setting: Setting): Promise<Timings> {
-  const { corral } = setting;
   const dealer = new RuleDealer("edit");
-  const shape = [
-    ["gender", 1],
-    ["age", 3],
-    ["city", 4],
-    ["interests", 2],
-  ] as const;
-  const alternatives = shape.map(([tag, values]) =>
+  const alternatives = TYPICAL_SHAPE.map(([tag, values]) =>
     Array.from({ length: Math.min(4, CHOICES[tag].values) }, () =>
       dealer.fresh(() => dealer.condition(tag, values)),
     ),
   );
-  await corral.emptyCache();
-  for (const condition of alternatives.flat()) await corral.estimate(withIds([condition]));
+  for (const condition of alternatives.flat()) await setting.corral.estimate(withIds([condition]));
 
-  const pick = <Item>(items: readonly Item[]): Item =>
-    items[Math.floor(dealer.random() * items.length)] as Item;
-  let conditions = alternatives.map(pick);
-  return rounds(ROUNDS, async (timings) => {
+  let conditions = alternatives.map((own) => dealer.pick(own));
+  return rounds(ROUNDS, (timings) => {
     const before = conditions;
-    const rule = dealer.fresh(() => {
-      const position = pick([...shape.keys()]);
-      conditions = before.with(position, pick(alternatives[position] ?? []));
+    dealer.fresh(() => {
+      const position = dealer.pick([...alternatives.keys()]);
+      conditions = before.with(position, dealer.pick(alternatives[position] ?? []));
       return combine("and", conditions);
     });
-    const { nodes } = await timed(timings.corral, () => corral.estimate(withIds(conditions)));
-    await race(
-      setting,
-      timings,
-      (dialect) => {
-        const countIf = dialect === "DuckDB" ? "count_if" : "countIf";
-        const counts = [rule, ...conditions].map(
-          (each, index) => `${countIf}(${each.where(dialect)}) AS count${index}`,
-        );
-        return `SELECT ${counts.join(", ")} FROM users`;
-      },
-      equals([[nodes.result, ...conditions.map((_, index) => nodes[`condition${index}`])]]),
-    );
+    return countEveryNode(setting, timings, conditions);
   });
+}
+
+/** Call it as soon as Corral has started: the first count, and the time until its tags are in memory. */
+export async function afterRestart({
+  corral,
+  baselines,
+}: Setting): Promise<Record<string, Timings>> {
+  const rule = new RuleDealer("restart").typical();
+  const start = performance.now();
+  const { count } = await corral.estimate(rule.node);
+  const countedMs = performance.now() - start;
+  await corral.untilWarm();
+  const warmMs = performance.now() - start;
+  const statement = `SELECT count() FROM users WHERE ${rule.where("ClickHouse")}`;
+  equals([[count]])(await baselines.numbers("ClickHouse", statement));
+  return {
+    "restart-first-count": { corral: [countedMs], baselines: {} },
+    "restart-until-warm": { corral: [warmMs], baselines: {} },
+  };
 }
 
 const AUDIENCES = 1000;
@@ -124,7 +140,6 @@ export async function estimateAudiences(setting: Setting): Promise<Timings> {
       type: "and",
       children: [{ type: "or", children: references }, own.node],
     };
-    await corral.emptyCache();
     const { count } = await timed(timings.corral, () => corral.estimate(root));
     const statement = `SELECT count() FROM users WHERE ${own.where("ClickHouse")} AND ${inAny}`;
     equals([[count]])(await baselines.numbers("ClickHouse", statement));

@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { raw, type Sql, sql } from "../../server/platform/warehouse/sql";
+import { databaseOf } from "../baselines";
 import type { Corral } from "../corral";
 import { equals, rounds, type Setting, type Timings, timed, timesOf } from "../measure";
 import { type Condition, RuleDealer } from "../rules";
@@ -28,8 +29,8 @@ export async function fingerprint(chunks: AsyncIterable<Uint8Array>): Promise<ob
 }
 
 /** What `buildPackage` must write for the users of the wide table who meet the condition. */
-export function selectLines(condition: Sql): Sql {
-  return sql`SELECT lower(hex(MD5(lower(device)))) FROM baseline.users WHERE ${condition} FORMAT LineAsString`;
+export function selectLines(condition: Sql, database = "baseline"): Sql {
+  return sql`SELECT lower(hex(MD5(lower(device)))) FROM ${raw(database)}.users WHERE ${condition} FORMAT LineAsString`;
 }
 
 /** Returns the package's ID once its file is written. */
@@ -43,21 +44,22 @@ export async function buildPackage(corral: Corral, audience: string): Promise<st
 function packages(setting: Setting, deal: () => Condition): Promise<Timings> {
   const { corral, baselines, directory } = setting;
   const path = join(directory, "package.txt");
-  return rounds(3, async (timings) => {
+  return rounds(5, async (timings) => {
     const rule = deal();
     const audience = await corral.saveAudience(rule.node);
-    await corral.emptyCache();
     const id = await timed(timings.corral, () => buildPackage(corral, audience));
     const expected = await fingerprint(await corral.api.open("GET", `/packages/${id}/file`));
     await corral.delete(`/packages/${id}`);
     await corral.delete(`/audiences/${audience}`);
 
-    const statement = selectLines(raw(rule.where("ClickHouse")));
-    await timed(timesOf(timings, "ClickHouse"), () =>
-      baselines.clickhouse.read(statement, (bytes) => pipeline(bytes, createWriteStream(path))),
-    );
-    equals(expected)(await fingerprint(createReadStream(path)));
-    await rm(path);
+    for (const contender of ["ClickHouse", "ClickHouse sorted"] as const) {
+      const statement = selectLines(raw(rule.where("ClickHouse")), databaseOf(contender));
+      await timed(timesOf(timings, contender), () =>
+        baselines.clickhouse.read(statement, (bytes) => pipeline(bytes, createWriteStream(path))),
+      );
+      equals(expected)(await fingerprint(createReadStream(path)));
+      await rm(path);
+    }
   });
 }
 

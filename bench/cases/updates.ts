@@ -65,11 +65,11 @@ export class Updates {
 
   private async estimateCold(): Promise<Timings> {
     const { corral } = this.setting;
+    await corral.untilWarm();
     const dealer = new RuleDealer("cold");
     const counts = new Map<Condition, number>();
     const timings = await rounds(20, async ({ corral: times }) => {
       const rule = dealer.typical();
-      await corral.emptyCache();
       counts.set(rule, (await timed(times, () => corral.estimate(rule.node))).count);
     });
     equals([...counts.values()])(await this.expectedCounts([...counts.keys()]));
@@ -114,7 +114,6 @@ export class Updates {
         await timed(health.corral, async () => (await fetch(`${corral.url}/api/health`)).text());
       }
     };
-    await corral.emptyCache();
     await Promise.all([
       // Without the tags being edited, so that each count has one right answer.
       corral

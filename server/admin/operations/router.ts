@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { describeTagMemory } from "#engine/layers/keep-warm";
-import { tagMemorySchema } from "#shared/counts";
 import { startJob } from "#kernel/jobs/enqueue";
 import { procedureWith, router } from "#kernel/procedure/procedure";
+import { tagMemorySchema } from "#shared/counts";
 import { startedJobSchema } from "#shared/jobs";
 import { backupSchema, storageSchema } from "#shared/operations";
 import { backupJob } from "./backup/job";
