@@ -1,3 +1,4 @@
+import { sortBy } from "es-toolkit";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import type { StatementOptions } from "#platform/warehouse/shard";
@@ -42,27 +43,31 @@ export async function measureReach(
   };
 }
 
-/** The IDs of the `limit` members who were imported first. */
-export async function listFirstMembers(
+/**
+ * The IDs of `limit` members, by a repeatable draw. The lowest codes would not do, since a large load gives those to
+ * users who share their values.
+ */
+export async function drawMembers(
   warehouse: Warehouse,
   { workspace }: Catalog,
   set: SetNode,
   limit: number,
   options: StatementOptions,
 ): Promise<string[]> {
-  const codes: number[] = [];
+  const lots: { code: number; lot: number }[] = [];
   for (const chunk of chunksFor(warehouse, [set], workspace.codeEnd)) {
-    if (codes.length >= limit) break;
-    const found = await warehouse.rowsOfEveryShard<{ code: number }>(
-      sql`SELECT arrayJoin(bitmapToArray(bitmapSubsetLimit(members, 0, ${limit}))) AS code
-        FROM (${compileMembers(set, warehouse.buckets, chunk)}) ORDER BY code LIMIT ${limit}`,
+    const found = await warehouse.rowsOfEveryShard<(typeof lots)[number]>(
+      sql`SELECT arrayJoin(bitmapToArray(members)) AS code, intHash32(code) AS lot
+        FROM (${compileMembers(set, warehouse.buckets, chunk)}) ORDER BY lot, code LIMIT ${limit}`,
       options,
     );
-    codes.push(...found.map(({ code }) => code));
+    lots.push(...found);
   }
-  const first = codes.sort((left, right) => left - right).slice(0, limit);
+  const drawn = sortBy(lots, ["lot", "code"])
+    .slice(0, limit)
+    .map(({ code }) => code);
   const users = await warehouse.rowsOfEveryShard<{ id: string; code: number }>(
-    sql`SELECT id, code FROM dictionary WHERE code IN ${among("UInt32", first)}`,
+    sql`SELECT id, code FROM dictionary WHERE code IN ${among("UInt32", drawn)}`,
     options,
   );
   return users.sort((left, right) => left.code - right.code).map(({ id }) => id);
@@ -76,5 +81,5 @@ export async function sampleMembers(
   const options = whileWaiting(signal);
   const catalog = await stores.catalog.read();
   const set = (await planRules(stores, catalog, [rule.root], options)).toSet(rule.root);
-  return { users: await listFirstMembers(stores.warehouse, catalog, set, SAMPLE_SIZE, options) };
+  return { users: await drawMembers(stores.warehouse, catalog, set, SAMPLE_SIZE, options) };
 }

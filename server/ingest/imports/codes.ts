@@ -14,6 +14,7 @@ export interface RowRange {
 // Work that needs all IDs at once goes by slices of their hashes, so memory does not grow with the file.
 const ROWS_PER_GROUPING = 32_000_000;
 const ROWS_PER_JOIN = 8_000_000;
+const FEWEST_CLUSTERED = 2 ** 16;
 
 export function hashSlices(rows: number, rowsPerSlice: number): Sql[] {
   const slices = BigInt(Math.max(1, Math.ceil(rows / rowsPerSlice)));
@@ -61,8 +62,11 @@ export class Coder {
     await this.lookUp(this.accepted({ first: 1, last: this.rows }), this.rows, this.searched);
   }
 
-  /** Codes the range's new users. Returns a FROM clause with its accepted rows and their `code`. */
-  async codeRows(range: RowRange): Promise<Sql> {
+  /**
+   * Codes the range's new users, in the order of `clustering` if they are many. Returns a FROM clause with its
+   * accepted rows and their `code`.
+   */
+  async codeRows(range: RowRange, clustering?: Sql): Promise<Sql> {
     const { db, warehouse } = this.bench.stores;
     const size = range.last - range.first + 1;
     const within = sql`row BETWEEN ${range.first} AND ${range.last}`;
@@ -80,13 +84,16 @@ export class Coder {
         await this.lookUp(uncoded, size, addedByOthers);
         unknown = await countUncoded();
       }
-      if (unknown === size) {
-        // A run of nothing but new users, as in a first load, needs no join.
+      const isClustered =
+        clustering && unknown >= Math.min(FEWEST_CLUSTERED, warehouse.buckets.size);
+      if (unknown === size && !isClustered) {
+        // A run of nothing but new users needs no join.
         coded = sql`(SELECT *, toUInt32(row - ${range.first} + ${firstCode}) AS code FROM ${this.staged} WHERE ${within})`;
       } else {
         await this.bench.run(sql`
           INSERT INTO ${this.codes}
-          SELECT row, ${firstCode} + row_number() OVER (ORDER BY row) - 1 FROM ${this.staged} WHERE ${uncoded}`);
+          SELECT row, ${firstCode} + row_number() OVER (ORDER BY ${isClustered ? clustering : raw("row")}) - 1
+          FROM ${this.staged} WHERE ${uncoded}`);
       }
       await this.bench.run(sql`
         INSERT INTO ${warehouse.spread(raw("dictionary"))} SELECT hash, id, code FROM ${coded} WHERE code >= ${firstCode}`);

@@ -180,7 +180,7 @@ export async function loadStaged(
   const rowWarnings = await writeRows(
     bench,
     plan,
-    tags,
+    fields,
     rows,
     country ? requireCountry(country) : undefined,
   );

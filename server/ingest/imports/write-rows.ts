@@ -1,11 +1,12 @@
 import type { CountryCode } from "libphonenumber-js";
 import { PhoneParser } from "#engine/identifiers/phones";
-import { writingRows } from "#engine/layers/table";
+import { type TagField, writingRows } from "#engine/layers/table";
 import { allOf, type Workbench } from "#engine/layers/workbench";
 import { withoutZeroFraction } from "#platform/warehouse/cells";
 import { layerTable } from "#platform/warehouse/schema";
 import { join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { type Notice, notice } from "#shared/notices";
+import { clusteringKey } from "./clustering";
 import { Coder, type RowRange } from "./codes";
 import type { ColumnPlan, IdentifierField } from "./columns";
 import { identifierValues, isIdentifier } from "./rejections";
@@ -34,7 +35,7 @@ function identifiersOf(plan: ColumnPlan, { columns }: IdentifierField): Sql {
 export async function writeRows(
   bench: Workbench,
   plan: ColumnPlan,
-  tags: readonly SettledTag[],
+  tags: readonly (SettledTag & TagField)[],
   rows: number,
   country: CountryCode | undefined,
 ): Promise<Notice[]> {
@@ -58,6 +59,9 @@ export async function writeRows(
 
   bench.progress(0.42, notice("import.findingUsers"));
   const coder = new Coder(bench, rows);
+  const clustering = clusteringKey(tags, Math.min(rows, ROWS_PER_BATCH), (tag) =>
+    ordinalsOf(bench, tag),
+  );
   const repeats = await coder.supersedeRepeats();
   await coder.findKnownUsers();
   try {
@@ -74,7 +78,7 @@ export async function writeRows(
             0.45 + (0.25 * range.first) / rows,
             notice("import.writingUsers", { done: range.first - 1, rows }),
           );
-          sources.push(sql`SELECT * FROM ${await coder.codeRows(range)}`);
+          sources.push(sql`SELECT * FROM ${await coder.codeRows(range, clustering)}`);
         }
       };
       // The dictionary is written on one core, so the rows coded before are written meanwhile.

@@ -1,6 +1,6 @@
 // A tag is judged by its totals, a row for each value, so no rule reads a row for each user.
 
-import { listFirstMembers } from "#engine/counts/members";
+import { drawMembers } from "#engine/counts/members";
 import { ordinalList } from "#engine/layers/table";
 import { measureTag, selectTotals } from "#engine/layers/totals";
 import { overriddenIn, throughLayers, withAnyValue } from "#engine/rules/layers";
@@ -146,7 +146,7 @@ export class TagData implements Data {
 
   private async listUsers(set: SetNode): Promise<FailingRows> {
     const { stores, catalog, signal } = this.examination;
-    const ids = await listFirstMembers(stores.warehouse, catalog, set, sampleRows, { signal });
+    const ids = await drawMembers(stores.warehouse, catalog, set, sampleRows, { signal });
     return { columns: [USER_COLUMN], rows: ids.map((id) => [id]) };
   }
 
