@@ -13,9 +13,6 @@ import type { ImportResult } from "../server/shared/imports";
 import type { Job } from "../server/shared/jobs";
 import type { RuleNode } from "../server/shared/rule";
 
-/** Corral looks for tags to load every second, so after this long without loading it has no more room. */
-const FULL_AFTER_MS = 2500;
-
 export class Corral {
   private constructor(
     readonly process: ChildProcess,
@@ -87,13 +84,8 @@ export class Corral {
   }
 
   /** Waits until the stored tags are in memory, or as many as fit. */
-  async untilWarm(): Promise<TagMemory> {
-    for (let idleSince = Date.now(); ; await sleep(50)) {
-      const memory = await this.api.get<TagMemory>("/memory");
-      if (memory.isLoading) idleSince = Date.now();
-      else if (memory.tagsHeld === memory.tags || Date.now() > idleSince + FULL_AFTER_MS)
-        return memory;
-    }
+  async untilWarm(): Promise<void> {
+    while ((await this.api.get<TagMemory>("/memory")).isLoading) await sleep(100);
   }
 
   /** Returns the audience's ID. */

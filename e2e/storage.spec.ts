@@ -36,6 +36,9 @@ test("an admin sees what takes up space, then takes, downloads, deletes and rest
   await page.goto("/settings/storage");
   const storage = page.getByRole("region", { name: "Storage" });
   await expect(storage.getByRole("row", { name: /^User IDs .* MB/ })).toBeVisible();
+  await expect(page.getByRole("region", { name: "Tags in memory" })).toContainText(
+    /(?<![\d,])([1-9]\d*) of \1 tags?(?!,)/,
+  );
 
   const backups = page.getByRole("region", { name: "Backups" });
   await backups.getByRole("button", { name: "Back up now" }).click();

@@ -25,6 +25,6 @@ export const tagMemorySchema = z.object({
   usedBytes: z.number(),
   tags: z.int().describe("The active tags that have stored values"),
   tagsHeld: z.int().describe("Those of them that are wholly in this instance's memory"),
-  isLoading: z.boolean(),
+  isLoading: z.boolean().describe("Whether more are on their way. If not, the rest do not fit."),
 });
 export type TagMemory = z.infer<typeof tagMemorySchema>;

@@ -15,6 +15,7 @@ import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
 import { BackupsCard } from "./backups-card";
+import { MemoryCard } from "./memory-card";
 
 const LOW_SHARE = 0.05;
 
@@ -91,6 +92,7 @@ export function StoragePage(): ReactNode {
           )}
         </QueryState>
       </Section>
+      <MemoryCard />
       <IfCan scope="backups:write">
         <BackupsCard />
       </IfCan>

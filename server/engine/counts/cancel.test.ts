@@ -3,13 +3,17 @@ import { sql } from "#platform/warehouse/sql";
 import { startTestServer } from "#testing/server";
 import { importCsv } from "#testing/stores";
 
+const inOslo = { type: "tag", tag: "city", in: ["Oslo"] };
 let server;
 let engine;
 
 beforeAll(async () => {
   server = await startTestServer();
   engine = server.stores.warehouse.home;
+  // With no room in memory, every count is a statement.
+  await server.stores.memory.residence.reset(0);
   await importCsv(server.stores, "id,city\na,Oslo\nb,Rome\n");
+  await server.trpc.estimates.count.query({ rule: { version: 1, root: inOslo } });
   // From here on, no count ever ends by itself.
   await engine.run(sql`RENAME TABLE bitmaps TO stored_bitmaps`);
   await engine.run(sql`
@@ -23,8 +27,6 @@ async function countsUnderWay() {
     SELECT count() AS statements FROM system.processes WHERE query_id != queryID() AND position(query, ${"groupBitmapMergeStateIf"}) > 0`);
   return statements;
 }
-
-const inOslo = { type: "tag", tag: "city", in: ["Oslo"] };
 
 test.each([
   {

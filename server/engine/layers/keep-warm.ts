@@ -40,36 +40,38 @@ function partsOfCatalog({ tags, workspace: { everyone, codeEnd } }: Catalog): Pa
   ];
 }
 
-export async function warmUp({ catalog, memory, warehouse }: Stores): Promise<void> {
-  const { whole } = await catalog.read();
+export function warmUp({ memory, warehouse }: Stores, { whole }: Catalog): Promise<void> {
   const parts = partsOfCatalog(whole);
+  const { everyone } = whole.workspace;
   memory.residence.keepOnly(new Set(parts.map(({ key }) => key)), IDLE_MS);
-  await memory.residence.preload(parts, {
-    warehouse,
-    everyone: whole.workspace.everyone,
-    options: {},
-  });
+  return memory.residence.preload(parts, { warehouse, everyone, options: {} });
 }
 
 export function startWarming(stores: Stores): Poller {
-  const poller = startPolling(LOOK_MS, "Tags were not loaded into memory", () => warmUp(stores), {
+  async function look(signal: AbortSignal): Promise<void> {
+    const catalog = await stores.catalog.read();
+    if (!signal.aborted) await warmUp(stores, catalog);
+  }
+  const poller = startPolling(LOOK_MS, "Tags were not loaded into memory", look, {
     firstPauseMs: 0,
   });
   return {
-    async stop() {
-      const stopped = poller.stop();
+    stop() {
       stores.memory.residence.stopLoading();
-      await stopped;
+      return poller.stop();
     },
   };
 }
 
-export async function describeTagMemory({ catalog, memory }: Stores): Promise<TagMemory> {
-  const { tags, workspace } = await catalog.read();
-  const kept = tags.filter(isKept);
+export async function describeTagMemory(stores: Stores): Promise<TagMemory> {
+  const { residence } = stores.memory;
+  const catalog = await stores.catalog.read();
+  // So that a tag which was published a moment ago counts as loading. If that fails, the next look says why.
+  warmUp(stores, catalog).catch(() => undefined);
+  const kept = catalog.tags.filter(isKept);
   const isHeld = (tag: CatalogTag): boolean =>
-    partsOfTag(tag, workspace.codeEnd)
+    partsOfTag(tag, catalog.workspace.codeEnd)
       .flat()
-      .every(({ key }) => memory.residence.has(key));
-  return { ...memory.residence.usage, tags: kept.length, tagsHeld: kept.filter(isHeld).length };
+      .every(({ key }) => residence.has(key));
+  return { ...residence.usage, tags: kept.length, tagsHeld: kept.filter(isHeld).length };
 }

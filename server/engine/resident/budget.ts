@@ -54,6 +54,11 @@ export class Budget {
     return this.entries.get(key)?.isLoaded ?? false;
   }
 
+  /** Without evicting anything. */
+  fits(guess: number): boolean {
+    return this.used + Math.max(guess, ENTRY_BYTES) <= this.capacity;
+  }
+
   /** Keeps the part, which may still be loading, from being evicted. */
   pin(key: string): Entry | undefined {
     const entry = this.entries.get(key);

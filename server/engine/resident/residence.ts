@@ -104,7 +104,8 @@ export class Residence {
 
   /** Loads the parts in order, as far as there is room for them without evicting anything. */
   preload(parts: readonly Part[], source: Source): Promise<void> {
-    const missing = parts.filter(({ key }) => !this.budget.has(key));
+    const { budget } = this;
+    const missing = parts.filter((part) => !budget.has(part.key) && budget.fits(this.sizeOf(part)));
     return this.loadLater(missing, source, "spare");
   }
 

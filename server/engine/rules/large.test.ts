@@ -127,11 +127,14 @@ test("2,000 conditions through updates, counted and exported", async () => {
   expect(lines.sort()).toEqual(expected.sort());
 });
 
-test("lost bitmaps are an error, even while everyone is in the cache", async () => {
+test("lost bitmaps are an error, even while everyone is in memory, unless the rule's are too", async () => {
   await stores.memory.residence.reset(2 ** 28);
-  await estimate({ ...inGroups(1), id: "edited" });
+  const { count } = await estimate({ ...inGroups(1), id: "edited" });
   await stores.warehouse.home.run(sql`DELETE FROM bitmaps WHERE bucket = 1`);
-  await expect(estimate({ ...inGroups(2), id: "edited" })).rejects.toMatchObject({
-    code: "warehouse.incomplete",
-  });
+  expect((await estimate(inGroups(1))).count).toBe(count);
+  for (const id of [undefined, "edited"]) {
+    await expect(estimate({ type: "range", tag: "amount", lt: 50, id })).rejects.toMatchObject({
+      code: "warehouse.incomplete",
+    });
+  }
 });

@@ -1,9 +1,9 @@
 // Random tags and rules on them, against the interpreter, as the stored layers change.
 import { hash } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, describe, expect, test } from "vitest";
 import { startErasure } from "#admin/privacy/erasure/job";
 import { editWorkspace } from "#admin/workspace/settings";
+import { countInMemory } from "#engine/counts/count-in-memory";
 import { countRule } from "#engine/counts/count-rules";
 import { countInEngine } from "#engine/counts/evaluate";
 import { planRules } from "#engine/counts/plan";
@@ -114,8 +114,8 @@ export function describeTags(
 
     test.each([
       ["by SQL", 0],
-      ["from a cache so small that it keeps evicting", 12_000],
-      ["from a roomy cache", 2 ** 28],
+      ["from a memory so small that it keeps evicting", 400_000],
+      ["from a roomy memory", 2 ** 28],
     ])("every node of a random rule has the interpreter's count, %s", async (_, capacity) => {
       await stores.memory.residence.reset(capacity);
       const size = (node) => membersOf(population, node, audiences).length;
@@ -134,6 +134,7 @@ export function describeTags(
           nodes: Object.fromEntries(named.map((node) => [node.id, size(node)])),
         });
         if (isPartial(root)) partial++;
+        expect(stores.memory.residence.usage.usedBytes).toBeLessThanOrEqual(capacity);
       }
       expect(partial).toBeGreaterThan(rulesPerEvaluator / 2);
     });
@@ -156,7 +157,19 @@ export function describeTags(
       },
     );
 
-    test("swapping one condition after another keeps the cache exact", async () => {
+    test("memory alone has the count of every node, named or not", async () => {
+      const roots = randomRules(rulesPerEvaluator, stream + 700, ["low", "not low"]);
+      const catalog = await stores.catalog.read();
+      const { toSet } = await planRules(stores, catalog, roots);
+      // Asked about alone, a root's inner sets are not built in full.
+      for (const nodes of [roots, roots.flatMap(nodesOf)]) {
+        expect(await countInMemory(stores, catalog, nodes.map(toSet), {}, false)).toEqual(
+          nodes.map((node) => membersOf(population, node, audiences).length),
+        );
+      }
+    });
+
+    test("swapping one condition after another keeps the counts exact", async () => {
       const conditions = randomRules(9, stream + 300).map((node, index) => ({
         ...node,
         id: `condition ${index}`,
@@ -168,8 +181,6 @@ export function describeTags(
           expect(await count({ type, children })).toBe(
             membersOf(population, { type, children }).length,
           );
-          // The pause in which the cache prepares for the next edit.
-          await sleep(50);
         }
       }
     });
@@ -271,27 +282,36 @@ export function describeTags(
       expect(found.users).toEqual([{ id: "u1100", matches: [{ type: "user", form: "md5" }] }]);
     });
 
-    test.each(["colour", "shop", "likes", "score", "seen", "vip"])(
-      "the values of %s are counted exactly",
-      async (key) => {
-        const everyone = [...population.keys()];
-        const { values } = await listValues(stores, { key, limit: 10_000, offset: 0 });
-        expect(Object.fromEntries(values.map(({ value, count }) => [value, count]))).toEqual(
-          tally(everyone, key),
-        );
-        expect((await stores.catalog.read()).findTag(key)).toMatchObject({
-          users: membersOf(population, { type: "has", tag: key }).length,
-          valueCount: values.length,
-        });
+    const TALLIED = ["colour", "shop", "likes", "score", "seen", "vip"];
 
-        const { rows } = await reportTgi(stores, { audiences: ["low"], tags: [key] });
+    test.each(TALLIED)("the values of %s are counted exactly", async (key) => {
+      const everyone = [...population.keys()];
+      const { values } = await listValues(stores, { key, limit: 10_000, offset: 0 });
+      expect(Object.fromEntries(values.map(({ value, count }) => [value, count]))).toEqual(
+        tally(everyone, key),
+      );
+      expect((await stores.catalog.read()).findTag(key)).toMatchObject({
+        users: membersOf(population, { type: "has", tag: key }).length,
+        valueCount: values.length,
+      });
+    });
+
+    test.each([
+      ["by SQL", 0],
+      ["from memory", 2 ** 28],
+    ])("so they are in an audience, %s", async (_, capacity) => {
+      await stores.memory.residence.reset(capacity);
+      const { rows } = await reportTgi(stores, { audiences: ["low"], tags: TALLIED });
+      for (const key of TALLIED) {
         const counted = (field) =>
           Object.fromEntries(
-            rows.filter((row) => row[field]).map((row) => [row.value, row[field]]),
+            rows
+              .filter((row) => row.tag === key && row[field])
+              .map((row) => [row.value, row[field]]),
           );
         expect(counted("count")).toEqual(tally(membersOf(population, audiences.low), key));
-        expect(counted("baselineCount")).toEqual(tally(everyone, key));
-      },
-    );
+        expect(counted("baselineCount")).toEqual(tally([...population.keys()], key));
+      }
+    });
   });
 }
