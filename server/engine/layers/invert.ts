@@ -1,4 +1,5 @@
 // Builds a layer's bitmaps and postings, on each shard from its own rows of the layer's table.
+import { sumBy } from "es-toolkit";
 import { binsOf, type LayerLayout, RARE_BINS_PER_DOUBLING } from "#kernel/catalog/layout";
 import type { CodeRange } from "#platform/warehouse/buckets";
 import { fieldColumn, layerTable } from "#platform/warehouse/schema";
@@ -9,11 +10,9 @@ import { measureSet } from "../rules/stored-sets";
 import { type IdentifierColumn, storesCanonical, type TagField } from "./table";
 import { inPairs, type Workbench } from "./workbench";
 import { planBlocks } from "./write-blocks";
+import { ONE_PART, planValues } from "./write-values";
 
 const USERS_PER_STATEMENT = 2 ** 24;
-
-// One part per statement, so that a value's postings are not scattered.
-const ONE_PART = { min_insert_block_size_rows: 2 ** 26, min_insert_block_size_bytes: 2 ** 30 };
 
 /** The SQL twin of `rareBinOf`. */
 const RARE_BIN = raw(
@@ -129,27 +128,6 @@ function hasValue({ field, multiple }: TagField): Sql {
   return multiple ? sql`notEmpty(${fieldColumn(field)})` : sql`${fieldColumn(field)} != 0`;
 }
 
-/** Copies the values that someone has from the scratch table into `tag_values`, with their counts. */
-async function writeValueCounts(bench: Workbench, tags: readonly TagField[]): Promise<void> {
-  const { allocation, stores } = bench;
-  const { warehouse } = stores;
-  const counts = warehouse.gathered(sql`
-    SELECT field, low AS ordinal, sum(bitmapCardinality(members)) AS users FROM ${warehouse.local(raw("bitmaps"))}
-    WHERE version = ${allocation} AND field > 0 AND low = high GROUP BY field, ordinal
-    UNION ALL
-    SELECT field, arrayJoin(ordinals) AS ordinal, count() AS users FROM ${warehouse.local(raw("postings"))}
-    WHERE version = ${allocation} GROUP BY field, ordinal`);
-  if (tags.length === 0) return;
-  await bench.run(
-    sql`INSERT INTO tag_values
-      SELECT ${allocation}, field, number, key, label, ordinal, total
-      FROM ${bench.table("values")} AS numbered
-      JOIN (SELECT field, ordinal, sum(users) AS total FROM ${counts} GROUP BY field, ordinal) AS counted
-        USING (field, ordinal)`,
-    ONE_PART,
-  );
-}
-
 export interface Inverted<Tag> {
   /** How many users the layer covers. */
   readonly users: number;
@@ -164,8 +142,14 @@ export async function invertLayer<Tag extends TagField>(
 ): Promise<Inverted<Tag>> {
   const { warehouse } = bench.stores;
   const filled = tags.map((tag) => sql`countIf(${hasValue(tag)})`);
-  const shares = await warehouse.rowsOfEveryShard<{ rows: number; end: number; filled: number[] }>(
-    sql`SELECT count() AS rows, toUInt64(max(code)) + 1 AS end, [${join(filled)}] AS filled FROM ${layerTable(bench.allocation)}`,
+  const listed = tags.map(({ field, multiple }) =>
+    multiple ? sql`sum(length(${fieldColumn(field)}))` : raw(0),
+  );
+  const shares = await warehouse.rowsOfEveryShard<
+    Record<"rows" | "end", number> & Record<"filled" | "listed", number[]>
+  >(
+    sql`SELECT count() AS rows, toUInt64(max(code)) + 1 AS end, [${join(filled)}] AS filled, [${join(listed)}] AS listed
+      FROM ${layerTable(bench.allocation)}`,
     bench.options,
   );
   const end = Math.max(...shares.map((share) => share.end));
@@ -200,11 +184,18 @@ export async function invertLayer<Tag extends TagField>(
       await inverter.writeSet(tag.field, tag.layout.values, hasValue(tag));
     }
   };
+  const assignmentsOf = ({ multiple }: Tag, index: number): number =>
+    multiple ? sumBy(shares, (share) => share.listed[index] ?? 0) : holdersOf(index);
+  const values = await planValues(
+    bench,
+    new Map(tags.map((tag, index) => [tag.field, assignmentsOf(tag, index)])),
+  );
   await inPairs([
+    values.early,
     ...finished.map((tag, index) => () => writeTag(tag, index)),
     ...identifiers.map((identifier) => () => inverter.writeHolders(identifier)),
     ...blocks.steps,
   ]);
-  await writeValueCounts(bench, tags);
+  await values.late();
   return { users, tags: finished };
 }

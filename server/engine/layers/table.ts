@@ -57,11 +57,11 @@ export function ordinalList(field: number): Sql {
   return sql`CAST(arrayFlatten([${fieldColumn(field)}]), 'Array(UInt32)')`;
 }
 
-/** `transform` copies its lists for every block, so blocks are as large as memory allows. */
+/** `transform` copies its lists for every block, so blocks are large, but not so large that each needs fresh memory. */
 export function writingRows(columns: number): Record<string, number> {
   return {
     max_insert_threads: 2,
-    max_block_size: Math.min(2 ** 20, Math.ceil(12_000_000 / columns)),
+    max_block_size: Math.min(2 ** 18, Math.ceil(12_000_000 / columns)),
     preferred_block_size_bytes: 0,
   };
 }

@@ -15,7 +15,10 @@ const FEWEST_BINS = 16;
 const MOST_BINS = 512;
 const PREFIXES = 32;
 
-/** A scratch table of the layer's values. `sources` holds whatever each one stands for in the input. */
+/**
+ * A scratch table of the layer's values. `sources` holds whatever each one stands for in the input. `weight` must not
+ * be less than the number of users who turn out to have it.
+ */
 export function createValuesTable(bench: Workbench, sourceType: string): Promise<Sql> {
   return bench.createTable(
     "values",

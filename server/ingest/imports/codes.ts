@@ -90,10 +90,11 @@ export class Coder {
         // A run of nothing but new users needs no join.
         coded = sql`(SELECT *, toUInt32(row - ${range.first} + ${firstCode}) AS code FROM ${this.staged} WHERE ${within})`;
       } else {
+        // However the engine passes the sorted rows on, each gets a number of its own.
         await this.bench.run(sql`
-          INSERT INTO ${this.codes}
-          SELECT row, ${firstCode} + row_number() OVER (ORDER BY ${isClustered ? clustering : raw("row")}) - 1
-          FROM ${this.staged} WHERE ${uncoded}`);
+          INSERT INTO ${this.codes} SELECT row, ${firstCode} + rowNumberInAllBlocks() FROM (
+            SELECT row FROM ${this.staged} WHERE ${unknown === size ? within : uncoded}
+            ORDER BY ${isClustered ? clustering : raw("row")})`);
       }
       await this.bench.run(sql`
         INSERT INTO ${warehouse.spread(raw("dictionary"))} SELECT hash, id, code FROM ${coded} WHERE code >= ${firstCode}`);
@@ -124,10 +125,12 @@ export class Coder {
     return sql`row IN (SELECT row FROM ${this.skipped} WHERE reason = 'superseded')`;
   }
 
+  /** A row has one code at most, and this kind of join does not copy the cells. */
   private joined(test: Sql): Sql {
     return sql`(
       SELECT * FROM (SELECT * FROM ${this.staged} WHERE ${test}) AS cells
-      JOIN (SELECT * FROM ${this.codes} WHERE ${test}) AS known USING row)`;
+      LEFT SEMI JOIN (SELECT * FROM ${this.codes} WHERE ${test}) AS known USING row
+      SETTINGS join_algorithm = 'hash', enable_join_runtime_filters = 0)`;
   }
 
   /** Records the code of each row that passes `test` and whose ID has one within `ranges`. */

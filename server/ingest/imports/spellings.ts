@@ -1,5 +1,6 @@
 // Each distinct spelling in a column is read once, however many cells have it.
-import type { Workbench } from "#engine/layers/workbench";
+import { chunk } from "es-toolkit";
+import { inPairs, type Workbench } from "#engine/layers/workbench";
 import * as cells from "#platform/warehouse/cells";
 import { NUMBER_TYPE } from "#platform/warehouse/schema";
 import { array, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
@@ -17,6 +18,8 @@ const COLUMNS_PER_STATEMENT = 50;
 export function withReadings(source: Sql, choiceFields: readonly number[], timeZone: string): Sql {
   const candidate = raw("candidate");
   const bare = raw("bare");
+  const plain = sql`toDecimal256OrNull(candidate, 38)`;
+  // `hasDigits` leaves out the plain numbers, which need none of the slow readings.
   const ifDigits = (reading: Sql): Sql => sql`if(hasDigits, ${reading}, NULL)`;
   const ifDated = (reading: Sql): Sql => sql`if(hasDigits AND length(text) >= 6, ${reading}, NULL)`;
   return sql`
@@ -24,15 +27,17 @@ export function withReadings(source: Sql, choiceFields: readonly number[], timeZ
       ${cells.isNotApplicable(candidate)} AS notApplicable,
       ${cells.looksLikeCode(candidate)} AS codeLike,
       ${cells.asYesNo(candidate)} AS yesNo,
-      ${ifDigits(cells.asNumber(bare, "."))} AS withPoint,
-      ${ifDigits(cells.asNumber(bare, ","))} AS withComma,
+      if(isPlain, ${plain}, ${ifDigits(cells.asNumber(bare, "."))}) AS withPoint,
+      if(isPlain AND position(candidate, '.') = 0, ${plain}, ${ifDigits(cells.asNumber(bare, ","))}) AS withComma,
       ${ifDated(sql`coalesce(plainDay, ${cells.asOrderedDay(candidate, "dmy")})`)} AS dayFirst,
       ${ifDated(sql`coalesce(plainDay, ${cells.asOrderedDay(candidate, "mdy")})`)} AS monthFirst,
-      coalesce(${ifDated(cells.asCompactDay(candidate))}, ${ifDigits(cells.asSerialDay(candidate))}) AS compactDay
+      if(mayCountDays, coalesce(${cells.asCompactDay(candidate)}, ${cells.asSerialDay(candidate)}), NULL) AS compactDay
     FROM (
       SELECT *, ${cells.trimmed(raw("spelling"))} AS text,
         if(has(${array("UInt32", choiceFields)}, field) OR length(text) > 100, '', ${cells.withNarrowDigits(raw("text"))}) AS candidate,
-        match(candidate, '[0-9]') AS hasDigits,
+        ${cells.isPlainNumber(candidate)} AS isPlain,
+        NOT isPlain AND match(candidate, '[0-9]') AS hasDigits,
+        match(candidate, '^[0-9]{5}') AS mayCountDays,
         if(hasDigits, ${cells.withoutUnits(candidate)}, '') AS bare,
         if(hasDigits AND length(text) >= 8 AND NOT match(candidate, '^[0-9]*[.,]?[0-9]*$'),
           ${cells.asDay(candidate, timeZone)}, NULL) AS plainDay
@@ -68,11 +73,10 @@ async function countSpellings(
     "field",
   );
   const step = Math.max(1, Math.min(COLUMNS_PER_STATEMENT, Math.floor(CELLS_PER_STATEMENT / rows)));
-  for (let start = 0; start < tags.length; start += step) {
-    const group = tags.slice(start, start + step);
+  async function count(group: readonly TagColumn[], position: number): Promise<void> {
     const names = group.map(({ name }) => name).join(", ");
     bench.progress(
-      0.3 + (0.1 * start) / tags.length,
+      0.3 + (0.1 * position * step) / tags.length,
       notice("import.readingValues", { tags: names.slice(0, 100) }),
     );
     const selects = group.map((tag) => {
@@ -87,6 +91,7 @@ async function countSpellings(
     });
     await bench.run(sql`INSERT INTO ${counted} ${unionAll(selects)}`);
   }
+  await inPairs(chunk(tags, step).map((group, position) => () => count(group, position)));
 
   const [crowded] = await bench.rows<{ field: number }>(sql`
     SELECT field FROM ${counted} GROUP BY field HAVING count() > ${IMPORT_LIMITS.valuesPerTag}`);
@@ -115,6 +120,7 @@ export async function readSpellings(
   const choices = tags.filter(({ kind }) => kind === "choice").map(({ field }) => field);
   await bench.run(
     sql`INSERT INTO ${spellings} ${withReadings(counted, choices, bench.catalog.workspace.timeZone)}`,
+    { max_insert_threads: 2 },
   );
   return bench.rows<Evidence>(selectEvidence(spellings));
 }

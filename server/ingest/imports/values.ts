@@ -1,8 +1,9 @@
+import { partition } from "es-toolkit";
 import { createValuesTable, numberChoices, numberOrderedValues } from "#engine/layers/values";
 import { allOf, type Workbench } from "#engine/layers/workbench";
 import { dayText, folded } from "#platform/warehouse/cells";
 import { NUMBER_TYPE } from "#platform/warehouse/schema";
-import { array, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { IMPORT_LIMITS } from "#shared/imports";
 import type { TagKind } from "#shared/tags";
 import type { TagColumn } from "./columns";
@@ -11,7 +12,15 @@ import { cellColumn, cellValues } from "./staged";
 
 export type SettledTag = TagColumn & { readonly kind: TagKind; readonly reading: ValueReading };
 
-/** The spellings with the `number` and `key` of their value, and whether they `fit` their tag's kind. */
+const NUMBER_OF_READING: Record<Exclude<ValueReading, "text">, string> = {
+  withPoint: "withPoint",
+  withComma: "withComma",
+  dayFirst: "coalesce(dayFirst, compactDay)",
+  monthFirst: "coalesce(monthFirst, compactDay)",
+  yesNo: "yesNo",
+};
+
+/** The tags' spellings with the `number` and `key` of their value, and whether they `fit` their tag's kind. */
 export function selectInterpreted(
   bench: Workbench,
   tags: readonly SettledTag[],
@@ -24,19 +33,22 @@ export function selectInterpreted(
     )}, field)`;
   const readAs = (reading: ValueReading): Sql => among((tag) => tag.reading === reading);
   const exact = (value: string): Sql => raw(`CAST(${value}, 'Nullable(${NUMBER_TYPE})')`);
+  // These numbers are 32 bytes each, so the columns of readings that no tag takes are left unread.
+  const readings = Object.entries(NUMBER_OF_READING).flatMap(([reading, number]) =>
+    tags.some((tag) => tag.reading === reading)
+      ? sql`${readAs(reading as ValueReading)}, ${exact(number)},`
+      : [],
+  );
   return sql`(
     SELECT field, spelling, cells, firstPlace, ${readAs("text")} AS isChoice,
-      multiIf(${readAs("withPoint")}, withPoint, ${readAs("withComma")}, withComma,
-        ${readAs("dayFirst")}, ${exact("coalesce(dayFirst, compactDay)")},
-        ${readAs("monthFirst")}, ${exact("coalesce(monthFirst, compactDay)")},
-        ${readAs("yesNo")}, ${exact("yesNo")}, ${exact("0")}) AS parsed,
+      ${readings.length > 0 ? sql`multiIf(${join(readings, " ")} ${exact("0")})` : exact("0")} AS parsed,
       isNotNull(parsed) AND length(text) <= ${IMPORT_LIMITS.valueBytes} AS fits,
       ifNull(parsed, 0) AS number,
       multiIf(NOT isChoice, '', ${among((tag) => tag.caseSensitive)}, normalizeUTF8NFC(text), ${folded(raw("text"))}) AS key,
       multiIf(${among(({ kind }) => kind === "number")}, toString(number),
         ${among(({ kind }) => kind === "date")}, ${dayText(raw("number"))}, text) AS shown
     FROM ${spellings}
-    WHERE isChoice OR NOT notApplicable
+    WHERE ${among(() => true)} AND (isChoice OR NOT notApplicable)
   )`;
 }
 
@@ -46,12 +58,13 @@ export async function numberSpellings(
   tags: readonly SettledTag[],
 ): Promise<void> {
   await createValuesTable(bench, "String");
-  const valuesBy = (column: string, kinds: Sql): Sql => sql`
+  const valuesBy = (column: string, own: readonly SettledTag[]): Sql => sql`
     SELECT field, ${raw(column)}, argMin(shown, firstPlace) AS label, sum(cells) AS weight, groupArray(spelling) AS sources
-    FROM ${selectInterpreted(bench, tags)} WHERE ${kinds} AND fits GROUP BY field, ${raw(column)}`;
+    FROM ${selectInterpreted(bench, own)} WHERE fits GROUP BY field, ${raw(column)}`;
+  const [choices, others] = partition(tags, ({ reading }) => reading === "text");
   await allOf([
-    numberChoices(bench, valuesBy("key", sql`isChoice`)),
-    numberOrderedValues(bench, valuesBy("number", sql`NOT isChoice`)),
+    ...(choices.length > 0 ? [numberChoices(bench, valuesBy("key", choices))] : []),
+    ...(others.length > 0 ? [numberOrderedValues(bench, valuesBy("number", others))] : []),
   ]);
   // The blank spelling gives a row to a tag that has no values.
   const fields = array(

@@ -70,6 +70,14 @@ export function withoutUnits(text: Sql): Sql {
   return sql`replaceRegexpOne(${minusFirst}, ${units}, '\\\\1')`;
 }
 
+/**
+ * Whether the text is digits with at most a minus and a decimal point, which `asNumber` reads as they stand. Three
+ * places are not plain, since `1.234` may be a thousand and more.
+ */
+export function isPlainNumber(text: Sql): Sql {
+  return sql`match(${text}, '^-?[0-9]{1,30}(?:[.](?:[0-9]{1,2}|[0-9]{4,30}))?$')`;
+}
+
 /** The exact number, or NULL, reading `mark` as the decimal mark and the other one as grouping thousands. */
 export function asNumber(text: Sql, mark: "." | ","): Sql {
   const grouping = String.raw`[${mark === "." ? "," : "."}'’\p{Zs}]`;

@@ -36,8 +36,11 @@ interface Running {
 const STOP_TIMEOUT_MS = 5000;
 const LONGEST_RESTART_DELAY_MS = 30_000;
 const SETTINGS_PREFIX = "settings-";
-/** In ordinary pages, the engine spends up to a third of its time waiting for the kernel to hand them out. */
-const ALLOCATOR_OPTIONS = "thp:always,prof:false";
+/**
+ * In ordinary pages, the engine spends up to a third of its time waiting for the kernel to hand them out. It also keeps
+ * freed ones for half a minute, since the next step of a load needs them again.
+ */
+const ALLOCATOR_OPTIONS = "thp:always,prof:false,dirty_decay_ms:30000";
 
 function spawnEngine(commandLine: string[]): Running {
   // Its own process group keeps Ctrl-C from reaching it before the app has finished with it.
