@@ -83,6 +83,11 @@ export class Corral {
     await (await this.api.open("DELETE", path)).toArray();
   }
 
+  /** Leaves Corral its stored tags, as the baselines keep their files in the page cache. */
+  forgetResults(): Promise<void> {
+    return this.delete("/estimate/cache?keepTags=true");
+  }
+
   /** Waits until the stored tags are in memory, or as many as fit. */
   async untilWarm(): Promise<void> {
     while ((await this.api.get<TagMemory>("/memory")).isLoading) await sleep(100);

@@ -62,7 +62,8 @@ async function countEveryNode(
 
 export function estimateCanvas(setting: Setting): Promise<Timings> {
   const dealer = new RuleDealer("canvas");
-  return rounds(ROUNDS, (timings) => {
+  return rounds(ROUNDS, async (timings) => {
+    await setting.corral.forgetResults();
     let conditions: Condition[] = [];
     dealer.fresh(() => {
       conditions = dealer.typicalConditions();

@@ -49,6 +49,7 @@ async function report(
   tags?: readonly string[],
 ): Promise<TgiReport> {
   const id = await corral.saveAudience(audience.node);
+  await corral.forgetResults();
   // The baselines take shares of all members. Corral counts each tag's holders on either base.
   const report = await timed(timings.corral, () =>
     corral.api.post<TgiReport>("/tgi", { audiences: [id], tags, base: "members" }),

@@ -9,7 +9,7 @@ import { fetchedLeaf } from "./fetched-leaves";
 
 /**
  * The size of each set, on every core, or undefined if memory lacks some of what they read. Someone who `isEditing`
- * will ask about the same conditions again, so what is lacking is then fetched for them.
+ * will ask about the same conditions again, so the sets are kept for them, and what is lacking is fetched.
  */
 export async function countInMemory(
   { memory: { residence }, warehouse }: Stores,
@@ -27,10 +27,15 @@ export async function countInMemory(
     const flattened = flatten(sets, held);
     if (!flattened) return undefined;
     const { flat, positions: outputs } = flattened;
+    const edited = isEditing
+      ? new Map(sets.map(({ key }, index) => [outputs[index] ?? 0, key]))
+      : undefined;
     const shares = await Promise.all(
       held.threads
         .divide(flat, warehouse.buckets, codeEnd)
-        .map((own, thread) => held.threads.ask(thread, "count", { ...own, outputs }, options)),
+        .map((own, thread) =>
+          held.threads.ask(thread, "count", { ...own, outputs, edited }, options),
+        ),
     );
     return sets.map((_, index) => sum(shares.map((sizes) => sizes[index] ?? 0)));
   }

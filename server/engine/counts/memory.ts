@@ -38,15 +38,16 @@ export class Memory {
     this.residence = new Residence(budgetBytes);
   }
 
-  async clear(): Promise<void> {
+  /** With `keepTags`, the stored layers stay, and only what was worked out from them goes. */
+  async clear(keepTags = false): Promise<void> {
     this.values.clear();
     this.bounds.clear();
     this.spans.clear();
     this.propertyValues.clear();
     this.counts.clear();
     this.codes.clear();
-    this.looks.clear();
+    if (!keepTags) this.looks.clear();
     this.memberships.clear();
-    await this.residence.reset();
+    await (keepTags ? this.residence.forgetEdits() : this.residence.reset());
   }
 }

@@ -17,8 +17,13 @@ export const countsRouter = router({
 
   clearCache: procedureWith("workspace:write", "DELETE /estimate/cache")
     .meta({ summary: "Empty this instance's cache of bitmaps and values" })
+    .input(
+      z.strictObject({
+        keepTags: z.boolean().optional().describe("Keep the stored tags, and drop only results"),
+      }),
+    )
     .output(z.object({}))
-    .mutation(({ ctx }) => ctx.stores.memory.clear().then(() => ({}))),
+    .mutation(({ ctx, input }) => ctx.stores.memory.clear(input.keepTags).then(() => ({}))),
 
   explain: procedureWith("audiences:read", "POST /estimate/sql")
     .meta({ summary: "Show the statement that counts a rule" })

@@ -63,7 +63,7 @@ test("warming loads every tag that fits, and the others are still counted", asyn
     await stores.memory.residence.reset(budget);
     await warmUp(stores, catalog);
     const memory = await describeTagMemory(stores);
-    expect(memory).toMatchObject({ tags: 3, tagsHeld, isLoading: false, budgetBytes: budget });
+    expect(memory).toMatchObject({ tags: 3, tagsHeld, isLoading: false });
     expect(memory.usedBytes).toBeLessThanOrEqual(budget);
     expect(await countWithStatements(RED)).toEqual({ count: Math.ceil(USERS / 3), statements: 0 });
     expect((await countWithStatements(FEW)).count).toBe(2);

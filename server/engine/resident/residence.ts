@@ -15,6 +15,9 @@ import { Threads } from "./threads/threads";
 /** Parts up to this size take about as long to read as a count by SQL does, so a request waits for them. */
 const SMALL_PART_BYTES = 2 * 2 ** 20;
 const AWAITED_BYTES = 32 * 2 ** 20;
+/** What is set aside for the sets that people are editing. */
+const EDITED_SHARE = 1 / 8;
+const MOST_EDITED_BYTES = 2 ** 29;
 
 /** Where parts are read from. */
 export interface Source {
@@ -49,6 +52,7 @@ function batchesOf(parts: readonly Part[]): Part[][] {
 export class Residence {
   private threads!: Threads;
   private budget!: Budget;
+  private budgetBytes = 0;
   private stopping = new AbortController();
   /** What parts turned out to need, so that one which does not fit is not read again and again. */
   private readonly needs = new LRUCache<string, number>({ max: 100_000 });
@@ -115,12 +119,16 @@ export class Residence {
   }
 
   /** Empties the memory. Work that is under way keeps its parts until it ends. */
-  async reset(budgetBytes = this.budget.capacity): Promise<void> {
+  async reset(budgetBytes = this.budgetBytes): Promise<void> {
     const { budget, threads } = this;
     this.stopLoading();
     this.open(budgetBytes);
     await budget.untilUnused();
     await threads.end(new Error("The memory was emptied"));
+  }
+
+  forgetEdits(): Promise<void> {
+    return this.threads.forgetEdits();
   }
 
   /** Gives up what is being loaded in the background. */
@@ -130,12 +138,14 @@ export class Residence {
   }
 
   private open(budgetBytes: number): void {
-    const threads = new Threads((error) => {
+    const editedBytes = Math.floor(Math.min(budgetBytes * EDITED_SHARE, MOST_EDITED_BYTES));
+    const threads = new Threads(editedBytes, (error) => {
       log.error({ err: error }, "A thread that holds tags in memory failed");
       if (this.threads === threads) void this.reset();
     });
     this.threads = threads;
-    this.budget = new Budget(budgetBytes, (ids) => threads.drop(ids));
+    this.budgetBytes = budgetBytes;
+    this.budget = new Budget(budgetBytes - editedBytes, (ids) => threads.drop(ids));
   }
 
   private sizeOf({ key, bytes }: Part): number {

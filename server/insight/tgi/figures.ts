@@ -14,17 +14,20 @@ function tgiFigures(
   const share = shareOf(audience);
   const baselineShare = shareOf(baseline);
   const expected = baseline.size === 0 ? 0 : (baseline.count * audience.size) / baseline.size;
-  const counts = { count: audience.count, baselineCount: baseline.count, share, baselineShare };
-  const evidence = {
+  const hasRatio = share !== null && !!baselineShare;
+  const interval = hasRatio ? ratioInterval(audience, baseline, both) : undefined;
+  // A report has thousands of these, and spreading objects together took longer than the sums.
+  return {
+    count: audience.count,
+    baselineCount: baseline.count,
+    share,
+    baselineShare,
+    tgi: hasRatio ? (100 * share) / baselineShare : null,
+    low: interval ? 100 * interval.low : null,
+    high: interval ? 100 * interval.high : null,
     p: share === null || baselineShare === null ? null : pValue(audience, baseline, both),
     small: Math.max(audience.count, expected) < minimumCount,
   };
-  if (share === null || !baselineShare) {
-    return { ...counts, tgi: null, low: null, high: null, ...evidence };
-  }
-  const { low, high } = ratioInterval(audience, baseline, both);
-  const tgi = (100 * share) / baselineShare;
-  return { ...counts, tgi, low: 100 * low, high: 100 * high, ...evidence };
 }
 
 /** The figures of the audience at a position, for `counts` out of `sizes`. */
@@ -44,15 +47,13 @@ export function rowMaker(
   const tags = new Map(frame.tags.map((tag) => [tag.key, tag]));
   return (audience, { tag, value, label, range, counts }) => {
     const { id = "", name = "", definingTags } = frame.audiences[audience] ?? {};
-    return {
-      audience: name,
-      audienceId: id,
-      tag,
-      value,
-      ...(label !== undefined && { label }),
-      ...(range && { range }),
-      ...figuresOf(frame, audience, counts, sizesFor(frame, tags.get(tag), base)),
-      defining: definingTags?.includes(tag) ?? false,
-    };
+    const defining = definingTags?.includes(tag) ?? false;
+    const row: TgiRow = Object.assign(
+      { audience: name, audienceId: id, tag, value, defining },
+      figuresOf(frame, audience, counts, sizesFor(frame, tags.get(tag), base)),
+    );
+    if (label !== undefined) row.label = label;
+    if (range) row.range = range;
+    return row;
   };
 }

@@ -13,6 +13,7 @@ export function showValues<Value extends { tag: string; value: string }>(
   catalog: Catalog,
   values: readonly Value[],
 ): Value[] {
+  if (!stores.guardsPersonal) return [...values];
   return values.map((each) => ({
     ...each,
     value: showValue(stores, catalog.findTag(each.tag), each.value),

@@ -1,9 +1,12 @@
 // Works sets out one bucket at a time, so that what it builds on the way stays in the processor's cache.
 import { type Bitmap, RoaringBitmap32 } from "../states";
+import type { EditedSets } from "./edited";
 import type { Evaluation, FlatLeaf, FlatSet } from "./messages";
 import type { Share } from "./share";
 
 const NOBODY: Bitmap = new RoaringBitmap32();
+/** Below this share of a bucket, looking users up in each term of a union beats building the union. */
+const FEW_SHARE = 1 / 8;
 
 /** A leaf's stored bitmaps and the codes that its postings give, each by bucket. */
 interface Pieces {
@@ -40,10 +43,11 @@ export class Evaluator {
   private readonly uses: number[];
   private bucket = 0;
   private known: (Bitmap | undefined)[] = [];
-  private built: Bitmap[] = [];
+  private readonly built = new Set<Bitmap>();
 
   constructor(
     private readonly share: Share,
+    private readonly edited: EditedSets,
     private readonly evaluation: Evaluation,
     asked: readonly number[],
   ) {
@@ -53,28 +57,32 @@ export class Evaluator {
     for (const position of [...read, ...new Set(asked)]) (this.uses[position] as number)++;
   }
 
-  /** `work` may ask for sets in the bucket. Their bitmaps are freed when it returns. */
+  /** `work` may ask for sets in the bucket. Their bitmaps last only until it returns. */
   inBucket(bucket: number, work: () => void): void {
     this.bucket = bucket;
     try {
       work();
+      for (const [position, key] of this.evaluation.edited ?? []) {
+        const members = this.known[position];
+        if (members && this.built.delete(members)) this.edited.keep(key, bucket, members);
+      }
     } finally {
       for (const bitmap of this.built) bitmap.clear();
-      this.built = [];
+      this.built.clear();
       this.known = [];
     }
   }
 
   /** The bitmap may be a stored one, so it must not be changed. */
   members(position: number): Bitmap {
-    this.known[position] ??= this.build(position);
+    const key = this.evaluation.edited?.get(position);
+    this.known[position] ??= (key && this.edited.find(key, this.bucket)) || this.build(position);
     return this.known[position];
   }
 
   private build(position: number): Bitmap {
     const set = this.sets[position] as FlatSet;
-    if (set.type === "leaf") return this.unite(this.piecesInBucket(position, set));
-    if (set.type === "or") return this.unite(set.children.map((child) => this.members(child)));
+    if (set.type === "leaf" || set.type === "or") return this.unite(this.termsOfUnion(position));
     const [first = 0, second = 0, ...others] = set.children;
     const members = this.members(first);
     switch (set.type) {
@@ -101,13 +109,33 @@ export class Evaluator {
       const [kept = 0, removed = 0] = set.children;
       return this.without(this.among(users, kept), removed);
     }
-    return this.temporary(RoaringBitmap32.and(users, this.members(position)));
+    const terms = this.terms(position);
+    const within = (members: Bitmap): Bitmap => this.temporary(RoaringBitmap32.and(users, members));
+    const areFew = users.size * terms.length < 2 ** this.evaluation.shift * FEW_SHARE;
+    return areFew ? this.unite(terms.map(within)) : within(this.unite(terms));
   }
 
   private without(users: Bitmap, position: number): Bitmap {
     if (users.isEmpty) return NOBODY;
-    const removed = this.members(position);
-    return removed.isEmpty ? users : this.temporary(RoaringBitmap32.andNot(users, removed));
+    const [first, ...others] = this.terms(position);
+    if (!first) return users;
+    const kept = this.temporary(RoaringBitmap32.andNot(users, first));
+    for (const removed of others) kept.andNotInPlace(removed);
+    return kept;
+  }
+
+  /** Bitmaps whose union is the set, so that a union which nothing else reads need not be built. */
+  private terms(position: number): Bitmap[] {
+    const { type } = this.sets[position] as FlatSet;
+    const isUnion = this.uses[position] === 1 && (type === "leaf" || type === "or");
+    const terms = isUnion ? this.termsOfUnion(position) : [this.members(position)];
+    return terms.filter((bitmap) => bitmap !== NOBODY);
+  }
+
+  private termsOfUnion(position: number): Bitmap[] {
+    const set = this.sets[position] as FlatSet;
+    if (set.type === "leaf") return this.piecesInBucket(position, set);
+    return set.children.flatMap((child) => this.terms(child));
   }
 
   private piecesInBucket(position: number, leaf: FlatLeaf): Bitmap[] {
@@ -115,7 +143,7 @@ export class Evaluator {
     const { bitmaps, codes } = this.pieces[position];
     const found = bitmaps.flatMap((buckets) => buckets.get(this.bucket) ?? []);
     const listed = codes.get(this.bucket);
-    if (listed) found.push(this.temporary(new RoaringBitmap32(Uint32Array.from(listed).sort())));
+    if (listed) found.push(this.temporary(new RoaringBitmap32(new Uint32Array(listed).sort())));
     return found;
   }
 
@@ -126,7 +154,7 @@ export class Evaluator {
   }
 
   private temporary(bitmap: Bitmap): Bitmap {
-    this.built.push(bitmap);
+    this.built.add(bitmap);
     return bitmap;
   }
 }

@@ -48,6 +48,8 @@ export interface Evaluation {
   readonly sets: readonly FlatSet[];
   readonly buckets: readonly number[];
   readonly shift: number;
+  /** By position, the keys of the sets that someone is editing. */
+  readonly edited?: ReadonlyMap<number, string> | undefined;
 }
 
 /** Asks how many members of a set have each ordinal of a part, from 0 to `values`. */
@@ -61,6 +63,7 @@ export interface Questions {
   /** Answers with the bytes that each item takes. */
   store(question: { items: readonly (readonly [part: number, Item])[] }): number[];
   drop(question: { parts: readonly number[] }): undefined;
+  forgetEdits(question: undefined): undefined;
   count(question: Evaluation & { outputs: readonly number[] }): number[];
   tally(question: Evaluation & { tallies: readonly Tally[]; blockShift: number }): Uint32Array[];
 }

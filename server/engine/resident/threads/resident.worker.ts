@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { parentPort } from "node:worker_threads";
+import { parentPort, workerData } from "node:worker_threads";
+import { EditedSets } from "./edited";
 import { Evaluator } from "./evaluator";
 import type { Answer, Evaluation, Message, Question } from "./messages";
 import { Share } from "./share";
@@ -9,6 +10,7 @@ import { type Counter, tallyMembers } from "./tally";
 const TURN_MS = 5;
 
 const share = new Share();
+const edited = new EditedSets(workerData.editedBytes);
 const underWay = new Set<number>();
 
 async function inEachBucket(
@@ -17,7 +19,7 @@ async function inEachBucket(
   asked: readonly number[],
   work: (evaluator: Evaluator) => void,
 ): Promise<void> {
-  const evaluator = new Evaluator(share, evaluation, asked);
+  const evaluator = new Evaluator(share, edited, evaluation, asked);
   let turnEnd = performance.now() + TURN_MS;
   for (const bucket of evaluation.buckets) {
     if (performance.now() > turnEnd) {
@@ -65,6 +67,7 @@ parentPort?.on("message", async (message: Message) => {
   if (message.kind === "end") {
     underWay.clear();
     share.drop();
+    edited.clear();
     return parentPort?.close();
   }
   const { id } = message;
@@ -79,6 +82,8 @@ parentPort?.on("message", async (message: Message) => {
       );
     case "drop":
       return reply(id, share.drop(message.question.parts));
+    case "forgetEdits":
+      return reply(id, edited.clear());
     case "count":
       return reply(id, await count(id, message.question));
     case "tally": {

@@ -14,6 +14,11 @@ interface PartShare {
   readonly blocks: Map<number, BlockItem[]>;
 }
 
+export function bytesOf(bitmap: Bitmap): number {
+  const overhead = ITEM_BYTES + CONTAINER_BYTES * bitmap.statistics().containers;
+  return overhead + bitmap.getSerializationSizeInBytes(true);
+}
+
 function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
   if (!map.has(key)) map.set(key, create());
   return map.get(key) as Value;
@@ -36,8 +41,7 @@ export class Share {
         readStates(Buffer.from(item.state.buffer), [bitmap]);
         bitmap.runOptimize();
         bitmap.shrinkToFit();
-        const overhead = ITEM_BYTES + CONTAINER_BYTES * bitmap.statistics().containers;
-        return overhead + bitmap.getSerializationSizeInBytes(true);
+        return bytesOf(bitmap);
       }
       case "postings":
         entryOf(postings, item.low, () => []).push(item);

@@ -21,7 +21,10 @@ export class Threads {
   private endedBy: unknown;
 
   /** A thread that fails takes its data with it, so the others are ended too, and `onFailure` is called. */
-  constructor(private readonly onFailure: (error: unknown) => void) {}
+  constructor(
+    private readonly editedBytes: number,
+    private readonly onFailure: (error: unknown) => void,
+  ) {}
 
   ask<Kind extends keyof Questions>(
     thread: number,
@@ -63,6 +66,11 @@ export class Threads {
     }
   }
 
+  async forgetEdits(): Promise<void> {
+    const started = [...this.workers.keys()];
+    await Promise.all(started.map((thread) => this.ask(thread, "forgetEdits", undefined)));
+  }
+
   /** The workers are asked to end, since terminating them would leave their native bitmaps allocated for good. */
   async end(reason: unknown): Promise<void> {
     this.endedBy ??= reason;
@@ -75,7 +83,8 @@ export class Threads {
   }
 
   private start(thread: number): Worker {
-    const worker = new Worker(join(packageRoot, "dist/resident.worker.js"));
+    const workerData = { editedBytes: this.editedBytes / this.size };
+    const worker = new Worker(join(packageRoot, "dist/resident.worker.js"), { workerData });
     worker.on("message", ({ id, answer }: { id: number; answer: never }) =>
       this.waiting.get(id)?.resolve(answer),
     );
