@@ -1,7 +1,7 @@
 import { durationMs } from "#engine/rules/conditions/event-filter";
-import { levelReached, matches, matchesAny, stepAmong } from "#engine/rules/conditions/event-sql";
+import { matches, matchesAny } from "#engine/rules/conditions/event-sql";
+import { countSteps } from "#engine/rules/conditions/sequences";
 import type { Stores } from "#kernel/stores";
-import { sql } from "#platform/warehouse/sql";
 import type { Funnel, FunnelQuery } from "#shared/analyses";
 import type { Step } from "#shared/rule";
 import { openAnalysis, perUser, tally } from "./series";
@@ -16,31 +16,27 @@ export async function measureFunnel(
   const analysis = await openAnalysis(stores, query, first, signal);
   const others = later.map((step) => analysis.reader.filter(step));
   const filters = [analysis.first, ...others];
-  const step = stepAmong(filters, [analysis.isFirst, ...others.map(matches)]);
-  const level = levelReached(filters.length, durationMs(query.within));
-  // Grouping by one number is much the faster.
-  const [user, own] =
-    analysis.series.length === 1 ? [sql`code`, sql`1`] : [sql`code, series`, sql`series`];
-
-  const rows = await perUser<{ own: number; level: number; users: number }>(
-    analysis,
-    (codes) => sql`
-      SELECT own, level, count() AS users FROM (
-        SELECT ${own} AS own, ${level} AS level
-        FROM (SELECT code, series, time, ${step} AS step FROM ${analysis.rows(matchesAny(filters), codes)})
-        GROUP BY ${user}
-      ) GROUP BY own, level`,
+  const sequence = {
+    steps: filters.map((filter, index) => ({
+      filter,
+      test: index === 0 ? analysis.isFirst : matches(filter),
+    })),
+    withinMs: durationMs(query.within),
+  };
+  const rows = await perUser<{ series: number; reached: number[] }>(analysis, (codes) =>
+    countSteps(analysis.rows(matchesAny(filters), codes), sequence),
   );
-  const stoppedAt = tally(rows, (row) => [row.own, row.level]);
+  const usersOf = tally(
+    rows.flatMap(({ series, reached }) => reached.map((users, step) => ({ series, step, users }))),
+    (row) => [row.series, row.step],
+  );
   return {
     series: analysis.series.map((name, index) => ({
       ...name,
-      steps: query.steps.map(({ event }, before) => ({
+      steps: query.steps.map(({ event }, step) => ({
         event,
-        users: filters
-          .slice(before)
-          .reduce((total, _, further) => total + stoppedAt(index + 1, before + further + 1), 0),
-        dropped: before === 0 ? 0 : stoppedAt(index + 1, before),
+        users: usersOf(index + 1, step),
+        dropped: step === 0 ? 0 : usersOf(index + 1, step - 1) - usersOf(index + 1, step),
       })),
     })),
     warnings: await analysis.warnings(others),

@@ -1,7 +1,8 @@
 // Each user has one path: from their first such event onward, or back from their last.
 
 import { durationMs } from "#engine/rules/conditions/event-filter";
-import { MILLISECONDS, matches } from "#engine/rules/conditions/event-sql";
+import { matches } from "#engine/rules/conditions/event-sql";
+import { Timelines } from "#engine/rules/conditions/timelines";
 import type { Stores } from "#kernel/stores";
 import type { CodeRange } from "#platform/warehouse/buckets";
 import { array, raw, type Sql, sql } from "#platform/warehouse/sql";
@@ -21,16 +22,31 @@ interface Move {
 /** Rows of `series`, `code` and `path`. Events of one moment follow the anchor, in the order of their names. */
 export function selectPaths(analysis: Analysis, query: PathsQuery, codes: CodeRange): Sql {
   const anchored = sql`code IN (SELECT code FROM ${analysis.rows(matches(analysis.first), codes)})`;
-  const moment = query.direction === "after" ? MILLISECONDS : sql`-${MILLISECONDS}`;
-  const inTime = sql`arrayFilter(each -> each.1 - onward[1].1 <= ${durationMs(query.within)}, onward).3`;
+  // Kind 0 is the anchor, and every other event's is the position of its name.
+  const names = [...analysis.catalog.workspace.events.names.keys()].sort((left, right) =>
+    Buffer.compare(Buffer.from(left), Buffer.from(right)),
+  );
+  const keys = array("String", names);
+  const positions = array(
+    "UInt16",
+    names.map((_, index) => index + 1),
+  );
+  const timelines = new Timelines(names.length + 1);
+  const blocks = timelines.selectBlocks(
+    analysis.rows(anchored, codes),
+    sql`if(${analysis.isFirst}, 0, transform(event, ${keys}, ${positions}, 0))`,
+    query.direction === "before",
+  );
+  const mark = raw("mark");
+  const kind = timelines.kindOf(mark);
+  const isInTime = timelines.isWithin(mark, raw("start"), durationMs(query.within));
+  const inTime = sql`arrayMap(
+    mark -> toUInt16(if(${kind} = 0, ${names.indexOf(analysis.first.key) + 1}, ${kind})),
+    arrayFilter(mark -> ${isInTime}, onward))`;
+  const steps = sql`arraySlice(${query.mergeRepeats ? sql`arrayCompact(${inTime})` : inTime}, 1, ${query.steps + 1})`;
   return sql`
-    SELECT series, code, arraySlice(${query.mergeRepeats ? sql`arrayCompact(${inTime})` : inTime}, 1, ${query.steps + 1}) AS path
-    FROM (
-      SELECT series, code, arraySlice(ordered, arrayFirstIndex(each -> each.2 = 0, ordered)) AS onward FROM (
-        SELECT series, code, arraySort(groupArray((${moment}, toUInt8(NOT ${analysis.isFirst}), toString(event)))) AS ordered
-        FROM ${analysis.rows(anchored, codes)} GROUP BY series, code HAVING countIf(${analysis.isFirst}) > 0
-      )
-    )`;
+    SELECT series, code, arrayMap(position -> ${keys}[position], ${steps}) AS path
+    FROM (SELECT *, onward[1] AS start FROM (${timelines.selectOnward(blocks, sql`${kind} = 0`)}))`;
 }
 
 /** A test of the column `path`. */

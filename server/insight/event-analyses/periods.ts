@@ -8,13 +8,13 @@ import { periodStart } from "#shared/periods";
 import { isoDay } from "#shared/values";
 import type { Analysis } from "./series";
 
-/** The SQL twin of `periodStart`, for a row's time. */
-export function periodOfRow({ period: { timeZone } }: Analysis, interval: Interval): Sql {
-  const day = dayOf(timeZone);
+/** The SQL twin of `periodStart`, for a time. */
+export function periodOf({ period: { timeZone } }: Analysis, interval: Interval, time: Sql): Sql {
+  const day = dayOf(timeZone, time);
   if (interval === "day") return day;
   return interval === "week"
     ? sql`${day} - (${day} + 3) % 7`
-    : sql`${day} - toDayOfMonth(time, ${timeZone}) + 1`;
+    : sql`${day} - toDayOfMonth(${time}, ${timeZone}) + 1`;
 }
 
 export interface Periods {

@@ -1,14 +1,18 @@
-import { MILLISECONDS, matches, matchesAny } from "#engine/rules/conditions/event-sql";
+import { matches, matchesAny } from "#engine/rules/conditions/event-sql";
+import { Timelines } from "#engine/rules/conditions/timelines";
 import type { Stores } from "#kernel/stores";
-import { raw, sql } from "#platform/warehouse/sql";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { ANALYSIS_LIMITS, type Retention, type RetentionQuery } from "#shared/analyses";
 import { periodStart } from "#shared/periods";
 import { isoDay } from "#shared/values";
-import { listPeriods, periodOfRow } from "./periods";
+import { listPeriods, periodOf } from "./periods";
 import { openAnalysis, perUser, tally } from "./series";
 
 /** Stands in a period's place for the cohort itself. No stored time is this early. */
 const WHOLE_COHORT = -1000;
+
+/** In this order, a return in the start's own millisecond counts only if one event is both. */
+const KINDS = { return: 0, both: 1, start: 2 } as const;
 
 /** A user's cohort is the period of their first start event within the analysis's dates. */
 export async function measureRetention(
@@ -22,21 +26,28 @@ export async function measureRetention(
   const { interval } = query;
   const limit = ANALYSIS_LIMITS.cohorts;
   const { starts, end, warnings } = await listPeriods(analysis, query, [first, returning], limit);
-  const period = sql`toInt32(${periodOfRow(analysis, interval)})`;
-  // A return comes after the start, unless one event is both.
-  const returnedAt = sql`${MILLISECONDS} + if(${isFirst}, 1, 0)`;
+  const timelines = new Timelines(KINDS.start + 1);
+  const mark = raw("mark");
+  const kind = timelines.kindOf(mark);
+  const periodAt = (own: Sql): Sql =>
+    sql`toInt32(${periodOf(analysis, interval, sql`fromUnixTimestamp64Milli(${timelines.millisecondsOf(own)})`)})`;
+  const returns = sql`arrayMap(mark -> ${periodAt(mark)}, arrayFilter(mark -> ${kind} != ${raw(KINDS.start)}, onward))`;
 
   const rows = await perUser<{ series: number; cohort: number; back: number; users: number }>(
     analysis,
-    (codes) => sql`
-      SELECT series, cohort, back, count() AS users FROM (
-        SELECT series, minIf(${period}, ${isFirst}) AS cohort, minIf(${MILLISECONDS}, ${isFirst}) AS started,
-          groupArrayIf((${period}, ${returnedAt}), ${matches(returning)}) AS returns
-        FROM ${analysis.rows(matchesAny([first, returning]), codes)}
-        GROUP BY series, code HAVING countIf(${isFirst}) > 0
-      )
-      ARRAY JOIN arrayPushBack(arrayDistinct(arrayMap(each -> each.1, arrayFilter(each -> each.2 > started, returns))), ${raw(WHOLE_COHORT)}) AS back
-      GROUP BY series, cohort, back`,
+    (codes) => {
+      const blocks = timelines.selectBlocks(
+        sql`${analysis.rows(matchesAny([first, returning]), codes)} WHERE ${isFirst} OR ${matches(returning)}`,
+        sql`multiIf(NOT ${isFirst}, ${raw(KINDS.return)}, ${matches(returning)}, ${raw(KINDS.both)}, ${raw(KINDS.start)})`,
+      );
+      return sql`
+        SELECT series, cohort, back, count() AS users FROM (
+          SELECT series, ${periodAt(sql`onward[1]`)} AS cohort, arrayCompact(arraySort(${returns})) AS backs
+          FROM (${timelines.selectOnward(blocks, sql`${kind} != ${raw(KINDS.return)}`)})
+        )
+        ARRAY JOIN arrayPushBack(backs, ${raw(WHOLE_COHORT)}) AS back
+        GROUP BY series, cohort, back`;
+    },
   );
   const usersOf = tally(rows, (row) => [row.series, row.cohort, row.back]);
   const calendar = starts.map((cohort) => {

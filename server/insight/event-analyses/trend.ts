@@ -4,7 +4,7 @@ import { type Sql, sql } from "#platform/warehouse/sql";
 import { ANALYSIS_LIMITS, type Trend, type TrendQuery } from "#shared/analyses";
 import { isoDay } from "#shared/values";
 import { FIGURES, type FiguresRow, refuseGuardedSum, shareOfFigures, toFigures } from "./figures";
-import { listPeriods, periodOfRow } from "./periods";
+import { listPeriods, periodOf } from "./periods";
 import { openAnalysis } from "./series";
 
 export async function measureTrend(
@@ -36,7 +36,7 @@ export async function measureTrend(
   }
   // A user who comes back counts in several periods and once in all, so the total is no sum.
   const [points, totals] = await Promise.all([
-    measureBy(periodOfRow(analysis, query.interval)),
+    measureBy(periodOf(analysis, query.interval, sql`time`)),
     measureBy(sql`materialize(0)`),
   ]);
   return {

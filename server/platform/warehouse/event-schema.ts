@@ -13,26 +13,17 @@ export const BATCHED_TABLES = [
   "anonymous_withdrawals",
 ] as const;
 
+export const EVENT_PARTITION = "toYYYYMM(time)";
+
 /** What the skip index of `events` holds. A query must spell it the same way. */
 export const FOLDED_PROPERTY_VALUES = raw(
   "arrayMap(text -> lowerUTF8(text), mapValues(properties))",
 );
 
-const RUN_SHIFT = 20;
-const LONGEST_LIST = 16_000_000;
-
-/**
- * A projection of `events` lists the users of each event, by run of codes, quarter of an hour and batch.
- * A query that spells these the same way reads it. The engine cannot store a list much longer than `longest`.
- */
-export const DOERS = {
-  runShift: RUN_SHIFT,
-  longest: LONGEST_LIST,
-  run: raw(`bitShiftRight(code, ${RUN_SHIFT})`),
-  quarter: raw("toStartOfFifteenMinutes(time)"),
-  codes: raw(`groupArray(${LONGEST_LIST})(code)`),
-} as const;
-const DOERS_KEY = sql`event, ${DOERS.run}, ${DOERS.quarter}, batch, generation`;
+/** Format 1 listed the users of each event in a projection, which format 2 drops. */
+const DOERS_KEY = raw(
+  "event, bitShiftRight(code, 20), toStartOfFifteenMinutes(time), batch, generation",
+);
 
 // A source's events also carry the batch of its last whole load, so that hiding that one hides them all.
 const BATCH = raw("batch UInt32 CODEC(LZ4), generation UInt32 DEFAULT 0");
@@ -47,8 +38,8 @@ export const EVENT_TABLES_OF_FORMAT_1: readonly Sql[] = [
       code UInt32 CODEC(Delta, LZ4),
       ${EVENT},
       INDEX property_values ${FOLDED_PROPERTY_VALUES} TYPE bloom_filter(0.01) GRANULARITY 1,
-      PROJECTION doers (SELECT ${DOERS_KEY}, count(), ${DOERS.codes} GROUP BY ${DOERS_KEY}) WITH SETTINGS (index_granularity = 256)
-    ) ENGINE = MergeTree PARTITION BY toYYYYMM(time) ORDER BY (event, code) SETTINGS ${DURABLE}`,
+      PROJECTION doers (SELECT ${DOERS_KEY}, count(), groupArray(16000000)(code) GROUP BY ${DOERS_KEY}) WITH SETTINGS (index_granularity = 256)
+    ) ENGINE = MergeTree PARTITION BY ${raw(EVENT_PARTITION)} ORDER BY (event, code) SETTINGS ${DURABLE}`,
 
   // Events of anonymous IDs, on the first shard only, like the tables below. Linking an ID to a user copies them
   // into `events`.
@@ -72,6 +63,12 @@ export const EVENT_TABLES_OF_FORMAT_1: readonly Sql[] = [
 ];
 
 export const EVENT_TABLES_OF_FORMAT_2: readonly Sql[] = [
+  // Every condition reads the codes, and unpacking them took a quarter of a count. Old parts change as they are merged.
+  sql`ALTER TABLE events MODIFY COLUMN code CODEC(NONE) SETTINGS alter_sync = 0`,
+
+  // The engine takes the projection out of each part in the background, and carries on after a restart.
+  sql`ALTER TABLE events DROP PROJECTION IF EXISTS doers SETTINGS alter_sync = 0`,
+
   // On the first shard: a user withdrew consent in a tag, or gave it again. Tracking's answers are in the order
   // of their `batch`, and those that loads gave in between in that of the catalog's `revision`, with a digest
   // of each condition that is `denied`. A `loader` is a source or a file that carried the withdrawal too, in that `job`.

@@ -28,7 +28,7 @@ export function describeEventRules({ given, population, count }: EventWorkspace)
     expect(sizes.size).toBeGreaterThan(30);
   });
 
-  test("so has every kind of bound on a plain count, which is read from the projection", async () => {
+  test("so has every kind of bound on a plain count", async () => {
     const periods = [{}, { from: { daysAgo: 9 } }, { from: { daysAgo: 9 }, to: { daysAgo: 2 } }];
     const bounds = [
       {},

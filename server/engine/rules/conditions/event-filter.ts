@@ -70,7 +70,7 @@ const BOUNDS_OF_TYPE: Record<ColumnType, "numbers" | "days" | "any" | "none"> = 
 };
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const LONGEST_DURATION_MS = 36_500 * 86_400_000;
-export const QUARTER_HOUR_MS = 15 * 60_000;
+const QUARTER_HOUR_MS = 15 * 60_000;
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(:\d\d(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?$/;
 
 // Stored times lie between these, and the engine's calendar ends soon after them.
@@ -95,7 +95,7 @@ export class EventReader {
   readonly today: number;
   /**
    * Events from this moment on lie in the future. It is the end of the current quarter of an hour,
-   * so that a count can be cached until then and read from the projection, which is kept by quarters.
+   * so that a count can be cached until then.
    */
   readonly futureFrom: number;
 

@@ -118,37 +118,14 @@ function timeOf(moment: Moment, timeZone: string): Sql {
   return sql`toDateTime64(${local}, 3, ${timeZone})`;
 }
 
-export function inPeriod({ from, to, timeZone }: Period, time = raw("time")): Sql {
+export function inPeriod({ from, to, timeZone }: Period): Sql {
   return allOf([
-    ...(from === undefined ? [] : [sql`${time} >= ${timeOf(from, timeZone)}`]),
-    ...(to === undefined ? [] : [sql`${time} < ${timeOf(to, timeZone)}`]),
+    ...(from === undefined ? [] : [sql`time >= ${timeOf(from, timeZone)}`]),
+    ...(to === undefined ? [] : [sql`time < ${timeOf(to, timeZone)}`]),
   ]);
 }
 
 /** The event's day in the time zone, as days since 1970. */
-export function dayOf(timeZone: string): Sql {
-  return sql`toInt32(toDate32(time, ${timeZone}))`;
-}
-
-/** A power of two above the most steps that a sequence may have. */
-const TICKS = 32;
-
-/**
- * How many steps a user got through, over rows with the `step` that each one stands for.
- * On equal times `windowFunnel` lets a new first step push out the one that a second was about to follow,
- * even with `strict_increase`. So within a millisecond the later steps are put first, and no times are equal.
- */
-export function levelReached(steps: number, withinMs: number): Sql {
-  const tests = Array.from({ length: steps }, (_, index) => raw(`step = ${index + 1}`));
-  return sql`windowFunnel(${raw(withinMs * TICKS)})(toUInt64(${MILLISECONDS} * ${raw(TICKS)} + (${raw(TICKS)} - step)), ${join(tests)})`;
-}
-
-/** The `step` of a row that passes one of the tests. An event that fits several becomes a row for each. */
-export function stepAmong(steps: readonly EventFilter[], tests: readonly Sql[]): Sql {
-  const numbered = tests.map((test, index) => sql`${test}, ${raw(index + 1)}`);
-  if (new Set(steps.map(({ key }) => key)).size === steps.length) {
-    return sql`multiIf(${join(numbered)}, 0)`;
-  }
-  const fitting = join(numbered.map((each) => sql`if(${each}, 0)`));
-  return sql`arrayJoin(arrayFilter(fit -> fit > 0, [${fitting}]))`;
+export function dayOf(timeZone: string, time = raw("time")): Sql {
+  return sql`toInt32(toDate32(${time}, ${timeZone}))`;
 }

@@ -6,20 +6,19 @@ import { type Sql, sql } from "#platform/warehouse/sql";
 import { type ConditionOf, EVENT_RULE_LIMITS } from "#shared/rule";
 import type { EventPiece } from "../sets";
 import { type Comparison, durationMs, type EventFilter, type EventReader } from "./event-filter";
-import { fitsProjection, selectFrequent } from "./event-frequency";
+import { selectByFrequency } from "./event-frequency";
 import {
   compare,
   inCodes,
   inPeriod,
   isCommitted,
   keyOf,
-  levelReached,
   matches,
   matchesAny,
-  stepAmong,
   sumOf,
 } from "./event-sql";
 import type { Refuse } from "./selection";
+import { selectFinishers } from "./sequences";
 
 export interface EventCondition {
   readonly piece: EventPiece;
@@ -40,18 +39,6 @@ function forCounts(comparisons: readonly Comparison[]): Comparison[] {
   });
 }
 
-/** The N for which the users to be found are those with at least N events, if there is one. */
-function leastCount(comparisons: readonly Comparison[], isNegated: boolean): number | undefined {
-  const firstsOf = (own: string, after: string): number[] =>
-    comparisons.flatMap(([operator, limit]) =>
-      [own, after].includes(operator) ? Number(limit) + Number(operator === after) : [],
-    );
-  const firstIn = firstsOf("gte", "gt");
-  const firstOut = firstsOf("lt", "lte");
-  if (isNegated) return firstOut.length > 0 ? Math.min(...firstOut) : undefined;
-  return firstOut.length === 0 ? Math.max(1, ...firstIn) : undefined;
-}
-
 function readEvent(
   reader: EventReader,
   node: ConditionOf<"event">,
@@ -69,30 +56,21 @@ function readEvent(
     reader.property(event, measure.distinct);
   const isNegated = bounds.length > 0 && admitsZero(bounds);
 
-  function selectFromRows(codes: CodeRange): Sql {
-    const rows = sql`FROM events
+  function select(codes: CodeRange): Sql {
+    const rows = sql`events
       WHERE ${matches(filter)} AND ${inPeriod(period)} AND ${inCodes(codes)} AND ${isCommitted(batches)}`;
-    if (bounds.length === 0) return sql`SELECT code ${rows}`;
+    if (bounds.length === 0) return sql`SELECT code FROM ${rows}`;
     const counted = distinct
       ? sql`uniqExactIf(${keyOf(distinct)}, ${keyOf(distinct)} != '')`
-      : sql`count()`;
+      : sql`times`;
     const test = summed
       ? compare(sumOf(summed), bounds)
       : compare(counted, forCounts(bounds), "Int64");
-    return sql`SELECT code ${rows} GROUP BY code HAVING ${isNegated ? sql`NOT ${test}` : test}`;
+    const isFound = isNegated ? sql`NOT ${test}` : test;
+    return measure === "count"
+      ? selectByFrequency(rows, isFound)
+      : sql`SELECT code FROM ${rows} GROUP BY code HAVING ${isFound}`;
   }
-  const isPlain = measure === "count" && filter.where.length === 0;
-  const times = isPlain ? leastCount(forCounts(bounds), isNegated) : undefined;
-  const select = (codes: CodeRange): Sql =>
-    times !== undefined && fitsProjection(period, codes)
-      ? selectFrequent(
-          sql`${matches(filter)} AND ${isCommitted(batches)}`,
-          period,
-          codes,
-          times,
-          selectFromRows(codes),
-        )
-      : selectFromRows(codes);
   const key = JSON.stringify([filter, period, bounds, summed, distinct]);
   return { piece: { key, select }, isNegated, filters: [filter] };
 }
@@ -109,11 +87,16 @@ function readSequence(
   const steps = node.steps.map((step) => reader.filter(step));
   const period = reader.period(node);
   const within = durationMs(node.within);
-  const select = (codes: CodeRange): Sql => sql`
-    SELECT code FROM (
-      SELECT code, time, ${stepAmong(steps, steps.map(matches))} AS step FROM events
-      WHERE ${matchesAny(steps)} AND ${inPeriod(period)} AND ${inCodes(codes)} AND ${isCommitted(batches)}
-    ) GROUP BY code HAVING ${levelReached(steps.length, within)} = ${steps.length}`;
+  const sequence = {
+    steps: steps.map((filter) => ({ filter, test: matches(filter) })),
+    withinMs: within,
+  };
+  const select = (codes: CodeRange): Sql =>
+    selectFinishers(
+      sql`(SELECT code, event, time, properties, 1 AS series FROM events
+        WHERE ${matchesAny(steps)} AND ${inPeriod(period)} AND ${inCodes(codes)} AND ${isCommitted(batches)})`,
+      sequence,
+    );
   const key = JSON.stringify([steps, period, within]);
   return { piece: { key, select }, isNegated: false, filters: steps };
 }
