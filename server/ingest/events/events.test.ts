@@ -127,6 +127,29 @@ test("equal rows are separate events, a file again adds nothing, and a file can 
   expect(await load([header, row, row, row])).toMatchObject({ events: 1, duplicates: 2 });
 });
 
+test("two users whose IDs have the same hash each keep their own events", async () => {
+  const ids = ["f4622045177c315931022d214ba28eee", "55788a668c419c60b4c6007669b6aef1"];
+  const same = sql`SELECT xxh3(${ids[0]}) = xxh3(${ids[1]}) AS isSame`;
+  expect(await stores.warehouse.home.row(same)).toEqual({ isSame: 1 });
+  await load([["id", "time", "owner"], ...ids.map((id) => [id, "2024-03-05", id])], {
+    eventName: "tick",
+  });
+  for (const id of ids) expect(await eventsOf(id)).toMatchObject([{ properties: { owner: id } }]);
+});
+
+test("names and properties are stored composed, and a row without a usable name is rejected", async () => {
+  const names = ["Cafe\u0301", " CAFÉ ", "NULL", " ", "x".repeat(201)];
+  const rows = names.map((name) => ["barista", "2024-03-05", name, "cre\u0300me"]);
+  const { events, warnings } = await load([["id", "time", "event", "drink"], ...rows]);
+  expect(events).toBe(2);
+  expect(warnings.map(({ params }) => [params.problem, params.rows])).toEqual([
+    ["noEvent", 2],
+    ["longEvent", 1],
+  ]);
+  const stored = { event: "Café", properties: { drink: "crème" } };
+  expect(await eventsOf("barista")).toMatchObject([stored, stored]);
+});
+
 test("a bound on a day warns of values that are written another way", async () => {
   const rows = [
     ["id", "time", "paid", "shipped"],

@@ -4,6 +4,7 @@ import { sumBy } from "es-toolkit";
 import { NameRecord, STORED_NUMBER } from "#engine/event-store/names";
 import type { Workbench } from "#engine/layers/workbench";
 import { folded, isMissing, trimmed } from "#platform/warehouse/cells";
+import { EVENT_PARTITION } from "#platform/warehouse/event-schema";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import { EVENT_LIMITS } from "#shared/events";
@@ -11,7 +12,7 @@ import type { Notice } from "#shared/notices";
 import type { Conventions } from "../../formats/file";
 import { describeRejections } from "../../imports/load-staged";
 import { groupRejections, type RejectionGroup } from "../../imports/rejections";
-import { cellColumn } from "../../imports/staged";
+import { cellColumn, PROBLEM_TYPE } from "../../imports/staged";
 import type { EventPlan } from "./plan";
 import { readProperties } from "./properties";
 import { readTimes } from "./times";
@@ -32,7 +33,7 @@ export function refuseIfAllRejected(rows: number, { rejected, reasons }: Rejecte
 
 /** The accepted rows, for a FROM clause. */
 export function acceptedRows(bench: Workbench): Sql {
-  return sql`(SELECT * FROM ${bench.table("parsed")} WHERE reason = '')`;
+  return sql`(SELECT * FROM ${bench.table("parsed")} WHERE isAccepted)`;
 }
 
 /** Fills the scratch tables `parsed`, and `skipped` with the rows that are rejected. */
@@ -48,22 +49,22 @@ export async function parseRows(
   const { event, idIndex = -1 } = plan;
   const name = typeof event === "string" ? sql`${event}` : trimmed(cellColumn(event.index));
   const nameIndex = typeof event === "string" ? -1 : event.index;
+  // Few names recur, and a function of a LowCardinality column works on each distinct one once.
   const text = raw("LowCardinality(String)");
   const parsed = await bench.createTable(
     "parsed",
-    sql`row UInt32 CODEC(DoubleDelta), id String, hash UInt64 CODEC(NONE), reason ${text}, name ${text}, event ${text},
-      time DateTime64(3, 'UTC'), properties Map(${text}, String)`,
-    "row",
+    sql`row UInt32 CODEC(DoubleDelta), id String, hash UInt64 CODEC(NONE), problem ${PROBLEM_TYPE}, isAccepted Bool,
+      name ${text}, event ${text}, time DateTime64(3, 'UTC'), properties Map(${text}, String)`,
+    EVENT_PARTITION,
   );
+  const hasNoName = sql`(${isMissing(raw("given"))} OR position(given, char(0)) > 0)`;
+  const isLong = sql`lengthUTF8(given) > ${EVENT_LIMITS.nameLength}`;
   await bench.run(
     sql`INSERT INTO ${parsed}
-      SELECT row, id, hash,
-        multiIf(problem != '', toString(problem), ${isMissing(raw("given"))} OR position(given, char(0)) > 0, 'noEvent',
-          lengthUTF8(given) > ${EVENT_LIMITS.nameLength}, 'longEvent', isNull(moment), 'notTime', '') AS reason,
-        if(reason = '', normalizeUTF8NFC(given), '') AS spelling, ${folded(raw("spelling"))},
-        fromUnixTimestamp64Milli(ifNull(moment, 0), 'UTC'), ${properties}
-      FROM (SELECT *, ${name} AS given, ${time} AS moment FROM ${bench.table("staged")} WHERE row <= ${rows})`,
-    { max_insert_threads: 2 },
+      SELECT row, id, hash, problem, problem = '' AND NOT ${hasNoName} AND NOT ${isLong} AND isNotNull(moment),
+        given, ${folded(raw("given"))}, fromUnixTimestamp64Milli(ifNull(moment, 0), 'UTC'), ${properties}
+      FROM (SELECT *, toLowCardinality(${name}) AS given, ${time} AS moment FROM ${bench.table("staged")} WHERE row <= ${rows})`,
+    { max_insert_threads: 2, min_insert_block_size_rows: 250_000 },
   );
   const skipped = await bench.createTable(
     "skipped",
@@ -74,7 +75,11 @@ export async function parseRows(
     INSERT INTO ${skipped}
     SELECT row, reason, multiIf(reason IN ('tooFewCells', 'tooManyCells'), -1, reason = 'notTime', ${plan.time.index},
       reason IN ('noEvent', 'longEvent'), ${nameIndex}, ${idIndex})
-    FROM ${parsed} WHERE reason != ''`);
+    FROM (
+      SELECT row, name AS given,
+        multiIf(problem != '', toString(problem), ${hasNoName}, 'noEvent', ${isLong}, 'longEvent', 'notTime') AS reason
+      FROM ${parsed} WHERE NOT isAccepted
+    )`);
 
   const rejections = await groupRejections(bench, plan);
   const reasons = rejections
@@ -84,12 +89,16 @@ export async function parseRows(
 }
 
 export async function surveyNames(bench: Workbench): Promise<ReturnType<NameRecord["list"]>> {
-  const rows = await bench.rows<{ key: string; name: string; kinds: Record<string, number> }>(sql`
-    SELECT event AS key, argMin(name, row) AS name,
+  const rows = await bench.rows<{
+    key: string;
+    spelling: string;
+    kinds: Record<string, number>;
+  }>(sql`
+    SELECT event AS key, normalizeUTF8NFC(argMin(name, row)) AS spelling,
       minMap(mapApply((property, value) -> (toString(property), match(value, ${STORED_NUMBER})), properties)) AS kinds
     FROM ${acceptedRows(bench)} GROUP BY key LIMIT ${EVENT_LIMITS.names + 1}`);
   const record = new NameRecord(bench.catalog.workspace.events.names);
-  for (const { key, name, kinds } of rows) {
+  for (const { key, spelling: name, kinds } of rows) {
     const properties = Object.entries(kinds).map(([own, kind]) => ({ name: own, numeric: !!kind }));
     const excess = record.add({ key, name, properties });
     if (excess) throw new CorralError("event.refused", { reason: excess.message });

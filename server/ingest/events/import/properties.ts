@@ -12,6 +12,11 @@ import type { Column } from "./plan";
 const WHOLE = String.raw`^-?(0|[1-9]\d*)$`;
 const NUMBER_LIKE = String.raw`^[\p{Nd}\p{Sc}\p{Zs}.,'’%()+−．，－＋％-]{1,40}([eE][+-]?\d\d?)?$`;
 
+/** ASCII text, the usual case, skips the slow normalisation. */
+function composed(text: Sql): Sql {
+  return sql`if(length(${text}) = lengthUTF8(${text}), ${text}, normalizeUTF8NFC(${text}))`;
+}
+
 /** IDs and free text may all differ, so one spelling stands for whole numbers and one for words. */
 async function countSpellings(bench: Workbench, columns: readonly Column[]): Promise<Sql> {
   const counted = await bench.createTable(
@@ -37,7 +42,7 @@ export async function readProperties(
   columns: readonly Column[],
   conventions: Conventions,
 ): Promise<Sql> {
-  if (columns.length === 0) return sql`map()`;
+  if (columns.length === 0) return sql`materialize(map())`;
   const spellings = bench.table("spellings");
   await bench.run(sql`
     CREATE TABLE ${spellings} ENGINE = MergeTree ORDER BY field AS
@@ -56,7 +61,7 @@ export async function readProperties(
   const ordered = settled.toSorted((left, right) => (left.name < right.name ? -1 : 1));
   const values = ordered.map(({ index, kind, reading }) => {
     const text = trimmed(cellColumn(index));
-    if (kind !== "number") return sql`if(${isMissing(text)}, '', normalizeUTF8NFC(${text}))`;
+    if (kind !== "number") return sql`if(${isMissing(text)}, '', ${composed(text)})`;
     const plain = sql`toString(assumeNotNull(${raw(reading)}))`;
     const lists = sql`assumeNotNull((
       SELECT (groupArray(spelling), groupArray(${plain})) FROM ${spellings}

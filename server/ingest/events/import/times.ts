@@ -91,23 +91,24 @@ export async function readTimes(
     [SERIAL]: parse(sql`toString(${serial})`, timeZone),
   };
   const patterns = Object.keys(readings);
+  // A row's form is the position of its pattern, or -1.
   const form = patterns.reduceRight(
-    (otherwise, pattern) => sql`if(${is(pattern)}, ${pattern}, ${otherwise})`,
-    sql`''`,
+    (otherwise, pattern, index) => sql`if(${is(pattern)}, ${raw(index)}, ${otherwise})`,
+    sql`-1`,
   );
   const rows = sql`FROM ${bench.table("staged")} WHERE problem = ''`;
-  const found = await bench.rows<{ form: string }>(sql`SELECT DISTINCT ${form} AS form ${rows}`);
+  const found = await bench.rows<{ form: number }>(sql`SELECT DISTINCT ${form} AS form ${rows}`);
 
   let time = sql`CAST(NULL, 'Nullable(Int64)')`;
-  if (found.some((each) => each.form === "")) {
-    const spellings = sql`SELECT ${withParts(text)}[1] AS spelling ${rows} AND ${form} = ''`;
+  if (found.some((each) => each.form === -1)) {
+    const spellings = sql`SELECT ${withParts(text)}[1] AS spelling ${rows} AND ${form} = -1`;
     const iso = isoFromParts(
       withParts(text),
       await readDays(bench, column, spellings, conventions),
     );
     time = sql`if(match(${iso}, ${ISO}), ${parse(iso, timeZone)}, NULL)`;
   }
-  for (const pattern of patterns.filter((own) => found.some((each) => each.form === own))) {
+  for (const pattern of patterns.filter((_, index) => found.some((each) => each.form === index))) {
     time = sql`if(${is(pattern)}, ${readings[pattern] as Sql}, ${time})`;
   }
   return sql`if(${time} >= 0 AND ${time} < ${LATEST_MS}, ${time}, NULL)`;

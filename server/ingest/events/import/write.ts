@@ -1,9 +1,11 @@
 // Gives the parsed events their users' codes, and adds those that are not stored yet.
 
+import { partition } from "es-toolkit";
 import type { NewLayer } from "#engine/layers/outcome";
 import { writeUsersOnly } from "#engine/layers/users-only";
-import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import { inPairs, type Workbench, withWorkbench } from "#engine/layers/workbench";
 import { isCommitted } from "#engine/rules/conditions/event-sql";
+import { EVENT_PARTITION } from "#platform/warehouse/event-schema";
 import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
 import { Coder } from "../../imports/codes";
@@ -13,6 +15,7 @@ import { acceptedRows } from "./parse";
 const USERS_PER_SLICE = 4_000_000;
 const USERS_PER_BATCH = 2 ** 20;
 const EVENTS_PER_COMPARISON = 2_000_000;
+const SMALL_MONTH = 20_000;
 
 function slicesFor(users: number): Sql[] {
   const slices = Math.ceil(users / USERS_PER_SLICE);
@@ -59,6 +62,22 @@ export async function writeUsers(bench: Workbench): Promise<NewLayer> {
   return writeUsersOnly(bench, codes);
 }
 
+/**
+ * Tests that divide the rows by month. The engine is slow to split a block of events among partitions, so a month is
+ * written by itself if that outweighs reading the users once more.
+ */
+async function divideByMonth(bench: Workbench, users: number): Promise<Sql[]> {
+  const month = raw(EVENT_PARTITION);
+  const months = await bench.rows<{ month: number; rows: number }>(
+    sql`SELECT ${month} AS month, count() AS rows FROM ${acceptedRows(bench)} GROUP BY month ORDER BY month`,
+  );
+  const [large, small] = partition(months, ({ rows }) => rows >= Math.max(SMALL_MONTH, users / 10));
+  return [...large.map((own) => [own]), small]
+    .filter((group) => group.length > 0)
+    .map((group) => group.map((own) => own.month))
+    .map((group) => sql`${month} IN ${among("UInt32", group)}`);
+}
+
 export async function writeCoded(
   bench: Workbench,
   target: Sql,
@@ -66,15 +85,26 @@ export async function writeCoded(
   users: number,
   generation = 0,
 ): Promise<void> {
+  const coded = bench.table("users");
   const slices = slicesFor(users);
-  for (const [index, slice] of slices.entries()) {
-    bench.progress(0.65 + (0.25 * index) / slices.length, notice("event.writing"));
-    await bench.run(
-      sql`INSERT INTO ${bench.stores.warehouse.spread(target)}
-        SELECT ${batch}, ${generation}, code, event, time, properties
-        FROM (SELECT * FROM ${acceptedRows(bench)} WHERE ${slice}) AS parsed
-        ANY LEFT JOIN (SELECT id, code FROM ${bench.table("users")} WHERE ${slice}) AS coded USING id`,
-      { max_insert_threads: 2 },
+  const months = await divideByMonth(bench, users);
+  let written = 0;
+  for (const slice of slices) {
+    // Joining on the hash takes a quarter of the time, and is the same unless two of these users share one.
+    const shared = sql`(SELECT hash FROM ${coded} WHERE ${slice} GROUP BY hash HAVING count() > 1)`;
+    const key = raw((await bench.hasRows(shared)) ? "id" : "hash");
+    await inPairs(
+      months.map((month) => () => {
+        const share = written++ / (slices.length * months.length);
+        bench.progress(0.65 + 0.25 * share, notice("event.writing"));
+        return bench.run(
+          sql`INSERT INTO ${bench.stores.warehouse.spread(target)}
+            SELECT ${batch}, ${generation}, code, event, time, properties
+            FROM (SELECT * FROM ${acceptedRows(bench)} WHERE ${month} AND ${slice}) AS parsed
+            ANY LEFT JOIN (SELECT ${key}, code FROM ${coded} WHERE ${slice}) AS coded USING ${key}`,
+          { max_insert_threads: 2 },
+        );
+      }),
     );
   }
 }
