@@ -8,7 +8,7 @@ import type { Warehouse } from "#platform/warehouse/warehouse";
 import { bytesOfSet } from "../resident/members";
 import { compileCounts, compileMembers } from "../rules/compile";
 import { isVeryLarge } from "../rules/levels";
-import { inDependencyOrder, type SetNode } from "../rules/sets";
+import { type EventPiece, inDependencyOrder, type SetNode } from "../rules/sets";
 import { measureSet } from "../rules/stored-sets";
 
 const STATEMENT_BYTES = 512 * 2 ** 20;
@@ -17,6 +17,18 @@ const WORTH_HALVING_BYTES = 16 * 2 ** 20;
 const FEW_PIECES = 64;
 /** A condition on events keeps state for each user while it reads, so a statement covers at most this many codes. */
 const CODES_WITH_EVENTS = 2 ** 20;
+/** If the conditions only count events, a statement covers more: about this many counters in all. */
+const COUNTERS = 2 ** 23;
+
+function eventsOf(sets: readonly SetNode[]): EventPiece[] {
+  return inDependencyOrder(sets).flatMap((node) => (node.type === "leaf" && node.events) || []);
+}
+
+function codesWithEvents(pieces: readonly EventPiece[], codeEnd: number, bucket: number): number {
+  if (!pieces.every(({ isLight }) => isLight)) return CODES_WITH_EVENTS;
+  const rounds = Math.ceil((codeEnd * pieces.length) / COUNTERS / STATEMENTS_AT_ONCE) || 1;
+  return Math.max(CODES_WITH_EVENTS, Math.ceil(codeEnd / rounds / STATEMENTS_AT_ONCE) + bucket - 1);
+}
 
 /**
  * A statement holds all its sets at once, so a large rule is run over a few buckets at a time.
@@ -39,11 +51,9 @@ export function chunksFor(
       ? 1
       : STATEMENTS_AT_ONCE * Math.ceil(bytes / STATEMENTS_AT_ONCE / STATEMENT_BYTES);
   const codes = Math.ceil(codeEnd / statements) + warehouse.buckets.size - 1;
-  const readsEvents = order.some((node) => node.type === "leaf" && node.events);
-  return warehouse.buckets.chunks(
-    codeEnd,
-    readsEvents ? Math.min(codes, CODES_WITH_EVENTS) : codes,
-  );
+  const pieces = eventsOf(sets);
+  const most = pieces.length > 0 ? codesWithEvents(pieces, codeEnd, warehouse.buckets.size) : codes;
+  return warehouse.buckets.chunks(codeEnd, Math.min(codes, most));
 }
 
 /**
@@ -56,6 +66,20 @@ function readingFor(sets: readonly SetNode[]): StatementOptions["settings"] {
   return pieces <= FEW_PIECES && !leaves.some(({ events }) => events) ? { max_block_size: 32 } : {};
 }
 
+/** Each thread that counts events fills counters of its own, so statements that run side by side divide the cores. */
+async function threadsFor(
+  { home }: Warehouse,
+  sets: readonly SetNode[],
+  chunks: readonly CodeRange[],
+): Promise<StatementOptions["settings"]> {
+  if (chunks.length < STATEMENTS_AT_ONCE || !eventsOf(sets).some(({ isLight }) => isLight))
+    return {};
+  const { cores } = await home.row<{ cores: number }>(
+    sql`SELECT getSetting('max_threads') AS cores`,
+  );
+  return { max_threads: Math.ceil(cores / STATEMENTS_AT_ONCE) };
+}
+
 /** The size of each set, by SQL. */
 export async function countInEngine(
   warehouse: Warehouse,
@@ -65,14 +89,14 @@ export async function countInEngine(
 ): Promise<number[]> {
   const unique = [...new Set(sets)];
   if (unique.length === 0) return [];
-  const settings = { ...readingFor(unique), ...options.settings };
-  const answers = await pLimit(STATEMENTS_AT_ONCE).map(
-    chunksFor(warehouse, unique, codeEnd),
-    (codes) =>
-      warehouse.rowsOfEveryShard<{ counts: number[] }>(
-        compileCounts(unique, warehouse.buckets, codes),
-        { ...options, settings },
-      ),
+  const chunks = chunksFor(warehouse, unique, codeEnd);
+  const threads = await threadsFor(warehouse, unique, chunks);
+  const settings = { ...readingFor(unique), ...threads, ...options.settings };
+  const answers = await pLimit(STATEMENTS_AT_ONCE).map(chunks, (codes) =>
+    warehouse.rowsOfEveryShard<{ counts: number[] }>(
+      compileCounts(unique, warehouse.buckets, codes),
+      { ...options, settings },
+    ),
   );
   const totals = new Map(
     unique.map((set, index) => [

@@ -9,13 +9,13 @@ import type { SetBuilder, SetNode } from "./sets";
 const EVERY_BUCKET = { from: 0, to: 2 ** 32 };
 
 /** The set as one bitmap. On a shard it holds that shard's buckets. */
-export function bitmapOf(set: SetNode, buckets: Buckets): Sql {
-  return sql`(SELECT groupBitmapMergeState(members) FROM (${compileMembers(set, buckets, EVERY_BUCKET)}))`;
+export function bitmapOf(set: SetNode, buckets: Buckets, codes: CodeRange = EVERY_BUCKET): Sql {
+  return sql`(SELECT groupBitmapMergeState(members) FROM (${compileMembers(set, buckets, codes)}))`;
 }
 
-/** A test of the column `code`, for a statement that runs on each shard. */
-export function isMember(set: SetNode, buckets: Buckets): Sql {
-  return sql`bitmapContains(${bitmapOf(set, buckets)}, code)`;
+/** A test of the column `code`, for a statement that runs on each shard, over `codes` or all of them. */
+export function isMember(set: SetNode, buckets: Buckets, codes?: CodeRange): Sql {
+  return sql`bitmapContains(${bitmapOf(set, buckets, codes)}, code)`;
 }
 
 /** For a FROM clause on the first shard: the `code` of each member. */

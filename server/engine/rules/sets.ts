@@ -24,6 +24,8 @@ export interface PostingsPiece {
 /** The users whom a query finds among the events. Its key covers the state of the events that it reads. */
 export interface EventPiece {
   readonly key: string;
+  /** Set if it keeps no more than a counter for each user while it reads. */
+  readonly isLight?: boolean;
   /** Yields each one's `code`, perhaps several times. */
   select(codes: CodeRange): Sql;
 }
