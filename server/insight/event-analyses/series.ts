@@ -155,15 +155,21 @@ export async function openAnalysis(
 
   const nodes = narrowings.flatMap((each) => each.nodes);
   const { toSet } = await planRules(stores, catalog, nodes, options, sets);
-  // A bitmap for each audience and each value, not for each pair of them.
-  const tests = narrowings.map((each) =>
-    allOf(each.nodes.map((node) => isMember(toSet(node), warehouse.buckets))),
-  );
-  const numbered = tests.map((test, index) => sql`if(${test}, ${raw(index + 1)}, 0)`);
-  const isSingle = tests.length === 1;
-  const series = isSingle
-    ? sql`toUInt8(1)`
-    : sql`arrayJoin(arrayFilter(own -> own > 0, [${join(numbered)}]))`;
+  const nodeSets = narrowings.map((each) => each.nodes.map(toSet));
+  function rowsOf(test: Sql, codes?: CodeRange): Sql {
+    // A bitmap for each audience and each value, not for each pair of them.
+    const tests = nodeSets.map((own) =>
+      allOf(own.map((set) => isMember(set, warehouse.buckets, codes))),
+    );
+    const numbered = tests.map((own, index) => sql`if(${own}, ${raw(index + 1)}, 0)`);
+    const isSingle = tests.length === 1;
+    const series = isSingle
+      ? sql`toUInt8(1)`
+      : sql`arrayJoin(arrayFilter(own -> own > 0, [${join(numbered)}]))`;
+    return sql`(
+      SELECT code, event, time, properties, ${series} AS series FROM events
+      WHERE ${allOf([test, visible, ...(codes ? [inCodes(codes)] : []), ...(isSingle ? tests : [])])})`;
+  }
   const firsts = narrowings.map((each) => matches(queryReader(catalog).filter(each.first)));
   const byProperty = scope.breakdown && "property" in scope.breakdown;
 
@@ -178,9 +184,7 @@ export async function openAnalysis(
       name.value && show ? { ...name, value: show(name.value) } : name,
     ),
     isFirst: byProperty ? sql`[${join(firsts)}][series]` : matches(first),
-    rows: (test, codes) => sql`(
-      SELECT code, event, time, properties, ${series} AS series FROM events
-      WHERE ${allOf([test, visible, ...(codes ? [inCodes(codes)] : []), ...(isSingle ? tests : [])])})`,
+    rows: rowsOf,
     async warnings(others = []) {
       const filters = [first, ...others].map((filter) => ({ filter }));
       const all = [

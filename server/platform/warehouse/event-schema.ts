@@ -63,8 +63,8 @@ export const EVENT_TABLES_OF_FORMAT_1: readonly Sql[] = [
 ];
 
 export const EVENT_TABLES_OF_FORMAT_2: readonly Sql[] = [
-  // Every condition reads the codes, and unpacking them took a quarter of a count. Old parts change as they are merged.
-  sql`ALTER TABLE events MODIFY COLUMN code CODEC(NONE) SETTINGS alter_sync = 0`,
+  // Every question reads these two, and LZ4 costs a count more than it saves on disk. Old parts change as they are merged.
+  sql`ALTER TABLE events MODIFY COLUMN code CODEC(NONE), MODIFY COLUMN time CODEC(T64) SETTINGS alter_sync = 0`,
 
   // The engine takes the projection out of each part in the background, and carries on after a restart.
   sql`ALTER TABLE events DROP PROJECTION IF EXISTS doers SETTINGS alter_sync = 0`,

@@ -68,11 +68,12 @@ function readEvent(
       : compare(counted, forCounts(bounds), "Int64");
     const isFound = isNegated ? sql`NOT ${test}` : test;
     return measure === "count"
-      ? selectByFrequency(rows, isFound)
+      ? selectByFrequency(rows, isFound, filter.where.length > 0)
       : sql`SELECT code FROM ${rows} GROUP BY code HAVING ${isFound}`;
   }
   const key = JSON.stringify([filter, period, bounds, summed, distinct]);
-  return { piece: { key, select }, isNegated, filters: [filter] };
+  const isLight = measure === "count" || bounds.length === 0;
+  return { piece: { key, isLight, select }, isNegated, filters: [filter] };
 }
 
 function readSequence(
