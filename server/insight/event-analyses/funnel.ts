@@ -23,11 +23,13 @@ export async function measureFunnel(
     })),
     withinMs: durationMs(query.within),
   };
-  const rows = await perUser<{ series: number; reached: number[] }>(analysis, (codes) =>
+  const rows = await perUser<{ series: number; users: number[] }>(analysis, (codes) =>
     countSteps(analysis.rows(matchesAny(filters), codes), sequence),
   );
   const usersOf = tally(
-    rows.flatMap(({ series, reached }) => reached.map((users, step) => ({ series, step, users }))),
+    rows.flatMap(({ series, users: reached }) =>
+      reached.map((users, step) => ({ series, step, users })),
+    ),
     (row) => [row.series, row.step],
   );
   return {

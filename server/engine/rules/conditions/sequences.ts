@@ -26,48 +26,42 @@ function kindAmong({ steps }: Sequence): Sql {
 }
 
 /**
- * Rows of `series`, `block` and, for each step N, the places of the users who `reachedN` it.
+ * Rows of `series`, `block` and, for each step, the places of the users who `reached` it.
  *
- * There is a stage for each step. It gets the marks of that step and the later ones, and for each the latest
- * start from which the steps before were done. Only the latest matters, since it leaves the most time.
+ * Each step gets the marks of its own and the later ones, and for each mark the latest start from which the steps
+ * before were done. Only the latest matters, since it leaves the most time.
  */
-function selectStages(timelines: Timelines, rows: Sql, sequence: Sequence): Sql {
+function selectReached(timelines: Timelines, rows: Sql, sequence: Sequence): Sql {
+  const [marks, starts, reached] = [raw("state.1"), raw("state.2"), raw("state.3")];
   const [mark, start] = [raw("mark"), raw("start")];
-  const blocks = timelines.selectBlocks(rows, kindAmong(sequence));
-  let stages = sql`SELECT series, block, arrayPushFront(marks, ${NEVER}) AS marks0, marks0 AS starts0 FROM (${blocks})`;
-  for (const index of sequence.steps.keys()) {
-    const [before, own] = [raw(index), raw(index + 1)];
-    const [marks, starts] = [sql`marks${before}`, sql`starts${before}`];
-    const earlier = Array.from({ length: index }, (_, step) => raw(`reached${step + 1}`));
-    const isStep = sql`arrayMap(mark -> ${timelines.kindOf(mark)} = ${raw(sequence.steps.length - index)}, ${marks})`;
-    const isInTime = timelines.isWithin(mark, start, sequence.withinMs);
-    const passes =
-      index === 0
-        ? isStep
-        : sql`arrayMap((mark, start, own) -> own AND ${isInTime}, ${marks}, ${starts}, ${isStep})`;
-    const others = (items: Sql): Sql =>
-      sql`arrayFilter((item, own) -> NOT own, ${items}, ${isStep})`;
-    stages = sql`
-      SELECT ${join([sql`series, block`, ...earlier])},
-        arrayCompact(arrayMap(mark -> ${timelines.placeOf(mark)}, arrayFilter((mark, passes) -> passes, ${marks}, ${passes}))) AS reached${own},
-        ${others(marks)} AS marks${own},
-        ${others(sql`arrayFill((start, passes) -> passes, ${starts}, ${passes})`)} AS starts${own}
-      FROM (${stages})`;
-  }
-  return stages;
+  const isOwn = sql`arrayMap(mark -> ${timelines.kindOf(mark)} = kind, ${marks})`;
+  const isInTime = timelines.isWithin(mark, start, sequence.withinMs);
+  const passes = sql`arrayMap((mark, start, own) -> own AND ${isInTime}, ${marks}, ${starts}, ${isOwn})`;
+  const passed = sql`arrayFilter((mark, passes) -> passes, ${marks}, ${passes})`;
+  const later = (items: Sql): Sql => sql`arrayFilter((item, own) -> NOT own, ${items}, ${isOwn})`;
+  const takeStep = sql`(state, kind) -> (
+    ${later(marks)},
+    ${later(sql`arrayFill((start, passes) -> passes, ${starts}, ${passes})`)},
+    arrayPushBack(${reached}, arrayCompact(arrayMap(mark -> ${timelines.placeOf(mark)}, ${passed}))))`;
+  const kinds = sequence.steps.map((_, index) => raw(sequence.steps.length - index));
+  const all = sql`arrayPushFront(marks, ${NEVER})`;
+  return sql`
+    SELECT series, block, arrayFold(${takeStep}, [${join(kinds)}], (${all}, ${all}, CAST([], 'Array(Array(UInt16))'))).3 AS reached
+    FROM (${timelines.selectBlocks(rows, kindAmong(sequence))})`;
 }
 
-/** Rows of `series` and how many of its users `reached` each step. `rows` is a FROM clause of events with their `series`. */
+/** Rows of `series` and how many `users` reached each step. `rows` is a FROM clause of events with their `series`. */
 export function countSteps(rows: Sql, sequence: Sequence): Sql {
   const timelines = new Timelines(sequence.steps.length + 1);
-  const counts = sequence.steps.map((_, index) => raw(`sum(length(reached${index + 1}))`));
-  return sql`SELECT series, [${join(counts)}] AS reached FROM (${selectStages(timelines, rows, sequence)}) GROUP BY series`;
+  return sql`
+    SELECT series, sumForEach(arrayMap(places -> length(places), reached)) AS users
+    FROM (${selectReached(timelines, rows, sequence)}) GROUP BY series`;
 }
 
 /** The `code` of each user who did all the steps. */
 export function selectFinishers(rows: Sql, sequence: Sequence): Sql {
   const timelines = new Timelines(sequence.steps.length + 1);
   return sql`
-    SELECT ${timelines.codeOf(raw("place"))} AS code FROM (${selectStages(timelines, rows, sequence)})
-    ARRAY JOIN reached${raw(sequence.steps.length)} AS place`;
+    SELECT ${timelines.codeOf(raw("place"))} AS code FROM (${selectReached(timelines, rows, sequence)})
+    ARRAY JOIN reached[-1] AS place`;
 }
