@@ -9,7 +9,7 @@ import { EVENT_LIMITS } from "#shared/events";
 import { EVENT_RULE_LIMITS } from "#shared/rule";
 import { SCOPES } from "#shared/scopes";
 import { type Action, DAY_MS, meets, pathOf } from "#testing/behaviour";
-import { importEventsCsv, openTestStores, type TestStores } from "#testing/stores";
+import { importCsv, importEventsCsv, openTestStores, type TestStores } from "#testing/stores";
 
 const USERS = 9000;
 const LAST = Date.UTC(2100, 0, 1) - 1;
@@ -27,18 +27,26 @@ const HISTORIES = [
   Array.from({ length: 19 }, (_, step) => at(NOON + step, step % 2 ? "b" : "a")),
   Array.from({ length: 20 }, (_, step) => at(NOON + step, step % 2 ? "b" : "a")),
 ];
-const FILLERS = Array.from({ length: EVENT_LIMITS.names - 4 }, (_, index) => `name ${index}`);
+const FILLERS = Array.from({ length: EVENT_LIMITS.names - 4 }, (_, index) =>
+  `name ${index}`.padEnd(EVENT_LIMITS.nameLength, "x"),
+);
 const histories = [
   ...Array.from({ length: USERS }, (_, user) => HISTORIES[user % HISTORIES.length]),
   FILLERS.map((name) => at(NOON, name)),
 ];
 
 let stores: TestStores;
+let withoutEvents: unknown[];
 let api: ReturnType<typeof appRouter.createCaller>;
 
 beforeAll(async () => {
   stores = await openTestStores();
   api = appRouter.createCaller({ stores, actor: { ...systemActor, scopes: SCOPES } });
+  await importCsv(stores, "id,plan\nu0,free");
+  withoutEvents = await Promise.all([
+    api.analyses.paths({ event: "a" }),
+    api.analyses.funnel({ steps: [{ event: "a" }, { event: "b" }], within: "1d" }),
+  ]);
   const rows = histories.flatMap((history, user) =>
     history.map(({ time, event }) => [`u${user}`, new Date(time).toISOString(), event]),
   );
@@ -64,6 +72,13 @@ test.each([
   expect(funnel.steps.map(({ users }) => users)).toEqual(expected);
   expect(await count({ type: "sequence", steps, within })).toBe(expected.at(-1));
   expect(expected.at(-1)).toBeLessThan(expected.at(-2));
+});
+
+test("a workspace with users and no events has empty answers", () => {
+  expect(withoutEvents).toMatchObject([
+    { series: [{ nodes: [], links: [] }] },
+    { series: [{ steps: [{ users: 0 }, { users: 0 }] }] },
+  ]);
 });
 
 test("conditions find the right users in every block", async () => {

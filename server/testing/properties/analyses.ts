@@ -154,6 +154,22 @@ export function describeAnalyses({ given, population, histories, sizeOfCell }: E
     }
   });
 
+  test("a breakdown by a property narrows only the first event of retention and paths", async () => {
+    const { api } = given();
+    const breakdown = { property: "page" };
+    const narrowed = (value) => ({ event: "cart", where: [{ ...breakdown, in: [value] }] });
+    for (const event of ["view", "cart"]) {
+      const query = { start: { event: "cart" }, return: { event }, from: { daysAgo: 20 } };
+      const [part] = (await api.analyses.retention({ ...query, breakdown })).series;
+      const alone = await api.analyses.retention({ ...query, start: narrowed(part.value) });
+      expect(part.cohorts).toEqual(alone.series[0].cohorts);
+      expect(part.cohorts.some(({ returned }) => returned[0] > 0)).toBe(true);
+    }
+    const [part] = (await api.analyses.paths({ event: "cart", breakdown })).series;
+    const [{ nodes, links }] = (await api.analyses.paths(narrowed(part.value))).series;
+    expect(part).toMatchObject({ nodes, links });
+  });
+
   test("top values", async () => {
     const { api } = given();
     const query = {

@@ -1,5 +1,5 @@
 // What depends on the order of each user's events is worked out on arrays that each hold thousands of users.
-// A state for each user, as `windowFunnel` keeps, costs ten times as much.
+// A state for each user, as `windowFunnel` keeps, costs several times as much.
 import { bound, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { MILLISECONDS } from "./event-sql";
 

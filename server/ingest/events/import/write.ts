@@ -102,7 +102,7 @@ export async function writeCoded(
             SELECT ${batch}, ${generation}, code, event, time, properties
             FROM (SELECT * FROM ${acceptedRows(bench)} WHERE ${month} AND ${slice}) AS parsed
             ANY LEFT JOIN (SELECT ${key}, code FROM ${coded} WHERE ${slice}) AS coded USING ${key}`,
-          { max_insert_threads: 2 },
+          { max_insert_threads: 1 },
         );
       }),
     );
