@@ -19,7 +19,7 @@ const MOST_COUNTERS = 2 ** 26;
 const MOST_MATCHED_VALUES = 500_000;
 
 /** A value that the tag's largest layer lacks. */
-export interface FurtherValue {
+interface FurtherValue {
   readonly text: string;
   readonly label: string;
   /** In everyone, and then in each group. */

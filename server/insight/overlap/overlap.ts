@@ -1,11 +1,11 @@
 import { scheduler } from "node:timers/promises";
 import { whileWaiting } from "#engine/counts/options";
 import { planRules } from "#engine/counts/plan";
-import { readMembers } from "#engine/counts/read-members";
-import type { Bitmap } from "#engine/resident/states";
+import { readMembers } from "#engine/rules/read-members";
 import type { Actor } from "#kernel/actor/actor";
 import type { Stores } from "#kernel/stores";
 import { saveAudience } from "#library/audiences/save";
+import type { Bitmap } from "#platform/warehouse/bitmap-states";
 import type { SavedAudience } from "#shared/audiences";
 import { CorralError } from "#shared/errors";
 import type { Overlap, OverlapQuery, RegionSaving } from "#shared/overlap";

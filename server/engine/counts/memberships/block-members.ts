@@ -1,4 +1,4 @@
-import type { Bitmap } from "../../resident/states";
+import type { Bitmap } from "#platform/warehouse/bitmap-states";
 
 /** Plain bits are chosen if they take at most this many times the bitmap's bytes. */
 const MOST_GROWTH = 4;

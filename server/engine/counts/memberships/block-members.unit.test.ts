@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { RoaringBitmap32 } from "../../resident/states";
+import { RoaringBitmap32 } from "#platform/warehouse/bitmap-states";
 import { blockMembers } from "./block-members";
 
 const SIZE = 2 ** 20;

@@ -3,8 +3,8 @@ import { chunk } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { Warehouse } from "#platform/warehouse/warehouse";
+import { readMembers } from "../../rules/read-members";
 import type { SetNode } from "../../rules/sets";
-import { readMembers } from "../read-members";
 import { type BlockMembers, blockMembers } from "./block-members";
 import type { IdIndex } from "./id-index";
 

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Bitmap } from "../states";
+import type { Bitmap } from "#platform/warehouse/bitmap-states";
 import { bytesOf } from "./share";
 
 /** The members of nodes that people are editing, by set key and bucket. An edit then works out only its path to the root. */

@@ -1,5 +1,5 @@
 // Works sets out one bucket at a time, so that what it builds on the way stays in the processor's cache.
-import { type Bitmap, RoaringBitmap32 } from "../states";
+import { type Bitmap, RoaringBitmap32 } from "#platform/warehouse/bitmap-states";
 import type { EditedSets } from "./edited";
 import type { Evaluation, FlatLeaf, FlatSet } from "./messages";
 import type { Share } from "./share";

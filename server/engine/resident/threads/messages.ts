@@ -4,7 +4,7 @@ import type { Operation } from "../../rules/sets";
 export type Whole = Uint8Array | Uint16Array | Uint32Array;
 
 /** One bucket of a stored bitmap, as the engine's `groupBitmap` state. */
-export interface BitmapItem {
+interface BitmapItem {
   readonly type: "bitmap";
   readonly low: number;
   readonly high: number;
@@ -53,7 +53,7 @@ export interface Evaluation {
 }
 
 /** Asks how many members of a set have each ordinal of a part, from 0 to `values`. */
-export interface Tally {
+interface Tally {
   readonly set: number;
   readonly part: number;
   readonly values: number;

@@ -1,5 +1,5 @@
 // What one worker thread holds: every loaded part's data for the buckets of that thread.
-import { type Bitmap, RoaringBitmap32, readStates } from "../states";
+import { type Bitmap, RoaringBitmap32, readStates } from "#platform/warehouse/bitmap-states";
 import type { BlockItem, Item, PostingsItem } from "./messages";
 
 /** What the objects around an item's data take, and a Roaring container besides its contents. */

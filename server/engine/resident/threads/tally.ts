@@ -1,5 +1,5 @@
 // Counts the ordinals that a set's members have, by looking each member up in the blocks.
-import type { Bitmap } from "../states";
+import type { Bitmap } from "#platform/warehouse/bitmap-states";
 import type { Whole } from "./messages";
 import type { Share } from "./share";
 

@@ -1,8 +1,8 @@
+import { type Bitmap, RoaringBitmap32, readStates } from "#platform/warehouse/bitmap-states";
 import { sql } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
-import { type Bitmap, RoaringBitmap32, readStates } from "../resident/states";
-import { compileAllMembers } from "../rules/compile";
-import type { SetNode } from "../rules/sets";
+import { compileAllMembers } from "./compile";
+import type { SetNode } from "./sets";
 
 /** The members of different sets among some whole buckets of codes, by set key. */
 export async function readMembers(
