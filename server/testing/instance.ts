@@ -80,6 +80,7 @@ export async function serveInstance(
     send,
     resultOf,
     get: (path: string) => call("GET", path),
+    delete: (path: string) => call("DELETE", path),
     post: (path: string, body: unknown = {}) => call("POST", path, body),
   };
 }

@@ -281,7 +281,7 @@ test.each([1, 0])(
 
     const cached = await count(first, { ...inLagos, id: "cached" }).catch(({ code }) => code);
     expect([lagos, unreachable.code]).toContain(cached);
-    await first.call("DELETE", "/estimate/cache");
+    await first.delete("/estimate/cache");
     await expect(count(first, inLagos)).rejects.toMatchObject({ ...unreachable, status: 503 });
     await expect(count(first, neverAsked)).rejects.toMatchObject(unreachable);
     await expect(first.post("/tgi", { audiences: ["Lagos"] })).rejects.toMatchObject(unreachable);
