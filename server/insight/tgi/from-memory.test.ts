@@ -17,7 +17,7 @@ const rule = (root) => ({ version: 1, root });
 const inClubs = (...clubs) => rule({ type: "tag", tag: "club", in: clubs });
 let stores;
 
-/** A later round spells the towns in capitals, and has towns and amounts that the others lack. */
+/** A later round spells the towns in capitals, and has towns and amounts that the others lack. Many have no pet. */
 function load(from, to, round) {
   const lines = Array.from({ length: to - from }, (_, index) => {
     const id = from + index;
@@ -28,9 +28,11 @@ function load(from, to, round) {
       (draw) => ["😀", "ｚ", "x"][draw] + pick(`likes${draw}`, club === "b" ? 4 : 30),
     );
     const amount = pick("amount", club === "a" ? 300 : 900) + round / 4;
-    return [id, club, round ? town.toUpperCase() : town, likes.join("|"), amount, pick("level", 5)];
+    const pet = id % (club === "a" ? 2 : 7) === 0 ? "" : `pet${pick("pet", 5 - round)}`;
+    const spelt = round ? town.toUpperCase() : town;
+    return [id, club, spelt, likes.join("|"), amount, pick("level", 5), pet];
   });
-  const csv = [["id,club,town,likes,amount,level"], ...lines].join("\n");
+  const csv = [["id,club,town,likes,amount,level,pet"], ...lines].join("\n");
   return importCsv(stores, csv, { multi: ["likes"] });
 }
 

@@ -52,7 +52,7 @@ export interface Evaluation {
   readonly edited?: ReadonlyMap<number, string> | undefined;
 }
 
-/** Asks how many members of a set have each ordinal of a part, from 0 to `values`. */
+/** Asks how many members of a set have each ordinal of a part, up to `values`. Nobody has the ordinal 0. */
 interface Tally {
   readonly set: number;
   readonly part: number;

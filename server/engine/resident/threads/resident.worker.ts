@@ -55,6 +55,8 @@ async function tally(id: number, question: Question<"tally">): Promise<Answer<"t
       tallyMembers(share, evaluator.members(set), counters, question.blockShift);
     }
   });
+  // An empty slot has the ordinal 0, which is no value.
+  for (const counts of answer) counts[0] = 0;
   return answer;
 }
 
