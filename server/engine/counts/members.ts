@@ -14,6 +14,7 @@ import { whileWaiting } from "./options";
 import { planRules } from "./plan";
 
 const SAMPLE_SIZE = 10;
+const ID_ORDER = new Intl.Collator("en", { numeric: true });
 
 /** For each identifier type that was imported, how many of the rule's members have one. */
 export async function measureReach(
@@ -45,7 +46,7 @@ export async function measureReach(
 
 /**
  * The IDs of `limit` members, by a repeatable draw. The lowest codes would not do, since a large load gives those to
- * users who share their values.
+ * users who share their values. Nor are they listed by code, which would give those values away.
  */
 export async function drawMembers(
   warehouse: Warehouse,
@@ -66,11 +67,11 @@ export async function drawMembers(
   const drawn = sortBy(lots, ["lot", "code"])
     .slice(0, limit)
     .map(({ code }) => code);
-  const users = await warehouse.rowsOfEveryShard<{ id: string; code: number }>(
-    sql`SELECT id, code FROM dictionary WHERE code IN ${among("UInt32", drawn)}`,
+  const users = await warehouse.rowsOfEveryShard<{ id: string }>(
+    sql`SELECT id FROM dictionary WHERE code IN ${among("UInt32", drawn)}`,
     options,
   );
-  return users.sort((left, right) => left.code - right.code).map(({ id }) => id);
+  return users.map(({ id }) => id).sort(ID_ORDER.compare);
 }
 
 export async function sampleMembers(

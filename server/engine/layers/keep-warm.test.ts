@@ -46,6 +46,11 @@ test("a sample of members is not all from one run", async () => {
   expect(new Set(users.map((id) => id % 2)).size).toBe(2);
 });
 
+test("the order of a sample does not tell which members share their values", async () => {
+  const { users } = await sampleMembers(stores, rule({ type: "all" }));
+  expect(users).toEqual(users.toSorted((left, right) => left - right));
+});
+
 test("a large tag is counted by SQL while it loads, and then with no statement at all", async () => {
   const { residence } = stores.memory;
   await residence.reset(2 ** 28);
