@@ -2,6 +2,7 @@ import type { CountryCode } from "libphonenumber-js";
 import { PhoneParser } from "#engine/identifiers/phones";
 import { type TagField, writingRows } from "#engine/layers/table";
 import { allOf, type Workbench } from "#engine/layers/workbench";
+import { restrictionOfKey } from "#library/tags/restricted-keys";
 import { withoutZeroFraction } from "#platform/warehouse/cells";
 import { layerTable } from "#platform/warehouse/schema";
 import { join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
@@ -59,7 +60,9 @@ export async function writeRows(
 
   bench.progress(0.42, notice("import.findingUsers"));
   const coder = new Coder(bench, rows);
-  const clustering = clusteringKey(tags, Math.min(rows, ROWS_PER_BATCH), (tag) =>
+  // The order of codes can show, as in a list of the users who share an address.
+  const open = tags.filter(({ name }) => !restrictionOfKey(bench.catalog, name));
+  const clustering = clusteringKey(open, Math.min(rows, ROWS_PER_BATCH), (tag) =>
     ordinalsOf(bench, tag),
   );
   const repeats = await coder.supersedeRepeats();
