@@ -2,10 +2,11 @@ import Big from "big.js";
 import type { Catalog, TagLayer } from "#kernel/catalog/catalog";
 import { binsOf } from "#kernel/catalog/layout";
 import type { Stores } from "#kernel/stores";
+import { takeTurns } from "#platform/runtime/turns";
 import { LARGEST_NUMBER, NUMBER_TYPE } from "#platform/warehouse/schema";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { among, array, bound, join, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
-import { findValues } from "../resident/values";
+import { findValues, type LayerValues } from "../resident/values";
 import type { LocatedValue } from "../rules/layers";
 import type { Locations } from "../rules/normalise";
 import type { TagCondition } from "../rules/resolve";
@@ -158,6 +159,26 @@ async function readBounds(
   return found;
 }
 
+/** A rule may list so many values that searching for them in one go would hold up every other request. */
+async function findInMemory(
+  resident: ReadonlyMap<TagLayer, LayerValues>,
+  conditions: readonly Pick<TagCondition, "tag" | "selection">[],
+): Promise<Map<TagLayer, Map<string, LocatedValue | undefined>>> {
+  const found = new Map([...resident.keys()].map((layer) => [layer, new Map()]));
+  const turns = takeTurns();
+  for (const { tag, selection } of conditions) {
+    for (const layer of tag.layers) {
+      const [values, own] = [resident.get(layer), found.get(layer)];
+      if (!values || !own || selection.type !== "values") continue;
+      for (const key of selection.keys) {
+        if (key && !own.has(key)) own.set(key, values.find(key));
+        if (turns.isOver()) await turns.next();
+      }
+    }
+  }
+  return found;
+}
+
 /** Finds the ordinals that the conditions' values and bounds have in each layer. */
 export async function locate(
   stores: Stores,
@@ -177,6 +198,7 @@ export async function locate(
   const source = { warehouse, everyone: catalog.workspace.everyone, options };
   const layers = plain.flatMap(({ tag }) => tag.layers);
   const resident = await findValues(memory.residence, layers, source);
+  const inMemory = await findInMemory(resident, plain);
   for (const { tag, selection } of plain) {
     for (const layer of tag.layers.filter((own) => !resident.has(own))) {
       for (const key of selection.type === "values" ? selection.keys : []) {
@@ -209,8 +231,8 @@ export async function locate(
   return {
     spans,
     value(layer, key) {
-      const own = resident.get(layer);
-      return (own ? key && own.find(key) : values.get(nameOf(layer, key))) || undefined;
+      const own = inMemory.get(layer);
+      return (own ? own.get(key) : values.get(nameOf(layer, key))) || undefined;
     },
     firstFrom(layer, number) {
       const own = resident.get(layer);
