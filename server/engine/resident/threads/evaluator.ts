@@ -1,4 +1,5 @@
 // Works sets out one bucket at a time, so that what it builds on the way stays in the processor's cache.
+import { groupBy } from "es-toolkit";
 import { type Bitmap, RoaringBitmap32 } from "#platform/warehouse/bitmap-states";
 import type { EditedSets } from "./edited";
 import type { Evaluation, FlatLeaf, FlatSet } from "./messages";
@@ -14,15 +15,33 @@ interface Pieces {
   readonly codes: ReadonlyMap<number, number[]>;
 }
 
+/** A bin of postings, and a flag for each step from its first ordinal that a leaf wants. */
+interface WantedBin {
+  readonly part: number;
+  readonly low: number;
+  readonly steps: Uint8Array;
+}
+
+/** So that a bin is read once, however many of its values a rule lists. */
+function gatherBins({ postings }: FlatLeaf): WantedBin[] {
+  return Object.values(groupBy(postings, ([part, low]) => `${part} ${low}`)).map((pieces) => {
+    const [[part, low]] = pieces as [FlatLeaf["postings"][number]];
+    const highest = pieces.reduce((most, [, , , last]) => Math.max(most, last), low);
+    const steps = new Uint8Array(highest - low + 1);
+    for (const [, , first, last] of pieces) steps.fill(1, first - low, last - low + 1);
+    return { part, low, steps };
+  });
+}
+
 function findPieces(share: Share, leaf: FlatLeaf, shift: number): Pieces {
   const codes = new Map<number, number[]>();
   let bucket = -1;
   let list: number[] = [];
-  for (const [part, low, first, last] of leaf.postings) {
+  for (const { part, low, steps: wanted } of gatherBins(leaf)) {
     for (const { steps, codes: stored } of share.postings(part, low)) {
       for (let index = 0; index < steps.length; index++) {
-        const ordinal = low + (steps[index] as number);
-        if (ordinal < first || ordinal > last) continue;
+        const step = steps[index] as number;
+        if (step >= wanted.length || wanted[step] === 0) continue;
         const code = stored[index] as number;
         if (code >>> shift !== bucket) {
           bucket = code >>> shift;
