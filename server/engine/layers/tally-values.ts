@@ -1,5 +1,5 @@
 // Counts every value of some tags within some sets of users, from memory. value-counts.ts does the same by SQL.
-import { maxBy, sumBy } from "es-toolkit";
+import { maxBy, sum, sumBy } from "es-toolkit";
 import type { Catalog, TagLayer } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { takeTurns } from "#platform/runtime/turns";
@@ -17,6 +17,8 @@ import type { LayeredTag } from "./value-counts";
 const MOST_COUNTERS = 2 ** 26;
 /** The values of a tag's other layers are matched one by one with those of its largest. */
 const MOST_MATCHED_VALUES = 500_000;
+/** Those that match none are sorted in one go, which must not hold up other requests. */
+const MOST_MATCHED_OF_TAG = 30_000;
 
 /** A value that the tag's largest layer lacks. */
 interface FurtherValue {
@@ -139,10 +141,12 @@ export async function tallyValues(
   tags: readonly LayeredTag[],
   options: StatementOptions,
 ): Promise<Map<number, TalliedTag> | undefined> {
-  const matched = sumBy(tags, ({ layers }) => {
+  const matched = tags.map(({ layers }) => {
     const sizes = layers.map(({ layout }) => layout.values);
-    return sumBy(sizes, (size) => size) - Math.max(0, ...sizes);
+    return sum(sizes) - Math.max(0, ...sizes);
   });
+  const areMany = matched.some((values) => values > MOST_MATCHED_OF_TAG);
+  if (areMany || sum(matched) > MOST_MATCHED_VALUES) return undefined;
   const wanted = tags.flatMap(({ layers }) =>
     layers.map((layer): Wanted => {
       const overridden = overriddenIn(sets, layers, layer);
@@ -152,7 +156,7 @@ export async function tallyValues(
     }),
   );
   const leaves = leavesOf(wanted.flatMap((each) => each.sets));
-  if (matched > MOST_MATCHED_VALUES || leaves.some(({ events }) => events)) return undefined;
+  if (leaves.some(({ events }) => events)) return undefined;
 
   const parts = [
     ...partsOfLeaves(catalog, leaves),

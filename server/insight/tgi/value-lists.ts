@@ -3,6 +3,7 @@ import Big from "big.js";
 import { type TalliedTag, tallyValues } from "#engine/layers/tally-values";
 import type { CatalogTag } from "#kernel/catalog/catalog";
 import type { ComputedValue } from "#library/tags/computed";
+import { takeTurns } from "#platform/runtime/turns";
 import type { Counts } from "./measurement";
 import type { Edges } from "./ranges";
 import type { Study } from "./study";
@@ -135,12 +136,19 @@ export async function listValues(
   const imported = tags.filter(({ derived }) => !derived);
   const tallied = await tallyValues(study.stores, study.catalog, study, imported, study.options);
   if (!tallied) return undefined;
-  return tags.flatMap((tag) => {
+  const listsOf = (tag: CatalogTag): ValueList[] => {
     const [own, bounds] = [tallied.get(tag.id), edges.get(tag.id)];
-    if (own && bounds) return sumIntoRanges(tag, own, bounds);
+    if (own && bounds) return [sumIntoRanges(tag, own, bounds)];
     const added = computed.flatMap(({ tag: id, key, value, counts }) =>
       id === tag.id ? { text: key, label: value, counts } : [],
     );
     return [...(own ? listStored(tag, own) : []), ...listOf(tag, added, true)];
-  });
+  };
+  const lists: ValueList[] = [];
+  const turns = takeTurns();
+  for (const tag of tags) {
+    lists.push(...listsOf(tag));
+    if (turns.isOver()) await turns.next();
+  }
+  return lists;
 }
