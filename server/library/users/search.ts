@@ -1,3 +1,4 @@
+import { sortBy } from "es-toolkit";
 import { whileWaiting } from "#engine/counts/options";
 import { canonicalSpellings } from "#engine/identifiers/canonical";
 import { digestOf } from "#engine/identifiers/digests";
@@ -14,7 +15,7 @@ import type { Warehouse } from "#platform/warehouse/warehouse";
 import { type FoundUsers, MOST_USERS_FOUND, type UserMatch, type UserSearch } from "#shared/users";
 import { findCode } from "./user";
 
-type Hit = UserMatch & { code: number };
+type Hit = UserMatch & { code: number; lot: number };
 
 const DIGESTS = [
   { form: "md5", shape: /^[0-9a-f]{32}$/i },
@@ -50,8 +51,8 @@ async function scan(
     const test: Test = (...forms) => sql`(${isRaw(...forms)} OR ${isHashed(...forms)})`;
     const columns = [raw("received"), raw("canonical")] as const;
     return sql`
-      (SELECT DISTINCT code, ${type} AS type, if(${isRaw(...columns)}, 'raw', ${digest?.form ?? "raw"}) AS form
-        FROM (${rows(test)}) WHERE ${test(...columns)} ORDER BY code LIMIT ${MOST_USERS_FOUND + 1})`;
+      (SELECT DISTINCT code, intHash32(code) AS lot, ${type} AS type, if(${isRaw(...columns)}, 'raw', ${digest?.form ?? "raw"}) AS form
+        FROM (${rows(test)}) WHERE ${test(...columns)} ORDER BY lot, code LIMIT ${MOST_USERS_FOUND + 1})`;
   }
 
   const { buckets } = warehouse;
@@ -77,13 +78,13 @@ async function nameUsers(
   hits: readonly Hit[],
   options: StatementOptions,
 ): Promise<Omit<FoundUsers, "searched">> {
-  const codes = [...new Set(hits.map(({ code }) => code))].sort((left, right) => left - right);
+  // The order of codes follows the users' tags, so it decides neither who is listed nor where.
+  const codes = [...new Set(sortBy(hits, ["lot", "code"]).map(({ code }) => code))];
   const rows = await warehouse.rowsOfEveryShard<{ id: string; code: number }>(
     sql`SELECT id, code FROM dictionary WHERE code IN ${among("UInt32", codes.slice(0, MOST_USERS_FOUND))}`,
     options,
   );
-  const users = rows
-    .sort((left, right) => left.code - right.code)
+  const users = sortBy(rows, ["id"])
     .map(({ id, code }) => ({
       id,
       matches: hits
@@ -114,7 +115,7 @@ async function findUsers(
     ({ layers }) => layers.length > 0,
   );
   const hits = await scan(warehouse, catalog, text, { types, userIds }, options);
-  if (code !== undefined) hits.push({ ...exact, code });
+  if (code !== undefined) hits.push({ ...exact, code, lot: 0 });
   return {
     ...(await nameUsers(warehouse, hits, options)),
     searched: [...(userIds ? ["user"] : []), ...types.map(({ key }) => key)],
