@@ -11,6 +11,7 @@ import { startJobRunner } from "#kernel/jobs/runner";
 import type { Stores } from "#kernel/stores";
 import { startWebhookSender } from "#kernel/webhooks/send";
 import { startRecounter } from "#library/audiences/sizes";
+import { startVacuuming } from "#platform/db/vacuum";
 import { type Poller, startPolling } from "#platform/runtime/poll";
 import { startCollector } from "./collect";
 import { jobDefinitions } from "./jobs";
@@ -25,6 +26,7 @@ export function startWorkers(stores: Stores): Poller[] {
     startLedgerKeeper(stores),
     startJobRunner(stores, jobDefinitions),
     startCollector(stores),
+    ...(stores.settings.databaseUrl ? [] : [startVacuuming(stores.db)]),
     startCompactor(stores),
     startWarming(stores),
     startRecounter(stores),

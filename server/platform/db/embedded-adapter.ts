@@ -1,6 +1,7 @@
 // Prisma reaches PGlite through the driver that it uses for a PostgreSQL server. The driver sends
 // a statement in one step and can keep it prepared, where PGlite's own client takes six each time.
 import { Duplex } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import type { PGlite } from "@electric-sql/pglite";
 import { PrismaPg } from "@prisma/adapter-pg";
 
@@ -54,6 +55,8 @@ class EmbeddedSocket extends Duplex {
       this.isGreeted = true;
       return GREETING;
     }
+    // PGlite answers without any I/O, so a run of statements would otherwise keep every request waiting.
+    await setImmediate();
     const pieces: Buffer[] = [];
     const onRawData = (bytes: Uint8Array): void => void pieces.push(Buffer.from(bytes));
     await this.pglite.execProtocolRawStream(messages, { onRawData, syncToFs: false });

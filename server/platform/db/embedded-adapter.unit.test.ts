@@ -3,6 +3,7 @@ import { range } from "es-toolkit";
 import { afterAll, beforeEach, expect, test } from "vitest";
 import { embeddedAdapter } from "./embedded-adapter";
 import { PrismaClient } from "./generated/client";
+import { vacuumChanged } from "./vacuum";
 
 const pglite = await PGlite.create();
 const db = new PrismaClient({ adapter: embeddedAdapter(pglite) });
@@ -17,6 +18,23 @@ beforeEach(async () => {
 afterAll(async () => {
   await db.$disconnect();
   await pglite.close();
+});
+
+test("a run of statements lets the event loop turn", async () => {
+  await add(db, 1);
+  let hasTurned = false;
+  setImmediate(() => {
+    hasTurned = true;
+  });
+  await add(db, 2);
+
+  expect(hasTurned).toBe(true);
+});
+
+test("a table is vacuumed once much of it has changed", async () => {
+  await db.$executeRaw`INSERT INTO items SELECT generate_series(1, 1000)`;
+  expect(await vacuumChanged(db)).toEqual(["items"]);
+  expect(await vacuumChanged(db)).toEqual([]);
 });
 
 test("a statement that failed can be sent again", async () => {

@@ -13,6 +13,9 @@ const startParams = [
   ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
   "-c",
   "wal_sync_method=fsync",
+  // ANALYZE holds up the process, so it takes a tenth of the usual sample.
+  "-c",
+  "default_statistics_target=10",
 ];
 
 /** Emscripten's file system answers PostgreSQL's fsync without passing it on to the disk. */
