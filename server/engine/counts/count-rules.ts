@@ -1,4 +1,5 @@
 import type { Stores } from "#kernel/stores";
+import { takeTurns } from "#platform/runtime/turns";
 import type { RuleCount } from "#shared/counts";
 import type { RuleContent, RuleNode } from "#shared/rule";
 import { nodesById } from "../rules/ids";
@@ -23,7 +24,9 @@ export async function countRules(
   if (named.length > 0) stores.memory.editedAt = Date.now();
   const plan = await planRules(stores, catalog, roots, options);
 
+  const turns = takeTurns();
   const sets = [...roots, ...named.map(([, node]) => node)].map(plan.toSet);
+  if (turns.isOver()) await turns.next();
   const counts = await countSets(
     stores,
     catalog,

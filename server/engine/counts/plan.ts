@@ -1,13 +1,17 @@
+import { setImmediate } from "node:timers/promises";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
+import { takeTurns } from "#platform/runtime/turns";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import type { Notice } from "#shared/notices";
-import type { RuleNode } from "#shared/rule";
+import { nodesOf, type RuleNode } from "#shared/rule";
 import { inactiveTagWarnings, normaliser, unknownValueWarnings } from "../rules/normalise";
 import { type Resolution, resolveRules } from "../rules/resolve";
 import { SetBuilder, type SetNode } from "../rules/sets";
 import { locate } from "./locate";
 import { warnOfUnknownValues } from "./unknown-values";
+
+const MANY_VALUES = 1000;
 
 /** Some rules, pinned to one catalog and ready to be evaluated. */
 export interface Plan {
@@ -25,18 +29,26 @@ export async function planRules(
   options: StatementOptions = {},
   sets = new SetBuilder(catalog.workspace.everyone),
 ): Promise<Plan> {
+  // Each step takes a tenth of a second for the largest rule, so other requests are served between them.
+  if (roots.flatMap(nodesOf).some((node) => node.type === "tag" && node.in.length > MANY_VALUES))
+    await setImmediate();
+  const turns = takeTurns();
   const resolution = resolveRules(catalog, roots);
+  if (turns.isOver()) await turns.next();
   const onEvents = [...resolution.events.values()];
   const filters = onEvents.flatMap((each) => each.filters.map((filter) => ({ ...each, filter })));
   const [locations, unknownValues] = await Promise.all([
     locate(stores, catalog, resolution.conditions.values(), options),
     warnOfUnknownValues(stores, catalog, filters, options),
   ]);
+  if (turns.isOver()) await turns.next();
+  const misspelt = unknownValueWarnings(resolution, locations);
+  if (turns.isOver()) await turns.next();
   return {
     sets,
     resolution,
     warnings: [
-      ...unknownValueWarnings(resolution, locations),
+      ...misspelt,
       ...inactiveTagWarnings(resolution),
       ...onEvents.flatMap(({ warnings }) => warnings),
       ...unknownValues,

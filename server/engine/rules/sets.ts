@@ -71,6 +71,37 @@ function postingsKey({ allocation, field, first, last }: PostingsPiece): string 
   return `${allocation}.${field}:${first}-${last}`;
 }
 
+/** Past this many pieces, naming and sorting them as texts would hold up the process. */
+const MANY_PIECES = 2000;
+
+/** As `distinctByName`, but with one name for them all. It is quickest for pieces that are in order already. */
+function distinctByNumbers<Piece extends Pick<BitmapPiece, "allocation" | "field">>(
+  pieces: readonly Piece[],
+  from: (piece: Piece) => number,
+  to: (piece: Piece) => number,
+): { pieces: Piece[]; names: string[] } {
+  const compare = (left: Piece, right: Piece): number =>
+    left.allocation - right.allocation ||
+    left.field - right.field ||
+    from(left) - from(right) ||
+    to(left) - to(right);
+  const unique = pieces
+    .toSorted(compare)
+    .filter((piece, index, all) => index === 0 || compare(piece, all[index - 1] as Piece) !== 0);
+  const numbers = new Uint32Array(4 * unique.length);
+  for (const [index, piece] of unique.entries())
+    numbers.set([piece.allocation, piece.field, from(piece), to(piece)], 4 * index);
+  return { pieces: unique, names: [hash("sha256", numbers, "base64url")] };
+}
+
+function distinctByName<Piece>(
+  pieces: readonly Piece[],
+  nameOf: (piece: Piece) => string,
+): { pieces: Piece[]; names: string[] } {
+  const named = distinct(pieces, nameOf);
+  return { pieces: [...named.values()], names: [...named.keys()] };
+}
+
 /** Builds sets in normal form. It relies on every set being part of everyone. */
 export class SetBuilder {
   private readonly built = new Map<string, SetNode>();
@@ -95,14 +126,27 @@ export class SetBuilder {
   }
 
   leaf(bitmaps: readonly BitmapPiece[], postings: readonly PostingsPiece[], users: number): Leaf {
-    const uniqueBitmaps = distinct(bitmaps, bitmapKey);
-    const uniquePostings = distinct(postings, postingsKey);
+    const areMany = bitmaps.length + postings.length > MANY_PIECES;
+    const uniqueBitmaps = areMany
+      ? distinctByNumbers(
+          bitmaps,
+          ({ low }) => low,
+          ({ high }) => high,
+        )
+      : distinctByName(bitmaps, bitmapKey);
+    const uniquePostings = areMany
+      ? distinctByNumbers(
+          postings,
+          ({ first }) => first,
+          ({ last }) => last,
+        )
+      : distinctByName(postings, postingsKey);
     return this.share({
       type: "leaf",
-      key: this.keyOf("leaf", [...uniqueBitmaps.keys(), ...uniquePostings.keys()]),
+      key: this.keyOf("leaf", [...uniqueBitmaps.names, ...uniquePostings.names]),
       users,
-      bitmaps: [...uniqueBitmaps.values()],
-      postings: [...uniquePostings.values()],
+      bitmaps: uniqueBitmaps.pieces,
+      postings: uniquePostings.pieces,
     });
   }
 

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 
-const TURN_MS = 20;
+const TURN_MS = 5;
 
 export interface Turns {
   isOver(): boolean;
