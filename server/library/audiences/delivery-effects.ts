@@ -2,12 +2,10 @@
 
 import { measureAudiences } from "#engine/counts/count";
 import { Catalog, type CatalogAudience } from "#kernel/catalog/catalog";
+import { entriesBehind } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
-import type { DeliveryEffect } from "#shared/audiences";
+import { type DeliveryEffect, ruleOfAudience } from "#shared/audiences";
 import { boundsOf, isOutOfBounds } from "#shared/delivery-bounds";
-import { keyOfNode } from "#shared/tasks";
-import { idOfEntry } from "../lineage/graph";
-import { loadGraph } from "../lineage/load";
 
 /** Counts each delivery that the audience feeds as if the audience already had this content. */
 export async function foreseeEffects(
@@ -16,15 +14,17 @@ export async function foreseeEffects(
   audience: CatalogAudience,
   content: Pick<CatalogAudience, "rule" | "members">,
 ): Promise<DeliveryEffect[]> {
-  const graph = await loadGraph(stores.db, catalog);
+  // Walking down from the few audiences that are sent is far quicker than building the graph of them all.
+  const delivered = await stores.db.delivery.groupBy({ by: ["audienceId"] });
+  const builtOn = delivered
+    .map(({ audienceId }) => audienceId)
+    .filter((id) => entriesBehind(catalog, [ruleOfAudience(id)]).has(audience));
+  if (builtOn.length === 0) return [];
   const fed = await stores.db.delivery.findMany({
-    where: {
-      id: { in: graph.deliveriesFedBy(idOfEntry(audience)).map(({ id }) => keyOfNode(id)) },
-    },
+    where: { audienceId: { in: builtOn } },
     include: { snapshot: { include: { allocation: true } } },
     orderBy: { foldedName: "asc" },
   });
-  if (fed.length === 0) return [];
   const { workspace, tags, identifierTypes, secrets } = catalog;
   const audiences = catalog.audiences.map((each) =>
     each === audience ? { ...each, members: undefined, ...content } : each,

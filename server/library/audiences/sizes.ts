@@ -1,12 +1,13 @@
 import { measureAudiences } from "#engine/counts/count";
-import type { Catalog } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogAudience } from "#kernel/catalog/catalog";
 import { trackingEpoch } from "#kernel/catalog/events";
 import type { Stores } from "#kernel/stores";
 import type { Database } from "#platform/db/types";
 import { type Poller, startPolling } from "#platform/runtime/poll";
+import { takeTurns } from "#platform/runtime/turns";
 import type { SizePoint } from "#shared/audiences";
 import { today } from "#shared/values";
-import { stamper } from "./stamp";
+import { haveSameStamps, stamper } from "./stamp";
 import { findHiddenVersions } from "./versions";
 
 const LOOK_MS = 3000;
@@ -51,9 +52,12 @@ export async function recountAudiences(stores: Stores, signal?: AbortSignal): Pr
     latest.flatMap(({ setKey, count }) => (setKey ? [[setKey, Number(count)] as const] : [])),
   );
   const stampOf = stamper(catalog, measuredAt);
-  const due = catalog.audiences.filter(
-    (audience) => !audience.archived && stamps.get(audience.id) !== stampOf(audience),
-  );
+  const due: CatalogAudience[] = [];
+  const turns = takeTurns();
+  for (const audience of catalog.audiences) {
+    if (turns.isOver()) await turns.next();
+    if (!audience.archived && stamps.get(audience.id) !== stampOf(audience)) due.push(audience);
+  }
 
   let left = due.length;
   for await (const batch of measureAudiences(stores, catalog, due, { signal, known })) {
@@ -107,8 +111,9 @@ export function startRecounter(stores: Stores): Poller {
     const day = today(new Date(), catalog.workspace.timeZone);
     const isNewDay = day !== seenDay;
     const epoch = trackingEpoch(catalog.workspace.events, new Date());
-    if (catalog === seen && epoch === seenEpoch && !isNewDay && Date.now() < retryAt) return;
+    const isSame = seen !== undefined && haveSameStamps(seen, catalog);
     seen = catalog;
+    if (isSame && epoch === seenEpoch && !isNewDay && Date.now() < retryAt) return;
     seenEpoch = epoch;
     seenDay = day;
     retryAt = Date.now() + RETRY_MS;

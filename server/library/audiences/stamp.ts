@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
 import { trackingEpoch } from "#kernel/catalog/events";
 import { rulesOf, usesOfRule } from "#kernel/catalog/uses";
@@ -8,6 +9,19 @@ type Stamped = Pick<CatalogAudience, "version" | "rule" | "members">;
 
 export function digest(state: unknown): string {
   return hash("sha256", JSON.stringify(state), "base64url").slice(0, 22);
+}
+
+/** Whether the two give every audience the same stamp, but for the day and for tracking's pace. It is quickly told. */
+export function haveSameStamps(earlier: Catalog, later: Catalog): boolean {
+  const stateOf = ({ workspace: { publishedAt, erasures }, tags }: Catalog): unknown[] => [
+    publishedAt,
+    erasures,
+    tags.map(({ id, key, merges, definition }) => [id, key, merges, definition]),
+  ];
+  return (
+    earlier === later ||
+    (earlier.audiences === later.audiences && isDeepStrictEqual(stateOf(earlier), stateOf(later)))
+  );
 }
 
 /**

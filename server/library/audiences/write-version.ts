@@ -5,6 +5,7 @@ import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogAudience, StoredSet } from "#kernel/catalog/catalog";
 import { loadCatalogFor } from "#kernel/catalog/load";
+import { entriesBehind } from "#kernel/catalog/uses";
 import type { AudienceVersion as VersionRow } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
@@ -13,8 +14,6 @@ import { CorralError } from "#shared/errors";
 import type { Drawing } from "#shared/graph/drawing";
 import type { RuleContent } from "#shared/rule";
 import { foldName } from "#shared/text";
-import { idOfEntry } from "../lineage/graph";
-import { graphOfCatalog } from "../lineage/load";
 import { refuseIfHoldoutInUse } from "../lineage/refusals";
 import { refuseUndefinedValues } from "../tags/defined-values";
 import { withHiddenNodes } from "./hidden-nodes";
@@ -118,7 +117,10 @@ export async function writeVersion(
     if (existing.deliveryId) throw new CorralError("audience.isArm", { name: existing.name });
     await refuseIfHoldoutInUse(transaction, catalog, existing);
   }
-  if (existing && graphOfCatalog(catalog.whole).presetsNeeding(idOfEntry(existing)).length > 0)
+  if (
+    existing &&
+    entriesBehind(catalog.whole, [...catalog.workspace.consent.values()]).has(existing)
+  )
     requireScope(actor, "privacy:write");
   const rule =
     "rule" in content
