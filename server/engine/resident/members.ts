@@ -3,7 +3,6 @@ import type { Layer, TagLayer } from "#kernel/catalog/catalog";
 import { among, type Sql, sql, tuple } from "#platform/warehouse/sql";
 import type { Loading } from "./loading";
 import { definePart, type Part } from "./parts";
-import type { Row } from "./rows";
 import type { Whole } from "./threads/messages";
 
 export type Address = Pick<Layer, "allocation" | "field">;
@@ -35,11 +34,13 @@ function narrowest(length: number, largest: number): Whole {
 }
 
 /** A row of postings spans buckets, so each thread is given its own users from it. */
-function addPostings(loading: Loading, position: number, low: number, { lists }: Row): void {
-  const [ordinals, codes] = lists.map((list) => new Uint32Array(list)) as [
-    Uint32Array,
-    Uint32Array,
-  ];
+export function addPostings(
+  loading: Loading,
+  position: number,
+  low: number,
+  ordinals: Uint32Array,
+  codes: Uint32Array,
+): void {
   const { shift } = loading.warehouse.buckets;
   const threads = loading.threads.size;
   const lengths = new Uint32Array(threads);
@@ -85,7 +86,11 @@ async function loadMembers(subjects: readonly Subject[], loading: Loading): Prom
     { numbers: 3, widths: [4, 4] },
     (row) => {
       const [allocation = 0, field = 0, low = 0] = row.numbers;
-      addPostings(loading, positionOf(allocation, field), low, row);
+      const [ordinals, codes] = row.lists.map((list) => new Uint32Array(list)) as [
+        Uint32Array,
+        Uint32Array,
+      ];
+      addPostings(loading, positionOf(allocation, field), low, ordinals, codes);
     },
   );
 }

@@ -12,6 +12,8 @@ export interface Part {
   readonly load: Loader<never>;
   /** Set if reading it costs no more than answering without it, so that a request waits however large it is. */
   readonly isAwaited?: boolean;
+  /** Set if its loader has the rows already, and does not read them from the shards. */
+  readonly isGiven?: boolean;
 }
 
 export function definePart<Subject>(

@@ -118,6 +118,11 @@ export class Residence {
     this.budget.dropIdle((key) => !keys.has(key), idleMs);
   }
 
+  /** Frees those of the parts that no work is using. */
+  forget(keys: ReadonlySet<string>): void {
+    this.budget.dropIdle((key) => keys.has(key), 0);
+  }
+
   /** Empties the memory. Work that is under way keeps its parts until it ends. */
   async reset(budgetBytes = this.budgetBytes): Promise<void> {
     const { budget, threads } = this;
@@ -207,7 +212,7 @@ export class Residence {
       await admitted[0].part.load(admitted.map(({ part }) => part.subject) as never[], loading);
       await loading.finish();
       // What is read here stays, so it must not come from a shard that has lost its data.
-      await requireWhole(warehouse, everyone, options);
+      if (!admitted[0].part.isGiven) await requireWhole(warehouse, everyone, options);
       for (const entry of entries) {
         this.needs.set(entry.key, entry.bytes);
         budget.settle(entry, true);

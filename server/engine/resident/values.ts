@@ -88,7 +88,7 @@ export class LayerValues {
 }
 
 /** Reads the layer's records from `from` on, and returns where they end. */
-async function indexValues(
+export async function indexValues(
   all: Buffer,
   from: number,
   { allocation, field, layout }: TagLayer,

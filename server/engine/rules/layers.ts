@@ -68,15 +68,17 @@ export function withValues(
   const bins = binsOf(layout);
   const bitmaps: BitmapPiece[] = [];
   const postings: PostingsPiece[] = [];
-  for (const { ordinal } of values) {
-    const bin = bins.find(({ high }) => ordinal <= high);
+  let place = 0;
+  for (const ordinal of new Uint32Array(values.map((value) => value.ordinal)).sort()) {
+    while (ordinal > (bins[place]?.high ?? ordinal)) place++;
+    const bin = bins[place];
     if (bin ? bin.low === bin.high : ordinal <= layout.dense) {
       bitmaps.push({ allocation, field, low: ordinal, high: ordinal });
     } else {
       postings.push({
         allocation,
         field,
-        low: bin?.low ?? rareBinOf(ordinal),
+        low: bin?.low ?? rareBinOf(ordinal, layout.leastBin),
         first: ordinal,
         last: ordinal,
       });

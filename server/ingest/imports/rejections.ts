@@ -27,7 +27,7 @@ export interface RejectionGroup {
 }
 
 // Case counts here, because "nan" or "Na" may be someone's name in a type that an admin added.
-const NO_IDENTIFIER = ["N/A", "n/a", "#N/A", "NA", "NaN", "-"];
+export const NO_IDENTIFIER = ["N/A", "n/a", "#N/A", "NA", "NaN", "-"];
 
 export function isIdentifier(value: Sql): Sql {
   return sql`(NOT ${isMissing(value)} AND NOT has(${array("String", NO_IDENTIFIER)}, ${value}))`;

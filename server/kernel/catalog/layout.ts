@@ -29,6 +29,10 @@ export const layerLayoutSchema = z.object({
   prefixes: z.array(z.int()),
   /** Set for all the tags of an allocation that has blocks. */
   blocks: blockLayoutSchema.optional(),
+  /** Choices: a bin of postings has at least this many values. It is 1 unless set. */
+  leastBin: z.int().optional(),
+  /** Set if the layer keeps only what it changes of its tag's totals. */
+  keepsChanges: z.boolean().optional(),
 });
 export type LayerLayout = z.infer<typeof layerLayoutSchema>;
 
@@ -45,7 +49,7 @@ export function binsOf({ lows, values }: Pick<LayerLayout, "lows" | "values">): 
 export const RARE_BINS_PER_DOUBLING = 2 ** 11;
 
 /** The first ordinal of a rare choice's bin. */
-export function rareBinOf(ordinal: number): number {
-  const width = Math.max(1, 2 ** (31 - Math.clz32(ordinal)) / RARE_BINS_PER_DOUBLING);
+export function rareBinOf(ordinal: number, leastBin = 1): number {
+  const width = Math.max(leastBin, 2 ** (31 - Math.clz32(ordinal)) / RARE_BINS_PER_DOUBLING);
   return ordinal - (ordinal % width);
 }

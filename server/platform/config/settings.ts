@@ -43,6 +43,8 @@ export interface Settings {
   readonly diskReserveBytes: number;
   /** Requests a second for each key or account; 0 for no limit. */
   readonly rateLimit: number;
+  /** Up to this many cells, a load is worked out in Node. Tests lower it, to send small data through the SQL. */
+  readonly smallLoadCells: number;
   /** Used only when a workspace is created; afterwards the stored one counts. */
   readonly bucketShift: number;
 }
@@ -169,6 +171,7 @@ export function readSettings(
       wholeNumber("CORRAL_DISK_RESERVE_MB", reserve, 0, 2 ** 24) * 2 ** 20,
     rateLimit:
       overrides.rateLimit ?? wholeNumber("CORRAL_RATE_LIMIT", env.CORRAL_RATE_LIMIT || 500, 0, 1e6),
+    smallLoadCells: overrides.smallLoadCells ?? 50_000,
     dataDirectory,
     publicUrl,
     bucketShift,
