@@ -37,7 +37,9 @@ async function openOnOwn(overrides: Partial<Settings>, env: Environment): Promis
 /** A new workspace on the real engine and database, with its jobs running. */
 export async function openTestStores(overrides: Partial<Settings> = {}, env: Environment = {}) {
   // Any other setting may concern the engine or the database, which a spare has started with already.
-  const isUsual = Object.keys({ ...overrides, ...env }).every((name) => name === "bucketShift");
+  const isUsual = Object.keys({ ...overrides, ...env }).every((name) =>
+    ["bucketShift", "smallLoadCells"].includes(name),
+  );
   const stores = await (isUsual ? openOnSpare(overrides) : openOnOwn(overrides, env));
   const runner = startJobRunner(stores, jobDefinitions);
   return {

@@ -19,7 +19,8 @@ ALTER TABLE "EventName" ADD COLUMN     "personal" JSONB NOT NULL DEFAULT '[]';
 ALTER TABLE "Holding" ADD COLUMN     "gaps" INTEGER[] DEFAULT ARRAY[]::INTEGER[];
 
 -- AlterTable
-ALTER TABLE "IdentifierLayer" ADD COLUMN     "screenedFor" INTEGER;
+ALTER TABLE "IdentifierLayer" ADD COLUMN     "screenedFor" INTEGER,
+ADD COLUMN     "small" TEXT;
 
 -- AlterTable
 ALTER TABLE "Package" ADD COLUMN     "optOutState" TEXT;
@@ -32,6 +33,9 @@ ALTER TABLE "SuppressionChange" ADD COLUMN     "matched" BIGINT;
 
 -- AlterTable
 ALTER TABLE "Tag" ADD COLUMN     "personalMark" BOOLEAN;
+
+-- AlterTable
+ALTER TABLE "TagLayer" ADD COLUMN     "small" TEXT;
 
 -- AlterTable
 ALTER TABLE "Workspace" ADD COLUMN     "pausedAt" TIMESTAMPTZ(3),
@@ -83,6 +87,21 @@ CREATE INDEX "Trim_packageId_idx" ON "Trim"("packageId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "LedgerEntry_key_key" ON "LedgerEntry"("key");
+
+-- CreateIndex
+CREATE INDEX "IdentifierLayer_versionId_idx" ON "IdentifierLayer"("versionId");
+
+-- CreateIndex
+CREATE INDEX "IdentifierLayer_retiredAt_idx" ON "IdentifierLayer"("retiredAt");
+
+-- CreateIndex
+CREATE INDEX "Job_kind_finishedAt_idx" ON "Job"("kind", "finishedAt");
+
+-- CreateIndex
+CREATE INDEX "TagLayer_versionId_field_idx" ON "TagLayer"("versionId", "field");
+
+-- CreateIndex
+CREATE INDEX "TagLayer_retiredAt_idx" ON "TagLayer"("retiredAt");
 
 -- AddForeignKey
 ALTER TABLE "Trim" ADD CONSTRAINT "Trim_linesId_fkey" FOREIGN KEY ("linesId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

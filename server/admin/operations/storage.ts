@@ -7,7 +7,7 @@ import { type Storage, type StoragePart, storagePartSchema } from "#shared/opera
 /** The first match counts. */
 const TABLE_PARTS: readonly (readonly [RegExp, StoragePart])[] = [
   [/^scratch_/, "scratch"],
-  [/^(segment|blocks)_/, "users"],
+  [/^(segment_|blocks_|small_layers$)/, "users"],
   [/^(bitmaps|postings|tag_values|value_totals)$/, "indexes"],
   [/^dictionary$/, "dictionary"],
   [/event/, "events"],

@@ -1,10 +1,12 @@
 // Incidents are read from the state of things, since what dies with its server cannot report itself.
 
+import { maxBy } from "es-toolkit";
+import { findUnsuccessful } from "#engine/layers/compaction/schedule";
 import { describeSource } from "#ingest/source-records/read";
 import { findMetricIncidents } from "#insight/metrics/watch";
 import type { Stores } from "#kernel/stores";
 import { type Incident, openAlert, resolveAlerts } from "#kernel/webhooks/incidents";
-import { notice } from "#shared/notices";
+import { type Notice, notice } from "#shared/notices";
 import { isStream } from "#shared/origins";
 import type { Source } from "#shared/sources";
 import { nodeId, type Task } from "#shared/tasks";
@@ -60,6 +62,26 @@ function judgeTask({ state, reason, isLate }: Task, isHeld: boolean): Verdict {
     : undefined;
 }
 
+/** A compaction serves many tags. Its alert is shown on the one that has the most layers, and so suffers most. */
+async function judgeCompaction({ db, catalog }: Stores): Promise<Incident[]> {
+  const failed = (await findUnsuccessful(db)).find(({ state }) => state === "failed");
+  if (!failed) return [];
+  const { tags, identifierTypes } = await catalog.read();
+  const owners = [
+    ...tags.map(({ id, name, layers }) => ({ subject: nodeId("tag", id), name, layers })),
+    ...identifierTypes.map(({ key, name, layers }) => ({
+      subject: nodeId("identifier", key),
+      name,
+      layers,
+    })),
+  ];
+  const { subject = "", name = "" } = maxBy(owners, ({ layers }) => layers.length) ?? {};
+  const reason = notice("alert.compactionFailed", {
+    reason: (failed.error as Notice | null)?.message ?? "",
+  });
+  return [{ key: "compaction", subject, name, severity: "warning", reason }];
+}
+
 export async function watchForIncidents(stores: Stores, now = new Date()): Promise<void> {
   const { db } = stores;
   const isHeld = async (subject: string): Promise<boolean> =>
@@ -81,7 +103,8 @@ export async function watchForIncidents(stores: Stores, now = new Date()): Promi
   }
   for (const task of await describeAllTasks(stores, now))
     judge(task.id, task.name, judgeTask(task, await isHeld(task.id)));
-  for (const { key, subject, name, ...verdict } of await findMetricIncidents(stores, now)) {
+  const others = [...(await findMetricIncidents(stores, now)), ...(await judgeCompaction(stores))];
+  for (const { key, subject, name, ...verdict } of others) {
     verdicts.set(PREFIX + key, { key: PREFIX + key, subject, name, verdict });
   }
 

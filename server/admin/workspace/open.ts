@@ -4,8 +4,11 @@ import type { Database } from "#platform/db/types";
 import { Buckets, type Placement, placementSchema } from "#platform/warehouse/buckets";
 import { WORKSPACE_FORMAT } from "#platform/warehouse/formats";
 import { checkRouting, migrateShards } from "#platform/warehouse/migrate";
+import { LONGEST_STATEMENT_MS } from "#platform/warehouse/shard";
 import { type Topology, Warehouse } from "#platform/warehouse/warehouse";
 import { CorralError } from "#shared/errors";
+
+const MIGRATION_LOCK = 7_310_002;
 
 const IDENTIFIER_TYPES = [
   { key: "idfa", name: "IDFA", form: "upper" },
@@ -60,7 +63,14 @@ export async function openWorkspace(
     });
   }
   const hasData = (await db.codeBatch.count()) > 0;
-  await migrateShards(topology.shards, workspace.identity, hasData ? placed : 0);
+  // A migration may replace a table with a copy, so instances that start together take turns.
+  await db.$transaction(
+    async (transaction) => {
+      await transaction.$executeRaw`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`;
+      await migrateShards(topology.shards, workspace.identity, hasData ? placed : 0);
+    },
+    { timeout: LONGEST_STATEMENT_MS },
+  );
   const warehouse = new Warehouse(topology, new Buckets(workspace.bucketShift, placement));
   await checkRouting(warehouse);
   if (!settings.databaseUrl) {

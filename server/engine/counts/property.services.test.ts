@@ -1,6 +1,7 @@
 import { afterAll, beforeAll } from "vitest";
 import { startDeployment } from "#testing/deployment";
 import { describeProperties } from "#testing/properties/all";
+import { describeSmallWrites } from "#testing/properties/small-writes";
 import { IS_THOROUGH } from "#testing/thorough";
 
 let deployment;
@@ -18,3 +19,4 @@ afterAll(async () => {
 });
 
 describeProperties(() => ({ writer, reader }), IS_THOROUGH ? 40 : 16);
+describeSmallWrites(() => ({ writer, reader }));

@@ -19,8 +19,10 @@ export function requireCountry(code: string): CountryCode {
 }
 
 /** Already E.164. A zero soon after the plus may be a trunk prefix, which only the library can judge. */
+export const PLAIN_PHONE = /^[+][1-9]{4}[0-9]{5,11}$/;
+
 function isPlain(number: Sql): Sql {
-  return sql`match(${number}, '^[+][1-9]{4}[0-9]{5,11}$')`;
+  return sql`match(${number}, ${PLAIN_PHONE.source})`;
 }
 
 /** Turns phone numbers into E.164, which SQL cannot do, in a worker thread and one batch at a time. */

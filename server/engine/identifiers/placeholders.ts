@@ -19,8 +19,23 @@ function digestsOfPlaceholders(hash: Hash): string[] {
   return [...new Set(spellings)].map((text) => digest(hash, text));
 }
 
+const known = new Map<Hash | null, ReadonlySet<string>>();
+
 /** `hash` is set for an identifier that came already hashed. */
+function placeholdersOf(hash: Hash | null): ReadonlySet<string> {
+  const all =
+    known.get(hash) ?? new Set([...PLACEHOLDERS, ...(hash ? digestsOfPlaceholders(hash) : [])]);
+  known.set(hash, all);
+  return all;
+}
+
 export function reachesSomeone(identifier: Sql, hash: Hash | null): Sql {
-  const dropped = hash ? [...PLACEHOLDERS, ...digestsOfPlaceholders(hash)] : PLACEHOLDERS;
-  return sql`lower(${identifier}) NOT IN ${among("String", dropped)}`;
+  return sql`lower(${identifier}) NOT IN ${among("String", [...placeholdersOf(hash)])}`;
+}
+
+/** The opposite of `reachesSomeone`, in Node. The engine's `lower` changes only ASCII letters. */
+export function isPlaceholder(identifier: string, hash: Hash | null): boolean {
+  return placeholdersOf(hash).has(
+    identifier.replace(/[A-Z]+/g, (letters) => letters.toLowerCase()),
+  );
 }

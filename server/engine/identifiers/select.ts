@@ -1,6 +1,6 @@
 import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
 import type { Buckets } from "#platform/warehouse/buckets";
-import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import { fieldColumn, layerRows } from "#platform/warehouse/schema";
 import { raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { overriddenIn, throughLayers } from "../rules/layers";
 import { isMember, isMemberIn } from "../rules/membership";
@@ -55,10 +55,13 @@ export function selectIdentifiers(
       passes && type.form === "phone"
         ? sql`(received, international) -> ${passes}, ${column}, ${column}_canonical`
         : passes && sql`received -> ${passes}, ${column}`;
-    const narrowed = lambda ? sql`PREWHERE arrayExists(${lambda})` : sql``;
+    // Only a table takes a PREWHERE, and a small layer has none.
+    const narrowed = lambda
+      ? sql`${raw(layer.small ? "WHERE" : "PREWHERE")} arrayExists(${lambda}) ${raw(layer.small ? "AND" : "WHERE")}`
+      : sql`WHERE`;
     return sql`
       SELECT code, received, ${canonical} AS canonical
-      FROM (SELECT * FROM ${layerTable(layer.allocation)} ${narrowed} WHERE ${isMemberIn(sets, layer, shown, buckets)})
+      FROM (SELECT * FROM ${layerRows(layer)} ${narrowed} ${isMemberIn(sets, layer, shown, buckets)})
       ARRAY JOIN ${expansion}
       WHERE ${reachesSomeone(raw("received"), type.hash)}`;
   });

@@ -1,6 +1,6 @@
 // Reads what layers hold as rows of assignments, so that a new layer can repeat it.
 import type { CatalogIdentifierType, Layer } from "#kernel/catalog/catalog";
-import { fieldColumn, layerTable, NUMBER_TYPE } from "#platform/warehouse/schema";
+import { fieldColumn, layerRows, NUMBER_TYPE } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { DIMENSION_SEPARATOR } from "#shared/dimensions";
 import { overriddenIn } from "../rules/layers";
@@ -34,35 +34,38 @@ function selectHeld(bench: Workbench, holdings: readonly Holding[], users: Sql):
   const sets = new SetBuilder(bench.catalog.workspace.everyone);
   const selects: Sql[] = [];
   // Tags that were loaded together are read together.
-  const groups = new Map<string, { allocation: number; rows: Sql; fields: [number, number][] }>();
+  const groups = new Map<string, { isWanted: Sql; layers: Layer[]; fields: [number, number][] }>();
   for (const { field, layers, type } of holdings) {
     for (const layer of layers) {
       const overridden = overriddenIn(sets, layers, layer);
       const isShown =
         overridden === sets.nobody ? sql`1` : sql`NOT ${isMember(overridden, warehouse.buckets)}`;
-      const rows = sql`FROM ${layerTable(layer.allocation)} WHERE ${users} AND ${isShown}`;
+      const isWanted = sql`${users} AND ${isShown}`;
       if (type) {
         const column = fieldColumn(layer.field);
         const canonical = storesCanonical(type)
           ? sql`${column}_canonical`
           : sql`arrayMap(value -> '', ${column})`;
-        const pairs = sql`SELECT code, arrayJoin(arrayZip(${canonical}, ${column})) AS pair ${rows}`;
+        const pairs = sql`SELECT code, arrayJoin(arrayZip(${canonical}, ${column})) AS pair
+          FROM ${layerRows(layer)} WHERE ${isWanted}`;
         selects.push(sql`SELECT code, ${field} AS field, 0 AS number, pair.1 AS key, pair.2 AS label
           FROM ${warehouse.gathered(pairs)}`);
         continue;
       }
       const name = `${layer.allocation} ${overridden.key}`;
-      const group = groups.get(name) ?? { allocation: layer.allocation, rows, fields: [] };
+      const group = groups.get(name) ?? { isWanted, layers: [], fields: [] };
+      group.layers.push(layer);
       group.fields.push([layer.field, field]);
       groups.set(name, group);
     }
   }
-  for (const { allocation, rows, fields } of groups.values()) {
+  for (const { isWanted, layers, fields } of groups.values()) {
+    const allocation = layers[0]?.allocation ?? 0;
     const cells = fields.map(
       ([from, to]) => sql`(toUInt32(${raw(from)}), toUInt32(${raw(to)}), ${ordinalList(from)})`,
     );
     const held = sql`SELECT code, cell.1 AS source, cell.2 AS target, arrayJoin(cell.3) AS ordinal
-      FROM (SELECT code, arrayJoin([${join(cells)}]) AS cell ${rows})`;
+      FROM (SELECT code, arrayJoin([${join(cells)}]) AS cell FROM ${layerRows(...layers)} WHERE ${isWanted})`;
     const sources = among(
       "UInt32",
       fields.map(([from]) => from),

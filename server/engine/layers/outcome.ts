@@ -8,12 +8,13 @@ import type {
   TagLayer,
 } from "#kernel/catalog/catalog";
 import type { LayerLayout } from "#kernel/catalog/layout";
-import type { WriteContext } from "#kernel/jobs/context";
+import type { SmallCell } from "#platform/warehouse/schema";
 import type { Sql } from "#platform/warehouse/sql";
 import type { Tag, TagKind } from "#shared/tags";
 import { countInEngine, storeSet } from "../counts/evaluate";
 import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
+import type { Run } from "./run";
 import { writeTotals } from "./totals";
 
 export interface NewLayerTag {
@@ -24,6 +25,7 @@ export interface NewLayerTag {
   readonly caseSensitive: boolean;
   readonly dimensions?: readonly string[];
   readonly layout: LayerLayout;
+  readonly small?: SmallCell | undefined;
 }
 
 /** Where a load must leave published values alone. These are scratch tables of its allocation, on the first shard. */
@@ -43,6 +45,7 @@ export interface NewLayer extends StoredSet {
   readonly tags: readonly NewLayerTag[];
   readonly identifiers: readonly { readonly field: number; readonly type: CatalogIdentifierType }[];
   readonly reservations?: Reservations | undefined;
+  readonly isSmall?: boolean;
 }
 
 /** A second layer, with the same fields, that goes on top of a new one to put back what that must not change. */
@@ -71,13 +74,19 @@ export interface Publication {
   readonly quality?: "override" | "skip" | undefined;
 }
 
+/** How a load is to be published, whatever it holds. */
+export type Terms = Omit<Publication, "newLayer" | "amendment" | "carried">;
+
 /** What publishing will make true, worked out against one state of the catalog. */
 export interface Outcome {
+  /** It stays the same allocation if nobody is new. */
   readonly everyone: StoredSet;
   /** Whether some of the new layer's users were erased while it was written. */
   readonly holdsErased: boolean;
-  /** Earlier allocations whose every user is in the new layer, so that their layers no longer show. */
-  readonly covered: readonly number[];
+  /** The layers of its tags and identifier types that it leaves nothing of, or replaces. */
+  readonly outgoing: readonly Layer[];
+  /** Those among them whose every identifier it repeats. */
+  readonly repeated?: readonly Layer[];
   readonly tags: readonly {
     incoming: NewLayerTag;
     layers: readonly TagLayer[];
@@ -95,42 +104,48 @@ export function layersOfAmendment(amendment: NewLayer | undefined, field: number
 }
 
 export async function foresee(
-  { stores, signal }: WriteContext,
+  run: Run,
   catalog: Catalog,
   { newLayer, amendment, replace }: Publication,
-  everyoneAllocation: number,
 ): Promise<Outcome> {
+  const { stores, signal } = run;
   const { warehouse } = stores;
   const { codeEnd, everyone: before } = catalog.workspace;
   const { erased } = before;
-  const sets = new SetBuilder({
-    allocation: everyoneAllocation,
-    users: before.users + newLayer.users,
-    erased,
-  });
-  const union = sets.merge([sets.stored(before), sets.kept(newLayer)]);
-  const everyone = await storeSet(warehouse, union, everyoneAllocation, codeEnd, { signal });
-  const [kept] = erased
-    ? await countInEngine(warehouse, [sets.kept(newLayer)], codeEnd, { signal })
-    : [newLayer.users];
-  const holdsErased = kept !== newLayer.users;
+  // Sets are simplified as parts of everyone, which the new layer is not yet. So they are built on a stand-in.
+  const sets = new SetBuilder({ allocation: -1, users: before.users + newLayer.users, erased });
 
-  const earlierLayers = (tag: NewLayerTag): readonly TagLayer[] =>
-    replace ? [] : (catalog.findTag(tag.name)?.layers ?? []);
+  const published = (tag: NewLayerTag): readonly TagLayer[] =>
+    catalog.whole.findTag(tag.name)?.layers ?? [];
   const earlier: Layer[] = [
-    ...newLayer.tags.flatMap(earlierLayers),
-    ...catalog.identifierTypes.flatMap(({ layers }) => layers),
+    ...newLayer.tags.flatMap(published),
+    ...newLayer.identifiers.flatMap(({ type }) => catalog.requireIdentifierType(type.key).layers),
   ];
   const leftOver = earlier.map((layer) =>
-    sets.except(touchedBy(sets, layer), sets.stored(newLayer)),
+    replace ? sets.nobody : sets.except(touchedBy(sets, layer), sets.stored(newLayer)),
   );
-  const remaining = await countInEngine(warehouse, leftOver, codeEnd, { signal });
-  const covered = earlier
-    .filter((_, index) => remaining[index] === 0)
-    .map(({ allocation }) => allocation);
+  const kept = sets.kept(newLayer);
+  const [keptUsers, newcomers = 0, ...remaining] = await countInEngine(
+    warehouse,
+    [kept, sets.except(kept, sets.stored(before)), ...leftOver],
+    codeEnd,
+    { signal },
+  );
+  const holdsErased = keptUsers !== newLayer.users;
+  const outgoing = new Set(earlier.filter((_, index) => remaining[index] === 0));
+  const everyone =
+    newcomers === 0
+      ? before
+      : await storeSet(
+          warehouse,
+          sets.merge([sets.stored(before), kept]),
+          await run.draft("everyone"),
+          codeEnd,
+          { signal },
+        );
 
   const stacks = newLayer.tags.map((tag) => [
-    ...earlierLayers(tag).filter(({ allocation }) => !covered.includes(allocation)),
+    ...published(tag).filter((layer) => !outgoing.has(layer)),
     {
       allocation: newLayer.allocation,
       field: tag.field,
@@ -154,7 +169,7 @@ export async function foresee(
   return {
     everyone,
     holdsErased,
-    covered,
+    outgoing: [...outgoing],
     tags: newLayer.tags.map((incoming, id) => ({
       incoming,
       layers: stacks[id] ?? [],

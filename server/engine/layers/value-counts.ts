@@ -2,7 +2,7 @@
 
 import type { Layer, TagLayer } from "#kernel/catalog/catalog";
 import type { Buckets } from "#platform/warehouse/buckets";
-import { layerTable } from "#platform/warehouse/schema";
+import { layerRows } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
 import { overriddenIn, touchedBy } from "../rules/layers";
@@ -61,7 +61,7 @@ function selectCells(
       sql`arrayMap(ordinal -> ${cellOf(field, raw("ordinal"))}, ${ordinalList(field)})`,
   );
   return [
-    sql`SELECT code, arrayConcat(${join(cells)}) AS cells FROM ${layerTable(allocation)} WHERE ${isNeeded}`,
+    sql`SELECT code, arrayConcat(${join(cells)}) AS cells FROM ${layerRows(...layers)} WHERE ${isNeeded}`,
   ];
 }
 

@@ -1,5 +1,5 @@
 import { requireCountry } from "#engine/identifiers/phones";
-import type { Publication } from "#engine/layers/outcome";
+import type { Terms } from "#engine/layers/outcome";
 import { withWorkbench } from "#engine/layers/workbench";
 import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
@@ -13,10 +13,13 @@ import { discardUploads } from "#kernel/uploads/retention";
 import type { Transaction } from "#platform/db/types";
 import { type ImportResult, type UserImport, userImportSchema } from "#shared/imports";
 import { notice } from "#shared/notices";
-import { publishLayer } from "../publishing/publish";
+import { type Conclusion, publishLayer } from "../publishing/publish";
+import { NeedsCare, publishSmall } from "../publishing/publish-small";
 import { refuseIfChanged } from "./keep-identifiers";
 import { loadCombined } from "./load-combined";
-import { type Loaded, loadStaged } from "./load-staged";
+import { loadSmall, type SmallFile } from "./load-small";
+import { invertWritten, type Loaded, writeStaged } from "./load-staged";
+import { readWritten } from "./read-written";
 import { keepRejectedRows } from "./rejections";
 import { rollBackImportJob } from "./rollback/job";
 import { checkNumbering, refuseTakenNumbers } from "./row-ids";
@@ -33,38 +36,44 @@ export type Addition = (
 /** `alongside` commits together with the new data. */
 export async function publishImport(
   context: JobContext,
-  { newLayer, rows, rejected, rejectedFile, warnings }: Loaded,
-  {
-    mustBeNew,
-    ...publication
-  }: Omit<Publication, "newLayer"> & { readonly mustBeNew?: boolean | undefined },
+  loaded: Loaded | SmallFile,
+  { mustBeNew, ...terms }: Terms & { readonly mustBeNew?: boolean | undefined },
   alongside?: Addition,
 ): Promise<ImportResult> {
   const { jobId, actor, stores } = context;
-  const { source, replace } = publication;
+  const { rows, rejected, rejectedFile, warnings } = loaded;
+  const { source, replace } = terms;
+  const users = "load" in loaded ? loaded.load.codes.length : loaded.newLayer.users;
+  const conclude: Conclusion<ImportResult> = async (
+    transaction,
+    { newUsers, tags, before, warnings: doubts },
+  ) => {
+    if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
+    const figures = { rows, users, rejected, newUsers, tags };
+    await recordAudit(transaction, actor, {
+      action: "import.publish",
+      subjectType: "job",
+      subjectId: jobId,
+      after: { ...figures, source, replace },
+    });
+    await alongside?.(transaction, { rejected, warnings }, before);
+    if (mustBeNew) refuseTakenNumbers(users - newUsers);
+    return { ...figures, warnings: [...doubts, ...warnings] };
+  };
   context.progress(0.97, notice("import.publishing"));
   try {
-    return await publishLayer(
-      context,
-      { ...publication, newLayer },
-      async (transaction, { newUsers, tags, before, warnings: doubts }) => {
-        if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
-        const figures = { rows, users: newLayer.users, rejected, newUsers, tags };
-        await recordAudit(transaction, actor, {
-          action: "import.publish",
-          subjectType: "job",
-          subjectId: jobId,
-          after: { ...figures, source, replace },
-        });
-        await alongside?.(transaction, { rejected, warnings }, before);
-        if (mustBeNew) refuseTakenNumbers(newLayer.users - newUsers);
-        return { ...figures, warnings: [...doubts, ...warnings] };
-      },
-    );
+    return await ("load" in loaded
+      ? publishSmall(context, loaded.load, terms, conclude)
+      : publishLayer(context, { ...terms, newLayer: loaded.newLayer }, conclude));
   } catch (error) {
     if (rejectedFile) await stores.files.remove(rejectedFile.key);
     throw error;
   }
+}
+
+/** A consent rule or an erasure may come between a small file's being read and its being published. */
+function unlessCareIsNeeded(error: unknown): undefined {
+  if (!(error instanceof NeedsCare)) throw error;
 }
 
 export async function importUsers(
@@ -74,7 +83,7 @@ export async function importUsers(
     alongside,
     isUndoable,
     quality = input.override ? "override" : undefined,
-  }: Pick<Publication, "isUndoable" | "quality"> & { alongside?: Addition } = {},
+  }: Pick<Terms, "isUndoable" | "quality"> & { alongside?: Addition } = {},
 ): Promise<ImportResult> {
   const { stores, signal } = context;
   // Checked again, since whoever retries the job need not be whoever started it.
@@ -82,21 +91,28 @@ export async function importUsers(
   const catalog = await stores.catalog.read();
   const opened = await openUsers(stores, catalog, input, { signal, isThorough: true });
   const { file } = opened;
+  const terms = {
+    replace: input.replace,
+    source: { type: "file", name: file.upload.fileName },
+    quality,
+    isUndoable,
+  };
+  const small = await loadSmall(context, catalog, opened, input);
+  const result =
+    small && (await publishImport(context, small, terms, alongside).catch(unlessCareIsNeeded));
+  if (result) return result;
 
   return withWorkbench(context, catalog, "segment", async (bench) => {
     const staged = await opened.stage(bench);
     const { plan, rows, options, shapes } = staged;
     const { digest, mustBeNew } = (await checkNumbering(bench, staged, input)) ?? {};
-    const source = { type: "file", name: file.upload.fileName, ...(digest && { digest }) };
+    const source = { ...terms.source, ...(digest && { digest }) };
 
-    async function load(): Promise<ImportResult> {
-      const loaded = await (shapes
-        ? loadCombined(bench, plan, rows, options, shapes)
-        : loadStaged(bench, plan, rows, options));
+    function publish(loaded: Loaded | SmallFile): Promise<ImportResult> {
       return publishImport(
         context,
         loaded,
-        { replace: input.replace, mustBeNew, source, quality, isUndoable },
+        { ...terms, mustBeNew, source },
         async (transaction, outcome, before) => {
           if (input.addIdentifiers) refuseIfChanged(before, plan.identifiers);
           // The uploaded file still has the rows of erased users, so it is removed.
@@ -104,6 +120,13 @@ export async function importUsers(
           await alongside?.(transaction, outcome, before);
         },
       ).finally(() => tidyLooseFiles(stores));
+    }
+    async function load(): Promise<ImportResult> {
+      if (shapes) return publish(await loadCombined(bench, plan, rows, options, shapes));
+      const written = await writeStaged(bench, plan, rows, options);
+      const few = await readWritten(bench, written);
+      const published = few && (await publish(few).catch(unlessCareIsNeeded));
+      return published ?? publish(await invertWritten(bench, written));
     }
     return withdrawingIfStopped(load, () => publishWithdrawals(bench, staged, source));
   });

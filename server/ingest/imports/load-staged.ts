@@ -1,7 +1,8 @@
+import { partition } from "es-toolkit";
 import { requireCountry } from "#engine/identifiers/phones";
 import { invertLayer } from "#engine/layers/invert";
-import type { NewLayer } from "#engine/layers/outcome";
-import { createLayerTable } from "#engine/layers/table";
+import type { NewLayer, Reservations } from "#engine/layers/outcome";
+import { createLayerTable, type TagField } from "#engine/layers/table";
 import { planLayouts } from "#engine/layers/values";
 import type { Workbench } from "#engine/layers/workbench";
 import { among, sql } from "#platform/warehouse/sql";
@@ -95,7 +96,11 @@ function dayNumberWarnings({ tags }: ColumnPlan, evidence: readonly Evidence[]):
   });
 }
 
-const TOTAL_LABELS = ["total", "totals", "grand total", "sum", "合计", "总计", "总和"];
+export function kindWarnings(plan: ColumnPlan, evidence: readonly Evidence[]): Notice[] {
+  return [...dayNumberWarnings(plan, evidence), ...mixedColumnWarnings(plan, evidence)];
+}
+
+export const TOTAL_LABELS = ["total", "totals", "grand total", "sum", "合计", "总计", "总和"];
 
 /** Any text is a valid ID, so a spreadsheet's row of totals cannot be told from a user for certain. */
 async function totalWarnings(bench: Workbench, rows: number): Promise<Notice[]> {
@@ -143,8 +148,7 @@ export async function judgeStaged(
     warnings: [
       ...plan.warnings,
       ...rejectionWarnings,
-      ...dayNumberWarnings(plan, evidence),
-      ...mixedColumnWarnings(plan, evidence),
+      ...kindWarnings(plan, evidence),
       ...(await repairWarnings(bench)),
       ...(await totalWarnings(bench, rows)),
     ],
@@ -155,20 +159,22 @@ export async function judgeStaged(
   };
 }
 
-/** Turns the staged rows into a finished, unpublished layer. */
-export async function loadStaged(
+/** The accepted rows are in the layer's table, and nothing has been built from them yet. */
+export interface Written extends Omit<Judgement, "tags" | "accepted"> {
+  readonly plan: ColumnPlan;
+  readonly stagedRows: number;
+  readonly fields: readonly (SettledTag & TagField)[];
+  readonly reservations: Reservations | undefined;
+}
+
+export async function writeStaged(
   bench: Workbench,
   plan: ColumnPlan,
   rows: number,
   options: LoadOptions,
-): Promise<Loaded> {
+): Promise<Written> {
   const country = options.country ?? bench.catalog.workspace.defaultCountry;
-  const { tags, accepted, storeRejected, ...judged } = await judgeStaged(
-    bench,
-    plan,
-    rows,
-    options,
-  );
+  const { tags, accepted, ...judged } = await judgeStaged(bench, plan, rows, options);
   const planned = await planLayouts(bench, tags, accepted);
   const fields = tags.map((tag) => ({
     ...tag,
@@ -186,31 +192,73 @@ export async function loadStaged(
   );
 
   if (options.addIdentifiers) await keepEarlierIdentifiers(bench, identifiers);
-
-  const inverted = await invertLayer(bench, fields, identifiers, (tag, share) =>
-    bench.progress(0.7 + 0.27 * share, notice("import.indexing", { tag: tag.name })),
-  );
-  // A new tag with no values has no kind to go by, and a guess would bind every later import.
-  const isBlank = (tag: (typeof inverted.tags)[number]): boolean =>
-    tag.layout.users === 0 &&
-    plan.tags.some(({ field, kind }) => field === tag.field && kind === undefined);
   return {
-    newLayer: {
-      allocation: bench.allocation,
-      readAt: bench.catalog.workspace,
-      users: inverted.users,
-      tags: inverted.tags.filter((tag) => !isBlank(tag)),
-      identifiers,
-      reservations: await findReservations(bench, { plan, rows, options }, judged.rejected),
-    },
     ...judged,
+    warnings: [...judged.warnings, ...rowWarnings],
+    plan,
+    stagedRows: rows,
+    fields,
+    reservations: await findReservations(bench, { plan, rows, options }, judged.rejected),
+  };
+}
+
+/** What the load reports, and the tags that are `kept`. It stores the rejected rows. */
+export async function describeWritten<Tag extends SettledTag>(
+  { plan, rows, rejected, erasedRows, warnings, storeRejected }: Written,
+  tags: readonly Tag[],
+  hasValues: (tag: Tag) => boolean,
+): Promise<Omit<Loaded, "newLayer"> & { kept: Tag[] }> {
+  // A new tag with no values has no kind to go by, and a guess would bind every later import.
+  const [blank, kept] = partition(
+    tags,
+    (tag) =>
+      !hasValues(tag) &&
+      plan.tags.some(({ field, kind }) => field === tag.field && kind === undefined),
+  );
+  return {
+    kept,
+    rows,
+    rejected,
+    erasedRows,
     warnings: [
-      ...judged.warnings,
-      ...rowWarnings,
-      ...inverted.tags
-        .filter(isBlank)
-        .map(({ name }) => notice("import.blankColumn", { column: name })),
+      ...warnings,
+      ...blank.map(({ name }) => notice("import.blankColumn", { column: name })),
     ],
     rejectedFile: await storeRejected(),
   };
+}
+
+export async function invertWritten(bench: Workbench, written: Written): Promise<Loaded> {
+  const { fields, plan, reservations } = written;
+  const { identifiers } = plan;
+  const { users, tags } = await invertLayer(bench, fields, identifiers, (tag, share) =>
+    bench.progress(0.7 + 0.27 * share, notice("import.indexing", { tag: tag.name })),
+  );
+  const { kept, ...loaded } = await describeWritten(
+    written,
+    tags,
+    ({ layout }) => layout.users > 0,
+  );
+  const { allocation, catalog } = bench;
+  return {
+    ...loaded,
+    newLayer: {
+      allocation,
+      readAt: catalog.workspace,
+      users,
+      tags: kept,
+      identifiers,
+      reservations,
+    },
+  };
+}
+
+/** Turns the staged rows into a finished, unpublished layer. */
+export async function loadStaged(
+  bench: Workbench,
+  plan: ColumnPlan,
+  rows: number,
+  options: LoadOptions,
+): Promise<Loaded> {
+  return invertWritten(bench, await writeStaged(bench, plan, rows, options));
 }

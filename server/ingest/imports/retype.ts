@@ -16,7 +16,7 @@ import { storeUpload } from "#kernel/uploads/uploads";
 import { refuseIfTagInRules } from "#library/lineage/refusals";
 import { refuseReservedKey } from "#library/tags/importable";
 import type { Transaction } from "#platform/db/types";
-import { layerTable } from "#platform/warehouse/schema";
+import { layerRows } from "#platform/warehouse/schema";
 import { sql, unionAll } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import { type ImportResult, type Upload, userImportSchema } from "#shared/imports";
@@ -61,7 +61,7 @@ async function exportValues(
           SELECT id, ordinal FROM (SELECT id, code FROM dictionary WHERE ${inChunk}) AS known
           JOIN (
             SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal
-            FROM ${layerTable(layer.allocation)} WHERE ${inChunk} AND ${current}
+            FROM ${layerRows(layer)} WHERE ${inChunk} AND ${current}
           ) AS held USING code`);
         return sql`SELECT id, label FROM ${holders} AS holders
           JOIN (

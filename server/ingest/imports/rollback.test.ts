@@ -2,6 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { collect } from "#main/boot/collect";
 import { sql } from "#platform/warehouse/sql";
+import { carefully } from "#testing/careful";
 import { importsOf } from "#testing/imports";
 import { startTestServer } from "#testing/server";
 import { importCsv, importWithoutJob, resultOf } from "#testing/stores";
@@ -81,7 +82,7 @@ describe("rolling back", () => {
 
   test("works after a compaction, and leaves the new users if a list may hold them", async () => {
     const before = await everyone();
-    const mistake = await importCsv(stores, "id,level\nr1,9\nr4,9\n");
+    const mistake = await carefully(stores, () => importCsv(stores, "id,level\nr1,9\nr4,9\n"));
     expect(await run("/workspace/compaction")).not.toMatchObject({ layersRemoved: 0 });
     await run("/lists", { uploadId: await upload("r4"), name: "Newcomers" });
     await collect(stores, new Date(Date.now() + 86_400_000));

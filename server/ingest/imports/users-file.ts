@@ -17,6 +17,8 @@ import type { LoadOptions } from "./staged";
 
 export interface UsersFile {
   readonly file: TableFile;
+  /** Unset for a long file, whose plan depends on all its rows. */
+  readonly widePlan: ColumnPlan | undefined;
   stage(
     bench: Workbench,
   ): Promise<{ plan: ColumnPlan; rows: number; options: LoadOptions; shapes: Shapes | undefined }>;
@@ -63,5 +65,6 @@ export async function openUsers(
       options: { ...input, ...file.conventions, fileRows },
     };
   }
-  return { file, stage };
+  const widePlan = long ? undefined : { ...filePlan, warnings: [...titles, ...filePlan.warnings] };
+  return { file, widePlan, stage };
 }

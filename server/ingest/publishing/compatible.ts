@@ -1,4 +1,4 @@
-import type { NewLayerTag, Publication } from "#engine/layers/outcome";
+import type { NewLayerTag, Terms } from "#engine/layers/outcome";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { refuseIfTagInRules } from "#library/lineage/refusals";
 import { refuseReservedKey } from "#library/tags/importable";
@@ -18,7 +18,9 @@ export function checkDimensions(
   refuseIfTagInRules(catalog, tag, "tag.inUse");
 }
 
-function checkTag(catalog: Catalog, incoming: NewLayerTag, { replace, source }: Publication): void {
+type Incoming = Pick<NewLayerTag, "name" | "kind" | "caseSensitive" | "dimensions">;
+
+function checkTag(catalog: Catalog, incoming: Incoming, { replace, source }: Terms): void {
   // A refresh checks for itself that its tag is still what it was.
   if (source.type === BEHAVIOUR_SOURCE) return;
   refuseReservedKey(catalog, incoming.name);
@@ -35,6 +37,6 @@ function checkTag(catalog: Catalog, incoming: NewLayerTag, { replace, source }: 
 }
 
 /** Refuses a layer that would change what an existing tag means. */
-export function checkCompatible(catalog: Catalog, publication: Publication): void {
-  for (const tag of publication.newLayer.tags) checkTag(catalog, tag, publication);
+export function checkCompatible(catalog: Catalog, tags: readonly Incoming[], terms: Terms): void {
+  for (const tag of tags) checkTag(catalog, tag, terms);
 }

@@ -1,10 +1,9 @@
-// Makes a written layer visible. Imports, sources, behaviour tags and tracking all end here.
+// Makes a written layer visible. Imports, sources, behaviour tags and tracking all end in its `commit`.
 
 import { holdingTracking } from "#engine/event-store/batches";
 import { eraseLatecomers } from "#engine/layers/erased";
 import { foresee, type NewLayer, type Outcome, type Publication } from "#engine/layers/outcome";
 import { type Run, withRunOn } from "#engine/layers/run";
-import { withAllocation } from "#kernel/allocations/draft";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { finishByChangingCatalog } from "#kernel/catalog/change";
 import { loadCatalogFor, readRevision } from "#kernel/catalog/load";
@@ -32,7 +31,10 @@ interface Published {
 }
 
 /** The caller's own part of the transaction, such as an audit entry. A job's result is what it returns. */
-type Conclusion<Result> = (transaction: Transaction, published: Published) => Promise<Result>;
+export type Conclusion<Result> = (
+  transaction: Transaction,
+  published: Published,
+) => Promise<Result>;
 
 /** All that was worked out ahead of the transaction, from one catalog. */
 interface Prepared {
@@ -43,20 +45,20 @@ interface Prepared {
 }
 
 /** When another load publishes first, the layer stays as it is and only this step is done again. */
-const STEP = "publishing";
+export const STEP = "publishing";
 
 /** What the outcome depends on: everyone, the layer's tags, and the layers of those and of the identifiers. */
-function stampOf(catalog: Catalog, { tags }: NewLayer): string {
+function stampOf({ whole: catalog }: Catalog, { tags }: NewLayer): string {
   const owners = [...tags.map(({ name }) => catalog.findTag(name)), ...catalog.identifierTypes];
   const layers = owners.map((owner) => [
     owner?.id,
     owner?.layers.map(({ allocation }) => allocation),
   ]);
-  return JSON.stringify([catalog.workspace.everyone.allocation, layers]);
+  return JSON.stringify([catalog.workspace.everyone, layers]);
 }
 
 /** The transaction. The catalog's revision has been raised, so no other change is under way. */
-async function commit<Result>(
+export async function commit<Result>(
   transaction: Transaction,
   context: WriteContext,
   prepared: Prepared,
@@ -65,12 +67,13 @@ async function commit<Result>(
   const { catalog, publication, outcome, passage } = prepared;
   const { newLayer, amendment, isUndoable } = publication;
 
-  const isUnchanged = (await readRevision(transaction)) === catalog.workspace.revision + 1;
+  const revision = await readRevision(transaction);
+  const isUnchanged = revision === catalog.workspace.revision + 1;
   const before = isUnchanged ? catalog : await loadCatalogFor(context.actor, transaction, catalog);
   if (stampOf(before, newLayer) !== stampOf(catalog, newLayer)) throw new Overtaken(STEP);
-  checkCompatible(before, publication);
+  checkCompatible(before, newLayer.tags, publication);
 
-  const tagIds = await pointToLayers(transaction, before, publication, outcome);
+  const tagIds = await pointToLayers(transaction, before, revision, publication, outcome);
   await pointToEveryone(transaction, before, publication, outcome);
   await passage.commit(transaction);
   if (isUndoable && context.jobId)
@@ -101,12 +104,12 @@ async function tryToPublish<Result>(
   const { stores, actor } = run;
   // The cached catalog does not know of the codes that this load has given out.
   const catalog = await loadCatalogFor(actor, stores.db, run.catalog);
-  checkCompatible(catalog, given);
+  checkCompatible(catalog, given.newLayer.tags, given);
   if (await eraseLatecomers(run, catalog, given.newLayer.readAt)) throw new Overtaken(STEP);
   const publication = await amender.amend(catalog);
 
-  const result = await withAllocation(stores, "everyone", async (everyone) => {
-    const outcome = await foresee(run, catalog, publication, everyone);
+  const result = await withRunOn(run, catalog, async (attempt) => {
+    const outcome = await foresee(attempt, catalog, publication);
     const passage = await gate.pass(catalog, outcome);
     return finishByChangingCatalog(run, (transaction) =>
       commit(transaction, run, { catalog, publication, outcome, passage }, conclude),
@@ -132,8 +135,9 @@ export async function publishLayer<Result>(
   return withRunOn(context, await stores.catalog.read(), async (run) => {
     // Tracking waits while this publishes, so the slow parts are done once beforehand.
     const amender = new Amender(run, publication);
-    const gate = await TagGate.open(run, await amender.amend(run.catalog));
-    await gate.rehearse();
+    const amended = await amender.amend(run.catalog);
+    const gate = await TagGate.open(run, amended, publication.newLayer.tags);
+    await gate.rehearse((attempt) => foresee(attempt, attempt.catalog, amended));
 
     const publish = (): Promise<Result> =>
       retryIfOvertaken(stores, () => tryToPublish(run, publication, amender, gate, conclude), STEP);

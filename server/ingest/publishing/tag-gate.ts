@@ -1,9 +1,8 @@
-import { foresee, type Outcome, type Publication } from "#engine/layers/outcome";
-import { holdErased } from "#engine/rules/layers";
-import { withAllocation } from "#kernel/allocations/draft";
+import type { Outcome, Terms } from "#engine/layers/outcome";
+import { type Run, withRunOn } from "#engine/layers/run";
+import { selectTotals } from "#engine/layers/totals";
 import type { Catalog, CatalogTag, StoredSet } from "#kernel/catalog/catalog";
 import type { WriteContext } from "#kernel/jobs/context";
-import { raw, sql } from "#platform/warehouse/sql";
 import { BEHAVIOUR_SOURCE, TRACKING_SOURCE } from "#shared/tags";
 import { nodeId } from "#shared/tasks";
 import type { Examination, Subject } from "../quality/data";
@@ -25,8 +24,7 @@ function subjectOf(
 ): Subject {
   const { incoming, layers, users } = coming;
   const { kind, caseSensitive, multiple, dimensions = [] } = incoming;
-  const { allocation = 0, field = 0 } = layers.at(-1) ?? {};
-  const table = raw(layers.length > 1 || holdErased(layers) ? "value_totals" : "tag_values");
+  const { stores, catalog } = examination;
   const data = new TagData(examination, {
     tag: {
       ...served,
@@ -36,10 +34,8 @@ function subjectOf(
       dimensions: [...dimensions],
       multiple: multiple || (isPartial && served.multiple),
     },
-    everyone: { ...everyone, erased: examination.catalog.workspace.everyone.erased },
-    totals: () =>
-      sql`SELECT number, key, label, users AS total FROM ${examination.stores.warehouse.local(table)}
-        WHERE version = ${allocation} AND field = ${field}`,
+    everyone: { ...everyone, erased: catalog.workspace.everyone.erased },
+    totals: () => selectTotals(stores.warehouse, catalog, layers),
     users: async () => users,
   });
   const before = TagData.served(examination, served);
@@ -61,16 +57,21 @@ export class TagGate {
 
   private constructor(
     private readonly context: WriteContext,
-    private readonly publication: Publication,
+    private readonly publication: Terms,
+    private readonly keys: readonly string[],
     private readonly rules: readonly Rule[] | undefined,
   ) {}
 
   /** Tracking is never held: its senders have no other copy of what they sent. */
-  static async open(context: WriteContext, publication: Publication): Promise<TagGate> {
-    const { newLayer, source, quality, isContinuous = false } = publication;
-    const keys = newLayer.tags.map(({ name }) => name);
+  static async open(
+    context: WriteContext,
+    publication: Terms,
+    tags: readonly { name: string }[],
+  ): Promise<TagGate> {
+    const { source, quality, isContinuous = false } = publication;
+    const keys = tags.map(({ name }) => name);
     if (keys.length === 0 || source.type === TRACKING_SOURCE || quality === "skip")
-      return new TagGate(context, publication, undefined);
+      return new TagGate(context, publication, keys, undefined);
     const { whole } = await context.stores.catalog.read();
     const subjects = keys
       .flatMap((key) => whole.findTag(key) ?? [])
@@ -79,21 +80,18 @@ export class TagGate {
     return new TagGate(
       context,
       publication,
+      keys,
       rules.filter((rule) => runsWithLoad(rule, isContinuous)),
     );
   }
 
   /** Publishing makes tracking wait, so rules that may take long are judged ahead of it. */
-  async rehearse(): Promise<void> {
+  async rehearse(foresee: (run: Run) => Promise<Outcome>): Promise<void> {
     if (!this.rules?.some((rule) => rule.enabled && isSlow(rule))) return;
-    const { context, publication } = this;
+    const { context } = this;
     const catalog = await context.stores.catalog.read();
-    this.rehearsed = await withAllocation(context.stores, "everyone", async (allocation) =>
-      this.judgeTags(
-        this.examine(catalog),
-        await foresee(context, catalog, publication, allocation),
-        isSlow,
-      ),
+    this.rehearsed = await withRunOn(context, catalog, async (run) =>
+      this.judgeTags(this.examine(catalog), await foresee(run), isSlow),
     );
   }
 
@@ -120,7 +118,7 @@ export class TagGate {
   }
 
   private served({ catalog }: Examination): CatalogTag[] {
-    return this.publication.newLayer.tags.flatMap(({ name }) => catalog.findTag(name) ?? []);
+    return this.keys.flatMap((key) => catalog.findTag(key) ?? []);
   }
 
   private async judgeTags(

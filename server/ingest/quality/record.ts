@@ -1,3 +1,4 @@
+import { chunk } from "es-toolkit";
 import { openAlert, resolveAlerts } from "#kernel/webhooks/incidents";
 import { Prisma } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
@@ -10,6 +11,7 @@ export const ALERT_PREFIX = "quality ";
 /** How many keep their failing rows: of one load's findings, and of one rule's results. */
 const SAMPLED = { findings: 20, results: 5 };
 const CELL_CHARACTERS = 200;
+const RESULTS_PER_STATEMENT = 100;
 
 export function warningKey(ruleId: string, subject = ""): string {
   return `${ALERT_PREFIX}rule ${ruleId} ${subject}`;
@@ -122,7 +124,9 @@ export async function recordFindings(
 ): Promise<void> {
   const findings = await stillAsked(transaction, given);
   if (findings.length === 0) return;
-  await transaction.qualityResult.createMany({ data: findings.map((own) => rowOf(own, occasion)) });
+  // A wide file has a finding for each of its tags.
+  for (const some of chunk(findings, RESULTS_PER_STATEMENT))
+    await transaction.qualityResult.createMany({ data: some.map((own) => rowOf(own, occasion)) });
   await trimHistory(transaction, findings);
   for (const { rule, subject, name, reason, outcome } of findings) {
     if (outcome !== "warned") continue;

@@ -7,7 +7,7 @@ import { overriddenIn, throughLayers, withAnyValue } from "#engine/rules/layers"
 import { isMemberIn } from "#engine/rules/membership";
 import { SetBuilder, type SetNode } from "#engine/rules/sets";
 import type { CatalogTag, Everyone, TagLayer } from "#kernel/catalog/catalog";
-import { layerTable } from "#platform/warehouse/schema";
+import { layerRows } from "#platform/warehouse/schema";
 import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { typedCell } from "#platform/warehouse/user-cells";
 import type { ColumnType } from "#shared/origins";
@@ -136,7 +136,7 @@ export class TagData implements Data {
     const sets = new SetBuilder(this.state.everyone);
     const shown = sets.not(overriddenIn(sets, this.state.tag.layers, layer));
     const held = await warehouse.rowsOfEveryShard<{ code: number; ordinal: number }>(
-      sql`SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal FROM ${layerTable(layer.allocation)}
+      sql`SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal FROM ${layerRows(layer)}
         WHERE ordinal IN ${among("UInt32", [...labels.keys()])} AND ${isMemberIn(sets, layer, shown, warehouse.buckets)}
         LIMIT ${raw(sampleRows)}`,
       { signal },

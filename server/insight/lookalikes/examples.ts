@@ -8,7 +8,7 @@ import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { compileMembers } from "#engine/rules/compile";
 import { isMemberIn } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
-import { layerTable } from "#platform/warehouse/schema";
+import { layerRows } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
 import { type FeatureTag, selectFeatureNames, TAGS_PER_STATEMENT } from "./features";
 
@@ -77,7 +77,7 @@ async function writeCells(
     );
     const shown = isMemberIn(sets, layer, sets.except(users, overridden), warehouse.buckets);
     return sql`SELECT code, ${layer.allocation} AS version, arrayJoin(arrayConcat(${join(lists)})) AS cell
-      FROM ${layerTable(layer.allocation)} WHERE ${shown}`;
+      FROM ${layerRows(...layers)} WHERE ${shown}`;
   });
   // The examples are on the right, where the join builds its table: a tag may have millions of values.
   await bench.run(sql`

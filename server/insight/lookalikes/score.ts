@@ -10,7 +10,7 @@ import { compileMembers } from "#engine/rules/compile";
 import { isMemberIn } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
 import type { StoredSet } from "#kernel/catalog/catalog";
-import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import { fieldColumn, layerRows } from "#platform/warehouse/schema";
 import { among, array, bound, join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import {
@@ -116,7 +116,7 @@ export async function storeBest(
     const shown = isMemberIn(sets, layer, sets.except(candidates, overridden), buckets);
     return chunk(terms, TAGS_PER_STATEMENT).map(
       (batch) =>
-        sql`SELECT code, toInt64(${join(batch, " + ")}) AS points FROM ${layerTable(layer.allocation)} WHERE ${shown}`,
+        sql`SELECT code, toInt64(${join(batch, " + ")}) AS points FROM ${layerRows(...layers)} WHERE ${shown}`,
     );
   });
 

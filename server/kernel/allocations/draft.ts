@@ -1,6 +1,7 @@
-import { databaseNow, databaseTimeIn, Lease } from "#platform/db/lease";
+import { Lease } from "#platform/db/lease";
 import type { Transaction } from "#platform/db/types";
 import { log } from "#platform/runtime/log";
+import { FIRST_POOLED } from "#platform/warehouse/schema";
 import { CorralError } from "#shared/errors";
 import type { Stores } from "../stores";
 import { dropScratchTables, sweep } from "./sweep";
@@ -19,7 +20,8 @@ export type AllocationPurpose =
   | "features"
   | "scratch";
 
-const LEASE = new Lease(10 * 60_000, 60_000);
+const LEASE_MS = 10 * 60_000;
+const LEASE = new Lease(LEASE_MS, 60_000);
 
 /** A retired allocation stays this long, which is longer than any request may run. Jobs hold theirs until they end. */
 export const GRACE_MS = 15 * 60_000;
@@ -32,8 +34,25 @@ async function release(stores: Stores, allocations: number[]): Promise<void> {
   await (count > 0 ? sweep(stores, allocations) : dropScratchTables(stores.warehouse, allocations));
 }
 
+/**
+ * The collector removes the allocation unless it is kept within ten minutes. So this alone does only for a short
+ * write without scratch tables.
+ */
+export async function takeAllocation(
+  db: Transaction,
+  purpose: AllocationPurpose,
+  isPooled: boolean,
+): Promise<number> {
+  const [{ id }] = await db.$queryRaw<[{ id: number }]>`
+    INSERT INTO "Version" (id, purpose, "keepUntil")
+    VALUES (nextval('"Version_id_seq"') + ${isPooled ? FIRST_POOLED : 0}::int, ${purpose},
+      clock_timestamp() + ${LEASE_MS}::int * interval '1 millisecond')
+    RETURNING id`;
+  return id;
+}
+
 /** Takes a new allocation, which stays a draft until it is kept. */
-export type Draft = (purpose: AllocationPurpose) => Promise<number>;
+export type Draft = (purpose: AllocationPurpose, isPooled?: boolean) => Promise<number>;
 
 /** Each allocation that `write` takes is removed afterwards, unless `keepAllocation` was committed for it. */
 export async function withDrafts<Result>(
@@ -49,10 +68,8 @@ export async function withDrafts<Result>(
     }),
   );
   try {
-    return await write(async (purpose) => {
-      const { id } = await db.allocation.create({
-        data: { purpose, keepUntil: await LEASE.end(db) },
-      });
+    return await write(async (purpose, isPooled = false) => {
+      const id = await takeAllocation(db, purpose, isPooled);
       lent.push(id);
       return id;
     });
@@ -79,10 +96,9 @@ export async function keepAllocation(
   users: number,
   cleanOf = 0,
 ): Promise<void> {
-  const { count } = await transaction.allocation.updateMany({
-    where: { id: allocation },
-    data: { users, cleanOf, keepUntil: null, publishedAt: await databaseNow(transaction) },
-  });
+  const count = await transaction.$executeRaw`
+    UPDATE "Version" SET users = ${users}, "cleanOf" = ${cleanOf}, "keepUntil" = NULL, "publishedAt" = clock_timestamp()
+    WHERE id = ${allocation}`;
   if (count === 0) throw new CorralError("version.expired");
 }
 
@@ -91,8 +107,7 @@ export async function retireAllocation(
   transaction: Transaction,
   allocation: number,
 ): Promise<void> {
-  await transaction.allocation.updateMany({
-    where: { id: allocation },
-    data: { keepUntil: await databaseTimeIn(transaction, GRACE_MS) },
-  });
+  await transaction.$executeRaw`
+    UPDATE "Version" SET "keepUntil" = clock_timestamp() + ${GRACE_MS}::int * interval '1 millisecond'
+    WHERE id = ${allocation}`;
 }

@@ -1,3 +1,4 @@
+import type { SmallCell } from "#platform/warehouse/schema";
 import { CorralError } from "#shared/errors";
 import type { Hash } from "#shared/identifiers";
 import type { RuleContent } from "#shared/rule";
@@ -28,6 +29,8 @@ export interface Layer {
   readonly touched: number;
   /** Whether it may still hold erased users. Readers leave them out until their rows are purged. */
   readonly holdsErased?: boolean;
+  /** Set for a small layer, which Node wrote and which has no table of its own. */
+  readonly small?: SmallCell | undefined;
 }
 
 export interface TagLayer extends Layer {
@@ -97,7 +100,7 @@ export interface CatalogWorkspace {
   /** Until something is published this is allocation 0, which has no rows. */
   readonly everyone: Everyone;
   /**
-   * Changes when everyone's members change, unlike its allocation, which is new after every load. Everyone only
+   * Changes when everyone's members change, and never returns to an earlier value as its allocation may. Everyone only
    * grows between erasures and rollbacks, so its size and the numbers of those tell one state from another.
    */
   readonly everyoneStamp: string;
@@ -128,6 +131,22 @@ export interface Secrets {
   readonly hidden?: Hidden;
 }
 
+/** One catalog hands most of its lists on to the next, so each list is indexed once. */
+function indexer<Entry>(
+  keyOf: (entry: Entry) => string,
+): (list: readonly Entry[]) => ReadonlyMap<string, Entry> {
+  const known = new WeakMap<readonly Entry[], ReadonlyMap<string, Entry>>();
+  return (list) => {
+    const index = known.get(list) ?? new Map(list.map((entry) => [keyOf(entry), entry]));
+    known.set(list, index);
+    return index;
+  };
+}
+
+const indexByKey = indexer<CatalogTag>(({ key }) => foldName(key));
+const indexById = indexer<CatalogAudience>(({ id }) => id);
+const indexByName = indexer<CatalogAudience>(({ name }) => foldName(name));
+
 /** The published state at one moment. A reader holds one from start to end, and so never sees half an import. */
 export class Catalog {
   private readonly tagsByKey: ReadonlyMap<string, CatalogTag>;
@@ -141,11 +160,9 @@ export class Catalog {
     readonly audiences: readonly CatalogAudience[],
     readonly secrets: Secrets,
   ) {
-    this.tagsByKey = new Map(tags.map((tag) => [foldName(tag.key), tag]));
-    this.audiencesById = new Map(audiences.map((audience) => [audience.id, audience]));
-    this.audiencesByName = new Map(
-      audiences.map((audience) => [foldName(audience.name), audience]),
-    );
+    this.tagsByKey = indexByKey(tags);
+    this.audiencesById = indexById(audiences);
+    this.audiencesByName = indexByName(audiences);
   }
 
   /** The catalog with what the actor may not see. Use it to keep keys unique and to find dependants, never to show. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Transaction } from "#platform/db/types";
 import { ruleOfAudience } from "#shared/audiences";
 import type { Hash } from "#shared/identifiers";
@@ -11,30 +12,14 @@ import {
   type CatalogTag,
   type CatalogWorkspace,
   type IdentifierForm,
-  type Layer,
+  storedSetOf,
 } from "./catalog";
 import { loadEvents } from "./events";
-import { layerLayoutSchema } from "./layout";
+import { loadTagLayers, toLayer } from "./layers";
 import { loadLookups } from "./lookups";
+import { readStamps, refreshList } from "./stamps";
 import { indexValues } from "./values";
 import { catalogFor } from "./view";
-
-const LIVE_LAYERS = {
-  where: { retiredAt: null },
-  orderBy: { revision: "asc" },
-  include: { allocation: { select: { users: true, cleanOf: true } } },
-} as const;
-
-interface LayerRow {
-  allocationId: number;
-  field: number;
-  allocation: { users: bigint; cleanOf: number };
-}
-
-function toLayer({ allocationId, field, allocation }: LayerRow, erasures: number): Layer {
-  const holdsErased = allocation.cleanOf < erasures;
-  return { allocation: allocationId, field, touched: Number(allocation.users), holdsErased };
-}
 
 async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
   const row = await db.workspace.findFirstOrThrow();
@@ -68,14 +53,20 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
   };
 }
 
-async function loadTags(db: Transaction, erasures: number): Promise<CatalogTag[]> {
+async function loadTags(
+  db: Transaction,
+  ids: number[],
+  erasures: number,
+  outdated: readonly CatalogTag[],
+): Promise<CatalogTag[]> {
   const rows = await db.tag.findMany({
-    where: { deletedAt: null },
-    orderBy: { id: "asc" },
-    include: { layers: LIVE_LAYERS, owner: { select: { id: true, name: true } } },
+    where: { id: { in: ids } },
+    include: { owner: { select: { id: true, name: true } } },
   });
+  const layersByTag = await loadTagLayers(db, ids, erasures, outdated);
   return rows.map((row) => {
     const { id, restrictedAt } = row;
+    const layers = layersByTag.get(id) ?? [];
     const tag = tagSchema.parse({
       ...row,
       users: Number(row.users),
@@ -89,66 +80,61 @@ async function loadTags(db: Transaction, erasures: number): Promise<CatalogTag[]
       id,
       restrictedAt,
       startsAtZero: row.startsAtZero,
-      isUnbuilt: tag.source.type === BEHAVIOUR_SOURCE && row.layers.length === 0,
+      isUnbuilt: tag.source.type === BEHAVIOUR_SOURCE && layers.length === 0,
       definition: row.definition as TagDefinition | null,
-      layers: row.layers.map((layer) => ({
-        ...toLayer(layer, erasures),
-        layout: layerLayoutSchema.parse(layer.layout),
-      })),
+      layers,
     };
   });
 }
 
 async function loadIdentifierTypes(
   db: Transaction,
+  ids: number[],
   erasures: number,
+  outdated: readonly CatalogIdentifierType[],
 ): Promise<CatalogIdentifierType[]> {
   const rows = await db.identifierType.findMany({
-    orderBy: { id: "asc" },
-    include: { layers: LIVE_LAYERS },
+    where: { id: { in: ids } },
+    include: {
+      layers: {
+        where: { retiredAt: null },
+        orderBy: { revision: "asc" },
+        include: { allocation: { select: { users: true, cleanOf: true } } },
+      },
+    },
   });
+  const known = outdated.flatMap(({ layers }) => layers);
   return rows.map(({ id, key, name, form, hash, layers }) => ({
     id,
     key,
     name,
     form: form as IdentifierForm,
     hash: hash as Hash | null,
-    layers: layers.map((layer) => toLayer(layer, erasures)),
+    layers: layers.map((row) => {
+      const layer = { ...toLayer(row), holdsErased: row.allocation.cleanOf < erasures };
+      return known.find((same) => isDeepStrictEqual(same, layer)) ?? layer;
+    }),
   }));
 }
 
-type AudienceHead = Omit<CatalogAudience, "rule" | "members"> & { membersId: number | null };
+type AudienceRow = Omit<CatalogAudience, "members"> & { membersId: number | null; users: bigint };
 
-/** An audience's version never changes, except that an arm grows, so only the rules that `earlier` lacks are fetched. */
-async function loadAudiences(db: Transaction, earlier?: Catalog): Promise<CatalogAudience[]> {
-  const heads = await db.$queryRaw<AudienceHead[]>`
-    SELECT id, audience.name, version, "archivedAt" IS NOT NULL AS archived, "membersId", "tagIds",
-      "holdoutIds", "holdoutOf", "deliveryId"
-    FROM "Audience" audience LEFT JOIN "Arm" ON "audienceId" = id`;
-  const changed = heads.filter(({ id, version, membersId }) => {
-    const known = earlier?.findAudience(id);
-    return known?.version !== version || (known.members?.allocation ?? null) !== membersId;
-  });
-  const rows = await db.audience.findMany({
-    where: earlier && { id: { in: changed.map(({ id }) => id) } },
-    select: { id: true, rule: true, members: { select: { id: true, users: true } } },
-  });
-  const contents = new Map(
-    rows.map(({ id, rule, members }): [string, Pick<CatalogAudience, "rule" | "members">] => [
-      id,
-      members
-        ? {
-            rule: ruleOfAudience(id),
-            members: { allocation: members.id, users: Number(members.users) },
-          }
-        : { rule: rule as unknown as RuleContent },
-    ]),
+async function loadAudiences(db: Transaction, ids: string[]): Promise<CatalogAudience[]> {
+  const rows = await db.$queryRaw<AudienceRow[]>`
+    SELECT audience.id, audience.name, version, "archivedAt" IS NOT NULL AS archived, rule, "membersId", users,
+      "tagIds", "holdoutIds", "holdoutOf", "deliveryId"
+    FROM "Audience" audience LEFT JOIN "Arm" ON "audienceId" = audience.id
+    LEFT JOIN "Version" members ON members.id = "membersId"
+    WHERE audience.id IN (SELECT unnest(${ids}::text[]))`;
+  return rows.map(({ membersId, users, ...audience }) =>
+    membersId === null
+      ? audience
+      : {
+          ...audience,
+          rule: ruleOfAudience(audience.id),
+          members: storedSetOf({ id: membersId, users }),
+        },
   );
-  // An audience with no content was deleted between the two reads. `loadCatalog` sees that by the revision.
-  return heads.flatMap((head) => {
-    const content = contents.get(head.id) ?? earlier?.findAudience(head.id);
-    return content ? { ...content, ...head } : [];
-  });
 }
 
 export async function readRevision(db: Transaction): Promise<number> {
@@ -158,9 +144,20 @@ export async function readRevision(db: Transaction): Promise<number> {
 /** `earlier` is any committed catalog of the workspace. It only saves work. */
 export async function loadCatalog(db: Transaction, earlier?: Catalog): Promise<Catalog> {
   const workspace = await loadWorkspace(db);
-  const tags = await loadTags(db, workspace.erasures);
-  const identifierTypes = await loadIdentifierTypes(db, workspace.erasures);
-  const audiences = await loadAudiences(db, earlier?.whole);
+  const { erasures } = workspace;
+  const stamps = await readStamps(db);
+  const known = earlier?.whole;
+  const tags = await refreshList(stamps.tags, known?.tags, (ids, outdated) =>
+    loadTags(db, ids.map(Number), erasures, outdated),
+  );
+  const identifierTypes = await refreshList(
+    stamps.identifierTypes,
+    known?.identifierTypes,
+    (ids, outdated) => loadIdentifierTypes(db, ids.map(Number), erasures, outdated),
+  );
+  const audiences = await refreshList(stamps.audiences, known?.audiences, (ids) =>
+    loadAudiences(db, ids),
+  );
   const deletedRestricted = await db.tag.findMany({
     where: { deletedAt: { not: null }, restrictedAt: { not: null } },
     select: { id: true, key: true, restrictedAt: true },

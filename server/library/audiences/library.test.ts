@@ -134,7 +134,7 @@ test("1,000 audiences are recounted in a few statements, and not again while the
   await importCsv(stores, "id,colour\n1,red");
   const counting = vi.spyOn(stores.warehouse, "rowsOfEveryShard");
   await recountAudiences(stores);
-  // The one statement is for “Rest”, which depends on who everyone is.
-  expect(counting).toHaveBeenCalledOnce();
+  // Not even “Rest” is counted, which depends on who everyone is, since nobody is new.
+  expect(counting).not.toHaveBeenCalled();
   expect(await sizes("n999")).toEqual([98, 98]);
 });

@@ -3,7 +3,7 @@
 
 import { type Run, withRun } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
-import type { Layer } from "#kernel/catalog/catalog";
+import { toLayer } from "#kernel/catalog/layers";
 import { unattended } from "#kernel/jobs/context";
 import type { Stores } from "#kernel/stores";
 import type { Transaction } from "#platform/db/types";
@@ -49,11 +49,6 @@ async function findDueLayers(run: Run, additions: number): Promise<Due[]> {
     where: { OR: [{ retiredAt: null }, { screenedFor: null }] },
     include: { allocation: { select: { users: true } } },
     orderBy: { revision: "asc" },
-  });
-  const toLayer = ({ allocationId, field, allocation }: (typeof rows)[number]): Layer => ({
-    allocation: allocationId,
-    field,
-    touched: Number(allocation.users),
   });
   return rows.flatMap((row, index): Due | never[] => {
     const { typeId, allocationId, screenedFor } = row;

@@ -1,5 +1,5 @@
 import { whileWaiting } from "#engine/counts/options";
-import { measureTag, selectTotals } from "#engine/layers/totals";
+import { type Extent, measureTag, selectTotals } from "#engine/layers/totals";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { valueKey } from "#kernel/catalog/values";
 import type { Stores } from "#kernel/stores";
@@ -45,8 +45,6 @@ function orderOf(tag: CatalogTag): Sql {
   }
   return raw(tag.kind === "number" || tag.kind === "date" ? "number" : "total DESC, key, number");
 }
-
-type Extent = Pick<CatalogTag, "users" | "valueCount">;
 
 // A catalog's tags never change, and every page that lists them asks again.
 const knownExtents = new WeakMap<CatalogTag, Extent>();

@@ -1,9 +1,11 @@
+import { zip } from "es-toolkit";
 import { locate } from "#engine/counts/locate";
 import { normaliser } from "#engine/rules/normalise";
 import { type Resolution, resolveRules } from "#engine/rules/resolve";
 import { SetBuilder, type SetNode } from "#engine/rules/sets";
 import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
+import { takeTurns } from "#platform/runtime/turns";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { isCorralError } from "#shared/errors";
 import type { Notice } from "#shared/notices";
@@ -19,6 +21,81 @@ export interface CatalogPlan {
   readonly undecided: UserProfile["undecided"];
 }
 
+/** Resolves each rule on its own, so that a broken one stops no other and the limits apply to each. */
+class Planner {
+  private readonly merged = {
+    conditions: new Map(),
+    audiences: new Map(),
+    events: new Map(),
+  } satisfies Resolution;
+  private readonly turns = takeTurns();
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly now: Date,
+  ) {}
+
+  /** Throws if they are broken. */
+  add(roots: readonly RuleNode[]): void {
+    const { conditions, audiences, events } = resolveRules(this.catalog, roots, { now: this.now });
+    for (const [node, condition] of conditions) this.merged.conditions.set(node, condition);
+    for (const [node, audience] of audiences) this.merged.audiences.set(node, audience);
+    for (const [node, condition] of events) this.merged.events.set(node, condition);
+  }
+
+  async problemOf(roots: readonly RuleNode[]): Promise<Notice | undefined> {
+    if (this.turns.isOver()) await this.turns.next();
+    try {
+      this.add(roots);
+      return undefined;
+    } catch (error) {
+      if (!isCorralError(error)) throw error;
+      return error.notice;
+    }
+  }
+
+  /** The set of each root. All of them must have been added. */
+  async setsOf(
+    stores: Stores,
+    roots: readonly RuleNode[],
+    options: StatementOptions,
+  ): Promise<SetNode[]> {
+    const { catalog, merged, turns } = this;
+    const locations = await locate(stores, catalog, merged.conditions.values(), options);
+    const toSet = normaliser(new SetBuilder(catalog.workspace.everyone), merged, locations);
+    const sets: SetNode[] = [];
+    for (const root of roots) {
+      if (turns.isOver()) await turns.next();
+      sets.push(toSet(root));
+    }
+    return sets;
+  }
+}
+
+const namedSets = new WeakMap<Catalog, { day: number; sets: Map<CatalogAudience, SetNode> }>();
+
+/** The sets of these audiences alone. It refuses one that is broken. */
+export async function planAudiences(
+  stores: Stores,
+  catalog: Catalog,
+  audiences: readonly CatalogAudience[],
+): Promise<SetNode[]> {
+  const now = new Date();
+  const day = today(now, catalog.workspace.timeZone);
+  const known = namedSets.get(catalog);
+  const sets = known?.day === day ? known.sets : new Map<CatalogAudience, SetNode>();
+  const missing = audiences.filter((audience) => !sets.has(audience));
+  if (missing.length > 0) {
+    namedSets.set(catalog, { day, sets });
+    const planner = new Planner(catalog, now);
+    const roots = missing.map(({ rule }) => rule.root);
+    for (const root of roots) planner.add([root]);
+    for (const [audience, set] of zip(missing, await planner.setsOf(stores, roots, {})))
+      sets.set(audience, set);
+  }
+  return audiences.flatMap((audience) => sets.get(audience) ?? []);
+}
+
 const plans = new WeakMap<Catalog, CatalogPlan>();
 
 export async function planCatalog(
@@ -31,47 +108,35 @@ export async function planCatalog(
   const known = plans.get(catalog);
   if (known?.day === day) return known;
 
-  // Each is resolved on its own, so that a broken one stops no other and the limits apply to each.
-  const merged = {
-    conditions: new Map(),
-    audiences: new Map(),
-    events: new Map(),
-  } satisfies Resolution;
-  function problemOf(roots: readonly RuleNode[]): Notice | undefined {
-    try {
-      const { conditions, audiences, events } = resolveRules(catalog, roots, { now });
-      for (const [node, condition] of conditions) merged.conditions.set(node, condition);
-      for (const [node, audience] of audiences) merged.audiences.set(node, audience);
-      for (const [node, condition] of events) merged.events.set(node, condition);
-      return undefined;
-    } catch (error) {
-      if (!isCorralError(error)) throw error;
-      return error.notice;
-    }
-  }
-
+  const planner = new Planner(catalog, now);
   const undecided: CatalogPlan["undecided"] = [];
-  const audiences = catalog.audiences.filter(({ id, name, rule }) => {
-    const problem = problemOf([rule.root]);
+  const audiences: CatalogAudience[] = [];
+  for (const audience of catalog.audiences) {
+    const { id, name, rule } = audience;
+    const problem = await planner.problemOf([rule.root]);
     if (problem) undecided.push({ kind: "audience", id, name, problem });
-    return !problem;
-  });
-  const derived = catalog.tags.flatMap((tag) => {
+    else audiences.push(audience);
+  }
+  const derived: { tag: CatalogTag; value: string; root: RuleNode }[] = [];
+  for (const tag of catalog.tags.filter(({ definition }) => definition)) {
     const values = (tag.definition?.values ?? []).map(({ value }) => {
       const root: RuleNode = { type: "tag", tag: tag.key, in: [value] };
       return { tag, value, root };
     });
-    const problem = problemOf(values.map(({ root }) => root));
+    const problem = await planner.problemOf(values.map(({ root }) => root));
     if (problem) undecided.push({ kind: "tag", id: tag.key, name: tag.name, problem });
-    return problem ? [] : values;
-  });
+    else derived.push(...values);
+  }
 
-  const locations = await locate(stores, catalog, merged.conditions.values(), options);
-  const toSet = normaliser(new SetBuilder(catalog.workspace.everyone), merged, locations);
+  const roots = [...audiences.map(({ rule }) => rule.root), ...derived.map(({ root }) => root)];
+  const sets = await planner.setsOf(stores, roots, options);
   const plan = {
     day,
-    audiences: audiences.map((audience) => ({ audience, set: toSet(audience.rule.root) })),
-    derived: derived.map(({ tag, value, root }) => ({ tag, value, set: toSet(root) })),
+    audiences: zip(audiences, sets.splice(0, audiences.length)).map(([audience, set]) => ({
+      audience,
+      set,
+    })),
+    derived: zip(derived, sets).map(([{ tag, value }, set]) => ({ tag, value, set })),
     undecided,
   };
   plans.set(catalog, plan);

@@ -4,7 +4,7 @@ import { chunk } from "es-toolkit";
 import pLimit from "p-limit";
 import { ordinalList } from "#engine/layers/table";
 import type { Layer } from "#kernel/catalog/catalog";
-import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import { fieldColumn, layerRows } from "#platform/warehouse/schema";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { join, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
@@ -42,7 +42,7 @@ export class Cells<Item> {
 async function readCells<Item>(
   warehouse: Warehouse,
   code: number,
-  layers: readonly Field[],
+  layers: readonly Layer[],
   listOf: (field: number) => Sql,
   options: StatementOptions,
 ): Promise<Cells<Item>> {
@@ -50,7 +50,7 @@ async function readCells<Item>(
     const fields = layers.filter((layer) => layer.allocation === allocation);
     const cells = fields.map(({ field }) => sql`tuple(${field}, ${listOf(field)})`);
     return sql`SELECT ${allocation} AS allocation, cell.1 AS field, cell.2 AS items
-      FROM (SELECT arrayJoin([${join(cells)}]) AS cell FROM ${layerTable(allocation)} WHERE code = ${code})`;
+      FROM (SELECT arrayJoin([${join(cells)}]) AS cell FROM ${layerRows(...fields)} WHERE code = ${code})`;
   });
   const batches = chunk(selects, LAYERS_PER_STATEMENT);
   const answers = await pLimit(2).map(batches, (batch) =>

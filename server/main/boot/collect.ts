@@ -1,10 +1,11 @@
+import { chunk, partition } from "es-toolkit";
 import { applyRetention } from "#activation/packages/retention";
 import { purgeIfDue } from "#admin/privacy/erasure/purge";
 import { cleanBatches } from "#engine/event-store/batches";
 import { dropLeftViews } from "#engine/user-sql/views";
 import { findHeld, type Held } from "#ingest/publishing/undo";
 import { GRACE_MS } from "#kernel/allocations/draft";
-import { dropField, dropUnfinishedTables, sweep } from "#kernel/allocations/sweep";
+import { dropFields, dropUnfinishedTables, sweep } from "#kernel/allocations/sweep";
 import type { Stores } from "#kernel/stores";
 import { removeLooseFiles } from "#kernel/uploads/loose";
 import { discardOrphanedFiles } from "#kernel/uploads/orphans";
@@ -14,8 +15,11 @@ import { screenNewUsers } from "#library/suppression/screen";
 import { databaseNow } from "#platform/db/lease";
 import { type Poller, startPolling } from "#platform/runtime/poll";
 import { runEveryStep } from "#platform/runtime/steps";
+import { isPooled } from "#platform/warehouse/schema";
 
 const PAUSE_MS = 5 * 60_000;
+/** Tracking leaves thousands of allocations, and one statement for them all would hold up the embedded database. */
+const ALLOCATIONS_PER_STATEMENT = 50;
 
 /** An identifier that was replaced may still be the only sign that its user has opted out. */
 const SCREENED = { screenedFor: { not: null } };
@@ -39,46 +43,67 @@ async function findLimits(
 }
 
 async function forgetAllocations(stores: Stores, now: Date): Promise<void> {
+  const { db } = stores;
   const { horizon, retired, held } = await findLimits(stores, now);
-  await stores.db.allocation.deleteMany({
+  const candidates = await db.allocation.findMany({
     where: {
       id: { notIn: held.allocations },
       OR: [
-        { keepUntil: { lt: horizon } },
-        { keepUntil: { lt: now }, publishedAt: null },
-        {
-          purpose: "lines",
-          keepUntil: null,
-          packages: { none: {} },
-          holdings: { none: {} },
-          changeSet: null,
-          trim: null,
-        },
-        {
-          purpose: "segment",
-          publishedAt: retired.retiredAt,
-          // `every` alone would let a live layer through, because its null compares as unknown.
-          tagLayers: { none: { retiredAt: null }, every: retired },
-          identifierLayers: { none: { retiredAt: null }, every: { ...retired, ...SCREENED } },
-        },
+        { keepUntil: { lt: now } },
+        { purpose: "lines" },
+        { purpose: "segment", publishedAt: retired.retiredAt },
       ],
     },
+    select: { id: true },
   });
+  for (const some of chunk(candidates, ALLOCATIONS_PER_STATEMENT)) {
+    await db.allocation.deleteMany({
+      where: {
+        id: { in: some.map(({ id }) => id) },
+        OR: [
+          { keepUntil: { lt: horizon } },
+          { keepUntil: { lt: now }, publishedAt: null },
+          {
+            purpose: "lines",
+            keepUntil: null,
+            packages: { none: {} },
+            holdings: { none: {} },
+            changeSet: null,
+            trim: null,
+          },
+          {
+            purpose: "segment",
+            publishedAt: retired.retiredAt,
+            // `every` alone would let a live layer through, because its null compares as unknown.
+            tagLayers: { none: { retiredAt: null }, every: retired },
+            identifierLayers: { none: { retiredAt: null }, every: { ...retired, ...SCREENED } },
+          },
+        ],
+      },
+    });
+  }
 }
 
 async function dropRetiredLayers(stores: Stores, now: Date): Promise<void> {
   const { db, warehouse } = stores;
   const { retired, held } = await findLimits(stores, now);
+  const select = { allocationId: true, field: true, small: true };
   const layers = [
-    ...(await db.tagLayer.findMany({ where: retired })),
-    ...(await db.identifierLayer.findMany({ where: { ...retired, ...SCREENED } })),
-  ];
+    ...(await db.tagLayer.findMany({ where: retired, select })),
+    ...(await db.identifierLayer.findMany({ where: { ...retired, ...SCREENED }, select })),
+  ]
+    .map(({ allocationId, ...layer }) => ({ ...layer, allocation: allocationId }))
+    .filter(({ allocation, field }) => !held.hasLayer(allocation, field));
+  // Deleting from a pool costs the same for one layer as for many.
+  const [pooled, others] = partition(layers, ({ allocation }) => isPooled(allocation));
   await runEveryStep(
-    layers.map(({ allocationId, field }) => async () => {
-      if (held.hasLayer(allocationId, field)) return;
-      await dropField(warehouse, allocationId, field);
-      await db.tagLayer.deleteMany({ where: { allocationId, field } });
-      await db.identifierLayer.deleteMany({ where: { allocationId, field } });
+    [pooled, ...others.map((layer) => [layer])].map((together) => async () => {
+      await dropFields(warehouse, together);
+      for (const some of chunk(together, ALLOCATIONS_PER_STATEMENT)) {
+        const OR = some.map(({ allocation, field }) => ({ allocationId: allocation, field }));
+        await db.tagLayer.deleteMany({ where: { OR } });
+        await db.identifierLayer.deleteMany({ where: { OR } });
+      }
     }),
   );
 }

@@ -12,6 +12,11 @@ function toStorable(_key: string, value: unknown): unknown {
   return typeof value === "string" ? toStorableText(value) : value;
 }
 
+/** For a raw statement. One that is handed its rows as JSON is far quicker than Prisma's for a thousand of them. */
+export function toJsonText(value: object): string {
+  return JSON.stringify(value, toStorable);
+}
+
 /** A value as a JSON column takes it. Null and undefined become SQL's NULL. */
 export function toJson(value: object): Prisma.InputJsonValue;
 export function toJson(value: unknown): Prisma.InputJsonValue | typeof Prisma.DbNull;

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { expect, test } from "vitest";
 import { MIGRATIONS } from "../warehouse/migrations";
-import { render } from "../warehouse/sql";
+import { render, Sql } from "../warehouse/sql";
 import { checksumOf, readMigrations } from "./migrate";
 import { chooseMigration, withConversions } from "./next-migration";
 import { RELEASES } from "./releases";
@@ -12,7 +12,12 @@ test("no released migration has changed", async () => {
 
   const written = (await readMigrations()).map((each) => [each.name, checksumOf(each)]);
   expect(written.slice(0, metadata.length)).toEqual(metadata);
-  const checksums = MIGRATIONS.map((each) => hash("sha256", JSON.stringify(each.map(render))));
+  const checksums = MIGRATIONS.map((steps) =>
+    hash(
+      "sha256",
+      JSON.stringify(steps.map((step) => (step instanceof Sql ? render(step) : String(step)))),
+    ),
+  );
   expect(checksums.slice(0, engine.length)).toEqual(engine);
 });
 

@@ -37,6 +37,14 @@ export class Buckets {
     return sql`multiIf(${join(cases)}, 0)`;
   }
 
+  /** As `shardOfCode`, for a code that is known. */
+  shardOf(code: number): number {
+    const bucket = code >>> this.shift;
+    return (
+      bucket % (this.placement.findLast(({ fromBucket }) => bucket >= fromBucket)?.shards ?? 1)
+    );
+  }
+
   /** Cuts the codes below `end` into runs of whole buckets, each of about `codes` codes. */
   chunks(end: number, codes: number): CodeRange[] {
     const step = Math.max(1, Math.floor(codes / this.size)) * this.size;

@@ -15,12 +15,14 @@ export function isMissing(text: Sql): Sql {
   return sql`(empty(${text}) OR ${text} = 'NULL' OR ${text} = 'null' OR ${text} = '\\\\N')`;
 }
 
+export const NOT_APPLICABLE = ["na", "n/a", "#n/a", "nan", "nat", "-"];
+
 /**
  * Whether the text, such as "N/A", means no value in a number, date or yes/no column. In a column of choices it is
  * a value: "NA" is Namibia.
  */
 export function isNotApplicable(text: Sql): Sql {
-  return sql`lower(${text}) IN ('na', 'n/a', '#n/a', 'nan', 'nat', '-')`;
+  return sql`lower(${text}) IN ${among("String", NOT_APPLICABLE)}`;
 }
 
 /** The SQL twin of `foldName`. */

@@ -1,6 +1,10 @@
 import { Readable } from "node:stream";
+import { chunk } from "es-toolkit";
+import { takeTurns } from "../runtime/turns";
 import type { Shard, StatementOptions } from "./shard";
 import { type Sql, sql } from "./sql";
+
+const ROWS_PER_PIECE = 2000;
 
 /** For the few rows that start out in Node. Their texts must be well-formed. */
 export async function insertRows(
@@ -10,10 +14,16 @@ export async function insertRows(
   options: StatementOptions = {},
 ): Promise<void> {
   if (rows.length === 0) return;
-  const bytes = Buffer.from(rows.map((row) => JSON.stringify(row)).join("\n"));
+  async function* lines(): AsyncIterable<Buffer> {
+    const turns = takeTurns();
+    for (const some of chunk(rows, ROWS_PER_PIECE)) {
+      if (turns.isOver()) await turns.next();
+      yield Buffer.from(`${some.map((row) => JSON.stringify(row)).join("\n")}\n`);
+    }
+  }
   await shard.write(
     sql`INSERT INTO ${table} FORMAT JSONEachRow`,
-    Readable.from([bytes], { objectMode: false }),
+    Readable.from(lines(), { objectMode: false }),
     options,
   );
 }

@@ -2,7 +2,7 @@ import { CorralError } from "#shared/errors";
 import { MIGRATIONS } from "./migrations";
 import { DURABLE } from "./schema";
 import type { Shard } from "./shard";
-import { raw, sql } from "./sql";
+import { raw, Sql, sql } from "./sql";
 import type { Warehouse } from "./warehouse";
 
 interface Stamp {
@@ -21,6 +21,7 @@ async function readStamp(shard: Shard): Promise<Stamp | undefined> {
 
 /**
  * Checks that each shard belongs to this workspace, at this position, and brings its tables up to date.
+ * Only one instance may call it at a time.
  * The first `shardsWithData` shards must be known already: an empty one in their place would lower every count.
  */
 export async function migrateShards(
@@ -42,9 +43,9 @@ export async function migrateShards(
     }
   }
   for (const [position, shard] of shards.entries()) {
-    for (const [index, statements] of MIGRATIONS.entries()) {
+    for (const [index, steps] of MIGRATIONS.entries()) {
       if (index < (stamps[position]?.format ?? 0)) continue;
-      for (const statement of statements) await shard.run(statement);
+      for (const step of steps) await (step instanceof Sql ? shard.run(step) : step(shard));
       await shard.run(sql`INSERT INTO stamps SELECT ${identity}, ${position}, ${index + 1}`);
     }
   }

@@ -1,9 +1,13 @@
 import { EVENT_TABLES_OF_FORMAT_1, EVENT_TABLES_OF_FORMAT_2 } from "./event-schema";
+import { POOLING, repartitionForPool } from "./pool-migration";
 import { DURABLE, NUMBER_TYPE } from "./schema";
+import type { Shard } from "./shard";
 import { raw, type Sql, sql } from "./sql";
 
-/** Entry N brings a shard from format N to N + 1. Each statement can be run again after a crash. */
-export const MIGRATIONS: readonly (readonly Sql[])[] = [
+type Step = Sql | ((shard: Shard) => Promise<void>);
+
+/** Entry N brings a shard from format N to N + 1. Each step can be run again after a crash. */
+export const MIGRATIONS: readonly (readonly Step[])[] = [
   [
     sql`CREATE TABLE IF NOT EXISTS dictionary (
       hash UInt64 CODEC(NONE),
@@ -96,6 +100,19 @@ export const MIGRATIONS: readonly (readonly Sql[])[] = [
     sql`CREATE TABLE IF NOT EXISTS suppressed_users (
       batch UInt32, change UInt32, type String, digest String, code UInt32
     ) ENGINE = MergeTree ORDER BY code SETTINGS ${DURABLE}`,
+
+    repartitionForPool,
+
+    // What a small layer has in place of a table: for each field, a shard's users and what each of them has.
+    sql`CREATE TABLE IF NOT EXISTS small_layers (
+      version UInt32,
+      field UInt32,
+      codes Array(UInt32),
+      ordinals Array(Array(UInt32)),
+      received Array(Array(String)),
+      canonical Array(Array(String))
+    ) ENGINE = MergeTree ${POOLING} ORDER BY (version, field)
+    SETTINGS index_granularity = 64, index_granularity_bytes = 262144, ${DURABLE}`,
 
     // For the ledger, on the first shard: the keyed hash of each user who withdrew consent, or gave it again.
     sql`CREATE TABLE IF NOT EXISTS consent_changes (batch UInt32, hash FixedString(16))

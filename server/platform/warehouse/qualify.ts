@@ -2,9 +2,11 @@ import { MIGRATIONS } from "./migrations";
 import { OWNED_TABLES } from "./schema";
 import { join, raw, render, Sql, sql } from "./sql";
 
-const FIXED_TABLES = MIGRATIONS.flat().flatMap(
-  (statement) => /CREATE TABLE IF NOT EXISTS (\w+)/.exec(render(statement).text)?.[1] ?? [],
-);
+const FIXED_TABLES = MIGRATIONS.flat()
+  .filter((step) => step instanceof Sql)
+  .flatMap(
+    (statement) => /CREATE TABLE IF NOT EXISTS (\w+)/.exec(render(statement).text)?.[1] ?? [],
+  );
 const TABLES = [...FIXED_TABLES, OWNED_TABLES];
 const BEFORE_TABLE = new RegExp(
   String.raw`(?<=\b(?:FROM|(?<!ARRAY )JOIN)\s+)(?=(?:${TABLES.join("|")})\b(?!\.))`,

@@ -1,4 +1,4 @@
-import { raw, type Sql } from "./sql";
+import { among, join, raw, type Sql, sql } from "./sql";
 
 /** ClickHouse acknowledges an insert before it is on disk unless told otherwise. */
 export const DURABLE = raw(
@@ -16,13 +16,62 @@ export const LARGEST_NUMBER = `${"9".repeat(38)}.${"9".repeat(38)}`;
 
 /**
  * The tables whose rows belong to an allocation. Its number is their column `version`, and with `field` their
- * partition.
+ * partition, unless it is pooled.
  */
-export const ALLOCATED_TABLES = ["bitmaps", "postings", "tag_values", "value_totals"] as const;
+export const ALLOCATED_TABLES = [
+  "bitmaps",
+  "postings",
+  "tag_values",
+  "value_totals",
+  "small_layers",
+] as const;
 
-/** The rows of an allocation's layers: one per user, with a column `f<field>` per tag or identifier type. */
+/**
+ * Allocations from this number on are "pooled": they hold little, so all their rows share one partition of each
+ * table. A write then makes one part however many fields it has, and those parts are merged.
+ */
+export const FIRST_POOLED = 2 ** 30;
+
+export function isPooled(allocation: number): boolean {
+  return allocation >= FIRST_POOLED;
+}
+
+/** What each user has in a field of a small layer: an ordinal or 0, a list of ordinals, or identifiers. */
+export type SmallCell = "ordinal" | "ordinals" | "identifiers";
+
+interface StoredField {
+  readonly allocation: number;
+  readonly field: number;
+  readonly small?: SmallCell | undefined;
+}
+
+/** The table of an allocation whose layers are not small. Read it through `layerRows`. */
 export function layerTable(allocation: number): Sql {
   return raw(`segment_${allocation}`);
+}
+
+/**
+ * For a FROM clause on each shard: the rows of some layers of one allocation. There is one per user, with `code`
+ * and a column `f<field>` per tag or identifier type.
+ */
+export function layerRows(...layers: readonly StoredField[]): Sql {
+  const { allocation = 0, small } = layers[0] ?? {};
+  if (!small) return layerTable(allocation);
+  const cells = new Map(layers.map((layer) => [layer.field, layer.small]));
+  const lists = [...cells].flatMap(([field, cell]) => {
+    const of = (column: string): string => `anyIf(${column}, field = ${field})`;
+    if (cell === "ordinals") return [[`f${field}`, of("ordinals")]];
+    if (cell === "ordinal") return [[`f${field}`, of("arrayMap(own -> own[1], ordinals)")]];
+    return [
+      [`f${field}`, of("received")],
+      [`f${field}_canonical`, of("canonical")],
+    ];
+  });
+  const names = raw(["code", ...lists.map(([name]) => name)].join(", "));
+  return sql`(SELECT ${names} FROM (
+    SELECT any(codes) AS code, ${join(lists.map(([name, list]) => raw(`${list} AS ${name}`)))}
+    FROM small_layers WHERE version = ${allocation} AND field IN ${among("UInt32", [...cells.keys()])}
+  ) ARRAY JOIN ${names})`;
 }
 
 /** A large layer's tags again, with a row per block of codes and a tuple of arrays `f<field>` per tag. */

@@ -42,6 +42,10 @@ export const taskNotices = {
     en: "It is late. {reason}",
     zh: "任务已延误。{reason}",
   },
+  "alert.compactionFailed": {
+    en: "Updates could not be merged, so counts get slower as more arrive. It will be tried again. {reason}",
+    zh: "更新未能合并，更新越多，计数就越慢。系统会自动重试。{reason}",
+  },
   "alert.lagging": {
     en: "It is {minutes, number} minutes behind{state, select, following {} other {, and is not being followed}}.",
     zh: "已落后 {minutes, number} 分钟{state, select, following {} other {，且未在同步}}。",

@@ -23,6 +23,7 @@ import { readProfile } from "#library/users/profile";
 import { searchUsers } from "#library/users/search";
 import { collect } from "#main/boot/collect";
 import { childrenOf, nodesOf, type RuleNode } from "#shared/rule";
+import { carefully } from "../careful";
 import { packageLines } from "../packages";
 import { isMember, membersOf, type Population, userIds } from "../population";
 import { firstTelling } from "../random";
@@ -31,13 +32,14 @@ import { importRandomUsers, randomRules } from "./random-tags";
 
 const ERASED = userIds(5, 1600, 11);
 
+/** Node writes a layer of a few hundred users unless it `isCareful`, so each kind comes to lie on the other. */
 const STAGES = [
   { name: "after one import", stream: 1, imports: [{ ids: userIds(0, 1200) }] },
   {
     name: "after updates that change, clear and add users",
     stream: 2,
     imports: [
-      { ids: userIds(600, 1400, 3) },
+      { ids: userIds(600, 1400, 3), isCareful: true },
       { ids: userIds(0, 1500, 7), tags: ["score", "likes", "colour"] },
       { ids: userIds(0, 1500, 7), tags: ["score", "seen"] },
     ],
@@ -45,7 +47,11 @@ const STAGES = [
   {
     name: "after compacting small updates, leaving the large layers, and erasing users",
     stream: 4,
-    imports: [{ ids: userIds(0, 1600, 97) }, { ids: userIds(0, 1600, 89) }],
+    imports: [
+      { ids: userIds(0, 1600, 97) },
+      { ids: userIds(0, 1600, 89), isCareful: true },
+      { ids: userIds(0, 1600, 83) },
+    ],
     thenCompact: true,
     thenErase: ERASED,
   },
@@ -95,8 +101,10 @@ export function describeTags(
 
   describe.each(STAGES)("$name", ({ stream, imports, thenCompact, thenErase, thenCollect }) => {
     beforeAll(async () => {
-      for (const [index, options] of imports.entries()) {
-        await importRandomUsers(writer, population, { ...options, stream: stream * 10 + index });
+      for (const [index, { isCareful, ...options }] of imports.entries()) {
+        const load = () =>
+          importRandomUsers(writer, population, { ...options, stream: stream * 10 + index });
+        await (isCareful ? carefully(writer, load) : load());
       }
       if (thenCompact) {
         const job = await startCompaction(writer, systemActor);

@@ -5,7 +5,7 @@ import { overriddenIn } from "#engine/rules/layers";
 import { isMemberIn } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
 import type { CatalogTag } from "#kernel/catalog/catalog";
-import { layerTable } from "#platform/warehouse/schema";
+import { layerRows } from "#platform/warehouse/schema";
 import { array, type Sql, sql } from "#platform/warehouse/sql";
 
 function selectLoaded(
@@ -22,7 +22,7 @@ function selectLoaded(
   return tag.layers.map((layer) => {
     const shown = sets.except(users, overriddenIn(sets, tag.layers, layer));
     const held = sql`SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal
-      FROM ${layerTable(layer.allocation)} WHERE ${isMemberIn(sets, layer, shown, warehouse.buckets)}`;
+      FROM ${layerRows(layer)} WHERE ${isMemberIn(sets, layer, shown, warehouse.buckets)}`;
     return sql`SELECT code, value FROM ${warehouse.gathered(held)} AS held
       JOIN (SELECT ordinal, ${value} AS value FROM tag_values WHERE version = ${layer.allocation} AND field = ${layer.field}) AS named
       USING ordinal`;

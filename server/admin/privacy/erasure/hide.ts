@@ -7,6 +7,7 @@ import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
 import { recordAudit } from "#kernel/audit/record";
 import { storedSetOf } from "#kernel/catalog/catalog";
 import { changeCatalog } from "#kernel/catalog/change";
+import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Transaction } from "#platform/db/types";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
@@ -60,6 +61,9 @@ export async function hideUsers(
   run.signal.throwIfAborted();
   await changeCatalog(stores, async (transaction) => {
     await keepErased(transaction, catalog, erased);
+    // What is withheld was worked out from the catalog's identifiers.
+    const newer = { revision: { gt: catalog.workspace.revision } };
+    if ((await transaction.identifierLayer.count({ where: newer })) > 0) throw new Overtaken();
     await keepAllocation(transaction, everyone.allocation, everyone.users);
     await retireAllocation(transaction, before.allocation);
     const number = erasures + 1;

@@ -22,7 +22,7 @@ import { removeLooseFiles } from "#kernel/uploads/loose";
 import { discardRejectedRows, discardUploads } from "#kernel/uploads/retention";
 import type { Transaction } from "#platform/db/types";
 import { layerTable } from "#platform/warehouse/schema";
-import { raw, sql } from "#platform/warehouse/sql";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
 import { rebuildAffected } from "./packages";
 
@@ -58,7 +58,7 @@ async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog
     where: {
       purpose: "segment",
       cleanOf: { lt: workspace.erasures },
-      identifierLayers: { some: {} },
+      identifierLayers: { some: { small: null } },
     },
   });
   for (const shard of warehouse.shards) {
@@ -73,6 +73,13 @@ async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog
     if (rows.length === 0) continue;
     const ids = rows.flatMap(({ id }) => (id.includes("\0") ? [] : id));
     for (const some of chunk(ids, IDS_PER_STATEMENT)) await scrubAuditLog(stores, some);
+    const blanked = (column: string): Sql =>
+      sql`${raw(column)} = arrayMap((own, code) -> if(${isPurged}, [], own), ${raw(column)}, codes)`;
+    await shard.run(
+      sql`ALTER TABLE small_layers UPDATE ${blanked("received")}, ${blanked("canonical")}
+        WHERE notEmpty(received) AND arrayExists(code -> ${isPurged}, codes)`,
+      { signal, settings: { mutations_sync: 1 } },
+    );
     const layerTables = replaced.map(({ id }) => layerTable(id));
     const others = ["withheld_ids", "suppressed_users", "dictionary"].map(raw);
     for (const table of [...layerTables, ...others]) {

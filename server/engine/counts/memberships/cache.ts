@@ -11,6 +11,7 @@ import type { IdIndex } from "./id-index";
 const BITMAP_BYTES = 384 * 2 ** 20;
 const SETS_PER_STATEMENT = 50;
 const LEAST_BLOCK_SHIFT = 20;
+const LOOK_UPS_WITHOUT_INDEX = 100;
 
 /** What look-ups keep between requests. Every key names an allocation, so no entry can go stale. */
 export class MembershipCache {
@@ -25,6 +26,7 @@ export class MembershipCache {
   /** For a list of sets that is asked again, its bitmaps in each block. Dropped when any is evicted. */
   private lineUps = new WeakMap<readonly SetNode[], (BlockMembers | undefined)[][]>();
   private readonly indexes = new Map<string, Promise<IdIndex>>();
+  private readonly lookUps = new Map<string, number>();
   private readonly loading = pLimit(2);
   private readonly underWay = new Map<string, Promise<Map<string, BlockMembers>>>();
   /** User IDs below this code have an index of their own, which a small import leaves alone. */
@@ -63,7 +65,25 @@ export class MembershipCache {
     return building;
   }
 
+  /**
+   * For IDs that can also be found without an index. A request for many waits for it. Single look-ups start it once
+   * there have been a few, and get nothing until it is ready.
+   */
+  async indexIfWorthwhile(
+    key: string,
+    asked: number,
+    build: () => Promise<IdIndex>,
+  ): Promise<IdIndex | undefined> {
+    if (asked > LOOK_UPS_WITHOUT_INDEX) return this.index(key, build);
+    const lookUps = (this.lookUps.get(key) ?? 0) + 1;
+    this.lookUps.set(key, lookUps);
+    if (lookUps <= LOOK_UPS_WITHOUT_INDEX && !this.indexes.has(key)) return undefined;
+    // Of promises that are settled, a race gives the first.
+    return Promise.race([this.index(key, build), undefined]);
+  }
+
   dropIndexes(isUnwanted: (key: string) => boolean): void {
+    for (const key of this.lookUps.keys()) if (isUnwanted(key)) this.lookUps.delete(key);
     for (const [key, index] of this.indexes) {
       if (!isUnwanted(key)) continue;
       this.indexes.delete(key);

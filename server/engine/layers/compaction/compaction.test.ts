@@ -1,9 +1,11 @@
 import { hash } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { watchForIncidents } from "#admin/scheduler/watch";
 import { systemActor } from "#kernel/actor/actor";
 import { saveAudience } from "#library/audiences/save";
 import { listValues } from "#library/tags/values";
 import { collect } from "#main/boot/collect";
+import { sql } from "#platform/warehouse/sql";
 import { packageLines } from "#testing/packages";
 import { importCsv, importWithoutJob, openTestStores, resultOf } from "#testing/stores";
 import { countRule } from "../../counts/count-rules";
@@ -13,7 +15,8 @@ import { compactIfDue } from "./schedule";
 
 let stores;
 beforeAll(async () => {
-  stores = await openTestStores({ bucketShift: 3 });
+  // Small layers would fold each other, and leave nothing to compact.
+  stores = await openTestStores({ bucketShift: 3, smallLoadCells: 0 });
 });
 afterAll(() => stores.close());
 
@@ -24,6 +27,11 @@ const context = () => ({ stores, signal: new AbortController().signal, progress(
 async function valuesOf(key) {
   const { values } = await listValues(stores, { key, limit: 100, offset: 0 });
   return Object.fromEntries(values.map(({ value, count }) => [value, count]));
+}
+
+async function openAlerts() {
+  await watchForIncidents(stores);
+  return stores.db.alert.findMany({ where: { resolvedAt: null } });
 }
 
 async function planFor(key) {
@@ -96,14 +104,22 @@ test("an import that a compaction overtakes is worked out again", async () => {
   expect(await valuesOf("tier")).toEqual({ tin: 2 });
 });
 
-test("layers are compacted by themselves once updates have paused", async () => {
+test("layers are compacted by themselves once updates have paused, and again soon after a failure", async () => {
   for (const id of "abcdef") await importCsv(stores, `id,visits\n${id},1\n`);
   expect(await compactIfDue(stores)).toBeUndefined();
 
   const later = new Date(Date.now() + 600_000);
-  const job = await compactIfDue(stores, later);
+  await stores.warehouse.home.run(sql`RENAME TABLE bitmaps TO lost_bitmaps`);
+  await expect(resultOf(stores, await compactIfDue(stores, later))).rejects.toThrow();
+  await stores.warehouse.home.run(sql`RENAME TABLE lost_bitmaps TO bitmaps`);
+  expect(await openAlerts()).toMatchObject([
+    { name: "visits", reason: { code: "alert.compactionFailed" } },
+  ]);
+  expect(await compactIfDue(stores)).toBeUndefined();
+  const job = await compactIfDue(stores, new Date(Date.now() + 31_000));
 
   expect(await resultOf(stores, job)).toMatchObject({ layersRemoved: 5 });
+  expect(await openAlerts()).toEqual([]);
   expect(await valuesOf("visits")).toEqual({ 1: 6 });
   expect(await compactIfDue(stores, later)).toBeUndefined();
 });

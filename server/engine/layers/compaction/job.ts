@@ -1,18 +1,22 @@
+import { sumBy } from "es-toolkit";
 import { z } from "zod";
 import type { Actor } from "#kernel/actor/actor";
 import { keepAllocation } from "#kernel/allocations/draft";
-import type { Catalog, CatalogTag, Layer } from "#kernel/catalog/catalog";
+import type { Catalog, Layer } from "#kernel/catalog/catalog";
 import { changeCatalog } from "#kernel/catalog/change";
 import { loadCatalog } from "#kernel/catalog/load";
 import type { JobContext, WriteContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { commitJobs, enqueueJob } from "#kernel/jobs/enqueue";
+import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
 import { databaseNow } from "#platform/db/lease";
 import type { Transaction } from "#platform/db/types";
+import { holdingTracking } from "../../event-store/batches";
 import { holdErased } from "../../rules/layers";
-import { measureTag } from "../totals";
-import { withWorkbench } from "../workbench";
+import { type Run, withRunOn } from "../run";
+import { type Extent, measureLayers } from "../totals";
+import { Workbench } from "../workbench";
 import { type Merge, mergedLayers, planMerges } from "./plan";
 import { type MergedLayer, writeMerged } from "./write";
 
@@ -36,21 +40,79 @@ async function swapLayers(
   cleanOf: number,
 ): Promise<void> {
   const merged = { allocationId: { in: [...merge.allocations] } };
-  const newest = { allocationId: merge.allocations.at(-1) };
-  const retired = { retiredAt: await databaseNow(transaction) };
+  const newest = { where: { allocationId: merge.allocations.at(-1) }, select: { revision: true } };
+  const data = { retiredAt: await databaseNow(transaction) };
   const { tagLayer, identifierLayer } = transaction;
-  for (const { id: tagId, field, layout } of tags) {
-    const { revision } = await tagLayer.findFirstOrThrow({ where: { tagId, ...newest } });
-    await tagLayer.updateMany({ where: { tagId, ...merged }, data: retired });
-    await tagLayer.create({ data: { tagId, allocationId, field, revision, layout } });
-  }
-  for (const { type, field } of identifiers) {
-    const typeId = type.id;
-    const { revision } = await identifierLayer.findFirstOrThrow({ where: { typeId, ...newest } });
-    await identifierLayer.updateMany({ where: { typeId, ...merged }, data: retired });
-    await identifierLayer.create({ data: { typeId, allocationId, field, revision } });
-  }
+  // All the layers of one allocation have the same revision.
+  const { revision } = await (tags.length > 0
+    ? tagLayer.findFirstOrThrow(newest)
+    : identifierLayer.findFirstOrThrow(newest));
+  await tagLayer.updateMany({
+    where: { tagId: { in: tags.map(({ id }) => id) }, ...merged },
+    data,
+  });
+  await tagLayer.createMany({
+    data: tags.map(({ id, field, layout }) => ({
+      tagId: id,
+      allocationId,
+      field,
+      revision,
+      layout,
+    })),
+  });
+  const typeId = { in: identifiers.map(({ type }) => type.id) };
+  await identifierLayer.updateMany({ where: { typeId, ...merged }, data });
+  await identifierLayer.createMany({
+    data: identifiers.map(({ type, field }) => ({
+      typeId: type.id,
+      allocationId,
+      field,
+      revision,
+    })),
+  });
   await keepAllocation(transaction, allocationId, users, cleanOf);
+}
+
+/** By a tag's ID: its figures once the merge is through, and the layers that they were measured on. */
+type Extents = Map<number, Extent & { readonly stamp: string }>;
+
+function stampOf(catalog: Catalog, id: number): string {
+  const { layers = [] } = catalog.tags.find((tag) => tag.id === id) ?? {};
+  return layers.map(({ allocation }) => allocation).join();
+}
+
+/** A tag's figures count the erased until their layers are merged. Those that `extents` has right are skipped. */
+async function measurePurged(
+  { stores, options }: Run,
+  merge: Merge,
+  written: MergedLayer,
+  extents: Extents,
+): Promise<void> {
+  const purged = written.tags.filter(({ tag }) => holdErased(tag.layers));
+  if (purged.length === 0) return;
+  const catalog = await loadCatalog(stores.db, await stores.catalog.read());
+  for (const { id, field, layout } of purged) {
+    const stamp = stampOf(catalog, id);
+    if (extents.get(id)?.stamp === stamp) continue;
+    const layers = (catalog.tags.find((tag) => tag.id === id)?.layers ?? []).flatMap((layer) => {
+      if (layer.allocation === merge.allocations.at(-1))
+        return { allocation: written.allocation, field, touched: written.users, layout };
+      return merge.allocations.includes(layer.allocation) ? [] : layer;
+    });
+    extents.set(id, {
+      ...(await measureLayers(stores.warehouse, catalog, layers, options)),
+      stamp,
+    });
+  }
+}
+
+/** A merge of up to this many cells is pooled, so that a stream of them leaves few files. */
+const MOST_POOLED_CELLS = 4_000_000;
+
+function cellsOf(merge: Merge): number {
+  return sumBy([...merge.tags, ...merge.identifierTypes], ({ layers }) =>
+    sumBy(mergedLayers<Layer>(merge, layers), ({ touched }) => touched),
+  );
 }
 
 /** Changes no answer. Returns false, having changed nothing, if an import replaced a layer first. */
@@ -60,23 +122,28 @@ export function mergeLayers(
   merge: Merge,
 ): Promise<boolean> {
   const { stores, signal } = context;
-  return withWorkbench(context, catalog, "segment", async (bench) => {
-    const written = await writeMerged(bench, merge);
-    const extents = new Map<CatalogTag, { users: number; valueCount: number }>();
-    for (const tag of merge.tags.filter(({ layers }) => holdErased(layers))) {
-      extents.set(tag, await measureTag(stores.warehouse, catalog, tag, { signal }));
+  return withRunOn(context, catalog, async (run) => {
+    const allocation = await run.draft("segment", cellsOf(merge) <= MOST_POOLED_CELLS);
+    const written = await writeMerged(new Workbench(run, allocation), merge);
+    const extents: Extents = new Map();
+    await measurePurged(run, merge, written, extents);
+
+    async function swap(): Promise<boolean> {
+      await measurePurged(run, merge, written, extents);
+      signal.throwIfAborted();
+      return changeCatalog(stores, async (transaction) => {
+        const current = await loadCatalog(transaction, catalog);
+        if (!isStillWanted(current, merge)) return false;
+        for (const [id, { stamp, ...data }] of extents) {
+          if (stamp !== stampOf(current, id)) throw new Overtaken();
+          await transaction.tag.update({ where: { id }, data });
+        }
+        await swapLayers(transaction, merge, written, catalog.workspace.erasures);
+        return true;
+      });
     }
-    signal.throwIfAborted();
-    return changeCatalog(stores, async (transaction) => {
-      if (!isStillWanted(await loadCatalog(transaction, catalog), merge)) return false;
-      for (const [{ id }, data] of extents) {
-        // An import that came meanwhile has counted the tag itself.
-        const newer = { retiredAt: null, revision: { gt: catalog.workspace.revision } };
-        await transaction.tag.updateMany({ where: { id, layers: { none: newer } }, data });
-      }
-      await swapLayers(transaction, merge, written, catalog.workspace.erasures);
-      return true;
-    });
+    // Tracking would keep outdating the figures, so it waits while those that it has changed are measured again.
+    return extents.size > 0 ? holdingTracking(run, () => retryIfOvertaken(stores, swap)) : swap();
   });
 }
 
@@ -86,7 +153,7 @@ export const compactJob = defineJob({
   scope: "imports:write",
   input: z.object({ fewestLayers: z.int().min(2) }),
   async run(context, { fewestLayers }): Promise<{ layersRemoved: number }> {
-    const catalog = await loadCatalog(context.stores.db);
+    const catalog = await loadCatalog(context.stores.db, await context.stores.catalog.read());
     const merges = planMerges(catalog, fewestLayers);
     let layersRemoved = 0;
     for (const [index, merge] of merges.entries()) {

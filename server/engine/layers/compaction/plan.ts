@@ -1,7 +1,8 @@
 // Decides which layers are merged. Pure.
 import type { Catalog, CatalogIdentifierType, CatalogTag, Layer } from "#kernel/catalog/catalog";
+import { openLayers } from "../small/folding";
 
-/** The newest layers of some tags and identifier types. They come from the same allocations, and become one. */
+/** Adjacent layers of some tags and identifier types. They come from the same allocations, and become one. */
 export interface Merge {
   /** Oldest first. */
   readonly allocations: readonly number[];
@@ -12,6 +13,14 @@ export interface Merge {
 /** A layer is left alone while it is this many times larger than all the later ones together. */
 const SIZE_RATIO = 4;
 const MOST_LAYERS_LEFT = 4;
+/** A write may fold the newest small layers at any moment, so no merge takes them. Any more have been left behind. */
+const MOST_OPEN_LAYERS = 6;
+/** Small layers are quickly merged, so this many closed ones do not wait for others. */
+const SMALL_LAYERS_DUE = 3;
+
+function closedLayers(layers: readonly Layer[]): readonly Layer[] {
+  return layers.slice(0, layers.length - Math.min(MOST_OPEN_LAYERS, openLayers(layers).length));
+}
 
 /** Merging by size rewrites a user only a few times, however many small updates follow a large load. */
 function layersToMerge(layers: readonly Layer[]): readonly Layer[] {
@@ -43,19 +52,23 @@ function groupMerges(
   return [...merges.values()];
 }
 
-/** For the tags and identifier types that have at least `fewestLayers`. */
+/** For the tags and identifier types that have at least `fewestLayers`, besides those that a write may fold. */
 export function planMerges(catalog: Catalog, fewestLayers: number): Merge[] {
   return groupMerges(catalog, (layers) => {
-    const chosen = layersToMerge(layers);
-    return layers.length < fewestLayers || chosen.length < 2 ? [] : chosen;
+    const closed = closedLayers(layers);
+    const chosen = layersToMerge(closed);
+    const isDue =
+      closed.length >= fewestLayers ||
+      chosen.filter(({ small }) => small).length >= SMALL_LAYERS_DUE;
+    return isDue && chosen.length > 1 ? chosen : [];
   });
 }
 
-/** Rewrites every layer that holds erased users, along with those on top of it. */
+/** Rewrites every layer that holds erased users, along with the closed ones on top of it. */
 export function planPurge(catalog: Catalog): Merge[] {
   return groupMerges(catalog, (layers) => {
     const first = layers.findIndex(({ holdsErased }) => holdsErased);
-    return first < 0 ? [] : layers.slice(first);
+    return first < 0 ? [] : closedLayers(layers).slice(first);
   });
 }
 

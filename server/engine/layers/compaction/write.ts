@@ -1,6 +1,6 @@
 // Writes the layer that takes the place of the merged ones. Users' rows never leave their shard.
-import type { CatalogTag, Layer } from "#kernel/catalog/catalog";
-import { fieldColumn, layerTable } from "#platform/warehouse/schema";
+import type { CatalogTag, Layer, TagLayer } from "#kernel/catalog/catalog";
+import { fieldColumn, layerRows, layerTable } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql, tuple } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
 import { overriddenIn, touchedBy } from "../../rules/layers";
@@ -14,7 +14,7 @@ import {
   storesCanonical,
   writingRows,
 } from "../table";
-import { copyTotals } from "../totals";
+import { copyTotals, sumChanges } from "../totals";
 import {
   createValuesTable,
   numberChoices,
@@ -132,12 +132,37 @@ async function copyRows(
       ...tags.map((tag) => tagCell(bench, tag, layer.allocation)),
       ...identifiers.flatMap((identifier) => identifierCells(identifier, layer.allocation)),
     ];
+    const sources = [...merge.tags, ...merge.identifierTypes].map((owner) =>
+      layerOf(owner.layers, layer.allocation),
+    );
     await warehouse.runOnEveryShard(
       sql`INSERT INTO ${layerTable(bench.allocation)} SELECT ${join(cells)}
-        FROM ${layerTable(layer.allocation)} WHERE ${isMemberIn(sets, layer, shown, warehouse.buckets)}`,
+        FROM ${layerRows(...sources)} WHERE ${isMemberIn(sets, layer, shown, warehouse.buckets)}`,
       bench.with(writingRows(cells.length)),
     );
   }
+}
+
+/**
+ * A tag may have millions of values, so layers that keep only their changes become one that does. Returns the fields
+ * of those. A tag's first layer needs no totals.
+ */
+async function writeTotals(
+  bench: Workbench,
+  merge: Merge,
+  tags: readonly MergedTag[],
+): Promise<Set<number>> {
+  const summed: { layers: TagLayer[]; field: number }[] = [];
+  for (const { tag, field } of tags) {
+    const layers = mergedLayers(merge, tag.layers);
+    const first = tag.layers.findIndex(({ allocation }) => allocation === merge.allocations[0]);
+    if (first === 0) continue;
+    if (layers.every(({ layout, holdsErased }) => layout.keepsChanges && !holdsErased))
+      summed.push({ layers, field });
+    else await copyTotals(bench, tag.layers.slice(0, first + layers.length), field);
+  }
+  await sumChanges(bench, summed);
+  return new Set(summed.map(({ field }) => field));
 }
 
 export async function writeMerged(bench: Workbench, merge: Merge): Promise<MergedLayer> {
@@ -172,8 +197,13 @@ export async function writeMerged(bench: Workbench, merge: Merge): Promise<Merge
   const inverted = await invertLayer(bench, fields, identifiers, (_, share) =>
     bench.progress(0.5 + 0.45 * share, notice("compaction.indexing")),
   );
-  for (const { tag, field } of tags.filter(({ tag }) => tag.layers.length > layers.length)) {
-    await copyTotals(bench, tag.layers, field);
-  }
-  return { ...inverted, allocation: bench.allocation, identifiers };
+  const summed = await writeTotals(bench, merge, tags);
+  return {
+    ...inverted,
+    tags: inverted.tags.map((tag) =>
+      summed.has(tag.field) ? { ...tag, layout: { ...tag.layout, keepsChanges: true } } : tag,
+    ),
+    allocation: bench.allocation,
+    identifiers,
+  };
 }

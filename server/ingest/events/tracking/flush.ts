@@ -2,7 +2,6 @@
 
 import { withBatch } from "#engine/event-store/batches";
 import { keepNames } from "#engine/event-store/names";
-import { writeUsersOnly } from "#engine/layers/users-only";
 import { allOf, withWorkbench } from "#engine/layers/workbench";
 import { isCommitted } from "#engine/rules/conditions/event-sql";
 import type { Catalog } from "#kernel/catalog/catalog";
@@ -14,12 +13,13 @@ import { insertRows } from "#platform/warehouse/insert";
 import { among, array, elementsOf, raw, sql } from "#platform/warehouse/sql";
 import { TRACKING_SOURCE } from "#shared/tags";
 import { publishLayer } from "../../publishing/publish";
+import { publishSmall } from "../../publishing/publish-small";
 import { recordAnswers } from "../../withdrawals/standing";
 import { recordTracking } from "./delay";
 import { recordDiscards } from "./discards";
 import type { Discard, Message } from "./messages";
 import { type Sorted, sortMessages } from "./sort";
-import { planUpdate, writeUpdate } from "./update";
+import { planUpdate, toSmallLoad, writeUpdate } from "./update";
 import { findNewcomers } from "./users";
 
 /** Copies what each newly linked ID did before to its user. Later events go there directly. */
@@ -90,7 +90,7 @@ export async function flush(
     const catalog = (await stores.catalog.read()).whole;
     const sorted = await sortMessages(stores, catalog, messages, signal);
     const planning = findNewcomers(warehouse, catalog, [...sorted.codes]).then((newcomers) =>
-      planUpdate(warehouse, catalog, sorted.traits, newcomers),
+      planUpdate(stores, catalog, sorted.traits, newcomers),
     );
     await allOf([
       planning.then(({ answers }) => recordAnswers(warehouse, catalog, answers, batch.number)),
@@ -109,12 +109,12 @@ export async function flush(
     }
     if (update.codes.length === 0) return changeCatalog(stores, commit);
 
-    await withWorkbench(context, catalog, "segment", async (bench) => {
-      const newLayer = await (update.targets.length > 0
-        ? writeUpdate(bench, update)
-        : writeUsersOnly(bench, sql`(SELECT arrayJoin(${array("UInt32", update.codes)}) AS code)`));
-      const source = { type: TRACKING_SOURCE, name: "identify" };
-      await publishLayer(bench, { newLayer, replace: false, source }, commit);
-    });
+    const terms = { replace: false, source: { type: TRACKING_SOURCE, name: "identify" } };
+    if (update.codes.length * update.targets.length <= stores.settings.smallLoadCells)
+      return publishSmall(context, toSmallLoad(catalog, update), terms, commit);
+
+    await withWorkbench(context, catalog, "segment", async (bench) =>
+      publishLayer(bench, { ...terms, newLayer: await writeUpdate(bench, update) }, commit),
+    );
   });
 }

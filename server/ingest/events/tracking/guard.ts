@@ -2,6 +2,8 @@
 // put another address under it, or write a restricted tag.
 
 import { planRules } from "#engine/counts/plan";
+import { type Holder, isIdentifierType } from "#engine/layers/small/columns";
+import { HeldValues } from "#engine/layers/small/held-values";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { restrictionOfKey } from "#library/tags/restricted-keys";
@@ -11,7 +13,6 @@ import { foldName } from "#shared/text";
 import { type EventTest, loadEventTest } from "../../withdrawals/events";
 import { findStakes, stakesOn } from "../../withdrawals/stakes";
 import { findWithdrawal, isFirstRefusal } from "../../withdrawals/values";
-import { type HeldValue, type Holder, isIdentifierType, readHeldValues } from "./held-values";
 import type { Message } from "./messages";
 import { type Change, identityOf, isTag, type Screen, type Target } from "./traits";
 import { findAmong } from "./users";
@@ -48,7 +49,7 @@ export class Guard {
   private constructor(
     private readonly catalog: Catalog,
     readonly events: EventTest,
-    private readonly held: (holder: Holder, code: number) => HeldValue[],
+    private readonly held: HeldValues,
     private readonly consenting: Set<number>,
   ) {}
 
@@ -72,7 +73,7 @@ export class Guard {
     }
     const [events, held, consenting] = await Promise.all([
       loadEventTest(stores.db, catalog),
-      readHeldValues(stores.warehouse, [...holders], [...codes]),
+      new HeldValues(stores, catalog).read([...holders], [...codes]),
       findConsenting(stores, catalog, [...identified]),
     ]);
     return new Guard(catalog, events, held, consenting);
@@ -123,7 +124,7 @@ export class Guard {
     if (!holder || !isGuarded) return change;
 
     const before = [
-      ...(pending?.isAdded === false ? [] : this.held(holder, code)),
+      ...(pending?.isAdded === false ? [] : this.held.of(holder, code)),
       ...(pending?.values ?? []),
     ];
     const had = new Set(before.map((value) => identityOf(target, value)));

@@ -65,7 +65,13 @@ export function createTrackingRoutes(stores: Stores, authenticator: Authenticato
   const app = new Hono();
   // No cookie is honoured here, so any page may call.
   app.use(cors({ allowMethods: ["POST"], maxAge: 86_400 }));
-  app.use(bodyLimit({ maxSize: EVENT_LIMITS.batchBytes, onError: refuseBatch }));
+  const limitBody = bodyLimit({ maxSize: EVENT_LIMITS.batchBytes, onError: refuseBatch });
+  // That middleware turns every body into a stream, which costs more than all else that a small call needs.
+  app.use((context, next) => {
+    const length = Number(context.req.header("content-length") ?? Number.NaN);
+    const isSmall = length <= EVENT_LIMITS.batchBytes && !context.req.header("transfer-encoding");
+    return isSmall ? next() : limitBody(context, next);
+  });
 
   for (const call of CALLS) {
     app.on("POST", pathsOf(call), async (context) => {

@@ -1,9 +1,11 @@
 // Decides what becomes of each message of a flush. Nothing that a reader can see is changed here.
 
+import { codeUsers } from "#engine/dictionary/code-users";
 import { NameRecord, STORED_NUMBER } from "#engine/event-store/names";
 import { isCommitted } from "#engine/rules/conditions/event-sql";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
+import { takeTurns } from "#platform/runtime/turns";
 import { among, sql } from "#platform/warehouse/sql";
 import { type Notice, notice } from "#shared/notices";
 import { foldName } from "#shared/text";
@@ -11,7 +13,7 @@ import type { EventTest } from "../../withdrawals/events";
 import { Guard } from "./guard";
 import type { Discard, Message } from "./messages";
 import { TraitChanges } from "./traits";
-import { codeUsers, findErasedCodes } from "./users";
+import { findErasedCodes } from "./users";
 import { findRefusals, readWaiting, type WaitingTrait } from "./waiting";
 
 interface EventRow {
@@ -142,7 +144,9 @@ export async function sortMessages(
   }
   // Refusals that waited for the link are older, so they go first and a consent that comes with the link overrides them.
   for (const message of waited) place(message);
+  const turns = takeTurns();
   for (const message of messages) {
+    if (turns.isOver()) await turns.next();
     const reasons = place(message);
     for (const reason of reasons) sorted.discards.push({ ...message, reason });
     // A server may yet send the same message, and must not be taken for a retry.

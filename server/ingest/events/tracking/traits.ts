@@ -1,8 +1,10 @@
 // Reads what `identify` says of a user as tags and identifiers.
 
+import { memoize } from "es-toolkit";
 import { isUsableName } from "#engine/event-store/names";
 import { canonicalPhone } from "#engine/identifiers/canonical-phone";
 import { requireCountry } from "#engine/identifiers/phones";
+import type { HeldValue } from "#engine/layers/small/columns";
 import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
 import { valueKey } from "#kernel/catalog/values";
 import { CorralError, isCorralError } from "#shared/errors";
@@ -15,7 +17,6 @@ import { dayNumber, isoDay, today } from "#shared/values";
 import { isObject } from "../../formats/json";
 import { stakesOn } from "../../withdrawals/stakes";
 import { denies } from "../../withdrawals/values";
-import type { HeldValue } from "./held-values";
 import { asText, type Message } from "./messages";
 
 /** A tag as this flush will write it. */
@@ -77,6 +78,12 @@ export class TraitChanges {
   readonly answers = new Map<string, { code: number; tag: TraitTag; values: HeldValue[] }>();
   private readonly tags = new Map<string, TraitTag>();
   private created = 0;
+  // Every message of a flush repeats the same few names.
+  private readonly fold = memoize(foldName);
+  private readonly findType = memoize((name: string) =>
+    this.catalog.identifierTypes.find(({ key, hash }) => key === this.fold(name) && !hash),
+  );
+  private readonly stakesOn = memoize((name: string) => stakesOn(this.catalog, name));
 
   constructor(private readonly catalog: Catalog) {}
 
@@ -123,7 +130,7 @@ export class TraitChanges {
 
   private noteAnswer(code: number, tag: Target, values: HeldValue[], isTrusted: boolean): void {
     if (!isTag(tag)) return;
-    const stakes = stakesOn(this.catalog, tag.name);
+    const stakes = this.stakesOn(tag.name);
     if (isTrusted ? stakes.length > 0 : stakes.some((stake) => denies(stake, values)))
       this.answers.set(`${code} ${tag.existing?.id}`, { code, tag, values });
   }
@@ -143,9 +150,7 @@ export class TraitChanges {
       .map(asText)
       .filter((text) => !NO_VALUES.includes(text) && !UNSET_MOMENT.test(text));
 
-    const type = this.catalog.identifierTypes.find(
-      ({ key, hash }) => key === foldName(name) && !hash,
-    );
+    const type = this.findType(name);
     if (type) return [type, texts.map((text) => this.readIdentifier(type, text))];
 
     const tag = this.findTag(name, value, texts.length > 0);
@@ -159,7 +164,7 @@ export class TraitChanges {
   }
 
   private findTag(name: string, value: unknown, mayCreate: boolean): TraitTag | undefined {
-    const known = this.tags.get(foldName(name));
+    const known = this.tags.get(this.fold(name));
     if (known) return known;
     const existing = this.catalog.findTag(name);
     if (

@@ -2,13 +2,17 @@
 
 import { createAssignments, writeAssignments } from "#engine/layers/assignments";
 import type { NewLayer } from "#engine/layers/outcome";
+import type { HeldValue, Holder } from "#engine/layers/small/columns";
+import { HeldValues } from "#engine/layers/small/held-values";
+import type { SmallLoad } from "#engine/layers/small/write";
 import type { Workbench } from "#engine/layers/workbench";
 import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
+import { takeTurns } from "#platform/runtime/turns";
 import { insertRows } from "#platform/warehouse/insert";
 import { stakesOn } from "../../withdrawals/stakes";
 import type { Answer } from "../../withdrawals/standing";
 import { denies } from "../../withdrawals/values";
-import { type HeldValue, type Holder, readHeldValues } from "./held-values";
 import { type Change, identityOf, isTag, type Target, type TraitChanges } from "./traits";
 
 export interface Update {
@@ -16,6 +20,7 @@ export interface Update {
   readonly targets: readonly Target[];
   readonly codes: readonly number[];
   readonly answers: readonly Answer[];
+  readonly held: HeldValues;
   valuesOf(target: Target, code: number): readonly HeldValue[];
 }
 
@@ -24,31 +29,35 @@ function holderOf(target: Target): Holder | undefined {
 }
 
 export async function planUpdate(
-  warehouse: Workbench["stores"]["warehouse"],
+  stores: Stores,
   catalog: Catalog,
   { byCode, answers: said }: TraitChanges,
   newcomers: readonly number[],
 ): Promise<Update> {
-  const named = [...new Set([...byCode.values()].flatMap((changes) => [...changes.keys()]))];
-  const holders = named.flatMap((target) => holderOf(target) ?? []);
-  const read = await readHeldValues(warehouse, holders, [...byCode.keys()]);
-  function held(target: Target, code: number): HeldValue[] {
-    const holder = holderOf(target);
-    return holder ? read(holder, code) : [];
-  }
-  function valuesOf(target: Target, code: number): HeldValue[] {
+  const named = new Set<Target>();
+  for (const changes of byCode.values()) for (const target of changes.keys()) named.add(target);
+  const holders = [...named].flatMap((target) => holderOf(target) ?? []);
+  const codes = new Set(newcomers);
+  const known = [...byCode.keys()].filter((code) => !codes.has(code));
+  const stored = await new HeldValues(stores, catalog).read(holders, known);
+  const readers = new Map(
+    [...named].map((target) => [target, stored.reader(holderOf(target)?.layers ?? [])]),
+  );
+  const held = (target: Target, code: number): readonly HeldValue[] =>
+    readers.get(target)?.(code) ?? [];
+  function valuesOf(target: Target, code: number): readonly HeldValue[] {
     const change: Change | undefined = byCode.get(code)?.get(target);
-    const all = [
-      ...(change?.isAdded === false ? [] : held(target, code)),
-      ...(change?.values ?? []),
-    ];
+    if (!change) return held(target, code);
+    if (!change.isAdded && change.values.length < 2) return change.values;
+    const all = [...(change.isAdded ? held(target, code) : []), ...change.values];
     return [...new Map(all.map((value) => [identityOf(target, value), value])).values()];
   }
 
   const targets = new Set<Target>();
-  const codes = new Set(newcomers);
+  const turns = takeTurns();
   const changed = new Set<string>();
   for (const [code, changes] of byCode) {
+    if (turns.isOver()) await turns.next();
     for (const target of changes.keys()) {
       const before = new Set(held(target, code).map((value) => identityOf(target, value)));
       const after = valuesOf(target, code).map((value) => identityOf(target, value));
@@ -66,19 +75,37 @@ export async function planUpdate(
     const { id, source } = tag.existing;
     return { code, tag: id, withdraws, knownTo: changed.has(`${code} ${id}`) ? undefined : source };
   });
-  return { targets: [...targets], codes: [...codes], answers, valuesOf };
+  return { targets: [...targets], codes: [...codes], answers, held: stored, valuesOf };
 }
 
+export function toSmallLoad(
+  { workspace }: Catalog,
+  { targets, codes, held, valuesOf }: Update,
+): SmallLoad {
+  const givenTo = (target: Target): Map<number, readonly HeldValue[]> =>
+    new Map(codes.map((code) => [code, valuesOf(target, code)]));
+  return {
+    readAt: workspace,
+    codes,
+    held,
+    tags: targets.flatMap((tag) => (isTag(tag) ? { ...tag, given: givenTo(tag) } : [])),
+    identifiers: targets.flatMap((type) => (isTag(type) ? [] : { type, given: givenTo(type) })),
+  };
+}
+
+/** For an update that is too large to be a small layer. */
 export async function writeUpdate(
   bench: Workbench,
   { targets, codes, valuesOf }: Update,
 ): Promise<NewLayer> {
-  const rows = codes.flatMap((code) => [
-    { code, field: 0 },
-    ...targets.flatMap((target, index) =>
-      valuesOf(target, code).map((value) => ({ code, field: index + 1, ...value })),
-    ),
-  ]);
+  const rows: object[] = [];
+  const turns = takeTurns();
+  for (const code of codes) {
+    if (turns.isOver()) await turns.next();
+    rows.push({ code, field: 0 });
+    for (const [index, target] of targets.entries())
+      for (const value of valuesOf(target, code)) rows.push({ code, field: index + 1, ...value });
+  }
   const table = await createAssignments(bench);
   await insertRows(bench.stores.warehouse.home, table, rows, bench.options);
   return writeAssignments(

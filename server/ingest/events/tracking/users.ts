@@ -1,77 +1,11 @@
-// Finds or makes the codes of a flush's users.
+// Which of a flush's users are in some set.
 
-import { committedCodes, withCodeBatch } from "#engine/dictionary/allocator";
-import { testOfErasure } from "#engine/dictionary/hashes";
-import { codeIn, subtractRanges } from "#engine/dictionary/ranges";
+import { readSet } from "#engine/layers/small/sets";
 import { isMember } from "#engine/rules/membership";
-import { SetBuilder, type SetNode } from "#engine/rules/sets";
+import type { SetNode } from "#engine/rules/sets";
 import type { Catalog } from "#kernel/catalog/catalog";
-import type { Stores } from "#kernel/stores";
-import type { CodeRange } from "#platform/warehouse/buckets";
-import { array, elementsOf, raw, sql } from "#platform/warehouse/sql";
+import { array, sql } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
-
-export interface CodedUsers {
-  /** An erased ID has none. */
-  readonly codes: ReadonlyMap<string, number>;
-  readonly erased: ReadonlySet<string>;
-}
-
-async function lookUp(
-  warehouse: Warehouse,
-  ids: readonly string[],
-  ranges: readonly CodeRange[],
-): Promise<{ id: string; code: number }[]> {
-  if (ids.length === 0 || ranges.length === 0) return [];
-  const wanted = array("String", ids);
-  return warehouse.rowsOfEveryShard(sql`
-    SELECT id, code FROM dictionary PREWHERE hash IN (SELECT xxh3(arrayJoin(${wanted})))
-    WHERE id IN ${elementsOf(wanted)} AND ${codeIn(ranges)}`);
-}
-
-async function findErased({ db, warehouse }: Stores, ids: readonly string[]): Promise<Set<string>> {
-  const isErased = ids.length > 0 ? await testOfErasure(db) : undefined;
-  if (!isErased) return new Set();
-  const rows = await warehouse.home.rows<{ id: string }>(
-    sql`SELECT id FROM (SELECT arrayJoin(${array("String", ids)}) AS id) WHERE ${isErased(raw("id"))}`,
-  );
-  return new Set(rows.map(({ id }) => id));
-}
-
-export async function codeUsers(
-  stores: Stores,
-  ids: readonly string[],
-  signal: AbortSignal,
-): Promise<CodedUsers> {
-  const { db, warehouse, memory } = stores;
-  const erased = await findErased(stores, ids);
-  const codes = new Map<string, number>();
-  const uncoded = (): string[] => ids.filter((id) => !codes.has(id) && !erased.has(id));
-  async function search(ranges: readonly CodeRange[]): Promise<void> {
-    for (const { id, code } of await lookUp(warehouse, uncoded(), ranges)) codes.set(id, code);
-  }
-
-  for (const id of uncoded()) {
-    const code = memory.codes.get(id);
-    if (code !== undefined) codes.set(id, code);
-  }
-  const searched = uncoded().length > 0 ? await committedCodes(db) : [];
-  await search(searched);
-  if (uncoded().length > 0) {
-    await withCodeBatch(db, uncoded().length, signal, async (firstCode) => {
-      await search(subtractRanges(await committedCodes(db), searched));
-      const added = uncoded();
-      await warehouse.home.run(sql`
-        INSERT INTO ${warehouse.spread(raw("dictionary"))}
-        SELECT xxh3(id), id, toUInt32(${firstCode} + place - 1) AS code
-        FROM (SELECT ${array("String", added)} AS ids) ARRAY JOIN ids AS id, arrayEnumerate(ids) AS place`);
-      for (const [place, id] of added.entries()) codes.set(id, firstCode + place);
-      return added.length;
-    });
-  }
-  for (const [id, code] of codes) memory.codes.set(id, code);
-  return { codes, erased };
-}
 
 export async function findAmong(
   warehouse: Warehouse,
@@ -91,14 +25,16 @@ export async function findNewcomers(
   { workspace }: Catalog,
   codes: readonly number[],
 ): Promise<number[]> {
-  const present = await findAmong(warehouse, new SetBuilder(workspace.everyone).everyone, codes);
+  if (codes.length === 0) return [];
+  const present = await readSet(warehouse, workspace.everyone);
   return codes.filter((code) => !present.has(code));
 }
 
-export function findErasedCodes(
+export async function findErasedCodes(
   warehouse: Warehouse,
   { workspace }: Catalog,
   codes: readonly number[],
 ): Promise<Set<number>> {
-  return findAmong(warehouse, new SetBuilder(workspace.everyone).erased, codes);
+  const erased = await readSet(warehouse, workspace.everyone.erased);
+  return new Set(codes.filter((code) => erased.has(code)));
 }

@@ -5,6 +5,7 @@ import type { Catalog } from "#kernel/catalog/catalog";
 import type { WriteContext } from "#kernel/jobs/context";
 import { toJson } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
+import { FIRST_POOLED } from "#platform/warehouse/schema";
 import type { Undo } from "../../publishing/undo";
 
 /** Every stored set must lie within everyone, so the new users leave only if none can hold them. */
@@ -16,7 +17,8 @@ export async function mayHoldNewUsers(
   if (workspace.everyone.allocation !== undo.everyone) return true;
   const stored = await transaction.allocation.count({
     where: {
-      id: { gt: undo.everyone },
+      // A pooled allocation holds a layer or everyone, and is numbered from the same sequence as the others.
+      id: { gt: undo.everyone % FIRST_POOLED, lt: FIRST_POOLED },
       publishedAt: { not: null },
       // Layers are counted below, and the other purposes here hold no set of users.
       purpose: { notIn: ["scratch", "segment", "copy", "metric"] },

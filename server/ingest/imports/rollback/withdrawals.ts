@@ -10,6 +10,7 @@ import { isMember } from "#engine/rules/membership";
 import { SetBuilder, type SetNode } from "#engine/rules/sets";
 import { keepAllocation } from "#kernel/allocations/draft";
 import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
+import { toLayer } from "#kernel/catalog/layers";
 import { layerLayoutSchema } from "#kernel/catalog/layout";
 import type { Transaction } from "#platform/db/types";
 import { sql } from "#platform/warehouse/sql";
@@ -31,12 +32,7 @@ async function readLayers(db: Transaction, { id, layers }: Restored): Promise<Ta
     include: { allocation: true },
     orderBy: { revision: "asc" },
   });
-  return rows.map(({ allocation, field, layout }) => ({
-    allocation: allocation.id,
-    field,
-    touched: Number(allocation.users),
-    layout: layerLayoutSchema.parse(layout),
-  }));
+  return rows.map((row) => ({ ...toLayer(row), layout: layerLayoutSchema.parse(row.layout) }));
 }
 
 /** The users for whom the two stacks of layers may differ. */

@@ -3,6 +3,7 @@ import { IdIndex } from "#engine/counts/memberships/id-index";
 import { canonicalSpellings } from "#engine/identifiers/canonical";
 import { selectIdentifiers } from "#engine/identifiers/select";
 import { spellingsOf } from "#engine/identifiers/spellings";
+import { readSet } from "#engine/layers/small/sets";
 import { overriddenIn } from "#engine/rules/layers";
 import { SetBuilder, type SetNode } from "#engine/rules/sets";
 import type { Catalog, CatalogIdentifierType, Layer } from "#kernel/catalog/catalog";
@@ -100,12 +101,42 @@ function probesOf(catalog: Catalog, { type, select }: Source, text: string): Pro
   return [...probes, { kind: `${hash}-spellings`, select: spelt, hash, bytes }];
 }
 
-/** The codes of the users who have the ID. */
+/** The dictionary finds one ID in milliseconds, whereas indexing ten million takes seconds. */
+async function findUserId(
+  stores: Stores,
+  { workspace }: Catalog,
+  sources: readonly Source[],
+  id: string,
+  asked: number,
+): Promise<number[]> {
+  const { warehouse, settings, memory } = stores;
+  const indexes = await Promise.all(
+    sources.map(({ key, select }) =>
+      memory.memberships.indexIfWorthwhile(`md5 ${key}`, asked, () =>
+        IdIndex.build(warehouse, settings.dataDirectory, select, "md5"),
+      ),
+    ),
+  );
+  const everyone = await readSet(warehouse, workspace.everyone);
+  const bytes = digest("md5", id, "buffer");
+  // The dictionary also keeps the codes of imports that were never published.
+  const indexed = indexes
+    .flatMap((index) => index?.codesOf(bytes) ?? [])
+    .filter((code) => everyone.has(code));
+  if (indexed.length > 0 || !indexes.includes(undefined)) return indexed;
+  const rows = await warehouse.rowsOfEveryShard<{ code: number }>(
+    sql`SELECT code FROM dictionary WHERE hash = xxh3(${id}) AND id = ${id}`,
+  );
+  return rows.map(({ code }) => code).filter((code) => everyone.has(code));
+}
+
+/** The codes of the users who have the ID. `asked` is the number of IDs in the request. */
 export async function findUsers(
   stores: Stores,
   { whole: catalog }: Catalog,
   idType: string,
   id: string,
+  asked: number,
 ): Promise<number[]> {
   const {
     warehouse,
@@ -116,7 +147,9 @@ export async function findUsers(
   const text = id.trim();
   const users = new Set<number>();
   if (!text.isWellFormed()) return [];
-  for (const source of (knownSources.get(catalog) ?? listSources(stores, catalog)).get(key) ?? []) {
+  const sources = (knownSources.get(catalog) ?? listSources(stores, catalog)).get(key) ?? [];
+  if (key === USER_ID_TYPE) return findUserId(stores, catalog, sources, text, asked);
+  for (const source of sources) {
     for (const { kind, select, hash, bytes } of probesOf(catalog, source, text)) {
       const index = await memberships.index(`${kind} ${source.key}`, () =>
         IdIndex.build(warehouse, settings.dataDirectory, select, hash),

@@ -1,44 +1,59 @@
-import { resolveRules } from "#engine/rules/resolve";
 import type { SetNode } from "#engine/rules/sets";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
-import { CorralError } from "#shared/errors";
+import { takeTurns } from "#platform/runtime/turns";
 import type { MembershipBatch, MembershipResults } from "#shared/memberships";
 import { suppressedIn } from "../../suppression/users";
-import { type CatalogPlan, planCatalog } from "../plan";
+import { type CatalogPlan, planAudiences, planCatalog } from "../plan";
 import { findUsers } from "./find-users";
 
 interface Choice {
   readonly ids: readonly string[];
   readonly sets: readonly SetNode[];
+  /** The audiences that are left out because they are broken. */
+  readonly undecided: string[];
 }
 
 /** The cache knows a list of sets by its identity, so the usual one is made once. */
 const defaultChoices = new WeakMap<CatalogPlan, Choice>();
 
-function choiceOf(planned: CatalogPlan["audiences"]): Choice {
-  return { ids: planned.map(({ audience }) => audience.id), sets: planned.map(({ set }) => set) };
-}
-
-function chooseUnarchived(plan: CatalogPlan): Choice {
-  const choice =
-    defaultChoices.get(plan) ??
-    choiceOf(plan.audiences.filter(({ audience }) => !audience.archived));
+async function chooseUnarchived(stores: Stores, catalog: Catalog): Promise<Choice> {
+  const plan = await planCatalog(stores, catalog, {});
+  const known = defaultChoices.get(plan);
+  if (known) return known;
+  const planned = plan.audiences.filter(({ audience }) => !audience.archived);
+  const choice = {
+    ids: planned.map(({ audience }) => audience.id),
+    sets: planned.map(({ set }) => set),
+    undecided: plan.undecided.flatMap(({ kind, id }) => (kind === "audience" ? id : [])),
+  };
   defaultChoices.set(plan, choice);
   return choice;
 }
 
 /** A broken audience that is asked for by name is refused. "Not a member" would be a guess. */
-function chooseNamed(catalog: Catalog, plan: CatalogPlan, names: readonly string[]): Choice {
+async function chooseNamed(
+  stores: Stores,
+  catalog: Catalog,
+  names: readonly string[],
+): Promise<Choice> {
   const audiences = [...new Set(names.map((name) => catalog.requireAudience(name)))];
-  return choiceOf(
-    audiences.map((audience) => {
-      const planned = plan.audiences.find((candidate) => candidate.audience === audience);
-      if (planned) return planned;
-      resolveRules(catalog, [audience.rule.root]);
-      throw new CorralError("audience.notFound", { audience: audience.name });
-    }),
-  );
+  const sets = await planAudiences(stores, catalog, audiences);
+  return { ids: audiences.map(({ id }) => id), sets, undecided: [] };
+}
+
+async function findAll(
+  stores: Stores,
+  catalog: Catalog,
+  { ids, type }: MembershipBatch,
+): Promise<number[][]> {
+  const found: number[][] = [];
+  const turns = takeTurns();
+  for (const id of ids) {
+    if (turns.isOver()) await turns.next();
+    found.push(await findUsers(stores, catalog, type, id, ids.length));
+  }
+  return found;
 }
 
 /** By each audience's current rule and the current data. A suppressed user is in none. */
@@ -47,19 +62,20 @@ export async function lookUpMemberships(
   batch: MembershipBatch,
 ): Promise<MembershipResults> {
   const catalog = await stores.catalog.read();
-  const plan = await planCatalog(stores, catalog, {});
-  const { ids, sets } = batch.audiences
-    ? chooseNamed(catalog, plan, batch.audiences)
-    : chooseUnarchived(plan);
-
-  const found: number[][] = [];
-  for (const id of batch.ids) found.push(await findUsers(stores, catalog, batch.type, id));
+  const [{ ids, sets, undecided }, found, suppressed] = await Promise.all([
+    batch.audiences
+      ? chooseNamed(stores, catalog, batch.audiences)
+      : chooseUnarchived(stores, catalog),
+    findAll(stores, catalog, batch),
+    suppressedIn(stores, catalog),
+  ]);
   // In the order of their codes, so that each block of bitmaps is needed once.
   const answers = new Map<number, boolean[]>();
   const optedOut = new Set<number>();
-  const suppressed = await suppressedIn(stores, catalog);
+  const turns = takeTurns();
   const { warehouse, memory } = stores;
   for (const code of [...new Set(found.flat())].sort((left, right) => left - right)) {
+    if (turns.isOver()) await turns.next();
     answers.set(code, await memory.memberships.holding(warehouse, sets, code));
     if (suppressed.length === 0) continue;
     const [isSuppressed] = await memory.memberships.holding(warehouse, suppressed, code);
@@ -74,8 +90,6 @@ export async function lookUpMemberships(
       const audiences = ids.filter((_, index) => users.some((answer) => answer?.[index]));
       return { id, users: codes.length, suppressed: isSuppressed, audiences };
     }),
-    undecided: batch.audiences
-      ? []
-      : plan.undecided.flatMap(({ kind, id }) => (kind === "audience" ? id : [])),
+    undecided,
   };
 }

@@ -78,6 +78,8 @@ function serverOf(configuration: EngineConfiguration): object {
     },
     // The statistics say how far a Kafka source is behind. After a crash, it waits out its old session.
     kafka: { statistics_interval_ms: 1000, consumer: { session_timeout_ms: 10_000 } },
+    // Merged parts are kept for eight minutes in case the new one is not on disk yet, but Corral's tables flush it.
+    merge_tree: { old_parts_lifetime: 1, cleanup_delay_period: 5, max_cleanup_delay_period: 30 },
     database_atomic_delay_before_drop_table_sec: 0,
     // With these as the only handlers, a request without a password gets 404, even for `default`.
     http_handlers: {
