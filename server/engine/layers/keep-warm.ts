@@ -20,7 +20,9 @@ function isKept({ state, layers }: CatalogTag): boolean {
 function partsOfTag({ layers, dimensions }: CatalogTag, codeEnd: number): [Part[], Part[]] {
   const plain = dimensions.length > 0 ? [] : layers;
   const members = layers.map((layer) => membersOfLayer(layer, codeEnd));
-  return [[...members, ...plain.map(valuesOfLayer)], plain.map(ordinalsOfLayer)];
+  // A small layer is quickly read when a report wants it, and most are gone before any does.
+  const lasting = plain.filter(({ small }) => !small);
+  return [[...members, ...plain.map(valuesOfLayer)], lasting.map(ordinalsOfLayer)];
 }
 
 function partsOfCatalog({ tags, workspace: { everyone, codeEnd } }: Catalog): Part[] {

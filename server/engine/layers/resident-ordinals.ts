@@ -2,8 +2,9 @@
 import { groupBy } from "es-toolkit";
 import type { TagLayer } from "#kernel/catalog/catalog";
 import { blocksTable, fieldColumn, layerTable } from "#platform/warehouse/schema";
-import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Loading } from "../resident/loading";
+import { addressOf, findAddresses } from "../resident/members";
 import { definePart, type Part } from "../resident/parts";
 import { blockShift, slotNames } from "./blocks";
 import { ordinalBits, ordinalList } from "./table";
@@ -75,12 +76,39 @@ async function loadFromTable(loading: Loading, placed: readonly Placed[]): Promi
   }
 }
 
+/** The layers may be of any allocations. */
+function loadSmall(loading: Loading, placed: readonly Placed[]): Promise<void> {
+  const shift = blockShift(loading.warehouse.buckets);
+  const addresses = array(
+    "UInt64",
+    placed.map(({ layer }) => addressOf(layer)),
+  );
+  const positions = array(
+    "UInt32",
+    placed.map(({ position }) => position),
+  );
+  return readBlocks(
+    loading,
+    sql`SELECT transform(toUInt64(version) * 65536 + field, ${addresses}, ${positions}, toUInt32(0)) AS position,
+        toUInt32(bitShiftRight(code, ${raw(shift)})) AS block,
+        emptyArrayUInt32(), groupArray(ordinal), groupArray(toUInt16(code % ${raw(2 ** shift)}))
+      FROM (
+        SELECT version, field, code, arrayJoin(list) AS ordinal
+        FROM small_layers ARRAY JOIN codes AS code, ordinals AS list
+        WHERE ${findAddresses(placed.map(({ layer }) => layer)).test}
+      ) GROUP BY position, block`,
+    32,
+  );
+}
+
 async function loadOrdinals(layers: readonly TagLayer[], loading: Loading): Promise<void> {
   const placed = layers.map((layer, position) => ({ layer, position }));
   for (const own of placed.filter(({ layer }) => layer.layout.blocks)) {
     await loadFromBlocks(loading, own);
   }
-  const others = placed.filter(({ layer }) => !layer.layout.blocks);
+  const small = placed.filter(({ layer }) => layer.small);
+  if (small.length > 0) await loadSmall(loading, small);
+  const others = placed.filter(({ layer }) => !layer.layout.blocks && !layer.small);
   for (const own of Object.values(groupBy(others, ({ layer }) => layer.allocation))) {
     await loadFromTable(loading, own);
   }
