@@ -20,6 +20,7 @@ import { MANY_TAGS_CASES, startOnManyTags } from "./cases/many-tags";
 import { memberships } from "./cases/memberships";
 import { pullsAmidOptOuts } from "./cases/opt-outs";
 import { complexPackage, packageOfATenth } from "./cases/packages";
+import { smallWrites } from "./cases/small-writes";
 import { sync } from "./cases/sync";
 import { fullProfile, tgiAll, tgiDense } from "./cases/tgi";
 import { tracking } from "./cases/tracking";
@@ -75,6 +76,7 @@ const CASES = {
   tracking,
   features,
   sync,
+  "small-writes": (run) => smallWrites(run),
 } satisfies Cases<Run>;
 
 const NAMES = ["import", ...Object.keys(CASES), ...Object.keys(MANY_TAGS_CASES)];
@@ -98,6 +100,7 @@ const SLOW_CASES = [
   "tracking",
   "features",
   "sync",
+  "small-writes",
   ...Object.keys(MANY_TAGS_CASES),
 ];
 
