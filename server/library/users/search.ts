@@ -84,14 +84,13 @@ async function nameUsers(
     sql`SELECT id, code FROM dictionary WHERE code IN ${among("UInt32", codes.slice(0, MOST_USERS_FOUND))}`,
     options,
   );
-  const users = sortBy(rows, ["id"])
-    .map(({ id, code }) => ({
-      id,
-      matches: hits
-        .filter((hit) => hit.code === code)
-        .map(({ type, form }) => ({ type, form }))
-        .sort((left, right) => left.type.localeCompare(right.type)),
-    }));
+  const users = sortBy(rows, ["id"]).map(({ id, code }) => ({
+    id,
+    matches: hits
+      .filter((hit) => hit.code === code)
+      .map(({ type, form }) => ({ type, form }))
+      .sort((left, right) => left.type.localeCompare(right.type)),
+  }));
   return { users, more: codes.length > MOST_USERS_FOUND };
 }
 
