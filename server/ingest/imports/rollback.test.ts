@@ -95,6 +95,16 @@ describe("rolling back", () => {
     expect(await valuesOf("level")).toEqual({ 1: 1, 3: 1 });
   });
 
+  test("leaves the new users if a later load had them, though it added nobody and no layer", async () => {
+    const mistake = await importCsv(stores, "id,level\nr20,9\n");
+    await importWithoutJob(stores, "id\nr20\n");
+
+    expect(await rollBack(mistake)).toMatchObject({
+      removedUsers: 0,
+      warnings: [{ code: "rollback.usersStay" }],
+    });
+  });
+
   test("is refused while a new tag is in use, and once a tag has been loaded again", async () => {
     const imported = await importCsv(stores, "id,badge\nr1,gold\n");
     await holdersOf("badge");

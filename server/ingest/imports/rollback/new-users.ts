@@ -29,10 +29,12 @@ export async function mayHoldNewUsers(
     (await transaction.tagLayer.count({ where: loaded })) +
     (await transaction.identifierLayer.count({ where: loaded }));
   const since = { gte: undo.createdAt };
-  const events = await transaction.workspace.count({
-    where: { OR: [{ eventsAt: since }, { trackedAt: since }] },
+  // A load of known users leaves everyone as it is, and need not leave a layer: it may have only IDs.
+  const loadedLater = { publishedAt: { gt: undo.createdAt } };
+  const written = await transaction.workspace.count({
+    where: { OR: [{ eventsAt: since }, { trackedAt: since }, loadedLater] },
   });
-  return stored + layers + events > 0;
+  return stored + layers + written > 0;
 }
 
 export async function restoreEveryone(
