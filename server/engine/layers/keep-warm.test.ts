@@ -17,7 +17,7 @@ const FEW = {
 let stores;
 
 beforeAll(async () => {
-  stores = await openTestStores();
+  stores = await openTestStores({ smallLoadCells: 0 });
   const lines = Array.from({ length: USERS }, (_, id) => `${id},${colourOf(id)},${id % 2},s${id}`);
   await importCsv(stores, ["id,colour,half,serial", ...lines].join("\n"));
 });

@@ -3,6 +3,7 @@ import { whileWaiting } from "#engine/counts/options";
 import { selectValueCounts } from "#engine/layers/value-counts";
 import type { SetBuilder, SetNode } from "#engine/rules/sets";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { quantilesOf } from "#kernel/catalog/layout";
 import type { Stores } from "#kernel/stores";
 import { refuseGuardedTags } from "#library/personal/tags";
 import { bound, join, raw, sql } from "#platform/warehouse/sql";
@@ -55,7 +56,7 @@ export async function sumNumbers(
   const { stores, catalog, sets, signal } = counting;
   await refuseGuardedTags(stores, catalog, [tag]);
   // Squares are taken around a typical value, or large numbers that differ little would cancel out.
-  const edges = tag.layers[0]?.layout.edges ?? [];
+  const edges = quantilesOf(tag.layers[0]?.layout);
   const centre = Number(edges[Math.floor(edges.length / 2)] ?? 0);
   const sums = groups.map((_, index) => {
     const users = raw(`count${index}`);

@@ -1,6 +1,8 @@
 // A feature is "has this value", or "has a value in this range". It outlasts the ordinals of any one import.
+
 import { z } from "zod";
 import type { CatalogTag } from "#kernel/catalog/catalog";
+import { quantilesOf } from "#kernel/catalog/layout";
 import { NUMBER_TYPE } from "#platform/warehouse/schema";
 import { array, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { tagKindSchema } from "#shared/tags";
@@ -28,7 +30,7 @@ export interface FeatureTag {
 /** Ranges let a linear model follow a curve. The stored bins hold about equal numbers of users. */
 export function toFeatureTag(tag: CatalogTag): FeatureTag {
   const [largest] = tag.layers.toSorted((left, right) => right.layout.users - left.layout.users);
-  const all = tag.kind === "boolean" ? ["0", "1"] : (largest?.layout.edges ?? []);
+  const all = tag.kind === "boolean" ? ["0", "1"] : quantilesOf(largest?.layout);
   const stride = Math.ceil(all.length / MOST_RANGES);
   return { tag, edges: all.filter((_, index) => index > 0 && index % stride === 0) };
 }

@@ -1,6 +1,7 @@
 // Numbers and dates have too many values to compare one by one, so a report groups them.
 import Big from "big.js";
 import type { CatalogTag } from "#kernel/catalog/catalog";
+import { quantilesOf } from "#kernel/catalog/layout";
 import { valueKey } from "#kernel/catalog/values";
 import type { Stores } from "#kernel/stores";
 import {
@@ -31,7 +32,8 @@ function rangeEdges(tag: CatalogTag): Big[] {
   if (own.length > 0) return own;
   if (!isOrdered(tag) || tag.valueCount <= FEW_VALUES) return [];
   const [largest] = tag.layers.toSorted((left, right) => right.layout.users - left.layout.users);
-  const { lows = [], edges = [], prefixes = [] } = largest?.layout ?? {};
+  const { lows = [], prefixes = [] } = largest?.layout ?? {};
+  const edges = quantilesOf(largest?.layout);
   // The prefixes end at equal shares of the users.
   const quantiles =
     prefixes.length > 0 ? prefixes.map((last) => edges[lows.indexOf(last + 1)]) : edges.slice(1);

@@ -31,10 +31,17 @@ export const layerLayoutSchema = z.object({
   blocks: blockLayoutSchema.optional(),
   /** Choices: a bin of postings has at least this many values. It is 1 unless set. */
   leastBin: z.int().optional(),
+  /** Ordered kinds, where the bins are too few to tell: the numbers at which about equal shares of the users start. */
+  quantiles: z.array(z.string()).optional(),
   /** Set if the layer keeps only what it changes of its tag's totals. */
   keepsChanges: z.boolean().optional(),
 });
 export type LayerLayout = z.infer<typeof layerLayoutSchema>;
+
+/** The numbers at which about equal shares of the layer's users start, for grouping its values into ranges. */
+export function quantilesOf(layout: LayerLayout | undefined): readonly string[] {
+  return layout?.quantiles ?? layout?.edges ?? [];
+}
 
 export interface Bin {
   readonly low: number;

@@ -37,6 +37,11 @@ test("a table is vacuumed once much of it has changed", async () => {
   expect(await vacuumChanged(db)).toEqual([]);
 });
 
+test("so is one whose rows are due to be frozen, the system's own too", async () => {
+  await add(db, 1);
+  expect(await vacuumChanged(db, 0)).toEqual(expect.arrayContaining(["items", "pg_class"]));
+});
+
 test("a statement that failed can be sent again", async () => {
   await add(db, 1);
   await expect(add(db, 1)).rejects.toThrow(/duplicate key/);

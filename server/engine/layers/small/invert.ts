@@ -25,6 +25,7 @@ export interface Destination {
 /** A bitmap takes a row for each value and bucket, which few users do not repay. So they are listed in postings. */
 const CHOICES_PER_BIN = 64;
 const NUMBERS_PER_BIN = 512;
+const QUANTILES = 16;
 
 interface Numbered {
   readonly value: HeldValue;
@@ -41,6 +42,21 @@ function commonestFirst(left: Numbered, right: Numbered): number {
   return right.codes.length - left.codes.length || (left.value.key < right.value.key ? -1 : 1);
 }
 
+/** As the SQL cuts its bins: a value that fills a share stands alone, and so does each of a few. */
+function findQuantiles(values: readonly Numbered[], users: number): string[] {
+  const quantiles: string[] = [];
+  let before = 0;
+  let last: number | undefined;
+  for (const { value, codes } of values) {
+    const isAlone = values.length <= QUANTILES || codes.length * QUANTILES >= users;
+    const share = isAlone ? undefined : Math.floor((before * QUANTILES) / users);
+    if (isAlone || share !== last) quantiles.push(value.number);
+    last = share;
+    before += codes.length;
+  }
+  return quantiles;
+}
+
 function planLayout(values: readonly Numbered[], isOrdered: boolean, users: number): LayerLayout {
   const firsts = isOrdered ? values.filter((_, index) => index % NUMBERS_PER_BIN === 0) : [];
   return {
@@ -51,6 +67,7 @@ function planLayout(values: readonly Numbered[], isOrdered: boolean, users: numb
     lows: firsts.map(({ ordinal }) => ordinal),
     edges: firsts.map(({ value }) => value.number),
     prefixes: [],
+    ...(isOrdered && { quantiles: findQuantiles(values, users) }),
     leastBin: CHOICES_PER_BIN,
     keepsChanges: true,
   };
