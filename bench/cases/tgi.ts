@@ -14,6 +14,7 @@ import {
 import { USERS } from "../wide-tables";
 
 const ROUNDS = 9;
+const SMALLEST_AUDIENCE = 200;
 // Fewer than Corral lists, since its ranges of the number and the date take places too.
 const SURELY_LISTED = 30;
 
@@ -106,8 +107,13 @@ export async function rankEverything(
 ): Promise<Timings> {
   await storeTotals(setting, reported);
   return rounds(count, async (timings) => {
-    const audience = deal();
-    const ranked = await prepareRanking(setting, reported, audience);
+    let audience: Condition;
+    let ranked: Ranked;
+    // A handful of users have no findings to compare.
+    do {
+      audience = deal();
+      ranked = await prepareRanking(setting, reported, audience);
+    } while (ranked.size < Math.min(SMALLEST_AUDIENCE, setting.users / 100));
     const { rows, audiences } = await report(setting, timings, audience);
     equals(ranked.size)(audiences[0]?.count);
     const lines = asLines(
