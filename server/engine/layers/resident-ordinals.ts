@@ -1,10 +1,12 @@
 // The part that reports read: a layer's ordinals by block of codes, from its blocks or else from its table.
+
 import { groupBy } from "es-toolkit";
 import type { TagLayer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import { blocksTable, fieldColumn, layerTable } from "#platform/warehouse/schema";
 import { array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Loading } from "../resident/loading";
-import { addressOf, findAddresses } from "../resident/members";
+import { findAddresses } from "../resident/members";
 import { definePart, type Part } from "../resident/parts";
 import { blockShift, slotNames } from "./blocks";
 import { ordinalBits, ordinalList } from "./table";

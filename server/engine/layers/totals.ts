@@ -3,11 +3,12 @@
 // such layers.
 
 import type { Catalog, CatalogTag, Everyone, TagLayer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { array, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
 import { countInEngine } from "../counts/evaluate";
-import { addressOf, findAddresses } from "../resident/members";
+import { findAddresses } from "../resident/members";
 import { holdErased, throughLayers, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
 import { selectValueCounts } from "./value-counts";

@@ -1,6 +1,7 @@
 // Counts every value of some tags within some sets of users, from the layers' tables.
 
 import type { Layer, TagLayer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import type { Buckets } from "#platform/warehouse/buckets";
 import { layerRows } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
@@ -110,10 +111,7 @@ export function selectValueCounts(
   const layers = tags.flatMap(({ id, layers: own }) =>
     own.map((layer, age) => ({ ...layer, id, age })),
   );
-  const addresses = array(
-    "UInt64",
-    layers.map(({ allocation, field }) => allocation * 2 ** 16 + field),
-  );
+  const addresses = array("UInt64", layers.map(addressOf));
   const ofLayer = (values: number[]): Sql =>
     sql`transform(toUInt64(version) * 65536 + field, ${addresses}, ${array("UInt32", values)}, 0)`;
   const countNames = groups.map((_, index) => `count${index}`);

@@ -1,14 +1,9 @@
 // Turns sets into what the threads work on.
+
 import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import { inDependencyOrder, type Leaf, type SetNode } from "../rules/sets";
-import {
-  type Address,
-  addressOf,
-  bytesOfSet,
-  membersKey,
-  membersOfField,
-  membersOfLayer,
-} from "./members";
+import { type Address, bytesOfSet, membersKey, membersOfField, membersOfLayer } from "./members";
 import type { Part } from "./parts";
 import type { Held } from "./residence";
 import type { FlatLeaf, FlatSet } from "./threads/messages";

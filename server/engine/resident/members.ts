@@ -1,5 +1,7 @@
 // The part that rules read: the bitmaps and postings of one field of an allocation.
+
 import type { Layer, TagLayer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import { among, type Sql, sql, tuple } from "#platform/warehouse/sql";
 import type { Loading } from "./loading";
 import { definePart, type Part } from "./parts";
@@ -9,10 +11,6 @@ export type Address = Pick<Layer, "allocation" | "field">;
 
 interface Subject extends Address {
   readonly mayHavePostings: boolean;
-}
-
-export function addressOf({ allocation, field }: Address): number {
-  return allocation * 2 ** 16 + field;
 }
 
 /** A test of the columns `version` and `field`, and the way back from a row's to its position in `addresses`. */

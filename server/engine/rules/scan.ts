@@ -1,3 +1,4 @@
+import { addressOf } from "#kernel/catalog/layout";
 import type { Buckets, CodeRange } from "#platform/warehouse/buckets";
 import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
 import { type BitmapPiece, bitmapKey, type Leaf, type PostingsPiece } from "./sets";
@@ -94,16 +95,15 @@ function readPostings(
   const wanted = leaves.flatMap(({ postings }, leaf) => postings.map((piece) => ({ piece, leaf })));
   if (wanted.length === 0) return [];
 
-  const layerKey = ({ allocation, field }: PostingsPiece): number => allocation * 2 ** 16 + field;
-  const layers = [...new Set(wanted.map(({ piece }) => layerKey(piece)))];
+  const layers = [...new Set(wanted.map(({ piece }) => addressOf(piece)))];
   const offsets = new Map(layers.map((layer, index) => [layer, index * ORDINALS_PER_LAYER]));
   const partFrom = cutIntoParts(
     wanted,
-    (piece, ordinal) => (offsets.get(layerKey(piece)) ?? 0) + ordinal,
+    (piece, ordinal) => (offsets.get(addressOf(piece)) ?? 0) + ordinal,
     parts,
   );
 
-  const bins = new Map(wanted.map(({ piece }) => [`${layerKey(piece)} ${piece.low}`, piece]));
+  const bins = new Map(wanted.map(({ piece }) => [`${addressOf(piece)} ${piece.low}`, piece]));
   const addresses = [...bins.values()].map(({ allocation, field, low }) =>
     tuple(allocation, field, low),
   );

@@ -43,6 +43,11 @@ export function quantilesOf(layout: LayerLayout | undefined): readonly string[] 
   return layout?.quantiles ?? layout?.edges ?? [];
 }
 
+/** One number for a field of an allocation. In SQL it is `toUInt64(version) * 65536 + field`. */
+export function addressOf({ allocation, field }: { allocation: number; field: number }): number {
+  return allocation * 2 ** 16 + field;
+}
+
 export interface Bin {
   readonly low: number;
   readonly high: number;

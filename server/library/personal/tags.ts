@@ -1,6 +1,7 @@
 // A tag is personal if an admin says so, or else if its values look it. They are then guarded as identifiers are.
 
 import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import {
   areEnough,
   countPersonal,
@@ -20,10 +21,6 @@ import { foldName } from "#shared/text";
 import { markOfProperty } from "./properties";
 
 const VALUES_SAMPLED = 100;
-
-function addressOf({ allocation, field }: TagLayer): number {
-  return allocation * 2 ** 16 + field;
-}
 
 function strideOf({ layout }: TagLayer): number {
   return Math.ceil((layout.values || 1) / VALUES_SAMPLED);

@@ -1,5 +1,7 @@
 // Writes the layer that takes the place of the merged ones. Users' rows never leave their shard.
+
 import type { CatalogTag, Layer, TagLayer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import { fieldColumn, layerRows, layerTable } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql, tuple } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
@@ -46,7 +48,7 @@ async function numberValues(
       mergedLayers(merge, tag.layers).map((layer) => ({ ...layer, target: field })),
     );
     const addresses = layers.map(({ allocation, field }) => tuple(allocation, field));
-    const numbered = layers.map(({ allocation, field }) => allocation * 2 ** 16 + field);
+    const numbered = layers.map(addressOf);
     const targets = layers.map(({ target }) => target);
     return sql`
       SELECT target AS field, ${raw(column)}, argMin(spelling, age) AS label, sum(users) AS weight, groupArray(source) AS sources

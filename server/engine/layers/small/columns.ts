@@ -1,11 +1,13 @@
 // A small layer is worked out in Node, from the small layers beneath it. So those are kept in memory.
+
 import { groupBy } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import type { CatalogIdentifierType, CatalogTag, Layer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import { sql } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
 import { CorralError } from "#shared/errors";
-import { addressOf, findAddresses } from "../../resident/members";
+import { findAddresses } from "../../resident/members";
 
 export type Holder = CatalogTag | CatalogIdentifierType;
 

@@ -1,8 +1,8 @@
 // How many users and values a tag has after a small write, from what the write changes.
 import { partition, sumBy } from "es-toolkit";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import type { Stores } from "#kernel/stores";
-import { addressOf } from "../../resident/members";
 import { type Extent, planTotals } from "../totals";
 import type { Column, HeldValue, Tally } from "./columns";
 import { type Ledger, readLedgers } from "./known-values";

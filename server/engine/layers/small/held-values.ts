@@ -3,11 +3,11 @@
 import { chunk, groupBy, partition } from "es-toolkit";
 import pLimit from "p-limit";
 import type { Catalog, Layer, TagLayer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import type { Stores } from "#kernel/stores";
 import { takeTurns } from "#platform/runtime/turns";
 import { fieldColumn, layerTable } from "#platform/warehouse/schema";
 import { among, join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
-import { addressOf } from "../../resident/members";
 import { ordinalList, storesCanonical } from "../table";
 import { type Column, type HeldValue, type Holder, isIdentifierType, readColumns } from "./columns";
 import { nameOrdinals } from "./known-values";

@@ -1,12 +1,14 @@
 // Looks up single values of large layers: in memory if it holds the layer's values, and otherwise in the engine.
+
 import { groupBy, partition } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import type { Catalog, TagLayer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import type { Stores } from "#kernel/stores";
 import { NUMBER_TYPE } from "#platform/warehouse/schema";
 import { among, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
-import { addressOf, findAddresses } from "../../resident/members";
+import { findAddresses } from "../../resident/members";
 import { findValues, type LayerValues, valuesOfLayer } from "../../resident/values";
 import type { TotalsPlan } from "../totals";
 import { type HeldValue, identityOfValue } from "./columns";

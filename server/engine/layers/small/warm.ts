@@ -1,11 +1,13 @@
 // Under a stream of writes, nearly every count would be the first to meet a new layer and wait for it to be read.
 // So a write hands its rows straight to memory.
+
 import { groupBy, sumBy } from "es-toolkit";
 import type { Catalog, Layer, StoredSet, TagLayer } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import type { Stores } from "#kernel/stores";
 import { takeTurns } from "#platform/runtime/turns";
 import type { Loading } from "../../resident/loading";
-import { type Address, addPostings, addressOf, membersKey } from "../../resident/members";
+import { type Address, addPostings, membersKey } from "../../resident/members";
 import { definePart, type Part } from "../../resident/parts";
 import { indexValues, valuesOfLayer } from "../../resident/values";
 import { identityOfValue } from "./columns";

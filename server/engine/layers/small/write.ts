@@ -1,4 +1,5 @@
 // Writes a small layer. Node works out all that it stores, so the engine gets a few inserts whatever its width.
+
 import { isDeepStrictEqual } from "node:util";
 import { partition } from "es-toolkit";
 import { takeAllocation } from "#kernel/allocations/draft";
@@ -10,9 +11,10 @@ import type {
   StoredSet,
   TagLayer,
 } from "#kernel/catalog/catalog";
+import { addressOf } from "#kernel/catalog/layout";
 import type { WriteContext } from "#kernel/jobs/context";
 import { takeTurns } from "#platform/runtime/turns";
-import { addressOf, membersKey } from "../../resident/members";
+import { membersKey } from "../../resident/members";
 import type { NewLayer, NewLayerTag, Outcome } from "../outcome";
 import type { Extent } from "../totals";
 import { allOf } from "../workbench";
