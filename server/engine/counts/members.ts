@@ -2,7 +2,7 @@ import { sortBy } from "es-toolkit";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import type { StatementOptions } from "#platform/warehouse/shard";
-import { among, sql } from "#platform/warehouse/sql";
+import { among, raw, sql } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
 import type { Reach } from "#shared/counts";
 import type { RuleContent } from "#shared/rule";
@@ -12,6 +12,9 @@ import type { SetNode } from "../rules/sets";
 import { chunksFor, countInEngine } from "./evaluate";
 import { whileWaiting } from "./options";
 import { planRules } from "./plan";
+
+/** The order in which to take a few users. A large load gives the lowest codes to users who share their values. */
+export const LOT = raw("intHash32(code)");
 
 const SAMPLE_SIZE = 10;
 const ID_ORDER = new Intl.Collator("en", { numeric: true });
@@ -44,10 +47,7 @@ export async function measureReach(
   };
 }
 
-/**
- * The IDs of `limit` members, by a repeatable draw. The lowest codes would not do, since a large load gives those to
- * users who share their values. Nor are they listed by code, which would give those values away.
- */
+/** The IDs of `limit` members, by a repeatable draw. They are not listed by code, which would give their values away. */
 export async function drawMembers(
   warehouse: Warehouse,
   { workspace }: Catalog,
@@ -58,7 +58,7 @@ export async function drawMembers(
   const lots: { code: number; lot: number }[] = [];
   for (const chunk of chunksFor(warehouse, [set], workspace.codeEnd)) {
     const found = await warehouse.rowsOfEveryShard<(typeof lots)[number]>(
-      sql`SELECT arrayJoin(bitmapToArray(members)) AS code, intHash32(code) AS lot
+      sql`SELECT arrayJoin(bitmapToArray(members)) AS code, ${LOT} AS lot
         FROM (${compileMembers(set, warehouse.buckets, chunk)}) ORDER BY lot, code LIMIT ${limit}`,
       options,
     );

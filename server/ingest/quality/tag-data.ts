@@ -1,6 +1,6 @@
 // A tag is judged by its totals, a row for each value, so no rule reads a row for each user.
 
-import { drawMembers } from "#engine/counts/members";
+import { drawMembers, LOT } from "#engine/counts/members";
 import { ordinalList } from "#engine/layers/table";
 import { measureTag, selectTotals } from "#engine/layers/totals";
 import { overriddenIn, throughLayers, withAnyValue } from "#engine/rules/layers";
@@ -138,7 +138,7 @@ export class TagData implements Data {
     const held = await warehouse.rowsOfEveryShard<{ code: number; ordinal: number }>(
       sql`SELECT code, arrayJoin(${ordinalList(layer.field)}) AS ordinal FROM ${layerRows(layer)}
         WHERE ordinal IN ${among("UInt32", [...labels.keys()])} AND ${isMemberIn(sets, layer, shown, warehouse.buckets)}
-        LIMIT ${raw(sampleRows)}`,
+        ORDER BY ${LOT} LIMIT ${raw(sampleRows)}`,
       { signal },
     );
     return held.map(({ code, ordinal }) => ({ code, label: labels.get(ordinal) }));

@@ -1,4 +1,5 @@
 import { sortBy } from "es-toolkit";
+import { LOT } from "#engine/counts/members";
 import { whileWaiting } from "#engine/counts/options";
 import { canonicalSpellings } from "#engine/identifiers/canonical";
 import { digestOf } from "#engine/identifiers/digests";
@@ -51,7 +52,7 @@ async function scan(
     const test: Test = (...forms) => sql`(${isRaw(...forms)} OR ${isHashed(...forms)})`;
     const columns = [raw("received"), raw("canonical")] as const;
     return sql`
-      (SELECT DISTINCT code, intHash32(code) AS lot, ${type} AS type, if(${isRaw(...columns)}, 'raw', ${digest?.form ?? "raw"}) AS form
+      (SELECT DISTINCT code, ${LOT} AS lot, ${type} AS type, if(${isRaw(...columns)}, 'raw', ${digest?.form ?? "raw"}) AS form
         FROM (${rows(test)}) WHERE ${test(...columns)} ORDER BY lot, code LIMIT ${MOST_USERS_FOUND + 1})`;
   }
 

@@ -18,7 +18,10 @@ export interface TagColumns {
   readonly users: SetNode;
 }
 
-/** A FROM clause with `line` and a list `c<N>` per tag. An ID that users share has a row for each. */
+/**
+ * A FROM clause with `line` and a list `c<N>` per tag. An ID that users share has a row for each. It is sorted, since
+ * the order of codes would tell whoever gets the file which users share other tags.
+ */
 async function joinTags(run: Run, lines: Sql, { columns, users }: TagColumns): Promise<Sql> {
   const bench = await openWorkbench(run, "scratch");
   const cells = await bench.createTable(
@@ -37,7 +40,8 @@ async function joinTags(run: Run, lines: Sql, { columns, users }: TagColumns): P
       sql`arraySort(arrayDistinct(arrayFilter((item, at) -> at = ${raw(index + 1)}, items, places))) AS c${raw(index)}`,
   );
   return sql`(SELECT arrayJoin(arrayFilter((item, at) -> at = 0, items, places)) AS line, ${join(lists)}
-    FROM (SELECT groupArray(value) AS items, groupArray(place) AS places FROM ${cells} GROUP BY code))`;
+    FROM (SELECT groupArray(value) AS items, groupArray(place) AS places FROM ${cells} GROUP BY code)
+    ORDER BY ALL)`;
 }
 
 function selectCsv(rows: Sql, columns: readonly Column[]): Sql {
