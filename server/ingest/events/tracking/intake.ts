@@ -53,6 +53,7 @@ export class Intake {
 
   private async drain(): Promise<void> {
     this.isDraining = true;
+    let earlierMs = Number.POSITIVE_INFINITY;
     while (this.waiting.length > 0) {
       let messages = 0;
       const fitting = this.waiting.filter((request) => {
@@ -67,8 +68,13 @@ export class Intake {
       );
       for (const { settle } of requests) settle(outcome);
       await outcome.catch(() => undefined);
-      const longestMs = Math.min(LONGEST_GATHERING_MS, (performance.now() - began) / 2);
+      // One slow flush has made the others wait long enough, so the quicker of the last two counts.
+      const tookMs = performance.now() - began;
+      const longestMs = Math.min(LONGEST_GATHERING_MS, Math.min(tookMs, earlierMs) / 2);
+      earlierMs = tookMs;
       await Promise.all([
+        // The flush has outdated the catalog, which the next count would otherwise wait for. That one reports a failure.
+        this.stores.catalog.read().catch(() => undefined),
         this.awaitSenders(this.waiting.length + requests.length, longestMs),
         sleep(Math.max(0, began + SHORTEST_CYCLE_MS - performance.now())),
       ]);
