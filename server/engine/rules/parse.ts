@@ -68,7 +68,8 @@ export function parseRule(input: unknown): RuleContent {
   throw issue ? describeIssue(input, issue) : error;
 }
 
-export const ruleInputSchema = z.preprocess(
-  (input: RuleContent) => parseRule(input),
-  ruleContentSchema,
-);
+/** The OpenAPI document gets `ruleContentSchema` from the answers that hold a rule, so the input need not pass it twice. */
+export const ruleInputSchema = z
+  .custom<RuleContent>()
+  .transform(parseRule)
+  .meta({ $ref: "#/$defs/RuleContent" });

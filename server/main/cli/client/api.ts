@@ -22,7 +22,14 @@ async function refusalIn(response: IncomingMessage, url: string): Promise<Comman
 
 /** A client of /api/v1. It uses node:http because `fetch` gives up on an answer after five minutes. */
 export class Api {
-  constructor(private readonly connection: Connection) {}
+  /** Imported on demand, since TLS takes a local command longer to load than its request takes. */
+  private readonly protocol: Promise<Pick<typeof import("node:http"), "request">>;
+
+  constructor(private readonly connection: Connection) {
+    this.protocol = connection.url.startsWith("https:")
+      ? import("node:https")
+      : import("node:http");
+  }
 
   async get<Result>(path: string): Promise<Result> {
     return (await json(await this.open("GET", path))) as Result;
@@ -40,9 +47,7 @@ export class Api {
   /** The response, still unread, if it is a success. */
   async open(method: string, path: string, payload?: Payload): Promise<IncomingMessage> {
     const { url, key } = this.connection;
-    const { request } = await (url.startsWith("https:")
-      ? import("node:https")
-      : import("node:http"));
+    const { request } = await this.protocol;
     const headers = { authorization: `Bearer ${key}`, ...payload?.headers };
     const outgoing = request(`${url}/api/v1${path}`, {
       method,
