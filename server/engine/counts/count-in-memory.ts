@@ -1,6 +1,7 @@
 import { sum, sumBy } from "es-toolkit";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
+import { takeTurns } from "#platform/runtime/turns";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { flatten, flattenLeaf, leavesOf, partsOfLeaves } from "../resident/flatten";
 import type { Held } from "../resident/residence";
@@ -20,24 +21,28 @@ export async function countInMemory(
 ): Promise<number[] | undefined> {
   const { everyone, codeEnd } = catalog.workspace;
   const source = { warehouse, everyone, options };
+  const turns = takeTurns();
   const leaves = leavesOf(sets);
+  if (turns.isOver()) await turns.next();
   if (!isEditing && leaves.some(({ events }) => events)) return undefined;
 
   async function count(held: Held): Promise<number[] | undefined> {
+    if (turns.isOver()) await turns.next();
     const flattened = flatten(sets, held);
+    if (turns.isOver()) await turns.next();
     if (!flattened) return undefined;
     const { flat, positions: outputs } = flattened;
     const edited = isEditing
       ? new Map(sets.map(({ key }, index) => [outputs[index] ?? 0, key]))
       : undefined;
-    const shares = await Promise.all(
-      held.threads
-        .divide(flat, warehouse.buckets, codeEnd)
-        .map((own, thread) =>
-          held.threads.ask(thread, "count", { ...own, outputs, edited }, options),
-        ),
+    const shares = await held.threads.evaluate(
+      "count",
+      { sets: flat, outputs, edited },
+      warehouse.buckets,
+      { from: 0, to: codeEnd },
+      options.signal,
     );
-    return sets.map((_, index) => sum(shares.map((sizes) => sizes[index] ?? 0)));
+    return shares && sets.map((_, index) => sum(shares.map((sizes) => sizes[index] ?? 0)));
   }
 
   return residence.using(partsOfLeaves(catalog, leaves), source, async (stored) => {

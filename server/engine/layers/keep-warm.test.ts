@@ -75,6 +75,20 @@ test("warming loads every tag that fits, and the others are still counted", asyn
   }
 });
 
+test("a count that a failing thread takes with it is answered by SQL", async () => {
+  const { residence } = stores.memory;
+  await residence.reset(2 ** 28);
+  const catalog = await stores.catalog.read();
+  await warmUp(stores, catalog);
+  const { threads } = residence;
+  const ask = threads.ask.bind(threads);
+  vi.spyOn(threads, "ask").mockImplementationOnce((thread, kind) => ask(thread, kind, null));
+  const { count, statements } = await countWithStatements(FEW);
+  expect(count).toBe(2);
+  expect(statements).toBeGreaterThan(0);
+  expect(residence.threads).not.toBe(threads);
+});
+
 test("a tag's values leave memory soon after they are replaced", async () => {
   const { residence } = stores.memory;
   await residence.reset(2 ** 28);

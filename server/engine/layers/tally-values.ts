@@ -110,14 +110,13 @@ async function countLayers(
   if (!flattened || tallies.some(({ part }) => part === 0)) return undefined;
   if (!kept.every((values) => values instanceof LayerValues)) return undefined;
 
-  const evaluations = held.threads.divide(flattened.flat, buckets, codeEnd);
-  if (evaluations.length * sumBy(tallies, ({ values }) => values) > MOST_COUNTERS) return undefined;
-  const question = { tallies, blockShift: blockShift(buckets) };
-  const [sums = [], ...others] = await Promise.all(
-    evaluations.map((own, thread) =>
-      held.threads.ask(thread, "tally", { ...own, ...question }, { signal }),
-    ),
-  );
+  const threads = Math.min(held.threads.size, Math.ceil(codeEnd / buckets.size));
+  if (threads * sumBy(tallies, ({ values }) => values) > MOST_COUNTERS) return undefined;
+  const question = { sets: flattened.flat, tallies, blockShift: blockShift(buckets) };
+  const codes = { from: 0, to: codeEnd };
+  const shares = await held.threads.evaluate("tally", question, buckets, codes, signal);
+  if (!shares) return undefined;
+  const [sums = [], ...others] = shares;
   for (const share of others) {
     for (const [index, counts] of share.entries()) addTo(sums[index] as Uint32Array, counts);
   }

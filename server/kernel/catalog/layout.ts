@@ -53,8 +53,16 @@ export interface Bin {
   readonly high: number;
 }
 
-export function binsOf({ lows, values }: Pick<LayerLayout, "lows" | "values">): Bin[] {
-  return lows.map((low, index) => ({ low, high: (lows[index + 1] ?? values + 1) - 1 }));
+/** Each range of a rule asks for its layers' bins several times. */
+const knownBins = new WeakMap<object, readonly Bin[]>();
+
+export function binsOf(layout: Pick<LayerLayout, "lows" | "values">): readonly Bin[] {
+  const { lows, values } = layout;
+  const bins =
+    knownBins.get(layout) ??
+    lows.map((low, index) => ({ low, high: (lows[index + 1] ?? values + 1) - 1 }));
+  knownBins.set(layout, bins);
+  return bins;
 }
 
 /** Rare choices share rows of postings. Each doubling of the ordinal has this many bins, so they stay even. */

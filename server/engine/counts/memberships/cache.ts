@@ -2,11 +2,12 @@ import { setImmediate } from "node:timers/promises";
 import { chunk } from "es-toolkit";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import type { Warehouse } from "#platform/warehouse/warehouse";
-import { readMembers } from "../../rules/read-members";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { Stores } from "#kernel/stores";
 import type { SetNode } from "../../rules/sets";
 import { type BlockMembers, blockMembers } from "./block-members";
 import type { IdIndex } from "./id-index";
+import { readBlock } from "./read-block";
 
 const BITMAP_BYTES = 384 * 2 ** 20;
 const SETS_PER_STATEMENT = 50;
@@ -33,8 +34,13 @@ export class MembershipCache {
   settledCodes = 0;
 
   /** Whether each set has the user. */
-  async holding(warehouse: Warehouse, sets: readonly SetNode[], code: number): Promise<boolean[]> {
-    const size = 2 ** Math.max(LEAST_BLOCK_SHIFT, warehouse.buckets.shift);
+  async holding(
+    stores: Stores,
+    catalog: Catalog,
+    sets: readonly SetNode[],
+    code: number,
+  ): Promise<boolean[]> {
+    const size = 2 ** Math.max(LEAST_BLOCK_SHIFT, stores.warehouse.buckets.shift);
     const block = Math.floor(code / size);
     const answers = this.lineUp(sets, block).map((bitmap) => bitmap?.has(code));
     if (!answers.includes(undefined)) return answers as boolean[];
@@ -42,9 +48,11 @@ export class MembershipCache {
     const missing = [...new Set(sets.filter((_, index) => answers[index] === undefined))];
     const unasked = missing.filter(({ key }) => !this.underWay.has(`${block} ${key}`));
     for (const batch of chunk(unasked, SETS_PER_STATEMENT)) {
-      const loaded = this.loading(() => this.load(warehouse, batch, block, size)).finally(() => {
-        for (const { key } of batch) this.underWay.delete(`${block} ${key}`);
-      });
+      const loaded = this.loading(() => this.load(stores, catalog, batch, block, size)).finally(
+        () => {
+          for (const { key } of batch) this.underWay.delete(`${block} ${key}`);
+        },
+      );
       for (const { key } of batch) this.underWay.set(`${block} ${key}`, loaded);
     }
     return Promise.all(
@@ -112,14 +120,15 @@ export class MembershipCache {
   }
 
   private async load(
-    warehouse: Warehouse,
+    stores: Stores,
+    catalog: Catalog,
     sets: readonly SetNode[],
     block: number,
     size: number,
   ): Promise<Map<string, BlockMembers>> {
     const codes = { from: block * size, to: (block + 1) * size };
     const loaded = new Map<string, BlockMembers>();
-    for (const [key, bitmap] of await readMembers(warehouse, sets, codes)) {
+    for (const [key, bitmap] of await readBlock(stores, catalog, sets, codes)) {
       const members = blockMembers(bitmap, codes);
       loaded.set(key, members);
       this.bitmaps.set(`${block} ${key}`, members);

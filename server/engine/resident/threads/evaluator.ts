@@ -1,8 +1,8 @@
 // Works sets out one bucket at a time, so that what it builds on the way stays in the processor's cache.
-import { groupBy } from "es-toolkit";
 import { type Bitmap, RoaringBitmap32 } from "#platform/warehouse/bitmap-states";
 import type { EditedSets } from "./edited";
 import type { Evaluation, FlatLeaf, FlatSet } from "./messages";
+import { findPostings } from "./postings";
 import type { Share } from "./share";
 
 const NOBODY: Bitmap = new RoaringBitmap32();
@@ -12,47 +12,7 @@ const FEW_SHARE = 1 / 8;
 /** A leaf's stored bitmaps and the codes that its postings give, each by bucket. */
 interface Pieces {
   readonly bitmaps: readonly ReadonlyMap<number, Bitmap>[];
-  readonly codes: ReadonlyMap<number, number[]>;
-}
-
-/** A bin of postings, and a flag for each step from its first ordinal that a leaf wants. */
-interface WantedBin {
-  readonly part: number;
-  readonly low: number;
-  readonly steps: Uint8Array;
-}
-
-/** So that a bin is read once, however many of its values a rule lists. */
-function gatherBins({ postings }: FlatLeaf): WantedBin[] {
-  return Object.values(groupBy(postings, ([part, low]) => `${part} ${low}`)).map((pieces) => {
-    const [[part, low]] = pieces as [FlatLeaf["postings"][number]];
-    const highest = pieces.reduce((most, [, , , last]) => Math.max(most, last), low);
-    const steps = new Uint8Array(highest - low + 1);
-    for (const [, , first, last] of pieces) steps.fill(1, first - low, last - low + 1);
-    return { part, low, steps };
-  });
-}
-
-function findPieces(share: Share, leaf: FlatLeaf, shift: number): Pieces {
-  const codes = new Map<number, number[]>();
-  let bucket = -1;
-  let list: number[] = [];
-  for (const { part, low, steps: wanted } of gatherBins(leaf)) {
-    for (const { steps, codes: stored } of share.postings(part, low)) {
-      for (let index = 0; index < steps.length; index++) {
-        const step = steps[index] as number;
-        if (step >= wanted.length || wanted[step] === 0) continue;
-        const code = stored[index] as number;
-        if (code >>> shift !== bucket) {
-          bucket = code >>> shift;
-          list = codes.get(bucket) ?? [];
-          codes.set(bucket, list);
-        }
-        list.push(code);
-      }
-    }
-  }
-  return { bitmaps: leaf.bitmaps.flatMap((piece) => share.bitmaps(...piece) ?? []), codes };
+  readonly codes: readonly Uint32Array[];
 }
 
 export class Evaluator {
@@ -63,6 +23,8 @@ export class Evaluator {
   private bucket = 0;
   private known: (Bitmap | undefined)[] = [];
   private readonly built = new Set<Bitmap>();
+  /** Those of `built` that only the operation in hand will read, so that it may change them. */
+  private readonly spare = new Set<Bitmap>();
 
   constructor(
     private readonly share: Share,
@@ -88,6 +50,7 @@ export class Evaluator {
     } finally {
       for (const bitmap of this.built) bitmap.clear();
       this.built.clear();
+      this.spare.clear();
       this.known = [];
     }
   }
@@ -96,14 +59,20 @@ export class Evaluator {
   members(position: number): Bitmap {
     const key = this.evaluation.edited?.get(position);
     this.known[position] ??= (key && this.edited.find(key, this.bucket)) || this.build(position);
+    this.spare.delete(this.known[position]);
     return this.known[position];
+  }
+
+  /** As `members`, for a set's only reader, who may change the bitmap if it is spare. */
+  private take(position: number): Bitmap {
+    return this.uses[position] === 1 ? this.build(position) : this.members(position);
   }
 
   private build(position: number): Bitmap {
     const set = this.sets[position] as FlatSet;
     if (set.type === "leaf" || set.type === "or") return this.unite(this.termsOfUnion(position));
     const [first = 0, second = 0, ...others] = set.children;
-    const members = this.members(first);
+    const members = this.take(first);
     switch (set.type) {
       case "and":
         return [second, ...others].reduce((kept, child) => this.among(kept, child), members);
@@ -130,15 +99,21 @@ export class Evaluator {
     }
     const terms = this.terms(position);
     const within = (members: Bitmap): Bitmap => this.temporary(RoaringBitmap32.and(users, members));
-    const areFew = users.size * terms.length < 2 ** this.evaluation.shift * FEW_SHARE;
-    return areFew ? this.unite(terms.map(within)) : within(this.unite(terms));
+    const areFew =
+      terms.length > 1 && users.size * terms.length < 2 ** this.evaluation.shift * FEW_SHARE;
+    if (areFew) return this.unite(terms.map(within));
+    const members = this.unite(terms);
+    if (this.spare.has(members)) return members.andInPlace(users);
+    return this.spare.has(users) ? users.andInPlace(members) : within(members);
   }
 
   private without(users: Bitmap, position: number): Bitmap {
     if (users.isEmpty) return NOBODY;
     const [first, ...others] = this.terms(position);
     if (!first) return users;
-    const kept = this.temporary(RoaringBitmap32.andNot(users, first));
+    const kept = this.spare.has(users)
+      ? users.andNotInPlace(first)
+      : this.temporary(RoaringBitmap32.andNot(users, first));
     for (const removed of others) kept.andNotInPlace(removed);
     return kept;
   }
@@ -147,7 +122,7 @@ export class Evaluator {
   private terms(position: number): Bitmap[] {
     const { type } = this.sets[position] as FlatSet;
     const isUnion = this.uses[position] === 1 && (type === "leaf" || type === "or");
-    const terms = isUnion ? this.termsOfUnion(position) : [this.members(position)];
+    const terms = isUnion ? this.termsOfUnion(position) : [this.take(position)];
     return terms.filter((bitmap) => bitmap !== NOBODY);
   }
 
@@ -158,11 +133,14 @@ export class Evaluator {
   }
 
   private piecesInBucket(position: number, leaf: FlatLeaf): Bitmap[] {
-    this.pieces[position] ??= findPieces(this.share, leaf, this.evaluation.shift);
+    this.pieces[position] ??= {
+      bitmaps: leaf.bitmaps.flatMap((piece) => this.share.bitmaps(...piece) ?? []),
+      codes: findPostings(this.share, leaf, this.evaluation),
+    };
     const { bitmaps, codes } = this.pieces[position];
-    const found = bitmaps.flatMap((buckets) => buckets.get(this.bucket) ?? []);
-    const listed = codes.get(this.bucket);
-    if (listed) found.push(this.temporary(new RoaringBitmap32(new Uint32Array(listed).sort())));
+    const found = bitmaps.flatMap((stored) => stored.get(this.bucket) ?? []);
+    const listed = codes[this.bucket];
+    if (listed?.length) found.push(this.temporary(new RoaringBitmap32(listed)));
     return found;
   }
 
@@ -174,6 +152,7 @@ export class Evaluator {
 
   private temporary(bitmap: Bitmap): Bitmap {
     this.built.add(bitmap);
+    this.spare.add(bitmap);
     return bitmap;
   }
 }

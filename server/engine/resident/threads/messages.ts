@@ -65,6 +65,8 @@ export interface Questions {
   drop(question: { parts: readonly number[] }): undefined;
   forgetEdits(question: undefined): undefined;
   count(question: Evaluation & { outputs: readonly number[] }): number[];
+  /** Answers with each output as a portable Roaring bitmap. */
+  members(question: Evaluation & { outputs: readonly number[] }): Uint8Array[];
   tally(question: Evaluation & { tallies: readonly Tally[]; blockShift: number }): Uint32Array[];
 }
 

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
+import { RoaringBitmap32 } from "#platform/warehouse/bitmap-states";
 import { EditedSets } from "./edited";
 import { Evaluator } from "./evaluator";
 import type { Answer, Evaluation, Message, Question } from "./messages";
@@ -40,6 +41,18 @@ async function count(id: number, question: Question<"count">): Promise<Answer<"c
     }
   });
   return sizes;
+}
+
+async function members(id: number, question: Question<"members">): Promise<Answer<"members">> {
+  const outputs = question.outputs.map((set) => ({ set, found: new RoaringBitmap32() }));
+  await inEachBucket(id, question, question.outputs, (evaluator) => {
+    for (const { set, found } of outputs) found.orInPlace(evaluator.members(set));
+  });
+  return outputs.map(({ found }) => {
+    const bytes = new Uint8Array(found.serialize(true));
+    found.clear();
+    return bytes;
+  });
 }
 
 async function tally(id: number, question: Question<"tally">): Promise<Answer<"tally">> {
@@ -88,6 +101,8 @@ parentPort?.on("message", async (message: Message) => {
       return reply(id, edited.clear());
     case "count":
       return reply(id, await count(id, message.question));
+    case "members":
+      return reply(id, await members(id, message.question));
     case "tally": {
       const counts = await tally(id, message.question);
       return reply(

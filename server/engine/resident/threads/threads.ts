@@ -1,9 +1,11 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
+import { groupBy, range } from "es-toolkit";
 import { packageRoot } from "#platform/config/package-root";
-import type { Buckets } from "#platform/warehouse/buckets";
-import type { Answer, Evaluation, FlatSet, Question, Questions } from "./messages";
+import { takeTurns } from "#platform/runtime/turns";
+import type { Buckets, CodeRange } from "#platform/warehouse/buckets";
+import type { Answer, Evaluation, Question, Questions } from "./messages";
 
 const MOST_THREADS = 16;
 
@@ -49,14 +51,32 @@ export class Threads {
     });
   }
 
-  /** An evaluation for each thread that has any of the codes below `codeEnd`, in the order of the threads. */
-  divide(sets: readonly FlatSet[], { size, shift }: Buckets, codeEnd: number): Evaluation[] {
-    const count = Math.ceil(codeEnd / size);
-    return Array.from({ length: Math.min(count, this.size) }, (_, thread) => {
-      const buckets: number[] = [];
-      for (let bucket = thread; bucket < count; bucket += this.size) buckets.push(bucket);
-      return { sets, buckets, shift };
-    });
+  /** Asks every thread that has any of the codes about its own. Undefined if a thread fails, which leaves it to SQL. */
+  async evaluate<Kind extends "count" | "members" | "tally">(
+    kind: Kind,
+    question: Pick<Evaluation, "sets"> & Omit<Question<Kind>, "buckets" | "shift">,
+    { size, shift }: Buckets,
+    codes: CodeRange,
+    signal: AbortSignal | undefined,
+  ): Promise<Answer<Kind>[] | undefined> {
+    const all = range(Math.floor(codes.from / size), Math.ceil(codes.to / size));
+    const shares = Object.entries(groupBy(all, (bucket) => bucket % this.size));
+    const answers: Promise<Answer<Kind>>[] = [];
+    const turns = takeTurns();
+    for (const [thread, buckets] of shares) {
+      // Each thread gets a copy, which for the largest rule takes a tenth of a second.
+      if (turns.isOver()) await turns.next();
+      const own: Evaluation = { ...question, buckets, shift };
+      const answer = this.ask(Number(thread), kind, own as Question<Kind>, { signal });
+      answer.catch(() => undefined);
+      answers.push(answer);
+    }
+    try {
+      return await Promise.all(answers);
+    } catch (error) {
+      if (this.endedBy && !signal?.aborted) return undefined;
+      throw error;
+    }
   }
 
   drop(parts: readonly number[]): void {

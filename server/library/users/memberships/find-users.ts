@@ -155,7 +155,7 @@ export async function findUsers(
         IdIndex.build(warehouse, settings.dataDirectory, select, hash),
       );
       for (const code of index.codesOf(bytes)) {
-        const [isShown] = await memberships.holding(warehouse, [source.shown], code);
+        const [isShown] = await memberships.holding(stores, catalog, [source.shown], code);
         if (isShown) users.add(code);
       }
     }

@@ -73,12 +73,12 @@ export async function lookUpMemberships(
   const answers = new Map<number, boolean[]>();
   const optedOut = new Set<number>();
   const turns = takeTurns();
-  const { warehouse, memory } = stores;
+  const { memory } = stores;
   for (const code of [...new Set(found.flat())].sort((left, right) => left - right)) {
     if (turns.isOver()) await turns.next();
-    answers.set(code, await memory.memberships.holding(warehouse, sets, code));
+    answers.set(code, await memory.memberships.holding(stores, catalog, sets, code));
     if (suppressed.length === 0) continue;
-    const [isSuppressed] = await memory.memberships.holding(warehouse, suppressed, code);
+    const [isSuppressed] = await memory.memberships.holding(stores, catalog, suppressed, code);
     if (isSuppressed) optedOut.add(code);
   }
   return {
