@@ -1,6 +1,7 @@
 import { sumBy } from "es-toolkit";
 import pLimit from "p-limit";
 import type { StoredSet } from "#kernel/catalog/catalog";
+import { takeTurns } from "#platform/runtime/turns";
 import type { CodeRange } from "#platform/warehouse/buckets";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { sql } from "#platform/warehouse/sql";
@@ -89,7 +90,9 @@ export async function countInEngine(
 ): Promise<number[]> {
   const unique = [...new Set(sets)];
   if (unique.length === 0) return [];
+  const turns = takeTurns();
   const chunks = chunksFor(warehouse, unique, codeEnd);
+  if (turns.isOver()) await turns.next();
   const threads = await threadsFor(warehouse, unique, chunks);
   const settings = { ...readingFor(unique), ...threads, ...options.settings };
   const answers = await pLimit(STATEMENTS_AT_ONCE).map(chunks, (codes) =>

@@ -1,6 +1,6 @@
 import { TupleParam } from "@clickhouse/client";
 import type { Stores } from "#kernel/stores";
-import { render } from "#platform/warehouse/sql";
+import { renderInTurns } from "#platform/warehouse/sql";
 import type { Explanation } from "#shared/counts";
 import type { RuleContent } from "#shared/rule";
 import { compileCounts } from "../rules/compile";
@@ -21,7 +21,7 @@ export async function explainRule(stores: Stores, rule: RuleContent): Promise<Ex
 
   const { buckets } = stores.warehouse;
   const codes = { from: 0, to: Math.ceil(catalog.workspace.codeEnd / buckets.size) * buckets.size };
-  const { text, parameters } = render(compileCounts(sets, buckets, codes));
+  const { text, parameters } = await renderInTurns(compileCounts(sets, buckets, codes));
   return {
     sql: text,
     parameters: Object.fromEntries(

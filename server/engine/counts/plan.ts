@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { sumBy } from "es-toolkit";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { takeTurns } from "#platform/runtime/turns";
@@ -30,9 +30,9 @@ export async function planRules(
   sets = new SetBuilder(catalog.workspace.everyone),
 ): Promise<Plan> {
   // Each step takes a tenth of a second for the largest rule, so other requests are served between them.
-  if (roots.flatMap(nodesOf).some((node) => node.type === "tag" && node.in.length > MANY_VALUES))
-    await setImmediate();
   const turns = takeTurns();
+  const size = sumBy(roots.flatMap(nodesOf), (node) => (node.type === "tag" ? node.in.length : 1));
+  if (size > MANY_VALUES) await turns.next();
   const resolution = resolveRules(catalog, roots);
   if (turns.isOver()) await turns.next();
   const onEvents = [...resolution.events.values()];
@@ -43,6 +43,12 @@ export async function planRules(
   ]);
   if (turns.isOver()) await turns.next();
   const misspelt = unknownValueWarnings(resolution, locations);
+  const toSet = normaliser(sets, resolution, locations);
+  // The conditions are most of the work of a large rule, and `toSet` remembers them.
+  for (const node of resolution.conditions.keys()) {
+    if (turns.isOver()) await turns.next();
+    toSet(node);
+  }
   if (turns.isOver()) await turns.next();
   return {
     sets,
@@ -53,6 +59,6 @@ export async function planRules(
       ...onEvents.flatMap(({ warnings }) => warnings),
       ...unknownValues,
     ],
-    toSet: normaliser(sets, resolution, locations),
+    toSet,
   };
 }

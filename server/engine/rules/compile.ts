@@ -31,7 +31,7 @@ function foldBalanced(name: string, operands: readonly string[], suffix = ""): s
  * used twice is computed in a stage of its own and read from there by name.
  */
 class Stages {
-  private readonly order: SetNode[];
+  private readonly order: readonly SetNode[];
   private readonly names = new Map<SetNode, string>();
   private readonly stageOf = new Map<SetNode, number>();
   private readonly lastRead = new Map<SetNode, number>();

@@ -1,8 +1,9 @@
 // SQL for very large rules. ClickHouse takes minutes to analyse ten thousand expressions, and cannot be stopped
 // while it does. Here sets are rows and the rule is bound as data, so the statement grows only with the rule's
 // depth. That copies a set for each use, so smaller rules do not go this way.
+import { inTurns, type Steps } from "#platform/runtime/turns";
 import type { Buckets, CodeRange } from "#platform/warehouse/buckets";
-import { array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { array, deferred, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { scanParts } from "./scan";
 import { inDependencyOrder, type Operation, type SetNode } from "./sets";
 
@@ -79,37 +80,40 @@ function combine(levels: Levels, node: Operation, stepOf: (node: SetNode) => Ste
   }
 }
 
-function selectLevel(below: Sql, edges: readonly Edge[]): Sql {
-  const column = (name: keyof Edge): Sql =>
-    sql`${array(
-      "UInt32",
-      edges.map((edge) => Number(edge[name])),
-    )} AS ${raw(name)}`;
+function* selectLevel(below: Sql, edges: readonly Edge[]): Steps<Sql> {
+  const columns: Sql[] = [];
+  for (const name of ["source", "target", "isRemoved"] as const) {
+    yield;
+    const numbers = edges.map((edge) => Number(edge[name]));
+    columns.push(sql`${array("UInt32", numbers)} AS ${raw(name)}`);
+  }
   return sql`  SELECT bucket, target AS part, bitmapAndnot(kept, removed) AS members FROM (
     SELECT bucket, target, groupBitmapMergeStateIf(members, isRemoved = 0) AS kept,
       groupBitmapMergeStateIf(members, isRemoved = 1) AS removed
     FROM ${below} AS sets
-    INNER JOIN (SELECT source, target, isRemoved FROM system.one ARRAY JOIN ${join([column("source"), column("target"), column("isRemoved")])}) AS edges
+    INNER JOIN (SELECT source, target, isRemoved FROM system.one ARRAY JOIN ${join(columns)}) AS edges
       ON sets.part = edges.source
     GROUP BY bucket, target
   )`;
 }
 
-/** Rows of `bucket`, `part` and `members`, where `part` is the position of one of the outputs. */
-export function compileInLevels(
+function* selectLevels(
   outputs: readonly SetNode[],
   buckets: Buckets,
   codes: CodeRange,
-): Sql {
+): Steps<Sql> {
   const order = inDependencyOrder(outputs);
   const leaves = order.filter((node) => node.type === "leaf");
-  const { rows, partsOfLeaf } = scanParts(leaves, buckets, codes);
+  const { rows, partsOfLeaf } = yield* scanParts(leaves, buckets, codes);
   const levels = new Levels();
-  const steps = new Map<SetNode, Step>(
-    leaves.map((leaf, index) => [leaf, levels.leaf(partsOfLeaf[index] ?? [])]),
-  );
+  const steps = new Map<SetNode, Step>();
+  for (const [index, leaf] of leaves.entries()) {
+    yield;
+    steps.set(leaf, levels.leaf(partsOfLeaf[index] ?? []));
+  }
   const stepOf = (node: SetNode): Step => steps.get(node) as Step;
   for (const node of order) {
+    yield;
     if (node.type !== "leaf") steps.set(node, combine(levels, node, stepOf));
   }
 
@@ -119,9 +123,20 @@ export function compileInLevels(
     target,
     isRemoved: false,
   }));
-  const definitions = levels.edges.map(
-    (edges, level) =>
-      sql`level${raw(level + 1)} AS (\n${selectLevel(raw(`level${level}`), edges)}\n)`,
-  );
-  return sql`WITH level0 AS (\n${rows}\n),\n${join(definitions, ",\n")}\n${selectLevel(raw(`level${last + 1}`), toOutputs)}`;
+  const definitions: Sql[] = [];
+  for (const [level, edges] of levels.edges.entries()) {
+    const select = yield* selectLevel(raw(`level${level}`), edges);
+    definitions.push(sql`level${raw(level + 1)} AS (\n${select}\n)`);
+  }
+  const result = yield* selectLevel(raw(`level${last + 1}`), toOutputs);
+  return sql`WITH level0 AS (\n${rows}\n),\n${join(definitions, ",\n")}\n${result}`;
+}
+
+/** Rows of `bucket`, `part` and `members`, where `part` is the position of one of the outputs. */
+export function compileInLevels(
+  outputs: readonly SetNode[],
+  buckets: Buckets,
+  codes: CodeRange,
+): Sql {
+  return deferred(() => inTurns(selectLevels(outputs, buckets, codes)));
 }

@@ -1,7 +1,22 @@
+import { sumBy } from "es-toolkit";
 import { addressOf } from "#kernel/catalog/layout";
+import { atOnce, inTurns, type Steps } from "#platform/runtime/turns";
 import type { Buckets, CodeRange } from "#platform/warehouse/buckets";
-import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
+import {
+  among,
+  array,
+  deferred,
+  join,
+  raw,
+  type Sql,
+  sql,
+  tuple,
+  unionAll,
+} from "#platform/warehouse/sql";
 import { type BitmapPiece, bitmapKey, type Leaf, type PostingsPiece } from "./sets";
+
+/** The scan of more stored pieces than this is written in turns. */
+const MANY_PIECES = 2000;
 
 /**
  * Several leaves may want the same stored row. A part is all the rows that the same leaves want,
@@ -29,14 +44,15 @@ class Parts {
   }
 }
 
-function readBitmaps(
+function* readBitmaps(
   leaves: readonly Leaf[],
   parts: Parts,
   buckets: Buckets,
   codes: CodeRange,
-): Sql {
+): Steps<Sql> {
   const wanted = new Map<string, { piece: BitmapPiece; leaves: number[] }>();
   for (const [index, leaf] of leaves.entries()) {
+    yield;
     for (const piece of leaf.bitmaps) {
       const entry = wanted.get(bitmapKey(piece)) ?? { piece, leaves: [] };
       entry.leaves.push(index);
@@ -48,6 +64,7 @@ function readBitmaps(
     tuple(piece.allocation, piece.field, piece.low, piece.high),
   );
   const names = array("String", [...wanted.keys()]);
+  yield;
   const numbers = array(
     "UInt32",
     entries.map((entry) => parts.wantedBy(entry.leaves)),
@@ -62,20 +79,24 @@ function readBitmaps(
 const ORDINALS_PER_LAYER = 2 ** 32;
 
 /** Lays the layers' ordinals end to end on one line, and cuts it wherever the wanting leaves change. */
-function cutIntoParts(
+function* cutIntoParts(
   wanted: readonly { piece: PostingsPiece; leaf: number }[],
   positionOf: (piece: PostingsPiece, ordinal: number) => number,
   parts: Parts,
-): Map<number, number> {
-  const changes = wanted
-    .flatMap(({ piece, leaf }) => [
+): Steps<Map<number, number>> {
+  const changes: { position: number; leaf: number; step: number }[] = [];
+  for (const { piece, leaf } of wanted) {
+    yield;
+    changes.push(
       { position: positionOf(piece, piece.first), leaf, step: 1 },
       { position: positionOf(piece, piece.last + 1), leaf, step: -1 },
-    ])
-    .sort((left, right) => left.position - right.position);
+    );
+  }
+  changes.sort((left, right) => left.position - right.position);
   const partFrom = new Map([[0, 0]]);
   const open = new Map<number, number>();
   for (const [index, { position, leaf, step }] of changes.entries()) {
+    yield;
     const pieces = (open.get(leaf) ?? 0) + step;
     if (pieces === 0) open.delete(leaf);
     else open.set(leaf, pieces);
@@ -86,29 +107,31 @@ function cutIntoParts(
   return partFrom;
 }
 
-function readPostings(
+function* readPostings(
   leaves: readonly Leaf[],
   parts: Parts,
   buckets: Buckets,
   codes: CodeRange,
-): Sql[] {
+): Steps<Sql[]> {
   const wanted = leaves.flatMap(({ postings }, leaf) => postings.map((piece) => ({ piece, leaf })));
   if (wanted.length === 0) return [];
 
   const layers = [...new Set(wanted.map(({ piece }) => addressOf(piece)))];
   const offsets = new Map(layers.map((layer, index) => [layer, index * ORDINALS_PER_LAYER]));
-  const partFrom = cutIntoParts(
+  const partFrom = yield* cutIntoParts(
     wanted,
     (piece, ordinal) => (offsets.get(addressOf(piece)) ?? 0) + ordinal,
     parts,
   );
 
   const bins = new Map(wanted.map(({ piece }) => [`${addressOf(piece)} ${piece.low}`, piece]));
+  yield;
   const addresses = [...bins.values()].map(({ allocation, field, low }) =>
     tuple(allocation, field, low),
   );
   const offset = sql`transform(toUInt64(version) * 65536 + field, ${array("UInt64", layers)}, ${array("UInt64", [...offsets.values()])}, 0)`;
   const cuts = array("UInt64", [...partFrom.keys()]);
+  yield;
   return [
     sql`    SELECT ${buckets.ofCode} AS bucket, bitmapBuild(groupArray(code)) AS members,
       transform(roundDown(start + ordinal, ${cuts}), ${cuts}, ${array("UInt32", [...partFrom.values()])}, 0) AS part
@@ -138,28 +161,27 @@ function readEvents(
 }
 
 /** The stored `rows` of the leaves, as `bucket`, `members` and `part`, and the parts that make up each leaf. */
-export function scanParts(
+export function* scanParts(
   leaves: readonly Leaf[],
   buckets: Buckets,
   codes: CodeRange,
-): { rows: Sql; partsOfLeaf: readonly number[][] } {
+): Steps<{ rows: Sql; partsOfLeaf: readonly number[][] }> {
   const parts = new Parts(leaves.length);
   const rows = unionAll([
-    readBitmaps(leaves, parts, buckets, codes),
-    ...readPostings(leaves, parts, buckets, codes),
+    yield* readBitmaps(leaves, parts, buckets, codes),
+    ...(yield* readPostings(leaves, parts, buckets, codes)),
     ...readEvents(leaves, parts, buckets, codes),
   ]);
   return { rows, partsOfLeaf: parts.ofLeaf };
 }
 
-/** The one scan of a statement: a row per bucket, with each leaf's bitmap under the name given for it. */
-export function scanLeaves(
+function* selectLeaves(
   leaves: readonly Leaf[],
   nameOf: (leaf: Leaf) => Sql,
   buckets: Buckets,
   codes: CodeRange,
-): Sql {
-  const { rows, partsOfLeaf } = scanParts(leaves, buckets, codes);
+): Steps<Sql> {
+  const { rows, partsOfLeaf } = yield* scanParts(leaves, buckets, codes);
   const columns = leaves.map((leaf, index) => {
     const own = partsOfLeaf[index] ?? [];
     const test = own.length > 1 ? `part IN (${own.join(", ")})` : `part = ${own[0] ?? 0}`;
@@ -171,4 +193,16 @@ export function scanLeaves(
 ${rows}
   )
   GROUP BY bucket`;
+}
+
+/** The one scan of a statement: a row per bucket, with each leaf's bitmap under the name given for it. */
+export function scanLeaves(
+  leaves: readonly Leaf[],
+  nameOf: (leaf: Leaf) => Sql,
+  buckets: Buckets,
+  codes: CodeRange,
+): Sql {
+  const steps = (): Steps<Sql> => selectLeaves(leaves, nameOf, buckets, codes);
+  const pieces = sumBy(leaves, ({ bitmaps, postings }) => bitmaps.length + postings.length);
+  return pieces > MANY_PIECES ? deferred(() => inTurns(steps())) : atOnce(steps());
 }

@@ -232,8 +232,13 @@ export class SetBuilder {
   }
 }
 
+/** A count asks several times about one list, and the largest rule has a hundred thousand nodes. */
+const knownOrders = new WeakMap<readonly SetNode[], readonly SetNode[]>();
+
 /** Each node once, children before their parents. */
-export function inDependencyOrder(roots: readonly SetNode[]): SetNode[] {
+export function inDependencyOrder(roots: readonly SetNode[]): readonly SetNode[] {
+  const known = knownOrders.get(roots);
+  if (known) return known;
   const ordered = new Set<SetNode>();
   const visit = (node: SetNode): void => {
     if (ordered.has(node)) return;
@@ -241,5 +246,7 @@ export function inDependencyOrder(roots: readonly SetNode[]): SetNode[] {
     ordered.add(node);
   };
   roots.forEach(visit);
-  return [...ordered];
+  const order = [...ordered];
+  knownOrders.set(roots, order);
+  return order;
 }

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 
-const TURN_MS = 5;
+const TURN_MS = 2;
 
 export interface Turns {
   isOver(): boolean;
@@ -14,8 +14,26 @@ export function takeTurns(): Turns {
   return {
     isOver: () => performance.now() > end,
     async next() {
+      // Within the handling of a request, the first runs before any other socket is read.
+      await setImmediate();
       await setImmediate();
       end = performance.now() + TURN_MS;
     },
   };
+}
+
+/** Work that yields wherever it may pause. It is run by `inTurns` when it is long, and otherwise by `atOnce`. */
+export type Steps<Result> = Generator<undefined, Result, undefined>;
+
+export function atOnce<Result>(steps: Steps<Result>): Result {
+  let step = steps.next();
+  while (!step.done) step = steps.next();
+  return step.value;
+}
+
+export async function inTurns<Result>(steps: Steps<Result>): Promise<Result> {
+  const turns = takeTurns();
+  let step = steps.next();
+  for (; !step.done; step = steps.next()) if (turns.isOver()) await turns.next();
+  return step.value;
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Readable } from "node:stream";
 import { formatQueryParams } from "@clickhouse/client/dist/common/index.js";
+import { takeTurns } from "../runtime/turns";
 import type { Statement } from "./sql";
 
 // A server refuses a field over 128 KiB, and joins the fields that are all named `query`.
@@ -16,20 +17,19 @@ export interface Attachment {
  * The statement as a form, which unlike a URL can carry both a long text and long lists.
  * `FormData` would turn each line break into CRLF, also inside a literal of user SQL.
  */
-export function asForm(
+export async function asForm(
   { text, parameters }: Statement,
   attachment?: Attachment,
-): {
-  values: Readable;
-  http_headers: Record<string, string>;
-} {
+): Promise<{ values: Readable; http_headers: Record<string, string> }> {
   const boundary = randomUUID();
   const pieces: Buffer[] = [];
   function add(name: string, value: string | Buffer, asFile = ""): void {
     const head = `--${boundary}\r\nContent-Disposition: form-data; name="${name}"${asFile}\r\n\r\n`;
     pieces.push(Buffer.from(head), Buffer.from(value), Buffer.from("\r\n"));
   }
+  const turns = takeTurns();
   for (const [name, value] of Object.entries(parameters)) {
+    if (turns.isOver()) await turns.next();
     add(`param_${name}`, formatQueryParams({ value }));
   }
   const query = Buffer.from(text);

@@ -1,5 +1,5 @@
 import { formatQueryParams } from "@clickhouse/client/dist/common/index.js";
-import { literal, quotedName, raw, Sql, sql } from "./sql";
+import { Deferred, deferred, literal, quotedName, raw, Sql, sql } from "./sql";
 
 /** The same SQL with its values written into it, for a view. Each goes as hexadecimal, so it stays a value. */
 export function inlined({ parts }: Sql): Sql {
@@ -7,6 +7,7 @@ export function inlined({ parts }: Sql): Sql {
     parts.map((part) => {
       if (typeof part === "string") return part;
       if (part instanceof Sql) return inlined(part);
+      if (part instanceof Deferred) return deferred(async () => inlined(await part.complete()));
       const { type, value } = part;
       if (type === "Identifier") return quotedName(String(value));
       if (type === "String") return literal(String(value));

@@ -1,6 +1,6 @@
 import { MIGRATIONS } from "./migrations";
 import { OWNED_TABLES } from "./schema";
-import { join, raw, render, Sql, sql } from "./sql";
+import { Deferred, deferred, join, raw, render, Sql, sql } from "./sql";
 
 const FIXED_TABLES = MIGRATIONS.flat()
   .filter((step) => step instanceof Sql)
@@ -31,6 +31,8 @@ function flatten({ parts }: Sql, flat: Part[]): Part[] {
  */
 export function qualifyTables(select: Sql, database: Sql): Sql {
   const qualified = flatten(select, []).map((part) => {
+    if (part instanceof Deferred)
+      return deferred(async () => qualifyTables(await part.complete(), database));
     if (typeof part !== "string") return new Sql([part]);
     const pieces = part.split(BEFORE_TABLE).map(raw);
     return join(

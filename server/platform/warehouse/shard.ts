@@ -11,7 +11,7 @@ import {
 import { CorralError } from "#shared/errors";
 import { log } from "../runtime/log";
 import { type Attachment, asForm } from "./form";
-import { render, type Sql, sql } from "./sql";
+import { renderInTurns, type Sql, sql } from "./sql";
 import { Watchdog } from "./watchdog";
 
 export interface StatementOptions {
@@ -180,7 +180,7 @@ export class Shard {
     { query, query_params, ...request }: Request,
     { attachment }: StatementOptions,
   ): Promise<Readable> {
-    const form = asForm({ text: query, parameters: query_params }, attachment);
+    const form = await asForm({ text: query, parameters: query_params }, attachment);
     const { stream } = await this.client.exec({ ...request, query: " ", ...form });
     return addAbortSignal(request.abort_signal, stream);
   }
@@ -191,7 +191,8 @@ export class Shard {
     perform: (request: Request) => Promise<Result>,
   ): Promise<Result> {
     signal?.throwIfAborted();
-    const { text, parameters } = render(statement);
+    const { text, parameters } = await renderInTurns(statement);
+    signal?.throwIfAborted();
     const queryId = randomUUID();
     const startedAt = performance.now();
     const stop = new AbortController();

@@ -8,9 +8,21 @@ class Parameter {
   ) {}
 }
 
+/** A SELECT that takes so long to write that other requests must be served meanwhile. Sending it has it written. */
+export class Deferred {
+  written: Sql | undefined;
+
+  constructor(private readonly write: () => Promise<Sql>) {}
+
+  async complete(): Promise<Sql> {
+    this.written ??= await this.write();
+    return this.written;
+  }
+}
+
 /** A piece of SQL. Only `raw` puts text into it; anything else that is interpolated is bound. */
 export class Sql {
-  constructor(readonly parts: readonly (string | Parameter | Sql)[]) {}
+  constructor(readonly parts: readonly (string | Parameter | Deferred | Sql)[]) {}
 }
 
 export interface Statement {
@@ -21,6 +33,10 @@ export interface Statement {
 /** For keywords and names that the code itself makes up. */
 export function raw(text: string | number): Sql {
   return new Sql([String(text)]);
+}
+
+export function deferred(write: () => Promise<Sql>): Sql {
+  return new Sql([new Deferred(write)]);
 }
 
 export function bound(type: string, value: unknown): Sql {
@@ -97,16 +113,22 @@ export function elementsOf(list: Sql): Sql {
  */
 export function among(itemType: string, items: readonly unknown[]): Sql {
   const list = array(itemType, items);
-  const bytes = items.reduce((total: number, item) => total + sizeOnWire(item), 0);
-  return bytes <= ARRAY_PIECE_BYTES ? list : elementsOf(list);
+  let bytes = 0;
+  const isLong = items.some((item) => {
+    bytes += sizeOnWire(item);
+    return bytes > ARRAY_PIECE_BYTES;
+  });
+  return isLong ? elementsOf(list) : list;
 }
 
 export function render(root: Sql): Statement {
   const parameters: Record<string, unknown> = {};
   // Equal scalars, and the same list used twice, share one parameter.
   const names = new Map<unknown, string>();
-  const write = (part: string | Parameter | Sql): string => {
+  const write = (part: Sql["parts"][number] | undefined): string => {
+    if (part === undefined) throw new Error("A deferred SELECT needs `renderInTurns`");
     if (typeof part === "string") return part;
+    if (part instanceof Deferred) return write(part.written);
     if (part instanceof Sql) return part.parts.map(write).join("");
     const identity = typeof part.value === "object" ? part : `${part.type} ${part.value}`;
     const name = names.get(identity) ?? `p${names.size}`;
@@ -115,6 +137,20 @@ export function render(root: Sql): Statement {
     return `{${name}:${part.type}}`;
   };
   return { text: write(root), parameters };
+}
+
+function deferredIn({ parts }: Sql, found: Deferred[]): Deferred[] {
+  for (const part of parts) {
+    if (part instanceof Deferred) found.push(part);
+    else if (part instanceof Sql) deferredIn(part, found);
+  }
+  return found;
+}
+
+/** As `render`, for SQL that may have deferred pieces. */
+export async function renderInTurns(root: Sql): Promise<Statement> {
+  for (const part of deferredIn(root, [])) await part.complete();
+  return render(root);
 }
 
 /** A name that someone else chose, such as a database's. */
