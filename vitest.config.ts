@@ -52,9 +52,8 @@ export default defineConfig(({ mode }) => ({
       test: { ...common, ...project },
     })),
     globalSetup: ["server/testing/announce-seed.ts"],
-    // By default one core is left idle, which on a small machine is half of it.
-    // Tests of services also spend much of their time waiting for them.
-    maxWorkers: mode === "services" ? availableParallelism() + 1 : "100%",
+    // Tests spend a sixth of their time waiting, so one worker more than there are cores keeps those busy.
+    maxWorkers: availableParallelism() + 1,
     sequence: { sequencer: SlowFirst },
   },
 }));

@@ -66,6 +66,8 @@ export async function openWorkspace(
   // A migration may replace a table with a copy, so instances that start together take turns.
   await db.$transaction(
     async (transaction) => {
+      // The transaction is idle while the engine copies, and a server that ended it would free the lock.
+      await transaction.$executeRaw`SET LOCAL idle_in_transaction_session_timeout = 0`;
       await transaction.$executeRaw`SELECT pg_advisory_xact_lock(${MIGRATION_LOCK})`;
       await migrateShards(topology.shards, workspace.identity, hasData ? placed : 0);
     },
