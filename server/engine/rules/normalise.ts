@@ -1,4 +1,5 @@
 import type Big from "big.js";
+import { compact } from "es-toolkit";
 import type { TagLayer } from "#kernel/catalog/catalog";
 import { DIMENSION_SEPARATOR } from "#shared/dimensions";
 import { type Notice, notice } from "#shared/notices";
@@ -43,7 +44,7 @@ function membersOf(
       case "any":
         return withAnyValue(sets, layer);
       case "values": {
-        const found = [...selection.keys].flatMap((key) => locations.value(layer, key) ?? []);
+        const found = compact(Array.from(selection.keys, (key) => locations.value(layer, key)));
         return withValues(sets, layer, found);
       }
       case "range": {

@@ -113,10 +113,18 @@ function* readPostings(
   buckets: Buckets,
   codes: CodeRange,
 ): Steps<Sql[]> {
-  const wanted = leaves.flatMap(({ postings }, leaf) => postings.map((piece) => ({ piece, leaf })));
+  const wanted: { piece: PostingsPiece; leaf: number }[] = [];
+  const bins = new Map<string, PostingsPiece>();
+  for (const [leaf, { postings }] of leaves.entries()) {
+    for (const piece of postings) {
+      yield;
+      wanted.push({ piece, leaf });
+      bins.set(`${addressOf(piece)} ${piece.low}`, piece);
+    }
+  }
   if (wanted.length === 0) return [];
 
-  const layers = [...new Set(wanted.map(({ piece }) => addressOf(piece)))];
+  const layers = [...new Set([...bins.values()].map(addressOf))];
   const offsets = new Map(layers.map((layer, index) => [layer, index * ORDINALS_PER_LAYER]));
   const partFrom = yield* cutIntoParts(
     wanted,
@@ -124,8 +132,6 @@ function* readPostings(
     parts,
   );
 
-  const bins = new Map(wanted.map(({ piece }) => [`${addressOf(piece)} ${piece.low}`, piece]));
-  yield;
   const addresses = [...bins.values()].map(({ allocation, field, low }) =>
     tuple(allocation, field, low),
   );

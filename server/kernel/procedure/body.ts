@@ -1,3 +1,4 @@
+import { takeTurns } from "#platform/runtime/turns";
 import { CorralError } from "#shared/errors";
 
 /** For JSON. Files go through stream routes, which have limits of their own. */
@@ -53,14 +54,21 @@ async function readBytes(request: Request): Promise<ArrayBuffer> {
   return checkValueCount(await new Blob(chunks).arrayBuffer());
 }
 
-/** Undefined for an empty body. Text that is not UTF-8 is refused, as it would match nobody. */
-export async function readJson(request: Request): Promise<unknown> {
-  const bytes = await readBytes(request);
+function parseJson(bytes: ArrayBuffer): unknown {
   try {
-    return bytes.byteLength === 0 ? undefined : JSON.parse(utf8.decode(bytes));
+    return JSON.parse(utf8.decode(bytes));
   } catch (error) {
     throw new CorralError("request.notJson", { reason: (error as Error).message });
   }
+}
+
+/** Undefined for an empty body. Text that is not UTF-8 is refused, as it would match nobody. */
+export async function readJson(request: Request): Promise<unknown> {
+  const bytes = await readBytes(request);
+  const body = bytes.byteLength === 0 ? undefined : parseJson(bytes);
+  // Checking so large a body takes as long again.
+  if (bytes.byteLength > VALUE_LIMIT) await takeTurns().next();
+  return body;
 }
 
 /** A copy with its body read within the limit, for libraries that would read any amount. */

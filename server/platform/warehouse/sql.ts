@@ -75,6 +75,9 @@ export function tuple(...values: unknown[]): TupleParam {
 const ARRAY_PIECE_BYTES = 120_000;
 
 function sizeOnWire(item: unknown): number {
+  // Lists of codes and ordinals are the longest, and three digits hold about ten bits.
+  if (typeof item === "number" && item >>> 0 === item)
+    return 2 + Math.ceil((32 - Math.clz32(item)) * 0.3);
   if (item instanceof TupleParam) {
     return item.values.reduce((total: number, value) => total + sizeOnWire(value), 2);
   }
