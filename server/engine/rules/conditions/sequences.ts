@@ -32,29 +32,22 @@ function kindAmong({ steps }: Sequence): Sql {
  * before were done. Only the latest matters, since it leaves the most time.
  */
 function selectReached(timelines: Timelines, rows: Sql, sequence: Sequence): Sql {
-  const { steps, withinMs } = sequence;
-  const mark = raw("mark");
-  const isInTime = timelines.isWithin(mark, raw("start"), withinMs);
-  const others = (items: Sql): Sql => sql`arrayFilter((item, isOwn) -> NOT isOwn, ${items}, own)`;
-  const reached = steps.map((_, step) => raw(`reached${step}`));
-  let select = sql`SELECT series, block, arrayPushFront(marks, ${NEVER}) AS marks0, marks0 AS starts0
+  const [marks, starts, reached] = [raw("state.1"), raw("state.2"), raw("state.3")];
+  const [mark, start] = [raw("mark"), raw("start")];
+  const isOwn = sql`arrayMap(mark -> ${timelines.kindOf(mark)} = kind, ${marks})`;
+  const isInTime = timelines.isWithin(mark, start, sequence.withinMs);
+  const passes = sql`arrayMap((mark, start, own) -> own AND ${isInTime}, ${marks}, ${starts}, ${isOwn})`;
+  const passed = sql`arrayFilter((mark, passes) -> passes, ${marks}, ${passes})`;
+  const later = (items: Sql): Sql => sql`arrayFilter((item, own) -> NOT own, ${items}, ${isOwn})`;
+  const takeStep = sql`(state, kind) -> (
+    ${later(marks)},
+    ${later(sql`arrayFill((start, passes) -> passes, ${starts}, ${passes})`)},
+    arrayPushBack(${reached}, arrayCompact(arrayMap(mark -> ${timelines.placeOf(mark)}, ${passed}))))`;
+  const kinds = sequence.steps.map((_, index) => raw(sequence.steps.length - index));
+  const all = sql`arrayPushFront(marks, ${NEVER})`;
+  return sql`
+    SELECT series, block, arrayFold(${takeStep}, [${join(kinds)}], (${all}, ${all}, CAST([], 'Array(Array(UInt16))'))).3 AS reached
     FROM (${timelines.selectBlocks(rows, kindAmong(sequence))})`;
-  // A SELECT for each step, since `arrayFold` would copy the arrays once more at each.
-  for (const [step, own] of reached.entries()) {
-    const [marks, starts] = [raw(`marks${step}`), raw(`starts${step}`)];
-    const passes =
-      step === 0
-        ? sql`own`
-        : sql`arrayMap((mark, start, isOwn) -> isOwn AND ${isInTime}, ${marks}, ${starts}, own)`;
-    select = sql`
-      SELECT ${join([raw("series, block"), ...reached.slice(0, step)])},
-        arrayMap(mark -> ${timelines.kindOf(mark)} = ${raw(steps.length - step)}, ${marks}) AS own, ${passes} AS passes,
-        arrayCompact(arrayMap(mark -> ${timelines.placeOf(mark)}, arrayFilter((mark, isPassed) -> isPassed, ${marks}, passes))) AS ${own},
-        ${others(marks)} AS marks${raw(step + 1)},
-        ${others(sql`arrayFill((start, isPassed) -> isPassed, ${starts}, passes)`)} AS starts${raw(step + 1)}
-      FROM (${select})`;
-  }
-  return sql`SELECT series, block, [${join(reached)}] AS reached FROM (${select})`;
 }
 
 /** Rows of `series` and how many `users` reached each step. `rows` is a FROM clause of events with their `series`. */
