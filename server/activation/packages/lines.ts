@@ -95,7 +95,8 @@ export function selectLines(run: Run, recipe: Recipe, users: SetNode): Sql {
   );
   const rows = run.stores.warehouse.gathered(unionAll(selects));
   if (recipe.usable.length === 0) {
-    return sql`(SELECT ${lineOf(recipe, raw("received"))} AS line FROM ${rows})`;
+    // The dictionary is stored in runs of codes, whose users may share a tag. Grouping shuffles the other types.
+    return sql`(SELECT ${lineOf(recipe, raw("received"))} AS line FROM ${rows} ORDER BY xxh3(identity))`;
   }
   const { hash } = recipe.format;
   if (hash === null) {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { sql } from "#platform/warehouse/sql";
+import { array, sql } from "#platform/warehouse/sql";
 import { startTestServer } from "#testing/server";
 import { importCsv } from "#testing/stores";
 
@@ -56,4 +56,14 @@ test.each([
 
   await expect(answer).rejects.toThrow(/abort/i);
   await expect.poll(countsUnderWay).toBe(0);
+});
+
+test("a long statement that is given up while it is put together is never sent", async () => {
+  await engine.run(sql`CREATE TABLE lengths (length UInt64) ENGINE = Memory`);
+  const codes = array("UInt32", [...Array(150_000).keys()]);
+  const stop = new AbortController();
+  const sent = engine.run(sql`INSERT INTO lengths SELECT length(${codes})`, stop);
+  setImmediate(() => stop.abort());
+  await expect(sent).rejects.toMatchObject({ name: "AbortError" });
+  expect(await engine.rows(sql`SELECT length FROM lengths`)).toEqual([]);
 });

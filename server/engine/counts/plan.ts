@@ -11,7 +11,8 @@ import { SetBuilder, type SetNode } from "../rules/sets";
 import { locate } from "./locate";
 import { warnOfUnknownValues } from "./unknown-values";
 
-const MANY_VALUES = 1000;
+/** In values and nodes. */
+const LARGE_RULE = 1000;
 
 /** Some rules, pinned to one catalog and ready to be evaluated. */
 export interface Plan {
@@ -32,7 +33,7 @@ export async function planRules(
   // Each step takes a tenth of a second for the largest rule, so other requests are served between them.
   const turns = takeTurns();
   const size = sumBy(roots.flatMap(nodesOf), (node) => (node.type === "tag" ? node.in.length : 1));
-  if (size > MANY_VALUES) await turns.next();
+  if (size > LARGE_RULE) await turns.next();
   const resolution = resolveRules(catalog, roots);
   if (turns.isOver()) await turns.next();
   const onEvents = [...resolution.events.values()];

@@ -75,11 +75,10 @@ test("warming loads every tag that fits, and the others are still counted", asyn
   }
 });
 
-test("a count that a failing thread takes with it is answered by SQL", async () => {
+test.each(["loads", "counts"])("if a thread fails while it %s, SQL answers", async (work) => {
   const { residence } = stores.memory;
   await residence.reset(2 ** 28);
-  const catalog = await stores.catalog.read();
-  await warmUp(stores, catalog);
+  if (work === "counts") await warmUp(stores, await stores.catalog.read());
   const { threads } = residence;
   const ask = threads.ask.bind(threads);
   vi.spyOn(threads, "ask").mockImplementationOnce((thread, kind) => ask(thread, kind, null));

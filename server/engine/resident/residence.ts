@@ -192,7 +192,7 @@ export class Residence {
     }
   }
 
-  /** A part for which there is no room is left out. */
+  /** A part is left out if there is no room for it, or if a thread has failed. */
   private async load(
     parts: readonly Part[],
     { warehouse, everyone, options }: Source,
@@ -220,8 +220,8 @@ export class Residence {
     } catch (error) {
       loading.abandon();
       for (const entry of entries) budget.settle(entry, false);
-      if (!(error instanceof NoRoom)) throw error;
-      this.needs.set(error.key, 2 * error.bytes);
+      if (error instanceof NoRoom) this.needs.set(error.key, 2 * error.bytes);
+      else if (!threads.hasEnded) throw error;
     }
   }
 }

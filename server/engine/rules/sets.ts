@@ -235,7 +235,7 @@ export class SetBuilder {
 /** A count asks several times about one list, and the largest rule has a hundred thousand nodes. */
 const knownOrders = new WeakMap<readonly SetNode[], readonly SetNode[]>();
 
-/** Each node once, children before their parents. */
+/** Each node once, children before their parents. The list of roots must not change afterwards. */
 export function inDependencyOrder(roots: readonly SetNode[]): readonly SetNode[] {
   const known = knownOrders.get(roots);
   if (known) return known;

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { withCodeBatch } from "#engine/dictionary/allocator";
 import { systemActor } from "#kernel/actor/actor";
 import { saveAudience } from "#library/audiences/save";
 import { sql } from "#platform/warehouse/sql";
@@ -44,6 +45,11 @@ describe("the tag that ordered the codes does not show", () => {
   const switchesIn = (listed) => listed.slice(1).filter((id, at) => id % 2 !== listed[at] % 2);
 
   beforeAll(async () => {
+    // A failed load uses up codes, so that the dictionary's next partition starts between the two values.
+    const { codeEnd } = (await stores.catalog.read()).workspace;
+    const skipped = 2 ** 20 - codeEnd - USERS / 2;
+    const fail = () => Promise.reject(new Error("Failed"));
+    await expect(withCodeBatch(stores.db, skipped, undefined, fail)).rejects.toThrow("Failed");
     const rows = ids.map((id) => `${id},${"xy"[id % 2]},Rome,${id}@example.com`);
     await importAsLarge(["id,faith,home,email", ...rows], {
       identifiers: [{ type: "email", column: "email" }],

@@ -14,7 +14,7 @@ export function takeTurns(): Turns {
   return {
     isOver: () => performance.now() > end,
     async next() {
-      // Within the handling of a request, the first runs before any other socket is read.
+      // Node reads its sockets between two of these, but not always before the first.
       await setImmediate();
       await setImmediate();
       end = performance.now() + TURN_MS;

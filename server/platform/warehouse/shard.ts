@@ -181,6 +181,8 @@ export class Shard {
     { attachment }: StatementOptions,
   ): Promise<Readable> {
     const form = await asForm({ text: query, parameters: query_params }, attachment);
+    // The client only listens for an abort that is still to come.
+    request.abort_signal.throwIfAborted();
     const { stream } = await this.client.exec({ ...request, query: " ", ...form });
     return addAbortSignal(request.abort_signal, stream);
   }

@@ -11,11 +11,14 @@ class Parameter {
 /** A SELECT that takes so long to write that other requests must be served meanwhile. Sending it has it written. */
 export class Deferred {
   written: Sql | undefined;
+  private writing: Promise<Sql> | undefined;
 
   constructor(private readonly write: () => Promise<Sql>) {}
 
+  /** It is written once, however many shards it is sent to. It may have no deferred piece of its own. */
   async complete(): Promise<Sql> {
-    this.written ??= await this.write();
+    this.writing ??= this.write();
+    this.written = await this.writing;
     return this.written;
   }
 }

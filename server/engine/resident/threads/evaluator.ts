@@ -59,6 +59,7 @@ export class Evaluator {
   members(position: number): Bitmap {
     const key = this.evaluation.edited?.get(position);
     this.known[position] ??= (key && this.edited.find(key, this.bucket)) || this.build(position);
+    // Others will read it too, so nobody may change it.
     this.spare.delete(this.known[position]);
     return this.known[position];
   }

@@ -38,21 +38,22 @@ function pick(
 }
 
 /** A counting sort by bucket. Within one, a bitmap takes the codes faster than they could be sorted. */
-function divide(codes: Uint32Array, shift: number, buckets: number): Uint32Array[] {
-  const ends = new Uint32Array(buckets + 1);
+function divide(codes: Uint32Array, shift: number, bucketCount: number): Uint32Array[] {
+  const starts = new Uint32Array(bucketCount + 1);
   for (let index = 0; index < codes.length; index++) {
-    (ends[((codes[index] as number) >>> shift) + 1] as number)++;
+    (starts[((codes[index] as number) >>> shift) + 1] as number)++;
   }
-  for (let bucket = 1; bucket < buckets; bucket++) {
-    (ends[bucket] as number) += ends[bucket - 1] as number;
+  for (let bucket = 1; bucket <= bucketCount; bucket++) {
+    (starts[bucket] as number) += starts[bucket - 1] as number;
   }
+  const next = starts.slice();
   const sorted = new Uint32Array(codes.length);
   for (let index = 0; index < codes.length; index++) {
     const code = codes[index] as number;
-    sorted[(ends[code >>> shift] as number)++] = code;
+    sorted[(next[code >>> shift] as number)++] = code;
   }
-  return Array.from({ length: buckets }, (_, bucket) =>
-    sorted.subarray(ends[bucket - 1] ?? 0, ends[bucket]),
+  return Array.from({ length: bucketCount }, (_, bucket) =>
+    sorted.subarray(starts[bucket], starts[bucket + 1]),
   );
 }
 
@@ -60,17 +61,17 @@ function divide(codes: Uint32Array, shift: number, buckets: number): Uint32Array
 export function findPostings(
   share: Share,
   leaf: FlatLeaf,
-  { shift, buckets: own }: Evaluation,
+  { shift, buckets }: Evaluation,
 ): Uint32Array[] {
   if (leaf.postings.length === 0) return [];
-  const buckets = (own.at(-1) ?? 0) + 1;
+  const bucketCount = (buckets.at(-1) ?? 0) + 1;
   const bins = gatherBins(share, leaf);
   const found = new Uint32Array(
     sumBy(bins, ({ items }) => sumBy(items, ({ codes }) => codes.length)),
   );
   let end = 0;
   for (const { items, wanted } of bins) {
-    for (const item of items) end = pick(item, wanted, buckets * 2 ** shift, found, end);
+    for (const item of items) end = pick(item, wanted, bucketCount * 2 ** shift, found, end);
   }
-  return divide(found.subarray(0, end), shift, buckets);
+  return divide(found.subarray(0, end), shift, bucketCount);
 }

@@ -28,6 +28,10 @@ export class Threads {
     private readonly onFailure: (error: unknown) => void,
   ) {}
 
+  get hasEnded(): boolean {
+    return this.endedBy !== undefined;
+  }
+
   ask<Kind extends keyof Questions>(
     thread: number,
     kind: Kind,
@@ -74,7 +78,7 @@ export class Threads {
     try {
       return await Promise.all(answers);
     } catch (error) {
-      if (this.endedBy && !signal?.aborted) return undefined;
+      if (this.hasEnded && !signal?.aborted) return undefined;
       throw error;
     }
   }
