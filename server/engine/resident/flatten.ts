@@ -81,11 +81,7 @@ export function flatten(
       flat.push(leaf);
       continue;
     }
-    const children =
-      set.type === "and"
-        ? set.children.toSorted((left, right) => left.users - right.users)
-        : set.children;
-    flat.push({ type: set.type, children: children.map(positionOf) });
+    flat.push({ type: set.type, children: set.children.map(positionOf) });
   }
   return { flat, positions: sets.map(positionOf) };
 }

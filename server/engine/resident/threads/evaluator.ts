@@ -1,9 +1,11 @@
 // Works sets out one bucket at a time, so that what it builds on the way stays in the processor's cache.
+import { sumBy } from "es-toolkit";
 import { type Bitmap, RoaringBitmap32 } from "#platform/warehouse/bitmap-states";
 import type { EditedSets } from "./edited";
 import type { Evaluation, FlatLeaf, FlatSet } from "./messages";
 import { findPostings } from "./postings";
 import type { Share } from "./share";
+import { unite } from "./unite";
 
 const NOBODY: Bitmap = new RoaringBitmap32();
 /** Below this share of a bucket, looking users up in each term of a union beats building the union. */
@@ -15,11 +17,24 @@ interface Pieces {
   readonly codes: readonly Uint32Array[];
 }
 
+interface BucketPieces {
+  readonly stored: Bitmap[];
+  readonly listed: Uint32Array | undefined;
+}
+
+function bytesOfPieces({ stored, listed }: BucketPieces): number {
+  return (
+    sumBy(stored, (bitmap) => bitmap.getSerializationSizeInBytes(true)) + (listed?.byteLength ?? 0)
+  );
+}
+
 export class Evaluator {
   private readonly sets: readonly FlatSet[];
   private readonly pieces: (Pieces | undefined)[] = [];
   /** How many sets and questions read each set. */
   private readonly uses: number[];
+  private readonly weights: (number | undefined)[] = [];
+  private readonly orders: (readonly number[] | undefined)[] = [];
   private bucket = 0;
   private known: (Bitmap | undefined)[] = [];
   private readonly built = new Set<Bitmap>();
@@ -72,7 +87,7 @@ export class Evaluator {
   private build(position: number): Bitmap {
     const set = this.sets[position] as FlatSet;
     if (set.type === "leaf" || set.type === "or") return this.unite(this.termsOfUnion(position));
-    const [first = 0, second = 0, ...others] = set.children;
+    const [first = 0, second = 0, ...others] = this.operands(position);
     const members = this.take(first);
     switch (set.type) {
       case "and":
@@ -84,6 +99,26 @@ export class Evaluator {
     }
   }
 
+  /** An intersection goes from its lightest set up. Runs are light however many users they hold, and rule out much. */
+  private operands(position: number): readonly number[] {
+    const { type, children } = this.sets[position] as Exclude<FlatSet, FlatLeaf>;
+    if (type !== "and") return children;
+    this.orders[position] ??= children.toSorted(
+      (left, right) => this.weight(left) - this.weight(right),
+    );
+    return this.orders[position];
+  }
+
+  /** The bytes that a set reads in the first bucket where it is needed, which stands for the others. */
+  private weight(position: number): number {
+    const set = this.sets[position] as FlatSet;
+    this.weights[position] ??=
+      set.type === "leaf"
+        ? bytesOfPieces(this.findPieces(position, set))
+        : sumBy(set.children, (child) => this.weight(child));
+    return this.weights[position];
+  }
+
   /**
    * Those of `users` who are in the set. A set that nothing else reads is never built for everyone: `users` is put
    * through its operations instead, which costs little once few are left.
@@ -92,7 +127,7 @@ export class Evaluator {
     if (users.isEmpty) return NOBODY;
     const set = this.sets[position] as FlatSet;
     if (this.uses[position] === 1 && set.type === "and") {
-      return set.children.reduce((kept, child) => this.among(kept, child), users);
+      return this.operands(position).reduce((kept, child) => this.among(kept, child), users);
     }
     if (this.uses[position] === 1 && set.type === "except") {
       const [kept = 0, removed = 0] = set.children;
@@ -129,26 +164,29 @@ export class Evaluator {
 
   private termsOfUnion(position: number): Bitmap[] {
     const set = this.sets[position] as FlatSet;
-    if (set.type === "leaf") return this.piecesInBucket(position, set);
+    if (set.type === "leaf") return this.termsOfLeaf(position, set);
     return set.children.flatMap((child) => this.terms(child));
   }
 
-  private piecesInBucket(position: number, leaf: FlatLeaf): Bitmap[] {
+  private findPieces(position: number, leaf: FlatLeaf): BucketPieces {
     this.pieces[position] ??= {
       bitmaps: leaf.bitmaps.flatMap((piece) => this.share.bitmaps(...piece) ?? []),
       codes: findPostings(this.share, leaf, this.evaluation),
     };
     const { bitmaps, codes } = this.pieces[position];
-    const found = bitmaps.flatMap((stored) => stored.get(this.bucket) ?? []);
-    const listed = codes[this.bucket];
-    if (listed?.length) found.push(this.temporary(new RoaringBitmap32(listed)));
-    return found;
+    const stored = bitmaps.flatMap((buckets) => buckets.get(this.bucket) ?? []);
+    return { stored, listed: codes[this.bucket] };
+  }
+
+  private termsOfLeaf(position: number, leaf: FlatLeaf): Bitmap[] {
+    const { stored, listed } = this.findPieces(position, leaf);
+    return listed?.length ? [...stored, this.temporary(new RoaringBitmap32(listed))] : stored;
   }
 
   private unite(bitmaps: readonly Bitmap[]): Bitmap {
     const filled = bitmaps.filter((bitmap) => bitmap !== NOBODY);
     if (filled.length < 2) return filled[0] ?? NOBODY;
-    return this.temporary(RoaringBitmap32.orMany(filled));
+    return this.temporary(unite(filled, 2 ** this.evaluation.shift));
   }
 
   private temporary(bitmap: Bitmap): Bitmap {

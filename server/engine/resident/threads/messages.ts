@@ -39,7 +39,7 @@ export interface FlatLeaf {
   readonly postings: readonly (readonly [part: number, low: number, first: number, last: number])[];
 }
 
-/** A set, whose children are positions earlier in the same list. Those of an intersection go from the smallest up. */
+/** A set, whose children are positions earlier in the same list. */
 export type FlatSet =
   FlatLeaf | { readonly type: Operation["type"]; readonly children: readonly number[] };
 
