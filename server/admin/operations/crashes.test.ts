@@ -169,7 +169,8 @@ test.each(rounds)(
     await kill(victim);
     await working;
     if (victim !== "engine") corral = await serveInstance(data, env);
-    await expect.poll(() => corral.count({ type: "all" })).toBeGreaterThan(0);
+    // Tags are counted from memory, so only a count of events shows that the engine is back.
+    await expect.poll(() => corral.count(visits({ round: 0 }))).toBeGreaterThan(0);
 
     const seenAtOnce = await readRound(round);
     if (acknowledged.import?.succeeded) expect(seenAtOnce).toBe(round);
