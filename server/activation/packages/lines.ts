@@ -14,7 +14,7 @@ import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import type { SetNode } from "#engine/rules/sets";
 import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
 import { readList, selectListed } from "#library/suppression/list";
-import { DURABLE, linesTable } from "#platform/warehouse/schema";
+import { DURABLE, linesTable, SPILLING_EARLY } from "#platform/warehouse/schema";
 import { raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import type { Hash } from "#shared/identifiers";
 import type { Layout, Recipe } from "./format";
@@ -96,7 +96,7 @@ export function selectLines(run: Run, recipe: Recipe, users: SetNode): Sql {
   const rows = run.stores.warehouse.gathered(unionAll(selects));
   if (recipe.usable.length === 0) {
     // The dictionary is stored in runs of codes, whose users may share a tag. Grouping shuffles the other types.
-    return sql`(SELECT ${lineOf(recipe, raw("received"))} AS line FROM ${rows} ORDER BY xxh3(identity))`;
+    return sql`(SELECT ${lineOf(recipe, raw("received"))} AS line FROM ${rows} ORDER BY xxh3(identity) ${SPILLING_EARLY})`;
   }
   const { hash } = recipe.format;
   if (hash === null) {

@@ -10,6 +10,12 @@ export const UNMERGED = raw(
   "max_bytes_to_merge_at_max_space_in_pool = 1, parts_to_delay_insert = 100000, parts_to_throw_insert = 100000",
 );
 
+/** For a SELECT that may group or sort all users. By default the engine goes to disk too late to stay within its memory. */
+export const SPILLING_EARLY = raw(
+  `SETTINGS max_bytes_before_external_sort = ${2 ** 27}, max_bytes_ratio_before_external_sort = 0,
+    max_bytes_before_external_group_by = ${2 ** 27}, max_bytes_ratio_before_external_group_by = 0`,
+);
+
 /** Holds any number of up to 38 digits on either side of the point, and a date as days since 1970. */
 export const NUMBER_TYPE = "Decimal(76, 38)";
 export const LARGEST_NUMBER = `${"9".repeat(38)}.${"9".repeat(38)}`;

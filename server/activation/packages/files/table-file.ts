@@ -1,6 +1,7 @@
 import type { Run } from "#engine/layers/run";
 import { openWorkbench } from "#engine/layers/workbench";
 import type { SetNode } from "#engine/rules/sets";
+import { SPILLING_EARLY } from "#platform/warehouse/schema";
 import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Format } from "#shared/packages";
 import { foldName } from "#shared/text";
@@ -41,7 +42,7 @@ async function joinTags(run: Run, lines: Sql, { columns, users }: TagColumns): P
   );
   return sql`(SELECT arrayJoin(arrayFilter((item, at) -> at = 0, items, places)) AS line, ${join(lists)}
     FROM (SELECT groupArray(value) AS items, groupArray(place) AS places FROM ${cells} GROUP BY code)
-    ORDER BY ALL)`;
+    ORDER BY ALL ${SPILLING_EARLY})`;
 }
 
 function selectCsv(rows: Sql, columns: readonly Column[]): Sql {
@@ -93,7 +94,6 @@ export async function writeTableFile(
       signal: run.signal,
       // Snappy is the one compression that every Parquet reader has.
       settings: {
-        optimize_aggregation_in_order: 1,
         precise_float_parsing: 1,
         output_format_parquet_compression_method: "snappy",
       },
