@@ -2,6 +2,7 @@
 
 import { chunk } from "es-toolkit";
 import { storeLowest } from "#activation/snapshots/shape";
+import { LOT } from "#engine/counts/members";
 import type { Run } from "#engine/layers/run";
 import { ordinalList } from "#engine/layers/table";
 import { planScans } from "#engine/layers/value-counts";
@@ -134,7 +135,7 @@ export async function storeBest(
     ]);
     await warehouse.runOnEveryShard(
       sql`INSERT INTO ${lots}
-        SELECT code, bitShiftLeft(toUInt64(${highest} - clamp(sum(points), -${highest}, ${highest})), 44) + intHash32(code)
+        SELECT code, bitShiftLeft(toUInt64(${highest} - clamp(sum(points), -${highest}, ${highest})), 44) + ${LOT}
         FROM (${rows}) GROUP BY code`,
       run.options,
     );
