@@ -7,6 +7,8 @@ import { rowsAt, selectTyped } from "#platform/warehouse/copy-table";
 import { inlined } from "#platform/warehouse/inline";
 import { among, identifier, join, quotedName, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
+import { CorralError } from "#shared/errors";
+import { fewestClustered } from "../dictionary/clustered";
 import { isVisible } from "../event-store/visible";
 import { type Approved, approve, type UserSqlOptions, userSql } from "./restricted";
 
@@ -25,6 +27,15 @@ export interface Loan extends UserSqlOptions {
 export function namesIn(text: string, names: Iterable<string>): string[] {
   const words = new Set(text.match(/\w+/g));
   return [...names].filter((name) => words.has(name));
+}
+
+/**
+ * For whoever types the text, with their own catalog. Events are numbered and stored by their users' codes, whose
+ * order may follow a tag that was restricted after its load. A query sees that order however it is disguised.
+ */
+export function refuseRevealingText({ buckets }: Warehouse, catalog: Catalog, text: string): void {
+  const mayShow = catalog.hidden && catalog.workspace.codeEnd >= fewestClustered(buckets);
+  if (mayShow && namesIn(text, ["events"]).length > 0) throw new CorralError("sql.showsRestricted");
 }
 
 /** `keys` leaves out the events of other names. */

@@ -1,5 +1,7 @@
 // Gives each staged row its user's code.
+
 import { committedCodes, withCodeBatch } from "#engine/dictionary/allocator";
+import { fewestClustered } from "#engine/dictionary/clustered";
 import { codeIn, subtractRanges } from "#engine/dictionary/ranges";
 import type { Workbench } from "#engine/layers/workbench";
 import type { CodeRange } from "#platform/warehouse/buckets";
@@ -14,7 +16,6 @@ export interface RowRange {
 // Work that needs all IDs at once goes by slices of their hashes, so memory does not grow with the file.
 const ROWS_PER_GROUPING = 32_000_000;
 const ROWS_PER_JOIN = 8_000_000;
-const FEWEST_CLUSTERED = 2 ** 16;
 
 export function hashSlices(rows: number, rowsPerSlice: number): Sql[] {
   const slices = BigInt(Math.max(1, Math.ceil(rows / rowsPerSlice)));
@@ -84,8 +85,7 @@ export class Coder {
         await this.lookUp(uncoded, size, addedByOthers);
         unknown = await countUncoded();
       }
-      const isClustered =
-        clustering && unknown >= Math.min(FEWEST_CLUSTERED, warehouse.buckets.size);
+      const isClustered = clustering && unknown >= fewestClustered(warehouse.buckets);
       if (unknown === size && !isClustered) {
         // A run of nothing but new users needs no join.
         coded = sql`(SELECT *, toUInt32(row - ${range.first} + ${firstCode}) AS code FROM ${this.staged} WHERE ${within})`;

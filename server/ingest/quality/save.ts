@@ -1,6 +1,8 @@
 import { ClickHouseError } from "@clickhouse/client";
+import { refuseRevealingText } from "#engine/user-sql/views";
 import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
+import { catalogFor } from "#kernel/catalog/view";
 import { commitJobs } from "#kernel/jobs/enqueue";
 import type { Stores } from "#kernel/stores";
 import { checkCron } from "#kernel/tasks/cron";
@@ -85,6 +87,8 @@ async function checkSettings(
   if (test.type === "volume" && test.fall === undefined && test.rise === undefined)
     throw unfit("change");
   if (test.type === "pattern") await checkPattern(stores, test.pattern);
+  if (test.type === "sql")
+    refuseRevealingText(stores.warehouse, catalogFor(actor, examination.catalog), test.query);
   // Its query can read whatever the connection can.
   if (test.type === "consistent") requireScope(actor, "sources:write");
   // A rule whose column or connection has gone can still be turned off.

@@ -1,14 +1,16 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { range } from "es-toolkit";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { advanceTasks } from "#admin/scheduler/tick";
 import { watchForIncidents } from "#admin/scheduler/watch";
 import { withUserSelect } from "#engine/user-sql/views";
 import { flush } from "#ingest/events/tracking/flush";
 import { readMessage } from "#ingest/events/tracking/messages";
 import { raw, sql } from "#platform/warehouse/sql";
+import { SCOPES } from "#shared/scopes";
 import { testTemplates } from "#testing/metric-templates";
 import { define, EVENT, loadReading, reads, track } from "#testing/reading";
 import { startTestServer } from "#testing/server";
-import { resultOf } from "#testing/stores";
+import { importCsv, resultOf } from "#testing/stores";
 import { dropReplacedResults } from "./upkeep";
 
 const MINUTE_MS = 60_000;
@@ -152,6 +154,42 @@ test("typed SQL sees users only as codes, and its limits hold through the views"
       approved.rows((typed) => sql`SELECT * FROM ${typed}`),
     ),
   ).rejects.toMatchObject({ code: "sql.tooSlow" });
+});
+
+test("once codes may follow a restricted tag, typing a query on events takes its scope", async () => {
+  const own = await startTestServer({ bucketShift: 6 });
+  onTestFinished(() => own.close());
+  const load = (users) =>
+    importCsv(
+      own.stores,
+      ["id,faith,hair", ...range(users).map((id) => `${id},f${id % 2},h${id % 3}`)].join("\n"),
+    );
+  const outsider = own.trpcWith(
+    await own.keyWith(SCOPES.filter((scope) => scope !== "tags:restricted")),
+  );
+  const restrict = (restricted) => own.trpc.tags.update.mutate({ key: "faith", restricted });
+  const places = "SELECT user, user AS place FROM events GROUP BY user";
+  const tryPreview = (client, query = places) => client.metrics.preview.query({ query });
+  await load(10);
+  await restrict(true);
+  await expect(tryPreview(outsider)).resolves.toMatchObject({ rows: [] });
+  await restrict(false);
+  await load(200);
+  await expect(tryPreview(outsider)).resolves.toMatchObject({ rows: [] });
+
+  await restrict(true);
+  const rule = { tag: "hair", action: "warn", test: { type: "sql", query: places } };
+  for (const attempt of [
+    () => tryPreview(outsider),
+    () =>
+      outsider.metrics.create.mutate({ name: "places", query: places, key: "user", perUser: true }),
+    () => outsider.quality.create.mutate(rule),
+  ])
+    await expect(attempt()).rejects.toThrow("could show a restricted tag");
+  await expect(tryPreview(outsider, "SELECT 1 AS one")).resolves.toMatchObject({
+    rows: [{ key: "1" }],
+  });
+  await expect(tryPreview(own.trpc)).resolves.toMatchObject({ rows: [] });
 });
 
 test("repeated and blank keys fail the run, and the last good result keeps serving", async () => {

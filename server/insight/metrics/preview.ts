@@ -1,3 +1,4 @@
+import { refuseRevealingText } from "#engine/user-sql/views";
 import { withAllocation } from "#kernel/allocations/draft";
 import type { Stores } from "#kernel/stores";
 import { sql } from "#platform/warehouse/sql";
@@ -13,6 +14,7 @@ export async function previewMetric(
 ): Promise<MetricPreview> {
   const { warehouse } = stores;
   const catalog = await stores.catalog.read();
+  refuseRevealingText(warehouse, catalog, query.query);
   refuseUnlistedEvents(catalog, query);
   return withAllocation(stores, "scratch", async (allocation) => {
     const options = { signal, seconds: METRIC_LIMITS.previewSeconds };

@@ -56,6 +56,11 @@ export const connectionNotices = {
     en: "SQL that is typed here needs a ClickHouse user of its own, whose only grant is SELECT ON {database}.*. Name it in CLICKHOUSE_QUERY_USER and CLICKHOUSE_QUERY_PASSWORD.",
     zh: "在此输入的 SQL 需要一个专用的 ClickHouse 用户，其唯一权限为 SELECT ON {database}.*。请通过 CLICKHOUSE_QUERY_USER 和 CLICKHOUSE_QUERY_PASSWORD 指定。",
   },
+  "sql.showsRestricted": {
+    status: 403,
+    en: "A query on events needs the scope tags:restricted here, since the order of its users could show a restricted tag.",
+    zh: "在此查询 events 需要 tags:restricted 权限，因为其中用户的顺序可能泄露受限标签。",
+  },
   "sql.failed": {
     en: "The SQL failed: {reason}",
     zh: "SQL 执行失败：{reason}",
