@@ -139,6 +139,7 @@ export async function invertLayer<Tag extends TagField>(
   tags: readonly Tag[],
   identifiers: readonly IdentifierColumn[],
   onTag: (tag: Tag, shareDone: number) => void,
+  runSteps: typeof inPairs = inPairs,
 ): Promise<Inverted<Tag>> {
   const { warehouse } = bench.stores;
   const filled = tags.map((tag) => sql`countIf(${hasValue(tag)})`);
@@ -190,7 +191,7 @@ export async function invertLayer<Tag extends TagField>(
     bench,
     new Map(tags.map((tag, index) => [tag.field, assignmentsOf(tag, index)])),
   );
-  await inPairs([
+  await runSteps([
     values.early,
     ...finished.map((tag, index) => () => writeTag(tag, index)),
     ...identifiers.map((identifier) => () => inverter.writeHolders(identifier)),

@@ -1,5 +1,5 @@
 // Loads the published tags into memory before anyone asks for them, and frees those that are no longer published.
-import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { type Poller, startPolling } from "#platform/runtime/poll";
 import type { TagMemory } from "#shared/counts";
@@ -16,13 +16,30 @@ function isKept({ state, layers }: CatalogTag): boolean {
   return state === "active" && layers.length > 0;
 }
 
-/** What counts read, and then what only reports do. Neither finds or tallies the values of a tag with dimensions. */
-function partsOfTag({ layers, dimensions }: CatalogTag, codeEnd: number): [Part[], Part[]] {
-  const plain = dimensions.length > 0 ? [] : layers;
-  const members = layers.map((layer) => membersOfLayer(layer, codeEnd));
+/** Memory neither finds nor tallies the values of a tag with dimensions. */
+function plainLayers({ layers, dimensions }: CatalogTag): readonly TagLayer[] {
+  return dimensions.length > 0 ? [] : layers;
+}
+
+export function countedParts(tag: CatalogTag, codeEnd: number): Part[] {
+  const members = tag.layers.map((layer) => membersOfLayer(layer, codeEnd));
+  return [...members, ...plainLayers(tag).map(valuesOfLayer)];
+}
+
+/** What counts read, and then what only reports do. */
+function partsOfTag(tag: CatalogTag, codeEnd: number): [Part[], Part[]] {
   // A small layer is quickly read when a report wants it, and most are gone before any does.
-  const lasting = plain.filter(({ small }) => !small);
-  return [[...members, ...plain.map(valuesOfLayer)], lasting.map(ordinalsOfLayer)];
+  const lasting = plainLayers(tag).filter(({ small }) => !small);
+  return [countedParts(tag, codeEnd), lasting.map(ordinalsOfLayer)];
+}
+
+/** Each look goes through all the tags, and few have changed. A part's size is a guess, so an old `codeEnd` does. */
+const knownParts = new WeakMap<CatalogTag, [Part[], Part[]]>();
+
+function recallParts(tag: CatalogTag, codeEnd: number): [Part[], Part[]] {
+  const parts = knownParts.get(tag) ?? partsOfTag(tag, codeEnd);
+  knownParts.set(tag, parts);
+  return parts;
 }
 
 function partsOfCatalog({ tags, workspace: { everyone, codeEnd } }: Catalog): Part[] {
@@ -32,7 +49,7 @@ function partsOfCatalog({ tags, workspace: { everyone, codeEnd } }: Catalog): Pa
   );
   for (const set of [everyone, everyone.erased])
     if (set?.users) touched.set(set.allocation, set.users);
-  const ofTags = kept.map((tag) => partsOfTag(tag, codeEnd));
+  const ofTags = kept.map((tag) => recallParts(tag, codeEnd));
   return [
     ...[...touched].map(([allocation, users]) =>
       membersOfField({ allocation, field: 0 }, bytesOfSet(users, codeEnd)),
@@ -72,7 +89,7 @@ export async function describeTagMemory(stores: Stores): Promise<TagMemory> {
   warmUp(stores, catalog).catch(() => undefined);
   const kept = catalog.tags.filter(isKept);
   const isHeld = (tag: CatalogTag): boolean =>
-    partsOfTag(tag, catalog.workspace.codeEnd)
+    recallParts(tag, catalog.workspace.codeEnd)
       .flat()
       .every(({ key }) => residence.has(key));
   return { ...residence.usage, tags: kept.length, tagsHeld: kept.filter(isHeld).length };

@@ -8,6 +8,8 @@ import type { Threads } from "./threads/threads";
 
 const BYTES_PER_MESSAGE = 2 * 2 ** 20;
 const ITEMS_PER_MESSAGE = 500;
+/** Smaller buffers are copied. Node takes time by the square of the number of buffers that a message hands over. */
+const LEAST_HANDED_OVER = 4096;
 
 /** Where one part goes while it is read. */
 export interface Destination {
@@ -51,9 +53,11 @@ export class Loading {
   async read(select: Sql, shape: RowShape, onRow: (row: Row) => void): Promise<void> {
     const consume = async (bytes: AsyncIterable<Buffer>): Promise<void> => {
       for await (const rows of readRows(bytes, shape)) {
-        rows.forEach(onRow);
-        const { items, bytes: size } = this.queued;
-        if (items >= ITEMS_PER_MESSAGE || size >= BYTES_PER_MESSAGE) await this.send();
+        for (const row of rows) {
+          onRow(row);
+          const { items, bytes: size } = this.queued;
+          if (items >= ITEMS_PER_MESSAGE || size >= BYTES_PER_MESSAGE) await this.send();
+        }
       }
     };
     for (const shard of this.warehouse.shards) {
@@ -92,7 +96,9 @@ export class Loading {
     if (this.isAbandoned) throw new Error("The loading was abandoned");
     const sent = [...this.queues].map(async ([thread, queue]) => {
       const items = queue.map(([{ id }, item]) => [id, item] as const);
-      const transfer = queue.flatMap(([, item]) => buffersOf(item));
+      const transfer = queue
+        .flatMap(([, item]) => buffersOf(item))
+        .filter(({ byteLength }) => byteLength >= LEAST_HANDED_OVER);
       const sizes = await this.threads.ask(thread, "store", { items }, { transfer });
       for (const [index, [destination]] of queue.entries()) destination.grow(sizes[index] ?? 0);
     });

@@ -11,15 +11,15 @@ export interface Part {
   readonly subject: unknown;
   readonly load: Loader<never>;
   /** Set if reading it costs no more than answering without it, so that a request waits however large it is. */
-  readonly isAwaited?: boolean;
+  readonly isAwaited?: boolean | undefined;
   /** Set if its loader has the rows already, and does not read them from the shards. */
-  readonly isGiven?: boolean;
+  readonly isGiven?: boolean | undefined;
 }
 
 export function definePart<Subject>(
   load: Loader<Subject>,
   subject: Subject,
-  part: Omit<Part, "subject" | "load">,
+  { key, bytes, isAwaited, isGiven }: Omit<Part, "subject" | "load">,
 ): Part {
-  return { ...part, subject, load };
+  return { key, bytes, isAwaited, isGiven, subject, load };
 }

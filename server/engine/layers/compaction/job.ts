@@ -13,7 +13,9 @@ import type { Stores } from "#kernel/stores";
 import { databaseNow } from "#platform/db/lease";
 import type { Transaction } from "#platform/db/types";
 import { holdingTracking } from "../../event-store/batches";
+import { bytesOfSet, membersKey, membersOfField } from "../../resident/members";
 import { holdErased } from "../../rules/layers";
+import { countedParts } from "../keep-warm";
 import { type Run, withRunOn } from "../run";
 import { type Extent, measureLayers } from "../totals";
 import { Workbench } from "../workbench";
@@ -106,6 +108,25 @@ async function measurePurged(
   }
 }
 
+/** Reads the new layer into memory beforehand, or the first count after the swap would wait for it. */
+function warmMerged({ stores, catalog, options }: Run, written: MergedLayer): Promise<void> {
+  const {
+    memory: { residence },
+    warehouse,
+  } = stores;
+  const { allocation, users: touched } = written;
+  const { everyone, codeEnd } = catalog.workspace;
+  const parts = written.tags
+    .filter(({ tag }) => tag.layers.some((layer) => residence.has(membersKey(layer))))
+    .flatMap(({ tag, field, layout }) => {
+      const layer = { allocation, field, touched, layout };
+      return countedParts({ ...tag, layers: [layer] }, codeEnd);
+    });
+  if (parts.length > 0)
+    parts.push(membersOfField({ allocation, field: 0 }, bytesOfSet(touched, codeEnd)));
+  return residence.using(parts, { warehouse, everyone, options }, () => {});
+}
+
 /** A merge of up to this many cells is pooled, so that a stream of them leaves few files. */
 const MOST_POOLED_CELLS = 4_000_000;
 
@@ -127,6 +148,7 @@ export function mergeLayers(
     const written = await writeMerged(new Workbench(run, allocation), merge);
     const extents: Extents = new Map();
     await measurePurged(run, merge, written, extents);
+    await warmMerged(run, written);
 
     async function swap(): Promise<boolean> {
       await measurePurged(run, merge, written, extents);

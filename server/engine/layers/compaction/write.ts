@@ -25,6 +25,7 @@ import {
   planLayouts,
 } from "../values";
 import type { Workbench } from "../workbench";
+import { givingWay } from "./give-way";
 import { type Merge, mergedLayers } from "./plan";
 
 interface MergedTag extends Pick<CatalogTag, "id" | "kind" | "multiple" | "dimensions"> {
@@ -196,8 +197,12 @@ export async function writeMerged(bench: Workbench, merge: Merge): Promise<Merge
   await createLayerTable(bench, fields, identifiers);
   await copyRows(bench, merge, layers, tags, identifiers);
   // A tag's name is left out of the progress, which accounts that may not see the tag can read.
-  const inverted = await invertLayer(bench, fields, identifiers, (_, share) =>
-    bench.progress(0.5 + 0.45 * share, notice("compaction.indexing")),
+  const inverted = await invertLayer(
+    bench,
+    fields,
+    identifiers,
+    (_, share) => bench.progress(0.5 + 0.45 * share, notice("compaction.indexing")),
+    (steps) => givingWay(bench, steps),
   );
   const summed = await writeTotals(bench, merge, tags);
   return {
