@@ -9,18 +9,22 @@ import type { SetNode } from "../rules/sets";
 import { fetchedLeaf } from "./fetched-leaves";
 
 /**
- * The size of each set, on every core, or undefined if memory lacks some of what they read. Someone who `isEditing`
- * will ask about the same conditions again, so the sets are kept for them, and what is lacking is fetched.
+ * Who will ask about the same sets again, so that they are kept. For someone's `edits`, what memory lacks is also
+ * fetched.
  */
+export type Reuse = "none" | "report" | "edits";
+
+/** The size of each set, on every core, or undefined if memory lacks some of what they read. */
 export async function countInMemory(
   { memory: { residence }, warehouse }: Stores,
   catalog: Catalog,
   sets: readonly SetNode[],
   options: StatementOptions,
-  isEditing: boolean,
+  reuse: Reuse,
 ): Promise<number[] | undefined> {
   const { everyone, codeEnd } = catalog.workspace;
   const source = { warehouse, everyone, options };
+  const isEditing = reuse === "edits";
   const turns = takeTurns();
   const leaves = leavesOf(sets);
   if (turns.isOver()) await turns.next();
@@ -28,16 +32,12 @@ export async function countInMemory(
 
   async function count(held: Held): Promise<number[] | undefined> {
     if (turns.isOver()) await turns.next();
-    const flattened = flatten(sets, held);
+    const flattened = flatten(sets, held, reuse === "none" ? [] : sets);
     if (turns.isOver()) await turns.next();
     if (!flattened) return undefined;
-    const { flat, positions: outputs } = flattened;
-    const edited = isEditing
-      ? new Map(sets.map(({ key }, index) => [outputs[index] ?? 0, key]))
-      : undefined;
     const shares = await held.threads.evaluate(
       "count",
-      { sets: flat, outputs, edited },
+      { ...flattened.evaluation, outputs: flattened.positions },
       warehouse.buckets,
       { from: 0, to: codeEnd },
       options.signal,

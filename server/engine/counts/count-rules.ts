@@ -33,7 +33,7 @@ export async function countRules(
     plan.sets.everyone,
     sets,
     signal,
-    named.length > 0,
+    named.length > 0 ? "edits" : "none",
   );
   return {
     counts: counts.slice(0, roots.length),

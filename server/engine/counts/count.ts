@@ -5,7 +5,7 @@ import type { Notice } from "#shared/notices";
 import { resolveRules } from "../rules/resolve";
 import type { SetNode } from "../rules/sets";
 import { requireEveryone } from "../rules/stored-sets";
-import { countInMemory } from "./count-in-memory";
+import { countInMemory, type Reuse } from "./count-in-memory";
 import { countInEngine } from "./evaluate";
 import { whileWaiting } from "./options";
 import { planRules } from "./plan";
@@ -50,11 +50,11 @@ export async function countSets(
   everyone: SetNode,
   sets: readonly SetNode[],
   signal?: AbortSignal,
-  isEditing = false,
+  reuse: Reuse = "none",
 ): Promise<number[]> {
   if (sets.length === 0) return [];
   const all = [everyone, ...sets];
-  const counts = await countInMemory(stores, catalog, all, whileWaiting(signal), isEditing);
+  const counts = await countInMemory(stores, catalog, all, whileWaiting(signal), reuse);
   if (!counts) return countOnShards(stores, catalog, everyone, sets, signal);
   requireEveryone(counts[0] ?? 0, catalog.workspace.everyone);
   return counts.slice(1);

@@ -48,6 +48,6 @@ export class Memory {
     this.codes.clear();
     if (!keepTags) this.looks.clear();
     this.memberships.clear();
-    await (keepTags ? this.residence.forgetEdits() : this.residence.reset());
+    await (keepTags ? this.residence.forgetRecent() : this.residence.reset());
   }
 }

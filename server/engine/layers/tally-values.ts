@@ -1,4 +1,5 @@
 // Counts every value of some tags within some sets of users, from memory. value-counts.ts does the same by SQL.
+import type Big from "big.js";
 import { maxBy, sum, sumBy } from "es-toolkit";
 import type { Catalog, TagLayer } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
@@ -6,6 +7,8 @@ import { takeTurns } from "#platform/runtime/turns";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { flatten, leavesOf, partsOfLeaves } from "../resident/flatten";
 import type { Held } from "../resident/residence";
+import { digestOf } from "../resident/threads/digest";
+import type { Digest } from "../resident/threads/messages";
 import { LayerValues, valuesOfLayer } from "../resident/values";
 import { overriddenIn, touchedBy } from "../rules/layers";
 import type { SetBuilder, SetNode } from "../rules/sets";
@@ -31,11 +34,16 @@ interface FurtherValue {
 export interface TalliedTag {
   /** Those of the layer that has the most. */
   readonly values: LayerValues;
-  /** In everyone and then in each group, by ordinal in `values`. An ordinal that nobody has is no value. */
+  /** In everyone and then in each group, by ordinal in `values`. An ordinal that nobody has is no value, and rare ones may be missing at the end. */
   readonly counts: readonly Uint32Array[];
   /** By ordinal, where an older layer spells the value. */
   readonly labels: ReadonlyMap<number, string>;
   readonly further: readonly FurtherValue[];
+}
+
+interface Grouping {
+  readonly sets: SetBuilder;
+  readonly groups: readonly SetNode[];
 }
 
 interface CountedLayer {
@@ -80,78 +88,117 @@ async function mergeLayers(layers: readonly CountedLayer[]): Promise<TalliedTag>
   return { ...largest, labels, further: [...further.values()].filter(({ counts }) => counts[0]) };
 }
 
+/** What a report needs of the values, so that millions of counts need not be handed about. */
+export interface Needs {
+  /** By ID, for the tags whose values are wanted only as the ranges between these numbers. */
+  readonly edges: ReadonlyMap<number, readonly Big[]>;
+  /** Values that fewer users have may be left out. */
+  readonly least: number;
+}
+
+/** In everyone and then in each group, by range. */
+export type TalliedRanges = readonly Uint32Array[];
+
 interface Wanted {
   readonly layer: TagLayer;
   /** The layer's users whom it no longer counts for, and then the others in each group. */
   readonly sets: readonly SetNode[];
+  digest(values: LayerValues): Digest;
+}
+
+function planDigest({ id, layers }: LayeredTag, { edges, least }: Needs): Wanted["digest"] {
+  const bounds = edges.get(id);
+  if (bounds)
+    return (values) => ({ starts: [1, ...bounds.map((edge) => values.firstFrom(edge.toFixed()))] });
+  // A value that is rare in one layer may be common in another.
+  return (values) => ({ end: values.endOfCommon(layers.length === 1 ? least : 0) });
+}
+
+/** Adds the others into the first. */
+function addUp([sums = [], ...others]: readonly Uint32Array[][]): Uint32Array[] {
+  for (const other of others) {
+    for (const [index, counts] of other.entries()) addTo(sums[index] as Uint32Array, counts);
+  }
+  return sums;
 }
 
 /** Undefined if something is not held. */
 async function countLayers(
   { warehouse: { buckets } }: Stores,
   { workspace: { codeEnd } }: Catalog,
+  { sets: { nobody }, groups }: Grouping,
   wanted: readonly Wanted[],
   held: Held,
-  { nobody, signal }: { nobody: SetNode; signal: AbortSignal | undefined },
+  signal: AbortSignal | undefined,
 ): Promise<CountedLayer[] | undefined> {
-  const asked = wanted.flatMap(({ layer, sets }) =>
-    sets.flatMap((set) => (set === nobody ? [] : { layer, set })),
+  const layers = wanted.flatMap(({ layer, sets, digest }) => {
+    const values = held.get(valuesOfLayer(layer).key)?.kept;
+    const part = held.get(ordinalsOfLayer(layer).key)?.id;
+    return part && values instanceof LayerValues
+      ? { layer, sets, values, part, digest: digest(values) }
+      : [];
+  });
+  const asked = layers.flatMap((own) =>
+    own.sets.flatMap((set) => (set === nobody ? [] : { own, set })),
   );
   const flattened = flatten(
     asked.map(({ set }) => set),
     held,
+    groups,
   );
-  const kept = wanted.map(({ layer }) => held.get(valuesOfLayer(layer).key)?.kept);
-  const tallies = asked.map(({ layer }, index) => ({
-    set: flattened?.positions[index] ?? 0,
-    part: held.get(ordinalsOfLayer(layer).key)?.id ?? 0,
-    values: layer.layout.values,
-  }));
-  if (!flattened || tallies.some(({ part }) => part === 0)) return undefined;
-  if (!kept.every((values) => values instanceof LayerValues)) return undefined;
+  if (!flattened || layers.length < wanted.length) return undefined;
 
+  const tallies = asked.map(({ own: { layer, part, digest } }, index) => ({
+    set: flattened.positions[index] ?? 0,
+    part,
+    values: layer.layout.values,
+    digest,
+  }));
   const threads = Math.min(held.threads.size, Math.ceil(codeEnd / buckets.size));
   if (threads * sumBy(tallies, ({ values }) => values) > MOST_COUNTERS) return undefined;
-  const question = { sets: flattened.flat, tallies, blockShift: blockShift(buckets) };
+  const question = { ...flattened.evaluation, tallies, blockShift: blockShift(buckets) };
   const codes = { from: 0, to: codeEnd };
   const shares = await held.threads.evaluate("tally", question, buckets, codes, signal);
   if (!shares) return undefined;
-  const [sums = [], ...others] = shares;
-  for (const share of others) {
-    for (const [index, counts] of share.entries()) addTo(sums[index] as Uint32Array, counts);
-  }
 
+  const sums = addUp(shares);
   let next = 0;
-  return kept.map((values, index) => {
-    const [gone, ...groups] = (wanted[index]?.sets ?? []).map((set) =>
-      set === nobody ? undefined : sums[next++],
-    );
-    const totals = gone ? addTo(values.users.slice(), gone, -1) : values.users;
-    const inGroups = groups.map((counts) => counts ?? new Uint32Array(totals.length));
-    return { values, counts: [totals, ...inGroups] };
+  return layers.map(({ sets, values, digest }) => {
+    const [gone, ...inGroups] = sets.map((set) => (set === nobody ? undefined : sums[next++]));
+    const stored = digestOf(values.users, digest);
+    const totals = gone ? addTo(stored.slice(), gone, -1) : stored;
+    const counts = inGroups.map((own) => own ?? new Uint32Array(totals.length));
+    return { values, counts: [totals, ...counts] };
   });
+}
+
+function areTooManyToMatch(tags: readonly LayeredTag[]): boolean {
+  const matched = tags.map(({ layers }) => {
+    const sizes = layers.map(({ layout }) => layout.values);
+    return sum(sizes) - Math.max(0, ...sizes);
+  });
+  return (
+    matched.some((values) => values > MOST_MATCHED_OF_TAG) || sum(matched) > MOST_MATCHED_VALUES
+  );
 }
 
 /** By tag ID, for the tags that have layers. Undefined if it takes SQL: see `selectValueCounts`. */
 export async function tallyValues(
   stores: Stores,
   catalog: Catalog,
-  { sets, groups }: { readonly sets: SetBuilder; readonly groups: readonly SetNode[] },
+  grouping: Grouping,
   tags: readonly LayeredTag[],
+  needs: Needs,
   options: StatementOptions,
-): Promise<Map<number, TalliedTag> | undefined> {
-  const matched = tags.map(({ layers }) => {
-    const sizes = layers.map(({ layout }) => layout.values);
-    return sum(sizes) - Math.max(0, ...sizes);
-  });
-  const areMany = matched.some((values) => values > MOST_MATCHED_OF_TAG);
-  if (areMany || sum(matched) > MOST_MATCHED_VALUES) return undefined;
-  const wanted = tags.flatMap(({ layers }) =>
-    layers.map((layer): Wanted => {
-      const overridden = overriddenIn(sets, layers, layer);
+): Promise<Map<number, TalliedTag | TalliedRanges> | undefined> {
+  if (areTooManyToMatch(tags.filter(({ id }) => !needs.edges.has(id)))) return undefined;
+  const { sets, groups } = grouping;
+  const wanted = tags.flatMap((tag) =>
+    tag.layers.map((layer): Wanted => {
+      const overridden = overriddenIn(sets, tag.layers, layer);
       const own = (set: SetNode): SetNode => sets.and([touchedBy(sets, layer), set]);
       const counted = groups.map((group) => sets.except(own(group), overridden));
-      return { layer, sets: [own(overridden), ...counted] };
+      return { layer, sets: [own(overridden), ...counted], digest: planDigest(tag, needs) };
     }),
   );
   const leaves = leavesOf(wanted.flatMap((each) => each.sets));
@@ -163,20 +210,24 @@ export async function tallyValues(
   ];
   const source = { warehouse: stores.warehouse, everyone: catalog.workspace.everyone, options };
   const counted = await stores.memory.residence.using(parts, source, (held) =>
-    countLayers(stores, catalog, wanted, held, { nobody: sets.nobody, signal: options.signal }),
+    countLayers(stores, catalog, grouping, wanted, held, options.signal),
   );
   if (!counted) return undefined;
 
-  const tallied = new Map<number, TalliedTag>();
+  const tallied = new Map<number, TalliedTag | TalliedRanges>();
   for (const { id, layers } of tags) {
     // Merging adds to the totals, which must not be the stored ones.
     const own = counted.splice(0, layers.length).map(({ values, counts }) => ({
       values,
       counts: counts.map((each) =>
-        layers.length > 1 && each === values.users ? each.slice() : each,
+        layers.length > 1 && each.buffer === values.users.buffer ? each.slice() : each,
       ),
     }));
-    if (own.length > 0) tallied.set(id, await mergeLayers(own));
+    if (own.length === 0) continue;
+    tallied.set(
+      id,
+      needs.edges.has(id) ? addUp(own.map(({ counts }) => counts)) : await mergeLayers(own),
+    );
   }
   return tallied;
 }

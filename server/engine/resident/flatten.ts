@@ -6,7 +6,7 @@ import { inDependencyOrder, type Leaf, type SetNode } from "../rules/sets";
 import { type Address, bytesOfSet, membersKey, membersOfField, membersOfLayer } from "./members";
 import type { Part } from "./parts";
 import type { Held } from "./residence";
-import type { FlatLeaf, FlatSet } from "./threads/messages";
+import type { Evaluation, FlatLeaf, FlatSet } from "./threads/messages";
 
 const indexes = new WeakMap<readonly CatalogTag[], Map<number, TagLayer>>();
 
@@ -65,11 +65,15 @@ export function flattenLeaf(leaf: Leaf, held: Held): FlatLeaf | undefined {
   return isHeld ? flat : undefined;
 }
 
-/** `positions` says where each of the given sets is in `flat`. Undefined if a leaf is not held. */
+/**
+ * `positions` says where each of the given sets is among the evaluation's. The threads keep the members of the
+ * `reused` sets for a while. Undefined if a leaf is not held.
+ */
 export function flatten(
   sets: readonly SetNode[],
   held: Held,
-): { flat: FlatSet[]; positions: number[] } | undefined {
+  reused: readonly SetNode[] = [],
+): { evaluation: Pick<Evaluation, "sets" | "recent">; positions: number[] } | undefined {
   const order = inDependencyOrder(sets);
   const positions = new Map(order.map((set, position) => [set, position]));
   const positionOf = (set: SetNode): number => positions.get(set) ?? -1;
@@ -83,5 +87,8 @@ export function flatten(
     }
     flat.push({ type: set.type, children: set.children.map(positionOf) });
   }
-  return { flat, positions: sets.map(positionOf) };
+  const recent = new Map(
+    reused.filter((set) => positions.has(set)).map((set) => [positionOf(set), set.key]),
+  );
+  return { evaluation: { sets: flat, recent }, positions: sets.map(positionOf) };
 }

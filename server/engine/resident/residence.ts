@@ -15,9 +15,9 @@ import { Threads } from "./threads/threads";
 /** Parts up to this size take about as long to read as a count by SQL does, so a request waits for them. */
 const SMALL_PART_BYTES = 2 * 2 ** 20;
 const AWAITED_BYTES = 32 * 2 ** 20;
-/** What is set aside for the sets that people are editing. */
-const EDITED_SHARE = 1 / 8;
-const MOST_EDITED_BYTES = 2 ** 29;
+/** What is set aside for the sets that will be asked about again. */
+const RECENT_SHARE = 1 / 8;
+const MOST_RECENT_BYTES = 2 ** 29;
 
 /** Where parts are read from. */
 export interface Source {
@@ -132,8 +132,8 @@ export class Residence {
     await threads.end(new Error("The memory was emptied"));
   }
 
-  forgetEdits(): Promise<void> {
-    return this.threads.forgetEdits();
+  forgetRecent(): Promise<void> {
+    return this.threads.forgetRecent();
   }
 
   /** Gives up what is being loaded in the background. */
@@ -143,14 +143,14 @@ export class Residence {
   }
 
   private open(budgetBytes: number): void {
-    const editedBytes = Math.floor(Math.min(budgetBytes * EDITED_SHARE, MOST_EDITED_BYTES));
-    const threads = new Threads(editedBytes, (error) => {
+    const recentBytes = Math.floor(Math.min(budgetBytes * RECENT_SHARE, MOST_RECENT_BYTES));
+    const threads = new Threads(recentBytes, (error) => {
       log.error({ err: error }, "A thread that holds tags in memory failed");
       if (this.threads === threads) void this.reset();
     });
     this.threads = threads;
     this.budgetBytes = budgetBytes;
-    this.budget = new Budget(budgetBytes - editedBytes, (ids) => threads.drop(ids));
+    this.budget = new Budget(budgetBytes - recentBytes, (ids) => threads.drop(ids));
   }
 
   private sizeOf({ key, bytes }: Part): number {

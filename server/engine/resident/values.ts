@@ -24,6 +24,8 @@ const TEXT_AT = 16;
  * garbage collector. A value's text is a choice's key, or else its number.
  */
 export class LayerValues {
+  private common = { least: 0, end: 0 };
+
   constructor(
     private readonly bytes: Buffer,
     /** By ordinal: how many users have the value in this layer. An ordinal that nobody has is not a value. */
@@ -56,6 +58,17 @@ export class LayerValues {
   /** The ordinal of the first value that is not below `number`, or one past the last. */
   firstFrom(number: string): number {
     return this.sorted[this.countBelow(this.comparer(number))] ?? this.users.length;
+  }
+
+  /** The ordinal after the last that at least `least` users have. Rare choices come last, and most are rare. */
+  endOfCommon(least: number): number {
+    if (least <= 1) return this.users.length;
+    if (this.common.least !== least) {
+      let end = this.users.length;
+      while (end > 1 && (this.users[end - 1] as number) < least) end--;
+      this.common = { least, end };
+    }
+    return this.common.end;
   }
 
   /** Gives a negative number for an ordinal whose value comes before `text`. Keys are in the order of their bytes. */

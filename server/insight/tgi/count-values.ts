@@ -15,8 +15,8 @@ import { type CountedValue, type Selection, selectAll, selectCountedValues } fro
 import { listValues, type ValueList } from "./value-lists";
 
 /**
- * Every value or range of the tags: lists if memory can count them, and otherwise a statement with a row for each,
- * which leaves out the values that fewer than `least` users have. There must be at least one tag.
+ * Every value or range of the tags: lists if memory can count them, and otherwise a statement with a row for each.
+ * Either may leave out the values that fewer than `least` users have. There must be at least one tag.
  */
 export async function openValues(
   study: Study,
@@ -26,7 +26,7 @@ export async function openValues(
 ): Promise<Sql | ValueList[]> {
   const { stores, catalog, sets, groups } = study;
   const computed = await countComputedValues(stores, catalog, tags, study);
-  const lists = await listValues(study, tags, edges, computed);
+  const lists = await listValues(study, tags, { edges, least }, computed);
   if (lists) return lists;
 
   await requireWhole(stores.warehouse, catalog.workspace.everyone, study.options);

@@ -104,7 +104,8 @@ async function findLeading(
   for (const position of passed.keys()) isPassed[position] = 1;
   for (let rank = 0; passed.size > 0 && rank < list.order.length; rank++) {
     const position = list.order[rank] as number;
-    const found = isPassed[position] ? passed.get(position) : undefined;
+    const found =
+      position < isPassed.length && isPassed[position] ? passed.get(position) : undefined;
     if (found) leaders[Number(found.isOver)]?.add(found.cautious, { ...found, list, rank });
   }
   return { findings: passed.size, leading: leaders.flatMap((each) => each.list()) };

@@ -41,6 +41,12 @@ beforeAll(async () => {
   await load(0, 200, 1);
   await load(100, 2500, 0);
   await load(2400, 2600, 2);
+  // One layer, in which most values are too rare to be ranked.
+  const shops = Array.from({ length: 2600 }, (_, id) => {
+    const isRare = dice(id, "rare", 0) < 0.3;
+    return `${id},shop${isRare ? 100 + (id % 211) : (id % 3) + 3 * Math.floor(dice(id, "shop", 0) ** 3 * 30)}`;
+  });
+  await importCsv(stores, ["id,shop", ...shops].join("\n"));
   const merge = [{ into: "Twin towns", values: ["étown1", "étown2", "étown105"] }];
   await editValues(stores, systemActor, {
     key: "town",
@@ -91,8 +97,16 @@ async function bothWays(make) {
 
 test("memory counts these tags itself", async () => {
   const study = await openStudy(stores, { audiences: ["A"] }, undefined);
-  const lists = await listValues(study, await activeTags(study), new Map(), []);
+  const lists = await listValues(
+    study,
+    await activeTags(study),
+    { edges: new Map(), least: 10 },
+    [],
+  );
   expect(lists.filter(({ tag }) => tag.key === "town")).toHaveLength(2);
+  const shop = lists.find(({ tag }) => tag.key === "shop");
+  expect(shop.counts[0].length).toBeLessThan(shop.order.length / 2);
+  expect(shop.counts[0].at(-1)).toBeGreaterThanOrEqual(10);
 });
 
 const tags = ["town", "likes", "amount", "level", "means"];
@@ -107,6 +121,17 @@ test.each([
   const { rows } = await bothWays(() => reportTgi(stores, query));
   expect(rows.length).toBeGreaterThan(15);
   expect(rows.map(({ value }) => value)).toContain("Twin towns");
+});
+
+test("reports that run side by side, or one after another, share no counts", async () => {
+  const queries = ["A", "B", "Both", "A"].map((name, index) => ({
+    audiences: [name],
+    minimumCount: 2 + 4 * index,
+  }));
+  await bothWays(async () => {
+    const together = () => Promise.all(queries.map((query) => reportTgi(stores, query)));
+    return [await together(), await together()];
+  });
 });
 
 test("a saved report, and its rerun, which also lists the values that were findings", async () => {

@@ -88,7 +88,7 @@ export async function openStudy(
   const groups = reference
     ? [...members, reference, ...members.map((set) => sets.and([set, reference]))]
     : members;
-  const sizes = await countSets(stores, catalog, sets.everyone, groups, signal);
+  const sizes = await countSets(stores, catalog, sets.everyone, groups, signal, "report");
 
   const defining = await Promise.all(
     chosen.map(({ rule }) => definingKeysOf(stores, catalog, [rule.root, ...common])),

@@ -1,11 +1,15 @@
 // The values of a report's tags as memory counted them, with ranges and computed values. tgi-sql.ts is the SQL twin.
 import Big from "big.js";
-import { type TalliedTag, tallyValues } from "#engine/layers/tally-values";
+import {
+  type Needs,
+  type TalliedRanges,
+  type TalliedTag,
+  tallyValues,
+} from "#engine/layers/tally-values";
 import type { CatalogTag } from "#kernel/catalog/catalog";
 import type { ComputedValue } from "#library/tags/computed";
 import { takeTurns } from "#platform/runtime/turns";
 import type { Counts } from "./measurement";
-import type { Edges } from "./ranges";
 import type { Study } from "./study";
 import type { CountedValue } from "./tgi-sql";
 
@@ -14,7 +18,7 @@ export interface ValueList {
   readonly tag: CatalogTag;
   /** In the order of `Counts`, and then by position. */
   readonly counts: readonly Uint32Array[];
-  /** The positions in the order of their keys or numbers. */
+  /** The positions in the order of their keys or numbers. Those of rare values may lie past the counts. */
   readonly order: Uint32Array;
   /** Whether a position counts as a value though nobody has it. */
   readonly keepsEmpty: boolean;
@@ -87,23 +91,8 @@ function listOf(tag: CatalogTag, values: readonly Spelt[], keepsEmpty = false): 
   ];
 }
 
-function sumIntoRanges(tag: CatalogTag, tallied: TalliedTag, edges: readonly Big[]): ValueList {
-  const { values, further } = tallied;
-  const starts = [1, ...edges.map((edge) => values.firstFrom(edge.toFixed()))];
-  const counts = tallied.counts.map((own) =>
-    Uint32Array.from(starts, (start, range) => {
-      const end = starts[range + 1] ?? own.length;
-      let total = 0;
-      for (let ordinal = start; ordinal < end; ordinal++) total += own[ordinal] as number;
-      return total;
-    }),
-  );
-  for (const value of further) {
-    const number = new Big(value.text);
-    const range = edges.findLastIndex((edge) => edge.lte(number)) + 1;
-    for (const [group, own] of counts.entries()) (own[range] as number) += value.counts[group] ?? 0;
-  }
-  const order = Uint32Array.from(starts.keys());
+function listRanges(tag: CatalogTag, counts: TalliedRanges): ValueList {
+  const order = Uint32Array.from(counts[0]?.keys() ?? []);
   return { tag, counts, order, keepsEmpty: false, areRanges: true, text: String, label: () => "" };
 }
 
@@ -130,15 +119,22 @@ function listStored(tag: CatalogTag, tallied: TalliedTag): ValueList[] {
 export async function listValues(
   study: Study,
   tags: readonly CatalogTag[],
-  edges: Edges,
+  needs: Needs,
   computed: readonly ComputedValue[],
 ): Promise<ValueList[] | undefined> {
   const imported = tags.filter(({ derived }) => !derived);
-  const tallied = await tallyValues(study.stores, study.catalog, study, imported, study.options);
+  const tallied = await tallyValues(
+    study.stores,
+    study.catalog,
+    study,
+    imported,
+    needs,
+    study.options,
+  );
   if (!tallied) return undefined;
   const listsOf = (tag: CatalogTag): ValueList[] => {
-    const [own, bounds] = [tallied.get(tag.id), edges.get(tag.id)];
-    if (own && bounds) return [sumIntoRanges(tag, own, bounds)];
+    const own = tallied.get(tag.id);
+    if (own && !("further" in own)) return [listRanges(tag, own)];
     const added = computed.flatMap(({ tag: id, key, value, counts }) =>
       id === tag.id ? { text: key, label: value, counts } : [],
     );

@@ -171,7 +171,7 @@ export function describeTags(
       const { toSet } = await planRules(stores, catalog, roots);
       // Asked about alone, a root's inner sets are not built in full.
       for (const nodes of [roots, roots.flatMap(nodesOf)]) {
-        expect(await countInMemory(stores, catalog, nodes.map(toSet), {}, false)).toEqual(
+        expect(await countInMemory(stores, catalog, nodes.map(toSet), {}, "none")).toEqual(
           nodes.map((node) => membersOf(population, node, audiences).length),
         );
       }

@@ -18,7 +18,7 @@ export async function readBlock(
   const shares = await memory.residence.using(parts, source, (held) => {
     const flattened = flatten(sets, held);
     if (!flattened) return undefined;
-    const question = { sets: flattened.flat, outputs: flattened.positions };
+    const question = { ...flattened.evaluation, outputs: flattened.positions };
     return held.threads.evaluate("members", question, warehouse.buckets, codes, undefined);
   });
   if (!shares) return readMembers(warehouse, sets, codes);

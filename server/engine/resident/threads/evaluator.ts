@@ -1,9 +1,9 @@
 // Works sets out one bucket at a time, so that what it builds on the way stays in the processor's cache.
 import { sumBy } from "es-toolkit";
 import { type Bitmap, RoaringBitmap32 } from "#platform/warehouse/bitmap-states";
-import type { EditedSets } from "./edited";
 import type { Evaluation, FlatLeaf, FlatSet } from "./messages";
 import { findPostings } from "./postings";
+import type { RecentSets } from "./recent";
 import type { Share } from "./share";
 import { unite } from "./unite";
 
@@ -43,14 +43,15 @@ export class Evaluator {
 
   constructor(
     private readonly share: Share,
-    private readonly edited: EditedSets,
+    private readonly recent: RecentSets,
     private readonly evaluation: Evaluation,
     asked: readonly number[],
   ) {
     this.sets = evaluation.sets;
     this.uses = this.sets.map(() => 0);
     const read = this.sets.flatMap((set) => (set.type === "leaf" ? [] : set.children));
-    for (const position of [...read, ...new Set(asked)]) (this.uses[position] as number)++;
+    const wanted = new Set([...asked, ...(evaluation.recent?.keys() ?? [])]);
+    for (const position of [...read, ...wanted]) (this.uses[position] as number)++;
   }
 
   /** `work` may ask for sets in the bucket. Their bitmaps last only until it returns. */
@@ -58,9 +59,9 @@ export class Evaluator {
     this.bucket = bucket;
     try {
       work();
-      for (const [position, key] of this.evaluation.edited ?? []) {
+      for (const [position, key] of this.evaluation.recent ?? []) {
         const members = this.known[position];
-        if (members && this.built.delete(members)) this.edited.keep(key, bucket, members);
+        if (members && this.built.delete(members)) this.recent.keep(key, bucket, members);
       }
     } finally {
       for (const bitmap of this.built) bitmap.clear();
@@ -72,8 +73,8 @@ export class Evaluator {
 
   /** The bitmap may be a stored one, so it must not be changed. */
   members(position: number): Bitmap {
-    const key = this.evaluation.edited?.get(position);
-    this.known[position] ??= (key && this.edited.find(key, this.bucket)) || this.build(position);
+    const key = this.evaluation.recent?.get(position);
+    this.known[position] ??= (key && this.recent.find(key, this.bucket)) || this.build(position);
     // Others will read it too, so nobody may change it.
     this.spare.delete(this.known[position]);
     return this.known[position];

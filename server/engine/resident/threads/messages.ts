@@ -48,22 +48,29 @@ export interface Evaluation {
   readonly sets: readonly FlatSet[];
   readonly buckets: readonly number[];
   readonly shift: number;
-  /** By position, the keys of the sets that someone is editing. */
-  readonly edited?: ReadonlyMap<number, string> | undefined;
+  /** By position, the keys of the sets that will be asked about again, or have been. */
+  readonly recent?: ReadonlyMap<number, string> | undefined;
 }
 
 /** Asks how many members of a set have each ordinal of a part, up to `values`. Nobody has the ordinal 0. */
-interface Tally {
+export interface Tally {
   readonly set: number;
   readonly part: number;
   readonly values: number;
+  readonly digest: Digest;
 }
+
+/**
+ * What is wanted of counts by ordinal, which may be millions: those before the ordinal `end`, or the sum from each of
+ * the `starts` up to the next.
+ */
+export type Digest = { readonly end: number } | { readonly starts: readonly number[] };
 
 export interface Questions {
   /** Answers with the bytes that each item takes. */
   store(question: { items: readonly (readonly [part: number, Item])[] }): number[];
   drop(question: { parts: readonly number[] }): undefined;
-  forgetEdits(question: undefined): undefined;
+  forgetRecent(question: undefined): undefined;
   count(question: Evaluation & { outputs: readonly number[] }): number[];
   /** Answers with each output as a portable Roaring bitmap. */
   members(question: Evaluation & { outputs: readonly number[] }): Uint8Array[];

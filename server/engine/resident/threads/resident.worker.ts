@@ -1,17 +1,19 @@
 import { setImmediate } from "node:timers/promises";
 import { parentPort, workerData } from "node:worker_threads";
+import { groupBy } from "es-toolkit";
 import { RoaringBitmap32 } from "#platform/warehouse/bitmap-states";
-import { EditedSets } from "./edited";
+import { digestOf } from "./digest";
 import { Evaluator } from "./evaluator";
 import type { Answer, Evaluation, Message, Question } from "./messages";
+import { RecentSets } from "./recent";
 import { Share } from "./share";
-import { type Counter, tallyMembers } from "./tally";
+import { tallyMembers, withCounters } from "./tally";
 
 /** A long question lets the others in this often, so that a count never waits for a report. */
 const TURN_MS = 5;
 
 const share = new Share();
-const edited = new EditedSets(workerData.editedBytes);
+const recent = new RecentSets(workerData.recentBytes);
 const underWay = new Set<number>();
 
 async function inEachBucket(
@@ -20,7 +22,7 @@ async function inEachBucket(
   asked: readonly number[],
   work: (evaluator: Evaluator) => void,
 ): Promise<void> {
-  const evaluator = new Evaluator(share, edited, evaluation, asked);
+  const evaluator = new Evaluator(share, recent, evaluation, asked);
   let turnEnd = performance.now() + TURN_MS;
   for (const bucket of evaluation.buckets) {
     if (performance.now() > turnEnd) {
@@ -55,22 +57,18 @@ async function members(id: number, question: Question<"members">): Promise<Answe
   });
 }
 
-async function tally(id: number, question: Question<"tally">): Promise<Answer<"tally">> {
-  const bySet = new Map<number, Counter[]>();
-  const answer = question.tallies.map(({ set, part, values }) => {
-    const counts = new Uint32Array(values + 1);
-    if (!bySet.has(set)) bySet.set(set, []);
-    bySet.get(set)?.push({ part, counts });
-    return counts;
+function tally(id: number, question: Question<"tally">): Promise<Answer<"tally">> {
+  return withCounters(question.tallies, async (counters) => {
+    const bySet = Object.entries(groupBy(counters, ({ set }) => set));
+    const sets = bySet.map(([set]) => Number(set));
+    await inEachBucket(id, question, sets, (evaluator) => {
+      for (const [set, own] of bySet) {
+        tallyMembers(share, evaluator.members(Number(set)), own, question.blockShift);
+      }
+    });
+    // An empty slot has the ordinal 0, which is no value.
+    return counters.map(({ counts, digest }) => digestOf(counts.fill(0, 0, 1), digest).slice());
   });
-  await inEachBucket(id, question, [...bySet.keys()], (evaluator) => {
-    for (const [set, counters] of bySet) {
-      tallyMembers(share, evaluator.members(set), counters, question.blockShift);
-    }
-  });
-  // An empty slot has the ordinal 0, which is no value.
-  for (const counts of answer) counts[0] = 0;
-  return answer;
 }
 
 /** A cancelled question has been worked out only in part, so it gets no answer. */
@@ -82,7 +80,7 @@ parentPort?.on("message", async (message: Message) => {
   if (message.kind === "end") {
     underWay.clear();
     share.drop();
-    edited.clear();
+    recent.clear();
     return parentPort?.close();
   }
   const { id } = message;
@@ -97,8 +95,8 @@ parentPort?.on("message", async (message: Message) => {
       );
     case "drop":
       return reply(id, share.drop(message.question.parts));
-    case "forgetEdits":
-      return reply(id, edited.clear());
+    case "forgetRecent":
+      return reply(id, recent.clear());
     case "count":
       return reply(id, await count(id, message.question));
     case "members":

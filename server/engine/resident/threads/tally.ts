@@ -1,12 +1,35 @@
 // Counts the ordinals that a set's members have, by looking each member up in the blocks.
+
+import { sumBy } from "es-toolkit";
 import type { Bitmap } from "#platform/warehouse/bitmap-states";
-import type { Whole } from "./messages";
+import type { Tally, Whole } from "./messages";
 import type { Share } from "./share";
 
 /** Where to count a part's ordinals. */
-export interface Counter {
-  readonly part: number;
+interface Counter extends Tally {
   readonly counts: Uint32Array;
+}
+
+/** Millions of fresh counters cost more in page faults and collections than the counting does. */
+let spareCounts: WeakRef<Uint32Array> | undefined;
+
+/** The counts start at 0, and last only until `work` ends. */
+export async function withCounters<Result>(
+  tallies: readonly Tally[],
+  work: (counters: Counter[]) => Promise<Result>,
+): Promise<Result> {
+  const length = sumBy(tallies, ({ values }) => values + 1);
+  const spare = spareCounts?.deref();
+  const all = spare && spare.length >= length ? spare.fill(0, 0, length) : new Uint32Array(length);
+  spareCounts = undefined;
+  let end = 0;
+  const counters = tallies.map((tally) => {
+    end += tally.values + 1;
+    return { ...tally, counts: all.subarray(end - tally.values - 1, end) };
+  });
+  const result = await work(counters);
+  spareCounts = new WeakRef(all);
+  return result;
 }
 
 const POSITIONS = new Uint16Array(2 ** 16);

@@ -24,7 +24,7 @@ export class Threads {
 
   /** A thread that fails takes its data with it, so the others are ended too, and `onFailure` is called. */
   constructor(
-    private readonly editedBytes: number,
+    private readonly recentBytes: number,
     private readonly onFailure: (error: unknown) => void,
   ) {}
 
@@ -90,9 +90,9 @@ export class Threads {
     }
   }
 
-  async forgetEdits(): Promise<void> {
+  async forgetRecent(): Promise<void> {
     const started = [...this.workers.keys()];
-    await Promise.all(started.map((thread) => this.ask(thread, "forgetEdits", undefined)));
+    await Promise.all(started.map((thread) => this.ask(thread, "forgetRecent", undefined)));
   }
 
   /** The workers are asked to end, since terminating them would leave their native bitmaps allocated for good. */
@@ -107,7 +107,7 @@ export class Threads {
   }
 
   private start(thread: number): Worker {
-    const workerData = { editedBytes: this.editedBytes / this.size };
+    const workerData = { recentBytes: this.recentBytes / this.size };
     const worker = new Worker(join(packageRoot, "dist/resident.worker.js"), { workerData });
     worker.on("message", ({ id, answer }: { id: number; answer: never }) =>
       this.waiting.get(id)?.resolve(answer),

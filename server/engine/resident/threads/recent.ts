@@ -2,8 +2,11 @@ import { LRUCache } from "lru-cache";
 import type { Bitmap } from "#platform/warehouse/bitmap-states";
 import { bytesOf } from "./share";
 
-/** The members of nodes that people are editing, by set key and bucket. An edit then works out only its path to the root. */
-export class EditedSets {
+/**
+ * The members of sets that will be asked about again, by key and bucket. An edit then works out only its path to the
+ * root, and a report its audience only once.
+ */
+export class RecentSets {
   private readonly cache: LRUCache<string, Bitmap>;
 
   constructor(capacityBytes: number) {
