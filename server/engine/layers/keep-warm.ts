@@ -33,7 +33,7 @@ function partsOfTag(tag: CatalogTag, codeEnd: number): [Part[], Part[]] {
   return [countedParts(tag, codeEnd), lasting.map(ordinalsOfLayer)];
 }
 
-/** Each look goes through all the tags, and few have changed. A part's size is a guess, so an old `codeEnd` does. */
+/** Listing the parts of 1,000 tags afresh would hold up other requests each second. A changed tag is a new object. */
 const knownParts = new WeakMap<CatalogTag, [Part[], Part[]]>();
 
 function recallParts(tag: CatalogTag, codeEnd: number): [Part[], Part[]] {

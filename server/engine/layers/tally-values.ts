@@ -32,9 +32,13 @@ interface FurtherValue {
 }
 
 export interface TalliedTag {
+  readonly type: "values";
   /** Those of the layer that has the most. */
   readonly values: LayerValues;
-  /** In everyone and then in each group, by ordinal in `values`. An ordinal that nobody has is no value, and rare ones may be missing at the end. */
+  /**
+   * In everyone and then in each group, by ordinal in `values`. An ordinal whose total is 0 is no value. The lists
+   * may end before the values that are rarer than `Needs.least`.
+   */
   readonly counts: readonly Uint32Array[];
   /** By ordinal, where an older layer spells the value. */
   readonly labels: ReadonlyMap<number, string>;
@@ -85,7 +89,12 @@ async function mergeLayers(layers: readonly CountedLayer[]): Promise<TalliedTag>
       }
     }
   }
-  return { ...largest, labels, further: [...further.values()].filter(({ counts }) => counts[0]) };
+  return {
+    type: "values",
+    ...largest,
+    labels,
+    further: [...further.values()].filter(({ counts }) => counts[0]),
+  };
 }
 
 /** What a report needs of the values, so that millions of counts need not be handed about. */
@@ -96,8 +105,11 @@ export interface Needs {
   readonly least: number;
 }
 
-/** In everyone and then in each group, by range. */
-export type TalliedRanges = readonly Uint32Array[];
+export interface TalliedRanges {
+  readonly type: "ranges";
+  /** In everyone and then in each group, by range. */
+  readonly counts: readonly Uint32Array[];
+}
 
 interface Wanted {
   readonly layer: TagLayer;
@@ -226,7 +238,9 @@ export async function tallyValues(
     if (own.length === 0) continue;
     tallied.set(
       id,
-      needs.edges.has(id) ? addUp(own.map(({ counts }) => counts)) : await mergeLayers(own),
+      needs.edges.has(id)
+        ? { type: "ranges", counts: addUp(own.map(({ counts }) => counts)) }
+        : await mergeLayers(own),
     );
   }
   return tallied;

@@ -91,7 +91,7 @@ function listOf(tag: CatalogTag, values: readonly Spelt[], keepsEmpty = false): 
   ];
 }
 
-function listRanges(tag: CatalogTag, counts: TalliedRanges): ValueList {
+function listRanges(tag: CatalogTag, { counts }: TalliedRanges): ValueList {
   const order = Uint32Array.from(counts[0]?.keys() ?? []);
   return { tag, counts, order, keepsEmpty: false, areRanges: true, text: String, label: () => "" };
 }
@@ -134,7 +134,7 @@ export async function listValues(
   if (!tallied) return undefined;
   const listsOf = (tag: CatalogTag): ValueList[] => {
     const own = tallied.get(tag.id);
-    if (own && !("further" in own)) return [listRanges(tag, own)];
+    if (own?.type === "ranges") return [listRanges(tag, own)];
     const added = computed.flatMap(({ tag: id, key, value, counts }) =>
       id === tag.id ? { text: key, label: value, counts } : [],
     );

@@ -12,6 +12,7 @@ import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
 import { databaseNow } from "#platform/db/lease";
 import type { Transaction } from "#platform/db/types";
+import { log } from "#platform/runtime/log";
 import { holdingTracking } from "../../event-store/batches";
 import { bytesOfSet, membersKey, membersOfField } from "../../resident/members";
 import { holdErased } from "../../rules/layers";
@@ -108,7 +109,7 @@ async function measurePurged(
   }
 }
 
-/** Reads the new layer into memory beforehand, or the first count after the swap would wait for it. */
+/** A count waits for the small parts that memory lacks, so those are read before the swap. Large ones only begin to be. */
 function warmMerged({ stores, catalog, options }: Run, written: MergedLayer): Promise<void> {
   const {
     memory: { residence },
@@ -148,7 +149,9 @@ export function mergeLayers(
     const written = await writeMerged(new Workbench(run, allocation), merge);
     const extents: Extents = new Map();
     await measurePurged(run, merge, written, extents);
-    await warmMerged(run, written);
+    await warmMerged(run, written).catch((error: unknown) =>
+      log.warn({ err: error }, "A merged layer was not loaded into memory"),
+    );
 
     async function swap(): Promise<boolean> {
       await measurePurged(run, merge, written, extents);
