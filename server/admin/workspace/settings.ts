@@ -1,3 +1,4 @@
+import { pick } from "es-toolkit";
 import { requireCountry } from "#engine/identifiers/phones";
 import { reloadSourcesWithTimes } from "#ingest/sources/time-zone";
 import { type Actor, systemActor } from "#kernel/actor/actor";
@@ -11,7 +12,15 @@ import type { Workspace, WorkspaceEdit } from "#shared/workspace";
 
 export function describeWorkspace({ workspace, tags, audiences }: Catalog): Workspace {
   return {
-    ...workspace,
+    ...pick(workspace, [
+      "synthetic",
+      "paused",
+      "publishedAt",
+      "timeZone",
+      "defaultCountry",
+      "defaultEncoding",
+      "retentionDays",
+    ]),
     everyone: workspace.everyone.users,
     tags: tags.length,
     audiences: audiences.length,

@@ -11,6 +11,7 @@ import { CorralError } from "#shared/errors";
 import { fewestClustered } from "../dictionary/clustered";
 import { isVisible } from "../event-store/visible";
 import { type Approved, approve, type UserSqlOptions, userSql } from "./restricted";
+import { userNumber } from "./user-number";
 
 /** A view that is older was left by a crash. */
 const LONGEST_LOAN_SECONDS = 60 * 60;
@@ -21,8 +22,8 @@ export interface Loan extends UserSqlOptions {
 }
 
 /**
- * Those of the names that stand in the text as a word. A name in a comment counts too, which only makes a needless
- * view.
+ * Those of the names that stand in the text as a word. A name in a comment or an alias counts too, which errs on the
+ * safe side.
  */
 export function namesIn(text: string, names: Iterable<string>): string[] {
   const words = new Set(text.match(/\w+/g));
@@ -30,8 +31,8 @@ export function namesIn(text: string, names: Iterable<string>): string[] {
 }
 
 /**
- * For whoever types the text, with their own catalog. Events are numbered and stored by their users' codes, whose
- * order may follow a tag that was restricted after its load. A query sees that order however it is disguised.
+ * For whoever types a new text, with their own catalog. Events are stored in the order of their users' codes, which
+ * may follow a tag that was restricted after its load, and a query can be written to find the order of its rows.
  */
 export function refuseRevealingText({ buckets }: Warehouse, catalog: Catalog, text: string): void {
   const mayShow = catalog.hidden && catalog.workspace.codeEnd >= fewestClustered(buckets);
@@ -46,7 +47,7 @@ export function selectEvents(
 ): Sql {
   const isWanted = keys ? sql`event IN ${among("String", keys)}` : sql`1`;
   const rows = sql`SELECT code, event, time, properties FROM events WHERE ${isWanted} AND ${isVisible(warehouse, catalog)}`;
-  return sql`SELECT code AS user, event, toTimeZone(stored.time, ${catalog.workspace.timeZone}) AS time, properties
+  return sql`SELECT ${userNumber(catalog)} AS user, event, toTimeZone(stored.time, ${catalog.workspace.timeZone}) AS time, properties
     FROM ${warehouse.distributed(rows)} AS stored`;
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { ClickHouseError } from "@clickhouse/client";
 import { refuseRevealingText } from "#engine/user-sql/views";
 import { type Actor, requireScope } from "#kernel/actor/actor";
@@ -79,6 +80,7 @@ async function checkSettings(
   actor: Actor,
   target: Target | undefined,
   { test, action, cron, enabled }: QualitySettings,
+  savedTest?: Rule["test"],
 ): Promise<void> {
   const examination = await examine({ stores });
   if (cron !== null && isDrift(test)) throw unfit("drift");
@@ -87,7 +89,7 @@ async function checkSettings(
   if (test.type === "volume" && test.fall === undefined && test.rise === undefined)
     throw unfit("change");
   if (test.type === "pattern") await checkPattern(stores, test.pattern);
-  if (test.type === "sql")
+  if (test.type === "sql" && !isDeepStrictEqual(test, savedTest))
     refuseRevealingText(stores.warehouse, catalogFor(actor, examination.catalog), test.query);
   // Its query can read whatever the connection can.
   if (test.type === "consistent") requireScope(actor, "sources:write");
@@ -170,7 +172,7 @@ export async function updateRule(
   const { rule, target } = await findRule(stores, actor, id);
   if (isBuiltIn(rule) && settings.test.type !== rule.test.type)
     throw new CorralError("quality.builtIn");
-  await checkSettings(stores, actor, target, settings);
+  await checkSettings(stores, actor, target, settings, rule.test);
   const test = await storedTest(stores, settings);
   await stores.db.$transaction(async (transaction) => {
     const [current] = await transaction.$queryRaw<{ updatedAt: Date }[]>`

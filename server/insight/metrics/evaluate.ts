@@ -1,7 +1,7 @@
 // Runs a metric's query as the restricted user, and keeps its rows where Corral can check them.
 
 import type { Approved, UserSqlOptions } from "#engine/user-sql/restricted";
-import { refuseRevealingText, selectEvents, withUserSelect } from "#engine/user-sql/views";
+import { selectEvents, withUserSelect } from "#engine/user-sql/views";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { scratchTable, UNMERGED } from "#platform/warehouse/schema";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
@@ -43,7 +43,6 @@ export async function checkQuery(
   catalog: Catalog,
   query: MetricPreviewQuery,
 ): Promise<void> {
-  refuseRevealingText(warehouse, catalog, query.query);
   refuseUnlistedEvents(catalog, query);
   await withQuery(
     warehouse,

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { countOnShards } from "#engine/counts/count";
 import { isMember } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
+import { userNumber } from "#engine/user-sql/user-number";
 import { keepAllocation, retireAllocation, withAllocation } from "#kernel/allocations/draft";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { JobContext } from "#kernel/jobs/context";
@@ -20,7 +21,7 @@ import { type Staged, stageRows } from "./evaluate";
 import { definitionOf, lockMetric, resultOf, resultTable, type StoredResult } from "./record";
 import { dropReplacedResults } from "./upkeep";
 
-/** Returns how many rows it has. Here a user's code becomes their ID, which the user SQL never sees. */
+/** Returns how many rows it has. Here a user's number becomes their ID, which the user SQL never sees. */
 async function writeResult(
   { stores: { warehouse }, signal }: JobContext,
   catalog: Catalog,
@@ -33,8 +34,8 @@ async function writeResult(
   const { everyone } = new SetBuilder(catalog.workspace.everyone);
   const rows = perUser
     ? sql`SELECT id, 0, value
-        FROM ${warehouse.gathered(sql`SELECT id, code FROM dictionary WHERE ${isMember(everyone, buckets)}`)} AS users
-        JOIN (SELECT toUInt32(key) AS code, value FROM ${staged.table}) AS found USING code`
+        FROM ${warehouse.gathered(sql`SELECT id, ${userNumber(catalog)} AS number FROM dictionary WHERE ${isMember(everyone, buckets)}`)} AS users
+        JOIN (SELECT toUInt32(key) AS number, value FROM ${staged.table}) AS found USING number`
     : sql`SELECT key, row_number() OVER (ORDER BY ${staged.order}), value FROM ${staged.table}`;
   // Small granules, since a look-up reads one for each key.
   await home.run(

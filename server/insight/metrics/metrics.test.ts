@@ -1,4 +1,4 @@
-import { range } from "es-toolkit";
+import { range, sortBy } from "es-toolkit";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { advanceTasks } from "#admin/scheduler/tick";
 import { watchForIncidents } from "#admin/scheduler/watch";
@@ -138,7 +138,7 @@ test.each([
   expect(await tablesLike("^(scratch|lent)_")).toEqual([]);
 });
 
-test("typed SQL sees users only as codes, and its limits hold through the views", async () => {
+test("typed SQL sees users only as numbers, and its limits hold through the views", async () => {
   const { key, columns, total } = await preview("SELECT * FROM events", { events: ["other"] });
   expect([key, ...columns].map(({ name }) => name)).toEqual([
     "user",
@@ -156,7 +156,7 @@ test("typed SQL sees users only as codes, and its limits hold through the views"
   ).rejects.toMatchObject({ code: "sql.tooSlow" });
 });
 
-test("once codes may follow a restricted tag, typing a query on events takes its scope", async () => {
+test("neither users' numbers nor the order of events shows a tag that is restricted after its load", async () => {
   const own = await startTestServer({ bucketShift: 6 });
   onTestFinished(() => own.close());
   const load = (users) =>
@@ -177,19 +177,39 @@ test("once codes may follow a restricted tag, typing a query on events takes its
   await load(200);
   await expect(tryPreview(outsider)).resolves.toMatchObject({ rows: [] });
 
-  await restrict(true);
   const rule = { tag: "hair", action: "warn", test: { type: "sql", query: places } };
+  const metric = { name: "earlier", query: places, key: "user", perUser: true, cron: null };
+  const ids = range(200).map(String);
+  await track(
+    own,
+    ids.map((userId) => ({ userId, event: "seen" })),
+  );
+  const { id } = await outsider.quality.create.mutate(rule);
+  await outsider.metrics.create.mutate(metric);
+
+  await restrict(true);
+  await outsider.quality.update.mutate({ id, action: "warn", test: rule.test, enabled: false });
+  await outsider.metrics.update.mutate({ ...metric, metric: "earlier", description: "Renamed" });
+  await resultOf(own.stores, await outsider.metrics.refresh.mutate({ metric: "earlier" }));
+  const { rows } = await outsider.metrics.users.query({ metric: "earlier", ids });
+  const faiths = sortBy(rows, [({ values }) => values.place]).map(({ key }) => key % 2);
+  expect(new Set(rows.map(({ values }) => values.place)).size).toBe(200);
+  // The codes have a handful of runs, and a shuffle about a hundred.
+  expect(faiths.filter((faith, place) => faith !== faiths[place - 1]).length).toBeGreaterThan(50);
+
   for (const attempt of [
     () => tryPreview(outsider),
     () =>
       outsider.metrics.create.mutate({ name: "places", query: places, key: "user", perUser: true }),
+    () =>
+      outsider.metrics.update.mutate({ ...metric, metric: "earlier", query: `${places} LIMIT 9` }),
     () => outsider.quality.create.mutate(rule),
   ])
     await expect(attempt()).rejects.toThrow("could show a restricted tag");
   await expect(tryPreview(outsider, "SELECT 1 AS one")).resolves.toMatchObject({
     rows: [{ key: "1" }],
   });
-  await expect(tryPreview(own.trpc)).resolves.toMatchObject({ rows: [] });
+  await expect(tryPreview(own.trpc)).resolves.toMatchObject({ total: 200 });
 });
 
 test("repeated and blank keys fail the run, and the last good result keeps serving", async () => {

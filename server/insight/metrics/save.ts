@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { queryReader } from "#engine/event-store/query-reader";
+import { refuseRevealingText } from "#engine/user-sql/views";
 import { readAccess } from "#ingest/connectors/read";
 import { type Actor, requireScope } from "#kernel/actor/actor";
 import { retireAllocation } from "#kernel/allocations/draft";
@@ -90,7 +91,10 @@ export async function saveMetric(
   if (!found && (await db.metric.count()) >= METRIC_LIMITS.metrics) {
     throw new CorralError("metric.tooMany", { limit: METRIC_LIMITS.metrics });
   }
-  const definition = await settle(stores, actor, await stores.catalog.read(), given);
+  const catalog = await stores.catalog.read();
+  if (!found || !computesAlike(definitionOf(found), given))
+    refuseRevealingText(stores.warehouse, catalog, given.query);
+  const definition = await settle(stores, actor, catalog, given);
   const { name } = definition;
 
   const saving = db.$transaction(async (transaction) => {

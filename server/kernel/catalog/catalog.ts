@@ -110,6 +110,8 @@ export interface CatalogWorkspace {
   readonly consent: ReadonlyMap<string, RuleContent>;
   /** Every published user's code is below this. */
   readonly codeEnd: number;
+  /** A secret, by which typed SQL's number for a user is made from their code. */
+  readonly numberingKeys: readonly number[];
   readonly events: CatalogEvents;
   /** The loaded lookup tables, by name. */
   readonly lookups: ReadonlyMap<string, Lookup>;

@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Transaction } from "#platform/db/types";
 import { ruleOfAudience } from "#shared/audiences";
@@ -34,6 +35,7 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
   const consent = (await db.presetSettings.findMany()).flatMap(({ preset, consent: rule }) =>
     rule ? [[preset, rule as unknown as RuleContent] as const] : [],
   );
+  const numbering = createHmac("sha256", row.erasureKey).update("user numbers").digest();
   return {
     revision: row.revision,
     timeZone: row.timeZone,
@@ -47,6 +49,7 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
     erasures: row.erasures,
     retentionDays: row.retentionDays,
     consent: new Map(consent),
+    numberingKeys: [0, 4, 8, 12].map((offset) => numbering.readUInt32LE(offset)),
     codeEnd: lastBatch ? Number(lastBatch.firstCode + lastBatch.size) : 0,
     events: await loadEvents(db, row),
     lookups: await loadLookups(db),
