@@ -15,9 +15,11 @@ import { ONE_PART, planValues } from "./write-values";
 const USERS_PER_STATEMENT = 2 ** 24;
 
 /** The SQL twin of `rareBinOf`. */
-const RARE_BIN = raw(
-  `toUInt32(bitAnd(ordinal, -greatest(1, intDiv(roundToExp2(ordinal), ${RARE_BINS_PER_DOUBLING}))))`,
-);
+function rareBin({ leastBin = 1 }: Pick<LayerLayout, "leastBin">): Sql {
+  return raw(
+    `toUInt32(bitAnd(ordinal, -greatest(${leastBin}, intDiv(roundToExp2(ordinal), ${RARE_BINS_PER_DOUBLING}))))`,
+  );
+}
 
 class Inverter {
   private readonly newLayer: Sql;
@@ -84,7 +86,7 @@ class Inverter {
       (within) => sql`
         INSERT INTO postings
         SELECT ${allocation}, ${field}, low, arrayMin(codes), arrayMax(codes), ordinals, codes FROM (
-          SELECT ${isOrdered ? binOfOrdinal : RARE_BIN} AS low, groupArray(ordinal) AS ordinals, groupArray(code) AS codes
+          SELECT ${isOrdered ? binOfOrdinal : rareBin(layout)} AS low, groupArray(ordinal) AS ordinals, groupArray(code) AS codes
           FROM ${assignments(within)}
           WHERE ordinal > ${layout.dense} AND ordinal NOT IN ${among("UInt32", alone)} GROUP BY low
         )`,

@@ -1,4 +1,4 @@
-import type { LayerLayout } from "#kernel/catalog/layout";
+import { type LayerLayout, WIDE_BIN } from "#kernel/catalog/layout";
 import { NUMBER_TYPE } from "#platform/warehouse/schema";
 import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { TagKind } from "#shared/tags";
@@ -14,6 +14,7 @@ const ALWAYS_DENSE = 64;
 const FEWEST_BINS = 16;
 const MOST_BINS = 512;
 const PREFIXES = 32;
+const FEW_USERS = 200_000;
 
 /**
  * A scratch table of the layer's values. `sources` holds whatever each one stands for in the input. `weight` must not
@@ -128,6 +129,7 @@ export async function planLayouts(
         bins.length > FEWEST_BINS / 2 && dimensions.length === 0
           ? prefixes.map(({ high }) => high)
           : [],
+      ...(users <= FEW_USERS && { leastBin: WIDE_BIN }),
     };
   };
 }

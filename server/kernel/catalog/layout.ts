@@ -68,6 +68,9 @@ export function binsOf(layout: Pick<LayerLayout, "lows" | "values">): readonly B
 /** Rare choices share rows of postings. Each doubling of the ordinal has this many bins, so they stay even. */
 export const RARE_BINS_PER_DOUBLING = 2 ** 11;
 
+/** The `leastBin` of a layer with few users. A row for each of its values would cost more to read than they do. */
+export const WIDE_BIN = 64;
+
 /** The first ordinal of a rare choice's bin. */
 export function rareBinOf(ordinal: number, leastBin = 1): number {
   const width = Math.max(leastBin, 2 ** (31 - Math.clz32(ordinal)) / RARE_BINS_PER_DOUBLING);

@@ -2,7 +2,7 @@
 import Big from "big.js";
 import { groupBy } from "es-toolkit";
 import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
-import { type LayerLayout, rareBinOf } from "#kernel/catalog/layout";
+import { type LayerLayout, rareBinOf, WIDE_BIN } from "#kernel/catalog/layout";
 import type { Buckets } from "#platform/warehouse/buckets";
 import type { TagKind } from "#shared/tags";
 import { isPlaceholder } from "../../identifiers/placeholders";
@@ -23,7 +23,6 @@ export interface Destination {
 }
 
 /** A bitmap takes a row for each value and bucket, which few users do not repay. So they are listed in postings. */
-const CHOICES_PER_BIN = 64;
 const NUMBERS_PER_BIN = 512;
 const QUANTILES = 16;
 
@@ -68,7 +67,7 @@ function planLayout(values: readonly Numbered[], isOrdered: boolean, users: numb
     edges: firsts.map(({ value }) => value.number),
     prefixes: [],
     ...(isOrdered && { quantiles: findQuantiles(values, users) }),
-    leastBin: CHOICES_PER_BIN,
+    leastBin: WIDE_BIN,
     keepsChanges: true,
   };
 }
@@ -109,7 +108,7 @@ function addValues(
   if (lows.length > 0) return;
   for (const { ordinal, codes } of values.slice(0, dense))
     rows.addBitmap({ allocation, field, low: ordinal, high: ordinal }, codes);
-  const rare = groupBy(values.slice(dense), ({ ordinal }) => rareBinOf(ordinal, CHOICES_PER_BIN));
+  const rare = groupBy(values.slice(dense), ({ ordinal }) => rareBinOf(ordinal, WIDE_BIN));
   for (const [low, own] of Object.entries(rare)) addPostings(to, own, Number(low));
 }
 
