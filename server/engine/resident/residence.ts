@@ -107,10 +107,15 @@ export class Residence {
   }
 
   /** Loads the parts in order, as far as there is room for them without evicting anything. */
-  preload(parts: readonly Part[], source: Source): Promise<void> {
+  async preload(parts: readonly Part[], source: Source): Promise<void> {
     const { budget } = this;
     const missing = parts.filter((part) => !budget.has(part.key) && budget.fits(this.sizeOf(part)));
-    return this.loadLater(missing, source, "spare");
+    const { signal } = this.stopping;
+    const guesses = missing.map((part) => this.sizeOf(part));
+    await this.loadLater(missing, source, "spare");
+    // Sizes are guesses until a load has measured them, so a part that was left out may fit after all.
+    const hasLearnt = missing.some((part, index) => this.sizeOf(part) !== guesses[index]);
+    if (hasLearnt && !signal.aborted) await this.preload(missing, source);
   }
 
   /** Frees what is not among `keys` and has not been used for a while. */
