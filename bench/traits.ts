@@ -11,6 +11,11 @@ export const WIDE_TAGS = Array.from({ length: 999 }, (_, index) => `trait_${inde
 /** Every `identify` gives it a value that no other has, so it marks the users that the record knows in full. */
 export const VISIT = "trait_4";
 
+/** A later file replaces the mark with a value that other users share. */
+export function isVisitor(traits: Traits): boolean {
+  return String(traits[VISIT]).startsWith("visit ");
+}
+
 export class TraitDealer extends RuleDealer {
   private visits = 0;
 

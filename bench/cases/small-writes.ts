@@ -7,7 +7,7 @@ import { raw } from "../../server/platform/warehouse/sql";
 import { RULE_LIMITS, type RuleNode } from "../../server/shared/rule";
 import { userIdOf } from "../event-data";
 import { equals, type Setting, type Timings } from "../measure";
-import { matches, TraitDealer, type Traits, VISIT, WIDE_TAGS } from "../traits";
+import { isVisitor, matches, TraitDealer, type Traits, VISIT, WIDE_TAGS } from "../traits";
 
 const AUDIENCES = 3000;
 const CALLS_PER_SECOND = 100;
@@ -153,9 +153,8 @@ class SmallWrites {
     const { corral } = this.setting;
     equals(usersBefore + this.newcomers)((await corral.estimate({ type: "all" })).count);
     const isIdentified: RuleNode = { type: "has", tag: "trait_1" };
-    const visits = [...this.written.values()].flatMap((traits) =>
-      traits.gender ? String(traits[VISIT]) : [],
-    );
+    const visitors = [...this.written.values()].filter(isVisitor);
+    const visits = visitors.map((traits) => String(traits[VISIT]));
     for (const { node } of [
       this.dealer.condition("city", 9),
       this.dealer.condition("interests", 9),
@@ -164,9 +163,7 @@ class SmallWrites {
         type: "and",
         children: [isIdentified, { type: "tag", tag: VISIT, in: visits }, node],
       };
-      const expected = [...this.written.values()].filter(
-        (traits) => traits.gender && matches(traits, node),
-      );
+      const expected = visitors.filter((traits) => matches(traits, node));
       equals(expected.length)((await corral.estimate(root)).count);
     }
     for (const key of WIDE_TAGS.slice(0, 4)) {
