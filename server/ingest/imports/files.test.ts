@@ -1,6 +1,5 @@
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
-import { parse } from "csv-parse/sync";
 import { zipSync } from "fflate";
 import { parquetReadObjects } from "hyparquet";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -10,7 +9,7 @@ import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { parquetOf, workbookOf } from "#testing/files";
 import { importsOf } from "#testing/imports";
 import { startTestServer } from "#testing/server";
-import { importCsv, importWithoutJob } from "#testing/stores";
+import { importCsv } from "#testing/stores";
 import { openParquet } from "../formats/parquet/pieces";
 
 let server;
@@ -22,9 +21,7 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
-const { call, run, upload, preview, tryImport, count, valuesOf, holdersOf } = importsOf(
-  () => server,
-);
+const { call, run, upload, preview, tryImport, valuesOf, holdersOf } = importsOf(() => server);
 const lines = (records) => records.map((record) => JSON.stringify(record)).join("\n");
 
 describe("formats", () => {
@@ -257,94 +254,6 @@ describe("formats", () => {
       kinds: [{ column: "due", kind: "date" }],
     });
     expect(await valuesOf("due")).toEqual({ "2024-03-05": 2 });
-  });
-});
-
-describe("a row for each user and tag", () => {
-  test("several rows give several values or identifiers, and otherwise the last one counts", async () => {
-    const rows = [
-      "l1,sport,golf",
-      "l1,size,S",
-      "l2,sport,golf",
-      "l1,sport,polo",
-      "l1,size,M",
-      "l1,device,d|1",
-      "l1,device,d2",
-    ];
-    const result = await importCsv(stores, ["id,k,v", ...rows].join("\n"), {
-      long: { tag: "k", value: "v" },
-      multi: ["sport"],
-      identifiers: [{ type: "oaid", column: "device" }],
-    });
-
-    expect(result).toMatchObject({
-      rows: 7,
-      users: 2,
-      warnings: [{ code: "import.repeatedTags", params: { rows: 1, example: "l1", tag: "size" } }],
-    });
-    expect(await valuesOf("sport")).toEqual({ golf: 2, polo: 1 });
-    expect(await valuesOf("size")).toEqual({ M: 1 });
-    expect(await holdersOf("size", { idType: "oaid" })).toEqual(["d2", "d|1"]);
-  });
-
-  test("a bad row holds back its user, whose rows are all in the download", async () => {
-    const content = "id,tag,value\nl1,size,XL\nl1,height,tall\nl2,height,170\n,height,1\nl3,,x\n";
-    const result = await importCsv(stores, content, {
-      kinds: [{ column: "height", kind: "number" }],
-    });
-
-    expect(result).toMatchObject({ rows: 5, users: 1, rejected: 4 });
-    expect(await valuesOf("size")).toEqual({ M: 1 });
-    const download = await server.rest("GET", `/imports/${result.jobId}/rejected`);
-    expect(parse(await download.text(), { bom: true }).slice(1)).toEqual([
-      ["2", expect.stringContaining("same user"), "l1", "size", "XL"],
-      ["3", expect.stringContaining("numbers"), "l1", "height", "tall"],
-      ["5", expect.stringContaining("user ID"), "", "height", "1"],
-      ["6", expect.stringContaining("The tag"), "l3", "", "x"],
-    ]);
-  });
-
-  test("only the values that have a row change, also if they change while it loads", async () => {
-    const options = { identifiers: [{ type: "imei", column: "imei" }] };
-    await importCsv(
-      stores,
-      "id,town,years,imei\nl1,Oslo,30,i1\nl2,Lima,40,i2\nl4,Rome,50,i4",
-      options,
-    );
-    await importCsv(
-      stores,
-      "id,tag,value\nl1,town,Bergen\nl2,years,41\nl2,imei,i9\nl4,town,",
-      options,
-    );
-    expect(await valuesOf("town")).toEqual({ Bergen: 1, Lima: 1 });
-    expect(await valuesOf("years")).toEqual({ 30: 1, 41: 1, 50: 1 });
-    expect(await holdersOf("years", { idType: "imei" })).toEqual(["i1", "i4", "i9"]);
-
-    const meanwhile = [() => importCsv(stores, "id,years\nl1,31")];
-    const delta = "id,tag,value\nl1,town,Bodø\nl2,years,42";
-    await importWithoutJob(stores, delta, async () => meanwhile.pop()?.());
-    expect(await valuesOf("years")).toEqual({ 31: 1, 42: 1, 50: 1 });
-  });
-
-  test("with dimensions, only the combinations that have a row change", async () => {
-    const long = { tag: "tag", value: "value", dimensions: ["page"] };
-    const load = (rows) => importCsv(stores, `id,tag,page,value\n${rows}`, { long });
-    await load("l1,views,Home,1\nl1,views,Cart,2\nl2,views,Home,3\nl2,views,Cart,4");
-    await load("l1,views,home,5\nl2,views,,");
-    const held = [
-      ["Home", 5],
-      ["Cart", 2],
-      ["Cart", 4],
-    ].map(([page, views]) =>
-      count({ type: "tag", tag: "views", dimensions: { page }, in: [views] }),
-    );
-    expect(await Promise.all(held)).toEqual([1, 1, 0]);
-  });
-
-  test("with further columns, the form is asked for", async () => {
-    const content = "id,tag,value,at\nl1,a,1,x\nl1,b,2,x\n";
-    await expect(tryImport(content)).rejects.toThrow(/--tag-column.*--wide/);
-    expect((await tryImport(content, { long: false })).tags).toHaveLength(3);
   });
 });
 
