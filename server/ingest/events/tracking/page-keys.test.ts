@@ -1,6 +1,7 @@
 // A write key that may be in a page: it can withdraw consent, and never give it.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { sql } from "#platform/warehouse/sql";
+import { importsOf } from "#testing/imports";
 import { packageLines } from "#testing/packages";
 import { startTestServer } from "#testing/server";
 import { importCsv, resultOf } from "#testing/stores";
@@ -10,8 +11,7 @@ let api;
 let writeKey;
 let serverKey;
 
-const count = async (root) =>
-  (await api.estimates.count.query({ rule: { version: 1, root } })).count;
+const { count } = importsOf(() => server);
 const did = (event, bounds) => ({ type: "event", event, ...bounds });
 const is = (tag, ...values) => ({ type: "tag", tag, in: values });
 const asRule = (root) => ({ version: 1, root });
