@@ -1,6 +1,12 @@
 import { z } from "zod";
 import { noticeSchema } from "./notices";
-import { daysAgoSchema, durationSchema, EVENT_RULE_LIMITS, stepSchema } from "./rule";
+import {
+  daysAgoSchema,
+  durationSchema,
+  EVENT_RULE_LIMITS,
+  lookupColumnSchema,
+  stepSchema,
+} from "./rule";
 
 export const ANALYSIS_LIMITS = {
   audiences: 5,
@@ -17,6 +23,13 @@ const daySchema = z.union([z.iso.date(), daysAgoSchema]);
 export const intervalSchema = z.enum(["day", "week", "month"]).describe("Weeks start on Monday");
 export type Interval = z.infer<typeof intervalSchema>;
 
+const namedValue = {
+  property: nameSchema,
+  lookup: lookupColumnSchema
+    .optional()
+    .describe("Takes this column of the row whose key the property is, and not the property"),
+};
+
 export const scopeSchema = z.strictObject({
   from: daySchema.optional(),
   to: daySchema.optional().describe("Exclusive"),
@@ -26,7 +39,7 @@ export const scopeSchema = z.strictObject({
     .default([])
     .describe("Each gets series of its own. None is everyone."),
   breakdown: z
-    .union([z.strictObject({ tag: nameSchema }), z.strictObject({ property: nameSchema })])
+    .union([z.strictObject({ tag: nameSchema }), z.strictObject(namedValue)])
     .optional()
     .describe("A property is read from the first event that the analysis names"),
 });
@@ -44,7 +57,7 @@ export type TrendQuery = z.infer<typeof trendQuerySchema>;
 
 export const topValuesQuerySchema = scopeSchema.extend({
   ...stepSchema.shape,
-  property: nameSchema,
+  ...namedValue,
   sum: sumSchema,
   rankBy: z.enum(["events", "users", "sum"]).default("events"),
   limit: z.int().min(1).max(ANALYSIS_LIMITS.topValues).default(20),

@@ -63,7 +63,8 @@ function conditionsOf(catalog: Catalog, cell: RuledCell, first: Step): RuleNode[
     case "trend":
       return [did(first, datesOf(catalog, cell.query, cell.period))];
     case "topValues": {
-      const where = [...(first.where ?? []), { property: cell.query.property, in: [cell.value] }];
+      const { property, lookup } = cell.query;
+      const where = [...(first.where ?? []), present({ property, lookup, in: [cell.value] })];
       return [did({ ...first, where }, cell.query)];
     }
     case "funnel": {

@@ -8,19 +8,13 @@ import { warnOfUnknownValues } from "#engine/counts/unknown-values";
 import { queryReader } from "#engine/event-store/query-reader";
 import { isVisible } from "#engine/event-store/visible";
 import type { EventFilter, EventReader, Period } from "#engine/rules/conditions/event-filter";
-import {
-  allOf,
-  eachValueOf,
-  inCodes,
-  inPeriod,
-  keyOf,
-  matches,
-} from "#engine/rules/conditions/event-sql";
+import { allOf, inCodes, inPeriod, matches } from "#engine/rules/conditions/event-sql";
+import { readEventValue } from "#engine/rules/conditions/looked-up";
 import { isMember } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
-import { guardValues, markOfProperty } from "#library/personal/properties";
+import { guardEventValues } from "#library/personal/properties";
 import { showValue } from "#library/personal/tags";
 import type { CodeRange } from "#platform/warehouse/buckets";
 import type { StatementOptions } from "#platform/warehouse/shard";
@@ -133,10 +127,10 @@ export async function openAnalysis(
       const show = (value: string): string => showValue(stores, tag, value);
       return { values: breakdownRows.map(({ value }) => value), isCut, show };
     }
-    const property = reader.property(step.event, breakdown.property);
+    const property = readEventValue(reader, step.event, breakdown);
     const shares = warehouse.gathered(sql`
-      SELECT ${keyOf(property, sql`item_text`)} AS key, min(item_text) AS spelling, count() AS rows FROM (
-        SELECT ${eachValueOf(property)} AS item_text FROM events WHERE ${matches(first)} AND ${visible}
+      SELECT ${property.keyOf(sql`item_text`)} AS key, min(item_text) AS spelling, count() AS rows FROM (
+        SELECT ${property.eachValue} AS item_text FROM events WHERE ${matches(first)} AND ${visible}
           AND ${anyone === sets.everyone ? sql`1` : isMember(anyone, warehouse.buckets)}
       ) WHERE key != '' GROUP BY key`);
     const rows = await warehouse.home.rows<{ value: string }>(
@@ -144,8 +138,7 @@ export async function openAnalysis(
       options,
     );
     const values = rows.slice(0, limit).map(({ value }) => value);
-    const mark = markOfProperty(catalog, step.event, breakdown.property);
-    const show = guardValues(stores, property.name, mark, values);
+    const show = guardEventValues(stores, catalog, step.event, breakdown, values);
     return { values: values.length > 0 ? values : [undefined], isCut: rows.length > limit, show };
   }
   const { values, isCut, show } = await listValues();

@@ -1,6 +1,7 @@
-import { eachValueOf, keyOf, matches } from "#engine/rules/conditions/event-sql";
+import { matches } from "#engine/rules/conditions/event-sql";
+import { readEventValue } from "#engine/rules/conditions/looked-up";
 import type { Stores } from "#kernel/stores";
-import { guardValues, markOfProperty } from "#library/personal/properties";
+import { guardEventValues } from "#library/personal/properties";
 import { raw, sql } from "#platform/warehouse/sql";
 import type { TopValues, TopValuesQuery } from "#shared/analyses";
 import { CorralError } from "#shared/errors";
@@ -16,19 +17,18 @@ export async function rankTopValues(
   const { warehouse } = stores;
   const analysis = await openAnalysis(stores, query, query, signal);
   await refuseGuardedSum(analysis, query);
-  const property = analysis.reader.property(query.event, query.property);
+  const property = readEventValue(analysis.reader, query.event, query);
   const shares = warehouse.gathered(sql`
-    SELECT series, ${keyOf(property, raw("item_text"))} AS key, min(item_text) AS spelling, ${shareOfFigures(analysis, query)}
-    FROM (SELECT *, ${eachValueOf(property)} AS item_text FROM ${analysis.rows(matches(analysis.first))} WHERE ${analysis.isFirst})
+    SELECT series, ${property.keyOf(raw("item_text"))} AS key, min(item_text) AS spelling, ${shareOfFigures(analysis, query)}
+    FROM (SELECT *, ${property.eachValue} AS item_text FROM ${analysis.rows(matches(analysis.first))} WHERE ${analysis.isFirst})
     WHERE key != '' GROUP BY series, key`);
   const rows = await warehouse.home.rows<FiguresRow & { series: number; value: string }>(
     sql`SELECT series, min(spelling) AS value, ${FIGURES} FROM ${shares} GROUP BY series, key
       ORDER BY ${raw(query.rankBy)} DESC, key LIMIT ${raw(query.limit)} BY series`,
     analysis.options,
   );
-  const mark = markOfProperty(analysis.catalog, query.event, query.property);
   const values = rows.map(({ value }) => value);
-  const show = guardValues(stores, property.name, mark, values);
+  const show = guardEventValues(stores, analysis.catalog, query.event, query, values);
   return {
     series: analysis.series.map((name, index) => ({
       ...name,

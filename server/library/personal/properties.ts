@@ -1,5 +1,6 @@
 // Events keep coming, so a property that no admin has marked is judged by the very values that would be shown.
 
+import type { NamedValue } from "#engine/rules/conditions/looked-up";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { storedEventName } from "#kernel/catalog/stored-names";
 import { lookPersonal } from "#kernel/masking/look";
@@ -33,6 +34,21 @@ export function guardValues(
     throw new CorralError("personal.guarded", { name });
   }
   return maskStray;
+}
+
+/** As `guardValues`. A lookup table's key repeats the property, so the property's mark holds for that column too. */
+export function guardEventValues(
+  stores: Stores,
+  catalog: Catalog,
+  event: string,
+  { property, lookup }: NamedValue,
+  values: readonly string[],
+): (value: string) => string {
+  const mark = markOfProperty(catalog, event, property);
+  const key = lookup && catalog.workspace.lookups.get(lookup.table)?.key;
+  if (!lookup || foldName(key ?? "") === foldName(lookup.column))
+    return guardValues(stores, property, mark, values);
+  return guardValues(stores, lookup.column, undefined, values);
 }
 
 /** One event's properties, for an actor who may not see identifiers. */

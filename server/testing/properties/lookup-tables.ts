@@ -11,7 +11,7 @@ const viewed = (...where) => ({ type: "event" as const, event: "view", where });
 const onColumn = (column, rest, table = "pages") =>
   viewed({ property: "page", lookup: { table, column }, ...rest });
 
-export function describeLookupTables({ given, population }: EventWorkspace) {
+export function describeLookupTables({ given, population, histories, sizeOfCell }: EventWorkspace) {
   const estimate = (root) => given().api.estimates.count({ rule: { version: 1, root } });
   const size = (root) => membersOf(population, root).length;
 
@@ -28,6 +28,30 @@ export function describeLookupTables({ given, population }: EventWorkspace) {
     });
     await expect(estimate(onColumn("topic", { in: ["a"] }, "books"))).rejects.toThrow("“books”");
     await expect(estimate(onColumn("added", { gte: 3 }))).rejects.toThrow("cannot be compared");
+  });
+
+  test.each([
+    ["topic", ["Money", "Start"]],
+    ["words", ["-3", "0", "1.5", "20"]],
+    ["labels", ["B", "a", "c"]],
+  ])("the looked-up column %s ranks and breaks down the events", async (column, values) => {
+    const named = { property: "page", lookup: { table: "pages", column } };
+    const expected = values.map((value) => {
+      const step = viewed({ ...named, in: [value] });
+      const own = histories().map((history) => history.filter((each) => fits(each, step)));
+      return { value, events: own.flat().length, users: size(step) };
+    });
+    const byValue = (rows) => rows.toSorted((left, right) => (left.value < right.value ? -1 : 1));
+    const { analyses } = given().api;
+    const query = { event: "view", ...named };
+    const [{ rows }] = (await analyses.topValues(query)).series;
+    expect(byValue(rows)).toMatchObject(expected);
+    const trend = await analyses.trend({ event: "view", to: { daysAgo: -30 }, breakdown: named });
+    expect(byValue(trend.series.map(({ value, total }) => ({ value, ...total })))).toMatchObject(
+      expected,
+    );
+    const [{ value, users }] = expected;
+    expect(await sizeOfCell({ type: "topValues", query, value })).toBe(users);
   });
 
   test("a changed lookup table shows at once, and one that is in use cannot be lost unnoticed", async () => {
