@@ -1,12 +1,12 @@
 import type { Catalog } from "#kernel/catalog/catalog";
 import { digest } from "#library/audiences/stamp";
+import { newest, stateBehind } from "#library/audiences/state";
 import { stampOfList } from "#library/suppression/list";
 import type { Prisma } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
 import { formatSchema } from "#shared/packages";
 import type { RuleContent } from "#shared/rule";
 import { withAllOptions } from "../packages/format";
-import { newest, stateBehind } from "../snapshots/stamp";
 
 export async function stampOfDelivery(
   db: Transaction,

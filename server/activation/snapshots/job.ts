@@ -1,7 +1,7 @@
 import { withRun } from "#engine/layers/run";
 import { defineJob } from "#kernel/jobs/define";
+import { stampOfAudience } from "#library/audiences/state";
 import { noteSuccess, runInputSchema } from "./schedule-record";
-import { stampOfAudience } from "./stamp";
 import { takeSnapshot } from "./take";
 
 /** One run of an audience. */

@@ -1,9 +1,9 @@
 import type { CatalogAudience } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import type { TaskEntry } from "#kernel/tasks/entry";
+import { stampOfAudience } from "#library/audiences/state";
 import { takeSnapshotJob } from "./job";
 import { type Runnable, type Scheduled, toTaskEntries } from "./runs";
-import { stampOfAudience } from "./stamp";
 
 export function runnableAudience(audience: CatalogAudience): Runnable {
   return {

@@ -1,8 +1,8 @@
 import type { Catalog, CatalogAudience, Layer } from "#kernel/catalog/catalog";
 import { type Entry, entriesBehind, isTag, rulesOf, usesOfRule } from "#kernel/catalog/uses";
-import { digest } from "#library/audiences/stamp";
 import type { RuleContent } from "#shared/rule";
 import { today } from "#shared/values";
+import { digest } from "./stamp";
 
 export function newest({ layers }: { layers: readonly Layer[] }): number | undefined {
   return layers.at(-1)?.allocation;
