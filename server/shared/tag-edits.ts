@@ -46,6 +46,11 @@ export const tagEditSchema = tagReferenceSchema.extend({
     .max(TAG_LIMITS.bins)
     .optional()
     .describe("Ascending numbers or ISO dates; empty for automatic bins"),
+  order: z
+    .array(valueSchema)
+    .max(TAG_LIMITS.orderedValues)
+    .optional()
+    .describe("For a choice: the values to show first, in this order; empty for commonest first"),
 });
 export type TagEdit = z.infer<typeof tagEditSchema>;
 

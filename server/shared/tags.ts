@@ -12,6 +12,7 @@ export const TAG_LIMITS = {
   merges: 500,
   mergedValues: 5000,
   bins: 50,
+  orderedValues: 200,
   derivedValues: 50,
 } as const;
 
@@ -59,6 +60,7 @@ export const tagSchema = z
     labels: z.array(z.object({ value: z.string(), label: z.string() })),
     merges: z.array(z.object({ into: z.string(), values: z.array(z.string()) })),
     bins: z.array(z.string()).describe("The edges that histograms and TGI group by"),
+    order: z.array(z.string()).describe("The choices that are shown first, in this order"),
     source: z.object({
       type: z.string(),
       name: z.string(),
@@ -129,7 +131,7 @@ export const valueQuerySchema = histogramQuerySchema.extend({
 });
 export type ValueQuery = z.infer<typeof valueQuerySchema>;
 
-/** Choices come most common first; numbers and dates in ascending order. */
+/** Choices come in the tag's order and then most common first; numbers and dates in ascending order. */
 export const valueListSchema = z.object({
   values: z.array(
     z.object({

@@ -29,11 +29,12 @@ import { TagBadges } from "./badges";
 import { DerivedDialog } from "./derived/derived-dialog";
 import { DeleteDialog, InUseDialog, RetypeDialog } from "./dialogs";
 import { Distribution } from "./distribution";
+import { OrderDialog } from "./order-dialog";
 import { TagForm } from "./tag-form";
 import { Usage } from "./usage";
 import { ValuesDialog } from "./values-dialog";
 
-type Action = "edit" | "values" | "rules" | "retype" | "delete";
+type Action = "edit" | "values" | "order" | "rules" | "retype" | "delete";
 
 function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void }): ReactNode {
   const t = useTranslations("tags");
@@ -74,6 +75,11 @@ function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void 
                   ? "editValues.start"
                   : "editValues.startLabels",
               )}
+            </Button>
+          )}
+          {isPlain && tag.kind === "choice" && (
+            <Button {...button} onClick={() => onAct("order")}>
+              {t("order.start")}
             </Button>
           )}
           {(tag.derived || isOfEvents) && (
@@ -130,6 +136,7 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
 
   function dialog(): ReactNode {
     if (action === "values") return <ValuesDialog tag={tag} onClose={done} />;
+    if (action === "order") return <OrderDialog tag={tag} onClose={done} />;
     if (action === "rules" && !tag.derived) {
       return behaviour && <BehaviourDialog behaviour={behaviour} onSaved={done} onClose={done} />;
     }

@@ -36,7 +36,8 @@ ADD COLUMN     "comparison" JSONB;
 ALTER TABLE "SuppressionChange" ADD COLUMN     "matched" BIGINT;
 
 -- AlterTable
-ALTER TABLE "Tag" ADD COLUMN     "personalMark" BOOLEAN;
+ALTER TABLE "Tag" ADD COLUMN     "order" TEXT[] DEFAULT ARRAY[]::TEXT[],
+ADD COLUMN     "personalMark" BOOLEAN;
 
 -- AlterTable
 ALTER TABLE "TagLayer" ADD COLUMN     "small" TEXT;

@@ -5,6 +5,7 @@ import type { CatalogTag } from "#kernel/catalog/catalog";
 import { refuseGuardedTags } from "#library/personal/tags";
 import { countComputedValues, withComputedValues } from "#library/tags/computed";
 import { labelOf } from "#library/tags/labels";
+import { byPlace, placeOf } from "#library/tags/order";
 import { sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import type { Lift } from "#shared/lift";
@@ -77,6 +78,7 @@ export async function listBreakdownRows(
       : (await listCommonest(counting, tag, users, most)).map((value) =>
           breakdownRowOf(tag, value),
         );
+  const shown = byPlace(all.slice(0, limit), ({ value }) => placeOf(tag, value ?? ""));
   const without = tag.startsAtZero ? [] : [breakdownRowOf(tag, null)];
-  return { breakdownRows: [...all.slice(0, limit), ...without], isCut: all.length > limit };
+  return { breakdownRows: [...shown, ...without], isCut: all.length > limit };
 }

@@ -4,6 +4,7 @@ import type { CatalogTag } from "#kernel/catalog/catalog";
 import { valueKey } from "#kernel/catalog/values";
 import { countComputedValues, withComputedValues } from "#library/tags/computed";
 import { labelOf } from "#library/tags/labels";
+import { placeOf } from "#library/tags/order";
 import type { Sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import { TGI_LIMITS } from "#shared/reports";
@@ -48,7 +49,7 @@ export function describeValue(
   { label, range, counts }: CountedValue,
 ): MeasuredValue {
   return range < 0
-    ? { tag: tag.key, value: label, ...labelOf(tag, label), counts }
+    ? { tag: tag.key, value: label, ...labelOf(tag, label), counts, place: placeOf(tag, label) }
     : { ...describeRange(tag, edges.get(tag.id) ?? [], range), counts };
 }
 

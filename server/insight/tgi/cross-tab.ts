@@ -1,6 +1,7 @@
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { refuseGuardedTags } from "#library/personal/tags";
+import { byPlace } from "#library/tags/order";
 import { CorralError } from "#shared/errors";
 import {
   type CrossQuery,
@@ -40,7 +41,8 @@ export async function countCrossing(study: Study, keys: readonly string[]): Prom
           baselineOf(study.frame, right.counts) - baselineOf(study.frame, left.counts),
       )
       .slice(0, TGI_LIMITS.crossValues);
-    return own.filter((value) => commonest.includes(value)).map(({ counts, ...value }) => value);
+    const shown = own.filter((value) => commonest.includes(value));
+    return byPlace(shown, ({ place }) => place).map(({ counts, place, ...value }) => value);
   });
 
   const all = (children: RuleNode[]): RuleNode => ({ type: "and", children });

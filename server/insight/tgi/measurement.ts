@@ -38,6 +38,8 @@ export interface Frame {
 
 export interface MeasuredValue extends TgiValue {
   readonly counts: Counts;
+  /** In its tag's order. The values themselves stay commonest first, so that a list can be cut. */
+  readonly place?: number | undefined;
 }
 
 interface Searched {

@@ -1,7 +1,8 @@
 // Turns counts into what the API returns, alike for a report made now and for a saved one.
 
-import { sumBy } from "es-toolkit";
+import { groupBy, sumBy } from "es-toolkit";
 import { quoteSome } from "#engine/rules/normalise";
+import { byPlace } from "#library/tags/order";
 import { type Notice, notice } from "#shared/notices";
 import {
   type Base,
@@ -86,7 +87,10 @@ export function presentValues(
   base: Base,
 ): TgiReport {
   const toRow = rowMaker(frame, base);
-  const rows = frame.audiences.flatMap((_, index) => values.map((value) => toRow(index, value)));
+  // A key that is a whole number would change the order of the tags.
+  const ofTags = Object.values(groupBy(values, ({ tag }) => `tag ${tag}`));
+  const ordered = ofTags.flatMap((own) => byPlace(own, ({ place }) => place));
+  const rows = frame.audiences.flatMap((_, index) => ordered.map((value) => toRow(index, value)));
   const heading = presentHeading(frame, base, rows);
   const warnings = [...heading.warnings, ...(base === "holders" ? explainHolders(frame) : [])];
   return {

@@ -56,6 +56,8 @@ export interface CatalogTag extends Readonly<Tag> {
   readonly restrictedAt: Date | null;
   readonly labelsByKey: ReadonlyMap<string, string>;
   readonly mergesByKey: ReadonlyMap<string, Merge>;
+  /** Where each value of `order` stands in it. Merged values share a place. */
+  readonly placesByKey: ReadonlyMap<string, number>;
 }
 
 export type IdentifierForm = "upper" | "lower" | "phone" | "keep";

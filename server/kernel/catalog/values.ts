@@ -5,10 +5,11 @@ import { foldName } from "#shared/text";
 import { dayNumber, NO_SPELLINGS, YES_SPELLINGS } from "#shared/values";
 import type { CatalogTag, Merge } from "./catalog";
 
-type Described = Pick<CatalogTag, "kind" | "caseSensitive" | "labels" | "merges">;
+type Described = Pick<CatalogTag, "kind" | "caseSensitive" | "labels" | "merges" | "order">;
+type Indexes = Pick<CatalogTag, "labelsByKey" | "mergesByKey" | "placesByKey">;
 
 /** An import may have changed the tag's kind or case since the labels were set. Those that no longer fit are ignored. */
-export function indexValues(tag: Described): Pick<CatalogTag, "labelsByKey" | "mergesByKey"> {
+export function indexValues(tag: Described): Indexes {
   const labelsByKey = new Map<string, string>();
   for (const { value, label } of tag.labels) {
     const key = valueKey(tag, value);
@@ -21,7 +22,15 @@ export function indexValues(tag: Described): Pick<CatalogTag, "labelsByKey" | "m
     const merge = { into, key, keys: [...all].filter((each) => !mergesByKey.has(each)) };
     if (!mergesByKey.has(key)) for (const each of merge.keys) mergesByKey.set(each, merge);
   }
-  return { labelsByKey, mergesByKey };
+  const placesByKey = new Map<string, number>();
+  for (const [place, value] of (tag.kind === "choice" ? tag.order : []).entries()) {
+    const key = valueKey(tag, value) ?? "";
+    const merge = mergesByKey.get(key);
+    // A group stands where the value that it is shown as does, or else where its first member does.
+    if (placesByKey.has(key) && merge?.key !== key) continue;
+    for (const each of merge?.keys ?? [key]) placesByKey.set(each, place);
+  }
+  return { labelsByKey, mergesByKey, placesByKey };
 }
 
 /** A stored number has up to this many digits on each side of the point. */

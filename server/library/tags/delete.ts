@@ -16,7 +16,7 @@ export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ 
     const restrictedAt = tagsBehind(catalog, tag).find((each) => each.restricted)?.restrictedAt;
     await transaction.tag.update({
       where: { id: tag.id },
-      data: { foldedKey: null, deletedAt: now, restrictedAt, labels: [], merges: [] },
+      data: { foldedKey: null, deletedAt: now, restrictedAt, labels: [], merges: [], order: [] },
     });
     await transaction.tagLayer.updateMany({
       where: { tagId: tag.id, retiredAt: null },

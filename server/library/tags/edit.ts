@@ -13,6 +13,7 @@ import type { Tag } from "#shared/tags";
 import { refuseIfTagInRules } from "../lineage/refusals";
 import { changeTags } from "./change";
 import { showNumber } from "./histogram";
+import { checkOrder } from "./order";
 
 export function tidyCategory(path: string): string {
   return toStorableText(path)
@@ -54,8 +55,18 @@ async function applyEdit(
   edit: TagEdit,
 ): Promise<void> {
   const tag = catalog.requireTag(edit.key);
-  const { name, description, category, state, restricted, personalMark, owner, bins } = tag;
-  const before = { name, description, category, state, restricted, personalMark, owner, bins };
+  const { name, description, category, state, restricted, personalMark, owner, bins, order } = tag;
+  const before = {
+    name,
+    description,
+    category,
+    state,
+    restricted,
+    personalMark,
+    owner,
+    bins,
+    order,
+  };
   const { ownerId = owner?.id ?? null } = edit;
   const after = {
     name: toStorableText(edit.name ?? name),
@@ -66,6 +77,7 @@ async function applyEdit(
     personalMark: edit.personal === undefined ? personalMark : edit.personal,
     owner: ownerId === owner?.id ? owner : await findOwner(transaction, ownerId),
     bins: edit.bins ? readBins(tag, edit.bins) : bins,
+    order: edit.order ? checkOrder(tag, edit.order) : order,
   };
   if (isDeepStrictEqual(before, after)) return;
   if (after.restricted !== restricted) requireScope(actor, "tags:restricted");

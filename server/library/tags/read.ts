@@ -19,7 +19,8 @@ async function describeTag(
   graph: LineageGraph,
   signal?: AbortSignal,
 ): Promise<ListedTag> {
-  const withheld = personal && stores.guardsPersonal && { labels: [], merges: [], bins: [] };
+  const withheld = personal &&
+    stores.guardsPersonal && { labels: [], merges: [], bins: [], order: [] };
   const listed = { ...tag, ...withheld, personal, dependants: graph.dependantsOf(tag).length };
   try {
     if (!tag.derived) return { ...listed, ...(await measureExtent(stores, catalog, tag, signal)) };

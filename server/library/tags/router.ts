@@ -79,7 +79,7 @@ export const tagsRouter = router({
     }),
 
   update: procedureWith("tags:write", "PATCH /tags/{key}")
-    .meta({ summary: "Describe, file, retire, restrict or bin a tag, or mark it personal" })
+    .meta({ summary: "Describe, file, retire, restrict, bin or order a tag, or mark it personal" })
     .input(tagEditSchema)
     .output(tagDetailsSchema)
     .mutation(async ({ ctx, input }) => {

@@ -12,6 +12,7 @@ import { refuseGuardedTags, showValue } from "../personal/tags";
 import { selectTotalsFor } from "./combinations";
 import { countComputedValues, withComputedValues } from "./computed";
 import { labelOf } from "./labels";
+import { placeOfKey } from "./order";
 
 /** A merged value is found under what it was merged into. */
 function isOneOf(tag: CatalogTag, keys: readonly string[]): Sql {
@@ -38,12 +39,16 @@ function matching(tag: CatalogTag, { search, only }: ValueQuery): Sql {
   return join(tests.flat(), " AND ");
 }
 
-function orderOf(tag: CatalogTag): Sql {
+function usualOrderOf(tag: CatalogTag): Sql {
   if (tag.definition) {
     const values = tag.definition.values.map(({ value }) => value);
     return sql`indexOf(${array("String", values)}, label)`;
   }
   return raw(tag.kind === "number" || tag.kind === "date" ? "number" : "total DESC, key, number");
+}
+
+function orderOf(tag: CatalogTag): Sql {
+  return join([...(tag.placesByKey.size > 0 ? [placeOfKey(tag)] : []), usualOrderOf(tag)]);
 }
 
 // A catalog's tags never change, and every page that lists them asks again.

@@ -8,6 +8,7 @@ import { DIMENSION_SEPARATOR, splitCombination } from "#shared/dimensions";
 import { MOST_VALUES_SHOWN, type UserProfile } from "#shared/users";
 import { findGuardedTags, showValue } from "../personal/tags";
 import { labelOf } from "../tags/labels";
+import { inValueOrder } from "../tags/order";
 import { setsHolding } from "./membership";
 import { planCatalog } from "./plan";
 import { type Cells, readIdentifiers, readOrdinals } from "./rows";
@@ -21,7 +22,7 @@ function listTags(
   most: number,
 ): UserProfile["tags"] {
   return tags.flatMap((tag) => {
-    const own = held.get(tag) ?? [];
+    const own = inValueOrder(tag, held.get(tag) ?? []);
     const values = own
       .slice(0, most)
       .map((value) =>

@@ -64,6 +64,14 @@ export const tagNotices = {
     en: "“{value}” is already merged into “{into}”. Merge into that instead.",
     zh: "“{value}”已合并到“{into}”，请改为合并到后者。",
   },
+  "tag.orderNotChoice": {
+    en: "“{tag}” is not a choice, so its values have an order of their own.",
+    zh: "“{tag}”不是选项类标签，其取值已有固定顺序。",
+  },
+  "tag.orderRepeats": {
+    en: "The order has “{value}” twice.",
+    zh: "顺序中“{value}”出现了两次。",
+  },
   "tag.tooMany": {
     en: "A tag can have at most {limit, number} {what, select, labels {labels} merges {groups of merged values} other {merged values}}.",
     zh: "一个标签最多有 {limit, number} {what, select, labels {个显示名称} merges {组合并的取值} other {个被合并的取值}}。",

@@ -94,7 +94,7 @@ async function restoreLayers(transaction: Transaction, { tags, types }: Rollback
     );
     const data = loaded
       ? { ...loaded, ...(loaded.kind !== tag.kind && { merges: [], bins: [] }) }
-      : { foldedKey: null, deletedAt: now, labels: [], merges: [] };
+      : { foldedKey: null, deletedAt: now, labels: [], merges: [], order: [] };
     await transaction.tag.update({ where: { id }, data });
   }
   for (const { id, layers } of types) {
