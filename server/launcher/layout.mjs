@@ -10,7 +10,7 @@ export const LAYOUT = {
     engine: "rules resident dictionary identifiers event-store counts user-sql layers",
     library: "lineage personal suppression tags audiences users",
     ingest:
-      "formats connectors source-records quality withdrawals publishing imports events behaviours sources connections",
+      "formats connectors source-records quality withdrawals publishing imports events behaviours sources lookups connections",
     activation: "presets snapshots packages deliveries links",
     insight: "tgi overlap lookalikes lift event-analyses metrics",
     admin: "accounts privacy scheduler sample workspace operations",
@@ -19,7 +19,7 @@ export const LAYOUT = {
   components: {
     ui: "charts jobs tabs",
     fields: "values files timing audiences events tags rules",
-    ingest: "connections quality imports events behaviours sources",
+    ingest: "connections quality imports events behaviours sources lookups",
     activation: "presets links packages snapshots deliveries",
     library: "tags users audiences canvas",
     insight: "sheet tgi overlap lookalikes lift event-analyses metrics",

@@ -37,6 +37,7 @@ export const PAGE_ACCESS = {
   "/users": "users:read",
   "/import": "imports:write",
   "/import/events": "imports:write",
+  "/import/lookups": "imports:write",
   "/data": "sources:write",
   "/data/connections": "sources:write",
   "/data/tasks": "data:read",

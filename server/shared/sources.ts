@@ -61,13 +61,14 @@ const eventsMappingSchema = z.strictObject({
   skip: listOf(name).describe("Columns that are not to be properties"),
 });
 
+export const lookupNameSchema = z
+  .string()
+  .regex(/^[a-z][a-z0-9_]{0,62}$/, "Must be small letters, digits and _, beginning with a letter")
+  .refine((table) => table !== "events", "Is the name of the events");
+
 const lookupMappingSchema = z.strictObject({
   type: z.literal("lookup"),
-  table: z
-    .string()
-    .regex(/^[a-z][a-z0-9_]{0,62}$/, "Must be small letters, digits and _, beginning with a letter")
-    .refine((table) => table !== "events", "Is the name of the events")
-    .describe("Its name in SQL and in rules"),
+  table: lookupNameSchema.describe("Its name in SQL and in rules"),
   key: name.describe("The column that an event's property is matched with"),
 });
 

@@ -5,12 +5,18 @@ import type { ReactNode } from "react";
 import { Link } from "../../ui/link";
 import { TabFrame } from "../../ui/tabs/tab-frame";
 
+const TITLES = {
+  "import.file": "title",
+  "import.events": "eventsTitle",
+  "import.lookups": "lookupsTitle",
+} as const;
+
 interface ImportFrameProps {
-  tab: "import.file" | "import.events";
+  tab: keyof typeof TITLES;
   children: ReactNode;
 }
 
-/** The heading of both import pages, with the button that leads to the sources. */
+/** The heading of the import pages, with the button that leads to the sources. */
 export function ImportFrame({ tab, children }: ImportFrameProps): ReactNode {
   const t = useTranslations("imports");
 
@@ -25,12 +31,7 @@ export function ImportFrame({ tab, children }: ImportFrameProps): ReactNode {
     </Button>
   );
   return (
-    <TabFrame
-      tab={tab}
-      title={t(tab === "import.events" ? "eventsTitle" : "title")}
-      description={t("description")}
-      actions={sync}
-    >
+    <TabFrame tab={tab} title={t(TITLES[tab])} description={t("description")} actions={sync}>
       {children}
     </TabFrame>
   );

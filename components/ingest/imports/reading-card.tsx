@@ -9,7 +9,7 @@ import {
   Title,
 } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Hint } from "@/components/ui/text";
@@ -49,6 +49,18 @@ interface ReadingCardProps {
   reading: Reading;
   onChange(change: Partial<Reading>): void;
   preview: { data: Preview | undefined; error: unknown; refetch(): unknown };
+}
+
+/** The preview of a file whose columns are taken as they stand, whatever their headings. */
+export function useWidePreview(
+  reading: Reading,
+): ReadingCardProps["preview"] & { isPlaceholderData: boolean } {
+  return useQuery(
+    useTRPC().imports.preview.queryOptions(
+      { ...reading, long: false },
+      { placeholderData: keepPreviousData, refetchOnWindowFocus: false },
+    ),
+  );
 }
 
 /** The reading options stay visible when the preview fails, because changing them is how to fix it. */

@@ -8,6 +8,7 @@ import { PeriodFields } from "../../fields/events/period-fields";
 import { useEventNames } from "../../fields/events/use-event-names";
 import type { EventDefinitions } from "../../ingest/events/with-events";
 import { useTRPC } from "../../ui/trpc";
+import { LookedUpField } from "./fields";
 import { useStored } from "./use-stored";
 
 const DAY_MS = 86_400_000;
@@ -40,32 +41,41 @@ function Breakdown({ scope: [{ breakdown }, change], event }: ScopeFieldsProps):
     label,
     value: JSON.stringify(value),
   });
+  const named = breakdown && "property" in breakdown ? breakdown : undefined;
   return (
-    <Select
-      size="xs"
-      label={t("breakdown")}
-      description={breakdown && "property" in breakdown && t("withoutProperty")}
-      inputWrapperOrder={["label", "input", "description"]}
-      placeholder={t("none")}
-      searchable
-      clearable
-      clearButtonProps={{ "aria-label": t("clearBreakdown") }}
-      nothingFoundMessage={t("noMatch")}
-      data={[
-        {
-          group: t("properties"),
-          items: [...new Set(properties)].map((property) => option(property, { property })),
-        },
-        {
-          group: t("tags"),
-          items: tags
-            .filter(({ state, dimensions }) => state !== "draft" && dimensions.length === 0)
-            .map(({ key, name }) => option(name, { tag: key })),
-        },
-      ]}
-      value={breakdown ? JSON.stringify(breakdown) : null}
-      onChange={(value) => change({ breakdown: value ? JSON.parse(value) : undefined })}
-    />
+    <>
+      <Select
+        size="xs"
+        label={t("breakdown")}
+        description={named && t("withoutProperty")}
+        inputWrapperOrder={["label", "input", "description"]}
+        placeholder={t("none")}
+        searchable
+        clearable
+        clearButtonProps={{ "aria-label": t("clearBreakdown") }}
+        nothingFoundMessage={t("noMatch")}
+        data={[
+          {
+            group: t("properties"),
+            items: [...new Set(properties)].map((property) => option(property, { property })),
+          },
+          {
+            group: t("tags"),
+            items: tags
+              .filter(({ state, dimensions }) => state !== "draft" && dimensions.length === 0)
+              .map(({ key, name }) => option(name, { tag: key })),
+          },
+        ]}
+        value={breakdown ? JSON.stringify({ ...breakdown, lookup: undefined }) : null}
+        onChange={(value) => change({ breakdown: value ? JSON.parse(value) : undefined })}
+      />
+      {named && (
+        <LookedUpField
+          {...named}
+          onChange={(lookup) => change({ breakdown: { ...named, lookup } })}
+        />
+      )}
+    </>
   );
 }
 

@@ -23,7 +23,7 @@ import { useTRPCClient } from "../../ui/trpc";
 import classes from "./analyses.module.css";
 import { Analysis, type Shown } from "./analysis";
 import { AnalysisPage } from "./analysis-page";
-import { SumField } from "./fields";
+import { LookedUpField, SumField } from "./fields";
 import { UsersButton } from "./save-dialog";
 import { useSeriesWords } from "./use-series-words";
 import { useStored } from "./use-stored";
@@ -41,7 +41,7 @@ function TopValuesResult({ query, result, onPick }: Shown<TopValuesQuery, TopVal
   const words = useSeriesWords(query);
   const eventWords = useEventWords();
   const [colour] = useChartColors().series;
-  const { event, where = [], property, rankBy, sum } = query;
+  const { event, where = [], property, lookup, rankBy, sum } = query;
   // One scale for every series, so that their bars compare.
   const largest = Math.max(
     0,
@@ -50,7 +50,7 @@ function TopValuesResult({ query, result, onPick }: Shown<TopValuesQuery, TopVal
 
   return [...result.series.entries()].map(([place, series]) => {
     const usersOf = ({ value, users }: Row): ReactNode => {
-      const step = eventWords.step({ event, where: [...where, { property, in: [value] }] });
+      const step = eventWords.step({ event, where: [...where, { property, lookup, in: [value] }] });
       const name = words.within(series, step);
       return (
         <UsersButton
@@ -67,7 +67,7 @@ function TopValuesResult({ query, result, onPick }: Shown<TopValuesQuery, TopVal
           empty={t("nobody")}
           columns={[
             {
-              heading: property,
+              heading: lookup?.column ?? property,
               cell: (row) => (
                 <>
                   {row.value}
@@ -120,15 +120,24 @@ function TopValuesAnalysis(definitions: EventDefinitions): ReactNode {
             label={t("event")}
             step={form}
             onChange={(step) =>
-              change(step.event === event ? step : { ...step, property: undefined })
+              change(
+                step.event === event ? step : { ...step, property: undefined, lookup: undefined },
+              )
             }
           />
           <PropertySelect
             label={t("topValues.property")}
             event={event}
             value={property}
-            onChange={(name) => change({ property: name })}
+            onChange={(name) => change({ property: name, lookup: undefined })}
           />
+          {property !== undefined && (
+            <LookedUpField
+              property={property}
+              lookup={form.lookup}
+              onChange={(lookup) => change({ lookup })}
+            />
+          )}
           <SumField
             event={event}
             value={sum}

@@ -22,7 +22,10 @@ export function useSeriesWords({ breakdown }: AnalysisScope): SeriesWords {
   const tags = useQuery(useTRPC().tags.list.queryOptions()).data?.tags;
   const tag =
     breakdown && "tag" in breakdown ? tags?.find(({ key }) => key === breakdown.tag) : undefined;
-  const subject = tag?.name ?? Object.values(breakdown ?? {}).join();
+  const named =
+    breakdown &&
+    ("tag" in breakdown ? breakdown.tag : (breakdown.lookup?.column ?? breakdown.property));
+  const subject = tag?.name ?? named ?? "";
 
   function partsOf({ audienceName, value, label }: SeriesName): string[] {
     const parts = audienceName === null ? [] : [audienceName];

@@ -54,6 +54,8 @@ import eventsEn from "../../ingest/events/messages/en.json";
 import eventsZh from "../../ingest/events/messages/zh.json";
 import importsEn from "../../ingest/imports/messages/en.json";
 import importsZh from "../../ingest/imports/messages/zh.json";
+import lookupsEn from "../../ingest/lookups/messages/en.json";
+import lookupsZh from "../../ingest/lookups/messages/zh.json";
 import qualityEn from "../../ingest/quality/messages/en.json";
 import qualityZh from "../../ingest/quality/messages/zh.json";
 import sourcesEn from "../../ingest/sources/messages/en.json";
@@ -106,6 +108,7 @@ const features = {
   valueFields: { en: valueFieldsEn, zh: valueFieldsZh },
   behaviours: { en: behavioursEn, zh: behavioursZh },
   connections: { en: connectionsEn, zh: connectionsZh },
+  lookups: { en: lookupsEn, zh: lookupsZh },
   events: { en: eventsEn, zh: eventsZh },
   imports: { en: importsEn, zh: importsZh },
   quality: { en: qualityEn, zh: qualityZh },

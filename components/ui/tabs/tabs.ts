@@ -18,6 +18,7 @@ import {
   IconShieldCheck,
   IconSitemap,
   IconSortDescending,
+  IconTable,
   IconUsersPlus,
   type TablerIcon,
 } from "@tabler/icons-react";
@@ -52,6 +53,7 @@ const TABS: readonly Tab[] = [
   { name: "events.tracking", href: "/events/tracking", icon: IconAntennaBars5 },
   { name: "import.file", href: "/import", icon: IconFileText },
   { name: "import.events", href: "/import/events", icon: IconBolt },
+  { name: "import.lookups", href: "/import/lookups", icon: IconTable },
   { name: "data.sources", href: "/data", icon: IconDatabaseImport },
   { name: "data.connections", href: "/data/connections", icon: IconPlugConnected },
   { name: "data.tasks", href: "/data/tasks", icon: IconCalendarClock },

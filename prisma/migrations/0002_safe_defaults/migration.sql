@@ -50,6 +50,18 @@ ADD COLUMN     "screenedFor" INTEGER NOT NULL DEFAULT 0,
 ADD COLUMN     "screenings" INTEGER NOT NULL DEFAULT 0;
 
 -- CreateTable
+CREATE TABLE "LookupFile" (
+    "name" TEXT NOT NULL,
+    "copy" JSONB NOT NULL,
+    "rows" INTEGER NOT NULL,
+    "fileName" TEXT NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "loadedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "LookupFile_pkey" PRIMARY KEY ("name")
+);
+
+-- CreateTable
 CREATE TABLE "Trim" (
     "linesId" INTEGER NOT NULL,
     "packageId" TEXT NOT NULL,

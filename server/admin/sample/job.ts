@@ -20,6 +20,7 @@ import { isoDay, today } from "#shared/values";
 import { SAMPLE_AUDIENCES } from "./audiences";
 import { SAMPLE_BEHAVIOURS } from "./behaviours";
 import { selectSampleEvents } from "./events";
+import { loadSampleLookup } from "./lookups";
 import { chance, type SampleTag, sampleTags } from "./tags";
 
 const USERS = 200_000;
@@ -134,6 +135,7 @@ export const loadSampleJob = defineJob({
     const day = isoDay(today(new Date(), (await stores.catalog.read()).workspace.timeZone));
     await loadUsers(partOf(context, 0, 0.7), day);
     await loadEvents(partOf(context, 0.7, 0.9), day);
+    await loadSampleLookup(partOf(context, 0.9, 0.9));
     await defineBehaviours(context);
     for (const { name, description, root } of SAMPLE_AUDIENCES) {
       if ((await stores.catalog.read()).findAudience(name)) continue;

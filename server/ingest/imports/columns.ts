@@ -44,6 +44,8 @@ export interface ColumnPlan {
   readonly warnings: readonly Notice[];
   /** Whether the IDs are those that are stored, and so are neither cleaned nor judged. */
   readonly hasStoredIds?: boolean | undefined;
+  /** Whether the IDs are the keys of things, such as products. Then `0` is one, and no erasure concerns them. */
+  readonly namesNoUsers?: boolean;
 }
 
 export type ColumnChoices = Pick<

@@ -6,11 +6,12 @@ import { splitCell } from "#platform/warehouse/cell-lists";
 import {
   hasLineBreak,
   hasZeroFraction,
+  isMissing,
   isRounded,
   trimmed,
   withoutZeroFraction,
 } from "#platform/warehouse/cells";
-import { isNoId } from "#platform/warehouse/spelling";
+import { isNoId, tidied } from "#platform/warehouse/spelling";
 import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { IMPORT_LIMITS } from "#shared/imports";
 import type { Conventions } from "../formats/file";
@@ -95,11 +96,20 @@ export function stagedCell(plan: ColumnPlan, index: number): Sql {
     : cellColumn(index);
 }
 
+/** The ID that a trimmed cell stands for, and the test of `given` for there being none. */
+function readingOfIds(plan: ColumnPlan, written: Sql, given: Sql): { id: Sql; isBlank: Sql } {
+  if (plan.hasStoredIds) return { id: written, isBlank: sql`0` };
+  if (plan.namesNoUsers) return { id: tidied(written), isBlank: isMissing(given) };
+  return { id: storedId(written), isBlank: isNoId(given) };
+}
+
 /** `source` yields `row`, `line`, a `shape` problem or '', and a text `s<index>` per column. */
 export async function insertStaged(bench: Workbench, plan: ColumnPlan, source: Sql): Promise<Sql> {
   const given = raw("given");
   const sourceCell = (index: number): Sql => raw(`s${index}`);
-  const isErased = (await testOfErasure(bench.stores.db))?.(raw("as_written"));
+  const testOfId = plan.namesNoUsers ? undefined : await testOfErasure(bench.stores.db);
+  const isErased = testOfId?.(raw("as_written"));
+  const { id, isBlank } = readingOfIds(plan, raw("written_id"), given);
   // Nothing of an erased user's row is kept, even among the rejected ones.
   const unlessErased = (text: Sql): Sql => (isErased ? sql`if(isErased, '', ${text})` : text);
   const cells = plan.names.map((_, index) =>
@@ -111,12 +121,12 @@ export async function insertStaged(bench: Workbench, plan: ColumnPlan, source: S
     plan.idIndex === undefined ? sql`toString(row)` : trimmed(sourceCell(plan.idIndex));
   return sql`INSERT INTO ${bench.table("staged")}
     SELECT row, line, ${unlessErased(withoutZeroFraction(given))} AS id, xxh3(id),
-      multiIf(${isErased ? sql`isErased, 'erased', ` : sql``}shape != '', shape, ${plan.hasStoredIds ? sql`0` : isNoId(given)}, 'noId', ${idProblems(given)}, '') AS problem,
+      multiIf(${isErased ? sql`isErased, 'erased', ` : sql``}shape != '', shape, ${isBlank}, 'noId', ${idProblems(given)}, '') AS problem,
       ${hasZeroFraction(given)}, ${join(cells)}
     FROM (
       SELECT * ${isErased ? sql`, ${isErased} AS isErased` : sql``} FROM (
         SELECT *, ${withoutZeroFraction(raw("written_id"))} AS as_written,
-          ${plan.hasStoredIds ? raw("written_id") : storedId(raw("written_id"))} AS given
+          ${id} AS given
         FROM (SELECT *, ${written} AS written_id FROM (${source})))
     )`;
 }

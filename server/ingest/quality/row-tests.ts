@@ -1,9 +1,9 @@
 // The rules that each row passes or fails by itself, as SQL. A blank cell fails only completeness.
 import Big from "big.js";
 import { testOfErasure } from "#engine/dictionary/hashes";
+import { keysOfLookup } from "#kernel/catalog/lookups";
 import { parseNumber } from "#kernel/catalog/values";
 import { asYesNo, isMissing, trimmed, withoutZeroFraction } from "#platform/warehouse/cells";
-import { cellAt, rowsAt } from "#platform/warehouse/copy-table";
 import { foldedValue, scrubbed, tidied } from "#platform/warehouse/spelling";
 import { array, bound, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { typedCell } from "#platform/warehouse/user-cells";
@@ -111,10 +111,7 @@ function isAllowed(data: Data, { column, values }: TestOf<"allowed">): ItemTest 
 function isInLookup({ catalog }: Examination, table: string): ItemTest {
   const lookup = catalog.workspace.lookups.get(table);
   if (!lookup) throw new CorralError("quality.unknownLookup", { table });
-  const { copy, key } = lookup;
-  const cell = cellAt(copy.columns.findIndex(({ name }) => name === key));
-  const keys = sql`SELECT ${foldedValue(tidied(sql`ifNull(${cell}, '')`))} FROM ${rowsAt(copy, copy.published)}`;
-  return (item) => sql`${foldedValue(tidied(item))} IN (${keys})`;
+  return (item) => sql`${foldedValue(tidied(item))} IN ${keysOfLookup(lookup)}`;
 }
 
 /** The dictionary also has the IDs of loads that were never published. The erased are not held against anyone. */

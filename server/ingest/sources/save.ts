@@ -56,6 +56,9 @@ export async function saveSource(
   if (lookup !== null && (await db.source.count({ where: { lookup, ...others } })) > 0) {
     throw new CorralError("source.lookupTaken", { table: lookup });
   }
+  if (lookup !== null && (await db.lookupFile.count({ where: { name: lookup } })) > 0) {
+    throw new CorralError("lookup.ofFile", { table: lookup });
+  }
   if ((await db.source.count({ where: { foldedName: foldName(name), ...others } })) > 0) {
     throw new CorralError("source.nameTaken", { name });
   }

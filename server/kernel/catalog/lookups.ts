@@ -1,3 +1,4 @@
+import type { Prisma } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
 import { type Copy, cellAt, copyOf, rowsAt } from "#platform/warehouse/copy-table";
 import { foldedValue, tidied } from "#platform/warehouse/spelling";
@@ -15,16 +16,17 @@ export interface Lookup {
   readonly state: string;
 }
 
+export function toLookup(name: string, key: string, copy: Copy): Lookup {
+  return { name, key, copy, state: `${copy.version}.${copy.published}` };
+}
+
 export async function loadLookups(db: Transaction): Promise<ReadonlyMap<string, Lookup>> {
-  const sources = await db.source.findMany({
-    where: { lookup: { not: null } },
-    select: { lookup: true, copy: true },
-    orderBy: { lookup: "asc" },
-  });
-  const lookups = sources.flatMap(({ lookup: name, ...source }): Lookup[] => {
-    const copy = copyOf(source);
-    if (!name || !copy?.lookupKey) return [];
-    return [{ name, key: copy.lookupKey, copy, state: `${copy.version}.${copy.published}` }];
+  const rows = await db.$queryRaw<{ name: string; copy: Prisma.JsonValue }[]>`
+    SELECT lookup AS name, copy FROM "Source" WHERE lookup IS NOT NULL
+    UNION ALL SELECT name, copy FROM "LookupFile" ORDER BY name`;
+  const lookups = rows.flatMap((row) => {
+    const copy = copyOf(row);
+    return copy?.lookupKey ? toLookup(row.name, copy.lookupKey, copy) : [];
   });
   return new Map(lookups.map((lookup) => [lookup.name, lookup]));
 }
@@ -45,6 +47,12 @@ function asProperty(cell: Sql, type: ColumnType, timeZone: string): Sql {
     case "list":
       return sql`arrayJoin(${typedCell(cell, type, timeZone)})`;
   }
+}
+
+/** A subquery for any shard: each row's `lookup_key`. Keys are matched as the values of events are. */
+export function keysOfLookup({ copy, key }: Lookup): Sql {
+  const cell = cellAt(copy.columns.findIndex(({ name }) => name === key));
+  return sql`(SELECT ${foldedValue(tidied(sql`ifNull(${cell}, '')`))} AS lookup_key FROM ${rowsAt(copy, copy.published)})`;
 }
 
 /** For a FROM clause on any shard: each row's `lookup_key`, folded, with the `lookup_text` of its cell in a column. */

@@ -35,6 +35,7 @@ export function graphOfCatalog(catalog: Catalog): LineageGraph {
   const graph = new LineageGraph();
   for (const { key, name } of catalog.workspace.events.names.values())
     graph.add("event", key, name);
+  for (const name of catalog.workspace.lookups.keys()) graph.add("lookup", name, name);
   for (const tag of catalog.tags) {
     const node = graph.add("tag", tag.id, tag.name, tag);
     if (tag.source.id) graph.connect(node, "loadedBy", [nodeId("source", tag.source.id)]);

@@ -13,6 +13,7 @@ import { importEventsJob } from "#ingest/events/import/job";
 import { importJobs } from "#ingest/imports/job";
 import { importListJob } from "#ingest/imports/lists/job";
 import { retypeTagJob } from "#ingest/imports/retype";
+import { importLookupJob } from "#ingest/lookups/job";
 import { checkQualityJob } from "#ingest/quality/job";
 import { compareSourceJob } from "#ingest/sources/drift/job";
 import { loadSourceJob } from "#ingest/sources/job";
@@ -28,6 +29,7 @@ export const jobDefinitions: readonly JobDefinition[] = [
   ...importJobs,
   importListJob,
   importEventsJob,
+  importLookupJob,
   refreshBehaviourJob,
   computeMetricJob,
   saveCellJob,

@@ -10,6 +10,7 @@ import { exportCommand } from "./commands/export";
 import { funnelCommand } from "./commands/funnel";
 import { importEventsCommand } from "./commands/import-events";
 import { importListCommand } from "./commands/import-list";
+import { importLookupCommand } from "./commands/import-lookup";
 import { importCommands } from "./commands/import-users";
 import { liftCommand } from "./commands/lift";
 import { lookalikeCommand } from "./commands/lookalike";
@@ -40,7 +41,12 @@ const serveCommand = new Command("serve")
   });
 
 const importCommand = new Command("import").description("load data");
-for (const command of [...importCommands, importListCommand, importEventsCommand])
+for (const command of [
+  ...importCommands,
+  importListCommand,
+  importEventsCommand,
+  importLookupCommand,
+])
   importCommand.addCommand(command);
 
 const program = new Command("corral")

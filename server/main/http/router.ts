@@ -16,6 +16,7 @@ import { eventsRouter } from "#ingest/events/router";
 import { listsRouter } from "#ingest/imports/lists/router";
 import { retypeRouter } from "#ingest/imports/retype-router";
 import { importsRouter } from "#ingest/imports/router";
+import { lookupsRouter } from "#ingest/lookups/router";
 import { qualityRouter } from "#ingest/quality/router";
 import { sourcesRouter } from "#ingest/sources/router";
 import { analysesRouter } from "#insight/event-analyses/router";
@@ -50,6 +51,7 @@ export const appRouter = router({
   keys: keysRouter,
   links: linksRouter,
   lists: listsRouter,
+  lookups: lookupsRouter,
   memberships: membershipsRouter,
   metrics: metricsRouter,
   operations: operationsRouter,

@@ -8,6 +8,7 @@ import { deliveryNotices } from "./deliveries";
 import { eventNotices } from "./events";
 import { importNotices } from "./imports";
 import { insightNotices } from "./insight";
+import { lookupNotices } from "./lookups";
 import { metricNotices } from "./metrics";
 import { operationNotices } from "./operations";
 import { packageNotices } from "./packages";
@@ -40,6 +41,7 @@ export const noticeTexts = {
   ...sourceNotices,
   ...userNotices,
   ...eventNotices,
+  ...lookupNotices,
   ...analysisNotices,
   ...operationNotices,
   ...connectionNotices,

@@ -4,24 +4,30 @@ import type { Preview } from "@/server/shared/imports";
 export const PROPERTY_READINGS = ["choice", "number", "date", "list"] as const;
 type PropertyReading = (typeof PROPERTY_READINGS)[number];
 
+export interface ColumnChoices {
+  skip?: string[];
+  /** By column, where the cells are not to decide. */
+  readings?: Record<string, PropertyReading | undefined>;
+}
+
+export interface ColumnPlan extends ColumnChoices {
+  /** The columns that have no role of their own. */
+  others: string[];
+}
+
 /** Only what the person has changed, so that it survives a new preview and a failed import. */
-export interface Choices {
+export interface Choices extends ColumnChoices {
   id?: string;
   time?: string;
   /** Null when every row is the same event. */
   event?: string | null;
   eventName?: string;
   timeZone?: string;
-  skip?: string[];
-  /** By column, where the cells are not to decide. */
-  readings?: Record<string, PropertyReading | undefined>;
   append?: boolean;
 }
 
-export interface Plan extends Choices {
+export interface Plan extends Choices, ColumnPlan {
   columns: string[];
-  /** The columns that are left to become properties. */
-  others: string[];
 }
 
 const TIME_HEADING = /time|date|^ts$|_at$|时间|日期/i;
@@ -51,6 +57,15 @@ export function planEvents(preview: Preview, choices: Choices): Plan {
   return { ...choices, timeZone, id, time, event, skip, columns, others: [...new Set(others)] };
 }
 
+export function readingsOf(plan: ColumnPlan): Pick<EventImport, "kinds" | "multi"> {
+  const chosen = Object.entries(plan.readings ?? {}).filter(([name]) => plan.others.includes(name));
+  const kinds = chosen.flatMap(([column, kind]) =>
+    kind && kind !== "list" ? { column, kind } : [],
+  );
+  const multi = chosen.flatMap(([column, kind]) => (kind === "list" ? column : []));
+  return { kinds, multi };
+}
+
 /** The request to send, or undefined while a choice is missing. */
 export function toRequest(
   plan: Plan,
@@ -58,10 +73,6 @@ export function toRequest(
   const { id, time, event, timeZone, skip = [], append = false } = plan;
   const eventName = plan.eventName?.trim();
   if (id === undefined || time === undefined || !(event || eventName)) return undefined;
-  const chosen = Object.entries(plan.readings ?? {}).filter(([name]) => plan.others.includes(name));
-  const kinds = chosen.flatMap(([column, kind]) =>
-    kind && kind !== "list" ? { column, kind } : [],
-  );
-  const multi = chosen.flatMap(([column, kind]) => (kind === "list" ? column : []));
+  const { kinds, multi } = readingsOf(plan);
   return { id, time, ...(event ? { event } : { eventName }), timeZone, skip, kinds, multi, append };
 }

@@ -7,7 +7,7 @@ import {
   SimpleGrid,
   Stack,
 } from "@mantine/core";
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { EVENT_LIMITS } from "@/server/shared/events";
@@ -16,7 +16,7 @@ import { useEventNames } from "../../../fields/events/use-event-names";
 import { ActionBar } from "../../../ui/action-bar";
 import { Section } from "../../../ui/section";
 import { useTRPC } from "../../../ui/trpc";
-import { ReadingCard } from "../../imports/reading-card";
+import { ReadingCard, useWidePreview } from "../../imports/reading-card";
 import type { ChooseStepProps } from "../../imports/wizard";
 import { type Choices, type Plan, planEvents, toRequest } from "./choices";
 import { PropertiesField } from "./properties-field";
@@ -77,7 +77,14 @@ function ColumnsCard({ plan, onChange }: ColumnsCardProps): ReactNode {
           )}
         </Stack>
       </SimpleGrid>
-      {plan.others.length > 0 && <PropertiesField plan={plan} onChange={onChange} />}
+      {plan.others.length > 0 && (
+        <PropertiesField
+          label={t("properties")}
+          description={t("propertiesHint")}
+          plan={plan}
+          onChange={onChange}
+        />
+      )}
       <Checkbox
         mt="xs"
         label={t("append")}
@@ -98,12 +105,7 @@ export function ChooseStep({
   const t = useTranslations();
   const trpc = useTRPC();
   const { upload, reading, choices } = draft;
-  const preview = useQuery(
-    trpc.imports.preview.queryOptions(
-      { ...reading, long: false },
-      { placeholderData: keepPreviousData, refetchOnWindowFocus: false },
-    ),
-  );
+  const preview = useWidePreview(reading);
   const start = useMutation(
     trpc.events.import.mutationOptions({ onSuccess: ({ jobId }) => onStarted(jobId) }),
   );

@@ -1,15 +1,17 @@
 import { Checkbox, Group, NativeSelect, Paper, SimpleGrid } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { type Choices, type Plan, PROPERTY_READINGS } from "./choices";
+import { type ColumnChoices, type ColumnPlan, PROPERTY_READINGS } from "./choices";
 
 interface PropertiesFieldProps {
-  plan: Plan;
-  onChange(change: Choices): void;
+  label: string;
+  description: string;
+  plan: ColumnPlan;
+  onChange(change: ColumnChoices): void;
 }
 
-/** Which columns become properties, and how each is read. */
-export function PropertiesField({ plan, onChange }: PropertiesFieldProps): ReactNode {
+/** Which columns are kept, and how each is read. */
+export function PropertiesField({ plan, onChange, ...words }: PropertiesFieldProps): ReactNode {
   const t = useTranslations("events.wizard");
   const { others, skip = [], readings = {} } = plan;
   const options = [
@@ -22,8 +24,7 @@ export function PropertiesField({ plan, onChange }: PropertiesFieldProps): React
   }
   return (
     <Checkbox.Group
-      label={t("properties")}
-      description={t("propertiesHint")}
+      {...words}
       value={others.filter((name) => !skip.includes(name))}
       onChange={(kept) => onChange({ skip: others.filter((name) => !kept.includes(name)) })}
     >

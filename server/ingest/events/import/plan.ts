@@ -32,7 +32,11 @@ type EventColumns = Pick<EventImport, "id" | "time" | "event" | "eventName" | "s
 /** The items of a list may hold any character that can be typed. */
 export const ITEM_SEPARATOR = "\u001f";
 
-function describe(column: Column, names: readonly string[], input: EventColumns): Column {
+export function describeColumn(
+  column: Column,
+  names: readonly string[],
+  input: Pick<EventColumns, "kinds" | "multi" | "multiSeparator" | "lists">,
+): Column {
   const isIt = (name: string): boolean => foldHeading(name) === foldHeading(column.name);
   if (input.lists?.includes(names[column.index] ?? ""))
     return { ...column, kind: "choice", separator: ITEM_SEPARATOR, isJoined: true };
@@ -73,7 +77,7 @@ export function planEventColumns(names: readonly string[], input: EventColumns):
     columnOf(name);
   const properties = used
     .filter((column) => ![id, time, event].includes(column))
-    .map((column) => describe(column, names, input));
+    .map((column) => describeColumn(column, names, input));
   if (!input.isSparse && properties.length > EVENT_LIMITS.propertiesPerName) {
     throw new CorralError("event.tooManyColumns", { limit: EVENT_LIMITS.propertiesPerName });
   }

@@ -48,7 +48,8 @@ async function countSpellings(bench: Workbench, columns: readonly Column[]): Pro
   return counted;
 }
 
-function listIn(column: Column): Sql {
+/** A cell's items as JSON, or an empty text if it has none. */
+export function listIn(column: Column): Sql {
   const items = sql`arrayFilter(item -> NOT ${isMissing(raw("item"))}, arrayMap(part -> ${tidied(raw("part"))}, ${cellValues(column)}))`;
   // The engine would write a slash with a backslash before it, unlike the senders of tracking.
   const json = sql`replaceRegexpAll(toJSONString(${items}), ${String.raw`\\(/)|(\\.)`}, ${"\\1\\2"})`;

@@ -144,11 +144,19 @@ async function importUsers(file: string, options: Options, command: Command): Pr
   );
 }
 
-export function readingFile(name: string): Command {
+export function readingValues(name: string): Command {
   return withReadingOptions(new Command(name))
     .argument("<file>", "CSV, TSV, aligned text, XLSX, JSON or Parquet, or - for stdin")
-    .addOption(new Option("--date-order <order>", "how to read 03/04/2024").choices(["dmy", "mdy"]))
-    .option("--rejected <file>", "write the rejected rows, with their reasons, to this CSV file");
+    .addOption(
+      new Option("--date-order <order>", "how to read 03/04/2024").choices(["dmy", "mdy"]),
+    );
+}
+
+export function readingFile(name: string): Command {
+  return readingValues(name).option(
+    "--rejected <file>",
+    "write the rejected rows, with their reasons, to this CSV file",
+  );
 }
 
 function readingTable(name: string): Command {

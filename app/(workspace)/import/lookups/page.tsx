@@ -1,0 +1,1 @@
+export { LookupImportPage as default } from "@/components/ingest/lookups/import-page";
