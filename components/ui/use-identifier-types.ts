@@ -38,6 +38,9 @@ export function useIdentifierTypes(): UseQueryResult<Listed, TRPCClientErrorLike
 export function useIdTypeName(): (key: string) => string {
   const t = useTranslations("ui");
   const types = useIdentifierTypes().data?.types;
-  return (key) =>
-    key === USER_ID_TYPE ? t("userId") : (types?.find((type) => type.key === key)?.name ?? key);
+  return useCallback(
+    (key) =>
+      key === USER_ID_TYPE ? t("userId") : (types?.find((type) => type.key === key)?.name ?? key),
+    [t, types],
+  );
 }

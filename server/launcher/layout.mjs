@@ -7,7 +7,7 @@ export const LAYOUT = {
     shared: "",
     platform: "runtime config files db warehouse",
     kernel: "actor masking catalog procedure audit jobs tasks webhooks uploads allocations",
-    engine: "rules resident dictionary identifiers event-store counts user-sql layers",
+    engine: "rules resident dictionary identifiers event-store searches counts user-sql layers",
     library: "lineage personal suppression tags audiences users",
     ingest:
       "formats connectors source-records quality withdrawals publishing imports events behaviours sources lookups connections",

@@ -1,12 +1,7 @@
 import { z } from "zod";
 import { noticeSchema } from "./notices";
-import {
-  daysAgoSchema,
-  durationSchema,
-  EVENT_RULE_LIMITS,
-  lookupColumnSchema,
-  stepSchema,
-} from "./rule";
+import { relativeDaySchema } from "./relative-days";
+import { durationSchema, EVENT_RULE_LIMITS, lookupColumnSchema, stepSchema } from "./rule";
 
 export const ANALYSIS_LIMITS = {
   audiences: 5,
@@ -19,7 +14,7 @@ export const ANALYSIS_LIMITS = {
 } as const;
 
 const nameSchema = z.string().min(1).max(200);
-const daySchema = z.union([z.iso.date(), daysAgoSchema]);
+const daySchema = z.union([z.iso.date(), relativeDaySchema]);
 export const intervalSchema = z.enum(["day", "week", "month"]).describe("Weeks start on Monday");
 export type Interval = z.infer<typeof intervalSchema>;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { noticeSchema } from "./notices";
-import { conditionSchemas } from "./rule";
+import { childlessSchemas } from "./rule";
 
 export const LONGEST_ID = 4096;
 export const MOST_USERS_FOUND = 100;
@@ -79,13 +79,7 @@ export const membershipQuerySchema = userReferenceSchema.extend({ audience: z.st
 
 const explainedNodeSchema = z.object({
   depth: z.int(),
-  node: z
-    .union([
-      ...conditionSchemas,
-      z.object({ type: z.enum(["and", "or", "except", "not"]), id: z.string().optional() }),
-      z.object({ type: z.literal("atLeast"), id: z.string().optional(), count: z.int() }),
-    ])
-    .describe("The rule's node, without its children"),
+  node: z.union(childlessSchemas).describe("The rule's node, without its children"),
   excluded: z.boolean().describe("Whether it is the `exclude` side of its parent"),
   matches: z.boolean().describe("Whether the user is among this node's own members"),
   decisive: z.boolean().describe("Whether it is one of the reasons for the answer"),

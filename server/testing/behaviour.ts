@@ -1,4 +1,5 @@
 import type { Bound, Bounds, ConditionOf, PropertyTest, Step } from "#shared/rule";
+import { dayFrom } from "./calendar";
 
 export interface Action {
   event: string;
@@ -32,7 +33,7 @@ export const PAGE_ROWS = [
 ].map(([page, topic, words, labels, free, added]) => ({ page, topic, words, labels, free, added }));
 
 function momentOf(bound: Bound) {
-  if (typeof bound === "object") return startOf(TODAY - bound.daysAgo);
+  if (typeof bound === "object") return startOf(dayFrom(TODAY, bound));
   const text = String(bound);
   if (text.length === 10) return Date.parse(`${text}T00:00:00+08:00`);
   return Date.parse(text.endsWith("Z") ? text : `${text}+08:00`);
@@ -47,33 +48,49 @@ function isWithin(value: number, { gt, gte, lt, lte }: Bounds) {
   );
 }
 
-function fitsRow(key: unknown, test: PropertyTest) {
-  const column = plain(test.lookup.column);
-  const cell = PAGE_ROWS.find(({ page }) => plain(page) === plain(key))?.[column] ?? [];
-  return [cell].flat().some((item) => {
-    if (test.in) return test.in.some((own) => plain(own) === plain(item));
-    if (column !== "added") return isWithin(item, test);
-    return isoOf(dayOf(Date.parse(`${item}Z`))) >= test.gte;
+export function hasPart(text: unknown, { contains = "", startsWith = "", endsWith = "" }) {
+  const own = String(text).trim().toLowerCase();
+  return (
+    own.includes(contains.toLowerCase()) &&
+    own.startsWith(startsWith.toLowerCase()) &&
+    own.endsWith(endsWith.toLowerCase())
+  );
+}
+
+/** What a test is put to: the property's value, or the items of its row's cell. */
+function testedOf({ properties }: Action, { property, lookup }: PropertyTest) {
+  const value = properties[plain(property)];
+  if (value === undefined) return [];
+  if (!lookup) return [value];
+  return [
+    PAGE_ROWS.find(({ page }) => plain(page) === plain(value))?.[plain(lookup.column)] ?? [],
+  ].flat();
+}
+
+function passes(items: unknown[], test: PropertyTest) {
+  const spell = test.caseSensitive ? String : plain;
+  const isAmong = (values, item) => values.some((own) => spell(own) === spell(item));
+  if (test.has !== undefined) return items.length > 0 === test.has;
+  if (test.notIn) return !items.some((item) => isAmong(test.notIn, item));
+  return items.some((item) => {
+    if (test.in) return isAmong(test.in, item);
+    if (test.lookup?.column === "added") return isoOf(dayOf(Date.parse(`${item}Z`))) >= test.gte;
+    return hasPart(item, test) && isWithin(Number(item), test);
   });
 }
 
-export function fits({ event, properties }: Action, step: Step) {
+export function fits(action: Action, step: Step) {
   return (
-    plain(event) === plain(step.event) &&
-    (step.where ?? []).every((test) => {
-      const value = properties[plain(test.property)];
-      if (value === undefined) return false;
-      if (test.lookup) return fitsRow(value, test);
-      if (test.caseSensitive) return test.in.includes(value);
-      return test.in
-        ? test.in.some((own) => plain(own) === plain(value))
-        : isWithin(Number(value), test);
-    })
+    plain(action.event) === plain(step.event) &&
+    (step.where ?? []).every((test) => passes(testedOf(action, test), test))
   );
 }
 
 export function during(history: Action[], { from, to }: { from?: Bound; to?: Bound }) {
-  const openEnd = typeof from === "object" ? Date.now() : Number.POSITIVE_INFINITY;
+  const openEnd =
+    typeof from === "object" && dayFrom(TODAY, from) <= TODAY
+      ? Date.now()
+      : Number.POSITIVE_INFINITY;
   const end = to === undefined ? openEnd : momentOf(to);
   return history.filter(({ time }) => (from === undefined || time >= momentOf(from)) && time < end);
 }
@@ -85,28 +102,38 @@ export function meets(history: Action[], node: ConditionOf<"event" | "sequence">
   const actions = during(history, node);
   if (node.type === "sequence") {
     // Every choice of events is tried.
+    const isUndisturbed = (after: number, end: number) =>
+      !node.unless ||
+      (end <= Date.now() &&
+        !history.some((each) => each.time > after && each.time <= end && fits(each, node.unless)));
     const canFinish = (step: number, after: number, end: number) =>
-      step === node.steps.length ||
-      actions.some(
-        (next) =>
-          next.time > after &&
-          next.time <= end &&
-          fits(next, node.steps[step]) &&
-          canFinish(
-            step + 1,
-            next.time,
-            step === 0 ? next.time + millisecondsOf(node.within) : end,
-          ),
-      );
+      step === node.steps.length
+        ? isUndisturbed(after, end)
+        : actions.some(
+            (next) =>
+              next.time > after &&
+              next.time <= end &&
+              fits(next, node.steps[step]) &&
+              canFinish(
+                step + 1,
+                next.time,
+                step === 0 ? next.time + millisecondsOf(node.within) : end,
+              ),
+          );
     return canFinish(0, Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY);
   }
-  const done = actions.filter((each) => fits(each, node));
+  const times = actions.filter((each) => fits(each, { event: node.event })).map(({ time }) => time);
+  const moment = { first: Math.min(...times), last: Math.max(...times) }[node.occurrence];
+  const done = actions.filter((each) => fits(each, node) && each.time === (moment ?? each.time));
   if ((node.gt ?? node.gte ?? node.lt ?? node.lte) === undefined) return done.length > 0;
   const { measure = "count" } = node;
   if (measure === "count") return isWithin(done.length, node);
   if ("sum" in measure) return isWithin(sumOf(done, measure.sum), node);
-  const values = done.flatMap(({ properties }) => properties[measure.distinct] ?? []);
-  return isWithin(new Set(values.map(plain)).size, node);
+  const [[kind, property]] = Object.entries(measure);
+  const values = done.flatMap(({ properties }) => properties[property] ?? []);
+  if (kind === "distinct") return isWithin(new Set(values.map(plain)).size, node);
+  const figure = kind === "average" ? sumOf(done, property) / values.length : Math[kind](...values);
+  return values.length > 0 && isWithin(figure, node);
 }
 
 /** The events that follow a user's first `anchor`, or lead up to their last. */

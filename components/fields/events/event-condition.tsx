@@ -1,17 +1,19 @@
 import { Input, NativeSelect, Stack } from "@mantine/core";
+import { IconX } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { type ConditionOf, hasBounds } from "@/server/shared/rule";
+import { type ConditionOf, hasBounds, type Measure, readMeasure } from "@/server/shared/rule";
 import { Hint } from "../../ui/text";
+import { Tool } from "../../ui/tool";
 import { Limit } from "../values/limit";
 import { DurationField } from "./duration-field";
 import { PropertySelect } from "./name-select";
 import { PeriodFields } from "./period-fields";
 import { StepFields, StepList } from "./step-fields";
 import { useEventNames } from "./use-event-names";
-import { measureOf } from "./use-event-words";
 
-const MEASURES = ["count", "sum", "distinct"] as const;
+const MEASURES = ["count", "sum", "average", "min", "max", "distinct"] as const;
+const OCCURRENCES = ["any", "first", "last"] as const;
 
 interface PickerProps<Condition> {
   condition: Condition;
@@ -21,15 +23,16 @@ interface PickerProps<Condition> {
 export function EventPicker({ condition, onChange }: PickerProps<ConditionOf<"event">>): ReactNode {
   const t = useTranslations("eventFields");
   const properties = useEventNames().propertiesOf(condition.event);
-  const { kind, property } = measureOf(condition);
+  const [kind, property] = readMeasure(condition.measure);
+  const startsAtZero = kind === "count" || kind === "sum" || kind === "distinct";
 
   function measureBy(next: string, chosen?: string): void {
     const name =
       chosen ??
-      (properties.find(({ numeric }) => numeric === (next === "sum")) ?? properties[0])?.name ??
+      (properties.find(({ numeric }) => numeric === (next !== "distinct")) ?? properties[0])
+        ?.name ??
       "";
-    const measure =
-      next === "count" ? undefined : next === "sum" ? { sum: name } : { distinct: name };
+    const measure = next === "count" ? undefined : ({ [next]: name } as Measure);
     onChange({ ...condition, measure });
   }
 
@@ -43,6 +46,18 @@ export function EventPicker({ condition, onChange }: PickerProps<ConditionOf<"ev
       <PeriodFields
         period={condition}
         onChange={(period, mergeKey) => onChange({ ...condition, ...period }, mergeKey)}
+      />
+      <NativeSelect
+        size="xs"
+        label={t("occurrence")}
+        data={OCCURRENCES.map((value) => ({ value, label: t(`occurrences.${value}`) }))}
+        value={condition.occurrence ?? "any"}
+        onChange={({ target: { value } }) =>
+          onChange({
+            ...condition,
+            occurrence: value === "first" || value === "last" ? value : undefined,
+          })
+        }
       />
       <Stack gap={4}>
         <NativeSelect
@@ -60,14 +75,16 @@ export function EventPicker({ condition, onChange }: PickerProps<ConditionOf<"ev
           <PropertySelect
             aria-label={t("property")}
             event={condition.event}
-            wantsNumbers={kind === "sum"}
+            wantsNumbers={kind !== "distinct"}
             value={property}
             onChange={(name) => measureBy(kind, name)}
           />
         )}
         <Limit range={condition} side="lower" isDate={false} onChange={onChange} />
         <Limit range={condition} side="upper" isDate={false} onChange={onChange} />
-        <Input.Description>{t(hasBounds(condition) ? "zeroNote" : "onceNote")}</Input.Description>
+        <Input.Description>
+          {t(!hasBounds(condition) ? "onceNote" : startsAtZero ? "zeroNote" : "noneNote")}
+        </Input.Description>
       </Stack>
     </>
   );
@@ -81,6 +98,22 @@ function SequencePicker({ condition, onChange }: PickerProps<ConditionOf<"sequen
         steps={condition.steps}
         onChange={(steps, mergeKey) => onChange({ ...condition, steps }, mergeKey)}
       />
+      <StepFields
+        label={t("unless")}
+        step={condition.unless}
+        onChange={(unless, mergeKey) =>
+          onChange({ ...condition, unless }, mergeKey && `unless:${mergeKey}`)
+        }
+        tools={
+          condition.unless && (
+            <Tool
+              label={t("removeUnless")}
+              icon={IconX}
+              onClick={() => onChange({ ...condition, unless: undefined })}
+            />
+          )
+        }
+      />
       <DurationField
         label={t("within")}
         value={condition.within}
@@ -90,7 +123,7 @@ function SequencePicker({ condition, onChange }: PickerProps<ConditionOf<"sequen
         period={condition}
         onChange={(period, mergeKey) => onChange({ ...condition, ...period }, mergeKey)}
       />
-      <Hint>{t("sequenceNote")}</Hint>
+      <Hint>{t(condition.unless ? "unlessNote" : "sequenceNote")}</Hint>
     </>
   );
 }

@@ -1,20 +1,38 @@
 import { NativeSelect, Stack } from "@mantine/core";
+import { isEqual, upperFirst } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { CALENDAR_UNITS } from "@/server/shared/relative-days";
 import type { Bound, Bounds } from "@/server/shared/rule";
 import { Limit } from "../values/limit";
+import { useValueWords } from "../values/use-value-words";
 
 const RECENT_DAYS = [0, 3, 7, 14, 30, 90, 180, 365];
+
+/** This one and the last, of each unit. */
+const CALENDAR = CALENDAR_UNITS.flatMap((unit) => [0, -1].map((offset) => ({ unit, offset })));
 
 export interface Period {
   from?: Bound | undefined;
   to?: Bound | undefined;
 }
 
+/** A period that is still running has no end of its own, so that it stops where the future begins. */
+const CHOICES = new Map<string, Period>([
+  ...RECENT_DAYS.map((daysAgo): [string, Period] => [
+    String(daysAgo),
+    { from: { daysAgo }, to: undefined },
+  ]),
+  ...CALENDAR.map(({ unit: startOf, offset }): [string, Period] => [
+    `${startOf} ${offset}`,
+    { from: { startOf, offset }, to: offset < 0 ? { startOf, offset: 0 } : undefined },
+  ]),
+]);
+
 function choiceOf({ from, to }: Period): string {
   if (from === undefined && to === undefined) return "any";
-  const isListed = typeof from === "object" && RECENT_DAYS.includes(from.daysAgo);
-  return isListed && to === undefined ? String(from.daysAgo) : "custom";
+  const chosen = [...CHOICES].find(([, period]) => isEqual(period, { from, to }));
+  return chosen?.[0] ?? "custom";
 }
 
 interface PeriodFieldsProps {
@@ -24,6 +42,7 @@ interface PeriodFieldsProps {
 
 export function PeriodFields({ period, onChange }: PeriodFieldsProps): ReactNode {
   const t = useTranslations("eventFields");
+  const words = useValueWords();
   const [wantsCustom, setWantsCustom] = useState(false);
   const choice = wantsCustom ? "custom" : choiceOf(period);
   const range: Bounds = { gte: period.from, lt: period.to };
@@ -31,7 +50,7 @@ export function PeriodFields({ period, onChange }: PeriodFieldsProps): ReactNode
   function choose(next: string): void {
     setWantsCustom(next === "custom");
     if (next === "custom") return;
-    onChange({ from: next === "any" ? undefined : { daysAgo: Number(next) }, to: undefined });
+    onChange({ from: undefined, to: undefined, ...CHOICES.get(next) });
   }
 
   function changeRange({ gte, lt }: Bounds, mergeKey?: string): void {
@@ -47,6 +66,10 @@ export function PeriodFields({ period, onChange }: PeriodFieldsProps): ReactNode
         data={[
           { value: "any", label: t("anyTime") },
           ...RECENT_DAYS.map((days) => ({ value: String(days), label: t("recent", { days }) })),
+          ...CALENDAR.map(({ unit, offset }) => ({
+            value: `${unit} ${offset}`,
+            label: upperFirst(words.period(unit, offset)),
+          })),
           { value: "custom", label: t("custom") },
         ]}
         value={choice}

@@ -5,14 +5,33 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { ColumnType } from "@/server/shared/origins";
 import { hasBounds, type LookupColumn, type PropertyTest } from "@/server/shared/rule";
+import { textTestsOf } from "@/server/shared/text-tests";
 import { useTRPC } from "../../ui/trpc";
 import { Limit } from "../values/limit";
+import { TextTestFields } from "../values/text-test";
 import classes from "./fields.module.css";
 import { LookupSelect } from "./lookup-select";
 import { isDateRange } from "./steps";
 
-const MODES = ["values", "numbers", "dates"] as const;
-type Mode = (typeof MODES)[number];
+/** What each kind of test starts with. */
+const BLANKS = {
+  values: { in: [] },
+  others: { notIn: [] },
+  text: { contains: "" },
+  numbers: {},
+  dates: {},
+  set: { has: true },
+  unset: { has: false },
+} satisfies Record<string, Partial<PropertyTest>>;
+type Mode = keyof typeof BLANKS;
+
+/** Undefined for a range. */
+function modeOf(test: PropertyTest): Mode | undefined {
+  if (test.in) return "values";
+  if (test.notIn) return "others";
+  if (textTestsOf(test).length > 0) return "text";
+  return test.has === undefined || hasBounds(test) ? undefined : test.has ? "set" : "unset";
+}
 
 const MODE_OF_TYPE: Partial<Record<ColumnType, Mode>> = {
   integer: "numbers",
@@ -28,9 +47,14 @@ interface PropertyTestProps {
   onRemove(): void;
 }
 
-function Values({ event, test, onChange }: PropertyTestProps): ReactNode {
+function Values({
+  event,
+  test,
+  field,
+  onChange,
+}: PropertyTestProps & { field: "in" | "notIn" }): ReactNode {
   const t = useTranslations("eventFields");
-  const { property, lookup, in: chosen = [] } = test;
+  const { property, lookup, [field]: chosen = [] } = test;
   const trpc = useTRPC();
   const [typed, setTyped] = useState("");
   const [search] = useDebouncedValue(typed.trim().slice(0, 200), 200);
@@ -65,7 +89,7 @@ function Values({ event, test, onChange }: PropertyTestProps): ReactNode {
         onChange({
           ...test,
           // The number 1 and the text "1" may match other events, so a value keeps its type.
-          in: texts.flatMap((text) => {
+          [field]: texts.flatMap((text) => {
             const kept = chosen.filter((value) => String(value) === text);
             return kept.length > 0 ? kept : text;
           }),
@@ -82,11 +106,14 @@ export function PropertyTestFields(props: PropertyTestProps): ReactNode {
   const [wantsDates, setWantsDates] = useState(false);
   // Only finished limits tell their kind: half a date is nothing, and so is half a number.
   const isDate = hasBounds(test) ? isDateRange(test) : wantsDates;
-  const mode: Mode = test.in ? "values" : isDate ? "dates" : "numbers";
+  const mode: Mode = modeOf(test) ?? (isDate ? "dates" : "numbers");
 
   function switchMode(next: Mode, column: LookupColumn | undefined): void {
     setWantsDates(next === "dates");
-    onChange({ property, ...(column && { lookup: column }), ...(next === "values" && { in: [] }) });
+    // The values stay when a list is only turned round.
+    const values = column === lookup && (test.in ?? test.notIn);
+    const kept = values && { values: { in: values }, others: { notIn: values } }[next as string];
+    onChange({ property, ...(column && { lookup: column }), ...(kept || BLANKS[next]) });
   }
 
   return (
@@ -98,7 +125,7 @@ export function PropertyTestFields(props: PropertyTestProps): ReactNode {
         <NativeSelect
           size="xs"
           aria-label={t("testOf", { property })}
-          data={MODES.map((value) => ({ value, label: t(`modes.${value}`) }))}
+          data={Object.keys(BLANKS).map((value) => ({ value, label: t(`modes.${value as Mode}`) }))}
           value={mode}
           onChange={(event) => switchMode(event.target.value as Mode, lookup)}
         />
@@ -110,8 +137,12 @@ export function PropertyTestFields(props: PropertyTestProps): ReactNode {
         value={lookup}
         onChange={(column, type = "text") => switchMode(MODE_OF_TYPE[type] ?? "values", column)}
       />
-      {test.in && <Values key={JSON.stringify(lookup)} {...props} />}
-      {test.in && (
+      {(["in", "notIn"] as const).map(
+        (field) =>
+          test[field] && <Values key={JSON.stringify([field, lookup])} field={field} {...props} />,
+      )}
+      <TextTestFields tests={test} onChange={onChange} />
+      {["values", "others", "text"].includes(mode) && (
         <Checkbox
           size="xs"
           label={t("matchCase")}
@@ -122,7 +153,7 @@ export function PropertyTestFields(props: PropertyTestProps): ReactNode {
           }}
         />
       )}
-      {(!test.in || hasBounds(test)) &&
+      {(!modeOf(test) || hasBounds(test)) &&
         (["lower", "upper"] as const).map((side) => (
           <Limit
             key={JSON.stringify([mode, side, lookup])}

@@ -2,12 +2,16 @@ import { Button, CloseButton, Group, SegmentedControl, Select, Stack } from "@ma
 import { IconChevronDown, IconChevronUp } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import { useIdentifierTypes } from "../../ui/use-identifier-types";
 import { EventPicker } from "../events/event-condition";
 import { useEventNames } from "../events/use-event-names";
 import { useLibrary } from "../library";
 import { TagPicker } from "../tags/tag-picker";
 import type { Clause, Editable } from "./draft";
+import { IdentifierPicker } from "./identifier-picker";
 import { useDescribe } from "./use-describe";
+
+const GROUPS = ["tags", "identifiers", "events", "audiences"] as const;
 
 interface ClauseRowProps {
   clause: Clause;
@@ -20,6 +24,7 @@ interface ClauseRowProps {
 function subjectOf(condition: Editable): string {
   if (condition.type === "all") return "all";
   if (condition.type === "event") return `event ${condition.event}`;
+  if (condition.type === "identifier") return `identifier ${condition.idType}`;
   return condition.type === "audience" ? `audience ${condition.audience}` : `tag ${condition.tag}`;
 }
 
@@ -32,9 +37,12 @@ export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps
   const tag = condition && "tag" in condition ? findTag(condition.tag) : undefined;
   const { names } = useEventNames();
   const event = condition?.type === "event" ? condition : undefined;
+  const identifier = condition?.type === "identifier" ? condition : undefined;
+  const types = useIdentifierTypes().data?.types ?? [];
+  const hasPicker = !!(tag || event || identifier);
   const chosen = condition && subjectOf(condition);
 
-  const groups: Record<"tags" | "events" | "audiences", [string, Editable][]> = {
+  const groups: Record<(typeof GROUPS)[number], [string, Editable][]> = {
     tags: tags
       .filter((each) => each === tag || (each.state === "active" && each.key !== ownKey))
       .map(({ key, name, kind }) => [
@@ -43,6 +51,9 @@ export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps
           ? { type: "range", tag: key }
           : { type: "tag", tag: key, in: [] },
       ]),
+    identifiers: types
+      .filter(({ key, loaded }) => loaded || key === identifier?.idType)
+      .map(({ key, name }) => [name, { type: "identifier", idType: key }]),
     events: [...new Set([...names, ...(event ? [event.event] : [])])].map((name) => [
       name,
       { type: "event", event: name },
@@ -87,14 +98,14 @@ export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps
           allowDeselect={false}
           aria-label={t("subject")}
           placeholder={t("subject")}
-          data={(["tags", "events", "audiences"] as const).map((group) => ({
+          data={GROUPS.map((group) => ({
             group: t(group),
             items: groups[group].map(([label, each]) => ({ value: subjectOf(each), label })),
           }))}
           value={chosen ?? null}
           onChange={choose}
         />
-        {(tag || event) && condition && (
+        {hasPicker && condition && (
           <Button
             size="xs"
             variant="default"
@@ -108,11 +119,12 @@ export function ClauseRow({ clause, ownKey, onChange, onRemove }: ClauseRowProps
         )}
         {onRemove && <CloseButton ml="auto" aria-label={t("removeCondition")} onClick={onRemove} />}
       </Group>
-      {isOpen && (tag || event) && (
+      {isOpen && hasPicker && (
         <Stack gap="xs" maw={420} pl="md" pb="xs">
           {tag && condition && "tag" in condition && (
             <TagPicker key={tag.key} tag={tag} condition={condition} onChange={change} />
           )}
+          {identifier && <IdentifierPicker condition={identifier} onChange={change} />}
           {event && <EventPicker condition={event} onChange={change} />}
         </Stack>
       )}

@@ -1,8 +1,10 @@
 // The form holds a rule as one list of conditions. Anything deeper is kept as it is, never flattened.
-import { conditionFault } from "@/server/shared/graph/read-graph";
-import type { ConditionOf, RuleContent, RuleNode } from "@/server/shared/rule";
 
-export type Editable = ConditionOf<"tag" | "range" | "has" | "audience" | "all" | "event">;
+import { isCondition } from "@/server/shared/graph/drawing";
+import { conditionFault } from "@/server/shared/graph/read-graph";
+import type { Condition, RuleContent, RuleNode } from "@/server/shared/rule";
+
+export type Editable = Exclude<Condition, { type: "sequence" }>;
 
 export interface Clause {
   id: number;
@@ -29,7 +31,7 @@ export function blankValue(): ValueDraft {
 }
 
 function isEditable(node: RuleNode): node is Editable {
-  return ["tag", "range", "has", "audience", "all", "event"].includes(node.type);
+  return isCondition(node) && node.type !== "sequence";
 }
 
 export function toDraft({ value, rule }: { value: string; rule: RuleContent }): ValueDraft {

@@ -1,6 +1,7 @@
 import { Box, Text } from "@mantine/core";
 import { useLocale, useTranslations } from "next-intl";
 import { type ReactNode, useMemo } from "react";
+import { isComparing } from "@/server/shared/graph/drawing";
 import type { ConditionOf, RuleContent } from "@/server/shared/rule";
 import classes from "../../ui/changes.module.css";
 import { useLibrary } from "../library";
@@ -84,7 +85,9 @@ function Words({ content, was }: DiffLine): ReactNode {
     }
   }
 
-  const isHeading = ["and", "or", "atLeast", "not", "keep", "exclude"].includes(content.type);
+  const isHeading =
+    isComparing(content) ||
+    ["and", "or", "atLeast", "not", "keep", "exclude"].includes(content.type);
   const onlyValuesDiffer =
     was?.type === "tag" &&
     content.type === "tag" &&

@@ -1,8 +1,12 @@
 import { diffArrays } from "diff";
-import type { Condition, RuleContent, RuleNode } from "@/server/shared/rule";
+import { type Comparing, isComparing } from "@/server/shared/graph/drawing";
+import { withoutChildren } from "@/server/shared/graph/from-rule";
+import { type Condition, childrenOf, type RuleContent, type RuleNode } from "@/server/shared/rule";
 
 type Heading =
-  { type: "and" | "or" | "not" | "keep" | "exclude" } | { type: "atLeast"; count: number };
+  | { type: "and" | "or" | "not" | "keep" | "exclude" }
+  | { type: "atLeast"; count: number }
+  | Comparing;
 
 /** One line of a rule written as an outline. */
 interface Line {
@@ -36,7 +40,8 @@ function keyOf(content: object): string {
   );
 }
 
-function subjectOf(content: RuleNode | Heading): string {
+function subjectOf(content: Condition | Heading): string {
+  if (isComparing(content)) return `other ${content.type}`;
   if ("tag" in content) return `condition tag ${content.tag}`;
   if ("audience" in content) return `condition audience ${content.audience}`;
   return ["and", "or", "atLeast"].includes(content.type) ? "group" : `other ${content.type}`;
@@ -68,6 +73,10 @@ function outline(node: RuleNode, parent?: Line): Line[] {
       return clause({ type: node.type, count: node.count }, node.children);
     case "not":
       return clause({ type: "not" }, [node.child]);
+    case "top":
+    case "draw":
+    case "sharing":
+      return clause(withoutChildren(node) as Comparing, childrenOf(node));
     case "except": {
       const kept = line({ type: "keep" });
       const excluded = { ...line({ type: "exclude" }), parent: kept };

@@ -1,8 +1,14 @@
-import { useTranslations } from "next-intl";
+import { useLocale, useTranslations } from "next-intl";
 import { useMemo } from "react";
-import { isCondition, type NodeContent } from "@/server/shared/graph/drawing";
-import type { Condition, ConditionOf, RuleValue } from "@/server/shared/rule";
+import {
+  type Comparing,
+  isComparing,
+  isCondition,
+  type NodeContent,
+} from "@/server/shared/graph/drawing";
+import type { Condition, ConditionOf, RuleValue, TagConditionNode } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
+import { useIdTypeName } from "../../ui/use-identifier-types";
 import { useEventWords } from "../events/use-event-words";
 import { useLibrary } from "../library";
 import { useValueLabel } from "../values/use-value-label";
@@ -25,6 +31,8 @@ export function useDescribe(): (content: NodeContent) => Description {
   const eventWords = useEventWords();
   const labelOf = useValueLabel();
   const library = useLibrary();
+  const locale = useLocale();
+  const identifierName = useIdTypeName();
 
   return useMemo(() => {
     function describeValues(chosen: RuleValue[], tag: Tag | undefined): string {
@@ -34,14 +42,54 @@ export function useDescribe(): (content: NodeContent) => Description {
       return chosen.length > 0 ? t(tag?.multiple ? "words.includes" : "words.is", { values }) : "";
     }
 
-    function describeTest(
-      test: ConditionOf<"tag" | "range" | "has">,
-      tag: Tag | undefined,
-    ): string {
-      if (test.type === "has") return t("words.has");
-      return test.type === "tag"
-        ? describeValues(test.in, tag)
-        : words.range(test, tag?.kind === "date");
+    function describeTest(test: TagConditionNode, tag: Tag | undefined): string {
+      switch (test.type) {
+        case "has":
+          return t("words.has");
+        case "tag":
+          return describeValues(test.in, tag);
+        case "range":
+          return words.range(test, tag?.kind === "date");
+        case "text":
+          return words.texts(test).join();
+        case "anniversary":
+          return t("words.anniversary", { days: test.withinDays });
+      }
+    }
+
+    function describeIdentifier({ domain, country }: ConditionOf<"identifier">): string {
+      if (domain) return t("words.atDomain", { domains: words.anyOf(domain, String) });
+      if (!country) return t("words.isKnown");
+      const names = new Intl.DisplayNames(locale, { type: "region" });
+      const nameOf = (code: string): string =>
+        (/^[a-z]{2}$/i.test(code) && names.of(code.toUpperCase())) || code;
+      return t("words.inCountry", { countries: words.anyOf(country, nameOf) });
+    }
+
+    /** The phrase leads the node's input. */
+    function describeComparing(content: Comparing): Description {
+      const nameOf = (key: string | undefined): string =>
+        library.findTag(key ?? "")?.name ?? key ?? "…";
+      if (content.type === "sharing") {
+        const tag = nameOf(content.tag);
+        const title = t("operators.sharing.name");
+        return {
+          title,
+          detail: t("words.sameValue", { tag }),
+          phrase: t("words.sharing", { tag }),
+        };
+      }
+      const { count, percent } = content;
+      const size = percent === undefined ? (count?.toLocaleString(locale) ?? "…") : `${percent}%`;
+      if (content.type === "draw") {
+        return { title: t("words.drawn", { size }), detail: "", phrase: t("words.draw", { size }) };
+      }
+      const { by, per, order = "desc", dimensions = {} } = content;
+      const isDate = library.findTag(by ?? "")?.kind === "date";
+      const title = t(`words.${isDate ? "dates" : "numbers"}.${order}`, { size });
+      const tag = [nameOf(by), ...Object.values(dimensions)].join(" · ");
+      const detail = per ? t("words.byPer", { tag, per: nameOf(per) }) : t("words.by", { tag });
+      return { title, detail, phrase: t("words.top", { title, detail }) };
     }
 
     function describeCondition(condition: Condition): [title: string, detail: string] {
@@ -57,9 +105,9 @@ export function useDescribe(): (content: NodeContent) => Description {
         case "event":
         case "sequence":
           return eventWords.condition(condition);
-        case "tag":
-        case "range":
-        case "has": {
+        case "identifier":
+          return [identifierName(condition.idType), describeIdentifier(condition)];
+        default: {
           const tag = library.findTag(condition.tag);
           const dimensions = Object.values(condition.dimensions ?? {}).join(" · ");
           const detail = describeTest(condition, tag);
@@ -80,6 +128,7 @@ export function useDescribe(): (content: NodeContent) => Description {
             : `${title} ${detail}`.trim();
         return { title, detail, phrase };
       }
+      if (isComparing(content)) return describeComparing(content);
       const title =
         content.type === "result"
           ? t("result")
@@ -88,5 +137,5 @@ export function useDescribe(): (content: NodeContent) => Description {
             : t(`operators.${content.type}.name`);
       return { title, detail: "", phrase: title };
     };
-  }, [t, words, eventWords, labelOf, library]);
+  }, [t, words, eventWords, labelOf, library, locale, identifierName]);
 }

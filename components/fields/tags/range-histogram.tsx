@@ -2,6 +2,7 @@ import { Box, Group, RangeSlider, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
+import { resolveDay } from "@/server/shared/relative-days";
 import type { Bound, ConditionOf } from "@/server/shared/rule";
 import type { Histogram, Tag } from "@/server/shared/tags";
 import type { ChartOption } from "../../ui/charts/chart";
@@ -26,7 +27,7 @@ interface RangeHistogramProps {
 /** Where a bound falls on the axis. This only shades bars: the server does the exact comparison. */
 function placeOf(bound: Bound, tag: Tag): number {
   if (typeof bound === "object") {
-    return Date.now() - bound.daysAgo * DAY_MS;
+    return resolveDay(bound, Math.floor(Date.now() / DAY_MS)) * DAY_MS;
   }
   return tag.kind === "date" ? Date.parse(String(bound)) : Number(bound);
 }

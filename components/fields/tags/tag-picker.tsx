@@ -1,15 +1,32 @@
-import { SegmentedControl } from "@mantine/core";
+import { NumberInput, SegmentedControl } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
-import type { ConditionOf } from "@/server/shared/rule";
+import type { TagConditionNode } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
+import { TextTestFields } from "../values/text-test";
 import { combinationIn, DimensionFields } from "./dimension-fields";
 import { GuardedValuePicker } from "./guarded-value-picker";
 import { useIsGuarded } from "./personal";
 import { RangePicker } from "./range-picker";
 import { ValuePicker } from "./value-picker";
 
-type OnTag = ConditionOf<"tag" | "range" | "has">;
+type OnTag = TagConditionNode;
+
+const MODES = {
+  choice: ["tag", "text", "has"],
+  boolean: ["tag", "has"],
+  number: ["range", "tag", "has"],
+  date: ["range", "anniversary", "tag", "has"],
+} as const;
+
+/** What each mode starts with. */
+const BLANKS = {
+  tag: { type: "tag", in: [] as never[] },
+  text: { type: "text", contains: "" },
+  range: { type: "range" },
+  anniversary: { type: "anniversary", withinDays: 14 },
+  has: { type: "has" },
+} as const;
 
 export interface TagPickerProps {
   tag: Tag;
@@ -27,21 +44,19 @@ function ValueFields({
   const t = useTranslations("tagFields");
   // Each mode's condition is remembered, so that switching modes and back loses nothing.
   const setAside = useRef<Partial<Record<OnTag["type"], OnTag>>>({});
-  const Picker = useIsGuarded(tag) ? GuardedValuePicker : ValuePicker;
+  const isGuarded = useIsGuarded(tag);
+  const Picker = isGuarded ? GuardedValuePicker : ValuePicker;
 
   function switchMode(type: OnTag["type"]): void {
     setAside.current[condition.type] = condition;
     const common = { id: condition.id, tag: condition.tag, dimensions: condition.dimensions };
-    onChange({
-      ...(setAside.current[type] ?? (type === "tag" ? { type, in: [] } : { type })),
-      ...common,
-    });
+    onChange({ ...(setAside.current[type] ?? BLANKS[type]), ...common });
   }
 
-  const modes =
-    tag.kind === "number" || tag.kind === "date"
-      ? (["range", "tag", "has"] as const)
-      : (["tag", "has"] as const);
+  // Letter by letter, a test of text would spell out a personal value.
+  const modes = MODES[tag.kind].filter(
+    (mode) => mode !== "text" || !isGuarded || condition.type === mode,
+  );
   return (
     <>
       <SegmentedControl<OnTag["type"]>
@@ -61,6 +76,26 @@ function ValueFields({
       )}
       {condition.type === "range" && (
         <RangePicker tag={tag} combination={combination} range={condition} onChange={onChange} />
+      )}
+      {condition.type === "text" && (
+        <TextTestFields<typeof condition> tests={condition} onChange={onChange} />
+      )}
+      {condition.type === "anniversary" && (
+        <NumberInput
+          size="xs"
+          label={t("anniversary.label")}
+          description={t("anniversary.note")}
+          inputWrapperOrder={["label", "input", "description"]}
+          min={0}
+          max={366}
+          clampBehavior="strict"
+          allowDecimal={false}
+          allowNegative={false}
+          value={condition.withinDays}
+          onChange={(withinDays) =>
+            typeof withinDays === "number" && onChange({ ...condition, withinDays }, "days")
+          }
+        />
       )}
     </>
   );

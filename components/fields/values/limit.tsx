@@ -1,15 +1,13 @@
 import { Group, NativeSelect, TextInput } from "@mantine/core";
-import { IconCalendar, IconHistory } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Bound, Bounds } from "@/server/shared/rule";
-import { Tool } from "../../ui/tool";
+import { DateField } from "./date-field";
 import { exactNumber } from "./values";
 
 type Comparison = keyof Bounds;
 
 const SIDES = { lower: ["gte", "gt"], upper: ["lte", "lt"] } as const;
-const MOST_DAYS = 36_500;
 
 interface LimitProps<Range extends Bounds> {
   range: Range;
@@ -28,30 +26,16 @@ export function Limit<Range extends Bounds>(props: LimitProps<Range>): ReactNode
   const { range, side, isDate, only, onChange } = props;
   const t = useTranslations("valueFields.range");
   const [inclusive, strict] = SIDES[side];
-  // An empty limit is left out of the rule, so its comparison and its relative mode are kept here.
+  // An empty limit is left out of the rule, so its comparison is kept here.
   const [emptyComparison, setEmptyComparison] = useState<Comparison>(only ?? inclusive);
-  const [emptyRelative, setEmptyRelative] = useState(false);
   const used = SIDES[side].find((candidate) => range[candidate] !== undefined);
   const comparison = used ?? emptyComparison;
   const bound: Bound | undefined = range[comparison];
-  const relative = bound === undefined ? emptyRelative : typeof bound === "object";
-  // A date field would show a time of day, which the API accepts, as if nothing were set.
-  const fitsCalendar = isDate && !(typeof bound === "string" && bound.includes(":"));
+  const { label = t(side), placeholder = t("noLimit"), takesFocus } = props;
 
-  function set(next: Comparison, value: Bound | undefined, nextRelative = relative): void {
+  function set(next: Comparison, value: Bound | undefined): void {
     setEmptyComparison(next);
-    setEmptyRelative(nextRelative);
     onChange({ ...range, [inclusive]: undefined, [strict]: undefined, [next]: value }, side);
-  }
-
-  function read(text: string): Bound | undefined {
-    if (text === "") {
-      return undefined;
-    }
-    if (relative) {
-      return { daysAgo: Math.max(-MOST_DAYS, Math.min(MOST_DAYS, Math.trunc(Number(text)))) };
-    }
-    return isDate ? text : exactNumber(text);
   }
 
   return (
@@ -68,27 +52,29 @@ export function Limit<Range extends Bounds>(props: LimitProps<Range>): ReactNode
           label: t(`${isDate ? "date" : "number"}.${value}`),
         }))}
       />
-      <TextInput
-        size="xs"
-        flex={1}
-        miw={0}
-        maxLength={100}
-        type={relative ? "number" : fitsCalendar ? "date" : "text"}
-        inputMode={isDate ? undefined : "decimal"}
-        data-autofocus={props.takesFocus || undefined}
-        aria-label={props.label ?? t(side)}
-        placeholder={props.placeholder ?? t("noLimit")}
-        rightSection={relative && t("daysAgo")}
-        rightSectionWidth={relative ? 58 : undefined}
-        rightSectionProps={{ style: { fontSize: 11 } }}
-        value={typeof bound === "object" ? bound.daysAgo : (bound ?? "")}
-        onChange={(event) => set(comparison, read(event.target.value.trim()))}
-      />
-      {isDate && (
-        <Tool
-          label={t(relative ? "useFixed" : "useRelative")}
-          icon={relative ? IconCalendar : IconHistory}
-          onClick={() => set(comparison, undefined, !relative)}
+      {isDate || typeof bound === "object" ? (
+        <DateField
+          value={bound}
+          label={label}
+          placeholder={placeholder}
+          takesFocus={takesFocus}
+          onChange={(value) => set(comparison, value)}
+        />
+      ) : (
+        <TextInput
+          size="xs"
+          flex={1}
+          miw={0}
+          maxLength={100}
+          inputMode="decimal"
+          data-autofocus={takesFocus || undefined}
+          aria-label={label}
+          placeholder={placeholder}
+          value={bound ?? ""}
+          onChange={({ target }) => {
+            const text = target.value.trim();
+            set(comparison, text === "" ? undefined : exactNumber(text));
+          }}
         />
       )}
     </Group>

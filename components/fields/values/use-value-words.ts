@@ -1,7 +1,10 @@
 import { useLocale, useTranslations } from "next-intl";
 import { useMemo } from "react";
+import type { CalendarUnit } from "@/server/shared/relative-days";
 import type { Bound, Bounds } from "@/server/shared/rule";
+import { type TextTests, textTestsOf } from "@/server/shared/text-tests";
 import { useFormat } from "../../ui/use-format";
+import { daysBack, periodBetween } from "./relative";
 
 const VALUES_NAMED = 4;
 
@@ -10,6 +13,12 @@ interface ValueWords {
   anyOf<Value>(values: readonly Value[], nameOf: (value: Value) => string): string;
   /** "at least 18 and under 30". */
   range(bounds: Bounds, isDate: boolean): string;
+  /** "last month". */
+  period(unit: CalendarUnit, offset: number): string;
+  /** "the start of last month". */
+  startOf(unit: CalendarUnit, offset: number): string;
+  /** "starts with “SW”". */
+  texts(tests: TextTests): string[];
 }
 
 export function useValueWords(): ValueWords {
@@ -21,11 +30,18 @@ export function useValueWords(): ValueWords {
     const alternatives = new Intl.ListFormat(locale, { type: "disjunction" });
     const list = new Intl.ListFormat(locale, { type: "conjunction", style: "narrow" });
 
+    const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
+    const period = (unit: CalendarUnit, offset: number): string => relative.format(offset, unit);
+    function startOf(unit: CalendarUnit, offset: number): string {
+      if (Math.abs(offset) <= 1) return t("startOf", { period: period(unit, offset) });
+      return t(offset < 0 ? "startOfEarlier" : "startOfLater", { unit, count: Math.abs(offset) });
+    }
+
     function describeBound(bound: Bound, isDate: boolean): string {
       if (typeof bound === "object") {
-        return bound.daysAgo < 0
-          ? t("daysAhead", { days: -bound.daysAgo })
-          : t("daysAgo", { days: bound.daysAgo });
+        if ("startOf" in bound) return startOf(bound.startOf, bound.offset ?? 0);
+        const days = daysBack(bound) ?? 0;
+        return days < 0 ? t("daysAhead", { days: -days }) : t("daysAgo", { days });
       }
       if (typeof bound === "number") {
         return bound.toLocaleString(locale, { maximumFractionDigits: 20 });
@@ -36,6 +52,10 @@ export function useValueWords(): ValueWords {
     }
 
     return {
+      period,
+      startOf,
+      texts: (tests) =>
+        textTestsOf(tests).map(([operator, part]) => t(operator, { part: part || "…" })),
       anyOf(values, nameOf) {
         const named = values.slice(0, VALUES_NAMED).map(nameOf);
         const more = values.length - named.length;
@@ -45,10 +65,15 @@ export function useValueWords(): ValueWords {
       },
       range(bounds, isDate) {
         const { gt, gte, lt, lte } = bounds;
-        const endsToday = typeof lte === "object" && lte.daysAgo === 0 && (gte ?? lt) === undefined;
-        if (endsToday && typeof gt === "object" && gt.daysAgo > 1) {
-          return t("lastDays", { days: gt.daysAgo });
+        const [since = 0, until = 0] = [daysBack(gt), daysBack(lte)];
+        if (daysBack(lte) === 0 && since > 1 && (gte ?? lt) === undefined) {
+          return t("lastDays", { days: since });
         }
+        if (daysBack(gte) === 0 && until < 0 && (gt ?? lt) === undefined) {
+          return t("nextDays", { days: -until });
+        }
+        const whole = (gt ?? lte) === undefined && periodBetween(gte, lt);
+        if (whole && Math.abs(whole.offset) <= 1) return period(whole.unit, whole.offset);
         const parts = (["gt", "gte", "lt", "lte"] as const).flatMap((side) => {
           const bound = bounds[side];
           return bound === undefined

@@ -4,6 +4,7 @@ import type { Tag } from "@/server/shared/tags";
 import { foldName } from "@/server/shared/text";
 import { useEventNames } from "../../fields/events/use-event-names";
 import { useLibrary } from "../../fields/library";
+import { useIdentifierTypes } from "../../ui/use-identifier-types";
 import { useCan } from "../../ui/visitor";
 import { operatorContent } from "./graph/edits";
 
@@ -45,6 +46,7 @@ export function useSections(audienceId: string | undefined): Section[] {
   const tRules = useTranslations("rules");
   const locale = useLocale();
   const { tags: all, audiences } = useLibrary();
+  const types = useIdentifierTypes().data?.types ?? [];
   const mayTryDrafts = useCan()("tags:write");
   const tags = all.filter(({ state }) => state === "active" || (state === "draft" && mayTryDrafts));
   const categories = [...new Set(tags.map(({ category }) => category))].sort(
@@ -91,6 +93,17 @@ export function useSections(audienceId: string | undefined): Section[] {
           content: startingCondition(tag),
         })),
     })),
+    {
+      title: t("palette.identifiers"),
+      items: types
+        .filter(({ loaded }) => loaded)
+        .map(({ key, name }) => ({
+          key: `identifier:${key}`,
+          label: name,
+          hint: t("identifierMeaning"),
+          content: { type: "identifier", idType: key },
+        })),
+    },
     {
       title: t("palette.events"),
       items: events.length > 0 ? [...events, sequence] : [],

@@ -3,7 +3,8 @@ import { IconCheck, IconX } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { ConditionOf } from "@/server/shared/rule";
+import { isComparing } from "@/server/shared/graph/drawing";
+import type { TagConditionNode } from "@/server/shared/rule";
 import { foldName } from "@/server/shared/text";
 import type { ExplainedNode, Membership, UserProfile } from "@/server/shared/users";
 import { useDescribe } from "../../fields/rules/use-describe";
@@ -29,7 +30,7 @@ interface Subject {
 /** The user's values for a condition. For a tag with dimensions, only those of the combination it names. */
 function heldFor(
   { tags }: UserProfile,
-  { tag, dimensions }: ConditionOf<"tag" | "range" | "has">,
+  { tag = "", dimensions }: Partial<Pick<TagConditionNode, "tag" | "dimensions">>,
 ): UserProfile["tags"][number] | undefined {
   const held = tags.find(({ key }) => foldName(key) === foldName(tag));
   if (!held || !dimensions || held.total > held.values.length) return held;
@@ -65,8 +66,12 @@ function Words({ node, profile, onOpen }: Subject & Pick<ExplainedNode, "node">)
       );
     case "tag":
     case "range":
-    case "has": {
-      const held = heldFor(profile, node);
+    case "has":
+    case "text":
+    case "anniversary":
+    case "top":
+    case "sharing": {
+      const held = heldFor(profile, node.type === "top" ? { ...node, tag: node.by } : node);
       return (
         <>
           {describe(node).phrase}
@@ -110,7 +115,10 @@ function Reasons({ membership, ...subject }: Subject & { membership: Membership 
           .filter(([, { decisive }]) => decisive || !onlyDecisive)
           .map(([place, { node, depth, excluded, matches, decisive }]) => {
             const Mark = matches ? IconCheck : IconX;
-            const isOperator = (nodes[place + 1]?.depth ?? 0) > depth;
+            const next = nodes[place + 1];
+            // A user may be in a node's input and still miss its cut, and then the node itself is the reason.
+            const hasDeeperReason =
+              !!next && next.depth > depth && (next.decisive || !isComparing(node));
             return (
               <li key={place} style={{ marginLeft: Math.min(depth, DEEPEST_INDENT) * INDENT_PX }}>
                 <Mark
@@ -127,7 +135,9 @@ function Reasons({ membership, ...subject }: Subject & { membership: Membership 
                   )}
                   <Words node={node} {...subject} />
                 </Box>
-                {decisive && !isOperator && <span className={classes.reason}>{t("reason")}</span>}
+                {decisive && !hasDeeperReason && (
+                  <span className={classes.reason}>{t("reason")}</span>
+                )}
               </li>
             );
           })}

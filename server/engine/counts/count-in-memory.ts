@@ -5,6 +5,7 @@ import { takeTurns } from "#platform/runtime/turns";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { flatten, flattenLeaf, leavesOf, partsOfLeaves } from "../resident/flatten";
 import type { Held } from "../resident/residence";
+import type { Answer } from "../resident/threads/messages";
 import type { SetNode } from "../rules/sets";
 import { fetchedLeaf } from "./fetched-leaves";
 
@@ -14,15 +15,17 @@ import { fetchedLeaf } from "./fetched-leaves";
  */
 export type Reuse = "none" | "report" | "edits";
 
-/** The size of each set, on every core, or undefined if memory lacks some of what they read. */
-export async function countInMemory(
+/** Each thread's answer about the sets, or undefined if memory lacks some of what they read. */
+export async function askMemory<Kind extends "count" | "members">(
   { memory: { residence }, warehouse }: Stores,
   catalog: Catalog,
+  kind: Kind,
   sets: readonly SetNode[],
   options: StatementOptions,
   reuse: Reuse,
-): Promise<number[] | undefined> {
+): Promise<Answer<Kind>[] | undefined> {
   const { everyone, codeEnd } = catalog.workspace;
+  const codes = { from: 0, to: codeEnd };
   const source = { warehouse, everyone, options };
   const isEditing = reuse === "edits";
   const turns = takeTurns();
@@ -30,24 +33,18 @@ export async function countInMemory(
   if (turns.isOver()) await turns.next();
   if (!isEditing && leaves.some(({ events }) => events)) return undefined;
 
-  async function count(held: Held): Promise<number[] | undefined> {
+  async function ask(held: Held): Promise<Answer<Kind>[] | undefined> {
     if (turns.isOver()) await turns.next();
     const flattened = flatten(sets, held, reuse === "none" ? [] : sets);
     if (turns.isOver()) await turns.next();
     if (!flattened) return undefined;
-    const shares = await held.threads.evaluate(
-      "count",
-      { ...flattened.evaluation, outputs: flattened.positions },
-      warehouse.buckets,
-      { from: 0, to: codeEnd },
-      options.signal,
-    );
-    return shares && sets.map((_, index) => sum(shares.map((sizes) => sizes[index] ?? 0)));
+    const question = { ...flattened.evaluation, outputs: flattened.positions };
+    return held.threads.evaluate(kind, question as never, warehouse.buckets, codes, options.signal);
   }
 
   return residence.using(partsOfLeaves(catalog, leaves), source, async (stored) => {
-    const counts = await count(stored);
-    if (counts || !isEditing) return counts;
+    const answers = await ask(stored);
+    if (answers || !isEditing) return answers;
     const lacking = leaves.flatMap((leaf) =>
       flattenLeaf(leaf, stored) ? [] : fetchedLeaf(leaf, codeEnd),
     );
@@ -55,8 +52,20 @@ export async function countInMemory(
     return residence.using(lacking, source, ({ threads, get }) =>
       // A reset in between leaves the two in different threads.
       threads === stored.threads
-        ? count({ threads, get: (key) => get(key) ?? stored.get(key) })
+        ? ask({ threads, get: (key) => get(key) ?? stored.get(key) })
         : undefined,
     );
   });
+}
+
+/** The size of each set, on every core, or undefined if memory lacks some of what they read. */
+export async function countInMemory(
+  stores: Stores,
+  catalog: Catalog,
+  sets: readonly SetNode[],
+  options: StatementOptions,
+  reuse: Reuse,
+): Promise<number[] | undefined> {
+  const shares = await askMemory(stores, catalog, "count", sets, options, reuse);
+  return shares && sets.map((_, index) => sum(shares.map((sizes) => sizes[index] ?? 0)));
 }

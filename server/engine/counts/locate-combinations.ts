@@ -59,7 +59,8 @@ export async function locateCombinations(
   for (const condition of conditions) {
     const { tag, combination = "" } = condition;
     for (const layer of tag.layers) {
-      for (const selection of [condition.selection, ANY]) {
+      const { selection: own } = condition;
+      for (const selection of own.type === "matching" ? [ANY] : [own, ANY]) {
         const name = nameOf(layer, combination, selection);
         wanted.set(name, selectSpans(layer, { ...condition, selection }));
       }

@@ -12,6 +12,7 @@ import type { Locations } from "../rules/normalise";
 import type { TagCondition } from "../rules/resolve";
 import { requireWhole } from "../rules/stored-sets";
 import { type Ask, locateCombinations } from "./locate-combinations";
+import { locateMatching } from "./locate-matching";
 import type { Memory } from "./memory";
 
 interface ValueAddress {
@@ -192,7 +193,8 @@ export async function locate(
   const all = [...conditions];
   const combined = all.filter(({ combination }) => combination !== undefined);
   const plain = all.filter(
-    ({ combination, selection }) => combination === undefined && selection.type !== "any",
+    ({ combination, selection: { type } }) =>
+      combination === undefined && (type === "values" || type === "range"),
   );
   const { warehouse, memory } = stores;
   const source = { warehouse, everyone: catalog.workspace.everyone, options };
@@ -223,13 +225,15 @@ export async function locate(
     await requireWhole(warehouse, source.everyone, options);
     return rows;
   };
-  const [values, bounds, spans] = await Promise.all([
+  const [values, bounds, spans, holders] = await Promise.all([
     readValues(memory, wantedValues, ask),
     readBounds(memory, wantedBounds, ask),
     locateCombinations(memory, combined, ask),
+    locateMatching(stores, catalog, all, options),
   ]);
   return {
     spans,
+    holders,
     value(layer, key) {
       const own = inMemory.get(layer);
       return (own ? own.get(key) : values.get(nameOf(layer, key))) || undefined;

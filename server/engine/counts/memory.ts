@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Look } from "#kernel/masking/look";
 import { Residence } from "../resident/residence";
 import type { LocatedValue, Span } from "../rules/layers";
+import { Searches } from "../searches/cache";
 import { MembershipCache } from "./memberships/cache";
 
 /** What one process remembers between counts. Every key names an allocation, so no entry can go stale. */
@@ -31,6 +32,7 @@ export class Memory {
   readonly looks = new LRUCache<number, Look[]>({ max: 100_000 });
   /** When someone last counted on the canvas. Scheduled work makes way for them. */
   editedAt = 0;
+  readonly searches = new Searches();
   readonly residence: Residence;
   readonly memberships = new MembershipCache();
 
@@ -45,6 +47,7 @@ export class Memory {
     this.spans.clear();
     this.propertyValues.clear();
     this.counts.clear();
+    this.searches.clear();
     this.codes.clear();
     if (!keepTags) this.looks.clear();
     this.memberships.clear();

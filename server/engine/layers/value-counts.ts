@@ -6,7 +6,7 @@ import type { Buckets } from "#platform/warehouse/buckets";
 import { layerRows } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
-import { overriddenIn, touchedBy } from "../rules/layers";
+import { overriddenIn } from "../rules/layers";
 import { isMemberIn } from "../rules/membership";
 import type { SetBuilder, SetNode } from "../rules/sets";
 import { cellOf, selectRest, selectSlots } from "./blocks";
@@ -73,11 +73,7 @@ function countCells(
   scan: Scan,
   groups: readonly SetNode[],
 ): Sql[] {
-  const union = sets.merge([scan.overridden, ...groups]);
-  // A union with everyone in it is simplified to everyone. The erased are outside that, and must still be counted
-  // as gone.
-  const needed =
-    union === sets.everyone && scan.layer.holdsErased ? touchedBy(sets, scan.layer) : union;
+  const needed = sets.merge([scan.overridden, ...groups]);
   if (needed === sets.nobody) return [];
   const isIn = (set: SetNode): Sql => isMemberIn(sets, scan.layer, set, buckets);
   const isSettled = (set: SetNode): boolean => set === sets.nobody || set === needed;

@@ -3,7 +3,14 @@
 import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
 import { addressOf } from "#kernel/catalog/layout";
 import { inDependencyOrder, type Leaf, type SetNode } from "../rules/sets";
-import { type Address, bytesOfSet, membersKey, membersOfField, membersOfLayer } from "./members";
+import {
+  type Address,
+  bytesOfSet,
+  givenMembers,
+  membersKey,
+  membersOfField,
+  membersOfLayer,
+} from "./members";
 import type { Part } from "./parts";
 import type { Held } from "./residence";
 import type { Evaluation, FlatLeaf, FlatSet } from "./threads/messages";
@@ -27,8 +34,10 @@ export function leavesOf(sets: readonly SetNode[]): Leaf[] {
 export function partsOfLeaves(catalog: Catalog, leaves: readonly Leaf[]): Part[] {
   const { codeEnd } = catalog.workspace;
   const layers = layersOf(catalog);
-  const parts = new Map<number, Part>();
-  for (const { bitmaps, postings, users } of leaves) {
+  const parts = new Map<number | string, Part>();
+  for (const leaf of leaves) {
+    const { bitmaps, postings, users, given } = leaf;
+    if (given) parts.set(leaf.key, givenMembers(leafKey(leaf), given.piece));
     for (const piece of [...bitmaps, ...postings]) {
       const address = addressOf(piece);
       if (parts.has(address)) continue;
@@ -51,7 +60,7 @@ export function leafKey({ key }: Leaf): string {
 export function flattenLeaf(leaf: Leaf, held: Held): FlatLeaf | undefined {
   const whole = held.get(leafKey(leaf));
   if (whole) return { type: "leaf", bitmaps: [[whole.id, 0, 0]], postings: [] };
-  let isHeld = leaf.events === undefined;
+  let isHeld = !leaf.events && !leaf.given;
   const partOf = (piece: Address): number => {
     const part = held.get(membersKey(piece));
     isHeld &&= part !== undefined;

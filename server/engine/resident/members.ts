@@ -3,6 +3,7 @@
 import type { Layer, TagLayer } from "#kernel/catalog/catalog";
 import { addressOf } from "#kernel/catalog/layout";
 import { among, type Sql, sql, tuple } from "#platform/warehouse/sql";
+import type { GivenPiece } from "../rules/given";
 import type { Loading } from "./loading";
 import { definePart, type Part } from "./parts";
 import type { Whole } from "./threads/messages";
@@ -112,6 +113,19 @@ export function membersOfLayer(layer: TagLayer, codeEnd: number): Part {
     (mayHavePostings && lows.length > 0 ? users * 6 : 0);
   const subject = { allocation, field, mayHavePostings };
   return definePart(loadMembers, subject, { key: membersKey(layer), bytes });
+}
+
+async function loadGiven(pieces: readonly GivenPiece[], loading: Loading): Promise<void> {
+  for (const [position, { states }] of pieces.entries()) {
+    for (const [bucket, state] of states) {
+      const item = { low: 0, high: 0, bucket, state: new Uint8Array(state) };
+      loading.add(position, bucket % loading.threads.size, { type: "bitmap", ...item });
+    }
+  }
+}
+
+export function givenMembers(key: string, given: GivenPiece): Part {
+  return definePart(loadGiven, given, { key, bytes: given.bytes, isAwaited: true, isGiven: true });
 }
 
 /** For a field that is no tag's, such as an allocation's own set. */

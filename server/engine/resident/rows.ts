@@ -23,8 +23,7 @@ export function readLength(bytes: Buffer, from: number): [length: number, start:
   return [0, bytes.length + 1];
 }
 
-/** Without a `row`, the bytes have to reach `end` before it is worth trying again. */
-function readRow(bytes: Buffer, from: number, shape: RowShape): { row?: Row; end: number } {
+function readRow(bytes: Buffer, from: number, shape: RowShape): { record?: Row; end: number } {
   const spans: Buffer[] = [];
   let end = from + 4 * shape.numbers;
   for (const width of shape.widths) {
@@ -36,14 +35,19 @@ function readRow(bytes: Buffer, from: number, shape: RowShape): { row?: Row; end
   const numbers = Array.from({ length: shape.numbers }, (_, index) =>
     bytes.readUInt32LE(from + 4 * index),
   );
-  return { row: { numbers, lists: spans.map((span) => new Uint8Array(span).buffer) }, end };
+  return { record: { numbers, lists: spans.map((span) => new Uint8Array(span).buffer) }, end };
 }
 
 /** Yields the rows that each chunk completes. */
-export async function* readRows(
+export function readRows(chunks: AsyncIterable<Buffer>, shape: RowShape): AsyncIterable<Row[]> {
+  return readRecords(chunks, (bytes, from) => readRow(bytes, from, shape));
+}
+
+/** Where `read` gives no `record`, the bytes have to reach its `end` before it is worth trying again. */
+export async function* readRecords<Item>(
   chunks: AsyncIterable<Buffer>,
-  shape: RowShape,
-): AsyncIterable<Row[]> {
+  read: (bytes: Buffer, from: number) => { record?: Item; end: number },
+): AsyncIterable<Item[]> {
   let pending: Buffer[] = [];
   let held = 0;
   let needed = 1;
@@ -52,17 +56,17 @@ export async function* readRows(
     held += chunk.length;
     if (held < needed) continue;
     const bytes = pending.length === 1 ? chunk : Buffer.concat(pending);
-    const rows: Row[] = [];
+    const records: Item[] = [];
     for (let from = 0; ; ) {
-      const { row, end } = readRow(bytes, from, shape);
-      if (!row) {
+      const { record, end } = read(bytes, from);
+      if (!record) {
         [pending, held, needed] = [[bytes.subarray(from)], bytes.length - from, end - from];
         break;
       }
-      rows.push(row);
+      records.push(record);
       from = end;
     }
-    yield rows;
+    yield records;
   }
   if (held > 0) throw new Error("The engine's answer ends inside a row");
 }

@@ -1,7 +1,7 @@
 import type { Catalog } from "#kernel/catalog/catalog";
 import { usesOfRule } from "#kernel/catalog/uses";
 import { CorralError } from "#shared/errors";
-import { mapConditions, type RuleContent } from "#shared/rule";
+import { mapChildren, type RuleContent, type RuleNode, TAG_FIELDS } from "#shared/rule";
 import { nodesById } from "./ids";
 import { type ResolveOptions, resolveRules } from "./resolve";
 
@@ -12,13 +12,17 @@ export function checkRule(
   options: ResolveOptions = {},
 ): RuleContent {
   nodesById([rule.root]);
-  const { conditions, audiences } = resolveRules(catalog, [rule.root], options);
-  const root = mapConditions(rule.root, (node) => {
+  resolveRules(catalog, [rule.root], options);
+  function asStored(node: RuleNode): RuleNode {
     if (node.type === "audience")
-      return { ...node, audience: audiences.get(node)?.id ?? node.audience };
-    return "tag" in node ? { ...node, tag: conditions.get(node)?.tag.key ?? node.tag } : node;
-  });
-  return { ...rule, root };
+      return { ...node, audience: catalog.requireAudience(node.audience).id };
+    const keys = TAG_FIELDS.flatMap((field) => {
+      const key: unknown = Reflect.get(node, field);
+      return typeof key === "string" ? [[field, catalog.requireTag(key).key]] : [];
+    });
+    return { ...mapChildren(node, asStored), ...Object.fromEntries(keys) };
+  }
+  return { ...rule, root: asStored(rule.root) };
 }
 
 /** A checked rule may keep a draft or retired tag that the rules it replaces had, but not add one. */

@@ -14,8 +14,9 @@ export interface Span {
   readonly found: string;
 }
 
-export function touchedBy(sets: SetBuilder, { allocation, touched }: Layer): SetNode {
-  return sets.stored({ allocation, users: touched });
+export function touchedBy(sets: SetBuilder, { allocation, touched, holdsErased }: Layer): SetNode {
+  const set = sets.stored({ allocation, users: touched });
+  return holdsErased ? set : sets.asPart(set);
 }
 
 function orErased(sets: SetBuilder, layer: Layer, overridden: SetNode): SetNode {
@@ -45,7 +46,7 @@ export function throughLayers<Kind extends Layer>(
     visible.push(sets.except(members(layer), orErased(sets, layer, overridden)));
     overridden = sets.merge([overridden, touchedBy(sets, layer)]);
   }
-  return sets.or(visible);
+  return sets.asPart(sets.or(visible));
 }
 
 function bitmapOf({ allocation, field }: Layer, { low, high }: Bin): BitmapPiece {

@@ -26,16 +26,20 @@ export interface Locations {
   /** The ordinal of the first value that is not below `number`, or one past the last. */
   firstFrom(layer: TagLayer, number: Big): number;
   spans(layer: TagLayer, combination: string, selection: Selection): Span[];
+  /** Those who have a value there that passes the condition's test. */
+  holders(
+    sets: SetBuilder,
+    layer: TagLayer,
+    condition: Pick<TagCondition, "selection" | "combination">,
+  ): SetNode;
 }
 
 const VALUES_NAMED_IN_WARNING = 5;
 
-function membersOf(
-  sets: SetBuilder,
-  { tag, selection, combination }: TagCondition,
-  locations: Locations,
-): SetNode {
+function membersOf(sets: SetBuilder, condition: TagCondition, locations: Locations): SetNode {
+  const { tag, selection, combination } = condition;
   return throughLayers(sets, tag.layers, (layer) => {
+    if (selection.type === "matching") return locations.holders(sets, layer, condition);
     if (combination !== undefined) {
       const spans = locations.spans(layer, combination, selection);
       return sets.merge(spans.map(({ first, last }) => withSpan(sets, layer, first, last)));
@@ -72,11 +76,15 @@ function required<Value>(value: Value | undefined): Value {
   return value;
 }
 
-/** Returns the function that turns a node of the resolved rules into its set. */
+/**
+ * Returns the function that turns a node of the resolved rules into its set. An `identifier`, `top`, `draw` or
+ * `sharing` must be among the `workedOut` by the time that it is asked for.
+ */
 export function normaliser(
   sets: SetBuilder,
   resolution: Resolution,
   locations: Locations,
+  workedOut: ReadonlyMap<RuleNode, SetNode>,
 ): (node: RuleNode) => SetNode {
   const done = new Map<RuleNode, SetNode>();
 
@@ -98,7 +106,9 @@ export function normaliser(
         return sets.everyone;
       case "tag":
       case "range":
-      case "has": {
+      case "has":
+      case "text":
+      case "anniversary": {
         const condition = required(resolution.conditions.get(node));
         const { tag, selection } = condition;
         if (tag.definition) return derive(tag.definition, selection);
@@ -112,6 +122,11 @@ export function normaliser(
         const { piece, isNegated } = required(resolution.events.get(node));
         return isNegated ? sets.not(sets.fromEvents(piece)) : sets.fromEvents(piece);
       }
+      case "identifier":
+      case "top":
+      case "draw":
+      case "sharing":
+        return required(workedOut.get(node));
       case "audience": {
         const { members, rule } = required(resolution.audiences.get(node));
         return members ? sets.kept(members) : toSet(rule.root);

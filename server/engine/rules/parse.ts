@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CorralError } from "#shared/errors";
 import { RULE_LIMITS, type RuleContent, ruleContentSchema } from "#shared/rule";
 
-const CHILD_FIELDS = ["root", "include", "exclude", "child", "children"];
+const CHILD_FIELDS = ["root", "include", "exclude", "child", "children", "of", "with"];
 
 function isRecord(value: unknown): value is Record<PropertyKey, unknown> {
   return typeof value === "object" && value !== null;

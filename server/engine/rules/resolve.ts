@@ -2,16 +2,24 @@ import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catal
 import { type Entry, isTag, rulesOf } from "#kernel/catalog/uses";
 import { CorralError } from "#shared/errors";
 import type { Notice } from "#shared/notices";
-import { type ConditionOf, EVENT_RULE_LIMITS, type RuleNode, stepsOf } from "#shared/rule";
+import {
+  type ConditionOf,
+  EVENT_RULE_LIMITS,
+  RULE_LIMITS,
+  type RuleNode,
+  stepsOf,
+  type TagConditionNode,
+} from "#shared/rule";
 import { today } from "#shared/values";
+import { type Comparing, readComparing } from "./comparing";
 import { EventReader } from "./conditions/event-filter";
 import { type EventCondition, readEventCondition } from "./conditions/events";
+import { type IdentifierCondition, readIdentifierCondition } from "./conditions/identifiers";
 import {
   type Refuse,
   type Selection,
   selectCombination,
-  selectRange,
-  selectValues,
+  selectionOf,
 } from "./conditions/selection";
 
 /** Limits on a rule together with the audiences and derived tags that it uses, each counted once. */
@@ -29,6 +37,8 @@ export interface TagCondition {
 interface ResolvedEvents extends EventCondition {
   readonly node: string;
   readonly warnings: readonly Notice[];
+  /** When the clock will give it another meaning, apart from the change of day. */
+  readonly validUntil: number;
 }
 
 /** What the names in some rules stand for. Having one proves that the rules are valid. */
@@ -36,6 +46,20 @@ export interface Resolution {
   readonly conditions: ReadonlyMap<RuleNode, TagCondition>;
   readonly audiences: ReadonlyMap<RuleNode, CatalogAudience>;
   readonly events: ReadonlyMap<RuleNode, ResolvedEvents>;
+  readonly identifiers: ReadonlyMap<RuleNode, IdentifierCondition>;
+  /** Each comes after those that it is made from. */
+  readonly comparings: ReadonlyMap<RuleNode, Comparing>;
+}
+
+/** One for rules that were resolved apart, against the same catalog. */
+export function mergeResolutions(all: readonly Resolution[]): Resolution {
+  return {
+    conditions: new Map(all.flatMap(({ conditions }) => [...conditions])),
+    audiences: new Map(all.flatMap(({ audiences }) => [...audiences])),
+    events: new Map(all.flatMap(({ events }) => [...events])),
+    identifiers: new Map(all.flatMap(({ identifiers }) => [...identifiers])),
+    comparings: new Map(all.flatMap(({ comparings }) => [...comparings])),
+  };
 }
 
 export interface ResolveOptions {
@@ -58,6 +82,9 @@ class Resolver implements Resolution {
   readonly conditions = new Map<RuleNode, TagCondition>();
   readonly audiences = new Map<RuleNode, CatalogAudience>();
   readonly events = new Map<RuleNode, ResolvedEvents>();
+  readonly identifiers = new Map<RuleNode, IdentifierCondition>();
+  readonly comparings = new Map<RuleNode, Comparing>();
+  private searches = 0;
   private readonly scans = new Set<string>();
   private readonly heights = new Map<RuleNode, number>();
   private values = 0;
@@ -110,10 +137,29 @@ class Resolver implements Resolution {
         return 0;
       case "tag":
       case "range":
-      case "has": {
+      case "has":
+      case "text":
+      case "anniversary": {
         const condition = this.readCondition(node, refuse);
         this.conditions.set(node, { ...condition, node: name });
         return condition.tag.derived ? this.enter(condition.tag, name, place) : 0;
+      }
+      case "identifier":
+        if (node.domain || node.country) this.countSearch();
+        this.identifiers.set(node, readIdentifierCondition(this.catalog, node, name, refuse));
+        return 0;
+      case "top":
+      case "draw":
+      case "sharing": {
+        this.countSearch();
+        const heights = [node.type === "sharing" ? below(node.with, "with") : below(node.of, "of")];
+        // Its tags are resolved as conditions, so that cycles, limits and warnings reach them too.
+        const visitOwn = (condition: TagConditionNode): void => {
+          const own = Object.assign(condition, { id: node.id });
+          heights.push(1 + this.visit(own, { ...place, depth: place.depth + 1 }));
+        };
+        this.comparings.set(node, readComparing(this.catalog, node, visitOwn, refuse));
+        return Math.max(...heights);
       }
       case "audience": {
         const audience =
@@ -141,30 +187,19 @@ class Resolver implements Resolution {
     }
   }
 
-  private readCondition(
-    node: ConditionOf<"tag" | "range" | "has">,
-    refuse: Refuse,
-  ): Omit<TagCondition, "node"> {
+  private readCondition(node: TagConditionNode, refuse: Refuse): Omit<TagCondition, "node"> {
     const tag = this.catalog.findTag(node.tag) ?? refuse("rule.unknownTag", { tag: node.tag });
     if (tag.isUnbuilt) refuse("rule.unbuiltTag", { tag: tag.key });
     const { dimensions = {} } = node;
     const isWhole =
       Object.keys(dimensions).length === 0 && (node.type === "has" || tag.dimensions.length === 0);
     const combination = isWhole ? undefined : selectCombination(tag, dimensions, refuse);
-
-    switch (node.type) {
-      case "has":
-        return { tag, combination, selection: { type: "any" } };
-      case "range": {
-        const day = today(this.options.now ?? new Date(), this.catalog.workspace.timeZone);
-        return { tag, combination, selection: selectRange(tag, node, day, refuse) };
-      }
-      case "tag": {
-        const selection = selectValues(tag, node, refuse);
-        this.countValues(Math.max(node.in.length, selection.keys.size));
-        return { tag, combination, selection };
-      }
-    }
+    const day = today(this.options.now ?? new Date(), this.catalog.workspace.timeZone);
+    const selection = selectionOf(tag, node, day, refuse);
+    if (selection.type === "values")
+      this.countValues(Math.max(selection.values.length, selection.keys.size));
+    if (selection.type === "matching") this.countSearch();
+    return { tag, combination, selection };
   }
 
   private readEvents(
@@ -173,7 +208,8 @@ class Resolver implements Resolution {
     refuse: Refuse,
   ): ResolvedEvents {
     for (const { where = [] } of stepsOf(node)) {
-      for (const test of where) this.countValues(test.in?.length ?? 0);
+      for (const test of where)
+        this.countValues((test.in?.length ?? 0) + (test.notIn?.length ?? 0));
     }
     const reader = new EventReader(this.catalog, this.options.now ?? new Date(), refuse, name);
     const condition = readEventCondition(reader, node, this.catalog.workspace.events, refuse);
@@ -181,7 +217,12 @@ class Resolver implements Resolution {
     if (this.scans.add(condition.piece.key).size > EVENT_RULE_LIMITS.conditions) {
       throw new CorralError("event.tooManyConditions", { limit: EVENT_RULE_LIMITS.conditions });
     }
-    return { ...condition, node: name, warnings: reader.warnings };
+    return { ...condition, node: name, warnings: reader.warnings, validUntil: reader.validUntil };
+  }
+
+  private countSearch(): void {
+    if (++this.searches > RULE_LIMITS.searches)
+      throw new CorralError("rule.tooManySearches", { limit: RULE_LIMITS.searches });
   }
 
   private countValues(values: number): void {

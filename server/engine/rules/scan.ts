@@ -166,6 +166,14 @@ function readEvents(
   );
 }
 
+function readGiven(leaves: readonly Leaf[], parts: Parts, codes: CodeRange): Sql[] {
+  return leaves.flatMap(({ given }, leaf) =>
+    given
+      ? sql`    SELECT bucket, members, ${parts.wantedBy([leaf])} AS part FROM (${given.select(codes)})`
+      : [],
+  );
+}
+
 /** The stored `rows` of the leaves, as `bucket`, `members` and `part`, and the parts that make up each leaf. */
 export function* scanParts(
   leaves: readonly Leaf[],
@@ -177,6 +185,7 @@ export function* scanParts(
     yield* readBitmaps(leaves, parts, buckets, codes),
     ...(yield* readPostings(leaves, parts, buckets, codes)),
     ...readEvents(leaves, parts, buckets, codes),
+    ...readGiven(leaves, parts, codes),
   ]);
   return { rows, partsOfLeaf: parts.ofLeaf };
 }

@@ -3,6 +3,7 @@ import { sumBy } from "es-toolkit";
 import type { Everyone, StoredSet } from "#kernel/catalog/catalog";
 import type { CodeRange } from "#platform/warehouse/buckets";
 import type { Sql } from "#platform/warehouse/sql";
+import type { GivenPiece } from "./given";
 
 /** The stored bitmap of the ordinals `low` to `high`. */
 export interface BitmapPiece {
@@ -37,12 +38,13 @@ interface Identified {
   readonly users: number;
 }
 
-/** The union of some stored pieces, or one piece that is read from events. */
+/** The union of some stored pieces, or one piece that is read from events or was worked out beforehand. */
 export interface Leaf extends Identified {
   readonly type: "leaf";
   readonly bitmaps: readonly BitmapPiece[];
   readonly postings: readonly PostingsPiece[];
   readonly events?: EventPiece;
+  readonly given?: { readonly piece: GivenPiece; select(codes: CodeRange): Sql };
 }
 
 export interface Operation extends Identified {
@@ -60,7 +62,7 @@ function distinct<Item>(items: readonly Item[], keyOf: (item: Item) => string): 
 }
 
 function isStored(set: SetNode): set is Leaf {
-  return set.type === "leaf" && set.events === undefined;
+  return set.type === "leaf" && !set.events && !set.given;
 }
 
 export function bitmapKey({ allocation, field, low, high }: BitmapPiece): string {
@@ -102,22 +104,34 @@ function distinctByName<Piece>(
   return { pieces: [...named.values()], names: [...named.keys()] };
 }
 
-/** Builds sets in normal form. It relies on every set being part of everyone. */
+/**
+ * Builds sets in normal form. What is stored may hold users who are not in everyone, such as the erased, so everyone
+ * is simplified away only beside sets that are known to be part of it.
+ */
 export class SetBuilder {
   private readonly built = new Map<string, SetNode>();
+  private readonly parts = new Set<SetNode>();
+  private readonly allocation: number;
   readonly nobody: Leaf;
   readonly everyone: Leaf;
   readonly erased: Leaf;
 
   constructor(everyone: Everyone) {
-    this.nobody = this.leaf([], [], 0);
-    this.everyone = this.stored(everyone);
+    this.allocation = everyone.allocation;
+    this.nobody = this.asPart(this.leaf([], [], 0));
+    this.everyone = this.asPart(this.stored(everyone));
     this.erased = everyone.erased ? this.stored(everyone.erased) : this.nobody;
+  }
+
+  /** Declares that the set is part of everyone. */
+  asPart<Node extends SetNode>(set: Node): Node {
+    this.parts.add(set);
+    return set;
   }
 
   /** A stored list, snapshot or arm, without the users who have been erased since. */
   kept(set: StoredSet): SetNode {
-    return this.except(this.stored(set), this.erased);
+    return this.asPart(this.except(this.stored(set), this.erased));
   }
 
   /** A stored set as it was written, erased users included. */
@@ -155,7 +169,14 @@ export class SetBuilder {
     const key = this.keyOf("events", [events.key]);
     const { users } = this.everyone;
     const found = this.share({ type: "leaf", key, users, bitmaps: [], postings: [], events });
-    return this.except(found, this.erased);
+    return this.asPart(this.except(found, this.erased));
+  }
+
+  given(piece: GivenPiece): Leaf {
+    if (piece.users === 0) return this.nobody;
+    const key = this.keyOf("given", [piece.key]);
+    const given = { piece, select: (codes: CodeRange) => piece.select(codes, this.allocation) };
+    return this.share({ type: "leaf", key, users: piece.users, bitmaps: [], postings: [], given });
   }
 
   and(sets: readonly SetNode[]): SetNode {
@@ -163,23 +184,27 @@ export class SetBuilder {
     // Subtracting a set is cheaper than building its complement and intersecting with that.
     const removed = sets.flatMap((set) => this.complemented(set) ?? []);
     const kept = sets.filter((set) => set !== this.everyone && !this.complemented(set));
+    if (kept.length < sets.length && !kept.some(this.isPart)) kept.push(this.everyone);
     const users = kept.reduce((fewest, set) => Math.min(fewest, set.users), this.everyone.users);
     return this.except(this.combine("and", kept, users) ?? this.everyone, this.or(removed));
   }
 
   or(sets: readonly SetNode[]): SetNode {
-    if (sets.includes(this.everyone)) return this.everyone;
-    const present = sets.filter((set) => set !== this.nobody);
+    const terms = sets.includes(this.everyone)
+      ? [this.everyone, ...sets.filter((set) => !this.isPart(set))]
+      : sets;
+    const present = terms.filter((set) => set !== this.nobody);
     return this.combine("or", present, this.totalUsers(present)) ?? this.nobody;
   }
 
   /** A union whose leaves are read as one, for when none of them is needed on its own. */
   merge(sets: readonly SetNode[]): SetNode {
-    if (sets.includes(this.everyone)) return this.everyone;
+    if (sets.includes(this.everyone)) return this.or(sets);
     const leaves = sets.filter(isStored);
     const bitmaps = leaves.flatMap((leaf) => leaf.bitmaps);
     const postings = leaves.flatMap((leaf) => leaf.postings);
     const merged = this.leaf(bitmaps, postings, this.totalUsers(leaves));
+    if (leaves.every(this.isPart)) this.asPart(merged);
     return this.or([merged, ...sets.filter((set) => !isStored(set))]);
   }
 
@@ -191,14 +216,18 @@ export class SetBuilder {
 
   except(kept: SetNode, removed: SetNode): SetNode {
     if (kept === this.nobody || removed === this.nobody) return kept;
-    if (kept === removed || removed === this.everyone) return this.nobody;
+    if (kept === removed || (removed === this.everyone && this.isPart(kept))) return this.nobody;
     const key = this.keyOf("except", [kept.key, removed.key]);
-    return this.share({ type: "except", key, users: kept.users, children: [kept, removed] });
+    const set = this.share({ type: "except", key, users: kept.users, children: [kept, removed] });
+    return this.isPart(kept) ? this.asPart(set) : set;
   }
 
   not(set: SetNode): SetNode {
-    return this.complemented(set) ?? this.except(this.everyone, set);
+    const inner = this.complemented(set);
+    return inner && this.isPart(inner) ? inner : this.except(this.everyone, set);
   }
+
+  private readonly isPart = (set: SetNode): boolean => this.parts.has(set);
 
   private complemented(set: SetNode): SetNode | undefined {
     return set.type === "except" && set.children[0] === this.everyone ? set.children[1] : undefined;
@@ -212,7 +241,9 @@ export class SetBuilder {
     const children = distinct(sets, (set) => set.key);
     if (children.size < 2) return sets[0];
     const key = this.keyOf(type, [...children.keys()]);
-    return this.share({ type, key, users, children: [...children.values()] });
+    const set = this.share({ type, key, users, children: [...children.values()] });
+    const isPart = type === "and" ? sets.some(this.isPart) : sets.every(this.isPart);
+    return isPart ? this.asPart(set) : set;
   }
 
   private totalUsers(sets: readonly SetNode[]): number {

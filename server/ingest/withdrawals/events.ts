@@ -6,7 +6,7 @@ import type { Catalog } from "#kernel/catalog/catalog";
 import { parseNumber } from "#kernel/catalog/values";
 import type { Transaction } from "#platform/db/types";
 import { type BehaviourDefinition, behaviourDefinitionSchema } from "#shared/behaviours";
-import { type Bounds, type RuleValue, type Step, stepsOf } from "#shared/rule";
+import { type Bounds, hasBounds, type RuleValue, readMeasure, type Step } from "#shared/rule";
 import { foldValue } from "#shared/spelling";
 import { BEHAVIOUR_SOURCE } from "#shared/tags";
 import { foldHeading } from "#shared/text";
@@ -56,11 +56,30 @@ function effectOfGrowth({ gt, gte, lt, lte }: Bounds): "enters" | "leaves" | "ei
   return (gt ?? gte) === undefined ? "leaves" : "either";
 }
 
+/** Whether all the tests are lists of values, and the event has one of each as it is written there. */
+function surelyPasses({ where = [] }: Step, properties: Properties): boolean {
+  return where.every(({ property, in: values = [], ...others }) => {
+    const text = properties.get(property);
+    const isListed = values.some((value) => text === String(value));
+    return isListed && Object.keys(others).length === 0;
+  });
+}
+
 function dangersOfCondition({ node, gives }: EventStake): Danger[] {
-  // An amount may be negative, so a sum can move either way.
-  const isSum = node.type === "event" && typeof node.measure === "object" && "sum" in node.measure;
-  const effect = node.type === "sequence" ? "enters" : isSum ? "either" : effectOfGrowth(node);
-  return effect === (gives ? "leaves" : "enters") ? [] : stepsOf(node).map((step) => ({ step }));
+  if (node.type === "sequence") {
+    const dangerous = gives ? node.steps : [node.unless ?? []].flat();
+    return dangerous.map((step) => ({ step }));
+  }
+  if (node.occurrence) {
+    // Any event of the name may become the first or last, and so push aside one that passed or one that failed.
+    if (hasBounds(node)) return [{ step: { event: node.event } }];
+    const isHarmless = (properties: Properties): boolean => surelyPasses(node, properties);
+    return [gives ? { step: node } : { step: { event: node.event }, isHarmless }];
+  }
+  // Only a count is sure to grow. An amount may be negative, or below those before it.
+  const grows = ["count", "distinct"].includes(readMeasure(node.measure)[0]);
+  const effect = grows ? effectOfGrowth(node) : "either";
+  return effect === (gives ? "leaves" : "enters") ? [] : [{ step: node }];
 }
 
 function onlyWithdraws(
@@ -88,13 +107,16 @@ function dangersOfBehaviour(stake: TagStake, definition: BehaviourDefinition): D
 export async function loadEventTest(db: Transaction, catalog: Catalog): Promise<EventTest> {
   const stakes = findStakes(catalog);
   const dangers = stakes.events.flatMap(dangersOfCondition);
-  const onBehaviours = [...stakes.tags.values()]
-    .flat()
-    .filter(({ tag }) => tag.source.type === BEHAVIOUR_SOURCE);
-  const tagId = { in: onBehaviours.map(({ tag }) => tag.id) };
+  const onBehaviours = catalog.whole.tags.filter(
+    (tag) =>
+      tag.source.type === BEHAVIOUR_SOURCE && (stakes.tags.has(tag.id) || stakes.sealed.has(tag)),
+  );
+  const tagId = { in: onBehaviours.map(({ id }) => id) };
   const rows = onBehaviours.length > 0 ? await db.behaviour.findMany({ where: { tagId } }) : [];
   for (const row of rows) {
     const definition = behaviourDefinitionSchema.parse(row.definition);
+    if (onBehaviours.some((tag) => tag.id === row.tagId && stakes.sealed.has(tag)))
+      dangers.push({ step: definition });
     for (const stake of stakes.tags.get(row.tagId) ?? [])
       dangers.push(...dangersOfBehaviour(stake, definition));
   }

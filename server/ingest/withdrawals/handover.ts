@@ -34,7 +34,7 @@ function nameOf({ node, gives }: TagStake): string {
 
 /** A date of consent that has grown too old is no refusal, and anyone may renew it. */
 function canLapse({ tag, node, gives }: TagStake): boolean {
-  return gives && node.type === "range" && tag.kind === "date";
+  return node.type === "anniversary" || (gives && node.type === "range" && tag.kind === "date");
 }
 
 /**

@@ -5,13 +5,21 @@ import {
   type Refuse,
   type Selection,
   selectCombination,
-  selectRange,
-  selectValues,
+  selectionOf,
 } from "#engine/rules/conditions/selection";
-import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
+import { tagsBehind } from "#kernel/catalog/uses";
 import { CorralError } from "#shared/errors";
-import { type ConditionOf, childrenOf, type RuleContent, type RuleNode } from "#shared/rule";
+import {
+  type ConditionOf,
+  childrenOf,
+  type RuleContent,
+  type RuleNode,
+  type TagConditionNode,
+  tagsOf,
+} from "#shared/rule";
 import { foldValue } from "#shared/spelling";
+import { foldName } from "#shared/text";
 import { today } from "#shared/values";
 
 interface Stake {
@@ -21,7 +29,7 @@ interface Stake {
 
 export interface TagStake extends Stake {
   readonly tag: CatalogTag;
-  readonly node: ConditionOf<"tag" | "range" | "has">;
+  readonly node: TagConditionNode;
   readonly selection: Selection;
   /** For a tag with dimensions. Unset, it is about any. */
   readonly combination: string | undefined;
@@ -37,6 +45,11 @@ export interface Stakes {
   readonly events: EventStake[];
   /** The rules that ask for a consent, and not only for the lack of an objection. */
   readonly optIns: Set<RuleContent>;
+  /**
+   * The tags and identifier types that a rule reads in a way that no one value gives or withdraws: to rank or group
+   * users, or by an address's domain. Only a trusted writer may change them.
+   */
+  readonly sealed: Set<CatalogTag | CatalogIdentifierType>;
 }
 
 const refuse: Refuse = (code, params = {}) => {
@@ -54,11 +67,8 @@ function readStake(
   const { dimensions = {} } = node;
   const combination =
     Object.keys(dimensions).length > 0 ? selectCombination(tag, dimensions, refuse) : undefined;
-  const stake = { tag, node, gives, combination };
-  if (node.type === "has") return { ...stake, selection: { type: "any" } };
-  if (node.type === "tag") return { ...stake, selection: selectValues(tag, node, refuse) };
   const day = today(new Date(), workspace.timeZone);
-  return { ...stake, selection: selectRange(tag, node, day, refuse) };
+  return { tag, node, gives, combination, selection: selectionOf(tag, node, day, refuse) };
 }
 
 /** Where the first match wins, meeting an earlier value's rule keeps a user from a later value. */
@@ -94,6 +104,18 @@ function addRule(catalog: Catalog, stakes: Stakes, rule: RuleContent): void {
       case "atLeast":
         for (const child of childrenOf(node)) visit(child, gives);
         return;
+      case "top":
+      case "draw":
+      case "sharing":
+        for (const child of childrenOf(node)) visit(child, gives);
+        for (const tag of tagsOf(node).flatMap((key) => catalog.findTag(key) ?? []))
+          for (const behind of tagsBehind(catalog, tag)) stakes.sealed.add(behind);
+        if (gives) stakes.optIns.add(rule);
+        return;
+      case "identifier":
+        for (const type of catalog.identifierTypes)
+          if (type.key.split(":")[0] === foldName(node.idType)) stakes.sealed.add(type);
+        return;
       case "audience": {
         const audience = catalog.findAudience(node.audience);
         if (audience && !audience.members) visit(audience.rule.root, gives);
@@ -107,7 +129,9 @@ function addRule(catalog: Catalog, stakes: Stakes, rule: RuleContent): void {
         return;
       case "tag":
       case "range":
-      case "has": {
+      case "has":
+      case "text":
+      case "anniversary": {
         const tag = catalog.findTag(node.tag);
         if (!tag) return;
         const stake = readStake(catalog, tag, node, gives);
@@ -127,7 +151,7 @@ function addRule(catalog: Catalog, stakes: Stakes, rule: RuleContent): void {
 export function findStakes({ whole }: Catalog): Stakes {
   let stakes = known.get(whole);
   if (!stakes) {
-    stakes = { tags: new Map(), events: [], optIns: new Set() };
+    stakes = { tags: new Map(), events: [], optIns: new Set(), sealed: new Set() };
     for (const rule of whole.workspace.consent.values()) addRule(whole, stakes, rule);
     known.set(whole, stakes);
   }

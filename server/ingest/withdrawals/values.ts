@@ -13,6 +13,8 @@ function meets({ tag, selection, combination = "" }: TagStake, values: readonly 
   return values.some(({ number, key }) => {
     if (!key.startsWith(combination)) return false;
     if (selection.type === "any") return true;
+    if (selection.type === "matching")
+      return selection.passes(key.slice(combination.length), number);
     if (selection.type === "range") return selection.from.lte(number) && selection.to.gt(number);
     return selection.keys.has(
       tag.kind === "choice" ? key.slice(combination.length) : new Big(number).toFixed(),
@@ -28,7 +30,7 @@ export function denies(stake: TagStake, values: readonly Value[]): boolean {
 function entry(stake: TagStake, before: readonly Value[], after: readonly Value[]): number {
   const { node, combination = "" } = stake;
   const bounds = node.type === "range" ? [node.gt, node.gte, node.lt, node.lte] : [];
-  if (!bounds.some((bound) => typeof bound === "object")) {
+  if (node.type !== "anniversary" && !bounds.some((bound) => typeof bound === "object")) {
     return Number(meets(stake, after)) - Number(meets(stake, before));
   }
   const [was, is] = [before, after].map((values) =>

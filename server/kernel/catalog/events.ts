@@ -55,8 +55,11 @@ export async function loadEvents(
 /** Tracking writes all the time, so work that runs on a change of data reacts to it at most this often. */
 export const TRACKING_PACE_MS = 10 * 60_000;
 
+export function epochOf(moment: number): number {
+  return Math.floor(moment / TRACKING_PACE_MS);
+}
+
 /** A number that changes once in each `TRACKING_PACE_MS` in which something is tracked, and once after the last. */
 export function trackingEpoch({ trackedAt }: CatalogEvents, now: Date): number {
-  const epochOf = (moment: number): number => Math.floor(moment / TRACKING_PACE_MS);
   return Math.min(epochOf(now.getTime()), epochOf(trackedAt) + 1);
 }

@@ -1,5 +1,6 @@
 // Who is built on whom. Audiences and derived tags may each use tags and audiences.
-import { nodesOf, type RuleContent, stepsOf } from "#shared/rule";
+import { isRelativeDay } from "#shared/relative-days";
+import { nodesOf, type RuleContent, stepsOf, tagsOf } from "#shared/rule";
 import { foldName } from "#shared/text";
 import type { Catalog, CatalogAudience, CatalogTag } from "./catalog";
 
@@ -11,7 +12,10 @@ export interface Uses {
   readonly tagKeys: readonly string[];
   readonly eventKeys: readonly string[];
   readonly lookups: readonly string[];
+  readonly identifierTypes: readonly string[];
   readonly hasRelativeDates: boolean;
+  /** Whether users enter it as their time runs out, at any time of day and with no new data. */
+  readonly hasDeadlines: boolean;
 }
 
 // The catalog keeps a rule's object for as long as the audience's version is current, so the object is the key.
@@ -29,12 +33,16 @@ export function usesOfRule(rule: RuleContent): Uses {
     const tests = steps.flatMap(({ where = [] }) => where);
     uses = {
       audienceIds: [...new Set(nodes.flatMap((node) => ("audience" in node ? node.audience : [])))],
-      tagKeys: [...new Set(nodes.flatMap((node) => ("tag" in node ? node.tag : [])))],
+      tagKeys: [...new Set(nodes.flatMap(tagsOf))],
       eventKeys: [...new Set(steps.map(({ event }) => foldName(event)))],
       lookups: [...new Set(tests.flatMap(({ lookup }) => lookup?.table ?? []))],
-      hasRelativeDates: [...nodes, ...tests].some((node) =>
-        Object.values(node).some((field) => typeof field === "object" && "daysAgo" in field),
-      ),
+      identifierTypes: [
+        ...new Set(nodes.flatMap((node) => ("idType" in node ? foldName(node.idType) : []))),
+      ],
+      hasRelativeDates:
+        nodes.some(({ type }) => type === "anniversary") ||
+        [...nodes, ...tests].some((node) => Object.values(node).some(isRelativeDay)),
+      hasDeadlines: nodes.some((node) => node.type === "sequence" && !!node.unless),
     };
     knownUses.set(rule, uses);
   }

@@ -1,6 +1,6 @@
 // Restricted tags are kept secret in one place: whoever lacks the scope is given a catalog without them.
 
-import { nodesOf, type RuleContent } from "#shared/rule";
+import { nodesOf, type RuleContent, tagsOf } from "#shared/rule";
 import { foldName } from "#shared/text";
 import type { Actor } from "../actor/actor";
 import type { CatalogReader } from "./cache";
@@ -64,7 +64,7 @@ export function namesHidden({ hidden }: Catalog, nodes: readonly object[]): bool
   const ids = new Set(hidden.audienceIds);
   return nodes.some(
     (node) =>
-      ("tag" in node && keys.has(foldName(String(node.tag)))) ||
+      tagsOf(node).some((key) => keys.has(foldName(key))) ||
       ("audience" in node && ids.has(String(node.audience))),
   );
 }

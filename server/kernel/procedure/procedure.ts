@@ -11,6 +11,8 @@ export interface Context {
   actor: Actor;
   /** Makes a revocation take effect at once, instead of when the cached key or session expires. */
   forgetCredentials?(): void;
+  /** Refuses input that would tell the actor what they may not see, whichever procedure it is for. */
+  screenInput?(stores: Stores, input: unknown): Promise<void>;
 }
 
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -48,9 +50,11 @@ export const mergeRouters = trpc.mergeRouters;
  * With a `route`, such as `GET /tags/{key}`, it also answers under /api/v1, and needs a `summary` in its `meta`.
  */
 export function procedureWith(scope: Scope, route?: ProcedureMeta["route"]): typeof trpc.procedure {
-  return trpc.procedure.meta({ scope, route }).use(async ({ ctx, next, signal }) => {
+  return trpc.procedure.meta({ scope, route }).use(async ({ ctx, next, signal, getRawInput }) => {
     requireScope(ctx.actor, scope);
-    const result = await next({ ctx: { stores: storesFor(ctx.actor, ctx.stores) } });
+    const stores = storesFor(ctx.actor, ctx.stores);
+    await ctx.screenInput?.(stores, await getRawInput());
+    const result = await next({ ctx: { stores } });
     if (!result.ok && signal?.aborted) {
       throw new CorralError("request.abandoned");
     }

@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { namesHidden } from "#kernel/catalog/view";
-import { type Drawing, isOperator } from "#shared/graph/drawing";
+import { type Drawing, isOperator, RESULT_ID } from "#shared/graph/drawing";
 import { readGraph } from "#shared/graph/read-graph";
 import { findRule } from "#shared/graph/to-rule";
 
@@ -22,7 +22,7 @@ export function withoutHiddenNodes(catalog: Catalog, drawing: Drawing): Drawing 
   const shown = {
     ...drawing,
     nodes: drawing.nodes.filter(({ id }) => !hidden.has(id)),
-    edges: drawing.edges.filter(({ source }) => !hidden.has(source)),
+    edges: drawing.edges.filter(({ source, target }) => !hidden.has(source) && !hidden.has(target)),
     positions: Object.fromEntries(
       Object.entries(drawing.positions).filter(([id]) => !hidden.has(id)),
     ),
@@ -49,8 +49,11 @@ export function withHiddenNodes(catalog: Catalog, edited: Drawing, stored: Drawi
   const operators = new Map(
     edited.nodes.flatMap(({ id, content }) => (isOperator(content) ? [[id, content.type]] : [])),
   );
+  const shown = new Set(edited.nodes.flatMap(({ id }) => (id === RESULT_ID ? [] : id)));
   const edges = stored.edges.flatMap((edge) => {
-    const source = newIds.get(edge.source);
+    const [source, target] = [newIds.get(edge.source), newIds.get(edge.target)];
+    if (target)
+      return source || shown.has(edge.source) ? { source: source ?? edge.source, target } : [];
     const type = operators.get(edge.target);
     return source && type && (!edge.excluded || type === "except") ? { ...edge, source } : [];
   });

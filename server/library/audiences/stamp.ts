@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
-import { trackingEpoch } from "#kernel/catalog/events";
+import { epochOf, trackingEpoch } from "#kernel/catalog/events";
 import { rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import { today } from "#shared/values";
 
@@ -51,6 +51,7 @@ export function stamper(catalog: Catalog, now = new Date()): (audience: Stamped)
         audienceIds = [],
         tagKeys = [],
         hasRelativeDates = false,
+        hasDeadlines = false,
       } = audience.members ? {} : usesOfRule(audience.rule);
       const state = [
         audience.version,
@@ -58,7 +59,7 @@ export function stamper(catalog: Catalog, now = new Date()): (audience: Stamped)
         publishedAt,
         erasures,
         trackingEpoch(events, now),
-        hasRelativeDates && day,
+        hasDeadlines ? epochOf(now.getTime()) : hasRelativeDates && day,
         tagKeys.flatMap((key) => catalog.findTag(key) ?? []).map(stampOfTag),
         audienceIds.flatMap((id) => catalog.findAudience(id) ?? []).map(stampOf),
       ];

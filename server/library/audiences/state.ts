@@ -1,4 +1,5 @@
 import type { Catalog, CatalogAudience, Layer } from "#kernel/catalog/catalog";
+import { epochOf } from "#kernel/catalog/events";
 import { type Entry, entriesBehind, isTag, rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import type { RuleContent } from "#shared/rule";
 import { today } from "#shared/values";
@@ -29,6 +30,12 @@ export function stateBehind(
     uses.some(({ hasRelativeDates }) => hasRelativeDates) && today(now, timeZone),
     uses.flatMap(({ eventKeys }) => eventKeys.map((key) => events.names.get(key)?.revision)),
     uses.flatMap((own) => own.lookups.map((name) => lookups.get(name)?.state)),
+    ...catalog.identifierTypes
+      .filter(({ key }) =>
+        uses.some((own) => own.identifierTypes.includes(key.split(":")[0] ?? key)),
+      )
+      .map(newest),
+    ...(uses.some(({ hasDeadlines }) => hasDeadlines) ? [epochOf(now.getTime())] : []),
   ];
 }
 

@@ -22,11 +22,12 @@ function idsOfTags(catalog: Catalog, keys: readonly string[]): string[] {
 function namedByRules(catalog: Catalog, rules: readonly RuleContent[]): string[] {
   return rules
     .map(usesOfRule)
-    .flatMap(({ tagKeys, audienceIds, eventKeys, lookups }) => [
+    .flatMap(({ tagKeys, audienceIds, eventKeys, lookups, identifierTypes }) => [
       ...idsOfTags(catalog, tagKeys),
       ...audienceIds.map((id) => nodeId("audience", id)),
       ...eventKeys.map((key) => nodeId("event", key)),
       ...lookups.map((name) => nodeId("lookup", name)),
+      ...identifierTypes.map((key) => nodeId("identifier", key)),
     ]);
 }
 
@@ -36,6 +37,9 @@ export function graphOfCatalog(catalog: Catalog): LineageGraph {
   for (const { key, name } of catalog.workspace.events.names.values())
     graph.add("event", key, name);
   for (const name of catalog.workspace.lookups.keys()) graph.add("lookup", name, name);
+  for (const type of catalog.identifierTypes)
+    if (!type.hash && catalog.loadedForms(type).length > 0)
+      graph.add("identifier", type.key, type.name);
   for (const tag of catalog.tags) {
     const node = graph.add("tag", tag.id, tag.name, tag);
     if (tag.source.id) graph.connect(node, "loadedBy", [nodeId("source", tag.source.id)]);

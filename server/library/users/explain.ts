@@ -19,7 +19,9 @@ function explainNodes(root: RuleNode, isIn: (node: RuleNode) => boolean): Explai
     for (const [place, child] of childrenOf(node).entries()) {
       const isExclusion = node.type === "except" && place === 1;
       const favours = isIn(child) !== (isExclusion || node.type === "not");
-      visit(child, depth + 1, isExclusion, decisive && favours === matches);
+      // Whether the user is in `with` says nothing of those with whom they share a value.
+      const isReason = favours === matches && node.type !== "sharing";
+      visit(child, depth + 1, isExclusion, decisive && isReason);
     }
   }
   visit(root, 0, false, true);

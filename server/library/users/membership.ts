@@ -77,10 +77,12 @@ export async function setsHolding(
     if (!own) throw new Error("The rule reads a layer that the catalog does not list");
     return own.some((ordinal) => ordinal >= from && ordinal <= to);
   }
-  const inLeaf = ({ bitmaps, postings }: Leaf): boolean =>
+  const inLeaf = ({ bitmaps, postings, given }: Leaf): boolean =>
+    given?.piece.has(code) ||
     bitmaps.some((piece) =>
       ordinals.in(piece) ? hasOrdinal(piece, piece.low, piece.high) : probed.has(bitmapKey(piece)),
-    ) || postings.some((piece) => hasOrdinal(piece, piece.first, piece.last));
+    ) ||
+    postings.some((piece) => hasOrdinal(piece, piece.first, piece.last));
 
   function holds(set: SetNode): boolean {
     if (set.type === "leaf") return inLeaf(set);

@@ -1,7 +1,6 @@
 import { zip } from "es-toolkit";
-import { locate } from "#engine/counts/locate";
-import { normaliser } from "#engine/rules/normalise";
-import { type Resolution, resolveRules } from "#engine/rules/resolve";
+import { planResolved } from "#engine/counts/plan";
+import { mergeResolutions, type Resolution, resolveRules } from "#engine/rules/resolve";
 import { SetBuilder, type SetNode } from "#engine/rules/sets";
 import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
@@ -13,9 +12,18 @@ import type { RuleNode } from "#shared/rule";
 import type { UserProfile } from "#shared/users";
 import { today } from "#shared/values";
 
-/** The sets of all audiences and derived tags. They depend on the catalog and the day, not on the user. */
-export interface CatalogPlan {
+/** How long a catalog's sets hold. */
+interface Validity {
   readonly day: number;
+  validUntil: number;
+}
+
+function isCurrent<Known extends Validity>(known: Known | undefined, day: number): known is Known {
+  return known?.day === day && Date.now() < known.validUntil;
+}
+
+/** The sets of all audiences and derived tags. They depend on the catalog and the time, not on the user. */
+export interface CatalogPlan extends Validity {
   readonly audiences: readonly { audience: CatalogAudience; set: SetNode }[];
   readonly derived: readonly { tag: CatalogTag; value: string; set: SetNode }[];
   readonly undecided: UserProfile["undecided"];
@@ -23,11 +31,7 @@ export interface CatalogPlan {
 
 /** Resolves each rule on its own, so that a broken one stops no other and the limits apply to each. */
 class Planner {
-  private readonly merged = {
-    conditions: new Map(),
-    audiences: new Map(),
-    events: new Map(),
-  } satisfies Resolution;
+  private readonly resolutions: Resolution[] = [];
   private readonly turns = takeTurns();
 
   constructor(
@@ -37,10 +41,14 @@ class Planner {
 
   /** Throws if they are broken. */
   add(roots: readonly RuleNode[]): void {
-    const { conditions, audiences, events } = resolveRules(this.catalog, roots, { now: this.now });
-    for (const [node, condition] of conditions) this.merged.conditions.set(node, condition);
-    for (const [node, audience] of audiences) this.merged.audiences.set(node, audience);
-    for (const [node, condition] of events) this.merged.events.set(node, condition);
+    this.resolutions.push(resolveRules(this.catalog, roots, { now: this.now }));
+  }
+
+  /** When the clock will change one of the sets, apart from the change of day. */
+  get validUntil(): number {
+    return this.resolutions
+      .flatMap(({ events }) => [...events.values()])
+      .reduce((first, { validUntil }) => Math.min(first, validUntil), Number.POSITIVE_INFINITY);
   }
 
   async problemOf(roots: readonly RuleNode[]): Promise<Notice | undefined> {
@@ -60,9 +68,10 @@ class Planner {
     roots: readonly RuleNode[],
     options: StatementOptions,
   ): Promise<SetNode[]> {
-    const { catalog, merged, turns } = this;
-    const locations = await locate(stores, catalog, merged.conditions.values(), options);
-    const toSet = normaliser(new SetBuilder(catalog.workspace.everyone), merged, locations);
+    const { catalog, turns } = this;
+    const builder = new SetBuilder(catalog.workspace.everyone);
+    const merged = mergeResolutions(this.resolutions);
+    const { toSet } = await planResolved(stores, catalog, merged, options, builder);
     const sets: SetNode[] = [];
     for (const root of roots) {
       if (turns.isOver()) await turns.next();
@@ -72,7 +81,7 @@ class Planner {
   }
 }
 
-const namedSets = new WeakMap<Catalog, { day: number; sets: Map<CatalogAudience, SetNode> }>();
+const namedSets = new WeakMap<Catalog, Validity & { sets: Map<CatalogAudience, SetNode> }>();
 
 /** The sets of these audiences alone. It refuses one that is broken. */
 export async function planAudiences(
@@ -83,13 +92,17 @@ export async function planAudiences(
   const now = new Date();
   const day = today(now, catalog.workspace.timeZone);
   const known = namedSets.get(catalog);
-  const sets = known?.day === day ? known.sets : new Map<CatalogAudience, SetNode>();
+  const kept = isCurrent(known, day)
+    ? known
+    : { day, validUntil: Number.POSITIVE_INFINITY, sets: new Map<CatalogAudience, SetNode>() };
+  const { sets } = kept;
   const missing = audiences.filter((audience) => !sets.has(audience));
   if (missing.length > 0) {
-    namedSets.set(catalog, { day, sets });
+    namedSets.set(catalog, kept);
     const planner = new Planner(catalog, now);
     const roots = missing.map(({ rule }) => rule.root);
     for (const root of roots) planner.add([root]);
+    kept.validUntil = Math.min(kept.validUntil, planner.validUntil);
     for (const [audience, set] of zip(missing, await planner.setsOf(stores, roots, {})))
       sets.set(audience, set);
   }
@@ -106,7 +119,7 @@ export async function planCatalog(
   const now = new Date();
   const day = today(now, catalog.workspace.timeZone);
   const known = plans.get(catalog);
-  if (known?.day === day) return known;
+  if (isCurrent(known, day)) return known;
 
   const planner = new Planner(catalog, now);
   const undecided: CatalogPlan["undecided"] = [];
@@ -132,6 +145,7 @@ export async function planCatalog(
   const sets = await planner.setsOf(stores, roots, options);
   const plan = {
     day,
+    validUntil: planner.validUntil,
     audiences: zip(audiences, sets.splice(0, audiences.length)).map(([audience, set]) => ({
       audience,
       set,

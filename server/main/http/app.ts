@@ -12,6 +12,7 @@ import { describeFailure } from "#kernel/procedure/failure";
 import { problemResponse } from "#kernel/procedure/problem";
 import type { Context } from "#kernel/procedure/procedure";
 import type { Stores } from "#kernel/stores";
+import { refuseProbes } from "#library/personal/probes";
 import { CorralError } from "#shared/errors";
 import { createAuthRoutes } from "./auth-routes";
 import type { RequestHandler } from "./listen";
@@ -47,7 +48,7 @@ export function createApp(stores: Stores, { localKey, oidc, pages }: AppOptions 
   async function contextOf(request: Request, cost?: number): Promise<Context> {
     const actor = await authenticator.authenticate(request);
     limitRate(actor.id, cost);
-    return { stores, actor, forgetCredentials: authenticator.forget };
+    return { stores, actor, forgetCredentials: authenticator.forget, screenInput: refuseProbes };
   }
 
   async function answerTrpc(request: Request): Promise<Response> {

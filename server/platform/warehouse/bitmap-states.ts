@@ -35,3 +35,26 @@ export function readStates(bytes: Buffer, into: readonly Bitmap[]): void {
     }
   }
 }
+
+/** Up to this many members, a `groupBitmap` state lists them plainly. */
+const PLAIN_MEMBERS = 32;
+
+export function words(numbers: readonly number[]): Buffer {
+  const bytes = Buffer.allocUnsafe(4 * numbers.length);
+  for (const [index, number] of numbers.entries()) bytes.writeUInt32LE(number, 4 * index);
+  return bytes;
+}
+
+/** A length as RowBinary has it, with seven bits to a byte. */
+export function toLength(length: number): number[] {
+  return length > 0x7f ? [(length & 0x7f) | 0x80, ...toLength(length >>> 7)] : [length];
+}
+
+/** The inverse of `readStates`. */
+export function toState(members: Bitmap | readonly number[]): Buffer {
+  const size = "size" in members ? members.size : members.length;
+  if (size <= PLAIN_MEMBERS) return Buffer.concat([Buffer.from([0, size]), words([...members])]);
+  const bitmap = "size" in members ? members : new RoaringBitmap32(members);
+  const bytes = bitmap.serialize(true);
+  return Buffer.concat([Buffer.from([1, ...toLength(bytes.length)]), bytes]);
+}

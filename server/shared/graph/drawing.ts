@@ -1,19 +1,24 @@
 import { z } from "zod";
-import { type Condition, conditionSchemas, RULE_LIMITS } from "../rule";
+import { type Condition, childlessSchemas, RULE_LIMITS } from "../rule";
 
 export const RESULT_ID = "result";
-export const OPERATOR_TYPES = ["and", "or", "except", "not", "atLeast"] as const;
+export const OPERATOR_TYPES = [
+  "and",
+  "or",
+  "except",
+  "not",
+  "atLeast",
+  "top",
+  "draw",
+  "sharing",
+] as const;
 export type OperatorType = (typeof OPERATOR_TYPES)[number];
 
 const nodeIdSchema = z.string().regex(/^(result|n\d{1,9})$/);
-/** The `id` that the node had in RuleContent from the API. It is kept when the rule is saved again. */
-const ruleId = { id: z.string().min(1).max(200).optional() };
 
-/** A RuleContent node without its children, which are edges here. */
+/** A node keeps the `id` that it had in RuleContent from the API, for when the rule is saved again. */
 const contentSchema = z.discriminatedUnion("type", [
-  ...conditionSchemas,
-  z.strictObject({ type: z.enum(["and", "or", "except", "not"]), ...ruleId }),
-  z.strictObject({ type: z.literal("atLeast"), ...ruleId, count: z.int().min(1) }),
+  ...childlessSchemas,
   z.strictObject({ type: z.literal("result") }),
 ]);
 
@@ -48,6 +53,15 @@ export interface Graph {
 
 export function isOperator(content: NodeContent): content is OperatorContent {
   return (OPERATOR_TYPES as readonly string[]).includes(content.type);
+}
+
+/** The operators that compare users with each other, and have settings of their own. */
+export type Comparing = Extract<NodeContent, { type: "top" | "draw" | "sharing" }>;
+
+export function isComparing<Node extends { type: string }>(
+  node: Node,
+): node is Extract<Node, { type: Comparing["type"] }> {
+  return node.type === "top" || node.type === "draw" || node.type === "sharing";
 }
 
 export function isCondition(content: NodeContent): content is Condition {

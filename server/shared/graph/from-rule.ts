@@ -11,6 +11,13 @@ export function withoutChildren(node: RuleNode): Exclude<NodeContent, { type: "r
       return { type: node.type, ...identity };
     case "atLeast":
       return { type: node.type, ...identity, count: node.count };
+    case "top":
+    case "draw": {
+      const { of: _, ...content } = node;
+      return content;
+    }
+    case "sharing":
+      return { type: node.type, ...identity, tag: node.tag };
     default:
       return node;
   }

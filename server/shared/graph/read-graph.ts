@@ -1,10 +1,19 @@
 import { type Notice, type NoticeCode, type NoticeParams, notice } from "../notices";
-import { type Condition, hasBounds, RULE_LIMITS, type RuleNode, stepsOf } from "../rule";
+import {
+  type Condition,
+  hasBounds,
+  isEmptyTest,
+  RULE_LIMITS,
+  type RuleNode,
+  stepsOf,
+} from "../rule";
+import { isBlankTest, textTestsOf } from "../text-tests";
 import {
   edgesBy,
   type Graph,
   type GraphEdge,
   type GraphNode,
+  isComparing,
   isCondition,
   type NodeContent,
   type OperatorContent,
@@ -32,8 +41,8 @@ export interface GraphReading {
 }
 
 export interface ReadOptions {
-  /** Checks a condition against the data's tags and audiences. */
-  findProblem?(condition: Condition): Notice | undefined;
+  /** Checks a condition, or an operator that names a tag, against the data's tags and audiences. */
+  findProblem?(node: RuleNode): Notice | undefined;
 }
 
 type Fault = [code: NoticeCode, params?: NoticeParams];
@@ -67,10 +76,26 @@ export function conditionFault(condition: Condition): Fault | undefined {
   if (condition.type === "sequence" && condition.steps.length === 0) {
     return ["graph.noSteps"];
   }
+  if (condition.type === "text" && textTestsOf(condition).every(isBlankTest)) {
+    return ["graph.noText"];
+  }
+  if (condition.type === "identifier" && (condition.domain ?? condition.country)?.length === 0) {
+    return ["graph.noValues"];
+  }
   const test = stepsOf(condition)
     .flatMap(({ where = [] }) => where)
-    .find((each) => (each.in ? each.in.length === 0 : !hasBounds(each)));
-  return test && [test.in ? "graph.noValues" : "graph.noBounds"];
+    .find(isEmptyTest);
+  if (test && textTestsOf(test).some(isBlankTest)) return ["graph.noText"];
+  return test && [(test.in ?? test.notIn) ? "graph.noValues" : "graph.noBounds"];
+}
+
+/** What an operator's own settings still lack. */
+function settingFault(content: NodeContent): Fault | undefined {
+  if ((content.type === "top" && !content.by) || (content.type === "sharing" && !content.tag)) {
+    return ["graph.noTag"];
+  }
+  const isSized = content.type === "top" || content.type === "draw";
+  return isSized && (content.count ?? content.percent) === undefined ? ["graph.noSize"] : undefined;
 }
 
 function wiringFault(
@@ -114,6 +139,9 @@ function sizeFault(size: RuleSize): Fault | undefined {
 
 type Sized = { root: RuleNode; size: RuleSize };
 
+/** Stands in for an operator's inputs, so that it is checked on its own. */
+const EVERYONE: Sized = { root: { type: "all" }, size: { nodes: 1, depth: 1, values: 0 } };
+
 function over(inputs: Sized[], root: RuleNode): Sized {
   const size = { nodes: 1, depth: 1, values: 0 };
   for (const input of inputs) {
@@ -142,6 +170,13 @@ function applyOperator(content: OperatorContent, kept: Sized[], excluded: Sized[
     case "not": {
       const child = anyOf(kept);
       return over([child], { ...content, type: "not", child: child.root });
+    }
+    case "top":
+    case "draw":
+    case "sharing": {
+      const child = anyOf(kept);
+      const input = content.type === "sharing" ? { with: child.root } : { of: child.root };
+      return over([child], { ...content, ...input } as RuleNode);
     }
     case "except": {
       const include = anyOf(kept);
@@ -172,14 +207,18 @@ export function readGraph(graph: Graph, { findProblem }: ReadOptions = {}): Grap
     problems.set(id, notice(code, params, id));
   }
 
+  function isSound(id: string, node: RuleNode): boolean {
+    const problem = findProblem?.(node);
+    if (problem) problems.set(id, { ...problem, node: id });
+    return !problem;
+  }
+
   function readCondition(id: string, content: Condition): Sized | undefined {
     const fault = conditionFault(content);
     if (fault) {
       return fail(id, fault);
     }
-    const problem = findProblem?.(content);
-    if (problem) {
-      problems.set(id, { ...problem, node: id });
+    if (!isSound(id, content)) {
       return undefined;
     }
     const values = content.type === "tag" ? content.in.length : 0;
@@ -196,9 +235,12 @@ export function readGraph(graph: Graph, { findProblem }: ReadOptions = {}): Grap
       off.add(id);
       return undefined;
     }
-    const fault = wiringFault(content, drawn, live);
+    const fault = wiringFault(content, drawn, live) ?? settingFault(content);
     if (fault) {
       return fail(id, fault);
+    }
+    if (isComparing(content) && !isSound(id, applyOperator(content, [EVERYONE], []).root)) {
+      return undefined;
     }
     const kept: Sized[] = [];
     const excluded: Sized[] = [];

@@ -36,12 +36,12 @@ export const eventNotices = {
     zh: `边界 {bound} 不是数值${AT_NODE.zh}。属性也可以与日期比较，例如 2024-03-05。`,
   },
   "event.badMoment": {
-    en: `{bound} is not a date or time${AT_NODE.en}. Write it as 2024-03-05 or 2024-03-05T08:00:00Z, or use daysAgo.`,
-    zh: `{bound} 不是日期或时间${AT_NODE.zh}。请写成 2024-03-05 或 2024-03-05T08:00:00Z，或使用 daysAgo。`,
+    en: `{bound} is not a date or time${AT_NODE.en}. Write it as 2024-03-05 or 2024-03-05T08:00:00Z, or use daysAgo, daysAhead or startOf.`,
+    zh: `{bound} 不是日期或时间${AT_NODE.zh}。请写成 2024-03-05 或 2024-03-05T08:00:00Z，或使用 daysAgo、daysAhead、startOf。`,
   },
   "event.emptyTest": {
-    en: `The filter on “{property}” needs values or a bound${AT_NODE.en}.`,
-    zh: `“{property}”的筛选条件需要取值或边界${AT_NODE.zh}。`,
+    en: `The filter on “{property}” needs values, some text or a bound${AT_NODE.en}.`,
+    zh: `“{property}”的筛选条件需要取值、文本或边界${AT_NODE.zh}。`,
   },
   "lookup.unknown": {
     en: `No lookup table called “{table}” has been loaded${AT_NODE.en}.`,

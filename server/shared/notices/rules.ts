@@ -14,8 +14,8 @@ export const ruleNotices = {
     zh: "节点 {node} 缺少字段“{field}”。",
   },
   "rule.unknownType": {
-    en: "Node {node} has the unknown type “{type}”. The types are all, tag, range, has, audience, event, sequence, and, or, except, not and atLeast.",
-    zh: "节点 {node} 的类型“{type}”未知。可用类型：all、tag、range、has、audience、event、sequence、and、or、except、not、atLeast。",
+    en: "Node {node} has the unknown type “{type}”. The types are all, tag, range, has, text, anniversary, identifier, audience, event, sequence, and, or, except, not, atLeast, top, draw and sharing.",
+    zh: "节点 {node} 的类型“{type}”未知。可用类型：all、tag、range、has、text、anniversary、identifier、audience、event、sequence、and、or、except、not、atLeast、top、draw、sharing。",
   },
   "rule.duplicateId": {
     en: "Two different nodes have the id “{node}”. Give each its own.",
@@ -78,8 +78,72 @@ export const ruleNotices = {
     zh: "“{tag}”是数值标签，而边界 {bound} 不是数值（节点 {node}）。",
   },
   "rule.notADate": {
-    en: "“{tag}” is a date tag, and the bound {bound} is not a date (node {node}). Write it as 2024-03-05, or use daysAgo.",
-    zh: "“{tag}”是日期标签，而边界 {bound} 不是日期（节点 {node}）。请写成 2024-03-05，或使用 daysAgo。",
+    en: "“{tag}” is a date tag, and the bound {bound} is not a date (node {node}). Write it as 2024-03-05, or use daysAgo, daysAhead or startOf.",
+    zh: "“{tag}”是日期标签，而边界 {bound} 不是日期（节点 {node}）。请写成 2024-03-05，或使用 daysAgo、daysAhead、startOf。",
+  },
+  "rule.tooManySearches": {
+    en: "The rule has more than {limit, number} nodes that search or rank users: text, anniversary, identifier, top, draw and sharing.",
+    zh: "规则中用于查找或排名的节点（text、anniversary、identifier、top、draw、sharing）超过了 {limit, number} 个。",
+  },
+  "rule.notText": {
+    en: "Only a choice tag holds text, and “{tag}” is not one (node {node}). If its values are codes, change its kind to choice.",
+    zh: "只有选项标签的取值是文本，“{tag}”不是（节点 {node}）。如果它的取值是编码，请把类型改为选项。",
+  },
+  "rule.oneTextTest": {
+    en: "The text condition on “{tag}” needs exactly one of contains, startsWith and endsWith, with some text (node {node}).",
+    zh: "“{tag}”的文本条件需要 contains、startsWith、endsWith 中的一项，且不能为空（节点 {node}）。",
+  },
+  "rule.noSuchText": {
+    en: "Nobody has such a value of “{tag}”.",
+    zh: "标签“{tag}”中没有用户有这样的取值。",
+  },
+  "rule.notDates": {
+    en: "An anniversary needs a date tag, and “{tag}” is not one (node {node}).",
+    zh: "周年日条件只适用于日期标签，“{tag}”不是（节点 {node}）。",
+  },
+  "rule.unknownIdentifierType": {
+    en: "There is no identifier type “{type}” (node {node}).",
+    zh: "不存在标识类型“{type}”（节点 {node}）。",
+  },
+  "rule.onlyForType": {
+    en: "“{field}” applies only to the identifier type {type} (node {node}).",
+    zh: "“{field}”只适用于 {type} 标识类型（节点 {node}）。",
+  },
+  "rule.emptyList": {
+    en: "“{field}” lists nothing (node {node}). Leave it out to take any.",
+    zh: "“{field}”为空（节点 {node}）。不限制时请省略。",
+  },
+  "rule.notADomain": {
+    en: "“{domain}” is not a domain (node {node}). Write each as example.com.",
+    zh: "“{domain}”不是域名（节点 {node}），请写成 example.com 的形式。",
+  },
+  "rule.notACountry": {
+    en: "“{country}” is not the two-letter code of a country, such as DE or GB (node {node}).",
+    zh: "“{country}”不是两位字母的国家或地区代码，如 CN、DE（节点 {node}）。",
+  },
+  "rule.noIdentifiers": {
+    en: "No identifier of the type {type} has been imported.",
+    zh: "尚未导入任何“{type}”标识。",
+  },
+  "rule.hashedIdentifiers": {
+    en: "Identifiers that were imported as hashes show no domain or country, so they do not pass this test.",
+    zh: "以哈希形式导入的标识无法判断域名或国家，因此不满足此条件。",
+  },
+  "rule.oneSize": {
+    en: "Node {node} needs a size: either “count” or “percent”.",
+    zh: "节点 {node} 需要指定规模：“count”或“percent”二选一。",
+  },
+  "rule.notRanked": {
+    en: "Users are ranked by a tag with one number or date, and “{tag}” is not such a tag (node {node}).",
+    zh: "排名需要单值的数值或日期标签，“{tag}”不是（节点 {node}）。",
+  },
+  "rule.notSingleChoice": {
+    en: "Users are grouped by a choice tag with one value each, and “{tag}” is not such a tag (node {node}). If its values are codes, change its kind to choice.",
+    zh: "分组需要单值的选项标签，“{tag}”不是（节点 {node}）。如果它的取值是编码，请把类型改为选项。",
+  },
+  "rule.notShared": {
+    en: "“{tag}” has dimensions, so users have no one value of it to share (node {node}).",
+    zh: "“{tag}”带有维度，用户没有可共有的唯一取值（节点 {node}）。",
   },
   "rule.roundedNumber": {
     en: "The value {value} has more digits than a JSON number keeps (node {node}). Put it in quotes.",

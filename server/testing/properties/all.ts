@@ -6,6 +6,7 @@ import { describeAnalyses } from "./analyses";
 import { describeBehaviourTags } from "./behaviour-tags";
 import { describeEventRules } from "./event-rules";
 import { useEventWorkspace } from "./event-workspace";
+import { describeIdentifiers } from "./identifiers";
 import { describeLookupTables } from "./lookup-tables";
 import { describeTags } from "./tags";
 import { describeTraits } from "./traits";
@@ -28,5 +29,6 @@ export function describeProperties(
     describeBehaviourTags(workspace);
     describeLookupTables(workspace);
     describeTraits(workspace);
+    describeIdentifiers(workspace);
   });
 }

@@ -4,7 +4,7 @@ import { nodesOf } from "#shared/rule";
 import { historyOf, isMember, membersOf } from "../population";
 import { sample } from "../random";
 import type { EventWorkspace } from "./event-workspace";
-import { eventCondition } from "./random-events";
+import { eventCondition, OTHER_TESTS } from "./random-events";
 import { randomRules } from "./random-tags";
 
 export function describeEventRules({ given, population, count }: EventWorkspace) {
@@ -45,6 +45,36 @@ export function describeEventRules({ given, population, count }: EventWorkspace)
     const expected = nodes.map((node) => membersOf(population, node).length);
     expect(await Promise.all(nodes.map(count))).toEqual(expected);
     expect(new Set(expected).size).toBeGreaterThan(8);
+  });
+
+  test("so has every test of a property, every occurrence and every deadline", async () => {
+    const view = { type: "event", event: "view" };
+    const dear = [{ property: "amount", gte: 3 }];
+    const steps = [[{ event: "view" }], [{ event: "view" }, { event: "cart" }]];
+    const nodes = [
+      ...OTHER_TESTS.map((own) => ({ ...view, where: [own] })),
+      ...["average", "min", "max"].map((kind) => ({
+        ...view,
+        measure: { [kind]: "amount" },
+        lte: 2.5,
+      })),
+      ...["first", "last"].flatMap((occurrence) => [
+        { ...view, occurrence, where: dear },
+        { ...view, occurrence, where: dear, lt: 1, to: { daysAgo: 1 } },
+        { ...view, occurrence, measure: { sum: "amount" }, gt: 4 },
+      ]),
+      ...steps.flatMap((own) =>
+        ["60m", "1d", "7d"].flatMap((within) => [
+          { type: "sequence", steps: own, within, unless: { event: "购买" }, to: { daysAgo: 1 } },
+          { type: "sequence", steps: own, within, unless: { event: "view", where: dear } },
+        ]),
+      ),
+    ];
+    const expected = nodes.map((node) => membersOf(population, node).length);
+    const counts = [];
+    for (const node of nodes) counts.push(await count(node));
+    expect(counts).toEqual(expected);
+    expect(new Set(expected).size).toBeGreaterThan(20);
   });
 
   test("a user's events, audiences and reasons are the interpreter's", async () => {

@@ -55,6 +55,21 @@ export const LOOKUP_TESTS: PropertyTest[] = [
   { column: "added", gte: "2024-03-05" },
 ].map(({ column, ...test }) => ({ property: "page", lookup: { table: "pages", column }, ...test }));
 
+const topic = { property: "page", lookup: { table: "pages", column: "topic" } };
+export const OTHER_TESTS: PropertyTest[] = [
+  { property: "page", notIn: ["HOME", "1.1"] },
+  { property: "amount", notIn: [1, 2.5] },
+  { property: "page", contains: "RIC" },
+  { property: "page", startsWith: "1." },
+  { property: "page", endsWith: ".1" },
+  { property: "page", has: true },
+  { property: "amount", has: false },
+  { ...topic, notIn: ["start"] },
+  { ...topic, endsWith: "EY" },
+  { ...topic, has: false },
+  { property: "page", lookup: { table: "pages", column: "labels" }, notIn: ["b"] },
+];
+
 export const randomStep = fc.record(
   {
     event: fc.constantFrom(...EVENTS, " CART "),
@@ -62,6 +77,7 @@ export const randomStep = fc.record(
       fc.oneof(
         fc.subarray(PAGES, { minLength: 2 }).map((values) => ({ property: "Page", in: values })),
         fc.constantFrom(...LOOKUP_TESTS),
+        fc.constantFrom(...OTHER_TESTS),
         fc.constant({ property: "amount", in: [1, "2.5", 0, 3, 4] }),
         boundsOf(fc.integer({ min: -1, max: 6 }), 1).map((bounds) => ({
           property: "amount",
@@ -79,6 +95,8 @@ function momentAmong(...daysAgo: number[]) {
   const iso = days.map((ago) => isoOf(TODAY - ago));
   return fc.oneof(
     days.map((ago) => ({ daysAgo: ago })),
+    days.map((ago) => ({ daysAhead: 0 - ago })),
+    days.map((ago) => ({ startOf: ago % 2 ? "month" : "week", offset: 0 - Math.floor(ago / 8) })),
     iso,
     iso.map((day) => `${day}T01:00:00`),
     iso.map((day) => `${day}T16:00:00.001Z`),
@@ -100,7 +118,11 @@ export const eventCondition: fc.Arbitrary<RuleNode> = fc.oneof(
         { measure: "count" },
         { measure: { sum: "amount" } },
         { measure: { distinct: "page" } },
+        { measure: { average: "amount" } },
+        { measure: { min: "amount" } },
+        { measure: { max: "amount" } },
       ),
+      fc.constantFrom({}, {}, { occurrence: "first" }, { occurrence: "last" }),
       boundsOf(fc.constantFrom(0, 1, 1, 1.5, 2, 3), 0),
     )
     .map((parts) => Object.assign({ type: "event" }, ...parts)),
@@ -109,6 +131,7 @@ export const eventCondition: fc.Arbitrary<RuleNode> = fc.oneof(
       fc.array(randomStep, { minLength: 1, maxLength: 3 }),
       fc.constantFrom("1s", "60m", "1d", "7d", "90d"),
       period,
+      fc.oneof(fc.constant({}), fc.record({ unless: randomStep }, { noNullPrototype: true })),
     )
-    .map(([steps, within, dates]): RuleNode => ({ type: "sequence", steps, within, ...dates })),
+    .map(([steps, within, ...rest]) => Object.assign({ type: "sequence", steps, within }, ...rest)),
 );

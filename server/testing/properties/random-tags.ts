@@ -1,7 +1,9 @@
 // Random values of tags, and random rules on them.
+import { hash } from "node:crypto";
 import { stringify } from "csv-stringify/sync";
 import fc from "fast-check";
 import type { Stores } from "#kernel/stores";
+import { CALENDAR_UNITS } from "#shared/relative-days";
 import type { Bound, RuleNode } from "#shared/rule";
 import { dayOf, type Population, type Value } from "../population";
 import { sample } from "../random";
@@ -45,6 +47,14 @@ export async function importRandomUsers(
       },
     );
   const rows = sample(fc.tuple(...tags.map(cellOf)), ids.length, stream);
+  // No two users are worth the same, so that the interpreter can rank them.
+  if (tags.includes("score")) {
+    for (const [index, row] of rows.entries()) {
+      const worth = hash("md5", `${stream} ${ids[index]}`, "buffer").readIntLE(0, 6);
+      row.push(row[tags.indexOf("score")].length > 0 ? [worth / 4] : []);
+    }
+    tags = [...tags, "worth"];
+  }
   if (replace) for (const traits of population.values()) for (const tag of tags) traits[tag] = [];
   for (const [index, id] of ids.entries()) {
     population.set(id, {
@@ -81,12 +91,60 @@ function valuesOf(tag: string) {
     .map((values): RuleNode => ({ type: "tag", tag, in: values }));
 }
 
-/** About half of the nodes get an `id`. */
+const relativeDay = fc.oneof(
+  fc.record({ daysAgo: fc.nat(220) }),
+  fc.record({ daysAhead: fc.integer({ min: -220, max: 3 }) }),
+  fc.record({
+    startOf: fc.constantFrom(...CALENDAR_UNITS),
+    offset: fc.integer({ min: -3, max: 1 }),
+  }),
+);
+
+const onText = fc.constantFrom<RuleNode>(
+  ...[
+    { tag: "shop", contains: "P 1" },
+    { tag: "shop", startsWith: "SHOP 2" },
+    { tag: "likes", endsWith: "0" },
+    { tag: "likes", contains: "c 1" },
+    { tag: "colour", contains: "'s, \"" },
+    { tag: "colour", startsWith: "蓝" },
+    { tag: "colour", contains: "r_d" },
+  ].map((test): RuleNode => ({ type: "text", ...test })),
+);
+
+const onAnniversary = fc
+  .integer({ min: 150, max: 370 })
+  .map((withinDays): RuleNode => ({ type: "anniversary", tag: "seen", withinDays }));
+
+function comparing(child: fc.Arbitrary<RuleNode>): fc.Arbitrary<RuleNode> {
+  const size = fc.constantFrom(
+    { count: 1 },
+    { count: 3 },
+    { count: 150 },
+    { percent: 10 },
+    { percent: 62.5 },
+  );
+  const order = fc.constantFrom({}, { order: "asc" });
+  const per = fc.constantFrom({}, { per: "colour" }, { per: "shop" });
+  const tag = fc.constantFrom("shop", "shop", "likes", "score", "seen", "worth");
+  const top = fc
+    .tuple(child, size, order, per)
+    .map(([of, ...rest]) => Object.assign({ type: "top", of, by: "worth" }, ...rest));
+  return fc.oneof(
+    top,
+    fc
+      .tuple(tag, fc.oneof(child, top))
+      .map(([key, users]) => ({ type: "sharing", tag: key, with: users })),
+  );
+}
+
+/** About half of the nodes get an `id`. Only some rules may have nodes that search, since their number is limited. */
 export function randomRules(
   count: number,
   stream: number,
   audiences: string[] = [],
   onEvents?: fc.Arbitrary<RuleNode>,
+  maySearch = count < 100,
 ): RuleNode[] {
   const onTags = fc.oneof(
     ...TAGS.map(valuesOf),
@@ -96,7 +154,8 @@ export function randomRules(
     ),
     rangeOn("score", fc.constantFrom(0, -0.25, 64, -128, 1e30)),
     rangeOn("level", fc.nat(6)),
-    rangeOn("seen", fc.oneof(fc.nat(220).map(dayOf), fc.record({ daysAgo: fc.nat(220) }))),
+    rangeOn("seen", fc.oneof(fc.nat(220).map(dayOf), relativeDay)),
+    ...(maySearch ? [onText, onAnniversary] : []),
     fc.constantFrom<RuleNode>(
       { type: "all" },
       ...TAGS.map((tag): RuleNode => ({ type: "has", tag })),
@@ -113,6 +172,7 @@ export function randomRules(
     const children = fc.array(child, { minLength: 1, maxLength: 3 });
     return fc.oneof(
       condition,
+      ...(maySearch ? [comparing(child)] : []),
       children.map((nodes): RuleNode => ({ type: "and", children: nodes })),
       children.map((nodes): RuleNode => ({ type: "or", children: nodes })),
       fc

@@ -25,7 +25,7 @@ import { collect } from "#main/boot/collect";
 import { childrenOf, nodesOf, type RuleNode } from "#shared/rule";
 import { carefully } from "../careful";
 import { packageLines } from "../packages";
-import { isMember, membersOf, type Population, userIds } from "../population";
+import { crowdOf, isMember, membersOf, type Population, userIds } from "../population";
 import { firstTelling } from "../random";
 import { resultOf } from "../stores";
 import { importRandomUsers, randomRules } from "./random-tags";
@@ -152,7 +152,7 @@ export function describeTags(
       async () => {
         const roots = firstTelling(
           stream + 600,
-          (own) => randomRules(400, own, ["low", "not low"]),
+          (own) => [...randomRules(400, own, ["low", "not low"]), ...randomRules(10, own + 1)],
           (drawn) => drawn.flatMap(nodesOf).length > 3500,
         );
         const nodes = roots.flatMap(nodesOf);
@@ -211,9 +211,10 @@ export function describeTags(
       const names = rules.map((_, index) => `side ${index}`);
       for (const [index, name] of names.entries()) await save(name, rules[index]);
       const expected = {};
+      const crowd = crowdOf(population);
       for (const traits of population.values()) {
         const region = [...rules.keys()].filter((index) =>
-          isMember(rules[index], traits, audiences),
+          isMember(rules[index], traits, audiences, crowd),
         );
         if (region.length > 0) expected[region] = (expected[region] ?? 0) + 1;
       }
@@ -243,11 +244,12 @@ export function describeTags(
     test("a user's values, audiences and reasons are the interpreter's", async () => {
       const rules = randomRules(12, stream + 400, ["low", "not low"]);
       for (const [index, root] of rules.entries()) await save(`rule ${index}`, root);
+      const crowd = crowdOf(population);
       const depthFirst = (node) => [node, ...childrenOf(node).flatMap(depthFirst)];
 
       for (const [index, id] of [...population.keys()].filter((_, n) => n % 59 === 0).entries()) {
         const traits = population.get(id);
-        const holds = (node) => isMember(node, traits, audiences);
+        const holds = (node) => isMember(node, traits, audiences, crowd);
         const profile = await readProfile(stores, systemActor, id);
         expect(
           Object.fromEntries(
@@ -281,7 +283,8 @@ export function describeTags(
           Object.keys(audiences)
             .filter(
               (name) =>
-                population.has(id) && isMember(audiences[name], population.get(id), audiences),
+                population.has(id) &&
+                isMember(audiences[name], population.get(id), audiences, crowd),
             )
             .sort(),
         ),

@@ -29,8 +29,9 @@ export function describeTraits({ given, population, count }: EventWorkspace) {
       }
     }
     await resultOf(writer, await startCompaction(writer, systemActor));
-    for (const root of randomRules(12, 11).filter(
-      (rule) => !JSON.stringify(rule).includes("daysAgo"),
+    for (const root of randomRules(24, 11).filter(
+      // The workspace's day is no longer the interpreter's.
+      (rule) => !/daysA|startOf|anniversary/.test(JSON.stringify(rule)),
     )) {
       expect(await count(root), JSON.stringify(root)).toBe(membersOf(population, root).length);
     }

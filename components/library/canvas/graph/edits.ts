@@ -28,6 +28,7 @@ export function nextNodeNumber(drawing: Drawing): number {
 }
 
 export function operatorContent(type: OperatorType): OperatorContent {
+  if (type === "top" || type === "draw") return { type, percent: 10 };
   return type === "atLeast" ? { type, count: 2 } : { type };
 }
 

@@ -20,11 +20,14 @@ export type Box = Point & Size;
 
 /** Sizes are fixed, so that a graph can be laid out before it is on the screen. */
 export function sizeOf(content: NodeContent): Size {
-  if (isCondition(content)) {
+  if (isCondition(content) || content.type === "top" || content.type === "sharing") {
     return { width: 188, height: 90 };
   }
   if (content.type === "result") {
     return { width: 148, height: 76 };
+  }
+  if (content.type === "draw") {
+    return { width: 188, height: 68 };
   }
   return { width: 140, height: content.type === "except" ? 116 : 68 };
 }

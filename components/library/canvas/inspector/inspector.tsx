@@ -4,6 +4,8 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import {
   type GraphNode,
+  isComparing,
+  isCondition,
   isOperator,
   OPERATOR_TYPES,
   type OperatorContent,
@@ -13,6 +15,7 @@ import {
 import type { Condition } from "@/server/shared/rule";
 import { EventCondition } from "../../../fields/events/event-condition";
 import { useLibrary } from "../../../fields/library";
+import { IdentifierPicker } from "../../../fields/rules/identifier-picker";
 import { useDescribe } from "../../../fields/rules/use-describe";
 import { Hint } from "../../../ui/text";
 import { Tool } from "../../../ui/tool";
@@ -24,10 +27,19 @@ import { NodeIcon, OperatorIcon } from "../parts/node-icon";
 import { Note, Section } from "../parts/section";
 import { useActions, useStatus } from "../state/editor-state";
 import { focusCanvas } from "../state/focus";
+import { ComparingFields } from "./comparing-fields";
 import { Inputs, Outputs } from "./connections";
 import { TagCondition } from "./tag-condition";
 
-const UNFINISHED = ["graph.noValues", "graph.noBounds", "graph.noSteps", "graph.noDimension"];
+const UNFINISHED = [
+  "graph.noValues",
+  "graph.noBounds",
+  "graph.noSteps",
+  "graph.noDimension",
+  "graph.noText",
+  "graph.noTag",
+  "graph.noSize",
+];
 
 function OperatorButtons({
   current,
@@ -67,7 +79,10 @@ function MissingValuesNote({ id }: { id: string }): ReactNode {
     graph.edges.filter(({ target }) => target === id).map(({ source }) => source),
   );
   const keys = graph.nodes.flatMap((node) =>
-    inputs.has(node.id) && (node.content.type === "tag" || node.content.type === "range")
+    inputs.has(node.id) &&
+    isCondition(node.content) &&
+    "tag" in node.content &&
+    node.content.type !== "has"
       ? node.content.tag
       : [],
   );
@@ -119,6 +134,15 @@ function OperatorEditor({ id, content }: { id: string; content: OperatorContent 
           }}
         />
       )}
+      {isComparing(content) && (
+        <ComparingFields
+          key={content.type}
+          content={content}
+          onChange={(next, mergeKey) =>
+            edit((drawing) => setContent(drawing, id, next), mergeKey && `${id}:${mergeKey}`)
+          }
+        />
+      )}
       {content.type === "not" && <MissingValuesNote id={id} />}
       <Inputs id={id} excludes={content.type === "except"} />
     </>
@@ -140,7 +164,10 @@ function NodeEditor({ node: { id, content } }: { node: GraphNode }): ReactNode {
     edit((drawing) => setContent(drawing, id, next), mergeKey && `${id}:${mergeKey}`);
   return (
     <>
-      {"tag" in content && <TagCondition condition={content} onChange={change} />}
+      {isCondition(content) && "tag" in content && (
+        <TagCondition condition={content} onChange={change} />
+      )}
+      {content.type === "identifier" && <IdentifierPicker condition={content} onChange={change} />}
       {(content.type === "event" || content.type === "sequence") && (
         <EventCondition condition={content} onChange={change} />
       )}

@@ -1,5 +1,6 @@
 import { Anchor, SegmentedControl, Stack } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
+import { truncate } from "es-toolkit/compat";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useMemo, useState } from "react";
 import { findRule } from "@/server/shared/graph/to-rule";
@@ -13,6 +14,9 @@ import { Note, Section } from "../parts/section";
 import { useStatus } from "../state/editor-state";
 import { WHILE_CURRENT } from "../state/use-graph-status";
 import classes from "./panel.module.css";
+
+/** A set that was worked out beforehand is bound whole, and may be megabytes. */
+const LONGEST_VALUE = 2000;
 
 function Clause({
   lead,
@@ -50,6 +54,10 @@ function Words({ node }: { node: RuleNode }): ReactNode {
       return <Clause lead={t("atLeast", { count: node.count })} nodes={node.children} />;
     case "not":
       return <Clause lead={t("not")} excluded nodes={childrenOf(node)} />;
+    case "top":
+    case "draw":
+    case "sharing":
+      return <Clause lead={describe(node).phrase} nodes={childrenOf(node)} />;
     case "except":
       return (
         <>
@@ -89,7 +97,10 @@ function Sql({ rule }: { rule: RuleContent }): ReactNode {
           <Section title={t("parameters")}>
             <CodeBlock
               code={Object.entries(parameters)
-                .map(([name, value]) => `${name} = ${JSON.stringify(value)}`)
+                .map(
+                  ([name, value]) =>
+                    `${name} = ${truncate(JSON.stringify(value), { length: LONGEST_VALUE })}`,
+                )
                 .join("\n")}
             />
           </Section>

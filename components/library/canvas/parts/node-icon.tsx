@@ -1,5 +1,6 @@
 import {
   IconArrowsRight,
+  IconAt,
   IconBolt,
   IconCalendar,
   IconCirclesRelation,
@@ -28,10 +29,16 @@ const SHADED: Record<OperatorType, string> = {
   except: "M12 6A7.2 7.2 0 1 0 12 18A7.2 7.2 0 0 1 12 6",
   not: "M2 3H22V21H2ZM12 6.5A5.5 5.5 0 0 0 12 17.5A5.5 5.5 0 0 0 12 6.5",
   atLeast: "M2 13H7V20H2ZM9.5 8H14.5V20H9.5Z",
+  top: "M12 3L17 12H7Z",
+  draw: "M6 7H9V10H6ZM10.5 10.5H13.5V13.5H10.5ZM15 14H18V17H15Z",
+  sharing: "M7 13H11V21H7Z",
 };
 const OUTLINES: Partial<Record<OperatorType, string>> = {
   not: SHADED.not,
   atLeast: `${SHADED.atLeast}M17 3H22V20H17Z`,
+  top: "M12 3L22 21H2Z",
+  draw: `M3 3H21V21H3Z${SHADED.draw}`,
+  sharing: `M3 10L12 3L21 10V21H3Z${SHADED.sharing}M13 13H17V21H13Z`,
 };
 const CIRCLES = `${SHADED.or}${SHADED.and}`;
 
@@ -66,6 +73,7 @@ const ICONS = {
   result: IconTarget,
   all: IconUsers,
   audience: IconCirclesRelation,
+  identifier: IconAt,
   event: IconBolt,
   sequence: IconArrowsRight,
 };

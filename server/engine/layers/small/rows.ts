@@ -1,6 +1,6 @@
 // Gathers what a small write stores, and sends it as one insert for each table and shard.
 import { Readable } from "node:stream";
-import { type Bitmap, RoaringBitmap32 } from "#platform/warehouse/bitmap-states";
+import { type Bitmap, RoaringBitmap32, toState, words } from "#platform/warehouse/bitmap-states";
 import { insertRows } from "#platform/warehouse/insert";
 import type { StatementOptions } from "#platform/warehouse/shard";
 import { raw, sql } from "#platform/warehouse/sql";
@@ -8,29 +8,6 @@ import type { Warehouse } from "#platform/warehouse/warehouse";
 import type { BitmapPiece } from "../../rules/sets";
 import { allOf } from "../workbench";
 import type { HeldValue } from "./columns";
-
-/** Up to this many members, a `groupBitmap` state lists them plainly. */
-const PLAIN_MEMBERS = 32;
-
-function words(numbers: readonly number[]): Buffer {
-  const bytes = Buffer.allocUnsafe(4 * numbers.length);
-  for (const [index, number] of numbers.entries()) bytes.writeUInt32LE(number, 4 * index);
-  return bytes;
-}
-
-/** A length as RowBinary has it, with seven bits to a byte. */
-export function toLength(length: number): number[] {
-  return length > 0x7f ? [(length & 0x7f) | 0x80, ...toLength(length >>> 7)] : [length];
-}
-
-/** The inverse of `readStates`. */
-function toState(members: Bitmap | readonly number[]): Buffer {
-  const size = "size" in members ? members.size : members.length;
-  if (size <= PLAIN_MEMBERS) return Buffer.concat([Buffer.from([0, size]), words([...members])]);
-  const bitmap = "size" in members ? members : new RoaringBitmap32(members);
-  const bytes = bitmap.serialize(true);
-  return Buffer.concat([Buffer.from([1, ...toLength(bytes.length)]), bytes]);
-}
 
 interface RowOf {
   bitmaps: { low: number; high: number; bucket: number; state: Buffer };

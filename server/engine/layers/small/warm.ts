@@ -6,12 +6,13 @@ import type { Catalog, Layer, StoredSet, TagLayer } from "#kernel/catalog/catalo
 import { addressOf } from "#kernel/catalog/layout";
 import type { Stores } from "#kernel/stores";
 import { takeTurns } from "#platform/runtime/turns";
+import { toLength } from "#platform/warehouse/bitmap-states";
 import type { Loading } from "../../resident/loading";
 import { type Address, addPostings, membersKey } from "../../resident/members";
 import { definePart, type Part } from "../../resident/parts";
 import { indexValues, valuesOfLayer } from "../../resident/values";
 import { identityOfValue } from "./columns";
-import { type Row, type Rows, toLength } from "./rows";
+import type { Row, Rows } from "./rows";
 
 type Fill = (loading: Loading, position: number) => void | Promise<void>;
 

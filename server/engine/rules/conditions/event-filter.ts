@@ -9,9 +9,20 @@ import type { Sql } from "#platform/warehouse/sql";
 import { isVersionHeading } from "#shared/headings";
 import { type Notice, notice } from "#shared/notices";
 import type { ColumnType } from "#shared/origins";
-import type { Bound, Bounds, LookupColumn, PropertyTest, RuleValue, Step } from "#shared/rule";
+import { resolveDay } from "#shared/relative-days";
+import {
+  type Bound,
+  type Bounds,
+  hasBounds,
+  isEmptyTest,
+  type LookupColumn,
+  type PropertyTest,
+  type RuleValue,
+  type Step,
+} from "#shared/rule";
 import { foldValue } from "#shared/spelling";
 import { foldHeading, foldName } from "#shared/text";
+import { foldTest, type TextTest, textTestsOf } from "#shared/text-tests";
 import { dayNumber, isoDay, NO_SPELLINGS, today, YES_SPELLINGS } from "#shared/values";
 import { type Refuse, refuseRounded } from "./selection";
 
@@ -56,6 +67,10 @@ export interface PropertyFilter {
   readonly spellings?: readonly string[] | undefined;
   readonly numbers: readonly Comparison[];
   readonly days: readonly Comparison[];
+  readonly texts?: readonly TextTest[] | undefined;
+  readonly isCaseSensitive?: boolean | undefined;
+  /** If set, an event passes unless one of its values does. With no tests, every value passes. */
+  readonly isNegated?: boolean;
 }
 
 export interface EventFilter {
@@ -113,10 +128,12 @@ export class EventReader {
    * so that a count can be cached until then.
    */
   readonly futureFrom: number;
+  /** When what was read will come to mean other events, apart from the change of day. */
+  validUntil = Number.POSITIVE_INFINITY;
 
   constructor(
     private readonly catalog: Catalog,
-    now: Date,
+    private readonly now: Date,
     private readonly refuse: Refuse,
     private readonly node?: string,
   ) {
@@ -130,7 +147,7 @@ export class EventReader {
     return {
       key: known?.key ?? foldName(event).toWellFormed(),
       revision: known?.revision ?? 0,
-      where: where.map((test) => this.propertyFilter(event, test)),
+      where: where.flatMap((test) => this.propertyFilters(event, test)),
     };
   }
 
@@ -178,17 +195,27 @@ export class EventReader {
 
   /** Days since 1970, or nothing if the bound is not a day. */
   day(bound: Bound): number | undefined {
-    return typeof bound === "object" ? this.today - bound.daysAgo : dayNumber(String(bound).trim());
+    return typeof bound === "object"
+      ? resolveDay(bound, this.today)
+      : dayNumber(String(bound).trim());
   }
 
   /** "The last N days" has a start and no end of its own. It ends where the future begins. */
   period({ from, to }: { from?: Bound | undefined; to?: Bound | undefined }): Period {
-    const openEnd = typeof from === "object" && from.daysAgo >= 0 ? this.futureFrom : undefined;
+    const hasBegun = typeof from === "object" && resolveDay(from, this.today) <= this.today;
+    const openEnd = hasBegun && to === undefined ? this.clock(QUARTER_HOUR_MS).next : undefined;
     return {
       timeZone: this.catalog.workspace.timeZone,
       from: from === undefined ? undefined : this.moment(from),
       to: to === undefined ? openEnd : this.moment(to),
     };
+  }
+
+  /** The time, read in steps so that a count can be cached until the next. */
+  clock(stepMs: number): { last: number; next: number } {
+    const last = Math.floor(this.now.getTime() / stepMs) * stepMs;
+    this.validUntil = Math.min(this.validUntil, last + stepMs);
+    return { last, next: last + stepMs };
   }
 
   private find(event: string): EventName | undefined {
@@ -208,11 +235,24 @@ export class EventReader {
     return offset ? time : clamp(new Date(time).toISOString().slice(0, -1).replace("T", " "));
   }
 
+  /** What a value must pass is one filter, since the same item of a list has to. What none may pass is another. */
+  private propertyFilters(event: string, test: PropertyTest): PropertyFilter[] {
+    if (isEmptyTest(test)) this.refuse("event.emptyTest", { property: test.property });
+    const { property, lookup, caseSensitive, notIn, has } = test;
+    const subject = { property, lookup, caseSensitive };
+    const asksForValue = has || test.in || hasBounds(test) || textTestsOf(test).length > 0;
+    const barred = [
+      ...(notIn ? [{ ...subject, in: notIn }] : []),
+      ...(has === false ? [subject] : []),
+    ];
+    return [
+      ...(asksForValue ? [this.propertyFilter(event, test)] : []),
+      ...barred.map((each) => ({ ...this.propertyFilter(event, each), isNegated: true })),
+    ];
+  }
+
   private propertyFilter(event: string, test: PropertyTest): PropertyFilter {
     const given = OPERATORS.filter((operator) => test[operator] !== undefined);
-    if (test.in?.length === 0 || (!test.in && given.length === 0)) {
-      this.refuse("event.emptyTest", { property: test.property });
-    }
     const days = given.flatMap((operator): Comparison[] => {
       const day = this.day(test[operator] ?? "");
       return day === undefined ? [] : [[operator, isoDay(day)]];
@@ -242,7 +282,9 @@ export class EventReader {
       };
     });
     const spellings = test.caseSensitive ? values?.flatMap(spellingsOf) : undefined;
-    return { property, lookup, values, spellings, numbers, days };
+    const { caseSensitive: isCaseSensitive } = test;
+    const texts = textTestsOf(test).map((each) => foldTest(each, isCaseSensitive));
+    return { property, lookup, values, spellings, numbers, days, texts, isCaseSensitive };
   }
 }
 

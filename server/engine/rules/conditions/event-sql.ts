@@ -14,6 +14,7 @@ import {
   type Property,
   type PropertyFilter,
 } from "./event-filter";
+import { testText } from "./matching";
 import { isPlainValue, valuesIn } from "./property-values";
 
 const SYMBOLS = { gt: ">", gte: ">=", lt: "<", lte: "<=" } as const;
@@ -61,12 +62,20 @@ export function countDistinct(property: Property): Sql {
     : sql`uniqExactArray(arrayMap(own -> ${foldedValue(raw("own"))}, ${valuesIn(text)}))`;
 }
 
-/** Whether the property, or one of its items, passes. `isSimple` says that the lower case of the value is its key. */
-function hasValue(property: Property, test: (value: Sql, isSimple: boolean) => Sql): Sql {
+/**
+ * Whether one of the property's items passes or, if `isWholeTried`, its whole text does. `isSimple` says that the
+ * lower case of the value is its key.
+ */
+function hasValue(
+  property: Property,
+  test: (value: Sql, isSimple: boolean) => Sql,
+  isWholeTried = true,
+): Sql {
   const text = textOf(property);
   if (property.plain) return test(text, true);
+  const tried = isWholeTried ? sql`arrayPushBack(${valuesIn(text)}, ${text})` : valuesIn(text);
   return sql`if(${isScrubbed(text)} AND ${isPlainValue(text)}, ${test(text, true)},
-    arrayExists(own -> ${test(raw("own"), false)}, arrayPushBack(${valuesIn(text)}, ${text})))`;
+    arrayExists(own -> ${test(raw("own"), false)}, ${tried}))`;
 }
 
 /** NULL where it is missing or no number. The engine would read "", "-" and "." as 0. */
@@ -83,10 +92,17 @@ export function sumOf(property: Property): Sql {
   return sql`sum(toDecimal256(ifNull(${numberOf(property)}, 0), ${raw(PLACES)}))`;
 }
 
-export function compare(value: Sql, comparisons: readonly Comparison[], type = WIDE_NUMBER): Sql {
+/** With `times`, each limit is multiplied by that. */
+export function compare(
+  value: Sql,
+  comparisons: readonly Comparison[],
+  type = WIDE_NUMBER,
+  times?: Sql,
+): Sql {
+  const factor = times ? sql` * ${times}` : sql``;
   return allOf(
     comparisons.map(
-      ([operator, limit]) => sql`${value} ${raw(SYMBOLS[operator])} ${bound(type, limit)}`,
+      ([operator, limit]) => sql`${value} ${raw(SYMBOLS[operator])} ${bound(type, limit)}${factor}`,
     ),
   );
 }
@@ -105,30 +121,37 @@ function keysOf({ values }: PropertyFilter): string[] | undefined {
 }
 
 function isWithin(text: Sql, isSimple: boolean, test: PropertyFilter): Sql {
-  const { spellings, numbers, days } = test;
+  const { spellings, numbers, days, texts = [], isCaseSensitive } = test;
   const keys = keysOf(test);
   const key = keyOf({ plain: isSimple }, text);
   const spelling = isSimple ? text : foldedValue(text, true);
-  return allOf([
+  const tests = [
+    ...texts.map((each) => testText(isCaseSensitive ? spelling : key, each)),
     ...(keys ? [sql`${key} IN ${among("String", keys)}`] : []),
     ...(spellings ? [sql`${spelling} IN ${among("String", spellings)}`] : []),
     ...(numbers.length > 0 ? [sql`ifNull(${compare(numberIn(text), numbers)}, 0)`] : []),
     ...(days.length > 0 ? [isDay(text), compare(sql`left(${text}, 10)`, days, "String")] : []),
-  ]);
+  ];
+  return tests.length > 0 ? allOf(tests) : sql`${text} != ''`;
 }
 
 function passes(test: PropertyFilter): Sql {
-  const { property, lookup } = test;
+  const { property, lookup, isNegated } = test;
+  if (isNegated) return sql`NOT (${hasPassingValue(test)})`;
+  const keys = property.plain && !lookup && keysOf(test);
+  // The hint lets the skip index pass over blocks that have none of the values.
+  return keys
+    ? sql`(indexHint(hasAny(${FOLDED_PROPERTY_VALUES}, ${array("String", keys)})) AND ${hasPassingValue(test)})`
+    : hasPassingValue(test);
+}
+
+function hasPassingValue(test: PropertyFilter): Sql {
+  const { property, lookup, values } = test;
   if (lookup) {
     const keys = sql`SELECT lookup_key FROM ${lookup.cells} WHERE ${isWithin(raw("lookup_text"), false, test)}`;
     return hasValue(property, (value, plain) => sql`${keyOf({ plain }, value)} IN (${keys})`);
   }
-  const found = hasValue(property, (value, isSimple) => isWithin(value, isSimple, test));
-  const keys = property.plain && keysOf(test);
-  // The hint lets the skip index pass over blocks that have none of the values.
-  return keys
-    ? sql`(indexHint(hasAny(${FOLDED_PROPERTY_VALUES}, ${array("String", keys)})) AND ${found})`
-    : found;
+  return hasValue(property, (value, isSimple) => isWithin(value, isSimple, test), !!values);
 }
 
 export function matches({ key, where }: EventFilter): Sql {

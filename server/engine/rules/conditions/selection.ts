@@ -3,10 +3,12 @@ import type { CatalogTag } from "#kernel/catalog/catalog";
 import { BEYOND, DECIMALS, parseNumber, valueKey } from "#kernel/catalog/values";
 import { combinationOf } from "#shared/dimensions";
 import type { NoticeCode, NoticeParams } from "#shared/notices";
-import type { Bound, ConditionOf } from "#shared/rule";
+import { resolveDay } from "#shared/relative-days";
+import type { Bound, ConditionOf, TagConditionNode } from "#shared/rule";
 import { foldValue } from "#shared/spelling";
 import { foldName } from "#shared/text";
 import { dayNumber } from "#shared/values";
+import { type Matching, selectAnniversaries, selectText } from "./matching";
 
 /** Throws an error that names the node being read. */
 export type Refuse = (code: NoticeCode, params?: NoticeParams) => never;
@@ -26,7 +28,8 @@ export type Selection =
       /** Those of the values, and of all that is merged with them. */
       readonly keys: ReadonlySet<string>;
     }
-  | { readonly type: "range"; readonly from: Big; readonly to: Big };
+  | { readonly type: "range"; readonly from: Big; readonly to: Big }
+  | Matching;
 
 const STEP = new Big(`1e-${DECIMALS}`);
 
@@ -50,7 +53,7 @@ export function withMergedKeys(
   return all;
 }
 
-export function selectValues(
+function selectValues(
   tag: CatalogTag,
   node: ConditionOf<"tag">,
   refuse: Refuse,
@@ -73,7 +76,7 @@ export function selectValues(
 function readBound(tag: CatalogTag, bound: Bound, today: number, refuse: Refuse): Big {
   const shown = { tag: tag.key, bound: JSON.stringify(bound) };
   if (tag.kind === "date") {
-    if (typeof bound === "object") return new Big(today - bound.daysAgo);
+    if (typeof bound === "object") return new Big(resolveDay(bound, today));
     return new Big(dayNumber(String(bound).trim()) ?? refuse("rule.notADate", shown));
   }
   const number = typeof bound === "object" ? undefined : parseNumber(bound);
@@ -87,7 +90,7 @@ function firstFrom(number: Big, strictly: boolean): Big {
   return strictly && rounded.eq(number) ? rounded.plus(STEP) : rounded;
 }
 
-export function selectRange(
+function selectRange(
   tag: CatalogTag,
   node: ConditionOf<"range">,
   today: number,
@@ -104,6 +107,31 @@ export function selectRange(
     from: lower.reduce((highest, next) => (next.gt(highest) ? next : highest), BEYOND.neg()),
     to: upper.reduce((lowest, next) => (next.lt(lowest) ? next : lowest), BEYOND),
   };
+}
+
+export function selectionOf(
+  tag: CatalogTag,
+  node: TagConditionNode,
+  today: number,
+  refuse: Refuse,
+): Selection {
+  switch (node.type) {
+    case "has":
+      return { type: "any" };
+    case "tag":
+      return selectValues(tag, node, refuse);
+    case "range":
+      return selectRange(tag, node, today, refuse);
+    case "anniversary":
+      return selectAnniversaries(tag, node, today, refuse);
+    case "text": {
+      const matching = selectText(tag, node, refuse);
+      if (!tag.definition) return matching;
+      const keys = tag.definition.values.map(({ value }) => foldValue(value));
+      const passing = keys.filter((key) => matching.passes(key, "0"));
+      return { type: "values", values: [], keys: new Set(passing) };
+    }
+  }
 }
 
 /** How the values of one combination begin. A tag's dimensions are given whole, since a part has no one value. */

@@ -49,6 +49,11 @@ export class Timelines {
       ) WHERE position > 0`;
   }
 
+  /** In the place of a kind, it puts the mark that long after its event. */
+  later(kind: number, milliseconds: number): Sql {
+    return bound("Int64", (BigInt(milliseconds) << BigInt(this.kindBits)) + BigInt(kind));
+  }
+
   kindOf(mark: Sql): Sql {
     return sql`bitAnd(${mark}, ${raw(2 ** this.kindBits - 1)})`;
   }

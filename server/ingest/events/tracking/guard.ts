@@ -4,7 +4,7 @@
 import { planRules } from "#engine/counts/plan";
 import { type Holder, isIdentifierType } from "#engine/layers/small/columns";
 import { HeldValues } from "#engine/layers/small/held-values";
-import type { Catalog } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { restrictionOfKey } from "#library/tags/restricted-keys";
 import { CorralError, isCorralError } from "#shared/errors";
@@ -17,13 +17,19 @@ import type { Message } from "./messages";
 import { type Change, identityOf, isTag, type Screen, type Target } from "./traits";
 import { findAmong } from "./users";
 
+function consentTag(catalog: Catalog, name: string): CatalogTag | undefined {
+  const tag = catalog.whole.findTag(name);
+  const { tags, sealed } = findStakes(catalog);
+  return tag && (tags.has(tag.id) || sealed.has(tag)) ? tag : undefined;
+}
+
 /** The consent tags and identifier types that the message names. */
 function guardedIn(catalog: Catalog, { traits, device }: Message): Holder[] {
   const names = [...(traits?.keys() ?? []), ...(device ? [device.type] : [])];
   return names.flatMap(
     (name) =>
       catalog.identifierTypes.find(({ key }) => key === foldName(name)) ??
-      stakesOn(catalog, name)[0]?.tag ??
+      consentTag(catalog, name) ??
       [],
   );
 }
@@ -104,10 +110,10 @@ export class Guard {
   }
 
   private checkName(name: string, value: unknown): void {
-    const [stake] = stakesOn(this.catalog, name);
+    const tag = consentTag(this.catalog, name);
     // A list would make the tag take several values, even if it were then refused.
-    const isRefused = stake
-      ? Array.isArray(value) && !stake.tag.multiple
+    const isRefused = tag
+      ? Array.isArray(value) && !tag.multiple
       : restrictionOfKey(this.catalog, name) !== null;
     if (isRefused) throw new CorralError("tracking.guardedTrait");
   }
@@ -120,7 +126,9 @@ export class Guard {
   ): Change | undefined {
     const holder = isTag(target) ? target.existing : target;
     const stakes = isTag(target) ? stakesOn(this.catalog, target.name) : [];
-    const isGuarded = isTag(target) ? stakes.length > 0 : this.catalog.workspace.consent.size > 0;
+    const isGuarded = isTag(target)
+      ? !!consentTag(this.catalog, target.name)
+      : this.catalog.workspace.consent.size > 0;
     if (!holder || !isGuarded) return change;
 
     const before = [
@@ -134,7 +142,8 @@ export class Guard {
 
     if (!isTag(target)) {
       const onlyAdds = change.isAdded || before.length === 0;
-      if (onlyAdds && !this.consenting.has(code)) return change;
+      const isSealed = findStakes(this.catalog).sealed.has(target);
+      if (onlyAdds && !isSealed && !this.consenting.has(code)) return change;
       throw new CorralError("tracking.guardedIdentifier", { type: target.key });
     }
     if (isFirstRefusal(stakes, before, change.values)) return change;

@@ -19,9 +19,9 @@ export function checkGraph(catalog: Catalog, { graph, audienceId }: GraphQuery):
   return readGraph(
     { nodes, edges: graph.edges },
     {
-      findProblem(condition) {
+      findProblem(root) {
         try {
-          checkRule(catalog, { version: 1, root: condition }, { savingAudienceId: audienceId });
+          checkRule(catalog, { version: 1, root }, { savingAudienceId: audienceId });
           return undefined;
         } catch (error) {
           if (!isCorralError(error)) {
