@@ -1,16 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { createContext, use, useCallback, useMemo } from "react";
 import type { AudienceSummary } from "@/server/shared/audiences";
-import type { Tag } from "@/server/shared/tags";
+import type { ListedTag } from "@/server/shared/tags";
 import { foldName } from "@/server/shared/text";
 import { useTRPC } from "../ui/trpc";
 
 /** The tags and audiences that a rule can name. */
 export interface Library {
   loaded: boolean;
-  tags: Tag[];
+  tags: ListedTag[];
   audiences: AudienceSummary[];
-  findTag(key: string): Tag | undefined;
+  findTag(key: string): ListedTag | undefined;
   findAudience(nameOrId: string): AudienceSummary | undefined;
 }
 

@@ -12,7 +12,7 @@ export const LAYOUT = {
     ingest:
       "formats connectors source-records quality withdrawals publishing imports events behaviours sources lookups connections",
     activation: "presets snapshots packages deliveries links",
-    insight: "tgi overlap lookalikes lift event-analyses metrics",
+    insight: "tgi overlap lookalikes lift movement event-analyses metrics",
     admin: "accounts privacy scheduler sample workspace operations",
     main: "boot http cli",
   },
@@ -22,7 +22,7 @@ export const LAYOUT = {
     ingest: "connections quality imports events behaviours sources lookups",
     activation: "presets links packages snapshots deliveries",
     library: "tags users audiences canvas",
-    insight: "sheet tgi overlap lookalikes lift event-analyses metrics",
+    insight: "sheet tgi overlap lookalikes lift event-analyses movement metrics",
     admin: "accounts workspace privacy scheduler operations audit webhooks jobs",
     shell: "auth home i18n",
   },

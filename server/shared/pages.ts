@@ -18,6 +18,7 @@ export const PAGE_ACCESS = {
   "/reports/lookalikes": "reports:read",
   "/reports/lookalikes/[id]": "reports:read",
   "/reports/lift": "reports:read",
+  "/reports/movement": "reports:read",
   "/events": "tags:read",
   "/events/trends": "reports:read",
   "/events/top-values": "reports:read",

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { userEventSchema } from "./events";
+import { pastValuesSchema } from "./history";
 import { USER_ID_TYPE } from "./identifiers";
 import { idReadingSchema } from "./imports";
 import { noticeSchema } from "./notices";
@@ -103,6 +104,7 @@ export const userExportSchema = userProfileSchema.extend({
   exportedAt: z.iso.datetime(),
   suppressed: z.boolean(),
   anonymousIds: z.array(z.string()),
+  pastValues: z.array(pastValuesSchema).describe("From the tags that keep a history"),
   events: z.array(userEventSchema),
   features: z.array(z.object({ metric: z.string(), values: z.record(z.string(), z.unknown()) })),
   deliveries: z.array(

@@ -33,6 +33,11 @@ const bounds = {
 const tagKeySchema = z.string().min(1).max(200);
 const dimensionsSchema = z.record(z.string(), z.string()).optional();
 const onTag = { ...identity, tag: tagKeySchema, dimensions: dimensionsSchema };
+export const asOfSchema = z.union([z.iso.date(), relativeDaySchema]);
+const onTagAsOf = {
+  ...onTag,
+  asOf: asOfSchema.optional().describe("Asks for the values at the end of that day"),
+};
 const period = { from: boundSchema.optional(), to: boundSchema.optional() };
 export const lookupColumnSchema = z.strictObject({
   table: z.string().min(1).max(200),
@@ -58,12 +63,12 @@ const conditionSchemas = [
   z.strictObject({ type: z.literal("all"), ...identity }),
   z.strictObject({
     type: z.literal("tag"),
-    ...onTag,
+    ...onTagAsOf,
     in: z.preprocess(upToFirstBad, z.array(valueSchema)),
   }),
-  z.strictObject({ type: z.literal("range"), ...onTag, ...bounds }),
-  z.strictObject({ type: z.literal("has"), ...onTag }),
-  z.strictObject({ type: z.literal("text"), ...onTag, ...textTestShape }),
+  z.strictObject({ type: z.literal("range"), ...onTagAsOf, ...bounds }),
+  z.strictObject({ type: z.literal("has"), ...onTagAsOf }),
+  z.strictObject({ type: z.literal("text"), ...onTagAsOf, ...textTestShape }),
   z.strictObject({
     type: z.literal("anniversary"),
     ...onTag,
@@ -146,6 +151,7 @@ export const childlessSchemas = [
 
 export type RuleValue = z.infer<typeof valueSchema>;
 export type Bound = z.infer<typeof boundSchema>;
+export type AsOf = z.infer<typeof asOfSchema>;
 export type Bounds = { [Operator in keyof typeof bounds]?: Bound | undefined };
 export type PropertyTest = z.infer<typeof propertyTestSchema>;
 export type LookupColumn = z.infer<typeof lookupColumnSchema>;
@@ -219,6 +225,16 @@ export function childrenOf(node: RuleNode): readonly RuleNode[] {
     default:
       return [];
   }
+}
+
+export function takesAsOf(node: {
+  type: string;
+}): node is ConditionOf<"tag" | "range" | "has" | "text"> {
+  return ["tag", "range", "has", "text"].includes(node.type);
+}
+
+export function asOfOf(node: { type: string }): AsOf | undefined {
+  return takesAsOf(node) ? node.asOf : undefined;
 }
 
 export function hasBounds({ gt, gte, lt, lte }: Bounds): boolean {

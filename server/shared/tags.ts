@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MOST_DIMENSIONS } from "./dimensions";
+import { historySchema } from "./history";
 import { hashSchema } from "./identifiers";
 import { noticeSchema } from "./notices";
 import { ruleContentSchema } from "./rule";
@@ -74,6 +75,7 @@ export type Tag = z.infer<typeof tagSchema>;
 
 const listedTagSchema = tagSchema.extend({
   personal: z.boolean().describe("Whether seeing its values takes the scope `identifiers:read`"),
+  history: historySchema.nullable().describe("Set if rules can ask for its past values"),
   dependants: z.int().describe("The audiences and derived tags whose own rules name it"),
   problem: noticeSchema
     .optional()

@@ -83,6 +83,9 @@ const explainedNodeSchema = z.object({
   excluded: z.boolean().describe("Whether it is the `exclude` side of its parent"),
   matches: z.boolean().describe("Whether the user is among this node's own members"),
   decisive: z.boolean().describe("Whether it is one of the reasons for the answer"),
+  heldThen: userProfileSchema.shape.tags
+    .optional()
+    .describe("For a stored tag as of a past day: the user's values then, or an empty list"),
 });
 export type ExplainedNode = z.infer<typeof explainedNodeSchema>;
 

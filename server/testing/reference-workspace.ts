@@ -5,6 +5,7 @@ import { expect } from "vitest";
 import type { Instance } from "./instance";
 import { startOriginWarehouse } from "./origin";
 import { linesOf } from "./packages";
+import { addLookupAndPast, checkLookupAndPast } from "./reference-past";
 import { cookieOf } from "./server";
 
 const CITIES = ["Lagos", "北京", `O'Neil\\ <b>`];
@@ -180,6 +181,7 @@ export async function buildReferenceWorkspace(
   await addPurchases(corral, cron);
   await addSource(corral, cron);
   await addMetrics(corral);
+  await addLookupAndPast(corral);
   await corral.post("/audiences", { name: "Lagos", rule: { version: 1, root: inLagos } });
   const upload = await corral.post("/uploads?fileName=list.txt", "u1\nu2\nu3\nnobody\n");
   await corral.resultOf(await corral.post("/lists", { uploadId: upload.id, name: "Listed" }));
@@ -225,6 +227,7 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
   await expect(corral.post("/connections/dw/checks")).rejects.toMatchObject({
     code: "connection.failed",
   });
+  await checkLookupAndPast(corral);
   await checkLastingParts(corral, reference);
 }
 

@@ -91,7 +91,8 @@ function Words({ content, was }: DiffLine): ReactNode {
   const onlyValuesDiffer =
     was?.type === "tag" &&
     content.type === "tag" &&
-    JSON.stringify(was.dimensions) === JSON.stringify(content.dimensions);
+    JSON.stringify([was.dimensions, was.asOf]) ===
+      JSON.stringify([content.dimensions, content.asOf]);
   return (
     <>
       <Text size="sm" fw={isHeading ? 600 : undefined}>

@@ -6,7 +6,13 @@ import {
   isCondition,
   type NodeContent,
 } from "@/server/shared/graph/drawing";
-import type { Condition, ConditionOf, RuleValue, TagConditionNode } from "@/server/shared/rule";
+import {
+  asOfOf,
+  type Condition,
+  type ConditionOf,
+  type RuleValue,
+  type TagConditionNode,
+} from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
 import { useIdTypeName } from "../../ui/use-identifier-types";
 import { useEventWords } from "../events/use-event-words";
@@ -35,19 +41,20 @@ export function useDescribe(): (content: NodeContent) => Description {
   const identifierName = useIdTypeName();
 
   return useMemo(() => {
-    function describeValues(chosen: RuleValue[], tag: Tag | undefined): string {
+    function describeValues(chosen: RuleValue[], tag: Tag | undefined, isPast: boolean): string {
       const values = words.anyOf(withoutMergedRepeats(tag, chosen), (value) =>
         labelOf(tag, String(value)),
       );
-      return chosen.length > 0 ? t(tag?.multiple ? "words.includes" : "words.is", { values }) : "";
+      const verb = tag?.multiple ? "includes" : "is";
+      return chosen.length > 0 ? t(`words.${isPast ? "past." : ""}${verb}`, { values }) : "";
     }
 
     function describeTest(test: TagConditionNode, tag: Tag | undefined): string {
       switch (test.type) {
         case "has":
-          return t("words.has");
+          return t(test.asOf ? "words.past.has" : "words.has");
         case "tag":
-          return describeValues(test.in, tag);
+          return describeValues(test.in, tag, !!test.asOf);
         case "range":
           return words.range(test, tag?.kind === "date");
         case "text":
@@ -110,7 +117,9 @@ export function useDescribe(): (content: NodeContent) => Description {
         default: {
           const tag = library.findTag(condition.tag);
           const dimensions = Object.values(condition.dimensions ?? {}).join(" · ");
-          const detail = describeTest(condition, tag);
+          const test = describeTest(condition, tag);
+          const asOf = asOfOf(condition);
+          const detail = asOf ? t("words.asOf", { test, day: words.day(asOf) }).trim() : test;
           return [
             tag?.name ?? condition.tag,
             dimensions ? t("words.under", { dimensions, detail }) : detail,

@@ -1,9 +1,10 @@
 import { NumberInput, SegmentedControl } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
-import type { TagConditionNode } from "@/server/shared/rule";
-import type { Tag } from "@/server/shared/tags";
+import { asOfOf, type TagConditionNode, takesAsOf } from "@/server/shared/rule";
+import type { ListedTag } from "@/server/shared/tags";
 import { TextTestFields } from "../values/text-test";
+import { AsOfField } from "./as-of-field";
 import { combinationIn, DimensionFields } from "./dimension-fields";
 import { GuardedValuePicker } from "./guarded-value-picker";
 import { useIsGuarded } from "./personal";
@@ -29,7 +30,7 @@ const BLANKS = {
 } as const;
 
 export interface TagPickerProps {
-  tag: Tag;
+  tag: ListedTag;
   condition: OnTag;
   onChange(condition: OnTag, mergeKey?: string): void;
 }
@@ -50,13 +51,14 @@ function ValueFields({
   function switchMode(type: OnTag["type"]): void {
     setAside.current[condition.type] = condition;
     const common = { id: condition.id, tag: condition.tag, dimensions: condition.dimensions };
-    onChange({ ...(setAside.current[type] ?? BLANKS[type]), ...common });
+    const next = { ...(setAside.current[type] ?? BLANKS[type]), ...common };
+    onChange(takesAsOf(next) ? { ...next, asOf: asOfOf(condition) } : next);
   }
 
   // Letter by letter, a test of text would spell out a personal value.
-  const modes = MODES[tag.kind].filter(
-    (mode) => mode !== "text" || !isGuarded || condition.type === mode,
-  );
+  const modes = MODES[tag.kind]
+    .filter((mode) => mode !== "text" || !isGuarded || condition.type === mode)
+    .filter((type) => !asOfOf(condition) || takesAsOf({ type }));
   return (
     <>
       <SegmentedControl<OnTag["type"]>
@@ -113,6 +115,13 @@ export function TagPicker(props: TagPickerProps): ReactNode {
         value={condition.dimensions}
         onChange={(dimensions) => onChange({ ...condition, dimensions })}
       />
+      {takesAsOf(condition) && (
+        <AsOfField
+          tag={tag}
+          value={condition.asOf}
+          onChange={(asOf) => onChange({ ...condition, asOf }, "asOf")}
+        />
+      )}
       {combination && <ValueFields {...props} combination={combination} />}
     </>
   );

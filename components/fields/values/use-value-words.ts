@@ -13,6 +13,8 @@ interface ValueWords {
   anyOf<Value>(values: readonly Value[], nameOf: (value: Value) => string): string;
   /** "at least 18 and under 30". */
   range(bounds: Bounds, isDate: boolean): string;
+  /** "30 days ago". */
+  day(day: Bound): string;
   /** "last month". */
   period(unit: CalendarUnit, offset: number): string;
   /** "the start of last month". */
@@ -52,6 +54,7 @@ export function useValueWords(): ValueWords {
     }
 
     return {
+      day: (day) => describeBound(day, true),
       period,
       startOf,
       texts: (tests) =>

@@ -29,12 +29,13 @@ import { TagBadges } from "./badges";
 import { DerivedDialog } from "./derived/derived-dialog";
 import { DeleteDialog, InUseDialog, RetypeDialog } from "./dialogs";
 import { Distribution } from "./distribution";
+import { HistoryDialog, HistoryFacts } from "./history";
 import { OrderDialog } from "./order-dialog";
 import { TagForm } from "./tag-form";
 import { Usage } from "./usage";
 import { ValuesDialog } from "./values-dialog";
 
-type Action = "edit" | "values" | "order" | "rules" | "retype" | "delete";
+type Action = "edit" | "values" | "order" | "history" | "rules" | "retype" | "delete";
 
 function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void }): ReactNode {
   const t = useTranslations("tags");
@@ -63,6 +64,7 @@ function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void 
         })}
         {tag.owner && ` · ${t("ownedBy", { name: tag.owner.name })}`}
       </Hint>
+      <HistoryFacts tag={tag} />
       <IfCan scope="tags:write">
         <Group gap="xs" mt={4}>
           <Button {...button} leftSection={<IconPencil size={14} />} onClick={() => onAct("edit")}>
@@ -92,6 +94,9 @@ function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void 
               {t("retype.start")}
             </Button>
           )}
+          <Button {...button} onClick={() => onAct("history")}>
+            {t("history.start")}
+          </Button>
           <Button {...button} ml="auto" onClick={() => onAct("delete")}>
             {t("delete.start")}
           </Button>
@@ -136,6 +141,7 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
 
   function dialog(): ReactNode {
     if (action === "values") return <ValuesDialog tag={tag} onClose={done} />;
+    if (action === "history") return <HistoryDialog tag={tag} onClose={done} />;
     if (action === "order") return <OrderDialog tag={tag} onClose={done} />;
     if (action === "rules" && !tag.derived) {
       return behaviour && <BehaviourDialog behaviour={behaviour} onSaved={done} onClose={done} />;

@@ -4,7 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { isComparing } from "@/server/shared/graph/drawing";
-import type { TagConditionNode } from "@/server/shared/rule";
+import { asOfOf, type TagConditionNode } from "@/server/shared/rule";
 import { foldName } from "@/server/shared/text";
 import type { ExplainedNode, Membership, UserProfile } from "@/server/shared/users";
 import { useDescribe } from "../../fields/rules/use-describe";
@@ -29,7 +29,7 @@ interface Subject {
 
 /** The user's values for a condition. For a tag with dimensions, only those of the combination it names. */
 function heldFor(
-  { tags }: UserProfile,
+  tags: UserProfile["tags"],
   { tag = "", dimensions }: Partial<Pick<TagConditionNode, "tag" | "dimensions">>,
 ): UserProfile["tags"][number] | undefined {
   const held = tags.find(({ key }) => foldName(key) === foldName(tag));
@@ -43,7 +43,12 @@ function heldFor(
   return values.length > 0 ? { ...held, values, total: values.length } : undefined;
 }
 
-function Words({ node, profile, onOpen }: Subject & Pick<ExplainedNode, "node">): ReactNode {
+function Words({
+  node,
+  heldThen,
+  profile,
+  onOpen,
+}: Subject & Pick<ExplainedNode, "node" | "heldThen">): ReactNode {
   const t = useTranslations();
   const describe = useDescribe();
   const valuesOf = useUserValues();
@@ -71,14 +76,19 @@ function Words({ node, profile, onOpen }: Subject & Pick<ExplainedNode, "node">)
     case "anniversary":
     case "top":
     case "sharing": {
-      const held = heldFor(profile, node.type === "top" ? { ...node, tag: node.by } : node);
+      // What the user has now says nothing of a past day.
+      const tags = asOfOf(node) ? heldThen : profile.tags;
+      if (!tags) return describe(node).phrase;
+      const held = heldFor(tags, node.type === "top" ? { ...node, tag: node.by } : node);
       return (
         <>
           {describe(node).phrase}
           <Hint>
             {held
-              ? t("users.why.has", { values: valuesOf(held, VALUES_NAMED) })
-              : t("users.why.noValue")}
+              ? t(heldThen ? "users.why.had" : "users.why.has", {
+                  values: valuesOf(held, VALUES_NAMED),
+                })
+              : t(heldThen ? "users.why.hadNoValue" : "users.why.noValue")}
           </Hint>
         </>
       );
@@ -113,7 +123,7 @@ function Reasons({ membership, ...subject }: Subject & { membership: Membership 
       <ul className={classes.nodes}>
         {[...nodes.entries()]
           .filter(([, { decisive }]) => decisive || !onlyDecisive)
-          .map(([place, { node, depth, excluded, matches, decisive }]) => {
+          .map(([place, { node, depth, excluded, matches, decisive, heldThen }]) => {
             const Mark = matches ? IconCheck : IconX;
             const next = nodes[place + 1];
             // A user may be in a node's input and still miss its cut, and then the node itself is the reason.
@@ -133,7 +143,7 @@ function Reasons({ membership, ...subject }: Subject & { membership: Membership 
                   {excluded && (
                     <b className={classes.excluded}>{t(matches ? "excluded" : "notExcluded")} </b>
                   )}
-                  <Words node={node} {...subject} />
+                  <Words node={node} heldThen={heldThen} {...subject} />
                 </Box>
                 {decisive && !hasDeeperReason && (
                   <span className={classes.reason}>{t("reason")}</span>

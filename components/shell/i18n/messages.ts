@@ -68,6 +68,8 @@ import lookalikesEn from "../../insight/lookalikes/messages/en.json";
 import lookalikesZh from "../../insight/lookalikes/messages/zh.json";
 import metricsEn from "../../insight/metrics/messages/en.json";
 import metricsZh from "../../insight/metrics/messages/zh.json";
+import movementEn from "../../insight/movement/messages/en.json";
+import movementZh from "../../insight/movement/messages/zh.json";
 import overlapEn from "../../insight/overlap/messages/en.json";
 import overlapZh from "../../insight/overlap/messages/zh.json";
 import sheetEn from "../../insight/sheet/messages/en.json";
@@ -126,6 +128,7 @@ const features = {
   lift: { en: liftEn, zh: liftZh },
   lookalikes: { en: lookalikesEn, zh: lookalikesZh },
   metrics: { en: metricsEn, zh: metricsZh },
+  movement: { en: movementEn, zh: movementZh },
   overlap: { en: overlapEn, zh: overlapZh },
   sheet: { en: sheetEn, zh: sheetZh },
   tgi: { en: tgiEn, zh: tgiZh },

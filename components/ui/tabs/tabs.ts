@@ -44,6 +44,7 @@ const TABS: readonly Tab[] = [
   { name: "reports.overlap", href: "/reports/overlap", icon: IconCirclesRelation },
   { name: "reports.lookalikes", href: "/reports/lookalikes", icon: IconUsersPlus },
   { name: "reports.lift", href: "/reports/lift", icon: IconFlask },
+  { name: "reports.movement", href: "/reports/movement", icon: IconChartSankey },
   { name: "events.definitions", href: "/events", icon: IconList },
   { name: "events.trend", href: "/events/trends", icon: IconChartLine },
   { name: "events.topValues", href: "/events/top-values", icon: IconSortDescending },

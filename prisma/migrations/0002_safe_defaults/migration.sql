@@ -50,6 +50,38 @@ ADD COLUMN     "screenedFor" INTEGER NOT NULL DEFAULT 0,
 ADD COLUMN     "screenings" INTEGER NOT NULL DEFAULT 0;
 
 -- CreateTable
+CREATE TABLE "TagHistory" (
+    "tagId" INTEGER NOT NULL,
+    "keptDays" INTEGER NOT NULL,
+    "since" INTEGER NOT NULL,
+    "openedOn" INTEGER NOT NULL,
+    "openedRevision" INTEGER NOT NULL DEFAULT 0,
+    "revision" INTEGER NOT NULL,
+
+    CONSTRAINT "TagHistory_pkey" PRIMARY KEY ("tagId")
+);
+
+-- CreateTable
+CREATE TABLE "TagDay" (
+    "id" SERIAL NOT NULL,
+    "tagId" INTEGER NOT NULL,
+    "day" INTEGER NOT NULL,
+    "isWhole" BOOLEAN NOT NULL,
+    "shape" TEXT NOT NULL,
+
+    CONSTRAINT "TagDay_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "TagDayLayer" (
+    "dayId" INTEGER NOT NULL,
+    "tagId" INTEGER NOT NULL,
+    "versionId" INTEGER NOT NULL,
+
+    CONSTRAINT "TagDayLayer_pkey" PRIMARY KEY ("dayId","versionId")
+);
+
+-- CreateTable
 CREATE TABLE "LookupFile" (
     "name" TEXT NOT NULL,
     "copy" JSONB NOT NULL,
@@ -101,6 +133,12 @@ CREATE TABLE "ConsentMark" (
 );
 
 -- CreateIndex
+CREATE INDEX "TagDay_tagId_day_idx" ON "TagDay"("tagId", "day");
+
+-- CreateIndex
+CREATE INDEX "TagDayLayer_tagId_versionId_idx" ON "TagDayLayer"("tagId", "versionId");
+
+-- CreateIndex
 CREATE INDEX "Trim_packageId_idx" ON "Trim"("packageId");
 
 -- CreateIndex
@@ -120,6 +158,18 @@ CREATE INDEX "TagLayer_versionId_field_idx" ON "TagLayer"("versionId", "field");
 
 -- CreateIndex
 CREATE INDEX "TagLayer_retiredAt_idx" ON "TagLayer"("retiredAt");
+
+-- AddForeignKey
+ALTER TABLE "TagHistory" ADD CONSTRAINT "TagHistory_tagId_fkey" FOREIGN KEY ("tagId") REFERENCES "Tag"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "TagDay" ADD CONSTRAINT "TagDay_tagId_fkey" FOREIGN KEY ("tagId") REFERENCES "TagHistory"("tagId") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "TagDayLayer" ADD CONSTRAINT "TagDayLayer_dayId_fkey" FOREIGN KEY ("dayId") REFERENCES "TagDay"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "TagDayLayer" ADD CONSTRAINT "TagDayLayer_tagId_versionId_fkey" FOREIGN KEY ("tagId", "versionId") REFERENCES "TagLayer"("tagId", "versionId") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Trim" ADD CONSTRAINT "Trim_linesId_fkey" FOREIGN KEY ("linesId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -8,6 +8,7 @@ import { unattended } from "#kernel/jobs/context";
 import type { Stores } from "#kernel/stores";
 import { findSuppressed } from "#library/suppression/users";
 import { setsHolding } from "#library/users/membership";
+import { listPastValues } from "#library/users/past";
 import { readProfile } from "#library/users/profile";
 import { Cells } from "#library/users/rows";
 import { requireCode } from "#library/users/user";
@@ -82,6 +83,7 @@ export async function exportUser(
   const catalog = await stores.catalog.read();
   const code = await requireCode(warehouse, catalog, id, { signal });
   const events = await readEventsOf(warehouse, catalog, code, {}, { signal });
+  const pastValues = await listPastValues(warehouse, catalog, code, { signal });
   const anonymousIds = await listAnonymousIds(warehouse, catalog, code);
   const features = await listFeatures(stores, id, signal);
   const suppressed = await withRun(unattended(stores, signal), async (run) => {
@@ -101,6 +103,7 @@ export async function exportUser(
     exportedAt,
     suppressed,
     anonymousIds,
+    pastValues,
     events,
     features,
     deliveries,

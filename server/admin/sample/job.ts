@@ -20,6 +20,7 @@ import { isoDay, today } from "#shared/values";
 import { SAMPLE_AUDIENCES } from "./audiences";
 import { SAMPLE_BEHAVIOURS } from "./behaviours";
 import { selectSampleEvents } from "./events";
+import { loadSampleHistory } from "./history";
 import { loadSampleLookup } from "./lookups";
 import { chance, type SampleTag, sampleTags } from "./tags";
 
@@ -136,6 +137,10 @@ export const loadSampleJob = defineJob({
     await loadUsers(partOf(context, 0, 0.7), day);
     await loadEvents(partOf(context, 0.7, 0.9), day);
     await loadSampleLookup(partOf(context, 0.9, 0.9));
+    const members = selectUsers(sampleTags(day));
+    await loadSampleHistory(partOf(context, 0.9, 0.9), members, (name, select) =>
+      uploadRows(context, name, select),
+    );
     await defineBehaviours(context);
     for (const { name, description, root } of SAMPLE_AUDIENCES) {
       if ((await stores.catalog.read()).findAudience(name)) continue;

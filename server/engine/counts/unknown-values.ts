@@ -9,6 +9,7 @@ import { type Notice, notice } from "#shared/notices";
 import type { EventFilter, LookedUp, PropertyFilter } from "../rules/conditions/event-filter";
 import { eachValueOf, hasOneOf, isCommitted, isDay, numberIn } from "../rules/conditions/event-sql";
 import { quoteSome } from "../rules/normalise";
+import { warnOfMissedKeys } from "./lookup-keys";
 
 /** A longer list was pasted, not typed, and looking for every value would cost as much as the count. */
 const MOST_VALUES_CHECKED = 20;
@@ -17,11 +18,14 @@ const MOST_DAYS_CHECKED = 100_000;
 
 /** A value that no event has is not an error, since events keep coming, but it is often a slip. */
 export async function warnOfUnknownValues(
-  { warehouse, memory }: Stores,
-  { workspace: { events } }: Catalog,
+  stores: Stores,
+  catalog: Catalog,
   filters: readonly { filter: EventFilter; node?: string }[],
   options: StatementOptions,
 ): Promise<Notice[]> {
+  const { warehouse, memory } = stores;
+  const { events, lookups } = catalog.workspace;
+
   /** `name` says what `select` looks for among the filter's events. */
   async function exists(
     { key, revision }: EventFilter,
@@ -95,8 +99,13 @@ export async function warnOfUnknownValues(
   const tests = filters.flatMap((each) => each.filter.where.map((test) => ({ ...each, test })));
   const warnings = await pLimit(2).map(tests, async ({ filter, test, node }) => {
     const { values = [], property } = test;
-    if (values.length > MOST_VALUES_CHECKED || property.spellings.length === 0) return [];
-    if (test.lookup) return checkLookup(test.lookup, test, node);
+    if (property.spellings.length === 0) return [];
+    const lookup = test.lookup && lookups.get(test.lookup.table);
+    const missed = lookup
+      ? await warnOfMissedKeys(stores, catalog, { filter, property, lookup, node }, options)
+      : [];
+    if (values.length > MOST_VALUES_CHECKED) return missed;
+    if (test.lookup) return [...missed, ...(await checkLookup(test.lookup, test, node))];
     const event = events.names.get(filter.key)?.name ?? filter.key;
     if (test.days.length > 0 && (await hasOtherThanDays(filter, test))) {
       return [notice("event.notAllDays", { event, property: property.name }, node)];

@@ -3,9 +3,9 @@ import type { CatalogIdentifierType, Layer } from "#kernel/catalog/catalog";
 import { fieldColumn, layerRows, NUMBER_TYPE } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { DIMENSION_SEPARATOR } from "#shared/dimensions";
-import { overriddenIn } from "../rules/layers";
+import { overriddenIn, touchedBy } from "../rules/layers";
 import { isMember } from "../rules/membership";
-import { SetBuilder } from "../rules/sets";
+import { SetBuilder, type SetNode } from "../rules/sets";
 import type { NewLayerTag } from "./outcome";
 import { ordinalList, storesCanonical } from "./table";
 import type { Workbench } from "./workbench";
@@ -77,6 +77,19 @@ function selectHeld(bench: Workbench, holdings: readonly Holding[], users: Sql):
       ) AS named USING (source, ordinal)`);
   }
   return selects;
+}
+
+/** The users for whom the two stacks of layers may differ. */
+export function concernedBy(
+  sets: SetBuilder,
+  now: readonly Layer[],
+  then: readonly Layer[],
+): SetNode {
+  const onlyIn = (layers: readonly Layer[], others: readonly Layer[]): SetNode[] =>
+    layers
+      .filter(({ allocation }) => !others.some((other) => other.allocation === allocation))
+      .map((layer) => touchedBy(sets, layer));
+  return sets.merge([...onlyIn(now, then), ...onlyIn(then, now)]);
 }
 
 /** Adds the values that pass `test`, an expression of their columns, to the table. */

@@ -1,6 +1,7 @@
 // Turns sets into what the threads work on.
 
 import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
+import { pastLayersOf } from "#kernel/catalog/history";
 import { addressOf } from "#kernel/catalog/layout";
 import { inDependencyOrder, type Leaf, type SetNode } from "../rules/sets";
 import {
@@ -20,7 +21,8 @@ const indexes = new WeakMap<readonly CatalogTag[], Map<number, TagLayer>>();
 function layersOf({ whole: { tags } }: Catalog): ReadonlyMap<number, TagLayer> {
   let index = indexes.get(tags);
   if (!index) {
-    index = new Map(tags.flatMap(({ layers }) => layers.map((layer) => [addressOf(layer), layer])));
+    const layers = tags.flatMap((tag) => [...pastLayersOf(tag), ...tag.layers]);
+    index = new Map(layers.map((layer) => [addressOf(layer), layer]));
     indexes.set(tags, index);
   }
   return index;

@@ -33,12 +33,22 @@ export function holdErased(layers: readonly Layer[]): boolean {
   return layers.some(({ holdsErased }) => holdsErased);
 }
 
+/** Compaction keeps a tag's own layers about this few. Its past adds one for each day. */
+const FEW_LAYERS = 8;
+
 /** Reads layers, oldest first: each overrides the ones before it for the users it touches. */
 export function throughLayers<Kind extends Layer>(
   sets: SetBuilder,
   layers: readonly Kind[],
   members: (layer: Kind) => SetNode,
 ): SetNode {
+  // In halves, each layer's users are united a few times, and not once for every layer beneath it.
+  if (layers.length > FEW_LAYERS) {
+    const [older, newer] = [layers.slice(0, layers.length >> 1), layers.slice(layers.length >> 1)];
+    const touched = sets.merge(newer.map((layer) => touchedBy(sets, layer)));
+    const left = sets.except(throughLayers(sets, older, members), touched);
+    return sets.asPart(sets.or([left, throughLayers(sets, newer, members)]));
+  }
   // From the newest back, the overridden users stay a small set until the large first layer is reached.
   let overridden: SetNode = sets.nobody;
   const visible: SetNode[] = [];

@@ -3,6 +3,7 @@ import { type Entry, isTag, rulesOf } from "#kernel/catalog/uses";
 import { CorralError } from "#shared/errors";
 import type { Notice } from "#shared/notices";
 import {
+  asOfOf,
   type ConditionOf,
   EVENT_RULE_LIMITS,
   RULE_LIMITS,
@@ -12,6 +13,7 @@ import {
 } from "#shared/rule";
 import { today } from "#shared/values";
 import { type Comparing, readComparing } from "./comparing";
+import { tagAsOf } from "./conditions/as-of";
 import { EventReader } from "./conditions/event-filter";
 import { type EventCondition, readEventCondition } from "./conditions/events";
 import { type IdentifierCondition, readIdentifierCondition } from "./conditions/identifiers";
@@ -24,6 +26,8 @@ import {
 
 /** Limits on a rule together with the audiences and derived tags that it uses, each counted once. */
 const EXPANDED_LIMITS = { nodes: 50_000, depth: 200, values: 1_000_000 } as const;
+/** A condition on a past day reads a layer for each day of change since, and looks for each of its values there. */
+const PAST_LIMITS = { layers: 50_000, lookUps: 2_000_000 } as const;
 
 export interface TagCondition {
   readonly tag: CatalogTag;
@@ -88,6 +92,7 @@ class Resolver implements Resolution {
   private readonly scans = new Set<string>();
   private readonly heights = new Map<RuleNode, number>();
   private values = 0;
+  private readonly past = { layers: 0, lookUps: 0 };
 
   constructor(
     private readonly catalog: Catalog,
@@ -199,7 +204,18 @@ class Resolver implements Resolution {
     if (selection.type === "values")
       this.countValues(Math.max(selection.values.length, selection.keys.size));
     if (selection.type === "matching") this.countSearch();
-    return { tag, combination, selection };
+    const asOf = asOfOf(node);
+    if (!asOf) return { tag, combination, selection };
+    const earlier = tagAsOf(this.catalog, tag, asOf, day, refuse);
+    this.countPast(earlier, selection);
+    return { tag: earlier, combination, selection };
+  }
+
+  private countPast({ layers }: CatalogTag, selection: Selection): void {
+    this.past.layers += layers.length;
+    this.past.lookUps += layers.length * (selection.type === "values" ? selection.keys.size : 1);
+    if (this.past.layers > PAST_LIMITS.layers || this.past.lookUps > PAST_LIMITS.lookUps)
+      throw new CorralError("history.tooMuchRead", PAST_LIMITS);
   }
 
   private readEvents(

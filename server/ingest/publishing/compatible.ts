@@ -1,5 +1,6 @@
 import type { NewLayerTag, Terms } from "#engine/layers/outcome";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { shapeOf } from "#kernel/catalog/history";
 import { refuseIfTagInRules } from "#library/lineage/refusals";
 import { refuseReservedKey } from "#library/tags/importable";
 import { CorralError } from "#shared/errors";
@@ -30,6 +31,13 @@ function checkTag(catalog: Catalog, incoming: Incoming, { replace, source }: Ter
     throw new CorralError("import.caseChange", { tag: tag.key });
   }
   checkDimensions(catalog, tag, incoming.dimensions ?? [], replace);
+  const { dimensions = [] } = incoming;
+  if (
+    replace &&
+    tag.past &&
+    shapeOf(tag) !== shapeOf({ ...tag, ...incoming, dimensions: [...dimensions] })
+  )
+    throw new CorralError("history.wouldBeLost", { tag: tag.key });
   if (tag.kind === incoming.kind) return;
   if (!replace)
     throw new CorralError("import.kindChange", { tag: tag.key, from: tag.kind, to: incoming.kind });

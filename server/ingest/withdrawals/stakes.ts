@@ -11,6 +11,7 @@ import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog
 import { tagsBehind } from "#kernel/catalog/uses";
 import { CorralError } from "#shared/errors";
 import {
+  asOfOf,
   type ConditionOf,
   childrenOf,
   type RuleContent,
@@ -20,7 +21,7 @@ import {
 } from "#shared/rule";
 import { foldValue } from "#shared/spelling";
 import { foldName } from "#shared/text";
-import { today } from "#shared/values";
+import { isoDay, today } from "#shared/values";
 
 interface Stake {
   /** Whether meeting the condition counts towards consent. Under a `not` it counts against. */
@@ -69,6 +70,12 @@ function readStake(
     Object.keys(dimensions).length > 0 ? selectCombination(tag, dimensions, refuse) : undefined;
   const day = today(new Date(), workspace.timeZone);
   return { tag, node, gives, combination, selection: selectionOf(tag, node, day, refuse) };
+}
+
+/** No write can give or withdraw what held on a fixed day of the past. One that moves with today will come to it. */
+function isSettled({ workspace }: Catalog, node: RuleNode): boolean {
+  const asOf = asOfOf(node);
+  return typeof asOf === "string" && asOf < isoDay(today(new Date(), workspace.timeZone));
 }
 
 /** Where the first match wins, meeting an earlier value's rule keeps a user from a later value. */
@@ -134,6 +141,10 @@ function addRule(catalog: Catalog, stakes: Stakes, rule: RuleContent): void {
       case "anniversary": {
         const tag = catalog.findTag(node.tag);
         if (!tag) return;
+        if (isSettled(catalog, node)) {
+          if (gives) stakes.optIns.add(rule);
+          return;
+        }
         const stake = readStake(catalog, tag, node, gives);
         for (const [root, counts] of rulesBehind(stake)) visit(root, counts);
         if (tag.derived) return;

@@ -40,7 +40,7 @@ async function listCommonest(
 }
 
 /** None unless the tag is grouped into ranges. */
-function listRanges(tag: CatalogTag): BreakdownRow[] {
+export function listRanges(tag: CatalogTag): BreakdownRow[] {
   const edges = edgesOf([tag]).get(tag.id) ?? [];
   if (edges.length === 0) return [];
   return Array.from({ length: edges.length + 1 }, (_, index) => {

@@ -5,6 +5,7 @@ import type { RuleContent } from "#shared/rule";
 import type { Tag, TagDefinition } from "#shared/tags";
 import { foldName } from "#shared/text";
 import type { CatalogEvents } from "./events";
+import type { Past } from "./history";
 import type { LayerLayout } from "./layout";
 import type { Lookup } from "./lookups";
 
@@ -48,6 +49,8 @@ export interface CatalogTag extends Readonly<Tag> {
   readonly id: number;
   /** Oldest first. A derived tag has none, and its `users` are counted when asked for. */
   readonly layers: readonly TagLayer[];
+  /** Set while its history is kept. */
+  readonly past?: Past | undefined;
   readonly definition: TagDefinition | null;
   /** A behaviour tag that counts or adds up: whoever has no value has 0. */
   readonly startsAtZero: boolean;

@@ -1,13 +1,26 @@
 import type { Database, Transaction } from "#platform/db/types";
+import { today } from "#shared/values";
 import type { WriteContext } from "../jobs/context";
 import type { CatalogReader } from "./cache";
+import { openDay } from "./days";
 
 type Change<Result> = (transaction: Transaction) => Promise<Result>;
+
+interface Raised {
+  readonly revision: number;
+  readonly timeZone: string;
+  /** Null unless some tag has a history. */
+  readonly openedOn: number | null;
+}
 
 /** Raising the revision locks the workspace's row, so changes happen one at a time. */
 function raisingRevision<Result>(change: Change<Result>): Change<Result> {
   return async (transaction) => {
-    await transaction.workspace.updateMany({ data: { revision: { increment: 1 } } });
+    const [{ revision, timeZone, openedOn }] = await transaction.$queryRaw<[Raised]>`
+      UPDATE "Workspace" SET revision = revision + 1
+      RETURNING revision, "timeZone", (SELECT min("openedOn") FROM "TagHistory") AS "openedOn"`;
+    const day = today(new Date(), timeZone);
+    if (openedOn !== null && openedOn < day) await openDay(transaction, day, revision);
     return change(transaction);
   };
 }

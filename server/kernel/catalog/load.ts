@@ -16,6 +16,7 @@ import {
   storedSetOf,
 } from "./catalog";
 import { loadEvents } from "./events";
+import { loadPast } from "./history";
 import { loadTagLayers, toLayer } from "./layers";
 import { loadLookups } from "./lookups";
 import { readStamps, refreshList } from "./stamps";
@@ -64,9 +65,12 @@ async function loadTags(
 ): Promise<CatalogTag[]> {
   const rows = await db.tag.findMany({
     where: { id: { in: ids } },
-    include: { owner: { select: { id: true, name: true } } },
+    include: { owner: { select: { id: true, name: true } }, history: true },
   });
   const layersByTag = await loadTagLayers(db, ids, erasures, outdated);
+  const pasts = new Map(outdated.map(({ id, past }) => [id, past]));
+  for (const { id, history } of rows)
+    pasts.set(id, history ? await loadPast(db, history, erasures, pasts.get(id)) : undefined);
   return rows.map((row) => {
     const { id, restrictedAt } = row;
     const layers = layersByTag.get(id) ?? [];
@@ -86,6 +90,7 @@ async function loadTags(
       isUnbuilt: tag.source.type === BEHAVIOUR_SOURCE && layers.length === 0,
       definition: row.definition as TagDefinition | null,
       layers,
+      past: pasts.get(id),
     };
   });
 }

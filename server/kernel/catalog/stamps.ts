@@ -16,12 +16,13 @@ export async function readStamps(db: Transaction): Promise<Stamps> {
     WITH erasure AS (SELECT concat(erasures, '.', "erasedVersion") AS state FROM "Workspace")
     SELECT
       (SELECT coalesce(string_agg(
-          concat_ws(' ', tag.id, tag.xmin, owner.xmin, layers, (SELECT state FROM erasure)), E'\n' ORDER BY tag.id), '')
+          concat_ws(' ', tag.id, tag.xmin, owner.xmin, history.revision, layers, (SELECT state FROM erasure)), E'\n' ORDER BY tag.id), '')
         FROM "Tag" tag LEFT JOIN "Account" owner ON owner.id = "ownerId"
+        LEFT JOIN "TagHistory" history ON history."tagId" = tag.id
         LEFT JOIN (
           SELECT "tagId", array_agg("versionId" ORDER BY "versionId") AS layers
           FROM "TagLayer" WHERE "retiredAt" IS NULL GROUP BY 1
-        ) live ON "tagId" = tag.id
+        ) live ON live."tagId" = tag.id
         WHERE "deletedAt" IS NULL) AS tags,
       (SELECT coalesce(string_agg(
           concat_ws(' ', type.id, type.xmin, layers, (SELECT state FROM erasure)), E'\n' ORDER BY type.id), '')

@@ -1,6 +1,6 @@
 // Who is built on whom. Audiences and derived tags may each use tags and audiences.
 import { isRelativeDay } from "#shared/relative-days";
-import { nodesOf, type RuleContent, stepsOf, tagsOf } from "#shared/rule";
+import { asOfOf, nodesOf, type RuleContent, stepsOf, tagsOf } from "#shared/rule";
 import { foldName } from "#shared/text";
 import type { Catalog, CatalogAudience, CatalogTag } from "./catalog";
 
@@ -40,7 +40,8 @@ export function usesOfRule(rule: RuleContent): Uses {
         ...new Set(nodes.flatMap((node) => ("idType" in node ? foldName(node.idType) : []))),
       ],
       hasRelativeDates:
-        nodes.some(({ type }) => type === "anniversary") ||
+        // Even a fixed day of the past moves with today, since it runs out of a history's keeping.
+        nodes.some((node) => node.type === "anniversary" || asOfOf(node)) ||
         [...nodes, ...tests].some((node) => Object.values(node).some(isRelativeDay)),
       hasDeadlines: nodes.some((node) => node.type === "sequence" && !!node.unless),
     };

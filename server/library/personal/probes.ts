@@ -36,7 +36,9 @@ function findProbes(input: unknown): Map<string, Subject> {
     const parts = TEXT_OPERATORS.map((operator) => Reflect.get(value, operator));
     if (!parts.some((part) => typeof part === "string" && part !== "")) continue;
     const { data: subject } = subjectSchema.safeParse({ ...value, event });
-    const variant = ["dimensions", "caseSensitive"].map((field) => Reflect.get(value, field));
+    const variant = ["dimensions", "caseSensitive", "asOf"].map((field) =>
+      Reflect.get(value, field),
+    );
     if (subject) probes.set(JSON.stringify([subject, parts, variant]), subject);
   }
   return probes;

@@ -1,6 +1,7 @@
 // A tag is personal if an admin says so, or else if its values look it. They are then guarded as identifiers are.
 
 import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
+import { pastLayersOf } from "#kernel/catalog/history";
 import { addressOf } from "#kernel/catalog/layout";
 import {
   areEnough,
@@ -67,18 +68,21 @@ function seemsPersonal(
   looks: ReadonlyMap<TagLayer, Look[]>,
 ): boolean {
   const namesOfParts = [...tag.dimensions.map((name) => [name]), [tag.key, ...repeated]];
-  return namesOfParts.some((names, part) => {
-    let personal = 0;
-    let values = 0;
-    for (const layer of tag.layers) {
-      const look = looks.get(layer)?.[part];
-      if (!look?.values) continue;
-      // Each distinct value of the sample stands for as many as were passed over.
-      personal += countPersonal(names, look) * strideOf(layer);
-      values += look.values * strideOf(layer);
-    }
-    return areEnough(personal, values);
-  });
+  // Values that have been replaced can still be asked for in a history, so that is judged too.
+  return [tag.layers, pastLayersOf(tag)].some((layers) =>
+    namesOfParts.some((names, part) => {
+      let personal = 0;
+      let values = 0;
+      for (const layer of layers) {
+        const look = looks.get(layer)?.[part];
+        if (!look?.values) continue;
+        // Each distinct value of the sample stands for as many as were passed over.
+        personal += countPersonal(names, look) * strideOf(layer);
+        values += look.values * strideOf(layer);
+      }
+      return areEnough(personal, values);
+    }),
+  );
 }
 
 /** By the ID of the tag. */
@@ -104,7 +108,7 @@ export async function findPersonalTags(
   );
   const looks = await readLooks(
     stores,
-    candidates.flatMap(({ layers }) => layers),
+    candidates.flatMap((tag) => [...tag.layers, ...pastLayersOf(tag)]),
   );
   const behaviours = await readBehaviours(stores, unmarked);
   return tags.filter((tag) => {

@@ -1,5 +1,6 @@
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
+import { dropHistory } from "#kernel/catalog/days";
 import { tagsBehind } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import { databaseNow } from "#platform/db/lease";
@@ -22,6 +23,7 @@ export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ 
       where: { tagId: tag.id, retiredAt: null },
       data: { retiredAt: now },
     });
+    await dropHistory(transaction, tag.id);
     await transaction.behaviour.deleteMany({ where: { tagId: tag.id } });
     const { name, kind, source, definition, users } = tag;
     await recordAudit(transaction, actor, {

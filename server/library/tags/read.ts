@@ -1,3 +1,4 @@
+import { historyOf } from "#engine/rules/conditions/as-of";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { isTag } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
@@ -5,6 +6,7 @@ import { isCorralError } from "#shared/errors";
 
 import type { ListedTag, TagDetails, TagList } from "#shared/tags";
 import { keyOfNode, kindOfNode } from "#shared/tasks";
+import { today } from "#shared/values";
 import { idOfEntry, type LineageGraph } from "../lineage/graph";
 import { graphOfCatalog, loadGraph } from "../lineage/load";
 import { findPersonalTags } from "../personal/tags";
@@ -21,7 +23,14 @@ async function describeTag(
 ): Promise<ListedTag> {
   const withheld = personal &&
     stores.guardsPersonal && { labels: [], merges: [], bins: [], order: [] };
-  const listed = { ...tag, ...withheld, personal, dependants: graph.dependantsOf(tag).length };
+  const history = historyOf(catalog, tag, today(new Date(), catalog.workspace.timeZone)) ?? null;
+  const listed = {
+    ...tag,
+    ...withheld,
+    personal,
+    history,
+    dependants: graph.dependantsOf(tag).length,
+  };
   try {
     if (!tag.derived) return { ...listed, ...(await measureExtent(stores, catalog, tag, signal)) };
     const [counts] = await countNodes(stores, catalog, [{ type: "has", tag: tag.key }], { signal });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { listOwners } from "#kernel/actor/owners";
 import { procedureWith, router } from "#kernel/procedure/procedure";
+import { historyEditSchema } from "#shared/history";
 import {
   bulkEditSchema,
   newIdentifierTypeSchema,
@@ -24,6 +25,7 @@ import { createDerivedTag, newTagSchema, redefineTag, redefinitionSchema } from 
 import { editTag, editTags } from "./edit";
 import { editValues } from "./edit-values";
 import { readHistogram } from "./histogram";
+import { setHistory } from "./history";
 import { addIdentifierType, listIdentifierTypes } from "./identifier-types";
 import { listTags, readTag } from "./read";
 import { listValues } from "./values";
@@ -99,6 +101,15 @@ export const tagsRouter = router({
     .output(tagDetailsSchema)
     .mutation(async ({ ctx, input }) => {
       await editValues(ctx.stores, ctx.actor, input);
+      return readTag(ctx.stores, input.key);
+    }),
+
+  keepHistory: procedureWith("tags:write", "PUT /tags/{key}/history")
+    .meta({ summary: "Keep a tag's past values for some days, or stop keeping them" })
+    .input(historyEditSchema)
+    .output(tagDetailsSchema)
+    .mutation(async ({ ctx, input }) => {
+      await setHistory(ctx.stores, ctx.actor, input);
       return readTag(ctx.stores, input.key);
     }),
 

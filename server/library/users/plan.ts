@@ -2,7 +2,7 @@ import { zip } from "es-toolkit";
 import { planResolved } from "#engine/counts/plan";
 import { mergeResolutions, type Resolution, resolveRules } from "#engine/rules/resolve";
 import { SetBuilder, type SetNode } from "#engine/rules/sets";
-import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogAudience, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { takeTurns } from "#platform/runtime/turns";
 import type { StatementOptions } from "#platform/warehouse/shard";
@@ -27,6 +27,8 @@ export interface CatalogPlan extends Validity {
   readonly audiences: readonly { audience: CatalogAudience; set: SetNode }[];
   readonly derived: readonly { tag: CatalogTag; value: string; set: SetNode }[];
   readonly undecided: UserProfile["undecided"];
+  /** Those that the sets read, which for a past day are not among the tags' own. */
+  readonly layers: readonly TagLayer[];
 }
 
 /** Resolves each rule on its own, so that a broken one stops no other and the limits apply to each. */
@@ -49,6 +51,11 @@ class Planner {
     return this.resolutions
       .flatMap(({ events }) => [...events.values()])
       .reduce((first, { validUntil }) => Math.min(first, validUntil), Number.POSITIVE_INFINITY);
+  }
+
+  get layers(): TagLayer[] {
+    const conditions = this.resolutions.flatMap((own) => [...own.conditions.values()]);
+    return [...new Set(conditions.map(({ tag }) => tag))].flatMap((tag) => tag.layers);
   }
 
   async problemOf(roots: readonly RuleNode[]): Promise<Notice | undefined> {
@@ -152,6 +159,7 @@ export async function planCatalog(
     })),
     derived: zip(derived, sets).map(([{ tag, value }, set]) => ({ tag, value, set })),
     undecided,
+    layers: planner.layers,
   };
   plans.set(catalog, plan);
   return plan;

@@ -1,7 +1,7 @@
 import { whileWaiting } from "#engine/counts/options";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
-import type { CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
 import { maskIdentifier } from "#kernel/masking/mask";
 import type { Stores } from "#kernel/stores";
 import { DIMENSION_SEPARATOR, splitCombination } from "#shared/dimensions";
@@ -15,12 +15,17 @@ import { type Cells, readIdentifiers, readOrdinals } from "./rows";
 import { requireCode } from "./user";
 import { nameValues } from "./values";
 
-function listTags(
+/** As the actor may see them. */
+export async function listTags(
+  stores: Stores,
+  catalog: Catalog,
   tags: readonly CatalogTag[],
   held: ReadonlyMap<CatalogTag, string[]>,
-  show: (tag: CatalogTag, value: string) => string,
-  most: number,
-): UserProfile["tags"] {
+  most = MOST_VALUES_SHOWN,
+): Promise<UserProfile["tags"]> {
+  const guarded = await findGuardedTags(stores, catalog, [...held.keys()]);
+  const show = (tag: CatalogTag, value: string): string =>
+    guarded.includes(tag) ? maskIdentifier(value) : showValue(stores, tag, value);
   return tags.flatMap((tag) => {
     const own = inValueOrder(tag, held.get(tag) ?? []);
     const values = own
@@ -68,12 +73,17 @@ export async function readProfile(
   const catalog = await stores.catalog.read();
   const code = await requireCode(warehouse, catalog, id, options);
 
-  const tagLayers = catalog.tags.flatMap(({ layers }) => layers);
+  const {
+    audiences,
+    derived,
+    undecided,
+    layers: read,
+  } = await planCatalog(stores, catalog, options);
+  const tagLayers = [...new Set([...catalog.tags.flatMap(({ layers }) => layers), ...read])];
   const identifierLayers = catalog.identifierTypes.flatMap(({ layers }) => layers);
-  const [ordinals, identifiers, { audiences, derived, undecided }] = await Promise.all([
+  const [ordinals, identifiers] = await Promise.all([
     readOrdinals(warehouse, code, tagLayers, options),
     readIdentifiers(warehouse, code, identifierLayers, options),
-    planCatalog(stores, catalog, options),
   ]);
   const sets = [...audiences, ...derived].map(({ set }) => set);
   const [values, holding] = await Promise.all([
@@ -85,9 +95,7 @@ export async function readProfile(
   }
 
   const masked = !actor.scopes.includes("identifiers:read");
-  const guarded = await findGuardedTags(stores, catalog, [...values.keys()]);
-  const show = (tag: CatalogTag, value: string): string =>
-    guarded.includes(tag) ? maskIdentifier(value) : showValue(stores, tag, value);
+  const tags = await listTags(stores, catalog, catalog.tags, values, mostValues);
   await recordAudit(stores.db, actor, {
     action: "user.view",
     subjectId: id,
@@ -95,7 +103,7 @@ export async function readProfile(
   });
   return {
     id,
-    tags: listTags(catalog.tags, values, show, mostValues),
+    tags,
     identifiers: listIdentifiers(catalog.identifierTypes, identifiers, masked, mostValues),
     masked,
     audiences: audiences

@@ -24,6 +24,9 @@ const ALLOCATIONS_PER_STATEMENT = 50;
 /** An identifier that was replaced may still be the only sign that its user has opted out. */
 const SCREENED = { screenedFor: { not: null } };
 
+/** The past of a tag with a history is made of retired layers. */
+const IN_NO_PAST = { days: { none: {} } };
+
 /** The moments before which nobody can still hold an allocation, and what a rollback needs. */
 async function findLimits(
   { db }: Stores,
@@ -75,7 +78,7 @@ async function forgetAllocations(stores: Stores, now: Date): Promise<void> {
             purpose: "segment",
             publishedAt: retired.retiredAt,
             // `every` alone would let a live layer through, because its null compares as unknown.
-            tagLayers: { none: { retiredAt: null }, every: retired },
+            tagLayers: { none: { retiredAt: null }, every: { ...retired, ...IN_NO_PAST } },
             identifierLayers: { none: { retiredAt: null }, every: { ...retired, ...SCREENED } },
           },
         ],
@@ -89,7 +92,7 @@ async function dropRetiredLayers(stores: Stores, now: Date): Promise<void> {
   const { retired, held } = await findLimits(stores, now);
   const select = { allocationId: true, field: true, small: true };
   const layers = [
-    ...(await db.tagLayer.findMany({ where: retired, select })),
+    ...(await db.tagLayer.findMany({ where: { ...retired, ...IN_NO_PAST }, select })),
     ...(await db.identifierLayer.findMany({ where: { ...retired, ...SCREENED }, select })),
   ]
     .map(({ allocationId, ...layer }) => ({ ...layer, allocation: allocationId }))

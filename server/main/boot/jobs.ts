@@ -8,6 +8,7 @@ import { purgeJob } from "#admin/privacy/erasure/purge";
 import { suppressJob } from "#admin/privacy/suppression/job";
 import { loadSampleJob } from "#admin/sample/job";
 import { compactJob } from "#engine/layers/compaction/job";
+import { tendHistoryJob } from "#engine/layers/history/upkeep";
 import { refreshBehaviourJob } from "#ingest/behaviours/refresh";
 import { importEventsJob } from "#ingest/events/import/job";
 import { importJobs } from "#ingest/imports/job";
@@ -45,6 +46,7 @@ export const jobDefinitions: readonly JobDefinition[] = [
   saveLookalikeJob,
   retypeTagJob,
   compactJob,
+  tendHistoryJob,
   tgiReportJob,
   loadSourceJob,
   compareSourceJob,

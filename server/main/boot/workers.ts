@@ -2,6 +2,7 @@ import { startLedgerKeeper } from "#admin/privacy/ledger/keeper";
 import { advanceTasks } from "#admin/scheduler/tick";
 import { watchForIncidents } from "#admin/scheduler/watch";
 import { startCompactor } from "#engine/layers/compaction/schedule";
+import { tendHistoryIfDue } from "#engine/layers/history/upkeep";
 import { startWarming } from "#engine/layers/keep-warm";
 import { tidyQuality } from "#ingest/quality/holds";
 import { compareIfDue } from "#ingest/sources/drift/job";
@@ -29,6 +30,7 @@ export function startWorkers(stores: Stores): Poller[] {
     startCollector(stores),
     ...(stores.settings.databaseUrl ? [] : [startVacuuming(stores.db)]),
     startCompactor(stores),
+    startPolling(60_000, "Tag history was not tended", () => tendHistoryIfDue(stores)),
     startWarming(stores),
     startRecounter(stores),
     startFollowing(stores),

@@ -23,6 +23,7 @@ import { analysesRouter } from "#insight/event-analyses/router";
 import { liftRouter } from "#insight/lift/router";
 import { lookalikesRouter } from "#insight/lookalikes/router";
 import { metricsRouter } from "#insight/metrics/router";
+import { movementRouter } from "#insight/movement/router";
 import { overlapRouter } from "#insight/overlap/router";
 import { reportsRouter } from "#insight/tgi/api/router";
 import { auditRouter } from "#kernel/audit/router";
@@ -54,6 +55,7 @@ export const appRouter = router({
   lookups: lookupsRouter,
   memberships: membershipsRouter,
   metrics: metricsRouter,
+  movement: movementRouter,
   operations: operationsRouter,
   overlap: overlapRouter,
   lookalikes: lookalikesRouter,

@@ -1,6 +1,6 @@
 import type { NoticeTexts } from "./types";
 
-const AT_NODE = {
+export const AT_NODE = {
   en: "{node, select, query {} other { (node {node})}}",
   zh: "{node, select, query {} other {（节点 {node}）}}",
 };

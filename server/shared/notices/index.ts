@@ -6,6 +6,7 @@ import { audienceNotices } from "./audiences";
 import { connectionNotices } from "./connections";
 import { deliveryNotices } from "./deliveries";
 import { eventNotices } from "./events";
+import { historyNotices } from "./history";
 import { importNotices } from "./imports";
 import { insightNotices } from "./insight";
 import { lookupNotices } from "./lookups";
@@ -30,6 +31,7 @@ export const noticeTexts = {
   ...warehouseNotices,
   ...importNotices,
   ...tagNotices,
+  ...historyNotices,
   ...ruleNotices,
   ...audienceNotices,
   ...accountNotices,

@@ -6,6 +6,7 @@ import { describeAnalyses } from "./analyses";
 import { describeBehaviourTags } from "./behaviour-tags";
 import { describeEventRules } from "./event-rules";
 import { useEventWorkspace } from "./event-workspace";
+import { describeHistory } from "./history";
 import { describeIdentifiers } from "./identifiers";
 import { describeLookupTables } from "./lookup-tables";
 import { describeTags } from "./tags";
@@ -21,6 +22,7 @@ export function describeProperties(
 ) {
   const population: Population = new Map();
   describeTags(instances, population, rulesPerEvaluator);
+  describeHistory(instances, population);
 
   describe("with events", () => {
     const workspace = useEventWorkspace(instances, population);

@@ -5,6 +5,7 @@ import { z } from "zod";
 import { activeLinks } from "#activation/packages/read-links";
 import { mergeLayers } from "#engine/layers/compaction/job";
 import { planPurge } from "#engine/layers/compaction/plan";
+import { pastHoldsErased, tendHistory } from "#engine/layers/history/upkeep";
 import { bitmapOf } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
 import { purgeEvents } from "#ingest/events/purge";
@@ -120,6 +121,7 @@ export const purgeJob = defineJob({
     const catalog = await rewriteLayers(context);
     const { erasures } = catalog.workspace;
     context.progress(0.8, notice("erasure.purging"));
+    await tendHistory({ ...context, progress() {} });
     await deleteRows(context, catalog);
     await purgeEvents(stores.warehouse, context.signal);
     await purgeCopies(stores, context.signal);
@@ -161,7 +163,8 @@ export async function purgeIfDue(stores: Stores, now = new Date()): Promise<void
   const unserved = await db.package.count({
     where: { builtAt: { not: null }, expiredAt: null, cleanOf: { lt: erasures }, ...linked },
   });
-  if (purged >= erasures && unserved === 0 && planPurge(catalog).length === 0) return;
+  const isClean = planPurge(catalog).length === 0 && !pastHoldsErased(catalog);
+  if (purged >= erasures && unserved === 0 && isClean) return;
   const inTheWay = await db.job.count({
     where: {
       OR: [

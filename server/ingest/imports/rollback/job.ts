@@ -9,6 +9,7 @@ import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
 import { finishByChangingCatalog } from "#kernel/catalog/change";
+import { dropHistory } from "#kernel/catalog/days";
 import { loadCatalogFor } from "#kernel/catalog/load";
 import { unattended } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
@@ -96,6 +97,7 @@ async function restoreLayers(transaction: Transaction, { tags, types }: Rollback
       ? { ...loaded, ...(loaded.kind !== tag.kind && { merges: [], bins: [] }) }
       : { foldedKey: null, deletedAt: now, labels: [], merges: [], order: [] };
     await transaction.tag.update({ where: { id }, data });
+    if (!loaded) await dropHistory(transaction, id);
   }
   for (const { id, layers } of types) {
     await swap(layers, ({ where, data }) =>

@@ -6,6 +6,7 @@ import type { WriteContext } from "#kernel/jobs/context";
 import { toJson } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
 import { FIRST_POOLED } from "#platform/warehouse/schema";
+import { today } from "#shared/values";
 import type { Undo } from "../../publishing/undo";
 
 /** Every stored set must lie within everyone, so the new users leave only if none can hold them. */
@@ -34,7 +35,17 @@ export async function mayHoldNewUsers(
   const written = await transaction.workspace.count({
     where: { OR: [{ eventsAt: since }, { trackedAt: since }, loadedLater] },
   });
-  return stored + layers + written > 0;
+  // A tag's history has them once the day of the import is over.
+  const remembered = await transaction.tagHistory.count({
+    where: {
+      tagId: { in: undo.before.tags.map(({ id }) => id) },
+      OR: [
+        { openedOn: { lt: today(new Date(), workspace.timeZone) } },
+        { openedRevision: { gt: undo.revision } },
+      ],
+    },
+  });
+  return stored + layers + written + remembered > 0;
 }
 
 export async function restoreEveryone(

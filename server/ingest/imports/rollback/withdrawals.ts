@@ -1,13 +1,13 @@
 // The earlier values may hold a consent that has been withdrawn since. A layer on top keeps it withdrawn.
 
 import { countInEngine } from "#engine/counts/evaluate";
-import { ASSIGNMENT_COLUMNS, combinationIn, copyHeld } from "#engine/layers/held";
+import { ASSIGNMENT_COLUMNS, combinationIn, concernedBy, copyHeld } from "#engine/layers/held";
 import { layersOfAmendment } from "#engine/layers/outcome";
 import { writeTotals } from "#engine/layers/totals";
 import type { Workbench } from "#engine/layers/workbench";
-import { throughLayers, touchedBy, withAnyValue } from "#engine/rules/layers";
+import { throughLayers, withAnyValue } from "#engine/rules/layers";
 import { isMember } from "#engine/rules/membership";
-import { SetBuilder, type SetNode } from "#engine/rules/sets";
+import { SetBuilder } from "#engine/rules/sets";
 import { keepAllocation } from "#kernel/allocations/draft";
 import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
 import { toLayer } from "#kernel/catalog/layers";
@@ -33,19 +33,6 @@ async function readLayers(db: Transaction, { id, layers }: Restored): Promise<Ta
     orderBy: { revision: "asc" },
   });
   return rows.map((row) => ({ ...toLayer(row), layout: layerLayoutSchema.parse(row.layout) }));
-}
-
-/** The users for whom the two stacks of layers may differ. */
-function concernedBy(
-  sets: SetBuilder,
-  now: readonly TagLayer[],
-  then: readonly TagLayer[],
-): SetNode {
-  const onlyIn = (layers: readonly TagLayer[], others: readonly TagLayer[]): SetNode[] =>
-    layers
-      .filter(({ allocation }) => !others.some((other) => other.allocation === allocation))
-      .map((layer) => touchedBy(sets, layer));
-  return sets.merge([...onlyIn(now, then), ...onlyIn(then, now)]);
 }
 
 /** `restored` are the consent tags, and `remaining` is everyone after the rollback. */

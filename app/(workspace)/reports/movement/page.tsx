@@ -1,0 +1,1 @@
+export { MovementPage as default } from "@/components/insight/movement/movement-page";

@@ -1,0 +1,161 @@
+// Keeps tags' pasts small: a day that is over keeps only its changes, and one that is too old goes. No answer changes.
+import { z } from "zod";
+import { systemActor } from "#kernel/actor/actor";
+import { keepAllocation } from "#kernel/allocations/draft";
+import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
+import { changeCatalog } from "#kernel/catalog/change";
+import { dropDays, editHistory } from "#kernel/catalog/days";
+import { earliestDay, layersAsOf, type PastDay } from "#kernel/catalog/history";
+import { loadCatalog } from "#kernel/catalog/load";
+import type { WriteContext } from "#kernel/jobs/context";
+import { defineJob } from "#kernel/jobs/define";
+import { startJob } from "#kernel/jobs/enqueue";
+import type { Stores } from "#kernel/stores";
+import { databaseNow } from "#platform/db/lease";
+import { today } from "#shared/values";
+import { holdErased } from "../../rules/layers";
+import { writeMerged } from "../compaction/write";
+import { type Workbench, withWorkbench } from "../workbench";
+import { writeChanges } from "./changes";
+
+const PAUSE_AFTER_FAILURE_MS = 15 * 60_000;
+
+interface Step {
+  readonly tag: CatalogTag;
+  readonly own: PastDay;
+  readonly task: "expire" | "reduce" | "purge";
+}
+
+function haveSameLayers(left: readonly TagLayer[], right: readonly TagLayer[]): boolean {
+  const named = (layers: readonly TagLayer[]): string => layers.map((own) => own.allocation).join();
+  return named(left) === named(right);
+}
+
+/** What is due, oldest day first for each tag. A day is over once a later one has been opened. */
+function planSteps({ whole }: Catalog): Step[] {
+  const day = today(new Date(), whole.workspace.timeZone);
+  return whole.tags.flatMap((tag) => {
+    const { past } = tag;
+    if (!past) return [];
+    const earliest = earliestDay(tag, past, day);
+    return past.days.flatMap((own): Step | [] => {
+      if (own.day <= earliest) return { tag, own, task: "expire" };
+      if (own.isWhole && own !== past.days.at(-1)) return { tag, own, task: "reduce" };
+      return holdErased(own.layers) ? { tag, own, task: "purge" } : [];
+    });
+  });
+}
+
+export function pastHoldsErased({ whole }: Catalog): boolean {
+  return whole.tags.some(({ past }) => past?.days.some(({ layers }) => holdErased(layers)));
+}
+
+async function writeWithoutErased(
+  bench: Workbench,
+  { tag, own }: Step,
+): Promise<TagLayer | undefined> {
+  const { allocation, users, tags } = await writeMerged(bench, {
+    allocations: own.layers.map((layer) => layer.allocation),
+    tags: [{ ...tag, layers: own.layers, multiple: tag.kind === "choice" }],
+    identifierTypes: [],
+  });
+  return tags.map(({ field, layout }) => ({ allocation, field, layout, touched: users }))[0];
+}
+
+/** Puts one layer in the place of the day's, or none. */
+async function replaceLayers(bench: Workbench, step: Step): Promise<void> {
+  const { tag, own, task } = step;
+  const tagId = tag.id;
+  const layer = await (task === "purge"
+    ? writeWithoutErased(bench, step)
+    : writeChanges(bench, tag, own.layers, layersAsOf(tag, own.day)));
+  bench.signal.throwIfAborted();
+  await changeCatalog(bench.stores, async (transaction) => {
+    // Meanwhile the history may have been switched off, or an unchanged day moved on to a later date.
+    const current = await transaction.tagDay.findUnique({ where: { id: own.id } });
+    if (!current) return;
+    await dropDays(transaction, { id: own.id });
+    await editHistory(transaction, tagId);
+    if (!layer) return;
+    const { allocation: allocationId, field, layout, touched } = layer;
+    await keepAllocation(transaction, allocationId, touched, bench.catalog.workspace.erasures);
+    // It is retired from the start, since it is no part of the tag's present.
+    const retiredAt = await databaseNow(transaction);
+    await transaction.tagLayer.create({
+      data: { tagId, allocationId, field, layout, revision: 0, retiredAt },
+    });
+    const isWhole = own.isWhole && task === "purge";
+    const layers = { createMany: { data: [{ tagId, allocationId }] } };
+    await transaction.tagDay.create({
+      data: { tagId, day: current.day, isWhole, shape: own.shape, layers },
+    });
+  });
+}
+
+/** A longer keeping may have been chosen meanwhile, so what is due is settled in the transaction. */
+function expireDays(stores: Stores, earlier: Catalog): Promise<void> {
+  return changeCatalog(stores, async (transaction) => {
+    const steps = planSteps(await loadCatalog(transaction, earlier));
+    const lastDays = new Map(
+      steps.flatMap(({ tag, own, task }) => (task === "expire" ? [[tag, own.day] as const] : [])),
+    );
+    for (const [{ id: tagId, past }, day] of lastDays) {
+      await dropDays(transaction, { tagId, day: { lte: day } });
+      await editHistory(transaction, tagId, { since: Math.max(day, past?.since ?? day) });
+    }
+  });
+}
+
+/** Afterwards no tag's past holds a user of an erasure that came before. */
+export async function tendHistory(context: WriteContext): Promise<void> {
+  const { stores } = context;
+  let catalog = await loadCatalog(stores.db, await stores.catalog.read());
+  if (!catalog.tags.some(({ past }) => past)) return;
+  // This also opens the day, if nothing else has.
+  await expireDays(stores, catalog);
+  for (let done = 0; ; done++) {
+    catalog = await loadCatalog(stores.db, catalog);
+    const steps = planSteps(catalog);
+    const [step] = steps;
+    if (!step) return;
+    const progress: WriteContext["progress"] = (fraction, doing) =>
+      context.progress((done + fraction) / (done + steps.length), doing);
+    await (step.task === "expire"
+      ? expireDays(stores, catalog)
+      : withWorkbench({ ...context, progress }, catalog, "segment", (bench) =>
+          replaceLayers(bench, step),
+        ));
+  }
+}
+
+export const tendHistoryJob = defineJob({
+  kind: "tend-history",
+  lane: "bulk",
+  scope: "tags:write",
+  input: z.object({}),
+  run: (context) => tendHistory(context).then(() => ({})),
+});
+
+export async function tendHistoryIfDue(stores: Stores): Promise<{ jobId: string } | undefined> {
+  const catalog = await stores.catalog.read();
+  const day = today(new Date(), catalog.workspace.timeZone);
+  // A day that is over needs no later one to be due, if the tag changed on it.
+  const hasEnded = catalog.tags.some(({ past, layers }) => {
+    const last = past?.days.at(-1);
+    return last?.isWhole && last.day < day && !haveSameLayers(last.layers, layers);
+  });
+  if (!hasEnded && planSteps(catalog).every(({ task }) => task === "purge")) return undefined;
+  const recently = new Date(Date.now() - PAUSE_AFTER_FAILURE_MS);
+  const inTheWay = await stores.db.job.count({
+    where: {
+      kind: tendHistoryJob.kind,
+      OR: [
+        { state: { in: ["queued", "running"] } },
+        { state: { not: "succeeded" }, finishedAt: { gt: recently } },
+      ],
+    },
+  });
+  return inTheWay > 0
+    ? undefined
+    : startJob(stores, systemActor, tendHistoryJob, {}, "Tag history");
+}
