@@ -8,7 +8,7 @@ export const LAYOUT = {
     platform: "runtime config files db warehouse",
     kernel: "actor masking catalog procedure audit jobs tasks webhooks uploads allocations",
     engine: "rules resident dictionary identifiers event-store searches counts user-sql layers",
-    library: "lineage personal suppression tags audiences users",
+    library: "lineage personal suppression tags audiences priorities users",
     ingest:
       "formats connectors source-records quality withdrawals publishing imports events behaviours sources lookups connections",
     activation: "presets snapshots packages deliveries links",
@@ -21,7 +21,7 @@ export const LAYOUT = {
     fields: "values files timing audiences events tags rules",
     ingest: "connections quality imports events behaviours sources lookups",
     activation: "presets links packages snapshots deliveries",
-    library: "tags users audiences canvas",
+    library: "tags users audiences priorities canvas",
     insight: "sheet tgi overlap lookalikes lift event-analyses movement metrics",
     admin: "accounts workspace privacy scheduler operations audit webhooks jobs",
     shell: "auth home i18n",

@@ -52,6 +52,7 @@ export const audienceSummarySchema = z.object({
     .string()
     .nullable()
     .describe("Set for an arm, whose members only its delivery adds to"),
+  groupId: z.string().nullable().describe("Set for a place, whose rule its priority group writes"),
   owner: namedSchema.nullable(),
   labels: z.array(z.string()),
   archivedAt: z.iso.datetime().nullable(),

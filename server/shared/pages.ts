@@ -9,6 +9,7 @@ export const PAGE_ACCESS = {
   "/": "workspace:read",
   "/audiences": "audiences:read",
   "/audiences/new": "audiences:read",
+  "/audiences/priorities": "audiences:read",
   "/audiences/[id]": "audiences:read",
   "/audiences/[id]/details": "audiences:read",
   "/reports": "reports:read",

@@ -87,7 +87,8 @@ export function useDescribe(): (content: NodeContent) => Description {
         };
       }
       const { count, percent } = content;
-      const size = percent === undefined ? (count?.toLocaleString(locale) ?? "…") : `${percent}%`;
+      const size =
+        percent === undefined ? (count ? t("words.users", { count }) : "…") : `${percent}%`;
       if (content.type === "draw") {
         return { title: t("words.drawn", { size }), detail: "", phrase: t("words.draw", { size }) };
       }

@@ -1,6 +1,6 @@
 import { ActionIcon, Menu, NativeSelect, TextInput } from "@mantine/core";
 import { IconCalendar, IconCheck, IconHistory } from "@tabler/icons-react";
-import { range } from "es-toolkit";
+import { range, upperFirst } from "es-toolkit";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { CALENDAR_UNITS, MOST_DAYS } from "@/server/shared/relative-days";
@@ -63,7 +63,7 @@ export function DateField({
           {...common}
           data={[...new Set([...OFFSETS, value.offset ?? 0])].map((offset) => ({
             value: String(offset),
-            label: words.startOf(value.startOf, offset),
+            label: t("firstDay", { period: upperFirst(words.period(value.startOf, offset)) }),
           }))}
           value={String(value.offset ?? 0)}
           onChange={({ target }) => onChange({ ...value, offset: Number(target.value) })}

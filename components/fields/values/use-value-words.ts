@@ -17,8 +17,6 @@ interface ValueWords {
   day(day: Bound): string;
   /** "last month". */
   period(unit: CalendarUnit, offset: number): string;
-  /** "the start of last month". */
-  startOf(unit: CalendarUnit, offset: number): string;
   /** "starts with “SW”". */
   texts(tests: TextTests): string[];
 }
@@ -35,8 +33,10 @@ export function useValueWords(): ValueWords {
     const relative = new Intl.RelativeTimeFormat(locale, { numeric: "auto" });
     const period = (unit: CalendarUnit, offset: number): string => relative.format(offset, unit);
     function startOf(unit: CalendarUnit, offset: number): string {
-      if (Math.abs(offset) <= 1) return t("startOf", { period: period(unit, offset) });
-      return t(offset < 0 ? "startOfEarlier" : "startOfLater", { unit, count: Math.abs(offset) });
+      return t(Math.abs(offset) <= 1 ? "startOf" : "startOfOther", {
+        unit,
+        period: period(unit, offset),
+      });
     }
 
     function describeBound(bound: Bound, isDate: boolean): string {
@@ -56,7 +56,6 @@ export function useValueWords(): ValueWords {
     return {
       day: (day) => describeBound(day, true),
       period,
-      startOf,
       texts: (tests) =>
         textTestsOf(tests).map(([operator, part]) => t(operator, { part: part || "…" })),
       anyOf(values, nameOf) {

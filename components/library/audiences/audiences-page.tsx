@@ -1,7 +1,7 @@
 "use client";
 
 import { Button, Card } from "@mantine/core";
-import { IconCirclesRelation, IconPlus, IconUpload } from "@tabler/icons-react";
+import { IconCirclesRelation, IconListNumbers, IconPlus, IconUpload } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
@@ -40,7 +40,21 @@ export function AudiencesPage(): ReactNode {
     <Page
       title={t("title")}
       description={t("description")}
-      actions={query.data?.length !== 0 && actions}
+      actions={
+        query.data?.length !== 0 && (
+          <>
+            <Button
+              component={Link}
+              href="/audiences/priorities"
+              variant="default"
+              leftSection={<IconListNumbers size={16} />}
+            >
+              {t("priorities")}
+            </Button>
+            {actions}
+          </>
+        )
+      }
     >
       <QueryState query={query}>
         {(audiences) =>

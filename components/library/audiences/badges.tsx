@@ -11,6 +11,7 @@ export function AudienceBadges({ audience }: { audience: AudienceSummary }): Rea
       {audience.kind === "list" && (
         <Badge>{t(audience.deliveryId ? "kinds.arm" : "kinds.list")}</Badge>
       )}
+      {audience.groupId && <Badge>{t("kinds.place")}</Badge>}
       {audience.labels.map((label) => (
         <Badge key={label} color="gray">
           {label}

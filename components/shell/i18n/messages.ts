@@ -80,6 +80,8 @@ import audiencesEn from "../../library/audiences/messages/en.json";
 import audiencesZh from "../../library/audiences/messages/zh.json";
 import canvasEn from "../../library/canvas/messages/en.json";
 import canvasZh from "../../library/canvas/messages/zh.json";
+import prioritiesEn from "../../library/priorities/messages/en.json";
+import prioritiesZh from "../../library/priorities/messages/zh.json";
 import tagsEn from "../../library/tags/messages/en.json";
 import tagsZh from "../../library/tags/messages/zh.json";
 import usersEn from "../../library/users/messages/en.json";
@@ -115,6 +117,7 @@ const features = {
   imports: { en: importsEn, zh: importsZh },
   quality: { en: qualityEn, zh: qualityZh },
   sources: { en: sourcesEn, zh: sourcesZh },
+  priorities: { en: prioritiesEn, zh: prioritiesZh },
   deliveries: { en: deliveriesEn, zh: deliveriesZh },
   links: { en: linksEn, zh: linksZh },
   packages: { en: packagesEn, zh: packagesZh },

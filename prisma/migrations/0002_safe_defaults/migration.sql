@@ -108,6 +108,27 @@ CREATE TABLE "Trim" (
 );
 
 -- CreateTable
+CREATE TABLE "PriorityGroup" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "foldedName" TEXT NOT NULL,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "PriorityGroup_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Place" (
+    "groupId" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "sourceId" TEXT NOT NULL,
+    "cap" INTEGER,
+    "audienceId" TEXT NOT NULL,
+
+    CONSTRAINT "Place_pkey" PRIMARY KEY ("groupId","position")
+);
+
+-- CreateTable
 CREATE TABLE "LedgerEntry" (
     "id" SERIAL NOT NULL,
     "key" TEXT NOT NULL,
@@ -140,6 +161,12 @@ CREATE INDEX "TagDayLayer_tagId_versionId_idx" ON "TagDayLayer"("tagId", "versio
 
 -- CreateIndex
 CREATE INDEX "Trim_packageId_idx" ON "Trim"("packageId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "PriorityGroup_foldedName_key" ON "PriorityGroup"("foldedName");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Place_audienceId_key" ON "Place"("audienceId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "LedgerEntry_key_key" ON "LedgerEntry"("key");
@@ -176,6 +203,12 @@ ALTER TABLE "Trim" ADD CONSTRAINT "Trim_linesId_fkey" FOREIGN KEY ("linesId") RE
 
 -- AddForeignKey
 ALTER TABLE "Trim" ADD CONSTRAINT "Trim_packageId_fkey" FOREIGN KEY ("packageId") REFERENCES "Package"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Place" ADD CONSTRAINT "Place_groupId_fkey" FOREIGN KEY ("groupId") REFERENCES "PriorityGroup"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Place" ADD CONSTRAINT "Place_audienceId_fkey" FOREIGN KEY ("audienceId") REFERENCES "Audience"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
 
 -- Conversions of stored data
 

@@ -3,119 +3,105 @@ import { finishByChangingCatalog } from "#kernel/catalog/change";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { Overtaken } from "#kernel/jobs/overtaken";
-import { announcePackage } from "#kernel/webhooks/announce";
-import { CorralError } from "#shared/errors";
-import { type Notice, notice } from "#shared/notices";
-import { type Format, formatSchema } from "#shared/packages";
-import { type Edition, keepEdition, writeEdition } from "../packages/edition";
-import { columnTagIds, stemOf, withAllOptions } from "../packages/format";
-import { armSets, WITH_ARMS } from "../snapshots/arms";
-import { noteSuccess, type RunInput, runInputSchema } from "../snapshots/schedule-record";
-import { takeSnapshot } from "../snapshots/take";
-import { assignArms } from "./assign";
-import { endHold, holdIfOutOfBounds } from "./hold";
-import { stampOfDelivery } from "./stamp";
+import { CorralError, isCorralError } from "#shared/errors";
+import { notice } from "#shared/notices";
+import { type RunInput, runInputSchema } from "../snapshots/schedule-record";
+import { buildDelivery, type Commit, type Cut, cutDelivery, type RunResult } from "./run-steps";
+import { type DeliveryToRun, FOR_RUN, findCompanions, isUpToDate } from "./together";
 
-interface RunResult {
-  snapshotId: number;
-  members: number;
-  entered: number | null;
-  exited: number | null;
-  packageIds: string[];
-  warnings: Notice[];
+/** What stops one delivery of a priority group stops them all. The error says which, if the actor may know. */
+async function forCompanion<Result>(
+  context: JobContext,
+  { name, audienceId }: DeliveryToRun,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!isCorralError(error) || error.status >= 500) throw error;
+    const isInView = (await context.stores.catalog.read()).findAudience(audienceId);
+    if (isInView && error.code === "delivery.held") throw error;
+    throw new CorralError(
+      "priority.heldUp",
+      isInView ? { name, reason: error.message } : { name: "…", reason: "…" },
+    );
+  }
 }
 
-/** The snapshot, the split and every package commit together, so no two platforms ever see different runs. */
-async function runDelivery(
-  context: JobContext,
+/** The result of the run that a companion's job made for it while this job was waiting. */
+async function findMadeMeanwhile(
   run: Run,
-  { id, cause, name }: RunInput,
-): Promise<RunResult> {
-  const { stores, catalog, sets } = run;
-  const delivery = await stores.db.delivery.findUnique({
-    where: { id },
-    include: { ...WITH_ARMS, assignments: true, outputs: { orderBy: { createdAt: "asc" } } },
+  delivery: DeliveryToRun,
+): Promise<RunResult | undefined> {
+  const { db } = run.stores;
+  const { snapshot } = delivery;
+  const job = await db.job.findUnique({
+    where: { id: run.jobId ?? "" },
+    select: { createdAt: true },
   });
-  if (!delivery) throw new CorralError("delivery.notFound");
-  const audience = catalog.requireAudience(delivery.audienceId);
-  const stamp = await stampOfDelivery(stores.db, catalog, delivery);
-  const { limit, seed, excludeDays } = delivery;
-  const shaping = { limit, seed, excludeDays };
-  const holdoutIds = delivery.arms.flatMap((arm) => (arm.holdout ? arm.audienceId : []));
-  const order = { audience, cause, name, shaping, holdoutIds, series: id };
-  const snapshot = await takeSnapshot(run, order);
-  const { members, entered, exited } = snapshot;
-  await holdIfOutOfBounds(run, delivery, snapshot);
+  if (
+    !job ||
+    !snapshot ||
+    snapshot.createdAt <= job.createdAt ||
+    !(await isUpToDate(run, delivery))
+  )
+    return undefined;
+  const packages = await db.package.findMany({
+    where: { snapshotId: snapshot.allocationId, outputId: { not: null } },
+    select: { id: true },
+  });
+  return {
+    snapshotId: snapshot.allocationId,
+    members: Number(snapshot.allocation.users),
+    entered: Number(snapshot.entered),
+    exited: Number(snapshot.exited),
+    packageIds: packages.map(({ id }) => id),
+    warnings: [],
+  };
+}
 
-  run.progress(0.1, notice("delivery.splitting"));
-  const assignment = await assignArms(run, delivery, snapshot);
-  const made: { outputId: string; format: Format; edition: Edition }[] = [];
-  const step = 0.8 / delivery.outputs.length;
-  for (const [index, output] of delivery.outputs.entries()) {
-    const format = await withAllOptions(stores.db, formatSchema.parse(output.format));
-    const edition = await writeEdition(run, {
-      format,
-      stem: stemOf(format, output.id),
-      ...armSets(sets, sets.stored(members), assignment.arms, output.arms),
-      behind: snapshot,
-      keepsLines: true,
-      share: [0.2 + index * step, 0.2 + (index + 1) * step],
+/**
+ * The snapshot, the split and every package commit together, so no two platforms ever see different runs. So do
+ * those of the other deliveries of its priority group.
+ */
+async function runDelivery(context: JobContext, run: Run, input: RunInput): Promise<RunResult> {
+  const own = await run.stores.db.delivery.findUnique({
+    where: { id: input.id },
+    include: FOR_RUN,
+  });
+  if (!own) throw new CorralError("delivery.notFound");
+  const companions = await findCompanions(run, own);
+  const made =
+    companions.length > 0 && input.name === undefined && (await findMadeMeanwhile(run, own));
+  if (made) return made;
+
+  const ownCut = await cutDelivery(run, own, input);
+  const cuts: Cut[] = [];
+  for (const other of companions) {
+    await forCompanion(context, other, async () => {
+      if (!(await isUpToDate(run, other)))
+        cuts.push(await cutDelivery(run, other, { cause: input.cause }));
     });
-    made.push({ outputId: output.id, format, edition });
   }
+  const step = 0.9 / (cuts.length + 1);
+  const shareOf = (turn: number): [number, number] => [0.1 + turn * step, 0.1 + (turn + 1) * step];
+  const commitOwn = await buildDelivery(run, ownCut, shareOf(0));
+  const commits: Commit[] = [];
+  for (const [turn, cut] of cuts.entries())
+    commits.push(
+      await forCompanion(context, cut.delivery, () => buildDelivery(run, cut, shareOf(turn + 1))),
+    );
 
   return finishByChangingCatalog(context, async (transaction) => {
     await run.requireNoNewErasure(transaction);
-    await noteSuccess(transaction, { deliveryId: id }, stamp);
-    await snapshot.keep(transaction);
-    // An assignment is permanent, so the run starts again if the rule or the split was edited while it ran.
-    const { count } = await transaction.delivery.updateMany({
-      where: {
-        id,
-        revision: delivery.revision,
-        snapshotId: delivery.snapshotId,
-        audience: { version: audience.version },
-      },
-      data: { snapshotId: members.allocation },
-    });
-    if (count === 0) throw new Overtaken();
-    await assignment.keep(transaction);
-    await endHold(transaction, id);
-
-    const packageIds: string[] = [];
-    for (const { outputId, format, edition } of made) {
-      const { id: packageId } = await transaction.package.create({
-        data: {
-          ...(await keepEdition(transaction, run, edition)),
-          outputId,
-          format,
-          shaping,
-          jobId: context.jobId,
-          createdBy: context.actor.name,
-          audienceId: audience.id,
-          audienceName: audience.name,
-          snapshotId: members.allocation,
-          tagIds: [...snapshot.tagIds, ...columnTagIds(catalog, format)],
-        },
-      });
-      await transaction.exposure.create({
-        data: { edition: edition.edition, packageId, deliveryId: id },
-      });
-      await announcePackage(transaction, packageId);
-      packageIds.push(packageId);
-    }
-    const warnings =
-      limit && members.users < limit
-        ? [notice("package.belowLimit", { members: members.users, limit })]
-        : [];
-    return {
-      snapshotId: members.allocation,
-      members: members.users,
-      entered,
-      exited,
-      packageIds,
-      warnings,
-    };
+    const unchanged = companions.map(({ id, snapshotId }) => ({ id, snapshotId }));
+    if ((await transaction.delivery.count({ where: { OR: unchanged } })) < unchanged.length)
+      throw new Overtaken();
+    const result = await commitOwn(transaction, context.jobId);
+    for (const commit of commits) await commit(transaction, context.jobId);
+    if (commits.length > 0)
+      result.warnings.push(notice("priority.ranTogether", { count: commits.length }));
+    return result;
   });
 }
 

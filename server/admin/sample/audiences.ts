@@ -1,3 +1,4 @@
+import type { GroupDraft } from "#shared/priorities";
 import type { RuleNode } from "#shared/rule";
 
 export interface SampleAudience {
@@ -7,6 +8,7 @@ export interface SampleAudience {
 }
 
 const HIGH_VALUE = "High-value members 高价值会员";
+const PARENTS = "Young parents 年轻父母";
 const LAPSING = "Lapsing 流失风险";
 
 /** In the order of saving: the campaign uses two of the others. */
@@ -18,7 +20,7 @@ export const SAMPLE_AUDIENCES: readonly SampleAudience[] = [
     root: { type: "tag", tag: "membership", in: ["Gold", "Platinum"] },
   },
   {
-    name: "Young parents 年轻父母",
+    name: PARENTS,
     description: "Synthetic. Parents under 40. Their TGI shows parenting and baby goods.",
     root: {
       type: "and",
@@ -60,3 +62,12 @@ export const SAMPLE_AUDIENCES: readonly SampleAudience[] = [
     },
   },
 ];
+
+export const SAMPLE_GROUP: GroupDraft = {
+  name: "This week 本周",
+  places: [
+    { audience: LAPSING, cap: 10_000 },
+    { audience: HIGH_VALUE, cap: null },
+    { audience: PARENTS, cap: 20_000 },
+  ],
+};

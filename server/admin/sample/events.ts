@@ -66,7 +66,8 @@ export function selectSampleEvents(users: Sql, today: string): Sql {
       step.2 AS event, step.3 AS page, if(event = 'search', visit.term, '') AS term,
       if(page = '/product' OR event IN ('add_to_cart', 'checkout', 'purchase'), visit.category, '') AS category,
       if(place = 1 OR event = 'purchase', visit.campaign, '') AS campaign,
-      if(event = 'purchase', toString(price), '') AS revenue
+      if(event = 'purchase', toString(price), '') AS revenue,
+      if(event = 'purchase' AND ${chance("coupon")} < 0.3, ${pick("code", { WELCOME10: 2, MEMBER20: 1 })}, '') AS coupon
     FROM (SELECT *, [${join(steps)}] AS steps FROM (${selectVisits(users, today)})) AS visit
     ARRAY JOIN steps AS step, arrayEnumerate(steps) AS place
     WHERE step.1 FORMAT CSVWithNames`;

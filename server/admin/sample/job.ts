@@ -10,6 +10,7 @@ import { waitForJob } from "#kernel/jobs/wait";
 import type { Stores } from "#kernel/stores";
 import { storeUpload } from "#kernel/uploads/uploads";
 import { saveAudience } from "#library/audiences/save";
+import { saveGroup } from "#library/priorities/save";
 import type { Transaction } from "#platform/db/types";
 import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
@@ -17,7 +18,7 @@ import { eventImportSchema } from "#shared/events";
 import { type ImportResult, type Upload, userImportSchema } from "#shared/imports";
 import { notice } from "#shared/notices";
 import { isoDay, today } from "#shared/values";
-import { SAMPLE_AUDIENCES } from "./audiences";
+import { SAMPLE_AUDIENCES, SAMPLE_GROUP } from "./audiences";
 import { SAMPLE_BEHAVIOURS } from "./behaviours";
 import { selectSampleEvents } from "./events";
 import { loadSampleHistory } from "./history";
@@ -30,12 +31,13 @@ function deviceId(seed: string): Sql {
   return sql`toString(reinterpretAsUUID(sipHash128(number, ${seed})))`;
 }
 
-// The e-mail domain and the 555-01 numbers are reserved for fiction, so none reaches a person.
+// The e-mail domains, the 555-01 numbers and Berlin's 23125 numbers are reserved for fiction, so none reaches a person.
 const IDENTIFIERS: Record<string, Sql> = {
   idfa: sql`if(os = 'iOS' AND ${chance("idfa")} < 0.55, upper(${deviceId("idfa")}), '')`,
   oaid: sql`if(os != 'iOS' AND ${chance("oaid")} < 0.9, ${deviceId("oaid")}, '')`,
-  email: sql`if(${chance("email")} < 0.6, concat('user', number + 1, '@example.com'), '')`,
-  phone: sql`if(number % 4 = 0, concat('+1', 200 + intDiv(number, 400), '55501', leftPad(toString(intDiv(number, 4) % 100), 2, '0')), '')`,
+  email: sql`if(${chance("email")} < 0.6, concat('user', number + 1, if(number % 50 = 7, '@example.org', '@example.com')), '')`,
+  phone: sql`if(number % 4 = 0, concat('+1', 200 + intDiv(number, 400), '55501', leftPad(toString(intDiv(number, 4) % 100), 2, '0')),
+    if(number % 200 = 1, concat('+493023125', leftPad(toString(intDiv(number, 200)), 3, '0')), ''))`,
 };
 
 /** A SELECT per tag, so that a tag which uses another reads its value and does not repeat its expression. */
@@ -146,6 +148,7 @@ export const loadSampleJob = defineJob({
       if ((await stores.catalog.read()).findAudience(name)) continue;
       await saveAudience(stores, actor, { name, description, rule: { version: 1, root } });
     }
+    if ((await stores.db.priorityGroup.count()) === 0) await saveGroup(stores, actor, SAMPLE_GROUP);
     return { users: USERS };
   },
 });

@@ -91,6 +91,30 @@ export function sampleTags(today: string): SampleTag[] {
     ),
     tag(
       PEOPLE,
+      "job_title",
+      "Job title 职位",
+      "As typed, by those who are in work.",
+      sql`if(occupation IN ('Office worker', 'Technician', 'Sales'),
+      concat(${pick("seniority", { "": 6, "Senior ": 3, "Lead ": 1 })}, multiIf(occupation = 'Sales', 'Account Manager',
+      occupation = 'Technician', ${pick("trade", { "Software Engineer": 4, "Test engineer": 2, Electrician: 3 })},
+      ${pick("desk", { Accountant: 3, Designer: 2, "Engineering Manager": 1 })})), '')`,
+    ),
+    tag(
+      PEOPLE,
+      "birth_date",
+      "Date of birth 出生日期",
+      "Follows age.",
+      sql`subtractYears(toDate32(${today}), age) - toUInt16(365 * ${chance("birthday")})`,
+    ),
+    tag(
+      PEOPLE,
+      "household",
+      "Household 家庭",
+      "Shared by up to three users; unknown for half.",
+      sql`if(${chance("household")} < 0.5, concat('H', leftPad(toString(intDiv(number, 3) + 1), 5, '0')), '')`,
+    ),
+    tag(
+      PEOPLE,
       "married",
       "Married 已婚",
       "More likely with age.",
@@ -117,6 +141,13 @@ export function sampleTags(today: string): SampleTag[] {
       "From the city.",
       sql`multiIf(city IN ('上海', '北京', '深圳', '广州'), '一线',
       has(${array("String", CITIES.split(" ").slice(4, 19))}, city), '新一线', '二线及以下')`,
+    ),
+    tag(
+      PLACE,
+      "postcode",
+      "Delivery area 配送区域",
+      "A postcode, which begins with the part of the city.",
+      sql`concat(${pick("area", { SW: 2, SE: 2, NW: 1, N: 2, E: 3 })}, 1 + toUInt8(20 * ${chance("district")}), ' ', toUInt8(10 * ${chance("sector")}))`,
     ),
     tag(
       PLACE,
@@ -226,6 +257,13 @@ export function sampleTags(today: string): SampleTag[] {
       "Membership 会员等级",
       "From spend.",
       sql`multiIf(spend_12m > 7000, 'Platinum', spend_12m > 3500, 'Gold', spend_12m > 1000, 'Silver', 'Basic')`,
+    ),
+    tag(
+      VALUE,
+      "plan_ends",
+      "Delivery plan ends 包邮卡到期日",
+      "For those who have a yearly plan.",
+      sql`if(${chance("plan")} < 0.15, toString(${bound("Date", today)} + toUInt16(365 * ${chance("plan ends")})), '')`,
     ),
     tag(
       VALUE,

@@ -34,12 +34,13 @@ export async function planRules(
   roots: readonly RuleNode[],
   options: StatementOptions = {},
   sets = new SetBuilder(catalog.workspace.everyone),
+  now = new Date(),
 ): Promise<Plan> {
   // Each step takes a tenth of a second for the largest rule, so other requests are served between them.
   const turns = takeTurns();
   const size = sumBy(roots.flatMap(nodesOf), (node) => (node.type === "tag" ? node.in.length : 1));
   if (size > LARGE_RULE) await turns.next();
-  const resolution = resolveRules(catalog, roots);
+  const resolution = resolveRules(catalog, roots, { now });
   if (turns.isOver()) await turns.next();
   const onEvents = [...resolution.events.values()];
   const filters = onEvents.flatMap((each) => each.filters.map((filter) => ({ ...each, filter })));

@@ -26,6 +26,8 @@ export class Run implements WriteContext {
   readonly finish: WriteContext["finish"];
   readonly options: StatementOptions;
   readonly sets: SetBuilder;
+  /** All its rules are read at this moment, however long it takes. */
+  readonly now = new Date();
 
   constructor(
     context: WriteContext,
@@ -44,9 +46,8 @@ export class Run implements WriteContext {
   }
 
   async plan({ root }: RuleContent): Promise<SetNode> {
-    return (await planRules(this.stores, this.catalog, [root], this.options, this.sets)).toSet(
-      root,
-    );
+    const { stores, catalog, options, sets, now } = this;
+    return (await planRules(stores, catalog, [root], options, sets, now)).toSet(root);
   }
 
   count(...sets: SetNode[]): Promise<number[]> {

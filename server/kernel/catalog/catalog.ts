@@ -91,6 +91,8 @@ export interface CatalogAudience {
   readonly holdoutOf?: string | null;
   /** For an arm: the delivery that adds users to it, for as long as that exists. */
   readonly deliveryId?: string | null;
+  /** For a place: the priority group that writes its rule. */
+  readonly groupId?: string | null;
 }
 
 export interface CatalogWorkspace {

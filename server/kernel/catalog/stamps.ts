@@ -31,8 +31,9 @@ export async function readStamps(db: Transaction): Promise<Stamps> {
           SELECT "typeId", array_agg("versionId" ORDER BY "versionId") AS layers
           FROM "IdentifierLayer" WHERE "retiredAt" IS NULL GROUP BY 1
         ) live ON "typeId" = type.id) AS "identifierTypes",
-      (SELECT coalesce(string_agg(concat_ws(' ', id, audience.xmin, "deliveryId"), E'\n'), '')
-        FROM "Audience" audience LEFT JOIN "Arm" ON "audienceId" = id) AS audiences`;
+      (SELECT coalesce(string_agg(concat_ws(' ', id, audience.xmin, "deliveryId", "groupId"), E'\n'), '')
+        FROM "Audience" audience LEFT JOIN "Arm" arm ON arm."audienceId" = id
+        LEFT JOIN "Place" place ON place."audienceId" = id) AS audiences`;
   return stamps;
 }
 

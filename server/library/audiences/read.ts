@@ -62,6 +62,7 @@ export async function listSummaries(stores: Stores, onlyId?: string): Promise<Au
       description: row.description,
       kind: row.membersId === null ? "rule" : "list",
       deliveryId: catalog.findAudience(row.id)?.deliveryId ?? null,
+      groupId: catalog.findAudience(row.id)?.groupId ?? null,
       owner: row.owner,
       labels: row.labels,
       archivedAt: row.archivedAt?.toISOString() ?? null,

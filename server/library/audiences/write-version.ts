@@ -126,6 +126,8 @@ export async function writeVersion(
     "rule" in content
       ? checkRule(catalog, content.rule, { savingAudienceId: existing?.id })
       : undefined;
+  if (existing?.groupId && !isDeepStrictEqual(toJson(rule), toJson(existing.rule)))
+    throw new CorralError("priority.isPlace", { name: existing.name });
   if (rule) {
     refuseInactiveTags(catalog, rule, existing ? [existing.rule] : []);
     refuseUndefinedValues(catalog, rule);

@@ -32,6 +32,7 @@ import { mergeRouters, router } from "#kernel/procedure/procedure";
 import { webhooksRouter } from "#kernel/webhooks/router";
 import { canvasRouter } from "#library/audiences/canvas/router";
 import { audiencesRouter } from "#library/audiences/router";
+import { prioritiesRouter } from "#library/priorities/router";
 import { tagsRouter } from "#library/tags/router";
 import { membershipsRouter } from "#library/users/memberships/router";
 import { usersRouter } from "#library/users/router";
@@ -40,6 +41,7 @@ export const appRouter = router({
   accounts: accountsRouter,
   analyses: analysesRouter,
   audiences: audiencesRouter,
+  priorities: prioritiesRouter,
   audit: auditRouter,
   behaviours: behavioursRouter,
   canvas: canvasRouter,

@@ -14,6 +14,7 @@ import { metricNotices } from "./metrics";
 import { operationNotices } from "./operations";
 import { packageNotices } from "./packages";
 import { platformNotices } from "./platform";
+import { priorityNotices } from "./priorities";
 import { privacyNotices } from "./privacy";
 import { qualityNotices } from "./quality";
 import { reportNotices } from "./reports";
@@ -49,6 +50,7 @@ export const noticeTexts = {
   ...connectionNotices,
   ...streamNotices,
   ...taskNotices,
+  ...priorityNotices,
   ...qualityNotices,
   ...metricNotices,
 } as const;

@@ -113,7 +113,7 @@ function Facts({ audience }: { audience: AudienceSummary }): ReactNode {
 function Details({ audience }: { audience: AudienceSummary }): ReactNode {
   const t = useTranslations("audiences");
   const router = useRouter();
-  const { id, name, description, kind, deliveryId } = audience;
+  const { id, name, description, kind, deliveryId, groupId } = audience;
   return (
     <Page
       title={name}
@@ -156,10 +156,10 @@ function Details({ audience }: { audience: AudienceSummary }): ReactNode {
           {kind === "rule" && (
             <Button
               component={Link}
-              href={`/audiences/${id}`}
+              href={groupId ? `/audiences/priorities?group=${groupId}` : `/audiences/${id}`}
               leftSection={<IconSchema size={16} />}
             >
-              {t("openCanvas")}
+              {t(groupId ? "openGroup" : "openCanvas")}
             </Button>
           )}
           <AudienceMenu audience={audience} onDeleted={() => router.replace("/audiences")} />

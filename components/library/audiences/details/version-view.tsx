@@ -155,16 +155,19 @@ export function VersionView({
             onChange={(event) => setFrom(Number(event.target.value))}
           />
         )}
-        {version !== audience.version && !audience.deliveryId && can("audiences:write") && (
-          <Button
-            size="xs"
-            variant="light"
-            leftSection={<IconRestore size={15} />}
-            onClick={() => setRestoring(true)}
-          >
-            {t("restore")}
-          </Button>
-        )}
+        {version !== audience.version &&
+          !audience.deliveryId &&
+          !audience.groupId &&
+          can("audiences:write") && (
+            <Button
+              size="xs"
+              variant="light"
+              leftSection={<IconRestore size={15} />}
+              onClick={() => setRestoring(true)}
+            >
+              {t("restore")}
+            </Button>
+          )}
       </Group>
       {from > 0 && <Movement audience={audience} version={version} from={from} />}
       <QueryState query={shown}>

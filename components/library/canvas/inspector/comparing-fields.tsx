@@ -30,7 +30,7 @@ function TagSelect({ label, none, description, value, fits, onChange }: TagSelec
       searchable
       clearable={none !== undefined}
       clearButtonProps={{ "aria-label": t("clear") }}
-      allowDeselect={false}
+      allowDeselect={none !== undefined}
       label={label}
       description={description}
       inputWrapperOrder={["label", "input", "description"]}

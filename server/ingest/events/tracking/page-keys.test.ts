@@ -220,3 +220,38 @@ test("a server's trait may hold several phone numbers", async () => {
     ["+14155550171", "+14155550172"].map((number) => hash("sha256", number)).sort(),
   );
 });
+
+test("gives none through a text, a last answer, a deadline, a household or a domain", async () => {
+  await importCsv(server.stores, "id,channels,home\nq1,post only,h1\nq2,mail and post,h2");
+  const lastWord = did("choice", { occurrence: "last", where: [{ property: "to", in: ["on"] }] });
+  const children = [
+    { type: "text", tag: "channels", contains: "mail" },
+    lastWord,
+    { type: "sequence", steps: [{ event: "invite" }], within: "1d", unless: { event: "decline" } },
+    { type: "sharing", tag: "home", with: is("ads", true) },
+    { type: "identifier", idType: "email", domain: ["example.org"] },
+  ];
+  await api.presets.setConsent.mutate({ key: "tiktok", rule: asRule({ type: "or", children }) });
+  expect(
+    await refusals(
+      writeKey,
+      identify("q1", { channels: "mail" }),
+      identify("q1", { home: "h2" }),
+      identify("q1", { email: "q1@example.org" }),
+      track("q1", "choice", { to: "on" }),
+      track("q1", "invite"),
+    ),
+  ).toEqual({
+    "tracking.guardedTrait": 2,
+    "tracking.guardedIdentifier": 1,
+    "tracking.consentEvent": 2,
+  });
+  const withdrawals = [
+    identify("q2", { channels: "post" }),
+    track("q2", "choice", { to: "off" }),
+    track("q2", "decline"),
+  ];
+  expect(await refusals(writeKey, ...withdrawals)).toEqual({});
+  await importCsv(server.stores, "id,channels\nq2,mail and post");
+  expect(await count(children[0])).toBe(0);
+});

@@ -1,0 +1,1 @@
+export { PrioritiesPage as default } from "@/components/library/priorities/priorities-page";

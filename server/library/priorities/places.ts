@@ -1,0 +1,108 @@
+// A place is an ordinary audience, whose rule says that it takes what the places above it leave.
+import { sum } from "es-toolkit";
+import { countSets } from "#engine/counts/count";
+import { whileWaiting } from "#engine/counts/options";
+import { planRules } from "#engine/counts/plan";
+import { resolveRules } from "#engine/rules/resolve";
+import { Catalog, type CatalogAudience } from "#kernel/catalog/catalog";
+import { entriesBehind, isTag } from "#kernel/catalog/uses";
+import type { Stores } from "#kernel/stores";
+import { ruleOfAudience } from "#shared/audiences";
+import { CorralError } from "#shared/errors";
+import type { PlaceFigures, PlaceRequest } from "#shared/priorities";
+import type { RuleContent, RuleNode } from "#shared/rule";
+
+export interface Claim {
+  readonly source: CatalogAudience;
+  readonly cap: number | null;
+}
+
+function membersOf(audience: string): RuleNode {
+  return ruleOfAudience(audience).root;
+}
+
+/** Each place has a draw of its own. With one for all, those who missed a cap would be last in line for the next. */
+export function ruleOfPlace(
+  groupId: string,
+  { source, cap }: Claim,
+  above: readonly string[],
+): RuleContent {
+  const exclude: RuleNode = { type: "or", children: above.map(membersOf) };
+  const include = membersOf(source.id);
+  const of: RuleNode = above.length > 0 ? { type: "except", include, exclude } : include;
+  const seed = `${groupId} ${source.id}`;
+  return { version: 1, root: cap === null ? of : { type: "draw", of, count: cap, seed } };
+}
+
+export function readClaims(
+  catalog: Catalog,
+  groupId: string,
+  places: readonly PlaceRequest[],
+): Claim[] {
+  const claims = places.map(({ audience, cap }) => ({
+    source: catalog.requireAudience(audience),
+    cap,
+  }));
+  for (const [position, { source }] of claims.entries()) {
+    const { id, name } = source;
+    if (claims.findIndex((other) => other.source === source) < position)
+      throw new CorralError("priority.repeated", { name });
+    const behind = [...entriesBehind(catalog, [ruleOfAudience(id)])];
+    if (behind.some((entry) => !isTag(entry) && entry.groupId === groupId))
+      throw new CorralError("priority.builtOnPlace", { name });
+  }
+  return claims;
+}
+
+/** What the places would hold, whether or not they have been saved. */
+export async function countPlaces(
+  stores: Stores,
+  catalog: Catalog,
+  groupId: string,
+  claims: readonly Claim[],
+  signal?: AbortSignal,
+): Promise<PlaceFigures[]> {
+  resolveRules(
+    catalog,
+    claims.map(({ source }) => membersOf(source.id)),
+  );
+  // No audience's name begins with a space.
+  const ids = claims.map((_, position) => ` ${position}`);
+  const places = claims.map(
+    (claim, position): CatalogAudience => ({
+      id: ` ${position}`,
+      name: "",
+      version: 1,
+      archived: false,
+      rule: ruleOfPlace(groupId, claim, ids.slice(0, position)),
+    }),
+  );
+  const { workspace, tags, identifierTypes, audiences, secrets } = catalog;
+  const withPlaces = new Catalog(
+    workspace,
+    tags,
+    identifierTypes,
+    [...audiences, ...places],
+    secrets,
+  );
+  const rows = claims.map(({ source }, position): RuleNode[] => [
+    membersOf(source.id),
+    ...ids
+      .slice(0, position + 1)
+      .map((id): RuleNode => ({ type: "and", children: [source.id, id].map(membersOf) })),
+  ]);
+  const { sets, toSet } = await planRules(stores, withPlaces, rows.flat(), whileWaiting(signal));
+  const counts = await countSets(
+    stores,
+    catalog,
+    sets.everyone,
+    rows.flat().map(toSet),
+    signal,
+    "edits",
+  );
+  return rows.map((row) => {
+    const [eligible = 0, ...lost] = counts.splice(0, row.length);
+    const count = lost.pop() ?? 0;
+    return { eligible, lost, overCap: eligible - sum(lost) - count, count };
+  });
+}

@@ -1,0 +1,164 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { runnableDelivery } from "#activation/deliveries/tasks";
+import { requestRun } from "#activation/snapshots/runs";
+import { systemActor } from "#kernel/actor/actor";
+import { loadCatalog } from "#kernel/catalog/load";
+import { ROLE_SCOPES } from "#shared/scopes";
+import { linesOf, packageLines } from "#testing/packages";
+import { startTestServer } from "#testing/server";
+import { importCsv, resultOf } from "#testing/stores";
+
+const ruleOf = (root) => ({ version: 1, root });
+const between = (gte, lt) => ruleOf({ type: "range", tag: "n", gte, lt });
+const ids = (from, to) => Array.from({ length: to - from }, (_, n) => `u${from + n}`);
+const placesOf = (...entries) => entries.map(([audience, cap]) => ({ audience, cap }));
+let server;
+let api;
+
+const finish = async (starting) => resultOf(server.stores, await starting);
+const membersOf = async (audience) =>
+  (await packageLines(server.stores, { audience })).lines.sort();
+const load = (rows) => importCsv(server.stores, ["id,n", ...rows].join("\n"));
+
+beforeAll(async () => {
+  server = await startTestServer({ bucketShift: 7 });
+  api = server.trpc;
+  await load(ids(0, 400).map((id, n) => `${id},${n}`));
+  for (const [name, from, to] of [
+    ["A", 0, 100],
+    ["B", 50, 200],
+    ["C", 0, 300],
+  ])
+    await api.audiences.save.mutate({ name, rule: between(from, to) });
+});
+afterAll(() => server.close());
+
+test("a user falls to the first place that has room", async () => {
+  const group = await api.priorities.create.mutate({
+    name: "Week",
+    places: placesOf(["A", 60], ["B", null], ["C", 1000]),
+  });
+  const [first, second, third] = await Promise.all(
+    group.places.map(({ place }) => membersOf(place.id)),
+  );
+  const without = (all, ...taken) => all.filter((id) => !taken.flat().includes(id)).sort();
+  expect(first).toHaveLength(60);
+  expect(without(first, ids(0, 100))).toEqual([]);
+  expect(second).toEqual(without(ids(50, 200), first));
+  expect(third).toEqual(without(ids(0, 300), first, second));
+  expect(group.places.map(({ figures }) => figures)).toEqual([
+    { eligible: 100, lost: [], overCap: 40, count: 60 },
+    { eligible: 150, lost: [150 - second.length], overCap: 0, count: second.length },
+    { eligible: 300, lost: [60, second.length], overCap: 0, count: third.length },
+  ]);
+  expect(group.places[1].place.name).toBe("Week · B");
+});
+
+test("a place keeps its audience when the order changes, and only its group changes it", async () => {
+  const before = await api.priorities.get.query({ group: "week" });
+  const edit = { group: "Week", name: "Week", places: placesOf(["B", null], ["A", null]) };
+  const after = await api.priorities.update.mutate(edit);
+  expect(after.places.map(({ place }) => place.id)).toEqual(
+    [1, 0].map((old) => before.places[old].place.id),
+  );
+  expect(await membersOf("Week · A")).toEqual(ids(0, 50).sort());
+  await expect(api.audiences.get.query({ audience: "Week · C" })).rejects.toThrow("no audience");
+
+  const refusals = [
+    [
+      () => api.priorities.update.mutate({ ...edit, expectedUpdatedAt: before.updatedAt }),
+      "edit.outdated",
+    ],
+    [
+      () => api.audiences.save.mutate({ name: "Week · A", rule: between(0, 9) }),
+      "priority.isPlace",
+    ],
+    [() => api.audiences.delete.mutate({ audience: "Week · A" }), "priority.isPlace"],
+    [() => api.audiences.delete.mutate({ audience: "A" }), "audience.inUse"],
+    [
+      () => api.priorities.create.mutate({ name: "WEEK", places: placesOf(["A", 1]) }),
+      "priority.nameTaken",
+    ],
+    [
+      () => api.priorities.update.mutate({ ...edit, places: placesOf(["A", 1], ["a", 2]) }),
+      "priority.repeated",
+    ],
+    [
+      () => api.priorities.update.mutate({ ...edit, places: placesOf(["B", 1], ["Week · B", 2]) }),
+      "priority.builtOnPlace",
+    ],
+  ];
+  for (const [attempt, code] of refusals)
+    await expect(attempt()).rejects.toMatchObject({ data: { notice: { code } } });
+  await api.audiences.edit.mutate({ audience: "Week · A", description: "The second offer" });
+});
+
+test("the deliveries of a group run together, so nobody is in two", async () => {
+  const links = [];
+  for (const name of ["B", "A"]) {
+    await finish(api.deliveries.create.mutate({ name, audience: `Week · ${name}`, outputs: [{}] }));
+    const { outputs } = await api.deliveries.get.query({ id: name });
+    links.push(await api.links.toLatest.mutate({ id: outputs[0].id }));
+  }
+  const pull = () =>
+    Promise.all(links.map(async ({ url }) => linesOf(await (await fetch(url)).text()).sort()));
+  const packages = () => server.stores.db.package.count({ where: { outputId: { not: null } } });
+  expect(await packages()).toBe(2);
+
+  await load(["u7,70"]);
+  const { warnings } = await finish(api.deliveries.run.mutate({ id: "B" }));
+  expect(warnings).toMatchObject([{ code: "priority.ranTogether" }]);
+  const moved = [
+    [...ids(50, 200), "u7"].sort(),
+    ids(0, 50)
+      .filter((id) => id !== "u7")
+      .sort(),
+  ];
+  expect(await pull()).toEqual(moved);
+
+  // One would halve, so neither moves until it is released.
+  await load(ids(0, 40).map((id) => `${id},70`));
+  await expect(finish(api.deliveries.run.mutate({ id: "B" }))).rejects.toMatchObject({
+    code: "delivery.held",
+    params: { name: "A" },
+  });
+  expect(await pull()).toEqual(moved);
+  await finish(api.deliveries.release.mutate({ id: "A" }));
+  expect(await pull()).toEqual([[...ids(0, 40), ...ids(50, 200)].sort(), ids(40, 50)]);
+
+  await expect(api.priorities.delete.mutate({ group: "Week" })).rejects.toThrow("delivery");
+  expect((await api.priorities.list.query()).groups).toHaveLength(1);
+});
+
+test("deliveries that are due at once make one package each", async () => {
+  await load(["u41,70"]);
+  const before = await server.stores.db.package.count();
+  const jobs = await server.stores.db.$transaction(async (transaction) => {
+    const catalog = await loadCatalog(transaction);
+    const started = [];
+    for (const row of await transaction.delivery.findMany()) {
+      const runnable = runnableDelivery(row, catalog.requireAudience(row.audienceId));
+      started.push(await requestRun(transaction, systemActor, catalog, runnable));
+    }
+    return started;
+  });
+  server.stores.jobs.wake();
+  const results = await Promise.all(jobs.map(finish));
+  expect(results.map(({ members }) => members).sort()).toEqual([191, 9]);
+  expect(await server.stores.db.package.count()).toBe(before + 2);
+});
+
+test("a group is hidden along with a restricted tag, and takes its places with it when deleted", async () => {
+  await api.tags.update.mutate({ key: "n", restricted: true });
+  const viewer = server.trpcWith(await server.keyWith(ROLE_SCOPES.viewer));
+  expect(await viewer.priorities.list.query()).toEqual({ groups: [] });
+  await expect(viewer.priorities.get.query({ group: "Week" })).rejects.toThrow("no priority group");
+
+  for (const id of ["A", "B"]) await api.deliveries.delete.mutate({ id });
+  await api.priorities.delete.mutate({ group: "Week" });
+  expect((await api.audiences.summaries.query()).map(({ name }) => name).sort()).toEqual([
+    "A",
+    "B",
+    "C",
+  ]);
+});
