@@ -48,7 +48,7 @@ export const groupSummarySchema = namedSchema.extend({
 });
 export type GroupSummary = z.infer<typeof groupSummarySchema>;
 
-export const placeFiguresSchema = z.object({
+const placeFiguresSchema = z.object({
   eligible: z.int().describe("The members of its audience"),
   lost: z.array(z.int()).describe("Those of them who fell to each place above it"),
   overCap: z.int().describe("Those for whom it had no room, and who go on to the places below"),
