@@ -103,13 +103,14 @@ test("a file of events is imported, and a tracked one is listed with it", async 
 
 test("events, a sequence and a behaviour tag are counted on the canvas", async ({ page }) => {
   await page.goto("/tags");
-  await page.getByRole("button", { name: "New behaviour tag" }).click();
+  await page.getByRole("button", { name: "New tag" }).click();
+  await page.getByRole("menuitem", { name: "Behaviour tag" }).click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Name").fill("Views");
   await pick(dialog.getByRole("combobox", { name: "Event" }), "view");
   await expect(dialog.getByPlaceholder("All time")).toBeVisible();
-  for (const days of ["7 days", "30 days"]) {
-    await pick(dialog.getByLabel("Over the last").first(), days);
+  for (const days of ["Last 7 days", "Last 30 days"]) {
+    await pick(dialog.getByLabel("Period").first(), days);
     await page.keyboard.press("Tab");
   }
   await pick(dialog.getByLabel("Separately for each").first(), "page");

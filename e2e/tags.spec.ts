@@ -52,7 +52,8 @@ test("values are merged with consent and labelled, and a tag in use stays", asyn
 
 test("a derived tag is defined with live counts", async ({ page, corral }) => {
   await page.goto("/tags");
-  await page.getByRole("button", { name: "New derived tag" }).click();
+  await page.getByRole("button", { name: "New tag" }).click();
+  await page.getByRole("menuitem", { name: "Derived tag" }).click();
   await page.getByLabel("Name").fill("Value tier");
   const gold = countOf(({ plan }) => plan === "gold");
   const rest = countOf(({ plan }) => plan !== "gold");

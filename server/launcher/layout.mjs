@@ -10,7 +10,7 @@ export const LAYOUT = {
     engine: "rules resident dictionary identifiers event-store searches counts user-sql layers",
     library: "lineage personal suppression tags audiences priorities users",
     ingest:
-      "formats connectors source-records quality withdrawals publishing imports events behaviours sources lookups connections",
+      "formats connectors source-records quality withdrawals publishing imports events behaviours rfm recipes formulas sources lookups connections",
     activation: "presets snapshots packages deliveries links",
     insight: "tgi overlap lookalikes lift movement event-analyses metrics",
     admin: "accounts privacy scheduler sample workspace operations",
@@ -19,10 +19,10 @@ export const LAYOUT = {
   components: {
     ui: "charts jobs tabs",
     fields: "values files timing audiences events tags rules",
-    ingest: "connections quality imports events behaviours sources lookups",
+    ingest: "connections quality imports events recipes behaviours rfm formulas sources lookups",
     activation: "presets links packages snapshots deliveries",
     library: "tags users audiences priorities canvas",
-    insight: "sheet tgi overlap lookalikes lift event-analyses movement metrics",
+    insight: "sheet tgi overlap rfm lookalikes lift event-analyses movement metrics",
     admin: "accounts workspace privacy scheduler operations audit webhooks jobs",
     shell: "auth home i18n",
   },

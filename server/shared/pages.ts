@@ -16,6 +16,7 @@ export const PAGE_ACCESS = {
   "/reports/saved": "reports:read",
   "/reports/saved/[id]": "reports:read",
   "/reports/overlap": "reports:read",
+  "/reports/rfm": "reports:read",
   "/reports/lookalikes": "reports:read",
   "/reports/lookalikes/[id]": "reports:read",
   "/reports/lift": "reports:read",

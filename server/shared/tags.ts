@@ -19,8 +19,24 @@ export const TAG_LIMITS = {
 
 /** The `source.type` of a tag that is worked out from events. */
 export const BEHAVIOUR_SOURCE = "behaviour";
+/** That of a tag that is worked out from other tags. */
+export const FORMULA_SOURCE = "formula";
+/** That of a tag that repeats a column of a per-user metric. */
+export const METRIC_SOURCE = "metric";
+/** That of the derived tag that holds the tiers of RFM. */
+export const RFM_SOURCE = "rfm";
 /** That of a tag that `identify` created. */
 export const TRACKING_SOURCE = "tracking";
+
+/** Whether the tag is refreshed when its inputs change, and not on a schedule. */
+export function hasRecipe({ type }: Tag["source"]): boolean {
+  return type === FORMULA_SOURCE || type === METRIC_SOURCE;
+}
+
+/** Whether Corral works the tag's stored values out, so that nothing else may write them. */
+export function isWorkedOut(source: Tag["source"]): boolean {
+  return source.type === BEHAVIOUR_SOURCE || hasRecipe(source);
+}
 
 export const tagStateSchema = z
   .enum(["draft", "active", "retired"])

@@ -5,6 +5,7 @@ import { expect } from "vitest";
 import type { Instance } from "./instance";
 import { startOriginWarehouse } from "./origin";
 import { linesOf } from "./packages";
+import { addFormulas, checkFormulas } from "./reference-formulas";
 import { addLookupAndPast, checkLookupAndPast } from "./reference-past";
 import { cookieOf } from "./server";
 
@@ -182,6 +183,7 @@ export async function buildReferenceWorkspace(
   await addSource(corral, cron);
   await addMetrics(corral);
   await addLookupAndPast(corral);
+  await addFormulas(corral);
   await corral.post("/audiences", { name: "Lagos", rule: { version: 1, root: inLagos } });
   const upload = await corral.post("/uploads?fileName=list.txt", "u1\nu2\nu3\nnobody\n");
   await corral.resultOf(await corral.post("/lists", { uploadId: upload.id, name: "Listed" }));
@@ -228,6 +230,13 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
     code: "connection.failed",
   });
   await checkLookupAndPast(corral);
+  const amounts = people.map(({ id }) =>
+    purchases.flatMap((own) => (own.id === id ? own.amount : [])),
+  );
+  await checkFormulas(
+    corral,
+    amounts.filter((own) => own.length > 0),
+  );
   await checkLastingParts(corral, reference);
 }
 

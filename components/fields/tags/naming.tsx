@@ -17,8 +17,8 @@ interface Naming {
 }
 
 /** The form state for a new tag's name, key and category. */
-export function useNaming(): Naming {
-  const [typed, setTyped] = useState<Typed>({ name: "", category: "" });
+export function useNaming(suggested = ""): Naming {
+  const [typed, setTyped] = useState<Typed>({ name: suggested, category: "" });
   const name = typed.name.trim();
   const key = (typed.key ?? name.toLowerCase().replace(/\s+/g, "_")).trim();
   return {

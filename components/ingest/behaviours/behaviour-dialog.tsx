@@ -1,7 +1,7 @@
 import { Button, Divider, Group, Stack } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { type Behaviour, DEFAULT_REFRESH } from "@/server/shared/behaviours";
 import { ChangeError } from "../../fields/tags/change-error";
 import { NamingFields, useNaming } from "../../fields/tags/naming";
@@ -11,7 +11,7 @@ import { TimingFields } from "../../fields/timing/timing-fields";
 import { Dialog } from "../../ui/dialog";
 import { useTRPCClient } from "../../ui/trpc";
 import { DefinitionFields } from "./definition-fields";
-import { BLANK_DRAFT, RFM_PARTS, toDefinitions, toDraft } from "./draft";
+import { BLANK_DRAFT, toDefinition, toDraft } from "./draft";
 
 interface BehaviourDialogProps {
   /** Unset for a new tag. */
@@ -31,36 +31,18 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
   const [expected] = useState(
     behaviour && { definition: behaviour.definition, cron: behaviour.cron },
   );
-  // Remembers the tags already created, so that a retry after a refusal does not create them twice.
-  const created = useRef(new Set<string>());
 
   const cron = toTiming(timing)?.cron;
-  const { key: ownKey, name, category } = naming.values;
-  const key = behaviour?.key ?? ownKey;
-  const tags = toDefinitions(draft).map((definition, place) => {
-    const part = draft.aggregate === "rfm" && RFM_PARTS[place];
-    return part
-      ? { key: `${key}_${part}`, name: t(`behaviours.rfm.${part}`, { name }), definition }
-      : { key, name, definition };
-  });
+  const key = behaviour?.key ?? naming.values.key;
+  const definition = toDefinition(draft);
 
   const save = useMutation({
-    ...useTagChange(() => onSaved(tags[0]?.key ?? key)),
+    ...useTagChange(() => onSaved(key)),
     async mutationFn(confirm: boolean) {
-      for (const tag of tags) {
-        if (behaviour) {
-          await client.behaviours.update.mutate({
-            key,
-            definition: tag.definition,
-            cron,
-            expected,
-            confirm,
-          });
-        } else if (!created.current.has(tag.key)) {
-          await client.behaviours.create.mutate({ ...tag, category, cron });
-          created.current.add(tag.key);
-        }
-      }
+      if (!definition) return;
+      if (behaviour)
+        await client.behaviours.update.mutate({ key, definition, cron, expected, confirm });
+      else await client.behaviours.create.mutate({ ...naming.values, definition, cron });
     },
   });
 
@@ -76,7 +58,6 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
         {!behaviour && <NamingFields naming={naming} example={t("behaviours.nameHint")} />}
         <DefinitionFields
           draft={draft}
-          isNew={!behaviour}
           onChange={(change) => {
             // A pending request for confirmation was about the old definition, so it is dropped.
             save.reset();
@@ -91,7 +72,7 @@ export function BehaviourDialog({ behaviour, onSaved, onClose }: BehaviourDialog
             {t("ui.cancel")}
           </Button>
           <Button
-            disabled={key === "" || tags.length === 0 || cron === undefined}
+            disabled={key === "" || !definition || cron === undefined}
             loading={save.isPending}
             onClick={() => save.mutate(false)}
           >

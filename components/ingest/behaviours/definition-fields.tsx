@@ -1,101 +1,133 @@
 import { Checkbox, MultiSelect, NativeSelect, SimpleGrid, Stack } from "@mantine/core";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
-import { AGGREGATES, needsProperty, yieldsChoice } from "@/server/shared/behaviours";
+import type { ReactNode } from "react";
+import {
+  AGGREGATES,
+  type Aggregate,
+  isOfNumbers,
+  kindOfAggregate,
+  namedValueOf,
+  needsProperty,
+} from "@/server/shared/behaviours";
 import { MOST_DIMENSIONS } from "@/server/shared/dimensions";
+import { LookupSelect } from "../../fields/events/lookup-select";
 import { PropertySelect } from "../../fields/events/name-select";
 import { StepFields } from "../../fields/events/step-fields";
 import { useEventNames } from "../../fields/events/use-event-names";
+import { WholeNumberInput } from "../../ui/whole-number-input";
 import type { BehaviourDraft } from "./draft";
-
-const USUAL_DAYS = [1, 3, 7, 14, 30, 90, 180, 365];
-const MOST_WINDOWS = 8;
-const OF_ANY_VALUES: readonly string[] = ["distinct", "favourite", "latest"];
+import { WindowsField } from "./windows-field";
 
 interface DefinitionFieldsProps {
   draft: BehaviourDraft;
-  isNew: boolean;
   onChange(change: Partial<BehaviourDraft>): void;
 }
 
-function WindowsField({ draft: { windows }, onChange }: DefinitionFieldsProps): ReactNode {
+function AggregateFields({ draft, onChange }: DefinitionFieldsProps): ReactNode {
   const t = useTranslations("behaviours");
-  const [typed, setTyped] = useState("");
-  const own = [...windows, typed].map((text) => Number.parseInt(text, 10));
-  const days = new Set([...USUAL_DAYS, ...own.filter((each) => each >= 1 && each <= 9999)]);
+  const { aggregate, step, property, lookup, percentile } = draft;
   return (
-    <MultiSelect
-      size="xs"
-      searchable
-      hidePickedOptions
-      label={t("windows")}
-      description={t("windowsHint")}
-      inputWrapperOrder={["label", "input", "description"]}
-      placeholder={windows.length === 0 ? t("allTime") : undefined}
-      maxValues={MOST_WINDOWS}
-      data={[...days]
-        .sort((left, right) => left - right)
-        .map((each) => ({ value: `${each}d`, label: t("days", { days: each }) }))}
-      onSearchChange={setTyped}
-      value={windows}
-      onChange={(next) => onChange({ windows: next })}
-    />
+    <>
+      <NativeSelect
+        size="xs"
+        label={t("aggregate")}
+        data={AGGREGATES.map((value) => ({ value, label: t(`aggregates.${value}`) }))}
+        value={aggregate}
+        onChange={({ target }) => onChange({ aggregate: target.value as Aggregate })}
+      />
+      {aggregate === "percentile" && (
+        <WholeNumberInput
+          size="xs"
+          label={t("percentile")}
+          min={1}
+          max={99}
+          value={percentile}
+          onChange={(next) => onChange({ percentile: next })}
+        />
+      )}
+      {needsProperty(aggregate) && (
+        <PropertySelect
+          label={t("property")}
+          event={step?.event}
+          wantsNumbers={isOfNumbers(aggregate)}
+          value={property}
+          onChange={(next) => onChange({ property: next })}
+        />
+      )}
+      {needsProperty(aggregate) && property !== undefined && (
+        <LookupSelect
+          label={t("lookUp", { property })}
+          none={t("noLookup")}
+          value={lookup}
+          onChange={(next) => onChange({ lookup: next })}
+        />
+      )}
+    </>
+  );
+}
+
+function DimensionsFields({ draft: { step, by }, onChange }: DefinitionFieldsProps): ReactNode {
+  const t = useTranslations("behaviours");
+  const names = useEventNames()
+    .propertiesOf(step?.event)
+    .map(({ name }) => name);
+  const named = by.map(namedValueOf);
+  const chosen = [...new Set(named.map(({ property }) => property))];
+
+  function choose(properties: string[]): void {
+    const kept = by.filter((own) => properties.includes(namedValueOf(own).property));
+    const added = properties.filter((property) => !chosen.includes(property));
+    onChange({ by: [...kept, ...added].slice(0, MOST_DIMENSIONS - 1) });
+  }
+
+  // One key can lead to two columns, such as a product's category and its brand.
+  const [only] = named;
+  const spare =
+    only?.lookup && named.length === 1 ? [{ property: only.property, lookup: undefined }] : [];
+  return (
+    <>
+      <MultiSelect
+        size="xs"
+        searchable
+        hidePickedOptions
+        label={t("by")}
+        description={t("byHint")}
+        inputWrapperOrder={["label", "input", "description"]}
+        maxValues={MOST_DIMENSIONS - 1}
+        data={[...new Set([...names, ...chosen])]}
+        value={chosen}
+        onChange={choose}
+      />
+      {[...[...named, ...spare].entries()].map(([place, { property, lookup }]) => {
+        const isFurther = place > 0 && property === only?.property;
+        return (
+          <LookupSelect
+            key={place}
+            label={t(isFurther ? "byFurtherColumn" : "byColumn", { property })}
+            none={t(isFurther ? "noColumn" : "noLookup")}
+            value={lookup}
+            onChange={(next) => {
+              const replacement = next ? [{ property, lookup: next }] : isFurther ? [] : [property];
+              onChange({ by: by.toSpliced(place, 1, ...replacement) });
+            }}
+          />
+        );
+      })}
+    </>
   );
 }
 
 export function DefinitionFields(props: DefinitionFieldsProps): ReactNode {
   const t = useTranslations("behaviours");
-  const { draft, isNew, onChange } = props;
-  const { aggregate, step } = draft;
-  const properties = useEventNames().propertiesOf(step?.event);
-  const aggregates = isNew ? [...AGGREGATES, "rfm" as const] : AGGREGATES;
+  const { draft, onChange } = props;
   return (
     <SimpleGrid cols={2} spacing="xl">
-      <StepFields label={t("event")} step={step} onChange={(next) => onChange({ step: next })} />
+      <StepFields label={t("event")} step={draft.step} onChange={(step) => onChange({ step })} />
       <Stack gap="sm">
-        <NativeSelect
-          size="xs"
-          label={t("aggregate")}
-          description={aggregate === "rfm" && t("rfmHint")}
-          inputWrapperOrder={["label", "input", "description"]}
-          data={aggregates.map((value) => ({ value, label: t(`aggregates.${value}`) }))}
-          value={aggregate}
-          onChange={({ target }) => onChange({ aggregate: target.value as typeof aggregate })}
-        />
-        {(aggregate === "rfm" || needsProperty(aggregate)) && (
-          <PropertySelect
-            label={t(aggregate === "rfm" ? "amount" : "property")}
-            event={step?.event}
-            wantsNumbers={!OF_ANY_VALUES.includes(aggregate)}
-            value={draft.property}
-            onChange={(property) => onChange({ property })}
-          />
-        )}
-        {aggregate === "rfm" && (
-          <PropertySelect
-            clearable
-            label={t("order")}
-            placeholder={t("eachEvent")}
-            event={step?.event}
-            value={draft.order}
-            onChange={(order) => onChange({ order })}
-            onClear={() => onChange({ order: undefined })}
-          />
-        )}
-        <WindowsField {...props} />
-        <MultiSelect
-          size="xs"
-          searchable
-          hidePickedOptions
-          label={t("by")}
-          description={t("byHint")}
-          inputWrapperOrder={["label", "input", "description"]}
-          maxValues={MOST_DIMENSIONS - 1}
-          data={[...new Set([...properties.map(({ name }) => name), ...draft.by])]}
-          value={draft.by}
-          onChange={(by) => onChange({ by })}
-        />
-        {aggregate !== "rfm" && !yieldsChoice(aggregate) && (
+        <AggregateFields {...props} />
+        <WindowsField value={draft.windows} onChange={(windows) => onChange({ windows })} />
+        <DimensionsFields {...props} />
+        {kindOfAggregate(draft.aggregate) === "number" && (
           <Checkbox
             size="xs"
             label={t("score")}

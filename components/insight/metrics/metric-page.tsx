@@ -1,11 +1,11 @@
 "use client";
 
 import { Button, Text } from "@mantine/core";
-import { IconPencil, IconRefresh } from "@tabler/icons-react";
+import { IconPencil, IconRefresh, IconTag } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { useTranslations } from "next-intl";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Metric } from "@/server/shared/metrics";
 import { CodeBlock } from "../../ui/copy";
 import { DeleteButton } from "../../ui/delete-button";
@@ -21,6 +21,7 @@ import { IfCan } from "../../ui/visitor";
 import { ResultChart } from "./result-chart";
 import { RowsCard } from "./rows-card";
 import { StatusCard } from "./status-card";
+import { TagDialog } from "./tag-dialog";
 import { METRIC_POLL_MS } from "./use-words";
 
 const RUNNING_POLL_MS = 1000;
@@ -99,6 +100,20 @@ function Actions({
   );
 }
 
+function MakeTag({ metric: { id, definition, result } }: { metric: Metric }): ReactNode {
+  const t = useTranslations("metrics.tag");
+  const [isOpen, setOpen] = useState(false);
+  if (!definition.perUser || !result) return null;
+  return (
+    <IfCan scope="tags:write">
+      <Button variant="default" leftSection={<IconTag size={16} />} onClick={() => setOpen(true)}>
+        {t("start")}
+      </Button>
+      {isOpen && <TagDialog metric={id} result={result} onClose={() => setOpen(false)} />}
+    </IfCan>
+  );
+}
+
 export function MetricPage({ id }: { id: string }): ReactNode {
   const t = useTranslations("metrics");
   const query = useQuery(
@@ -116,7 +131,14 @@ export function MetricPage({ id }: { id: string }): ReactNode {
     <Page
       title={query.data?.name ?? t("title")}
       description={query.data?.definition.description}
-      actions={query.data && <Actions metric={query.data} onStarted={reload} />}
+      actions={
+        query.data && (
+          <>
+            <MakeTag metric={query.data} />
+            <Actions metric={query.data} onStarted={reload} />
+          </>
+        )
+      }
     >
       <QueryState query={query}>
         {(metric) => (

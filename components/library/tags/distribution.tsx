@@ -1,24 +1,21 @@
-import { Box, Button, Group, Progress, Stack, Text, Title } from "@mantine/core";
+import { Button, Stack, Title } from "@mantine/core";
 import { useDebouncedValue } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import type { Histogram, Tag } from "@/server/shared/tags";
+import type { Tag } from "@/server/shared/tags";
 import {
   combinationIn,
   DimensionFields,
   type Dimensions,
 } from "../../fields/tags/dimension-fields";
+import { CountBars, HistogramChart } from "../../fields/tags/distribution-parts";
 import { GuardedNote, useIsGuarded } from "../../fields/tags/personal";
 import { useValueLabel } from "../../fields/values/use-value-label";
-import type { ChartOption } from "../../ui/charts/chart";
-import { LazyChart } from "../../ui/charts/lazy-chart";
-import { tooltipContent, tooltipFor } from "../../ui/charts/tooltip";
 import { SearchInput } from "../../ui/search-input";
 import { QueryState } from "../../ui/states";
 import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
-import { useFormat } from "../../ui/use-format";
 
 const PAGE_SIZE = 50;
 /** Up to this many values are all shown at a glance, numbers and dates too. */
@@ -32,7 +29,6 @@ interface CombinationProps {
 
 function ValueBars({ tag, dimensions }: CombinationProps): ReactNode {
   const t = useTranslations("tags.distribution");
-  const format = useFormat();
   const label = useValueLabel();
   const [typed, setTyped] = useState("");
   const [search] = useDebouncedValue(typed.trim(), 250);
@@ -43,7 +39,6 @@ function ValueBars({ tag, dimensions }: CombinationProps): ReactNode {
       { placeholderData: keepPreviousData },
     ),
   );
-  const largest = Math.max(1, ...(query.data?.values.map(({ count }) => count) ?? []));
 
   return (
     <>
@@ -53,24 +48,16 @@ function ValueBars({ tag, dimensions }: CombinationProps): ReactNode {
       <QueryState query={query}>
         {({ values, more }) => (
           <>
-            <Stack component="ul" gap={10} m={0} p={0} aria-busy={query.isPlaceholderData}>
-              {values.map(({ value, count, merged = [] }) => (
-                <Box component="li" key={value} display="block">
-                  <Group gap="xs" wrap="nowrap" mb={3}>
-                    <Text size="sm" flex={1} title={[value, ...merged].join(", ")} truncate>
-                      {label(tag, value)}
-                    </Text>
-                    <Text size="sm">{format.count(count)}</Text>
-                    {dimensions.length === 0 && (
-                      <Hint w={48} ta="right">
-                        {format.share(count, tag.users)}
-                      </Hint>
-                    )}
-                  </Group>
-                  <Progress size={5} value={(100 * count) / largest} aria-hidden />
-                </Box>
-              ))}
-            </Stack>
+            <CountBars
+              rows={values.map(({ value, count, merged = [] }) => ({
+                value,
+                count,
+                label: label(tag, value),
+                title: [value, ...merged].join(", "),
+              }))}
+              whole={dimensions.length === 0 ? tag.users : undefined}
+              isBusy={query.isPlaceholderData}
+            />
             {values.length === 0 && <Hint size="sm">{t("none")}</Hint>}
             {more && (
               <Button
@@ -84,32 +71,6 @@ function ValueBars({ tag, dimensions }: CombinationProps): ReactNode {
           </>
         )}
       </QueryState>
-    </>
-  );
-}
-
-function HistogramChart({ histogram: { bins, min, max } }: { histogram: Histogram }): ReactNode {
-  const t = useTranslations("tags.distribution");
-  const format = useFormat();
-  const span = t("span", { min: min ?? "–", max: max ?? "–" });
-  const option: ChartOption = {
-    grid: { left: 8, right: 16, top: 12, bottom: 8 },
-    xAxis: { type: "category", data: bins.map(({ from }) => from) },
-    yAxis: { type: "value", minInterval: 1, axisLabel: { formatter: format.compact } },
-    tooltip: tooltipFor("bars", (index) => {
-      const { from = "", to = "", count = 0 } = bins[index] ?? {};
-      return tooltipContent(t("bin", { from, to }), [
-        { label: t("users"), value: format.count(count) },
-      ]);
-    }),
-    series: [
-      { type: "bar", barCategoryGap: "12%", barMaxWidth: 80, data: bins.map(({ count }) => count) },
-    ],
-  };
-  return (
-    <>
-      <LazyChart option={option} height={260} label={`${t("title")}. ${span}`} />
-      <Hint>{span}</Hint>
     </>
   );
 }

@@ -14,18 +14,28 @@ import { IconPencil } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
-import { BEHAVIOUR_SOURCE, type ListedTag, type TagDefinition } from "@/server/shared/tags";
+import {
+  type ListedTag,
+  METRIC_SOURCE,
+  RFM_SOURCE,
+  type TagDefinition,
+} from "@/server/shared/tags";
 import { RuleInWords } from "../../fields/rules/rule-changes";
 import { BehaviourDialog } from "../../ingest/behaviours/behaviour-dialog";
 import { BehaviourFacts, useBehaviour } from "../../ingest/behaviours/behaviour-facts";
+import { FormulaDialog } from "../../ingest/formulas/formula-dialog";
+import { FormulaFacts, useFormula } from "../../ingest/formulas/formula-facts";
+import { MetricTagFacts } from "../../ingest/recipes/metric-tag-facts";
+import { addressOfGrid } from "../../ingest/rfm/rfm-dialog";
 import { DetailsDrawer } from "../../ui/dialog";
 import { Figure } from "../../ui/figure";
+import { Link } from "../../ui/link";
 import { QueryState } from "../../ui/states";
 import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
-import { TagBadges } from "./badges";
+import { originOf, TagBadges } from "./badges";
 import { DerivedDialog } from "./derived/derived-dialog";
 import { DeleteDialog, InUseDialog, RetypeDialog } from "./dialogs";
 import { Distribution } from "./distribution";
@@ -42,7 +52,7 @@ function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void 
   const tTagFields = useTranslations("tagFields");
   const format = useFormat();
   const button = { variant: "default", size: "xs" };
-  const isOfEvents = tag.source.type === BEHAVIOUR_SOURCE;
+  const origin = originOf(tag);
   const isPlain = tag.dimensions.length === 0;
   return (
     <Stack gap="xs">
@@ -58,7 +68,7 @@ function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void 
         </Text>
       )}
       <Hint>
-        {t(tag.derived ? "derived.source" : isOfEvents ? "behaviour.source" : "source", {
+        {t(origin ? `${origin}.source` : "source", {
           name: tag.source.name,
           time: format.dateTime(tag.loadedAt),
         })}
@@ -84,12 +94,12 @@ function TagFacts({ tag, onAct }: { tag: ListedTag; onAct(action: Action): void 
               {t("order.start")}
             </Button>
           )}
-          {(tag.derived || isOfEvents) && (
+          {origin && origin !== METRIC_SOURCE && (
             <Button {...button} onClick={() => onAct("rules")}>
-              {t(tag.derived ? "derived.edit" : "behaviour.edit")}
+              {t(`${origin}.edit`)}
             </Button>
           )}
-          {!tag.derived && !tag.multiple && !isOfEvents && isPlain && (
+          {!origin && !tag.multiple && isPlain && (
             <Button {...button} onClick={() => onAct("retype")}>
               {t("retype.start")}
             </Button>
@@ -137,6 +147,7 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
   const query = useQuery(useTRPC().tags.get.queryOptions({ key: tag.key }));
   const details = query.data;
   const behaviour = useBehaviour(tag);
+  const formula = useFormula(tag);
   const done = (): void => setAction(undefined);
 
   function dialog(): ReactNode {
@@ -144,6 +155,7 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
     if (action === "history") return <HistoryDialog tag={tag} onClose={done} />;
     if (action === "order") return <OrderDialog tag={tag} onClose={done} />;
     if (action === "rules" && !tag.derived) {
+      if (formula) return <FormulaDialog formula={formula} onSaved={done} onClose={done} />;
       return behaviour && <BehaviourDialog behaviour={behaviour} onSaved={done} onClose={done} />;
     }
     if (!details || !action || action === "edit") return null;
@@ -168,6 +180,13 @@ export function TagDrawer({ tag, everyone, onClose }: TagDrawerProps): ReactNode
           <TagFacts tag={tag} onAct={setAction} />
         )}
         {behaviour && <BehaviourFacts behaviour={behaviour} />}
+        {formula && <FormulaFacts formula={formula} />}
+        {tag.source.type === METRIC_SOURCE && <MetricTagFacts tag={tag} />}
+        {tag.source.type === RFM_SOURCE && (
+          <Button variant="light" component={Link} href={addressOfGrid(tag.key)}>
+            {t("rfmGrid")}
+          </Button>
+        )}
         <Divider />
         <SimpleGrid cols={3}>
           <Figure label={t("users")} value={tag.problem ? "–" : format.count(tag.users)} />

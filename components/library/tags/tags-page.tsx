@@ -1,6 +1,16 @@
 "use client";
 
-import { Box, Button, Card, Group, NavLink, SegmentedControl, Stack, Text } from "@mantine/core";
+import {
+  Box,
+  Button,
+  Card,
+  Group,
+  Menu,
+  NavLink,
+  SegmentedControl,
+  Stack,
+  Text,
+} from "@mantine/core";
 import { IconPlus, IconSearch, IconTags } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
@@ -9,10 +19,13 @@ import { type TagList, type TagState, tagStateSchema } from "@/server/shared/tag
 import { LibraryContext, useLibraryQueries } from "../../fields/library";
 import { filterTags, listCategories } from "../../fields/tags/categories";
 import { BehaviourDialog } from "../../ingest/behaviours/behaviour-dialog";
+import { FormulaDialog } from "../../ingest/formulas/formula-dialog";
+import { RfmDialog } from "../../ingest/rfm/rfm-dialog";
 import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { SearchInput } from "../../ui/search-input";
 import { EmptyState, QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useSearchParameter } from "../../ui/use-search-parameter";
 import { IfCan } from "../../ui/visitor";
@@ -112,12 +125,13 @@ function TagBrowser({ tags, everyone }: TagList): ReactNode {
   );
 }
 
+const KINDS_OF_NEW = ["derived", "behaviour", "formula", "rfm"] as const;
+
 function Actions(): ReactNode {
   const t = useTranslations("tags");
-  const [dialog, setDialog] = useState<"identifiers" | "derived" | "behaviour">();
+  const [dialog, setDialog] = useState<"identifiers" | (typeof KINDS_OF_NEW)[number]>();
   const [, setOpenKey] = useSearchParameter("tag");
   const close = (): void => setDialog(undefined);
-  const newBehaviour = useTranslations("behaviours")("new");
 
   function showSaved(key: string): void {
     close();
@@ -129,19 +143,24 @@ function Actions(): ReactNode {
       <Button variant="default" onClick={() => setDialog("identifiers")}>
         {t("identifiers.title")}
       </Button>
-      <Button
-        variant="default"
-        leftSection={<IconPlus size={16} />}
-        onClick={() => setDialog("behaviour")}
-      >
-        {newBehaviour}
-      </Button>
-      <Button leftSection={<IconPlus size={16} />} onClick={() => setDialog("derived")}>
-        {t("derived.new")}
-      </Button>
+      <Menu position="bottom-end">
+        <Menu.Target>
+          <Button leftSection={<IconPlus size={16} />}>{t("new")}</Button>
+        </Menu.Target>
+        <Menu.Dropdown>
+          {KINDS_OF_NEW.map((kind) => (
+            <Menu.Item key={kind} onClick={() => setDialog(kind)}>
+              {t(`kindsOfNew.${kind}.title`)}
+              <Hint>{t(`kindsOfNew.${kind}.note`)}</Hint>
+            </Menu.Item>
+          ))}
+        </Menu.Dropdown>
+      </Menu>
       {dialog === "identifiers" && <IdentifierTypesDialog onClose={close} />}
       {dialog === "derived" && <DerivedDialog onSaved={showSaved} onClose={close} />}
       {dialog === "behaviour" && <BehaviourDialog onSaved={showSaved} onClose={close} />}
+      {dialog === "formula" && <FormulaDialog onSaved={showSaved} onClose={close} />}
+      {dialog === "rfm" && <RfmDialog onClose={close} />}
     </IfCan>
   );
 }

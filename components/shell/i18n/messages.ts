@@ -52,12 +52,18 @@ import connectionsEn from "../../ingest/connections/messages/en.json";
 import connectionsZh from "../../ingest/connections/messages/zh.json";
 import eventsEn from "../../ingest/events/messages/en.json";
 import eventsZh from "../../ingest/events/messages/zh.json";
+import formulasEn from "../../ingest/formulas/messages/en.json";
+import formulasZh from "../../ingest/formulas/messages/zh.json";
 import importsEn from "../../ingest/imports/messages/en.json";
 import importsZh from "../../ingest/imports/messages/zh.json";
 import lookupsEn from "../../ingest/lookups/messages/en.json";
 import lookupsZh from "../../ingest/lookups/messages/zh.json";
 import qualityEn from "../../ingest/quality/messages/en.json";
 import qualityZh from "../../ingest/quality/messages/zh.json";
+import recipesEn from "../../ingest/recipes/messages/en.json";
+import recipesZh from "../../ingest/recipes/messages/zh.json";
+import rfmEn from "../../ingest/rfm/messages/en.json";
+import rfmZh from "../../ingest/rfm/messages/zh.json";
 import sourcesEn from "../../ingest/sources/messages/en.json";
 import sourcesZh from "../../ingest/sources/messages/zh.json";
 import eventAnalysesEn from "../../insight/event-analyses/messages/en.json";
@@ -72,6 +78,8 @@ import movementEn from "../../insight/movement/messages/en.json";
 import movementZh from "../../insight/movement/messages/zh.json";
 import overlapEn from "../../insight/overlap/messages/en.json";
 import overlapZh from "../../insight/overlap/messages/zh.json";
+import rfmReportEn from "../../insight/rfm/messages/en.json";
+import rfmReportZh from "../../insight/rfm/messages/zh.json";
 import sheetEn from "../../insight/sheet/messages/en.json";
 import sheetZh from "../../insight/sheet/messages/zh.json";
 import tgiEn from "../../insight/tgi/messages/en.json";
@@ -111,6 +119,10 @@ const features = {
   timing: { en: timingEn, zh: timingZh },
   valueFields: { en: valueFieldsEn, zh: valueFieldsZh },
   behaviours: { en: behavioursEn, zh: behavioursZh },
+  formulas: { en: formulasEn, zh: formulasZh },
+  recipes: { en: recipesEn, zh: recipesZh },
+  rfm: { en: rfmEn, zh: rfmZh },
+  rfmReport: { en: rfmReportEn, zh: rfmReportZh },
   connections: { en: connectionsEn, zh: connectionsZh },
   lookups: { en: lookupsEn, zh: lookupsZh },
   events: { en: eventsEn, zh: eventsZh },

@@ -36,7 +36,8 @@ ADD COLUMN     "comparison" JSONB;
 ALTER TABLE "SuppressionChange" ADD COLUMN     "matched" BIGINT;
 
 -- AlterTable
-ALTER TABLE "Tag" ADD COLUMN     "order" TEXT[] DEFAULT ARRAY[]::TEXT[],
+ALTER TABLE "Tag" ADD COLUMN     "inputIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
+ADD COLUMN     "order" TEXT[] DEFAULT ARRAY[]::TEXT[],
 ADD COLUMN     "personalMark" BOOLEAN;
 
 -- AlterTable
@@ -151,6 +152,20 @@ CREATE TABLE "ConsentMark" (
     "ever" JSONB NOT NULL,
 
     CONSTRAINT "ConsentMark_pkey" PRIMARY KEY ("preset")
+);
+
+-- CreateTable
+CREATE TABLE "Recipe" (
+    "tagId" INTEGER NOT NULL,
+    "definition" JSONB NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "jobId" TEXT,
+    "readAt" TIMESTAMPTZ(3),
+    "refreshedAt" TIMESTAMPTZ(3),
+    "stamp" TEXT,
+    "triedStamp" TEXT,
+
+    CONSTRAINT "Recipe_pkey" PRIMARY KEY ("tagId")
 );
 
 -- CreateIndex

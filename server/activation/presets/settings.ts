@@ -2,6 +2,7 @@ import { checkRule, refuseInactiveTags } from "#engine/rules/check";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import { changeCatalog } from "#kernel/catalog/change";
+import { refuseAsConsent } from "#kernel/catalog/feedback";
 import { loadCatalogFor } from "#kernel/catalog/load";
 import { isRuleHidden } from "#kernel/catalog/view";
 import type { Stores } from "#kernel/stores";
@@ -105,6 +106,7 @@ export async function setConsent(
     if (rule) {
       refuseInactiveTags(catalog, rule, before ? [before] : []);
       refuseUndefinedValues(catalog, rule);
+      refuseAsConsent(catalog, rule);
     }
     const where = { preset: preset.key };
     const data = { consent: toJson(rule) };

@@ -1,12 +1,10 @@
 import { z } from "zod";
-import { createBehaviour } from "#ingest/behaviours/define";
 import { importEvents } from "#ingest/events/import/job";
 import { importUsers } from "#ingest/imports/job";
 import type { Actor } from "#kernel/actor/actor";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { commitJobs, enqueueJob } from "#kernel/jobs/enqueue";
-import { waitForJob } from "#kernel/jobs/wait";
 import type { Stores } from "#kernel/stores";
 import { storeUpload } from "#kernel/uploads/uploads";
 import { saveAudience } from "#library/audiences/save";
@@ -19,7 +17,7 @@ import { type ImportResult, type Upload, userImportSchema } from "#shared/import
 import { notice } from "#shared/notices";
 import { isoDay, today } from "#shared/values";
 import { SAMPLE_AUDIENCES, SAMPLE_GROUP } from "./audiences";
-import { SAMPLE_BEHAVIOURS } from "./behaviours";
+import { defineSampleBehaviours } from "./behaviours";
 import { selectSampleEvents } from "./events";
 import { loadSampleHistory } from "./history";
 import { loadSampleLookup } from "./lookups";
@@ -118,16 +116,6 @@ async function loadEvents(context: JobContext, day: string): Promise<void> {
   );
 }
 
-/** The behaviour tags' refreshes are jobs of their own. The sample is ready when they have ended. */
-async function defineBehaviours({ stores, actor, signal, progress }: JobContext): Promise<void> {
-  progress(0.9, notice("behaviour.counting"));
-  for (const behaviour of SAMPLE_BEHAVIOURS) {
-    if ((await stores.catalog.read()).findTag(behaviour.key)) continue;
-    const { jobId } = await createBehaviour(stores, actor, behaviour);
-    await waitForJob(stores, jobId, { signal });
-  }
-}
-
 export const loadSampleJob = defineJob({
   kind: "load-sample",
   lane: "bulk",
@@ -143,7 +131,7 @@ export const loadSampleJob = defineJob({
     await loadSampleHistory(partOf(context, 0.9, 0.9), members, (name, select) =>
       uploadRows(context, name, select),
     );
-    await defineBehaviours(context);
+    await defineSampleBehaviours(partOf(context, 0.9, 1));
     for (const { name, description, root } of SAMPLE_AUDIENCES) {
       if ((await stores.catalog.read()).findAudience(name)) continue;
       await saveAudience(stores, actor, { name, description, rule: { version: 1, root } });

@@ -1,6 +1,6 @@
 // All tasks at one moment, and from those what a run has to wait for.
 
-import { partition } from "es-toolkit";
+import { partition, sortBy } from "es-toolkit";
 import { definitionOf } from "#ingest/source-records/read";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
@@ -13,6 +13,7 @@ import type { Source as SourceRow, TaskRun } from "#platform/db/generated/client
 import { type Notice, notice } from "#shared/notices";
 import { isStream } from "#shared/origins";
 import { nodeId } from "#shared/tasks";
+import { waitForFollowers } from "./followers";
 import { listEntries } from "./registry";
 
 /** The later moment that a late run waits for. It is fixed once, or slow inputs would be chased for ever. */
@@ -42,8 +43,24 @@ export class Board {
 
   /** Why the run has to wait, if it does. The reason has the `input` by ID too, so that it can be hidden with that. */
   async waitFor(task: TaskState, run: TaskRun): Promise<Notice | undefined> {
+    const inputs = await this.inputsOf(task.entry.id);
+    const reason = await this.waitForMoment(task, run, inputs);
+    if (reason) return reason;
+    const graph = await this.loadGraph();
+    // A task has more ancestors than any that it is built on, so this puts the latter first.
+    const followers = sortBy(
+      inputs.flatMap(({ id }) => this.tasks.get(id) ?? []).filter(({ entry }) => entry.follows),
+      [({ entry }) => graph.ancestorsOf(entry.id).length],
+    );
+    return waitForFollowers(run, followers, this.now);
+  }
+
+  private async waitForMoment(
+    task: TaskState,
+    run: TaskRun,
+    inputs: readonly GraphNode[],
+  ): Promise<Notice | undefined> {
     const { entry } = task;
-    const inputs = await this.inputsOf(entry.id);
     const delivery = this.findUnsettledDelivery(inputs);
     // A run on change or on request has its data already, unless it now stands for a moment of the schedule too.
     const isForMoment = run.cause === "schedule" || run.cause === "backfill" || this.isDue(task);
@@ -67,10 +84,14 @@ export class Board {
     return later;
   }
 
+  private loadGraph(): Promise<LineageGraph> {
+    this.graph ??= loadGraph(this.stores.db, this.catalog);
+    return this.graph;
+  }
+
   /** The nodes whose data the task reads, at any remove. */
   private async inputsOf(id: string): Promise<GraphNode[]> {
-    this.graph ??= loadGraph(this.stores.db, this.catalog);
-    const graph = await this.graph;
+    const graph = await this.loadGraph();
     // Two deliveries may each leave out the other's arms. Both cannot wait, so one that is held
     // goes first, and otherwise the older.
     const [held, free] = partition([...this.tasks.values()], ({ entry }) => entry.isHeld === true);

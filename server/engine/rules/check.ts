@@ -1,4 +1,5 @@
 import type { Catalog } from "#kernel/catalog/catalog";
+import { refuseFeedback } from "#kernel/catalog/feedback";
 import { usesOfRule } from "#kernel/catalog/uses";
 import { CorralError } from "#shared/errors";
 import { mapChildren, type RuleContent, type RuleNode, TAG_FIELDS } from "#shared/rule";
@@ -13,6 +14,7 @@ export function checkRule(
 ): RuleContent {
   nodesById([rule.root]);
   resolveRules(catalog, [rule.root], options);
+  refuseFeedback(catalog, rule, options.savingTagId ?? options.savingAudienceId);
   function asStored(node: RuleNode): RuleNode {
     if (node.type === "audience")
       return { ...node, audience: catalog.requireAudience(node.audience).id };

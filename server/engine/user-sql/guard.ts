@@ -77,13 +77,16 @@ async function barredFunctions(shard: Shard): Promise<ReadonlySet<string>> {
   return barred;
 }
 
-/** `home` lists the functions, and `restricted` parses the statement without running any of it. */
+/**
+ * `home` lists the functions, and `restricted` parses the statement without running any of it. Returns that parse:
+ * a line for each node, indented by its depth.
+ */
 export async function guardStatement(
   home: Shard,
   restricted: Shard,
   statement: Sql,
   options: StatementOptions,
-): Promise<void> {
+): Promise<string[]> {
   const barred = await barredFunctions(home);
   const lines = await restricted.rows<{ explain: string }>(sql`EXPLAIN AST ${statement}`, options);
   const nodes = lines.map(({ explain }) => explain.trim().split(" "));
@@ -107,4 +110,5 @@ export async function guardStatement(
       : Object.hasOwn(OPAQUE_NODES, kind) && OPAQUE_NODES[kind];
     if (what) throw new CorralError("sql.barred", { what });
   }
+  return lines.map(({ explain }) => explain);
 }

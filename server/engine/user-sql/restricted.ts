@@ -18,6 +18,8 @@ export interface UserSqlOptions {
 
 /** A statement that has passed the guard. */
 export interface Approved {
+  /** The engine's parse of it, as `guardStatement` gives it. */
+  readonly parse: readonly string[];
   columns(): Promise<{ name: string; type: string }[]>;
   /** `around` is Corral's own statement over the result of the user's. */
   rows<Row>(around: (bracketed: Sql) => Sql, options?: UserSqlOptions): Promise<Row[]>;
@@ -90,10 +92,11 @@ export async function approve(
 
   // It is checked twice. In brackets it can only be a query, and without them it can close no bracket that it did
   // not open.
-  for (const statement of [sql`SELECT * FROM ${bracketed}`, select]) {
-    await limited((options) => guardStatement(warehouse.home, shard, statement, options));
-  }
+  const guard = (statement: Sql): Promise<string[]> =>
+    limited((options) => guardStatement(warehouse.home, shard, statement, options));
+  await guard(sql`SELECT * FROM ${bracketed}`);
   return {
+    parse: await guard(select),
     columns: () => limited((options) => shard.rows(sql`DESCRIBE ${bracketed}`, options)),
     rows: (around, own) => limited((options) => shard.rows(around(bracketed), options), own),
     send: (work) => limited((options) => work(shard, bracketed, options)),

@@ -1,19 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import { queryReader } from "#engine/event-store/query-reader";
-import { type Actor, requireScope } from "#kernel/actor/actor";
+import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { nameDependants } from "#kernel/catalog/dependants";
 import { commitJobs } from "#kernel/jobs/enqueue";
 import { readJob } from "#kernel/jobs/read";
 import type { Stores } from "#kernel/stores";
 import { checkCron, nextMoment } from "#kernel/tasks/cron";
 import { graphOfCatalog } from "#library/lineage/load";
-import { refuseIfTagInUse } from "#library/lineage/refusals";
 import { changeTags, requireConfirmation } from "#library/tags/change";
 import { insertDefinedTag } from "#library/tags/derived";
+import { reshapeTag } from "#library/tags/reshape";
 import type { Prisma } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
-import { databaseNow } from "#platform/db/lease";
 import type { Transaction } from "#platform/db/types";
 import {
   type Behaviour,
@@ -21,30 +21,39 @@ import {
   type BehaviourEdit,
   behaviourDefinitionSchema,
   dimensionsOf,
+  kindOfAggregate,
   type NewBehaviour,
   needsProperty,
-  yieldsChoice,
 } from "#shared/behaviours";
 import { CorralError } from "#shared/errors";
+import { storedFormulaSchema } from "#shared/formulas";
+import { foldValue } from "#shared/spelling";
 import { BEHAVIOUR_SOURCE, type TagKind } from "#shared/tags";
 import { foldName } from "#shared/text";
+import { readRows } from "./rows";
 import { enqueueRefresh } from "./schedule";
 
 function checkDefinition(catalog: Catalog, definition: BehaviourDefinition): void {
-  const { aggregate, property, score, windows } = definition;
-  if (needsProperty(aggregate) !== (property !== undefined)) {
-    throw new CorralError("behaviour.property", { aggregate, isNeeded: Number(!property) });
+  const { aggregate, property, lookup, percentile, score, windows } = definition;
+  const isNeeded = needsProperty(aggregate);
+  if (isNeeded ? property === undefined : (property ?? lookup) !== undefined) {
+    throw new CorralError("behaviour.property", { aggregate, isNeeded: Number(isNeeded) });
   }
-  if (score && yieldsChoice(aggregate)) throw new CorralError("behaviour.noScore", { aggregate });
+  if ((aggregate === "percentile") !== (percentile !== undefined)) {
+    throw new CorralError("behaviour.percentile");
+  }
+  const kind = kindOfAggregate(aggregate);
+  if (score && kind !== "number") throw new CorralError("behaviour.noScore", { aggregate, kind });
   const names = [...dimensionsOf(definition).map(foldName), ...windows];
   const repeated = names.find((name, index) => names.indexOf(name) !== index);
   if (repeated) throw new CorralError("behaviour.repeated", { name: repeated });
-  queryReader(catalog).filter(definition);
+  const reader = queryReader(catalog);
+  reader.filter(definition);
+  readRows(reader, definition);
 }
 
 function shapeOf(definition: BehaviourDefinition): { kind: TagKind; dimensions: string[] } {
-  const kind = yieldsChoice(definition.aggregate) ? "choice" : "number";
-  return { kind, dimensions: dimensionsOf(definition) };
+  return { kind: kindOfAggregate(definition.aggregate), dimensions: dimensionsOf(definition) };
 }
 
 async function requireBehaviour(db: Transaction, tag: CatalogTag): Promise<Prisma.BehaviourModel> {
@@ -53,24 +62,60 @@ async function requireBehaviour(db: Transaction, tag: CatalogTag): Promise<Prism
   return row;
 }
 
-export async function createBehaviour(
+/** Part of a transaction of `changeTags`. It adds the tag, and queues its first refresh. */
+export async function insertBehaviour(
+  transaction: Transaction,
+  actor: Actor,
+  catalog: Catalog,
+  { definition, cron, ...naming }: NewBehaviour,
+): Promise<{ jobId: string }> {
+  checkDefinition(catalog, definition);
+  if (cron !== null) checkCron(cron, catalog.workspace.timeZone);
+  const source = { type: BEHAVIOUR_SOURCE, name: definition.event };
+  const columns = { ...shapeOf(definition), source, loadedAt: new Date() };
+  const tag = await insertDefinedTag(transaction, actor, catalog, naming, columns, {
+    definition,
+    cron,
+  });
+  await transaction.behaviour.create({
+    data: { tagId: tag.id, cron, definition: toJson(definition) },
+  });
+  return enqueueRefresh(transaction, actor, tag);
+}
+
+export function createBehaviour(
   stores: Stores,
   actor: Actor,
-  { definition, cron, ...draft }: NewBehaviour,
+  behaviour: NewBehaviour,
 ): Promise<{ jobId: string }> {
-  if (draft.restricted) requireScope(actor, "tags:restricted");
-  return changeTags(stores, actor, async (transaction, catalog) => {
-    if (catalog.whole.findTag(draft.key)) throw new CorralError("tag.keyTaken", { tag: draft.key });
-    checkDefinition(catalog, definition);
-    if (cron !== null) checkCron(cron, catalog.workspace.timeZone);
-    const source = { type: BEHAVIOUR_SOURCE, name: definition.event };
-    const columns = { ...shapeOf(definition), source, loadedAt: new Date() };
-    const tag = await insertDefinedTag(transaction, actor, draft, columns, { definition, cron });
-    await transaction.behaviour.create({
-      data: { tagId: tag.id, cron, definition: toJson(definition) },
+  return changeTags(stores, actor, (transaction, catalog) =>
+    insertBehaviour(transaction, actor, catalog, behaviour),
+  ).finally(() => stores.jobs.wake());
+}
+
+/** A formula that went on reading a window that is gone would take everyone's count in it for 0. */
+async function refuseLostWindows(
+  transaction: Transaction,
+  catalog: Catalog,
+  tag: CatalogTag,
+  { windows }: BehaviourDefinition,
+): Promise<void> {
+  const readers = catalog.whole.tags.filter(({ inputIds }) => inputIds.includes(tag.id));
+  for (const reader of windows.length > 1 ? readers : []) {
+    const { definition } = await transaction.recipe.findUniqueOrThrow({
+      where: { tagId: reader.id },
     });
-    return enqueueRefresh(transaction, actor, tag);
-  }).finally(() => stores.jobs.wake());
+    const window = storedFormulaSchema
+      .parse(definition)
+      .inputs.flatMap((input) => (input.tag === tag.key ? input.dimensions.slice(-1) : []))
+      .find((own) => !windows.includes(foldValue(own)));
+    if (window !== undefined) {
+      throw new CorralError("behaviour.windowInUse", {
+        window,
+        ...nameDependants(catalog, [reader]),
+      });
+    }
+  }
 }
 
 /** The old values serve until the new ones are ready, unless they are of another shape. */
@@ -87,17 +132,9 @@ export function editBehaviour(stores: Stores, actor: Actor, edit: BehaviourEdit)
     if (!isDeepStrictEqual(definition, before.definition)) {
       checkDefinition(catalog, definition);
       if (!isDeepStrictEqual(shapeOf(definition), shapeOf(before.definition))) {
-        await refuseIfTagInUse(transaction, catalog, tag, "tag.inUse");
-        const emptied = { users: 0, valueCount: 0, labels: [], merges: [], bins: [] };
-        await transaction.tag.update({
-          where: { id: tag.id },
-          data: { ...shapeOf(definition), ...emptied },
-        });
-        await transaction.tagLayer.updateMany({
-          where: { tagId: tag.id, retiredAt: null },
-          data: { retiredAt: await databaseNow(transaction) },
-        });
+        await reshapeTag(transaction, catalog, tag, shapeOf(definition));
       }
+      await refuseLostWindows(transaction, catalog, tag, definition);
       requireConfirmation(catalog, graphOfCatalog(catalog.whole).dependantsOf(tag), edit.confirm);
       await enqueueRefresh(transaction, actor, tag);
     }

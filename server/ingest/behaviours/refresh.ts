@@ -15,8 +15,8 @@ import {
   type BehaviourDefinition,
   behaviourDefinitionSchema,
   dimensionsOf,
+  kindOfAggregate,
   startsAtZero,
-  yieldsChoice,
 } from "#shared/behaviours";
 import { CorralError } from "#shared/errors";
 import { type Notice, notice } from "#shared/notices";
@@ -62,7 +62,7 @@ async function workOut(
     : assignments;
   for (const codes of warehouse.buckets.chunks(codeEnd, CODES_PER_STATEMENT)) {
     bench.progress((0.7 * codes.from) / codeEnd, notice("behaviour.counting"));
-    for (const select of query.selects(codes)) {
+    for (const select of await query.selects(codes, bench.options)) {
       await bench.run(
         sql`INSERT INTO ${figures} SELECT code, 1, number, key, label FROM ${warehouse.gathered(select)}`,
       );
@@ -77,7 +77,8 @@ async function workOut(
       LEFT ANTI JOIN (SELECT code FROM ${assignments} WHERE code >= ${codes.from}) AS counted USING code`);
   }
   if (definition.score) {
-    await writeScores(bench, figures, definition.aggregate.startsWith("daysSince"));
+    const { aggregate } = definition;
+    await writeScores(bench, figures, aggregate.startsWith("daysSince") || aggregate === "meanGap");
   }
 }
 
@@ -101,7 +102,7 @@ async function refresh(
       {
         name: tag.key,
         field: 1,
-        kind: yieldsChoice(definition.aggregate) ? "choice" : "number",
+        kind: kindOfAggregate(definition.aggregate),
         multiple: false,
         caseSensitive: false,
         dimensions: dimensionsOf(definition),

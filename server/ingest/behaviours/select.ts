@@ -1,27 +1,48 @@
 // A behaviour tag's values, as SQL over the events.
 
+import { sortBy, uniqBy } from "es-toolkit";
 import { queryReader } from "#engine/event-store/query-reader";
 import { isVisible } from "#engine/event-store/visible";
-import { type Property, toProperty } from "#engine/rules/conditions/event-filter";
 import * as events from "#engine/rules/conditions/event-sql";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { CodeRange } from "#platform/warehouse/buckets";
+import { dayText } from "#platform/warehouse/cells";
 import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import type { StatementOptions } from "#platform/warehouse/shard";
 import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
-import { type BehaviourDefinition, yieldsChoice } from "#shared/behaviours";
+import {
+  type Aggregate,
+  type BehaviourDefinition,
+  kindOfAggregate,
+  yieldsChoice,
+} from "#shared/behaviours";
 import { DIMENSION_SEPARATOR } from "#shared/dimensions";
 import type { Notice } from "#shared/notices";
+import { isoDay } from "#shared/values";
+import { daysOf, readWindow } from "#shared/windows";
+import { figureOf } from "./figures";
+import { readRows } from "./rows";
 
 export interface BehaviourQuery {
   /** All that the values depend on. While it is unchanged, a refresh would give the same values. */
   readStamp(): Promise<unknown>;
   readonly warnings: readonly Notice[];
   /** For each window, rows of `code`, `number`, `key` and `label`, from one shard's events. */
-  selects(codes: CodeRange): Sql[];
+  selects(codes: CodeRange, options: StatementOptions): Promise<Sql[]>;
 }
 
-const AVERAGE_PLACES = 4;
+/** These speak of what has happened, so like windows they leave out events that are dated in the future. */
+const OF_THE_PAST: readonly Aggregate[] = [
+  "daysSinceLast",
+  "daysSinceFirst",
+  "lastDate",
+  "firstDate",
+  "meanGap",
+];
+/** These hold every event of their users in memory. */
+const OF_EVERY_EVENT: readonly Aggregate[] = ["median", "percentile", "meanGap"];
+const EVENTS_PER_STATEMENT = 5_000_000;
 
 export function planBehaviour(
   warehouse: Warehouse,
@@ -29,66 +50,70 @@ export function planBehaviour(
   definition: BehaviourDefinition,
   now = new Date(),
 ): BehaviourQuery {
-  const { event, aggregate, windows } = definition;
+  const { aggregate, windows } = definition;
   const { timeZone, everyoneStamp } = catalog.workspace;
   const reader = queryReader(catalog, now);
   const filter = reader.filter(definition);
-  const by = definition.by.map((name) => reader.property(event, name));
-  const isOfNumbers = ["sum", "average", "min", "max"].includes(aggregate);
-  const property: Property =
-    definition.property === undefined
-      ? toProperty("", [])
-      : reader[isOfNumbers ? "numberProperty" : "property"](event, definition.property);
+  const rows = readRows(reader, definition);
+  const { measured, by, distinct } = rows;
   const day = reader.today;
-  const movesDaily = windows.length > 0 || aggregate.startsWith("daysSince");
+  const movesDaily = windows.length > 0 || OF_THE_PAST.includes(aggregate);
   const future = { timeZone, from: reader.futureFrom, to: undefined };
+  const figure = figureOf(definition, { today: day, timeZone, distinct });
 
-  const number = events.numberOf(property);
-  const figures: Record<BehaviourDefinition["aggregate"], Sql> = {
-    count: sql`count()`,
-    sum: events.sumOf(property),
-    distinct: events.countDistinct(property),
-    average: sql`if(count(${number}) = 0, NULL, round(${events.sumOf(property)} / greatest(1, count(${number})), ${raw(AVERAGE_PLACES)}))`,
-    min: sql`min(${number})`,
-    max: sql`max(${number})`,
-    daysSinceLast: sql`${day} - max(${events.dayOf(timeZone)})`,
-    daysSinceFirst: sql`${day} - min(${events.dayOf(timeZone)})`,
-    // Ties go to the later value, and then to the last in the alphabet.
-    favourite: sql`(count(), max(time))`,
-    latest: sql`max(time)`,
-  };
+  function isInWindow(text: string | undefined): Sql {
+    const window = text === undefined ? undefined : readWindow(text);
+    const { from, to } = window ? daysOf(window, day) : {};
+    const [first, end] = [from, to].map((own) => (own === undefined ? own : isoDay(own)));
+    const untilNow = { timeZone, from: undefined, to: movesDaily ? future.from : undefined };
+    return events.allOf([reader.period({ from: first, to: end }), untilNow].map(events.inPeriod));
+  }
 
   function select(window: string | undefined, codes: CodeRange): Sql {
-    const from = window === undefined ? undefined : { daysAgo: Number.parseInt(window, 10) };
-    const period = { ...reader.period({ from }), to: movesDaily ? future.from : undefined };
-    const chosen = yieldsChoice(aggregate) ? [property] : [];
-    const items = [...chosen, ...by].map(
-      (own, index) => sql`${events.eachValueOf(own)} AS item${raw(index)}`,
-    );
     const texts = by.map(
-      (_, index) =>
-        sql`replaceRegexpAll(item${raw(chosen.length + index)}, ${String.raw`\p{Cc}`}, ' ')`,
+      (_, index) => sql`replaceRegexpAll(by${raw(index)}, ${String.raw`\p{Cc}`}, ' ')`,
     );
-    const parts = [...texts, ...(windows.length > 1 ? [sql`${window ?? ""}`] : [])];
-    const spelt = sql`concat(${join([sql`''`, sql`''`, ...parts.flatMap((part) => [part, sql`${DIMENSION_SEPARATOR}`])])})`;
-    const rows = sql`FROM (
-        SELECT ${join([raw("code, time, properties"), ...items])} FROM events
-        WHERE ${events.matches(filter)} AND ${events.inPeriod(period)} AND ${events.inCodes(codes)} AND ${isVisible(warehouse, catalog)}
-      ) WHERE ${events.allOf(texts.map((text) => sql`${text} != ''`))}`;
-    const combination = events.keyOf({ plain: by.every(({ plain }) => plain) }, spelt);
-    const grouped = sql`code, materialize(${combination}) AS combination, min(${spelt}) AS shown, ${figures[aggregate]} AS figure`;
-    if (yieldsChoice(aggregate)) {
+    const windowPart = windows.length > 1 ? [sql`${window ?? ""}`] : [];
+    const combined = (parts: readonly Sql[]): Sql =>
+      sql`concat(${join([sql`''`, sql`''`, ...[...parts, ...windowPart].flatMap((part) => [part, sql`${DIMENSION_SEPARATOR}`])])})`;
+    const test = sql`${events.matches(filter)} AND ${isInWindow(window)} AND ${events.inCodes(codes)} AND ${isVisible(warehouse, catalog)}`;
+    const from = sql`FROM (${rows.select(test)}) WHERE ${events.allOf(texts.map((text) => sql`${text} != ''`))}`;
+    const combination = combined(texts.map((text, index) => by[index]?.keyOf(text) ?? text));
+    const grouped = sql`code, materialize(${combination}) AS combination, min(${combined(texts)}) AS shown, ${figure} AS figure`;
+    if (measured && yieldsChoice(aggregate)) {
       return sql`
         SELECT code, CAST(0, '${raw(NUMBER_TYPE)}') AS number, concat(combination, argMax(choice, (figure, choice))) AS key,
           concat(min(shown), argMax(spelling, (figure, choice))) AS label
         FROM (
-          SELECT ${grouped}, ${events.keyOf(property, raw("item0"))} AS choice, min(item0) AS spelling
-          ${rows} AND choice != '' GROUP BY code, combination, choice
+          SELECT ${grouped}, ${measured.keyOf(raw("item"))} AS choice, min(item) AS spelling
+          ${from} AND choice != '' GROUP BY code, combination, choice
         ) GROUP BY code, combination`;
     }
+    const text =
+      kindOfAggregate(aggregate) === "date" ? dayText(raw("number")) : sql`toString(number)`;
     return sql`
-      SELECT code, CAST(assumeNotNull(figure), '${raw(NUMBER_TYPE)}') AS number, combination AS key, concat(shown, toString(number)) AS label
-      FROM (SELECT ${grouped} ${rows} GROUP BY code, combination) WHERE isNotNull(figure)`;
+      SELECT code, CAST(assumeNotNull(figure), '${raw(NUMBER_TYPE)}') AS number, combination AS key, concat(shown, ${text}) AS label
+      FROM (SELECT ${grouped} ${from} GROUP BY code, combination) WHERE isNotNull(figure)`;
+  }
+
+  /** Cuts the codes into runs whose events fit in memory, however few users have them all. */
+  async function slice(codes: CodeRange, options: StatementOptions): Promise<CodeRange[]> {
+    if (!OF_EVERY_EVENT.includes(aggregate)) return [codes];
+    const blocks = await warehouse.rowsOfEveryShard<{ first: number; size: number }>(
+      sql`SELECT min(code) AS first, count() AS size FROM events
+        WHERE event = ${filter.key} AND ${events.inCodes(codes)} GROUP BY intDiv(code, 256)`,
+      options,
+    );
+    const starts = [codes.from];
+    let held = 0;
+    for (const { first, size } of sortBy(blocks, ["first"])) {
+      if (held >= EVENTS_PER_STATEMENT) {
+        starts.push(first);
+        held = 0;
+      }
+      held += size;
+    }
+    return starts.map((from, place) => ({ from, to: starts[place + 1] ?? codes.to }));
   }
 
   /** An event that is dated ahead changes the values when its time comes, though nothing is written. */
@@ -103,10 +128,13 @@ export function planBehaviour(
   return {
     async readStamp() {
       const clock = movesDaily && [day, await nextEventAt()];
-      return [definition, filter, timeZone, clock, everyoneStamp];
+      const tables = [measured, ...by].flatMap((own) => (own?.lookedUp ? [own.stamp] : []));
+      return [definition, filter, timeZone, clock, everyoneStamp, ...tables];
     },
-    warnings: reader.warnings,
-    selects: (codes) =>
-      (windows.length > 0 ? windows : [undefined]).map((own) => select(own, codes)),
+    warnings: uniqBy(reader.warnings, ({ message }) => message),
+    selects: async (codes, options) =>
+      (await slice(codes, options)).flatMap((some) =>
+        (windows.length > 0 ? windows : [undefined]).map((own) => select(own, some)),
+      ),
   };
 }

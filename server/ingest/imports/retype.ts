@@ -22,7 +22,7 @@ import { CorralError } from "#shared/errors";
 import { type ImportResult, type Upload, userImportSchema } from "#shared/imports";
 import { notice } from "#shared/notices";
 import { type Retype, retypeSchema } from "#shared/tag-edits";
-import { BEHAVIOUR_SOURCE } from "#shared/tags";
+import { isWorkedOut } from "#shared/tags";
 import { type Addition, importUsers } from "./job";
 
 const CODES_PER_STATEMENT = 4_000_000;
@@ -30,7 +30,7 @@ const CODES_PER_STATEMENT = 4_000_000;
 function requireRetypable(catalog: Catalog, { key, kind }: Retype): CatalogTag {
   const tag = catalog.requirePlainTag(key);
   refuseIfTagInRules(catalog, tag, "tag.inUse");
-  if (tag.source.type === BEHAVIOUR_SOURCE) refuseReservedKey(catalog, tag.key);
+  if (isWorkedOut(tag.source)) refuseReservedKey(catalog, tag.key);
   const reason =
     (tag.derived && "derived") ||
     (tag.multiple && "multiple") ||

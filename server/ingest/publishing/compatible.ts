@@ -4,7 +4,7 @@ import { shapeOf } from "#kernel/catalog/history";
 import { refuseIfTagInRules } from "#library/lineage/refusals";
 import { refuseReservedKey } from "#library/tags/importable";
 import { CorralError } from "#shared/errors";
-import { BEHAVIOUR_SOURCE } from "#shared/tags";
+import { isWorkedOut } from "#shared/tags";
 import { foldName } from "#shared/text";
 
 export function checkDimensions(
@@ -23,7 +23,7 @@ type Incoming = Pick<NewLayerTag, "name" | "kind" | "caseSensitive" | "dimension
 
 function checkTag(catalog: Catalog, incoming: Incoming, { replace, source }: Terms): void {
   // A refresh checks for itself that its tag is still what it was.
-  if (source.type === BEHAVIOUR_SOURCE) return;
+  if (isWorkedOut(source)) return;
   refuseReservedKey(catalog, incoming.name);
   const tag = catalog.findTag(incoming.name);
   if (!tag) return;

@@ -3,7 +3,7 @@ import { type Run, withRunOn } from "#engine/layers/run";
 import { selectTotals } from "#engine/layers/totals";
 import type { Catalog, CatalogTag, StoredSet } from "#kernel/catalog/catalog";
 import type { WriteContext } from "#kernel/jobs/context";
-import { BEHAVIOUR_SOURCE, TRACKING_SOURCE } from "#shared/tags";
+import { isWorkedOut, TRACKING_SOURCE } from "#shared/tags";
 import { nodeId } from "#shared/tasks";
 import type { Examination, Subject } from "../quality/data";
 import { type Passage, passGate, UNCHECKED } from "../quality/gate";
@@ -102,10 +102,10 @@ export class TagGate {
     const findings = await this.judgeTags(examination, outcome, (rule) => !isSlow(rule));
     const served = this.served(examination);
     const tags = served.map(({ id }) => nodeId("tag", id));
-    const isBehaviour = source.type === BEHAVIOUR_SOURCE;
+    const isRefresh = isWorkedOut(source);
     const load = {
-      owner: isBehaviour ? tags[0] : source.id && nodeId("source", source.id),
-      name: (isBehaviour && served[0]?.key) || source.name,
+      owner: isRefresh ? tags[0] : source.id && nodeId("source", source.id),
+      name: (isRefresh && served[0]?.key) || source.name,
       tags,
       isContinuous,
       isOverridden: quality === "override",
@@ -126,7 +126,7 @@ export class TagGate {
     outcome: Outcome,
     isWanted: (rule: Rule) => boolean,
   ): Promise<Finding[]> {
-    const builtIn = this.publication.source.type === BEHAVIOUR_SOURCE ? undefined : EVERY_TAG;
+    const builtIn = isWorkedOut(this.publication.source) ? undefined : EVERY_TAG;
     const findings: Finding[] = [];
     for (const coming of outcome.tags) {
       const tag = examination.catalog.findTag(coming.incoming.name);

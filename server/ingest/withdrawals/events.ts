@@ -95,8 +95,8 @@ function onlyWithdraws(
 
 function dangersOfBehaviour(stake: TagStake, definition: BehaviourDefinition): Danger[] {
   if (onlyWithdraws(stake, definition)) return [];
-  const { aggregate, property = "" } = definition;
-  if (aggregate !== "latest") return [{ step: definition }];
+  const { aggregate, property = "", lookup } = definition;
+  if (aggregate !== "latest" || lookup) return [{ step: definition }];
   const isHarmless = (properties: Properties): boolean =>
     textsOf(properties, property).every((text) =>
       denies(stake, [{ number: "0", key: (stake.combination ?? "") + text }]),

@@ -1,42 +1,19 @@
 // A query can carry an event's properties into rows that every role reads, so they are guarded there too.
 
-import type { Catalog } from "#kernel/catalog/catalog";
 import { maskStray } from "#kernel/masking/mask";
 import { subjectOf } from "#kernel/masking/names";
 import type { Stores } from "#kernel/stores";
+import {
+  findMarked,
+  findNamedPersonal,
+  plainQuery,
+  propertiesIn,
+  readAliases,
+} from "#library/personal/metrics";
 import { guardValues } from "#library/personal/properties";
 import { CorralError } from "#shared/errors";
 import type { MetricDefinition, MetricResult, MetricRow } from "#shared/metrics";
 import { foldName } from "#shared/text";
-
-/** The query's text, folded. Without its escapes, a name in quotes reads as the property is spelt. */
-function plainQuery({ query }: MetricDefinition): string {
-  return foldName(query).replace(/\\(.)/g, "$1");
-}
-
-function propertiesIn(text: string): string[] {
-  return [...text.matchAll(/properties\s*\[\s*'([^']*)'/g)].map(([, name = ""]) => name);
-}
-
-/** The properties behind each alias, as in `properties['phone'] AS item`. */
-function readAliases(text: string): Map<string, string[]> {
-  // Expressions and their aliases take turns.
-  const pieces = text.split(/\bas\s+["`]?([\p{L}\p{N}_]+)/u);
-  const aliases = new Map<string, string[]>();
-  for (let index = 0; index + 1 < pieces.length; index += 2) {
-    const [expression = "", alias = ""] = pieces.slice(index, index + 2);
-    aliases.set(alias, [...(aliases.get(alias) ?? []), ...propertiesIn(expression)]);
-  }
-  return aliases;
-}
-
-/** The folded names of the properties that admins marked in this way, among the metric's events. */
-function findMarked({ workspace }: Catalog, { events }: MetricDefinition, mark: boolean): string[] {
-  return [...workspace.events.names.values()]
-    .filter(({ key }) => events.length === 0 || events.map(foldName).includes(key))
-    .flatMap(({ personal }) => personal.filter(({ isPersonal }) => isPersonal === mark))
-    .map(({ key }) => key);
-}
 
 interface Text {
   /** Its column, or its key in a map. */
@@ -88,7 +65,7 @@ export async function guardRows(
   const query = plainQuery(definition);
   const personal = findMarked(catalog, definition, true);
   const ordinary = findMarked(catalog, definition, false);
-  const marked = personal.find((name) => query.includes(`'${name}'`));
+  const marked = findNamedPersonal(catalog, definition);
   if (marked !== undefined) throw new CorralError("personal.guarded", { name: marked });
   const named = propertiesIn(query);
   if (named.length > 0 && named.every((name) => ordinary.includes(name))) return rows;

@@ -6,9 +6,11 @@ import { type Actor, requireScope } from "#kernel/actor/actor";
 import { retireAllocation } from "#kernel/allocations/draft";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog } from "#kernel/catalog/catalog";
+import { loadCatalogFor } from "#kernel/catalog/load";
 import { commitJobs } from "#kernel/jobs/enqueue";
 import type { Stores } from "#kernel/stores";
 import { checkCron } from "#kernel/tasks/cron";
+import { refuseIfMetricInUse } from "#library/lineage/refusals";
 import { toJson } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
 import { refuseTaken } from "#platform/db/unique";
@@ -144,14 +146,20 @@ export async function startCompute(
   });
 }
 
-export function deleteMetric(
-  { db }: Stores,
+export async function deleteMetric(
+  { db, catalog }: Stores,
   actor: Actor,
   reference: string,
 ): Promise<{ id: string }> {
+  const earlier = await catalog.read();
   return db.$transaction(async (transaction) => {
     const metric = await lockMetric(transaction, (await findMetric(transaction, reference)).id);
     if (!metric) throw new CorralError("metric.gone");
+    await refuseIfMetricInUse(
+      transaction,
+      await loadCatalogFor(actor, transaction, earlier),
+      metric,
+    );
     const { id } = metric;
     const result = resultOf(metric);
     if (result) await retireAllocation(transaction, result.version);

@@ -91,18 +91,21 @@ export async function findCriteria(
 
 /** Whether the tag is worked out from any of the events, at any remove. */
 export function readsEvents(catalog: Catalog, tag: CatalogTag, { eventKeys }: Criteria): boolean {
-  const read = [...eventsOfTag(tag), ...criteriaOfRules(catalog, rulesOf(tag)).eventKeys];
+  const own: RuleContent = { version: 1, root: { type: "has", tag: tag.key } };
+  const read = criteriaOfRules(catalog, [own]).eventKeys;
   return read.some((key) => eventKeys.includes(key));
 }
 
-/** The criteria's own tags, those worked out from their events, and the derived tags that only restate them. */
+/** The criteria's own tags, those worked out from their events, and the derived and formula tags that only restate them. */
 export function definingTags(catalog: Catalog, criteria: Criteria): CatalogTag[] {
   const isUsed = ({ id }: CatalogTag): boolean => criteria.tagIds.includes(id);
+  const hasInputs = ({ derived, inputIds }: CatalogTag): boolean => derived || inputIds.length > 0;
   const restates = (tag: CatalogTag): boolean => {
-    const inputs = tagsBehind(catalog, tag).filter(({ derived }) => !derived);
+    const inputs = tagsBehind(catalog, tag).filter((input) => !hasInputs(input));
     return inputs.length > 0 && inputs.every(isUsed);
   };
   return catalog.tags.filter(
-    (tag) => isUsed(tag) || readsEvents(catalog, tag, criteria) || (tag.derived && restates(tag)),
+    (tag) =>
+      isUsed(tag) || readsEvents(catalog, tag, criteria) || (hasInputs(tag) && restates(tag)),
   );
 }

@@ -54,7 +54,9 @@ export interface CatalogTag extends Readonly<Tag> {
   readonly definition: TagDefinition | null;
   /** A behaviour tag that counts or adds up: whoever has no value has 0. */
   readonly startsAtZero: boolean;
-  /** A behaviour tag before its first refresh. It has no meaning yet. */
+  /** For a formula tag: the tags that it is worked out from. */
+  readonly inputIds: readonly number[];
+  /** A tag that is worked out, before its first refresh. It has no meaning yet. */
   readonly isUnbuilt: boolean;
   readonly restrictedAt: Date | null;
   readonly labelsByKey: ReadonlyMap<string, string>;

@@ -4,7 +4,7 @@ import type { Transaction } from "#platform/db/types";
 import { ruleOfAudience } from "#shared/audiences";
 import type { Hash } from "#shared/identifiers";
 import type { RuleContent } from "#shared/rule";
-import { BEHAVIOUR_SOURCE, type TagDefinition, tagSchema } from "#shared/tags";
+import { isWorkedOut, type TagDefinition, tagSchema } from "#shared/tags";
 import type { Actor } from "../actor/actor";
 import {
   Catalog,
@@ -87,7 +87,8 @@ async function loadTags(
       id,
       restrictedAt,
       startsAtZero: row.startsAtZero,
-      isUnbuilt: tag.source.type === BEHAVIOUR_SOURCE && layers.length === 0,
+      inputIds: row.inputIds,
+      isUnbuilt: isWorkedOut(tag.source) && layers.length === 0,
       definition: row.definition as TagDefinition | null,
       layers,
       past: pasts.get(id),

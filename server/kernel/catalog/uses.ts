@@ -1,4 +1,4 @@
-// Who is built on whom. Audiences and derived tags may each use tags and audiences.
+// Who is built on whom. Audiences and derived tags may each use tags and audiences, and formula tags use tags.
 import { isRelativeDay } from "#shared/relative-days";
 import { asOfOf, nodesOf, type RuleContent, stepsOf, tagsOf } from "#shared/rule";
 import { foldName } from "#shared/text";
@@ -55,7 +55,7 @@ export function rulesOf(entry: Entry): RuleContent[] {
   return entry.members ? [] : [entry.rule];
 }
 
-function namedBy(catalog: Catalog, rules: readonly RuleContent[]): Entry[] {
+export function namedBy(catalog: Catalog, rules: readonly RuleContent[]): Entry[] {
   const inputs = rules
     .map(usesOfRule)
     .flatMap(({ tagKeys, audienceIds }) => [
@@ -65,8 +65,14 @@ function namedBy(catalog: Catalog, rules: readonly RuleContent[]): Entry[] {
   return [...new Set(inputs)];
 }
 
-function inputsOf(catalog: Catalog, entry: Entry): Entry[] {
-  return namedBy(catalog, rulesOf(entry));
+/** The tags that a formula tag is worked out from. Any other entry has none. */
+export function formulaInputsOf(catalog: Catalog, entry: Entry): CatalogTag[] {
+  if (!isTag(entry) || entry.inputIds.length === 0) return [];
+  return catalog.tags.filter(({ id }) => entry.inputIds.includes(id));
+}
+
+export function inputsOf(catalog: Catalog, entry: Entry): Entry[] {
+  return [...namedBy(catalog, rulesOf(entry)), ...formulaInputsOf(catalog, entry)];
 }
 
 /** The `start`, and all that `next` leads to from there, nearest first. */
@@ -102,5 +108,5 @@ export function tagsBehind(catalog: Catalog, entry: Entry): CatalogTag[] {
 
 /** Everything that the rules are evaluated from. An arm is stored, so the walk ends there. */
 export function entriesBehind(catalog: Catalog, rules: readonly RuleContent[]): Set<Entry> {
-  return reach(namedBy(catalog, rules), (entry) => namedBy(catalog, rulesOf(entry)));
+  return reach(namedBy(catalog, rules), (entry) => inputsOf(catalog, entry));
 }

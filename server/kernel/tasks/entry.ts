@@ -34,6 +34,12 @@ export interface TaskEntry {
   authorize?(actor: Actor): Promise<void>;
   /** Set for a task that also runs on change: whether what it reads differs from what its last run read. */
   readonly hasChanged?: () => Promise<boolean>;
+  /** Set for a task that has no schedule and only follows its inputs. What is built on it lets it catch up first. */
+  readonly follows?: {
+    /** When its last success read them. */
+    readonly readAt: Date | null;
+    isBehind(): Promise<boolean>;
+  };
   /** Asked once its inputs are ready: something more to wait for, or `skip` if a run would change nothing. */
   prepare?(window: RunWindow): Promise<Notice | "skip" | undefined>;
   enqueue(

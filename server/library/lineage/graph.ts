@@ -14,9 +14,9 @@ export interface GraphNode {
 
 /** Uses along which data flows, so that the user is only as fresh as what it uses. */
 type Flow =
-  /** A tag, an event or a table is loaded by a source, and an arm by its delivery. */
+  /** A tag, an event or a table is loaded by a source, a tag by a metric, and an arm by its delivery. */
   | "loadedBy"
-  /** The rule of an audience, a derived tag or a behaviour tag names it. */
+  /** The rule of an audience, a derived tag or a behaviour tag names it, or a tag's formula does. */
   | "rule"
   /** A metric's query reads it. */
   | "query"

@@ -1,9 +1,10 @@
 // Reads the graph from the definitions themselves, so that no feature has to declare what it uses.
 
 import type { Catalog } from "#kernel/catalog/catalog";
-import { rulesOf, usesOfRule } from "#kernel/catalog/uses";
+import { formulaInputsOf, rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import type { Transaction } from "#platform/db/types";
-import { behaviourDefinitionSchema } from "#shared/behaviours";
+import { behaviourDefinitionSchema, namedValueOf } from "#shared/behaviours";
+import { metricTagDefinitionSchema } from "#shared/metric-tags";
 import { metricDefinitionSchema } from "#shared/metrics";
 import { type Format, formatSchema } from "#shared/packages";
 import type { RuleContent } from "#shared/rule";
@@ -44,6 +45,7 @@ export function graphOfCatalog(catalog: Catalog): LineageGraph {
     const node = graph.add("tag", tag.id, tag.name, tag);
     if (tag.source.id) graph.connect(node, "loadedBy", [nodeId("source", tag.source.id)]);
     graph.connect(node, "rule", namedByRules(catalog, rulesOf(tag)));
+    graph.connect(node, "rule", formulaInputsOf(catalog, tag).map(idOfEntry));
   }
   for (const audience of catalog.audiences) {
     const { id, name, deliveryId, members, holdoutOf, holdoutIds = [] } = audience;
@@ -126,16 +128,26 @@ async function addMetrics(graph: LineageGraph, db: Transaction): Promise<void> {
   }
 }
 
+async function addMetricTags(graph: LineageGraph, db: Transaction): Promise<void> {
+  for (const { tagId, definition } of await db.recipe.findMany()) {
+    const metric = metricTagDefinitionSchema.safeParse(definition).data?.metric;
+    const node = graph.nodes.get(nodeId("tag", tagId));
+    if (node && metric) graph.connect(node, "loadedBy", [nodeId("metric", metric)]);
+  }
+}
+
 async function addBehaviours(
   graph: LineageGraph,
   db: Transaction,
   catalog: Catalog,
 ): Promise<void> {
   for (const { tagId, definition } of await db.behaviour.findMany()) {
-    const { event, where } = behaviourDefinitionSchema.parse(definition);
+    const { event, where, lookup, by } = behaviourDefinitionSchema.parse(definition);
     const rule: RuleContent = { version: 1, root: { type: "event", event, where } };
     const node = graph.nodes.get(nodeId("tag", tagId));
-    if (node) graph.connect(node, "rule", namedByRules(catalog, [rule]));
+    const columns = [lookup, ...by.map((own) => namedValueOf(own).lookup)];
+    const tables = columns.flatMap((own) => (own ? nodeId("lookup", own.table) : []));
+    if (node) graph.connect(node, "rule", [...namedByRules(catalog, [rule]), ...tables]);
   }
 }
 
@@ -229,6 +241,7 @@ export async function loadGraph(db: Transaction, catalog: Catalog): Promise<Line
   const graph = graphOfCatalog(catalog);
   await addSources(graph, db, catalog);
   await addMetrics(graph, db);
+  await addMetricTags(graph, db);
   await addBehaviours(graph, db, catalog);
   await addDeliveries(graph, db, catalog);
   await addPackages(graph, db, catalog);

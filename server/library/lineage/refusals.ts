@@ -114,6 +114,15 @@ export async function refuseIfLookupInUse(
   }
 }
 
+export async function refuseIfMetricInUse(
+  db: Transaction,
+  view: Catalog,
+  { id, name }: { id: string; name: string },
+): Promise<void> {
+  const users = (await loadGraph(db, view.whole)).usersOf(nodeId("metric", id), "loadedBy");
+  if (users.length > 0) throw new CorralError("metric.inUse", { name, ...nameUsers(view, users) });
+}
+
 export async function refuseIfConnectionInUse(
   db: Transaction,
   view: Catalog,

@@ -3,6 +3,7 @@
 import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
 import { pastLayersOf } from "#kernel/catalog/history";
 import { addressOf } from "#kernel/catalog/layout";
+import { formulaInputsOf, reach } from "#kernel/catalog/uses";
 import {
   areEnough,
   countPersonal,
@@ -14,11 +15,16 @@ import { maskStray } from "#kernel/masking/mask";
 import type { Stores } from "#kernel/stores";
 import type { Transaction } from "#platform/db/types";
 import { among, array, sql, tuple } from "#platform/warehouse/sql";
-import { type BehaviourDefinition, behaviourDefinitionSchema } from "#shared/behaviours";
+import {
+  type BehaviourDefinition,
+  behaviourDefinitionSchema,
+  namedValueOf,
+} from "#shared/behaviours";
 import { DIMENSION_SEPARATOR, MOST_DIMENSIONS } from "#shared/dimensions";
 import { CorralError } from "#shared/errors";
 import { BEHAVIOUR_SOURCE } from "#shared/tags";
 import { foldName } from "#shared/text";
+import { readMetricOrigins } from "./metrics";
 import { markOfProperty } from "./properties";
 
 const VALUES_SAMPLED = 100;
@@ -96,11 +102,11 @@ async function readBehaviours(
   return new Map(rows.map((row) => [row.tagId, behaviourDefinitionSchema.parse(row.definition)]));
 }
 
-/** Not for use inside a transaction, since it may read the metadata store. */
-export async function findPersonalTags(
+/** Those that are personal whatever the tags that they are worked out from. */
+async function findPersonalByThemselves(
   stores: Stores,
   catalog: Catalog,
-  tags: readonly CatalogTag[] = catalog.tags,
+  tags: readonly CatalogTag[],
 ): Promise<CatalogTag[]> {
   const unmarked = tags.filter(({ personalMark }) => personalMark === null);
   const candidates = unmarked.filter(
@@ -111,15 +117,36 @@ export async function findPersonalTags(
     candidates.flatMap((tag) => [...tag.layers, ...pastLayersOf(tag)]),
   );
   const behaviours = await readBehaviours(stores, unmarked);
+  const origins = await readMetricOrigins(stores.db, catalog, unmarked);
   return tags.filter((tag) => {
     if (tag.personalMark !== null) return tag.personalMark;
+    const origin = origins.get(tag.id);
+    if (origin) return origin.isMarked || seemsPersonal(tag, origin.names, looks);
     const behaviour = behaviours.get(tag.id);
     if (!behaviour) return seemsPersonal(tag, [], looks);
-    const { event, aggregate, property, by } = behaviour;
+    const { event, aggregate, property, lookup, by } = behaviour;
     const repeated = property === undefined || aggregate === "distinct" ? [] : [property];
-    const isMarked = [...repeated, ...by].some((name) => markOfProperty(catalog, event, name));
-    return isMarked || seemsPersonal(tag, repeated, looks);
+    const properties = [...repeated, ...by.map((own) => namedValueOf(own).property)];
+    const isMarked = properties.some((name) => markOfProperty(catalog, event, name));
+    const names = repeated.map((name) => lookup?.column ?? name);
+    return isMarked || seemsPersonal(tag, names, looks);
   });
+}
+
+/**
+ * A formula can repeat or disguise what it reads, so its tag is personal if any input is, unless an admin has said
+ * otherwise. Not for use inside a transaction, since it may read the metadata store.
+ */
+export async function findPersonalTags(
+  stores: Stores,
+  catalog: Catalog,
+  tags: readonly CatalogTag[] = catalog.tags,
+): Promise<CatalogTag[]> {
+  const withInputs = (some: readonly CatalogTag[]): CatalogTag[] => [
+    ...reach(some, (tag) => (tag.personalMark === null ? formulaInputsOf(catalog, tag) : [])),
+  ];
+  const personal = new Set(await findPersonalByThemselves(stores, catalog, withInputs(tags)));
+  return tags.filter((tag) => withInputs([tag]).some((own) => personal.has(own)));
 }
 
 /** The tags whose values the actor may not see. */

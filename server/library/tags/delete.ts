@@ -25,6 +25,7 @@ export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ 
     });
     await dropHistory(transaction, tag.id);
     await transaction.behaviour.deleteMany({ where: { tagId: tag.id } });
+    await transaction.recipe.deleteMany({ where: { tagId: tag.id } });
     const { name, kind, source, definition, users } = tag;
     await recordAudit(transaction, actor, {
       action: "tag.delete",

@@ -16,7 +16,7 @@ import type { Transaction } from "#platform/db/types";
 import { CorralError, isCorralError } from "#shared/errors";
 import { foldValue } from "#shared/spelling";
 import { confirmSchema, printableSchema, tagEditSchema } from "#shared/tag-edits";
-import { TAG_LIMITS, type TagDefinition, tagDefinitionSchema } from "#shared/tags";
+import { TAG_LIMITS, type TagDefinition, type TagKind, tagDefinitionSchema } from "#shared/tags";
 import { foldName } from "#shared/text";
 import { graphOfCatalog } from "../lineage/load";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
@@ -72,13 +72,15 @@ function checkDefinition(
   return { ...definition, values };
 }
 
-function columnsOf(definition: TagDefinition): {
+export function columnsOfDerived(definition: TagDefinition): {
+  kind: TagKind;
   definition: ReturnType<typeof toJson>;
   multiple: boolean;
   valueCount: number;
   loadedAt: Date;
 } {
   return {
+    kind: "choice",
     definition: toJson(definition),
     multiple: definition.match === "all",
     valueCount: definition.values.length,
@@ -90,10 +92,13 @@ function columnsOf(definition: TagDefinition): {
 export async function insertDefinedTag(
   transaction: Transaction,
   actor: Actor,
+  catalog: Catalog,
   { key, restricted = false, ...draft }: Omit<z.infer<typeof newTagSchema>, "definition">,
   columns: Omit<Prisma.TagUncheckedCreateInput, "key" | "foldedKey" | "name">,
   defined: object,
 ): Promise<Prisma.TagModel> {
+  if (restricted) requireScope(actor, "tags:restricted");
+  if (catalog.whole.findTag(key)) throw new CorralError("tag.keyTaken", { tag: key });
   const described = {
     name: toStorableText(draft.name ?? key),
     description: toStorableText(draft.description ?? ""),
@@ -122,13 +127,13 @@ export function createDerivedTag(
   actor: Actor,
   { state = "active", ...draft }: z.infer<typeof newTagSchema>,
 ): Promise<void> {
-  if (draft.restricted) requireScope(actor, "tags:restricted");
   return changeTags(stores, actor, async (transaction, catalog) => {
-    if (catalog.whole.findTag(draft.key)) throw new CorralError("tag.keyTaken", { tag: draft.key });
     const definition = checkDefinition(catalog, draft.definition);
     const source = { type: "rules", name: "Rules" };
-    const columns = { ...columnsOf(definition), kind: "choice", source };
-    await insertDefinedTag(transaction, actor, { ...draft, state }, columns, { definition });
+    const columns = { ...columnsOfDerived(definition), source };
+    await insertDefinedTag(transaction, actor, catalog, { ...draft, state }, columns, {
+      definition,
+    });
   });
 }
 
@@ -159,7 +164,7 @@ export function redefineTag(
     }
     requireConfirmation(catalog, graphOfCatalog(catalog.whole).dependantsOf(tag), edit.confirm);
 
-    await transaction.tag.update({ where: { id: tag.id }, data: columnsOf(definition) });
+    await transaction.tag.update({ where: { id: tag.id }, data: columnsOfDerived(definition) });
     await recordAudit(transaction, actor, {
       action: "tag.redefine",
       subjectId: tag.key,

@@ -91,7 +91,10 @@ export function editValues(stores: Stores, actor: Actor, edit: ValueEdit): Promi
       const keys = values.flatMap((value) => valueKey(tag, value) ?? []);
       return !isDeepStrictEqual(withMergedKeys(tag, keys), withMergedKeys(next, keys));
     });
-    requireConfirmation(catalog, affected, edit.confirm);
+    const formulas = isDeepStrictEqual(data.merges, tag.merges)
+      ? []
+      : catalog.whole.tags.filter(({ inputIds }) => inputIds.includes(tag.id));
+    requireConfirmation(catalog, [...affected, ...formulas], edit.confirm);
 
     await transaction.tag.update({ where: { id: tag.id }, data });
     const side = (one: typeof data, other: typeof data): object => ({

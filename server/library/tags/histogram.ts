@@ -4,7 +4,7 @@ import type { CatalogTag } from "#kernel/catalog/catalog";
 import { valueKey } from "#kernel/catalog/values";
 import type { Stores } from "#kernel/stores";
 import { NUMBER_TYPE } from "#platform/warehouse/schema";
-import { array, sql } from "#platform/warehouse/sql";
+import { array, type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import type { Histogram, HistogramQuery } from "#shared/tags";
 import { isoDay } from "#shared/values";
@@ -68,8 +68,18 @@ export async function readHistogram(
     throw new CorralError("tag.notOrdered", { tag: tag.key });
   await refuseGuardedTags(stores, catalog, [tag]);
 
-  const { home } = stores.warehouse;
   const counts = selectTotalsFor(stores.warehouse, catalog, tag, dimensions);
+  return countInBins(stores, tag, counts, ownEdges(tag), signal);
+}
+
+/** `counts` gives each `number` and its `total`. Without edges of its `own`, the bins are of equal width. */
+export async function countInBins(
+  { warehouse: { home } }: Stores,
+  tag: Pick<CatalogTag, "kind">,
+  counts: Sql,
+  own: readonly Big[],
+  signal?: AbortSignal,
+): Promise<Histogram> {
   const extent = await home.row<{ min: string; max: string; whole: number; values: number }>(
     sql`SELECT min(number) AS min, max(number) AS max, min(number = trunc(number)) AS whole, count() AS values FROM (${counts})`,
     whileWaiting(signal),
@@ -77,7 +87,6 @@ export async function readHistogram(
   if (extent.values === 0) return { min: null, max: null, bins: [] };
   const min = new Big(extent.min);
   const max = new Big(extent.max);
-  const own = ownEdges(tag);
   const bounds = own.length > 0 ? enclosing(own, min, max) : evenEdges(min, max, !!extent.whole);
   const starts = bounds.slice(0, -1);
   const edges = array(

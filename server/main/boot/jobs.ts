@@ -11,6 +11,7 @@ import { compactJob } from "#engine/layers/compaction/job";
 import { tendHistoryJob } from "#engine/layers/history/upkeep";
 import { refreshBehaviourJob } from "#ingest/behaviours/refresh";
 import { importEventsJob } from "#ingest/events/import/job";
+import { formulaTags } from "#ingest/formulas/refresh";
 import { importJobs } from "#ingest/imports/job";
 import { importListJob } from "#ingest/imports/lists/job";
 import { retypeTagJob } from "#ingest/imports/retype";
@@ -22,6 +23,7 @@ import { saveCellJob } from "#insight/event-analyses/save-cell";
 import { saveLookalikeJob } from "#insight/lookalikes/save";
 import { trainLookalikeJob } from "#insight/lookalikes/train";
 import { computeMetricJob } from "#insight/metrics/job";
+import { metricTags } from "#insight/metrics/tags/refresh";
 import { tgiReportJob } from "#insight/tgi/saved/job";
 import type { JobDefinition } from "#kernel/jobs/define";
 
@@ -32,6 +34,8 @@ export const jobDefinitions: readonly JobDefinition[] = [
   importEventsJob,
   importLookupJob,
   refreshBehaviourJob,
+  formulaTags.job,
+  metricTags.job,
   computeMetricJob,
   saveCellJob,
   loadSampleJob,

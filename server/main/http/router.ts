@@ -13,16 +13,19 @@ import { countsRouter } from "#engine/counts/router";
 import { behavioursRouter } from "#ingest/behaviours/router";
 import { connectionsRouter } from "#ingest/connections/router";
 import { eventsRouter } from "#ingest/events/router";
+import { formulasRouter } from "#ingest/formulas/router";
 import { listsRouter } from "#ingest/imports/lists/router";
 import { retypeRouter } from "#ingest/imports/retype-router";
 import { importsRouter } from "#ingest/imports/router";
 import { lookupsRouter } from "#ingest/lookups/router";
 import { qualityRouter } from "#ingest/quality/router";
+import { rfmRouter } from "#ingest/rfm/router";
 import { sourcesRouter } from "#ingest/sources/router";
 import { analysesRouter } from "#insight/event-analyses/router";
 import { liftRouter } from "#insight/lift/router";
 import { lookalikesRouter } from "#insight/lookalikes/router";
 import { metricsRouter } from "#insight/metrics/router";
+import { metricTagsRouter } from "#insight/metrics/tags/router";
 import { movementRouter } from "#insight/movement/router";
 import { overlapRouter } from "#insight/overlap/router";
 import { reportsRouter } from "#insight/tgi/api/router";
@@ -44,6 +47,9 @@ export const appRouter = router({
   priorities: prioritiesRouter,
   audit: auditRouter,
   behaviours: behavioursRouter,
+  rfm: rfmRouter,
+  formulas: formulasRouter,
+  metricTags: metricTagsRouter,
   canvas: canvasRouter,
   connections: connectionsRouter,
   deliveries: deliveriesRouter,

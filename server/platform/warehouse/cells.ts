@@ -105,7 +105,7 @@ export function asNumber(text: Sql, mark: "." | ","): Sql {
 
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const MONTH = `((?:${MONTHS.join("|")})[a-z]{0,6})\\.?`;
-const DAYS_FROM_JULIAN_EPOCH = 40_587;
+export const DAYS_FROM_JULIAN_EPOCH = 40_587;
 const SERIAL_OF_1970 = 25_569;
 
 /** Days since 1970, or NULL if the parts, which are text, are not a real day. */

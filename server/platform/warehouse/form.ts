@@ -10,7 +10,8 @@ const BYTES_PER_FIELD = 120_000;
 /** Rows that travel with a statement, which reads them as the table `given`. */
 export interface Attachment {
   readonly structure: string;
-  readonly rows: readonly (readonly unknown[])[];
+  /** Bytes are in the format `RowBinary`. */
+  readonly rows: readonly (readonly unknown[])[] | Buffer;
 }
 
 /**
@@ -25,7 +26,11 @@ export async function asForm(
   const pieces: Buffer[] = [];
   function add(name: string, value: string | Buffer, asFile = ""): void {
     const head = `--${boundary}\r\nContent-Disposition: form-data; name="${name}"${asFile}\r\n\r\n`;
-    pieces.push(Buffer.from(head), Buffer.from(value), Buffer.from("\r\n"));
+    pieces.push(
+      Buffer.from(head),
+      Buffer.isBuffer(value) ? value : Buffer.from(value),
+      Buffer.from("\r\n"),
+    );
   }
   const turns = takeTurns();
   for (const [name, value] of Object.entries(parameters)) {
@@ -37,11 +42,12 @@ export async function asForm(
     add("query", query.subarray(start, start + BYTES_PER_FIELD));
   }
   if (attachment) {
-    add("given_format", "JSONCompactEachRow");
-    add("given_structure", attachment.structure);
+    const { structure, rows } = attachment;
+    add("given_format", Buffer.isBuffer(rows) ? "RowBinary" : "JSONCompactEachRow");
+    add("given_structure", structure);
     add(
       "given",
-      attachment.rows.map((row) => JSON.stringify(row)).join("\n"),
+      Buffer.isBuffer(rows) ? rows : rows.map((row) => JSON.stringify(row)).join("\n"),
       '; filename="given"',
     );
   }

@@ -41,8 +41,21 @@ export const analysisNotices = {
     zh: "聚合方式“{aggregate}”{isNeeded, select, 1 {需要} other {不需要}}指定属性。",
   },
   "behaviour.noScore": {
-    en: "Only numbers can be scored, and “{aggregate}” gives a choice.",
-    zh: "只有数值可以评分，而“{aggregate}”的结果是选项。",
+    en: "Only numbers can be scored, and “{aggregate}” gives a {kind, select, date {date} other {choice}}.",
+    zh: "只有数值可以评分，而“{aggregate}”的结果是{kind, select, date {日期} other {选项}}。",
+  },
+  "behaviour.percentile": {
+    en: "The aggregate “percentile” needs a percentile from 1 to 99, and no other takes one.",
+    zh: "聚合方式“percentile”需要指定 1 到 99 的百分位，其他聚合方式不需要。",
+  },
+  "behaviour.notNumbers": {
+    en: "The column “{column}” of “{table}” holds no numbers, which “{aggregate}” needs.",
+    zh: "“{table}”的“{column}”列不是数值，而“{aggregate}”需要数值。",
+  },
+  "behaviour.windowInUse": {
+    status: 409,
+    en: "The window “{window}” cannot be taken away while the formula of {dependants} reads it.",
+    zh: "{dependants} 的公式正在读取时间窗口“{window}”，不能将其移除。",
   },
   "behaviour.repeated": {
     en: "“{name}” is there twice among the windows and dimensions.",

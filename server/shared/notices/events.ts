@@ -204,7 +204,7 @@ export const eventNotices = {
     zh: "可能构成同意的事件必须带有 userId。",
   },
   "tracking.computedTrait": {
-    en: "The trait “{trait}” was left out: its tag is derived, worked out from events, or has dimensions.",
+    en: "The trait “{trait}” was left out: its tag is derived, worked out by Corral, or has dimensions.",
     zh: "已忽略用户属性“{trait}”：对应的标签是衍生标签、行为标签或带有维度。",
   },
   "tracking.tooManyTags": {

@@ -6,6 +6,7 @@ import { audienceNotices } from "./audiences";
 import { connectionNotices } from "./connections";
 import { deliveryNotices } from "./deliveries";
 import { eventNotices } from "./events";
+import { formulaNotices } from "./formulas";
 import { historyNotices } from "./history";
 import { importNotices } from "./imports";
 import { insightNotices } from "./insight";
@@ -46,6 +47,7 @@ export const noticeTexts = {
   ...eventNotices,
   ...lookupNotices,
   ...analysisNotices,
+  ...formulaNotices,
   ...operationNotices,
   ...connectionNotices,
   ...streamNotices,

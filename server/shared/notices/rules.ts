@@ -158,8 +158,8 @@ export const ruleNotices = {
     zh: "标签“{tag}”在“{combination}”下没有任何用户的取值。",
   },
   "rule.unbuiltTag": {
-    en: "The behaviour tag “{tag}” has not been worked out yet{node, select, query {} other { (node {node})}}. Wait for its first refresh.",
-    zh: "行为标签“{tag}”尚未计算{node, select, query {} other {（节点 {node}）}}，请等待首次刷新完成。",
+    en: "The tag “{tag}” has not been worked out yet{node, select, query {} other { (node {node})}}. Wait for its first refresh.",
+    zh: "标签“{tag}”尚未计算{node, select, query {} other {（节点 {node}）}}，请等待首次刷新完成。",
   },
   "rule.unknownValues": {
     en: "Nobody has {values}{more, plural, =0 {} other { and # more}} for the tag “{tag}”.",

@@ -2,6 +2,7 @@
 import { describe } from "vitest";
 import type { Stores } from "#kernel/stores";
 import type { Population } from "../population";
+import { describeAggregates } from "./aggregates";
 import { describeAnalyses } from "./analyses";
 import { describeBehaviourTags } from "./behaviour-tags";
 import { describeEventRules } from "./event-rules";
@@ -29,6 +30,7 @@ export function describeProperties(
     describeEventRules(workspace);
     describeAnalyses(workspace);
     describeBehaviourTags(workspace);
+    describeAggregates(workspace);
     describeLookupTables(workspace);
     describeTraits(workspace);
     describeIdentifiers(workspace);

@@ -13,7 +13,7 @@ import { EVENT_LIMITS } from "#shared/events";
 import { IMPORT_LIMITS } from "#shared/limits/imports";
 import type { Notice } from "#shared/notices";
 import { NO_IDS, scrub } from "#shared/spelling";
-import { BEHAVIOUR_SOURCE, type TagKind } from "#shared/tags";
+import { isWorkedOut, type TagKind } from "#shared/tags";
 import { foldName } from "#shared/text";
 import { dayNumber, isoDay, today, UNSET_DAY } from "#shared/values";
 import { isFields, isNumber } from "../../formats/exact-json";
@@ -180,9 +180,7 @@ export class TraitChanges {
     const existing = this.catalog.findTag(name);
     if (
       existing &&
-      (existing.derived ||
-        existing.dimensions.length > 0 ||
-        existing.source.type === BEHAVIOUR_SOURCE)
+      (existing.derived || existing.dimensions.length > 0 || isWorkedOut(existing.source))
     ) {
       throw new CorralError("tracking.computedTrait", { trait: name });
     }

@@ -1,0 +1,1 @@
+export { RfmPage as default } from "@/components/insight/rfm/rfm-page";

@@ -1,0 +1,67 @@
+// Every refresh works all the values out again, so a changed definition needs no care of its own.
+import { isDeepStrictEqual } from "node:util";
+import { createAssignments, writeAssignments } from "#engine/layers/assignments";
+import { withWorkbench } from "#engine/layers/workbench";
+import type { Catalog } from "#kernel/catalog/catalog";
+import type { JobContext } from "#kernel/jobs/context";
+import { Overtaken } from "#kernel/jobs/overtaken";
+import type { Stores } from "#kernel/stores";
+import { digest } from "#library/audiences/stamp";
+import type { Recipe as RecipeRow } from "#platform/db/generated/client";
+import { CorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
+import { publishLayer } from "../publishing/publish";
+import type { RecipeKind } from "./recipe";
+
+export async function stampOf<Definition>(
+  kind: RecipeKind<Definition>,
+  stores: Stores,
+  catalog: Catalog,
+  row: RecipeRow,
+  now: Date,
+): Promise<string> {
+  const definition = kind.schema.parse(row.definition);
+  return digest([definition, await kind.readState(stores, catalog.whole, definition, now)]);
+}
+
+export async function refresh<Definition>(
+  kind: RecipeKind<Definition>,
+  context: JobContext,
+  tagId: number,
+): Promise<{ users: number; warnings: readonly Notice[] }> {
+  const { stores, progress } = context;
+  // What waits for the tag goes by this moment, so the catalog must be no older.
+  const readAt = new Date();
+  stores.catalog.invalidate();
+  const catalog = await stores.catalog.read();
+  const tag = catalog.tags.find(({ id }) => id === tagId);
+  const row = await stores.db.recipe.findUnique({ where: { tagId } });
+  if (!tag || !row) throw new CorralError("recipe.gone");
+  const definition = kind.schema.parse(row.definition);
+  const stamp = await stampOf(kind, stores, catalog, row, readAt);
+
+  return withWorkbench(context, catalog, "segment", async (bench) => {
+    // Refuses to go on if a shard has lost its data.
+    await bench.count(bench.sets.everyone);
+    const assignments = await createAssignments(bench);
+    const { warnings, inputIds } = await kind.assign(bench, assignments, tag, definition, readAt);
+    progress(0.7, notice("compaction.indexing"));
+    const newLayer = await writeAssignments(bench, [
+      { name: tag.key, field: 1, kind: tag.kind, multiple: tag.multiple, caseSensitive: false },
+    ]);
+    const publication = { newLayer, replace: true, source: tag.source };
+    return publishLayer(context, publication, async (transaction, { before }) => {
+      const current = await transaction.recipe.findUnique({ where: { tagId } });
+      const isSame =
+        isDeepStrictEqual(current?.definition, row.definition) &&
+        before.whole.findTag(tag.key)?.kind === tag.kind;
+      if (!isSame) throw new Overtaken();
+      await transaction.recipe.update({
+        where: { tagId },
+        data: { readAt, refreshedAt: new Date(), stamp, triedStamp: null },
+      });
+      await transaction.tag.update({ where: { id: tagId }, data: { inputIds: [...inputIds] } });
+      return { users: newLayer.users, warnings };
+    });
+  });
+}
