@@ -9,7 +9,7 @@ import { startEngine } from "../server/platform/warehouse/embedded/supervisor";
 import { Shard } from "../server/platform/warehouse/shard";
 import { raw, sql } from "../server/platform/warehouse/sql";
 import { selectEvents } from "./event-data";
-import type { WideTable } from "./wide-tables";
+import type { ClickHouseTable, WideTable } from "./wide-tables";
 
 export type Dialect = "ClickHouse" | "DuckDB";
 
@@ -57,7 +57,7 @@ export class Baselines {
     return (await this.clickhouse.row<{ result: number }>(exists)).result === 1;
   }
 
-  async prepareClickHouseLoad({ name, columns }: WideTable): Promise<void> {
+  async prepareClickHouseLoad({ name, columns }: ClickHouseTable): Promise<void> {
     await this.clickhouse.run(sql`DROP TABLE IF EXISTS baseline.${raw(name)} SYNC`);
     await this.clickhouse.run(sql`DROP TABLE IF EXISTS baseline.loading SYNC`);
     await this.clickhouse.run(
@@ -68,7 +68,7 @@ export class Baselines {
   }
 
   /** The engine reads the file itself, on all cores, and does not flush it to disk. */
-  async loadClickHouse({ name, columns }: WideTable, csv: string): Promise<void> {
+  async loadClickHouse({ name, columns }: ClickHouseTable, csv: string): Promise<void> {
     const lists = [...columns.matchAll(/(\w+) Array/g)].map(
       ([, list]) => `splitByChar('|', ${list}) AS ${list}`,
     );
@@ -120,11 +120,12 @@ export class Baselines {
     if (!(await this.hasClickHouseTable("events"))) {
       await this.clickhouse.run(sql`
         CREATE OR REPLACE TABLE baseline.loading_events
-          (person UInt32, time DateTime64(3, 'UTC'), event LowCardinality(String), page UInt16)
+          (person UInt32, time DateTime64(3, 'UTC'), event LowCardinality(String), page UInt16,
+            amount Decimal32(2), coupon UInt8, product UInt16)
         ENGINE = MergeTree ORDER BY (event, person, time)`);
       await this.clickhouse.run(sql`
         INSERT INTO baseline.loading_events
-        SELECT person, fromUnixTimestamp64Milli(toInt64(ms)), event, page FROM (${raw(selectEvents(users))})`);
+        SELECT person, fromUnixTimestamp64Milli(toInt64(ms)), event, page, amount, coupon, product FROM (${raw(selectEvents(users))})`);
       await this.clickhouse.run(sql`OPTIMIZE TABLE baseline.loading_events FINAL`);
       await this.clickhouse.run(sql`RENAME TABLE baseline.loading_events TO baseline.events`);
     }

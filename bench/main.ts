@@ -14,6 +14,7 @@ import {
   estimateWide,
 } from "./cases/estimates";
 import { Events } from "./cases/events";
+import { everyday } from "./cases/everyday";
 import { features } from "./cases/features";
 import { lookalike, overlapOfTen } from "./cases/insight";
 import { compareWithNative } from "./cases/javascript-bitmaps";
@@ -74,6 +75,7 @@ const CASES = {
   "events-import": ({ events }) => events.load(),
   "events-count": ({ events }) => events.count(),
   "events-funnel": ({ events }) => events.funnel(),
+  everyday,
   tracking,
   features,
   sync,
@@ -103,6 +105,7 @@ const SLOW_CASES = [
   "events-import",
   "events-count",
   "events-funnel",
+  "everyday",
   "tracking",
   "features",
   "sync",

@@ -1,10 +1,13 @@
 // How the baselines store each data set.
 import { MIXED_TAGS } from "./mixed-tags";
 
-export interface WideTable {
+export interface ClickHouseTable {
   readonly name: string;
   /** In ClickHouse. A list is text with `|` between its values in the file. */
   readonly columns: string;
+}
+
+export interface WideTable extends ClickHouseTable {
   /** DuckDB only ever counts, so it gets no IDs. It reads every cell as text. */
   readonly duckDbColumns: string;
   /** The one that an expert would choose for the benchmark's rules. */
