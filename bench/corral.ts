@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Api } from "../server/main/cli/client/api";
 import { uploadFile } from "../server/main/cli/client/transfer";
@@ -86,6 +87,11 @@ export class Corral {
 
   estimate(root: RuleNode): Promise<RuleCount> {
     return this.api.post("/estimate", { rule: { version: 1, root } });
+  }
+
+  async change<Result>(method: "PUT" | "PATCH", path: string, body: object): Promise<Result> {
+    const payload = { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+    return json(await this.api.open(method, path, payload)) as Promise<Result>;
   }
 
   async delete(path: string): Promise<void> {

@@ -9,7 +9,7 @@ const BUY = { type: "event", event: "buy" } as const;
 const DAY_MS = 86_400_000;
 
 const people = (test: string): string => `SELECT count() FROM people WHERE ${test}`;
-export const buyers = (test: string): string =>
+const buyers = (test: string): string =>
   `SELECT count() FROM (SELECT person FROM events WHERE event = 'buy' GROUP BY person HAVING ${test})`;
 
 /** The events' months lie in the past, so "last month" is that many further back. */
@@ -22,6 +22,20 @@ function boughtIn(month: number): RuleNode {
     to: { startOf: "month", offset: offset + 1 },
   };
 }
+
+const [FEBRUARY, MARCH] = ["2025-02-01..2025-02-28", "2025-03-01..2025-03-31"];
+
+/** The events have no returns, so searches stand in for them. */
+export const BEHAVIOURS = {
+  bought: { event: "buy", aggregate: "count" },
+  returned: { event: "search", aggregate: "count" },
+  spent: { event: "buy", aggregate: "sum", property: "amount", windows: [FEBRUARY, MARCH] },
+};
+
+export const FORMULAS = {
+  returns_much: "returned > bought / 3",
+  halved: `spent['${MARCH}'] / spent['${FEBRUARY}'] <= 0.5`,
+};
 
 export function everydayRules(): Record<string, Everyday> {
   const today = "toDate(now('UTC'))";
@@ -92,6 +106,26 @@ export function everydayRules(): Record<string, Everyday> {
       { ...BUY, where: [{ property: "page", notIn: ["/p/1", "/p/2", "/p/3"] }] },
       buyers("max(page) > 3"),
     ],
+    returns: [
+      { type: "tag", tag: "returns_much", in: [true] },
+      `SELECT count() FROM (SELECT person FROM events WHERE event IN ('search', 'buy') GROUP BY person
+        HAVING 3 * countIf(event = 'search') > countIf(event = 'buy'))`,
+    ],
+    "spend-halved": [
+      { type: "tag", tag: "halved", in: [true] },
+      buyers(
+        `sumIf(amount, toMonth(time) = 2) > 0 AND 2 * sumIf(amount, toMonth(time) = 3) <= sumIf(amount, toMonth(time) = 2)`,
+      ),
+    ],
+    champions: [
+      { type: "tag", tag: "rfm", in: ["Champions", "At risk"] },
+      `WITH orders AS (SELECT max(toDate(time)) AS last, count() AS times FROM events WHERE event = 'buy' GROUP BY person),
+        (SELECT count() FROM orders) AS buyers
+      SELECT count() FROM (
+        SELECT 1 + intDiv(5 * (rank() OVER (ORDER BY last) - 1), buyers) AS recency,
+          1 + intDiv(5 * (rank() OVER (ORDER BY times) - 1), buyers) AS frequency FROM orders)
+      WHERE (recency = 5 AND frequency >= 4) OR (recency <= 2 AND frequency IN (3, 4))`,
+    ],
     "product-file": [
       {
         ...BUY,
@@ -102,4 +136,12 @@ export function everydayRules(): Record<string, Everyday> {
       buyers(`max(${categoryOf("product")} = 7)`),
     ],
   };
+}
+
+export function demotedSince(asOf: string): Everyday {
+  const children: RuleNode[] = [
+    { type: "tag", tag: "tier", in: ["Gold"], asOf },
+    { type: "tag", tag: "tier", in: ["Silver"] },
+  ];
+  return [{ type: "and", children }, people("tier = 'Gold' AND person % 10 = 0")];
 }

@@ -56,3 +56,12 @@ export function writeProducts(engine: Shard, path: string): Promise<string> {
   const select = `SELECT number + 1 AS product, concat('c', ${categoryOf("toUInt16(number + 1)")}) AS category FROM numbers(${PRODUCTS})`;
   return writeOnce(engine, path, select);
 }
+
+/** Every tenth user becomes Silver. */
+export function writeDemoted(engine: Shard, path: string, users: number): Promise<string> {
+  return writeOnce(
+    engine,
+    path,
+    `SELECT ${userIdOf("number")} AS id, 'Silver' AS tier FROM numbers(0, ${users}, 10)`,
+  );
+}

@@ -3,10 +3,17 @@ import { join } from "node:path";
 import { uploadFile } from "../../server/main/cli/client/transfer";
 import type { PriorityGroup } from "../../server/shared/priorities";
 import type { RuleNode } from "../../server/shared/rule";
-import { type Everyday, everydayRules } from "../everyday-rules";
+import type { TagDetails } from "../../server/shared/tags";
+import {
+  BEHAVIOURS,
+  demotedSince,
+  type Everyday,
+  everydayRules,
+  FORMULAS,
+} from "../everyday-rules";
 import { equals, noTimings, race, rounds, type Setting, type Timings, timed } from "../measure";
 import { untilIdle } from "../memory";
-import { PEOPLE, PEOPLE_OPTIONS, writePeople, writeProducts } from "../people";
+import { PEOPLE, PEOPLE_OPTIONS, writeDemoted, writePeople, writeProducts } from "../people";
 import type { Events } from "./events";
 
 const ROUNDS = 5;
@@ -25,6 +32,37 @@ async function loadPeople({ corral, baselines, directory, users }: Setting): Pro
   await corral.resultOf(
     await corral.api.post("/imports/lookups", { uploadId, name: "products", key: "product" }),
   );
+}
+
+/** Returns the time of each kind of refresh. */
+async function computeTags({ corral }: Setting): Promise<Record<string, Timings>> {
+  const [behaviour, formula, rfm] = [noTimings(), noTimings(), noTimings()];
+  const define = async (path: string, tag: object): Promise<unknown> =>
+    corral.resultOf(await corral.api.post(path, tag));
+  for (const [key, definition] of Object.entries(BEHAVIOURS))
+    await timed(behaviour.corral, () => define("/behaviour-tags", { key, definition, cron: null }));
+  for (const [key, expression] of Object.entries(FORMULAS))
+    await timed(formula.corral, () => define("/formula-tags", { key, definition: { expression } }));
+  await timed(rfm.corral, async () => {
+    const request = { key: "rfm", event: "buy", amount: "amount", cron: null };
+    const { jobIds } = await corral.api.post<{ jobIds: string[] }>("/rfm", request);
+    for (const jobId of jobIds) await corral.resultOf({ jobId });
+  });
+  return { "refresh-behaviour": behaviour, "refresh-formula": formula, "refresh-rfm": rfm };
+}
+
+/** A day can be ended from outside only by moving the workspace east, so the history has one day of change. */
+async function changeTiers({ corral, baselines, directory, users }: Setting): Promise<string> {
+  const moveTo = (timeZone: string): Promise<unknown> =>
+    corral.change("PATCH", "/workspace", { timeZone });
+  await moveTo("Etc/GMT+12");
+  const { history } = await corral.change<TagDetails>("PUT", "/tags/tier/history", { days: 60 });
+  await moveTo("Pacific/Kiritimati");
+  await corral.import(
+    await writeDemoted(baselines.clickhouse, join(directory, "demoted.csv"), users),
+    { id: "id" },
+  );
+  return history?.from ?? "";
 }
 
 async function measure(
@@ -78,15 +116,18 @@ export async function everyday(
   const { corral, events } = setting;
   await events.load();
   await loadPeople(setting);
+  const refreshes = await computeTags(setting);
   await untilIdle(corral.process.pid);
   await corral.untilWarm();
   const edits = noTimings();
   const measured: Record<string, Timings> = {};
   for (const [name, audience] of Object.entries(everydayRules()))
     measured[`everyday-${name}`] = await measure(setting, audience, edits.corral);
-  return {
-    ...measured,
-    "everyday-priorities": await measurePriorities(setting),
-    "everyday-edit": edits,
-  };
+  measured["everyday-priorities"] = await measurePriorities(setting);
+
+  const asOf = await changeTiers(setting);
+  await untilIdle(corral.process.pid);
+  measured["everyday-history"] = await measure(setting, demotedSince(asOf), edits.corral);
+  await corral.change("PATCH", "/workspace", { timeZone: "UTC" });
+  return { ...measured, "everyday-edit": edits, ...refreshes };
 }

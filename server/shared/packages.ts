@@ -149,7 +149,9 @@ export const figuresSchema = z.object({
   withoutConsent: z.int().describe("Those of the suppressed who are not on the list"),
   withoutId: z.int().describe("Other members who have no ID that can go in the file"),
   membersWithId: z.int(),
-  withheld: z.int().describe("Their IDs that a suppressed or held-out user also has"),
+  withheld: z
+    .int()
+    .describe("Their IDs that a suppressed or held-out user also has, or one in a higher place"),
   lines: z.int(),
 });
 export type Figures = z.infer<typeof figuresSchema>;

@@ -7,6 +7,7 @@ import { startOriginWarehouse } from "./origin";
 import { linesOf } from "./packages";
 import { addFormulas, checkFormulas } from "./reference-formulas";
 import { addLookupAndPast, checkLookupAndPast } from "./reference-past";
+import { addPriorities, checkPriorities } from "./reference-priorities";
 import { cookieOf } from "./server";
 
 const CITIES = ["Lagos", "北京", `O'Neil\\ <b>`];
@@ -185,6 +186,7 @@ export async function buildReferenceWorkspace(
   await addLookupAndPast(corral);
   await addFormulas(corral);
   await corral.post("/audiences", { name: "Lagos", rule: { version: 1, root: inLagos } });
+  await addPriorities(corral);
   const upload = await corral.post("/uploads?fileName=list.txt", "u1\nu2\nu3\nnobody\n");
   await corral.resultOf(await corral.post("/lists", { uploadId: upload.id, name: "Listed" }));
   await corral.resultOf(await corral.post("/suppressions", { ids: [SUPPRESSED] }));
@@ -230,6 +232,7 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
     code: "connection.failed",
   });
   await checkLookupAndPast(corral);
+  await checkPriorities(corral, lagos.length);
   const amounts = people.map(({ id }) =>
     purchases.flatMap((own) => (own.id === id ? own.amount : [])),
   );

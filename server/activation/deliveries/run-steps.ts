@@ -1,4 +1,5 @@
 // The steps of one delivery's run: its snapshot, then its split and packages, and then their commit.
+
 import type { Run } from "#engine/layers/run";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import { announcePackage } from "#kernel/webhooks/announce";
@@ -7,6 +8,7 @@ import { type Notice, notice } from "#shared/notices";
 import { type Format, formatSchema, type Shaping } from "#shared/packages";
 import { type Edition, keepEdition, writeEdition } from "../packages/edition";
 import { columnTagIds, stemOf, withAllOptions } from "../packages/format";
+import { findUsersAbove } from "../packages/places-above";
 import { armSets } from "../snapshots/arms";
 import { noteSuccess, type RunInput } from "../snapshots/schedule-record";
 import { type TakenSnapshot, takeSnapshot } from "../snapshots/take";
@@ -69,6 +71,7 @@ export async function buildDelivery(
   const audience = catalog.requireAudience(delivery.audienceId);
   run.progress(from, notice("delivery.splitting"));
   const assignment = await assignArms(run, delivery, snapshot);
+  const above = await findUsersAbove(run, audience);
   const made: { outputId: string; format: Format; edition: Edition }[] = [];
   const step = (to - from) / delivery.outputs.length;
   for (const [index, output] of delivery.outputs.entries()) {
@@ -78,6 +81,7 @@ export async function buildDelivery(
       stem: stemOf(format, output.id),
       ...armSets(sets, sets.stored(members), assignment.arms, output.arms),
       behind: snapshot,
+      above,
       keepsLines: true,
       share: [from + index * step, from + (index + 1) * step],
     });

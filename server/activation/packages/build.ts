@@ -7,7 +7,7 @@ import { Overtaken } from "#kernel/jobs/overtaken";
 import { discardFiles } from "#kernel/uploads/loose";
 import { announcePackage } from "#kernel/webhooks/announce";
 import type { Transaction } from "#platform/db/types";
-import { CorralError } from "#shared/errors";
+import { CorralError, isCorralError } from "#shared/errors";
 import { type Notice, notice } from "#shared/notices";
 import { type Figures, shapingSchema } from "#shared/packages";
 import { takeSnapshot } from "../snapshots/take";
@@ -16,6 +16,7 @@ import { discardChangeSets, discardTrims } from "./discard";
 import { keepEdition, writeEdition } from "./edition";
 import { keysOf } from "./files/store";
 import { columnTagIds, stemOf } from "./format";
+import { findUsersAbove } from "./places-above";
 
 export interface BuildResult extends Figures {
   packageId: string;
@@ -62,8 +63,16 @@ export function buildPackage(
 
     const contents = contentsOf(sets, row, snapshot, behind);
     const { format } = contents;
+    // An erasure builds packages again, and must not be stopped by a rule that has broken since.
+    const above =
+      audience &&
+      (await findUsersAbove(run, audience).catch((error: unknown) => {
+        if (!isCorralError(error) || error.status >= 500) throw error;
+        return undefined;
+      }));
     const written = await writeEdition(run, {
       ...contents,
+      above,
       stem: stemOf(format, row.outputId ?? row.id),
       keepsLines: row.output !== null,
       share: [0.1, 1],

@@ -19,6 +19,8 @@ export interface Contents {
   readonly heldOut: Holdouts;
   /** Those of the deliveries whose arms the members were taken from. */
   readonly behind: HoldoutsBehind;
+  /** The users of higher places in a priority group, whose IDs are withheld too. */
+  readonly above?: SetNode | undefined;
 }
 
 export interface Recipients {
@@ -53,7 +55,11 @@ export async function findRecipients(
     reachable,
   );
 
-  const blocked = sets.or([barred, heldOut.users]);
+  const blocked = sets.or([
+    barred,
+    heldOut.users,
+    sets.except(contents.above ?? sets.nobody, contents.members),
+  ]);
   const isShared = format.idType !== USER_ID_TYPE;
   const digests = isShared ? await selectWithheld(run, format, heldOut.ids) : undefined;
   const guard = isShared && (blocked !== sets.nobody || digests) ? { blocked, digests } : undefined;

@@ -27,7 +27,7 @@ describe("on the sample data", () => {
     expect(tags.length).toBeGreaterThanOrEqual(25);
     expect(new Set(tags.map(({ kind, multiple }) => (multiple ? "multiple" : kind))).size).toBe(5);
     expect(tags.filter(({ category }) => category === "")).toEqual([]);
-    expect(audiences).toHaveLength(5);
+    expect(audiences).toHaveLength(8);
     await expect(startSampleLoad(stores, systemActor)).rejects.toMatchObject({
       code: "workspace.notEmpty",
     });

@@ -93,6 +93,16 @@ test("a place keeps its audience when the order changes, and only its group chan
   await api.audiences.edit.mutate({ audience: "Week · A", description: "The second offer" });
 });
 
+test("an address that two places share goes to the higher one alone", async () => {
+  const csv =
+    "id,email\nu1,both@example.com\nu2,low@example.com\nu3,low@example.com\nu60,Both@example.com";
+  await importCsv(server.stores, csv, { identifiers: [{ type: "email", column: "email" }] });
+  const sent = async (audience) =>
+    (await packageLines(server.stores, { audience, idType: "email" })).lines;
+  expect(await sent("Week · B")).toEqual(["Both@example.com"]);
+  expect(await sent("Week · A")).toEqual(["low@example.com"]);
+});
+
 test("the deliveries of a group run together, so nobody is in two", async () => {
   const links = [];
   for (const name of ["B", "A"]) {
