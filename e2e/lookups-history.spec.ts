@@ -17,7 +17,7 @@ test("a product file is imported, and its column breaks an analysis down", async
   await page.getByRole("button", { name: "Choose a file" }).click();
   await (await chooser).setFiles({ name: "Shop plan.csv", mimeType: "text/csv", buffer });
   await expect(page.getByRole("combobox", { name: "Name" })).toHaveValue("shop_plan");
-  await page.getByRole("button", { name: "Import", exact: true }).click();
+  await page.getByRole("button", { name: "Start the import" }).click();
   await expect(page.getByText("1 row repeats an earlier one")).toBeVisible();
 
   const query = JSON.stringify({ event: "purchase", property: "category" });

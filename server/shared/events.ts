@@ -88,6 +88,7 @@ export const lookupsSchema = z.object({
       name: z.string(),
       key: z.string().describe("The column that an event's property is matched with"),
       columns: z.array(columnSchema),
+      origin: z.enum(["file", "source"]),
     }),
   ),
 });

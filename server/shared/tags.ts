@@ -3,7 +3,7 @@ import { MOST_DIMENSIONS } from "./dimensions";
 import { historySchema } from "./history";
 import { hashSchema } from "./identifiers";
 import { noticeSchema } from "./notices";
-import { ruleContentSchema } from "./rule";
+import { asOfSchema, ruleContentSchema } from "./rule";
 
 export const tagKindSchema = z.enum(["choice", "number", "date", "boolean"]);
 export type TagKind = z.infer<typeof tagKindSchema>;
@@ -144,6 +144,9 @@ export const valueQuerySchema = histogramQuerySchema.extend({
     .optional()
     .describe("Only values that contain this text, or whose label or merged values do"),
   only: z.array(z.string()).max(MOST_VALUES_ASKED).optional().describe("Only these values"),
+  asOf: asOfSchema
+    .optional()
+    .describe("For a tag with a history: its values at the end of that day"),
   limit: z.int().min(1).max(MOST_VALUES_LISTED).default(100),
   offset: z.int().min(0).default(0),
 });

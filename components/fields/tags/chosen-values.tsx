@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { RemovablePill } from "@/components/ui/removable-pill";
-import type { RuleValue } from "@/server/shared/rule";
+import type { AsOf, RuleValue } from "@/server/shared/rule";
 import type { Tag } from "@/server/shared/tags";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
@@ -17,12 +17,20 @@ export interface ValuePickerProps {
   tag: Tag;
   /** A value for each of the tag's dimensions. */
   combination: string[];
+  /** Set if the values are those of a past day. */
+  asOf?: AsOf | undefined;
   chosen: RuleValue[];
   onChange(values: RuleValue[]): void;
 }
 
 /** The chosen values. One that no user has is marked, so that it is not taken for a real value of the tag. */
-export function ChosenValues({ tag, combination, chosen, onChange }: ValuePickerProps): ReactNode {
+export function ChosenValues({
+  tag,
+  combination,
+  asOf,
+  chosen,
+  onChange,
+}: ValuePickerProps): ReactNode {
   const t = useTranslations("tagFields.values");
   const format = useFormat();
   const labelOf = useValueLabel();
@@ -30,7 +38,7 @@ export function ChosenValues({ tag, combination, chosen, onChange }: ValuePicker
   const isGuarded = useIsGuarded(tag);
   const { data } = useQuery(
     useTRPC().tags.values.queryOptions(
-      { key: tag.key, dimensions: combination, only: shown },
+      { key: tag.key, dimensions: combination, asOf, only: shown },
       { enabled: shown.length > 0 && !isGuarded, trpc: { abortOnUnmount: true } },
     ),
   );

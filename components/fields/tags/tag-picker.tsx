@@ -3,6 +3,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useRef } from "react";
 import { asOfOf, type TagConditionNode, takesAsOf } from "@/server/shared/rule";
 import type { ListedTag } from "@/server/shared/tags";
+import { Hint } from "../../ui/text";
 import { TextTestFields } from "../values/text-test";
 import { AsOfField } from "./as-of-field";
 import { combinationIn, DimensionFields } from "./dimension-fields";
@@ -72,6 +73,7 @@ function ValueFields({
         <Picker
           tag={tag}
           combination={combination}
+          asOf={condition.asOf}
           chosen={condition.in}
           onChange={(values) => onChange({ ...condition, in: values })}
         />
@@ -79,6 +81,7 @@ function ValueFields({
       {condition.type === "range" && (
         <RangePicker tag={tag} combination={combination} range={condition} onChange={onChange} />
       )}
+      {condition.type === "range" && condition.asOf && <Hint>{t("asOf.chartHint")}</Hint>}
       {condition.type === "text" && (
         <TextTestFields<typeof condition> tests={condition} onChange={onChange} />
       )}

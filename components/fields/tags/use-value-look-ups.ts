@@ -1,4 +1,5 @@
 import { useTranslations } from "next-intl";
+import type { AsOf } from "@/server/shared/rule";
 import { MOST_VALUES_ASKED, MOST_VALUES_LISTED, type Tag } from "@/server/shared/tags";
 import { useTRPCClient } from "../../ui/trpc";
 import { valueIdentity } from "../values/value-identity";
@@ -11,10 +12,10 @@ interface ValueLookUps {
   resolve(texts: readonly string[]): Promise<string[]>;
 }
 
-export function useValueLookUps(tag: Tag, dimensions: string[]): ValueLookUps {
+export function useValueLookUps(tag: Tag, dimensions: string[], asOf?: AsOf): ValueLookUps {
   const t = useTranslations("tagFields.values");
   const client = useTRPCClient();
-  const asked = { key: tag.key, dimensions, limit: MOST_VALUES_LISTED };
+  const asked = { key: tag.key, dimensions, asOf, limit: MOST_VALUES_LISTED };
   return {
     async findAll(search) {
       const { values, more } = await client.tags.values.query({

@@ -20,7 +20,13 @@ import { useValueLookUps } from "./use-value-look-ups";
 
 const PAGE = 50;
 
-export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerProps): ReactNode {
+export function ValuePicker({
+  tag,
+  combination,
+  asOf,
+  chosen,
+  onChange,
+}: ValuePickerProps): ReactNode {
   const t = useTranslations("tagFields.values");
   const format = useFormat();
   const labelOf = useValueLabel();
@@ -31,7 +37,7 @@ export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerP
   const [pasting, setPasting] = useState(false);
   const query = useQuery(
     useTRPC().tags.values.queryOptions(
-      { key: tag.key, dimensions: combination, search: asked || undefined, limit },
+      { key: tag.key, dimensions: combination, asOf, search: asked || undefined, limit },
       { placeholderData: keepPreviousData, trpc: { abortOnUnmount: true } },
     ),
   );
@@ -58,7 +64,7 @@ export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerP
   const toggle = (row: string): void =>
     ticked.has(row) ? onChange(chosen.filter((value) => rowOf(value) !== row)) : add([row]);
 
-  const { findAll, resolve } = useValueLookUps(tag, combination);
+  const { findAll, resolve } = useValueLookUps(tag, combination, asOf);
   const adding = useMutation({
     mutationFn: (find: () => Promise<string[]>) => find(),
     onSuccess(values) {
@@ -168,7 +174,13 @@ export function ValuePicker({ tag, combination, chosen, onChange }: ValuePickerP
               </Anchor>
             )}
           </Group>
-          <ChosenValues tag={tag} combination={combination} chosen={chosen} onChange={onChange} />
+          <ChosenValues
+            tag={tag}
+            combination={combination}
+            asOf={asOf}
+            chosen={chosen}
+            onChange={onChange}
+          />
         </>
       )}
       {adding.error && !pasting && <ErrorState error={adding.error} />}

@@ -3,6 +3,7 @@
 import { whileWaiting } from "#engine/counts/options";
 import { queryReader } from "#engine/event-store/query-reader";
 import type { Catalog } from "#kernel/catalog/catalog";
+import { OF_FILE } from "#kernel/catalog/lookups";
 import type { Stores } from "#kernel/stores";
 import { guardValues } from "#library/personal/properties";
 import { foldedValue } from "#platform/warehouse/spelling";
@@ -12,7 +13,14 @@ import { foldValue } from "#shared/spelling";
 
 export function listLookups({ workspace }: Catalog): Lookups {
   const lookups = [...workspace.lookups.values()];
-  return { lookups: lookups.map(({ name, key, copy }) => ({ name, key, columns: copy.columns })) };
+  return {
+    lookups: lookups.map(({ name, key, copy }) => ({
+      name,
+      key,
+      columns: copy.columns,
+      origin: copy.identity === OF_FILE ? "file" : "source",
+    })),
+  };
 }
 
 export async function suggestLookupValues(

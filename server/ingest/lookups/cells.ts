@@ -5,6 +5,7 @@ import { tidied } from "#platform/warehouse/spelling";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { type Notice, notice } from "#shared/notices";
 import type { Column as TypedColumn } from "#shared/origins";
+import { foldHeading } from "#shared/text";
 import { listIn } from "../events/import/properties";
 import type { Conventions } from "../formats/file";
 import type { TagColumn } from "../imports/columns";
@@ -52,13 +53,17 @@ export async function readColumns(
   plan: LookupPlan,
   rows: number,
   conventions: Conventions,
+  earlier: readonly TypedColumn[] = [],
 ): Promise<{ columns: ReadColumn[]; warnings: Notice[] }> {
+  // A spreadsheet may turn dates into numbers of days, which only the table's earlier type tells from amounts.
+  const wasDate = (name: string): boolean =>
+    earlier.some((own) => own.type === "date" && foldHeading(own.name) === foldHeading(name));
   const tags = plan.columns.map(
     (column): TagColumn => ({
       ...column,
       field: column.index,
       separator: column.separator,
-      kind: column.kind,
+      kind: column.kind ?? (wasDate(column.name) ? "date" : undefined),
       existing: undefined,
       isDeclared: column.kind !== undefined,
       caseSensitive: false,

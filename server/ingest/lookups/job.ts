@@ -76,7 +76,8 @@ async function load(bench: Workbench, input: LookupImport): Promise<LookupImport
   if (rows > LOOKUP_LIMITS.rows)
     throw new CorralError("lookup.tooLarge", { what: "rows", limit: LOOKUP_LIMITS.rows });
   const ofRows = await checkRows(bench, plan, rows);
-  const read = await readColumns(bench, plan, rows, file.conventions);
+  const replaced = bench.catalog.workspace.lookups.get(name);
+  const read = await readColumns(bench, plan, rows, file.conventions, replaced?.copy.columns);
 
   progress(0.6, notice("lookup.writing"));
   const { copy, keys } = await writeCopy(bench, plan, read.columns, rows);

@@ -77,6 +77,12 @@ test.each([
     { columns: Object.keys(PRODUCTS[0]), dateOrder: "mdy" },
     [],
   ],
+  [
+    "whose dates have become a spreadsheet's numbers",
+    CLEAN.replace(/\d{4}-\d\d-\d\d/g, (day) => Date.parse(day) / 86_400_000 + 25_569),
+    {},
+    [],
+  ],
   ["as JSON", JSON.stringify(PRODUCTS), {}, []],
 ])("a product file %s gives the same audiences", async (_, content, options, warnings) => {
   const result = await load(content, options);
@@ -128,6 +134,8 @@ test("keys that lost their zeros are told of, and do not replace those that have
   expect(codesOf(await load(stripped, { name: "teas", force: true }))).toEqual([
     "lookup.nearMisses",
   ]);
+  const rule = { version: 1, root: bought("category", { in: ["Tea"] }, "teas") };
+  expect(codesOf(await call("POST", "/estimate", { rule }))).toEqual(["lookup.nearMisses"]);
   expect(codesOf(await load("sku,category\nx,Tea", { name: "teas" }))).toEqual([
     "lookup.noMatches",
   ]);

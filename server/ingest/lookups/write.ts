@@ -1,6 +1,7 @@
 // Turns the staged rows into a copy. A table that lacked some rows would change audiences unseen, so a row that
 // cannot be read refuses the whole file.
 import type { Workbench } from "#engine/layers/workbench";
+import { OF_FILE } from "#kernel/catalog/lookups";
 import { type Copy, cellAt, copyTable, createCopyTable } from "#platform/warehouse/copy-table";
 import { foldedValue } from "#platform/warehouse/spelling";
 import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
@@ -85,7 +86,7 @@ export async function writeCopy(
   const empty: Copy = {
     version: bench.allocation,
     revision: 1,
-    identity: "file",
+    identity: OF_FILE,
     columns: columns.map(({ name, type }) => ({ name, type })),
     lookupKey: key.name,
     received: TURN,

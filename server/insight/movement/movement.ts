@@ -1,7 +1,6 @@
 // Each flow is counted as the rule that it opens as, so the chart and the canvas cannot disagree.
 import { whileWaiting } from "#engine/counts/options";
 import { asOfDay, dayOfAsOf, tagAsOf } from "#engine/rules/conditions/as-of";
-import type { Refuse } from "#engine/rules/conditions/selection";
 import type { CatalogTag } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { refuseGuardedTags } from "#library/personal/tags";
@@ -13,10 +12,6 @@ import type { RuleNode } from "#shared/rule";
 import { isoDay, today } from "#shared/values";
 import { listMovementRows } from "./rows";
 
-const refuse: Refuse = (code, params) => {
-  throw new CorralError(code, { ...params, node: "query" });
-};
-
 export async function measureMovement(
   stores: Stores,
   { from, to, ...query }: MovementQuery,
@@ -27,7 +22,7 @@ export async function measureMovement(
   await refuseGuardedTags(stores, catalog, [tag]);
   const day = today(new Date(), catalog.workspace.timeZone);
   const states: CatalogTag[] = [from, to].map((asOf) =>
-    asOf ? tagAsOf(catalog, tag, asOf, day, refuse) : tag,
+    asOf ? tagAsOf(catalog, tag, asOf, day) : tag,
   );
   const days = { from: isoDay(dayOfAsOf(from, day)), to: isoDay(to ? dayOfAsOf(to, day) : day) };
   if (days.from >= days.to) throw new CorralError("history.badPeriod", days);

@@ -4,8 +4,9 @@ import { valueKey } from "#kernel/catalog/values";
 import type { Stores } from "#kernel/stores";
 import { showValue } from "#library/personal/tags";
 import { inValueOrder } from "#library/tags/order";
+import { selectRoughTotals } from "#library/tags/past-values";
 import type { StatementOptions } from "#platform/warehouse/shard";
-import { among, sql, tuple } from "#platform/warehouse/sql";
+import { sql } from "#platform/warehouse/sql";
 import { HISTORY_LIMITS } from "#shared/history";
 import type { MovementValue } from "#shared/movement";
 import type { RuleNode } from "#shared/rule";
@@ -15,25 +16,17 @@ interface MovementRow extends MovementValue {
   readonly node: RuleNode;
 }
 
-/**
- * The commonest values of the layers, choices by how common they are and the rest in order. A user who is in several
- * layers counts in each, which only decides which values are too rare to stand alone.
- */
+/** The commonest values of the two days: choices by how common they are, and the rest in order. */
 async function listCommonest(
   stores: Stores,
   tag: CatalogTag,
   states: readonly CatalogTag[],
   options: StatementOptions,
 ): Promise<string[]> {
-  const layers = [...new Set(states.flatMap((state) => state.layers))];
-  const addresses = layers.map(({ allocation, field }) => tuple(allocation, field));
-  const most = HISTORY_LIMITS.movementValues;
+  const totals = selectRoughTotals(states.flatMap(({ layers }) => layers));
   const rows = await stores.warehouse.home.rows<{ value: string }>(
-    sql`SELECT value FROM (
-        SELECT number, key, argMax(label, users) AS value, sum(users) AS weight FROM tag_values
-        WHERE (version, field) IN ${among("Tuple(UInt32, UInt32)", addresses)} AND users > 0
-        GROUP BY number, key ORDER BY weight DESC, number, key LIMIT ${most}
-      ) ORDER BY number, weight DESC, key`,
+    sql`SELECT label AS value FROM (${totals} ORDER BY total DESC, number, key LIMIT ${HISTORY_LIMITS.movementValues})
+      ORDER BY number, total DESC, key`,
     options,
   );
   const merged = rows.map(

@@ -50,7 +50,8 @@ function fingerprintOf(catalog: Catalog, { root }: RuleContent): string {
   const { conditions, audiences } = resolveRules(catalog, [root]);
   const reached = [
     ...[...audiences.values()].map(({ rule, members, version }) => (members ? version : rule)),
-    ...[...conditions.values()].flatMap(({ tag }) => tag.definition ?? []),
+    // A condition on a past day has a copy of the definition, with that day written in.
+    ...[...conditions.values()].flatMap(({ tag }) => catalog.findTag(tag.key)?.definition ?? []),
   ];
   return hash("sha256", JSON.stringify([root, reached]), "base64url");
 }

@@ -16,6 +16,9 @@ export interface Lookup {
   readonly state: string;
 }
 
+/** The `identity` of a copy that a file filled. */
+export const OF_FILE = "file";
+
 export function toLookup(name: string, key: string, copy: Copy): Lookup {
   return { name, key, copy, state: `${copy.version}.${copy.published}` };
 }

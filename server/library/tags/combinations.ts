@@ -26,8 +26,8 @@ export function selectTotalsFor(
   catalog: Catalog,
   tag: CatalogTag,
   given: readonly string[] = [],
+  totals = selectTotals(warehouse, catalog, tag.layers),
 ): Sql {
-  const totals = selectTotals(warehouse, catalog, tag.layers);
   if (given.length !== tag.dimensions.length) {
     throw new CorralError("tag.dimensionCount", {
       tag: tag.key,

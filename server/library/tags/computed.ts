@@ -11,7 +11,7 @@ import { valueKey } from "#kernel/catalog/values";
 import type { Stores } from "#kernel/stores";
 import { NUMBER_TYPE } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql, tuple } from "#platform/warehouse/sql";
-import type { RuleNode } from "#shared/rule";
+import type { AsOf, RuleNode } from "#shared/rule";
 
 const SETS_PER_STATEMENT = 200;
 
@@ -28,6 +28,8 @@ interface Counting {
   /** Built by `sets`. */
   readonly groups?: readonly SetNode[];
   readonly signal?: AbortSignal | undefined;
+  /** For the values of a past day. */
+  readonly asOf?: AsOf | undefined;
 }
 
 /** For each node, its count in everyone and then in each group. */
@@ -63,7 +65,10 @@ export async function countComputedValues(
       tag.definition?.values.map(({ value }) => value) ??
       [...new Set(tag.mergesByKey.values())].map(({ into }) => into);
     if (values.length === 0) continue;
-    const nodes = values.map((value): RuleNode => ({ type: "tag", tag: tag.key, in: [value] }));
+    const { asOf } = counting;
+    const nodes = values.map(
+      (value): RuleNode => ({ type: "tag", tag: tag.key, in: [value], asOf }),
+    );
     const counted = await countNodes(stores, catalog, nodes, counting);
     for (const [index, value] of values.entries()) {
       const counts = counted[index] ?? [];

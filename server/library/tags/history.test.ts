@@ -66,6 +66,10 @@ test("a day closes by the workspace's clock, and one that is not known is refuse
   await call("PATCH", "/workspace", { timeZone: "Pacific/Kiritimati" });
   await load("tier", later, { replace: true });
   expect(await count(onFirstDay)).toBe(countOf((n) => earlier(n) === "Gold"));
+  const { values } = await call("GET", `/tags/tier/values?asOf=${history.from}`);
+  expect(values).toEqual(
+    TIERS.map((value) => ({ value, count: countOf((n) => earlier(n) === value) })),
+  );
   expect(await count(was(0, "tier", "Gold"))).toBe(countOf((n) => later(n) === "Gold"));
   await pass("tier", 29);
   await tend();
@@ -171,6 +175,8 @@ test("past values are as restricted and as personal as present ones", async () =
   expect(
     await estimate({ type: "text", tag: "contact", startsWith: "u", asOf: { daysAgo: 1 } }),
   ).toBe("personal.guarded");
+  const listing = analyst.tags.values.query({ key: "contact", asOf: { daysAgo: 1 } });
+  expect(await codeOf(listing)).toBe("personal.guarded");
   expect(await move("tier")).toBe("tag.notFound");
   expect(await estimate(was(999, "tier", "Gold"))).toBe("rule.unknownTag");
 });

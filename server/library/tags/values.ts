@@ -1,5 +1,6 @@
 import { whileWaiting } from "#engine/counts/options";
 import { type Extent, measureTag, selectTotals } from "#engine/layers/totals";
+import { tagAsOf } from "#engine/rules/conditions/as-of";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { valueKey } from "#kernel/catalog/values";
 import type { Stores } from "#kernel/stores";
@@ -8,11 +9,13 @@ import { foldedValue } from "#platform/warehouse/spelling";
 import { among, array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { foldValue } from "#shared/spelling";
 import type { ValueList, ValueQuery } from "#shared/tags";
+import { today } from "#shared/values";
 import { refuseGuardedTags, showValue } from "../personal/tags";
 import { selectTotalsFor } from "./combinations";
 import { countComputedValues, withComputedValues } from "./computed";
 import { labelOf } from "./labels";
 import { placeOfKey } from "./order";
+import { countOnPastDay, selectRoughTotals } from "./past-values";
 
 /** A merged value is found under what it was merged into. */
 function isOneOf(tag: CatalogTag, keys: readonly string[]): Sql {
@@ -87,17 +90,24 @@ export async function listValues(
   const catalog = await stores.catalog.read();
   const tag = catalog.requireTag(query.key);
   await refuseGuardedTags(stores, catalog, [tag]);
-  const computed = await countComputedValues(stores, catalog, [tag], { signal });
-  const stored = sql`SELECT ${tag.id} AS tag, * FROM (${selectTotalsFor(stores.warehouse, catalog, tag, query.dimensions)})`;
+  const { asOf } = query;
+  const past = asOf
+    ? tagAsOf(catalog, tag, asOf, today(new Date(), catalog.workspace.timeZone))
+    : undefined;
+  const totals = past && selectRoughTotals(past.layers);
+  const computed = await countComputedValues(stores, catalog, [tag], { signal, asOf });
+  const stored = sql`SELECT ${tag.id} AS tag, * FROM (${selectTotalsFor(stores.warehouse, catalog, tag, query.dimensions, totals)})`;
   const counts = withComputedValues(tag.derived ? undefined : stored, [tag], computed, 0);
   const rows = await stores.warehouse.home.rows<{ value: string; count: number }>(
     sql`SELECT label AS value, total AS count FROM (${counts}) WHERE ${matching(tag, query)}
       ORDER BY ${orderOf(tag)} LIMIT ${query.limit + 1} OFFSET ${query.offset}`,
     whileWaiting(signal),
   );
+  const page = rows.slice(0, query.limit);
+  const counted = past ? await countOnPastDay(stores, catalog, tag, query, page, signal) : page;
   const merged = new Map(tag.merges.map(({ into, values }) => [into, values]));
   return {
-    values: rows.slice(0, query.limit).map((row) => ({
+    values: counted.map((row) => ({
       ...row,
       value: showValue(stores, tag, row.value),
       ...labelOf(tag, row.value),

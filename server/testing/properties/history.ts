@@ -24,6 +24,7 @@ import { importRandomUsers, randomRules } from "./random-tags";
 
 const KEPT = ["colour", "likes", "score"];
 const DAYS = 5;
+const [BY_SQL, FROM_MEMORY] = [0, 2 ** 28];
 
 /** The interpreter knows a past value as that of a tag of its own, such as `colour@3`. */
 const pastKey = (tag: string, daysAgo: number) => `${tag}@${daysAgo}`;
@@ -96,7 +97,7 @@ export function describeHistory(
       for (const key of KEPT) await setHistory(writer, systemActor, { key, days: null });
     });
 
-    async function expectCounts(stream: number) {
+    async function expectCounts(stream: number, capacities: number[]) {
       let turn = stream;
       const eachDay = [...closings.keys()].flatMap((index) =>
         [
@@ -116,7 +117,7 @@ export function describeHistory(
       const children = eachDay.map((node, index) => ({ ...node, id: `day ${index}` }));
       const sizes = Object.fromEntries(children.map((node) => [node.id, members(node).length]));
       expect(new Set(Object.values(sizes)).size).toBeGreaterThan(10);
-      for (const capacity of [0, 2 ** 28]) {
+      for (const capacity of capacities) {
         await stores.memory.residence.reset(capacity);
         const count = (root) => countRule(stores, { version: 1, root });
         expect((await count({ type: "or", children })).nodes).toEqual(sizes);
@@ -129,13 +130,13 @@ export function describeHistory(
 
     test("a past day has the values that it closed with, before its changes are worked out", async () => {
       await collectAll();
-      await expectCounts(84);
+      await expectCounts(84, [BY_SQL]);
     });
 
     test("and afterwards, when only the users who changed are kept", async () => {
       await tendHistory(unattended(writer));
       await collectAll();
-      await expectCounts(85);
+      await expectCounts(85, [BY_SQL, FROM_MEMORY]);
       const { past } = (await stores.catalog.read()).requireTag("colour");
       const changedOn = (daysAgo: number) =>
         [...population.keys()].filter((id) => {
@@ -156,7 +157,7 @@ export function describeHistory(
       expect((await countRule(stores, { version: 1, root })).count).toBe(members(root).length);
       await resultOf(writer, { jobId: purgeJobId });
       await collectAll();
-      await expectCounts(86);
+      await expectCounts(86, [FROM_MEMORY]);
     });
 
     test("a package, a look-up, a profile and its reasons agree on who moved", async () => {

@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { NodeKind } from "@/server/shared/tasks";
+import { useLookups } from "../../../fields/events/lookup-select";
 import { Link } from "../../../ui/link";
 import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
@@ -18,9 +19,10 @@ function useAddress({ id, kind, name }: NodeLinkProps): string {
   const tags = useQuery(useTRPC().tags.list.queryOptions(undefined, { enabled: kind === "tag" }))
     .data?.tags;
   const tag = tags?.find((each) => each.name === name)?.key ?? "";
+  const lookup = useLookups().find((each) => each.name === name);
   return {
     source: "/data",
-    lookup: "/data",
+    lookup: lookup?.origin === "file" ? "/import/lookups" : "/data",
     identifier: "/tags",
     tag: `/tags?${new URLSearchParams({ tag })}`,
     event: `/events?${new URLSearchParams({ event: key })}`,

@@ -3,6 +3,7 @@
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { earliestDay, layersAsOf } from "#kernel/catalog/history";
 import { reach } from "#kernel/catalog/uses";
+import { CorralError } from "#shared/errors";
 import type { History } from "#shared/history";
 import { isRelativeDay, resolveDay } from "#shared/relative-days";
 import { type AsOf, asOfOf, mapChildren, nodesOf, type RuleNode, takesAsOf } from "#shared/rule";
@@ -76,13 +77,17 @@ function turnBack(tag: CatalogTag, day: number): CatalogTag {
 // A rule that is walked once is known by its object, so a derived tag has one copy for each day.
 const turnedBack = new WeakMap<CatalogTag, Map<number, CatalogTag>>();
 
+const refuseQuery: Refuse = (code, params) => {
+  throw new CorralError(code, { ...params, node: "query" });
+};
+
 /** The tag as it was at the end of the day. A day that its history does not reach is refused. */
 export function tagAsOf(
   catalog: Catalog,
   tag: CatalogTag,
   asOf: AsOf,
   today: number,
-  refuse: Refuse,
+  refuse: Refuse = refuseQuery,
 ): CatalogTag {
   const day = dayOfAsOf(asOf, today);
   const params = { tag: tag.key, day: isoDay(day) };
