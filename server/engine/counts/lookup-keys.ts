@@ -5,18 +5,20 @@ import { keysOfLookup, type Lookup } from "#kernel/catalog/lookups";
 import type { Stores } from "#kernel/stores";
 import { withoutZeroFraction } from "#platform/warehouse/cells";
 import type { StatementOptions } from "#platform/warehouse/shard";
-import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { type Notice, notice } from "#shared/notices";
 import { isVisible } from "../event-store/visible";
 import type { EventFilter, Property } from "../rules/conditions/event-filter";
 import { eachValueOf, keyOf } from "../rules/conditions/event-sql";
 
 const EVENTS_TRIED = 50_000;
+const VALUES_TRIED = 5000;
 
-/** The digits of a whole number, however a spreadsheet dressed them. Any other key stays as it is. */
+/** The digits of a whole number, however a spreadsheet dressed them. It is empty for any other key. */
 function bareDigits(key: Sql): Sql {
-  const digits = sql`replaceRegexpAll(${withoutZeroFraction(key)}, '^0+|[^0-9]', '')`;
-  return sql`if(match(${key}, ${"^([0-9]+([.]00?)?|[0-9]{1,3}([,. '][0-9]{3})+)$"}), ${digits}, ${key})`;
+  const isDressed = sql`match(${key}, ${"^([0-9]+[.]00?|[0-9]{1,3}([,. '][0-9]{3})+)$"})`;
+  const undressed = sql`replaceRegexpAll(${withoutZeroFraction(key)}, '[^0-9]', '')`;
+  return sql`ifNull(toString(toUInt128OrNull(if(${isDressed}, ${undressed}, ${key}))), '')`;
 }
 
 interface KeyedBy {
@@ -35,21 +37,28 @@ async function tryKeys(
   { filter, property, lookup }: KeyedBy,
   options: StatementOptions,
 ): Promise<number | undefined> {
-  const keys = keysOfLookup(lookup);
-  const tried = warehouse.gathered(sql`
-    SELECT DISTINCT ${keyOf(property, raw("text"))} AS tried FROM (
+  const sample = warehouse.gathered(sql`
+    SELECT ${keyOf(property, raw("text"))} AS tried FROM (
       SELECT ${eachValueOf(property)} AS text FROM events
       WHERE event = ${filter.key} AND ${isVisible(warehouse, catalog)} LIMIT ${EVENTS_TRIED}
     ) WHERE text != ''`);
-  const { values, found, near } = await warehouse.home.row<Record<string, number>>(
-    sql`SELECT count() AS values, countIf(tried IN ${keys}) AS found,
-        countIf(tried NOT IN ${keys} AND ${bareDigits(raw("tried"))} IN (SELECT ${bareDigits(raw("lookup_key"))} FROM ${keys})) AS near
-      FROM ${tried}`,
+  const rows = await warehouse.home.rows<{ tried: string; bare: string }>(
+    sql`SELECT DISTINCT tried, ${bareDigits(raw("tried"))} AS bare FROM ${sample} LIMIT ${VALUES_TRIED}`,
     options,
   );
-  if (near) return FINDINGS.indexOf("lookup.nearMisses");
-  if (found) return FINDINGS.indexOf(undefined);
-  return values ? FINDINGS.indexOf("lookup.noMatches") : undefined;
+  if (rows.length === 0) return undefined;
+  const keys = keysOfLookup(lookup);
+  const texts = rows.map(({ tried }) => tried);
+  const held = await warehouse.home.rows<{ key: string }>(
+    sql`SELECT lookup_key AS key FROM ${keys} WHERE lookup_key IN ${among("String", texts)}`,
+    options,
+  );
+  const found = new Set(held.map(({ key }) => key));
+  const missed = rows.flatMap(({ tried, bare }) => (found.has(tried) || !bare ? [] : bare));
+  const isNear = sql`${bareDigits(raw("lookup_key"))} IN ${among("String", missed)}`;
+  if (missed.length > 0 && (await warehouse.home.hasRows(sql`${keys} WHERE ${isNear}`, options)))
+    return FINDINGS.indexOf("lookup.nearMisses");
+  return FINDINGS.indexOf(found.size > 0 ? undefined : "lookup.noMatches");
 }
 
 /** Tries the property's values in some of the events. */

@@ -134,6 +134,11 @@ test("a derived tag has the history of the tags that it reads, behaviour tags to
   await define("buyer", { type: "event", event: "buy" });
   expect(await refusal(keep("buyer", 10))).toBe("history.notOfTags");
   await keep("regular", 10);
+  const byWindow = { event: "buy", aggregate: "count", windows: ["7d", "30d"] };
+  await run("/behaviour-tags", { key: "visits", definition: { event: "buy", aggregate: "count" } });
+  await keep("visits", 10);
+  const redefining = call("PATCH", "/behaviour-tags/visits", { definition: byWindow });
+  expect(await refusal(redefining)).toBe("history.wouldBeLost");
   await pass("orders", 2);
   await buy(["u2", "u3"]);
   await run("/behaviour-tags/orders/refresh");

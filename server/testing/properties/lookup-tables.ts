@@ -1,5 +1,7 @@
 // Conditions on a lookup table's columns, on top of the events that the other properties leave.
+import { Readable } from "node:stream";
 import { expect, test } from "vitest";
+import { storeUpload } from "#kernel/uploads/uploads";
 import { fits, PAGE_COLUMNS, PAGE_ROWS } from "../behaviour";
 import { historyOf, membersOf } from "../population";
 import { resultOf } from "../stores";
@@ -28,6 +30,17 @@ export function describeLookupTables({ given, population, histories, sizeOfCell 
     });
     await expect(estimate(onColumn("topic", { in: ["a"] }, "books"))).rejects.toThrow("“books”");
     await expect(estimate(onColumn("added", { gte: 3 }))).rejects.toThrow("cannot be compared");
+  });
+
+  test("a table from a file gives what the same rows from a source do", async () => {
+    const { writer, admin } = given();
+    const bytes = Buffer.from(JSON.stringify(PAGE_ROWS.map(({ added, ...row }) => row)));
+    const { id: uploadId } = await storeUpload(writer, "pages.json", Readable.from([bytes]));
+    await resultOf(writer, await admin.lookups.import({ uploadId, name: "filed", key: "page" }));
+    for (const own of LOOKUP_TESTS.filter(({ lookup }) => lookup.column !== "added")) {
+      const filed = viewed({ ...own, lookup: { ...own.lookup, table: "filed" } });
+      expect((await estimate(filed)).count, JSON.stringify(own)).toBe(size(viewed(own)));
+    }
   });
 
   test.each([

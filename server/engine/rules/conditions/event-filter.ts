@@ -55,6 +55,8 @@ export interface LookedUp extends LookupColumn {
   readonly type: ColumnType;
   /** The column's cells. The SQL names the table's allocation and turn, so a cache's key that covers it cannot go stale. */
   readonly cells: Sql;
+  /** How many lists it takes to hold the cells, since the engine takes none of over a million. */
+  readonly lists: number;
 }
 
 export interface PropertyFilter {
@@ -98,6 +100,7 @@ const BOUNDS_OF_TYPE: Record<ColumnType, "numbers" | "days" | "any" | "none"> = 
   time: "days",
   boolean: "none",
 };
+const CELLS_PER_LIST = 800_000;
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const LONGEST_DURATION_MS = 36_500 * 86_400_000;
 const QUARTER_HOUR_MS = 15 * 60_000;
@@ -179,7 +182,8 @@ export class EventReader {
       columns.find(({ name }) => foldName(name) === foldName(column)) ??
       this.refuse("lookup.unknownColumn", { table, column });
     const cells = cellsOfColumn(lookup, columns.indexOf(found), timeZone);
-    return { table, column: found.name, type: found.type, cells };
+    const lists = Math.ceil((lookup.copy.rows || 1) / CELLS_PER_LIST);
+    return { table, column: found.name, type: found.type, cells, lists };
   }
 
   numbers(bounds: Bounds): Comparison[] {

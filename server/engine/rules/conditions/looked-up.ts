@@ -1,7 +1,7 @@
 // What a lookup table's column says of each event, for grouping and adding up. Every shard has the whole table.
 // An event has just the values by which it passes a test of that column.
 import { foldedValue } from "#platform/warehouse/spelling";
-import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { LookupColumn } from "#shared/rule";
 import type { EventReader, LookedUp, Property } from "./event-filter";
 import { eachValueOf, keyOf, numberIn } from "./event-sql";
@@ -19,14 +19,18 @@ interface LookedUpValue {
 }
 
 /** The key's cell, or an empty text. That of a list is JSON. */
-function cellOf({ cells, type }: LookedUp, key: Sql): Sql {
+function cellOf({ cells, type, lists }: LookedUp, key: Sql): Sql {
   const rows =
     type === "list"
       ? sql`(SELECT lookup_key, toJSONString(groupArray(lookup_text)) AS lookup_cell FROM ${cells} GROUP BY lookup_key)`
       : sql`(SELECT lookup_key, lookup_text AS lookup_cell FROM ${cells})`;
   // Unlike a join, this is an expression, so it also serves for each item of a list.
-  const lists = sql`assumeNotNull((SELECT (groupArray(lookup_key), groupArray(lookup_cell)) FROM ${rows}))`;
-  return sql`transform(${key}, ${lists}.1, ${lists}.2, '')`;
+  const found = Array.from({ length: lists }, (_, place) => {
+    const pair = sql`assumeNotNull((SELECT (groupArray(lookup_key), groupArray(lookup_cell)) FROM ${rows}
+      WHERE cityHash64(lookup_key) % ${raw(lists)} = ${raw(place)}))`;
+    return sql`transform(${key}, ${pair}.1, ${pair}.2, '')`;
+  });
+  return sql`(${join(found, " || ")})`;
 }
 
 function lookUp(property: Property, lookup: LookedUp): LookedUpValue {
