@@ -10,7 +10,7 @@ import { DeleteButton } from "../../ui/delete-button";
 import { Figure } from "../../ui/figure";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
-import { Warnings } from "../../ui/states";
+import { ErrorState, Warnings } from "../../ui/states";
 import { Hint } from "../../ui/text";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
@@ -47,7 +47,9 @@ function Tables(): ReactNode {
   const format = useFormat();
   const client = useTRPCClient();
   const queryClient = useQueryClient();
-  const lookups = useQuery(useTRPC().lookups.files.queryOptions()).data?.lookups ?? [];
+  const query = useQuery(useTRPC().lookups.files.queryOptions());
+  const lookups = query.data?.lookups ?? [];
+  if (query.error) return <ErrorState error={query.error} onRetry={query.refetch} />;
   if (lookups.length === 0) return null;
 
   async function remove(table: string): Promise<void> {

@@ -8,6 +8,7 @@ import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { nameDependants } from "#kernel/catalog/dependants";
+import { loadCatalog } from "#kernel/catalog/load";
 import { rulesOf } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import type { Prisma } from "#platform/db/generated/client";
@@ -22,6 +23,7 @@ import { graphOfCatalog } from "../lineage/load";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
 import { refuseUndefinedValues } from "./defined-values";
 import { tidyCategory } from "./edit";
+import { refuseIfRulesLose } from "./history";
 
 const definitionInputSchema = z.strictObject({
   type: z.literal("rules").default("rules"),
@@ -165,6 +167,8 @@ export function redefineTag(
     requireConfirmation(catalog, graphOfCatalog(catalog.whole).dependantsOf(tag), edit.confirm);
 
     await transaction.tag.update({ where: { id: tag.id }, data: columnsOfDerived(definition) });
+    // The new rules may read something that has no history.
+    refuseIfRulesLose(catalog, await loadCatalog(transaction, catalog), tag);
     await recordAudit(transaction, actor, {
       action: "tag.redefine",
       subjectId: tag.key,

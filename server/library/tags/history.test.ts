@@ -158,6 +158,9 @@ test("a derived tag has the history of the tags that it reads, behaviour tags to
     exclude: was(1, "regular", "Yes"),
   });
   expect(await count(is("risen", "Yes"))).toBe(2);
+  const onEvents = [{ value: "Yes", rule: rule({ type: "event", event: "buy" }) }];
+  const edit = { definition: { match: "first", values: onEvents }, confirm: true };
+  expect(await refusal(call("PUT", "/tags/regular/definition", edit))).toBe("history.inUse");
 });
 
 test("past values are as restricted and as personal as present ones", async () => {

@@ -29,7 +29,7 @@ function hasMeaning(catalog: Catalog, { root }: RuleContent): boolean {
 }
 
 /** Refuses a change after which a saved rule would ask for a day that is no longer kept. */
-function refuseIfRulesLose(view: Catalog, after: Catalog, tag: CatalogTag): void {
+export function refuseIfRulesLose(view: Catalog, after: Catalog, tag: CatalogTag): void {
   const { whole: before } = view;
   const loses = (rule: RuleContent): boolean =>
     nodesOf(rule.root).some(asOfOf) && !hasMeaning(after, rule) && hasMeaning(before, rule);
