@@ -66,6 +66,6 @@ export async function findFirst(
     return pick({ ...rules, ranks, groups }, options.signal);
   }
 
-  const key = keyOf("first", of.key, by?.key, per?.key, size, seed, isAscending);
+  const key = keyOf("first", by?.keyAmong(of) ?? of.key, per?.key, size, seed, isAscending);
   return sets.asPart(sets.given(await rememberUsers(search, key, () => (by ? rank(by) : draw()))));
 }

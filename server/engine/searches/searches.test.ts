@@ -201,12 +201,12 @@ test("derived tags, merged values and dimensions are read as rules read them", a
   ).toBe(48_000);
   expect(await count(top({ count: 10, per: "band" }))).toBe(24_020);
 
-  await api.tags.editValues.mutate({
-    key: "job",
-    merge: [{ into: "Other", values: ["Sales engineer"] }],
-    confirm: true,
-  });
-  expect(await count({ type: "text", tag: "job", contains: "engineer" })).toBe(20_000);
+  const engineers = { type: "text", tag: "job", contains: "engineer" };
+  await api.audiences.save.mutate({ name: "found", rule: ruleOf(engineers) });
+  const merging = { key: "job", merge: [{ into: "Other", values: ["Sales engineer"] }] };
+  expect(await codeOf(api.tags.editValues.mutate(merging))).toBe("tag.needsConfirmation");
+  await api.tags.editValues.mutate({ ...merging, confirm: true });
+  expect(await count(engineers)).toBe(20_000);
   expect(await count({ type: "text", tag: "job", contains: "other" })).toBe(40_000);
   expect(await count(top({ count: 1, per: "job" }))).toBe(5);
   expect(await count({ type: "sharing", tag: "job", with: withId("h1") })).toBe(80_000);

@@ -36,7 +36,7 @@ export async function findSharing(
   const { tag, derived } = values;
   const users = toSet(others);
   const reader = new ValueReader(search, values, toSet);
-  const key = keyOf("sharing", users.key, reader.key);
+  const key = keyOf("sharing", reader.keyAmong(users));
   const slots = await rememberScan(search, key, () => findSlots(search, reader, users));
   if (derived) return sets.or(Array.from(slots, (slot) => toSet(derived[slot - 1] as RuleNode)));
 

@@ -10,7 +10,7 @@ import { leavesOf } from "../resident/flatten";
 import { findAddresses } from "../resident/members";
 import type { TagReading } from "../rules/comparing";
 import { GivenPiece } from "../rules/given";
-import { overriddenIn } from "../rules/layers";
+import { overriddenIn, throughLayers, withAnyValue } from "../rules/layers";
 import { isMemberIn } from "../rules/membership";
 import type { SetNode } from "../rules/sets";
 import { keyOf, remember, type Search } from "./cache";
@@ -89,6 +89,16 @@ export class ValueReader {
     this.highest = derived?.length ?? sumBy(tag.layers, ({ layout }) => layout.values);
     const state = this.derived?.map(({ key }) => key) ?? tag.layers.map(addressOf);
     this.key = keyOf(state, combination, [...tag.mergesByKey.values()], isRanked);
+  }
+
+  /** Names those of the users who have a value. It stays the same while users without one come and go. */
+  keyAmong(users: SetNode): string {
+    const { sets } = this.search;
+    const { tag } = this.reading;
+    const holders = this.derived
+      ? sets.or(this.derived)
+      : throughLayers(sets, tag.layers, (layer) => withAnyValue(sets, layer));
+    return keyOf(this.key, sets.and([users, holders]).key);
   }
 
   /** By slot, the value's number. Undefined where that is the slot itself. */

@@ -7,7 +7,7 @@ import { type Entry, reach, rulesOf } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
-import { nodesOf, type RuleValue } from "#shared/rule";
+import { nodesOf, type RuleNode, tagsOf } from "#shared/rule";
 import { graphOfCatalog } from "../lineage/load";
 
 /** Checks and writes in one transaction, so that nobody starts to use a tag between the two. */
@@ -22,18 +22,18 @@ export async function changeTags<Result>(
   );
 }
 
-/** The dependants that have a condition on the tag whose values pass the test. */
+/** The dependants that have a node on the tag which passes the test. */
 export function dependantsNaming(
   { whole }: Catalog,
   tag: CatalogTag,
-  test: (values: readonly RuleValue[]) => boolean,
+  test: (node: RuleNode) => boolean,
 ): Entry[] {
   return graphOfCatalog(whole)
     .dependantsOf(tag)
     .filter((entry) =>
       rulesOf(entry)
         .flatMap(({ root }) => nodesOf(root))
-        .some((node) => node.type === "tag" && whole.findTag(node.tag) === tag && test(node.in)),
+        .some((node) => tagsOf(node).some((key) => whole.findTag(key) === tag) && test(node)),
     );
 }
 

@@ -1,4 +1,5 @@
 // A derived tag stores only its rules. They are evaluated whenever it is used, so it is never stale.
+
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { checkRule, refuseInactiveTags } from "#engine/rules/check";
@@ -15,15 +16,23 @@ import type { Prisma } from "#platform/db/generated/client";
 import { toJson, toStorableText } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
 import { CorralError, isCorralError } from "#shared/errors";
+import type { RuleNode } from "#shared/rule";
 import { foldValue } from "#shared/spelling";
 import { confirmSchema, printableSchema, tagEditSchema } from "#shared/tag-edits";
 import { TAG_LIMITS, type TagDefinition, type TagKind, tagDefinitionSchema } from "#shared/tags";
 import { foldName } from "#shared/text";
+import { foldTest, passesTest, textTestsOf } from "#shared/text-tests";
 import { graphOfCatalog } from "../lineage/load";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
 import { refuseUndefinedValues } from "./defined-values";
 import { tidyCategory } from "./edit";
 import { refuseIfRulesLose } from "./history";
+
+function asksFor(node: RuleNode, key: string): boolean {
+  if (node.type === "text")
+    return textTestsOf(node).every((test) => passesTest(key, foldTest(test)));
+  return node.type === "tag" && node.in.some((each) => foldValue(String(each)) === key);
+}
 
 const definitionInputSchema = z.strictObject({
   type: z.literal("rules").default("rules"),
@@ -157,9 +166,7 @@ export function redefineTag(
     const kept = new Set(definition.values.map(({ value }) => foldValue(value)));
     for (const { value } of tag.definition.values) {
       if (kept.has(foldValue(value))) continue;
-      const users = dependantsNaming(catalog, tag, (named) =>
-        named.some((each) => foldValue(String(each)) === foldValue(value)),
-      );
+      const users = dependantsNaming(catalog, tag, (node) => asksFor(node, foldValue(value)));
       if (users.length > 0) {
         throw new CorralError("tag.valueInUse", { value, ...nameDependants(catalog, users) });
       }

@@ -6,6 +6,7 @@ import type { CatalogTag } from "#kernel/catalog/catalog";
 import { indexValues, valueKey } from "#kernel/catalog/values";
 import type { Stores } from "#kernel/stores";
 import { CorralError } from "#shared/errors";
+import { isComparing } from "#shared/graph/drawing";
 import type { ValueEdit } from "#shared/tag-edits";
 import { TAG_LIMITS, type Tag } from "#shared/tags";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
@@ -87,8 +88,13 @@ export function editValues(stores: Stores, actor: Actor, edit: ValueEdit): Promi
     if (isDeepStrictEqual(data, { merges: tag.merges, labels: tag.labels })) return;
 
     const next = indexValues({ ...tag, ...data });
-    const affected = dependantsNaming(catalog, tag, (values) => {
-      const keys = values.flatMap((value) => valueKey(tag, value) ?? []);
+    const affected = dependantsNaming(catalog, tag, (node) => {
+      // These read every value, so any merge may change them.
+      if (node.type === "text" || isComparing(node))
+        return !isDeepStrictEqual(data.merges, tag.merges);
+      const keys = (node.type === "tag" ? node.in : []).flatMap(
+        (value) => valueKey(tag, value) ?? [],
+      );
       return !isDeepStrictEqual(withMergedKeys(tag, keys), withMergedKeys(next, keys));
     });
     const formulas = isDeepStrictEqual(data.merges, tag.merges)

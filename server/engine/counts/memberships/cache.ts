@@ -30,6 +30,8 @@ export class MembershipCache {
   private readonly lookUps = new Map<string, number>();
   private readonly loading = pLimit(2);
   private readonly underWay = new Map<string, Promise<Map<string, BlockMembers>>>();
+  /** By the audiences that were asked for: the plan that is being made of them. */
+  readonly planning = new Map<string, Promise<unknown>>();
   /** User IDs below this code have an index of their own, which a small import leaves alone. */
   settledCodes = 0;
 

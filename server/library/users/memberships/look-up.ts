@@ -61,11 +61,19 @@ export async function lookUpMemberships(
   stores: Stores,
   batch: MembershipBatch,
 ): Promise<MembershipResults> {
+  const { planning } = stores.memory.memberships;
+  const question = JSON.stringify(batch.audiences ?? null);
+  // A ranking may take longer to plan than tracking takes to publish again. Look-ups that come meanwhile wait, and
+  // then share one catalog, where each would otherwise queue a plan of its own.
+  await planning.get(question);
   const catalog = await stores.catalog.read();
+  const choosing = batch.audiences
+    ? chooseNamed(stores, catalog, batch.audiences)
+    : chooseUnarchived(stores, catalog);
+  const settle = (): boolean => planning.delete(question);
+  planning.set(question, choosing.then(settle, settle));
   const [{ ids, sets, undecided }, found, suppressed] = await Promise.all([
-    batch.audiences
-      ? chooseNamed(stores, catalog, batch.audiences)
-      : chooseUnarchived(stores, catalog),
+    choosing,
     findAll(stores, catalog, batch),
     suppressedIn(stores, catalog),
   ]);
