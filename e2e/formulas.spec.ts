@@ -67,7 +67,9 @@ test("those whose spend has halved are found by a formula on two windows", async
   await expect(dialog.locator("mark")).toHaveText("spnd");
   await expect(dialog).toContainText("There is no tag with the key “spnd”");
   await formula.fill("sp");
-  await expect(page.getByRole("option", { name: /^spend/, selected: true })).toBeVisible();
+  await expect(page.getByRole("option", { name: /^spend/ })).toHaveAttribute(
+    "data-combobox-selected",
+  );
   await page.keyboard.press("Enter");
   await page.getByRole("option", { name: /^90d/ }).click();
   await page.keyboard.type(" / spend['180d-90d'] <= 0.5");

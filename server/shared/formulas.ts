@@ -84,6 +84,10 @@ export type FormulaPreview = z.infer<typeof formulaPreviewSchema>;
 const KEYWORDS =
   /^(all|and|as|between|case|distinct|div|else|end|false|format|from|in|inf|infinity|interval|is|like|ilike|mod|nan|not|null|or|select|settings|then|top|true|when|where|with)$/i;
 
+export function isKeyword(word: string): boolean {
+  return KEYWORDS.test(word);
+}
+
 function quoted(text: string, mark: string): string {
   return mark + text.replaceAll("\\", "\\\\").replaceAll(mark, `\\${mark}`) + mark;
 }
@@ -94,6 +98,6 @@ export function writeText(text: string): string {
 
 /** How a formula names the tag, or one combination of its dimensions. */
 export function writeInput(key: string, dimensions: readonly string[] = []): string {
-  const name = /^[A-Za-z_]\w*$/.test(key) && !KEYWORDS.test(key) ? key : quoted(key, "`");
+  const name = /^[A-Za-z_]\w*$/.test(key) && !isKeyword(key) ? key : quoted(key, "`");
   return name + dimensions.map((value) => `[${writeText(value)}]`).join("");
 }

@@ -87,7 +87,8 @@ export function FormulaDialog({ formula, onSaved, onClose }: FormulaDialogProps)
 
   return (
     <Dialog
-      size={920}
+      size={1040}
+      centered={false}
       title={formula ? t("formulas.editTitle", { name: formula.name }) : t("formulas.new")}
       onClose={onClose}
       closeOnClickOutside={false}
@@ -107,7 +108,7 @@ export function FormulaDialog({ formula, onSaved, onClose }: FormulaDialogProps)
         />
         <NativeSelect
           size="xs"
-          w={240}
+          w={300}
           label={t("formulas.kind")}
           data={[
             {

@@ -2,7 +2,7 @@ import { Combobox, Group, Text, Textarea, useCombobox } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { FORMULA_LIMITS } from "@/server/shared/formulas";
+import { FORMULA_LIMITS, isKeyword } from "@/server/shared/formulas";
 import { noticeOf, useNotice } from "../../ui/use-notice";
 import classes from "./formula-input.module.css";
 import { findCompletion, findProblem } from "./places";
@@ -30,9 +30,13 @@ export function FormulaInput({ value, ownKey, error, onChange }: FormulaInputPro
     onOpenedChange: (isOpen) => !isOpen && setCaret(undefined),
   });
   const listed = suggestions.map(({ text }) => text).join();
+  // After a word such as END, Enter is meant to begin a line.
+  const isWhole = isKeyword(completion?.typed ?? "");
+  const { resetSelectedOption, selectFirstOption } = combobox;
   useEffect(() => {
-    if (listed) combobox.selectFirstOption();
-  }, [listed, combobox.selectFirstOption]);
+    if (listed && !isWhole) selectFirstOption();
+    else resetSelectedOption();
+  }, [listed, isWhole, resetSelectedOption, selectFirstOption]);
 
   function accept(place: number): void {
     const suggestion = suggestions[place];
@@ -50,7 +54,9 @@ export function FormulaInput({ value, ownKey, error, onChange }: FormulaInputPro
     field.current?.setSelectionRange(next, next);
   }
 
-  const notice = noticeOf(error);
+  // A name that is still being completed is not yet a mistake.
+  const refusal = suggestions.length === 0 && error;
+  const notice = noticeOf(refusal);
   const problem = notice && findProblem(value, notice);
   const marked = (input: ReactNode): ReactNode => (
     <div className={classes.frame}>
@@ -81,7 +87,7 @@ export function FormulaInput({ value, ownKey, error, onChange }: FormulaInputPro
           maxLength={FORMULA_LIMITS.length}
           label={t("formula")}
           description={t("formulaHint")}
-          error={error ? errorText(error) : undefined}
+          error={refusal ? errorText(refusal) : undefined}
           inputContainer={marked}
           value={value}
           onChange={({ currentTarget }) => {

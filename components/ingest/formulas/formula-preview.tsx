@@ -1,4 +1,4 @@
-import { Box, SimpleGrid, Stack, Text, Title } from "@mantine/core";
+import { Box, Flex, Stack, Text, Title } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { type FormulaPreview, writeInput } from "@/server/shared/formulas";
@@ -57,20 +57,27 @@ export function Preview({
         })}
       </Hint>
       <Warnings notices={warnings} />
-      <SimpleGrid cols={users.length > 0 && inputs.length < 3 ? 2 : 1} spacing="xl">
+      <Flex gap="xl" wrap="wrap">
         {users.length > 0 && (
-          <Box tabIndex={0} role="group" aria-label={t("users")} style={{ overflowX: "auto" }}>
+          <Box
+            flex="1 1 auto"
+            maw="100%"
+            tabIndex={0}
+            role="group"
+            aria-label={t("users")}
+            style={{ overflowX: "auto" }}
+          >
             <Rows rows={users} columns={columns} keyOf={({ id }) => id} />
           </Box>
         )}
-        <Box>
+        <Box flex="1 1 320px" miw={0}>
           {histogram && withValue > 0 && <HistogramChart histogram={histogram} />}
           <CountBars
             rows={values.map((row) => ({ ...row, label: wordOf(row.value, kind) }))}
             whole={withValue}
           />
         </Box>
-      </SimpleGrid>
+      </Flex>
     </Stack>
   );
 }

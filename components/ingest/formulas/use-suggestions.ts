@@ -61,7 +61,10 @@ export function useSuggestions(
   const named = tags
     .filter((tag) => tag.state === "active" && tag.key !== ownKey)
     .filter((tag) => foldName(`${tag.key} ${tag.name}`).includes(wanted))
-    .toSorted((left, right) => Number(begins(right.key)) - Number(begins(left.key)))
+    .toSorted(
+      (left, right) =>
+        Number(begins(right.key)) - Number(begins(left.key)) || left.key.length - right.key.length,
+    )
     .map((tag): Suggestion => {
       const kind = t(`tagFields.kinds.${tag.multiple ? "multiple" : tag.kind}`);
       const text = writeInput(

@@ -1,5 +1,5 @@
 import { Anchor, Box, Flex, UnstyledButton } from "@mantine/core";
-import { useTranslations } from "next-intl";
+import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { RFM_SCORES, RFM_TIERS, type RfmGrid } from "@/server/shared/rfm";
 import type { Tag } from "@/server/shared/tags";
@@ -33,10 +33,20 @@ function useShade(): (tier: string | null) => string {
   };
 }
 
+/** A tier's label, or else its usual name in the reader's language. */
+function useTierName(tag: Tag): (value: string) => string {
+  const label = useValueLabel();
+  const isChinese = useLocale() === "zh";
+  return (value) => {
+    const own = label(tag, value);
+    return (isChinese && RFM_TIERS.find((tier) => tier.value === own)?.chinese) || own;
+  };
+}
+
 export function Grid({ tag, grid: { cells, tiers } }: { tag: Tag; grid: RfmGrid }): ReactNode {
   const t = useTranslations("rfmReport");
   const format = useFormat();
-  const label = useValueLabel();
+  const nameOf = useTierName(tag);
   const shade = useShade();
   const open = useOpenOnCanvas();
   const users = cells.reduce((total, { count }) => total + count, 0);
@@ -48,7 +58,7 @@ export function Grid({ tag, grid: { cells, tiers } }: { tag: Tag; grid: RfmGrid 
     count,
     rule,
   }: RfmGrid["cells"][number]): ReactNode {
-    const name = tier === null ? t("mixed") : label(tag, tier);
+    const name = tier === null ? t("mixed") : nameOf(tier);
     const scores = t("scores", { recency, frequency });
     return (
       <td key={recency}>
@@ -70,12 +80,16 @@ export function Grid({ tag, grid: { cells, tiers } }: { tag: Tag; grid: RfmGrid 
         <table className={classes.grid} aria-label={t("grid")}>
           <thead>
             <tr>
-              <th scope="col" style={{ width: 76 }}>
-                {t("frequency")}
+              <td style={{ width: 76 }} />
+              <th scope="colgroup" colSpan={RFM_SCORES.length}>
+                {t("recency")}
               </th>
+            </tr>
+            <tr>
+              <th scope="col">{t("frequency")}</th>
               {RFM_SCORES.map((score) => (
                 <th key={score} scope="col">
-                  {t("recency", { score })}
+                  {t("recencyScore", { score })}
                 </th>
               ))}
             </tr>
@@ -100,8 +114,8 @@ export function Grid({ tag, grid: { cells, tiers } }: { tag: Tag; grid: RfmGrid 
               cell: ({ value, rule }) => (
                 <>
                   <Swatch colour={shade(value)} />
-                  <Anchor inherit component="button" onClick={() => open(rule, label(tag, value))}>
-                    {label(tag, value)}
+                  <Anchor inherit component="button" onClick={() => open(rule, nameOf(value))}>
+                    {nameOf(value)}
                   </Anchor>
                 </>
               ),

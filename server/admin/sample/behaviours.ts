@@ -71,6 +71,12 @@ const FORMULAS = [
     description: "Over 12 months. Those with no orders have no value.",
     definition: { expression: "round(spend_12m / orders_12m, 2)" },
   },
+  {
+    key: "years_as_customer",
+    name: "Years as a customer 注册年数",
+    description: "Whole years since signing up, as of today.",
+    definition: { expression: "age('year', signed_up, today())" },
+  },
 ].map((formula) => newFormulaSchema.parse({ ...formula, category }));
 
 const METRIC = metricDefinitionSchema.parse({

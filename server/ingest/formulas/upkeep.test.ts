@@ -158,6 +158,14 @@ test("a formula is as restricted and as personal as the inputs of the values tha
   expect(await keysFor(outsider)).not.toContain("halved");
   await resultOf(stores, { jobId: (await redefine("halved", "spend / 2")).job.id });
   expect(await keysFor(outsider)).toContain("halved");
+
+  // A history goes on holding them.
+  await api.tags.keepHistory({ key: "doubled", days: 30 });
+  await resultOf(stores, { jobId: (await redefine("doubled", "spend * 2")).job.id });
+  expect(await api.tags.get({ key: "doubled" })).toMatchObject({
+    restricted: true,
+    personal: true,
+  });
 });
 
 test("a metric's columns become tags that follow its runs, and lose erased users", async () => {
