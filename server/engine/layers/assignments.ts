@@ -84,14 +84,20 @@ export async function writeAssignments(
       ),
     ),
   ];
+  const hasManyValues = fields.some(({ layout }) => layout.values > CODES_PER_STATEMENT);
   for (const { from, to } of warehouse.buckets.chunks(
     end,
     (CODES_PER_STATEMENT * end) / (users || 1),
   )) {
+    const assigned = sql`${assignments} WHERE code >= ${from} AND code < ${to}`;
+    // The joined values are held in memory, and a ratio has nearly as many as there are users.
+    const isNeeded = hasManyValues
+      ? sql`(field, number, key) IN (SELECT field, number, key FROM ${assigned})`
+      : sql`1`;
     await bench.run(sql`
       INSERT INTO ${warehouse.spread(layerTable(bench.allocation))} SELECT ${join(cells)}
-      FROM (SELECT * FROM ${assignments} WHERE code >= ${from} AND code < ${to}) AS assigned
-      LEFT ANY JOIN (SELECT field, number, key, ordinal FROM ${bench.table("values")}) AS numbered
+      FROM (SELECT * FROM ${assigned}) AS assigned
+      LEFT ANY JOIN (SELECT field, number, key, ordinal FROM ${bench.table("values")} WHERE ${isNeeded}) AS numbered
         USING (field, number, key)
       GROUP BY code`);
   }
