@@ -39,7 +39,7 @@ const SAFER_NAMES: Record<string, string> = {
 };
 const EQUALITY = /^(equals|notEquals|in|notIn|is(Not)?DistinctFrom|has|hasAny|hasAll|indexOf)$/;
 const ROUNDING =
-  /^(floor|ceil|trunc|round|roundBankers|roundDown|sign|toString|concat|toU?Int\d+)$/;
+  /^(floor|ceil|trunc|round|roundBankers|roundDown|sign|toString|concat|CAST|toU?Int\d+)$/;
 const TEST = /^(is[A-Z]|has([A-Z]|$)|(not)?(i?like|empty)$|match$|startsWith|endsWith)/i;
 
 function mayBeMissing({ type }: Pick<Value, "type">): boolean {

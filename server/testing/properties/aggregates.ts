@@ -23,7 +23,7 @@ function percentileOf(amounts: number[], percent: number) {
   return amounts.length > 0 ? Number((low + (high - low) * (place % 1)).toFixed(6)) : undefined;
 }
 
-export function describeAggregates({ given, count, histories }: EventWorkspace) {
+export function describeAggregates({ given, population, count, histories }: EventWorkspace) {
   const define = async (key, definition) =>
     resultOf(
       given().writer,
@@ -163,6 +163,10 @@ export function describeAggregates({ given, count, histories }: EventWorkspace) 
         ? history.filter((each) => fits(each, { event: "cart" })).length || undefined
         : -1;
     });
+
+    const { withValue, users } = await admin.formulas.preview({ definition: { expression } });
+    expect(withValue).toBe(await count({ type: "has", tag: "halved" }));
+    expect(users.filter(({ id }) => population.has(id))).toHaveLength(7);
 
     const trial = { definition: { expression: "paid['3d']" } };
     await expect(admin.formulas.preview(trial)).rejects.toThrow("has no window “3d”");
