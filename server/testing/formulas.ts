@@ -59,7 +59,7 @@ export function randomFormulas(depth: number): {
   const constant = fc
     .constantFrom("0", "0.1", "0.3", "2", "3")
     .map((text) => ({ text, of: () => fractionOf(text) }));
-  const isGold = fc.constantFrom("= 'gold'", "IN ('GOLD', 'none')").map((text) => ({
+  const isGold = fc.constantFrom("= 'gold'", "IN ('GOLD', 'none', 12)").map((text) => ({
     text: `tier ${text}`,
     of: ({ tier }) => (tier === undefined ? null : tier.toLowerCase() === "gold"),
   }));

@@ -17,6 +17,8 @@ export interface Value {
   readonly input?: Input | undefined;
   /** Set if it is a constant text. */
   readonly text?: string | undefined;
+  /** Set if it is a constant number. */
+  readonly digits?: string | undefined;
   /** Set if it is a list, in brackets of either kind. */
   readonly items?: readonly Value[] | undefined;
   readonly isComputed?: boolean;
@@ -108,9 +110,16 @@ function asKeys(operands: readonly Value[], note: NoteComparison): Sql[] {
   return operands.map((operand) => eachItem(operand, keyOf));
 }
 
+/** A choice may be a code such as 12, which a rule also takes without quotes. */
+function withNumbersAsText(value: Value): Value {
+  if (value.digits !== undefined) return { ...value, type: "String", text: value.digits };
+  return { ...value, items: value.items?.map(withNumbersAsText) };
+}
+
 function compared(operands: readonly Value[], note: NoteComparison, isEquality: boolean): Sql[] {
-  const isOfTexts = operands.every(isText);
-  if (isOfTexts && isEquality) return asKeys(operands, note);
+  const hasChoice = operands.some((each) => each.input?.tag.kind === "choice");
+  const texts = hasChoice ? operands.map(withNumbersAsText) : operands;
+  if (isEquality && texts.every(isText)) return asKeys(texts, note);
   const hasError = operands.some((each) => each.isComputed && isFloat(each));
   return operands.map((each) => (hasError ? eachItem(each, settled) : each.sql));
 }

@@ -161,7 +161,9 @@ function readInput(input: Input): Value {
 
 function readConstant(text: string): Value {
   const types: Record<string, string> = { NULL: "Nullable(Nothing)", true: "Bool", false: "Bool" };
-  return { sql: raw(text), type: types[text] ?? (/^-?\d+$/.test(text) ? "Int64" : "Float64") };
+  const type = types[text];
+  if (type) return { sql: raw(text), type };
+  return { sql: raw(text), type: /^-?\d+$/.test(text) ? "Int64" : "Float64", digits: text };
 }
 
 /** The engine's reason speaks of the statement that was written, so what the formula never had is taken out. */

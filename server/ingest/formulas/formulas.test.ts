@@ -134,12 +134,10 @@ test("choices are compared as a rule compares them, lists and derived tags inclu
   });
   const isSilver = ({ tier }) => tier && tier === "Silver";
   const level = await define(
-    "CASE tier WHEN 'gld' THEN 'Top' WHEN 'Bronze' THEN '' ELSE 'It''s\\\\low' END",
+    "CASE tier WHEN 'gld' THEN 'Top' WHEN 12 THEN '' ELSE 'It''s\\\\low' END",
   );
   expect(level.counts).toEqual(tally((own) => own.tier && (isSilver(own) ? "it's\\low" : "top")));
-  expect(level.warnings).toMatchObject([
-    { code: "formula.unknownValue", params: { value: "Bronze" } },
-  ]);
+  expect(level.warnings).toMatchObject([{ code: "formula.unknownValue", params: { value: "12" } }]);
 
   const root = { type: "range", tag: "orders", gte: 1 };
   await api.tags.create({
