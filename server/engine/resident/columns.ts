@@ -14,7 +14,9 @@ function readBlock(bytes: Buffer, from: number): { record?: Uint32Array[]; end: 
     end = type + typeLength + 4 * rows;
     spans.push(bytes.subarray(type + typeLength, end));
   }
-  if (end > bytes.length) return { end };
+  // Counting the columns still to come spares joining the chunks once for each.
+  if (end > bytes.length)
+    return { end: end + (spans.length > 0 ? 4 * rows * (count - spans.length) : 0) };
   return { record: spans.map((span) => new Uint32Array(new Uint8Array(span).buffer)), end };
 }
 

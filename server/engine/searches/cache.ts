@@ -8,6 +8,7 @@ import type { StatementOptions } from "#platform/warehouse/shard";
 import { GivenPiece } from "../rules/given";
 import type { SetBuilder, SetNode } from "../rules/sets";
 import { requireWhole } from "../rules/stored-sets";
+import { Ranker } from "./ranker";
 
 export interface Reading {
   readonly stores: Stores;
@@ -32,6 +33,7 @@ export class Searches {
   });
   /** A search holds some bytes for each user, and the canvas sends several requests that need the same one. */
   readonly oneAtATime = pLimit(1);
+  readonly ranker = new Ranker();
 
   clear(): void {
     this.results.clear();

@@ -59,13 +59,21 @@ function select(pairs: Int32Array, from: number, to: number, cut: number, seed: 
   }
 }
 
-/** The ranked users as pairs, one group after another, and where each group ends. */
-function layOut({ ranks, isAscending, groups, codeEnd }: Ranking): [Int32Array, Uint32Array] {
-  const groupOf = groups && new Uint32Array(codeEnd);
-  for (const { codes, values } of groups?.blocks ?? [])
-    for (let row = 0; groupOf && row < codes.length; row++)
+/** By code. */
+function indexGroups({ groups, codeEnd }: Ranking): Uint32Array | undefined {
+  if (!groups) return undefined;
+  const groupOf = new Uint32Array(codeEnd);
+  for (const { codes, values } of groups.blocks)
+    for (let row = 0; row < codes.length; row++)
       groupOf[codes[row] as number] = values[row] as number;
+  return groupOf;
+}
 
+/** The ranked users as pairs, one group after another, and where each group ends. */
+function layOut(
+  { ranks, isAscending, groups }: Ranking,
+  groupOf: Uint32Array | undefined,
+): [Int32Array, Uint32Array] {
   const ends = new Uint32Array((groups?.highest ?? 1) + 1);
   for (const { codes, values } of ranks)
     for (let row = 0; row < codes.length; row++)
@@ -91,21 +99,74 @@ function layOut({ ranks, isAscending, groups, codeEnd }: Ranking): [Int32Array, 
   return [pairs, ends];
 }
 
-export function pickFirst(ranking: Ranking): Bitmap {
+function markFirst(ranking: Ranking, groupOf: Uint32Array | undefined, isPicked: Uint8Array): void {
   const { size, seed } = ranking;
   const quotaOf = memoize((users: number): number =>
     "count" in size
       ? Math.min(users, size.count)
       : new Big(size.percent).times("0.01").times(users).round(0, Big.roundUp).toNumber(),
   );
-  const [pairs, ends] = layOut(ranking);
-  const picked = new Uint32Array(pairs.length / 2);
-  let count = 0;
+  const [pairs, ends] = layOut(ranking, groupOf);
   for (let group = 0, from = 0; group < ends.length; from = ends[group++] as number) {
     const to = ends[group] as number;
     const cut = group === 0 || to - from < 2 ? to : from + quotaOf(to - from);
     if (cut < to) select(pairs, from, to, cut, seed);
-    for (let place = from; place < cut; place++) picked[count++] = pairs[2 * place + 1] as number;
+    for (let place = from; place < cut; place++)
+      isPicked[(pairs[2 * place + 1] as number) >>> 0] = 1;
   }
-  return new RoaringBitmap32(picked.subarray(0, count));
+}
+
+/** One user from each of millions of groups needs only the best so far, and takes a third of the time that way. */
+function markBest(
+  { ranks, isAscending, groups, seed }: Ranking,
+  groupOf: Uint32Array,
+  isPicked: Uint8Array,
+): void {
+  const best = new Int32Array(2 * ((groups?.highest ?? 0) + 1));
+  for (const { codes, values } of ranks) {
+    for (let row = 0; row < codes.length; row++) {
+      const rank = values[row] as number;
+      if (!rank) continue;
+      const code = codes[row] as number;
+      const place = 2 * (groupOf[code] as number);
+      const key = isAscending ? rank : -rank;
+      const held = best[place] as number;
+      if (place === 0) isPicked[code] = 1;
+      else if (
+        held === 0 ||
+        key < held ||
+        (key === held && lotOf(code, seed) < lotOf(best[place + 1] as number, seed))
+      ) {
+        best[place] = key;
+        best[place + 1] = code;
+      }
+    }
+  }
+  for (let place = 2; place < best.length; place += 2)
+    if (best[place]) isPicked[(best[place + 1] as number) >>> 0] = 1;
+}
+
+/** A bitmap takes codes several times as fast in their order. */
+function toBitmap(isPicked: Uint8Array): Bitmap {
+  const picked = new RoaringBitmap32();
+  const codes = new Uint32Array(2 ** 16);
+  for (let from = 0; from < isPicked.length; from += codes.length) {
+    const to = Math.min(isPicked.length, from + codes.length);
+    let count = 0;
+    for (let code = from; code < to; code++) {
+      codes[count] = code;
+      count += isPicked[code] as number;
+    }
+    if (count > 0) picked.addMany(codes.subarray(0, count));
+  }
+  return picked;
+}
+
+export function pickFirst(ranking: Ranking): Bitmap {
+  const { size, codeEnd } = ranking;
+  const groupOf = indexGroups(ranking);
+  const isPicked = new Uint8Array(codeEnd);
+  if (groupOf && "count" in size && size.count === 1) markBest(ranking, groupOf, isPicked);
+  else markFirst(ranking, groupOf, isPicked);
+  return toBitmap(isPicked);
 }

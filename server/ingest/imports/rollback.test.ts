@@ -36,7 +36,10 @@ describe("rolling back", () => {
     await home.run(sql`INSERT INTO unfolded_layers SELECT ${allocation}, ${field}`);
 
     await rollBack(await importCsv(stores, "id,town\nf1,Oslo\n", { replace: true }));
-    expect(Object.values(await valuesOf("town"))).toEqual([2]);
+    // The values are folded just after the rollback has committed.
+    await expect
+      .poll(async () => Object.values(await valuesOf("town")), { timeout: 30_000 })
+      .toEqual([2]);
     expect(await count({ type: "tag", tag: "town", in: ["Le Mans"] })).toBe(2);
   });
 
