@@ -38,6 +38,12 @@ const BEHAVIOURS = [
     definition: { ...purchases, aggregate: "sum", windows: ["30d", "60d-30d", "last_month"] },
   },
   {
+    key: "refunds",
+    name: "Refunds 退款金额",
+    description: "For what was returned in the last 30 days.",
+    definition: { event: "return", property: "refund", aggregate: "sum", windows: ["30d"] },
+  },
+  {
     key: "median_purchase",
     name: "Median purchase by department 各部门单笔消费中位数",
     description: "The department is looked up by each purchase's category.",
@@ -64,6 +70,12 @@ const FORMULAS = [
     name: "Spend halved 消费减半",
     description: "Spent at most half as much in the last 30 days as in the 30 before.",
     definition: { expression: "revenue['30d'] / revenue['60d-30d'] <= 0.5" },
+  },
+  {
+    key: "returns_often",
+    name: "Returns over a third 退货超过三分之一",
+    description: "Was refunded over a third of what they spent in the last 30 days.",
+    definition: { expression: "refunds / revenue['30d'] > 1 / 3" },
   },
   {
     key: "average_order",

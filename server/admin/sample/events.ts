@@ -3,6 +3,7 @@ import { array, bound, join, type Sql, sql } from "#platform/warehouse/sql";
 import { chance, longTail, pick } from "./tags";
 
 const DAYS = 60;
+const RETURN_DAYS = 3;
 
 const TERMS: Record<string, string> = {
   母婴: "纸尿裤 奶粉 stroller",
@@ -60,13 +61,18 @@ export function selectSampleEvents(users: Sql, today: string): Sql {
     step(sql`reluctance < 0.3 AND ${chance("cart")} < 0.5`, "page_view", sql`'/cart'`),
     step(sql`reluctance < 0.23`, "checkout"),
     step(sql`reluctance < 0.16`, "purchase"),
+    step(
+      sql`reluctance < 0.16 AND ${chance("return")} < 0.12 AND day + ${RETURN_DAYS} < ${bound("Date", today)}`,
+      "return",
+    ),
   ];
   return sql`
-    SELECT user_id, toString(toDateTime(day, 'UTC') + second + place * toUInt16(20 + 200 * ${chance("pace")})) AS time,
+    SELECT user_id, toString(toDateTime(day + if(step.2 = 'return', ${RETURN_DAYS}, 0), 'UTC') + second + place * toUInt16(20 + 200 * ${chance("pace")})) AS time,
       step.2 AS event, step.3 AS page, if(event = 'search', visit.term, '') AS term,
-      if(page = '/product' OR event IN ('add_to_cart', 'checkout', 'purchase'), visit.category, '') AS category,
+      if(page = '/product' OR event IN ('add_to_cart', 'checkout', 'purchase', 'return'), visit.category, '') AS category,
       if(place = 1 OR event = 'purchase', visit.campaign, '') AS campaign,
       if(event = 'purchase', toString(price), '') AS revenue,
+      if(event = 'return', toString(price), '') AS refund,
       if(event = 'purchase' AND ${chance("coupon")} < 0.3, ${pick("code", { WELCOME10: 2, MEMBER20: 1 })}, '') AS coupon
     FROM (SELECT *, [${join(steps)}] AS steps FROM (${selectVisits(users, today)})) AS visit
     ARRAY JOIN steps AS step, arrayEnumerate(steps) AS place
