@@ -1,10 +1,12 @@
 import { type Run, withRun } from "#engine/layers/run";
+import { catchUpFormulas } from "#ingest/formulas/catch-up";
 import { finishByChangingCatalog } from "#kernel/catalog/change";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import { CorralError, isCorralError } from "#shared/errors";
 import { notice } from "#shared/notices";
+import { formatSchema } from "#shared/packages";
 import { type RunInput, runInputSchema } from "../snapshots/schedule-record";
 import { buildDelivery, type Commit, type Cut, cutDelivery, type RunResult } from "./run-steps";
 import { type DeliveryToRun, FOR_RUN, findCompanions, isUpToDate } from "./together";
@@ -105,10 +107,29 @@ async function runDelivery(context: JobContext, run: Run, input: RunInput): Prom
   });
 }
 
+/** The scheduler has waited for the formula tags of a delivery that it starts, but not for its companions'. */
+async function catchUp(context: JobContext, { id, cause }: RunInput): Promise<void> {
+  const { stores } = context;
+  const own = await stores.db.delivery.findUnique({ where: { id }, include: { outputs: true } });
+  if (!own) return;
+  const { whole: catalog } = await stores.catalog.read();
+  const companions = await findCompanions({ stores, catalog }, own);
+  const deliveries = cause === "request" ? [own, ...companions] : companions;
+  const outputs = deliveries.flatMap((delivery) => delivery.outputs);
+  await catchUpFormulas(
+    context,
+    deliveries.map(({ audienceId }) => audienceId),
+    outputs.flatMap(({ format }) => formatSchema.parse(format).columns),
+  );
+}
+
 export const runDeliveryJob = defineJob({
   kind: "run-delivery",
   lane: "refresh",
   scope: "packages:write",
   input: runInputSchema,
-  run: (context, input) => withRun(context, (run) => runDelivery(context, run, input)),
+  async run(context, input) {
+    await catchUp(context, input);
+    return withRun(context, (run) => runDelivery(context, run, input));
+  },
 });

@@ -25,8 +25,8 @@ function groupsBehind(catalog: Catalog, audienceId: string): string[] {
 
 /** The other deliveries that are built on a place of the same group, and those that they in turn run with. */
 export async function findCompanions(
-  { stores, catalog }: Run,
-  own: DeliveryToRun,
+  { stores, catalog }: Pick<Run, "stores" | "catalog">,
+  own: Pick<DeliveryToRun, "id" | "audienceId">,
 ): Promise<DeliveryToRun[]> {
   const ownGroups = groupsBehind(catalog, own.audienceId);
   if (ownGroups.length === 0) return [];

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Run, withRun } from "#engine/layers/run";
+import { catchUpFormulas } from "#ingest/formulas/catch-up";
 import { storedSetOf } from "#kernel/catalog/catalog";
 import type { WriteContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
@@ -9,7 +10,7 @@ import { announcePackage } from "#kernel/webhooks/announce";
 import type { Transaction } from "#platform/db/types";
 import { CorralError, isCorralError } from "#shared/errors";
 import { type Notice, notice } from "#shared/notices";
-import { type Figures, shapingSchema } from "#shared/packages";
+import { type Figures, formatSchema, shapingSchema } from "#shared/packages";
 import { takeSnapshot } from "../snapshots/take";
 import { contentsOf, type PackageWithSources, WITH_SOURCES } from "./contents";
 import { discardChangeSets, discardTrims } from "./discard";
@@ -110,5 +111,15 @@ export const buildPackageJob = defineJob({
   scope: "packages:write",
   // `builtOn` lets the job be hidden from those who may not see a restricted tag behind it.
   input: z.object({ packageId: z.string(), builtOn: z.array(z.string()).optional() }),
-  run: (context, { packageId }) => buildPackage(context, packageId, context.finish),
+  async run(context, { packageId }) {
+    const row = await context.stores.db.package.findUnique({
+      where: { id: packageId },
+      select: { audienceId: true, snapshotId: true, format: true },
+    });
+    if (row) {
+      const audienceIds = row.snapshotId === null ? [row.audienceId] : [];
+      await catchUpFormulas(context, audienceIds, formatSchema.parse(row.format).columns);
+    }
+    return buildPackage(context, packageId, context.finish);
+  },
 });

@@ -1,4 +1,5 @@
 import { withRun } from "#engine/layers/run";
+import { catchUpFormulas } from "#ingest/formulas/catch-up";
 import { defineJob } from "#kernel/jobs/define";
 import { stampOfAudience } from "#library/audiences/state";
 import { noteSuccess, runInputSchema } from "./schedule-record";
@@ -10,8 +11,9 @@ export const takeSnapshotJob = defineJob({
   lane: "refresh",
   scope: "audiences:write",
   input: runInputSchema,
-  run: (context, { id, cause, name }) =>
-    withRun(context, async (run) => {
+  async run(context, { id, cause, name }) {
+    if (cause === "request") await catchUpFormulas(context, [id]);
+    return withRun(context, async (run) => {
       const audience = (await context.stores.catalog.read()).requireAudience(id);
       const pinned = run.catalog.requireAudience(audience.id);
       const stamp = stampOfAudience(run.catalog, pinned);
@@ -26,5 +28,6 @@ export const takeSnapshotJob = defineJob({
         await keep(transaction);
         return { snapshotId: members.allocation, members: members.users, entered, exited };
       });
-    }),
+    });
+  },
 });

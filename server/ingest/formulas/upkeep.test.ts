@@ -77,6 +77,29 @@ test("a change reaches each formula in turn, and a run that is built on them wai
   await api.snapshots.setSchedule({ audience: id, cron: null, onChange: false });
 });
 
+test("a run that is started by hand first refreshes the formulas that lag, and fails with them", async () => {
+  const members = async (started) => (await resultOf<{ members }>(stores, await started)).members;
+  const audience = "Large";
+  await importCsv(stores, "id,orders\nb,0.1");
+  expect(await members(api.packages.create({ audience }))).toBe(3);
+  await importCsv(stores, "id,orders\nb,9");
+  expect(await members(api.snapshots.take({ audience }))).toBe(2);
+  const delivery = await api.deliveries.create({ name: "Offer", audience, outputs: [{}] });
+  await members(delivery);
+  await importCsv(stores, "id,orders\nb,0.1");
+  expect(await members(api.deliveries.run({ id: delivery.id }))).toBe(3);
+  await api.deliveries.delete({ id: delivery.id });
+
+  await redefine("large", "toYear(parseDateTime(toString(basket), '%b')) > 0", true);
+  expect(await refusal(members(api.packages.create({ audience })))).toMatchObject({
+    code: "formula.behind",
+    params: { tag: "large" },
+  });
+  await importCsv(stores, "id,orders\nb,0");
+  await resultOf(stores, { jobId: (await redefine("large", "basket >= 20", true)).job.id });
+  await settle();
+});
+
 test("only a formula that reads the date is refreshed when the day changes", async () => {
   await define("days", "today() - toDate('2020-01-01')");
   const jobIds = await advanceTasks(stores, new Date(Date.now() + 25 * 60 * MINUTE_MS));

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { createAssignments, writeAssignments } from "#engine/layers/assignments";
 import { withWorkbench } from "#engine/layers/workbench";
 import type { Catalog } from "#kernel/catalog/catalog";
-import type { JobContext } from "#kernel/jobs/context";
+import type { WriteContext } from "#kernel/jobs/context";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
 import { digest } from "#library/audiences/stamp";
@@ -26,7 +26,7 @@ export async function stampOf<Definition>(
 
 export async function refresh<Definition>(
   kind: RecipeKind<Definition>,
-  context: JobContext,
+  context: WriteContext,
   tagId: number,
 ): Promise<{ users: number; warnings: readonly Notice[] }> {
   const { stores, progress } = context;
@@ -55,7 +55,9 @@ export async function refresh<Definition>(
       const isSame =
         isDeepStrictEqual(current?.definition, row.definition) &&
         before.whole.findTag(tag.key)?.kind === tag.kind;
-      if (!isSame) throw new Overtaken();
+      // A run may refresh the tag beside the tag's own job, and the older values must not come last.
+      const isOutrun = !!current?.readAt && current.readAt > readAt && current.readAt <= new Date();
+      if (!isSame || isOutrun) throw new Overtaken();
       await transaction.recipe.update({
         where: { tagId },
         data: { readAt, refreshedAt: new Date(), stamp, triedStamp: null },

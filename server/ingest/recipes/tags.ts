@@ -2,6 +2,7 @@
 import { z } from "zod";
 import type { Actor } from "#kernel/actor/actor";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import type { WriteContext } from "#kernel/jobs/context";
 import { defineJob, type JobDefinition } from "#kernel/jobs/define";
 import { commitJobs, enqueueJob } from "#kernel/jobs/enqueue";
 import { retryIfOvertaken } from "#kernel/jobs/overtaken";
@@ -103,6 +104,14 @@ export class RecipeTags<Definition extends object> {
       await this.require(transaction, tag);
       return this.enqueue(transaction, actor, tag);
     });
+  }
+
+  async refreshIfBehind(context: WriteContext, tagId: number): Promise<void> {
+    const { stores } = context;
+    const row = await stores.db.recipe.findUnique({ where: { tagId } });
+    if (!row) return;
+    const stamp = await stampOf(this.kind, stores, await stores.catalog.read(), row, new Date());
+    if (stamp !== row.stamp) await refresh(this.kind, context, tagId);
   }
 
   async read(stores: Stores, key: string): Promise<Described<Definition>> {

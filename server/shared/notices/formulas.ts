@@ -87,6 +87,10 @@ export const formulaNotices = {
     en: "Some values of {input} count as missing, since a formula takes only {kind, select, date {dates from 1900 to 2299} other {numbers of up to 15 digits before the point}}.",
     zh: "{input} 的部分取值按缺失处理，因为公式只接受{kind, select, date { 1900 至 2299 年的日期} other {整数部分不超过 15 位的数值}}。",
   },
+  "formula.behind": {
+    en: "The formula tag “{tag}” is out of date and could not be refreshed, so the run would have chosen by old values. {reason}",
+    zh: "公式标签“{tag}”已过时且无法刷新，继续运行会按旧的取值选人。{reason}",
+  },
   "formula.working": { en: "Working the formula out", zh: "正在计算公式" },
   "recipe.notFound": {
     status: 404,
