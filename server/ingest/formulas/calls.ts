@@ -4,6 +4,7 @@
 import { valueKey } from "#kernel/catalog/values";
 import { foldedValue } from "#platform/warehouse/spelling";
 import { join, quotedName, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import { foldValue } from "#shared/spelling";
 import type { EngineFunction } from "./functions";
 import { type Input, keyColumnOf } from "./inputs";
@@ -40,6 +41,7 @@ const SAFER_NAMES: Record<string, string> = {
   makeDate: "makeDate32",
 };
 const EQUALITY = /^(equals|notEquals|in|notIn|is(Not)?DistinctFrom|has|hasAny|hasAll|indexOf)$/;
+const BY_SIZE = /^((less|greater)(OrEquals)?|least|greatest)$/;
 const ROUNDING =
   /^(floor|ceil|trunc|round|roundBankers|roundDown|sign|toString|concat|CAST|toU?Int\d+)$/;
 const TEST = /^(is[A-Z]|has([A-Z]|$)|(not)?(i?like|empty)$|match$|startsWith|endsWith)/i;
@@ -153,6 +155,15 @@ export function writeCall(
 ): Sql {
   const plain = operands.map((each) => each.sql);
   const [first, second] = operands;
+  const ordered = operands.find((each) => each.input?.tag.placesByKey.size)?.input;
+  if (ordered && BY_SIZE.test(name)) {
+    throw new CorralError("formula.notByOrder", { word: ordered.tag.key });
+  }
+  if (name === "nullIf" && first && second) {
+    return sql`if(${call("equals", compared(operands, note, true))}, NULL, ${first.sql})`;
+  }
+  // A `DateTime` cannot be before 1970 either.
+  if (name === "toDateTime" && first && isDate(first)) return sql`toDateTime64(${first.sql}, 0)`;
   if (name === "if" || name === "multiIf") return choose(operands);
   if (name === "caseWithExpression") return chooseByValue(operands, note);
   if (name === "minus" && first && second && isDate(first) && isDate(second)) {
@@ -185,11 +196,15 @@ export function finishCall(
   type: string,
 ): Value {
   const isList = name === "tuple" || name === "array";
-  const results = operands.filter((_, place) => place % 2 === 1 || place === operands.length - 1);
+  const results = /^(if|multiIf)$/.test(name)
+    ? operands.filter((_, place) => place % 2 === 1 || place === operands.length - 1)
+    : operands;
   const isTest =
     ["Comparison", "Logical"].includes(category) ||
     TEST.test(name) ||
-    (["if", "multiIf", "ifNull", "coalesce"].includes(name) && results.some((each) => each.isTest));
+    (["if", "multiIf", "ifNull", "coalesce"].includes(name) &&
+      results.some((each) => each.isTest) &&
+      results.every(({ digits = "0" }) => digits === "0" || digits === "1"));
   const value = {
     sql: written,
     type,

@@ -157,6 +157,20 @@ test("choices are compared as a rule compares them, lists and derived tags inclu
   );
 });
 
+test("values that have an order are not compared by the alphabet", async () => {
+  await api.tags.update({ key: "tier", order: ["Silver", "Gold"] });
+  expect(await refusalOf("tier >= 'Silver'")).toMatchObject({ code: "formula.notByOrder" });
+  await api.tags.update({ key: "tier", order: [] });
+});
+
+test("nullIf ignores case, a time may be before 1970, and a test among numbers is a number", async () => {
+  expect(Object.keys((await define("nullIf(tier, 'SILVER')")).counts)).toEqual(["gold"]);
+  expect((await define("toDateTime(born)")).counts).toHaveProperty("1952-02-29");
+  expect((await define("if(orders = 0, 2, orders > 1.05)")).counts).toEqual(
+    tally(({ orders }) => ({ 0: 2, 1: 0, 3: 1 })[orders]),
+  );
+});
+
 test("a formula that gives nobody a value is still a tag that rules can use", async () => {
   const { key, values } = await define("log(orders - 3)");
   expect(values).toEqual([]);
@@ -197,6 +211,8 @@ test.each([
   ["`opt in` +\n `买家` / / 1", { code: "formula.syntax", params: { word: "/", at: 19 } }],
   ["1 + 消费", { code: "formula.syntax", params: { word: "消费", at: 4, problem: "name" } }],
   ["tier = 'Gold", { code: "formula.syntax", params: { at: 7, problem: "quote" } }],
+  ["born > 1999-12-31", { code: "formula.needsQuotes", params: { word: "1999-12-31" } }],
+  ["tier IN ('007', 00123)", { code: "formula.needsQuotes", params: { word: "00123" } }],
   ["spend +", { code: "formula.unfinished" }],
   ["(spend + 1", { code: "formula.unfinished" }],
   ["spend orders", { code: "formula.strayWord", params: { word: "orders" } }],

@@ -26,6 +26,8 @@ interface Line {
 
 const ESCAPES: Record<string, string> = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", 0: "\0" };
 const LITERAL_TOKEN = /'(?:\\.|[^'\\])*'|Tuple_\(|Array_\[|[)\]]|[^\s,)\]]+/gs;
+const QUOTED_OR_COMMENT = /(['"`])(?:\\.|(?!\1)[^\\])*\1|--[^\n]*|\/\*.*?\*\//gs;
+const TEXT_AS_NUMBER = /(?<![\w.]|\de[+-])(?:\d{4}([-/])\d\d?\1\d\d?|0\d+)(?![\w.])/;
 const ALIAS = / \(alias (.*)\)$/s;
 
 function toTree(lines: readonly string[]): Line | undefined {
@@ -121,6 +123,9 @@ export async function parseFormula(
   const { parse } = await approve(warehouse, sql`SELECT ${userSql(expression)}`, { signal }).catch(
     (error: unknown) => explainSyntax(expression, error),
   );
+  // The engine would take the date 2024-12-31 for 1981, and the postcode 00123 for 123.
+  const [word] = TEXT_AS_NUMBER.exec(expression.replace(QUOTED_OR_COMMENT, " ")) ?? [];
+  if (word !== undefined) throw new CorralError("formula.needsQuotes", { word });
   let line = toTree(parse);
   for (const expected of [
     "SelectWithUnionQuery",

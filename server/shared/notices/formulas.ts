@@ -19,6 +19,14 @@ export const formulaNotices = {
     en: "“{word}” follows what is already whole. Put an operator before it, or a key with spaces between backticks (`).",
     zh: "“{word}”前面的表达式已经完整。请在它前面加上运算符；带空格的标签键请用反引号（`）括起来。",
   },
+  "formula.needsQuotes": {
+    en: "{word} would be read as a number. Put a date or a code in single quotes, and write a number without leading zeros.",
+    zh: "{word} 会被当作数值。日期或编码请用单引号括起来，数值请不要带前导零。",
+  },
+  "formula.notByOrder": {
+    en: "The values of “{word}” have an order, but < and > would go by the alphabet. List the values that you mean with IN.",
+    zh: "“{word}”的取值设有顺序，但 < 和 > 只按字母顺序比较。请用 IN 列出所需的取值。",
+  },
   "formula.notOne": {
     en: "A formula is one expression, such as spend / orders, with no list and no clause after it.",
     zh: "公式只能是一个表达式，例如 spend / orders，后面不能再有列表或子句。",
