@@ -16,6 +16,7 @@ import {
   yieldsChoice,
 } from "#shared/behaviours";
 import { CorralError } from "#shared/errors";
+import { notice } from "#shared/notices";
 import { foldHeading } from "#shared/text";
 
 export interface EventRows {
@@ -70,6 +71,9 @@ export function readRows(reader: EventReader, definition: BehaviourDefinition): 
     /^(date|time|boolean)$/.test(lookedUp?.lookup.type ?? "")
   ) {
     throw new CorralError("behaviour.notNumbers", { ...lookup, aggregate });
+  }
+  if (lookup && isOfNumbers(aggregate) && lookedUp?.lookup.type === "text") {
+    reader.warnings.push(notice("event.notAllNumbers", { event, property: lookup.column }));
   }
   const read = isOfNumbers(aggregate) && !lookup ? "numberProperty" : "property";
   const property = name === undefined ? undefined : reader[read](event, name);

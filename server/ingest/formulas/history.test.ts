@@ -1,0 +1,89 @@
+// Where formulas meet lookup tables, RFM, histories, rollbacks and erasure.
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { backdateHistory } from "#engine/layers/history/backdate";
+import { importsOf } from "#testing/imports";
+import { startTestServer } from "#testing/server";
+import { importCsv, importEventsCsv, resultOf } from "#testing/stores";
+
+let server;
+const { call, run, count, upload } = importsOf(() => server);
+const KEPT = ["share", "rfm_recency", "rfm_frequency"];
+
+const buy = (...lines) =>
+  importEventsCsv(server.stores, ["id,time,event,sku,amount", ...lines].join("\n"));
+const loadProducts = async (rows) =>
+  run("/imports/lookups", {
+    uploadId: await upload(`sku,category\n${rows}`),
+    name: "products",
+    key: "sku",
+  });
+const valuesOf = async (key) =>
+  Object.fromEntries(
+    (await call("GET", `/tags/${key}/values`)).values.map(({ value, count }) => [value, count]),
+  );
+async function flowsOf(tag) {
+  const { values, flows } = await call("POST", "/movement", { tag, from: { daysAgo: 1 } });
+  for (const { rule, users } of flows) expect(await count(rule.root)).toBe(users);
+  return flows
+    .map(({ from, to, users }) => `${values[from].value} > ${values[to].value}: ${users}`)
+    .sort();
+}
+
+beforeAll(async () => {
+  server = await startTestServer();
+  await importCsv(server.stores, "id,budget\na,100\nb,100\nc,100");
+  await loadProducts("p1,Tea\np2,Cups");
+  await buy(
+    "a,2024-03-01,buy,p1,60",
+    "b,2024-02-01,buy,p2,70",
+    "b,2024-02-02,buy,p1,10",
+    "c,2024-01-01,buy,p1,5",
+  );
+});
+afterAll(() => server.close());
+
+const lookup = { table: "products", column: "category" };
+
+test("adding up a looked-up column of words gives a warning", async () => {
+  const definition = { event: "buy", aggregate: "sum", property: "sku", lookup };
+  const { warnings } = await run("/behaviour-tags", { key: "words", definition });
+  expect(warnings).toMatchObject([{ code: "event.notAllNumbers" }]);
+});
+
+test("a formula on a looked-up tag and RFM's tiers have a past, which erasure reaches", async () => {
+  const by = [{ property: "sku", lookup }];
+  const definition = { event: "buy", aggregate: "sum", property: "amount", by };
+  await run("/behaviour-tags", { key: "spend", definition });
+  const expression = "if(spend['tea'] / budget > 0.5, 'High', 'Low')";
+  await run("/formula-tags", { key: "share", definition: { expression } });
+  const { jobIds } = await call("POST", "/rfm", { key: "rfm", event: "buy", amount: "amount" });
+  for (const jobId of jobIds) await resultOf(server.stores, { jobId });
+  for (const key of ["share", "rfm"]) await call("PUT", `/tags/${key}/history`, { days: 30 });
+  for (const key of KEPT) await backdateHistory(server.stores, key, 1);
+
+  await loadProducts("p1,Cups\np2,Tea");
+  await buy("c,2024-04-01,buy,p1,1", "c,2024-04-02,buy,p1,1");
+  for (const key of ["spend", "rfm_recency", "rfm_frequency"])
+    await run(`/behaviour-tags/${key}/refresh`);
+  await run("/formula-tags/share/refresh");
+  expect(await flowsOf("share")).toEqual(["High > Low: 1", "Low > High: 1", "Low > Low: 1"]);
+  expect(await flowsOf("rfm")).toEqual([
+    "At risk > Hibernating: 1",
+    "Hibernating > Loyal: 1",
+    "Promising > Hibernating: 1",
+  ]);
+
+  const mistake = await importCsv(server.stores, "id,budget\nc,-1\nb,1000\nd,5");
+  await run("/formula-tags/share/refresh");
+  expect(await valuesOf("share")).toEqual({ Low: 4 });
+  await run(`/imports/${mistake.jobId}/rollback`);
+  await run("/formula-tags/share/refresh");
+  expect(await valuesOf("share")).toEqual({ High: 1, Low: 2 });
+
+  expect((await call("GET", "/users/a/export")).pastValues).toContainEqual(
+    expect.objectContaining({ tag: "share", values: ["High"] }),
+  );
+  await run("/erasures", { ids: ["a"] });
+  expect(await flowsOf("share")).toEqual(["Low > High: 1", "Low > Low: 1"]);
+  expect(await flowsOf("rfm")).toHaveLength(2);
+});
