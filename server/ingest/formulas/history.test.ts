@@ -87,3 +87,28 @@ test("a formula on a looked-up tag and RFM's tiers have a past, which erasure re
   expect(await flowsOf("share")).toEqual(["Low > High: 1", "Low > Low: 1"]);
   expect(await flowsOf("rfm")).toHaveLength(2);
 });
+
+test("a formula's past stays restricted when a derived tag or an audience gives up the restricted tag", async () => {
+  await importCsv(server.stores, "id,illness\nb,flu");
+  await call("PATCH", "/tags/illness", { restricted: true });
+  const has = (tag) => ({ version: 1, root: { type: "has", tag } });
+  const inAudience = { version: 1, root: { type: "audience", audience: "Patients" } };
+  const by = (rule) => ({ values: [{ value: "Yes", rule }] });
+  await server.trpc.audiences.save.mutate({ name: "Patients", rule: has("illness") });
+  for (const [key, rule] of Object.entries({ near: has("illness"), far: inAudience })) {
+    await call("POST", "/tags", { key, definition: by(rule) });
+    await run("/formula-tags", {
+      key: `is_${key}`,
+      definition: { expression: `isNotNull(${key})` },
+    });
+    await call("PUT", `/tags/is_${key}/history`, { days: 30 });
+  }
+  const restricted = async () =>
+    (await server.stores.catalog.read()).tags.flatMap((tag) => (tag.restricted ? tag.key : []));
+
+  const definition = by(has("budget"));
+  await server.trpc.tags.redefine.mutate({ key: "near", definition, confirm: true });
+  expect((await restricted()).sort()).toEqual(["illness", "is_near"]);
+  await server.trpc.audiences.save.mutate({ name: "Patients", rule: has("budget") });
+  expect((await restricted()).sort()).toEqual(["illness", "is_far", "is_near"]);
+});

@@ -26,6 +26,7 @@ import { graphOfCatalog } from "../lineage/load";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
 import { refuseUndefinedValues } from "./defined-values";
 import { tidyCategory } from "./edit";
+import { keepPastsRestricted } from "./guard-past";
 import { refuseIfRulesLose } from "./history";
 
 function asksFor(node: RuleNode, key: string): boolean {
@@ -176,6 +177,7 @@ export function redefineTag(
     await transaction.tag.update({ where: { id: tag.id }, data: columnsOfDerived(definition) });
     // The new rules may read something that has no history.
     refuseIfRulesLose(catalog, await loadCatalog(transaction, catalog), tag);
+    await keepPastsRestricted(transaction, catalog);
     await recordAudit(transaction, actor, {
       action: "tag.redefine",
       subjectId: tag.key,
