@@ -115,4 +115,11 @@ export async function noteSuccess(
   stamp: string,
 ): Promise<void> {
   await transaction.schedule.updateMany({ where: owner, data: { stamp, failures: 0 } });
+  // Another delivery of its priority group may have made this run, and then its own last failure is over.
+  const latest = await findJob(
+    transaction,
+    await transaction.schedule.findUnique({ where: owner }),
+  );
+  if (latest?.state === "failed")
+    await transaction.schedule.update({ where: owner, data: { jobId: null } });
 }
