@@ -131,7 +131,7 @@ export const audienceSchema = audienceSummarySchema
   .meta({ id: "Audience" });
 export type Audience = z.infer<typeof audienceSchema>;
 
-const deliveryEffectSchema = namedSchema.extend({
+export const deliveryEffectSchema = namedSchema.extend({
   before: z.int().nullable().describe("The members of its last run, if it has had one"),
   after: z.int().nullable().describe("Its audience's, up to its limit. Null if that is broken."),
   willHold: z.boolean().describe("Whether its next run will be held for this change"),

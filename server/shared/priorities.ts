@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { audienceNameSchema } from "./audiences";
+import { audienceNameSchema, deliveryEffectSchema } from "./audiences";
 import { expectedUpdatedAtSchema } from "./edits";
 import { noticeSchema } from "./notices";
 
@@ -63,3 +63,8 @@ export const groupSchema = groupSummarySchema
   })
   .meta({ id: "PriorityGroup" });
 export type PriorityGroup = z.infer<typeof groupSchema>;
+
+export const savedGroupSchema = groupSchema.extend({
+  deliveries: z.array(deliveryEffectSchema).describe("Those that the changed places feed"),
+});
+export type SavedGroup = z.infer<typeof savedGroupSchema>;

@@ -8,12 +8,14 @@ import { type GroupSummary, MOST_PLACES, type PlaceRequest } from "@/server/shar
 import { useAudienceOptions } from "../../fields/audiences/use-audience-options";
 import { ActionBar } from "../../ui/action-bar";
 import { DeleteButton } from "../../ui/delete-button";
+import { FormDialog } from "../../ui/form-dialog";
 import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { ErrorState } from "../../ui/states";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
 import { useRefresh } from "../../ui/use-refresh";
 import { useCan } from "../../ui/visitor";
+import { DeliveryEffects } from "../audiences/delivery-effects";
 import { PlacesTable } from "./places-table";
 
 interface GroupEditorProps {
@@ -31,6 +33,7 @@ function newId(): string {
 
 export function GroupEditor({ saved, onLeave }: GroupEditorProps): ReactNode {
   const t = useTranslations("priorities");
+  const tEffects = useTranslations("audiences.effects");
   const mayWrite = useCan()("audiences:write");
   const [trpc, client] = [useTRPC(), useTRPCClient()];
   const refresh = useRefresh("priorities", "audiences");
@@ -64,6 +67,16 @@ export function GroupEditor({ saved, onLeave }: GroupEditorProps): ReactNode {
       onLeave(id);
     },
   });
+
+  const foresee = useMutation({
+    mutationFn: async () => (saved ? client.priorities.effects.query({ group: id, places }) : []),
+    onSuccess: (effects) => effects.length === 0 && save.mutate(),
+  });
+
+  function confirm(): void {
+    foresee.reset();
+    save.mutate();
+  }
 
   async function remove(): Promise<void> {
     await client.priorities.delete.mutate({ group: id });
@@ -129,15 +142,29 @@ export function GroupEditor({ saved, onLeave }: GroupEditorProps): ReactNode {
         )}
       </Card>
       {mayWrite && (
-        <ActionBar error={save.error} hint={t(lacking ?? (isChanged ? "unsaved" : "together"))}>
+        <ActionBar
+          error={foresee.error ?? save.error}
+          hint={t(lacking ?? (isChanged ? "unsaved" : "together"))}
+        >
           <Button
             disabled={!!lacking || !isChanged}
-            loading={save.isPending}
-            onClick={() => save.mutate()}
+            loading={foresee.isPending || save.isPending}
+            onClick={() => foresee.mutate()}
           >
             {t("save")}
           </Button>
         </ActionBar>
+      )}
+      {!!foresee.data?.length && (
+        <FormDialog
+          size={560}
+          title={tEffects("title")}
+          submitLabel={t("save")}
+          onSubmit={confirm}
+          onClose={foresee.reset}
+        >
+          <DeliveryEffects effects={foresee.data} />
+        </FormDialog>
       )}
     </Page>
   );

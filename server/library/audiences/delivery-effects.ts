@@ -1,5 +1,6 @@
 // What saving an audience would do to the sizes of the deliveries that it feeds.
 
+import { difference } from "es-toolkit";
 import { measureAudiences } from "#engine/counts/count";
 import { Catalog, type CatalogAudience } from "#kernel/catalog/catalog";
 import { entriesBehind } from "#kernel/catalog/uses";
@@ -7,18 +8,21 @@ import type { Stores } from "#kernel/stores";
 import { type DeliveryEffect, ruleOfAudience } from "#shared/audiences";
 import { boundsOf, isOutOfBounds } from "#shared/delivery-bounds";
 
-/** Counts each delivery that the audience feeds as if the audience already had this content. */
+/** Counts each delivery that the audiences feed as if they were already saved. Some may be new. */
 export async function foreseeEffects(
   stores: Stores,
   catalog: Catalog,
-  audience: CatalogAudience,
-  content: Pick<CatalogAudience, "rule" | "members">,
+  drafts: readonly CatalogAudience[],
 ): Promise<DeliveryEffect[]> {
+  const replaced = drafts.flatMap(({ id }) => catalog.findAudience(id) ?? []);
   // Walking down from the few audiences that are sent is far quicker than building the graph of them all.
   const delivered = await stores.db.delivery.groupBy({ by: ["audienceId"] });
   const builtOn = delivered
     .map(({ audienceId }) => audienceId)
-    .filter((id) => entriesBehind(catalog, [ruleOfAudience(id)]).has(audience));
+    .filter((id) => {
+      const behind = entriesBehind(catalog, [ruleOfAudience(id)]);
+      return replaced.some((audience) => behind.has(audience));
+    });
   if (builtOn.length === 0) return [];
   const fed = await stores.db.delivery.findMany({
     where: { audienceId: { in: builtOn } },
@@ -26,9 +30,7 @@ export async function foreseeEffects(
     orderBy: { foldedName: "asc" },
   });
   const { workspace, tags, identifierTypes, secrets } = catalog;
-  const audiences = catalog.audiences.map((each) =>
-    each === audience ? { ...each, members: undefined, ...content } : each,
-  );
+  const audiences = [...difference(catalog.audiences, replaced), ...drafts];
   const changed = new Catalog(workspace, tags, identifierTypes, audiences, secrets);
   const sent = [...new Set(fed.map(({ audienceId }) => changed.requireAudience(audienceId)))];
   const counts = new Map<string, number | null>();

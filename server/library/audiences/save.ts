@@ -48,14 +48,11 @@ export async function foreseeVersion(
   const { existing } = findTarget(catalog, draft);
   if (!existing) return [];
   const { content } = draft;
-  return foreseeEffects(
-    stores,
-    catalog,
-    existing,
+  const changes =
     "members" in content
       ? { rule: ruleOfAudience(existing.id), members: content.members }
-      : { rule: checkRule(catalog, content.rule, { savingAudienceId: existing.id }) },
-  );
+      : { rule: checkRule(catalog, content.rule, { savingAudienceId: existing.id }) };
+  return foreseeEffects(stores, catalog, [{ ...existing, members: undefined, ...changes }]);
 }
 
 export async function saveVersion(

@@ -54,6 +54,23 @@ export function readClaims(
   return claims;
 }
 
+/** The places as they would be saved. One that is not among `kept`, by its source's ID, gets a stand-in. */
+export function draftPlaces(
+  groupId: string,
+  claims: readonly Claim[],
+  kept: ReadonlyMap<string, CatalogAudience> = new Map(),
+): CatalogAudience[] {
+  const places: CatalogAudience[] = [];
+  for (const [position, claim] of claims.entries()) {
+    // No audience's name begins with a space.
+    const standIn = { id: ` ${position}`, name: "", version: 1, archived: false };
+    const above = places.map(({ id }) => id);
+    const rule = ruleOfPlace(groupId, claim, above);
+    places.push({ ...(kept.get(claim.source.id) ?? standIn), rule });
+  }
+  return places;
+}
+
 /** What the places would hold, whether or not they have been saved. */
 export async function countPlaces(
   stores: Stores,
@@ -66,17 +83,8 @@ export async function countPlaces(
     catalog,
     claims.map(({ source }) => membersOf(source.id)),
   );
-  // No audience's name begins with a space.
-  const ids = claims.map((_, position) => ` ${position}`);
-  const places = claims.map(
-    (claim, position): CatalogAudience => ({
-      id: ` ${position}`,
-      name: "",
-      version: 1,
-      archived: false,
-      rule: ruleOfPlace(groupId, claim, ids.slice(0, position)),
-    }),
-  );
+  const places = draftPlaces(groupId, claims);
+  const ids = places.map(({ id }) => id);
   const { workspace, tags, identifierTypes, audiences, secrets } = catalog;
   const withPlaces = new Catalog(
     workspace,

@@ -135,6 +135,10 @@ test("the deliveries of a group run together, so nobody is in two", async () => 
   expect(await pull()).toEqual(moved);
   await finish(api.deliveries.release.mutate({ id: "A" }));
   expect(await pull()).toEqual([[...ids(0, 40), ...ids(50, 200)].sort(), ids(40, 50)]);
+  expect((await api.deliveries.get.query({ id: "B" })).schedule).toMatchObject({
+    error: null,
+    failures: 0,
+  });
 
   await expect(api.priorities.delete.mutate({ group: "Week" })).rejects.toThrow("delivery");
   expect((await api.priorities.list.query()).groups).toHaveLength(1);
@@ -156,6 +160,27 @@ test("deliveries that are due at once make one package each", async () => {
   const results = await Promise.all(jobs.map(finish));
   expect(results.map(({ members }) => members).sort()).toEqual([191, 9]);
   expect(await server.stores.db.package.count()).toBe(before + 2);
+});
+
+test("a change of the group names the deliveries that it reaches", async () => {
+  const effectsOf = (...entries) =>
+    api.priorities.effects.query({ group: "Week", places: placesOf(...entries) });
+  expect(await effectsOf(["B", null], ["A", null], ["C", 5])).toEqual([]);
+  expect(await effectsOf(["C", null], ["B", null], ["A", null])).toMatchObject([
+    { name: "A", before: 9, after: 0 },
+    { name: "B", before: 191, after: 0, willHold: true },
+  ]);
+  const edit = { group: "Week", name: "Week", places: placesOf(["B", null], ["A", 5]) };
+  const { deliveries } = await api.priorities.update.mutate(edit);
+  expect(deliveries).toMatchObject([{ name: "A", before: 9, after: 5, willHold: false }]);
+});
+
+test("a place whose name is taken says which audience is in the way", async () => {
+  await api.audiences.save.mutate({ name: "Month · A", rule: between(0, 9) });
+  await expect(
+    api.priorities.create.mutate({ name: "Month", places: placesOf(["A", null]) }),
+  ).rejects.toThrow("The place of “A” would be called “Month · A”");
+  await api.audiences.delete.mutate({ audience: "Month · A" });
 });
 
 test("a group is hidden along with a restricted tag, and takes its places with it when deleted", async () => {

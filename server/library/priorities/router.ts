@@ -7,9 +7,10 @@ import {
   groupSchema,
   groupSummarySchema,
   placesSchema,
+  savedGroupSchema,
 } from "#shared/priorities";
 import { listGroups, previewGroup, readGroup } from "./read";
-import { deleteGroup, saveGroup } from "./save";
+import { deleteGroup, foreseeGroup, saveGroup } from "./save";
 
 export const prioritiesRouter = router({
   list: procedureWith("audiences:read", "GET /priority-groups")
@@ -27,6 +28,10 @@ export const prioritiesRouter = router({
     .input(z.strictObject({ id: z.guid(), places: placesSchema }))
     .query(({ ctx, input, signal }) => previewGroup(ctx.stores, input, signal)),
 
+  effects: procedureWith("audiences:write")
+    .input(groupReferenceSchema.extend({ places: placesSchema }))
+    .query(({ ctx, input }) => foreseeGroup(ctx.stores, input)),
+
   create: procedureWith("audiences:write", "POST /priority-groups")
     .meta({ summary: "Create a priority group, and an audience for each of its places" })
     .input(groupRequestSchema.extend({ id: z.guid().optional().describe("It seeds the draws") }))
@@ -36,7 +41,7 @@ export const prioritiesRouter = router({
   update: procedureWith("audiences:write", "PUT /priority-groups/{group}")
     .meta({ summary: "Change a priority group's name, audiences, order or caps" })
     .input(groupEditSchema)
-    .output(groupSchema)
+    .output(savedGroupSchema)
     .mutation(({ ctx, input }) => saveGroup(ctx.stores, ctx.actor, input)),
 
   delete: procedureWith("audiences:write", "DELETE /priority-groups/{group}")

@@ -8,14 +8,15 @@ import { changeCatalog } from "#kernel/catalog/change";
 import { loadCatalogFor } from "#kernel/catalog/load";
 import type { Stores } from "#kernel/stores";
 import type { Transaction } from "#platform/db/types";
-import type { Named } from "#shared/audiences";
+import type { DeliveryEffect, Named } from "#shared/audiences";
 import { refuseOutdatedEdit } from "#shared/edits";
 import { CorralError } from "#shared/errors";
-import type { GroupDraft, PriorityGroup } from "#shared/priorities";
+import type { GroupDraft, PlaceRequest, SavedGroup } from "#shared/priorities";
 import { foldName } from "#shared/text";
 import { removeAudience } from "../audiences/delete";
+import { foreseeEffects } from "../audiences/delivery-effects";
 import { writeVersion } from "../audiences/write-version";
-import { type Claim, countPlaces, readClaims, ruleOfPlace } from "./places";
+import { type Claim, countPlaces, draftPlaces, readClaims, ruleOfPlace } from "./places";
 import { type GroupRow, readGroup, requireGroup } from "./read";
 
 const LONGEST_NAME = 200;
@@ -50,12 +51,28 @@ async function removePlaces(
   }
 }
 
+/** What saving these places would do to the deliveries that the group feeds. */
+export async function foreseeGroup(
+  stores: Stores,
+  { group, places }: { group: string; places: PlaceRequest[] },
+): Promise<DeliveryEffect[]> {
+  const catalog = await stores.catalog.read();
+  const { id, places: stored } = await requireGroup(stores.db, catalog, group);
+  const kept = new Map(
+    stored.map(({ sourceId, audienceId }) => [sourceId, catalog.requireAudience(audienceId)]),
+  );
+  const changed = draftPlaces(id, readClaims(catalog, id, places), kept).filter(
+    (place) => !isDeepStrictEqual(place.rule, catalog.findAudience(place.id)?.rule),
+  );
+  return foreseeEffects(stores, catalog, changed);
+}
+
 /** A place keeps its audience for as long as it takes the same one, wherever it moves. `id` is for a new group. */
 export async function saveGroup(
   stores: Stores,
   actor: Actor,
   draft: GroupDraft & { id?: string | undefined },
-): Promise<PriorityGroup> {
+): Promise<SavedGroup> {
   const { name, group } = draft;
   if (z.guid().safeParse(name).success) throw new CorralError("audience.nameLikeId", { name });
   const countedOn = await stores.catalog.read();
@@ -63,6 +80,7 @@ export async function saveGroup(
     ? (await requireGroup(stores.db, countedOn, group)).id
     : (draft.id ?? randomUUID());
   const figures = await countPlaces(stores, countedOn, id, readClaims(countedOn, id, draft.places));
+  const deliveries = group ? await foreseeGroup(stores, { group: id, places: draft.places }) : [];
 
   await changeCatalog(stores, async (transaction) => {
     const catalog = await loadCatalogFor(actor, transaction, countedOn);
@@ -93,12 +111,16 @@ export async function saveGroup(
         places.map(({ audienceId }) => audienceId),
       );
       const isRenamed = before?.name !== name;
+      const placeName = kept && !isRenamed ? kept.name : nameOfPlace(name, claim);
+      // Nobody typed this name, so the usual advice to choose another would be no help.
+      if ((catalog.whole.findAudience(placeName)?.id ?? keptId) !== keptId)
+        throw new CorralError("priority.placeNameTaken", { source: source.name, name: placeName });
       const { id: audienceId } =
         kept && !isRenamed && isDeepStrictEqual(kept.rule, rule)
           ? kept
           : await writeVersion(transaction, actor, {
               ...(kept ? { audience: kept.id } : { expectedVersion: 0 }),
-              name: kept && !isRenamed ? kept.name : nameOfPlace(name, claim),
+              name: placeName,
               content: { rule },
               count: figures[position]?.count ?? 0,
               countedOn,
@@ -117,7 +139,7 @@ export async function saveGroup(
       after: forAudit(catalog, name, places),
     });
   });
-  return readGroup(stores, id);
+  return { ...(await readGroup(stores, id)), deliveries };
 }
 
 export async function deleteGroup(stores: Stores, actor: Actor, group: string): Promise<Named> {

@@ -11,6 +11,11 @@ export const priorityNotices = {
     en: "There is already a priority group called “{name}”.",
     zh: "已存在名为“{name}”的优先级组。",
   },
+  "priority.placeNameTaken": {
+    status: 409,
+    en: "The place of “{source}” would be called “{name}”, and there is already such an audience. Rename that audience, or the group.",
+    zh: "“{source}”的位次将命名为“{name}”，但已存在同名人群。请重命名该人群或本组。",
+  },
   "priority.repeated": {
     en: "“{name}” is in the group twice. Give each audience one place.",
     zh: "“{name}”在组中出现了两次，每个人群只能占一个位次。",
