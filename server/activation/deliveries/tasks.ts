@@ -20,7 +20,7 @@ export async function deliveryTasks(
 ): Promise<TaskEntry[]> {
   const catalog = await reader.read();
   const deliveries = await db.delivery.findMany({
-    include: { schedule: true, outputs: true },
+    include: { schedule: true, outputs: true, snapshot: { select: { createdAt: true } } },
     orderBy: { createdAt: "asc" },
   });
   const scheduled = deliveries.flatMap((delivery): Scheduled[] => {
@@ -31,7 +31,8 @@ export async function deliveryTasks(
       requireOwnDelivery(db, actor, catalog, delivery.id);
     const runnable = runnableDelivery(delivery, audience);
     const isHeld = delivery.hold !== null;
-    return [{ ...runnable, authorize, row: delivery.schedule, readStamp, isHeld }];
+    const ranAt = delivery.snapshot?.createdAt;
+    return [{ ...runnable, authorize, row: delivery.schedule, readStamp, isHeld, ranAt }];
   });
   return toTaskEntries(db, catalog, scheduled, now);
 }

@@ -78,6 +78,8 @@ export async function requestRun(
 export interface Scheduled extends Runnable {
   readonly isHeld?: boolean;
   readonly row: ScheduleRow;
+  /** When its latest snapshot was taken. Another delivery's job may have done that. */
+  readonly ranAt?: Date | undefined;
   /** The stamp of all that a run would read now. */
   readStamp(): Promise<string>;
   /** Refuses an actor who has the job's scope, but lacks another that running it takes. */
@@ -106,6 +108,7 @@ function toEntry(
   now: Date,
 ): TaskEntry {
   const { row, name, owner, job } = scheduled;
+  const succeededAt = latest ? latest.state === "succeeded" && latest.finishedAt : scheduled.ranAt;
   let stamp: string | undefined;
   return {
     id: taskIdOf(row),
@@ -114,7 +117,7 @@ function toEntry(
     cron: row.cron,
     paused: false,
     scheduledAt: row.lastDueAt,
-    succeededAt: latest?.state === "succeeded" ? latest.finishedAt : null,
+    succeededAt: succeededAt || null,
     windows: "latest",
     isRunning: isBusy(latest),
     isHeld: scheduled.isHeld,

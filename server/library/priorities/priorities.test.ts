@@ -127,6 +127,7 @@ test("the deliveries of a group run together, so nobody is in two", async () => 
   expect(await pull()).toEqual(moved);
 
   // One would halve, so neither moves until it is released.
+  await api.deliveries.update.mutate({ id: "B", schedule: { cron: "0 0 29 2 *" } });
   await load(ids(0, 40).map((id) => `${id},70`));
   await expect(finish(api.deliveries.run.mutate({ id: "B" }))).rejects.toMatchObject({
     code: "delivery.held",
@@ -139,6 +140,8 @@ test("the deliveries of a group run together, so nobody is in two", async () => 
     error: null,
     failures: 0,
   });
+  const { tasks } = await api.tasks.list.query();
+  expect(tasks.find(({ name }) => name === "B").succeededAt).not.toBeNull();
 
   await expect(api.priorities.delete.mutate({ group: "Week" })).rejects.toThrow("delivery");
   expect((await api.priorities.list.query()).groups).toHaveLength(1);
