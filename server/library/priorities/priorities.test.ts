@@ -200,3 +200,30 @@ test("a group is hidden along with a restricted tag, and takes its places with i
     "C",
   ]);
 });
+
+test("a holdout that is named only to leave it out stays out of a `sharing` and of a lower place", async () => {
+  const rows = ids(0, 400).map((id, n) => `${id},home ${n % 4}`);
+  await importCsv(server.stores, ["id,home", ...rows].join("\n"));
+  const arms = [
+    { name: "Offer", percent: 50 },
+    { name: "Held", percent: 50, holdout: true },
+  ];
+  await finish(api.deliveries.create.mutate({ name: "Trial", audience: "C", arms, outputs: [{}] }));
+  const named = (audience) => ({ type: "audience", audience });
+  const notHeld = { type: "except", include: named("C"), exclude: named("Trial · Held") };
+  const roots = {
+    "Not held": notHeld,
+    Homes: { type: "sharing", tag: "home", with: notHeld },
+    "Homes with an offer": { type: "sharing", tag: "home", with: named("Trial · Offer") },
+  };
+  for (const [name, root] of Object.entries(roots))
+    await api.audiences.save.mutate({ name, rule: ruleOf(root) });
+  const places = placesOf(["Not held", 1], ["Homes with an offer", null]);
+  await api.priorities.create.mutate({ name: "Later", places });
+  await api.priorities.create.mutate({ name: "Amends", places: placesOf(["Trial · Held", 7]) });
+
+  const held = await membersOf("Trial · Held");
+  expect(await membersOf("Homes")).toHaveLength(400 - held.length);
+  expect(await membersOf("Later · Homes with an offer")).toHaveLength(399 - held.length);
+  expect(await membersOf("Amends · Trial · Held")).toHaveLength(7);
+});
