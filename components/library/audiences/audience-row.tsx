@@ -32,7 +32,9 @@ export function AudienceRow({ audience, current, everyone }: AudienceRowProps): 
         <Group gap="2px 6px">
           <Anchor
             component={Link}
-            href={kind === "list" ? `/audiences/${id}/details` : `/audiences/${id}`}
+            href={
+              kind === "list" || audience.groupId ? `/audiences/${id}/details` : `/audiences/${id}`
+            }
             size="sm"
             fw={600}
             c="inherit"

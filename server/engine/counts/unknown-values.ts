@@ -7,7 +7,14 @@ import { foldedValue } from "#platform/warehouse/spelling";
 import { among, type Sql, sql } from "#platform/warehouse/sql";
 import { type Notice, notice } from "#shared/notices";
 import type { EventFilter, LookedUp, PropertyFilter } from "../rules/conditions/event-filter";
-import { eachValueOf, hasOneOf, isCommitted, isDay, numberIn } from "../rules/conditions/event-sql";
+import {
+  eachValueOf,
+  hasOneOf,
+  isCommitted,
+  isDay,
+  matches,
+  numberIn,
+} from "../rules/conditions/event-sql";
 import { quoteSome } from "../rules/normalise";
 import { warnOfMissedKeys } from "./lookup-keys";
 
@@ -53,6 +60,17 @@ export async function warnOfUnknownValues(
       [property.spellings, keys],
       (rows) => sql`SELECT 1 ${rows} AND ${hasOneOf(property, keys)}`,
     );
+  function hasText(
+    filter: EventFilter,
+    { property, texts, isCaseSensitive }: PropertyFilter,
+  ): Promise<boolean> {
+    const where = [{ property, texts, isCaseSensitive, numbers: [], days: [] }];
+    return exists(
+      filter,
+      where,
+      (rows) => sql`SELECT 1 ${rows} AND ${matches({ ...filter, where })}`,
+    );
+  }
   // The cached answer is named after the events' revision, so the warning ends when the file that caused it is
   // removed.
   const hasOtherThanDays = (filter: EventFilter, { property }: PropertyFilter): Promise<boolean> =>
@@ -110,6 +128,8 @@ export async function warnOfUnknownValues(
     if (test.days.length > 0 && (await hasOtherThanDays(filter, test))) {
       return [notice("event.notAllDays", { event, property: property.name }, node)];
     }
+    if (test.texts?.length && !(await hasText(filter, test)))
+      return [notice("event.noSuchText", { event, property: property.name }, node)];
     const unknown: string[] = [];
     for (const { given, keys } of values) {
       if (!(await isKnown(filter, test, keys))) unknown.push(given);

@@ -135,6 +135,8 @@ test("a list's items are tested, and not the JSON around them", async () => {
     where: [{ property: "colours", ...own }],
   }));
   expect(await Promise.all(nodes.map((node) => count(node)))).toEqual([2, 0, 1, 2, 2]);
+  expect((await estimate(nodes[1])).warnings).toMatchObject([{ code: "event.noSuchText" }]);
+  expect((await estimate(nodes[2])).warnings).toEqual([]);
 });
 
 test.each([

@@ -101,8 +101,8 @@ test("a formula's past stays restricted when a derived tag or an audience gives 
       key: `is_${key}`,
       definition: { expression: `isNotNull(${key})` },
     });
-    await call("PUT", `/tags/is_${key}/history`, { days: 30 });
   }
+  await call("PUT", "/tags/is_far/history", { days: 30 });
   const restricted = async () =>
     (await server.stores.catalog.read()).tags.flatMap((tag) => (tag.restricted ? tag.key : []));
 
@@ -111,4 +111,12 @@ test("a formula's past stays restricted when a derived tag or an audience gives 
   expect((await restricted()).sort()).toEqual(["illness", "is_near"]);
   await server.trpc.audiences.save.mutate({ name: "Patients", rule: has("budget") });
   expect((await restricted()).sort()).toEqual(["illness", "is_far", "is_near"]);
+});
+
+test("a derived tag keeps a value that a formula compares it with", async () => {
+  await run("/formula-tags", { key: "agrees", definition: { expression: "near = 'YES'" } });
+  const values = [{ value: "Sure", rule: { version: 1, root: { type: "has", tag: "budget" } } }];
+  await expect(
+    server.trpc.tags.redefine.mutate({ key: "near", definition: { values }, confirm: true }),
+  ).rejects.toMatchObject({ data: { notice: { code: "tag.valueInUse" } } });
 });

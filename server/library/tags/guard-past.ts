@@ -8,7 +8,7 @@ function isBuiltOnRestricted(catalog: Catalog, entry: Entry): boolean {
 }
 
 /**
- * For after a derived tag or an audience has been given new rules. The history of a formula that is built on it keeps
+ * For after a derived tag or an audience has been given new rules. The values and history of a formula that is built on it keep
  * what the old rules told of a restricted tag, so such a formula tag becomes restricted itself.
  */
 export async function keepPastsRestricted(
@@ -16,7 +16,8 @@ export async function keepPastsRestricted(
   { whole: before }: Catalog,
 ): Promise<void> {
   const guarded = before.tags.filter(
-    (tag) => tag.past && !tag.restricted && isBuiltOnRestricted(before, tag),
+    (tag) =>
+      (tag.past || tag.inputIds.length > 0) && !tag.restricted && isBuiltOnRestricted(before, tag),
   );
   if (guarded.length === 0) return;
   const after = await loadCatalog(transaction, before);

@@ -23,6 +23,10 @@ export const eventNotices = {
     en: "No “{event}” event has {values}{more, plural, =0 {} other { or # more}} as its “{property}”.",
     zh: "没有任何“{event}”事件的“{property}”为 {values}{more, plural, =0 {} other { 等另外 # 个}}。",
   },
+  "event.noSuchText": {
+    en: "No “{event}” event has such a text as its “{property}”.",
+    zh: "没有任何“{event}”事件的“{property}”含有这样的文本。",
+  },
   "event.notAllNumbers": {
     en: "Not every “{property}” of “{event}” is a number. Those that are not are left out.",
     zh: "“{event}”的“{property}”并非都是数值，非数值的取值不计入。",
