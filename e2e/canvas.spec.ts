@@ -239,7 +239,7 @@ test("the panel explains the rule, and names the condition that emptied it", asy
   const members = people.filter((person) => inLyon(person) && isGold(person));
   const sample = await page.getByTestId("member-sample").locator("code").allInnerTexts();
   expect(members.map(({ id }) => id)).toEqual(expect.arrayContaining(sample));
-  await expect(page.getByText("E-mail").locator("..")).toContainText(
+  await expect(page.getByRole("tabpanel").getByText("E-mail").locator("..")).toContainText(
     written(members.filter(({ email }) => email).length),
   );
 });
