@@ -3,7 +3,9 @@ import { expect } from "vitest";
 import type { Instance } from "./instance";
 import { expectedRfm, foundRfm } from "./rfm";
 
+/** Format 1 has none of these. */
 export async function addFormulas(corral: Instance) {
+  if (!(await corral.send("GET", "/formula-tags")).ok) return;
   const times = { key: "times", definition: { metric: "Buyers", column: "times" } };
   await corral.resultOf(await corral.post("/metric-tags", times));
   const basket = { key: "basket", definition: { expression: "bought / times" } };

@@ -17,18 +17,16 @@ import {
   isEmptyTest,
   type LookupColumn,
   type PropertyTest,
-  type RuleValue,
   type Step,
 } from "#shared/rule";
-import { foldValue } from "#shared/spelling";
 import { foldHeading, foldName } from "#shared/text";
 import { foldTest, type TextTest, textTestsOf } from "#shared/text-tests";
-import { dayNumber, isoDay, NO_SPELLINGS, today, YES_SPELLINGS } from "#shared/values";
+import { dayNumber, isoDay, today } from "#shared/values";
+import { BEYOND, BOUNDS_OF_TYPE, cellsOf, keysOf, spellingsOf } from "./property-keys";
 import { type Refuse, refuseRounded } from "./selection";
 
 /** Numbers in properties are exact to this many places, and have at most 20 digits before the point. */
 export const PLACES = 18;
-const BEYOND = new Big("1e40");
 
 export type Comparison = readonly [operator: keyof Bounds, limit: string];
 
@@ -91,15 +89,6 @@ export interface Period {
 }
 
 const OPERATORS = ["gt", "gte", "lt", "lte"] as const;
-const BOUNDS_OF_TYPE: Record<ColumnType, "numbers" | "days" | "any" | "none"> = {
-  text: "any",
-  list: "any",
-  integer: "numbers",
-  number: "numbers",
-  date: "days",
-  time: "days",
-  boolean: "none",
-};
 const CELLS_PER_LIST = 800_000;
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const LONGEST_DURATION_MS = 36_500 * 86_400_000;
@@ -290,26 +279,4 @@ export class EventReader {
     const texts = textTestsOf(test).map((each) => foldTest(each, isCaseSensitive));
     return { property, lookup, values, spellings, numbers, days, texts, isCaseSensitive };
   }
-}
-
-/** The text as it was given, and the other ways to write it if it is a number or a yes or no. */
-function spellingsOf({ given, keys }: { given: string; keys: readonly string[] }): string[] {
-  const text = foldValue(given.toWellFormed(), true);
-  return keys.map((key) => (key === foldValue(text) ? text : key));
-}
-
-/** Text is compared as text, so that the version "1.10" is not "1.1", unless the property only holds numbers. */
-function keysOf({ numeric }: Pick<Property, "numeric">, value: RuleValue): string[] {
-  if (typeof value === "boolean") return value ? YES_SPELLINGS : NO_SPELLINGS;
-  const number = numeric || typeof value === "number" ? parseNumber(value) : undefined;
-  const text = foldValue(String(value).toWellFormed());
-  return number?.abs().lt(BEYOND) ? [...new Set([number.toFixed(), text])] : [text];
-}
-
-/** A column of yes or no holds "true" and "false", however its origin spells them. */
-function cellsOf({ type }: LookedUp, value: RuleValue): string[] {
-  const keys = keysOf({ numeric: BOUNDS_OF_TYPE[type] === "numbers" }, value);
-  if (type !== "boolean") return keys;
-  if (keys.some((key) => YES_SPELLINGS.includes(key))) return ["true"];
-  return keys.some((key) => NO_SPELLINGS.includes(key)) ? ["false"] : keys;
 }
