@@ -102,9 +102,10 @@ export function meets(history: Action[], node: ConditionOf<"event" | "sequence">
   const actions = during(history, node);
   if (node.type === "sequence") {
     // Every choice of events is tried.
+    // A deadline is noticed at the next whole minute.
     const isUndisturbed = (after: number, end: number) =>
       !node.unless ||
-      (end <= Date.now() &&
+      (end <= Date.now() - (Date.now() % UNITS.m) &&
         !history.some((each) => each.time > after && each.time <= end && fits(each, node.unless)));
     const canFinish = (step: number, after: number, end: number) =>
       step === node.steps.length
