@@ -3,7 +3,7 @@
 
 import { uniqBy } from "es-toolkit";
 import { z } from "zod";
-import { EventReader } from "#engine/rules/conditions/event-filter";
+import { queryReader } from "#engine/event-store/query-reader";
 import { eachValueOf } from "#engine/rules/conditions/event-sql";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { rulesOf } from "#kernel/catalog/uses";
@@ -51,9 +51,7 @@ async function refuseSubject(stores: Stores, catalog: Catalog, subject: Subject)
     const tag = catalog.findTag(subject.tag);
     return tag && refuseGuardedTags(stores, catalog, [tag]);
   }
-  const reader = new EventReader(catalog, new Date(), (code, params) => {
-    throw new CorralError(code, { node: "query", ...params });
-  });
+  const reader = queryReader(catalog);
   const { event, property, lookup } = subject;
   const rows = lookup
     ? sql`SELECT lookup_text AS value FROM ${reader.lookupColumn(lookup).cells}`
