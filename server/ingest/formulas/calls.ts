@@ -3,29 +3,13 @@
 
 import { valueKey } from "#kernel/catalog/values";
 import { foldedValue } from "#platform/warehouse/spelling";
-import { join, quotedName, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import { foldValue } from "#shared/spelling";
 import type { EngineFunction } from "./functions";
 import { type Input, keyColumnOf } from "./inputs";
-
-/** A part of a formula that has been written. */
-export interface Value {
-  readonly sql: Sql;
-  /** The engine's. */
-  readonly type: string;
-  /** Set if it is a tag. */
-  readonly input?: Input | undefined;
-  /** Set if it is a constant text. */
-  readonly text?: string | undefined;
-  /** Set if it is a constant number. */
-  readonly digits?: string | undefined;
-  /** Set if it is a list, in brackets of either kind. */
-  readonly items?: readonly Value[] | undefined;
-  readonly isComputed?: boolean;
-  /** Whether it answers yes or no, which the engine's type does not tell from a small number. */
-  readonly isTest?: boolean;
-}
+import { call, isDate, isFloat, isText, mayBeMissing, settled, type Value } from "./values";
+import { refuseNarrow, widen } from "./widths";
 
 /** Told of each constant that a choice tag is compared with, as the key of a value. */
 export type NoteComparison = (input: Input, text: string, key: string) => void;
@@ -35,49 +19,13 @@ const SAFER_NAMES: Record<string, string> = {
   intDiv: "intDivOrNull",
   modulo: "moduloOrNull",
   positiveModulo: "positiveModuloOrNull",
-  // A `Date` cannot be before 1970.
-  toDate: "toDate32",
-  toDateOrNull: "toDate32OrNull",
-  makeDate: "makeDate32",
 };
 const EQUALITY = /^(equals|notEquals|in|notIn|is(Not)?DistinctFrom|has|hasAny|hasAll|indexOf)$/;
+const OF_ONE_VALUE = /^(equals|notEquals|in|notIn|(not)?i?like|caseWithExpression|transform)$/i;
 const BY_SIZE = /^((less|greater)(OrEquals)?|least|greatest)$/;
 const ROUNDING =
   /^(floor|ceil|trunc|round|roundBankers|roundDown|sign|toString|concat|CAST|toU?Int\d+)$/;
 const TEST = /^(is[A-Z]|has([A-Z]|$)|(not)?(i?like|empty)$|match$|startsWith|endsWith)/i;
-
-function mayBeMissing({ type }: Pick<Value, "type">): boolean {
-  return /^(LowCardinality\()?Nullable\(/.test(type);
-}
-
-export function bareType({ type }: Pick<Value, "type">): string {
-  return type.replace(/^(?:LowCardinality\()?(?:Nullable\()?(.*?)\)*$/s, "$1");
-}
-
-function isFloat(value: Value): boolean {
-  return bareType(value).startsWith("Float");
-}
-
-function isDate(value: Value | undefined): boolean {
-  return !!value && /^Date(32)?$/.test(bareType(value));
-}
-
-function isText(value: Value): boolean {
-  return value.items
-    ? value.items.some(isText)
-    : /^(Array\()?(Nullable\()?String/.test(bareType(value));
-}
-
-function call(name: string, operands: readonly Sql[]): Sql {
-  return sql`${quotedName(name)}(${join(operands)})`;
-}
-
-/** A float without the error of its arithmetic: to 15 digits, and to no more than 9 places. */
-export function settled(value: Value): Sql {
-  if (!isFloat(value)) return value.sql;
-  const digits = sql`ifNull(ifNotFinite(floor(log10(greatest(abs(${value.sql}), 1))), NULL), 0)`;
-  return sql`round(${value.sql}, toInt16(least(9, 14 - ${digits})))`;
-}
 
 /** Applies `write` to the value, or to each item if it is a list in brackets. */
 function eachItem(value: Value, write: (item: Value) => Sql): Sql {
@@ -162,8 +110,16 @@ export function writeCall(
   if (name === "nullIf" && first && second) {
     return sql`if(${call("equals", compared(operands, note, true))}, NULL, ${first.sql})`;
   }
-  // A `DateTime` cannot be before 1970 either.
-  if (name === "toDateTime" && first && isDate(first)) return sql`toDateTime64(${first.sql}, 0)`;
+  const list = operands.find((each) => each.input?.tag.multiple)?.input;
+  if (list && OF_ONE_VALUE.test(name) && !operands.every(({ type }) => type.startsWith("Array"))) {
+    throw new CorralError("formula.isList", { word: list.tag.key });
+  }
+  const wide = widen(name, operands);
+  if (wide) return wide;
+  if (name === "transform" && first && second) {
+    const [results = sql`NULL`, otherwise = first.sql] = plain.slice(2);
+    return call(name, [...compared([first, second], note, true), results, otherwise]);
+  }
   if (name === "if" || name === "multiIf") return choose(operands);
   if (name === "caseWithExpression") return chooseByValue(operands, note);
   if (name === "minus" && first && second && isDate(first) && isDate(second)) {
@@ -195,6 +151,7 @@ export function finishCall(
   written: Sql,
   type: string,
 ): Value {
+  refuseNarrow(name, operands, type);
   const isList = name === "tuple" || name === "array";
   const results = /^(if|multiIf)$/.test(name)
     ? operands.filter((_, place) => place % 2 === 1 || place === operands.length - 1)

@@ -8,10 +8,11 @@ import { CorralError, isCorralError } from "#shared/errors";
 import { FORMULA_LIMITS, type FormulaDefinition } from "#shared/formulas";
 import type { TagKind } from "#shared/tags";
 import { isoDay, today } from "#shared/values";
-import { bareType, finishCall, folded, settled, type Value, writeCall } from "./calls";
+import { finishCall, folded, writeCall } from "./calls";
 import { type FindFunction, loadFunctions } from "./functions";
 import { columnOf, type Input, Inputs, keyColumnOf, structureOf, typeOf } from "./inputs";
 import { type Call, parseFormula, type Term } from "./parse";
+import { bareType, settled, type Value } from "./values";
 
 interface Comparison {
   readonly input: Input;

@@ -171,6 +171,41 @@ test("nullIf ignores case, a time may be before 1970, and a test among numbers i
   );
 });
 
+test("no number wraps round, and no date stops at 1970", async () => {
+  const seconds = Date.parse("1952-02-29") / 1000;
+  const cases = [
+    ["toUInt8(300)", "300"],
+    ["toUInt32(-2.5)", "-2"],
+    ["toInt8OrNull('300')", "300"],
+    ["CAST(70000 AS SMALLINT)", "70000"],
+    ["toFloat32(16777217)", "16777217"],
+    ["substring('abc', toUInt8(0.1 * 20))", "bc"],
+    ["3000000000 * 3", "9000000000"],
+    ["toInt64(1e30)", undefined],
+    ["10000000000 * 10000000000", undefined],
+    ["toUnixTimestamp(toDate('1952-02-29'))", String(seconds)],
+    [`fromUnixTimestamp(${seconds})`, "1952-02-29"],
+    ["'1952-02-29'::Date", "1952-02-29"],
+    ["toDateOrNull('1952-02-29')", "1952-02-29"],
+    ["makeDate(1952, 2, 29)", "1952-02-29"],
+    ["toDateTimeOrNull('1952-02-29 10:00:00')", "1952-02-29"],
+    ["toStartOfDay(toDateTime('1952-02-29 10:00:00'))", "1952-02-29"],
+    ["parseDateTimeBestEffortOrNull('29 Feb 1952')", "1952-02-29"],
+    ["parseDateTimeOrNull('29/02/1952', '%d/%m/%Y')", "1952-02-29"],
+    ["dateTrunc('month', toDate('1952-02-29'))", "1952-02-01"],
+  ];
+  for (const [expression, value] of cases) {
+    const { users } = await api.formulas.preview({ definition: { expression } });
+    expect(users[0].value ?? undefined, expression).toBe(value);
+  }
+});
+
+test("transform compares texts as a rule does", async () => {
+  expect((await define("transform(tier, ['SILVER'], ['Low'])")).counts).toEqual(
+    tally(({ tier }) => tier && (tier === "Silver" ? "low" : "gold")),
+  );
+});
+
 test("a formula that gives nobody a value is still a tag that rules can use", async () => {
   const { key, values } = await define("log(orders - 3)");
   expect(values).toEqual([]);
@@ -230,6 +265,10 @@ test.each([
   ["datedif(born, born)", { code: "formula.unknownFunction", params: { word: "datedif" } }],
   ["tier / 2", { code: "formula.misfit" }],
   ["if(true, tier, 2)", { code: "formula.misfit" }],
+  ["likes = 'Tea'", { code: "formula.isList", params: { word: "likes" } }],
+  ["likes IN ('Tea', 'Coffee')", { code: "formula.isList" }],
+  ["toRelativeDayNum(born)", { code: "formula.narrow" }],
+  ["toDateOrZero(tier)", { code: "formula.narrow", params: { word: "toDateOrZero" } }],
   ["likes", { code: "formula.noKind" }],
   ["parseDateTime(tier, '%Y')", { code: "formula.failed" }],
   [`${"1 + ".repeat(60)}1`, { code: "formula.tooComplex" }],

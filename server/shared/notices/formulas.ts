@@ -23,6 +23,14 @@ export const formulaNotices = {
     en: "{word} would be read as a number. Put a date or a code in single quotes, and write a number without leading zeros.",
     zh: "{word} 会被当作数值。日期或编码请用单引号括起来，数值请不要带前导零。",
   },
+  "formula.isList": {
+    en: "“{word}” is a list of values. To ask for one, write has({word}, …), and for any of several, hasAny({word}, […]).",
+    zh: "“{word}”是多选标签。判断是否含某个取值请写 has({word}, …)，判断是否含其中任意一个请写 hasAny({word}, […])。",
+  },
+  "formula.narrow": {
+    en: "“{word}” gives a wrong result outside a small range, such as before 1970. Use toDate, toInt64 or dateDiff instead.",
+    zh: "“{word}”超出较小的范围（例如 1970 年之前）就会得出错误的结果。请改用 toDate、toInt64 或 dateDiff。",
+  },
   "formula.notByOrder": {
     en: "The values of “{word}” have an order, but < and > would go by the alphabet. List the values that you mean with IN.",
     zh: "“{word}”的取值设有顺序，但 < 和 > 只按字母顺序比较。请用 IN 列出所需的取值。",
@@ -136,6 +144,10 @@ export const formulaNotices = {
     status: 404,
     en: "“{tag}” does not hold the tiers of RFM.",
     zh: "“{tag}”不是 RFM 分层标签。",
+  },
+  "rfm.noAmounts": {
+    en: "No event “{event}” has a number as its “{property}”, so every user would score alike. Choose the property that holds the amount.",
+    zh: "没有任何“{event}”事件的“{property}”是数字，所有用户的得分都会相同。请选择记录金额的属性。",
   },
   "rfm.noProperty": {
     en: "No event “{event}” has the property “{property}”, so every user would score alike.",
