@@ -53,6 +53,7 @@ const placeFiguresSchema = z.object({
   lost: z.array(z.int()).describe("Those of them who fell to each place above it"),
   overCap: z.int().describe("Those for whom it had no room, and who go on to the places below"),
   count: z.int().describe("Those who fall to it"),
+  heldOut: z.int().describe("Those of `count` whom a holdout keeps out of its packages"),
 });
 export type PlaceFigures = z.infer<typeof placeFiguresSchema>;
 

@@ -53,8 +53,8 @@ export function EditorPage({ audience }: { audience?: string }): ReactNode {
   if (statusOf(error) === 404) {
     return <MissingAudience />;
   }
-  if (data?.kind === "list") {
-    // An uploaded list has no rule to draw, so its details open instead.
+  if (data?.kind === "list" || data?.groupId) {
+    // A list has no rule to draw and a place's is its group's to change, so their details open instead.
     redirect(`/audiences/${data.id}/details`);
   }
   if (error || !saved || !mounted) {

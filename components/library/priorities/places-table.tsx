@@ -116,7 +116,16 @@ export function PlacesTable({
         {
           heading: t("count"),
           kind: "number",
-          cell: (row) => <b>{format.count(row.figures?.count)}</b>,
+          cell: ({ figures }) => (
+            <>
+              <b>{format.count(figures?.count)}</b>
+              {!!figures?.heldOut && (
+                <Text size="xs" c="dimmed">
+                  {t("heldOut", { users: figures.heldOut })}
+                </Text>
+              )}
+            </>
+          ),
         },
         {
           heading: t("actions"),

@@ -2,10 +2,10 @@
 // the latest packages of both.
 
 import type { Run } from "#engine/layers/run";
-import { type Catalog, storedSetOf } from "#kernel/catalog/catalog";
-import { entriesBehind, isTag, reach } from "#kernel/catalog/uses";
+import { storedSetOf } from "#kernel/catalog/catalog";
+import { reach } from "#kernel/catalog/uses";
+import { groupsBehind } from "#library/priorities/behind";
 import type { Prisma } from "#platform/db/generated/client";
-import { ruleOfAudience } from "#shared/audiences";
 import { WITH_ARMS } from "../snapshots/arms";
 import { stampOfDelivery } from "./stamp";
 
@@ -17,11 +17,6 @@ export const FOR_RUN = {
   snapshot: { include: { allocation: true } },
 } as const;
 export type DeliveryToRun = Prisma.DeliveryGetPayload<{ include: typeof FOR_RUN }>;
-
-function groupsBehind(catalog: Catalog, audienceId: string): string[] {
-  const entries = [...entriesBehind(catalog, [ruleOfAudience(audienceId)])];
-  return entries.flatMap((entry) => (!isTag(entry) && entry.groupId) || []);
-}
 
 /** The other deliveries that are built on a place of the same group, and those that they in turn run with. */
 export async function findCompanions(

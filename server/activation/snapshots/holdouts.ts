@@ -3,10 +3,9 @@
 
 import type { Run } from "#engine/layers/run";
 import type { SetNode } from "#engine/rules/sets";
-import type { Catalog } from "#kernel/catalog/catalog";
-import { type Entry, entriesBehind, isTag } from "#kernel/catalog/uses";
+import { holdoutsOfRules } from "#kernel/catalog/holdouts";
 import { type Notice, notice } from "#shared/notices";
-import { childrenOf, type RuleContent, type RuleNode, tagsOf } from "#shared/rule";
+import type { RuleContent } from "#shared/rule";
 
 export interface Holdouts {
   /** The arms' audiences. */
@@ -26,44 +25,6 @@ export function assignedTo({ catalog, sets }: Run, audienceId: string): SetNode 
   return members ? sets.kept(members) : sets.nobody;
 }
 
-/** The audience that a place of a priority group takes from. */
-function sourceOfPlace(node: RuleNode): RuleNode {
-  const [first] = childrenOf(node);
-  return first ? sourceOfPlace(first) : node;
-}
-
-/**
- * What the rules ask for, and do not only exclude. Members alone cannot tell, since a `sharing` or a lower place
- * takes in users whom an earlier step left out.
- */
-function findAskedFor(catalog: Catalog, rules: readonly RuleContent[]): Set<Entry> {
-  const asked = new Set<Entry>();
-  const seen = { wanted: new Set<RuleNode>(), excluded: new Set<RuleNode>() };
-  const places = new Set(
-    catalog.audiences.flatMap(({ groupId, rule }) => (groupId ? rule.root : [])),
-  );
-  function visit(given: RuleNode, isWanted: boolean): void {
-    const node = places.has(given) ? sourceOfPlace(given) : given;
-    const known = isWanted ? seen.wanted : seen.excluded;
-    if (known.has(node)) return;
-    known.add(node);
-    // A derived tag's rules may count either way.
-    for (const tag of tagsOf(node))
-      for (const entry of entriesBehind(catalog, [{ version: 1, root: { type: "has", tag } }]))
-        asked.add(entry);
-    for (const [position, child] of childrenOf(node).entries()) {
-      const excludes = node.type === "not" || (node.type === "except" && position === 1);
-      visit(child, isWanted !== excludes);
-    }
-    const audience = node.type === "audience" && catalog.findAudience(node.audience);
-    if (!audience) return;
-    if (isWanted) asked.add(audience);
-    if (!audience.members) visit(audience.rule.root, isWanted);
-  }
-  for (const { root } of rules) visit(root, true);
-  return asked;
-}
-
 /**
  * The holdouts that the rules, taken together, are set against or are built on.
  * A holdout, named as `ownId`, is not among its own.
@@ -74,21 +35,13 @@ export async function findHoldoutsBehind(
   ownId?: string,
 ): Promise<HoldoutsBehind> {
   const { catalog, sets } = run;
-  const stored = [...entriesBehind(catalog.whole, rules)].flatMap((entry) =>
-    isTag(entry) || !entry.members ? [] : entry,
-  );
-  const others = (ids: readonly string[]): string[] =>
-    [...new Set(ids)].filter((id) => id !== ownId);
-  const named = others(stored.flatMap(({ holdoutOf }) => holdoutOf ?? []));
-  // A rule may name a holdout only to leave it out. What is saved from it must then keep that holdout.
-  const asked = named.length > 0 ? findAskedFor(catalog.whole, rules) : undefined;
-  const wanted = others(stored.flatMap((entry) => (asked?.has(entry) && entry.holdoutOf) || []));
+  const { holdoutIds, wanted } = holdoutsOfRules(catalog, rules, ownId);
   const members = wanted.length > 0 ? await Promise.all(rules.map((rule) => run.plan(rule))) : [];
   const takenIn = await run.count(
     ...wanted.map((id) => sets.and([...members, assignedTo(run, id)])),
   );
   return {
-    holdoutIds: others([...stored.flatMap(({ holdoutIds = [] }) => holdoutIds), ...named]),
+    holdoutIds,
     chosenHoldoutIds: wanted.filter((_, index) => takenIn[index]),
   };
 }

@@ -5,12 +5,13 @@ import { whileWaiting } from "#engine/counts/options";
 import { planRules } from "#engine/counts/plan";
 import { resolveRules } from "#engine/rules/resolve";
 import { Catalog, type CatalogAudience } from "#kernel/catalog/catalog";
-import { entriesBehind, isTag } from "#kernel/catalog/uses";
+import { holdoutsOfRules } from "#kernel/catalog/holdouts";
 import type { Stores } from "#kernel/stores";
 import { ruleOfAudience } from "#shared/audiences";
 import { CorralError } from "#shared/errors";
 import type { PlaceFigures, PlaceRequest } from "#shared/priorities";
 import type { RuleContent, RuleNode } from "#shared/rule";
+import { groupsBehind } from "./behind";
 
 export interface Claim {
   readonly source: CatalogAudience;
@@ -47,8 +48,7 @@ export function readClaims(
     const { id, name } = source;
     if (claims.findIndex((other) => other.source === source) < position)
       throw new CorralError("priority.repeated", { name });
-    const behind = [...entriesBehind(catalog, [ruleOfAudience(id)])];
-    if (behind.some((entry) => !isTag(entry) && entry.groupId === groupId))
+    if (groupsBehind(catalog, id).includes(groupId))
       throw new CorralError("priority.builtOnPlace", { name });
   }
   return claims;
@@ -63,12 +63,22 @@ export function draftPlaces(
   const places: CatalogAudience[] = [];
   for (const [position, claim] of claims.entries()) {
     // No audience's name begins with a space.
-    const standIn = { id: ` ${position}`, name: "", version: 1, archived: false };
+    const standIn = { id: ` ${position}`, name: "", version: 1, archived: false, groupId };
     const above = places.map(({ id }) => id);
     const rule = ruleOfPlace(groupId, claim, above);
     places.push({ ...(kept.get(claim.source.id) ?? standIn), rule });
   }
   return places;
+}
+
+/** The members that packages of the place leave out. */
+function heldOutOf(catalog: Catalog, placeId: string): RuleNode {
+  const { holdoutIds, wanted } = holdoutsOfRules(catalog, [ruleOfAudience(placeId)]);
+  const holdouts = holdoutIds.filter((id) => !wanted.includes(id) && catalog.findAudience(id));
+  const place = membersOf(placeId);
+  return holdouts.length === 0
+    ? { type: "except", include: place, exclude: place }
+    : { type: "and", children: [place, { type: "or", children: holdouts.map(membersOf) }] };
 }
 
 /** What the places would hold, whether or not they have been saved. */
@@ -85,7 +95,8 @@ export async function countPlaces(
   );
   const places = draftPlaces(groupId, claims);
   const ids = places.map(({ id }) => id);
-  const { workspace, tags, identifierTypes, audiences, secrets } = catalog;
+  // The sources have been found in the actor's view. A holdout that they answer to may lie outside it.
+  const { workspace, tags, identifierTypes, audiences, secrets } = catalog.whole;
   const withPlaces = new Catalog(
     workspace,
     tags,
@@ -95,6 +106,7 @@ export async function countPlaces(
   );
   const rows = claims.map(({ source }, position): RuleNode[] => [
     membersOf(source.id),
+    heldOutOf(withPlaces, ids[position] ?? ""),
     ...ids
       .slice(0, position + 1)
       .map((id): RuleNode => ({ type: "and", children: [source.id, id].map(membersOf) })),
@@ -109,8 +121,8 @@ export async function countPlaces(
     "edits",
   );
   return rows.map((row) => {
-    const [eligible = 0, ...lost] = counts.splice(0, row.length);
+    const [eligible = 0, heldOut = 0, ...lost] = counts.splice(0, row.length);
     const count = lost.pop() ?? 0;
-    return { eligible, lost, overCap: eligible - sum(lost) - count, count };
+    return { eligible, lost, overCap: eligible - sum(lost) - count, count, heldOut };
   });
 }

@@ -47,9 +47,9 @@ test("a user falls to the first place that has room", async () => {
   expect(second).toEqual(without(ids(50, 200), first));
   expect(third).toEqual(without(ids(0, 300), first, second));
   expect(group.places.map(({ figures }) => figures)).toEqual([
-    { eligible: 100, lost: [], overCap: 40, count: 60 },
-    { eligible: 150, lost: [150 - second.length], overCap: 0, count: second.length },
-    { eligible: 300, lost: [60, second.length], overCap: 0, count: third.length },
+    { eligible: 100, lost: [], overCap: 40, count: 60, heldOut: 0 },
+    { eligible: 150, lost: [150 - second.length], overCap: 0, count: second.length, heldOut: 0 },
+    { eligible: 300, lost: [60, second.length], overCap: 0, count: third.length, heldOut: 0 },
   ]);
   expect(group.places[1].place.name).toBe("Week · B");
 });
@@ -101,6 +101,16 @@ test("an address that two places share goes to the higher one alone", async () =
     (await packageLines(server.stores, { audience, idType: "email" })).lines;
   expect(await sent("Week · B")).toEqual(["Both@example.com"]);
   expect(await sent("Week · A")).toEqual(["low@example.com"]);
+
+  const { places } = await api.priorities.get.query({ group: "Week" });
+  const [higher, lower] = places.map(({ place }) => place.id);
+  async function lookUp(audiences?) {
+    const batch = { type: "email", ids: ["both@example.com", "low@example.com"], audiences };
+    const { results } = await api.memberships.batch.query(batch);
+    return results.map((own) => own.audiences.filter((id) => id === higher || id === lower));
+  }
+  expect(await lookUp()).toEqual([[higher], [lower]]);
+  expect(await lookUp([lower])).toEqual([[], [lower]]);
 });
 
 test("the deliveries of a group run together, so nobody is in two", async () => {
@@ -226,4 +236,9 @@ test("a holdout that is named only to leave it out stays out of a `sharing` and 
   expect(await membersOf("Homes")).toHaveLength(400 - held.length);
   expect(await membersOf("Later · Homes with an offer")).toHaveLength(399 - held.length);
   expect(await membersOf("Amends · Trial · Held")).toHaveLength(7);
+
+  const heldOutIn = async (group) =>
+    (await api.priorities.get.query({ group })).places.map(({ figures }) => figures.heldOut);
+  expect(await heldOutIn("Later")).toEqual([0, held.length]);
+  expect(await heldOutIn("Amends")).toEqual([0]);
 });

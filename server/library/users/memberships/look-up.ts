@@ -1,15 +1,20 @@
+import { union } from "es-toolkit";
 import type { SetNode } from "#engine/rules/sets";
-import type { Catalog } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogAudience } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { takeTurns } from "#platform/runtime/turns";
 import type { MembershipBatch, MembershipResults } from "#shared/memberships";
+import { placesAbove } from "../../priorities/behind";
 import { suppressedIn } from "../../suppression/users";
 import { type CatalogPlan, planAudiences, planCatalog } from "../plan";
 import { findUsers } from "./find-users";
 
 interface Choice {
   readonly ids: readonly string[];
+  /** Those of the audiences, and then those of the places above them. */
   readonly sets: readonly SetNode[];
+  /** For each audience, where the places above it are in `sets`. */
+  readonly above: readonly (readonly number[])[];
   /** The audiences that are left out because they are broken. */
   readonly undecided: string[];
 }
@@ -17,14 +22,29 @@ interface Choice {
 /** The cache knows a list of sets by its identity, so the usual one is made once. */
 const defaultChoices = new WeakMap<CatalogPlan, Choice>();
 
+/** The audiences, followed by the places above them that are not among them. */
+function withPlacesAbove(
+  catalog: Catalog,
+  audiences: readonly CatalogAudience[],
+): Pick<Choice, "ids" | "above"> & { all: CatalogAudience[] } {
+  const hasPlaces = catalog.audiences.some(({ groupId }) => groupId);
+  const places = audiences.map(({ id }) => (hasPlaces ? placesAbove(catalog, id) : []));
+  const all = union(audiences, places.flat());
+  const above = places.map((own) => own.map((place) => all.indexOf(place)));
+  return { ids: audiences.map(({ id }) => id), all, above };
+}
+
 async function chooseUnarchived(stores: Stores, catalog: Catalog): Promise<Choice> {
   const plan = await planCatalog(stores, catalog, {});
   const known = defaultChoices.get(plan);
   if (known) return known;
-  const planned = plan.audiences.filter(({ audience }) => !audience.archived);
+  const setsByAudience = new Map(plan.audiences.map(({ audience, set }) => [audience, set]));
+  const unarchived = [...setsByAudience.keys()].filter(({ archived }) => !archived);
+  // An audience is broken if a place above it is, so each of these has its set.
+  const { all, ...chosen } = withPlacesAbove(catalog, unarchived);
   const choice = {
-    ids: planned.map(({ audience }) => audience.id),
-    sets: planned.map(({ set }) => set),
+    ...chosen,
+    sets: all.flatMap((audience) => setsByAudience.get(audience) ?? []),
     undecided: plan.undecided.flatMap(({ kind, id }) => (kind === "audience" ? id : [])),
   };
   defaultChoices.set(plan, choice);
@@ -38,8 +58,8 @@ async function chooseNamed(
   names: readonly string[],
 ): Promise<Choice> {
   const audiences = [...new Set(names.map((name) => catalog.requireAudience(name)))];
-  const sets = await planAudiences(stores, catalog, audiences);
-  return { ids: audiences.map(({ id }) => id), sets, undecided: [] };
+  const { all, ...chosen } = withPlacesAbove(catalog, audiences);
+  return { ...chosen, sets: await planAudiences(stores, catalog, all), undecided: [] };
 }
 
 async function findAll(
@@ -72,7 +92,7 @@ export async function lookUpMemberships(
     : chooseUnarchived(stores, catalog);
   const settle = (): boolean => planning.delete(question);
   planning.set(question, choosing.then(settle, settle));
-  const [{ ids, sets, undecided }, found, suppressed] = await Promise.all([
+  const [{ ids, sets, above, undecided }, found, suppressed] = await Promise.all([
     choosing,
     findAll(stores, catalog, batch),
     suppressedIn(stores, catalog),
@@ -95,7 +115,12 @@ export async function lookUpMemberships(
       // As in a package, an ID is withheld if any of its users is suppressed.
       const isSuppressed = codes.some((code) => optedOut.has(code));
       const users = isSuppressed ? [] : codes.map((code) => answers.get(code));
-      const audiences = ids.filter((_, index) => users.some((answer) => answer?.[index]));
+      // Also as in a package, an ID that users of two places share belongs to the higher one.
+      const isTaken = (index: number): boolean =>
+        users.some((answer) => !answer?.[index] && above[index]?.some((own) => answer?.[own]));
+      const audiences = ids.filter(
+        (_, index) => users.some((answer) => answer?.[index]) && !isTaken(index),
+      );
       return { id, users: codes.length, suppressed: isSuppressed, audiences };
     }),
     undecided,
