@@ -6,6 +6,10 @@ export const AT_NODE = {
 };
 
 export const eventNotices = {
+  "event.emptyPeriod": {
+    en: "The period does not end after it begins, so no event lies in it.",
+    zh: "时间范围的结束不晚于开始，因此不包含任何事件。",
+  },
   "event.unknown": {
     en: "No event is called “{event}”, so nobody has done it.",
     zh: "不存在名为“{event}”的事件，因此没有用户做过。",

@@ -197,11 +197,12 @@ export class EventReader {
   period({ from, to }: { from?: Bound | undefined; to?: Bound | undefined }): Period {
     const hasBegun = typeof from === "object" && resolveDay(from, this.today) <= this.today;
     const openEnd = hasBegun && to === undefined ? this.clock(QUARTER_HOUR_MS).next : undefined;
-    return {
-      timeZone: this.catalog.workspace.timeZone,
-      from: from === undefined ? undefined : this.moment(from),
-      to: to === undefined ? openEnd : this.moment(to),
-    };
+    const [start, end] = [from, to].map((own) => (own === undefined ? own : this.moment(own)));
+    // Relative bounds may cross for only a few days, so this is no error.
+    if (start !== undefined && end !== undefined && typeof start === typeof end && start >= end) {
+      this.warnings.push(notice("event.emptyPeriod", {}, this.node));
+    }
+    return { timeZone: this.catalog.workspace.timeZone, from: start, to: end ?? openEnd };
   }
 
   /** The time, read in steps so that a count can be cached until the next. */
