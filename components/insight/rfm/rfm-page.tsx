@@ -80,6 +80,9 @@ export function RfmPage(): ReactNode {
       return (
         <EmptyState icon={<IconLayoutGrid />} title={t("empty")} description={t("emptyNote")} />
       );
+    // That score may have been deleted or restricted by itself.
+    const hasMonetary = library.tags.some((own) => own.key === keyOfScore(tag.key, "monetary"));
+    const least = hasMonetary ? leastMonetary : 1;
     return (
       <>
         <Card className={shared.screenOnly}>
@@ -91,17 +94,18 @@ export function RfmPage(): ReactNode {
               onChange={({ currentTarget }) => setKey(currentTarget.value)}
             />
             <NativeSelect
+              disabled={!hasMonetary}
               label={t("monetary")}
               data={RFM_SCORES.map((score) => ({
                 value: String(score),
                 label: t("leastScore", { score }),
               }))}
-              value={leastMonetary}
+              value={least}
               onChange={({ currentTarget }) => setLeastMonetary(Number(currentTarget.value))}
             />
           </Group>
         </Card>
-        <Report key={tag.key} tag={tag} leastMonetary={leastMonetary} />
+        <Report key={tag.key} tag={tag} leastMonetary={least} />
       </>
     );
   }

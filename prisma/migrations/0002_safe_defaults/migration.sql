@@ -23,6 +23,9 @@ ALTER TABLE "IdentifierLayer" ADD COLUMN     "screenedFor" INTEGER,
 ADD COLUMN     "small" TEXT;
 
 -- AlterTable
+ALTER TABLE "ImportUndo" ADD COLUMN     "hasBareLoad" BOOLEAN NOT NULL DEFAULT false;
+
+-- AlterTable
 ALTER TABLE "Package" ADD COLUMN     "optOutState" TEXT;
 
 -- AlterTable
@@ -38,7 +41,9 @@ ALTER TABLE "SuppressionChange" ADD COLUMN     "matched" BIGINT;
 -- AlterTable
 ALTER TABLE "Tag" ADD COLUMN     "inputIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
 ADD COLUMN     "order" TEXT[] DEFAULT ARRAY[]::TEXT[],
-ADD COLUMN     "personalMark" BOOLEAN;
+ADD COLUMN     "originIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
+ADD COLUMN     "personalMark" BOOLEAN,
+ADD COLUMN     "repeatedIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[];
 
 -- AlterTable
 ALTER TABLE "TagLayer" ADD COLUMN     "small" TEXT;

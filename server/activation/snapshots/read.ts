@@ -25,7 +25,8 @@ async function countMembers(
   rows: readonly SnapshotRow[],
 ): Promise<number[]> {
   const stored = rows.map(({ allocation }) => storedSetOf(allocation));
-  if (!workspace.everyone.erased) return stored.map(({ users }) => users);
+  const { erased, hasShrunk } = workspace.everyone;
+  if (!erased && !hasShrunk) return stored.map(({ users }) => users);
   const sets = new SetBuilder(workspace.everyone);
   return countInEngine(
     warehouse,

@@ -46,6 +46,8 @@ export interface NewLayer extends StoredSet {
   readonly identifiers: readonly { readonly field: number; readonly type: CatalogIdentifierType }[];
   readonly reservations?: Reservations | undefined;
   readonly isSmall?: boolean;
+  /** It has no tags, and only adds the users of events that are published with it. */
+  readonly isOfEvents?: boolean;
 }
 
 /** A second layer, with the same fields, that goes on top of a new one to put back what that must not change. */
@@ -124,7 +126,7 @@ export async function foresee(
   const leftOver = earlier.map((layer) =>
     replace ? sets.nobody : sets.except(touchedBy(sets, layer), sets.stored(newLayer)),
   );
-  const kept = sets.kept(newLayer);
+  const kept = sets.notErased(newLayer);
   const [keptUsers, newcomers = 0, ...remaining] = await countInEngine(
     warehouse,
     [kept, sets.except(kept, sets.stored(before)), ...leftOver],

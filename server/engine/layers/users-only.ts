@@ -4,7 +4,7 @@ import type { NewLayer } from "./outcome";
 import type { Workbench } from "./workbench";
 
 /**
- * A layer with no tags. Publishing it adds users to everyone: the `code` of each row in `from`, which every shard
+ * A layer for events. Publishing it adds users to everyone: the `code` of each row in `from`, which every shard
  * reads for itself.
  */
 export async function writeUsersOnly(bench: Workbench, from: Sql): Promise<NewLayer> {
@@ -21,5 +21,5 @@ export async function writeUsersOnly(bench: Workbench, from: Sql): Promise<NewLa
     ),
   );
   const set = await measureSet(warehouse, bench.allocation, bench.options);
-  return { ...set, readAt: bench.catalog.workspace, tags: [], identifiers: [] };
+  return { ...set, readAt: bench.catalog.workspace, tags: [], identifiers: [], isOfEvents: true };
 }

@@ -112,12 +112,14 @@ export class SetBuilder {
   private readonly built = new Map<string, SetNode>();
   private readonly parts = new Set<SetNode>();
   private readonly allocation: number;
+  private readonly hasShrunk: boolean;
   readonly nobody: Leaf;
   readonly everyone: Leaf;
   readonly erased: Leaf;
 
   constructor(everyone: Everyone) {
     this.allocation = everyone.allocation;
+    this.hasShrunk = everyone.hasShrunk ?? false;
     this.nobody = this.asPart(this.leaf([], [], 0));
     this.everyone = this.asPart(this.stored(everyone));
     this.erased = everyone.erased ? this.stored(everyone.erased) : this.nobody;
@@ -129,8 +131,14 @@ export class SetBuilder {
     return set;
   }
 
-  /** A stored list, snapshot or arm, without the users who have been erased since. */
+  /** A stored list, snapshot or arm, without the users who have been erased or rolled back since. */
   kept(set: StoredSet): SetNode {
+    if (!this.hasShrunk) return this.notErased(set);
+    return this.asPart(this.and([this.stored(set), this.everyone]));
+  }
+
+  /** For the users of a layer that is about to be published. */
+  notErased(set: StoredSet): SetNode {
     return this.asPart(this.except(this.stored(set), this.erased));
   }
 

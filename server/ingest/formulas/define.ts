@@ -2,11 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
-import { formulaInputsOf, tagsBehind } from "#kernel/catalog/uses";
 import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
 import { graphOfCatalog } from "#library/lineage/load";
-import { findPersonalTags } from "#library/personal/tags";
 import { changeTags, requireConfirmation } from "#library/tags/change";
 import { reshapeTag } from "#library/tags/reshape";
 import { toJson } from "#platform/db/json";
@@ -70,34 +68,8 @@ export function createFormula(
   });
 }
 
-/** A history keeps values from inputs that the formula gives up, so the tag takes over their guards as its own. */
-function guardsOfPast(
-  { whole }: Catalog,
-  tag: CatalogTag,
-  keptIds: readonly number[],
-  personal: readonly CatalogTag[],
-): { restrictedAt?: Date; personalMark?: true } {
-  const lost = tag.past
-    ? formulaInputsOf(whole, tag).filter(({ id }) => !keptIds.includes(id))
-    : [];
-  const isRestricted = lost.some((input) =>
-    tagsBehind(whole, input).some(({ restricted }) => restricted),
-  );
-  const isPersonal = lost.some(({ id }) => personal.some((own) => own.id === id));
-  return {
-    ...(isRestricted && !tag.restricted && { restrictedAt: new Date() }),
-    ...(isPersonal && tag.personalMark === null && { personalMark: true }),
-  };
-}
-
 /** The old values serve until the new ones are ready, unless they are of another kind. */
-export async function editFormula(stores: Stores, actor: Actor, edit: FormulaEdit): Promise<void> {
-  const earlier = await stores.catalog.read();
-  const personal = await findPersonalTags(
-    stores,
-    earlier,
-    formulaInputsOf(earlier, earlier.requireTag(edit.key)),
-  );
+export function editFormula(stores: Stores, actor: Actor, edit: FormulaEdit): Promise<void> {
   return saveFormula(
     stores,
     actor,
@@ -117,14 +89,7 @@ export async function editFormula(stores: Stores, actor: Actor, edit: FormulaEdi
         await reshapeTag(transaction, catalog, tag, { kind: definition.kind, dimensions: [] });
       }
       requireConfirmation(catalog, graphOfCatalog(catalog.whole).dependantsOf(tag), edit.confirm);
-      // While the old values serve they must stay as restricted and as personal as the inputs that they came from.
-      await transaction.tag.update({
-        where: { id: tag.id },
-        data: {
-          inputIds: [...new Set([...tag.inputIds, ...inputIds])],
-          ...guardsOfPast(catalog, tag, inputIds, personal),
-        },
-      });
+      await transaction.tag.update({ where: { id: tag.id }, data: { inputIds } });
       await transaction.recipe.update({
         where: { tagId: tag.id },
         data: { definition: toJson(definition) },

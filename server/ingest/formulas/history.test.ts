@@ -1,6 +1,7 @@
 // Where formulas meet lookup tables, RFM, histories, rollbacks and erasure.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { backdateHistory } from "#engine/layers/history/backdate";
+import { ROLE_SCOPES } from "#shared/scopes";
 import { importsOf } from "#testing/imports";
 import { startTestServer } from "#testing/server";
 import { importCsv, importEventsCsv, resultOf } from "#testing/stores";
@@ -88,29 +89,73 @@ test("a formula on a looked-up tag and RFM's tiers have a past, which erasure re
   expect(await flowsOf("rfm")).toHaveLength(2);
 });
 
-test("a formula's past stays restricted when a derived tag or an audience gives up the restricted tag", async () => {
-  await importCsv(server.stores, "id,illness\nb,flu");
-  await call("PATCH", "/tags/illness", { restricted: true });
+test("a rollback removes its users from a formula's values and from every past day", async () => {
+  await run("/formula-tags", { key: "known", definition: { expression: "isNotNull(budget)" } });
+  for (const key of ["known", "budget"]) await call("PUT", `/tags/${key}/history`, { days: 30 });
+  const mistake = await importCsv(server.stores, "id,budget\nb,7\nx,7\ny,7");
+  await run("/formula-tags/known/refresh");
+  for (const key of ["known", "budget"]) await backdateHistory(server.stores, key, 1);
+
+  expect(await run(`/imports/${mistake.jobId}/rollback`)).toMatchObject({ removedUsers: 2 });
+  const asOf = { daysAgo: 1 };
+  expect(await valuesOf("known")).toEqual({ true: 2 });
+  expect(await call("GET", "/tags/known")).toMatchObject({ users: 2 });
+  expect(await count({ type: "has", tag: "known", asOf })).toBe(2);
+  expect(await count({ type: "tag", tag: "budget", in: [7], asOf })).toBe(1);
+  expect(await count({ type: "not", child: { type: "has", tag: "budget" } })).toBe(0);
+});
+
+test("a formula's values and past stay as guarded as the tags that they came from", async () => {
+  await importCsv(server.stores, "id,illness,ward\nb,flu,North");
   const has = (tag) => ({ version: 1, root: { type: "has", tag } });
   const inAudience = { version: 1, root: { type: "audience", audience: "Patients" } };
   const by = (rule) => ({ values: [{ value: "Yes", rule }] });
   await server.trpc.audiences.save.mutate({ name: "Patients", rule: has("illness") });
-  for (const [key, rule] of Object.entries({ near: has("illness"), far: inAudience })) {
+  for (const [key, rule] of Object.entries({ near: has("illness"), far: inAudience }))
     await call("POST", "/tags", { key, definition: by(rule) });
-    await run("/formula-tags", {
-      key: `is_${key}`,
-      definition: { expression: `isNotNull(${key})` },
-    });
-  }
-  await call("PUT", "/tags/is_far/history", { days: 30 });
-  const restricted = async () =>
-    (await server.stores.catalog.read()).tags.flatMap((tag) => (tag.restricted ? tag.key : []));
+  const formulas = { is_near: "isNotNull(near)", is_far: "isNotNull(far)", place: "ward" };
+  for (const [key, expression] of Object.entries(formulas))
+    await run("/formula-tags", { key, definition: { expression } });
+  for (const key of ["is_far", "place"]) await call("PUT", `/tags/${key}/history`, { days: 30 });
 
+  // Each gives up its input, and only then is that guarded.
   const definition = by(has("budget"));
   await server.trpc.tags.redefine.mutate({ key: "near", definition, confirm: true });
-  expect((await restricted()).sort()).toEqual(["illness", "is_near"]);
   await server.trpc.audiences.save.mutate({ name: "Patients", rule: has("budget") });
-  expect((await restricted()).sort()).toEqual(["illness", "is_far", "is_near"]);
+  await call("PATCH", "/formula-tags/place", { definition: { expression: "near" } });
+  for (const key of ["is_far", "place"]) await run(`/formula-tags/${key}/refresh`);
+  await call("PATCH", "/tags/illness", { restricted: true });
+  await call("PATCH", "/tags/ward", { personal: true });
+
+  const viewer = server.trpcWith(await server.keyWith(ROLE_SCOPES.viewer));
+  const seen = async () =>
+    (await viewer.formulas.list.query()).formulas.flatMap(({ key }) =>
+      key in formulas ? key : [],
+    );
+  expect(await seen()).toEqual(["place"]);
+  await run("/formula-tags/is_near/refresh");
+  expect(await seen()).toEqual(["is_near", "place"]);
+  await call("DELETE", "/tags/illness");
+  expect(await seen()).toEqual(["is_near", "place"]);
+  await call("PUT", "/tags/is_far/history", { days: null });
+  await run("/formula-tags/is_far/refresh");
+  expect(await seen()).toEqual(["is_near", "is_far", "place"]);
+
+  expect(await call("GET", "/tags/place")).toMatchObject({ personal: true });
+  await call("DELETE", "/tags/ward");
+  expect(await call("GET", "/tags/place")).toMatchObject({ personal: true });
+});
+
+test("RFM's scores are restricted along with its tiers, and its amount must be a number", async () => {
+  await expect(
+    server.trpc.rfm.create.mutate({ key: "other", event: "Buy", amount: "sku" }),
+  ).rejects.toMatchObject({ data: { notice: { code: "rfm.noAmounts" } } });
+  const restricted = async () =>
+    (await server.stores.catalog.read()).tags.flatMap((tag) => (tag.restricted ? tag.key : []));
+  await call("PATCH", "/tags/rfm", { restricted: true });
+  expect(await restricted()).toEqual(["rfm", "rfm_recency", "rfm_frequency", "rfm_monetary"]);
+  await call("PATCH", "/tags/rfm", { restricted: false });
+  expect(await restricted()).toEqual([]);
 });
 
 test("a derived tag keeps a value that a formula compares it with", async () => {

@@ -42,7 +42,7 @@ export const formulaTags = new RecipeTags<StoredFormula>({
     }
     return {
       warnings: await findDoubts(bench, cells, compiled),
-      inputIds: [...new Set(compiled.inputs.map(({ tag }) => tag.id))],
+      inputs: compiled.inputs.map(({ tag }) => tag),
     };
   },
 });

@@ -185,10 +185,8 @@ test("a formula is as restricted and as personal as the inputs of the values tha
   // A history goes on holding them.
   await api.tags.keepHistory({ key: "doubled", days: 30 });
   await resultOf(stores, { jobId: (await redefine("doubled", "spend * 2")).job.id });
-  expect(await api.tags.get({ key: "doubled" })).toMatchObject({
-    restricted: true,
-    personal: true,
-  });
+  expect(await keysFor(outsider)).not.toContain("doubled");
+  expect(await api.tags.get({ key: "doubled" })).toMatchObject({ personal: true });
 });
 
 test("a metric's columns become tags that follow its runs, and lose erased users", async () => {

@@ -4,8 +4,10 @@ import { collect } from "#main/boot/collect";
 import { sql } from "#platform/warehouse/sql";
 import { carefully } from "#testing/careful";
 import { importsOf } from "#testing/imports";
+import { packageLines } from "#testing/packages";
+import { track } from "#testing/properties/event-workspace";
 import { startTestServer } from "#testing/server";
-import { importCsv, importWithoutJob, resultOf } from "#testing/stores";
+import { importCsv, importEventsCsv, importWithoutJob, resultOf } from "#testing/stores";
 
 let server;
 let stores;
@@ -99,19 +101,38 @@ describe("rolling back", () => {
     expect(await everyone()).toBe(before);
   });
 
-  test("works after a compaction, and leaves the new users if a list may hold them", async () => {
+  test("works after a compaction, and takes the new users out of a list until they come again", async () => {
     const before = await everyone();
     const mistake = await carefully(stores, () => importCsv(stores, "id,level\nr1,9\nr4,9\n"));
     expect(await run("/workspace/compaction")).not.toMatchObject({ layersRemoved: 0 });
-    await run("/lists", { uploadId: await upload("r4"), name: "Newcomers" });
+    await run("/lists", { uploadId: await upload("r1\nr4"), name: "Newcomers" });
+    await collect(stores, new Date(Date.now() + 86_400_000));
+
+    expect(await rollBack(mistake)).toMatchObject({ removedUsers: 1, warnings: [] });
+    expect(await everyone()).toBe(before);
+    expect(await valuesOf("level")).toEqual({ 1: 1, 3: 1 });
+    const listed = { type: "audience", audience: "Newcomers" };
+    expect((await packageLines(stores, { audience: "Newcomers" })).lines).toEqual(["r1"]);
+    expect(await count({ type: "not", child: listed })).toBe(before - 1);
+    await importCsv(stores, "id\nr4\n");
+    expect(await count(listed)).toBe(2);
+  });
+
+  test("leaves just those new users whom other data has named since", async () => {
+    const before = await everyone();
+    const ids = ["loaded", "bought", "linked", "n1", "n2"];
+    const mistake = await importCsv(stores, ["id,level", ...ids.map((id) => `${id},9`)].join("\n"));
+    await importWithoutJob(stores, "id,shoe\nloaded,42\nother,43\n");
+    await importEventsCsv(stores, "id,time,event\nbought,2024-03-01,buy\n");
+    await track(stores, [{ type: "identify", userId: "linked", anonymousId: "browser" }]);
     await collect(stores, new Date(Date.now() + 86_400_000));
 
     expect(await rollBack(mistake)).toMatchObject({
-      removedUsers: 0,
-      warnings: [{ code: "rollback.usersStay" }],
+      removedUsers: 2,
+      warnings: [{ code: "rollback.usersStay", params: { users: 3 } }],
     });
-    expect(await everyone()).toBe(before + 1);
-    expect(await valuesOf("level")).toEqual({ 1: 1, 3: 1 });
+    expect(await everyone()).toBe(before + 4);
+    expect(await tryImport("id\nloaded\nbought\nlinked\nother\n")).toMatchObject({ newUsers: 0 });
   });
 
   test("leaves the new users if a later load had them, though it added nobody and no layer", async () => {

@@ -72,7 +72,7 @@ export async function writeAmendment(
   const { warehouse } = stores;
   const { rejected, said, offers } = newLayer.reservations ?? {};
   const sets = new SetBuilder(catalog.workspace.everyone);
-  const isInNewLayer = isMember(sets.kept(newLayer), warehouse.buckets);
+  const isInNewLayer = isMember(sets.notErased(newLayer), warehouse.buckets);
   const published = publishedHoldings(catalog, newLayer);
   let base = await bench.createTable("base", ASSIGNMENT_COLUMNS, "code");
 

@@ -19,7 +19,7 @@ import { describeAmendment } from "./amendment";
 import { checkCompatible } from "./compatible";
 import { pointToEveryone, pointToLayers } from "./pointers";
 import { TagGate } from "./tag-gate";
-import { recordUndo } from "./undo";
+import { noteLaterLoad, recordUndo } from "./undo";
 
 interface Published {
   readonly newUsers: number;
@@ -82,6 +82,7 @@ export async function commit<Result>(
       newLayer,
       everyone: outcome.everyone,
     });
+  else await noteLaterLoad(transaction, publication);
 
   return conclude(transaction, {
     newUsers: outcome.everyone.users - before.workspace.everyone.users,

@@ -1,12 +1,12 @@
 // What it takes to roll back the last import: pointers to the layers and to everyone as they were before it.
 import { z } from "zod";
-import type { NewLayer } from "#engine/layers/outcome";
+import type { NewLayer, Publication } from "#engine/layers/outcome";
 import { holdErased } from "#engine/rules/layers";
 import type { Catalog, StoredSet } from "#kernel/catalog/catalog";
 import { layerJson, storedSetJson } from "#kernel/catalog/json";
 import { readRevision } from "#kernel/catalog/load";
 import type { Transaction } from "#platform/db/types";
-import { tagSchema } from "#shared/tags";
+import { TRACKING_SOURCE, tagSchema } from "#shared/tags";
 
 export const UNDO_DAYS = 7;
 
@@ -44,6 +44,7 @@ export interface Undo {
   readonly revision: number;
   readonly before: Before;
   readonly everyone: number;
+  readonly hasBareLoad: boolean;
   readonly createdAt: Date;
   readonly until: Date;
   /** A purge does not reach layers that are out of use, so those from before an erasure are let go. */
@@ -80,9 +81,14 @@ export async function findHeld(db: Transaction, now: Date): Promise<Held> {
     : [];
   const keys = new Set(layers.map(({ allocation, field }) => `${allocation} ${field}`));
   return {
-    allocations: before
-      ? [before.everyone.allocation, ...new Set(layers.map(({ allocation }) => allocation))]
-      : [],
+    allocations:
+      undo && before
+        ? [
+            before.everyone.allocation,
+            undo.everyone,
+            ...new Set(layers.map(({ allocation }) => allocation)),
+          ]
+        : [],
     hasLayer: (allocation, field) => keys.has(`${allocation} ${field}`),
   };
 }
@@ -130,4 +136,13 @@ export async function recordUndo(
       before: beforeSchema.encode(describeBefore(before, change)),
     },
   });
+}
+
+/** Part of the transaction that publishes any other load. */
+export async function noteLaterLoad(
+  transaction: Transaction,
+  { newLayer: { tags, identifiers, isOfEvents }, source }: Publication,
+): Promise<void> {
+  if (tags.length + identifiers.length > 0 || isOfEvents || source.type === TRACKING_SOURCE) return;
+  await transaction.importUndo.updateMany({ data: { hasBareLoad: true } });
 }

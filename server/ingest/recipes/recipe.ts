@@ -25,5 +25,5 @@ export interface RecipeKind<Definition> {
 interface Assigned {
   readonly warnings: readonly Notice[];
   /** The tags that the values came from. */
-  readonly inputIds: readonly number[];
+  readonly inputs: readonly CatalogTag[];
 }

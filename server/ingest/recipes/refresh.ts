@@ -1,8 +1,10 @@
 // Every refresh works all the values out again, so a changed definition needs no care of its own.
 import { isDeepStrictEqual } from "node:util";
+import { union } from "es-toolkit";
 import { createAssignments, writeAssignments } from "#engine/layers/assignments";
 import { withWorkbench } from "#engine/layers/workbench";
-import type { Catalog } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import { tagsBehind, withRepeated } from "#kernel/catalog/uses";
 import type { WriteContext } from "#kernel/jobs/context";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
@@ -22,6 +24,22 @@ export async function stampOf<Definition>(
 ): Promise<string> {
   const definition = kind.schema.parse(row.definition);
   return digest([definition, await kind.readState(stores, catalog.whole, definition, now)]);
+}
+
+/** The values stay as guarded as the tags that they came from. A history keeps the earlier values, and so their origins. */
+function originsOf(
+  catalog: Catalog,
+  { past, originIds, repeatedIds }: CatalogTag,
+  inputs: readonly CatalogTag[],
+): Record<"originIds" | "repeatedIds", number[]> {
+  const behind = inputs.flatMap((input) => tagsBehind(catalog, input));
+  const repeated = withRepeated(catalog, inputs).map(({ id }) => id);
+  // These also name deleted tags, which may have been restricted.
+  const origins = behind.flatMap((tag) => [tag.id, ...tag.originIds]);
+  return {
+    originIds: union(origins, past ? originIds : []),
+    repeatedIds: union(repeated, past ? repeatedIds : []),
+  };
 }
 
 export async function refresh<Definition>(
@@ -44,7 +62,7 @@ export async function refresh<Definition>(
     // Refuses to go on if a shard has lost its data.
     await bench.count(bench.sets.everyone);
     const assignments = await createAssignments(bench);
-    const { warnings, inputIds } = await kind.assign(bench, assignments, tag, definition, readAt);
+    const { warnings, inputs } = await kind.assign(bench, assignments, tag, definition, readAt);
     progress(0.7, notice("compaction.indexing"));
     const newLayer = await writeAssignments(bench, [
       { name: tag.key, field: 1, kind: tag.kind, multiple: tag.multiple, caseSensitive: false },
@@ -52,9 +70,9 @@ export async function refresh<Definition>(
     const publication = { newLayer, replace: true, source: tag.source };
     return publishLayer(context, publication, async (transaction, { before }) => {
       const current = await transaction.recipe.findUnique({ where: { tagId } });
+      const served = before.whole.findTag(tag.key);
       const isSame =
-        isDeepStrictEqual(current?.definition, row.definition) &&
-        before.whole.findTag(tag.key)?.kind === tag.kind;
+        isDeepStrictEqual(current?.definition, row.definition) && served?.kind === tag.kind;
       // A run may refresh the tag beside the tag's own job, and the older values must not come last.
       const isOutrun = !!current?.readAt && current.readAt > readAt && current.readAt <= new Date();
       if (!isSame || isOutrun) throw new Overtaken();
@@ -62,7 +80,8 @@ export async function refresh<Definition>(
         where: { tagId },
         data: { readAt, refreshedAt: new Date(), stamp, triedStamp: null },
       });
-      await transaction.tag.update({ where: { id: tagId }, data: { inputIds: [...inputIds] } });
+      const data = originsOf(catalog.whole, served, inputs);
+      await transaction.tag.update({ where: { id: tagId }, data });
       return { users: newLayer.users, warnings };
     });
   });

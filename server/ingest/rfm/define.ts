@@ -1,10 +1,13 @@
 // RFM is three behaviour tags and a derived tag on them, so its tiers can never lag behind its scores.
 
 import { queryReader } from "#engine/event-store/query-reader";
+import { isVisible } from "#engine/event-store/visible";
+import { numberOf } from "#engine/rules/conditions/event-sql";
 import type { Actor } from "#kernel/actor/actor";
 import type { Stores } from "#kernel/stores";
 import { changeTags } from "#library/tags/change";
 import { columnsOfDerived, insertDefinedTag } from "#library/tags/derived";
+import { sql } from "#platform/warehouse/sql";
 import { type BehaviourDefinition, behaviourDefinitionSchema } from "#shared/behaviours";
 import { CorralError } from "#shared/errors";
 import {
@@ -16,6 +19,7 @@ import {
   withScores,
 } from "#shared/rfm";
 import { RFM_SOURCE, type TagDefinition } from "#shared/tags";
+import { foldName } from "#shared/text";
 import { insertBehaviour } from "../behaviours/define";
 
 const SUFFIXES: Record<NewRfm["language"], Record<RfmPart, string>> = {
@@ -50,21 +54,31 @@ function defineTiers(key: string): TagDefinition {
   };
 }
 
+/** Without its properties everyone would score alike, and all would land in the lowest tiers. */
+async function checkProperties({ catalog: reader, warehouse }: Stores, rfm: NewRfm): Promise<void> {
+  const catalog = await reader.read();
+  const { event } = rfm;
+  const events = queryReader(catalog);
+  const amount = events.property(event, rfm.amount);
+  if (rfm.order) events.property(event, rfm.order);
+  const missing = events.warnings[0]?.params.property;
+  if (missing !== undefined) throw new CorralError("rfm.noProperty", { event, property: missing });
+  if (amount.numeric) return;
+  const numbers = await warehouse.rowsOfEveryShard(sql`
+    SELECT 1 FROM events
+    WHERE event = ${foldName(event)} AND isNotNull(${numberOf(amount)}) AND ${isVisible(warehouse, catalog)} LIMIT 1`);
+  if (numbers.length === 0) throw new CorralError("rfm.noAmounts", { event, property: rfm.amount });
+}
+
 /** Makes all four tags or none. Returns the jobs that work the scores out. */
-export function createRfm(
+export async function createRfm(
   stores: Stores,
   actor: Actor,
   rfm: NewRfm,
 ): Promise<{ jobIds: string[] }> {
   const { key, name = key, description, category, restricted, event, cron, language } = rfm;
+  await checkProperties(stores, rfm);
   return changeTags(stores, actor, async (transaction, catalog) => {
-    // Without its property everyone would score alike, and all would land in the lowest tiers.
-    const reader = queryReader(catalog);
-    for (const property of [rfm.amount, rfm.order ?? rfm.amount]) reader.property(event, property);
-    const missing = reader.warnings[0]?.params.property;
-    if (missing !== undefined)
-      throw new CorralError("rfm.noProperty", { event, property: missing });
-
     const definition = defineTiers(key);
     const labels =
       language === "zh" ? RFM_TIERS.map(({ value, chinese }) => ({ value, label: chinese })) : [];

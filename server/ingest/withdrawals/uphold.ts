@@ -52,7 +52,7 @@ export async function findStanding(
   const sets = new SetBuilder(catalog.workspace.everyone);
   const isConcerned = isMemberAtHome(
     stores.warehouse,
-    replace ? sets.everyone : sets.kept(newLayer),
+    replace ? sets.everyone : sets.notErased(newLayer),
   );
   const names = array("String", [loaderOf(source), source.id ?? ANY_FILE]);
   const table = await bench.createTable(

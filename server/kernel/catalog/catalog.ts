@@ -18,6 +18,8 @@ export interface StoredSet {
 export interface Everyone extends StoredSet {
   /** The users who have been erased. Sets that were stored earlier may still hold their codes. */
   readonly erased?: StoredSet | undefined;
+  /** Whether a rollback has ever removed users, whom stored sets may still hold too. */
+  readonly hasShrunk?: boolean;
 }
 
 /**
@@ -56,6 +58,10 @@ export interface CatalogTag extends Readonly<Tag> {
   readonly startsAtZero: boolean;
   /** For a formula tag: the tags that it is worked out from. */
   readonly inputIds: readonly number[];
+  /** Every tag that its stored values and its history came from, though it may no longer read them. */
+  readonly originIds: readonly number[];
+  /** Those of them whose very values it may repeat. */
+  readonly repeatedIds: readonly number[];
   /** A tag that is worked out, before its first refresh. It has no meaning yet. */
   readonly isUnbuilt: boolean;
   readonly restrictedAt: Date | null;

@@ -65,10 +65,13 @@ export function namedBy(catalog: Catalog, rules: readonly RuleContent[]): Entry[
   return [...new Set(inputs)];
 }
 
+function tagsWithIds(catalog: Catalog, ids: readonly number[]): CatalogTag[] {
+  return ids.length === 0 ? [] : catalog.tags.filter(({ id }) => ids.includes(id));
+}
+
 /** The tags that a formula tag is worked out from. Any other entry has none. */
 export function formulaInputsOf(catalog: Catalog, entry: Entry): CatalogTag[] {
-  if (!isTag(entry) || entry.inputIds.length === 0) return [];
-  return catalog.tags.filter(({ id }) => entry.inputIds.includes(id));
+  return isTag(entry) ? tagsWithIds(catalog, entry.inputIds) : [];
 }
 
 export function inputsOf(catalog: Catalog, entry: Entry): Entry[] {
@@ -95,15 +98,25 @@ export function withDependants(catalog: Catalog, entries: readonly Entry[]): Set
   return reach(entries, (entry) => users.get(entry) ?? []);
 }
 
-/** Every tag that the entry is built on or was chosen by, at any remove, and the entry itself if it is one. */
+/** The IDs of the tags that the entry's stored members or values came from. Some may have been deleted since. */
+export function originIdsOf(entry: Entry): readonly number[] {
+  return isTag(entry) ? entry.originIds : (entry.tagIds ?? []);
+}
+
+/** Every tag that the entry is built on or came from, at any remove, and the entry itself if it is one. */
 export function tagsBehind(catalog: Catalog, entry: Entry): CatalogTag[] {
-  const chosenBy = (each: Entry): CatalogTag[] =>
-    isTag(each) || !each.tagIds?.length
-      ? []
-      : catalog.tags.filter(({ id }) => each.tagIds?.includes(id));
-  return [...reach([entry], (each) => [...inputsOf(catalog, each), ...chosenBy(each)])].filter(
-    isTag,
-  );
+  const behind = reach([entry], (each) => [
+    ...inputsOf(catalog, each),
+    ...tagsWithIds(catalog, originIdsOf(each)),
+  ]);
+  return [...behind].filter(isTag);
+}
+
+/** The tags, and those whose values a formula among them may repeat. An admin's mark on a formula ends the walk. */
+export function withRepeated(catalog: Catalog, tags: readonly CatalogTag[]): CatalogTag[] {
+  const next = ({ personalMark, inputIds, repeatedIds }: CatalogTag): CatalogTag[] =>
+    personalMark === null ? tagsWithIds(catalog, [...inputIds, ...repeatedIds]) : [];
+  return [...reach(tags, next)];
 }
 
 /** Everything that the rules are evaluated from. An arm is stored, so the walk ends there. */

@@ -5,7 +5,7 @@ import { foldName } from "#shared/text";
 import type { Actor } from "../actor/actor";
 import type { CatalogReader } from "./cache";
 import { Catalog } from "./catalog";
-import { isTag, withDependants } from "./uses";
+import { isTag, originIdsOf, withDependants } from "./uses";
 
 const views = new WeakMap<Catalog, Catalog>();
 
@@ -15,10 +15,10 @@ function withoutRestricted(whole: Catalog): Catalog {
   if (restricted.length + deletedRestricted.length === 0) return whole;
 
   const secretIds = new Set([...restricted, ...deletedRestricted].map(({ id }) => id));
-  const chosenBySecrets = whole.audiences.filter(({ tagIds }) =>
-    tagIds?.some((id) => secretIds.has(id)),
+  const fromSecrets = [...whole.tags, ...whole.audiences].filter((entry) =>
+    originIdsOf(entry).some((id) => secretIds.has(id)),
   );
-  const entries = withDependants(whole, [...restricted, ...chosenBySecrets]);
+  const entries = withDependants(whole, [...restricted, ...fromSecrets]);
   const tags = [...entries].filter(isTag);
   const keys = [...tags, ...deletedRestricted.filter(({ key }) => !whole.findTag(key))];
   const moments = [...restricted, ...deletedRestricted].map((tag) => tag.restrictedAt?.getTime());

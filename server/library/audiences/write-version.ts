@@ -16,7 +16,6 @@ import type { RuleContent } from "#shared/rule";
 import { foldName } from "#shared/text";
 import { refuseIfHoldoutInUse } from "../lineage/refusals";
 import { refuseUndefinedValues } from "../tags/defined-values";
-import { keepPastsRestricted } from "../tags/guard-past";
 import { withHiddenNodes } from "./hidden-nodes";
 import { stamper } from "./stamp";
 
@@ -181,7 +180,6 @@ export async function writeVersion(
       authorName: actor.name,
     },
   });
-  if (existing) await keepPastsRestricted(transaction, catalog);
   const stamp = stamper(countedOn)({ version, rule: rule ?? ruleOfAudience(id), members });
   await transaction.audienceSize.create({
     data: { audienceId: id, version, cause: "saved", stamp, count },

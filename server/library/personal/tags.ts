@@ -3,7 +3,7 @@
 import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
 import { pastLayersOf } from "#kernel/catalog/history";
 import { addressOf } from "#kernel/catalog/layout";
-import { formulaInputsOf, reach } from "#kernel/catalog/uses";
+import { withRepeated } from "#kernel/catalog/uses";
 import {
   areEnough,
   countPersonal,
@@ -142,11 +142,9 @@ export async function findPersonalTags(
   catalog: Catalog,
   tags: readonly CatalogTag[] = catalog.tags,
 ): Promise<CatalogTag[]> {
-  const withInputs = (some: readonly CatalogTag[]): CatalogTag[] => [
-    ...reach(some, (tag) => (tag.personalMark === null ? formulaInputsOf(catalog, tag) : [])),
-  ];
-  const personal = new Set(await findPersonalByThemselves(stores, catalog, withInputs(tags)));
-  return tags.filter((tag) => withInputs([tag]).some((own) => personal.has(own)));
+  const candidates = withRepeated(catalog, tags);
+  const personal = new Set(await findPersonalByThemselves(stores, catalog, candidates));
+  return tags.filter((tag) => withRepeated(catalog, [tag]).some((own) => personal.has(own)));
 }
 
 /** The tags whose values the actor may not see. */

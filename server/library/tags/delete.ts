@@ -5,10 +5,18 @@ import { tagsBehind } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import { databaseNow } from "#platform/db/lease";
 import { refuseIfTagInUse } from "../lineage/refusals";
+import { findPersonalTags } from "../personal/tags";
 import { changeTags } from "./change";
 
 /** The key is free at once. The collector drops the data when no reader can still hold it. */
-export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ key: string }> {
+export async function deleteTag(
+  stores: Stores,
+  actor: Actor,
+  key: string,
+): Promise<{ key: string }> {
+  const earlier = await stores.catalog.read();
+  const isPersonal =
+    (await findPersonalTags(stores, earlier, [earlier.requireTag(key)])).length > 0;
   return changeTags(stores, actor, async (transaction, catalog) => {
     const tag = catalog.requireTag(key);
     await refuseIfTagInUse(transaction, catalog, tag, "tag.deleteInUse");
@@ -23,6 +31,13 @@ export function deleteTag(stores: Stores, actor: Actor, key: string): Promise<{ 
       where: { tagId: tag.id, retiredAt: null },
       data: { retiredAt: now },
     });
+    // A formula that once read it may still repeat its values.
+    if (isPersonal) {
+      await transaction.tag.updateMany({
+        where: { repeatedIds: { has: tag.id }, personalMark: null, deletedAt: null },
+        data: { personalMark: true },
+      });
+    }
     await dropHistory(transaction, tag.id);
     await transaction.behaviour.deleteMany({ where: { tagId: tag.id } });
     await transaction.recipe.deleteMany({ where: { tagId: tag.id } });

@@ -26,7 +26,6 @@ import { graphOfCatalog } from "../lineage/load";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
 import { refuseUndefinedValues } from "./defined-values";
 import { tidyCategory } from "./edit";
-import { keepPastsRestricted } from "./guard-past";
 import { refuseIfRulesLose } from "./history";
 
 /** For each formula that reads the tag, the keys of the texts that it has in quotes. */
@@ -204,7 +203,6 @@ export function redefineTag(
     await transaction.tag.update({ where: { id: tag.id }, data: columnsOfDerived(definition) });
     // The new rules may read something that has no history.
     refuseIfRulesLose(catalog, await loadCatalog(transaction, catalog), tag);
-    await keepPastsRestricted(transaction, catalog);
     await recordAudit(transaction, actor, {
       action: "tag.redefine",
       subjectId: tag.key,

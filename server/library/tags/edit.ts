@@ -8,8 +8,9 @@ import type { Stores } from "#kernel/stores";
 import { toStorableText } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
+import { keyOfScore, RFM_PARTS } from "#shared/rfm";
 import type { BulkEdit, TagEdit } from "#shared/tag-edits";
-import type { Tag } from "#shared/tags";
+import { RFM_SOURCE, type Tag } from "#shared/tags";
 import { refuseIfTagInRules } from "../lineage/refusals";
 import { changeTags } from "./change";
 import { showNumber } from "./histogram";
@@ -46,6 +47,11 @@ async function findOwner(transaction: Transaction, id: string | null): Promise<T
   });
   if (!owner) throw new CorralError("audience.unknownOwner");
   return owner;
+}
+
+function scoresOf(catalog: Catalog, { key, source }: CatalogTag): CatalogTag[] {
+  if (source.type !== RFM_SOURCE) return [];
+  return RFM_PARTS.flatMap((part) => catalog.findTag(keyOfScore(key, part)) ?? []);
 }
 
 async function applyEdit(
@@ -98,6 +104,11 @@ async function applyEdit(
     before,
     after,
   });
+  if (isRestricted === restricted) return;
+  // The tiers follow from the scores, so restricting the one without the other would hide nothing.
+  for (const { key } of scoresOf(catalog, tag)) {
+    await applyEdit(transaction, actor, catalog, { key, restricted: isRestricted });
+  }
 }
 
 export function editTag(stores: Stores, actor: Actor, edit: TagEdit): Promise<void> {

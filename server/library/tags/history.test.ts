@@ -213,15 +213,15 @@ test("a user's export has their past values, and their erasure leaves none in th
   expect(await stored("user5@example.org")).toBe(0);
 });
 
-test("a rollback on a later day leaves the days between as they were, and their users", async () => {
+test("a rollback on a later day leaves the days between as they were, but for its new users", async () => {
   const before = await everyone();
   const { jobId } = await importCsv(server.stores, "id,contact\nnewcomer,post\nu1,post");
   await pass("contact", 1);
   await run(`/imports/${jobId}/rollback`);
   expect([await count(is("contact", "post")), await count(was(1, "contact", "post"))]).toEqual([
-    0, 2,
+    0, 1,
   ]);
-  expect(await everyone()).toBe(before + 1);
+  expect(await everyone()).toBe(before);
 
   await api.tags.delete.mutate({ key: "contact" });
   await collect(server.stores, new Date(Date.now() + 3_600_000));

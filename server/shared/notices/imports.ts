@@ -237,8 +237,8 @@ export const importNotices = {
     zh: "更早的取值会让 {users, number} 个用户恢复已不再有的同意，这些同意仍保持撤回状态。",
   },
   "rollback.usersStay": {
-    en: "The {users, plural, one {# user} other {# users}} that the import added {users, plural, one {stays} other {stay}}, without its values, because other data has been added or saved since and may hold them.",
-    zh: "该次导入新增的 {users, number} 个用户会保留（不含此次导入的取值），因为此后新增或保存的其他数据可能包含他们。",
+    en: "{users, plural, one {# user} other {# users}} that the import added {users, plural, one {stays} other {stay}}, without its values, because other data has been loaded for them since.",
+    zh: "该次导入新增的 {users, number} 个用户会保留（不含此次导入的取值），因为此后又为他们加载了其他数据。",
   },
   "import.readingFile": { en: "Reading the file", zh: "正在读取文件" },
   "import.readingValues": { en: "Reading the values of {tags}", zh: "正在读取 {tags} 的取值" },

@@ -36,7 +36,7 @@ function isStillWanted(current: Catalog, merge: Merge): boolean {
 }
 
 /** The new layer takes the place of the newest one that it replaces. */
-async function swapLayers(
+export async function swapLayers(
   transaction: Transaction,
   merge: Merge,
   { allocation: allocationId, users, tags, identifiers }: MergedLayer,

@@ -1,4 +1,5 @@
 // Keeps tags' pasts small: a day that is over keeps only its changes, and one that is too old goes. No answer changes.
+
 import { z } from "zod";
 import { systemActor } from "#kernel/actor/actor";
 import { keepAllocation } from "#kernel/allocations/draft";
@@ -12,6 +13,7 @@ import { defineJob } from "#kernel/jobs/define";
 import { startJob } from "#kernel/jobs/enqueue";
 import type { Stores } from "#kernel/stores";
 import { databaseNow } from "#platform/db/lease";
+import type { Transaction } from "#platform/db/types";
 import { today } from "#shared/values";
 import { holdErased } from "../../rules/layers";
 import { writeMerged } from "../compaction/write";
@@ -50,46 +52,56 @@ export function pastHoldsErased({ whole }: Catalog): boolean {
   return whole.tags.some(({ past }) => past?.days.some(({ layers }) => holdErased(layers)));
 }
 
-async function writeWithoutErased(
+/** One layer that says what a day's `layers` do. */
+export async function writeWithoutErased(
   bench: Workbench,
-  { tag, own }: Step,
+  tag: CatalogTag,
+  layers: readonly TagLayer[],
 ): Promise<TagLayer | undefined> {
   const { allocation, users, tags } = await writeMerged(bench, {
-    allocations: own.layers.map((layer) => layer.allocation),
-    tags: [{ ...tag, layers: own.layers, multiple: tag.kind === "choice" }],
+    allocations: layers.map((layer) => layer.allocation),
+    tags: [{ ...tag, layers, multiple: tag.kind === "choice" }],
     identifierTypes: [],
   });
   return tags.map(({ field, layout }) => ({ allocation, field, layout, touched: users }))[0];
 }
 
-/** Puts one layer in the place of the day's, or none. */
-async function replaceLayers(bench: Workbench, step: Step): Promise<void> {
-  const { tag, own, task } = step;
-  const tagId = tag.id;
+/** Part of a transaction that changes the catalog. It puts one layer in the place of the day's, or none. */
+export async function putDay(
+  transaction: Transaction,
+  { workspace }: Catalog,
+  { id: tagId }: CatalogTag,
+  own: PastDay,
+  layer: TagLayer | undefined,
+  isWhole: boolean,
+): Promise<void> {
+  // Meanwhile the history may have been switched off, or an unchanged day moved on to a later date.
+  const current = await transaction.tagDay.findUnique({ where: { id: own.id } });
+  if (!current) return;
+  await dropDays(transaction, { id: own.id });
+  await editHistory(transaction, tagId);
+  if (!layer) return;
+  const { allocation: allocationId, field, layout, touched } = layer;
+  await keepAllocation(transaction, allocationId, touched, workspace.erasures);
+  // It is retired from the start, since it is no part of the tag's present.
+  const retiredAt = await databaseNow(transaction);
+  await transaction.tagLayer.create({
+    data: { tagId, allocationId, field, layout, revision: 0, retiredAt },
+  });
+  const layers = { createMany: { data: [{ tagId, allocationId }] } };
+  await transaction.tagDay.create({
+    data: { tagId, day: current.day, isWhole, shape: own.shape, layers },
+  });
+}
+
+async function replaceLayers(bench: Workbench, { tag, own, task }: Step): Promise<void> {
   const layer = await (task === "purge"
-    ? writeWithoutErased(bench, step)
+    ? writeWithoutErased(bench, tag, own.layers)
     : writeChanges(bench, tag, own.layers, layersAsOf(tag, own.day)));
   bench.signal.throwIfAborted();
-  await changeCatalog(bench.stores, async (transaction) => {
-    // Meanwhile the history may have been switched off, or an unchanged day moved on to a later date.
-    const current = await transaction.tagDay.findUnique({ where: { id: own.id } });
-    if (!current) return;
-    await dropDays(transaction, { id: own.id });
-    await editHistory(transaction, tagId);
-    if (!layer) return;
-    const { allocation: allocationId, field, layout, touched } = layer;
-    await keepAllocation(transaction, allocationId, touched, bench.catalog.workspace.erasures);
-    // It is retired from the start, since it is no part of the tag's present.
-    const retiredAt = await databaseNow(transaction);
-    await transaction.tagLayer.create({
-      data: { tagId, allocationId, field, layout, revision: 0, retiredAt },
-    });
-    const isWhole = own.isWhole && task === "purge";
-    const layers = { createMany: { data: [{ tagId, allocationId }] } };
-    await transaction.tagDay.create({
-      data: { tagId, day: current.day, isWhole, shape: own.shape, layers },
-    });
-  });
+  await changeCatalog(bench.stores, (transaction) =>
+    putDay(transaction, bench.catalog, tag, own, layer, own.isWhole && task === "purge"),
+  );
 }
 
 /** A longer keeping may have been chosen meanwhile, so what is due is settled in the transaction. */

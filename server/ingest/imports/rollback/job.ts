@@ -7,8 +7,14 @@ import { type Run, withRunOn } from "#engine/layers/run";
 import { openWorkbench } from "#engine/layers/workbench";
 import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
-import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
-import { finishByChangingCatalog } from "#kernel/catalog/change";
+import type {
+  Catalog,
+  CatalogIdentifierType,
+  CatalogTag,
+  Layer,
+  StoredSet,
+} from "#kernel/catalog/catalog";
+import { changeCatalog, finishByChangingCatalog } from "#kernel/catalog/change";
 import { dropHistory } from "#kernel/catalog/days";
 import { loadCatalogFor } from "#kernel/catalog/load";
 import { unattended } from "#kernel/jobs/context";
@@ -23,10 +29,13 @@ import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
 import type { LastImport, RollbackResult } from "#shared/imports";
 import { notice } from "#shared/notices";
+import { isWorkedOut } from "#shared/tags";
 import { type Before, readUndo, UNDO_DAYS, type Undo } from "../../publishing/undo";
 import { findStakes, stakesOn } from "../../withdrawals/stakes";
 import { forgetCarried } from "../../withdrawals/standing";
-import { lockingJobs, mayHoldNewUsers, restartJobs, restoreEveryone } from "./new-users";
+import { LayersWithout, type Swap } from "./layers";
+import { findLeaving, shrinkEveryone } from "./new-users";
+import { lockingJobs, restartJobs } from "./running-jobs";
 import { type KeptWithdrawals, keepWithdrawals } from "./withdrawals";
 
 const requestSchema = z.object({ importJobId: z.string(), restoreConsent: z.boolean().optional() });
@@ -107,56 +116,77 @@ async function restoreLayers(transaction: Transaction, { tags, types }: Rollback
   if (types.length > 0) await requireScreening(transaction);
 }
 
-/** What has to be settled ahead of the transaction. An equal stamp means that it still holds. */
-async function prepare(
-  db: Transaction,
-  catalog: Catalog,
-  importJobId: string,
-): Promise<{ rollback: Rollback; usersStay: boolean; stamp: string }> {
-  const rollback = await planRollback(db, catalog, importJobId);
-  const { undo } = rollback;
-  const usersStay = undo.newUsers > 0 && (await mayHoldNewUsers(db, catalog, undo));
-  return {
-    rollback,
-    usersStay,
-    stamp: JSON.stringify([usersStay, [...catalog.workspace.consent]]),
-  };
+/** All that is settled ahead of the transaction. An equal stamp means that it still holds. */
+function stampOf({ whole: { workspace, tags, identifierTypes } }: Catalog): string {
+  const allocationsOf = (owner: { layers: readonly Layer[] }): number[] =>
+    owner.layers.map(({ allocation }) => allocation);
+  return JSON.stringify([
+    workspace.everyone,
+    [...workspace.consent],
+    [...tags, ...identifierTypes].map(allocationsOf),
+    tags.map(({ past }) => past?.stamp),
+  ]);
+}
+
+/** The users who were found to leave before tracking was held, and what takes them out of the layers. */
+interface Departure {
+  readonly users: StoredSet;
+  readonly layers: LayersWithout;
+}
+
+function writeWithout(layers: LayersWithout, { whole }: Catalog): Promise<Swap[]> {
+  const workedOut = whole.tags.filter(({ source }) => isWorkedOut(source));
+  return layers.write(whole, workedOut);
+}
+
+/** Rewriting layers takes long, so it is done once before tracking has to wait. */
+async function rehearse(run: Run, importJobId: string): Promise<Departure | undefined> {
+  const { undo } = await planRollback(run.stores.db, run.catalog, importJobId);
+  const users = await findLeaving(run, undo);
+  if (!users) return undefined;
+  const layers = new LayersWithout(run, users);
+  await writeWithout(layers, run.catalog);
+  return { users, layers };
 }
 
 async function rollBack(
   run: Run,
   { importJobId, restoreConsent }: Request,
+  departure: Departure | undefined,
 ): Promise<RollbackResult> {
-  const { actor, stores, catalog: earlier } = run;
-  if (restoreConsent) requireScope(actor, "privacy:write");
+  const { actor, stores, sets, catalog: earlier } = run;
+  const planned = await planRollback(stores.db, earlier, importJobId);
+  const leaving = departure && (await findLeaving(run, planned.undo, departure.users));
+  const swaps = leaving ? await writeWithout(departure.layers, earlier) : [];
+  const everyone = leaving
+    ? await run.store("everyone", sets.except(sets.everyone, sets.stored(leaving)))
+    : earlier.workspace.everyone;
 
-  const planned = await prepare(stores.db, earlier, importJobId);
-  const consentTags = planned.rollback.tags.filter(
-    ({ tag }) => stakesOn(earlier, tag.key).length > 0,
-  );
+  const consentTags = planned.tags.filter(({ tag }) => stakesOn(earlier, tag.key).length > 0);
   if (consentTags.length > 0) await forgetCarried(stores.warehouse, importJobId);
   let withdrawals: KeptWithdrawals | undefined;
   if (consentTags.length > 0 && !restoreConsent) {
-    const { everyone } = planned.usersStay ? earlier.workspace : planned.rollback.undo.before;
     const bench = await openWorkbench(run, "segment");
     withdrawals = await keepWithdrawals(bench, consentTags, everyone);
   }
 
   return finishByChangingCatalog(lockingJobs(run), async (transaction) => {
     const catalog = await loadCatalogFor(actor, transaction);
-    const { rollback, usersStay, stamp } = await prepare(transaction, catalog, importJobId);
-    if (stamp !== planned.stamp) throw new Overtaken();
+    const rollback = await planRollback(transaction, catalog, importJobId);
+    if (stampOf(catalog) !== stampOf(earlier)) throw new Overtaken();
     const { undo, tags, types } = rollback;
-    const { newUsers } = undo;
+    const removedUsers = leaving?.users ?? 0;
+    const staying = undo.newUsers - removedUsers;
 
+    for (const swap of swaps) await swap(transaction);
     await restoreLayers(transaction, rollback);
     await withdrawals?.commit(transaction, catalog);
     // The withdrawals that stay are the file's, so it remains the last loader of their tags.
     for (const { id, tag } of withdrawals ? consentTags : []) {
       await transaction.tag.update({ where: { id }, data: { source: tag.source } });
     }
-    if (newUsers > 0 && !usersStay) {
-      await restoreEveryone(transaction, undo);
+    if (leaving) {
+      await shrinkEveryone(transaction, catalog, everyone);
       await restartJobs(transaction);
     }
     await transaction.workspace.updateMany({ data: { publishedAt: new Date() } });
@@ -166,7 +196,7 @@ async function rollBack(
       restoredTags: tags.filter(({ loaded }) => loaded).map(({ tag }) => tag.key),
       removedTags: tags.filter(({ loaded }) => !loaded).map(({ tag }) => tag.key),
       restoredIdentifierTypes: types.map(({ type }) => type.key),
-      removedUsers: usersStay ? 0 : newUsers,
+      removedUsers,
     };
     await recordAudit(transaction, actor, {
       action: "import.rollBack",
@@ -177,7 +207,7 @@ async function rollBack(
     return {
       ...figures,
       warnings: [
-        ...(usersStay ? [notice("rollback.usersStay", { users: newUsers })] : []),
+        ...(staying > 0 ? [notice("rollback.usersStay", { users: staying })] : []),
         ...(withdrawals ? [notice("rollback.withdrawalsStay", { users: withdrawals.users })] : []),
       ],
     };
@@ -189,13 +219,21 @@ export const rollBackImportJob = defineJob({
   lane: "bulk",
   scope: "imports:write",
   input: requestSchema,
-  run: (context, request) =>
-    retryIfOvertaken(context.stores, () =>
-      holdingTracking(context, async () => {
-        const catalog = await loadCatalogFor(context.actor, context.stores.db);
-        return withRunOn(context, catalog, (run) => rollBack(run, request));
-      }),
-    ).finally(() => refoldValues(unattended(context.stores))),
+  async run(context, request): Promise<RollbackResult> {
+    const { actor, stores } = context;
+    if (request.restoreConsent) requireScope(actor, "privacy:write");
+    async function onCurrent<Result>(work: (run: Run) => Promise<Result>): Promise<Result> {
+      // An empty change opens the day, which gives each history the layers that it is to keep.
+      await changeCatalog(stores, async () => {});
+      return withRunOn(context, await loadCatalogFor(actor, stores.db), work);
+    }
+    return onCurrent(async (first) => {
+      const departure = await rehearse(first, request.importJobId);
+      const attempt = (): Promise<RollbackResult> =>
+        onCurrent((run) => rollBack(run, request, departure));
+      return holdingTracking(context, () => retryIfOvertaken(stores, attempt));
+    }).finally(() => refoldValues(unattended(stores)));
+  },
 });
 
 export async function findLastImport({ db, catalog }: Stores): Promise<LastImport | null> {

@@ -1,95 +1,76 @@
-// What becomes of the users that the import added.
+// The users that an import added leave with it, except those whom another load or tracking has named since.
 
-import { retireAllocation } from "#kernel/allocations/draft";
-import type { Catalog } from "#kernel/catalog/catalog";
-import type { WriteContext } from "#kernel/jobs/context";
-import { toJson } from "#platform/db/json";
+import { isVisible } from "#engine/event-store/visible";
+import type { Run } from "#engine/layers/run";
+import { openWorkbench } from "#engine/layers/workbench";
+import { isCommitted } from "#engine/rules/conditions/event-sql";
+import { touchedBy } from "#engine/rules/layers";
+import { isMember, isMemberAtHome } from "#engine/rules/membership";
+import type { SetNode } from "#engine/rules/sets";
+import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
+import { type Catalog, type StoredSet, storedSetOf } from "#kernel/catalog/catalog";
 import type { Transaction } from "#platform/db/types";
-import { FIRST_POOLED } from "#platform/warehouse/schema";
-import { today } from "#shared/values";
+import { sql } from "#platform/warehouse/sql";
+import { isWorkedOut } from "#shared/tags";
 import type { Undo } from "../../publishing/undo";
 
-/** Every stored set must lie within everyone, so the new users leave only if none can hold them. */
-export async function mayHoldNewUsers(
-  transaction: Transaction,
-  { workspace }: Catalog,
-  undo: Undo,
-): Promise<boolean> {
-  if (workspace.everyone.allocation !== undo.everyone) return true;
-  const stored = await transaction.allocation.count({
-    where: {
-      // A pooled allocation holds a layer or everyone, and is numbered from the same sequence as the others.
-      id: { gt: undo.everyone % FIRST_POOLED, lt: FIRST_POOLED },
-      publishedAt: { not: null },
-      // Layers are counted below, and the other purposes here hold no set of users.
-      purpose: { notIn: ["scratch", "segment", "copy", "metric"] },
-    },
-  });
-  const loaded = { revision: { gt: undo.revision } };
-  const layers =
-    (await transaction.tagLayer.count({ where: loaded })) +
-    (await transaction.identifierLayer.count({ where: loaded }));
-  const since = { gte: undo.createdAt };
-  // A load of known users leaves everyone as it is, and need not leave a layer: it may have only IDs.
-  const loadedLater = { publishedAt: { gt: undo.createdAt } };
-  const written = await transaction.workspace.count({
-    where: { OR: [{ eventsAt: since }, { trackedAt: since }, loadedLater] },
-  });
-  // A tag's history has them once the day of the import is over.
-  const remembered = await transaction.tagHistory.count({
-    where: {
-      tagId: { in: undo.before.tags.map(({ id }) => id) },
-      OR: [
-        { openedOn: { lt: today(new Date(), workspace.timeZone) } },
-        { openedRevision: { gt: undo.revision } },
-      ],
-    },
-  });
-  return stored + layers + written + remembered > 0;
+/** Those of the users who have an event, or to whom an anonymous ID is linked. */
+async function findActive(run: Run, users: SetNode): Promise<SetNode> {
+  const { catalog, sets, stores } = run;
+  const { warehouse } = stores;
+  const bench = await openWorkbench(run, "scratch");
+  const linked = await bench.createEverywhere("linked", sql`code UInt32`);
+  await bench.run(sql`
+    INSERT INTO ${warehouse.spread(linked)} SELECT code FROM anonymous_links
+    WHERE ${isCommitted(catalog.workspace.events)} AND ${isMemberAtHome(warehouse, users)}`);
+  const codes = sql`(SELECT code FROM ${linked} UNION ALL
+    SELECT code FROM events WHERE ${isMember(users, warehouse.buckets)} AND ${isVisible(warehouse, catalog)})`;
+  return sets.stored(await run.storeCodes(bench.allocation, codes));
 }
 
-export async function restoreEveryone(
+/** The users of every layer that was loaded by other than the import. Corral's own results name nobody. */
+function findLoaded({ catalog: { whole }, sets }: Run, { before }: Undo): SetNode {
+  const isAmong = (owners: readonly { id: number }[], id: number): boolean =>
+    owners.some((owner) => owner.id === id);
+  const owners = [
+    ...whole.tags.filter(({ id, source }) => !isWorkedOut(source) && !isAmong(before.tags, id)),
+    ...whole.identifierTypes.filter(({ id }) => !isAmong(before.identifierTypes, id)),
+  ];
+  return sets.merge(owners.flatMap(({ layers }) => layers.map((layer) => touchedBy(sets, layer))));
+}
+
+/** Nothing if nobody leaves. `within` is an earlier answer, to which no user may be added. */
+export async function findLeaving(
+  run: Run,
+  undo: Undo,
+  within?: StoredSet,
+): Promise<StoredSet | undefined> {
+  const { sets, stores } = run;
+  if (undo.newUsers === 0 || undo.hasBareLoad) return undefined;
+  // Format 1 kept the import's everyone only for as long as it was current.
+  const after = await stores.db.allocation.findUnique({ where: { id: undo.everyone } });
+  if (!after) return undefined;
+  const added = within
+    ? sets.stored(within)
+    : sets.except(sets.stored(storedSetOf(after)), sets.stored(undo.before.everyone));
+  const named = sets.merge([findLoaded(run, undo), await findActive(run, added)]);
+  const leaving = await run.store("scratch", sets.except(added, named));
+  return leaving.users > 0 ? leaving : undefined;
+}
+
+/** Part of the rollback's transaction. Lists, snapshots and arms are read within everyone from then on. */
+export async function shrinkEveryone(
   transaction: Transaction,
-  { before, everyone }: Undo,
+  { workspace }: Catalog,
+  { allocation, users }: StoredSet,
 ): Promise<void> {
-  const { allocation, users } = before.everyone;
-  await transaction.allocation.updateMany({ where: { id: allocation }, data: { keepUntil: null } });
-  await retireAllocation(transaction, everyone);
+  if (users > 0) await keepAllocation(transaction, allocation, users);
+  await retireAllocation(transaction, workspace.everyone.allocation);
   await transaction.workspace.updateMany({
     data: {
-      everyoneAllocation: allocation || null,
+      everyoneAllocation: users > 0 ? allocation : null,
       everyoneCount: users,
       rollbacks: { increment: 1 },
     },
   });
-}
-
-/** Jobs that store no set taken from everyone, or that notice by themselves when it has changed. */
-const UNAFFECTED_JOBS = [
-  "roll-back-import",
-  "backup",
-  "compact",
-  "compare-source",
-  "erase",
-  "purge",
-  "check-quality",
-];
-const AFFECTED = { state: "running", kind: { notIn: UNAFFECTED_JOBS } };
-
-/** A running job may have read the users that leave, and be about to store them. Any job can start again. */
-export async function restartJobs(transaction: Transaction): Promise<void> {
-  await transaction.job.updateMany({
-    where: AFFECTED,
-    data: { state: "queued", progress: 0, step: toJson(null), leaseUntil: null },
-  });
-}
-
-/** A job that finishes locks its row and then the workspace's, so the same order avoids a deadlock. */
-export function lockingJobs(context: WriteContext): WriteContext {
-  const finish: WriteContext["finish"] = (work) =>
-    context.finish(async (transaction) => {
-      await transaction.job.updateMany({ where: AFFECTED, data: { state: "running" } });
-      return work(transaction);
-    });
-  return { ...context, finish };
 }

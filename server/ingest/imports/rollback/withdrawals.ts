@@ -9,7 +9,7 @@ import { throughLayers, withAnyValue } from "#engine/rules/layers";
 import { isMember } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
 import { keepAllocation } from "#kernel/allocations/draft";
-import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogTag, StoredSet, TagLayer } from "#kernel/catalog/catalog";
 import { toLayer } from "#kernel/catalog/layers";
 import { layerLayoutSchema } from "#kernel/catalog/layout";
 import type { Transaction } from "#platform/db/types";
@@ -39,7 +39,7 @@ async function readLayers(db: Transaction, { id, layers }: Restored): Promise<Ta
 export async function keepWithdrawals(
   bench: Workbench,
   restored: readonly Restored[],
-  remaining: Catalog["workspace"]["everyone"],
+  remaining: StoredSet,
 ): Promise<KeptWithdrawals | undefined> {
   const { db, warehouse } = bench.stores;
   const { everyone, codeEnd } = bench.catalog.workspace;

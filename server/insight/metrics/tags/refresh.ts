@@ -54,6 +54,6 @@ export const metricTags = new RecipeTags<MetricTagDefinition>({
     await bench.run(sql`INSERT INTO ${assignments} ${select} ${once}`, {
       query_plan_join_swap_table: 0,
     });
-    return { warnings: [], inputIds: [] };
+    return { warnings: [], inputs: [] };
   },
 });
