@@ -7,7 +7,7 @@ import { ruleOfAudience } from "#shared/audiences";
 type Place = CatalogAudience & { readonly groupId: string };
 
 /** At any remove, and the audience itself if it is one. */
-export function placesBehind(catalog: Catalog, audienceId: string): Place[] {
+function placesBehind(catalog: Catalog, audienceId: string): Place[] {
   return [...entriesBehind(catalog, [ruleOfAudience(audienceId)])].filter(
     (entry): entry is Place => !isTag(entry) && !!entry.groupId,
   );
