@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { filesUnder, root } from "../launcher/paths.mjs";
 
-const STARTS_ENGINE = /\b(openTestStores|startTestServer|startEngine|serveCorral|serveInstance)\(/;
+const STARTS_ENGINE =
+  /\b(openTestStores|startTestServer|startWithWarehouse|startEngine|serveCorral|serveInstance)\(/;
 
 test("a test file that starts no engine is named NAME.unit.test.ts, so that `npm run check` runs it", () => {
   const plain = filesUnder("server").filter((path) => /\/[^./]+\.test\.ts$/.test(path));
