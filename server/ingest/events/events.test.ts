@@ -168,6 +168,28 @@ test("a bound on a day warns of values that are written another way", async () =
   });
 });
 
+test("a period that does not begin before it ends counts nobody, with a warning", async () => {
+  await load(
+    [
+      ["id", "time"],
+      ["guest", fromNow(-5)],
+    ],
+    { eventName: "stay" },
+  );
+  const during = (from, to) => {
+    const root = { type: "event", event: "stay", from, to, id: "it" };
+    return api.estimates.count.query({ rule: { version: 1, root } });
+  };
+  const day = (days) => fromNow(days).slice(0, 10);
+  for (const spell of [day, fromNow, (days) => ({ daysAgo: -days })]) {
+    const [before, within, after] = [-8, -5, -2].map((days) => spell(days));
+    expect(await during(before, after)).toMatchObject({ count: 1, warnings: [] });
+    const empty = { count: 0, warnings: [{ code: "event.emptyPeriod", node: "it" }] };
+    expect(await during(after, before)).toMatchObject(empty);
+    expect(await during(within, within)).toMatchObject(empty);
+  }
+});
+
 test("a behaviour tag's other aggregates pass over events that lack the property", async () => {
   const rows = [
     ["id", "time", "stars"],
