@@ -8,8 +8,8 @@ import { CorralError } from "#shared/errors";
 import { foldValue } from "#shared/spelling";
 import type { EngineFunction } from "./functions";
 import { type Input, keyColumnOf } from "./inputs";
-import { call, isDate, isFloat, isText, mayBeMissing, settled, type Value } from "./values";
-import { refuseNarrow, widen } from "./widths";
+import { call, isDate, isFloat, isText, isTime, mayBeMissing, settled, type Value } from "./values";
+import { refuseNarrow, widen, withCommonType } from "./widths";
 
 /** Told of each constant that a choice tag is compared with, as the key of a value. */
 export type NoteComparison = (input: Input, text: string, key: string) => void;
@@ -96,11 +96,20 @@ function chooseByValue([subject, ...cases]: readonly Value[], note: NoteComparis
   );
 }
 
+/** The operands of which the call gives one. */
+function resultsOf(name: string, operands: readonly Value[]): readonly Value[] {
+  if (name === "caseWithExpression") return resultsOf("multiIf", operands.slice(1));
+  if (name === "if" || name === "multiIf")
+    return operands.filter((_, place) => place % 2 === 1 || place === operands.length - 1);
+  return /^(ifNull|coalesce|least|greatest)$/.test(name) ? operands : [];
+}
+
 export function writeCall(
   { name, category }: EngineFunction,
-  operands: readonly Value[],
+  given: readonly Value[],
   note: NoteComparison,
 ): Sql {
+  const operands = withCommonType(given, resultsOf(name, given));
   const plain = operands.map((each) => each.sql);
   const [first, second] = operands;
   const ordered = operands.find((each) => each.input?.tag.placesByKey.size)?.input;
@@ -124,6 +133,10 @@ export function writeCall(
   if (name === "caseWithExpression") return chooseByValue(operands, note);
   if (name === "minus" && first && second && isDate(first) && isDate(second)) {
     return sql`dateDiff('day', ${second.sql}, ${first.sql})`;
+  }
+  // The engine would give a decimal, which cannot be divided safely.
+  if (name === "minus" && first && second && isTime(first) && isTime(second)) {
+    return sql`dateDiff('second', ${second.sql}, ${first.sql})`;
   }
   if (category === "Comparison" || EQUALITY.test(name)) {
     return call(name, compared(operands, note, EQUALITY.test(name)));
@@ -153,9 +166,7 @@ export function finishCall(
 ): Value {
   refuseNarrow(name, operands, type);
   const isList = name === "tuple" || name === "array";
-  const results = /^(if|multiIf)$/.test(name)
-    ? operands.filter((_, place) => place % 2 === 1 || place === operands.length - 1)
-    : operands;
+  const results = resultsOf(name, operands);
   const isTest =
     ["Comparison", "Logical"].includes(category) ||
     TEST.test(name) ||

@@ -193,6 +193,19 @@ test("no number wraps round, and no date stops at 1970", async () => {
     ["parseDateTimeBestEffortOrNull('29 Feb 1952')", "1952-02-29"],
     ["parseDateTimeOrNull('29/02/1952', '%d/%m/%Y')", "1952-02-29"],
     ["dateTrunc('month', toDate('1952-02-29'))", "1952-02-01"],
+    ["date('1952-02-29')", "1952-02-29"],
+    ["parseDateTimeBestEffort('29 Feb 1952', 'UTC')", "1952-02-29"],
+    [`fromUnixTimestamp(${seconds}, '%Y')`, "1952"],
+    ["(toDateTime('1952-03-01') - toDateTime('1952-02-28')) / 86400", "2"],
+    ["CAST(-2.5 AS UNSIGNED)", "-2"],
+    ["CAST(100.3 AS REAL)", "100.3"],
+    ["toInt32('99999999999999999999')", undefined],
+    ["toUInt64(bitNot(length(''))) % 10", "5"],
+    ["toInt64(bitNot(length('')))", undefined],
+    ["if(toUInt8(2 > 1), 'Yes', 'No')", "Yes"],
+    ["if(2 > 1, toInt32(7.5), 0.5)", "7"],
+    ["greatest(toInt32(7.5), 7.25)", "7.25"],
+    ["CASE 1 WHEN 2 THEN length('abc') ELSE -1 END", "-1"],
   ];
   for (const [expression, value] of cases) {
     const { users } = await api.formulas.preview({ definition: { expression } });

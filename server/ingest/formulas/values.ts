@@ -37,6 +37,10 @@ export function isDate(value: Value | undefined): boolean {
   return !!value && /^Date(32)?$/.test(bareType(value));
 }
 
+export function isTime(value: Value): boolean {
+  return bareType(value).startsWith("DateTime");
+}
+
 export function isText(value: Value): boolean {
   return value.items
     ? value.items.some(isText)
