@@ -1,6 +1,8 @@
 // Which holdouts a rule answers to, as far as the rule itself tells.
 
 import { childrenOf, type RuleContent, type RuleNode, tagsOf } from "#shared/rule";
+import { foldValue } from "#shared/spelling";
+import type { TagDefinition } from "#shared/tags";
 import type { Catalog } from "./catalog";
 import { type Entry, entriesBehind, isTag } from "./uses";
 
@@ -8,6 +10,28 @@ import { type Entry, entriesBehind, isTag } from "./uses";
 function sourceOfPlace(node: RuleNode): RuleNode {
   const [first] = childrenOf(node);
   return first ? sourceOfPlace(first) : node;
+}
+
+type Part = readonly [node: RuleNode, excludes: boolean];
+
+/** The rules of the values that the node chooses. Where the first match counts, those before them exclude. */
+function partsOfDerived(
+  { match, values }: TagDefinition,
+  node: Extract<RuleNode, { type: "tag" | "has" }>,
+): Part[] {
+  const keys = node.type === "tag" && new Set(node.in.map((value) => foldValue(String(value))));
+  const chosen = values.map(({ value }) => !keys || keys.has(foldValue(value)));
+  return values.flatMap(({ rule }, position): Part[] => {
+    if (chosen[position]) return [[rule.root, false]];
+    return match === "first" && position < chosen.lastIndexOf(true) ? [[rule.root, true]] : [];
+  });
+}
+
+/** Nothing unless the node chooses among the values of a derived tag. */
+function findDerivedParts(catalog: Catalog, node: RuleNode): Part[] | undefined {
+  if (node.type !== "tag" && node.type !== "has") return undefined;
+  const definition = catalog.findTag(node.tag)?.definition;
+  return definition ? partsOfDerived(definition, node) : undefined;
 }
 
 /**
@@ -25,8 +49,10 @@ function findAskedFor(catalog: Catalog, rules: readonly RuleContent[]): Set<Entr
     const known = isWanted ? seen.wanted : seen.excluded;
     if (known.has(node)) return;
     known.add(node);
-    // A derived tag's rules may count either way.
-    for (const tag of tagsOf(node))
+    const derived = findDerivedParts(catalog, node);
+    for (const [part, excludes] of derived ?? []) visit(part, isWanted !== excludes);
+    // What lies behind any other use of a tag, such as a formula, may count either way.
+    for (const tag of derived ? [] : tagsOf(node))
       for (const entry of entriesBehind(catalog, [{ version: 1, root: { type: "has", tag } }]))
         asked.add(entry);
     for (const [position, child] of childrenOf(node).entries()) {

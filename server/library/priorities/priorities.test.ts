@@ -242,3 +242,18 @@ test("a holdout that is named only to leave it out stays out of a `sharing` and 
   expect(await heldOutIn("Later")).toEqual([0, held.length]);
   expect(await heldOutIn("Amends")).toEqual([0]);
 });
+
+test("a derived tag that tells the arms apart sends the holdout only where its value is asked for", async () => {
+  const values = ["Held", "Offer"].map((value) => ({
+    value,
+    rule: ruleOf({ type: "audience", audience: `Trial · ${value}` }),
+  }));
+  await api.tags.create.mutate({ key: "arm", definition: { values } });
+  const held = await membersOf("Trial · Held");
+  const sizes = { offer: 400 - held.length, held: 400 };
+  for (const [value, size] of Object.entries(sizes)) {
+    const root = { type: "sharing", tag: "home", with: { type: "tag", tag: "arm", in: [value] } };
+    await api.audiences.save.mutate({ name: `Near ${value}`, rule: ruleOf(root) });
+    expect(await membersOf(`Near ${value}`)).toHaveLength(size);
+  }
+});
