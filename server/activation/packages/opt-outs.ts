@@ -68,12 +68,18 @@ async function describeIdentifiers(run: Run, format: Format, barred: SetNode): P
   return parts;
 }
 
-export async function findOptOuts(run: Run, format: Format, members: SetNode): Promise<OptOuts> {
+/** `removed` were members until a rollback. Their opt-outs can no longer be told, so they all count. */
+export async function findOptOuts(
+  run: Run,
+  format: Format,
+  members: SetNode,
+  removed: SetNode = run.sets.nobody,
+): Promise<OptOuts> {
   const { sets } = run;
   const listed = await findSuppressed(run);
   const barred = sets.or([listed, sets.not(await findConsenting(run, format))]);
   const parts = [
-    await describeUsers(run, sets.and([members, barred])),
+    await describeUsers(run, sets.or([sets.and([members, barred]), removed])),
     format.idType === USER_ID_TYPE ? [] : await describeIdentifiers(run, format, barred),
   ];
   const state = parts.flat().length > 0 ? hash("sha256", JSON.stringify(parts), "base64url") : null;

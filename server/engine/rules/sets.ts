@@ -137,6 +137,12 @@ export class SetBuilder {
     return this.asPart(this.and([this.stored(set), this.everyone]));
   }
 
+  /** Those of a stored set whom a rollback has removed, and who have not come again. */
+  rolledBack(set: StoredSet): SetNode {
+    if (!this.hasShrunk) return this.nobody;
+    return this.except(this.except(this.stored(set), this.erased), this.everyone);
+  }
+
   /** For the users of a layer that is about to be published. */
   notErased(set: StoredSet): SetNode {
     return this.asPart(this.except(this.stored(set), this.erased));

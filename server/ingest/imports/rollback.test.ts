@@ -4,6 +4,7 @@ import { collect } from "#main/boot/collect";
 import { sql } from "#platform/warehouse/sql";
 import { carefully } from "#testing/careful";
 import { importsOf } from "#testing/imports";
+import { pull } from "#testing/links";
 import { packageLines } from "#testing/packages";
 import { track } from "#testing/properties/event-workspace";
 import { startTestServer } from "#testing/server";
@@ -116,6 +117,20 @@ describe("rolling back", () => {
     expect(await count({ type: "not", child: listed })).toBe(before - 1);
     await importCsv(stores, "id\nr4\n");
     expect(await count(listed)).toBe(2);
+  });
+
+  test("takes the new users out of a link, which would otherwise miss their opt-outs", async () => {
+    const mistake = await importCsv(stores, "id,level\np1,9\np2,9\n");
+    await run("/lists", { uploadId: await upload("r1\np1\np2"), name: "Linked" });
+    const { id } = await packageLines(stores, { audience: "Linked" });
+    const { url } = await server.trpc.links.toPackage.mutate({ id });
+    await run("/suppressions", { ids: ["p1"] });
+    expect(await pull(url)).toEqual(["p2", "r1"]);
+
+    await rollBack(mistake);
+    expect(await pull(url)).toEqual(["r1"]);
+    await importCsv(stores, "id\np1\np2\n");
+    expect(await pull(url)).toEqual(["p2", "r1"]);
   });
 
   test("leaves just those new users whom other data has named since", async () => {

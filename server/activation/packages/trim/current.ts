@@ -50,8 +50,16 @@ export async function inspectPackage(
   if (!row.snapshot || !isServable(row, run.catalog.workspace.erasures)) {
     throw new CorralError("link.rebuilding");
   }
-  const contents = contentsOf(run.sets, row, storedSetOf(row.snapshot.allocation), row.snapshot);
-  return { row, contents, optOuts: await findOptOuts(run, contents.format, contents.members) };
+  const { sets } = run;
+  const snapshot = storedSetOf(row.snapshot.allocation);
+  const contents = contentsOf(sets, row, snapshot, row.snapshot);
+  const optOuts = await findOptOuts(
+    run,
+    contents.format,
+    contents.members,
+    sets.rolledBack(snapshot),
+  );
+  return { row, contents, optOuts };
 }
 
 /** Holds the package's row until the commit. */
