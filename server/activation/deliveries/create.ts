@@ -5,7 +5,7 @@ import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import { changeCatalog } from "#kernel/catalog/change";
 import { loadCatalogFor } from "#kernel/catalog/load";
-import { tagsBehind } from "#kernel/catalog/uses";
+import { originIdsBehind } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import { writeVersion } from "#library/audiences/write-version";
 import type { Transaction } from "#platform/db/types";
@@ -77,7 +77,7 @@ export async function createDelivery(
       const written = await writeVersion(transaction, actor, {
         name: armAudienceName(name, arm.name),
         expectedVersion: 0,
-        tagIds: tagsBehind(catalog, audience).map((tag) => tag.id),
+        tagIds: originIdsBehind(catalog, [audience]),
         content: {
           members: { allocation: nobody.id, users: 0 },
           origin: { type: "arm", deliveryId: id },

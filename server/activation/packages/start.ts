@@ -3,7 +3,7 @@ import { resolveRules } from "#engine/rules/resolve";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog } from "#kernel/catalog/catalog";
-import { tagsBehind } from "#kernel/catalog/uses";
+import { originIdsBehind } from "#kernel/catalog/uses";
 import { commitJobs, enqueueJob } from "#kernel/jobs/enqueue";
 import type { Stores } from "#kernel/stores";
 import { toJson } from "#platform/db/json";
@@ -76,7 +76,7 @@ async function findSource(
   if (request.audience !== undefined && request.snapshot === undefined) {
     const audience = catalog.requireAudience(request.audience);
     resolveRules(catalog, [audience.rule.root]);
-    const tagIds = tagsBehind(catalog, audience).map(({ id }) => id);
+    const tagIds = originIdsBehind(catalog, [audience]);
     return { audienceId: audience.id, audienceName: audience.name, tagIds, shaping };
   }
   if (request.audience !== undefined || request.snapshot === undefined)

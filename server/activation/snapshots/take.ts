@@ -1,7 +1,7 @@
 import type { Run } from "#engine/layers/run";
 import { keepAllocation } from "#kernel/allocations/draft";
 import { type CatalogAudience, type StoredSet, storedSetOf } from "#kernel/catalog/catalog";
-import { tagsBehind } from "#kernel/catalog/uses";
+import { originIdsBehind } from "#kernel/catalog/uses";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Transaction } from "#platform/db/types";
 import { notice } from "#shared/notices";
@@ -65,7 +65,7 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
   const [entered = null, exited = null] = series
     ? await run.count(sets.except(now, before), sets.except(before, now))
     : [];
-  const tagIds = tagsBehind(catalog, audience).map(({ id }) => id);
+  const tagIds = originIdsBehind(catalog, [audience]);
   const behind = await findHoldoutsBehind(run, [audience.rule], audience.id);
   const holdoutIds = [...new Set([...behind.holdoutIds, ...(order.holdoutIds ?? [])])];
   const chosenHoldoutIds = [...behind.chosenHoldoutIds];

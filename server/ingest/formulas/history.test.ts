@@ -1,10 +1,13 @@
 // Where formulas meet lookup tables, RFM, histories, rollbacks and erasure.
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { backdateHistory } from "#engine/layers/history/backdate";
+import { unattended } from "#kernel/jobs/context";
 import { ROLE_SCOPES } from "#shared/scopes";
 import { importsOf } from "#testing/imports";
 import { startTestServer } from "#testing/server";
 import { importCsv, importEventsCsv, resultOf } from "#testing/stores";
+import { catchUpFormulas } from "./catch-up";
+import { formulaTags } from "./refresh";
 
 let server;
 const { call, run, count, upload } = importsOf(() => server);
@@ -103,6 +106,50 @@ test("a rollback removes its users from a formula's values and from every past d
   expect(await count({ type: "has", tag: "known", asOf })).toBe(2);
   expect(await count({ type: "tag", tag: "budget", in: [7], asOf })).toBe(1);
   expect(await count({ type: "not", child: { type: "has", tag: "budget" } })).toBe(0);
+});
+
+test("a refresh that a rollback overtakes does not bring its users back", async () => {
+  const mistake = await importCsv(server.stores, "id,budget\nz,7");
+  const { assign } = formulaTags.kind;
+  vi.spyOn(formulaTags.kind, "assign").mockImplementationOnce(async (...given) => {
+    const assigned = await assign(...given);
+    await run(`/imports/${mistake.jobId}/rollback`);
+    return assigned;
+  });
+  await catchUpFormulas(unattended(server.stores), [], ["known"]);
+  expect(await count({ type: "all" })).toBe(2);
+});
+
+test("a formula stays personal when a rollback deletes the tag that it repeats", async () => {
+  const mistake = await importCsv(server.stores, "id,surname\nb,Okafor");
+  await call("PATCH", "/tags/surname", { personal: true });
+  await run("/formula-tags", { key: "greeting", definition: { expression: "surname" } });
+  await call("PUT", "/tags/greeting/history", { days: 30 });
+  await call("PATCH", "/formula-tags/greeting", { definition: { expression: "'Friend'" } });
+  await run(`/imports/${mistake.jobId}/rollback`);
+  expect(await call("GET", "/tags/greeting")).toMatchObject({ personal: true });
+});
+
+test("what is made from a formula is hidden for a restricted origin that has been deleted", async () => {
+  await importCsv(server.stores, "id,debt\nb,5");
+  await call("PATCH", "/tags/debt", { restricted: true });
+  await run("/formula-tags", { key: "owed", definition: { expression: "debt" } });
+  await call("PUT", "/tags/owed/history", { days: 30 });
+  await call("PATCH", "/formula-tags/owed", { definition: { expression: "budget" } });
+  await call("DELETE", "/tags/debt");
+
+  const { trpc, stores } = server;
+  const rule = { version: 1, root: { type: "has", tag: "owed" } };
+  await trpc.audiences.save.mutate({ name: "Debtors", rule });
+  const { snapshotId } = await run("/audiences/Debtors/snapshots");
+  await resultOf(stores, await trpc.snapshots.save.mutate({ id: snapshotId, name: "Frozen" }));
+  await call("DELETE", "/audiences/Debtors");
+  await call("DELETE", "/tags/owed");
+
+  const viewer = server.trpcWith(await server.keyWith(ROLE_SCOPES.viewer));
+  expect(await viewer.audiences.summaries.query()).toEqual([]);
+  const { deletedRestricted } = (await stores.catalog.read()).secrets;
+  expect(deletedRestricted.map(({ key }) => key).sort()).toEqual(["debt", "owed"]);
 });
 
 test("a formula's values and past stay as guarded as the tags that they came from", async () => {

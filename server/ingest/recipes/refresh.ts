@@ -4,7 +4,7 @@ import { union } from "es-toolkit";
 import { createAssignments, writeAssignments } from "#engine/layers/assignments";
 import { withWorkbench } from "#engine/layers/workbench";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
-import { tagsBehind, withRepeated } from "#kernel/catalog/uses";
+import { originIdsBehind, withRepeated } from "#kernel/catalog/uses";
 import type { WriteContext } from "#kernel/jobs/context";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
@@ -32,10 +32,8 @@ function originsOf(
   { past, originIds, repeatedIds }: CatalogTag,
   inputs: readonly CatalogTag[],
 ): Record<"originIds" | "repeatedIds", number[]> {
-  const behind = inputs.flatMap((input) => tagsBehind(catalog, input));
+  const origins = originIdsBehind(catalog, inputs);
   const repeated = withRepeated(catalog, inputs).map(({ id }) => id);
-  // These also name deleted tags, which may have been restricted.
-  const origins = behind.flatMap((tag) => [tag.id, ...tag.originIds]);
   return {
     originIds: union(origins, past ? originIds : []),
     repeatedIds: union(repeated, past ? repeatedIds : []),
@@ -68,14 +66,15 @@ export async function refresh<Definition>(
       { name: tag.key, field: 1, kind: tag.kind, multiple: tag.multiple, caseSensitive: false },
     ]);
     const publication = { newLayer, replace: true, source: tag.source };
-    return publishLayer(context, publication, async (transaction, { before }) => {
+    return publishLayer(context, publication, async (transaction, { before, newUsers }) => {
       const current = await transaction.recipe.findUnique({ where: { tagId } });
       const served = before.whole.findTag(tag.key);
       const isSame =
         isDeepStrictEqual(current?.definition, row.definition) && served?.kind === tag.kind;
       // A run may refresh the tag beside the tag's own job, and the older values must not come last.
       const isOutrun = !!current?.readAt && current.readAt > readAt && current.readAt <= new Date();
-      if (!isSame || isOutrun) throw new Overtaken();
+      // A user can only be new here if a rollback has removed them meanwhile.
+      if (!isSame || isOutrun || newUsers > 0) throw new Overtaken();
       await transaction.recipe.update({
         where: { tagId },
         data: { readAt, refreshedAt: new Date(), stamp, triedStamp: null },

@@ -5,7 +5,7 @@ import { allOf } from "#engine/rules/conditions/event-sql";
 import type { Actor } from "#kernel/actor/actor";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { finishByChangingCatalog } from "#kernel/catalog/change";
-import { entriesBehind, isTag, tagsBehind } from "#kernel/catalog/uses";
+import { namedBy, originIdsBehind } from "#kernel/catalog/uses";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { startJob } from "#kernel/jobs/enqueue";
@@ -36,13 +36,10 @@ async function savePath(
     version: 1 as const,
     root,
   }));
-  const tags = [...entriesBehind(catalog, rules)].flatMap((entry) =>
-    isTag(entry) ? entry : tagsBehind(catalog, entry),
-  );
   return finishBySavingMembers(context, {
     name,
     expectedVersion: 0,
-    tagIds: [...new Set(tags.map(({ id }) => id))],
+    tagIds: originIdsBehind(catalog, namedBy(catalog, rules)),
     holdoutIds: holdoutsToKeep(await withRun(context, (run) => findHoldoutsBehind(run, rules))),
     origin: { type: "path", event: query.event, direction: query.direction },
     choose: (sets) =>

@@ -1,7 +1,7 @@
 import type { Run } from "#engine/layers/run";
 import type { SetNode } from "#engine/rules/sets";
 import type { Catalog, CatalogAudience, CatalogTag } from "#kernel/catalog/catalog";
-import { tagsBehind } from "#kernel/catalog/uses";
+import { originIdsBehind } from "#kernel/catalog/uses";
 import type { RuleNode } from "#shared/rule";
 import { type Criteria, findCriteria } from "../tgi/defining";
 
@@ -32,8 +32,7 @@ export function listAudiences({ seed, negatives, pool }: ModelAudiences): Catalo
 
 /** The tags behind the audiences. If one is restricted, so is the model. */
 export function tagIdsBehind(catalog: Catalog, audiences: ModelAudiences): number[] {
-  const tags = listAudiences(audiences).flatMap((audience) => tagsBehind(catalog, audience));
-  return [...new Set(tags.map(({ id }) => id))];
+  return originIdsBehind(catalog, listAudiences(audiences));
 }
 
 /**

@@ -229,3 +229,16 @@ test("neither a model nor a portrait learns from the event that defines the audi
   await server.stores.db.lookalikeModel.update({ where: { id }, data: { inputs } });
   await expect(choose({ id }, 5)).rejects.toMatchObject({ code: "lookalike.learnedBack" });
 });
+
+test("a formula on a restricted tag is not weighed, and hides a lookalike that weighed it earlier", async () => {
+  await finish(api.formulas.create.mutate({ key: "years", definition: { expression: "age" } }));
+  const model = await train({ seed: "Buyers", excludeTags: ["age"] });
+  expect(model.tags).toContain("years");
+  await finish(api.lookalikes.save.mutate({ id: model.id, size: 500, name: "Of an age" }));
+
+  await api.tags.update.mutate({ key: "age", restricted: true });
+  const key = await server.keyWith(SCOPES.filter((scope) => scope !== "tags:restricted"));
+  expect((await server.rest("GET", "/audiences/Of an age", undefined, { key })).status).toBe(404);
+  await expect(choose(model, 40)).rejects.toMatchObject({ code: "lookalike.outdated" });
+  expect((await train({ seed: "Buyers" })).tags).not.toContain("years");
+});

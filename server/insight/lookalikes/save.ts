@@ -5,6 +5,7 @@ import type { Actor } from "#kernel/actor/actor";
 import { keepAllocation } from "#kernel/allocations/draft";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { finishByChangingCatalog } from "#kernel/catalog/change";
+import { originIdsBehind } from "#kernel/catalog/uses";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { startJob } from "#kernel/jobs/enqueue";
@@ -89,7 +90,7 @@ async function save(
       name,
       expectedVersion,
       content: { members, origin },
-      tagIds: [...tagIdsBehind(catalog, audiences), ...tags.map(({ id }) => id)],
+      tagIds: [...tagIdsBehind(catalog, audiences), ...originIdsBehind(catalog, tags)],
       holdoutIds: holdoutsToKeep(behind),
       count: size,
       countedOn: catalog,

@@ -11,6 +11,7 @@ import { compileMembers } from "#engine/rules/compile";
 import { isMemberIn } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
 import type { StoredSet } from "#kernel/catalog/catalog";
+import { isSecret } from "#kernel/catalog/view";
 import { fieldColumn, layerRows } from "#platform/warehouse/schema";
 import { among, array, bound, join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
@@ -38,7 +39,7 @@ interface Stored {
 export function findTags({ catalog }: Run, weighed: readonly WeighedTag[]): Weighed[] {
   return weighed.map(({ id, key, kind, edges, weights }) => {
     const tag = catalog.tags.find((candidate) => candidate.id === id);
-    if (tag?.kind !== kind || tag.restricted)
+    if (tag?.kind !== kind || isSecret(catalog, tag))
       throw new CorralError("lookalike.outdated", { tag: key });
     return { tag, edges, weights };
   });

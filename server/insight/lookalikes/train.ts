@@ -4,6 +4,7 @@ import { resolveRules } from "#engine/rules/resolve";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { CatalogAudience } from "#kernel/catalog/catalog";
+import { isSecret } from "#kernel/catalog/view";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { startJob } from "#kernel/jobs/enqueue";
@@ -44,7 +45,7 @@ async function train(
   const usable = catalog.tags.filter(
     (tag) =>
       tag.state === "active" &&
-      !tag.restricted &&
+      !isSecret(catalog, tag) &&
       !personal.includes(tag) &&
       tag.layers.length > 0 &&
       tag.dimensions.length === 0 &&

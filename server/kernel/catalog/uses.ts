@@ -103,13 +103,25 @@ export function originIdsOf(entry: Entry): readonly number[] {
   return isTag(entry) ? entry.originIds : (entry.tagIds ?? []);
 }
 
+function withOrigins(catalog: Catalog, entries: readonly Entry[]): Entry[] {
+  const next = (entry: Entry): Entry[] => [
+    ...inputsOf(catalog, entry),
+    ...tagsWithIds(catalog, originIdsOf(entry)),
+  ];
+  return [...reach(entries, next)];
+}
+
 /** Every tag that the entry is built on or came from, at any remove, and the entry itself if it is one. */
 export function tagsBehind(catalog: Catalog, entry: Entry): CatalogTag[] {
-  const behind = reach([entry], (each) => [
-    ...inputsOf(catalog, each),
-    ...tagsWithIds(catalog, originIdsOf(each)),
-  ]);
-  return [...behind].filter(isTag);
+  return withOrigins(catalog, [entry]).filter(isTag);
+}
+
+/** What a result of the entries has to record: the tags behind them, and deleted ones, which may have been restricted. */
+export function originIdsBehind(catalog: Catalog, entries: readonly Entry[]): number[] {
+  const behind = withOrigins(catalog, entries);
+  return [
+    ...new Set([...behind.filter(isTag).map(({ id }) => id), ...behind.flatMap(originIdsOf)]),
+  ];
 }
 
 /** The tags, and those whose values a formula among them may repeat. An admin's mark on a formula ends the walk. */

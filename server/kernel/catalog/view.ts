@@ -4,7 +4,7 @@ import { nodesOf, type RuleContent, tagsOf } from "#shared/rule";
 import { foldName } from "#shared/text";
 import type { Actor } from "../actor/actor";
 import type { CatalogReader } from "./cache";
-import { Catalog } from "./catalog";
+import { Catalog, type CatalogTag } from "./catalog";
 import { isTag, originIdsOf, withDependants } from "./uses";
 
 const views = new WeakMap<Catalog, Catalog>();
@@ -37,12 +37,20 @@ function withoutRestricted(whole: Catalog): Catalog {
   );
 }
 
-/** Without the scope: no restricted tag, and no derived tag or audience that is built on one. */
-export function catalogFor(actor: Actor, { whole }: Catalog): Catalog {
-  if (actor.scopes.includes("tags:restricted")) return whole;
+function openView(whole: Catalog): Catalog {
   const view = views.get(whole) ?? withoutRestricted(whole);
   views.set(whole, view);
   return view;
+}
+
+/** Without the scope: no restricted tag, and no derived tag or audience that is built on one. */
+export function catalogFor(actor: Actor, { whole }: Catalog): Catalog {
+  return actor.scopes.includes("tags:restricted") ? whole : openView(whole);
+}
+
+/** Whether the tag is restricted, itself or through what it is built on or came from. */
+export function isSecret({ whole }: Catalog, { id }: CatalogTag): boolean {
+  return !!openView(whole).hidden?.tagIds.includes(id);
 }
 
 /** The stores that a procedure, a route or a job is handed. */

@@ -147,6 +147,18 @@ export async function findPersonalTags(
   return tags.filter((tag) => withRepeated(catalog, [tag]).some((own) => personal.has(own)));
 }
 
+/** Part of the transaction that deletes the `personal` tags. A formula that once read one may still repeat its values. */
+export async function markRepeatersPersonal(
+  transaction: Transaction,
+  personal: readonly CatalogTag[],
+): Promise<void> {
+  const repeatedIds = { hasSome: personal.map(({ id }) => id) };
+  await transaction.tag.updateMany({
+    where: { repeatedIds, personalMark: null, deletedAt: null },
+    data: { personalMark: true },
+  });
+}
+
 /** The tags whose values the actor may not see. */
 export async function findGuardedTags(
   stores: Stores,

@@ -1,11 +1,11 @@
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import { dropHistory } from "#kernel/catalog/days";
-import { tagsBehind } from "#kernel/catalog/uses";
+import { originIdsBehind } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import { databaseNow } from "#platform/db/lease";
 import { refuseIfTagInUse } from "../lineage/refusals";
-import { findPersonalTags } from "../personal/tags";
+import { findPersonalTags, markRepeatersPersonal } from "../personal/tags";
 import { changeTags } from "./change";
 
 /** The key is free at once. The collector drops the data when no reader can still hold it. */
@@ -15,14 +15,17 @@ export async function deleteTag(
   key: string,
 ): Promise<{ key: string }> {
   const earlier = await stores.catalog.read();
-  const isPersonal =
-    (await findPersonalTags(stores, earlier, [earlier.requireTag(key)])).length > 0;
+  const personal = await findPersonalTags(stores, earlier, [earlier.requireTag(key)]);
   return changeTags(stores, actor, async (transaction, catalog) => {
     const tag = catalog.requireTag(key);
     await refuseIfTagInUse(transaction, catalog, tag, "tag.deleteInUse");
     const now = await databaseNow(transaction);
-    // A derived tag that was secret through its inputs stays so in the records that name it.
-    const restrictedAt = tagsBehind(catalog, tag).find((each) => each.restricted)?.restrictedAt;
+    // A tag that was secret through its inputs or origins stays so in the records that name it.
+    const origins = originIdsBehind(catalog, [tag]);
+    const { tags, secrets } = catalog.whole;
+    const restrictedAt = [tag, ...tags, ...secrets.deletedRestricted].find(
+      (each) => each.restrictedAt && origins.includes(each.id),
+    )?.restrictedAt;
     await transaction.tag.update({
       where: { id: tag.id },
       data: { foldedKey: null, deletedAt: now, restrictedAt, labels: [], merges: [], order: [] },
@@ -31,13 +34,7 @@ export async function deleteTag(
       where: { tagId: tag.id, retiredAt: null },
       data: { retiredAt: now },
     });
-    // A formula that once read it may still repeat its values.
-    if (isPersonal) {
-      await transaction.tag.updateMany({
-        where: { repeatedIds: { has: tag.id }, personalMark: null, deletedAt: null },
-        data: { personalMark: true },
-      });
-    }
+    await markRepeatersPersonal(transaction, personal);
     await dropHistory(transaction, tag.id);
     await transaction.behaviour.deleteMany({ where: { tagId: tag.id } });
     await transaction.recipe.deleteMany({ where: { tagId: tag.id } });

@@ -23,6 +23,7 @@ import { startJob } from "#kernel/jobs/enqueue";
 import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
 import { refuseIfTagInRules, refuseIfTagInUse } from "#library/lineage/refusals";
+import { findPersonalTags, markRepeatersPersonal } from "#library/personal/tags";
 import { requireScreening } from "#library/suppression/screen";
 import { databaseNow } from "#platform/db/lease";
 import type { Transaction } from "#platform/db/types";
@@ -162,6 +163,9 @@ async function rollBack(
     ? await run.store("everyone", sets.except(sets.everyone, sets.stored(leaving)))
     : earlier.workspace.everyone;
 
+  const created = planned.tags.flatMap(({ tag, loaded }) => (loaded ? [] : tag));
+  const personal = await findPersonalTags(stores, earlier, created);
+
   const consentTags = planned.tags.filter(({ tag }) => stakesOn(earlier, tag.key).length > 0);
   if (consentTags.length > 0) await forgetCarried(stores.warehouse, importJobId);
   let withdrawals: KeptWithdrawals | undefined;
@@ -180,6 +184,7 @@ async function rollBack(
 
     for (const swap of swaps) await swap(transaction);
     await restoreLayers(transaction, rollback);
+    await markRepeatersPersonal(transaction, personal);
     await withdrawals?.commit(transaction, catalog);
     // The withdrawals that stay are the file's, so it remains the last loader of their tags.
     for (const { id, tag } of withdrawals ? consentTags : []) {

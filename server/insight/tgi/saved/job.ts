@@ -4,7 +4,7 @@ import { resolveRules } from "#engine/rules/resolve";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
-import { tagsBehind } from "#kernel/catalog/uses";
+import { originIdsBehind, tagsBehind } from "#kernel/catalog/uses";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { commitJobs, enqueueJob } from "#kernel/jobs/enqueue";
@@ -61,7 +61,7 @@ function check(catalog: Catalog, draft: Definition): Checked {
     definition: { ...draft, audiences: chosen.map(({ id }) => id), baseline: baseline?.id },
     name: chosen.map(({ name }) => name).join(", "),
     audienceIds: audiences.map(({ id }) => id),
-    tagIds: tags.map(({ id }) => id),
+    tagIds: originIdsBehind(catalog, [...audiences, ...named]),
     tagKeys: tags.map(({ key }) => key),
     named,
   };
