@@ -163,6 +163,30 @@ test("a derived tag has the history of the tags that it reads, behaviour tags to
   expect(await refusal(call("PUT", "/tags/regular/definition", edit))).toBe("history.inUse");
 });
 
+test("starting or lengthening a derived tag's history shortens that of no tag that it reads", async () => {
+  await load("plan", earlier);
+  await load("region", later);
+  await keep("plan", 500);
+  await pass("plan", 400);
+  const root = { type: "and", children: [is("plan", "Gold"), is("region", "Gold")] };
+  await call("POST", "/tags", {
+    key: "both",
+    name: "both",
+    definition: { match: "first", values: [{ value: "Yes", rule: rule(root) }] },
+  });
+  const keptAfter = async (days) => {
+    await keep("both", days);
+    const read = (key) => call("GET", `/tags/${key}`);
+    const tags = await Promise.all(["both", "plan", "region"].map(read));
+    return tags.map(({ history }) => history?.days);
+  };
+  expect(await keptAfter(30)).toEqual([30, 500, 30]);
+  expect(await keptAfter(90)).toEqual([90, 500, 90]);
+  expect(await count(was(400, "plan", "Gold"))).toBe(countOf((n) => earlier(n) === "Gold"));
+  expect(await keptAfter(60)).toEqual([60, 60, 60]);
+  expect(await keptAfter(null)).toEqual([undefined, undefined, undefined]);
+});
+
 test("past values are as restricted and as personal as present ones", async () => {
   await load("contact", (n) => (n < 20 ? `user${n}@example.org` : null));
   await keep("contact", 10);

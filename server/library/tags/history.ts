@@ -63,7 +63,10 @@ async function keepFor(
   });
 }
 
-/** For a derived tag, it is that of each stored tag that its rules read. */
+/**
+ * A derived tag's history is as long as the shortest among the stored tags that its rules read. Starting or
+ * lengthening it leaves their longer ones alone, since days that are dropped cannot be brought back.
+ */
 export async function setHistory(
   stores: Stores,
   actor: Actor,
@@ -74,9 +77,12 @@ export async function setHistory(
     const named = catalog.requireTag(key);
     const stored = tagsOfHistory(catalog, named);
     if (!stored) throw new CorralError("history.notOfTags", { tag: named.key, node: "query" });
+    const keptDays = ({ past }: CatalogTag): number => past?.keptDays ?? 0;
+    const wanted = days ?? 0;
+    const isShortened = days === null || stored.every((tag) => keptDays(tag) > wanted);
     for (const tag of stored) {
+      if (isShortened ? !tag.past : keptDays(tag) >= wanted) continue;
       const before = { name: tag.name, days: tag.past?.keptDays ?? null };
-      if (before.days === days) continue;
       await (days === null
         ? dropHistory(transaction, tag.id)
         : keepFor(transaction, catalog, tag, days));
@@ -88,7 +94,7 @@ export async function setHistory(
       });
     }
     const after = await loadCatalog(transaction, committed);
-    const total = sumBy(after.tags, ({ past }) => past?.keptDays ?? 0);
+    const total = sumBy(after.tags, keptDays);
     if (total > HISTORY_LIMITS.daysOfAllTags)
       throw new CorralError("history.tooMuch", {
         limit: HISTORY_LIMITS.daysOfAllTags,
