@@ -14,6 +14,30 @@ async function readAll(reader: ValueReader, users: SetNode): Promise<Block[]> {
   return blocks;
 }
 
+/** Those of the users who have no rank among `ranks`, with the rank of 0. */
+async function readZeros(
+  search: Search,
+  reader: ValueReader,
+  users: SetNode,
+  ranks: readonly Block[],
+): Promise<Block> {
+  const isRanked = new Uint8Array(search.catalog.workspace.codeEnd);
+  let ranked = 0;
+  for (const { codes, values } of ranks) {
+    for (let row = 0; row < codes.length; row++) {
+      if (!values[row]) continue;
+      isRanked[codes[row] as number] = 1;
+      ranked++;
+    }
+  }
+  const members = await search.membersOf(users);
+  // A tag without dimensions stores its zeros, so usually nobody is left.
+  const candidates = members.size > ranked ? members.toUint32Array() : new Uint32Array();
+  const codes = candidates.filter((code) => !isRanked[code]);
+  const rank = (await reader.numbers())?.[0] ?? 0;
+  return { codes, values: new Uint32Array(codes.length).fill(rank) };
+}
+
 export async function findFirst(
   search: Search,
   first: First,
@@ -45,6 +69,7 @@ export async function findFirst(
         readAll(reader, users),
         per && readAll(per, users),
       ]);
+      if (reader.ranksZeros) ranks.push(await readZeros(search, reader, users, ranks));
       return { ...rules, ranks, groups: per && blocks && { blocks, highest: per.highest } };
     };
     return ranker.pick(of.users, read, options.signal);

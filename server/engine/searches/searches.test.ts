@@ -222,10 +222,30 @@ test("derived tags, merged values and dimensions are read as rules read them", a
   await resultOf(server.stores, await api.behaviours.create.mutate({ key: "spent", definition }));
   const ranked = { by: "spent", dimensions: { window: "7d" }, count: 2 };
   expect((await membersOf(top(ranked))).map(({ id }) => id)).toEqual(["u1", "u2"]);
-  expect((await membersOf(top({ ...ranked, order: "asc" }))).map(({ id }) => id)).toEqual([
-    "u2",
-    "u3",
-  ]);
+  const lowest = top({ ...ranked, order: "asc" }, { type: "event", event: "order" });
+  expect((await membersOf(lowest)).map(({ id }) => id)).toEqual(["u2", "u3"]);
+});
+
+test("whoever has no events ranks as 0 in a sum, whether or not it has dimensions", async () => {
+  const ago = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
+  const payments = [`u1,${ago(1)},30`, `u2,${ago(1)},-5`, `u3,${ago(20)},80`];
+  await importEventsCsv(server.stores, ["id,time,amount", ...payments].join("\n"), {
+    eventName: "payment",
+  });
+  for (const [by, windows, dimensions] of [
+    ["paid", ["7d"]],
+    ["paid_by_window", ["7d", "30d"], { window: "7d" }],
+  ]) {
+    const definition = { event: "payment", aggregate: "sum", property: "amount", windows };
+    await resultOf(server.stores, await api.behaviours.create.mutate({ key: by, definition }));
+    const firstHomes = withId("h0", "h1");
+    const idsOf = async (fields) =>
+      (await membersOf(top({ by, dimensions, ...fields }, firstHomes))).map(({ id }) => id);
+    expect(await idsOf({ count: 1 }), by).toEqual(["u1"]);
+    expect(await idsOf({ count: 1, order: "asc" }), by).toEqual(["u2"]);
+    expect(await idsOf({ count: 5, order: "asc" }), by).toEqual(["u2", "u20", "u3", "u4", "u5"]);
+    expect(await count(top({ by, dimensions, percent: 10 })), by).toBe(USERS / 10);
+  }
 });
 
 test.each([

@@ -3,7 +3,8 @@ import { sumBy } from "es-toolkit";
 import pLimit from "p-limit";
 import type { CatalogTag, TagLayer } from "#kernel/catalog/catalog";
 import { addressOf } from "#kernel/catalog/layout";
-import { among, array, join, type Sql, sql } from "#platform/warehouse/sql";
+import { NUMBER_TYPE } from "#platform/warehouse/schema";
+import { among, array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { RuleNode } from "#shared/rule";
 import { readColumns } from "../resident/columns";
 import { leavesOf } from "../resident/flatten";
@@ -30,10 +31,12 @@ function slotOfRow(tag: CatalogTag): Sql {
   return sql`toUInt32(transform(toUInt64(version) * 65536 + field, ${addresses}, ${starts}, 0) + ordinal)`;
 }
 
-/** Each value's place in ascending order. Those of other combinations have none. */
+/** Each value's place in ascending order, and under slot 0 that of zero. Those of other combinations have none. */
 function selectRanks({ tag, combination = "" }: TagReading): Sql {
-  return sql`SELECT ${slotOfRow(tag)}, toUInt32(dense_rank() OVER (ORDER BY number))
-    FROM tag_values WHERE ${findAddresses(tag.layers).test} AND startsWith(key, ${combination})`;
+  return sql`SELECT slot, toUInt32(dense_rank() OVER (ORDER BY number)) FROM (
+    SELECT ${slotOfRow(tag)} AS slot, number FROM tag_values
+    WHERE ${findAddresses(tag.layers).test} AND startsWith(key, ${combination})
+    UNION ALL SELECT toUInt32(0), CAST(0, '${raw(NUMBER_TYPE)}'))`;
 }
 
 /** For a value that several slots stand for, the first of those. The largest layer is only searched for the others' values. */
@@ -75,6 +78,8 @@ export class ValueReader {
   readonly key: string;
   /** No value's number is higher. */
   readonly highest: number;
+  /** Whether a user without a value ranks as 0, as rules take them to in a tag that counts or adds up. */
+  readonly ranksZeros: boolean;
   private readonly derived: readonly SetNode[] | undefined;
 
   /** If `isRanked`, a higher value has a higher number. Otherwise the numbers only tell values apart. */
@@ -86,6 +91,7 @@ export class ValueReader {
   ) {
     const { tag, combination, derived } = reading;
     this.derived = derived?.map(toSet);
+    this.ranksZeros = isRanked && tag.startsAtZero;
     this.highest = derived?.length ?? sumBy(tag.layers, ({ layout }) => layout.values);
     const state = this.derived?.map(({ key }) => key) ?? tag.layers.map(addressOf);
     this.key = keyOf(state, combination, [...tag.mergesByKey.values()], isRanked);
@@ -95,6 +101,7 @@ export class ValueReader {
   keyAmong(users: SetNode): string {
     const { sets } = this.search;
     const { tag } = this.reading;
+    if (this.ranksZeros) return keyOf(this.key, users.key);
     const holders = this.derived
       ? sets.or(this.derived)
       : throughLayers(sets, tag.layers, (layer) => withAnyValue(sets, layer));
@@ -106,7 +113,7 @@ export class ValueReader {
     const { search, reading, isRanked } = this;
     const { tag, combination } = reading;
     const isPlain = tag.layers.length === 1 && !combination && tag.mergesByKey.size === 0;
-    if (isPlain || tag.layers.length === 0) return undefined;
+    if ((isPlain && !this.ranksZeros) || tag.layers.length === 0) return undefined;
     return remember(search, `numbers ${this.key}`, async () => {
       const numbers = new Uint32Array(this.highest + 1);
       if (!isRanked) for (let slot = 0; slot < numbers.length; slot++) numbers[slot] = slot;
