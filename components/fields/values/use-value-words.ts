@@ -76,6 +76,9 @@ export function useValueWords(): ValueWords {
         }
         const whole = (gt ?? lte) === undefined && periodBetween(gte, lt);
         if (whole && Math.abs(whole.offset) <= 1) return period(whole.unit, whole.offset);
+        if (!isDate && gte !== undefined && gte === lte && (gt ?? lt) === undefined) {
+          return t("number.exactly", { bound: describeBound(gte, isDate) });
+        }
         const parts = (["gt", "gte", "lt", "lte"] as const).flatMap((side) => {
           const bound = bounds[side];
           return bound === undefined
