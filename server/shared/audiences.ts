@@ -38,7 +38,7 @@ export function ruleOfAudience(audience: string): RuleContent {
   return { version: 1, root: { type: "audience", audience } };
 }
 
-const namedSchema = z.object({ id: z.string(), name: z.string() });
+export const namedSchema = z.object({ id: z.string(), name: z.string() });
 export type Named = z.infer<typeof namedSchema>;
 
 const kindSchema = z.enum(["rule", "list"]).describe("A `list` has fixed, stored members");

@@ -22,3 +22,8 @@ export class CorralError extends Error {
 export function isCorralError(error: unknown): error is CorralError {
   return error instanceof Error && error.name === "CorralError";
 }
+
+/** Whether what was asked for is at fault, such as a broken rule, and not a store or Corral itself. */
+export function isRefusal(error: unknown): error is CorralError {
+  return isCorralError(error) && error.status < 500;
+}

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { audienceNameSchema, deliveryEffectSchema } from "./audiences";
+import { audienceNameSchema, deliveryEffectSchema, namedSchema } from "./audiences";
 import { expectedUpdatedAtSchema } from "./edits";
 import { noticeSchema } from "./notices";
 
@@ -33,8 +33,6 @@ export const groupEditSchema = groupRequestSchema.extend({
 });
 export type GroupDraft = z.infer<typeof groupRequestSchema> &
   Partial<z.infer<typeof groupEditSchema>>;
-
-const namedSchema = z.object({ id: z.string(), name: z.string() });
 
 const placeSchema = z.object({
   audience: namedSchema.describe("The audience whose members it takes"),

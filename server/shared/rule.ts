@@ -266,6 +266,11 @@ export function tagsOf(node: object): string[] {
 
 export type MeasureKind = "count" | "sum" | "distinct" | "average" | "min" | "max";
 
+/** Whether a user without such events has 0 of it, and not no value. */
+export function isZeroWithoutEvents(kind: MeasureKind): boolean {
+  return kind === "count" || kind === "sum" || kind === "distinct";
+}
+
 /** A count has no property. */
 export function readMeasure(measure: Measure = "count"): [kind: MeasureKind, property?: string] {
   return measure === "count" ? [measure] : (Object.entries(measure)[0] as [MeasureKind, string]);

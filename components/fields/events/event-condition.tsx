@@ -2,7 +2,13 @@ import { Input, NativeSelect, Stack } from "@mantine/core";
 import { IconX } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
-import { type ConditionOf, hasBounds, type Measure, readMeasure } from "@/server/shared/rule";
+import {
+  type ConditionOf,
+  hasBounds,
+  isZeroWithoutEvents,
+  type Measure,
+  readMeasure,
+} from "@/server/shared/rule";
 import { Hint } from "../../ui/text";
 import { Tool } from "../../ui/tool";
 import { Limit } from "../values/limit";
@@ -24,7 +30,7 @@ export function EventPicker({ condition, onChange }: PickerProps<ConditionOf<"ev
   const t = useTranslations("eventFields");
   const properties = useEventNames().propertiesOf(condition.event);
   const [kind, property] = readMeasure(condition.measure);
-  const startsAtZero = kind === "count" || kind === "sum" || kind === "distinct";
+  const startsAtZero = isZeroWithoutEvents(kind);
 
   function measureBy(next: string, chosen?: string): void {
     const name =

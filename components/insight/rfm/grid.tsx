@@ -1,4 +1,5 @@
 import { Anchor, Box, Flex, UnstyledButton } from "@mantine/core";
+import { sumBy } from "es-toolkit";
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { RFM_SCORES, RFM_TIERS, type RfmGrid } from "@/server/shared/rfm";
@@ -49,7 +50,7 @@ export function Grid({ tag, grid: { cells, tiers } }: { tag: Tag; grid: RfmGrid 
   const nameOf = useTierName(tag);
   const shade = useShade();
   const open = useOpenOnCanvas();
-  const users = cells.reduce((total, { count }) => total + count, 0);
+  const users = sumBy(cells, ({ count }) => count);
 
   function drawCell({
     recency,

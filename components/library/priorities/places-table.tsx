@@ -119,11 +119,7 @@ export function PlacesTable({
           cell: ({ figures }) => (
             <>
               <b>{format.count(figures?.count)}</b>
-              {!!figures?.heldOut && (
-                <Text size="xs" c="dimmed">
-                  {t("heldOut", { users: figures.heldOut })}
-                </Text>
-              )}
+              {!!figures?.heldOut && <Hint>{t("heldOut", { users: figures.heldOut })}</Hint>}
             </>
           ),
         },

@@ -4,7 +4,7 @@ import { finishByChangingCatalog } from "#kernel/catalog/change";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { Overtaken } from "#kernel/jobs/overtaken";
-import { CorralError, isCorralError } from "#shared/errors";
+import { CorralError, isRefusal } from "#shared/errors";
 import { notice } from "#shared/notices";
 import { formatSchema } from "#shared/packages";
 import { type RunInput, runInputSchema } from "../snapshots/schedule-record";
@@ -20,7 +20,7 @@ async function forCompanion<Result>(
   try {
     return await work();
   } catch (error) {
-    if (!isCorralError(error) || error.status >= 500) throw error;
+    if (!isRefusal(error)) throw error;
     const isInView = (await context.stores.catalog.read()).findAudience(audienceId);
     if (isInView && error.code === "delivery.held") throw error;
     throw new CorralError(

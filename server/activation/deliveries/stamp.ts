@@ -1,4 +1,4 @@
-import type { Catalog } from "#kernel/catalog/catalog";
+import { type Catalog, plainKeyOf } from "#kernel/catalog/catalog";
 import { digest } from "#library/audiences/stamp";
 import { newest, stateBehind } from "#library/audiences/state";
 import { stampOfList } from "#library/suppression/list";
@@ -25,8 +25,8 @@ export async function stampOfDelivery(
       columns.map((tag): RuleContent => ({ version: 1, root: { type: "has", tag } })),
     ),
   ];
-  const identifiers = catalog.identifierTypes.filter(({ key }) =>
-    formats.some(({ idType }) => key.split(":")[0] === idType),
+  const identifiers = catalog.identifierTypes.filter((type) =>
+    formats.some(({ idType }) => plainKeyOf(type) === idType),
   );
   return digest([
     delivery.revision,

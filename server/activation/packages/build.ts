@@ -8,7 +8,7 @@ import { Overtaken } from "#kernel/jobs/overtaken";
 import { discardFiles } from "#kernel/uploads/loose";
 import { announcePackage } from "#kernel/webhooks/announce";
 import type { Transaction } from "#platform/db/types";
-import { CorralError, isCorralError } from "#shared/errors";
+import { CorralError, isRefusal } from "#shared/errors";
 import { type Notice, notice } from "#shared/notices";
 import { type Figures, formatSchema, shapingSchema } from "#shared/packages";
 import { takeSnapshot } from "../snapshots/take";
@@ -68,7 +68,7 @@ export function buildPackage(
     const above =
       audience &&
       (await findUsersAbove(run, audience).catch((error: unknown) => {
-        if (!isCorralError(error) || error.status >= 500) throw error;
+        if (!isRefusal(error)) throw error;
         return undefined;
       }));
     const written = await writeEdition(run, {

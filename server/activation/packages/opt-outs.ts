@@ -7,7 +7,7 @@ import type { SetNode } from "#engine/rules/sets";
 import { COMMITTED } from "#library/suppression/list";
 import { findSuppressed } from "#library/suppression/users";
 import { type Sql, sql } from "#platform/warehouse/sql";
-import { CorralError, isCorralError } from "#shared/errors";
+import { CorralError, isRefusal } from "#shared/errors";
 import { USER_ID_TYPE } from "#shared/identifiers";
 import type { Format } from "#shared/packages";
 import { requirePreset } from "../presets/registry";
@@ -28,7 +28,7 @@ async function findConsenting(run: Run, { preset }: Format): Promise<SetNode> {
     return rule ? await run.plan(rule) : run.sets.everyone;
   } catch (cause) {
     // The cause may name a restricted tag.
-    const isRuleAtFault = isCorralError(cause) && cause.status < 500;
+    const isRuleAtFault = isRefusal(cause);
     throw isRuleAtFault
       ? new CorralError("consent.broken", { preset: requirePreset(preset).name }, { cause })
       : cause;

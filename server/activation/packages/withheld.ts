@@ -9,7 +9,7 @@ import type { SetNode } from "#engine/rules/sets";
 import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
 import { findSuppressed } from "#library/suppression/users";
 import { among, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
-import { isCorralError } from "#shared/errors";
+import { isRefusal } from "#shared/errors";
 import { hashSchema } from "#shared/identifiers";
 import { assignedTo } from "../snapshots/holdouts";
 
@@ -24,7 +24,7 @@ async function findBlocked(run: Run, users: SetNode): Promise<[string, SetNode][
   for (const [preset, rule] of catalog.workspace.consent) {
     // A broken rule must not stop an erasure, and nobody is known to meet it.
     const consenting = await run.plan(rule).catch((error: unknown) => {
-      if (isCorralError(error) && error.status < 500) return sets.nobody;
+      if (isRefusal(error)) return sets.nobody;
       throw error;
     });
     blocked.push([withoutConsent(preset), sets.not(consenting)]);

@@ -13,7 +13,7 @@ import { readList, selectListed } from "#library/suppression/list";
 import { findSuppressed } from "#library/suppression/users";
 import type { Transaction } from "#platform/db/types";
 import { among, array, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
-import { isCorralError } from "#shared/errors";
+import { isRefusal } from "#shared/errors";
 import { USER_ID_TYPE } from "#shared/identifiers";
 import type { Notice } from "#shared/notices";
 import { hideUsers, storeHashes } from "./erasure/hide";
@@ -119,8 +119,7 @@ async function selectWithdrawn(
   const rule = run.catalog.workspace.consent.get(preset);
   // A rule that is broken here says nothing of who has consent.
   const consenting = await (rule ? run.plan(rule) : Promise.resolve(run.sets.everyone)).catch(
-    (error: unknown) =>
-      isCorralError(error) && error.status < 500 ? run.sets.everyone : Promise.reject(error),
+    (error: unknown) => (isRefusal(error) ? run.sets.everyone : Promise.reject(error)),
   );
   const hashOf = await keyedHasher(db);
   const ids = sql`SELECT id FROM dictionary WHERE ${isMember(consenting, warehouse.buckets)}`;

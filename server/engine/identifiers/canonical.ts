@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import type { Catalog, CatalogIdentifierType } from "#kernel/catalog/catalog";
+import { type Catalog, type CatalogIdentifierType, plainKeyOf } from "#kernel/catalog/catalog";
 import { IMPORT_LIMITS } from "#shared/limits/imports";
 import { scrub } from "#shared/spelling";
 import { addressesInText } from "./addresses";
@@ -34,7 +34,7 @@ export function canonicalSpellings(
   given: string,
 ): string[] {
   // Longer texts are no identifiers, and would take the patterns long.
-  const isAddress = type.key.split(":")[0] === "email" && given.length <= IMPORT_LIMITS.idBytes;
+  const isAddress = plainKeyOf(type) === "email" && given.length <= IMPORT_LIMITS.idBytes;
   const [only, another] = isAddress ? addressesInText(given) : [];
   const text = only !== undefined && another === undefined ? only : scrub(given);
   const own = canonicalOf(catalog, type, text);

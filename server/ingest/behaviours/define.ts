@@ -11,6 +11,7 @@ import { checkCron, nextMoment } from "#kernel/tasks/cron";
 import { graphOfCatalog } from "#library/lineage/load";
 import { changeTags, requireConfirmation } from "#library/tags/change";
 import { insertDefinedTag } from "#library/tags/derived";
+import { readFormulasOn } from "#library/tags/formulas-on";
 import { reshapeTag } from "#library/tags/reshape";
 import type { Prisma } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
@@ -26,7 +27,6 @@ import {
   needsProperty,
 } from "#shared/behaviours";
 import { CorralError } from "#shared/errors";
-import { storedFormulaSchema } from "#shared/formulas";
 import { foldValue } from "#shared/spelling";
 import { BEHAVIOUR_SOURCE, type TagKind } from "#shared/tags";
 import { foldName } from "#shared/text";
@@ -100,14 +100,10 @@ async function refuseLostWindows(
   tag: CatalogTag,
   { windows }: BehaviourDefinition,
 ): Promise<void> {
-  const readers = catalog.whole.tags.filter(({ inputIds }) => inputIds.includes(tag.id));
-  for (const reader of windows.length > 1 ? readers : []) {
-    const { definition } = await transaction.recipe.findUniqueOrThrow({
-      where: { tagId: reader.id },
-    });
-    const window = storedFormulaSchema
-      .parse(definition)
-      .inputs.flatMap((input) => (input.tag === tag.key ? input.dimensions.slice(-1) : []))
+  if (windows.length < 2) return;
+  for (const { reader, formula } of await readFormulasOn(transaction, catalog, tag)) {
+    const window = formula.inputs
+      .flatMap((input) => (input.tag === tag.key ? input.dimensions.slice(-1) : []))
       .find((own) => !windows.includes(foldValue(own)));
     if (window !== undefined) {
       throw new CorralError("behaviour.windowInUse", {

@@ -1,4 +1,4 @@
-import { isCorralError } from "#shared/errors";
+import { isRefusal } from "#shared/errors";
 import { type Notice, notice } from "#shared/notices";
 import { isDrift, isLoadAge, type QualityTest } from "#shared/quality";
 import { measureSql } from "./custom-sql";
@@ -94,7 +94,7 @@ export async function judge(
     return { ...about, ...figures, outcome, reason: notice("quality.found", { name, ...params }) };
   } catch (error) {
     examination.signal?.throwIfAborted();
-    if (!isCorralError(error) || error.status >= 500) throw error;
+    if (!isRefusal(error)) throw error;
     const reason = notice("quality.found", { name, finding: "error", reason: error.message });
     return { ...about, outcome: mayBlock ? "blocked" : "warned", reason };
   }

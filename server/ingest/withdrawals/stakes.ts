@@ -7,7 +7,12 @@ import {
   selectCombination,
   selectionOf,
 } from "#engine/rules/conditions/selection";
-import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
+import {
+  type Catalog,
+  type CatalogIdentifierType,
+  type CatalogTag,
+  plainKeyOf,
+} from "#kernel/catalog/catalog";
 import { tagsBehind } from "#kernel/catalog/uses";
 import { CorralError } from "#shared/errors";
 import {
@@ -121,7 +126,7 @@ function addRule(catalog: Catalog, stakes: Stakes, rule: RuleContent): void {
         return;
       case "identifier":
         for (const type of catalog.identifierTypes)
-          if (type.key.split(":")[0] === foldName(node.idType)) stakes.sealed.add(type);
+          if (plainKeyOf(type) === foldName(node.idType)) stakes.sealed.add(type);
         return;
       case "audience": {
         const audience = catalog.findAudience(node.audience);

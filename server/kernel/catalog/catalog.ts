@@ -237,6 +237,11 @@ export class Catalog {
   }
 }
 
+/** The key by which rules and outputs name the type: `email` for its twin `email:md5` too. */
+export function plainKeyOf({ key }: Pick<CatalogIdentifierType, "key">): string {
+  return key.split(":")[0] ?? key;
+}
+
 export function storedSetOf({ id, users }: { id: number; users: bigint }): StoredSet {
   return { allocation: id, users: Number(users) };
 }

@@ -1,4 +1,9 @@
-import type { Catalog, CatalogAudience, Layer } from "#kernel/catalog/catalog";
+import {
+  type Catalog,
+  type CatalogAudience,
+  type Layer,
+  plainKeyOf,
+} from "#kernel/catalog/catalog";
 import { epochOf } from "#kernel/catalog/events";
 import { type Entry, entriesBehind, isTag, rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import type { RuleContent } from "#shared/rule";
@@ -31,9 +36,7 @@ export function stateBehind(
     uses.flatMap(({ eventKeys }) => eventKeys.map((key) => events.names.get(key)?.revision)),
     uses.flatMap((own) => own.lookups.map((name) => lookups.get(name)?.state)),
     ...catalog.identifierTypes
-      .filter(({ key }) =>
-        uses.some((own) => own.identifierTypes.includes(key.split(":")[0] ?? key)),
-      )
+      .filter((type) => uses.some((own) => own.identifierTypes.includes(plainKeyOf(type))))
       .map(newest),
     ...(uses.some(({ hasDeadlines }) => hasDeadlines) ? [epochOf(now.getTime())] : []),
   ];

@@ -1,6 +1,6 @@
 // The list holds digests, not users, so that it also catches those who are imported later.
 import { hash } from "node:crypto";
-import type { Catalog } from "#kernel/catalog/catalog";
+import { type Catalog, plainKeyOf } from "#kernel/catalog/catalog";
 import type { Transaction } from "#platform/db/types";
 import { among, type Sql, sql } from "#platform/warehouse/sql";
 
@@ -61,7 +61,7 @@ export async function stampOfList(
   });
   if (changes.length === 0) return null;
   const layers = identifierTypes
-    .filter(({ key }) => changes.some(({ idType }) => idType === key.split(":")[0]))
+    .filter((type) => changes.some(({ idType }) => idType === plainKeyOf(type)))
     .map((type) => type.layers.map(({ allocation }) => allocation));
   return hash("sha256", JSON.stringify([changes, workspace.everyoneStamp, layers]), "base64url");
 }

@@ -11,7 +11,7 @@ import { digestsOfSpellings, recipientOf } from "#engine/identifiers/spellings";
 import type { Run } from "#engine/layers/run";
 import type { Workbench } from "#engine/layers/workbench";
 import { touchedBy } from "#engine/rules/layers";
-import type { CatalogIdentifierType, Layer } from "#kernel/catalog/catalog";
+import { type CatalogIdentifierType, type Layer, plainKeyOf } from "#kernel/catalog/catalog";
 import { scrubbed } from "#platform/warehouse/spelling";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { type Hash, hashSchema, USER_ID_TYPE } from "#shared/identifiers";
@@ -63,7 +63,7 @@ export function currentIds(run: Run, idType: string): Place[] {
 
 /** Identifiers that came hashed are listed under the type that they are a twin of. */
 export function listedTypeOf({ type }: Place): string {
-  return type?.key.split(":")[0] ?? USER_ID_TYPE;
+  return type ? plainKeyOf(type) : USER_ID_TYPE;
 }
 
 /** How format 1 would have listed the same ID, or empty if that is as today. */

@@ -26,29 +26,8 @@ import { graphOfCatalog } from "../lineage/load";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
 import { refuseUndefinedValues } from "./defined-values";
 import { tidyCategory } from "./edit";
+import { quotesValue, readFormulasOn } from "./formulas-on";
 import { refuseIfRulesLose } from "./history";
-
-/** For each formula that reads the tag, the keys of the texts that it has in quotes. */
-async function findQuotedTexts(
-  transaction: Transaction,
-  { whole }: Catalog,
-  tag: CatalogTag,
-): Promise<Map<CatalogTag, string[]>> {
-  const formulas = whole.tags.filter(({ inputIds }) => inputIds.includes(tag.id));
-  const rows = await transaction.recipe.findMany({
-    where: { tagId: { in: formulas.map(({ id }) => id) } },
-  });
-  return new Map(
-    formulas.map((formula) => {
-      const { expression = "" } = (rows.find(({ tagId }) => tagId === formula.id)?.definition ??
-        {}) as { expression?: string };
-      const texts = Array.from(expression.matchAll(/'((?:[^'\\]|\\.|'')*)'/g), ([, text = ""]) =>
-        foldValue(text.replace(/['\\](.)/g, "$1")),
-      );
-      return [formula, texts];
-    }),
-  );
-}
 
 function asksFor(node: RuleNode, key: string): boolean {
   if (node.type === "text")
@@ -186,13 +165,13 @@ export function redefineTag(
 
     // A condition on a value that has gone would match nobody, and excluding it would exclude nobody.
     const kept = new Set(definition.values.map(({ value }) => foldValue(value)));
-    const quoted = await findQuotedTexts(transaction, catalog, tag);
+    const formulas = await readFormulasOn(transaction, catalog, tag);
     for (const { value } of tag.definition.values) {
       const key = foldValue(value);
       if (kept.has(key)) continue;
       const users = [
         ...dependantsNaming(catalog, tag, (node) => asksFor(node, key)),
-        ...[...quoted].flatMap(([formula, texts]) => (texts.includes(key) ? formula : [])),
+        ...formulas.flatMap(({ reader, formula }) => (quotesValue(formula, key) ? reader : [])),
       ];
       if (users.length > 0) {
         throw new CorralError("tag.valueInUse", { value, ...nameDependants(catalog, users) });

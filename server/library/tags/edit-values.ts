@@ -10,6 +10,7 @@ import { isComparing } from "#shared/graph/drawing";
 import type { ValueEdit } from "#shared/tag-edits";
 import { TAG_LIMITS, type Tag } from "#shared/tags";
 import { changeTags, dependantsNaming, requireConfirmation } from "./change";
+import { formulaTagsOn } from "./formulas-on";
 
 function requireKey(tag: CatalogTag, value: string): string {
   const key = valueKey(tag, value);
@@ -88,18 +89,16 @@ export function editValues(stores: Stores, actor: Actor, edit: ValueEdit): Promi
     if (isDeepStrictEqual(data, { merges: tag.merges, labels: tag.labels })) return;
 
     const next = indexValues({ ...tag, ...data });
+    const areMergesChanged = !isDeepStrictEqual(data.merges, tag.merges);
     const affected = dependantsNaming(catalog, tag, (node) => {
       // These read every value, so any merge may change them.
-      if (node.type === "text" || isComparing(node))
-        return !isDeepStrictEqual(data.merges, tag.merges);
+      if (node.type === "text" || isComparing(node)) return areMergesChanged;
       const keys = (node.type === "tag" ? node.in : []).flatMap(
         (value) => valueKey(tag, value) ?? [],
       );
       return !isDeepStrictEqual(withMergedKeys(tag, keys), withMergedKeys(next, keys));
     });
-    const formulas = isDeepStrictEqual(data.merges, tag.merges)
-      ? []
-      : catalog.whole.tags.filter(({ inputIds }) => inputIds.includes(tag.id));
+    const formulas = areMergesChanged ? formulaTagsOn(catalog, tag) : [];
     requireConfirmation(catalog, [...affected, ...formulas], edit.confirm);
 
     await transaction.tag.update({ where: { id: tag.id }, data });

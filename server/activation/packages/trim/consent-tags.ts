@@ -10,7 +10,7 @@ import { commitJobs } from "#kernel/jobs/enqueue";
 import { waitForJob } from "#kernel/jobs/wait";
 import type { Stores } from "#kernel/stores";
 import { behaviourDefinitionSchema } from "#shared/behaviours";
-import { CorralError, isCorralError } from "#shared/errors";
+import { CorralError, isRefusal } from "#shared/errors";
 import { formatSchema } from "#shared/packages";
 import { BEHAVIOUR_SOURCE } from "#shared/tags";
 import { requirePreset } from "../../presets/registry";
@@ -24,7 +24,7 @@ async function catchUp(stores: Stores, catalog: Catalog, tag: CatalogTag): Promi
     const definition = behaviourDefinitionSchema.parse(row.definition);
     if ((await stampOf(planBehaviour(warehouse, catalog, definition))) === row.stamp) return true;
   } catch (error) {
-    if (isCorralError(error) && error.status < 500) return false;
+    if (isRefusal(error)) return false;
     throw error;
   }
   const { jobId } = await commitJobs(stores, (transaction) =>

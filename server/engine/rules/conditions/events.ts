@@ -3,7 +3,13 @@ import Big from "big.js";
 import type { Batches } from "#kernel/catalog/events";
 import type { CodeRange } from "#platform/warehouse/buckets";
 import { bound, raw, type Sql, sql } from "#platform/warehouse/sql";
-import { type ConditionOf, EVENT_RULE_LIMITS, type MeasureKind, readMeasure } from "#shared/rule";
+import {
+  type ConditionOf,
+  EVENT_RULE_LIMITS,
+  isZeroWithoutEvents,
+  type MeasureKind,
+  readMeasure,
+} from "#shared/rule";
 import type { EventPiece } from "../sets";
 import {
   type Comparison,
@@ -35,8 +41,6 @@ export interface EventCondition {
   readonly isNegated: boolean;
   readonly filters: readonly EventFilter[];
 }
-
-const STARTING_AT_ZERO: readonly MeasureKind[] = ["count", "sum", "distinct"];
 
 function admitsZero(comparisons: readonly Comparison[]): boolean {
   return comparisons.every(([operator, limit]) => new Big(0)[operator](limit));
@@ -81,7 +85,7 @@ function readEvent(
     name === undefined
       ? undefined
       : reader[kind === "distinct" ? "property" : "numberProperty"](event, name);
-  const isNegated = bounds.length > 0 && STARTING_AT_ZERO.includes(kind) && admitsZero(bounds);
+  const isNegated = bounds.length > 0 && isZeroWithoutEvents(kind) && admitsZero(bounds);
 
   function select(codes: CodeRange): Sql {
     const scope = sql`${inPeriod(period)} AND ${inCodes(codes)} AND ${isCommitted(batches)}`;

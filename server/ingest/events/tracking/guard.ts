@@ -7,7 +7,7 @@ import { HeldValues } from "#engine/layers/small/held-values";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { restrictionOfKey } from "#library/tags/restricted-keys";
-import { CorralError, isCorralError } from "#shared/errors";
+import { CorralError, isRefusal } from "#shared/errors";
 import { type Notice, notice } from "#shared/notices";
 import { foldName } from "#shared/text";
 import { type EventTest, loadEventTest } from "../../withdrawals/events";
@@ -45,7 +45,7 @@ async function findConsenting(
     const { sets, toSet } = await planRules(stores, catalog, roots);
     return await findAmong(stores.warehouse, sets.or(roots.map(toSet)), codes);
   } catch (error) {
-    if (!isCorralError(error) || error.status >= 500) throw error;
+    if (!isRefusal(error)) throw error;
     // While a rule is broken, anyone may have consented.
     return new Set(codes);
   }

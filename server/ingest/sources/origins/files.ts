@@ -6,7 +6,7 @@ import { discardUploads } from "#kernel/uploads/retention";
 import { storeUpload } from "#kernel/uploads/uploads";
 import { linesOf } from "#platform/warehouse/lines";
 import { join, sql } from "#platform/warehouse/sql";
-import { CorralError, isCorralError } from "#shared/errors";
+import { CorralError, isRefusal } from "#shared/errors";
 import { notice } from "#shared/notices";
 import type { OriginOf } from "#shared/origins";
 import { foldHeading } from "#shared/text";
@@ -61,7 +61,7 @@ export async function withUpload<Result>(
   try {
     return await work(id);
   } catch (cause) {
-    if (!isCorralError(cause) || cause.status >= 500) throw cause;
+    if (!isRefusal(cause)) throw cause;
     throw new CorralError("source.badFile", { file: object.key, reason: cause.message }, { cause });
   } finally {
     await stores.db.$transaction((transaction) => discardUploads(transaction, { id }));

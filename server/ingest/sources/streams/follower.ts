@@ -7,7 +7,7 @@ import type { Stores } from "#kernel/stores";
 import type { Prisma, Source as SourceRow } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
-import { CorralError, isCorralError } from "#shared/errors";
+import { CorralError, isRefusal } from "#shared/errors";
 import type { Notice } from "#shared/notices";
 import type { Problem, RemoteDefinition } from "../../source-records/read";
 import { recordRejections, rejectionsOf } from "../../source-records/record";
@@ -158,7 +158,7 @@ export class Follower {
       if (this.source.generation !== source.generation)
         this.regenerateAt = Date.now() + generationPauseMs(rows);
     } catch (error) {
-      if (!isCorralError(error) || error.status >= 500 || signal.aborted) throw error;
+      if (!isRefusal(error) || signal.aborted) throw error;
       // A later change may mend what is wrong, so they are still taken in.
       const problem: Problem = { state: "held", reason: error.notice };
       await this.update(stores.db, { problem: toJson(problem) });
