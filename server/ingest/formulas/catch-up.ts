@@ -6,7 +6,7 @@ import { type Entry, inputsOf, isTag } from "#kernel/catalog/uses";
 import { type WriteContext, withoutProgress } from "#kernel/jobs/context";
 import { retryIfOvertaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
-import { CorralError, isCorralError } from "#shared/errors";
+import { CorralError, isRefusal } from "#shared/errors";
 import { notice } from "#shared/notices";
 import { FORMULA_SOURCE } from "#shared/tags";
 import { formulaTags } from "./refresh";
@@ -65,7 +65,7 @@ export async function catchUpFormulas(
     try {
       await retryIfOvertaken(step.stores, () => formulaTags.refreshIfBehind(step, id));
     } catch (error) {
-      if (!isCorralError(error) || error.status >= 500) throw error;
+      if (!isRefusal(error)) throw error;
       const params = view.findTag(key)
         ? { tag: key, reason: error.message }
         : { tag: "…", reason: "…" };

@@ -1,6 +1,6 @@
 // Which holdouts a rule answers to, as far as the rule itself tells.
 
-import { childrenOf, type RuleContent, type RuleNode, tagsOf } from "#shared/rule";
+import { childrenOf, type RuleContent, type RuleNode } from "#shared/rule";
 import { foldValue } from "#shared/spelling";
 import type { TagDefinition } from "#shared/tags";
 import type { Catalog } from "./catalog";
@@ -27,11 +27,11 @@ function partsOfDerived(
   });
 }
 
-/** Nothing unless the node chooses among the values of a derived tag. */
-function findDerivedParts(catalog: Catalog, node: RuleNode): Part[] | undefined {
-  if (node.type !== "tag" && node.type !== "has") return undefined;
+/** What lies behind any other use of a tag, such as a formula, may count either way, and so is not asked for. */
+function findDerivedParts(catalog: Catalog, node: RuleNode): Part[] {
+  if (node.type !== "tag" && node.type !== "has") return [];
   const definition = catalog.findTag(node.tag)?.definition;
-  return definition ? partsOfDerived(definition, node) : undefined;
+  return definition ? partsOfDerived(definition, node) : [];
 }
 
 /**
@@ -49,12 +49,8 @@ function findAskedFor(catalog: Catalog, rules: readonly RuleContent[]): Set<Entr
     const known = isWanted ? seen.wanted : seen.excluded;
     if (known.has(node)) return;
     known.add(node);
-    const derived = findDerivedParts(catalog, node);
-    for (const [part, excludes] of derived ?? []) visit(part, isWanted !== excludes);
-    // What lies behind any other use of a tag, such as a formula, may count either way.
-    for (const tag of derived ? [] : tagsOf(node))
-      for (const entry of entriesBehind(catalog, [{ version: 1, root: { type: "has", tag } }]))
-        asked.add(entry);
+    for (const [part, excludes] of findDerivedParts(catalog, node))
+      visit(part, isWanted !== excludes);
     for (const [position, child] of childrenOf(node).entries()) {
       const excludes = node.type === "not" || (node.type === "except" && position === 1);
       visit(child, isWanted !== excludes);

@@ -28,7 +28,9 @@ export function ruleOfPlace(
   { source, cap }: Claim,
   above: readonly string[],
 ): RuleContent {
-  const exclude: RuleNode = { type: "or", children: above.map(membersOf) };
+  const children = above.map(membersOf);
+  const exclude: RuleNode =
+    children.length === 1 && children[0] ? children[0] : { type: "or", children };
   const include = membersOf(source.id);
   const of: RuleNode = above.length > 0 ? { type: "except", include, exclude } : include;
   const seed = `${groupId} ${source.id}`;

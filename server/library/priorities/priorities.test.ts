@@ -256,4 +256,10 @@ test("a derived tag that tells the arms apart sends the holdout only where its v
     await api.audiences.save.mutate({ name: `Near ${value}`, rule: ruleOf(root) });
     expect(await membersOf(`Near ${value}`)).toHaveLength(size);
   }
+
+  const definition = { expression: "arm = 'Offer'" };
+  await finish(api.formulas.create.mutate({ key: "offered", definition }));
+  const root = { type: "sharing", tag: "home", with: { type: "tag", tag: "offered", in: [true] } };
+  await api.audiences.save.mutate({ name: "Near by formula", rule: ruleOf(root) });
+  expect(await membersOf("Near by formula")).toHaveLength(sizes.offer);
 });

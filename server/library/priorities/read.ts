@@ -4,7 +4,7 @@ import type { Prisma } from "#platform/db/generated/client";
 import { toStorableText } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
 import type { Named } from "#shared/audiences";
-import { CorralError, isCorralError } from "#shared/errors";
+import { CorralError, isRefusal } from "#shared/errors";
 import type { GroupSummary, PlaceFigures, PlaceRequest, PriorityGroup } from "#shared/priorities";
 import { foldName } from "#shared/text";
 import { countPlaces, readClaims } from "./places";
@@ -76,7 +76,7 @@ export async function readGroup(
     const figures = await countPlaces(stores, catalog, row.id, claims, signal);
     return { ...summary, places: withFigures(figures), problem: null };
   } catch (error) {
-    if (!isCorralError(error) || error.status >= 500) throw error;
+    if (!isRefusal(error)) throw error;
     return { ...summary, places: withFigures([]), problem: error.notice };
   }
 }
