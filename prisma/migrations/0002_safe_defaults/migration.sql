@@ -61,7 +61,6 @@ CREATE TABLE "TagHistory" (
     "keptDays" INTEGER NOT NULL,
     "since" INTEGER NOT NULL,
     "openedOn" INTEGER NOT NULL,
-    "openedRevision" INTEGER NOT NULL DEFAULT 0,
     "revision" INTEGER NOT NULL,
 
     CONSTRAINT "TagHistory_pkey" PRIMARY KEY ("tagId")

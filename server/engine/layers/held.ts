@@ -4,7 +4,7 @@ import { fieldColumn, layerRows, NUMBER_TYPE } from "#platform/warehouse/schema"
 import { among, array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { DIMENSION_SEPARATOR } from "#shared/dimensions";
 import { overriddenIn, touchedBy } from "../rules/layers";
-import { isMember } from "../rules/membership";
+import { isOutside } from "../rules/membership";
 import { SetBuilder, type SetNode } from "../rules/sets";
 import type { NewLayerTag } from "./outcome";
 import { ordinalList, storesCanonical } from "./table";
@@ -38,9 +38,7 @@ function selectHeld(bench: Workbench, holdings: readonly Holding[], users: Sql):
   for (const { field, layers, type } of holdings) {
     for (const layer of layers) {
       const overridden = overriddenIn(sets, layers, layer);
-      const isShown =
-        overridden === sets.nobody ? sql`1` : sql`NOT ${isMember(overridden, warehouse.buckets)}`;
-      const isWanted = sql`${users} AND ${isShown}`;
+      const isWanted = sql`${users} AND ${isOutside(sets, overridden, warehouse.buckets)}`;
       if (type) {
         const column = fieldColumn(layer.field);
         const canonical = storesCanonical(type)

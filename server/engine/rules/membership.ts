@@ -18,6 +18,16 @@ export function isMember(set: SetNode, buckets: Buckets, codes?: CodeRange): Sql
   return sql`bitmapContains(${bitmapOf(set, buckets, codes)}, code)`;
 }
 
+/** The opposite of `isMember`. It reads nothing for a set that is known to be empty. */
+export function isOutside(
+  sets: SetBuilder,
+  set: SetNode,
+  buckets: Buckets,
+  codes?: CodeRange,
+): Sql {
+  return set === sets.nobody ? sql`1` : sql`NOT ${isMember(set, buckets, codes)}`;
+}
+
 /** For a FROM clause on the first shard: the `code` of each member. */
 export function membersAtHome(warehouse: Warehouse, set: SetNode, codes: CodeRange): Sql {
   return warehouse.gathered(sql`SELECT arrayJoin(bitmapToArray(members)) AS code
@@ -38,6 +48,5 @@ export function isMemberAtHome(
  * nearly everyone, and a dense bitmap answers from one bit where a sparse one has to search.
  */
 export function isMemberIn(sets: SetBuilder, layer: Layer, set: SetNode, buckets: Buckets): Sql {
-  const others = sets.except(touchedBy(sets, layer), set);
-  return others === sets.nobody ? sql`1` : sql`NOT ${isMember(others, buckets)}`;
+  return isOutside(sets, sets.except(touchedBy(sets, layer), set), buckets);
 }

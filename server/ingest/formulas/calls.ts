@@ -164,7 +164,7 @@ export function finishCall(
   written: Sql,
   type: string,
 ): Value {
-  refuseNarrow(name, operands, type);
+  refuseNarrow(name, type);
   const isList = name === "tuple" || name === "array";
   const results = resultsOf(name, operands);
   const isTest =

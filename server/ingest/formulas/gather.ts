@@ -4,7 +4,7 @@ import { ordinalList } from "#engine/layers/table";
 import type { Workbench } from "#engine/layers/workbench";
 import { inCodes } from "#engine/rules/conditions/event-sql";
 import { overriddenIn } from "#engine/rules/layers";
-import { isMember, membersAtHome } from "#engine/rules/membership";
+import { isOutside, membersAtHome } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
 import type { TagLayer } from "#kernel/catalog/catalog";
 import type { CodeRange } from "#platform/warehouse/buckets";
@@ -70,10 +70,7 @@ async function gatherLayer(
           sql`SELECT min(ordinal) AS first, max(ordinal) AS last FROM ${values}`,
         );
   const overridden = overriddenIn(sets, input.tag.layers, layer);
-  const isShown =
-    overridden === sets.nobody
-      ? sql`1`
-      : sql`NOT ${isMember(overridden, warehouse.buckets, codes)}`;
+  const isShown = isOutside(sets, overridden, warehouse.buckets, codes);
   const held = sql`SELECT code, arrayJoin(arrayFilter(own -> own BETWEEN ${first} AND ${last}, ${ordinalList(layer.field)})) AS ordinal
     FROM ${layerRows(layer)} WHERE ${inCodes(codes)} AND ${test} AND ${isShown}`;
   // The users are the side that is held in memory, since a tag may have as many values as there are users in all.

@@ -4,9 +4,8 @@ import { createAssignments } from "#engine/layers/assignments";
 import { type Workbench, withWorkbench } from "#engine/layers/workbench";
 import type { Actor } from "#kernel/actor/actor";
 import { unattended } from "#kernel/jobs/context";
-import { maskStray } from "#kernel/masking/mask";
 import type { Stores } from "#kernel/stores";
-import { refuseGuardedTags } from "#library/personal/tags";
+import { refuseGuardedTags, showValue } from "#library/personal/tags";
 import { countInBins } from "#library/tags/histogram";
 import { among, join, type Sql, sql } from "#platform/warehouse/sql";
 import { FORMULA_LIMITS, type FormulaPreview, type FormulaTrial } from "#shared/formulas";
@@ -49,16 +48,13 @@ async function readUsers(
     sql`SELECT code, id FROM dictionary WHERE code IN ${codes}`,
     bench.options,
   );
-  const show = (cell: string | null): string | null => (cell ? mask(bench.stores, cell) : null);
+  const show = (cell: string | null): string | null =>
+    cell ? showValue(bench.stores, undefined, cell) : null;
   return shown.map(({ code, inputs: own, value }) => ({
     id: known.find((user) => user.code === code)?.id ?? "",
     inputs: own.map(show),
     value: show(value),
   }));
-}
-
-function mask({ guardsPersonal }: Stores, value: string): string {
-  return guardsPersonal ? maskStray(value) : value;
 }
 
 async function readDistribution(
@@ -76,7 +72,10 @@ async function readDistribution(
   const rows = await bench.rows<{ value: string; count: number }>(sql`
     SELECT min(label) AS value, count() AS count FROM ${assignments}
     GROUP BY number, key ORDER BY count DESC, value LIMIT ${VALUES_SHOWN}`);
-  const values = rows.map(({ value, count }) => ({ value: mask(bench.stores, value), count }));
+  const values = rows.map(({ value, count }) => ({
+    value: showValue(bench.stores, undefined, value),
+    count,
+  }));
   return { histogram: null, values };
 }
 

@@ -17,7 +17,7 @@ const WIDER_NAMES: readonly (readonly [RegExp, string])[] = [
 const NARROW_DATE = /^(Date|DateTime(\(.*)?)$/;
 /** These give a number or a text, and so their type does not give them away. */
 const NARROW_NAME =
-  /^(toRelative(Second|Minute|Hour|Day|Week)Num|to\w+SinceEpoch|fromUnixTimestamp(InJodaSyntax)?|toU?Int\d+OrDefault)$/;
+  /^(toRelative(Second|Minute|Hour|Day|Week)Num|to\w+SinceEpoch|fromUnixTimestampInJodaSyntax|toU?Int\d+OrDefault)$/;
 
 function isInteger(value: Value): boolean {
   return /^U?Int\d/.test(bareType(value));
@@ -95,8 +95,7 @@ export function withCommonType(operands: readonly Value[], results: readonly Val
 }
 
 /** For what `widen` has no other way to write. `type` is that of the call as it was written. */
-export function refuseNarrow(name: string, operands: readonly Value[], type: string): void {
-  const isNarrow =
-    NARROW_DATE.test(bareType({ type })) || (NARROW_NAME.test(name) && !widen(name, operands));
+export function refuseNarrow(name: string, type: string): void {
+  const isNarrow = NARROW_DATE.test(bareType({ type })) || NARROW_NAME.test(name);
   if (isNarrow) throw new CorralError("formula.narrow", { word: name });
 }

@@ -7,7 +7,6 @@ import { openDay } from "./days";
 type Change<Result> = (transaction: Transaction) => Promise<Result>;
 
 interface Raised {
-  readonly revision: number;
   readonly timeZone: string;
   /** Null unless some tag has a history. */
   readonly openedOn: number | null;
@@ -16,11 +15,11 @@ interface Raised {
 /** Raising the revision locks the workspace's row, so changes happen one at a time. */
 function raisingRevision<Result>(change: Change<Result>): Change<Result> {
   return async (transaction) => {
-    const [{ revision, timeZone, openedOn }] = await transaction.$queryRaw<[Raised]>`
+    const [{ timeZone, openedOn }] = await transaction.$queryRaw<[Raised]>`
       UPDATE "Workspace" SET revision = revision + 1
-      RETURNING revision, "timeZone", (SELECT min("openedOn") FROM "TagHistory") AS "openedOn"`;
+      RETURNING "timeZone", (SELECT min("openedOn") FROM "TagHistory") AS "openedOn"`;
     const day = today(new Date(), timeZone);
-    if (openedOn !== null && openedOn < day) await openDay(transaction, day, revision);
+    if (openedOn !== null && openedOn < day) await openDay(transaction, day);
     return change(transaction);
   };
 }

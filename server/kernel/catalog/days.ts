@@ -42,11 +42,7 @@ function allocationsOf(layers: readonly { allocationId: number }[]): string {
  * Holds on to the layers that each tag with a history has, before the day's first change. Layers never change, so
  * they are yesterday's closing values, whoever writes the tag next and however they do it.
  */
-export async function openDay(
-  transaction: Transaction,
-  day: number,
-  revision: number,
-): Promise<void> {
+export async function openDay(transaction: Transaction, day: number): Promise<void> {
   const select = { allocationId: true };
   const histories = await transaction.tagHistory.findMany({
     where: { openedOn: { lt: day } },
@@ -67,6 +63,6 @@ export async function openDay(
         data: { tagId, day, isWhole: true, shape, layers: { createMany: { data } } },
       });
     }
-    await editHistory(transaction, tagId, { openedOn: day, openedRevision: revision });
+    await editHistory(transaction, tagId, { openedOn: day });
   }
 }

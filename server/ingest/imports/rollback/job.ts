@@ -30,11 +30,10 @@ import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
 import type { LastImport, RollbackResult } from "#shared/imports";
 import { notice } from "#shared/notices";
-import { isWorkedOut } from "#shared/tags";
 import { type Before, readUndo, UNDO_DAYS, type Undo } from "../../publishing/undo";
 import { findStakes, stakesOn } from "../../withdrawals/stakes";
 import { forgetCarried } from "../../withdrawals/standing";
-import { LayersWithout, type Swap } from "./layers";
+import { LayersWithout } from "./layers";
 import { findLeaving, shrinkEveryone } from "./new-users";
 import { lockingJobs, restartJobs } from "./running-jobs";
 import { type KeptWithdrawals, keepWithdrawals } from "./withdrawals";
@@ -135,18 +134,13 @@ interface Departure {
   readonly layers: LayersWithout;
 }
 
-function writeWithout(layers: LayersWithout, { whole }: Catalog): Promise<Swap[]> {
-  const workedOut = whole.tags.filter(({ source }) => isWorkedOut(source));
-  return layers.write(whole, workedOut);
-}
-
 /** Rewriting layers takes long, so it is done once before tracking has to wait. */
 async function rehearse(run: Run, importJobId: string): Promise<Departure | undefined> {
   const { undo } = await planRollback(run.stores.db, run.catalog, importJobId);
   const users = await findLeaving(run, undo);
   if (!users) return undefined;
   const layers = new LayersWithout(run, users);
-  await writeWithout(layers, run.catalog);
+  await layers.write(run.catalog);
   return { users, layers };
 }
 
@@ -158,7 +152,7 @@ async function rollBack(
   const { actor, stores, sets, catalog: earlier } = run;
   const planned = await planRollback(stores.db, earlier, importJobId);
   const leaving = departure && (await findLeaving(run, planned.undo, departure.users));
-  const swaps = leaving ? await writeWithout(departure.layers, earlier) : [];
+  const swaps = leaving ? await departure.layers.write(earlier) : [];
   const everyone = leaving
     ? await run.store("everyone", sets.except(sets.everyone, sets.stored(leaving)))
     : earlier.workspace.everyone;

@@ -10,9 +10,10 @@ import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { Catalog, type CatalogTag, type StoredSet, type TagLayer } from "#kernel/catalog/catalog";
 import type { PastDay } from "#kernel/catalog/history";
 import type { Transaction } from "#platform/db/types";
+import { isWorkedOut } from "#shared/tags";
 
 /** Part of a transaction that changes the catalog. It puts new layers in the place of old ones. */
-export type Swap = (transaction: Transaction) => Promise<void>;
+type Swap = (transaction: Transaction) => Promise<void>;
 
 function asHoldingErased(layers: readonly TagLayer[]): TagLayer[] {
   return layers.map((layer) => ({ ...layer, holdsErased: true }));
@@ -51,8 +52,9 @@ export class LayersWithout {
     private readonly users: StoredSet,
   ) {}
 
-  /** For the present values of the `present` tags, and for every tag's past. */
-  async write(catalog: Catalog, present: readonly CatalogTag[]): Promise<Swap[]> {
+  /** For the present values of worked-out tags, and for every tag's past. */
+  async write({ whole: catalog }: Catalog): Promise<Swap[]> {
+    const present = catalog.tags.filter(({ source }) => isWorkedOut(source));
     const stacks = [
       ...present.map((tag) => ({ tag, layers: tag.layers, day: undefined })),
       ...catalog.tags.flatMap(
