@@ -23,7 +23,7 @@ ALTER TABLE "IdentifierLayer" ADD COLUMN     "screenedFor" INTEGER,
 ADD COLUMN     "small" TEXT;
 
 -- AlterTable
-ALTER TABLE "ImportUndo" ADD COLUMN     "hasBareLoad" BOOLEAN NOT NULL DEFAULT false;
+ALTER TABLE "ImportUndo" ADD COLUMN     "named" INTEGER;
 
 -- AlterTable
 ALTER TABLE "Package" ADD COLUMN     "optOutState" TEXT;

@@ -39,10 +39,8 @@ describe("rolling back", () => {
     await home.run(sql`INSERT INTO unfolded_layers SELECT ${allocation}, ${field}`);
 
     await rollBack(await importCsv(stores, "id,town\nf1,Oslo\n", { replace: true }));
-    // The values are folded just after the rollback has committed.
-    await expect
-      .poll(async () => Object.values(await valuesOf("town")), { timeout: 30_000 })
-      .toEqual([2]);
+    expect(Object.values(await valuesOf("town"))).toEqual([2]);
+    expect(await call("GET", "/tags/town")).toMatchObject({ users: 2, valueCount: 1 });
     expect(await count({ type: "tag", tag: "town", in: ["Le Mans"] })).toBe(2);
   });
 
@@ -158,6 +156,15 @@ describe("rolling back", () => {
       removedUsers: 0,
       warnings: [{ code: "rollback.usersStay" }],
     });
+  });
+
+  test("removes the new users whom no such load had", async () => {
+    const mistake = await importCsv(stores, "id,level\nr21,9\nr22,9\nr23,9\n");
+    for (const id of ["r21", "r22"]) await importWithoutJob(stores, `id\n${id}\n`);
+    await collect(stores, new Date(Date.now() + 86_400_000));
+
+    expect(await rollBack(mistake)).toMatchObject({ removedUsers: 1 });
+    expect(await tryImport("id\nr21\nr22\n")).toMatchObject({ newUsers: 0 });
   });
 
   test("is refused while a new tag is in use, and once a tag has been loaded again", async () => {

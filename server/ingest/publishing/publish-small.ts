@@ -13,6 +13,7 @@ import type { WriteContext } from "#kernel/jobs/context";
 import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import { TRACKING_SOURCE } from "#shared/tags";
 import { stakesOn } from "../withdrawals/stakes";
+import { isBare } from "./bare-ids";
 import { checkCompatible } from "./compatible";
 import { type Conclusion, commit, STEP } from "./publish";
 import { TagGate } from "./tag-gate";
@@ -43,7 +44,7 @@ export async function publishSmall<Result>(
   const gate = await TagGate.open(context, terms, load.tags);
   const write = (catalog: Catalog): ReturnType<typeof writeSmall> => {
     checkCompatible(catalog, load.tags, terms);
-    if (!isTracked && needsCare(catalog, load.tags)) throw new NeedsCare();
+    if (isBare(load, terms) || (!isTracked && needsCare(catalog, load.tags))) throw new NeedsCare();
     return writeSmall(context, catalog, load, terms.replace);
   };
   await gate.rehearse(async ({ catalog }) => (await write(catalog)).outcome);

@@ -16,10 +16,11 @@ import type { Passage } from "../quality/gate";
 import { recordCarried } from "../withdrawals/standing";
 import { Amender, recordHandover } from "./amender";
 import { describeAmendment } from "./amendment";
+import { isBare, storeNamed } from "./bare-ids";
 import { checkCompatible } from "./compatible";
 import { pointToEveryone, pointToLayers } from "./pointers";
 import { TagGate } from "./tag-gate";
-import { noteLaterLoad, recordUndo } from "./undo";
+import { recordUndo } from "./undo";
 
 interface Published {
   readonly newUsers: number;
@@ -82,7 +83,6 @@ export async function commit<Result>(
       newLayer,
       everyone: outcome.everyone,
     });
-  else await noteLaterLoad(transaction, publication);
 
   return conclude(transaction, {
     newUsers: outcome.everyone.users - before.workspace.everyone.users,
@@ -112,9 +112,12 @@ async function tryToPublish<Result>(
   const result = await withRunOn(run, catalog, async (attempt) => {
     const outcome = await foresee(attempt, catalog, publication);
     const passage = await gate.pass(catalog, outcome);
-    return finishByChangingCatalog(run, (transaction) =>
-      commit(transaction, run, { catalog, publication, outcome, passage }, conclude),
-    );
+    const { newLayer } = publication;
+    const keepNamed = isBare(newLayer, publication) && (await storeNamed(attempt, newLayer));
+    return finishByChangingCatalog(run, async (transaction) => {
+      if (keepNamed && !(await keepNamed(transaction))) throw new Overtaken(STEP);
+      return commit(transaction, run, { catalog, publication, outcome, passage }, conclude);
+    });
   });
 
   await recordCarried(run, publication);

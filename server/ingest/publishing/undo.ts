@@ -1,12 +1,14 @@
 // What it takes to roll back the last import: pointers to the layers and to everyone as they were before it.
 import { z } from "zod";
-import type { NewLayer, Publication } from "#engine/layers/outcome";
+import type { NewLayer } from "#engine/layers/outcome";
 import { holdErased } from "#engine/rules/layers";
-import type { Catalog, StoredSet } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogTag, StoredSet, TagLayer } from "#kernel/catalog/catalog";
 import { layerJson, storedSetJson } from "#kernel/catalog/json";
+import { toLayer } from "#kernel/catalog/layers";
+import { layerLayoutSchema } from "#kernel/catalog/layout";
 import { readRevision } from "#kernel/catalog/load";
 import type { Transaction } from "#platform/db/types";
-import { TRACKING_SOURCE, tagSchema } from "#shared/tags";
+import { tagSchema } from "#shared/tags";
 
 export const UNDO_DAYS = 7;
 
@@ -37,6 +39,9 @@ const beforeSchema = z.object({
 });
 export type Before = z.infer<typeof beforeSchema>;
 
+/** A tag as it was before the import, and as it is. */
+export type Restored = Before["tags"][number] & { tag: CatalogTag };
+
 export interface Undo {
   readonly jobId: string;
   readonly fileName: string;
@@ -44,7 +49,7 @@ export interface Undo {
   readonly revision: number;
   readonly before: Before;
   readonly everyone: number;
-  readonly hasBareLoad: boolean;
+  readonly named: number | null;
   readonly createdAt: Date;
   readonly until: Date;
   /** A purge does not reach layers that are out of use, so those from before an erasure are let go. */
@@ -86,6 +91,7 @@ export async function findHeld(db: Transaction, now: Date): Promise<Held> {
         ? [
             before.everyone.allocation,
             undo.everyone,
+            ...(undo.named === null ? [] : [undo.named]),
             ...new Set(layers.map(({ allocation }) => allocation)),
           ]
         : [],
@@ -138,11 +144,27 @@ export async function recordUndo(
   });
 }
 
-/** Part of the transaction that publishes any other load. */
-export async function noteLaterLoad(
+/** The layers that a tag had before the import, oldest first. */
+export async function readEarlierLayers(
+  db: Transaction,
+  { id, layers }: Before["tags"][number],
+): Promise<TagLayer[]> {
+  const rows = await db.tagLayer.findMany({
+    where: { tagId: id, allocationId: { in: layers.map(({ allocation }) => allocation) } },
+    include: { allocation: true },
+    orderBy: { revision: "asc" },
+  });
+  return rows.map((row) => ({ ...toLayer(row), layout: layerLayoutSchema.parse(row.layout) }));
+}
+
+export async function replaceEarlierTag(
   transaction: Transaction,
-  { newLayer: { tags, identifiers, isOfEvents }, source }: Publication,
+  jobId: string,
+  tag: Before["tags"][number],
 ): Promise<void> {
-  if (tags.length + identifiers.length > 0 || isOfEvents || source.type === TRACKING_SOURCE) return;
-  await transaction.importUndo.updateMany({ data: { hasBareLoad: true } });
+  const undo = await readUndo(transaction);
+  if (undo?.jobId !== jobId) return;
+  const tags = undo.before.tags.map((own) => (own.id === tag.id ? tag : own));
+  const before = beforeSchema.encode({ ...undo.before, tags });
+  await transaction.importUndo.updateMany({ data: { before } });
 }

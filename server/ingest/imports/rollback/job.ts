@@ -2,22 +2,14 @@
 
 import { z } from "zod";
 import { holdingTracking } from "#engine/event-store/batches";
-import { refoldValues } from "#engine/layers/compaction/refold";
 import { type Run, withRunOn } from "#engine/layers/run";
 import { openWorkbench } from "#engine/layers/workbench";
 import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
-import type {
-  Catalog,
-  CatalogIdentifierType,
-  CatalogTag,
-  Layer,
-  StoredSet,
-} from "#kernel/catalog/catalog";
+import type { Catalog, CatalogIdentifierType, Layer, StoredSet } from "#kernel/catalog/catalog";
 import { changeCatalog, finishByChangingCatalog } from "#kernel/catalog/change";
 import { dropHistory } from "#kernel/catalog/days";
 import { loadCatalogFor } from "#kernel/catalog/load";
-import { unattended } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { startJob } from "#kernel/jobs/enqueue";
 import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
@@ -30,11 +22,12 @@ import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
 import type { LastImport, RollbackResult } from "#shared/imports";
 import { notice } from "#shared/notices";
-import { type Before, readUndo, UNDO_DAYS, type Undo } from "../../publishing/undo";
+import { type Before, type Restored, readUndo, UNDO_DAYS, type Undo } from "../../publishing/undo";
 import { findStakes, stakesOn } from "../../withdrawals/stakes";
 import { forgetCarried } from "../../withdrawals/standing";
 import { LayersWithout } from "./layers";
 import { findLeaving, shrinkEveryone } from "./new-users";
+import { refoldEarlier } from "./refold";
 import { lockingJobs, restartJobs } from "./running-jobs";
 import { type KeptWithdrawals, keepWithdrawals } from "./withdrawals";
 
@@ -44,7 +37,7 @@ type Request = z.infer<typeof requestSchema>;
 interface Rollback {
   readonly undo: Undo;
   /** Without those that have been deleted since, which stay deleted. */
-  readonly tags: (Before["tags"][number] & { tag: CatalogTag })[];
+  readonly tags: Restored[];
   readonly types: (Before["identifierTypes"][number] & { type: CatalogIdentifierType })[];
 }
 
@@ -136,7 +129,8 @@ interface Departure {
 
 /** Rewriting layers takes long, so it is done once before tracking has to wait. */
 async function rehearse(run: Run, importJobId: string): Promise<Departure | undefined> {
-  const { undo } = await planRollback(run.stores.db, run.catalog, importJobId);
+  const { undo, tags } = await planRollback(run.stores.db, run.catalog, importJobId);
+  await refoldEarlier(run, undo, tags);
   const users = await findLeaving(run, undo);
   if (!users) return undefined;
   const layers = new LayersWithout(run, users);
@@ -231,7 +225,7 @@ export const rollBackImportJob = defineJob({
       const attempt = (): Promise<RollbackResult> =>
         onCurrent((run) => rollBack(run, request, departure));
       return holdingTracking(context, () => retryIfOvertaken(stores, attempt));
-    }).finally(() => refoldValues(unattended(stores)));
+    });
   },
 });
 

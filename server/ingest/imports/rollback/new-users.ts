@@ -12,6 +12,7 @@ import { type Catalog, type StoredSet, storedSetOf } from "#kernel/catalog/catal
 import type { Transaction } from "#platform/db/types";
 import { sql } from "#platform/warehouse/sql";
 import { isWorkedOut } from "#shared/tags";
+import { findNamed } from "../../publishing/bare-ids";
 import type { Undo } from "../../publishing/undo";
 
 /** Those of the users who have an event, or to whom an anonymous ID is linked. */
@@ -46,14 +47,15 @@ export async function findLeaving(
   within?: StoredSet,
 ): Promise<StoredSet | undefined> {
   const { sets, stores } = run;
-  if (undo.newUsers === 0 || undo.hasBareLoad) return undefined;
+  if (undo.newUsers === 0) return undefined;
   // Format 1 kept the import's everyone only for as long as it was current.
   const after = await stores.db.allocation.findUnique({ where: { id: undo.everyone } });
   if (!after) return undefined;
   const added = within
     ? sets.stored(within)
     : sets.except(sets.stored(storedSetOf(after)), sets.stored(undo.before.everyone));
-  const named = sets.merge([findLoaded(run, undo), await findActive(run, added)]);
+  const bare = (await findNamed(stores.db, undo)).map((set) => sets.stored(set));
+  const named = sets.merge([findLoaded(run, undo), ...bare, await findActive(run, added)]);
   const leaving = await run.store("scratch", sets.except(added, named));
   return leaving.users > 0 ? leaving : undefined;
 }

@@ -9,30 +9,17 @@ import { throughLayers, withAnyValue } from "#engine/rules/layers";
 import { isMember } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
 import { keepAllocation } from "#kernel/allocations/draft";
-import type { Catalog, CatalogTag, StoredSet, TagLayer } from "#kernel/catalog/catalog";
-import { toLayer } from "#kernel/catalog/layers";
-import { layerLayoutSchema } from "#kernel/catalog/layout";
+import type { Catalog, StoredSet } from "#kernel/catalog/catalog";
 import type { Transaction } from "#platform/db/types";
 import { sql } from "#platform/warehouse/sql";
 import { writeAmended } from "../../publishing/amendment";
-import type { Before } from "../../publishing/undo";
+import { type Restored, readEarlierLayers } from "../../publishing/undo";
 import { applyWithdrawals, OFFER_COLUMNS } from "../../withdrawals/apply";
 
 export interface KeptWithdrawals {
   readonly users: number;
   /** Part of the rollback's transaction, once the earlier layers are back. */
   commit(transaction: Transaction, catalog: Catalog): Promise<void>;
-}
-
-type Restored = Before["tags"][number] & { tag: CatalogTag };
-
-async function readLayers(db: Transaction, { id, layers }: Restored): Promise<TagLayer[]> {
-  const rows = await db.tagLayer.findMany({
-    where: { tagId: id, allocationId: { in: layers.map(({ allocation }) => allocation) } },
-    include: { allocation: true },
-    orderBy: { revision: "asc" },
-  });
-  return rows.map((row) => ({ ...toLayer(row), layout: layerLayoutSchema.parse(row.layout) }));
 }
 
 /** `restored` are the consent tags, and `remaining` is everyone after the rollback. */
@@ -49,7 +36,7 @@ export async function keepWithdrawals(
       ...each.tag,
       name: each.tag.key,
       field: index + 1,
-      earlier: await readLayers(db, each),
+      earlier: await readEarlierLayers(db, each),
     })),
   );
   const concerned = sets.or(tags.map(({ layers, earlier }) => concernedBy(sets, layers, earlier)));
