@@ -96,6 +96,25 @@ test("those whose spend has halved are found by a formula on two windows", async
   await canvas.expectCount("Result", halved);
 });
 
+test("an open tag shows a refresh that was started elsewhere", async ({ page, corral }) => {
+  const send = async (method: string, path: string, data: object) =>
+    expect(
+      await page.request.fetch(`/api/v1${path}`, { method, data, headers: { origin: corral.url } }),
+    ).toBeOK();
+  const definition = { event: "order", aggregate: "sum", property: "price" };
+  await send("POST", "/behaviour-tags", { key: "total", name: "Total", definition });
+  await page.goto("/tags?tag=total");
+  const values = page.getByRole("group", { name: "Values", exact: true });
+  const totals = new Set(buyers.map(({ orders }) => spendOf(orders)));
+  await expect(values).toHaveText(`Values${totals.size}`);
+
+  await send("PATCH", "/behaviour-tags/total", {
+    definition: { event: "order", aggregate: "count" },
+  });
+  const counts = new Set(buyers.map(({ orders }) => orders.length));
+  await expect(values).toHaveText(`Values${counts.size}`);
+});
+
 test("RFM is one step, and a cell of its grid opens as an audience", async ({ page }) => {
   await page.goto("/reports/rfm");
   await page.getByRole("button", { name: "New RFM" }).click();

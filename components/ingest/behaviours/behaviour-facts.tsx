@@ -8,13 +8,13 @@ import { BEHAVIOUR_SOURCE, type Tag } from "@/server/shared/tags";
 import { useEventWords } from "../../fields/events/use-event-words";
 import { useTimingWords } from "../../fields/timing/use-timing-words";
 import { useTRPC, useTRPCClient } from "../../ui/trpc";
-import { RefreshState } from "../recipes/refresh-state";
+import { RECIPE_POLL_MS, RefreshState } from "../recipes/refresh-state";
 import { useWindowWords } from "./use-window-words";
 
 /** The tag's behaviour definition. Undefined for other kinds of tag, and while it loads. */
 export function useBehaviour({ key, source }: Tag): Behaviour | undefined {
-  const enabled = source.type === BEHAVIOUR_SOURCE;
-  const { data } = useQuery(useTRPC().behaviours.list.queryOptions(undefined, { enabled }));
+  const options = { enabled: source.type === BEHAVIOUR_SOURCE, refetchInterval: RECIPE_POLL_MS };
+  const { data } = useQuery(useTRPC().behaviours.list.queryOptions(undefined, options));
   return data?.behaviours.find((behaviour) => behaviour.key === key);
 }
 

@@ -5,7 +5,7 @@ import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { nameDependants } from "#kernel/catalog/dependants";
 import { commitJobs } from "#kernel/jobs/enqueue";
-import { readJob } from "#kernel/jobs/read";
+import { withLastJob } from "#kernel/jobs/read";
 import type { Stores } from "#kernel/stores";
 import { checkCron, nextMoment } from "#kernel/tasks/cron";
 import { graphOfCatalog } from "#library/lineage/load";
@@ -15,7 +15,7 @@ import { readFormulasOn } from "#library/tags/formulas-on";
 import { reshapeTag } from "#library/tags/reshape";
 import type { Prisma } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
-import type { Transaction } from "#platform/db/types";
+import type { Database, Transaction } from "#platform/db/types";
 import {
   type Behaviour,
   type BehaviourDefinition,
@@ -163,10 +163,11 @@ export async function startRefresh(
   });
 }
 
-async function describe(db: Transaction, catalog: Catalog, tag: CatalogTag): Promise<Behaviour> {
-  const { definition, cron, refreshedAt, jobId } = await requireBehaviour(db, tag);
+async function describe(db: Database, catalog: Catalog, tag: CatalogTag): Promise<Behaviour> {
+  const { definition, cron, refreshedAt, job } = await withLastJob(db, (transaction) =>
+    requireBehaviour(transaction, tag),
+  );
   const next = cron === null ? null : nextMoment(cron, catalog.workspace.timeZone, new Date());
-  const hasJob = jobId !== null && (await db.job.count({ where: { id: jobId } })) > 0;
   return {
     key: tag.key,
     name: tag.name,
@@ -174,7 +175,7 @@ async function describe(db: Transaction, catalog: Catalog, tag: CatalogTag): Pro
     cron,
     refreshedAt: refreshedAt?.toISOString() ?? null,
     nextAt: next?.toISOString() ?? null,
-    job: hasJob ? await readJob(db, jobId) : null,
+    job,
   };
 }
 

@@ -6,7 +6,7 @@ import type { WriteContext } from "#kernel/jobs/context";
 import { defineJob, type JobDefinition } from "#kernel/jobs/define";
 import { commitJobs, enqueueJob } from "#kernel/jobs/enqueue";
 import { retryIfOvertaken } from "#kernel/jobs/overtaken";
-import { readJob } from "#kernel/jobs/read";
+import { withLastJob } from "#kernel/jobs/read";
 import type { Stores } from "#kernel/stores";
 import type { TaskEntry } from "#kernel/tasks/entry";
 import { insertDefinedTag } from "#library/tags/derived";
@@ -118,16 +118,14 @@ export class RecipeTags<Definition extends object> {
     const { db } = stores;
     const catalog = await stores.catalog.read();
     const tag = catalog.requireTag(key);
-    const row = await this.require(db, tag);
-    const { jobId } = row;
-    const hasJob = jobId !== null && (await db.job.count({ where: { id: jobId } })) > 0;
+    const row = await withLastJob(db, (transaction) => this.require(transaction, tag));
     return {
       key: tag.key,
       name: tag.name,
       definition: this.kind.schema.parse(row.definition),
       refreshedAt: row.refreshedAt?.toISOString() ?? null,
       isBehind: (await stampOf(this.kind, stores, catalog, row, new Date())) !== row.stamp,
-      job: hasJob ? await readJob(db, jobId) : null,
+      job: row.job,
     };
   }
 

@@ -1,5 +1,5 @@
 import type { Job as JobRow } from "#platform/db/generated/client";
-import type { Transaction } from "#platform/db/types";
+import type { Database, Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
 import type { Job, JobList, JobQuery, JobState } from "#shared/jobs";
 import type { Notice } from "#shared/notices";
@@ -22,6 +22,25 @@ function toJob(row: Omit<JobRow, "input">): Job {
     startedAt: row.startedAt?.toISOString() ?? null,
     finishedAt: row.finishedAt?.toISOString() ?? null,
   };
+}
+
+/**
+ * A row and the job that it names, at one moment. Otherwise a job that succeeded between the two reads would seem to
+ * have left the row as it was.
+ */
+export function withLastJob<Row extends { jobId: string | null }>(
+  db: Database,
+  read: (transaction: Transaction) => Promise<Row>,
+): Promise<Row & { job: Job | null }> {
+  return db.$transaction(
+    async (transaction) => {
+      const row = await read(transaction);
+      const { jobId } = row;
+      const hasJob = jobId !== null && (await transaction.job.count({ where: { id: jobId } })) > 0;
+      return { ...row, job: hasJob ? await readJob(transaction, jobId) : null };
+    },
+    { isolationLevel: "RepeatableRead" },
+  );
 }
 
 export async function readJob(db: Transaction, id: string): Promise<Job> {
