@@ -7,10 +7,11 @@ export const LAYOUT = {
     shared: "",
     platform: "runtime config files db warehouse",
     kernel: "actor masking catalog procedure audit jobs tasks webhooks uploads allocations",
-    engine: "rules resident dictionary identifiers event-store searches counts user-sql layers",
+    engine:
+      "rules resident dictionary persons identifiers event-store searches counts user-sql layers",
     library: "lineage personal suppression tags audiences priorities users",
     ingest:
-      "formats connectors source-records quality withdrawals publishing imports events behaviours rfm recipes formulas sources lookups connections",
+      "formats connectors source-records quality withdrawals parts publishing imports events behaviours rfm recipes formulas identity sources lookups connections",
     activation: "presets snapshots packages deliveries links",
     insight: "tgi overlap lookalikes lift movement event-analyses metrics",
     admin: "accounts privacy scheduler sample workspace operations",

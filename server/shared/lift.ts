@@ -76,6 +76,9 @@ export const liftSchema = comparisonSchema
     treatmentName: z.string(),
     controlName: z.string(),
     randomised: z.boolean().describe("Whether the groups are arms of one delivery"),
+    inSeveralArms: z
+      .int()
+      .describe("Merged users who are left out, since their IDs were given different arms"),
     arms: z
       .array(partSchema.extend({ name: z.string() }))
       .describe("When the treatment is several arms: each against the control"),

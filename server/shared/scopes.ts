@@ -15,6 +15,7 @@ export const SCOPES = [
   "packages:read",
   "packages:write",
   "users:read",
+  "users:merge",
   "identifiers:read",
   "identifiers:export",
   "memberships:read",

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TAG_LIMITS, tagKindSchema, tagStateSchema } from "./tags";
+import { TAG_LIMITS, tagKindSchema, tagStateSchema, whenMergedSchema } from "./tags";
 
 export const printableSchema = (longest: number): z.ZodString =>
   z
@@ -35,6 +35,7 @@ const filing = {
   state: tagStateSchema.optional(),
   restricted: z.boolean().optional().describe("Needs the scope `tags:restricted`"),
   personal: personalMarkSchema.optional(),
+  whenMerged: whenMergedSchema.optional(),
 };
 
 export const tagEditSchema = tagReferenceSchema.extend({

@@ -43,6 +43,12 @@ export const tagStateSchema = z
   .describe("Only an active tag is offered, ranked in TGI, or may be added to a saved rule");
 export type TagState = z.infer<typeof tagStateSchema>;
 
+export const whenMergedSchema = z
+  .enum(["survivor", "newest"])
+  .describe(
+    "Whose single value a merged user has: the surviving ID's, or the one that changed last",
+  );
+
 export const tagDefinitionSchema = z
   .object({
     type: z.literal("rules"),
@@ -78,6 +84,7 @@ export const tagSchema = z
     merges: z.array(z.object({ into: z.string(), values: z.array(z.string()) })),
     bins: z.array(z.string()).describe("The edges that histograms and TGI group by"),
     order: z.array(z.string()).describe("The choices that are shown first, in this order"),
+    whenMerged: whenMergedSchema,
     source: z.object({
       type: z.string(),
       name: z.string(),

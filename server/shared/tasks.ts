@@ -14,6 +14,7 @@ const nodeKindSchema = z.enum([
   "package",
   "metric",
   "check",
+  "identity",
 ]);
 export type NodeKind = z.infer<typeof nodeKindSchema>;
 

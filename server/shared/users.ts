@@ -37,33 +37,60 @@ export const userReferenceSchema = z.strictObject({ id: idSchema });
 
 const namedAudienceSchema = z.object({ id: z.string(), name: z.string() });
 
+const holdingsSchema = z.object({
+  tags: z.array(
+    z.object({
+      key: z.string(),
+      name: z.string(),
+      values: z
+        .array(
+          z.object({
+            value: z.string(),
+            label: z.string().optional(),
+            dimensions: z.record(z.string(), z.string()).optional(),
+          }),
+        )
+        .describe(`The first ${MOST_VALUES_SHOWN}`),
+      total: z.int(),
+    }),
+  ),
+  identifiers: z.array(
+    z.object({
+      type: z.string(),
+      name: z.string(),
+      values: z.array(z.string()).describe(`The first ${MOST_VALUES_SHOWN}, as received`),
+      total: z.int(),
+    }),
+  ),
+});
+
+const partSchema = z.object({
+  id: z.string(),
+  joins: z
+    .array(
+      z.object({
+        mergeId: z.string(),
+        at: z.iso.datetime(),
+        into: z.string().describe("The ID that it was joined to"),
+        type: z
+          .string()
+          .nullable()
+          .describe("Of the identifier that joined them. Null for a pair."),
+        value: z.string().nullable(),
+      }),
+    )
+    .describe("The merges that joined this ID to another"),
+  ...holdingsSchema.shape,
+});
+export type UserPart = z.infer<typeof partSchema>;
+
 export const userProfileSchema = z
   .object({
-    id: z.string(),
-    tags: z.array(
-      z.object({
-        key: z.string(),
-        name: z.string(),
-        values: z
-          .array(
-            z.object({
-              value: z.string(),
-              label: z.string().optional(),
-              dimensions: z.record(z.string(), z.string()).optional(),
-            }),
-          )
-          .describe(`The first ${MOST_VALUES_SHOWN}`),
-        total: z.int(),
-      }),
-    ),
-    identifiers: z.array(
-      z.object({
-        type: z.string(),
-        name: z.string(),
-        values: z.array(z.string()).describe(`The first ${MOST_VALUES_SHOWN}, as received`),
-        total: z.int(),
-      }),
-    ),
+    id: z.string().describe("Of a merged user: the surviving ID, whichever was asked for"),
+    ...holdingsSchema.shape,
+    parts: z
+      .array(partSchema)
+      .describe("Of a merged user: each ID with its own values, the surviving one first"),
     masked: z.boolean().describe("Identifiers are masked without the scope `identifiers:read`"),
     audiences: z.array(namedAudienceSchema.extend({ archived: z.boolean() })),
     undecided: z

@@ -23,7 +23,8 @@ ALTER TABLE "IdentifierLayer" ADD COLUMN     "screenedFor" INTEGER,
 ADD COLUMN     "small" TEXT;
 
 -- AlterTable
-ALTER TABLE "ImportUndo" ADD COLUMN     "named" INTEGER;
+ALTER TABLE "ImportUndo" ADD COLUMN     "named" INTEGER,
+ADD COLUMN     "ownBatch" INTEGER;
 
 -- AlterTable
 ALTER TABLE "Package" ADD COLUMN     "optOutState" TEXT;
@@ -43,13 +44,15 @@ ALTER TABLE "Tag" ADD COLUMN     "inputIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[]
 ADD COLUMN     "order" TEXT[] DEFAULT ARRAY[]::TEXT[],
 ADD COLUMN     "originIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
 ADD COLUMN     "personalMark" BOOLEAN,
-ADD COLUMN     "repeatedIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[];
+ADD COLUMN     "repeatedIds" INTEGER[] DEFAULT ARRAY[]::INTEGER[],
+ADD COLUMN     "whenMerged" TEXT NOT NULL DEFAULT 'survivor';
 
 -- AlterTable
 ALTER TABLE "TagLayer" ADD COLUMN     "small" TEXT;
 
 -- AlterTable
 ALTER TABLE "Workspace" ADD COLUMN     "formerEventBatches" INTEGER NOT NULL DEFAULT 0,
+ADD COLUMN     "grouping" JSONB,
 ADD COLUMN     "pausedAt" TIMESTAMPTZ(3),
 ADD COLUMN     "screenedCodeEnd" BIGINT NOT NULL DEFAULT 0,
 ADD COLUMN     "screenedFor" INTEGER NOT NULL DEFAULT 0,
@@ -84,6 +87,71 @@ CREATE TABLE "TagDayLayer" (
     "versionId" INTEGER NOT NULL,
 
     CONSTRAINT "TagDayLayer_pkey" PRIMARY KEY ("dayId","versionId")
+);
+
+-- CreateTable
+CREATE TABLE "Merge" (
+    "id" TEXT NOT NULL,
+    "batch" INTEGER NOT NULL,
+    "kind" TEXT NOT NULL,
+    "by" TEXT[],
+    "fileName" TEXT,
+    "users" INTEGER NOT NULL,
+    "jobId" TEXT,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "undoneBy" TEXT,
+    "undoneAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Merge_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "MergeReport" (
+    "jobId" TEXT NOT NULL,
+    "isRule" BOOLEAN NOT NULL,
+    "content" JSONB NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "MergeReport_pkey" PRIMARY KEY ("jobId")
+);
+
+-- CreateTable
+CREATE TABLE "IdentityRule" (
+    "id" INTEGER NOT NULL DEFAULT 1,
+    "by" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "mostSharing" INTEGER NOT NULL DEFAULT 5,
+    "largestGroup" INTEGER NOT NULL DEFAULT 20,
+    "stamp" TEXT,
+    "ranAt" TIMESTAMPTZ(3),
+    "tookMs" INTEGER NOT NULL DEFAULT 0,
+
+    CONSTRAINT "IdentityRule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "BlockedValue" (
+    "id" SERIAL NOT NULL,
+    "type" TEXT NOT NULL,
+    "digests" TEXT[],
+    "hint" TEXT NOT NULL,
+    "note" TEXT NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "BlockedValue_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "DifferentUsers" (
+    "id" SERIAL NOT NULL,
+    "low" BIGINT NOT NULL,
+    "high" BIGINT NOT NULL,
+    "note" TEXT NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "DifferentUsers_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -177,6 +245,15 @@ CREATE INDEX "TagDay_tagId_day_idx" ON "TagDay"("tagId", "day");
 
 -- CreateIndex
 CREATE INDEX "TagDayLayer_tagId_versionId_idx" ON "TagDayLayer"("tagId", "versionId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Merge_batch_key" ON "Merge"("batch");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Merge_jobId_key" ON "Merge"("jobId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "DifferentUsers_low_high_key" ON "DifferentUsers"("low", "high");
 
 -- CreateIndex
 CREATE INDEX "Trim_packageId_idx" ON "Trim"("packageId");

@@ -99,15 +99,15 @@ export async function assignArms(
 ): Promise<Assignment> {
   const { sets } = run;
   const known = delivery.assignments ? storedSetOf(delivery.assignments) : undefined;
-  const newcomers = sets.except(
-    sets.stored(snapshot.members),
-    known ? sets.stored(known) : sets.nobody,
-  );
+  const newcomers = sets.except(sets.stored(snapshot.members), await run.kept(known));
   const [count = 0] = await run.count(newcomers);
   const all = count > 0 ? await writeAssignments(run, delivery, newcomers) : undefined;
   if (all) await run.requireComplete(all.users, count + (known?.users ?? 0));
 
-  const arms: (DeliveryWithArms["arms"][number] & { members: StoredSet | null })[] = [];
+  const arms: (DeliveryWithArms["arms"][number] & {
+    members: StoredSet | null;
+    assigned: SetNode;
+  })[] = [];
   for (const arm of delivery.arms) {
     const members = all
       ? await run.storeCodes(
@@ -115,14 +115,10 @@ export async function assignArms(
           sql`${assignmentsTable(all.allocation)} WHERE arm = ${arm.position}`,
         )
       : arm.audience.members && storedSetOf(arm.audience.members);
-    arms.push({ ...arm, members });
+    arms.push({ ...arm, members, assigned: await run.kept(members) });
   }
   return {
-    arms: arms.map(({ audienceId, holdout, members }) => ({
-      audienceId,
-      holdout,
-      assigned: members ? sets.kept(members) : sets.nobody,
-    })),
+    arms: arms.map(({ audienceId, holdout, assigned }) => ({ audienceId, holdout, assigned })),
     async keep(transaction) {
       if (!all) return;
       await keepAllocation(transaction, all.allocation, all.users);

@@ -1,5 +1,6 @@
 import { countSets } from "#engine/counts/count";
 import { SetBuilder } from "#engine/rules/sets";
+import { readKept } from "#engine/searches/kept";
 import { type Actor, requireScope } from "#kernel/actor/actor";
 import { type Catalog, storedSetOf } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
@@ -155,9 +156,10 @@ export async function readDelivery(
   const [summary] = (await toSummaries(stores, catalog, [row])) as [Summary];
 
   const sets = new SetBuilder(catalog.workspace.everyone);
-  const latest = row.snapshot ? sets.kept(storedSetOf(row.snapshot.allocation)) : sets.nobody;
-  const assigned = row.arms.map(({ audience: { members } }) =>
-    members ? sets.kept(storedSetOf(members)) : sets.nobody,
+  const reader = { stores, catalog, sets, options: {} };
+  const latest = await readKept(reader, row.snapshot && storedSetOf(row.snapshot.allocation));
+  const assigned = await Promise.all(
+    row.arms.map(({ audience: { members } }) => readKept(reader, members && storedSetOf(members))),
   );
   const counts = await countSets(
     stores,

@@ -53,6 +53,8 @@ export async function isUpToDate(run: Run, delivery: DeliveryToRun): Promise<boo
   if (!snapshot || schedule?.stamp !== (await stampOfDelivery(stores.db, catalog, delivery, now)))
     return false;
   const members = await run.plan(catalog.requireAudience(audienceId).rule);
-  const [gone] = await run.count(sets.except(sets.kept(storedSetOf(snapshot.allocation)), members));
+  const [gone] = await run.count(
+    sets.except(await run.kept(storedSetOf(snapshot.allocation)), members),
+  );
   return gone === 0;
 }

@@ -44,7 +44,7 @@ export function buildPackage(
   commit: Commit,
 ): Promise<BuildResult> {
   return withRun(context, async (run) => {
-    const { sets, catalog, stores } = run;
+    const { catalog, stores } = run;
     const where = { id: packageId };
     const row = await stores.db.package.findUnique({ where, include: WITH_SOURCES });
     if (!row) throw new CorralError("package.notFound");
@@ -62,7 +62,7 @@ export function buildPackage(
       throw new CorralError("audience.notFound", { audience: row.audienceName });
     }
 
-    const contents = contentsOf(sets, row, snapshot, behind);
+    const contents = await contentsOf(run, row, snapshot, behind);
     const { format } = contents;
     // An erasure builds packages again, and must not be stopped by a rule that has broken since.
     const above =

@@ -1,4 +1,4 @@
-import type { SetBuilder } from "#engine/rules/sets";
+import type { Run } from "#engine/layers/run";
 import { type StoredSet, storedSetOf } from "#kernel/catalog/catalog";
 import type { Prisma } from "#platform/db/generated/client";
 import { formatSchema } from "#shared/packages";
@@ -14,20 +14,21 @@ export const WITH_SOURCES = {
 export type PackageWithSources = Prisma.PackageGetPayload<{ include: typeof WITH_SOURCES }>;
 
 /** What the package takes from its snapshot. */
-export function contentsOf(
-  sets: SetBuilder,
+export async function contentsOf(
+  run: Run,
   { format, output }: PackageWithSources,
   snapshot: StoredSet,
   behind: HoldoutsBehind,
-): Contents {
-  const arms = output?.delivery.arms.map(({ audienceId, holdout, audience }) => ({
+): Promise<Contents> {
+  const reading = (output?.delivery.arms ?? []).map(async ({ audienceId, holdout, audience }) => ({
     audienceId,
     holdout,
-    assigned: audience.members ? sets.kept(storedSetOf(audience.members)) : sets.nobody,
+    assigned: await run.kept(audience.members && storedSetOf(audience.members)),
   }));
+  const arms = await Promise.all(reading);
   return {
     format: formatSchema.parse(format),
-    ...armSets(sets, sets.kept(snapshot), arms ?? [], output?.arms ?? []),
+    ...armSets(run.sets, await run.kept(snapshot), arms, output?.arms ?? []),
     behind,
   };
 }

@@ -4,6 +4,11 @@ import { selectIdentifiers } from "#engine/identifiers/select";
 import type { Run } from "#engine/layers/run";
 import { compileMembers } from "#engine/rules/compile";
 import type { SetNode } from "#engine/rules/sets";
+import { settleTags } from "#ingest/identity/upkeep";
+import { findUnsettled } from "#ingest/parts/policies";
+import { stakesOn } from "#ingest/withdrawals/stakes";
+import { unattended } from "#kernel/jobs/context";
+import { Overtaken } from "#kernel/jobs/overtaken";
 import { COMMITTED } from "#library/suppression/list";
 import { findSuppressed } from "#library/suppression/users";
 import { type Sql, sql } from "#platform/warehouse/sql";
@@ -75,7 +80,12 @@ export async function findOptOuts(
   members: SetNode,
   removed: SetNode = run.sets.nobody,
 ): Promise<OptOuts> {
-  const { sets } = run;
+  const { sets, catalog } = run;
+  // Until then, a merged user might pass a new consent rule that one of their parts refuses.
+  if (findUnsettled(catalog).some(({ key }) => stakesOn(catalog, key).length > 0)) {
+    await settleTags(unattended(run.stores, run.signal));
+    throw new Overtaken();
+  }
   const listed = await findSuppressed(run);
   const barred = sets.or([listed, sets.not(await findConsenting(run, format))]);
   const parts = [

@@ -30,7 +30,7 @@ async function findBlocked(run: Run, users: SetNode): Promise<[string, SetNode][
     blocked.push([withoutConsent(preset), sets.not(consenting)]);
   }
   for (const { id, holdoutOf } of catalog.audiences) {
-    if (holdoutOf === id) blocked.push([heldOutIn(id), assignedTo(run, id)]);
+    if (holdoutOf === id) blocked.push([heldOutIn(id), await assignedTo(run, id)]);
   }
   return blocked.map(([reason, set]) => [reason, sets.and([users, set])]);
 }

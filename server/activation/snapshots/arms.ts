@@ -53,10 +53,15 @@ export function armSets(
   arms: readonly { audienceId: string; holdout: boolean; assigned: SetNode }[],
   positions: readonly number[],
 ): { members: SetNode; heldOut: Holdouts } {
-  const chosen = arms.flatMap(({ assigned }, position) =>
-    positions.includes(position) ? assigned : [],
-  );
   const holdouts = arms.filter(({ holdout }) => holdout);
+  // A merged user may be in several arms. A holdout then wins, and otherwise the first.
+  const takenFrom = (position: number): SetNode[] =>
+    sets.absorbed === sets.nobody
+      ? []
+      : [...holdouts, ...arms.slice(0, position)].map(({ assigned }) => assigned);
+  const chosen = arms.flatMap(({ assigned }, position) =>
+    positions.includes(position) ? sets.except(assigned, sets.or(takenFrom(position))) : [],
+  );
   return {
     members: arms.length === 0 ? snapshot : sets.and([snapshot, sets.or(chosen)]),
     heldOut: {

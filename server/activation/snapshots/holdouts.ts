@@ -20,9 +20,12 @@ export interface HoldoutsBehind {
   readonly chosenHoldoutIds: readonly string[];
 }
 
-export function assignedTo({ catalog, sets }: Run, audienceId: string): SetNode {
-  const members = catalog.findAudience(audienceId)?.members;
-  return members ? sets.kept(members) : sets.nobody;
+export function assignedTo(run: Run, audienceId: string): Promise<SetNode> {
+  return run.kept(run.catalog.findAudience(audienceId)?.members);
+}
+
+function assignedToEach(run: Run, audienceIds: readonly string[]): Promise<SetNode[]> {
+  return Promise.all(audienceIds.map((id) => assignedTo(run, id)));
 }
 
 /**
@@ -37,9 +40,8 @@ export async function findHoldoutsBehind(
   const { catalog, sets } = run;
   const { holdoutIds, wanted } = holdoutsOfRules(catalog, rules, ownId);
   const members = wanted.length > 0 ? await Promise.all(rules.map((rule) => run.plan(rule))) : [];
-  const takenIn = await run.count(
-    ...wanted.map((id) => sets.and([...members, assignedTo(run, id)])),
-  );
+  const holdouts = await assignedToEach(run, wanted);
+  const takenIn = await run.count(...holdouts.map((users) => sets.and([...members, users])));
   return {
     holdoutIds,
     chosenHoldoutIds: wanted.filter((_, index) => takenIn[index]),
@@ -60,19 +62,19 @@ export async function leaveOutHoldouts(
   const ids = behind.holdoutIds.filter((id) => !own.ids.includes(id));
   if (ids.length === 0) return { members: contents.members, heldOut: own, warnings: [] };
   const { sets } = run;
-  const usersOf = (holdouts: readonly string[]): SetNode =>
-    sets.or(holdouts.map((id) => assignedTo(run, id)));
-  const unwanted = usersOf(ids.filter((id) => !behind.chosenHoldoutIds.includes(id)));
+  const heldOut = sets.or(await assignedToEach(run, ids));
+  const unchosen = ids.filter((id) => !behind.chosenHoldoutIds.includes(id));
+  const unwanted = sets.or(await assignedToEach(run, unchosen));
   const members = sets.except(contents.members, unwanted);
   const [leftOut = 0, sent = 0] = await run.count(
     sets.and([contents.members, unwanted]),
-    sets.and([members, usersOf(ids)]),
+    sets.and([members, heldOut]),
   );
   return {
     members,
     heldOut: {
       ids: [...own.ids, ...ids],
-      users: sets.or([own.users, sets.except(usersOf(ids), members)]),
+      users: sets.or([own.users, sets.except(heldOut, members)]),
     },
     warnings: [
       ...(leftOut > 0 ? [notice("package.leftOutHeldOut", { count: leftOut })] : []),

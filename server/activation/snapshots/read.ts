@@ -1,5 +1,6 @@
 import { countInEngine } from "#engine/counts/evaluate";
 import { SetBuilder } from "#engine/rules/sets";
+import { readKept } from "#engine/searches/kept";
 import { type Catalog, storedSetOf } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import type { Prisma } from "#platform/db/generated/client";
@@ -20,20 +21,19 @@ export function deliveryIdOf({ series, audienceId }: SnapshotRow): string | null
 }
 
 async function countMembers(
-  { warehouse }: Stores,
-  { workspace }: Catalog,
+  stores: Stores,
+  catalog: Catalog,
   rows: readonly SnapshotRow[],
 ): Promise<number[]> {
+  const { workspace } = catalog;
   const stored = rows.map(({ allocation }) => storedSetOf(allocation));
   const { erased, hasShrunk } = workspace.everyone;
   if (!erased && !hasShrunk) return stored.map(({ users }) => users);
   const sets = new SetBuilder(workspace.everyone);
-  return countInEngine(
-    warehouse,
-    stored.map((set) => sets.kept(set)),
-    workspace.codeEnd,
-    {},
-  );
+  const members = [];
+  for (const set of stored)
+    members.push(await readKept({ stores, catalog, sets, options: {} }, set));
+  return countInEngine(stores.warehouse, members, workspace.codeEnd, {});
 }
 
 export async function toSnapshots(

@@ -37,9 +37,9 @@ export const saveSnapshotJob = defineJob({
       tagIds: row.tagIds,
       holdoutIds: holdoutsToKeep(row),
       origin: { type: "snapshot", snapshotId: id, part, takenAt: row.createdAt.toISOString() },
-      choose(sets) {
-        const now = sets.kept(storedSetOf(row.allocation));
-        const before = previous ? sets.kept(previous) : sets.nobody;
+      async choose(sets, _, kept) {
+        const now = await kept(storedSetOf(row.allocation));
+        const before = await kept(previous);
         return part === "exited" ? sets.except(before, now) : sets.except(now, before);
       },
       extra: {},

@@ -33,7 +33,7 @@ export async function findRecent(
       FROM exposures WHERE edition IN ${among("UInt32", editions)} GROUP BY bucket`,
     run.options,
   );
-  return run.sets.stored(await measureSet(warehouse, allocation, run.options));
+  return run.kept(await measureSet(warehouse, allocation, run.options));
 }
 
 /** Stores the `limit` members who drew the lowest numbers. There must be more members than that. */

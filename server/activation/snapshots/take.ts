@@ -61,7 +61,7 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
   await run.requireComplete(members.users, expected);
 
   const now = sets.stored(members);
-  const before = previous ? sets.kept(previous) : sets.nobody;
+  const before = await run.kept(previous);
   const [entered = null, exited = null] = series
     ? await run.count(sets.except(now, before), sets.except(before, now))
     : [];

@@ -7,9 +7,9 @@ import { type Storage, type StoragePart, storagePartSchema } from "#shared/opera
 /** The first match counts. */
 const TABLE_PARTS: readonly (readonly [RegExp, StoragePart])[] = [
   [/^scratch_/, "scratch"],
-  [/^(segment_|blocks_|small_layers$)/, "users"],
+  [/^(segment_|blocks_|small_layers$|own_values$)/, "users"],
   [/^(bitmaps|postings|tag_values|value_totals)$/, "indexes"],
-  [/^dictionary$/, "dictionary"],
+  [/^(dictionary$|parts_|links_)/, "dictionary"],
   [/event/, "events"],
   [/^(lines_|assignments_|exposures$)/, "deliveries"],
   [/^(suppressed|erased|withheld|purged|consent)_/, "privacy"],

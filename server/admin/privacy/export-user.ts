@@ -1,5 +1,6 @@
-import { uniqBy } from "es-toolkit";
+import { flatMapAsync, uniqBy } from "es-toolkit";
 import { withRun } from "#engine/layers/run";
+import { readPersons } from "#engine/persons/persons";
 import { listAnonymousIds, readEventsOf } from "#ingest/events/user-events";
 import { listFeatures } from "#insight/metrics/privacy";
 import { type Actor, requireScope } from "#kernel/actor/actor";
@@ -13,13 +14,13 @@ import { readProfile } from "#library/users/profile";
 import { Cells } from "#library/users/rows";
 import { requireCode } from "#library/users/user";
 import { assignmentsTable } from "#platform/warehouse/schema";
-import { sql } from "#platform/warehouse/sql";
+import { among, array, sql } from "#platform/warehouse/sql";
 import { formatSchema } from "#shared/packages";
 import type { UserExport } from "#shared/privacy";
 
 async function listEntries(
   { db, warehouse }: Stores,
-  code: number,
+  codes: readonly number[],
 ): Promise<UserExport["deliveries"]> {
   const entries: UserExport["deliveries"] = [];
   for (const { name, assignmentsId, arms } of await db.delivery.findMany({
@@ -27,21 +28,26 @@ async function listEntries(
     orderBy: { createdAt: "asc" },
   })) {
     if (assignmentsId === null) continue;
-    const [row] = await warehouse.rowsOfEveryShard<{ arm: number; seconds: number }>(
-      sql`SELECT arm, toUnixTimestamp(entered) AS seconds FROM ${assignmentsTable(assignmentsId)} WHERE code = ${code}`,
+    const rows = await warehouse.rowsOfEveryShard<{ arm: number; seconds: number }>(
+      sql`SELECT arm, toUnixTimestamp(entered) AS seconds FROM ${assignmentsTable(assignmentsId)}
+        WHERE code IN ${among("UInt32", codes)}`,
     );
-    const arm = arms.find(({ position }) => position === row?.arm)?.name ?? null;
-    if (row) entries.push({ name, arm, enteredAt: new Date(row.seconds * 1000).toISOString() });
+    for (const row of rows) {
+      const arm = arms.find(({ position }) => position === row.arm)?.name ?? null;
+      entries.push({ name, arm, enteredAt: new Date(row.seconds * 1000).toISOString() });
+    }
   }
   return entries;
 }
 
 async function listExposures(
   { db, warehouse }: Stores,
-  code: number,
+  codes: readonly number[],
 ): Promise<UserExport["packages"]> {
+  const buckets = codes.map((code) => code >>> warehouse.buckets.shift);
   const rows = await warehouse.rowsOfEveryShard<{ edition: number }>(
-    sql`SELECT edition FROM exposures WHERE bucket = ${code >>> warehouse.buckets.shift} AND bitmapContains(members, ${code})`,
+    sql`SELECT edition FROM exposures 
+      WHERE bucket IN ${among("UInt32", buckets)} AND bitmapHasAny(members, bitmapBuild(${array("UInt32", codes)}))`,
   );
   const exposures = await db.exposure.findMany({
     where: { edition: { in: rows.map(({ edition }) => edition) } },
@@ -83,15 +89,20 @@ export async function exportUser(
   const catalog = await stores.catalog.read();
   const code = await requireCode(warehouse, catalog, id, { signal });
   const events = await readEventsOf(warehouse, catalog, code, {}, { signal });
-  const pastValues = await listPastValues(warehouse, catalog, code, { signal });
-  const anonymousIds = await listAnonymousIds(warehouse, catalog, code);
+  const parts = (await readPersons(warehouse, catalog.workspace)).partsOf(code);
+  const pastValues = await flatMapAsync(
+    parts,
+    (part) => listPastValues(warehouse, catalog, part, { signal }),
+    { concurrency: 1 },
+  );
+  const anonymousIds = await listAnonymousIds(warehouse, catalog, parts);
   const features = await listFeatures(stores, id, signal);
   const suppressed = await withRun(unattended(stores, signal), async (run) => {
     const set = await findSuppressed(run);
     return (await setsHolding(warehouse, code, new Cells([]), [set], run.options)).has(set);
   });
-  const deliveries = await listEntries(stores, code);
-  const packages = await listExposures(stores, code);
+  const deliveries = await listEntries(stores, parts);
+  const packages = await listExposures(stores, parts);
   await recordAudit(stores.db, actor, {
     action: "user.export",
     subjectId: id,

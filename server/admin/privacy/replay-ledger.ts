@@ -1,9 +1,11 @@
 // Brings a restored workspace up to date with the erasures and opt-outs that came after its backup.
+
 import { Readable } from "node:stream";
 import { keyedHasher } from "#engine/dictionary/hashes";
 import { type Run, withRun } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { isMember } from "#engine/rules/membership";
+import { withAllParts } from "#engine/searches/kept";
 import { deleteErasedFeatures } from "#insight/metrics/privacy";
 import { systemActor } from "#kernel/actor/actor";
 import { changeCatalog } from "#kernel/catalog/change";
@@ -122,7 +124,7 @@ async function selectWithdrawn(
     (error: unknown) => (isRefusal(error) ? run.sets.everyone : Promise.reject(error)),
   );
   const hashOf = await keyedHasher(db);
-  const ids = sql`SELECT id FROM dictionary WHERE ${isMember(consenting, warehouse.buckets)}`;
+  const ids = sql`SELECT id FROM dictionary WHERE ${isMember(await withAllParts(run, consenting), warehouse.buckets)}`;
   return sql`SELECT concat(SHA256(id), '') AS user FROM ${warehouse.gathered(ids)}
     WHERE lower(hex(${hashOf(raw("id"))})) IN (
       SELECT cells[1] FROM ${rows} WHERE ${isOf(own, "withdraw", "regain")}

@@ -22,6 +22,8 @@ interface CountOptions {
   signal?: AbortSignal | undefined;
   /** Sizes by set key, which are not counted again. */
   known?: ReadonlyMap<string, number>;
+  /** For layers that are not published, which are not worth loading into memory. */
+  isOnShards?: boolean;
 }
 
 /** By SQL. It refuses to answer from shards that have lost data, so a caller may go on to read them. */
@@ -66,12 +68,13 @@ async function countTogether(
   audiences: readonly CatalogAudience[],
   options: CountOptions,
 ): Promise<Measurement[]> {
-  const { signal, known } = options;
+  const { signal, known, isOnShards } = options;
   try {
     const roots = audiences.map(({ rule }) => rule.root);
     const { sets, toSet } = await planRules(stores, catalog, roots, whileWaiting(signal));
     const unknown = roots.map(toSet).filter(({ key }) => !known?.has(key));
-    const counts = await countSets(stores, catalog, sets.everyone, unknown, signal);
+    const countAll = isOnShards ? countOnShards : countSets;
+    const counts = await countAll(stores, catalog, sets.everyone, unknown, signal);
     return audiences.map((audience) => {
       const set = toSet(audience.rule.root);
       const count = known?.get(set.key) ?? counts[unknown.indexOf(set)] ?? 0;

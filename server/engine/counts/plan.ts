@@ -11,6 +11,7 @@ import { type Resolution, resolveRules } from "../rules/resolve";
 import { SetBuilder, type SetNode } from "../rules/sets";
 import { findFirst } from "../searches/first";
 import { findIdentified } from "../searches/identified";
+import { readKept } from "../searches/kept";
 import { findSharing } from "../searches/sharing";
 import { fetchMembers } from "./fetch-members";
 import { locate } from "./locate";
@@ -76,6 +77,8 @@ export async function planResolved(
   const toSet = normaliser(sets, resolution, locations, workedOut);
   const membersOf = (set: SetNode): Promise<Bitmap> => fetchMembers(stores, catalog, set, options);
   const search = { stores, catalog, sets, options, membersOf };
+  for (const [node, { members }] of resolution.audiences)
+    if (members) workedOut.set(node, await readKept(search, members));
   for (const [node, condition] of resolution.identifiers)
     workedOut.set(node, await findIdentified(search, condition));
   for (const [node, comparing] of resolution.comparings) {

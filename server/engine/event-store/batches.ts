@@ -108,6 +108,9 @@ export async function withBatch<Result>(
   const stopRenewing = lease.keep(db, (leaseUntil) =>
     db.eventBatch.updateMany({ where: own, data: { leaseUntil } }),
   );
+  const abandon = (): Promise<unknown> =>
+    db.eventBatch.updateMany({ where: own, data: { abandoned: true } }).catch(warn);
+  let isCommitted = false;
   try {
     await awaitEarlierBatches(db, number, waitsFor, signal);
     const result = await work({
@@ -115,12 +118,14 @@ export async function withBatch<Result>(
       async commit(transaction) {
         const { count } = await transaction.eventBatch.deleteMany({ where: own });
         if (count === 0) throw new CorralError("version.expired");
+        isCommitted = true;
       },
     });
     if (kind === "hold") await db.eventBatch.deleteMany({ where: { number } }).catch(warn);
+    else if (!isCommitted) await abandon();
     return result;
   } catch (error) {
-    await db.eventBatch.updateMany({ where: own, data: { abandoned: true } }).catch(warn);
+    await abandon();
     throw error;
   } finally {
     stopRenewing();
@@ -149,7 +154,7 @@ export async function cleanBatches({ db, warehouse }: BatchStores, now: Date): P
   const written = array("UInt32", numbers);
   for (const table of numbers.length > 0 ? BATCHED_TABLES : []) {
     await warehouse.runOnEveryShard(
-      sql`ALTER TABLE ${raw(table)} DELETE WHERE batch IN ${written} OR generation IN ${written}`,
+      sql`ALTER TABLE ${raw(table)} DELETE WHERE batch IN ${written} OR generation IN ${written} OR mirror IN ${written}`,
       { settings: { mutations_sync: 1 } },
     );
   }

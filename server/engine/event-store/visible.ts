@@ -5,9 +5,9 @@ import { allOf, isCommitted } from "../rules/conditions/event-sql";
 import { isMember } from "../rules/membership";
 import { SetBuilder } from "../rules/sets";
 
-/** The rows of `events` that count: committed, and not an erased user's. For a statement on each shard. */
+/** The rows of `events` that count: committed, and neither an erased user's nor an absorbed part's. For a statement on each shard. */
 export function isVisible({ buckets }: Warehouse, { workspace }: Catalog): Sql {
   const sets = new SetBuilder(workspace.everyone);
-  const erased = sets.erased === sets.nobody ? [] : [sql`NOT ${isMember(sets.erased, buckets)}`];
-  return allOf([isCommitted(workspace.events), ...erased]);
+  const present = sets.gone === sets.nobody ? [] : [sql`NOT ${isMember(sets.gone, buckets)}`];
+  return allOf([isCommitted(workspace.events), ...present]);
 }

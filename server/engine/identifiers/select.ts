@@ -55,6 +55,18 @@ export function selectIdentifiers(
   buckets: Buckets,
   test?: (received: Sql, canonical: Sql) => Sql,
 ): Sql {
+  return sql`SELECT * FROM (${selectWithPlaceholders(type, sets, users, buckets, test)})
+    WHERE ${reachesSomeone(raw("received"), type.hash)}`;
+}
+
+/** As `selectIdentifiers`, with those that reach nobody. */
+export function selectWithPlaceholders(
+  type: CatalogIdentifierType,
+  sets: SetBuilder,
+  users: SetNode,
+  buckets: Buckets,
+  test?: (received: Sql, canonical: Sql) => Sql,
+): Sql {
   const [stored, received, international] = [raw("stored"), raw("received"), raw("international")];
   const isPhone = type.form === "phone";
   const isClean = type.key === "email" ? isBareAddress(stored) : isScrubbed(stored);
@@ -75,7 +87,7 @@ export function selectIdentifiers(
         SELECT code, stored, ${cleanIdentifier(type, stored)} AS received${isPhone ? sql`, international` : sql``}
         FROM (SELECT * FROM ${layerRows(layer)} ${narrowed} ${isMemberIn(sets, layer, shown, buckets)})
         ARRAY JOIN ${column} AS stored${isPhone ? sql`, ${column}_canonical AS international` : sql``}
-      ) WHERE ${reachesSomeone(received, type.hash)}`;
+      )`;
   });
   return unionAll(selects);
 }

@@ -3,6 +3,7 @@ import type { CatalogIdentifierType, Layer } from "#kernel/catalog/catalog";
 import { fieldColumn, layerRows, NUMBER_TYPE } from "#platform/warehouse/schema";
 import { among, array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { DIMENSION_SEPARATOR } from "#shared/dimensions";
+import { selectOwn } from "../persons/own-values";
 import { overriddenIn, touchedBy } from "../rules/layers";
 import { isOutside } from "../rules/membership";
 import { SetBuilder, type SetNode } from "../rules/sets";
@@ -15,6 +16,8 @@ export interface Holding {
   readonly field: number;
   readonly layers: readonly Layer[];
   readonly type?: CatalogIdentifierType;
+  /** If set, the parts of merged users have their own values in it, and not those of the layers. */
+  readonly ownerNumber?: number | undefined;
 }
 
 export const ASSIGNMENT_COLUMNS = sql`code UInt32, field UInt32, number ${raw(NUMBER_TYPE)}, key String, label String`;
@@ -35,9 +38,10 @@ function selectHeld(bench: Workbench, holdings: readonly Holding[], users: Sql):
   const selects: Sql[] = [];
   // Tags that were loaded together are read together.
   const groups = new Map<string, { isWanted: Sql; layers: Layer[]; fields: [number, number][] }>();
-  for (const { field, layers, type } of holdings) {
+  for (const { field, layers, type, ownerNumber } of holdings) {
     for (const layer of layers) {
-      const overridden = overriddenIn(sets, layers, layer);
+      const later = overriddenIn(sets, layers, layer);
+      const overridden = ownerNumber === undefined ? later : sets.or([later, sets.grouped]);
       const isWanted = sql`${users} AND ${isOutside(sets, overridden, warehouse.buckets)}`;
       if (type) {
         const column = fieldColumn(layer.field);
@@ -74,7 +78,22 @@ function selectHeld(bench: Workbench, holdings: readonly Holding[], users: Sql):
         WHERE version = ${allocation} AND field IN ${sources}
       ) AS named USING (source, ordinal)`);
   }
-  return selects;
+  const owned = holdings.filter(({ ownerNumber }) => ownerNumber !== undefined);
+  if (owned.length === 0 || sets.grouped === sets.nobody) return selects;
+  const isWanted = sql`${users} AND ${isOutside(sets, sets.erased, warehouse.buckets)}`;
+  return [...selects, selectOwnValues(bench, owned, isWanted)];
+}
+
+function selectOwnValues(
+  { stores, catalog }: Workbench,
+  holdings: readonly Holding[],
+  users: Sql,
+): Sql {
+  const owners = holdings.map(({ ownerNumber = 0 }) => ownerNumber);
+  const fields = holdings.map(({ field }) => field);
+  return sql`SELECT code, ${array("UInt32", fields)}[indexOf(${array("Int32", owners)}, owner)] AS field,
+      CAST(cell.1, '${raw(NUMBER_TYPE)}') AS number, cell.2 AS key, cell.3 AS label
+    FROM ${stores.warehouse.gathered(selectOwn(catalog, owners, users))} ARRAY JOIN cells AS cell`;
 }
 
 /** The users for whom the two stacks of layers may differ. */
@@ -127,12 +146,16 @@ export function isListedIn(table: Sql): Sql {
 const ROWS_PER_STATEMENT = 4_000_000;
 
 /** Tests of `code` that cut the table into parts which fit in memory. */
-export async function slicesOf(bench: Workbench, table: Sql): Promise<Sql[]> {
+export async function slicesOf(
+  bench: Workbench,
+  table: Sql,
+  rowsPerSlice = ROWS_PER_STATEMENT,
+): Promise<Sql[]> {
   const { rows, end } = await bench.row<{ rows: number; end: number }>(
     sql`SELECT count() AS rows, toUInt64(max(code)) + 1 AS end FROM ${table}`,
   );
   if (rows === 0) return [];
   return bench.stores.warehouse.buckets
-    .chunks(end, (ROWS_PER_STATEMENT * end) / rows)
+    .chunks(end, (rowsPerSlice * end) / rows)
     .map(({ from, to }) => sql`code >= ${from} AND code < ${to}`);
 }

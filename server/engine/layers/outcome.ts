@@ -12,6 +12,7 @@ import type { SmallCell } from "#platform/warehouse/schema";
 import type { Sql } from "#platform/warehouse/sql";
 import type { Tag, TagKind } from "#shared/tags";
 import { countInEngine, storeSet } from "../counts/evaluate";
+import type { Batch } from "../event-store/batches";
 import { throughLayers, touchedBy, withAnyValue } from "../rules/layers";
 import { SetBuilder } from "../rules/sets";
 import type { Run } from "./run";
@@ -48,6 +49,15 @@ export interface NewLayer extends StoredSet {
   readonly isSmall?: boolean;
   /** It has no tags, and only adds the users of events that are published with it. */
   readonly isOfEvents?: boolean;
+  /** The batch of those events. */
+  readonly eventBatch?: number;
+}
+
+/** What a load has written for the parts of merged users, beside its layers. */
+export interface PartsChange {
+  readonly batch: Batch;
+  /** By name: the IDs that its new tags must get. */
+  readonly tagIds: ReadonlyMap<string, number>;
 }
 
 /** A second layer, with the same fields, that goes on top of a new one to put back what that must not change. */
@@ -61,6 +71,9 @@ export interface Amendment extends NewLayer {
 export interface Publication {
   readonly newLayer: NewLayer;
   readonly amendment?: Amendment | undefined;
+  readonly parts?: PartsChange | undefined;
+  /** Set for a merge or an undo: the parts that are absorbed afterwards. Its tags keep their source. */
+  readonly absorbed?: StoredSet | undefined;
   /** For a FROM clause: the standing withdrawals that the new layer agrees with. */
   readonly carried?: Sql | undefined;
   /** It only withdraws consents. Its tags keep their source and the time of their last load. */
@@ -77,11 +90,11 @@ export interface Publication {
 }
 
 /** How a load is to be published, whatever it holds. */
-export type Terms = Omit<Publication, "newLayer" | "amendment" | "carried">;
+export type Terms = Omit<Publication, "newLayer" | "amendment" | "carried" | "parts">;
 
 /** What publishing will make true, worked out against one state of the catalog. */
 export interface Outcome {
-  /** It stays the same allocation if nobody is new. */
+  /** It stays the same allocation if nobody comes or goes. */
   readonly everyone: StoredSet;
   /** Whether some of the new layer's users were erased while it was written. */
   readonly holdsErased: boolean;
@@ -108,7 +121,7 @@ export function layersOfAmendment(amendment: NewLayer | undefined, field: number
 export async function foresee(
   run: Run,
   catalog: Catalog,
-  { newLayer, amendment, replace }: Publication,
+  { newLayer, amendment, replace, absorbed: regrouped }: Publication,
 ): Promise<Outcome> {
   const { stores, signal } = run;
   const { warehouse } = stores;
@@ -127,20 +140,26 @@ export async function foresee(
     replace ? sets.nobody : sets.except(touchedBy(sets, layer), sets.stored(newLayer)),
   );
   const kept = sets.notErased(newLayer);
-  const [keptUsers, newcomers = 0, ...remaining] = await countInEngine(
+  const absorbed = regrouped ?? before.merged?.absorbed;
+  const outside = absorbed ? sets.stored(absorbed) : sets.nobody;
+  const changing = [
+    sets.except(sets.except(kept, sets.stored(before)), outside),
+    regrouped ? sets.and([sets.stored(before), outside]) : sets.nobody,
+  ];
+  const [keptUsers, changed = 0, ...remaining] = await countInEngine(
     warehouse,
-    [kept, sets.except(kept, sets.stored(before)), ...leftOver],
+    [kept, sets.or(changing), ...leftOver],
     codeEnd,
     { signal },
   );
   const holdsErased = keptUsers !== newLayer.users;
   const outgoing = new Set(earlier.filter((_, index) => remaining[index] === 0));
   const everyone =
-    newcomers === 0
+    changed === 0
       ? before
       : await storeSet(
           warehouse,
-          sets.merge([sets.stored(before), kept]),
+          sets.except(sets.merge([sets.stored(before), kept]), outside),
           await run.draft("everyone"),
           codeEnd,
           { signal },

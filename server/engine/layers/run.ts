@@ -15,6 +15,7 @@ import { storeSet } from "../counts/evaluate";
 import { planRules } from "../counts/plan";
 import { SetBuilder, type SetNode } from "../rules/sets";
 import { measureSet } from "../rules/stored-sets";
+import { readKept } from "../searches/kept";
 
 /** A write context that holds one catalog. Whatever it allocates or writes and does not commit is removed. */
 export class Run implements WriteContext {
@@ -48,6 +49,11 @@ export class Run implements WriteContext {
   async plan({ root }: RuleContent): Promise<SetNode> {
     const { stores, catalog, options, sets, now } = this;
     return (await planRules(stores, catalog, [root], options, sets, now)).toSet(root);
+  }
+
+  /** The users who are in a stored list, snapshot or arm as things are now. */
+  kept(set: StoredSet | null | undefined): Promise<SetNode> {
+    return readKept(this, set);
   }
 
   count(...sets: SetNode[]): Promise<number[]> {

@@ -14,13 +14,18 @@ export interface Span {
   readonly found: string;
 }
 
-export function touchedBy(sets: SetBuilder, { allocation, touched, holdsErased }: Layer): SetNode {
-  const set = sets.stored({ allocation, users: touched });
-  return holdsErased ? set : sets.asPart(set);
+/** A merge's layer also touches the parts that it absorbs. It gives them no values, so they are in no result. */
+export function touchedBy(sets: SetBuilder, layer: Layer): SetNode {
+  const set = sets.stored({ allocation: layer.allocation, users: layer.touched });
+  return layer.holdsErased || layer.holdsAbsorbed ? set : sets.asPart(set);
 }
 
 function orErased(sets: SetBuilder, layer: Layer, overridden: SetNode): SetNode {
-  return layer.holdsErased ? sets.merge([overridden, sets.erased]) : overridden;
+  const left = [
+    ...(layer.holdsErased ? [sets.erased] : []),
+    ...(layer.holdsAbsorbed ? [sets.absorbed] : []),
+  ];
+  return left.length > 0 ? sets.merge([overridden, ...left]) : overridden;
 }
 
 /** The users for whom the layer does not count: those of the later layers, and the erased. */

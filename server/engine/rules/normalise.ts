@@ -129,7 +129,7 @@ export function normaliser(
         return required(workedOut.get(node));
       case "audience": {
         const { members, rule } = required(resolution.audiences.get(node));
-        return members ? sets.kept(members) : toSet(rule.root);
+        return members ? required(workedOut.get(node)) : toSet(rule.root);
       }
       case "and":
         return sets.and(operandsOf(node).map(toSet));

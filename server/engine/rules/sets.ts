@@ -116,6 +116,10 @@ export class SetBuilder {
   readonly nobody: Leaf;
   readonly everyone: Leaf;
   readonly erased: Leaf;
+  /** The parts of merged users that another part stands for. */
+  readonly absorbed: Leaf;
+  /** All the parts of merged users. */
+  readonly grouped: Leaf;
 
   constructor(everyone: Everyone) {
     this.allocation = everyone.allocation;
@@ -123,6 +127,18 @@ export class SetBuilder {
     this.nobody = this.asPart(this.leaf([], [], 0));
     this.everyone = this.asPart(this.stored(everyone));
     this.erased = everyone.erased ? this.stored(everyone.erased) : this.nobody;
+    this.absorbed = everyone.merged ? this.stored(everyone.merged.absorbed) : this.nobody;
+    this.grouped = everyone.merged ? this.stored(everyone.merged.parts) : this.nobody;
+  }
+
+  /** The code of every ID that stands for a user. */
+  get named(): SetNode {
+    return this.or([this.everyone, this.except(this.absorbed, this.erased)]);
+  }
+
+  /** Those whose rows are still stored, and count for nobody. */
+  get gone(): SetNode {
+    return this.or([this.erased, this.absorbed]);
   }
 
   /** Declares that the set is part of everyone. */
@@ -131,16 +147,25 @@ export class SetBuilder {
     return set;
   }
 
-  /** A stored list, snapshot or arm, without the users who have been erased or rolled back since. */
-  kept(set: StoredSet): SetNode {
+  /**
+   * A stored list, snapshot or arm, without the users who have been erased or rolled back since. `gained` are the
+   * persons who have absorbed some of its members: see `readKept`.
+   */
+  kept(set: StoredSet, gained: SetNode): SetNode {
     if (!this.hasShrunk) return this.notErased(set);
-    return this.asPart(this.and([this.stored(set), this.everyone]));
+    return this.asPart(this.and([this.or([this.stored(set), gained]), this.everyone]));
+  }
+
+  /** The users of a list as it is to be stored: an absorbed part stays itself, so that an undo leaves it the member. */
+  known(set: StoredSet): SetNode {
+    if (!this.hasShrunk) return this.notErased(set);
+    return this.and([this.stored(set), this.named]);
   }
 
   /** Those of a stored set whom a rollback has removed, and who have not come again. */
   rolledBack(set: StoredSet): SetNode {
     if (!this.hasShrunk) return this.nobody;
-    return this.except(this.except(this.stored(set), this.erased), this.everyone);
+    return this.except(this.except(this.stored(set), this.gone), this.everyone);
   }
 
   /** For the users of a layer that is about to be published. */
@@ -178,12 +203,12 @@ export class SetBuilder {
     });
   }
 
-  /** Events stay until a purge, so the erased are taken out here. */
+  /** The erased have events until a purge, and absorbed parts for good, so both are taken out here. */
   fromEvents(events: EventPiece): SetNode {
     const key = this.keyOf("events", [events.key]);
     const { users } = this.everyone;
     const found = this.share({ type: "leaf", key, users, bitmaps: [], postings: [], events });
-    return this.asPart(this.except(found, this.erased));
+    return this.asPart(this.except(found, this.gone));
   }
 
   given(piece: GivenPiece): Leaf {

@@ -56,10 +56,11 @@ export async function listUserEvents(
 export async function listAnonymousIds(
   { home }: Warehouse,
   { workspace }: Catalog,
-  code: number,
+  codes: readonly number[],
 ): Promise<string[]> {
   const rows = await home.rows<{ anonymous: string }>(
-    sql`SELECT anonymous FROM anonymous_links WHERE code = ${code} AND ${isCommitted(workspace.events)} ORDER BY anonymous`,
+    sql`SELECT anonymous FROM anonymous_links
+      WHERE code IN ${among("UInt32", codes)} AND ${isCommitted(workspace.events)} ORDER BY anonymous`,
   );
   return rows.map(({ anonymous }) => anonymous);
 }

@@ -1,7 +1,6 @@
-import { selectIdentifiers } from "#engine/identifiers/select";
+import { selectOwnIdentifiers } from "#engine/identifiers/own";
 import { storesCanonical } from "#engine/layers/table";
 import type { Workbench } from "#engine/layers/workbench";
-import { SetBuilder } from "#engine/rules/sets";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { fieldColumn, layerTable } from "#platform/warehouse/schema";
 import { sql } from "#platform/warehouse/sql";
@@ -13,7 +12,6 @@ export async function keepEarlierIdentifiers(
   { stores: { warehouse }, catalog, allocation, options }: Workbench,
   identifiers: readonly IdentifierField[],
 ): Promise<void> {
-  const sets = new SetBuilder(catalog.workspace.everyone);
   const newLayer = layerTable(allocation);
   for (const { field, type } of identifiers.filter(({ type }) => type.layers.length > 0)) {
     const column = fieldColumn(field);
@@ -21,7 +19,7 @@ export async function keepEarlierIdentifiers(
     await warehouse.runOnEveryShard(
       sql`INSERT INTO ${newLayer} (code, ${column}${isPhone ? sql`, ${column}_canonical` : sql``})
         SELECT DISTINCT code, [stored]${isPhone ? sql`, [canonical]` : sql``}
-        FROM (${selectIdentifiers(type, sets, sets.everyone, warehouse.buckets)})
+        FROM (${selectOwnIdentifiers(catalog, type, warehouse.buckets)})
         WHERE bitmapContains((SELECT groupBitmapState(code) FROM ${newLayer}), code)
           AND (code, stored) NOT IN (SELECT code, arrayJoin(${column}) FROM ${newLayer})`,
       options,

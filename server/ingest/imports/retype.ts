@@ -2,8 +2,9 @@
 import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { ordinalList } from "#engine/layers/table";
+import { ownerOf, selectOwn } from "#engine/persons/own-values";
 import { overriddenIn } from "#engine/rules/layers";
-import { isMemberIn } from "#engine/rules/membership";
+import { isMemberIn, isOutside } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
@@ -43,9 +44,10 @@ function requireRetypable(catalog: Catalog, { key, kind }: Retype): CatalogTag {
 /** A line of CSV for each user who has a value: the ID, then the value. */
 async function exportValues(
   { stores, signal }: JobContext,
-  { workspace }: Catalog,
+  catalog: Catalog,
   tag: CatalogTag,
 ): Promise<Upload> {
+  const { workspace } = catalog;
   const { warehouse } = stores;
   const sets = new SetBuilder(workspace.everyone);
   // It may fail before the upload starts to read it, which then meets the error itself.
@@ -55,7 +57,7 @@ async function exportValues(
     for (const { from, to } of warehouse.buckets.chunks(workspace.codeEnd, CODES_PER_STATEMENT)) {
       const inChunk = sql`code >= ${from} AND code < ${to}`;
       const selects = tag.layers.map((layer) => {
-        const shown = sets.not(overriddenIn(sets, tag.layers, layer));
+        const shown = sets.not(sets.or([overriddenIn(sets, tag.layers, layer), sets.grouped]));
         const current = isMemberIn(sets, layer, shown, warehouse.buckets);
         const holders = warehouse.gathered(sql`
           SELECT id, ordinal FROM (SELECT id, code FROM dictionary WHERE ${inChunk}) AS known
@@ -68,6 +70,12 @@ async function exportValues(
             SELECT ordinal, label FROM tag_values WHERE version = ${layer.allocation} AND field = ${layer.field}
           ) AS spellings USING ordinal`;
       });
+      // The parts of merged users are imported again with their own values.
+      const isPart = sql`${inChunk} AND ${isOutside(sets, sets.erased, warehouse.buckets)}`;
+      const ofParts = warehouse.gathered(sql`
+        SELECT id, cell.3 AS label FROM (SELECT id, code FROM dictionary WHERE ${inChunk}) AS known
+        JOIN (${selectOwn(catalog, [ownerOf(tag)], isPart)}) AS own USING code ARRAY JOIN cells AS cell`);
+      if (workspace.everyone.merged) selects.push(sql`SELECT id, label FROM ${ofParts}`);
       await warehouse.home.read(
         sql`SELECT id, label FROM (${unionAll(selects)}) FORMAT CSV`,
         (bytes) => pipeline(bytes, lines, { end: false }),

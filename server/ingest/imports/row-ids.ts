@@ -4,7 +4,6 @@
 import { shareCodes } from "#engine/layers/held";
 import type { Workbench } from "#engine/layers/workbench";
 import { isMember } from "#engine/rules/membership";
-import { SetBuilder } from "#engine/rules/sets";
 import { join, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import type { UserImport } from "#shared/imports";
@@ -40,8 +39,8 @@ export async function checkNumbering(
   // The dictionary also has IDs that were never published, so a code alone does not make a user.
   const coded = await findCodes(bench, "numbered", staged);
   const codes = await shareCodes(bench, "numbered_codes", sql`SELECT code FROM ${coded}`);
-  const { everyone } = new SetBuilder(bench.catalog.workspace.everyone);
-  const taken = sql`${codes} WHERE ${isMember(everyone, warehouse.buckets)}`;
+  const { sets } = bench;
+  const taken = sql`${codes} WHERE ${isMember(sets.named, warehouse.buckets)}`;
   refuseTakenNumbers(await warehouse.countOnEveryShard(taken, bench.options));
   return { digest, mustBeNew: true };
 }

@@ -3,7 +3,6 @@
 import { writingRows } from "#engine/layers/table";
 import { type Workbench, withWorkbench } from "#engine/layers/workbench";
 import { isMember } from "#engine/rules/membership";
-import { SetBuilder } from "#engine/rules/sets";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { refuseIfTagInRules } from "#library/lineage/refusals";
@@ -27,8 +26,7 @@ async function countKnownUsers(bench: Workbench, coder: Coder): Promise<number> 
   const known = await bench.createEverywhere("known", sql`code UInt32`);
   await bench.run(sql`INSERT INTO ${known} SELECT code FROM ${bench.table("codes")}`);
   await bench.share(known);
-  const { everyone } = new SetBuilder(bench.catalog.workspace.everyone);
-  const members = sql`${known} WHERE ${isMember(everyone, warehouse.buckets)}`;
+  const members = sql`${known} WHERE ${isMember(bench.sets.named, warehouse.buckets)}`;
   return warehouse.countOnEveryShard(members, bench.options);
 }
 

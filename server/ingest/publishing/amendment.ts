@@ -6,7 +6,6 @@ import {
   ASSIGNMENT_COLUMNS,
   combinationIn,
   copyHeld,
-  type Holding,
   isListedIn,
   shareCodes,
   slicesOf,
@@ -15,46 +14,20 @@ import type { Amendment, NewLayer, Publication } from "#engine/layers/outcome";
 import type { Workbench } from "#engine/layers/workbench";
 import { isMember } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
-import type { Catalog, Layer } from "#kernel/catalog/catalog";
+import type { Catalog } from "#kernel/catalog/catalog";
 import { array, type Sql, sql } from "#platform/warehouse/sql";
 import { type Notice, notice } from "#shared/notices";
+import { holdingsOfLoad, publishedHoldings } from "../parts/holdings";
 import { applyWithdrawals } from "../withdrawals/apply";
 import { findStanding, upholdStanding } from "../withdrawals/uphold";
 
-/** The published layers of the new layer's tags and identifier types. A tag whose kind has changed has none that fit. */
-function publishedHoldings(catalog: Catalog, { tags, identifiers }: NewLayer): Holding[] {
-  return [
-    ...tags.map(({ field, name, kind, dimensions = [], caseSensitive }) => {
-      const tag = catalog.findTag(name);
-      const fits =
-        tag?.kind === kind &&
-        tag.caseSensitive === caseSensitive &&
-        tag.dimensions.join() === dimensions.join();
-      return { field, layers: fits ? tag.layers : [] };
-    }),
-    ...identifiers.map(({ field, type }) => ({
-      field,
-      type,
-      layers: catalog.requireIdentifierType(type.key).layers,
-    })),
-  ];
-}
-
-function ownHoldings({ allocation, users, tags, identifiers }: NewLayer): Holding[] {
-  const layersOf = (field: number): Layer[] => [{ allocation, field, touched: users }];
-  return [
-    ...tags.map(({ field }) => ({ field, layers: layersOf(field) })),
-    ...identifiers.map(({ field, type }) => ({ field, type, layers: layersOf(field) })),
-  ];
-}
-
 /** Covers all that an amendment is made from, so equal stamps mean equal amendments. */
 export function stampOfAmendment(catalog: Catalog, newLayer: NewLayer): string {
-  const { erasures, consent } = catalog.workspace;
+  const { erasures, consent, grouping } = catalog.workspace;
   const allocations = publishedHoldings(catalog, newLayer).map(({ layers }) =>
     layers.map(({ allocation }) => allocation),
   );
-  return JSON.stringify([erasures, [...consent], allocations]);
+  return JSON.stringify([erasures, [...consent], grouping?.revision, allocations]);
 }
 
 async function countUsers(bench: Workbench, table: Sql): Promise<number> {
@@ -103,7 +76,7 @@ export async function writeAmendment(
     await copyHeld(bench, base, published, sql`${isOffering} AND NOT ${isInNewLayer}`);
   const hasWithdrawn = standing ? isListedIn(standing.users) : sql`0`;
   const isConcerned = sql`(${isListedIn(users)} OR ${isOffering} OR ${hasWithdrawn}) AND ${isInNewLayer}`;
-  await copyHeld(bench, base, ownHoldings(newLayer), isConcerned);
+  await copyHeld(bench, base, holdingsOfLoad({ newLayer }), isConcerned);
 
   const upheld = standing && (await upholdStanding(bench, newLayer, standing, base));
   if (upheld) {
@@ -116,7 +89,7 @@ export async function writeAmendment(
   if (offers) {
     // A code alone does not make a user: a failed import leaves codes behind, and so does an erasure.
     const members = warehouse.gathered(sql`SELECT code FROM ${offering}
-      WHERE ${isMember(sets.everyone, warehouse.buckets)} OR ${isInNewLayer}`);
+      WHERE ${isMember(sets.named, warehouse.buckets)} OR ${isInNewLayer}`);
     const known = await bench.createTable("known", sql`code UInt32`, "code");
     await bench.run(sql`INSERT INTO ${known} SELECT code FROM ${members}`);
     const fields = array(

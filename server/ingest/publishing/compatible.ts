@@ -21,9 +21,13 @@ export function checkDimensions(
 
 type Incoming = Pick<NewLayerTag, "name" | "kind" | "caseSensitive" | "dimensions">;
 
-function checkTag(catalog: Catalog, incoming: Incoming, { replace, source }: Terms): void {
-  // A refresh checks for itself that its tag is still what it was.
-  if (isWorkedOut(source)) return;
+function checkTag(
+  catalog: Catalog,
+  incoming: Incoming,
+  { replace, source, absorbed }: Terms,
+): void {
+  // A refresh or a merge checks for itself that its tags are still what they were.
+  if (isWorkedOut(source) || absorbed) return;
   refuseReservedKey(catalog, incoming.name);
   const tag = catalog.findTag(incoming.name);
   if (!tag) return;

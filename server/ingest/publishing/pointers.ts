@@ -13,7 +13,7 @@ import { foldName } from "#shared/text";
 async function writeTags(
   transaction: Transaction,
   catalog: Catalog,
-  { amendment, replace, source, onlyWithdraws = false }: Publication,
+  { amendment, replace, source, parts, absorbed, onlyWithdraws }: Publication,
   outcome: Outcome,
 ): Promise<number[]> {
   const rows = outcome.tags.map(({ incoming, users, valueCount }) => {
@@ -32,14 +32,15 @@ async function writeTags(
     };
   });
   const known = rows.filter(({ id }) => id !== undefined);
-  const keepsSource = source.type === TRACKING_SOURCE || onlyWithdraws;
+  const isNoLoad = !!onlyWithdraws || !!absorbed;
+  const keepsSource = source.type === TRACKING_SOURCE || isNoLoad;
   if (known.length > 0) {
     await transaction.$executeRaw`
       UPDATE "Tag" tag SET kind = loaded.kind, "caseSensitive" = loaded."caseSensitive", dimensions = loaded.dimensions,
         users = loaded.users, "valueCount" = loaded."valueCount",
         multiple = loaded.multiple OR (tag.multiple AND NOT ${replace}::bool),
         source = CASE WHEN ${keepsSource}::bool THEN tag.source ELSE ${toJsonText(source)}::jsonb END,
-        "loadedAt" = CASE WHEN ${onlyWithdraws}::bool THEN tag."loadedAt" ELSE statement_timestamp() END
+        "loadedAt" = CASE WHEN ${isNoLoad}::bool THEN tag."loadedAt" ELSE statement_timestamp() END
       FROM jsonb_populate_recordset(NULL::"Tag", ${toJsonText(known)}::jsonb) loaded
       WHERE tag.id = loaded.id`;
   }
@@ -50,14 +51,16 @@ async function writeTags(
     .filter(({ id }) => id === undefined)
     .map((row) => ({
       ...row,
+      id: parts?.tagIds.get(row.name),
       foldedKey: foldName(row.name),
       restrictedAt: restrictionOfKey(catalog, row.name),
       personalMark: personalKeys.has(foldName(row.name)) || null,
     }));
   const created = await transaction.$queryRaw<{ id: number; key: string }[]>`
-    INSERT INTO "Tag" (key, "foldedKey", name, kind, "caseSensitive", multiple, dimensions, users, "valueCount",
+    INSERT INTO "Tag" (id, key, "foldedKey", name, kind, "caseSensitive", multiple, dimensions, users, "valueCount",
       "restrictedAt", "personalMark", source, "loadedAt")
-    SELECT name, "foldedKey", name, kind, "caseSensitive", multiple, dimensions, users, "valueCount",
+    SELECT coalesce(id, nextval('"Tag_id_seq"')), name, "foldedKey", name, kind, "caseSensitive", multiple,
+      dimensions, users, "valueCount",
       "restrictedAt", "personalMark", ${toJsonText(source)}::jsonb, statement_timestamp()
     FROM jsonb_populate_recordset(NULL::"Tag", ${toJsonText(fresh)}::jsonb) RETURNING id, key`;
   const ids = new Map(created.map(({ key, id }) => [key, id]));

@@ -2,7 +2,7 @@
 
 import { holdingTracking } from "#engine/event-store/batches";
 import { eraseLatecomers } from "#engine/layers/erased";
-import type { Terms } from "#engine/layers/outcome";
+import type { Outcome, Publication, Terms } from "#engine/layers/outcome";
 import { forgetFolded } from "#engine/layers/small/warm";
 import { type SmallLoad, writeSmall } from "#engine/layers/small/write";
 import { holdErased } from "#engine/rules/layers";
@@ -12,6 +12,8 @@ import { loadCatalogFor } from "#kernel/catalog/load";
 import type { WriteContext } from "#kernel/jobs/context";
 import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import { TRACKING_SOURCE } from "#shared/tags";
+import { concernsAllPersons, takesNewest } from "../parts/policies";
+import { withSmallParts } from "../parts/small-load";
 import { stakesOn } from "../withdrawals/stakes";
 import { isBare } from "./bare-ids";
 import { checkCompatible } from "./compatible";
@@ -42,12 +44,22 @@ export async function publishSmall<Result>(
   const { stores, actor } = context;
   const isTracked = terms.source.type === TRACKING_SOURCE;
   const gate = await TagGate.open(context, terms, load.tags);
-  const write = (catalog: Catalog): ReturnType<typeof writeSmall> => {
+  function write<Then>(
+    catalog: Catalog,
+    then: (publication: Publication, outcome: Outcome) => Promise<Then>,
+  ): Promise<Then> {
     checkCompatible(catalog, load.tags, terms);
-    if (isBare(load, terms) || (!isTracked && needsCare(catalog, load.tags))) throw new NeedsCare();
-    return writeSmall(context, catalog, load, terms.replace);
-  };
-  await gate.rehearse(async ({ catalog }) => (await write(catalog)).outcome);
+    const isTooWide =
+      concernsAllPersons(catalog, load.tags, terms.replace) ||
+      (terms.replace && load.tags.some((tag) => takesNewest(catalog, tag)));
+    if (isBare(load, terms) || isTooWide || (!isTracked && needsCare(catalog, load.tags)))
+      throw new NeedsCare();
+    return withSmallParts(context, catalog, load, isTracked, async (combined, parts) => {
+      const { newLayer, outcome } = await writeSmall(context, catalog, combined, terms.replace);
+      return then({ ...terms, newLayer, parts }, outcome);
+    });
+  }
+  await gate.rehearse(({ catalog }) => write(catalog, async (_, outcome) => outcome));
 
   async function tryToPublish(): Promise<Result> {
     const cached = await stores.catalog.read();
@@ -55,14 +67,14 @@ export async function publishSmall<Result>(
     const isEnough = isTracked && cached.workspace.erasures === load.readAt.erasures;
     const catalog = isEnough ? cached : await loadCatalogFor(actor, stores.db, cached);
     if (await eraseLatecomers(context, catalog, load.readAt)) throw new Overtaken(STEP);
-    const { newLayer, outcome } = await write(catalog);
-    const passage = await gate.pass(catalog, outcome);
-    const publication = { ...terms, newLayer };
-    const result = await finishByChangingCatalog(context, (transaction) =>
-      commit(transaction, context, { catalog, publication, outcome, passage }, conclude),
-    );
-    forgetFolded(stores, catalog, outcome.outgoing);
-    return result;
+    return write(catalog, async (publication, outcome) => {
+      const passage = await gate.pass(catalog, outcome);
+      const result = await finishByChangingCatalog(context, (transaction) =>
+        commit(transaction, context, { catalog, publication, outcome, passage }, conclude),
+      );
+      forgetFolded(stores, catalog, outcome.outgoing);
+      return result;
+    });
   }
   const publish = (): Promise<Result> => retryIfOvertaken(stores, tryToPublish, STEP);
   return isTracked ? publish() : holdingTracking(context, publish);

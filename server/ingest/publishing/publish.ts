@@ -12,10 +12,12 @@ import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import type { Transaction } from "#platform/db/types";
 import type { Notice } from "#shared/notices";
 import { type TagKind, TRACKING_SOURCE } from "#shared/tags";
+import { withParts } from "../parts/large-load";
+import { stampPolicies } from "../parts/policies";
 import type { Passage } from "../quality/gate";
 import { recordCarried } from "../withdrawals/standing";
 import { Amender, recordHandover } from "./amender";
-import { describeAmendment } from "./amendment";
+import { describeAmendment, stampOfAmendment } from "./amendment";
 import { isBare, storeNamed } from "./bare-ids";
 import { checkCompatible } from "./compatible";
 import { pointToEveryone, pointToLayers } from "./pointers";
@@ -55,7 +57,7 @@ function stampOf({ whole: catalog }: Catalog, { tags }: NewLayer): string {
     owner?.id,
     owner?.layers.map(({ allocation }) => allocation),
   ]);
-  return JSON.stringify([catalog.workspace.everyone, layers]);
+  return JSON.stringify([catalog.workspace.everyone, catalog.workspace.grouping?.revision, layers]);
 }
 
 /** The transaction. The catalog's revision has been raised, so no other change is under way. */
@@ -66,7 +68,7 @@ export async function commit<Result>(
   conclude: Conclusion<Result>,
 ): Promise<Result> {
   const { catalog, publication, outcome, passage } = prepared;
-  const { newLayer, amendment, isUndoable } = publication;
+  const { newLayer, amendment, parts, isUndoable } = publication;
 
   const revision = await readRevision(transaction);
   const isUnchanged = revision === catalog.workspace.revision + 1;
@@ -77,11 +79,13 @@ export async function commit<Result>(
   const tagIds = await pointToLayers(transaction, before, revision, publication, outcome);
   await pointToEveryone(transaction, before, publication, outcome);
   await passage.commit(transaction);
+  await parts?.batch.commit(transaction);
   if (isUndoable && context.jobId)
     await recordUndo(transaction, context.jobId, before, {
       tagIds,
       newLayer,
       everyone: outcome.everyone,
+      ownBatch: parts?.batch.number,
     });
 
   return conclude(transaction, {
@@ -95,21 +99,36 @@ export async function commit<Result>(
   });
 }
 
+/** What was done before tracking had to wait. */
+interface Rehearsal {
+  readonly given: Publication;
+  readonly amender: Amender;
+  readonly gate: TagGate;
+  /** The publication as merged users need it, and a stamp of all that it was made from. */
+  readonly combined: Publication;
+  readonly stamp: string;
+}
+
+function stampOfCombining(catalog: Catalog, { newLayer, amendment }: Publication): string {
+  return JSON.stringify([
+    stampOfAmendment(catalog, newLayer),
+    stampPolicies(catalog),
+    amendment?.allocation,
+  ]);
+}
+
 async function tryToPublish<Result>(
   run: Run,
-  given: Publication,
-  amender: Amender,
-  gate: TagGate,
+  { given, amender, gate, combined, stamp }: Rehearsal,
   conclude: Conclusion<Result>,
 ): Promise<Result> {
   const { stores, actor } = run;
-  // The cached catalog does not know of the codes that this load has given out.
   const catalog = await loadCatalogFor(actor, stores.db, run.catalog);
   checkCompatible(catalog, given.newLayer.tags, given);
   if (await eraseLatecomers(run, catalog, given.newLayer.readAt)) throw new Overtaken(STEP);
   const publication = await amender.amend(catalog);
 
-  const result = await withRunOn(run, catalog, async (attempt) => {
+  async function finish(attempt: Run, publication: Publication): Promise<Result> {
     const outcome = await foresee(attempt, catalog, publication);
     const passage = await gate.pass(catalog, outcome);
     const { newLayer } = publication;
@@ -118,7 +137,12 @@ async function tryToPublish<Result>(
       if (keepNamed && !(await keepNamed(transaction))) throw new Overtaken(STEP);
       return commit(transaction, run, { catalog, publication, outcome, passage }, conclude);
     });
-  });
+  }
+  const result = await withRunOn(run, catalog, (attempt) =>
+    stampOfCombining(catalog, publication) === stamp
+      ? finish(attempt, combined)
+      : withParts(attempt, publication, (again) => finish(attempt, again)),
+  );
 
   await recordCarried(run, publication);
   if (publication.onlyWithdraws)
@@ -136,16 +160,21 @@ export async function publishLayer<Result>(
   conclude: Conclusion<Result>,
 ): Promise<Result> {
   const { stores } = context;
-  return withRunOn(context, await stores.catalog.read(), async (run) => {
+  // The cached catalog does not know of the codes that this load has given out.
+  const catalog = await loadCatalogFor(context.actor, stores.db, await stores.catalog.read());
+  return withRunOn(context, catalog, async (run) => {
     // Tracking waits while this publishes, so the slow parts are done once beforehand.
     const amender = new Amender(run, publication);
     const amended = await amender.amend(run.catalog);
     const gate = await TagGate.open(run, amended, publication.newLayer.tags);
-    await gate.rehearse((attempt) => foresee(attempt, attempt.catalog, amended));
-
-    const publish = (): Promise<Result> =>
-      retryIfOvertaken(stores, () => tryToPublish(run, publication, amender, gate, conclude), STEP);
-    if (publication.source.type === TRACKING_SOURCE) return publish();
-    return holdingTracking(run, publish, publication.isContinuous);
+    const stamp = stampOfCombining(catalog, amended);
+    return withParts(run, amended, async (combined) => {
+      await gate.rehearse((attempt) => foresee(attempt, attempt.catalog, combined));
+      const rehearsal = { given: publication, amender, gate, combined, stamp };
+      const publish = (): Promise<Result> =>
+        retryIfOvertaken(stores, () => tryToPublish(run, rehearsal, conclude), STEP);
+      if (publication.source.type === TRACKING_SOURCE) return publish();
+      return holdingTracking(run, publish, publication.isContinuous);
+    });
   });
 }

@@ -97,7 +97,7 @@ export class TagGate {
 
   async pass(catalog: Catalog, outcome: Outcome): Promise<Passage> {
     if (!this.rules) return UNCHECKED;
-    const { source, isContinuous = false, quality } = this.publication;
+    const { source, isContinuous = false, quality, absorbed } = this.publication;
     const examination = this.examine(catalog);
     const findings = await this.judgeTags(examination, outcome, (rule) => !isSlow(rule));
     const served = this.served(examination);
@@ -106,7 +106,8 @@ export class TagGate {
     const load = {
       owner: isRefresh ? tags[0] : source.id && nodeId("source", source.id),
       name: (isRefresh && served[0]?.key) || source.name,
-      tags,
+      // A merge outdates no held file.
+      tags: absorbed ? [] : tags,
       isContinuous,
       isOverridden: quality === "override",
     };
@@ -126,7 +127,9 @@ export class TagGate {
     outcome: Outcome,
     isWanted: (rule: Rule) => boolean,
   ): Promise<Finding[]> {
-    const builtIn = isWorkedOut(this.publication.source) ? undefined : EVERY_TAG;
+    const { source, absorbed } = this.publication;
+    // A merge loses no value, however few users are left to have them.
+    const builtIn = isWorkedOut(source) || absorbed ? undefined : EVERY_TAG;
     const findings: Finding[] = [];
     for (const coming of outcome.tags) {
       const tag = examination.catalog.findTag(coming.incoming.name);

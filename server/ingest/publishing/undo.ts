@@ -50,6 +50,7 @@ export interface Undo {
   readonly before: Before;
   readonly everyone: number;
   readonly named: number | null;
+  readonly ownBatch: number | null;
   readonly createdAt: Date;
   readonly until: Date;
   /** A purge does not reach layers that are out of use, so those from before an erasure are let go. */
@@ -70,6 +71,25 @@ export async function readUndo(db: Transaction, now = new Date()): Promise<Undo 
     until,
     isBarredByErasure: erasures !== row.erasures || before.holdsErased,
   };
+}
+
+/**
+ * The key of one of the import's tags or identifier types that has been written since, before the revision `until`.
+ * A compaction gives its layer the revision of the newest one that it merged, so only a load has a higher one.
+ */
+export async function findReloaded(
+  db: Transaction,
+  { before, revision }: Undo,
+  until?: number,
+): Promise<string | undefined> {
+  const layers = { some: { retiredAt: null, revision: { gt: revision, lt: until } } };
+  const among = (owners: readonly { id: number }[]): { in: number[] } => ({
+    in: owners.map(({ id }) => id),
+  });
+  const reloaded =
+    (await db.tag.findFirst({ where: { id: among(before.tags), deletedAt: null, layers } })) ??
+    (await db.identifierType.findFirst({ where: { id: among(before.identifierTypes), layers } }));
+  return reloaded?.key;
 }
 
 export interface Held {
@@ -103,6 +123,7 @@ interface Change {
   readonly tagIds: readonly number[];
   readonly newLayer: NewLayer;
   readonly everyone: StoredSet;
+  readonly ownBatch: number | undefined;
 }
 
 function describeBefore({ whole }: Catalog, { tagIds, newLayer }: Change): Before {
@@ -139,6 +160,7 @@ export async function recordUndo(
       revision: await readRevision(transaction),
       erasures: before.workspace.erasures,
       everyone: change.everyone.allocation,
+      ownBatch: change.ownBatch,
       before: beforeSchema.encode(describeBefore(before, change)),
     },
   });

@@ -125,8 +125,9 @@ async function isKnownUser(
   const spellingsOf = (id: Sql): Sql =>
     sql`arrayMap(own -> ${withoutZeroFraction(raw("own"))}, [${id}, ${scrubbed(id)}])`;
   const wanted = sql`SELECT xxh3(arrayJoin(${spellingsOf(raw("given"))})) FROM ${rows} ARRAY JOIN ${itemsOf(column)} AS given`;
+  const { allocation, merged } = catalog.workspace.everyone;
   const everyone = sql`SELECT groupBitmapMergeState(members) FROM ${warehouse.whole(raw("bitmaps"))}
-    WHERE version = ${catalog.workspace.everyone.allocation} AND field = 0`;
+    WHERE version IN (${allocation}, ${merged?.absorbed.allocation ?? allocation}) AND field = 0`;
   // The limit keeps the test of `code` from being handed down to the shards.
   const known = sql`SELECT id FROM (
       SELECT id, code FROM ${warehouse.whole(raw("dictionary"))} WHERE hash GLOBAL IN (${wanted}) LIMIT 4294967296

@@ -2,7 +2,9 @@
 // count anyway.
 import type { AssignedTag } from "#engine/layers/assignments";
 import { combinationIn, slicesOf } from "#engine/layers/held";
+import { toCells, toValues } from "#engine/layers/small/own-values";
 import type { Workbench } from "#engine/layers/workbench";
+import { CELL, CELLS, type Cell } from "#engine/persons/own-values";
 import { insertRows } from "#platform/warehouse/insert";
 import { NUMBER_TYPE } from "#platform/warehouse/schema";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
@@ -12,8 +14,6 @@ import { findWithdrawal } from "./values";
 /** A row without `hasValue` offers to clear the user's values in that combination. */
 export const OFFER_COLUMNS = sql`code UInt32, field UInt32, combination String, hasValue Bool,
   number ${raw(NUMBER_TYPE)}, key String, label String`;
-
-type Cell = [number: string, key: string, label: string];
 
 interface Transition {
   signature: string;
@@ -37,14 +37,12 @@ export async function applyWithdrawals(
   offers: Sql,
   tablePrefix = "",
 ): Promise<Withdrawals> {
-  const cells = sql`Array(Tuple(String, String, String))`;
   const changes = await bench.createTable(
     `${tablePrefix}changes`,
-    sql`code UInt32, field UInt32, combination String, before ${cells}, offered ${cells},
+    sql`code UInt32, field UInt32, combination String, before ${CELLS}, offered ${CELLS},
       signature String MATERIALIZED hex(sipHash128(field, toString(before), toString(offered)))`,
     "code",
   );
-  const cell = sql`(toString(number), key, label)`;
   const combination = combinationIn(tags);
   for (const slice of await slicesOf(bench, offers)) {
     await bench.run(sql`
@@ -52,10 +50,10 @@ export async function applyWithdrawals(
       SELECT code, field, combination, arraySort(groupUniqArrayIf(cell, side = 'held')) AS before,
         arraySort(groupUniqArrayIf(cell, side = 'offered')) AS offered
       FROM (
-        SELECT code, field, combination, ${cell} AS cell, if(hasValue, 'offered', 'cleared') AS side
+        SELECT code, field, combination, ${CELL} AS cell, if(hasValue, 'offered', 'cleared') AS side
         FROM ${offers} WHERE ${slice}
         UNION ALL
-        SELECT code, field, ${combination}, ${cell}, 'held' FROM ${base}
+        SELECT code, field, ${combination}, ${CELL}, 'held' FROM ${base}
         WHERE ${slice} AND field IN (SELECT field FROM ${offers})
       )
       GROUP BY code, field, combination HAVING countIf(side != 'held') > 0 AND before != offered`);
@@ -65,24 +63,22 @@ export async function applyWithdrawals(
   const transitions = await bench.rows<Transition>(
     sql`SELECT signature, field, before, offered FROM ${changes} LIMIT 1 BY signature`,
   );
-  const toValues = (list: Cell[]): { number: string; key: string; label: string }[] =>
-    list.map(([number, key, label]) => ({ number, key, label }));
   const stakes = new Map(tags.map(({ field, name }) => [field, stakesOn(bench.catalog, name)]));
   const rows = transitions.flatMap(({ signature, field, before, offered }) => {
     const values = findWithdrawal(stakes.get(field) ?? [], toValues(before), toValues(offered));
     if (!values) return [];
-    return { signature, kept: values.map(({ number, key, label }) => [number, key, label]) };
+    return { signature, kept: toCells(values) };
   });
   const verdicts = await bench.createTable(
     `${tablePrefix}verdicts`,
-    sql`signature String, kept ${cells}`,
+    sql`signature String, kept ${CELLS}`,
     "signature",
   );
   await insertRows(bench.stores.warehouse.home, verdicts, rows, bench.options);
 
   const withdrawn = await bench.createTable(
     `${tablePrefix}withdrawn`,
-    sql`code UInt32, field UInt32, combination String, kept ${cells}`,
+    sql`code UInt32, field UInt32, combination String, kept ${CELLS}`,
     "code",
   );
   await bench.run(sql`

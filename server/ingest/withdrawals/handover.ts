@@ -3,16 +3,23 @@
 
 import { planRules } from "#engine/counts/plan";
 import type { Publication } from "#engine/layers/outcome";
+import type { HeldValue } from "#engine/layers/small/columns";
+import { toValues } from "#engine/layers/small/own-values";
+import { type Cell, ownerOf, selectOwn } from "#engine/persons/own-values";
 import { inCodes } from "#engine/rules/conditions/event-sql";
+import { GivenPiece } from "#engine/rules/given";
 import { isMemberAtHome, membersAtHome } from "#engine/rules/membership";
+import type { SetBuilder, SetNode } from "#engine/rules/sets";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
+import { RoaringBitmap32 } from "#platform/warehouse/bitmap-states";
 import { array, join, sql } from "#platform/warehouse/sql";
 import type { RuleNode } from "#shared/rule";
 import type { Tag } from "#shared/tags";
-import { stakesOn, type TagStake } from "./stakes";
+import { canLapse, nameOfStake, stakesOn, type TagStake } from "./stakes";
 import { ANY_FILE, loaderOf, selectLatest } from "./standing";
 import { tagsAtStake } from "./uphold";
+import { denies } from "./values";
 
 const USERS_PER_STATEMENT = 4_000_000;
 
@@ -27,14 +34,36 @@ function denialOf({ node, gives }: TagStake): RuleNode {
   return gives ? { type: "not", child: node } : node;
 }
 
-/** Names a condition by its content, without its node's ID, so that redrawing the rule does not change the name. */
-function nameOf({ node, gives }: TagStake): string {
-  return JSON.stringify([gives, { ...node, id: undefined }]);
-}
-
-/** A date of consent that has grown too old is no refusal, and anyone may renew it. */
-function canLapse({ tag, node, gives }: TagStake): boolean {
-  return node.type === "anniversary" || (gives && node.type === "range" && tag.kind === "date");
+/** What it returns takes the users whose values pass a test, and gives those whose own values do. */
+async function readOwnAnswers(
+  {
+    stores,
+    catalog,
+    sets,
+    signal,
+  }: { stores: Stores; catalog: Catalog; sets: SetBuilder; signal: AbortSignal },
+  tag: CatalogTag,
+): Promise<(served: SetNode, passes: (values: HeldValue[]) => boolean) => SetNode> {
+  if (sets.grouped === sets.nobody) return (served) => served;
+  const { warehouse } = stores;
+  const answers = await warehouse.rowsOfEveryShard<{ cells: Cell[]; codes: number[] }>(
+    sql`SELECT cells, groupArray(code) AS codes FROM (${selectOwn(catalog, [ownerOf(tag)], sql`1`)})
+      WHERE notEmpty(cells) GROUP BY cells`,
+    { signal },
+  );
+  return (served, passes) => {
+    const codes = answers.flatMap(({ cells, codes: own }) =>
+      passes(toValues(cells)) === passes([]) ? [] : own,
+    );
+    const piece = new GivenPiece(
+      `own ${served.key}`,
+      new RoaringBitmap32(codes),
+      warehouse.buckets,
+    );
+    const unlikeBlank = sets.given(piece);
+    const parts = passes([]) ? sets.except(sets.grouped, unlikeBlank) : unlikeBlank;
+    return sets.except(sets.or([sets.except(served, sets.grouped), parts]), sets.erased);
+  };
 }
 
 /**
@@ -53,7 +82,9 @@ export async function recordLoadedAnswers(
   const stakes = stakesOn(catalog, tag.key).map((stake) => ({ stake, denial: denialOf(stake) }));
   const has: RuleNode = { type: "has", tag: tag.key };
   const roots = [has, ...stakes.map(({ denial }) => denial)];
-  const { toSet } = await planRules(stores, catalog, roots, { signal });
+  const { sets, toSet } = await planRules(stores, catalog, roots, { signal });
+  const asOwn = await readOwnAnswers({ stores, catalog, sets, signal }, tag);
+  const holders = asOwn(toSet(has), (values) => values.length > 0);
   const own = loader.id ?? ANY_FILE;
   // A changed refusal may combine two loaders' values. So this loader may lift it only if it could lift the earlier
   // one.
@@ -62,7 +93,8 @@ export async function recordLoadedAnswers(
   for (const codes of warehouse.buckets.chunks(codeEnd, USERS_PER_STATEMENT)) {
     const marks = stakes.map(({ stake, denial }) => {
       const counts = canLapse(stake) ? sql`(withdraws OR NOT hasValue)` : sql`1`;
-      return sql`if(${counts} AND ${isMemberAtHome(warehouse, toSet(denial), codes)}, cityHash64(${nameOf(stake)}), 0)`;
+      const denying = asOwn(toSet(denial), (values) => denies(stake, values));
+      return sql`if(${counts} AND ${isMemberAtHome(warehouse, denying, codes)}, cityHash64(${nameOfStake(stake)}), 0)`;
     });
     // An answer from tracking does not say which conditions it denies. Those are added to that same answer, which
     // keeps its loaders.
@@ -74,7 +106,7 @@ export async function recordLoadedAnswers(
           SELECT *, arraySort(arrayDistinct(arrayFilter(mark -> mark != 0, [${join(marks)}]))) AS denies,
             notEmpty(denies) AS refuses, refuses AND withdraws AND empty(denied) AS isTracked
           FROM (
-            SELECT * FROM (SELECT code, true AS hasValue FROM ${membersAtHome(warehouse, toSet(has), codes)}) AS holders
+            SELECT * FROM (SELECT code, true AS hasValue FROM ${membersAtHome(warehouse, holders, codes)}) AS holders
             FULL JOIN ${selectLatest(catalog, [tag.id], inCodes(codes))} AS recorded USING code))
         WHERE tag = 0 OR withdraws != refuses OR denied != denies`,
       { signal },

@@ -179,3 +179,13 @@ export function stakesOn(catalog: Catalog, key: string): readonly TagStake[] {
   const tag = catalog.whole.findTag(key);
   return (tag && findStakes(catalog).tags.get(tag.id)) ?? [];
 }
+
+/** Names a condition by its content, without its node's ID, so that redrawing the rule does not change the name. */
+export function nameOfStake({ node, gives }: TagStake): string {
+  return JSON.stringify([gives, { ...node, id: undefined }]);
+}
+
+/** A date of consent that has grown too old is no refusal, and anyone may renew it. */
+export function canLapse({ tag, node, gives }: TagStake): boolean {
+  return node.type === "anniversary" || (gives && node.type === "range" && tag.kind === "date");
+}

@@ -3,6 +3,7 @@
 import { ASSIGNMENT_COLUMNS, copyHeld, isListedIn, shareCodes } from "#engine/layers/held";
 import type { NewLayer, Publication } from "#engine/layers/outcome";
 import type { Workbench } from "#engine/layers/workbench";
+import { ownerOf } from "#engine/persons/own-values";
 import { isMemberAtHome } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
@@ -52,7 +53,7 @@ export async function findStanding(
   const sets = new SetBuilder(catalog.workspace.everyone);
   const isConcerned = isMemberAtHome(
     stores.warehouse,
-    replace ? sets.everyone : sets.notErased(newLayer),
+    replace ? sets.named : sets.notErased(newLayer),
   );
   const names = array("String", [loaderOf(source), source.id ?? ANY_FILE]);
   const table = await bench.createTable(
@@ -78,7 +79,7 @@ export async function upholdStanding(
 ): Promise<Upheld> {
   const published = tags.flatMap(({ name, field }) => {
     const tag = stakesOn(bench.catalog, name)[0]?.tag;
-    return tag ? { field, layers: tag.layers } : [];
+    return tag ? { field, layers: tag.layers, ownerNumber: ownerOf(tag) } : [];
   });
   const own = published.map(({ field }) => ({ field, layers: [{ allocation, field, touched }] }));
   const current = await bench.createTable("current", ASSIGNMENT_COLUMNS, "code");

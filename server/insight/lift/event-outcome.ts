@@ -3,34 +3,36 @@ import { queryReader } from "#engine/event-store/query-reader";
 import { inCodes, inPeriod, isCommitted, matches } from "#engine/rules/conditions/event-sql";
 import { isMember } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
-import { assignmentsTable } from "#platform/warehouse/schema";
 import { sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import type { EventOutcome } from "#shared/lift";
 import { type Notice, notice } from "#shared/notices";
+import { readEntries } from "./entries";
 import type { Group } from "./groups";
 import type { Counting } from "./outcomes";
 
 const DAY_SECONDS = 86_400;
 
 export async function planEventOutcome(
-  { stores: { db, warehouse }, catalog, sets, signal }: Counting,
+  counting: Counting,
   groups: readonly Group[],
   compared: SetNode,
   outcome: EventOutcome,
 ): Promise<{ converts: SetNode; warnings: Notice[] }> {
+  const { stores, catalog, sets, signal } = counting;
+  const { warehouse } = stores;
   const id = groups[0]?.arm?.deliveryId;
   if (id === undefined) throw new CorralError("lift.needsDelivery");
-  const { assignmentsId } = await db.delivery.findUniqueOrThrow({ where: { id } });
-  if (assignmentsId === null) return { converts: sets.nobody, warnings: [] };
+  const entries = await readEntries(counting, id);
+  if (!entries) return { converts: sets.nobody, warnings: [] };
 
   const reader = queryReader(catalog);
   const filter = reader.filter(outcome);
-  const assignments = assignmentsTable(assignmentsId);
+  const assignments = entries.rows;
   const end = sql`entered + ${outcome.withinDays * DAY_SECONDS}`;
   const past = { ...reader.period({}), to: reader.futureFrom };
   const converts = sets.fromEvents({
-    key: JSON.stringify([filter, past, assignmentsId, outcome.withinDays]),
+    key: JSON.stringify([filter, past, entries.key, outcome.withinDays]),
     select: (codes) => sql`
       SELECT code FROM (
         SELECT code, time FROM events

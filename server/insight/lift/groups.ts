@@ -3,6 +3,8 @@
 import { sum, sumBy } from "es-toolkit";
 import { requireDelivery } from "#activation/deliveries/read";
 import { WHOLE_SHARE } from "#activation/snapshots/arms";
+import type { SetNode } from "#engine/rules/sets";
+import { readKept } from "#engine/searches/kept";
 import type { Catalog, CatalogAudience } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import type { Arm } from "#platform/db/generated/client";
@@ -10,6 +12,7 @@ import { CorralError } from "#shared/errors";
 import type { LiftQuery } from "#shared/lift";
 import { type Notice, notice } from "#shared/notices";
 import { foldName } from "#shared/text";
+import type { Counting } from "./outcomes";
 import { fitOfSplit } from "./statistics";
 
 /** Strict, because every reading of a running experiment repeats the test. */
@@ -79,6 +82,22 @@ export async function findGroups(
     arm: arms.find(({ audienceId }) => audienceId === audience.id),
   });
   return { treatment: [toGroup(first)], control: [toGroup(second)] };
+}
+
+/** The merged users whose parts were given different arms of the groups' delivery. */
+export async function findInSeveralArms(
+  counting: Counting,
+  groups: readonly Group[],
+): Promise<SetNode> {
+  const { catalog, sets, signal } = counting;
+  const id = groups[0]?.arm?.deliveryId;
+  if (id === undefined || sets.absorbed === sets.nobody) return sets.nobody;
+  const arms = await Promise.all(
+    catalog.audiences
+      .filter(({ deliveryId }) => deliveryId === id)
+      .map(({ members }) => readKept({ ...counting, options: { signal } }, members)),
+  );
+  return sets.or(arms.map((arm, index) => sets.and([arm, sets.or(arms.slice(0, index))])));
 }
 
 /** Whether some users were assigned under other shares than the present ones. */

@@ -8,7 +8,7 @@ import type { Comparison, Lift, LiftQuery } from "#shared/lift";
 import { type Notice, notice } from "#shared/notices";
 import { listBreakdownRows, MOST_BREAKDOWN_ROWS } from "./breakdown";
 import { planEventOutcome } from "./event-outcome";
-import { findGroups, type Group, warnOfDesign } from "./groups";
+import { findGroups, findInSeveralArms, type Group, warnOfDesign } from "./groups";
 import { type Counting, count, countConversions, requireNumberTag, sumNumbers } from "./outcomes";
 import { compareWaves, type Sample, withAdjustedP } from "./statistics";
 import { planWaves } from "./waves";
@@ -84,11 +84,16 @@ export async function measureLift(
   const { sets, toSet, warnings } = await planRules(stores, catalog, roots, whileWaiting(signal));
   const counting = { stores, catalog, sets, signal };
 
-  const setOf = ({ audience }: Group): SetNode => toSet(audience.rule.root);
+  const torn = await findInSeveralArms(counting, all);
+  const setOf = ({ audience }: Group): SetNode => sets.except(toSet(audience.rule.root), torn);
   const nameOf = (side: readonly Group[]): string => side.map(({ name }) => name).join(" + ");
   const pair: Pair = [sets.or(groups.treatment.map(setOf)), sets.or(groups.control.map(setOf))];
   const names = { treatmentName: nameOf(groups.treatment), controlName: nameOf(groups.control) };
-  const [shared = 0, ...sizes] = await count(counting, [sets.and(pair), ...all.map(setOf)]);
+  const [shared = 0, inSeveralArms = 0, ...sizes] = await count(counting, [
+    sets.and(pair),
+    torn,
+    ...all.map(setOf),
+  ]);
   if (shared > 0) throw new CorralError("lift.groupsOverlap", { ...names, count: shared });
 
   const onEvent =
@@ -127,10 +132,12 @@ export async function measureLift(
     ...whole,
     ...names,
     randomised: all.every(({ arm }) => arm),
+    inSeveralArms,
     arms: withAdjustedP(ofArms.map((row, index) => ({ name: arms[index]?.name ?? "", ...row }))),
     breakdown: parts.breakdown,
     warnings: [
       ...warnOfDesign(all, sizes, query.plannedPercent),
+      ...(inSeveralArms > 0 ? [notice("lift.inSeveralArms", { count: inSeveralArms })] : []),
       ...warnOfFew(whole, outcome.type !== "tag"),
       ...(onEvent?.warnings ?? []),
       ...parts.warnings,

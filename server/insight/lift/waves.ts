@@ -4,8 +4,8 @@ import chiSquareCdf from "@stdlib/stats-base-dists-chisquare-cdf";
 import { sum, sumBy } from "es-toolkit";
 import { inCodes } from "#engine/rules/conditions/event-sql";
 import type { SetNode } from "#engine/rules/sets";
-import { assignmentsTable } from "#platform/warehouse/schema";
 import { join, sql } from "#platform/warehouse/sql";
+import { readEntries } from "./entries";
 import { type Group, wasReweighted } from "./groups";
 import type { Counting } from "./outcomes";
 
@@ -57,17 +57,16 @@ function cutIntoWaves(intakes: readonly Intake[]): number[] {
 }
 
 /** Everyone is one wave, unless the groups are arms whose shares have changed. */
-export async function planWaves(
-  { stores: { db, warehouse }, sets, signal }: Counting,
-  groups: readonly Group[],
-): Promise<SetNode[]> {
+export async function planWaves(counting: Counting, groups: readonly Group[]): Promise<SetNode[]> {
+  const { stores, sets, signal } = counting;
+  const { warehouse } = stores;
   const arms = groups.flatMap(({ arm }) => arm ?? []);
   const id = arms[0]?.deliveryId;
   if (id === undefined || !wasReweighted(arms)) return [sets.everyone];
-  const { assignmentsId } = await db.delivery.findUniqueOrThrow({ where: { id } });
-  if (assignmentsId === null) return [sets.everyone];
+  const entries = await readEntries(counting, id);
+  if (!entries) return [sets.everyone];
 
-  const assignments = assignmentsTable(assignmentsId);
+  const assignments = entries.rows;
   const counts = arms.map(({ position }) => sql`countIf(arm = ${position})`);
   const intakes = await warehouse.home.rows<Intake>(
     sql`SELECT moment AS entered, sumForEach(own) AS sizes FROM ${warehouse.gathered(
@@ -79,7 +78,7 @@ export async function planWaves(
   return edges.slice(1).map((end, index) => {
     const [first = 0, last = 0] = [edges[index] ?? 0, end - 1].map((at) => intakes[at]?.entered);
     return sets.fromEvents({
-      key: JSON.stringify(["entered", assignmentsId, first, last]),
+      key: JSON.stringify(["entered", entries.key, first, last]),
       select: (codes) =>
         sql`SELECT code FROM ${assignments} WHERE ${inCodes(codes)} AND toUInt32(entered) BETWEEN ${first} AND ${last}`,
     });

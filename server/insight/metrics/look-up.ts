@@ -14,6 +14,7 @@ import {
   type TopQuery,
 } from "#shared/metrics";
 import type { RuleContent } from "#shared/rule";
+import { findSurvivingIds } from "./merged-keys";
 import { guardRows } from "./personal";
 import { definitionOf, findMetric, resultOf, resultTable, type StoredResult } from "./record";
 
@@ -83,14 +84,17 @@ export async function lookUpRows(
 ): Promise<FoundRows> {
   const { definition, result } = await openResult(stores, reference, kind);
   const isShown = kind === "users" ? await isNotErased(stores, result) : sql`1`;
-  const wanted = among(
-    "String",
-    keys.filter((key) => key.isWellFormed()),
-  );
+  const valid = keys.filter((key) => key.isWellFormed());
+  const surviving =
+    kind === "users" ? await findSurvivingIds(stores, valid) : new Map<string, string>();
+  const wanted = among("String", [...valid, ...surviving.values()]);
   const rows = await readRows(stores, result, sql`key IN ${wanted} AND ${isShown}`, signal);
   const shown = await guardRows(stores, definition, result, rows);
   const byKey = new Map(rows.map(({ key }, index) => [key, shown[index]]));
-  return { asOf: result.asOf, rows: keys.map((key) => byKey.get(key) ?? null) };
+  return {
+    asOf: result.asOf,
+    rows: keys.map((key) => byKey.get(surviving.get(key) ?? key) ?? byKey.get(key) ?? null),
+  };
 }
 
 export async function lookUpRow(

@@ -18,6 +18,7 @@ export type AllocationPurpose =
   | "copy"
   | "metric"
   | "features"
+  | "grouping"
   | "scratch";
 
 const LEASE_MS = 10 * 60_000;

@@ -5,6 +5,7 @@ import type { RuleContent } from "#shared/rule";
 import type { Tag, TagDefinition } from "#shared/tags";
 import { foldName } from "#shared/text";
 import type { CatalogEvents } from "./events";
+import type { Grouping } from "./grouping";
 import type { Past } from "./history";
 import type { LayerLayout } from "./layout";
 import type { Lookup } from "./lookups";
@@ -15,11 +16,20 @@ export interface StoredSet {
   readonly users: number;
 }
 
+export interface MergedSets {
+  /** The parts that another part stands for. They are not in everyone. */
+  readonly absorbed: StoredSet;
+  /** Those and the surviving parts. */
+  readonly parts: StoredSet;
+}
+
 export interface Everyone extends StoredSet {
   /** The users who have been erased. Sets that were stored earlier may still hold their codes. */
   readonly erased?: StoredSet | undefined;
-  /** Whether a rollback has ever removed users, whom stored sets may still hold too. */
+  /** Whether a rollback or a merge has ever removed users, whom stored sets may still hold too. */
   readonly hasShrunk?: boolean;
+  /** Set while some users are merged. */
+  readonly merged?: MergedSets | undefined;
 }
 
 /**
@@ -32,6 +42,8 @@ export interface Layer {
   readonly touched: number;
   /** Whether it may still hold erased users. Readers leave them out until their rows are purged. */
   readonly holdsErased?: boolean;
+  /** Set for a layer of the past, whose users may have been absorbed since. */
+  readonly holdsAbsorbed?: boolean;
   /** Set for a small layer, which Node wrote and which has no table of its own. */
   readonly small?: SmallCell | undefined;
 }
@@ -116,10 +128,12 @@ export interface CatalogWorkspace {
   readonly everyone: Everyone;
   /**
    * Changes when everyone's members change, and never returns to an earlier value as its allocation may. Everyone only
-   * grows between erasures and rollbacks, so its size and the numbers of those tell one state from another.
+   * grows between erasures, rollbacks and merges, so its size and the numbers of those tell one state from another.
    */
   readonly everyoneStamp: string;
   readonly erasures: number;
+  /** Unset until the first merge. */
+  readonly grouping: Grouping | undefined;
   readonly retentionDays: number;
   /** The consent rule of each preset that has one. */
   readonly consent: ReadonlyMap<string, RuleContent>;

@@ -16,6 +16,7 @@ import {
   storedSetOf,
 } from "./catalog";
 import { loadEvents } from "./events";
+import { groupingSchema, mergedSetsOf } from "./grouping";
 import { loadPast } from "./history";
 import { loadTagLayers, toLayer } from "./layers";
 import { loadLookups } from "./lookups";
@@ -36,6 +37,7 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
   const consent = (await db.presetSettings.findMany()).flatMap(({ preset, consent: rule }) =>
     rule ? [[preset, rule as unknown as RuleContent] as const] : [],
   );
+  const grouping = groupingSchema.nullable().parse(row.grouping) ?? undefined;
   const numbering = createHmac("sha256", row.erasureKey).update("user numbers").digest();
   return {
     revision: row.revision,
@@ -49,9 +51,16 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
       allocation: row.everyoneAllocation ?? 0,
       users: Number(row.everyoneCount),
       erased,
-      hasShrunk: row.rollbacks > 0,
+      hasShrunk: row.rollbacks > 0 || grouping !== undefined,
+      merged: mergedSetsOf(grouping),
     },
-    everyoneStamp: [row.everyoneCount, row.erasures, row.rollbacks].join(),
+    everyoneStamp: [
+      row.everyoneCount,
+      row.erasures,
+      row.rollbacks,
+      ...(grouping ? [grouping.revision] : []),
+    ].join(),
+    grouping,
     erasures: row.erasures,
     retentionDays: row.retentionDays,
     consent: new Map(consent),

@@ -1,7 +1,9 @@
+import { countOnShards } from "#engine/counts/count";
 import { storeSet } from "#engine/counts/evaluate";
 import { SetBuilder, type SetNode } from "#engine/rules/sets";
+import { readKept } from "#engine/searches/kept";
 import { keepAllocation, withAllocation } from "#kernel/allocations/draft";
-import type { CatalogAudience } from "#kernel/catalog/catalog";
+import type { CatalogAudience, StoredSet } from "#kernel/catalog/catalog";
 import { finishByChangingCatalog } from "#kernel/catalog/change";
 import type { JobContext } from "#kernel/jobs/context";
 import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
@@ -15,10 +17,16 @@ import {
   writeVersion,
 } from "./write-version";
 
+type Keeper = (set: StoredSet | undefined) => Promise<SetNode>;
+
 export interface MembersDraft<Extra> extends Target, Pick<NewVersion, "tagIds" | "holdoutIds"> {
   origin: Origin;
-  /** The members, which must lie within everyone. It is asked again if somebody saves the audience meanwhile. */
-  choose(sets: SetBuilder, existing: CatalogAudience | undefined): SetNode;
+  /** The members, which must be users or their parts. It is asked again if somebody saves the audience meanwhile. */
+  choose(
+    sets: SetBuilder,
+    existing: CatalogAudience | undefined,
+    kept: Keeper,
+  ): SetNode | Promise<SetNode>;
   /** Further fields for the job's result. */
   extra: Extra;
 }
@@ -32,20 +40,25 @@ async function trySaving<Extra extends object>(
   const catalog = await stores.catalog.read();
   const { existing } = findTarget(catalog, target);
   const { everyone, codeEnd } = catalog.workspace;
-  const set = choose(new SetBuilder(everyone), existing);
+  const sets = new SetBuilder(everyone);
+  const kept: Keeper = (stored) => readKept({ stores, catalog, sets, options: { signal } }, stored);
+  const set = await choose(sets, existing, kept);
   try {
     return await withAllocation(stores, "members", async (allocation) => {
       const members = await storeSet(stores.warehouse, set, allocation, codeEnd, { signal });
+      const [count = members.users] = everyone.merged
+        ? await countOnShards(stores, catalog, sets.everyone, [await kept(members)], signal)
+        : [];
       return finishByChangingCatalog(context, async (transaction) => {
         await keepAllocation(transaction, allocation, members.users);
         const written = await writeVersion(transaction, actor, {
           ...target,
           expectedVersion: target.expectedVersion ?? existing?.version ?? 0,
           content: { members, origin },
-          count: members.users,
+          count,
           countedOn: catalog,
         });
-        return { ...written, count: members.users, ...extra };
+        return { ...written, count, ...extra };
       });
     });
   } catch (error) {

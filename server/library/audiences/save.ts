@@ -2,6 +2,7 @@ import { countSets } from "#engine/counts/count";
 import { countRule } from "#engine/counts/count-rules";
 import { checkRule } from "#engine/rules/check";
 import { SetBuilder } from "#engine/rules/sets";
+import { readKept } from "#engine/searches/kept";
 import type { Actor } from "#kernel/actor/actor";
 import { changeCatalog } from "#kernel/catalog/change";
 import type { Stores } from "#kernel/stores";
@@ -29,9 +30,11 @@ export async function countVersion(
   const { content } = draft;
   if ("members" in content) {
     const sets = new SetBuilder(countedOn.workspace.everyone);
-    const [count = 0] = await countSets(stores, countedOn, sets.everyone, [
-      sets.kept(content.members),
-    ]);
+    const members = await readKept(
+      { stores, catalog: countedOn, sets, options: {} },
+      content.members,
+    );
+    const [count = 0] = await countSets(stores, countedOn, sets.everyone, [members]);
     return { ...draft, countedOn, count, warnings: [] };
   }
   const rule = checkRule(countedOn, content.rule, { savingAudienceId: existing?.id });

@@ -1,6 +1,7 @@
 import { countSets } from "#engine/counts/count";
 import { whileWaiting } from "#engine/counts/options";
 import { planRules } from "#engine/counts/plan";
+import { readKept } from "#engine/searches/kept";
 import type { Actor } from "#kernel/actor/actor";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { changeCatalog } from "#kernel/catalog/change";
@@ -125,8 +126,11 @@ export async function compareVersions(
   ];
   const roots = contents.flatMap((content) => ("rule" in content ? content.rule.root : []));
   const { sets, toSet } = await planRules(stores, catalog, roots, whileWaiting(signal));
-  const both = contents.map((content) =>
-    "rule" in content ? toSet(content.rule.root) : sets.kept(content.members),
+  const reader = { stores, catalog, sets, options: whileWaiting(signal) };
+  const both = await Promise.all(
+    contents.map((content) =>
+      "rule" in content ? toSet(content.rule.root) : readKept(reader, content.members),
+    ),
   );
   const wanted = [...both, sets.and(both)];
   const counts = await countSets(stores, catalog, sets.everyone, wanted, signal);

@@ -4,13 +4,14 @@ import type { Catalog } from "#kernel/catalog/catalog";
 import { formulaInputsOf, rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import type { Transaction } from "#platform/db/types";
 import { behaviourDefinitionSchema, namedValueOf } from "#shared/behaviours";
+import { IDENTITY_TASK } from "#shared/identity";
 import { metricTagDefinitionSchema } from "#shared/metric-tags";
 import { metricDefinitionSchema } from "#shared/metrics";
 import { type Format, formatSchema } from "#shared/packages";
 import type { RuleContent } from "#shared/rule";
 import { tagsLoadedBy } from "#shared/source-tags";
 import { sourceDefinitionSchema } from "#shared/sources";
-import { nodeId } from "#shared/tasks";
+import { keyOfNode, nodeId } from "#shared/tasks";
 import { foldName } from "#shared/text";
 import { type GraphNode, idOfConnection, idOfEntry, LineageGraph } from "./graph";
 
@@ -103,6 +104,21 @@ async function addSources(graph: LineageGraph, db: Transaction, catalog: Catalog
     }
     for (const each of loaded) graph.connect(each, "loadedBy", [node.id]);
   }
+}
+
+async function addIdentityRule(
+  graph: LineageGraph,
+  db: Transaction,
+  catalog: Catalog,
+): Promise<void> {
+  const types = (await db.identityRule.findFirst())?.by ?? [];
+  if (types.length === 0 && !catalog.workspace.everyone.merged) return;
+  const node = graph.add(IDENTITY_TASK.kind, keyOfNode(IDENTITY_TASK.id), IDENTITY_TASK.name);
+  graph.connect(
+    node,
+    "rule",
+    types.map((key) => nodeId("identifier", key)),
+  );
 }
 
 async function addMetrics(graph: LineageGraph, db: Transaction): Promise<void> {
@@ -240,6 +256,7 @@ async function addQualityRules(graph: LineageGraph, db: Transaction): Promise<vo
 export async function loadGraph(db: Transaction, catalog: Catalog): Promise<LineageGraph> {
   const graph = graphOfCatalog(catalog);
   await addSources(graph, db, catalog);
+  await addIdentityRule(graph, db, catalog);
   await addMetrics(graph, db);
   await addMetricTags(graph, db);
   await addBehaviours(graph, db, catalog);

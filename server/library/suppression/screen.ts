@@ -3,28 +3,65 @@
 
 import { type Run, withRun } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
+import { isOutside } from "#engine/rules/membership";
 import { toLayer } from "#kernel/catalog/layers";
 import { unattended } from "#kernel/jobs/context";
 import type { Stores } from "#kernel/stores";
 import { databaseNow } from "#platform/db/lease";
 import type { Transaction } from "#platform/db/types";
-import { type Sql, sql } from "#platform/warehouse/sql";
+import { partsTable } from "#platform/warehouse/schema";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { USER_ID_TYPE } from "#shared/identifiers";
-import { COMMITTED, type List, readList, selectListed } from "./list";
+import { COMMITTED, type List, readList, selectListed, selectSuppressed } from "./list";
 import { identifiersIn, listedTypeOf, type Place, search, userIdsFrom } from "./search";
 
 /**
+ * An opt-out that is made or found while users are merged is recorded for each part, and so outlasts an undo. One that
+ * a part brought along stays that part's: those are `known` already. Returns whether there were any to record.
+ */
+async function recordForParts(
+  bench: Workbench,
+  hits: Sql,
+  change: number,
+  known?: List,
+): Promise<boolean> {
+  const { merged } = bench.catalog.workspace.everyone;
+  if (!merged) return false;
+  const { warehouse } = bench.stores;
+  const parts = partsTable(merged.absorbed.allocation);
+  const ofPersons = (rows: Sql): Sql => sql`SELECT DISTINCT person, type, digest
+    FROM ${warehouse.gathered(sql`SELECT code, type, digest FROM ${rows}`)} AS found JOIN ${parts} AS parts USING code`;
+  const isNew = known
+    ? sql`(person, type, digest) NOT IN (${ofPersons(sql`(${selectSuppressed(known)})`)})`
+    : sql`1`;
+  const found = await bench.createTable(
+    "persons",
+    sql`person UInt32, type String, digest String`,
+    "person",
+  );
+  await bench.run(sql`INSERT INTO ${found} SELECT * FROM (${ofPersons(hits)}) WHERE ${isNew}`);
+  await bench.run(sql`INSERT INTO ${warehouse.spread(raw("suppressed_users"))}
+    SELECT ${bench.allocation}, ${change}, type, digest, code FROM ${parts} AS parts JOIN ${found} AS found USING person`);
+  return bench.hasRows(found);
+}
+
+/**
  * Records the users who were found. Returns the part of a transaction that enters them in the ledger. They count
- * once `change` is committed.
+ * once `change` is committed. `known` is the list, unless that change adds these IDs to it.
  */
 export async function recordHits(
   bench: Workbench,
   hits: Sql,
   change: number,
+  known?: List,
 ): Promise<(transaction: Transaction) => Promise<void>> {
-  const { warehouse } = bench.stores;
+  const { sets, stores } = bench;
+  const { warehouse } = stores;
+  const isAlone = isOutside(sets, sets.grouped, warehouse.buckets);
+  const hasParts = await recordForParts(bench, hits, change, known);
   await warehouse.runOnEveryShard(
-    sql`INSERT INTO suppressed_users SELECT DISTINCT ${bench.allocation}, ${change}, type, digest, code FROM ${hits}`,
+    sql`INSERT INTO suppressed_users SELECT DISTINCT ${bench.allocation}, ${change}, type, digest, code FROM ${hits}
+      WHERE ${isAlone}`,
     bench.options,
   );
   // A user's own ID never changes, so the ledger's copy of the list finds it again.
@@ -33,7 +70,7 @@ export async function recordHits(
     bench.options,
   );
   return async (transaction) => {
-    if (byIdentifier.length === 0) return;
+    if (byIdentifier.length === 0 && !hasParts) return;
     await transaction.ledgerEntry.create({ data: { kind: "follow", batch: bench.allocation } });
   };
 }
@@ -104,7 +141,7 @@ export async function screenUsers(run: Run, list: List): Promise<void> {
   const bench = places.length > 0 ? await openWorkbench(run, "scratch") : undefined;
   const enter =
     bench &&
-    (await recordHits(bench, await search(bench, places, selectListed(list)), list.latest));
+    (await recordHits(bench, await search(bench, places, selectListed(list)), list.latest, list));
   await db.$transaction(async (transaction) => {
     await transaction.workspace.updateMany({ data: { screenings: { increment: 1 } } });
     await enter?.(transaction);

@@ -22,14 +22,14 @@ export async function findSuppressed(run: Run): Promise<SetNode> {
   const changes = list.additions.length + list.removals.length;
   const stamp = [changes, screenings, catalog.workspace.everyoneStamp].join();
   if (suppressedStamp === stamp && suppressedAllocation !== null) {
-    return sets.kept(
+    return run.kept(
       storedSetOf(await db.allocation.findUniqueOrThrow({ where: { id: suppressedAllocation } })),
     );
   }
 
   const users = await run.storeCodes(
     await run.draft("members"),
-    sql`(${selectSuppressed(list)}) WHERE ${isMember(sets.everyone, warehouse.buckets)}`,
+    sql`(${selectSuppressed(list)}) WHERE ${isMember(sets.named, warehouse.buckets)}`,
   );
   await db.$transaction(async (transaction) => {
     const before = await transaction.workspace.update({
@@ -41,7 +41,7 @@ export async function findSuppressed(run: Run): Promise<SetNode> {
     if (before.suppressedAllocation !== null)
       await retireAllocation(transaction, before.suppressedAllocation);
   });
-  return sets.kept(users);
+  return run.kept(users);
 }
 
 const known = new WeakMap<Catalog, Promise<readonly SetNode[]>>();

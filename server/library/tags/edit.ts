@@ -72,6 +72,7 @@ async function applyEdit(
     owner,
     bins,
     order,
+    whenMerged: tag.whenMerged,
   };
   const { ownerId = owner?.id ?? null } = edit;
   const after = {
@@ -84,6 +85,7 @@ async function applyEdit(
     owner: ownerId === owner?.id ? owner : await findOwner(transaction, ownerId),
     bins: edit.bins ? readBins(tag, edit.bins) : bins,
     order: edit.order ? checkOrder(tag, edit.order) : order,
+    whenMerged: edit.whenMerged ?? tag.whenMerged,
   };
   if (isDeepStrictEqual(before, after)) return;
   if (after.restricted !== restricted) requireScope(actor, "tags:restricted");

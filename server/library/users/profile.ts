@@ -5,15 +5,16 @@ import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog
 import { maskIdentifier } from "#kernel/masking/mask";
 import type { Stores } from "#kernel/stores";
 import { DIMENSION_SEPARATOR, splitCombination } from "#shared/dimensions";
-import { MOST_VALUES_SHOWN, type UserProfile } from "#shared/users";
+import { MOST_VALUES_SHOWN, type UserPart, type UserProfile } from "#shared/users";
 import { findGuardedTags, showValue } from "../personal/tags";
 import { labelOf } from "../tags/labels";
 import { inValueOrder } from "../tags/order";
 import { setsHolding } from "./membership";
+import { type Part, readParts } from "./parts";
 import { planCatalog } from "./plan";
-import { type Cells, readIdentifiers, readOrdinals } from "./rows";
+import { readIdentifiers, readOrdinals } from "./rows";
 import { requireCode } from "./user";
-import { nameValues } from "./values";
+import { asMerged, nameValues } from "./values";
 
 /** As the actor may see them. */
 export async function listTags(
@@ -47,17 +48,37 @@ export async function listTags(
 
 function listIdentifiers(
   types: readonly CatalogIdentifierType[],
-  cells: Cells<string>,
+  identifiersIn: (type: CatalogIdentifierType) => readonly string[] | undefined,
   masked: boolean,
   most: number,
 ): UserProfile["identifiers"] {
-  return types.flatMap(({ key, name, layers }) => {
-    const layer = cells.current(layers);
-    const own = [...new Set(layer && cells.in(layer))].sort();
+  return types.flatMap((type) => {
+    const { key, name } = type;
+    const own = [...new Set(identifiersIn(type))].sort();
     const shown = own.slice(0, most);
     const values = masked ? shown.map(maskIdentifier) : shown;
     return own.length > 0 ? { type: key, name, values, total: own.length } : [];
   });
+}
+
+async function showPart(
+  stores: Stores,
+  catalog: Catalog,
+  { id, joins, labelsIn }: Part,
+  masked: boolean,
+  most: number,
+): Promise<UserPart> {
+  const held = catalog.tags.map((tag) => [tag, asMerged(tag, labelsIn(tag))] as const);
+  const values = new Map(held.filter(([, own]) => own.length > 0));
+  return {
+    id,
+    joins: joins.map((join) => ({
+      ...join,
+      value: masked ? join.value && maskIdentifier(join.value) : join.value,
+    })),
+    tags: await listTags(stores, catalog, catalog.tags, values, most),
+    identifiers: listIdentifiers(catalog.identifierTypes, labelsIn, masked, most),
+  };
 }
 
 /** All that is known of one user, at one moment. */
@@ -101,10 +122,18 @@ export async function readProfile(
     subjectId: id,
     after: { name: id, masked },
   });
+  const parts: UserPart[] = [];
+  for (const part of await readParts(stores, catalog, code))
+    parts.push(await showPart(stores, catalog, part, masked, mostValues));
+  function identifiersIn({ layers }: CatalogIdentifierType): string[] | undefined {
+    const layer = identifiers.current(layers);
+    return layer && identifiers.in(layer);
+  }
   return {
-    id,
+    id: parts[0]?.id ?? id,
     tags,
-    identifiers: listIdentifiers(catalog.identifierTypes, identifiers, masked, mostValues),
+    identifiers: listIdentifiers(catalog.identifierTypes, identifiersIn, masked, mostValues),
+    parts,
     masked,
     audiences: audiences
       .filter(({ set }) => holding.has(set))

@@ -5,7 +5,16 @@ import { among, sql, tuple } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
 import type { Cells } from "./rows";
 
-/** The user's values of the loaded tags. A merged value goes by the one it was merged into. */
+/** A merged value goes by the one it was merged into. */
+export function asMerged(tag: CatalogTag, values: readonly string[]): string[] {
+  return [
+    ...new Set(
+      values.map((value) => tag.mergesByKey.get(valueKey(tag, value) ?? "")?.into ?? value),
+    ),
+  ];
+}
+
+/** The user's values of the loaded tags. */
 export async function nameValues(
   warehouse: Warehouse,
   tags: readonly CatalogTag[],
@@ -31,10 +40,10 @@ export async function nameValues(
   const spellings = new Map(rows.map(({ address, label }) => [address, label]));
   return new Map(
     held.map(({ tag, layer: { allocation, field }, own }) => {
-      const values = own
-        .flatMap((ordinal) => spellings.get(`${allocation}.${field}.${ordinal}`) ?? [])
-        .map((value) => tag.mergesByKey.get(valueKey(tag, value) ?? "")?.into ?? value);
-      return [tag, [...new Set(values)]];
+      const values = own.flatMap(
+        (ordinal) => spellings.get(`${allocation}.${field}.${ordinal}`) ?? [],
+      );
+      return [tag, asMerged(tag, values)];
     }),
   );
 }

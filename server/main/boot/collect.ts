@@ -3,6 +3,7 @@ import { applyRetention } from "#activation/packages/retention";
 import { purgeIfDue } from "#admin/privacy/erasure/purge";
 import { cleanBatches } from "#engine/event-store/batches";
 import { dropLeftViews } from "#engine/user-sql/views";
+import { tidyOwnValues } from "#ingest/identity/tidy";
 import { findHeld, type Held } from "#ingest/publishing/undo";
 import { GRACE_MS } from "#kernel/allocations/draft";
 import { dropFields, dropUnfinishedTables, sweep } from "#kernel/allocations/sweep";
@@ -127,6 +128,7 @@ export async function collect(stores: Stores, at?: Date): Promise<void> {
     () => removeLooseFiles(stores, now),
     () => forgetOldCalls(stores, now),
     () => cleanBatches(stores, now),
+    () => tidyOwnValues(stores, now),
     () => purgeIfDue(stores, now),
   ]);
 }

@@ -12,6 +12,9 @@ import { tendHistoryJob } from "#engine/layers/history/upkeep";
 import { refreshBehaviourJob } from "#ingest/behaviours/refresh";
 import { importEventsJob } from "#ingest/events/import/job";
 import { formulaTags } from "#ingest/formulas/refresh";
+import { mergeJob } from "#ingest/identity/merge";
+import { splitUserJob, undoMergeJob } from "#ingest/identity/undo";
+import { tendIdentityJob } from "#ingest/identity/upkeep";
 import { importJobs } from "#ingest/imports/job";
 import { importListJob } from "#ingest/imports/lists/job";
 import { retypeTagJob } from "#ingest/imports/retype";
@@ -33,6 +36,10 @@ export const jobDefinitions: readonly JobDefinition[] = [
   importListJob,
   importEventsJob,
   importLookupJob,
+  mergeJob,
+  undoMergeJob,
+  splitUserJob,
+  tendIdentityJob,
   refreshBehaviourJob,
   formulaTags.job,
   metricTags.job,

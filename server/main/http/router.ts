@@ -14,6 +14,7 @@ import { behavioursRouter } from "#ingest/behaviours/router";
 import { connectionsRouter } from "#ingest/connections/router";
 import { eventsRouter } from "#ingest/events/router";
 import { formulasRouter } from "#ingest/formulas/router";
+import { identityRouter } from "#ingest/identity/router";
 import { listsRouter } from "#ingest/imports/lists/router";
 import { retypeRouter } from "#ingest/imports/retype-router";
 import { importsRouter } from "#ingest/imports/router";
@@ -55,6 +56,7 @@ export const appRouter = router({
   deliveries: deliveriesRouter,
   estimates: countsRouter,
   events: eventsRouter,
+  identity: identityRouter,
   imports: importsRouter,
   jobs: jobsRouter,
   keys: keysRouter,

@@ -11,6 +11,7 @@ export const BATCHED_TABLES = [
   "message_ids",
   "withdrawals",
   "anonymous_withdrawals",
+  "own_values",
 ] as const;
 
 export const EVENT_PARTITION = "toYYYYMM(time)";
@@ -62,7 +63,15 @@ export const EVENT_TABLES_OF_FORMAT_1: readonly Sql[] = [
     TTL toDate(received) + INTERVAL ${raw(EVENT_LIMITS.discardDays)} DAY SETTINGS ttl_only_drop_parts = 1`,
 ];
 
+// A copy that a merged user has of a part's row also carries a batch that hides all such copies. The tables share
+// the column so that one test tells which rows count.
+const MIRROR = raw("mirror UInt32 DEFAULT 0");
+
 export const EVENT_TABLES_OF_FORMAT_2: readonly Sql[] = [
+  ...["events", "anonymous_events", "anonymous_links", "message_ids"].map(
+    (table) => sql`ALTER TABLE ${raw(table)} ADD COLUMN IF NOT EXISTS ${MIRROR}`,
+  ),
+
   // Every question reads these two, and LZ4 costs a count more than it saves on disk. Old parts change as they are merged.
   sql`ALTER TABLE events MODIFY COLUMN code CODEC(NONE), MODIFY COLUMN time CODEC(T64) SETTINGS alter_sync = 0`,
 
@@ -73,10 +82,20 @@ export const EVENT_TABLES_OF_FORMAT_2: readonly Sql[] = [
   // of their `batch`, and those that loads gave in between in that of the catalog's `revision`, with a digest
   // of each condition that is `denied`. A `loader` is a source or a file that carried the withdrawal too, in that `job`.
   sql`CREATE TABLE IF NOT EXISTS withdrawals (
-      ${BATCH}, revision UInt32, code UInt32, tag UInt32, withdraws Bool, denied Array(UInt64), loader String, job String
+      ${BATCH}, revision UInt32, code UInt32, tag UInt32, withdraws Bool, denied Array(UInt64), loader String, job String,
+      ${MIRROR}
     ) ENGINE = MergeTree ORDER BY (tag, code) SETTINGS ${DURABLE}`,
 
   // On the first shard: the traits by which an anonymous ID refused consent before it was linked.
-  sql`CREATE TABLE IF NOT EXISTS anonymous_withdrawals (${BATCH}, anonymous String, trait String, value String)
+  sql`CREATE TABLE IF NOT EXISTS anonymous_withdrawals (${BATCH}, anonymous String, trait String, value String, ${MIRROR})
     ENGINE = MergeTree ORDER BY anonymous SETTINGS index_granularity = 1024, ${DURABLE}`,
+
+  // What one part of a merged user has of its own, in a tag or an identifier type. The latest batch counts.
+  // `changed` is the batch in which the values last changed, where that is known, and `whileMerged` says that the
+  // part was merged then. `isCleared` marks a blank that is the user's own answer, and no mere gap.
+  sql`CREATE TABLE IF NOT EXISTS own_values (
+      ${BATCH}, ${MIRROR}, owner Int32, code UInt32, changed UInt32,
+      whileMerged Bool, isCleared Bool,
+      cells Array(Tuple(String, String, String)), written DateTime DEFAULT now()
+    ) ENGINE = MergeTree ORDER BY (owner, code, batch) SETTINGS index_granularity = 1024, ${DURABLE}`,
 ];

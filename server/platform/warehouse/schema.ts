@@ -95,8 +95,18 @@ export function assignmentsTable(allocation: number): Sql {
   return raw(`assignments_${allocation}`);
 }
 
+/** On the first shard: the `code` of each part of a merged user, and that of their `person`, the surviving part. */
+export function partsTable(allocation: number): Sql {
+  return raw(`parts_${allocation}`);
+}
+
+/** On the first shard: the links that the parts follow from. */
+export function linksTable(allocation: number): Sql {
+  return raw(`links_${allocation}`);
+}
+
 /** Matches the names of the tables that belong to one allocation, which is the first number in them. */
-export const OWNED_TABLES = String.raw`(?:segment|blocks|lines|assignments|copy|metric|inbox)_\d+|scratch_\d+_\w+`;
+export const OWNED_TABLES = String.raw`(?:segment|blocks|lines|assignments|copy|metric|inbox|parts|links)_\d+|scratch_\d+_\w+`;
 
 /** The engine fills a table that is created from a SELECT under such a name, and then renames it. */
 export const UNFINISHED_PREFIX = "_tmp_replace_";

@@ -10,6 +10,12 @@ const PROBLEM_EN = `{problem, select,
   lineBreakInId {The ID in “{column}” contains a line break}
   longId {The ID in “{column}” is longer than ${IMPORT_LIMITS.idBytes} bytes}
   erased {The user was erased, and cannot be imported again}
+  unknownUser {There is no user with the ID in “{column}”}
+  samePerson {A user cannot be merged into themselves}
+  twoTargets {The user in “{column}” is sent to two different users}
+  cycle {The rows lead from the user in “{column}” back to that user}
+  tooLarge {It would make one user of more IDs than the limit allows}
+  different {It would join users who are marked as different people}
   noTag {The tag in “{column}” is missing}
   noDimension {The dimension in “{column}” is missing}
   noEvent {The event in “{column}” is missing}
@@ -30,6 +36,12 @@ const PROBLEM_ZH = `{problem, select,
   lineBreakInId {“{column}”中的 ID 含有换行}
   longId {“{column}”中的 ID 超过 ${IMPORT_LIMITS.idBytes} 字节}
   erased {该用户已被删除，不能再次导入}
+  unknownUser {不存在“{column}”中的 ID 所指的用户}
+  samePerson {不能将用户合并到其自身}
+  twoTargets {“{column}”中的用户被合并到两个不同的用户}
+  cycle {这些行从“{column}”中的用户出发，又回到了该用户}
+  tooLarge {合并后一个用户的 ID 数将超过上限}
+  different {这会合并已标记为不同人的用户}
   noTag {“{column}”中缺少标签}
   noDimension {“{column}”中缺少维度}
   noEvent {“{column}”中缺少事件名称}

@@ -8,6 +8,7 @@ import { deliveryNotices } from "./deliveries";
 import { eventNotices } from "./events";
 import { formulaNotices } from "./formulas";
 import { historyNotices } from "./history";
+import { identityNotices } from "./identity";
 import { importNotices } from "./imports";
 import { insightNotices } from "./insight";
 import { lookupNotices } from "./lookups";
@@ -44,6 +45,7 @@ export const noticeTexts = {
   ...reportNotices,
   ...sourceNotices,
   ...userNotices,
+  ...identityNotices,
   ...eventNotices,
   ...lookupNotices,
   ...analysisNotices,

@@ -22,8 +22,14 @@ function textOf({ event, time, properties }: oracle.Action): string {
   return [event, time, properties.page, properties.amount].join().toLowerCase();
 }
 
-export function track(to: Stores, messages: object[]) {
-  const arrival = { sender: "test", receivedAt: Date.now(), sentAt: null, context: null };
+export function track(to: Stores, messages: object[], sender = {}) {
+  const arrival = {
+    sender: "test",
+    receivedAt: Date.now(),
+    sentAt: null,
+    context: null,
+    ...sender,
+  };
   return flush(
     to,
     messages.map((message) => readMessage(message, arrival)),

@@ -24,6 +24,7 @@ function useAddress({ id, kind, name }: NodeLinkProps): string {
     source: "/data",
     lookup: lookup?.origin === "file" ? "/import/lookups" : "/data",
     identifier: "/tags",
+    identity: "/identity",
     tag: `/tags?${new URLSearchParams({ tag })}`,
     event: `/events?${new URLSearchParams({ event: key })}`,
     audience: `/audiences/${key}/details`,

@@ -52,7 +52,7 @@ export async function inspectPackage(
   }
   const { sets } = run;
   const snapshot = storedSetOf(row.snapshot.allocation);
-  const contents = contentsOf(sets, row, snapshot, row.snapshot);
+  const contents = await contentsOf(run, row, snapshot, row.snapshot);
   const optOuts = await findOptOuts(
     run,
     contents.format,

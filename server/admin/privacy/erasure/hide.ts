@@ -1,5 +1,5 @@
 import { keepWithheld } from "#activation/packages/withheld";
-import { findUntouched, keepErased, storeErased } from "#engine/layers/erased";
+import { findUntouched, keepErased } from "#engine/layers/erased";
 import type { Run } from "#engine/layers/run";
 import type { Workbench } from "#engine/layers/workbench";
 import type { Actor } from "#kernel/actor/actor";
@@ -11,6 +11,7 @@ import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Transaction } from "#platform/db/types";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
+import { storeErasedPersons, withFormerParts } from "./persons";
 
 /** Gives every shard the keyed hashes that `select` yields, with the bench's allocation as their batch. */
 export async function storeHashes(bench: Workbench, select: Sql): Promise<void> {
@@ -42,7 +43,7 @@ export async function hideUsers(
   const { stores, catalog, sets } = run;
   const { erasures, everyone: before } = catalog.workspace;
   run.progress(0.3, notice("erasure.hiding"));
-  const erased = await storeErased(run, batch);
+  const erased = await storeErasedPersons(run, batch);
   const everyone = await run.store("everyone", sets.except(sets.everyone, sets.stored(erased)));
   const figures = { entries, erased: before.users - everyone.users };
 
@@ -56,7 +57,11 @@ export async function hideUsers(
   // Only this erasure's users. "Not in everyone" would also match the codes of earlier erasures, which snapshots still hold.
   const leaving = sets.except(sets.stored(erased), sets.erased);
   if (figures.erased > 0) await keepWithheld(run, batch, leaving);
-  const untouched = await findUntouched(run, candidates.map(storedSetOf), leaving);
+  const untouched = await findUntouched(
+    run,
+    candidates.map(storedSetOf),
+    await withFormerParts(run, leaving),
+  );
 
   run.signal.throwIfAborted();
   await changeCatalog(stores, async (transaction) => {
@@ -83,6 +88,7 @@ export async function hideUsers(
       where: { snapshotId: { in: untouched }, ...isClean },
       data,
     });
+    await transaction.mergeReport.deleteMany();
     await transaction.erasure.create({
       data: { number, batch, jobId, ...figures, createdBy: actor.name },
     });

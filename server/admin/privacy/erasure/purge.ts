@@ -9,6 +9,7 @@ import { pastHoldsErased, tendHistory } from "#engine/layers/history/upkeep";
 import { bitmapOf } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
 import { purgeEvents } from "#ingest/events/purge";
+import { purgeLinks } from "#ingest/identity/tidy";
 import { dropOutdatedSamples } from "#ingest/quality/record";
 import { purgeCopies } from "#ingest/sources/copies/upkeep";
 import { deleteErasedFeatures } from "#insight/metrics/privacy";
@@ -82,7 +83,9 @@ async function deleteRows({ stores, signal }: JobContext, { workspace }: Catalog
       { signal, settings: { mutations_sync: 1 } },
     );
     const layerTables = replaced.map(({ id }) => layerTable(id));
-    const others = ["withheld_ids", "suppressed_users", "aliases", "dictionary"].map(raw);
+    const others = ["withheld_ids", "suppressed_users", "own_values", "aliases", "dictionary"].map(
+      raw,
+    );
     for (const table of [...layerTables, ...others]) {
       await shard.run(sql`ALTER TABLE ${table} DELETE WHERE ${isPurged}`, {
         signal,
@@ -123,6 +126,7 @@ export const purgeJob = defineJob({
     context.progress(0.8, notice("erasure.purging"));
     await tendHistory({ ...context, progress() {} });
     await deleteRows(context, catalog);
+    await purgeLinks(stores, context.signal);
     await purgeEvents(stores.warehouse, context.signal);
     await purgeCopies(stores, context.signal);
     await dropOutdatedSamples(stores.db);

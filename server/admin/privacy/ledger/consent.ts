@@ -5,6 +5,7 @@ import { type Run, withRun } from "#engine/layers/run";
 import { openWorkbench } from "#engine/layers/workbench";
 import { isMember } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
+import { withAllParts } from "#engine/searches/kept";
 import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
 import type { StoredSet } from "#kernel/catalog/catalog";
 import { storedSetJson } from "#kernel/catalog/json";
@@ -34,7 +35,7 @@ async function storeHashes(run: Run, users: SetNode): Promise<number> {
   const { db, warehouse } = run.stores;
   const bench = await openWorkbench(run, "scratch");
   const hashOf = await keyedHasher(db);
-  const ids = sql`SELECT id FROM dictionary WHERE ${isMember(users, warehouse.buckets)}`;
+  const ids = sql`SELECT id FROM dictionary WHERE ${isMember(await withAllParts(run, users), warehouse.buckets)}`;
   await bench.run(
     sql`INSERT INTO consent_changes SELECT ${bench.allocation}, ${hashOf(raw("id"))} FROM ${warehouse.gathered(ids)}`,
   );
@@ -55,7 +56,9 @@ async function compare(run: Run, preset: string, rule: RuleContent): Promise<voi
     return;
   const seen = { setKey: now.key, revision: catalog.workspace.revision };
 
-  const [before = now, ever = now] = isSameRule ? setsOf(mark).map((set) => sets.kept(set)) : [];
+  const [before = now, ever = now] = isSameRule
+    ? await Promise.all(setsOf(mark).map((set) => run.kept(set)))
+    : [];
   const came = sets.except(now, before);
   const changes = { withdraw: sets.except(before, now), regain: sets.and([came, ever]) };
   const [withdrawn = 0, regained = 0, added = 0] = await run.count(

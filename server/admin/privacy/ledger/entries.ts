@@ -27,12 +27,13 @@ async function selectRows(
     case "remove":
       return sql`SELECT concat(${toHex(raw("digest"))}, ' ', toString(toUInt8(given))) FROM suppressed_ids WHERE change = ${batch}`;
     case "follow": {
-      const found = sql`(SELECT * FROM (${selectSuppressed(await readList(db))}) WHERE batch = ${batch} AND type != ${USER_ID_TYPE})`;
+      const found = sql`(SELECT * FROM (${selectSuppressed(await readList(db))}) WHERE batch = ${batch})`;
       const user = toHex(digestOf("sha256", raw("id")));
       return sql`SELECT text FROM ${warehouse.gathered(sql`
         SELECT concat(${user}, ' ', type, ' ', ${toHex(raw("digest"))}) AS text
         FROM (SELECT id, code FROM dictionary WHERE code IN (SELECT code FROM ${found})) AS named
-        JOIN ${found} AS listed USING code`)}`;
+        JOIN ${found} AS listed USING code
+        WHERE type != ${USER_ID_TYPE} OR digest != concat(${digestOf("sha256", raw("id"))}, '')`)}`;
     }
   }
 }

@@ -40,6 +40,8 @@ type Given = ReadonlyMap<number, readonly HeldValue[]>;
 
 interface SmallTag extends Pick<NewLayerTag, "name" | "kind" | "multiple" | "caseSensitive"> {
   readonly given: Given;
+  /** The users who have answered a question of consent with these values. */
+  readonly answered?: Set<number>;
 }
 
 /** A load of at most `smallLoadCells`, whose tags have no dimensions. */

@@ -66,7 +66,13 @@ function withFixedDays(node: RuleNode, day: number): RuleNode {
 function turnBack(tag: CatalogTag, day: number): CatalogTag {
   // A choice that takes one value now may have taken several then.
   const multiple = tag.kind === "choice";
-  if (!tag.definition) return { ...tag, multiple, layers: layersAsOf(tag, day) };
+  if (!tag.definition) {
+    const layers = layersAsOf(tag, day);
+    // A merge clears the absorbed in the present layers only.
+    const isPresent = layers.every((layer) => tag.layers.includes(layer));
+    const guarded = isPresent ? layers : layers.map((layer) => ({ ...layer, holdsAbsorbed: true }));
+    return { ...tag, multiple, layers: guarded };
+  }
   const values = tag.definition.values.map(({ value, rule }) => ({
     value,
     rule: { ...rule, root: asOfDay(withFixedDays(rule.root, day), isoDay(day)) },

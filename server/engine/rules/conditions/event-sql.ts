@@ -28,8 +28,8 @@ export function allOf(tests: readonly Sql[]): Sql {
 
 export function isCommitted({ last, hidden }: Batches): Sql {
   const numbers = array("UInt32", hidden);
-  const others =
-    hidden.length === 0 ? [] : [sql`batch NOT IN ${numbers} AND generation NOT IN ${numbers}`];
+  const columns = hidden.length === 0 ? [] : ["batch", "generation", "mirror"];
+  const others = columns.map((column) => sql`${raw(column)} NOT IN ${numbers}`);
   return allOf([sql`batch <= ${last}`, ...others]);
 }
 

@@ -85,7 +85,7 @@ async function load(
   const users = await codeUsers(bench);
   const accepted = rows - rejected;
   const events = await writeEvents(bench, batch.number, { ...input, users, rows: accepted });
-  const newLayer = await writeUsers(bench);
+  const newLayer = await writeUsers(bench, batch.number);
 
   const { titleRows } = file.head;
   const duplicates = accepted - events;

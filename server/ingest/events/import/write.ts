@@ -55,12 +55,12 @@ export async function codeUsers(bench: Workbench): Promise<number> {
 }
 
 /** A layer with no tags, which adds the users that `codeUsers` found to everyone. */
-export async function writeUsers(bench: Workbench): Promise<NewLayer> {
+export async function writeUsers(bench: Workbench, batch: number): Promise<NewLayer> {
   const codes = await bench.createEverywhere("joined", sql`code UInt32`);
   await bench.run(
     sql`INSERT INTO ${bench.stores.warehouse.spread(codes)} SELECT code FROM ${bench.table("users")}`,
   );
-  return writeUsersOnly(bench, codes);
+  return { ...(await writeUsersOnly(bench, codes)), eventBatch: batch };
 }
 
 /**
@@ -100,7 +100,7 @@ export async function writeCoded(
         bench.progress(0.65 + 0.25 * share, notice("event.writing"));
         return bench.run(
           sql`INSERT INTO ${bench.stores.warehouse.spread(target)}
-            SELECT ${batch}, ${generation}, code, event, time, properties
+            SELECT ${batch}, ${generation}, code, event, time, properties, 0
             FROM (SELECT * FROM ${acceptedRows(bench)} WHERE ${month} AND ${slice}) AS parsed
             ANY LEFT JOIN (SELECT ${key}, code FROM ${coded} WHERE ${slice}) AS coded USING ${key}`,
           { max_insert_threads: 1 },
@@ -117,7 +117,7 @@ async function findOverlap(bench: Workbench): Promise<{ test: Sql; stored: numbe
   );
   const time = (text: string): Sql => sql`toDateTime64(${text}, 3, 'UTC')`;
   const test = sql`event IN ${among("String", extent.names)} AND time BETWEEN ${time(extent.first)} AND ${time(extent.last)}
-    AND ${isCommitted(bench.catalog.workspace.events)}`;
+    AND mirror = 0 AND ${isCommitted(bench.catalog.workspace.events)}`;
   const rows = sql`events WHERE ${test}`;
   return { test, stored: await bench.stores.warehouse.countOnEveryShard(rows, bench.options) };
 }
@@ -166,7 +166,7 @@ export async function writeEvents(
         SELECT code, event, time, mapSort(properties), -1, ${isFormer} FROM events WHERE ${within} AND ${overlap.test}
       ) GROUP BY code, event, time, sorted HAVING surplus != 0)`;
     await warehouse.runOnEveryShard(
-      sql`INSERT INTO events SELECT ${batch}, 0, * FROM (${selectNewRows(tallies, hasFormer)})`,
+      sql`INSERT INTO events SELECT ${batch}, 0, *, 0 FROM (${selectNewRows(tallies, hasFormer)})`,
       bench.options,
     );
   }

@@ -3,6 +3,7 @@
 import { withBatch } from "#engine/event-store/batches";
 import { keepNames } from "#engine/event-store/names";
 import { allOf, withWorkbench } from "#engine/layers/workbench";
+import { readPersons } from "#engine/persons/persons";
 import { isCommitted } from "#engine/rules/conditions/event-sql";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { changeCatalog } from "#kernel/catalog/change";
@@ -12,6 +13,7 @@ import type { Transaction } from "#platform/db/types";
 import { insertRows } from "#platform/warehouse/insert";
 import { among, array, elementsOf, raw, sql } from "#platform/warehouse/sql";
 import { TRACKING_SOURCE } from "#shared/tags";
+import { concernsAllPersons } from "../../parts/policies";
 import { publishLayer } from "../../publishing/publish";
 import { publishSmall } from "../../publishing/publish-small";
 import { recordAnswers } from "../../withdrawals/standing";
@@ -19,17 +21,19 @@ import { recordTracking } from "./delay";
 import { recordDiscards } from "./discards";
 import type { Discard, Message } from "./messages";
 import { type Sorted, sortMessages } from "./sort";
+import { isTag } from "./traits";
 import { planUpdate, toSmallLoad, writeUpdate } from "./update";
 import { findNewcomers } from "./users";
 
 /** Copies what each newly linked ID did before to its user. Later events go there directly. */
 async function adoptEvents(
   { warehouse }: Stores,
-  { workspace: { events } }: Catalog,
+  { workspace }: Catalog,
   { links, names, consentTest }: Sorted,
   batch: number,
 ): Promise<void> {
   if (links.size === 0) return;
+  const { events, grouping } = workspace;
   const ids = array("String", [...links.keys()]);
   const rows = sql`FROM anonymous_events WHERE anonymous IN ${elementsOf(ids)} AND ${isCommitted(events)}`;
   const found = await warehouse.home.rows<{ event: string }>(sql`SELECT DISTINCT event ${rows}`);
@@ -52,13 +56,41 @@ async function adoptEvents(
   await warehouse.home.run(sql`
     INSERT INTO ${warehouse.spread(raw("events"))}
     SELECT ${batch}, 0, transform(anonymous, ${ids}, ${array("UInt32", [...links.values()])}, toUInt32(0)) AS code,
-      event, time, properties ${rows} AND ${isAllowed}`);
+      event, time, properties, 0 ${rows} AND ${isAllowed}`);
+
+  const persons = await readPersons(warehouse, workspace);
+  const ofAbsorbed = [...links].filter(([, code]) => persons.personOf(code) !== code);
+  if (!grouping || ofAbsorbed.length === 0) return;
+  const absorbedIds = array(
+    "String",
+    ofAbsorbed.map(([anonymous]) => anonymous),
+  );
+  const personCodes = array(
+    "UInt32",
+    ofAbsorbed.map(([, code]) => persons.personOf(code)),
+  );
+  await warehouse.home.run(sql`
+    INSERT INTO ${warehouse.spread(raw("events"))}
+    SELECT ${batch}, 0, transform(anonymous, ${absorbedIds}, ${personCodes}, toUInt32(0)) AS code,
+      event, time, properties, ${grouping.mirror} ${rows} AND ${isAllowed} AND anonymous IN ${elementsOf(absorbedIds)}`);
 }
 
-function writeRows(stores: Stores, catalog: Catalog, sorted: Sorted, batch: number): Promise<void> {
+/** A merge waits for a flush, and a flush for a merge, so the copies for persons can be written with the events. */
+async function writeRows(
+  stores: Stores,
+  catalog: Catalog,
+  sorted: Sorted,
+  batch: number,
+): Promise<void> {
   const { warehouse } = stores;
+  const persons = await readPersons(warehouse, catalog.workspace);
+  const mirror = catalog.workspace.grouping?.mirror;
+  const copies = sorted.events.flatMap((row) => {
+    const code = persons.personOf(row.code);
+    return code === row.code ? [] : { ...row, code, mirror };
+  });
   const tables = [
-    [warehouse.spread(raw("events")), sorted.events],
+    [warehouse.spread(raw("events")), [...sorted.events, ...copies]],
     [raw("anonymous_events"), sorted.anonymous],
     [raw("anonymous_links"), [...sorted.links].map(([anonymous, code]) => ({ anonymous, code }))],
     [raw("anonymous_withdrawals"), sorted.waiting],
@@ -110,7 +142,8 @@ export async function flush(
     if (update.codes.length === 0) return changeCatalog(stores, commit);
 
     const terms = { replace: false, source: { type: TRACKING_SOURCE, name: "identify" } };
-    if (update.codes.length * update.targets.length <= stores.settings.smallLoadCells)
+    const isSmall = update.codes.length * update.targets.length <= stores.settings.smallLoadCells;
+    if (isSmall && !concernsAllPersons(catalog, update.targets.filter(isTag), false))
       return publishSmall(context, toSmallLoad(catalog, update), terms, commit);
 
     await withWorkbench(context, catalog, "segment", async (bench) =>

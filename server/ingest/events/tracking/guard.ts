@@ -3,7 +3,8 @@
 
 import { planRules } from "#engine/counts/plan";
 import { type Holder, isIdentifierType } from "#engine/layers/small/columns";
-import { HeldValues } from "#engine/layers/small/held-values";
+import { OwnValues } from "#engine/layers/small/own-values";
+import { type Persons, readPersons } from "#engine/persons/persons";
 import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { restrictionOfKey } from "#library/tags/restricted-keys";
@@ -55,7 +56,8 @@ export class Guard {
   private constructor(
     private readonly catalog: Catalog,
     readonly events: EventTest,
-    private readonly held: HeldValues,
+    private readonly held: OwnValues,
+    private readonly persons: Persons,
     private readonly consenting: Set<number>,
   ) {}
 
@@ -65,6 +67,7 @@ export class Guard {
     messages: readonly Message[],
     codeOf: (message: Message) => number | undefined,
   ): Promise<Guard> {
+    const persons = await readPersons(stores.warehouse, catalog.workspace);
     const holders = new Set<Holder>();
     const codes = new Set<number>();
     const identified = new Set<number>();
@@ -74,15 +77,15 @@ export class Guard {
       for (const holder of guardedIn(catalog, message)) {
         holders.add(holder);
         codes.add(code);
-        if (isIdentifierType(holder)) identified.add(code);
+        if (isIdentifierType(holder)) identified.add(persons.personOf(code));
       }
     }
     const [events, held, consenting] = await Promise.all([
       loadEventTest(stores.db, catalog),
-      new HeldValues(stores, catalog).read([...holders], [...codes]),
+      new OwnValues(stores, catalog).read([...holders], [...codes]),
       findConsenting(stores, catalog, [...identified]),
     ]);
-    return new Guard(catalog, events, held, consenting);
+    return new Guard(catalog, events, held, persons, consenting);
   }
 
   /** Any key can link an anonymous ID to any user, so even a server must name the user who consents. */
@@ -91,7 +94,7 @@ export class Guard {
     if (!properties || !this.events.mayGive(event, properties)) return undefined;
     if (!isTrusted) return notice("tracking.consentEvent");
     if (userId === undefined || code === undefined) return notice("tracking.anonymousConsent");
-    this.consenting.add(code);
+    this.consenting.add(this.persons.personOf(code));
     return undefined;
   }
 
@@ -105,7 +108,7 @@ export class Guard {
     }
     const names = [...(message.traits?.keys() ?? [])];
     if (names.some((name) => stakesOn(this.catalog, name).some(({ gives }) => gives)))
-      this.consenting.add(code);
+      this.consenting.add(this.persons.personOf(code));
     return undefined;
   }
 
@@ -132,7 +135,7 @@ export class Guard {
     if (!holder || !isGuarded) return change;
 
     const before = [
-      ...(pending?.isAdded === false ? [] : this.held.of(holder, code)),
+      ...(pending?.isAdded === false ? [] : this.held.reader(holder)(code)),
       ...(pending?.values ?? []),
     ];
     const had = new Set(before.map((value) => identityOf(target, value)));
@@ -143,7 +146,8 @@ export class Guard {
     if (!isTag(target)) {
       const onlyAdds = change.isAdded || before.length === 0;
       const isSealed = findStakes(this.catalog).sealed.has(target);
-      if (onlyAdds && !isSealed && !this.consenting.has(code)) return change;
+      const consents = this.consenting.has(this.persons.personOf(code));
+      if (onlyAdds && !isSealed && !consents) return change;
       throw new CorralError("tracking.guardedIdentifier", { type: target.key });
     }
     if (isFirstRefusal(stakes, before, change.values)) return change;

@@ -3,7 +3,8 @@
 import { createAssignments, writeAssignments } from "#engine/layers/assignments";
 import type { NewLayer } from "#engine/layers/outcome";
 import type { HeldValue, Holder } from "#engine/layers/small/columns";
-import { HeldValues } from "#engine/layers/small/held-values";
+import type { HeldValues } from "#engine/layers/small/held-values";
+import { OwnValues } from "#engine/layers/small/own-values";
 import type { SmallLoad } from "#engine/layers/small/write";
 import type { Workbench } from "#engine/layers/workbench";
 import type { Catalog } from "#kernel/catalog/catalog";
@@ -13,7 +14,14 @@ import { insertRows } from "#platform/warehouse/insert";
 import { stakesOn } from "../../withdrawals/stakes";
 import type { Answer } from "../../withdrawals/standing";
 import { denies } from "../../withdrawals/values";
-import { type Change, identityOf, isTag, type Target, type TraitChanges } from "./traits";
+import {
+  type Change,
+  identityOf,
+  isTag,
+  type Target,
+  type TraitChanges,
+  type TraitTag,
+} from "./traits";
 
 export interface Update {
   /** A change that leaves a user as they are is not here. Most `identify` calls repeat the last. */
@@ -39,10 +47,8 @@ export async function planUpdate(
   const holders = [...named].flatMap((target) => holderOf(target) ?? []);
   const codes = new Set(newcomers);
   const known = [...byCode.keys()].filter((code) => !codes.has(code));
-  const stored = await new HeldValues(stores, catalog).read(holders, known);
-  const readers = new Map(
-    [...named].map((target) => [target, stored.reader(holderOf(target)?.layers ?? [])]),
-  );
+  const stored = await new OwnValues(stores, catalog).read(holders, known);
+  const readers = new Map([...named].map((target) => [target, stored.reader(holderOf(target))]));
   const held = (target: Target, code: number): readonly HeldValue[] =>
     readers.get(target)?.(code) ?? [];
   function valuesOf(target: Target, code: number): readonly HeldValue[] {
@@ -72,23 +78,31 @@ export async function planUpdate(
     // A blank for someone who never answered refuses nothing.
     const isSilent = withdraws && values.length === 0 && held(tag, code).length === 0;
     if (!tag.existing || isSilent) return [];
+    if (withdraws && stored.predatesMerge(tag.existing, code)) {
+      targets.add(tag);
+      codes.add(code);
+    }
     const { id, source } = tag.existing;
     return { code, tag: id, withdraws, knownTo: changed.has(`${code} ${id}`) ? undefined : source };
   });
-  return { targets: [...targets], codes: [...codes], answers, held: stored, valuesOf };
+  return { targets: [...targets], codes: [...codes], answers, held: stored.held, valuesOf };
 }
 
 export function toSmallLoad(
   { workspace }: Catalog,
-  { targets, codes, held, valuesOf }: Update,
+  { targets, codes, held, answers, valuesOf }: Update,
 ): SmallLoad {
   const givenTo = (target: Target): Map<number, readonly HeldValue[]> =>
     new Map(codes.map((code) => [code, valuesOf(target, code)]));
+  const answeredIn = ({ existing }: TraitTag): Set<number> =>
+    new Set(answers.flatMap(({ code, tag }) => (tag === existing?.id ? code : [])));
   return {
     readAt: workspace,
     codes,
     held,
-    tags: targets.flatMap((tag) => (isTag(tag) ? { ...tag, given: givenTo(tag) } : [])),
+    tags: targets.flatMap((tag) =>
+      isTag(tag) ? { ...tag, given: givenTo(tag), answered: answeredIn(tag) } : [],
+    ),
     identifiers: targets.flatMap((type) => (isTag(type) ? [] : { type, given: givenTo(type) })),
   };
 }

@@ -1,6 +1,7 @@
 // Which of a flush's users are in some set.
 
 import { readSet } from "#engine/layers/small/sets";
+import { readPersons } from "#engine/persons/persons";
 import { isMember } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
 import type { Catalog } from "#kernel/catalog/catalog";
@@ -27,7 +28,8 @@ export async function findNewcomers(
 ): Promise<number[]> {
   if (codes.length === 0) return [];
   const present = await readSet(warehouse, workspace.everyone);
-  return codes.filter((code) => !present.has(code));
+  const persons = await readPersons(warehouse, workspace);
+  return codes.filter((code) => !present.has(persons.personOf(code)));
 }
 
 export async function findErasedCodes(

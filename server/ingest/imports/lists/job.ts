@@ -102,7 +102,7 @@ async function importList(context: JobContext, input: ListImport): Promise<ListR
           throw new CorralError("list.emptyReplacement", { name: existing.name, rows, idType });
         }
         const earlier = mode === "append" && existing?.members ? [existing.members] : [];
-        return sets.merge([match.users, ...earlier].map((set) => sets.kept(set)));
+        return sets.merge([match.users, ...earlier].map((set) => sets.known(set)));
       },
       extra: { ...report, warnings: [...warnings, ...staged.warnings] },
     });

@@ -22,11 +22,19 @@ import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
 import type { LastImport, RollbackResult } from "#shared/imports";
 import { notice } from "#shared/notices";
-import { type Before, type Restored, readUndo, UNDO_DAYS, type Undo } from "../../publishing/undo";
+import {
+  type Before,
+  findReloaded,
+  type Restored,
+  readUndo,
+  UNDO_DAYS,
+  type Undo,
+} from "../../publishing/undo";
 import { findStakes, stakesOn } from "../../withdrawals/stakes";
 import { forgetCarried } from "../../withdrawals/standing";
 import { LayersWithout } from "./layers";
 import { findLeaving, shrinkEveryone } from "./new-users";
+import { withPartsRestored } from "./parts";
 import { refoldEarlier } from "./refold";
 import { lockingJobs, restartJobs } from "./running-jobs";
 import { type KeptWithdrawals, keepWithdrawals } from "./withdrawals";
@@ -50,6 +58,9 @@ async function planRollback(db: Transaction, catalog: Catalog, jobId: string): P
   if (undo?.jobId !== jobId || !isVisible(catalog, undo))
     throw new CorralError("rollback.notLast", { days: UNDO_DAYS });
   if (undo.isBarredByErasure) throw new CorralError("rollback.erased");
+  const since = { createdAt: { gte: undo.createdAt }, undoneAt: null, kind: { not: "split" } };
+  const merges = await db.merge.count({ where: since });
+  if (merges > 0) throw new CorralError("rollback.merged", { merges });
   const tags = undo.before.tags.flatMap((before) => {
     const tag = catalog.tags.find(({ id }) => id === before.id);
     return tag ? { ...before, tag } : [];
@@ -59,15 +70,10 @@ async function planRollback(db: Transaction, catalog: Catalog, jobId: string): P
     return type ? { ...before, type } : [];
   });
 
-  // A compaction gives its layer the revision of the newest one that it merged, so only a load has a higher one.
-  const later = { retiredAt: null, revision: { gt: undo.revision } };
-  const among = (owners: readonly { id: number }[]): { in: number[] } => ({
-    in: owners.map(({ id }) => id),
-  });
-  const reloaded =
-    (await db.tag.findFirst({ where: { id: among(tags), layers: { some: later } } })) ??
-    (await db.identifierType.findFirst({ where: { id: among(types), layers: { some: later } } }));
-  if (reloaded) throw new CorralError("rollback.changed", { name: reloaded.key });
+  const reloaded = await findReloaded(db, undo);
+  if (reloaded) throw new CorralError("rollback.changed", { name: reloaded });
+  if ((catalog.workspace.grouping?.revision ?? 0) > undo.revision)
+    throw new CorralError("rollback.regrouped");
 
   for (const { tag, loaded } of tags) {
     if (loaded?.kind === tag.kind && loaded.dimensions.join() === tag.dimensions.join()) continue;
@@ -162,7 +168,15 @@ async function rollBack(
     withdrawals = await keepWithdrawals(bench, consentTags, everyone);
   }
 
-  return finishByChangingCatalog(lockingJobs(run), async (transaction) => {
+  const keptTags = restoreConsent ? [] : consentTags;
+  return withPartsRestored(run, planned.undo, keptTags, (restoreParts) =>
+    finishByChangingCatalog(lockingJobs(run), (transaction) => commit(transaction, restoreParts)),
+  );
+
+  async function commit(
+    transaction: Transaction,
+    restoreParts: (transaction: Transaction) => Promise<void>,
+  ): Promise<RollbackResult> {
     const catalog = await loadCatalogFor(actor, transaction);
     const rollback = await planRollback(transaction, catalog, importJobId);
     if (stampOf(catalog) !== stampOf(earlier)) throw new Overtaken();
@@ -172,6 +186,7 @@ async function rollBack(
 
     for (const swap of swaps) await swap(transaction);
     await restoreLayers(transaction, rollback);
+    await restoreParts(transaction);
     await markRepeatersPersonal(transaction, personal);
     await withdrawals?.commit(transaction, catalog);
     // The withdrawals that stay are the file's, so it remains the last loader of their tags.
@@ -204,7 +219,7 @@ async function rollBack(
         ...(withdrawals ? [notice("rollback.withdrawalsStay", { users: withdrawals.users })] : []),
       ],
     };
-  });
+  }
 }
 
 export const rollBackImportJob = defineJob({

@@ -130,7 +130,7 @@ async function write(
   progress(0.55, notice("import.findingUsers"));
   const users = await codeUsers(bench);
   await writeCoded(bench, raw("events"), batch.number, users, generation);
-  const newLayer = await writeUsers(bench);
+  const newLayer = await writeUsers(bench, batch.number);
   progress(0.97, notice("import.publishing"));
   return publishLayer(
     bench,

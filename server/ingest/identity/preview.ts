@@ -1,0 +1,99 @@
+// A dry run writes all that the merge would, counts on it as if it were published, and throws it away.
+import { measureAudiences } from "#engine/counts/count";
+import { Catalog, type Layer } from "#kernel/catalog/catalog";
+import { mergedSetsOf } from "#kernel/catalog/grouping";
+import { sql } from "#platform/warehouse/sql";
+import type { MergeReport } from "#shared/identity";
+import { isFieldOf } from "../parts/own-table";
+import { combinationOf } from "../parts/write-combined";
+import type { Written } from "./regroup";
+import { joinedIn } from "./report";
+
+function asIfPublished({ bench, batch, grouping, mirror, newLayer, outcome }: Written): Catalog {
+  const { workspace, tags, identifierTypes, audiences, secrets } = bench.catalog;
+  // No published state has a negative revision, so nothing that is cached under this one can be mistaken for it.
+  const revision = -batch.number;
+  const pretended = {
+    absorbed: grouping.absorbed,
+    parts: grouping.parts,
+    mirror,
+    batch: batch.number,
+    revision,
+    policies: {},
+  };
+  const { events } = workspace;
+  const layerOf = (field: number): Layer => ({
+    allocation: newLayer.allocation,
+    field,
+    touched: newLayer.users,
+  });
+  return new Catalog(
+    {
+      ...workspace,
+      revision,
+      grouping: pretended,
+      everyone: {
+        ...workspace.everyone,
+        ...outcome.everyone,
+        hasShrunk: true,
+        merged: mergedSetsOf(pretended),
+      },
+      everyoneStamp: String(revision),
+      events: {
+        ...events,
+        hidden: events.hidden.filter((number) => number !== batch.number),
+        names: new Map([...events.names].map(([key, name]) => [key, { ...name, revision }])),
+      },
+    },
+    tags.map((tag) => {
+      const own = outcome.tags.find(({ incoming }) => incoming.name === tag.key);
+      return own
+        ? { ...tag, layers: own.layers, users: own.users, valueCount: own.valueCount }
+        : tag;
+    }),
+    identifierTypes.map((type) => {
+      const own = newLayer.identifiers.find((each) => each.type.id === type.id);
+      return own ? { ...type, layers: [...type.layers, layerOf(own.field)] } : type;
+    }),
+    audiences,
+    { deletedRestricted: secrets.deletedRestricted },
+  );
+}
+
+export async function foreseeAudiences(written: Written): Promise<MergeReport["audiences"]> {
+  const { stores, catalog, signal } = written.bench;
+  const audiences = catalog.audiences.filter(({ archived }) => !archived);
+  async function count(state: Catalog): Promise<Map<string, number | null>> {
+    const counts = new Map<string, number | null>();
+    const options = { signal, isOnShards: state !== catalog };
+    for await (const some of measureAudiences(stores, state, audiences, options))
+      for (const { audience, count: size } of some) counts.set(audience.id, size);
+    return counts;
+  }
+  const [now, then] = [await count(catalog), await count(asIfPublished(written))];
+  return audiences
+    .flatMap(({ id, name }) => {
+      const [before, after] = [now.get(id) ?? null, then.get(id) ?? null];
+      return before === null || after === null || before === after
+        ? []
+        : { id, name, before, after };
+    })
+    .sort(
+      (left, right) => Math.abs(right.after - right.before) - Math.abs(left.after - left.before),
+    );
+}
+
+export async function findDisagreements(written: Written): Promise<MergeReport["disagreements"]> {
+  const { bench, fields, combined } = written;
+  const rows = await bench.rows<{ field: number; groups: number }>(sql`
+    SELECT field, uniqExact(code) AS groups FROM (
+      SELECT code, field FROM (
+        SELECT code, field, cell.2 AS key, cityHash64(cell.1, cell.2) AS value FROM ${combined.ranked} ARRAY JOIN cells AS cell
+        WHERE ${isFieldOf(fields.policies, ({ multiple }) => !multiple)} AND code IN (SELECT person FROM ${joinedIn(written)}))
+      GROUP BY code, field, ${combinationOf(fields.policies)} HAVING min(value) != max(value))
+    GROUP BY field ORDER BY groups DESC, field`);
+  return rows.flatMap(({ field, groups }) => {
+    const tag = fields.tags.find((own) => own.field === field);
+    return tag ? { key: tag.key, name: tag.name, groups } : [];
+  });
+}
