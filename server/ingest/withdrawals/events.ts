@@ -11,7 +11,7 @@ import { foldValue } from "#shared/spelling";
 import { BEHAVIOUR_SOURCE } from "#shared/tags";
 import { foldHeading } from "#shared/text";
 import { NO_SPELLINGS, YES_SPELLINGS } from "#shared/values";
-import { type EventStake, findStakes, type TagStake } from "./stakes";
+import { type EventStake, findStakes, type Stakes, type TagStake } from "./stakes";
 import { denies } from "./values";
 
 type Properties = ReadonlyMap<string, string>;
@@ -104,8 +104,11 @@ function dangersOfBehaviour(stake: TagStake, definition: BehaviourDefinition): D
   return [{ step: definition, isHarmless }];
 }
 
-export async function loadEventTest(db: Transaction, catalog: Catalog): Promise<EventTest> {
-  const stakes = findStakes(catalog);
+export async function loadEventTest(
+  db: Transaction,
+  catalog: Catalog,
+  stakes: Stakes = findStakes(catalog),
+): Promise<EventTest> {
   const dangers = stakes.events.flatMap(dangersOfCondition);
   const onBehaviours = catalog.whole.tags.filter(
     (tag) =>

@@ -32,3 +32,8 @@ export async function discardOldUploads({ db }: Stores, now: Date): Promise<void
     await discardRejectedRows(transaction, old);
   });
 }
+
+/** A job's unmatched rows are recorded as its rejected ones are, under this in place of its ID. */
+export function unmatchedRowsOf(jobId: string): string {
+  return `${jobId}/unmatched`;
+}

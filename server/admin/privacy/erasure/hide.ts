@@ -2,6 +2,7 @@ import { keepWithheld } from "#activation/packages/withheld";
 import { findUntouched, keepErased } from "#engine/layers/erased";
 import type { Run } from "#engine/layers/run";
 import type { Workbench } from "#engine/layers/workbench";
+import { rememberIdentifiers } from "#ingest/imports/matching/erased";
 import type { Actor } from "#kernel/actor/actor";
 import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
 import { recordAudit } from "#kernel/audit/record";
@@ -57,6 +58,7 @@ export async function hideUsers(
   // Only this erasure's users. "Not in everyone" would also match the codes of earlier erasures, which snapshots still hold.
   const leaving = sets.except(sets.stored(erased), sets.erased);
   if (figures.erased > 0) await keepWithheld(run, batch, leaving);
+  if (figures.erased > 0) await rememberIdentifiers(run, batch, leaving);
   const untouched = await findUntouched(
     run,
     candidates.map(storedSetOf),

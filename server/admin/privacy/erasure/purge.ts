@@ -21,7 +21,7 @@ import { defineJob } from "#kernel/jobs/define";
 import { enqueueJob } from "#kernel/jobs/enqueue";
 import type { Stores } from "#kernel/stores";
 import { removeLooseFiles } from "#kernel/uploads/loose";
-import { discardRejectedRows, discardUploads } from "#kernel/uploads/retention";
+import { discardRejectedRows, discardUploads, unmatchedRowsOf } from "#kernel/uploads/retention";
 import type { Transaction } from "#platform/db/types";
 import { layerTable } from "#platform/warehouse/schema";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
@@ -108,9 +108,8 @@ async function deleteUploads(transaction: Transaction, erasures: number): Promis
     select: { id: true },
   });
   await discardUploads(transaction, { ...earlier, id: { notIn: inUse.map(({ id }) => id) } });
-  await discardRejectedRows(transaction, {
-    OR: [earlier, { jobId: { in: begunEarlier.map(({ id }) => id) } }],
-  });
+  const ofJobs = begunEarlier.flatMap(({ id }) => [id, unmatchedRowsOf(id)]);
+  await discardRejectedRows(transaction, { OR: [earlier, { jobId: { in: ofJobs } }] });
   return (await transaction.upload.count({ where: earlier })) === 0;
 }
 

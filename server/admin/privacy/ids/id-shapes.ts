@@ -1,7 +1,7 @@
 // IDs under the wrong type match nobody, so an opt-out would seem to be recorded and hold for no one.
 
 import type { Workbench } from "#engine/layers/workbench";
-import { IS_DIGEST } from "#ingest/imports/lists/match";
+import { IS_DIGEST } from "#ingest/imports/matching/holders";
 import { scrubbed, withoutLookalikes } from "#platform/warehouse/spelling";
 import { join, type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";

@@ -2,7 +2,7 @@ import { PhoneParser, requireCountry } from "#engine/identifiers/phones";
 import { canonicalForm } from "#engine/identifiers/select";
 import { digestsOfSpellings } from "#engine/identifiers/spellings";
 import type { Workbench } from "#engine/layers/workbench";
-import { IS_DIGEST, withCanonicalForms } from "#ingest/imports/lists/match";
+import { IS_DIGEST, withCanonicalForms } from "#ingest/imports/matching/holders";
 import type { Catalog, CatalogIdentifierType } from "#kernel/catalog/catalog";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
