@@ -3,14 +3,10 @@
 
 import { hasAliases } from "#engine/dictionary/aliases";
 import { digestOf } from "#engine/identifiers/digests";
+import { selectOwnIdentifiers } from "#engine/identifiers/own";
 import { otherFormOf } from "#engine/identifiers/phone-forms";
 import type { PhoneParser } from "#engine/identifiers/phones";
-import {
-  canonicalForm,
-  cleanIdentifier,
-  selectIdentifiers,
-  selectUserIds,
-} from "#engine/identifiers/select";
+import { canonicalForm, cleanIdentifier, selectUserIds } from "#engine/identifiers/select";
 import type { Workbench } from "#engine/layers/workbench";
 import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
 import { scrubbed } from "#platform/warehouse/spelling";
@@ -62,6 +58,7 @@ function writeKeys(bench: Workbench, entries: Sql, hashes: readonly Hash[]): Pro
 
 /**
  * Which codes have these identifiers. `entries` is as `withCanonicalForms` gives it. Without a type, they are user IDs.
+ * Of a merged user, it is the parts that have them of their own.
  */
 export async function findHolders(
   bench: Workbench,
@@ -107,9 +104,9 @@ export async function findHolders(
   const known = unionAll(
     type
       ? loaded.map((each) =>
-          keyed(selectIdentifiers(each, sets, sets.everyone, warehouse.buckets), each.hash),
+          keyed(selectOwnIdentifiers(catalog, each, warehouse.buckets), each.hash),
         )
-      : [keyed(selectUserIds(sets.everyone, warehouse.buckets), null)],
+      : [keyed(selectUserIds(sets.named, warehouse.buckets), null)],
   );
 
   const passes = Math.ceil(total / KEYS_PER_PASS);
