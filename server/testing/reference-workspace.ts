@@ -6,6 +6,7 @@ import type { Instance } from "./instance";
 import { startOriginWarehouse } from "./origin";
 import { linesOf } from "./packages";
 import { addFormulas, checkFormulas } from "./reference-formulas";
+import { addMerges, checkMerges } from "./reference-merges";
 import { addLookupAndPast, checkLookupAndPast } from "./reference-past";
 import { addPriorities, checkPriorities } from "./reference-priorities";
 import { cookieOf } from "./server";
@@ -187,6 +188,7 @@ export async function buildReferenceWorkspace(
   await addFormulas(corral);
   await corral.post("/audiences", { name: "Lagos", rule: { version: 1, root: inLagos } });
   await addPriorities(corral);
+  await addMerges(corral);
   const upload = await corral.post("/uploads?fileName=list.txt", "u1\nu2\nu3\nnobody\n");
   await corral.resultOf(await corral.post("/lists", { uploadId: upload.id, name: "Listed" }));
   await corral.resultOf(await corral.post("/suppressions", { ids: [SUPPRESSED] }));
@@ -241,6 +243,7 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
     amounts.filter((own) => own.length > 0),
   );
   await checkLastingParts(corral, reference);
+  await checkMerges(corral);
 }
 
 /** What holds however long ago the workspace was built. Sessions and the IDs of messages expire. */

@@ -1,13 +1,12 @@
 import { hash } from "node:crypto";
-import { readdir, readFile } from "node:fs/promises";
-import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { collect } from "#main/boot/collect";
-import { identifier, sql } from "#platform/warehouse/sql";
+import { sql } from "#platform/warehouse/sql";
 import { IMPORT_LIMITS } from "#shared/imports";
 import { linesOf, packageLines } from "#testing/packages";
 import { startTestServer } from "#testing/server";
 import { importCsv, resultOf } from "#testing/stores";
+import { readEverything } from "#testing/traces";
 
 const USERS = `id,plan,consent,email,phone
 ann-1,paid,yes,ann@example.com,+8613800138000
@@ -166,30 +165,13 @@ describe("an erasure", () => {
   });
 
   test("leaves no trace in the engine, the database or the kept files once it is purged", async () => {
-    const { db, warehouse, settings } = server.stores;
     await finish({ jobId: result.purgeJobId });
     expect((await api.privacy.erasures.query({})).erasures).toMatchObject([{ purged: true }]);
     await collect(server.stores, new Date(Date.now() + 8 * 86_400_000));
 
-    const texts = [];
-    const tables = await warehouse.home.rows(
-      sql`SELECT name FROM system.tables WHERE database = currentDatabase()`,
-    );
-    for (const { name } of tables) {
-      texts.push(JSON.stringify(await warehouse.home.rows(sql`SELECT * FROM ${identifier(name)}`)));
-    }
-    const models =
-      await db.$queryRaw`SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'`;
-    for (const { tablename } of models) {
-      const rows = await db.$queryRawUnsafe(`SELECT entry::text FROM "${tablename}" entry`);
-      texts.push(JSON.stringify(rows));
-    }
-    const folder = join(settings.dataDirectory, "files");
-    for (const entry of await readdir(folder, { recursive: true, withFileTypes: true })) {
-      if (entry.isFile()) texts.push(await readFile(join(entry.parentPath, entry.name), "latin1"));
-    }
-    expect(texts.join()).toContain("bob@example.com");
-    expect(texts.join().match(/ann-1|dan-4|zed-9|ann@example|13900139000/g)).toBeNull();
+    const everything = await readEverything(server.stores);
+    expect(everything).toContain("bob@example.com");
+    expect(everything.match(/ann-1|dan-4|zed-9|ann@example|13900139000/g)).toBeNull();
   });
 
   test("keeps a re-import from bringing them back", async () => {

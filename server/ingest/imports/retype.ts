@@ -8,7 +8,7 @@ import { isMemberIn, isOutside } from "#engine/rules/membership";
 import { SetBuilder } from "#engine/rules/sets";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
-import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogTag, Layer } from "#kernel/catalog/catalog";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { startJob } from "#kernel/jobs/enqueue";
@@ -92,15 +92,30 @@ async function exportValues(
   return storeUpload(stores, tag.key, lines);
 }
 
+/** A test of layers: those of `before` that were loaded after `read` was the catalog. */
+function loadedSince(read: Catalog, { whole: before }: Catalog): object {
+  const layers = [...before.tags, ...before.identifierTypes].flatMap(
+    (own): readonly Layer[] => own.layers,
+  );
+  return {
+    revision: { gt: read.workspace.revision },
+    allocationId: { in: [...new Set(layers.map(({ allocation }) => allocation))] },
+  };
+}
+
 /**
  * Converting values does not make them fresher, so the time of the last load is put back, unless an import was
  * published meanwhile.
  */
-async function keepFreshness(transaction: Transaction, { workspace }: Catalog): Promise<void> {
-  const newer = { where: { revision: { gt: workspace.revision } } };
+async function keepFreshness(
+  transaction: Transaction,
+  { workspace }: Catalog,
+  where: object,
+): Promise<void> {
   const layers =
-    (await transaction.tagLayer.count(newer)) + (await transaction.identifierLayer.count(newer));
-  if (layers > 1) return;
+    (await transaction.tagLayer.count({ where })) +
+    (await transaction.identifierLayer.count({ where }));
+  if (layers > 0) return;
   await transaction.workspace.updateMany({
     where: { everyoneCount: workspace.everyone.users },
     data: { publishedAt: workspace.publishedAt },
@@ -126,22 +141,21 @@ async function retypeTag(context: JobContext, request: Retype): Promise<ImportRe
     replace: true,
   });
 
-  const conclude: Addition = async (transaction, { rejected, warnings }) => {
+  const conclude: Addition = async (transaction, { rejected, warnings }, before) => {
     if (rejected > 0) {
       const example = warnings.find(({ code }) => code === "import.rejectedRows")?.params.value;
       throw new CorralError("tag.valuesDoNotFit", { users: rejected, value: example ?? "" });
     }
-    // Any but the layer just written came from an import that the exported values know nothing of.
-    const newLayers = await transaction.tagLayer.count({
-      where: { tagId: tag.id, revision: { gt: catalog.workspace.revision } },
-    });
-    if (newLayers !== 1) throw new CorralError("tag.changedMeanwhile", { tag: tag.key });
+    // The exported values know nothing of those.
+    const newer = loadedSince(catalog, before);
+    if ((await transaction.tagLayer.count({ where: { ...newer, tagId: tag.id } })) > 0)
+      throw new CorralError("tag.changedMeanwhile", { tag: tag.key });
     const { count } = await transaction.tag.updateMany({
       where: { id: tag.id, deletedAt: null },
       data: { source: tag.source, loadedAt: new Date(tag.loadedAt), merges: [], bins: [] },
     });
     if (count === 0) throw new CorralError("tag.notFound", { tag: tag.key });
-    await keepFreshness(transaction, catalog);
+    await keepFreshness(transaction, catalog, newer);
     await recordAudit(transaction, context.actor, {
       action: "tag.retype",
       subjectId: tag.key,

@@ -61,8 +61,8 @@ export const identityNotices = {
   },
   "rollback.regrouped": {
     status: 409,
-    en: "Users who were merged before that import have been separated or combined anew since, so it cannot be rolled back.",
-    zh: "该次导入之前已合并的用户，此后被拆分或重新组合过，因此无法回滚。",
+    en: "That import cannot be rolled back, since users have been merged or separated on top of it.",
+    zh: "该次导入之后，用户在其基础上被合并或拆分过，因此无法回滚。",
   },
   "lift.inSeveralArms": {
     en: "{count, plural, one {# merged user is} other {# merged users are}} in several arms, and left out.",

@@ -70,10 +70,10 @@ async function planRollback(db: Transaction, catalog: Catalog, jobId: string): P
     return type ? { ...before, type } : [];
   });
 
-  const reloaded = await findReloaded(db, undo);
-  if (reloaded) throw new CorralError("rollback.changed", { name: reloaded });
   if ((catalog.workspace.grouping?.revision ?? 0) > undo.revision)
     throw new CorralError("rollback.regrouped");
+  const reloaded = await findReloaded(db, undo);
+  if (reloaded) throw new CorralError("rollback.changed", { name: reloaded });
 
   for (const { tag, loaded } of tags) {
     if (loaded?.kind === tag.kind && loaded.dimensions.join() === tag.dimensions.join()) continue;
