@@ -14,6 +14,7 @@ import { importLookupCommand } from "./commands/import-lookup";
 import { importCommands } from "./commands/import-users";
 import { liftCommand } from "./commands/lift";
 import { lookalikeCommand } from "./commands/lookalike";
+import { mergeCommand } from "./commands/merge";
 import { operationCommands } from "./commands/operations";
 import { overlapCommand } from "./commands/overlap";
 import {
@@ -56,6 +57,7 @@ const program = new Command("corral")
   .option("--json", "print the result as one JSON document")
   .addCommand(serveCommand)
   .addCommand(importCommand)
+  .addCommand(mergeCommand)
   .addCommand(qualityCommand)
   .addCommand(tagsCommand)
   .addCommand(estimateCommand)
