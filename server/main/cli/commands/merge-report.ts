@@ -48,7 +48,7 @@ export function describeHeld({ heldValues, heldGroups }: MergeReport): string[] 
       { heading: "USERS", numeric: true, cell: ({ users }) => formatCount(users) },
       { heading: "REASON", cell: ({ reason }) => REASONS[reason] },
     ]),
-    ...section("Groups held back", heldGroups, [
+    ...section<MergeReport["heldGroups"][number]>("Groups held back", heldGroups, [
       { heading: "REASON", cell: ({ reason }) => REASONS[reason] },
       ...GROUP_COLUMNS,
     ]),
