@@ -93,6 +93,7 @@ CREATE TABLE "TagDayLayer" (
 CREATE TABLE "Merge" (
     "id" TEXT NOT NULL,
     "batch" INTEGER NOT NULL,
+    "lastBatch" INTEGER NOT NULL,
     "kind" TEXT NOT NULL,
     "by" TEXT[],
     "fileName" TEXT,

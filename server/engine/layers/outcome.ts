@@ -27,6 +27,8 @@ export interface NewLayerTag {
   readonly dimensions?: readonly string[];
   readonly layout: LayerLayout;
   readonly small?: SmallCell | undefined;
+  /** The parts of merged users whose own values count as changed, though they are the same. */
+  readonly renewed?: ReadonlySet<number> | undefined;
 }
 
 /** Where a load must leave published values alone. These are scratch tables of its allocation, on the first shard. */

@@ -3,14 +3,27 @@
 import { mirrorEvents } from "#engine/event-store/mirror";
 import { queryReader } from "#engine/event-store/query-reader";
 import { shareCodes } from "#engine/layers/held";
+import type { Run } from "#engine/layers/run";
 import type { Workbench } from "#engine/layers/workbench";
-import { isCommitted, matchesAny } from "#engine/rules/conditions/event-sql";
+import { matchesAny } from "#engine/rules/conditions/event-sql";
 import { partsTable } from "#platform/warehouse/schema";
 import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { findStakes } from "../withdrawals/stakes";
 import type { NewGrouping } from "./grouping";
 
-async function takeNumber({ stores }: Workbench): Promise<number> {
+interface Occasion {
+  readonly batch: number;
+  /** As in `writeValues`. */
+  readonly since: number | undefined;
+  readonly mirror: number;
+  /** A test of the events that have not been dealt with yet. */
+  readonly isDue: Sql;
+}
+
+/** The number that the copies are to carry. */
+export async function chooseMirror({ stores, catalog }: Run, isUndoing: boolean): Promise<number> {
+  const { grouping } = catalog.workspace;
+  if (grouping && !isUndoing) return grouping.mirror;
   const data = { eventBatches: { increment: 1 } };
   return (await stores.db.workspace.update({ where: { id: 1 }, data })).eventBatches;
 }
@@ -19,7 +32,7 @@ async function takeNumber({ stores }: Workbench): Promise<number> {
 async function shareWithdrawals(
   bench: Workbench,
   { changes, concerned }: NewGrouping,
-  { batch, since }: { batch: number; since: number },
+  { batch, since = 0, isDue }: Occasion,
 ): Promise<void> {
   const { catalog } = bench;
   const { warehouse } = bench.stores;
@@ -30,7 +43,7 @@ async function shareWithdrawals(
   if (filters.length === 0) return;
   const withdrawals = sql`SELECT code, event, time, properties FROM events
     WHERE ${matchesAny(filters)} AND code IN (SELECT code FROM ${concerned}) AND mirror = 0 AND batch > ${since}
-      AND ${isCommitted(catalog.workspace.events)}`;
+      AND ${isDue}`;
   await bench.run(sql`
     INSERT INTO ${warehouse.spread(raw("events"))}
     SELECT DISTINCT ${batch}, 0, others.code, event, time, properties, 0
@@ -40,18 +53,17 @@ async function shareWithdrawals(
     WHERE own.person != others.person`);
 }
 
-/** Returns the number that the copies carry. `since` is set for an undo, as in `writeValues`. */
 export async function writeMirrors(
   bench: Workbench,
   grouping: NewGrouping,
-  { batch, since }: { batch: number; since: number | undefined },
-): Promise<number> {
+  occasion: Occasion,
+): Promise<void> {
+  const { batch, since, mirror, isDue } = occasion;
   const { events, grouping: published } = bench.catalog.workspace;
-  const isAdding = published && since === undefined;
-  const mirror = isAdding ? published.mirror : await takeNumber(bench);
-  if (events.names.size === 0) return mirror;
-  if (since !== undefined) await shareWithdrawals(bench, grouping, { batch, since });
-  const parts: Sql = isAdding
+  const isAdding = mirror === published?.mirror;
+  if (events.names.size === 0) return;
+  if (since !== undefined) await shareWithdrawals(bench, grouping, occasion);
+  const parts = isAdding
     ? sql`(SELECT code, person FROM ${grouping.changes} WHERE person != before)`
     : partsTable(grouping.absorbed.allocation);
   const absorbed = await shareCodes(
@@ -59,10 +71,9 @@ export async function writeMirrors(
     "moved",
     sql`SELECT code FROM ${parts} WHERE code != person`,
   );
-  if (!(await bench.hasRows(absorbed))) return mirror;
+  if (!(await bench.hasRows(absorbed))) return;
   // Naming every event lets the index go straight to the users within each.
   const rows = sql`event IN ${among("String", [...events.names.keys()])} AND code IN (SELECT code FROM ${absorbed})
-    AND (${isCommitted(events)} OR batch = ${batch})`;
+    AND (${isDue} OR batch = ${batch})`;
   await mirrorEvents(bench.stores.warehouse, { rows, parts, batch, mirror }, bench.options);
-  return mirror;
 }

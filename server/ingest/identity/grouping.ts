@@ -10,9 +10,12 @@ import { insertNumbers } from "#platform/warehouse/numbers";
 import { DURABLE, linksTable, partsTable } from "#platform/warehouse/schema";
 import { type Sql, sql } from "#platform/warehouse/sql";
 
-export const LINK_COLUMNS = sql`batch, turn, code, target, type, value, isUndone`;
+const CHANGE_COLUMNS = sql`code UInt32, person UInt32, before UInt32, wasPart Bool, isPart Bool`;
+const LINK_COLUMNS = sql`batch, turn, code, target, type, value, isUndone`;
 
-export interface NewGrouping extends MergedSets {
+export type NewGrouping = MergedSets & Changes;
+
+export interface Changes {
   /**
    * A table of the users whose groups change: each `code`, its `person` and the one `before`, and whether it `wasPart`
    * and `isPart` of a merged user.
@@ -49,6 +52,19 @@ async function storeSet(
   return bench.storeCodes(allocation, codes);
 }
 
+/** The rows of `all` that pass the test, with the others of their groups before and after. */
+export async function selectGroups(bench: Workbench, all: Sql, test: Sql): Promise<Changes> {
+  const roots = sql`(SELECT arrayJoin([person, before]) FROM ${all} WHERE ${test})`;
+  const changes = await bench.createTable("changes", CHANGE_COLUMNS, "code");
+  await bench.run(
+    sql`INSERT INTO ${changes} SELECT * FROM ${all} WHERE person IN ${roots} OR before IN ${roots}`,
+  );
+  return {
+    changes,
+    concerned: await shareCodes(bench, "concerned", sql`SELECT code FROM ${changes}`),
+  };
+}
+
 /** `links` gives all the links that there are to be. With `concernsAll`, every group counts as changed. */
 export async function writeGrouping(
   run: Run,
@@ -73,18 +89,12 @@ export async function writeGrouping(
   const earlier = grouping
     ? sql`SELECT code, person, false FROM ${partsTable(grouping.absorbed.allocation)} WHERE ${isNotErased(run)}`
     : sql`SELECT code, person, false FROM ${parts} WHERE 0`;
-  const columns = sql`code UInt32, person UInt32, before UInt32, wasPart Bool, isPart Bool`;
-  const all = await bench.createTable("all", columns, "code");
+  const all = await bench.createTable("all", CHANGE_COLUMNS, "code");
   await bench.run(sql`
     INSERT INTO ${all}
     SELECT code, if(isPart, maxIf(root, isNew), code), if(wasPart, maxIf(root, NOT isNew), code),
       max(NOT isNew) AS wasPart, max(isNew) AS isPart
     FROM (SELECT code, person AS root, true AS isNew FROM ${parts} UNION ALL ${earlier}) GROUP BY code`);
-  const roots = sql`(SELECT arrayJoin([person, before]) FROM ${all} WHERE person != before OR ${Number(concernsAll)})`;
-  const changes = await bench.createTable("changes", columns, "code");
-  await bench.run(
-    sql`INSERT INTO ${changes} SELECT * FROM ${all} WHERE person IN ${roots} OR before IN ${roots}`,
-  );
   return {
     absorbed: await storeSet(
       bench,
@@ -98,7 +108,6 @@ export async function writeGrouping(
       "parts",
       sql`SELECT code FROM ${parts}`,
     ),
-    changes,
-    concerned: await shareCodes(bench, "concerned", sql`SELECT code FROM ${changes}`),
+    ...(await selectGroups(bench, all, sql`person != before OR ${Number(concernsAll)}`)),
   };
 }

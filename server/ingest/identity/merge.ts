@@ -18,14 +18,15 @@ import { type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import { type MergeRequest, type MergeResult, mergeRequestSchema } from "#shared/identity";
 import { idReadingSchema } from "#shared/imports";
-import { type Notice, notice } from "#shared/notices";
+import { notice } from "#shared/notices";
 import { keepRejectedRows } from "../imports/rejections";
 import type { MergePlan } from "./plan";
 import { openPairs, planPairs } from "./plan-pairs";
 import { planRule, requireTypes } from "./plan-rule";
 import { findDisagreements, foreseeAudiences } from "./preview";
+import { type Committed, publishRegrouping } from "./publish";
 import { refreshBehaviours } from "./refresh";
-import { publishRegrouping, type Written, withWritten } from "./regroup";
+import { type Written, withWritten } from "./regroup";
 import { describeGroups, describeHeld, keepReport, type StoredReport } from "./report";
 import { readSettings } from "./settings";
 
@@ -55,12 +56,12 @@ async function recordMerge(
   transaction: Transaction,
   { actor, jobId }: JobContext,
   { by = [], fileName, automatic }: Order,
-  { batch, users }: Record<"batch" | "users", number>,
+  { users, ...batches }: Committed["batches"] & { users: number },
 ): Promise<string> {
   const kind = (automatic && "automatic") ?? (by.length > 0 ? "rule" : "pairs");
   const data = { kind, by, users, fileName: fileName && toStorableText(fileName) };
   const { id } = await transaction.merge.create({
-    data: { ...data, batch, jobId, createdBy: actor.name },
+    data: { ...data, ...batches, jobId, createdBy: actor.name },
   });
   await recordAudit(transaction, actor, { action: "merge.create", subjectId: id, after: data });
   return id;
@@ -80,7 +81,7 @@ async function tryToMerge(
   /** Returns the last part of the transaction that ends the job. */
   async function describe(
     written?: Written,
-  ): Promise<(transaction: Transaction, doubts?: Notice[]) => Promise<MergeResult>> {
+  ): Promise<(transaction: Transaction, committed?: Committed) => Promise<MergeResult>> {
     const found: Pick<StoredReport, keyof typeof NOTHING_JOINED> = {
       ...NOTHING_JOINED,
       ...(written && (await describeGroups(written))),
@@ -90,12 +91,13 @@ async function tryToMerge(
       found.disagreements = await findDisagreements(written);
       found.audiences = await foreseeAudiences(written);
     }
-    const usersBefore = (written?.bench ?? bench).catalog.workspace.everyone.users;
-    return async (transaction, doubts = []) => {
+    return async (transaction, committed) => {
       await bench.requireNoNewErasure(transaction);
-      const batch = order.dryRun ? undefined : written?.batch.number;
+      const before = committed?.before ?? (written?.bench ?? bench).catalog;
+      const usersBefore = before.workspace.everyone.users;
+      const made = committed && { ...committed.batches, users: merged };
       const result = {
-        id: batch ? await recordMerge(transaction, context, order, { batch, users: merged }) : null,
+        id: made ? await recordMerge(transaction, context, order, made) : null,
         merged,
         groups: sumBy(found.sizes, ({ groups }) => groups),
         usersBefore,
@@ -103,10 +105,9 @@ async function tryToMerge(
         heldBack,
         rows,
         rejected,
-        refreshJobIds:
-          batch && !order.automatic ? await refreshBehaviours(transaction, catalog) : [],
+        refreshJobIds: made && !order.automatic ? await refreshBehaviours(transaction, before) : [],
         warnings: [
-          ...doubts,
+          ...(committed?.warnings ?? []),
           ...planned.warnings,
           ...(heldBack > 0 ? [notice("merge.heldBack", { count: heldBack })] : []),
         ],

@@ -1,15 +1,18 @@
 // A dry run writes all that the merge would, counts on it as if it were published, and throws it away.
 import { measureAudiences } from "#engine/counts/count";
+import { foresee } from "#engine/layers/outcome";
 import { Catalog, type Layer } from "#kernel/catalog/catalog";
 import { mergedSetsOf } from "#kernel/catalog/grouping";
 import { sql } from "#platform/warehouse/sql";
 import type { MergeReport } from "#shared/identity";
 import { isFieldOf } from "../parts/own-table";
 import { combinationOf } from "../parts/write-combined";
-import type { Written } from "./regroup";
+import { publicationOf, type Written } from "./regroup";
 import { joinedIn } from "./report";
 
-function asIfPublished({ bench, batch, grouping, mirror, newLayer, outcome }: Written): Catalog {
+async function asIfPublished(written: Written): Promise<Catalog> {
+  const { bench, batch, grouping, mirror, newLayer } = written;
+  const outcome = await foresee(bench, bench.catalog, publicationOf(written, { newLayer }));
   const { workspace, tags, identifierTypes, audiences, secrets } = bench.catalog;
   // No published state has a negative revision, so nothing that is cached under this one can be mistaken for it.
   const revision = -batch.number;
@@ -63,6 +66,7 @@ function asIfPublished({ bench, batch, grouping, mirror, newLayer, outcome }: Wr
 export async function foreseeAudiences(written: Written): Promise<MergeReport["audiences"]> {
   const { stores, catalog, signal } = written.bench;
   const audiences = catalog.audiences.filter(({ archived }) => !archived);
+  if (audiences.length === 0) return [];
   async function count(state: Catalog): Promise<Map<string, number | null>> {
     const counts = new Map<string, number | null>();
     const options = { signal, isOnShards: state !== catalog };
@@ -70,7 +74,7 @@ export async function foreseeAudiences(written: Written): Promise<MergeReport["a
       for (const { audience, count: size } of some) counts.set(audience.id, size);
     return counts;
   }
-  const [now, then] = [await count(catalog), await count(asIfPublished(written))];
+  const [now, then] = [await count(catalog), await count(await asIfPublished(written))];
   return audiences
     .flatMap(({ id, name }) => {
       const [before, after] = [now.get(id) ?? null, then.get(id) ?? null];

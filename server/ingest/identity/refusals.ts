@@ -4,14 +4,14 @@ import { groupBy } from "es-toolkit";
 import { type StoredOwn, toCells, toValues } from "#engine/layers/small/own-values";
 import type { Workbench } from "#engine/layers/workbench";
 import { insertRows } from "#platform/warehouse/insert";
-import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { type Sql, sql } from "#platform/warehouse/sql";
 import { refusedBy, withRefusals } from "../parts/combine";
 import { isFieldOf } from "../parts/own-table";
 import type { FieldPolicy } from "../parts/policies";
 
 interface Separation extends Record<"stored" | "refusals" | "changes", Sql> {
   readonly batch: number;
-  /** The batch of the merge that is undone. What was refused before it was never the whole person's. */
+  /** The last batch of the merge that is undone. What was refused before it was never the whole person's. */
   readonly since: number;
 }
 
@@ -25,7 +25,7 @@ export async function shareRefusals(
   bench: Workbench,
   policies: readonly FieldPolicy[],
   { stored, refusals, changes, batch, since }: Separation,
-): Promise<() => Promise<void>> {
+): Promise<(batch: number, isWanted: Sql) => Promise<void>> {
   const { home } = bench.stores.warehouse;
   const isAtStake = isFieldOf(policies, ({ stakes }) => stakes.length > 0);
   const concerned = sql`${changes} WHERE before IN (SELECT before FROM ${changes}
@@ -52,7 +52,7 @@ export async function shareRefusals(
         if (others.length === 0) continue;
         const had = owned.get(`${field} ${code}`)?.values ?? [];
         const values = withRefusals(policy, had, others);
-        if (!hasDimensions) withdrawals.push({ batch, code, tag: owner, withdraws: true });
+        if (!hasDimensions) withdrawals.push({ code, tag: owner });
         const isCleared = values.length === 0;
         changed.push({
           code,
@@ -66,5 +66,9 @@ export async function shareRefusals(
     }
   }
   await insertRows(home, refusals, changed, bench.options);
-  return () => insertRows(home, raw("withdrawals"), withdrawals, bench.options);
+  const standing = await bench.createTable("standing", sql`code UInt32, tag UInt32`, "code");
+  await insertRows(home, standing, withdrawals, bench.options);
+  return (committing, isWanted) =>
+    bench.run(sql`INSERT INTO withdrawals (batch, code, tag, withdraws)
+      SELECT ${committing}, code, tag, true FROM ${standing} WHERE ${isWanted}`);
 }

@@ -1,94 +1,87 @@
-// Changes who is merged: writes the grouping, the layer and the copies of events, and publishes them as one load.
-import { type Batch, hideBatch, holdingTracking, withBatch } from "#engine/event-store/batches";
-import { foresee, type Outcome, type Publication } from "#engine/layers/outcome";
-import { type Run, withRunOn } from "#engine/layers/run";
+// Changes who is merged. This writes the grouping, the layer and the copies of events, and `publish.ts` commits them.
+import { type Batch, withBatch } from "#engine/event-store/batches";
+import { concernedBy } from "#engine/layers/held";
+import type { Publication } from "#engine/layers/outcome";
+import { Run, withRunOn } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
-import { systemActor } from "#kernel/actor/actor";
-import { keepAllocation, retireAllocation } from "#kernel/allocations/draft";
+import { isCommitted } from "#engine/rules/conditions/event-sql";
+import { isMemberAtHome } from "#engine/rules/membership";
 import type { Catalog, Layer } from "#kernel/catalog/catalog";
-import { finishByChangingCatalog } from "#kernel/catalog/change";
-import { type Grouping, groupingSchema } from "#kernel/catalog/grouping";
-import { loadCatalog, readRevision } from "#kernel/catalog/load";
-import type { WriteContext } from "#kernel/jobs/context";
-import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
-import { readList } from "#library/suppression/list";
-import { screenUsers } from "#library/suppression/screen";
-import type { Transaction } from "#platform/db/types";
+import { shapeOf } from "#kernel/catalog/history";
+import { loadCatalog } from "#kernel/catalog/load";
+import { type WriteContext, withoutProgress } from "#kernel/jobs/context";
+import { Overtaken } from "#kernel/jobs/overtaken";
 import { type Sql, sql } from "#platform/warehouse/sql";
-import { type Notice, notice } from "#shared/notices";
+import { notice } from "#shared/notices";
 import { findUnsettled, stampPolicies } from "../parts/policies";
-import { commit, STEP } from "../publishing/publish";
-import { TagGate } from "../publishing/tag-gate";
-import { findReloaded, readUndo } from "../publishing/undo";
-import { writeMirrors } from "./events";
-import { type NewGrouping, publishedLinks, writeGrouping } from "./grouping";
-import { type Fields, listFields, type Regrouped, writeValues } from "./values";
+import { chooseMirror, writeMirrors } from "./events";
+import { type NewGrouping, publishedLinks, selectGroups, writeGrouping } from "./grouping";
+import { type Fields, fieldsOf, listFields, type Regrouped, writeValues } from "./values";
 
 export interface Regrouping {
   /** The catalog that it was planned on. */
   readonly plannedOn: Catalog;
   /** All the links that there are to be, given those `published`. Unset, only unsettled tags are combined again. */
   readonly links?: (published: Sql, batch: number) => Sql;
-  /** If it separates users: the batch of the earliest merge that it undoes. */
+  /** If it separates users: the last batch of the earliest merge that it undoes. */
   readonly since?: number;
   /** What a held load is called. */
   readonly name: string;
   readonly quality?: Publication["quality"];
 }
 
-/** All that a regrouping has written. No reader knows of it yet. */
+/** All that a regrouping has written on one catalog. No reader knows of it yet. */
 export interface Written extends Regrouped {
+  readonly regrouping: Regrouping;
   readonly bench: Workbench;
   readonly batch: Batch;
   readonly fields: Fields;
   readonly grouping: NewGrouping;
   readonly mirror: number;
-  readonly publication: Publication;
-  readonly outcome: Outcome;
 }
 
-/** All that a regrouping reads. */
-function stampOf(catalog: Catalog): string {
-  const { workspace, tags, identifierTypes } = catalog;
-  const allocationsOf = (owner: { layers: readonly Layer[] }): number[] =>
-    owner.layers.map(({ allocation }) => allocation);
-  return JSON.stringify([
-    workspace.everyone,
-    workspace.grouping?.revision,
-    [...workspace.events.names.values()].map(({ revision }) => revision),
-    [...tags, ...identifierTypes].map(allocationsOf),
-    stampPolicies(catalog),
-  ]);
-}
+type Layers = Pick<Publication, "newLayer" | "amendment">;
 
-/** Loads may come between a plan and its writing, but nothing that takes users away. */
-function requireSameUsers({ workspace: then }: Catalog, { workspace: now }: Catalog): void {
-  const removals = (stamp: string): string => stamp.slice(stamp.indexOf(","));
-  if (removals(then.everyoneStamp) !== removals(now.everyoneStamp)) throw new Overtaken();
-}
-
-async function write(run: Run, batch: Batch, regrouping: Regrouping): Promise<Written> {
-  const { catalog } = run;
-  const { links, since, name, quality } = regrouping;
-  const unsettled = findUnsettled(catalog);
-  const published = publishedLinks(run);
-  const all = links?.(published, batch.number) ?? sql`SELECT * FROM ${published}`;
-  const grouping = await writeGrouping(run, all, unsettled.length > 0);
-  const bench = await openWorkbench(run, "segment");
-  const fields = listFields(catalog, links ? undefined : unsettled);
-  const regrouped = await writeValues(bench, fields, grouping, { batch: batch.number, since });
-  run.progress(0.75, notice("merge.movingEvents"));
-  const mirror = await writeMirrors(bench, grouping, { batch: batch.number, since });
-  run.progress(0.9, notice("import.publishing"));
-  const publication = {
-    newLayer: regrouped.newLayer,
+export function publicationOf({ regrouping, grouping }: Written, layers: Layers): Publication {
+  const { name, quality } = regrouping;
+  return {
+    ...layers,
     absorbed: grouping.absorbed,
     replace: false,
     source: { type: "merge", name },
     quality,
   };
-  const outcome = await foresee(run, catalog, publication);
-  return { ...regrouped, bench, batch, fields, grouping, mirror, publication, outcome };
+}
+
+/** Loads may come between a plan and its commit, but nothing that takes users away or combines them otherwise. */
+function requireSameUsers(then: Catalog, now: Catalog): void {
+  const stampOf = (catalog: Catalog): string =>
+    JSON.stringify([catalog.workspace.everyoneStamp.split(",").slice(1), stampPolicies(catalog)]);
+  if (stampOf(then) !== stampOf(now)) throw new Overtaken();
+}
+
+function fieldsFor(catalog: Catalog, { links }: Regrouping): Fields {
+  return listFields(catalog, links ? undefined : findUnsettled(catalog));
+}
+
+async function write(run: Run, batch: Batch, regrouping: Regrouping): Promise<Written> {
+  const { catalog } = run;
+  const { links, since } = regrouping;
+  const published = publishedLinks(run);
+  const all = links?.(published, batch.number) ?? sql`SELECT * FROM ${published}`;
+  const grouping = await writeGrouping(run, all, findUnsettled(catalog).length > 0);
+  const bench = await openWorkbench(run, "segment");
+  const fields = fieldsFor(catalog, regrouping);
+  const occasion = { batch: batch.number, since };
+  const regrouped = await writeValues(bench, fields, grouping, occasion);
+  run.progress(0.75, notice("merge.movingEvents"));
+  const mirror = await chooseMirror(run, since !== undefined);
+  await writeMirrors(bench, grouping, {
+    ...occasion,
+    mirror,
+    isDue: isCommitted(catalog.workspace.events),
+  });
+  return { ...regrouped, regrouping, bench, batch, fields, grouping, mirror };
 }
 
 /** Writes the regrouping on top of the current catalog, and hands it to `use`. It is removed unless that commits it. */
@@ -105,85 +98,59 @@ export function withWritten<Result>(
   });
 }
 
-/** A merge that is undone again leaves the last import as it was, so it can still be rolled back then. */
-async function spareRollback(
-  transaction: Transaction,
-  { links, since, plannedOn }: Regrouping,
-): Promise<void> {
-  const undo = await readUndo(transaction);
-  if (!undo || !links || (plannedOn.workspace.grouping?.revision ?? 0) > undo.revision) return;
-  const isOfEarlier = { batch: since, createdAt: { lt: undo.createdAt } };
-  if (since !== undefined && (await transaction.merge.count({ where: isOfEarlier })) > 0) return;
-  const revision = await readRevision(transaction);
-  if (await findReloaded(transaction, undo, revision)) return;
-  await transaction.importUndo.updateMany({ data: { revision } });
+function stacksOf({ tags, types }: Fields): (readonly Layer[])[] {
+  return [...tags, ...types.map(({ type }) => type)].map(({ layers }) => layers);
 }
 
-async function keepGrouping(transaction: Transaction, written: Written): Promise<void> {
-  const { catalog } = written.bench;
-  const { absorbed, parts } = written.grouping;
-  const before = catalog.workspace.grouping;
-  const revision = await readRevision(transaction);
-  const grouping: Grouping = {
-    absorbed,
-    parts,
-    mirror: written.mirror,
-    batch: written.batch.number,
-    revision,
-    policies: stampPolicies(catalog),
-  };
-  for (const { allocation, users } of [absorbed, parts])
-    await keepAllocation(transaction, allocation, users);
-  for (const { allocation } of before ? [before.absorbed, before.parts] : [])
-    await retireAllocation(transaction, allocation);
-  if (before && before.mirror !== written.mirror) await hideBatch(transaction, before.mirror);
-  await written.batch.commit(transaction);
-  await transaction.eventName.updateMany({ data: { revision } });
-  await transaction.workspace.updateMany({ data: { grouping: groupingSchema.encode(grouping) } });
+function areAlike(then: Fields, now: Fields): boolean {
+  const describe = ({ tags, types }: Fields): string =>
+    JSON.stringify([
+      tags.map((tag) => [tag.id, tag.multiple, shapeOf(tag)]),
+      types.map(({ type }) => type.id),
+    ]);
+  return describe(then) === describe(now);
 }
 
-/** The caller's own part of the transaction. */
-type Conclusion<Result> = (transaction: Transaction, warnings: Notice[]) => Promise<Result>;
+/**
+ * Most of the work is done while tracking goes on. Once that waits, this adds the events that have come meanwhile, and
+ * amends the groups that have been loaded. The parts' own values are stored under `batch`.
+ */
+export async function catchUp(run: Run, written: Written, batch: number): Promise<Layers> {
+  const { regrouping, grouping, mirror, newLayer } = written;
+  const { catalog, sets, stores } = run;
+  const earlier = written.bench.catalog;
+  requireSameUsers(earlier, catalog);
+  const open = (): Promise<Workbench> =>
+    openWorkbench(new Run(withoutProgress(run), catalog, run.draft, run.files), "segment");
+  const bench = await open();
+  const occasion = { batch, since: regrouping.since };
+  const isDue = sql`(${isCommitted(catalog.workspace.events)} AND NOT ${isCommitted(earlier.workspace.events)})`;
+  if (stampOfEvents(catalog) !== stampOfEvents(earlier))
+    await writeMirrors(bench, grouping, { ...occasion, mirror, isDue });
 
-/** `prepare` is given what was written, ahead of the transaction. */
-export async function publishRegrouping<Result>(
-  context: WriteContext,
-  regrouping: Regrouping,
-  prepare: (written: Written) => Promise<Conclusion<Result>>,
-): Promise<Result> {
-  const { stores } = context;
-  // A new layer of identifiers is searched for opt-outs under the grouping that it was loaded in.
-  async function screen(): Promise<void> {
-    const catalog = await loadCatalog(stores.db, regrouping.plannedOn);
-    await withRunOn(context, catalog, async (run) => screenUsers(run, await readList(stores.db)));
-  }
-  async function publish(written: Written): Promise<Result> {
-    const { bench, publication, outcome } = written;
-    const { catalog } = bench;
-    await screen();
-    await written.storeOwn();
-    const gate = await TagGate.open(context, publication, publication.newLayer.tags);
-    await gate.rehearse(async () => outcome);
-    const passage = await gate.pass(catalog, outcome);
-    const conclude = await prepare(written);
-    // It writes every tag, whichever of them the actor may see.
-    const trusted = { ...context, actor: { ...context.actor, scopes: systemActor.scopes } };
-    return finishByChangingCatalog(context, (transaction) =>
-      commit(
-        transaction,
-        trusted,
-        { catalog, publication, outcome, passage },
-        async (_, { before, warnings }) => {
-          if (stampOf(before) !== stampOf(catalog)) throw new Overtaken(STEP);
-          await keepGrouping(transaction, written);
-          await spareRollback(transaction, regrouping);
-          return conclude(transaction, warnings);
-        },
-      ),
+  const fields = fieldsFor(catalog, regrouping);
+  if (areAlike(written.fields, fields)) {
+    const before = stacksOf(written.fields);
+    const loaded = sets.or(
+      stacksOf(fields).map((layers, index) => concernedBy(sets, layers, before[index] ?? [])),
     );
+    const isOutdated = sql`${isMemberAtHome(stores.warehouse, loaded)} OR code IN (SELECT code FROM withdrawals WHERE ${isDue})`;
+    const outdated = await selectGroups(bench, grouping.changes, isOutdated);
+    const again = (await bench.hasRows(outdated.changes))
+      ? await writeValues(bench, fields, outdated, { ...occasion, beneath: newLayer })
+      : undefined;
+    if (!again || fieldsOf(again.newLayer).length === fieldsOf(newLayer).length) {
+      await written.storeOwn(batch, sql`code NOT IN (SELECT code FROM ${outdated.changes})`);
+      await again?.storeOwn(batch);
+      return { newLayer, amendment: again && { ...again.newLayer, withdrawals: 0, kept: 0 } };
+    }
   }
-  await screen();
-  return holdingTracking(context, () =>
-    retryIfOvertaken(stores, () => withWritten(context, regrouping, publish), STEP),
-  );
+  // The layer lacks a field, or has one in another shape, which no amendment can mend.
+  const whole = await writeValues(await open(), fields, grouping, occasion);
+  await whole.storeOwn(batch);
+  return { newLayer: whole.newLayer };
+}
+
+export function stampOfEvents({ workspace }: Catalog): string {
+  return [...workspace.events.names.values()].map(({ revision }) => revision).join();
 }

@@ -20,13 +20,14 @@ import { type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import type { UndoResult } from "#shared/identity";
 import { publishedLinks } from "./grouping";
+import { type Committed, publishRegrouping } from "./publish";
 import { refreshBehaviours } from "./refresh";
-import { publishRegrouping, type Regrouping } from "./regroup";
+import type { Regrouping } from "./regroup";
 
 interface Separation extends Pick<Regrouping, "links" | "since" | "name"> {
   readonly restored: number;
-  /** Part of the transaction. `batch` is the regrouping's own, if it took one. */
-  record(transaction: Transaction, batch: number): Promise<void>;
+  /** Part of the transaction. */
+  record(transaction: Transaction, committed: Committed): Promise<void>;
 }
 
 const overrideSchema = z.object({ override: z.boolean().optional() });
@@ -42,18 +43,15 @@ async function separate(
     withRunOn(context, await loadCatalog(stores.db), async (run) => {
       const { restored, record, ...regrouping } = await plan(run);
       const quality = override ? "override" : undefined;
+      async function conclude(transaction: Transaction, committed: Committed): Promise<UndoResult> {
+        await record(transaction, committed);
+        const refreshJobIds = await refreshBehaviours(transaction, committed.before);
+        return { restored, refreshJobIds, warnings: [...committed.warnings] };
+      }
       return publishRegrouping(
         context,
         { ...regrouping, plannedOn: run.catalog, quality },
-        async ({ batch }) =>
-          async (transaction, warnings) => {
-            await record(transaction, batch.number);
-            return {
-              restored,
-              warnings,
-              refreshJobIds: await refreshBehaviours(transaction, run.catalog),
-            };
-          },
+        async () => conclude,
       );
     });
   return retryIfOvertaken(stores, attempt).finally(() => stores.jobs.wake());
@@ -68,12 +66,12 @@ async function requireUndoable(db: Transaction, id: string): Promise<MergeRow> {
 
 async function planUndo(run: Run, id: string): Promise<Separation> {
   const { actor, stores, options } = run;
-  const { batch } = await requireUndoable(stores.db, id);
+  const { batch, lastBatch } = await requireUndoable(stores.db, id);
   const own = sql`${publishedLinks(run)} WHERE batch = ${batch} AND NOT isUndone`;
   const restored = await stores.warehouse.home.countRows(own, options);
   return {
     restored,
-    since: batch,
+    since: lastBatch,
     name: id,
     links: (published) =>
       sql`SELECT * REPLACE (isUndone OR batch = ${batch} AS isUndone) FROM ${published}`,
@@ -105,14 +103,14 @@ async function planSplit(run: Run, part: number): Promise<Separation> {
   const endOf = (end: Sql): Sql => sql`if(${end} = ${part} AND NOT isOver, ${first.other}, ${end})`;
   return {
     restored: 1,
-    since: first.batch,
+    since: (await stores.db.merge.findUniqueOrThrow({ where: { batch: first.batch } })).lastBatch,
     name: "Users",
     links: (published) => sql`
       SELECT batch, turn, ${endOf(sql`code`)}, ${endOf(sql`target`)}, type, value, isOver
       FROM (SELECT *, isUndone OR (batch = ${first.batch} AND turn = ${first.turn}) AS isOver FROM ${published})`,
-    async record(transaction, batch) {
+    async record(transaction, { batches }) {
       await transaction.merge.create({
-        data: { kind: "split", users: 1, batch, jobId, createdBy: actor.name },
+        data: { kind: "split", users: 1, ...batches, jobId, createdBy: actor.name },
       });
       await recordAudit(transaction, actor, {
         action: "user.split",

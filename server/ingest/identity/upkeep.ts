@@ -15,7 +15,7 @@ import { IDENTITY_TASK } from "#shared/identity";
 import { findUnsettled } from "../parts/policies";
 import { mergeUsers } from "./merge";
 import { requireTypes } from "./plan-rule";
-import { publishRegrouping } from "./regroup";
+import { publishRegrouping } from "./publish";
 import { readRule } from "./settings";
 
 /** A run reads every identifier of its types, and tracking may change some every second. */

@@ -15,7 +15,7 @@ import { createOwnTable, inSlices, storedOwn, storeOwn } from "../parts/own-tabl
 import { type FieldPolicy, policyOfTag, policyOfType } from "../parts/policies";
 import { type Combined, writeCombined } from "../parts/write-combined";
 import { selectLatest } from "../withdrawals/standing";
-import type { NewGrouping } from "./grouping";
+import type { Changes } from "./grouping";
 import { shareRefusals } from "./refusals";
 
 /** The tags and identifier types to write, each with its field. */
@@ -29,8 +29,12 @@ export interface Fields {
 export interface Regrouped {
   readonly newLayer: NewLayer;
   readonly combined: Combined;
-  /** Writes what the parts have of their own from now on. It counts once the batch is committed. */
-  storeOwn(): Promise<void>;
+  /** Writes what the parts that pass the test have of their own from now on. It counts once the batch is committed. */
+  storeOwn(batch: number, isWanted?: Sql): Promise<void>;
+}
+
+export function fieldsOf({ tags, identifiers }: NewLayer): number[] {
+  return [...tags, ...identifiers].map(({ field }) => field);
 }
 
 /** With `only`, just those tags. */
@@ -57,7 +61,7 @@ export function listFields(catalog: Catalog, only?: readonly CatalogTag[]): Fiel
 async function addNewParts(
   bench: Workbench,
   { tags, types, policies }: Fields,
-  { changes, concerned }: NewGrouping,
+  { changes, concerned }: Changes,
   { own, stored }: Record<"own" | "stored", Sql>,
 ): Promise<void> {
   const { sets, catalog } = bench;
@@ -94,12 +98,20 @@ async function addNewParts(
   );
 }
 
-/** `since` is the batch of the earliest merge that is being undone, if any is. */
+interface Occasion {
+  /** That of the regrouping. */
+  readonly batch: number;
+  /** The last of the earliest merge that is being undone, if any is. */
+  readonly since: number | undefined;
+  /** A layer that this one is to amend, and whose fields it therefore has too. */
+  readonly beneath?: NewLayer;
+}
+
 export async function writeValues(
   bench: Workbench,
   fields: Fields,
-  grouping: NewGrouping,
-  { batch, since }: { batch: number; since: number | undefined },
+  grouping: Changes,
+  { batch, since, beneath }: Occasion,
 ): Promise<Regrouped> {
   const { policies } = fields;
   const { changes, concerned } = grouping;
@@ -135,14 +147,16 @@ export async function writeValues(
   const { used } = await bench.row<{ used: number[] }>(sql`
     SELECT groupUniqArray(field) AS used FROM (
       SELECT field FROM ${own} UNION ALL SELECT field FROM ${stored} UNION ALL SELECT field FROM ${workedOut})`);
+  used.push(...(beneath ? fieldsOf(beneath) : []));
   const isUsed = ({ field }: { field: number }): boolean => used.includes(field);
+  const several = beneath?.tags.flatMap(({ field, multiple }) => (multiple ? field : [])) ?? [];
   const tags = fields.tags
     .filter(isUsed)
     .map(({ key, field, kind, multiple, caseSensitive, dimensions }) => ({
       name: key,
       field,
       kind,
-      multiple: multiple || combined.several.has(field),
+      multiple: multiple || combined.several.has(field) || several.includes(field),
       caseSensitive,
       dimensions,
     }));
@@ -150,13 +164,13 @@ export async function writeValues(
   return {
     newLayer: await writeAssignments(bench, tags, fields.types.filter(isUsed)),
     combined,
-    async storeOwn() {
-      await recordRefusals?.();
+    async storeOwn(committing, isWanted = sql`1`) {
+      await recordRefusals?.(committing, isWanted);
       const rows = sql`(
         SELECT * FROM ${own} WHERE ${among(sql`isPart AND NOT wasPart`)}
         UNION ALL SELECT * FROM ${refusals} WHERE ${among(sql`isPart`)}
         UNION ALL SELECT code, field, changed, false, false, [] FROM ${own} WHERE ${among(sql`NOT isPart`)})`;
-      await storeOwn(bench, policies, batch, rows);
+      await storeOwn(bench, policies, committing, sql`${rows} WHERE ${isWanted}`);
     },
   };
 }

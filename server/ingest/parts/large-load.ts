@@ -18,7 +18,7 @@ import { CELL } from "#engine/persons/own-values";
 import { isMember, isOutside, membersAtHome } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
 import { partsTable } from "#platform/warehouse/schema";
-import { type Sql, sql } from "#platform/warehouse/sql";
+import { among, type Sql, sql, tuple } from "#platform/warehouse/sql";
 import { isWorkedOut, TRACKING_SOURCE } from "#shared/tags";
 import { holdingsOfLoad, publishedHoldings } from "./holdings";
 import { createOwnTable, inSlices, isFieldOf, storedOwn, storeOwn } from "./own-table";
@@ -77,6 +77,9 @@ async function findChanges(
   const isPart = merged ? isListedIn(partsTable(merged.absorbed.allocation)) : sql`false`;
   const isTracked = Number(publication.source.type === TRACKING_SOURCE);
   const sides = sql`(SELECT *, false AS isAfter FROM ${before} UNION ALL SELECT *, true FROM ${after})`;
+  const renewed = publication.newLayer.tags.flatMap(({ field, renewed: codes = [] }) =>
+    [...codes].map((code) => tuple(code, field)),
+  );
   const changes = await createOwnTable(bench, "own_changes");
   await inSlices(
     bench,
@@ -86,7 +89,8 @@ async function findChanges(
       FROM (
         SELECT code, field, groupUniqArrayIf(${CELL}, isAfter) AS given FROM ${sides} WHERE ${slice}
         GROUP BY code, field
-        HAVING arraySort(groupUniqArrayIf(${digest}, isAfter)) != arraySort(groupUniqArrayIf(${digest}, NOT isAfter)))`,
+        HAVING arraySort(groupUniqArrayIf(${digest}, isAfter)) != arraySort(groupUniqArrayIf(${digest}, NOT isAfter))
+          OR (code, field) IN ${among("Tuple(UInt32, UInt32)", renewed)})`,
   );
   return changes;
 }

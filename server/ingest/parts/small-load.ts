@@ -9,7 +9,7 @@ import type { Catalog } from "#kernel/catalog/catalog";
 import type { WriteContext } from "#kernel/jobs/context";
 import { insertRows } from "#platform/warehouse/insert";
 import { raw } from "#platform/warehouse/sql";
-import { areSame, combine, inOrderOfPrecedence, needsSeveral, refusedBy } from "./combine";
+import { areSame, combine, inOrderOfPrecedence, needsSeveral } from "./combine";
 import { type Policy, policyOfTag, policyOfType, reserveTagIds, takesNewest } from "./policies";
 
 type Given = ReadonlyMap<number, readonly HeldValue[]>;
@@ -25,8 +25,12 @@ class Combiner {
     private readonly isTracked: boolean,
   ) {}
 
-  /** `answered` has the users who said this very thing, where tracking repeats others' values too. */
-  field(policy: Policy, holder: Holder | undefined, given: Given, answered?: Set<number>): Given {
+  field(
+    policy: Policy,
+    holder: Holder | undefined,
+    given: Given,
+    renewed?: ReadonlySet<number>,
+  ): Given {
     const { persons, own } = this;
     const before = own.reader(holder);
     const changes = new Map<number, Own>();
@@ -36,11 +40,7 @@ class Combiner {
       if (!whileMerged) combined.set(code, values);
       if (!whileMerged && !policy.takesNewest) continue;
       const isCleared = this.isTracked && values.length === 0;
-      const isNewRefusal =
-        !!answered?.has(code) &&
-        own.predatesMerge(holder, code) &&
-        refusedBy(policy.stakes, { values, isCleared }).length > 0;
-      if (areSame(policy, before(code), values) && !isNewRefusal) continue;
+      if (areSame(policy, before(code), values) && !renewed?.has(code)) continue;
       const row = { code, changed: this.batch.number, whileMerged, isCleared };
       const cells = whileMerged ? toCells(values) : [];
       this.rows.push({ ...row, batch: this.batch.number, owner: policy.owner, cells });
@@ -84,7 +84,7 @@ export async function withSmallParts<Result>(
     const combiner = new Combiner(persons, own, batch, isTracked);
     const tags = load.tags.map((tag) => {
       const policy = policyOfTag(catalog, tag, false, tagIds);
-      const given = combiner.field(policy, catalog.findTag(tag.name), tag.given, tag.answered);
+      const given = combiner.field(policy, catalog.findTag(tag.name), tag.given, tag.renewed);
       const hasSeveral = (): boolean =>
         [...given.values()].some((all) => needsSeveral(policy, all));
       return { ...tag, given, multiple: tag.multiple || (!policy.multiple && hasSeveral()) };

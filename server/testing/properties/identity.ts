@@ -2,13 +2,14 @@
 import { Readable } from "node:stream";
 import { stringify } from "csv-stringify/sync";
 import { countBy } from "es-toolkit";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { countRules } from "#engine/counts/count-rules";
 import { selectIdentifiers } from "#engine/identifiers/select";
 import { mergeLayers } from "#engine/layers/compaction/job";
 import { planMerges } from "#engine/layers/compaction/plan";
 import { withRun } from "#engine/layers/run";
 import { isMember } from "#engine/rules/membership";
+import { TagGate } from "#ingest/publishing/tag-gate";
 import { systemActor } from "#kernel/actor/actor";
 import { unattended } from "#kernel/jobs/context";
 import type { Stores } from "#kernel/stores";
@@ -83,8 +84,8 @@ export function testIdentity(instances: () => { writer: Stores; reader: Stores }
     });
   }
 
-  function drawEvents() {
-    return [...several(4), ...newcomer()].flatMap((id) =>
+  function drawEvents(ids = several(4)) {
+    return [...ids, ...newcomer()].flatMap((id) =>
       Array.from({ length: 1 + below(2) }, () => {
         moment += 9 * 86_400_000 * random();
         const event = pick(["view", "buy"]);
@@ -98,6 +99,22 @@ export function testIdentity(instances: () => { writer: Stores; reader: Stores }
     const { id, ...result } = await finish(api.identity.merge(request));
     expect(result.merged).toBe(merged);
     if (id) merges.push({ id, merge });
+  }
+
+  /** Changes the users after `work` has written its layer, just before it makes tracking wait. */
+  async function amidTracking(ids: string[], work) {
+    const open = TagGate.open;
+    const spy = vi.spyOn(TagGate, "open").mockImplementation(async (context, terms, tags) => {
+      if (terms.absorbed) {
+        spy.mockRestore();
+        await steps.identify(ids);
+        await steps.track(ids);
+      }
+      return open(context, terms, tags);
+    });
+    const result = await work();
+    expect(TagGate.open).toBe(open);
+    return result;
   }
 
   const steps = {
@@ -115,8 +132,8 @@ export function testIdentity(instances: () => { writer: Stores; reader: Stores }
       model.load(others.map((id) => [id, { [keys[0]]: [] }]));
       return importing;
     },
-    identify() {
-      const rows = [...several(4), ...newcomer()].map((id) => [
+    identify(ids = several(4)) {
+      const rows = [...ids, ...newcomer()].map((id) => [
         id,
         drawAll([pick(["consent", "plan"]), ...some(["tier", "pages", "email"], 2)]),
       ]);
@@ -130,12 +147,12 @@ export function testIdentity(instances: () => { writer: Stores; reader: Stores }
         userId,
         traits: Object.fromEntries(Object.entries(values).map(traitOf)),
       }));
-      return track(writer, messages, { isTrusted: true });
+      return eitherWay(() => track(writer, messages, { isTrusted: true }));
     },
     importEvents: () =>
       importEventsCsv(writer, stringify([["id", "event", "time"], ...drawEvents()])),
-    async track() {
-      const events = drawEvents();
+    async track(ids = several(4)) {
+      const events = drawEvents(ids);
       // The first is done anonymously, and only then found to be the user's.
       const anonymousId = `a${moment}`;
       const messages = events.map(([userId, event, timestamp], index) => ({
@@ -161,6 +178,20 @@ export function testIdentity(instances: () => { writer: Stores; reader: Stores }
         { pairs: pairs.map(([from, into]) => ({ from, into })) },
         model.mergePairs(pairs),
       );
+    },
+    async mergeAmidTracking() {
+      const [from, into] = [pick(living()), someone()];
+      if (model.survivorOf(from) === model.survivorOf(into)) return;
+      const { id } = await amidTracking([from, into], () =>
+        finish(api.identity.merge({ pairs: [{ from, into }] })),
+      );
+      merges.push({ id, merge: model.mergePairs([[from, into]]).merge });
+    },
+    async splitAmidTracking() {
+      const id = pick(mergedIds());
+      if (!id) return;
+      await amidTracking([id], () => finish(api.identity.split({ id })));
+      model.split(id);
     },
     mergeByEmail: () => recordMerge({ by: ["email"] }, model.mergeByEmail()),
     async undo() {

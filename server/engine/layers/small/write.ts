@@ -38,10 +38,9 @@ import { warmWritten } from "./warm";
 /** By code: the values that a load gives to some of its users, each at most once. The others keep what they have. */
 type Given = ReadonlyMap<number, readonly HeldValue[]>;
 
-interface SmallTag extends Pick<NewLayerTag, "name" | "kind" | "multiple" | "caseSensitive"> {
+interface SmallTag
+  extends Pick<NewLayerTag, "name" | "kind" | "multiple" | "caseSensitive" | "renewed"> {
   readonly given: Given;
-  /** The users who have answered a question of consent with these values. */
-  readonly answered?: Set<number>;
 }
 
 /** A load of at most `smallLoadCells`, whose tags have no dimensions. */

@@ -28,6 +28,8 @@ export interface Update {
   readonly targets: readonly Target[];
   readonly codes: readonly number[];
   readonly answers: readonly Answer[];
+  /** The parts of merged users who repeat a refusal. It counts as a change of their own values. */
+  readonly renewed: ReadonlyMap<Target, ReadonlySet<number>>;
   readonly held: HeldValues;
   valuesOf(target: Target, code: number): readonly HeldValue[];
 }
@@ -73,6 +75,7 @@ export async function planUpdate(
       if (isTag(target)) changed.add(`${code} ${target.existing?.id}`);
     }
   }
+  const renewed = new Map<Target, Set<number>>();
   const answers = [...said.values()].flatMap(({ code, tag, values }) => {
     const withdraws = stakesOn(catalog, tag.name).some((stake) => denies(stake, values));
     // A blank for someone who never answered refuses nothing.
@@ -81,27 +84,33 @@ export async function planUpdate(
     if (withdraws && stored.predatesMerge(tag.existing, code)) {
       targets.add(tag);
       codes.add(code);
+      renewed.set(tag, (renewed.get(tag) ?? new Set<number>()).add(code));
     }
     const { id, source } = tag.existing;
     return { code, tag: id, withdraws, knownTo: changed.has(`${code} ${id}`) ? undefined : source };
   });
-  return { targets: [...targets], codes: [...codes], answers, held: stored.held, valuesOf };
+  return {
+    targets: [...targets],
+    codes: [...codes],
+    answers,
+    renewed,
+    held: stored.held,
+    valuesOf,
+  };
 }
 
 export function toSmallLoad(
   { workspace }: Catalog,
-  { targets, codes, held, answers, valuesOf }: Update,
+  { targets, codes, held, renewed, valuesOf }: Update,
 ): SmallLoad {
   const givenTo = (target: Target): Map<number, readonly HeldValue[]> =>
     new Map(codes.map((code) => [code, valuesOf(target, code)]));
-  const answeredIn = ({ existing }: TraitTag): Set<number> =>
-    new Set(answers.flatMap(({ code, tag }) => (tag === existing?.id ? code : [])));
   return {
     readAt: workspace,
     codes,
     held,
     tags: targets.flatMap((tag) =>
-      isTag(tag) ? { ...tag, given: givenTo(tag), answered: answeredIn(tag) } : [],
+      isTag(tag) ? { ...tag, given: givenTo(tag), renewed: renewed.get(tag) } : [],
     ),
     identifiers: targets.flatMap((type) => (isTag(type) ? [] : { type, given: givenTo(type) })),
   };
@@ -110,7 +119,7 @@ export function toSmallLoad(
 /** For an update that is too large to be a small layer. */
 export async function writeUpdate(
   bench: Workbench,
-  { targets, codes, valuesOf }: Update,
+  { targets, codes, renewed, valuesOf }: Update,
 ): Promise<NewLayer> {
   const rows: object[] = [];
   const turns = takeTurns();
@@ -122,9 +131,12 @@ export async function writeUpdate(
   }
   const table = await createAssignments(bench);
   await insertRows(bench.stores.warehouse.home, table, rows, bench.options);
+  const tags = targets.flatMap((tag, index) =>
+    isTag(tag) ? { ...tag, field: index + 1, renewed: renewed.get(tag) } : [],
+  );
   return writeAssignments(
     bench,
-    targets.flatMap((tag, index) => (isTag(tag) ? { ...tag, field: index + 1 } : [])),
+    tags,
     targets.flatMap((type, index) => (isTag(type) ? [] : { type, field: index + 1 })),
   );
 }
