@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { columnKindsSchema, readingSchema } from "./imports";
+import { matchSchema, optionalMatchFigures } from "./matching";
 import { noticeSchema } from "./notices";
 import { columnSchema } from "./origins";
 import { lookupColumnSchema } from "./rule";
@@ -141,6 +142,12 @@ const columnName = z.string().max(1000);
 
 export const eventImportSchema = readingSchema.extend({
   id: columnName.describe("The column of user IDs"),
+  match: matchSchema.optional(),
+  country: z
+    .string()
+    .length(2)
+    .optional()
+    .describe("For matching phone numbers without a country code"),
   time: columnName,
   event: columnName.optional().describe("The column of event names; give this or `eventName`"),
   eventName: eventNameSchema.optional().describe("The name of every event in the file"),
@@ -167,6 +174,7 @@ export const eventImportResultSchema = z.object({
   events: z.int().describe("The events that were added"),
   duplicates: z.int().describe("Rows that were stored already"),
   rejected: z.int(),
+  ...optionalMatchFigures,
   warnings: z.array(noticeSchema),
 });
 export type EventImportResult = z.infer<typeof eventImportResultSchema>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { MOST_DIMENSIONS } from "./dimensions";
 import { IMPORT_LIMITS } from "./limits/imports";
+import { matchSchema, optionalMatchFigures } from "./matching";
 import { noticeSchema } from "./notices";
 import { tagKindSchema } from "./tags";
 
@@ -120,6 +121,7 @@ export const columnKindsSchema = z
 
 export const userImportSchema = previewRequestSchema.extend({
   id: columnName.optional().describe("The column of user IDs; give this or `rowIds`"),
+  match: matchSchema.optional(),
   rowIds: z.boolean().default(false),
   sameRows: z
     .boolean()
@@ -154,6 +156,7 @@ export const importResultSchema = z.object({
   users: z.int(),
   newUsers: z.int(),
   rejected: z.int(),
+  ...optionalMatchFigures,
   warnings: z.array(noticeSchema),
   tags: z.array(z.object({ key: z.string(), kind: tagKindSchema, created: z.boolean() })),
 });

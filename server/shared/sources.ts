@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { jobSchema } from "./jobs";
 import { IMPORT_LIMITS } from "./limits/imports";
+import { matchSchema } from "./matching";
 import { type Notice, notice, noticeSchema } from "./notices";
 import { type OriginOf, type RemoteOrigin, sourceOriginSchema, tableNameSchema } from "./origins";
 import { tagKindSchema } from "./tags";
@@ -39,6 +40,7 @@ export type TagColumns = z.infer<typeof tagColumnsSchema>;
 const usersMappingSchema = z.strictObject({
   type: z.literal("users"),
   id: name.describe("The column of user IDs"),
+  match: matchSchema.optional(),
   identifiers: listOf(z.strictObject({ type: name, column: name })),
   tags: listOf(tagColumnsSchema),
   kinds: listOf(z.strictObject({ tag: tagKey, kind: sourceKindSchema })),
@@ -55,6 +57,12 @@ const usersMappingSchema = z.strictObject({
 const eventsMappingSchema = z.strictObject({
   type: z.literal("events"),
   id: name.describe("The column of user IDs"),
+  match: matchSchema.optional(),
+  country: z
+    .string()
+    .length(2)
+    .optional()
+    .describe("For matching phone numbers without a country code"),
   time: name,
   event: name.optional().describe("The column of event names; give this or `eventName`"),
   eventName: name.optional().describe("The name of every event"),

@@ -5,6 +5,7 @@ import { committedCodes, withCodeBatch } from "#engine/dictionary/allocator";
 import { fewestClustered } from "#engine/dictionary/clustered";
 import { codeIn, subtractRanges } from "#engine/dictionary/ranges";
 import type { Workbench } from "#engine/layers/workbench";
+import { isMemberAtHome } from "#engine/rules/membership";
 import type { CodeRange } from "#platform/warehouse/buckets";
 import { bound, raw, type Sql, sql } from "#platform/warehouse/sql";
 
@@ -189,4 +190,11 @@ export async function findCodes(bench: Workbench, name: string, ids: Sql): Promi
       JOIN (SELECT DISTINCT id FROM ${ids} WHERE ${slice} AND ${isUncoded}) AS wanted ON known.id = wanted.id`);
   }
   return table;
+}
+
+/** As `findCodes`, for a FROM clause of those who are users. The dictionary also has IDs that were never published. */
+export async function findPublished(bench: Workbench, name: string, ids: Sql): Promise<Sql> {
+  const coded = await findCodes(bench, name, ids);
+  if (!(await bench.hasRows(coded))) return coded;
+  return sql`(SELECT * FROM ${coded} WHERE ${isMemberAtHome(bench.stores.warehouse, bench.sets.named)})`;
 }

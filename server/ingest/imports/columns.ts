@@ -31,6 +31,7 @@ export interface TagColumn extends Column {
 export interface IdentifierField {
   readonly field: number;
   readonly type: CatalogIdentifierType;
+  /** None for a type that only the users whom a matched load creates are given. */
   readonly columns: readonly Column[];
 }
 
@@ -44,6 +45,8 @@ export interface ColumnPlan {
   readonly warnings: readonly Notice[];
   /** Whether the IDs are those that are stored, and so are neither cleaned nor judged. */
   readonly hasStoredIds?: boolean | undefined;
+  /** Whether the ID column has identifiers, and the staged rows have been given their users' IDs since. */
+  readonly isMatched?: boolean;
   /** Whether the IDs are the keys of things, such as products. Then `0` is one, and no erasure concerns them. */
   readonly namesNoUsers?: boolean;
 }

@@ -18,7 +18,9 @@ import { NeedsCare, publishSmall } from "../publishing/publish-small";
 import { refuseIfChanged } from "./keep-identifiers";
 import { loadCombined } from "./load-combined";
 import { loadSmall, type SmallFile } from "./load-small";
-import { invertWritten, type Loaded, writeStaged } from "./load-staged";
+import { invertWritten, type Loaded, warnOfMatching, writeStaged } from "./load-staged";
+import { changesNobody, finishUnmatched } from "./matching/no-match";
+import { keepingUnmatched } from "./matching/report";
 import { readWritten } from "./read-written";
 import { keepRejectedRows } from "./rejections";
 import { rollBackImportJob } from "./rollback/job";
@@ -41,7 +43,7 @@ export async function publishImport(
   alongside?: Addition,
 ): Promise<ImportResult> {
   const { jobId, actor, stores } = context;
-  const { rows, rejected, rejectedFile, warnings } = loaded;
+  const { rows, rejected, rejectedFile, warnings, report } = loaded;
   const { source, replace } = terms;
   const users = "load" in loaded ? loaded.load.codes.length : loaded.newLayer.users;
   const conclude: Conclusion<ImportResult> = async (
@@ -49,7 +51,7 @@ export async function publishImport(
     { newUsers, tags, before, warnings: doubts },
   ) => {
     if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
-    const figures = { rows, users, rejected, newUsers, tags };
+    const figures = { rows, users, rejected, newUsers, tags, ...report?.figures };
     await recordAudit(transaction, actor, {
       action: "import.publish",
       subjectType: "job",
@@ -62,9 +64,15 @@ export async function publishImport(
   };
   context.progress(0.97, notice("import.publishing"));
   try {
-    return await ("load" in loaded
-      ? publishSmall(context, loaded.load, terms, conclude)
-      : publishLayer(context, { ...terms, newLayer: loaded.newLayer }, conclude));
+    return await keepingUnmatched(report, (keep) => {
+      const keeping: Conclusion<ImportResult> = async (transaction, published) => {
+        await keep(transaction);
+        return conclude(transaction, published);
+      };
+      return "load" in loaded
+        ? publishSmall(context, loaded.load, terms, keeping)
+        : publishLayer(context, { ...terms, newLayer: loaded.newLayer }, keeping);
+    });
   } catch (error) {
     if (rejectedFile) await stores.files.remove(rejectedFile.key);
     throw error;
@@ -127,6 +135,11 @@ export async function importUsers(
       ).finally(() => tidyLooseFiles(stores));
     }
     async function load(): Promise<ImportResult> {
+      if (options.matched && changesNobody(bench, staged)) {
+        const { report } = options.matched;
+        const warnings = [...plan.warnings, ...warnOfMatching(bench, staged)];
+        return finishUnmatched(context, report, file.upload.id, { tags: [], warnings });
+      }
       if (shapes) return publish(await loadCombined(bench, plan, rows, options, shapes));
       const written = await writeStaged(bench, plan, rows, options);
       const few = await readWritten(bench, written);

@@ -118,6 +118,7 @@ export async function loadSmall(
   if (
     !plan ||
     input.addIdentifiers ||
+    input.match ||
     /\s/.test(input.multiSeparator) ||
     needsCare(catalog, plan.tags)
   )

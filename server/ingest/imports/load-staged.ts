@@ -8,14 +8,19 @@ import type { Workbench } from "#engine/layers/workbench";
 import { sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import { type Notice, notice } from "#shared/notices";
+import { findCodes } from "./codes";
 import type { ColumnPlan, TagColumn } from "./columns";
 import { isLikelyDate } from "./headings";
 import { keepEarlierIdentifiers } from "./keep-identifiers";
 import { type Evidence, inferKind, reasonForText, settleKinds } from "./kinds";
+import { withNewIdentifiers, writeNewIdentifiers } from "./matching/new-users";
+import { refuseDoubtfulReplacement } from "./matching/refusals";
+import type { MatchReport } from "./matching/report";
+import { consentColumns } from "./offers";
 import { groupRejections, type RejectionGroup, rejectRows, storeRejectedRows } from "./rejections";
 import { findReservations, refuseUnknownRejected } from "./reservations";
 import { readSpellings } from "./spellings";
-import type { LoadOptions } from "./staged";
+import type { LoadOptions, Staged } from "./staged";
 import { numberSpellings, type SettledTag } from "./values";
 import { refuseVersionsAsNumbers } from "./versions";
 import { writeRows } from "./write-rows";
@@ -28,10 +33,13 @@ export interface Loaded {
   readonly erasedRows: number;
   readonly rejectedFile: { key: string; columns: readonly string[] } | undefined;
   readonly warnings: Notice[];
+  /** Set if the rows were matched by an identifier. */
+  readonly report?: MatchReport | undefined;
 }
 
 /** What the staged rows say, before any of them is written. */
-export interface Judgement extends Pick<Loaded, "rows" | "rejected" | "erasedRows" | "warnings"> {
+export interface Judgement
+  extends Pick<Loaded, "rows" | "rejected" | "erasedRows" | "warnings" | "report"> {
   readonly tags: readonly SettledTag[];
   /** The staged rows that were not rejected. */
   readonly accepted: number;
@@ -122,6 +130,12 @@ export function kindWarnings(plan: ColumnPlan, evidence: readonly Evidence[]): N
   ];
 }
 
+export function warnOfMatching(bench: Workbench, staged: Staged): Notice[] {
+  const { warnings = [], unknownRows = 0 } = staged.options.matched?.report ?? {};
+  const losesConsent = unknownRows > 0 && consentColumns(bench, staged).length > 0;
+  return [...warnings, ...(losesConsent ? [notice("match.consentLeftOut")] : [])];
+}
+
 function countOf(groups: readonly RejectionGroup[]): number {
   return groups.reduce((total, group) => total + group.rows, 0);
 }
@@ -135,6 +149,8 @@ export async function judgeStaged(
 ): Promise<Judgement> {
   if (rows === 0) throw new CorralError("import.noRows");
   const evidence = await readSpellings(bench, plan.tags, rows);
+  const report = options.matched?.report;
+  if (report && options.replace) refuseDoubtfulReplacement(bench, plan.tags, report);
   const tags = settleKinds(plan.tags, evidence, options);
   refuseVersionsAsNumbers(plan.tags, evidence);
   const ofStaged = await rejectRows(bench, plan, tags, rows);
@@ -145,8 +161,9 @@ export async function judgeStaged(
   const rejectionWarnings = rejections
     .slice(0, REJECTION_WARNINGS)
     .map((group) => describeRejections(filePlan, group));
-  const accepted = rows - countOf(ofStaged);
-  if (accepted === 0 && !options.mayRejectAll)
+  const accepted =
+    rows - (report ? await bench.countRows(bench.table("skipped")) : countOf(ofStaged));
+  if (accepted === 0 && ofStaged.length > 0 && !options.mayRejectAll)
     throw new CorralError("import.allRejected", { reason: rejectionWarnings[0]?.message ?? "" });
   if (options.replace && ofStaged.length > 0)
     await refuseUnknownRejected(bench, { plan, rows, options });
@@ -155,11 +172,14 @@ export async function judgeStaged(
   return {
     tags,
     accepted,
-    rows: fileRows?.count ?? rows,
+    report,
+    rows: report?.rows ?? fileRows?.count ?? rows,
     rejected: countOf(rejections),
-    erasedRows: rejections.find(({ problem }) => problem === "erased")?.rows ?? 0,
+    erasedRows:
+      report?.erasedRows ?? rejections.find(({ problem }) => problem === "erased")?.rows ?? 0,
     warnings: [
       ...plan.warnings,
+      ...warnOfMatching(bench, { plan, rows, options }),
       ...rejectionWarnings,
       ...kindWarnings(plan, evidence),
       ...(await repairWarnings(bench)),
@@ -181,10 +201,12 @@ export interface Written extends Omit<Judgement, "tags" | "accepted"> {
 
 export async function writeStaged(
   bench: Workbench,
-  plan: ColumnPlan,
+  given: ColumnPlan,
   rows: number,
   options: LoadOptions,
 ): Promise<Written> {
+  const { matched } = options;
+  const plan = withNewIdentifiers(given, matched);
   const country = options.country ?? bench.catalog.workspace.defaultCountry;
   const { tags, accepted, ...judged } = await judgeStaged(bench, plan, rows, options);
   const planned = await planLayouts(bench, tags, accepted);
@@ -203,7 +225,18 @@ export async function writeStaged(
     country ? requireCountry(country) : undefined,
   );
 
-  if (options.addIdentifiers) await keepEarlierIdentifiers(bench, identifiers);
+  if (matched?.newUsers) {
+    const isAccepted = sql`row <= ${rows} AND row NOT IN (SELECT row FROM ${bench.table("skipped")})`;
+    const isNew = sql`id IN (SELECT id FROM ${matched.newUsers.identifiers})`;
+    const ids = sql`(SELECT id, hash FROM ${bench.table("staged")} WHERE ${isAccepted} AND ${isNew})`;
+    await writeNewIdentifiers(
+      bench,
+      matched,
+      identifiers,
+      await findCodes(bench, "new_codes", ids),
+    );
+  }
+  if (options.addIdentifiers) await keepEarlierIdentifiers(bench, given.identifiers);
   return {
     ...judged,
     warnings: [...judged.warnings, ...rowWarnings],
@@ -216,7 +249,7 @@ export async function writeStaged(
 
 /** What the load reports, and the tags that are `kept`. It stores the rejected rows. */
 export async function describeWritten<Tag extends SettledTag>(
-  { plan, rows, rejected, erasedRows, warnings, storeRejected }: Written,
+  { plan, rows, rejected, erasedRows, warnings, report, storeRejected }: Written,
   tags: readonly Tag[],
   hasValues: (tag: Tag) => boolean,
 ): Promise<Omit<Loaded, "newLayer"> & { kept: Tag[] }> {
@@ -229,6 +262,7 @@ export async function describeWritten<Tag extends SettledTag>(
   );
   return {
     kept,
+    report,
     rows,
     rejected,
     erasedRows,

@@ -1,4 +1,5 @@
 // What rows that are not loaded say about the tags that consent rules read.
+
 import type { Workbench } from "#engine/layers/workbench";
 import { among, raw, type Sql, sql, tuple, unionAll } from "#platform/warehouse/sql";
 import { NO_SPELLINGS, YES_SPELLINGS } from "#shared/values";
@@ -7,9 +8,11 @@ import { stakesOn } from "../withdrawals/stakes";
 import { findCodes, hashSlices } from "./codes";
 import type { TagColumn } from "./columns";
 import { type Evidence, settleKinds } from "./kinds";
+import { offerStrictest } from "./matching/strictest";
+import { withoutRow } from "./matching/verdicts";
 import { isPooled } from "./pool";
 import { selectEvidence, withReadings } from "./spellings";
-import { cellColumn, cellValues, NAMES_USER, type Staged } from "./staged";
+import { cellColumn, cellValues, IS_SOUND, NAMES_USER, type Staged } from "./staged";
 import { selectInterpreted } from "./values";
 
 const ROWS_PER_SLICE = 4_000_000;
@@ -18,6 +21,21 @@ export function consentColumns({ catalog }: Workbench, { plan }: Staged): TagCol
   return plan.tags.filter(
     ({ name, kind, existing }) => kind === existing?.kind && stakesOn(catalog, name).length > 0,
   );
+}
+
+/** As `findCodes`, and with everyone whom an ambiguous one of the rows may mean, under the ID of their stand-in. */
+export async function findPossibleUsers(
+  bench: Workbench,
+  { options: { matched } }: Staged,
+  name: string,
+  rows: Sql,
+): Promise<Sql> {
+  const users = await findCodes(bench, name, rows);
+  if (!matched) return users;
+  await bench.run(sql`
+    INSERT INTO ${users} SELECT id, hash, code FROM ${matched.candidates}
+    WHERE id IN (SELECT ${withoutRow(matched, raw("id"))} FROM ${rows} WHERE startsWith(id, ${matched.standIn}))`);
+  return users;
 }
 
 /** Each user's last value for the tag, or all that are pooled, in each combination. `ids` are the users that are asked about. */
@@ -35,11 +53,11 @@ function selectStatements(
   const isAsked = sql`id IN (SELECT id FROM ${ids})`;
   const isRejected = sql`row IN (SELECT row FROM ${bench.table("skipped")} WHERE reason != 'superseded')`;
   const last = fileRows
-    ? sql`SELECT id, hash, combination, spelt, value, fault = '' AS isSound FROM ${fileRows.placed}
+    ? sql`SELECT id, hash, combination, spelt, value, fault IN ('', 'ambiguous') AS isSound FROM ${fileRows.placed}
         WHERE column = ${tag.index} AND fault IN ${NAMES_USER} AND ${isAsked}
         ${isSplit ? sql`` : sql`ORDER BY row DESC LIMIT 1 BY id, combination`}`
     : sql`SELECT * FROM (
-        SELECT row, id, hash, '' AS combination, '' AS spelt, ${cellColumn(tag.index)} AS value, problem = '' AS isSound
+        SELECT row, id, hash, '' AS combination, '' AS spelt, ${cellColumn(tag.index)} AS value, ${IS_SOUND} AS isSound
         FROM ${bench.table("staged")} WHERE row <= ${rows} AND problem IN ${NAMES_USER} AND ${isAsked}
         ${isPooled(tag) ? sql`` : sql`ORDER BY row DESC LIMIT 1 BY id`}
       ) WHERE ${onlyRejected ? isRejected : sql`1`}`;
@@ -78,7 +96,9 @@ export async function gatherOffers(
   );
   const scope = users ? "rejected" : "all";
   const everyRow = sql`(SELECT id, hash FROM ${bench.table("staged")} WHERE row <= ${rows})`;
-  const coded = users ?? (await findCodes(bench, "all_codes", everyRow));
+  const coded = users ?? (await findPossibleUsers(bench, staged, "all_codes", everyRow));
+  const { matched } = options;
+  const isStandIn = matched ? sql`startsWith(id, ${matched.standIn})` : sql`0`;
   const slices = hashSlices(options.fileRows?.count ?? rows, ROWS_PER_SLICE);
 
   const cells = await bench.createTable(
@@ -87,7 +107,10 @@ export async function gatherOffers(
     "hash",
   );
   for (const slice of slices) {
-    const ids = sql`(SELECT id FROM ${coded} WHERE ${slice})`;
+    const known = sql`SELECT id FROM ${coded} WHERE ${slice}`;
+    const ids = matched
+      ? sql`(${known} UNION ALL SELECT id FROM ${bench.table("staged")} WHERE ${slice} AND ${isStandIn} AND problem != 'unmatched')`
+      : sql`(${known})`;
     const selects = tags.map((tag) => sql`(${selectStatements(bench, staged, tag, ids, !!users)})`);
     await bench.run(sql`INSERT INTO ${cells} ${unionAll(selects)}`);
   }
@@ -100,17 +123,29 @@ export async function gatherOffers(
     sql`INSERT INTO ${spellings} ${withReadings(distinct, choices, bench.catalog.workspace.timeZone)}`,
   );
   const offers = await bench.createTable(`${scope}_offers`, OFFER_COLUMNS, "code");
-  for (const slice of slices) {
-    await bench.run(sql`
-      INSERT INTO ${offers}
-      SELECT code, field, combination, hasValue, number, concat(combination, key), concat(spelt, shown)
+  // A stand-in's row may be a stranger's, so its blanks say nothing.
+  const statementsIn = (slice: Sql): Sql => sql`(
+    SELECT * EXCEPT whole, whole AS key FROM (
+      SELECT id, field, combination, hasValue, number, concat(combination, key) AS whole, concat(spelt, shown) AS label
       FROM (SELECT * FROM ${cells} WHERE ${slice}) AS given
-      JOIN (SELECT id, code FROM ${coded} WHERE ${slice}) AS known USING id
       LEFT JOIN (
         SELECT field, spelling, true AS hasValue, isChoice, fits, number, key, shown
         FROM ${selectInterpreted(bench, tags, spellings)}
       ) AS readings USING (field, spelling)
-      WHERE if(hasValue, fits AND (isSound OR ${isPlausible(bench, tags)}), isSound AND ${raw(users ? 1 : 0)})`);
+      WHERE if(hasValue, fits AND (isSound OR ${isPlausible(bench, tags)}), isSound AND ${raw(users ? 1 : 0)} AND NOT ${isStandIn})))`;
+  if (matched) {
+    await offerStrictest(bench, scope, matched, {
+      statements: statementsIn(sql`1`),
+      coded,
+      tags,
+      offers,
+    });
+    return offers;
+  }
+  for (const slice of slices) {
+    await bench.run(sql`
+      INSERT INTO ${offers} SELECT code, field, combination, hasValue, number, key, label
+      FROM ${statementsIn(slice)} AS said JOIN (SELECT id, code FROM ${coded} WHERE ${slice}) AS known USING id`);
   }
   return offers;
 }

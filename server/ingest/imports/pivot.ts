@@ -28,6 +28,9 @@ const KEY_CHARACTERS = 250;
 /** Between a user's identifiers, or values in several combinations, which may hold any character that can be typed. */
 const UNIT_SEPARATOR = "\u001f";
 
+/** A row that found no single user still shows that the file has its tag. */
+const NAMES_TAG = raw("problem IN ('', 'unmatched', 'ambiguous')");
+
 class Pivot {
   private readonly long: Sql;
   private readonly tag: Sql;
@@ -50,11 +53,11 @@ class Pivot {
       limit: MOST_TAGS,
     });
     const { about } = await bench.row<{ about: number }>(
-      sql`SELECT uniq(${tag}) AS about ${rows} AND problem = ''`,
+      sql`SELECT uniq(${tag}) AS about ${rows} AND ${NAMES_TAG}`,
     );
     if (about > MOST_TAGS * SPELLINGS_PER_TAG) throw tooMany;
     const found = await bench.rows<{ spelling: string }>(sql`
-      SELECT ${tag} AS spelling ${rows} AND problem = '' AND NOT ${isMissing(raw("spelling"))}
+      SELECT ${tag} AS spelling ${rows} AND ${NAMES_TAG} AND NOT ${isMissing(raw("spelling"))}
       GROUP BY spelling ORDER BY min(row)`);
 
     const spellings = found.map(({ spelling }) => spelling);

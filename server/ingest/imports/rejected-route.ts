@@ -3,7 +3,8 @@ import { Readable } from "node:stream";
 import { stringify } from "csv-stringify/sync";
 import { z } from "zod";
 import { findHiddenJobs } from "#kernel/jobs/hidden";
-import { defineStreamRoute } from "#kernel/procedure/stream-route";
+import { defineStreamRoute, type StreamRoute } from "#kernel/procedure/stream-route";
+import { unmatchedRowsOf } from "#kernel/uploads/retention";
 import { CorralError } from "#shared/errors";
 import { notice, translateNotice } from "#shared/notices";
 
@@ -40,23 +41,52 @@ async function* toCsv(
   }
 }
 
-export const rejectedRowsRoute = defineStreamRoute({
-  method: "GET",
-  path: "/imports/{jobId}/rejected",
-  scope: "imports:write",
+interface Download {
+  readonly name: string;
+  readonly summary: string;
+  readonly missing: "import.noRejectedRows" | "match.noUnmatchedRows";
+  recordOf(jobId: string): string;
+}
+
+function defineDownload({ name, summary, missing, recordOf }: Download): StreamRoute {
+  return defineStreamRoute({
+    method: "GET",
+    path: `/imports/{jobId}/${name}`,
+    scope: "imports:write",
+    summary,
+    query: z.strictObject({ locale: z.enum(["en", "zh"]).default("en") }),
+    responseType: "text/csv",
+    async handle({ stores, actor, params, query }) {
+      const { jobId = "" } = params;
+      const rows = await stores.db.rejectedRows.findUnique({
+        where: { jobId: recordOf(jobId) },
+      });
+      const hidden = await findHiddenJobs(stores, actor, jobId);
+      // The record of unmatched rows is not a job's ID, and must not get past the test for hidden jobs as one.
+      const isJob = (await stores.db.job.count({ where: { id: jobId } })) > 0;
+      if (!rows || !isJob || hidden.length > 0) throw new CorralError(missing);
+      const csv = toCsv(await stores.files.read(rows.fileKey), rows.columns, query.locale);
+      return new Response(Readable.toWeb(Readable.from(csv)) as ReadableStream, {
+        headers: {
+          "content-type": "text/csv; charset=utf-8",
+          "content-disposition": `attachment; filename="${name}-rows.csv"`,
+        },
+      });
+    },
+  });
+}
+
+export const rejectedRowsRoute = defineDownload({
+  name: "rejected",
   summary: "Download the rows that an import rejected, each with its row number and reason",
-  query: z.strictObject({ locale: z.enum(["en", "zh"]).default("en") }),
-  responseType: "text/csv",
-  async handle({ stores, actor, params, query }) {
-    const rejected = await stores.db.rejectedRows.findUnique({ where: { jobId: params.jobId } });
-    const hidden = await findHiddenJobs(stores, actor, params.jobId);
-    if (!rejected || hidden.length > 0) throw new CorralError("import.noRejectedRows");
-    const csv = toCsv(await stores.files.read(rejected.fileKey), rejected.columns, query.locale);
-    return new Response(Readable.toWeb(Readable.from(csv)) as ReadableStream, {
-      headers: {
-        "content-type": "text/csv; charset=utf-8",
-        "content-disposition": 'attachment; filename="rejected-rows.csv"',
-      },
-    });
-  },
+  missing: "import.noRejectedRows",
+  recordOf: (jobId) => jobId,
+});
+
+export const unmatchedRowsRoute = defineDownload({
+  name: "unmatched",
+  summary:
+    "Download the rows of an import that matched nobody or several users, each with its reason",
+  missing: "match.noUnmatchedRows",
+  recordOf: unmatchedRowsOf,
 });

@@ -9,7 +9,7 @@ import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { TagKind } from "#shared/tags";
 import type { Column, ColumnPlan } from "./columns";
 import { isPooled, rejectWholeUsers } from "./pool";
-import { cellValues, idProblems, PROBLEM_TYPE, stagedCell } from "./staged";
+import { cellValues, idProblems, NOT_REJECTED, PROBLEM_TYPE, stagedCell } from "./staged";
 import { type SettledTag, selectInterpreted } from "./values";
 
 const MISFITS: Record<TagKind, string> = {
@@ -113,7 +113,7 @@ function selectRejected(
     skipped: bench.table("skipped"),
   },
 ): Sql {
-  const rejected = sql`(SELECT * FROM ${skipped} WHERE reason != 'superseded')`;
+  const rejected = sql`(SELECT * FROM ${skipped} WHERE reason NOT IN ${NOT_REJECTED})`;
   return sql`
     SELECT line, reason, column, cells
     FROM (

@@ -6,13 +6,13 @@ import { DIMENSION_SEPARATOR } from "#shared/dimensions";
 import { CorralError } from "#shared/errors";
 import { findCodes, hashSlices } from "./codes";
 import { ROWS_PER_SLICE } from "./dimensions";
-import { consentColumns, gatherOffers } from "./offers";
+import { consentColumns, findPossibleUsers, gatherOffers } from "./offers";
 import type { Staged } from "./staged";
 
-/** The `id`, `hash`, `line` and `problem` of each staged row that was rejected. */
+/** The `id`, `hash`, `line` and `problem` of each staged row that was rejected or is ambiguous. */
 function rejectedRows(bench: Workbench): Sql {
   return sql`(SELECT id, hash, line, problem FROM ${bench.table("staged")}
-    WHERE row IN (SELECT row FROM ${bench.table("skipped")} WHERE reason != 'superseded'))`;
+    WHERE row IN (SELECT row FROM ${bench.table("skipped")} WHERE reason NOT IN ('superseded', 'unmatched')))`;
 }
 
 function changesStoredValues({ plan }: Staged): boolean {
@@ -45,7 +45,18 @@ export async function refuseUnknownRejected(bench: Workbench, staged: Staged): P
 async function findSaid(bench: Workbench, staged: Staged): Promise<Reservations["said"]> {
   const { plan, options } = staged;
   const { fileRows, replace, addIdentifiers } = options;
-  if (!fileRows || replace || !changesStoredValues(staged)) return undefined;
+  if (replace || !changesStoredValues(staged)) return undefined;
+  // A type that is there only for new users must stay as it is for the others.
+  const untold = plan.identifiers.flatMap(({ field, columns }) =>
+    columns.length === 0 ? field : [],
+  );
+  if (!fileRows && untold.length === 0) return undefined;
+  const table = await bench.createTable(
+    "said",
+    sql`code UInt32, field UInt32, combination String`,
+    "code",
+  );
+  if (!fileRows) return { fields: untold, table };
   // Identifiers that are being added already repeat the earlier ones, and the ID column is in every row.
   const identifiers = plan.identifiers.filter(
     ({ columns }) => !addIdentifiers && !columns.some(({ index }) => index === plan.idIndex),
@@ -57,11 +68,6 @@ async function findSaid(bench: Workbench, staged: Staged): Promise<Reservations[
       0,
   );
   const users = await findCodes(bench, "said_codes", bench.table("staged"));
-  const table = await bench.createTable(
-    "said",
-    sql`code UInt32, field UInt32, combination String`,
-    "code",
-  );
   for (const slice of hashSlices(fileRows.count, ROWS_PER_SLICE)) {
     // A blank row that names no dimension clears the tag in every combination.
     await bench.run(sql`
@@ -71,7 +77,7 @@ async function findSaid(bench: Workbench, staged: Staged): Promise<Reservations[
       FROM (SELECT id, column, combination FROM ${fileRows.placed} WHERE ${slice} AND fault = '') AS given
       JOIN (SELECT id, code FROM ${users} WHERE ${slice}) AS coded USING id`);
   }
-  return { fields: fieldOfColumn, table };
+  return { fields: [...fieldOfColumn, ...untold], table };
 }
 
 /**
@@ -87,7 +93,11 @@ export async function findReservations(
   const isAtRisk = staged.options.replace
     ? changesStoredValues(staged)
     : consentColumns(bench, staged).length > 0;
-  if (rejectedCount === 0 || !isAtRisk) return said && { said };
-  const rejected = await findCodes(bench, "rejected_codes", rejectedRows(bench));
+  if (
+    !isAtRisk ||
+    (rejectedCount === 0 && !(staged.options.matched && (await bench.hasRows(rejectedRows(bench)))))
+  )
+    return said && { said };
+  const rejected = await findPossibleUsers(bench, staged, "rejected_codes", rejectedRows(bench));
   return { said, rejected, offers: await gatherOffers(bench, staged, rejected) };
 }

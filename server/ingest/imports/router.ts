@@ -8,8 +8,10 @@ import {
   userImportSchema,
 } from "#shared/imports";
 import { startedJobSchema } from "#shared/jobs";
+import { matchRatesSchema } from "#shared/matching";
 import { describeFile } from "../formats/file";
 import { startUserImport } from "./job";
+import { matchRatesRequestSchema, measureMatchRates } from "./matching/rates";
 import { previewFile } from "./preview";
 import { findLastImport, startRollback } from "./rollback/job";
 import { previewImportJob } from "./trial";
@@ -26,6 +28,12 @@ export const importsRouter = router({
     .input(previewRequestSchema)
     .output(previewSchema)
     .query(({ ctx, input, signal }) => previewFile(ctx.stores, input, signal)),
+
+  matchRates: procedureWith("imports:write", "POST /imports/match-rates")
+    .meta({ summary: "Tell how many of an upload's first rows are known, by ID and by identifier" })
+    .input(matchRatesRequestSchema)
+    .output(matchRatesSchema)
+    .query(({ ctx, input, signal }) => measureMatchRates(ctx.stores, input, signal)),
 
   users: procedureWith("imports:write", "POST /imports/users")
     .meta({ summary: "Start importing users from an upload" })

@@ -1,4 +1,5 @@
 // The source's rows as text, in a scratch table. Every kind of source is imported from here on alike.
+
 import { storedId } from "#engine/dictionary/aliases";
 import { testOfErasure } from "#engine/dictionary/hashes";
 import type { Workbench } from "#engine/layers/workbench";
@@ -16,6 +17,7 @@ import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { IMPORT_LIMITS } from "#shared/imports";
 import type { Conventions } from "../formats/file";
 import type { Column, ColumnPlan, TagColumn } from "./columns";
+import type { Matched } from "./matching/report";
 
 /** The file's own rows, if the staged ones were each made of several. */
 export interface FileRows {
@@ -35,6 +37,8 @@ export interface LoadOptions extends Conventions {
   readonly fileRows?: FileRows | undefined;
   readonly mayRejectAll?: boolean;
   readonly keepsNoRejected?: boolean;
+  /** Set if the rows came with identifiers in place of user IDs. */
+  readonly matched?: Matched | undefined;
 }
 
 /** A filled staged table, and how it is to be read. */
@@ -47,10 +51,17 @@ export interface Staged {
 export const PROBLEM_TYPE = raw(`Enum8(
   '' = 0, 'tooFewCells' = 1, 'tooManyCells' = 2, 'noId' = 3, 'roundedId' = 4, 'lineBreakInId' = 5,
   'longId' = 6, 'notNumber' = 7, 'notDate' = 8, 'notBoolean' = 9, 'longValue' = 10, 'superseded' = 11,
-  'erased' = 12, 'notDigest' = 13, 'noTag' = 14, 'sameUser' = 15, 'noDimension' = 16)`);
+  'erased' = 12, 'notDigest' = 13, 'noTag' = 14, 'sameUser' = 15, 'noDimension' = 16,
+  'unmatched' = 17, 'ambiguous' = 18)`);
+
+/** The reasons for which a row is left out without being rejected. */
+export const NOT_REJECTED = raw("('superseded', 'unmatched', 'ambiguous')");
+
+/** A test of `problem`: whether a row's cells are to be read, if only for a withdrawal of consent. */
+export const IS_SOUND = raw("problem IN ('', 'ambiguous')");
 
 /** The problems that leave a row's ID readable. The empty text means no problem. */
-export const NAMES_USER = raw("('', 'tooFewCells', 'tooManyCells')");
+export const NAMES_USER = raw("('', 'tooFewCells', 'tooManyCells', 'ambiguous')");
 
 export function cellColumn(index: number): Sql {
   return raw(`c${index}`);
@@ -91,7 +102,7 @@ export function createStagedTable(bench: Workbench, plan: ColumnPlan): Promise<S
 
 /** A cell as the source had it, or the user ID for the ID column. */
 export function stagedCell(plan: ColumnPlan, index: number): Sql {
-  return index === plan.idIndex
+  return index === plan.idIndex && !plan.isMatched
     ? sql`if(problem = '', id, ${cellColumn(index)})`
     : cellColumn(index);
 }

@@ -13,6 +13,7 @@ import { notice } from "#shared/notices";
 import { checkDimensions } from "../publishing/compatible";
 import { Coder } from "./codes";
 import { judgeStaged } from "./load-staged";
+import { keepingUnmatched } from "./matching/report";
 import { isPooled } from "./pool";
 import { keepRejectedRows } from "./rejections";
 import { checkNumbering } from "./row-ids";
@@ -98,17 +99,21 @@ async function tryImport(context: JobContext, input: UserImport): Promise<Import
     });
     const rejectedFile = await judged.storeRejected();
     try {
-      return await context.finish(async (transaction) => {
-        if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
-        return {
-          rows: judged.rows,
-          users,
-          newUsers: users - known,
-          rejected: judged.rejected,
-          warnings,
-          tags,
-        };
-      });
+      return await keepingUnmatched(judged.report, (keep) =>
+        context.finish(async (transaction) => {
+          await keep(transaction);
+          if (rejectedFile) await keepRejectedRows(transaction, jobId, rejectedFile);
+          return {
+            rows: judged.rows,
+            users,
+            newUsers: users - known,
+            rejected: judged.rejected,
+            ...judged.report?.figures,
+            warnings,
+            tags,
+          };
+        }),
+      );
     } catch (error) {
       if (rejectedFile) await stores.files.remove(rejectedFile.key);
       throw error;

@@ -12,6 +12,8 @@ import type { Shapes } from "./dimensions";
 import { warnOfFooter } from "./footer";
 import { refuseDataAsHeader } from "./headings";
 import { findLongForm } from "./long-form";
+import { matchStaged } from "./matching/match-staged";
+import { checkMatch } from "./matching/refusals";
 import { pivotStaged } from "./pivot";
 import { stageFile } from "./stage-file";
 import type { LoadOptions } from "./staged";
@@ -32,6 +34,7 @@ export async function openUsers(
   input: UserImport,
   { hasStoredIds, ...opening }: OpenOptions & Pick<ColumnPlan, "hasStoredIds"> = {},
 ): Promise<UsersFile> {
+  checkMatch(catalog, input);
   const file = await openTableFile(stores, input, opening);
   const { head, lists } = file;
   if (input.rowIds && head.rowsBefore > 0 && input.headerRow === undefined)
@@ -40,6 +43,8 @@ export async function openUsers(
   if (long?.dimensions.length && input.identifiers.length > 0) {
     throw new CorralError("import.dimensionsAndIdentifiers");
   }
+  if (long?.dimensions.length && input.match?.create)
+    throw new CorralError("match.createAndDimensions");
   const filePlan = long?.plan ?? planColumns(catalog, head.columns, { ...input, lists });
   const titles = head.titleRows > 0 ? [notice("import.titleRows", { rows: head.titleRows })] : [];
 
@@ -49,20 +54,23 @@ export async function openUsers(
       bench.progress(0.3 * share, reading),
     );
     const footer = await warnOfFooter(bench, count);
+    const { match, country } = input;
+    const matched = match && (await matchStaged(bench, filePlan, count, { ...match, country }));
+    const readPlan = { ...filePlan, isMatched: !!matched };
     const { plan, rows, fileRows, shapes } = long
       ? await pivotStaged(
           bench,
-          long,
+          { ...long, plan: readPlan },
           count,
           input,
           lists.includes(head.columns[long.valueIndex] ?? ""),
         )
-      : { plan: filePlan, rows: count, fileRows: undefined, shapes: undefined };
+      : { plan: readPlan, rows: count, fileRows: undefined, shapes: undefined };
     return {
       plan: { ...plan, warnings: [...titles, ...footer, ...plan.warnings] },
       rows,
       shapes,
-      options: { ...input, ...file.conventions, fileRows },
+      options: { ...input, ...file.conventions, fileRows, matched },
     };
   }
   const widePlan = long ? undefined : { ...filePlan, warnings: [...titles, ...filePlan.warnings] };

@@ -17,6 +17,8 @@ const STOPPED_BY_DATA = [
   "quality.blocked",
   "import.allRejected",
   "import.unknownRejected",
+  "match.nothingToReplaceWith",
+  "match.replacesObjections",
   "source.severalValues",
 ];
 

@@ -29,6 +29,7 @@ function batchesOf(rows: number): RowRange[] {
 }
 
 function identifiersOf(plan: ColumnPlan, { type, columns }: IdentifierField): Sql {
+  if (columns.length === 0) return sql`emptyArrayString()`;
   const value = raw("value");
   const all = sql`arrayConcat(${join(columns.map((column) => identifierValues(plan, column)))})`;
   const apart =

@@ -45,7 +45,7 @@ function classify(catalog: Catalog, source: SourceRow, columns: readonly Column[
     return {
       ...column,
       isLent: !isId && isOpen(column.name) && !namesOf(secret).includes(column.name),
-      isMasked: !isId && !isOpen(column.name),
+      isMasked: isId ? !!mapping.match : !isOpen(column.name),
     };
   });
 }

@@ -5,6 +5,7 @@ import type { RunWindow } from "#kernel/tasks/windows";
 import type { Prisma, Source as SourceRow } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
+import type { Copy } from "#platform/warehouse/copy-table";
 import { CorralError } from "#shared/errors";
 import type { Notice } from "#shared/notices";
 import type { Placeholders } from "../connectors/placeholders";
@@ -13,6 +14,14 @@ import { inboxOf } from "./kafka-position";
 
 export const REJECTIONS_KEPT = 100;
 export const COMPARE_EVERY_MS = 60 * 60_000;
+
+const LISTED = [
+  "import.rejectedRows",
+  "import.withdrawalsKept",
+  "match.unmatched",
+  "match.ambiguous",
+  "match.conflicting",
+];
 
 /** One run of a source's load. */
 export interface Load {
@@ -30,6 +39,8 @@ export interface Load {
 export interface LoadOutcome {
   readonly rejected: number;
   readonly warnings: readonly Notice[];
+  /** Of a matched source, to be kept with its copy. */
+  readonly links?: Copy["links"];
   readonly data?: Prisma.SourceUpdateManyMutationInput;
 }
 
@@ -56,7 +67,7 @@ export async function recordRejections(
 /** A stream's updates have no result to read, so the consents that were not loaded are listed here too. */
 export function rejectionsOf({ warnings }: LoadOutcome): Rejection[] {
   return warnings
-    .filter(({ code }) => code === "import.rejectedRows" || code === "import.withdrawalsKept")
+    .filter(({ code }) => LISTED.includes(code))
     .map((reason) => ({
       place: "",
       count: Number(reason.params.rows ?? reason.params.users),

@@ -31,6 +31,7 @@ import { foldName } from "#shared/text";
 import { bindQuery, fillPath, placeholdersOf } from "../connectors/placeholders";
 import { readAccess } from "../connectors/read";
 import { openTable, requireColumn, type WarehouseTable } from "../connectors/warehouse-table";
+import { checkMatch } from "../imports/matching/refusals";
 import { Computer } from "./copies/computed";
 import { messageReader } from "./origins/messages";
 import { sampleOrigin } from "./preview";
@@ -172,6 +173,8 @@ export async function settleDefinition(
   const catalog = await stores.catalog.read();
   if (cron !== null && isStream(given)) throw new CorralError("source.streamHasNoCron");
   if (cron !== null) checkCron(cron, catalog.workspace.timeZone);
+  if (mapping.type !== "lookup") checkMatch(catalog, mapping);
+  if (mapping.type === "events" && mapping.country !== undefined) requireCountry(mapping.country);
   const ready = await settleReady(stores, given);
   if (given.type === "warehouse") {
     if (mapping.type !== "users") throw new CorralError("source.onlyUsers");

@@ -48,6 +48,7 @@ export async function deleteSource(
     const source = await lockSource(transaction, found.id);
     const copy = copyOf(source);
     if (copy) await retireAllocation(transaction, copy.version);
+    if (copy?.links) await retireAllocation(transaction, copy.links.version);
     await forgetPosition(transaction, source);
     await transaction.eventImport.createMany({ data: left });
     await transaction.source.delete({ where: { id: source.id } });

@@ -119,6 +119,7 @@ async function loadInto(
       const published = {
         ...copy,
         published: copy.received,
+        links: outcome.links,
         ...(isWhole && { firstRows: copy.rows }),
       };
       const data = {
@@ -132,6 +133,8 @@ async function loadInto(
       await keepRead(transaction, source.id, read, isWhole);
       if (isWhole) await keepAllocation(transaction, copy.version, 0);
       if (isWhole && earlier) await retireAllocation(transaction, earlier.version);
+      if (earlier?.links && !outcome.links)
+        await retireAllocation(transaction, earlier.links.version);
       await recordAudit(transaction, actor, {
         action: "import.publish",
         subjectType: "job",

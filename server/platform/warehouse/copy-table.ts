@@ -42,6 +42,15 @@ const copySchema = z.object({
       timedAfter: z.number(),
     })
     .optional(),
+  /** For a source that is matched by an identifier: the table of whom each stood for, and its batches that count. */
+  links: z
+    .object({
+      version: z.int(),
+      batches: z.array(z.int()),
+      type: z.string(),
+      country: z.string().optional(),
+    })
+    .optional(),
   /** The last turn that is stored whole. */
   received: z.int(),
   /** The last turn that is published. */

@@ -1,5 +1,6 @@
 import { IMPORT_LIMITS } from "../limits/imports";
 import { fileNotices } from "./files";
+import { matchNotices } from "./matching";
 import type { NoticeTexts } from "./types";
 
 const PROBLEM_EN = `{problem, select,
@@ -16,6 +17,10 @@ const PROBLEM_EN = `{problem, select,
   cycle {The rows lead from the user in “{column}” back to that user}
   tooLarge {It would make one user of more IDs than the limit allows}
   different {It would join users who are marked as different people}
+  unmatched {No user has the identifier in “{column}”}
+  ambiguous {Several users have the identifier in “{column}”}
+  placeholder {“{column}” holds a placeholder, which is nobody’s identifier}
+  noIdentifier {“{column}” holds no identifier}
   noTag {The tag in “{column}” is missing}
   noDimension {The dimension in “{column}” is missing}
   noEvent {The event in “{column}” is missing}
@@ -42,6 +47,10 @@ const PROBLEM_ZH = `{problem, select,
   cycle {这些行从“{column}”中的用户出发，又回到了该用户}
   tooLarge {合并后一个用户的 ID 数将超过上限}
   different {这会合并已标记为不同人的用户}
+  unmatched {没有用户拥有“{column}”中的标识}
+  ambiguous {多个用户拥有“{column}”中的标识}
+  placeholder {“{column}”中是占位值，不属于任何用户}
+  noIdentifier {“{column}”中没有标识}
   noTag {“{column}”中缺少标签}
   noDimension {“{column}”中缺少维度}
   noEvent {“{column}”中缺少事件名称}
@@ -56,6 +65,7 @@ const PROBLEM_ZH = `{problem, select,
 
 export const importNotices = {
   ...fileNotices,
+  ...matchNotices,
   "import.addAndReplace": {
     en: "An import can add to users' identifiers or replace everyone's, but not both.",
     zh: "导入可以追加用户的标识，也可以替换所有人的标识，但不能同时进行。",

@@ -1,5 +1,6 @@
 import { type Batch, withBatch } from "#engine/event-store/batches";
 import { keepNames } from "#engine/event-store/names";
+import { requireCountry } from "#engine/identifiers/phones";
 import { type Workbench, withWorkbench } from "#engine/layers/workbench";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
@@ -21,6 +22,11 @@ import { type OpenOptions, openTableFile, type TableFile } from "../../formats/f
 import { warnOfFooter } from "../../imports/footer";
 import { recogniseExport } from "../../imports/known-exports";
 import { repairWarnings } from "../../imports/load-staged";
+import { matchStaged } from "../../imports/matching/match-staged";
+import { writeNewUsers } from "../../imports/matching/new-users";
+import { finishUnmatched } from "../../imports/matching/no-match";
+import { checkMatch } from "../../imports/matching/refusals";
+import { keepingUnmatched } from "../../imports/matching/report";
 import { keepRejectedRows, storeRejectedRows } from "../../imports/rejections";
 import { stageFile } from "../../imports/stage-file";
 import { publishLayer } from "../../publishing/publish";
@@ -46,6 +52,7 @@ async function openEvents(
   input: EventImport,
   opening?: OpenOptions,
 ): Promise<{ file: TableFile; plan: EventPlan }> {
+  checkMatch(await stores.catalog.read(), input);
   const file = await openTableFile(stores, { ...input, multiSeparator: ITEM_SEPARATOR }, opening);
   const { head, lists, format } = file;
   const plan = planEventColumns(head.columns, { ...input, lists, isSparse: format === "json" });
@@ -53,15 +60,18 @@ async function openEvents(
 }
 
 async function load(
-  { jobId }: JobContext,
+  context: JobContext,
   bench: Workbench,
   input: EventImport,
   batch: Batch,
   earlierImports: string,
 ): Promise<EventImportResult> {
+  const { jobId } = context;
   const { stores, catalog, signal, progress, actor } = bench;
 
-  const { file, plan } = await openEvents(stores, input, { signal, isThorough: true });
+  const { file, plan: filePlan } = await openEvents(stores, input, { signal, isThorough: true });
+  const { match, country } = input;
+  const plan = { ...filePlan, isMatched: !!match };
   const ownZone = input.timeZone ? undefined : recogniseExport(plan.names).timeZone;
   const timeZone = await requireTimeZone(
     stores.warehouse,
@@ -69,23 +79,25 @@ async function load(
   );
 
   const reading = notice("import.readingFile");
-  const rows = await stageFile(bench, plan, file, (share) => progress(0.3 * share, reading));
+  const rows = await stageFile(bench, filePlan, file, (share) => progress(0.3 * share, reading));
   if (rows === 0) throw new CorralError("import.noRows");
+  const matched = match && (await matchStaged(bench, filePlan, rows, { ...match, country }));
+  const report = matched?.report;
   progress(0.3, notice("event.parsing"));
-  const {
-    rejections,
-    rejected,
-    reasons,
-    warnings: ofProperties,
-  } = await parseRows(bench, plan, rows, timeZone, file.conventions);
-  refuseIfAllRejected(rows, { rejected, reasons });
+  const parsed = await parseRows(bench, plan, rows, timeZone, file.conventions, matched);
+  const { rejections, accepted, rejected, reasons, warnings: ofProperties } = parsed;
+  refuseIfAllRejected(parsed);
+  if (report && accepted === 0) {
+    const nothing = { events: 0, duplicates: 0, warnings: [...report.warnings] };
+    return finishUnmatched(context, report, file.upload.id, nothing);
+  }
   const names = await surveyNames(bench);
 
   progress(0.55, notice("import.findingUsers"));
   const users = await codeUsers(bench);
-  const accepted = rows - rejected;
   const events = await writeEvents(bench, batch.number, { ...input, users, rows: accepted });
-  const newLayer = await writeUsers(bench, batch.number);
+  const newLayer =
+    (await writeNewUsers(bench, matched, batch.number)) ?? (await writeUsers(bench, batch.number));
 
   const { titleRows } = file.head;
   const duplicates = accepted - events;
@@ -96,6 +108,7 @@ async function load(
       ? [notice("event.exportZone", { timeZone: ownZone })]
       : []),
     ...plan.warnings,
+    ...(report?.warnings ?? []),
     ...ofProperties,
     ...reasons,
     ...(await repairWarnings(bench)),
@@ -105,10 +118,8 @@ async function load(
   const rejectedKey = rejected > 0 ? await storeRejectedRows(bench, plan) : undefined;
   const source = { type: "file", name: file.upload.fileName };
   progress(0.97, notice("import.publishing"));
-  return publishLayer(
-    bench,
-    { newLayer, replace: false, source },
-    async (transaction, { newUsers }) => {
+  return keepingUnmatched(report, (keep) =>
+    publishLayer(bench, { newLayer, replace: false, source }, async (transaction, { newUsers }) => {
       if ((await stateOfImports(transaction)) !== earlierImports) throw new Overtaken();
       await batch.commit(transaction);
       await keepNames(transaction, names);
@@ -123,11 +134,12 @@ async function load(
       });
       if (rejectedKey)
         await keepRejectedRows(transaction, jobId, { key: rejectedKey, columns: plan.names });
+      await keep(transaction);
       // The file still has the rows of the erased.
-      if (rejections.some(({ problem }) => problem === "erased")) {
+      if (report?.erasedRows || rejections.some(({ problem }) => problem === "erased")) {
         await discardUploads(transaction, { id: file.upload.id });
       }
-      const figures = { rows, users, newUsers, events, duplicates, rejected };
+      const figures = { rows, users, newUsers, events, duplicates, rejected, ...report?.figures };
       await recordAudit(transaction, actor, {
         action: "events.import",
         subjectType: "job",
@@ -135,7 +147,7 @@ async function load(
         after: { ...figures, source },
       });
       return { ...figures, warnings };
-    },
+    }),
   ).catch(async (error: unknown) => {
     if (rejectedKey) await stores.files.remove(rejectedKey);
     throw error;
@@ -173,5 +185,6 @@ export async function startEventImport(
 ): Promise<{ jobId: string }> {
   const { file } = await openEvents(stores, input);
   if (input.timeZone !== undefined) await requireTimeZone(stores.warehouse, input.timeZone);
+  if (input.country !== undefined) requireCountry(input.country);
   return startJob(stores, actor, importEventsJob, input, file.upload.fileName);
 }

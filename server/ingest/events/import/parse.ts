@@ -14,8 +14,10 @@ import { EVENT_LIMITS } from "#shared/events";
 import type { Notice } from "#shared/notices";
 import type { Conventions } from "../../formats/file";
 import { describeRejections } from "../../imports/load-staged";
+import type { Matching } from "../../imports/matching/verdicts";
 import { groupRejections, type RejectionGroup } from "../../imports/rejections";
 import { cellColumn, PROBLEM_TYPE } from "../../imports/staged";
+import { spreadWithdrawals } from "./ambiguous";
 import type { EventPlan } from "./plan";
 import { readProperties } from "./properties";
 import { readTimes } from "./times";
@@ -23,13 +25,14 @@ import { readTimes } from "./times";
 const REJECTION_WARNINGS = 10;
 
 interface Rejected {
+  readonly accepted: number;
   readonly rejected: number;
   /** The commonest ones. */
   readonly reasons: Notice[];
 }
 
-export function refuseIfAllRejected(rows: number, { rejected, reasons }: Rejected): void {
-  if (rows > 0 && rejected === rows) {
+export function refuseIfAllRejected({ accepted, rejected, reasons }: Rejected): void {
+  if (rejected > 0 && accepted === 0) {
     throw new CorralError("import.allRejected", { reason: reasons[0]?.message ?? "" });
   }
 }
@@ -53,6 +56,7 @@ export async function parseRows(
   rows: number,
   timeZone: string,
   conventions: Conventions,
+  matching?: Matching,
 ): Promise<Rejected & { rejections: RejectionGroup[]; warnings: readonly Notice[] }> {
   const timed = await readTimes(bench, plan.time, timeZone, conventions);
   const properties = await readProperties(bench, plan.properties, conventions);
@@ -96,10 +100,12 @@ export async function parseRows(
   const reasons = rejections
     .slice(0, REJECTION_WARNINGS)
     .map((group) => describeRejections(plan, group));
+  const spread = matching && (await spreadWithdrawals(bench, matching));
   return {
     rejections,
     reasons,
-    warnings: properties.warnings,
+    accepted: rows - (await bench.countRows(skipped)) + (spread?.events ?? 0),
+    warnings: [...properties.warnings, ...(spread?.warnings ?? [])],
     rejected: sumBy(rejections, (group) => group.rows),
   };
 }

@@ -11,7 +11,7 @@ import type { Conventions } from "../../formats/file";
 import { type Evidence, settleKinds } from "../../imports/kinds";
 import { warnOfText } from "../../imports/load-staged";
 import { selectEvidence, withReadings } from "../../imports/spellings";
-import { cellColumn, cellValues } from "../../imports/staged";
+import { cellColumn, cellValues, IS_SOUND } from "../../imports/staged";
 import type { Column } from "./plan";
 
 const WHOLE = String.raw`^-?(0|[1-9]\d*)$`;
@@ -42,7 +42,7 @@ async function countSpellings(bench: Workbench, columns: readonly Column[]): Pro
       INSERT INTO ${counted}
       SELECT ${column.index}, multiIf(${isOddDate(column)}, text, match(text, ${WHOLE}), '2', match(text, ${NUMBER_LIKE}), text,
         ${isMissing(text)} OR ${isNotApplicable(text)}, '', 'words') AS spelling, count(), min(row)
-      FROM (SELECT row, ${tidied(cellColumn(column.index))} AS text FROM ${bench.table("staged")} WHERE problem = '')
+      FROM (SELECT row, ${tidied(cellColumn(column.index))} AS text FROM ${bench.table("staged")} WHERE ${IS_SOUND})
       GROUP BY spelling`);
   }
   return counted;

@@ -7,7 +7,7 @@ import { tidied } from "#platform/warehouse/spelling";
 import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import type { Conventions } from "../../formats/file";
-import { cellColumn } from "../../imports/staged";
+import { cellColumn, IS_SOUND } from "../../imports/staged";
 import type { Column } from "./plan";
 import { readZones } from "./zones";
 
@@ -117,7 +117,7 @@ export async function readTimes(
       FROM (SELECT *, ${tidied(cellColumn(column.index))} AS written FROM ${bench.table("staged")}))`;
   };
   const found = await bench.rows<{ form: number }>(
-    sql`SELECT DISTINCT form FROM ${withForm(forms)} WHERE problem = ''`,
+    sql`SELECT DISTINCT form FROM ${withForm(forms)} WHERE ${IS_SOUND}`,
   );
   const present = forms.filter(({ index }) => found.some(({ form }) => form === index));
 
@@ -127,7 +127,7 @@ export async function readTimes(
     const spelt = sql`replaceRegexpOne(${cells.withNarrowDigits(sql`if(form = -1 AND length(written) <= 200, written, '')`)},
       ${COMPACT}, ${String.raw`\1 \2:\3:\4\5\6`})`;
     rows = sql`(SELECT *, ${moments.partsOfMoment(raw("spelt"))} AS parts FROM (SELECT *, ${spelt} AS spelt FROM ${rows}))`;
-    const sound = sql`(SELECT parts FROM ${rows} WHERE problem = '')`;
+    const sound = sql`(SELECT parts FROM ${rows} WHERE ${IS_SOUND})`;
     const { day, zones } = await readDays(bench, column, sound, conventions);
     const inZone = await readZones(bench.stores.warehouse, zones, {
       timeZone,

@@ -5,15 +5,15 @@ import type { Stores } from "#kernel/stores";
 import { runEveryStep } from "#platform/runtime/steps";
 import {
   type Copy,
-  cellAt,
   cellsOf,
   copyOf,
   copyTable,
   createCopyTable,
   rowsAt,
 } from "#platform/warehouse/copy-table";
-import { join, raw, sql } from "#platform/warehouse/sql";
+import { raw, sql } from "#platform/warehouse/sql";
 import { definitionOf, isRemote } from "../../source-records/read";
+import { dropErasedRows, dropRows, withVerdictsOn } from "../matching/erased";
 import { mirrorLookup } from "./mirror";
 import { userInKey } from "./writer";
 
@@ -63,8 +63,8 @@ export async function claimTurn(
   return claimed?.turn ?? written + 1;
 }
 
-/** Unless its key names the user, a row becomes a deletion. To remove it would bring back the row that its key had before. */
-export async function purgeCopies({ db, warehouse }: Stores, signal: AbortSignal): Promise<void> {
+export async function purgeCopies(stores: Stores, signal: AbortSignal): Promise<void> {
+  const { db, warehouse } = stores;
   const isErased = await testOfErasure(db, undefined, warehouse.local(raw("erased_ids")));
   if (!isErased) return;
   const options = { signal, settings: { mutations_sync: 1 } };
@@ -73,12 +73,18 @@ export async function purgeCopies({ db, warehouse }: Stores, signal: AbortSignal
     const copy = copyOf(source);
     const definition = definitionOf(source);
     if (!copy || !isRemote(definition)) return;
-    const blanks = copy.columns.map((_, at) => sql`${cellAt(at)} = NULL`);
-    const named = copy.revision === source.revision && userInKey(definition);
-    const change = named
-      ? sql`DELETE WHERE ${isErased(named)}`
-      : sql`UPDATE gone = true, user = '', ${join(blanks)} WHERE ${isErased(raw("user"))}`;
-    await warehouse.home.run(sql`ALTER TABLE ${copyTable(copy)} ${change}`, options);
+    const named = copy.revision === source.revision ? userInKey(definition) : undefined;
+    await warehouse.home.run(dropRows(copy, named, isErased), options);
+    if (!copy.links) return;
+    // A deletion has its identifier only in its key.
+    const cells = sql`(SELECT ${named ?? raw("user")} AS cell FROM ${copyTable(copy)})`;
+    await withVerdictsOn(stores, signal, copy.links, cells, (matching) =>
+      dropErasedRows(matching, copy, named),
+    );
+    await warehouse.home.run(
+      sql`ALTER TABLE ${copyTable(copy.links)} UPDATE user = '', doubt = 0, isErased = true WHERE ${isErased(raw("user"))}`,
+      options,
+    );
   });
   // A reason may quote a value.
   await runEveryStep([...purges, () => db.sourceRejection.deleteMany()]);

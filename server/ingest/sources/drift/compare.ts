@@ -93,7 +93,7 @@ export class SliceComparison {
         if (isDeepStrictEqual(ours.get(key), theirs.get(key))) suspects.delete(key);
       }
       const uncopied = [...theirs].filter(([key]) => !ours.has(key));
-      for (const key of await findErased(context, definition, new Map(uncopied)))
+      for (const key of await findErased(context, definition, this.copy, new Map(uncopied)))
         suspects.delete(key);
       await this.followUntil(readAt + settlingMs);
     }

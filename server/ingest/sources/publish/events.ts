@@ -16,11 +16,15 @@ import type { EventsMapping } from "#shared/sources";
 import { parseRows, refuseIfAllRejected, surveyNames } from "../../events/import/parse";
 import { type EventPlan, planEventColumns } from "../../events/import/plan";
 import { codeUsers, writeCoded, writeUsers } from "../../events/import/write";
+import { writeNewUsers } from "../../imports/matching/new-users";
+import { problemOfStandIn } from "../../imports/matching/verdicts";
 import { createStagedTable, insertStaged } from "../../imports/staged";
 import { publishLayer } from "../../publishing/publish";
+import { widenAdded } from "../matching/concerned";
+import { giveToUsers } from "../matching/match-copy";
 import {
   conventionsOf,
-  NOTHING,
+  emptyResult,
   type Result,
   selectDifferences,
   tagSourceOf,
@@ -68,14 +72,20 @@ export async function findAdded(
   return sql`(SELECT * FROM ${differences} ARRAY JOIN range(toUInt64(more)) AS repeat)`;
 }
 
-async function stageRows(bench: Workbench, plan: EventPlan, rows: Sql): Promise<number> {
+async function stageRows(
+  bench: Workbench,
+  plan: EventPlan,
+  given: Sql,
+  { copy, matched }: Update,
+): Promise<number> {
+  const rows = matched ? await giveToUsers(bench, "given", matched, copy, given) : given;
   const used = usedBy(plan);
   const cells = plan.names.map(
     (_, at) => sql`${used.includes(at) ? sql`ifNull(${cellAt(at)}, '')` : sql`''`} AS s${raw(at)}`,
   );
   const staged = await createStagedTable(bench, plan);
-  const numbered = sql`SELECT row_number() OVER () AS row, row AS line, '' AS shape, ${join(cells)} FROM ${rows}`;
-  await bench.run(await insertStaged(bench, plan, numbered));
+  const numbered = sql`SELECT row_number() OVER () AS row, row AS line, ${problemOfStandIn(matched, raw("user"))} AS shape, ${join(cells)} FROM ${rows}`;
+  await bench.run(await insertStaged(bench, { ...plan, hasStoredIds: !!matched }, numbered));
   return bench.countRows(staged);
 }
 
@@ -85,17 +95,27 @@ async function write(
   update: Update,
   mapping: EventsMapping,
 ): Promise<Result> {
-  const { source, copy, definition, isWhole, isContinuous } = update;
+  const { source, copy, definition, isWhole, isContinuous, matched } = update;
   const { stores, catalog, signal, progress } = bench;
-  const added = isWhole ? undefined : await findAdded(stores, copy, mapping, signal);
-  const generation = (added && source.generation) ?? batch.number;
+  let added = isWhole ? undefined : await findAdded(stores, copy, mapping, signal);
   const plan = planEvents(copy.columns, mapping);
+  if (matched) added &&= await widenAdded(bench, matched, copy, added, usedBy(plan));
+  const generation = (added && source.generation) ?? batch.number;
   progress(0.3, notice("event.parsing"));
-  const rows = await stageRows(bench, plan, added ?? rowsAt(copy, copy.received));
+  const rows = await stageRows(bench, plan, added ?? rowsAt(copy, copy.received), update);
   const conventions = conventionsOf(definition.origin);
-  const parsed = await parseRows(bench, plan, rows, catalog.workspace.timeZone, conventions);
-  const { rejected, reasons: warnings } = parsed;
-  if (isWhole) refuseIfAllRejected(rows, parsed);
+  const parsed = await parseRows(
+    bench,
+    plan,
+    rows,
+    catalog.workspace.timeZone,
+    conventions,
+    matched,
+  );
+  const { accepted, rejected } = parsed;
+  const empty = emptyResult(update);
+  const warnings = [...empty.warnings, ...parsed.reasons];
+  if (isWhole) refuseIfAllRejected(parsed);
   const names = await surveyNames(bench);
   const keys = names.map(({ key }) => key);
   const sharing =
@@ -104,7 +124,13 @@ async function write(
       where: { removedAt: null, eventKeys: { hasSome: keys } },
     }));
   if (sharing) warnings.push(notice("source.sharesEvents", { name: sharing.fileName }));
-  const result = { ...NOTHING, rows, events: rows - rejected, rejected, warnings };
+  const result = {
+    ...empty,
+    rows: matched ? empty.rows : rows,
+    events: accepted,
+    rejected,
+    warnings,
+  };
 
   async function commit(transaction: Transaction): Promise<void> {
     await batch.commit(transaction);
@@ -119,7 +145,7 @@ async function write(
     const counted = added || isWhole ? { rejected, warnings } : { rejected: 0, warnings: [] };
     await update.commit(transaction, { ...counted, data: { generation, eventKeys } });
   }
-  if (rejected === rows) {
+  if (accepted === 0) {
     return finishByChangingCatalog(bench, async (transaction) => {
       await commit(transaction);
       await transaction.workspace.updateMany({ data: { trackedAt: new Date() } });
@@ -130,7 +156,8 @@ async function write(
   progress(0.55, notice("import.findingUsers"));
   const users = await codeUsers(bench);
   await writeCoded(bench, raw("events"), batch.number, users, generation);
-  const newLayer = await writeUsers(bench, batch.number);
+  const newLayer =
+    (await writeNewUsers(bench, matched, batch.number)) ?? (await writeUsers(bench, batch.number));
   progress(0.97, notice("import.publishing"));
   return publishLayer(
     bench,

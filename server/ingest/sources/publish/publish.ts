@@ -1,9 +1,11 @@
 import type { WriteContext } from "#kernel/jobs/context";
 import { withdrawingIfStopped } from "../../imports/withdraw";
 import { passCopy } from "../../quality/table-gate";
+import { doubtMoved } from "../matching/concerned";
+import { withMatching } from "../matching/match-copy";
 import { publishEvents } from "./events";
 import { publishLookup } from "./lookup";
-import { NOTHING, type Result, type Update } from "./update";
+import { emptyResult, type Result, type Update } from "./update";
 import { publishUsers, withdrawFromCopy } from "./users";
 
 function publishMapped(context: WriteContext, update: Update): Promise<Result | undefined> {
@@ -25,22 +27,27 @@ async function publishIfPassed(context: WriteContext, given: Update): Promise<Re
       await passage.commit(transaction);
     },
   };
-  const result = hasNews ? await publishMapped(context, update) : undefined;
+  // Users may have come for a matched source's rows, though those are as they were.
+  const result = hasNews || given.matched ? await publishMapped(context, update) : undefined;
   return (
     result ??
     context.finish(async (transaction) => {
-      await update.commit(transaction, NOTHING);
-      return NOTHING;
+      const nothing = emptyResult(update);
+      await update.commit(transaction, nothing);
+      return nothing;
     })
   );
 }
 
 /** Makes what the copy has received visible, and finishes the job. If it fails, what was there keeps serving. */
-export function publishCopy(context: WriteContext, update: Update): Promise<Result> {
-  const { mapping } = update.definition;
-  if (mapping.type !== "users") return publishIfPassed(context, update);
-  return withdrawingIfStopped(
-    () => publishIfPassed(context, update),
-    () => withdrawFromCopy(context, update, mapping),
-  );
+export function publishCopy(context: WriteContext, given: Update): Promise<Result> {
+  const { mapping } = given.definition;
+  return withMatching(context, given, async (update) => {
+    if (mapping.type !== "users") return publishIfPassed(context, update);
+    if (update.matched) await doubtMoved(update.matched);
+    return withdrawingIfStopped(
+      () => publishIfPassed(context, update),
+      () => withdrawFromCopy(context, update, mapping),
+    );
+  });
 }

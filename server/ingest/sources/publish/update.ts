@@ -9,6 +9,7 @@ import type { Placeholders } from "../../connectors/placeholders";
 import type { Conventions } from "../../formats/file";
 import type { RemoteDefinition } from "../../source-records/read";
 import type { LoadOutcome } from "../../source-records/record";
+import type { MatchedCopy } from "../matching/match-copy";
 
 /** What a copy has received, on its way to becoming visible. */
 export interface Update {
@@ -22,6 +23,8 @@ export interface Update {
   readonly misshapen?: Copy | undefined;
   /** One of a stream's many small updates. */
   readonly isContinuous: boolean;
+  /** Set once the rows of a source that is keyed by an identifier have been matched. */
+  readonly matched?: MatchedCopy | undefined;
   /** Of a load's window. */
   readonly placeholders?: Placeholders | undefined;
   /** Part of the transaction that publishes it. */
@@ -38,6 +41,13 @@ export const NOTHING: Result = {
   warnings: [],
   tags: [],
 };
+
+/** The result of an update that changes nobody, and the start of any other. */
+export function emptyResult({ matched }: Update): Result {
+  if (!matched) return NOTHING;
+  const { rows, figures, warnings } = matched.report;
+  return { ...NOTHING, rows, ...figures, warnings: [...warnings] };
+}
 
 export function tagSourceOf({ source, definition }: Update): Tag["source"] {
   return { type: definition.origin.type, name: source.name, id: source.id };

@@ -23,10 +23,12 @@ import { publishLayer } from "../../publishing/publish";
 import type { LoadOutcome } from "../../source-records/record";
 import { isInParts, PART_OF_KEY } from "../copies/parts";
 import { isKeyedByUser } from "../copies/writer";
+import { findLeft, usersOf, widenTouched } from "../matching/concerned";
+import { giveToUsers } from "../matching/match-copy";
 import { loadTable, type TableOptions, withdrawFromTable } from "../tables/load-table";
 import {
   conventionsOf,
-  NOTHING,
+  emptyResult,
   type Result,
   selectDifferences,
   tagSourceOf,
@@ -58,10 +60,10 @@ export function asTable(label: string, columns: readonly Column[], rows: Sql): W
 
 /** The rows of the users that the update concerns, and those of them who have none left. */
 async function findConcerned(bench: Workbench, update: Update): Promise<{ rows: Sql; left: Sql }> {
-  const { copy, earlier, isWhole } = update;
+  const { copy, earlier, isWhole, matched } = update;
   if (isWhole) {
     const rows = rowsAt(copy, copy.received);
-    const before = earlier ? rowsAt(earlier, earlier.published) : sql`(SELECT '' AS user)`;
+    const before = earlier ? usersOf(earlier) : sql`(SELECT '' AS user)`;
     // Grouping can spill to disk, which a set of all users could not.
     const left = sql`SELECT user FROM (SELECT user, 0 AS stays FROM ${before} UNION ALL SELECT user, 1 FROM ${rows})
       GROUP BY user HAVING max(stays) = 0`;
@@ -79,6 +81,7 @@ async function findConcerned(bench: Workbench, update: Update): Promise<{ rows: 
     const rewritten = rowsAt(copy, copy.received, isUnpublished(copy));
     await bench.run(sql`INSERT INTO ${touched} SELECT DISTINCT user FROM ${rewritten}`);
   }
+  if (matched) await widenTouched(bench, matched, touched);
   const isTouched = sql`user IN (SELECT user FROM ${touched})`;
   // A key such as "17 " or "17.0" is the user 17 too.
   const keys = isKeyedByUser(update.definition)
@@ -107,13 +110,21 @@ async function openConcerned(
   update: Update,
   mapping: UsersMapping,
 ): Promise<{ table: WarehouseTable; options: TableOptions } | undefined> {
-  const { source, copy, definition, misshapen } = update;
+  const { source, copy, definition, misshapen, matched } = update;
   const subject = subjectOf(copy, mapping);
   let { rows, left } = await findConcerned(bench, update);
   // A user has the rows of the last file or window that has any.
-  if (isInParts(definition.origin))
-    rows = sql`(SELECT * FROM ${rows} QUALIFY ${PART_OF_KEY} = max(${PART_OF_KEY}) OVER (PARTITION BY ${subject}))`;
-  const misshapenUsers = misshapen && rowsAt(misshapen, misshapen.received);
+  const lastOf = (all: Sql): Sql =>
+    isInParts(definition.origin)
+      ? sql`(SELECT * FROM ${all} QUALIFY ${PART_OF_KEY} = max(${PART_OF_KEY}) OVER (PARTITION BY ${subject}))`
+      : all;
+  rows = lastOf(rows);
+  let misshapenUsers = misshapen && rowsAt(misshapen, misshapen.received);
+  if (matched) {
+    rows = lastOf(await giveToUsers(bench, "given", matched, copy, rows));
+    misshapenUsers &&= await giveToUsers(bench, "given_misshapen", matched, copy, misshapenUsers);
+    left = await findLeft(bench, matched, update.isWhole ? update.earlier : undefined);
+  }
   if (misshapenUsers) {
     rows = sql`(
       SELECT ${cellsOf(copy)} FROM ${rows} WHERE (${subject}) NOT IN (SELECT ${subject} FROM ${misshapenUsers})
@@ -124,7 +135,7 @@ async function openConcerned(
   if (!(await bench.hasRows(all))) return undefined;
   return {
     table: asTable(source.name, copy.columns, all),
-    options: { ...conventionsOf(definition.origin), misshapenUsers },
+    options: { ...conventionsOf(definition.origin), misshapenUsers, matched },
   };
 }
 
@@ -180,7 +191,7 @@ export async function publishUsers(
         const outcome = { rejected, warnings: [...doubts, ...warnings] };
         await update.commit(transaction, { ...outcome, data: { knownKeys } });
         return {
-          ...NOTHING,
+          ...emptyResult(update),
           newUsers,
           tags,
           rows: loaded.rows,

@@ -132,7 +132,7 @@ export class Follower {
       return;
     }
     const startedAt = Date.now();
-    const published = { ...copy, published: copy.received };
+    let published = { ...copy, published: copy.received };
 
     try {
       const { rows } = await publishCopy(unattended(stores, signal), {
@@ -142,6 +142,7 @@ export class Follower {
         isWhole: false,
         isContinuous: true,
         commit: async (transaction, outcome) => {
+          published = { ...published, links: outcome.links };
           await this.update(transaction, {
             ...outcome.data,
             copy: published,

@@ -6,7 +6,9 @@ import { foldedValue, tidied } from "#platform/warehouse/spelling";
 import { array, bound, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
 import { notice } from "#shared/notices";
+import { hashSlices } from "../../imports/codes";
 import type { ColumnPlan } from "../../imports/columns";
+import { type Matching, problemOfStandIn } from "../../imports/matching/verdicts";
 import { createStagedTable, insertStaged } from "../../imports/staged";
 import type { Field } from "./fields";
 import type { Input } from "./inputs";
@@ -38,6 +40,7 @@ export class Arrangement {
   /** Returns the fields in which some user has several values, or refuses if one may not. */
   async measure(values: number, leastSlices: number): Promise<Set<Field>> {
     const { bench, fields } = this;
+    this.slices.length = 0;
     const count = BigInt(Math.max(leastSlices, Math.ceil(values / VALUES_PER_SLICE)));
     const start = (slice: bigint): bigint => (slice * 2n ** 64n) / count;
     // A list that is to be a single value has to be checked like several rows.
@@ -71,12 +74,31 @@ export class Arrangement {
     return split;
   }
 
+  /** A table of the `id` and `hash` of each user for whom `measure` would refuse. */
+  async findDisagreeing(values: number): Promise<Sql> {
+    const { bench, fields } = this;
+    const users = await bench.createTable("disagreeing_users", sql`id String, hash UInt64`, "hash");
+    const single = fields.flatMap(({ maySplit }, place) => (maySplit ? [] : place));
+    for (const test of hashSlices(values, VALUES_PER_SLICE)) {
+      await bench.run(sql`
+        INSERT INTO ${users} SELECT DISTINCT user, hash FROM (${this.selectValues(test)})
+        WHERE length(found) > 1 AND has(${array("UInt32", single)}, place)`);
+    }
+    return users;
+  }
+
   /** Fills the staged table, and returns its number of rows. */
-  async stage(plan: ColumnPlan, separator: string, misshapenUsers?: Sql): Promise<number> {
+  async stage(
+    plan: ColumnPlan,
+    separator: string,
+    misshapenUsers?: Sql,
+    matching?: Matching,
+  ): Promise<number> {
     const { bench, slices } = this;
+    const problem = problemOfStandIn(matching, raw("s0"));
     const shape = misshapenUsers
-      ? sql`if(${withoutZeroFraction(raw("s0"))} IN (SELECT user FROM ${misshapenUsers}), 'tooFewCells', '')`
-      : sql`''`;
+      ? sql`if(${withoutZeroFraction(raw("s0"))} IN (SELECT user FROM ${misshapenUsers}), 'tooFewCells', ${problem})`
+      : problem;
     await createStagedTable(bench, plan);
     let rows = 0;
     for (const [index, { test, users, isWide }] of slices.entries()) {

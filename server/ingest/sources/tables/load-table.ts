@@ -5,7 +5,8 @@ import type { Catalog } from "#kernel/catalog/catalog";
 import { type WriteContext, withoutProgress } from "#kernel/jobs/context";
 import type { Source as SourceRow } from "#platform/db/generated/client";
 import { type Sql, sql } from "#platform/warehouse/sql";
-import type { Notice } from "#shared/notices";
+import { isCorralError } from "#shared/errors";
+import { type Notice, notice } from "#shared/notices";
 import { DEFAULT_ROWS_PER_CHUNK } from "#shared/origins";
 import { type Key, keysSchema } from "#shared/source-tags";
 import type { UsersMapping } from "#shared/sources";
@@ -17,8 +18,9 @@ import { publishWithdrawals } from "../../imports/withdraw";
 import { definitionOf } from "../../source-records/read";
 import { findStakes, stakesOn } from "../../withdrawals/stakes";
 import { Arrangement } from "./arrange";
-import { planFields, planImport, tagNameOf, warnOfMapping } from "./fields";
+import { type Field, planFields, planImport, tagNameOf, warnOfMapping } from "./fields";
 import { type Input, planInputs } from "./inputs";
+import { matchTable, setAside } from "./match-table";
 import { type Selection, StagedTable } from "./stage-table";
 import { surveyCopy } from "./survey";
 
@@ -48,6 +50,9 @@ async function stageTable(
   const { catalog } = bench;
   const inputs = planInputs(table, mapping, catalog.workspace.timeZone);
   const copied = await new StagedTable(bench, table, inputs).run(options);
+  const { match, country } = mapping;
+  const matched =
+    options.matched ?? (match && (await matchTable(bench, inputs, { ...match, country })));
   const survey = await surveyCopy(bench, table.label, inputs);
   const keys = [...survey.keys, ...earlierKeys(catalog, source, inputs)].filter(({ column, key }) =>
     inputs.some((input) => input.column === column && isWanted(tagNameOf(input, key))),
@@ -56,16 +61,30 @@ async function stageTable(
 
   const arrangement = new Arrangement(bench, fields, inputs);
   const chunks = Math.ceil(copied / (options.rowsPerChunk ?? DEFAULT_ROWS_PER_CHUNK));
-  const split = await arrangement.measure(survey.values, Math.min(chunks, MOST_SLICES_FOR_CHUNKS));
-  const plan = planImport(catalog, mapping, fields, split, survey.separator);
-  const rows = await arrangement.stage(plan, survey.separator, options.misshapenUsers);
+  const measure = (): Promise<Set<Field>> =>
+    arrangement.measure(survey.values, Math.min(chunks, MOST_SLICES_FOR_CHUNKS));
+  const split = await measure().catch(async (error: unknown) => {
+    if (!matched || !isCorralError(error) || error.code !== "source.severalValues") throw error;
+    const users = await arrangement.findDisagreeing(survey.values);
+    await setAside(bench, inputs, matched, users);
+    const { user = "", tag = "" } = error.notice.params;
+    survey.warnings.push(
+      notice("match.conflicting", { users: await bench.countRows(users), user, tag }),
+    );
+    return measure();
+  });
+  const plan = {
+    ...planImport(catalog, mapping, fields, split, survey.separator),
+    hasStoredIds: !!matched,
+  };
+  const rows = await arrangement.stage(plan, survey.separator, options.misshapenUsers, matched);
   await bench.run(sql`DROP TABLE ${bench.table("copy")} SYNC`, { max_table_size_to_drop: 0 });
 
-  const { dateOrder = options.dateOrder, country } = mapping;
+  const { dateOrder = options.dateOrder } = mapping;
   return {
     plan,
     rows,
-    options: { ...options, dateOrder, country },
+    options: { ...options, dateOrder, country, matched },
     warnings: [...survey.warnings, ...warnOfMapping(source.id, mapping, plan)],
     knownKeys: fields.flatMap(({ input, keys: [key] }) =>
       key === undefined ? [] : [{ column: input.column, key }],

@@ -1,40 +1,65 @@
 import { type Command, Option } from "commander";
 import type { EventImport, EventImportResult } from "#shared/events";
+import { CommandError } from "../client/errors";
 import { runJob } from "../client/follow-job";
+import {
+  describeMatch,
+  type MatchOptions,
+  readKey,
+  saveUnmatched,
+  withKeyOptions,
+} from "../client/matching";
 import { collect, openSession } from "../client/session";
 import { formatCount } from "../client/terminal";
 import { checkWritable, uploadFile } from "../client/transfer";
 import { describeRejected, parseKind, readingFile, saveRejected } from "./import-users";
 
-interface Options extends Partial<Omit<EventImport, "uploadId" | "timeZone">> {
+interface Options
+  extends Partial<Omit<EventImport, "uploadId" | "timeZone" | "match">>,
+    MatchOptions {
   timezone?: string;
   kind?: EventImport["kinds"];
   rejected?: string;
 }
 
 async function importEvents(file: string, options: Options, command: Command): Promise<void> {
-  const { timezone: timeZone, kind: kinds, rejected, ...choices } = options;
-  if (rejected) await checkWritable(rejected);
+  const {
+    timezone: timeZone,
+    kind: kinds,
+    rejected,
+    match,
+    createUnmatched,
+    unmatched,
+    ...choices
+  } = options;
+  const key = readKey(options);
+  if (key.id === undefined)
+    throw new CommandError(
+      "Name the column of user IDs with --id, or one of identifiers with --match.",
+    );
+  for (const path of [rejected, unmatched]) if (path) await checkWritable(path);
   const { api, report } = openSession(command);
   const upload = await uploadFile(api, file);
   const { jobId, result } = await runJob<EventImportResult>(api, "/imports/events", {
     ...choices,
+    ...key,
     timeZone,
     kinds,
     uploadId: upload.id,
   });
   await saveRejected(api, jobId, result.rejected, rejected);
+  await saveUnmatched(api, jobId, result, unmatched);
   report({ ...result, jobId }, () => [
     `Rows: ${formatCount(result.rows)}`,
+    ...describeMatch(result, unmatched),
     `Events added: ${formatCount(result.events)}`,
     `Users: ${formatCount(result.users)} (${formatCount(result.newUsers)} new)`,
     ...describeRejected(result.rejected, rejected),
   ]);
 }
 
-export const importEventsCommand: Command = readingFile("events")
+export const importEventsCommand: Command = withKeyOptions(readingFile("events"))
   .description("import a table with one event a row; each other column becomes a property")
-  .requiredOption("--id <column>", "the column of user IDs")
   .requiredOption("--time <column>", "the column of times: ISO, local, Unix or compact")
   .option("--event <column>", "the column of event names")
   .addOption(

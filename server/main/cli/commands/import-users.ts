@@ -5,6 +5,14 @@ import type { TagKind } from "#shared/tags";
 import type { Api } from "../client/api";
 import { CommandError } from "../client/errors";
 import { runJob } from "../client/follow-job";
+import {
+  describeMatch,
+  type MatchOptions,
+  parseTypedColumn,
+  readKey,
+  saveUnmatched,
+  withKeyOptions,
+} from "../client/matching";
 import { withReadingOptions } from "../client/reading-options";
 import { collect, openSession } from "../client/session";
 import { formatCount, table } from "../client/terminal";
@@ -13,7 +21,9 @@ import { importRollbackCommand } from "./import-rollback";
 
 const KINDS: readonly TagKind[] = ["choice", "number", "date", "boolean"];
 
-interface Options extends Partial<Omit<UserImport, "uploadId" | "identifiers" | "kinds">> {
+interface Options
+  extends Partial<Omit<UserImport, "uploadId" | "identifiers" | "kinds" | "match">>,
+    MatchOptions {
   identifier?: UserImport["identifiers"];
   kind?: UserImport["kinds"];
   rejected?: string;
@@ -24,18 +34,14 @@ interface Options extends Partial<Omit<UserImport, "uploadId" | "identifiers" | 
   wide?: boolean;
 }
 
-/** A column's name may hold `=`, but a type or a kind cannot, so the text is split next to that. */
 function parseIdentifier(
   text: string,
   earlier: UserImport["identifiers"] = [],
 ): UserImport["identifiers"] {
-  const [, type, column] = text.match(/^([^=]+)=(.+)$/s) ?? [];
-  if (!type || !column) {
-    throw new InvalidArgumentError("Write it as TYPE=COLUMN, such as email=Mail.");
-  }
-  return [...earlier, { type, column }];
+  return [...earlier, parseTypedColumn(text)];
 }
 
+/** A column's name may hold `=`, but a kind cannot, so the text is split next to that. */
 export function parseKind(text: string, earlier: UserImport["kinds"] = []): UserImport["kinds"] {
   const [, column, given] = text.match(/^(.+)=([^=]+)$/s) ?? [];
   const kind = KINDS.find((known) => known === given);
@@ -64,11 +70,12 @@ export async function saveRejected(
   await saveToFile(await api.open("GET", `/imports/${jobId}/rejected`), file);
 }
 
-function describe(result: ImportResult, rejectedFile: string | undefined): string[] {
+function describe(result: ImportResult, files: Options): string[] {
   const lines = [
     `Rows: ${formatCount(result.rows)}`,
+    ...describeMatch(result, files.unmatched),
     `Users: ${formatCount(result.users)} (${formatCount(result.newUsers)} new)`,
-    ...describeRejected(result.rejected, rejectedFile),
+    ...describeRejected(result.rejected, files.rejected),
   ];
   const tags = table(result.tags, [
     { heading: "TAG", cell: ({ key }) => key },
@@ -78,7 +85,7 @@ function describe(result: ImportResult, rejectedFile: string | undefined): strin
   return result.tags.length > 0 ? [...lines, "", ...tags] : lines;
 }
 
-function describeTrial(result: ImportTrial, rejectedFile: string | undefined): string[] {
+function describeTrial(result: ImportTrial, files: Options): string[] {
   const tags = table(result.tags, [
     {
       heading: "TAG",
@@ -90,7 +97,7 @@ function describeTrial(result: ImportTrial, rejectedFile: string | undefined): s
   ]);
   return [
     "Nothing was published. The import would give:",
-    ...describe({ ...result, tags: [] }, rejectedFile),
+    ...describe({ ...result, tags: [] }, files),
     ...(result.tags.length > 0 ? ["", ...tags] : []),
   ];
 }
@@ -117,30 +124,34 @@ async function importUsers(file: string, options: Options, command: Command): Pr
     valueColumn,
     dimension,
     wide,
+    match,
+    createUnmatched,
+    unmatched,
     ...choices
   } = options;
+  const key = readKey(options);
   const long = longForm(options);
-  if (choices.id === undefined && !choices.rowIds) {
+  if (key.id === undefined && !choices.rowIds) {
     throw new CommandError(
-      "Name the column of user IDs with --id, or number the rows with --row-ids.",
+      "Name the column of user IDs with --id, one of identifiers with --match, or number the rows with --row-ids.",
     );
   }
-  if (rejected) {
-    await checkWritable(rejected);
-  }
+  for (const path of [rejected, unmatched]) if (path) await checkWritable(path);
   const { api, report } = openSession(command);
   const upload = await uploadFile(api, file);
   const path = `/imports/users${dryRun ? "/dry-run" : ""}`;
   const { jobId, result } = await runJob<ImportResult>(api, path, {
     ...choices,
+    ...key,
     long,
     uploadId: upload.id,
     identifiers: identifier,
     kinds: kind,
   });
   await saveRejected(api, jobId, result.rejected, rejected);
+  await saveUnmatched(api, jobId, result, unmatched);
   report({ ...result, jobId }, () =>
-    dryRun ? describeTrial(result as ImportTrial, rejected) : describe(result, rejected),
+    dryRun ? describeTrial(result as ImportTrial, options) : describe(result, options),
   );
 }
 
@@ -160,8 +171,7 @@ export function readingFile(name: string): Command {
 }
 
 function readingTable(name: string): Command {
-  return readingFile(name)
-    .option("--id <column>", "the column of user IDs")
+  return withKeyOptions(readingFile(name))
     .option(
       "--identifier <type=column>",
       "a column of identifiers; for digests, such as email:sha256=Mail (repeatable)",
@@ -177,15 +187,12 @@ function readingTable(name: string): Command {
     )
     .option("--dry-run", "read the whole file and report what would change, but publish nothing")
     .option("--multi <column>", "a column with several values a cell (repeatable)", collect)
-    .option("--multi-separator <text>", "what stands between those values (default: |)")
-    .option("--country <code>", "for phone numbers without a country code, such as CN", (text) =>
-      text.toUpperCase(),
-    );
+    .option("--multi-separator <text>", "what stands between those values (default: |)");
 }
 
 const importUsersCommand: Command = readingTable("users")
   .description("import a table with one user a row; each other column becomes a tag")
-  .addOption(new Option("--row-ids", "number the rows from 1 instead").conflicts("id"))
+  .addOption(new Option("--row-ids", "number the rows from 1 instead").conflicts(["id", "match"]))
   .option("--same-rows", "with --row-ids: the rows are the users who have those numbers already")
   .option("--kind <column=kind>", `one of ${KINDS.join(", ")} (repeatable)`, parseKind)
   .option(
@@ -208,7 +215,7 @@ const importIdentifiersCommand: Command = readingTable("identifiers")
   .description("import identifiers alone, any number of rows a user; other columns are left out")
   .option("--add", "keep the identifiers that these users have, instead of replacing them")
   .action((file: string, { add, ...options }: Options & { add?: boolean }, command: Command) => {
-    if (options.id === undefined || !options.identifier) {
+    if ((options.id ?? options.match) === undefined || !options.identifier) {
       throw new CommandError("Name the columns with --id COLUMN and --identifier TYPE=COLUMN.");
     }
     return importUsers(file, { ...options, identifiersOnly: true, addIdentifiers: add }, command);
