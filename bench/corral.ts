@@ -9,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Api } from "../server/main/cli/client/api";
 import { uploadFile } from "../server/main/cli/client/transfer";
 import { packageRoot } from "../server/platform/config/package-root";
-import type { RuleCount, TagMemory } from "../server/shared/counts";
+import type { Memory, RuleCount } from "../server/shared/counts";
 import type { ImportResult } from "../server/shared/imports";
 import type { Job } from "../server/shared/jobs";
 import type { RuleNode } from "../server/shared/rule";
@@ -103,9 +103,13 @@ export class Corral {
     return this.delete("/estimate/cache?keepTags=true");
   }
 
-  /** Waits until the stored tags are in memory, or as many as fit. */
+  /** Waits until the stored tags are in memory, or as many as fit, and the identifiers are indexed. */
   async untilWarm(): Promise<void> {
-    while ((await this.api.get<TagMemory>("/memory")).isLoading) await sleep(100);
+    for (;;) {
+      const { isLoading, isIndexing } = await this.api.get<Memory>("/memory");
+      if (!isLoading && !isIndexing) return;
+      await sleep(100);
+    }
   }
 
   /** Returns the audience's ID. */

@@ -16,6 +16,7 @@ import {
 import { Events } from "./cases/events";
 import { everyday } from "./cases/everyday";
 import { features } from "./cases/features";
+import { findUser, matchByEmail } from "./cases/identifiers";
 import { lookalike, overlapOfTen } from "./cases/insight";
 import { compareWithNative } from "./cases/javascript-bitmaps";
 import { MANY_TAGS_CASES, startOnManyTags } from "./cases/many-tags";
@@ -80,6 +81,8 @@ const CASES = {
   features,
   sync,
   "small-writes": (run) => smallWrites(run),
+  match: matchByEmail,
+  "find-user": findUser,
 } satisfies Cases<Run>;
 
 const NAMES = [
@@ -110,6 +113,8 @@ const SLOW_CASES = [
   "features",
   "sync",
   "small-writes",
+  "match",
+  "find-user",
   "javascript-bitmaps",
   ...Object.keys(MANY_TAGS_CASES),
 ];

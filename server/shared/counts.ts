@@ -20,11 +20,15 @@ export const reachSchema = z.object({
 });
 export type Reach = z.infer<typeof reachSchema>;
 
-export const tagMemorySchema = z.object({
+const tagMemorySchema = z.object({
   budgetBytes: z.number(),
   usedBytes: z.number(),
   tags: z.int().describe("The active tags that have stored values"),
   tagsHeld: z.int().describe("Those of them that are wholly in this instance's memory"),
   isLoading: z.boolean().describe("Whether more are on their way. If not, the rest do not fit."),
 });
+export const memorySchema = tagMemorySchema.extend({
+  isIndexing: z.boolean().describe("Whether identifiers are still being indexed for searches"),
+});
+export type Memory = z.infer<typeof memorySchema>;
 export type TagMemory = z.infer<typeof tagMemorySchema>;

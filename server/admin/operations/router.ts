@@ -2,7 +2,8 @@ import { z } from "zod";
 import { describeTagMemory } from "#engine/layers/keep-warm";
 import { startJob } from "#kernel/jobs/enqueue";
 import { procedureWith, router } from "#kernel/procedure/procedure";
-import { tagMemorySchema } from "#shared/counts";
+import { isIndexing } from "#library/users/search-indexes";
+import { memorySchema } from "#shared/counts";
 import { startedJobSchema } from "#shared/jobs";
 import { backupSchema, storageSchema } from "#shared/operations";
 import { backupJob } from "./backup/job";
@@ -19,8 +20,11 @@ export const operationsRouter = router({
 
   memory: procedureWith("monitoring:read", "GET /memory")
     .meta({ summary: "Say how many tags this instance holds in memory, and within what budget" })
-    .output(tagMemorySchema)
-    .query(({ ctx }) => describeTagMemory(ctx.stores)),
+    .output(memorySchema)
+    .query(async ({ ctx: { stores } }) => ({
+      ...(await describeTagMemory(stores)),
+      isIndexing: await isIndexing(stores),
+    })),
 
   startBackup: procedureWith("backups:write", "POST /backups")
     .meta({ summary: "Start a backup of both stores, the files and the secret" })

@@ -56,7 +56,11 @@ async function findSaid(bench: Workbench, staged: Staged): Promise<Reservations[
     sql`code UInt32, field UInt32, combination String`,
     "code",
   );
-  if (!fileRows) return { fields: untold, table };
+  if (!fileRows) {
+    // The table also says which codes the load has. No field is numbered 0.
+    await bench.run(sql`INSERT INTO ${table} SELECT code, 0, '' FROM ${bench.table("codes")}`);
+    return { fields: untold, table };
+  }
   // Identifiers that are being added already repeat the earlier ones, and the ID column is in every row.
   const identifiers = plan.identifiers.filter(
     ({ columns }) => !addIdentifiers && !columns.some(({ index }) => index === plan.idIndex),

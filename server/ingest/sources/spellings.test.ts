@@ -55,3 +55,26 @@ test("stray marks, placeholders, versions, unset dates and printed lists in a ta
   expect(await valuesOf("born")).toEqual({ "1990-04-12": 1 });
   expect(await valuesOf("labels")).toEqual({ vip: 2, golf: 1 });
 });
+
+test("a table is matched by its addresses, however they are written", async () => {
+  const { stores } = server;
+  const rows = [
+    { mail: " AL@example.com", plan: "pro" },
+    { mail: "who@example.com", plan: "free" },
+    { mail: "", plan: "free" },
+  ];
+  await createTable(
+    stores.warehouse.home,
+    "dw.plans",
+    "(mail String, plan String) ENGINE = Memory",
+    rows,
+  );
+  const mapping = {
+    id: "mail",
+    match: { type: "email" },
+    tags: [{ type: "column", column: "plan" }],
+  };
+  const figures = { rows: 3, matched: 1, unmatched: 2, ambiguous: 0, users: 1, rejected: 0 };
+  expect(await registerAndLoad(stores, "dw.plans", mapping)).toMatchObject(figures);
+  expect(await holdersOf("plan")).toEqual(["s1"]);
+});

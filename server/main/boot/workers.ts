@@ -13,6 +13,7 @@ import { startJobRunner } from "#kernel/jobs/runner";
 import type { Stores } from "#kernel/stores";
 import { startWebhookSender } from "#kernel/webhooks/send";
 import { startRecounter } from "#library/audiences/sizes";
+import { startIndexing } from "#library/users/search-indexes";
 import { startVacuuming } from "#platform/db/vacuum";
 import { type Poller, startPolling } from "#platform/runtime/poll";
 import { startCollector } from "./collect";
@@ -32,6 +33,7 @@ export function startWorkers(stores: Stores): Poller[] {
     startCompactor(stores),
     startPolling(60_000, "Tag history was not tended", () => tendHistoryIfDue(stores)),
     startWarming(stores),
+    startIndexing(stores),
     startRecounter(stores),
     startFollowing(stores),
     startRedisCopier(stores),

@@ -27,6 +27,7 @@ export class MembershipCache {
   /** For a list of sets that is asked again, its bitmaps in each block. Dropped when any is evicted. */
   private lineUps = new WeakMap<readonly SetNode[], (BlockMembers | undefined)[][]>();
   private readonly indexes = new Map<string, Promise<IdIndex>>();
+  private readonly built = new WeakSet<Promise<IdIndex>>();
   private readonly lookUps = new Map<string, number>();
   private readonly loading = pLimit(2);
   private readonly underWay = new Map<string, Promise<Map<string, BlockMembers>>>();
@@ -34,6 +35,8 @@ export class MembershipCache {
   readonly planning = new Map<string, Promise<unknown>>();
   /** User IDs below this code have an index of their own, which a small import leaves alone. */
   settledCodes = 0;
+  /** Those from there up to this one have another, which a few new users leave alone. */
+  recentCodes = 0;
 
   /** Whether each set has the user. */
   async holding(
@@ -71,8 +74,16 @@ export class MembershipCache {
     if (known) return known;
     const building = build();
     this.indexes.set(key, building);
-    building.catch(() => this.indexes.delete(key));
+    building.then(
+      () => this.built.add(building),
+      () => this.indexes.delete(key),
+    );
     return building;
+  }
+
+  hasIndex(key: string): boolean {
+    const index = this.indexes.get(key);
+    return !!index && this.built.has(index);
   }
 
   /**

@@ -1,8 +1,10 @@
 // From an ID to its users' codes without asking the engine, which takes milliseconds for each.
+
 import { randomUUID } from "node:crypto";
 import { readSync } from "node:fs";
 import { type FileHandle, open, unlink } from "node:fs/promises";
 import { join } from "node:path";
+import type { StatementOptions } from "#platform/warehouse/shard";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Warehouse } from "#platform/warehouse/warehouse";
 import type { Hash } from "#shared/identifiers";
@@ -37,6 +39,7 @@ export class IdIndex {
     directory: string,
     select: Sql,
     hash: Hash,
+    options?: StatementOptions,
   ): Promise<IdIndex> {
     const path = join(directory, `${randomUUID()}.index`);
     const file = await open(path, "wx+", 0o600);
@@ -48,6 +51,7 @@ export class IdIndex {
         async (chunks) => {
           for await (const chunk of chunks) await file.writeFile(chunk);
         },
+        options,
       );
       return new IdIndex(file, (await file.stat()).size);
     } catch (error) {
@@ -56,7 +60,7 @@ export class IdIndex {
     }
   }
 
-  codesOf(digest: Buffer): number[] {
+  codesOf(digest: Buffer, most = Number.POSITIVE_INFINITY): number[] {
     const prefix = digest.readUInt32BE(0);
     // The last page that starts below the prefix, since equal keys may begin at its end.
     let low = 0;
@@ -72,7 +76,7 @@ export class IdIndex {
       for (let start = 0; start < end; start += RECORD_BYTES) {
         if (page.readUInt32BE(start) < prefix) continue;
         const order = page.compare(digest, 0, KEY_BYTES, start, start + KEY_BYTES);
-        if (order > 0) return codes;
+        if (order > 0 || codes.length >= most) return codes;
         if (order === 0) codes.push(page.readUInt32LE(start + KEY_BYTES));
       }
     }

@@ -57,5 +57,12 @@ export async function writeNewUsers(
   await writeNewIdentifiers(bench, matching, identifiers, users);
   const layer = await invertLayer(bench, [], identifiers, () => {});
   const { allocation, catalog } = bench;
-  return { ...layer, allocation, readAt: catalog.workspace, identifiers, isOfEvents: true, eventBatch };
+  return {
+    ...layer,
+    allocation,
+    readAt: catalog.workspace,
+    identifiers,
+    isOfEvents: true,
+    eventBatch,
+  };
 }
