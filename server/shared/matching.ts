@@ -35,6 +35,8 @@ export function countLeftOut({
   return unmatched + ambiguous - created;
 }
 
+export const MOST_COLUMNS_RATED = 4;
+
 export const matchRatesSchema = z.object({
   rows: z.int().describe("How many of the first rows were tried"),
   known: z.int().describe("Those whose `id` is a user's ID"),

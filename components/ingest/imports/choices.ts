@@ -1,5 +1,6 @@
 import { type Hash, hashedTypeKey } from "@/server/shared/identifiers";
 import type { Preview, PreviewRequest, PreviewTable, UserImport } from "@/server/shared/imports";
+import type { Match } from "@/server/shared/matching";
 import type { TagKind } from "@/server/shared/tags";
 
 type PreviewColumn = Preview["columns"][number];
@@ -18,6 +19,7 @@ export type IdChoice = "rows" | `column:${string}`;
 /** Only what the person has changed, so that it survives a new preview and a failed import. */
 export interface Choices {
   id?: IdChoice;
+  match?: Match | undefined;
   columns: ReadonlyMap<string, Partial<ColumnChoice>>;
   multiSeparator: string;
   replace?: boolean;
@@ -39,6 +41,8 @@ export interface PlannedColumn extends SampledColumn, ColumnChoice {
 /** What the import will do: the preview's suggestions, overridden by the person's choices. */
 export interface Plan {
   id: IdChoice | undefined;
+  /** Set if the ID column holds identifiers. */
+  match: Match | undefined;
   /** The columns that may hold the user ID. */
   idColumns: string[];
   /** For a row per user and tag, `columns` are the ID and the tags of the first rows. */
@@ -126,14 +130,12 @@ export function identifierTypeOf({ use }: ColumnChoice): string | undefined {
 export function planImport(preview: Preview, choices: Choices, loadedTypes: string[]): Plan {
   const { id, idColumns, columns: listed } = listColumns(preview, choices.id);
   const { multiSeparator, identifiersOnly = false } = choices;
-  const columns = listed.map((column) =>
-    planColumn(
-      column,
-      id === `column:${column.name}`,
-      !identifiersOnly,
-      choices.columns.get(column.name),
-    ),
-  );
+  const match = id === "rows" ? undefined : choices.match;
+  const columns = listed.map((column) => {
+    const isId = id === `column:${column.name}`;
+    const chosen = isId && match ? ({ use: "skip" } as const) : choices.columns.get(column.name);
+    return planColumn(column, isId, !identifiersOnly, chosen);
+  });
   const changesExisting = columns.some((column) =>
     column.use === "tag" ? column.existing : loadedTypes.includes(identifierTypeOf(column) ?? ""),
   );
@@ -143,6 +145,7 @@ export function planImport(preview: Preview, choices: Choices, loadedTypes: stri
     !replace && columns.some(identifierTypeOf) && (choices.addIdentifiers ?? false);
   return {
     id,
+    match,
     idColumns,
     isLong: Boolean(preview.long),
     columns,
@@ -154,15 +157,29 @@ export function planImport(preview: Preview, choices: Choices, loadedTypes: stri
   };
 }
 
+/** The other system's own IDs would make a poor tag, so their column is left out. */
+export function matchBy(
+  plan: Plan,
+  choices: Choices,
+  column: string,
+  match: Match,
+): Partial<Choices> {
+  const columns = new Map(choices.columns);
+  const former = plan.columns.find(({ isId }) => isId)?.name;
+  if (former !== undefined && former !== column) columns.set(former, { use: "skip" });
+  return { id: `column:${column}`, match, columns };
+}
+
 export function toRequest(
   reading: PreviewRequest,
-  { id, columns, multiSeparator, replace, identifiersOnly, addIdentifiers, sameRows }: Plan,
+  { id, match, columns, multiSeparator, replace, identifiersOnly, addIdentifiers, sameRows }: Plan,
 ): UserImport {
   const names = (some: PlannedColumn[]): string[] => some.map(({ name }) => name);
   const tags = columns.filter(({ use }) => use === "tag");
   return {
     ...reading,
     id: columns.find(({ isId }) => isId)?.name,
+    match,
     rowIds: id === "rows",
     sameRows,
     identifiers: columns.flatMap((column) => {

@@ -6,8 +6,16 @@ import type { PreviewRequest, Upload } from "@/server/shared/imports";
 import { ActionBar } from "../../ui/action-bar";
 import { useTRPC } from "../../ui/trpc";
 import { useIdentifierTypes } from "../../ui/use-identifier-types";
-import { type Choices, identifierTypeOf, type Plan, planImport, toRequest } from "./choices";
+import {
+  type Choices,
+  identifierTypeOf,
+  matchBy,
+  type Plan,
+  planImport,
+  toRequest,
+} from "./choices";
 import { ColumnsCard } from "./columns-card";
+import { MatchRate } from "./match-rate";
 import { ModeCard } from "./mode-card";
 import { ReadingCard } from "./reading-card";
 import { ShapeCard } from "./shape-card";
@@ -89,8 +97,15 @@ export function ChooseStep({
           onChange={(long) => changeReading({ long })}
         />
       )}
-      {plan && (
+      {plan && preview.data && (
         <>
+          <MatchRate
+            reading={reading}
+            preview={preview.data}
+            id={plan.columns.find(({ isId }) => isId)?.name}
+            match={plan.match}
+            onAccept={(column, match) => changeChoices(matchBy(plan, choices, column, match))}
+          />
           <ColumnsCard
             plan={plan}
             identifierTypes={types ?? []}

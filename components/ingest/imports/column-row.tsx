@@ -12,6 +12,8 @@ const SHOWN_EXAMPLES = 4;
 
 interface ColumnRowProps {
   column: PlannedColumn;
+  /** Whether the users are found by this column's identifiers. */
+  isMatched: boolean;
   mayBeTag: boolean;
   identifierTypes: IdentifierType[];
   onChange(change: Partial<ColumnChoice>): void;
@@ -19,6 +21,7 @@ interface ColumnRowProps {
 
 export function ColumnRow({
   column,
+  isMatched,
   mayBeTag,
   identifierTypes,
   onChange,
@@ -57,7 +60,7 @@ export function ColumnRow({
           >
             {name}
           </Text>
-          {isId && <Badge flex="none">{t("id")}</Badge>}
+          {isId && <Badge flex="none">{t(isMatched ? "matchedBy" : "id")}</Badge>}
           {isTag && existing && (
             <Badge color="gray" flex="none">
               {t("existing")}
@@ -71,15 +74,19 @@ export function ColumnRow({
         </Hint>
       </Table.Td>
       <Table.Td>
-        <NativeSelect
-          size="xs"
-          aria-label={t("useOf", { name })}
-          value={use}
-          data={uses}
-          onChange={({ currentTarget }) =>
-            onChange({ use: currentTarget.value as ColumnChoice["use"] })
-          }
-        />
+        {isMatched ? (
+          <Hint>{t("findsUser")}</Hint>
+        ) : (
+          <NativeSelect
+            size="xs"
+            aria-label={t("useOf", { name })}
+            value={use}
+            data={uses}
+            onChange={({ currentTarget }) =>
+              onChange({ use: currentTarget.value as ColumnChoice["use"] })
+            }
+          />
+        )}
       </Table.Td>
       <Table.Td>
         {identifierTypeOf(column) && (

@@ -22,6 +22,7 @@ import {
 } from "./choices";
 import { ColumnRow } from "./column-row";
 import classes from "./imports.module.css";
+import { MatchFields } from "./match-fields";
 
 interface ColumnsCardProps {
   plan: Plan;
@@ -52,8 +53,10 @@ export function ColumnsCard({
           <NativeSelect
             w={520}
             maw="100%"
-            label={t("id")}
-            description={plan.id === "rows" ? t("rowsHint") : t("idHint")}
+            label={t(plan.match ? "matchedBy" : "id")}
+            description={
+              plan.id === "rows" ? t("rowsHint") : t(plan.match ? "matchHint" : "idHint")
+            }
             inputWrapperOrder={["label", "input", "description"]}
             value={plan.id ?? ""}
             onChange={({ currentTarget }) => onChange({ id: currentTarget.value as IdChoice })}
@@ -74,6 +77,9 @@ export function ColumnsCard({
             />
           )}
         </Group>
+        {plan.id !== "rows" && (
+          <MatchFields match={plan.match} onChange={(match) => onChange({ match })} />
+        )}
         <SimpleGrid cols={{ base: 1, md: 2 }}>
           {plan.id === "rows" && (
             <Checkbox
@@ -122,6 +128,7 @@ export function ColumnsCard({
               <ColumnRow
                 key={column.name}
                 column={column}
+                isMatched={column.isId && !!plan.match}
                 mayBeTag={!plan.identifiersOnly}
                 identifierTypes={identifierTypes}
                 onChange={(change) => changeColumn(column.name, change)}

@@ -1,29 +1,50 @@
 import { Badge, Button, Group, SimpleGrid, Stack } from "@mantine/core";
 import { IconDownload } from "@tabler/icons-react";
-import { useTranslations } from "next-intl";
+import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { ImportResult } from "@/server/shared/imports";
+import { countLeftOut, type MatchFigures } from "@/server/shared/matching";
 import { Figure } from "../../ui/figure";
 import { Link } from "../../ui/link";
 import { Warnings } from "../../ui/states";
 import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 
-export function RejectedRowsLink({ jobId }: { jobId: string }): ReactNode {
+interface RowsLinkProps {
+  jobId: string;
+  rows: "rejected" | "unmatched";
+}
+
+export function RowsLink({ jobId, rows }: RowsLinkProps): ReactNode {
   const t = useTranslations("imports.result");
+  const locale = useLocale();
   return (
     <Group gap="sm">
       <Button
         component="a"
-        href={`/api/v1/imports/${jobId}/rejected`}
+        href={`/api/v1/imports/${jobId}/${rows}${locale === "zh" ? "?locale=zh" : ""}`}
         download
         variant="default"
         leftSection={<IconDownload size={16} />}
       >
-        {t("download")}
+        {t(rows === "rejected" ? "download" : "downloadUnmatched")}
       </Button>
       <Hint size="sm">{t("downloadHint")}</Hint>
     </Group>
+  );
+}
+
+/** Nothing for a load that went by user ID. */
+export function MatchOutcome({ result }: { result: Partial<MatchFigures> }): ReactNode {
+  const t = useTranslations("imports.result");
+  const format = useFormat();
+  if (result.matched === undefined) return null;
+  return (
+    <SimpleGrid cols={{ base: 2, sm: 4 }}>
+      {(["matched", "unmatched", "ambiguous"] as const).map((figure) => (
+        <Figure key={figure} label={t(figure)} value={format.count(result[figure] ?? 0)} />
+      ))}
+    </SimpleGrid>
   );
 }
 
@@ -47,8 +68,10 @@ export function ImportOutcome({
           <Figure key={figure} label={t(figure)} value={format.count(result[figure])} />
         ))}
       </SimpleGrid>
+      <MatchOutcome result={result} />
       <Warnings notices={result.warnings} />
-      {result.rejected > 0 && <RejectedRowsLink jobId={jobId} />}
+      {result.rejected > 0 && <RowsLink jobId={jobId} rows="rejected" />}
+      {countLeftOut(result) > 0 && <RowsLink jobId={jobId} rows="unmatched" />}
       {lists.map(({ label, tags }) => (
         <Stack key={label} gap={6}>
           <Hint fw={500}>{label}</Hint>

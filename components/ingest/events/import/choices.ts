@@ -1,5 +1,6 @@
 import type { EventImport } from "@/server/shared/events";
 import type { Preview } from "@/server/shared/imports";
+import type { Match } from "@/server/shared/matching";
 
 export const PROPERTY_READINGS = ["choice", "number", "date", "list"] as const;
 type PropertyReading = (typeof PROPERTY_READINGS)[number];
@@ -18,6 +19,7 @@ export interface ColumnPlan extends ColumnChoices {
 /** Only what the person has changed, so that it survives a new preview and a failed import. */
 export interface Choices extends ColumnChoices {
   id?: string;
+  match?: Match | undefined;
   time?: string;
   /** Null when every row is the same event. */
   event?: string | null;
@@ -70,9 +72,19 @@ export function readingsOf(plan: ColumnPlan): Pick<EventImport, "kinds" | "multi
 export function toRequest(
   plan: Plan,
 ): Omit<EventImport, "uploadId" | "multiSeparator"> | undefined {
-  const { id, time, event, timeZone, skip = [], append = false } = plan;
+  const { id, match, time, event, timeZone, skip = [], append = false } = plan;
   const eventName = plan.eventName?.trim();
   if (id === undefined || time === undefined || !(event || eventName)) return undefined;
   const { kinds, multi } = readingsOf(plan);
-  return { id, time, ...(event ? { event } : { eventName }), timeZone, skip, kinds, multi, append };
+  return {
+    id,
+    match,
+    time,
+    ...(event ? { event } : { eventName }),
+    timeZone,
+    skip,
+    kinds,
+    multi,
+    append,
+  };
 }

@@ -16,6 +16,8 @@ import { useEventNames } from "../../../fields/events/use-event-names";
 import { ActionBar } from "../../../ui/action-bar";
 import { Section } from "../../../ui/section";
 import { useTRPC } from "../../../ui/trpc";
+import { MatchFields } from "../../imports/match-fields";
+import { MatchRate } from "../../imports/match-rate";
 import { ReadingCard, useWidePreview } from "../../imports/reading-card";
 import type { ChooseStepProps } from "../../imports/wizard";
 import { type Choices, type Plan, planEvents, toRequest } from "./choices";
@@ -34,12 +36,13 @@ interface ColumnsCardProps {
 
 function ColumnsCard({ plan, onChange }: ColumnsCardProps): ReactNode {
   const t = useTranslations("events.wizard");
+  const matchedBy = useTranslations("imports.columns")("matchedBy");
   const { names } = useEventNames();
   const workspaceZone = useQuery(useTRPC().workspace.get.queryOptions()).data?.timeZone ?? "UTC";
   const columns = [...new Set(plan.columns)];
   const select = (field: "id" | "time"): ReactNode => (
     <NativeSelect
-      label={t(field)}
+      label={field === "id" && plan.match ? matchedBy : t(field)}
       data={[{ value: "", label: t("choose"), disabled: true }, ...columns]}
       value={plan[field] ?? ""}
       onChange={({ target }) => onChange({ [field]: target.value })}
@@ -77,6 +80,7 @@ function ColumnsCard({ plan, onChange }: ColumnsCardProps): ReactNode {
           )}
         </Stack>
       </SimpleGrid>
+      <MatchFields match={plan.match} onChange={(match) => onChange({ match })} />
       {plan.others.length > 0 && (
         <PropertiesField
           label={t("properties")}
@@ -119,6 +123,19 @@ export function ChooseStep({
         preview={preview}
         onChange={(change) => onChange({ reading: { ...reading, ...change } })}
       />
+      {plan && preview.data && (
+        <MatchRate
+          reading={reading}
+          preview={preview.data}
+          id={plan.id}
+          match={plan.match}
+          onAccept={(id, match) => {
+            // The other system's own IDs are not to become a property that anyone can read.
+            const skip = [...(plan.skip ?? []), ...(plan.id === undefined ? [] : [plan.id])];
+            onChange({ choices: { ...choices, id, match, skip } });
+          }}
+        />
+      )}
       {plan && (
         <ColumnsCard
           plan={plan}

@@ -6,6 +6,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { eventImportResultSchema } from "@/server/shared/events";
 import type { Job } from "@/server/shared/jobs";
+import { countLeftOut } from "@/server/shared/matching";
 import { DeleteButton } from "../../../ui/delete-button";
 import { Figure } from "../../../ui/figure";
 import { Rows } from "../../../ui/rows";
@@ -14,7 +15,7 @@ import { Warnings } from "../../../ui/states";
 import { useTRPC, useTRPCClient } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { ImportFrame } from "../../imports/import-frame";
-import { RejectedRowsLink } from "../../imports/outcome";
+import { MatchOutcome, RowsLink } from "../../imports/outcome";
 import { Wizard } from "../../imports/wizard";
 import { ChooseStep, type Draft } from "./choose-step";
 
@@ -32,8 +33,10 @@ function Outcome({ job }: { job: Job }): ReactNode {
           <Figure key={figure} label={t(figure)} value={format.count(result[figure])} />
         ))}
       </SimpleGrid>
+      <MatchOutcome result={result} />
       <Warnings notices={result.warnings} />
-      {result.rejected > 0 && <RejectedRowsLink jobId={job.id} />}
+      {result.rejected > 0 && <RowsLink jobId={job.id} rows="rejected" />}
+      {countLeftOut(result) > 0 && <RowsLink jobId={job.id} rows="unmatched" />}
     </>
   );
 }

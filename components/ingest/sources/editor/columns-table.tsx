@@ -112,7 +112,9 @@ function ColumnRow(props: ColumnProps): ReactNode {
   const { name, type, shape } = column;
   const long = longOf(mapping);
   const entry = mapping.tags.find((each) => each.column === name);
+  const isMatched = name === mapping.id && !!mapping.match;
   const fixedUse =
+    (isMatched && t("imports.columns.findsUser")) ||
     (shape === "unsupported" && t("sources.columns.unsupported")) ||
     (name === long?.column && t("sources.columns.tagNames")) ||
     (name === long?.valueColumn && t("sources.columns.values"));
@@ -123,7 +125,9 @@ function ColumnRow(props: ColumnProps): ReactNode {
           <Text size="sm" fw={500} title={name} truncate>
             {name}
           </Text>
-          {name === mapping.id && <Badge flex="none">{t("imports.columns.id")}</Badge>}
+          {name === mapping.id && (
+            <Badge flex="none">{t(`imports.columns.${isMatched ? "matchedBy" : "id"}`)}</Badge>
+          )}
         </Group>
         <Hint title={type} truncate>
           {type}

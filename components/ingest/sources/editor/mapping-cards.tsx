@@ -2,6 +2,7 @@ import { Card, NativeSelect, SimpleGrid, Stack, Title } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { columnsNamedBy } from "@/server/shared/sources";
+import { MatchFields } from "../../imports/match-fields";
 import { ModeCard } from "../../imports/mode-card";
 import { ColumnsTable } from "./columns-table";
 import { KeysCard, type KeysFrom } from "./keys-card";
@@ -13,6 +14,7 @@ import {
   withEntry,
   withId,
   withLayout,
+  withMatch,
   withReplacedColumn,
 } from "./mapping";
 import type { MappingProps } from "./tag-cells";
@@ -33,7 +35,7 @@ function LayoutFields({ columns, mapping, onChange, children }: MappingCardsProp
   return (
     <SimpleGrid cols={{ base: 1, sm: 3 }}>
       <NativeSelect
-        label={t("imports.columns.id")}
+        label={t(`imports.columns.${mapping.match ? "matchedBy" : "id"}`)}
         value={mapping.id}
         data={[
           ...(mapping.id
@@ -97,6 +99,10 @@ export function MappingCards(props: MappingCardsProps): ReactNode {
         <Stack>
           <Title order={2}>{t("imports.columns.title")}</Title>
           <LayoutFields {...props} />
+          <MatchFields
+            match={mapping.match}
+            onChange={(match) => onChange(withMatch(mapping, match))}
+          />
           <ColumnsTable {...shared} />
         </Stack>
       </Card>

@@ -59,7 +59,17 @@ export function withUse(mapping: Mapping, { name, shape }: Column, use: Use): Ma
 /** The ID column can be an identifier as well, but never a tag. */
 export function withId(mapping: Mapping, id: string): Mapping {
   const tags = mapping.tags.filter(({ type, column }) => type === "long" || column !== id);
-  return { ...mapping, id, tags };
+  return withMatch({ ...mapping, id, tags }, mapping.match);
+}
+
+/** The column that finds the users is not loaded as their identifier. */
+export function withMatch(mapping: Mapping, match: Mapping["match"]): Mapping {
+  const { id, identifiers } = mapping;
+  return {
+    ...mapping,
+    match,
+    identifiers: identifiers.filter(({ column }) => !match || column !== id),
+  };
 }
 
 export function withEntry<Entry extends TagColumns>(

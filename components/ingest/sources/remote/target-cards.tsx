@@ -6,6 +6,7 @@ import type { EventsMapping } from "@/server/shared/sources";
 import { Rows } from "../../../ui/rows";
 import { Section } from "../../../ui/section";
 import classes from "../../imports/imports.module.css";
+import { MatchFields } from "../../imports/match-fields";
 import { hasGuessedTypes, type LookupDraft, type PreviewColumn } from "./draft";
 
 interface CardProps<Draft> {
@@ -103,7 +104,7 @@ export function EventsCard(props: CardProps<EventsMapping>): ReactNode {
     <Section title={t("imports.columns.title")}>
       <SimpleGrid cols={{ base: 1, sm: 4 }}>
         <ColumnSelect
-          label={t("ui.userId")}
+          label={t(draft.match ? "imports.columns.matchedBy" : "ui.userId")}
           columns={columns}
           value={draft.id}
           onChange={(id) => onChange({ ...draft, id })}
@@ -133,6 +134,7 @@ export function EventsCard(props: CardProps<EventsMapping>): ReactNode {
           />
         )}
       </SimpleGrid>
+      <MatchFields match={draft.match} onChange={(match) => onChange({ ...draft, match })} />
       <KeptColumns {...props} fixed={[draft.id, draft.time, draft.event]} />
     </Section>
   );

@@ -9,20 +9,18 @@ import { trimmed, withoutZeroFraction } from "#platform/warehouse/cells";
 import { scrubbed } from "#platform/warehouse/spelling";
 import { array, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { IMPORT_LIMITS, readingSchema } from "#shared/imports";
-import type { MatchRates } from "#shared/matching";
+import { type MatchRates, MOST_COLUMNS_RATED } from "#shared/matching";
 import { openTableFile } from "../../formats/file";
 import { findPublished } from "../codes";
 import { findColumn } from "../columns";
 import { reportOn } from "./report";
 import { matchCells } from "./verdicts";
 
-const MOST_COLUMNS = 4;
-
 export const matchRatesRequestSchema = readingSchema.extend({
   id: z.string().max(1000).optional().describe("The column that may hold user IDs"),
   identifiers: z
     .array(z.strictObject({ type: z.string(), column: z.string().max(1000) }))
-    .max(MOST_COLUMNS),
+    .max(MOST_COLUMNS_RATED),
   country: z.string().length(2).optional().describe("For phone numbers without a country code"),
 });
 
