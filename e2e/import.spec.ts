@@ -266,3 +266,47 @@ test("an event's property is kept as written, or read as a list", async ({ page 
   const { events } = await (await page.request.get("/api/v1/users/q1/events")).json();
   expect(events[0].properties).toEqual({ code: "2.50", genres: '["rock","jazz"]' });
 });
+
+test("a file of another system's IDs is offered a match by address, with its rate", async ({
+  page,
+}) => {
+  const known = [
+    "m1,ann@shop.example",
+    "m2,bo@shop.example",
+    "m3,home@shop.example",
+    "m4,home@shop.example",
+  ];
+  await upload(page, "shop.csv", ["id,email", ...known].join("\n"));
+  await page.getByRole("radio", { name: "Update" }).check();
+  await startButton(page).click();
+  await expect(figure(page, "New users")).toHaveText("New users4");
+
+  const cards = [
+    "c1,Ann@Shop.example,gold",
+    "c2,bo@shop.example,blue",
+    "c3,home@shop.example,blue",
+    "c4,who@shop.example,blue",
+  ];
+  await upload(page, "cards.csv", ["member_id,contact,card", ...cards].join("\n"));
+  const offer = page.getByRole("status").filter({ hasText: "By “contact”" });
+  await expect(offer).toContainText(
+    "2 of the first 4 rows (50%) match one user, 1 nobody, and 1 several",
+  );
+  await expect(offer).toContainText("None of their IDs in “member_id” are known");
+  await expectAccessible(page);
+  await page.getByRole("button", { name: "Match by “contact”" }).click();
+  await expect(page.getByLabel("That column holds")).toHaveValue("email");
+  await expect(page.getByLabel("Import member_id as")).toHaveValue("skip");
+  await expectAccessible(page);
+  await startButton(page).click();
+
+  await expect(figure(page, "Matched rows")).toHaveText("Matched rows2");
+  await expect(figure(page, "New users")).toHaveText("New users0");
+  const downloading = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Download the rows that were left out" }).click();
+  const left = await text(await (await downloading).createReadStream());
+  expect(left.trim().split("\n").slice(1)).toEqual([
+    "4,Several users have the identifier in “contact”,c3,home@shop.example,blue",
+    "5,No user has the identifier in “contact”,c4,who@shop.example,blue",
+  ]);
+});

@@ -50,7 +50,7 @@ export class Memory {
     this.searches.clear();
     this.codes.clear();
     if (!keepTags) this.looks.clear();
-    this.memberships.clear();
+    this.memberships.clear(keepTags);
     await (keepTags ? this.residence.forgetRecent() : this.residence.reset());
   }
 }

@@ -74,6 +74,21 @@ test("an import that rejects nothing succeeds, and empties the file of rejected 
   expect(readFileSync(stale, "utf8")).toBe("");
 });
 
+test("a file is matched by address, and the rows that are left out are written", async () => {
+  const left = join(directory, "unmatched.csv");
+  const options = ["--match", "email=Mail", "--unmatched", left];
+  const figures = { rows: 2, matched: 1, unmatched: 1, ambiguous: 0 };
+  const ages = file("ages.csv", "Mail,age\nuser1@example.com,21\nwho@example.com,1\n");
+  expect(await json("import", "users", ages, ...options)).toMatchObject(figures);
+  expect(linesOf(readFileSync(left, "utf8"))[0]).toMatch(/^3,No user .*,who@example.com,1$/);
+
+  const visits = file("visits.csv", "Mail,at\nwho@example.com,2024-01-01\n");
+  const events = ["import", "events", visits, "--time", "at", "--event-name", "visit"];
+  expect((await corral(...events, ...options)).stdout).toContain("Unmatched rows: 1");
+  for (const wrong of [[], ["--id", "Mail", ...options], ["--id", "Mail", "--create-unmatched"]])
+    expect((await corral(...events, ...wrong)).stderr).toMatch(/--match/);
+});
+
 test("tags lists the tags, and the values of one", async () => {
   const { tags } = await json("tags");
   expect(Object.fromEntries(tags.map(({ key, kind }) => [key, kind]))).toEqual({

@@ -115,9 +115,9 @@ export class MembershipCache {
     }
   }
 
-  clear(): void {
+  clear(keepsIndexes = false): void {
     this.bitmaps.clear();
-    this.dropIndexes(() => true);
+    if (!keepsIndexes) this.dropIndexes(() => true);
   }
 
   private lineUp(sets: readonly SetNode[], block: number): (BlockMembers | undefined)[] {
