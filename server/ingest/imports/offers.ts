@@ -8,11 +8,11 @@ import { stakesOn } from "../withdrawals/stakes";
 import { findCodes, hashSlices } from "./codes";
 import type { TagColumn } from "./columns";
 import { type Evidence, settleKinds } from "./kinds";
-import { offerStrictest } from "./matching/strictest";
-import { withoutRow } from "./matching/verdicts";
+import { withoutRow } from "./match-cells";
 import { isPooled } from "./pool";
 import { selectEvidence, withReadings } from "./spellings";
 import { cellColumn, cellValues, IS_SOUND, NAMES_USER, type Staged } from "./staged";
+import { offerStrictest } from "./strictest-offers";
 import { selectInterpreted } from "./values";
 
 const ROWS_PER_SLICE = 4_000_000;

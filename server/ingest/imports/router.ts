@@ -11,7 +11,7 @@ import { startedJobSchema } from "#shared/jobs";
 import { matchRatesSchema } from "#shared/matching";
 import { describeFile } from "../formats/file";
 import { startUserImport } from "./job";
-import { matchRatesRequestSchema, measureMatchRates } from "./matching/rates";
+import { matchRatesRequestSchema, measureMatchRates } from "./match-rates";
 import { previewFile } from "./preview";
 import { findLastImport, startRollback } from "./rollback/job";
 import { previewImportJob } from "./trial";

@@ -17,7 +17,7 @@ import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { IMPORT_LIMITS } from "#shared/imports";
 import type { Conventions } from "../formats/file";
 import type { Column, ColumnPlan, TagColumn } from "./columns";
-import type { Matched } from "./matching/report";
+import type { Matched } from "./match-report";
 
 /** The file's own rows, if the staged ones were each made of several. */
 export interface FileRows {

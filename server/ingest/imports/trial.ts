@@ -13,7 +13,7 @@ import { notice } from "#shared/notices";
 import { checkDimensions } from "../publishing/compatible";
 import { Coder } from "./codes";
 import { judgeStaged } from "./load-staged";
-import { keepingUnmatched } from "./matching/report";
+import { keepingUnmatched } from "./match-report";
 import { isPooled } from "./pool";
 import { keepRejectedRows } from "./rejections";
 import { checkNumbering } from "./row-ids";

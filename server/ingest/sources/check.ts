@@ -31,7 +31,7 @@ import { foldName } from "#shared/text";
 import { bindQuery, fillPath, placeholdersOf } from "../connectors/placeholders";
 import { readAccess } from "../connectors/read";
 import { openTable, requireColumn, type WarehouseTable } from "../connectors/warehouse-table";
-import { checkMatch } from "../imports/matching/refusals";
+import { checkMatch } from "../imports/match-refusals";
 import { Computer } from "./copies/computed";
 import { messageReader } from "./origins/messages";
 import { sampleOrigin } from "./preview";

@@ -9,13 +9,7 @@ import { log } from "#platform/runtime/log";
 import { type Poller, startPolling } from "#platform/runtime/poll";
 import { sql } from "#platform/warehouse/sql";
 import { type Hash, hashSchema, USER_ID_TYPE } from "#shared/identifiers";
-import {
-  type IndexPlan,
-  keyOfIndex,
-  openIndex,
-  type Source,
-  sourcesOf,
-} from "./memberships/sources";
+import { type IndexPlan, keyOfIndex, openIndex, type Source, sourcesOf } from "./id-sources";
 import { type Hit, hashOfDigest, type Scope } from "./search-scan";
 
 interface Probe extends IndexPlan {

@@ -3,7 +3,7 @@
 import type { Workbench } from "#engine/layers/workbench";
 import { among, raw, sql } from "#platform/warehouse/sql";
 import { type Notice, notice } from "#shared/notices";
-import { type Matching, withoutRow } from "../../imports/matching/verdicts";
+import { type Matching, withoutRow } from "../../imports/match-cells";
 import { loadEventTest } from "../../withdrawals/events";
 import { findStakes, type Stakes } from "../../withdrawals/stakes";
 

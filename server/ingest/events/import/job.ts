@@ -22,11 +22,11 @@ import { type OpenOptions, openTableFile, type TableFile } from "../../formats/f
 import { warnOfFooter } from "../../imports/footer";
 import { recogniseExport } from "../../imports/known-exports";
 import { repairWarnings } from "../../imports/load-staged";
-import { matchStaged } from "../../imports/matching/match-staged";
-import { writeNewUsers } from "../../imports/matching/new-users";
-import { finishUnmatched } from "../../imports/matching/no-match";
-import { checkMatch } from "../../imports/matching/refusals";
-import { keepingUnmatched } from "../../imports/matching/report";
+import { writeNewUsers } from "../../imports/match-new-users";
+import { finishUnmatched } from "../../imports/match-nobody";
+import { checkMatch } from "../../imports/match-refusals";
+import { keepingUnmatched } from "../../imports/match-report";
+import { matchStaged } from "../../imports/match-staged";
 import { keepRejectedRows, storeRejectedRows } from "../../imports/rejections";
 import { stageFile } from "../../imports/stage-file";
 import { publishLayer } from "../../publishing/publish";

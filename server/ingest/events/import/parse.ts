@@ -14,7 +14,7 @@ import { EVENT_LIMITS } from "#shared/events";
 import type { Notice } from "#shared/notices";
 import type { Conventions } from "../../formats/file";
 import { describeRejections } from "../../imports/load-staged";
-import type { Matching } from "../../imports/matching/verdicts";
+import type { Matching } from "../../imports/match-cells";
 import { groupRejections, type RejectionGroup } from "../../imports/rejections";
 import { cellColumn, PROBLEM_TYPE } from "../../imports/staged";
 import { spreadWithdrawals } from "./ambiguous";

@@ -4,9 +4,9 @@ import type { Workbench } from "#engine/layers/workbench";
 import { type Copy, cellAt, rowsAt } from "#platform/warehouse/copy-table";
 import { join, type Sql, sql } from "#platform/warehouse/sql";
 import { findPublished } from "../../imports/codes";
-import { IS_APPLIED } from "../../imports/matching/verdicts";
+import { IS_APPLIED } from "../../imports/match-cells";
+import type { MatchedCopy } from "../publish/match-copy";
 import { linksIn } from "./links";
-import type { MatchedCopy } from "./match-copy";
 
 /** For a FROM clause: the `user` of each row that a copy has published. */
 export function usersOf(copy: Copy): Sql {

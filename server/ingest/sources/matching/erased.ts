@@ -8,7 +8,7 @@ import { unattended } from "#kernel/jobs/context";
 import type { Stores } from "#kernel/stores";
 import { type Copy, cellAt, copyTable } from "#platform/warehouse/copy-table";
 import { array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
-import type { Matching } from "../../imports/matching/verdicts";
+import type { Matching } from "../../imports/match-cells";
 import { type Links, matchLinked } from "./links";
 
 const MARKS_PER_MUTATION = 2000;

@@ -13,7 +13,7 @@ import {
   type Matching,
   type MatchRequest,
   matchCells,
-} from "../../imports/matching/verdicts";
+} from "../../imports/match-cells";
 
 export type Links = NonNullable<Copy["links"]>;
 

@@ -16,12 +16,12 @@ import type { EventsMapping } from "#shared/sources";
 import { parseRows, refuseIfAllRejected, surveyNames } from "../../events/import/parse";
 import { type EventPlan, planEventColumns } from "../../events/import/plan";
 import { codeUsers, writeCoded, writeUsers } from "../../events/import/write";
-import { writeNewUsers } from "../../imports/matching/new-users";
-import { problemOfStandIn } from "../../imports/matching/verdicts";
+import { problemOfStandIn } from "../../imports/match-cells";
+import { writeNewUsers } from "../../imports/match-new-users";
 import { createStagedTable, insertStaged } from "../../imports/staged";
 import { publishLayer } from "../../publishing/publish";
 import { widenAdded } from "../matching/concerned";
-import { giveToUsers } from "../matching/match-copy";
+import { giveToUsers } from "./match-copy";
 import {
   conventionsOf,
   emptyResult,

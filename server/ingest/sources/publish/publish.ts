@@ -2,9 +2,9 @@ import type { WriteContext } from "#kernel/jobs/context";
 import { withdrawingIfStopped } from "../../imports/withdraw";
 import { passCopy } from "../../quality/table-gate";
 import { doubtMoved } from "../matching/concerned";
-import { withMatching } from "../matching/match-copy";
 import { publishEvents } from "./events";
 import { publishLookup } from "./lookup";
+import { withMatching } from "./match-copy";
 import { emptyResult, type Result, type Update } from "./update";
 import { publishUsers, withdrawFromCopy } from "./users";
 

@@ -9,7 +9,7 @@ import type { Placeholders } from "../../connectors/placeholders";
 import type { Conventions } from "../../formats/file";
 import type { RemoteDefinition } from "../../source-records/read";
 import type { LoadOutcome } from "../../source-records/record";
-import type { MatchedCopy } from "../matching/match-copy";
+import type { MatchedCopy } from "./match-copy";
 
 /** What a copy has received, on its way to becoming visible. */
 export interface Update {

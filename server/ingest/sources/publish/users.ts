@@ -24,8 +24,8 @@ import type { LoadOutcome } from "../../source-records/record";
 import { isInParts, PART_OF_KEY } from "../copies/parts";
 import { isKeyedByUser } from "../copies/writer";
 import { findLeft, usersOf, widenTouched } from "../matching/concerned";
-import { giveToUsers } from "../matching/match-copy";
 import { loadTable, type TableOptions, withdrawFromTable } from "../tables/load-table";
+import { giveToUsers } from "./match-copy";
 import {
   conventionsOf,
   emptyResult,

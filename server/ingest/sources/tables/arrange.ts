@@ -8,7 +8,7 @@ import { CorralError } from "#shared/errors";
 import { notice } from "#shared/notices";
 import { hashSlices } from "../../imports/codes";
 import type { ColumnPlan } from "../../imports/columns";
-import { type Matching, problemOfStandIn } from "../../imports/matching/verdicts";
+import { type Matching, problemOfStandIn } from "../../imports/match-cells";
 import { createStagedTable, insertStaged } from "../../imports/staged";
 import type { Field } from "./fields";
 import type { Input } from "./inputs";

@@ -4,7 +4,6 @@ import type { Workbench } from "#engine/layers/workbench";
 import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
 import { findCodes } from "../../imports/codes";
-import { type Matched, reportOn } from "../../imports/matching/report";
 import {
   IS_APPLIED,
   type Matching,
@@ -12,7 +11,8 @@ import {
   matchCells,
   standInForRow,
   withVerdicts,
-} from "../../imports/matching/verdicts";
+} from "../../imports/match-cells";
+import { type Matched, reportOn } from "../../imports/match-report";
 import type { Input } from "./inputs";
 import { USER } from "./stage-table";
 

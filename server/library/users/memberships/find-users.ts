@@ -9,7 +9,7 @@ import type { Stores } from "#kernel/stores";
 import { join, raw, sql } from "#platform/warehouse/sql";
 import { USER_ID_TYPE } from "#shared/identifiers";
 import { scrub } from "#shared/spelling";
-import { type IndexPlan, openIndex, type Source, sourcesOf } from "./sources";
+import { type IndexPlan, openIndex, type Source, sourcesOf } from "../id-sources";
 
 interface Probe extends IndexPlan {
   readonly bytes: Buffer;

@@ -10,11 +10,11 @@ import { scrubbed } from "#platform/warehouse/spelling";
 import { array, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { IMPORT_LIMITS, readingSchema } from "#shared/imports";
 import { type MatchRates, MOST_COLUMNS_RATED } from "#shared/matching";
-import { openTableFile } from "../../formats/file";
-import { findPublished } from "../codes";
-import { findColumn } from "../columns";
-import { reportOn } from "./report";
-import { matchCells } from "./verdicts";
+import { openTableFile } from "../formats/file";
+import { findPublished } from "./codes";
+import { findColumn } from "./columns";
+import { matchCells } from "./match-cells";
+import { reportOn } from "./match-report";
 
 export const matchRatesRequestSchema = readingSchema.extend({
   id: z.string().max(1000).optional().describe("The column that may hold user IDs"),

@@ -5,10 +5,10 @@ import type { Catalog } from "#kernel/catalog/catalog";
 import { CorralError } from "#shared/errors";
 import type { UserImport } from "#shared/imports";
 import { foldHeading } from "#shared/text";
-import { stakesOn } from "../../withdrawals/stakes";
-import { denies } from "../../withdrawals/values";
-import type { ColumnPlan } from "../columns";
-import type { MatchReport } from "./report";
+import { stakesOn } from "../withdrawals/stakes";
+import { denies } from "../withdrawals/values";
+import type { ColumnPlan } from "./columns";
+import type { MatchReport } from "./match-report";
 
 type Choices = Pick<UserImport, "id" | "match"> &
   Partial<Pick<UserImport, "identifiers" | "replace">>;

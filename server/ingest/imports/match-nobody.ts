@@ -5,9 +5,9 @@ import type { JobContext } from "#kernel/jobs/context";
 import { tidyLooseFiles } from "#kernel/uploads/loose";
 import { discardUploads } from "#kernel/uploads/retention";
 import type { MatchFigures } from "#shared/matching";
-import { consentColumns } from "../offers";
-import type { Staged } from "../staged";
-import type { MatchReport } from "./report";
+import type { MatchReport } from "./match-report";
+import { consentColumns } from "./offers";
+import type { Staged } from "./staged";
 
 type Nothing = MatchFigures & Record<"rows" | "users" | "newUsers" | "rejected", number>;
 

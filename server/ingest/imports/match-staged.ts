@@ -3,10 +3,16 @@
 import type { Workbench } from "#engine/layers/workbench";
 import { join, raw, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
-import type { ColumnPlan } from "../columns";
-import { cellColumn, createStagedTable, stagedCell } from "../staged";
-import { type Matched, reportOn } from "./report";
-import { IS_APPLIED, type MatchRequest, matchCells, standInForRow, withVerdicts } from "./verdicts";
+import type { ColumnPlan } from "./columns";
+import {
+  IS_APPLIED,
+  type MatchRequest,
+  matchCells,
+  standInForRow,
+  withVerdicts,
+} from "./match-cells";
+import { type Matched, reportOn } from "./match-report";
+import { cellColumn, createStagedTable, stagedCell } from "./staged";
 
 /** The ID column's cell goes on holding the identifier, so a plan that reads the rows from here on `isMatched`. */
 export async function matchStaged(

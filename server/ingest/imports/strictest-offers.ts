@@ -5,10 +5,10 @@ import type { Workbench } from "#engine/layers/workbench";
 import { insertRows } from "#platform/warehouse/insert";
 import { NUMBER_TYPE } from "#platform/warehouse/schema";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
-import { stakesOn } from "../../withdrawals/stakes";
-import { denies } from "../../withdrawals/values";
-import type { TagColumn } from "../columns";
-import { type Matching, withoutRow } from "./verdicts";
+import { stakesOn } from "../withdrawals/stakes";
+import { denies } from "../withdrawals/values";
+import type { TagColumn } from "./columns";
+import { type Matching, withoutRow } from "./match-cells";
 
 type Cell = [hasValue: boolean, number: string, key: string, label: string];
 

@@ -6,8 +6,8 @@ import type { Transaction } from "#platform/db/types";
 import { join, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { countLeftOut, type MatchFigures } from "#shared/matching";
 import { type Notice, notice } from "#shared/notices";
-import { keepRejectedRows } from "../rejections";
-import { IS_APPLIED, type Matching, withVerdicts } from "./verdicts";
+import { IS_APPLIED, type Matching, withVerdicts } from "./match-cells";
+import { keepRejectedRows } from "./rejections";
 
 /** A load's own rows, before they are given to users. */
 export interface GivenRows {

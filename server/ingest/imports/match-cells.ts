@@ -9,10 +9,10 @@ import { type Catalog, type CatalogIdentifierType, plainKeyOf } from "#kernel/ca
 import { isNoId, scrubbed } from "#platform/warehouse/spelling";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Match } from "#shared/matching";
-import { findPublished, hashSlices } from "../codes";
-import { idProblems } from "../staged";
-import { findHolders, withCanonicalForms } from "./holders";
-import { judgeUnknown, type NewUsers, planNewUsers } from "./unknown";
+import { findPublished, hashSlices } from "./codes";
+import { judgeUnknown, type NewUsers, planNewUsers } from "./match-unknown";
+import { findHolders, withCanonicalForms } from "./matching/holders";
+import { idProblems } from "./staged";
 
 export interface Matching {
   /** It lasts as long as the run, and holds the tables below. */

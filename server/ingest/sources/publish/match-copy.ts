@@ -6,12 +6,12 @@ import type { WriteContext } from "#kernel/jobs/context";
 import { type Copy, cellAt, cellsOf, isUnpublished, rowsAt } from "#platform/warehouse/copy-table";
 import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
-import { type Matched, reportOn } from "../../imports/matching/report";
-import { IS_APPLIED, standInForRow, withVerdicts } from "../../imports/matching/verdicts";
+import { IS_APPLIED, standInForRow, withVerdicts } from "../../imports/match-cells";
+import { type Matched, reportOn } from "../../imports/match-report";
 import { userInKey } from "../copies/writer";
-import type { Update } from "../publish/update";
-import { dropErasedRows } from "./erased";
-import { compareLinks, matchLinked, writeLinks } from "./links";
+import { dropErasedRows } from "../matching/erased";
+import { compareLinks, matchLinked, writeLinks } from "../matching/links";
+import type { Update } from "./update";
 
 export interface MatchedCopy extends Matched {
   /** As `compareLinks` gives it. */

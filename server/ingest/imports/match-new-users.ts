@@ -6,8 +6,8 @@ import { createLayerTable, type IdentifierColumn, storesCanonical } from "#engin
 import type { Workbench } from "#engine/layers/workbench";
 import { fieldColumn, layerTable } from "#platform/warehouse/schema";
 import { type Sql, sql } from "#platform/warehouse/sql";
-import type { ColumnPlan } from "../columns";
-import type { Matching } from "./verdicts";
+import type { ColumnPlan } from "./columns";
+import type { Matching } from "./match-cells";
 
 /** Adds a field with no columns for each type that the new users have and the load has not. */
 export function withNewIdentifiers(plan: ColumnPlan, matching: Matching | undefined): ColumnPlan {

@@ -8,9 +8,9 @@ import type { Workbench } from "#engine/layers/workbench";
 import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Hash } from "#shared/identifiers";
-import { findPublished } from "../codes";
-import { digestsOfIdentifier, testOfErasedIdentifier } from "./erased";
-import { IS_DIGEST } from "./holders";
+import { findPublished } from "./codes";
+import { digestsOfIdentifier, testOfErasedIdentifier } from "./matching/erased";
+import { IS_DIGEST } from "./matching/holders";
 
 export interface NewUsers {
   /** Each new user's `id` and `hash`, with each identifier of theirs: its `type`, as `received` and `canonical`. */
