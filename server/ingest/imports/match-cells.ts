@@ -47,7 +47,7 @@ const VERDICT_TYPE = raw(`Enum8('matched' = 0, 'created' = 1, 'ambiguous' = 2, '
 export const IS_APPLIED = raw("verdict IN ('matched', 'created')");
 
 /** The type that is searched, which covers its hashed twins, and the hash that the cells are declared to have. */
-export function findMatchType(
+function findMatchType(
   catalog: Catalog,
   { type }: Pick<Match, "type">,
 ): Pick<CatalogIdentifierType, "hash"> & { type: CatalogIdentifierType } {
