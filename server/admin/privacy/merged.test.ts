@@ -2,6 +2,7 @@
 import { afterAll, expect, test } from "vitest";
 import { collect } from "#main/boot/collect";
 import { carefully } from "#testing/careful";
+import { importsOf } from "#testing/imports";
 import { json, prepareLinks, pull } from "#testing/links";
 import { is, mergesOf } from "#testing/merges";
 import { emailOf, idsOf } from "#testing/opt-outs";
@@ -103,6 +104,21 @@ test("an event that withdraws consent while merged stays with each part", async 
   expect(await sent("d")).toEqual([]);
   await undo(merged);
   expect(await sent("d")).toEqual(["d2"]);
+});
+
+test("so does an entry in a list that a consent rule excludes", async () => {
+  await group("e", idsOf("e", 4));
+  async function object(id: string) {
+    const uploadId = await importsOf(() => server).upload(id);
+    await finish(api.lists.import.mutate({ uploadId, name: "Objectors", mode: "append" }));
+  }
+  await object("e3");
+  await requireConsent({ type: "not", child: { type: "audience", audience: "Objectors" } });
+  const merged = await merge("e1>e0", "e3>e2");
+  await object("e1");
+  expect(await sent("e")).toEqual([]);
+  await undo(merged);
+  expect(await sent("e")).toEqual(["e2"]);
   await requireConsent(AGREES);
 });
 

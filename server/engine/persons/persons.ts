@@ -19,62 +19,54 @@ function bisect(length: number, isBefore: (place: number) => boolean): number {
 }
 
 export class Persons {
-  static readonly none = new Persons(new Uint32Array());
+  static readonly none = new Persons(new Uint32Array(), new Uint32Array());
 
-  readonly size: number;
-  /** The parts' places, in the order of their codes. */
-  private readonly byCode: Uint32Array;
+  /**
+   * `rows` has the code of a part, then that of its person, and so on, in the order of the parts. `byPerson` has the
+   * parts again, in the order of their persons.
+   */
+  constructor(
+    private readonly rows: Uint32Array,
+    private readonly byPerson: Uint32Array,
+  ) {}
 
-  /** `rows` has the code of a part, then that of its person, and so on. A person's rows are together, in order. */
-  constructor(private readonly rows: Uint32Array) {
-    this.size = rows.length / 2;
-    const keys = BigUint64Array.from(
-      { length: this.size },
-      (_, place) => (BigInt(this.codeAt(place)) << 32n) | BigInt(place),
-    );
-    this.byCode = Uint32Array.from(keys.sort(), (key) => Number(key & 0xffffffffn));
-  }
-
-  codeAt(place: number): number {
-    return this.rows[2 * place] ?? -1;
-  }
-
-  personAt(place: number): number {
-    return this.rows[2 * place + 1] ?? -1;
+  get size(): number {
+    return this.byPerson.length;
   }
 
   has(code: number): boolean {
-    return this.placeOf(code) !== undefined;
+    return this.find(code) !== undefined;
   }
 
   /** A user who is not merged is their own person. */
   personOf(code: number): number {
-    const place = this.placeOf(code);
-    return place === undefined ? code : this.personAt(place);
+    return this.find(code) ?? code;
   }
 
   /** All the parts of the code's person: the surviving one, and then the others as Corral met them. */
   partsOf(code: number): number[] {
-    const person = this.personOf(code);
-    const parts = [person];
-    let place = bisect(this.size, (own) => this.personAt(own) < person);
-    for (; this.personAt(place) === person; place++)
-      if (this.codeAt(place) !== person) parts.push(this.codeAt(place));
-    return parts;
+    const person = this.find(code);
+    if (person === undefined) return [code];
+    const endOf = (last: number): number =>
+      bisect(this.size, (place) => this.personOf(this.byPerson[place] ?? 0) <= last);
+    const parts = [...this.byPerson.subarray(endOf(person - 1), endOf(person))];
+    return [person, ...parts.filter((part) => part !== person)];
   }
 
-  private placeOf(code: number): number | undefined {
-    const codeOf = (rank: number): number => this.codeAt(this.byCode[rank] ?? -1);
-    const rank = bisect(this.size, (own) => codeOf(own) < code);
-    return codeOf(rank) === code ? this.byCode[rank] : undefined;
+  private find(code: number): number | undefined {
+    const place = bisect(this.size, (own) => (this.rows[2 * own] ?? 0) < code);
+    return this.rows[2 * place] === code ? this.rows[2 * place + 1] : undefined;
   }
 }
 
 const caches = new WeakMap<Warehouse, LRUCache<number, Promise<Persons>>>();
 
 async function load(warehouse: Warehouse, allocation: number, expected: number): Promise<Persons> {
-  const select = sql`SELECT code, person FROM ${partsTable(allocation)} ORDER BY person, code`;
-  const persons = new Persons(await readNumbers(warehouse.home, select));
+  const parts = partsTable(allocation);
+  const persons = new Persons(
+    await readNumbers(warehouse.home, sql`SELECT code, person FROM ${parts} ORDER BY code`),
+    await readNumbers(warehouse.home, sql`SELECT code FROM ${parts} ORDER BY person, code`),
+  );
   if (persons.size === expected) return persons;
   throw new CorralError("warehouse.incomplete", { found: persons.size, expected });
 }

@@ -11,6 +11,7 @@ import { defineJob } from "#kernel/jobs/define";
 import { startJob } from "#kernel/jobs/enqueue";
 import { retryIfOvertaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
+import { discardUploads } from "#kernel/uploads/retention";
 import { storeUpload } from "#kernel/uploads/uploads";
 import { toStorableText } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
@@ -119,6 +120,8 @@ async function tryToMerge(
         result,
       });
       if (rejectedFile) await keepRejectedRows(transaction, context.jobId, rejectedFile);
+      if (planned.namesErased && !order.dryRun)
+        await discardUploads(transaction, { id: order.uploadId });
       await order.automatic?.(transaction);
       return result;
     };

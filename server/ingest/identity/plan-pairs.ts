@@ -216,6 +216,7 @@ export async function planPairs(
     links: sql`(SELECT turn, code, target, '' AS type, '' AS value FROM ${table})`,
     merged,
     heldGroups: [],
+    namesErased: groups.some(({ problem }) => problem === "erased"),
     rows,
     rejected,
     warnings: [

@@ -30,6 +30,8 @@ export interface MergePlan {
   readonly heldGroups: readonly HeldGroup[];
   readonly rows: number;
   readonly rejected: number;
+  /** Whether the file has the ID of an erased user, and so must not be kept. */
+  readonly namesErased?: boolean;
   readonly warnings: readonly Notice[];
   /** Stores the rejected rows, for a job that gets as far as its end. */
   storeRejected?(): Promise<{ key: string; columns: readonly string[] } | undefined>;

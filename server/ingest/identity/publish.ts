@@ -53,15 +53,15 @@ function stampOf(catalog: Catalog): string {
 /** A merge that is undone again leaves the last import as it was, so it can still be rolled back then. */
 async function spareRollback(
   transaction: Transaction,
-  { links, since, plannedOn }: Regrouping,
+  { links, since }: Regrouping,
+  { workspace }: Catalog,
 ): Promise<void> {
   const undo = await readUndo(transaction);
-  if (!undo || !links || (plannedOn.workspace.grouping?.revision ?? 0) > undo.revision) return;
+  if (!undo || !links || (workspace.grouping?.revision ?? 0) > undo.revision) return;
   const isOfEarlier = { lastBatch: since, createdAt: { lt: undo.createdAt } };
   if (since !== undefined && (await transaction.merge.count({ where: isOfEarlier })) > 0) return;
-  const revision = await readRevision(transaction);
-  if (await findReloaded(transaction, undo, revision)) return;
-  await transaction.importUndo.updateMany({ data: { revision } });
+  if (await findReloaded(transaction, undo, workspace.revision + 1)) return;
+  await transaction.importUndo.updateMany({ data: { revision: await readRevision(transaction) } });
 }
 
 async function keepGrouping(
@@ -118,7 +118,7 @@ function tryToPublish<Result>(
         commit(transaction, trusted, prepared, async (_, { before, warnings }) => {
           if (stampOf(before) !== stampOf(catalog)) throw new Overtaken(STEP);
           await keepGrouping(transaction, written, last);
-          await spareRollback(transaction, written.regrouping);
+          await spareRollback(transaction, written.regrouping, catalog);
           const batches = { batch: written.batch.number, lastBatch: last.number };
           return conclude(transaction, { warnings, before, batches });
         }),

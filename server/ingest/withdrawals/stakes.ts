@@ -49,6 +49,8 @@ export interface Stakes {
   /** By the tag's ID. */
   readonly tags: Map<number, TagStake[]>;
   readonly events: EventStake[];
+  /** The IDs of the lists whose members a rule leaves out. */
+  readonly objectors: Set<string>;
   /** The rules that ask for a consent, and not only for the lack of an objection. */
   readonly optIns: Set<RuleContent>;
   /**
@@ -132,6 +134,7 @@ function addRule(catalog: Catalog, stakes: Stakes, rule: RuleContent): void {
         const audience = catalog.findAudience(node.audience);
         if (audience && !audience.members) visit(audience.rule.root, gives);
         else if (gives) stakes.optIns.add(rule);
+        else if (audience) stakes.objectors.add(audience.id);
         return;
       }
       case "event":
@@ -167,7 +170,13 @@ function addRule(catalog: Catalog, stakes: Stakes, rule: RuleContent): void {
 export function findStakes({ whole }: Catalog): Stakes {
   let stakes = known.get(whole);
   if (!stakes) {
-    stakes = { tags: new Map(), events: [], optIns: new Set(), sealed: new Set() };
+    stakes = {
+      tags: new Map(),
+      events: [],
+      objectors: new Set(),
+      optIns: new Set(),
+      sealed: new Set(),
+    };
     for (const rule of whole.workspace.consent.values()) addRule(whole, stakes, rule);
     known.set(whole, stakes);
   }

@@ -14,14 +14,7 @@ import { insertRows } from "#platform/warehouse/insert";
 import { stakesOn } from "../../withdrawals/stakes";
 import type { Answer } from "../../withdrawals/standing";
 import { denies } from "../../withdrawals/values";
-import {
-  type Change,
-  identityOf,
-  isTag,
-  type Target,
-  type TraitChanges,
-  type TraitTag,
-} from "./traits";
+import { type Change, identityOf, isTag, type Target, type TraitChanges } from "./traits";
 
 export interface Update {
   /** A change that leaves a user as they are is not here. Most `identify` calls repeat the last. */

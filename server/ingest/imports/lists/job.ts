@@ -1,5 +1,6 @@
 import { requireCountry } from "#engine/identifiers/phones";
 import { type Workbench, withWorkbench } from "#engine/layers/workbench";
+import { withAllParts } from "#engine/searches/kept";
 import type { Actor } from "#kernel/actor/actor";
 import type { Catalog, CatalogAudience, CatalogIdentifierType } from "#kernel/catalog/catalog";
 import type { JobContext } from "#kernel/jobs/context";
@@ -15,6 +16,7 @@ import { USER_ID_TYPE } from "#shared/identifiers";
 import type { ListMode, ListResult } from "#shared/lists";
 import { type Notice, notice } from "#shared/notices";
 import { foldName } from "#shared/text";
+import { findStakes } from "../../withdrawals/stakes";
 import { type ListFile, openList, stageEntries, whichColumn } from "./entries";
 import { findListType } from "./id-type";
 import { type ListImport, listImportSchema } from "./input";
@@ -96,13 +98,18 @@ async function importList(context: JobContext, input: ListImport): Promise<ListR
       description,
       expectedVersion,
       origin: { type: "list", fileName, idType, mode, ...report, ...kept },
-      choose(sets, existing) {
+      async choose(sets, existing) {
         checkMode(mode, existing);
         if (existing && mode === "replace" && matched === 0) {
           throw new CorralError("list.emptyReplacement", { name: existing.name, rows, idType });
         }
         const earlier = mode === "append" && existing?.members ? [existing.members] : [];
-        return sets.merge([match.users, ...earlier].map((set) => sets.known(set)));
+        // An opt-out by a merged user is one for each of their IDs, also after an undo.
+        const isOptOut = existing && findStakes(catalog).objectors.has(existing.id);
+        const users = isOptOut
+          ? await bench.store("scratch", await withAllParts(bench, bench.sets.stored(match.users)))
+          : match.users;
+        return sets.merge([users, ...earlier].map((set) => sets.known(set)));
       },
       extra: { ...report, warnings: [...warnings, ...staged.warnings] },
     });
