@@ -11,7 +11,7 @@ export const LAYOUT = {
       "rules resident dictionary persons identifiers event-store searches counts user-sql layers",
     library: "lineage personal suppression tags audiences priorities users",
     ingest:
-      "formats connectors source-records quality withdrawals parts publishing imports events behaviours rfm recipes formulas identity sources lookups connections",
+      "formats connectors source-records quality withdrawals publishing imports events behaviours recipes formulas identity sources lookups connections",
     activation: "presets snapshots packages deliveries links",
     insight: "tgi overlap lookalikes lift movement event-analyses metrics",
     admin: "accounts privacy scheduler sample workspace operations",

@@ -5,7 +5,7 @@ import type { Run } from "#engine/layers/run";
 import { compileMembers } from "#engine/rules/compile";
 import type { SetNode } from "#engine/rules/sets";
 import { settleTags } from "#ingest/identity/upkeep";
-import { findUnsettled } from "#ingest/parts/policies";
+import { findUnsettled } from "#ingest/publishing/parts/policies";
 import { stakesOn } from "#ingest/withdrawals/stakes";
 import { unattended } from "#kernel/jobs/context";
 import { Overtaken } from "#kernel/jobs/overtaken";

@@ -1,8 +1,8 @@
 // The sample's tags that are worked out: from events, from other tags and from a metric.
 
 import { createBehaviour } from "#ingest/behaviours/define";
+import { createRfm } from "#ingest/behaviours/rfm/define";
 import { createFormula } from "#ingest/formulas/define";
-import { createRfm } from "#ingest/rfm/define";
 import { saveMetric } from "#insight/metrics/save";
 import { createMetricTag } from "#insight/metrics/tags/define";
 import { systemActor } from "#kernel/actor/actor";

@@ -5,8 +5,8 @@ import { Catalog, type Layer } from "#kernel/catalog/catalog";
 import { mergedSetsOf } from "#kernel/catalog/grouping";
 import { sql } from "#platform/warehouse/sql";
 import type { MergeReport } from "#shared/identity";
-import { isFieldOf } from "../parts/own-table";
-import { combinationOf } from "../parts/write-combined";
+import { isFieldOf } from "../publishing/parts/own-table";
+import { combinationOf } from "../publishing/parts/write-combined";
 import { publicationOf, type Written } from "./regroup";
 import { joinedIn } from "./report";
 

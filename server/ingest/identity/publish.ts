@@ -14,7 +14,7 @@ import { readList } from "#library/suppression/list";
 import { screenUsers } from "#library/suppression/screen";
 import type { Transaction } from "#platform/db/types";
 import { type Notice, notice } from "#shared/notices";
-import { stampPolicies } from "../parts/policies";
+import { stampPolicies } from "../publishing/parts/policies";
 import { commit, STEP } from "../publishing/publish";
 import { TagGate } from "../publishing/tag-gate";
 import { findReloaded, readUndo } from "../publishing/undo";

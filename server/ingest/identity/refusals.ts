@@ -5,9 +5,9 @@ import { type StoredOwn, toCells, toValues } from "#engine/layers/small/own-valu
 import type { Workbench } from "#engine/layers/workbench";
 import { insertRows } from "#platform/warehouse/insert";
 import { type Sql, sql } from "#platform/warehouse/sql";
-import { refusedBy, withRefusals } from "../parts/combine";
-import { isFieldOf } from "../parts/own-table";
-import type { FieldPolicy } from "../parts/policies";
+import { refusedBy, withRefusals } from "../publishing/parts/combine";
+import { isFieldOf } from "../publishing/parts/own-table";
+import type { FieldPolicy } from "../publishing/parts/policies";
 
 interface Separation extends Record<"stored" | "refusals" | "changes", Sql> {
   readonly batch: number;

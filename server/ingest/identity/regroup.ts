@@ -13,7 +13,7 @@ import { type WriteContext, withoutProgress } from "#kernel/jobs/context";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import { type Sql, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
-import { findUnsettled, stampPolicies } from "../parts/policies";
+import { findUnsettled, stampPolicies } from "../publishing/parts/policies";
 import { chooseMirror, writeMirrors } from "./events";
 import { type NewGrouping, publishedLinks, selectGroups, writeGrouping } from "./grouping";
 import { type Fields, fieldsOf, listFields, type Regrouped, writeValues } from "./values";

@@ -12,7 +12,7 @@ import type { TaskEntry } from "#kernel/tasks/entry";
 import type { IdentityRule } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
 import { IDENTITY_TASK } from "#shared/identity";
-import { findUnsettled } from "../parts/policies";
+import { findUnsettled } from "../publishing/parts/policies";
 import { mergeUsers } from "./merge";
 import { requireTypes } from "./plan-rule";
 import { publishRegrouping } from "./publish";

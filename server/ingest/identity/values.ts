@@ -11,9 +11,9 @@ import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog
 import { array, type Sql, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
 import { isWorkedOut } from "#shared/tags";
-import { createOwnTable, inSlices, storedOwn, storeOwn } from "../parts/own-table";
-import { type FieldPolicy, policyOfTag, policyOfType } from "../parts/policies";
-import { type Combined, writeCombined } from "../parts/write-combined";
+import { createOwnTable, inSlices, storedOwn, storeOwn } from "../publishing/parts/own-table";
+import { type FieldPolicy, policyOfTag, policyOfType } from "../publishing/parts/policies";
+import { type Combined, writeCombined } from "../publishing/parts/write-combined";
 import { selectLatest } from "../withdrawals/standing";
 import type { Changes } from "./grouping";
 import { shareRefusals } from "./refusals";

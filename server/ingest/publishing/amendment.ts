@@ -17,9 +17,9 @@ import { SetBuilder } from "#engine/rules/sets";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { array, type Sql, sql } from "#platform/warehouse/sql";
 import { type Notice, notice } from "#shared/notices";
-import { holdingsOfLoad, publishedHoldings } from "../parts/holdings";
 import { applyWithdrawals } from "../withdrawals/apply";
 import { findStanding, upholdStanding } from "../withdrawals/uphold";
+import { holdingsOfLoad, publishedHoldings } from "./parts/holdings";
 
 /** Covers all that an amendment is made from, so equal stamps mean equal amendments. */
 export function stampOfAmendment(catalog: Catalog, newLayer: NewLayer): string {

@@ -12,11 +12,11 @@ import { loadCatalogFor } from "#kernel/catalog/load";
 import type { WriteContext } from "#kernel/jobs/context";
 import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import { TRACKING_SOURCE } from "#shared/tags";
-import { concernsAllPersons, takesNewest } from "../parts/policies";
-import { withSmallParts } from "../parts/small-load";
 import { stakesOn } from "../withdrawals/stakes";
 import { isBare } from "./bare-ids";
 import { checkCompatible } from "./compatible";
+import { concernsAllPersons, takesNewest } from "./parts/policies";
+import { withSmallParts } from "./parts/small-load";
 import { type Conclusion, commit, STEP } from "./publish";
 import { TagGate } from "./tag-gate";
 

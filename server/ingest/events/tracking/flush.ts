@@ -13,7 +13,7 @@ import type { Transaction } from "#platform/db/types";
 import { insertRows } from "#platform/warehouse/insert";
 import { among, array, elementsOf, raw, sql } from "#platform/warehouse/sql";
 import { TRACKING_SOURCE } from "#shared/tags";
-import { concernsAllPersons } from "../../parts/policies";
+import { concernsAllPersons } from "../../publishing/parts/policies";
 import { publishLayer } from "../../publishing/publish";
 import { publishSmall } from "../../publishing/publish-small";
 import { recordAnswers } from "../../withdrawals/standing";

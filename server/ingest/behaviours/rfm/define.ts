@@ -20,7 +20,7 @@ import {
 } from "#shared/rfm";
 import { RFM_SOURCE, type TagDefinition } from "#shared/tags";
 import { foldName } from "#shared/text";
-import { insertBehaviour } from "../behaviours/define";
+import { insertBehaviour } from "../define";
 
 const SUFFIXES: Record<NewRfm["language"], Record<RfmPart, string>> = {
   en: { recency: ": recency", frequency: ": frequency", monetary: ": monetary" },

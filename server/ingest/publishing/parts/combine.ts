@@ -4,8 +4,8 @@ import { groupBy, sortBy, uniqBy } from "es-toolkit";
 import { type HeldValue, identityOfValue } from "#engine/layers/small/columns";
 import type { Own } from "#engine/layers/small/own-values";
 import { DIMENSION_SEPARATOR } from "#shared/dimensions";
-import { canLapse, type TagStake } from "../withdrawals/stakes";
-import { denies } from "../withdrawals/values";
+import { canLapse, type TagStake } from "../../withdrawals/stakes";
+import { denies } from "../../withdrawals/values";
 import type { Policy } from "./policies";
 
 export type Answer = Pick<Own, "values" | "isCleared">;
@@ -17,7 +17,7 @@ export function inOrderOfPrecedence(policy: Policy, person: number, parts: reado
     : sortBy(parts, [({ code }) => Number(code !== person), "code"]);
 }
 
-export function identityIn({ isIdentifier }: Policy, value: HeldValue): string {
+function identityIn({ isIdentifier }: Policy, value: HeldValue): string {
   return isIdentifier ? value.label : identityOfValue(value);
 }
 

@@ -5,7 +5,7 @@ import { ownerOf } from "#engine/persons/own-values";
 import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog/catalog";
 import type { Transaction } from "#platform/db/types";
 import { isWorkedOut } from "#shared/tags";
-import { nameOfStake, stakesOn, type TagStake } from "../withdrawals/stakes";
+import { nameOfStake, stakesOn, type TagStake } from "../../withdrawals/stakes";
 
 export interface Policy {
   readonly owner: number;
@@ -82,7 +82,7 @@ export function concernsAllPersons(
 }
 
 /** The tags whose values are loaded, and so can be a part's own. */
-export function loadedTags({ whole }: Catalog): CatalogTag[] {
+function loadedTags({ whole }: Catalog): CatalogTag[] {
   return whole.tags.filter(({ layers, source }) => layers.length > 0 && !isWorkedOut(source));
 }
 
