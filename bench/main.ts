@@ -21,6 +21,7 @@ import { lookalike, overlapOfTen } from "./cases/insight";
 import { compareWithNative } from "./cases/javascript-bitmaps";
 import { MANY_TAGS_CASES, startOnManyTags } from "./cases/many-tags";
 import { memberships } from "./cases/memberships";
+import { merges } from "./cases/merges";
 import { pullsAmidOptOuts } from "./cases/opt-outs";
 import { complexPackage, packageOfATenth } from "./cases/packages";
 import { smallWrites } from "./cases/small-writes";
@@ -83,6 +84,7 @@ const CASES = {
   "small-writes": (run) => smallWrites(run),
   match: matchByEmail,
   "find-user": findUser,
+  merge: merges,
 } satisfies Cases<Run>;
 
 const NAMES = [
@@ -115,6 +117,7 @@ const SLOW_CASES = [
   "small-writes",
   "match",
   "find-user",
+  "merge",
   "javascript-bitmaps",
   ...Object.keys(MANY_TAGS_CASES),
 ];

@@ -132,6 +132,26 @@ test("look-ups, lists and features answer for the person under any ID", async ()
   expect([await isListed("k1"), await isListed("k2")]).toEqual([false, true]);
 });
 
+test("a row that is matched by identifier finds one user where two parts have it, and goes to the first that does", async () => {
+  const rows = ["m1,both@shop.example", "m2,both@shop.example|own@shop.example"];
+  await load(["id,email", ...rows], { ...EMAIL, multi: ["email"], multiSeparator: "|" });
+  const match = { id: "mail", match: { type: "email" } };
+  expect(
+    await load(["mail,left", "both@shop.example,1", "k1@shop.example,1"], match),
+  ).toMatchObject({ ambiguous: 1 });
+  const merged = await merge("m1>m2");
+  expect(await load(["mail,left", "both@shop.example,2"], match)).toMatchObject({
+    matched: 1,
+    ambiguous: 0,
+  });
+  await undo(merged);
+  const again = await merge("m2>m1");
+  await load(["mail,right", "own@shop.example,3"], match);
+  await undo(again);
+  expect(await valuesOf("m2")).toMatchObject({ left: "2", right: "3" });
+  expect(Object.keys(await valuesOf("m1"))).toEqual(["orders", "email"]);
+});
+
 test("a long file, added identifiers, a rejected row and a change of kind keep each part's values its own", async () => {
   const long = { long: { tag: "k", value: "v", dimensions: ["season"] } };
   await load(

@@ -6,6 +6,7 @@ import { PhoneParser, requireCountry } from "#engine/identifiers/phones";
 import type { Run } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { type Catalog, type CatalogIdentifierType, plainKeyOf } from "#kernel/catalog/catalog";
+import { partsTable } from "#platform/warehouse/schema";
 import { isNoId, scrubbed } from "#platform/warehouse/spelling";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import type { Match } from "#shared/matching";
@@ -77,6 +78,16 @@ async function writeEntries(bench: Workbench, cells: Sql, slices: readonly Sql[]
   return ranges;
 }
 
+/** Several parts of a merged user are one holder: the surviving one if it is among them, and otherwise the oldest. */
+function oneForEachPerson({ catalog }: Workbench, holders: Sql): Sql {
+  const { merged } = catalog.workspace.everyone;
+  if (!merged) return holders;
+  const absorbed = sql`SELECT code, person, true AS isAbsorbed FROM ${partsTable(merged.absorbed.allocation)} WHERE code != person`;
+  return sql`SELECT line, argMin(code, (isAbsorbed, code))
+    FROM (${holders}) AS holders LEFT JOIN (${absorbed}) AS absorbed USING code
+    GROUP BY line, if(isAbsorbed, person, code)`;
+}
+
 /** A table with the `code` and the ID, as `user`, of each holder of each `line`. */
 async function nameHolders(
   bench: Workbench,
@@ -93,10 +104,10 @@ async function nameHolders(
     "line",
   );
   for (const range of ranges) {
-    await bench.run(sql`
-      INSERT INTO ${pairs} SELECT DISTINCT line, code
+    const holders = sql`SELECT DISTINCT line, code
       FROM (SELECT code, key FROM ${warehouse.whole(hits)}) AS found
-      JOIN (SELECT line, key FROM ${keys} WHERE ${range}) AS wanted USING key`);
+      JOIN (SELECT line, key FROM ${keys} WHERE ${range}) AS wanted USING key`;
+    await bench.run(sql`INSERT INTO ${pairs} ${oneForEachPerson(bench, holders)}`);
     await bench.run(sql`
       INSERT INTO ${named} SELECT line, code, id
       FROM (SELECT code, id FROM ${warehouse.whole(raw("dictionary"))} WHERE code GLOBAL IN (SELECT code FROM ${pairs} WHERE ${range})) AS known

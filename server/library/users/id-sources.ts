@@ -54,7 +54,7 @@ function userSources(
     .map(([from, to]) => ({
       key: `users ${from}-${to}`,
       select: sql`SELECT id AS text, code FROM dictionary WHERE code >= ${from} AND code < ${to}`,
-      shown: sets.everyone,
+      shown: sets.named,
       isSmall: to - from <= MOST_IN_SMALL_SOURCE,
     }));
 }

@@ -71,7 +71,7 @@ export async function scan(
       select(
         "user",
         () => sql`0`,
-        () => selectUserIds(sets.everyone, buckets),
+        () => selectUserIds(sets.named, buckets),
       ),
     );
   }

@@ -1,6 +1,7 @@
 import { sortBy } from "es-toolkit";
 import { LOT } from "#engine/counts/members";
 import { whileWaiting } from "#engine/counts/options";
+import { readPersons } from "#engine/persons/persons";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog } from "#kernel/catalog/catalog";
@@ -63,16 +64,20 @@ async function findUsers(
   const userIds = anyType || type === "user";
   const code = userIds ? await findCode(warehouse, catalog, text, options) : undefined;
   const exact = { type: "user", form: "raw" } as const;
-  if (code !== undefined && type === undefined) {
-    return { users: [{ id: text, matches: [exact] }], more: false, searched: ["user"] };
-  }
+  const persons = await readPersons(warehouse, catalog.workspace);
+  if (code !== undefined && type === undefined)
+    return {
+      ...(await nameUsers(warehouse, [{ ...exact, code }], code, options)),
+      searched: ["user"],
+    };
 
   const named = userIds ? [] : catalog.loadedForms(catalog.requireIdentifierType(type));
   const types = (anyType ? catalog.identifierTypes : named).filter(
     ({ layers }) => layers.length > 0,
   );
   const indexed = await searchIndexes(stores, catalog, text, { types, userIds });
-  const hits = [...indexed.hits, ...(await scan(warehouse, catalog, text, indexed.left, options))];
+  const found = [...indexed.hits, ...(await scan(warehouse, catalog, text, indexed.left, options))];
+  const hits = found.map((hit) => ({ ...hit, code: persons.personOf(hit.code) }));
   if (code !== undefined) hits.push({ ...exact, code });
   return {
     ...(await nameUsers(warehouse, hits, code, options)),

@@ -4,6 +4,7 @@ import { findCandidates, hasAliases } from "#engine/dictionary/aliases";
 import { canonicalSpellings } from "#engine/identifiers/canonical";
 import { spellingsOf } from "#engine/identifiers/spellings";
 import { readSet } from "#engine/layers/small/sets";
+import { readPersons } from "#engine/persons/persons";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import { join, raw, sql } from "#platform/warehouse/sql";
@@ -52,15 +53,16 @@ async function findUserId(
     ),
   );
   const everyone = await readSet(warehouse, workspace.everyone);
+  const persons = await readPersons(warehouse, workspace);
   const bytes = digest("md5", id, "buffer");
   // The dictionary also keeps the codes of imports that were never published.
-  const indexed = indexes
-    .flatMap((index) => index?.codesOf(bytes) ?? [])
-    .filter((code) => everyone.has(code));
+  const usersOf = (codes: readonly number[]): number[] =>
+    codes.map((code) => persons.personOf(code)).filter((code) => everyone.has(code));
+  const indexed = usersOf(indexes.flatMap((index) => index?.codesOf(bytes) ?? []));
   const isCertain =
     !indexes.includes(undefined) && id === scrub(id) && !(await hasAliases(warehouse));
   if (indexed.length > 0 || isCertain) return indexed;
-  return (await findCandidates(warehouse, id)).filter((code) => everyone.has(code)).slice(0, 1);
+  return usersOf(await findCandidates(warehouse, id)).slice(0, 1);
 }
 
 /** The codes of the users who have the ID. `asked` is the number of IDs in the request. */
