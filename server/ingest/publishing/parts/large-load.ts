@@ -184,12 +184,14 @@ export async function withParts<Result>(
 ): Promise<Result> {
   const { sets, stores, catalog, signal } = run;
   const { newLayer, amendment, replace, source } = publication;
-  const hasFields = newLayer.tags.length + newLayer.identifiers.length > 0;
+  // A layer that gives identifiers to the new users of some events does not list the events' other users.
+  const listsOnlyNew = newLayer.eventBatch !== undefined && newLayer.identifiers.length > 0;
+  const hasFields = !listsOnlyNew && newLayer.tags.length + newLayer.identifiers.length > 0;
   const isOwn = hasFields && !isWorkedOut(source);
   const touched = concernsAllPersons(catalog, (amendment ?? newLayer).tags, replace && isOwn)
     ? sets.except(sets.grouped, sets.erased)
     : sets.and([
-        usersOf(run, { ...publication, replace: false }),
+        listsOnlyNew ? sets.absorbed : usersOf(run, { ...publication, replace: false }),
         isOwn ? sets.grouped : sets.absorbed,
       ]);
   const [count = 0] = touched === sets.nobody ? [] : await run.count(touched);
