@@ -32,3 +32,9 @@ export const navigation = [
   { href: "/jobs", label: "jobs", icon: IconListCheck },
   { href: "/settings", label: "settings", icon: IconSettings },
 ] as const;
+
+/** The address of the link that stands for a page. Identity is a tab under Users. */
+export function linkOfPage(pathname: string): string {
+  const first = `/${pathname.split("/")[1]}`;
+  return first === "/identity" ? "/users" : first;
+}

@@ -13,13 +13,13 @@ import { AlertCount } from "../ui/tabs/alert-count";
 import { VisitorContext } from "../ui/visitor";
 import { AccountMenu } from "./account-menu";
 import { Brand } from "./brand";
-import { navigation } from "./navigation";
+import { linkOfPage, navigation } from "./navigation";
 import { Preferences } from "./preferences";
 import classes from "./shell.module.css";
 
 export function Shell({ visitor, children }: { visitor: Visitor; children: ReactNode }): ReactNode {
   const t = useTranslations("shell");
-  const section = `/${usePathname().split("/")[1]}`;
+  const section = linkOfPage(usePathname());
   return (
     <VisitorContext value={visitor}>
       <header className={classes.bar}>

@@ -22,7 +22,7 @@ export const LAYOUT = {
     fields: "values files timing audiences events tags rules",
     ingest: "connections quality imports events recipes behaviours rfm formulas sources lookups",
     activation: "presets links packages snapshots deliveries",
-    library: "tags users audiences priorities canvas",
+    library: "tags identity users audiences priorities canvas",
     insight: "sheet tgi overlap rfm lookalikes lift event-analyses movement metrics",
     admin: "accounts workspace privacy scheduler operations audit webhooks jobs",
     shell: "auth home i18n",

@@ -38,6 +38,7 @@ export const PAGE_ACCESS = {
   "/deliveries/[id]": "packages:read",
   "/tags": "tags:read",
   "/users": "users:read",
+  "/identity": "users:read",
   "/import": "imports:write",
   "/import/events": "imports:write",
   "/import/lookups": "imports:write",

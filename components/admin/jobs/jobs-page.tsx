@@ -7,6 +7,7 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { Pager, usePaging } from "@/components/ui/paging";
 import { Rows } from "@/components/ui/rows";
+import { mergeResultSchema } from "@/server/shared/identity";
 import { isFinished, type Job, type JobState } from "@/server/shared/jobs";
 import { listResultSchema } from "@/server/shared/lists";
 import type { Scope } from "@/server/shared/scopes";
@@ -31,6 +32,27 @@ const FILTERS = {
 } satisfies Record<string, JobState[] | undefined>;
 type Filter = keyof typeof FILTERS;
 
+/** The page that shows what a job did, if there is one. */
+function resultHref({ id, kind, result }: Job): string | undefined {
+  switch (kind) {
+    case "import-users":
+      return `/import?job=${id}`;
+    case "import-list": {
+      const listId = listResultSchema.safeParse(result).data?.id;
+      return listId && `/audiences/${listId}/details`;
+    }
+    case "merge-users":
+    case "merge-by-rule":
+      // While the rule is off, its job only combines tags again, and writes no report.
+      return mergeResultSchema.safeParse(result).success ? `/identity?report=${id}` : "/identity";
+    case "undo-merge":
+    case "split-user":
+      return "/identity";
+    default:
+      return undefined;
+  }
+}
+
 function JobAction({ job }: { job: Job }): ReactNode {
   const t = useTranslations("jobs");
   const trpc = useTRPC();
@@ -45,18 +67,11 @@ function JobAction({ job }: { job: Job }): ReactNode {
   if (!can("jobs:write") || !can(job.scope as Scope)) {
     return null;
   }
-  const listId = job.kind === "import-list" && listResultSchema.safeParse(job.result).data?.id;
-  if (listId) {
-    return (
-      <Button component={Link} href={`/audiences/${listId}/details`} variant="default" size="xs">
-        {t("result")}
-      </Button>
-    );
-  }
   if (job.state === "succeeded") {
+    const href = resultHref(job);
     return (
-      job.kind === "import-users" && (
-        <Button component={Link} href={`/import?job=${job.id}`} variant="default" size="xs">
+      href && (
+        <Button component={Link} href={href} variant="default" size="xs">
           {t("result")}
         </Button>
       )

@@ -68,18 +68,12 @@ interface IdFileFieldsProps {
   onChange(change: Partial<IdFile>): void;
 }
 
-/** The column that holds the IDs, and a workbook's sheet or a text file's encoding. */
-export function IdFileFields({ value, onChange }: IdFileFieldsProps): ReactNode {
+/** A workbook's sheet or a text file's encoding. */
+export function ReadingFields({ value, onChange }: IdFileFieldsProps): ReactNode {
   const t = useTranslations("fileFields");
   const usual = useQuery(useTRPC().workspace.get.queryOptions()).data?.defaultEncoding;
   return (
     <>
-      <TextInput
-        label={t("column")}
-        placeholder={t("columnHint")}
-        value={value.column}
-        onChange={(event) => onChange({ column: event.target.value })}
-      />
       {(isWorkbook(value.file) || isArchive(value.file)) && (
         <TextInput
           label={t(isArchive(value.file) ? "table" : "sheet")}
@@ -96,6 +90,22 @@ export function IdFileFields({ value, onChange }: IdFileFieldsProps): ReactNode 
           onChange={(event) => onChange({ encoding: event.target.value })}
         />
       )}
+    </>
+  );
+}
+
+/** The column that holds the IDs, and how to read the file. */
+export function IdFileFields({ value, onChange }: IdFileFieldsProps): ReactNode {
+  const t = useTranslations("fileFields");
+  return (
+    <>
+      <TextInput
+        label={t("column")}
+        placeholder={t("columnHint")}
+        value={value.column}
+        onChange={(event) => onChange({ column: event.target.value })}
+      />
+      <ReadingFields value={value} onChange={onChange} />
     </>
   );
 }

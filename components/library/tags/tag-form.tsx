@@ -3,10 +3,11 @@ import { useMutation } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { TagEdit } from "@/server/shared/tag-edits";
-import type { ListedTag } from "@/server/shared/tags";
+import { isWorkedOut, type ListedTag, whenMergedSchema } from "@/server/shared/tags";
 import { CategoryField } from "../../fields/tags/category-field";
 import { PersonalField } from "../../fields/tags/personal";
 import { useTagChange } from "../../fields/tags/use-tag-change";
+import { ChoiceField } from "../../ui/choice-field";
 import { Form } from "../../ui/form";
 import { ErrorState } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
@@ -65,6 +66,15 @@ export function TagForm({ tag, onDone }: { tag: ListedTag; onDone(): void }): Re
             placeholder={tag.kind === "date" ? "2024-01-01, 2025-01-01" : "18, 25, 35, 50"}
             value={bins ?? tag.bins.join(", ")}
             onChange={({ currentTarget }) => setBins(currentTarget.value)}
+          />
+        )}
+        {!tag.multiple && !tag.derived && !isWorkedOut(tag.source) && (
+          <ChoiceField
+            label={t("whenMerged.label")}
+            options={whenMergedSchema.options}
+            nameOf={(option) => t(`whenMerged.${option}`)}
+            value={shown.whenMerged ?? tag.whenMerged}
+            onChange={(whenMerged) => change({ whenMerged })}
           />
         )}
         <PersonalField

@@ -1,5 +1,5 @@
-import { Badge, Box, Card, Grid, Group, Stack, Text, Title } from "@mantine/core";
-import { IconEyeOff } from "@tabler/icons-react";
+import { Alert, Badge, Box, Card, Grid, Group, Stack, Text, Title } from "@mantine/core";
+import { IconArrowsJoin, IconEyeOff } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
@@ -14,6 +14,10 @@ import { IfCan } from "../../ui/visitor";
 import { AudiencesCard } from "./audiences-card";
 import { EventsCard } from "./events-card";
 import { ONLY_WHEN_ASKED } from "./look-up";
+import { MergeActions } from "./merging/merge-actions";
+import { IdentifierOrigins } from "./merging/origin-notes";
+import { shortId } from "./merging/origins";
+import { PartsCard } from "./merging/parts-card";
 import { UserActions } from "./requests/user-actions";
 import { TagsCard } from "./tags-card";
 import classes from "./users.module.css";
@@ -21,7 +25,7 @@ import classes from "./users.module.css";
 function IdentifiersCard({ profile }: { profile: UserProfile }): ReactNode {
   const t = useTranslations("users");
   const nameOf = useIdentifierName();
-  const { identifiers, masked } = profile;
+  const { identifiers, masked, parts } = profile;
   return (
     <Card component="section" aria-label={t("identifiers.title")} p="lg" style={{ gap: 8 }}>
       <Group justify="space-between">
@@ -41,12 +45,15 @@ function IdentifiersCard({ profile }: { profile: UserProfile }): ReactNode {
               <dt>{nameOf(type, name)}</dt>
               <dd>
                 {[...values.entries()].map(([place, value]) => (
-                  <Group key={place} gap={4} wrap="nowrap" justify="space-between">
-                    <Text span ff="monospace" fz={13}>
-                      {value}
-                    </Text>
-                    {!masked && <CopyIcon text={value} />}
-                  </Group>
+                  <div key={place}>
+                    <Group gap={4} wrap="nowrap" justify="space-between">
+                      <Text span ff="monospace" fz={13}>
+                        {value}
+                      </Text>
+                      {!masked && <CopyIcon text={value} />}
+                    </Group>
+                    <IdentifierOrigins type={type} value={value} parts={parts} />
+                  </div>
                 ))}
                 {total > values.length && t("more", { count: total - values.length })}
               </dd>
@@ -58,13 +65,22 @@ function IdentifiersCard({ profile }: { profile: UserProfile }): ReactNode {
   );
 }
 
-export function Profile({ id, onErased }: { id: string; onErased(): void }): ReactNode {
+interface ProfileProps {
+  id: string;
+  /** What was searched for, which may be one of a merged user's other IDs. */
+  typed: string | undefined;
+  onErased(): void;
+}
+
+export function Profile({ id: asked, typed, onErased }: ProfileProps): ReactNode {
   const t = useTranslations("users");
   const { library } = useLibraryQueries();
-  const query = useQuery(useTRPC().users.get.queryOptions({ id }, ONLY_WHEN_ASKED));
+  const query = useQuery(useTRPC().users.get.queryOptions({ id: asked }, ONLY_WHEN_ASKED));
   if (statusOf(query.error) === 404) {
     return <ErrorState error={query.error} />;
   }
+  const { id = asked, parts = [] } = query.data ?? {};
+  const oldId = parts.slice(1).find((part) => part.id === asked || part.id === typed)?.id;
   return (
     <LibraryContext value={library}>
       <Group justify="space-between" align="flex-end" wrap="nowrap">
@@ -77,10 +93,21 @@ export function Profile({ id, onErased }: { id: string; onErased(): void }): Rea
             <CopyIcon text={id} />
           </Group>
         </Box>
-        <IfCan scope="privacy:write">
-          <UserActions id={id} onErased={onErased} />
-        </IfCan>
+        <Group gap="xs" wrap="nowrap" flex="none">
+          <IfCan scope="users:merge">
+            <MergeActions id={id} />
+          </IfCan>
+          <IfCan scope="privacy:write">
+            <UserActions id={id} onErased={onErased} />
+          </IfCan>
+        </Group>
       </Group>
+      {oldId !== undefined && (
+        <Alert icon={<IconArrowsJoin />} role="status">
+          {t("parts.oldId", { old: shortId(oldId), id: shortId(id) })}
+        </Alert>
+      )}
+      {parts.length > 0 && <PartsCard parts={parts} />}
       <QueryState query={query} loading={<LoadingState rows={2} height={160} />}>
         {(profile) => (
           <Grid>

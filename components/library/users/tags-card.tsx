@@ -5,12 +5,13 @@ import { type ReactNode, useState } from "react";
 import { foldName } from "@/server/shared/text";
 import type { UserProfile } from "@/server/shared/users";
 import { Hint } from "../../ui/text";
+import { TagOrigins } from "./merging/origin-notes";
 import { useUserValues } from "./use-user-values";
 import classes from "./users.module.css";
 
 const FILTER_FROM_TAGS = 10;
 
-export function TagsCard({ profile: { tags } }: { profile: UserProfile }): ReactNode {
+export function TagsCard({ profile: { tags, parts } }: { profile: UserProfile }): ReactNode {
   const t = useTranslations("users.tags");
   const valuesOf = useUserValues();
   const [filter, setFilter] = useState("");
@@ -36,10 +37,13 @@ export function TagsCard({ profile: { tags } }: { profile: UserProfile }): React
         <Hint size="sm">{t(tags.length === 0 ? "none" : "noMatch")}</Hint>
       ) : (
         <dl className={classes.facts}>
-          {rows.map(({ key, name, text }) => (
-            <div key={key}>
-              <dt title={key}>{name}</dt>
-              <dd>{text}</dd>
+          {rows.map(({ text, ...tag }) => (
+            <div key={tag.key}>
+              <dt title={tag.key}>{tag.name}</dt>
+              <dd>
+                {text}
+                {parts.length > 0 && <TagOrigins tag={tag} parts={parts} />}
+              </dd>
             </div>
           ))}
         </dl>

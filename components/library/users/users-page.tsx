@@ -7,8 +7,8 @@ import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import { LONGEST_ID, type UserSearch } from "@/server/shared/users";
 import { Form } from "../../ui/form";
-import { Page } from "../../ui/page";
 import { EmptyState, ErrorState, LoadingState } from "../../ui/states";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { useTRPCClient } from "../../ui/trpc";
 import { useIdentifierTypes } from "../../ui/use-identifier-types";
 import { useSearchParameter } from "../../ui/use-search-parameter";
@@ -49,7 +49,7 @@ export function UsersPage(): ReactNode {
     types.some(({ loaded }) => loaded);
 
   return (
-    <Page title={t("title")} description={t("description")}>
+    <TabFrame tab="users.lookUp" title={t("title")} description={t("description")}>
       <Form onSubmit={() => find({ text, type: type || undefined })}>
         <Group gap="xs" wrap="nowrap">
           <TextInput
@@ -91,7 +91,7 @@ export function UsersPage(): ReactNode {
           onWiden={stoppedEarly ? () => find({ ...asked, type: "all" }) : undefined}
         />
       )}
-      {id && <Profile key={id} id={id} onErased={clear} />}
+      {id && <Profile key={id} id={id} typed={asked?.text.trim()} onErased={clear} />}
       {!id && search.isIdle && (
         <Card>
           <EmptyState
@@ -101,6 +101,6 @@ export function UsersPage(): ReactNode {
           />
         </Card>
       )}
-    </Page>
+    </TabFrame>
   );
 }

@@ -88,6 +88,8 @@ import audiencesEn from "../../library/audiences/messages/en.json";
 import audiencesZh from "../../library/audiences/messages/zh.json";
 import canvasEn from "../../library/canvas/messages/en.json";
 import canvasZh from "../../library/canvas/messages/zh.json";
+import identityEn from "../../library/identity/messages/en.json";
+import identityZh from "../../library/identity/messages/zh.json";
 import prioritiesEn from "../../library/priorities/messages/en.json";
 import prioritiesZh from "../../library/priorities/messages/zh.json";
 import tagsEn from "../../library/tags/messages/en.json";
@@ -129,6 +131,7 @@ const features = {
   imports: { en: importsEn, zh: importsZh },
   quality: { en: qualityEn, zh: qualityZh },
   sources: { en: sourcesEn, zh: sourcesZh },
+  identity: { en: identityEn, zh: identityZh },
   priorities: { en: prioritiesEn, zh: prioritiesZh },
   deliveries: { en: deliveriesEn, zh: deliveriesZh },
   links: { en: linksEn, zh: linksZh },

@@ -12,12 +12,18 @@ export function JobName({ job, note }: { job: Job; note?: string }): ReactNode {
   const kind = job.kind as Parameters<typeof t>[0];
   // Corral's own jobs have translated titles. Any other title is the name of somebody's file or
   // audience.
+  // A merge that has neither a file nor a rule to be named after is called "Users".
+  const untitled = job.title === "Users" ? t("usersTitle") : undefined;
   const title =
     {
       "load-sample": t("sampleTitle"),
       compact: t("compactTitle"),
       erase: t("eraseTitle"),
       purge: t("purgeTitle"),
+      "merge-users": untitled,
+      "merge-by-rule": untitled,
+      "undo-merge": untitled,
+      "split-user": untitled,
     }[job.kind] ?? job.title;
   return (
     <Box miw={0}>

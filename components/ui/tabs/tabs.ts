@@ -1,5 +1,6 @@
 import {
   IconAntennaBars5,
+  IconArrowsJoin,
   IconBell,
   IconBolt,
   IconBookmarks,
@@ -20,6 +21,7 @@ import {
   IconSitemap,
   IconSortDescending,
   IconTable,
+  IconUserSearch,
   IconUsersPlus,
   type TablerIcon,
 } from "@tabler/icons-react";
@@ -54,6 +56,8 @@ const TABS: readonly Tab[] = [
   { name: "events.paths", href: "/events/paths", icon: IconChartSankey },
   { name: "events.retention", href: "/events/retention", icon: IconGridDots },
   { name: "events.tracking", href: "/events/tracking", icon: IconAntennaBars5 },
+  { name: "users.lookUp", href: "/users", icon: IconUserSearch },
+  { name: "users.identity", href: "/identity", icon: IconArrowsJoin },
   { name: "import.file", href: "/import", icon: IconFileText },
   { name: "import.events", href: "/import/events", icon: IconBolt },
   { name: "import.lookups", href: "/import/lookups", icon: IconTable },

@@ -15,6 +15,7 @@ import { useNotice } from "../../../ui/use-notice";
 import { useSearchParameter } from "../../../ui/use-search-parameter";
 import { healthOf, LineageGraph } from "./lineage-graph";
 import { NodeLink } from "./node-link";
+import { useNamed } from "./use-named";
 import { chooseNodes, descendantsOf, MOST_NODES } from "./view";
 
 const POLL_MS = 10_000;
@@ -129,12 +130,13 @@ function Lineage({ nodes }: { nodes: LineageNode[] }): ReactNode {
 
 export function LineagePage(): ReactNode {
   const t = useTranslations("lineage");
+  const named = useNamed();
   const lineage = useQuery(
     useTRPC().tasks.lineage.queryOptions(undefined, { refetchInterval: POLL_MS }),
   );
   return (
     <TabFrame tab="data.lineage" description={t("description")}>
-      <QueryState query={lineage}>{(data) => <Lineage {...data} />}</QueryState>
+      <QueryState query={lineage}>{({ nodes }) => <Lineage nodes={nodes.map(named)} />}</QueryState>
     </TabFrame>
   );
 }

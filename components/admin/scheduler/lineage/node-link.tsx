@@ -7,6 +7,7 @@ import { useLookups } from "../../../fields/events/lookup-select";
 import { Link } from "../../../ui/link";
 import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
+import { useNamed } from "./use-named";
 
 interface NodeLinkProps {
   id: string;
@@ -38,6 +39,7 @@ function useAddress({ id, kind, name }: NodeLinkProps): string {
 /** The name of something in the lineage graph, which leads to its own page. */
 export function NodeLink(props: NodeLinkProps): ReactNode {
   const t = useTranslations("lineage.kinds");
+  const named = useNamed();
   return (
     <>
       <Anchor
@@ -47,7 +49,7 @@ export function NodeLink(props: NodeLinkProps): ReactNode {
         fw={500}
         style={{ overflowWrap: "anywhere" }}
       >
-        {props.name}
+        {named(props).name}
       </Anchor>
       <Hint>{t(props.kind)}</Hint>
     </>

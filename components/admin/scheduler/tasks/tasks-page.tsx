@@ -21,6 +21,7 @@ import { useRefresh } from "../../../ui/use-refresh";
 import { useSearchParameter } from "../../../ui/use-search-parameter";
 import { useVisitor } from "../../../ui/visitor";
 import { NodeLink } from "../lineage/node-link";
+import { useNamed } from "../lineage/use-named";
 import { BackfillDialog } from "./backfill-dialog";
 import { RunsDrawer } from "./runs-drawer";
 import { Status, TASK_POLL_MS } from "./status";
@@ -138,6 +139,7 @@ function Tasks({ tasks }: { tasks: Task[] }): ReactNode {
 
 export function TasksPage(): ReactNode {
   const t = useTranslations("tasks");
+  const named = useNamed();
   const list = useQuery(
     useTRPC().tasks.list.queryOptions(undefined, { refetchInterval: TASK_POLL_MS }),
   );
@@ -146,7 +148,7 @@ export function TasksPage(): ReactNode {
       <QueryState query={list}>
         {({ tasks }) => (
           <Card p="lg">
-            <Tasks tasks={tasks} />
+            <Tasks tasks={tasks.map(named)} />
           </Card>
         )}
       </QueryState>

@@ -1,0 +1,1 @@
+export { IdentityPage as default } from "@/components/library/identity/identity-page";
