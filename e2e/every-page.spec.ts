@@ -28,6 +28,7 @@ let report: string;
 let model: string;
 let other: string;
 let metric: string;
+let merging: string;
 
 /** Where to open a route that needs a parameter, or has more to show with one. */
 function addressesOf(route: string): string[] {
@@ -54,6 +55,7 @@ function addressesOf(route: string): string[] {
     "/packages": [query({ audience })],
     "/data": ["", query({ edit: "kafka" })],
     "/data/lineage": [query({ node: `audience:${audience}` })],
+    "/identity": ["", query({ report: merging })],
     "/tags": ["", query({ tag: TAG })],
     "/users": ["", query({ id: HOSTILE, audience })],
   }[route];
@@ -75,6 +77,11 @@ test.beforeAll(async ({ corral, playwright }, info) => {
     `${csv}\n${HOSTILE},${HOSTILE},${HOSTILE},30,gold,no,2024-03-05,${HOSTILE}`,
   );
   await corral.cli("import", "users", file, "--id", "id", "--identifier", "email=email");
+  // A second ID with values of its own makes the first a merged user.
+  await writeFile(file, `id,email,${TAG}\n${TAG},${HOSTILE}@mail.example,${TAG}`);
+  await corral.cli("import", "users", file, "--id", "id", "--identifier", "email=email");
+  await writeFile(file, `from,into\n${TAG},${HOSTILE}`);
+  merging = (await corral.cli("merge", file)).jobId;
   // Both users do one event and then the other, so that every analysis has something to draw.
   const events = [HOSTILE, "000002"].flatMap((id) =>
     [EVENT, EVENT, HOSTILE].map((event, step) => {
@@ -115,6 +122,8 @@ test.beforeAll(async ({ corral, playwright }, info) => {
   delivery = (await post("/deliveries", { name: HOSTILE, audience, arms, outputs })).id;
   await post(`/audiences/${audience}/snapshots`, { name: HOSTILE });
   await post("/suppressions", { ids: ["000001"], note: HOSTILE });
+  await post("/identity/blocked-values", { type: "email", value: HOSTILE, note: HOSTILE });
+  await post("/identity/different-users", { ids: [HOSTILE, "000001"], note: HOSTILE });
   const query = `SELECT event, count() AS "${AMOUNT}" FROM events GROUP BY event`;
   const engagement = { event: EVENT, property: TAG, days: 7 };
   const definition = { name: HOSTILE, description: TAG, query, key: "event", cron: null };
