@@ -201,7 +201,14 @@ test("pairs are merged from a user's page and from a file, but never two differe
   expect(await readFile(await (await download).path(), "utf8")).toMatch(
     /\n2,.*different people.*\r?\n4,.*no user/,
   );
+
+  // Both users of the good pair have a tier, so one user fewer will.
+  const noFall = JSON.stringify({ type: "volume", fall: 1 });
+  await corral.cli("quality", "add", noFall, "--tag", "tier", "--block");
   await press(dialog, "Merge 2 users into 1");
+  await press(dialog, "Publish anyway");
+  await expectCounts(corral, 0, ids - 1);
+  await press(page.getByRole("dialog", { name: "Publish “pairs.csv” anyway?" }), "Publish anyway");
   await press(dialog, "Done");
   await expect(region(page, "History")).toContainText("pairs.csv");
   await expectCounts(corral, 0, ids - 2);
