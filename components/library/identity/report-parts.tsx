@@ -9,16 +9,16 @@ import { Hint } from "../../ui/text";
 import { useFormat } from "../../ui/use-format";
 import { SharedValue, UserLinks } from "./names";
 
-const PAGE_SIZE = 10;
-
 interface PagedRowsProps<Row> {
   rows: readonly Row[];
   columns: readonly Column<Row>[];
   empty?: string;
+  pageSize?: number;
 }
 
-export function PagedRows<Row>({ rows, columns, empty }: PagedRowsProps<Row>): ReactNode {
-  const paging = usePaging(PAGE_SIZE);
+export function PagedRows<Row>(props: PagedRowsProps<Row>): ReactNode {
+  const { rows, columns, empty, pageSize = 10 } = props;
+  const paging = usePaging(pageSize);
   const { offset, limit } = paging.range;
   return (
     <>

@@ -30,7 +30,13 @@ export function Groups({ report: { sizes, largest } }: { report: MergeReport }):
           </Badge>
         ))}
       </Group>
-      <ReportTable title={t("largest")} hint={t("largestHint")} rows={largest} columns={columns} />
+      <ReportTable
+        title={t("largest")}
+        hint={t("largestHint")}
+        pageSize={5}
+        rows={largest}
+        columns={columns}
+      />
     </>
   );
 }

@@ -22,7 +22,7 @@ export function SeparateDialog(props: SeparateDialogProps): ReactNode {
   const start = useMutation({ mutationFn: props.start });
   const close = useClose(!start.isIdle, props.onClose);
   return (
-    <Dialog size={560} title={props.title} onClose={close}>
+    <Dialog size={560} title={start.data ? props.confirmLabel : props.title} onClose={close}>
       {start.data ? (
         <ChangeJob jobId={start.data.jobId} onClose={close} />
       ) : (

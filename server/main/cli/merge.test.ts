@@ -53,7 +53,7 @@ afterAll(() => server.close());
 test("a dry run prints its report, and changes nothing", async () => {
   const { stdout, stderr } = await corral("merge", ...BY_BOTH, "--dry-run");
   expect(stdout, stderr).toContain("Users: 6 before, 4 after");
-  expect(stdout).toMatch(/3 +[abc], [abc], [abc] +email one@shop.example, phone \+?4915123456701/i);
+  expect(stdout).toMatch(/3 +email one@shop.example, phone \+4915123456701 +[abc], [abc], [abc]/i);
   expect(stdout).toMatch(/email +none@example.com +2 +a placeholder/);
   expect(stdout).toMatch(/Tags that disagree:\n.*\ncity +1/);
   expect(stdout).toMatch(/In Lima +3 +[12]\n/);

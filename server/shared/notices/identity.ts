@@ -16,7 +16,7 @@ export const identityNotices = {
   },
   "merge.heldBack": {
     en: "{count, plural, one {# shared value or group was} other {# shared values or groups were}} held back, and joined nobody. The report lists them.",
-    zh: "有 {count, number} 个共用的取值或分组被拦下，未合并任何用户。详见报告。",
+    zh: "有 {count, number} 个共用的取值或分组被拦下，未用于合并。详见报告。",
   },
   "merge.notFound": { status: 404, en: "There is no merge “{id}”.", zh: "不存在合并“{id}”。" },
   "merge.undone": {

@@ -50,5 +50,5 @@ export function IdentifierOrigins({ type, value, parts }: IdentifierOriginsProps
   const t = useTranslations("users.origins");
   const listIds = useIdList();
   const ids = originsOfIdentifier(type, value, parts);
-  return ids.length > 0 && <Hint>{t("from", { ids: listIds(ids) })}</Hint>;
+  return ids.length > 0 && <Hint mb={6}>{t("from", { ids: listIds(ids) })}</Hint>;
 }

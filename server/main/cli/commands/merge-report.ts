@@ -15,11 +15,12 @@ const REASONS = {
 
 const GROUP_COLUMNS: readonly Column<Group>[] = [
   { heading: "SIZE", numeric: true, cell: ({ size }) => formatCount(size) },
-  { heading: "IDS", cell: ({ ids, size }) => ids.join(", ") + (size > ids.length ? ", …" : "") },
   {
     heading: "JOINED BY",
     cell: ({ values }) => values.map(({ type, value }) => `${type} ${value}`).join(", ") || "pairs",
   },
+  // The last column is not padded, so one long ID does not widen every line.
+  { heading: "IDS", cell: ({ ids, size }) => ids.join(", ") + (size > ids.length ? ", …" : "") },
 ];
 
 function section<Row>(
