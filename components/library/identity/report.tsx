@@ -3,7 +3,7 @@ import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { MergeReport } from "@/server/shared/identity";
-import { RejectedRowsLink } from "../../ingest/imports/outcome";
+import { RowsLink } from "../../ingest/imports/outcome";
 import { Figure } from "../../ui/figure";
 import { Warnings } from "../../ui/states";
 import { useTRPC } from "../../ui/trpc";
@@ -86,7 +86,7 @@ export function Report({ jobId, report }: { jobId: string; report: MergeReport }
       <Warnings notices={result.warnings.filter(({ code }) => code !== "merge.heldBack")} />
       {result.rejected > 0 && (
         <IfCan scope="imports:write">
-          <RejectedRowsLink jobId={jobId} />
+          <RowsLink jobId={jobId} rows="rejected" />
         </IfCan>
       )}
       <Groups report={report} />

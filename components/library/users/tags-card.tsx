@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { foldName } from "@/server/shared/text";
 import type { UserProfile } from "@/server/shared/users";
 import { Hint } from "../../ui/text";
-import { TagOrigins } from "./merging/origin-notes";
+import { TagOrigins } from "./origin-notes";
 import { useUserValues } from "./use-user-values";
 import classes from "./users.module.css";
 

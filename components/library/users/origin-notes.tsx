@@ -1,9 +1,9 @@
 import { useLocale, useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { UserPart } from "@/server/shared/users";
-import { Hint } from "../../../ui/text";
-import { useUserValues } from "../use-user-values";
-import { originsOfIdentifier, originsOfTag, shortId } from "./origins";
+import { Hint } from "../../ui/text";
+import { originsOfIdentifier, originsOfTag, shortId } from "./merging/origins";
+import { useUserValues } from "./use-user-values";
 
 const MOST_NAMED = 5;
 
