@@ -116,9 +116,8 @@ export const mergeReportSchema = z
 export type MergeReport = z.infer<typeof mergeReportSchema>;
 
 export const mergeKindSchema = z.enum(["pairs", "rule", "automatic", "split"]);
-export type MergeKind = z.infer<typeof mergeKindSchema>;
 
-export const mergeSchema = z
+const mergeSchema = z
   .object({
     id: z.string(),
     kind: mergeKindSchema,
