@@ -17,6 +17,7 @@ function reversed({ tags, events, optIns }: Stakes): Stakes {
     tags: new Map([...tags].map(([id, stakes]) => [id, stakes.map(reverse)])),
     events: events.map(reverse),
     optIns,
+    objectors: new Set(),
     sealed: new Set(),
   };
 }
