@@ -46,6 +46,12 @@ export const mergeRequestSchema = idReadingSchema.partial({ uploadId: true }).ex
     .min(1)
     .optional()
     .describe("In place of pairs: merge the users who share an identifier of these types"),
+  keepUndone: z
+    .boolean()
+    .optional()
+    .describe(
+      "For `by`: leave apart those whom an undo or a split has parted, as the rule that runs by itself does",
+    ),
   dryRun: z.boolean().default(false).describe("Only report what would change"),
   override: z.boolean().optional().describe("Publish whatever the quality rules find"),
 });

@@ -25,7 +25,7 @@ function RuleDialog({ types, onClose }: { types: string[]; onClose(): void }): R
     <PreviewDialog
       title={t("dialogTitle")}
       disabled={by.length === 0}
-      prepare={() => ({ by })}
+      prepare={() => ({ by, keepUndone: true })}
       instead={{ label: t("confirm"), note: t("note"), run }}
       onClose={onClose}
     >

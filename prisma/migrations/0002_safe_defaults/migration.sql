@@ -111,6 +111,7 @@ CREATE TABLE "Merge" (
 CREATE TABLE "MergeReport" (
     "jobId" TEXT NOT NULL,
     "isRule" BOOLEAN NOT NULL,
+    "hasMerged" BOOLEAN NOT NULL,
     "content" JSONB NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 

@@ -42,9 +42,9 @@ type Order = z.infer<typeof orderSchema> & {
 const NOTHING_JOINED = { sizes: [], largest: [], disagreements: [], audiences: [] };
 
 async function plan(bench: Workbench, order: Order): Promise<MergePlan> {
-  const { by, automatic, dryRun } = order;
+  const { by, keepUndone = false, dryRun } = order;
   const settings = await readSettings(bench.stores.db);
-  if (by) return planRule(bench, { ...settings, by }, !!automatic);
+  if (by) return planRule(bench, { ...settings, by }, keepUndone);
   const reading = z.object(idReadingSchema.shape).parse(order);
   const planned = await planPairs(bench, reading, settings.largestGroup);
   if (planned.rejected < planned.rows || dryRun) return planned;
@@ -64,7 +64,11 @@ async function recordMerge(
   const { id } = await transaction.merge.create({
     data: { ...data, ...batches, jobId, createdBy: actor.name },
   });
-  await recordAudit(transaction, actor, { action: "merge.create", subjectId: id, after: data });
+  await recordAudit(transaction, actor, {
+    action: "merge.create",
+    subjectId: id,
+    after: { ...data, name: fileName ?? by.join(", ") },
+  });
   return id;
 }
 

@@ -99,10 +99,13 @@ export async function keepReport(
   jobId: string,
   report: StoredReport,
 ): Promise<void> {
+  // Each kind is counted apart, or the rule's runs that find nothing would push out the reports of merges.
+  const hasMerged = report.result.id !== null;
   await transaction.mergeReport.create({
-    data: { jobId, isRule: report.by.length > 0, content: toJson(report) },
+    data: { jobId, hasMerged, isRule: report.by.length > 0, content: toJson(report) },
   });
   const old = await transaction.mergeReport.findMany({
+    where: { hasMerged },
     select: { jobId: true },
     orderBy: { createdAt: "desc" },
     skip: REPORTS_KEPT,

@@ -96,7 +96,7 @@ export async function blockValue(
     await recordAudit(transaction, actor, {
       action: "identity.block",
       subjectId: String(id),
-      after: data,
+      after: { ...data, name: data.hint },
     });
     return { id };
   });

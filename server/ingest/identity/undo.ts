@@ -66,7 +66,7 @@ async function requireUndoable(db: Transaction, id: string): Promise<MergeRow> {
 
 async function planUndo(run: Run, id: string): Promise<Separation> {
   const { actor, stores, options } = run;
-  const { batch, lastBatch } = await requireUndoable(stores.db, id);
+  const { batch, lastBatch, fileName, by } = await requireUndoable(stores.db, id);
   const own = sql`${publishedLinks(run)} WHERE batch = ${batch} AND NOT isUndone`;
   const restored = await stores.warehouse.home.countRows(own, options);
   return {
@@ -84,7 +84,7 @@ async function planUndo(run: Run, id: string): Promise<Separation> {
       await recordAudit(transaction, actor, {
         action: "merge.undo",
         subjectId: id,
-        after: { restored },
+        after: { restored, name: fileName ?? by.join(", ") },
       });
     },
   };

@@ -72,6 +72,7 @@ export const tendIdentityJob = defineJob({
     const stamp = await stampOf(stores.db, await stores.catalog.read(), rule);
     return mergeUsers(context, {
       by: rule.by,
+      keepUndone: true,
       dryRun: false,
       automatic: (transaction) =>
         transaction.identityRule.updateMany({
