@@ -3,6 +3,7 @@ import type { JobContext } from "#kernel/jobs/context";
 import type { Stores } from "#kernel/stores";
 import type { Source as SourceRow } from "#platform/db/generated/client";
 import type { ImportResult } from "#shared/imports";
+import { countLeftOut } from "#shared/matching";
 import type { OriginOf } from "#shared/origins";
 import type { UsersMapping } from "#shared/sources";
 import { findLatest, type Latest } from "../connectors/latest-partition";
@@ -67,7 +68,9 @@ export async function loadWarehouse(
       source: { type: origin.type, name: table.label, id: source.id },
     };
     return publishImport(context, loaded, publication, async (transaction) => {
-      await recordLoad(transaction, source, load, loaded.rows, { ...loaded, data: { knownKeys } });
+      const rejected = loaded.rejected + countLeftOut(loaded.report?.figures ?? {});
+      const outcome = { ...loaded, rejected, data: { knownKeys } };
+      await recordLoad(transaction, source, load, loaded.rows, outcome);
       await judged.passage.commit(transaction);
     });
   }

@@ -44,6 +44,7 @@ test("a change reaches the user whom its row matches now, and the one whom it ma
     "DELETE FROM plans WHERE id = 2; INSERT INTO plans VALUES (4, 'who@x.example', 'pro')",
   );
   expect(await having("pro")).toEqual(["c"]);
+  expect(await streams.read("plans")).toMatchObject({ rejected: 2 });
   const { rejections } = await (await server.rest("GET", "/sources/plans/rejections")).json();
   expect(rejections[0]).toMatchObject({ count: 1, reason: { code: "match.unmatched" } });
 });

@@ -5,6 +5,7 @@ import type { Workbench } from "#engine/layers/workbench";
 import type { WriteContext } from "#kernel/jobs/context";
 import { type Copy, cellAt, cellsOf, isUnpublished, rowsAt } from "#platform/warehouse/copy-table";
 import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { countLeftOut } from "#shared/matching";
 import { notice } from "#shared/notices";
 import { IS_APPLIED, standInForRow, withVerdicts } from "../../imports/match-cells";
 import { type Matched, reportOn } from "../../imports/match-report";
@@ -57,7 +58,8 @@ export function withMatching<Result>(
         ...update,
         matched: { ...matched, compared, index },
         async commit(transaction, outcome) {
-          await update.commit(transaction, { ...outcome, links: written.links });
+          const rejected = outcome.rejected + countLeftOut(matched.report.figures);
+          await update.commit(transaction, { ...outcome, rejected, links: written.links });
           await written.commit(transaction);
           await keep(transaction);
         },
