@@ -2,6 +2,7 @@ import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { stringify } from "csv-stringify/sync";
 import { z } from "zod";
+import { requireScope } from "#kernel/actor/actor";
 import { findHiddenJobs } from "#kernel/jobs/hidden";
 import { defineStreamRoute, type StreamRoute } from "#kernel/procedure/stream-route";
 import { unmatchedRowsOf } from "#kernel/uploads/retention";
@@ -41,14 +42,24 @@ async function* toCsv(
   }
 }
 
+const starterSchema = z.object({ id: z.string() });
+
 interface Download {
   readonly name: string;
   readonly summary: string;
   readonly missing: "import.noRejectedRows" | "match.noUnmatchedRows";
+  /** Whether the rows may have tags that the job does not mention, as when none of them was loaded. */
+  readonly mayHaveOtherTags?: boolean;
   recordOf(jobId: string): string;
 }
 
-function defineDownload({ name, summary, missing, recordOf }: Download): StreamRoute {
+function defineDownload({
+  name,
+  summary,
+  missing,
+  mayHaveOtherTags,
+  recordOf,
+}: Download): StreamRoute {
   return defineStreamRoute({
     method: "GET",
     path: `/imports/{jobId}/${name}`,
@@ -63,8 +74,11 @@ function defineDownload({ name, summary, missing, recordOf }: Download): StreamR
       });
       const hidden = await findHiddenJobs(stores, actor, jobId);
       // The record of unmatched rows is not a job's ID, and must not get past the test for hidden jobs as one.
-      const isJob = (await stores.db.job.count({ where: { id: jobId } })) > 0;
-      if (!rows || !isJob || hidden.length > 0) throw new CorralError(missing);
+      const job = await stores.db.job.findUnique({ where: { id: jobId }, select: { actor: true } });
+      if (!rows || !job || hidden.length > 0) throw new CorralError(missing);
+      const isOwn = starterSchema.safeParse(job.actor).data?.id === actor.id;
+      if (mayHaveOtherTags && !isOwn && (await stores.catalog.read()).hidden?.tagKeys.length)
+        requireScope(actor, "tags:restricted");
       const csv = toCsv(await stores.files.read(rows.fileKey), rows.columns, query.locale);
       return new Response(Readable.toWeb(Readable.from(csv)) as ReadableStream, {
         headers: {
@@ -88,5 +102,6 @@ export const unmatchedRowsRoute = defineDownload({
   summary:
     "Download the rows of an import that matched nobody or several users, each with its reason",
   missing: "match.noUnmatchedRows",
+  mayHaveOtherTags: true,
   recordOf: unmatchedRowsOf,
 });

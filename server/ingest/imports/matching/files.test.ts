@@ -271,6 +271,19 @@ test("the first rows' rates compare a column of IDs with one of addresses", asyn
   });
 });
 
+test("the rows of a file that loaded nothing do not give a restricted tag away", async () => {
+  await importCsv(stores, csv("id,income", "ann,1"));
+  await server.trpc.tags.update.mutate({ key: "income", restricted: true });
+  const key = await server.keyWith(["imports:write"]);
+  const statusFor = async ({ jobId }) =>
+    (await server.rest("GET", `/imports/${jobId}/unmatched`, undefined, { key })).status;
+  expect(await statusFor(await load({}, "mail,income", "home@example.com,2"))).toBe(403);
+
+  const uploadId = await upload("mail,x\nwho@example.com,1");
+  const started = await server.trpcWith(key).imports.users.mutate({ uploadId, ...byEmail() });
+  expect(await statusFor(await resultOf(stores, started))).toBe(200);
+});
+
 describe("consent", () => {
   const everybody = ["ann", "bo", "cy", "di"];
   const require = (root) =>
