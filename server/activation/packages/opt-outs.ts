@@ -73,7 +73,10 @@ async function describeIdentifiers(run: Run, format: Format, barred: SetNode): P
   return parts;
 }
 
-/** `removed` were members until a rollback. Their opt-outs can no longer be told, so they all count. */
+/**
+ * `removed` were members until a rollback, whose opt-outs can no longer be told, or until a merge put them into a
+ * holdout. They all count.
+ */
 export async function findOptOuts(
   run: Run,
   format: Format,

@@ -1,7 +1,7 @@
-import { sumBy } from "es-toolkit";
 import { withRun } from "#engine/layers/run";
 import { openWorkbench } from "#engine/layers/workbench";
 import { isMember } from "#engine/rules/membership";
+import { withAllParts } from "#engine/searches/kept";
 import { unattended } from "#kernel/jobs/context";
 import type { Stores } from "#kernel/stores";
 import { readList, selectListed, selectSuppressed } from "#library/suppression/list";
@@ -14,7 +14,7 @@ import { checkFit } from "./ids/id-shapes";
 import { readOneId } from "./ids/pasted";
 import { describeChange } from "./read";
 import { digestEntries, findType } from "./suppression/digests";
-import { selectMatched } from "./suppression/job";
+import { findMatched } from "./suppression/job";
 
 function asEntries(ids: readonly string[]): Sql {
   return sql`(SELECT toUInt32(1) AS line, arrayJoin(${array("String", ids)}) AS entry, true AS usable)`;
@@ -40,12 +40,9 @@ export function checkSuppression(
     const entries = asEntries(idType === "email" ? [id, given] : [id]);
     const { digests } = await digestEntries(bench, entries, { ...question, idType });
     const hits = await search(bench, currentIds(run, idType), digests);
-    const matched = selectMatched(run, list, digests, hits);
-
-    const shares = await warehouse.rowsOfEveryShard<{ users: number; suppressed: number }>(
-      sql`SELECT count() AS users, countIf(${isMember(suppressed, warehouse.buckets)}) AS suppressed FROM (${matched})`,
-      run.options,
-    );
+    const matched = await findMatched(run, list, digests, hits);
+    const [users = 0, barred = 0] = await run.count(matched, run.sets.and([matched, suppressed]));
+    const isTheirs = isMember(await withAllParts(run, matched), warehouse.buckets);
     const additionsOf = (pairs: Sql): Promise<{ added: number }[]> =>
       warehouse.rowsOfEveryShard(
         sql`SELECT DISTINCT added FROM (${selectListed(list)})
@@ -53,15 +50,15 @@ export function checkSuppression(
         run.options,
       );
     const own = await additionsOf(sql`(${digests})`);
-    const ofUsers = await additionsOf(sql`(${selectSuppressed(list)}) WHERE code IN (${matched})`);
+    const ofUsers = await additionsOf(sql`(${selectSuppressed(list)}) WHERE ${isTheirs}`);
     const changes = await db.suppressionChange.findMany({
       where: { id: { in: [...own, ...ofUsers].map(({ added }) => added) } },
       orderBy: { id: "desc" },
     });
     return {
       listed: own.length > 0,
-      users: sumBy(shares, (share) => share.users),
-      suppressed: sumBy(shares, (share) => share.suppressed),
+      users,
+      suppressed: barred,
       changes: changes.map(describeChange),
     };
   });

@@ -27,6 +27,7 @@ const AGREES = is("consent", true);
 test("a link and its add and remove files follow a merge, an opt-out and the undo", async () => {
   await group("a", idsOf("a", 4));
   const [fixed, feed] = [await linkTo("a", { idType: "email" }), await feedOf("a")];
+  const ofIds = await linkTo("a");
   await pull(feed.url);
   async function runAgain() {
     await finish(api.deliveries.run.mutate({ id: "a" }));
@@ -38,6 +39,8 @@ test("a link and its add and remove files follow a merge, an opt-out and the und
   await suppress(["a3"]);
   const merged = await merge("a1>a0", "a3>a2");
   expect(await pull(fixed.url)).toEqual(["a0", "a1"].map(emailOf));
+  expect(await pull(ofIds.url)).toEqual(["a0", "a1"]);
+  expect(await api.privacy.check.query({ id: "a3" })).toMatchObject({ users: 1, suppressed: 1 });
   expect(await runAgain()).toEqual({ add: [], remove: ["a1", "a2", "a3"] });
 
   await suppress([emailOf("a1")], { idType: "email" });
@@ -142,6 +145,7 @@ test("a holdout wins, nobody gets a second arm, and lift counts those in two arm
   );
   await group("t", ["late"]);
   await merge(`${held[0]}>${a[0]}`, `${a[1]}>${b[0]}`, `${a[2]}>${a[3]}`, `${held[1]}>late`);
+  expect(await pull(links[0].url)).toEqual(a.slice(1));
   await finish(api.deliveries.run.mutate({ id: "Trial" }));
   expect(await pull(links[0].url)).toEqual([b[0], ...a.slice(3)].sort());
   expect(await pull(links[1].url)).toEqual(b.slice(1));

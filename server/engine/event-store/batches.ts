@@ -108,8 +108,8 @@ export async function withBatch<Result>(
   const stopRenewing = lease.keep(db, (leaseUntil) =>
     db.eventBatch.updateMany({ where: own, data: { leaseUntil } }),
   );
-  const abandon = (): Promise<unknown> =>
-    db.eventBatch.updateMany({ where: own, data: { abandoned: true } }).catch(warn);
+  const abandon = (leaseUntil?: Date): Promise<unknown> =>
+    db.eventBatch.updateMany({ where: own, data: { abandoned: true, leaseUntil } }).catch(warn);
   let isCommitted = false;
   try {
     await awaitEarlierBatches(db, number, waitsFor, signal);
@@ -122,7 +122,8 @@ export async function withBatch<Result>(
       },
     });
     if (kind === "hold") await db.eventBatch.deleteMany({ where: { number } }).catch(warn);
-    else if (!isCommitted) await abandon();
+    // Work that has ended well is writing nothing more, so its rows can be deleted at once.
+    else if (!isCommitted) await abandon(new Date(0));
     return result;
   } catch (error) {
     await abandon();

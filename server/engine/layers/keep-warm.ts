@@ -47,7 +47,7 @@ function partsOfCatalog({ tags, workspace: { everyone, codeEnd } }: Catalog): Pa
   const touched = new Map(
     kept.flatMap(({ layers }) => layers.map(({ allocation, touched }) => [allocation, touched])),
   );
-  for (const set of [everyone, everyone.erased])
+  for (const set of [everyone, everyone.erased, everyone.merged?.absorbed])
     if (set?.users) touched.set(set.allocation, set.users);
   const ofTags = kept.map((tag) => recallParts(tag, codeEnd));
   return [

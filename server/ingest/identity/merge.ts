@@ -24,7 +24,7 @@ import { keepRejectedRows } from "../imports/rejections";
 import type { MergePlan } from "./plan";
 import { openPairs, planPairs } from "./plan-pairs";
 import { planRule, requireTypes } from "./plan-rule";
-import { findDisagreements, foreseeAudiences } from "./preview";
+import { findDisagreements, foreseeAudiences, hasRulesOnEvents } from "./preview";
 import { type Committed, publishRegrouping } from "./publish";
 import { refreshBehaviours } from "./refresh";
 import { type Written, withWritten } from "./regroup";
@@ -133,6 +133,7 @@ async function tryToMerge(
 
   const regrouping = {
     plannedOn: catalog,
+    skipsEvents: order.dryRun && !hasRulesOnEvents(catalog),
     name: order.fileName ?? titleOf(order),
     quality: order.override ? ("override" as const) : undefined,
     links: (published: Sql, batch: number) => sql`SELECT * FROM ${published}

@@ -3,6 +3,7 @@ import { measureAudiences } from "#engine/counts/count";
 import { foresee } from "#engine/layers/outcome";
 import { Catalog, type Layer } from "#kernel/catalog/catalog";
 import { mergedSetsOf } from "#kernel/catalog/grouping";
+import { rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import { sql } from "#platform/warehouse/sql";
 import type { MergeReport } from "#shared/identity";
 import { isFieldOf } from "../publishing/parts/own-table";
@@ -61,6 +62,12 @@ async function asIfPublished(written: Written): Promise<Catalog> {
     audiences,
     { deletedRestricted: secrets.deletedRestricted },
   );
+}
+
+export function hasRulesOnEvents({ tags, audiences }: Catalog): boolean {
+  return [...tags, ...audiences]
+    .flatMap(rulesOf)
+    .some((rule) => usesOfRule(rule).eventKeys.length > 0);
 }
 
 export async function foreseeAudiences(written: Written): Promise<MergeReport["audiences"]> {

@@ -1,5 +1,6 @@
 // Publishes a regrouping as one load.
 import { type Batch, hideBatch, holdingTracking, withBatch } from "#engine/event-store/batches";
+import { compactJob } from "#engine/layers/compaction/job";
 import { foresee } from "#engine/layers/outcome";
 import { type Run, withRunOn } from "#engine/layers/run";
 import { systemActor } from "#kernel/actor/actor";
@@ -9,6 +10,7 @@ import { finishByChangingCatalog } from "#kernel/catalog/change";
 import { type Grouping, groupingSchema } from "#kernel/catalog/grouping";
 import { loadCatalog, readRevision } from "#kernel/catalog/load";
 import { type WriteContext, withoutProgress } from "#kernel/jobs/context";
+import { enqueueJob } from "#kernel/jobs/enqueue";
 import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import { readList } from "#library/suppression/list";
 import { screenUsers } from "#library/suppression/screen";
@@ -26,6 +28,8 @@ import {
   type Written,
   withWritten,
 } from "./regroup";
+
+const LARGE_SHARE = 0.01;
 
 export interface Committed {
   readonly warnings: readonly Notice[];
@@ -85,6 +89,23 @@ async function keepGrouping(
   await transaction.workspace.updateMany({ data: { grouping: groupingSchema.encode(grouping) } });
 }
 
+/** A count through two layers costs more than through one, which a large merge must not leave behind for good. */
+async function flattenIfLarge(
+  transaction: Transaction,
+  { bench, newLayer }: Written,
+): Promise<void> {
+  const { everyone } = bench.catalog.workspace;
+  const fewest = Math.max(everyone.users, bench.stores.warehouse.buckets.size) * LARGE_SHARE;
+  if (newLayer.users < fewest || newLayer.tags.length === 0) return;
+  await enqueueJob(
+    transaction,
+    systemActor,
+    compactJob,
+    { fewestLayers: 2, flattens: true },
+    "Tag updates",
+  );
+}
+
 /** A new layer of identifiers must be searched for opt-outs under the grouping that it was loaded in. */
 async function screen(run: Run): Promise<void> {
   await screenUsers(run, await readList(run.stores.db));
@@ -118,6 +139,7 @@ function tryToPublish<Result>(
         commit(transaction, trusted, prepared, async (_, { before, warnings }) => {
           if (stampOf(before) !== stampOf(catalog)) throw new Overtaken(STEP);
           await keepGrouping(transaction, written, last);
+          await flattenIfLarge(transaction, written);
           await spareRollback(transaction, written.regrouping, catalog);
           const batches = { batch: written.batch.number, lastBatch: last.number };
           return conclude(transaction, { warnings, before, batches });

@@ -25,6 +25,8 @@ export interface Regrouping {
   readonly links?: (published: Sql, batch: number) => Sql;
   /** If it separates users: the last batch of the earliest merge that it undoes. */
   readonly since?: number;
+  /** For a dry run that counts nothing on events. */
+  readonly skipsEvents?: boolean;
   /** What a held load is called. */
   readonly name: string;
   readonly quality?: Publication["quality"];
@@ -56,7 +58,7 @@ export function publicationOf({ regrouping, grouping }: Written, layers: Layers)
 /** Loads may come between a plan and its commit, but nothing that takes users away or combines them otherwise. */
 function requireSameUsers(then: Catalog, now: Catalog): void {
   const stampOf = (catalog: Catalog): string =>
-    JSON.stringify([catalog.workspace.everyoneStamp.split(",").slice(1), stampPolicies(catalog)]);
+    JSON.stringify([catalog.workspace.removalsStamp, stampPolicies(catalog)]);
   if (stampOf(then) !== stampOf(now)) throw new Overtaken();
 }
 
@@ -76,11 +78,8 @@ async function write(run: Run, batch: Batch, regrouping: Regrouping): Promise<Wr
   const regrouped = await writeValues(bench, fields, grouping, occasion);
   run.progress(0.75, notice("merge.movingEvents"));
   const mirror = await chooseMirror(run, since !== undefined);
-  await writeMirrors(bench, grouping, {
-    ...occasion,
-    mirror,
-    isDue: isCommitted(catalog.workspace.events),
-  });
+  const isDue = isCommitted(catalog.workspace.events);
+  if (!regrouping.skipsEvents) await writeMirrors(bench, grouping, { ...occasion, mirror, isDue });
   return { ...regrouped, regrouping, bench, batch, fields, grouping, mirror };
 }
 

@@ -131,6 +131,8 @@ export interface CatalogWorkspace {
    * grows between erasures, rollbacks and merges, so its size and the numbers of those tell one state from another.
    */
   readonly everyoneStamp: string;
+  /** Changes with each erasure, rollback, merge and undo, and with no load. */
+  readonly removalsStamp: string;
   readonly erasures: number;
   /** Unset until the first merge. */
   readonly grouping: Grouping | undefined;

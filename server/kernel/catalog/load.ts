@@ -38,6 +38,7 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
     rule ? [[preset, rule as unknown as RuleContent] as const] : [],
   );
   const grouping = groupingSchema.nullable().parse(row.grouping) ?? undefined;
+  const removalsStamp = [row.erasures, row.rollbacks, grouping?.revision ?? []].flat().join();
   const numbering = createHmac("sha256", row.erasureKey).update("user numbers").digest();
   return {
     revision: row.revision,
@@ -54,12 +55,8 @@ async function loadWorkspace(db: Transaction): Promise<CatalogWorkspace> {
       hasShrunk: row.rollbacks > 0 || grouping !== undefined,
       merged: mergedSetsOf(grouping),
     },
-    everyoneStamp: [
-      row.everyoneCount,
-      row.erasures,
-      row.rollbacks,
-      ...(grouping ? [grouping.revision] : []),
-    ].join(),
+    everyoneStamp: `${row.everyoneCount},${removalsStamp}`,
+    removalsStamp,
     grouping,
     erasures: row.erasures,
     retentionDays: row.retentionDays,

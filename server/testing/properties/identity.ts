@@ -238,7 +238,7 @@ export function testIdentity(instances: () => { writer: Stores; reader: Stores }
     },
     async tidy() {
       const catalog = await writer.catalog.read();
-      for (const merge of planMerges(catalog))
+      for (const merge of planMerges(catalog, 2))
         await mergeLayers(unattended(writer), catalog, merge);
       await collect(writer, new Date(Date.now() + 9 * 86_400_000));
     },

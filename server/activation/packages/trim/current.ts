@@ -2,8 +2,9 @@
 // for, as of that moment, so no run of opt-outs can keep it from being served.
 
 import { type Run, withRun } from "#engine/layers/run";
+import type { SetNode } from "#engine/rules/sets";
 import { keepAllocation } from "#kernel/allocations/draft";
-import { storedSetOf } from "#kernel/catalog/catalog";
+import { type StoredSet, storedSetOf } from "#kernel/catalog/catalog";
 import { unattended } from "#kernel/jobs/context";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
@@ -11,6 +12,7 @@ import { removeLooseFiles } from "#kernel/uploads/loose";
 import type { Package as PackageRow, Trim } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
+import { assignedTo, holdoutsToKeep } from "../../snapshots/holdouts";
 import { contentsOf, WITH_SOURCES } from "../contents";
 import { discardTrims } from "../discard";
 import { storedFilesSchema } from "../files/store";
@@ -40,6 +42,18 @@ export function honours(writtenUnder: string | null, { state }: OptOuts): boolea
   return state === null || state === writtenUnder;
 }
 
+/** A merge may have put members of the snapshot into a holdout since the files were written. */
+async function findMergedIntoHoldouts(
+  run: Run,
+  snapshot: StoredSet,
+  { heldOut, behind }: Contents,
+): Promise<SetNode> {
+  const { sets } = run;
+  if (sets.grouped === sets.nobody) return sets.nobody;
+  const others = await Promise.all(holdoutsToKeep(behind).map((id) => assignedTo(run, id)));
+  return sets.and([await run.kept(snapshot), sets.grouped, sets.or([heldOut.users, ...others])]);
+}
+
 /** The package as it is now, and the opt-outs that bear on it. */
 export async function inspectPackage(
   run: Run,
@@ -57,7 +71,7 @@ export async function inspectPackage(
     run,
     contents.format,
     contents.members,
-    sets.rolledBack(snapshot),
+    sets.or([sets.rolledBack(snapshot), await findMergedIntoHoldouts(run, snapshot, contents)]),
   );
   return { row, contents, optOuts };
 }

@@ -3,8 +3,10 @@
 
 import type { Run } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
+import { withAllParts } from "#engine/searches/kept";
 import { DURABLE, linesTable } from "#platform/warehouse/schema";
 import { type Sql, sql } from "#platform/warehouse/sql";
+import { USER_ID_TYPE } from "#shared/identifiers";
 import type { Figures } from "#shared/packages";
 import { readBack } from "../files/read-back";
 import type { StoredFile } from "../files/store";
@@ -69,7 +71,10 @@ export async function cutFiles(
   const { recipe, users, guard, figures } = await findRecipients(run, contents, optOuts);
   const columns = hasColumns ? recipe.columns : [];
   const scratch = await openWorkbench(run, "scratch");
-  const { withheld } = await storeLines(run, scratch, recipe, users, guard);
+  // The files may have a merged user under any of their IDs. A row with columns is only ever the surviving one's.
+  const hasOldIds = recipe.format.idType === USER_ID_TYPE && columns.length === 0;
+  const named = hasOldIds ? await withAllParts(run, users) : users;
+  const { withheld } = await storeLines(run, scratch, recipe, named, guard);
   const keys = columns.map(({ key }) => key);
   const written = await readBack(scratch, recipe, files, keys);
   const bench = await openWorkbench(run, "lines");

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { requireCountry } from "#engine/identifiers/phones";
 import { type Run, withRun } from "#engine/layers/run";
 import { openWorkbench } from "#engine/layers/workbench";
-import { isMember } from "#engine/rules/membership";
+import type { SetNode } from "#engine/rules/sets";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import { changeCatalog } from "#kernel/catalog/change";
@@ -33,13 +33,14 @@ import { digestEntries, findType } from "./digests";
 const inputSchema = storedIdsSchema.extend(suppressionChoicesSchema.shape);
 type Input = z.infer<typeof inputSchema>;
 
-/** On each shard: the `code` of those who have one of the IDs, or are suppressed for having had one. */
-export function selectMatched(run: Run, list: List, digests: Sql, hits: Sql): Sql {
-  return sql`SELECT DISTINCT code FROM (
-      SELECT code FROM ${hits}
-      UNION ALL
-      SELECT code FROM (${selectSuppressed(list)}) WHERE (type, digest) IN (SELECT type, digest FROM (${digests}))
-    ) WHERE ${isMember(run.sets.everyone, run.stores.warehouse.buckets)}`;
+/** The users who have one of the IDs, or are suppressed for having had one. */
+export async function findMatched(run: Run, list: List, digests: Sql, hits: Sql): Promise<SetNode> {
+  const codes = sql`(
+    SELECT code FROM ${hits}
+    UNION ALL
+    SELECT code FROM (${selectSuppressed(list)}) WHERE (type, digest) IN (SELECT type, digest FROM (${digests})))`;
+  const found = await run.storeCodes(await run.draft("scratch"), codes);
+  return run.sets.and([await run.kept(found), run.sets.everyone]);
 }
 
 async function commitChange(
@@ -61,8 +62,7 @@ async function commitChange(
   // Screening comes first. Otherwise an identifier that was replaced before this change would be taken for one replaced after it.
   await screenUsers(run, list);
   const hits = await search(bench, currentIds(run, idType), digests);
-  const matching = selectMatched(run, list, digests, hits);
-  const matched = await warehouse.countOnEveryShard(sql`(${matching})`, options);
+  const [matched = 0] = await run.count(await findMatched(run, list, digests, hits));
 
   const note = toStorableText(input.note);
   const { id } = await db.suppressionChange.create({

@@ -20,7 +20,7 @@ import { countedParts } from "../keep-warm";
 import { type Run, withRunOn } from "../run";
 import { type Extent, measureLayers } from "../totals";
 import { Workbench } from "../workbench";
-import { type Merge, mergedLayers, planMerges } from "./plan";
+import { type Merge, mergedLayers, planFlattening, planMerges } from "./plan";
 import { type MergedLayer, writeMerged } from "./write";
 
 /** Layers may have been added on top meanwhile, but none of the merged ones may have gone. */
@@ -176,10 +176,10 @@ export const compactJob = defineJob({
   kind: "compact",
   lane: "bulk",
   scope: "imports:write",
-  input: z.object({ fewestLayers: z.int().min(2) }),
-  async run(context, { fewestLayers }): Promise<{ layersRemoved: number }> {
+  input: z.object({ fewestLayers: z.int().min(2), flattens: z.boolean().optional() }),
+  async run(context, { fewestLayers, flattens }): Promise<{ layersRemoved: number }> {
     const catalog = await loadCatalog(context.stores.db, await context.stores.catalog.read());
-    const merges = planMerges(catalog, fewestLayers);
+    const merges = flattens ? planFlattening(catalog) : planMerges(catalog, fewestLayers);
     let layersRemoved = 0;
     for (const [index, merge] of merges.entries()) {
       const progress: JobContext["progress"] = (fraction, step) =>

@@ -1,5 +1,6 @@
 // Decides which layers are merged. Pure.
 import type { Catalog, CatalogIdentifierType, CatalogTag, Layer } from "#kernel/catalog/catalog";
+import { isWorkedOut } from "#shared/tags";
 import { openLayers } from "../small/folding";
 
 /** Adjacent layers of some tags and identifier types. They come from the same allocations, and become one. */
@@ -38,7 +39,7 @@ function layersToMerge(layers: readonly Layer[]): readonly Layer[] {
 }
 
 function groupMerges(
-  catalog: Catalog,
+  catalog: Pick<Catalog, "tags" | "identifierTypes">,
   choose: (layers: readonly Layer[]) => readonly Layer[],
 ): Merge[] {
   const merges = new Map<string, Merge>();
@@ -63,6 +64,15 @@ export function planMerges(catalog: Catalog, fewestLayers: number): Merge[] {
       closed.length >= fewestLayers ||
       chosen.filter(({ small }) => small).length >= SMALL_LAYERS_DUE;
     return isDue && chosen.length > 1 ? chosen : [];
+  });
+}
+
+/** Makes one of the closed layers of each loaded tag, however unequal they are. */
+export function planFlattening({ tags }: Catalog): Merge[] {
+  const loaded = tags.filter(({ source }) => !isWorkedOut(source));
+  return groupMerges({ tags: loaded, identifierTypes: [] }, (layers) => {
+    const closed = closedLayers(layers);
+    return closed.length > 1 ? closed : [];
   });
 }
 

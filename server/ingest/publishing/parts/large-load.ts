@@ -11,7 +11,7 @@ import {
   isListedIn,
   shareCodes,
 } from "#engine/layers/held";
-import type { NewLayer, Publication } from "#engine/layers/outcome";
+import type { Publication } from "#engine/layers/outcome";
 import type { Run } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { CELL } from "#engine/persons/own-values";
@@ -166,53 +166,63 @@ async function combineLoaded(
   return { ...publication, amendment: onTop, parts: { batch, tagIds } };
 }
 
-/** Copies the load's events of absorbed parts to their persons. */
-async function mirrorLoaded(run: Run, { eventBatch = 0 }: NewLayer, batch: number): Promise<void> {
-  const { warehouse } = run.stores;
-  const { grouping } = run.catalog.workspace;
-  if (!grouping) return;
-  const rows = sql`batch = ${eventBatch} AND ${isMember(run.sets.absorbed, warehouse.buckets)}`;
-  const parts = partsTable(grouping.absorbed.allocation);
-  await mirrorEvents(warehouse, { rows, parts, batch, mirror: grouping.mirror }, run.options);
+type Publish<Result> = (publication: Publication) => Promise<Result>;
+
+async function countIn(run: Run, set: SetNode): Promise<number> {
+  return set === run.sets.nobody ? 0 : ((await run.count(set))[0] ?? 0);
+}
+
+/** Copies the load's events of absorbed parts to their persons. Any fields that it has are of new users. */
+async function withMirrors<Result>(
+  run: Run,
+  publication: Publication,
+  eventBatch: number,
+  publish: Publish<Result>,
+): Promise<Result> {
+  const { sets, stores, catalog, signal, options } = run;
+  const { warehouse } = stores;
+  const { grouping } = catalog.workspace;
+  if (!grouping || sets.absorbed === sets.nobody) return publish(publication);
+  const rows = sql`batch = ${eventBatch} AND ${isMember(sets.absorbed, warehouse.buckets)}`;
+  if ((await warehouse.countOnEveryShard(sql`events WHERE ${rows}`, options)) === 0)
+    return publish(publication);
+  const { absorbed, mirror } = grouping;
+  return withBatch(stores, "import", signal, async (batch) => {
+    const parts = partsTable(absorbed.allocation);
+    await mirrorEvents(warehouse, { rows, parts, batch: batch.number, mirror }, options);
+    return publish({ ...publication, parts: { batch, tagIds: new Map() } });
+  });
+}
+
+/** For values that were worked out before a merge. The next refresh will see the persons. */
+async function withoutAbsorbed(run: Run, publication: Publication): Promise<Publication> {
+  const { sets, stores } = run;
+  const absorbed = sets.and([sets.stored(publication.newLayer), sets.absorbed]);
+  if ((await countIn(run, absorbed)) === 0) return publication;
+  const users = membersAtHome(stores.warehouse, absorbed, EVERY_CODE);
+  const amendment = await writeOnTop(await openWorkbench(run, "segment"), publication, users);
+  return { ...publication, amendment };
 }
 
 /** Hands `publish` the publication as merged users need it on top of the run's catalog. */
 export async function withParts<Result>(
   run: Run,
   publication: Publication,
-  publish: (publication: Publication) => Promise<Result>,
+  publish: Publish<Result>,
 ): Promise<Result> {
   const { sets, stores, catalog, signal } = run;
   const { newLayer, amendment, replace, source } = publication;
-  // A layer that gives identifiers to the new users of some events does not list the events' other users.
-  const listsOnlyNew = newLayer.eventBatch !== undefined && newLayer.identifiers.length > 0;
-  const hasFields = !listsOnlyNew && newLayer.tags.length + newLayer.identifiers.length > 0;
-  const isOwn = hasFields && !isWorkedOut(source);
-  const touched = concernsAllPersons(catalog, (amendment ?? newLayer).tags, replace && isOwn)
-    ? sets.except(sets.grouped, sets.erased)
-    : sets.and([
-        listsOnlyNew ? sets.absorbed : usersOf(run, { ...publication, replace: false }),
-        isOwn ? sets.grouped : sets.absorbed,
-      ]);
-  const [count = 0] = touched === sets.nobody ? [] : await run.count(touched);
-  const isTimed = newLayer.tags.some((tag) => takesNewest(catalog, tag));
-  if (count === 0 && !isTimed) return publish(publication);
+  const { tags, identifiers, eventBatch } = newLayer;
+  if (eventBatch !== undefined) return withMirrors(run, publication, eventBatch, publish);
+  if (tags.length + identifiers.length === 0) return publish(publication);
+  if (isWorkedOut(source)) return publish(await withoutAbsorbed(run, publication));
 
-  if (hasFields && !isOwn) {
-    // It was worked out before a merge, and the next refresh will see the persons.
-    const absorbed = membersAtHome(stores.warehouse, touched, EVERY_CODE);
-    const onTop = await writeOnTop(await openWorkbench(run, "segment"), publication, absorbed);
-    return publish({ ...publication, amendment: onTop });
-  }
-  if (!hasFields && newLayer.eventBatch === undefined) return publish(publication);
-  return withBatch(stores, "import", signal, async (batch) => {
-    if (hasFields) {
-      const bench = await openWorkbench(run, "segment");
-      return publish(
-        await combineLoaded(bench, publication, count > 0 ? touched : undefined, batch),
-      );
-    }
-    await mirrorLoaded(run, newLayer, batch.number);
-    return publish({ ...publication, parts: { batch, tagIds: new Map() } });
-  });
+  const parts = concernsAllPersons(catalog, (amendment ?? newLayer).tags, replace)
+    ? sets.except(sets.grouped, sets.erased)
+    : sets.and([usersOf(run, publication), sets.grouped]);
+  const touched = (await countIn(run, parts)) > 0 ? parts : undefined;
+  if (!touched && !tags.some((tag) => takesNewest(catalog, tag))) return publish(publication);
+  return withBatch(stores, "import", signal, async (batch) =>
+    publish(await combineLoaded(await openWorkbench(run, "segment"), publication, touched, batch)),
+  );
 }
