@@ -1,6 +1,7 @@
 // Merges by e-mail address where one user in fifty repeats another's, on top of all the tags and events.
 import { join } from "node:path";
 import type { MergeResult, UndoResult } from "../../server/shared/identity";
+import type { JobList } from "../../server/shared/jobs";
 import { writeOnce } from "../data-set";
 import { dayOfEvents, EVENT_DAYS, userIdOf } from "../event-data";
 import { equals, noTimings, rounds, type Setting, type Timings, timed } from "../measure";
@@ -39,8 +40,11 @@ async function amidTracking<Result>(
 }
 
 async function timeCounts({ corral }: Setting): Promise<Record<"tags" | "events", Timings>> {
-  await untilIdle(corral.process.pid);
+  // A large merge is followed by a compaction.
+  for (const { id: jobId, state } of (await corral.api.get<JobList>("/jobs")).jobs)
+    if (state === "queued" || state === "running") await corral.resultOf({ jobId });
   await corral.untilWarm();
+  await untilIdle(corral.process.pid);
   const dealer = new RuleDealer("merges");
   const period = { from: dayOfEvents(EVENT_DAYS - 30), to: dayOfEvents(EVENT_DAYS) };
   const timeEach = (rule: () => Parameters<typeof corral.estimate>[0]): Promise<Timings> =>
@@ -79,9 +83,6 @@ export async function merges(
     timed(times, async () => corral.resultOf<Result>(await corral.api.post(path, body)));
   const audience = await corral.saveAudience(new RuleDealer("merges").tenth().node);
   const duplicates = Math.floor(users / ONE_IN);
-  equals(duplicates)(
-    (await run<MergeResult>(preview, "/merges", { by: ["email"], dryRun: true })).merged,
-  );
   const { id, merged } = await amidTracking(setting, wait.corral, () =>
     run<MergeResult>(merge, "/merges", { by: ["email"] }),
   );
@@ -91,6 +92,9 @@ export async function merges(
 
   equals(duplicates)((await run<UndoResult>(undo, `/merges/${id}/undo`)).restored);
   await expectBuyers("person");
+  equals(duplicates)(
+    (await run<MergeResult>(preview, "/merges", { by: ["email"], dryRun: true })).merged,
+  );
   await corral.delete(`/audiences/${audience}`);
   return {
     "merge-preview": preview,
