@@ -243,3 +243,61 @@ test("a quality rule holds a merge like any load, until it is overridden", async
   await finish(api.quality.override.mutate({ id }));
   expect(await count({ type: "has", tag: "badge" })).toBe(2);
 });
+
+describe("junk that only two users share", () => {
+  const JUNK_ADDRESSES =
+    `none@example.com noemail@noemail.com na@na.com test@gmail.com abc@abc.com x@x.com
+    123456@qq.com nan@gmail.com`.split(/\s+/);
+  const RARER_JUNK =
+    `test1@shop.example noemail123@shop.example john.smith@no-email.com keine@laden.example
+    xxxxx@shop.example n.a@gmail.com blank@blank.example`.split(/\s+/);
+  const REAL_ADDRESSES =
+    `nan@wu-design.example email@jo-smith.example n.a@firm.example a.non@firm.example
+    noone@law.example na1990@163.com testa@gmail.com 839201746@qq.com jo@jo.example`.split(/\s+/);
+  const CASES = [
+    ["email", [...JUNK_ADDRESSES, ...RARER_JUNK], REAL_ADDRESSES],
+    ["email:md5", JUNK_ADDRESSES, REAL_ADDRESSES],
+    ["email:sha256", JUNK_ADDRESSES, REAL_ADDRESSES],
+    ["phone:sha256", ["+19999999999", "8613800138000", "+8613888888888"], ["+4915152340017"]],
+    [
+      "gaid:md5",
+      ["ffffffff-ffff-ffff-ffff-ffffffffffff"],
+      ["38400000-8cf0-11bd-b23e-10b96e40000d"],
+    ],
+  ] as const;
+
+  test.each(CASES)("is told from real values of %s", async (type, junk, real) => {
+    const [plain, algorithm] = type.split(":");
+    const write = (value: string) => (algorithm ? hash(algorithm, value) : value);
+    const rows = [...junk, ...real].flatMap((value, n) =>
+      ["a", "b"].map((twin) => [`${twin}-${type}-${n}`, write(value)]),
+    );
+    const give = (cells: string[][]) =>
+      load([`id,${plain}`, ...cells.map((row) => row.join())], withTypes(type));
+    await give(rows);
+    const { heldValues } = await mergeBy([plain], true);
+    // The raw values would give away the digests of the next case.
+    await give(rows.map(([id]) => [id, ""]));
+
+    const held = new Set(heldValues.map(({ value }) => value));
+    expect([...junk, ...real].filter((value) => held.has(write(value)))).toEqual(junk);
+  });
+});
+
+test("an exception that could keep nobody apart is refused", async () => {
+  const block = (type: string, value: string) => api.identity.block.mutate({ type, value });
+  await load(["id,phone", "desk1,0171 5550199", "desk2,+49 171 5550199"], {
+    ...withTypes("phone"),
+    country: "DE",
+  });
+  await expect(block("phone", "0171 5550199")).rejects.toThrow("country code");
+  await expect(block("email", "  ")).rejects.toThrow("Give the value");
+  await expect(api.identity.markDifferent.mutate({ ids: ["desk1", "desk1"] })).rejects.toThrow(
+    "one ID twice",
+  );
+
+  await block("phone", "0049 171 555-0199");
+  expect((await mergeBy(["phone"], true)).heldValues).toContainEqual(
+    expect.objectContaining({ value: "+491715550199", reason: "blocked" }),
+  );
+});

@@ -71,11 +71,15 @@ export async function blockValue(
   const catalog = await stores.catalog.read();
   const [type] = requireTypes(catalog, [key]) as [CatalogIdentifierType];
   const text = value.trim().toWellFormed();
-  const spellings = canonicalSpellings(catalog, type, text).flatMap((own) =>
-    spellingsOfText(type, own),
-  );
+  if (text === "") throw new CorralError("merge.blankValue");
+  const isDigest = /^([0-9a-f]{32}){1,2}$/i.test(text);
+  const canonical = canonicalSpellings(catalog, type, text);
+  // Users are joined by a number's international form, which any other text would never equal.
+  if (type.form === "phone" && !isDigest && !canonical.some((own) => /^\+\d+$/.test(own)))
+    throw new CorralError("merge.unreadablePhone");
+  const spellings = canonical.flatMap((own) => spellingsOfText(type, own));
   const digests = [
-    ...(/^([0-9a-f]{32}){1,2}$/i.test(text) ? [text.toLowerCase()] : []),
+    ...(isDigest ? [text.toLowerCase()] : []),
     ...spellings.flatMap((spelling) => hashSchema.options.map((name) => hash(name, spelling))),
   ];
   const data = {
@@ -111,6 +115,7 @@ export async function markDifferent(
   const catalog = await stores.catalog.read();
   const codes = await Promise.all(ids.map((id) => requirePart(warehouse, catalog, id, {})));
   const pair = { low: Math.min(...codes), high: Math.max(...codes) };
+  if (pair.low === pair.high) throw new CorralError("merge.sameId");
   const persons = await readPersons(warehouse, catalog.workspace);
   if (persons.personOf(pair.low) === persons.personOf(pair.high))
     throw new CorralError("merge.alreadySame");

@@ -44,6 +44,21 @@ export const identityNotices = {
     en: "It has been removed already.",
     zh: "该项已被移除。",
   },
+  "merge.sameId": {
+    status: 400,
+    en: "That is one ID twice. Give two users.",
+    zh: "两次填写的是同一个 ID，请填写两个不同的用户。",
+  },
+  "merge.blankValue": {
+    status: 400,
+    en: "Give the value to block. A blank never joins anybody.",
+    zh: "请填写要屏蔽的值。空值不会合并任何用户。",
+  },
+  "merge.unreadablePhone": {
+    status: 400,
+    en: "That cannot be read as a phone number, so it would block nothing. Write it with “+” and its country code.",
+    zh: "无法识别为电话号码，屏蔽不会生效。请加上“+”和国家/地区代码。",
+  },
   "merge.tooManyExceptions": {
     status: 409,
     en: "There may be up to {limit, number} of these. Remove some first.",
