@@ -244,3 +244,72 @@ test("the rule is previewed before it is turned on or loosened, and then follows
   await expect(rule).toContainText("Off");
   await expect(rule).toContainText("999");
 });
+
+test("a user's page follows a merge that goes on in the background", async ({ page, corral }) => {
+  const dialog = page.getByRole("dialog");
+  const rows = [["id,plan"], ["desk-1", "free"], ["desk-2", "paid"]];
+  await corral.cli("import", "users", await write("desk.csv", rows), "--id", "id");
+  await page.goto("/users?id=desk-1");
+  await press(page, "Merge with…");
+  await dialog.getByRole("textbox", { name: "The other user" }).fill("desk-2");
+  await press(dialog, "Preview");
+  await expect(dialog).toContainText("2 users would become 1.");
+
+  // The page hears nothing of the job until the dialog is closed, however soon the job ends.
+  const closed = Promise.withResolvers<void>();
+  await page.route(/jobs\.get/, (route) => closed.promise.then(() => route.continue()));
+  await press(dialog, "Merge 2 users into 1");
+  await press(dialog, "Go on in the background");
+  closed.resolve();
+  await expect(region(page, "Made of 2 IDs")).toContainText("desk-2");
+});
+
+test("a tag's form chooses the newest value for merged users", async ({ page, corral }) => {
+  await page.goto("/tags?tag=plan");
+  await press(page, "Edit");
+  await page.getByText("The newest", { exact: true }).click();
+  await press(page, "Save");
+  await expect(page.getByText("The newest", { exact: true })).toHaveCount(0);
+  await expect
+    .poll(async () => (await corral.cli("tags", "plan")).values[0])
+    .toMatchObject({ value: "paid", count: 1 });
+});
+
+test("an operator reads who is who, and only an admin removes the exceptions", async ({
+  page,
+  browser,
+  corral,
+}) => {
+  const invited = await page.request.post("/api/v1/invitations", {
+    data: { email: "operator@example.org", role: "operator" },
+    headers: { origin: corral.url },
+  });
+  const storageState = { cookies: [], origins: [] };
+  const operator = await browser.newPage({ baseURL: corral.url, storageState });
+  await operator.goto((await invited.json()).url);
+  await operator.getByLabel("Your name").fill("Operator");
+  await operator.getByLabel(/^Password/).fill("a long test password");
+  await press(operator, "Create my account");
+  await operator.waitForURL("/");
+  await operator.goto("/identity");
+  await expect(region(operator, "History")).toContainText("pairs.csv");
+  await expect(region(operator, "Duplicates that remain")).toContainText(JUNK);
+  const changes = operator.getByRole("button", {
+    name: /merge|undo|split|block|mark|different|turn|change|look again/i,
+  });
+  await expect(changes).toHaveCount(0);
+  await operator.goto("/users?id=desk-2");
+  await expect(region(operator, "Made of 2 IDs")).toBeVisible();
+  await expect(changes).toHaveCount(0);
+  await operator.close();
+
+  await page.goto("/identity");
+  for (const [card, button, none] of [
+    ["Blocked values", "Unblock", "No value is blocked."],
+    ["Different people", "Remove the mark", "No users are marked."],
+  ]) {
+    await press(region(page, card), button);
+    await press(page.getByRole("dialog"), button);
+    await expect(region(page, card)).toContainText(none);
+  }
+});

@@ -94,7 +94,7 @@ export function PreviewDialog(props: PreviewDialogProps): ReactNode {
       return null;
     },
   });
-  const leave = useClose(!!confirming.data, props.onClose);
+  const leave = useClose(confirming, props.onClose);
   const jobId = trial.data?.jobId;
   const isRunning = jobId !== undefined && jobId !== ended?.id;
   const isPreviewed = jobId !== undefined && !isRunning && ended?.state === "succeeded";

@@ -20,7 +20,7 @@ interface SeparateDialogProps {
 export function SeparateDialog(props: SeparateDialogProps): ReactNode {
   const t = useTranslations("ui");
   const start = useMutation({ mutationFn: props.start });
-  const close = useClose(!start.isIdle, props.onClose);
+  const close = useClose(start, props.onClose);
   return (
     <Dialog size={560} title={start.data ? props.confirmLabel : props.title} onClose={close}>
       {start.data ? (

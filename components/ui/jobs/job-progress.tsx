@@ -1,5 +1,10 @@
 import { Group, Progress, Stack, Text } from "@mantine/core";
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import {
+  QueryObserver,
+  type UseQueryResult,
+  useQuery,
+  useQueryClient,
+} from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useEffect, useEffectEvent } from "react";
 import { isFinished, type Job } from "@/server/shared/jobs";
@@ -24,6 +29,22 @@ export function useJob(jobId: string): UseQueryResult<Job, unknown> {
       { refetchInterval: ({ state }) => (hasEnded(state.data) ? false : POLL_MS) },
     ),
   );
+}
+
+/** Gives a function that waits for a job's end, and goes on waiting when the component has left the screen. */
+export function useJobEnd(): (jobId: string) => Promise<void> {
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  return (id) =>
+    new Promise((resolve) => {
+      const options = trpc.jobs.get.queryOptions({ id }, { refetchInterval: POLL_MS });
+      const observer = new QueryObserver(queryClient, options);
+      observer.subscribe(({ data, isError }) => {
+        if (!isError && !hasEnded(data)) return;
+        observer.destroy();
+        resolve();
+      });
+    });
 }
 
 interface JobProgressProps {
