@@ -256,11 +256,10 @@ test("a user's page follows a merge that goes on in the background", async ({ pa
   await expect(dialog).toContainText("2 users would become 1.");
 
   // The page hears nothing of the job until the dialog is closed, however soon the job ends.
-  const closed = Promise.withResolvers<void>();
-  await page.route(/jobs\.get/, (route) => closed.promise.then(() => route.continue()));
+  const closed = dialog.waitFor({ state: "detached" });
+  await page.route(/jobs\.get/, (route) => closed.then(() => route.continue()));
   await press(dialog, "Merge 2 users into 1");
   await press(dialog, "Go on in the background");
-  closed.resolve();
   await expect(region(page, "Made of 2 IDs")).toContainText("desk-2");
 });
 
