@@ -306,7 +306,7 @@ test("a file of another system's IDs is offered a match by address, with its rat
   await page.getByRole("link", { name: "Download the rows that were left out" }).click();
   const left = await text(await (await downloading).createReadStream());
   expect(left.trim().split("\n").slice(1)).toEqual([
-    "4,Several users have the identifier in “contact”,c3,home@shop.example,blue",
+    '4,"Several users have the identifier in “contact”, or it is a placeholder or blocked",c3,home@shop.example,blue',
     "5,No user has the identifier in “contact”,c4,who@shop.example,blue",
   ]);
 });

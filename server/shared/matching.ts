@@ -18,7 +18,11 @@ export type Match = z.infer<typeof matchSchema>;
 const matchFiguresSchema = z.object({
   matched: z.int().describe("With `match`: the rows whose identifier one user has"),
   unmatched: z.int().describe("The rows whose identifier nobody has"),
-  ambiguous: z.int().describe("The rows whose identifier several users have"),
+  ambiguous: z
+    .int()
+    .describe(
+      "The rows whose identifier several users have, or one has as a placeholder or a blocked value",
+    ),
   created: z.int().describe("Of the unmatched rows, those that went to new users"),
 });
 export type MatchFigures = z.infer<typeof matchFiguresSchema>;

@@ -1,7 +1,9 @@
 // People with identifiers of every form, files that name them by those, and a plain account of whom each row means.
+
 import { hash } from "node:crypto";
 import { parse } from "csv-parse/sync";
 import { expect } from "vitest";
+import { blockValue } from "#ingest/identity/settings";
 import { systemActor } from "#kernel/actor/actor";
 import type { Stores } from "#kernel/stores";
 import { saveAudience } from "#library/audiences/save";
@@ -127,4 +129,29 @@ export async function expectRandomFilesToMatch(stores: Stores): Promise<void> {
   expect(await addressesOf({ type: "event", event: "came" })).toEqual(visiting.sort());
   // The users who were there keep their addresses.
   expect(await importCsv(stores, file, byEmail())).toMatchObject(figures);
+}
+
+/** Imports rows by values that tell of nobody, which must reach no user and make none. */
+export async function expectJunkToMatchNobody(stores: Stores): Promise<void> {
+  const held = ["none@example.com", "tbd", "desk@hotel.example", "guest@gmail.com"];
+  await setAddresses(stores, {
+    ...Object.fromEntries(held.map((mail, index) => [`junk${index}`, mail])),
+    sound: "nan@her-firm.example",
+  });
+  for (const value of ["desk@hotel.example", "bar@hotel.example"])
+    await blockValue(stores, systemActor, { type: "email", value, note: "" });
+
+  const cells = [
+    ...["None@Example.com", "tbd", "desk@hotel.example"],
+    ...[hash("md5", "guest@gmail.com"), hash("sha256", "desk@hotel.example").toUpperCase()],
+    ...["noemail@shop.example", "bar@hotel.example", hash("sha256", "test@gmail.com")],
+    "nan@her-firm.example",
+  ];
+  const figures = { matched: 1, ambiguous: 5, unmatched: 3, created: 0, newUsers: 0 };
+  const file = csv("mail,stayed", ...cells.map((cell) => [cell, "yes"]));
+  expect(await importCsv(stores, file, byEmail(true))).toMatchObject(figures);
+  expect(await membersOf(stores, { type: "has", tag: "stayed" })).toEqual(["sound"]);
+  const events = csv("mail,time,event", ...cells.map((cell) => [cell, "2024-01-01", "stayed"]));
+  expect(await importEventsCsv(stores, events, byEmail(true))).toMatchObject(figures);
+  expect(await membersOf(stores, { type: "event", event: "stayed" })).toEqual(["sound"]);
 }

@@ -1,14 +1,14 @@
 // Finds the identifiers that several IDs have of their own, and judges whether each may join them.
+
 import { digestOf, toHex } from "#engine/identifiers/digests";
+import { isJunk, testOfBlocking } from "#engine/identifiers/junk";
 import { selectOwnWithPlaceholders } from "#engine/identifiers/own";
 import { spellingsOf } from "#engine/identifiers/spellings";
 import type { Workbench } from "#engine/layers/workbench";
 import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
 import { SPILLING_EARLY } from "#platform/warehouse/schema";
-import { among, join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
-import { hashSchema } from "#shared/identifiers";
+import { join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
-import { isJunk } from "./junk";
 
 const USERS_PER_PASS = 12_000_000;
 
@@ -31,15 +31,6 @@ function selectKeyed(
     FROM (${selectOwnWithPlaceholders(catalog, type, stores.warehouse.buckets)}) WHERE canonical != ''`;
 }
 
-function isBlocked({ hash }: CatalogIdentifierType, digests: readonly string[]): Sql {
-  if (digests.length === 0) return sql`false`;
-  const forms = hashSchema.options.map((own) => toHex(digestOf(own, raw("canonical"))));
-  const tests = (hash ? [raw("key")] : forms).map(
-    (form) => sql`${form} IN ${among("String", digests)}`,
-  );
-  return sql`(${join(tests, " OR ")})`;
-}
-
 /**
  * Returns a table with a row for each shared value: its `number`, `type` and `value`, how many `users` have it, their
  * `codes` in order unless they are too many, and the `reason` for which it joins nobody, if there is one.
@@ -59,8 +50,7 @@ export async function findSharedValues(
   const passes = Math.ceil(catalog.workspace.codeEnd / USERS_PER_PASS);
   for (const [index, type] of types.entries()) {
     const forms = catalog.loadedForms(type);
-    const blocked = await db.blockedValue.findMany({ where: { type: type.key } });
-    const digests = blocked.flatMap((row) => row.digests);
+    const isBlocked = await testOfBlocking(db, type);
     for (let pass = 0; pass < passes && forms.length > 0; pass++) {
       const share = (index + pass / passes) / types.length;
       bench.progress(0.3 * share, notice("merge.searching", { type: type.name }));
@@ -76,7 +66,7 @@ export async function findSharedValues(
 
       const judged = forms.map(
         (form) => sql`SELECT code, key, canonical, ${Number(!form.hash)} AS isRaw,
-            ${isJunk(form)} AS isJunk, ${isBlocked(form, digests)} AS isBlocked
+            ${isJunk(form)} AS isJunk, ${isBlocked(form)} AS isBlocked
           FROM (SELECT * FROM (${selectKeyed(bench, forms, form)}) WHERE xxh3(key) IN (SELECT hash FROM ${repeated}))`,
       );
       await bench.run(sql`

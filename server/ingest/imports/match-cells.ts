@@ -2,6 +2,8 @@
 
 import { randomUUID } from "node:crypto";
 import { testOfErasure } from "#engine/dictionary/hashes";
+import { isDigest } from "#engine/identifiers/digests";
+import { isJunk, testOfBlocking } from "#engine/identifiers/junk";
 import { PhoneParser, requireCountry } from "#engine/identifiers/phones";
 import type { Run } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
@@ -9,10 +11,11 @@ import { type Catalog, type CatalogIdentifierType, plainKeyOf } from "#kernel/ca
 import { partsTable } from "#platform/warehouse/schema";
 import { isNoId, scrubbed } from "#platform/warehouse/spelling";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { hashSchema } from "#shared/identifiers";
 import type { Match } from "#shared/matching";
 import { findPublished, hashSlices } from "./codes";
 import { judgeUnknown, type NewUsers, planNewUsers } from "./match-unknown";
-import { findHolders, withCanonicalForms } from "./matching/holders";
+import { findHolders, IS_DIGEST, withCanonicalForms } from "./matching/holders";
 import { idProblems } from "./staged";
 
 export interface Matching {
@@ -116,6 +119,25 @@ async function nameHolders(
   return named;
 }
 
+/** A table of each `line` with a placeholder or a blocked value, which tells of nobody even if one user has it. */
+async function findJunk(bench: Workbench, forms: Sql, type: CatalogIdentifierType): Promise<Sql> {
+  const junk = await bench.createTable("junk", sql`line UInt32`, "line");
+  const isBlocked = await testOfBlocking(bench.stores.db, type);
+  const twins = hashSchema.options.map((hash) => ({ ...type, key: `${type.key}:${hash}`, hash }));
+  for (const form of [type, ...twins]) {
+    // Many device IDs look like digests, so those are tested as both.
+    const isRaw = type.key === "email" || type.form === "phone" ? sql`NOT ${IS_DIGEST}` : sql`true`;
+    const cells = form.hash
+      ? sql`(SELECT line, entry AS received, entry AS canonical FROM ${forms} WHERE ${isDigest(form.hash, raw("entry"))})`
+      : sql`(SELECT line, entry AS received, canonical FROM ${forms} WHERE ${isRaw})`;
+    if (!(await bench.hasRows(cells))) continue;
+    await bench.run(
+      sql`INSERT INTO ${junk} SELECT line FROM ${cells} WHERE ${isJunk(form)} OR ${isBlocked(form)}`,
+    );
+  }
+  return junk;
+}
+
 /**
  * A row stays with its user when they give up the identifier, until somebody else has it. An erased user's row must
  * not pass to whoever shares theirs.
@@ -171,6 +193,8 @@ export async function matchCells(run: Run, cells: Sql, request: MatchRequest): P
   );
   await bench.run(sql`INSERT INTO ${forms} SELECT line, entry, canonical FROM ${canonical}`);
   const named = await nameHolders(bench, forms, type, ranges);
+  const junk = await findJunk(bench, forms, type);
+  const isTelling = (range: Sql): Sql => sql`line NOT IN (SELECT line FROM ${junk} WHERE ${range})`;
 
   // Each step judges only the lines that the steps before it have left.
   const judged = await bench.createTable(
@@ -185,13 +209,14 @@ export async function matchCells(run: Run, cells: Sql, request: MatchRequest): P
   for (const range of ranges) {
     await bench.run(sql`
       INSERT INTO ${judged}
-      SELECT line, if(count() = 1, 'matched', 'ambiguous'), if(count() = 1, any(user), concat(${standIn}, toString(line)))
-      FROM ${named} WHERE ${isOpen(range)} GROUP BY line`);
+      SELECT line, if(isSure, 'matched', 'ambiguous'), if(isSure, holder, concat(${standIn}, toString(line)))
+      FROM (
+        SELECT line, any(user) AS holder, count() = 1 AND ${isTelling(range)} AS isSure
+        FROM ${named} WHERE ${isOpen(range)} GROUP BY line)`);
     await judgeUnknown(bench, type, isOpen(range));
   }
-  const newUsers = request.create
-    ? await planNewUsers(bench, type, hash, ranges.map(isOpen))
-    : undefined;
+  const creatable = ranges.map((range) => sql`${isOpen(range)} AND ${isTelling(range)}`);
+  const newUsers = request.create ? await planNewUsers(bench, type, hash, creatable) : undefined;
 
   const verdicts = await bench.createTable(
     "verdicts",

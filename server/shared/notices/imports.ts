@@ -18,7 +18,7 @@ const PROBLEM_EN = `{problem, select,
   tooLarge {It would make one user of more IDs than the limit allows}
   different {It would join users who are marked as different people}
   unmatched {No user has the identifier in “{column}”}
-  ambiguous {Several users have the identifier in “{column}”}
+  ambiguous {Several users have the identifier in “{column}”, or it is a placeholder or blocked}
   placeholder {“{column}” holds a placeholder, which is nobody’s identifier}
   noIdentifier {“{column}” holds no identifier}
   noTag {The tag in “{column}” is missing}
@@ -48,7 +48,7 @@ const PROBLEM_ZH = `{problem, select,
   tooLarge {合并后一个用户的 ID 数将超过上限}
   different {这会合并已标记为不同人的用户}
   unmatched {没有用户拥有“{column}”中的标识}
-  ambiguous {多个用户拥有“{column}”中的标识}
+  ambiguous {多个用户拥有“{column}”中的标识，或它是占位值、已被屏蔽}
   placeholder {“{column}”中是占位值，不属于任何用户}
   noIdentifier {“{column}”中没有标识}
   noTag {“{column}”中缺少标签}

@@ -35,8 +35,8 @@ export const matchNotices = {
     zh: "{rows, number} 行未匹配到用户，已略过。",
   },
   "match.ambiguous": {
-    en: "{rows, plural, one {# row matched several users and was} other {# rows matched several users and were}} left out.",
-    zh: "{rows, number} 行匹配到多个用户，已略过。",
+    en: "{rows, plural, one {# row matched several users, or one by a placeholder or a blocked value, and was} other {# rows matched several users, or one by a placeholder or a blocked value, and were}} left out.",
+    zh: "{rows, number} 行匹配到多个用户，或凭占位值、已屏蔽的值匹配，已略过。",
   },
   "match.consentLeftOut": {
     en: "What the unmatched rows say about consent was not stored. Put any opt-outs among them on the suppression list, which also holds for users who come later.",

@@ -2,7 +2,13 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { startErasure } from "#admin/privacy/erasure/job";
 import { systemActor } from "#kernel/actor/actor";
 import { startDeployment } from "#testing/deployment";
-import { byEmail, csv, expectRandomFilesToMatch, setAddresses } from "#testing/matching";
+import {
+  byEmail,
+  csv,
+  expectJunkToMatchNobody,
+  expectRandomFilesToMatch,
+  setAddresses,
+} from "#testing/matching";
 import { emailOf, idsOf } from "#testing/opt-outs";
 import { importCsv, resultOf } from "#testing/stores";
 
@@ -20,6 +26,9 @@ afterAll(async () => {
 
 test("random files reach the users that a plain search finds, on either shard", () =>
   expectRandomFilesToMatch(stores));
+
+test("a placeholder or a blocked value matches nobody, raw or hashed, and makes nobody", () =>
+  expectJunkToMatchNobody(stores));
 
 test("the addresses of users who were erased on either shard make no new users", async () => {
   const ids = idsOf("gone", 200);

@@ -5,6 +5,7 @@ import { importsOf } from "#testing/imports";
 import {
   byEmail,
   csv,
+  expectJunkToMatchNobody,
   expectRandomFilesToMatch,
   membersOf,
   setAddresses,
@@ -36,6 +37,9 @@ afterAll(() => server.close());
 test("random files reach the users that a plain search finds", () =>
   expectRandomFilesToMatch(stores));
 
+test("a placeholder or a blocked value matches nobody, raw or hashed, and makes nobody", () =>
+  expectJunkToMatchNobody(stores));
+
 test("rows that are left out are listed with their reasons, apart from the rejected ones", async () => {
   const rows = [
     "mail,score",
@@ -62,7 +66,12 @@ test("rows that are left out are listed with their reasons, apart from the rejec
   for (const { jobId } of [tried, result]) {
     expect(await unmatchedRowsOf(server, jobId)).toEqual([
       ["row", "reason", "mail", "score"],
-      ["3", "Several users have the identifier in “mail”", "home@example.com", "2"],
+      [
+        "3",
+        "Several users have the identifier in “mail”, or it is a placeholder or blocked",
+        "home@example.com",
+        "2",
+      ],
       ["4", "No user has the identifier in “mail”", "'=cmd@example.com", "3"],
       ["5", placeholder, "unknown", "4"],
       ["6", "“mail” holds no identifier", "", "5"],
@@ -151,11 +160,11 @@ test("a long file gathers a user's rows under any of their addresses", async () 
 });
 
 test("phone numbers match however they are written", async () => {
-  await importCsv(stores, csv("id,tel", "ann,+4915123456789"), {
+  await importCsv(stores, csv("id,tel", "ann,+4915123458867"), {
     identifiers: [{ type: "phone", column: "tel" }],
   });
   const options = { id: "tel", match: { type: "phone", create: true }, country: "DE" };
-  const rows = ["tel,called", "0151 2345 6789,a", "0151 9999 0000,b", "+49 151 99990000,b", "12,c"];
+  const rows = ["tel,called", "0151 2345 8867,a", "0151 9999 0000,b", "+49 151 99990000,b", "12,c"];
   expect(await load(options, ...rows)).toMatchObject({
     matched: 1,
     unmatched: 3,

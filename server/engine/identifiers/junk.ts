@@ -1,9 +1,11 @@
 // What people type where a form wants an identifier that they will not give. Such a value may well reach somebody, so
 // packages keep it, but it says nothing about who is who.
-import { digestOf, toHex } from "#engine/identifiers/digests";
-import { reachesSomeone } from "#engine/identifiers/placeholders";
 import { type CatalogIdentifierType, plainKeyOf } from "#kernel/catalog/catalog";
-import { among, array, raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { Transaction } from "#platform/db/types";
+import { among, array, join, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { hashSchema } from "#shared/identifiers";
+import { digestOf, toHex } from "./digests";
+import { reachesSomeone } from "./placeholders";
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -95,4 +97,22 @@ export function isJunk(type: CatalogIdentifierType): Sql {
   }
   const bare = sql`replaceRegexpAll(canonical, '[-:]', '')`;
   return sql`(${isPlaceholder} OR (length(${bare}) >= 8 AND ${isOneCharacter(bare)}) OR lower(canonical) IN ${among("String", NO_VALUE)})`;
+}
+
+/** For the values of a type that an admin has blocked: a test of `canonical` in each of that type's forms. */
+export async function testOfBlocking(
+  db: Transaction,
+  type: CatalogIdentifierType,
+): Promise<(form: CatalogIdentifierType) => Sql> {
+  const blocked = await db.blockedValue.findMany({ where: { type: type.key } });
+  const digests = blocked.flatMap((row) => row.digests);
+  const canonical = raw("canonical");
+  return ({ hash }) => {
+    if (digests.length === 0) return sql`false`;
+    const forms = hash
+      ? [sql`lower(canonical)`]
+      : hashSchema.options.map((own) => toHex(digestOf(own, canonical)));
+    const tests = forms.map((form) => sql`${form} IN ${among("String", digests)}`);
+    return sql`(${join(tests, " OR ")})`;
+  };
 }
