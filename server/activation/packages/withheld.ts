@@ -1,10 +1,12 @@
 // An identifier that was withheld for a user's sake stays so once that user is erased. Only those that
 // a remaining user also has are kept, as digests under that user's code, and so are purged with that user.
 
+import { selectOwnIdentifiers } from "#engine/identifiers/own";
 import { CANONICAL_OR_RECEIVED, holdersOf, selectIdentifiers } from "#engine/identifiers/select";
 import { digestsOfSpellings, recipientOf } from "#engine/identifiers/spellings";
 import type { Run } from "#engine/layers/run";
 import { openWorkbench } from "#engine/layers/workbench";
+import { isOutside } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
 import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
 import { findSuppressed } from "#library/suppression/users";
@@ -36,7 +38,10 @@ async function findBlocked(run: Run, users: SetNode): Promise<[string, SetNode][
 }
 
 /** On each shard: `code`, `digests` and each `key` by which two users are seen to share an identifier. */
-function selectKeys(run: Run, forms: readonly CatalogIdentifierType[], users: SetNode): Sql {
+function selectKeys(
+  forms: readonly CatalogIdentifierType[],
+  identifiersOf: (type: CatalogIdentifierType) => Sql,
+): Sql {
   const hashes = forms.flatMap(({ hash }) => hash ?? []);
   const text = CANONICAL_OR_RECEIVED;
   const selects = forms.map((type) => {
@@ -44,7 +49,7 @@ function selectKeys(run: Run, forms: readonly CatalogIdentifierType[], users: Se
     const keys = sql`arrayPushBack(${digestsOfSpellings(type, text, hashes)}, ${recipientOf(type, text)})`;
     return sql`
       SELECT code, key, ${type.hash ? given : digestsOfSpellings(type, text, hashSchema.options)} AS digests
-      FROM (${selectIdentifiers(type, run.sets, users, run.stores.warehouse.buckets)})
+      FROM (${identifiersOf(type)})
       ARRAY JOIN ${type.hash ? given : keys} AS key`;
   });
   return unionAll(selects);
@@ -54,6 +59,7 @@ function selectKeys(run: Run, forms: readonly CatalogIdentifierType[], users: Se
 export async function keepWithheld(run: Run, batch: number, leaving: SetNode): Promise<void> {
   const { sets, catalog, options } = run;
   const { db, warehouse } = run.stores;
+  const { buckets } = warehouse;
   const blocked = await findBlocked(run, leaving);
   const { _max } = await db.suppressionChange.aggregate({ _max: { id: true } });
   for (const type of catalog.identifierTypes.filter(({ hash }) => hash === null)) {
@@ -67,17 +73,20 @@ export async function keepWithheld(run: Run, batch: number, leaving: SetNode): P
     const bench = await openWorkbench(run, "scratch");
     const keys = await bench.createEverywhere("keys", sql`reason String, key String`);
     for (const [reason, users] of present) {
+      const theirs = selectKeys(forms, (form) => selectIdentifiers(form, sets, users, buckets));
       await bench.run(
-        sql`INSERT INTO ${keys} SELECT DISTINCT ${reason}, key FROM ${warehouse.gathered(selectKeys(run, forms, users))}`,
+        sql`INSERT INTO ${keys} SELECT DISTINCT ${reason}, key FROM ${warehouse.gathered(theirs)}`,
       );
     }
     await bench.share(keys);
+    // A merged user's part keeps its identifier through an undo, so the digests go under the part's code.
+    const remaining = selectKeys(forms, (form) => selectOwnIdentifiers(catalog, form, buckets));
     await warehouse.runOnEveryShard(
       sql`INSERT INTO withheld_ids
         SELECT DISTINCT ${batch}, ${_max.id ?? 0}, reason, ${type.key}, arrayJoin(digests), code
         FROM (
-          SELECT * FROM (${selectKeys(run, forms, sets.except(sets.everyone, leaving))})
-          WHERE key IN (SELECT key FROM ${keys})
+          SELECT * FROM (${remaining})
+          WHERE key IN (SELECT key FROM ${keys}) AND ${isOutside(sets, leaving, buckets)}
         ) AS shared JOIN ${keys} AS blocked USING key`,
       options,
     );

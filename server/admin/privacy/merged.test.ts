@@ -51,6 +51,14 @@ test("a link and its add and remove files follow a merge, an opt-out and the und
   expect(await sent("a")).toEqual(["a0", "a1", "a2"]);
 });
 
+test("suppressing the surviving ID holds for an absorbed one after the undo", async () => {
+  await group("s", idsOf("s", 3));
+  const merged = await merge("s1>s0");
+  await suppress(["s0"]);
+  await undo(merged);
+  expect(await sent("s")).toEqual(["s2"]);
+});
+
 test("a refusal in a file counts for the person, and stays with each part against later files", async () => {
   await group("b", idsOf("b", 4));
   await load(["id,consent", "b3,no"]);
@@ -125,6 +133,56 @@ test("so does an entry in a list that a consent rule excludes", async () => {
   await requireConsent(AGREES);
 });
 
+test.each([
+  ["k", { type: "tag", tag: "chose", in: ["accept"] }],
+  [
+    "l",
+    {
+      type: "event",
+      event: "Chose",
+      occurrence: "last",
+      where: [{ property: "choice", in: ["accept"] }],
+    },
+  ],
+])("and an answer that replaces a consenting one: %s", async (name, consents) => {
+  const ids = idsOf(name, 4);
+  const answer = (day: number, choice: string, users: string[]) =>
+    importEventsCsv(
+      stores,
+      ["id,event,time,choice", ...users.map((id) => `${id},Chose,2024-01-0${day},${choice}`)].join(
+        "\n",
+      ),
+    );
+  await group(name, ids);
+  await answer(1, "accept", ids.slice(0, 3));
+  const definition = { event: "Chose", aggregate: "latest", property: "choice" };
+  if (consents.type === "tag")
+    await finish(api.behaviours.create.mutate({ key: "chose", definition, cron: null }));
+  await requireConsent(consents);
+  const merged = await merge(`${ids[1]}>${ids[0]}`, `${ids[3]}>${ids[2]}`);
+  await answer(2, "decline", [ids[1]]);
+  await answer(2, "accept", [ids[2]]);
+  await undo(merged);
+  const allowed = await sent(name);
+  await requireConsent(AGREES);
+  expect(allowed).toEqual([ids[2]]);
+});
+
+test("an address that is withheld for an erased user stays so with the part that has it", async () => {
+  await group("w", idsOf("w", 4));
+  await setIdentifiers("email", [["w1", emailOf("w2")]]);
+  await suppress(["w2"]);
+  const merged = await merge("w1>w0");
+  async function erase(id: string) {
+    const { purgeJobId } = await finish(api.privacy.erase.mutate({ ids: [id] }));
+    await finish({ jobId: purgeJobId });
+  }
+  await erase("w2");
+  await undo(merged);
+  await erase("w0");
+  expect(await sent("w", { idType: "email" })).toEqual([emailOf("w3")]);
+});
+
 test("a holdout wins, nobody gets a second arm, and lift counts those in two arms apart", async () => {
   const ids = idsOf("t", 40);
   await group("t", ids);
@@ -186,6 +244,9 @@ test("an export has every part, and erasing any ID leaves no trace of the person
   const mistake = await merge("cy-4>cy-3");
   const link = await linkTo("x", { idType: "email" });
   await undo(mistake);
+  await merge("cy-4>cy-3");
+  await finish(api.identity.split.mutate({ id: "cy-4" }));
+  await api.identity.markDifferent.mutate({ ids: ["cy-3", "cy-4"] });
   expect(await api.privacy.exportUser.query({ id: "ann-1" })).toMatchObject({
     anonymousIds: ["ann-phone"],
     events: [{ event: "Called" }],

@@ -7,8 +7,9 @@ import type { Run } from "#engine/layers/run";
 import type { Workbench } from "#engine/layers/workbench";
 import { matchesAny } from "#engine/rules/conditions/event-sql";
 import { partsTable } from "#platform/warehouse/schema";
-import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { among, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { findStakes } from "../withdrawals/stakes";
+import { findWithdrawingEvents } from "../withdrawals/withdrawing-events";
 import type { NewGrouping } from "./grouping";
 
 interface Occasion {
@@ -28,22 +29,37 @@ export async function chooseMirror({ stores, catalog }: Run, isUndoing: boolean)
   return (await stores.db.workspace.update({ where: { id: 1 }, data })).eventBatches;
 }
 
+/** An event among the `rows` withdraws consent if it passes any of them. */
+async function testsOfWithdrawals(bench: Workbench, rows: Sql): Promise<Sql[]> {
+  const stakes = findStakes(bench.catalog);
+  const reader = queryReader(bench.catalog);
+  // The engine can tell exactly which events a rule excludes. The others withdraw by replacing an earlier answer,
+  // by completing a sequence or through a behaviour tag.
+  const filters = stakes.events.flatMap(({ node, gives }) =>
+    gives || node.type !== "event" ? [] : reader.filter(node),
+  );
+  const tests = filters.length > 0 ? [matchesAny(filters)] : [];
+  const events = stakes.events.filter(({ node, gives }) => gives || node.type !== "event");
+  const others = await findWithdrawingEvents(bench, { ...stakes, events });
+  if (!others) return tests;
+  const named = bench.stores.warehouse.gathered(
+    sql`SELECT event, properties FROM ${rows} AND ${others.isNamed}`,
+  );
+  return [...tests, sql`(${others.isNamed} AND ${await others.testAmong(named)})`];
+}
+
 /** An event that withdraws consent, and came while they were merged, becomes each separated part's own. */
 async function shareWithdrawals(
   bench: Workbench,
   { changes, concerned }: NewGrouping,
   { batch, since = 0, isDue }: Occasion,
 ): Promise<void> {
-  const { catalog } = bench;
   const { warehouse } = bench.stores;
-  const reader = queryReader(catalog);
-  const filters = findStakes(catalog).events.flatMap(({ node, gives }) =>
-    gives || node.type !== "event" ? [] : reader.filter(node),
-  );
-  if (filters.length === 0) return;
-  const withdrawals = sql`SELECT code, event, time, properties FROM events
-    WHERE ${matchesAny(filters)} AND code IN (SELECT code FROM ${concerned}) AND mirror = 0 AND batch > ${since}
-      AND ${isDue}`;
+  const meanwhile = sql`events WHERE code IN (SELECT code FROM ${concerned}) AND mirror = 0 AND batch > ${since}
+    AND ${isDue}`;
+  const tests = await testsOfWithdrawals(bench, meanwhile);
+  if (tests.length === 0) return;
+  const withdrawals = sql`SELECT code, event, time, properties FROM ${meanwhile} AND (${join(tests, " OR ")})`;
   await bench.run(sql`
     INSERT INTO ${warehouse.spread(raw("events"))}
     SELECT DISTINCT ${batch}, 0, others.code, event, time, properties, 0

@@ -85,10 +85,10 @@ async function load(
   const report = matched?.report;
   progress(0.3, notice("event.parsing"));
   const parsed = await parseRows(bench, plan, rows, timeZone, file.conventions, matched);
-  const { rejections, accepted, rejected, reasons, warnings: ofProperties } = parsed;
+  const { rejections, accepted, rejected, reasons, warnings: ofParsing } = parsed;
   refuseIfAllRejected(parsed);
   if (report && accepted === 0) {
-    const nothing = { events: 0, duplicates: 0, warnings: [...report.warnings] };
+    const nothing = { events: 0, duplicates: 0, warnings: [...report.warnings, ...ofParsing] };
     return finishUnmatched(context, report, file.upload.id, nothing);
   }
   const names = await surveyNames(bench);
@@ -109,7 +109,7 @@ async function load(
       : []),
     ...plan.warnings,
     ...(report?.warnings ?? []),
-    ...ofProperties,
+    ...ofParsing,
     ...reasons,
     ...(await repairWarnings(bench)),
     ...(await warnOfFuture(bench)),

@@ -361,6 +361,13 @@ describe("consent", () => {
     );
     expect(await events(...rows)).toMatchObject({ ambiguous: 3, events: 2 });
     expect(await events(...rows)).toMatchObject({ events: 0 });
+    for (const [event, warns] of [
+      ["answered", true],
+      ["bought", false],
+    ]) {
+      const result = await events(`who@example.com,2024-02-01,${event},no`);
+      expect(codesOf(result).includes("match.consentLeftOut")).toBe(warns);
+    }
     expect([await membersOf(stores, said("no")), await membersOf(stores, said("yes"))]).toEqual([
       ["cy", "di"],
       ["ann"],
