@@ -6,6 +6,7 @@ import { type Run, withRun } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { isMember } from "#engine/rules/membership";
 import { withAllParts } from "#engine/searches/kept";
+import { batchOfIdentifiers } from "#ingest/imports/matching/erased";
 import { deleteErasedFeatures } from "#insight/metrics/privacy";
 import { systemActor } from "#kernel/actor/actor";
 import { changeCatalog } from "#kernel/catalog/change";
@@ -174,9 +175,10 @@ async function repeatErasures(run: Run, rows: Sql, entries: readonly Entry[]): P
   if (!last) return 0;
   const bench = await openWorkbench(run, "scratch");
   const batch = bench.allocation;
-  await storeHashes(
-    bench,
-    sql`SELECT DISTINCT toFixedString(unhex(cells[1]), 16) FROM ${rows} WHERE ${isOf(entries, "erase")}`,
+  const hashes = sql`SELECT DISTINCT toFixedString(unhex(cells[1]), 16) FROM ${rows} WHERE ${isOf(entries, "erase")}`;
+  await storeHashes(bench, sql`${hashes} AND cells[2] = ''`);
+  await bench.run(
+    sql`INSERT INTO erased_ids SELECT ${batchOfIdentifiers(batch)}, * FROM (${hashes} AND cells[2] = 'identifier')`,
   );
   const count = await bench.countRows(sql`erased_ids WHERE batch = ${batch}`);
   return hideUsers(run, { actor: systemActor, batch, entries: count }, async (transaction) => {

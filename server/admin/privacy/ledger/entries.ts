@@ -2,11 +2,12 @@
 import { PassThrough } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { digestOf, toHex } from "#engine/identifiers/digests";
+import { batchOfIdentifiers } from "#ingest/imports/matching/erased";
 import type { Stores } from "#kernel/stores";
 import { readList, selectSuppressed } from "#library/suppression/list";
 import type { LedgerEntry } from "#platform/db/generated/client";
 import { linesOf } from "#platform/warehouse/lines";
-import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { USER_ID_TYPE } from "#shared/identifiers";
 import { headingOf, type LedgerKind, ledgerKindSchema, type Piece } from "./format";
 
@@ -19,7 +20,8 @@ async function selectRows(
 ): Promise<Sql> {
   switch (kind) {
     case "erase":
-      return sql`SELECT ${toHex(raw("hash"))} FROM erased_ids WHERE batch = ${batch}`;
+      return sql`SELECT concat(${toHex(raw("hash"))}, if(batch = ${batch}, '', ' identifier')) FROM erased_ids
+        WHERE batch IN ${among("UInt32", [batch, batchOfIdentifiers(batch)])} ORDER BY batch, hash`;
     case "withdraw":
     case "regain":
       return sql`SELECT ${toHex(raw("hash"))} FROM consent_changes WHERE batch = ${batch}`;

@@ -10,6 +10,7 @@ const headingSchema = z.object({ ledger: z.literal(1), workspace: z.string() });
 /**
  * A row of each kind, with hashes in hex:
  * - `erase`, `withdraw`, `regain`: the keyed hash of a user's ID. The last two are of consent to a preset.
+ *   An erasure also has those of its users' identifiers, each followed by the word `identifier`.
  * - `add`, `remove`: a digest on the suppression list, and 1 if it was given as a digest.
  * - `follow`: the SHA-256 of a user's ID, and the type and digest of the listed ID that they had.
  */

@@ -62,7 +62,8 @@ beforeAll(async () => {
     Buffer.from(await (await rest("GET", `/backups/${jobId}/file`)).arrayBuffer()),
   );
 
-  await finish(api.privacy.erase.mutate({ ids: ["erased"] }));
+  await load("id,email\nlate,late@example.com", { identifiers });
+  await finish(api.privacy.erase.mutate({ ids: ["erased", "late"] }));
   await suppress(["Listed@example.com"], { idType: "email" });
   await suppress(["lifted"], { action: "remove" });
   await load("id,email\nmoved,new@example.com", { identifiers });
@@ -121,6 +122,9 @@ test("a restore finds it, and brings back nobody who was erased or opted out sin
   const manifest = await fetch(corral.url + link.replace(/[^/]+$/, "manifest.json"));
   expect((await manifest.json()).edition).toBeGreaterThan(1_000_000);
   await corral.resultOf(await corral.startImport("id,consent\nerased,yes\nstays,yes"));
+  const byAddress = { id: "mail", match: { type: "email", create: true } };
+  const addresses = "mail\nerased@example.com\nlate@example.com";
+  await corral.resultOf(await corral.startImport(addresses, byAddress));
   expect(await corral.count({ type: "all" })).toBe(6);
   // Until it is resumed, it keeps to its own copy.
   expect(readFileSync(ledger, "utf8")).toBe(before);

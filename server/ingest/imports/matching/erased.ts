@@ -12,8 +12,10 @@ import type { Transaction } from "#platform/db/types";
 import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { hashSchema } from "#shared/identifiers";
 
-/** No allocation is this high. The ledger and the count of an erasure's entries go by its own batch, and see only IDs. */
-const FIRST_BATCH = 2 ** 31;
+/** Where `erased_ids` has an erasure's identifiers, apart from its IDs. No allocation is this high. */
+export function batchOfIdentifiers(erasureBatch: number): number {
+  return 2 ** 31 + erasureBatch;
+}
 
 /** An array of the digests, as bytes, under which a raw identifier may come. */
 export function digestsOfIdentifier(type: CatalogIdentifierType, canonical: Sql): Sql {
@@ -32,7 +34,7 @@ function markOf(hashOf: (text: Sql) => Sql, type: CatalogIdentifierType, digest:
 export async function rememberIdentifiers(run: Run, batch: number, users: SetNode): Promise<void> {
   const { db, warehouse } = run.stores;
   const hashOf = await keyedHasher(db);
-  const own = FIRST_BATCH + batch;
+  const own = batchOfIdentifiers(batch);
   for (const type of run.catalog.identifierTypes.filter(({ layers }) => layers.length > 0)) {
     const digests = type.hash
       ? sql`[unhex(canonical)]`
@@ -54,7 +56,7 @@ export async function testOfErasedIdentifier(
   const erasures = await db.erasure.findMany({ select: { batch: true } });
   if (erasures.length === 0) return undefined;
   const hashOf = await keyedHasher(db);
-  const batches = erasures.map(({ batch }) => FIRST_BATCH + batch);
+  const batches = erasures.map(({ batch }) => batchOfIdentifiers(batch));
   const marks = sql`SELECT erased_ids.hash FROM erased_ids WHERE batch IN ${among("UInt32", batches)}`;
   return (digest) => sql`${markOf(hashOf, type, digest)} IN (${marks})`;
 }
