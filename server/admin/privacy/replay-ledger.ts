@@ -11,6 +11,7 @@ import { deleteErasedFeatures } from "#insight/metrics/privacy";
 import { systemActor } from "#kernel/actor/actor";
 import { changeCatalog } from "#kernel/catalog/change";
 import { unattended } from "#kernel/jobs/context";
+import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
 import { readList, selectListed } from "#library/suppression/list";
 import { findSuppressed } from "#library/suppression/users";
@@ -21,6 +22,7 @@ import { USER_ID_TYPE } from "#shared/identifiers";
 import type { Notice } from "#shared/notices";
 import { hideUsers, storeHashes } from "./erasure/hide";
 import { rebuildAffected } from "./erasure/packages";
+import { separateSpared } from "./erasure/persons";
 import { enqueuePurge } from "./erasure/purge";
 import { type LedgerKind, type Piece, readPieces } from "./ledger/format";
 
@@ -177,6 +179,7 @@ async function repeatErasures(run: Run, rows: Sql, entries: readonly Entry[]): P
   const batch = bench.allocation;
   const hashes = sql`SELECT DISTINCT toFixedString(unhex(cells[1]), 16) FROM ${rows} WHERE ${isOf(entries, "erase")}`;
   await storeHashes(bench, sql`${hashes} AND cells[2] = ''`);
+  if (await separateSpared(run, batch)) throw new Overtaken();
   await bench.run(
     sql`INSERT INTO erased_ids SELECT ${batchOfIdentifiers(batch)}, * FROM (${hashes} AND cells[2] = 'identifier')`,
   );

@@ -181,15 +181,17 @@ export async function restoreBackup(
     await connection.exec("COMMIT");
   }
 
-  const applied = await withEmptyStores(settings, fill, (stores) => {
+  const applied = await withEmptyStores(settings, fill, async (stores) => {
     progress(notice("ledger.applying"), 1);
-    return applyLedger(stores, ledgerPlaces);
+    const replayed = await applyLedger(stores, ledgerPlaces);
+    const { everyoneCount } = await stores.db.workspace.findFirstOrThrow();
+    return { ...replayed, users: Number(everyoneCount) };
   });
-  const { ledger } = applied;
+  const { ledger, users } = applied;
   return {
     dataDirectory,
     takenAt: manifest.takenAt,
-    users: manifest.users - (ledger?.erased ?? 0),
+    users,
     ledger,
     warnings: [...warnings, ...applied.warnings],
   };

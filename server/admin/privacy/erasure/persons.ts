@@ -7,10 +7,11 @@ import { replayLinks } from "#engine/persons/forest";
 import { isMember, isMemberAtHome } from "#engine/rules/membership";
 import type { SetNode } from "#engine/rules/sets";
 import { withAllParts } from "#engine/searches/kept";
+import { publishRegrouping } from "#ingest/identity/publish";
 import type { StoredSet } from "#kernel/catalog/catalog";
 import { insertNumbers } from "#platform/warehouse/numbers";
-import { linksTable } from "#platform/warehouse/schema";
-import { raw, sql } from "#platform/warehouse/sql";
+import { linksTable, partsTable } from "#platform/warehouse/schema";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
 
 /** As `storeErased`. The other IDs of merged users are added to the batch, so that none of them can come back. */
 export async function storeErasedPersons(run: Run, batch: number): Promise<StoredSet> {
@@ -27,6 +28,29 @@ export async function storeErasedPersons(run: Run, batch: number): Promise<Store
   await warehouse.home.run(sql`INSERT INTO erased_ids ${hashes}`, options);
   await warehouse.copyToOtherShards(raw("erased_ids"), hashes, options);
   return storeErased(run, batch);
+}
+
+/**
+ * For a restore. The ledger has all the IDs of an erased user, so one who is merged with them here and is not in the
+ * `batch` was separated after the backup. This separates them again, and returns whether there were any.
+ */
+export async function separateSpared(run: Run, batch: number): Promise<boolean> {
+  const { sets, stores, catalog } = run;
+  const { merged } = catalog.workspace.everyone;
+  if (!merged) return false;
+  const erased = sets.stored(await storeErased(run, batch));
+  const [spared] = await run.count(sets.except(await withAllParts(run, erased), erased));
+  if (spared === 0) return false;
+  const leaving = sql`(SELECT code FROM ${partsTable(merged.absorbed.allocation)}
+    WHERE ${isMemberAtHome(stores.warehouse, erased)})`;
+  const links = (published: Sql): Sql =>
+    sql`SELECT * REPLACE (isUndone OR (code IN ${leaving}) != (target IN ${leaving}) AS isUndone) FROM ${published}`;
+  await publishRegrouping(
+    run,
+    { plannedOn: catalog, links, since: 0, name: "Users", quality: "skip" },
+    async () => async () => {},
+  );
+  return true;
 }
 
 /** The users, and all who were once merged with them. Old layers and packages have their data under those codes too. */

@@ -51,6 +51,10 @@ beforeAll(async () => {
   await updateLedger(stores);
   copyFileSync(ledger, early);
   await suppress(["lifted"]);
+  // A mistake that the backup still has. It must not cost "stays" their data.
+  const mistake = await finish(
+    api.identity.merge.mutate({ pairs: [{ from: "stays", into: "erased" }] }),
+  );
   await api.webhooks.create.mutate({ url: `http://127.0.0.1:${receiver.address().port}` });
   const schedule = { onChange: true };
   await finish(
@@ -62,6 +66,7 @@ beforeAll(async () => {
     Buffer.from(await (await rest("GET", `/backups/${jobId}/file`)).arrayBuffer()),
   );
 
+  await finish(api.identity.undo.mutate({ id: mistake.id }));
   await load("id,email\nlate,late@example.com", { identifiers });
   await finish(api.privacy.erase.mutate({ ids: ["erased", "late"] }));
   await suppress(["Listed@example.com"], { idType: "email" });
