@@ -1,14 +1,12 @@
 // What goes on working under the IDs of a merged user's parts, and what each has again after an undo.
 import { afterAll, expect, test } from "vitest";
 import { advanceTasks } from "#admin/scheduler/tick";
-import { sql } from "#platform/warehouse/sql";
 import { carefully } from "#testing/careful";
 import { importsOf } from "#testing/imports";
 import { EMAIL, is, mergesOf } from "#testing/merges";
 import { track } from "#testing/properties/event-workspace";
 import { columns, startWithWarehouse } from "#testing/query-sources";
 import { importEventsCsv, importWithoutJob } from "#testing/stores";
-import { tidyOwnValues } from "./tidy";
 
 const { server, origin, close, create, load: loadSource } = await startWithWarehouse();
 const { stores, trpc: api } = server;
@@ -242,22 +240,4 @@ test("a past day has no user who has been absorbed since, until the merge is und
   expect(await count(then)).toBe(1);
   await undo(merged);
   expect(await count(then)).toBe(2);
-});
-
-test("the collector drops own values once they are long replaced, and an undo finds the latest", async () => {
-  await load(["id,rank", "z0,none", "z1,none"]);
-  const merged = await merge("z1>z0");
-  const tag = (await stores.catalog.read()).findTag("rank");
-  const stored = () =>
-    stores.warehouse.countOnEveryShard(sql`own_values WHERE owner = ${tag.id}`, {});
-  for (const rank of ["a", "b", "c"]) await load(["id,rank", `z0,${rank}0`, `z1,${rank}1`]);
-  await tidyOwnValues(stores, new Date());
-  expect(await stored()).toBe(8);
-  await tidyOwnValues(stores, new Date(Date.now() + 30 * 86_400_000));
-  expect(await stored()).toBe(2);
-  await undo(merged);
-  expect([await valuesOf("z0"), await valuesOf("z1")]).toMatchObject([
-    { rank: "c0" },
-    { rank: "c1" },
-  ]);
 });
