@@ -1,4 +1,5 @@
 // Users who share an identifier are one person, and so are those who share another with any of them.
+
 import type { Workbench } from "#engine/layers/workbench";
 import { Forest, forEachPair } from "#engine/persons/forest";
 import { readPersons } from "#engine/persons/persons";
@@ -7,6 +8,7 @@ import { plainKeyOf } from "#kernel/catalog/catalog";
 import { insertNumbers, readNumbers } from "#platform/warehouse/numbers";
 import { sql } from "#platform/warehouse/sql";
 import type { IdentitySettings } from "#shared/identity";
+import { notice } from "#shared/notices";
 import { findObjections, type HeldGroup, type MergePlan } from "./plan";
 import { findSharedValues } from "./shared-values";
 
@@ -42,7 +44,8 @@ export async function planRule(
   const { catalog, stores, options } = bench;
   const { home } = stores.warehouse;
   const { codeEnd } = catalog.workspace;
-  const shared = await findSharedValues(bench, requireTypes(catalog, by), mostSharing);
+  const types = requireTypes(catalog, by);
+  const shared = await findSharedValues(bench, types, mostSharing);
   const rows = await readNumbers(
     home,
     sql`SELECT number, arrayJoin(codes) AS code FROM ${shared} WHERE reason = '' ORDER BY number, code`,
@@ -87,6 +90,8 @@ export async function planRule(
     heldGroups: [...held.values()],
     rows: 0,
     rejected: 0,
-    warnings: [],
+    warnings: types
+      .filter((type) => catalog.loadedForms(type).length === 0)
+      .map((type) => notice("merge.noIdentifiers", { type: type.key })),
   };
 }

@@ -301,3 +301,8 @@ test("an exception that could keep nobody apart is refused", async () => {
     expect.objectContaining({ value: "+491715550199", reason: "blocked" }),
   );
 });
+
+test("a rule says which of its types nobody has", async () => {
+  const { warnings } = await finish(api.identity.merge.mutate({ by: ["oaid"], dryRun: true }));
+  expect(warnings).toMatchObject([{ code: "merge.noIdentifiers", params: { type: "oaid" } }]);
+});

@@ -14,6 +14,10 @@ export const identityNotices = {
     en: "{rows, plural, one {# row names} other {# rows name}} users who are one already.",
     zh: "{rows, number} 行中的用户已经是同一个人。",
   },
+  "merge.noIdentifiers": {
+    en: "No user has an identifier of the type {type}, so it joined nobody.",
+    zh: "没有用户拥有 {type} 类型的标识，因此它未合并任何用户。",
+  },
   "merge.heldBack": {
     en: "{count, plural, one {# shared value or group was} other {# shared values or groups were}} held back, and joined nobody. The report lists them.",
     zh: "有 {count, number} 个共用的取值或分组被拦下，未用于合并。详见报告。",
