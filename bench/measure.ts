@@ -2,6 +2,7 @@ import { deepStrictEqual } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Baselines, CONTENDERS, type Contender, type Dialect, dialectOf } from "./baselines";
 import type { Corral } from "./corral";
+import type { PeakMemory } from "./memory";
 
 /** Milliseconds for each round. */
 export interface Timings {
@@ -9,6 +10,8 @@ export interface Timings {
   readonly baselines: Record<string, number[]>;
   /** For rounds that ran side by side. */
   readonly perSecond?: number;
+  /** The peak of this work alone, in place of its whole case's. */
+  readonly memory?: PeakMemory;
 }
 
 export interface Setting {

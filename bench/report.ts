@@ -38,7 +38,8 @@ export class Report {
   readonly timings: Figures[] = [];
 
   /** Returns the case as one line of text. */
-  add(name: string, { corral, baselines, perSecond }: Timings, memory: PeakMemory): string {
+  add(name: string, timings: Timings, peakOfCase: PeakMemory): string {
+    const { corral, baselines, perSecond, memory = peakOfCase } = timings;
     const figures = {
       name,
       rounds: corral.length,

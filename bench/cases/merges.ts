@@ -5,7 +5,7 @@ import type { JobList } from "../../server/shared/jobs";
 import { writeOnce } from "../data-set";
 import { dayOfEvents, EVENT_DAYS, userIdOf } from "../event-data";
 import { equals, noTimings, rounds, type Setting, type Timings, timed } from "../measure";
-import { untilIdle } from "../memory";
+import { untilIdle, watchMemory } from "../memory";
 import { RuleDealer } from "../rules";
 import type { Events } from "./events";
 
@@ -83,9 +83,11 @@ export async function merges(
     timed(times, async () => corral.resultOf<Result>(await corral.api.post(path, body)));
   const audience = await corral.saveAudience(new RuleDealer("merges").tenth().node);
   const duplicates = Math.floor(users / ONE_IN);
+  const peak = await watchMemory(corral.process.pid);
   const { id, merged } = await amidTracking(setting, wait.corral, () =>
     run<MergeResult>(merge, "/merges", { by: ["email"] }),
   );
+  const memory = await peak();
   equals(duplicates)(merged);
   await expectBuyers(ownerOf("person", users));
   const after = await timeCounts(setting);
@@ -98,7 +100,7 @@ export async function merges(
   await corral.delete(`/audiences/${audience}`);
   return {
     "merge-preview": preview,
-    merge,
+    merge: { ...merge, memory },
     "merge-tracking-wait": wait,
     "merge-undo": undo,
     "merged-estimate": {
