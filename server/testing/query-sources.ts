@@ -1,5 +1,5 @@
 // Sets up and runs sources that query a second ClickHouse.
-import { advanceTasks } from "#admin/scheduler/tick";
+import { advanceWhenFree } from "#testing/scheduler";
 import { startOriginWarehouse } from "./origin";
 import { startTestServer } from "./server";
 import { resultOf } from "./stores";
@@ -43,7 +43,7 @@ export async function startWithWarehouse() {
     /** Lets the scheduler do all that it can at that time. Returns how many jobs that took. */
     async settle(now: Date): Promise<number> {
       for (let jobs = 0; ; ) {
-        const started = await advanceTasks(stores, now);
+        const started = await advanceWhenFree(stores, now);
         if (started.length === 0) return jobs;
         jobs += started.length;
         await Promise.allSettled(started.map((jobId) => resultOf(stores, { jobId })));

@@ -1,10 +1,10 @@
 // What keeps a delivery from sending someone by accident.
 import { hash } from "node:crypto";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { advanceTasks } from "#admin/scheduler/tick";
 import { watchForIncidents } from "#admin/scheduler/watch";
 import { ROLE_SCOPES } from "#shared/scopes";
 import { linesOf, packageLines } from "#testing/packages";
+import { advanceWhenFree } from "#testing/scheduler";
 import { startTestServer } from "#testing/server";
 import { importCsv, importEventsCsv, resultOf } from "#testing/stores";
 
@@ -59,7 +59,7 @@ describe("a run that doubles or halves a delivery", () => {
   });
 
   test("is held with one alert and no retry, while the link serves the last package less opt-outs", async () => {
-    const [jobId] = await advanceTasks(server.stores);
+    const [jobId] = await advanceWhenFree(server.stores);
     await expect(finish({ jobId })).rejects.toMatchObject({ code: "delivery.held" });
     await finish(api.privacy.suppress.mutate({ ids: ["u30"] }));
     await expect(run("Feed")).rejects.toMatchObject({ code: "delivery.held" });
@@ -99,14 +99,14 @@ describe("a run that doubles or halves a delivery", () => {
   });
 
   test("is let go by undoing the change, whatever becomes of an earlier schedule", async () => {
-    const [jobId] = await save("Inner", below(150)).then(() => advanceTasks(server.stores));
+    const [jobId] = await save("Inner", below(150)).then(() => advanceWhenFree(server.stores));
     await expect(finish({ jobId })).rejects.toMatchObject({ code: "delivery.held" });
     await save("Inner", below(3));
     const { db } = server.stores;
     const { id: audienceId } = await api.audiences.get.query({ audience: "Outer" });
     await db.schedule.create({ data: { audienceId, cron: "broken", createdAt: new Date(0) } });
 
-    await expect(advanceTasks(server.stores)).rejects.toThrow();
+    await expect(advanceWhenFree(server.stores)).rejects.toThrow();
     await db.schedule.delete({ where: { audienceId } });
     await finish((await api.deliveries.get.query({ id: "Feed" })).schedule);
     expect(await openAlerts()).toEqual([]);

@@ -3,10 +3,10 @@ import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { systemActor } from "#kernel/actor/actor";
 import { waitForJob } from "#kernel/jobs/wait";
 import { toJson } from "#platform/db/json";
+import { advanceWhenFree } from "#testing/scheduler";
 import { startTestServer } from "#testing/server";
 import { importCsv, resultOf } from "#testing/stores";
 import { dismissRuns } from "./control";
-import { advanceTasks } from "./tick";
 
 let server;
 let api;
@@ -26,7 +26,7 @@ const hours = (count) =>
 
 /** Which of the two start at that hour of tomorrow. */
 async function tick(hour) {
-  const ids = await advanceTasks(server.stores, hours(hour));
+  const ids = await advanceWhenFree(server.stores, hours(hour));
   const jobs = await Promise.all(ids.map((id) => waitForJob(server.stores, id)));
   return jobs.map(({ title }) => title.split(" ")[0]);
 }

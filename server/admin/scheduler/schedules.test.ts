@@ -8,9 +8,9 @@ import { nextMoment } from "#kernel/tasks/cron";
 import { sendDueCalls } from "#kernel/webhooks/send";
 import { stampOfAudience } from "#library/audiences/state";
 import { packageLines } from "#testing/packages";
+import { advanceWhenFree } from "#testing/scheduler";
 import { startTestServer } from "#testing/server";
 import { importCsv, importEventsCsv, resultOf } from "#testing/stores";
-import { advanceTasks } from "./tick";
 import { watchForIncidents } from "./watch";
 
 const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000);
@@ -21,7 +21,7 @@ const save = (name, root) => api.audiences.save.mutate({ name, rule: { version: 
 
 /** One look by the scheduler. Returns the runs that it started, once they have ended. */
 async function tick(now) {
-  const ids = await advanceTasks(server.stores, now);
+  const ids = await advanceWhenFree(server.stores, now);
   return Promise.all(ids.map((id) => waitForJob(server.stores, id)));
 }
 

@@ -1,11 +1,11 @@
 // How formula tags and metrics' tags keep up with what they are built on, and keep its secrets.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startErasure } from "#admin/privacy/erasure/job";
-import { advanceTasks } from "#admin/scheduler/tick";
 import { systemActor } from "#kernel/actor/actor";
 import { appRouter } from "#main/http/router";
 import { SCOPES } from "#shared/scopes";
 import { track } from "#testing/properties/event-workspace";
+import { advanceWhenFree } from "#testing/scheduler";
 import { importCsv, importEventsCsv, openTestStores, resultOf } from "#testing/stores";
 
 const MINUTE_MS = 60_000;
@@ -39,7 +39,7 @@ async function settle() {
   later += 5 * MINUTE_MS;
   const titles = [];
   for (let idle = 0; idle < 2; idle++) {
-    for (const jobId of await advanceTasks(stores, new Date(Date.now() + later))) {
+    for (const jobId of await advanceWhenFree(stores, new Date(Date.now() + later))) {
       titles.push((await api.jobs.get({ id: jobId })).title);
       await resultOf(stores, { jobId }).catch(() => {});
       idle = 0;
@@ -71,7 +71,7 @@ test("a change reaches each formula in turn, and a run that is built on them wai
   const { isBehind, refreshedAt } = await api.formulas.get({ key: "basket" });
   expect(isBehind).toBe(true);
   // It has only just been refreshed, and so rests.
-  expect(await advanceTasks(stores, new Date(refreshedAt))).toEqual([]);
+  expect(await advanceWhenFree(stores, new Date(refreshedAt))).toEqual([]);
   expect(await settle()).toEqual(["basket", "large", "Large"]);
   expect(await valuesOf("large")).toEqual({ true: 2 });
   await api.snapshots.setSchedule({ audience: id, cron: null, onChange: false });
@@ -102,7 +102,7 @@ test("a run that is started by hand first refreshes the formulas that lag, and f
 
 test("only a formula that reads the date is refreshed when the day changes", async () => {
   await define("days", "today() - toDate('2020-01-01')");
-  const jobIds = await advanceTasks(stores, new Date(Date.now() + 25 * 60 * MINUTE_MS));
+  const jobIds = await advanceWhenFree(stores, new Date(Date.now() + 25 * 60 * MINUTE_MS));
   expect(jobIds).toEqual([(await api.formulas.get({ key: "days" })).job.id]);
   await resultOf(stores, { jobId: jobIds[0] });
   await api.tags.delete({ key: "days" });

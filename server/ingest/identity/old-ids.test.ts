@@ -1,11 +1,11 @@
 // What goes on working under the IDs of a merged user's parts, and what each has again after an undo.
 import { afterAll, expect, test } from "vitest";
-import { advanceTasks } from "#admin/scheduler/tick";
 import { carefully } from "#testing/careful";
 import { importsOf } from "#testing/imports";
 import { EMAIL, is, mergesOf } from "#testing/merges";
 import { track } from "#testing/properties/event-workspace";
 import { columns, startWithWarehouse } from "#testing/query-sources";
+import { advanceWhenFree } from "#testing/scheduler";
 import { importEventsCsv, importWithoutJob } from "#testing/stores";
 
 const { server, origin, close, create, load: loadSource } = await startWithWarehouse();
@@ -190,7 +190,7 @@ test("a tag that takes the newest does so for users who are merged already, and 
   await load(["id,mood,pet", "n1,calm,cat", "n2,keen,dog"]);
   await merge("n2>n1");
   await api.tags.update.mutate({ key: "mood", whenMerged: "newest" });
-  for (const jobId of await advanceTasks(stores)) await finish({ jobId });
+  for (const jobId of await advanceWhenFree(stores)) await finish({ jobId });
   expect(await valuesOf("n1")).toMatchObject({ mood: "keen", pet: "cat" });
   await carefully(stores, () => load(["id,mood", "n1,glad", "n2,keen"]));
   await track(stores, [{ type: "identify", userId: "k1", traits: { pet: ["eel", "owl"] } }]);

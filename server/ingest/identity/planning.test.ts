@@ -2,10 +2,10 @@
 import { hash } from "node:crypto";
 import { parse } from "csv-parse/sync";
 import { afterAll, describe, expect, test } from "vitest";
-import { advanceTasks } from "#admin/scheduler/tick";
 import { importsOf } from "#testing/imports";
 import { EMAIL, is, mergesOf } from "#testing/merges";
 import { track } from "#testing/properties/event-workspace";
+import { advanceWhenFree } from "#testing/scheduler";
 import { startTestServer } from "#testing/server";
 import { importEventsCsv } from "#testing/stores";
 
@@ -206,7 +206,7 @@ describe("a rule", () => {
     async function tick() {
       const later = new Date(Date.now() + 3_600_000);
       for (let jobs = [""]; jobs.length > 0; ) {
-        jobs = await advanceTasks(stores, later);
+        jobs = await advanceWhenFree(stores, later);
         for (const jobId of jobs) await finish({ jobId });
       }
     }

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { advanceTasks } from "#admin/scheduler/tick";
 import { watchForIncidents } from "#admin/scheduler/watch";
 import { translateNotice } from "#shared/notices";
 import { SCOPES } from "#shared/scopes";
 import { startOriginWarehouse } from "#testing/origin";
 import { csvOf, qualityOf, upTo } from "#testing/quality";
 import { expectTableRules, expectTagRules } from "#testing/quality-rules";
+import { advanceWhenFree } from "#testing/scheduler";
 import { startTestServer } from "#testing/server";
 import { importCsv, importEventsCsv, resultOf } from "#testing/stores";
 import { tidyQuality } from "./holds";
@@ -37,7 +37,7 @@ const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000);
 /** How many jobs were due. A behaviour tag's refresh is not counted, since it depends on whether `now` is past midnight. */
 async function settle(now) {
   for (let jobs = 0; ; ) {
-    const started = await advanceTasks(stores, now);
+    const started = await advanceWhenFree(stores, now);
     if (started.length === 0) return jobs;
     jobs += await stores.db.job.count({
       where: { id: { in: started }, kind: { not: "refresh-behaviour" } },

@@ -1,9 +1,9 @@
 // What a source's scheduled run waits for, and what waits for it.
 import { afterAll, describe, expect, test } from "vitest";
 import { describeAllTasks } from "#admin/scheduler/read";
-import { advanceTasks } from "#admin/scheduler/tick";
 import { watchForIncidents } from "#admin/scheduler/watch";
 import { at, columns, day, is, startWithWarehouse } from "#testing/query-sources";
+import { advanceWhenFree } from "#testing/scheduler";
 import { resultOf } from "#testing/stores";
 
 const { server, origin, close, count, create, edit, load, remove, openAlerts, settle } =
@@ -71,7 +71,7 @@ test("a windowed query is backfilled, waits for its ready check, and holds up wh
   });
   const tag = (await api.tasks.list.query()).tasks.find(({ kind }) => kind === "tag").id;
   expect(await settle(at(1, 1))).toBe(0);
-  expect(await advanceTasks(stores, at(1, 6))).toEqual([]);
+  expect(await advanceWhenFree(stores, at(1, 6))).toEqual([]);
   expect(await task(id)).toMatchObject({ state: "waiting", reason: { code: "source.notReady" } });
   expect(await task(tag)).toMatchObject({
     state: "waiting",

@@ -1,6 +1,5 @@
 import { range, sortBy } from "es-toolkit";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { advanceTasks } from "#admin/scheduler/tick";
 import { watchForIncidents } from "#admin/scheduler/watch";
 import { withUserSelect } from "#engine/user-sql/views";
 import { flush } from "#ingest/events/tracking/flush";
@@ -9,6 +8,7 @@ import { raw, sql } from "#platform/warehouse/sql";
 import { SCOPES } from "#shared/scopes";
 import { testTemplates } from "#testing/metric-templates";
 import { define, EVENT, loadReading, reads, track } from "#testing/reading";
+import { advanceWhenFree } from "#testing/scheduler";
 import { startTestServer } from "#testing/server";
 import { importCsv, resultOf } from "#testing/stores";
 import { dropReplacedResults } from "./upkeep";
@@ -39,9 +39,9 @@ async function alertsAt(now) {
 
 /** Returns how many runs that took. */
 async function settle(now) {
-  const started = await advanceTasks(stores, now);
+  const started = await advanceWhenFree(stores, now);
   await Promise.allSettled(started.map((jobId) => resultOf(stores, { jobId })));
-  await advanceTasks(stores, now);
+  await advanceWhenFree(stores, now);
   return started.length;
 }
 

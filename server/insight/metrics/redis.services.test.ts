@@ -4,7 +4,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { restoreBackup } from "#admin/operations/backup/restore";
-import { advanceTasks } from "#admin/scheduler/tick";
 import { watchForIncidents } from "#admin/scheduler/watch";
 import { openStores } from "#admin/workspace/open-stores";
 import { compactCopy } from "#ingest/sources/copies/upkeep";
@@ -17,6 +16,7 @@ import { sql } from "#platform/warehouse/sql";
 import { testTemplates } from "#testing/metric-templates";
 import { startOriginPostgres } from "#testing/origin-databases";
 import { define, EVENT, fromTemplate, loadReading, PROPERTY, reads, track } from "#testing/reading";
+import { advanceWhenFree } from "#testing/scheduler";
 import { startTestServer } from "#testing/server";
 import { startCluster } from "#testing/services/clickhouse";
 import { startRedis } from "#testing/services/redis";
@@ -109,7 +109,7 @@ test("a synced lookup table moves counts on both shards, and a metric waits whil
     cron: "* * * * *",
   });
   await api.sources.pause.mutate({ source });
-  expect(await advanceTasks(stores, new Date(Date.now() + 60_000))).toEqual([]);
+  expect(await advanceWhenFree(stores, new Date(Date.now() + 60_000))).toEqual([]);
   const { watermark } = await api.sources.get.query({ source });
   const lag = (Date.now() - Date.parse(watermark)) / 1000;
   const { reason, delays } = await read(id);

@@ -15,7 +15,8 @@ test("events of format 1 are read and written while their projection is dropped"
   async function run(...statements: Sql[]) {
     for (const statement of statements) await home.run(statement);
   }
-  const insert = sql`INSERT INTO events SELECT 1, 0, number, 'view', number * 86400, map() FROM numbers(100)`;
+  const insert = sql`INSERT INTO events (batch, generation, code, event, time, properties)
+    SELECT 1, 0, number, 'view', number * 86400, map() FROM numbers(100)`;
   const totals = () => home.row(sql`SELECT count() AS rows, sum(code) AS codes FROM events`);
   const projections = () =>
     home.countRows(sql`system.projection_parts WHERE database = currentDatabase() AND active`);
