@@ -290,7 +290,7 @@ test("a file of another system's IDs is offered a match by address, with its rat
   await upload(page, "cards.csv", ["member_id,contact,card", ...cards].join("\n"));
   const offer = page.getByRole("status").filter({ hasText: "By “contact”" });
   await expect(offer).toContainText(
-    "2 of the first 4 rows (50%) match one user, 1 nobody, and 1 several",
+    "2 of the first 4 rows (50%) match one user, 1 nobody, and 1 is ambiguous",
   );
   await expect(offer).toContainText("None of their IDs in “member_id” are known");
   await expectAccessible(page);
