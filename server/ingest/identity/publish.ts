@@ -1,6 +1,8 @@
 // Publishes a regrouping as one load.
+
 import { type Batch, hideBatch, holdingTracking, withBatch } from "#engine/event-store/batches";
 import { compactJob } from "#engine/layers/compaction/job";
+import { tendHistory } from "#engine/layers/history/upkeep";
 import { foresee } from "#engine/layers/outcome";
 import { type Run, withRunOn } from "#engine/layers/run";
 import { systemActor } from "#kernel/actor/actor";
@@ -20,6 +22,7 @@ import { stampPolicies } from "../publishing/parts/policies";
 import { commit, STEP } from "../publishing/publish";
 import { TagGate } from "../publishing/tag-gate";
 import { findReloaded, readUndo } from "../publishing/undo";
+import { rewritePasts } from "./past";
 import {
   catchUp,
   publicationOf,
@@ -150,16 +153,22 @@ function tryToPublish<Result>(
 }
 
 /** `prepare` is given what was written, ahead of the transaction. It throws `Overtaken` if the plan is out of date. */
-export function publishRegrouping<Result>(
+export async function publishRegrouping<Result>(
   context: WriteContext,
   regrouping: Regrouping,
   prepare: (written: Written) => Promise<Conclusion<Result>>,
 ): Promise<Result> {
+  if (regrouping.since !== undefined) await tendHistory(withoutProgress(context));
   return withWritten(context, regrouping, async (written) => {
     const { bench, newLayer } = written;
+    const swaps = await rewritePasts(written);
     context.progress(0.9, notice("import.publishing"));
     // Tracking waits while this publishes, so the slow parts are done once beforehand.
-    const conclude = await prepare(written);
+    const concludeOwn = await prepare(written);
+    const conclude: Conclusion<Result> = async (transaction, committed) => {
+      for (const swap of swaps) await swap(transaction, committed.before);
+      return concludeOwn(transaction, committed);
+    };
     await screen(bench);
     const publication = publicationOf(written, { newLayer });
     const gate = await TagGate.open(

@@ -3,7 +3,7 @@ import { chunk } from "es-toolkit";
 import { isCommitted } from "#engine/rules/conditions/event-sql";
 import type { Stores } from "#kernel/stores";
 import { linksTable } from "#platform/warehouse/schema";
-import { among, raw, sql } from "#platform/warehouse/sql";
+import { among, array, raw, sql } from "#platform/warehouse/sql";
 import { UNDO_DAYS } from "../publishing/undo";
 
 const CODES_PER_STATEMENT = 5000;
@@ -34,9 +34,10 @@ export async function purgeLinks({ db, warehouse }: Stores, signal: AbortSignal)
   }
 }
 
-/** Deletes the own values of deleted tags, and those that were replaced too long ago for a rollback to need them. */
+/** Deletes the own values of deleted tags, and those that were replaced too long ago for a rollback or a history to need them. */
 export async function tidyOwnValues({ db, warehouse, catalog }: Stores, now: Date): Promise<void> {
-  const { events } = (await catalog.read()).workspace;
+  const { workspace, tags } = (await catalog.read()).whole;
+  const { events } = workspace;
   const deleted = await db.tag.findMany({
     where: { deletedAt: { not: null } },
     select: { id: true },
@@ -45,8 +46,14 @@ export async function tidyOwnValues({ db, warehouse, catalog }: Stores, now: Dat
     "Int32",
     deleted.map(({ id }) => id),
   )}`;
-  const horizon = Math.floor(now.getTime() / 1000) - (UNDO_DAYS + 1) * 86_400;
-  const settled = sql`${warehouse.local(raw("own_values"))} WHERE ${isCommitted(events)} AND written < toDateTime(${horizon})`;
+  const kept = tags.flatMap(({ id, past }) =>
+    past && past.keptDays > UNDO_DAYS ? { id, days: past.keptDays } : [],
+  );
+  const [owners, days] = [kept.map(({ id }) => id), kept.map((own) => own.days)];
+  const keptDays = sql`${array("Int32", [UNDO_DAYS, ...days])}[1 + indexOf(${array("Int32", owners)}, owner)]`;
+  const isSettled = sql`${isCommitted(events)}
+    AND toInt64(written) + (${keptDays} + 1) * 86400 < ${Math.floor(now.getTime() / 1000)}`;
+  const settled = sql`${warehouse.local(raw("own_values"))} WHERE ${isSettled}`;
   for (const shard of warehouse.shards) {
     const { isDue } = await shard.row<{ isDue: number }>(
       sql`SELECT count() > 2 * uniq(owner, code) AS isDue FROM ${settled}`,
@@ -56,7 +63,7 @@ export async function tidyOwnValues({ db, warehouse, catalog }: Stores, now: Dat
       await shard.run(sql`ALTER TABLE own_values DELETE WHERE ${isOfDeleted}`, options);
     if (!isDue) continue;
     await shard.run(
-      sql`ALTER TABLE own_values DELETE WHERE ${isCommitted(events)} AND written < toDateTime(${horizon})
+      sql`ALTER TABLE own_values DELETE WHERE ${isSettled}
         AND (owner, code, batch) NOT IN (SELECT owner, code, max(batch) FROM ${settled} GROUP BY owner, code)`,
       options,
     );

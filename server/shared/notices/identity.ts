@@ -72,6 +72,7 @@ export const identityNotices = {
   "merge.reading": { en: "Reading the users’ values", zh: "正在读取用户的取值" },
   "merge.combining": { en: "Combining their values", zh: "正在合并取值" },
   "merge.movingEvents": { en: "Gathering their events", zh: "正在归集事件" },
+  "merge.mendingHistory": { en: "Separating their past values", zh: "正在分离历史取值" },
   "merge.countingAudiences": { en: "Counting the saved audiences", zh: "正在计算已保存的人群" },
   "rollback.merged": {
     status: 409,

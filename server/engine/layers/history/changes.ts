@@ -1,10 +1,12 @@
 // Works out one day's changes of a tag, as a layer of the users who changed with the values that they had before.
+
 import type { CatalogTag, TagLayer } from "#kernel/catalog/catalog";
 import { raw, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
 import { isMember } from "../../rules/membership";
 import { createAssignments, writeAssignments } from "../assignments";
 import { ASSIGNMENT_COLUMNS, concernedBy, copyHeld } from "../held";
+import type { NewLayerTag } from "../outcome";
 import type { Workbench } from "../workbench";
 
 const CODES_PER_STATEMENT = 2 ** 20;
@@ -52,11 +54,21 @@ export async function writeChanges(
   if (!(await bench.hasRows(assignments))) return undefined;
 
   bench.progress(0.8, notice("compaction.indexing"));
+  return writeDayLayer(bench, tag, BEFORE);
+}
+
+/** Makes a layer of the tag's past from the bench's assignments. */
+export async function writeDayLayer(
+  bench: Workbench,
+  tag: CatalogTag,
+  field: number,
+): Promise<TagLayer> {
   const { kind, caseSensitive, dimensions } = tag;
   // A choice that takes one value now may have taken several then.
   const multiple = kind === "choice";
   const { allocation, users, tags } = await writeAssignments(bench, [
-    { name: tag.key, field: BEFORE, kind, multiple, caseSensitive, dimensions },
+    { name: tag.key, field, kind, multiple, caseSensitive, dimensions },
   ]);
-  return tags.map(({ field, layout }) => ({ allocation, field, layout, touched: users }))[0];
+  const [{ layout }] = tags as [NewLayerTag];
+  return { allocation, field, layout, touched: users };
 }

@@ -69,8 +69,8 @@ export async function writeWithoutErased(
 /** Part of a transaction that changes the catalog. It puts one layer in the place of the day's, or none. */
 export async function putDay(
   transaction: Transaction,
-  { workspace }: Catalog,
-  { id: tagId }: CatalogTag,
+  catalog: Catalog,
+  tag: CatalogTag,
   own: PastDay,
   layer: TagLayer | undefined,
   isWhole: boolean,
@@ -79,8 +79,19 @@ export async function putDay(
   const current = await transaction.tagDay.findUnique({ where: { id: own.id } });
   if (!current) return;
   await dropDays(transaction, { id: own.id });
-  await editHistory(transaction, tagId);
-  if (!layer) return;
+  await editHistory(transaction, tag.id);
+  const day = { day: current.day, isWhole, shape: own.shape };
+  if (layer) await addDay(transaction, catalog, tag, day, layer);
+}
+
+/** As `putDay`, for a day that the history does not have. */
+export async function addDay(
+  transaction: Transaction,
+  { workspace }: Catalog,
+  { id: tagId }: CatalogTag,
+  day: Pick<PastDay, "day" | "isWhole" | "shape">,
+  layer: TagLayer,
+): Promise<void> {
   const { allocation: allocationId, field, layout, touched } = layer;
   await keepAllocation(transaction, allocationId, touched, workspace.erasures);
   // It is retired from the start, since it is no part of the tag's present.
@@ -90,7 +101,7 @@ export async function putDay(
   });
   const layers = { createMany: { data: [{ tagId, allocationId }] } };
   await transaction.tagDay.create({
-    data: { tagId, day: current.day, isWhole, shape: own.shape, layers },
+    data: { tagId, ...day, layers },
   });
 }
 
