@@ -111,10 +111,14 @@ test("an event that withdraws consent while merged stays with each part", async 
   await importEventsCsv(stores, "id,event,time\nd3,Unsubscribed,2024-01-01");
   await requireConsent({ type: "not", child: { type: "event", event: "Unsubscribed" } });
   const merged = await merge("d1>d0", "d3>d2");
-  await track(stores, [{ type: "track", event: "Unsubscribed", userId: "d1" }]);
+  const properties = { reply: "d1@home.example" };
+  await track(stores, [{ type: "track", event: "Unsubscribed", userId: "d1", properties }]);
   expect(await sent("d")).toEqual([]);
   await undo(merged);
   expect(await sent("d")).toEqual(["d2"]);
+  const eventsOf = async (id) => (await api.privacy.exportUser.query({ id })).events;
+  expect((await eventsOf("d0")).map((own) => own.properties)).toEqual([{}]);
+  expect(await eventsOf("d1")).toMatchObject([{ properties }]);
 });
 
 test("so does an entry in a list that a consent rule excludes", async () => {

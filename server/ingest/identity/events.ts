@@ -9,7 +9,7 @@ import { matchesAny } from "#engine/rules/conditions/event-sql";
 import { partsTable } from "#platform/warehouse/schema";
 import { among, join, raw, type Sql, sql } from "#platform/warehouse/sql";
 import { findStakes } from "../withdrawals/stakes";
-import { findWithdrawingEvents } from "../withdrawals/withdrawing-events";
+import { findWithdrawingEvents, sharedProperties } from "../withdrawals/withdrawing-events";
 import type { NewGrouping } from "./grouping";
 
 interface Occasion {
@@ -59,11 +59,13 @@ async function shareWithdrawals(
     AND ${isDue}`;
   const tests = await testsOfWithdrawals(bench, meanwhile);
   if (tests.length === 0) return;
-  const withdrawals = sql`SELECT code, event, time, properties FROM ${meanwhile} AND (${join(tests, " OR ")})`;
+  const withdrawals = warehouse.gathered(
+    sql`SELECT code, event, time, properties FROM ${meanwhile} AND (${join(tests, " OR ")})`,
+  );
   await bench.run(sql`
     INSERT INTO ${warehouse.spread(raw("events"))}
-    SELECT DISTINCT ${batch}, 0, others.code, event, time, properties, 0
-    FROM ${warehouse.gathered(withdrawals)} AS withdrawals
+    SELECT DISTINCT ${batch}, 0, others.code, event, time, ${await sharedProperties(bench, withdrawals)}, 0
+    FROM ${withdrawals} AS withdrawals
     JOIN ${changes} AS own ON withdrawals.code = own.code
     JOIN ${changes} AS others ON own.before = others.before
     WHERE own.person != others.person`);

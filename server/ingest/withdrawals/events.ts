@@ -2,10 +2,14 @@
 // yes.
 
 import { keysInText } from "#engine/rules/conditions/property-values";
-import type { Catalog } from "#kernel/catalog/catalog";
+import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { parseNumber } from "#kernel/catalog/values";
 import type { Transaction } from "#platform/db/types";
-import { type BehaviourDefinition, behaviourDefinitionSchema } from "#shared/behaviours";
+import {
+  type BehaviourDefinition,
+  behaviourDefinitionSchema,
+  namedValueOf,
+} from "#shared/behaviours";
 import { type Bounds, hasBounds, type RuleValue, readMeasure, type Step } from "#shared/rule";
 import { foldValue } from "#shared/spelling";
 import { BEHAVIOUR_SOURCE } from "#shared/tags";
@@ -104,23 +108,51 @@ function dangersOfBehaviour(stake: TagStake, definition: BehaviourDefinition): D
   return [{ step: definition, isHarmless }];
 }
 
+/** The behaviour tags that consent depends on. */
+async function loadBehaviours(
+  db: Transaction,
+  catalog: Catalog,
+  stakes: Stakes,
+): Promise<{ tag: CatalogTag; definition: BehaviourDefinition }[]> {
+  const tags = catalog.whole.tags.filter(
+    (tag) =>
+      tag.source.type === BEHAVIOUR_SOURCE && (stakes.tags.has(tag.id) || stakes.sealed.has(tag)),
+  );
+  const tagId = { in: tags.map(({ id }) => id) };
+  const rows = tags.length > 0 ? await db.behaviour.findMany({ where: { tagId } }) : [];
+  return rows.flatMap((row) =>
+    tags
+      .filter(({ id }) => id === row.tagId)
+      .map((tag) => ({ tag, definition: behaviourDefinitionSchema.parse(row.definition) })),
+  );
+}
+
+/** The folded names of the properties that consent depends on. */
+export async function loadPropertiesRead(db: Transaction, catalog: Catalog): Promise<Set<string>> {
+  const stakes = findStakes(catalog);
+  const tested = ({ where = [] }: Step): string[] => where.map(({ property }) => property);
+  const ofRules = stakes.events.flatMap(({ node }) =>
+    node.type === "sequence"
+      ? [...node.steps, node.unless ?? []].flat().flatMap(tested)
+      : [...tested(node), readMeasure(node.measure)[1]],
+  );
+  const ofBehaviours = (await loadBehaviours(db, catalog, stakes)).flatMap(({ definition }) => [
+    ...tested(definition),
+    ...definition.by.map((own) => namedValueOf(own).property),
+    definition.property,
+  ]);
+  return new Set([...ofRules, ...ofBehaviours].flatMap((name) => (name ? foldHeading(name) : [])));
+}
+
 export async function loadEventTest(
   db: Transaction,
   catalog: Catalog,
   stakes: Stakes = findStakes(catalog),
 ): Promise<EventTest> {
   const dangers = stakes.events.flatMap(dangersOfCondition);
-  const onBehaviours = catalog.whole.tags.filter(
-    (tag) =>
-      tag.source.type === BEHAVIOUR_SOURCE && (stakes.tags.has(tag.id) || stakes.sealed.has(tag)),
-  );
-  const tagId = { in: onBehaviours.map(({ id }) => id) };
-  const rows = onBehaviours.length > 0 ? await db.behaviour.findMany({ where: { tagId } }) : [];
-  for (const row of rows) {
-    const definition = behaviourDefinitionSchema.parse(row.definition);
-    if (onBehaviours.some((tag) => tag.id === row.tagId && stakes.sealed.has(tag)))
-      dangers.push({ step: definition });
-    for (const stake of stakes.tags.get(row.tagId) ?? [])
+  for (const { tag, definition } of await loadBehaviours(db, catalog, stakes)) {
+    if (stakes.sealed.has(tag)) dangers.push({ step: definition });
+    for (const stake of stakes.tags.get(tag.id) ?? [])
       dangers.push(...dangersOfBehaviour(stake, definition));
   }
   const keys = dangers.map(({ step }) => foldHeading(step.event));

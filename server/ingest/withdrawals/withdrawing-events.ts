@@ -1,7 +1,9 @@
 // Which events take consent away, for when one has to count for more users than its own.
+
 import type { Workbench } from "#engine/layers/workbench";
-import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
-import { loadEventTest } from "./events";
+import { among, array, raw, type Sql, sql } from "#platform/warehouse/sql";
+import { foldHeading } from "#shared/text";
+import { loadEventTest, loadPropertiesRead } from "./events";
 import { findStakes, type Stakes } from "./stakes";
 
 /** Equal for the rows that have the same `event` and `properties`. */
@@ -12,6 +14,21 @@ export interface WithdrawingEvents {
   readonly isNamed: Sql;
   /** Judges the rows of a FROM clause, and returns a test for those that may withdraw and cannot give. */
   testAmong(rows: Sql): Promise<Sql>;
+}
+
+/**
+ * The `properties` that a copy of one of the `rows` has. The others may name the user that it came from, and are
+ * nobody else's to keep.
+ */
+export async function sharedProperties(bench: Workbench, rows: Sql): Promise<Sql> {
+  const read = await loadPropertiesRead(bench.stores.db, bench.catalog);
+  const spellings = await bench.rows<{ spelling: string }>(
+    sql`SELECT DISTINCT arrayJoin(mapKeys(properties)) AS spelling FROM ${rows}`,
+  );
+  const kept = spellings.flatMap(({ spelling }) =>
+    read.has(foldHeading(spelling)) ? spelling : [],
+  );
+  return sql`mapFilter((spelling, text) -> has(${array("String", kept)}, spelling), properties)`;
 }
 
 /** What may give consent under these may take it away under the real ones. */

@@ -4,7 +4,11 @@ import type { Workbench } from "#engine/layers/workbench";
 import { raw, sql } from "#platform/warehouse/sql";
 import { type Notice, notice } from "#shared/notices";
 import { type Matching, withoutRow } from "../../imports/match-cells";
-import { EVENT_SIGNATURE, findWithdrawingEvents } from "../../withdrawals/withdrawing-events";
+import {
+  EVENT_SIGNATURE,
+  findWithdrawingEvents,
+  sharedProperties,
+} from "../../withdrawals/withdrawing-events";
 
 /** Adds them to the scratch table `parsed`, and returns their number. It warns of those that match nobody. */
 export async function spreadWithdrawals(
@@ -22,7 +26,8 @@ export async function spreadWithdrawals(
 
   // Only the last of equal events, since a junk address may have thousands of rows and as many holders.
   const spread = sql`(
-    SELECT row, user, xxh3(user), '' AS problem, true AS isAccepted, name, event, time, properties
+    SELECT row, user, xxh3(user), '' AS problem, true AS isAccepted, name, event, time,
+      ${await sharedProperties(bench, rows)}
     FROM (
       SELECT row, name, event, time, properties, ${withoutRow(matching, raw("id"))} AS owner FROM ${rows}
       AND ${await withdrawing.testAmong(rows)} ORDER BY time DESC LIMIT 1 BY owner, ${EVENT_SIGNATURE}
