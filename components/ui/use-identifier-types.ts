@@ -3,7 +3,7 @@ import type { TRPCClientErrorLike } from "@trpc/client";
 import { useTranslations } from "next-intl";
 import { useCallback } from "react";
 import type { AppRouter } from "@/server/main/http/router";
-import { USER_ID_TYPE } from "@/server/shared/identifiers";
+import { HASH_NAMES, hashedTypeKey, hashSchema, USER_ID_TYPE } from "@/server/shared/identifiers";
 import { type Outputs, useTRPC } from "./trpc";
 
 type Listed = Outputs["tags"]["identifierTypes"];
@@ -16,8 +16,10 @@ export function useIdentifierName(): (key: string, name: string) => string {
   const t = useTranslations("ui.identifierTypes");
   return useCallback(
     (key, name) => {
-      const known = TRANSLATED.find((each) => each === key);
-      return known ? t(known) : name;
+      const known = TRANSLATED.find((each) => each === key.split(":")[0]);
+      if (!known) return name;
+      const hash = hashSchema.options.find((each) => key === hashedTypeKey(known, each));
+      return hash ? `${t(known)} (${HASH_NAMES[hash]})` : t(known);
     },
     [t],
   );
