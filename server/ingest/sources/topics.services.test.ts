@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import protobuf from "protobufjs";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { byEmail, membersOf, setAddresses } from "#testing/matching";
 import { startTestServer } from "#testing/server";
 import { startKafka } from "#testing/services/kafka";
 import { startS3 } from "#testing/services/s3";
@@ -299,4 +300,26 @@ test.concurrent("files are taken once their folder has its marker, and a rewritt
   expect([await count(rule.root), await count(is("f_tier", "no"))]).toEqual([4, 1]);
   // Rejections add up over loads: the footer, then these three rows.
   expect((await read("tiers")).rejected).toBe(1 + 3);
+});
+
+test("a topic and a bucket can name their users by address", async () => {
+  await setAddresses(stores, { m1: "one@x.example", m2: "two@x.example" });
+  const named = (prefix) => ({ ...usersWith(prefix, "plan"), ...byEmail() });
+  const having = (tag, plan) => membersOf(stores, is(tag, plan));
+  const columns = ["mail", "plan"].map((name) => ({ name, type: "text" }));
+  send("mailed", [
+    { mail: "One@x.example", plan: "pro" },
+    { mail: "who@x.example", plan: "pro" },
+  ]);
+  await follow("mailed", "json", named("t_"), { columns });
+  send("mailed", [{ mail: "two@x.example", plan: "free" }]);
+  await eventually(async () => expect(await having("t_plan", "free")).toEqual(["m2"]));
+  expect(await having("t_plan", "pro")).toEqual(["m1"]);
+
+  const Body = Buffer.from("mail,plan\n TWO@x.example,pro\nwho@x.example,pro");
+  await s3.client.putObject({ Bucket: s3.bucket, Key: "mailed/a.csv", Body });
+  const origin = { type: "s3", connection: "s3", prefix: "mailed/" };
+  await api.sources.create.mutate({ name: "mailed files", origin, mapping: named("b_") });
+  expect(await load("mailed files")).toMatchObject({ matched: 1, unmatched: 1 });
+  expect(await having("b_plan", "pro")).toEqual(["m2"]);
 });
