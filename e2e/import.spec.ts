@@ -293,6 +293,7 @@ test("a file of another system's IDs is offered a match by address, with its rat
     "2 of the first 4 rows (50%) match one user, 1 nobody, and 1 is ambiguous",
   );
   await expect(offer).toContainText("None of their IDs in “member_id” are known");
+  await expect(offer).toBeInViewport({ ratio: 1 });
   await expectAccessible(page);
   await page.getByRole("button", { name: "Match by “contact”" }).click();
   await expect(page.getByLabel("That column holds")).toHaveValue("email");

@@ -87,8 +87,19 @@ export function ChooseStep({
     onChange({ reading: { ...reading, ...(!keepsColumns && { long: undefined }), ...change } });
   }
 
+  const matchRate = plan && preview.data && (
+    <MatchRate
+      reading={reading}
+      preview={preview.data}
+      id={plan.columns.find(({ isId }) => isId)?.name}
+      match={plan.match}
+      onAccept={(column, match) => changeChoices(matchBy(plan, choices, column, match))}
+    />
+  );
   return (
     <>
+      {/* An offer to match must be seen without scrolling, as the button that starts is. */}
+      {!plan?.match && matchRate}
       <ReadingCard upload={upload} reading={reading} preview={preview} onChange={changeReading} />
       {preview.data && (
         <ShapeCard
@@ -97,15 +108,9 @@ export function ChooseStep({
           onChange={(long) => changeReading({ long })}
         />
       )}
-      {plan && preview.data && (
+      {plan && (
         <>
-          <MatchRate
-            reading={reading}
-            preview={preview.data}
-            id={plan.columns.find(({ isId }) => isId)?.name}
-            match={plan.match}
-            onAccept={(column, match) => changeChoices(matchBy(plan, choices, column, match))}
-          />
+          {plan.match && matchRate}
           <ColumnsCard
             plan={plan}
             identifierTypes={types ?? []}

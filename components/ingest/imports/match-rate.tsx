@@ -1,5 +1,5 @@
 import { Alert, Button, Group, Text } from "@mantine/core";
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { PreviewRequest, PreviewTable } from "@/server/shared/imports";
@@ -34,10 +34,15 @@ export function MatchRate({
   const { data: rates, isLoading } = useQuery(
     useTRPC().imports.matchRates.queryOptions(
       { ...reading, id: match ? undefined : id, identifiers },
-      { enabled: identifiers.length > 0, refetchOnWindowFocus: false },
+      {
+        enabled: identifiers.length > 0,
+        refetchOnWindowFocus: false,
+        // The offer is above the reading options, which must not jump while they are being changed.
+        placeholderData: match || identifiers.length === 0 ? undefined : keepPreviousData,
+      },
     ),
   );
-  if (isLoading) return <Hint size="sm">{t("checking")}</Hint>;
+  if (isLoading) return match && <Hint size="sm">{t("checking")}</Hint>;
   const rate = rates && (match ? rates.columns[0] : chooseOffer(rates));
   if (!rates?.rows || !rate) return null;
 

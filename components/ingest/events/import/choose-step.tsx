@@ -115,27 +115,30 @@ export function ChooseStep({
   );
   const plan = preview.data && planEvents(preview.data, choices);
   const request = plan && toRequest(plan);
+  const matchRate = plan && preview.data && (
+    <MatchRate
+      reading={reading}
+      preview={preview.data}
+      id={plan.id}
+      match={plan.match}
+      onAccept={(id, match) => {
+        // The other system's own IDs are not to become a property that anyone can read.
+        const skip = [...(plan.skip ?? []), ...(plan.id === undefined ? [] : [plan.id])];
+        onChange({ choices: { ...choices, id, match, skip } });
+      }}
+    />
+  );
   return (
     <>
+      {/* An offer to match must be seen without scrolling, as the button that starts is. */}
+      {!plan?.match && matchRate}
       <ReadingCard
         upload={upload}
         reading={reading}
         preview={preview}
         onChange={(change) => onChange({ reading: { ...reading, ...change } })}
       />
-      {plan && preview.data && (
-        <MatchRate
-          reading={reading}
-          preview={preview.data}
-          id={plan.id}
-          match={plan.match}
-          onAccept={(id, match) => {
-            // The other system's own IDs are not to become a property that anyone can read.
-            const skip = [...(plan.skip ?? []), ...(plan.id === undefined ? [] : [plan.id])];
-            onChange({ choices: { ...choices, id, match, skip } });
-          }}
-        />
-      )}
+      {plan?.match && matchRate}
       {plan && (
         <ColumnsCard
           plan={plan}
