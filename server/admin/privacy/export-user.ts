@@ -46,7 +46,7 @@ async function listExposures(
 ): Promise<UserExport["packages"]> {
   const buckets = codes.map((code) => code >>> warehouse.buckets.shift);
   const rows = await warehouse.rowsOfEveryShard<{ edition: number }>(
-    sql`SELECT edition FROM exposures 
+    sql`SELECT edition FROM exposures
       WHERE bucket IN ${among("UInt32", buckets)} AND bitmapHasAny(members, bitmapBuild(${array("UInt32", codes)}))`,
   );
   const exposures = await db.exposure.findMany({
