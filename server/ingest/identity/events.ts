@@ -62,13 +62,14 @@ async function shareWithdrawals(
   const withdrawals = warehouse.gathered(
     sql`SELECT code, event, time, properties FROM ${meanwhile} AND (${join(tests, " OR ")})`,
   );
+  // Events are told apart before they lose properties, since a consent rule may count them.
   await bench.run(sql`
     INSERT INTO ${warehouse.spread(raw("events"))}
-    SELECT DISTINCT ${batch}, 0, others.code, event, time, ${await sharedProperties(bench, withdrawals)}, 0
-    FROM ${withdrawals} AS withdrawals
-    JOIN ${changes} AS own ON withdrawals.code = own.code
-    JOIN ${changes} AS others ON own.before = others.before
-    WHERE own.person != others.person`);
+    SELECT ${batch}, 0, receiver, event, time, ${await sharedProperties(bench, withdrawals)}, 0 FROM (
+      SELECT DISTINCT others.code AS receiver, event, time, properties FROM ${withdrawals} AS withdrawals
+      JOIN ${changes} AS own ON withdrawals.code = own.code
+      JOIN ${changes} AS others ON own.before = others.before
+      WHERE own.person != others.person)`);
 }
 
 export async function writeMirrors(
