@@ -1,5 +1,6 @@
 // What goes on working under the IDs of a merged user's parts, and what each has again after an undo.
 import { afterAll, expect, test } from "vitest";
+import { recomputeAfterUndo } from "#insight/metrics/tasks";
 import { carefully } from "#testing/careful";
 import { importsOf } from "#testing/imports";
 import { EMAIL, is, mergesOf } from "#testing/merges";
@@ -130,6 +131,15 @@ test("look-ups, lists and features answer for the person under any ID", async ()
   expect(await isListed("k1")).toBe(true);
   await undo(merged);
   expect([await isListed("k1"), await isListed("k2")]).toEqual([false, true]);
+
+  await recomputeAfterUndo(stores);
+  const { jobId } = await stores.db.metric.findFirstOrThrow();
+  await finish({ jobId });
+  expect((await call("POST", "/served-metrics/Calls/users", { ids: ["k2"] })).rows).toMatchObject([
+    { values: { calls: 1 } },
+  ]);
+  await recomputeAfterUndo(stores);
+  expect(await stores.db.metric.findFirstOrThrow()).toMatchObject({ jobId });
 });
 
 test("a row that is matched by identifier finds one user where two parts have it, and goes to the first that does", async () => {

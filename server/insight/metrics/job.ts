@@ -53,7 +53,7 @@ async function compute(context: JobContext, metric: MetricRow): Promise<{ rows: 
   const { perUser, rankBy } = definition;
   const asOf = new Date();
   const catalog = await stores.catalog.read();
-  const { erasures, timeZone } = catalog.workspace;
+  const { erasures, timeZone, grouping } = catalog.workspace;
   const { everyone } = new SetBuilder(catalog.workspace.everyone);
   // Refuses to go on if a shard has lost its data.
   await countOnShards(stores, catalog, everyone, [everyone], signal);
@@ -86,6 +86,7 @@ async function compute(context: JobContext, metric: MetricRow): Promise<{ rows: 
         columns: staged.columns,
         rankBy,
         cleanOf: erasures,
+        mirror: grouping?.mirror,
         asOf: asOf.toISOString(),
         publishedAt: now.toISOString(),
         computeSeconds: (now.getTime() - dueAt) / 1000,

@@ -11,6 +11,8 @@ const storedResultSchema = metricResultSchema.extend({
   version: z.int(),
   /** For features: the number of erasures whose users have been removed. While there are later ones, readers filter those out. */
   cleanOf: z.int(),
+  /** The number of the merged users' copies of events that it read. Only an undo or a split changes that. */
+  mirror: z.int().optional(),
   /** From the moment that it was due to its publishing. */
   computeSeconds: z.number(),
 });

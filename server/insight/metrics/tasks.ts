@@ -1,4 +1,4 @@
-import type { Actor } from "#kernel/actor/actor";
+import { type Actor, systemActor } from "#kernel/actor/actor";
 import { enqueueJob } from "#kernel/jobs/enqueue";
 import type { Stores } from "#kernel/stores";
 import type { TaskEntry } from "#kernel/tasks/entry";
@@ -6,7 +6,9 @@ import type { Metric as MetricRow } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
 import { nodeId } from "#shared/tasks";
 import { computeMetricJob } from "./job";
-import { definitionOf, resultOf } from "./record";
+import { definitionOf, lockMetric, resultOf } from "./record";
+
+const PAUSE_AFTER_FAILURE_MS = 15 * 60_000;
 
 export async function enqueueCompute(
   transaction: Transaction,
@@ -28,6 +30,33 @@ async function forgetEarlierJobs(transaction: Transaction, metricId: string): Pr
       actor: { path: ["kind"], equals: "system" },
     },
   });
+}
+
+/** A survivor's features were worked out from all the parts' events, and a metric may have no schedule to renew them. */
+export async function recomputeAfterUndo({ db, catalog }: Stores): Promise<void> {
+  const { grouping } = (await catalog.read()).workspace;
+  if (!grouping) return;
+  const isOutdated = (row: MetricRow): boolean =>
+    definitionOf(row).perUser && (resultOf(row)?.mirror ?? grouping.mirror) < grouping.mirror;
+  const recently = new Date(Date.now() - PAUSE_AFTER_FAILURE_MS);
+  for (const { id } of (await db.metric.findMany()).filter(isOutdated)) {
+    await db.$transaction(async (transaction) => {
+      const row = await lockMetric(transaction, id);
+      if (!row || !isOutdated(row)) return;
+      const inTheWay = await transaction.job.count({
+        where: {
+          id: row.jobId ?? "",
+          OR: [
+            { state: { in: ["queued", "running"] } },
+            { state: { not: "succeeded" }, finishedAt: { gt: recently } },
+          ],
+        },
+      });
+      if (inTheWay > 0) return;
+      await forgetEarlierJobs(transaction, id);
+      await enqueueCompute(transaction, systemActor, row);
+    });
+  }
 }
 
 export async function metricTasks({ db }: Stores): Promise<TaskEntry[]> {

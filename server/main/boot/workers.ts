@@ -8,6 +8,7 @@ import { tidyQuality } from "#ingest/quality/holds";
 import { compareIfDue } from "#ingest/sources/drift/job";
 import { startFollowing } from "#ingest/sources/streams/supervisor";
 import { startRedisCopier } from "#insight/metrics/redis-copy";
+import { recomputeAfterUndo } from "#insight/metrics/tasks";
 import { isPaused } from "#kernel/catalog/paused";
 import { startJobRunner } from "#kernel/jobs/runner";
 import type { Stores } from "#kernel/stores";
@@ -38,6 +39,7 @@ export function startWorkers(stores: Stores): Poller[] {
     startFollowing(stores),
     startRedisCopier(stores),
     startPolling(2000, "Tasks were not advanced", unlessPaused(advanceTasks)),
+    startPolling(30_000, "Features were not renewed", unlessPaused(recomputeAfterUndo)),
     startPolling(60_000, "Streams were not compared", unlessPaused(compareIfDue)),
     startPolling(5000, "Alerts were not brought up to date", unlessPaused(watchForIncidents)),
     startPolling(30_000, "Quality results were not tidied", () => tidyQuality(stores)),
