@@ -121,12 +121,12 @@ test("an event that withdraws consent while merged stays with each part", async 
   expect(await eventsOf("d1")).toMatchObject([{ properties }]);
 });
 
-test("events that differ only in what consent does not read still count as several", async () => {
+test("events that are equal, or differ only in what consent does not read, still count as several", async () => {
   await group("m", idsOf("m", 3));
   await importEventsCsv(stores, "id,event,time\nm2,Complained,2024-01-01");
-  await requireConsent({ type: "not", child: { type: "event", event: "Complained", gte: 2 } });
+  await requireConsent({ type: "not", child: { type: "event", event: "Complained", gte: 3 } });
   const merged = await merge("m1>m0");
-  const complaints = [1, 2].map((ticket) => `m1,Complained,2024-01-02,${ticket}`);
+  const complaints = [1, 2, 2].map((ticket) => `m1,Complained,2024-01-02,${ticket}`);
   await importEventsCsv(stores, ["id,event,time,ticket", ...complaints].join("\n"));
   await undo(merged);
   expect(await sent("m")).toEqual(["m2"]);

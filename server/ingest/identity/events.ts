@@ -62,11 +62,12 @@ async function shareWithdrawals(
   const withdrawals = warehouse.gathered(
     sql`SELECT code, event, time, properties FROM ${meanwhile} AND (${join(tests, " OR ")})`,
   );
-  // Events are told apart before they lose properties, since a consent rule may count them.
+  // A consent rule may count events, so one part's equal ones all stay. Those that several parts have are copied once.
+  const numbered = sql`(SELECT *, row_number() OVER (PARTITION BY code, event, time, properties) AS repeat FROM ${withdrawals})`;
   await bench.run(sql`
     INSERT INTO ${warehouse.spread(raw("events"))}
     SELECT ${batch}, 0, receiver, event, time, ${await sharedProperties(bench, withdrawals)}, 0 FROM (
-      SELECT DISTINCT others.code AS receiver, event, time, properties FROM ${withdrawals} AS withdrawals
+      SELECT DISTINCT others.code AS receiver, event, time, properties, repeat FROM ${numbered} AS withdrawals
       JOIN ${changes} AS own ON withdrawals.code = own.code
       JOIN ${changes} AS others ON own.before = others.before
       WHERE own.person != others.person)`);
