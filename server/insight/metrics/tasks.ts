@@ -1,5 +1,6 @@
 import { type Actor, systemActor } from "#kernel/actor/actor";
 import { enqueueJob } from "#kernel/jobs/enqueue";
+import { isUnderWayOrResting } from "#kernel/jobs/resting";
 import type { Stores } from "#kernel/stores";
 import type { TaskEntry } from "#kernel/tasks/entry";
 import type { Metric as MetricRow } from "#platform/db/generated/client";
@@ -7,8 +8,6 @@ import type { Transaction } from "#platform/db/types";
 import { nodeId } from "#shared/tasks";
 import { computeMetricJob } from "./job";
 import { definitionOf, lockMetric, resultOf } from "./record";
-
-const PAUSE_AFTER_FAILURE_MS = 15 * 60_000;
 
 export async function enqueueCompute(
   transaction: Transaction,
@@ -38,21 +37,11 @@ export async function recomputeAfterUndo({ db, catalog }: Stores): Promise<void>
   if (!grouping) return;
   const isOutdated = (row: MetricRow): boolean =>
     definitionOf(row).perUser && (resultOf(row)?.mirror ?? grouping.mirror) < grouping.mirror;
-  const recently = new Date(Date.now() - PAUSE_AFTER_FAILURE_MS);
   for (const { id } of (await db.metric.findMany()).filter(isOutdated)) {
     await db.$transaction(async (transaction) => {
       const row = await lockMetric(transaction, id);
       if (!row || !isOutdated(row)) return;
-      const inTheWay = await transaction.job.count({
-        where: {
-          id: row.jobId ?? "",
-          OR: [
-            { state: { in: ["queued", "running"] } },
-            { state: { not: "succeeded" }, finishedAt: { gt: recently } },
-          ],
-        },
-      });
-      if (inTheWay > 0) return;
+      if (await isUnderWayOrResting(transaction, { id: row.jobId ?? "" })) return;
       await forgetEarlierJobs(transaction, id);
       await enqueueCompute(transaction, systemActor, row);
     });

@@ -11,6 +11,7 @@ import { loadCatalog } from "#kernel/catalog/load";
 import type { WriteContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { startJob } from "#kernel/jobs/enqueue";
+import { isUnderWayOrResting } from "#kernel/jobs/resting";
 import type { Stores } from "#kernel/stores";
 import { databaseNow } from "#platform/db/lease";
 import type { Transaction } from "#platform/db/types";
@@ -19,8 +20,6 @@ import { holdErased } from "../../rules/layers";
 import { writeMerged } from "../compaction/write";
 import { type Workbench, withWorkbench } from "../workbench";
 import { writeChanges } from "./changes";
-
-const PAUSE_AFTER_FAILURE_MS = 15 * 60_000;
 
 interface Step {
   readonly tag: CatalogTag;
@@ -168,17 +167,7 @@ export async function tendHistoryIfDue(stores: Stores): Promise<{ jobId: string 
     return last?.isWhole && last.day < day && !haveSameLayers(last.layers, layers);
   });
   if (!hasEnded && planSteps(catalog).every(({ task }) => task === "purge")) return undefined;
-  const recently = new Date(Date.now() - PAUSE_AFTER_FAILURE_MS);
-  const inTheWay = await stores.db.job.count({
-    where: {
-      kind: tendHistoryJob.kind,
-      OR: [
-        { state: { in: ["queued", "running"] } },
-        { state: { not: "succeeded" }, finishedAt: { gt: recently } },
-      ],
-    },
-  });
-  return inTheWay > 0
+  return (await isUnderWayOrResting(stores.db, { kind: tendHistoryJob.kind }))
     ? undefined
     : startJob(stores, systemActor, tendHistoryJob, {}, "Tag history");
 }
