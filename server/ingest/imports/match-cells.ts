@@ -11,7 +11,7 @@ import { type Catalog, type CatalogIdentifierType, plainKeyOf } from "#kernel/ca
 import { partsTable } from "#platform/warehouse/schema";
 import { isNoId, scrubbed } from "#platform/warehouse/spelling";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
-import { hashSchema } from "#shared/identifiers";
+import { hashedTypeKey, hashSchema } from "#shared/identifiers";
 import type { Match } from "#shared/matching";
 import { findPublished, hashSlices } from "./codes";
 import { judgeUnknown, type NewUsers, planNewUsers } from "./match-unknown";
@@ -123,7 +123,11 @@ async function nameHolders(
 async function findJunk(bench: Workbench, forms: Sql, type: CatalogIdentifierType): Promise<Sql> {
   const junk = await bench.createTable("junk", sql`line UInt32`, "line");
   const isBlocked = await testOfBlocking(bench.stores.db, type);
-  const twins = hashSchema.options.map((hash) => ({ ...type, key: `${type.key}:${hash}`, hash }));
+  const twins = hashSchema.options.map((hash) => ({
+    ...type,
+    key: hashedTypeKey(type.key, hash),
+    hash,
+  }));
   for (const form of [type, ...twins]) {
     // Many device IDs look like digests, so those are tested as both.
     const isRaw = type.key === "email" || type.form === "phone" ? sql`NOT ${IS_DIGEST}` : sql`true`;
