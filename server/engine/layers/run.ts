@@ -1,7 +1,7 @@
 import type { Actor } from "#kernel/actor/actor";
 import { type AllocationPurpose, type Draft, withDrafts } from "#kernel/allocations/draft";
 import type { Catalog, StoredSet } from "#kernel/catalog/catalog";
-import type { WriteContext } from "#kernel/jobs/context";
+import { type WriteContext, withoutProgress } from "#kernel/jobs/context";
 import { Overtaken, retryIfOvertaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
 import { type DraftFiles, withDraftFiles } from "#kernel/uploads/loose";
@@ -44,6 +44,11 @@ export class Run implements WriteContext {
     this.finish = context.finish;
     this.options = { signal: context.signal };
     this.sets = new SetBuilder(catalog.workspace.everyone);
+  }
+
+  /** The same run for a step that reports no progress of its own, perhaps on a newer catalog. */
+  quietly(catalog = this.catalog): Run {
+    return new Run(withoutProgress(this), catalog, this.draft, this.files);
   }
 
   async plan({ root }: RuleContent): Promise<SetNode> {

@@ -3,12 +3,10 @@
 
 import { writeChanges } from "#engine/layers/history/changes";
 import { addDay, writeWithoutErased } from "#engine/layers/history/upkeep";
-import { Run } from "#engine/layers/run";
 import { openWorkbench } from "#engine/layers/workbench";
 import type { Catalog, CatalogTag, TagLayer } from "#kernel/catalog/catalog";
 import { dropDays, editHistory } from "#kernel/catalog/days";
 import { earliestDay, layersAsOf, type Past, shapeOf } from "#kernel/catalog/history";
-import { withoutProgress } from "#kernel/jobs/context";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Transaction } from "#platform/db/types";
 import { notice } from "#shared/notices";
@@ -20,7 +18,7 @@ type Swap = (transaction: Transaction, before: Catalog) => Promise<void>;
 
 async function rewriteDays(parting: Parting, tag: CatalogTag, past: Past): Promise<Swap | []> {
   const { bench } = parting.written;
-  const run = new Run(withoutProgress(bench), bench.catalog, bench.draft, bench.files);
+  const run = bench.quietly();
   const [firstJoined] = parting.joinDays;
   const open = past.days.at(-1);
   if (!open || firstJoined === undefined) return [];

@@ -2,14 +2,14 @@
 import { type Batch, withBatch } from "#engine/event-store/batches";
 import { concernedBy } from "#engine/layers/held";
 import type { Publication } from "#engine/layers/outcome";
-import { Run, withRunOn } from "#engine/layers/run";
+import { type Run, withRunOn } from "#engine/layers/run";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { isCommitted } from "#engine/rules/conditions/event-sql";
 import { isMemberAtHome } from "#engine/rules/membership";
 import type { Catalog, Layer } from "#kernel/catalog/catalog";
 import { shapeOf } from "#kernel/catalog/history";
 import { loadCatalog } from "#kernel/catalog/load";
-import { type WriteContext, withoutProgress } from "#kernel/jobs/context";
+import type { WriteContext } from "#kernel/jobs/context";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import { type Sql, sql } from "#platform/warehouse/sql";
 import { notice } from "#shared/notices";
@@ -119,8 +119,7 @@ export async function catchUp(run: Run, written: Written, batch: number): Promis
   const { catalog, sets, stores } = run;
   const earlier = written.bench.catalog;
   requireSameUsers(earlier, catalog);
-  const open = (): Promise<Workbench> =>
-    openWorkbench(new Run(withoutProgress(run), catalog, run.draft, run.files), "segment");
+  const open = (): Promise<Workbench> => openWorkbench(run.quietly(), "segment");
   const bench = await open();
   const occasion = { batch, since: regrouping.since };
   const isDue = sql`(${isCommitted(catalog.workspace.events)} AND NOT ${isCommitted(earlier.workspace.events)})`;

@@ -28,6 +28,8 @@ export interface Parting {
   readonly joined: Sql;
   /** Those days, in order. */
   readonly joinDays: readonly number[];
+  /** The days on which their links were made. */
+  readonly linkDays: readonly number[];
   /** By day, the batch of its last merge. */
   readonly lastBatches: ReadonlyMap<number, number>;
 }
@@ -50,17 +52,23 @@ export async function findParting(written: Written, since: number): Promise<Part
   const lastBatches = new Map(merges.map((own) => [today(own.createdAt, timeZone), own.batch]));
   const earliest = merges.find(({ lastBatch }) => lastBatch >= since)?.batch ?? 0;
   const [days, batches] = [[...lastBatches.keys()], [...lastBatches.values()]];
+  const dayOfMerge = (batch: Sql): Sql =>
+    sql`${array("Int32", days)}[arrayFirstIndex(last -> last >= ${batch}, ${array("UInt32", batches)})]`;
   const joined = await bench.createTable("joined", sql`code UInt32, day Int32`, "code");
   await bench.run(sql`
     INSERT INTO ${joined}
-    SELECT code, ${array("Int32", days)}[arrayFirstIndex(last -> last >= first, ${array("UInt32", batches)})] FROM (
+    SELECT code, ${dayOfMerge(raw("first"))} FROM (
       SELECT end AS code, greatest(min(batch), ${earliest}) AS first
       FROM (SELECT batch, arrayJoin([code, target]) AS end FROM ${publishedLinks(bench)} WHERE NOT isUndone)
       WHERE end IN (SELECT code FROM ${grouping.changes}) GROUP BY end)`);
-  const rows = await bench.rows<{ day: number }>(
-    sql`SELECT DISTINCT day FROM ${joined} ORDER BY day`,
-  );
-  return { written, joined, joinDays: rows.map(({ day }) => day), lastBatches };
+  async function daysIn(rows: Sql): Promise<number[]> {
+    const select = sql`SELECT DISTINCT day FROM ${rows} ORDER BY day`;
+    return (await bench.rows<{ day: number }>(select)).map(({ day }) => day);
+  }
+  const links = sql`(SELECT ${dayOfMerge(raw("batch"))} AS day FROM ${linksTable(grouping.absorbed.allocation)}
+    WHERE code IN (SELECT code FROM ${joined}))`;
+  const [joinDays, linkDays] = [await daysIn(joined), await daysIn(links)];
+  return { written, joined, joinDays, linkDays, lastBatches };
 }
 
 /** Each `code` that had joined by the end of the day, with the `person` that the remaining links gave it then. */
@@ -81,21 +89,15 @@ async function writeParts(bench: Workbench, parting: Parting, day: number): Prom
 /** What the parts had of their own is on record, with the time at which it was stored. */
 async function timelineOfLoaded(run: Run, parting: Parting, tag: CatalogTag): Promise<Timeline> {
   const { warehouse } = run.stores;
-  const { concerned, absorbed } = parting.written.grouping;
+  const { concerned } = parting.written.grouping;
   const policies = [{ ...policyOfTag(run.catalog, { ...tag, name: tag.key }), field: FIELD }];
   const storedOn = dayOf(run.catalog.workspace.timeZone, raw("written"));
   const stored = await warehouse.rowsOfEveryShard<{ day: number }>(
     sql`SELECT DISTINCT ${storedOn} AS day FROM own_values WHERE owner = ${tag.id} AND ${isListedIn(concerned)}`,
     run.options,
   );
-  const linked = await warehouse.home.rows<{ batch: number }>(
-    sql`SELECT DISTINCT batch FROM ${linksTable(absorbed.allocation)} WHERE code IN (SELECT code FROM ${parting.joined})`,
-    run.options,
-  );
-  const dayOfLink = (batch: number): number[] =>
-    [...parting.lastBatches].find(([, last]) => last >= batch)?.slice(0, 1) ?? [];
   return {
-    days: [...stored.map(({ day }) => day), ...linked.flatMap(({ batch }) => dayOfLink(batch))],
+    days: [...stored.map(({ day }) => day), ...parting.linkDays],
     async assign(bench, assignments, day) {
       const own = await createOwnTable(bench, "own");
       const isKnown = sql`${isListedIn(concerned)} AND ${storedOn} <= ${day}`;

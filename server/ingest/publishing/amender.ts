@@ -1,8 +1,8 @@
 import type { Publication } from "#engine/layers/outcome";
-import { Run } from "#engine/layers/run";
+import type { Run } from "#engine/layers/run";
 import { openWorkbench } from "#engine/layers/workbench";
 import type { Catalog } from "#kernel/catalog/catalog";
-import { type WriteContext, withoutProgress } from "#kernel/jobs/context";
+import type { WriteContext } from "#kernel/jobs/context";
 import { findHandedOver, recordLoadedAnswers } from "../withdrawals/handover";
 import { latestAnswer } from "../withdrawals/standing";
 import { tagsAtStake } from "../withdrawals/uphold";
@@ -46,10 +46,7 @@ export class Amender {
     if (!publication.newLayer.reservations && answered === undefined) return publication;
     const stamp = `${answered} ${published}`;
     if (this.written?.stamp !== stamp) {
-      const bench = await openWorkbench(
-        new Run(withoutProgress(run), catalog, run.draft, run.files),
-        "segment",
-      );
+      const bench = await openWorkbench(run.quietly(catalog), "segment");
       this.written = { stamp, ...(await writeAmendment(bench, publication)) };
     }
     const { amendment, carried } = this.written;
