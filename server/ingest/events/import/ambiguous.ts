@@ -1,7 +1,7 @@
 // An event that matches several users is left out, unless it withdraws consent. Then it counts for each of them.
 
 import type { Workbench } from "#engine/layers/workbench";
-import { raw, sql } from "#platform/warehouse/sql";
+import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { type Notice, notice } from "#shared/notices";
 import { type Matching, withoutRow } from "../../imports/match-cells";
 import {
@@ -37,4 +37,23 @@ export async function spreadWithdrawals(
   if (events === 0) return { events, warnings };
   await bench.run(sql`INSERT INTO ${parsed} SELECT * FROM ${spread}`);
   return { events, warnings: [...warnings, notice("match.eventsWithdraw", { events })] };
+}
+
+/**
+ * A row that was ambiguous may match one user when its file comes again, and that user has its copy already. What this
+ * returns takes the tallies of `selectNewRows`, and lets each such copy stand for one row of the file.
+ */
+export async function allowForCopies(bench: Workbench): Promise<(tallies: Sql) => Sql> {
+  const withdrawing = await findWithdrawingEvents(bench);
+  const rows = withdrawing && sql`${bench.table("parsed")} WHERE ${withdrawing.isNamed}`;
+  if (!rows || !(await bench.hasRows(rows))) return (tallies) => tallies;
+  const shared = await sharedProperties(bench, rows);
+  const isCopy = sql`${withdrawing.isNamed} AND properties = ${shared}`;
+  const alike = sql`PARTITION BY code, event, time, ${shared}`;
+  return (tallies) => sql`(
+    SELECT code, event, time, properties, former, if(own > 0, least(own, greatest(upToHere - copies, 0)), own) AS surplus
+    FROM (
+      SELECT *, surplus AS own, sum(if(${isCopy}, greatest(-surplus, 0), 0)) OVER (${alike}) AS copies,
+        sum(greatest(surplus, 0)) OVER (${alike} ORDER BY properties ROWS UNBOUNDED PRECEDING) AS upToHere
+      FROM ${tallies}))`;
 }

@@ -7,8 +7,10 @@ import { inPairs, type Workbench, withWorkbench } from "#engine/layers/workbench
 import { isCommitted } from "#engine/rules/conditions/event-sql";
 import { EVENT_PARTITION } from "#platform/warehouse/event-schema";
 import { among, raw, type Sql, sql } from "#platform/warehouse/sql";
+import type { EventImport } from "#shared/events";
 import { notice } from "#shared/notices";
 import { Coder } from "../../imports/codes";
+import { allowForCopies } from "./ambiguous";
 import { acceptedRows } from "./parse";
 import { selectNewRows } from "./same-events";
 
@@ -129,7 +131,12 @@ async function findOverlap(bench: Workbench): Promise<{ test: Sql; stored: numbe
 export async function writeEvents(
   bench: Workbench,
   batch: number,
-  { users, rows, append }: { users: number; rows: number; append: boolean },
+  {
+    users,
+    rows,
+    append,
+    match,
+  }: Pick<EventImport, "append" | "match"> & Record<"users" | "rows", number>,
 ): Promise<number> {
   const { warehouse } = bench.stores;
   const overlap = append ? undefined : await findOverlap(bench);
@@ -155,6 +162,7 @@ export async function writeEvents(
       sql`events WHERE ${isFormer} AND ${overlap.test}`,
       bench.options,
     )) > 0;
+  const withCopies = match && (await allowForCopies(bench));
   const step = Math.ceil((end * EVENTS_PER_COMPARISON) / (rows + overlap.stored));
   for (let from = 0; from < end; from += step) {
     bench.progress(0.9 + (0.07 * from) / end, notice("event.comparing"));
@@ -166,7 +174,7 @@ export async function writeEvents(
         SELECT code, event, time, mapSort(properties), -1, ${isFormer} FROM events WHERE ${within} AND ${overlap.test}
       ) GROUP BY code, event, time, sorted HAVING surplus != 0)`;
     await warehouse.runOnEveryShard(
-      sql`INSERT INTO events SELECT ${batch}, 0, *, 0 FROM (${selectNewRows(tallies, hasFormer)})`,
+      sql`INSERT INTO events SELECT ${batch}, 0, *, 0 FROM (${selectNewRows(withCopies?.(tallies) ?? tallies, hasFormer)})`,
       bench.options,
     );
   }

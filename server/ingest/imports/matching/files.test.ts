@@ -373,4 +373,31 @@ describe("consent", () => {
       ["ann"],
     ]);
   });
+
+  test("and does not count twice when its file comes again and matches one user", async () => {
+    const events = (...tickets) =>
+      importEventsCsv(
+        stores,
+        csv(
+          "mail,time,event,ticket",
+          ...tickets.map((own) => `desk@x.example,2024-03-01,left,${own}`),
+        ),
+        byEmail(),
+      );
+    const left = (gte) => membersOf(stores, { type: "event", event: "left", gte });
+    await importEventsCsv(
+      stores,
+      csv("mail,time,event", "bo@example.com,2024-01-01,left"),
+      byEmail(),
+    );
+    await setAddresses(stores, { fay: "desk@x.example", gus: "desk@x.example" });
+    await require({ type: "not", child: { type: "event", event: "left" } });
+    expect(await events(1)).toMatchObject({ ambiguous: 1, events: 2 });
+    await setAddresses(stores, { gus: "gus@x.example" });
+    expect(await events(1)).toMatchObject({ matched: 1, events: 0 });
+    expect(await events(1, 2, 3)).toMatchObject({ matched: 3, events: 2 });
+    expect(await events(1, 2, 3)).toMatchObject({ events: 0 });
+    await require({ type: "all" });
+    expect([await left(3), await left(4)]).toEqual([["fay"], []]);
+  });
 });
