@@ -1,5 +1,5 @@
 // On two shards.
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -13,6 +13,7 @@ import { withAllocation } from "#kernel/allocations/draft";
 import { readSettings } from "#platform/config/settings";
 import { rowsAt } from "#platform/warehouse/copy-table";
 import { sql } from "#platform/warehouse/sql";
+import { saveBackup } from "#testing/backups";
 import { testTemplates } from "#testing/metric-templates";
 import { startOriginPostgres } from "#testing/origin-databases";
 import { define, EVENT, fromTemplate, loadReading, PROPERTY, reads, track } from "#testing/reading";
@@ -248,12 +249,8 @@ test("a restored workspace leaves Redis alone until the metric is saved again", 
     key: "id",
     ...copyTo("restored"),
   });
-  const { jobId } = await resultOf(
-    original.stores,
-    await (await original.rest("POST", "/backups")).json(),
-  );
   const [file, dataDirectory] = [join(directory, "backup.tar"), join(directory, "data")];
-  await writeFile(file, (await original.rest("GET", `/backups/${jobId}/file`)).body);
+  await saveBackup(original, file);
   const { warnings } = await restoreBackup(file, { directory: dataDirectory, env: {} });
   expect(warnings).toMatchObject([{ code: "metric.restored" }]);
 

@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { saveBackup } from "#testing/backups";
 import { startCorral } from "#testing/bin";
 import { useDirectories } from "#testing/directory";
 import { ADMIN_KEY, serveInstance } from "#testing/instance";
@@ -30,12 +31,8 @@ let corral;
 
 beforeAll(async () => {
   await new Promise((resolve) => receiver.listen(0, "127.0.0.1", resolve));
-  const {
-    stores,
-    trpc: api,
-    rest,
-    close,
-  } = await startTestServer({ env: { CORRAL_LEDGER: ledger } });
+  const server = await startTestServer({ env: { CORRAL_LEDGER: ledger } });
+  const { stores, trpc: api, rest, close } = server;
   const finish = async (starting) => resultOf(stores, await starting);
   const suppress = (ids, choices) => finish(api.privacy.suppress.mutate({ ids, ...choices }));
   const identifiers = [{ type: "email", column: "email" }];
@@ -60,11 +57,7 @@ beforeAll(async () => {
   await finish(
     api.deliveries.create.mutate({ name: "Feed", audience: "All", outputs: [{}], schedule }),
   );
-  const { jobId } = await finish(api.operations.startBackup.mutate({}));
-  writeFileSync(
-    backup,
-    Buffer.from(await (await rest("GET", `/backups/${jobId}/file`)).arrayBuffer()),
-  );
+  await saveBackup(server, backup);
 
   await finish(api.identity.undo.mutate({ id: mistake.id }));
   await load("id,email\nlate,late@example.com", { identifiers });

@@ -1,7 +1,7 @@
 // A backup holds a mistaken merge whose parts lie on different shards, and one part is erased after the undo.
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { saveBackup } from "#testing/backups";
 import { startDeployment } from "#testing/deployment";
 import { useDirectories } from "#testing/directory";
 import { importsOf } from "#testing/imports";
@@ -36,8 +36,7 @@ async function mergeAndEraseShoppers(env, backup: string) {
     expect(mistake).toMatchObject(outcome);
     expect(await count({ type: "all" })).toBe(150);
 
-    const { jobId } = await finish(api.operations.startBackup.mutate({}));
-    await writeFile(backup, (await server.rest("GET", `/backups/${jobId}/file`)).body);
+    await saveBackup(server, backup);
     await undo(mistake);
     await finish(api.privacy.erase.mutate({ ids: shoppers }));
     await updateLedger(server.stores);
