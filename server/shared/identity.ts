@@ -114,8 +114,12 @@ export const mergeReportSchema = z
       .array(z.object({ key: z.string(), name: z.string(), groups: z.int() }))
       .describe("In a dry run: the tags of single values on which a group's IDs differ"),
     audiences: z
-      .array(z.object({ id: z.string(), name: z.string(), before: z.int(), after: z.int() }))
-      .describe("In a dry run: the saved audiences whose size would change"),
+      .array(
+        z.object({ id: z.string(), name: z.string(), before: z.int(), after: z.int().nullable() }),
+      )
+      .describe(
+        "In a dry run: the saved audiences whose size would change. `after` is null for one on a behaviour, formula or metric tag, which only a real merge works out again.",
+      ),
     masked: z.boolean().describe("Identifiers are masked without the scope `identifiers:read`"),
   })
   .meta({ id: "MergeReport" });

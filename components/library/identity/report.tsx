@@ -49,11 +49,16 @@ function Effects({ report: { disagreements, audiences } }: { report: MergeReport
     <>
       <ReportTable
         title={t("audiences")}
+        hint={audiences.some(({ after }) => after === null) ? t("unknownHint") : undefined}
         rows={audiences}
         columns={[
           { heading: t("audience"), cell: ({ name }) => name },
           { ...number, heading: t("before"), cell: ({ before }) => count(before) },
-          { ...number, heading: t("after"), cell: ({ after }) => count(after) },
+          {
+            ...number,
+            heading: t("after"),
+            cell: ({ after }) => (after === null ? t("unknown") : count(after)),
+          },
         ]}
       />
       <ReportTable

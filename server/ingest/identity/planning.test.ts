@@ -157,6 +157,27 @@ describe("a rule", () => {
     ]);
   });
 
+  test("has no size to foresee for an audience on a tag that is worked out", async () => {
+    await load(["id,email", "often1,often@shop.example", "often2,often@shop.example"], EMAIL);
+    await importEventsCsv(stores, "id,event,time\noften1,pay,2024-01-01\noften2,pay,2024-01-02");
+    const definition = { event: "pay", aggregate: "count" };
+    await finish(api.behaviours.create.mutate({ key: "payments", definition }));
+    const regulars = await save("Regulars", is("payments", 2));
+    const others = await save("Others", {
+      type: "not",
+      child: { type: "audience", audience: "Regulars" },
+    });
+    const everyone = await count({ type: "all" });
+
+    expect((await mergeBy(["email"], true)).audiences).toMatchObject([
+      { name: "Others", before: everyone, after: null },
+      { name: "Regulars", before: 0, after: null },
+    ]);
+    await mergeBy(["email"]);
+    expect(await count(is("payments", 2))).toBe(1);
+    for (const { id } of [others, regulars]) await api.audiences.delete.mutate({ audience: id });
+  });
+
   test("lets no junk join anybody, and lists it", async () => {
     const ZEROED = "00000000-0000-0000-0000-000000000000";
     await load(

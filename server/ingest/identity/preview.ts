@@ -1,11 +1,13 @@
 // A dry run writes all that the merge would, counts on it as if it were published, and throws it away.
+import { partition, sortBy } from "es-toolkit";
 import { measureAudiences } from "#engine/counts/count";
 import { foresee } from "#engine/layers/outcome";
-import { Catalog, type Layer } from "#kernel/catalog/catalog";
+import { Catalog, type CatalogAudience, type Layer } from "#kernel/catalog/catalog";
 import { mergedSetsOf } from "#kernel/catalog/grouping";
-import { rulesOf, usesOfRule } from "#kernel/catalog/uses";
+import { rulesOf, usesOfRule, withDependants } from "#kernel/catalog/uses";
 import { sql } from "#platform/warehouse/sql";
 import type { MergeReport } from "#shared/identity";
+import { isWorkedOut } from "#shared/tags";
 import { isFieldOf } from "../publishing/parts/own-table";
 import { combinationOf } from "../publishing/parts/write-combined";
 import { publicationOf, type Written } from "./regroup";
@@ -74,15 +76,25 @@ export async function foreseeAudiences(written: Written): Promise<MergeReport["a
   const { stores, catalog, signal } = written.bench;
   const audiences = catalog.audiences.filter(({ archived }) => !archived);
   if (audiences.length === 0) return [];
-  async function count(state: Catalog): Promise<Map<string, number | null>> {
+  // Only a real merge works these tags out again, so a count on their present values would be wrong.
+  const unknown = withDependants(
+    catalog,
+    catalog.tags.filter(({ source }) => isWorkedOut(source)),
+  );
+  const [foreseeable, others] = partition(audiences, (audience) => !unknown.has(audience));
+  async function count(
+    state: Catalog,
+    wanted: CatalogAudience[],
+  ): Promise<Map<string, number | null>> {
     const counts = new Map<string, number | null>();
     const options = { signal, isOnShards: state !== catalog };
-    for await (const some of measureAudiences(stores, state, audiences, options))
+    for await (const some of measureAudiences(stores, state, wanted, options))
       for (const { audience, count: size } of some) counts.set(audience.id, size);
     return counts;
   }
-  const [now, then] = [await count(catalog), await count(await asIfPublished(written))];
-  return audiences
+  const now = await count(catalog, audiences);
+  const then = await count(await asIfPublished(written), foreseeable);
+  const changing = foreseeable
     .flatMap(({ id, name }) => {
       const [before, after] = [now.get(id) ?? null, then.get(id) ?? null];
       return before === null || after === null || before === after
@@ -92,6 +104,11 @@ export async function foreseeAudiences(written: Written): Promise<MergeReport["a
     .sort(
       (left, right) => Math.abs(right.after - right.before) - Math.abs(left.after - left.before),
     );
+  const unforeseen = others.flatMap(({ id, name }) => {
+    const before = now.get(id) ?? null;
+    return before === null ? [] : { id, name, before, after: null };
+  });
+  return [...changing, ...sortBy(unforeseen, ["name"])];
 }
 
 export async function findDisagreements(written: Written): Promise<MergeReport["disagreements"]> {

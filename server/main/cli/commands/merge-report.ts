@@ -65,7 +65,11 @@ export function describeEffects({ disagreements, audiences }: MergeReport): stri
     ...section("Audiences that change", audiences, [
       { heading: "AUDIENCE", cell: ({ name }) => name },
       { heading: "BEFORE", numeric: true, cell: ({ before }) => formatCount(before) },
-      { heading: "AFTER", numeric: true, cell: ({ after }) => formatCount(after) },
+      {
+        heading: "AFTER",
+        numeric: true,
+        cell: ({ after }) => (after === null ? "not known yet" : formatCount(after)),
+      },
     ]),
   ];
 }
