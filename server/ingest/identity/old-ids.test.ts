@@ -93,6 +93,8 @@ test("look-ups, lists and features answer for the person under any ID", async ()
   await importEventsCsv(stores, "id,event,time\nk1,call,2024-01-01\nk2,call,2024-01-02");
   await save("Oslo", is("town", "Oslo"));
   const merged = await merge("k2>k1");
+  await importEventsCsv(stores, "id,event,time\nj1,call,2024-01-01\nj2,call,2024-01-02");
+  await merge("j2>j1");
   for (const query of ["id=k1", "id=k2", "type=email&id=k1@shop.example"])
     expect(await call("GET", `/memberships/Oslo?${query}`)).toMatchObject({
       member: true,
@@ -132,6 +134,9 @@ test("look-ups, lists and features answer for the person under any ID", async ()
   await undo(merged);
   expect([await isListed("k1"), await isListed("k2")]).toEqual([false, true]);
 
+  const { rows } = await call("POST", "/served-metrics/Calls/users", { ids: ["k1", "k2", "j2"] });
+  expect(rows).toMatchObject([null, null, { values: { calls: 2 } }]);
+  expect((await api.privacy.exportUser.query({ id: "k1" })).features).toEqual([]);
   await recomputeAfterUndo(stores);
   const { jobId } = await stores.db.metric.findFirstOrThrow();
   await finish({ jobId });

@@ -18,6 +18,7 @@ import { CorralError } from "#shared/errors";
 import { notice } from "#shared/notices";
 import { dueMoment } from "./delays";
 import { type Staged, stageRows } from "./evaluate";
+import { selectParts } from "./parted";
 import { definitionOf, lockMetric, resultOf, resultTable, type StoredResult } from "./record";
 import { dropReplacedResults } from "./upkeep";
 
@@ -33,14 +34,15 @@ async function writeResult(
   const table = resultTable(allocation);
   const { everyone } = new SetBuilder(catalog.workspace.everyone);
   const rows = perUser
-    ? sql`SELECT id, 0, value
-        FROM ${warehouse.gathered(sql`SELECT id, ${userNumber(catalog)} AS number FROM dictionary WHERE ${isMember(everyone, buckets)}`)} AS users
-        JOIN (SELECT toUInt32(key) AS number, value FROM ${staged.table}) AS found USING number`
-    : sql`SELECT key, row_number() OVER (ORDER BY ${staged.order}), value FROM ${staged.table}`;
+    ? sql`SELECT id, 0, value, parts
+        FROM ${warehouse.gathered(sql`SELECT id, code, ${userNumber(catalog)} AS number FROM dictionary WHERE ${isMember(everyone, buckets)}`)} AS users
+        JOIN (SELECT toUInt32(key) AS number, value FROM ${staged.table}) AS found USING number
+        LEFT JOIN (${selectParts(catalog.workspace)}) AS merged ON users.code = merged.person`
+    : sql`SELECT key, row_number() OVER (ORDER BY ${staged.order}), value, [] FROM ${staged.table}`;
   // Small granules, since a look-up reads one for each key.
   await home.run(
-    sql`CREATE TABLE ${table} (key String, rank UInt32, value String) ENGINE = MergeTree ORDER BY key
-      SETTINGS index_granularity = 256, min_compress_block_size = 16384, ${DURABLE}`,
+    sql`CREATE TABLE ${table} (key String, rank UInt32, value String, parts Array(UInt32))
+      ENGINE = MergeTree ORDER BY key SETTINGS index_granularity = 256, min_compress_block_size = 16384, ${DURABLE}`,
     { signal },
   );
   await home.run(sql`INSERT INTO ${table} ${rows}`, { signal });

@@ -15,6 +15,7 @@ import {
 } from "#shared/metrics";
 import type { RuleContent } from "#shared/rule";
 import { findSurvivingIds } from "./merged-keys";
+import { isNotParted } from "./parted";
 import { guardRows } from "./personal";
 import { definitionOf, findMetric, resultOf, resultTable, type StoredResult } from "./record";
 
@@ -37,14 +38,16 @@ async function openResult(
   return { definition, result };
 }
 
-/** A test of the rows of features, for the moment between an erasure and their removal. */
-export async function isNotErased(
+/** A test of the rows of features: those that pass `isWanted`, less any whose user has been erased or parted since. */
+export async function isServed(
   { db, catalog }: Stores,
-  { cleanOf }: StoredResult,
+  result: StoredResult,
+  isWanted: Sql = sql`1`,
 ): Promise<Sql> {
-  const isClean = cleanOf >= (await catalog.read()).workspace.erasures;
-  const isErased = isClean ? undefined : await testOfErasure(db);
-  return isErased ? sql`NOT ${isErased(raw("key"))}` : sql`1`;
+  const { workspace } = await catalog.read();
+  const isErased = result.cleanOf >= workspace.erasures ? undefined : await testOfErasure(db);
+  const isKept = isErased ? sql`NOT ${isErased(raw("key"))}` : sql`1`;
+  return sql`${isWanted} AND ${isKept} AND ${isNotParted(workspace, result, isWanted)}`;
 }
 
 async function readRows(
@@ -83,12 +86,12 @@ export async function lookUpRows(
   signal?: AbortSignal,
 ): Promise<FoundRows> {
   const { definition, result } = await openResult(stores, reference, kind);
-  const isShown = kind === "users" ? await isNotErased(stores, result) : sql`1`;
   const valid = keys.filter((key) => key.isWellFormed());
   const surviving =
     kind === "users" ? await findSurvivingIds(stores, valid) : new Map<string, string>();
-  const wanted = among("String", [...valid, ...surviving.values()]);
-  const rows = await readRows(stores, result, sql`key IN ${wanted} AND ${isShown}`, signal);
+  const isWanted = sql`key IN ${among("String", [...valid, ...surviving.values()])}`;
+  const isShown = kind === "users" ? await isServed(stores, result, isWanted) : isWanted;
+  const rows = await readRows(stores, result, isShown, signal);
   const shown = await guardRows(stores, definition, result, rows);
   const byKey = new Map(rows.map(({ key }, index) => [key, shown[index]]));
   return {

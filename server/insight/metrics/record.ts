@@ -26,7 +26,7 @@ export function resultOf({ result }: Pick<MetricRow, "result">): StoredResult | 
   return result === null ? undefined : storedResultSchema.parse(result);
 }
 
-/** On the first shard: each row's `key`, its `rank`, and its `value` as JSON. */
+/** On the first shard: each row's `key`, its `rank`, and its `value` as JSON. A merged user's has their `parts` too. */
 export function resultTable(allocation: number): Sql {
   return raw(`metric_${allocation}`);
 }

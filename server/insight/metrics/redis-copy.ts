@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { readAccess } from "#ingest/connectors/read";
 import { withRedis } from "#ingest/connectors/redis";
+import type { CatalogWorkspace } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import type { Prisma } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
@@ -13,7 +14,8 @@ import { linesOf } from "#platform/warehouse/lines";
 import { sql } from "#platform/warehouse/sql";
 import { CorralError, isCorralError } from "#shared/errors";
 import { notice } from "#shared/notices";
-import { isNotErased } from "./look-up";
+import { isServed } from "./look-up";
+import { predatesUndo } from "./parted";
 import { definitionOf, resultOf, resultTable } from "./record";
 import { type CopiedRow, removeKeys, Staging } from "./redis-keys";
 
@@ -27,19 +29,24 @@ const WITH_OWNERS = { metric: true, connection: true } as const;
 type RedisCopy = Prisma.RedisCopyGetPayload<{ include: typeof WITH_OWNERS }>;
 
 /** Names what Redis should hold. Null while there is nothing to write, and nothing of an earlier metric to remove. */
-function wantedStamp({ metric, connection, stamp }: RedisCopy, erasures: number): string | null {
+function wantedStamp(
+  { metric, connection, stamp }: RedisCopy,
+  workspace: CatalogWorkspace,
+): string | null {
   if (!metric) return "removed";
-  const allocation = resultOf(metric)?.version;
-  const erased = definitionOf(metric).perUser ? erasures : 0;
-  if (allocation === undefined) return stamp === null ? null : "empty";
-  return [allocation, erased, connection.updatedAt.getTime()].join(".");
+  const result = resultOf(metric);
+  if (!result) return stamp === null ? null : "empty";
+  const { perUser } = definitionOf(metric);
+  const erased = perUser ? workspace.erasures : 0;
+  const parted = perUser && predatesUndo(workspace, result) ? [workspace.grouping?.mirror] : [];
+  return [result.version, erased, connection.updatedAt.getTime(), ...parted].join(".");
 }
 
 export async function listStaleRedisCopies({ db, catalog }: Stores): Promise<RedisCopy[]> {
   const copies = await db.redisCopy.findMany({ include: WITH_OWNERS });
   if (copies.length === 0) return [];
-  const { erasures } = (await catalog.read()).workspace;
-  return copies.filter((copy) => ![null, copy.stamp].includes(wantedStamp(copy, erasures)));
+  const { workspace } = await catalog.read();
+  return copies.filter((copy) => ![null, copy.stamp].includes(wantedStamp(copy, workspace)));
 }
 
 async function* parsed(lines: AsyncIterable<string>): AsyncIterable<CopiedRow> {
@@ -57,7 +64,7 @@ async function write(
   const result = metric && resultOf(metric);
   if (!metric || !result) return withRedis(access, signal, (redis) => removeKeys(redis, prefix));
   const { perUser } = definitionOf(metric);
-  const isShown = perUser ? await isNotErased(stores, result) : sql`1`;
+  const isShown = perUser ? await isServed(stores, result) : sql`1`;
   await withRedis(access, signal, async (redis) => {
     const staging = new Staging(redis, prefix, writer ?? "", !perUser);
     try {
@@ -96,8 +103,8 @@ export async function syncRedisCopy(
     where: { id, isHeld: false, OR: isFree },
     data: { writer, leaseUntil: await LEASE.end(db) },
   });
-  // Read before the rows are, so that the stamp never claims an erasure that the copy has missed.
-  const { erasures } = (await stores.catalog.read()).workspace;
+  // Read before the rows are, so that the stamp never claims an erasure or an undo that the copy has missed.
+  const { workspace } = await stores.catalog.read();
   const copy = await redisCopy.findFirst({ where: own, include: WITH_OWNERS });
   if (!copy) return false;
   const result = copy.metric && resultOf(copy.metric);
@@ -125,7 +132,7 @@ export async function syncRedisCopy(
     await write(stores, copy, AbortSignal.any([stopping, stall.signal]), keepLease);
     // A metric may have taken it over meanwhile, and then it stays.
     if (!copy.metric) await redisCopy.deleteMany({ where: { ...own, metricId: null } });
-    const stamp = copy.metric && wantedStamp(copy, erasures);
+    const stamp = copy.metric && wantedStamp(copy, workspace);
     await redisCopy.updateMany({
       where: own,
       data: { ...released, stamp, asOf: result?.asOf ?? null, problem: toJson(null) },

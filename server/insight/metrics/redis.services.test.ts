@@ -14,6 +14,7 @@ import { readSettings } from "#platform/config/settings";
 import { rowsAt } from "#platform/warehouse/copy-table";
 import { sql } from "#platform/warehouse/sql";
 import { saveBackup } from "#testing/backups";
+import { mergesOf } from "#testing/merges";
 import { testTemplates } from "#testing/metric-templates";
 import { startOriginPostgres } from "#testing/origin-databases";
 import { define, EVENT, fromTemplate, loadReading, PROPERTY, reads, track } from "#testing/reading";
@@ -203,6 +204,22 @@ test("readers of Redis and of the API never see a gap or a mix of two results", 
   await expect
     .poll(async () => [...(await keysOf("large")), ...(await keysOf("moved"))], PATIENCE)
     .toEqual([]);
+});
+
+test("features that were worked out for several IDs leave Redis when one is split off", async () => {
+  const { finish, merge, undo } = mergesOf(server);
+  const merges = [await merge("u5>u4", "u6>u5"), await merge("u8>u7")];
+  await fromTemplate(server, "Joined", { type: "features" }, copyTo("joined"));
+  await awaitRedisCopy("Joined");
+  const held = async () => (await redis.hmGet("joined:rows", ["u3", "u4", "u7"])).map(Boolean);
+  expect(await held()).toEqual([true, true, true]);
+  await finish(api.identity.split.mutate({ id: "u6" }));
+  await expect.poll(held, PATIENCE).toEqual([true, false, true]);
+  for (const merged of merges) await undo(merged);
+  await refresh("Joined");
+  await awaitRedisCopy("Joined");
+  expect(await held()).toEqual([true, true, true]);
+  await api.metrics.delete.mutate({ metric: "Joined" });
 });
 
 test("an erasure reaches Redis, and a Redis that fails raises an alert and loses nothing", async () => {

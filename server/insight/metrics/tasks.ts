@@ -7,6 +7,7 @@ import type { Metric as MetricRow } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
 import { nodeId } from "#shared/tasks";
 import { computeMetricJob } from "./job";
+import { predatesUndo } from "./parted";
 import { definitionOf, lockMetric, resultOf } from "./record";
 
 export async function enqueueCompute(
@@ -33,10 +34,10 @@ async function forgetEarlierJobs(transaction: Transaction, metricId: string): Pr
 
 /** A survivor's features were worked out from all the parts' events, and a metric may have no schedule to renew them. */
 export async function recomputeAfterUndo({ db, catalog }: Stores): Promise<void> {
-  const { grouping } = (await catalog.read()).workspace;
-  if (!grouping) return;
+  const { workspace } = await catalog.read();
+  if (!workspace.grouping) return;
   const isOutdated = (row: MetricRow): boolean =>
-    definitionOf(row).perUser && (resultOf(row)?.mirror ?? grouping.mirror) < grouping.mirror;
+    definitionOf(row).perUser && predatesUndo(workspace, resultOf(row));
   for (const { id } of (await db.metric.findMany()).filter(isOutdated)) {
     await db.$transaction(async (transaction) => {
       const row = await lockMetric(transaction, id);

@@ -9,6 +9,7 @@ import { type MetricTagDefinition, metricTagDefinitionSchema } from "#shared/met
 import type { MetricColumn } from "#shared/metrics";
 import { notice } from "#shared/notices";
 import { METRIC_SOURCE } from "#shared/tags";
+import { isNotParted } from "../parted";
 import { findMetric, resultOf, resultTable } from "../record";
 import { findColumn } from "./column";
 
@@ -47,7 +48,8 @@ export const metricTags = new RecipeTags<MetricTagDefinition>({
     const cell = cellOf(column, type, bench.catalog.workspace.timeZone);
     const rows = sql`(SELECT code, cell
       FROM ${warehouse.gathered(sql`SELECT id, code FROM dictionary WHERE ${isKnown}`)} AS users
-      JOIN (SELECT key AS id, ${cell} AS cell FROM ${resultTable(result.version)}) AS found USING id)`;
+      JOIN (SELECT key AS id, ${cell} AS cell FROM ${resultTable(result.version)}
+        WHERE ${isNotParted(bench.catalog.workspace, result)}) AS found USING id)`;
     const select = selectAssignments(tag.kind, rows);
     // A list may repeat an item, and a value's weight is taken for its number of users.
     const once = tag.multiple ? sql`ORDER BY code, key LIMIT 1 BY code, key` : sql``;
