@@ -6,6 +6,11 @@ import type { Scope } from "./scopes";
 
 export const MOST_COLUMNS = 100;
 export const MOST_EXCLUDED_DAYS = 365;
+export const MOST_MORE_IDS = 9;
+
+const requestedHashSchema = hashingSchema
+  .optional()
+  .describe("By default, what the preset usually takes");
 
 export const formatRequestSchema = z.strictObject({
   preset: z.string().max(40).default("text").describe("See `GET /presets`"),
@@ -14,7 +19,12 @@ export const formatRequestSchema = z.strictObject({
     .max(100)
     .default(USER_ID_TYPE)
     .describe("`user`, or the key of an identifier type"),
-  hash: hashingSchema.optional().describe("By default, what the preset usually takes"),
+  hash: requestedHashSchema,
+  moreIds: z
+    .array(z.strictObject({ idType: z.string().max(100), hash: requestedHashSchema }))
+    .max(MOST_MORE_IDS)
+    .default([])
+    .describe("Further types of ID, on the same row as a user's first"),
   columns: z
     .array(z.string().max(200))
     .max(MOST_COLUMNS)
@@ -24,24 +34,39 @@ export const formatRequestSchema = z.strictObject({
 });
 export type FormatRequest = z.infer<typeof formatRequestSchema>;
 
-export const formatSchema = z.object({
-  preset: z.string(),
+const formatIdSchema = z.object({
   idType: z.string(),
   hash: hashingSchema.exclude(["none"]).nullable(),
+});
+export type FormatId = z.infer<typeof formatIdSchema>;
+
+export const formatSchema = z.object({
+  preset: z.string(),
+  ...formatIdSchema.shape,
+  moreIds: z.array(formatIdSchema).default([]),
   columns: z.array(z.string()),
   options: presetOptionsSchema,
 });
 export type Format = z.infer<typeof formatSchema>;
 
-/** What it takes to make a package, download it or hand out its link. */
-export function scopesToExport({
+/** The IDs on a row, in the order of their columns. */
+export function idsOf({
   idType,
   hash,
-  columns,
-}: Pick<Format, "idType" | "hash" | "columns">): Scope[] {
+  moreIds,
+}: Pick<Format, "idType" | "hash" | "moreIds">): FormatId[] {
+  return [{ idType, hash }, ...moreIds];
+}
+
+/** What it takes to make a package, download it or hand out its link. */
+export function scopesToExport(
+  format: Pick<Format, "idType" | "hash" | "moreIds" | "columns">,
+): Scope[] {
   const scopes: Scope[] = ["packages:write"];
-  if (idType !== USER_ID_TYPE && hash === null) scopes.push("identifiers:export");
-  if (columns.length > 0) scopes.push("users:read");
+  if (idsOf(format).some(({ idType, hash }) => idType !== USER_ID_TYPE && hash === null)) {
+    scopes.push("identifiers:export");
+  }
+  if (format.columns.length > 0) scopes.push("users:read");
   return scopes;
 }
 

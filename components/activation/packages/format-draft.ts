@@ -6,7 +6,7 @@ import type { IdentifierType } from "@/server/shared/tags";
 /** What the person has chosen. Part of it may not suit the preset that they chose afterwards. */
 export type FormatDraft = Omit<FormatRequest, "idType"> & { idType?: string };
 
-export const BLANK_FORMAT: FormatDraft = { preset: "text", columns: [], options: {} };
+export const BLANK_FORMAT: FormatDraft = { preset: "text", moreIds: [], columns: [], options: {} };
 
 const GENERAL_HASHINGS: readonly Hashing[] = ["none", "md5", "sha256"];
 
@@ -49,7 +49,7 @@ export function planFormat(
   const columns = preset.takesColumns ? draft.columns : [];
   const request =
     idType && hash && presetOptionsSchema.safeParse(options).success
-      ? { preset: preset.key, idType, hash, columns, options }
+      ? { preset: preset.key, idType, hash, moreIds: [], columns, options }
       : undefined;
   return { preset, idTypes, idType, hashes, hash, request };
 }

@@ -4,7 +4,7 @@ import { newest, stateBehind } from "#library/audiences/state";
 import { stampOfList } from "#library/suppression/list";
 import type { Prisma } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
-import { formatSchema } from "#shared/packages";
+import { formatSchema, idsOf } from "#shared/packages";
 import type { RuleContent } from "#shared/rule";
 import { withAllOptions } from "../packages/format";
 
@@ -26,11 +26,12 @@ export async function stampOfDelivery(
     ),
   ];
   const identifiers = catalog.identifierTypes.filter((type) =>
-    formats.some(({ idType }) => plainKeyOf(type) === idType),
+    formats.flatMap(idsOf).some(({ idType }) => plainKeyOf(type) === idType),
   );
   return digest([
     delivery.revision,
-    formats,
+    // An empty list is left out, so that the stamps of earlier releases, which had none, still match.
+    formats.map(({ moreIds, ...format }) => (moreIds.length > 0 ? { ...format, moreIds } : format)),
     stateBehind(catalog, rules, now, delivery.id),
     identifiers.map(newest),
     await stampOfList(db, catalog),

@@ -75,7 +75,7 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
   const edition = bench.allocation;
   const isStored = keepsLines || guard || recipe.preset.container.kind === "table";
   const { withheld } = isStored
-    ? await storeLines(run, bench, recipe, users, guard)
+    ? await storeLines(run, bench, recipe, users, guard, keepsLines)
     : { withheld: 0 };
   const files = await writeFiles(
     run,

@@ -3,7 +3,7 @@ import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog
 import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
 import { HASH_NAMES, USER_ID_TYPE } from "#shared/identifiers";
-import type { Format, FormatRequest } from "#shared/packages";
+import type { Format, FormatId, FormatRequest } from "#shared/packages";
 import type { Hashing } from "#shared/presets";
 import { foldName } from "#shared/text";
 import type { IdRule, Preset } from "../presets/define";
@@ -86,9 +86,7 @@ function hashingsOf(preset: Preset, idType: string): readonly Hashing[] {
   return Object.keys(rules[idType]?.labels ?? {}) as Hashing[];
 }
 
-/** Refuses what cannot be written. The options are still only those of the request. */
-export function checkFormat(catalog: Catalog, request: FormatRequest): Format {
-  const preset = requirePreset(request.preset);
+function checkId(preset: Preset, request: FormatRequest["moreIds"][number]): FormatId {
   const idType = foldName(request.idType);
   const hashings = hashingsOf(preset, idType);
   const hash = request.hash ?? hashings[0] ?? "none";
@@ -96,14 +94,22 @@ export function checkFormat(catalog: Catalog, request: FormatRequest): Format {
     const known = hashings.join(", ");
     throw new CorralError("preset.noSuchHash", { preset: preset.name, type: idType, hash, known });
   }
+  return { idType, hash: hash === "none" ? null : hash };
+}
+
+/** Refuses what cannot be written. The options are still only those of the request. */
+export function checkFormat(catalog: Catalog, request: FormatRequest): Format {
+  const preset = requirePreset(request.preset);
+  const first = checkId(preset, request);
+  const moreIds = request.moreIds.map((id) => checkId(preset, id));
   if (request.columns.length > 0 && preset.container.kind !== "table") {
     throw new CorralError("preset.noColumns", { preset: preset.name });
   }
   refuseForeignOptions(preset, request.options);
   const format = {
     preset: preset.key,
-    idType,
-    hash: hash === "none" ? null : hash,
+    ...first,
+    moreIds,
     columns: [...new Set(request.columns.map((key) => catalog.requirePlainTag(key).key))],
     options: request.options,
   };

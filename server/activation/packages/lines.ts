@@ -173,6 +173,7 @@ export async function storeLines(
   recipe: Recipe,
   users: SetNode,
   guard: Guard | undefined,
+  keepsCodes: boolean,
 ): Promise<{ withheld: number }> {
   const table = linesTable(bench.allocation);
   const list = guard && (await readList(run.stores.db));
@@ -195,7 +196,7 @@ export async function storeLines(
   const keyed = sql`(${unionAll([owned, ...digests])})`;
   const hasOneKey = recipe.loaded.every((type) => !otherKeys(recipe, type, guard));
   const holders =
-    guard || recipe.columns.length > 0
+    keepsCodes || guard || recipe.columns.length > 0
       ? sql`arrayDistinct(groupArrayIf(code, owner != ''))`
       : sql`emptyArrayUInt32()`;
   const grouped = hasOneKey

@@ -7,7 +7,7 @@ import { behaviourDefinitionSchema, namedValueOf } from "#shared/behaviours";
 import { IDENTITY_TASK } from "#shared/identity";
 import { metricTagDefinitionSchema } from "#shared/metric-tags";
 import { metricDefinitionSchema } from "#shared/metrics";
-import { type Format, formatSchema } from "#shared/packages";
+import { type Format, formatSchema, idsOf } from "#shared/packages";
 import type { RuleContent } from "#shared/rule";
 import { tagsLoadedBy } from "#shared/source-tags";
 import { sourceDefinitionSchema } from "#shared/sources";
@@ -174,7 +174,11 @@ function connectFormat(
   format: Format,
 ): void {
   const consent = catalog.workspace.consent.get(format.preset);
-  graph.connect(node, "output", [nodeId("identifier", format.idType)]);
+  graph.connect(
+    node,
+    "output",
+    idsOf(format).map(({ idType }) => nodeId("identifier", idType)),
+  );
   // A package's files are written already, so it keeps no tag from being deleted.
   graph.connect(
     node,
@@ -220,7 +224,8 @@ async function addPackages(graph: LineageGraph, db: Transaction, catalog: Catalo
     const isHidden = tagIds.some((own) => catalog.hidden?.tagIds.includes(own));
     if (isHidden || !catalog.findAudience(audienceId)) continue;
     const format = formatSchema.parse(row.format);
-    const node = graph.add("package", id, `${audienceName} · ${format.idType}`);
+    const types = idsOf(format).map(({ idType }) => idType);
+    const node = graph.add("package", id, `${audienceName} · ${types.join(", ")}`);
     graph.connect(node, "sends", [nodeId("audience", audienceId)]);
     connectFormat(graph, catalog, node, format);
   }

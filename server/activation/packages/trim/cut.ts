@@ -74,7 +74,7 @@ export async function cutFiles(
   // The files may have a merged user under any of their IDs. A row with columns is only ever the surviving one's.
   const hasOldIds = recipe.format.idType === USER_ID_TYPE && columns.length === 0;
   const named = hasOldIds ? await withAllParts(run, users) : users;
-  const { withheld } = await storeLines(run, scratch, recipe, named, guard);
+  const { withheld } = await storeLines(run, scratch, recipe, named, guard, true);
   const keys = columns.map(({ key }) => key);
   const written = await readBack(scratch, recipe, files, keys);
   const bench = await openWorkbench(run, "lines");
