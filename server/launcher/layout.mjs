@@ -12,7 +12,7 @@ export const LAYOUT = {
     library: "lineage personal suppression tags audiences priorities users",
     ingest:
       "formats connectors source-records quality withdrawals publishing imports events behaviours recipes formulas identity sources lookups connections",
-    activation: "presets snapshots packages deliveries links",
+    activation: "presets snapshots packages deliveries links platforms destinations syncs",
     insight: "tgi overlap lookalikes lift movement event-analyses metrics",
     admin: "accounts privacy scheduler sample workspace operations",
     main: "boot http cli",
@@ -21,7 +21,7 @@ export const LAYOUT = {
     ui: "charts jobs tabs",
     fields: "values files timing audiences events tags rules",
     ingest: "connections quality imports events recipes behaviours rfm formulas sources lookups",
-    activation: "presets links packages snapshots deliveries",
+    activation: "presets links packages snapshots destinations syncs deliveries",
     library: "tags identity users audiences priorities canvas",
     insight: "sheet tgi overlap rfm lookalikes lift event-analyses movement metrics",
     admin: "accounts workspace privacy scheduler operations audit webhooks jobs",

@@ -1,0 +1,10 @@
+import { http } from "./http/platform";
+import type { Platform } from "./kit/define";
+
+export const PLATFORMS: readonly Platform[] = [http];
+
+export function platformOf(type: string): Platform {
+  const platform = PLATFORMS.find((candidate) => candidate.type === type);
+  if (!platform) throw new Error(`No platform is called ${type}`);
+  return platform;
+}
