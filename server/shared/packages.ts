@@ -162,7 +162,7 @@ export type PullList = z.infer<typeof pullListSchema>;
 
 export const fileSchema = z.object({
   name: z.string(),
-  lines: z.int().describe("The IDs in it"),
+  lines: z.int().describe("The IDs in it, or its rows of several IDs"),
   bytes: z.int(),
   sha256: z.string(),
   md5: z.string().optional().describe("For the platforms that ask for it at upload"),
@@ -188,7 +188,10 @@ export const packageSchema = z
     audienceId: z.string(),
     audienceName: z.string(),
     ...formatSchema.shape,
-    label: z.string().nullable().describe("The platform's name for this kind of ID"),
+    label: z
+      .string()
+      .nullable()
+      .describe("The platform's name for each kind of ID, with commas between"),
     shaping: shapingSchema.nullable(),
     snapshotId: z.int().nullable(),
     audienceSize: z.int().nullable().describe("Before shaping"),

@@ -53,6 +53,10 @@ export const presetSchema = z
       )
       .nullable()
       .describe("Null if it takes every type, raw or as MD5 or SHA-256"),
+    rowTypes: z
+      .array(z.string())
+      .nullable()
+      .describe("The types that may share a row, through `moreIds`. Null if all may."),
     takesColumns: z.boolean(),
     defaults: presetOptionsSchema,
     options: presetOptionsSchema.describe("The defaults, with what an admin has changed"),

@@ -2,21 +2,20 @@
 
 import { holdersOf } from "#engine/identifiers/select";
 import type { Run } from "#engine/layers/run";
-import { openWorkbench } from "#engine/layers/workbench";
+import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { compileMembers } from "#engine/rules/compile";
-import type { SetNode } from "#engine/rules/sets";
 import { keepAllocation } from "#kernel/allocations/draft";
 import type { Transaction } from "#platform/db/types";
-import { sql } from "#platform/warehouse/sql";
+import { type Sql, sql } from "#platform/warehouse/sql";
 import { HASH_NAMES, USER_ID_TYPE } from "#shared/identifiers";
 import { type Notice, notice } from "#shared/notices";
 import type { Figures } from "#shared/packages";
 import type { StoredFile } from "./files/store";
 import { linesIn, writeFiles } from "./files/write";
-import type { Recipe } from "./format";
 import { findWritten, selectLines, storedLines, storeLines } from "./lines";
 import { findOptOuts } from "./opt-outs";
-import { type Contents, findRecipients } from "./recipients";
+import { type Contents, findRecipients, type IdSupply, type Recipients } from "./recipients";
+import { storeIds, storeRows } from "./rows";
 
 export interface EditionOrder extends Contents {
   readonly stem: string;
@@ -35,25 +34,56 @@ export interface Edition {
   readonly warnings: Notice[];
 }
 
-/** Digests that were imported cannot be normalised again, nor turned into another kind. */
-async function warnOfDigests(
+/** Of malformed IDs, and of imported digests, which cannot be normalised again nor turned into another kind. */
+async function warnOfIds(
   run: Run,
-  recipe: Recipe,
-  users: SetNode,
-  reachable: SetNode,
+  { recipe, users, reachable, malformed }: IdSupply,
+  sharesRow: boolean,
 ): Promise<Notice[]> {
   const { sets } = run;
-  const warnings: Notice[] = [];
+  const named = { type: recipe.format.idType, preset: recipe.preset.name };
+  const [asGiven, leftOut] = sharesRow
+    ? (["package.digestsOfTypeAsGiven", "package.digestsOfTypeLeftOut"] as const)
+    : (["package.digestsAsGiven", "package.digestsLeftOut"] as const);
+  const warnings =
+    malformed > 0 ? [notice("package.malformed", { count: malformed, ...named })] : [];
   for (const type of recipe.loaded) {
     const isUsed = recipe.usable.includes(type);
     if (!type.hash || (isUsed && !recipe.rule)) continue;
     const holders = sets.and([users, holdersOf(type, sets, false)]);
     const [count = 0] = await run.count(isUsed ? holders : sets.except(holders, reachable));
-    const params = { count, hash: HASH_NAMES[type.hash], preset: recipe.preset.name };
-    if (count > 0)
-      warnings.push(notice(isUsed ? "package.digestsAsGiven" : "package.digestsLeftOut", params));
+    const params = { count, hash: HASH_NAMES[type.hash], ...named };
+    if (count > 0) warnings.push(notice(isUsed ? asGiven : leftOut, params));
   }
   return warnings;
+}
+
+/** Returns a FROM clause with each `line`. Single IDs go straight to their files where nothing needs them stored. */
+async function prepareLines(
+  bench: Workbench,
+  { recipe, ids, figures }: Recipients,
+  keepsLines: boolean,
+): Promise<{ lines: Sql; withheld: number }> {
+  const stored = storedLines(bench.allocation);
+  const [only, another] = ids;
+  if (only && !another) {
+    const { users, guard } = only;
+    if (!keepsLines && !guard && recipe.preset.container.kind !== "table") {
+      return { lines: selectLines(bench, only.recipe, users), withheld: 0 };
+    }
+    const keepsCodes = keepsLines || recipe.columns.length > 0;
+    return { lines: stored, ...(await storeLines(bench, only.recipe, users, guard, keepsCodes)) };
+  }
+  const { types, withheld } = await storeIds(bench, ids);
+  const userIds = types.find((type) => type.recipe.format.idType === USER_ID_TYPE)?.lines;
+  if (userIds) {
+    await bench.requireComplete(
+      await bench.countRows(userIds),
+      figures.members - figures.suppressed,
+    );
+  }
+  await storeRows(bench, types);
+  return { lines: stored, withheld };
 }
 
 export async function writeEdition(run: Run, order: EditionOrder): Promise<Edition> {
@@ -66,29 +96,27 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
   report(0, notice("package.suppressing"));
   const optOuts = await findOptOuts(run, format, members);
   const recipients = await findRecipients(run, order, optOuts);
-  const { recipe, users, reachable, malformed, guard, figures, warnings } = recipients;
+  const { recipe, users, reachable, ids, figures, warnings } = recipients;
+  const sharesRow = ids.length > 1;
   const left = figures.members - figures.suppressed;
 
   const writing = notice("package.writing");
   report(0.1, writing);
   const bench = await openWorkbench(run, "lines");
   const edition = bench.allocation;
-  const isStored = keepsLines || guard || recipe.preset.container.kind === "table";
-  const { withheld } = isStored
-    ? await storeLines(run, bench, recipe, users, guard, keepsLines)
-    : { withheld: 0 };
+  const { lines: selected, withheld } = await prepareLines(bench, recipients, keepsLines);
   const files = await writeFiles(
     run,
     {
       layout: recipe,
       stem,
-      lines: isStored ? storedLines(edition) : selectLines(run, recipe, users),
-      onWritten: (ids) => report(0.4 + 0.6 * Math.min(1, ids / figures.membersWithId), writing),
+      lines: selected,
+      onWritten: (done) => report(0.4 + 0.6 * Math.min(1, done / figures.membersWithId), writing),
     },
     { columns: recipe.columns, users },
   );
   const lines = linesIn(files);
-  if (format.idType === USER_ID_TYPE) await run.requireComplete(lines, left);
+  if (!sharesRow && format.idType === USER_ID_TYPE) await run.requireComplete(lines, left);
   const exposed = withheld > 0 ? await findWritten(run, edition) : reachable;
   await stores.warehouse.runOnEveryShard(
     sql`INSERT INTO exposures SELECT ${edition}, today(), bucket, members
@@ -111,10 +139,7 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
         tag ? [] : notice("package.columnGone", { tag: key }),
       ),
       ...(lines < minimum ? [notice("package.belowMinimum", { lines, minimum, preset })] : []),
-      ...(malformed > 0
-        ? [notice("package.malformed", { count: malformed, type: format.idType, preset })]
-        : []),
-      ...(await warnOfDigests(run, recipe, users, reachable)),
+      ...(await Promise.all(ids.map((id) => warnOfIds(run, id, sharesRow)))).flat(),
     ],
   };
 }

@@ -3,10 +3,10 @@ import type { Catalog, CatalogIdentifierType, CatalogTag } from "#kernel/catalog
 import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
 import { HASH_NAMES, USER_ID_TYPE } from "#shared/identifiers";
-import type { Format, FormatId, FormatRequest } from "#shared/packages";
+import { type Format, type FormatId, type FormatRequest, idsOf } from "#shared/packages";
 import type { Hashing } from "#shared/presets";
 import { foldName } from "#shared/text";
-import type { IdRule, Preset } from "../presets/define";
+import { type IdRule, type Preset, rowTypesOf } from "../presets/define";
 import { requirePreset } from "../presets/registry";
 import { readOptions, refuseForeignOptions } from "../presets/settings";
 
@@ -14,8 +14,9 @@ import { readOptions, refuseForeignOptions } from "../presets/settings";
 export interface Layout {
   readonly format: Format;
   readonly preset: Preset;
-  /** Unset for the presets that take every type. */
+  /** The rule of the first ID. Unset for the presets that take every type. */
   readonly rule: IdRule | undefined;
+  /** The platform's name for the ID. Those of several IDs have commas between them, as in a file's header. */
   readonly label: string | null;
 }
 
@@ -25,11 +26,19 @@ export interface Column {
   readonly tag: CatalogTag | undefined;
 }
 
-/** A layout, with the imported identifiers that its IDs come from. For user IDs, `loaded` and `usable` are empty. */
-export interface Recipe extends Layout {
+/**
+ * The layout of one type of ID by itself, with the imported identifiers that it comes from. For user IDs, `loaded`
+ * and `usable` are empty.
+ */
+export interface IdRecipe extends Layout {
   readonly loaded: readonly CatalogIdentifierType[];
   /** Those of the loaded forms that can be turned into the format's. */
   readonly usable: readonly CatalogIdentifierType[];
+}
+
+export interface Recipe extends Layout {
+  /** One for each of `idsOf(format)`. */
+  readonly ids: readonly IdRecipe[];
   readonly columns: readonly Column[];
 }
 
@@ -37,8 +46,17 @@ const GENERAL_HASHINGS: readonly Hashing[] = ["none", "md5", "sha256"];
 
 export function layoutOf(format: Format): Layout {
   const preset = requirePreset(format.preset);
-  const rule = preset.types?.(format.options)[format.idType];
-  return { format, preset, rule, label: rule?.labels[format.hash ?? "none"] ?? null };
+  const rules = preset.types?.(format.options);
+  const labels = idsOf(format).flatMap(
+    ({ idType, hash }) => rules?.[idType]?.labels[hash ?? "none"] ?? [],
+  );
+  return { format, preset, rule: rules?.[format.idType], label: labels.join(",") || null };
+}
+
+/** Which of a row's IDs is the user ID, from 0. */
+export function placeOfUserId(format: Format): number | undefined {
+  const place = idsOf(format).findIndex(({ idType }) => idType === USER_ID_TYPE);
+  return place < 0 ? undefined : place;
 }
 
 function converts({ hash }: CatalogIdentifierType, wanted: Format["hash"]): boolean {
@@ -54,7 +72,7 @@ function loadedFormsOf(catalog: Catalog, idType: string): CatalogIdentifierType[
   return loaded;
 }
 
-export function recipeOf(catalog: Catalog, format: Format): Recipe {
+function idRecipeOf(catalog: Catalog, format: Format): IdRecipe {
   const loaded = loadedFormsOf(catalog, format.idType);
   const usable = loaded.filter((type) => converts(type, format.hash));
   if (loaded.length > 0 && usable.length === 0) {
@@ -64,10 +82,13 @@ export function recipeOf(catalog: Catalog, format: Format): Recipe {
       want: format.hash ?? "none",
     });
   }
+  return { ...layoutOf(format), loaded, usable };
+}
+
+export function recipeOf(catalog: Catalog, format: Format): Recipe {
   return {
     ...layoutOf(format),
-    loaded,
-    usable,
+    ids: idsOf(format).map((id) => idRecipeOf(catalog, { ...format, ...id, moreIds: [] })),
     columns: format.columns.map((key) => ({ key, tag: catalog.findTag(key) })),
   };
 }
@@ -97,11 +118,29 @@ function checkId(preset: Preset, request: FormatRequest["moreIds"][number]): For
   return { idType, hash: hash === "none" ? null : hash };
 }
 
+function checkRow(preset: Preset, ids: readonly FormatId[]): void {
+  const types = ids.map(({ idType }) => idType);
+  const repeated = types.find((type, place) => types.indexOf(type) < place);
+  if (repeated !== undefined) throw new CorralError("package.typeTwice", { type: repeated });
+  const allowed = rowTypesOf(preset);
+  if (allowed === null) return;
+  if (allowed.length === 0) throw new CorralError("preset.oneIdOnly", { preset: preset.name });
+  const type = types.find((each) => !allowed.includes(each));
+  if (type !== undefined) {
+    throw new CorralError("preset.notOnOneRow", {
+      preset: preset.name,
+      type,
+      known: allowed.join(", "),
+    });
+  }
+}
+
 /** Refuses what cannot be written. The options are still only those of the request. */
 export function checkFormat(catalog: Catalog, request: FormatRequest): Format {
   const preset = requirePreset(request.preset);
   const first = checkId(preset, request);
   const moreIds = request.moreIds.map((id) => checkId(preset, id));
+  if (moreIds.length > 0) checkRow(preset, [first, ...moreIds]);
   if (request.columns.length > 0 && preset.container.kind !== "table") {
     throw new CorralError("preset.noColumns", { preset: preset.name });
   }
@@ -124,8 +163,7 @@ export async function withAllOptions(db: Transaction, format: Format): Promise<F
 }
 
 /** A file's name up to its extension. It leaves out the audience's, which is nobody's business outside. */
-export function stemOf({ preset, idType, hash }: Format, ownerId: string): string {
-  return [preset === "text" ? [] : preset, idType, hash ?? [], ownerId.slice(0, 8)]
-    .flat()
-    .join("-");
+export function stemOf(format: Format, ownerId: string): string {
+  const ids = idsOf(format).flatMap(({ idType, hash }) => (hash ? [idType, hash] : idType));
+  return [format.preset === "text" ? [] : format.preset, ids, ownerId.slice(0, 8)].flat().join("-");
 }

@@ -1,4 +1,4 @@
-// From users to the distinct IDs of a format. The engine normalises, hashes and removes duplicates.
+// From users to the distinct IDs of one type. The engine normalises, hashes and removes duplicates.
 
 import { DIGEST_BYTES, digestOf, fromHex, toHex } from "#engine/identifiers/digests";
 import { emailAsGoogleReads } from "#engine/identifiers/forms";
@@ -18,7 +18,7 @@ import { readList, selectListed } from "#library/suppression/list";
 import { DURABLE, linesTable, SPILLING_EARLY } from "#platform/warehouse/schema";
 import { raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import type { Hash } from "#shared/identifiers";
-import type { Layout, Recipe } from "./format";
+import type { IdRecipe, Layout } from "./format";
 
 export const LINE_COLUMNS = raw("line String, codes Array(UInt32), isWithheld Bool");
 
@@ -32,7 +32,7 @@ function sourcesOf(types: readonly CatalogIdentifierType[]): readonly Source[] {
 /** On each shard: `code`, `received`, `canonical` and `normal`, which is empty for an ID that is of no use. */
 function selectNormal(
   { sets, stores }: Run,
-  { rule, format }: Recipe,
+  { rule, format }: IdRecipe,
   source: Source,
   users: SetNode,
 ): Sql {
@@ -52,7 +52,7 @@ function selectNormal(
 }
 
 /** What makes two IDs one line: the digest's bytes, or else the normal form. */
-function identityOf({ format: { hash } }: Recipe, source: Source): Sql {
+function identityOf({ format: { hash } }: IdRecipe, source: Source): Sql {
   const normal = raw("normal");
   if (hash === null) return normal;
   if (hash !== "md5_sha256") return source?.hash ? fromHex(hash, normal) : digestOf(hash, normal);
@@ -64,7 +64,7 @@ export function keepsSpelling({ format, rule }: Layout): boolean {
   return format.hash === null && !rule;
 }
 
-function lineOf(recipe: Recipe, spelling: Sql): Sql {
+function lineOf(recipe: IdRecipe, spelling: Sql): Sql {
   if (keepsSpelling(recipe)) return spelling;
   return recipe.format.hash ? toHex(raw("identity")) : raw("identity");
 }
@@ -72,7 +72,7 @@ function lineOf(recipe: Recipe, spelling: Sql): Sql {
 /** The users who have an ID that can be written, and how many IDs were turned down. */
 export async function findReachable(
   run: Run,
-  recipe: Recipe,
+  recipe: IdRecipe,
   users: SetNode,
 ): Promise<{ reachable: SetNode; malformed: number }> {
   const { sets, stores } = run;
@@ -95,7 +95,7 @@ export async function findReachable(
 }
 
 /** A FROM clause on the first shard with each `line`, for when nothing is withheld and nothing kept. */
-export function selectLines(run: Run, recipe: Recipe, users: SetNode): Sql {
+export function selectLines(run: Run, recipe: IdRecipe, users: SetNode): Sql {
   const spelling = keepsSpelling(recipe) ? sql`, received` : sql``;
   const selects = sourcesOf(recipe.usable).map(
     (source) => sql`SELECT ${identityOf(recipe, source)} AS identity${spelling}
@@ -129,7 +129,7 @@ export interface Guard {
  * raw and another only hashed, in any spelling. With nothing to withhold there are none, and no hashing.
  */
 function otherKeys(
-  { loaded, rule }: Recipe,
+  { loaded, rule }: IdRecipe,
   source: Source,
   guard: Guard | undefined,
 ): Sql | undefined {
@@ -146,7 +146,7 @@ function otherKeys(
 /** An ID's row, or, for a blocked user, the same with no `identity`. Two rows are of one identifier if they share a key. */
 function selectKeyed(
   run: Run,
-  recipe: Recipe,
+  recipe: IdRecipe,
   source: Source,
   users: SetNode,
   guard: Guard | undefined,
@@ -163,27 +163,33 @@ function selectKeyed(
     WHERE ${blocked ? sql`1` : sql`own != ''`}`;
 }
 
+export async function createLinesTable(bench: Workbench): Promise<Sql> {
+  const table = linesTable(bench.allocation);
+  await bench.run(sql`
+    CREATE TABLE ${table} (${LINE_COLUMNS}) ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
+  return table;
+}
+
 /**
  * Fills the bench's lines table with the IDs of `users`, less those that the guard withholds
  * and those on the suppression list. Grouping, unlike a set of blocked IDs, can spill to disk.
+ * Without a guard, the lines have their holders' `codes` only if `keepsCodes` is set.
  */
 export async function storeLines(
-  run: Run,
   bench: Workbench,
-  recipe: Recipe,
+  recipe: IdRecipe,
   users: SetNode,
   guard: Guard | undefined,
   keepsCodes: boolean,
 ): Promise<{ withheld: number }> {
-  const table = linesTable(bench.allocation);
-  const list = guard && (await readList(run.stores.db));
+  const list = guard && (await readList(bench.stores.db));
   const isListed = list && list.additions.length > 0 && selectListed(list);
   const rows = unionAll([
     ...sourcesOf(recipe.usable).map((source) =>
-      selectKeyed(run, recipe, source, users, guard, false),
+      selectKeyed(bench, recipe, source, users, guard, false),
     ),
-    ...(guard && guard.blocked !== run.sets.nobody
-      ? recipe.loaded.map((type) => selectKeyed(run, recipe, type, guard.blocked, guard, true))
+    ...(guard && guard.blocked !== bench.sets.nobody
+      ? recipe.loaded.map((type) => selectKeyed(bench, recipe, type, guard.blocked, guard, true))
       : []),
   ]);
   const digests = [
@@ -192,11 +198,11 @@ export async function storeLines(
   ].flatMap((from) => (from ? sql`SELECT '', '', toUInt32(0), digest FROM ${from}` : []));
   const owned = sql`
     SELECT identity AS owner, ${keepsSpelling(recipe) ? sql`received` : sql`''`} AS spelling, code, arrayJoin(keys) AS key
-    FROM ${run.stores.warehouse.gathered(rows)}`;
+    FROM ${bench.stores.warehouse.gathered(rows)}`;
   const keyed = sql`(${unionAll([owned, ...digests])})`;
   const hasOneKey = recipe.loaded.every((type) => !otherKeys(recipe, type, guard));
   const holders =
-    keepsCodes || guard || recipe.columns.length > 0
+    keepsCodes || guard
       ? sql`arrayDistinct(groupArrayIf(code, owner != ''))`
       : sql`emptyArrayUInt32()`;
   const grouped = hasOneKey
@@ -210,8 +216,7 @@ export async function storeLines(
           ) ARRAY JOIN rows AS row
         ) GROUP BY owner`;
 
-  await bench.run(sql`
-    CREATE TABLE ${table} (${LINE_COLUMNS}) ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
+  const table = await createLinesTable(bench);
   await bench.run(sql`
     INSERT INTO ${table}
     SELECT if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped})`);

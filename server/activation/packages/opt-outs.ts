@@ -14,7 +14,7 @@ import { findSuppressed } from "#library/suppression/users";
 import { type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError, isRefusal } from "#shared/errors";
 import { USER_ID_TYPE } from "#shared/identifiers";
-import type { Format } from "#shared/packages";
+import { type Format, idsOf } from "#shared/packages";
 import { requirePreset } from "../presets/registry";
 import { selectWithheld } from "./withheld";
 
@@ -59,9 +59,14 @@ async function describeUsers(run: Run, users: SetNode): Promise<string[]> {
 }
 
 /** An identifier is withheld for whoever has it, so users outside the package count too. */
-async function describeIdentifiers(run: Run, format: Format, barred: SetNode): Promise<string[]> {
+async function describeIdentifiers(
+  run: Run,
+  format: Pick<Format, "idType" | "preset">,
+  barred: SetNode,
+): Promise<string[]> {
   const { catalog, sets, stores } = run;
   const { idType } = format;
+  if (idType === USER_ID_TYPE) return [];
   const changes = await stores.db.suppressionChange.count({ where: { ...COMMITTED, idType } });
   const parts = changes > 0 ? [`${changes} changes`] : [];
   if (await selectWithheld(run, format, [])) parts.push(`${catalog.workspace.erasures} erasures`);
@@ -91,10 +96,10 @@ export async function findOptOuts(
   }
   const listed = await findSuppressed(run);
   const barred = sets.or([listed, sets.not(await findConsenting(run, format))]);
-  const parts = [
-    await describeUsers(run, sets.or([sets.and([members, barred]), removed])),
-    format.idType === USER_ID_TYPE ? [] : await describeIdentifiers(run, format, barred),
-  ];
+  const parts = [await describeUsers(run, sets.or([sets.and([members, barred]), removed]))];
+  for (const { idType } of idsOf(format)) {
+    parts.push(await describeIdentifiers(run, { ...format, idType }, barred));
+  }
   const state = parts.flat().length > 0 ? hash("sha256", JSON.stringify(parts), "base64url") : null;
   return { listed, barred, state };
 }

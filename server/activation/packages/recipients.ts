@@ -7,8 +7,9 @@ import type { Notice } from "#shared/notices";
 import type { Figures, Format } from "#shared/packages";
 import { type Holdouts, type HoldoutsBehind, leaveOutHoldouts } from "../snapshots/holdouts";
 import { type Recipe, recipeOf } from "./format";
-import { findReachable, type Guard } from "./lines";
+import { findReachable } from "./lines";
 import type { OptOuts } from "./opt-outs";
+import type { IdOrder } from "./rows";
 import { selectWithheld } from "./withheld";
 
 /** What a package is made of. */
@@ -23,15 +24,21 @@ export interface Contents {
   readonly above?: SetNode | undefined;
 }
 
+/** What the members who may be sent have of one type of ID. */
+export interface IdSupply extends IdOrder {
+  /** Those who have an ID of the type that can be written. */
+  readonly reachable: SetNode;
+  readonly malformed: number;
+}
+
 export interface Recipients {
   readonly recipe: Recipe;
   /** The members who may be sent. */
   readonly users: SetNode;
   /** Those of them who have an ID that can be written. */
   readonly reachable: SetNode;
-  readonly malformed: number;
-  /** Unset if no ID can be withheld. */
-  readonly guard: Guard | undefined;
+  /** One for each of the recipe's IDs. */
+  readonly ids: readonly IdSupply[];
   readonly figures: Omit<Figures, "withheld" | "lines">;
   readonly warnings: Notice[];
 }
@@ -47,22 +54,26 @@ export async function findRecipients(
   const { members, heldOut, warnings } = await leaveOutHoldouts(run, contents);
   const allowed = sets.except(members, barred);
   const users = barred === sets.nobody ? allowed : sets.stored(await run.store("scratch", allowed));
-  const { reachable, malformed } = await findReachable(run, recipe, users);
+  const blocked = sets.or([
+    barred,
+    heldOut.users,
+    sets.except(contents.above ?? sets.nobody, contents.members),
+  ]);
+  const ids: IdSupply[] = [];
+  for (const id of recipe.ids) {
+    const isShared = id.format.idType !== USER_ID_TYPE;
+    const digests = isShared ? await selectWithheld(run, id.format, heldOut.ids) : undefined;
+    const guard =
+      isShared && (blocked !== sets.nobody || digests) ? { blocked, digests } : undefined;
+    ids.push({ recipe: id, users, guard, ...(await findReachable(run, id, users)) });
+  }
+  const reachable = sets.or(ids.map((id) => id.reachable));
   const [total = 0, unlisted = 0, left = 0, membersWithId = 0] = await run.count(
     members,
     sets.except(members, listed),
     users,
     reachable,
   );
-
-  const blocked = sets.or([
-    barred,
-    heldOut.users,
-    sets.except(contents.above ?? sets.nobody, contents.members),
-  ]);
-  const isShared = format.idType !== USER_ID_TYPE;
-  const digests = isShared ? await selectWithheld(run, format, heldOut.ids) : undefined;
-  const guard = isShared && (blocked !== sets.nobody || digests) ? { blocked, digests } : undefined;
   const figures = {
     members: total,
     suppressed: total - left,
@@ -70,5 +81,5 @@ export async function findRecipients(
     withoutId: left - membersWithId,
     membersWithId,
   };
-  return { recipe, users, reachable, malformed, guard, figures, warnings };
+  return { recipe, users, reachable, ids, figures, warnings };
 }

@@ -39,6 +39,13 @@ export interface Preset {
   readonly assumed: readonly (keyof PresetOptions)[];
   /** By identifier type. Without it, every type is written as it is. */
   types?(options: PresetOptions): Readonly<Record<string, IdRule>>;
+  /** The types that the platform takes together on one row. */
+  readonly rowTypes?: readonly string[];
+}
+
+/** The types that may share a row. Null if all may, as in a table. */
+export function rowTypesOf({ container, rowTypes = [] }: Preset): string[] | null {
+  return container.kind === "table" ? null : [...rowTypes];
 }
 
 export function extensionOf({ container }: Preset): string {

@@ -13,6 +13,8 @@ export const google: Preset = {
     userHeader: "User ID",
   },
   assumed: ["mostMegabytes", "deviceCase", "deviceHeader", "userHeader"],
+  // A list holds one kind of ID: contact details, device IDs or user IDs.
+  rowTypes: ["email", "phone"],
   types: ({ deviceCase, deviceHeader, userHeader }) => ({
     email: { normalise: emailAsGoogleReads, labels: { sha256: "Email", none: "Email" } },
     phone: { normalise: phone("e164"), labels: { sha256: "Phone", none: "Phone" } },

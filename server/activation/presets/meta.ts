@@ -7,6 +7,7 @@ export const meta: Preset = {
   container: { kind: "lines", extension: "csv", header: true },
   defaults: { mostMegabytes: null, minimum: 100, userHeader: "extern_id" },
   assumed: ["mostMegabytes", "userHeader"],
+  rowTypes: ["email", "phone", "idfa", "gaid", "user"],
   types: ({ userHeader }) => ({
     email: { normalise: email, labels: { sha256: "email" } },
     phone: { normalise: phone("digits"), labels: { sha256: "phone" } },

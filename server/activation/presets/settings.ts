@@ -17,7 +17,7 @@ import {
   presetOptionsSchema,
 } from "#shared/presets";
 import type { RuleContent } from "#shared/rule";
-import { extensionOf, type Preset } from "./define";
+import { extensionOf, type Preset, rowTypesOf } from "./define";
 import { PRESETS, requirePreset } from "./registry";
 
 export function refuseForeignOptions(preset: Preset, options: PresetOptions): void {
@@ -46,6 +46,7 @@ async function describePreset(stores: Stores, actor: Actor, preset: Preset): Pro
           hashes: Object.entries(labels).map(([hash, label]) => ({ hash: hash as Hashing, label })),
         }))
       : null,
+    rowTypes: rowTypesOf(preset),
     takesColumns: preset.container.kind === "table",
     defaults: preset.defaults,
     options,

@@ -8,6 +8,7 @@ export const tiktok: Preset = {
   // TikTok's pages disagree about the plus. Its published digest is of the digits alone.
   defaults: { mostMegabytes: 1000, minimum: 1000, phoneForm: "digits" },
   assumed: ["phoneForm"],
+  rowTypes: ["email", "phone", "idfa", "gaid"],
   types: ({ phoneForm }) => ({
     email: { normalise: email, labels: { sha256: "Email_SHA256", none: "Email" } },
     phone: { normalise: phone(phoneForm), labels: { sha256: "Phone_SHA256", none: "Phone" } },

@@ -36,7 +36,7 @@ export async function announcePackage(transaction: Transaction, id: string): Pro
     include: { output: true },
   });
   const { audienceId, audienceName, outputId, edition } = row;
-  const { preset, idType, hash } = formatSchema.parse(row.format);
+  const { preset, idType, hash, moreIds } = formatSchema.parse(row.format);
   await announce(transaction, "package.ready", `edition ${edition}`, {
     packageId: id,
     edition,
@@ -47,6 +47,7 @@ export async function announcePackage(transaction: Transaction, id: string): Pro
     preset,
     idType,
     hash,
+    moreIds,
     ...figuresSchema.parse(row.figures),
   });
 }

@@ -22,6 +22,18 @@ export const packageNotices = {
     en: "{preset} files hold IDs only. For tag columns, use the preset csv or parquet.",
     zh: "{preset} 文件只包含 ID。如需标签列，请使用 csv 或 parquet 预设。",
   },
+  "preset.oneIdOnly": {
+    en: "{preset} files hold one type of ID. Make a file for each type, or use the preset csv, parquet, google, meta or tiktok.",
+    zh: "{preset} 文件只能包含一种 ID。请为每种类型分别生成文件，或改用 csv、parquet、google、meta 或 tiktok 预设。",
+  },
+  "preset.notOnOneRow": {
+    en: "{preset} takes “{type}” only in a file of its own. These types can share a row: {known}.",
+    zh: "{preset} 要求“{type}”单独成一个文件。可以放在同一行的类型：{known}。",
+  },
+  "package.typeTwice": {
+    en: "The ID type “{type}” is given twice. A row has each type once.",
+    zh: "ID 类型“{type}”重复了。每种类型在一行中只能出现一次。",
+  },
   "package.notFound": { status: 404, en: "There is no such package.", zh: "该人群包不存在。" },
   "package.notReady": {
     status: 409,
@@ -121,6 +133,14 @@ export const packageNotices = {
   "package.digestsLeftOut": {
     en: "{count, plural, one {One member has} other {# members have}} this ID only as {hash}, which cannot be turned into the form asked for.",
     zh: "有 {count, number} 名成员的该类 ID 仅有 {hash} 形式，无法转换为所需形式。",
+  },
+  "package.digestsOfTypeAsGiven": {
+    en: "The {type} IDs of {count, plural, one {one member} other {# members}} were imported as {hash} and are written as they came. They match only if they were normalised for {preset} before hashing.",
+    zh: "有 {count, number} 名成员的 {type} ID 以 {hash} 形式导入，将原样输出。只有在哈希前已按 {preset} 的规则规范化，才能匹配。",
+  },
+  "package.digestsOfTypeLeftOut": {
+    en: "{count, plural, one {One member has} other {# members have}} their {type} ID only as {hash}, which cannot be turned into the form asked for.",
+    zh: "有 {count, number} 名成员的 {type} ID 仅有 {hash} 形式，无法转换为所需形式。",
   },
   "link.notFound": { status: 404, en: "There is no such link.", zh: "该链接不存在。" },
   "link.expired": { status: 410, en: "This link has expired.", zh: "该链接已过期。" },

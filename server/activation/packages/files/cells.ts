@@ -1,8 +1,12 @@
-import { type Sql, sql } from "#platform/warehouse/sql";
+import { join, type Sql, sql } from "#platform/warehouse/sql";
 
 /** As a CSV cell, in quotes only if it needs them. */
 export function quoted(text: Sql): Sql {
   return sql`if(match(${text}, '[",;\\t\\r\\n]'), concat('"', replaceAll(${text}, '"', '""'), '"'), ${text})`;
+}
+
+export function withCommas(cells: readonly Sql[]): Sql {
+  return cells.length === 1 ? join(cells) : sql`concat(${join(cells, ", ',', ")})`;
 }
 
 /** A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */

@@ -1,8 +1,10 @@
 import type { Run } from "#engine/layers/run";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
+import { idsOf } from "#shared/packages";
 import { extensionOf, type LineContainer } from "../../presets/define";
 import type { Layout } from "../format";
-import { quoted } from "./cells";
+import { cellsOfLine } from "../id-rows";
+import { quoted, withCommas } from "./cells";
 import { bare, MOST_ZIPPED_BYTES, zipEnvelope } from "./envelopes";
 import { counted, type Piece, packed, wholeLines } from "./pieces";
 import { type StoredFile, storeFile } from "./store";
@@ -77,17 +79,18 @@ export function writeLineFiles(
   container: LineContainer,
 ): Promise<StoredFile[]> {
   const { format, label } = order.layout;
-  const cell = container.extension === "csv" && !format.hash ? quoted(raw("line")) : raw("line");
+  const ids = idsOf(format);
+  const cells = cellsOfLine(format, raw("line")).map((cell, place) =>
+    container.extension === "csv" && !ids[place]?.hash ? quoted(cell) : cell,
+  );
+  const lineBytes = format.hash && ids.length === 1 ? HASHED_LINE_BYTES[format.hash] : undefined;
   const mayEnd = container.zipped || format.options.mostMegabytes;
   return run.stores.warehouse.home.read(
-    sql`SELECT ${cell} FROM ${order.lines} FORMAT LineAsString`,
+    sql`SELECT ${withCommas(cells)} FROM ${order.lines} FORMAT LineAsString`,
     (chunks) => {
       const pieces = container.packing
         ? packed(wholeLines(chunks), container.packing, label ?? "")
-        : counted(
-            mayEnd ? wholeLines(chunks) : chunks,
-            format.hash ? HASHED_LINE_BYTES[format.hash] : undefined,
-          );
+        : counted(mayEnd ? wholeLines(chunks) : chunks, lineBytes);
       return writeParts(run, order, container, pieces[Symbol.asyncIterator]());
     },
     run.options,

@@ -28,14 +28,16 @@ async function numberIn(run: Run, rows: Sql, index: number): Promise<Sql> {
   return sql`CAST(item, 'Decimal(${raw(whole + scale <= 38 ? 38 : 76)}, ${raw(scale)})')`;
 }
 
-/** `rows` has `line`, and a list of texts `c<N>` for each column. */
+/** `rows` has what `ids` are expressions of, and a list of texts `c<N>` for each column. */
 export async function selectParquet(
   run: Run,
   rows: Sql,
   names: readonly string[],
+  ids: readonly Sql[],
   columns: readonly Column[],
 ): Promise<Sql> {
-  const cells: Sql[] = [];
+  // Only a row of several IDs can lack one.
+  const cells = ids.map((id) => (ids.length > 1 ? sql`nullIf(${id}, '')` : id));
   for (const [index, { tag }] of columns.entries()) {
     const kind = tag?.kind ?? "choice";
     const typed = kind === "number" ? await numberIn(run, rows, index) : raw(TYPED[kind]);
@@ -46,5 +48,5 @@ export async function selectParquet(
   const named = names.map(
     (name, index) => sql`source.row.${raw(index + 1)} AS ${identifier(name)}`,
   );
-  return sql`SELECT ${join(named)} FROM (SELECT tuple(${join([raw("line"), ...cells])}) AS row FROM ${rows}) AS source FORMAT Parquet`;
+  return sql`SELECT ${join(named)} FROM (SELECT tuple(${join(cells)}) AS row FROM ${rows}) AS source FORMAT Parquet`;
 }

@@ -5,11 +5,13 @@ import { openZip } from "#ingest/formats/zip";
 import { linesOf } from "#platform/warehouse/lines";
 import { quotedName, raw, render, type Sql, sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
+import { idsOf } from "#shared/packages";
 import type { LineContainer, Packing } from "../../presets/define";
 import type { Layout } from "../format";
+import { lineOfCells } from "../id-rows";
 import { withoutApostrophe } from "./cells";
 import type { StoredFile } from "./store";
-import { idColumnName } from "./table-file";
+import { idColumnNames } from "./table-file";
 
 async function* unpacked(bytes: Readable, packing: Packing): AsyncIterable<Buffer> {
   for await (const line of linesOf(bytes))
@@ -27,22 +29,23 @@ async function openLines(
   return packing ? Readable.from(unpacked(bytes, packing), { objectMode: false }) : bytes;
 }
 
-/** The engine's format for the file, the column that it reads, and the ID in that column. */
+/** The engine's format for the file, the columns that it reads, and the IDs in those columns. */
 function readingOf(
   { preset: { container }, format }: Layout,
   columns: readonly string[],
-): { format: string; name: string; line: Sql; skipped: number } {
+): { format: string; names: string[]; ids: Sql[]; skipped: number } {
   if (container.extension === "parquet") {
-    const name = idColumnName(format, columns);
-    return { format: "Parquet", name, line: quotedName(name), skipped: 0 };
+    const names = idColumnNames(format, columns);
+    return { format: "Parquet", names, ids: names.map(quotedName), skipped: 0 };
   }
-  const cell = raw("cell");
+  const names = idsOf(format).map((_, place) => `cell${place}`);
+  const cells = names.map(raw);
   if (container.kind === "table") {
-    return { format: "CSV", name: "cell", line: withoutApostrophe(cell), skipped: 1 };
+    return { format: "CSV", names, ids: cells.map(withoutApostrophe), skipped: 1 };
   }
-  const isQuoted = container.extension === "csv" && !format.hash;
+  const isCsv = container.extension === "csv" && (!format.hash || names.length > 1);
   const skipped = container.header ? 1 : 0;
-  return { format: isQuoted ? "CSV" : "LineAsString", name: "cell", line: cell, skipped };
+  return { format: isCsv ? "CSV" : "LineAsString", names, ids: cells, skipped };
 }
 
 /**
@@ -57,14 +60,16 @@ export async function readBack(
 ): Promise<Sql> {
   const table = await bench.createTable("written", sql`position UInt32, line String`, "tuple()");
   const { container } = layout.preset;
-  const { format, name, line, skipped } = readingOf(layout, columns);
+  const { format, names, ids, skipped } = readingOf(layout, columns);
   // `input` takes only a literal. A quoted name has no quote in it, but may have backslashes.
-  const column = render(quotedName(name)).text.replaceAll("\\", "\\\\");
+  const structure = names
+    .map((name) => `${render(quotedName(name)).text.replaceAll("\\", "\\\\")} String`)
+    .join(", ");
   let before = 0;
   for (const file of files.filter(({ lines }) => lines > 0)) {
     await bench.stores.warehouse.home.write(
       sql`INSERT INTO ${table} SELECT ${before} + row - ${skipped}, text FROM (
-          SELECT rowNumberInAllBlocks() + 1 AS row, ${line} AS text FROM input('${raw(column)} String'))
+          SELECT rowNumberInAllBlocks() + 1 AS row, ${lineOfCells(ids)} AS text FROM input('${raw(structure)}'))
         WHERE row > ${skipped} FORMAT ${raw(format)}`,
       await openLines(bench, file, container.kind === "lines" ? container : {}),
       bench.with({

@@ -4,10 +4,11 @@ import type { SetNode } from "#engine/rules/sets";
 import { isPrintedList } from "#platform/warehouse/cell-lists";
 import { SPILLING_EARLY } from "#platform/warehouse/schema";
 import { join, raw, type Sql, sql } from "#platform/warehouse/sql";
-import type { Format } from "#shared/packages";
+import { type Format, idsOf } from "#shared/packages";
 import { foldName } from "#shared/text";
 import type { TableContainer } from "../../presets/define";
 import type { Column } from "../format";
+import { cellsOfLine } from "../id-rows";
 import { asText, guarded } from "./cells";
 import type { FileOrder } from "./line-files";
 import { selectParquet } from "./parquet";
@@ -46,7 +47,7 @@ async function joinTags(run: Run, lines: Sql, { columns, users }: TagColumns): P
     ORDER BY ALL ${SPILLING_EARLY})`;
 }
 
-function selectCsv(rows: Sql, columns: readonly Column[]): Sql {
+function selectCsv(rows: Sql, ids: readonly Sql[], columns: readonly Column[]): Sql {
   const cells = columns.map(({ tag }, index) => {
     const values = raw(`c${index}`);
     const joined = sql`arrayStringConcat(${values}, '|')`;
@@ -58,14 +59,18 @@ function selectCsv(rows: Sql, columns: readonly Column[]): Sql {
       ? sql`if(length(c${raw(index)}) > 1, ${asText(text)}, ${text})`
       : asText(text);
   });
-  return sql`SELECT arrayStringConcat([${join([asText(raw("line")), ...cells])}], ',') FROM ${rows} FORMAT LineAsString`;
+  return sql`SELECT arrayStringConcat([${join([...ids.map(asText), ...cells])}], ',') FROM ${rows} FORMAT LineAsString`;
 }
 
-/** The heading of the column of IDs, with `_id` added if a tag has the same name. */
-export function idColumnName({ idType, hash }: Format, tagKeys: readonly string[]): string {
-  let name = [idType, hash ?? []].flat().join("_");
-  while (tagKeys.some((key) => foldName(key) === name)) name += "_id";
-  return name;
+/** The headings of the columns of IDs, with `_id` added if a tag or an earlier ID has the same name. */
+export function idColumnNames(format: Format, tagKeys: readonly string[]): string[] {
+  const taken = new Set(tagKeys.map(foldName));
+  return idsOf(format).map(({ idType, hash }) => {
+    let name = [idType, hash ?? []].flat().join("_");
+    while (taken.has(name)) name += "_id";
+    taken.add(name);
+    return name;
+  });
 }
 
 export async function writeTableFile(
@@ -78,7 +83,8 @@ export async function writeTableFile(
   const tags = columns?.columns ?? [];
   const rows = columns && tags.length > 0 ? await joinTags(run, lines, columns) : lines;
   const keys = tags.map(({ key }) => key);
-  const names = [idColumnName(format, keys), ...keys];
+  const names = [...idColumnNames(format, keys), ...keys];
+  const ids = cellsOfLine(format, raw("line"));
 
   const { count } = await home.row<{ count: number }>(
     sql`SELECT ${tags.length > 0 ? sql`sum(length(codes))` : sql`count()`} AS count FROM ${lines}`,
@@ -93,7 +99,9 @@ export async function writeTableFile(
     yield* chunks;
   }
   const file = await home.read(
-    extension === "csv" ? selectCsv(rows, tags) : await selectParquet(run, rows, names, tags),
+    extension === "csv"
+      ? selectCsv(rows, ids, tags)
+      : await selectParquet(run, rows, names, ids, tags),
     (chunks) => storeFile(run.files, withHeading(chunks), false),
     {
       signal: run.signal,

@@ -9,6 +9,7 @@ import { formatCount, tell, warn } from "../client/terminal";
 import { checkWritable, saveToFile, writeToStdout } from "../client/transfer";
 
 interface Options {
+  with?: string[];
   column?: string[];
   out?: string;
   link?: boolean;
@@ -27,8 +28,14 @@ function partPath(path: string, part: number): string {
   return `${path.slice(0, path.length - extension.length)}-part${part}${extension}`;
 }
 
+/** `phone`, or `phone:md5`. */
+function readMoreId(text: string): { idType?: string; hash?: string } {
+  const [idType, hash] = text.split(/:(.*)/);
+  return { idType, hash };
+}
+
 async function exportAudience(audience: string, options: Options, command: Command): Promise<void> {
-  const { column: columns, out, link, userName, ...choices } = options;
+  const { with: moreIds, column: columns, out, link, userName, ...choices } = options;
   const { api, json, report } = openSession(command);
   if (userName && !link) throw new CommandError("--user-name protects a link. Add --link.");
   if (out) {
@@ -41,6 +48,7 @@ async function exportAudience(audience: string, options: Options, command: Comma
 
   const { id, jobId } = await api.post<Pick<Package, "id" | "jobId">>("/packages", {
     audience,
+    moreIds: moreIds?.map(readMoreId),
     columns,
     ...choices,
   });
@@ -98,6 +106,11 @@ export const exportCommand: Command = new Command("export")
     new Option("--hash <algorithm>", "how to hash each ID (default: as the preset does)").choices(
       hashingSchema.options,
     ),
+  )
+  .option(
+    "--with <type[:hash]>",
+    "a further type of ID on the same row, such as phone or phone:sha256 (repeatable)",
+    collect,
   )
   .option("--preset <name>", "google, meta, tiktok, tencent, oceanengine, csv or parquet")
   .option(

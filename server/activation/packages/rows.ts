@@ -1,0 +1,66 @@
+// Puts a user's IDs of several types on one row. Each type is first worked out as if it were alone in
+// the file, so a cell is normalised, hashed and withheld exactly as a single ID is.
+
+import { openWorkbench, type Workbench } from "#engine/layers/workbench";
+import type { SetNode } from "#engine/rules/sets";
+import { join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import type { IdRecipe } from "./format";
+import { lineOfCells } from "./id-rows";
+import { createLinesTable, type Guard, storedLines, storeLines } from "./lines";
+
+/** One type of ID, and whose IDs of it are wanted. */
+export interface IdOrder {
+  readonly recipe: IdRecipe;
+  readonly users: SetNode;
+  /** Unset if no ID of the type can be withheld. */
+  readonly guard: Guard | undefined;
+}
+
+export interface StoredType {
+  readonly recipe: IdRecipe;
+  /** A FROM clause with the `line` and holders' `codes` of the IDs that may be sent. */
+  readonly lines: Sql;
+}
+
+/** Stores each type's IDs in a scratch table of its own. */
+export async function storeIds(
+  bench: Workbench,
+  orders: readonly IdOrder[],
+): Promise<{ types: StoredType[]; withheld: number }> {
+  const types: StoredType[] = [];
+  let withheld = 0;
+  for (const { recipe, users, guard } of orders) {
+    const scratch = await openWorkbench(bench, "scratch");
+    withheld += (await storeLines(scratch, recipe, users, guard, true)).withheld;
+    types.push({ recipe, lines: storedLines(scratch.allocation) });
+  }
+  return { types, withheld };
+}
+
+/**
+ * A SELECT of each user's rows, as `line` and `code`. Row k has the k-th ID of each type, and a type with fewer
+ * repeats its last. The IDs are sorted as they are written, so the same IDs always give the same rows.
+ */
+export function selectRows(types: readonly StoredType[]): Sql {
+  const held = types.map(
+    ({ lines }, place) =>
+      sql`SELECT arrayJoin(codes) AS code, ${place} AS place, line AS id FROM ${lines}`,
+  );
+  const lists = types.map((_, place) => raw(`ids${place}`));
+  const sorted = lists.map(
+    (list, place) => sql`arraySort(groupArrayIf(id, place = ${place})) AS ${list}`,
+  );
+  const rowCount = sql`greatest(${join(lists.map((list) => sql`length(${list})`))})`;
+  const cells = lists.map((list) => sql`${list}[least(rowNumber, length(${list}))]`);
+  return sql`
+    SELECT ${lineOfCells(cells)} AS line, code
+    FROM (SELECT code, ${join(sorted)} FROM (${unionAll(held)}) GROUP BY code)
+    ARRAY JOIN range(1, ${rowCount} + 1) AS rowNumber`;
+}
+
+/** Fills the bench's lines table. Grouping makes equal rows one line, and takes them out of the order of codes. */
+export async function storeRows(bench: Workbench, types: readonly StoredType[]): Promise<void> {
+  const table = await createLinesTable(bench);
+  await bench.run(sql`
+    INSERT INTO ${table} SELECT line, groupArray(code), false FROM (${selectRows(types)}) GROUP BY line`);
+}
