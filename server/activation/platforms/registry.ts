@@ -1,7 +1,8 @@
 import { http } from "./http/platform";
 import type { Platform } from "./kit/define";
+import { meta } from "./meta/platform";
 
-export const PLATFORMS: readonly Platform[] = [http];
+export const PLATFORMS: readonly Platform[] = [http, meta];
 
 export function platformOf(type: string): Platform {
   const platform = PLATFORMS.find((candidate) => candidate.type === type);

@@ -1,6 +1,7 @@
 import { IntlMessageFormat } from "intl-messageformat";
 import { z } from "zod";
 import { accountNotices } from "./accounts";
+import { adPlatformNotices } from "./ad-platforms";
 import { analysisNotices } from "./analyses";
 import { audienceNotices } from "./audiences";
 import { connectionNotices } from "./connections";
@@ -39,6 +40,7 @@ export const noticeTexts = {
   ...audienceNotices,
   ...accountNotices,
   ...packageNotices,
+  ...adPlatformNotices,
   ...deliveryNotices,
   ...privacyNotices,
   ...insightNotices,
