@@ -1,8 +1,9 @@
+import { google } from "./google/platform";
 import { http } from "./http/platform";
 import type { Platform } from "./kit/define";
 import { meta } from "./meta/platform";
 
-export const PLATFORMS: readonly Platform[] = [http, meta];
+export const PLATFORMS: readonly Platform[] = [http, google, meta];
 
 export function platformOf(type: string): Platform {
   const platform = PLATFORMS.find((candidate) => candidate.type === type);
