@@ -28,9 +28,10 @@ export function Files({ item }: { item: Package }): ReactNode {
   const format = useFormat();
   const mayDownload = useMayExport()(item);
   const { id, files, label } = item;
+  const hasRows = item.moreIds.length > 0;
   const notes = [
     files.length > 1 && t("inParts", { count: files.length }),
-    label && t("label", { label }),
+    label && t(hasRows ? "header" : "label", { label }),
   ].filter(Boolean);
   return (
     <Stack
@@ -50,7 +51,10 @@ export function Files({ item }: { item: Package }): ReactNode {
               {file.name}
             </Text>
             <Hint flex="none">
-              {t("size", { count: file.lines, size: format.bytes(file.bytes) })}
+              {t(hasRows ? "sizeInRows" : "size", {
+                count: file.lines,
+                size: format.bytes(file.bytes),
+              })}
             </Hint>
           </Group>
           {file.md5 && <Checksum name={HASH_NAMES.md5} digest={file.md5} />}

@@ -5,6 +5,7 @@ const takes = (idType, ...hashes) => ({ idType, hashes: hashes.map((hash) => ({ 
 const platform = {
   key: "platform",
   takesColumns: false,
+  rowTypes: ["email", "phone"],
   types: [takes("phone", "md5"), takes("email", "none", "sha256"), takes("idfa", "none")],
 };
 const imported = (...keys) =>
@@ -16,6 +17,7 @@ test("choices made for another preset give way to what this one takes and was im
     preset: "platform",
     idType: "email",
     hash: "none",
+    moreIds: [],
     columns: [],
     options: {},
   });
@@ -26,4 +28,18 @@ test("raw identifiers are never asked for without the scope", () => {
   const draft = { ...BLANK_FORMAT, hash: "none" };
   expect(planFormat(draft, platform, imported("email"), false).request.hash).toBe("sha256");
   expect(planFormat(draft, platform, imported("idfa"), false).request).toBeUndefined();
+});
+
+test("a row keeps only the further IDs that may share it, in a form that the person may export", () => {
+  const moreIds = [{ idType: "idfa" }, { idType: "phone" }, { idType: "email", hash: "none" }];
+  const plan = (idType, mayExportRaw) =>
+    planFormat(
+      { ...BLANK_FORMAT, idType, moreIds },
+      platform,
+      imported("email", "phone", "idfa"),
+      mayExportRaw,
+    ).request.moreIds;
+  expect(plan("phone", true)).toEqual([{ idType: "email", hash: "none" }]);
+  expect(plan("phone", false)).toEqual([{ idType: "email", hash: "sha256" }]);
+  expect(plan("idfa", true)).toEqual([]);
 });

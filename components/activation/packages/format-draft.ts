@@ -10,15 +10,38 @@ export const BLANK_FORMAT: FormatDraft = { preset: "text", moreIds: [], columns:
 
 const GENERAL_HASHINGS: readonly Hashing[] = ["none", "md5", "sha256"];
 
-export interface FormatPlan {
+/** How one type of ID may be written, and the choice among those. */
+interface HashPlan {
+  hashes: { hash: Hashing; label?: string; allowed: boolean }[];
+  hash: Hashing | undefined;
+}
+
+export interface FormatPlan extends HashPlan {
   preset: PresetInfo;
   /** The identifier types on offer. Those that have been imported come first. */
   idTypes: { key: string; loaded: boolean }[];
   idType: string | undefined;
-  hashes: { hash: Hashing; label?: string; allowed: boolean }[];
-  hash: Hashing | undefined;
+  /** The types that may join `idType` on its row. */
+  moreIdTypes: string[];
+  moreIds: (HashPlan & { idType: string })[];
   /** Undefined while the choices do not add up to a file that could be made. */
   request: FormatRequest | undefined;
+}
+
+function planHash(
+  preset: PresetInfo,
+  { idType, hash: chosen }: Pick<FormatDraft, "idType" | "hash">,
+  mayExportRaw: boolean,
+): HashPlan {
+  const offered = preset.types
+    ? (preset.types.find((type) => type.idType === idType)?.hashes ?? [])
+    : GENERAL_HASHINGS.map((hash) => ({ hash }));
+  const hashes = offered.map((each) => ({
+    ...each,
+    allowed: each.hash !== "none" || idType === USER_ID_TYPE || mayExportRaw,
+  }));
+  const allowed = hashes.flatMap((each) => (each.allowed ? each.hash : []));
+  return { hashes, hash: allowed.find((each) => each === chosen) ?? allowed[0] };
 }
 
 /** Keeps each choice that the preset and the person's scopes allow, and takes the first allowed for the rest. */
@@ -34,22 +57,28 @@ export function planFormat(
     .sort((left, right) => Number(right.loaded) - Number(left.loaded));
   const usable = idTypes.flatMap(({ key, loaded }) => (loaded ? key : []));
   const idType = usable.find((key) => key === draft.idType) ?? usable[0];
+  const { hashes, hash } = planHash(preset, { idType, hash: draft.hash }, mayExportRaw);
 
-  const offered = preset.types
-    ? (preset.types.find((type) => type.idType === idType)?.hashes ?? [])
-    : GENERAL_HASHINGS.map((hash) => ({ hash }));
-  const hashes = offered.map((each) => ({
-    ...each,
-    allowed: each.hash !== "none" || idType === USER_ID_TYPE || mayExportRaw,
-  }));
-  const allowed = hashes.flatMap((each) => (each.allowed ? each.hash : []));
-  const hash = allowed.find((each) => each === draft.hash) ?? allowed[0];
+  const sharing = usable.filter((key) => preset.rowTypes?.includes(key) ?? true);
+  const moreIdTypes = (idType && sharing.includes(idType) ? sharing : []).filter(
+    (key) => key !== idType && planHash(preset, { idType: key }, mayExportRaw).hash,
+  );
+  const moreIds = draft.moreIds
+    .filter((id) => moreIdTypes.includes(id.idType))
+    .map((id) => ({ idType: id.idType, ...planHash(preset, id, mayExportRaw) }));
 
   const { options } = draft;
   const columns = preset.takesColumns ? draft.columns : [];
   const request =
     idType && hash && presetOptionsSchema.safeParse(options).success
-      ? { preset: preset.key, idType, hash, moreIds: [], columns, options }
+      ? {
+          preset: preset.key,
+          idType,
+          hash,
+          moreIds: moreIds.map((id) => ({ idType: id.idType, hash: id.hash })),
+          columns,
+          options,
+        }
       : undefined;
-  return { preset, idTypes, idType, hashes, hash, request };
+  return { preset, idTypes, idType, hashes, hash, moreIdTypes, moreIds, request };
 }

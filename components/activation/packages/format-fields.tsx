@@ -23,6 +23,7 @@ import { OptionFields } from "../presets/option-fields";
 import { departures, namesOf } from "../presets/options";
 import { usePresets } from "../presets/use-presets";
 import { BLANK_FORMAT, type FormatDraft, type FormatPlan, planFormat } from "./format-draft";
+import { MoreIdsField } from "./more-ids-field";
 
 interface FormatForm {
   draft: FormatDraft;
@@ -132,7 +133,15 @@ export function FormatFields({ form }: { form: FormatForm }): ReactNode {
               .map(({ key, name }) => ({ value: key, label: name })),
           }))}
           value={preset.key}
-          onChange={(event) => change({ preset: event.target.value, hash: undefined, options: {} })}
+          onChange={(event) =>
+            change({
+              preset: event.target.value,
+              hash: undefined,
+              // Each type takes the new preset's usual hashing.
+              moreIds: draft.moreIds.map((id) => ({ idType: id.idType })),
+              options: {},
+            })
+          }
         />
         <NativeSelect
           label={t("idType")}
@@ -158,6 +167,7 @@ export function FormatFields({ form }: { form: FormatForm }): ReactNode {
           })}
         </Alert>
       )}
+      <MoreIdsField plan={plan} onChange={(moreIds) => change({ moreIds })} />
       {preset.takesColumns && <ColumnsField {...form} />}
       {preset.needsConsent && <Hint>{t("format.needsConsent", { platform: preset.name })}</Hint>}
       {idType && namesOf(preset.defaults).length > 0 && (
@@ -165,7 +175,7 @@ export function FormatFields({ form }: { form: FormatForm }): ReactNode {
           <OptionFields
             columns={2}
             preset={preset}
-            idType={idType}
+            idTypes={[idType, ...plan.moreIds.map((id) => id.idType)]}
             value={{ ...preset.options, ...draft.options }}
             onChange={(options) => change({ options: departures(options, preset.options) })}
           />

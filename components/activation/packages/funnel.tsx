@@ -46,6 +46,9 @@ export function Funnel({ item }: { item: Package }): ReactNode {
   const steps = (["members", "suppressed", "withoutId", "withheld", "lines"] as const).filter(
     (step) => step !== "withheld" || figures.withheld > 0,
   );
+  const hasRows = item.moreIds.length > 0;
+  const nameOf = (step: (typeof steps)[number]): string =>
+    t(step === "withoutId" && hasRows ? "withoutIds" : step);
   return (
     <Stack gap={8}>
       <Group gap="lg">
@@ -54,7 +57,7 @@ export function Funnel({ item }: { item: Package }): ReactNode {
             {index > 0 && (
               <IconArrowRight size={16} color="var(--mantine-color-dimmed)" aria-hidden />
             )}
-            <Box role="group" aria-label={t(step)}>
+            <Box role="group" aria-label={nameOf(step)}>
               <Group gap={6}>
                 {PARTS.map(
                   (part) =>
@@ -62,7 +65,7 @@ export function Funnel({ item }: { item: Package }): ReactNode {
                       <ColorSwatch key={step} size={8} withShadow={false} color={part.color} />
                     ),
                 )}
-                <Hint>{t(step)}</Hint>
+                <Hint>{nameOf(step)}</Hint>
               </Group>
               <Text size="xl" fw={600} lh={1.3} c={LOSSES.includes(step) ? "dimmed" : undefined}>
                 {LOSSES.includes(step) && figures[step] > 0 && "−"}
@@ -74,7 +77,9 @@ export function Funnel({ item }: { item: Package }): ReactNode {
         {figures.members > 0 && (
           <Box flex={1} miw={200} maw={320} ml="auto">
             <Hint mb={6}>
-              {t("reach", { share: format.share(figures.membersWithId, figures.members) })}
+              {t(hasRows ? "reachOfRows" : "reach", {
+                share: format.share(figures.membersWithId, figures.members),
+              })}
             </Hint>
             <Progress.Root aria-hidden>
               {PARTS.map(({ figure, color }) => (

@@ -14,8 +14,8 @@ const CHOICES = {
 
 interface OptionFieldsProps {
   preset: PresetInfo;
-  /** Leaves out the options that make no difference to this kind of ID. */
-  idType?: string;
+  /** Leaves out the options that make no difference to these kinds of ID. */
+  idTypes?: readonly string[];
   value: PresetOptions;
   onChange(value: PresetOptions): void;
 }
@@ -79,7 +79,9 @@ export function OptionFields({
 }: OptionFieldsProps & { columns: number }): ReactNode {
   const t = useTranslations("presets");
   const { defaults, assumed, name: platform } = props.preset;
-  const names = namesOf(defaults).filter((name) => !props.idType || bearsOn(name, props.idType));
+  const names = namesOf(defaults).filter(
+    (name) => props.idTypes?.some((idType) => bearsOn(name, idType)) ?? true,
+  );
   return (
     <>
       <SimpleGrid cols={{ base: 1, sm: columns }} verticalSpacing="sm">

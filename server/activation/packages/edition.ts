@@ -127,6 +127,7 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
 
   const { minimum = 0 } = format.options;
   const preset = recipe.preset.name;
+  const tooFew = sharesRow ? "package.rowsBelowMinimum" : "package.belowMinimum";
   return {
     edition,
     linesId: keepsLines ? edition : null,
@@ -138,7 +139,7 @@ export async function writeEdition(run: Run, order: EditionOrder): Promise<Editi
       ...recipe.columns.flatMap(({ key, tag }) =>
         tag ? [] : notice("package.columnGone", { tag: key }),
       ),
-      ...(lines < minimum ? [notice("package.belowMinimum", { lines, minimum, preset })] : []),
+      ...(lines < minimum ? [notice(tooFew, { lines, minimum, preset })] : []),
       ...(await Promise.all(ids.map((id) => warnOfIds(run, id, sharesRow)))).flat(),
     ],
   };

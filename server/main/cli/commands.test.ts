@@ -131,6 +131,13 @@ test("export writes to stdout, to a file, or behind a link", async () => {
   expect(linesOf(await (await fetch(url)).text())).toEqual(ids);
 });
 
+test("export puts further IDs on a user's row", async () => {
+  const { stdout } = await corral("export", "Young", "--preset", "csv", "--with", "email:md5");
+  const md5 = (mail) => createHash("md5").update(mail.toLowerCase()).digest("hex");
+  const rows = young.map(({ id, mail }) => `${id},${mail ? md5(mail) : ""}`);
+  expect(linesOf(stdout.replace("\uFEFF", ""))).toEqual([...rows, "user,email_md5"].sort());
+});
+
 test("tgi compares an audience with everyone", async () => {
   const inOslo = (some) => some.filter(({ city }) => city === "Oslo").length;
   const row = (await json("tgi", "Young", "--tag", "city")).rows.find(

@@ -122,6 +122,10 @@ export const packageNotices = {
     en: "The tag “{tag}” has been deleted, so its column is empty.",
     zh: "标签“{tag}”已被删除，因此该列为空。",
   },
+  "package.rowsBelowMinimum": {
+    en: "The package has {lines, plural, one {one row} other {# rows}}, fewer than the minimum of {minimum, number} for {preset}.",
+    zh: "人群包只有 {lines, number} 行，低于 {preset} 的下限 {minimum, number}。",
+  },
   "package.malformed": {
     en: "{count, plural, one {One {type} ID was} other {# {type} IDs were}} left out for not having the form that {preset} takes.",
     zh: "有 {count, number} 个 {type} ID 不符合 {preset} 要求的格式，已被剔除。",
