@@ -136,3 +136,22 @@ test("a list of hashes is uploaded, reported on and appended to", async ({ page,
   await page.goto(`/audiences/${result.id}`);
   await expect(page.getByText("0 join, 119 leave and 1 stay")).toBeVisible();
 });
+
+test("a locked audience says so on the canvas, and is saved as a copy", async ({
+  page,
+  corral,
+}) => {
+  const rule = JSON.stringify({ version: 1, root: { type: "has", tag: "city" } });
+  const { id } = await corral.cli("audience", "save", "Approved", rule);
+  await page.goto(`/audiences/${id}/details`);
+  await page.getByRole("button", { name: "Lock", exact: true }).click();
+  await expect(page.getByRole("button", { name: "Unlock" })).toBeVisible();
+
+  await page.getByRole("link", { name: "Open on the canvas" }).click();
+  await page.getByLabel("Audience name").fill("Approved, wider");
+  await expect(page.getByRole("button", { name: "Save", exact: true })).toBeDisabled();
+  const notice = page.getByRole("note").filter({ hasText: "Admin locked this audience" });
+  await notice.getByRole("button", { name: "Save as a copy" }).click();
+  await expect(notice).toBeHidden();
+  await expect(page.getByLabel("Audience name")).toHaveValue("Approved, wider");
+});

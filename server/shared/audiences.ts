@@ -2,6 +2,7 @@ import { z } from "zod";
 import { listOriginSchema } from "./lists";
 import { noticeSchema } from "./notices";
 import { type RuleContent, ruleContentSchema } from "./rule";
+import type { Scope } from "./scopes";
 import { foldName } from "./text";
 
 const printable = (text: string): boolean => !/[\p{Cc}\p{Cs}]/u.test(text);
@@ -56,6 +57,10 @@ export const audienceSummarySchema = z.object({
   owner: namedSchema.nullable(),
   labels: z.array(z.string()),
   archivedAt: z.iso.datetime().nullable(),
+  lock: z
+    .object({ at: z.iso.datetime(), by: z.string() })
+    .nullable()
+    .describe("Set while it is locked"),
   version: z.int(),
   savedCount: z.int().describe("Members when this version was saved"),
   savedBy: z.string(),
@@ -74,8 +79,19 @@ export const audienceSummarySchema = z.object({
   usedByDeliveries: z
     .array(namedSchema)
     .describe("Deliveries that send it, or an audience that is built on it"),
+  usedByLocked: z
+    .array(namedSchema)
+    .describe("Locked audiences that are built on it, and so keep its rule or members as they are"),
 });
 export type AudienceSummary = z.infer<typeof audienceSummarySchema>;
+
+/** Whether someone may lock and unlock an audience with this owner. A key counts as the account that made it. */
+export function mayLock(
+  { accountId, scopes }: { accountId?: string; scopes: readonly Scope[] },
+  ownerId: string | null | undefined,
+): boolean {
+  return scopes.includes("accounts:write") || (!!ownerId && ownerId === accountId);
+}
 
 const currentCountSchema = z.object({
   count: z.int().nullable().describe("Members now; null when the audience has a `problem`"),

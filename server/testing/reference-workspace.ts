@@ -191,6 +191,8 @@ export async function buildReferenceWorkspace(
   await addMerges(corral);
   const upload = await corral.post("/uploads?fileName=list.txt", "u1\nu2\nu3\nnobody\n");
   await corral.resultOf(await corral.post("/lists", { uploadId: upload.id, name: "Listed" }));
+  // A release that has no locks answers 404, which is no failure when its fixture is written.
+  await corral.send("PUT", "/audiences/Listed/lock");
   await corral.resultOf(await corral.post("/suppressions", { ids: [SUPPRESSED] }));
   const erasure = await corral.resultOf(await corral.post("/erasures", { ids: [ERASED] }));
   await corral.resultOf({ jobId: erasure.purgeJobId });
@@ -235,6 +237,9 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
   });
   await checkLookupAndPast(corral);
   await checkPriorities(corral, lagos.length);
+  await expect(corral.delete("/audiences/Listed")).rejects.toMatchObject({
+    code: "audience.locked",
+  });
   const amounts = people.map(({ id }) =>
     purchases.flatMap((own) => (own.id === id ? own.amount : [])),
   );

@@ -51,6 +51,7 @@ export function AudienceMenu({ audience, onDeleted }: AudienceMenuProps): ReactN
     return null;
   }
   const isArchived = audience.archivedAt !== null;
+  const isLocked = audience.lock !== null;
   const Dialog = open && DIALOGS[open];
   return (
     <>
@@ -59,7 +60,11 @@ export function AudienceMenu({ audience, onDeleted }: AudienceMenuProps): ReactN
           {t("edit")}
         </Menu.Item>
         {audience.kind === "list" && !audience.deliveryId && (
-          <Menu.Item leftSection={<IconUpload size={15} />} onClick={() => setOpen("upload")}>
+          <Menu.Item
+            leftSection={<IconUpload size={15} />}
+            disabled={isLocked || audience.usedByLocked.length > 0}
+            onClick={() => setOpen("upload")}
+          >
             {t("lists.update")}
           </Menu.Item>
         )}
@@ -68,6 +73,7 @@ export function AudienceMenu({ audience, onDeleted }: AudienceMenuProps): ReactN
         </Menu.Item>
         <Menu.Item
           leftSection={isArchived ? <IconArchiveOff size={15} /> : <IconArchive size={15} />}
+          disabled={isLocked && !isArchived}
           onClick={() => archive.mutate({ audience: audience.id, archived: !isArchived })}
         >
           {t(isArchived ? "unarchive" : "archive")}
@@ -76,6 +82,7 @@ export function AudienceMenu({ audience, onDeleted }: AudienceMenuProps): ReactN
         <Menu.Item
           color="red"
           leftSection={<IconTrash size={15} />}
+          disabled={isLocked}
           onClick={() => setOpen("delete")}
         >
           {t("delete")}

@@ -1,4 +1,5 @@
 import { Badge } from "@mantine/core";
+import { IconLock } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { AudienceSummary } from "@/server/shared/audiences";
@@ -7,6 +8,11 @@ export function AudienceBadges({ audience }: { audience: AudienceSummary }): Rea
   const t = useTranslations("audiences");
   return (
     <>
+      {audience.lock && (
+        <Badge color="yellow" leftSection={<IconLock size={12} />}>
+          {t("lock.locked")}
+        </Badge>
+      )}
       {audience.archivedAt && <Badge color="yellow">{t("archived")}</Badge>}
       {audience.kind === "list" && (
         <Badge>{t(audience.deliveryId ? "kinds.arm" : "kinds.list")}</Badge>

@@ -7,6 +7,7 @@ import { type AudienceSummary, LABELS_PER_AUDIENCE } from "@/server/shared/audie
 import { useRefreshAudiences } from "../../fields/audiences/use-refresh";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { FormDialog } from "../../ui/form-dialog";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useNotice } from "../../ui/use-notice";
 import { forgetDrafts, useDraftPrefix } from "./drafts";
@@ -93,6 +94,7 @@ export function EditDialog({ audience: latest, onClose }: AudienceDialogProps): 
     [...accounts, ...(opened.owner ? [opened.owner] : [])].map(({ id, name }) => [id, name]),
   );
   const client = useTRPCClient();
+  const isLocked = latest.lock !== null;
 
   function submit(): Promise<void> {
     const isReworded = name !== opened.name || description !== opened.description;
@@ -114,7 +116,9 @@ export function EditDialog({ audience: latest, onClose }: AudienceDialogProps): 
       onSubmit={submit}
       onClose={onClose}
     >
+      {isLocked && <Hint>{t("lock.onlyLabels")}</Hint>}
       <TextInput
+        disabled={isLocked}
         data-autofocus
         label={t("name")}
         maxLength={200}
@@ -136,6 +140,7 @@ export function EditDialog({ audience: latest, onClose }: AudienceDialogProps): 
         label={t("owner")}
         placeholder={t("noOwner")}
         searchable
+        disabled={isLocked}
         data={[...owners].map(([value, label]) => ({ value, label }))}
         value={ownerId}
         onChange={setOwnerId}
@@ -144,6 +149,7 @@ export function EditDialog({ audience: latest, onClose }: AudienceDialogProps): 
         label={t("about")}
         maxLength={2000}
         rows={3}
+        disabled={isLocked}
         value={description}
         onChange={(event) => setDescription(event.target.value)}
       />

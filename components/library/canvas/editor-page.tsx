@@ -70,7 +70,7 @@ export function EditorPage({ audience }: { audience?: string }): ReactNode {
   }
   return (
     <ReactFlowProvider key={`${data?.id}:${opening}`}>
-      <Editor audienceId={data?.id} saved={saved} isAfresh={opening > 0} onDiscard={discardDraft} />
+      <Editor audience={data} saved={saved} isAfresh={opening > 0} onDiscard={discardDraft} />
     </ReactFlowProvider>
   );
 }

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useMemo, useReducer, useState } from "react";
+import type { AudienceSummary } from "@/server/shared/audiences";
 import { LibraryContext, useLibraryQueries } from "../../fields/library";
 import { type Draft, findDraft, useDraftPrefix } from "../audiences/drafts";
 import classes from "./editor.module.css";
@@ -15,14 +16,16 @@ import { useShortcuts } from "./state/use-shortcuts";
 import { useSaving } from "./use-saving";
 
 interface EditorProps {
-  audienceId: string | undefined;
+  /** Unset for one that has not been saved yet. */
+  audience: AudienceSummary | undefined;
   saved: Draft;
   /** Set after a draft was discarded, so that no other is opened in its place. */
   isAfresh: boolean;
   onDiscard(): void;
 }
 
-export function Editor({ audienceId, saved, isAfresh, onDiscard }: EditorProps): ReactNode {
+export function Editor({ audience, saved, isAfresh, onDiscard }: EditorProps): ReactNode {
+  const audienceId = audience?.id;
   const prefix = useDraftPrefix(audienceId);
   const [found] = useState(() => (isAfresh ? undefined : findDraft(prefix)));
   const start = found?.draft ?? saved;
@@ -63,7 +66,7 @@ export function Editor({ audienceId, saved, isAfresh, onDiscard }: EditorProps):
       <LibraryContext value={library}>
         <StatusContext value={status}>
           <div className={classes.editor}>
-            <Header audienceId={audienceId} saving={saving} onDiscard={discard} />
+            <Header audience={audience} saving={saving} onDiscard={discard} />
             <Palette
               audienceId={audienceId}
               selectedId={selection.length === 1 ? selection[0] : undefined}

@@ -8,17 +8,19 @@ import {
 } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import type { AudienceSummary } from "@/server/shared/audiences";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { Link } from "../../ui/link";
 import { MoreMenu } from "../../ui/more-menu";
 import { DocumentTitle } from "../../ui/page";
 import { useCan } from "../../ui/visitor";
+import { LockNotice } from "../audiences/lock";
 import classes from "./editor.module.css";
 import { ConflictDialog, EffectsDialog } from "./save-dialogs";
 import type { Saving } from "./use-saving";
 
 interface HeaderProps {
-  audienceId: string | undefined;
+  audience: AudienceSummary | undefined;
   saving: Saving;
   onDiscard(): void;
 }
@@ -48,7 +50,8 @@ function NextStep({
   );
 }
 
-export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNode {
+export function Header({ audience, saving, onDiscard }: HeaderProps): ReactNode {
+  const audienceId = audience?.id;
   const t = useTranslations("canvas.header");
   const [discarding, setDiscarding] = useState(false);
   const can = useCan();
@@ -116,7 +119,7 @@ export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNod
         size="xs"
         px="lg"
         loading={saving.pending}
-        disabled={isSaved || !canSave}
+        disabled={isSaved || !canSave || !!audience?.lock}
         onClick={saving.save}
       >
         {t("save")}
@@ -137,6 +140,15 @@ export function Header({ audienceId, saving, onDiscard }: HeaderProps): ReactNod
           {t("discard")}
         </Menu.Item>
       </MoreMenu>
+      {audience && (
+        <LockNotice audience={audience} className={classes.lockNotice}>
+          {canSave && (
+            <Button size="compact-xs" variant="default" flex="none" onClick={saving.saveCopy}>
+              {t("saveCopy")}
+            </Button>
+          )}
+        </LockNotice>
+      )}
       <ConflictDialog audienceId={audienceId} saving={saving} onDiscard={onDiscard} />
       <EffectsDialog saving={saving} />
       {discarding && (

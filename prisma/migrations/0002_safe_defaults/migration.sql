@@ -1,6 +1,8 @@
 -- AlterTable
 ALTER TABLE "Audience" ADD COLUMN     "holdoutIds" TEXT[] DEFAULT ARRAY[]::TEXT[],
-ADD COLUMN     "holdoutOf" TEXT;
+ADD COLUMN     "holdoutOf" TEXT,
+ADD COLUMN     "lockedAt" TIMESTAMPTZ(3),
+ADD COLUMN     "lockedBy" TEXT;
 
 -- AlterTable
 ALTER TABLE "ChangeSet" ADD COLUMN     "optOutState" TEXT,

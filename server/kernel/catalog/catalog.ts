@@ -103,6 +103,9 @@ export interface CatalogAudience {
   readonly rule: RuleContent;
   readonly members?: StoredSet;
   readonly archived: boolean;
+  readonly locked?: boolean;
+  /** While it is locked: the name of its owner, if it has one who can still sign in to unlock it. */
+  readonly lockOwner?: string | null;
   /** The tags that its stored members were chosen by. It is hidden if one is restricted, but they can be deleted. */
   readonly tagIds?: readonly number[];
   /** The audience IDs of the holdouts that packages of its stored members must leave out. */

@@ -144,9 +144,10 @@ type AudienceRow = Omit<CatalogAudience, "members"> & { membersId: number | null
 async function loadAudiences(db: Transaction, ids: string[]): Promise<CatalogAudience[]> {
   const rows = await db.$queryRaw<AudienceRow[]>`
     SELECT audience.id, audience.name, version, "archivedAt" IS NOT NULL AS archived, rule, "membersId", users,
-      "tagIds", "holdoutIds", "holdoutOf", "deliveryId", "groupId"
+      "tagIds", "holdoutIds", "holdoutOf", "deliveryId", "groupId", "lockedAt" IS NOT NULL AS locked, owner.name AS "lockOwner"
     FROM "Audience" audience LEFT JOIN "Arm" arm ON arm."audienceId" = audience.id
     LEFT JOIN "Place" place ON place."audienceId" = audience.id
+    LEFT JOIN "Account" owner ON owner.id = "ownerId" AND "lockedAt" IS NOT NULL AND "deactivatedAt" IS NULL
     LEFT JOIN "Version" members ON members.id = "membersId"
     WHERE audience.id IN (SELECT unnest(${ids}::text[]))`;
   return rows.map(({ membersId, users, ...audience }) =>

@@ -31,9 +31,10 @@ export async function readStamps(db: Transaction): Promise<Stamps> {
           SELECT "typeId", array_agg("versionId" ORDER BY "versionId") AS layers
           FROM "IdentifierLayer" WHERE "retiredAt" IS NULL GROUP BY 1
         ) live ON "typeId" = type.id) AS "identifierTypes",
-      (SELECT coalesce(string_agg(concat_ws(' ', id, audience.xmin, "deliveryId", "groupId"), E'\n'), '')
-        FROM "Audience" audience LEFT JOIN "Arm" arm ON arm."audienceId" = id
-        LEFT JOIN "Place" place ON place."audienceId" = id) AS audiences`;
+      (SELECT coalesce(string_agg(concat_ws(' ', audience.id, audience.xmin, owner.xmin, "deliveryId", "groupId"), E'\n'), '')
+        FROM "Audience" audience LEFT JOIN "Arm" arm ON arm."audienceId" = audience.id
+        LEFT JOIN "Account" owner ON owner.id = "ownerId" AND "lockedAt" IS NOT NULL
+        LEFT JOIN "Place" place ON place."audienceId" = audience.id) AS audiences`;
   return stamps;
 }
 

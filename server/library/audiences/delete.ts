@@ -4,6 +4,7 @@ import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogAudience } from "#kernel/catalog/catalog";
 import { changeCatalog } from "#kernel/catalog/change";
 import { loadCatalogFor } from "#kernel/catalog/load";
+import { refuseIfLocked } from "#kernel/catalog/locks";
 import type { Stores } from "#kernel/stores";
 import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
@@ -17,6 +18,7 @@ export async function removeAudience(
   found: CatalogAudience,
 ): Promise<void> {
   const { id, name, version, rule, members } = found;
+  refuseIfLocked(found);
   if (found.groupId) throw new CorralError("priority.isPlace", { name });
   await refuseIfAudienceInUse(transaction, catalog, found);
   // A duplicate may share stored members, and then the last audience to go releases them.

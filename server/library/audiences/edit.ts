@@ -1,7 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
+import type { CatalogAudience } from "#kernel/catalog/catalog";
 import { changeCatalog } from "#kernel/catalog/change";
+import { loadCatalogFor } from "#kernel/catalog/load";
+import { refuseIfLocked } from "#kernel/catalog/locks";
 import type { Stores } from "#kernel/stores";
 import type { Transaction } from "#platform/db/types";
 import { type AudienceEdit, type AudienceSummary, LABELS_PER_AUDIENCE } from "#shared/audiences";
@@ -28,14 +31,17 @@ function relabel(labels: string[], { addLabels = [], removeLabels = [] }: Audien
 async function refile(
   transaction: Transaction,
   actor: Actor,
-  id: string,
+  audience: CatalogAudience,
   edit: AudienceEdit,
 ): Promise<void> {
+  const { id } = audience;
   const owner = { select: { id: true, name: true } };
   const select = { name: true, labels: true, archivedAt: true, owner };
   const before = await transaction.audience.findUnique({ where: { id }, select });
   if (!before) throw new CorralError("audience.notFound", { audience: edit.audience });
   const { ownerId, archived = before.archivedAt !== null } = edit;
+  const isHandedOver = ownerId !== undefined && ownerId !== (before.owner?.id ?? null);
+  if (isHandedOver || (archived && before.archivedAt === null)) refuseIfLocked(audience);
   const activeOwner = { where: { id: ownerId ?? "", deactivatedAt: null } };
   if (typeof ownerId === "string" && (await transaction.account.count(activeOwner)) === 0) {
     throw new CorralError("audience.unknownOwner");
@@ -68,7 +74,8 @@ export async function editAudience(
   actor: Actor,
   edit: AudienceEdit,
 ): Promise<AudienceSummary> {
-  const audience = (await stores.catalog.read()).requireAudience(edit.audience);
+  const earlier = await stores.catalog.read();
+  const audience = earlier.requireAudience(edit.audience);
   const current = await findVersion(stores, audience, audience.version);
   refuseConflict(current, edit.expectedVersion);
   const { name = current.name, description = current.description } = edit;
@@ -83,8 +90,9 @@ export async function editAudience(
       content: contentOf(current),
     }));
   await changeCatalog(stores, async (transaction) => {
+    const catalog = await loadCatalogFor(actor, transaction, earlier);
     if (reworded) await writeVersion(transaction, actor, reworded);
-    await refile(transaction, actor, audience.id, edit);
+    await refile(transaction, actor, catalog.requireAudience(audience.id), edit);
   });
   return readSummary(stores, audience.id);
 }

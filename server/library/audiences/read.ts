@@ -1,5 +1,6 @@
 import { measureAudiences } from "#engine/counts/count";
 import type { Catalog } from "#kernel/catalog/catalog";
+import { findLockedDependants } from "#kernel/catalog/locks";
 import { isTag, rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import {
@@ -54,6 +55,7 @@ export async function listSummaries(stores: Stores, onlyId?: string): Promise<Au
     orderBy: [{ updatedAt: "desc" }, { foldedName: "asc" }],
   });
   const graph = await loadGraph(stores.db, catalog);
+  const lockedDependants = findLockedDependants(catalog);
   return rows
     .filter(({ id }) => catalog.findAudience(id))
     .map((row) => ({
@@ -66,6 +68,7 @@ export async function listSummaries(stores: Stores, onlyId?: string): Promise<Au
       owner: row.owner,
       labels: row.labels,
       archivedAt: row.archivedAt?.toISOString() ?? null,
+      lock: row.lockedAt && { at: row.lockedAt.toISOString(), by: row.lockedBy ?? "" },
       version: row.version,
       savedCount: Number(row.savedCount),
       savedBy: row.savedBy,
@@ -73,6 +76,7 @@ export async function listSummaries(stores: Stores, onlyId?: string): Promise<Au
       updatedAt: row.updatedAt.toISOString(),
       uses: describeUses(catalog, row.id),
       ...describeUsers(graph, row.id),
+      usedByLocked: (lockedDependants.get(row.id) ?? []).map(({ id, name }) => ({ id, name })),
     }));
 }
 

@@ -21,6 +21,7 @@ import {
 } from "#shared/audiences";
 import { deleteAudience } from "./delete";
 import { editAudience } from "./edit";
+import { setLock } from "./lock";
 import { countAudiences, getAudience, listAudiences, listSummaries, readSummary } from "./read";
 import { saveAudience } from "./save";
 import { listSizes } from "./sizes";
@@ -87,6 +88,18 @@ export const audiencesRouter = router({
     .input(audienceEditSchema)
     .output(audienceSummarySchema)
     .mutation(({ ctx, input }) => editAudience(ctx.stores, ctx.actor, input)),
+
+  lock: procedureWith("audiences:write", "PUT /audiences/{audience}/lock")
+    .meta({ summary: "Lock an audience against changes, as its owner or an admin" })
+    .input(audienceReferenceSchema)
+    .output(audienceSummarySchema)
+    .mutation(({ ctx, input }) => setLock(ctx.stores, ctx.actor, input.audience, true)),
+
+  unlock: procedureWith("audiences:write", "DELETE /audiences/{audience}/lock")
+    .meta({ summary: "Unlock an audience, as its owner or an admin" })
+    .input(audienceReferenceSchema)
+    .output(audienceSummarySchema)
+    .mutation(({ ctx, input }) => setLock(ctx.stores, ctx.actor, input.audience, false)),
 
   duplicate: procedureWith("audiences:write", "POST /audiences/{audience}/duplicate")
     .meta({ summary: "Copy an audience's current version and labels under a new name" })

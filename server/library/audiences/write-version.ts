@@ -5,6 +5,7 @@ import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog, CatalogAudience, StoredSet } from "#kernel/catalog/catalog";
 import { loadCatalogFor } from "#kernel/catalog/load";
+import { refuseIfLockDependsOn, refuseIfLocked } from "#kernel/catalog/locks";
 import { entriesBehind } from "#kernel/catalog/uses";
 import type { AudienceVersion as VersionRow } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
@@ -56,6 +57,7 @@ export interface WrittenVersion {
   version: number;
 }
 
+/** It refuses a locked audience, so that a save is turned down before anything is counted or queued for it. */
 export function findTarget(
   catalog: Catalog,
   target: Target,
@@ -79,6 +81,7 @@ export function findTarget(
   if (!existing && target.expectedVersion) {
     throw new CorralError("audience.notFound", { audience: name });
   }
+  if (existing) refuseIfLocked(existing);
   return { existing, name: chosen ? name : (existing?.name ?? name) };
 }
 
@@ -128,6 +131,8 @@ export async function writeVersion(
       : undefined;
   if (existing?.groupId && !isDeepStrictEqual(toJson(rule), toJson(existing.rule)))
     throw new CorralError("priority.isPlace", { name: existing.name });
+  const keepsRule = !rule || isDeepStrictEqual(toJson(rule), toJson(existing?.rule));
+  if (existing && !(keepsMembers && keepsRule)) refuseIfLockDependsOn(catalog, [existing]);
   if (rule) {
     refuseInactiveTags(catalog, rule, existing ? [existing.rule] : []);
     refuseUndefinedValues(catalog, rule);

@@ -3,6 +3,7 @@ import type { Catalog, CatalogTag } from "#kernel/catalog/catalog";
 import { changeCatalog } from "#kernel/catalog/change";
 import { nameDependants } from "#kernel/catalog/dependants";
 import { loadCatalogFor } from "#kernel/catalog/load";
+import { refuseIfLockDependsOn } from "#kernel/catalog/locks";
 import { type Entry, reach, rulesOf } from "#kernel/catalog/uses";
 import type { Stores } from "#kernel/stores";
 import type { Transaction } from "#platform/db/types";
@@ -37,12 +38,13 @@ export function dependantsNaming(
     );
 }
 
-/** A saved audience changes only after someone has been told that it will. */
+/** A saved audience changes only after someone has been told that it will, and a locked one not at all. */
 export function requireConfirmation(
   catalog: Catalog,
   affected: readonly Entry[],
   confirm: boolean | undefined,
 ): void {
+  refuseIfLockDependsOn(catalog, affected);
   if (affected.length === 0 || confirm) return;
   const graph = graphOfCatalog(catalog.whole);
   const all = [...reach(affected, (entry) => graph.dependantsOf(entry))];

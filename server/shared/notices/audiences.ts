@@ -11,6 +11,26 @@ export const audienceNotices = {
     en: "“{name}” is an arm, so only its delivery changes its members. Duplicate it to get a list of your own.",
     zh: "“{name}”是一个分组，其成员只能由所属投放更改。如需自己的名单，请复制该人群。",
   },
+  "audience.locked": {
+    status: 409,
+    en: "“{name}” is locked. {hasOwner, select, yes {Its owner, {owner}, or an admin} other {An admin}} can unlock it.",
+    zh: "“{name}”已锁定，{hasOwner, select, yes {其负责人 {owner} 或管理员} other {管理员}}可以解锁。",
+  },
+  "audience.lockedDependant": {
+    status: 409,
+    en: "This would change the locked audience “{name}”, which is built on it. {hasOwner, select, yes {Its owner, {owner}, or an admin} other {An admin}} can unlock that.",
+    zh: "已锁定的人群“{name}”依赖于此，这项更改会改变该人群。{hasOwner, select, yes {其负责人 {owner} 或管理员} other {管理员}}可以解锁。",
+  },
+  "audience.hiddenLockedDependant": {
+    status: 409,
+    en: "This would change a locked audience that is built on it, and that you may not see. An admin can unlock that.",
+    zh: "有一个你无权查看的已锁定人群依赖于此，这项更改会改变该人群。管理员可以解锁。",
+  },
+  "audience.notYoursToLock": {
+    status: 403,
+    en: "Only the owner of “{name}” or an admin can lock or unlock it.",
+    zh: "只有“{name}”的负责人或管理员才能锁定或解锁该人群。",
+  },
   "audience.notFound": {
     status: 404,
     en: "There is no audience “{audience}”.",

@@ -19,6 +19,7 @@ import { useFormat } from "../../../ui/use-format";
 import { IfCan } from "../../../ui/visitor";
 import { AudienceMenu } from "../audience-menu";
 import { AudienceBadges } from "../badges";
+import { LockButton, LockNotice } from "../lock";
 import { MissingAudience } from "../missing-audience";
 import { SizeChart } from "./size-chart";
 import { Versions } from "./versions";
@@ -162,10 +163,12 @@ function Details({ audience }: { audience: AudienceSummary }): ReactNode {
               {t(groupId ? "openGroup" : "openCanvas")}
             </Button>
           )}
+          <LockButton audience={audience} />
           <AudienceMenu audience={audience} onDeleted={() => router.replace("/audiences")} />
         </>
       }
     >
+      <LockNotice audience={audience} />
       <Grid gap="lg">
         <Grid.Col span={{ base: 12, md: 8 }}>
           <Size audience={audience} />

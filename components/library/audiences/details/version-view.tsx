@@ -158,6 +158,7 @@ export function VersionView({
         {version !== audience.version &&
           !audience.deliveryId &&
           !audience.groupId &&
+          !audience.lock &&
           can("audiences:write") && (
             <Button
               size="xs"

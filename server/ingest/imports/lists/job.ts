@@ -3,6 +3,7 @@ import { type Workbench, withWorkbench } from "#engine/layers/workbench";
 import { withAllParts } from "#engine/searches/kept";
 import type { Actor } from "#kernel/actor/actor";
 import type { Catalog, CatalogAudience, CatalogIdentifierType } from "#kernel/catalog/catalog";
+import { refuseIfLockDependsOn } from "#kernel/catalog/locks";
 import type { JobContext } from "#kernel/jobs/context";
 import { defineJob } from "#kernel/jobs/define";
 import { startJob } from "#kernel/jobs/enqueue";
@@ -133,6 +134,7 @@ export async function startListImport(
   const catalog = await stores.catalog.read();
   const { existing } = findTarget(catalog, request);
   checkMode(request.mode, existing);
+  if (existing) refuseIfLockDependsOn(catalog, [existing]);
   const idType = foldName(request.idType ?? (await findListType(stores.db, existing)));
   const input = { ...request, idType };
   findType(catalog, input.idType);
