@@ -8,7 +8,8 @@ import { formatSchema } from "#shared/packages";
 import { packageLines } from "#testing/packages";
 import { startTestServer } from "#testing/server";
 import { importCsv, resultOf } from "#testing/stores";
-import { idsOfLine, lineOfCells } from "./id-rows";
+import { lineOfCells } from "./files/row-cells";
+import { idsOfLine } from "./id-rows";
 import { storedLines } from "./lines";
 
 const IDFA = "ff1999cd-7177-4937-a474-74937a102630";

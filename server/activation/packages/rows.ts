@@ -4,8 +4,8 @@
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import type { SetNode } from "#engine/rules/sets";
 import { join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import { lineOfCells } from "./files/row-cells";
 import type { IdRecipe } from "./format";
-import { lineOfCells } from "./id-rows";
 import { createLinesTable, type Guard, storedLines, storeLines } from "./lines";
 
 /** One type of ID, and whose IDs of it are wanted. */

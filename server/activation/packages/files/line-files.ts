@@ -3,10 +3,10 @@ import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { idsOf } from "#shared/packages";
 import { extensionOf, type LineContainer } from "../../presets/define";
 import type { Layout } from "../format";
-import { cellsOfLine } from "../id-rows";
 import { quoted, withCommas } from "./cells";
 import { bare, MOST_ZIPPED_BYTES, zipEnvelope } from "./envelopes";
 import { counted, type Piece, packed, wholeLines } from "./pieces";
+import { cellsOfLine } from "./row-cells";
 import { type StoredFile, storeFile } from "./store";
 
 export interface FileOrder {

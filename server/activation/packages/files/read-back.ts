@@ -8,8 +8,8 @@ import { CorralError } from "#shared/errors";
 import { idsOf } from "#shared/packages";
 import type { LineContainer, Packing } from "../../presets/define";
 import type { Layout } from "../format";
-import { lineOfCells } from "../id-rows";
 import { withoutApostrophe } from "./cells";
+import { lineOfCells } from "./row-cells";
 import type { StoredFile } from "./store";
 import { idColumnNames } from "./table-file";
 

@@ -8,10 +8,10 @@ import { type Format, idsOf } from "#shared/packages";
 import { foldName } from "#shared/text";
 import type { TableContainer } from "../../presets/define";
 import type { Column } from "../format";
-import { cellsOfLine } from "../id-rows";
 import { asText, guarded } from "./cells";
 import type { FileOrder } from "./line-files";
 import { selectParquet } from "./parquet";
+import { cellsOfLine } from "./row-cells";
 import { type StoredFile, storeFile } from "./store";
 import { selectValues } from "./tag-columns";
 

@@ -5,8 +5,9 @@ import type { Workbench } from "#engine/layers/workbench";
 import { DURABLE, linesTable } from "#platform/warehouse/schema";
 import { join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import type { Format } from "#shared/packages";
+import { lineOfCells } from "../files/row-cells";
 import { type IdRecipe, placeOfUserId } from "../format";
-import { idsOfLine, lineOfCells } from "../id-rows";
+import { idsOfLine } from "../id-rows";
 import { keepsSpelling, LINE_COLUMNS } from "../lines";
 import { type StoredType, selectRows } from "../rows";
 
