@@ -41,7 +41,9 @@ tencent oaid md5 ${OAID.toUpperCase()} ${md5(OAID.toUpperCase())}
 tencent oaid md5_sha256 ${OAID} a58f9fffa86c12e6fb43f5232a46d53ef06196f4be138d185a09b1294c736c50
 tencent phone md5 +86-138-0013-8000 ${md5("13800138000")}
 oceanengine imei none 356145080566857 ChMQABoPMzU2MTQ1MDgwNTY2ODU3
-oceanengine oaid md5 ${OAID} CiQQCBogODNlOTE1OGE0ZmI1NGMwZTFlZjBiMjM4NjM5YTIzYWU=`
+oceanengine oaid md5 ${OAID} CiQQCBogODNlOTE1OGE0ZmI1NGMwZTFlZjBiMjM4NjM5YTIzYWU=
+klaviyo email none Mary.Ann+shop@Gmail.com mary.ann+shop@gmail.com
+klaviyo phone none (650)555-1212 +16505551212`
   .trim()
   .split("\n")
   .map((line, index) => [...line.split(" "), `vector ${index}`]);
@@ -88,6 +90,7 @@ test.each(VECTORS)("%s, %s, %s: %s", async (preset, idType, algorithm, _, expect
     google: { email: "Email", phone: "Phone", idfa: "Mobile Device ID" },
     meta: { email: "email", phone: "phone", idfa: "madid" },
     tiktok: { email: "Email_SHA256", phone: "Phone_SHA256", gaid: "MAID_SHA256" },
+    klaviyo: { email: "Email Address", phone: "Phone Number" },
   }[preset];
   expect(name).toMatch(headers ? /\.csv$/ : /\.zip$/);
   expect(linesOf(headers ? content : await unzip(content))).toEqual(

@@ -1,6 +1,7 @@
 import { CorralError } from "#shared/errors";
 import type { Preset } from "./define";
 import { google } from "./google";
+import { klaviyo } from "./klaviyo";
 import { meta } from "./meta";
 import { oceanengine } from "./oceanengine";
 import { tencent } from "./tencent";
@@ -28,6 +29,7 @@ export const PRESETS: readonly Preset[] = [
   tiktok,
   tencent,
   oceanengine,
+  klaviyo,
 ];
 
 export function requirePreset(key: string): Preset {

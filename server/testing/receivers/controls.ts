@@ -2,7 +2,7 @@
 import type { MiddlewareHandler } from "hono";
 import type { Receiver } from "./receiver";
 
-export interface Call {
+interface Call {
   readonly method: string;
   readonly url: URL;
   readonly headers: Record<string, string>;

@@ -15,7 +15,7 @@ export function settingsSchemaOf({ fields }: Platform) {
 }
 
 /** Each type is written as `email:sha256`, or as `idfa` if it is raw. */
-export function formatOf({ presets: [preset] }: Platform, ...types: string[]): Format {
+function formatOf({ presets: [preset] }: Platform, ...types: string[]): Format {
   const [first, ...moreIds] = types.map((type) => {
     const [idType, hash = null] = type.split(":");
     return { idType, hash };

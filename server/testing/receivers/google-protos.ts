@@ -5,7 +5,8 @@ import { dirname, join } from "node:path";
 import protobuf from "protobufjs";
 import protojson from "protobufjs/ext/protojson.js";
 
-const entry = createRequire(import.meta.url).resolve("@google-ads/datamanager");
+const require = createRequire(import.meta.url);
+const entry = require.resolve("@google-ads/datamanager");
 const root = protobuf.Root.fromJSON(
   JSON.parse(readFileSync(join(dirname(entry), "../protos/protos.json"), "utf8")),
 ).resolveAll() as protobuf.Root;

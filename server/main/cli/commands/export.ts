@@ -112,7 +112,7 @@ export const exportCommand: Command = new Command("export")
     "a further type of ID on the same row, such as phone or phone:sha256 (repeatable)",
     collect,
   )
-  .option("--preset <name>", "google, meta, tiktok, tencent, oceanengine, csv or parquet")
+  .option("--preset <name>", "google, meta, tiktok, tencent, oceanengine, klaviyo, csv or parquet")
   .option(
     "--column <tag>",
     "a tag to write beside the ID, with csv or parquet (repeatable)",
