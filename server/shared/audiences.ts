@@ -151,6 +151,7 @@ export const deliveryEffectSchema = namedSchema.extend({
   before: z.int().nullable().describe("The members of its last run, if it has had one"),
   after: z.int().nullable().describe("Its audience's, up to its limit. Null if that is broken."),
   willHold: z.boolean().describe("Whether its next run will be held for this change"),
+  needsApproval: z.boolean().describe("Whether it takes the change only once that is approved"),
 });
 export type DeliveryEffect = z.infer<typeof deliveryEffectSchema>;
 

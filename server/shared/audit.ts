@@ -52,5 +52,7 @@ export const EXPORT_ACTIONS = [
   "package.download",
   "package.pull",
   "link.create",
+  "sync.create",
+  "sync.send",
   "audience.downloadUnmatched",
 ];

@@ -32,6 +32,7 @@ export const platformSchema = z
       .describe("Those whose outputs it takes. The first is the default."),
     idType: z.string().describe("The default"),
     sends: z.enum(["rows", "files"]),
+    isKeyed: z.boolean().describe("Whether tags and further IDs need the user ID to come first"),
     remoteLabel: wordsSchema.describe("What it calls the place that one audience goes to"),
     hasRemotes: z.boolean().describe("Whether an existing one can be chosen"),
   })

@@ -92,6 +92,9 @@ export const erasureListSchema = z.object({
       entries: z.int(),
       erased: z.int(),
       purged: z.boolean().describe("Whether the rows are gone, and not just hidden"),
+      unconfirmed: z
+        .array(z.object({ syncId: z.string(), destination: z.string(), remote: z.string() }))
+        .describe("The destinations that have yet to confirm that they have removed the users"),
       createdBy: z.string(),
       createdAt: z.iso.datetime(),
     }),

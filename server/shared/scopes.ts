@@ -14,6 +14,8 @@ export const SCOPES = [
   "audiences:write",
   "packages:read",
   "packages:write",
+  "destinations:write",
+  "syncs:approve",
   "users:read",
   "users:merge",
   "identifiers:read",
@@ -57,6 +59,7 @@ const marketer: readonly Scope[] = [
 ];
 const operator: readonly Scope[] = [
   ...marketer,
+  "syncs:approve",
   "users:read",
   "identifiers:read",
   "identifiers:export",

@@ -12,6 +12,7 @@ const nodeKindSchema = z.enum([
   "audience",
   "delivery",
   "package",
+  "sync",
   "metric",
   "check",
   "identity",

@@ -9,7 +9,8 @@ ALTER TABLE "ChangeSet" ADD COLUMN     "optOutState" TEXT,
 ADD COLUMN     "targetId" INTEGER NOT NULL DEFAULT 0;
 
 -- AlterTable
-ALTER TABLE "Delivery" ADD COLUMN     "growthBound" DOUBLE PRECISION DEFAULT 2,
+ALTER TABLE "Delivery" ADD COLUMN     "approved" JSONB,
+ADD COLUMN     "growthBound" DOUBLE PRECISION DEFAULT 2,
 ADD COLUMN     "hold" JSONB,
 ADD COLUMN     "shrinkBound" DOUBLE PRECISION DEFAULT 0.5,
 ADD COLUMN     "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP;
@@ -30,6 +31,10 @@ ADD COLUMN     "ownBatch" INTEGER;
 
 -- AlterTable
 ALTER TABLE "Package" ADD COLUMN     "optOutState" TEXT;
+
+-- AlterTable
+ALTER TABLE "PackageLink" ALTER COLUMN "tokenHash" DROP NOT NULL,
+ALTER COLUMN "tokenEncrypted" DROP NOT NULL;
 
 -- AlterTable
 ALTER TABLE "Snapshot" ADD COLUMN     "chosenHoldoutIds" TEXT[] DEFAULT ARRAY[]::TEXT[];
@@ -59,6 +64,103 @@ ADD COLUMN     "pausedAt" TIMESTAMPTZ(3),
 ADD COLUMN     "screenedCodeEnd" BIGINT NOT NULL DEFAULT 0,
 ADD COLUMN     "screenedFor" INTEGER NOT NULL DEFAULT 0,
 ADD COLUMN     "screenings" INTEGER NOT NULL DEFAULT 0;
+
+-- CreateTable
+CREATE TABLE "Destination" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "foldedName" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "settings" JSONB NOT NULL,
+    "secrets" TEXT NOT NULL,
+    "secretKeys" TEXT[],
+    "tokens" TEXT,
+    "needsApproval" BOOLEAN NOT NULL DEFAULT false,
+    "throttledUntil" TIMESTAMPTZ(3),
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Destination_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Sync" (
+    "id" TEXT NOT NULL,
+    "outputId" TEXT NOT NULL,
+    "destinationId" TEXT NOT NULL,
+    "remote" JSONB NOT NULL,
+    "remoteKey" TEXT NOT NULL,
+    "sendsChanges" BOOLEAN NOT NULL DEFAULT false,
+    "fileNames" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "revision" INTEGER NOT NULL DEFAULT 0,
+    "isPaused" BOOLEAN NOT NULL DEFAULT false,
+    "isEmptying" BOOLEAN NOT NULL DEFAULT false,
+    "wantsResend" BOOLEAN NOT NULL DEFAULT false,
+    "wantsToGiveUp" BOOLEAN NOT NULL DEFAULT false,
+    "isApproved" BOOLEAN NOT NULL,
+    "afterSnapshotId" INTEGER NOT NULL DEFAULT 0,
+    "packageId" TEXT,
+    "stamp" TEXT,
+    "cleanOf" INTEGER NOT NULL,
+    "members" INTEGER NOT NULL DEFAULT 0,
+    "rejectionsId" INTEGER,
+    "rejected" INTEGER NOT NULL DEFAULT 0,
+    "refusedRemovals" INTEGER NOT NULL DEFAULT 0,
+    "renewedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "status" JSONB,
+    "statusAt" TIMESTAMPTZ(3),
+    "jobId" TEXT,
+    "createdBy" TEXT NOT NULL,
+    "creatorId" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "Sync_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "SyncRun" (
+    "jobId" TEXT NOT NULL,
+    "syncId" TEXT NOT NULL,
+    "cause" TEXT NOT NULL,
+    "added" INTEGER NOT NULL DEFAULT 0,
+    "removed" INTEGER NOT NULL DEFAULT 0,
+    "changed" INTEGER NOT NULL DEFAULT 0,
+    "rejected" INTEGER NOT NULL DEFAULT 0,
+    "reasons" JSONB NOT NULL DEFAULT '[]',
+    "outcome" JSONB,
+    "status" JSONB,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "SyncRun_pkey" PRIMARY KEY ("jobId")
+);
+
+-- CreateTable
+CREATE TABLE "SyncPlan" (
+    "linesId" INTEGER NOT NULL,
+    "syncId" TEXT NOT NULL,
+    "runId" TEXT NOT NULL,
+    "state" TEXT NOT NULL DEFAULT 'sending',
+    "inFlight" INTEGER NOT NULL,
+    "cleanOf" INTEGER NOT NULL,
+    "doubtfulUntil" TIMESTAMPTZ(3),
+    "dueAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "SyncPlan_pkey" PRIMARY KEY ("linesId")
+);
+
+-- CreateTable
+CREATE TABLE "SyncBatch" (
+    "planId" INTEGER NOT NULL,
+    "start" INTEGER NOT NULL,
+    "end" INTEGER NOT NULL,
+    "rejections" JSONB NOT NULL DEFAULT '[]',
+    "receipts" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "hasFailed" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "SyncBatch_pkey" PRIMARY KEY ("planId","end")
+);
 
 -- CreateTable
 CREATE TABLE "TagHistory" (
@@ -245,6 +347,21 @@ CREATE TABLE "Recipe" (
 );
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Destination_foldedName_key" ON "Destination"("foldedName");
+
+-- CreateIndex
+CREATE INDEX "Sync_outputId_idx" ON "Sync"("outputId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Sync_destinationId_remoteKey_key" ON "Sync"("destinationId", "remoteKey");
+
+-- CreateIndex
+CREATE INDEX "SyncRun_syncId_createdAt_idx" ON "SyncRun"("syncId", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "SyncPlan_syncId_idx" ON "SyncPlan"("syncId");
+
+-- CreateIndex
 CREATE INDEX "TagDay_tagId_day_idx" ON "TagDay"("tagId", "day");
 
 -- CreateIndex
@@ -285,6 +402,39 @@ CREATE INDEX "TagLayer_versionId_field_idx" ON "TagLayer"("versionId", "field");
 
 -- CreateIndex
 CREATE INDEX "TagLayer_retiredAt_idx" ON "TagLayer"("retiredAt");
+
+-- AddForeignKey
+ALTER TABLE "Sync" ADD CONSTRAINT "Sync_id_fkey" FOREIGN KEY ("id") REFERENCES "PackageLink"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Sync" ADD CONSTRAINT "Sync_outputId_fkey" FOREIGN KEY ("outputId") REFERENCES "Output"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Sync" ADD CONSTRAINT "Sync_destinationId_fkey" FOREIGN KEY ("destinationId") REFERENCES "Destination"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Sync" ADD CONSTRAINT "Sync_packageId_fkey" FOREIGN KEY ("packageId") REFERENCES "Package"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Sync" ADD CONSTRAINT "Sync_rejectionsId_fkey" FOREIGN KEY ("rejectionsId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SyncRun" ADD CONSTRAINT "SyncRun_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SyncRun" ADD CONSTRAINT "SyncRun_syncId_fkey" FOREIGN KEY ("syncId") REFERENCES "Sync"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SyncPlan" ADD CONSTRAINT "SyncPlan_linesId_fkey" FOREIGN KEY ("linesId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SyncPlan" ADD CONSTRAINT "SyncPlan_syncId_fkey" FOREIGN KEY ("syncId") REFERENCES "Sync"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SyncPlan" ADD CONSTRAINT "SyncPlan_runId_fkey" FOREIGN KEY ("runId") REFERENCES "SyncRun"("jobId") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SyncBatch" ADD CONSTRAINT "SyncBatch_planId_fkey" FOREIGN KEY ("planId") REFERENCES "SyncPlan"("linesId") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "TagHistory" ADD CONSTRAINT "TagHistory_tagId_fkey" FOREIGN KEY ("tagId") REFERENCES "Tag"("id") ON DELETE RESTRICT ON UPDATE CASCADE;

@@ -32,11 +32,12 @@ export async function refuseTakenName(
   if (taken > 0) throw new CorralError("delivery.nameTaken", { name });
 }
 
-/** Creates the delivery and starts its first run. */
+/** Creates the delivery and starts its first run. `conclude` joins that commit. */
 export async function createDelivery(
   stores: Stores,
   actor: Actor,
   request: DeliveryRequest,
+  conclude?: (transaction: Transaction, created: { id: string; jobId: string }) => Promise<void>,
 ): Promise<{ id: string; jobId: string }> {
   const { name, limit, excludeDays, arms, schedule = { cron: null, onChange: false } } = request;
   checkArms(arms);
@@ -113,7 +114,10 @@ export async function createDelivery(
         outputs: outputs.map(({ format }) => format),
       },
     });
-    return requestRun(transaction, actor, catalog, runnableDelivery({ id, name }, audience));
+    const runnable = runnableDelivery({ id, name }, audience);
+    const started = await requestRun(transaction, actor, catalog, runnable);
+    await conclude?.(transaction, { id, ...started });
+    return started;
   });
   stores.jobs.wake();
   return { id, jobId };

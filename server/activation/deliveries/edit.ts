@@ -19,6 +19,7 @@ import { discardSnapshots } from "../snapshots/edit";
 import { setTiming } from "../snapshots/schedule-record";
 import { refuseTakenName } from "./create";
 import { endHold, toBoundColumns } from "./hold";
+import { refuseIfSynced } from "./outputs";
 import { type DeliveryRow, readDelivery, requireDelivery, requireOwnDelivery } from "./read";
 
 function forAudit(row: DeliveryRow): object {
@@ -123,6 +124,7 @@ export async function deleteDelivery(
   const deleted = await changeCatalog(stores, async (transaction) => {
     const before = await requireOwnDelivery(transaction, actor, catalog, nameOrId);
     const { id, assignmentsId } = before;
+    await refuseIfSynced(transaction, { deliveryId: id });
     await endHold(transaction, id);
     await discardPackages(transaction, { output: { deliveryId: id } });
     await transaction.delivery.delete({ where: { id } });

@@ -31,23 +31,33 @@ function alertKeyOf(deliveryId: string): string {
   return `held ${nodeId("delivery", deliveryId)}`;
 }
 
-/** Ends the run, before it has assigned or written anything, if its size is out of bounds. */
-export async function holdIfOutOfBounds(
-  { stores }: Run,
+/** The sizes before and after, if the snapshot's is out of bounds. */
+export function findExcess(
   delivery: DeliveryRow,
   { members, entered, exited }: TakenSnapshot,
-): Promise<void> {
-  const { id, name, snapshotId, revision } = delivery;
-  if (snapshotId === null) return;
+): { before: number; after: number } | undefined {
+  if (delivery.snapshotId === null) return undefined;
   const after = members.users;
   const before = after - (entered ?? 0) + (exited ?? 0);
   const earlier = holdOf(delivery);
   // A release accepts the size that was shown. The data may have changed since, so the usual bounds apply around that size.
   const accepted = earlier?.released ? [before, earlier.after] : [before];
-  if (accepted.some((size) => !isOutOfBounds(boundsOf(delivery), size, after))) return;
+  const isOut = accepted.every((size) => isOutOfBounds(boundsOf(delivery), size, after));
+  return isOut ? { before, after } : undefined;
+}
 
+/** Ends the run, before it has assigned or written anything, if its size is out of bounds. */
+export async function holdIfOutOfBounds(
+  { stores }: Run,
+  delivery: DeliveryRow,
+  snapshot: TakenSnapshot,
+): Promise<void> {
+  const excess = findExcess(delivery, snapshot);
+  if (!excess) return;
+  const { id, name, snapshotId, revision } = delivery;
+  const { before, after } = excess;
   const refusal = new CorralError("delivery.held", { name, before, after });
-  const heldAt = earlier?.heldAt ?? new Date().toISOString();
+  const heldAt = holdOf(delivery)?.heldAt ?? new Date().toISOString();
   await stores.db.$transaction(async (transaction) => {
     const { count } = await transaction.delivery.updateMany({
       where: { id, revision, snapshotId },

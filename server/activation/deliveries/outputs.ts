@@ -3,6 +3,8 @@ import { recordAudit } from "#kernel/audit/record";
 import { changeCatalog } from "#kernel/catalog/change";
 import type { Stores } from "#kernel/stores";
 import { removeLooseFiles } from "#kernel/uploads/loose";
+import type { Prisma } from "#platform/db/generated/client";
+import type { Transaction } from "#platform/db/types";
 import { MOST_OUTPUTS, type OutputRequest } from "#shared/deliveries";
 import { CorralError } from "#shared/errors";
 import { formatSchema } from "#shared/packages";
@@ -52,6 +54,15 @@ export async function addOutput(
   return added;
 }
 
+/** What becomes of a remote audience is for whoever deletes its sync to say. */
+export async function refuseIfSynced(
+  db: Transaction,
+  output: Prisma.OutputWhereInput,
+): Promise<void> {
+  const sync = await db.sync.findFirst({ where: { output }, include: { destination: true } });
+  if (sync) throw new CorralError("sync.inTheWay", { name: sync.destination.name });
+}
+
 /** The output's packages and links are deleted too. */
 export async function removeOutput(
   stores: Stores,
@@ -62,6 +73,7 @@ export async function removeOutput(
   await changeCatalog(stores, async (transaction) => {
     const { delivery, output } = await requireOutput(transaction, catalog, id);
     requireExport(actor, formatSchema.parse(output.format));
+    await refuseIfSynced(transaction, { id });
     await discardPackages(transaction, { outputId: id });
     await transaction.output.delete({ where: { id } });
     await transaction.delivery.update({ where: { id: delivery.id }, data: NEXT_REVISION });

@@ -33,11 +33,11 @@ export type DeliveryRow = Prisma.DeliveryGetPayload<{ include: typeof WITH_PARTS
 type Summary = DeliveryList["deliveries"][number];
 type Output = Delivery["outputs"][number];
 
-function visibleDeliveries({ hidden }: Catalog): Prisma.DeliveryWhereInput {
+export function visibleDeliveries({ hidden }: Catalog): Prisma.DeliveryWhereInput {
   return hidden ? { audienceId: { notIn: hidden.audienceIds } } : {};
 }
 
-function isVisible({ hidden }: Catalog, { format }: OutputRow): boolean {
+export function isVisible({ hidden }: Catalog, { format }: OutputRow): boolean {
   return !formatSchema.parse(format).columns.some((key) => hidden?.tagKeys.includes(key));
 }
 

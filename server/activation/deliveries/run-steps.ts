@@ -12,6 +12,7 @@ import { findUsersAbove } from "../packages/places-above";
 import { armSets } from "../snapshots/arms";
 import { noteSuccess, type RunInput } from "../snapshots/schedule-record";
 import { type TakenSnapshot, takeSnapshot } from "../snapshots/take";
+import { asApproved } from "./approved";
 import { assignArms } from "./assign";
 import { endHold, holdIfOutOfBounds } from "./hold";
 import { stampOfDelivery } from "./stamp";
@@ -36,25 +37,34 @@ export interface Cut {
 
 export type Commit = (transaction: Transaction, jobId: string) => Promise<RunResult>;
 
-export async function cutDelivery(
+/** Only the members go by what was approved. Consent and all else go by today's definitions. */
+export async function snapshotDelivery(
   run: Run,
   delivery: DeliveryToRun,
   { cause, name }: Pick<RunInput, "cause" | "name">,
-): Promise<Cut> {
-  const { stores, catalog, now } = run;
-  const { id, limit, seed, excludeDays } = delivery;
-  const audience = catalog.requireAudience(delivery.audienceId);
-  const stamp = await stampOfDelivery(stores.db, catalog, delivery, now);
-  const shaping = { limit, seed, excludeDays };
+): Promise<Pick<Cut, "shaping" | "snapshot">> {
+  const { catalog, shaping: approved } = await asApproved(run.stores.db, run.catalog, delivery);
+  const shaping = { ...approved, seed: delivery.seed };
   const holdoutIds = delivery.arms.flatMap((arm) => (arm.holdout ? arm.audienceId : []));
-  const snapshot = await takeSnapshot(run, {
-    audience,
+  const taking = catalog === run.catalog ? run : run.quietly(catalog);
+  const snapshot = await takeSnapshot(taking, {
+    audience: catalog.requireAudience(delivery.audienceId),
     cause,
     name,
     shaping,
     holdoutIds,
-    series: id,
+    series: delivery.id,
   });
+  return { shaping, snapshot };
+}
+
+export async function cutDelivery(
+  run: Run,
+  delivery: DeliveryToRun,
+  input: Pick<RunInput, "cause" | "name">,
+): Promise<Cut> {
+  const stamp = await stampOfDelivery(run.stores.db, run.catalog, delivery, run.now);
+  const { shaping, snapshot } = await snapshotDelivery(run, delivery, input);
   await holdIfOutOfBounds(run, delivery, snapshot);
   return { delivery, stamp, shaping, snapshot };
 }
@@ -66,7 +76,8 @@ export async function buildDelivery(
   [from, to]: [number, number],
 ): Promise<Commit> {
   const { stores, catalog, sets } = run;
-  const { id, limit } = delivery;
+  const { id } = delivery;
+  const { limit } = shaping;
   const { members, entered, exited } = snapshot;
   const audience = catalog.requireAudience(delivery.audienceId);
   run.progress(from, notice("delivery.splitting"));

@@ -1,12 +1,32 @@
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
+import type { Catalog } from "#kernel/catalog/catalog";
 import { commitJobs } from "#kernel/jobs/enqueue";
 import type { Stores } from "#kernel/stores";
+import type { Transaction } from "#platform/db/types";
 import { CorralError } from "#shared/errors";
 import { requestRun } from "../snapshots/runs";
 import { holdOf } from "./hold";
 import { requireOwnDelivery } from "./read";
 import { runnableDelivery } from "./tasks";
+
+/** Call `stores.jobs.wake()` after the commit. */
+export async function enqueueDeliveryRun(
+  transaction: Transaction,
+  actor: Actor,
+  catalog: Catalog,
+  request: { id: string; name?: string },
+): Promise<{ jobId: string }> {
+  const delivery = await requireOwnDelivery(transaction, actor, catalog, request.id);
+  const audience = catalog.requireAudience(delivery.audienceId);
+  await recordAudit(transaction, actor, {
+    action: "delivery.run",
+    subjectId: delivery.id,
+    after: { name: delivery.name, audienceId: audience.id },
+  });
+  const runnable = runnableDelivery(delivery, audience);
+  return requestRun(transaction, actor, catalog, runnable, request.name);
+}
 
 export async function startDeliveryRun(
   stores: Stores,
@@ -14,17 +34,9 @@ export async function startDeliveryRun(
   request: { id: string; name?: string },
 ): Promise<{ jobId: string }> {
   const catalog = await stores.catalog.read();
-  const delivery = await requireOwnDelivery(stores.db, actor, catalog, request.id);
-  const audience = catalog.requireAudience(delivery.audienceId);
-  return commitJobs(stores, async (transaction) => {
-    await recordAudit(transaction, actor, {
-      action: "delivery.run",
-      subjectId: delivery.id,
-      after: { name: delivery.name, audienceId: audience.id },
-    });
-    const runnable = runnableDelivery(delivery, audience);
-    return requestRun(transaction, actor, catalog, runnable, request.name);
-  });
+  return commitJobs(stores, (transaction) =>
+    enqueueDeliveryRun(transaction, actor, catalog, request),
+  );
 }
 
 /** Accepts the size of the run that is held, and runs the delivery again on today's data. */

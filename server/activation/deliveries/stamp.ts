@@ -7,6 +7,7 @@ import type { Transaction } from "#platform/db/types";
 import { formatSchema, idsOf } from "#shared/packages";
 import type { RuleContent } from "#shared/rule";
 import { withAllOptions } from "../packages/format";
+import { asApproved } from "./approved";
 
 export async function stampOfDelivery(
   db: Transaction,
@@ -18,8 +19,9 @@ export async function stampOfDelivery(
   const formats = await Promise.all(
     outputs.map(({ format }) => withAllOptions(db, formatSchema.parse(format))),
   );
+  const { catalog: approved } = await asApproved(db, catalog, delivery);
   const rules = [
-    catalog.requireAudience(delivery.audienceId).rule,
+    approved.requireAudience(delivery.audienceId).rule,
     ...formats.flatMap(({ preset }) => catalog.workspace.consent.get(preset) ?? []),
     ...formats.flatMap(({ columns }) =>
       columns.map((tag): RuleContent => ({ version: 1, root: { type: "has", tag } })),
@@ -32,7 +34,7 @@ export async function stampOfDelivery(
     delivery.revision,
     // An empty list is left out, so that the stamps of earlier releases, which had none, still match.
     formats.map(({ moreIds, ...format }) => (moreIds.length > 0 ? { ...format, moreIds } : format)),
-    stateBehind(catalog, rules, now, delivery.id),
+    stateBehind(approved, rules, now, delivery.id),
     identifiers.map(newest),
     await stampOfList(db, catalog),
   ]);

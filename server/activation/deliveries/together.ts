@@ -7,6 +7,7 @@ import { reach } from "#kernel/catalog/uses";
 import { groupsBehind } from "#library/priorities/behind";
 import type { Prisma } from "#platform/db/generated/client";
 import { WITH_ARMS } from "../snapshots/arms";
+import { asApproved } from "./approved";
 import { stampOfDelivery } from "./stamp";
 
 export const FOR_RUN = {
@@ -52,6 +53,8 @@ export async function isUpToDate(run: Run, delivery: DeliveryToRun): Promise<boo
   const { snapshot, schedule, audienceId } = delivery;
   if (!snapshot || schedule?.stamp !== (await stampOfDelivery(stores.db, catalog, delivery, now)))
     return false;
+  // The members are those of the approved rule then, which this run's catalog does not have.
+  if ((await asApproved(stores.db, catalog, delivery)).isOutdated) return false;
   const members = await run.plan(catalog.requireAudience(audienceId).rule);
   const [gone] = await run.count(
     sets.except(await run.kept(storedSetOf(snapshot.allocation)), members),

@@ -5,49 +5,31 @@ import { unattended } from "#kernel/jobs/context";
 import { Overtaken } from "#kernel/jobs/overtaken";
 import type { Stores } from "#kernel/stores";
 import type { ChangeSet, Holding } from "#platform/db/generated/client";
-import { among, sql, unionAll } from "#platform/warehouse/sql";
+import { sql } from "#platform/warehouse/sql";
 import { CorralError } from "#shared/errors";
-import { formatSchema } from "#shared/packages";
+import { type Format, formatSchema } from "#shared/packages";
+import type { StoredFile } from "../packages/files/store";
 import { linesIn, writeFiles } from "../packages/files/write";
 import { layoutOf } from "../packages/format";
 import { storedLines } from "../packages/lines";
 import type { Served } from "../packages/trim/current";
-import { GAP_OF_LINE } from "../packages/trim/listed-file";
+import { addOverlapping, findDifference, NO_LINES } from "./difference";
 import { CURRENT, lockLink, settle } from "./holdings";
 
-/**
- * To add: what the consumer may lack. To remove: what it may have, and should not. Lines are compared
- * as they are written, since the consumer knows an ID only in the spelling that it was sent.
- */
-async function writeChanges(
+/** The add and remove files that bring a consumer to the lines of `linesId`, or to nothing if that is null. */
+export async function writeChanges(
   run: Run,
-  target: Served,
-  linesId: number,
+  format: Format,
+  linesId: number | null,
   holdings: readonly Holding[],
-): Promise<{ linesId: number } & Record<"add" | "remove", Awaited<ReturnType<typeof writeFiles>>>> {
+): Promise<{ linesId: number } & Record<"add" | "remove", StoredFile[]>> {
   const bench = await openWorkbench(run, "lines");
-  const changes = await bench.createTable("changes", sql`line String, isAdded Bool`, "tuple()");
-  const rows = unionAll([
-    sql`SELECT line, toUInt32(0) AS holding FROM ${storedLines(linesId)}`,
-    ...holdings.map(
-      (held) => sql`SELECT line, ${held.linesId} AS holding FROM ${storedLines(held.linesId)}`,
-    ),
-  ]);
-  const isInAll =
-    holdings.length === 1 ? sql`max(holding) > 0` : sql`uniqExact(holding) > ${holdings.length}`;
-  const gaps = holdings.flatMap((held) => held.gaps);
-  const wasSent = gaps.length > 0 ? sql`${GAP_OF_LINE} NOT IN ${among("UInt32", gaps)}` : sql`1`;
-  const surelyHas = holdings.some(({ certain }) => certain)
-    ? sql`(${isInAll} AND ${wasSent})`
-    : sql`0`;
-  await bench.run(sql`
-    INSERT INTO ${changes} SELECT line, min(holding) = 0 AS wanted FROM (${rows})
-    GROUP BY line HAVING NOT (wanted AND ${surelyHas})`);
-
-  const layout = layoutOf(formatSchema.parse(target.format));
-  const write = (stem: string, isAdded: number): ReturnType<typeof writeFiles> =>
+  const wanted = linesId === null ? NO_LINES : storedLines(linesId);
+  const changes = await findDifference(bench, wanted, holdings);
+  if (format.moreIds.length > 0) await addOverlapping(bench, changes, wanted, format, false);
+  const write = (stem: string, isAdded: number): Promise<StoredFile[]> =>
     writeFiles(run, {
-      layout,
+      layout: layoutOf(format),
       stem,
       lines: sql`(SELECT line FROM ${changes} WHERE isAdded = ${isAdded})`,
     });
@@ -72,7 +54,12 @@ function findOrWrite(stores: Stores, linkId: string, target: Served): Promise<Ch
 
     const [held, another] = holdings;
     const since = held?.certain && !another ? held.linesId : null;
-    const written = await writeChanges(run, target, target.linesId, holdings);
+    const written = await writeChanges(
+      run,
+      formatSchema.parse(target.format),
+      target.linesId,
+      holdings,
+    );
     return stores.db.$transaction(async (transaction) => {
       const link = await lockLink(transaction, linkId);
       if (link.revision !== revision) throw new Overtaken();

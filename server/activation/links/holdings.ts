@@ -46,7 +46,7 @@ async function startAfresh(transaction: Transaction, linkId: string): Promise<vo
 export async function addDoubt(
   transaction: Transaction,
   link: PackageLink,
-  { linesId }: PackageRow,
+  { linesId }: Pick<PackageRow, "linesId">,
 ): Promise<void> {
   if (link.outputId === null || linesId === null) return;
   const linkId = link.id;
@@ -123,6 +123,13 @@ export async function unsettle(
     where: { linkId, linesId: { notIn: stillCertain.map(({ linesId }) => linesId) } },
     data: { certain: false },
   });
+}
+
+/** Records that nothing is certain, as far back as the record goes, since any pull may be the lost one. */
+export async function doubtAll(transaction: Transaction, linkId: string): Promise<void> {
+  const kept = await transaction.holding.findMany({ where: { linkId } });
+  const doubted = kept.map((held) => ({ ...held, certain: false }));
+  await unsettle(transaction, linkId, doubted);
 }
 
 /** Takes the consumer's word for the edition that it has. 0 stands for nothing. */

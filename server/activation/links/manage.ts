@@ -9,7 +9,7 @@ import type { Format, Link, LinkRequest, Package, Paging, PullList } from "#shar
 import { readOutput } from "../deliveries/read";
 import { readPackage } from "../packages/read";
 import { requireContents, requireExport } from "../snapshots/access";
-import { lockLink, unsettle } from "./holdings";
+import { doubtAll, lockLink } from "./holdings";
 
 /** A fixed package, or the latest of an output. */
 export type Target = { packageId: string } | { outputId: string };
@@ -99,7 +99,7 @@ export async function revokeLink(stores: Stores, actor: Actor, id: string): Prom
   return (await readLink(stores, actor, id)).link;
 }
 
-/** The next add file holds everything. The remove file goes back as far as the record does, since any pull may be the lost one. */
+/** The next add file holds everything. The remove file goes back as far as the record does. */
 export async function resendLink(stores: Stores, actor: Actor, id: string): Promise<Link> {
   const { link, found } = await readLink(stores, actor, id);
   requireExport(actor, found);
@@ -107,12 +107,7 @@ export async function resendLink(stores: Stores, actor: Actor, id: string): Prom
   await stores.db.$transaction(async (transaction) => {
     const { outputId } = await lockLink(transaction, id);
     if (outputId === null) throw new CorralError("link.noChanges");
-    const kept = await transaction.holding.findMany({ where: { linkId: id } });
-    await unsettle(
-      transaction,
-      id,
-      kept.map((held) => ({ ...held, certain: false })),
-    );
+    await doubtAll(transaction, id);
     await recordAudit(transaction, actor, {
       action: "link.resend",
       subjectId: id,

@@ -21,6 +21,8 @@ export async function deletePackage(
     // Without an output's latest package, its links would serve an older one.
     if (outputId && (await findLatestPackage(transaction, outputId))?.id === id)
       throw new CorralError("package.isLatest");
+    if ((await transaction.sync.count({ where: { packageId: id } })) > 0)
+      throw new CorralError("sync.needsPackage");
     await discardPackages(transaction, { id });
     await recordAudit(transaction, actor, {
       action: "package.delete",

@@ -86,6 +86,24 @@ async function prepareLines(
   return { lines: stored, withheld };
 }
 
+/** The lines that a package would have, under a draft allocation, with no files. */
+export async function draftLines(
+  run: Run,
+  contents: Contents,
+): Promise<Pick<Edition, "figures" | "warnings"> & { linesId: number }> {
+  const optOuts = await findOptOuts(run, contents.format, contents.members);
+  const recipients = await findRecipients(run, contents, optOuts);
+  const { ids, figures, warnings } = recipients;
+  const bench = await openWorkbench(run, "lines");
+  const { lines, withheld } = await prepareLines(bench, recipients, true);
+  const ofIds = await Promise.all(ids.map((id) => warnOfIds(run, id, ids.length > 1)));
+  return {
+    linesId: bench.allocation,
+    figures: { ...figures, withheld, lines: await bench.countRows(lines) },
+    warnings: [...warnings, ...ofIds.flat()],
+  };
+}
+
 export async function writeEdition(run: Run, order: EditionOrder): Promise<Edition> {
   const { format, stem, members, keepsLines } = order;
   const { stores } = run;

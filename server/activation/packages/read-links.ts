@@ -17,7 +17,7 @@ export const WITH_PULLS = {
 } as const;
 
 export const WITH_LINKS = {
-  links: { orderBy: { createdAt: "desc" }, include: WITH_PULLS },
+  links: { where: { sync: null }, orderBy: { createdAt: "desc" }, include: WITH_PULLS },
 } as const;
 
 /** What a link leads to. */

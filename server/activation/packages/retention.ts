@@ -30,6 +30,7 @@ async function expirePackages(
     ...due,
     expiredAt: null,
     links: { none: activeLinks(now) },
+    syncs: { none: {} },
     snapshot: { name: null },
   };
   const expire = (id: string): Promise<void> =>
@@ -83,7 +84,7 @@ async function discardOldSnapshots(transaction: Transaction, oldest: Date): Prom
   });
 }
 
-/** Spares what is named, what a working link serves, and the latest of every output and series. */
+/** Spares what is named, what a working link serves or a sync stays at, and the latest of every output and series. */
 export async function applyRetention(stores: Stores, now: Date): Promise<void> {
   const { db, catalog } = stores;
   const old = olderThan((await catalog.read()).workspace.retentionDays, now);

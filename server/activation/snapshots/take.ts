@@ -23,6 +23,8 @@ export interface SnapshotOrder {
 
 export interface TakenSnapshot extends HoldoutsBehind {
   readonly members: StoredSet;
+  /** Before shaping. */
+  readonly audienceSize: number;
   readonly entered: number | null;
   readonly exited: number | null;
   readonly tagIds: number[];
@@ -71,6 +73,7 @@ export async function takeSnapshot(run: Run, order: SnapshotOrder): Promise<Take
   const chosenHoldoutIds = [...behind.chosenHoldoutIds];
   return {
     members,
+    audienceSize,
     holdoutIds,
     chosenHoldoutIds,
     entered,

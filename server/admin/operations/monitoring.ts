@@ -1,5 +1,7 @@
 import { sumBy } from "es-toolkit";
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import { readFailures } from "#activation/syncs/state/failures";
+import { WITH_PARTS } from "#activation/syncs/state/record";
 import { delayReader } from "#insight/metrics/delays";
 import type { Stores } from "#kernel/stores";
 import { ofProcess } from "#platform/runtime/timings";
@@ -46,6 +48,26 @@ async function measureMetrics(stores: Stores, gauge: NewGauge): Promise<void> {
   }
 }
 
+async function measureSyncs(db: Stores["db"], gauge: NewGauge): Promise<void> {
+  const own = (name: string, help: string): Gauge =>
+    gauge(`sync_${name}`, help, "destination", "sync");
+  const members = own("members", "Rows that the destination has accepted");
+  const rejected = own("rejected", "Rows that it has turned down");
+  const failures = own("failures", "Runs that have failed in a row, up to five");
+  const succeeded = own("last_success_timestamp_seconds", "When a run last succeeded, or 0");
+  for (const sync of await db.sync.findMany({ include: WITH_PARTS })) {
+    const labels = { destination: sync.destination.name, sync: sync.id };
+    const { _max } = await db.job.aggregate({
+      where: { state: "succeeded", syncRun: { syncId: sync.id } },
+      _max: { finishedAt: true },
+    });
+    members.set(labels, sync.members);
+    rejected.set(labels, sync.rejected);
+    failures.set(labels, (await readFailures(db, sync)).count);
+    succeeded.set(labels, (_max.finishedAt?.getTime() ?? 0) / 1000);
+  }
+}
+
 /** Answers while ClickHouse is down too, since that is when it is needed. */
 export async function renderMonitoring(stores: Stores): Promise<string> {
   // The default metrics start timers, which a server that nobody scrapes can do without.
@@ -80,6 +102,7 @@ export async function renderMonitoring(stores: Stores): Promise<string> {
 
   await measureSources(db, gauge);
   await measureMetrics(stores, gauge);
+  await measureSyncs(db, gauge);
 
   const signal = AbortSignal.timeout(5000);
   const up = gauge("engine_up", "Whether the ClickHouse shard answers", "shard");

@@ -1,3 +1,4 @@
+import { listConfirmations } from "#activation/syncs/erasures";
 import { withRun } from "#engine/layers/run";
 import { unattended } from "#kernel/jobs/context";
 import type { Stores } from "#kernel/stores";
@@ -38,7 +39,7 @@ export async function readSuppressionList(
 }
 
 export async function listErasures(
-  { db }: Stores,
+  { db, catalog }: Stores,
   { limit, offset }: Paging,
 ): Promise<ErasureList> {
   const { erasures, purged } = await db.workspace.findFirstOrThrow();
@@ -47,12 +48,14 @@ export async function listErasures(
     take: limit,
     skip: offset,
   });
+  const syncs = await listConfirmations(db, await catalog.read());
   return {
     erasures: rows.map((row) => ({
       ...row,
       entries: Number(row.entries),
       erased: Number(row.erased),
       purged: row.number <= purged,
+      unconfirmed: syncs.filter(({ cleanOf }) => cleanOf < row.number),
       createdAt: row.createdAt.toISOString(),
     })),
     total: erasures,

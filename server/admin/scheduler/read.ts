@@ -27,6 +27,10 @@ export async function visibilityTo(
     where: { audienceId: { in: catalog.hidden?.audienceIds } },
   });
   for (const { id } of deliveries) hidden.add(nodeId("delivery", id));
+  const syncs = await stores.db.sync.findMany({
+    where: { output: { deliveryId: { in: deliveries.map(({ id }) => id) } } },
+  });
+  for (const { id } of syncs) hidden.add(nodeId("sync", id));
   const checks = await stores.db.qualityRule.findMany({ where: { subject: { in: [...hidden] } } });
   for (const { id } of checks) hidden.add(nodeId("check", id));
   const mention = new RegExp(pattern, "i");

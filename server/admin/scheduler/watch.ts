@@ -1,6 +1,7 @@
 // Incidents are read from the state of things, since what dies with its server cannot report itself.
 
 import { maxBy } from "es-toolkit";
+import { findSyncIncidents } from "#activation/syncs/watch";
 import { findUnsuccessful } from "#engine/layers/compaction/schedule";
 import { describeSource } from "#ingest/source-records/read";
 import { findFailingComparison } from "#ingest/sources/drift/job";
@@ -105,7 +106,11 @@ export async function watchForIncidents(stores: Stores, now = new Date()): Promi
   }
   for (const task of await describeAllTasks(stores, now))
     judge(task.id, task.name, judgeTask(task, await isHeld(task.id)));
-  const others = [...(await findMetricIncidents(stores, now)), ...(await judgeCompaction(stores))];
+  const others = [
+    ...(await findMetricIncidents(stores, now)),
+    ...(await findSyncIncidents(stores)),
+    ...(await judgeCompaction(stores)),
+  ];
   for (const { key, subject, name, ...verdict } of others) {
     verdicts.set(PREFIX + key, { key: PREFIX + key, subject, name, verdict });
   }

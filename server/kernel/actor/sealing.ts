@@ -4,7 +4,7 @@ import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:cr
 const CIPHER = "aes-256-gcm";
 
 /** Each purpose has a key of its own. */
-export type Purpose = "package links" | "webhooks" | "connections";
+export type Purpose = "package links" | "webhooks" | "connections" | "destinations";
 
 function keyFrom(secret: string, purpose: Purpose): Buffer {
   return Buffer.from(hkdfSync("sha256", secret, "", purpose, 32));

@@ -3,7 +3,7 @@ import type { Scope } from "#shared/scopes";
 import type { JobContext } from "./context";
 
 /** Loads go in `bulk`, so that what someone is waiting for never queues behind one. An erasure waits for nothing. */
-export type Lane = "bulk" | "interactive" | "refresh" | "metrics" | "erasure" | "backup";
+export type Lane = "bulk" | "interactive" | "refresh" | "metrics" | "send" | "erasure" | "backup";
 
 export interface JobDefinition<Schema extends z.ZodType = z.ZodType> {
   readonly kind: string;

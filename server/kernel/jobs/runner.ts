@@ -9,6 +9,8 @@ const LANES: readonly { lane: Lane; slots: number }[] = [
   { lane: "erasure", slots: 1 },
   { lane: "refresh", slots: 1 },
   { lane: "metrics", slots: 2 },
+  // These mostly wait for other systems, and a slow one must delay no other.
+  { lane: "send", slots: 64 },
   { lane: "bulk", slots: 1 },
   { lane: "backup", slots: 1 },
 ];

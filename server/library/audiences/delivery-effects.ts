@@ -47,6 +47,6 @@ export async function foreseeEffects(
       before !== null &&
       after !== null &&
       isOutOfBounds(boundsOf(row), before, after);
-    return { id, name, before, after, willHold };
+    return { id, name, before, after, willHold, needsApproval: row.approved !== null };
   });
 }

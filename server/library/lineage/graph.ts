@@ -20,7 +20,7 @@ type Flow =
   | "rule"
   /** A metric's query reads it. */
   | "query"
-  /** A delivery or a package sends the audience. */
+  /** A delivery or a package sends the audience, or a sync the delivery. */
   | "sends"
   /** An output has the tag as a column. */
   | "column"

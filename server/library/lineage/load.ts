@@ -4,6 +4,7 @@ import type { Catalog } from "#kernel/catalog/catalog";
 import { formulaInputsOf, rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import type { Transaction } from "#platform/db/types";
 import { behaviourDefinitionSchema, namedValueOf } from "#shared/behaviours";
+import { remoteSchema } from "#shared/destinations";
 import { IDENTITY_TASK } from "#shared/identity";
 import { metricTagDefinitionSchema } from "#shared/metric-tags";
 import { metricDefinitionSchema } from "#shared/metrics";
@@ -194,7 +195,7 @@ async function addDeliveries(
   catalog: Catalog,
 ): Promise<void> {
   const deliveries = await db.delivery.findMany({
-    include: { outputs: true, arms: true },
+    include: { outputs: { include: { syncs: { include: { destination: true } } } }, arms: true },
     orderBy: { foldedName: "asc" },
   });
   for (const { id, name, audienceId, outputs, arms } of deliveries) {
@@ -207,8 +208,13 @@ async function addDeliveries(
       "arm",
       arms.map((arm) => nodeId("audience", arm.audienceId)),
     );
-    for (const { format } of outputs)
+    for (const { format, syncs } of outputs) {
       connectFormat(graph, catalog, node, formatSchema.parse(format));
+      for (const sync of syncs) {
+        const title = `${sync.destination.name} · ${remoteSchema.parse(sync.remote).name}`;
+        graph.connect(graph.add("sync", sync.id, title), "sends", [node.id]);
+      }
+    }
   }
 }
 

@@ -74,6 +74,8 @@ async function forgetAllocations(stores: Stores, now: Date): Promise<void> {
             holdings: { none: {} },
             changeSet: null,
             trim: null,
+            syncs: { none: {} },
+            syncPlan: null,
           },
           {
             purpose: "segment",

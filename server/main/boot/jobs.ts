@@ -2,6 +2,7 @@ import { runDeliveryJob } from "#activation/deliveries/job";
 import { buildPackageJob } from "#activation/packages/build";
 import { takeSnapshotJob } from "#activation/snapshots/job";
 import { saveSnapshotJob } from "#activation/snapshots/save";
+import { sendJob } from "#activation/syncs/job";
 import { backupJob } from "#admin/operations/backup/job";
 import { eraseJob } from "#admin/privacy/erasure/job";
 import { purgeJob } from "#admin/privacy/erasure/purge";
@@ -48,6 +49,7 @@ export const jobDefinitions: readonly JobDefinition[] = [
   loadSampleJob,
   buildPackageJob,
   runDeliveryJob,
+  sendJob,
   takeSnapshotJob,
   saveSnapshotJob,
   suppressJob,

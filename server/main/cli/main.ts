@@ -5,6 +5,7 @@ import { packageRoot } from "#platform/config/package-root";
 import { CommandError, describeError } from "./client/errors";
 import { tell } from "./client/terminal";
 import { audienceSaveCommand } from "./commands/audience-save";
+import { destinationCommand } from "./commands/destination";
 import { estimateCommand } from "./commands/estimate";
 import { exportCommand } from "./commands/export";
 import { funnelCommand } from "./commands/funnel";
@@ -24,6 +25,7 @@ import {
   userExportCommand,
 } from "./commands/privacy";
 import { qualityCommand } from "./commands/quality";
+import { sendCommand } from "./commands/send";
 import { tagsCommand } from "./commands/tags";
 import { tgiCommand } from "./commands/tgi";
 import { loadServer } from "./local/load-server";
@@ -65,6 +67,8 @@ const program = new Command("corral")
     new Command("audience").description("work with audiences").addCommand(audienceSaveCommand),
   )
   .addCommand(exportCommand)
+  .addCommand(destinationCommand)
+  .addCommand(sendCommand)
   .addCommand(suppressCommand)
   .addCommand(suppressedCommand)
   .addCommand(eraseCommand)

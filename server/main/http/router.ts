@@ -1,8 +1,10 @@
 import { deliveriesRouter } from "#activation/deliveries/router";
+import { destinationsRouter } from "#activation/destinations/router";
 import { linksRouter } from "#activation/links/router";
 import { packagesRouter } from "#activation/packages/router";
 import { presetsRouter } from "#activation/presets/router";
 import { snapshotsRouter } from "#activation/snapshots/router";
+import { syncsRouter } from "#activation/syncs/router";
 import { keysRouter } from "#admin/accounts/keys/router";
 import { accountsRouter } from "#admin/accounts/router";
 import { operationsRouter } from "#admin/operations/router";
@@ -54,6 +56,7 @@ export const appRouter = router({
   canvas: canvasRouter,
   connections: connectionsRouter,
   deliveries: deliveriesRouter,
+  destinations: destinationsRouter,
   estimates: countsRouter,
   events: eventsRouter,
   identity: identityRouter,
@@ -77,6 +80,7 @@ export const appRouter = router({
   reports: reportsRouter,
   snapshots: snapshotsRouter,
   sources: sourcesRouter,
+  syncs: syncsRouter,
   tags: mergeRouters(tagsRouter, retypeRouter),
   tasks: tasksRouter,
   users: usersRouter,

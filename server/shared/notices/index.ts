@@ -6,6 +6,7 @@ import { analysisNotices } from "./analyses";
 import { audienceNotices } from "./audiences";
 import { connectionNotices } from "./connections";
 import { deliveryNotices } from "./deliveries";
+import { destinationNotices } from "./destinations";
 import { eventNotices } from "./events";
 import { formulaNotices } from "./formulas";
 import { historyNotices } from "./history";
@@ -42,6 +43,7 @@ export const noticeTexts = {
   ...packageNotices,
   ...adPlatformNotices,
   ...deliveryNotices,
+  ...destinationNotices,
   ...privacyNotices,
   ...insightNotices,
   ...reportNotices,

@@ -31,6 +31,7 @@ function useAddress({ id, kind, name }: NodeLinkProps): string {
     audience: `/audiences/${key}/details`,
     delivery: `/deliveries/${key}`,
     package: "/packages",
+    sync: `/deliveries/syncs/${key}`,
     metric: `/metrics/${key}`,
     check: "/data/quality",
   }[kind];

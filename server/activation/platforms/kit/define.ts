@@ -138,6 +138,8 @@ export interface Platform<Own extends Fields = Fields, Settings = SettingsOf<Own
   readonly presets: readonly [string, ...string[]];
   readonly idType: string;
   readonly remoteLabel: Words;
+  /** The name that a remote gets unless another is chosen, if the audience's own will not do. */
+  nameFor?(audienceName: string): string;
   /** The connection test. It changes no audience. */
   check(access: Access<Settings>): Promise<void>;
   /** Throws a `CorralError` if the output cannot go there. A remote that is yet to be made has an empty `id`. */

@@ -107,13 +107,15 @@ async function holdRedisCopies(connection: Target["connection"]): Promise<boolea
 
 /**
  * Consumers may have pulled from the original since the backup. Their next add file therefore holds
- * everything, and editions are numbered far beyond any that they could name as `since`.
+ * everything, and editions are numbered far beyond any that they could name as `since`. Syncs send everything again.
  */
 async function doubtConsumers(connection: Target["connection"]): Promise<void> {
   await connection.exec(`
     UPDATE "Holding" SET certain = false;
     UPDATE "PackagePull" SET pending = false WHERE pending;
     UPDATE "PackageLink" SET generation = generation + 1;
+    UPDATE "Sync" SET "wantsResend" = true, revision = revision + 1;
+    UPDATE "SyncPlan" SET "inFlight" = 2 ^ 30 WHERE state = 'sending';
     SELECT setval('"Version_id_seq"', nextval('"Version_id_seq"') + ${EDITIONS_SKIPPED})`);
 }
 

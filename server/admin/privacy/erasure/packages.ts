@@ -7,7 +7,7 @@ import { removeLooseFiles } from "#kernel/uploads/loose";
 import { isCorralError } from "#shared/errors";
 import { type Notice, notice } from "#shared/notices";
 
-/** Removes every file that may hold an erased user, and writes again those that a link leads to. */
+/** Removes every file that may hold an erased user, and writes again those that a link leads to or a sync stays at. */
 export async function rebuildAffected(
   context: WriteContext,
 ): Promise<{ rebuilt: number; warnings: Notice[] }> {
@@ -23,11 +23,11 @@ export async function rebuildAffected(
   const wanted = [];
   for (const row of await db.package.findMany({
     where: stale,
-    include: { links: { where: activeLinks() } },
+    include: { links: { where: activeLinks() }, syncs: true },
   })) {
     const isLatest =
       row.outputId !== null && (await findLatestPackage(db, row.outputId))?.id === row.id;
-    if (isLatest || row.links.length > 0) wanted.push(row);
+    if (isLatest || row.links.length > 0 || row.syncs.length > 0) wanted.push(row);
   }
   const warnings: Notice[] = [];
   for (const [index, { id }] of wanted.entries()) {

@@ -40,7 +40,15 @@ export function parseCount(text: string): number {
 
 export const RULE_HELP = "RuleContent as JSON text, @FILE, or @- for stdin";
 
-export async function readRule(argument: string): Promise<unknown> {
+export function readRule(argument: string): Promise<unknown> {
+  return readJsonArgument(argument, (reason) => `The rule is not valid JSON: ${reason}.`);
+}
+
+/** JSON text, `@FILE`, or `@-` for stdin. */
+export async function readJsonArgument(
+  argument: string,
+  describeFault: (reason: string) => string,
+): Promise<unknown> {
   const path = argument.startsWith("@") ? argument.slice(1) : undefined;
   const bytes =
     path === "-" ? await buffer(process.stdin) : path ? await readFile(path) : undefined;
@@ -48,6 +56,6 @@ export async function readRule(argument: string): Promise<unknown> {
     return JSON.parse(bytes ? new TextDecoder("utf-8", { fatal: true }).decode(bytes) : argument);
   } catch (error) {
     const hint = path ? "" : " To read it from a file, write @FILE.";
-    throw new CommandError(`The rule is not valid JSON: ${(error as Error).message}.${hint}`);
+    throw new CommandError(`${describeFault((error as Error).message)}${hint}`);
   }
 }

@@ -3,10 +3,11 @@ import type { DeliveryEffect, SavedAudience } from "#shared/audiences";
 import { openSession, RULE_HELP, readRule } from "../client/session";
 import { formatCount } from "../client/terminal";
 
-function describeEffect({ name, before, after, willHold }: DeliveryEffect): string {
+function describeEffect({ name, before, after, willHold, needsApproval }: DeliveryEffect): string {
   const sizes = [before, after].flatMap((size) => (size === null ? [] : formatCount(size)));
   const held = willHold ? " Its next run will be held until someone releases it." : "";
-  return `Feeds the delivery “${name}”: ${sizes.join(" → ")} members.${held}`;
+  const approval = needsApproval ? " A second account has to approve the change first." : "";
+  return `Feeds the delivery “${name}”: ${sizes.join(" → ")} members.${approval}${held}`;
 }
 
 export const audienceSaveCommand: Command = new Command("save")
