@@ -92,14 +92,14 @@ async function followEdit(
   after: DestinationRow,
 ): Promise<void> {
   const where = { destinationId: after.id };
-  const placeOf = ({ type, settings }: DestinationRow): Values =>
-    pickSettings(platformOf(type), settings as Values, ({ isPlace }) => isPlace);
-  const hasMoved = !isDeepStrictEqual(placeOf(before), placeOf(after));
+  const termsOf = ({ type, settings }: DestinationRow): Values =>
+    pickSettings(platformOf(type), settings as Values, ({ callsForResend }) => callsForResend);
+  const mustResend = !isDeepStrictEqual(termsOf(before), termsOf(after));
   await transaction.sync.updateMany({
     where,
     data: {
       revision: { increment: 1 },
-      ...(hasMoved && { wantsResend: true }),
+      ...(mustResend && { wantsResend: true }),
       ...(!after.needsApproval && { isApproved: true }),
     },
   });

@@ -41,7 +41,7 @@ export const packageFileRoute = defineStreamRoute({
     const asked = request.headers.has("if-range") ? request : withoutRange(request);
 
     const { id, audienceId, audienceName } = row;
-    const { preset, idType, hash } = format;
+    const { preset, idType, hash, moreIds } = format;
     return sendFile(stores, asked, file, async () => {
       await stores.db.package.updateMany({
         where: { id, takenAt: null },
@@ -50,7 +50,7 @@ export const packageFileRoute = defineStreamRoute({
       await recordAudit(stores.db, actor, {
         action: "package.download",
         subjectId: id,
-        after: { audienceId, audienceName, preset, idType, hash },
+        after: { audienceId, audienceName, preset, idType, hash, moreIds },
       });
       return undefined;
     });

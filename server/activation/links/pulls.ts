@@ -115,7 +115,7 @@ export async function beginPull(
 ): Promise<() => Promise<void>> {
   const { target, edition } = offer;
   const { audienceId, audienceName } = target;
-  const { preset, idType, hash } = formatSchema.parse(target.format);
+  const { preset, idType, hash, moreIds } = formatSchema.parse(target.format);
   const puller: Actor = { id: linkId, name, kind: "link", scopes: [] };
   const { id, link, holdings } = await db.$transaction(async (transaction) => {
     const link = await lockLink(transaction, linkId);
@@ -132,7 +132,7 @@ export async function beginPull(
     await recordAudit(transaction, puller, {
       action: "package.pull",
       subjectId: target.id,
-      after: { audienceId, audienceName, preset, idType, hash, ...pull },
+      after: { audienceId, audienceName, preset, idType, hash, moreIds, ...pull },
     });
     const { id } = await transaction.packagePull.create({ data: { linkId, edition, ...pull } });
     return { id, link, holdings: await listHoldings(transaction, linkId) };

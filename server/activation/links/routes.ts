@@ -50,7 +50,7 @@ function describeOffer({ target, edition, files, isChanges, since }: Offer, base
     }));
     return { lines: linesIn(chosen), files: listed };
   };
-  const { preset, idType, hash } = format;
+  const { preset, idType, hash, moreIds } = format;
   const head = {
     packageId: target.id,
     edition: target.edition,
@@ -58,6 +58,7 @@ function describeOffer({ target, edition, files, isChanges, since }: Offer, base
     preset,
     idType,
     hash,
+    moreIds,
     label,
   };
   return isChanges

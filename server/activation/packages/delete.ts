@@ -16,7 +16,7 @@ export async function deletePackage(
 ): Promise<{ id: string }> {
   const found = await readPackage(stores, actor, packageId);
   requireExport(actor, found);
-  const { id, audienceId, audienceName, preset, idType, hash, outputId } = found;
+  const { id, audienceId, audienceName, preset, idType, hash, moreIds, outputId } = found;
   await stores.db.$transaction(async (transaction) => {
     // Without an output's latest package, its links would serve an older one.
     if (outputId && (await findLatestPackage(transaction, outputId))?.id === id)
@@ -27,7 +27,7 @@ export async function deletePackage(
     await recordAudit(transaction, actor, {
       action: "package.delete",
       subjectId: id,
-      before: { audienceId, audienceName, preset, idType, hash },
+      before: { audienceId, audienceName, preset, idType, hash, moreIds },
     });
   });
   await removeLooseFiles(stores);

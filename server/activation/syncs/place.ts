@@ -52,7 +52,7 @@ export function storedName(
   return checkPattern(name, extensionOf(requirePreset(format.preset)), sendsChanges);
 }
 
-/** The audience's name or, if another sync has that, the same with the type of ID. */
+/** The audience's name or, if another sync has that, the same after the type of ID, which no cut then loses. */
 function defaultName(
   platform: Platform,
   format: Format,
@@ -60,7 +60,7 @@ function defaultName(
   sendsChanges: boolean,
   isTaken: (name: string) => boolean,
 ): string {
-  const [plain, longer] = [audienceName, `${audienceName} ${format.idType}`].map((name) =>
+  const [plain, longer] = [audienceName, `${format.idType} ${audienceName}`].map((name) =>
     platform.sending.kind === "files"
       ? defaultPattern(name, sendsChanges)
       : (platform.nameFor?.(name) ?? name),

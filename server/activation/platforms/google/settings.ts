@@ -15,7 +15,7 @@ export const fields = {
     schema: customerIdSchema,
     label: { en: "Google Ads customer ID", zh: "Google Ads 客户 ID" },
     help: { en: "Such as 123-456-7890.", zh: "例如 123-456-7890。" },
-    isPlace: true,
+    callsForResend: true,
   },
   managerId: {
     schema: customerIdSchema.optional(),
@@ -49,6 +49,7 @@ export const fields = {
         zh: "已同意将其数据用于广告及个性化广告",
       },
     },
+    callsForResend: true,
   },
   acceptsTerms: {
     schema: z.boolean().refine(Boolean, "Google takes no members until the terms are accepted"),

@@ -19,8 +19,8 @@ export interface Field {
   /** Whether it takes several lines, as a key file does. */
   readonly isLong?: boolean;
   readonly isAdvanced?: boolean;
-  /** Whether it says where members go, so that after a change they all have to be sent again. */
-  readonly isPlace?: boolean;
+  /** Whether every member has to be sent again after a change, as when it says where they go. */
+  readonly callsForResend?: boolean;
   /** Makes a secret that was left out. */
   generate?(): string;
 }

@@ -10,7 +10,7 @@ export const fields = {
       .trim()
       .regex(/^(act_)?\d{1,20}$/, "Must be digits, with or without act_"),
     label: { en: "Ad account ID", zh: "广告账户 ID" },
-    isPlace: true,
+    callsForResend: true,
   },
   accessToken: {
     schema: tokenSchema,
@@ -25,9 +25,10 @@ export const fields = {
     schema: z.boolean().default(false),
     label: { en: "Limited Data Use", zh: "限制数据使用" },
     help: {
-      en: "Asks Meta to limit its use of the members sent from now on, under the privacy laws of US states.",
-      zh: "要求 Meta 依据美国各州的隐私法，限制使用此后发送的成员数据。",
+      en: "Asks Meta to limit its use of the members, under the privacy laws of US states.",
+      zh: "要求 Meta 依据美国各州的隐私法，限制使用成员数据。",
     },
+    callsForResend: true,
   },
   appSecret: {
     schema: tokenSchema.optional(),

@@ -10,6 +10,11 @@ import { fields, type Settings } from "./settings";
 const NAME = "Tencent Ads";
 const LONGEST_NAME_BYTES = 32;
 
+function nameFor(audienceName: string): string {
+  const { read } = new TextEncoder().encodeInto(audienceName, new Uint8Array(LONGEST_NAME_BYTES));
+  return audienceName.slice(0, read).trim();
+}
+
 /** The API takes every type and hashing that the preset does, but only one in a file. */
 function checkFit(settings: Settings, format: Format, { id, name }: Remote): void {
   refuseTogether(NAME, format, () => true);
@@ -40,6 +45,7 @@ export const tencent: Platform = definePlatform({
   idType: "phone",
   remoteLabel: { en: "Custom audience", zh: "客户人群" },
   check: checkAccess,
+  nameFor,
   checkFit,
   remotes: { list: listAudiences, create: createAudience, readStatus },
   sending: {
