@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { InvalidArgumentError, program } from "commander";
 import { packageRoot } from "../server/platform/config/package-root";
 import { Baselines } from "./baselines";
+import { destinations } from "./cases/destinations";
 import {
   afterRestart,
   estimateAudiences,
@@ -66,6 +67,7 @@ const CASES = {
   membership: memberships,
   "estimate-audiences": estimateAudiences,
   "opt-outs": pullsAmidOptOuts,
+  destinations,
   busy: ({ updates, csv }) => updates.underLoad(csv),
   update: async ({ updates, importMs }) => ({
     ...(await updates.update()),
@@ -102,6 +104,7 @@ const SLOW_CASES = [
   "lookalike",
   "membership",
   "opt-outs",
+  "destinations",
   "estimate-layered",
   "compaction",
   "busy",

@@ -48,7 +48,7 @@ export function without(include: Condition, exclude: Condition): Condition {
 }
 
 /** The users who spend more than the share `from` of all users, and less than the share `to`. */
-function spendBetween(from: number, to: number): Condition {
+export function spendBetween(from: number, to: number): Condition {
   const [gte = "", lt = ""] = [from, to].map((share) => (share ** 3 * MOST_SPEND).toFixed(2));
   return {
     node: { type: "range", tag: "spend", gte, lt },

@@ -3,7 +3,7 @@ import { noticeSchema } from "./notices";
 import { printable } from "./text";
 
 /** A text of a platform's own. It comes from the server, so that a new platform needs no change to the pages. */
-export const wordsSchema = z.object({ en: z.string(), zh: z.string() }).meta({ id: "Words" });
+const wordsSchema = z.object({ en: z.string(), zh: z.string() }).meta({ id: "Words" });
 export type Words = z.infer<typeof wordsSchema>;
 
 const settingValueSchema = z.union([z.string(), z.number(), z.boolean()]);

@@ -9,6 +9,7 @@ import { addFormulas, checkFormulas } from "./reference-formulas";
 import { addMerges, checkMerges } from "./reference-merges";
 import { addLookupAndPast, checkLookupAndPast } from "./reference-past";
 import { addPriorities, checkPriorities } from "./reference-priorities";
+import { addSync, checkSync } from "./reference-syncs";
 import { cookieOf } from "./server";
 
 const CITIES = ["Lagos", "北京", `O'Neil\\ <b>`];
@@ -211,6 +212,7 @@ export async function buildReferenceWorkspace(
   await corral.resultOf(delivery);
   const { outputs } = await corral.get(`/deliveries/${delivery.id}`);
   const latest = await corral.post(`/outputs/${outputs[0].id}/links`);
+  await addSync(corral);
   return {
     cookie,
     key,
@@ -237,6 +239,7 @@ export async function checkReferenceWorkspace(corral: Instance, reference: Refer
   });
   await checkLookupAndPast(corral);
   await checkPriorities(corral, lagos.length);
+  await checkSync(corral);
   await expect(corral.delete("/audiences/Listed")).rejects.toMatchObject({
     code: "audience.locked",
   });

@@ -1,4 +1,6 @@
 // The ways in which tests send audiences, and let Corral catch up without waiting for its clocks.
+import { onTestFinished } from "vitest";
+import { PLATFORMS } from "#activation/platforms/registry";
 import { advanceSyncs } from "#activation/syncs/advance";
 import { followUpSyncs } from "#activation/syncs/follow-up";
 import { waitForJob } from "#kernel/jobs/wait";
@@ -20,7 +22,7 @@ export function later() {
 /** Starts the runs that are due, and waits for all that are under way. Returns those jobs. */
 export async function runDueSyncs(stores: Stores, now = later()) {
   const since = new Date();
-  await advanceSyncs(stores, now);
+  await advanceSyncs(stores, { now });
   const jobs = await stores.db.job.findMany({
     where: { kind: "send", OR: [{ finishedAt: null }, { createdAt: { gte: since } }] },
   });
@@ -67,4 +69,14 @@ export function syncsOf(server: TestServer) {
         rule: { version: 1, root: { type: "tag", tag: "name", in: [...ids] } },
       }),
   };
+}
+
+/** For the rest of the test, so that a few dozen users make several batches. */
+export function useSmallBatches() {
+  for (const { sending } of PLATFORMS) {
+    if (sending.kind !== "rows") continue;
+    const { batchSize } = sending;
+    Object.assign(sending, { batchSize: 7 });
+    onTestFinished(() => void Object.assign(sending, { batchSize }));
+  }
 }

@@ -90,6 +90,7 @@ CREATE TABLE "Sync" (
     "outputId" TEXT NOT NULL,
     "destinationId" TEXT NOT NULL,
     "remote" JSONB NOT NULL,
+    "hasAskedRemote" BOOLEAN NOT NULL DEFAULT false,
     "remoteKey" TEXT NOT NULL,
     "sendsChanges" BOOLEAN NOT NULL DEFAULT false,
     "fileNames" TEXT[] DEFAULT ARRAY[]::TEXT[],
@@ -350,6 +351,9 @@ CREATE TABLE "Recipe" (
 CREATE UNIQUE INDEX "Destination_foldedName_key" ON "Destination"("foldedName");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "Sync_jobId_key" ON "Sync"("jobId");
+
+-- CreateIndex
 CREATE INDEX "Sync_outputId_idx" ON "Sync"("outputId");
 
 -- CreateIndex
@@ -417,6 +421,9 @@ ALTER TABLE "Sync" ADD CONSTRAINT "Sync_packageId_fkey" FOREIGN KEY ("packageId"
 
 -- AddForeignKey
 ALTER TABLE "Sync" ADD CONSTRAINT "Sync_rejectionsId_fkey" FOREIGN KEY ("rejectionsId") REFERENCES "Version"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "Sync" ADD CONSTRAINT "Sync_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE SET NULL ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "SyncRun" ADD CONSTRAINT "SyncRun_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -19,7 +19,7 @@ export async function noteThrottle({ db }: Stores, id: string, waitMs: number): 
   });
 }
 
-export async function askDestination<Answer>(
+async function askDestination<Answer>(
   stores: Stores,
   row: DestinationRow,
   ask: (destination: OpenDestination) => Promise<Answer>,

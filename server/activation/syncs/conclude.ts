@@ -9,6 +9,7 @@ import { settleApproval } from "../deliveries/approved";
 import type { Goal } from "./state/goal";
 import { loadSync, type SyncRow, updateOwn } from "./state/record";
 
+/** Older ones go, with their jobs, since opt-outs may start thousands a day. */
 const RUNS_KEPT = 500;
 
 /** Deletes the sync with its link, holdings and log. It belongs in a change of the catalog. */
@@ -51,14 +52,12 @@ export function concludeRun(
     const reasons = reasonsSchema.parse(run.reasons);
 
     const old = await transaction.syncRun.findMany({
-      where: { syncId, plans: { none: {} } },
+      where: { syncId, plans: { none: {} }, job: { finishedAt: { not: null } } },
       select: { jobId: true },
       orderBy: { createdAt: "desc" },
       skip: RUNS_KEPT,
     });
-    await transaction.syncRun.deleteMany({
-      where: { jobId: { in: old.map(({ jobId }) => jobId) } },
-    });
+    await transaction.job.deleteMany({ where: { id: { in: old.map(({ jobId }) => jobId) } } });
     if (isEmptying && isClean && (await transaction.syncPlan.count({ where: { syncId } })) === 0)
       await discardSync(transaction, context.actor, sync);
     const warnings = warnOfRejections(sync, reasons);

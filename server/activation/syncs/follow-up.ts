@@ -1,19 +1,17 @@
 // Asks platforms what became of their requests, and how their audiences stand.
 
-import { isPaused } from "#kernel/catalog/paused";
 import type { Stores } from "#kernel/stores";
 import type { SyncPlan } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
-import { log } from "#platform/runtime/log";
-import { type Poller, startPolling } from "#platform/runtime/poll";
 import type { RemoteStatus } from "#shared/destinations";
 import { type Outcome, outcomeSchema } from "#shared/syncs";
 import { noteThrottle } from "../destinations/ask";
 import type { ReceiptStatus, RowSending } from "../platforms/kit/define";
 import { PlatformFailure, Throttled, Unavailable } from "../platforms/kit/failures";
+import { platformOf } from "../platforms/registry";
+import { type Round, visitEach } from "./rounds";
 import { type OpenSync, openSync, type SyncRow, WITH_PARTS } from "./state/record";
 
-const LOOK_MS = 5000;
 const LONGEST_RECEIPT_PAUSE_MS = 30 * 60_000;
 /** Asking also keeps alive a token that expires unless it is used. */
 const STATUS_PAUSE_MS = 3 * 3_600_000;
@@ -113,25 +111,23 @@ async function readStatus(
   if (latest) await db.syncRun.updateMany({ where: { jobId: latest.jobId }, data: { status } });
 }
 
-function isStatusDue({ statusAt, stamp }: SyncRow, now: Date): boolean {
+function isStatusDue({ statusAt, stamp, destination }: SyncRow, now: Date): boolean {
+  if (!platformOf(destination.type).remotes?.readStatus) return false;
   return stamp !== null && now.getTime() - (statusAt?.getTime() ?? 0) > STATUS_PAUSE_MS;
 }
 
 async function followUp(
   stores: Stores,
-  sync: SyncRow,
+  sync: SyncRow & { plans: SyncPlan[] },
   now: Date,
   signal: AbortSignal,
 ): Promise<void> {
   const destination = await openSync(stores, sync, signal);
   const { sending } = destination.platform;
   const receipts = sending.kind === "rows" ? sending.receipts : undefined;
-  const plans = await stores.db.syncPlan.findMany({
-    where: { syncId: sync.id, state: "waiting", dueAt: { lte: now } },
-  });
   try {
     if (isStatusDue(sync, now)) await readStatus(stores, sync, destination, now);
-    for (const plan of plans)
+    for (const plan of sync.plans)
       if (receipts) await readReceipts(stores, destination, receipts, plan, now);
   } catch (error) {
     if (error instanceof Throttled)
@@ -140,43 +136,12 @@ async function followUp(
   }
 }
 
-/** Each sync is asked about on its own, so that a platform that hangs holds up no other. Returns once all are through. */
-export async function followUpSyncs(
-  stores: Stores,
-  { now = new Date(), signal = new AbortController().signal, busy = new Set<string>() } = {},
-): Promise<void> {
+export async function followUpSyncs(stores: Stores, round: Round = {}): Promise<void> {
+  const { now = new Date(), signal = new AbortController().signal } = round;
   const syncs = await stores.db.sync.findMany({
     where: { destination: { OR: [{ throttledUntil: null }, { throttledUntil: { lte: now } }] } },
     include: { ...WITH_PARTS, plans: { where: { state: "waiting", dueAt: { lte: now } } } },
   });
   const due = syncs.filter((sync) => sync.plans.length > 0 || isStatusDue(sync, now));
-  if (due.length === 0 || (await isPaused(stores))) return;
-  await Promise.all(
-    due.map(async (sync) => {
-      if (busy.has(sync.id)) return;
-      busy.add(sync.id);
-      await followUp(stores, sync, now, signal).catch((error: unknown) => {
-        if (!signal.aborted)
-          log.warn({ err: error, sync: sync.id }, "A destination did not say how it stands");
-      });
-      busy.delete(sync.id);
-    }),
-  );
-}
-
-export function startFollowingUp(stores: Stores): Poller {
-  const busy = new Set<string>();
-  const rounds = new Set<Promise<unknown>>();
-  const poller = startPolling(LOOK_MS, "Destinations were not followed up", async (signal) => {
-    const round = followUpSyncs(stores, { signal, busy })
-      .catch((error: unknown) => log.warn({ err: error }, "Destinations were not followed up"))
-      .finally(() => rounds.delete(round));
-    rounds.add(round);
-  });
-  return {
-    async stop() {
-      await poller.stop();
-      await Promise.all(rounds);
-    },
-  };
+  await visitEach(stores, due, round, (sync) => followUp(stores, sync, now, signal));
 }

@@ -103,19 +103,30 @@ async function awaitGoal({ stores, signal }: JobContext, sync: SyncRow): Promise
   return goal;
 }
 
-/** An earlier try may have made it and been killed, so one of that name is looked for first. */
+/** A try may make it and then lose the answer, so one of that name is looked for first. */
 async function makeRemote(
-  { stores }: JobContext,
+  { stores: { db } }: JobContext,
   sync: SyncRow,
   { platform: { remotes }, target }: OpenSync,
   pace: Pace,
 ): Promise<void> {
   const { name } = target.remote;
+  let { hasAskedRemote } = sync;
   const remote = await pace.call(async () => {
-    const known = await remotes?.list(target);
-    return known?.find((own) => own.name === name) ?? remotes?.create(target, name);
+    if (!remotes) return { id: name, name };
+    const namesake = (await remotes.list(target)).find((own) => own.name === name);
+    if (namesake && hasAskedRemote) return namesake;
+    if (namesake)
+      throw new CorralError("sync.remoteExists", {
+        name: sync.destination.name,
+        remote: name,
+        id: namesake.id,
+      });
+    hasAskedRemote = true;
+    await updateOwn(db, sync, { hasAskedRemote });
+    return remotes.create(target, name);
   });
-  await updateOwn(stores.db, sync, { remote: remote ?? { id: name, name } });
+  await updateOwn(db, sync, { remote });
 }
 
 /** Returns the sync and the goal that it has reached, or nothing if it has to look again. */

@@ -102,7 +102,6 @@ export async function findPlace(
 
   if (isTaken(remote.name))
     throw new CorralError("sync.remoteTaken", { name, remote: remote.name });
-  // A run takes over one of that name, so it must be the run's own making.
   const known = platform.remotes ? await listRemotes(stores, destination) : [];
   const namesake = known.find((own) => foldName(own.name) === foldName(remote.name));
   if (namesake)

@@ -1,4 +1,4 @@
-import type { Actor } from "#kernel/actor/actor";
+import { type Actor, requireScope } from "#kernel/actor/actor";
 import type { Catalog } from "#kernel/catalog/catalog";
 import type { Stores } from "#kernel/stores";
 import type { Prisma } from "#platform/db/generated/client";
@@ -20,7 +20,7 @@ import {
 } from "#shared/syncs";
 import { isVisible, visibleDeliveries } from "../deliveries/read";
 import { platformOf } from "../platforms/registry";
-import { requireContents } from "../snapshots/access";
+import { notHidden, requireContents } from "../snapshots/access";
 import { RowShape } from "./rows/wanted";
 import { readFailures } from "./state/failures";
 import { formatOf, remoteOf, type SyncRow, WITH_PARTS } from "./state/record";
@@ -39,7 +39,7 @@ const WORTH_SHOWING: Prisma.SyncRunWhereInput = {
   ],
 };
 
-export async function findSyncs(
+async function findSyncs(
   db: Transaction,
   catalog: Catalog,
   where: Prisma.SyncWhereInput,
@@ -167,6 +167,9 @@ export async function listRejected(
   const format = formatOf(sync);
   await requireContents(stores, actor, format);
   if (sync.rejectionsId === null) return { rows: [], total: 0 };
+  // The audience may have been built on a restricted tag when they were sent.
+  const where = { id: sync.packageId ?? "", ...notHidden(catalog) };
+  if ((await stores.db.package.count({ where })) === 0) requireScope(actor, "tags:restricted");
   const { sending } = platformOf(sync.destination.type);
   const shape = new RowShape(format, sending.kind === "rows" && sending.isKeyed);
   // Until a run has followed an erasure, a rejected addition may be of an erased user.

@@ -1,5 +1,6 @@
 import { advanceSyncs } from "#activation/syncs/advance";
-import { startFollowingUp } from "#activation/syncs/follow-up";
+import { followUpSyncs } from "#activation/syncs/follow-up";
+import { startRounds } from "#activation/syncs/rounds";
 import { startLedgerKeeper } from "#admin/privacy/ledger/keeper";
 import { advanceTasks } from "#admin/scheduler/tick";
 import { watchForIncidents } from "#admin/scheduler/watch";
@@ -41,8 +42,8 @@ export function startWorkers(stores: Stores): Poller[] {
     startFollowing(stores),
     startRedisCopier(stores),
     startPolling(2000, "Tasks were not advanced", unlessPaused(advanceTasks)),
-    startPolling(2000, "Syncs were not advanced", unlessPaused(advanceSyncs)),
-    startFollowingUp(stores),
+    startRounds(2000, "Syncs were not advanced", (round) => advanceSyncs(stores, round)),
+    startRounds(5000, "Destinations were not followed up", (round) => followUpSyncs(stores, round)),
     startPolling(30_000, "Features were not renewed", unlessPaused(recomputeAfterUndo)),
     startPolling(60_000, "Streams were not compared", unlessPaused(compareIfDue)),
     startPolling(5000, "Alerts were not brought up to date", unlessPaused(watchForIncidents)),

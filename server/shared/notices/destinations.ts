@@ -144,6 +144,10 @@ export const destinationNotices = {
     zh: "“{name}”拒绝移除 {count, number} 行，其中可能仍有已离开或已退订的人。请在该平台上手动移除，再到同步页面放弃这些行。",
   },
   "sync.remoteTrouble": { en: "“{name}” reports: {reason}", zh: "“{name}”报告：{reason}" },
+  "restore.syncs": {
+    en: "Nothing is sent to destinations until the workspace is resumed. Each sync then sends all its members again. It cannot know whom the original added after the backup, so an ad platform or a list keeps those who are no longer members: make such a sync anew, with a new remote audience.",
+    zh: "在恢复运行之前，不会向目的地发送任何内容。恢复运行后，每个同步都会重新发送全部成员。它无从得知原工作区在备份之后添加了谁，因此广告平台或列表会保留其中已不再是成员的人：请用新的远端人群重新创建这类同步。",
+  },
   "approval.awaited": {
     status: 409,
     en: "Nothing is sent to “{name}” until a second account approves it, on the page of the delivery “{delivery}”.",

@@ -75,8 +75,8 @@ export const privacyNotices = {
   "ledger.applying": { en: "Applying the ledger", zh: "正在应用台账" },
   "workspace.paused": {
     status: 409,
-    en: "This workspace was restored from a backup, so it runs no schedule and calls no webhook. Run `corral resume` once it has replaced the original.",
-    zh: "此工作区由备份恢复，因此不会运行定时任务，也不会调用 Webhook。在它取代原工作区之后，请运行 `corral resume`。",
+    en: "This workspace was restored from a backup, so it runs no schedule, calls no webhook and sends to no destination. Run `corral resume` once it has replaced the original.",
+    zh: "此工作区由备份恢复，因此不会运行定时任务，不会调用 Webhook，也不会向目的地发送。在它取代原工作区之后，请运行 `corral resume`。",
   },
   "personal.guarded": {
     status: 403,

@@ -25,7 +25,6 @@ export async function findPending(
   const guarded = await db.sync.findMany({
     where: {
       destination: { needsApproval: true },
-      isEmptying: false,
       output: { deliveryId, delivery: visibleDeliveries(catalog) },
     },
     include: WITH_PARTS,

@@ -29,7 +29,7 @@ export interface Delivered {
 }
 
 /** Reasons are kept in the log, which names nobody, and a platform often quotes the row. */
-export function withoutRows(reason: string, rows: readonly Row[]): string {
+function withoutRows(reason: string, rows: readonly Row[]): string {
   let text = reason.slice(0, LONGEST_QUOTE);
   for (const { ids, tags } of rows) {
     for (const value of [...Object.values(ids), ...Object.values(tags)].flat()) {

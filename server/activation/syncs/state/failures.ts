@@ -15,8 +15,6 @@ export interface Failures {
   readonly count: number;
   readonly error: Notice | null;
   readonly retryAt: Date | null;
-  /** When the latest run ended, however it did. */
-  readonly endedAt: Date | null;
 }
 
 export async function readFailures(db: Transaction, sync: SyncRow): Promise<Failures> {
@@ -32,12 +30,12 @@ export async function readFailures(db: Transaction, sync: SyncRow): Promise<Fail
   const succeeded = telling.findIndex(({ state }) => state === "succeeded");
   const count = succeeded < 0 ? telling.length : succeeded;
   const { state, error = null, finishedAt: endedAt = null } = telling[0] ?? {};
-  if (count === 0 || !endedAt) return { count, error: null, retryAt: null, endedAt };
+  if (count === 0 || !endedAt) return { count, error: null, retryAt: null };
 
   const { updatedAt, throttledUntil } = sync.destination;
   const seconds = (state === "cancelled" ? REST_SECONDS.at(-1) : REST_SECONDS[count - 1]) ?? 0;
   // An edit of the destination may be the remedy, so it ends the rest.
   const restEnd = updatedAt > endedAt ? 0 : endedAt.getTime() + seconds * 1000;
   const retryAt = new Date(Math.max(restEnd, throttledUntil?.getTime() ?? 0, endedAt.getTime()));
-  return { count, error: error as Notice | null, retryAt, endedAt };
+  return { count, error: error as Notice | null, retryAt };
 }

@@ -18,11 +18,17 @@ export interface Goal {
 }
 
 /** The ID of the package to send. Unset while there is none that the sync may send. */
-export async function findPackageId(db: Transaction, sync: SyncRow): Promise<string | undefined> {
+export function choosePackageId(
+  sync: SyncRow,
+  latest: Pick<PackageRow, "id" | "snapshotId"> | undefined,
+): string | undefined {
   if (!sync.isApproved) return undefined;
   if (sync.isPaused) return sync.packageId ?? undefined;
-  const latest = await findLatestPackage(db, sync.outputId);
   return latest && (latest.snapshotId ?? 0) > sync.afterSnapshotId ? latest.id : undefined;
+}
+
+export async function findPackageId(db: Transaction, sync: SyncRow): Promise<string | undefined> {
+  return choosePackageId(sync, await findLatestPackage(db, sync.outputId));
 }
 
 export async function findGoal(stores: Stores, sync: SyncRow): Promise<Goal | undefined> {

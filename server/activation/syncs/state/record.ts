@@ -42,7 +42,7 @@ export async function updateOwn(
   if (count === 0) throw new CorralError("job.interrupted");
 }
 
-export function columnsOf({ whole }: Catalog, { columns }: Format): TagColumn[] {
+function columnsOf({ whole }: Catalog, { columns }: Format): TagColumn[] {
   return columns.map((key) => {
     const { kind = "choice", multiple = false } = whole.findTag(key) ?? {};
     return { key, kind, multiple };

@@ -107,16 +107,23 @@ async function holdRedisCopies(connection: Target["connection"]): Promise<boolea
 
 /**
  * Consumers may have pulled from the original since the backup. Their next add file therefore holds
- * everything, and editions are numbered far beyond any that they could name as `since`. Syncs send everything again.
+ * everything, and editions are numbered far beyond any that they could name as `since`.
  */
 async function doubtConsumers(connection: Target["connection"]): Promise<void> {
   await connection.exec(`
     UPDATE "Holding" SET certain = false;
     UPDATE "PackagePull" SET pending = false WHERE pending;
     UPDATE "PackageLink" SET generation = generation + 1;
-    UPDATE "Sync" SET "wantsResend" = true, revision = revision + 1;
-    UPDATE "SyncPlan" SET "inFlight" = 2 ^ 30 WHERE state = 'sending';
     SELECT setval('"Version_id_seq"', nextval('"Version_id_seq"') + ${EDITIONS_SKIPPED})`);
+}
+
+/** The original may have sent any of a plan's rows since, and removed any member. */
+async function doubtSyncs(connection: Target["connection"]): Promise<boolean> {
+  await connection.exec(`UPDATE "SyncPlan" SET "inFlight" = 2 ^ 30 WHERE state = 'sending'`);
+  const { rows } = await connection.query(
+    `UPDATE "Sync" SET "wantsResend" = true, revision = revision + 1 RETURNING id`,
+  );
+  return rows.length > 0;
 }
 
 function saveSecret({ dataDirectory }: Settings, secret: string): Promise<void> {
@@ -180,6 +187,7 @@ export async function restoreBackup(
     await doubtConsumers(connection);
     if (await pauseStreams(connection)) warnings.push(notice("restore.streamsPaused"));
     if (await holdRedisCopies(connection)) warnings.push(notice("metric.restored"));
+    if (await doubtSyncs(connection)) warnings.push(notice("restore.syncs"));
     await connection.exec("COMMIT");
   }
 

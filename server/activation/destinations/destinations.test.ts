@@ -1,0 +1,92 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { startHttpReceiver } from "#testing/receivers/http";
+import { startTestServer, type TestServer } from "#testing/server";
+import { runDueSyncs, syncsOf } from "#testing/syncs";
+
+let server: TestServer;
+let api: TestServer["trpc"];
+
+async function newReceiver() {
+  const receiver = await startHttpReceiver();
+  onTestFinished(receiver.close);
+  return receiver;
+}
+
+beforeAll(async () => {
+  server = await startTestServer();
+  api = server.trpc;
+  await syncsOf(server).group("All", ["a", "b"]);
+});
+afterAll(() => server.close());
+
+test("a secret is in no answer and no row, not even when the receiver quotes it", async () => {
+  const receiver = await newReceiver();
+  const token = "a-token-of-the-receiver";
+  const settings = { ...receiver.settings, authorization: `Bearer ${token}` };
+  receiver.answer = () => new Response(`I do not know ${token}`, { status: 403 });
+  const answers = [
+    await api.destinations.create.mutate({ name: "Quoting", settings }),
+    await api.destinations.check.mutate({ destination: "Quoting" }),
+    await api.destinations.list.query(),
+    await syncsOf(server).send("All", "Quoting").catch(String),
+  ];
+  expect(answers[1]).toMatchObject({
+    problem: { code: "destination.denied", params: { reason: "HTTP 403 I do not know …" } },
+  });
+  const { db } = server.stores;
+  const rows = [
+    await db.destination.findMany(),
+    await db.job.findMany(),
+    await db.auditEntry.findMany({ omit: { id: true } }),
+  ];
+  const text = JSON.stringify([answers, rows]);
+  expect([token, settings.secret.slice(6)].filter((secret) => text.includes(secret))).toEqual([]);
+
+  const marketer = server.trpcWith(await server.keyWith(["packages:read", "packages:write"]));
+  expect((await marketer.destinations.list.query()).destinations).toMatchObject([
+    { name: "Quoting", settings: null },
+  ]);
+  await expect(
+    marketer.syncs.send.mutate({ audience: "All", destination: "Quoting", idType: "email" }),
+  ).rejects.toThrow("identifiers:export");
+});
+
+test("a signing secret that is left out is made, and shown once", async () => {
+  const settings = { type: "http", url: (await newReceiver()).settings.url };
+  const made = await api.destinations.create.mutate({ name: "Made", settings });
+  expect(made.generated).toEqual({ secret: expect.stringMatching(/^whsec_.{44}$/) });
+  const renamed = await api.destinations.update.mutate({
+    destination: made.id,
+    name: "Renamed",
+    settings,
+  });
+  expect(renamed).toMatchObject({ secrets: ["secret"] });
+  expect(renamed.generated).toEqual({});
+});
+
+test("a stored secret never goes to a changed address, and the new address gets everyone", async () => {
+  const [first, second] = [await newReceiver(), await newReceiver()];
+  const settings = { ...first.settings, authorization: "Bearer only-for-the-first" };
+  await api.destinations.create.mutate({ name: "Moving", settings });
+  await syncsOf(server).send("All", "Moving");
+
+  const edit = (own: object) =>
+    api.destinations.update.mutate({ destination: "Moving", name: "Moving", settings: own });
+  await expect(edit(second.settings)).rejects.toThrow("give these again: Authorization header");
+  expect((await edit({ ...second.settings, authorization: null })).secrets).toEqual(["secret"]);
+  await runDueSyncs(server.stores);
+  expect(second.members("All").sort()).toEqual(["a", "b"]);
+});
+
+test.for([
+  [{ type: "http", url: "ftp://127.0.0.1" }, "settings.url"],
+  [{ type: "http", url: "http://user:password@127.0.0.1" }, "Must not hold a user"],
+  [{ type: "http", url: "http://127.0.0.1", secret: "short" }, "settings.secret"],
+  [
+    { type: "meta", accountId: "1", endpoint: "http://127.0.0.1" },
+    "settings.accessToken: Required",
+  ],
+  [{ type: "pigeon" }, "settings.type"],
+])("the settings %j are refused by name", async ([settings, cause]) => {
+  await expect(api.destinations.create.mutate({ name: "Bad", settings })).rejects.toThrow(cause);
+});
