@@ -47,10 +47,10 @@ describe("a run that doubles or halves a delivery", () => {
 
     const feed = { id: delivery.id, name: "Feed" };
     expect((await save("Inner", below(150))).deliveries).toEqual([
-      { ...feed, before: 31, after: 150, willHold: true },
+      { ...feed, before: 31, after: 150, willHold: true, needsApproval: false },
     ]);
     expect(await api.audiences.effectsOfRestoring.query({ audience: "Inner", version: 1 })).toEqual(
-      [{ ...feed, before: 31, after: 31, willHold: false }],
+      [{ ...feed, before: 31, after: 31, willHold: false, needsApproval: false }],
     );
     expect((await api.audiences.get.query({ audience: "Inner" })).usedByDeliveries).toEqual([feed]);
     expect((await api.tags.get.query({ key: "n" })).usedBy).toContainEqual(

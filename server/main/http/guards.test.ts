@@ -25,6 +25,7 @@ const marketer = [
 ];
 const operator = [
   ...marketer,
+  "syncs:approve",
   "users:read",
   "identifiers:read",
   "identifiers:export",

@@ -128,7 +128,12 @@ test("the approved version goes on being sent, on today's data, while a change b
 
 test("a new name needs no approval, and nor does going back to the approved rule", async () => {
   await maker.audiences.save.mutate({ name: "Young", rule: ageRule(0, 99) });
-  await maker.audiences.update.mutate({ audience: "Young", expectedVersion: 4, name: "Younger", rule: ageRule(25, 43) });
+  await maker.audiences.update.mutate({
+    audience: "Young",
+    expectedVersion: 4,
+    name: "Younger",
+    rule: ageRule(25, 43),
+  });
   expect((await checker.syncs.approvals.query()).approvals).toEqual([]);
 });
 

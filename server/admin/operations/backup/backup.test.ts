@@ -117,7 +117,8 @@ test("the workspace is the same after a restart", async () => {
 test("and after a restore, with every import either whole or absent", async () => {
   const directory = join(newDirectory(), "new");
   const restored = await startCorral(["restore", file, "--data", directory, "--json"]).ended;
-  expect(restored).toMatchObject({ code: 0, stderr: "" });
+  const stderr = expect.stringMatching(/^Warning: Nothing is sent to destinations.*\n$/);
+  expect(restored).toMatchObject({ code: 0, stderr });
   corral = await serveInstance(directory, {});
 
   // An import that was running at that moment runs again.
