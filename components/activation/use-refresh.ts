@@ -1,6 +1,6 @@
 import { useRefresh } from "../ui/use-refresh";
 
-/** Packages, deliveries and snapshots each show parts of the others, so they are read again together. */
+/** Packages, deliveries, snapshots and syncs each show parts of the others, so they are read again together. */
 export function useRefreshPackages(): () => Promise<void> {
-  return useRefresh("packages", "deliveries", "snapshots");
+  return useRefresh("packages", "deliveries", "snapshots", "syncs");
 }

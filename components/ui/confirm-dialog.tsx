@@ -12,6 +12,8 @@ interface ConfirmDialogProps {
   /** Fields that affect what confirming does. */
   choices?: ReactNode;
   confirmLabel: string;
+  /** While one of the `choices` has yet to be made. */
+  disabled?: boolean;
   /** The dialog closes once this has succeeded, and otherwise shows why it failed. */
   onConfirm(): unknown;
   onClose(): void;
@@ -34,7 +36,7 @@ export function ConfirmDialog(props: ConfirmDialogProps): ReactNode {
           <Button variant="default" onClick={props.onClose} data-autofocus>
             {t("cancel")}
           </Button>
-          <Button color="red" loading={isPending} onClick={() => mutate()}>
+          <Button color="red" loading={isPending} disabled={props.disabled} onClick={() => mutate()}>
             {props.confirmLabel}
           </Button>
         </Group>

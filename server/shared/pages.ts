@@ -35,6 +35,8 @@ export const PAGE_ACCESS = {
   "/packages": "packages:read",
   "/deliveries": "packages:read",
   "/deliveries/new": "packages:write",
+  "/deliveries/destinations": "packages:read",
+  "/deliveries/syncs/[id]": "packages:read",
   "/deliveries/[id]": "packages:read",
   "/tags": "tags:read",
   "/users": "users:read",

@@ -8,7 +8,8 @@ import type { ReactNode } from "react";
 import type { DeliveryList } from "@/server/shared/deliveries";
 import { useTimingWords } from "../../fields/timing/use-timing-words";
 import { Link } from "../../ui/link";
-import { Page } from "../../ui/page";
+import { TabFrame } from "../../ui/tabs/tab-frame";
+import { WaitingApprovals } from "../syncs/approval/waiting";
 import { Pager, usePaging } from "../../ui/paging";
 import { Rows } from "../../ui/rows";
 import { EmptyState, QueryState } from "../../ui/states";
@@ -96,8 +97,8 @@ export function DeliveriesPage(): ReactNode {
     }),
   );
   return (
-    <Page
-      title={t("title")}
+    <TabFrame
+      tab="deliveries.list"
       description={t("description")}
       actions={
         <IfCan scope="packages:write">
@@ -107,6 +108,7 @@ export function DeliveriesPage(): ReactNode {
         </IfCan>
       }
     >
+      <WaitingApprovals />
       <QueryState query={query}>
         {({ deliveries, total }) => (
           <>
@@ -125,6 +127,6 @@ export function DeliveriesPage(): ReactNode {
           </>
         )}
       </QueryState>
-    </Page>
+    </TabFrame>
   );
 }

@@ -20,6 +20,7 @@ import { useFormat } from "../../ui/use-format";
 import { useNotice } from "../../ui/use-notice";
 import { RunStatus, SCHEDULE_POLL_MS, ScheduleFacts } from "../run-status";
 import { SnapshotsTable } from "../snapshots/snapshots-table";
+import { ApprovalCard } from "../syncs/approval/approval-card";
 import { useRefreshPackages } from "../use-refresh";
 import { ArmsCard } from "./arms-card";
 import { EditDialog } from "./edit-dialog";
@@ -149,6 +150,7 @@ export function DeliveryPage({ id }: { id: string }): ReactNode {
     >
       {failure}
       <Overview delivery={delivery} />
+      <ApprovalCard deliveryId={delivery.id} />
       {delivery.arms.length > 0 && <ArmsCard id={id} arms={delivery.arms} />}
       <Outputs delivery={delivery} />
       <Section title={t("runs")} description={t("runsHint")}>

@@ -14,11 +14,17 @@ import { Links } from "../links/links";
 import { FormatBadges } from "../packages/format-badges";
 import { PackageBody, RebuildButton, StateBadge } from "../packages/package-parts";
 import { usePresetName } from "../presets/use-presets";
+import { OutputSyncs } from "../syncs/output-syncs";
 import { useMayExport } from "../use-may-export";
 import { useRefreshPackages } from "../use-refresh";
 import { OutputDialog } from "./output-dialog";
 
-function OutputCard({ output }: { output: Delivery["outputs"][number] }): ReactNode {
+interface OutputCardProps {
+  deliveryId: string;
+  output: Delivery["outputs"][number];
+}
+
+function OutputCard({ deliveryId, output }: OutputCardProps): ReactNode {
   const t = useTranslations("deliveries.outputs");
   const client = useTRPCClient();
   const format = useFormat();
@@ -55,6 +61,7 @@ function OutputCard({ output }: { output: Delivery["outputs"][number] }): ReactN
         )}
       </Group>
       {latest && <PackageBody item={latest} />}
+      <OutputSyncs deliveryId={deliveryId} output={output} />
       <Links target={{ kind: "latest", id }} format={output} links={links} />
     </Card>
   );
@@ -110,7 +117,7 @@ export function Outputs({ delivery }: { delivery: Delivery }): ReactNode {
         </Card>
       )}
       {outputs.map((output) => (
-        <OutputCard key={output.id} output={output} />
+        <OutputCard key={output.id} deliveryId={id} output={output} />
       ))}
       {adding && <AddDialog delivery={delivery} onClose={() => setAdding(false)} />}
     </>

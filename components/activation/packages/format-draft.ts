@@ -24,6 +24,9 @@ export interface FormatPlan extends HashPlan {
   /** The types that may join `idType` on its row. */
   moreIdTypes: string[];
   moreIds: (HashPlan & { idType: string })[];
+  takesColumns: boolean;
+  /** Whether tags or further IDs would be on offer if the user ID came first. */
+  needsUserFirst: boolean;
   /** Undefined while the choices do not add up to a file that could be made. */
   request: FormatRequest | undefined;
 }
@@ -50,6 +53,7 @@ export function planFormat(
   preset: PresetInfo,
   types: readonly Pick<IdentifierType, "key" | "loaded">[],
   mayExportRaw: boolean,
+  isKeyed = false,
 ): FormatPlan {
   const known = [{ key: USER_ID_TYPE, loaded: true }, ...types];
   const idTypes = (preset.types?.map(({ idType }) => idType) ?? known.map(({ key }) => key))
@@ -60,15 +64,20 @@ export function planFormat(
   const { hashes, hash } = planHash(preset, { idType, hash: draft.hash }, mayExportRaw);
 
   const sharing = usable.filter((key) => preset.rowTypes?.includes(key) ?? true);
-  const moreIdTypes = (idType && sharing.includes(idType) ? sharing : []).filter(
+  const joinable = (idType && sharing.includes(idType) ? sharing : []).filter(
     (key) => key !== idType && planHash(preset, { idType: key }, mayExportRaw).hash,
   );
+  // A platform that keeps one record for each ID would mix up the users who share an address.
+  const isIdAlone = isKeyed && idType !== USER_ID_TYPE;
+  const needsUserFirst = isIdAlone && (preset.takesColumns || joinable.length > 0);
+  const moreIdTypes = isIdAlone ? [] : joinable;
   const moreIds = draft.moreIds
     .filter((id) => moreIdTypes.includes(id.idType))
     .map((id) => ({ idType: id.idType, ...planHash(preset, id, mayExportRaw) }));
 
   const { options } = draft;
-  const columns = preset.takesColumns ? draft.columns : [];
+  const takesColumns = preset.takesColumns && !isIdAlone;
+  const columns = takesColumns ? draft.columns : [];
   const request =
     idType && hash && presetOptionsSchema.safeParse(options).success
       ? {
@@ -80,5 +89,5 @@ export function planFormat(
           options,
         }
       : undefined;
-  return { preset, idTypes, idType, hashes, hash, moreIdTypes, moreIds, request };
+  return { preset, idTypes, idType, hashes, hash, moreIdTypes, moreIds, takesColumns, needsUserFirst, request };
 }

@@ -10,9 +10,10 @@ import { IconAlertTriangle } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import type { PlatformInfo } from "@/server/shared/destinations";
 import { HASH_NAMES } from "@/server/shared/identifiers";
 import { MOST_COLUMNS } from "@/server/shared/packages";
-import type { Hashing } from "@/server/shared/presets";
+import type { Hashing, PresetInfo } from "@/server/shared/presets";
 import { Disclosure } from "../../ui/disclosure";
 import { ErrorState, LoadingState } from "../../ui/states";
 import { Hint } from "../../ui/text";
@@ -29,21 +30,28 @@ interface FormatForm {
   draft: FormatDraft;
   /** Unset until the presets and the identifier types have loaded. */
   plan: FormatPlan | undefined;
+  /** Those on offer. */
+  presets: PresetInfo[];
   error: unknown;
   change(change: Partial<FormatDraft>): void;
+  reset(): void;
 }
 
-export function useFormatForm(): FormatForm {
-  const [draft, setDraft] = useState(BLANK_FORMAT);
+/** With a `platform`, the form starts from its defaults and offers only what it takes. */
+export function useFormatForm(platform?: PlatformInfo): FormatForm {
+  const [changes, setChanges] = useState<Partial<FormatDraft>>({});
+  const draft = { ...BLANK_FORMAT, preset: platform?.presets[0] ?? BLANK_FORMAT.preset, idType: platform?.idType, ...changes };
   const presets = usePresets();
   const types = useIdentifierTypes();
   const mayExportRaw = useCan()("identifiers:export");
   const preset = presets.data?.find(({ key }) => key === draft.preset);
   return {
     draft,
-    plan: preset && types.data && planFormat(draft, preset, types.data.types, mayExportRaw),
+    plan: preset && types.data && planFormat(draft, preset, types.data.types, mayExportRaw, platform?.isKeyed),
+    presets: presets.data?.filter(({ key }) => platform?.presets.includes(key) ?? true) ?? [],
     error: presets.error ?? types.error,
-    change: (change) => setDraft({ ...draft, ...change }),
+    change: (change) => setChanges({ ...changes, ...change }),
+    reset: () => setChanges({}),
   };
 }
 
@@ -114,9 +122,8 @@ function HashField({
 /** The choice of platform, followed by only the fields that this platform supports. */
 export function FormatFields({ form }: { form: FormatForm }): ReactNode {
   const t = useTranslations("packages");
-  const presets = usePresets().data ?? [];
   const nameOf = useIdTypeName();
-  const { draft, plan, error, change } = form;
+  const { draft, plan, presets, error, change } = form;
   if (error) return <ErrorState error={error} />;
   if (!plan) return <LoadingState rows={2} height={60} />;
 
@@ -131,7 +138,7 @@ export function FormatFields({ form }: { form: FormatForm }): ReactNode {
             items: presets
               .filter(({ types }) => (types === null) === (group === "files"))
               .map(({ key, name }) => ({ value: key, label: name })),
-          }))}
+          })).filter(({ items }) => items.length > 0)}
           value={preset.key}
           onChange={(event) =>
             change({
@@ -168,7 +175,8 @@ export function FormatFields({ form }: { form: FormatForm }): ReactNode {
         </Alert>
       )}
       <MoreIdsField plan={plan} onChange={(moreIds) => change({ moreIds })} />
-      {preset.takesColumns && <ColumnsField {...form} />}
+      {plan.takesColumns && <ColumnsField {...form} />}
+      {plan.needsUserFirst && <Hint>{t("format.userFirst")}</Hint>}
       {preset.needsConsent && <Hint>{t("format.needsConsent", { platform: preset.name })}</Hint>}
       {idType && namesOf(preset.defaults).length > 0 && (
         <Disclosure label={t("format.options")}>

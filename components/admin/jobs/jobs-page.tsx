@@ -13,6 +13,8 @@ import { listResultSchema } from "@/server/shared/lists";
 import type { Scope } from "@/server/shared/scopes";
 import { JobName, JobStatus } from "../../ui/jobs/job-parts";
 import { jobsRefetchInterval } from "../../ui/jobs/polling";
+import type { SendResult } from "@/server/shared/syncs";
+import { syncHref } from "../../activation/syncs/use-syncs";
 import { Link } from "../../ui/link";
 import { Page } from "../../ui/page";
 import { EmptyState, QueryState } from "../../ui/states";
@@ -45,6 +47,8 @@ function resultHref({ id, kind, result }: Job): string | undefined {
     case "merge-by-rule":
       // While the rule is off, its job only combines tags again, and writes no report.
       return mergeResultSchema.safeParse(result).success ? `/identity?report=${id}` : "/identity";
+    case "send":
+      return syncHref((result as SendResult).syncId);
     case "undo-merge":
     case "split-user":
       return "/identity";

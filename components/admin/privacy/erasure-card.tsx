@@ -1,8 +1,12 @@
-import { Badge, Button } from "@mantine/core";
+import { Anchor, Badge, Button, Stack } from "@mantine/core";
 import { IconUserX } from "@tabler/icons-react";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
+import type { ErasureList } from "@/server/shared/privacy";
+import { syncHref } from "../../activation/syncs/use-syncs";
+import { Link } from "../../ui/link";
+import { Hint } from "../../ui/text";
 import { EraseDialog } from "../../library/users/requests/erase-dialog";
 import { Pager, usePaging } from "../../ui/paging";
 import { Rows } from "../../ui/rows";
@@ -14,6 +18,22 @@ import { RunningJobs } from "./running-jobs";
 
 /** Purging goes on long after the dialog has closed. */
 const POLL_MS = 5000;
+
+/** The destinations that may still have the erased users. */
+function Unconfirmed({ syncs }: { syncs: ErasureList["erasures"][number]["unconfirmed"] }): ReactNode {
+  const t = useTranslations("privacy.erasure");
+  if (syncs.length === 0) return <Hint size="sm">{t("confirmed")}</Hint>;
+  return (
+    <Stack gap={2} align="flex-start">
+      <Badge color="yellow">{t("unconfirmed")}</Badge>
+      {syncs.map(({ syncId, destination, remote }) => (
+        <Anchor key={syncId} component={Link} href={syncHref(syncId)} size="sm">
+          {destination} · {remote}
+        </Anchor>
+      ))}
+    </Stack>
+  );
+}
 
 export function ErasureCard(): ReactNode {
   const t = useTranslations("privacy.erasure");
@@ -62,6 +82,7 @@ export function ErasureCard(): ReactNode {
                     </Badge>
                   ),
                 },
+                { heading: t("destinations"), cell: ({ unconfirmed }) => <Unconfirmed syncs={unconfirmed} /> },
                 {
                   heading: common("entries"),
                   kind: "number",

@@ -15,7 +15,7 @@ export function DeliveryEffects({ effects }: { effects: readonly DeliveryEffect[
     <Stack gap="xs">
       <Text size="sm">{t("intro", { count: effects.length })}</Text>
       <Stack component="ul" gap={6} m={0} p={0} mah={240} style={{ overflowY: "auto" }}>
-        {effects.map(({ id, name, before, after, willHold }) => (
+        {effects.map(({ id, name, before, after, willHold, needsApproval }) => (
           <Group
             component="li"
             key={id}
@@ -30,6 +30,7 @@ export function DeliveryEffects({ effects }: { effects: readonly DeliveryEffect[
             <Text size="sm" fw={500} flex={1} truncate>
               {name}
             </Text>
+            {needsApproval && <Badge color="yellow">{t("needsApproval")}</Badge>}
             {willHold && <Badge color="orange">{t("willHold")}</Badge>}
             <Text size="sm">
               {t("sizes", { before: format.count(before), after: format.count(after) })}
@@ -37,6 +38,7 @@ export function DeliveryEffects({ effects }: { effects: readonly DeliveryEffect[
           </Group>
         ))}
       </Stack>
+      {effects.some(({ needsApproval }) => needsApproval) && <Hint>{t("approvalHint")}</Hint>}
       {effects.some(({ willHold }) => willHold) && <Hint>{t("holdHint")}</Hint>}
     </Stack>
   );

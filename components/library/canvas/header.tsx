@@ -5,10 +5,12 @@ import {
   IconCopy,
   IconHistory,
   IconPackage,
+  IconSend,
 } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { AudienceSummary } from "@/server/shared/audiences";
+import { SendAudienceDialog } from "../../activation/syncs/send/audience-dialog";
 import { ConfirmDialog } from "../../ui/confirm-dialog";
 import { Link } from "../../ui/link";
 import { MoreMenu } from "../../ui/more-menu";
@@ -25,18 +27,23 @@ interface HeaderProps {
   onDiscard(): void;
 }
 
-/** Packages and reports are made from the saved version, so they wait until the canvas shows just that. */
+/** Packages, sends and reports are made from the saved version, so they wait until the canvas shows just that. */
 function NextStep({
   href,
+  onClick,
   label,
   icon,
 }: {
-  href: string | undefined;
+  href?: string;
+  onClick?(): void;
   label: string;
   icon: ReactNode;
 }): ReactNode {
   const t = useTranslations("canvas.header");
   const looks = { size: "xs", variant: "default", leftSection: icon };
+  if (onClick) {
+ return <Button onClick={onClick} {...looks}>{label}</Button>;
+}
   return href ? (
     <Button component={Link} href={href} {...looks}>
       {label}
@@ -54,6 +61,7 @@ export function Header({ audience, saving, onDiscard }: HeaderProps): ReactNode 
   const audienceId = audience?.id;
   const t = useTranslations("canvas.header");
   const [discarding, setDiscarding] = useState(false);
+  const [sending, setSending] = useState(false);
   const can = useCan();
   const canSave = can("audiences:write");
   const { draft, dirty, nameError } = saving;
@@ -109,11 +117,14 @@ export function Header({ audience, saving, onDiscard }: HeaderProps): ReactNode 
         icon={<IconChartBar size={15} />}
       />
       {can("packages:write") && (
+<>
         <NextStep
           href={isSaved ? `/packages?audience=${audienceId}&new` : undefined}
           label={t("package")}
           icon={<IconPackage size={15} />}
         />
+<NextStep onClick={isSaved ? () => setSending(true) : undefined} label={t("send")} icon={<IconSend size={15} />} />
+</>
       )}
       <Button
         size="xs"
@@ -151,6 +162,7 @@ export function Header({ audience, saving, onDiscard }: HeaderProps): ReactNode 
       )}
       <ConflictDialog audienceId={audienceId} saving={saving} onDiscard={onDiscard} />
       <EffectsDialog saving={saving} />
+      {sending && audienceId && <SendAudienceDialog audience={{ id: audienceId, name: title }} onClose={() => setSending(false)} />}
       {discarding && (
         <ConfirmDialog
           title={t("discard")}

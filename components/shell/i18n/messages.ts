@@ -1,5 +1,9 @@
 import deliveriesEn from "../../activation/deliveries/messages/en.json";
 import deliveriesZh from "../../activation/deliveries/messages/zh.json";
+import destinationsEn from "../../activation/destinations/messages/en.json";
+import destinationsZh from "../../activation/destinations/messages/zh.json";
+import syncsEn from "../../activation/syncs/messages/en.json";
+import syncsZh from "../../activation/syncs/messages/zh.json";
 import linksEn from "../../activation/links/messages/en.json";
 import linksZh from "../../activation/links/messages/zh.json";
 import packagesEn from "../../activation/packages/messages/en.json";
@@ -133,6 +137,8 @@ const features = {
   sources: { en: sourcesEn, zh: sourcesZh },
   identity: { en: identityEn, zh: identityZh },
   priorities: { en: prioritiesEn, zh: prioritiesZh },
+  destinations: { en: destinationsEn, zh: destinationsZh },
+  syncs: { en: syncsEn, zh: syncsZh },
   deliveries: { en: deliveriesEn, zh: deliveriesZh },
   links: { en: linksEn, zh: linksZh },
   packages: { en: packagesEn, zh: packagesZh },

@@ -2,6 +2,7 @@ import { Badge, Box, Progress, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Job } from "@/server/shared/jobs";
+import type { SendResult } from "@/server/shared/syncs";
 import { Hint } from "../text";
 import { useNotice } from "../use-notice";
 
@@ -41,6 +42,11 @@ export function JobName({ job, note }: { job: Job; note?: string }): ReactNode {
 export function JobStatus({ job }: { job: Job }): ReactNode {
   const t = useTranslations("ui.job");
   const { text } = useNotice();
+  // A send succeeds as a job even if rows were turned down, which must not read as "Done".
+  const rejected = job.kind === "send" && (job.result as SendResult | null)?.rejected;
+  if (job.state === "succeeded" && rejected) {
+    return <Badge color="orange" flex="none">{t("rejected", { count: rejected })}</Badge>;
+  }
   if (job.state !== "running") {
     return (
       <Badge color={STATE_COLORS[job.state]} flex="none">

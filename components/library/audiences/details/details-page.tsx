@@ -8,6 +8,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { AudienceSummary, Named } from "@/server/shared/audiences";
 import { AudienceSnapshots } from "../../../activation/snapshots/audience-snapshots";
+import { AudienceSyncs } from "../../../activation/syncs/audience-syncs";
 import { Fact } from "../../../ui/fact";
 import { Figure } from "../../../ui/figure";
 import { Link } from "../../../ui/link";
@@ -177,6 +178,7 @@ function Details({ audience }: { audience: AudienceSummary }): ReactNode {
           <Facts audience={audience} />
         </Grid.Col>
       </Grid>
+      {!deliveryId && <IfCan scope="packages:read"><AudienceSyncs audience={audience} /></IfCan>}
       <Versions audience={audience} />
       <AudienceSnapshots audience={id} />
     </Page>

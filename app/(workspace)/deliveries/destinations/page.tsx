@@ -1,0 +1,1 @@
+export { DestinationsPage as default } from "@/components/activation/syncs/destinations-page";
