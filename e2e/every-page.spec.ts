@@ -4,8 +4,10 @@ import { writeFile } from "node:fs/promises";
 import type { Page } from "@playwright/test";
 import { LOCALE_COOKIE } from "../components/ui/locale";
 import { accessToPage } from "../server/shared/pages";
+import { startMetaReceiver } from "../server/testing/receivers/meta";
 import { IS_THOROUGH } from "../server/testing/thorough";
-import { HOSTILE, peopleCsv } from "./support/people";
+import { sha256 } from "./support/outreach";
+import { HOSTILE, people, peopleCsv } from "./support/people";
 import { expect, findViolations, test } from "./support/test";
 
 test.use({ workspace: "every-page" });
@@ -29,12 +31,15 @@ let model: string;
 let other: string;
 let metric: string;
 let merging: string;
+let sync: string;
+let meta: Awaited<ReturnType<typeof startMetaReceiver>>;
 
 /** Where to open a route that needs a parameter, or has more to show with one. */
 function addressesOf(route: string): string[] {
   const path = route
     .replace("/audiences/[id]", `/audiences/${audience}`)
     .replace("/deliveries/[id]", `/deliveries/${delivery}`)
+    .replace("/deliveries/syncs/[id]", `/deliveries/syncs/${sync}`)
     .replace("/metrics/[id]", `/metrics/${metric}`)
     .replace("/reports/lookalikes/[id]", `/reports/lookalikes/${model}`)
     .replace("/reports/saved/[id]", `/reports/saved/${report}`);
@@ -118,7 +123,7 @@ test.beforeAll(async ({ corral, playwright }, info) => {
     { name: TAG, percent: 80 },
     { name: AMOUNT, percent: 20, holdout: true },
   ];
-  const outputs = [{ preset: "tiktok", idType: "email" }];
+  const outputs = [{ preset: "meta", idType: "email" }];
   delivery = (await post("/deliveries", { name: HOSTILE, audience, arms, outputs })).id;
   await post(`/audiences/${audience}/snapshots`, { name: HOSTILE });
   await post("/suppressions", { ids: ["000001"], note: HOSTILE });
@@ -128,8 +133,19 @@ test.beforeAll(async ({ corral, playwright }, info) => {
   const engagement = { event: EVENT, property: TAG, days: 7 };
   const definition = { name: HOSTILE, description: TAG, query, key: "event", cron: null };
   metric = (await post("/served-metrics", { ...definition, engagement })).id;
+
+  // One sync has a rejected row, and another waits for approval on the delivery's page.
+  meta = await startMetaReceiver();
+  const refused = people.find(({ city, age, email }) => city === "Lyon" && age < 60 && email);
+  meta.refused.add(sha256(refused.email.toLowerCase()));
+  await post("/destinations", { name: HOSTILE, settings: meta.settings });
+  await post("/destinations", { name: TAG, settings: meta.settings, needsApproval: true });
+  sync = (await post(`/audiences/${audience}/sends`, { destination: HOSTILE, name: AMOUNT })).id;
+  const [output] = (await (await api.get(`/api/v1/deliveries/${delivery}`)).json()).outputs;
+  await post(`/outputs/${output.id}/syncs`, { destination: TAG, remoteName: TAG });
   await api.dispose();
 });
+test.afterAll(() => meta?.close());
 
 // In Chinese, since the other specs are in English. Of all that axe checks, only contrast depends on the theme.
 test("every page is accessible, and keeps text as text", async ({ page, context, corral }) => {

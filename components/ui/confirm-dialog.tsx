@@ -36,7 +36,12 @@ export function ConfirmDialog(props: ConfirmDialogProps): ReactNode {
           <Button variant="default" onClick={props.onClose} data-autofocus>
             {t("cancel")}
           </Button>
-          <Button color="red" loading={isPending} disabled={props.disabled} onClick={() => mutate()}>
+          <Button
+            color="red"
+            loading={isPending}
+            disabled={props.disabled}
+            onClick={() => mutate()}
+          >
             {props.confirmLabel}
           </Button>
         </Group>

@@ -8,17 +8,17 @@ import type { ReactNode } from "react";
 import type { DeliveryList } from "@/server/shared/deliveries";
 import { useTimingWords } from "../../fields/timing/use-timing-words";
 import { Link } from "../../ui/link";
-import { TabFrame } from "../../ui/tabs/tab-frame";
-import { WaitingApprovals } from "../syncs/approval/waiting";
 import { Pager, usePaging } from "../../ui/paging";
 import { Rows } from "../../ui/rows";
 import { EmptyState, QueryState } from "../../ui/states";
+import { TabFrame } from "../../ui/tabs/tab-frame";
 import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { IfCan } from "../../ui/visitor";
 import { usePresetName } from "../presets/use-presets";
 import { SCHEDULE_POLL_MS } from "../run-status";
+import { WaitingApprovals } from "../syncs/approval/waiting";
 
 type Listed = DeliveryList["deliveries"][number];
 

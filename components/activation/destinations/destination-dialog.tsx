@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import type { Destination, PlatformInfo } from "@/server/shared/destinations";
 import { FormDialog } from "../../ui/form-dialog";
 import { useTRPCClient } from "../../ui/trpc";
+import { noticeOf } from "../../ui/use-notice";
 import { useRefresh } from "../../ui/use-refresh";
 import { type DestinationDraft, DestinationFields } from "./destination-fields";
 import { toSettings, toSettingsDraft } from "./settings-draft";
@@ -53,6 +54,17 @@ export function DestinationDialog(props: DestinationDialogProps): ReactNode {
     setStep("test");
   }
 
+  /** The server names a faulty setting by its key, which the form does not show. */
+  function nameFields(error: unknown): never {
+    const notice = noticeOf(error);
+    if (notice?.code !== "request.invalid") throw error;
+    const reason = String(notice.params.reason).replace(/settings\.(\w+)/g, (path, key) => {
+      const field = fields.find((each) => each.key === key);
+      return field ? words(field.label) : path;
+    });
+    throw new Error(reason);
+  }
+
   if (step === "test" && stored) {
     return (
       <TestDialog
@@ -71,7 +83,7 @@ export function DestinationDialog(props: DestinationDialogProps): ReactNode {
       size={600}
       title={t(stored ? "editTitle" : "addTitle", { platform: words(platform.name) })}
       submitLabel={t("save")}
-      onSubmit={save}
+      onSubmit={() => save().catch(nameFields)}
       onClose={onClose}
     >
       <DestinationFields platform={platform} stored={stored} value={draft} onChange={setDraft} />

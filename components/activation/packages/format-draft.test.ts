@@ -43,3 +43,15 @@ test("a row keeps only the further IDs that may share it, in a form that the per
   expect(plan("phone", false)).toEqual([{ idType: "email", hash: "sha256" }]);
   expect(plan("idfa", true)).toEqual([]);
 });
+
+test("a platform that keeps a record for each ID gets tags and further IDs only after the user ID", () => {
+  const table = { key: "csv", takesColumns: true, rowTypes: null, types: null };
+  const more = { moreIds: [{ idType: "phone", hash: "md5" }], columns: ["city"] };
+  const plan = (idType) =>
+    planFormat({ ...BLANK_FORMAT, ...more, idType }, table, imported("email", "phone"), true, true);
+  expect(plan("user")).toMatchObject({ needsUserFirst: false, request: more });
+  expect(plan("email")).toMatchObject({
+    needsUserFirst: true,
+    request: { moreIds: [], columns: [] },
+  });
+});

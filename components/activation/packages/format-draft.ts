@@ -89,5 +89,16 @@ export function planFormat(
           options,
         }
       : undefined;
-  return { preset, idTypes, idType, hashes, hash, moreIdTypes, moreIds, takesColumns, needsUserFirst, request };
+  return {
+    preset,
+    idTypes,
+    idType,
+    hashes,
+    hash,
+    moreIdTypes,
+    moreIds,
+    takesColumns,
+    needsUserFirst,
+    request,
+  };
 }

@@ -40,14 +40,22 @@ interface FormatForm {
 /** With a `platform`, the form starts from its defaults and offers only what it takes. */
 export function useFormatForm(platform?: PlatformInfo): FormatForm {
   const [changes, setChanges] = useState<Partial<FormatDraft>>({});
-  const draft = { ...BLANK_FORMAT, preset: platform?.presets[0] ?? BLANK_FORMAT.preset, idType: platform?.idType, ...changes };
+  const draft = {
+    ...BLANK_FORMAT,
+    preset: platform?.presets[0] ?? BLANK_FORMAT.preset,
+    idType: platform?.idType,
+    ...changes,
+  };
   const presets = usePresets();
   const types = useIdentifierTypes();
   const mayExportRaw = useCan()("identifiers:export");
   const preset = presets.data?.find(({ key }) => key === draft.preset);
   return {
     draft,
-    plan: preset && types.data && planFormat(draft, preset, types.data.types, mayExportRaw, platform?.isKeyed),
+    plan:
+      preset &&
+      types.data &&
+      planFormat(draft, preset, types.data.types, mayExportRaw, platform?.isKeyed),
     presets: presets.data?.filter(({ key }) => platform?.presets.includes(key) ?? true) ?? [],
     error: presets.error ?? types.error,
     change: (change) => setChanges({ ...changes, ...change }),
@@ -133,12 +141,14 @@ export function FormatFields({ form }: { form: FormatForm }): ReactNode {
       <SimpleGrid cols={2}>
         <NativeSelect
           label={t("format.preset")}
-          data={(["files", "platforms"] as const).map((group) => ({
-            group: t(`format.${group}`),
-            items: presets
-              .filter(({ types }) => (types === null) === (group === "files"))
-              .map(({ key, name }) => ({ value: key, label: name })),
-          })).filter(({ items }) => items.length > 0)}
+          data={(["files", "platforms"] as const)
+            .map((group) => ({
+              group: t(`format.${group}`),
+              items: presets
+                .filter(({ types }) => (types === null) === (group === "files"))
+                .map(({ key, name }) => ({ value: key, label: name })),
+            }))
+            .filter(({ items }) => items.length > 0)}
           value={preset.key}
           onChange={(event) =>
             change({

@@ -6,9 +6,9 @@ import type { Named } from "@/server/shared/audiences";
 import { Section } from "../../ui/section";
 import { LoadingState, QueryState } from "../../ui/states";
 import { IfCan } from "../../ui/visitor";
+import { SyncsTable } from "./parts/syncs-table";
+import { useSyncs } from "./parts/use-syncs";
 import { SendAudienceDialog } from "./send/audience-dialog";
-import { SyncsTable } from "./syncs-table";
-import { useSyncs } from "./use-syncs";
 
 /** Where an audience is sent, and the way to send it somewhere else. */
 export function AudienceSyncs({ audience }: { audience: Named }): ReactNode {

@@ -15,8 +15,8 @@ import { AddDestinationDialog } from "../destinations/add-dialog";
 import { DestinationActions } from "../destinations/destination-actions";
 import { usePlatform, useWords } from "../destinations/use-platforms";
 import { WaitingApprovals } from "./approval/waiting";
-import { SyncsTable } from "./syncs-table";
-import { useSyncs } from "./use-syncs";
+import { SyncsTable } from "./parts/syncs-table";
+import { useSyncs } from "./parts/use-syncs";
 
 interface DestinationCardProps {
   destination: Destination;

@@ -6,9 +6,9 @@ import type { Format } from "@/server/shared/packages";
 import { ErrorState } from "../../ui/states";
 import { Hint } from "../../ui/text";
 import { useMayExport } from "../use-may-export";
+import { SyncsTable } from "./parts/syncs-table";
+import { useSyncs } from "./parts/use-syncs";
 import { SendOutputDialog } from "./send/output-dialog";
-import { SyncsTable } from "./syncs-table";
-import { useSyncs } from "./use-syncs";
 
 interface OutputSyncsProps {
   deliveryId: string;

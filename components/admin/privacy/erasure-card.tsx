@@ -4,14 +4,14 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { ErasureList } from "@/server/shared/privacy";
-import { syncHref } from "../../activation/syncs/use-syncs";
-import { Link } from "../../ui/link";
-import { Hint } from "../../ui/text";
+import { syncHref } from "../../activation/syncs/parts/use-syncs";
 import { EraseDialog } from "../../library/users/requests/erase-dialog";
+import { Link } from "../../ui/link";
 import { Pager, usePaging } from "../../ui/paging";
 import { Rows } from "../../ui/rows";
 import { Section } from "../../ui/section";
 import { LoadingState, QueryState } from "../../ui/states";
+import { Hint } from "../../ui/text";
 import { useTRPC } from "../../ui/trpc";
 import { useFormat } from "../../ui/use-format";
 import { RunningJobs } from "./running-jobs";
@@ -20,7 +20,11 @@ import { RunningJobs } from "./running-jobs";
 const POLL_MS = 5000;
 
 /** The destinations that may still have the erased users. */
-function Unconfirmed({ syncs }: { syncs: ErasureList["erasures"][number]["unconfirmed"] }): ReactNode {
+function Unconfirmed({
+  syncs,
+}: {
+  syncs: ErasureList["erasures"][number]["unconfirmed"];
+}): ReactNode {
   const t = useTranslations("privacy.erasure");
   if (syncs.length === 0) return <Hint size="sm">{t("confirmed")}</Hint>;
   return (
@@ -82,7 +86,10 @@ export function ErasureCard(): ReactNode {
                     </Badge>
                   ),
                 },
-                { heading: t("destinations"), cell: ({ unconfirmed }) => <Unconfirmed syncs={unconfirmed} /> },
+                {
+                  heading: t("destinations"),
+                  cell: ({ unconfirmed }) => <Unconfirmed syncs={unconfirmed} />,
+                },
                 {
                   heading: common("entries"),
                   kind: "number",

@@ -42,8 +42,12 @@ function NextStep({
   const t = useTranslations("canvas.header");
   const looks = { size: "xs", variant: "default", leftSection: icon };
   if (onClick) {
- return <Button onClick={onClick} {...looks}>{label}</Button>;
-}
+    return (
+      <Button onClick={onClick} {...looks}>
+        {label}
+      </Button>
+    );
+  }
   return href ? (
     <Button component={Link} href={href} {...looks}>
       {label}
@@ -117,14 +121,18 @@ export function Header({ audience, saving, onDiscard }: HeaderProps): ReactNode 
         icon={<IconChartBar size={15} />}
       />
       {can("packages:write") && (
-<>
-        <NextStep
-          href={isSaved ? `/packages?audience=${audienceId}&new` : undefined}
-          label={t("package")}
-          icon={<IconPackage size={15} />}
-        />
-<NextStep onClick={isSaved ? () => setSending(true) : undefined} label={t("send")} icon={<IconSend size={15} />} />
-</>
+        <>
+          <NextStep
+            href={isSaved ? `/packages?audience=${audienceId}&new` : undefined}
+            label={t("package")}
+            icon={<IconPackage size={15} />}
+          />
+          <NextStep
+            onClick={isSaved ? () => setSending(true) : undefined}
+            label={t("send")}
+            icon={<IconSend size={15} />}
+          />
+        </>
       )}
       <Button
         size="xs"
@@ -162,7 +170,12 @@ export function Header({ audience, saving, onDiscard }: HeaderProps): ReactNode 
       )}
       <ConflictDialog audienceId={audienceId} saving={saving} onDiscard={onDiscard} />
       <EffectsDialog saving={saving} />
-      {sending && audienceId && <SendAudienceDialog audience={{ id: audienceId, name: title }} onClose={() => setSending(false)} />}
+      {sending && audienceId && (
+        <SendAudienceDialog
+          audience={{ id: audienceId, name: title }}
+          onClose={() => setSending(false)}
+        />
+      )}
       {discarding && (
         <ConfirmDialog
           title={t("discard")}

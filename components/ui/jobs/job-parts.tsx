@@ -45,7 +45,11 @@ export function JobStatus({ job }: { job: Job }): ReactNode {
   // A send succeeds as a job even if rows were turned down, which must not read as "Done".
   const rejected = job.kind === "send" && (job.result as SendResult | null)?.rejected;
   if (job.state === "succeeded" && rejected) {
-    return <Badge color="orange" flex="none">{t("rejected", { count: rejected })}</Badge>;
+    return (
+      <Badge color="orange" flex="none">
+        {t("rejected", { count: rejected })}
+      </Badge>
+    );
   }
   if (job.state !== "running") {
     return (

@@ -14,7 +14,7 @@ import { useFormat } from "../../../ui/use-format";
 import { noticeOf, useNotice } from "../../../ui/use-notice";
 import { FormatBadges } from "../../packages/format-badges";
 import { useRefreshPackages } from "../../use-refresh";
-import { syncHref } from "../use-syncs";
+import { syncHref } from "../parts/use-syncs";
 import { Changes, Differences } from "./differences";
 import { useApprovals } from "./waiting";
 

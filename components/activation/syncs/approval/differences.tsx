@@ -60,7 +60,8 @@ function TagChanges({ change }: { change: Approval["tags"][number] }): ReactNode
   // The order counts too, since a user may get only the first value whose rule they meet.
   const [was, now] = [before, after].map(
     (side) =>
-      side && t(`matches.${side.match}`, { values: side.values.map(({ value }) => value).join(", ") }),
+      side &&
+      t(`matches.${side.match}`, { values: side.values.map(({ value }) => value).join(", ") }),
   );
   return (
     <Changes title={t("tag", { name })}>
@@ -73,7 +74,10 @@ function TagChanges({ change }: { change: Approval["tags"][number] }): ReactNode
           (side) => side?.values.find((each) => each.value === value)?.rule,
         );
         return [
-          <ChangeLine key={`value ${value}`} change={!earlier ? "added" : !later ? "removed" : "same"}>
+          <ChangeLine
+            key={`value ${value}`}
+            change={!earlier ? "added" : !later ? "removed" : "same"}
+          >
             <Text size="sm" fw={600}>
               {t("value", { value })}
             </Text>
@@ -96,7 +100,9 @@ function ShapingChanges({ before, after }: NonNullable<Approval["shaping"]>): Re
           was !== now && (
             <ChangeLine key={name} change={before ? "changed" : "added"}>
               <Text size="sm">{t(name, { count: now })}</Text>
-              {before && <Text size="xs">{tChanges("was", { text: t(name, { count: was }) })}</Text>}
+              {before && (
+                <Text size="xs">{tChanges("was", { text: t(name, { count: was }) })}</Text>
+              )}
             </ChangeLine>
           )
         );

@@ -8,7 +8,7 @@ import { MoreMenu } from "../../../ui/more-menu";
 import { useTRPCClient } from "../../../ui/trpc";
 import { useMayExport } from "../../use-may-export";
 import { useRefreshPackages } from "../../use-refresh";
-import { isUnderWay } from "../use-syncs";
+import { isUnderWay } from "../parts/use-syncs";
 import { DeleteDialog } from "./delete-dialog";
 import { useSyncAction } from "./use-sync-action";
 

@@ -32,7 +32,9 @@ export function DeleteDialog({ sync, onDeleted, onClose }: DeleteDialogProps): R
           </Stack>
         </Radio.Group>
       }
-      onConfirm={() => client.syncs.delete.mutate({ id, empty: choice === "empty" }).then(onDeleted)}
+      onConfirm={() =>
+        client.syncs.delete.mutate({ id, empty: choice === "empty" }).then(onDeleted)
+      }
       onClose={onClose}
     >
       {t("question", { remote: remote.name, name: destinationName })}

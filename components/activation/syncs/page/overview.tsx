@@ -10,7 +10,7 @@ import { Hint } from "../../../ui/text";
 import { useFormat } from "../../../ui/use-format";
 import { useNotice } from "../../../ui/use-notice";
 import { usePlatform, useWords } from "../../destinations/use-platforms";
-import { isUnderWay } from "../use-syncs";
+import { isUnderWay } from "../parts/use-syncs";
 import { useRangeWords } from "./use-range-words";
 
 function RunProgress({ run: { state, step, progress } }: { run: SyncRun }): ReactNode {

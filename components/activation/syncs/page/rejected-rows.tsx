@@ -14,7 +14,7 @@ import { useTRPC, useTRPCClient } from "../../../ui/trpc";
 import { useCan } from "../../../ui/visitor";
 import { useMayExport } from "../../use-may-export";
 import { useRefreshPackages } from "../../use-refresh";
-import { isUnderWay } from "../use-syncs";
+import { isUnderWay } from "../parts/use-syncs";
 import { useSyncAction } from "./use-sync-action";
 
 function RefusedRemovals({ sync }: { sync: Sync }): ReactNode {
@@ -82,7 +82,9 @@ function RejectedTable({ syncId }: { syncId: string }): ReactNode {
                 heading: t("change"),
                 width: 110,
                 cell: ({ isRemoval }) => (
-                  <Badge color={isRemoval ? "red" : "gray"}>{t(isRemoval ? "remove" : "add")}</Badge>
+                  <Badge color={isRemoval ? "red" : "gray"}>
+                    {t(isRemoval ? "remove" : "add")}
+                  </Badge>
                 ),
               },
               { heading: t("reason"), cell: ({ reason }) => reason },

@@ -11,8 +11,8 @@ import { Hint } from "../../../ui/text";
 import { useTRPC } from "../../../ui/trpc";
 import { useFormat } from "../../../ui/use-format";
 import { useNotice } from "../../../ui/use-notice";
-import { RunBadge } from "../badges";
-import { pollInterval } from "../use-syncs";
+import { RunBadge } from "../parts/badges";
+import { pollInterval } from "../parts/use-syncs";
 import { useRangeWords } from "./use-range-words";
 
 /** How a run ended, with what the platform said of it then and later. */

@@ -25,7 +25,8 @@ export function SendAudienceDialog({ audience, onClose }: SendAudienceDialogProp
   const form = useFormatForm(target.chosen?.platform);
   const [timing, setTiming] = useState(toTimingDraft({ cron: null, onChange: true }));
   const format = form.plan?.request;
-  const request = target.choices && format && { audience: audience.id, ...format, ...target.choices };
+  const request = target.choices &&
+    format && { audience: audience.id, ...format, ...target.choices };
   const schedule = toTiming(timing);
   const preview = usePreview(request, (input, signal) =>
     syncs.previewSend.query(input, { signal }),

@@ -6,8 +6,8 @@ import type { Sync } from "@/server/shared/syncs";
 import { useTRPC } from "../../../ui/trpc";
 import { useNotice } from "../../../ui/use-notice";
 import { useMayExport } from "../../use-may-export";
-import { SyncsTable } from "../syncs-table";
-import { useSyncs } from "../use-syncs";
+import { SyncsTable } from "../parts/syncs-table";
+import { useSyncs } from "../parts/use-syncs";
 import { useOpenSync } from "./use-open-sync";
 
 function RunAgainButton({ sync }: { sync: Sync }): ReactNode {

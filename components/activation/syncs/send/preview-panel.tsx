@@ -6,7 +6,7 @@ import { Figure } from "../../../ui/figure";
 import { ErrorState, LoadingState, Warnings } from "../../../ui/states";
 import { Hint, TextLink } from "../../../ui/text";
 import { useFormat } from "../../../ui/use-format";
-import { syncHref } from "../use-syncs";
+import { syncHref } from "../parts/use-syncs";
 import type { Preview } from "./use-preview";
 
 function Line({ label, count }: { label: string; count: number }): ReactNode {

@@ -81,7 +81,8 @@ export function SendDialog(props: SendDialogProps): ReactNode {
     return (
       <Dialog size={920} title={title} onClose={onClose}>
         {offers && <NoDestination hasOthers={offers.length > 0} />}
-        {!offers && (error ? <ErrorState error={error} onRetry={target.retry} /> : <LoadingState />)}
+        {!offers &&
+          (error ? <ErrorState error={error} onRetry={target.retry} /> : <LoadingState />)}
       </Dialog>
     );
   }

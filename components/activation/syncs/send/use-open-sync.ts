@@ -1,7 +1,7 @@
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import type { StartedSync } from "@/server/shared/syncs";
-import { syncHref } from "../use-syncs";
+import { syncHref } from "../parts/use-syncs";
 
 /** Leads to a sync's page. `isOpening` keeps a button busy until then, so that nothing is sent twice. */
 export function useOpenSync(): { isOpening: boolean; open(started: StartedSync): void } {

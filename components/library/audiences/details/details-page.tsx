@@ -178,7 +178,11 @@ function Details({ audience }: { audience: AudienceSummary }): ReactNode {
           <Facts audience={audience} />
         </Grid.Col>
       </Grid>
-      {!deliveryId && <IfCan scope="packages:read"><AudienceSyncs audience={audience} /></IfCan>}
+      {!deliveryId && (
+        <IfCan scope="packages:read">
+          <AudienceSyncs audience={audience} />
+        </IfCan>
+      )}
       <Versions audience={audience} />
       <AudienceSnapshots audience={id} />
     </Page>

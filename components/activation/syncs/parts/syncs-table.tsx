@@ -2,9 +2,9 @@ import { Anchor, Text } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import type { Sync } from "@/server/shared/syncs";
-import { Link } from "../../ui/link";
-import { type Column, Rows } from "../../ui/rows";
-import { useFormat } from "../../ui/use-format";
+import { Link } from "../../../ui/link";
+import { type Column, Rows } from "../../../ui/rows";
+import { useFormat } from "../../../ui/use-format";
 import { SyncBadges } from "./badges";
 import { syncHref } from "./use-syncs";
 

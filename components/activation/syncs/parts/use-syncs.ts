@@ -1,6 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { Sync, SyncRun } from "@/server/shared/syncs";
-import { useTRPC } from "../../ui/trpc";
+import { useTRPC } from "../../../ui/trpc";
 
 export function isUnderWay(run: SyncRun | null): boolean {
   return run?.state === "queued" || run?.state === "running";
