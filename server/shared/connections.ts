@@ -5,7 +5,8 @@ const host = z
   .string()
   .trim()
   .regex(/^[\w.:-]{1,253}$/, "Must be a host name or an IP address");
-const port = (usual: number): z.ZodDefault<z.ZodInt> => z.int().min(1).max(65_535).default(usual);
+export const portSchema = (usual: number): z.ZodDefault<z.ZodInt> =>
+  z.int().min(1).max(65_535).default(usual);
 const address = z.url({ protocol: /^https?$/ }).refine((text) => !text.includes("@"), {
   message: "Must not hold a user or a password",
 });
@@ -25,26 +26,45 @@ const ca = z
 export const s3AddressingSchema = z.enum(["path", "host"]);
 export type S3Addressing = z.infer<typeof s3AddressingSchema>;
 
+export const postgresSettingsSchema = z.strictObject({
+  type: z.literal("postgres"),
+  host,
+  port: portSchema(5432),
+  database: printable(200).min(1),
+  user: printable(200).min(1),
+  tls,
+  ca,
+});
+
+export const mysqlSettingsSchema = z.strictObject({
+  type: z.literal("mysql").describe("MySQL, MariaDB, and warehouses such as Doris and TiDB"),
+  host,
+  port: portSchema(3306),
+  database: printable(200).min(1),
+  user: printable(200).min(1),
+  tls,
+  ca,
+});
+
+export const s3SettingsSchema = z.strictObject({
+  type: z.literal("s3"),
+  endpoint: address.optional().describe("Unset for Amazon's"),
+  region: z
+    .string()
+    .regex(/^[\w-]{1,50}$/)
+    .default("us-east-1"),
+  bucket: printable(255).min(1),
+  user: printable(200).min(1).describe("The access key's ID. Its secret is the `password`."),
+  addressing: s3AddressingSchema
+    .optional()
+    .describe("Where the bucket's name goes. Unset, it follows from the endpoint."),
+  ca,
+});
+
 export const connectionSettingsSchema = z
   .discriminatedUnion("type", [
-    z.strictObject({
-      type: z.literal("postgres"),
-      host,
-      port: port(5432),
-      database: printable(200).min(1),
-      user: printable(200).min(1),
-      tls,
-      ca,
-    }),
-    z.strictObject({
-      type: z.literal("mysql").describe("MySQL, MariaDB, and warehouses such as Doris and TiDB"),
-      host,
-      port: port(3306),
-      database: printable(200).min(1),
-      user: printable(200).min(1),
-      tls,
-      ca,
-    }),
+    postgresSettingsSchema,
+    mysqlSettingsSchema,
     z.strictObject({
       type: z.literal("clickhouse"),
       url: address,
@@ -64,24 +84,11 @@ export const connectionSettingsSchema = z
       user: user.describe("Empty for no SASL"),
       ca,
     }),
-    z.strictObject({
-      type: z.literal("s3"),
-      endpoint: address.optional().describe("Unset for Amazon's"),
-      region: z
-        .string()
-        .regex(/^[\w-]{1,50}$/)
-        .default("us-east-1"),
-      bucket: printable(255).min(1),
-      user: printable(200).min(1).describe("The access key's ID. Its secret is the `password`."),
-      addressing: s3AddressingSchema
-        .optional()
-        .describe("Where the bucket's name goes. Unset, it follows from the endpoint."),
-      ca,
-    }),
+    s3SettingsSchema,
     z.strictObject({
       type: z.literal("redis"),
       host,
-      port: port(6379),
+      port: portSchema(6379),
       database: z.int().min(0).default(0),
       user,
       tls,

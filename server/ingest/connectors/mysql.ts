@@ -4,7 +4,7 @@ import mysql from "mysql2";
 import type { RemoteTable } from "#shared/connections";
 import { CorralError } from "#shared/errors";
 import type { Column, ColumnType } from "#shared/origins";
-import { type Access, CONNECT_TIMEOUT_MS, tlsOptions } from "./read";
+import { type Access, CONNECT_TIMEOUT_MS, type Login, tlsOptions } from "./read";
 import {
   type Cell,
   listCell,
@@ -34,7 +34,7 @@ function connectByAddress(host: string, port: number): Socket {
   return Object.assign(connect({ host, port, ...options }), { _host: host });
 }
 
-export function connectionOptions(access: Access<"mysql">): mysql.ConnectionOptions {
+export function connectionOptions(access: Login<"mysql">): mysql.ConnectionOptions {
   const { host, port, database, user, password } = access;
   const tls = tlsOptions(access);
   return {

@@ -3,7 +3,7 @@ import Cursor from "pg-cursor";
 import { requirePostgresVersion } from "#platform/db/version";
 import type { RemoteTable } from "#shared/connections";
 import type { ColumnType } from "#shared/origins";
-import { type Access, CONNECT_TIMEOUT_MS, tlsOptions } from "./read";
+import { type Access, CONNECT_TIMEOUT_MS, type Login, tlsOptions } from "./read";
 import {
   type Cell,
   listCell,
@@ -47,7 +47,7 @@ export function setSpelling(scope: "LOCAL" | "SESSION"): string {
   return SPELLING.map((setting) => `SET ${scope} ${setting}`).join("; ");
 }
 
-export function clientConfig(access: Access<"postgres">): pg.ClientConfig {
+export function clientConfig(access: Login<"postgres">): pg.ClientConfig {
   const { host, port, database, user, password } = access;
   return {
     host,

@@ -18,6 +18,9 @@ export type Access<Type extends ConnectionType = ConnectionType> = SettingsOf<Ty
   readonly password: string;
 };
 
+/** The part of that which a destination has too. */
+export type Login<Type extends ConnectionType> = Omit<Access<Type>, "type" | "id" | "name">;
+
 export const CONNECT_TIMEOUT_MS = 10_000;
 
 /** By ID, or else by name. */
@@ -58,7 +61,7 @@ export async function readAccess<Type extends ConnectionType>(
 export function tlsOptions({
   tls,
   ca,
-}: Access<"postgres" | "mysql" | "redis">):
+}: Login<"postgres" | "mysql" | "redis">):
   | { rejectUnauthorized: boolean; ca?: string }
   | undefined {
   return tls === "off" ? undefined : { rejectUnauthorized: tls === "verify", ca };

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import type { S3 } from "@aws-sdk/client-s3";
+import type { S3, S3ClientConfig } from "@aws-sdk/client-s3";
 import { CorralError } from "#shared/errors";
 import type { S3Settings } from "../config/settings";
 import { checkedKey, type FileStore, isKey } from "./store";
@@ -17,18 +17,16 @@ function isAddressedByPath(endpoint: string | undefined): boolean {
   return endpoint !== undefined && !ADDRESSED_BY_HOST.test(new URL(endpoint).hostname);
 }
 
-export async function openS3Client({
-  endpoint,
-  region,
-  credentials,
-  addressing,
-  ca,
-}: Omit<S3Settings, "bucket" | "prefix">): Promise<S3> {
+export async function openS3Client(
+  { endpoint, region, credentials, addressing, ca }: Omit<S3Settings, "bucket" | "prefix">,
+  { socketTimeout, ...config }: S3ClientConfig & { socketTimeout?: number } = {},
+): Promise<S3> {
   // The SDK's notice about future releases would break the log's one JSON line per entry.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
   // Imported late, so that a server without S3 does not pay for loading it.
   const { S3 } = await import("@aws-sdk/client-s3");
   return new S3({
+    ...config,
     endpoint,
     region,
     credentials: credentials && { ...credentials },
@@ -39,6 +37,7 @@ export async function openS3Client({
     // A download holds its connection for as long as the reader takes, so none may wait for another.
     requestHandler: {
       connectionTimeout: CONNECTION_TIMEOUT_MS,
+      socketTimeout,
       httpAgent: { maxSockets: Infinity },
       httpsAgent: { maxSockets: Infinity, ca },
     },

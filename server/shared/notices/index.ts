@@ -24,6 +24,7 @@ import { qualityNotices } from "./quality";
 import { reportNotices } from "./reports";
 import { ruleNotices } from "./rules";
 import { sourceNotices } from "./sources";
+import { storeNotices } from "./stores";
 import { streamNotices } from "./streams";
 import { tagNotices } from "./tags";
 import { taskNotices } from "./tasks";
@@ -42,6 +43,7 @@ export const noticeTexts = {
   ...accountNotices,
   ...packageNotices,
   ...adPlatformNotices,
+  ...storeNotices,
   ...deliveryNotices,
   ...destinationNotices,
   ...privacyNotices,

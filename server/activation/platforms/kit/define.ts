@@ -124,7 +124,8 @@ export interface FileSender {
 
 export interface FileSending<Settings> {
   readonly kind: "files";
-  open(access: Access<Settings>): Promise<FileSender>;
+  /** `syncId` lets a sender find what an earlier one of the same sync left when it was killed. */
+  open(access: Access<Settings>, syncId: string): Promise<FileSender>;
 }
 
 export interface Platform<Own extends Fields = Fields, Settings = SettingsOf<Own>> {

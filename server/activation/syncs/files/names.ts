@@ -5,11 +5,14 @@ import { CorralError } from "#shared/errors";
 const FIELD = /\{(date|time|run)\}/g;
 /** No name starts with a dot, which marks a file that is still being written. */
 const PATH = /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.=-]*(\/[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.=-]*)*$/u;
+/** Such a name would be taken for a part of another file, and be replaced or removed with that. */
+const LIKE_A_PART = /-(part\d+)$/;
 const PART = /(-part\d+)?\.\w+$/;
 
 export function defaultPattern(name: string, sendsChanges: boolean): string {
   const words = name.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? ["audience"];
-  return `${words.join("-").toLowerCase().slice(0, 60)}${sendsChanges ? "-{run}" : ""}`;
+  const stem = [...words.join("-").toLowerCase()].slice(0, 60).join("");
+  return `${stem.replace(LIKE_A_PART, "_$1")}${sendsChanges ? "-{run}" : ""}`;
 }
 
 /** Returns the pattern without the extension, which Corral adds after a part's number. */
@@ -17,7 +20,9 @@ export function checkPattern(pattern: string, extension: string, sendsChanges: b
   const stem = pattern.endsWith(`.${extension}`)
     ? pattern.slice(0, -extension.length - 1)
     : pattern;
-  if (!PATH.test(stem.replace(FIELD, "0"))) throw new CorralError("sync.badPattern", { pattern });
+  const sample = stem.replace(FIELD, "0");
+  if (!PATH.test(sample)) throw new CorralError("sync.badPattern", { pattern });
+  if (LIKE_A_PART.test(sample)) throw new CorralError("sync.patternLikePart", { pattern });
   if (sendsChanges && !stem.includes("{run}")) throw new CorralError("sync.patternNeedsRun");
   return stem;
 }

@@ -5,6 +5,7 @@ import { openWorkbench } from "#engine/layers/workbench";
 import type { JobContext } from "#kernel/jobs/context";
 import type { Holding } from "#platform/db/generated/client";
 import { sql } from "#platform/warehouse/sql";
+import { CorralError } from "#shared/errors";
 import { notice } from "#shared/notices";
 import { figuresSchema } from "#shared/packages";
 import { writeChanges } from "../../links/changes";
@@ -82,7 +83,7 @@ async function upload(run: Run, order: FileOrder, files: readonly StoredFile[]):
   // Each try has a connection of its own, since the last one may be what failed.
   const withSender = (work: (sender: FileSender) => Promise<void>): Promise<void> =>
     pace.call(async () => {
-      const sender = await sending.open(destination.access);
+      const sender = await sending.open(destination.access, sync.id);
       await work(sender).finally(() => sender.close());
     });
   for (const [index, { key, name }] of files.entries()) {
@@ -110,6 +111,8 @@ export function sendFiles(context: JobContext, order: FileOrder): Promise<void> 
   const linesId = served?.linesId ?? null;
   context.progress(0, notice("sync.planning"));
   return withRun(context, async (run) => {
+    // A package without its lines would pass for one of nobody.
+    if (served?.linesId === null) throw new CorralError("link.rebuilding");
     const holdings = await listHoldings(db, sync.id);
     const [held, another] = holdings;
     if (held?.certain && !another && held.linesId === linesId) return;
