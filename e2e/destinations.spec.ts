@@ -91,8 +91,8 @@ test("an audience goes from the canvas to Meta once it is approved, and is empti
     const withoutEmail = lyon.filter(({ email }) => !email).length;
     await expect(figure(dialog, "To add")).toHaveText(`To add${written(sendable("Lyon").length)}`);
     await expect(figure(dialog, "Left out")).toHaveText(`Left out${written(withoutEmail + 1)}`);
-    await expect(figure(dialog, "On the suppression list")).toHaveText(/-1$/);
-    await expect(figure(dialog, "Without this ID")).toContainText(`-${written(withoutEmail)}`);
+    await expect(figure(dialog, "On the suppression list")).toHaveText(/−1$/);
+    await expect(figure(dialog, "Without this ID")).toContainText(`−${written(withoutEmail)}`);
     await expectAccessible(page);
     await submit(page, "Ask for approval");
     await expect(page.getByRole("heading", { name: "Ads · Coast" })).toBeVisible();

@@ -4,6 +4,7 @@ import { useTranslations } from "next-intl";
 import type { ReactNode } from "react";
 import { Dialog } from "./dialog";
 import { Form } from "./form";
+import classes from "./form-dialog.module.css";
 import { ErrorState } from "./states";
 
 interface FormDialogProps {
@@ -13,6 +14,8 @@ interface FormDialogProps {
   busy?: boolean;
   disabled?: boolean;
   size?: number;
+  /** Keeps the buttons and the error in view, for a form that may be taller than the window. */
+  isLong?: boolean;
   children: ReactNode;
   /** The dialog waits for what this returns, and shows why it failed. */
   onSubmit(): unknown;
@@ -35,15 +38,17 @@ export function FormDialog(props: FormDialogProps): ReactNode {
       <Form busy={isPending || props.disabled} onSubmit={() => submission.mutate()}>
         <Stack>
           {props.children}
-          {submission.error && <ErrorState error={submission.error} />}
-          <Group justify="flex-end" gap="xs">
-            <Button variant="default" onClick={props.onClose}>
-              {t("cancel")}
-            </Button>
-            <Button type="submit" loading={isPending} disabled={props.disabled}>
-              {props.submitLabel}
-            </Button>
-          </Group>
+          <Stack className={props.isLong ? classes.footer : undefined}>
+            {submission.error && <ErrorState error={submission.error} />}
+            <Group justify="flex-end" gap="xs">
+              <Button variant="default" onClick={props.onClose}>
+                {t("cancel")}
+              </Button>
+              <Button type="submit" loading={isPending} disabled={props.disabled}>
+                {props.submitLabel}
+              </Button>
+            </Group>
+          </Stack>
         </Stack>
       </Form>
     </Dialog>

@@ -80,6 +80,7 @@ export function DestinationDialog(props: DestinationDialogProps): ReactNode {
   }
   return (
     <FormDialog
+      isLong
       size={600}
       title={t(stored ? "editTitle" : "addTitle", { platform: words(platform.name) })}
       submitLabel={t("save")}

@@ -53,7 +53,9 @@ export function SettingInput({ field, value, stored, onChange }: SettingInputPro
   }
 
   const placeholder = stored && !isCleared ? t(stored) : String(field.default ?? "");
-  const typed = { ...shared, ...NO_AUTOFILL, placeholder };
+  // An optional secret's help says what leaving it empty does, which is not so while one is stored.
+  const description = stored && !isRequired && !isCleared ? null : named.description;
+  const typed = { ...shared, ...NO_AUTOFILL, placeholder, description };
   return (
     <Stack gap={6}>
       {kind === "longText" ? (

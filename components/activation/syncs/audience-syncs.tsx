@@ -32,9 +32,7 @@ export function AudienceSyncs({ audience }: { audience: Named }): ReactNode {
       }
     >
       <QueryState query={query} loading={<LoadingState rows={1} />}>
-        {({ syncs }) => (
-          <SyncsTable syncs={syncs} beside="destination" empty={t("ofAudience.empty")} />
-        )}
+        {({ syncs }) => <SyncsTable syncs={syncs} empty={t("ofAudience.empty")} />}
       </QueryState>
       {isSending && <SendAudienceDialog audience={audience} onClose={() => setIsSending(false)} />}
     </Section>

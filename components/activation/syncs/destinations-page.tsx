@@ -48,7 +48,7 @@ function DestinationCard({ destination, syncs }: DestinationCardProps): ReactNod
         {(data) => (
           <SyncsTable
             syncs={data.syncs.filter(({ destinationId }) => destinationId === id)}
-            beside="audience"
+            isOfDestination
             empty={t("noSyncs")}
           />
         )}

@@ -26,7 +26,7 @@ export function OutputSyncs({ deliveryId, output }: OutputSyncsProps): ReactNode
     <>
       <Divider color="var(--line)" />
       {error ? <ErrorState error={error} onRetry={refetch} /> : null}
-      {syncs.length > 0 && <SyncsTable syncs={syncs} beside="destination" />}
+      {syncs.length > 0 && <SyncsTable syncs={syncs} />}
       <Group gap="sm" wrap="nowrap">
         <Button
           size="xs"

@@ -1,9 +1,9 @@
-import { Button, Menu } from "@mantine/core";
+import { Button, Menu, Text } from "@mantine/core";
 import { IconPlayerPause, IconPlayerPlay, IconRefresh, IconTrash } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { StartedSync, Sync } from "@/server/shared/syncs";
-import { ConfirmDialog } from "../../../ui/confirm-dialog";
+import { FormDialog } from "../../../ui/form-dialog";
 import { MoreMenu } from "../../../ui/more-menu";
 import { useTRPCClient } from "../../../ui/trpc";
 import { useMayExport } from "../../use-may-export";
@@ -66,14 +66,14 @@ export function Actions({ sync, onDeleted }: ActionsProps): ReactNode {
         </Menu.Item>
       </MoreMenu>
       {asking === "resend" && (
-        <ConfirmDialog
+        <FormDialog
           title={t("resendTitle")}
-          confirmLabel={t("resend")}
-          onConfirm={() => syncs.resend.mutate({ id }).then(refresh)}
+          submitLabel={t("resend")}
+          onSubmit={() => syncs.resend.mutate({ id }).then(refresh).then(close)}
           onClose={close}
         >
-          {t("resendWarning", { name: destinationName })}
-        </ConfirmDialog>
+          <Text size="sm">{t("resendWarning", { name: destinationName })}</Text>
+        </FormDialog>
       )}
       {asking === "delete" && <DeleteDialog sync={sync} onDeleted={onDeleted} onClose={close} />}
     </>

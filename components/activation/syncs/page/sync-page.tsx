@@ -14,7 +14,7 @@ import { useFormat } from "../../../ui/use-format";
 import { FormatBadges } from "../../packages/format-badges";
 import { useRefreshPackages } from "../../use-refresh";
 import { WaitingApprovals } from "../approval/waiting";
-import { StateBadge } from "../parts/badges";
+import { SyncBadges } from "../parts/badges";
 import { pollInterval } from "../parts/use-syncs";
 import { Actions } from "./actions";
 import { Gone } from "./gone";
@@ -27,7 +27,7 @@ function Description({ sync }: { sync: Sync }): ReactNode {
   const format = useFormat();
   return (
     <Group gap={6} mt={4}>
-      <StateBadge state={sync.state} />
+      <SyncBadges sync={sync} />
       <FormatBadges format={sync.format} />
       {t("createdBy", { when: format.date(sync.createdAt), author: sync.createdBy })}
     </Group>

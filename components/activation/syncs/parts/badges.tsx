@@ -29,7 +29,7 @@ export function RunBadge({ state }: Pick<SyncRun, "state">): ReactNode {
   );
 }
 
-export function StateBadge({ state }: Pick<Sync, "state">): ReactNode {
+function StateBadge({ state }: Pick<Sync, "state">): ReactNode {
   const t = useTranslations("syncs.states");
   return (
     <Badge color={SYNC_COLORS[state]} miw="max-content">
@@ -39,14 +39,14 @@ export function StateBadge({ state }: Pick<Sync, "state">): ReactNode {
 }
 
 /** How a sync is doing. A pause hides no failure, since opt-outs are sent all the same. */
-export function SyncBadges({ sync: { state, lastRun } }: { sync: Sync }): ReactNode {
-  const isOrdinary = state === "active" && lastRun !== null;
+export function SyncBadges({ sync: { state, lastRun, rejected } }: { sync: Sync }): ReactNode {
+  // Rows may have been rejected since the last run that the log shows.
+  const outcome = lastRun?.state === "succeeded" && rejected > 0 ? "partial" : lastRun?.state;
+  const isActive = state === "active";
   return (
     <Group gap={4}>
-      {!isOrdinary && <StateBadge state={state} />}
-      {lastRun && (isOrdinary || lastRun.state !== "succeeded") && (
-        <RunBadge state={lastRun.state} />
-      )}
+      {(!isActive || !outcome) && <StateBadge state={state} />}
+      {outcome && (isActive || outcome !== "succeeded") && <RunBadge state={outcome} />}
     </Group>
   );
 }

@@ -10,25 +10,27 @@ import { syncHref } from "./use-syncs";
 
 interface SyncsTableProps {
   syncs: readonly Sync[];
-  /** The end of each sync that the surrounding page does not name. */
-  beside: "audience" | "destination";
+  /** For the syncs of one destination, which are told apart by their audiences. */
+  isOfDestination?: boolean;
   empty?: string;
   action?(sync: Sync): ReactNode;
 }
 
-export function SyncsTable({ syncs, beside, empty, action }: SyncsTableProps): ReactNode {
+export function SyncsTable({ syncs, isOfDestination, empty, action }: SyncsTableProps): ReactNode {
   const t = useTranslations("syncs");
   const format = useFormat();
   const columns: Column<Sync>[] = [
     {
-      heading: t("sentTo"),
-      cell: ({ id, remote }) => (
+      heading: t("sync"),
+      cell: ({ id, remote, destinationName }) => (
         <Anchor component={Link} href={syncHref(id)} size="sm" fw={500}>
-          {remote.name}
+          {isOfDestination ? remote.name : `${destinationName} · ${remote.name}`}
         </Anchor>
       ),
     },
-    { heading: t(beside), cell: (sync) => sync[`${beside}Name`] },
+    ...(isOfDestination
+      ? [{ heading: t("audience"), cell: (sync: Sync) => sync.audienceName }]
+      : []),
     { heading: t("state"), width: 170, cell: (sync) => <SyncBadges sync={sync} /> },
     {
       heading: t("members"),

@@ -1,4 +1,3 @@
-import { Divider } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Named } from "@/server/shared/audiences";
@@ -44,15 +43,16 @@ export function SendAudienceDialog({ audience, onClose }: SendAudienceDialogProp
       preview={preview}
       above={<ExistingSyncs audience={audience.id} />}
       send={request && schedule && (() => syncs.send.mutate({ ...request, schedule }))}
+      timing={
+        preview.data?.syncId ? (
+          <Hint>{t("keepsSchedule")}</Hint>
+        ) : (
+          <TimingFields value={timing} onChange={setTiming} />
+        )
+      }
       onClose={onClose}
     >
       <FormatFields form={form} />
-      <Divider color="var(--line)" />
-      {preview.data?.syncId ? (
-        <Hint>{t("keepsSchedule")}</Hint>
-      ) : (
-        <TimingFields value={timing} onChange={setTiming} />
-      )}
     </SendDialog>
   );
 }

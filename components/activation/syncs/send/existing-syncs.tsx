@@ -36,11 +36,7 @@ export function ExistingSyncs({ audience }: { audience: string }): ReactNode {
   if (syncs.length === 0) return null;
   return (
     <>
-      <SyncsTable
-        syncs={syncs}
-        beside="destination"
-        action={(sync) => <RunAgainButton sync={sync} />}
-      />
+      <SyncsTable syncs={syncs} action={(sync) => <RunAgainButton sync={sync} />} />
       <Divider color="var(--line)" label={t("elsewhere")} labelPosition="left" />
     </>
   );

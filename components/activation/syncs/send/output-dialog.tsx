@@ -33,8 +33,7 @@ export function SendOutputDialog({ output, onClose }: SendOutputDialogProps): Re
       preview={preview}
       send={request && (() => syncs.create.mutate(request))}
       onClose={onClose}
-    >
-      <Hint>{t("followsDelivery")}</Hint>
-    </SendDialog>
+      timing={<Hint>{t("followsDelivery")}</Hint>}
+    />
   );
 }

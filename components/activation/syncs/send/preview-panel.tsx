@@ -9,12 +9,19 @@ import { useFormat } from "../../../ui/use-format";
 import { syncHref } from "../parts/use-syncs";
 import type { Preview } from "./use-preview";
 
-function Line({ label, count }: { label: string; count: number }): ReactNode {
+interface LineProps {
+  label: string;
+  count: number;
+  isLoss?: boolean;
+}
+
+function Line({ label, count, isLoss }: LineProps): ReactNode {
   const format = useFormat();
   return (
     <Group role="group" aria-label={label} justify="space-between" wrap="nowrap" align="baseline">
       <Text size="sm">{label}</Text>
       <Text size="sm" fw={600}>
+        {isLoss && "−"}
         {format.count(count)}
       </Text>
     </Group>
@@ -47,7 +54,7 @@ function Figures({ preview }: { preview: SendPreview }): ReactNode {
         {(["heldBack", "onList", "withoutConsent", "withoutId"] as const).map(
           (name) =>
             reasons[name] > 0 && (
-              <Line key={name} label={t(`reasons.${name}`)} count={-reasons[name]} />
+              <Line key={name} label={t(`reasons.${name}`)} count={reasons[name]} isLoss />
             ),
         )}
         <Line label={t("membersWithId")} count={preview.membersWithId} />
@@ -89,7 +96,15 @@ export function PreviewPanel({ preview }: { preview: Preview }): ReactNode {
   }
 
   return (
-    <Stack component="section" aria-label={t("title")} gap="sm" bg="var(--page)" bdrs="md" p="md">
+    <Stack
+      component="section"
+      aria-label={t("title")}
+      gap="sm"
+      bg="var(--page)"
+      bdrs="md"
+      p="md"
+      mih={240}
+    >
       <Title order={3}>{t("title")}</Title>
       {contents()}
     </Stack>

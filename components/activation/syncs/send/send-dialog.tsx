@@ -65,6 +65,8 @@ interface SendDialogProps {
   above?: ReactNode;
   /** Further fields, which are shown once a destination is chosen. */
   children?: ReactNode;
+  /** When it runs, which is shown below the preview. */
+  timing: ReactNode;
   /** Unset while the form is incomplete. */
   send: (() => Promise<StartedSync>) | undefined;
   onClose(): void;
@@ -89,6 +91,7 @@ export function SendDialog(props: SendDialogProps): ReactNode {
   const needsApproval = preview.data?.needsApproval ?? chosen?.destination.needsApproval;
   return (
     <FormDialog
+      isLong
       size={920}
       title={title}
       submitLabel={t(needsApproval ? "askApproval" : "submit")}
@@ -107,7 +110,10 @@ export function SendDialog(props: SendDialogProps): ReactNode {
           </Stack>
         </Grid.Col>
         <Grid.Col span={{ base: 12, sm: 5 }}>
-          <PreviewPanel preview={preview} />
+          <Stack gap="sm">
+            <PreviewPanel preview={preview} />
+            {chosen && props.timing}
+          </Stack>
         </Grid.Col>
       </Grid>
     </FormDialog>
