@@ -143,6 +143,8 @@ test("an audience goes from the canvas to Meta once it is approved, and is empti
     await button(approval, "Approve").click();
     await expect.poll(atMeta).toEqual(sendable("Lyon", "Porto"));
     await operator.close();
+    await page.reload();
+    await expect(figure(page, "Members accepted")).toContainText(written(atMeta().length));
   });
 
   await test.step("deleting asks whether to empty the remote audience", async () => {

@@ -12,7 +12,7 @@ interface ConfirmDialogProps {
   /** Fields that affect what confirming does. */
   choices?: ReactNode;
   confirmLabel: string;
-  /** While one of the `choices` has yet to be made. */
+  /** While it cannot be confirmed, as before one of the `choices` is made. */
   disabled?: boolean;
   /** The dialog closes once this has succeeded, and otherwise shows why it failed. */
   onConfirm(): unknown;

@@ -8,11 +8,19 @@ interface DeleteButtonProps {
   title: string;
   /** What will be lost. */
   warning: string;
+  /** While something stands in the way, which the `warning` then names. */
+  isBlocked?: boolean;
   remove(): Promise<unknown>;
 }
 
 /** A delete button that asks for confirmation first. */
-export function DeleteButton({ label, title, warning, remove }: DeleteButtonProps): ReactNode {
+export function DeleteButton({
+  label,
+  title,
+  warning,
+  isBlocked,
+  remove,
+}: DeleteButtonProps): ReactNode {
   const [asking, setAsking] = useState(false);
   return (
     <>
@@ -21,6 +29,7 @@ export function DeleteButton({ label, title, warning, remove }: DeleteButtonProp
         <ConfirmDialog
           title={title}
           confirmLabel={label}
+          disabled={isBlocked}
           onConfirm={remove}
           onClose={() => setAsking(false)}
         >

@@ -27,6 +27,7 @@ export function DestinationActions({ destination }: { destination: Destination }
         label={t("actions.delete")}
         title={t("deleteTitle", { name })}
         warning={syncs > 0 ? t("deleteInUse", { count: syncs }) : t("deleteWarning")}
+        isBlocked={syncs > 0}
         remove={() => client.destinations.delete.mutate({ destination: id }).then(refresh)}
       />
       {step && platform && (
