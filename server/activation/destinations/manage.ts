@@ -93,7 +93,11 @@ async function followEdit(
 ): Promise<void> {
   const where = { destinationId: after.id };
   const termsOf = ({ type, settings }: DestinationRow): Values =>
-    pickSettings(platformOf(type), settings as Values, ({ callsForResend }) => callsForResend);
+    pickSettings(
+      platformOf(type),
+      settings as Values,
+      (field) => field.isPlace || field.callsForResend,
+    );
   const mustResend = !isDeepStrictEqual(termsOf(before), termsOf(after));
   await transaction.sync.updateMany({
     where,

@@ -1,5 +1,6 @@
 // Where at a destination a new sync is to go, checked against its platform and against what is there.
 
+import { isDeepStrictEqual } from "node:util";
 import type { Stores } from "#kernel/stores";
 import type { Destination as DestinationRow } from "#platform/db/generated/client";
 import type { Remote } from "#shared/destinations";
@@ -10,6 +11,7 @@ import type { SyncChoices } from "#shared/syncs";
 import { foldName } from "#shared/text";
 import { openDestination } from "../destinations/access";
 import { listRemotes } from "../destinations/ask";
+import { pickSettings, type Values } from "../destinations/settings";
 import type { Platform } from "../platforms/kit/define";
 import { platformOf } from "../platforms/registry";
 import { extensionOf } from "../presets/define";
@@ -68,6 +70,25 @@ function defaultName(
   return isTaken(plain) ? longer : plain;
 }
 
+/** The remotes that have a sync, also through another destination that leads to the same place. */
+async function listFilled({ db }: Stores, destination: DestinationRow): Promise<Remote[]> {
+  const placeOf = ({ type, settings }: DestinationRow): Values =>
+    pickSettings(platformOf(type), settings as Values, ({ isPlace }) => isPlace);
+  const syncs = await db.sync.findMany({
+    where: { destination: { type: destination.type } },
+    include: { destination: true },
+  });
+  // Where no setting names the account, as with an API key alone, a remote's ID still tells it from any other.
+  const hasAccounts = Object.keys(placeOf(destination)).some((key) => key !== "endpoint");
+  return syncs
+    .filter((sync) => isDeepStrictEqual(placeOf(sync.destination), placeOf(destination)))
+    .map((sync) =>
+      hasAccounts || sync.destinationId === destination.id
+        ? remoteOf(sync)
+        : { ...remoteOf(sync), name: "" },
+    );
+}
+
 export async function findPlace(
   stores: Stores,
   destination: DestinationRow,
@@ -76,10 +97,10 @@ export async function findPlace(
   choices: SyncChoices,
 ): Promise<Place> {
   checkOutput(destination, format, choices);
-  const { id: destinationId, name } = destination;
+  const { name } = destination;
   const { remoteId, remoteName, sendsChanges = false } = choices;
   const { platform, access } = openDestination(stores, destination, new AbortController().signal);
-  const filled = (await stores.db.sync.findMany({ where: { destinationId } })).map(remoteOf);
+  const filled = await listFilled(stores, destination);
   const isTaken = (own: string): boolean =>
     filled.some((other) => foldName(other.name) === foldName(own));
 

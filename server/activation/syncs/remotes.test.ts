@@ -55,6 +55,10 @@ test("an audience that is there already is filled only if it is chosen, by one s
   await expect(given.send("other", "a", { remoteId })).rejects.toThrow(
     "Another sync already fills",
   );
+  await given.addDestination("twin", meta);
+  await expect(given.send("other", "twin", { remoteId })).rejects.toThrow(
+    "Another sync already fills",
+  );
   await expect(given.send("other", "a", { preset: "text" })).rejects.toThrow(
     "these presets only: meta",
   );

@@ -32,11 +32,11 @@ interface User extends Person {
 export interface Consumer {
   readonly receiver: Receiver;
   readonly output: { preset: string } & Record<string, unknown>;
-  readonly choices?: object;
+  readonly sendsChanges?: boolean;
   /** The IDs of the person's row, as the destination gets them. */
   idsOf(person: Person): string[];
   /** Checks what else it keeps of the people whom it has. */
-  checkRecords?(remoteName: string, people: Person[]): void;
+  checkRecords?(remoteName: string, people: Person[]): Promise<void> | void;
 }
 
 export const digestOf = (algorithm: string, text: string) => text && hash(algorithm, text);
@@ -115,9 +115,10 @@ export async function checkSyncs(
     for (const person of UNWELCOME) receiver.refused.add(idsOf(person)[0] ?? "");
   for (const receiver of receivers) await receiver.process();
   const syncIds: string[] = [];
-  for (const [index, { receiver, choices }] of consumers.entries()) {
+  for (const [index, { receiver, sendsChanges }] of consumers.entries()) {
     const destination = `to ${receivers.indexOf(receiver)}`;
-    const request = { id: outputs[index].id, destination, remoteName: `r${index}`, ...choices };
+    const remoteName = sendsChanges ? `r${index}-{run}` : `r${index}`;
+    const request = { id: outputs[index].id, destination, remoteName, sendsChanges };
     syncIds.push((await api.syncs.create.mutate(request)).id);
   }
 
@@ -187,7 +188,7 @@ export async function checkSyncs(
           (person) => !idsOf(person).some((id) => id && receiver.refused.has(id)),
         );
         expect(held, where).toEqual(sorted(new Set(rowsOf(taken))));
-        checkRecords?.(`r${index}`, taken);
+        await checkRecords?.(`r${index}`, taken);
       } else {
         // Until the delivery runs again the members are those of its last run, but opt-outs do not wait for that.
         const allowed = rowsOf(toBeSent(users.map((user) => ({ ...user, isMember: true }))));

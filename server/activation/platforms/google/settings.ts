@@ -15,7 +15,7 @@ export const fields = {
     schema: customerIdSchema,
     label: { en: "Google Ads customer ID", zh: "Google Ads 客户 ID" },
     help: { en: "Such as 123-456-7890.", zh: "例如 123-456-7890。" },
-    callsForResend: true,
+    isPlace: true,
   },
   managerId: {
     schema: customerIdSchema.optional(),

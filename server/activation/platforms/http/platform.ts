@@ -18,7 +18,7 @@ import { describeReply, failureOf, parseReply, type Reply, request } from "../ki
 import { bodyOfBatch, bodyOfTest } from "./body";
 
 const fields = {
-  url: { schema: addressSchema, label: { en: "Address", zh: "地址" }, callsForResend: true },
+  url: { schema: addressSchema, label: { en: "Address", zh: "地址" }, isPlace: true },
   secret: {
     schema: z
       .string()

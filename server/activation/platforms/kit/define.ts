@@ -19,7 +19,9 @@ export interface Field {
   /** Whether it takes several lines, as a key file does. */
   readonly isLong?: boolean;
   readonly isAdvanced?: boolean;
-  /** Whether every member has to be sent again after a change, as when it says where they go. */
+  /** Whether it says where members go. After a change they are all sent again. */
+  readonly isPlace?: boolean;
+  /** The same for a setting that goes with each member, such as their consent. */
   readonly callsForResend?: boolean;
   /** Makes a secret that was left out. */
   generate?(): string;

@@ -12,7 +12,7 @@ export function endpointField(address: string): Field & { schema: z.ZodDefault<z
       zh: "仅在需要经过自有网关时修改。凭据会发送到该地址。",
     },
     isAdvanced: true,
-    callsForResend: true,
+    isPlace: true,
   };
 }
 

@@ -7,8 +7,8 @@ import type { Field, Fields } from "./define";
 const { host, database, user, tls, ca } = postgresSettingsSchema.shape;
 
 export const loginFields = {
-  host: { schema: host, label: { en: "Host", zh: "主机" }, callsForResend: true },
-  database: { schema: database, label: { en: "Database", zh: "数据库" }, callsForResend: true },
+  host: { schema: host, label: { en: "Host", zh: "主机" }, isPlace: true },
+  database: { schema: database, label: { en: "Database", zh: "数据库" }, isPlace: true },
   user: { schema: user, label: { en: "User", zh: "用户名" } },
   password: {
     schema: printable(2000).optional(),
@@ -39,5 +39,5 @@ export const loginFields = {
 export function portField<Schema extends Field["schema"]>(
   schema: Schema,
 ): Field & { schema: Schema } {
-  return { schema, label: { en: "Port", zh: "端口" }, callsForResend: true };
+  return { schema, label: { en: "Port", zh: "端口" }, isPlace: true };
 }

@@ -10,7 +10,7 @@ export const fields = {
       .trim()
       .regex(/^(act_)?\d{1,20}$/, "Must be digits, with or without act_"),
     label: { en: "Ad account ID", zh: "广告账户 ID" },
-    callsForResend: true,
+    isPlace: true,
   },
   accessToken: {
     schema: tokenSchema,

@@ -13,7 +13,7 @@ export const fields = {
     schema: printable(63).min(1).default("public"),
     label: { en: "Schema", zh: "模式" },
     help: { en: "Where Corral makes its tables.", zh: "Corral 在此模式中创建表。" },
-    callsForResend: true,
+    isPlace: true,
   },
   user,
   password,

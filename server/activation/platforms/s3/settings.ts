@@ -11,10 +11,10 @@ export const fields = {
     schema: endpoint,
     label: { en: "Endpoint", zh: "Endpoint" },
     help: { en: "Leave it empty for Amazon’s.", zh: "使用 Amazon S3 时请留空。" },
-    callsForResend: true,
+    isPlace: true,
   },
   region: { schema: region, label: { en: "Region", zh: "区域" } },
-  bucket: { schema: bucket, label: { en: "Bucket", zh: "存储桶" }, callsForResend: true },
+  bucket: { schema: bucket, label: { en: "Bucket", zh: "存储桶" }, isPlace: true },
   prefix: {
     schema: folderSchema,
     label: { en: "Folder", zh: "文件夹" },
@@ -22,7 +22,7 @@ export const fields = {
       en: "Such as audiences/. Corral writes nothing outside it.",
       zh: "例如 audiences/。Corral 不会在此文件夹之外写入任何内容。",
     },
-    callsForResend: true,
+    isPlace: true,
   },
   user: { schema: user, label: { en: "Access key ID", zh: "访问密钥 ID" } },
   password: {

@@ -26,7 +26,7 @@ export const fields = {
     isLong: true,
   },
   // A relative folder is in the user's home, so another user means another place.
-  user: { ...loginFields.user, callsForResend: true },
+  user: { ...loginFields.user, isPlace: true },
   password: {
     ...loginFields.password,
     help: { en: "Give this, a private key, or both.", zh: "密码和私钥至少填写一项。" },
@@ -50,7 +50,7 @@ export const fields = {
       en: "Without a / at the start, it is in the user’s home. Corral writes nothing outside it.",
       zh: "不以 / 开头时，位于该用户的主目录下。Corral 不会在此文件夹之外写入任何内容。",
     },
-    callsForResend: true,
+    isPlace: true,
   },
 } as const satisfies Fields;
 

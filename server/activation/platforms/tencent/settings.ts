@@ -13,7 +13,7 @@ export const fields = {
   accountId: {
     schema: idSchema,
     label: { en: "Ad account ID", zh: "推广账号 ID" },
-    callsForResend: true,
+    isPlace: true,
   },
   clientId: {
     schema: idSchema,

@@ -54,7 +54,9 @@ function spawnEngine(commandLine: string[]): Running {
     printed = (printed + text).slice(-4000);
   });
   const ended = new Promise<string>((resolve) => {
-    child.once("close", () => resolve(printed.trim()));
+    child.once("close", (code, signal) =>
+      resolve(printed.trim() || `it ended with ${signal ?? code}`),
+    );
     child.once("error", (error) => resolve(error.message));
   });
   return { child, ended };
@@ -80,7 +82,7 @@ async function untilServing(running: Running, configuration: EngineConfiguration
     }
     if (printed !== undefined) {
       throw new CorralError("engine.startFailed", {
-        reason: printed.split("\n")[0] || "it exited",
+        reason: printed.split("\n")[0] ?? "",
       });
     }
   }
