@@ -78,7 +78,6 @@ async function sendShare(setting: Setting, share: number, changes: number): Prom
   }
 
   await corral.delete(`/syncs/${started?.id}?empty=false`);
-  await corral.delete(`/deliveries/${started?.deliveryId}`);
   await corral.delete(`/audiences/${encodeURIComponent(name)}`);
   await corral.delete(`/destinations/${destination.id}`);
   receiver.close();

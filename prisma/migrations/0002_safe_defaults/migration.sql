@@ -92,6 +92,7 @@ CREATE TABLE "Sync" (
     "remote" JSONB NOT NULL,
     "hasAskedRemote" BOOLEAN NOT NULL DEFAULT false,
     "remoteKey" TEXT NOT NULL,
+    "ownsDelivery" BOOLEAN NOT NULL DEFAULT false,
     "sendsChanges" BOOLEAN NOT NULL DEFAULT false,
     "fileNames" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "revision" INTEGER NOT NULL DEFAULT 0,

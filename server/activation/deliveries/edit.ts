@@ -8,6 +8,7 @@ import { loadCatalogFor } from "#kernel/catalog/load";
 import type { Stores } from "#kernel/stores";
 import { removeLooseFiles } from "#kernel/uploads/loose";
 import { writeVersion } from "#library/audiences/write-version";
+import type { Transaction } from "#platform/db/types";
 import type { Delivery, DeliveryEdit } from "#shared/deliveries";
 import { boundsOf } from "#shared/delivery-bounds";
 import { refuseOutdatedEdit } from "#shared/edits";
@@ -114,7 +115,29 @@ export async function editDelivery(
   return readDelivery(stores, actor, deliveryId);
 }
 
-/** The delivery's packages and links are deleted too. Its arms stay, as fixed lists with their holdouts, and so do its named snapshots. */
+/**
+ * The delivery's packages and links are deleted too. Its arms stay, as fixed lists with their holdouts, and so do its
+ * named snapshots. It belongs in a change of the catalog.
+ */
+export async function discardDelivery(
+  transaction: Transaction,
+  actor: Actor,
+  before: DeliveryRow,
+): Promise<void> {
+  const { id, assignmentsId } = before;
+  await refuseIfSynced(transaction, { deliveryId: id });
+  await endHold(transaction, id);
+  await discardPackages(transaction, { output: { deliveryId: id } });
+  await transaction.delivery.delete({ where: { id } });
+  await discardSnapshots(transaction, { series: id, name: null });
+  if (assignmentsId !== null) await retireAllocation(transaction, assignmentsId);
+  await recordAudit(transaction, actor, {
+    action: "delivery.delete",
+    subjectId: id,
+    before: forAudit(before),
+  });
+}
+
 export async function deleteDelivery(
   stores: Stores,
   actor: Actor,
@@ -123,19 +146,8 @@ export async function deleteDelivery(
   const catalog = await stores.catalog.read();
   const deleted = await changeCatalog(stores, async (transaction) => {
     const before = await requireOwnDelivery(transaction, actor, catalog, nameOrId);
-    const { id, assignmentsId } = before;
-    await refuseIfSynced(transaction, { deliveryId: id });
-    await endHold(transaction, id);
-    await discardPackages(transaction, { output: { deliveryId: id } });
-    await transaction.delivery.delete({ where: { id } });
-    await discardSnapshots(transaction, { series: id, name: null });
-    if (assignmentsId !== null) await retireAllocation(transaction, assignmentsId);
-    await recordAudit(transaction, actor, {
-      action: "delivery.delete",
-      subjectId: id,
-      before: forAudit(before),
-    });
-    return { id };
+    await discardDelivery(transaction, actor, before);
+    return { id: before.id };
   });
   await removeLooseFiles(stores);
   return deleted;

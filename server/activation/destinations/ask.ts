@@ -1,5 +1,6 @@
 // What a person asks of a destination, and waits for.
 
+import { LRUCache } from "lru-cache";
 import { isPaused } from "#kernel/catalog/paused";
 import type { Stores } from "#kernel/stores";
 import type { Destination as DestinationRow } from "#platform/db/generated/client";
@@ -9,6 +10,8 @@ import { Throttled, Unavailable } from "../platforms/kit/failures";
 import { findDestination, type OpenDestination, openDestination } from "./access";
 
 const PATIENCE_MS = 60_000;
+
+const recentLists = new LRUCache<string, Remote[]>({ max: 20, ttl: 60_000 });
 
 /** Makes every sync of the destination wait. */
 export async function noteThrottle({ db }: Stores, id: string, waitMs: number): Promise<void> {
@@ -53,10 +56,17 @@ export async function checkDestination(
   }
 }
 
-export function listRemotes(stores: Stores, row: DestinationRow): Promise<Remote[]> {
-  return askDestination(
+export async function listRemotes(stores: Stores, row: DestinationRow): Promise<Remote[]> {
+  const remotes = await askDestination(
     stores,
     row,
     async ({ platform, access }) => platform.remotes?.list(access) ?? [],
   );
+  recentLists.set(row.id, remotes);
+  return remotes;
+}
+
+/** For previews, which follow each keystroke and would use up the platform's allowance of requests. */
+export async function listRecentRemotes(stores: Stores, row: DestinationRow): Promise<Remote[]> {
+  return recentLists.get(row.id) ?? listRemotes(stores, row);
 }

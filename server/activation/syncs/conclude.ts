@@ -6,6 +6,8 @@ import type { Transaction } from "#platform/db/types";
 import { type Notice, notice } from "#shared/notices";
 import { type Reasons, reasonsSchema, type SendResult } from "#shared/syncs";
 import { settleApproval } from "../deliveries/approved";
+import { discardDelivery } from "../deliveries/edit";
+import { requireDelivery } from "../deliveries/read";
 import type { Goal } from "./state/goal";
 import { loadSync, type SyncRow, updateOwn } from "./state/record";
 
@@ -16,10 +18,19 @@ const RUNS_KEPT = 500;
 export async function discardSync(
   transaction: Transaction,
   actor: Actor,
-  { id, output }: SyncRow,
+  { id, output: { deliveryId }, ownsDelivery }: SyncRow,
 ): Promise<void> {
   await transaction.packageLink.delete({ where: { id } });
-  await settleApproval(transaction, await loadCatalog(transaction), output.deliveryId, actor);
+  const catalog = await loadCatalog(transaction);
+  const delivery = await requireDelivery(transaction, catalog, deliveryId);
+  const ofDelivery = { output: { deliveryId } };
+  const links = await transaction.packageLink.count({
+    where: { OR: [ofDelivery, { package: ofDelivery }] },
+  });
+  const isUnused = ownsDelivery && delivery.outputs.length === 1 && links === 0;
+  await (isUnused
+    ? discardDelivery(transaction, actor, delivery)
+    : settleApproval(transaction, catalog, deliveryId, actor));
 }
 
 export function warnOfRejections(sync: SyncRow, [commonest]: Reasons): Notice[] {

@@ -28,7 +28,7 @@ export function awaitingApproval({ id, destination, output }: SyncRow): StartedS
   };
 }
 
-/** Makes the sync and starts its first run, `after` a job of the delivery if one is given. It belongs in a change of the catalog. */
+/** Makes the sync and starts its first run, `after` the first job of a delivery that is made for it. It belongs in a change of the catalog. */
 export async function insertSync(
   transaction: Transaction,
   actor: Actor,
@@ -45,6 +45,7 @@ export async function insertSync(
     ...place,
     id,
     outputId,
+    ownsDelivery: after !== undefined,
     destinationId: destination.id,
     isApproved: !destination.needsApproval,
     cleanOf: catalog.workspace.erasures,
@@ -83,7 +84,7 @@ export async function createSync(
   const format = formatSchema.parse(output.format);
   await requireContents(stores, actor, format);
   const destination = await findDestination(stores.db, choices.destination);
-  const place = await findPlace(stores, destination, format, delivery.name, choices);
+  const place = await findPlace(stores, destination, format, delivery.audience.name, choices);
   const started = await changeCatalog(stores, async (transaction) => {
     await requireOutput(transaction, catalog, outputId);
     return insertSync(transaction, actor, catalog, place, { outputId });

@@ -95,6 +95,7 @@ export async function findPlace(
   format: Format,
   audienceName: string,
   choices: SyncChoices,
+  list = listRemotes,
 ): Promise<Place> {
   checkOutput(destination, format, choices);
   const { name } = destination;
@@ -105,7 +106,7 @@ export async function findPlace(
     filled.some((other) => foldName(other.name) === foldName(own));
 
   async function choose(id: string): Promise<Remote> {
-    const remote = (await listRemotes(stores, destination)).find((own) => own.id === id);
+    const remote = (await list(stores, destination)).find((own) => own.id === id);
     if (!remote) throw new CorralError("sync.noSuchRemote", { name, remote: id });
     if (filled.some((other) => other.id === id || (other.id === "" && other.name === remote.name)))
       throw new CorralError("sync.remoteTaken", { name, remote: remote.name });
@@ -123,7 +124,7 @@ export async function findPlace(
 
   if (isTaken(remote.name))
     throw new CorralError("sync.remoteTaken", { name, remote: remote.name });
-  const known = platform.remotes ? await listRemotes(stores, destination) : [];
+  const known = platform.remotes ? await list(stores, destination) : [];
   const namesake = known.find((own) => foldName(own.name) === foldName(remote.name));
   if (namesake)
     throw new CorralError("sync.remoteExists", { name, remote: namesake.name, id: namesake.id });

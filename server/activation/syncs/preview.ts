@@ -16,6 +16,7 @@ import { requireOutput } from "../deliveries/read";
 import { snapshotDelivery } from "../deliveries/run-steps";
 import { FOR_RUN } from "../deliveries/together";
 import { findDestination } from "../destinations/access";
+import { listRecentRemotes } from "../destinations/ask";
 import { listHoldings } from "../links/holdings";
 import { draftLines } from "../packages/edition";
 import { withAllOptions } from "../packages/format";
@@ -121,7 +122,8 @@ export async function previewSend(
   const { audience, destination, format, existing: sync } = await readSend(stores, actor, request);
   const remote = sync
     ? remoteOf(sync)
-    : (await findPlace(stores, destination, format, audience.name, request)).remote;
+    : (await findPlace(stores, destination, format, audience.name, request, listRecentRemotes))
+        .remote;
   const question = { destination, format, sync, audienceId: audience.id, remoteName: remote.name };
   return foresee(stores, { ...question, output: sync?.output }, signal);
 }
@@ -136,7 +138,14 @@ export async function previewSync(
   const format = formatSchema.parse(output.format);
   await requireContents(stores, actor, format);
   const destination = await findDestination(stores.db, choices.destination);
-  const { remote } = await findPlace(stores, destination, format, delivery.name, choices);
+  const { remote } = await findPlace(
+    stores,
+    destination,
+    format,
+    delivery.audience.name,
+    choices,
+    listRecentRemotes,
+  );
   const question = {
     destination,
     format,

@@ -36,6 +36,7 @@ const WORTH_SHOWING: Prisma.SyncRunWhereInput = {
     { added: { gt: 0 } },
     { removed: { gt: 0 } },
     { changed: { gt: 0 } },
+    { rejected: { gt: 0 } },
   ],
 };
 

@@ -348,6 +348,10 @@ test("a refused removal is kept through sending everything again, until it is ta
   await given.suppress([ann, bob]);
   await settleSyncs(server.stores);
   expect(await openAlerts()).toMatchObject([{ severity: "broken", code: "sync.refusedRemovals" }]);
+  expect((await api.syncs.get.query({ id })).lastRun).toMatchObject({
+    state: "partial",
+    rejected: 2,
+  });
 
   refusing.delete(ann);
   const resent = await resultOf(server.stores, await api.syncs.resend.mutate({ id }));
@@ -374,4 +378,5 @@ test("deleting a sync has to say whether to empty the remote audience", async ()
   expect(await resultOf(server.stores, emptying)).toMatchObject({ removed: 3 });
   expect(held()).toEqual(["stranger"]);
   expect((await api.syncs.list.query({})).syncs).toEqual([]);
+  expect((await api.deliveries.list.query({ audience: name })).deliveries).toEqual([]);
 });
