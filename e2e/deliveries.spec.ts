@@ -63,7 +63,7 @@ test("a delivery holds its holdout out of every platform, run after run", async 
     await button(page, "Add an output").click();
     await dialog.getByLabel("Platform or format").selectOption("google");
     await expect(dialog.getByText("calls this “Email”")).toBeVisible();
-    await button(dialog, "File options").click();
+    await button(dialog, "Format options").click();
     await expectAccessible(page);
     await submit(page, "Add");
     await expect(google).toContainText("Ready");

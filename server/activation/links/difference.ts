@@ -1,9 +1,9 @@
 // What a consumer has to add and remove. Lines are compared as they are written, since the consumer knows an ID only
 // in the spelling that it was sent.
 
+import { inSlices } from "#engine/layers/slices";
 import type { Workbench } from "#engine/layers/workbench";
 import type { Holding } from "#platform/db/generated/client";
-import { SPILLING_EARLY } from "#platform/warehouse/schema";
 import { among, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import type { Format } from "#shared/packages";
 import { idsOfLine } from "../packages/id-rows";
@@ -51,10 +51,12 @@ export async function findDifference(
   );
   const { selects, surelyHas } = readHoldings(holdings);
   const rows = [sql`SELECT line, codes, toUInt32(0) AS holding FROM ${wanted}`, ...selects];
-  await bench.run(sql`
+  await inSlices(bench, unionAll(rows), raw("line"), (slice) =>
+    bench.run(sql`
     INSERT INTO ${changes}
     SELECT line, argMin(codes, holding), min(holding) = 0 AS isWanted, ${surelyHas} AS isSure, false
-    FROM (${unionAll(rows)}) GROUP BY line HAVING NOT (isWanted AND isSure) ${SPILLING_EARLY}`);
+    FROM ${slice} GROUP BY line HAVING NOT (isWanted AND isSure)`),
+  );
   return changes;
 }
 
@@ -82,7 +84,9 @@ export async function addOverlapping(
     sql`SELECT line, codes, true AS overlaps FROM ${wanted} WHERE ${overlapsWith(format, removed, byUser)}`,
     sql`SELECT line, codes, false FROM ${changes} WHERE isAdded`,
   ]);
-  await bench.run(sql`
+  await inSlices(bench, rows, raw("line"), (slice) =>
+    bench.run(sql`
     INSERT INTO ${changes} SELECT line, any(codes), true, true, true
-    FROM (${rows}) GROUP BY line HAVING min(overlaps) ${SPILLING_EARLY}`);
+    FROM ${slice} GROUP BY line HAVING min(overlaps)`),
+  );
 }

@@ -219,7 +219,7 @@ export async function storeLines(
   const table = await createLinesTable(bench);
   await bench.run(sql`
     INSERT INTO ${table}
-    SELECT if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped})`);
+    SELECT if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped}) ${SPILLING_EARLY}`);
   return { withheld: await bench.countRows(sql`${table} WHERE isWithheld`) };
 }
 

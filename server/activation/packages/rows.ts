@@ -3,6 +3,7 @@
 
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import type { SetNode } from "#engine/rules/sets";
+import { SPILLING_EARLY } from "#platform/warehouse/schema";
 import { join, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { lineOfCells } from "./files/row-cells";
 import type { IdRecipe } from "./format";
@@ -62,5 +63,5 @@ export function selectRows(types: readonly StoredType[]): Sql {
 export async function storeRows(bench: Workbench, types: readonly StoredType[]): Promise<void> {
   const table = await createLinesTable(bench);
   await bench.run(sql`
-    INSERT INTO ${table} SELECT line, groupArray(code), false FROM (${selectRows(types)}) GROUP BY line`);
+    INSERT INTO ${table} SELECT line, groupArray(code), false FROM (${selectRows(types)}) GROUP BY line ${SPILLING_EARLY}`);
 }

@@ -32,8 +32,8 @@ export function Gone({ sync, emptyingJobId }: GoneProps): ReactNode {
       }
     >
       {sync && (
-        <Button component={Link} href={`/deliveries/${sync.deliveryId}`} variant="default">
-          {t("delivery")}
+        <Button component={Link} href={`/audiences/${sync.audienceId}/details`} variant="default">
+          {t("audience")}
         </Button>
       )}
       <Button component={Link} href="/deliveries/destinations">

@@ -2,10 +2,11 @@
 // doubt, those that it may have.
 
 import type { Run } from "#engine/layers/run";
+import { inSlices } from "#engine/layers/slices";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { keepAllocation } from "#kernel/allocations/draft";
 import type { Transaction } from "#platform/db/types";
-import { DURABLE, linesTable, SPILLING_EARLY } from "#platform/warehouse/schema";
+import { DURABLE, linesTable } from "#platform/warehouse/schema";
 import { raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { readHoldings } from "../../links/difference";
 import { addDoubt, listHoldings, lockLink, settle } from "../../links/holdings";
@@ -27,13 +28,11 @@ export interface Amendment {
   keep(transaction: Transaction): Promise<void>;
 }
 
-async function writeLines(run: Run, columns: Sql, select: Sql): Promise<Workbench> {
+async function openLines(run: Run, columns: Sql): Promise<Workbench> {
   const bench = await openWorkbench(run, "lines");
-  const table = linesTable(bench.allocation);
-  await bench.run(
-    sql`CREATE TABLE ${table} (${columns}) ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`,
-  );
-  await bench.run(sql`INSERT INTO ${table} ${select}`);
+  await bench.run(sql`
+    CREATE TABLE ${linesTable(bench.allocation)} (${columns})
+    ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
   return bench;
 }
 
@@ -46,29 +45,26 @@ export async function amendHoldings(
   const rows = [...effects, ...selects.map((select) => sql`SELECT *, 0 FROM (${select})`)];
   const had = (effect: keyof typeof EFFECTS): Sql =>
     raw(`bitAnd(groupBitOr(effect), ${EFFECTS[effect]}) > 0`);
-  const upper = await writeLines(
-    run,
-    sql`${LINE_COLUMNS}, isSure Bool, differs Bool`,
-    sql`SELECT text AS line, argMin(codes, holding), false,
+  const upper = await openLines(run, sql`${LINE_COLUMNS}, isSure Bool, differs Bool`);
+  const table = linesTable(upper.allocation);
+  await inSlices(upper, unionAll(rows), raw("text"), (slice) =>
+    upper.run(sql`INSERT INTO ${table}
+      SELECT text AS line, argMin(codes, holding), false,
         ${had("gained")} OR (${surelyHas} AND NOT ${had("lost")} AND NOT ${had("mayLack")}) AS isSure,
         isSure != ${surelyHas} OR NOT ${mayHave}
-      FROM (${unionAll(rows)}) GROUP BY text
-      HAVING ${had("gained")} OR ${had("mayHave")} OR (${mayHave} AND NOT ${had("lost")}) ${SPILLING_EARLY}`,
+      FROM ${slice} GROUP BY text
+      HAVING ${had("gained")} OR ${had("mayHave")} OR (${mayHave} AND NOT ${had("lost")})`),
   );
-  const table = linesTable(upper.allocation);
   const { members, doubted, differs } = await upper.row<
     Record<"members" | "doubted" | "differs", number>
   >(
     sql`SELECT countIf(isSure) AS members, countIf(NOT isSure) AS doubted, countIf(differs) AS differs FROM ${table}`,
   );
-  const lower =
-    doubted === 0
-      ? upper
-      : await writeLines(
-          run,
-          LINE_COLUMNS,
-          sql`SELECT line, codes, false FROM ${table} WHERE isSure`,
-        );
+  const lower = doubted === 0 ? upper : await openLines(run, LINE_COLUMNS);
+  if (lower !== upper)
+    await lower.run(
+      sql`INSERT INTO ${linesTable(lower.allocation)} SELECT line, codes, false FROM ${table} WHERE isSure`,
+    );
 
   return {
     differs: differs > 0,

@@ -1,8 +1,9 @@
 // A plan is the difference between what the destination holds and what it should, numbered in the order of sending.
 
+import { inSlices } from "#engine/layers/slices";
 import type { Workbench } from "#engine/layers/workbench";
 import type { Holding } from "#platform/db/generated/client";
-import { DURABLE, linesTable, SPILLING_EARLY } from "#platform/warehouse/schema";
+import { DURABLE, linesTable } from "#platform/warehouse/schema";
 import { raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { addOverlapping, findDifference, NO_LINES, overlapsWith } from "../../links/difference";
 import { type RowShape, selectWanted } from "./wanted";
@@ -65,28 +66,41 @@ export async function writePlan(bench: Workbench, order: PlanOrder): Promise<Rec
     rows.push(sql`SELECT ${shape.key}, line, codes, if(isRemoval, 'kept', 'refused'), false, reason, mayPass
       FROM ${linesTable(rejectionsId)}`);
   }
-  const byKey = sql`
+  const byKey = (slice: Sql): Sql => sql`
     SELECT max(role = 'wanted') AS isWanted, groupArrayIf(text, role = 'gone') AS replaces,
       if(isWanted, anyIf(text, role = 'wanted'), replaces[1]) AS line, argMax(holders, role) AS codes,
       if(isWanted, maxIf(text, role = 'refused') = line, max(role = 'kept')) AS wasRejected,
       if(wasRejected, max(why), '') AS reason, max(passes) AS didMayPass,
       multiIf(wasRejected AND NOT (${IS_RETRIED[retries]}), 'skip', NOT isWanted, 'remove',
         NOT max(isHeld), 'add', empty(replaces), 'readd', 'change') AS name, NOT isWanted AS isRemoval
-    FROM (${unionAll(rows)}) GROUP BY key HAVING isWanted OR notEmpty(replaces)`;
+    FROM ${slice} GROUP BY key HAVING isWanted OR notEmpty(replaces)`;
   const isTaken = order.onlyRemoves
     ? sql`name = 'skip' OR ${servesRemoval(order, changes)}`
     : sql`1`;
 
+  // A table does the sorting, a block at a time. Within a step the order is by a hash, since that of codes would
+  // show which users share tags.
+  const columns = raw("step, line, codes, replaces, isRemoval, reason, mayPass");
+  const sorting = "step, wasRejected, shuffle";
+  const sorted = await bench.createTable(
+    "sorted",
+    sql`step ${STEP_TYPE}, ${ROW_COLUMNS}, wasRejected Bool, shuffle UInt64`,
+    `(${sorting})`,
+  );
+  await inSlices(bench, unionAll(rows), raw("key"), (slice) =>
+    bench.run(sql`INSERT INTO ${sorted}
+      SELECT name, line, codes, replaces, isRemoval, reason, didMayPass, wasRejected, cityHash64(line)
+      FROM (${byKey(slice)}) WHERE ${isTaken}`),
+  );
   const plan = linesTable(bench.allocation);
   await bench.run(sql`
     CREATE TABLE ${plan} (position UInt32, step ${STEP_TYPE}, ${ROW_COLUMNS})
     ENGINE = MergeTree ORDER BY position SETTINGS ${DURABLE}`);
-  // Within a step the order is by a hash, since that of codes would show which users share tags.
-  await bench.run(sql`
-    INSERT INTO ${plan}
-    SELECT row_number() OVER (ORDER BY step, wasRejected, cityHash64(line)), CAST(name AS ${STEP_TYPE}) AS step,
-      line, codes, replaces, isRemoval, reason, didMayPass
-    FROM (${byKey}) WHERE ${isTaken} ${SPILLING_EARLY}`);
+  await bench.run(
+    sql`INSERT INTO ${plan} SELECT rowNumberInAllBlocks() + 1, ${columns}
+      FROM (SELECT * FROM ${sorted} ORDER BY ${raw(sorting)})`,
+    { min_insert_block_size_bytes: 2 ** 26, max_threads: 1, max_block_size: 8192 },
+  );
   const counts = await bench.rows<{ step: Step; rows: number }>(
     sql`SELECT step, count() AS rows FROM ${plan} GROUP BY step`,
   );

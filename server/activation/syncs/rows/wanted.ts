@@ -1,8 +1,8 @@
 // The rows that a destination should hold, as lines. For one that keeps a record for each ID, the line has all of the
 // record, so that a changed tag is a changed line.
 
+import { inSlices } from "#engine/layers/slices";
 import type { Workbench } from "#engine/layers/workbench";
-import { SPILLING_EARLY } from "#platform/warehouse/schema";
 import { raw, type Sql, sql } from "#platform/warehouse/sql";
 import { type Format, idsOf } from "#shared/packages";
 import { selectValues } from "../../packages/files/tag-columns";
@@ -87,12 +87,13 @@ export async function selectWanted(
     sql`line String, codes Array(UInt32)`,
     "tuple()",
   );
-  await bench.run(sql`
+  await inSlices(bench, sql`SELECT * FROM ${cells}`, raw("code"), (slice) =>
+    bench.run(sql`
     INSERT INTO ${wanted}
     SELECT toJSONString(arrayMap(
         own -> arraySort(arrayDistinct(arrayFilter((item, at) -> at = own, items, places))),
         range(1, ${idCount + format.columns.length + 1}))), [code]
-    FROM (SELECT code, groupArray(value) AS items, groupArray(place) AS places FROM ${cells} GROUP BY code)
-    ${SPILLING_EARLY}`);
+    FROM (SELECT code, groupArray(value) AS items, groupArray(place) AS places FROM ${slice} GROUP BY code)`),
+  );
   return wanted;
 }
