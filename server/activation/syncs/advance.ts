@@ -21,7 +21,7 @@ const SOONEST_LOOK_MS = 10_000;
 const LATEST_LOOK_MS = 5 * 60_000;
 const REFUSED_REMOVALS_REST_MS = 3_600_000;
 /** So that a slow destination with many syncs leaves room for the others. */
-const RUNS_PER_DESTINATION = 4;
+const RUNS_PER_DESTINATION = 10;
 
 /** With these, a sync that has nothing to do takes no query of its own. */
 const WITH_STATE = {

@@ -15,6 +15,7 @@ import { enterAnswers } from "./rows/answered";
 import { enterPlan, giveUpRemovals } from "./rows/enter";
 import type { Retries } from "./rows/plan";
 import { sendRows } from "./rows/send";
+import { readFailures } from "./state/failures";
 import { findGoal, type Goal } from "./state/goal";
 import { Pace, Superseded } from "./state/pace";
 import { loadSync, type OpenSync, openSync, type SyncRow, updateOwn } from "./state/record";
@@ -134,14 +135,16 @@ async function sendOnce(
   context: JobContext,
   id: string,
   nextRetries: () => Retries,
+  onlyRemoves = false,
 ): Promise<{ sync: SyncRow; goal: Goal } | undefined> {
   const { stores, signal } = context;
   if (await isPaused(stores)) throw new CorralError("workspace.paused");
   const sync = await catchUp(context, id);
+  const startedAt = performance.now();
   const goal = await awaitGoal(context, sync);
   const destination = await openSync(stores, sync, signal);
   const { sending } = destination.platform;
-  const pace = new Pace(context, sync, goal);
+  const pace = new Pace(context, sync, goal, startedAt);
   try {
     if (destination.target.remote.id === "") {
       await makeRemote(context, sync, destination, pace);
@@ -150,7 +153,12 @@ async function sendOnce(
     const order = { sync, destination, goal, pace };
     await (sending.kind === "files"
       ? sendFiles(context, { ...order, sending })
-      : sendRows(context, { ...order, sending, retries: nextRetries() }));
+      : sendRows(context, {
+          ...order,
+          sending,
+          retries: nextRetries(),
+          onlyRemoves: onlyRemoves || sync.isPaused,
+        }));
     return { sync, goal };
   } catch (error) {
     return error instanceof Superseded ? undefined : destination.explain(error);
@@ -165,7 +173,8 @@ export const sendJob = defineJob({
   async run(context, { id, after, retriesRejected }) {
     if (after !== undefined) await awaitDelivery(context, after);
     await takeTurn(context, id);
-    const { cause } = await context.stores.db.syncRun.findUniqueOrThrow({
+    const { db } = context.stores;
+    const { cause } = await db.syncRun.findUniqueOrThrow({
       where: { jobId: context.jobId },
     });
     // Each rejected row gets at most one more try in a run, however often that plans.
@@ -176,6 +185,9 @@ export const sendJob = defineJob({
       if (retriesRejected) return "all";
       return cause === "optOut" || cause === "followUp" ? "removals" : "passing";
     }
+    // A transaction that fails at its additions takes back its removals too, so those now go by themselves.
+    const { error } = await readFailures(db, await loadSync(db, id));
+    if (error?.code === "sync.refusesAll") await sendOnce(context, id, () => "none", true);
     for (;;) {
       const reached = await sendOnce(context, id, nextRetries);
       if (reached) return concludeRun(context, reached.sync, reached.goal);

@@ -93,8 +93,6 @@ async function upload(run: Run, order: FileOrder, files: readonly StoredFile[]):
       const bytes = await run.stores.files.read(key);
       await sender.put(name, bytes).finally(() => bytes.destroy());
     });
-    // The files belong together, so a new goal waits until they are all there.
-    pace.keepGoalFor(Number.POSITIVE_INFINITY);
   }
   // A package in fewer parts than the one that it replaces would leave those behind.
   const names = files.map(({ name }) => name);

@@ -35,6 +35,7 @@ export interface RowOrder {
   readonly goal: Goal;
   readonly pace: Pace;
   readonly retries: Retries;
+  readonly onlyRemoves: boolean;
 }
 
 interface Planned {
@@ -62,7 +63,7 @@ function makePlan(context: JobContext, order: RowOrder): Promise<Planned> {
       linesId: served?.linesId ?? null,
       holdings: await listHoldings(run.stores.db, sync.id),
       rejectionsId: sync.rejectionsId,
-      onlyRemoves: sync.isPaused,
+      onlyRemoves: order.onlyRemoves,
     });
     const plan = await run.stores.db.$transaction(async (transaction) => {
       await (served ? beginPackage(transaction, sync, served) : updateOwn(transaction, sync));
@@ -170,16 +171,14 @@ export async function sendRows(context: JobContext, order: RowOrder): Promise<vo
   const { sync, destination, sending, pace } = order;
   const { db } = context.stores;
   context.progress(0, notice("sync.planning"));
-  const startedAt = performance.now();
   const planned = await planning(() => makePlan(context, order));
-  const planningMs = performance.now() - startedAt;
   // With nobody surely there, the plan has everyone.
-  const startsAfresh = sync.members === 0 && !sync.isPaused;
+  const startsAfresh = sync.members === 0 && !order.onlyRemoves;
   let sender: RowSender | undefined;
   try {
     if (planned.size === 0 && !startsAfresh) return;
     sender = await pace.call(() => sending.open(destination.target, startsAfresh));
-    pace.keepGoalFor(sender.commit ? Number.POSITIVE_INFINITY : 2 * planningMs);
+    if (!sender.commit) pace.watchGoal();
     await sendPlan(context, order, planned, sender);
   } finally {
     await sender?.close?.();

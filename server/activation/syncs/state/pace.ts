@@ -26,18 +26,24 @@ export class Pace {
   /** How far the run has come, for the progress that is shown while it waits. */
   fraction = 0;
   /** The goal is not looked at again before then. */
-  private quietUntil = 0;
+  private quietUntil = Number.POSITIVE_INFINITY;
   private checkedRevision: number | undefined;
 
   constructor(
     private readonly context: WriteContext,
     private readonly sync: SyncRow,
     private readonly goal: Goal,
+    /** When the run began to look for that goal. */
+    private readonly startedAt: number,
   ) {}
 
-  /** Planning again takes about as long as before, so constant change must not leave a run no time to send. */
-  keepGoalFor(ms: number): void {
-    this.quietUntil = performance.now() + ms;
+  /**
+   * From now on a changed goal stops the run. Planning again takes about as long as before, so the run first gets
+   * twice that long to send. Otherwise constant change would leave it no time at all.
+   */
+  watchGoal(): void {
+    const now = performance.now();
+    this.quietUntil = now + 2 * (now - this.startedAt);
   }
 
   /** `onDoubt` is called when a try may have arrived although it failed. Returning false gives up at once. */
@@ -78,6 +84,8 @@ export class Pace {
         throw new Throttled(`Retry-After ${throttledUntil?.toISOString()}`);
       progress(this.fraction, notice("sync.waiting", { name, seconds: Math.ceil(waitMs / 1000) }));
       await sleep(Math.min(waitMs, LOOK_MS), undefined, { signal });
+      // Where the platform sets the pace, planning again costs no time to send.
+      if (waitMs > FIRST_BACKOFF_MS && Number.isFinite(this.quietUntil)) this.quietUntil = 0;
     }
   }
 
@@ -95,6 +103,7 @@ export class Pace {
     });
     if (goal?.stamp !== this.goal.stamp) throw new Superseded();
     this.checkedRevision = revision;
-    this.keepGoalFor(4 * (performance.now() - startedAt));
+    const now = performance.now();
+    this.quietUntil = now + 4 * (now - startedAt);
   }
 }

@@ -8,7 +8,7 @@ import { startPostgresReceiver } from "#testing/receivers/postgres";
 import { startTestServer, type TestServer } from "#testing/server";
 import { issueCertificate } from "#testing/services/tls";
 import { importCsv, resultOf } from "#testing/stores";
-import { settleSyncs, syncsOf } from "#testing/syncs";
+import { runDueSyncs, settleSyncs, syncsOf } from "#testing/syncs";
 import { IS_THOROUGH } from "#testing/thorough";
 import { platformOf } from "../../registry";
 
@@ -155,6 +155,22 @@ describe.each(Object.keys(SERVERS))("%s", (kind) => {
     await resultOf(server.stores, await api.syncs.run.mutate({ id, retriesRejected: true }));
     expect(await held()).toEqual(sorted(ids));
   });
+
+  test.runIf(isPostgres)(
+    "an opt-out is removed although the table refuses every addition",
+    async () => {
+      const [leaving, ...ids] = await group(120);
+      await given.send(name, name);
+      const newcomers = idsOf(`${name}new`, 100);
+      for (const id of newcomers) receiver.refused.add(id);
+      await given.group(name, newcomers);
+      await given.suppress([leaving]);
+      await expect(given.send(name, name)).rejects.toMatchObject({ code: "sync.refusesAll" });
+      await runDueSyncs(server.stores);
+      expect(await held()).toEqual(ids);
+      receiver.refused.clear();
+    },
+  );
 
   test("a table that Corral did not make is never listed or changed, and one that has gone is made anew", async () => {
     const ids = await group(3);
