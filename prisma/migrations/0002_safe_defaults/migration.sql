@@ -121,6 +121,15 @@ CREATE TABLE "Sync" (
 );
 
 -- CreateTable
+CREATE TABLE "SyncKey" (
+    "syncId" TEXT NOT NULL,
+    "digest" TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+
+    CONSTRAINT "SyncKey_pkey" PRIMARY KEY ("syncId","digest","key")
+);
+
+-- CreateTable
 CREATE TABLE "SyncRun" (
     "jobId" TEXT NOT NULL,
     "syncId" TEXT NOT NULL,
@@ -425,6 +434,9 @@ ALTER TABLE "Sync" ADD CONSTRAINT "Sync_rejectionsId_fkey" FOREIGN KEY ("rejecti
 
 -- AddForeignKey
 ALTER TABLE "Sync" ADD CONSTRAINT "Sync_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE SET NULL ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "SyncKey" ADD CONSTRAINT "SyncKey_syncId_fkey" FOREIGN KEY ("syncId") REFERENCES "Sync"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "SyncRun" ADD CONSTRAINT "SyncRun_jobId_fkey" FOREIGN KEY ("jobId") REFERENCES "Job"("id") ON DELETE CASCADE ON UPDATE CASCADE;

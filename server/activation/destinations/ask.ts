@@ -10,12 +10,14 @@ import { Throttled, Unavailable } from "../platforms/kit/failures";
 import { findDestination, type OpenDestination, openDestination } from "./access";
 
 const PATIENCE_MS = 60_000;
+/** Opt-outs wait too, so a mistaken `Retry-After` must not hold them for good. */
+const LONGEST_THROTTLE_MS = 24 * 60 * 60_000;
 
 const recentLists = new LRUCache<string, Remote[]>({ max: 20, ttl: 60_000 });
 
 /** Makes every sync of the destination wait. */
 export async function noteThrottle({ db }: Stores, id: string, waitMs: number): Promise<void> {
-  const throttledUntil = new Date(Date.now() + waitMs);
+  const throttledUntil = new Date(Date.now() + Math.min(waitMs, LONGEST_THROTTLE_MS));
   await db.destination.updateMany({
     where: { id, OR: [{ throttledUntil: null }, { throttledUntil: { lt: throttledUntil } }] },
     data: { throttledUntil },

@@ -92,6 +92,12 @@ async function followEdit(
   after: DestinationRow,
 ): Promise<void> {
   const where = { destinationId: after.id };
+  const accountOf = ({ type, settings }: DestinationRow): Values =>
+    pickSettings(platformOf(type), settings as Values, ({ isAccount }) => isAccount);
+  if (!isDeepStrictEqual(accountOf(before), accountOf(after))) {
+    const count = await transaction.sync.count({ where: { ...where, packageId: { not: null } } });
+    if (count > 0) throw new CorralError("destination.accountChange", { name: after.name, count });
+  }
   const termsOf = ({ type, settings }: DestinationRow): Values =>
     pickSettings(
       platformOf(type),
@@ -143,7 +149,8 @@ export async function saveDestination(
       secretKeys: Object.keys(secrets),
       needsApproval,
       updatedAt: new Date(),
-      ...(!keepsAccess && { tokens: null, throttledUntil: null }),
+      throttledUntil: null,
+      ...(!keepsAccess && { tokens: null }),
     };
     const row = before
       ? await transaction.destination.update({ where: { id: before.id }, data })

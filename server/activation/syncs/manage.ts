@@ -1,4 +1,4 @@
-import type { Actor } from "#kernel/actor/actor";
+import { type Actor, requireScope } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { changeCatalog } from "#kernel/catalog/change";
@@ -14,6 +14,7 @@ import { asApproved } from "../deliveries/approved";
 import { enqueueDeliveryRun } from "../deliveries/runs";
 import { requireExport } from "../snapshots/access";
 import { discardSync } from "./conclude";
+import { listConfirmations } from "./erasures";
 import { requireSync } from "./read";
 import { enqueueSend } from "./start";
 import { findPackageId } from "./state/goal";
@@ -162,6 +163,12 @@ export async function deleteSync(
   const { sync, jobs } = await changeCatalog(stores, async (transaction) => {
     const sync = await requireOwnSync(transaction, actor, catalog, id);
     if (empty && sync.packageId !== null) throw new CorralError("edit.outdated");
+    // Deleting it also gives up on the removals that it still owes.
+    const owed = await listConfirmations(transaction, catalog);
+    const owesErasure = owed.some(
+      ({ syncId, cleanOf }) => syncId === id && cleanOf < catalog.workspace.erasures,
+    );
+    if (owesErasure || sync.refusedRemovals > 0) requireScope(actor, "privacy:write");
     const jobs = await transaction.job.updateManyAndReturn({
       where: { ...UNDER_WAY, syncRun: { syncId: id } },
       data: { state: "cancelled", step: toJson(null), leaseUntil: null, finishedAt: new Date() },

@@ -141,3 +141,23 @@ test("an address with no profile is tried again with each run, and no profile is
   expect(await given.send("g", "g")).toMatchObject({ added: 1, rejected: 1 });
   expect(sorted(klaviyo.members("g"))).toEqual([emailOf("g1"), emailOf("g2")]);
 });
+
+test("an opt-out reaches a profile whose address has changed at the platform", async () => {
+  const klaviyo = await prepare("h", startKlaviyoReceiver());
+  await given.send("h", "h");
+  for (const profile of klaviyo.profiles.values())
+    if (profile.email === emailOf("h1")) profile.email = "moved@example.com";
+  await given.suppress(["h1"]);
+  await settleSyncs(server.stores);
+  expect(sorted(klaviyo.members("h"))).toEqual([emailOf("h2"), emailOf("h3")]);
+  expect(await server.stores.db.syncKey.count()).toBe(2);
+});
+
+test("an ad account cannot be changed under its syncs", async () => {
+  const meta = await prepare("i", startMetaReceiver());
+  await given.send("i", "i");
+  const settings = { ...meta.settings, accountId: "42" };
+  await expect(
+    api.destinations.update.mutate({ destination: "i", name: "i", settings }),
+  ).rejects.toThrow("Add another destination");
+});

@@ -1,5 +1,8 @@
 import { hash } from "node:crypto";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { createKey } from "#admin/accounts/keys/keys";
+import { systemActor } from "#kernel/actor/actor";
+import { SCOPES } from "#shared/scopes";
 import { watchForIncidents } from "#admin/scheduler/watch";
 import { sorted } from "#testing/links";
 import { emailOf, idsOf } from "#testing/opt-outs";
@@ -182,6 +185,47 @@ test("a receiver can name the rows that it rejects, in a success or in a refusal
     [bob, "Status 200"],
     [ann, "Status 422"],
   ]);
+});
+
+test("a rejection of an ID in another form than was sent is traced to its row", async () => {
+  const [ann] = await group(3);
+  receiver.answer = ({ added }) =>
+    added.some(({ id }) => id === ann)
+      ? Response.json({ rejected: [{ id: ann.toUpperCase(), reason: "Unknown" }] })
+      : undefined;
+  const { id, ...result } = await given.send(name, name);
+  expect(result).toMatchObject({ added: 2, rejected: 1 });
+  expect((await api.syncs.rejected.query({ id })).rows).toMatchObject([{ ids: [ann] }]);
+});
+
+test("a rejected change that withdraws an address is a refused removal", async () => {
+  const [ann] = await group(2);
+  const { id } = await given.send(name, name, { preset: "csv", moreIds: [{ idType: "email" }] });
+  receiver.refused.add(ann);
+  await given.setIdentifiers("email", [[ann, "other@example.com"]]);
+  await resultOf(server.stores, await api.syncs.run.mutate({ id, runsDelivery: true }));
+  expect(await openAlerts()).toMatchObject([{ severity: "broken", code: "sync.refusedRemovals" }]);
+
+  const scopes = SCOPES.filter((scope) => scope !== "privacy:write");
+  const { key } = await createKey(server.stores.db, systemActor, { name, scopes });
+  await expect(server.trpcWith(key).syncs.delete.mutate({ id, empty: false })).rejects.toThrow(
+    "privacy:write",
+  );
+  receiver.refused.clear();
+  await resultOf(server.stores, await api.syncs.run.mutate({ id }));
+  expect(receiver.records(name).get(ann)?.ids).toEqual({ email: ["other@example.com"] });
+});
+
+test("a throttle lasts a day at most, and ends when the destination is saved", async () => {
+  await group(1);
+  receiver.answer = () => new Response(null, { status: 429, headers: { "retry-after": "99999999" } });
+  await expect(given.send(name, name)).rejects.toThrow();
+  const { throttledUntil } = await server.stores.db.destination.findFirstOrThrow({ where: { name } });
+  expect((Number(throttledUntil) - Date.now()) / 3_600_000).toBeCloseTo(24, 0);
+  receiver.answer = undefined;
+  await api.destinations.update.mutate({ destination: name, name, settings: receiver.settings });
+  await settleSyncs(server.stores);
+  expect(held()).toHaveLength(1);
 });
 
 test("a receiver that refuses everything fails the run, and gets everyone once it is mended", async () => {

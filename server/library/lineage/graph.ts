@@ -31,6 +31,8 @@ type Flow =
 type Claim =
   /** A delivery adds to the audience, which is one of its arms. */
   | "arm"
+  /** A delivery runs by approved rules that name it. */
+  | "approved"
   /** A preset's consent rule names it. */
   | "consent"
   /** Stored members were set against the holdout. */

@@ -1,5 +1,6 @@
 // Reads the graph from the definitions themselves, so that no feature has to declare what it uses.
 
+import { z } from "zod";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { formulaInputsOf, rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import type { Transaction } from "#platform/db/types";
@@ -17,6 +18,8 @@ import { foldName } from "#shared/text";
 import { type GraphNode, idOfConnection, idOfEntry, LineageGraph } from "./graph";
 
 const LATEST_PACKAGES = 50;
+
+const approvedUsesSchema = z.object({ uses: z.array(z.string()) }).nullable();
 
 function idsOfTags(catalog: Catalog, keys: readonly string[]): string[] {
   return keys.flatMap((key) => catalog.findTag(key) ?? []).map(idOfEntry);
@@ -198,11 +201,12 @@ async function addDeliveries(
     include: { outputs: { include: { syncs: { include: { destination: true } } } }, arms: true },
     orderBy: { foldedName: "asc" },
   });
-  for (const { id, name, audienceId, outputs, arms } of deliveries) {
+  for (const { id, name, audienceId, outputs, arms, approved } of deliveries) {
     const audience = catalog.findAudience(audienceId);
     if (!audience) continue;
     const node = graph.add("delivery", id, name, audience);
     graph.connect(node, "sends", [idOfEntry(audience)]);
+    graph.connect(node, "approved", approvedUsesSchema.parse(approved)?.uses ?? []);
     graph.connect(
       node,
       "arm",

@@ -53,6 +53,14 @@ export async function refuseIfTagInUse(
   if (deliveries.length > 0) {
     throw new CorralError("delivery.needsTag", { tag: tag.key, deliveries: deliveries.join(", ") });
   }
+  refuseIfApproved(graph, view, idOfEntry(tag), tag.key);
+}
+
+function refuseIfApproved(graph: LineageGraph, view: Catalog, id: string, name: string): void {
+  const [user] = graph.usersOf(id, "approved");
+  if (!user) return;
+  const delivery = user.entry && isInView(view, user.entry) ? user.name : "…";
+  throw new CorralError("approval.needsIt", { name, delivery });
 }
 
 /** A holdout's members are the only record of who is held out, so they stay while anything is set against them. */
@@ -92,6 +100,7 @@ export async function refuseIfAudienceInUse(
   const users = graph.usersOf(id, "rule");
   if (users.length > 0)
     throw new CorralError("audience.inUse", { name, ...nameUsers(view, users) });
+  refuseIfApproved(graph, view, id, name);
 }
 
 export async function refuseIfLookupInUse(
@@ -104,6 +113,7 @@ export async function refuseIfLookupInUse(
   const users = graph.usersOf(id, "rule");
   if (users.length > 0) throw new CorralError("lookup.inUse", { table, ...nameUsers(view, users) });
   refuseIfConsentNeeds(graph, id, table);
+  refuseIfApproved(graph, view, id, table);
   const metrics = graph.usersOf(id, "query").map(({ name }) => `“${name}”`);
   if (metrics.length > 0) {
     throw new CorralError("lookup.inUse", {

@@ -28,6 +28,11 @@ export const destinationNotices = {
     en: "“{name}” has {count, plural, one {a sync} other {# syncs}}. Delete {count, plural, one {that} other {those}} first.",
     zh: "“{name}”还有 {count, number} 个同步，请先删除它们。",
   },
+  "destination.accountChange": {
+    status: 409,
+    en: "“{name}” has {count, plural, one {a sync} other {# syncs}} in its present account, which opt-outs could no longer reach. Add another destination for the other account.",
+    zh: "“{name}”在当前账户中还有 {count, number} 个同步，更换账户后将无法再移除退订的用户。请为另一个账户另外添加目的地。",
+  },
   "destination.denied": {
     en: "“{name}” did not let Corral in: {reason} — {remedy}",
     zh: "“{name}”拒绝了 Corral 的访问：{reason}。{remedyZh}",
@@ -166,6 +171,11 @@ export const destinationNotices = {
     status: 409,
     en: "It has changed again since you looked. Look at it anew before you approve it.",
     zh: "您查看之后它又有变更，请重新查看后再批准。",
+  },
+  "approval.needsIt": {
+    status: 409,
+    en: "“{delivery}” runs by approved rules that use “{name}”. Have its change approved first.",
+    zh: "“{delivery}”正按已审批的规则运行，而这些规则用到了“{name}”。请先完成其变更的审批。",
   },
   "approval.ownWork": {
     status: 403,

@@ -59,6 +59,19 @@ export function drive(platform: Platform, settings: Record<string, unknown>, ...
     return { id: cells[0] ?? "", ids: Object.fromEntries(ids), tags: {} };
   }
 
+  const known = new Map<string, string[]>();
+  const keyOf = ({ ids }) => JSON.stringify(ids);
+  const keys = {
+    async remember(rows, keysByRow) {
+      for (const [index, row] of rows.entries())
+        known.set(keyOf(row), [...(known.get(keyOf(row)) ?? []), ...keysByRow[index]]);
+    },
+    recall: async (rows) => rows.map((row) => known.get(keyOf(row)) ?? []),
+    async forget(rows) {
+      for (const row of rows) known.delete(keyOf(row));
+    },
+  };
+
   return {
     target,
     stop: () => stopper.abort(),
@@ -73,7 +86,7 @@ export function drive(platform: Platform, settings: Record<string, unknown>, ...
     readReceipt: (receipt: string) => sending.receipts?.read(target, receipt),
     async send(action: Action, rows: (string | string[])[], id: string = randomUUID()) {
       const sender = await sending.open(target, false);
-      return sender.send({ id, action, rows: rows.map(toRow) });
+      return sender.send({ id, action, rows: rows.map(toRow), keys });
     },
   };
 }

@@ -35,9 +35,12 @@ export const importSchema = z.strictObject({
 });
 
 const QUOTED = String.raw`"(?:[^"\\]|\\["\\])*"`;
-const ANY = new RegExp(String.raw`^any\((email|phone_number),\[(${QUOTED}(?:,${QUOTED})*)\]\)$`);
+const ANY = new RegExp(String.raw`^any\((id|email|phone_number),\[(${QUOTED}(?:,${QUOTED})*)\]\)$`);
 
-export function parseFilter(filter: string): { attribute: keyof Identifiers; values: string[] } {
+export function parseFilter(filter: string): {
+  attribute: keyof Identifiers | "id";
+  values: string[];
+} {
   const [, attribute, list = ""] = ANY.exec(filter) ?? [];
   const values = list.match(new RegExp(QUOTED, "g")) ?? [];
   if (values.length < 1 || values.length > 100) throw new Error(`A bad filter: ${filter}`);

@@ -116,11 +116,19 @@ export async function startKlaviyoReceiver() {
   app.get("/api/profiles", (context) => {
     const filter = context.req.query("filter");
     const { attribute, values } = filter ? parseFilter(filter) : {};
-    const ids = values?.flatMap((value) => profileIds.get(value.toLowerCase()) ?? []);
+    const ids =
+      attribute === "id"
+        ? values?.filter((id) => profiles.has(id))
+        : values?.flatMap((value) => profileIds.get(value.toLowerCase()) ?? []);
     const fields = context.req.query("fields[profile]")?.split(",") ?? ["email", "phone_number"];
     const found = [...new Set(ids ?? profiles.keys())].flatMap((id) => {
       const profile: Record<string, string | undefined> = profiles.get(id) ?? {};
-      if (attribute && !values?.includes(profile[attribute]?.toLowerCase() ?? "")) return [];
+      if (
+        attribute &&
+        attribute !== "id" &&
+        !values?.includes(profile[attribute]?.toLowerCase() ?? "")
+      )
+        return [];
       const attributes = Object.fromEntries(fields.map((name) => [name, profile[name] ?? null]));
       return { type: "profile", id, attributes };
     });

@@ -16,6 +16,7 @@ export const fields = {
     label: { en: "Google Ads customer ID", zh: "Google Ads 客户 ID" },
     help: { en: "Such as 123-456-7890.", zh: "例如 123-456-7890。" },
     isPlace: true,
+    isAccount: true,
   },
   managerId: {
     schema: customerIdSchema.optional(),

@@ -93,6 +93,10 @@ async function send(target: Target<Settings>, batch: Batch): Promise<Answer> {
     return reason === undefined ? [] : { index, reason };
   });
   if (!reply.ok) throw new BadRows(describeReply(reply), named);
+  // An ID in another form than it was sent leaves open which row was meant, unless there is only one.
+  const sent = new Set(batch.rows.map(({ id }) => id));
+  const stray = [...reasons].find(([id]) => !sent.has(id));
+  if (stray) throw new BadRows(stray[1]);
   return { rejected: named };
 }
 

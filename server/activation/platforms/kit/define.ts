@@ -21,7 +21,9 @@ export interface Field {
   readonly isAdvanced?: boolean;
   /** Whether it says where members go. After a change they are all sent again. */
   readonly isPlace?: boolean;
-  /** The same for a setting that goes with each member, such as their consent. */
+  /** Whether the remote audiences belong to it, so that it cannot change while they have members. */
+  readonly isAccount?: boolean;
+  /** As `isPlace`, for a setting that goes with each member, such as their consent. */
   readonly callsForResend?: boolean;
   /** Makes a secret that was left out. */
   generate?(): string;
@@ -61,7 +63,16 @@ export interface Row {
 /** `change` is for a platform that `isKeyed`: the member is there already, with other tags or further IDs. */
 export type Action = "remove" | "add" | "change";
 
+/** For a platform that keeps members by keys of its own, where an ID may have changed by the time it is removed. */
+export interface RemoteKeys {
+  remember(rows: readonly Row[], keysByRow: readonly string[][]): Promise<void>;
+  /** For each row, every key that was remembered. */
+  recall(rows: readonly Row[]): Promise<string[][]>;
+  forget(rows: readonly Row[]): Promise<void>;
+}
+
 export interface Batch {
+  readonly keys: RemoteKeys;
   /** The same on each try of the same rows. */
   readonly id: string;
   readonly action: Action;

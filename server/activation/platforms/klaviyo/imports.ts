@@ -2,6 +2,7 @@
 // perhaps after Corral had removed them again.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { countBy } from "es-toolkit";
 import { z } from "zod";
 import type { Access, Row } from "../kit/define";
 import { Throttled, Unavailable } from "../kit/failures";
@@ -39,9 +40,15 @@ function keyOf(row: Row): string {
     .join(" ");
 }
 
-function toProfile(row: Row): object {
-  const attributes = identifiersOf(row).map(({ attribute, value }) => [attribute, value]);
-  return { type: "profile", attributes: Object.fromEntries(attributes) };
+/** An import joins profiles that share a phone, so one that is another's is left out. */
+function toProfiles({ profiles }: Progress, rows: readonly Row[]): object[] {
+  const uses = countBy(rows.flatMap(identifiersOf), ({ value }) => value);
+  return rows.map((row) => {
+    const attributes = identifiersOf(row)
+      .filter(({ value }, index) => index === 0 || (uses[value] === 1 && !profiles.get(value)))
+      .map(({ attribute, value }) => [attribute, value]);
+    return { type: "profile", attributes: Object.fromEntries(attributes) };
+  });
 }
 
 /** One bad address fails the whole request, so that is sent again without those that it named. */
@@ -53,7 +60,7 @@ async function startJob(
   for (;;) {
     const rows = missing.filter((row) => !faultOf(progress, row));
     if (rows.length === 0) return undefined;
-    const attributes = { profiles: { data: rows.map(toProfile) } };
+    const attributes = { profiles: { data: toProfiles(progress, rows) } };
     const data = { type: "profile-bulk-import-job", attributes };
     const reply = await ask(access, { method: "POST", path: JOBS, data });
     const faults = faultsUnder(reply, "/data/attributes/profiles/data");
@@ -97,7 +104,9 @@ async function readErrors(
   for (const { attributes: error } of errors) {
     const payload = JSON.stringify(error.original_payload ?? null);
     const isNamed = (row: Row): boolean =>
-      identifiersOf(row).every(({ value }) => payload.includes(JSON.stringify(value)));
+      identifiersOf(row)
+        .slice(0, 1)
+        .some(({ value }) => payload.includes(JSON.stringify(value)));
     for (const row of rows.filter(isNamed)) progress.faults.set(keyOf(row), describeFault(error));
   }
 }

@@ -74,26 +74,34 @@ test("addresses are looked up 100 at a time, or fewer if they are long", async (
   expect(receiver.members("VIP")).toEqual(long);
 });
 
-test("a row is added by its address before its phone, and removed by both", async () => {
-  receiver.addProfile({ phone_number: PHONE });
-  haveProfiles(ANN);
-  await sync.send("add", [[ANN, PHONE]]);
+test("a row with an address never reaches a profile by its phone, which may be another's", async () => {
+  receiver.addProfile({ email: CY, phone_number: PHONE });
+  expect(await sync.send("add", [[ANN, PHONE]])).toMatchObject({ rejected: [{ index: 0 }] });
+  await creating.send("add", [[ANN, PHONE]]);
+  expect(receiver.jobs[0].given).toEqual([{ email: ANN }]);
   expect(receiver.members("VIP")).toEqual([ANN]);
-  await sync.send("add", [[BOB, PHONE]]);
-  expect(receiver.members("VIP")).toEqual([ANN, PHONE]);
-  haveProfiles(BOB);
-  await sync.send("remove", [[BOB, PHONE]]);
-  expect(receiver.members("VIP")).toEqual([ANN]);
+  await sync.send("add", [CY]);
+  await creating.send("remove", [[ANN, PHONE]]);
+  expect(receiver.members("VIP")).toEqual([CY, PHONE]);
 });
 
-test("a full batch is removed even if each ID has a profile of its own", async () => {
-  for (const [email, phone_number] of FULL_BATCH) {
-    receiver.addProfile({ email });
-    receiver.addProfile({ phone_number });
-  }
+test("a full batch is removed even if each address has passed to another profile", async () => {
+  for (const [email] of FULL_BATCH) receiver.addProfile({ email });
   await sync.send("add", FULL_BATCH);
+  for (const profile of [...receiver.profiles.values()]) {
+    receiver.addProfile({ ...profile });
+    profile.email = `new.${profile.email}`;
+  }
   expect(receiver.members("VIP")).toHaveLength(FULL_BATCH.length);
   await sync.send("remove", FULL_BATCH);
+  expect(receiver.members("VIP")).toEqual([]);
+});
+
+test("a profile that was deleted since it was added holds up no removal", async () => {
+  haveProfiles(ANN, BOB);
+  await sync.send("add", [ANN, BOB]);
+  receiver.profiles.delete("P0");
+  expect(await sync.send("remove", [ANN, BOB])).toEqual({});
   expect(receiver.members("VIP")).toEqual([]);
 });
 

@@ -1,5 +1,6 @@
 // Lists and who is on them. Nothing here carries consent, so nobody is subscribed or unsuppressed.
 
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 import type { Remote } from "#shared/destinations";
 import type { Access, Answer, Batch, Rejection, Target } from "../kit/define";
@@ -7,11 +8,12 @@ import { BadRows, Unavailable } from "../kit/failures";
 import { describeReply } from "../kit/request";
 import { ask, dataOf, failureOfReply, faultsUnder, readAll } from "./client";
 import { createMissing, faultOf } from "./imports";
-import { lookUp, profilesOf } from "./profiles";
+import { findExisting, lookUp, profilesOf } from "./profiles";
 import { type Progress, withProgress } from "./progress";
 import type { Settings } from "./settings";
 
-/** One call takes 1,000 profiles, and a row to remove may have one for its address and one for its phone. */
+const PROFILES_PER_CALL = 1000;
+/** A row to remove may have two profiles: the one that was added, and the one that has its address now. */
 export const BATCH_SIZE = 500;
 
 const listSchema = z
@@ -37,8 +39,16 @@ async function changeMembers(
   method: "POST" | "DELETE",
   profilesByRow: readonly string[][],
 ): Promise<void> {
-  const ids = [...new Set(profilesByRow.flat())];
-  if (ids.length === 0) return;
+  for (const ids of chunk([...new Set(profilesByRow.flat())], PROFILES_PER_CALL))
+    await changeSome(target, method, profilesByRow, ids);
+}
+
+async function changeSome(
+  target: Target<Settings>,
+  method: "POST" | "DELETE",
+  profilesByRow: readonly string[][],
+  ids: readonly string[],
+): Promise<void> {
   const path = `/lists/${encodeURIComponent(target.remote.id)}/relationships/profiles`;
   const data = ids.map((id) => ({ type: "profile", id }));
   const reply = await ask(target, { method, path, data });
@@ -55,25 +65,46 @@ async function changeMembers(
   throw new BadRows(failure.message, named);
 }
 
-async function add(target: Target<Settings>, progress: Progress, { rows }: Batch): Promise<Answer> {
+async function add(
+  target: Target<Settings>,
+  progress: Progress,
+  { rows, keys }: Batch,
+): Promise<Answer> {
   if (target.settings.createsProfiles) await createMissing(target, progress, rows);
-  const bestMatches = rows.map((row) => profilesOf(progress, row).slice(0, 1));
-  await changeMembers(target, "POST", bestMatches);
+  const matches = rows.map((row) => profilesOf(progress, row));
+  // Before they are added, so that a kill leaves nobody on the list who could not be found again.
+  await keys.remember(rows, matches);
+  await changeMembers(target, "POST", matches);
   const rejected = rows.flatMap((row, index): Rejection[] => {
-    if (bestMatches[index]?.length) return [];
+    if (matches[index]?.length) return [];
     const reason = faultOf(progress, row);
     return [reason ? { index, reason } : { index, reason: "No profile at Klaviyo", mayPass: true }];
   });
   return { rejected };
 }
 
+/** A profile's address may have changed at Klaviyo since it was added. */
+async function remove(
+  target: Target<Settings>,
+  progress: Progress,
+  { rows, keys }: Batch,
+): Promise<Answer> {
+  const matches = rows.map((row) => profilesOf(progress, row));
+  const added = await keys.recall(rows);
+  const moved = added.map((own, index) => own.filter((id) => !matches[index]?.includes(id)));
+  const existing = new Set(await findExisting(target, progress, moved.flat()));
+  const profiles = moved.map((own, index) => [
+    ...(matches[index] ?? []),
+    ...own.filter((id) => existing.has(id)),
+  ]);
+  await changeMembers(target, "DELETE", profiles);
+  await keys.forget(rows);
+  return {};
+}
+
 export function sendMembers(target: Target<Settings>, batch: Batch): Promise<Answer> {
   return withProgress(target, batch, async (progress) => {
     await lookUp(target, progress, batch.rows);
-    if (batch.action !== "remove") return add(target, progress, batch);
-    // The best match may have been another when the row was added, so every match is removed.
-    const matches = batch.rows.map((row) => profilesOf(progress, row));
-    await changeMembers(target, "DELETE", matches);
-    return {};
+    return (batch.action === "remove" ? remove : add)(target, progress, batch);
   });
 }

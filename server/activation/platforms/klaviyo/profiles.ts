@@ -1,4 +1,4 @@
-// Finds profiles by e-mail address or phone number.
+// Finds profiles by e-mail address, phone number or ID.
 
 import { z } from "zod";
 import type { Hashing } from "#shared/presets";
@@ -36,9 +36,11 @@ export function identifiersOf({ ids }: Row): Identifier[] {
   });
 }
 
-/** Of those that have been looked up, the best match first. */
+/** The one that was looked up, or none. A row with an address never goes by its phone, which may be another's too. */
 export function profilesOf({ profiles }: Progress, row: Row): string[] {
-  return identifiersOf(row).flatMap(({ value }) => profiles.get(value) ?? []);
+  return identifiersOf(row)
+    .slice(0, 1)
+    .flatMap(({ value }) => profiles.get(value) ?? []);
 }
 
 function inGroups(values: readonly string[]): string[][] {
@@ -81,4 +83,26 @@ export async function lookUp(
       for (const value of group) profiles.set(value, ids.get(value.toLowerCase()) ?? null);
     }
   }
+}
+
+/** Of the profiles' IDs, those that have not been deleted or merged away. */
+export async function findExisting(
+  access: Access<Settings>,
+  { exists }: Progress,
+  ids: readonly string[],
+): Promise<string[]> {
+  for (const group of inGroups([...new Set(ids)].filter((id) => !exists.has(id)))) {
+    const query = {
+      filter: `any(id,${JSON.stringify(group)})`,
+      "fields[profile]": "email",
+      "page[size]": String(MOST_VALUES),
+    };
+    const found = await readAll(access, { path: "/profiles", query }, profileSchema);
+    for (const id of group)
+      exists.set(
+        id,
+        found.some((profile) => profile.id === id),
+      );
+  }
+  return ids.filter((id) => exists.get(id));
 }

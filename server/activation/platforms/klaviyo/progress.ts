@@ -9,6 +9,8 @@ import type { Settings } from "./settings";
 export interface Progress {
   /** By e-mail address or phone number, the ID of its profile, or null if it has none. */
   readonly profiles: Map<string, string | null>;
+  /** By a profile's ID, whether it is still there. */
+  readonly exists: Map<string, boolean>;
   /** By all of a row's IDs, why Klaviyo would not make its profile. */
   readonly faults: Map<string, string>;
   importJob?: { readonly id: string; state: "running" | "complete" | "read"; hasFailures: boolean };
@@ -27,7 +29,11 @@ export async function withProgress<Result>(
   work: (progress: Progress) => Promise<Result>,
 ): Promise<Result> {
   const key = JSON.stringify([settings.endpoint, remote.id, batch.action, batch.id]);
-  const progress = unfinished.get(key) ?? { profiles: new Map(), faults: new Map() };
+  const progress = unfinished.get(key) ?? {
+    profiles: new Map(),
+    exists: new Map(),
+    faults: new Map(),
+  };
   unfinished.delete(key);
   try {
     return await work(progress);

@@ -11,6 +11,7 @@ export const fields = {
       .regex(/^(act_)?\d{1,20}$/, "Must be digits, with or without act_"),
     label: { en: "Ad account ID", zh: "广告账户 ID" },
     isPlace: true,
+    isAccount: true,
   },
   accessToken: {
     schema: tokenSchema,

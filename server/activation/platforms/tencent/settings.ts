@@ -14,6 +14,7 @@ export const fields = {
     schema: idSchema,
     label: { en: "Ad account ID", zh: "推广账号 ID" },
     isPlace: true,
+    isAccount: true,
   },
   clientId: {
     schema: idSchema,

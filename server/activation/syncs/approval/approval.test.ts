@@ -165,6 +165,23 @@ test("a derived tag's rules and the delivery's limit wait too, and whoever edite
   expect(held()).toHaveLength(15);
 });
 
+test("what the approved rules use cannot be deleted, and so no other can take its name", async () => {
+  const onTag = { version: 1, root: { type: "tag", tag: "band", in: ["in"] } };
+  await maker.audiences.save.mutate({ name: "Offer", rule: ageRule(20, 60) });
+  await expect(maker.tags.delete.mutate({ key: "band" })).rejects.toThrow("approved rules");
+  await maker.audiences.save.mutate({ name: "Offer", rule: onTag });
+});
+
+test("nor can a new sync be approved by whoever has changed its audience since", async () => {
+  await maker.audiences.save.mutate({ name: "Second", rule: ageRule(20, 25) });
+  const { deliveryId: id, ...sync } = await maker.syncs.send.mutate({ audience: "Second", destination: "Ads" });
+  await checker.audiences.save.mutate({ name: "Second", rule: ageRule(20, 60) });
+  expect((await checker.syncs.approval.query({ id })).refusal).toMatchObject({
+    code: "approval.ownWork",
+  });
+  await maker.syncs.delete.mutate({ id: sync.id, empty: false });
+});
+
 test("once the destination needs no approval, the delivery follows its audience again", async () => {
   await maker.deliveries.update.mutate({ ...delivery, limit: null });
   const { type, url } = receiver.settings;

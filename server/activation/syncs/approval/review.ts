@@ -87,12 +87,13 @@ export async function requireReview(
   };
 }
 
-/** The accounts that made a waiting sync, or an edit since the last approval, themselves or by a key. */
+/** The accounts that made a waiting sync, or an edit since that or the last approval, themselves or by a key. */
 async function findAuthors(db: Transaction, review: Review): Promise<(string | null)[]> {
   const { delivery, syncs, audiences, tags, shaping } = review;
   const makers = syncs.flatMap(({ isApproved, creatorId }) => (isApproved ? [] : creatorId));
-  const since = approvedOf(delivery)?.at;
-  if (since === undefined) return makers;
+  const since =
+    approvedOf(delivery)?.at ??
+    new Date(Math.min(Date.now(), ...syncs.map(({ createdAt }) => createdAt.getTime())));
   const entries = await db.auditEntry.findMany({
     where: {
       createdAt: { gte: since },

@@ -2,16 +2,15 @@
 
 import { randomUUID } from "node:crypto";
 import { CorralError } from "#shared/errors";
-import type { Action, Rejection, Row, RowSender } from "../../platforms/kit/define";
+import type { Action, Rejection, RemoteKeys, Row, RowSender } from "../../platforms/kit/define";
 import { BadRows, PlatformFailure, Unavailable } from "../../platforms/kit/failures";
 import type { Pace } from "../state/pace";
 import type { OpenSync } from "../state/record";
 import type { PlannedRejection } from "./progress";
+import { redactorOf } from "./redact";
 
 /** A platform that turns down this many rows one by one, and takes none between them, is itself at fault. */
 const LONGEST_STREAK = 100;
-const LONGEST_QUOTE = 2000;
-const IN_A_WORD = /[\p{L}\p{N}]/u;
 
 export interface PlannedRow extends Row {
   readonly position: number;
@@ -28,21 +27,6 @@ export interface Delivered {
   isInDoubt: boolean;
 }
 
-/** Reasons are kept in the log, which names nobody, and a platform often quotes the row. */
-function withoutRows(reason: string, rows: readonly Row[]): string {
-  let text = reason.slice(0, LONGEST_QUOTE);
-  for (const { ids, tags } of rows) {
-    for (const value of [...Object.values(ids), ...Object.values(tags)].flat()) {
-      if (value === "" || !text.includes(value)) continue;
-      const whole = text;
-      text = whole.replaceAll(value, (_, at: number) =>
-        IN_A_WORD.test(`${whole[at - 1] ?? ""}${whole[at + value.length] ?? ""}`) ? value : "…",
-      );
-    }
-  }
-  return text;
-}
-
 export class Courier {
   /** Whether some try has had no answer, so that the platform may have a request that Corral has no receipt for. */
   hasLostReceipt = false;
@@ -52,6 +36,7 @@ export class Courier {
     private readonly destination: OpenSync,
     private readonly sender: RowSender,
     private readonly pace: Pace,
+    private readonly keys: RemoteKeys,
   ) {}
 
   /** Fills in `delivered` as it goes, so that a failure loses nothing of what was answered. */
@@ -59,7 +44,7 @@ export class Courier {
     try {
       await this.send(action, rows, delivered);
     } catch (error) {
-      if (error instanceof PlatformFailure) error.message = withoutRows(error.message, rows);
+      if (error instanceof PlatformFailure) error.message = redactorOf(rows)(error.message);
       throw error;
     }
   }
@@ -71,7 +56,7 @@ export class Courier {
   ): Promise<void> {
     const end = rows.at(-1)?.position;
     if (end === undefined) return;
-    const batch = { id: randomUUID(), action, rows };
+    const batch = { id: randomUUID(), action, rows, keys: this.keys };
     try {
       const { rejected = [], receipt } = await this.pace.call(
         () => this.sender.send(batch),
@@ -129,12 +114,13 @@ export class Courier {
     rejected: readonly Rejection[],
     delivered: Delivered,
   ): PlannedRejection[] {
+    const redact = redactorOf(rows);
     const byIndex = new Map(rejected.map((rejection) => [rejection.index, rejection]));
     const made = [...byIndex.values()].map(({ index, reason, mayPass = false }) => {
       const row = rows[index];
       if (!row)
         throw new Unavailable(`An unexpected reply: it names row ${index} of ${rows.length}`);
-      const shown = this.destination.clean(withoutRows(reason, [row])) || "Rejected";
+      const shown = this.destination.clean(redact(reason, row)) || "Rejected";
       return { position: row.position, reason: shown, mayPass };
     });
     for (const rejection of made) delivered.rejections.push(rejection);

@@ -12,10 +12,11 @@ import { CorralError } from "#shared/errors";
 import type { Reasons } from "#shared/syncs";
 import { platformOf } from "../../platforms/registry";
 import { type Counts, logAccepted } from "../state/log";
-import { type SyncRow, updateOwn } from "../state/record";
+import { formatOf, type SyncRow, updateOwn } from "../state/record";
 import { amendHoldings, selectEffect } from "./amend";
 import { ROW_COLUMNS } from "./plan";
 import { type Progress, readProgress } from "./progress";
+import { RowShape } from "./wanted";
 
 const REASONS_KEPT = 10;
 
@@ -26,8 +27,13 @@ interface Rejections {
   readonly reasons: Reasons;
 }
 
+function shapeOf(sync: SyncRow): RowShape {
+  const { sending } = platformOf(sync.destination.type);
+  return new RowShape(formatOf(sync), sending.kind === "rows" && sending.isKeyed);
+}
+
 /** The rows that stand rejected: those that were turned down now, and earlier ones that were not tried again. */
-async function writeRejections(run: Run, progress: Progress): Promise<Rejections> {
+async function writeRejections(run: Run, shape: RowShape, progress: Progress): Promise<Rejections> {
   const { table: plan, answered, rejections } = progress;
   const bench = await openWorkbench(run, "lines");
   const table = linesTable(bench.allocation);
@@ -40,7 +46,7 @@ async function writeRejections(run: Run, progress: Progress): Promise<Rejections
     SELECT line, codes, replaces, isRemoval, refused.reason, refused.mayPass
     FROM ${plan} AS planned JOIN ${rejections} AS refused USING position`);
   const counts = await bench.row<Record<"rejected" | "refusedRemovals", number>>(
-    sql`SELECT count() AS rejected, countIf(isRemoval) AS refusedRemovals FROM ${table}`,
+    sql`SELECT count() AS rejected, countIf(${shape.takesAway()}) AS refusedRemovals FROM ${table}`,
   );
   const reasons = await bench.rows<Reasons[number]>(
     sql`SELECT reason, count() AS count FROM ${table} GROUP BY reason ORDER BY count DESC, reason LIMIT ${REASONS_KEPT}`,
@@ -97,7 +103,7 @@ export function enterPlan(context: WriteContext, sync: SyncRow, plan: SyncPlan):
     const counts = await bench.row<Counts>(sql`
       SELECT countIf(step = 'add') AS added, countIf(step = 'remove') AS removed, countIf(step = 'change') AS changed
       FROM ${table} WHERE ${isAccepted}`);
-    const { reasons, ...rejections } = await writeRejections(run, progress);
+    const { reasons, ...rejections } = await writeRejections(run, shapeOf(sync), progress);
     const { rejectionsId, rejected } = rejections;
 
     await run.stores.db.$transaction(async (transaction) => {
@@ -118,7 +124,10 @@ export function enterPlan(context: WriteContext, sync: SyncRow, plan: SyncPlan):
 export function giveUpRemovals(context: WriteContext, sync: SyncRow): Promise<void> {
   return withRun(context, async (run) => {
     const { rejectionsId } = sync;
-    const refused = rejectionsId === null ? [] : [sql`${linesTable(rejectionsId)} WHERE isRemoval`];
+    const refused =
+      rejectionsId === null
+        ? []
+        : [sql`${linesTable(rejectionsId)} WHERE ${shapeOf(sync).takesAway()}`];
     const effects = refused.map((from) => selectEffect("lost", "replaces", from));
     const amendment = effects.length > 0 ? await amendHoldings(run, sync, effects) : undefined;
     await run.stores.db.$transaction(async (transaction) => {

@@ -27,8 +27,8 @@ export type Retries = "none" | "removals" | "passing" | "all";
 
 const IS_RETRIED: Record<Retries, Sql> = {
   none: raw("0"),
-  removals: raw("NOT isWanted"),
-  passing: raw("NOT isWanted OR didMayPass"),
+  removals: raw("takesAway"),
+  passing: raw("takesAway OR didMayPass"),
   all: raw("1"),
 };
 
@@ -45,9 +45,7 @@ export interface PlanOrder {
 
 /** Whether a row of the plan only serves to take something away. */
 function servesRemoval({ shape }: PlanOrder, changes: Sql): Sql {
-  if (shape.isKeyed) {
-    return sql`isRemoval OR arrayExists(old -> NOT hasAll(${shape.ids()}, ${shape.ids(raw("old"))}), replaces)`;
-  }
+  if (shape.isKeyed) return shape.takesAway();
   return sql`isRemoval OR ${overlapsWith(shape.format, sql`${changes} WHERE NOT isAdded`, true)}`;
 }
 
@@ -71,6 +69,7 @@ export async function writePlan(bench: Workbench, order: PlanOrder): Promise<Rec
       if(isWanted, anyIf(text, role = 'wanted'), replaces[1]) AS line, argMax(holders, role) AS codes,
       if(isWanted, maxIf(text, role = 'refused') = line, max(role = 'kept')) AS wasRejected,
       if(wasRejected, max(why), '') AS reason, max(passes) AS didMayPass,
+      ${shape.takesAway(raw("NOT isWanted"))} AS takesAway,
       multiIf(wasRejected AND NOT (${IS_RETRIED[retries]}), 'skip', NOT isWanted, 'remove',
         NOT max(isHeld), 'add', empty(replaces), 'readd', 'change') AS name, NOT isWanted AS isRemoval
     FROM ${slice} GROUP BY key HAVING isWanted OR notEmpty(replaces)`;

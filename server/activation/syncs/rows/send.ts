@@ -20,6 +20,7 @@ import { type Pace, Superseded } from "../state/pace";
 import { type OpenSync, type SyncRow, updateOwn } from "../state/record";
 import { Courier, type Delivered, type PlannedRow } from "./courier";
 import { enterPlan } from "./enter";
+import { openKeys } from "./keys";
 import { type Retries, type Step, writePlan } from "./plan";
 import { RowShape } from "./wanted";
 
@@ -119,7 +120,7 @@ async function sendPlan(
   const { db } = context.stores;
   const { plan, size } = planned;
   const where = { linesId: plan.linesId };
-  const courier = new Courier(destination, sender, pace);
+  const courier = new Courier(destination, sender, pace, openKeys(db, plan.syncId));
   const setInFlight = (inFlight: number): Promise<unknown> =>
     db.syncPlan.update({ where, data: { inFlight } });
 

@@ -42,6 +42,12 @@ export class RowShape {
     return sql`arrayFlatten(arraySlice(${this.cells(line)}, 1, ${this.idTypes.length}))`;
   }
 
+  /** Whether a row of a plan takes an ID away, as a change does that leaves one out. */
+  takesAway(isRemoval = raw("isRemoval")): Sql {
+    if (!this.hasRecords) return isRemoval;
+    return sql`(${isRemoval} OR arrayExists(old -> NOT hasAll(${this.ids()}, ${this.ids(raw("old"))}), replaces))`;
+  }
+
   toRow(cells: readonly string[][], withTags: boolean): Row {
     const { idTypes, format } = this;
     const named = (keys: readonly string[], start: number): Row["ids"] =>
