@@ -14,6 +14,9 @@ export async function addSync(corral: Instance) {
   const started = await corral.post("/audiences/Listed/sends", SEND);
   await corral.resultOf(started);
   await corral.send("PATCH", `/syncs/${started.id}`, { paused: true });
+  // Pausing calls for one more run, which would otherwise start at any time and perhaps be caught in a backup.
+  const last = await corral.send("DELETE", `/syncs/${started.id}/refused-removals`);
+  await corral.resultOf(await last.json());
   await receiver.close();
 }
 

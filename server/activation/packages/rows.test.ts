@@ -226,11 +226,15 @@ describe("opt-outs after the build", () => {
     expect(await server.stores.warehouse.home.countRows(withoutCodes)).toBe(0);
   });
 
-  test("leave untouched rows out of the add and remove files", async () => {
+  test("leave untouched rows out of the changes, unless a removal could take them along", async () => {
     const before = built(GOOGLE);
     const after = distinct(blanked(before, GOOGLE, barred));
     const less = (rows, others) => rows.filter((row) => !others.map(String).includes(String(row)));
-    expect(await pullChanges()).toEqual({ add: less(after, before), remove: less(before, after) });
+    const remove = less(before, after);
+    const overlapping = after.filter((row) => row.some((id) => id && remove.flat().includes(id)));
+    const add = distinct([...less(after, before), ...overlapping]);
+    expect(add.length).toBeLessThan(after.length);
+    expect(await pullChanges()).toEqual({ add, remove });
   });
 
   test("take a row with its user ID, and keep tags beside the right rows", async () => {

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
 import { createKey } from "#admin/accounts/keys/keys";
+import { watchForIncidents } from "#admin/scheduler/watch";
 import { systemActor } from "#kernel/actor/actor";
 import { SCOPES } from "#shared/scopes";
-import { watchForIncidents } from "#admin/scheduler/watch";
 import { sorted } from "#testing/links";
 import { emailOf, idsOf } from "#testing/opt-outs";
 import { startHttpReceiver } from "#testing/receivers/http";
@@ -218,9 +218,12 @@ test("a rejected change that withdraws an address is a refused removal", async (
 
 test("a throttle lasts a day at most, and ends when the destination is saved", async () => {
   await group(1);
-  receiver.answer = () => new Response(null, { status: 429, headers: { "retry-after": "99999999" } });
+  receiver.answer = () =>
+    new Response(null, { status: 429, headers: { "retry-after": "99999999" } });
   await expect(given.send(name, name)).rejects.toThrow();
-  const { throttledUntil } = await server.stores.db.destination.findFirstOrThrow({ where: { name } });
+  const { throttledUntil } = await server.stores.db.destination.findFirstOrThrow({
+    where: { name },
+  });
   expect((Number(throttledUntil) - Date.now()) / 3_600_000).toBeCloseTo(24, 0);
   receiver.answer = undefined;
   await api.destinations.update.mutate({ destination: name, name, settings: receiver.settings });

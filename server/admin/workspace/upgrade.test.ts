@@ -48,6 +48,8 @@ describe.each(["workspace", "backup"])("a %s of format 1", (kind) => {
     const refolded = ["Shop\u00A0City", "shop_zip", "shop_labels"];
     for (const key of refolded) delete expected[`/tags/${key}/values`];
     for (const tag of expected["/tags"].tags) if (refolded.includes(tag.key)) delete tag.valueCount;
+    // Presets that it did not have come after its own.
+    expected["/presets"].presets.push({ key: "klaviyo" });
     expect(await ask(corral, Object.keys(expected))).toMatchObject(expected);
   });
 

@@ -174,7 +174,10 @@ test("what the approved rules use cannot be deleted, and so no other can take it
 
 test("nor can a new sync be approved by whoever has changed its audience since", async () => {
   await maker.audiences.save.mutate({ name: "Second", rule: ageRule(20, 25) });
-  const { deliveryId: id, ...sync } = await maker.syncs.send.mutate({ audience: "Second", destination: "Ads" });
+  const { deliveryId: id, ...sync } = await maker.syncs.send.mutate({
+    audience: "Second",
+    destination: "Ads",
+  });
   await checker.audiences.save.mutate({ name: "Second", rule: ageRule(20, 60) });
   expect((await checker.syncs.approval.query({ id })).refusal).toMatchObject({
     code: "approval.ownWork",

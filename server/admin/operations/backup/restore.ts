@@ -119,6 +119,9 @@ async function doubtConsumers(connection: Target["connection"]): Promise<void> {
 
 /** The original may have sent any of a plan's rows since, and removed any member. */
 async function doubtSyncs(connection: Target["connection"]): Promise<boolean> {
+  // The tables are still those of the backup, and format 1 has no syncs.
+  const tables = await connection.query(`SELECT 1 WHERE to_regclass('"Sync"') IS NOT NULL`);
+  if (tables.rows.length === 0) return false;
   await connection.exec(`UPDATE "SyncPlan" SET "inFlight" = 2 ^ 30 WHERE state = 'sending'`);
   const { rows } = await connection.query(
     `UPDATE "Sync" SET "wantsResend" = true, revision = revision + 1 RETURNING id`,
