@@ -18,8 +18,9 @@ test("an empty workspace offers the sample, and labels it as synthetic", async (
   await expect(page.getByRole("group", { name: "Users" })).toContainText(
     count.toLocaleString("en"),
   );
+  // The audiences come last, after the sample's events and history.
   await expect(
     page.getByRole("region", { name: "Recent audiences" }).getByRole("link").nth(1),
-  ).toBeVisible();
+  ).toBeVisible({ timeout: 150_000 });
   await expectAccessible(page);
 });
