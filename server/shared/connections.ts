@@ -36,14 +36,9 @@ export const postgresSettingsSchema = z.strictObject({
   ca,
 });
 
-export const mysqlSettingsSchema = z.strictObject({
+export const mysqlSettingsSchema = postgresSettingsSchema.extend({
   type: z.literal("mysql").describe("MySQL, MariaDB, and warehouses such as Doris and TiDB"),
-  host,
   port: portSchema(3306),
-  database: printable(200).min(1),
-  user: printable(200).min(1),
-  tls,
-  ca,
 });
 
 export const s3SettingsSchema = z.strictObject({

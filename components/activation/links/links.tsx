@@ -1,9 +1,9 @@
-import { Button, Divider, Group } from "@mantine/core";
+import { Divider } from "@mantine/core";
 import { IconLink } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Format, Link } from "@/server/shared/packages";
-import { Hint } from "../../ui/text";
+import { ConsumerButton } from "../consumer-button";
 import { useMayExport } from "../use-may-export";
 import { LinkDialog, type LinkTarget } from "./link-dialog";
 import { LinkRow } from "./link-row";
@@ -27,19 +27,13 @@ export function Links({ target, format, links, closed }: LinksProps): ReactNode 
         <LinkRow key={link.id} link={link} mayRevoke={mayExport} />
       ))}
       {!closed && (
-        <Group gap="sm" wrap="nowrap">
-          <Button
-            size="xs"
-            flex="none"
-            variant="light"
-            disabled={!mayExport}
-            leftSection={<IconLink size={15} />}
-            onClick={() => setCreating(true)}
-          >
-            {t("new")}
-          </Button>
-          <Hint>{t(mayExport ? `hint.${target.kind}` : "forbidden")}</Hint>
-        </Group>
+        <ConsumerButton
+          icon={IconLink}
+          label={t("new")}
+          hint={t(mayExport ? `hint.${target.kind}` : "forbidden")}
+          disabled={!mayExport}
+          onClick={() => setCreating(true)}
+        />
       )}
       {creating && (
         <LinkDialog target={target} preset={format.preset} onClose={() => setCreating(false)} />

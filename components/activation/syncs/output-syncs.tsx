@@ -1,10 +1,10 @@
-import { Button, Divider, Group } from "@mantine/core";
+import { Divider } from "@mantine/core";
 import { IconSend } from "@tabler/icons-react";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Format } from "@/server/shared/packages";
 import { ErrorState } from "../../ui/states";
-import { Hint } from "../../ui/text";
+import { ConsumerButton } from "../consumer-button";
 import { useMayExport } from "../use-may-export";
 import { SyncsTable } from "./parts/syncs-table";
 import { useSyncs } from "./parts/use-syncs";
@@ -27,19 +27,13 @@ export function OutputSyncs({ deliveryId, output }: OutputSyncsProps): ReactNode
       <Divider color="var(--line)" />
       {error ? <ErrorState error={error} onRetry={refetch} /> : null}
       {syncs.length > 0 && <SyncsTable syncs={syncs} />}
-      <Group gap="sm" wrap="nowrap">
-        <Button
-          size="xs"
-          flex="none"
-          variant="light"
-          disabled={!mayExport}
-          leftSection={<IconSend size={15} />}
-          onClick={() => setIsSending(true)}
-        >
-          {t("sendTo")}
-        </Button>
-        <Hint>{t(mayExport ? "ofOutput.hint" : "ofOutput.forbidden")}</Hint>
-      </Group>
+      <ConsumerButton
+        icon={IconSend}
+        label={t("sendTo")}
+        hint={t(mayExport ? "ofOutput.hint" : "ofOutput.forbidden")}
+        disabled={!mayExport}
+        onClick={() => setIsSending(true)}
+      />
       {isSending && <SendOutputDialog output={output} onClose={() => setIsSending(false)} />}
     </>
   );

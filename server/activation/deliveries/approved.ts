@@ -1,7 +1,6 @@
 // A delivery that feeds a destination which needs approval runs by the definitions that were approved, on today's data.
 
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
 import type { Actor } from "#kernel/actor/actor";
 import { Catalog, type CatalogAudience, storedSetOf } from "#kernel/catalog/catalog";
 import { entriesBehind, isTag, reach } from "#kernel/catalog/uses";
@@ -9,23 +8,11 @@ import { graphOfCatalog } from "#library/lineage/load";
 import type { Delivery as DeliveryRow } from "#platform/db/generated/client";
 import { toJson } from "#platform/db/json";
 import type { Transaction } from "#platform/db/types";
+import { type Approved, approvedSchema } from "#shared/approved";
 import { ruleOfAudience } from "#shared/audiences";
 import type { RuleContent } from "#shared/rule";
-import { tagDefinitionSchema } from "#shared/tags";
 import { nodeId } from "#shared/tasks";
 
-const approvedSchema = z.object({
-  /** The version of its audience, and of each that this is built on, by ID. */
-  audiences: z.record(z.string(), z.int()),
-  /** The derived tags behind them, by ID. */
-  tags: z.record(z.string(), tagDefinitionSchema),
-  /** The lineage nodes that their rules name. None can be deleted, or another could take its name. */
-  uses: z.array(z.string()),
-  shaping: z.object({ limit: z.int().nullable(), excludeDays: z.int().nullable() }),
-  at: z.iso.datetime(),
-  by: z.string(),
-});
-export type Approved = z.infer<typeof approvedSchema>;
 export type Definitions = Omit<Approved, "uses" | "at" | "by">;
 
 type Defined = Pick<DeliveryRow, "audienceId" | "limit" | "excludeDays" | "approved">;

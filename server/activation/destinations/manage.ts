@@ -12,10 +12,16 @@ import { refuseOutdatedEdit } from "#shared/edits";
 import { CorralError } from "#shared/errors";
 import { foldName } from "#shared/text";
 import { settleApproval } from "../deliveries/approved";
-import type { Platform } from "../platforms/kit/define";
+import type { Field, Platform } from "../platforms/kit/define";
 import { platformOf } from "../platforms/registry";
 import { findDestination, sealValues, unsealValues } from "./access";
-import { type GivenSettings, pickSettings, requireComplete, type Values } from "./settings";
+import {
+  type GivenSettings,
+  pickSettings,
+  requireComplete,
+  storedSettings,
+  type Values,
+} from "./settings";
 
 export interface DestinationDraft {
   name: string;
@@ -92,19 +98,13 @@ async function followEdit(
   after: DestinationRow,
 ): Promise<void> {
   const where = { destinationId: after.id };
-  const accountOf = ({ type, settings }: DestinationRow): Values =>
-    pickSettings(platformOf(type), settings as Values, ({ isAccount }) => isAccount);
-  if (!isDeepStrictEqual(accountOf(before), accountOf(after))) {
+  const hasChanged = (isWanted: (field: Field) => boolean | undefined): boolean =>
+    !isDeepStrictEqual(storedSettings(before, isWanted), storedSettings(after, isWanted));
+  if (hasChanged(({ isAccount }) => isAccount)) {
     const count = await transaction.sync.count({ where: { ...where, packageId: { not: null } } });
     if (count > 0) throw new CorralError("destination.accountChange", { name: after.name, count });
   }
-  const termsOf = ({ type, settings }: DestinationRow): Values =>
-    pickSettings(
-      platformOf(type),
-      settings as Values,
-      (field) => field.isPlace || field.callsForResend,
-    );
-  const mustResend = !isDeepStrictEqual(termsOf(before), termsOf(after));
+  const mustResend = hasChanged(({ isPlace, callsForResend }) => isPlace || callsForResend);
   await transaction.sync.updateMany({
     where,
     data: {

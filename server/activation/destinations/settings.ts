@@ -2,10 +2,11 @@
 
 import { mapValues, pickBy } from "es-toolkit";
 import { z } from "zod";
+import type { Destination as DestinationRow } from "#platform/db/generated/client";
 import type { PlatformInfo, SettingField } from "#shared/destinations";
 import { CorralError } from "#shared/errors";
-import type { Field, Platform } from "../platforms/kit/define";
-import { PLATFORMS } from "../platforms/registry";
+import { type Field, isKeyed, type Platform } from "../platforms/kit/define";
+import { PLATFORMS, platformOf } from "../platforms/registry";
 
 export type Values = Record<string, string | number | boolean>;
 
@@ -45,6 +46,14 @@ export function pickSettings(
   }) as Values;
 }
 
+/** Those of a destination's stored settings that are of the wanted fields. */
+export function storedSettings(
+  { type, settings }: Pick<DestinationRow, "type" | "settings">,
+  isWanted: (field: Field) => boolean | undefined,
+): Values {
+  return pickSettings(platformOf(type), settings as Values, isWanted);
+}
+
 function kindOf({ schema, choices, isLong }: Field): SettingField["kind"] {
   if (choices) return "choice";
   const { type } = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
@@ -79,7 +88,7 @@ export function describePlatform(platform: Platform): PlatformInfo {
     presets: [...presets],
     idType,
     sends: sending.kind,
-    isKeyed: sending.kind === "rows" && sending.isKeyed,
+    isKeyed: isKeyed(platform),
     remoteLabel,
     hasRemotes: remotes !== undefined,
   };

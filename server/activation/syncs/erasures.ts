@@ -14,9 +14,10 @@ interface Confirmation {
 export async function listConfirmations(
   db: Transaction,
   { hidden }: Catalog,
+  syncId?: string,
 ): Promise<Confirmation[]> {
   const syncs = await db.sync.findMany({
-    where: { packageId: { not: null } },
+    where: { id: syncId, packageId: { not: null } },
     include: { ...WITH_PARTS, plans: { select: { cleanOf: true } } },
     orderBy: { createdAt: "asc" },
   });

@@ -164,10 +164,8 @@ export async function deleteSync(
     const sync = await requireOwnSync(transaction, actor, catalog, id);
     if (empty && sync.packageId !== null) throw new CorralError("edit.outdated");
     // Deleting it also gives up on the removals that it still owes.
-    const owed = await listConfirmations(transaction, catalog);
-    const owesErasure = owed.some(
-      ({ syncId, cleanOf }) => syncId === id && cleanOf < catalog.workspace.erasures,
-    );
+    const [confirmed] = await listConfirmations(transaction, catalog, id);
+    const owesErasure = confirmed && confirmed.cleanOf < catalog.workspace.erasures;
     if (owesErasure || sync.refusedRemovals > 0) requireScope(actor, "privacy:write");
     const jobs = await transaction.job.updateManyAndReturn({
       where: { ...UNDER_WAY, syncRun: { syncId: id } },

@@ -11,7 +11,7 @@ import type { SyncChoices } from "#shared/syncs";
 import { foldName } from "#shared/text";
 import { openDestination } from "../destinations/access";
 import { listRemotes } from "../destinations/ask";
-import { pickSettings, type Values } from "../destinations/settings";
+import { storedSettings, type Values } from "../destinations/settings";
 import type { Platform } from "../platforms/kit/define";
 import { platformOf } from "../platforms/registry";
 import { extensionOf } from "../presets/define";
@@ -32,14 +32,15 @@ export function checkOutput(
   format: Format,
   choices: SyncChoices,
 ): void {
-  const { presets, sending } = platformOf(type);
+  const platform = platformOf(type);
+  const { presets, sending } = platform;
   if (!presets.includes(format.preset))
     throw new CorralError("sync.wrongPreset", { name, presets: presets.join(", ") });
   if (choices.remoteId !== undefined && choices.remoteName !== undefined)
     throw new CorralError("sync.whichRemote");
   if (sending.kind === "files") return;
   if (choices.sendsChanges) throw new CorralError("sync.onlyForFiles", { name });
-  if (new RowShape(format, sending.isKeyed).hasRecords && format.idType !== USER_ID_TYPE)
+  if (new RowShape(format, platform).hasRecords && format.idType !== USER_ID_TYPE)
     throw new CorralError("sync.userFirst", { name });
 }
 
@@ -72,8 +73,7 @@ function defaultName(
 
 /** The remotes that have a sync, also through another destination that leads to the same place. */
 async function listFilled({ db }: Stores, destination: DestinationRow): Promise<Remote[]> {
-  const placeOf = ({ type, settings }: DestinationRow): Values =>
-    pickSettings(platformOf(type), settings as Values, ({ isPlace }) => isPlace);
+  const placeOf = (row: DestinationRow): Values => storedSettings(row, ({ isPlace }) => isPlace);
   const syncs = await db.sync.findMany({
     where: { destination: { type: destination.type } },
     include: { destination: true },

@@ -72,15 +72,15 @@ async function findMembers(run: Run, { audienceId, output }: Question): Promise<
 
 function foresee(stores: Stores, question: Question, signal?: AbortSignal): Promise<SendPreview> {
   const { destination, sync, remoteName } = question;
-  const { sending } = platformOf(destination.type);
   return withRun(unattended(stores, signal), async (run) => {
     const format = await withAllOptions(stores.db, question.format);
     const { audienceSize, willHold, warnings, ...members } = await findMembers(run, question);
     const { linesId, figures, warnings: ofLines } = await draftLines(run, { ...members, format });
+    const shape = new RowShape(format, platformOf(destination.type));
     const steps =
       sync &&
       (await writePlan(await openWorkbench(run, "lines"), {
-        shape: new RowShape(format, sending.kind === "rows" && sending.isKeyed),
+        shape,
         linesId,
         holdings: await listHoldings(stores.db, sync.id),
         rejectionsId: sync.rejectionsId,
@@ -90,15 +90,14 @@ function foresee(stores: Stores, question: Question, signal?: AbortSignal): Prom
     const { lines } = figures;
     const { minimum = 0 } = format.options;
     const preset = requirePreset(format.preset).name;
-    // A user with two addresses has two lines, and is still one record.
-    const hasRecords = sending.kind === "rows" && new RowShape(format, sending.isKeyed).hasRecords;
     return {
       ...figures,
       syncId: sync?.id ?? null,
       remoteName,
       audienceSize,
       heldBack: audienceSize - figures.members,
-      added: steps?.add ?? (hasRecords ? figures.membersWithId : lines),
+      // A user with two addresses has two lines, and is still one record.
+      added: steps?.add ?? (shape.hasRecords ? figures.membersWithId : lines),
       removed: steps?.remove ?? 0,
       changed: steps?.change ?? 0,
       rejected: steps?.skip ?? 0,

@@ -19,9 +19,8 @@ import {
   syncCauseSchema,
 } from "#shared/syncs";
 import { isVisible, visibleDeliveries } from "../deliveries/read";
-import { platformOf } from "../platforms/registry";
 import { notHidden, requireContents } from "../snapshots/access";
-import { RowShape } from "./rows/wanted";
+import { shapeOf } from "./rows/wanted";
 import { readFailures } from "./state/failures";
 import { formatOf, remoteOf, type SyncRow, WITH_PARTS } from "./state/record";
 
@@ -165,20 +164,17 @@ export async function listRejected(
 ): Promise<RejectedRows> {
   const catalog = await stores.catalog.read();
   const sync = await requireSync(stores.db, catalog, id);
-  const format = formatOf(sync);
-  await requireContents(stores, actor, format);
+  await requireContents(stores, actor, formatOf(sync));
   if (sync.rejectionsId === null) return { rows: [], total: 0 };
   // The audience may have been built on a restricted tag when they were sent.
   const where = { id: sync.packageId ?? "", ...notHidden(catalog) };
   if ((await stores.db.package.count({ where })) === 0) requireScope(actor, "tags:restricted");
-  const { sending } = platformOf(sync.destination.type);
-  const shape = new RowShape(format, sending.kind === "rows" && sending.isKeyed);
   // Until a run has followed an erasure, a rejected addition may be of an erased user.
   const isShown = sync.cleanOf < catalog.workspace.erasures ? sql`isRemoval` : sql`1`;
   const from = sql`${linesTable(sync.rejectionsId)} WHERE ${isShown}`;
   const { home } = stores.warehouse;
   return {
-    rows: await home.rows(sql`SELECT ${shape.ids()} AS ids, isRemoval, reason FROM ${from}
+    rows: await home.rows(sql`SELECT ${shapeOf(sync).ids()} AS ids, isRemoval, reason FROM ${from}
       ORDER BY isRemoval DESC, reason, line LIMIT ${limit} OFFSET ${offset}`),
     total: await home.countRows(from),
   };

@@ -1,9 +1,9 @@
 // Reads the graph from the definitions themselves, so that no feature has to declare what it uses.
 
-import { z } from "zod";
 import type { Catalog } from "#kernel/catalog/catalog";
 import { formulaInputsOf, rulesOf, usesOfRule } from "#kernel/catalog/uses";
 import type { Transaction } from "#platform/db/types";
+import { approvedSchema } from "#shared/approved";
 import { behaviourDefinitionSchema, namedValueOf } from "#shared/behaviours";
 import { remoteSchema } from "#shared/destinations";
 import { IDENTITY_TASK } from "#shared/identity";
@@ -18,8 +18,6 @@ import { foldName } from "#shared/text";
 import { type GraphNode, idOfConnection, idOfEntry, LineageGraph } from "./graph";
 
 const LATEST_PACKAGES = 50;
-
-const approvedUsesSchema = z.object({ uses: z.array(z.string()) }).nullable();
 
 function idsOfTags(catalog: Catalog, keys: readonly string[]): string[] {
   return keys.flatMap((key) => catalog.findTag(key) ?? []).map(idOfEntry);
@@ -206,7 +204,7 @@ async function addDeliveries(
     if (!audience) continue;
     const node = graph.add("delivery", id, name, audience);
     graph.connect(node, "sends", [idOfEntry(audience)]);
-    graph.connect(node, "approved", approvedUsesSchema.parse(approved)?.uses ?? []);
+    graph.connect(node, "approved", approvedSchema.nullable().parse(approved)?.uses ?? []);
     graph.connect(
       node,
       "arm",

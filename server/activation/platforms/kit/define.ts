@@ -168,6 +168,10 @@ export interface Platform<Own extends Fields = Fields, Settings = SettingsOf<Own
   readonly sending: RowSending<Settings> | FileSending<Settings>;
 }
 
+export function isKeyed({ sending }: Platform): boolean {
+  return sending.kind === "rows" && sending.isKeyed;
+}
+
 export function definePlatform<const Own extends Fields>(platform: Platform<Own>): Platform {
   return platform as unknown as Platform;
 }

@@ -12,11 +12,11 @@ import { CorralError } from "#shared/errors";
 import type { Reasons } from "#shared/syncs";
 import { platformOf } from "../../platforms/registry";
 import { type Counts, logAccepted } from "../state/log";
-import { formatOf, type SyncRow, updateOwn } from "../state/record";
+import { type SyncRow, updateOwn } from "../state/record";
 import { amendHoldings, selectEffect } from "./amend";
 import { ROW_COLUMNS } from "./plan";
 import { type Progress, readProgress } from "./progress";
-import { RowShape } from "./wanted";
+import { type RowShape, shapeOf } from "./wanted";
 
 const REASONS_KEPT = 10;
 
@@ -25,11 +25,6 @@ interface Rejections {
   readonly rejected: number;
   readonly refusedRemovals: number;
   readonly reasons: Reasons;
-}
-
-function shapeOf(sync: SyncRow): RowShape {
-  const { sending } = platformOf(sync.destination.type);
-  return new RowShape(formatOf(sync), sending.kind === "rows" && sending.isKeyed);
 }
 
 /** The rows that stand rejected: those that were turned down now, and earlier ones that were not tried again. */

@@ -52,9 +52,9 @@ interface StoredRow extends Pick<PlannedRow, "position" | "wasRejected"> {
 }
 
 function makePlan(context: JobContext, order: RowOrder): Promise<Planned> {
-  const { sync, destination, sending, goal, retries } = order;
+  const { sync, destination, goal, retries } = order;
   const { served } = goal;
-  const shape = new RowShape(destination.target.format, sending.isKeyed);
+  const shape = new RowShape(destination.target.format, destination.platform);
   return withRun(context, async (run) => {
     if (served?.linesId === null) throw new CorralError("link.rebuilding");
     const bench = await openWorkbench(run, "lines");

@@ -8,21 +8,25 @@ import { type Format, idsOf } from "#shared/packages";
 import { selectValues } from "../../packages/files/tag-columns";
 import { idsOfLine } from "../../packages/id-rows";
 import { findWritten, storedLines } from "../../packages/lines";
-import type { Row } from "../../platforms/kit/define";
+import { isKeyed, type Platform, type Row } from "../../platforms/kit/define";
+import { platformOf } from "../../platforms/registry";
+import { formatOf, type SyncRow } from "../state/record";
 
 const LINE = raw("line");
 
 export class RowShape {
   /** Whether a line is a record: JSON, with a list for each type of ID and then for each tag. */
   readonly hasRecords: boolean;
+  readonly isKeyed: boolean;
   private readonly idTypes: string[];
 
   constructor(
     readonly format: Format,
-    readonly isKeyed: boolean,
+    platform: Platform,
   ) {
+    this.isKeyed = isKeyed(platform);
     this.idTypes = idsOf(format).map(({ idType }) => idType);
-    this.hasRecords = isKeyed && this.idTypes.length + format.columns.length > 1;
+    this.hasRecords = this.isKeyed && this.idTypes.length + format.columns.length > 1;
   }
 
   /** What the destination tells one `line` from another by. */
@@ -58,6 +62,10 @@ export class RowShape {
       tags: withTags ? named(format.columns, idTypes.length) : {},
     };
   }
+}
+
+export function shapeOf(sync: SyncRow): RowShape {
+  return new RowShape(formatOf(sync), platformOf(sync.destination.type));
 }
 
 /** A FROM clause with the `line` and `codes` of each row. A record's first ID is the user's own, so it has one user. */
