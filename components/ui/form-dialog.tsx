@@ -17,6 +17,8 @@ interface FormDialogProps {
   /** Keeps the buttons and the error in view, for a form that may be taller than the window. */
   isLong?: boolean;
   children: ReactNode;
+  /** Stands under the error, for one that asks a question. */
+  confirmation?: ReactNode;
   /** The dialog waits for what this returns, and shows why it failed. */
   onSubmit(): unknown;
   onClose(): void;
@@ -40,6 +42,7 @@ export function FormDialog(props: FormDialogProps): ReactNode {
           {props.children}
           <Stack className={props.isLong ? classes.footer : undefined}>
             {submission.error && <ErrorState error={submission.error} />}
+            {props.confirmation}
             <Group justify="flex-end" gap="xs">
               <Button variant="default" onClick={props.onClose}>
                 {t("cancel")}

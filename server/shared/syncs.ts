@@ -131,6 +131,11 @@ export const syncSchema = z
     members: z.int().describe("The rows that the destination has accepted"),
     rejected: z.int(),
     refusedRemovals: z.int().describe("Those of the rejected rows that it would not remove"),
+    hasUnknownMembers: z
+      .boolean()
+      .describe(
+        "After a restore: whether the remote may hold people who were added after the backup",
+      ),
     status: remoteStatusSchema.nullable(),
     lastRun: syncRunSchema.nullable(),
     retryAt: z.iso.datetime().nullable().describe("After a failure"),

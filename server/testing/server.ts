@@ -33,6 +33,8 @@ export async function startTestServer({
 }: {
   bucketShift?: number;
   clickhouseUrl?: string;
+  /** Of a workspace that is there already. */
+  dataDirectory?: string;
   pages?: RequestHandler;
   env?: Environment;
 } = {}) {

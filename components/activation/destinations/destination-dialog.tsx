@@ -1,3 +1,4 @@
+import { Checkbox } from "@mantine/core";
 import { useTranslations } from "next-intl";
 import { type ReactNode, useState } from "react";
 import type { Destination, PlatformInfo } from "@/server/shared/destinations";
@@ -31,6 +32,8 @@ export function DestinationDialog(props: DestinationDialogProps): ReactNode {
   const [step, setStep] = useState(startsAt);
   const [stored, setStored] = useState(destination);
   const [generated, setGenerated] = useState<Record<string, string>>({});
+  // Unset until the server has asked whether a changed address is a move.
+  const [hasMoved, setHasMoved] = useState<boolean>();
   const [draft, setDraft] = useState<DestinationDraft>({
     name: destination?.name ?? "",
     settings: toSettingsDraft(fields, destination),
@@ -44,20 +47,23 @@ export function DestinationDialog(props: DestinationDialogProps): ReactNode {
           ...definition,
           destination: stored.id,
           expectedUpdatedAt: stored.updatedAt,
+          hasMoved,
         })
       : destinations.create.mutate(definition));
     await refresh();
     setStored(saved);
+    setHasMoved(undefined);
     setGenerated({ ...generated, ...saved.generated });
     // A secret that Corral made joins the form, so that mending another setting does not lose it.
     setDraft({ ...draft, settings: { ...draft.settings, ...saved.generated } });
     setStep("test");
   }
 
-  /** The server names a faulty setting by its key, which the form does not show. */
-  function nameFields(error: unknown): never {
+  function explain(error: unknown): never {
     const notice = noticeOf(error);
+    if (notice?.code === "destination.placeChange") setHasMoved(false);
     if (notice?.code !== "request.invalid") throw error;
+    // The server names a faulty setting by its key, which the form does not show.
     const reason = String(notice.params.reason).replace(/settings\.(\w+)/g, (path, key) => {
       const field = fields.find((each) => each.key === key);
       return field ? words(field.label) : path;
@@ -84,7 +90,16 @@ export function DestinationDialog(props: DestinationDialogProps): ReactNode {
       size={600}
       title={t(stored ? "editTitle" : "addTitle", { platform: words(platform.name) })}
       submitLabel={t("save")}
-      onSubmit={() => save().catch(nameFields)}
+      onSubmit={() => save().catch(explain)}
+      confirmation={
+        hasMoved !== undefined && (
+          <Checkbox
+            label={t("hasMoved")}
+            checked={hasMoved}
+            onChange={(event) => setHasMoved(event.target.checked)}
+          />
+        )
+      }
       onClose={onClose}
     >
       <DestinationFields platform={platform} stored={stored} value={draft} onChange={setDraft} />

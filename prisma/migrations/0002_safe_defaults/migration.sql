@@ -105,6 +105,7 @@ CREATE TABLE "Sync" (
     "packageId" TEXT,
     "stamp" TEXT,
     "cleanOf" INTEGER NOT NULL,
+    "erasuresAtRestore" INTEGER,
     "members" INTEGER NOT NULL DEFAULT 0,
     "rejectionsId" INTEGER,
     "rejected" INTEGER NOT NULL DEFAULT 0,

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startHttpReceiver } from "#testing/receivers/http";
 import { startTestServer, type TestServer } from "#testing/server";
 import { runDueSyncs, syncsOf } from "#testing/syncs";
@@ -18,6 +18,11 @@ beforeAll(async () => {
   await syncsOf(server).group("All", ["a", "b"]);
 });
 afterAll(() => server.close());
+// A sync whose receiver is gone would spend seconds on retries in each later test.
+afterEach(async () => {
+  for (const { id } of (await api.syncs.list.query({})).syncs)
+    await api.syncs.delete.mutate({ id, empty: false });
+});
 
 test("a secret is in no answer and no row, not even when the receiver quotes it", async () => {
   const receiver = await newReceiver();
@@ -64,16 +69,30 @@ test("a signing secret that is left out is made, and shown once", async () => {
   expect(renamed.generated).toEqual({});
 });
 
-test("a stored secret never goes to a changed address, and the new address gets everyone", async () => {
+test("a stored secret never goes to a changed address, which has to be confirmed as a move and then gets everyone", async () => {
   const [first, second] = [await newReceiver(), await newReceiver()];
   const settings = { ...first.settings, authorization: "Bearer only-for-the-first" };
-  await api.destinations.create.mutate({ name: "Moving", settings });
+  const edit = (own: object, hasMoved?: boolean) =>
+    api.destinations.update.mutate({
+      destination: "Moving",
+      name: "Moving",
+      settings: own,
+      hasMoved,
+    });
+  // An address that has taken nobody is mended without a word.
+  second.answer = () => new Response(null, { status: 404 });
+  await api.destinations.create.mutate({ name: "Moving", settings: second.settings });
+  await expect(syncsOf(server).send("All", "Moving")).rejects.toThrow("404");
+  second.answer = undefined;
+  await edit(settings);
   await syncsOf(server).send("All", "Moving");
 
-  const edit = (own: object) =>
-    api.destinations.update.mutate({ destination: "Moving", name: "Moving", settings: own });
   await expect(edit(second.settings)).rejects.toThrow("give these again: Authorization header");
-  expect((await edit({ ...second.settings, authorization: null })).secrets).toEqual(["secret"]);
+  const moved = { ...second.settings, authorization: null };
+  await expect(edit(moved)).rejects.toThrow("confirm the move");
+  await runDueSyncs(server.stores);
+  expect(second.members("All")).toEqual([]);
+  expect((await edit(moved, true)).secrets).toEqual(["secret"]);
   await runDueSyncs(server.stores);
   expect(second.members("All").sort()).toEqual(["a", "b"]);
 });

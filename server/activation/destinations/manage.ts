@@ -2,7 +2,6 @@ import { isDeepStrictEqual } from "node:util";
 import type { Actor } from "#kernel/actor/actor";
 import { recordAudit } from "#kernel/audit/record";
 import { changeCatalog } from "#kernel/catalog/change";
-import { loadCatalog } from "#kernel/catalog/load";
 import type { Stores } from "#kernel/stores";
 import type { Destination as DestinationRow } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
@@ -11,22 +10,18 @@ import type { Destination, SavedDestination } from "#shared/destinations";
 import { refuseOutdatedEdit } from "#shared/edits";
 import { CorralError } from "#shared/errors";
 import { foldName } from "#shared/text";
-import { settleApproval } from "../deliveries/approved";
-import type { Field, Platform } from "../platforms/kit/define";
+import type { Platform } from "../platforms/kit/define";
 import { platformOf } from "../platforms/registry";
 import { findDestination, sealValues, unsealValues } from "./access";
-import {
-  type GivenSettings,
-  pickSettings,
-  requireComplete,
-  storedSettings,
-  type Values,
-} from "./settings";
+import { followEdit } from "./follow-edit";
+import { type GivenSettings, pickSettings, requireComplete, type Values } from "./settings";
 
 export interface DestinationDraft {
   name: string;
   settings: GivenSettings;
   needsApproval?: boolean | undefined;
+  /** The editor's word that a changed address leads to the same place. */
+  hasMoved?: boolean | undefined;
 }
 
 export async function listDestinations(
@@ -90,40 +85,11 @@ function generateSecrets({ fields }: Platform, secrets: Values): Record<string, 
   return Object.fromEntries(made);
 }
 
-/** What an edit means for the destination's syncs. */
-async function followEdit(
-  transaction: Transaction,
-  actor: Actor,
-  before: DestinationRow,
-  after: DestinationRow,
-): Promise<void> {
-  const where = { destinationId: after.id };
-  const hasChanged = (isWanted: (field: Field) => boolean | undefined): boolean =>
-    !isDeepStrictEqual(storedSettings(before, isWanted), storedSettings(after, isWanted));
-  if (hasChanged(({ isAccount }) => isAccount)) {
-    const count = await transaction.sync.count({ where: { ...where, packageId: { not: null } } });
-    if (count > 0) throw new CorralError("destination.accountChange", { name: after.name, count });
-  }
-  const mustResend = hasChanged(({ isPlace, callsForResend }) => isPlace || callsForResend);
-  await transaction.sync.updateMany({
-    where,
-    data: {
-      revision: { increment: 1 },
-      ...(mustResend && { wantsResend: true }),
-      ...(!after.needsApproval && { isApproved: true }),
-    },
-  });
-  if (before.needsApproval === after.needsApproval) return;
-  const catalog = await loadCatalog(transaction);
-  for (const { output } of await transaction.sync.findMany({ where, include: { output: true } }))
-    await settleApproval(transaction, catalog, output.deliveryId, actor);
-}
-
 /** Creates a destination, or with a `reference` replaces that one. */
 export async function saveDestination(
   stores: Stores,
   actor: Actor,
-  { name, settings: given, needsApproval }: DestinationDraft,
+  { name, settings: given, needsApproval, hasMoved = false }: DestinationDraft,
   edited?: { reference: string; expectedUpdatedAt?: string | undefined },
 ): Promise<SavedDestination> {
   const platform = platformOf(given.type);
@@ -155,12 +121,12 @@ export async function saveDestination(
     const row = before
       ? await transaction.destination.update({ where: { id: before.id }, data })
       : await transaction.destination.create({ data: { ...data, createdBy: actor.name } });
-    if (before) await followEdit(transaction, actor, before, row);
+    if (before) await followEdit(transaction, actor, { before, after: row, hasMoved });
     await recordAudit(transaction, actor, {
       action: before ? "destination.update" : "destination.create",
       subjectId: row.id,
       before: before && forAudit(before),
-      after: forAudit(row),
+      after: { ...forAudit(row), ...(hasMoved && { hasMoved }) },
     });
     const [saved] = (await listDestinations(transaction, actor, row.id)) as [Destination];
     return { ...saved, generated };

@@ -48,6 +48,10 @@ export const destinationsRouter = router({
       draftSchema.extend({
         ...destinationReferenceSchema.shape,
         expectedUpdatedAt: expectedUpdatedAtSchema,
+        hasMoved: z
+          .boolean()
+          .optional()
+          .describe("Confirms that a changed address leads to the same place, with its members"),
       }),
     )
     .output(savedDestinationSchema)

@@ -9,7 +9,7 @@ import { settleApproval } from "../deliveries/approved";
 import { discardDelivery } from "../deliveries/edit";
 import { requireDelivery } from "../deliveries/read";
 import type { Goal } from "./state/goal";
-import { loadSync, type SyncRow, updateOwn } from "./state/record";
+import { hasUnknownMembers, loadSync, type SyncRow, updateOwn } from "./state/record";
 
 /** Older ones go, with their jobs, since opt-outs may start thousands a day. */
 const RUNS_KEPT = 500;
@@ -33,10 +33,12 @@ export async function discardSync(
     : settleApproval(transaction, catalog, deliveryId, actor));
 }
 
-export function warnOfRejections(sync: SyncRow, [commonest]: Reasons): Notice[] {
+/** The ways in which the destination may differ from the goal although a run has ended, the gravest first. */
+export function warnOfGaps(sync: SyncRow, [commonest]: Reasons): Notice[] {
   const { rejected, refusedRemovals } = sync;
   const { name } = sync.destination;
   return [
+    ...(hasUnknownMembers(sync) ? [notice("sync.unknownMembers", { name })] : []),
     ...(refusedRemovals > 0
       ? [notice("sync.refusedRemovals", { name, count: refusedRemovals })]
       : []),
@@ -69,9 +71,10 @@ export function concludeRun(
       skip: RUNS_KEPT,
     });
     await transaction.job.deleteMany({ where: { id: { in: old.map(({ jobId }) => jobId) } } });
-    if (isEmptying && isClean && (await transaction.syncPlan.count({ where: { syncId } })) === 0)
+    const isEmpty = isEmptying && isClean && sync.erasuresAtRestore === null;
+    if (isEmpty && (await transaction.syncPlan.count({ where: { syncId } })) === 0)
       await discardSync(transaction, context.actor, sync);
-    const warnings = warnOfRejections(sync, reasons);
+    const warnings = warnOfGaps(sync, reasons);
     return { syncId, members: sync.members, added, removed, changed, rejected, reasons, warnings };
   }
   return isEmptying ? finishByChangingCatalog(context, conclude) : context.finish(conclude);

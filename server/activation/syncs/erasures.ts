@@ -17,7 +17,7 @@ export async function listConfirmations(
   syncId?: string,
 ): Promise<Confirmation[]> {
   const syncs = await db.sync.findMany({
-    where: { id: syncId, packageId: { not: null } },
+    where: { id: syncId, OR: [{ packageId: { not: null } }, { erasuresAtRestore: { not: null } }] },
     include: { ...WITH_PARTS, plans: { select: { cleanOf: true } } },
     orderBy: { createdAt: "asc" },
   });
@@ -27,6 +27,10 @@ export async function listConfirmations(
     remote: hidden?.audienceIds.includes(sync.output.delivery.audienceId)
       ? "…"
       : remoteOf(sync).name,
-    cleanOf: Math.min(sync.cleanOf, ...sync.plans.map(({ cleanOf }) => cleanOf)),
+    cleanOf: Math.min(
+      sync.cleanOf,
+      sync.erasuresAtRestore ?? sync.cleanOf,
+      ...sync.plans.map(({ cleanOf }) => cleanOf),
+    ),
   }));
 }

@@ -145,6 +145,15 @@ export function giveUpRefused(stores: Stores, actor: Actor, id: string): Promise
   });
 }
 
+/** Takes a person's word that the remote holds nobody beyond the record. They may have emptied it, so all go again. */
+export function vouchForRemote(stores: Stores, actor: Actor, id: string): Promise<StartedSync> {
+  return changeSync(stores, actor, id, {
+    action: "sync.vouch",
+    data: { erasuresAtRestore: null, wantsResend: true },
+    cause: "resend",
+  });
+}
+
 /** With `empty`, the sync stays until a run has removed everyone that it added. */
 export async function deleteSync(
   stores: Stores,
@@ -166,7 +175,8 @@ export async function deleteSync(
     // Deleting it also gives up on the removals that it still owes.
     const [confirmed] = await listConfirmations(transaction, catalog, id);
     const owesErasure = confirmed && confirmed.cleanOf < catalog.workspace.erasures;
-    if (owesErasure || sync.refusedRemovals > 0) requireScope(actor, "privacy:write");
+    const owesRemovals = sync.refusedRemovals > 0 || sync.erasuresAtRestore !== null;
+    if (owesErasure || owesRemovals) requireScope(actor, "privacy:write");
     const jobs = await transaction.job.updateManyAndReturn({
       where: { ...UNDER_WAY, syncRun: { syncId: id } },
       data: { state: "cancelled", step: toJson(null), leaseUntil: null, finishedAt: new Date() },

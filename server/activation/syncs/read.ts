@@ -22,7 +22,7 @@ import { isVisible, visibleDeliveries } from "../deliveries/read";
 import { notHidden, requireContents } from "../snapshots/access";
 import { shapeOf } from "./rows/wanted";
 import { readFailures } from "./state/failures";
-import { formatOf, remoteOf, type SyncRow, WITH_PARTS } from "./state/record";
+import { formatOf, hasUnknownMembers, remoteOf, type SyncRow, WITH_PARTS } from "./state/record";
 
 const WITH_JOB = { job: true, plans: { select: { state: true } } } as const;
 type RunRow = Prisma.SyncRunGetPayload<{ include: typeof WITH_JOB }>;
@@ -114,6 +114,7 @@ async function toSync(db: Transaction, catalog: Catalog, row: SyncRow): Promise<
     audienceName: catalog.findAudience(delivery.audienceId)?.name ?? "",
     format: formatOf(row),
     state: stateOf(row),
+    hasUnknownMembers: hasUnknownMembers(row),
     status: remoteStatusSchema.nullable().parse(row.status),
     lastRun,
     retryAt: (await readFailures(db, row)).retryAt?.toISOString() ?? null,

@@ -17,7 +17,14 @@ import { approve } from "./approval/approve";
 import { listApprovals } from "./approval/pending";
 import { readApproval } from "./approval/review";
 import { createSync } from "./create";
-import { deleteSync, giveUpRefused, resendSync, setPaused, startSyncRun } from "./manage";
+import {
+  deleteSync,
+  giveUpRefused,
+  resendSync,
+  setPaused,
+  startSyncRun,
+  vouchForRemote,
+} from "./manage";
 import { previewSend, previewSync } from "./preview";
 import { listRejected, listRuns, listSyncs, readSync } from "./read";
 import { sendAudience } from "./send-audience";
@@ -118,12 +125,18 @@ export const syncsRouter = router({
     .output(rejectedRowsSchema)
     .query(({ ctx, input }) => listRejected(ctx.stores, ctx.actor, input)),
 
-  // It lets an erasure count as confirmed, so it is for those who answer for privacy.
+  // These two let an erasure count as confirmed, so they are for those who answer for privacy.
   giveUp: procedureWith("privacy:write", "DELETE /syncs/{id}/refused-removals")
     .meta({ summary: "Stop trying to remove the rows that the destination refuses to" })
     .input(byIdSchema)
     .output(startedSyncSchema)
     .mutation(({ ctx, input }) => giveUpRefused(ctx.stores, ctx.actor, input.id)),
+
+  vouch: procedureWith("privacy:write", "DELETE /syncs/{id}/unknown-members")
+    .meta({ summary: "After a restore, confirm that the remote holds nobody who was added since" })
+    .input(byIdSchema)
+    .output(startedSyncSchema)
+    .mutation(({ ctx, input }) => vouchForRemote(ctx.stores, ctx.actor, input.id)),
 
   approvals: procedureWith("packages:read", "GET /approvals")
     .meta({ summary: "List the deliveries that wait for approval" })

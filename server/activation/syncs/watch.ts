@@ -9,9 +9,9 @@ import { notice } from "#shared/notices";
 import { outcomeSchema, reasonsSchema } from "#shared/syncs";
 import { nodeId } from "#shared/tasks";
 import { listApprovals } from "./approval/pending";
-import { warnOfRejections } from "./conclude";
+import { warnOfGaps } from "./conclude";
 import { readFailures } from "./state/failures";
-import { remoteOf, type SyncRow, WITH_PARTS } from "./state/record";
+import { hasUnknownMembers, remoteOf, type SyncRow, WITH_PARTS } from "./state/record";
 
 /** These may pass by themselves, so they are an incident only after several runs. */
 const PASSING = ["destination.unavailable", "link.rebuilding", "job.interrupted"];
@@ -34,13 +34,14 @@ async function judge(db: Transaction, sync: SyncRow): Promise<Finding | undefine
   const { count, error } = await readFailures(db, sync);
   if (error && (count >= PASSING_FAILURES || !PASSING.includes(error.code)))
     return { severity: "broken", reason: error };
-  if (sync.rejected > 0) {
+  const isUnsafe = sync.refusedRemovals > 0 || hasUnknownMembers(sync);
+  if (isUnsafe || sync.rejected > 0) {
     const run = await db.syncRun.findFirst({
       where: { syncId: sync.id, rejected: { gt: 0 } },
       orderBy: { createdAt: "desc" },
     });
-    const [reason] = warnOfRejections(sync, reasonsSchema.parse(run?.reasons ?? []));
-    if (reason) return { severity: sync.refusedRemovals > 0 ? "broken" : "warning", reason };
+    const [reason] = warnOfGaps(sync, reasonsSchema.parse(run?.reasons ?? []));
+    if (reason) return { severity: isUnsafe ? "broken" : "warning", reason };
   }
   const remark = await findRemark(db, sync);
   if (remark === undefined) return undefined;

@@ -33,6 +33,11 @@ export const destinationNotices = {
     en: "“{name}” has {count, plural, one {a sync} other {# syncs}} in its present account, which opt-outs could no longer reach. Add another destination for the other account.",
     zh: "“{name}”在当前账户中还有 {count, number} 个同步，更换账户后将无法再移除退订的用户。请为另一个账户另外添加目的地。",
   },
+  "destination.placeChange": {
+    status: 409,
+    en: "“{name}” has {count, plural, one {a sync} other {# syncs}} with members at its present address, whom opt-outs could no longer reach. If they have moved to the new address, confirm the move. For another place, add another destination.",
+    zh: "“{name}”有 {count, number} 个同步的成员在当前地址，更换地址后将无法再移除其中退订的用户。如果这些数据已迁至新地址，请确认迁移；如果是另一个位置，请另外添加目的地。",
+  },
   "destination.denied": {
     en: "“{name}” did not let Corral in: {reason} — {remedy}",
     zh: "“{name}”拒绝了 Corral 的访问：{reason}。{remedyZh}",
@@ -149,9 +154,13 @@ export const destinationNotices = {
     zh: "“{name}”拒绝移除 {count, number} 行，其中可能仍有已离开或已退订的人。请在该平台上手动移除，再到同步页面放弃这些行。",
   },
   "sync.remoteTrouble": { en: "“{name}” reports: {reason}", zh: "“{name}”报告：{reason}" },
+  "sync.unknownMembers": {
+    en: "“{name}” may hold people who were added after the backup that this workspace was restored from. Opt-outs cannot reach them. Empty the remote audience there, and then confirm that on the sync’s page.",
+    zh: "本工作区由备份恢复而来，“{name}”中可能有备份之后才添加的人，退订无法作用于他们。请在该平台上清空远端人群，再到同步页面确认。",
+  },
   "restore.syncs": {
-    en: "Nothing is sent to destinations until the workspace is resumed. Each sync then sends all its members again. It cannot know whom the original added after the backup, so an ad platform or a list keeps those who are no longer members: make such a sync anew, with a new remote audience.",
-    zh: "在恢复运行之前，不会向目的地发送任何内容。恢复运行后，每个同步都会重新发送全部成员。它无从得知原工作区在备份之后添加了谁，因此广告平台或列表会保留其中已不再是成员的人：请用新的远端人群重新创建这类同步。",
+    en: "Nothing is sent to destinations until the workspace is resumed. Each sync then sends all its members again, which replaces a table. Any other may still hold people who were added after the backup, and keeps an alert open until you confirm that it does not.",
+    zh: "在恢复运行之前，不会向目的地发送任何内容。恢复运行后，每个同步都会重新发送全部成员，数据表会被整体替换。其他目的地中可能仍有备份之后添加的人，在你确认之前告警将一直保留。",
   },
   "approval.awaited": {
     status: 409,

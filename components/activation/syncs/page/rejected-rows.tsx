@@ -1,55 +1,18 @@
-import { Alert, Badge, Button, Group, Text } from "@mantine/core";
-import { IconAlertCircle } from "@tabler/icons-react";
+import { Badge, Button, Text } from "@mantine/core";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useTranslations } from "next-intl";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Sync } from "@/server/shared/syncs";
-import { ConfirmDialog } from "../../../ui/confirm-dialog";
 import { Pager, usePaging } from "../../../ui/paging";
 import { Rows } from "../../../ui/rows";
 import { Section } from "../../../ui/section";
 import { LoadingState, QueryState } from "../../../ui/states";
 import { Hint } from "../../../ui/text";
 import { useTRPC, useTRPCClient } from "../../../ui/trpc";
-import { useCan } from "../../../ui/visitor";
 import { useMayExport } from "../../use-may-export";
-import { useRefreshPackages } from "../../use-refresh";
 import { isUnderWay } from "../parts/use-syncs";
+import { RemovalAlert } from "./removal-alert";
 import { useSyncAction } from "./use-sync-action";
-
-function RefusedRemovals({ sync }: { sync: Sync }): ReactNode {
-  const t = useTranslations("syncs.rejectedRows");
-  const client = useTRPCClient();
-  const refresh = useRefreshPackages();
-  const [isAsking, setIsAsking] = useState(false);
-  const { id, destinationName: name, refusedRemovals: count } = sync;
-  const mayExport = useMayExport()(sync.format);
-  const mayGiveUp = useCan()("privacy:write") && mayExport;
-  return (
-    <Alert color="red" icon={<IconAlertCircle />}>
-      <Group gap="xs">
-        <Text size="sm" flex="1 1 320px">
-          {t("refused", { name, count })} {!mayGiveUp && t("askAdmin")}
-        </Text>
-        {mayGiveUp && (
-          <Button size="xs" variant="default" onClick={() => setIsAsking(true)}>
-            {t("giveUp")}
-          </Button>
-        )}
-      </Group>
-      {isAsking && (
-        <ConfirmDialog
-          title={t("giveUpTitle", { count })}
-          confirmLabel={t("giveUp")}
-          onConfirm={() => client.syncs.giveUp.mutate({ id }).then(refresh)}
-          onClose={() => setIsAsking(false)}
-        >
-          {t("giveUpWarning", { name })}
-        </ConfirmDialog>
-      )}
-    </Alert>
-  );
-}
 
 function RejectedTable({ syncId }: { syncId: string }): ReactNode {
   const t = useTranslations("syncs.rejectedRows");
@@ -123,7 +86,7 @@ export function RejectedRows({ sync }: { sync: Sync }): ReactNode {
         )
       }
     >
-      {refusedRemovals > 0 && <RefusedRemovals sync={sync} />}
+      {refusedRemovals > 0 && <RemovalAlert sync={sync} cause="refusedRemovals" />}
       {mayExport ? <RejectedTable syncId={id} /> : <Hint size="sm">{t("forbidden")}</Hint>}
     </Section>
   );

@@ -20,6 +20,7 @@ import { Actions } from "./actions";
 import { Gone } from "./gone";
 import { Overview } from "./overview";
 import { RejectedRows } from "./rejected-rows";
+import { RemovalAlert } from "./removal-alert";
 import { Runs } from "./runs";
 
 function Description({ sync }: { sync: Sync }): ReactNode {
@@ -97,6 +98,7 @@ export function SyncPage({ id }: { id: string }): ReactNode {
       {failure}
       <WaitingApprovals syncId={id} />
       <StateNotice state={sync.state} />
+      {sync.hasUnknownMembers && <RemovalAlert sync={sync} cause="unknownMembers" />}
       <Overview sync={sync} />
       {sync.rejected > 0 && <RejectedRows sync={sync} />}
       <Runs syncId={id} />

@@ -39,7 +39,9 @@ function StateBadge({ state }: Pick<Sync, "state">): ReactNode {
 }
 
 /** How a sync is doing. A pause hides no failure, since opt-outs are sent all the same. */
-export function SyncBadges({ sync: { state, lastRun, rejected } }: { sync: Sync }): ReactNode {
+export function SyncBadges({ sync }: { sync: Sync }): ReactNode {
+  const t = useTranslations("syncs.unknownMembers");
+  const { state, lastRun, rejected } = sync;
   // Rows may have been rejected since the last run that the log shows.
   const outcome = lastRun?.state === "succeeded" && rejected > 0 ? "partial" : lastRun?.state;
   const isActive = state === "active";
@@ -47,6 +49,11 @@ export function SyncBadges({ sync: { state, lastRun, rejected } }: { sync: Sync 
     <Group gap={4}>
       {(!isActive || !outcome) && <StateBadge state={state} />}
       {outcome && (isActive || outcome !== "succeeded") && <RunBadge state={outcome} />}
+      {sync.hasUnknownMembers && (
+        <Badge color="red" miw="max-content">
+          {t("badge")}
+        </Badge>
+      )}
     </Group>
   );
 }

@@ -19,7 +19,7 @@ export interface Field {
   /** Whether it takes several lines, as a key file does. */
   readonly isLong?: boolean;
   readonly isAdvanced?: boolean;
-  /** Whether it says where members go. After a change they are all sent again. */
+  /** Whether it says where members go. A change has to be confirmed as a move, and they are then all sent again. */
   readonly isPlace?: boolean;
   /** Whether the remote audiences belong to it, so that it cannot change while they have members. */
   readonly isAccount?: boolean;
@@ -116,7 +116,9 @@ export interface RowSending<Settings> {
   readonly batchSize: number;
   /** Whether it keeps one record for each first ID, which may have tags. Otherwise it matches IDs to people. */
   readonly isKeyed: boolean;
-  /** With `startsAfresh`, every member is about to be sent, so a table of Corral's own can be emptied first. */
+  /** Whether starting afresh leaves nobody there but those who are then sent, as in a table of Corral's own. */
+  readonly canReplace?: boolean;
+  /** With `startsAfresh`, every member is about to be sent. */
   open(target: Target<Settings>, startsAfresh: boolean): Promise<RowSender>;
   /** For a platform that does the work later, and so perhaps in another order. */
   readonly receipts?: {

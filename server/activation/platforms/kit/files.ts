@@ -2,16 +2,29 @@
 
 import { randomUUID } from "node:crypto";
 import { addAbortSignal, Readable } from "node:stream";
+import { z } from "zod";
 import { USER_ID_TYPE } from "#shared/identifiers";
 import { printable } from "#shared/text";
 import { PRESETS } from "../../presets/registry";
-import type { Access, FileSending, Platform } from "./define";
+import type { Access, Fields, FileSending, Platform } from "./define";
 
 export const TAKES_FILES: Pick<Platform, "presets" | "idType" | "remoteLabel"> = {
   presets: ["text", ...PRESETS.map(({ key }) => key).filter((key) => key !== "text")],
   idType: USER_ID_TYPE,
   remoteLabel: { en: "File name", zh: "文件名" },
 };
+
+export const fileFields = {
+  keepsEarlierPackages: {
+    schema: z.boolean().default(false),
+    label: { en: "Keep earlier packages", zh: "保留之前的人群包" },
+    help: {
+      en: "As an archive, where their names differ. No opt-out, erasure or emptying then reaches them.",
+      zh: "文件名不同时留作存档。退订、用户删除和清空都不再作用于这些文件。",
+    },
+    isAdvanced: true,
+  },
+} as const satisfies Fields;
 
 const climbs = (path: string): boolean => path.split(/[/\\]/).includes("..");
 

@@ -1,7 +1,7 @@
 import { s3SettingsSchema } from "#shared/connections";
 import { printable } from "#shared/text";
 import type { Fields, SettingsOf } from "../kit/define";
-import { folderSchema } from "../kit/files";
+import { fileFields, folderSchema } from "../kit/files";
 import { loginFields } from "../kit/login";
 
 const { endpoint, region, bucket, user, addressing } = s3SettingsSchema.shape;
@@ -41,6 +41,7 @@ export const fields = {
     isAdvanced: true,
   },
   ca: loginFields.ca,
+  ...fileFields,
 } as const satisfies Fields;
 
 export type Settings = SettingsOf<typeof fields>;

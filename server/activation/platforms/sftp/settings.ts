@@ -2,7 +2,7 @@ import { z } from "zod";
 import { portSchema } from "#shared/connections";
 import { printable } from "#shared/text";
 import type { Fields, SettingsOf } from "../kit/define";
-import { folderSchema } from "../kit/files";
+import { fileFields, folderSchema } from "../kit/files";
 import { loginFields, portField } from "../kit/login";
 import { readHostKeys } from "./host-keys";
 
@@ -52,6 +52,7 @@ export const fields = {
     },
     isPlace: true,
   },
+  ...fileFields,
 } as const satisfies Fields;
 
 export type Settings = SettingsOf<typeof fields>;

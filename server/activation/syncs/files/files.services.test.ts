@@ -187,15 +187,16 @@ describe.each(["s3", "sftp"] as const)("%s", (type) => {
 describe("any store", () => {
   sendingTo("sftp");
 
-  test("each package has its own name, under which opt-outs rewrite it, also during a pause", async () => {
+  test("only the latest package stays, under a name at which opt-outs rewrite it, also during a pause", async () => {
     const ids = await group(20);
     const remoteName = `${name}-{date}-{run}`;
     const choices = { preset: "csv", columns: ["group"], remoteName: `${remoteName}.csv` };
     await given.send(name, name, choices);
+    const [first] = await names();
     await given.group(name, [`${name}new`]);
     const { id } = await given.send(name, name, choices);
     const files = await names();
-    expect(files).toHaveLength(2);
+    expect(files.map((file) => file > first)).toEqual([true]);
 
     await api.syncs.update.mutate({ id, paused: true });
     await given.group(name, [`${name}unsent`]);
@@ -209,7 +210,21 @@ describe("any store", () => {
 
     await empty(id);
     expect(await held(remoteName)).toEqual([]);
-    expect(await receiver.read((await names()).at(-1))).toContain("group");
+    const [last, ...others] = await names();
+    expect([await receiver.read(last), others]).toEqual([expect.stringContaining("group"), []]);
+  });
+
+  test("an archive keeps each package, also once it is no longer one", async () => {
+    await group(20);
+    const counts = [];
+    for (const keepsEarlierPackages of [true, true, false]) {
+      const settings = { ...receiver.settings, keepsEarlierPackages };
+      await api.destinations.update.mutate({ destination: name, name, settings });
+      await given.group(name, [`${name}new${counts.length}`]);
+      await given.send(name, name, { remoteName: `${name}-{run}` });
+      counts.push((await names()).length);
+    }
+    expect(counts).toEqual([1, 2, 2]);
   });
 
   test("a pattern cannot leave the folder, hide its file, or pass for a part of another", async () => {

@@ -78,6 +78,18 @@ async function listPackage(run: Run, order: FileOrder, holdings: Holding[]): Pro
   return { files: under(fillPattern(remote.name, run.now, bench.allocation), empty), counts };
 }
 
+/**
+ * Earlier packages go, since opt-outs would not reach them. Writing those again instead would make a reader take an
+ * old audience for the newest. Even an archive loses the surplus parts of a package that is replaced.
+ */
+function listOutdated({ sync, destination }: FileOrder, files: readonly StoredFile[]): string[] {
+  const names = files.map(({ name }) => name);
+  const others = sync.fileNames.filter((name) => !names.includes(name));
+  if (!destination.access.settings.keepsEarlierPackages) return others;
+  const stems = names.map(stemOfName);
+  return others.filter((name) => stems.includes(stemOfName(name)));
+}
+
 async function upload(run: Run, order: FileOrder, files: readonly StoredFile[]): Promise<void> {
   const { sync, destination, sending, pace } = order;
   // Each try has a connection of its own, since the last one may be what failed.
@@ -94,12 +106,7 @@ async function upload(run: Run, order: FileOrder, files: readonly StoredFile[]):
       await sender.put(name, bytes).finally(() => bytes.destroy());
     });
   }
-  // A package in fewer parts than the one that it replaces would leave those behind.
-  const names = files.map(({ name }) => name);
-  for (const name of sync.fileNames) {
-    if (!names.includes(name) && names.some((own) => stemOfName(own) === stemOfName(name)))
-      await withSender((sender) => sender.remove(name));
-  }
+  for (const name of listOutdated(order, files)) await withSender((sender) => sender.remove(name));
 }
 
 export function sendFiles(context: JobContext, order: FileOrder): Promise<void> {

@@ -181,6 +181,7 @@ export async function sendRows(context: JobContext, order: RowOrder): Promise<vo
     sender = await pace.call(() => sending.open(destination.target, startsAfresh));
     if (!sender.commit) pace.watchGoal();
     await sendPlan(context, order, planned, sender);
+    if (startsAfresh && sending.canReplace) await updateOwn(db, sync, { erasuresAtRestore: null });
   } finally {
     await sender?.close?.();
     // A run that is stopped leaves this to the next one.

@@ -9,6 +9,7 @@ import { type Format, formatSchema } from "#shared/packages";
 import { type OpenDestination, openDestination } from "../../destinations/access";
 import { withAllOptions } from "../../packages/format";
 import type { TagColumn, Target } from "../../platforms/kit/define";
+import { platformOf } from "../../platforms/registry";
 
 export const WITH_PARTS = { destination: true, output: { include: { delivery: true } } } as const;
 export type SyncRow = Prisma.SyncGetPayload<{ include: typeof WITH_PARTS }>;
@@ -27,6 +28,14 @@ export function remoteOf({ remote }: Pick<SyncRow, "remote">): Remote {
 
 export function formatOf({ output }: Pick<SyncRow, "output">): Format {
   return formatSchema.parse(output.format);
+}
+
+/** Whether the remote may hold people whom no run will remove. The next run replaces all of a table. */
+export function hasUnknownMembers(sync: SyncRow): boolean {
+  const { sending } = platformOf(sync.destination.type);
+  const startsAfresh = !sync.isPaused && (sync.wantsResend || sync.members === 0);
+  const willReplace = startsAfresh && sending.kind === "rows" && sending.canReplace;
+  return sync.erasuresAtRestore !== null && !willReplace;
 }
 
 /** Updates the sync, and holds its row until the commit. Throws if another job has taken it over. */

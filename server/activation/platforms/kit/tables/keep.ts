@@ -141,6 +141,7 @@ export function keepingTables<Settings>(
       kind: "rows",
       batchSize: BATCH_SIZE,
       isKeyed: true,
+      canReplace: true,
       async open(target, startsAfresh) {
         const database = await dialect.connect(target);
         try {

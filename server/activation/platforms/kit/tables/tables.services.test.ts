@@ -71,6 +71,11 @@ describe.each(Object.keys(SERVERS))("%s", (kind) => {
     expect(await held()).toEqual(ids);
 
     await receiver.rows(`INSERT INTO ${table} (id) VALUES ('stranger')`);
+    // As after a restore, where the stranger would be someone whom the original had added.
+    const { sync } = server.stores.db;
+    await sync.update({ where: { id }, data: { erasuresAtRestore: 0 } });
+    const isVouchedFor = async () =>
+      (await sync.count({ where: { id, erasuresAtRestore: null } })) > 0;
     let seen: string[] = [];
     beforeCommit(async () => {
       seen = await held();
@@ -78,7 +83,7 @@ describe.each(Object.keys(SERVERS))("%s", (kind) => {
     });
     await expect(resend(id)).rejects.toMatchObject({ code: "destination.unavailable" });
     expect(seen).toEqual(sorted([...ids, "stranger"]));
-    expect(await held()).toEqual(seen);
+    expect([await held(), await isVouchedFor()]).toEqual([seen, false]);
 
     receiver.relay.onRequest = undefined;
     receiver.onChange = async () => {
@@ -86,7 +91,7 @@ describe.each(Object.keys(SERVERS))("%s", (kind) => {
     };
     await given.suppress([ids[0]]);
     await settleSyncs(server.stores);
-    expect(seen).toEqual(ids.slice(1));
+    expect([seen, await isVouchedFor()]).toEqual([ids.slice(1), true]);
     await resultOf(server.stores, await api.syncs.delete.mutate({ id, empty: true }));
     expect(await held()).toEqual([]);
   });
