@@ -12,12 +12,12 @@ export async function inSlices(
   bench: Workbench,
   select: Sql,
   key: Sql,
-  work: (slice: Sql) => Promise<void>,
+  work: (slice: Sql, index: number) => Promise<void>,
 ): Promise<void> {
   const halfBucket = 2 ** (bench.stores.warehouse.buckets.shift - 1);
   const rows = await bench.countRows(sql`(${select})`);
   const slices = Math.ceil(rows / Math.max(halfBucket, FEWEST_ROWS));
-  if (slices <= 1) return work(sql`(${select})`);
+  if (slices <= 1) return work(sql`(${select})`, 0);
 
   const table = bench.table("slices");
   await bench.run(
@@ -26,6 +26,6 @@ export async function inSlices(
     { min_insert_block_size_bytes: 2 ** 26 },
   );
   for (let slice = 0; slice < slices; slice++)
-    await work(sql`(SELECT * FROM ${table} WHERE slice = ${slice})`);
+    await work(sql`(SELECT * FROM ${table} WHERE slice = ${slice})`, slice);
   await bench.run(sql`DROP TABLE ${table} SYNC`, { max_table_size_to_drop: 0 });
 }

@@ -4,7 +4,7 @@ import { inSlices } from "#engine/layers/slices";
 import type { Workbench } from "#engine/layers/workbench";
 import type { Holding } from "#platform/db/generated/client";
 import { DURABLE, linesTable } from "#platform/warehouse/schema";
-import { raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
+import { array, raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { addOverlapping, findDifference, NO_LINES, overlapsWith } from "../../links/difference";
 import { type RowShape, selectWanted } from "./wanted";
 
@@ -49,6 +49,39 @@ function servesRemoval({ shape }: PlanOrder, changes: Sql): Sql {
   return sql`isRemoval OR ${overlapsWith(shape.format, sql`${changes} WHERE NOT isAdded`, true)}`;
 }
 
+/** Within a step, the rows that were rejected before go last. */
+const TURN = raw("2 * toUInt8(step) + wasRejected");
+
+/**
+ * Numbers the rows a slice at a time, since sorting them all takes memory for each slice. Within a turn the order is
+ * by a hash, since that of codes would show which users share tags.
+ */
+async function numberRows(bench: Workbench, unnumbered: Sql): Promise<Record<Step, number>> {
+  const plan = linesTable(bench.allocation);
+  await bench.run(sql`
+    CREATE TABLE ${plan} (position UInt32, step ${STEP_TYPE}, ${ROW_COLUMNS})
+    ENGINE = MergeTree ORDER BY position SETTINGS ${DURABLE}`);
+  const groups = await bench.rows<{ step: Step; turn: number; slice: number; size: number }>(
+    sql`SELECT step, ${TURN} AS turn, slice, count() AS size FROM ${unnumbered} GROUP BY ALL ORDER BY turn, slice`,
+  );
+  const counts = { remove: 0, change: 0, add: 0, readd: 0, skip: 0 };
+  const startsBySlice = new Map<number, number[]>();
+  let start = 0;
+  for (const { step, turn, slice, size } of groups) {
+    const starts = startsBySlice.get(slice) ?? Array<number>(2 * STEPS.length).fill(0);
+    startsBySlice.set(slice, starts.with(turn, start));
+    start += size;
+    counts[step] += size;
+  }
+  for (const [slice, starts] of startsBySlice) {
+    await bench.run(sql`INSERT INTO ${plan}
+      SELECT ${array("UInt32", starts)}[${TURN} + 1] + row_number() OVER (PARTITION BY ${TURN} ORDER BY cityHash64(line)),
+        step, line, codes, replaces, isRemoval, reason, mayPass
+      FROM ${unnumbered} WHERE slice = ${slice}`);
+  }
+  return counts;
+}
+
 /** Writes the bench's table of lines, and returns how many rows each step has. */
 export async function writePlan(bench: Workbench, order: PlanOrder): Promise<Record<Step, number>> {
   const { shape, linesId, holdings, rejectionsId, retries } = order;
@@ -77,32 +110,15 @@ export async function writePlan(bench: Workbench, order: PlanOrder): Promise<Rec
     ? sql`name = 'skip' OR ${servesRemoval(order, changes)}`
     : sql`1`;
 
-  // A table does the sorting, a block at a time. Within a step the order is by a hash, since that of codes would
-  // show which users share tags.
-  const columns = raw("step, line, codes, replaces, isRemoval, reason, mayPass");
-  const sorting = "step, wasRejected, shuffle";
-  const sorted = await bench.createTable(
-    "sorted",
-    sql`step ${STEP_TYPE}, ${ROW_COLUMNS}, wasRejected Bool, shuffle UInt64`,
-    `(${sorting})`,
+  const unnumbered = await bench.createTable(
+    "unnumbered",
+    sql`slice UInt32, step ${STEP_TYPE}, ${ROW_COLUMNS}, wasRejected Bool`,
+    "slice",
   );
-  await inSlices(bench, unionAll(rows), raw("key"), (slice) =>
-    bench.run(sql`INSERT INTO ${sorted}
-      SELECT name, line, codes, replaces, isRemoval, reason, didMayPass, wasRejected, cityHash64(line)
+  await inSlices(bench, unionAll(rows), raw("key"), (slice, index) =>
+    bench.run(sql`INSERT INTO ${unnumbered}
+      SELECT ${index}, name, line, codes, replaces, isRemoval, reason, didMayPass, wasRejected
       FROM (${byKey(slice)}) WHERE ${isTaken}`),
   );
-  const plan = linesTable(bench.allocation);
-  await bench.run(sql`
-    CREATE TABLE ${plan} (position UInt32, step ${STEP_TYPE}, ${ROW_COLUMNS})
-    ENGINE = MergeTree ORDER BY position SETTINGS ${DURABLE}`);
-  await bench.run(
-    sql`INSERT INTO ${plan} SELECT rowNumberInAllBlocks() + 1, ${columns}
-      FROM (SELECT * FROM ${sorted} ORDER BY ${raw(sorting)})`,
-    { min_insert_block_size_bytes: 2 ** 26, max_threads: 1, max_block_size: 8192 },
-  );
-  const counts = await bench.rows<{ step: Step; rows: number }>(
-    sql`SELECT step, count() AS rows FROM ${plan} GROUP BY step`,
-  );
-  const countOf = (step: Step): number => counts.find((row) => row.step === step)?.rows ?? 0;
-  return Object.fromEntries(STEPS.map((step) => [step, countOf(step)])) as Record<Step, number>;
+  return numberRows(bench, unnumbered);
 }
