@@ -147,6 +147,20 @@ test("an audience goes from the canvas to Meta once it is approved, and is empti
     await expect(figure(page, "Members accepted")).toContainText(written(atMeta().length));
   });
 
+  await test.step("a changed address has to be confirmed as a move", async () => {
+    await page.goto("/deliveries/destinations");
+    await button(page, "Edit").click();
+    await button(dialog, "Advanced settings").click();
+    await dialog.getByLabel("API address").fill(`${meta.settings.endpoint}/`);
+    await dialog.getByLabel("Access token").fill(meta.settings.accessToken);
+    await button(dialog, "Save and test").click();
+    await expect(dialog.getByRole("alert")).toContainText("confirm the move");
+    await dialog.getByRole("checkbox", { name: "It has moved" }).check();
+    await button(dialog, "Save and test").click();
+    await expect(dialog).toContainText("The connection works");
+    await page.goto(syncAddress);
+  });
+
   await test.step("deleting asks whether to empty the remote audience", async () => {
     await button(page, "More actions").click();
     await page.getByRole("menuitem", { name: "Delete" }).click();
