@@ -2,6 +2,7 @@
 
 import { holdersOf } from "#engine/identifiers/select";
 import type { Run } from "#engine/layers/run";
+import { atOnce, inSlices } from "#engine/layers/slices";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import { compileMembers } from "#engine/rules/compile";
 import { keepAllocation } from "#kernel/allocations/draft";
@@ -65,6 +66,7 @@ async function prepareLines(
   keepsLines: boolean,
 ): Promise<{ lines: Sql; withheld: number }> {
   const stored = storedLines(bench.allocation);
+  const slicer = keepsLines ? inSlices : atOnce;
   const [only, another] = ids;
   if (only && !another) {
     const { users, guard } = only;
@@ -72,9 +74,12 @@ async function prepareLines(
       return { lines: selectLines(bench, only.recipe, users), withheld: 0 };
     }
     const keepsCodes = keepsLines || recipe.columns.length > 0;
-    return { lines: stored, ...(await storeLines(bench, only.recipe, users, guard, keepsCodes)) };
+    return {
+      lines: stored,
+      ...(await storeLines(bench, only.recipe, users, guard, { keepsCodes, slicer })),
+    };
   }
-  const { types, withheld } = await storeIds(bench, ids);
+  const { types, withheld } = await storeIds(bench, ids, slicer);
   const userIds = types.find((type) => type.recipe.format.idType === USER_ID_TYPE)?.lines;
   if (userIds) {
     await bench.requireComplete(
@@ -82,7 +87,7 @@ async function prepareLines(
       figures.members - figures.suppressed,
     );
   }
-  await storeRows(bench, types);
+  await storeRows(bench, types, slicer);
   return { lines: stored, withheld };
 }
 

@@ -11,6 +11,7 @@ import {
 } from "#engine/identifiers/select";
 import { digestsOfSpellings, recipientOf } from "#engine/identifiers/spellings";
 import type { Run } from "#engine/layers/run";
+import type { Slicer } from "#engine/layers/slices";
 import { openWorkbench, type Workbench } from "#engine/layers/workbench";
 import type { SetNode } from "#engine/rules/sets";
 import type { CatalogIdentifierType } from "#kernel/catalog/catalog";
@@ -180,7 +181,7 @@ export async function storeLines(
   recipe: IdRecipe,
   users: SetNode,
   guard: Guard | undefined,
-  keepsCodes: boolean,
+  { keepsCodes, slicer }: { keepsCodes: boolean; slicer: Slicer },
 ): Promise<{ withheld: number }> {
   const list = guard && (await readList(bench.stores.db));
   const isListed = list && list.additions.length > 0 && selectListed(list);
@@ -199,27 +200,36 @@ export async function storeLines(
   const owned = sql`
     SELECT identity AS owner, ${keepsSpelling(recipe) ? sql`received` : sql`''`} AS spelling, code, arrayJoin(keys) AS key
     FROM ${bench.stores.warehouse.gathered(rows)}`;
-  const keyed = sql`(${unionAll([owned, ...digests])})`;
-  const hasOneKey = recipe.loaded.every((type) => !otherKeys(recipe, type, guard));
+  const keyed = unionAll([owned, ...digests]);
   const holders =
     keepsCodes || guard
       ? sql`arrayDistinct(groupArrayIf(code, owner != ''))`
       : sql`emptyArrayUInt32()`;
-  const grouped = hasOneKey
-    ? sql`SELECT key AS identity, minIf(spelling, owner != '') AS first, ${holders} AS holders, max(owner = '') AS barred
-        FROM ${keyed} GROUP BY key HAVING max(owner != '')`
-    : sql`SELECT owner AS identity, min(spelling) AS first, ${holders} AS holders, max(shared) AS barred
-        FROM (
-          SELECT row.1 AS owner, row.2 AS spelling, row.3 AS code, shared FROM (
-            SELECT groupArrayIf((owner, spelling, code), owner != '') AS rows, max(owner = '') AS shared
-            FROM ${keyed} GROUP BY key
-          ) ARRAY JOIN rows AS row
-        ) GROUP BY owner`;
 
   const table = await createLinesTable(bench);
-  await bench.run(sql`
-    INSERT INTO ${table}
-    SELECT if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped}) ${SPILLING_EARLY}`);
+  const insert = (grouped: Sql): Promise<void> =>
+    bench.run(sql`INSERT INTO ${table}
+      SELECT if(barred, '', ${lineOf(recipe, raw("first"))}), holders, barred FROM (${grouped}) ${SPILLING_EARLY}`);
+  if (recipe.loaded.every((type) => !otherKeys(recipe, type, guard))) {
+    await slicer(bench, keyed, raw("key"), (slice) =>
+      insert(sql`
+        SELECT key AS identity, minIf(spelling, owner != '') AS first, ${holders} AS holders, max(owner = '') AS barred
+        FROM ${slice} GROUP BY key HAVING max(owner != '')`),
+    );
+  } else {
+    const columns = sql`owner String, spelling String, code UInt32, shared Bool`;
+    const judged = await bench.createTable("judged", columns, "tuple()");
+    await slicer(bench, keyed, raw("key"), (slice) =>
+      bench.run(sql`INSERT INTO ${judged} SELECT row.1, row.2, row.3, shared FROM (
+          SELECT groupArrayIf((owner, spelling, code), owner != '') AS rows, max(owner = '') AS shared
+          FROM ${slice} GROUP BY key
+        ) ARRAY JOIN rows AS row ${SPILLING_EARLY}`),
+    );
+    await slicer(bench, sql`SELECT * FROM ${judged}`, raw("owner"), (slice) =>
+      insert(sql`SELECT owner AS identity, min(spelling) AS first, ${holders} AS holders, max(shared) AS barred
+        FROM ${slice} GROUP BY owner`),
+    );
+  }
   return { withheld: await bench.countRows(sql`${table} WHERE isWithheld`) };
 }
 

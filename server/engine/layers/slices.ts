@@ -7,6 +7,11 @@ import type { Workbench } from "./workbench";
 
 const FEWEST_ROWS = 32;
 
+export type Slicer = typeof inSlices;
+
+/** Faster than slices, for work that someone waits for. */
+export const atOnce: Slicer = (_bench, select, _key, work) => work(sql`(${select})`, 0);
+
 /** Calls `work` with FROM clauses that together give the rows of `select`, and that share no `key`. */
 export async function inSlices(
   bench: Workbench,
