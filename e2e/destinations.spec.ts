@@ -156,7 +156,11 @@ test("an audience goes from the canvas to Meta once it is approved, and is empti
     await button(dialog, "Save and test").click();
     await expect(dialog.getByRole("alert")).toContainText("confirm the move");
     await dialog.getByRole("checkbox", { name: "It has moved" }).check();
-    await button(dialog, "Save and test").click();
+    // A move is refused during a run, and the delivery may start one at any time.
+    await expect(async () => {
+      await button(dialog, "Save and test").click();
+      await expect(dialog).toContainText("Connection test", { timeout: 10_000 });
+    }).toPass();
     await expect(dialog).toContainText("The connection works");
     await page.goto(syncAddress);
   });

@@ -16,7 +16,8 @@ export let name: string;
 export function setUpHttpSyncs() {
   let tests = 0;
   beforeAll(async () => {
-    server = await startTestServer();
+    // With small buckets, a thousand rows are worked out in several slices.
+    server = await startTestServer({ bucketShift: 10 });
     api = server.trpc;
     given = syncsOf(server);
   });

@@ -97,6 +97,27 @@ test("a stored secret never goes to a changed address, which has to be confirmed
   expect(second.members("All").sort()).toEqual(["a", "b"]);
 });
 
+test("a move is refused during a run, and to where another sync fills the same remote", async () => {
+  const [first, second] = [await newReceiver(), await newReceiver()];
+  const given = syncsOf(server);
+  await given.addDestination("Here", first);
+  await given.addDestination("There", second);
+  const { id } = await given.send("All", "There");
+  const edit = { destination: "Here", name: "Here", settings: second.settings, hasMoved: true };
+  const refusals = [];
+  first.answer = async () => {
+    refusals.push(await api.destinations.update.mutate(edit).catch(String));
+    await api.syncs.delete.mutate({ id, empty: false });
+    refusals.push(await api.destinations.update.mutate(edit).catch(String));
+  };
+  await given.send("All", "Here");
+  expect(refusals).toEqual([
+    expect.stringContaining("already fills “All”"),
+    expect.stringContaining("once that run has ended"),
+  ]);
+  await api.destinations.update.mutate(edit);
+});
+
 test.for([
   [{ type: "http", url: "ftp://127.0.0.1" }, "settings.url"],
   [{ type: "http", url: "http://user:password@127.0.0.1" }, "Must not hold a user"],

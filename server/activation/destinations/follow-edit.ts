@@ -1,15 +1,18 @@
 // What an edit of a destination means for its syncs.
 
 import { isDeepStrictEqual } from "node:util";
+import { partition } from "es-toolkit";
 import type { Actor } from "#kernel/actor/actor";
 import { loadCatalog } from "#kernel/catalog/load";
 import type { Destination as DestinationRow } from "#platform/db/generated/client";
 import type { Transaction } from "#platform/db/types";
+import { type Remote, remoteSchema } from "#shared/destinations";
 import { CorralError } from "#shared/errors";
+import { foldName } from "#shared/text";
 import { settleApproval } from "../deliveries/approved";
 import { CURRENT } from "../links/holdings";
 import type { Field } from "../platforms/kit/define";
-import { storedSettings } from "./settings";
+import { placeOf, storedSettings } from "./settings";
 
 interface Edit {
   readonly before: DestinationRow;
@@ -32,7 +35,7 @@ async function refuseLeavingMembers(transaction: Transaction, edit: Edit): Promi
     const count = await transaction.sync.count({ where });
     if (count > 0) throw new CorralError("destination.accountChange", { name, count });
   }
-  if (edit.hasMoved || !changes(edit, ({ isPlace }) => isPlace)) return;
+  if (!changes(edit, ({ isPlace }) => isPlace)) return;
   const count = await transaction.sync.count({
     where: {
       destinationId,
@@ -43,7 +46,33 @@ async function refuseLeavingMembers(transaction: Transaction, edit: Edit): Promi
       ],
     },
   });
-  if (count > 0) throw new CorralError("destination.placeChange", { name, count });
+  if (count === 0) return;
+  if (!edit.hasMoved) throw new CorralError("destination.placeChange", { name, count });
+  // What is on its way would arrive at the old place after the move. A run that waits has nothing on its way.
+  const isWaiting = (edit.before.throttledUntil?.getTime() ?? 0) > Date.now();
+  const running = await transaction.sync.count({
+    where: { destinationId, job: { state: "running" } },
+  });
+  if (running > 0 && !isWaiting) throw new CorralError("destination.isSending", { name });
+}
+
+/** A remote that is yet to be made has only its name. */
+function isSameRemote(left: Remote, right: Remote): boolean {
+  return left.id && right.id ? left.id === right.id : foldName(left.name) === foldName(right.name);
+}
+
+/** Another destination may lead to the new place already. */
+async function refuseSharedRemotes(transaction: Transaction, { after }: Edit): Promise<void> {
+  const syncs = await transaction.sync.findMany({
+    where: { destination: { type: after.type } },
+    include: { destination: true },
+  });
+  const [own, others] = partition(
+    syncs.filter(({ destination }) => isDeepStrictEqual(placeOf(destination), placeOf(after))),
+    ({ destinationId }) => destinationId === after.id,
+  ).map((some) => some.map(({ remote }) => remoteSchema.parse(remote)));
+  const shared = own?.find((remote) => others?.some((other) => isSameRemote(remote, other)));
+  if (shared) throw new CorralError("destination.sharedRemote", { remote: shared.name });
 }
 
 export async function followEdit(
@@ -51,6 +80,7 @@ export async function followEdit(
   actor: Actor,
   edit: Edit,
 ): Promise<void> {
+  if (changes(edit, ({ isPlace }) => isPlace)) await refuseSharedRemotes(transaction, edit);
   await refuseLeavingMembers(transaction, edit);
   const { before, after } = edit;
   const where = { destinationId: after.id };

@@ -54,6 +54,11 @@ export function storedSettings(
   return pickSettings(platformOf(type), settings as Values, isWanted);
 }
 
+/** Equal for two destinations of one type that lead to the same place. */
+export function placeOf(row: Pick<DestinationRow, "type" | "settings">): Values {
+  return storedSettings(row, ({ isPlace }) => isPlace);
+}
+
 function kindOf({ schema, choices, isLong }: Field): SettingField["kind"] {
   if (choices) return "choice";
   const { type } = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });

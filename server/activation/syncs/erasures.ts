@@ -28,8 +28,8 @@ export async function listConfirmations(
       ? "…"
       : remoteOf(sync).name,
     cleanOf: Math.min(
-      sync.cleanOf,
-      sync.erasuresAtRestore ?? sync.cleanOf,
+      sync.packageId ? sync.cleanOf : Infinity,
+      sync.erasuresAtRestore ?? Infinity,
       ...sync.plans.map(({ cleanOf }) => cleanOf),
     ),
   }));

@@ -222,3 +222,45 @@ test("a refused removal is kept through sending everything again, until it is ta
   });
   expect(receiver.calls).toHaveLength(calls);
 });
+
+test("a member whose refused change was given up on is still removed on opting out", async () => {
+  const [ann, bob] = await group(2);
+  const { id } = await given.send(name, name, { preset: "csv", moreIds: [{ idType: "email" }] });
+  receiver.refused.add(ann);
+  await given.setIdentifiers("email", [[ann, "another@example.com"]]);
+  await resultOf(server.stores, await api.syncs.run.mutate({ id, runsDelivery: true }));
+  await resultOf(server.stores, await api.syncs.giveUp.mutate({ id }));
+  expect(await api.syncs.get.query({ id })).toMatchObject({ refusedRemovals: 0 });
+  await given.suppress([ann]);
+  await settleSyncs(server.stores);
+  expect(held()).toEqual([bob]);
+});
+
+test("rows stay in doubt if a success rejects an ID that was not sent", async () => {
+  const [ann, bob] = await group(2);
+  const answers = [
+    Response.json({ rejected: [{ id: "stranger" }] }),
+    new Response(null, { status: 404 }),
+  ];
+  receiver.answer = () => answers.shift();
+  await expect(given.send(name, name)).rejects.toThrow("404");
+  expect(receiver.calls.map(({ body }) => body.added.length)).toEqual([2, 2]);
+  await given.suppress([ann]);
+  await settleSyncs(server.stores);
+  expect([sentAs("removed"), held()]).toEqual([[ann], [bob]]);
+});
+
+test("a run that begins during a throttle never adds someone who opts out meanwhile", async () => {
+  const [ann, bob] = await group(2);
+  const { db } = server.stores;
+  const throttleFor = (ms: number) =>
+    db.destination.updateMany({ data: { throttledUntil: new Date(Date.now() + ms) } });
+  await throttleFor(600_000);
+  const started = await api.syncs.send.mutate({ audience: name, destination: name });
+  const step = async () => (await api.syncs.get.query({ id: started.id })).lastRun?.step?.code;
+  await expect.poll(step).toBe("sync.waiting");
+  await given.suppress([ann]);
+  await throttleFor(0);
+  await resultOf(server.stores, started);
+  expect(sentAs("added")).toEqual([bob]);
+});

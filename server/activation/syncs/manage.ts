@@ -172,6 +172,9 @@ export async function deleteSync(
   const { sync, jobs } = await changeCatalog(stores, async (transaction) => {
     const sync = await requireOwnSync(transaction, actor, catalog, id);
     if (empty && sync.packageId !== null) throw new CorralError("edit.outdated");
+    // The original may have sent what this workspace never did.
+    if (empty && sync.erasuresAtRestore !== null)
+      throw new CorralError("sync.unknownMembers", { name: sync.destination.name });
     // Deleting it also gives up on the removals that it still owes.
     const [confirmed] = await listConfirmations(transaction, catalog, id);
     const owesErasure = confirmed && confirmed.cleanOf < catalog.workspace.erasures;

@@ -11,7 +11,7 @@ import type { SyncChoices } from "#shared/syncs";
 import { foldName } from "#shared/text";
 import { openDestination } from "../destinations/access";
 import { listRemotes } from "../destinations/ask";
-import { storedSettings, type Values } from "../destinations/settings";
+import { placeOf } from "../destinations/settings";
 import type { Platform } from "../platforms/kit/define";
 import { platformOf } from "../platforms/registry";
 import { extensionOf } from "../presets/define";
@@ -73,7 +73,6 @@ function defaultName(
 
 /** The remotes that have a sync, also through another destination that leads to the same place. */
 async function listFilled({ db }: Stores, destination: DestinationRow): Promise<Remote[]> {
-  const placeOf = (row: DestinationRow): Values => storedSettings(row, ({ isPlace }) => isPlace);
   const syncs = await db.sync.findMany({
     where: { destination: { type: destination.type } },
     include: { destination: true },

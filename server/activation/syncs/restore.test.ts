@@ -18,6 +18,7 @@ let server: TestServer;
 let api: TestServer["trpc"];
 let kept: string;
 let emptied: string;
+let unsent: string;
 
 beforeAll(async () => {
   receiver = await startHttpReceiver();
@@ -30,6 +31,11 @@ beforeAll(async () => {
   await given.addDestination("Hook", receiver);
   kept = (await given.send("All", "Hook", { remoteName: "kept" })).id;
   emptied = (await given.send("All", "Hook", { remoteName: "emptied" })).id;
+  await given.addDestination("Guarded", receiver, true);
+  ({ id: unsent } = await original.trpc.syncs.send.mutate({
+    audience: "All",
+    destination: "Guarded",
+  }));
   await erase("early");
   await settleSyncs(original.stores);
   await saveBackup(original, file);
@@ -65,8 +71,8 @@ test("no erasure after the backup counts as confirmed, and each sync says why", 
   await settleSyncs(server.stores);
   expect(sorted(receiver.members("kept"))).toEqual(["late", "stays"]);
   const [newest, ...earlier] = await unconfirmed();
-  expect([newest, earlier.at(-1)]).toEqual([["emptied", "kept"], []]);
-  expect(await brokenSyncs()).toEqual(["Hook · emptied", "Hook · kept"]);
+  expect([newest, earlier.at(-1)]).toEqual([["All", "emptied", "kept"], []]);
+  expect(await brokenSyncs()).toEqual(["Guarded · All", "Hook · emptied", "Hook · kept"]);
   expect(await syncsOf(server).send("All", "Hook", { remoteName: "kept" })).toMatchObject({
     warnings: [{ code: "sync.unknownMembers" }],
   });
@@ -83,6 +89,11 @@ test("only someone who answers for privacy can say that nobody is left, and empt
     state: "emptying",
     hasUnknownMembers: true,
   });
+
+  const deleteUnsent = () => api.syncs.delete.mutate({ id: unsent, empty: true });
+  await expect(deleteUnsent()).rejects.toThrow("added after the backup");
+  await api.syncs.vouch.mutate({ id: unsent });
+  await deleteUnsent();
 
   receiver.records("kept").clear();
   for (const id of [kept, emptied])

@@ -35,8 +35,18 @@ export const destinationNotices = {
   },
   "destination.placeChange": {
     status: 409,
-    en: "“{name}” has {count, plural, one {a sync} other {# syncs}} with members at its present address, whom opt-outs could no longer reach. If they have moved to the new address, confirm the move. For another place, add another destination.",
-    zh: "“{name}”有 {count, number} 个同步的成员在当前地址，更换地址后将无法再移除其中退订的用户。如果这些数据已迁至新地址，请确认迁移；如果是另一个位置，请另外添加目的地。",
+    en: "“{name}” has {count, plural, one {a sync} other {# syncs}} that may have members at its present address, whom opt-outs could no longer reach. If none are left there, confirm the move. For another place, add another destination.",
+    zh: "“{name}”有 {count, number} 个同步可能在当前地址留有成员，更换地址后将无法再移除其中退订的用户。如果旧地址已无残留，请确认迁移；如果是另一个位置，请另外添加目的地。",
+  },
+  "destination.isSending": {
+    status: 409,
+    en: "“{name}” is being sent to right now. Move it once that run has ended.",
+    zh: "正在向“{name}”发送数据，请等这次运行结束后再迁移。",
+  },
+  "destination.sharedRemote": {
+    status: 409,
+    en: "A sync of another destination already fills “{remote}” at that address. Two would undo each other’s work, so delete one first.",
+    zh: "另一个目的地的同步已在写入该地址的“{remote}”。两个同步会互相覆盖，请先删除其中一个。",
   },
   "destination.denied": {
     en: "“{name}” did not let Corral in: {reason} — {remedy}",
@@ -155,6 +165,7 @@ export const destinationNotices = {
   },
   "sync.remoteTrouble": { en: "“{name}” reports: {reason}", zh: "“{name}”报告：{reason}" },
   "sync.unknownMembers": {
+    status: 409,
     en: "“{name}” may hold people who were added after the backup that this workspace was restored from. Opt-outs cannot reach them. Empty the remote audience there, and then confirm that on the sync’s page.",
     zh: "本工作区由备份恢复而来，“{name}”中可能有备份之后才添加的人，退订无法作用于他们。请在该平台上清空远端人群，再到同步页面确认。",
   },

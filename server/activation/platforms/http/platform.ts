@@ -12,7 +12,7 @@ import {
   type SettingsOf,
   type Target,
 } from "../kit/define";
-import { BadRows } from "../kit/failures";
+import { BadRows, Unavailable } from "../kit/failures";
 import { addressSchema, tokenSchema } from "../kit/fields";
 import { describeReply, failureOf, parseReply, type Reply, request } from "../kit/request";
 import { bodyOfBatch, bodyOfTest } from "./body";
@@ -93,11 +93,13 @@ async function send(target: Target<Settings>, batch: Batch): Promise<Answer> {
     return reason === undefined ? [] : { index, reason };
   });
   if (!reply.ok) throw new BadRows(describeReply(reply), named);
-  // An ID in another form than it was sent leaves open which row was meant, unless there is only one.
   const sent = new Set(batch.rows.map(({ id }) => id));
-  const stray = [...reasons].find(([id]) => !sent.has(id));
-  if (stray) throw new BadRows(stray[1]);
-  return { rejected: named };
+  const [stray, reason = ""] = [...reasons].find(([id]) => !sent.has(id)) ?? [];
+  if (stray === undefined) return { rejected: named };
+  // An ID in another case leaves open which row was meant, unless there is only one.
+  if (batch.rows.some(({ id }) => id.toLowerCase() === stray.toLowerCase()))
+    throw new BadRows(reason);
+  throw new Unavailable("An unexpected reply: it rejects an ID that is not in the batch");
 }
 
 export const http: Platform = definePlatform({

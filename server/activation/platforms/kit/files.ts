@@ -19,8 +19,8 @@ export const fileFields = {
     schema: z.boolean().default(false),
     label: { en: "Keep earlier packages", zh: "保留之前的人群包" },
     help: {
-      en: "As an archive, where their names differ. No opt-out, erasure or emptying then reaches them.",
-      zh: "文件名不同时留作存档。退订、用户删除和清空都不再作用于这些文件。",
+      en: "As an archive, where their names differ. No opt-out, erasure or emptying ever reaches those, even if this is turned off later.",
+      zh: "文件名不同时留作存档。退订、用户删除和清空都不再作用于这些文件，之后关闭此项也是如此。",
     },
     isAdvanced: true,
   },

@@ -123,7 +123,11 @@ export function giveUpRemovals(context: WriteContext, sync: SyncRow): Promise<vo
       rejectionsId === null
         ? []
         : [sql`${linesTable(rejectionsId)} WHERE ${shapeOf(sync).takesAway()}`];
-    const effects = refused.map((from) => selectEffect("lost", "replaces", from));
+    // After a refused change the member is still there, and has to be removed on leaving.
+    const effects = refused.flatMap((from) => [
+      selectEffect("lost", "replaces", from),
+      selectEffect("mayHave", "[line]", sql`${from} AND NOT isRemoval`),
+    ]);
     const amendment = effects.length > 0 ? await amendHoldings(run, sync, effects) : undefined;
     await run.stores.db.$transaction(async (transaction) => {
       await updateOwn(transaction, sync, { wantsToGiveUp: false });

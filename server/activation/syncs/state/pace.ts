@@ -25,16 +25,17 @@ export class Superseded extends Error {}
 export class Pace {
   /** How far the run has come, for the progress that is shown while it waits. */
   fraction = 0;
-  /** The goal is not looked at again before then. */
+  /** The goal is not looked at again before then, unless the run has had to wait. */
   private quietUntil = Number.POSITIVE_INFINITY;
+  private hasWaited = false;
   private checkedRevision: number | undefined;
 
   constructor(
     private readonly context: WriteContext,
     private readonly sync: SyncRow,
     private readonly goal: Goal,
-    /** When the run began to look for that goal. */
-    private readonly startedAt: number,
+    /** When the run began to look for that goal. Time spent in throttles moves it on. */
+    private startedAt: number,
   ) {}
 
   /**
@@ -83,9 +84,11 @@ export class Pace {
       if (waitMs > LONGEST_WAIT_MS)
         throw new Throttled(`Retry-After ${throttledUntil?.toISOString()}`);
       progress(this.fraction, notice("sync.waiting", { name, seconds: Math.ceil(waitMs / 1000) }));
-      await sleep(Math.min(waitMs, LOOK_MS), undefined, { signal });
+      const pauseMs = Math.min(waitMs, LOOK_MS);
+      await sleep(pauseMs, undefined, { signal });
+      this.startedAt += pauseMs;
       // Where the platform sets the pace, planning again costs no time to send.
-      if (waitMs > FIRST_BACKOFF_MS && Number.isFinite(this.quietUntil)) this.quietUntil = 0;
+      if (waitMs > FIRST_BACKOFF_MS) this.hasWaited = true;
     }
   }
 
@@ -93,7 +96,8 @@ export class Pace {
   private async requireGoal(current: SyncRow): Promise<void> {
     const { stores } = this.context;
     const startedAt = performance.now();
-    if (startedAt < this.quietUntil) return;
+    if (startedAt < this.quietUntil && !this.hasWaited) return;
+    this.hasWaited = false;
     const { revision } = (await stores.catalog.read()).workspace;
     if (revision === this.checkedRevision) return;
     const goal = await findGoal(stores, current).catch((error: unknown) => {
@@ -104,6 +108,6 @@ export class Pace {
     if (goal?.stamp !== this.goal.stamp) throw new Superseded();
     this.checkedRevision = revision;
     const now = performance.now();
-    this.quietUntil = now + 4 * (now - startedAt);
+    if (Number.isFinite(this.quietUntil)) this.quietUntil = now + 4 * (now - startedAt);
   }
 }

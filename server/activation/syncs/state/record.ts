@@ -33,7 +33,8 @@ export function formatOf({ output }: Pick<SyncRow, "output">): Format {
 /** Whether the remote may hold people whom no run will remove. The next run replaces all of a table. */
 export function hasUnknownMembers(sync: SyncRow): boolean {
   const { sending } = platformOf(sync.destination.type);
-  const startsAfresh = !sync.isPaused && (sync.wantsResend || sync.members === 0);
+  const isSending = sync.packageId !== null && !sync.isPaused;
+  const startsAfresh = isSending && (sync.wantsResend || sync.members === 0);
   const willReplace = startsAfresh && sending.kind === "rows" && sending.canReplace;
   return sync.erasuresAtRestore !== null && !willReplace;
 }

@@ -117,14 +117,14 @@ async function doubtConsumers(connection: Target["connection"]): Promise<void> {
     SELECT setval('"Version_id_seq"', nextval('"Version_id_seq"') + ${EDITIONS_SKIPPED})`);
 }
 
-/** The original may have sent any of a plan's rows since, removed any member, and added anyone. */
+/** The original may have made the remote, sent any of a plan's rows since, removed any member, and added anyone. */
 async function doubtSyncs(connection: Target["connection"]): Promise<boolean> {
   // The tables are still those of the backup, and format 1 has no syncs.
   const tables = await connection.query(`SELECT 1 WHERE to_regclass('"Sync"') IS NOT NULL`);
   if (tables.rows.length === 0) return false;
   await connection.exec(`UPDATE "SyncPlan" SET "inFlight" = 2 ^ 30 WHERE state = 'sending'`);
   const { rows } = await connection.query(
-    `UPDATE "Sync" SET "wantsResend" = true, revision = revision + 1,
+    `UPDATE "Sync" SET "wantsResend" = true, "hasAskedRemote" = true, revision = revision + 1,
        "erasuresAtRestore" = coalesce("erasuresAtRestore", (SELECT erasures FROM "Workspace")) RETURNING id`,
   );
   return rows.length > 0;
