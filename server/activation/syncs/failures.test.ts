@@ -251,7 +251,10 @@ test("rows stay in doubt if a success rejects an ID that was not sent", async ()
 });
 
 test("a run that begins during a throttle never adds someone who opts out meanwhile", async () => {
-  const [ann, bob] = await group(2);
+  await group(4);
+  await given.send(name, name);
+  const [ann, bob] = [`${name}ann`, `${name}bob`];
+  await given.group(name, [ann, bob]);
   const { db } = server.stores;
   const throttleFor = (ms: number) =>
     db.destination.updateMany({ data: { throttledUntil: new Date(Date.now() + ms) } });
@@ -262,5 +265,5 @@ test("a run that begins during a throttle never adds someone who opts out meanwh
   await given.suppress([ann]);
   await throttleFor(0);
   await resultOf(server.stores, started);
-  expect(sentAs("added")).toEqual([bob]);
+  expect(sentAs("added", 1)).toEqual([bob]);
 });
