@@ -12,7 +12,8 @@ import { foldName } from "#shared/text";
 import { settleApproval } from "../deliveries/approved";
 import { CURRENT } from "../links/holdings";
 import type { Field } from "../platforms/kit/define";
-import { placeOf, storedSettings } from "./settings";
+import { listSyncsAt } from "./same-place";
+import { storedSettings } from "./settings";
 
 interface Edit {
   readonly before: DestinationRow;
@@ -63,15 +64,12 @@ function isSameRemote(left: Remote, right: Remote): boolean {
 
 /** Another destination may lead to the new place already. */
 async function refuseSharedRemotes(transaction: Transaction, { after }: Edit): Promise<void> {
-  const syncs = await transaction.sync.findMany({
-    where: { destination: { type: after.type } },
-    include: { destination: true },
-  });
-  const [own, others] = partition(
-    syncs.filter(({ destination }) => isDeepStrictEqual(placeOf(destination), placeOf(after))),
-    ({ destinationId }) => destinationId === after.id,
-  ).map((some) => some.map(({ remote }) => remoteSchema.parse(remote)));
-  const shared = own?.find((remote) => others?.some((other) => isSameRemote(remote, other)));
+  const syncs = await listSyncsAt(transaction, after);
+  const [own, others] = partition(syncs, ({ destinationId }) => destinationId === after.id);
+  const taken = others.map(({ remote }) => remoteSchema.parse(remote));
+  const shared = own
+    .map(({ remote }) => remoteSchema.parse(remote))
+    .find((remote) => taken.some((other) => isSameRemote(remote, other)));
   if (shared) throw new CorralError("destination.sharedRemote", { remote: shared.name });
 }
 

@@ -164,10 +164,10 @@ function selectKeyed(
     WHERE ${blocked ? sql`1` : sql`own != ''`}`;
 }
 
-export async function createLinesTable(bench: Workbench): Promise<Sql> {
+export async function createLinesTable(bench: Workbench, columns = LINE_COLUMNS): Promise<Sql> {
   const table = linesTable(bench.allocation);
   await bench.run(sql`
-    CREATE TABLE ${table} (${LINE_COLUMNS}) ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
+    CREATE TABLE ${table} (${columns}) ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
   return table;
 }
 

@@ -1,6 +1,5 @@
 // Where at a destination a new sync is to go, checked against its platform and against what is there.
 
-import { isDeepStrictEqual } from "node:util";
 import type { Stores } from "#kernel/stores";
 import type { Destination as DestinationRow } from "#platform/db/generated/client";
 import type { Remote } from "#shared/destinations";
@@ -11,6 +10,7 @@ import type { SyncChoices } from "#shared/syncs";
 import { foldName } from "#shared/text";
 import { openDestination } from "../destinations/access";
 import { listRemotes } from "../destinations/ask";
+import { listSyncsAt } from "../destinations/same-place";
 import { placeOf } from "../destinations/settings";
 import type { Platform } from "../platforms/kit/define";
 import { platformOf } from "../platforms/registry";
@@ -73,19 +73,14 @@ function defaultName(
 
 /** The remotes that have a sync, also through another destination that leads to the same place. */
 async function listFilled({ db }: Stores, destination: DestinationRow): Promise<Remote[]> {
-  const syncs = await db.sync.findMany({
-    where: { destination: { type: destination.type } },
-    include: { destination: true },
-  });
+  const syncs = await listSyncsAt(db, destination);
   // Where no setting names the account, as with an API key alone, a remote's ID still tells it from any other.
   const hasAccounts = Object.keys(placeOf(destination)).some((key) => key !== "endpoint");
-  return syncs
-    .filter((sync) => isDeepStrictEqual(placeOf(sync.destination), placeOf(destination)))
-    .map((sync) =>
-      hasAccounts || sync.destinationId === destination.id
-        ? remoteOf(sync)
-        : { ...remoteOf(sync), name: "" },
-    );
+  return syncs.map((sync) =>
+    hasAccounts || sync.destinationId === destination.id
+      ? remoteOf(sync)
+      : { ...remoteOf(sync), name: "" },
+  );
 }
 
 export async function findPlace(

@@ -3,14 +3,13 @@
 
 import type { Run } from "#engine/layers/run";
 import { inSlices } from "#engine/layers/slices";
-import { openWorkbench, type Workbench } from "#engine/layers/workbench";
+import { openWorkbench } from "#engine/layers/workbench";
 import { keepAllocation } from "#kernel/allocations/draft";
 import type { Transaction } from "#platform/db/types";
-import { DURABLE, linesTable } from "#platform/warehouse/schema";
 import { raw, type Sql, sql, unionAll } from "#platform/warehouse/sql";
 import { readHoldings } from "../../links/difference";
 import { addDoubt, listHoldings, lockLink, settle } from "../../links/holdings";
-import { LINE_COLUMNS } from "../../packages/lines";
+import { createLinesTable, LINE_COLUMNS } from "../../packages/lines";
 import { type SyncRow, updateOwn } from "../state/record";
 
 const EFFECTS = { gained: 1, lost: 2, mayHave: 4, mayLack: 8, doubted: 12 } as const;
@@ -28,14 +27,6 @@ export interface Amendment {
   keep(transaction: Transaction): Promise<void>;
 }
 
-async function openLines(run: Run, columns: Sql): Promise<Workbench> {
-  const bench = await openWorkbench(run, "lines");
-  await bench.run(sql`
-    CREATE TABLE ${linesTable(bench.allocation)} (${columns})
-    ENGINE = MergeTree ORDER BY tuple() SETTINGS ${DURABLE}`);
-  return bench;
-}
-
 export async function amendHoldings(
   run: Run,
   sync: SyncRow,
@@ -45,8 +36,8 @@ export async function amendHoldings(
   const rows = [...effects, ...selects.map((select) => sql`SELECT *, 0 FROM (${select})`)];
   const had = (effect: keyof typeof EFFECTS): Sql =>
     raw(`bitAnd(groupBitOr(effect), ${EFFECTS[effect]}) > 0`);
-  const upper = await openLines(run, sql`${LINE_COLUMNS}, isSure Bool, differs Bool`);
-  const table = linesTable(upper.allocation);
+  const upper = await openWorkbench(run, "lines");
+  const table = await createLinesTable(upper, sql`${LINE_COLUMNS}, isSure Bool, differs Bool`);
   await inSlices(upper, unionAll(rows), raw("text"), (slice) =>
     upper.run(sql`INSERT INTO ${table}
       SELECT text AS line, argMin(codes, holding), false,
@@ -60,11 +51,11 @@ export async function amendHoldings(
   >(
     sql`SELECT countIf(isSure) AS members, countIf(NOT isSure) AS doubted, countIf(differs) AS differs FROM ${table}`,
   );
-  const lower = doubted === 0 ? upper : await openLines(run, LINE_COLUMNS);
-  if (lower !== upper)
-    await lower.run(
-      sql`INSERT INTO ${linesTable(lower.allocation)} SELECT line, codes, false FROM ${table} WHERE isSure`,
-    );
+  const lower = doubted === 0 ? upper : await openWorkbench(run, "lines");
+  if (lower !== upper) {
+    const sure = await createLinesTable(lower);
+    await lower.run(sql`INSERT INTO ${sure} SELECT line, codes, false FROM ${table} WHERE isSure`);
+  }
 
   return {
     differs: differs > 0,

@@ -120,15 +120,14 @@ export function giveUpRemovals(context: WriteContext, sync: SyncRow): Promise<vo
   return withRun(context, async (run) => {
     const { rejectionsId } = sync;
     const refused =
-      rejectionsId === null
-        ? []
-        : [sql`${linesTable(rejectionsId)} WHERE ${shapeOf(sync).takesAway()}`];
-    // After a refused change the member is still there, and has to be removed on leaving.
-    const effects = refused.flatMap((from) => [
-      selectEffect("lost", "replaces", from),
-      selectEffect("mayHave", "[line]", sql`${from} AND NOT isRemoval`),
-    ]);
-    const amendment = effects.length > 0 ? await amendHoldings(run, sync, effects) : undefined;
+      rejectionsId !== null && sql`${linesTable(rejectionsId)} WHERE ${shapeOf(sync).takesAway()}`;
+    const amendment = refused
+      ? await amendHoldings(run, sync, [
+          selectEffect("lost", "replaces", refused),
+          // After a refused change the member is still there, and has to be removed on leaving.
+          selectEffect("mayHave", "[line]", sql`${refused} AND NOT isRemoval`),
+        ])
+      : undefined;
     await run.stores.db.$transaction(async (transaction) => {
       await updateOwn(transaction, sync, { wantsToGiveUp: false });
       await amendment?.keep(transaction);
